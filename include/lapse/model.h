@@ -1,0 +1,177 @@
+/* What a trace is made of: definitions, zones and events. See reader.h for how to get them.
+ *
+ * The library owns every struct here and hands out pointers to them. Later releases may add
+ * fields at the end and values to the enums, so never take a struct's size, and pass over values
+ * that you do not know. Times are nanoseconds since the start of the trace. */
+#ifndef LAPSE_MODEL_H
+#define LAPSE_MODEL_H
+
+#include "base.h"
+
+/* Bytes as the program gave them: not always UTF-8, and not NUL-terminated. */
+typedef struct lapse_text {
+    const char *bytes;
+    size_t size;
+} lapse_text;
+
+/* Each kind lists the fields of lapse_definition that it uses, besides `name`. */
+typedef enum lapse_definition_kind {
+    /* number: pid. file: executable. Its facts are the properties whose parent it is. */
+    LAPSE_DEFINES_PROCESS = 1,
+    /* parent: process. detail: the value. `name` is "host", "command_line", "processor", "clock",
+     * "start_unix_ns", "timer_resolution_ns", "zone_cost_ns", or "about" for free text. */
+    LAPSE_DEFINES_PROPERTY = 2,
+    /* A track. parent: process. number: OS thread id. line: group. The name may be empty.
+     * flags: LAPSE_THREAD_IS_MAIN. */
+    LAPSE_DEFINES_THREAD = 3,
+    /* A track. parent: process. line: group. */
+    LAPSE_DEFINES_FIBER = 4,
+    /* A track for zones that fit no thread's nesting. parent: the thread or fiber whose
+     * explicitly timed zones it holds, or the process for spans. number: its place among the
+     * parent's lanes. */
+    LAPSE_DEFINES_LANE = 5,
+    /* detail: function. file, line, color. flags: LAPSE_SITE_IS_AUTOMATIC. */
+    LAPSE_DEFINES_SITE = 6,
+    /* parent: process. The main set has an empty name. */
+    LAPSE_DEFINES_FRAME_SET = 7,
+    /* A plot or a series of typed values. parent: process. color. number: lapse_plot_format.
+     * flags: LAPSE_PLOT_STEP, LAPSE_PLOT_FILL. */
+    LAPSE_DEFINES_PLOT = 8,
+    /* A kind of lock. parent: process. file, line: its declaration. */
+    LAPSE_DEFINES_LOCK = 9,
+    /* parent: process. The default pool has an empty name. */
+    LAPSE_DEFINES_MEMORY_POOL = 10
+} lapse_definition_kind;
+
+#define LAPSE_THREAD_IS_MAIN 1u
+/* Made by -finstrument-functions. While line is 0, file is the module that holds the function. */
+#define LAPSE_SITE_IS_AUTOMATIC 1u
+
+/* Something that zones and events refer to by id. Its strings are never null. */
+typedef struct lapse_definition {
+    lapse_id id;
+    lapse_definition_kind kind;
+    lapse_id parent;
+    uint32_t flags;
+    const char *name;
+    const char *detail;
+    const char *file;
+    int32_t line;
+    uint32_t color; /* 0xRRGGBB, or 0 for none */
+    int64_t number;
+} lapse_definition;
+
+/* What the program said about one zone. */
+typedef struct lapse_zone_notes {
+    lapse_text name; /* empty: the site's name */
+    lapse_text text; /* several texts are joined by newlines */
+    int64_t value;
+    uint32_t has_value;
+    uint32_t color; /* 0: the site's colour */
+} lapse_zone_notes;
+
+/* Still open when its thread, the recording or the file ended; `end` is that moment. */
+#define LAPSE_ZONE_UNFINISHED 1u
+/* A mistake in the instrumentation left it to the profiler to place its end. */
+#define LAPSE_ZONE_REPAIRED 2u
+
+typedef struct lapse_zone {
+    int64_t begin;
+    int64_t end;
+    int64_t child_ns;     /* in its direct children that were kept */
+    int64_t recursive_ns; /* in finished descendants of the same site, the outermost ones only */
+    lapse_id site;
+    lapse_id parent_site; /* 0 at depth 0 */
+    lapse_id track;
+    uint16_t depth;
+    uint16_t flags;
+    const lapse_zone_notes *notes; /* null if there are none */
+} lapse_zone;
+
+/* Events are stored by family, so that reading one family costs nothing for the others. */
+typedef enum lapse_event_family {
+    LAPSE_FAMILY_STATE = 1,
+    LAPSE_FAMILY_FRAMES = 2,
+    LAPSE_FAMILY_MESSAGES = 3,
+    LAPSE_FAMILY_PLOTS = 4,
+    LAPSE_FAMILY_LOCKS = 5,
+    LAPSE_FAMILY_MEMORY = 6,
+    LAPSE_FAMILY_FLOWS = 7
+} lapse_event_family;
+
+#define LAPSE_FAMILY_OF(event_type) ((lapse_event_family)((event_type) >> 4))
+
+/* Each type lists the fields of lapse_event that it uses, besides time, track and zone_site. */
+typedef enum lapse_event_type {
+    /* The track is a process if all of it paused, else a thread. Repeats change nothing. */
+    LAPSE_EVENT_SUSPEND = 0x10,
+    LAPSE_EVENT_RESUME = 0x11,
+    /* Data of this track (a thread, or a whole process) is missing for `duration` before `time`.
+     * number: zones lost. size: other events lost. */
+    LAPSE_EVENT_GAP = 0x12,
+    /* Nothing is known of this process before now: it ran before this recording started. */
+    LAPSE_EVENT_ATTACH = 0x13,
+    /* The track, a thread or a process, ended. */
+    LAPSE_EVENT_EXIT = 0x14,
+    /* number: the signal. size: the faulting address. text: the open zones, outermost first, one
+     * a line. The track is the process if the thread is not known. */
+    LAPSE_EVENT_CRASH = 0x15,
+    /* The thread waited `duration` before `time` for room in the pool. */
+    LAPSE_EVENT_STALL = 0x16,
+
+    /* A frame ended. subject: frame set. number: counted from 0. duration. flags. */
+    LAPSE_EVENT_FRAME = 0x20,
+
+    /* text. flags: lapse_severity. number: colour. */
+    LAPSE_EVENT_MESSAGE = 0x30,
+    /* subject: site. text: run-time name, if any. */
+    LAPSE_EVENT_INSTANT = 0x31,
+
+    /* subject: plot. flags: lapse_value_type, with LAPSE_VALUE_IS_ARRAY. A single number is in
+     * `number` (integers widened to 64 bits, floats as the bits of a double); strings and the
+     * little-endian elements of arrays are in `text`. */
+    LAPSE_EVENT_VALUE = 0x40,
+
+    /* subject: lock. number: which lock of that kind. flags: LAPSE_LOCK_SHARED.
+     * On equal times a release comes before an obtain. */
+    LAPSE_EVENT_LOCK_RELEASE = 0x50,
+    LAPSE_EVENT_LOCK_WAIT = 0x51,
+    LAPSE_EVENT_LOCK_OBTAIN = 0x52,  /* with no wait before it, a try-lock that succeeded */
+    LAPSE_EVENT_LOCK_GIVE_UP = 0x53, /* a try-lock failed, or a wait timed out */
+    LAPSE_EVENT_LOCK_MARK = 0x54,    /* subject: the site that holds lock `number` */
+
+    /* subject: memory pool. number: address. On equal times a free comes before an allocation. */
+    LAPSE_EVENT_FREE = 0x60,
+    LAPSE_EVENT_FREE_ALL = 0x61,
+    LAPSE_EVENT_ALLOCATE = 0x62, /* size */
+
+    /* number: the flow, unique in the trace while it lasts. */
+    LAPSE_EVENT_FLOW_BEGIN = 0x70,
+    LAPSE_EVENT_FLOW_STEP = 0x71,
+    LAPSE_EVENT_FLOW_END = 0x72
+} lapse_event_type;
+
+/* The first frame of a continuous set: it has no mark to begin it, so it holds the start-up. */
+#define LAPSE_FRAME_IS_STARTUP 1u
+#define LAPSE_VALUE_IS_ARRAY 0x80u
+
+typedef struct lapse_event {
+    int64_t time;
+    int64_t duration;
+    uint64_t number;
+    uint64_t size;
+    lapse_text text;
+    lapse_event_type type;
+    uint32_t flags;
+    lapse_id track; /* a thread, a fiber or a process */
+    lapse_id subject;
+    lapse_id zone_site; /* of the innermost zone open on the track, or 0 */
+} lapse_event;
+
+typedef struct lapse_warning {
+    const char *kind; /* a stable lower-case name, such as "misnested" */
+    const char *text; /* one sentence that names the sites concerned */
+    uint64_t count;
+} lapse_warning;
+
+#endif

@@ -1,0 +1,1 @@
+# Each layer may use only those listed before it.

@@ -1,0 +1,114 @@
+/* The encoder turns definitions, zones and events into blocks. The drain and the converters both
+ * write through it.
+ *
+ * It gathers each track's data and hands every finished block to one callback, with the definitions
+ * that the block needs always ahead of it. Times are absolute nanoseconds on one clock for the
+ * whole file. It is single-threaded. When memory runs out it loses the block in hand, counts the
+ * loss and goes on. */
+#ifndef LAPSE_FORMAT_ENCODER_H
+#define LAPSE_FORMAT_ENCODER_H
+
+#include <lapse/model.h>
+#include <stdbool.h>
+
+typedef struct lp_encoder lp_encoder;
+typedef struct lp_zone_block lp_zone_block;
+
+typedef enum lp_block_role {
+    LP_BLOCK_DATA,    /* zones or events of one track */
+    LP_BLOCK_STANDING /* definitions and warnings, which lp_encoder_restate can say again */
+} lp_block_role;
+
+/* A finished block. Everything in it is valid only during the callback. */
+typedef struct lp_block {
+    const uint8_t *bytes; /* header included: what goes to disk or over the wire */
+    size_t size;
+    lp_block_role role;
+    int64_t first_time, last_time;
+    uint64_t zone_count; /* finished zones */
+    uint64_t event_count;
+    const lp_zone_block *decoded; /* saves a writer from decoding a zone block; may be null */
+} lp_block;
+
+typedef void lp_block_sink(void *context, const lp_block *block);
+
+lp_encoder *lp_encoder_create(lp_block_sink *sink, void *context);
+/* Frees it without flushing. */
+void lp_encoder_destroy(lp_encoder *encoder);
+
+/* Copies a definition, ignoring its id, and returns the id it gets; 0 if memory runs out. Sites
+ * with equal content get one id. */
+lapse_id lp_encoder_define(lp_encoder *encoder, const lapse_definition *definition);
+/* Replaces the definition with this id, as when a thread is renamed. Not for sites. */
+void lp_encoder_redefine(lp_encoder *encoder, const lapse_definition *definition);
+/* Valid until the next define or redefine. */
+const lapse_definition *lp_encoder_definition(const lp_encoder *encoder, lapse_id id);
+
+/* Warnings with equal kind and text add up. Past a few hundred texts of one kind, further ones are
+ * counted under one general text. */
+void lp_encoder_warn(lp_encoder *encoder, const char *kind, const char *text, uint64_t count);
+
+/* Within one track and family, an event earlier than the one before takes that one's time.
+ * LAPSE_EVENT_GAP is what makes up a trace's counts of lost zones and events. */
+void lp_encoder_event(lp_encoder *encoder, const lapse_event *event);
+
+/* Hands over all pending definitions, warnings and events. Zones are not gathered here. */
+void lp_encoder_flush(lp_encoder *encoder);
+
+/* Gives `sink` alone every definition and warning so far, for an output that starts late. */
+void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context);
+
+/* One step through a track's zones: a site's id begins a zone, and these end the innermost. */
+#define LP_STEP_END 0x80000000u
+#define LP_STEP_END_REPAIRED 0x80000001u
+#define LP_STEP_END_UNFINISHED 0x80000002u
+#define LP_STEP_RETRACT 0x80000003u /* the zone, which has no children, was discarded after all */
+
+#define LP_MAX_STEPS 32768          /* in one block */
+#define LP_MAX_NOTE_BYTES (1 << 20) /* of names and texts in one block, give or take one zone's */
+
+typedef struct lp_step_notes {
+    uint32_t step; /* index of the step that ends the zone */
+    lapse_zone_notes notes;
+} lp_step_notes;
+
+/* Zones that were left out, summed by site and parent site over one block. A row with count 0 says
+ * instead that zones of `site` that end in this block spent total_ns in discarded direct children:
+ * that is what statistics take off their self time. */
+typedef struct lp_discards {
+    lapse_id site, parent_site;
+    uint64_t count;
+    int64_t total_ns;
+} lp_discards;
+
+typedef struct lp_open_zone {
+    int64_t begin, child_ns, recursive_ns;
+    lapse_id site;
+} lp_open_zone;
+
+/* The zones open between two blocks of a track. Starts zeroed; `zones` is from malloc. */
+typedef struct lp_open_zones {
+    lp_open_zone *zones;
+    uint32_t depth, capacity;
+} lp_open_zones;
+
+/* Well nested, at most LAPSE_MAX_DEPTH deep, with times that never decrease. Only a lane may start
+ * a block, with no zone open, earlier than its last one ended. */
+typedef struct lp_steps {
+    lapse_id track;
+    const uint32_t *steps;
+    const int64_t *times;
+    uint32_t count; /* may be 0 if there are discards */
+    const lp_step_notes *notes;
+    uint32_t note_count;
+    const lp_discards *discards;
+    uint32_t discard_count;
+    int64_t discards_from, discards_to; /* when the discarded zones ended */
+} lp_steps;
+
+/* Makes one zone block and brings `open` up to its end. The block goes to `sink`, or to the
+ * encoder's own if that is null; pending definitions always go to the encoder's own first. */
+void lp_encoder_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,
+                      lp_block_sink *sink, void *context);
+
+#endif

@@ -1,0 +1,42 @@
+/* The writer appends blocks to a trace file and builds the index as they pass.
+ *
+ * It only ever appends, in large writes, so a reader can follow the file as it grows and a file cut
+ * anywhere opens up to the cut. It does no I/O of its own, which keeps the format free of any
+ * platform. After a failed write it writes nothing more. */
+#ifndef LAPSE_FORMAT_WRITER_H
+#define LAPSE_FORMAT_WRITER_H
+
+#include "encoder.h"
+
+typedef struct lp_writer lp_writer;
+
+/* Writes all of the bytes and returns 0, or returns an errno value. */
+typedef int lp_write_function(void *context, const void *bytes, size_t size);
+
+typedef struct lp_file_identity {
+    int64_t start_time; /* on the file's clock; readers count time from the earliest in a trace */
+    /* Shared by the files of one recording. Opening FILE also opens each FILE.<digits> beside it
+     * with the same nonzero id: child processes that drain themselves write those. */
+    uint64_t recording_id;
+} lp_file_identity;
+
+/* Null if memory runs out. */
+lp_writer *lp_writer_create(const lp_file_identity *identity, lp_write_function *write,
+                            void *context);
+
+/* An lp_block_sink whose context is the writer. Of `block`, only bytes and size must be set. */
+void lp_writer_append(void *writer, const lp_block *block);
+
+/* Writes what is buffered. Returns 0, or the errno value of the first failure so far. */
+int lp_writer_flush(lp_writer *writer);
+
+typedef struct lp_writer_totals {
+    uint64_t bytes, zones, events, lost_zones;
+} lp_writer_totals;
+
+lp_writer_totals lp_writer_get_totals(const lp_writer *writer);
+
+/* Ends the index, marks the file as complete if it is, and frees the writer. Returns as flush. */
+int lp_writer_close(lp_writer *writer, bool complete);
+
+#endif

@@ -1,0 +1,67 @@
+/* What the store offers the analysis beyond lapse/reader.h: answers from the index, whose cost does
+ * not grow with the number of zones. Threads may call these as they may the public functions. */
+#ifndef LAPSE_STORE_STORE_H
+#define LAPSE_STORE_STORE_H
+
+#include "format/durations.h"
+#include "format/encoder.h"
+
+#include <lapse/reader.h>
+
+/* Opens a .lapse file or a folder of them. lapse_trace_open, in src/convert, adds other formats. */
+lapse_trace *lp_store_open(const char *path, unsigned flags, lapse_error *error);
+/* Whether a file that starts with these bytes is a Lapse trace, or a cut piece of one. */
+bool lp_store_recognises(const void *head, size_t size);
+
+/* What a trace's time 0 is on the recording's clock. */
+int64_t lp_store_start_time(const lapse_trace *trace);
+
+typedef struct lp_track_extent {
+    int64_t begin, end; /* of its zones */
+    unsigned rows;      /* deepest depth plus one; 0 if it has no zones */
+} lp_track_extent;
+
+lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track);
+
+/* One zone, or a band of neighbours too small to draw one by one. */
+typedef struct lp_span {
+    int64_t begin, end;
+    uint64_t count;
+    lapse_id site;   /* for a band, that of its longest zone */
+    uint32_t color;  /* run-time colour, or 0 */
+    lapse_text name; /* run-time name, perhaps shortened; may be empty */
+    uint16_t depth, flags;
+} lp_span;
+
+/* Visits what a timeline shows of [from, to] when a pixel is `resolution` nanoseconds wide, in
+ * order of depth and then time. Zones of at least that length come singly and exactly. */
+void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                      int64_t resolution, void (*visit)(void *context, const lp_span *span),
+                      void *context);
+
+typedef struct lp_site_summary {
+    lp_durations durations; /* of the finished zones that were kept */
+    int64_t total_ns;       /* the same with recursion counted once */
+    int64_t self_ns;        /* less children, discarded ones too */
+    int64_t discarded_children_ns;
+    uint64_t unfinished;
+    uint64_t discarded;
+    int64_t discarded_ns;
+} lp_site_summary;
+
+/* Sums the zones of all tracks that lie wholly within [from, to]. Returns an array indexed by id,
+ * up to last_id, with null for what has no zones; or null if memory runs out. */
+lp_site_summary **lp_store_summarise(lapse_trace *trace, int64_t from, int64_t to);
+void lp_store_free_summaries(const lapse_trace *trace, lp_site_summary **summaries);
+
+/* Visits the discards of one track, or of all for 0. They are known by block only, so a block that
+ * straddles an end of the range is counted in proportion. */
+void lp_store_discards(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                       void (*visit)(void *context, lapse_id track, const lp_discards *discards),
+                       void *context);
+
+/* Cursors call `report` on their own thread between blocks, and end early if it returns false.
+ * The setting is per thread; null removes it. */
+void lp_store_watch_progress(bool (*report)(void *context, double fraction), void *context);
+
+#endif
