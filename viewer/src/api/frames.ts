@@ -1,0 +1,74 @@
+/** Frames by number: the frame bar, stepping, and why a frame was slow. */
+import type { Id, Ns, Site, ZonePlace } from './common';
+
+export interface Frame {
+  number: number;
+  begin: Ns;
+  end: Ns;
+  /** It holds the program's start-up, and so is left out of statistics and of "worst". */
+  startup: boolean;
+}
+
+/** A bar for each run of `group` numbers from `first` on, `bars` runs in all (at most 8,192). */
+export interface FrameBarsQuery {
+  set: Id;
+  first: number;
+  group: number;
+  bars: number;
+}
+
+/**
+ * The worst of a run's `count` frames, and the time from the begin of its first to the end of its
+ * last. A run without frames has no bar. The start-up frame is the worst only if it is alone.
+ */
+export type FrameBar = [
+  number: number,
+  begin: Ns,
+  end: Ns,
+  flags: number,
+  count: number,
+  run_begin: Ns,
+  run_end: Ns,
+];
+
+/**
+ * - number: the frame numbered `value`
+ * - next, previous: the nearest recorded frame with a number above or below `value`
+ * - time: the frame that holds the time `value`, or else the nearest
+ */
+export interface FrameQuery {
+  set: Id;
+  pick: 'number' | 'next' | 'previous' | 'time';
+  value: number;
+}
+
+export interface FrameStatistics {
+  count: number;
+  mean_ns: Ns;
+  p50_ns: Ns;
+  p90_ns: Ns;
+  p99_ns: Ns;
+  max_ns: Ns;
+  over_budget: number;
+  /** The longest `limit`, the worst first. */
+  worst: Frame[];
+}
+
+/** One site's self time in the frame, against a typical frame. */
+export interface FrameCause {
+  site: Site;
+  self_ns: Ns;
+  typical_self_ns: Ns;
+  excess_ns: Ns;
+  count: number;
+  typical_count: number;
+  /** Its longest zone in the frame. */
+  longest: ZonePlace | null;
+}
+
+export interface FrameExplanation {
+  frame: Frame;
+  typical_ns: Ns;
+  /** At most 50, those that explain the most first. */
+  causes: FrameCause[];
+}

@@ -1,0 +1,105 @@
+/** Every route under `api/`, with its parameters and its reply. common.ts has the conventions. */
+import type { Id, Nothing, Ns, Page, Paging, Scope, Site, Sorting, ZonePlace } from './common';
+import type * as events from './events';
+import type * as frames from './frames';
+import type * as live from './live';
+import type * as timeline from './timeline';
+import type * as trace from './trace';
+import type * as zones from './zones';
+
+interface Route<Query, Reply> {
+  query: Query;
+  reply: Reply;
+}
+
+type PictureRoute<Reply> = Route<timeline.PictureQuery, Reply>;
+
+/**
+ * Text that the viewer keeps between runs, at most 1 MiB, in the user's state folder: `settings`
+ * once for the user, `bookmarks` for each trace. Empty if there is none yet.
+ */
+export type Memo = 'settings' | 'bookmarks';
+
+export interface GetRoutes {
+  trace: Route<Nothing, trace.TraceSummary>;
+  contents: Route<Nothing, trace.Contents>;
+  /** From 0 to 1; null if the job is not running or cannot tell. */
+  progress: Route<{ of: number }, { fraction: number | null }>;
+  memo: Route<{ name: Memo }, { text: string }>;
+
+  /** Ids are tracks. */
+  'timeline/zones': PictureRoute<timeline.ZonePicture>;
+  'timeline/marks': PictureRoute<timeline.Picture<timeline.MarkItem>>;
+  'timeline/locks': PictureRoute<timeline.LockPicture>;
+  'timeline/flows': PictureRoute<timeline.Picture<timeline.FlowItem>>;
+  /** Ids are tracks or processes. */
+  'timeline/states': PictureRoute<timeline.Picture<timeline.StateItem>>;
+  /** Ids are frame sets. */
+  'timeline/frames': PictureRoute<timeline.Picture<timeline.FrameItem>>;
+  /** Ids are plots or memory pools. */
+  'timeline/series': PictureRoute<timeline.Picture<timeline.PointItem>>;
+
+  frame: Route<frames.FrameQuery, { frame: frames.Frame | null }>;
+  'frames/bars': Route<frames.FrameBarsQuery, { bars: frames.FrameBar[] }>;
+  'frames/statistics': Route<
+    { set: Id; from?: Ns; to?: Ns; budget_ns: Ns; limit: number },
+    frames.FrameStatistics
+  >;
+  'frames/explain': Route<{ set: Id; number: number }, frames.FrameExplanation>;
+
+  zone: Route<zones.ZoneQuery, { zone: zones.ZoneDetails | null }>;
+  /** The 200 with the most time, in that order. */
+  'zone/children': Route<zones.ZoneQuery, Page<zones.ChildGroup>>;
+  'zone/step': Route<zones.ZoneQuery & { step: zones.ZoneStep }, { zone: ZonePlace | null }>;
+  /** For the id of a site or a lock. Status 404, saying where it looked, if there is no text. */
+  source: Route<{ id: Id }, zones.SourceText>;
+
+  /** All sites, also those without zones, by name. `search` is as for `statistics`. */
+  sites: Route<Paging & { search?: string }, Page<Site>>;
+  site: Route<{ id: Id }, Site>;
+  /** The sites with zones or discards in the scope. `self_ns` sums all of them, searched or not. */
+  statistics: Route<zones.StatisticsQuery, Page<zones.SiteStatistics> & { self_ns: Ns }>;
+  tree: Route<zones.TreeQuery, zones.Tree>;
+  /** Bins span the shortest to the longest zone, evenly or, with `log`, by equal ratios. */
+  'find/histogram': Route<zones.FindQuery & { bins: number; log: boolean }, zones.Histogram>;
+  /** By falling total. */
+  'find/groups': Route<zones.FindQuery & Paging, Page<zones.ZoneGroup>>;
+  /** `offset + limit` is at most 100,000. Texts are cut to 200 bytes. */
+  'find/zones': Route<zones.FindQuery & Paging & Sorting<'begin' | 'duration'>, Page<zones.Zone>>;
+  compare: Route<zones.CompareQuery, Page<zones.Comparison>>;
+  /** Up to 100 other traces in the open one's folder (live: the working folder), newest first. */
+  'compare/candidates': Route<Nothing, { paths: string[] }>;
+
+  messages: Route<events.MessagesQuery, Page<events.Message>>;
+  /** By falling wait. */
+  locks: Route<Scope & Paging, Page<events.LockStatistics>>;
+  /** The longest 200 waits for locks of one kind, in that order. */
+  'locks/waits': Route<Scope & { lock: Id }, { rows: events.LockWait[] }>;
+  'locks/moment': Route<{ track: Id; lock: Id; at: Ns }, { moment: timeline.LockMoment | null }>;
+  memory: Route<Scope, { rows: events.PoolStatistics[] }>;
+  /** By falling live bytes, then allocated bytes. */
+  'memory/sites': Route<Scope & Paging & { pool: Id }, Page<events.SiteMemory>>;
+
+  /** By name. Like all of `live/`, it fails with a sentence if no program is connected. */
+  'live/sites': Route<Paging & { search?: string }, Page<live.LiveSite>>;
+}
+
+export interface PostRoutes {
+  cancel: Route<{ of: number }, Nothing>;
+  /** The body is the text. */
+  memo: Route<{ name: Memo }, Nothing>;
+  /**
+   * The body is one statement. It may use the parameters :from and :to, which default to the whole
+   * trace. `limit` is at most 10,000.
+   */
+  sql: Route<{ from?: Ns; to?: Ns; limit: number }, events.SqlResult>;
+
+  'live/suspend': Route<Nothing, Nothing>;
+  'live/resume': Route<Nothing, Nothing>;
+  'live/site': Route<live.SiteChange, Nothing>;
+  /** For a trigger, the value is 1. */
+  'live/parameter': Route<{ name: string; value: string }, Nothing>;
+  'live/snapshot': Route<live.SaveQuery, live.Saved>;
+  /** Writes what has arrived so far. It also works once the program has gone. */
+  'live/save': Route<live.SaveQuery, live.Saved>;
+}

@@ -1,0 +1,171 @@
+/** Single zones, and what is summed over many: statistics, call tree, find zone, comparison. */
+import type { Color, Id, Ns, Paging, Scope, Site, Sorting, Wide, ZonePlace } from './common';
+
+/** The zone of this track and depth that holds `at`; of several, the one that begins last. */
+export interface ZoneQuery {
+  track: Id;
+  depth: number;
+  at: Ns;
+}
+
+export interface Zone extends ZonePlace {
+  site: Site;
+  /** The run-time name, or else the site's. */
+  name: string;
+  text: string;
+  value: Wide | null;
+  /** The run-time colour. */
+  color: Color;
+  flags: number;
+  self_ns: Ns;
+}
+
+/** Quick enough for a tooltip. */
+export interface ZoneDetails extends Zone {
+  /** Zones inside it, at any depth. */
+  descendants: number;
+  /** Its time less what recording those cost, at least 0; null if that cost is not known. */
+  less_overhead_ns: Ns | null;
+  /** The outermost first. */
+  parents: (ZonePlace & { name: string })[];
+}
+
+/** The direct children of one site. */
+export interface ChildGroup {
+  site: Site;
+  count: number;
+  total_ns: Ns;
+  longest: ZonePlace;
+}
+
+/** `child` is the first child; `next` and `previous` are of the same site, on any track, by begin. */
+export type ZoneStep = 'child' | 'next' | 'previous';
+
+export interface SourceText {
+  /** Where the text came from: a path on the server's machine, or empty if it is in the trace. */
+  path: string;
+  /** The file on disk is newer than the recording. */
+  changed: boolean;
+  /** Up to 200 lines on each side of the definition's line. */
+  first_line: number;
+  lines: string[];
+}
+
+export interface SiteStatistics {
+  site: Site;
+  count: number;
+  total_ns: Ns;
+  self_ns: Ns;
+  min_ns: Ns;
+  max_ns: Ns;
+  mean_ns: Ns;
+  deviation_ns: Ns;
+  p50_ns: Ns;
+  p90_ns: Ns;
+  p99_ns: Ns;
+  discarded: number;
+  discarded_ns: Ns;
+  unfinished: number;
+}
+
+export type StatisticsKey = 'name' | Exclude<keyof SiteStatistics, 'site'>;
+
+export interface StatisticsQuery extends Scope, Paging, Sorting<StatisticsKey> {
+  /** Part of the site's name, function or file, in any case. */
+  search?: string;
+}
+
+/**
+ * The subtree below `path` (sites from the root; none for the whole tree): its direct children, the
+ * heaviest 1,000, and below them the nodes with at least 1 / `parts` of its total; 20,000 at most.
+ */
+export interface TreeQuery extends Scope {
+  direction: 'top_down' | 'bottom_up';
+  path?: Id[];
+  parts: number;
+}
+
+/** `depth` counts from 0 below the path. `children` counts those left out too. */
+export type TreeNode = [
+  depth: number,
+  site: Id,
+  count: number,
+  total_ns: Ns,
+  self_ns: Ns,
+  children: number,
+];
+
+export interface Tree {
+  /** Of the node at `path`, or of all roots together. */
+  total_ns: Ns;
+  /** Each before its children; siblings by falling total. */
+  nodes: TreeNode[];
+  sites: Site[];
+}
+
+export type Grouping = 'name' | 'text' | 'value' | 'thread' | 'parent';
+
+/** The finished zones of one site, perhaps only some of them. */
+export interface FindQuery extends Scope {
+  site: Id;
+  /** Measure self time in place of duration, in the limits and in the replies. */
+  self: boolean;
+  /** Both inclusive. */
+  min_ns?: Ns;
+  max_ns?: Ns;
+  /** Only the zones of the group with this `key`, if one is given. */
+  group_by?: Grouping;
+  key?: string;
+}
+
+export interface Distribution {
+  count: number;
+  total_ns: Ns;
+  min_ns: Ns;
+  max_ns: Ns;
+  mean_ns: Ns;
+  p50_ns: Ns;
+  p90_ns: Ns;
+  p99_ns: Ns;
+}
+
+export interface Histogram extends Distribution {
+  deviation_ns: Ns;
+  /**
+   * At most `bins`, none narrower than 1 ns, with no holes between them, the empty ones too. A bin
+   * holds begin <= duration < end.
+   */
+  bins: [begin: Ns, end: Ns, count: number, total_ns: Ns][];
+}
+
+export interface ZoneGroup extends Distribution {
+  /** The name, text or value; for thread and parent, the id in decimal. */
+  key: string;
+  /** The same, but for thread and parent the name. */
+  label: string;
+}
+
+export interface CompareQuery extends Scope, Paging {
+  /** A trace on the server's machine. It is taken whole; the scope limits only the open trace. */
+  base: string;
+  search?: string;
+}
+
+export interface CompareSide {
+  count: number;
+  total_ns: Ns;
+  mean_ns: Ns;
+  p50_ns: Ns;
+}
+
+/** As `lapse diff BASE TRACE` has it, and in its order. */
+export interface Comparison {
+  name: string;
+  /** In the open trace, or 0. */
+  site: Id;
+  base: CompareSide | null;
+  current: CompareSide | null;
+  /** 0.3 is 30 % slower. Null if one side lacks the zone. */
+  change: number | null;
+  verdict: 'slower' | 'faster' | 'same' | 'added' | 'removed';
+}
