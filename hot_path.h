@@ -1,0 +1,183 @@
+/* The inline path of a zone: a check, a reading of the clock and a store. Not part of the contract.
+ *
+ * It is compiled into users' programs, so the symbols that it needs carry the version of this
+ * layout, and a program built against another version fails to link or load. Everything unusual
+ * (a first use, a full buffer, a status, another clock) goes to the exported function of the same
+ * name, which handles every case.
+ *
+ * An entry is one word: the low half of the cycle counter above a 32-bit tag. The tag of a begin is
+ * its site's id, and that of an end is its token. The slot is reserved by a single instruction, so a
+ * signal handler that interrupts a write gets the next one; zero means not yet written. */
+#ifndef LAPSE_DETAIL_HOT_PATH_H
+#define LAPSE_DETAIL_HOT_PATH_H
+
+#define LAPSE_DETAIL_LAYOUT 1
+#define lapse_detail_self lapse_detail_self_v1
+#define lapse_detail_give_back lapse_detail_give_back_v1
+
+#ifdef __GNUC__
+#define LAPSE_DETAIL_MEMBER __attribute__((always_inline, no_instrument_function))
+#else
+#define LAPSE_DETAIL_MEMBER
+#endif
+#define LAPSE_DETAIL_INLINE static inline LAPSE_DETAIL_MEMBER
+
+typedef struct lapse_detail_thread {
+    /* Low half: index in the pool of the next word. High half: the words left, less one. */
+    uint64_t cursor;
+    /* Its first word holds the process's gate; the sites' verdicts are at a fixed place in it. */
+    uint64_t *pool;
+    uint32_t gate;       /* any bit here or in the process's gate keeps begins off the inline path */
+    uint32_t time_high;  /* the half of the counter that entries leave out */
+    uint32_t token_bits; /* what all of this thread's tokens have above the slot */
+    uint32_t inline_tag; /* the same shifted down, or LAPSE_DETAIL_NO_TAG to keep ends off too */
+} lapse_detail_thread;
+
+#define LAPSE_DETAIL_GATE_CLOSED 0xffu /* these bits mean that nothing is recorded */
+#define LAPSE_DETAIL_VERDICTS_AT 0x40000
+#define LAPSE_DETAIL_SLOT_BITS 23
+#define LAPSE_DETAIL_SLOT_MASK ((1u << LAPSE_DETAIL_SLOT_BITS) - 1)
+#define LAPSE_DETAIL_NO_TAG 0xffffffffu
+#define LAPSE_DETAIL_CURSOR_STEP(words) ((uint64_t)(words) - ((uint64_t)(words) << 32))
+#define LAPSE_DETAIL_THRESHOLD_TAG 0x01000000u /* a word before a begin: the threshold above it */
+
+/* Moves the clock that LAPSE_CLOCK=manual selects, for tests that need exact times. */
+LAPSE_API void lapse_detail_advance_clock(int64_t ns);
+
+/* Hands back a reservation that found no room, or that the counter's high half outran. */
+LAPSE_API void lapse_detail_give_back(uint64_t cursor, uint32_t words);
+
+#ifdef __GNUC__
+LAPSE_API __thread lapse_detail_thread *lapse_detail_self __attribute__((tls_model("initial-exec")));
+#endif
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define LAPSE_DETAIL_HAS_INLINE_PATH 1
+
+#define LAPSE_DETAIL_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define LAPSE_DETAIL_PEEK(place) __atomic_load_n(place, __ATOMIC_RELAXED)
+
+/* With no lock prefix this is atomic against signals, which is all that a thread's own cursor
+ * needs. */
+LAPSE_DETAIL_INLINE uint64_t lapse_detail_advance(lapse_detail_thread *thread, uint32_t words) {
+    uint64_t cursor = LAPSE_DETAIL_CURSOR_STEP(words);
+    __asm__ __volatile__("xadd {%0, %1|%1, %0}" : "+r"(cursor), "+m"(thread->cursor) : : "memory");
+    return cursor;
+}
+
+typedef struct lapse_detail_slot {
+    uint64_t *words;
+    uint64_t stamp;
+    uint32_t index;
+} lapse_detail_slot;
+
+/* time_high is read before the reservation and the counter after it. If they agree, that half was
+ * the same all along, whatever signal handlers wrote in between. */
+LAPSE_DETAIL_INLINE int lapse_detail_reserve(lapse_detail_thread *thread, uint32_t words,
+                                             lapse_detail_slot *slot) {
+    uint32_t expected = LAPSE_DETAIL_PEEK(&thread->time_high);
+    uint64_t cursor = lapse_detail_advance(thread, words);
+    uint64_t low, high;
+    __asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
+    if (LAPSE_DETAIL_RARELY((int64_t)cursor < (int64_t)(words - 1) << 32 ||
+                            (uint32_t)high != expected)) {
+        lapse_detail_give_back(cursor, words);
+        return 0;
+    }
+    slot->index = (uint32_t)cursor;
+    slot->words = thread->pool + slot->index;
+    slot->stamp = low << 32;
+    return 1;
+}
+
+/* Pairs with the acquire by which the drain reads each word. */
+#define LAPSE_DETAIL_COMMIT(place, word) __atomic_store_n(place, word, __ATOMIC_RELEASE)
+
+/* LAPSE_ON: the inline path may record the site. LAPSE_OFF: nothing is recorded. Anything else: the
+ * library decides. The acquire pairs with the release that stores a site's id at its first use. */
+LAPSE_DETAIL_INLINE unsigned lapse_detail_verdict(const lapse_detail_thread *thread,
+                                                  const lapse_site *site, lapse_id *id) {
+    const uint64_t *pool = __atomic_load_n(&thread->pool, __ATOMIC_ACQUIRE);
+    uint32_t gate = LAPSE_DETAIL_PEEK(&thread->gate) | (uint32_t)LAPSE_DETAIL_PEEK(pool);
+    if (gate)
+        return (gate & LAPSE_DETAIL_GATE_CLOSED) ? (unsigned)LAPSE_OFF : ~0u;
+    *id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
+    return LAPSE_DETAIL_PEEK((const uint8_t *)pool + LAPSE_DETAIL_VERDICTS_AT + *id);
+}
+
+LAPSE_DETAIL_INLINE lapse_token lapse_detail_token(const lapse_detail_thread *thread,
+                                                   uint32_t index) {
+    return (index & LAPSE_DETAIL_SLOT_MASK) | thread->token_bits;
+}
+
+LAPSE_DETAIL_INLINE int lapse_detail_ends_inline(const lapse_detail_thread *thread,
+                                                 lapse_token zone) {
+    return zone >> LAPSE_DETAIL_SLOT_BITS == LAPSE_DETAIL_PEEK(&thread->inline_tag);
+}
+
+LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
+    lapse_detail_thread *thread = lapse_detail_self;
+    lapse_detail_slot slot;
+    lapse_id id = 0;
+    unsigned verdict = lapse_detail_verdict(thread, site, &id);
+    if (verdict == LAPSE_OFF)
+        return 0;
+    if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || !lapse_detail_reserve(thread, 1, &slot)))
+        return lapse_begin(site);
+    LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | id);
+    return lapse_detail_token(thread, slot.index);
+}
+
+LAPSE_DETAIL_INLINE void lapse_detail_end(lapse_token zone) {
+    lapse_detail_thread *thread;
+    lapse_detail_slot slot;
+    if (!zone)
+        return;
+    thread = lapse_detail_self;
+    if (LAPSE_DETAIL_RARELY(!lapse_detail_ends_inline(thread, zone) ||
+                            !lapse_detail_reserve(thread, 1, &slot)))
+        lapse_end(zone);
+    else
+        LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | zone);
+}
+
+LAPSE_DETAIL_INLINE lapse_token lapse_detail_next(lapse_token zone, lapse_site *site) {
+    lapse_detail_thread *thread = lapse_detail_self;
+    lapse_detail_slot slot;
+    lapse_id id = 0;
+    unsigned verdict = lapse_detail_verdict(thread, site, &id);
+    if (verdict == LAPSE_OFF && !zone)
+        return 0;
+    if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || !lapse_detail_ends_inline(thread, zone) ||
+                            !lapse_detail_reserve(thread, 2, &slot)))
+        return lapse_next(zone, site);
+    LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | zone);
+    LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
+    return lapse_detail_token(thread, slot.index + 1);
+}
+
+LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site, int64_t threshold_ns) {
+    lapse_detail_thread *thread = lapse_detail_self;
+    lapse_detail_slot slot;
+    lapse_id id = 0;
+    unsigned verdict = lapse_detail_verdict(thread, site, &id);
+    if (verdict == LAPSE_OFF)
+        return 0;
+    if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || (uint64_t)threshold_ns >> 32 ||
+                            !lapse_detail_reserve(thread, 2, &slot)))
+        return lapse_begin_if_slower(site, threshold_ns);
+    /* The first word goes last, so that the drain sees both or neither. */
+    LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
+    LAPSE_DETAIL_COMMIT(slot.words, (uint64_t)threshold_ns << 32 | LAPSE_DETAIL_THRESHOLD_TAG);
+    return lapse_detail_token(thread, slot.index + 1);
+}
+
+/* The names still give the exported functions when they are not called directly. */
+#define lapse_begin(site) lapse_detail_begin(site)
+#define lapse_end(zone) lapse_detail_end(zone)
+#define lapse_next(zone, site) lapse_detail_next(zone, site)
+#define lapse_begin_if_slower(site, threshold_ns) lapse_detail_begin_if_slower(site, threshold_ns)
+
+#endif
+
+#endif
