@@ -27,7 +27,7 @@ LAPSE_API int lapse_is_suspended(void);
 LAPSE_API int lapse_is_recording(void);
 
 /* These apply to the sites, present and future, whose whole name matches `pattern`, in which * is
- * any text, ? any one byte, and \ makes the next character plain. The last matching call counts.
+ * any text, ? any character, and \ makes the next character plain. The last matching call counts.
  * EINVAL for a bad pattern; ENOSPC past 256 different patterns. */
 LAPSE_API int lapse_set_status(const char *pattern, lapse_status status);
 LAPSE_API int lapse_set_min_duration(const char *pattern, int64_t threshold_ns);
@@ -47,6 +47,10 @@ LAPSE_API int lapse_start_flight_recorder(size_t bytes);
 /* Writes what the flight recorder has to a file, which it replaces, and returns when that is
  * done. Other threads go on recording. ENODATA if there is no flight recorder. */
 LAPSE_API int lapse_snapshot(const char *path);
+
+/* While `ignore` is nonzero, as during a loading screen, no frame or zone that is over its budget
+ * triggers a snapshot. */
+LAPSE_API void lapse_ignore_budgets(int ignore);
 
 /* The number of zones and events in the file that lapse_stop or lapse_snapshot last completed. */
 LAPSE_API uint64_t lapse_last_record_count(void);

@@ -17,16 +17,25 @@
 
 /* Declared only, and named only inside sizeof. */
 #ifdef __cplusplus
-template <typename... Arguments> char lapse_detail_mention(const Arguments &...);
+template <typename... Arguments>
+char lapse_detail_mention(const Arguments &...);
 #else
 char lapse_detail_mention(int, ...);
 #endif
 
 /* A result from a call, unlike a constant, may be ignored without a warning. */
-LAPSE_DETAIL_STUB int lapse_detail_int(int value) { return value; }
-LAPSE_DETAIL_STUB uint32_t lapse_detail_zero_32(void) { return 0; }
-LAPSE_DETAIL_STUB uint64_t lapse_detail_zero_64(void) { return 0; }
-LAPSE_DETAIL_STUB int64_t lapse_detail_zero_signed(void) { return 0; }
+LAPSE_DETAIL_STUB int lapse_detail_int(int value) {
+    return value;
+}
+LAPSE_DETAIL_STUB uint32_t lapse_detail_zero_32(void) {
+    return 0;
+}
+LAPSE_DETAIL_STUB uint64_t lapse_detail_zero_64(void) {
+    return 0;
+}
+LAPSE_DETAIL_STUB int64_t lapse_detail_zero_signed(void) {
+    return 0;
+}
 LAPSE_DETAIL_STUB lapse_site *lapse_detail_no_site(void) {
     static lapse_site site;
     return &site;

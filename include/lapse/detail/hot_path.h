@@ -6,8 +6,8 @@
  * name, which handles every case.
  *
  * An entry is one word: the low half of the cycle counter above a 32-bit tag. The tag of a begin is
- * its site's id, and that of an end is its token. The slot is reserved by a single instruction, so a
- * signal handler that interrupts a write gets the next one; zero means not yet written. */
+ * its site's id, and that of an end is its token. The slot is reserved by a single instruction, so
+ * a signal handler that interrupts a write gets the next one; zero means not yet written. */
 #ifndef LAPSE_DETAIL_HOT_PATH_H
 #define LAPSE_DETAIL_HOT_PATH_H
 
@@ -27,8 +27,8 @@ typedef struct lapse_detail_thread {
     uint64_t cursor;
     /* Its first word holds the process's gate; the sites' verdicts are at a fixed place in it. */
     uint64_t *pool;
-    uint32_t gate;       /* any bit here or in the process's gate keeps begins off the inline path */
-    uint32_t time_high;  /* the half of the counter that entries leave out */
+    uint32_t gate;      /* any bit here or in the process's gate keeps begins off the inline path */
+    uint32_t time_high; /* the half of the counter that entries leave out */
     uint32_t token_bits; /* what all of this thread's tokens have above the slot */
     uint32_t inline_tag; /* the same shifted down, or LAPSE_DETAIL_NO_TAG to keep ends off too */
 } lapse_detail_thread;
@@ -48,7 +48,8 @@ LAPSE_API void lapse_detail_advance_clock(int64_t ns);
 LAPSE_API void lapse_detail_give_back(uint64_t cursor, uint32_t words);
 
 #ifdef __GNUC__
-LAPSE_API __thread lapse_detail_thread *lapse_detail_self __attribute__((tls_model("initial-exec")));
+LAPSE_API __thread lapse_detail_thread *lapse_detail_self
+    __attribute__((tls_model("initial-exec")));
 #endif
 
 #if defined(__GNUC__) && defined(__x86_64__)
@@ -79,7 +80,7 @@ LAPSE_DETAIL_INLINE int lapse_detail_reserve(lapse_detail_thread *thread, uint32
     uint64_t cursor = lapse_detail_advance(thread, words);
     uint64_t low, high;
     __asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
-    if (LAPSE_DETAIL_RARELY((int64_t)cursor < (int64_t)(words - 1) << 32 ||
+    if (LAPSE_DETAIL_RARELY((int64_t)cursor < (int64_t)((uint64_t)(words - 1) << 32) ||
                             (uint32_t)high != expected)) {
         lapse_detail_give_back(cursor, words);
         return 0;
@@ -156,7 +157,8 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_next(lapse_token zone, lapse_site *
     return lapse_detail_token(thread, slot.index + 1);
 }
 
-LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site, int64_t threshold_ns) {
+LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site,
+                                                             int64_t threshold_ns) {
     lapse_detail_thread *thread = lapse_detail_self;
     lapse_detail_slot slot;
     lapse_id id = 0;
