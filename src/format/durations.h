@@ -14,7 +14,7 @@ typedef struct lp_durations {
     uint32_t first_bucket, bucket_count;
 } lp_durations;
 
-/* These two return false, and change nothing, if memory runs out. */
+/* These two return false, and change nothing, if memory runs out. A negative `ns` counts as 0. */
 bool lp_durations_add(lp_durations *durations, int64_t ns);
 bool lp_durations_merge(lp_durations *into, const lp_durations *from);
 void lp_durations_free(lp_durations *durations);
@@ -24,5 +24,29 @@ int64_t lp_durations_percentile(const lp_durations *durations, double fraction);
 
 /* The shortest duration that falls in a bucket. */
 int64_t lp_durations_bucket_start(uint32_t bucket);
+
+/* Below 128 ns every duration has a bucket of its own. `ns` must not be negative. */
+static inline uint32_t lp_durations_bucket(int64_t ns) {
+#ifdef __GNUC__
+    unsigned shift = 57 - (unsigned)__builtin_clzll((uint64_t)ns | 64);
+#else
+    unsigned shift = 0;
+    while (ns >> shift >= 128)
+        shift++;
+#endif
+    return shift * 64 + (uint32_t)(ns >> shift);
+}
+
+/* The part of lp_durations_add that is left once `ns` is known to lie within min and max. */
+static inline void lp_durations_add_within(lp_durations *durations, int64_t ns) {
+    durations->buckets[lp_durations_bucket(ns) - durations->first_bucket]++;
+    durations->count++;
+    durations->sum = (int64_t)((uint64_t)durations->sum + (uint64_t)ns);
+    durations->sum_of_squares += (double)ns * (double)ns;
+}
+
+/* Makes min, max and the buckets take in [min, max], for a caller that then counts something
+ * there. False, with nothing changed, if memory runs out. */
+bool lp_durations_widen(lp_durations *durations, int64_t min, int64_t max);
 
 #endif
