@@ -1,0 +1,101 @@
+#include "text/json.h"
+
+#include "text/escape.h"
+#include "text/units.h"
+
+#include <math.h>
+
+static void start_line(lp_json *json) {
+    lp_put_bytes(&json->out, "\n", 1);
+    lp_put_repeated(&json->out, "  ", json->depth);
+}
+
+static void start_value(lp_json *json, const char *key) {
+    if (json->needs_comma)
+        lp_put_bytes(&json->out, ",", 1);
+    if (json->depth > 0 && json->depth <= json->line_depth)
+        start_line(json);
+    if (key) {
+        lp_escape_json(&json->out, lp_text_of(key));
+        lp_put_chars(&json->out, json->line_depth ? ": " : ":");
+    }
+    json->needs_comma = true;
+}
+
+static void open_bracket(lp_json *json, const char *key, const char *bracket) {
+    lp_json_raw(json, key, bracket);
+    json->depth++;
+    json->needs_comma = false;
+}
+
+static void close_bracket(lp_json *json, const char *bracket) {
+    json->depth--;
+    if (json->needs_comma && json->depth < json->line_depth)
+        start_line(json);
+    lp_put_chars(&json->out, bracket);
+    json->needs_comma = true;
+}
+
+void lp_json_begin_object(lp_json *json, const char *key) {
+    open_bracket(json, key, "{");
+}
+
+void lp_json_end_object(lp_json *json) {
+    close_bracket(json, "}");
+}
+
+void lp_json_begin_array(lp_json *json, const char *key) {
+    open_bracket(json, key, "[");
+}
+
+void lp_json_end_array(lp_json *json) {
+    close_bracket(json, "]");
+}
+
+void lp_json_raw(lp_json *json, const char *key, const char *value) {
+    start_value(json, key);
+    lp_put_chars(&json->out, value);
+}
+
+void lp_json_text(lp_json *json, const char *key, lapse_text text) {
+    start_value(json, key);
+    lp_escape_json(&json->out, text);
+}
+
+void lp_json_string(lp_json *json, const char *key, const char *text) {
+    lp_json_text(json, key, lp_text_of(text));
+}
+
+/* By hand, because exports write billions of these and printf would be most of their time. */
+static void write_integer(lp_json *json, const char *key, uint64_t magnitude, bool negative) {
+    char digits[24];
+    size_t at = sizeof digits;
+    do {
+        digits[--at] = (char)('0' + magnitude % 10);
+        magnitude /= 10;
+    } while (magnitude);
+    if (negative)
+        digits[--at] = '-';
+    start_value(json, key);
+    lp_put_bytes(&json->out, digits + at, sizeof digits - at);
+}
+
+void lp_json_int(lp_json *json, const char *key, int64_t value) {
+    write_integer(json, key, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, value < 0);
+}
+
+void lp_json_uint(lp_json *json, const char *key, uint64_t value) {
+    write_integer(json, key, value, false);
+}
+
+void lp_json_real(lp_json *json, const char *key, double value) {
+    lp_json_raw(json, key, isfinite(value) ? lp_real_label(value).text : "null");
+}
+
+void lp_json_bool(lp_json *json, const char *key, bool value) {
+    lp_json_raw(json, key, value ? "true" : "false");
+}
+
+void lp_json_null(lp_json *json, const char *key) {
+    lp_json_raw(json, key, "null");
+}
