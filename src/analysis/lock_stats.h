@@ -1,0 +1,46 @@
+/* Answers about locks, made from the holds of locks.h. */
+#ifndef LAPSE_ANALYSIS_LOCK_STATS_H
+#define LAPSE_ANALYSIS_LOCK_STATS_H
+
+#include "analysis/locks.h"
+
+/* Times are clipped to the filter's range. Hold times leave out the inner holds of a recursion. */
+typedef struct lp_lock_totals {
+    lp_lock lock;
+    uint64_t holds, contended, gave_up, threads;
+    int64_t wait_ns, max_wait_ns, hold_ns, max_hold_ns;
+} lp_lock_totals;
+
+/* The contended waits of one thread for one lock behind one other thread. */
+typedef struct lp_contention {
+    lp_lock lock;
+    lapse_id waiter, holder;
+    uint64_t count;
+    int64_t wait_ns;
+    lp_hold longest;
+} lp_contention;
+
+/* Both arrays have the most waiting first. */
+typedef struct lp_lock_stats {
+    lp_lock_totals *locks;
+    size_t lock_count;
+    lp_contention *contentions;
+    size_t contention_count;
+} lp_lock_stats;
+
+bool lp_lock_stats_compute(lapse_trace *trace, const lp_filter *filter, lp_lock_stats *stats);
+void lp_lock_stats_free(lp_lock_stats *stats);
+
+/* Who holds and who awaits each lock at one moment: lock by lock, holders first. Tell them apart
+ * with lp_hold_is_held_at, and see whom a holder blocks with lp_hold_blocks. */
+typedef struct lp_lock_state {
+    lp_hold *holds;
+    size_t count;
+} lp_lock_state;
+
+/* Of the filter, only names and tracks count. */
+bool lp_lock_state_at(lapse_trace *trace, const lp_filter *filter, int64_t time,
+                      lp_lock_state *state);
+void lp_lock_state_free(lp_lock_state *state);
+
+#endif

@@ -1,0 +1,35 @@
+/* Answers about memory, made from the allocations of memory.h. */
+#ifndef LAPSE_ANALYSIS_MEMORY_STATS_H
+#define LAPSE_ANALYSIS_MEMORY_STATS_H
+
+#include "analysis/memory.h"
+#include "analysis/series.h"
+
+/* Of a whole pool, or of what one zone allocated in it. "Live" is at the end of the range. */
+typedef struct lp_memory_totals {
+    lapse_id pool;
+    lapse_id site; /* 0 for a whole pool, and for what was allocated outside any zone */
+    uint64_t allocations, allocated_bytes;
+    uint64_t live_allocations, live_bytes;
+    uint64_t unknown_allocations, unknown_bytes; /* LP_FATE_UNKNOWN */
+    uint64_t peak_bytes;                         /* for a zone: its part of the pool's peak */
+    int64_t peak_time;
+} lp_memory_totals;
+
+typedef struct lp_memory_stats {
+    lp_memory_totals *pools; /* highest peak first */
+    size_t pool_count;
+    lp_memory_totals *sites; /* most live bytes first, then by peak */
+    size_t site_count;
+    lp_allocation *leaks; /* the largest of the live allocations, largest first */
+    size_t leak_count;
+} lp_memory_stats;
+
+bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter, size_t max_leaks,
+                             lp_memory_stats *stats);
+void lp_memory_stats_free(lp_memory_stats *stats);
+
+/* Adds a point for every change in the bytes in use in a pool. */
+bool lp_memory_usage(lapse_trace *trace, lapse_id pool, lp_series *series);
+
+#endif

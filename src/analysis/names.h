@@ -1,0 +1,31 @@
+/* What definitions are called and whom they belong to, the same for every command and the viewer.
+ * Strings last as long as the trace's own. */
+#ifndef LAPSE_ANALYSIS_NAMES_H
+#define LAPSE_ANALYSIS_NAMES_H
+
+#include "text/text.h"
+
+#include <lapse/reader.h>
+
+/* Whether it is a thread, a fiber or a lane. */
+bool lp_is_track(const lapse_definition *definition);
+/* The process that a definition belongs to, which may be itself; 0 if none. */
+lapse_id lp_process_of(const lapse_trace *trace, lapse_id id);
+/* For a lane, the thread, fiber or process that it lies beside; otherwise the track itself. */
+lapse_id lp_owner_of(const lapse_trace *trace, lapse_id track);
+
+/* A definition's name, or what stands in for an empty one: the function or "(unnamed)" for a site,
+ * "main" for a frame set, "default" for a memory pool. "" for id 0. */
+const char *lp_name_of(const lapse_trace *trace, lapse_id id);
+/* Whether a site has no name of its own, so that its zones count under their run-time names. */
+bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site);
+
+/* Appends the name of a track's owner or of a process, or else "main", "thread 4711" and the like.
+ * Nothing for id 0. */
+void lp_put_track_name(lp_buffer *out, const lapse_trace *trace, lapse_id track);
+/* Appends "name (file:line)", with the last part of the file's path. */
+void lp_put_name_and_place(lp_buffer *out, const lapse_trace *trace, lapse_id id);
+/* The last part of a path. */
+const char *lp_base_name(const char *path);
+
+#endif

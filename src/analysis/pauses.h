@@ -1,0 +1,38 @@
+/* Where a trace is blind or was disturbed: suspended spans, gaps, the time before an attach, and
+ * stalls. One pass over the state events. */
+#ifndef LAPSE_ANALYSIS_PAUSES_H
+#define LAPSE_ANALYSIS_PAUSES_H
+
+#include "analysis/filter.h"
+
+typedef enum lp_pause_kind {
+    LP_PAUSE_SUSPENDED,
+    LP_PAUSE_GAP,
+    LP_PAUSE_BEFORE_ATTACH,
+    LP_PAUSE_STALL /* the thread waited for the drain; nothing is missing */
+} lp_pause_kind;
+
+typedef struct lp_pause {
+    int64_t begin, end; /* one never resumed ends with its track or with the trace */
+    lp_pause_kind kind;
+    lapse_id track; /* a thread, or the process itself */
+    lapse_id process;
+    uint64_t lost_zones, lost_events;
+} lp_pause;
+
+typedef struct lp_pauses {
+    lp_pause *pauses; /* in order of begin */
+    size_t count;
+    struct lp_cover *covers; /* for the two questions below */
+    size_t cover_count;
+} lp_pauses;
+
+bool lp_pauses_load(lapse_trace *trace, lp_pauses *pauses);
+void lp_pauses_free(lp_pauses *pauses);
+
+/* Whether events of some thread of the process may be missing from [from, to]. Touching counts. */
+bool lp_pauses_hide_events(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to);
+/* Whether the whole process was suspended, or had a gap, within (from, to). Touching does not. */
+bool lp_pauses_interrupt(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to);
+
+#endif

@@ -1,0 +1,42 @@
+/* Plots and typed values. */
+#ifndef LAPSE_ANALYSIS_PLOTS_H
+#define LAPSE_ANALYSIS_PLOTS_H
+
+#include "analysis/filter.h"
+#include "analysis/series.h"
+#include "text/text.h"
+
+/* These take a LAPSE_EVENT_VALUE. */
+
+/* False for a string or an array. The number may be infinite or NaN. */
+bool lp_value_number(const lapse_event *event, double *number);
+/* Appends it in full: true, -7, 0.1, nan, a string as it is, [1, 2, 3], ["a", "b"]. */
+void lp_value_format(lp_buffer *out, const lapse_event *event);
+/* "bool", "int32", "double[]" and so on, from the event's flags. */
+const char *lp_value_type_name(uint32_t flags);
+
+/* Appends a number in a plot's format, as in "1.50 KiB" or "12.5%". */
+void lp_plot_format_number(lp_buffer *out, lapse_plot_format format, double number);
+
+typedef struct lp_plot_totals {
+    lapse_id plot;
+    uint64_t count;        /* of all points */
+    uint64_t finite;       /* single numbers that min, max and mean are of */
+    uint64_t not_finite;   /* single numbers that are infinite or NaN */
+    double min, max, mean; /* NaN if there are no finite points */
+    lapse_event last;      /* its text lies in last_text */
+    lp_buffer last_text;
+} lp_plot_totals;
+
+typedef struct lp_plot_stats {
+    lp_plot_totals *plots; /* those with points, by name */
+    size_t count;
+} lp_plot_stats;
+
+bool lp_plot_stats_compute(lapse_trace *trace, const lp_filter *filter, lp_plot_stats *stats);
+void lp_plot_stats_free(lp_plot_stats *stats);
+
+/* Adds a plot's finite numbers to the series. */
+bool lp_plot_series(lapse_trace *trace, lapse_id plot, lp_series *series);
+
+#endif
