@@ -1,2 +1,8 @@
 # Each layer may use only those listed before it.
 add_subdirectory(format)
+
+if(LAPSE_BUILD_TOOLS)
+  add_subdirectory(text)
+  add_subdirectory(analysis)
+  add_subdirectory(cli)
+endif()

@@ -20,7 +20,8 @@ set(sources
     bytes.c
     crc32c.c
     durations.c
-    map.c)
+    map.c
+    notation.c)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(LAPSE_FORMAT_SOURCES ${sources} CACHE INTERNAL "The format's sources, which the client holds too")
 

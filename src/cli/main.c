@@ -1,0 +1,53 @@
+/* The lapse program: finds the command that the first word names, and runs it. */
+#include "cli/help.h"
+#include "cli/progress_bar.h"
+#include "cli/suggestion.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define LP_COMMAND(name) extern const lp_command lp_##name##_command;
+#include "cli/commands.def"
+#undef LP_COMMAND
+
+static const lp_command *const commands[] = {
+#define LP_COMMAND(name) &lp_##name##_command,
+#include "cli/commands.def"
+#undef LP_COMMAND
+    NULL};
+
+static const lp_command *find_command(const char *name) {
+    lp_suggestion suggestion = {.typed = name};
+    for (const lp_command *const *command = commands; *command; command++) {
+        if (strcmp((*command)->name, name) == 0)
+            return *command;
+        lp_suggestion_offer(&suggestion, (*command)->name);
+    }
+    lp_suggestion_offer(&suggestion, "--help");
+    lp_suggestion_offer(&suggestion, "--version");
+    if (suggestion.best)
+        lp_fail("unknown command '%s'; did you mean '%s'?", name, suggestion.best);
+    lp_fail("unknown command '%s' (see 'lapse --help')", name);
+}
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+int main(int count, char **words) {
+    int status = 0;
+    if (count < 2) {
+        lp_help_for_program(commands);
+        status = LP_EXIT_ERROR;
+    } else if (strcmp(words[1], "--version") == 0) {
+        printf("lapse %d.%d.%d\n", LAPSE_VERSION_MAJOR, LAPSE_VERSION_MINOR, LAPSE_VERSION_PATCH);
+    } else if (!asks_for_help(words[1])) {
+        status = lp_command_run(find_command(words[1]), count - 1, words + 1);
+    } else if (count > 2) {
+        lp_help_for_command(find_command(words[2]));
+    } else {
+        lp_help_for_program(commands);
+    }
+    lp_progress_bar_clear();
+    return status;
+}

@@ -1,0 +1,41 @@
+/* Opening the trace that a command is about, and the options that choose a part of it. Errors end
+ * the program with one line. */
+#ifndef LAPSE_CLI_TRACE_INPUT_H
+#define LAPSE_CLI_TRACE_INPUT_H
+
+#include "analysis/frames.h"
+#include "cli/command.h"
+
+/* clang-format off */
+#define LP_OPTION_NAME(things) \
+    {"name", 'n', "PATTERN", "only " things " whose whole name matches; * is any text and ? any " \
+                             "character; may be repeated"}
+#define LP_OPTION_PROCESS \
+    {"process", 'p', "PATTERN", "only these processes, by name or pid; may be repeated"}
+#define LP_OPTIONS_TRACKS \
+    {"thread", 't', "PATTERN", "only these threads, by name or id; may be repeated"}, \
+    LP_OPTION_PROCESS
+#define LP_OPTIONS_RANGE \
+    {"from", 0, "TIME", "only from this time since the start, such as 1.5s"}, \
+    {"to", 0, "TIME", "only up to this time"}, \
+    {"frames", 0, "A:B", "only the frames numbered A to B"}, \
+    {"frame-set", 0, "NAME", "the set of frames meant (default: the one with the most)"}
+/* clang-format on */
+
+/* Also starts the progress bar. */
+lapse_trace *lp_trace_input_open(const char *path, unsigned flags);
+/* Says on stderr whether the trace was cut, damaged or lost data, and closes it. That comes last
+ * because reading may find damage. */
+void lp_trace_input_close(lapse_trace *trace, const char *path);
+
+/* Reads whichever of the options above the command has. It fails if they name a thread, a process
+ * or frames that the trace lacks. */
+lp_filter lp_trace_input_filter(const lp_arguments *arguments, lapse_trace *trace);
+void lp_trace_input_filter_free(lp_filter *filter);
+
+/* The set that --frame-set means; fails, listing the sets, if there is none. */
+const lp_frame_set *lp_trace_input_frame_set(const lp_arguments *arguments,
+                                             const lapse_trace *trace, const lp_frames *frames,
+                                             const lp_filter *filter);
+
+#endif
