@@ -8,17 +8,17 @@ export default defineConfig({
     // `lapse` embeds exactly index.html, viewer.js, viewer.css and icon.svg.
     assetsInlineLimit: 0,
     modulePreload: false,
-    rolldownOptions: { output: { entryFileNames: 'viewer.js', assetFileNames: 'viewer[extname]' } },
+    rollupOptions: { output: { entryFileNames: 'viewer.js', assetFileNames: 'viewer[extname]' } },
   },
   test: {
     passWithNoTests: true,
+    fileParallelism: false,
     projects: [
       { test: { name: 'unit', include: ['src/**/*.test.ts'] } },
       {
         test: {
           name: 'browser',
           include: ['tests/**/*.test.ts'],
-          fileParallelism: false,
           testTimeout: 120_000,
           hookTimeout: 120_000,
           expect: { poll: { timeout: 30_000, interval: 30 } },
