@@ -2,6 +2,7 @@
 add_subdirectory(format)
 
 if(LAPSE_BUILD_TOOLS)
+  add_subdirectory(store)
   add_subdirectory(text)
   add_subdirectory(analysis)
   add_subdirectory(cli)

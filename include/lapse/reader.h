@@ -50,7 +50,8 @@ LAPSE_API const lapse_definition *lapse_trace_definition(const lapse_trace *trac
 /* Null past the last. Reading may find damage and so add warnings. */
 LAPSE_API const lapse_warning *lapse_trace_warning(const lapse_trace *trace, size_t index);
 
-/* These two cost nothing but a look at the index. Track 0 means all tracks. */
+/* These two cost nothing but a look at the index. Track 0 means all tracks. Zones are
+ * counted as in lapse_trace_info: the finished ones that were kept. */
 LAPSE_API uint64_t lapse_trace_count_zones(const lapse_trace *trace, lapse_id track);
 LAPSE_API uint64_t lapse_trace_count_events(const lapse_trace *trace, lapse_id track,
                                             lapse_event_type type);

@@ -18,10 +18,28 @@ endif()
 set(sources
     block.c
     bytes.c
+    catalog.c
+    checkpoint_writer.c
     crc32c.c
     durations.c
+    encoder.c
+    event_block.c
+    id_map.c
+    index.c
     map.c
-    notation.c)
+    node_writer.c
+    notation.c
+    outline.c
+    output.c
+    picture.c
+    sections.c
+    summary.c
+    summary_writer.c
+    warnings.c
+    writer.c
+    zone_block.c
+    zone_packer.c
+    zone_unpacker.c)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(LAPSE_FORMAT_SOURCES ${sources} CACHE INTERNAL "The format's sources, which the client holds too")
 

@@ -18,8 +18,9 @@
 #define LP_BLOCK_MAGIC "\xb1LpB"
 #define LP_BLOCK_MAGIC_SIZE 4
 #define LP_BLOCK_HEADER_SIZE 40
-#define LP_MAX_BLOCK_SIZE (8u << 20) /* header included; also the most that a section unpacks to \
-                                      */
+#define LP_MAX_BLOCK_SIZE                                                  \
+    (8u << 20) /* header included; also the most that a section unpacks to \
+                */
 
 /* Times lie within this of zero, so that the difference of any two fits in 64 bits. */
 #define LP_MAX_TIME (INT64_MAX / 2)

@@ -3,8 +3,8 @@
  *
  * It gathers each track's data and hands every finished block to one callback, with the definitions
  * that the block needs always ahead of it. Times are absolute nanoseconds on one clock for the
- * whole file. It is single-threaded. When memory runs out it loses the block in hand, counts the
- * loss and goes on. */
+ * whole file. It is single-threaded, and a sink must not call it. When memory runs out it loses the
+ * block in hand, counts the loss and goes on. */
 #ifndef LAPSE_FORMAT_ENCODER_H
 #define LAPSE_FORMAT_ENCODER_H
 
@@ -98,12 +98,13 @@ typedef struct lp_steps {
     lapse_id track;
     const uint32_t *steps;
     const int64_t *times;
-    uint32_t count; /* may be 0 if there are discards */
+    uint32_t count; /* may be 0, for a block of only discards or the zones that are open */
     const lp_step_notes *notes;
     uint32_t note_count;
     const lp_discards *discards;
     uint32_t discard_count;
-    int64_t discards_from, discards_to; /* when the discarded zones ended */
+    int64_t discards_from,
+        discards_to; /* when the discarded zones ended; with no steps, the time */
 } lp_steps;
 
 /* Makes one zone block and brings `open` up to its end. The block goes to `sink`, or to the

@@ -24,8 +24,13 @@ typedef struct lp_file_identity {
 lp_writer *lp_writer_create(const lp_file_identity *identity, lp_write_function *write,
                             void *context);
 
-/* An lp_block_sink whose context is the writer. Of `block`, only bytes and size must be set. */
-void lp_writer_append(void *writer, const lp_block *block);
+/* How often the index gets a summary, and a checkpoint at the most. The defaults suit recording. */
+void lp_writer_set_intervals(lp_writer *writer, uint64_t zones_per_summary,
+                             uint64_t bytes_per_checkpoint);
+
+/* An lp_block_sink whose context is the writer. Of `block`, only bytes and size must be set, and
+ * any bytes that pass lp_block_is_intact are safe. Blocks of another file's index are ignored. */
+void lp_writer_append(void *context, const lp_block *block);
 
 /* Writes what is buffered. Returns 0, or the errno value of the first failure so far. */
 int lp_writer_flush(lp_writer *writer);

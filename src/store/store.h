@@ -3,13 +3,19 @@
 #ifndef LAPSE_STORE_STORE_H
 #define LAPSE_STORE_STORE_H
 
-#include "format/durations.h"
 #include "format/encoder.h"
+#include "format/summary.h"
 
 #include <lapse/reader.h>
 
+/* A flag for opening: check a small file only as it is read, like a large one. */
+#define LP_OPEN_LAZILY 0x10000u
+
 /* Opens a .lapse file or a folder of them. lapse_trace_open, in src/convert, adds other formats. */
 lapse_trace *lp_store_open(const char *path, unsigned flags, lapse_error *error);
+/* The same for one open file, which may have no name. It takes over `fd`, also if it fails; `name`
+ * is for messages. */
+lapse_trace *lp_store_open_descriptor(int fd, const char *name, unsigned flags, lapse_error *error);
 /* Whether a file that starts with these bytes is a Lapse trace, or a cut piece of one. */
 bool lp_store_recognises(const void *head, size_t size);
 
@@ -39,16 +45,6 @@ void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t 
                       int64_t resolution, void (*visit)(void *context, const lp_span *span),
                       void *context);
 
-typedef struct lp_site_summary {
-    lp_durations durations; /* of the finished zones that were kept */
-    int64_t total_ns;       /* the same with recursion counted once */
-    int64_t self_ns;        /* less children, discarded ones too */
-    int64_t discarded_children_ns;
-    uint64_t unfinished;
-    uint64_t discarded;
-    int64_t discarded_ns;
-} lp_site_summary;
-
 /* Sums the zones of all tracks that lie wholly within [from, to]. Returns an array indexed by id,
  * up to last_id, with null for what has no zones; or null if memory runs out. */
 lp_site_summary **lp_store_summarise(lapse_trace *trace, int64_t from, int64_t to);
@@ -60,8 +56,17 @@ void lp_store_discards(lapse_trace *trace, lapse_id track, int64_t from, int64_t
                        void (*visit)(void *context, lapse_id track, const lp_discards *discards),
                        void *context);
 
-/* Cursors call `report` on their own thread between blocks, and end early if it returns false.
- * The setting is per thread; null removes it. */
+/* The same a block at a time, as steps that have only discards, with their times cut to the range.
+ */
+void lp_store_discard_blocks(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                             void (*visit)(void *context, const lp_steps *block), void *context);
+
+/* Cursors and lp_store_summarise call `report` on their own thread between blocks, and end early if
+ * it returns false. The setting is per thread; null removes it. */
 void lp_store_watch_progress(bool (*report)(void *context, double fraction), void *context);
+/* Makes this thread's later fractions stand for that part of the whole; 0 and 1 reset it. */
+void lp_store_progress_span(double from, double to);
+/* Calls this thread's `report`, for work of other kinds. True if there is none. */
+bool lp_store_report_progress(double fraction);
 
 #endif

@@ -16,6 +16,7 @@ trace_builder *trace_builder_create_as(const char *path, const lp_file_identity 
 
 /* For whatever has no shorthand here: full definitions, warnings. */
 lp_encoder *trace_builder_encoder(trace_builder *builder);
+lp_writer *trace_builder_writer(trace_builder *builder);
 
 /* What is defined next belongs to this process. Without a call, one named "test" is made. */
 lapse_id trace_builder_process(trace_builder *builder, const char *name, int64_t pid);

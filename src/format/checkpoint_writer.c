@@ -1,0 +1,137 @@
+#include "checkpoint_writer.h"
+
+#include "warnings.h"
+
+#include <stdlib.h>
+
+#define CHECKPOINT_PART_BYTES (1u << 20)
+#define CHECKPOINT_SHARE 32        /* they take one part in this of the file, or less */
+#define CHECKPOINT_STREAM_BYTES 16 /* what a stream adds at the least */
+
+bool lp_checkpoint_add_standing(lp_checkpoint_writer *checkpoints, const uint8_t *block,
+                                uint64_t offset) {
+    if (lp_block_read_header(block).type == LP_TYPE_DEFINITIONS) {
+        if (!LP_RESERVE(checkpoints->definitions, checkpoints->definitions_capacity,
+                        checkpoints->definition_count + 1))
+            return false;
+        checkpoints->definitions[checkpoints->definition_count++] = offset;
+        return true;
+    }
+    lp_input records = lp_unpack_section(&checkpoints->unpacker, block, LP_SECTION_RECORDS,
+                                         LP_MAX_BLOCK_SIZE, &checkpoints->records);
+    while (records.left) {
+        lapse_warning warning = lp_get_warning(&records);
+        uint64_t *latest =
+            lp_map_insert(&checkpoints->warnings, lp_warning_key(warning.kind, warning.text));
+        if (!latest)
+            return false;
+        *latest = offset;
+    }
+    return !checkpoints->records.failed;
+}
+
+bool lp_checkpoint_is_due(const lp_checkpoint_writer *checkpoints, const lp_output *output,
+                          const lp_index *index) {
+    uint64_t size = LP_MAX(checkpoints->last_size, index->stream_count * CHECKPOINT_STREAM_BYTES);
+    return output->offset - checkpoints->last_offset >=
+           LP_MAX(checkpoints->least_interval, size * CHECKPOINT_SHARE);
+}
+
+/* Makes a part of the records gathered, if there are more than `bytes` of them. */
+static bool checkpoint_end_part(lp_output *output, lp_section tag, size_t bytes) {
+    if (output->packer.column.size <= bytes)
+        return !output->packer.column.failed;
+    lp_pack_column(&output->packer, tag);
+    bool written = lp_output_plain(output, LP_TYPE_CHECKPOINT_PART);
+    lp_pack_begin(&output->packer);
+    return written;
+}
+
+static int checkpoint_compare_offsets(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static bool checkpoint_write_standing(const lp_checkpoint_writer *checkpoints, lp_output *output) {
+    size_t count = checkpoints->definition_count, position = 0;
+    uint64_t *offsets =
+        (uint64_t *)calloc(count + checkpoints->warnings.count + 1, sizeof *offsets);
+    if (!offsets)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        offsets[i] = checkpoints->definitions[i];
+    for (const lp_map_entry *entry; (entry = lp_map_next(&checkpoints->warnings, &position));)
+        offsets[count++] = entry->value;
+    qsort(offsets, count, sizeof *offsets, checkpoint_compare_offsets);
+    bool written = true;
+    for (size_t i = 0; i < count && written; i++) {
+        uint64_t distance = offsets[i] - (i ? offsets[i - 1] : 0);
+        if (distance)
+            lp_put_varint(&output->packer.column, distance);
+        written = checkpoint_end_part(output, LP_SECTION_STANDING, CHECKPOINT_PART_BYTES);
+    }
+    free(offsets);
+    return written && checkpoint_end_part(output, LP_SECTION_STANDING, 0);
+}
+
+static bool checkpoint_write_summaries(lp_output *output, const lp_index *index) {
+    lp_buffer *column = &output->packer.column;
+    for (size_t i = 0; i < index->summary_count; i++) {
+        const lp_summary_ref *summary = &index->summaries[i];
+        lp_put_varint(column, summary->offset);
+        lp_put_varint(column, summary->first_offset);
+        lp_put_varint(column, summary->end_offset);
+        lp_put_signed(column, summary->begin);
+        lp_put_signed(column, summary->last_time - summary->begin);
+        if (!checkpoint_end_part(output, LP_SECTION_SUMMARIES, CHECKPOINT_PART_BYTES))
+            return false;
+    }
+    return checkpoint_end_part(output, LP_SECTION_SUMMARIES, 0);
+}
+
+static bool checkpoint_write_streams(lp_output *output, const lp_index *index) {
+    lp_buffer *column = &output->packer.column;
+    for (size_t i = 0; i < index->stream_count; i++) {
+        const lp_stream *stream = &index->streams[i];
+        size_t types = LP_TOTALLED_TYPES;
+        while (types && stream->counts[types - 1] == 0)
+            types--;
+        lp_put_varint(column, stream->track);
+        lp_put_varint(column, stream->family);
+        lp_put_varint(column, stream->rows);
+        lp_put_varint(column, stream->open_offset);
+        lp_put_varint(column, types);
+        for (size_t type = 0; type < types; type++)
+            lp_put_varint(column, stream->counts[type]);
+        lp_put_varint(column, stream->root_count);
+        lp_put_refs(column, stream->roots, stream->root_count);
+        if (!checkpoint_end_part(output, LP_SECTION_STREAMS, CHECKPOINT_PART_BYTES))
+            return false;
+    }
+    return checkpoint_end_part(output, LP_SECTION_STREAMS, 0);
+}
+
+void lp_write_checkpoint(lp_checkpoint_writer *checkpoints, lp_output *output,
+                         const lp_index *index) {
+    uint64_t first_offset = output->offset;
+    lp_packer *packer = &output->packer;
+    lp_pack_begin(packer);
+    if (checkpoint_write_standing(checkpoints, output) &&
+        checkpoint_write_summaries(output, index) && checkpoint_write_streams(output, index)) {
+        lp_put_varint(&packer->column, output->offset);
+        lp_put_varint(&packer->column, first_offset);
+        lp_put_varint(&packer->column, index->lost_zones);
+        lp_put_varint(&packer->column, index->lost_events);
+        lp_pack_column(packer, LP_SECTION_OUTLINE);
+        lp_output_plain(output, LP_TYPE_CHECKPOINT);
+    }
+    checkpoints->last_offset = output->offset;
+    checkpoints->last_size = output->offset - first_offset;
+}
+
+void lp_checkpoint_writer_free(lp_checkpoint_writer *checkpoints) {
+    free(checkpoints->definitions);
+    lp_map_free(&checkpoints->warnings);
+    lp_unpacker_free(&checkpoints->unpacker);
+    lp_buffer_free(&checkpoints->records);
+}

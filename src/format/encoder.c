@@ -1,0 +1,340 @@
+#include "encoder.h"
+
+#include "catalog.h"
+#include "event_block.h"
+#include "warnings.h"
+#include "zone_packer.h"
+
+#include <stdlib.h>
+
+#define ENCODER_RECORDS_PER_BLOCK (256u << 10) /* in bytes, of definitions or warnings */
+#define ENCODER_EVENT_MEMORY (8u << 20)        /* for the unfinished event blocks together */
+
+struct lp_encoder {
+    lp_block_sink *sink;
+    void *context;
+    lp_packer packer;
+    lp_zone_packer *zones;
+
+    lp_catalog catalog;
+    lapse_id last_told_id;
+    lp_map redefined; /* the ids up to last_told_id that have changed since */
+    lp_warnings warnings;
+    uint64_t *told_counts; /* of each warning */
+    size_t told_counts_capacity;
+    bool has_untold_warnings;
+
+    /* A stream is a track's events of one family. It has a packer only between two flushes. */
+    lp_event_packer **streams;
+    size_t stream_count, streams_capacity, stream_memory;
+    lp_map stream_places; /* encoder_stream_key to one more than the index */
+    lp_map last_times;    /* of the streams that had a packer before */
+    lp_event_packer *recent_stream;
+
+    /* What was lost for want of memory, until a gap event has said so. */
+    lapse_event loss;
+};
+
+lp_encoder *lp_encoder_create(lp_block_sink *sink, void *context) {
+    lp_encoder *encoder = (lp_encoder *)calloc(1, sizeof *encoder);
+    if (!encoder)
+        return NULL;
+    encoder->sink = sink;
+    encoder->context = context;
+    encoder->zones = lp_zone_packer_create();
+    if (!encoder->zones) {
+        free(encoder);
+        return NULL;
+    }
+    return encoder;
+}
+
+static void encoder_free_streams(lp_encoder *encoder) {
+    for (size_t i = 0; i < encoder->stream_count; i++) {
+        lp_event_packer_free(encoder->streams[i]);
+        free(encoder->streams[i]);
+    }
+    encoder->stream_count = encoder->stream_memory = 0;
+    encoder->recent_stream = NULL;
+    lp_map_free(&encoder->stream_places);
+}
+
+void lp_encoder_destroy(lp_encoder *encoder) {
+    if (!encoder)
+        return;
+    encoder_free_streams(encoder);
+    free((void *)encoder->streams);
+    lp_map_free(&encoder->last_times);
+    lp_warnings_free(&encoder->warnings);
+    free(encoder->told_counts);
+    lp_map_free(&encoder->redefined);
+    lp_catalog_free(&encoder->catalog);
+    lp_zone_packer_destroy(encoder->zones);
+    lp_packer_free(&encoder->packer);
+    free(encoder);
+}
+
+/* Describes the block that the packer holds. */
+static lp_block encoder_block(const lp_encoder *encoder, const lp_block_header *header,
+                              lp_block_role role) {
+    lp_block block;
+    memset(&block, 0, sizeof block);
+    block.bytes = encoder->packer.block.bytes;
+    block.size = encoder->packer.block.size;
+    block.role = role;
+    block.first_time = header->first_time;
+    block.last_time = header->last_time;
+    return block;
+}
+
+static void encoder_count_loss(lp_encoder *encoder, lapse_id track, int64_t time, uint64_t zones,
+                               uint64_t events) {
+    encoder->loss.type = LAPSE_EVENT_GAP;
+    encoder->loss.track = track;
+    encoder->loss.time = time;
+    encoder->loss.number += zones;
+    encoder->loss.size += events;
+}
+
+/* Definitions and warnings, on their way into as many blocks as they take. */
+typedef struct encoder_records {
+    lp_encoder *encoder;
+    lp_block_type type;
+    lp_block_sink *sink;
+    void *context;
+    bool failed;
+} encoder_records;
+
+static encoder_records encoder_begin_records(lp_encoder *encoder, lp_block_type type,
+                                             lp_block_sink *sink, void *context) {
+    encoder_records records = {encoder, type, sink, context, false};
+    lp_pack_begin(&encoder->packer);
+    return records;
+}
+
+/* Sends the records gathered if there are more than `bytes` of them. False if any were lost. */
+static bool encoder_send_records(encoder_records *records, size_t bytes) {
+    lp_packer *packer = &records->encoder->packer;
+    if (packer->column.size > bytes || packer->column.failed) {
+        lp_block_header header;
+        memset(&header, 0, sizeof header);
+        header.type = (uint8_t)records->type;
+        lp_pack_column(packer, LP_SECTION_RECORDS);
+        if (lp_pack_finish(packer, &header)) {
+            lp_block block = encoder_block(records->encoder, &header, LP_BLOCK_STANDING);
+            records->sink(records->context, &block);
+        } else {
+            records->failed = true;
+        }
+        lp_pack_begin(packer);
+    }
+    return !records->failed;
+}
+
+static void encoder_put_definition(encoder_records *records, lapse_id id) {
+    lp_encoder *encoder = records->encoder;
+    lp_put_definition(&encoder->packer.column, lp_catalog_get(&encoder->catalog, id));
+    encoder_send_records(records, ENCODER_RECORDS_PER_BLOCK);
+}
+
+static void encoder_put_warning(encoder_records *records, size_t index) {
+    lp_put_warning(&records->encoder->packer.column, records->encoder->warnings.items[index]);
+    encoder_send_records(records, ENCODER_RECORDS_PER_BLOCK);
+}
+
+/* False if memory ran out; they are then still pending, and nothing that needs them may go. */
+static bool encoder_tell_definitions(lp_encoder *encoder) {
+    if (encoder->last_told_id == encoder->catalog.last_id && encoder->redefined.count == 0)
+        return true;
+    encoder_records records =
+        encoder_begin_records(encoder, LP_TYPE_DEFINITIONS, encoder->sink, encoder->context);
+    for (lapse_id id = encoder->last_told_id + 1; id <= encoder->catalog.last_id; id++)
+        encoder_put_definition(&records, id);
+    size_t position = 0;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&encoder->redefined, &position));)
+        encoder_put_definition(&records, (lapse_id)entry->key);
+    if (!encoder_send_records(&records, 0))
+        return false;
+    encoder->last_told_id = encoder->catalog.last_id;
+    lp_map_free(&encoder->redefined);
+    return true;
+}
+
+static void encoder_tell_warnings(lp_encoder *encoder) {
+    if (!encoder->has_untold_warnings)
+        return;
+    encoder_records records =
+        encoder_begin_records(encoder, LP_TYPE_WARNINGS, encoder->sink, encoder->context);
+    for (size_t i = 0; i < encoder->warnings.count; i++)
+        if (encoder->warnings.items[i]->count != encoder->told_counts[i])
+            encoder_put_warning(&records, i);
+    if (!encoder_send_records(&records, 0))
+        return;
+    for (size_t i = 0; i < encoder->warnings.count; i++)
+        encoder->told_counts[i] = encoder->warnings.items[i]->count;
+    encoder->has_untold_warnings = false;
+}
+
+void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context) {
+    encoder_records records = encoder_begin_records(encoder, LP_TYPE_DEFINITIONS, sink, context);
+    for (lapse_id id = 1; id <= encoder->catalog.last_id; id++)
+        encoder_put_definition(&records, id);
+    encoder_send_records(&records, 0);
+    records.type = LP_TYPE_WARNINGS;
+    for (size_t i = 0; i < encoder->warnings.count; i++)
+        encoder_put_warning(&records, i);
+    encoder_send_records(&records, 0);
+}
+
+lapse_id lp_encoder_define(lp_encoder *encoder, const lapse_definition *definition) {
+    if (!lp_zone_packer_allow(encoder->zones, encoder->catalog.last_id + 1))
+        return 0;
+    return lp_catalog_add(&encoder->catalog, definition);
+}
+
+void lp_encoder_redefine(lp_encoder *encoder, const lapse_definition *definition) {
+    lapse_id id = definition->id;
+    if (lp_catalog_replace(&encoder->catalog, definition) && id <= encoder->last_told_id)
+        lp_map_insert(&encoder->redefined, id);
+}
+
+const lapse_definition *lp_encoder_definition(const lp_encoder *encoder, lapse_id id) {
+    return lp_catalog_get(&encoder->catalog, id);
+}
+
+void lp_encoder_warn(lp_encoder *encoder, const char *kind, const char *text, uint64_t count) {
+    size_t next = encoder->warnings.count;
+    if (count == 0 || !LP_RESERVE(encoder->told_counts, encoder->told_counts_capacity, next + 1))
+        return;
+    encoder->told_counts[next] = 0;
+    lapse_warning *warning = lp_warnings_entry(&encoder->warnings, kind, text);
+    if (warning) {
+        warning->count += count;
+        encoder->has_untold_warnings = true;
+    }
+}
+
+static uint64_t encoder_stream_key(lapse_id track, unsigned family) {
+    return (uint64_t)track << 16 | family;
+}
+
+static void encoder_send_events(lp_encoder *encoder, lp_event_packer *stream) {
+    if (stream->size == 0)
+        return;
+    uint64_t count = lp_outline_total(&stream->outline);
+    bool told = encoder_tell_definitions(encoder);
+    if (lp_pack_events(stream, &encoder->packer) && told) {
+        lp_block block = encoder_block(encoder, &stream->header, LP_BLOCK_DATA);
+        block.event_count = count;
+        encoder->sink(encoder->context, &block);
+    } else {
+        if (stream->header.family == LAPSE_FAMILY_STATE)
+            count -= stream->outline.counts[LAPSE_EVENT_GAP % LP_TYPES_IN_FAMILY];
+        encoder_count_loss(encoder, stream->header.track, stream->header.last_time,
+                           stream->outline.lost_zones, stream->outline.lost_events + count);
+    }
+    lp_event_packer_clear(stream);
+}
+
+static void encoder_flush_events(lp_encoder *encoder) {
+    for (size_t i = 0; i < encoder->stream_count; i++) {
+        lp_event_packer *stream = encoder->streams[i];
+        encoder_send_events(encoder, stream);
+        uint64_t *last_time = lp_map_find(
+            &encoder->last_times, encoder_stream_key(stream->header.track, stream->header.family));
+        *last_time = (uint64_t)stream->header.last_time;
+    }
+    encoder_free_streams(encoder);
+}
+
+static lp_event_packer *encoder_open_stream(lp_encoder *encoder, lapse_id track, uint16_t family) {
+    uint64_t key = encoder_stream_key(track, family);
+    uint64_t *place = lp_map_insert(&encoder->stream_places, key);
+    if (!place || *place)
+        return place ? encoder->streams[*place - 1] : NULL;
+    bool is_first = !lp_map_find(&encoder->last_times, key);
+    uint64_t *last_time = lp_map_insert(&encoder->last_times, key);
+    if (last_time && is_first)
+        *last_time = (uint64_t)-LP_MAX_TIME;
+    if (!last_time ||
+        !LP_RESERVE(encoder->streams, encoder->streams_capacity, encoder->stream_count + 1))
+        return NULL;
+    lp_event_packer *stream = (lp_event_packer *)calloc(1, sizeof *stream);
+    if (!stream)
+        return NULL;
+    stream->header.track = track;
+    stream->header.family = family;
+    stream->header.last_time = (int64_t)*last_time;
+    encoder->streams[encoder->stream_count++] = stream;
+    encoder->stream_memory += lp_event_packer_memory(stream);
+    *place = encoder->stream_count;
+    return stream;
+}
+
+void lp_encoder_event(lp_encoder *encoder, const lapse_event *event) {
+    uint16_t family = (uint16_t)((unsigned)event->type / LP_TYPES_IN_FAMILY);
+    if (event->track == 0 || family == LP_FAMILY_ZONES)
+        return;
+    lp_event_packer *stream = encoder->recent_stream;
+    if (!stream || stream->header.track != event->track || stream->header.family != family)
+        stream = encoder->recent_stream = encoder_open_stream(encoder, event->track, family);
+    if (!stream) {
+        bool is_gap = event->type == LAPSE_EVENT_GAP;
+        encoder_count_loss(encoder, event->track, event->time, is_gap ? event->number : 0,
+                           is_gap ? event->size : 1);
+        return;
+    }
+    int64_t time = LP_MIN(event->time, LP_MAX_TIME);
+    encoder->stream_memory -= lp_event_packer_memory(stream);
+    lp_event_packer_add(stream, event, LP_MAX(time, stream->header.last_time));
+    encoder->stream_memory += lp_event_packer_memory(stream);
+    if (stream->size >= LP_EVENT_BLOCK_TARGET)
+        encoder_send_events(encoder, stream);
+    if (encoder->stream_memory > ENCODER_EVENT_MEMORY)
+        encoder_flush_events(encoder);
+}
+
+void lp_encoder_flush(lp_encoder *encoder) {
+    encoder_tell_definitions(encoder);
+    encoder_flush_events(encoder);
+    if (encoder->loss.number || encoder->loss.size) {
+        lapse_event gap = encoder->loss;
+        memset(&encoder->loss, 0, sizeof encoder->loss);
+        lp_encoder_event(encoder, &gap);
+        encoder_flush_events(encoder);
+    }
+    encoder_tell_warnings(encoder);
+}
+
+static void encoder_send_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,
+                               lp_block_sink *sink, void *context) {
+    bool told = encoder_tell_definitions(encoder);
+    const lp_zone_block *decoded = lp_pack_zones(encoder->zones, &encoder->packer, steps, open);
+    if (decoded && told) {
+        lp_block block = encoder_block(encoder, &decoded->header, LP_BLOCK_DATA);
+        block.zone_count = decoded->outline.counts[LP_COUNT_FINISHED];
+        block.decoded = decoded;
+        sink(context, &block);
+    } else if (steps->count) {
+        uint64_t lost = 0;
+        for (uint32_t i = 0; i < steps->count; i++)
+            lost += steps->steps[i] >= LP_STEP_END && steps->steps[i] != LP_STEP_RETRACT;
+        encoder_count_loss(encoder, steps->track, steps->times[steps->count - 1], lost, 0);
+    }
+}
+
+void lp_encoder_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,
+                      lp_block_sink *sink, void *context) {
+    if (steps->count == 0 && steps->discard_count == 0 && open->depth == 0)
+        return;
+    lp_steps part = *steps;
+    for (uint32_t left = steps->discard_count;; part.discards += part.discard_count) {
+        part.discard_count = LP_MIN(left, LP_MAX_DISCARD_ROWS);
+        encoder_send_zones(encoder, &part, open, sink ? sink : encoder->sink,
+                           sink ? context : encoder->context);
+        left -= part.discard_count;
+        if (left == 0)
+            return;
+        part.count = part.note_count = 0;
+    }
+}

@@ -1,0 +1,128 @@
+#include "node_writer.h"
+
+#include <stdlib.h>
+
+#define NODES_PICTURE_MEMORY (24u << 20)
+/* A parent spans about LP_FAN_OUT times as long, so this loses nothing that it would show. */
+#define NODES_COARSENING (LP_FAN_OUT / 2)
+#define NODES_SIZE_BYTES 4
+
+/* A stream's waiting pictures are a stack, each followed by its size. The top one belongs to the
+ * last root; the stack may have lost its bottom. */
+static void nodes_drop_pictures(lp_node_writer *nodes, lp_stream *stream) {
+    lp_buffer *stack = (lp_buffer *)stream->attached;
+    if (!stack)
+        return;
+    nodes->memory -= sizeof *stack + stack->capacity;
+    lp_buffer_free(stack);
+    free(stack);
+    stream->attached = NULL;
+}
+
+/* A null picture is one that could not be made. */
+static void nodes_push_picture(lp_node_writer *nodes, lp_stream *stream,
+                               const lp_picture *picture) {
+    if (picture && !stream->attached) {
+        stream->attached = calloc(1, sizeof(lp_buffer));
+        nodes->memory += stream->attached ? sizeof(lp_buffer) : 0;
+    }
+    lp_buffer *stack = (lp_buffer *)stream->attached;
+    if (picture && stack) {
+        int64_t resolution = LP_MIN(picture->resolution, INT64_MAX / NODES_COARSENING);
+        lp_picture_begin(&nodes->coarse, resolution * NODES_COARSENING, INT64_MIN, INT64_MAX);
+        lp_picture_add_picture(&nodes->coarse, picture);
+        if (lp_picture_finish(&nodes->coarse) && nodes->coarse.count <= LP_MAX_STORED_MARKS) {
+            size_t start = stack->size, capacity = stack->capacity;
+            uint8_t size[NODES_SIZE_BYTES];
+            lp_put_picture(stack, &nodes->coarse);
+            lp_write_fixed(size, stack->size - start, sizeof size);
+            lp_put_bytes(stack, size, sizeof size);
+            nodes->memory += stack->capacity - capacity;
+            if (!stack->failed)
+                return;
+        }
+    }
+    nodes_drop_pictures(nodes, stream);
+}
+
+/* Pops the children's pictures and merges them. Null if any is missing. */
+static const lp_picture *nodes_merge_pictures(lp_node_writer *nodes, lp_stream *stream,
+                                              const lp_ref *node) {
+    lp_buffer *stack = (lp_buffer *)stream->attached;
+    lp_input children[LP_FAN_OUT];
+    int64_t resolution = lp_picture_resolution(node->first_time, node->last_time);
+    for (size_t i = LP_FAN_OUT; i-- > 0;) {
+        if (!stack || stack->size == 0)
+            return NULL;
+        size_t size = lp_read_u32(stack->bytes + stack->size - NODES_SIZE_BYTES);
+        stack->size -= size + NODES_SIZE_BYTES;
+        children[i] = lp_input_of(stack->bytes + stack->size, size);
+        resolution = LP_MAX(resolution, lp_stored_resolution(children[i]));
+    }
+    lp_picture_begin(&nodes->merged, resolution, INT64_MIN, INT64_MAX);
+    for (size_t i = 0; i < LP_FAN_OUT; i++)
+        lp_picture_add_stored(&nodes->merged, children[i], NULL);
+    return lp_picture_finish(&nodes->merged) ? &nodes->merged : NULL;
+}
+
+static bool nodes_write_one(lp_node_writer *nodes, lp_output *output, lp_stream *stream) {
+    const lp_ref *children = stream->roots + stream->root_count - LP_FAN_OUT;
+    lp_ref node = lp_ref_above(children, LP_FAN_OUT, output->offset);
+    lp_packer *packer = &output->packer;
+    lp_pack_begin(packer);
+    lp_put_refs(&packer->column, children, LP_FAN_OUT);
+    lp_pack_column(packer, LP_SECTION_OUTLINE);
+
+    const lp_picture *picture = nodes_merge_pictures(nodes, stream, &node);
+    uint64_t leaves = 1;
+    for (unsigned level = 0; level < node.level; level++)
+        leaves *= LP_FAN_OUT;
+    if (picture && lp_picture_is_worth_keeping(picture, node.count, leaves)) {
+        lp_put_picture(&packer->column, picture);
+        lp_pack_column(packer, LP_SECTION_PICTURE);
+    }
+    nodes_push_picture(nodes, stream, picture);
+
+    lp_block_header header = {LP_TYPE_NODE,  LP_CODEC_RAW,    stream->family, 0,
+                              stream->track, node.first_time, node.last_time};
+    lp_stream_add_node(stream, node.offset);
+    return lp_output_packed(output, &header);
+}
+
+/* Drops the pictures of the streams that have been idle longest, until there is room to spare. */
+static void nodes_sweep(lp_node_writer *nodes, lp_index *index, uint64_t end_offset) {
+    uint64_t idle_before = nodes->swept_offset;
+    while (nodes->memory > (size_t)NODES_PICTURE_MEMORY / 4 * 3 && idle_before < end_offset) {
+        idle_before += (end_offset - idle_before + 1) / 2;
+        for (size_t i = 0; i < index->stream_count; i++) {
+            lp_stream *stream = &index->streams[i];
+            if (stream->attached && stream->roots[stream->root_count - 1].offset < idle_before)
+                nodes_drop_pictures(nodes, stream);
+        }
+    }
+    nodes->swept_offset = idle_before;
+}
+
+bool lp_write_nodes(lp_node_writer *nodes, lp_output *output, lp_index *index, lp_stream *stream,
+                    const lp_zone_block *leaf) {
+    if (leaf && leaf->picture)
+        nodes_push_picture(nodes, stream, leaf->picture);
+    else if (leaf)
+        nodes_push_picture(nodes, stream,
+                           lp_picture_of_block(&nodes->merged, leaf) ? &nodes->merged : NULL);
+    while (stream->root_count >= LP_FAN_OUT &&
+           stream->roots[stream->root_count - LP_FAN_OUT].level ==
+               stream->roots[stream->root_count - 1].level)
+        if (!nodes_write_one(nodes, output, stream))
+            return false;
+    if (nodes->memory > NODES_PICTURE_MEMORY)
+        nodes_sweep(nodes, index, output->offset);
+    return true;
+}
+
+void lp_node_writer_free(lp_node_writer *nodes, lp_index *index) {
+    for (size_t i = 0; i < index->stream_count; i++)
+        nodes_drop_pictures(nodes, &index->streams[i]);
+    lp_picture_free(&nodes->merged);
+    lp_picture_free(&nodes->coarse);
+}

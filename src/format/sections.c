@@ -1,0 +1,157 @@
+#include "sections.h"
+
+#ifdef LAPSE_HAVE_ZSTD
+#include <zstd.h>
+
+/* Below this, zstd's own framing eats what it saves. */
+#define SECTION_WORTH_COMPRESSING 96
+
+/* The size, or 0 if it would not be smaller than `size`. */
+static size_t section_compress(lp_packer *packer, uint8_t *to, const uint8_t *bytes, size_t size) {
+    if (size < SECTION_WORTH_COMPRESSING)
+        return 0;
+    if (!packer->compressor)
+        packer->compressor = ZSTD_createCCtx();
+    if (!packer->compressor)
+        return 0;
+    size_t packed =
+        ZSTD_compressCCtx((ZSTD_CCtx *)packer->compressor, to, size - 1, bytes, size, 1);
+    return ZSTD_isError(packed) ? 0 : packed;
+}
+
+static bool section_decompress(lp_unpacker *unpacker, uint8_t *to, size_t size, lp_input packed) {
+    if (!unpacker->decompressor)
+        unpacker->decompressor = ZSTD_createDCtx();
+    return unpacker->decompressor && ZSTD_decompressDCtx((ZSTD_DCtx *)unpacker->decompressor, to,
+                                                         size, packed.at, packed.left) == size;
+}
+#endif
+
+bool lp_codec_is_known(unsigned codec) {
+#ifdef LAPSE_HAVE_ZSTD
+    if (codec == LP_CODEC_ZSTD)
+        return true;
+#endif
+    return codec == LP_CODEC_RAW;
+}
+
+void lp_pack_begin(lp_packer *packer) {
+    lp_buffer_clear(&packer->block);
+    lp_buffer_clear(&packer->column);
+    packer->codec = LP_CODEC_RAW;
+    if (lp_buffer_room(&packer->block, LP_BLOCK_HEADER_SIZE))
+        packer->block.size = LP_BLOCK_HEADER_SIZE;
+}
+
+void lp_pack_bytes(lp_packer *packer, lp_section tag, const uint8_t *bytes, size_t size) {
+    const size_t most_framing = (size_t)4 * LP_MAX_VARINT;
+    if (size > LP_MAX_BLOCK_SIZE)
+        packer->block.failed = true;
+    uint8_t *start = size ? lp_buffer_room(&packer->block, most_framing + size) : NULL;
+    if (!start)
+        return;
+    size_t packed = 0;
+#ifdef LAPSE_HAVE_ZSTD
+    if (tag != LP_SECTION_OUTLINE)
+        packed = section_compress(packer, start + most_framing, bytes, size);
+#endif
+    uint8_t *at = lp_write_varint(start, (uint64_t)tag);
+    at = lp_write_varint(at, packed ? LP_CODEC_ZSTD : LP_CODEC_RAW);
+    at = lp_write_varint(at, size);
+    if (packed) {
+        at = lp_write_varint(at, packed);
+        bytes = start + most_framing;
+        size = packed;
+        packer->codec = LP_CODEC_ZSTD;
+    }
+    memmove(at, bytes, size);
+    packer->block.size += (size_t)(at - start) + size;
+}
+
+void lp_pack_buffer(lp_packer *packer, lp_section tag, lp_buffer *buffer) {
+    packer->block.failed |= buffer->failed;
+    lp_pack_bytes(packer, tag, buffer->bytes, buffer->size);
+    lp_buffer_clear(buffer);
+}
+
+void lp_pack_column(lp_packer *packer, lp_section tag) {
+    lp_pack_buffer(packer, tag, &packer->column);
+}
+
+bool lp_pack_finish(lp_packer *packer, lp_block_header *header) {
+    if (packer->block.failed || packer->block.size > LP_MAX_BLOCK_SIZE)
+        return false;
+    header->size = (uint32_t)packer->block.size;
+    header->codec = packer->codec;
+    lp_block_write_header(packer->block.bytes, header);
+    return true;
+}
+
+void lp_packer_free(lp_packer *packer) {
+#ifdef LAPSE_HAVE_ZSTD
+    ZSTD_freeCCtx((ZSTD_CCtx *)packer->compressor);
+#endif
+    packer->compressor = NULL;
+    lp_buffer_free(&packer->block);
+    lp_buffer_free(&packer->column);
+}
+
+typedef struct section_found {
+    lp_input stored;
+    uint64_t codec, size;
+} section_found;
+
+static section_found section_find(const uint8_t *block, lp_section tag) {
+    lp_input body = lp_input_of(block + LP_BLOCK_HEADER_SIZE,
+                                lp_block_read_header(block).size - LP_BLOCK_HEADER_SIZE);
+    while (body.left) {
+        section_found found;
+        uint64_t found_tag = lp_get_varint(&body);
+        found.codec = lp_get_varint(&body);
+        found.size = lp_get_varint(&body);
+        found.stored =
+            lp_get_bytes(&body, found.codec == LP_CODEC_RAW ? found.size : lp_get_varint(&body));
+        if (found_tag == (uint64_t)tag)
+            return found;
+    }
+    section_found absent = {body, LP_CODEC_RAW, 0};
+    return absent;
+}
+
+lp_input lp_raw_section(const uint8_t *block, lp_section tag) {
+    section_found found = section_find(block, tag);
+    if (found.codec != LP_CODEC_RAW)
+        lp_input_fail(&found.stored);
+    return found.stored;
+}
+
+lp_input lp_unpack_section(lp_unpacker *unpacker, const uint8_t *block, lp_section tag, size_t most,
+                           lp_buffer *into) {
+    section_found found = section_find(block, tag);
+    lp_input failed = {NULL, 0, true};
+    lp_buffer_clear(into);
+    if (found.stored.failed || found.size > most)
+        return failed;
+    if (found.codec == LP_CODEC_RAW) {
+        lp_put_bytes(into, found.stored.at, found.stored.left);
+        return into->failed ? failed : lp_input_of(into->bytes, into->size);
+    }
+#ifdef LAPSE_HAVE_ZSTD
+    size_t size = (size_t)found.size;
+    if (found.codec == LP_CODEC_ZSTD && lp_buffer_room(into, size) &&
+        section_decompress(unpacker, into->bytes, size, found.stored)) {
+        into->size = size;
+        return lp_input_of(into->bytes, size);
+    }
+#else
+    (void)unpacker;
+#endif
+    return failed;
+}
+
+void lp_unpacker_free(lp_unpacker *unpacker) {
+#ifdef LAPSE_HAVE_ZSTD
+    ZSTD_freeDCtx((ZSTD_DCtx *)unpacker->decompressor);
+#endif
+    unpacker->decompressor = NULL;
+}

@@ -1,0 +1,244 @@
+#include "summary.h"
+
+#include <stdlib.h>
+
+/* What the map and the allocator add to each site. */
+#define SUMMARY_SITE_OVERHEAD 64
+
+static lp_site_summary *summary_site(lp_summary *summary, lapse_id id) {
+    uint64_t *address = lp_map_insert(&summary->sites, id);
+    if (address && *address == 0) {
+        *address = (uintptr_t)calloc(1, sizeof(lp_site_summary));
+        summary->memory += sizeof(lp_site_summary) + SUMMARY_SITE_OVERHEAD;
+    }
+    lp_map_entry entry = {id, address ? *address : 0};
+    if (entry.value == 0) {
+        lp_map_remove(&summary->sites, id);
+        summary->failed = true;
+    }
+    return lp_summary_at(&entry);
+}
+
+static bool summary_widen(lp_summary *summary, lp_durations *durations, int64_t min, int64_t max) {
+    size_t before = durations->bucket_count;
+    summary->failed |= !lp_durations_widen(durations, min, max);
+    summary->memory += (durations->bucket_count - before) * sizeof *durations->buckets;
+    return !summary->failed;
+}
+
+/* What is rare about a zone: it is its site's first in the block, unfinished, or a new extreme.
+ * Returns its site's sums, or null if there is nothing more to add. */
+static lp_site_summary *summary_prepare(lp_summary *summary, const lp_zone_block *block,
+                                        const lp_ended_zone *zone) {
+    lp_site_summary **site = &summary->by_code[zone->code];
+    if (!*site)
+        *site = summary_site(summary, block->sites[zone->code]);
+    if (!*site)
+        return NULL;
+    if (zone->flags & LAPSE_ZONE_UNFINISHED) {
+        (*site)->unfinished++;
+        return NULL;
+    }
+    int64_t ns = zone->end - zone->begin;
+    return summary_widen(summary, &(*site)->durations, ns, ns) ? *site : NULL;
+}
+
+void lp_summary_add_zones(lp_summary *summary, const lp_zone_block *block, int64_t from,
+                          int64_t to) {
+    if (!LP_RESERVE(summary->by_code, summary->by_code_capacity, block->code_count)) {
+        summary->failed = true;
+        return;
+    }
+    lp_site_summary **const by_code = summary->by_code;
+    for (size_t code = 0; code < block->code_count; code++)
+        by_code[code] = NULL;
+    /* Zones are in order of their ends. */
+    size_t count = block->zone_count;
+    while (count && block->zones[count - 1].end > to)
+        count--;
+    for (const lp_ended_zone *zone = block->zones; count; count--, zone++) {
+        if (zone->begin < from)
+            continue;
+        int64_t ns = zone->end - zone->begin;
+        lp_site_summary *site = by_code[zone->code];
+        if (!site || zone->flags || !site->durations.buckets || ns < site->durations.min ||
+            ns > site->durations.max) {
+            site = summary_prepare(summary, block, zone);
+            if (!site)
+                continue;
+        }
+        site->total_ns = lp_wrapping_add(site->total_ns, ns - zone->recursive_ns);
+        site->self_ns = lp_wrapping_add(site->self_ns, ns - zone->child_ns);
+        lp_durations_add_within(&site->durations, ns);
+    }
+}
+
+void lp_summary_add_discards(lp_summary *summary, const lp_discards *row) {
+    lp_site_summary *site = row->site ? summary_site(summary, row->site) : NULL;
+    if (!site)
+        return;
+    if (row->count) {
+        site->discarded += row->count;
+        site->discarded_ns = lp_wrapping_add(site->discarded_ns, row->total_ns);
+    } else {
+        site->discarded_children_ns = lp_wrapping_add(site->discarded_children_ns, row->total_ns);
+        site->self_ns = lp_wrapping_subtract(site->self_ns, row->total_ns);
+    }
+}
+
+static void summary_add_site(lp_summary *summary, lapse_id id, const lp_site_summary *from) {
+    lp_site_summary *site = summary_site(summary, id);
+    if (!site)
+        return;
+    if (from->durations.count &&
+        summary_widen(summary, &site->durations, from->durations.min, from->durations.max))
+        lp_durations_merge(&site->durations, &from->durations);
+    site->total_ns = lp_wrapping_add(site->total_ns, from->total_ns);
+    site->self_ns = lp_wrapping_add(site->self_ns, from->self_ns);
+    site->discarded_children_ns =
+        lp_wrapping_add(site->discarded_children_ns, from->discarded_children_ns);
+    site->unfinished += from->unfinished;
+    site->discarded += from->discarded;
+    site->discarded_ns = lp_wrapping_add(site->discarded_ns, from->discarded_ns);
+}
+
+void lp_summary_add_summary(lp_summary *summary, const lp_summary *other) {
+    size_t position = 0;
+    summary->failed |= other->failed;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&other->sites, &position));)
+        summary_add_site(summary, (lapse_id)entry->key, lp_summary_at(entry));
+}
+
+static void summary_put_durations(lp_buffer *records, const lp_durations *durations) {
+    lp_put_varint(records, durations->count);
+    if (durations->count == 0)
+        return;
+    uint64_t square_bits;
+    uint8_t squares[sizeof square_bits];
+    memcpy(&square_bits, &durations->sum_of_squares, sizeof square_bits);
+    lp_write_fixed(squares, square_bits, sizeof squares);
+    lp_put_varint(records, (uint64_t)durations->min);
+    lp_put_varint(records, (uint64_t)(durations->max - durations->min));
+    lp_put_varint(records, (uint64_t)durations->sum);
+    lp_put_bytes(records, squares, sizeof squares);
+    for (uint32_t i = 0, empty = 0; i < durations->bucket_count; i++, empty++) {
+        if (durations->buckets[i]) {
+            lp_put_varint(records, empty);
+            lp_put_varint(records, durations->buckets[i]);
+            empty = 0;
+        }
+    }
+}
+
+static int summary_compare_entries(const void *left, const void *right) {
+    uint64_t a = ((const lp_map_entry *)left)->key, b = ((const lp_map_entry *)right)->key;
+    return (a > b) - (a < b);
+}
+
+void lp_put_summary(lp_buffer *records, const lp_summary *summary) {
+    lp_map_entry *entries = (lp_map_entry *)malloc((summary->sites.count + 1) * sizeof *entries);
+    if (!entries) {
+        records->failed = true;
+        return;
+    }
+    size_t count = 0, position = 0;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&summary->sites, &position));)
+        entries[count++] = *entry;
+    qsort(entries, count, sizeof *entries, summary_compare_entries);
+    for (size_t i = 0; i < count; i++) {
+        const lp_site_summary *site = lp_summary_at(&entries[i]);
+        lp_put_varint(records, entries[i].key - (i ? entries[i - 1].key : 0));
+        summary_put_durations(records, &site->durations);
+        lp_put_signed(records, lp_wrapping_subtract(site->durations.sum, site->total_ns));
+        lp_put_signed(records, site->self_ns);
+        lp_put_signed(records, site->discarded_children_ns);
+        lp_put_varint(records, site->unfinished);
+        lp_put_varint(records, site->discarded);
+        lp_put_signed(records, site->discarded_ns);
+    }
+    free(entries);
+}
+
+/* Reads everything but the buckets, and returns those as they are stored. */
+static lp_input summary_get_durations(lp_input *records, lp_durations *durations) {
+    durations->count = lp_get_varint(records);
+    if (durations->count == 0)
+        return lp_input_of(NULL, 0);
+    durations->min = (int64_t)lp_get_at_most(records, INT64_MAX);
+    durations->max =
+        durations->min + (int64_t)lp_get_at_most(records, (uint64_t)(INT64_MAX - durations->min));
+    durations->sum = (int64_t)lp_get_varint(records);
+    lp_input squares = lp_get_bytes(records, sizeof(uint64_t));
+    uint64_t square_bits = squares.failed ? 0 : lp_read_u64(squares.at);
+    memcpy(&durations->sum_of_squares, &square_bits, sizeof square_bits);
+
+    lp_input buckets = *records;
+    uint64_t above = lp_durations_bucket(durations->max) - lp_durations_bucket(durations->min);
+    for (uint64_t left = durations->count; left && !records->failed;) {
+        above -= lp_get_at_most(records, above);
+        left -= lp_get_at_most(records, left);
+    }
+    buckets.left -= records->left;
+    return buckets;
+}
+
+/* The buckets go straight into place, since most of a wide range of them are empty. */
+static void summary_add_buckets(lp_summary *summary, lapse_id id, const lp_durations *stored,
+                                lp_input buckets) {
+    lp_site_summary *site = summary_site(summary, id);
+    if (!site || !summary_widen(summary, &site->durations, stored->min, stored->max))
+        return;
+    lp_durations *durations = &site->durations;
+    size_t at = lp_durations_bucket(stored->min) - durations->first_bucket;
+    while (buckets.left) {
+        at += (size_t)lp_get_varint(&buckets);
+        durations->buckets[at] += lp_get_varint(&buckets);
+    }
+    durations->count += stored->count;
+    durations->sum = lp_wrapping_add(durations->sum, stored->sum);
+    durations->sum_of_squares += stored->sum_of_squares;
+}
+
+/* With a null summary it only checks the records. */
+static bool summary_read(lp_summary *summary, lp_input records, const lp_id_map *ids) {
+    for (lapse_id stored_id = 0; records.left;) {
+        stored_id += lp_get_u32(&records);
+        lapse_id id = lp_map_id(ids, stored_id);
+        lp_site_summary site;
+        memset(&site, 0, sizeof site);
+        lp_durations durations = site.durations;
+        lp_input buckets = summary_get_durations(&records, &durations);
+        site.total_ns = lp_wrapping_subtract(durations.sum, lp_get_signed(&records));
+        site.self_ns = lp_get_signed(&records);
+        site.discarded_children_ns = lp_get_signed(&records);
+        site.unfinished = lp_get_varint(&records);
+        site.discarded = lp_get_varint(&records);
+        site.discarded_ns = lp_get_signed(&records);
+        if (id == 0 || !(durations.sum_of_squares >= 0))
+            return false;
+        if (summary)
+            summary_add_site(summary, id, &site);
+        if (summary && durations.count)
+            summary_add_buckets(summary, id, &durations, buckets);
+    }
+    return !records.failed;
+}
+
+bool lp_summary_add_stored(lp_summary *summary, lp_input records, const lp_id_map *ids) {
+    return summary_read(NULL, records, ids) && summary_read(summary, records, ids);
+}
+
+void lp_site_summary_destroy(lp_site_summary *site) {
+    if (site)
+        lp_durations_free(&site->durations);
+    free(site);
+}
+
+void lp_summary_free(lp_summary *summary) {
+    size_t position = 0;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&summary->sites, &position));)
+        lp_site_summary_destroy(lp_summary_at(entry));
+    lp_map_free(&summary->sites);
+    free((void *)summary->by_code);
+    memset(summary, 0, sizeof *summary);
+}

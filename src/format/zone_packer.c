@@ -1,0 +1,274 @@
+#include "zone_packer.h"
+
+#include "picture.h"
+#include "text.h"
+
+#include <stdlib.h>
+
+/* Fewer zones than this unpack about as fast as their picture would. */
+#define PACKER_FEWEST_PICTURED 256
+
+struct lp_zone_packer {
+    lp_zone_block block;
+    lp_picture picture;
+    lp_buffer texts;
+    /* By packer_key: one more than the code, or 0 for a site that is not in the block yet. */
+    uint16_t *code_of;
+    size_t key_count, code_of_capacity;
+    size_t long_delta_count; /* their steps are listed in replay.by_step */
+    uint8_t step_bytes[2 * LP_MAX_STEPS];
+    uint8_t delta_bytes[LP_MAX_STEPS];
+    lp_replay_state replay;
+};
+
+/* Gives the ends the keys 0 to 3 and the sites those from 4 on, without a branch. */
+static size_t packer_key(uint32_t step) {
+    return (step & ~LP_STEP_END) + (size_t)(~step >> 31) * LP_FIRST_SITE_CODE;
+}
+
+lp_zone_packer *lp_zone_packer_create(void) {
+    lp_zone_packer *zones = (lp_zone_packer *)calloc(1, sizeof *zones);
+    if (!zones)
+        return NULL;
+    if (!lp_zone_packer_allow(zones, 0) ||
+        !LP_RESERVE(zones->block.sites, zones->block.sites_capacity, LP_MAX_CODES) ||
+        !lp_zone_block_reserve(&zones->block, LAPSE_MAX_DEPTH, LP_MAX_STEPS)) {
+        lp_zone_packer_destroy(zones);
+        return NULL;
+    }
+    for (uint16_t code = 0; code < LP_FIRST_SITE_CODE; code++) {
+        zones->code_of[code] = (uint16_t)(code + 1);
+        zones->block.sites[code] = 0;
+    }
+    return zones;
+}
+
+void lp_zone_packer_destroy(lp_zone_packer *zones) {
+    if (!zones)
+        return;
+    lp_zone_block_free(&zones->block);
+    lp_picture_free(&zones->picture);
+    lp_buffer_free(&zones->texts);
+    free(zones->code_of);
+    free(zones);
+}
+
+bool lp_zone_packer_allow(lp_zone_packer *zones, lapse_id last_id) {
+    size_t key_count = packer_key(last_id) + 1;
+    if (!LP_RESERVE(zones->code_of, zones->code_of_capacity, key_count))
+        return false;
+    while (zones->key_count < key_count)
+        zones->code_of[zones->key_count++] = 0;
+    return true;
+}
+
+/* The code of a step, or LP_MAX_CODES if it is none. */
+static inline size_t packer_code(lp_zone_packer *zones, uint32_t step) {
+    size_t key = packer_key(step);
+    if (key >= zones->key_count)
+        return LP_MAX_CODES;
+    if (zones->code_of[key] == 0) {
+        if (step == 0 || step >= LP_STEP_END)
+            return LP_MAX_CODES;
+        zones->block.sites[zones->block.code_count++] = step;
+        zones->code_of[key] = (uint16_t)zones->block.code_count;
+    }
+    return (size_t)zones->code_of[key] - 1;
+}
+
+static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *open) {
+    if (open->depth > LAPSE_MAX_DEPTH)
+        return false;
+    zones->replay.depth = open->depth;
+    for (uint32_t i = 0; i < open->depth; i++) {
+        lp_replay_frame *frame = &zones->replay.frames[i + 1];
+        size_t code = packer_code(zones, open->zones[i].site);
+        if (code < LP_FIRST_SITE_CODE || code == LP_MAX_CODES)
+            return false;
+        frame->code = (uint16_t)code;
+        frame->begin = lp_clamp_time(open->zones[i].begin);
+        frame->child_ns = open->zones[i].child_ns;
+        frame->recursive_ns = open->zones[i].recursive_ns;
+    }
+    return true;
+}
+
+/* Its branches go the same way whatever the nesting and the times are. */
+static bool packer_take_steps(lp_zone_packer *zones, const lp_steps *steps) {
+    lp_replay_state *replay = &zones->replay;
+    const uint32_t *const from_steps = steps->steps;
+    const int64_t *const from_times = steps->times;
+    int64_t previous = zones->block.header.first_time;
+    size_t long_deltas = 0;
+    for (size_t i = 0, count = steps->count; i < count; i++) {
+        size_t code = packer_code(zones, from_steps[i]);
+        if (code == LP_MAX_CODES)
+            return false;
+        int64_t time = LP_MIN(from_times[i], LP_MAX_TIME);
+        time = LP_MAX(time, previous);
+        int64_t delta = time - previous;
+        previous = time;
+        replay->codes[i] = (uint16_t)code;
+        replay->times[i] = time;
+        zones->step_bytes[i] = (uint8_t)code;
+        zones->delta_bytes[i] = (uint8_t)LP_MIN(delta, LP_LONG_DELTA);
+        replay->by_step[long_deltas] = (uint16_t)i;
+        long_deltas += delta >= LP_LONG_DELTA;
+    }
+    replay->step_count = steps->count;
+    zones->long_delta_count = long_deltas;
+    zones->block.header.last_time = LP_MAX(zones->block.header.last_time, previous);
+    return true;
+}
+
+static void packer_start_header(lp_zone_block *block, const lp_steps *steps) {
+    lp_block_header *header = &block->header;
+    header->type = LP_TYPE_ZONES;
+    header->family = LP_FAMILY_ZONES;
+    header->track = steps->track;
+    header->first_time = LP_MAX_TIME;
+    header->last_time = -LP_MAX_TIME;
+    if (steps->discard_count || steps->count == 0) {
+        block->discards_from = lp_clamp_time(steps->discards_from);
+        block->discards_to = LP_MAX(block->discards_from, lp_clamp_time(steps->discards_to));
+        header->first_time = block->discards_from;
+        header->last_time = block->discards_to;
+    }
+    if (steps->count)
+        header->first_time = LP_MIN(header->first_time, lp_clamp_time(steps->times[0]));
+}
+
+/* False if memory runs out, and then the block has neither. */
+static bool packer_take_notes_and_discards(lp_zone_block *block, const lp_steps *steps) {
+    size_t note_count = LP_MIN(steps->note_count, LP_MAX_STEPS);
+    block->note_count = block->discard_count = 0;
+    if (!LP_RESERVE(block->notes, block->notes_capacity, note_count) ||
+        !LP_RESERVE(block->note_of_zone, block->note_of_zone_capacity,
+                    note_count ? block->zones_capacity : 0) ||
+        !LP_RESERVE(block->discards, block->discards_capacity, steps->discard_count))
+        return false;
+    for (size_t i = 0; i < note_count; i++)
+        block->notes[block->note_count++] = steps->notes[i];
+    for (size_t i = 0; i < steps->discard_count; i++)
+        block->discards[block->discard_count++] = steps->discards[i];
+    return true;
+}
+
+static void packer_put_sites(const lp_zone_packer *zones, lp_packer *packer) {
+    const lp_zone_block *block = &zones->block;
+    for (size_t code = LP_FIRST_SITE_CODE; code < block->code_count; code++)
+        lp_put_signed(&packer->column, (int64_t)block->sites[code] - block->sites[code - 1]);
+    lp_pack_column(packer, LP_SECTION_SITES);
+}
+
+static void packer_put_open_zones(const lp_zone_packer *zones, lp_packer *packer) {
+    int64_t previous = zones->block.header.first_time;
+    for (uint32_t level = 1; level <= zones->replay.depth; level++) {
+        const lp_replay_frame *frame = &zones->replay.frames[level];
+        lp_put_varint(&packer->column, frame->code);
+        lp_put_signed(&packer->column, frame->begin - previous);
+        lp_put_varint(&packer->column, (uint64_t)frame->child_ns);
+        lp_put_varint(&packer->column, (uint64_t)frame->recursive_ns);
+        previous = frame->begin;
+    }
+    lp_pack_column(packer, LP_SECTION_OPEN_ZONES);
+}
+
+static void packer_put_steps(lp_zone_packer *zones, lp_packer *packer) {
+    const lp_replay_state *replay = &zones->replay;
+    size_t count = replay->step_count;
+    bool wide = zones->block.code_count > LP_MAX_NARROW_CODES;
+    for (size_t i = 0; wide && i < count; i++)
+        zones->step_bytes[count + i] = (uint8_t)(replay->codes[i] >> 8);
+    lp_pack_bytes(packer, LP_SECTION_STEPS, zones->step_bytes, wide ? 2 * count : count);
+    lp_pack_bytes(packer, LP_SECTION_DELTAS, zones->delta_bytes, count);
+
+    for (size_t i = 0; i < zones->long_delta_count; i++) {
+        size_t step = replay->by_step[i];
+        int64_t previous = step ? replay->times[step - 1] : zones->block.header.first_time;
+        lp_put_varint(&packer->column, (uint64_t)(replay->times[step] - previous - LP_LONG_DELTA));
+    }
+    lp_pack_column(packer, LP_SECTION_LONG_DELTAS);
+}
+
+static void packer_put_notes(lp_zone_packer *zones, lp_packer *packer) {
+    lp_buffer *column = &packer->column;
+    int64_t previous_step = 0, previous_value = 0;
+    for (size_t i = 0; i < zones->block.note_count; i++) {
+        const lapse_zone_notes *notes = &zones->block.notes[i].notes;
+        lp_put_signed(column, zones->block.notes[i].step - previous_step);
+        previous_step = zones->block.notes[i].step;
+        lp_put_varint(column, (notes->name.size ? LP_NOTE_NAME : 0) |
+                                  (notes->text.size ? LP_NOTE_TEXT : 0) |
+                                  (notes->has_value ? LP_NOTE_VALUE : 0) |
+                                  (notes->color ? LP_NOTE_COLOR : 0));
+        const lapse_text *texts[2] = {&notes->name, &notes->text};
+        for (size_t t = 0; t < 2; t++)
+            if (texts[t]->size)
+                lp_put_varint(column, lp_put_text(&zones->texts, texts[t]->bytes, texts[t]->size,
+                                                  LAPSE_MAX_TEXT));
+        if (notes->has_value) {
+            lp_put_signed(column, lp_wrapping_subtract(notes->value, previous_value));
+            previous_value = notes->value;
+        }
+        if (notes->color)
+            lp_put_varint(column, notes->color);
+    }
+    lp_pack_column(packer, LP_SECTION_NOTES);
+    lp_pack_buffer(packer, LP_SECTION_TEXTS, &zones->texts);
+}
+
+static void packer_put_discards(const lp_zone_block *block, lp_packer *packer) {
+    lp_buffer *column = &packer->column;
+    if (block->discard_count == 0)
+        return;
+    lp_put_varint(column, (uint64_t)(block->discards_from - block->header.first_time));
+    lp_put_varint(column, (uint64_t)(block->header.last_time - block->discards_to));
+    for (size_t i = 0; i < block->discard_count; i++) {
+        lp_put_varint(column, block->discards[i].site);
+        lp_put_varint(column, block->discards[i].parent_site);
+        lp_put_varint(column, block->discards[i].count);
+        lp_put_signed(column, block->discards[i].total_ns);
+    }
+    lp_pack_column(packer, LP_SECTION_DISCARDS);
+}
+
+static void packer_put_picture(lp_zone_packer *zones, lp_packer *packer) {
+    lp_zone_block *block = &zones->block;
+    block->picture = NULL;
+    if (block->zone_count < PACKER_FEWEST_PICTURED || !lp_picture_of_block(&zones->picture, block))
+        return;
+    block->picture = &zones->picture;
+    if (lp_picture_is_worth_keeping(&zones->picture, block->zone_count, 1)) {
+        lp_put_picture(&packer->column, &zones->picture);
+        lp_pack_column(packer, LP_SECTION_PICTURE);
+    }
+}
+
+const lp_zone_block *lp_pack_zones(lp_zone_packer *zones, lp_packer *packer, const lp_steps *steps,
+                                   lp_open_zones *open) {
+    lp_zone_block *block = &zones->block;
+    for (size_t code = LP_FIRST_SITE_CODE; code < block->code_count; code++)
+        zones->code_of[packer_key(block->sites[code])] = 0;
+    block->code_count = LP_FIRST_SITE_CODE;
+    packer_start_header(block, steps);
+    bool had_memory = packer_take_notes_and_discards(block, steps);
+    bool valid = steps->track != 0 && steps->count <= LP_MAX_STEPS &&
+                 packer_take_open_zones(zones, open) && packer_take_steps(zones, steps);
+    if (valid) {
+        lp_pack_begin(packer);
+        packer_put_sites(zones, packer);
+        packer_put_open_zones(zones, packer);
+        packer_put_steps(zones, packer);
+    }
+    if (!valid || !lp_replay(&zones->replay, block)) {
+        open->depth = 0;
+        return NULL;
+    }
+    had_memory &= lp_replay_open_zones(&zones->replay, block, open);
+    packer_put_notes(zones, packer);
+    packer_put_discards(block, packer);
+    packer_put_picture(zones, packer);
+    lp_pack_outline(packer, &block->header, &block->outline);
+    return had_memory && lp_pack_finish(packer, &block->header) ? block : NULL;
+}

@@ -1,0 +1,158 @@
+#include "zone_unpacker.h"
+
+static lp_input unpacker_column(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_section tag,
+                                size_t most) {
+    return lp_unpack_section(&unpacker->sections, bytes, tag, most, &unpacker->column);
+}
+
+bool lp_unpack_discards(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
+    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_DISCARDS, LP_MAX_BLOCK_SIZE);
+    block->header = lp_block_read_header(bytes);
+    block->discard_count = 0;
+    if (input.left == 0)
+        return !input.failed;
+    uint64_t span = (uint64_t)(block->header.last_time - block->header.first_time);
+    uint64_t before = lp_get_at_most(&input, span);
+    block->discards_from = block->header.first_time + (int64_t)before;
+    block->discards_to = block->header.last_time - (int64_t)lp_get_at_most(&input, span - before);
+    while (input.left) {
+        if (block->discard_count == LP_MAX_DISCARD_ROWS ||
+            !LP_RESERVE(block->discards, block->discards_capacity, block->discard_count + 1))
+            return false;
+        lp_discards *row = &block->discards[block->discard_count++];
+        row->site = lp_get_u32(&input);
+        row->parent_site = lp_get_u32(&input);
+        row->count = lp_get_varint(&input);
+        row->total_ns = lp_get_signed(&input);
+    }
+    return !input.failed;
+}
+
+bool lp_unpack_sites(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
+    lp_input input =
+        unpacker_column(unpacker, bytes, LP_SECTION_SITES, (size_t)LP_MAX_CODES * LP_MAX_VARINT);
+    size_t most = LP_MIN(LP_FIRST_SITE_CODE + input.left, LP_MAX_CODES);
+    if (!LP_RESERVE(block->sites, block->sites_capacity, most))
+        return false;
+    size_t code = 0;
+    while (code < LP_FIRST_SITE_CODE)
+        block->sites[code++] = 0;
+    for (; input.left && code < most; code++) {
+        block->sites[code] = block->sites[code - 1] + (lapse_id)lp_get_signed(&input);
+        if (block->sites[code] == 0)
+            return false;
+    }
+    block->code_count = code;
+    return !input.failed && input.left == 0;
+}
+
+static bool unpacker_open_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes,
+                                const lp_zone_block *block) {
+    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_OPEN_ZONES,
+                                     (size_t)LAPSE_MAX_DEPTH * 4 * LP_MAX_VARINT);
+    lp_replay_state *replay = &unpacker->replay;
+    int64_t previous = block->header.first_time;
+    for (replay->depth = 0; input.left && replay->depth < LAPSE_MAX_DEPTH;) {
+        lp_replay_frame *frame = &replay->frames[++replay->depth];
+        frame->code = (uint16_t)lp_get_at_most(&input, block->code_count - 1);
+        frame->begin = previous = lp_get_time(&input, previous);
+        frame->child_ns = (int64_t)lp_get_varint(&input);
+        frame->recursive_ns = (int64_t)lp_get_varint(&input);
+        if (frame->code < LP_FIRST_SITE_CODE)
+            return false;
+    }
+    return !input.failed && input.left == 0;
+}
+
+static bool unpacker_codes(lp_zone_unpacker *unpacker, const uint8_t *bytes,
+                           const lp_zone_block *block) {
+    size_t width = block->code_count > LP_MAX_NARROW_CODES ? 2 : 1;
+    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_STEPS, width * LP_MAX_STEPS);
+    uint16_t *codes = unpacker->replay.codes;
+    size_t count = input.left / width;
+    unsigned highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        unsigned code = input.at[i] | (width == 2 ? (unsigned)input.at[count + i] << 8 : 0);
+        codes[i] = (uint16_t)code;
+        highest = LP_MAX(highest, code);
+    }
+    unpacker->replay.step_count = (uint32_t)count;
+    return !input.failed && highest < block->code_count;
+}
+
+static bool unpacker_times(lp_zone_unpacker *unpacker, const uint8_t *bytes,
+                           const lp_zone_block *block) {
+    lp_input deltas = unpacker_column(unpacker, bytes, LP_SECTION_DELTAS, LP_MAX_STEPS);
+    lp_input rests =
+        lp_unpack_section(&unpacker->sections, bytes, LP_SECTION_LONG_DELTAS,
+                          (size_t)LP_MAX_STEPS * LP_MAX_VARINT, &unpacker->long_deltas);
+    if (deltas.failed || deltas.left != unpacker->replay.step_count)
+        return false;
+    /* Short deltas add up to too little to overflow, so only long ones are checked on the way. */
+    int64_t *times = unpacker->replay.times;
+    int64_t time = block->header.first_time, last = block->header.last_time;
+    for (size_t i = 0; i < deltas.left; i++) {
+        time += deltas.at[i];
+        if (deltas.at[i] == LP_LONG_DELTA) {
+            if (time > last)
+                return false;
+            time += (int64_t)lp_get_at_most(&rests, (uint64_t)(last - time));
+        }
+        times[i] = time;
+    }
+    return !rests.failed && time <= last;
+}
+
+static lapse_text unpacker_text(lp_input *sizes, lp_input *texts, bool present) {
+    lp_input bytes = lp_get_bytes(texts, present ? lp_get_varint(sizes) : 0);
+    lapse_text text = {bytes.left ? (const char *)bytes.at : "", bytes.left};
+    return text;
+}
+
+static bool unpacker_notes(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
+    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_NOTES, LP_MAX_BLOCK_SIZE);
+    lp_input texts = lp_unpack_section(&unpacker->sections, bytes, LP_SECTION_TEXTS,
+                                       LP_MAX_BLOCK_SIZE, &block->texts);
+    uint32_t step = 0;
+    int64_t value = 0;
+    for (block->note_count = 0; input.left;) {
+        if (block->note_count == LP_MAX_STEPS ||
+            !LP_RESERVE(block->notes, block->notes_capacity, block->note_count + 1))
+            return false;
+        lp_step_notes *note = &block->notes[block->note_count++];
+        note->step = step += (uint32_t)lp_get_signed(&input);
+        uint64_t fields = lp_get_varint(&input);
+        note->notes.name = unpacker_text(&input, &texts, (fields & LP_NOTE_NAME) != 0);
+        note->notes.text = unpacker_text(&input, &texts, (fields & LP_NOTE_TEXT) != 0);
+        note->notes.has_value = (fields & LP_NOTE_VALUE) != 0;
+        if (note->notes.has_value)
+            value = lp_wrapping_add(value, lp_get_signed(&input));
+        note->notes.value = note->notes.has_value ? value : 0;
+        note->notes.color = fields & LP_NOTE_COLOR ? lp_get_u32(&input) : 0;
+    }
+    return !input.failed && !texts.failed;
+}
+
+/* The index is made from outlines, so one that disagrees with its block would make it lie. */
+static bool unpacker_outline_is_true(const uint8_t *bytes, const lp_outline *found) {
+    lp_outline stated;
+    return lp_read_outline(bytes, &stated) &&
+           memcmp(stated.counts, found->counts, sizeof stated.counts) == 0 &&
+           stated.begin == found->begin && stated.rows == found->rows &&
+           stated.open_depth == found->open_depth && stated.has_discards == found->has_discards;
+}
+
+bool lp_unpack_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
+    lp_replay_state *replay = &unpacker->replay;
+    return lp_unpack_discards(unpacker, bytes, block) && lp_unpack_sites(unpacker, bytes, block) &&
+           unpacker_open_zones(unpacker, bytes, block) && unpacker_codes(unpacker, bytes, block) &&
+           unpacker_times(unpacker, bytes, block) && unpacker_notes(unpacker, bytes, block) &&
+           lp_zone_block_reserve(block, replay->depth, replay->step_count) &&
+           lp_replay(replay, block) && unpacker_outline_is_true(bytes, &block->outline);
+}
+
+void lp_zone_unpacker_free(lp_zone_unpacker *unpacker) {
+    lp_unpacker_free(&unpacker->sections);
+    lp_buffer_free(&unpacker->column);
+    lp_buffer_free(&unpacker->long_deltas);
+}

@@ -1,0 +1,23 @@
+add_library(lapse_store STATIC
+            cache.c
+            checkpoint.c
+            damage.c
+            definitions.c
+            demangle.c
+            discards.c
+            event_cursor.c
+            fetch.c
+            file.c
+            load.c
+            open.c
+            progress.c
+            recognise.c
+            scanner.c
+            summarise.c
+            timeline.c
+            totals.c
+            walk.c
+            zone_cursor.c)
+lapse_configure_target(lapse_store)
+# The C++ runtime is there for its demangler.
+target_link_libraries(lapse_store PUBLIC lapse_format PRIVATE Threads::Threads stdc++)

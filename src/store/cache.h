@@ -1,0 +1,44 @@
+/* The unpacked blocks that were used last, within a fixed budget, shared by all threads.
+ *
+ * An entry does not change once it is in the cache. It is counted while it is in use, so one that
+ * is evicted meanwhile lives until its last user releases it. */
+#ifndef LAPSE_STORE_CACHE_H
+#define LAPSE_STORE_CACHE_H
+
+#include "format/index.h"
+#include "format/zone_block.h"
+
+#include <pthread.h>
+
+/* It has either a block's zones, or its picture and any children. Allocate one zeroed. */
+typedef struct lp_cached {
+    lp_zone_block zones;
+    lp_buffer picture; /* as stored; empty if the block has none */
+    lp_ref children[LP_FAN_OUT];
+
+    uint64_t key;
+    size_t memory;
+    unsigned users; /* the cache itself is one */
+    struct lp_cached *newer, *older;
+} lp_cached;
+
+typedef struct lp_cache {
+    pthread_mutex_t lock;
+    lp_map entries; /* key to address */
+    lp_cached *newest, *oldest;
+    size_t memory;
+} lp_cache;
+
+void lp_cache_init(lp_cache *cache);
+void lp_cache_free(lp_cache *cache);
+
+/* Null if it is not there. */
+lp_cached *lp_cache_find(lp_cache *cache, uint64_t key);
+/* The caller goes on as a user of the entry, whether or not the cache keeps it. */
+void lp_cache_add(lp_cache *cache, uint64_t key, lp_cached *entry);
+/* Null is allowed. */
+void lp_cache_release(lp_cache *cache, lp_cached *entry);
+/* For an entry that was never added. */
+void lp_cached_destroy(lp_cached *entry);
+
+#endif

@@ -1,0 +1,140 @@
+/* Opens a large file without going through it: finds the last checkpoint by searching backwards
+ * from the end, which works the same for a closed file, a cut one and one that is still growing. */
+#include "definitions.h"
+
+#define SEARCH_STEP (256u << 10)
+
+typedef struct checkpoint {
+    uint64_t first_offset, offset, end_offset; /* of its parts, its closing block, and past that */
+    uint64_t lost_zones, lost_events;
+} checkpoint;
+
+/* A checkpoint states its own offset, so bytes that were moved or only quoted do not pass. */
+static bool read_closing_block(const lp_file *file, uint64_t offset, lp_buffer *bytes,
+                               checkpoint *found) {
+    if (!lp_file_read_block(file, offset, bytes))
+        return false;
+    lp_input outline = lp_raw_section(bytes->bytes, LP_SECTION_OUTLINE);
+    found->offset = lp_get_varint(&outline);
+    found->first_offset = lp_get_at_most(&outline, offset);
+    found->lost_zones = lp_get_varint(&outline);
+    found->lost_events = lp_get_varint(&outline);
+    found->end_offset = offset + bytes->size;
+    return !outline.failed && found->offset == offset;
+}
+
+/* Only the last candidate is tried: if that is damaged, the whole file had better be checked. */
+static bool find_last(const lp_file *file, lp_buffer *bytes, checkpoint *found) {
+    for (uint64_t end = file->size; end > LP_FILE_HEADER_SIZE;) {
+        uint64_t start = end - LP_MIN(SEARCH_STEP, end - LP_FILE_HEADER_SIZE);
+        lp_file_read(file, start, (size_t)(end - start) + LP_BLOCK_HEADER_SIZE - 1, bytes);
+        size_t places = bytes->size - LP_MIN(bytes->size, LP_BLOCK_HEADER_SIZE - 1);
+        for (const uint8_t *at;
+             places && (at = memrchr(bytes->bytes, LP_BLOCK_MAGIC[0], places));) {
+            places = (size_t)(at - bytes->bytes);
+            size_t size = lp_block_size(at);
+            if (size && lp_block_read_header(at).type == LP_TYPE_CHECKPOINT &&
+                start + places + size <= file->size)
+                return read_closing_block(file, start + places, bytes, found);
+        }
+        end = start;
+    }
+    return false;
+}
+
+static bool take_standing(lp_workspace *work, lp_trace_file *file, lp_input records,
+                          uint64_t *offset) {
+    while (records.left) {
+        uint64_t distance = lp_get_at_most(&records, file->file.size);
+        *offset += distance;
+        if (distance == 0 || !lp_file_read_block(&file->file, *offset, &work->bytes))
+            return false;
+        uint8_t type = lp_block_read_header(work->bytes.bytes).type;
+        if ((type != LP_TYPE_DEFINITIONS && type != LP_TYPE_WARNINGS) ||
+            !lp_take_standing(work, file, work->bytes.bytes))
+            return false;
+    }
+    return !records.failed;
+}
+
+static bool take_summaries(lp_index *index, lp_input records, uint64_t end_offset) {
+    while (records.left) {
+        lp_summary_ref summary;
+        summary.offset = lp_get_at_most(&records, end_offset);
+        summary.first_offset = lp_get_at_most(&records, summary.offset);
+        summary.end_offset = lp_get_at_most(&records, summary.offset);
+        summary.begin = lp_get_time(&records, 0);
+        summary.last_time = lp_get_time(&records, summary.begin);
+        uint64_t earliest =
+            index->summary_count ? index->summaries[index->summary_count - 1].offset : 0;
+        if (summary.offset < earliest + LP_BLOCK_HEADER_SIZE ||
+            !lp_index_add_summary(index, &summary))
+            return false;
+    }
+    return !records.failed;
+}
+
+/* `blocks_left` is how many more the file has room for, which bounds what its claims can cost. */
+static bool take_stream(lp_index *index, lp_input *records, uint64_t end_offset,
+                        uint64_t *blocks_left) {
+    lapse_id track = lp_get_u32(records);
+    lp_stream *stream =
+        lp_index_stream(index, track, (uint16_t)lp_get_at_most(records, UINT16_MAX));
+    if (!stream || stream->root_count)
+        return false;
+    stream->rows = (uint16_t)lp_get_at_most(records, LAPSE_MAX_DEPTH);
+    stream->open_offset = lp_get_at_most(records, end_offset);
+    for (uint64_t type = 0, types = lp_get_at_most(records, LP_TYPES_IN_FAMILY); type < types;
+         type++) {
+        uint64_t count = lp_get_varint(records);
+        if (type < LP_TOTALLED_TYPES)
+            stream->counts[type] = count;
+    }
+    size_t count = (size_t)lp_get_at_most(records, LP_MIN(*blocks_left, records->left));
+    if (count == 0 || !LP_RESERVE(stream->roots, stream->roots_capacity, count))
+        return false;
+    *blocks_left -= count;
+    for (lp_ref root = {0}; stream->root_count < count;)
+        stream->roots[stream->root_count++] = root = lp_get_ref(records, &root, end_offset);
+    return !records->failed;
+}
+
+static bool take_parts(lp_workspace *work, lp_trace_file *file, const checkpoint *found) {
+    lp_buffer part = {0}, column = {0};
+    lp_unpacker *unpacker = &work->unpacker.sections;
+    uint64_t standing_offset = 0, blocks_left = found->offset / LP_BLOCK_HEADER_SIZE;
+    bool taken = true;
+    for (uint64_t offset = found->first_offset; taken && offset != found->offset;
+         offset += part.size) {
+        taken = lp_file_read_block(&file->file, offset, &part) &&
+                lp_block_read_header(part.bytes).type == LP_TYPE_CHECKPOINT_PART;
+        for (lp_section tag = LP_SECTION_STANDING; taken && tag <= LP_SECTION_STREAMS; tag++) {
+            lp_input records =
+                lp_unpack_section(unpacker, part.bytes, tag, LP_MAX_BLOCK_SIZE, &column);
+            if (tag == LP_SECTION_STANDING)
+                taken = take_standing(work, file, records, &standing_offset);
+            else if (tag == LP_SECTION_SUMMARIES)
+                taken = take_summaries(&file->index, records, found->first_offset);
+            else
+                while (taken && (records.left || records.failed))
+                    taken = take_stream(&file->index, &records, found->first_offset, &blocks_left);
+        }
+    }
+    lp_buffer_free(&part);
+    lp_buffer_free(&column);
+    return taken;
+}
+
+void lp_load_checkpoint(lapse_trace *trace, lp_trace_file *file) {
+    lp_workspace *work = lp_workspace_take(trace);
+    checkpoint found;
+    if (work && find_last(&file->file, &work->bytes, &found) && take_parts(work, file, &found)) {
+        file->index.lost_zones = found.lost_zones;
+        file->index.lost_events = found.lost_events;
+        file->loaded = found.end_offset;
+    } else {
+        /* Definitions and warnings may stay: taking them again changes nothing. */
+        lp_index_free(&file->index);
+    }
+    lp_workspace_return(work);
+}

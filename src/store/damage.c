@@ -1,0 +1,128 @@
+#include "damage.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define TEXT_SIZE 1024
+
+static void add_lasting_warning(lapse_trace *trace, const char *kind, const char *text) {
+    pthread_mutex_lock(&trace->lock);
+    trace->is_damaged = true;
+    lapse_warning *warning = lp_warnings_entry(&trace->warnings, kind, text);
+    /* Other threads may be reading a warning that is already there, so it must stay as it is. */
+    if (warning && warning->count == 0)
+        warning->count = 1;
+    pthread_mutex_unlock(&trace->lock);
+}
+
+static double seconds(const lapse_trace *trace, int64_t clock_time) {
+    return (double)(clock_time - trace->start_time) / 1e9;
+}
+
+static void describe_data(const lapse_trace *trace, const lp_trace_file *file,
+                          const lp_block_header *header, char *text, size_t size) {
+    static const char *const contents[LP_FAMILY_COUNT] = {
+        "zones",       "state changes", "frames",        "messages",
+        "plot points", "lock events",   "memory events", "flow events"};
+    const lapse_definition *track =
+        lp_catalog_get(&trace->catalog, lp_map_id(&file->ids, header->track));
+    char whose[160] = "an unknown track";
+    if (track && track->name[0])
+        snprintf(whose, sizeof whose, "\"%.128s\"", track->name);
+    else if (track)
+        snprintf(whose, sizeof whose, "%s %" PRId64,
+                 track->kind == LAPSE_DEFINES_PROCESS ? "process"
+                 : track->kind == LAPSE_DEFINES_LANE  ? "lane"
+                                                      : "thread",
+                 track->number);
+    snprintf(text, size, "%s of %s from %.6f s to %.6f s are missing",
+             header->family < LP_FAMILY_COUNT ? contents[header->family] : "events", whose,
+             seconds(trace, header->first_time), seconds(trace, header->last_time));
+}
+
+void lp_report_damage(lapse_trace *trace, const lp_trace_file *file, const lp_damage *damage) {
+    const lp_block_header *header = &damage->header;
+    char data[TEXT_SIZE / 3], extent[48] = "", text[TEXT_SIZE];
+    const char *effect = "whatever was there is missing";
+    if (header->type == LP_TYPE_ZONES || header->type == LP_TYPE_EVENTS) {
+        describe_data(trace, file, header, data, sizeof data);
+        effect = data;
+    } else if (header->type == LP_TYPE_DEFINITIONS) {
+        effect = "the names of some sites or tracks are missing";
+    } else if (header->type == LP_TYPE_WARNINGS) {
+        effect = "some warnings may be missing";
+    } else if (header->type >= LP_TYPE_NODE) {
+        effect = "only part of the index is missing, which was not needed";
+    }
+    bool runs_on = header->type && damage->size > header->size;
+    if (runs_on && header->type >= LP_TYPE_NODE)
+        effect = "part of the index is missing";
+    if (damage->size)
+        snprintf(extent, sizeof extent, " for %" PRIu64 " bytes", damage->size);
+    snprintf(text, sizeof text, "%.400s is damaged at byte %" PRIu64 "%s: %s%s.", file->file.name,
+             damage->offset, extent, effect, runs_on ? ", and so is whatever came next" : "");
+    add_lasting_warning(trace, "damaged", text);
+}
+
+lp_block_header lp_header_of(const lp_source *source, const lp_ref *ref) {
+    uint8_t leaf_type = source->stream->family == LP_FAMILY_ZONES ? LP_TYPE_ZONES : LP_TYPE_EVENTS;
+    return (lp_block_header){.type = ref->level ? LP_TYPE_NODE : leaf_type,
+                             .family = source->stream->family,
+                             .track = source->stream->track,
+                             .first_time = ref->first_time,
+                             .last_time = ref->last_time};
+}
+
+void lp_report_damaged_ref(lapse_trace *trace, const lp_source *source, const lp_ref *ref) {
+    lp_damage damage = {.offset = ref->offset, .header = lp_header_of(source, ref)};
+    lp_report_damage(trace, source->file, &damage);
+}
+
+void lp_report_limit(lapse_trace *trace, const char *text) {
+    add_lasting_warning(trace, "reader_limit", text);
+}
+
+static int64_t last_time_of(const lapse_trace *trace, const lp_trace_file *file) {
+    int64_t last = trace->start_time;
+    for (size_t i = 0; i < file->index.stream_count; i++) {
+        const lp_stream *stream = &file->index.streams[i];
+        for (size_t root = 0; root < stream->root_count; root++)
+            last = LP_MAX(last, stream->roots[root].last_time);
+    }
+    return last;
+}
+
+bool lp_report_file_state(lapse_trace *trace, lp_trace_file *file) {
+    char text[TEXT_SIZE];
+    const char *name = file->file.name;
+    if (file->header_is_damaged) {
+        snprintf(text, sizeof text,
+                 "The header of %.400s is damaged: when its recording started is not known.", name);
+        add_lasting_warning(trace, "damaged", text);
+    }
+    for (size_t i = 0; i < file->damage_count; i++)
+        lp_report_damage(trace, file, &file->damage[i]);
+    file->damage_count = 0;
+
+    uint64_t unread = file->file.size - file->loaded;
+    if (file->has_end && unread) {
+        snprintf(text, sizeof text,
+                 "%.400s goes on past the end of its trace; the rest is ignored.", name);
+        add_lasting_warning(trace, "damaged", text);
+    }
+    if (file->has_end && file->says_complete)
+        return true;
+
+    char rest[80] = "";
+    if (unread)
+        snprintf(rest, sizeof rest, ", and its last %" PRIu64 " bytes are not a whole block",
+                 unread);
+    snprintf(text, sizeof text, "%.400s %s: anything after %.6f s is missing%s.", name,
+             file->has_end ? "was closed before its recording was complete"
+                           : "was cut short or is still being written",
+             seconds(trace, last_time_of(trace, file)), file->has_end ? "" : rest);
+    lapse_warning *warning = lp_warnings_entry(&trace->passing_warnings, "incomplete", text);
+    if (warning)
+        warning->count++;
+    return false;
+}

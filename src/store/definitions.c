@@ -1,0 +1,170 @@
+#include "definitions.h"
+
+#include "demangle.h"
+#include "format/event_block.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static lapse_id add_definition(lapse_trace *trace, lp_trace_file *file,
+                               const lapse_definition *definition) {
+    lapse_id id = lp_catalog_add(&trace->catalog, definition);
+    if (id && lp_id_map_set(&file->ids, definition->id, id))
+        return id;
+    trace->out_of_memory = true;
+    return 0;
+}
+
+static lapse_id add_placeholder(lapse_trace *trace, lp_trace_file *file, lapse_id id,
+                                lapse_definition_kind kind, lapse_id parent) {
+    static const char *const kinds[] = {[LAPSE_DEFINES_PROCESS] = "process",
+                                        [LAPSE_DEFINES_THREAD] = "thread",
+                                        [LAPSE_DEFINES_SITE] = "site",
+                                        [LAPSE_DEFINES_FRAME_SET] = "frame set",
+                                        [LAPSE_DEFINES_PLOT] = "plot",
+                                        [LAPSE_DEFINES_LOCK] = "lock",
+                                        [LAPSE_DEFINES_MEMORY_POOL] = "memory pool"};
+    char name[48];
+    snprintf(name, sizeof name, "(lost %s %u)", kinds[kind], id);
+    /* The lost sites of two files are different sites, so their content has to differ. */
+    lapse_definition placeholder = {.id = id,
+                                    .kind = kind,
+                                    .parent = parent,
+                                    .name = name,
+                                    .number = kind == LAPSE_DEFINES_SITE ? file->number : 0};
+    return add_definition(trace, file, &placeholder);
+}
+
+lapse_id lp_require_definition(lapse_trace *trace, lp_trace_file *file, lapse_id id,
+                               lapse_definition_kind kind) {
+    lapse_id known = lp_map_id(&file->ids, id);
+    if (known || id == 0)
+        return known;
+    /* Placeholders belong to a process of their own, under an id that no writer gives out. */
+    lapse_id parent = 0;
+    if (kind != LAPSE_DEFINES_PROCESS && kind != LAPSE_DEFINES_SITE) {
+        parent = lp_map_id(&file->ids, UINT32_MAX);
+        lapse_definition process = {
+            .id = UINT32_MAX, .kind = LAPSE_DEFINES_PROCESS, .name = "(lost process)"};
+        if (!parent)
+            parent = add_definition(trace, file, &process);
+        else if (lp_catalog_get(&trace->catalog, parent)->kind != LAPSE_DEFINES_PROCESS)
+            parent = 0;
+    }
+    known = lp_map_id(&file->ids, id);
+    return known ? known : add_placeholder(trace, file, id, kind, parent);
+}
+
+static lapse_id map_parent(lapse_trace *trace, lp_trace_file *file,
+                           const lapse_definition *definition) {
+    if (definition->kind == LAPSE_DEFINES_PROCESS || definition->kind == LAPSE_DEFINES_SITE ||
+        definition->parent == definition->id)
+        return 0;
+    bool is_lane = definition->kind == LAPSE_DEFINES_LANE;
+    const lapse_definition *parent =
+        lp_catalog_get(&trace->catalog, lp_require_definition(trace, file, definition->parent,
+                                                              is_lane ? LAPSE_DEFINES_THREAD
+                                                                      : LAPSE_DEFINES_PROCESS));
+    if (!parent)
+        return 0;
+    bool is_thread = parent->kind == LAPSE_DEFINES_THREAD || parent->kind == LAPSE_DEFINES_FIBER;
+    return parent->kind == LAPSE_DEFINES_PROCESS || (is_lane && is_thread) ? parent->id : 0;
+}
+
+static void take_automatic_site(lapse_trace *trace, lp_trace_file *file, lapse_definition site) {
+    char *name = lp_demangle(site.name), *function = lp_demangle(site.detail);
+    site.name = name ? name : site.name;
+    site.detail = function ? function : site.detail;
+    add_definition(trace, file, &site);
+    free(name);
+    free(function);
+}
+
+static void take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definition definition) {
+    definition.parent = map_parent(trace, file, &definition);
+    const lapse_definition *old =
+        lp_catalog_get(&trace->catalog, lp_map_id(&file->ids, definition.id));
+    if (old) {
+        definition.id = old->id;
+        if (old->kind != definition.kind)
+            definition.parent = old->parent;
+        lp_catalog_replace(&trace->catalog, &definition);
+    } else if (definition.kind == LAPSE_DEFINES_SITE &&
+               (definition.flags & LAPSE_SITE_IS_AUTOMATIC)) {
+        take_automatic_site(trace, file, definition);
+    } else {
+        add_definition(trace, file, &definition);
+    }
+}
+
+/* A file's highest count is its true one, and the files of a trace add up. */
+static void take_warning(lapse_trace *trace, lp_trace_file *file, lapse_warning warning) {
+    uint64_t *taken =
+        lp_map_insert(&file->warning_counts, lp_warning_key(warning.kind, warning.text));
+    if (taken && warning.count <= *taken)
+        return;
+    lapse_warning *sum = lp_warnings_entry(&trace->warnings, warning.kind, warning.text);
+    if (!taken || !sum) {
+        trace->out_of_memory = true;
+        return;
+    }
+    sum->count += warning.count - *taken;
+    *taken = warning.count;
+}
+
+bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *block) {
+    lp_input records = lp_unpack_section(&work->unpacker.sections, block, LP_SECTION_RECORDS,
+                                         LP_MAX_BLOCK_SIZE, &work->unpacker.column);
+    bool has_warnings = lp_block_read_header(block).type == LP_TYPE_WARNINGS;
+    while (records.left) {
+        if (has_warnings) {
+            lapse_warning warning = lp_get_warning(&records);
+            if (!records.failed)
+                take_warning(work->trace, file, warning);
+        } else {
+            lapse_definition definition = lp_get_definition(&records);
+            if (definition.id)
+                take_definition(work->trace, file, definition);
+        }
+    }
+    return !records.failed;
+}
+
+static lapse_definition_kind kind_of_subject(lapse_event_type type) {
+    switch (LAPSE_FAMILY_OF(type)) {
+    case LAPSE_FAMILY_FRAMES:
+        return LAPSE_DEFINES_FRAME_SET;
+    case LAPSE_FAMILY_PLOTS:
+        return LAPSE_DEFINES_PLOT;
+    case LAPSE_FAMILY_LOCKS:
+        return type == LAPSE_EVENT_LOCK_MARK ? LAPSE_DEFINES_SITE : LAPSE_DEFINES_LOCK;
+    case LAPSE_FAMILY_MEMORY:
+        return LAPSE_DEFINES_MEMORY_POOL;
+    default:
+        return LAPSE_DEFINES_SITE;
+    }
+}
+
+void lp_require_definitions_of(lp_workspace *work, lp_trace_file *file, const uint8_t *block) {
+    lapse_trace *trace = work->trace;
+    if (lp_block_read_header(block).type == LP_TYPE_EVENTS) {
+        lp_event_unpacker events = {0};
+        lp_event_unpacker_start(&events, &work->unpacker.sections, block);
+        for (lapse_event event; lp_event_unpacker_next(&events, &event);) {
+            lp_require_definition(trace, file, event.subject, kind_of_subject(event.type));
+            lp_require_definition(trace, file, event.zone_site, LAPSE_DEFINES_SITE);
+        }
+        lp_event_unpacker_free(&events);
+        return;
+    }
+    lp_zone_block *zones = &work->zones;
+    if (!lp_unpack_discards(&work->unpacker, block, zones) ||
+        !lp_unpack_sites(&work->unpacker, block, zones))
+        return;
+    for (size_t code = LP_FIRST_SITE_CODE; code < zones->code_count; code++)
+        lp_require_definition(trace, file, zones->sites[code], LAPSE_DEFINES_SITE);
+    for (size_t i = 0; i < zones->discard_count; i++) {
+        lp_require_definition(trace, file, zones->discards[i].site, LAPSE_DEFINES_SITE);
+        lp_require_definition(trace, file, zones->discards[i].parent_site, LAPSE_DEFINES_SITE);
+    }
+}

@@ -1,0 +1,179 @@
+/* The cursor over events: a merge of the family's streams through a heap.
+ *
+ * A stream waits in the heap under the first time of its next block, and holds that block only from
+ * then until its last event. So memory follows the blocks that overlap in time, not the tracks. */
+#include "damage.h"
+#include "format/event_block.h"
+#include "walk.h"
+
+#include <stdlib.h>
+
+#define MOST_OPEN_BYTES ((size_t)512 << 20)
+
+typedef struct open_block {
+    lapse_event event;
+    size_t memory;
+    lp_event_unpacker events;
+} open_block;
+
+typedef struct stream_reader {
+    lp_walk walk;
+    lp_ref leaf;
+    open_block *block; /* null while it waits for `leaf` */
+} stream_reader;
+
+typedef struct turn {
+    int64_t time;
+    uint32_t type; /* 0 for a stream that waits, which so is opened ahead of any equal time */
+    uint32_t reader;
+} turn;
+
+struct lapse_event_cursor {
+    lp_query query;
+    stream_reader *readers; /* one for each source */
+    turn *heap;
+    size_t heap_size, open_bytes;
+    bool first_was_returned;
+};
+
+static bool is_before(const turn *a, const turn *b) {
+    if (a->time != b->time)
+        return a->time < b->time;
+    return a->type != b->type ? a->type < b->type : a->reader < b->reader;
+}
+
+static void sift_down(lapse_event_cursor *cursor, size_t at) {
+    turn *heap = cursor->heap;
+    turn moved = heap[at];
+    for (size_t child; (child = 2 * at + 1) < cursor->heap_size; at = child) {
+        if (child + 1 < cursor->heap_size && is_before(&heap[child + 1], &heap[child]))
+            child++;
+        if (!is_before(&heap[child], &moved))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = moved;
+}
+
+static void close_block(lapse_event_cursor *cursor, stream_reader *reader) {
+    if (!reader->block)
+        return;
+    cursor->open_bytes -= reader->block->memory;
+    lp_event_unpacker_free(&reader->block->events);
+    free(reader->block);
+    reader->block = NULL;
+}
+
+static void open_leaf(lapse_event_cursor *cursor, stream_reader *reader) {
+    lp_workspace *work = cursor->query.work;
+    const uint8_t *bytes = lp_fetch_block(work, reader->walk.source, &reader->leaf);
+    if (!bytes)
+        return;
+    open_block *block = cursor->open_bytes < MOST_OPEN_BYTES ? calloc(1, sizeof *block) : NULL;
+    if (!block) {
+        lp_report_limit(work->trace, "Too many tracks have events at the same time to read them "
+                                     "together, so some were left out; read one track at a time.");
+        return;
+    }
+    lp_event_unpacker_start(&block->events, &work->unpacker.sections, bytes);
+    block->memory = sizeof *block;
+    for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
+        block->memory += block->events.columns[i].capacity;
+    cursor->open_bytes += block->memory;
+    reader->block = block;
+}
+
+/* Moves a stream on to its next event or block. False if it has neither. */
+static bool advance(lapse_event_cursor *cursor, turn *next) {
+    lp_query *query = &cursor->query;
+    stream_reader *reader = &cursor->readers[next->reader];
+    open_block *block = reader->block;
+    while (block && lp_event_unpacker_next(&block->events, &block->event) &&
+           block->event.time <= query->to) {
+        if (block->event.time >= query->from) {
+            next->time = block->event.time;
+            next->type = block->event.type;
+            return true;
+        }
+    }
+    if (block && block->events.failed)
+        lp_report_damaged_ref(query->work->trace, reader->walk.source, &reader->leaf);
+    close_block(cursor, reader);
+    if (!lp_walk_next_leaf(&reader->walk, query, &reader->leaf)) {
+        lp_walk_free(&reader->walk);
+        return false;
+    }
+    next->time = reader->leaf.first_time;
+    next->type = 0;
+    return true;
+}
+
+lapse_event_cursor *lapse_events_open(lapse_trace *trace, lapse_event_family family, lapse_id track,
+                                      int64_t from, int64_t to) {
+    lapse_event_cursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor)
+        return NULL;
+    lp_query *query = &cursor->query;
+    unsigned known_family = family >= LAPSE_FAMILY_STATE ? (unsigned)family : LP_FAMILY_COUNT;
+    if (lp_query_start(query, trace, known_family, track, from, to)) {
+        cursor->readers = calloc(query->source_count + 1, sizeof *cursor->readers);
+        cursor->heap = calloc(query->source_count + 1, sizeof *cursor->heap);
+    }
+    if (!cursor->readers || !cursor->heap) {
+        lapse_events_close(cursor);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < query->source_count; i++) {
+        cursor->readers[i].walk.source = &query->sources[i];
+        cursor->heap[cursor->heap_size].reader = i;
+        cursor->heap_size += advance(cursor, &cursor->heap[cursor->heap_size]);
+    }
+    for (size_t at = cursor->heap_size / 2; at-- > 0;)
+        sift_down(cursor, at);
+    return cursor;
+}
+
+static const lapse_event *hand_out(const lapse_trace *trace, const stream_reader *reader) {
+    const lp_source *source = reader->walk.source;
+    lapse_event *event = &reader->block->event;
+    event->time -= trace->start_time;
+    event->track = source->track;
+    event->subject = lp_map_id(&source->file->ids, event->subject);
+    event->zone_site = lp_map_id(&source->file->ids, event->zone_site);
+    return event;
+}
+
+const lapse_event *lapse_events_next(lapse_event_cursor *cursor) {
+    while (cursor->heap_size) {
+        turn *first = cursor->heap;
+        stream_reader *reader = &cursor->readers[first->reader];
+        if (first->type && !cursor->first_was_returned) {
+            cursor->first_was_returned = true;
+            return hand_out(cursor->query.work->trace, reader);
+        }
+        cursor->first_was_returned = false;
+        if (first->type == 0) {
+            if (!lp_query_advance(&cursor->query, &reader->leaf))
+                break;
+            open_leaf(cursor, reader);
+        }
+        if (!advance(cursor, first))
+            *first = cursor->heap[--cursor->heap_size];
+        sift_down(cursor, 0);
+    }
+    cursor->heap_size = 0;
+    return NULL;
+}
+
+void lapse_events_close(lapse_event_cursor *cursor) {
+    if (!cursor)
+        return;
+    for (size_t i = 0; cursor->readers && i < cursor->query.source_count; i++) {
+        close_block(cursor, &cursor->readers[i]);
+        lp_walk_free(&cursor->readers[i].walk);
+    }
+    free(cursor->readers);
+    free(cursor->heap);
+    lp_query_end(&cursor->query);
+    free(cursor);
+}

@@ -1,0 +1,48 @@
+/* Gets the blocks that the index refers to: reads, checks and unpacks them, and maps their ids.
+ * Whatever cannot be had is reported as damage here, so callers only pass over it. */
+#ifndef LAPSE_STORE_FETCH_H
+#define LAPSE_STORE_FETCH_H
+
+#include "format/picture.h"
+#include "format/zone_unpacker.h"
+#include "trace.h"
+
+/* The offset of a leaf that is in no file: it ends the zones that a track leaves open. */
+#define LP_STILL_OPEN_OFFSET UINT64_MAX
+
+/* The working memory of one query. The trace keeps idle ones, since they are large. */
+typedef struct lp_workspace {
+    lapse_trace *trace;
+    lp_buffer bytes;
+    lp_zone_block zones;
+    lp_cached *held; /* where the zones last fetched are, if not above */
+    lp_picture picture;
+    struct lp_workspace *next_idle;
+    lp_zone_unpacker unpacker;
+} lp_workspace;
+
+/* Null if memory runs out. */
+lp_workspace *lp_workspace_take(lapse_trace *trace);
+void lp_workspace_return(lp_workspace *work);
+void lp_free_idle_workspaces(lapse_trace *trace);
+
+/* The intact block, valid until the next fetch; or null. */
+const uint8_t *lp_fetch_block(lp_workspace *work, const lp_source *source, const lp_ref *ref);
+
+/* A leaf's zones, valid until the next fetch of zones or discards; or null. `keep` says that it is
+ * likely to be wanted again, which is not so for a pass over a whole trace. */
+const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source, const lp_ref *leaf,
+                                    bool keep);
+/* The same with only the discards filled in, which the caller may change. */
+lp_zone_block *lp_fetch_discards(lp_workspace *work, const lp_source *source, const lp_ref *leaf);
+/* The zones that the block at `offset` leaves open; none if it is damaged. */
+void lp_fetch_open_zones(lp_workspace *work, const lp_source *source, uint64_t offset,
+                         lp_open_zones *open);
+
+/* A block's picture, and a node's children. Release it to the cache. Null if it is damaged. */
+lp_cached *lp_fetch_overview(lp_workspace *work, const lp_source *source, const lp_ref *ref);
+
+/* Reads the children of an intact node block at `offset`. False if they are malformed. */
+bool lp_read_children(const uint8_t *node, uint64_t offset, lp_ref children[LP_FAN_OUT]);
+
+#endif

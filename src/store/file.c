@@ -1,0 +1,63 @@
+#include "file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Enough for a node or a small block to come with its header in one read. */
+#define FIRST_READ_SIZE 2048
+
+bool lp_file_measure(lp_file *file) {
+    struct stat status;
+    if (file->fd >= 0 ? fstat(file->fd, &status) : fstatat(file->folder, file->name, &status, 0))
+        return false;
+    bool grew = (uint64_t)status.st_size > file->size;
+    if (grew)
+        file->size = (uint64_t)status.st_size;
+    return grew;
+}
+
+static void append(const lp_file *file, uint64_t offset, size_t size, lp_buffer *into) {
+    if (offset >= file->size)
+        return;
+    size = (size_t)LP_MIN(size, file->size - offset);
+    if (!lp_buffer_room(into, size))
+        return;
+    int fd = file->fd;
+    if (fd < 0)
+        fd = openat(file->folder, file->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    while (fd >= 0 && size) {
+        ssize_t got = pread(fd, into->bytes + into->size, size, (off_t)offset);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            break;
+        into->size += (size_t)got;
+        offset += (size_t)got;
+        size -= (size_t)got;
+    }
+    if (fd != file->fd)
+        close(fd);
+}
+
+void lp_file_read(const lp_file *file, uint64_t offset, size_t size, lp_buffer *into) {
+    lp_buffer_clear(into);
+    append(file, offset, size, into);
+}
+
+bool lp_file_read_block(const lp_file *file, uint64_t offset, lp_buffer *into) {
+    lp_file_read(file, offset, FIRST_READ_SIZE, into);
+    size_t size = into->size >= LP_BLOCK_HEADER_SIZE ? lp_block_size(into->bytes) : 0;
+    if (size > into->size)
+        append(file, offset + into->size, size - into->size, into);
+    into->size = LP_MIN(into->size, size);
+    return lp_block_is_intact(into->bytes, into->size);
+}
+
+void lp_file_close(lp_file *file) {
+    if (file->fd >= 0)
+        close(file->fd);
+    free(file->name);
+}

@@ -1,0 +1,26 @@
+/* Reading one trace file by offset. It is read rather than mapped, so that memory stays bounded and
+ * a file that shrinks is an error instead of a signal. Any thread may read at any time. */
+#ifndef LAPSE_STORE_FILE_H
+#define LAPSE_STORE_FILE_H
+
+#include "format/block.h"
+
+typedef struct lp_file {
+    char *name;
+    int fd;     /* or -1: then each read opens `name` in `folder`, so many files need few of them */
+    int folder; /* not owned */
+    uint64_t size;
+} lp_file;
+
+/* Looks up the size again. True if it grew. */
+bool lp_file_measure(lp_file *file);
+
+/* Replaces what `into` holds with up to `size` bytes; fewer at the end or on an error. */
+void lp_file_read(const lp_file *file, uint64_t offset, size_t size, lp_buffer *into);
+/* The same for the block at `offset`. False unless it is intact. */
+bool lp_file_read_block(const lp_file *file, uint64_t offset, lp_buffer *into);
+
+/* Frees the name too. */
+void lp_file_close(lp_file *file);
+
+#endif

@@ -1,0 +1,95 @@
+/* Takes blocks into a file's index in the order in which the writer did, and so arrives at the same
+ * index. A node or a summary is used only if everything that it stands for was found intact, so
+ * after damage all answers still agree, and a file with no index at all simply has more roots. */
+#include "definitions.h"
+#include "scanner.h"
+
+/* Past this, the warnings are summed up in one anyway. */
+#define MOST_DAMAGE_NOTED (LP_MAX_TEXTS_OF_A_KIND + 1)
+
+static void note_damage(lp_trace_file *file, const lp_damage *damage) {
+    if (damage->header.type < LP_TYPE_NODE || damage->size != damage->header.size)
+        file->damage_end = damage->offset + damage->size;
+    if (file->damage_count < MOST_DAMAGE_NOTED &&
+        LP_RESERVE(file->damage, file->damage_capacity, file->damage_count + 1))
+        file->damage[file->damage_count++] = *damage;
+}
+
+static bool take_leaf(lp_workspace *work, lp_trace_file *file, const lp_scanned *block) {
+    lp_outline outline;
+    if (!lp_read_outline(block->bytes, &outline))
+        return false;
+    if (file->damage_end)
+        lp_require_definitions_of(work, file, block->bytes);
+    if (!lp_index_add_leaf(&file->index, &block->place.header, &outline, block->place.offset))
+        work->trace->out_of_memory = true;
+    return true;
+}
+
+static void take_node(lp_trace_file *file, const lp_scanned *block) {
+    const lp_block_header *header = &block->place.header;
+    lp_stream *stream = lp_index_find(&file->index, header->track, header->family);
+    lp_ref children[LP_FAN_OUT];
+    if (!stream || stream->root_count < LP_FAN_OUT ||
+        !lp_read_children(block->bytes, block->place.offset, children))
+        return;
+    const lp_ref *roots = stream->roots + stream->root_count - LP_FAN_OUT;
+    for (size_t i = 0; i < LP_FAN_OUT; i++)
+        if (children[i].offset != roots[i].offset || children[i].level != roots[i].level)
+            return;
+    lp_stream_add_node(stream, block->place.offset);
+}
+
+static bool take_summary(lapse_trace *trace, lp_trace_file *file, const lp_scanned *block) {
+    lp_input outline = lp_raw_section(block->bytes, LP_SECTION_OUTLINE);
+    lp_summary_ref summary = {.begin = block->place.header.first_time,
+                              .last_time = block->place.header.last_time};
+    summary.offset = lp_get_varint(&outline);
+    summary.first_offset = lp_get_at_most(&outline, summary.offset);
+    summary.end_offset = lp_get_at_most(&outline, summary.offset);
+    if (!outline.failed && summary.offset == block->place.offset &&
+        summary.first_offset >= file->damage_end && !lp_index_add_summary(&file->index, &summary))
+        trace->out_of_memory = true;
+    return !outline.failed;
+}
+
+/* False if the block is malformed. */
+static bool take_block(lp_workspace *work, lp_trace_file *file, const lp_scanned *block) {
+    const lp_block_header *header = &block->place.header;
+    if (header->type <= LP_TYPE_EVENTS && !lp_codec_is_known(header->codec))
+        work->trace->missing_codec = header->codec;
+    switch (header->type) {
+    case LP_TYPE_DEFINITIONS:
+    case LP_TYPE_WARNINGS:
+        return lp_take_standing(work, file, block->bytes);
+    case LP_TYPE_ZONES:
+    case LP_TYPE_EVENTS:
+        return take_leaf(work, file, block);
+    case LP_TYPE_NODE:
+        take_node(file, block);
+        return true;
+    case LP_TYPE_SUMMARY:
+        return take_summary(work->trace, file, block);
+    case LP_TYPE_END: {
+        lp_input outline = lp_raw_section(block->bytes, LP_SECTION_OUTLINE);
+        file->has_end = true;
+        file->says_complete = (lp_get_varint(&outline) & 1) != 0;
+        return true;
+    }
+    default:
+        return true;
+    }
+}
+
+void lp_load_blocks(lapse_trace *trace, lp_trace_file *file) {
+    lp_workspace *work = lp_workspace_take(trace);
+    trace->out_of_memory |= !work;
+    lp_scanner scanner = lp_scanner_start(&file->file, file->loaded, file->file.size);
+    lp_scanned block;
+    while (!trace->out_of_memory && !file->has_end && lp_scanner_next(&scanner, &block))
+        if (!block.bytes || !take_block(work, file, &block))
+            note_damage(file, &block.place);
+    file->loaded = scanner.offset;
+    lp_scanner_free(&scanner);
+    lp_workspace_return(work);
+}

@@ -1,0 +1,282 @@
+/* Opening, refreshing and closing: which files make up a trace, and how much of each is checked. */
+#include "fetch.h"
+#include "recognise.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Up to this size in all, checking every block takes no time that a person would notice. */
+#define ALWAYS_VERIFIED_BYTES (128u << 20)
+#define MOST_FILES 65536
+#define MOST_FILES_KEPT_OPEN 64
+/* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+#define OPEN_MODE (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+
+static void destroy_file(lp_trace_file *file) {
+    for (size_t i = 0; i < file->index.stream_count; i++) {
+        lp_still_open *still = file->index.streams[i].attached;
+        if (still)
+            free(still->open.zones);
+        free(still);
+    }
+    lp_index_free(&file->index);
+    lp_id_map_free(&file->ids);
+    lp_map_free(&file->warning_counts);
+    free(file->damage);
+    lp_file_close(&file->file);
+    free(file);
+}
+
+void lapse_trace_close(lapse_trace *trace) {
+    if (!trace)
+        return;
+    lp_free_idle_workspaces(trace);
+    lp_cache_free(&trace->cache);
+    for (size_t i = 0; i < trace->file_count; i++)
+        destroy_file(trace->files[i]);
+    free((void *)trace->files);
+    lp_map_free(&trace->file_names);
+    for (unsigned i = 0; i < LP_FAMILY_COUNT; i++)
+        free(trace->families[i].sources);
+    lp_catalog_free(&trace->catalog);
+    lp_warnings_free(&trace->warnings);
+    lp_warnings_free(&trace->passing_warnings);
+    pthread_mutex_destroy(&trace->lock);
+    if (trace->folder >= 0)
+        close(trace->folder);
+    free(trace->path);
+    free(trace);
+}
+
+/* Takes over `fd`, which may be the -1 of a failed open. Null, with the reason, if it is no trace.
+ */
+static lp_trace_file *open_file(int fd, const char *name, lapse_error *error) {
+    struct stat status;
+    lp_trace_file *file = fd >= 0 && fstat(fd, &status) == 0 ? calloc(1, sizeof *file) : NULL;
+    if (!file) {
+        lp_refuse(error, name, "%s", strerror(errno));
+        if (fd >= 0)
+            close(fd);
+        return NULL;
+    }
+    file->file = (lp_file){strdup(name), fd, -1, (uint64_t)status.st_size};
+    file->loaded = LP_FILE_HEADER_SIZE;
+    if (!file->file.name)
+        lp_refuse(error, name, "%s", strerror(ENOMEM));
+    else if (!S_ISREG(status.st_mode))
+        lp_refuse(error, name,
+                  "not a regular file; a trace has to be read from a file or a folder");
+    else if (lp_read_file_header(file, error))
+        return file;
+    destroy_file(file);
+    return NULL;
+}
+
+static void add_file(lapse_trace *trace, lp_trace_file *file) {
+    if (!LP_RESERVE(trace->files, trace->files_capacity, trace->file_count + 1) ||
+        !lp_map_insert(&trace->file_names, lp_hash_string(0, file->file.name))) {
+        trace->out_of_memory = true;
+        destroy_file(file);
+        return;
+    }
+    file->number = (uint32_t)trace->file_count;
+    trace->files[trace->file_count++] = file;
+    if (trace->file_count > MOST_FILES_KEPT_OPEN) {
+        close(file->file.fd);
+        file->file.fd = -1;
+        file->file.folder = trace->folder;
+    }
+}
+
+static const char *base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* In a folder, NAME.lapse and NAME.lapse.<digits>; beside FILE, FILE.<digits>. */
+static bool may_belong(const lapse_trace *trace, const char *name) {
+    size_t length = strlen(name), stem = length;
+    while (stem && name[stem - 1] >= '0' && name[stem - 1] <= '9')
+        stem--;
+    bool is_numbered = stem && stem < length && name[stem - 1] == '.';
+    stem = is_numbered ? stem - 1 : length;
+    const char *wanted = trace->is_folder ? ".lapse" : base_name(trace->path);
+    size_t size = strlen(wanted);
+    if (trace->is_folder)
+        return name[0] != '.' && stem > size && memcmp(name + stem - size, wanted, size) == 0;
+    return is_numbered && stem == size && memcmp(name, wanted, size) == 0;
+}
+
+static void warn_of_unread_file(lapse_trace *trace, const lapse_error *reason) {
+    char text[sizeof reason->text + 32];
+    snprintf(text, sizeof text, "Left out %s.", reason->text);
+    lapse_warning *warning = lp_warnings_entry(&trace->passing_warnings, "unreadable_file", text);
+    if (warning)
+        warning->count++;
+    trace->has_unread_files = true;
+}
+
+static void consider_file(lapse_trace *trace, const char *name) {
+    if (!may_belong(trace, name) || lp_map_find(&trace->file_names, lp_hash_string(0, name)))
+        return;
+    lapse_error reason;
+    lp_trace_file *file = NULL;
+    if (trace->file_count == MOST_FILES)
+        lp_refuse(&reason, name, "a trace has at most %d files", MOST_FILES);
+    else
+        file = open_file(openat(trace->folder, name, OPEN_MODE), name, &reason);
+    if (!file && trace->is_folder)
+        warn_of_unread_file(trace, &reason);
+    else if (file && (trace->is_folder ||
+                      file->header.recording_id == trace->files[0]->header.recording_id))
+        add_file(trace, file);
+    else if (file)
+        destroy_file(file);
+}
+
+/* In order of name with numbers by value, so that ids are the same each time and ranks in order. */
+static void find_more_files(lapse_trace *trace) {
+    lp_warnings_free(&trace->passing_warnings);
+    trace->has_unread_files = false;
+    struct dirent **entries;
+    int count = trace->folder < 0 ? -1 : scandirat(trace->folder, ".", &entries, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        consider_file(trace, entries[i]->d_name);
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free((void *)entries);
+}
+
+static void load_new_files(lapse_trace *trace, size_t first) {
+    uint64_t bytes = 0;
+    for (size_t i = first; i < trace->file_count; i++)
+        bytes += trace->files[i]->file.size;
+    bool verify = (trace->flags & LAPSE_OPEN_VERIFY) ||
+                  (bytes <= ALWAYS_VERIFIED_BYTES && !(trace->flags & LP_OPEN_LAZILY));
+    for (size_t i = first; i < trace->file_count; i++) {
+        if (!verify)
+            lp_load_checkpoint(trace, trace->files[i]);
+        lp_load_blocks(trace, trace->files[i]);
+    }
+}
+
+/* A file with a damaged header starts with the first thing in it. */
+static int64_t earliest_start(const lapse_trace *trace) {
+    int64_t start = INT64_MAX;
+    for (size_t i = 0; i < trace->file_count; i++) {
+        const lp_trace_file *file = trace->files[i];
+        if (!file->header_is_damaged)
+            start = LP_MIN(start, file->header.start_time);
+        for (size_t s = 0; file->header_is_damaged && s < file->index.stream_count; s++)
+            if (file->index.streams[s].root_count)
+                start = LP_MIN(start, file->index.streams[s].roots[0].first_time);
+    }
+    return start == INT64_MAX ? 0 : start;
+}
+
+static lapse_trace *create_trace(const char *path, unsigned flags) {
+    lapse_trace *trace = calloc(1, sizeof *trace);
+    if (!trace)
+        return NULL;
+    trace->path = strdup(path);
+    trace->out_of_memory = !trace->path;
+    trace->flags = flags;
+    trace->folder = -1;
+    lp_cache_init(&trace->cache);
+    pthread_mutex_init(&trace->lock, NULL);
+    return trace;
+}
+
+static bool check_loaded(const lapse_trace *trace, const char *path, lapse_error *error) {
+    if (!trace || trace->out_of_memory)
+        return lp_refuse(error, path, "%s", strerror(ENOMEM));
+    if (trace->missing_codec == LP_CODEC_ZSTD)
+        return lp_refuse(error, path,
+                         "the trace is compressed with zstd, and this Lapse was built without it");
+    if (trace->missing_codec)
+        return lp_refuse(error, path,
+                         "the trace is compressed in a way that needs a newer Lapse (codec %u)",
+                         trace->missing_codec);
+    if (trace->file_count == 0 && trace->passing_warnings.count)
+        return lp_refuse(error, path, "no trace in this folder can be read. %s",
+                         trace->passing_warnings.items[0]->text);
+    return trace->file_count || lp_refuse(error, path, "this folder has no .lapse files");
+}
+
+static lapse_trace *finish_opening(lapse_trace *trace, const char *path, lapse_error *error) {
+    if (trace && !trace->out_of_memory) {
+        find_more_files(trace);
+        load_new_files(trace, 0);
+        trace->start_time = earliest_start(trace);
+        lp_update_totals(trace);
+    }
+    if (check_loaded(trace, path, error))
+        return trace;
+    lapse_trace_close(trace);
+    return NULL;
+}
+
+static int open_folder_of(const char *path) {
+    char *folder = strndup(path, (size_t)(base_name(path) - path));
+    int fd = folder ? open(folder[0] ? folder : ".", OPEN_MODE | O_DIRECTORY) : -1;
+    free(folder);
+    return fd;
+}
+
+static lapse_trace *open_one_file(int fd, const char *path, unsigned flags, bool has_folder,
+                                  lapse_error *error) {
+    lp_trace_file *file = open_file(fd, path, error);
+    if (!file)
+        return NULL;
+    lapse_trace *trace = create_trace(path, flags);
+    if (trace && has_folder && file->header.recording_id)
+        trace->folder = open_folder_of(path);
+    if (trace)
+        add_file(trace, file);
+    else
+        destroy_file(file);
+    return finish_opening(trace, path, error);
+}
+
+lapse_trace *lp_store_open_descriptor(int fd, const char *name, unsigned flags,
+                                      lapse_error *error) {
+    return open_one_file(fd, name, flags, false, error);
+}
+
+lapse_trace *lp_store_open(const char *path, unsigned flags, lapse_error *error) {
+    int fd = open(path, OPEN_MODE);
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0 || !S_ISDIR(status.st_mode))
+        return open_one_file(fd, path, flags, true, error);
+    lapse_trace *trace = create_trace(path, flags);
+    if (trace) {
+        trace->folder = fd;
+        trace->is_folder = true;
+    } else {
+        close(fd);
+    }
+    return finish_opening(trace, path, error);
+}
+
+int lapse_trace_refresh(lapse_trace *trace) {
+    size_t known_files = trace->file_count;
+    trace->out_of_memory = false;
+    find_more_files(trace);
+    bool changed = trace->file_count > known_files;
+    for (size_t i = 0; i < known_files; i++) {
+        lp_trace_file *file = trace->files[i];
+        uint64_t loaded = file->loaded;
+        if (!file->has_end && lp_file_measure(&file->file))
+            lp_load_blocks(trace, file);
+        changed |= file->loaded != loaded;
+    }
+    load_new_files(trace, known_files);
+    lp_update_totals(trace);
+    return changed;
+}

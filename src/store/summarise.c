@@ -1,0 +1,162 @@
+/* Statistics by site for a range of time: the stored summaries that lie wholly inside it, coarsest
+ * first, and then the zone blocks that those do not cover. */
+#include "damage.h"
+#include "discards.h"
+
+#include <stdlib.h>
+
+/* The parts of one file that are summed already, last first, with neighbours joined. */
+typedef struct coverage {
+    struct {
+        uint64_t first_offset, end_offset;
+    } * parts;
+    size_t count, capacity;
+} coverage;
+
+static bool add_stored_summary(lp_summary *sums, lp_workspace *work, const lp_trace_file *file,
+                               const lp_summary_ref *summary) {
+    if (lp_file_read_block(&file->file, summary->offset, &work->bytes) &&
+        lp_block_read_header(work->bytes.bytes).type == LP_TYPE_SUMMARY &&
+        lp_summary_add_stored(sums,
+                              lp_unpack_section(&work->unpacker.sections, work->bytes.bytes,
+                                                LP_SECTION_RECORDS, LP_MAX_BLOCK_SIZE,
+                                                &work->unpacker.column),
+                              &file->ids))
+        return true;
+    lp_damage damage = {.offset = summary->offset, .header.type = LP_TYPE_SUMMARY};
+    lp_report_damage(work->trace, file, &damage);
+    return false;
+}
+
+/* A summary comes after the finer ones that it sums, so going backwards meets it before them. */
+static void add_stored_summaries(lp_summary *sums, const lp_query *query, const lp_trace_file *file,
+                                 coverage *covered) {
+    uint64_t covered_from = UINT64_MAX;
+    for (size_t i = file->index.summary_count; i-- > 0;) {
+        const lp_summary_ref *summary = &file->index.summaries[i];
+        if (summary->end_offset > covered_from || summary->first_offset >= summary->end_offset ||
+            summary->begin < query->from || summary->last_time > query->to ||
+            !LP_RESERVE(covered->parts, covered->capacity, covered->count + 1) ||
+            !add_stored_summary(sums, query->work, file, summary))
+            continue;
+        if (summary->end_offset != covered_from)
+            covered->parts[covered->count++].end_offset = summary->end_offset;
+        covered->parts[covered->count - 1].first_offset = covered_from = summary->first_offset;
+    }
+}
+
+static bool is_covered(const coverage *covered, const lp_ref *ref) {
+    size_t low = 0;
+    for (size_t high = covered->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (covered->parts[middle].first_offset > ref->first_offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < covered->count && ref->offset < covered->parts[low].end_offset;
+}
+
+/* Time in discarded children comes off the self time of their parents, so of a block at the edge
+ * it counts as far as those parents do. Null if memory runs out. */
+typedef struct self_time {
+    double inside, all;
+} self_time;
+
+static self_time *self_time_by_code(const lp_query *query, const lp_zone_block *block) {
+    self_time *times = calloc(block->code_count, sizeof *times);
+    for (size_t i = 0; times && i < block->zone_count; i++) {
+        const lp_ended_zone *zone = &block->zones[i];
+        double self = (double)LP_MAX(zone->end - zone->begin - zone->child_ns, 0);
+        times[zone->code].all += self;
+        if (zone->begin >= query->from && zone->end <= query->to)
+            times[zone->code].inside += self;
+    }
+    return times;
+}
+
+static void add_discards(lp_summary *sums, const lp_query *query, const lp_zone_block *block) {
+    bool is_inside = block->outline.begin >= query->from && block->header.last_time <= query->to;
+    self_time *times = is_inside ? NULL : self_time_by_code(query, block);
+    lp_map codes = {0};
+    for (size_t code = LP_FIRST_SITE_CODE; times && code < block->code_count; code++) {
+        uint64_t *code_of_site = lp_map_insert(&codes, block->sites[code]);
+        if (code_of_site)
+            *code_of_site = code;
+    }
+    for (size_t i = 0; i < block->discard_count; i++) {
+        lp_discards row = block->discards[i];
+        const uint64_t *code = times && row.count == 0 ? lp_map_find(&codes, row.site) : NULL;
+        double share = code && times[*code].all > 0 ? times[*code].inside / times[*code].all
+                                                    : lp_share_of_discards(query, block);
+        if (lp_scale_discards(&row, share))
+            lp_summary_add_discards(sums, &row);
+    }
+    lp_map_free(&codes);
+    free(times);
+}
+
+/* False if it was told to end early. */
+static bool add_uncovered_blocks(lp_summary *sums, lp_query *query, const lp_source *source,
+                                 const coverage *covered) {
+    lp_walk walk = {.source = source};
+    bool goes_on = true;
+    for (lp_ref ref; goes_on && lp_walk_next(&walk, query, &ref);) {
+        if (ref.first_time > query->to || is_covered(covered, &ref)) {
+            query->total -= ref.count;
+        } else if (ref.level) {
+            lp_walk_descend(&walk, query, &ref);
+        } else {
+            const lp_zone_block *block =
+                lp_fetch_zones(query->work, source, &ref, lp_query_straddles(query, &ref));
+            if (block)
+                lp_summary_add_zones(sums, block, query->from, query->to);
+            if (block && block->discard_count)
+                add_discards(sums, query, block);
+            goes_on = lp_query_advance(query, &ref) && !sums->failed;
+        }
+    }
+    lp_walk_free(&walk);
+    return goes_on;
+}
+
+static bool add_everything(lp_summary *sums, lapse_trace *trace, int64_t from, int64_t to) {
+    coverage *covered = calloc(trace->file_count, sizeof *covered);
+    lp_query query;
+    if (!covered || !lp_query_start(&query, trace, LP_FAMILY_ZONES, 0, from, to)) {
+        free(covered);
+        return false;
+    }
+    for (size_t i = 0; i < trace->file_count; i++)
+        add_stored_summaries(sums, &query, trace->files[i], &covered[i]);
+    for (size_t i = 0; i < query.source_count; i++)
+        if (!add_uncovered_blocks(sums, &query, &query.sources[i],
+                                  &covered[query.sources[i].file->number]))
+            break;
+    for (size_t i = 0; i < trace->file_count; i++)
+        free(covered[i].parts);
+    free(covered);
+    lp_query_end(&query);
+    return !sums->failed;
+}
+
+lp_site_summary **lp_store_summarise(lapse_trace *trace, int64_t from, int64_t to) {
+    lp_summary sums = {0};
+    lp_site_summary **by_id = NULL;
+    if (add_everything(&sums, trace, from, to))
+        by_id = calloc((size_t)trace->info.last_id + 1, sizeof *by_id);
+    size_t position = 0;
+    for (lp_map_entry *entry; by_id && (entry = lp_map_next(&sums.sites, &position));) {
+        lp_site_summary *site = by_id[entry->key] = lp_summary_at(entry);
+        site->self_ns = LP_MAX(site->self_ns, 0);
+        entry->value = 0;
+    }
+    lp_summary_free(&sums);
+    return by_id;
+}
+
+void lp_store_free_summaries(const lapse_trace *trace, lp_site_summary **summaries) {
+    for (size_t id = 0; summaries && id <= trace->info.last_id; id++)
+        lp_site_summary_destroy(summaries[id]);
+    free((void *)summaries);
+}

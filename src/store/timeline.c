@@ -1,0 +1,96 @@
+/* What a timeline shows of a track. Each part of the range comes from the highest node whose
+ * picture is fine enough, so zones are unpacked only where a block is wider than 128 pixels. */
+#include "damage.h"
+#include "walk.h"
+
+lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) {
+    size_t count;
+    const lp_source *source = track ? lp_find_sources(trace, LP_FAMILY_ZONES, track, &count) : NULL;
+    if (!source)
+        return (lp_track_extent){0};
+    const lp_stream *stream = source->stream;
+    lp_track_extent extent = {INT64_MAX, INT64_MIN, stream->rows};
+    for (const lp_ref *root = stream->roots; root < stream->roots + stream->root_count; root++) {
+        if (root->count) {
+            extent.begin = LP_MIN(extent.begin, root->begin - trace->start_time);
+            extent.end = LP_MAX(extent.end, root->last_time - trace->start_time);
+        }
+    }
+    const lp_still_open *still = stream->attached;
+    if (still && still->open.depth) {
+        extent.begin = LP_MIN(extent.begin, still->open.zones[0].begin - trace->start_time);
+        extent.end = trace->info.end;
+        extent.rows = LP_MAX(extent.rows, still->open.depth);
+    }
+    return extent.begin <= extent.end ? extent : (lp_track_extent){0};
+}
+
+/* A coarse picture still serves a range that lies well before the block: only zones longer than
+ * its resolution reach back that far, and it has those exactly. */
+static bool is_fine_enough(const lp_query *query, const lp_ref *ref, int64_t resolution) {
+    return resolution <= query->work->picture.resolution ||
+           (query->to < ref->first_time &&
+            lp_clamp_time(query->to) - ref->first_time < -resolution);
+}
+
+/* True if the block's own picture has done for it. */
+static bool paint_from_picture(const lp_query *query, const lp_source *source, const lp_ref *ref) {
+    lp_workspace *work = query->work;
+    if (ref->offset == LP_STILL_OPEN_OFFSET ||
+        !is_fine_enough(query, ref, lp_picture_resolution(ref->first_time, ref->last_time)))
+        return false;
+    lp_cached *overview = lp_fetch_overview(work, source, ref);
+    if (!overview)
+        return false;
+    lp_input stored = lp_input_of(overview->picture.bytes, overview->picture.size);
+    bool serves = stored.left && is_fine_enough(query, ref, lp_stored_resolution(stored));
+    if (serves && !lp_picture_add_stored(&work->picture, stored, &source->file->ids))
+        lp_report_damaged_ref(work->trace, source, ref);
+    lp_cache_release(&work->trace->cache, overview);
+    return serves;
+}
+
+static void paint(lp_query *query, const lp_source *source) {
+    lp_walk walk = {.source = source};
+    for (lp_ref ref; lp_walk_next(&walk, query, &ref);) {
+        bool has_zones = ref.count || ref.offset == LP_STILL_OPEN_OFFSET;
+        if (!has_zones || paint_from_picture(query, source, &ref))
+            continue;
+        if (ref.level) {
+            lp_walk_descend(&walk, query, &ref);
+            continue;
+        }
+        const lp_zone_block *block = lp_fetch_zones(query->work, source, &ref, true);
+        if (block)
+            lp_picture_add_zones(&query->work->picture, block);
+    }
+    lp_walk_free(&walk);
+}
+
+void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                      int64_t resolution, void (*visit)(void *context, const lp_span *span),
+                      void *context) {
+    lp_query query;
+    if (track == 0 || !lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
+        return;
+    lp_picture *picture = &query.work->picture;
+    lp_picture_begin(picture, resolution, query.from, query.to);
+    if (query.source_count)
+        paint(&query, query.sources);
+    lp_picture_finish(picture);
+    for (size_t i = 0; i < picture->count; i++) {
+        const lp_mark *mark = &picture->marks[i];
+        const char *name =
+            mark->name_size ? (const char *)picture->names.bytes + mark->name_at : "";
+        lp_span span = {.begin = mark->begin - trace->start_time,
+                        .end = mark->end - trace->start_time,
+                        .count = mark->count,
+                        .site = mark->site,
+                        .color = mark->color,
+                        .name = {name, mark->name_size},
+                        .depth = mark->depth,
+                        .flags = mark->flags};
+        visit(context, &span);
+    }
+    lp_query_end(&query);
+}

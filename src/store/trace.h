@@ -1,0 +1,115 @@
+/* The inside of an open trace, shared by the files of the store.
+ *
+ * A trace is one file or several. Each has its own index, in its own ids and on the recording's
+ * clock; ids are mapped as blocks are unpacked, and times as answers are handed out. Opening and
+ * refreshing change everything here. In between it is read-only, apart from what `lock` guards.
+ *
+ *   open.c        finds the files            load.c      takes a file's blocks into its index
+ *   checkpoint.c  skips most of that         definitions.c  maps ids, and stands in for lost ones
+ *   totals.c      what follows from them     damage.c    says what is missing
+ *   walk.c        descends a stream's trees  fetch.c     reads and unpacks, through cache.c */
+#ifndef LAPSE_STORE_TRACE_H
+#define LAPSE_STORE_TRACE_H
+
+#include "cache.h"
+#include "file.h"
+#include "format/catalog.h"
+#include "format/index.h"
+#include "format/warnings.h"
+#include "store.h"
+
+#include <pthread.h>
+
+/* Zones and the families of events that this release knows. */
+#define LP_FAMILY_COUNT (LAPSE_FAMILY_FLOWS + 1)
+
+/* Bytes that are not what was written. The header's type is 0 if nothing is known of them. */
+typedef struct lp_damage {
+    uint64_t offset, size;
+    lp_block_header header;
+} lp_damage;
+
+typedef struct lp_trace_file {
+    lp_file file;
+    uint32_t number;
+    lp_file_header header;
+    bool header_is_damaged;
+
+    uint64_t loaded; /* the offset up to which blocks have been taken in */
+    bool has_end, says_complete;
+    uint64_t damage_end; /* where the last damage before `loaded` ends, or 0 */
+    lp_damage *damage;   /* found by loading, and not yet put into words */
+    size_t damage_count, damage_capacity;
+
+    lp_index index; /* attached to a stream of zones is an lp_still_open, or nothing */
+    size_t listed_streams;
+    lp_id_map ids;
+    lp_map warning_counts; /* lp_warning_key to what this file has added to the trace's count */
+} lp_trace_file;
+
+/* The zones that a track's last block leaves open, with the trace's ids. */
+typedef struct lp_still_open {
+    uint64_t offset; /* of that block */
+    lp_open_zones open;
+} lp_still_open;
+
+typedef struct lp_source {
+    lapse_id track; /* in the trace's ids */
+    lp_trace_file *file;
+    lp_stream *stream;
+} lp_source;
+
+typedef struct lp_family {
+    lp_source *sources; /* in order of track */
+    size_t count, capacity;
+    uint64_t counts[LP_TOTALLED_TYPES];
+} lp_family;
+
+struct lapse_trace {
+    char *path;
+    unsigned flags;
+    int folder;     /* where more files may turn up, or -1 */
+    bool is_folder; /* as opposed to a file and its companions */
+    lp_trace_file **files;
+    size_t file_count, files_capacity;
+    lp_map file_names; /* their hashes */
+
+    bool out_of_memory;     /* while loading */
+    unsigned missing_codec; /* one that a block needs and this build lacks, or 0 */
+    int64_t start_time;
+    lp_catalog catalog;
+    lp_family families[LP_FAMILY_COUNT];
+    /* Reading may find damage while another thread looks at the info, so there are two of those. */
+    lapse_trace_info info, info_if_damaged;
+    lp_warnings passing_warnings; /* that a refresh may take back */
+    bool has_unread_files;
+
+    lp_cache cache;
+    pthread_mutex_t lock; /* guards what follows */
+    bool is_damaged;
+    lp_warnings warnings;
+    struct lp_workspace *idle_workspaces;
+};
+
+/* A time of the trace on the recording's clock, for the ends of a range. */
+static inline int64_t lp_clock_time(const lapse_trace *trace, int64_t time) {
+    int64_t sum;
+    if (__builtin_add_overflow(time, trace->start_time, &sum))
+        return time < 0 ? INT64_MIN : INT64_MAX;
+    return sum;
+}
+
+/* The streams of one family on one track, or on all for 0. */
+const lp_source *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,
+                                 size_t *count);
+
+/* Takes in the file's blocks from `loaded` to its size. */
+void lp_load_blocks(lapse_trace *trace, lp_trace_file *file);
+/* For a file of which nothing is loaded: moves `loaded` past its last checkpoint, if that and
+ * everything it lists are intact. */
+void lp_load_checkpoint(lapse_trace *trace, lp_trace_file *file);
+
+/* Brings the families, the open zones, the info and the warnings up to what is loaded. */
+void lp_update_totals(lapse_trace *trace);
+
+#endif

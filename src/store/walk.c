@@ -1,0 +1,122 @@
+#include "walk.h"
+
+#include "damage.h"
+#include "scanner.h"
+
+#include <stdlib.h>
+
+bool lp_query_start(lp_query *query, lapse_trace *trace, unsigned family, lapse_id track,
+                    int64_t from, int64_t to) {
+    *query = (lp_query){.work = lp_workspace_take(trace),
+                        .from = lp_clock_time(trace, from),
+                        .to = lp_clock_time(trace, to)};
+    query->sources = lp_find_sources(trace, family, track, &query->source_count);
+    for (size_t i = 0; i < query->source_count; i++) {
+        const lp_stream *stream = query->sources[i].stream;
+        for (size_t root = 0; root < stream->root_count; root++)
+            query->total += stream->roots[root].count;
+    }
+    return query->work != NULL;
+}
+
+bool lp_query_advance(lp_query *query, const lp_ref *leaf) {
+    double fraction = query->done < query->total ? (double)query->done / (double)query->total : 1;
+    query->done += leaf->count;
+    return lp_store_report_progress(fraction);
+}
+
+void lp_query_end(lp_query *query) {
+    lp_workspace_return(query->work);
+}
+
+static bool next_unfiltered(lp_walk *walk, const lapse_trace *trace, lp_ref *ref) {
+    const lp_stream *stream = walk->source->stream;
+    if (walk->pending_count) {
+        *ref = walk->pending[--walk->pending_count];
+        return true;
+    }
+    if (walk->next_root < stream->root_count) {
+        *ref = stream->roots[walk->next_root++];
+        return true;
+    }
+    const lp_still_open *still = stream->attached;
+    if (walk->next_root++ > stream->root_count || !still || still->open.depth == 0)
+        return false;
+    int64_t end = trace->start_time + trace->info.end;
+    *ref = (lp_ref){.first_offset = LP_STILL_OPEN_OFFSET,
+                    .offset = LP_STILL_OPEN_OFFSET,
+                    .begin = LP_MIN(still->open.zones[0].begin, end),
+                    .first_time = end,
+                    .last_time = end};
+    return true;
+}
+
+bool lp_walk_next(lp_walk *walk, lp_query *query, lp_ref *ref) {
+    while (next_unfiltered(walk, query->work->trace, ref)) {
+        if (lp_query_touches(query, ref))
+            return true;
+        query->total -= ref->count;
+    }
+    return false;
+}
+
+static void push(lp_walk *walk, lapse_trace *trace, const lp_ref *ref) {
+    if (LP_RESERVE(walk->pending, walk->pending_capacity, walk->pending_count + 1))
+        walk->pending[walk->pending_count++] = *ref;
+    else
+        lp_report_limit(trace, "Memory ran out while reading, so some answers were incomplete.");
+}
+
+/* A damaged node loses nothing: its leaves are in the part of the file that it stands for. */
+static void push_leaves_by_scanning(lp_walk *walk, lapse_trace *trace, const lp_ref *node) {
+    const lp_stream *stream = walk->source->stream;
+    lp_scanner scanner =
+        lp_scanner_start(&walk->source->file->file, node->first_offset, node->offset);
+    for (lp_scanned block; lp_scanner_next(&scanner, &block);) {
+        const lp_block_header *header = &block.place.header;
+        lp_outline outline;
+        if (!block.bytes) {
+            lp_report_damage(trace, walk->source->file, &block.place);
+        } else if ((header->type == LP_TYPE_ZONES || header->type == LP_TYPE_EVENTS) &&
+                   header->track == stream->track && header->family == stream->family &&
+                   lp_read_outline(block.bytes, &outline)) {
+            lp_ref leaf = lp_ref_of_leaf(header, &outline, block.place.offset);
+            push(walk, trace, &leaf);
+        }
+    }
+    if (scanner.offset < scanner.end) {
+        lp_damage rest = {.offset = scanner.offset, .size = scanner.end - scanner.offset};
+        lp_report_damage(trace, walk->source->file, &rest);
+    }
+    lp_scanner_free(&scanner);
+}
+
+void lp_walk_descend(lp_walk *walk, lp_query *query, const lp_ref *node) {
+    lapse_trace *trace = query->work->trace;
+    size_t first = walk->pending_count;
+    lp_cached *overview = lp_fetch_overview(query->work, walk->source, node);
+    for (size_t i = 0; overview && i < LP_FAN_OUT; i++)
+        push(walk, trace, &overview->children[i]);
+    if (!overview)
+        push_leaves_by_scanning(walk, trace, node);
+    lp_cache_release(&trace->cache, overview);
+    for (size_t last = walk->pending_count; first + 1 < last; first++, last--) {
+        lp_ref earlier = walk->pending[first];
+        walk->pending[first] = walk->pending[last - 1];
+        walk->pending[last - 1] = earlier;
+    }
+}
+
+bool lp_walk_next_leaf(lp_walk *walk, lp_query *query, lp_ref *leaf) {
+    while (lp_walk_next(walk, query, leaf)) {
+        if (leaf->level == 0)
+            return true;
+        lp_walk_descend(walk, query, leaf);
+    }
+    return false;
+}
+
+void lp_walk_free(lp_walk *walk) {
+    free(walk->pending);
+    *walk = (lp_walk){0};
+}

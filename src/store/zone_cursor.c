@@ -1,0 +1,132 @@
+/* The cursor over zones: one unpacked block at a time, which already has them in order of ending.
+ */
+#include "walk.h"
+
+#include <stdlib.h>
+
+/* The ancestors that were asked for last. Neighbouring zones share most of theirs. */
+typedef struct ancestry {
+    unsigned depth; /* of those that are known */
+    uint16_t ancestors[LAPSE_MAX_DEPTH];
+} ancestry;
+
+struct lapse_zone_cursor {
+    lapse_zone zone;
+    const lp_zone_block *block;
+    size_t next, count; /* among the block's zones */
+    int64_t start_time;
+    lp_query query;
+    size_t next_source;
+    lp_walk walk;
+    ancestry *ancestry; /* to what follows, so that a const cursor can remember */
+    ancestry own_ancestry;
+};
+
+lapse_zone_cursor *lapse_zones_open(lapse_trace *trace, lapse_id track, int64_t from, int64_t to) {
+    lapse_zone_cursor *cursor = calloc(1, sizeof *cursor);
+    if (!cursor || !lp_query_start(&cursor->query, trace, LP_FAMILY_ZONES, track, from, to)) {
+        free(cursor);
+        return NULL;
+    }
+    cursor->start_time = trace->start_time;
+    cursor->ancestry = &cursor->own_ancestry;
+    return cursor;
+}
+
+static size_t first_ending_from(const lp_zone_block *block, int64_t time) {
+    size_t low = 0;
+    for (size_t high = block->zone_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (block->zones[middle].end < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool next_leaf(lapse_zone_cursor *cursor, lp_ref *leaf) {
+    lp_query *query = &cursor->query;
+    while (!cursor->walk.source || !lp_walk_next_leaf(&cursor->walk, query, leaf)) {
+        lp_walk_free(&cursor->walk);
+        if (cursor->next_source == query->source_count)
+            return false;
+        cursor->walk.source = &query->sources[cursor->next_source++];
+    }
+    if (lp_query_advance(query, leaf))
+        return true;
+    lp_walk_free(&cursor->walk);
+    cursor->next_source = query->source_count;
+    return false;
+}
+
+/* Kept out of line, so that the path that every zone takes saves no registers. */
+__attribute__((noinline)) static bool skip_to_zone(lapse_zone_cursor *cursor) {
+    lp_query *query = &cursor->query;
+    for (;;) {
+        for (; cursor->next < cursor->count; cursor->next++) {
+            const lp_ended_zone *zone = &cursor->block->zones[cursor->next];
+            if (zone->begin <= query->to)
+                return true;
+            if (zone->depth == 0)
+                break;
+        }
+        cursor->next = cursor->count = 0;
+        lp_ref leaf;
+        if (!next_leaf(cursor, &leaf))
+            return false;
+        cursor->block = lp_fetch_zones(query->work, cursor->walk.source, &leaf,
+                                       lp_query_straddles(query, &leaf));
+        if (cursor->block) {
+            cursor->next = first_ending_from(cursor->block, query->from);
+            cursor->count = cursor->block->zone_count;
+            cursor->zone.track = cursor->walk.source->track;
+            cursor->ancestry->depth = 0;
+        }
+    }
+}
+
+const lapse_zone *lapse_zones_next(lapse_zone_cursor *cursor) {
+    bool is_at_zone = cursor->next < cursor->count &&
+                      cursor->block->zones[cursor->next].begin <= cursor->query.to;
+    if (!is_at_zone && !skip_to_zone(cursor))
+        return NULL;
+    const lp_zone_block *block = cursor->block;
+    size_t index = cursor->next++;
+    const lp_ended_zone *ended = &block->zones[index];
+    lapse_zone *zone = &cursor->zone;
+    zone->begin = ended->begin - cursor->start_time;
+    zone->end = ended->end - cursor->start_time;
+    zone->child_ns = ended->child_ns;
+    zone->recursive_ns = ended->recursive_ns;
+    zone->site = block->sites[ended->code];
+    zone->parent_site = block->sites[block->ancestors[ended->parent].code];
+    zone->depth = ended->depth;
+    zone->flags = ended->flags;
+    zone->notes = lp_zone_notes(block, index);
+    return zone;
+}
+
+lapse_id lapse_zones_ancestor(const lapse_zone_cursor *cursor, unsigned depth) {
+    if (cursor->next == 0 || depth >= cursor->zone.depth)
+        return 0;
+    const lp_zone_block *block = cursor->block;
+    ancestry *known = cursor->ancestry;
+    uint16_t ancestor = block->zones[cursor->next - 1].parent;
+    for (unsigned at = cursor->zone.depth; at-- > 0;) {
+        if (at < known->depth && known->ancestors[at] == ancestor)
+            break;
+        known->ancestors[at] = ancestor;
+        ancestor = block->ancestors[ancestor].parent;
+    }
+    known->depth = cursor->zone.depth;
+    return block->sites[block->ancestors[known->ancestors[depth]].code];
+}
+
+void lapse_zones_close(lapse_zone_cursor *cursor) {
+    if (!cursor)
+        return;
+    lp_walk_free(&cursor->walk);
+    lp_query_end(&cursor->query);
+    free(cursor);
+}

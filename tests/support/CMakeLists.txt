@@ -1,0 +1,3 @@
+add_library(lapse_trace_builder STATIC trace_builder.c)
+lapse_configure_target(lapse_trace_builder)
+target_link_libraries(lapse_trace_builder PUBLIC lapse_store)

@@ -1,0 +1,273 @@
+#include "trace_builder.h"
+
+#include "format/bytes.h"
+#include "format/map.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define REQUIRE(condition) \
+    ((condition) ? (void)0 : (fprintf(stderr, "trace builder: failed: %s\n", #condition), abort()))
+
+/* The arrays of a block in the making are kept as buffers of their elements. */
+typedef struct pending_track {
+    lapse_id id;
+    lp_buffer steps, times, notes, discards;
+    size_t note_bytes;
+    int64_t last_time, discards_from, discards_to;
+    lp_buffer stack; /* of open_zone */
+    lp_open_zones open;
+} pending_track;
+
+typedef struct open_zone {
+    lapse_id site;
+    int64_t discarded_ns;
+} open_zone;
+
+struct trace_builder {
+    char *path;
+    FILE *file;
+    lp_writer *writer;
+    lp_encoder *encoder;
+    lapse_id process;
+    bool has_main_thread;
+    uint32_t block_steps;
+    pending_track *tracks;
+    size_t track_count, tracks_capacity;
+    lp_map track_places;
+};
+
+static int write_to_file(void *file, const void *bytes, size_t size) {
+    return fwrite(bytes, 1, size, file) == size && fflush(file) == 0 ? 0 : EIO;
+}
+
+trace_builder *trace_builder_create_as(const char *path, const lp_file_identity *identity) {
+    trace_builder *builder = calloc(1, sizeof *builder);
+    REQUIRE(builder);
+    builder->path = strdup(path);
+    builder->file = fopen(path, "wbe");
+    builder->writer = lp_writer_create(identity, write_to_file, builder->file);
+    builder->encoder = lp_encoder_create(lp_writer_append, builder->writer);
+    REQUIRE(builder->path && builder->file && builder->writer && builder->encoder);
+    builder->block_steps = LP_MAX_STEPS;
+    return builder;
+}
+
+trace_builder *trace_builder_create(const char *path) {
+    return trace_builder_create_as(path, &(lp_file_identity){0});
+}
+
+lp_encoder *trace_builder_encoder(trace_builder *builder) {
+    return builder->encoder;
+}
+
+lp_writer *trace_builder_writer(trace_builder *builder) {
+    return builder->writer;
+}
+
+static lapse_id define(trace_builder *builder, lapse_definition definition) {
+    lapse_id id = lp_encoder_define(builder->encoder, &definition);
+    REQUIRE(id);
+    return id;
+}
+
+lapse_id trace_builder_process(trace_builder *builder, const char *name, int64_t pid) {
+    builder->has_main_thread = false;
+    builder->process = define(
+        builder, (lapse_definition){.kind = LAPSE_DEFINES_PROCESS, .name = name, .number = pid});
+    return builder->process;
+}
+
+lapse_id trace_builder_define(trace_builder *builder, lapse_definition_kind kind,
+                              const char *name) {
+    if (!builder->process)
+        trace_builder_process(builder, "test", 1000);
+    return define(builder,
+                  (lapse_definition){.kind = kind, .parent = builder->process, .name = name});
+}
+
+lapse_id trace_builder_thread(trace_builder *builder, const char *name) {
+    lapse_id id = trace_builder_define(builder, LAPSE_DEFINES_THREAD, name);
+    lapse_definition thread = *lp_encoder_definition(builder->encoder, id);
+    thread.number = 1000 + id;
+    thread.flags = builder->has_main_thread ? 0 : LAPSE_THREAD_IS_MAIN;
+    builder->has_main_thread = true;
+    lp_encoder_redefine(builder->encoder, &thread);
+    return id;
+}
+
+lapse_id trace_builder_site(trace_builder *builder, const char *name) {
+    return define(
+        builder,
+        (lapse_definition){.kind = LAPSE_DEFINES_SITE, .name = name, .file = "test.c", .line = 1});
+}
+
+static pending_track *track_of(trace_builder *builder, lapse_id id) {
+    uint64_t *place = lp_map_insert(&builder->track_places, id);
+    REQUIRE(place);
+    if (*place == 0) {
+        REQUIRE(LP_RESERVE(builder->tracks, builder->tracks_capacity, builder->track_count + 1));
+        builder->tracks[builder->track_count++] = (pending_track){.id = id};
+        *place = builder->track_count;
+    }
+    return &builder->tracks[*place - 1];
+}
+
+static void append(lp_buffer *array, const void *element, size_t size) {
+    lp_put_bytes(array, element, size);
+    REQUIRE(!array->failed);
+}
+
+static void end_block(trace_builder *builder, pending_track *track) {
+    lp_steps steps = {.track = track->id,
+                      .steps = (void *)track->steps.bytes,
+                      .times = (void *)track->times.bytes,
+                      .count = (uint32_t)(track->steps.size / sizeof *steps.steps),
+                      .notes = (void *)track->notes.bytes,
+                      .note_count = (uint32_t)(track->notes.size / sizeof *steps.notes),
+                      .discards = (void *)track->discards.bytes,
+                      .discard_count = (uint32_t)(track->discards.size / sizeof *steps.discards),
+                      .discards_from = track->discards_from,
+                      .discards_to = track->discards_to};
+    if (steps.count || steps.discard_count)
+        lp_encoder_zones(builder->encoder, &steps, &track->open, NULL, NULL);
+    for (uint32_t i = 0; i < steps.note_count; i++) {
+        free((void *)steps.notes[i].notes.name.bytes);
+        free((void *)steps.notes[i].notes.text.bytes);
+    }
+    track->steps.size = track->times.size = track->notes.size = track->discards.size = 0;
+    track->note_bytes = 0;
+}
+
+static void add_step(trace_builder *builder, pending_track *track, uint32_t step, int64_t time) {
+    append(&track->steps, &step, sizeof step);
+    append(&track->times, &time, sizeof time);
+    track->last_time = time;
+    if (track->steps.size / sizeof step >= builder->block_steps ||
+        track->note_bytes >= LP_MAX_NOTE_BYTES)
+        end_block(builder, track);
+}
+
+static open_zone *innermost(const pending_track *track) {
+    return track->stack.size ? (open_zone *)(void *)(track->stack.bytes + track->stack.size) - 1
+                             : NULL;
+}
+
+static void add_discards(pending_track *track, lp_discards more, int64_t time) {
+    if (track->discards.size == 0)
+        track->discards_from = time;
+    track->discards_to = time;
+    lp_discards *rows = (void *)track->discards.bytes;
+    for (size_t i = 0; i < track->discards.size / sizeof *rows; i++) {
+        if (rows[i].site == more.site && rows[i].parent_site == more.parent_site &&
+            !rows[i].count == !more.count) {
+            rows[i].count += more.count;
+            rows[i].total_ns += more.total_ns;
+            return;
+        }
+    }
+    append(&track->discards, &more, sizeof more);
+}
+
+void trace_builder_begin(trace_builder *builder, lapse_id id, lapse_id site, int64_t time) {
+    pending_track *track = track_of(builder, id);
+    if (time < track->last_time && !innermost(track))
+        end_block(builder, track);
+    append(&track->stack, &(open_zone){.site = site}, sizeof(open_zone));
+    add_step(builder, track, site, time);
+}
+
+static void own_text(lapse_text *text) {
+    char *copy = malloc(text->size + 1);
+    REQUIRE(copy);
+    if (text->size)
+        memcpy(copy, text->bytes, text->size);
+    text->bytes = copy;
+}
+
+void trace_builder_end_with(trace_builder *builder, lapse_id id, int64_t time, uint32_t step,
+                            const lapse_zone_notes *notes) {
+    pending_track *track = track_of(builder, id);
+    const open_zone *zone = innermost(track);
+    REQUIRE(zone && time >= track->last_time);
+    if (zone->discarded_ns && step != LP_STEP_END_UNFINISHED && step != LP_STEP_RETRACT)
+        add_discards(track, (lp_discards){.site = zone->site, .total_ns = zone->discarded_ns},
+                     time);
+    track->stack.size -= sizeof *zone;
+    if (notes) {
+        lp_step_notes copy = {(uint32_t)(track->steps.size / sizeof step), *notes};
+        own_text(&copy.notes.name);
+        own_text(&copy.notes.text);
+        append(&track->notes, &copy, sizeof copy);
+        track->note_bytes += notes->name.size + notes->text.size;
+    }
+    add_step(builder, track, step, time);
+}
+
+void trace_builder_end(trace_builder *builder, lapse_id track, int64_t time) {
+    trace_builder_end_with(builder, track, time, LP_STEP_END, NULL);
+}
+
+void trace_builder_zone(trace_builder *builder, lapse_id track, lapse_id site, int64_t begin,
+                        int64_t end) {
+    trace_builder_begin(builder, track, site, begin);
+    trace_builder_end(builder, track, end);
+}
+
+void trace_builder_discard(trace_builder *builder, lapse_id id, lapse_id site, int64_t begin,
+                           int64_t end) {
+    pending_track *track = track_of(builder, id);
+    open_zone *parent = innermost(track);
+    if (parent)
+        parent->discarded_ns += end - begin;
+    add_discards(track, (lp_discards){site, parent ? parent->site : 0, 1, end - begin}, end);
+}
+
+void trace_builder_event(trace_builder *builder, const lapse_event *event) {
+    lp_encoder_event(builder->encoder, event);
+}
+
+void trace_builder_set_block_steps(trace_builder *builder, uint32_t steps) {
+    builder->block_steps = LP_MIN(steps, LP_MAX_STEPS);
+}
+
+void trace_builder_flush(trace_builder *builder) {
+    for (size_t i = 0; i < builder->track_count; i++)
+        end_block(builder, &builder->tracks[i]);
+    lp_encoder_flush(builder->encoder);
+    REQUIRE(lp_writer_flush(builder->writer) == 0);
+}
+
+void trace_builder_close(trace_builder *builder, bool complete) {
+    trace_builder_flush(builder);
+    lp_encoder_destroy(builder->encoder);
+    REQUIRE(lp_writer_close(builder->writer, complete) == 0);
+    REQUIRE(fclose(builder->file) == 0);
+    for (size_t i = 0; i < builder->track_count; i++) {
+        pending_track *track = &builder->tracks[i];
+        lp_buffer_free(&track->steps);
+        lp_buffer_free(&track->times);
+        lp_buffer_free(&track->notes);
+        lp_buffer_free(&track->discards);
+        lp_buffer_free(&track->stack);
+        free(track->open.zones);
+    }
+    free(builder->tracks);
+    lp_map_free(&builder->track_places);
+    free(builder->path);
+    free(builder);
+}
+
+lapse_trace *trace_builder_finish(trace_builder *builder) {
+    char *path = builder->path;
+    builder->path = NULL;
+    trace_builder_close(builder, true);
+    lapse_error error;
+    lapse_trace *trace = lp_store_open(path, 0, &error);
+    if (!trace)
+        fprintf(stderr, "%s\n", error.text);
+    REQUIRE(trace);
+    free(path);
+    return trace;
+}
