@@ -1,0 +1,44 @@
+find_package(ZLIB REQUIRED)
+pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET GLOBAL yajl)
+
+add_library(lapse_convert STATIC
+  assembler.c
+  chrome/encoding.c
+  chrome/export.c
+  chrome/import.c
+  chrome/numbers.c
+  chrome/pairs.c
+  chrome/parser.c
+  chrome/samples.c
+  copy.c
+  folded_export.c
+  import.c
+  importer.c
+  lanes.c
+  nester.c
+  open.c
+  perfetto_export.c
+  prof/export.c
+  prof/import.c
+  sorter.c
+  source.c
+  stream_output.c
+  temporary.c
+  timeline.c
+  trace_output.c
+  track_labels.c
+  track_writer.c
+  zone_walk.c)
+lapse_configure_target(lapse_convert)
+target_link_libraries(lapse_convert PUBLIC lapse_store lapse_text PRIVATE PkgConfig::YAJL ZLIB::ZLIB)
+
+# The public library for lapse/reader.h. Only what is marked LAPSE_API is visible in it, and the
+# store comes whole because nothing here calls all of that.
+add_library(lapse_reader SHARED open.c)
+add_library(Lapse::reader ALIAS lapse_reader)
+lapse_configure_target(lapse_reader)
+set_target_properties(lapse_reader PROPERTIES OUTPUT_NAME lapse-reader
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(lapse_reader INTERFACE $<BUILD_INTERFACE:${Lapse_SOURCE_DIR}/include>)
+target_link_libraries(lapse_reader PRIVATE
+  -Wl,--whole-archive lapse_store -Wl,--no-whole-archive lapse_convert)

@@ -1,0 +1,147 @@
+/* One event a line. Zones are complete events, parents first, with times exact to the nanosecond.
+ */
+#include "convert/export.h"
+
+#include "convert/stream_output.h"
+#include "convert/timeline.h"
+#include "convert/track_labels.h"
+#include "convert/zone_walk.h"
+#include "text/escape.h"
+#include "text/units.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct writer {
+    lapse_trace *trace;
+    lp_stream_output output;
+    lp_track_label *labels;
+    bool has_events;
+} writer;
+
+/* printf would take most of the export's time. */
+static void put_digits(lp_buffer *out, uint64_t number, size_t at_least) {
+    char digits[20];
+    size_t count = 0;
+    for (; number || count < at_least; number /= 10)
+        digits[sizeof digits - ++count] = (char)('0' + number % 10);
+    lp_put_bytes(out, digits + sizeof digits - count, count);
+}
+
+static void put_integer(lp_buffer *out, const char *before, int64_t number) {
+    lp_put_chars(out, before);
+    if (number < 0)
+        lp_put_chars(out, "-");
+    put_digits(out, number < 0 ? 0 - (uint64_t)number : (uint64_t)number, 1);
+}
+
+static void put_microseconds(lp_buffer *out, const char *before, int64_t ns) {
+    put_integer(out, before, ns / 1000);
+    if (ns % 1000) {
+        lp_put_chars(out, ".");
+        put_digits(out, (uint64_t)(ns % 1000), 3);
+    }
+}
+
+static void begin_event(writer *state, char phase, lapse_text name, lapse_id track) {
+    lp_buffer *out = &state->output.buffer;
+    const lp_track_label *label = &state->labels[track];
+    lp_put_chars(out, state->has_events ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
+    state->has_events = true;
+    lp_put_bytes(out, &phase, 1);
+    lp_put_chars(out, "\",\"name\":");
+    lp_escape_json(out, name);
+    put_integer(out, ",\"pid\":", label->pid);
+    put_integer(out, ",\"tid\":", label->process == track ? label->pid : label->tid);
+}
+
+static void write_names(writer *state, const lapse_definition *track, lp_buffer *name) {
+    lp_buffer *out = &state->output.buffer;
+    bool is_process = track->kind == LAPSE_DEFINES_PROCESS;
+    name->size = 0;
+    lp_put_track_label(name, state->trace, track);
+    if (name->size) {
+        begin_event(state, 'M', lp_text_of(is_process ? "process_name" : "thread_name"), track->id);
+        lp_put_chars(out, ",\"args\":{\"name\":");
+        lp_escape_json(out, lp_buffer_text(name));
+        lp_put_chars(out, "}}");
+    }
+    if (!is_process && track->line) {
+        begin_event(state, 'M', lp_text_of("thread_sort_index"), track->id);
+        put_integer(out, ",\"args\":{\"sort_index\":", track->line);
+        lp_put_chars(out, "}}");
+    }
+}
+
+static void put_arguments(lp_buffer *out, const lp_item *item) {
+    for (unsigned i = 0; i < item->argument_count; i++) {
+        const lp_argument *argument = &item->arguments[i];
+        lp_put_chars(out, i ? ",\"" : ",\"args\":{\"");
+        lp_put_chars(out, argument->key);
+        lp_put_chars(out, "\":");
+        if (argument->text.bytes)
+            lp_escape_json(out, argument->text);
+        else
+            put_integer(out, "", argument->number);
+    }
+    if (item->argument_count)
+        lp_put_chars(out, "}");
+}
+
+static bool write_item(void *context, const lp_item *item) {
+    static const char phases[] = {
+        [LP_ZONE_BEGIN] = 'X', [LP_SPAN_BEGIN] = 'b', [LP_SPAN_END] = 'e',  [LP_INSTANT] = 'i',
+        [LP_COUNTER] = 'C',    [LP_FLOW_BEGIN] = 's', [LP_FLOW_STEP] = 't', [LP_FLOW_END] = 'f'};
+    writer *state = context;
+    lp_buffer *out = &state->output.buffer;
+    if (item->shape == LP_ZONE_END)
+        return true;
+    begin_event(state, item->duration < 0 ? 'B' : phases[item->shape], item->name, item->track);
+    put_microseconds(out, ",\"ts\":", item->time);
+    if (item->category) {
+        lp_put_chars(out, ",\"cat\":");
+        lp_escape_json(out, lp_text_of(item->category));
+    }
+    switch (item->shape) {
+    case LP_ZONE_BEGIN:
+        if (item->duration >= 0)
+            put_microseconds(out, ",\"dur\":", item->duration);
+        break;
+    case LP_INSTANT:
+        lp_put_chars(out, state->labels[item->track].process == item->track ? ",\"s\":\"p\""
+                                                                            : ",\"s\":\"t\"");
+        break;
+    case LP_COUNTER:
+        lp_put_chars(out, ",\"args\":{\"value\":");
+        if (item->is_integer)
+            put_integer(out, "", item->integer);
+        else
+            lp_put_chars(out, lp_real_label(item->real).text);
+        lp_put_chars(out, "}");
+        break;
+    default:
+        lp_put_format(out, ",\"id\":\"0x%" PRIx64 "\"", item->id);
+        if (item->shape == LP_FLOW_END) /* binds to the zone around it, not the next */
+            lp_put_chars(out, ",\"bp\":\"e\"");
+    }
+    put_arguments(out, item);
+    lp_put_chars(out, "}");
+    return lp_stream_output_drain(&state->output);
+}
+
+int lp_export_chrome(lapse_trace *trace, FILE *stream) {
+    writer state = {trace, {.stream = stream}, lp_label_tracks(trace), false};
+    lp_buffer name = {0};
+    bool going = state.labels != NULL;
+    lp_put_chars(&state.output.buffer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    for (lapse_id id = 1; going && id <= lapse_trace_get_info(trace)->last_id; id++) {
+        if (state.labels[id].process == id || lp_holds_zones(lapse_trace_definition(trace, id)))
+            write_names(&state, lapse_trace_definition(trace, id), &name);
+        going = !name.failed && lp_stream_output_drain(&state.output);
+    }
+    going = going && lp_walk_timeline(trace, write_item, &state);
+    lp_put_chars(&state.output.buffer, "\n]}\n");
+    lp_buffer_free(&name);
+    free(state.labels);
+    return lp_stream_output_close(&state.output, going);
+}

@@ -1,0 +1,410 @@
+#include "convert/chrome/import.h"
+
+#include "convert/chrome/numbers.h"
+#include "convert/chrome/pairs.h"
+#include "convert/chrome/parser.h"
+#include "convert/chrome/samples.h"
+#include "convert/timeline.h"
+#include "text/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* Complete events with equal times nest by their order in the file, but most programs write a
+ * zone when it ends. Which way a thread goes shows in its other events. */
+typedef struct thread_habit {
+    int64_t last_begin, last_end;
+    int64_t children_first; /* less the times that a parent came first */
+} thread_habit;
+
+typedef struct reader {
+    lp_importer *importer;
+    lp_pairs *pairs;
+    lp_samples *samples;
+    int64_t order;
+    lp_buffer text;
+    thread_habit *habits; /* by a thread's place among the threads */
+    size_t habit_count, habit_capacity;
+    lp_map habit_of_thread;
+    uint64_t timeless, unsupported[128];
+} reader;
+
+static bool equals(lapse_text text, const char *chars) {
+    return text.size == strlen(chars) && memcmp(text.bytes, chars, text.size) == 0;
+}
+
+static uint64_t hash_text(uint64_t seed, lapse_text text) {
+    return lp_hash_bytes(seed, text.bytes, text.size);
+}
+
+static uint64_t process_key(const lp_chrome_event *event) {
+    return lp_hash_number(LAPSE_DEFINES_PROCESS, event->pid.number);
+}
+
+static uint64_t thread_key(const lp_chrome_event *event) {
+    return lp_hash_number(process_key(event), event->tid.number);
+}
+
+static int64_t os_id(lp_chrome_id id) {
+    return id.name.size ? 0 : (int64_t)id.number;
+}
+
+static lapse_id process_of(reader *state, const lp_chrome_event *event) {
+    uint64_t key = process_key(event);
+    lapse_id id = lp_importer_find(state->importer, key);
+    if (id)
+        return id;
+    lapse_definition process = {.kind = LAPSE_DEFINES_PROCESS, .number = os_id(event->pid)};
+    return lp_importer_define(state->importer, key, process, event->pid.name);
+}
+
+static lapse_id thread_of(reader *state, const lp_chrome_event *event) {
+    uint64_t key = thread_key(event);
+    lapse_id id = lp_importer_find(state->importer, key);
+    if (id)
+        return id;
+    bool is_main = os_id(event->tid) > 0 && os_id(event->tid) == os_id(event->pid);
+    lapse_definition thread = {.kind = LAPSE_DEFINES_THREAD,
+                               .parent = process_of(state, event),
+                               .number = os_id(event->tid),
+                               .flags = is_main ? LAPSE_THREAD_IS_MAIN : 0};
+    return lp_importer_define(state->importer, key, thread, event->tid.name);
+}
+
+/* A plot or a frame set of the event's process. */
+static lapse_id named_in_process(reader *state, const lp_chrome_event *event,
+                                 lapse_definition definition, lapse_text name) {
+    uint64_t key = hash_text(process_key(event) + definition.kind, name);
+    lapse_id id = lp_importer_find(state->importer, key);
+    if (id)
+        return id;
+    definition.parent = process_of(state, event);
+    return lp_importer_define(state->importer, key, definition, name);
+}
+
+static uint64_t name_hash(const lp_chrome_event *event) {
+    return event->name.size ? hash_text(LAPSE_DEFINES_SITE, event->name) | 1 : 0;
+}
+
+static lapse_id site_of(reader *state, const lp_chrome_event *event, lapse_text *run_time_name) {
+    uint64_t key = hash_text(name_hash(event), event->category);
+    lapse_id id = lp_importer_find(state->importer, key);
+    if (id)
+        return id;
+    char category[256];
+    size_t size = LP_MIN(event->category.size, sizeof category - 1);
+    memcpy(category, event->category.bytes, size);
+    category[size] = 0;
+    return lp_importer_define_site(state->importer, key, (lapse_definition){.detail = category},
+                                   event->name.size ? event->name : lp_text_of("(unnamed)"),
+                                   run_time_name);
+}
+
+static void put_argument(lp_buffer *out, const lp_chrome_argument *argument) {
+    if (!equals(argument->key, "text") && !equals(argument->key, "detail")) {
+        lp_put_bytes(out, argument->key.bytes, argument->key.size);
+        lp_put_chars(out, ": ");
+    }
+    lp_put_bytes(out, argument->value.bytes, argument->value.size);
+}
+
+static lapse_zone_notes notes_of(reader *state, const lp_chrome_event *event) {
+    lapse_zone_notes notes = {0};
+    state->text.size = 0;
+    for (size_t i = 0; i < event->argument_count; i++) {
+        const lp_chrome_argument *argument = &event->arguments[i];
+        int64_t value;
+        if (argument->is_number && equals(argument->key, "value") &&
+            lp_parse_whole(argument->value, &value)) {
+            notes.value = value;
+            notes.has_value = true;
+            continue;
+        }
+        if (state->text.size)
+            lp_put_chars(&state->text, "\n");
+        put_argument(&state->text, argument);
+    }
+    notes.text = lp_buffer_text(&state->text);
+    return notes;
+}
+
+static const lp_chrome_argument *argument_named(const lp_chrome_event *event, const char *key) {
+    for (size_t i = 0; i < event->argument_count; i++)
+        if (equals(event->arguments[i].key, key))
+            return &event->arguments[i];
+    return NULL;
+}
+
+static int64_t whole_argument(const lp_chrome_event *event, const char *key, int64_t min,
+                              int64_t max, int64_t fallback) {
+    const lp_chrome_argument *argument = argument_named(event, key);
+    int64_t value;
+    return argument && lp_parse_whole(argument->value, &value) && value >= min && value <= max
+               ? value
+               : fallback;
+}
+
+static void add_event(reader *state, const lp_chrome_event *source, lapse_event event) {
+    event.time = source->time.ns;
+    if (!state->importer->failed)
+        lp_assembler_event(state->importer->assembler, &event);
+}
+
+/* Async events and flows pair by this. */
+static uint64_t family_of(const lp_chrome_event *event) {
+    uint64_t seed = event->id_is_local ? process_key(event) : 0;
+    seed = hash_text(seed, event->category);
+    if (event->id_scope.size)
+        seed = hash_text(seed, event->id_scope);
+    return lp_hash_number(seed, event->id.number) | (uint64_t)1 << 62;
+}
+
+static void read_bound_flow(reader *state, const lp_chrome_event *event, lapse_id thread) {
+    if (!event->bind_id.given || !(event->flow_in || event->flow_out))
+        return;
+    lapse_event_type type = !event->flow_in    ? LAPSE_EVENT_FLOW_BEGIN
+                            : !event->flow_out ? LAPSE_EVENT_FLOW_END
+                                               : LAPSE_EVENT_FLOW_STEP;
+    add_event(state, event,
+              (lapse_event){.type = type, .track = thread, .number = event->bind_id.number});
+}
+
+static void read_mark(reader *state, const lp_chrome_event *event, bool is_end, bool is_async) {
+    lp_mark mark = {.is_end = is_end,
+                    .name_hash = name_hash(event),
+                    .time = event->time.ns,
+                    .order = state->order,
+                    .notes = notes_of(state, event)};
+    if (is_async) {
+        mark.family = family_of(event);
+        mark.thread_key = thread_key(event);
+        mark.track = is_end ? 0 : process_of(state, event);
+        mark.frame_flags =
+            equals(event->category, LP_CATEGORY_STARTUP_FRAME) ? LAPSE_FRAME_IS_STARTUP : 0;
+        mark.is_frame = mark.frame_flags || equals(event->category, LP_CATEGORY_FRAME);
+    } else {
+        mark.track = thread_of(state, event);
+        read_bound_flow(state, event, mark.track);
+    }
+    if (!is_end && mark.is_frame)
+        mark.subject =
+            named_in_process(state, event, (lapse_definition){.kind = LAPSE_DEFINES_FRAME_SET},
+                             equals(event->name, LP_MAIN_FRAMES) ? lp_text_of("") : event->name);
+    else if (!is_end)
+        mark.subject = site_of(state, event, &mark.notes.name);
+    lp_pairs_add(state->pairs, &mark);
+}
+
+static bool writes_children_first(reader *state, const lp_loose_zone *zone) {
+    uint64_t *position = lp_map_insert(&state->habit_of_thread, zone->track);
+    if (!position || !LP_RESERVE(state->habits, state->habit_capacity, state->habit_count + 1)) {
+        lp_importer_check(state->importer, ENOMEM);
+        return false;
+    }
+    if (!*position) {
+        state->habits[state->habit_count++] = (thread_habit){zone->begin, zone->end, 0};
+        *position = state->habit_count;
+    }
+    thread_habit *habit = &state->habits[*position - 1];
+    habit->children_first += zone->begin < habit->last_begin && zone->end >= habit->last_end;
+    habit->children_first -= zone->begin > habit->last_begin && zone->end < habit->last_end;
+    habit->last_begin = zone->begin;
+    habit->last_end = zone->end;
+    return habit->children_first > 0;
+}
+
+static void read_complete(reader *state, const lp_chrome_event *event) {
+    lp_chrome_time duration = event->duration.given ? event->duration : event->thread_duration;
+    lp_loose_zone zone = {.track = thread_of(state, event),
+                          .begin = event->time.ns,
+                          .end = duration.given && duration.ns >= 0
+                                     ? LP_MIN(event->time.ns + duration.ns, LP_MAX_TIME)
+                                     : LP_NEVER,
+                          .notes = notes_of(state, event)};
+    zone.site = site_of(state, event, &zone.notes.name);
+    zone.order = writes_children_first(state, &zone) ? -state->order : state->order;
+    lp_assembler_zone(state->importer->assembler, &zone);
+    read_bound_flow(state, event, zone.track);
+}
+
+static void read_instant(reader *state, const lp_chrome_event *event) {
+    bool of_process = event->instant_scope == 'g' || event->instant_scope == 'p';
+    lapse_event instant = {.track =
+                               of_process ? process_of(state, event) : thread_of(state, event)};
+    if (equals(event->category, LP_CATEGORY_MESSAGE)) {
+        instant.type = LAPSE_EVENT_MESSAGE;
+        instant.text = event->name;
+        instant.flags =
+            (uint32_t)whole_argument(event, "severity", LAPSE_TRACE, LAPSE_FATAL, LAPSE_INFO);
+        instant.number = (uint64_t)whole_argument(event, "color", 0, 0xffffff, 0);
+        add_event(state, event, instant);
+        return;
+    }
+    instant.type = LAPSE_EVENT_INSTANT;
+    instant.subject = site_of(state, event, &instant.text);
+    if (event->argument_count) {
+        state->text.size = 0;
+        lp_put_bytes(&state->text, event->name.bytes, event->name.size);
+        for (size_t i = 0; i < event->argument_count; i++) {
+            lp_put_chars(&state->text, i ? ", " : " (");
+            put_argument(&state->text, &event->arguments[i]);
+        }
+        lp_put_chars(&state->text, ")");
+        instant.text = lp_buffer_text(&state->text);
+    }
+    add_event(state, event, instant);
+}
+
+static lapse_text series_name(reader *state, const lp_chrome_event *event, lapse_text key) {
+    lp_buffer *name = &state->text;
+    name->size = 0;
+    lp_put_bytes(name, event->name.bytes, event->name.size);
+    if (event->id.name.size)
+        lp_put_format(name, "[%.*s]", (int)event->id.name.size, event->id.name.bytes);
+    else if (event->id.given)
+        lp_put_format(name, "[%llu]", (unsigned long long)event->id.number);
+    if (key.size && !equals(key, "value") && lp_text_compare(key, event->name) != 0) {
+        lp_put_chars(name, name->size ? "." : "");
+        lp_put_bytes(name, key.bytes, key.size);
+    }
+    return lp_buffer_text(name);
+}
+
+static void read_counter(reader *state, const lp_chrome_event *event) {
+    for (size_t i = 0; i < event->argument_count; i++) {
+        const lp_chrome_argument *series = &event->arguments[i];
+        lapse_definition plot = {.kind = LAPSE_DEFINES_PLOT, .flags = LAPSE_PLOT_STEP};
+        lapse_event point = {.type = LAPSE_EVENT_VALUE,
+                             .track = process_of(state, event),
+                             .subject = named_in_process(state, event, plot,
+                                                         series_name(state, event, series->key))};
+        int64_t whole;
+        double real;
+        if (lp_parse_whole(series->value, &whole)) {
+            point.flags = LAPSE_INT64;
+            point.number = (uint64_t)whole;
+        } else if (lp_parse_real(series->value, &real)) {
+            point.flags = LAPSE_DOUBLE;
+            memcpy(&point.number, &real, sizeof real);
+        } else {
+            point.flags = LAPSE_STRING;
+            point.text = series->value;
+        }
+        add_event(state, event, point);
+    }
+}
+
+static void read_flow(reader *state, const lp_chrome_event *event, lapse_event_type type) {
+    uint64_t flow = equals(event->category, LP_CATEGORY_FLOW) ? event->id.number : family_of(event);
+    add_event(state, event,
+              (lapse_event){.type = type, .track = thread_of(state, event), .number = flow});
+}
+
+static void read_metadata(reader *state, const lp_chrome_event *event) {
+    lp_importer *importer = state->importer;
+    const lp_chrome_argument *name = argument_named(event, "name");
+    const lp_chrome_argument *labels = argument_named(event, "labels");
+    if (name && equals(event->name, "process_name")) {
+        lp_importer_rename(importer, process_of(state, event), name->value);
+    } else if (name && equals(event->name, "thread_name")) {
+        lp_importer_rename(importer, thread_of(state, event), name->value);
+    } else if (equals(event->name, "thread_sort_index")) {
+        lapse_id id = thread_of(state, event);
+        if (!id)
+            return;
+        lapse_definition thread = *lp_encoder_definition(importer->encoder, id);
+        thread.line = (int32_t)whole_argument(event, "sort_index", INT32_MIN, INT32_MAX, 0);
+        lp_encoder_redefine(importer->encoder, &thread);
+    } else if (labels && equals(event->name, "process_labels")) {
+        state->text.size = 0;
+        lp_put_bytes(&state->text, labels->value.bytes, labels->value.size);
+        named_in_process(state, event,
+                         (lapse_definition){.kind = LAPSE_DEFINES_PROPERTY,
+                                            .detail = lp_buffer_chars(&state->text)},
+                         lp_text_of("about"));
+    }
+}
+
+static void read_timed(reader *state, const lp_chrome_event *event) {
+    switch (event->phase) {
+    case 'X':
+        read_complete(state, event);
+        break;
+    case 'B':
+    case 'E':
+        read_mark(state, event, event->phase == 'E', false);
+        break;
+    case 'b':
+    case 'S':
+        read_mark(state, event, false, true);
+        break;
+    case 'e':
+    case 'F':
+        read_mark(state, event, true, true);
+        break;
+    case 'i':
+    case 'I':
+    case 'R':
+    case 'n':
+    case 'T':
+    case 'p':
+        read_instant(state, event);
+        break;
+    case 'C':
+        read_counter(state, event);
+        break;
+    case 's':
+        read_flow(state, event, LAPSE_EVENT_FLOW_BEGIN);
+        break;
+    case 't':
+        read_flow(state, event, LAPSE_EVENT_FLOW_STEP);
+        break;
+    case 'f':
+        read_flow(state, event, LAPSE_EVENT_FLOW_END);
+        break;
+    default:
+        if (event->phase == LP_CHROME_SAMPLE && event->stack_frame.given)
+            lp_samples_add(state->samples, thread_of(state, event), event->time.ns,
+                           event->stack_frame.number);
+        else
+            state->unsupported[(int)event->phase]++;
+    }
+}
+
+static void read_event(void *context, const lp_chrome_event *event) {
+    reader *state = context;
+    if (state->importer->failed)
+        return;
+    state->order++;
+    if (event->phase == 'M')
+        read_metadata(state, event);
+    else if (event->phase == LP_CHROME_STACK_FRAME)
+        lp_samples_add_frame(state->samples, event->id.number,
+                             event->stack_frame.given ? &event->stack_frame.number : NULL,
+                             site_of(state, event, &(lapse_text){0}));
+    else if (event->time.given)
+        read_timed(state, event);
+    else
+        state->timeless++;
+}
+
+void lp_chrome_import(lp_importer *importer) {
+    reader state = {.importer = importer,
+                    .pairs = lp_pairs_create(importer),
+                    .samples = lp_samples_create(importer)};
+    if (state.pairs && state.samples)
+        lp_chrome_parse(importer, read_event, &state);
+    if (!state.pairs || !state.samples || state.text.failed)
+        lp_importer_check(importer, ENOMEM);
+    lp_pairs_finish(state.pairs);
+    lp_samples_finish(state.samples);
+
+    lp_importer_warn(importer, "bad_event", state.timeless,
+                     "Events whose \"ts\" is missing, out of range or no number were left out.");
+    for (int phase = 0; phase < 128; phase++)
+        lp_importer_warn(importer, "unsupported_event", state.unsupported[phase],
+                         "Events of phase \"%c\" have no counterpart and were left out.", phase);
+    lp_buffer_free(&state.text);
+    lp_map_free(&state.habit_of_thread);
+    free(state.habits);
+}

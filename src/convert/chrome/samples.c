@@ -1,0 +1,123 @@
+#include "convert/chrome/samples.h"
+
+#include "convert/sorter.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    MAX_FRAMES = 1 << 20,
+    SAMPLE_FAMILY = 1
+};
+
+typedef struct stack_frame {
+    uint64_t parent;
+    lapse_id site;
+    bool has_parent;
+} stack_frame;
+
+struct lp_samples {
+    lp_importer *importer;
+    lp_sorter *sorter; /* by thread and time; `order` is the frame */
+    stack_frame *frames;
+    size_t frame_count, frame_capacity;
+    lp_map index_of_frame;
+
+    lp_loose_zone open[LAPSE_MAX_DEPTH];
+    size_t depth;
+    int64_t zone_count;
+};
+
+lp_samples *lp_samples_create(lp_importer *importer) {
+    lp_samples *samples = calloc(1, sizeof *samples);
+    size_t memory = LP_SORTER_MIN_MEMORY + importer->sort_memory / 8;
+    if (!samples || !(samples->sorter = lp_sorter_create(memory))) {
+        free(samples);
+        return NULL;
+    }
+    samples->importer = importer;
+    return samples;
+}
+
+void lp_samples_add_frame(lp_samples *samples, uint64_t frame, const uint64_t *parent,
+                          lapse_id site) {
+    if (samples->frame_count == MAX_FRAMES) {
+        lp_importer_warn(samples->importer, "too_many_stack_frames", 1,
+                         "Stack frames beyond the first million were left out.");
+        return;
+    }
+    uint64_t *index = lp_map_insert(&samples->index_of_frame, frame);
+    if (!index || !LP_RESERVE(samples->frames, samples->frame_capacity, samples->frame_count + 1)) {
+        lp_importer_check(samples->importer, ENOMEM);
+        return;
+    }
+    *index = samples->frame_count;
+    samples->frames[samples->frame_count++] = (stack_frame){parent ? *parent : 0, site, parent};
+}
+
+void lp_samples_add(lp_samples *samples, lapse_id thread, int64_t time, uint64_t frame) {
+    lp_sorter_add(samples->sorter, &(lp_record){time, 0, (int64_t)frame, thread, 0});
+}
+
+static void end_from_depth(lp_samples *samples, size_t depth, int64_t time) {
+    while (samples->depth > depth) {
+        lp_loose_zone *zone = &samples->open[--samples->depth];
+        zone->end = time;
+        lp_assembler_zone(samples->importer->assembler, zone);
+    }
+}
+
+/* False if the sample's frame is not known. */
+static bool take_sample(lp_samples *samples, const lp_record *sample) {
+    lapse_id sites[LAPSE_MAX_DEPTH]; /* innermost first */
+    size_t count = 0;
+    const uint64_t *index = lp_map_find(&samples->index_of_frame, (uint64_t)sample->order);
+    while (index && count < LAPSE_MAX_DEPTH) {
+        const stack_frame *frame = &samples->frames[*index];
+        sites[count++] = frame->site;
+        index = frame->has_parent ? lp_map_find(&samples->index_of_frame, frame->parent) : NULL;
+    }
+    size_t shared = 0;
+    while (shared < LP_MIN(count, samples->depth) &&
+           samples->open[shared].site == sites[count - 1 - shared])
+        shared++;
+    end_from_depth(samples, shared, sample->major);
+    for (; samples->depth < count; samples->depth++)
+        samples->open[samples->depth] = (lp_loose_zone){.track = sample->group,
+                                                        .site = sites[count - 1 - samples->depth],
+                                                        .begin = sample->major,
+                                                        .order = samples->zone_count++,
+                                                        .family = SAMPLE_FAMILY};
+    return count > 0;
+}
+
+void lp_samples_finish(lp_samples *samples) {
+    if (!samples)
+        return;
+    lp_importer *importer = samples->importer;
+    uint64_t drawn = 0, unknown = 0;
+    lp_record last = {0};
+    int64_t last_end = 0; /* a thread's last sample lasts as long as the one before */
+    for (const lp_record *sample; !importer->failed && (sample = lp_sorter_next(samples->sorter));
+         last = *sample) {
+        bool same_thread = sample->group == last.group;
+        if (!same_thread)
+            end_from_depth(samples, 0, last_end);
+        int64_t interval = same_thread ? lp_clamp_time(sample->major - last.major) : 0;
+        last_end = lp_clamp_time(sample->major + interval);
+        if (take_sample(samples, sample))
+            drawn++;
+        else
+            unknown++;
+    }
+    end_from_depth(samples, 0, last_end);
+    lp_importer_check(importer, lp_sorter_error(samples->sorter));
+    lp_importer_warn(importer, "samples_as_zones", drawn,
+                     "Samples are shown as zones on a lane, each lasting until the next.");
+    lp_importer_warn(importer, "bad_event", unknown,
+                     "Samples whose stack is not in \"stackFrames\" were left out.");
+    lp_sorter_destroy(samples->sorter);
+    lp_map_free(&samples->index_of_frame);
+    free(samples->frames);
+    free(samples);
+}

@@ -1,0 +1,19 @@
+/* Draws sampled stacks as zones on a lane beside their thread. A sample lasts until the thread's
+ * next, and a stack frame's zone as long as samples in a row have that frame. */
+#ifndef LAPSE_CONVERT_CHROME_SAMPLES_H
+#define LAPSE_CONVERT_CHROME_SAMPLES_H
+
+#include "convert/importer.h"
+
+typedef struct lp_samples lp_samples;
+
+/* Null if memory runs out. */
+lp_samples *lp_samples_create(lp_importer *importer);
+/* Frames and samples may come in any order. `parent` is null for an outermost frame. */
+void lp_samples_add_frame(lp_samples *samples, uint64_t frame, const uint64_t *parent,
+                          lapse_id site);
+void lp_samples_add(lp_samples *samples, lapse_id thread, int64_t time, uint64_t frame);
+/* Gives the zones to the assembler, unless the importer has failed, and frees `samples`. */
+void lp_samples_finish(lp_samples *samples);
+
+#endif

@@ -1,0 +1,125 @@
+/* Folded stacks, as flame graph tools read them: "outer;inner NANOSECONDS" for each stack with
+ * self time, over all threads. Readers add up equal lines, so when the table of stacks is full it
+ * is written out and started anew. */
+#include "convert/export.h"
+
+#include "convert/stream_output.h"
+#include "convert/track_labels.h"
+#include "convert/zone_walk.h"
+#include "format/map.h"
+#include "text/escape.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    MAX_TABLE_BYTES = 32 << 20
+};
+
+typedef struct stack {
+    size_t text_size;
+    uint64_t self_ns;
+} stack;
+
+typedef struct writer {
+    lapse_trace *trace;
+    lp_stream_output output;
+    bool failed;
+
+    uint64_t *hash_of_site;
+    const lapse_zone *open[LAPSE_MAX_DEPTH];
+    uint64_t hashes[LAPSE_MAX_DEPTH + 1]; /* of the stack with that many zones */
+    size_t depth;
+
+    stack *stacks;
+    size_t count, capacity;
+    lp_map index_of_hash;
+    lp_buffer texts;
+} writer;
+
+static lapse_text name_of(const writer *state, const lapse_zone *zone) {
+    return lp_label_of_site(state->trace, zone->site, lp_run_time_name(zone));
+}
+
+static uint64_t hash_name(writer *state, const lapse_zone *zone) {
+    uint64_t unshared = 0;
+    uint64_t *hash = lp_run_time_name(zone).size ? &unshared : &state->hash_of_site[zone->site];
+    if (!*hash) {
+        lapse_text name = name_of(state, zone);
+        *hash = lp_hash_bytes(0, name.bytes, name.size);
+    }
+    return *hash;
+}
+
+static void write_table(writer *state) {
+    const uint8_t *text = state->texts.bytes;
+    for (size_t i = 0; i < state->count && !state->failed; i++) {
+        lp_put_bytes(&state->output.buffer, text, state->stacks[i].text_size);
+        lp_put_format(&state->output.buffer, " %" PRIu64 "\n", state->stacks[i].self_ns);
+        text += state->stacks[i].text_size;
+        state->failed = !lp_stream_output_drain(&state->output);
+    }
+    state->count = state->texts.size = 0;
+    lp_map_free(&state->index_of_hash);
+}
+
+static stack spell_open_stack(writer *state) {
+    lp_buffer *texts = &state->texts;
+    size_t start = texts->size;
+    for (size_t depth = 0; depth < state->depth; depth++) {
+        lp_put_chars(texts, depth ? ";" : "");
+        size_t at = texts->size;
+        lp_escape_terminal(texts, name_of(state, state->open[depth]));
+        for (; at < texts->size; at++)
+            if (texts->bytes[at] == ';')
+                texts->bytes[at] = ':';
+    }
+    state->failed |= texts->failed;
+    return (stack){texts->size - start, 0};
+}
+
+static void charge_open_stack(writer *state, uint64_t self_ns) {
+    uint64_t *position = lp_map_insert(&state->index_of_hash, state->hashes[state->depth]);
+    if (!position || !LP_RESERVE(state->stacks, state->capacity, state->count + 1)) {
+        state->failed = true;
+        return;
+    }
+    if (!*position) {
+        state->stacks[state->count++] = spell_open_stack(state);
+        *position = state->count;
+    }
+    state->stacks[*position - 1].self_ns += self_ns;
+    if (state->texts.size + state->count * (sizeof(stack) + sizeof(lp_map_entry)) > MAX_TABLE_BYTES)
+        write_table(state);
+}
+
+static bool on_begin(void *context, const lapse_zone *zone) {
+    writer *state = context;
+    state->hashes[state->depth + 1] =
+        lp_hash_number(state->hashes[state->depth], hash_name(state, zone));
+    state->open[state->depth++] = zone;
+    int64_t self_ns = lp_wrapping_subtract(zone->end - zone->begin, zone->child_ns);
+    if (self_ns > 0)
+        charge_open_stack(state, (uint64_t)self_ns);
+    return !state->failed;
+}
+
+static void on_end(void *context, const lapse_zone *zone) {
+    (void)zone;
+    ((writer *)context)->depth--;
+}
+
+int lp_export_folded(lapse_trace *trace, FILE *stream) {
+    writer state = {.trace = trace,
+                    .output = {.stream = stream},
+                    .hash_of_site =
+                        calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(uint64_t))};
+    if (!state.hash_of_site || !lp_walk_zones(trace, NULL, INT64_MIN, INT64_MAX,
+                                              &(lp_zone_visitor){on_begin, on_end, &state}))
+        state.failed = true;
+    write_table(&state);
+    free(state.hash_of_site);
+    free(state.stacks);
+    lp_buffer_free(&state.texts);
+    return lp_stream_output_close(&state.output, !state.failed);
+}

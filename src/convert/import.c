@@ -1,0 +1,71 @@
+#include "convert/import.h"
+
+#include "convert/chrome/encoding.h"
+#include "convert/chrome/import.h"
+#include "convert/prof/import.h"
+#include "convert/stream_output.h"
+#include "convert/trace_output.h"
+#include "store/store.h"
+
+#include <errno.h>
+
+lp_source *lp_import_open(const char *path, lapse_error *error) {
+    lp_source *source = lp_source_open(path);
+    if (!source)
+        (void)snprintf(error->text, sizeof error->text, "%.500s: %s", path, strerror(errno));
+    return source;
+}
+
+bool lp_import_recognises(lapse_text head) {
+    return head.size && !lp_store_recognises(head.bytes, head.size) &&
+           (lp_looks_like_prof(head) || lp_looks_like_json(head));
+}
+
+static int copy(lp_importer *importer, FILE *stream) {
+    char bytes[1 << 15];
+    int error = 0;
+    for (size_t size; !error && lp_importer_carry_on(importer) &&
+                      (size = lp_source_read(importer->source, bytes, sizeof bytes));)
+        error = lp_write_to_stream(stream, bytes, size);
+    lp_importer_carry_on(importer);
+    return error;
+}
+
+static int convert(lp_importer *importer, FILE *stream) {
+    lp_trace_output output;
+    if (!lp_trace_output_open(&output, stream, 0))
+        return ENOMEM;
+    importer->encoder = output.encoder;
+    importer->assembler = lp_assembler_create(output.encoder, importer->sort_memory);
+    lp_store_progress_span(0, 0.8);
+    if (!importer->assembler)
+        lp_importer_check(importer, ENOMEM);
+    else if (lp_looks_like_prof(lp_source_head(importer->source)))
+        lp_prof_import(importer);
+    else
+        lp_chrome_import(importer);
+    lp_store_progress_span(0.8, 1);
+    if (!importer->failed)
+        lp_importer_check(importer, lp_assembler_finish(importer->assembler));
+    lp_store_progress_span(0, 1);
+    lp_assembler_destroy(importer->assembler);
+    lp_map_free(&importer->ids);
+    return lp_trace_output_close(&output, !importer->incomplete && !importer->failed);
+}
+
+int lp_import(lp_source *source, const char *path, FILE *stream, size_t sort_memory,
+              lapse_error *error) {
+    lp_importer importer = {
+        .path = path, .source = source, .sort_memory = sort_memory, .error = error};
+    lapse_text head = lp_source_head(source);
+    int write_error = 0;
+    if (lp_import_recognises(head))
+        write_error = convert(&importer, stream);
+    else if (head.size && lp_store_recognises(head.bytes, head.size))
+        write_error = copy(&importer, stream);
+    else if (lp_importer_carry_on(&importer))
+        lp_importer_fail(&importer, "%s",
+                         head.size ? "not a Lapse trace, Chrome JSON or an easy_profiler file"
+                                   : "the file is empty");
+    return importer.failed ? LP_IMPORT_FAILED : write_error;
+}

@@ -1,0 +1,27 @@
+/* Converts another program's trace into a Lapse trace, in bounded memory.
+ *
+ * A reader for the format (chrome/, prof/) takes its bytes from a source and gives zones and
+ * events, in any order, to an assembler, which sorts and nests them for the encoder. */
+#ifndef LAPSE_CONVERT_IMPORT_H
+#define LAPSE_CONVERT_IMPORT_H
+
+#include "convert/source.h"
+
+#include <lapse/reader.h>
+#include <stdio.h>
+
+/* What each of the two sorting stages may hold before it uses temporary files. */
+#define LP_IMPORT_SORT_MEMORY (96 << 20)
+
+/* Writes the source to `stream` as a Lapse trace; one that is that already is copied. Returns 0;
+ * or the errno value of a failed write; or LP_IMPORT_FAILED with the cause in `error`. */
+int lp_import(lp_source *source, const char *path, FILE *stream, size_t sort_memory,
+              lapse_error *error);
+#define LP_IMPORT_FAILED (-1)
+
+/* Opens a source for a path, or says why not. */
+lp_source *lp_import_open(const char *path, lapse_error *error);
+/* Whether it is in a format that has to be converted. */
+bool lp_import_recognises(lapse_text head);
+
+#endif

@@ -1,0 +1,43 @@
+/* The way in to every trace. A Lapse trace goes straight to the store. Anything else is first
+ * converted to a temporary file with no name, which lasts as long as the trace is open. */
+#include "convert/import.h"
+#include "convert/temporary.h"
+#include "store/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static lapse_trace *open_converted(lp_source *source, const char *path, unsigned flags,
+                                   lapse_error *error) {
+    FILE *file = lp_temporary_file();
+    int failure = file ? lp_import(source, path, file, LP_IMPORT_SORT_MEMORY, error) : errno;
+    int fd = failure ? -1 : fcntl(fileno(file), F_DUPFD_CLOEXEC, 0);
+    if (!failure && fd < 0)
+        failure = errno;
+    if (file)
+        (void)fclose(file);
+    if (failure > 0)
+        (void)snprintf(error->text, sizeof error->text, "%.500s: " LP_TEMPORARY_FAILURE, path,
+                       lp_temporary_folder(), strerror(failure));
+    return failure ? NULL : lp_store_open_descriptor(fd, path, flags, error);
+}
+
+lapse_trace *lapse_trace_open(const char *path, unsigned flags, lapse_error *error) {
+    lapse_error unwanted;
+    error = error ? error : &unwanted;
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+        return lp_store_open(path, flags, error);
+    lp_source *source = lp_import_open(path, error);
+    if (!source)
+        return NULL;
+    /* The store also has the words for a file that is no trace at all. */
+    bool for_store =
+        lp_source_is_plain_file(source) && !lp_import_recognises(lp_source_head(source));
+    lapse_trace *trace =
+        for_store ? lp_store_open(path, flags, error) : open_converted(source, path, flags, error);
+    lp_source_close(source);
+    return trace;
+}

@@ -1,0 +1,101 @@
+#include "convert/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+struct lp_source {
+    gzFile file; /* zlib passes through what is not gzip */
+    off_t file_size;
+    bool regular, cut;
+    const char *failure;
+    uint64_t offset;
+    size_t head_size;
+    char head[4096];
+};
+
+static size_t read_file(lp_source *source, void *bytes, size_t size) {
+    if (source->failure)
+        return 0;
+    int got = gzread(source->file, bytes, (unsigned)size);
+    if (got == (int)size)
+        return size;
+    int system_error = errno, error;
+    gzerror(source->file, &error);
+    if (error == Z_BUF_ERROR)
+        source->cut = true;
+    else if (error == Z_DATA_ERROR)
+        source->failure = "its gzip data is damaged";
+    else if (error != Z_OK)
+        source->failure = strerror(error == Z_ERRNO ? system_error : ENOMEM);
+    return got > 0 ? (size_t)got : 0;
+}
+
+lp_source *lp_source_open(const char *path) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return NULL;
+    lp_source *source = calloc(1, sizeof *source);
+    if (!source || !(source->file = gzdopen(fd, "rb"))) {
+        free(source);
+        close(fd);
+        errno = ENOMEM;
+        return NULL;
+    }
+    struct stat status;
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+        source->regular = true;
+        source->file_size = status.st_size;
+    }
+    gzbuffer(source->file, 64 << 10);
+    source->head_size = read_file(source, source->head, sizeof source->head);
+    return source;
+}
+
+void lp_source_close(lp_source *source) {
+    if (source)
+        gzclose(source->file);
+    free(source);
+}
+
+lapse_text lp_source_head(const lp_source *source) {
+    return (lapse_text){source->head, source->head_size};
+}
+
+bool lp_source_is_plain_file(const lp_source *source) {
+    return source->regular && gzdirect(source->file);
+}
+
+size_t lp_source_read(lp_source *source, void *bytes, size_t size) {
+    size_t done = 0;
+    if (source->offset < source->head_size) {
+        done = source->head_size - source->offset;
+        if (done > size)
+            done = size;
+        memcpy(bytes, source->head + source->offset, done);
+    }
+    if (done < size)
+        done += read_file(source, (char *)bytes + done, size - done);
+    source->offset += done;
+    return done;
+}
+
+uint64_t lp_source_offset(const lp_source *source) {
+    return source->offset;
+}
+
+double lp_source_progress(const lp_source *source) {
+    return source->file_size ? (double)gzoffset(source->file) / (double)source->file_size : 0;
+}
+
+const char *lp_source_failure(const lp_source *source) {
+    return source->failure;
+}
+
+bool lp_source_is_cut(const lp_source *source) {
+    return source->cut;
+}
