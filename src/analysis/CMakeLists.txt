@@ -1,6 +1,31 @@
 add_library(lapse_analysis STATIC
-  containers.c)
+  call_paths.c
+  containers.c
+  filter.c
+  flows.c
+  frame_profile.c
+  frames.c
+  histogram.c
+  lock_names.c
+  lock_stats.c
+  locks.c
+  memory.c
+  memory_stats.c
+  names.c
+  overview.c
+  pauses.c
+  plots.c
+  progress.c
+  scan.c
+  series.c
+  slow_frame.c
+  stats.c
+  stats_exact.c
+  stats_rows.c
+  stats_scan.c
+  tree.c
+  warnings.c)
 lapse_configure_target(lapse_analysis)
-target_link_libraries(lapse_analysis PUBLIC lapse_text Threads::Threads)
+target_link_libraries(lapse_analysis PUBLIC $<TARGET_NAME_IF_EXISTS:lapse_store> lapse_text Threads::Threads)
 
 # The folders here add their sources to lapse_analysis.

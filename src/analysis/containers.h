@@ -16,6 +16,15 @@ void *lp_array_append(void *array, size_t *count, size_t *capacity, size_t eleme
 
 /* For comparators. */
 #define LP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+/* The first of an array of comparisons that is not a tie. */
+#define LP_FIRST_ORDER(orders) lp_first_order(orders, sizeof(orders) / sizeof *(orders))
+static inline int lp_first_order(const int *orders, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
 /* qsort_r that takes an empty array. */
 void lp_sort(void *array, size_t count, size_t element_size,
              int (*compare)(const void *a, const void *b, void *context), const void *context);

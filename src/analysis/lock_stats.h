@@ -8,6 +8,7 @@
 typedef struct lp_lock_totals {
     lp_lock lock;
     uint64_t holds, contended, gave_up, threads;
+    uint64_t still_waiting; /* when the trace ended */
     int64_t wait_ns, max_wait_ns, hold_ns, max_hold_ns;
 } lp_lock_totals;
 
@@ -26,6 +27,7 @@ typedef struct lp_lock_stats {
     size_t lock_count;
     lp_contention *contentions;
     size_t contention_count;
+    lp_warnings warnings; /* of any lock, as far as the replay went */
 } lp_lock_stats;
 
 bool lp_lock_stats_compute(lapse_trace *trace, const lp_filter *filter, lp_lock_stats *stats);

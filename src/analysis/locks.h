@@ -45,7 +45,7 @@ typedef struct lp_hold_cursor lp_hold_cursor;
 lp_hold_cursor *lp_holds_open(lapse_trace *trace, const lp_filter *filter, lp_warnings *warnings);
 /* Null at the end. The hold is valid until the next call. */
 const lp_hold *lp_holds_next(lp_hold_cursor *cursor);
-/* Returns false if the cursor ended early. */
+/* Returns false if the cursor is null, or ran out of memory or was cancelled. */
 bool lp_holds_close(lp_hold_cursor *cursor);
 
 static inline bool lp_hold_is_held_at(const lp_hold *hold, int64_t time) {

@@ -32,7 +32,7 @@ lp_allocation_cursor *lp_allocations_open(lapse_trace *trace, const lp_filter *f
                                           lp_warnings *warnings);
 /* Null at the end. The allocation is valid until the next call. */
 const lp_allocation *lp_allocations_next(lp_allocation_cursor *cursor);
-/* Returns false if the cursor ended early. */
+/* Returns false if the cursor is null, or ran out of memory or was cancelled. */
 bool lp_allocations_close(lp_allocation_cursor *cursor);
 
 /* Called, in order of time, whenever an allocation starts or stops counting as in use. */

@@ -23,6 +23,7 @@ typedef struct lp_memory_stats {
     size_t site_count;
     lp_allocation *leaks; /* the largest of the live allocations, largest first */
     size_t leak_count;
+    lp_warnings warnings; /* of any pool, as far as the replay went */
 } lp_memory_stats;
 
 bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter, size_t max_leaks,

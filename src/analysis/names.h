@@ -23,7 +23,8 @@ bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site);
 /* Appends the name of a track's owner or of a process, or else "main", "thread 4711" and the like.
  * Nothing for id 0. */
 void lp_put_track_name(lp_buffer *out, const lapse_trace *trace, lapse_id track);
-/* Appends "name (file:line)", with the last part of the file's path. */
+/* Append "file:line" and "name (file:line)", with the last part of the path, as far as known. */
+void lp_put_place(lp_buffer *out, const lapse_trace *trace, lapse_id id);
 void lp_put_name_and_place(lp_buffer *out, const lapse_trace *trace, lapse_id id);
 /* The last part of a path. */
 const char *lp_base_name(const char *path);

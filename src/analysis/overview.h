@@ -19,8 +19,9 @@ bool lp_track_has_data(const lapse_trace *trace, lapse_id track);
 /* The first value of a property of a process, or of any process for 0; null if there is none. */
 const char *lp_property(const lapse_trace *trace, lapse_id process, const char *name);
 
-/* Adds the trace's own warnings, and those for crashes, lost data, stalls, misused locks and memory
- * and plot points that are not finite. It reads all events of those families. */
+/* Adds the trace's own warnings, and those for crashes, gaps, misused locks and memory
+ * and plot points that are not finite. It reads all events of those families. The caller frees
+ * `warnings` also after a failure. */
 bool lp_collect_warnings(lapse_trace *trace, lp_warnings *warnings);
 /* "SIGSEGV", or "signal 77". */
 lp_label lp_signal_label(uint64_t number);

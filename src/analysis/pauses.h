@@ -30,9 +30,20 @@ typedef struct lp_pauses {
 bool lp_pauses_load(lapse_trace *trace, lp_pauses *pauses);
 void lp_pauses_free(lp_pauses *pauses);
 
+typedef struct lp_pause_totals {
+    uint64_t count;
+    int64_t total_ns; /* summed over tracks */
+} lp_pause_totals;
+
+lp_pause_totals lp_pauses_total(const lp_pauses *pauses, lp_pause_kind kind);
+
 /* Whether events of some thread of the process may be missing from [from, to]. Touching counts. */
 bool lp_pauses_hide_events(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to);
 /* Whether the whole process was suspended, or had a gap, within (from, to). Touching does not. */
 bool lp_pauses_interrupt(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to);
+
+/* For a replay of events: each suspended span or gap in turn that begins before a time, and then
+ * null. `position` starts at 0. */
+const lp_pause *lp_pauses_next_break(const lp_pauses *pauses, size_t *position, int64_t before);
 
 #endif

@@ -4,16 +4,7 @@
 
 #include "analysis/filter.h"
 #include "analysis/series.h"
-#include "text/text.h"
-
-/* These take a LAPSE_EVENT_VALUE. */
-
-/* False for a string or an array. The number may be infinite or NaN. */
-bool lp_value_number(const lapse_event *event, double *number);
-/* Appends it in full: true, -7, 0.1, nan, a string as it is, [1, 2, 3], ["a", "b"]. */
-void lp_value_format(lp_buffer *out, const lapse_event *event);
-/* "bool", "int32", "double[]" and so on, from the event's flags. */
-const char *lp_value_type_name(uint32_t flags);
+#include "text/values.h"
 
 /* Appends a number in a plot's format, as in "1.50 KiB" or "12.5%". */
 void lp_plot_format_number(lp_buffer *out, lapse_plot_format format, double number);

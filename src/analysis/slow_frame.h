@@ -15,14 +15,25 @@ typedef struct lp_frame_share {
 } lp_frame_share;
 
 typedef enum lp_cause_kind {
-    LP_CAUSE_SLOWER,       /* its calls took longer */
-    LP_CAUSE_MORE_CALLS,   /* most of the excess is from being called more often */
-    LP_CAUSE_ONE_CALL,     /* of several calls, a single one accounts for most of it */
-    LP_CAUSE_UNUSUAL,      /* a typical frame does not have it */
-    LP_CAUSE_OUTSIDE_ZONES /* time in no zone at all; the site is 0 */
+    LP_CAUSE_SLOWER,        /* its calls took longer */
+    LP_CAUSE_MORE_CALLS,    /* most of the excess is from being called more often */
+    LP_CAUSE_ONE_CALL,      /* of several calls, a single one accounts for most of it */
+    LP_CAUSE_UNUSUAL,       /* a typical frame does not have it */
+    LP_CAUSE_OUTSIDE_ZONES, /* time in no zone at all; the site is 0 */
+    /* The delay is spread over many zones, and this is the narrowest that encloses most of it. Its
+     * excess and its longest call are by total time, so it overlaps the other causes. */
+    LP_CAUSE_CHILDREN
 } lp_cause_kind;
 
 #define LP_CAUSE_CALLERS 8
+
+typedef struct lp_call {
+    int64_t begin, end, self_ns;
+    lapse_id track;
+    uint16_t depth;
+    lapse_text name, text;              /* its notes */
+    lapse_id callers[LP_CAUSE_CALLERS]; /* innermost first; 0 past the outermost */
+} lp_call;
 
 typedef struct lp_cause {
     lapse_id site;
@@ -31,13 +42,7 @@ typedef struct lp_cause {
     bool on_frame_thread;
     lp_frame_share here, typical;
     int64_t excess_ns; /* of self time */
-    struct {           /* the call with the most self time in this frame */
-        int64_t begin, end, self_ns;
-        lapse_id track;
-        uint16_t depth;
-        lapse_text name, text;              /* its notes */
-        lapse_id callers[LP_CAUSE_CALLERS]; /* innermost first; 0 past the outermost */
-    } longest;
+    lp_call longest;   /* the call with the most self time in this frame */
 } lp_cause;
 
 typedef struct lp_slow_frame {

@@ -59,7 +59,7 @@ lapse_text lp_stats_row_name(const lapse_trace *trace, const lp_stats_row *row);
 int64_t lp_mean_ns(const lp_durations *durations);
 int64_t lp_deviation_ns(const lp_durations *durations);
 
-/* Names ascend and numbers descend. Ties go by name and place, so the order is always the same. */
+/* Names ascend and numbers descend. Ties go by name and key, so the order is always the same. */
 typedef enum lp_stats_order {
     LP_ORDER_TOTAL,
     LP_ORDER_SELF,

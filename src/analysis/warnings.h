@@ -4,6 +4,8 @@
 
 #include "analysis/containers.h"
 
+#include <lapse/reader.h>
+
 /* A zeroed struct is empty. */
 typedef struct lp_warnings {
     lapse_warning *warnings; /* in the order first seen */
@@ -16,6 +18,12 @@ typedef struct lp_warnings {
 
 /* Copies both strings; equal warnings add up. `warnings` may be null, and then nothing happens. */
 void lp_warnings_add(lp_warnings *warnings, const char *kind, const char *text, uint64_t count);
+/* The same for text in a buffer, which it frees. `warnings` must not be null. */
+void lp_warnings_add_built(lp_warnings *warnings, const char *kind, lp_buffer *text,
+                           uint64_t count);
+/* For a lock or memory event: names the lock or the pool, and the zone around the event. */
+void lp_warn_of_misuse(lp_warnings *warnings, const lapse_trace *trace, const lapse_event *event,
+                       const char *kind, const char *what_happened);
 void lp_warnings_free(lp_warnings *warnings);
 
 #endif

@@ -19,3 +19,8 @@ set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse
 target_link_libraries(lapse_cli PRIVATE
   lapse_analysis
   lapse_text)
+
+if(TARGET lapse_convert)
+  target_sources(lapse_cli PRIVATE trace_input.c)
+  target_link_libraries(lapse_cli PRIVATE lapse_convert)
+endif()

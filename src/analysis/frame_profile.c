@@ -1,0 +1,101 @@
+#include "analysis/frame_profile.h"
+
+#include "analysis/arithmetic.h"
+#include "analysis/names.h"
+#include "analysis/progress.h"
+#include "store/store.h"
+
+typedef struct profiler {
+    lapse_trace *trace;
+    const lp_frame *frame;
+    lp_records *rows;
+    lp_text_pool **texts;
+    int64_t child_ns[LAPSE_MAX_DEPTH + 2]; /* by depth: in the zones there since one above ended */
+} profiler;
+
+static bool describe_call(profiler *self, const lapse_zone_cursor *cursor, const lapse_zone *zone,
+                          int64_t self_ns, lp_call *call) {
+    *call = (lp_call){zone->begin, zone->end, self_ns, zone->track, .depth = zone->depth};
+    for (unsigned i = 0; i < zone->depth && i < LP_CAUSE_CALLERS; i++)
+        call->callers[i] = lapse_zones_ancestor(cursor, zone->depth - 1 - i);
+    if (!zone->notes)
+        return true;
+    call->name = zone->notes->name;
+    call->text = zone->notes->text;
+    return lp_text_pool_keep(self->texts, &call->name) &&
+           lp_text_pool_keep(self->texts, &call->text);
+}
+
+static bool count_zone(profiler *self, const lapse_zone_cursor *cursor, const lapse_zone *zone,
+                       bool on_frame_thread) {
+    const lp_frame *frame = self->frame;
+    if (zone->begin >= frame->end || (zone->begin < frame->begin && zone->end <= frame->begin))
+        return true;
+    int64_t within = lp_overlap(zone->begin, zone->end, frame->begin, frame->end);
+    int64_t self_ns = lp_length(self->child_ns[zone->depth + 1], within);
+    self->child_ns[zone->depth + 1] = 0;
+    lp_accumulate(&self->child_ns[zone->depth], within);
+
+    lp_profile_key key = {.site = zone->site, .on_frame_thread = on_frame_thread};
+    if (zone->notes && lp_site_is_nameless(self->trace, zone->site))
+        key.name = zone->notes->name;
+    lp_profile_row *row =
+        lp_text_pool_keep(self->texts, &key.name) ? lp_records_get(self->rows, &key) : NULL;
+    if (!row)
+        return false;
+    bool is_first = row->share.count++ == 0;
+    lp_accumulate(&row->share.self_ns, self_ns);
+    int64_t outside_recursion = key.name.size ? within : lp_length(zone->recursive_ns, within);
+    lp_accumulate(&row->share.total_ns, LP_MAX(outside_recursion, self_ns));
+    if ((is_first || self_ns > row->most_self.self_ns) &&
+        !describe_call(self, cursor, zone, self_ns, &row->most_self))
+        return false;
+    if (!is_first && within <= row->widest_ns)
+        return true;
+    row->widest_ns = within;
+    return describe_call(self, cursor, zone, self_ns, &row->widest);
+}
+
+static bool count_time_outside_zones(profiler *self, lapse_id track) {
+    lp_profile_row *row = lp_records_get(self->rows, &(lp_profile_key){.on_frame_thread = true});
+    if (!row)
+        return false;
+    int64_t outside = lp_length(self->child_ns[0], lp_frame_duration(self->frame));
+    row->share = (lp_frame_share){outside, outside, 0};
+    row->most_self = (lp_call){self->frame->begin, self->frame->end, outside, .track = track};
+    return true;
+}
+
+static bool profile_track(profiler *self, lapse_id track, bool is_frame_thread) {
+    const lp_frame *frame = self->frame;
+    lp_track_extent extent = lp_store_track_extent(self->trace, track);
+    if (!is_frame_thread &&
+        (extent.rows == 0 || extent.end < frame->begin || extent.begin > frame->end))
+        return true;
+    lapse_zone_cursor *cursor = lapse_zones_open(self->trace, track, frame->begin, frame->end);
+    if (!cursor)
+        return false;
+    memset(self->child_ns, 0, sizeof self->child_ns);
+    bool succeeded = true;
+    for (const lapse_zone *zone; succeeded && (zone = lapse_zones_next(cursor));)
+        succeeded = count_zone(self, cursor, zone, is_frame_thread);
+    lapse_zones_close(cursor);
+    return succeeded && (!is_frame_thread || count_time_outside_zones(self, track));
+}
+
+bool lp_profile_frame(lapse_trace *trace, const lp_frame *frame, lp_records *rows,
+                      lp_text_pool **texts) {
+    *rows = LP_RECORDS_OF(lp_profile_key, lp_profile_row);
+    profiler self = {.trace = trace, .frame = frame, .rows = rows, .texts = texts};
+    lapse_id process = lp_process_of(trace, frame->track);
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
+        const lapse_definition *track = lapse_trace_definition(trace, id);
+        if (!lp_is_track(track) || lp_process_of(trace, id) != process)
+            continue;
+        /* A frame that no thread ended is taken as the main thread's. */
+        bool is_main = track->kind == LAPSE_DEFINES_THREAD && (track->flags & LAPSE_THREAD_IS_MAIN);
+        if (!profile_track(&self, id, frame->track == process ? is_main : id == frame->track))
+            return false;
+    }
+    return !lp_progress_is_cancelled();
+}

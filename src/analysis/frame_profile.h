@@ -1,0 +1,26 @@
+/* Where the time of one frame went, zone by zone: what slow_frame.c compares. */
+#ifndef LAPSE_ANALYSIS_FRAME_PROFILE_H
+#define LAPSE_ANALYSIS_FRAME_PROFILE_H
+
+#include "analysis/containers.h"
+#include "analysis/slow_frame.h"
+
+typedef struct lp_profile_key {
+    lapse_id site; /* 0 for the frame thread's time outside any zone */
+    uint32_t on_frame_thread;
+    lapse_text name; /* the run-time name, if the site has none of its own */
+} lp_profile_key;
+
+typedef struct lp_profile_row {
+    lp_profile_key key;
+    lp_frame_share share;
+    lp_call most_self, widest;
+    int64_t widest_ns; /* that call's time within the frame */
+} lp_profile_row;
+
+/* Makes `rows` records of lp_profile_row, whose texts lie in `texts`. The caller frees both, also
+ * after a failure. */
+bool lp_profile_frame(lapse_trace *trace, const lp_frame *frame, lp_records *rows,
+                      lp_text_pool **texts);
+
+#endif

@@ -1,0 +1,21 @@
+/* Which definitions stand for one lock, and which name it ends up with. */
+#ifndef LAPSE_ANALYSIS_LOCK_NAMES_H
+#define LAPSE_ANALYSIS_LOCK_NAMES_H
+
+#include "analysis/containers.h"
+#include "analysis/locks.h"
+
+typedef struct lp_lock_names {
+    lp_map declaration_of_kind; /* only kinds that share their process, file and line */
+    lp_records last_kinds;
+} lp_lock_names;
+
+/* Reads the lock events only if some declaration has more than one name. The caller frees `names`
+ * also after a failure. */
+bool lp_lock_names_load(lapse_trace *trace, lp_lock_names *names);
+void lp_lock_names_free(lp_lock_names *names);
+
+/* The same for all the events of one lock. */
+lp_lock lp_lock_of_event(const lp_lock_names *names, const lapse_event *event);
+
+#endif

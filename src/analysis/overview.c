@@ -1,0 +1,167 @@
+#include "analysis/overview.h"
+
+#include "analysis/arithmetic.h"
+#include "analysis/locks.h"
+#include "analysis/memory.h"
+#include "analysis/names.h"
+#include "analysis/pauses.h"
+#include "analysis/plots.h"
+#include "analysis/scan.h"
+#include "store/store.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+bool lp_track_has_data(const lapse_trace *trace, lapse_id track) {
+    /* A thread that only ended, or was only suspended, recorded nothing. */
+    static const lapse_event_type types[] = {
+        LAPSE_EVENT_GAP,          LAPSE_EVENT_CRASH,       LAPSE_EVENT_FRAME,
+        LAPSE_EVENT_MESSAGE,      LAPSE_EVENT_INSTANT,     LAPSE_EVENT_VALUE,
+        LAPSE_EVENT_LOCK_WAIT,    LAPSE_EVENT_LOCK_OBTAIN, LAPSE_EVENT_LOCK_RELEASE,
+        LAPSE_EVENT_LOCK_GIVE_UP, LAPSE_EVENT_ALLOCATE,    LAPSE_EVENT_FREE,
+        LAPSE_EVENT_FREE_ALL,     LAPSE_EVENT_FLOW_BEGIN,  LAPSE_EVENT_FLOW_STEP,
+        LAPSE_EVENT_FLOW_END};
+    if (lp_store_track_extent(trace, track).rows > 0)
+        return true;
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (lapse_trace_count_events(trace, track, types[i]) > 0)
+            return true;
+    return false;
+}
+
+lp_counts lp_count_contents(const lapse_trace *trace) {
+    lp_counts counts = {.frames = lapse_trace_count_events(trace, 0, LAPSE_EVENT_FRAME),
+                        .messages = lapse_trace_count_events(trace, 0, LAPSE_EVENT_MESSAGE),
+                        .instants = lapse_trace_count_events(trace, 0, LAPSE_EVENT_INSTANT),
+                        .plot_points = lapse_trace_count_events(trace, 0, LAPSE_EVENT_VALUE),
+                        .lock_holds = lapse_trace_count_events(trace, 0, LAPSE_EVENT_LOCK_OBTAIN),
+                        .allocations = lapse_trace_count_events(trace, 0, LAPSE_EVENT_ALLOCATE),
+                        .flows = lapse_trace_count_events(trace, 0, LAPSE_EVENT_FLOW_BEGIN)};
+    lp_map owners = {0}; /* a thread counts once, whether its zones are on it or on its lanes */
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
+        const lapse_definition *definition = lapse_trace_definition(trace, id);
+        if (!definition)
+            continue;
+        counts.processes += definition->kind == LAPSE_DEFINES_PROCESS;
+        counts.sites += definition->kind == LAPSE_DEFINES_SITE;
+        if (!lp_is_track(definition) || !lp_track_has_data(trace, id))
+            continue;
+        const lapse_definition *owner = lapse_trace_definition(trace, lp_owner_of(trace, id));
+        uint64_t *seen = lp_map_insert(&owners, owner->id);
+        if (seen && (*seen)++ > 0)
+            continue;
+        counts.threads += owner->kind == LAPSE_DEFINES_THREAD;
+        counts.fibers += owner->kind == LAPSE_DEFINES_FIBER;
+    }
+    lp_map_free(&owners);
+    return counts;
+}
+
+const char *lp_property(const lapse_trace *trace, lapse_id process, const char *name) {
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
+        const lapse_definition *property = lapse_trace_definition(trace, id);
+        if (property && property->kind == LAPSE_DEFINES_PROPERTY &&
+            (!process || property->parent == process) && strcmp(property->name, name) == 0)
+            return property->detail;
+    }
+    return NULL;
+}
+
+lp_label lp_signal_label(uint64_t number) {
+    /* The numbers are those of Linux on x86 and ARM, whatever machine reads the trace. */
+    static const char *const names[] = {
+        [1] = "SIGHUP",   [2] = "SIGINT",   [3] = "SIGQUIT",  [4] = "SIGILL",   [5] = "SIGTRAP",
+        [6] = "SIGABRT",  [7] = "SIGBUS",   [8] = "SIGFPE",   [9] = "SIGKILL",  [11] = "SIGSEGV",
+        [13] = "SIGPIPE", [15] = "SIGTERM", [24] = "SIGXCPU", [25] = "SIGXFSZ", [31] = "SIGSYS"};
+    lp_label label;
+    if (number < sizeof names / sizeof *names && names[number])
+        (void)snprintf(label.text, sizeof label.text, "%s", names[number]);
+    else
+        (void)snprintf(label.text, sizeof label.text, "signal %" PRIu64, number);
+    return label;
+}
+
+typedef struct collector {
+    const lapse_trace *trace;
+    lp_warnings *warnings;
+} collector;
+
+static bool warn_of_crash(void *context, const lapse_event *event) {
+    collector *self = context;
+    if (event->type != LAPSE_EVENT_CRASH)
+        return true;
+    lp_buffer text = {0};
+    lp_put_format(&text, "The program was ended by %s", lp_signal_label(event->number).text);
+    if (event->track != lp_process_of(self->trace, event->track)) {
+        lp_put_chars(&text, " on thread ");
+        lp_put_track_name(&text, self->trace, event->track);
+    }
+    lp_put_chars(&text, event->text.size ? ", in " : "");
+    for (size_t i = 0; i < event->text.size; i++) {
+        if (event->text.bytes[i] != '\n')
+            lp_put_bytes(&text, &event->text.bytes[i], 1);
+        else if (i + 1 < event->text.size)
+            lp_put_chars(&text, " > ");
+    }
+    lp_put_chars(&text, ".");
+    lp_warnings_add_built(self->warnings, "crash", &text, 1);
+    return true;
+}
+
+static bool warn_of_pauses(lapse_trace *trace, lp_warnings *warnings) {
+    lp_pauses pauses;
+    if (!lp_pauses_load(trace, &pauses))
+        return false;
+    lp_pause_totals gaps = lp_pauses_total(&pauses, LP_PAUSE_GAP);
+    lp_pauses_free(&pauses);
+    if (gaps.count > 0) {
+        const lapse_trace_info *info = lapse_trace_get_info(trace);
+        lp_buffer text = {0};
+        lp_put_format(&text, "%s zones and %s other events were lost in gaps of %s in all.",
+                      lp_count_label(info->lost_zones).text, lp_count_label(info->lost_events).text,
+                      lp_duration_label(gaps.total_ns).text);
+        lp_warnings_add_built(warnings, "gap", &text, gaps.count);
+    }
+    return true;
+}
+
+static bool warn_of_plots(lapse_trace *trace, lp_warnings *warnings) {
+    lp_plot_stats stats;
+    if (!lp_plot_stats_compute(trace, &LP_FILTER_ALL, &stats))
+        return false;
+    for (size_t i = 0; i < stats.count; i++) {
+        if (stats.plots[i].not_finite == 0)
+            continue;
+        lp_buffer text = {0};
+        lp_put_format(&text, "Plot %s: a point is infinite or not a number, and is left out.",
+                      lp_name_of(trace, stats.plots[i].plot));
+        lp_warnings_add_built(warnings, "not-finite", &text, stats.plots[i].not_finite);
+    }
+    lp_plot_stats_free(&stats);
+    return true;
+}
+
+static bool warn_of_misuse(lapse_trace *trace, lp_warnings *warnings) {
+    lp_hold_cursor *holds = lp_holds_open(trace, &LP_FILTER_ALL, warnings);
+    while (holds && lp_holds_next(holds))
+        continue;
+    if (!lp_holds_close(holds))
+        return false;
+    lp_allocation_cursor *allocations = lp_allocations_open(trace, &LP_FILTER_ALL, warnings);
+    while (allocations && lp_allocations_next(allocations))
+        continue;
+    return lp_allocations_close(allocations);
+}
+
+bool lp_collect_warnings(lapse_trace *trace, lp_warnings *warnings) {
+    collector self = {trace, warnings};
+    bool succeeded =
+        lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, warn_of_crash, &self) &&
+        warn_of_pauses(trace, warnings) && warn_of_misuse(trace, warnings) &&
+        warn_of_plots(trace, warnings);
+    /* Last, because the reading above may have found damage. */
+    const lapse_warning *own;
+    for (size_t i = 0; (own = lapse_trace_warning(trace, i)); i++)
+        lp_warnings_add(warnings, own->kind, own->text, own->count);
+    return succeeded && !warnings->failed;
+}

@@ -1,0 +1,192 @@
+#include "analysis/pauses.h"
+
+#include "analysis/arithmetic.h"
+#include "analysis/containers.h"
+#include "analysis/names.h"
+#include "analysis/scan.h"
+
+#include <stdlib.h>
+
+typedef enum question {
+    HIDES_EVENTS,
+    INTERRUPTS
+} question;
+
+/* The pauses that bear on one question in one process, merged where they meet, and sorted. */
+typedef struct lp_cover {
+    question question;
+    lapse_id process;
+    int64_t begin, end;
+} lp_cover;
+
+typedef struct loader {
+    const lapse_trace *trace;
+    lp_pauses *pauses;
+    size_t capacity;
+    lp_map open_by_track; /* the index of a suspended span that has not ended */
+    bool failed;
+} loader;
+
+static void add_pause(loader *self, const lapse_event *event, lp_pause pause) {
+    lp_pause *added = LP_APPEND(self->pauses->pauses, self->pauses->count, self->capacity);
+    pause.track = event->track;
+    pause.process = lp_process_of(self->trace, event->track);
+    if (added)
+        *added = pause;
+    self->failed |= !added;
+}
+
+static void suspend(loader *self, const lapse_event *event) {
+    if (lp_map_find(&self->open_by_track, event->track))
+        return;
+    uint64_t *open = lp_map_insert(&self->open_by_track, event->track);
+    if (open)
+        *open = self->pauses->count;
+    self->failed |= !open;
+    int64_t end = LP_MAX(event->time, lapse_trace_get_info(self->trace)->end);
+    add_pause(self, event, (lp_pause){event->time, end, .kind = LP_PAUSE_SUSPENDED});
+}
+
+static bool take_event(void *context, const lapse_event *event) {
+    loader *self = context;
+    int64_t time = event->time, begin = lp_wrapping_subtract(time, event->duration);
+    begin = LP_MIN(begin, time);
+    const uint64_t *open;
+    switch (event->type) {
+    case LAPSE_EVENT_SUSPEND:
+        suspend(self, event);
+        break;
+    case LAPSE_EVENT_RESUME:
+    case LAPSE_EVENT_EXIT:
+        open = lp_map_find(&self->open_by_track, event->track);
+        if (open)
+            self->pauses->pauses[*open].end = time;
+        lp_map_remove(&self->open_by_track, event->track);
+        break;
+    case LAPSE_EVENT_GAP:
+        add_pause(self, event,
+                  (lp_pause){begin, time, LP_PAUSE_GAP, .lost_zones = event->number,
+                             .lost_events = event->size});
+        break;
+    case LAPSE_EVENT_ATTACH:
+        add_pause(self, event, (lp_pause){LP_MIN(time, 0), time, .kind = LP_PAUSE_BEFORE_ATTACH});
+        break;
+    case LAPSE_EVENT_STALL:
+        add_pause(self, event, (lp_pause){begin, time, .kind = LP_PAUSE_STALL});
+        break;
+    default:
+        break;
+    }
+    return !self->failed;
+}
+
+static int compare_pauses(const void *left, const void *right, void *context) {
+    (void)context;
+    const lp_pause *a = left, *b = right;
+    int orders[] = {LP_COMPARE(a->begin, b->begin), LP_COMPARE(a->track, b->track),
+                    LP_COMPARE(a->kind, b->kind)};
+    return LP_FIRST_ORDER(orders);
+}
+
+static int compare_covers(const void *left, const void *right, void *context) {
+    (void)context;
+    const lp_cover *a = left, *b = right;
+    int orders[] = {LP_COMPARE(a->question, b->question), LP_COMPARE(a->process, b->process),
+                    LP_COMPARE(a->begin, b->begin)};
+    return LP_FIRST_ORDER(orders);
+}
+
+static bool make_covers(lp_pauses *pauses) {
+    lp_cover *covers = calloc(2 * pauses->count + 1, sizeof *covers);
+    if (!covers)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < pauses->count; i++) {
+        const lp_pause *pause = &pauses->pauses[i];
+        bool attach = pause->kind == LP_PAUSE_BEFORE_ATTACH;
+        if (pause->kind != LP_PAUSE_STALL)
+            covers[count++] = (lp_cover){HIDES_EVENTS, pause->process,
+                                         attach ? INT64_MIN : pause->begin, pause->end};
+        if (pause->kind == LP_PAUSE_GAP ||
+            (pause->kind == LP_PAUSE_SUSPENDED && pause->track == pause->process))
+            covers[count++] = (lp_cover){INTERRUPTS, pause->process, pause->begin, pause->end};
+    }
+    lp_sort(covers, count, sizeof *covers, compare_covers, NULL);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        lp_cover *last = kept ? &covers[kept - 1] : NULL;
+        if (last && last->question == covers[i].question && last->process == covers[i].process &&
+            covers[i].begin <= last->end)
+            last->end = LP_MAX(last->end, covers[i].end);
+        else
+            covers[kept++] = covers[i];
+    }
+    pauses->covers = covers;
+    pauses->cover_count = kept;
+    return true;
+}
+
+bool lp_pauses_load(lapse_trace *trace, lp_pauses *pauses) {
+    *pauses = (lp_pauses){0};
+    loader self = {.trace = trace, .pauses = pauses};
+    bool succeeded =
+        lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, take_event, &self) &&
+        !self.failed && make_covers(pauses);
+    lp_map_free(&self.open_by_track);
+    lp_sort(pauses->pauses, pauses->count, sizeof *pauses->pauses, compare_pauses, NULL);
+    if (!succeeded)
+        lp_pauses_free(pauses);
+    return succeeded;
+}
+
+void lp_pauses_free(lp_pauses *pauses) {
+    free(pauses->pauses);
+    free(pauses->covers);
+    *pauses = (lp_pauses){0};
+}
+
+lp_pause_totals lp_pauses_total(const lp_pauses *pauses, lp_pause_kind kind) {
+    lp_pause_totals totals = {0};
+    for (size_t i = 0; i < pauses->count; i++) {
+        const lp_pause *pause = &pauses->pauses[i];
+        if (pause->kind == kind) {
+            totals.count++;
+            lp_accumulate(&totals.total_ns, lp_length(pause->begin, pause->end));
+        }
+    }
+    return totals;
+}
+
+/* Whether a cover begins at or before `begins_by` and ends at or after `ends_from`. */
+static bool is_covered(const lp_pauses *pauses, question asked, lapse_id process, int64_t ends_from,
+                       int64_t begins_by) {
+    lp_cover latest = {asked, process, begins_by, 0};
+    size_t low = 0, high = pauses->cover_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_covers(&pauses->covers[middle], &latest, NULL) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const lp_cover *cover = low ? &pauses->covers[low - 1] : NULL;
+    return cover && cover->question == asked && cover->process == process &&
+           cover->end >= ends_from;
+}
+
+bool lp_pauses_hide_events(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to) {
+    return is_covered(pauses, HIDES_EVENTS, process, from, to);
+}
+
+bool lp_pauses_interrupt(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to) {
+    return from < to && is_covered(pauses, INTERRUPTS, process, from + 1, to - 1);
+}
+
+const lp_pause *lp_pauses_next_break(const lp_pauses *pauses, size_t *position, int64_t before) {
+    while (*position < pauses->count && pauses->pauses[*position].begin < before) {
+        const lp_pause *pause = &pauses->pauses[(*position)++];
+        if (pause->kind == LP_PAUSE_SUSPENDED || pause->kind == LP_PAUSE_GAP)
+            return pause;
+    }
+    return NULL;
+}

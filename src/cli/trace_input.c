@@ -1,0 +1,141 @@
+#include "cli/trace_input.h"
+
+#include "analysis/names.h"
+#include "analysis/progress.h"
+#include "cli/progress_bar.h"
+#include "format/notation.h"
+#include "text/units.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define NAMES_IN_ERROR 8
+
+lapse_trace *lp_trace_input_open(const char *path, unsigned flags) {
+    lp_progress_bar_start("Reading");
+    lp_watch_progress(lp_progress_bar_update, NULL);
+    lapse_error error;
+    lapse_trace *trace = lapse_trace_open(path, flags, &error);
+    if (!trace)
+        lp_fail("%s", error.text);
+    return trace;
+}
+
+void lp_trace_input_close(lapse_trace *trace, const char *path) {
+    const lapse_trace_info *info = lapse_trace_get_info(trace);
+    if (!info->complete)
+        lp_tell("%s is incomplete or damaged, and this is from the intact part; 'lapse info' says "
+                "what is missing",
+                path);
+    if (info->lost_zones || info->lost_events)
+        lp_tell("%s lacks %s zones and %s other events that were lost while recording", path,
+                lp_count_label(info->lost_zones).text, lp_count_label(info->lost_events).text);
+    lapse_trace_close(trace);
+}
+
+static lp_patterns read_patterns(const lp_arguments *arguments, const char *name) {
+    const char **patterns = calloc(arguments->given_count + 1, sizeof *patterns);
+    lp_require_memory(patterns);
+    size_t count = 0;
+    unsigned position = 0;
+    for (const char *pattern; (pattern = lp_option_next(arguments, name, &position));) {
+        if (!lp_pattern_is_valid(pattern))
+            lp_option_refuse(name, pattern, LP_PATTERN_FORMS);
+        patterns[count++] = pattern;
+    }
+    return (lp_patterns){patterns, count};
+}
+
+/* Fails, naming some that there are, unless a thread or fiber, or else a process, is selected. */
+static void require_selected(const lapse_trace *trace, const bool *tracks, bool threads) {
+    lp_buffer names = {0};
+    size_t count = 0;
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
+        lapse_definition_kind kind = lapse_trace_definition(trace, id)->kind;
+        if (threads ? kind != LAPSE_DEFINES_THREAD && kind != LAPSE_DEFINES_FIBER
+                    : kind != LAPSE_DEFINES_PROCESS)
+            continue;
+        if (tracks[id]) {
+            lp_buffer_free(&names);
+            return;
+        }
+        if (count++ < NAMES_IN_ERROR) {
+            lp_put_chars(&names, count > 1 ? ", " : "");
+            lp_put_track_name(&names, trace, id);
+        }
+    }
+    lp_fail("no %s matches; the trace has %s%s", threads ? "thread" : "process",
+            count ? lp_buffer_chars(&names) : "none", count > NAMES_IN_ERROR ? " and more" : "");
+}
+
+static const bool *read_tracks(const lp_arguments *arguments, const lapse_trace *trace) {
+    lp_patterns threads = read_patterns(arguments, "thread");
+    lp_patterns processes = read_patterns(arguments, "process");
+    bool *tracks = NULL;
+    if (threads.count || processes.count) {
+        tracks = lp_select_tracks(trace, threads, processes);
+        lp_require_memory(tracks);
+    }
+    if (processes.count)
+        require_selected(trace, tracks, false);
+    if (threads.count)
+        require_selected(trace, tracks, true);
+    free((void *)threads.patterns);
+    free((void *)processes.patterns);
+    return tracks;
+}
+
+const lp_frame_set *lp_trace_input_frame_set(const lp_arguments *arguments,
+                                             const lapse_trace *trace, const lp_frames *frames,
+                                             const lp_filter *filter) {
+    const char *name = lp_option_text(arguments, "frame-set");
+    const lp_frame_set *set = lp_frames_find(trace, frames, name, filter);
+    if (set)
+        return set;
+    if (!name || frames->count == 0)
+        lp_fail("%s has no frames; a program marks them with LAPSE_FRAME()",
+                frames->count ? "that process" : "the trace");
+    lp_buffer names = {0};
+    for (size_t i = 0; i < LP_MIN(frames->count, NAMES_IN_ERROR); i++)
+        lp_put_format(&names, "%s%s", i ? ", " : "", lp_name_of(trace, frames->sets[i].id));
+    lp_fail("no frame set is named '%s'; the trace has %s%s", name, lp_buffer_chars(&names),
+            frames->count > NAMES_IN_ERROR ? " and more" : "");
+}
+
+static void narrow_to_frames(const lp_arguments *arguments, lapse_trace *trace, const char *range,
+                             lp_filter *filter) {
+    uint64_t first, last;
+    if (!lp_parse_range(range, &first, &last))
+        lp_option_refuse("frames", range, LP_RANGE_FORMS);
+    lp_frames frames;
+    lp_require_memory(lp_frames_load(trace, &frames));
+    const lp_frame_set *set = lp_trace_input_frame_set(arguments, trace, &frames, filter);
+    int64_t from, to;
+    if (!lp_frames_range(set, first, last, &from, &to))
+        lp_fail("the trace has no frames %s; those of set '%s' are numbered %" PRIu64
+                " to %" PRIu64,
+                range, lp_name_of(trace, set->id), set->frames[0].number,
+                set->frames[set->count - 1].number);
+    filter->from = LP_MAX(filter->from, from);
+    filter->to = LP_MIN(filter->to, to);
+    lp_frames_free(&frames);
+}
+
+lp_filter lp_trace_input_filter(const lp_arguments *arguments, lapse_trace *trace) {
+    lp_filter filter = {.from = lp_option_duration(arguments, "from", INT64_MIN),
+                        .to = lp_option_duration(arguments, "to", INT64_MAX),
+                        .names = read_patterns(arguments, "name"),
+                        .tracks = read_tracks(arguments, trace)};
+    const char *frames = lp_option_text(arguments, "frames");
+    if (frames)
+        narrow_to_frames(arguments, trace, frames, &filter);
+    if (filter.from > filter.to)
+        lp_fail("the range is empty: it would begin at %s and end at %s",
+                lp_time_label(filter.from).text, lp_time_label(filter.to).text);
+    return filter;
+}
+
+void lp_trace_input_filter_free(lp_filter *filter) {
+    free((void *)filter->names.patterns);
+    free((void *)filter->tracks);
+}
