@@ -40,7 +40,10 @@ typedef enum lapse_definition_kind {
     /* A kind of lock. parent: process. file, line: its declaration. */
     LAPSE_DEFINES_LOCK = 9,
     /* parent: process. The default pool has an empty name. */
-    LAPSE_DEFINES_MEMORY_POOL = 10
+    LAPSE_DEFINES_MEMORY_POOL = 10,
+    /* A piece of a source file, embedded on request. file: its path as sites and locks give it.
+     * number: the piece's offset in bytes. detail: the bytes. */
+    LAPSE_DEFINES_SOURCE = 11
 } lapse_definition_kind;
 
 #define LAPSE_THREAD_IS_MAIN 1u

@@ -29,6 +29,9 @@ typedef struct lp_track_extent {
 
 lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track);
 
+/* How many of a track's zones, unfinished ones too, have from <= end <= to. */
+uint64_t lp_store_count_ended(lapse_trace *trace, lapse_id track, int64_t from, int64_t to);
+
 /* One zone, or a band of neighbours too small to draw one by one. */
 typedef struct lp_span {
     int64_t begin, end;

@@ -103,7 +103,7 @@ static bool add_uncovered_blocks(lp_summary *sums, lp_query *query, const lp_sou
     bool goes_on = true;
     for (lp_ref ref; goes_on && lp_walk_next(&walk, query, &ref);) {
         if (ref.first_time > query->to || is_covered(covered, &ref)) {
-            query->total -= ref.count;
+            lp_query_skip(query, &ref);
         } else if (ref.level) {
             lp_walk_descend(&walk, query, &ref);
         } else {

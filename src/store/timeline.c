@@ -25,6 +25,28 @@ lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) 
     return extent.begin <= extent.end ? extent : (lp_track_extent){0};
 }
 
+uint64_t lp_store_count_ended(lapse_trace *trace, lapse_id track, int64_t from, int64_t to) {
+    lp_query query;
+    if (track == 0 || !lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
+        return 0;
+    uint64_t count = 0;
+    lp_walk walk = {.source = query.sources};
+    for (lp_ref ref; query.source_count && lp_walk_next(&walk, &query, &ref);) {
+        if (!lp_query_straddles(&query, &ref)) {
+            count += ref.count;
+        } else if (ref.first_time <= query.to && ref.level) {
+            lp_walk_descend(&walk, &query, &ref);
+        } else if (ref.first_time <= query.to) {
+            const lp_zone_block *block = lp_fetch_zones(query.work, walk.source, &ref, true);
+            for (size_t i = 0; block && i < block->zone_count; i++)
+                count += block->zones[i].end >= query.from && block->zones[i].end <= query.to;
+        }
+    }
+    lp_walk_free(&walk);
+    lp_query_end(&query);
+    return count;
+}
+
 /* A coarse picture still serves a range that lies well before the block: only zones longer than
  * its resolution reach back that far, and it has those exactly. */
 static bool is_fine_enough(const lp_query *query, const lp_ref *ref, int64_t resolution) {
@@ -53,8 +75,7 @@ static bool paint_from_picture(const lp_query *query, const lp_source *source, c
 static void paint(lp_query *query, const lp_source *source) {
     lp_walk walk = {.source = source};
     for (lp_ref ref; lp_walk_next(&walk, query, &ref);) {
-        bool has_zones = ref.count || ref.offset == LP_STILL_OPEN_OFFSET;
-        if (!has_zones || paint_from_picture(query, source, &ref))
+        if (ref.count == 0 || paint_from_picture(query, source, &ref))
             continue;
         if (ref.level) {
             lp_walk_descend(&walk, query, &ref);

@@ -45,6 +45,7 @@ static bool next_unfiltered(lp_walk *walk, const lapse_trace *trace, lp_ref *ref
     int64_t end = trace->start_time + trace->info.end;
     *ref = (lp_ref){.first_offset = LP_STILL_OPEN_OFFSET,
                     .offset = LP_STILL_OPEN_OFFSET,
+                    .count = still->open.depth,
                     .begin = LP_MIN(still->open.zones[0].begin, end),
                     .first_time = end,
                     .last_time = end};
@@ -55,7 +56,7 @@ bool lp_walk_next(lp_walk *walk, lp_query *query, lp_ref *ref) {
     while (next_unfiltered(walk, query->work->trace, ref)) {
         if (lp_query_touches(query, ref))
             return true;
-        query->total -= ref->count;
+        lp_query_skip(query, ref);
     }
     return false;
 }

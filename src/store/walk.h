@@ -21,6 +21,11 @@ bool lp_query_start(lp_query *query, lapse_trace *trace, unsigned family, lapse_
 bool lp_query_advance(lp_query *query, const lp_ref *leaf);
 void lp_query_end(lp_query *query);
 
+/* Takes what lies below a reference out of the work to be done. */
+static inline void lp_query_skip(lp_query *query, const lp_ref *ref) {
+    query->total -= LP_MIN(query->total, ref->count);
+}
+
 static inline bool lp_query_touches(const lp_query *query, const lp_ref *ref) {
     return ref->begin <= query->to && ref->last_time >= query->from;
 }
