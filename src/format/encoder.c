@@ -65,7 +65,7 @@ void lp_encoder_destroy(lp_encoder *encoder) {
     encoder_free_streams(encoder);
     free((void *)encoder->streams);
     lp_map_free(&encoder->last_times);
-    lp_warnings_free(&encoder->warnings);
+    lp_warning_table_free(&encoder->warnings);
     free(encoder->told_counts);
     lp_map_free(&encoder->redefined);
     lp_catalog_free(&encoder->catalog);

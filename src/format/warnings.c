@@ -45,7 +45,7 @@ lapse_warning *lp_warnings_entry(lp_warnings *warnings, const char *kind, const 
     return warning ? warning : warnings_add(warnings, kind, text);
 }
 
-void lp_warnings_free(lp_warnings *warnings) {
+void lp_warning_table_free(lp_warnings *warnings) {
     for (size_t i = 0; i < warnings->count; i++)
         free(warnings->items[i]);
     free((void *)warnings->items);

@@ -22,7 +22,7 @@ typedef struct lp_warnings {
 /* The warning with this kind and text, made with count 0 if it is new. Once a kind has
  * LP_MAX_TEXTS_OF_A_KIND texts, further ones share a general text. Null if memory runs out. */
 lapse_warning *lp_warnings_entry(lp_warnings *warnings, const char *kind, const char *text);
-void lp_warnings_free(lp_warnings *warnings);
+void lp_warning_table_free(lp_warnings *warnings);
 
 uint64_t lp_warning_key(const char *kind, const char *text);
 

@@ -44,8 +44,8 @@ void lapse_trace_close(lapse_trace *trace) {
     for (unsigned i = 0; i < LP_FAMILY_COUNT; i++)
         free(trace->families[i].sources);
     lp_catalog_free(&trace->catalog);
-    lp_warnings_free(&trace->warnings);
-    lp_warnings_free(&trace->passing_warnings);
+    lp_warning_table_free(&trace->warnings);
+    lp_warning_table_free(&trace->passing_warnings);
     pthread_mutex_destroy(&trace->lock);
     if (trace->folder >= 0)
         close(trace->folder);
@@ -141,7 +141,7 @@ static void consider_file(lapse_trace *trace, const char *name) {
 
 /* In order of name with numbers by value, so that ids are the same each time and ranks in order. */
 static void find_more_files(lapse_trace *trace) {
-    lp_warnings_free(&trace->passing_warnings);
+    lp_warning_table_free(&trace->passing_warnings);
     trace->has_unread_files = false;
     struct dirent **entries;
     int count = trace->folder < 0 ? -1 : scandirat(trace->folder, ".", &entries, NULL, versionsort);
