@@ -103,7 +103,7 @@ void lp_assembler_zone(lp_assembler *assembler, const lp_loose_zone *zone) {
     lp_record record = {zone->begin, -zone->end, zone->order, zone->track, sizeof(head)};
     head first = {zone->site, 0,
                   (zone->repaired ? ZONE_REPAIRED : 0) | (notes->has_value ? ZONE_HAS_VALUE : 0) |
-                      (by_order ? ZONE_KNOWS_PLACE : 0)};
+                      (zone->knows_place ? ZONE_KNOWS_PLACE : 0)};
     if (by_order || zone->family || notes->has_value || notes->name.size || notes->text.size) {
         details rest = {(uint64_t)notes->value, zone->family, zone->parent_order, 0, 0};
         add_detailed(by_order ? assembler->by_order : assembler->by_length, record, first, rest,
@@ -170,7 +170,9 @@ static bool goes_first(const lp_record *by_order, const lp_record *by_length) {
         return by_order->group < by_length->group;
     if (by_order->major != by_length->major)
         return by_order->major < by_length->major;
-    return by_length->minor == AFTER_ZONES || by_order->order < by_length->order;
+    const head *other = lp_record_body(by_length);
+    return other->event_type ||
+           (other->flags & ZONE_KNOWS_PLACE && by_order->order < by_length->order);
 }
 
 int lp_assembler_finish(lp_assembler *assembler) {

@@ -26,7 +26,7 @@ typedef struct lp_loose_zone {
     /* Nonzero puts it on a lane of the track, where it nests only in zones of its family. */
     uint64_t family;
     /* Times cannot place a zone of no length between its neighbours. With this set it goes by
-     * `order` among the zones that begin with it, and inside the one with `parent_order`. */
+     * `order` among the like zones that begin with it, and inside the one with `parent_order`. */
     bool knows_place;
     int64_t parent_order;
     bool repaired;

@@ -58,7 +58,8 @@ static lapse_id new_id(copier *state, lapse_id id) {
     return copy_definition(state, id, 4);
 }
 
-static void copy_tracks_and_properties(copier *state) {
+/* Sites are left until they are used. */
+static void copy_definitions(copier *state) {
     lapse_id last_id = lapse_trace_get_info(state->trace)->last_id;
     for (lapse_id id = 1; id <= last_id; id++) {
         bool is_track = lp_holds_zones(lapse_trace_definition(state->trace, id)) ||
@@ -68,8 +69,10 @@ static void copy_tracks_and_properties(copier *state) {
     }
     for (lapse_id id = 1; id <= last_id; id++) {
         const lapse_definition *definition = lapse_trace_definition(state->trace, id);
-        if (state->kept[id] || (definition && definition->kind == LAPSE_DEFINES_PROPERTY &&
-                                state->kept[definition->parent]))
+        bool is_site_or_track = !definition || definition->kind == LAPSE_DEFINES_SITE ||
+                                lp_holds_zones(definition) || state->labels[id].process == id;
+        if (state->kept[id] ||
+            (!is_site_or_track && (!definition->parent || state->kept[definition->parent])))
             new_id(state, id);
     }
 }
@@ -198,7 +201,7 @@ static void copy_closing_state(copier *state) {
 }
 
 static void copy_all(copier *state) {
-    copy_tracks_and_properties(state);
+    copy_definitions(state);
     copy_zones(state);
     lp_store_discard_blocks(state->trace, 0, state->part.from, state->part.to, copy_discards,
                             state);

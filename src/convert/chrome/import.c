@@ -222,7 +222,9 @@ static void read_complete(reader *state, const lp_chrome_event *event) {
                                      : LP_NEVER,
                           .notes = notes_of(state, event)};
     zone.site = site_of(state, event, &zone.notes.name);
-    zone.order = writes_children_first(state, &zone) ? -state->order : state->order;
+    /* As in speedscope, it lies inside a begin and an end with the same times. */
+    zone.order =
+        INT64_MAX / 2 + (writes_children_first(state, &zone) ? -state->order : state->order);
     lp_assembler_zone(state->importer->assembler, &zone);
     read_bound_flow(state, event, zone.track);
 }
