@@ -29,3 +29,4 @@ lapse_configure_target(lapse_analysis)
 target_link_libraries(lapse_analysis PUBLIC $<TARGET_NAME_IF_EXISTS:lapse_store> lapse_text Threads::Threads)
 
 # The folders here add their sources to lapse_analysis.
+add_subdirectory(sql)

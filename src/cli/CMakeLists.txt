@@ -4,6 +4,7 @@ file(GLOB commands CONFIGURE_DEPENDS command_*.c)
 add_executable(lapse_cli
   ${commands}
   command.c
+  conversion.c
   help.c
   main.c
   option_values.c

@@ -11,7 +11,8 @@
 
 typedef struct lp_query lp_query;
 
-/* Called often, on the thread that runs the query; true ends it with LP_QUERY_CANCELLED. */
+/* Called often, on the thread that runs the query; true ends it with LP_QUERY_CANCELLED. So does
+ * the thread's watcher (analysis/progress.h), which is also asked while no rows come. */
 typedef bool lp_query_cancelled(void *context);
 
 /* Null, with the cause in `error`, if the statement is wrong or not allowed. `cancelled` may be

@@ -1,0 +1,36 @@
+/* The rows of a table, one at a time and in one shape, whatever they are made from. */
+#ifndef LAPSE_ANALYSIS_SQL_ROWS_H
+#define LAPSE_ANALYSIS_SQL_ROWS_H
+
+#include "analysis/locks.h"
+#include "analysis/memory.h"
+#include "analysis/sql/tables.h"
+
+typedef struct lp_sql_row {
+    int64_t start, end;
+    uint64_t number, size;
+    lapse_text run_time_name, text;
+    const char *word;
+    lapse_id subject, track, zone_site, other_track, other_site;
+    uint32_t color, flags, depth;
+    union {
+        const lapse_zone *zone;
+        const lapse_event *event;
+        const lp_hold *hold;
+        const lp_allocation *allocation;
+    } from;
+} lp_sql_row;
+
+typedef struct lp_sql_rows lp_sql_rows;
+
+/* At least the rows in the filter's range and on its tracks; those of events in order of time.
+ * For definitions the range is one of ids. What the filter points to must last. Null if memory runs
+ * out. */
+lp_sql_rows *lp_sql_rows_open(lapse_trace *trace, const lp_sql_table *table,
+                              const lp_filter *filter);
+/* Null at the end. The row is valid until the next call. */
+const lp_sql_row *lp_sql_rows_next(lp_sql_rows *rows);
+/* False if the rows ended early. Null is allowed. */
+bool lp_sql_rows_close(lp_sql_rows *rows);
+
+#endif

@@ -1,0 +1,49 @@
+#include "cli/conversion.h"
+
+#include "cli/output_file.h"
+#include "text/units.h"
+
+#include <lapse/reader.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_WARNINGS_TOLD = 10
+};
+
+FILE *lp_conversion_open(const lp_arguments *arguments, const char *path, bool is_binary) {
+    if (is_binary && strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
+        lp_fail_usage(arguments, "the output is not text; name a file for it with -o");
+    return lp_output_file_open(path, lp_option_given(arguments, "force"));
+}
+
+FILE *lp_conversion_open_trace(const lp_arguments *arguments) {
+    if (!lp_option_given(arguments, "output"))
+        lp_fail_usage(arguments, "name the new trace with -o FILE");
+    return lp_conversion_open(arguments, lp_option_text(arguments, "output"), true);
+}
+
+void lp_conversion_tell_of_trace(const lp_arguments *arguments, bool with_warnings) {
+    const char *path = lp_option_text(arguments, "output");
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    lapse_error error;
+    lapse_trace *trace = lapse_trace_open(path, 0, &error);
+    if (!trace)
+        lp_fail("%s", error.text);
+    const lapse_warning *warning;
+    for (size_t i = 0; with_warnings && (warning = lapse_trace_warning(trace, i)); i++) {
+        if (i == MAX_WARNINGS_TOLD) {
+            lp_tell("there are more warnings; lapse info lists them");
+            break;
+        }
+        lp_tell("warning: %s (%s)", warning->text, lp_count_label(warning->count).text);
+    }
+    const lapse_trace_info *info = lapse_trace_get_info(trace);
+    lp_tell("wrote %s: %s zones over %s, %s", path,
+            lp_count_label(info->zones + info->unfinished_zones).text,
+            lp_duration_label(info->end).text, lp_bytes_label((int64_t)info->file_bytes).text);
+    lapse_trace_close(trace);
+}
