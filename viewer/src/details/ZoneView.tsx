@@ -1,0 +1,217 @@
+/** All about the selected zone. */
+import { useState } from 'preact/hooks';
+import type { ZonePlace } from '../api/common';
+import type { ZoneDetails } from '../api/zones';
+import * as format from '../base/format';
+import { formatCount, formatDuration, formatShare, formatTime } from '../base/format';
+import * as actions from '../state/actions';
+import { attempt } from '../state/notices';
+import { zone as selectedZone, zoneQuery } from '../state/selection';
+import { trackName } from '../state/trace';
+import { zoomTo } from '../state/view';
+import { zoneCaveat } from '../timeline/HitCard';
+import { Answer, Empty } from '../widgets/Answer';
+import { exactly, SiteName, ZoneName } from '../widgets/cells';
+import { Facts } from '../widgets/Facts';
+import { IconButton } from '../widgets/Icon';
+import { useQuery } from '../widgets/use-query';
+import { Line, Section } from './parts';
+import { Source } from './Source';
+
+const NEAREST_PARENTS = 5;
+const FIRST_MESSAGES = 20;
+
+interface Props {
+  zone: ZoneDetails;
+}
+
+function Buttons({ zone }: Props) {
+  const step = (to: Parameters<typeof actions.stepZone>[0]) => () => attempt(actions.stepZone(to));
+  return (
+    <div class="buttons">
+      <IconButton icon="zoom" label="Zoom to zone" shortcut="F" onClick={() => zoomTo(zone)} />
+      <IconButton
+        icon="range"
+        label="Select its time"
+        shortcut="R"
+        onClick={() => actions.selectRange(zone)}
+      />
+      <IconButton
+        icon="chart"
+        label="Find all of its kind"
+        onClick={() => actions.findSite(zone.site.id)}
+      />
+      <span class="spacer" />
+      <IconButton
+        icon="up"
+        label="Parent"
+        shortcut="↑"
+        disabled={zone.depth === 0}
+        onClick={step('parent')}
+      />
+      <IconButton
+        icon="down"
+        label="First child"
+        shortcut="↓"
+        disabled={zone.descendants === 0}
+        onClick={step('child')}
+      />
+      <IconButton
+        icon="left"
+        label="Previous of its kind"
+        shortcut="←"
+        onClick={step('previous')}
+      />
+      <IconButton icon="right" label="Next of its kind" shortcut="→" onClick={step('next')} />
+    </div>
+  );
+}
+
+function Parents({ zone: { parents } }: Props) {
+  const [all, setAll] = useState(false);
+  const shown = all ? parents : parents.slice(-NEAREST_PARENTS);
+  return (
+    <Section title="Parents">
+      {shown.length < parents.length && (
+        <button class="link" onClick={() => setAll(true)}>
+          Show {parents.length - shown.length} more
+        </button>
+      )}
+      {shown.map((parent) => (
+        <Line
+          values={[formatDuration(parent.end - parent.begin)]}
+          onOpen={() => actions.goToZone(parent)}
+        >
+          <bdi>{parent.name}</bdi>
+        </Line>
+      ))}
+    </Section>
+  );
+}
+
+function Children({ zone }: Props) {
+  const asked = useQuery('zone/children', zoneQuery(zone));
+  const duration = zone.end - zone.begin;
+  return (
+    <Section title="Children">
+      <Answer of={asked}>
+        {({ rows, total }) => (
+          <>
+            {rows.map(({ site, count, total_ns: ns, longest }) => (
+              <Line
+                key={site.id}
+                share={ns / duration}
+                values={[formatDuration(ns), formatShare(ns, duration)]}
+                points={{ site: site.id, inside: zone }}
+                onOpen={() => actions.goToZone(longest)}
+              >
+                <SiteName site={site} />
+                {count > 1 && <span class="dim">×{formatCount(count)}</span>}
+              </Line>
+            ))}
+            {total > rows.length && (
+              <p class="dim">And {formatCount(total - rows.length)} more kinds.</p>
+            )}
+          </>
+        )}
+      </Answer>
+    </Section>
+  );
+}
+
+function MessagesInside({ zone: { track, begin, end } }: Props) {
+  const asked = useQuery('messages', {
+    track,
+    from: begin,
+    to: end,
+    offset: 0,
+    limit: FIRST_MESSAGES,
+  });
+  if (!asked.data?.total) return null;
+  const { rows, total } = asked.data;
+  return (
+    <Section title="Messages">
+      {rows.map(({ time, text, severity }) => (
+        <Line
+          values={[format.formatDifference(time - begin)]}
+          onOpen={() => actions.goToMoment(time, track)}
+        >
+          <bdi class={`severity-${format.severityName(severity)}`} title={text}>
+            {text}
+          </bdi>
+        </Line>
+      ))}
+      {total > rows.length && <p class="dim">And {formatCount(total - rows.length)} more.</p>}
+    </Section>
+  );
+}
+
+function Found({ zone }: Props) {
+  const { site, self_ns: self, less_overhead_ns: lessOverhead } = zone;
+  const duration = zone.end - zone.begin;
+  const caveat = zoneCaveat(zone.flags);
+  const timed = (ns: number, aside: string) => (
+    <>
+      {formatDuration(ns)} <span class="dim">{aside}</span>
+    </>
+  );
+  return (
+    <>
+      <header>
+        <h2>
+          <ZoneName name={zone.name} color={zone.color || site.color} />
+        </h2>
+        <IconButton
+          icon="close"
+          label="Deselect"
+          shortcut="Esc"
+          onClick={() => (selectedZone.value = null)}
+        />
+      </header>
+      <Buttons zone={zone} />
+      <Facts
+        of={[
+          ['Time', timed(duration, duration >= 1000 ? exactly(duration) : '')],
+          ['Self time', timed(self, formatShare(self, duration))],
+          ['Less overhead', lessOverhead !== null && formatDuration(lessOverhead)],
+          ['Start', formatTime(zone.begin)],
+          ['Thread', trackName(zone.track)],
+          ['Zones inside', zone.descendants > 0 && formatCount(zone.descendants)],
+          ['Site', site.name !== zone.name && site.name],
+          ['Function', site.function],
+          [
+            'Source',
+            site.file && (
+              <span title={format.fullLocation(site)}>{format.shortLocation(site)}</span>
+            ),
+          ],
+          ['Value', zone.value],
+          ['Text', zone.text && <span class="zone-text">{zone.text}</span>],
+        ]}
+      />
+      {caveat && <p class="caution">{caveat}</p>}
+      {zone.parents.length > 0 && <Parents zone={zone} />}
+      {zone.descendants > 0 && <Children zone={zone} />}
+      <MessagesInside zone={zone} />
+      {site.line > 0 && (
+        <Section title="Source">
+          <Source site={site} />
+        </Section>
+      )}
+    </>
+  );
+}
+
+export function ZoneView({ place }: { place: ZonePlace }) {
+  return (
+    <Answer of={useQuery('zone', zoneQuery(place))}>
+      {({ zone }) =>
+        zone ? (
+          <Found zone={zone} />
+        ) : (
+          <Empty title="No such zone">Click another on the timeline.</Empty>
+        )
+      }
+    </Answer>
+  );
+}

@@ -1,0 +1,47 @@
+/** What the views in the details pane are built from. */
+import type { ComponentChildren } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { pointedAt } from '../state/selection';
+import { Meter } from '../widgets/cells';
+
+export function Section({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <section aria-label={title}>
+      <h3>{title}</h3>
+      {children}
+    </section>
+  );
+}
+
+interface LineProps {
+  children: ComponentChildren;
+  values: ComponentChildren[];
+  share?: number;
+  /** What the timeline highlights while the pointer or the focus is here. */
+  points?: typeof pointedAt.value;
+  onOpen: () => void;
+}
+
+/** A name and a few figures, over a bar. */
+export function Line({ children, values, share = 0, points, onOpen }: LineProps) {
+  const point = () => (pointedAt.value = points ?? null);
+  const release = () => void (pointedAt.value = null);
+  useEffect(() => release, []);
+  return (
+    <button
+      class="line"
+      onClick={onOpen}
+      onPointerEnter={point}
+      onPointerLeave={release}
+      onFocus={(event) => event.currentTarget.matches(':focus-visible') && point()}
+      onBlur={release}
+    >
+      <Meter share={share}>
+        <span class="line-name">{children}</span>
+        {values.map((value) => (
+          <span class="line-value">{value}</span>
+        ))}
+      </Meter>
+    </button>
+  );
+}

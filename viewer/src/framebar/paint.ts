@@ -1,0 +1,75 @@
+import type { FrameBar } from '../api/frames';
+import { FRAME_IS_STARTUP } from '../api/timeline';
+import { formatDuration } from '../base/format';
+import { frame } from '../state/selection';
+import { budgetLevel, budgets } from '../state/settings';
+import { view } from '../state/view';
+import type { Pen } from '../widgets/pen';
+import { bars, strip } from './bars';
+
+/** One huge frame must not flatten the others, so bars are cut at this many times the usual. */
+const MOST_TO_USUAL = 5;
+
+const durationOf = ([, begin, end]: FrameBar) => end - begin;
+
+/** The left and the right edge of the run that holds a frame. */
+export function runEdges(number: number): [number, number] {
+  const [{ first, pitch }, { group }] = [strip.value, bars.value];
+  const left = (number - (number % group) - first) * pitch;
+  return [left, left + group * pitch];
+}
+
+function fullScale(shown: FrameBar[]): number {
+  const durations = shown.filter((bar) => !(bar[3] & FRAME_IS_STARTUP)).map(durationOf);
+  durations.sort((a, b) => a - b);
+  const [usual = 1, longest = 1] = [durations[durations.length >> 1], durations.at(-1)];
+  // Steps of a half octave keep a live strip from twitching.
+  return 2 ** (Math.ceil(2 * Math.log2(Math.min(longest * 1.05, usual * MOST_TO_USUAL) + 1)) / 2);
+}
+
+function paintInView(pen: Pen, shown: FrameBar[]): void {
+  const window = view.value;
+  const inView = shown.filter((bar) => window.shareOf(bar[6]) > 0 && window.shareOf(bar[5]) < 1);
+  const [first, last] = [inView[0], inView.at(-1)];
+  if (!first || !last) return;
+  const [left, right] = [runEdges(first[0])[0], runEdges(last[0])[1]];
+  pen.translucent(0.15, () => pen.box(pen.palette.accent, left - 1, 0, right, pen.height));
+  pen.box(pen.palette.accent, left - 1, pen.height - 2, right, pen.height);
+}
+
+export function paintFrameBar(
+  pen: Pen,
+  hovered: FrameBar | undefined,
+  dragged: [number, number] | null,
+) {
+  const { palette } = pen;
+  const shown = bars.value.list.filter(([number]) => {
+    const [left, right] = runEdges(number);
+    return right > 0 && left < pen.width;
+  });
+  const [top, bottom, scale] = [4, pen.height - 3, fullScale(shown)];
+  const y = (ns: number) => bottom - Math.min(ns / scale, 1) * (bottom - top);
+  paintInView(pen, shown);
+
+  for (const bar of shown) {
+    const [[left, right], duration] = [runEdges(bar[0]), durationOf(bar)];
+    const selected = frame.value !== null && runEdges(frame.value)[0] === left;
+    const usual = bar[3] & FRAME_IS_STARTUP ? palette.dim : palette.budgets[budgetLevel(duration)];
+    const color = selected || bar === hovered ? palette.text : (usual ?? palette.dim);
+    pen.box(color, left, Math.min(y(duration), bottom - 1), right - 1, bottom);
+    if (duration > scale) pen.box(palette.canvas, left, top + 3, right - 1, top + 5);
+  }
+
+  let lastLabel = Infinity;
+  for (const budget of budgets.value.filter((ns) => ns < scale)) {
+    pen.translucent(0.22, () => pen.horizontal(palette.text, y(budget)));
+    const [text, labelY] = [formatDuration(budget), Math.max(y(budget), 8)];
+    if (lastLabel - labelY < 15 || labelY > bottom - 7) continue;
+    pen.translucent(0.9, () => pen.tag(palette.dim, palette.canvas, text, 4, labelY));
+    lastLabel = labelY;
+  }
+  if (dragged)
+    pen.translucent(0.25, () =>
+      pen.box(palette.text, Math.min(...dragged), 0, Math.max(...dragged), pen.height),
+    );
+}

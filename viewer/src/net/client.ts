@@ -1,0 +1,100 @@
+/** Requests to the server, typed by api/routes.ts. */
+import type { Failure } from '../api/common';
+import type { GetRoutes, PostRoutes } from '../api/routes';
+
+export type QueryOf<Name extends keyof GetRoutes> = GetRoutes[Name]['query'];
+export type ReplyOf<Name extends keyof GetRoutes> = GetRoutes[Name]['reply'];
+
+export class RequestError extends Error {
+  /** `status` is 0 if the server could not be reached. */
+  constructor(
+    message: string,
+    readonly status: number,
+  ) {
+    super(message);
+  }
+}
+
+export const describeError = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);
+
+export function encodeQuery(query: object): string {
+  return Object.entries(query)
+    .filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
+    .map(([key, value]) => {
+      const text = String(typeof value === 'boolean' ? Number(value) : value);
+      return `${key}=${encodeURIComponent(text)}`;
+    })
+    .join('&');
+}
+
+async function send(route: string, query: object, init: RequestInit): Promise<unknown> {
+  const token = new URLSearchParams(location.search).get('token') ?? '';
+  const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
+  const url = `api/${route}?${encodeQuery(query)}`;
+  const response = await fetch(url, { ...init, headers, cache: 'no-store' }).catch(() => {
+    throw new RequestError('lapse view does not answer.', 0);
+  });
+  if (response.ok) return response.json();
+  const failure = (await response.json().catch(() => null)) as Failure | null;
+  throw new RequestError(failure?.error ?? `The server said ${response.status}.`, response.status);
+}
+
+export function get<Name extends keyof GetRoutes>(route: Name, query: QueryOf<Name>) {
+  return send(route, query, {}) as Promise<ReplyOf<Name>>;
+}
+
+export function post<Name extends keyof PostRoutes>(
+  route: Name,
+  query: PostRoutes[Name]['query'],
+  body = '',
+) {
+  return send(route, query, { method: 'POST', body }) as Promise<PostRoutes[Name]['reply']>;
+}
+
+// Several tabs may share one server, so each starts somewhere else.
+let nextJob = 1 + Math.floor(Math.random() * 2 ** 30);
+
+/** A request that may take long. Once cancelled, it calls neither of its handlers. */
+export class Job {
+  private readonly id = nextJob++;
+  private readonly controller = new AbortController();
+  private over = false;
+  readonly startedAt = performance.now();
+
+  get<Name extends keyof GetRoutes>(route: Name, query: QueryOf<Name>) {
+    return this.send(route, query, {}) as Promise<ReplyOf<Name>>;
+  }
+
+  post<Name extends keyof PostRoutes>(route: Name, query: PostRoutes[Name]['query'], body: string) {
+    return this.send(route, query, { method: 'POST', body }) as Promise<PostRoutes[Name]['reply']>;
+  }
+
+  watch<Reply>(work: Promise<Reply>, done: (reply: Reply) => void, failed: (why: string) => void) {
+    const finish = (report: () => void) => {
+      if (this.over) return;
+      this.over = true;
+      report();
+    };
+    work.then(
+      (reply) => finish(() => done(reply)),
+      (error: unknown) => finish(() => failed(describeError(error))),
+    );
+  }
+
+  async progress(): Promise<number | null> {
+    return (await get('progress', { of: this.id }).catch(() => null))?.fraction ?? null;
+  }
+
+  cancel(): void {
+    if (this.over) return;
+    this.over = true;
+    this.controller.abort();
+    // If this does not arrive, the server only finishes work that nobody reads.
+    post('cancel', { of: this.id }).catch(() => undefined);
+  }
+
+  private send(route: string, query: object, init: RequestInit) {
+    return send(route, { ...query, job: this.id }, { ...init, signal: this.controller.signal });
+  }
+}

@@ -1,0 +1,138 @@
+import { signal } from '@preact/signals';
+import { useState } from 'preact/hooks';
+import type { TreeQuery } from '../api/zones';
+import { formatShare } from '../base/format';
+import { encodeQuery, type Job } from '../net/client';
+import { findSite } from '../state/actions';
+import { scope } from '../state/selection';
+import { Answer } from '../widgets/Answer';
+import { countColumn, durationColumn, Meter, SiteName } from '../widgets/cells';
+import { Choice } from '../widgets/controls';
+import { Icon } from '../widgets/Icon';
+import { type Column, listed, Table } from '../widgets/Table';
+import { useJob } from '../widgets/use-query';
+import { NoZones, pointAtSite, siteColumn, sourceColumn, Toolbar } from './parts';
+import { type CallNode, DIRECTIONS, flatten, grow, pathOf } from './tree';
+
+const direction = signal<TreeQuery['direction']>('top_down');
+
+/** Until the user decides, the top-down tree is open along its heaviest paths. */
+const HEAVY = 0.15;
+const DEEPEST_OPEN = 4;
+
+/** The tree, with all children of the nodes in `completed`, which lists parents first. */
+async function fetchTree(job: Job, query: TreeQuery, completed: string[]) {
+  const tree = await job.get('tree', query);
+  const roots = grow(tree);
+  for (const key of completed) {
+    const node = flatten(roots, () => true).find((candidate) => candidate.key === key);
+    if (node) node.children = grow(await job.get('tree', { ...query, path: pathOf(key) }), node);
+  }
+  return { roots, total: tree.total_ns };
+}
+
+function TreeTable({ query }: { query: TreeQuery }) {
+  const [opened, setOpened] = useState(new Map<string, boolean>());
+  const [completed, setCompleted] = useState<string[]>([]);
+  const asked = useJob(`${encodeQuery(query)} ${completed.join(' ')}`, (job) =>
+    fetchTree(job, query, completed),
+  );
+  const total = asked.data?.total ?? 0;
+
+  const isOpen = (node: CallNode) =>
+    node.childCount > 0 &&
+    (opened.get(node.key) ??
+      (query.direction === 'top_down' && node.depth < DEEPEST_OPEN && node.total > HEAVY * total));
+  const complete = ({ key, children, childCount }: CallNode) => {
+    if (children.length < childCount && !completed.includes(key))
+      setCompleted([...completed, key].sort());
+  };
+  const setOpen = (node: CallNode, open: boolean) => {
+    setOpened(new Map(opened).set(node.key, open));
+    if (open) complete(node);
+  };
+
+  const name = (node: CallNode) => (
+    <span class="tree-name" style={{ paddingLeft: `${Math.min(node.depth, 40) * 12}px` }}>
+      <button
+        tabIndex={-1}
+        aria-label={isOpen(node) ? 'Collapse' : 'Expand'}
+        disabled={node.childCount === 0}
+        onClick={(event) => {
+          event.stopPropagation();
+          setOpen(node, !isOpen(node));
+        }}
+      >
+        <Icon name={isOpen(node) ? 'down' : 'right'} />
+      </button>
+      <SiteName site={node.site} />
+      {isOpen(node) && node.children.length < node.childCount && !completed.includes(node.key) && (
+        <button
+          class="link"
+          tabIndex={-1}
+          onClick={(event) => {
+            event.stopPropagation();
+            complete(node);
+          }}
+        >
+          {node.childCount - node.children.length} small ones hidden
+        </button>
+      )}
+    </span>
+  );
+  const columns: Column<CallNode>[] = [
+    { ...siteColumn, grow: 5, cell: name },
+    durationColumn('Total', (node) => node.total),
+    {
+      title: 'Share',
+      width: 130,
+      numeric: true,
+      cell: (node) => <Meter share={node.total / total}>{formatShare(node.total, total)}</Meter>,
+    },
+    durationColumn('Self', (node) => node.self),
+    countColumn('Count', (node) => node.count),
+    sourceColumn,
+  ];
+  const onKey = (node: CallNode, key: string) => {
+    const opens = key === 'ArrowRight';
+    if (opens || key === 'ArrowLeft') setOpen(node, opens);
+    return opens || key === 'ArrowLeft';
+  };
+  return (
+    <Answer of={asked}>
+      {({ roots }) =>
+        roots.length === 0 ? (
+          <NoZones />
+        ) : (
+          <Table
+            label="Call tree"
+            rows={listed(flatten(roots, isOpen))}
+            columns={columns}
+            onKey={onKey}
+            onOpen={({ site }) => findSite(site.id)}
+            onPoint={pointAtSite}
+          />
+        )
+      }
+    </Answer>
+  );
+}
+
+export function CallTreePanel() {
+  return (
+    <>
+      <Toolbar limits="time and thread">
+        <Choice
+          label="Direction"
+          value={direction.value}
+          options={DIRECTIONS}
+          onChange={(chosen) => (direction.value = chosen)}
+        />
+      </Toolbar>
+      <TreeTable
+        key={direction.value}
+        query={{ ...scope.value, direction: direction.value, parts: 2000 }}
+      />
+    </>
+  );
+}

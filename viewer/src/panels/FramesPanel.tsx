@@ -1,0 +1,132 @@
+/** The slowest frames, and for one of them which zones took longer than in a typical frame. */
+import type { Frame, FrameCause, FrameExplanation } from '../api/frames';
+import {
+  formatCount,
+  formatDifference,
+  formatDuration,
+  formatShare,
+  formatTime,
+} from '../base/format';
+import { frameTitle } from '../framebar/FrameCard';
+import { goToFrame, goToZone } from '../state/actions';
+import { frame, frameSetId, timeScope } from '../state/selection';
+import { mainBudget } from '../state/settings';
+import { Answer, Empty } from '../widgets/Answer';
+import { countColumn, durationColumn, FrameTime, Meter } from '../widgets/cells';
+import { Facts } from '../widgets/Facts';
+import { type Column, listed, Table } from '../widgets/Table';
+import { useQuery } from '../widgets/use-query';
+import { pointAtSite, siteColumn, Toolbar } from './parts';
+
+const FRAME_COLUMNS: Column<Frame>[] = [
+  { title: 'Slowest', width: 90, grow: 1, cell: frameTitle },
+  {
+    title: 'Time',
+    width: 84,
+    numeric: true,
+    cell: ({ begin, end }) => <FrameTime ns={end - begin} />,
+  },
+  { title: 'Start', width: 84, numeric: true, cell: ({ begin }) => formatTime(begin, 3) },
+];
+
+function Causes({ frame, typical_ns: typical, causes }: FrameExplanation) {
+  const duration = frame.end - frame.begin;
+  const most = Math.max(...causes.map((cause) => cause.excess_ns), 1);
+  const columns: Column<FrameCause>[] = [
+    siteColumn,
+    {
+      title: 'Extra time',
+      width: 130,
+      numeric: true,
+      cell: ({ excess_ns: ns }) => <Meter share={ns / most}>{formatDifference(ns)}</Meter>,
+    },
+    durationColumn('Self', (cause) => cause.self_ns),
+    durationColumn('Typical', (cause) => cause.typical_self_ns),
+    countColumn('Count', (cause) => cause.count),
+    countColumn('Typical', (cause) => cause.typical_count),
+  ];
+  return (
+    <>
+      <div class="toolbar">
+        <span>
+          <strong>{frameTitle(frame)}</strong> took {formatDuration(duration)}; a typical frame
+          takes {formatDuration(typical)}.
+        </span>
+      </div>
+      {causes.length === 0 ? (
+        <Empty title="No zone took longer than it usually does" />
+      ) : (
+        <Table
+          label="Causes"
+          rows={listed(causes)}
+          columns={columns}
+          onOpen={({ longest }) => longest && goToZone(longest)}
+          onPoint={pointAtSite}
+        />
+      )}
+    </>
+  );
+}
+
+export function FramesPanel() {
+  const [set, budget] = [frameSetId.value, mainBudget.value];
+  // Going to a frame selects it, which must not shrink the list to that frame.
+  const limits = frame.value === null ? timeScope.value : {};
+  const asked = useQuery(
+    'frames/statistics',
+    set ? { ...limits, set, budget_ns: budget, limit: 100 } : null,
+  );
+  const number = frame.value ?? asked.data?.worst[0]?.number;
+  const explained = useQuery(
+    'frames/explain',
+    set && number !== undefined ? { set, number } : null,
+  );
+  if (!set)
+    return (
+      <Empty title="No frames in this trace">
+        Put <code>LAPSE_FRAME()</code> at the end of the main loop and record again.
+      </Empty>
+    );
+  const all = asked.data;
+  return (
+    <>
+      <Toolbar limits="time">
+        {all && (
+          <Facts
+            inline
+            of={[
+              ['Frames', formatCount(all.count)],
+              ['Mean', formatDuration(all.mean_ns)],
+              ['Median', formatDuration(all.p50_ns)],
+              ['P90', formatDuration(all.p90_ns)],
+              ['P99', formatDuration(all.p99_ns)],
+              ['Max', formatDuration(all.max_ns)],
+              [
+                `Over ${formatDuration(budget)}`,
+                `${formatCount(all.over_budget)} (${formatShare(all.over_budget, all.count)})`,
+              ],
+            ]}
+          />
+        )}
+      </Toolbar>
+      <div class="columns">
+        <div class="column">
+          <Answer of={asked}>
+            {({ worst }) => (
+              <Table
+                label="Slowest frames"
+                rows={listed(worst)}
+                columns={FRAME_COLUMNS}
+                isSelected={(row) => row.number === number}
+                onOpen={goToFrame}
+              />
+            )}
+          </Answer>
+        </div>
+        <div class="column widest">
+          {number !== undefined && <Answer of={explained}>{(why) => <Causes {...why} />}</Answer>}
+        </div>
+      </div>
+    </>
+  );
+}

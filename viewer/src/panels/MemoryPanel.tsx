@@ -1,0 +1,89 @@
+/** Each pool's peak and what is still live, and for one pool which zones allocated it. */
+import { useState } from 'preact/hooks';
+import type { PoolStatistics, SiteMemory } from '../api/events';
+import { formatBytes, formatCount, formatTime } from '../base/format';
+import { findSite, goToMoment } from '../state/actions';
+import { scope } from '../state/selection';
+import { contents } from '../state/trace';
+import { Answer } from '../widgets/Answer';
+import { countColumn } from '../widgets/cells';
+import { type Column, listed, Table } from '../widgets/Table';
+import { usePages } from '../widgets/use-pages';
+import { useQuery } from '../widgets/use-query';
+import { Nothing, pointAtSite, siteColumn, Toolbar } from './parts';
+
+function bytesColumn<Row>(title: string, read: (row: Row) => number): Column<Row> {
+  const cell = (row: Row) => (
+    <span title={`${formatCount(read(row))} bytes`}>{formatBytes(read(row))}</span>
+  );
+  return { title, width: 76, numeric: true, cell };
+}
+
+const poolName = ({ pool }: PoolStatistics) =>
+  contents.value.series.find(({ id }) => id === pool)?.name || 'Default';
+
+const SHARED_COLUMNS: Column<Omit<SiteMemory, 'site'>>[] = [
+  { ...bytesColumn('Still live', (row) => row.live_bytes), hint: 'Not freed by the end' },
+  { ...countColumn('Live blocks', (row) => row.live_count), width: 80 },
+  bytesColumn('Allocated', (row) => row.allocated_bytes),
+  countColumn('Allocations', (row) => row.allocations),
+];
+
+const POOL_COLUMNS: Column<PoolStatistics>[] = [
+  { title: 'Pool', width: 80, grow: 1, cell: poolName },
+  bytesColumn('Peak', (row) => row.peak_bytes),
+  { title: 'Peak at', width: 76, numeric: true, cell: (row) => formatTime(row.peak_time, 3) },
+  ...SHARED_COLUMNS,
+];
+
+export function MemoryPanel() {
+  const asked = useQuery('memory', scope.value);
+  const [chosen, setChosen] = useState<number>();
+  const pool = chosen ?? asked.data?.rows[0]?.pool;
+  const sites = usePages('memory/sites', pool ? { ...scope.value, pool } : null);
+  const openPool = (row: PoolStatistics) => {
+    setChosen(row.pool);
+    goToMoment(row.peak_time, row.pool);
+  };
+  return (
+    <>
+      <Toolbar limits="time and thread">
+        <span class="dim">Pools, and the zones that allocated from the chosen one</span>
+      </Toolbar>
+      <Answer of={asked}>
+        {({ rows }) =>
+          rows.length === 0 ? (
+            <Nothing of="allocations">
+              Report them with <code>LAPSE_ALLOC</code> and <code>LAPSE_FREE</code>.
+            </Nothing>
+          ) : (
+            <div class="columns">
+              <div class="column wide">
+                <Table
+                  label="Pools"
+                  rows={listed(rows)}
+                  columns={POOL_COLUMNS}
+                  isSelected={(row) => row.pool === pool}
+                  onOpen={openPool}
+                />
+              </div>
+              <div class="column wide">
+                <Answer of={sites}>
+                  {() => (
+                    <Table<SiteMemory>
+                      label="Allocations by zone"
+                      rows={sites.rows}
+                      columns={[{ ...siteColumn, width: 110 }, ...SHARED_COLUMNS]}
+                      onOpen={({ site }) => site && findSite(site.id)}
+                      onPoint={pointAtSite}
+                    />
+                  )}
+                </Answer>
+              </div>
+            </div>
+          )
+        }
+      </Answer>
+    </>
+  );
+}

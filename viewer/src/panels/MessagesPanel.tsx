@@ -1,0 +1,93 @@
+import { signal } from '@preact/signals';
+import type { Message } from '../api/events';
+import { toCss } from '../base/color';
+import { formatTime, plural, severityName } from '../base/format';
+import { goToMoment } from '../state/actions';
+import { pointedTime, scope } from '../state/selection';
+import { trackName } from '../state/trace';
+import { Answer, Empty } from '../widgets/Answer';
+import { SearchBox, Select } from '../widgets/controls';
+import { type Column, Table } from '../widgets/Table';
+import { usePages } from '../widgets/use-pages';
+import { Nothing, Toolbar } from './parts';
+
+const search = signal('');
+const leastSeverity = signal(0);
+
+const SEVERITY_OPTIONS = [0, 1, 2, 3, 4].map(
+  (level) => [level, level ? `From ${severityName(level)} up` : 'All severities'] as const,
+);
+
+const COLUMNS: Column<Message>[] = [
+  { title: 'Time', width: 128, numeric: true, cell: ({ time }) => formatTime(time) },
+  { title: 'Thread', width: 130, cell: ({ track }) => trackName(track) },
+  {
+    title: 'Severity',
+    width: 72,
+    cell: ({ severity }) => (
+      <span class={`severity-${severityName(severity)}`}>{severityName(severity)}</span>
+    ),
+  },
+  {
+    title: 'Message',
+    width: 200,
+    grow: 1,
+    cell: ({ text, color }) => (
+      <span class="zone-name" title={text}>
+        {color !== 0 && <i style={{ background: toCss(color) }} />}
+        <bdi>{text}</bdi>
+      </span>
+    ),
+  },
+];
+
+export function MessagesPanel() {
+  const asked = usePages('messages', {
+    ...scope.value,
+    search: search.value || undefined,
+    min_severity: leastSeverity.value,
+  });
+  const pointed = pointedTime.value;
+  const nothing =
+    leastSeverity.value > 0 && !search.value ? (
+      <Empty title="No messages this severe" />
+    ) : (
+      <Nothing of="messages" search={search.value}>
+        Write some with <code>LAPSE_MESSAGE("text")</code>.
+      </Nothing>
+    );
+  return (
+    <>
+      <Toolbar limits="time and thread">
+        <SearchBox
+          label="Filter messages"
+          value={search.value}
+          onChange={(text) => (search.value = text)}
+        />
+        <Select
+          label="Severity"
+          value={leastSeverity.value}
+          options={SEVERITY_OPTIONS}
+          onChange={(level) => (leastSeverity.value = level)}
+        />
+        <span class="dim">{asked.data && plural(asked.data.total, 'message')}</span>
+      </Toolbar>
+      <Answer of={asked}>
+        {({ total }) =>
+          total === 0 ? (
+            nothing
+          ) : (
+            <Table
+              label="Messages"
+              tail
+              rows={asked.rows}
+              columns={COLUMNS}
+              isSelected={({ time }) => time === pointed}
+              onOpen={({ time, track }) => goToMoment(time, track)}
+            />
+          )
+        }
+      </Answer>
+    </>
+  );
+}

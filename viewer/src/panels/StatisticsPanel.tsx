@@ -1,0 +1,106 @@
+import { signal } from '@preact/signals';
+import type { Sorting } from '../api/common';
+import type { SiteStatistics, StatisticsKey } from '../api/zones';
+import { formatCount, formatDuration, formatShare, plural } from '../base/format';
+import { findSite } from '../state/actions';
+import { scope } from '../state/selection';
+import { Answer } from '../widgets/Answer';
+import { countColumn, durationColumn, Meter } from '../widgets/cells';
+import { SearchBox } from '../widgets/controls';
+import { type Column, Table } from '../widgets/Table';
+import { usePages } from '../widgets/use-pages';
+import { NoZones, pointAtSite, siteColumn, sourceColumn, Toolbar } from './parts';
+
+const search = signal('');
+const sorting = signal<Sorting<StatisticsKey>>({ sort: 'self_ns', descending: true });
+
+type StatisticsColumn = Column<SiteStatistics, StatisticsKey>;
+
+function time(
+  title: string,
+  sort: Exclude<StatisticsKey, 'name'>,
+  hint?: string,
+): StatisticsColumn {
+  return { ...durationColumn(title, (row: SiteStatistics) => row[sort]), sort, hint };
+}
+
+/** Columns for discards and unfinished zones are there only when they have something to say. */
+function columnsFor(rows: SiteStatistics[], allSelf: number): StatisticsColumn[] {
+  const discarded: StatisticsColumn = {
+    title: 'Discarded',
+    width: 150,
+    numeric: true,
+    sort: 'discarded',
+    hint: 'Zones under their threshold, and their time',
+    cell: (row) =>
+      row.discarded > 0 && `${formatCount(row.discarded)} in ${formatDuration(row.discarded_ns)}`,
+  };
+  const unfinished: StatisticsColumn = {
+    title: 'Unfinished',
+    width: 84,
+    numeric: true,
+    sort: 'unfinished',
+    cell: (row) => row.unfinished > 0 && formatCount(row.unfinished),
+  };
+  return [
+    { ...siteColumn, sort: 'name' },
+    time('Self', 'self_ns', 'Time not spent in child zones'),
+    {
+      title: 'Share',
+      width: 92,
+      numeric: true,
+      hint: 'Of all self time',
+      cell: (row) => (
+        <Meter share={row.self_ns / allSelf}>{formatShare(row.self_ns, allSelf)}</Meter>
+      ),
+    },
+    time('Total', 'total_ns', 'With children; recursion counts once'),
+    { ...countColumn('Count', (row: SiteStatistics) => row.count), sort: 'count' },
+    time('Mean', 'mean_ns'),
+    time('Min', 'min_ns'),
+    time('Median', 'p50_ns'),
+    time('P99', 'p99_ns'),
+    time('Max', 'max_ns'),
+    time('Std dev', 'deviation_ns'),
+    ...(rows.some((row) => row.discarded > 0) ? [discarded] : []),
+    ...(rows.some((row) => row.unfinished > 0) ? [unfinished] : []),
+    sourceColumn,
+  ];
+}
+
+export function StatisticsPanel() {
+  const asked = usePages('statistics', {
+    ...scope.value,
+    ...sorting.value,
+    search: search.value || undefined,
+  });
+  return (
+    <>
+      <Toolbar limits="time and thread">
+        <SearchBox
+          label="Filter zones"
+          value={search.value}
+          onChange={(text) => (search.value = text)}
+        />
+        <span class="dim">{asked.data && plural(asked.data.total, 'site')}</span>
+      </Toolbar>
+      <Answer of={asked}>
+        {({ total, rows, self_ns: allSelf }) =>
+          total === 0 ? (
+            <NoZones search={search.value} />
+          ) : (
+            <Table
+              label="Statistics"
+              rows={asked.rows}
+              columns={columnsFor(rows, allSelf)}
+              sorting={sorting.value}
+              onSort={(chosen) => (sorting.value = chosen)}
+              onOpen={({ site }) => findSite(site.id)}
+              onPoint={pointAtSite}
+            />
+          )
+        }
+      </Answer>
+    </>
+  );
+}

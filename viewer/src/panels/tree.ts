@@ -1,0 +1,64 @@
+/** The server's flat list of call tree nodes as a tree, for the call tree and the flame graph. */
+import type { Id, Ns, Site } from '../api/common';
+import type { Tree, TreeQuery } from '../api/zones';
+
+export const DIRECTIONS: [TreeQuery['direction'], string][] = [
+  ['top_down', 'Top down'],
+  ['bottom_up', 'Bottom up'],
+];
+
+export interface CallNode {
+  site: Site;
+  parent: CallNode | null;
+  /** The sites from the root, joined by commas. */
+  key: string;
+  depth: number;
+  count: number;
+  total: Ns;
+  self: Ns;
+  /** The time of its earlier siblings and of those of its ancestors: its place in a flame graph. */
+  offset: Ns;
+  children: CallNode[];
+  /** With those that the server left out. */
+  childCount: number;
+}
+
+export const pathOf = (key: string): Id[] => (key ? key.split(',').map(Number) : []);
+
+/** The nodes of a reply, as children of `root` if it was asked for with that node's path. */
+export function grow(tree: Tree, root: CallNode | null = null): CallNode[] {
+  const sites = new Map(tree.sites.map((site) => [site.id, site]));
+  const [tops, open]: [CallNode[], CallNode[]] = [[], []];
+  for (const [level, id, count, total, self, childCount] of tree.nodes) {
+    const site = sites.get(id);
+    if (!site) continue;
+    const parent = open[level - 1] ?? root;
+    const siblings = open[level - 1]?.children ?? tops;
+    const before = siblings.at(-1);
+    const node = {
+      site,
+      parent,
+      key: parent ? `${parent.key},${id}` : String(id),
+      depth: parent ? parent.depth + 1 : 0,
+      offset: before ? before.offset + before.total : (parent?.offset ?? 0),
+      count,
+      total,
+      self,
+      childCount,
+      children: [],
+    };
+    siblings.push(node);
+    open[level] = node;
+  }
+  return tops;
+}
+
+export function flatten(nodes: CallNode[], isOpen: (node: CallNode) => boolean): CallNode[] {
+  const rows: CallNode[] = [];
+  const visit = (node: CallNode) => {
+    rows.push(node);
+    if (isOpen(node)) node.children.forEach(visit);
+  };
+  nodes.forEach(visit);
+  return rows;
+}

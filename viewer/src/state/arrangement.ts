@@ -1,0 +1,45 @@
+/** How the user has arranged the timeline's rows. Rows are known by their definitions' ids. */
+import { signal } from '@preact/signals';
+import type { Id } from '../api/common';
+
+export interface Arrangement {
+  filter: string;
+  collapsed: Id[];
+  pinned: Id[];
+  /** Applied in turn: the first takes the place of the second. */
+  moves: [Id, Id][];
+  /** How many depths of a track to show, where the user has said. */
+  depths: [Id, number][];
+}
+
+export const UNARRANGED: Arrangement = {
+  filter: '',
+  collapsed: [],
+  pinned: [],
+  moves: [],
+  depths: [],
+};
+
+export const arrangement = signal(UNARRANGED);
+export const scrollTop = signal(0);
+/** A row that is to be scrolled into view. The timeline does so, and clears this. */
+export const rowToReveal = signal<{ id: Id; depth: number } | null>(null);
+
+export function arrange(change: Partial<Arrangement>): void {
+  arrangement.value = { ...arrangement.value, ...change };
+}
+
+export function toggleRow(list: 'collapsed' | 'pinned', id: Id): void {
+  const ids = arrangement.value[list];
+  arrange({ [list]: ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id] });
+}
+
+export function moveRow(id: Id, place: Id): void {
+  arrange({ moves: [...arrangement.value.moves, [id, place]] });
+}
+
+/** Null goes back to the default. */
+export function showDepths(id: Id, count: number | null): void {
+  const others = arrangement.value.depths.filter(([track]) => track !== id);
+  arrange({ depths: count === null ? others : [...others, [id, count]] });
+}

@@ -1,0 +1,18 @@
+/** Short reports of what an action did, or why it failed. */
+import { signal } from '@preact/signals';
+import { describeError } from '../net/client';
+
+export const notice = signal<{ text: string; failed: boolean } | null>(null);
+
+let timer = 0;
+
+export function notify(text: string, failed = false): void {
+  notice.value = { text, failed };
+  clearTimeout(timer);
+  timer = window.setTimeout(() => (notice.value = null), failed ? 8000 : 4000);
+}
+
+/** Lets an action run on, and tells the user if it fails. */
+export function attempt(action: Promise<unknown>): void {
+  action.catch((error: unknown) => notify(describeError(error), true));
+}

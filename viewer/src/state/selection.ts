@@ -1,0 +1,77 @@
+/** What is selected, and what the panels are looking at. */
+import { computed, signal } from '@preact/signals';
+import type { Id, Ns, Scope, ZonePlace } from '../api/common';
+import type { ZoneQuery } from '../api/zones';
+import type { Range } from '../base/time-window';
+import { contents } from './trace';
+
+export const PANELS = {
+  statistics: 'Statistics',
+  tree: 'Call tree',
+  flame: 'Flame graph',
+  find: 'Find zone',
+  frames: 'Frames',
+  messages: 'Messages',
+  locks: 'Locks',
+  memory: 'Memory',
+  sites: 'Sites',
+  compare: 'Compare',
+  sql: 'SQL',
+  bookmarks: 'Bookmarks',
+  info: 'Info',
+} as const;
+
+export type PanelName = keyof typeof PANELS;
+
+export const zone = signal<ZonePlace | null>(null);
+export const range = signal<Range | null>(null);
+/** A frame's number in the current set. */
+export const frame = signal<number | null>(null);
+export const chosenFrameSet = signal<Id>(0);
+
+export const panel = signal<PanelName | null>('statistics');
+export const limitToRange = signal(false);
+export const limitToTrack = signal<Id>(0);
+export const soughtSite = signal<Id>(0);
+export const compareBase = signal('');
+
+/** Zones that stand out while the pointer or the focus is on something that names them. */
+export const pointedAt = signal<{ site: Id; inside?: ZonePlace } | null>(null);
+/** A moment that a panel points out on the timeline. */
+export const pointedTime = signal<Ns | null>(null);
+
+export const highlight = computed(
+  (): typeof pointedAt.value =>
+    pointedAt.value ??
+    (panel.value === 'find' && soughtSite.value ? { site: soughtSite.value } : null),
+);
+
+/** The chosen set, or else the main one, or else the busiest. */
+export const frameSet = computed(() => {
+  const sets = contents.value.frame_sets;
+  return (
+    sets.find(({ id }) => id === chosenFrameSet.value) ??
+    sets.find(({ name }) => name === '') ??
+    [...sets].sort((a, b) => b.count - a.count)[0] ??
+    null
+  );
+});
+
+export const frameSetId = computed(() => frameSet.value?.id ?? 0);
+
+export const timeScope = computed((): Pick<Scope, 'from' | 'to'> => {
+  const limit = limitToRange.value ? range.value : null;
+  return limit ? { from: limit.begin, to: limit.end } : {};
+});
+
+export const scope = computed((): Scope => ({
+  ...timeScope.value,
+  track: limitToTrack.value || undefined,
+}));
+
+/** The middle tells a zone from neighbours that touch it. */
+export const zoneQuery = ({ track, depth, begin, end }: ZonePlace): ZoneQuery => ({
+  track,
+  depth,
+  at: begin + Math.floor((end - begin) / 2),
+});

@@ -1,0 +1,83 @@
+/** The open trace's summary and contents, kept current for as long as it grows. */
+import { batch, computed, signal } from '@preact/signals';
+import type { Id } from '../api/common';
+import type { Contents, FrameSet, Series, Track, TraceSummary } from '../api/trace';
+import { describeError, get, RequestError } from '../net/client';
+
+/** Short enough that an event is on screen within 200 ms. */
+const LIVE_POLL_MS = 40;
+const IDLE_POLL_MS = 500;
+const RETRY_MS = 1500;
+
+export const summary = signal<TraceSummary | null>(null);
+export const contents = signal<Contents>({
+  processes: [],
+  tracks: [],
+  frame_sets: [],
+  series: [],
+  flow_events: 0,
+});
+export const serverFailure = signal<{ text: string; status: number } | null>(null);
+
+export const revision = computed(() => summary.value?.revision ?? 0);
+export const generation = computed(() => summary.value?.generation ?? 0);
+export const traceEnd = computed(() => summary.value?.end ?? 0);
+export const liveState = computed(() => summary.value?.live?.state ?? null);
+export const tracksById = computed(
+  () => new Map(contents.value.tracks.map((track) => [track.id, track])),
+);
+
+export function trackLabel(track: Track): string {
+  if (track.name) return track.name;
+  if (track.kind === 'fiber') return 'Fiber';
+  if (track.kind === 'thread') return track.main ? 'Main thread' : `Thread ${track.number}`;
+  const parent = tracksById.value.get(track.parent);
+  const owner = parent && parent.kind !== 'lane' ? `${trackLabel(parent)} spans` : 'Spans';
+  return track.number > 0 ? `${owner} ${track.number + 1}` : owner;
+}
+
+export function trackName(id: Id): string {
+  const track = tracksById.value.get(id);
+  return track ? trackLabel(track) : (processName(id) ?? '');
+}
+
+export function processName(id: Id): string | undefined {
+  const process = contents.value.processes.find((candidate) => candidate.id === id);
+  return process && (process.name || `Process ${process.pid}`);
+}
+
+export const frameSetLabel = (set: FrameSet): string => set.name || 'Frames';
+
+export const seriesLabel = ({ kind, name }: Series): string =>
+  kind === 'memory' ? (name ? `Memory: ${name}` : 'Memory') : name;
+
+async function refresh(): Promise<TraceSummary> {
+  const [known, latest] = [summary.peek(), await get('trace', {})];
+  const same = known?.revision === latest.revision && known.generation === latest.generation;
+  const listed = same ? contents.peek() : await get('contents', {});
+  batch(() => {
+    summary.value = latest;
+    contents.value = listed;
+    serverFailure.value = null;
+  });
+  return latest;
+}
+
+/** Loads the trace and keeps asking. A file is asked too: it may still be written, or be damaged. */
+export async function watchTrace(): Promise<never> {
+  for (;;) {
+    const started = performance.now();
+    let pause = RETRY_MS;
+    try {
+      const { live } = await refresh();
+      if (live) pause = live.state === 'disconnected' ? IDLE_POLL_MS : LIVE_POLL_MS;
+      if (document.hidden) pause = RETRY_MS;
+    } catch (error) {
+      const status = error instanceof RequestError ? error.status : 0;
+      serverFailure.value = { text: describeError(error), status };
+    }
+    // Resting at least as long as the work took leaves the machine to the program being measured.
+    const rest = Math.max(pause, Math.min(performance.now() - started, RETRY_MS));
+    await new Promise((resolve) => setTimeout(resolve, rest));
+  }
+}

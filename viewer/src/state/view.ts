@@ -1,0 +1,84 @@
+/** What stretch of time is in view, and every way to move it. */
+import { batch, computed, signal } from '@preact/signals';
+import { SECOND } from '../base/format';
+import { type Range, TimeWindow } from '../base/time-window';
+import { liveState, traceEnd } from './trace';
+
+const GLIDE_MS = 200;
+const FOLLOW_SPAN = SECOND;
+
+/** Where the user put the view; null until they move it, which means all of the trace. */
+export const placed = signal<TimeWindow | null>(null);
+export const wantsToFollow = signal(true);
+/** Counts the moves that deserve an entry of their own in the browser's history. */
+export const departures = signal(0);
+
+const gliding = signal<TimeWindow | null>(null);
+let glideFrame = 0;
+let arrivedByJump = true;
+
+export const following = computed(() => wantsToFollow.value && liveState.value === 'connected');
+
+/** Where the view is, or will be when it has glided there. */
+export const destination = computed(() => {
+  if (!following.value) return placed.value ?? TimeWindow.whole(traceEnd.value);
+  const span = placed.value?.span ?? FOLLOW_SPAN;
+  const end = traceEnd.value;
+  return end < span * 0.98 ? new TimeWindow(0, 0, span) : new TimeWindow(end, -span * 0.98, span);
+});
+
+export const view = computed(() => gliding.value ?? destination.value);
+
+function settle(window: TimeWindow, follow: boolean, jump: boolean): void {
+  cancelAnimationFrame(glideFrame);
+  // A gesture after a jump departs too, so that Back returns to where the jump landed.
+  if (jump || arrivedByJump) departures.value++;
+  arrivedByJump = jump;
+  batch(() => {
+    placed.value = window;
+    wantsToFollow.value = follow;
+    gliding.value = null;
+  });
+}
+
+export function pan(shares: number): void {
+  settle(view.value.panned(shares).within(traceEnd.value), false, false);
+}
+
+/** Zooming does not stop following; it then changes how much of the latest time is shown. */
+export function zoom(factor: number, share: number): void {
+  const zoomed = view.value.zoomed(factor, share);
+  if (!following.value) settle(zoomed.within(traceEnd.value), false, false);
+  else settle(zoomed.within(Math.max(traceEnd.value, 10 * FOLLOW_SPAN)), true, false);
+}
+
+export function jumpTo(window: TimeWindow): void {
+  const [from, to] = [view.value, window.within(traceEnd.value)];
+  settle(to, false, true);
+  if (matchMedia('(prefers-reduced-motion: reduce)').matches) return;
+  const started = performance.now();
+  const step = () => {
+    const progress = (performance.now() - started) / GLIDE_MS;
+    gliding.value = progress < 1 ? from.towards(to, 1 - (1 - progress) ** 3) : null;
+    if (progress < 1) glideFrame = requestAnimationFrame(step);
+  };
+  step();
+}
+
+export const zoomTo = (range: Range): void => jumpTo(TimeWindow.around(range));
+
+export const showAll = (): void => jumpTo(TimeWindow.whole(traceEnd.value));
+
+/** Brings a range into view, moving and zooming no more than it takes to see it well. */
+export function reveal(range: Range): void {
+  const current = destination.value;
+  const [left, right] = [current.shareOf(range.begin), current.shareOf(range.end)];
+  if (right - left > 1) zoomTo(range);
+  else if (right - left < 0.01 && range.end > range.begin) jumpTo(TimeWindow.around(range, 2));
+  else if (left < 0 || right > 1) jumpTo(current.panned((left + right) / 2 - 0.5));
+  else setFollowing(false);
+}
+
+export function setFollowing(follow: boolean): void {
+  if (follow !== following.value) settle(destination.value, follow, true);
+}

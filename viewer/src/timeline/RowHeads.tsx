@@ -1,0 +1,150 @@
+/** The names beside the timeline's rows, with what arranges them: collapse, pin, move and size. */
+import { signal } from '@preact/signals';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Id } from '../api/common';
+import { fullLocation, plural } from '../base/format';
+import { clamp } from '../base/numbers';
+import { moveRow, rowToReveal, showDepths, toggleRow } from '../state/arrangement';
+import { listenToGestures } from '../widgets/gestures';
+import { Icon, IconButton } from '../widgets/Icon';
+import { DEPTH_HEIGHT, LOCK_HEIGHT, type Row, type TrackRow } from './layout';
+import { layout, regions } from './rows';
+
+const dragged = signal<Row | null>(null);
+const dropTarget = signal<Id>(0);
+
+function describe(row: Row): string {
+  if (row.kind === 'process') return `${row.label}\npid ${row.process.pid}`;
+  if (row.kind !== 'track') return row.label;
+  const { kind, number, zones } = row.track;
+  return `${row.label}\n${kind === 'thread' ? `thread ${number}` : kind}, ${plural(zones, 'zone')}`;
+}
+
+function moveByOne(row: Row, step: number): void {
+  const siblings = layout.value[row.pinned ? 'pinned' : 'scrolling'].filter(
+    ({ owner }) => owner === row.owner,
+  );
+  const neighbour = siblings[siblings.findIndex(({ id }) => id === row.id) + step];
+  if (!neighbour) return;
+  moveRow(row.id, neighbour.id);
+  rowToReveal.value = { id: row.id, depth: 0 };
+}
+
+function DepthGrip({ row }: { row: TrackRow }) {
+  const element = useRef<HTMLDivElement>(null);
+  const latest = useRef(row);
+  latest.current = row;
+  useLayoutEffect(() => {
+    if (!element.current) return;
+    listenToGestures(element.current, () => ({
+      doubleClick: () => showDepths(row.id, null),
+      drag: (from) => ({
+        move({ y }) {
+          const { depths, track } = latest.current;
+          const more = Math.round((y - from.y) / DEPTH_HEIGHT);
+          if (more !== 0) showDepths(row.id, clamp(depths + more, 1, track.rows));
+        },
+      }),
+    }));
+  }, []);
+  return <div ref={element} class="depth-grip" title="Drag to show more or fewer levels" />;
+}
+
+function TrackExtras({ row }: { row: TrackRow }) {
+  const hidden = row.track.rows - row.depths;
+  return (
+    <>
+      {hidden > 0 && row.depths > 1 && (
+        <button
+          class="deeper"
+          style={{ top: `${row.zonesTop + (row.depths - 1) * DEPTH_HEIGHT}px` }}
+          onClick={() => showDepths(row.id, row.track.rows)}
+        >
+          {plural(hidden, 'more level')}
+        </button>
+      )}
+      {row.locks.map((lock, index) => (
+        <div
+          class="lock-name"
+          title={`${lock.name}\n${fullLocation(lock)}`}
+          style={{ top: `${row.locksTop + index * LOCK_HEIGHT}px` }}
+        >
+          {lock.name}
+        </div>
+      ))}
+      {row.track.rows > 1 && <DepthGrip row={row} />}
+    </>
+  );
+}
+
+function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
+  const top = row.top - regionTop;
+  const accepts = dragged.value?.owner === row.owner && dragged.value.id !== row.id;
+  return (
+    <div
+      class={`row-head ${row.kind}${accepts && dropTarget.value === row.id ? ' drop' : ''}`}
+      role="listitem"
+      aria-label={row.label}
+      style={{ top: `${top}px`, height: `${row.height}px` }}
+      onDragOver={(event) => {
+        dropTarget.value = row.id;
+        if (dragged.value?.owner === row.owner) event.preventDefault();
+      }}
+      onDrop={() => {
+        if (dragged.value && dragged.value.id !== row.id) moveRow(dragged.value.id, row.id);
+      }}
+    >
+      <div
+        class="row-title"
+        draggable
+        style={{ top: `${clamp(-top, 0, row.height - 23)}px` }}
+        onDragStart={(event) => {
+          event.dataTransfer?.setData('text/plain', row.label);
+          dragged.value = row;
+        }}
+        onDragEnd={() => (dragged.value = null)}
+      >
+        <button
+          class="row-name"
+          title={describe(row)}
+          aria-expanded={!row.collapsed}
+          onClick={() => toggleRow('collapsed', row.id)}
+          onKeyDown={(event) => {
+            const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+            if (!event.altKey || !step) return;
+            event.preventDefault();
+            moveByOne(row, step);
+            const button = event.currentTarget;
+            requestAnimationFrame(() => button.focus());
+          }}
+        >
+          <Icon name={row.collapsed ? 'right' : 'down'} />
+          <bdi>{row.label}</bdi>
+        </button>
+        {row.kind !== 'process' && (
+          <IconButton
+            icon="pin"
+            label="Pin"
+            pressed={row.pinned}
+            onClick={() => toggleRow('pinned', row.id)}
+          />
+        )}
+      </div>
+      {row.kind === 'track' && !row.collapsed && <TrackExtras row={row} />}
+    </div>
+  );
+}
+
+export function RowHeads() {
+  return (
+    <div role="list" aria-label="Rows">
+      {regions.value.map(({ top, bottom, rows }) => (
+        <div class="region" style={{ top: `${top}px`, height: `${Math.max(bottom - top, 0)}px` }}>
+          {rows.map((row) => (
+            <RowHead key={row.id} row={row} regionTop={top} />
+          ))}
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,132 @@
+/**
+ * The timeline: one canvas, the rows' names beside it, and a scroll bar. The parts that change at
+ * every redraw are components of their own, so that a redraw renders little else.
+ */
+import { computed } from '@preact/signals';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { formatDuration } from '../base/format';
+import { arrange, arrangement, scrollTop } from '../state/arrangement';
+import { frameSet } from '../state/selection';
+import { frameSetLabel } from '../state/trace';
+import { view } from '../state/view';
+import { Empty } from '../widgets/Answer';
+import { Canvas } from '../widgets/Canvas';
+import { listenToWheel } from '../widgets/gestures';
+import type { Pen } from '../widgets/pen';
+import { Tooltip } from '../widgets/Tooltip';
+import { useSize } from '../widgets/use-size';
+import { HitCard } from './HitCard';
+import { hovered, timelineGestures, timelineWidth } from './interaction';
+import { paintTimeline } from './paint';
+import { fineMarks } from './paint-zones';
+import { pictureFailure, waitingCaches } from './picture-cache';
+import { RowHeads } from './RowHeads';
+import { layout, scrollBy, scrolled, scrollingTop, scrollRange, timelineHeight } from './rows';
+import { rulerOrigin } from './ticks';
+
+const origin = computed(() => rulerOrigin(view.value).label);
+const setName = computed(() => frameSet.value && frameSetLabel(frameSet.value));
+const busy = computed(() => waitingCaches.value > 0);
+const isEmpty = computed(() => layout.value.scrolling.length + layout.value.pinned.length === 0);
+const markedCost = computed(() => fineMarks(timelineWidth.value / view.value.span).cost);
+const markedStep = computed(() => fineMarks(timelineWidth.value / view.value.span).resolution);
+
+/** As text, so that moving within one zone paints nothing. */
+const hoveredZone = computed(() =>
+  JSON.stringify(hovered.value?.kind === 'zone' ? hovered.value.place : null),
+);
+
+function paint(pen: Pen): void {
+  const hit = hoveredZone.value !== 'null' ? hovered.peek() : null;
+  paintTimeline(pen, hit?.kind === 'zone' ? hit.place : null);
+}
+
+function Hover() {
+  return (
+    hovered.value && (
+      <Tooltip>
+        <HitCard hit={hovered.value} />
+      </Tooltip>
+    )
+  );
+}
+
+function Notes() {
+  const { filter } = arrangement.value;
+  return (
+    <>
+      {isEmpty.value && filter && (
+        <Empty title={`No thread or plot matches “${filter}”`}>
+          <button onClick={() => arrange({ filter: '' })}>Clear the filter</button>
+        </Empty>
+      )}
+      {isEmpty.value && !filter && (
+        <Empty title="Nothing has been recorded">
+          Mark code with <code>LAPSE_ZONE("name")</code>, and check that recording is not suspended.
+        </Empty>
+      )}
+      <div class="timeline-notes">
+        {pictureFailure.value && <span class="caution">{pictureFailure.value}</span>}
+        {markedCost.value > 0 && (
+          <span class="key-overhead">Profiler overhead {formatDuration(markedCost.value)}</span>
+        )}
+        {markedStep.value > 0 && (
+          <span class="key-resolution">Timer resolution {formatDuration(markedStep.value)}</span>
+        )}
+      </div>
+    </>
+  );
+}
+
+function ScrollBar() {
+  const element = useRef<HTMLDivElement>(null);
+  const [position, range] = [scrolled.value, scrollRange.value];
+  useLayoutEffect(() => {
+    if (element.current) element.current.scrollTop = position;
+  }, [position, range]);
+  return (
+    <div
+      ref={element}
+      class="timeline-scroll"
+      tabIndex={range > 0 ? 0 : -1}
+      aria-label="Scroll the rows"
+      style={{ top: `${scrollingTop.value}px` }}
+      onScroll={({ currentTarget }) => {
+        if (Math.abs(currentTarget.scrollTop - scrolled.value) >= 1)
+          scrollTop.value = currentTarget.scrollTop;
+      }}
+    >
+      <div style={{ height: `calc(100% + ${range}px)` }} />
+    </div>
+  );
+}
+
+export function Timeline() {
+  const gutter = useRef<HTMLDivElement>(null);
+  const picture = useRef<HTMLDivElement>(null);
+  const size = useSize(picture);
+  useLayoutEffect(() => {
+    if (gutter.current) listenToWheel(gutter.current, () => ({ scroll: ({ y }) => scrollBy(y) }));
+    return size.subscribe(({ width, height }) => {
+      timelineWidth.value = width;
+      timelineHeight.value = height;
+    });
+  }, []);
+  return (
+    <section class="timeline" aria-label="Timeline" aria-busy={busy}>
+      <div ref={gutter} class="gutter">
+        <div class="ruler-origin" title="The ruler counts from here">
+          {origin}
+        </div>
+        {setName.value && <div class="frames-name">{setName.value}</div>}
+        <RowHeads />
+      </div>
+      <div ref={picture} class="picture">
+        <Canvas label="Zones over time" paint={paint} gestures={() => timelineGestures} />
+        <Notes />
+      </div>
+      <ScrollBar />
+      <Hover />
+    </section>
+  );
+}

@@ -1,0 +1,87 @@
+/** What is drawn at a point of the timeline. */
+import type { Id, Ns, Site, ZonePlace } from '../api/common';
+import type * as items from '../api/timeline';
+import type { Series } from '../api/trace';
+import { firstWhere } from '../base/numbers';
+import type { Range } from '../base/time-window';
+import { frameSetId } from '../state/selection';
+import type { Point } from '../widgets/gestures';
+import { DEPTH_HEIGHT, LOCK_HEIGHT, type Row, RULER_HEIGHT, type TrackRow } from './layout';
+import { zoneName } from './paint-zones';
+import { pictures } from './pictures';
+import { headHeight, rowAt } from './rows';
+import type { Scene } from './scene';
+
+export type Hit = Range &
+  (
+    | { kind: 'time' }
+    | { kind: 'zone'; place: ZonePlace; name: string; site: Site; item: items.ZoneItem }
+    | { kind: 'frame'; set: Id; item: items.FrameItem }
+    | { kind: 'mark'; track: Id; item: items.MarkItem }
+    | { kind: 'lock'; track: Id; lock: items.LockKind; item: items.LockItem }
+    | { kind: 'point'; series: Series; label: string; item: items.PointItem }
+    | { kind: 'state'; item: items.StateItem }
+  );
+
+/** How near the pointer must come to something thin. */
+const REACH = 3;
+
+const extentOf = ([begin, end]: [Ns, Ns, ...unknown[]]): [Ns, Ns] => [begin, end];
+const moment = (time: Ns): Range => ({ begin: time, end: time });
+
+function hitFrame(scene: Scene, set: Id, x: number): Hit | undefined {
+  const item = scene.nearest(scene.dataAt(pictures.frames, set, scene.time(x)), x, REACH, extentOf);
+  return item && { kind: 'frame', set, item, begin: item[0], end: item[1] };
+}
+
+function hitTrack(scene: Scene, row: TrackRow, { x, y }: Point): Hit | undefined {
+  const [track, time, inside] = [row.id, scene.time(x), y - row.top];
+  if (inside < row.zonesTop) {
+    const marks = row.collapsed ? [] : scene.dataAt(pictures.marks, track, time);
+    const item = scene.nearest(marks, x, 2 * REACH, ([at]) => [at, at]);
+    return item && { kind: 'mark', track, item, ...moment(item[0]) };
+  }
+  const lock = row.locks[Math.floor((inside - row.locksTop) / LOCK_HEIGHT)];
+  if (lock) {
+    const spans = scene.dataAt(pictures.locks, track, time)?.get(lock.id);
+    const item = scene.nearest(spans, x, REACH, extentOf);
+    return item && { kind: 'lock', track, lock, item, begin: item[0], end: item[1] };
+  }
+  const depth = Math.floor((inside - row.zonesTop) / DEPTH_HEIGHT);
+  const zones = depth < row.depths ? scene.dataAt(pictures.zones, track, time) : undefined;
+  const item = scene.nearest(zones?.byDepth[depth], x, REACH, ([, begin, end]) => [begin, end]);
+  const site = item && zones?.sites.get(item[4]);
+  if (!zones || !item || !site) return undefined;
+  const range = { begin: item[1], end: item[2] };
+  const place = { track, depth, ...range };
+  return { kind: 'zone', place, name: zoneName(item, zones), site, item, ...range };
+}
+
+/** The point nearby, or else the one whose value holds there. */
+function hitSeries(scene: Scene, { label }: Row, series: Series, x: number): Hit | undefined {
+  const points = scene.dataAt(pictures.series, series.id, scene.time(x)) ?? [];
+  const item =
+    scene.nearest(points, x, 2 * REACH, ([at]) => [at, at]) ??
+    points[firstWhere(points, ([at]) => scene.x(at) > x) - 1];
+  return item && { kind: 'point', series, label, item, ...moment(item[0]) };
+}
+
+function hitState(scene: Scene, row: Row, x: number): Hit | undefined {
+  const of = (id: Id) => scene.dataAt(pictures.states, id, scene.time(x)) ?? [];
+  const states = [...of(row.owner), ...of(row.id)];
+  const crashes = states.filter((state) => state[2] === 'crash');
+  const item = scene.nearest([...states, ...crashes], x, REACH, extentOf);
+  return item && { kind: 'state', item, begin: item[0], end: item[1] };
+}
+
+export function hitTest(scene: Scene, at: Point): Hit | undefined {
+  if (at.y < RULER_HEIGHT) return { kind: 'time', ...moment(scene.time(at.x)) };
+  if (at.y < headHeight.value) return hitFrame(scene, frameSetId.value, at.x);
+  const row = rowAt(at.y);
+  if (!row) return undefined;
+  const state = hitState(scene, row, at.x);
+  if (state?.kind === 'state' && state.item[2] === 'crash') return state;
+  if (row.kind === 'track') return hitTrack(scene, row, at) ?? state;
+  if (row.kind === 'series') return hitSeries(scene, row, row.series, at.x) ?? state;
+  return (row.kind === 'frames' ? hitFrame(scene, row.id, at.x) : undefined) ?? state;
+}

@@ -1,0 +1,175 @@
+/** Which rows the timeline has, in what order and how tall. Places are in CSS pixels. */
+import type { Id } from '../api/common';
+import type { LockKind } from '../api/timeline';
+import type { Contents, FrameSet, Process, Series, Track } from '../api/trace';
+import { clamp } from '../base/numbers';
+import type { Arrangement } from '../state/arrangement';
+
+export const RULER_HEIGHT = 24;
+export const FRAMES_HEIGHT = 20;
+export const DEPTH_HEIGHT = 17;
+export const MARKS_HEIGHT = 11;
+export const LOCK_HEIGHT = 15;
+/** Below the last depth shown, the next one peeps out. */
+export const PEEK_HEIGHT = 3;
+const PADDING = 3;
+const LINE_HEIGHT = DEPTH_HEIGHT + 2 * PADDING;
+const SERIES_HEIGHT = 46;
+const FEWEST_DEFAULT_DEPTHS = 5;
+const MOST_LOCK_ROWS = 16;
+
+export interface TrackParts {
+  kind: 'track';
+  track: Track;
+  /** How many are shown. */
+  depths: number;
+  locks: LockKind[];
+  /** From the row's top. */
+  zonesTop: number;
+  locksTop: number;
+}
+
+type Parts =
+  | TrackParts
+  | { kind: 'process'; process: Process }
+  | { kind: 'series'; series: Series }
+  | { kind: 'frames'; set: FrameSet };
+
+interface RowPlace {
+  id: Id;
+  label: string;
+  /** The rows with the same owner can change places. 0 for a process. */
+  owner: Id;
+  top: number;
+  height: number;
+  collapsed: boolean;
+  pinned: boolean;
+}
+
+export type Row = RowPlace & Parts;
+export type TrackRow = RowPlace & TrackParts;
+
+export interface Layout {
+  /** Each list has its own tops, from 0. */
+  pinned: Row[];
+  scrolling: Row[];
+}
+
+export interface LayoutInput {
+  contents: Contents;
+  arrangement: Arrangement;
+  lockRows: ReadonlyMap<Id, LockKind[]>;
+  /** The set that lies under the ruler, and so needs no row. */
+  frameSet: Id;
+  /** The height that tracks share until the user sizes them. */
+  room: number;
+  labelOf: (parts: Track | Process | Series | FrameSet) => string;
+}
+
+type Subject = Track | Series | FrameSet;
+
+const natural = new Intl.Collator('en', { numeric: true });
+
+export function bottomOf(rows: readonly Row[]): number {
+  const last = rows.at(-1);
+  return last ? last.top + last.height : 0;
+}
+
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => Id): Map<Id, Item[]> {
+  const groups = new Map<Id, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}
+
+/** The main thread, other threads by group and name, fibers, spans; each followed by its lanes. */
+function inDefaultOrder(tracks: Track[]): Track[] {
+  const kinds = ['thread', 'fiber', 'lane'];
+  const sorted = [...tracks].sort(
+    (a, b) =>
+      Number(b.main) - Number(a.main) ||
+      kinds.indexOf(a.kind) - kinds.indexOf(b.kind) ||
+      a.group - b.group ||
+      natural.compare(a.name, b.name),
+  );
+  const owners = new Set(tracks.filter(({ kind }) => kind !== 'lane').map(({ id }) => id));
+  const groups = groupBy(sorted, ({ kind, parent }) =>
+    kind === 'lane' && owners.has(parent) ? parent : 0,
+  );
+  return (groups.get(0) ?? [])
+    .flatMap((track) => [track, ...(groups.get(track.id) ?? [])])
+    .filter((track) => track.rows + track.marks + track.lock_events > 0);
+}
+
+function withMoves<Item extends { id: Id }>(items: Item[], moves: Arrangement['moves']): Item[] {
+  const moved = [...items];
+  for (const move of moves) {
+    const [from = -1, to = -1] = move.map((id) => moved.findIndex((item) => item.id === id));
+    if (from >= 0 && to >= 0) moved.splice(to, 0, ...moved.splice(from, 1));
+  }
+  return moved;
+}
+
+/** The most depths that each track can show with all of them fitting in the room. */
+function defaultDepths(tracks: Track[], room: number): number {
+  const height = (depths: number) =>
+    tracks.reduce((sum, { rows }) => sum + Math.min(rows, depths) * DEPTH_HEIGHT + LINE_HEIGHT, 0);
+  let depths = FEWEST_DEFAULT_DEPTHS;
+  while (depths * DEPTH_HEIGHT < room && height(depths + 1) <= room) depths++;
+  return depths;
+}
+
+export function layOut(input: LayoutInput): Layout {
+  const { contents, arrangement, labelOf } = input;
+  const layout: Layout = { pinned: [], scrolling: [] };
+  const [collapsedIds, pinnedIds] = [new Set(arrangement.collapsed), new Set(arrangement.pinned)];
+  const chosenDepths = new Map(arrangement.depths);
+  const terms = arrangement.filter.toLowerCase().split(',');
+  const words = terms.map((term) => term.trim()).filter(Boolean);
+  const matches = (subject: Subject | Process) =>
+    words.length === 0 || words.some((word) => labelOf(subject).toLowerCase().includes(word));
+
+  const tracks = inDefaultOrder(contents.tracks);
+  const usualDepths = defaultDepths(tracks.filter(matches), input.room);
+
+  function trackParts(track: Track, collapsed: boolean): TrackParts & { height: number } {
+    const wanted = collapsed ? 1 : (chosenDepths.get(track.id) ?? usualDepths);
+    const depths = clamp(wanted, 1, Math.max(track.rows, 1));
+    const locks = collapsed ? [] : (input.lockRows.get(track.id) ?? []).slice(0, MOST_LOCK_ROWS);
+    const zonesTop = track.marks > 0 && !collapsed ? MARKS_HEIGHT : PADDING;
+    const peek = depths < track.rows && !collapsed ? PEEK_HEIGHT : 0;
+    const locksTop = zonesTop + depths * DEPTH_HEIGHT + peek;
+    const height = locksTop + locks.length * LOCK_HEIGHT + PADDING;
+    return { kind: 'track', track, depths, locks, zonesTop, locksTop, height };
+  }
+
+  function add(subject: Subject | Process): void {
+    const [id, label] = [subject.id, labelOf(subject)];
+    const [collapsed, pinned] = [collapsedIds.has(id), pinnedIds.has(id) && !('pid' in subject)];
+    const list = pinned ? layout.pinned : layout.scrolling;
+    const owner = 'pid' in subject ? 0 : subject.process;
+    const place = { id, label, owner, top: bottomOf(list), height: LINE_HEIGHT, collapsed, pinned };
+    if ('pid' in subject) list.push({ ...place, kind: 'process', process: subject });
+    else if ('rows' in subject) list.push({ ...place, ...trackParts(subject, collapsed) });
+    else if ('first' in subject) list.push({ ...place, kind: 'frames', set: subject });
+    else {
+      const height = collapsed ? LINE_HEIGHT : SERIES_HEIGHT;
+      list.push({ ...place, height, kind: 'series', series: subject });
+    }
+  }
+
+  const otherSets = contents.frame_sets.filter(({ id }) => id !== input.frameSet);
+  const members = groupBy([...tracks, ...otherSets, ...contents.series], ({ process }) => process);
+  const grouped = contents.processes.length > 1;
+  for (const process of withMoves(contents.processes, arrangement.moves)) {
+    const all = withMoves(members.get(process.id) ?? [], arrangement.moves);
+    const shown = grouped && matches(process) ? all : all.filter(matches);
+    if (grouped && shown.length > 0) add(process);
+    const open = new Set(grouped && collapsedIds.has(process.id) ? [] : shown);
+    for (const member of all) if (open.has(member) || pinnedIds.has(member.id)) add(member);
+  }
+  return layout;
+}

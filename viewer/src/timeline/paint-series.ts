@@ -1,0 +1,95 @@
+/** Plots, typed values and memory in use, each scaled to what is in view. */
+import type { PointItem } from '../api/timeline';
+import type { Series } from '../api/trace';
+import { hashText, toCss } from '../base/color';
+import { formatValue } from '../base/format';
+import { firstWhere } from '../base/numbers';
+import { traceEnd } from '../state/trace';
+import type { Pen } from '../widgets/pen';
+import type { Row } from './layout';
+import { pictures } from './pictures';
+import type { Scene } from './scene';
+
+type Corner = [x: number, y: number];
+
+/** Those in the stretch, and one more on each side. */
+function around(points: PointItem[], from: number, to: number): PointItem[] {
+  const first = firstWhere(points, ([time]) => time >= from);
+  return points.slice(Math.max(first - 1, 0), firstWhere(points, ([time]) => time > to) + 1);
+}
+
+function valueRange(scene: Scene, series: Series): [low: number, high: number] {
+  let [low, high] = [Infinity, -Infinity];
+  for (const { from, to, data } of pictures.series.pieces(series.id, scene.window, scene.width))
+    for (const [, , min, max] of around(data, from, to))
+      [low, high] = [Math.min(low, min ?? low), Math.max(high, max ?? high)];
+  return [low, high];
+}
+
+/** Cuts a line's ends to just outside the canvas, where a canvas still draws them right. */
+function trim(corners: Corner[], width: number): void {
+  const cut = (outer: Corner | undefined, inner: Corner | undefined, x: number) => {
+    if (!outer || !inner || Math.sign(outer[0] - x) === Math.sign(inner[0] - x)) return;
+    outer[1] += ((inner[1] - outer[1]) * (x - outer[0])) / (inner[0] - outer[0]);
+  };
+  cut(corners[0], corners[1], -4);
+  cut(corners.at(-1), corners.at(-2), width + 4);
+  for (const corner of corners) corner[0] = Math.max(Math.min(corner[0], width + 4), -4);
+}
+
+function paintTexts(pen: Pen, scene: Scene, row: Row, points: PointItem[], color: string): void {
+  points.forEach(([time, , min, , , text], index) => {
+    if (min !== null || text === undefined) return;
+    const x = scene.x(time);
+    const limit = Math.min(scene.x(points[index + 1]?.[0] ?? traceEnd.value), pen.width);
+    pen.vertical(color, x, row.top + 4, row.top + row.height - 5);
+    const left = Math.max(x, 0) + 4;
+    if (limit - left > 20)
+      pen.label(pen.palette.text, text, left, row.top + row.height / 2, limit - left - 3);
+  });
+}
+
+export function paintSeries(pen: Pen, scene: Scene, row: Row, series: Series): void {
+  const { plots, dim, canvas } = pen.palette;
+  const color = series.color
+    ? toCss(series.color)
+    : (plots[hashText(row.label) % plots.length] ?? dim);
+  const [low, high] = valueRange(scene, series);
+  const [top, bottom] = [row.top + 5, row.top + row.height - 5];
+  const y = (value: number) =>
+    high > low
+      ? bottom - ((value / 2 - low / 2) / (high / 2 - low / 2)) * (bottom - top)
+      : (top + bottom) / 2;
+
+  scene.drawRow(pen, pictures.series, series.id, (all, from, to) => {
+    const points = around(all, from, to);
+    paintTexts(pen, scene, row, points, color);
+    const corners: Corner[] = [];
+    for (const [time, , min, max, last] of points) {
+      if (min === null || max === null) continue;
+      const [x, before] = [scene.x(time), corners.at(-1)];
+      if (before && series.step) corners.push([x, before[1]]);
+      corners.push([x, y(last ?? max)]);
+      if (max > min) pen.translucent(0.55, () => pen.box(color, x - 1, y(max), x + 1.5, y(min)));
+      if (points.length * 12 < pen.width)
+        pen.box(color, x - 1.5, y(last ?? max) - 1.5, x + 1.5, y(last ?? max) + 1.5);
+    }
+    const final = corners.at(-1);
+    if (!final) return;
+    if (series.step && points.at(-1) === all.at(-1))
+      corners.push([Math.max(scene.x(traceEnd.value), final[0]), final[1]]);
+    trim(corners, pen.width);
+    pen.stroke(color, 1.25, (path) => corners.forEach(([x, y]) => path.lineTo(x, y)));
+    const feet = [corners.at(-1), corners[0]].map((corner): Corner => [
+      corner?.[0] ?? 0,
+      bottom + 4,
+    ]);
+    if (series.fill) pen.translucent(0.16, () => pen.polygon(color, [...corners, ...feet]));
+  });
+
+  if (row.collapsed || low > high) return;
+  pen.translucent(0.85, () => {
+    pen.tag(dim, canvas, formatValue(high, series.format), 6, top + 4);
+    if (high > low) pen.tag(dim, canvas, formatValue(low, series.format), 6, bottom - 5);
+  });
+}

@@ -1,0 +1,108 @@
+/** The layout of the open trace, and which of its rows are on screen and where. */
+import { computed, effect, signal } from '@preact/signals';
+import { clamp, firstWhere } from '../base/numbers';
+import {
+  arrange,
+  arrangement,
+  rowToReveal,
+  scrollTop,
+  showDepths,
+  toggleRow,
+} from '../state/arrangement';
+import { frameSetId } from '../state/selection';
+import { settings } from '../state/settings';
+import { contents, frameSetLabel, seriesLabel, trackLabel, tracksById } from '../state/trace';
+import { bottomOf, DEPTH_HEIGHT, FRAMES_HEIGHT, layOut, type Row, RULER_HEIGHT } from './layout';
+import { lockRows } from './pictures';
+
+/** Pinned rows leave this share of the height to the others. */
+const LEAST_SCROLLING = 0.25;
+
+export const timelineHeight = signal(0);
+
+const showLocks = computed(() => settings.value.showLocks);
+
+export const layout = computed(() =>
+  layOut({
+    contents: contents.value,
+    arrangement: arrangement.value,
+    lockRows: showLocks.value ? lockRows.value : new Map(),
+    frameSet: frameSetId.value,
+    room: timelineHeight.value - RULER_HEIGHT - FRAMES_HEIGHT,
+    labelOf(subject) {
+      if ('pid' in subject) return subject.name || `Process ${subject.pid}`;
+      if ('rows' in subject) return trackLabel(subject);
+      return 'first' in subject ? frameSetLabel(subject) : seriesLabel(subject);
+    },
+  }),
+);
+
+/** A part of the timeline's height with the rows that show in it; their tops are on the screen. */
+export interface Region {
+  top: number;
+  bottom: number;
+  rows: Row[];
+}
+
+export const headHeight = computed(() => RULER_HEIGHT + (frameSetId.value ? FRAMES_HEIGHT : 0));
+
+export const scrollingTop = computed(() => {
+  const room = Math.max(timelineHeight.value - headHeight.value, 0);
+  const pinned = Math.min(bottomOf(layout.value.pinned), room * (1 - LEAST_SCROLLING));
+  return headHeight.value + Math.round(pinned);
+});
+
+export const scrollRange = computed(() =>
+  Math.max(bottomOf(layout.value.scrolling) - (timelineHeight.value - scrollingTop.value), 0),
+);
+
+export const scrolled = computed(() => Math.round(clamp(scrollTop.value, 0, scrollRange.value)));
+
+export function scrollBy(pixels: number): void {
+  scrollTop.value = clamp(scrolled.value + pixels, 0, scrollRange.value);
+}
+
+function region(rows: Row[], top: number, bottom: number, scroll: number): Region {
+  const first = firstWhere(rows, (row) => row.top + row.height > scroll);
+  const last = firstWhere(rows, (row) => row.top >= scroll + bottom - top);
+  const shown = rows.slice(first, last).map((row) => ({ ...row, top: row.top + top - scroll }));
+  return { top, bottom, rows: shown };
+}
+
+export const regions = computed(() => [
+  region(layout.value.pinned, headHeight.value, scrollingTop.value, 0),
+  region(layout.value.scrolling, scrollingTop.value, timelineHeight.value, scrolled.value),
+]);
+
+export function rowAt(y: number): Row | undefined {
+  const rows = regions.value.find(({ top, bottom }) => y >= top && y < bottom)?.rows;
+  return rows?.find(({ top, height }) => y >= top && y < top + height);
+}
+
+/** Undoes whatever hides a depth of a row, and scrolls to it. */
+function revealRow(id: number, depth: number): void {
+  const find = () => [...layout.value.pinned, ...layout.value.scrolling].find((r) => r.id === id);
+  const expand = (row = 0) => {
+    if (arrangement.value.collapsed.includes(row)) toggleRow('collapsed', row);
+  };
+  if (!find()) expand(tracksById.value.get(id)?.process);
+  if (!find()) arrange({ filter: '' });
+  if (depth > 0) expand(id);
+  const before = find();
+  if (before?.kind === 'track' && depth >= before.depths) showDepths(id, depth + 2);
+
+  const row = find();
+  if (!row || row.pinned) return;
+  const top =
+    row.top + (row.kind === 'track' && depth > 0 ? row.zonesTop + depth * DEPTH_HEIGHT : 0);
+  const bottom = Math.min(top + 4 * DEPTH_HEIGHT, row.top + row.height);
+  const room = timelineHeight.value - scrollingTop.value;
+  scrollTop.value = Math.max(clamp(scrolled.value, bottom - room, top) || 0, 0);
+}
+
+effect(() => {
+  const wanted = rowToReveal.value;
+  if (!wanted) return;
+  rowToReveal.value = null;
+  revealRow(wanted.id, wanted.depth);
+});

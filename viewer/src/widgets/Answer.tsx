@@ -1,0 +1,54 @@
+/** The states of a question to the server: waiting with progress, failed, empty, and answered. */
+import type { ComponentChildren } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Job } from '../net/client';
+import type { Asked } from './use-query';
+
+/** Quicker answers than this show no sign of waiting. */
+const PATIENCE_MS = 300;
+
+function Progress({ job, cancel }: { job: Job; cancel: () => void }) {
+  const [fraction, setFraction] = useState<number | null>();
+  useEffect(() => {
+    const timer = setInterval(() => void job.progress().then(setFraction), PATIENCE_MS);
+    return () => clearInterval(timer);
+  }, [job]);
+  if (fraction === undefined) return null;
+  return (
+    <div class="progress">
+      <span>Reading the trace…</span>
+      {fraction === null ? <progress key="unknown" /> : <progress value={fraction} />}
+      <button onClick={cancel}>Cancel</button>
+    </div>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
+  return (
+    <div class="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+interface Props<Data> {
+  of: Asked<Data>;
+  children: (data: Data) => ComponentChildren;
+}
+
+export function Answer<Data>({ of: asked, children }: Props<Data>) {
+  return (
+    <div class="answer" aria-busy={!asked.current || asked.job !== null}>
+      {asked.failure !== null ? (
+        <div class="empty" role="alert">
+          <p>{asked.failure}</p>
+          <button onClick={asked.retry}>Try again</button>
+        </div>
+      ) : (
+        asked.data !== undefined && children(asked.data)
+      )}
+      {asked.job && <Progress job={asked.job} cancel={asked.cancel} />}
+    </div>
+  );
+}

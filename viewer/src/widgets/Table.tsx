@@ -1,0 +1,177 @@
+/** A virtualised table for any number of rows, usable by keyboard. */
+import type { ComponentChildren } from 'preact';
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Sorting } from '../api/common';
+import { clamp } from '../base/numbers';
+import { useSize } from './use-size';
+
+const ROW_HEIGHT = 22;
+const HEADER_HEIGHT = 24;
+/** Browsers cap an element's height. Past this, a pixel of scrolling stands for several. */
+const TALLEST = 8e6;
+
+export interface Rows<Row> {
+  /** The table goes back to its top when this changes. */
+  key?: string | null;
+  length: number;
+  /** Undefined while the row is on its way. */
+  get: (index: number) => Row | undefined;
+  need?: (first: number, last: number) => void;
+}
+
+export const listed = <Row,>(rows: readonly Row[]): Rows<Row> => ({
+  length: rows.length,
+  get: (index) => rows[index],
+});
+
+export interface Column<Row, Key extends string = never> {
+  title: string;
+  /** In pixels. A column that grows has this as its least width. */
+  width: number;
+  grow?: number;
+  numeric?: boolean;
+  sort?: Key;
+  hint?: string;
+  cell: (row: Row) => ComponentChildren;
+}
+
+interface Props<Row, Key extends string> {
+  label: string;
+  rows: Rows<Row>;
+  columns: Column<Row, Key>[];
+  sorting?: Sorting<Key>;
+  onSort?: (sorting: Sorting<Key>) => void;
+  /** On a click or Enter. */
+  onOpen?: (row: Row) => void;
+  /** The row under the pointer, or null. */
+  onPoint?: (row: Row | null) => void;
+  /** Returns whether it used the key. */
+  onKey?: (row: Row, key: string) => boolean;
+  isSelected?: (row: Row) => boolean;
+  /** Stay at the end as rows are added, once scrolled there. */
+  tail?: boolean;
+}
+
+export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
+  const { rows, columns, sorting, onOpen, onPoint } = props;
+  const element = useRef<HTMLDivElement>(null);
+  const atEnd = useRef(false);
+  const id = useId();
+  const [scrolled, setScrolled] = useState(0);
+  const [cursor, setCursor] = useState(-1);
+
+  const viewport = Math.max(useSize(element).value.height - HEADER_HEIGHT, 0);
+  const fullHeight = rows.length * ROW_HEIGHT;
+  const height = Math.min(fullHeight, TALLEST);
+  const stretch = fullHeight > height ? (fullHeight - viewport) / (height - viewport) : 1;
+  const top = Math.min(scrolled * stretch, Math.max(fullHeight - viewport, 0));
+  const first = Math.floor(top / ROW_HEIGHT);
+  const last = Math.min(Math.ceil((top + viewport) / ROW_HEIGHT), rows.length);
+
+  const scrollTo = (position: number) => {
+    element.current?.scrollTo({ top: position / stretch });
+    setScrolled(element.current?.scrollTop ?? 0);
+  };
+  useLayoutEffect(() => rows.need?.(first, last));
+  useLayoutEffect(() => {
+    atEnd.current = false;
+    scrollTo(0);
+    setCursor(-1);
+  }, [rows.key]);
+  useLayoutEffect(() => {
+    if (props.tail && atEnd.current) scrollTo(fullHeight);
+  }, [rows.length]);
+  useLayoutEffect(() => () => onPoint?.(null), []);
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.target !== element.current || event.altKey || event.ctrlKey) return;
+    const page = Math.floor(viewport / ROW_HEIGHT);
+    const moves: Record<string, number | undefined> = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: page,
+      PageUp: -page,
+      End: rows.length,
+      Home: -rows.length,
+    };
+    const [move, row] = [moves[event.key], rows.get(cursor)];
+    if (move !== undefined) {
+      const next = clamp(cursor + move, 0, rows.length - 1);
+      setCursor(next);
+      scrollTo(clamp(top, (next + 1) * ROW_HEIGHT - viewport, next * ROW_HEIGHT));
+    } else if (row !== undefined && event.key === 'Enter') onOpen?.(row);
+    else if (row === undefined || !props.onKey?.(row, event.key)) return;
+    event.preventDefault();
+  }
+
+  function heading({ title, numeric, sort, hint }: Column<Row, Key>) {
+    const sorted = sorting && sorting.sort === sort;
+    const order = sorted ? (sorting.descending ? 'descending' : 'ascending') : undefined;
+    const descending = sorted ? !sorting.descending : numeric === true;
+    return (
+      <div role="columnheader" class={numeric ? 'numeric' : ''} aria-sort={order} title={hint}>
+        {sort ? (
+          <button onClick={() => props.onSort?.({ sort, descending })}>{title}</button>
+        ) : (
+          title
+        )}
+      </div>
+    );
+  }
+
+  function line(index: number) {
+    const row = rows.get(index);
+    const selected = row !== undefined && (props.isSelected?.(row) ?? false);
+    return (
+      <div
+        key={index}
+        id={`${id}-${index}`}
+        role="row"
+        class={index === cursor ? 'cursor' : ''}
+        aria-rowindex={index + 2}
+        aria-selected={selected}
+        style={{ top: `${index * ROW_HEIGHT - top + top / stretch}px` }}
+        onPointerEnter={() => onPoint?.(row ?? null)}
+        onClick={() => {
+          setCursor(index);
+          if (row !== undefined) onOpen?.(row);
+        }}
+      >
+        {columns.map(({ numeric, cell }) => (
+          <div role="gridcell" class={numeric ? 'numeric' : ''}>
+            {row !== undefined && cell(row)}
+          </div>
+        ))}
+      </div>
+    );
+  }
+
+  const widths = columns.map(({ width, grow }) =>
+    grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`,
+  );
+  const least = columns.reduce((sum, { width }) => sum + width, 0);
+  return (
+    <div
+      ref={element}
+      class={onOpen ? 'table opens' : 'table'}
+      role="grid"
+      tabIndex={0}
+      aria-label={props.label}
+      aria-rowcount={rows.length + 1}
+      aria-activedescendant={cursor >= first && cursor < last ? `${id}-${cursor}` : undefined}
+      style={{ '--columns': widths.join(' '), '--least': `${least}px` }}
+      onKeyDown={onKeyDown}
+      onScroll={({ currentTarget: { scrollTop } }) => {
+        atEnd.current = scrollTop > 0 && scrollTop >= height - viewport - 2;
+        setScrolled(scrollTop);
+      }}
+    >
+      <div role="row" class="heading">
+        {columns.map(heading)}
+      </div>
+      <div role="rowgroup" style={{ height: `${height}px` }} onPointerLeave={() => onPoint?.(null)}>
+        {Array.from({ length: Math.max(last - first, 0) }, (_, i) => line(first + i))}
+      </div>
+    </div>
+  );
+}
