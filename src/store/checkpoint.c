@@ -127,7 +127,7 @@ static bool take_parts(lp_workspace *work, lp_trace_file *file, const checkpoint
 
 void lp_load_checkpoint(lapse_trace *trace, lp_trace_file *file) {
     lp_workspace *work = lp_workspace_take(trace);
-    checkpoint found;
+    checkpoint found = {0};
     if (work && find_last(&file->file, &work->bytes, &found) && take_parts(work, file, &found)) {
         file->index.lost_zones = found.lost_zones;
         file->index.lost_events = found.lost_events;
