@@ -118,6 +118,12 @@ void lp_query_close(lp_query *query) {
     free(query);
 }
 
+void lp_query_bind(lp_query *query, const char *name, int64_t value) {
+    int index = sqlite3_bind_parameter_index(query->statement, name);
+    if (index)
+        sqlite3_bind_int64(query->statement, index, value);
+}
+
 int lp_query_column_count(const lp_query *query) {
     return sqlite3_column_count(query->statement);
 }

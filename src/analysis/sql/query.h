@@ -21,6 +21,9 @@ lp_query *lp_query_open(lapse_trace *trace, const char *sql, lp_query_cancelled 
                         void *context, lapse_error *error);
 void lp_query_close(lp_query *query);
 
+/* Sets a parameter such as ":from", if the statement has it. Call before the first row. */
+void lp_query_bind(lp_query *query, const char *name, int64_t value);
+
 int lp_query_column_count(const lp_query *query);
 /* Valid until the query is closed. */
 const char *lp_query_column_name(const lp_query *query, int column);
