@@ -30,3 +30,4 @@ target_link_libraries(lapse_analysis PUBLIC $<TARGET_NAME_IF_EXISTS:lapse_store>
 
 # The folders here add their sources to lapse_analysis.
 add_subdirectory(sql)
+add_subdirectory(view)

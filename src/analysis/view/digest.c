@@ -1,0 +1,263 @@
+#include "analysis/view/digest.h"
+
+#include "analysis/containers.h"
+#include "analysis/pauses.h"
+#include "analysis/scan.h"
+#include "analysis/view/excerpt.h"
+
+#include <stdlib.h>
+
+#define FIRST_MARGIN_NS INT64_C(125000000)
+#define TEXT_SIZE_BITS 8
+
+_Static_assert(LP_MAX_ITEM_TEXT < 1 << TEXT_SIZE_BITS,
+               "a text's size shares a word with its place");
+
+typedef struct digest_row {
+    uint64_t row;
+    lp_strip settled, tail;
+} digest_row;
+
+struct lp_digest {
+    lapse_trace *trace;
+    const lp_digest_kind *kind;
+    lp_records rows;
+    uint64_t *sorted_rows;
+    size_t sorted_count, sorted_capacity;
+    lp_spill spill;
+
+    int64_t margin;
+    int64_t tail_from; /* the events before this time are settled */
+    uint64_t settled_events, settled_breaks, settled_spill_size;
+    void *settled_state;
+    bool in_tail;
+
+    /* How the trace stood at the last update. */
+    bool is_built;
+    uint64_t listed_events;
+    uint64_t unreadable_events; /* in the index, but in damaged blocks */
+    int64_t trace_end;
+};
+
+lp_digest *lp_digest_create(lapse_trace *trace, const lp_digest_kind *kind,
+                            lp_file_maker *make_file) {
+    lp_digest *digest = malloc(sizeof *digest);
+    if (digest)
+        *digest = (lp_digest){.trace = trace,
+                              .kind = kind,
+                              .rows = LP_RECORDS_OF(uint64_t, digest_row),
+                              .spill.make_file = make_file,
+                              .margin = FIRST_MARGIN_NS,
+                              .tail_from = INT64_MIN};
+    return digest;
+}
+
+static void drop_tail(lp_digest *digest) {
+    digest_row *rows = digest->rows.all;
+    for (size_t i = 0; i < digest->rows.count; i++)
+        lp_strip_free(&rows[i].tail);
+    lp_spill_rewind(&digest->spill, digest->settled_spill_size);
+    digest->in_tail = false;
+}
+
+static void drop_everything(lp_digest *digest) {
+    digest->settled_events = digest->settled_breaks = digest->settled_spill_size = 0;
+    drop_tail(digest);
+    digest_row *rows = digest->rows.all;
+    for (size_t i = 0; i < digest->rows.count; i++)
+        lp_strip_free(&rows[i].settled);
+    lp_records_free(&digest->rows);
+    if (digest->settled_state)
+        digest->kind->destroy(digest->settled_state);
+    digest->settled_state = NULL;
+    digest->sorted_count = 0;
+    digest->tail_from = INT64_MIN;
+    digest->is_built = false;
+}
+
+void lp_digest_destroy(lp_digest *digest) {
+    if (!digest)
+        return;
+    drop_everything(digest);
+    lp_spill_free(&digest->spill);
+    free(digest->sorted_rows);
+    free(digest);
+}
+
+const lapse_trace *lp_digest_trace(const lp_digest *digest) {
+    return digest->trace;
+}
+
+bool lp_digest_add(lp_digest *digest, uint64_t row, const lp_item *item) {
+    digest_row *found = lp_records_get(&digest->rows, &row);
+    return found &&
+           lp_strip_append(digest->in_tail ? &found->tail : &found->settled, &digest->spill, item);
+}
+
+uint64_t lp_digest_keep_text(lp_digest *digest, lapse_text text) {
+    text = lp_excerpt(text, LP_MAX_ITEM_TEXT);
+    uint64_t offset = lp_spill_size(&digest->spill);
+    lp_put_bytes(&digest->spill.recent, text.bytes, text.size);
+    return text.size && lp_spill_settle(&digest->spill) ? offset << TEXT_SIZE_BITS | text.size : 0;
+}
+
+lapse_text lp_digest_text(const lp_digest *digest, const lp_item *item, lp_item_text *room) {
+    size_t size = item->text & ((1u << TEXT_SIZE_BITS) - 1);
+    bool found = size && lp_spill_read(&digest->spill, item->text >> TEXT_SIZE_BITS, room, size);
+    return (lapse_text){room->bytes, found ? size : 0};
+}
+
+static uint64_t count_family(const lapse_trace *trace, lapse_event_family family) {
+    uint64_t count = 0;
+    for (unsigned type = family << 4; LAPSE_FAMILY_OF(type) == family; type++)
+        count += lapse_trace_count_events(trace, 0, type);
+    return count;
+}
+
+typedef struct feeder {
+    lp_digest *digest;
+    void *state;
+    uint64_t events;
+    bool failed;
+} feeder;
+
+static bool feed(void *context, const lapse_event *event) {
+    feeder *feeding = context;
+    feeding->events++;
+    feeding->failed = !feeding->digest->kind->feed(feeding->digest, feeding->state, event);
+    return !feeding->failed;
+}
+
+/* Takes `state` from the start of the tail up to `until`, and counts all events up to there. */
+static bool advance(lp_digest *digest, void *state, int64_t until, uint64_t *events) {
+    const lp_digest_kind *kind = digest->kind;
+    if (kind->replay)
+        return kind->replay(digest, state, until, events);
+    feeder feeding = {digest, state, digest->settled_events, false};
+    bool scanned =
+        lp_scan_events(digest->trace, kind->family, digest->tail_from, until, feed, &feeding);
+    *events = feeding.events;
+    return scanned && !feeding.failed && !digest->spill.recent.failed;
+}
+
+static bool settle(lp_digest *digest, int64_t until) {
+    if (digest->kind->create && !digest->settled_state &&
+        !(digest->settled_state = digest->kind->create(digest->trace)))
+        return false;
+    if (until < digest->tail_from)
+        return true;
+    bool advanced = advance(digest, digest->settled_state, until, &digest->settled_events);
+    digest->tail_from = until + 1;
+    digest->settled_spill_size = lp_spill_size(&digest->spill);
+    return advanced;
+}
+
+static bool make_tail(lp_digest *digest, uint64_t *events) {
+    const lp_digest_kind *kind = digest->kind;
+    void *state = kind->create ? kind->copy(digest->settled_state) : NULL;
+    if (kind->create && !state)
+        return false;
+    digest->in_tail = true;
+    bool made = advance(digest, state, INT64_MAX, events);
+    if (state)
+        kind->destroy(state);
+    return made;
+}
+
+static uint64_t count_settled_breaks(const lp_digest *digest, const lp_pauses *pauses) {
+    uint64_t count = 0;
+    for (size_t position = 0; lp_pauses_next_break(pauses, &position, digest->tail_from);)
+        count++;
+    return count;
+}
+
+static bool catch_up(lp_digest *digest, const lp_pauses *pauses) {
+    bool complete = lapse_trace_get_info(digest->trace)->complete;
+    /* A gap is reported where it ends, so one may turn up that began in what is settled. */
+    bool is_late = count_settled_breaks(digest, pauses) != digest->settled_breaks;
+    uint64_t events;
+    drop_tail(digest);
+    if (!settle(digest, complete ? digest->trace_end : digest->trace_end - digest->margin) ||
+        !make_tail(digest, &events))
+        return false;
+    digest->settled_breaks = count_settled_breaks(digest, pauses);
+    if (!digest->is_built)
+        digest->unreadable_events = digest->listed_events - events;
+    if (!is_late && events + digest->unreadable_events == digest->listed_events)
+        return true;
+    if (digest->margin < digest->trace_end / 4)
+        digest->margin *= 4;
+    drop_everything(digest);
+    return catch_up(digest, pauses);
+}
+
+static int compare_rows(const void *a, const void *b, void *context) {
+    (void)context;
+    return LP_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static bool sort_rows(lp_digest *digest) {
+    if (digest->sorted_count == digest->rows.count)
+        return true;
+    if (!LP_RESERVE(digest->sorted_rows, digest->sorted_capacity, digest->rows.count))
+        return false;
+    const digest_row *rows = digest->rows.all;
+    digest->sorted_count = digest->rows.count;
+    for (size_t i = 0; i < digest->sorted_count; i++)
+        digest->sorted_rows[i] = rows[i].row;
+    lp_sort(digest->sorted_rows, digest->sorted_count, sizeof(uint64_t), compare_rows, NULL);
+    return true;
+}
+
+bool lp_digest_update(lp_digest *digest) {
+    const lp_digest_kind *kind = digest->kind;
+    uint64_t listed = count_family(digest->trace, kind->family);
+    if (digest->is_built && !kind->replay && listed == digest->listed_events)
+        return true;
+    digest->listed_events = listed;
+    digest->trace_end = lapse_trace_get_info(digest->trace)->end;
+    lp_pauses pauses = {0};
+    digest->is_built = (!kind->replay || lp_pauses_load(digest->trace, &pauses)) &&
+                       catch_up(digest, &pauses) && sort_rows(digest);
+    lp_pauses_free(&pauses);
+    if (!digest->is_built)
+        drop_everything(digest);
+    return digest->is_built;
+}
+
+/* How many rows are less than `row`, or with `or_equal` not greater. */
+static size_t rank_of(const lp_digest *digest, uint64_t row, bool or_equal) {
+    size_t low = 0, high = digest->sorted_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (digest->sorted_rows[middle] < row || (or_equal && digest->sorted_rows[middle] == row))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+const uint64_t *lp_digest_rows(const lp_digest *digest, uint64_t first, uint64_t last,
+                               size_t *count) {
+    size_t start = rank_of(digest, first, false);
+    *count = rank_of(digest, last, true) - start;
+    return *count ? digest->sorted_rows + start : NULL;
+}
+
+bool lp_digest_walk(const lp_digest *digest, uint64_t row, lp_run_visitor *visit, void *context) {
+    const digest_row *found = lp_records_find(&digest->rows, &row);
+    return !found || (lp_strip_walk(&found->settled, &digest->spill, visit, context) &&
+                      lp_strip_walk(&found->tail, &digest->spill, visit, context));
+}
+
+static bool take_whole(void *summary, const lp_run *run) {
+    lp_run_merge(summary, run);
+    return false;
+}
+
+lp_run lp_digest_summary(const lp_digest *digest, uint64_t row) {
+    lp_run summary = {0};
+    lp_digest_walk(digest, row, take_whole, &summary);
+    return summary;
+}

@@ -1,0 +1,66 @@
+/* A digest turns one family of events into strips, once, and keeps them right as the trace grows.
+ *
+ * The threads of a running program deliver their events a little out of step, so the newest part
+ * of a growing trace may still gain events in its middle. A digest therefore has two halves. What
+ * is older than a margin is settled, and is read only once. The tail is made anew whenever the
+ * trace has grown, from a copy of the settled state. If an event turns up that is older still,
+ * which the counts in the index give away, everything is read again with a wider margin. */
+#ifndef LAPSE_ANALYSIS_VIEW_DIGEST_H
+#define LAPSE_ANALYSIS_VIEW_DIGEST_H
+
+#include "analysis/view/strip.h"
+
+#include <lapse/reader.h>
+
+typedef struct lp_digest lp_digest;
+
+/* The functions return false or null if memory runs out. A kind has `feed` or `replay`. */
+typedef struct lp_digest_kind {
+    lapse_event_family family;
+    bool (*feed)(lp_digest *digest, void *state, const lapse_event *event);
+    /* For a kind that reads the events itself, and the suspends and gaps between them. It goes on
+     * up to `until`, and gives the number of events that it has read in all. For INT64_MAX it also
+     * adds what is still under way where the trace ends. */
+    bool (*replay)(lp_digest *digest, void *state, int64_t until, uint64_t *events);
+
+    /* Only for kinds that remember something from event to event. */
+    void *(*create)(lapse_trace *trace);
+    void *(*copy)(const void *state);
+    void (*destroy)(void *state);
+} lp_digest_kind;
+
+/* Reads nothing yet. */
+lp_digest *lp_digest_create(lapse_trace *trace, const lp_digest_kind *kind,
+                            lp_file_maker *make_file);
+void lp_digest_destroy(lp_digest *digest);
+
+/* Catches up with the trace. If memory runs out or the work is cancelled, it returns false and
+ * the digest is empty. */
+bool lp_digest_update(lp_digest *digest);
+
+/* For a kind's own functions. A row is any number that the kind chooses. */
+const lapse_trace *lp_digest_trace(const lp_digest *digest);
+bool lp_digest_add(lp_digest *digest, uint64_t row, const lp_item *item);
+
+#define LP_MAX_ITEM_TEXT 200
+
+/* Cuts the text, between characters, and returns what goes into lp_item.text. */
+uint64_t lp_digest_keep_text(lp_digest *digest, lapse_text text);
+
+/* Any number of threads may call the rest at once, between updates. */
+
+typedef struct lp_item_text {
+    char bytes[LP_MAX_ITEM_TEXT];
+} lp_item_text;
+
+lapse_text lp_digest_text(const lp_digest *digest, const lp_item *item, lp_item_text *room);
+
+/* The rows from `first` to `last` that have items, in order. */
+const uint64_t *lp_digest_rows(const lp_digest *digest, uint64_t first, uint64_t last,
+                               size_t *count);
+/* As lp_strip_walk. */
+bool lp_digest_walk(const lp_digest *digest, uint64_t row, lp_run_visitor *visit, void *context);
+/* The whole row as one run, whose count is 0 if it has no items. */
+lp_run lp_digest_summary(const lp_digest *digest, uint64_t row);
+
+#endif

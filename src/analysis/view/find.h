@@ -1,0 +1,83 @@
+/* Find zone: the finished zones of one site, as a histogram, in groups or as a list.
+ *
+ * Unlike the statistics, these can measure self time and keep to a range of durations, so each is
+ * a scan. The functions return false if memory ran out or the work was cancelled, and then leave
+ * nothing to free. */
+#ifndef LAPSE_ANALYSIS_VIEW_FIND_H
+#define LAPSE_ANALYSIS_VIEW_FIND_H
+
+#include "analysis/view/ranking.h"
+#include "analysis/view/zone_details.h"
+#include "format/durations.h"
+
+typedef enum lp_grouping {
+    LP_GROUP_BY_NAME,
+    LP_GROUP_BY_TEXT,
+    LP_GROUP_BY_VALUE,
+    LP_GROUP_BY_THREAD,
+    LP_GROUP_BY_PARENT
+} lp_grouping;
+
+typedef struct lp_find {
+    lapse_id site;
+    lapse_id track;   /* 0 for all */
+    int64_t from, to; /* zones count if they lie wholly within */
+    bool self;        /* measure self time, in the limits and in the answers */
+    int64_t min_ns, max_ns;
+    lp_grouping grouping;
+    /* If not null, only the group with this key counts. A key is the name, the text, the value or
+     * the id, with bytes that are not UTF-8 spelled out as lp_escape_utf8 does. */
+    const char *key;
+} lp_find;
+
+/* Holds from <= duration < to. */
+typedef struct lp_found_bin {
+    int64_t from, to;
+    uint64_t count;
+    int64_t total_ns;
+} lp_found_bin;
+
+typedef struct lp_found_histogram {
+    lp_durations durations;
+    lp_found_bin *bins; /* adjoining, from the shortest zone to the longest */
+    size_t count;
+} lp_found_histogram;
+
+/* The bins' counts and totals are exact, so that a list for some bins has as many zones. */
+bool lp_find_histogram(lapse_trace *trace, const lp_find *find, size_t max_bins, bool logarithmic,
+                       lp_found_histogram *histogram);
+void lp_found_histogram_free(lp_found_histogram *histogram);
+
+#define LP_MAX_FOUND_GROUPS 1000000
+
+typedef struct lp_found_group {
+    lapse_text key;
+    lp_durations durations;
+} lp_found_group;
+
+typedef struct lp_found_groups {
+    lp_found_group *groups; /* the most time first */
+    size_t count;
+    bool too_many; /* there are more than LP_MAX_FOUND_GROUPS, and the rest here means nothing */
+    lp_text_pool *keys;
+} lp_found_groups;
+
+bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *groups);
+void lp_found_groups_free(lp_found_groups *groups);
+
+#define LP_MAX_FOUND_TEXT 200
+
+typedef struct lp_found_order {
+    bool by_duration, descending;
+    size_t limit;
+} lp_found_order;
+
+typedef struct lp_found_zones {
+    uint64_t total;
+    lp_ranking first; /* of kept lapse_zone, with their texts cut */
+} lp_found_zones;
+
+bool lp_find_zones(lapse_trace *trace, const lp_find *find, const lp_found_order *order,
+                   lp_found_zones *zones);
+
+#endif

@@ -1,0 +1,41 @@
+/* What befell each track or process: pauses, attaches, exits and crashes, for the timeline. */
+#ifndef LAPSE_ANALYSIS_VIEW_STATES_H
+#define LAPSE_ANALYSIS_VIEW_STATES_H
+
+#include "analysis/containers.h"
+#include "analysis/view/picture.h"
+
+typedef enum lp_state_kind {
+    LP_STATE_SUSPENDED,
+    LP_STATE_GAP,
+    LP_STATE_STALL,
+    LP_STATE_ATTACH,
+    LP_STATE_EXIT,
+    LP_STATE_CRASH,
+    LP_STATE_KINDS
+} lp_state_kind;
+
+typedef struct lp_state {
+    int64_t begin, end;
+    uint64_t amount; /* the zones and events lost in a gap; the signal of a crash */
+    lapse_text text; /* the open zones at a crash */
+    lapse_id track;
+    lp_state_kind kind;
+} lp_state;
+
+typedef struct lp_states {
+    lp_state *states; /* by track and begin */
+    size_t count, capacity;
+    lp_text_pool *texts;
+    bool failed; /* while loading: memory ran out */
+} lp_states;
+
+bool lp_states_load(lapse_trace *trace, lp_states *states);
+void lp_states_free(lp_states *states);
+
+/* Visits those of one track or process that touch the window, in order of begin. Those of one
+ * kind that begin in one pixel merge. */
+void lp_states_picture(const lp_states *states, lapse_id track, const lp_window *window,
+                       void (*visit)(void *context, const lp_state *state), void *context);
+
+#endif

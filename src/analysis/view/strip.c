@@ -1,0 +1,163 @@
+#include "analysis/view/strip.h"
+
+#include "analysis/containers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define CHUNK_ITEMS 128
+#define FAN_OUT 16
+#define ITEM_WORDS 8
+#define MAX_PACKED_ITEM (1 + ITEM_WORDS * LP_MAX_VARINT)
+
+_Static_assert(sizeof(lp_item) == ITEM_WORDS * sizeof(uint64_t), "an item is packed as words");
+
+typedef struct node {
+    lp_run run;
+    uint64_t offset, size; /* of a chunk in the spill */
+} node;
+
+typedef struct lp_strip_level {
+    node *nodes; /* node i sums up nodes i * FAN_OUT and on of the level below */
+    size_t count, capacity;
+} level;
+
+void lp_run_merge(lp_run *into, const lp_run *later) {
+    if (!into->count) {
+        *into = *later;
+        return;
+    }
+    into->count += later->count;
+    into->begin = LP_MIN(into->begin, later->begin);
+    into->end = LP_MAX(into->end, later->end);
+    into->min_key = LP_MIN(into->min_key, later->min_key);
+    into->max_key = LP_MAX(into->max_key, later->max_key);
+    if (later->low < into->low || isnan(into->low))
+        into->low = later->low;
+    if (later->peak.high > into->peak.high || isnan(into->peak.high))
+        into->peak = later->peak;
+    into->last = later->last;
+}
+
+/* A byte that says which words differ from those of the item before, and then the differences. */
+static void pack_item(lp_buffer *out, const lp_item *item, uint64_t *previous) {
+    uint8_t *start = lp_buffer_room(out, MAX_PACKED_ITEM);
+    if (!start)
+        return;
+    uint64_t words[ITEM_WORDS];
+    memcpy(words, item, sizeof words);
+    uint8_t *at = start + 1;
+    *start = 0;
+    for (unsigned i = 0; i < ITEM_WORDS; i++) {
+        if (words[i] == previous[i])
+            continue;
+        *start |= (uint8_t)(1u << i);
+        at = lp_write_varint(at, lp_zigzag((int64_t)(words[i] - previous[i])));
+        previous[i] = words[i];
+    }
+    out->size += (size_t)(at - start);
+}
+
+static lp_item unpack_item(lp_input *input, uint64_t *words) {
+    lp_input changed = lp_get_bytes(input, 1);
+    for (unsigned i = 0; i < ITEM_WORDS && changed.left; i++)
+        if (*changed.at >> i & 1)
+            words[i] += (uint64_t)lp_get_signed(input);
+    lp_item item;
+    memcpy(&item, words, sizeof item);
+    return item;
+}
+
+static bool add_node(lp_strip *strip, node added) {
+    for (size_t height = 0;; height++) {
+        if (height == strip->level_count &&
+            !LP_APPEND(strip->levels, strip->level_count, strip->level_capacity))
+            return false;
+        level *at = &strip->levels[height];
+        if (!LP_RESERVE(at->nodes, at->capacity, at->count + 1))
+            return false;
+        at->nodes[at->count++] = added;
+        if (at->count % FAN_OUT)
+            return true;
+        added = (node){0};
+        for (size_t i = at->count - FAN_OUT; i < at->count; i++)
+            lp_run_merge(&added.run, &at->nodes[i].run);
+    }
+}
+
+static bool seal_chunk(lp_strip *strip, lp_spill *spill) {
+    node chunk = {.offset = lp_spill_size(spill)};
+    uint64_t previous[ITEM_WORDS] = {0};
+    for (size_t i = 0; i < CHUNK_ITEMS; i++) {
+        lp_run single = lp_run_of(&strip->recent[i]);
+        lp_run_merge(&chunk.run, &single);
+        pack_item(&spill->recent, &strip->recent[i], previous);
+    }
+    chunk.size = lp_spill_size(spill) - chunk.offset;
+    strip->recent_count = 0;
+    return lp_spill_settle(spill) && add_node(strip, chunk);
+}
+
+bool lp_strip_append(lp_strip *strip, lp_spill *spill, const lp_item *item) {
+    if (!LP_RESERVE(strip->recent, strip->recent_capacity, strip->recent_count + 1))
+        return false;
+    strip->recent[strip->recent_count++] = *item;
+    return strip->recent_count < CHUNK_ITEMS || seal_chunk(strip, spill);
+}
+
+void lp_strip_free(lp_strip *strip) {
+    for (size_t i = 0; i < strip->level_count; i++)
+        free(strip->levels[i].nodes);
+    free(strip->levels);
+    free(strip->recent);
+    *strip = (lp_strip){0};
+}
+
+typedef struct walk {
+    const lp_strip *strip;
+    const lp_spill *spill;
+    lp_run_visitor *visit;
+    void *context;
+} walk;
+
+static void visit_item(const walk *walking, const lp_item *item) {
+    lp_run single = lp_run_of(item);
+    walking->visit(walking->context, &single);
+}
+
+static bool walk_chunk(const walk *walking, const node *chunk) {
+    uint8_t bytes[CHUNK_ITEMS * MAX_PACKED_ITEM];
+    if (!lp_spill_read(walking->spill, chunk->offset, bytes, chunk->size))
+        return false;
+    lp_input input = lp_input_of(bytes, chunk->size);
+    uint64_t words[ITEM_WORDS] = {0};
+    while (input.left) {
+        lp_item item = unpack_item(&input, words);
+        visit_item(walking, &item);
+    }
+    return true;
+}
+
+static bool walk_nodes(const walk *walking, size_t height, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        const node *at = &walking->strip->levels[height].nodes[i];
+        if (walking->visit(walking->context, &at->run) &&
+            !(height ? walk_nodes(walking, height - 1, i * FAN_OUT, (i + 1) * FAN_OUT)
+                     : walk_chunk(walking, at)))
+            return false;
+    }
+    return true;
+}
+
+bool lp_strip_walk(const lp_strip *strip, const lp_spill *spill, lp_run_visitor *visit,
+                   void *context) {
+    walk walking = {strip, spill, visit, context};
+    for (size_t height = strip->level_count; height-- > 0;) {
+        size_t count = strip->levels[height].count;
+        if (!walk_nodes(&walking, height, count - count % FAN_OUT, count))
+            return false;
+    }
+    for (size_t i = 0; i < strip->recent_count; i++)
+        visit_item(&walking, &strip->recent[i]);
+    return true;
+}
