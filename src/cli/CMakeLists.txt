@@ -3,6 +3,7 @@ file(GLOB commands CONFIGURE_DEPENDS command_*.c)
 
 add_executable(lapse_cli
   ${commands}
+  browser.c
   command.c
   conversion.c
   help.c
@@ -11,6 +12,7 @@ add_executable(lapse_cli
   output_file.c
   progress_bar.c
   report.c
+  source_embedding.c
   suggestion.c
   table.c
   terminal.c)
@@ -19,6 +21,7 @@ set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse
                       RUNTIME_OUTPUT_DIRECTORY ${Lapse_BINARY_DIR})
 target_link_libraries(lapse_cli PRIVATE
   lapse_analysis
+  lapse_server
   lapse_text)
 
 if(TARGET lapse_convert)

@@ -52,6 +52,8 @@ export interface PoolStatistics {
   /** Allocated within the scope and not freed by its end. */
   live_count: number;
   live_bytes: number;
+  /** Not seen freed, but that may have happened while suspended or in a gap. Not among the live. */
+  unknown_bytes: number;
 }
 
 /** What was allocated in the zones of one site, or outside any zone. */
@@ -61,6 +63,7 @@ export interface SiteMemory {
   allocated_bytes: number;
   live_count: number;
   live_bytes: number;
+  unknown_bytes: number;
 }
 
 export interface SqlResult {

@@ -56,7 +56,19 @@ export interface FrameStatistics {
 
 /** One site's self time in the frame, against a typical frame. */
 export interface FrameCause {
+  /** For `outside_zones` it has the id 0. */
   site: Site;
+  /**
+   * - slower: its calls took longer
+   * - more_calls: most of the excess is from being called more often
+   * - one_call: of several calls, one accounts for most of it
+   * - unusual: a typical frame does not have it
+   * - outside_zones: time in no zone at all
+   * - children: the narrowest zone around a delay that is spread over many; by total time
+   */
+  kind: 'slower' | 'more_calls' | 'one_call' | 'unusual' | 'outside_zones' | 'children';
+  /** These come first and add up to the delay. The others tell what it may have waited for. */
+  on_frame_thread: boolean;
   self_ns: Ns;
   typical_self_ns: Ns;
   excess_ns: Ns;

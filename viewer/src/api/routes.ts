@@ -23,6 +23,8 @@ export type Memo = 'settings' | 'bookmarks';
 export interface GetRoutes {
   trace: Route<Nothing, trace.TraceSummary>;
   contents: Route<Nothing, trace.Contents>;
+  /** The first 200 of all warnings, also of those that take a scan to find, such as misused locks. */
+  warnings: Route<Nothing, { warnings: trace.Warning[] }>;
   /** From 0 to 1; null if the job is not running or cannot tell. */
   progress: Route<{ of: number }, { fraction: number | null }>;
   memo: Route<{ name: Memo }, { text: string }>;

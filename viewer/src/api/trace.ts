@@ -16,6 +16,8 @@ export interface TraceSummary {
   generation: number;
   /** As the user gave it; empty for a live trace that has not been saved. */
   path: string;
+  /** The trace that `--compare` named, as the `base` for `compare`; may be empty. */
+  compare_with: string;
   /** The first process's name; may be empty. */
   program: string;
   start_unix_ms: number | null;
@@ -34,7 +36,7 @@ export interface TraceSummary {
   file_bytes: number;
   format_version: number;
   complete: boolean;
-  /** The first 200. */
+  /** The first 200 of those that the recording noted; the route `warnings` has all. */
   warnings: Warning[];
   /** Null for a file. */
   live: LiveStatus | null;

@@ -96,9 +96,9 @@ export type TreeNode = [
 ];
 
 export interface Tree {
-  /** Of the node at `path`, or of all roots together. */
+  /** Of the node at `path`, or of all roots together; bottom-up it is their self time. */
   total_ns: Ns;
-  /** Each before its children; siblings by falling total. */
+  /** Each before its children; siblings by falling total, or bottom-up by falling self time. */
   nodes: TreeNode[];
   sites: Site[];
 }

@@ -1,0 +1,98 @@
+#include "cli/source_embedding.h"
+
+#include "analysis/containers.h"
+#include "cli/output_file.h"
+#include "cli/trace_input.h"
+#include "convert/copy.h"
+#include "convert/trace_output.h"
+#include "store/store.h"
+#include "text/text.h"
+#include "text/units.h"
+
+#include <stdlib.h>
+
+#define MISSING_FILES_NAMED 5
+
+lp_source_map lp_option_source_map(const lp_arguments *arguments) {
+    const char **rules = calloc(arguments->given_count + 1, sizeof *rules), *rule;
+    lp_require_memory(rules);
+    size_t count = 0;
+    for (unsigned position = 0; (rule = lp_option_next(arguments, "source-map", &position));) {
+        if (!strchr(rule, '='))
+            lp_option_refuse("source-map", rule, "FROM=TO, as in /build/game=/home/me/game");
+        rules[count++] = rule;
+    }
+    return (lp_source_map){rules, count};
+}
+
+typedef struct embedder {
+    lapse_trace *trace;
+    lp_encoder *encoder;
+    lp_source_map map;
+    lp_text_pool *files_seen;
+    uint64_t embedded, bytes, missing;
+} embedder;
+
+static bool is_first_sight(embedder *embedding, const char *file) {
+    lapse_text path = lp_text_of(file);
+    if (lp_text_pool_find(embedding->files_seen, &path))
+        return false;
+    lp_require_memory(lp_text_pool_keep(&embedding->files_seen, &path));
+    return true;
+}
+
+static void define_pieces(lp_encoder *encoder, const char *file, lapse_text text) {
+    char bytes[LAPSE_MAX_NAME + 1];
+    lapse_definition piece = {.kind = LAPSE_DEFINES_SOURCE, .file = file, .detail = bytes};
+    for (size_t offset = 0; offset < text.size; offset += LAPSE_MAX_NAME) {
+        size_t size = LP_MIN(text.size - offset, LAPSE_MAX_NAME);
+        memcpy(bytes, text.bytes + offset, size);
+        bytes[size] = '\0';
+        piece.number = (int64_t)offset;
+        lp_require_memory(lp_encoder_define(encoder, &piece));
+    }
+}
+
+static void embed_file(embedder *embedding, const char *file) {
+    lp_source_text source = {0};
+    if (lp_read_source(embedding->trace, file, embedding->map, &source)) {
+        define_pieces(embedding->encoder, file, lp_buffer_text(&source.text));
+        embedding->embedded++;
+        embedding->bytes += source.text.size;
+    } else if (embedding->missing++ < MISSING_FILES_NAMED) {
+        lp_tell("not embedded: %s", lp_buffer_chars(&source.not_found));
+    }
+    lp_source_text_free(&source);
+}
+
+/* What is embedded already stays as it is: it is nearer to the recording than the disk can be. */
+static void embed_files(embedder *embedding) {
+    const lapse_definition *definition;
+    for (lapse_id id = 1; (definition = lapse_trace_definition(embedding->trace, id)); id++)
+        if (definition->kind == LAPSE_DEFINES_SOURCE)
+            is_first_sight(embedding, definition->file);
+    for (lapse_id id = 1; (definition = lapse_trace_definition(embedding->trace, id)); id++)
+        if (lp_has_source(definition) && is_first_sight(embedding, definition->file))
+            embed_file(embedding, definition->file);
+    lp_text_pool_free(embedding->files_seen);
+}
+
+void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_source_map map) {
+    lapse_trace *trace = lp_trace_input_open(path, 0);
+    FILE *stream = lp_output_file_open(output, overwrite);
+    lp_trace_output written;
+    lp_require_memory(lp_trace_output_open(&written, stream, lp_store_start_time(trace)));
+    lp_require_memory(lp_copy_trace(trace, (lp_part){INT64_MIN, INT64_MAX, NULL}, written.encoder));
+    embedder embedding = {.trace = trace, .encoder = written.encoder, .map = map};
+    embed_files(&embedding);
+    lp_output_file_finish(stream,
+                          lp_trace_output_close(&written, lapse_trace_get_info(trace)->complete));
+    lp_trace_input_close(trace, path);
+
+    lp_tell("embedded %s source file%s (%s) in %s", lp_count_label(embedding.embedded).text,
+            embedding.embedded == 1 ? "" : "s", lp_bytes_label((int64_t)embedding.bytes).text,
+            output);
+    if (embedding.missing)
+        lp_tell("%s could not be read; --source-map FROM=TO says where to look",
+                lp_count_label(embedding.missing).text);
+}

@@ -1,0 +1,22 @@
+/* Putting the text of source files into a trace, and the option that says where they are. Errors
+ * end the program with one line. */
+#ifndef LAPSE_CLI_SOURCE_EMBEDDING_H
+#define LAPSE_CLI_SOURCE_EMBEDDING_H
+
+#include "analysis/view/sources.h"
+#include "cli/command.h"
+
+/* clang-format off */
+#define LP_OPTION_SOURCE_MAP \
+    {"source-map", 0, "FROM=TO", "look under the folder TO for the sources that the trace names " \
+                                 "under FROM; an empty FROM is for relative paths; may be repeated"}
+/* clang-format on */
+
+/* The caller frees its `rules`. */
+lp_source_map lp_option_source_map(const lp_arguments *arguments);
+
+/* Writes the trace at `path` to `output`, which may be the same file, with each source file that
+ * it names and that can be read. Says on stderr what was embedded and what was not. */
+void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_source_map map);
+
+#endif

@@ -1,0 +1,73 @@
+pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd>=0.9.71)
+
+set(LAPSE_VIEWER_DIR "" CACHE PATH "A folder with the viewer's build, to embed without running npm")
+
+set(viewer_source ${Lapse_SOURCE_DIR}/viewer)
+set(viewer_files index.html viewer.js viewer.css icon.svg)
+set(viewer_build "")
+if(LAPSE_VIEWER_DIR)
+  get_filename_component(viewer_build ${LAPSE_VIEWER_DIR} ABSOLUTE)
+  if(NOT EXISTS ${viewer_build}/viewer.js)
+    message(FATAL_ERROR "LAPSE_VIEWER_DIR is ${viewer_build}, which has no viewer.js")
+  endif()
+elseif(LAPSE_BUILD_VIEWER)
+  find_program(LAPSE_NPM npm)
+  if(LAPSE_NPM)
+    set(viewer_build ${Lapse_BINARY_DIR}/viewer)
+  else()
+    message(WARNING "npm was not found, so `lapse view` will have no viewer. Install Node.js 18 "
+                    "or later with npm, or name a viewer that is built with LAPSE_VIEWER_DIR.")
+  endif()
+endif()
+
+if(viewer_build)
+  list(TRANSFORM viewer_files PREPEND ${viewer_build}/)
+else()
+  set(viewer_files ${CMAKE_CURRENT_SOURCE_DIR}/no_viewer/index.html)
+endif()
+
+if(viewer_build AND NOT LAPSE_VIEWER_DIR)
+  file(GLOB_RECURSE viewer_inputs CONFIGURE_DEPENDS ${viewer_source}/src/* ${viewer_source}/public/*)
+  add_custom_command(OUTPUT ${viewer_files}
+    COMMAND ${CMAKE_COMMAND} -DNPM=${LAPSE_NPM} -DOUTPUT=${viewer_build}
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/build_viewer.cmake
+    DEPENDS ${viewer_inputs} ${viewer_source}/index.html ${viewer_source}/package-lock.json
+            ${viewer_source}/tsconfig.json ${viewer_source}/vite.config.ts
+    WORKING_DIRECTORY ${viewer_source}
+    COMMENT "Building the viewer"
+    VERBATIM)
+endif()
+
+add_custom_command(OUTPUT assets.c
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${viewer_files}" -DOUTPUT=assets.c
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed_assets.cmake
+  DEPENDS ${viewer_files} embed_assets.cmake
+  COMMENT "Embedding the viewer"
+  VERBATIM)
+
+add_library(lapse_server STATIC
+  ${CMAKE_CURRENT_BINARY_DIR}/assets.c
+  admission.c
+  http.c
+  jobs.c
+  reading.c
+  request.c
+  results.c
+  routes/find.c
+  routes/frames.c
+  routes/jobs.c
+  routes/locks.c
+  routes/memory.c
+  routes/memos.c
+  routes/messages.c
+  routes/replies.c
+  routes/sites.c
+  routes/sql.c
+  routes/statistics.c
+  routes/timeline.c
+  routes/trace.c
+  routes/zones.c
+  service.c
+  whole_file.c)
+lapse_configure_target(lapse_server)
+target_link_libraries(lapse_server PUBLIC lapse_analysis lapse_convert PRIVATE PkgConfig::MICROHTTPD)

@@ -1,0 +1,99 @@
+#include "server/jobs.h"
+
+#include "analysis/progress.h"
+
+#include <poll.h>
+#include <time.h>
+
+#define SOCKET_CHECK_INTERVAL_MS 50
+#define EARLY_CANCEL_LIFE_MS 2000
+
+static int64_t now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void lp_jobs_init(lp_jobs *jobs) {
+    *jobs = (lp_jobs){.mutex = PTHREAD_MUTEX_INITIALIZER};
+}
+
+void lp_jobs_destroy(lp_jobs *jobs) {
+    pthread_mutex_destroy(&jobs->mutex);
+}
+
+bool lp_job_is_cancelled(void *context) {
+    lp_job *job = context;
+    int64_t now = now_ms();
+    if (job->can_be_cancelled && now >= job->next_socket_check) {
+        job->next_socket_check = now + SOCKET_CHECK_INTERVAL_MS;
+        if (poll(&(struct pollfd){.fd = job->socket, .events = POLLRDHUP}, 1, 0) > 0)
+            job->cancelled = true;
+    }
+    return job->cancelled;
+}
+
+static bool report(void *context, double fraction) {
+    lp_job *job = context;
+    job->fraction = fraction;
+    return !lp_job_is_cancelled(job);
+}
+
+static bool take_early_cancel(lp_jobs *jobs, int64_t number) {
+    int64_t now = now_ms();
+    for (unsigned i = 0; i < LP_REMEMBERED_CANCELS; i++)
+        if (jobs->early_cancels[i].number == number && now < jobs->early_cancels[i].expires) {
+            jobs->early_cancels[i].expires = 0;
+            return true;
+        }
+    return false;
+}
+
+void lp_jobs_enter(lp_jobs *jobs, lp_job *job) {
+    job->fraction = -1;
+    job->next_socket_check = now_ms() + SOCKET_CHECK_INTERVAL_MS;
+    pthread_mutex_lock(&jobs->mutex);
+    job->cancelled = job->can_be_cancelled && take_early_cancel(jobs, job->number);
+    job->next = jobs->first;
+    jobs->first = job;
+    pthread_mutex_unlock(&jobs->mutex);
+    lp_watch_progress(report, job);
+}
+
+void lp_jobs_leave(lp_jobs *jobs, lp_job *job) {
+    lp_watch_progress(NULL, NULL);
+    pthread_mutex_lock(&jobs->mutex);
+    lp_job **link = &jobs->first;
+    while (*link != job)
+        link = &(*link)->next;
+    *link = job->next;
+    pthread_mutex_unlock(&jobs->mutex);
+}
+
+static lp_job *find(const lp_jobs *jobs, int64_t number) {
+    lp_job *job = jobs->first;
+    while (job && job->number != number)
+        job = job->next;
+    return job;
+}
+
+double lp_jobs_progress(lp_jobs *jobs, int64_t number) {
+    pthread_mutex_lock(&jobs->mutex);
+    const lp_job *job = find(jobs, number);
+    double fraction = job ? job->fraction : -1;
+    pthread_mutex_unlock(&jobs->mutex);
+    return fraction;
+}
+
+void lp_jobs_cancel(lp_jobs *jobs, int64_t number) {
+    pthread_mutex_lock(&jobs->mutex);
+    lp_job *job = find(jobs, number);
+    if (!job) {
+        unsigned slot = jobs->early_cancel_count++ % LP_REMEMBERED_CANCELS;
+        jobs->early_cancels[slot].number = number;
+        jobs->early_cancels[slot].expires = now_ms() + EARLY_CANCEL_LIFE_MS;
+    } else if (job->can_be_cancelled) {
+        job->cancelled = true;
+    }
+    pthread_mutex_unlock(&jobs->mutex);
+}

@@ -1,0 +1,113 @@
+#include "server/reading.h"
+
+#include "convert/temporary.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#define CATCH_UP_PATIENCE_NS 100000000
+
+static void close_trace(lp_reading *reading) {
+    lp_results_clear(&reading->results);
+    lp_rows_destroy(reading->rows);
+    if (reading->trace)
+        lapse_trace_close(reading->trace);
+}
+
+lp_reading *lp_reading_create(lapse_trace *trace) {
+    lp_reading *reading = malloc(sizeof *reading);
+    if (!reading) {
+        lapse_trace_close(trace);
+        return NULL;
+    }
+    /* Otherwise a viewer that always has some request under way would keep new data out. */
+    *reading = (lp_reading){.lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
+                            .results = LP_NO_RESULTS};
+    if (lp_reading_replace(reading, trace))
+        return reading;
+    free(reading);
+    return NULL;
+}
+
+void lp_reading_destroy(lp_reading *reading) {
+    if (!reading)
+        return;
+    close_trace(reading);
+    pthread_rwlock_destroy(&reading->lock);
+    free(reading);
+}
+
+bool lp_reading_replace(lp_reading *reading, lapse_trace *trace) {
+    lp_rows *rows = lp_rows_create(trace, lp_temporary_file);
+    if (!rows) {
+        lapse_trace_close(trace);
+        return false;
+    }
+    pthread_rwlock_wrlock(&reading->lock);
+    close_trace(reading);
+    reading->trace = trace;
+    reading->rows = rows;
+    reading->revision++;
+    reading->generation++;
+    pthread_rwlock_unlock(&reading->lock);
+    return true;
+}
+
+static bool is_complete(lp_reading *reading) {
+    pthread_rwlock_rdlock(&reading->lock);
+    bool complete = lapse_trace_get_info(reading->trace)->complete;
+    pthread_rwlock_unlock(&reading->lock);
+    return complete;
+}
+
+void lp_reading_catch_up(lp_reading *reading) {
+    if (is_complete(reading))
+        return;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += CATCH_UP_PATIENCE_NS;
+    deadline.tv_sec += deadline.tv_nsec / 1000000000;
+    deadline.tv_nsec %= 1000000000;
+    if (pthread_rwlock_timedwrlock(&reading->lock, &deadline) != 0)
+        return;
+    if (lapse_trace_refresh(reading->trace)) {
+        lp_results_clear(&reading->results);
+        lp_rows_outdate(reading->rows);
+        reading->revision++;
+    }
+    pthread_rwlock_unlock(&reading->lock);
+}
+
+void lp_reading_hold(lp_reading *reading, lp_request *request) {
+    pthread_rwlock_rdlock(&reading->lock);
+    request->reading = reading;
+    request->trace = reading->trace;
+}
+
+void lp_reading_let_go(lp_request *request) {
+    lp_results_let_go(request);
+    pthread_rwlock_unlock(&request->reading->lock);
+    request->reading = NULL;
+    request->trace = NULL;
+}
+
+const lp_digest *lp_request_rows(lp_request *request, lp_rows_kind kind) {
+    if (lp_request_failed(request))
+        return NULL;
+    const lp_digest *digest = lp_rows_get(request->reading->rows, kind);
+    lp_request_check(request, digest);
+    return digest;
+}
+
+const void *lp_request_result(lp_request *request, const lp_result_kind *kind,
+                              const void *question) {
+    return lp_results_get(&request->reading->results, request, kind, 0, question);
+}
+
+bool lp_request_check_rows(lp_request *request, bool succeeded) {
+    if (!succeeded)
+        lp_request_fail(request, LP_STATUS_FAILED,
+                        "The server ran out of memory, or cannot read its temporary file in %s.",
+                        lp_temporary_folder());
+    return succeeded;
+}

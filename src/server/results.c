@@ -1,0 +1,120 @@
+#include "server/results.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#define KEPT_OF_EACH_KIND 3
+
+typedef struct lp_result {
+    struct lp_result *older;
+    const lp_result_kind *kind;
+    lp_buffer key;
+    atomic_uint holders; /* the list, and the requests that use it */
+    max_align_t value[];
+} result;
+
+typedef struct lp_result_use {
+    result *used;
+    struct lp_result_use *next;
+} result_use;
+
+static void let_go(result *held) {
+    if (--held->holders)
+        return;
+    if (held->kind->release)
+        held->kind->release(held->value);
+    lp_buffer_free(&held->key);
+    free(held);
+}
+
+void lp_results_clear(lp_results *results) {
+    for (result *dropped; (dropped = results->newest); let_go(dropped))
+        results->newest = dropped->older;
+}
+
+static lp_buffer key_of(const lp_request *request, const lp_result_kind *kind, uint64_t version) {
+    lp_buffer key = {0};
+    lp_put_varint(&key, version);
+    for (const char *const *name = kind->parameters; *name; name++) {
+        const char *value = lp_optional_text(request, *name);
+        lp_put_string(&key, value, value ? strlen(value) + 1 : 0);
+    }
+    return key;
+}
+
+static result *find_and_hold(lp_results *results, const lp_result_kind *kind,
+                             const lp_buffer *key) {
+    pthread_mutex_lock(&results->mutex);
+    result **link = &results->newest, *found;
+    while ((found = *link) && (found->kind != kind || lp_text_compare(lp_buffer_text(&found->key),
+                                                                      lp_buffer_text(key)) != 0))
+        link = &found->older;
+    if (found) {
+        *link = found->older;
+        found->older = results->newest;
+        results->newest = found;
+        found->holders++;
+    }
+    pthread_mutex_unlock(&results->mutex);
+    return found;
+}
+
+static void keep(lp_results *results, result *added) {
+    result *dropped = NULL;
+    unsigned of_kind = 0;
+    pthread_mutex_lock(&results->mutex);
+    added->older = results->newest;
+    results->newest = added;
+    for (result **link = &results->newest; *link; link = &(*link)->older)
+        if ((*link)->kind == added->kind && ++of_kind > KEPT_OF_EACH_KIND) {
+            dropped = *link;
+            *link = dropped->older;
+            break;
+        }
+    pthread_mutex_unlock(&results->mutex);
+    if (dropped)
+        let_go(dropped);
+}
+
+/* Takes over the key if it succeeds. */
+static result *compute_and_hold(lp_results *results, lp_request *request,
+                                const lp_result_kind *kind, lp_buffer *key, const void *question) {
+    result *made = calloc(1, sizeof *made + kind->size);
+    if (!made || !kind->compute(request, question, made->value)) {
+        free(made);
+        return NULL;
+    }
+    made->kind = kind;
+    made->key = *key;
+    *key = (lp_buffer){0};
+    atomic_init(&made->holders, 2);
+    keep(results, made);
+    return made;
+}
+
+const void *lp_results_get(lp_results *results, lp_request *request, const lp_result_kind *kind,
+                           uint64_t version, const void *question) {
+    if (lp_request_failed(request))
+        return NULL;
+    lp_buffer key = key_of(request, kind, version);
+    result_use *use = key.failed ? NULL : malloc(sizeof *use);
+    result *held = use ? find_and_hold(results, kind, &key) : NULL;
+    if (use && !held)
+        held = compute_and_hold(results, request, kind, &key, question);
+    lp_buffer_free(&key);
+    if (!held) {
+        free(use);
+        lp_request_check(request, false);
+        return NULL;
+    }
+    *use = (result_use){held, request->results_in_use};
+    request->results_in_use = use;
+    return held->value;
+}
+
+void lp_results_let_go(lp_request *request) {
+    for (result_use *use; (use = request->results_in_use); free(use)) {
+        request->results_in_use = use->next;
+        let_go(use->used);
+    }
+}

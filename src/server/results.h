@@ -1,0 +1,38 @@
+/* Keeps the latest results of each kind of analysis, since the viewer asks for them again and
+ * again: page after page, sorted another way, or narrowed by a search.
+ *
+ * A result is known by its kind and by the values of the parameters that the kind names. It never
+ * changes, so any number of requests may use it at once, each until it ends. */
+#ifndef LAPSE_SERVER_RESULTS_H
+#define LAPSE_SERVER_RESULTS_H
+
+#include "server/request.h"
+
+#include <pthread.h>
+
+typedef struct lp_result_kind {
+    const char *parameters[12]; /* those that the result depends on; a null ends them */
+    size_t size;
+    /* Fills in the result. If it returns false, there is nothing to free. */
+    bool (*compute)(lp_request *request, const void *question, void *result);
+    void (*release)(void *result); /* may be null */
+} lp_result_kind;
+
+typedef struct lp_results {
+    pthread_mutex_t mutex;
+    struct lp_result *newest;
+} lp_results;
+
+#define LP_NO_RESULTS ((lp_results){.mutex = PTHREAD_MUTEX_INITIALIZER})
+
+/* No request may be using any. */
+void lp_results_clear(lp_results *results);
+
+/* `version` tells results apart where the parameters do not. Null if the request has failed,
+ * before or now. */
+const void *lp_results_get(lp_results *results, lp_request *request, const lp_result_kind *kind,
+                           uint64_t version, const void *question);
+/* Ends the request's use of all that it got. */
+void lp_results_let_go(lp_request *request);
+
+#endif

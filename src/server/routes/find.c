@@ -1,0 +1,165 @@
+/* Find zone: a histogram, groups and a list of one site's zones. */
+#include "analysis/view/find.h"
+
+#include "analysis/names.h"
+#include "server/routes/routes.h"
+
+#include <stdlib.h>
+
+#define MAX_BINS 4096
+#define MAX_LISTED_ZONES 100000
+
+#define FIND_PARAMETERS "site", "track", "from", "to", "self", "min_ns", "max_ns", "group_by", "key"
+
+typedef struct question {
+    lp_find find;
+    size_t bins;
+    bool logarithmic;
+    lp_found_order order;
+} question;
+
+static question read_question(lp_request *request) {
+    static const char *const groupings[] = {"name", "text", "value", "thread", "parent", NULL};
+    lp_scope scope = lp_optional_scope(request);
+    lp_find find = {.track = scope.track, .from = scope.from, .to = scope.to};
+    find.site = lp_required_id(request, "site", LP_KIND(SITE));
+    find.self = lp_optional_flag(request, "self");
+    find.min_ns = lp_optional_int(request, "min_ns", 0, INT64_MAX, 0);
+    find.max_ns = lp_optional_int(request, "max_ns", 0, INT64_MAX, INT64_MAX);
+    find.grouping = lp_optional_choice(request, "group_by", groupings, LP_GROUP_BY_NAME);
+    find.key = lp_optional_text(request, "key");
+    return (question){.find = find};
+}
+
+static void reply_distribution(lp_json *json, const lp_durations *durations) {
+    lp_json_uint(json, "count", durations->count);
+    lp_json_int(json, "total_ns", durations->sum);
+    lp_reply_duration_members(json, durations);
+}
+
+static bool find_histogram(lp_request *request, const void *context, void *histogram) {
+    const question *asked = context;
+    return lp_find_histogram(request->trace, &asked->find, asked->bins, asked->logarithmic,
+                             histogram);
+}
+
+static void free_histogram(void *histogram) {
+    lp_found_histogram_free(histogram);
+}
+
+void lp_route_find_histogram(lp_request *request) {
+    static const lp_result_kind kind = {{FIND_PARAMETERS, "bins", "log"},
+                                        sizeof(lp_found_histogram),
+                                        find_histogram,
+                                        free_histogram};
+    lp_json *json = &request->reply;
+    question asked = read_question(request);
+    asked.bins = (size_t)lp_required_int(request, "bins", 1, MAX_BINS);
+    asked.logarithmic = lp_optional_flag(request, "log");
+    const lp_found_histogram *histogram = lp_request_result(request, &kind, &asked);
+    if (!histogram)
+        return;
+    reply_distribution(json, &histogram->durations);
+    lp_json_begin_array(json, "bins");
+    for (size_t i = 0; i < histogram->count; i++) {
+        const lp_found_bin *bin = &histogram->bins[i];
+        lp_json_begin_array(json, NULL);
+        lp_json_int(json, NULL, bin->from);
+        lp_json_int(json, NULL, bin->to);
+        lp_json_uint(json, NULL, bin->count);
+        lp_json_int(json, NULL, bin->total_ns);
+        lp_json_end_array(json);
+    }
+    lp_json_end_array(json);
+}
+
+static bool find_groups(lp_request *request, const void *context, void *result) {
+    lp_found_groups *groups = result;
+    if (!lp_find_groups(request->trace, &((const question *)context)->find, groups))
+        return false;
+    if (!groups->too_many)
+        return true;
+    lp_found_groups_free(groups);
+    lp_request_fail(request, LP_STATUS_TOO_LARGE,
+                    "These zones fall into more than %s groups; select a shorter time, or a range "
+                    "in the histogram.",
+                    lp_count_label(LP_MAX_FOUND_GROUPS).text);
+    return false;
+}
+
+static void free_groups(void *groups) {
+    lp_found_groups_free(groups);
+}
+
+static void reply_label(lp_request *request, lp_grouping grouping, lapse_text key) {
+    if (grouping != LP_GROUP_BY_THREAD && grouping != LP_GROUP_BY_PARENT) {
+        lp_json_text(&request->reply, "label", key);
+        return;
+    }
+    lapse_id id = (lapse_id)strtoul(key.bytes, NULL, 10);
+    lp_buffer label = {0};
+    if (grouping == LP_GROUP_BY_THREAD)
+        lp_put_track_name(&label, request->trace, id);
+    else
+        lp_put_chars(&label, lp_name_of(request->trace, id));
+    lp_json_text(&request->reply, "label", lp_buffer_text(&label));
+    lp_buffer_free(&label);
+}
+
+void lp_route_find_groups(lp_request *request) {
+    static const lp_result_kind kind = {
+        {FIND_PARAMETERS}, sizeof(lp_found_groups), find_groups, free_groups};
+    lp_json *json = &request->reply;
+    question asked = read_question(request);
+    lp_page page = lp_required_page(request);
+    const lp_found_groups *groups = lp_request_result(request, &kind, &asked);
+    if (!groups)
+        return;
+    page = lp_reply_begin_page(request, page, groups->count);
+    for (uint64_t i = page.first; i < page.end; i++) {
+        const lp_found_group *group = &groups->groups[i];
+        lp_json_begin_object(json, NULL);
+        lp_json_text(json, "key", group->key);
+        reply_label(request, asked.find.grouping, group->key);
+        reply_distribution(json, &group->durations);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
+static bool find_zones(lp_request *request, const void *context, void *zones) {
+    const question *asked = context;
+    return lp_find_zones(request->trace, &asked->find, &asked->order, zones);
+}
+
+static void free_zones(void *zones) {
+    lp_ranking_free(&((lp_found_zones *)zones)->first);
+}
+
+void lp_route_find_zones(lp_request *request) {
+    static const lp_result_kind kind = {
+        {FIND_PARAMETERS, "sort", "descending"}, sizeof(lp_found_zones), find_zones, free_zones};
+    static const char *const sorts[] = {"begin", "duration", NULL};
+    question asked = read_question(request);
+    asked.order.by_duration = lp_optional_choice(request, "sort", sorts, 0);
+    asked.order.descending = lp_optional_flag(request, "descending");
+    lp_page page = lp_required_page(request);
+    if (page.end > MAX_LISTED_ZONES)
+        lp_request_fail(request, LP_STATUS_BAD_REQUEST, "Only the first %s zones can be listed.",
+                        lp_count_label(MAX_LISTED_ZONES).text);
+    /* Few people scroll far, and a short list is cheaper to rank. */
+    asked.order.limit =
+        page.end <= MAX_LISTED_ZONES / 20 ? MAX_LISTED_ZONES / 20 : MAX_LISTED_ZONES;
+    const lp_found_zones *found =
+        lp_results_get(&request->reading->results, request, &kind, asked.order.limit, &asked);
+    if (!found)
+        return;
+    const lapse_zone *zones = found->first.elements;
+    page = lp_reply_begin_page(request, page, found->total);
+    for (uint64_t i = page.first; i < page.end; i++) {
+        lp_json_begin_object(&request->reply, NULL);
+        lp_reply_zone_members(request, &zones[i]);
+        lp_json_end_object(&request->reply);
+    }
+    lp_json_end_array(&request->reply);
+}

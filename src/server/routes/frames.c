@@ -1,0 +1,182 @@
+/* Frames by number: the frame bar, stepping, statistics, and why a frame was slow. */
+#include "analysis/slow_frame.h"
+#include "analysis/view/frame_rows.h"
+#include "format/block.h"
+#include "server/routes/routes.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define MAX_BARS 8192
+#define MAX_CAUSES 50
+
+static void reply_frame(lp_json *json, const char *key, const lp_frame *frame) {
+    lp_json_begin_object(json, key);
+    lp_json_uint(json, "number", frame->number);
+    lp_json_int(json, "begin", frame->begin);
+    lp_json_int(json, "end", frame->end);
+    lp_json_bool(json, "startup", frame->is_startup);
+    lp_json_end_object(json);
+}
+
+void lp_route_frame(lp_request *request) {
+    static const char *const picks[] = {"number", "next", "previous", "time", NULL};
+    lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    lp_frame_pick pick = lp_required_choice(request, "pick", picks);
+    int64_t value = lp_required_time(request, "value");
+    const lp_digest *frames = lp_request_rows(request, LP_FRAME_ROWS);
+    lp_run found;
+    if (!frames ||
+        !lp_request_check_rows(request, lp_frame_pick_one(frames, set, pick, value, &found)))
+        return;
+    if (found.count)
+        reply_frame(&request->reply, "frame",
+                    &(lp_frame){.begin = found.begin,
+                                .end = found.end,
+                                .number = (uint64_t)found.last.key,
+                                .is_startup = found.last.flags & LAPSE_FRAME_IS_STARTUP});
+    else
+        lp_json_null(&request->reply, "frame");
+}
+
+static void reply_bar(lp_json *json, const lp_run *bar) {
+    lp_json_begin_array(json, NULL);
+    lp_json_int(json, NULL, bar->peak.key);
+    lp_json_int(json, NULL, bar->peak.begin);
+    lp_json_int(json, NULL, bar->peak.end);
+    lp_json_uint(json, NULL, bar->peak.flags);
+    lp_json_uint(json, NULL, bar->count);
+    lp_json_int(json, NULL, bar->begin);
+    lp_json_int(json, NULL, bar->end);
+    lp_json_end_array(json);
+}
+
+void lp_route_frame_bars(lp_request *request) {
+    lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    lp_frame_bars bars;
+    bars.first = lp_required_time(request, "first");
+    bars.group = lp_required_int(request, "group", 1, LP_MAX_TIME);
+    bars.count = (size_t)lp_required_int(request, "bars", 0, MAX_BARS);
+    const lp_digest *frames = lp_request_rows(request, LP_FRAME_ROWS);
+    if (!frames)
+        return;
+    bars.bars = calloc(bars.count + 1, sizeof *bars.bars);
+    if (lp_request_check_rows(request, bars.bars && lp_frame_bars_fill(frames, set, &bars))) {
+        lp_json_begin_array(&request->reply, "bars");
+        for (size_t i = 0; i < bars.count; i++)
+            if (bars.bars[i].count)
+                reply_bar(&request->reply, &bars.bars[i]);
+        lp_json_end_array(&request->reply);
+    }
+    free(bars.bars);
+}
+
+static bool load_frames(lp_request *request, const void *question, void *frames) {
+    (void)question;
+    return lp_frames_load(request->trace, frames);
+}
+
+static void free_frames(void *frames) {
+    lp_frames_free(frames);
+}
+
+/* Null if the request has failed. */
+static const lp_frame_set *required_set(lp_request *request) {
+    static const lp_result_kind kind = {{0}, sizeof(lp_frames), load_frames, free_frames};
+    static const lp_frame_set empty;
+    lapse_id id = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    const lp_frames *frames = lp_request_result(request, &kind, NULL);
+    for (size_t i = 0; frames && i < frames->count; i++)
+        if (frames->sets[i].id == id)
+            return &frames->sets[i];
+    return frames ? &empty : NULL;
+}
+
+void lp_route_frame_statistics(lp_request *request) {
+    lp_json *json = &request->reply;
+    lp_scope scope = lp_optional_scope(request);
+    int64_t budget = lp_required_int(request, "budget_ns", 0, LP_MAX_TIME);
+    size_t limit = (size_t)lp_required_int(request, "limit", 0, LP_MAX_PAGE_ROWS);
+    const lp_frame_set *set = required_set(request);
+    lp_frame_stats stats;
+    if (!set ||
+        !lp_request_check(request, lp_frame_stats_compute(set, scope.from, scope.to, &stats)))
+        return;
+    lp_json_uint(json, "count", stats.count);
+    lp_json_int(json, "mean_ns", stats.mean_ns);
+    lp_json_int(json, "p50_ns", lp_frame_percentile(&stats, 0.5));
+    lp_json_int(json, "p90_ns", lp_frame_percentile(&stats, 0.9));
+    lp_json_int(json, "p99_ns", lp_frame_percentile(&stats, 0.99));
+    lp_json_int(json, "max_ns", lp_frame_percentile(&stats, 1));
+    lp_json_uint(json, "over_budget", lp_frames_over_budget(&stats, budget));
+    lp_json_begin_array(json, "worst");
+    for (size_t i = 0; i < LP_MIN(limit, stats.count); i++)
+        reply_frame(json, NULL, stats.slowest_first[i]);
+    lp_json_end_array(json);
+    lp_frame_stats_free(&stats);
+}
+
+static bool measure_typical(lp_request *request, const void *set, void *result) {
+    lp_typical_frame **typical = result;
+    lp_frame_stats stats;
+    if (!lp_frame_stats_compute(set, INT64_MIN, INT64_MAX, &stats))
+        return false;
+    *typical = lp_typical_frame_measure(request->trace, &stats);
+    lp_frame_stats_free(&stats);
+    return *typical;
+}
+
+static void free_typical(void *result) {
+    lp_typical_frame_free(*(lp_typical_frame **)result);
+}
+
+static void reply_cause(lp_request *request, const lp_cause *cause) {
+    static const char *const kinds[] = {"slower",  "more_calls",    "one_call",
+                                        "unusual", "outside_zones", "children"};
+    lp_json *json = &request->reply;
+    lp_json_begin_object(json, NULL);
+    lp_reply_site_as(request, "site", cause->site,
+                     cause->site ? cause->name : lp_text_of("(outside any zone)"));
+    lp_json_string(json, "kind", kinds[cause->kind]);
+    lp_json_bool(json, "on_frame_thread", cause->on_frame_thread);
+    lp_json_int(json, "self_ns", cause->here.self_ns);
+    lp_json_int(json, "typical_self_ns", cause->typical.self_ns);
+    lp_json_int(json, "excess_ns", cause->excess_ns);
+    lp_json_uint(json, "count", cause->here.count);
+    lp_json_uint(json, "typical_count", cause->typical.count);
+    lp_reply_place(request, "longest",
+                   &(lapse_zone){.track = cause->site ? cause->longest.track : 0,
+                                 .depth = cause->longest.depth,
+                                 .begin = cause->longest.begin,
+                                 .end = cause->longest.end});
+    lp_json_end_object(json);
+}
+
+static const lp_frame *frame_numbered(lp_request *request, const lp_frame_set *set,
+                                      uint64_t number) {
+    for (size_t i = 0; set && i < set->count; i++)
+        if (set->frames[i].number == number)
+            return &set->frames[i];
+    lp_request_fail(request, LP_STATUS_NOT_FOUND, "Frame %" PRIu64 " was not recorded.", number);
+    return NULL;
+}
+
+void lp_route_frame_explanation(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"set"}, sizeof(lp_typical_frame *), measure_typical, free_typical};
+    uint64_t number = (uint64_t)lp_required_int(request, "number", 0, INT64_MAX);
+    const lp_frame_set *set = required_set(request);
+    const lp_frame *frame = frame_numbered(request, set, number);
+    lp_typical_frame *const *typical = lp_request_result(request, &kind, set);
+    lp_slow_frame why;
+    if (!frame || !typical ||
+        !lp_request_check(request, lp_slow_frame_explain(request->trace, *typical, frame, &why)))
+        return;
+    reply_frame(&request->reply, "frame", frame);
+    lp_json_int(&request->reply, "typical_ns", why.typical_ns);
+    lp_json_begin_array(&request->reply, "causes");
+    for (size_t i = 0; i < LP_MIN(why.count, MAX_CAUSES); i++)
+        reply_cause(request, &why.causes[i]);
+    lp_json_end_array(&request->reply);
+    lp_slow_frame_free(&why);
+}

@@ -1,0 +1,15 @@
+#include "server/routes/routes.h"
+
+#include <math.h>
+
+void lp_route_progress(lp_request *request) {
+    int64_t number = lp_required_int(request, "of", 0, INT64_MAX);
+    double fraction = lp_jobs_progress(&request->service->jobs, number);
+    lp_json_real(&request->reply, "fraction", fraction < 0 ? NAN : fraction);
+}
+
+void lp_route_cancel(lp_request *request) {
+    int64_t number = lp_required_int(request, "of", 0, INT64_MAX);
+    if (!lp_request_failed(request))
+        lp_jobs_cancel(&request->service->jobs, number);
+}

@@ -1,0 +1,50 @@
+/* The functions that answer the routes, and the pieces of replies that they share. */
+#ifndef LAPSE_SERVER_ROUTES_ROUTES_H
+#define LAPSE_SERVER_ROUTES_ROUTES_H
+
+#include "analysis/view/facts.h"
+#include "format/durations.h"
+#include "format/map.h"
+#include "server/service.h"
+
+#define LP_GET(name, function, need) void lp_route_##function(lp_request *request);
+#define LP_POST LP_GET
+#include "server/routes/routes.def"
+
+/* Null if the request has failed, before or now. */
+const lp_facts *lp_request_facts(lp_request *request);
+
+/* A `Site`, or null for the id 0. */
+void lp_reply_site(lp_request *request, const char *key, lapse_id site);
+/* The same under another name, unless that is empty. With a name, the id 0 is a `Site` too. */
+void lp_reply_site_as(lp_request *request, const char *key, lapse_id site, lapse_text name);
+/* A `LockKind`. */
+void lp_reply_lock(lp_request *request, const char *key, lapse_id lock);
+/* A `Wide`. */
+void lp_reply_wide(lp_request *request, const char *key, const char *format, ...)
+    LAPSE_PRINTF(3, 4);
+/* A `ZonePlace`, or null for the track 0. */
+void lp_reply_place(lp_request *request, const char *key, const lapse_zone *zone);
+
+/* These write into an object that is open. */
+void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name);
+void lp_reply_zone_members(lp_request *request, const lapse_zone *zone);
+void lp_reply_place_members(lp_request *request, const lapse_zone *zone);
+/* The extremes, the mean, the deviation and three percentiles. */
+void lp_reply_duration_members(lp_json *json, const lp_durations *durations);
+
+/* Writes a page's total and opens its rows. Returns the page cut to the total. */
+lp_page lp_reply_begin_page(lp_request *request, lp_page page, uint64_t total);
+
+/* Ids that a reply names, to be listed once each at its end. A zeroed struct is empty. */
+typedef struct lp_named_ids {
+    lp_map ids;
+    bool failed;
+} lp_named_ids;
+
+void lp_named_ids_add(lp_named_ids *named, lapse_id id);
+/* Writes them as an array, and frees the set. */
+void lp_reply_named_ids(lp_request *request, const char *key, lp_named_ids *named,
+                        void (*reply)(lp_request *request, const char *key, lapse_id id));
+
+#endif

@@ -1,0 +1,159 @@
+/* Sums over many zones: by site, and as a call tree. */
+#include "analysis/containers.h"
+#include "analysis/stats.h"
+#include "analysis/view/search.h"
+#include "analysis/view/subtree.h"
+#include "server/routes/routes.h"
+
+#include <stdlib.h>
+
+static bool compute_stats(lp_request *request, const void *scope, void *stats) {
+    const lp_filter *filter = lp_scope_filter(request, scope);
+    bool computed =
+        filter && lp_stats_compute(request->trace,
+                                   &(lp_stats_request){*filter, .fractions = {0.5, 0.9, 0.99},
+                                                       .fraction_count = 3},
+                                   stats);
+    if (computed)
+        lp_stats_sort(request->trace, stats, LP_ORDER_NAME);
+    return computed;
+}
+
+static void free_stats(void *stats) {
+    lp_stats_free(stats);
+}
+
+static const char *const columns[] = {"count",     "total_ns",     "self_ns",    "min_ns", "max_ns",
+                                      "mean_ns",   "deviation_ns", "p50_ns",     "p90_ns", "p99_ns",
+                                      "discarded", "discarded_ns", "unfinished", "name",   NULL};
+#define NUMBER_COLUMNS 13
+
+typedef struct row_numbers {
+    int64_t in_column[NUMBER_COLUMNS];
+} row_numbers;
+
+static row_numbers numbers_of(const lp_stats_row *row) {
+    const lp_site_summary *summary = &row->summary;
+    const lp_durations *durations = &summary->durations;
+    return (row_numbers){{(int64_t)durations->count, summary->total_ns, summary->self_ns,
+                          durations->count ? durations->min : 0,
+                          durations->count ? durations->max : 0, lp_mean_ns(durations),
+                          lp_deviation_ns(durations), row->percentiles[0], row->percentiles[1],
+                          row->percentiles[2], (int64_t)summary->discarded, summary->discarded_ns,
+                          (int64_t)summary->unfinished}};
+}
+
+/* The rows are in order of name, so their place breaks ties. */
+typedef struct listed_row {
+    int64_t key;
+    const lp_stats_row *row;
+} listed_row;
+
+static int compare_listed(const void *left, const void *right, void *descending) {
+    const listed_row *a = left, *b = right;
+    if (a->key == b->key)
+        return LP_COMPARE(a->row, b->row);
+    return *(const bool *)descending ? LP_COMPARE(b->key, a->key) : LP_COMPARE(a->key, b->key);
+}
+
+static bool is_found(const lapse_trace *trace, const char *search, const lp_stats_row *row) {
+    return lp_search_finds(search, lp_stats_row_name(trace, row)) ||
+           lp_search_finds_site(search, lapse_trace_definition(trace, row->key.site));
+}
+
+static void reply_row(lp_request *request, const lp_stats_row *row) {
+    row_numbers numbers = numbers_of(row);
+    lp_json_begin_object(&request->reply, NULL);
+    lp_reply_site_as(request, "site", row->key.site, row->key.name);
+    for (size_t i = 0; i < NUMBER_COLUMNS; i++)
+        lp_json_int(&request->reply, columns[i], numbers.in_column[i]);
+    lp_json_end_object(&request->reply);
+}
+
+void lp_route_statistics(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"from", "to", "track"}, sizeof(lp_stats), compute_stats, free_stats};
+    lp_scope scope = lp_optional_scope(request);
+    lp_page page = lp_required_page(request);
+    int column = lp_required_choice(request, "sort", columns);
+    bool descending = lp_optional_flag(request, "descending");
+    const char *search = lp_optional_text(request, "search");
+    const lp_stats *stats = lp_request_result(request, &kind, &scope);
+    listed_row *listed = stats ? malloc((stats->count + 1) * sizeof *listed) : NULL;
+    if (!listed) {
+        lp_request_check(request, false);
+        return;
+    }
+    size_t count = 0;
+    int64_t self_ns = 0;
+    for (size_t i = 0; i < stats->count; i++) {
+        const lp_stats_row *row = &stats->rows[i];
+        self_ns = lp_wrapping_add(self_ns, row->summary.self_ns);
+        if (is_found(request->trace, search, row))
+            listed[count++] = (listed_row){
+                column < NUMBER_COLUMNS ? numbers_of(row).in_column[column] : (int64_t)i, row};
+    }
+    lp_sort(listed, count, sizeof *listed, compare_listed, &descending);
+    lp_json_int(&request->reply, "self_ns", self_ns);
+    page = lp_reply_begin_page(request, page, count);
+    for (uint64_t i = page.first; i < page.end; i++)
+        reply_row(request, listed[i].row);
+    lp_json_end_array(&request->reply);
+    free(listed);
+}
+
+typedef struct tree_question {
+    lp_scope scope;
+    bool bottom_up;
+} tree_question;
+
+static bool compute_tree(lp_request *request, const void *context, void *tree) {
+    const tree_question *question = context;
+    const lp_filter *filter = lp_scope_filter(request, &question->scope);
+    return filter &&
+           lp_tree_compute(request->trace,
+                           &(lp_tree_request){*filter, .bottom_up = question->bottom_up}, tree);
+}
+
+static void free_tree(void *tree) {
+    lp_tree_free(tree);
+}
+
+static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t path_length) {
+    lp_json *json = &request->reply;
+    lp_named_ids sites = {0};
+    lp_json_int(json, "total_ns", subtree->weight);
+    lp_json_begin_array(json, "nodes");
+    for (size_t i = 0; i < subtree->count; i++) {
+        const lp_tree_node *node = subtree->nodes[i].node;
+        lp_json_begin_array(json, NULL);
+        lp_json_uint(json, NULL, node->depth - path_length);
+        lp_json_uint(json, NULL, node->site);
+        lp_json_uint(json, NULL, node->count);
+        lp_json_int(json, NULL, node->total_ns);
+        lp_json_int(json, NULL, node->self_ns);
+        lp_json_uint(json, NULL, subtree->nodes[i].children);
+        lp_json_end_array(json);
+        lp_named_ids_add(&sites, node->site);
+    }
+    lp_json_end_array(json);
+    lp_reply_named_ids(request, "sites", &sites, lp_reply_site);
+}
+
+void lp_route_tree(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"from", "to", "track", "direction"}, sizeof(lp_tree), compute_tree, free_tree};
+    static const char *const directions[] = {"top_down", "bottom_up", NULL};
+    lapse_id path[LAPSE_MAX_DEPTH];
+    tree_question question = {.scope = lp_optional_scope(request)};
+    question.bottom_up = lp_required_choice(request, "direction", directions);
+    lp_subtree_request part = {.bottom_up = question.bottom_up, .path = path};
+    part.path_length = lp_optional_ids(request, "path", LP_KIND(SITE), path, LAPSE_MAX_DEPTH);
+    part.parts = lp_required_int(request, "parts", 1, INT64_MAX);
+    const lp_tree *tree = lp_request_result(request, &kind, &question);
+    lp_subtree subtree;
+    if (!tree || !lp_request_check(request, lp_subtree_select(tree, &part, &subtree)))
+        return;
+    reply_subtree(request, &subtree, part.path_length);
+    free(subtree.nodes);
+}

@@ -1,0 +1,216 @@
+/* The pictures of a stretch of time, one row for each id that is asked for. */
+#include "analysis/view/flow_rows.h"
+#include "analysis/view/lock_rows.h"
+#include "analysis/view/states.h"
+#include "format/block.h"
+#include "server/routes/routes.h"
+#include "store/store.h"
+
+#include <inttypes.h>
+
+#define MAX_ROWS 64
+#define MAX_PIXELS 16384
+
+typedef struct canvas {
+    lp_request *request;
+    lp_json *json;
+    lp_window window;
+    lapse_id ids[MAX_ROWS];
+    unsigned id_count;
+    const lp_digest *digest;
+    lp_named_ids named;
+} canvas;
+
+static canvas read_query(lp_request *request, unsigned kinds) {
+    canvas query = {.request = request, .json = &request->reply};
+    lp_window *window = &query.window;
+    query.id_count = lp_optional_ids(request, "ids", kinds, query.ids, MAX_ROWS);
+    window->from = lp_required_time(request, "from");
+    window->to = lp_required_int(request, "to", window->from, LP_MAX_TIME);
+    int64_t finest = LP_MAX((window->to - window->from) / MAX_PIXELS, 1);
+    window->resolution = lp_required_int(request, "resolution", finest, LP_MAX_TIME);
+    return query;
+}
+
+static void draw_rows(canvas *drawing, bool (*draw)(canvas *drawing, lapse_id id)) {
+    lp_json *json = drawing->json;
+    lp_json_begin_array(json, "rows");
+    for (unsigned i = 0; i < drawing->id_count && !lp_request_failed(drawing->request); i++) {
+        lp_json_begin_object(json, NULL);
+        lp_json_uint(json, "id", drawing->ids[i]);
+        lp_json_begin_array(json, "items");
+        lp_request_check_rows(drawing->request, draw(drawing, drawing->ids[i]));
+        lp_json_end_array(json);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
+static bool use_digest(canvas *drawing, lp_rows_kind kind) {
+    return (drawing->digest = lp_request_rows(drawing->request, kind));
+}
+
+static void begin_item(canvas *drawing, const int64_t *numbers, size_t count) {
+    lp_json_begin_array(drawing->json, NULL);
+    for (size_t i = 0; i < count; i++)
+        lp_json_int(drawing->json, NULL, numbers[i]);
+}
+
+/* Opens an item's array, with its first numbers. */
+#define BEGIN_ITEM(drawing, ...)                  \
+    begin_item(drawing, (int64_t[]){__VA_ARGS__}, \
+               sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+static void put_text_of(canvas *drawing, const lp_item *item) {
+    lp_item_text room;
+    lp_json_text(drawing->json, NULL, lp_digest_text(drawing->digest, item, &room));
+}
+
+static void put_span(void *context, const lp_span *span) {
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, span->depth, span->begin, span->end, (int64_t)span->count, span->site,
+               span->flags);
+    if (span->color || span->name.size) {
+        lp_json_uint(drawing->json, NULL, span->color);
+        lp_json_text(drawing->json, NULL, span->name);
+    }
+    lp_json_end_array(drawing->json);
+    lp_named_ids_add(&drawing->named, span->site);
+}
+
+static bool draw_zones(canvas *drawing, lapse_id track) {
+    const lp_window *window = &drawing->window;
+    lp_store_picture(drawing->request->trace, track, window->from, window->to, window->resolution,
+                     put_span, drawing);
+    return true;
+}
+
+void lp_route_timeline_zones(lp_request *request) {
+    canvas drawing = read_query(request, LP_TRACK_KINDS);
+    draw_rows(&drawing, draw_zones);
+    lp_reply_named_ids(request, "sites", &drawing.named, lp_reply_site);
+}
+
+static void put_marks(void *context, const lp_run *run) {
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, run->peak.begin, (int64_t)run->count, (int64_t)run->peak.high,
+               run->peak.tag);
+    put_text_of(drawing, &run->peak);
+    lp_json_end_array(drawing->json);
+}
+
+static bool draw_marks(canvas *drawing, lapse_id track) {
+    return use_digest(drawing, LP_MARK_ROWS) &&
+           lp_picture(drawing->digest, track, &drawing->window, false, put_marks, drawing);
+}
+
+void lp_route_timeline_marks(lp_request *request) {
+    canvas drawing = read_query(request, LP_TRACK_KINDS | LP_KIND(PROCESS));
+    draw_rows(&drawing, draw_marks);
+}
+
+static void put_leg(void *context, const lp_run *run) {
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, run->begin, run->end, run->last.tag);
+    lp_reply_wide(drawing->request, NULL, "%" PRIu64, run->last.detail);
+    lp_json_end_array(drawing->json);
+}
+
+static bool draw_flows(canvas *drawing, lapse_id track) {
+    return use_digest(drawing, LP_FLOW_ROWS) &&
+           lp_flow_picture(drawing->digest, track, &drawing->window, put_leg, drawing);
+}
+
+void lp_route_timeline_flows(lp_request *request) {
+    canvas drawing = read_query(request, LP_TRACK_KINDS);
+    draw_rows(&drawing, draw_flows);
+}
+
+static void put_state(void *context, const lp_state *state) {
+    static const char *const kinds[LP_STATE_KINDS] = {"suspended", "gap",  "stall",
+                                                      "attach",    "exit", "crash"};
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, state->begin, state->end);
+    lp_json_string(drawing->json, NULL, kinds[state->kind]);
+    lp_json_uint(drawing->json, NULL, state->amount);
+    lp_json_text(drawing->json, NULL, state->text);
+    lp_json_end_array(drawing->json);
+}
+
+static bool load_states(lp_request *request, const void *question, void *states) {
+    (void)question;
+    return lp_states_load(request->trace, states);
+}
+
+static void free_states(void *states) {
+    lp_states_free(states);
+}
+
+static bool draw_states(canvas *drawing, lapse_id track) {
+    static const lp_result_kind kind = {{0}, sizeof(lp_states), load_states, free_states};
+    const lp_states *states = lp_request_result(drawing->request, &kind, NULL);
+    if (states)
+        lp_states_picture(states, track, &drawing->window, put_state, drawing);
+    return states;
+}
+
+void lp_route_timeline_states(lp_request *request) {
+    canvas drawing = read_query(request, LP_TRACK_KINDS | LP_KIND(PROCESS));
+    draw_rows(&drawing, draw_states);
+}
+
+static void put_frames(void *context, const lp_run *run) {
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, run->begin, run->end, (int64_t)run->count, run->min_key, run->peak.flags);
+    lp_json_end_array(drawing->json);
+}
+
+static bool draw_frames(canvas *drawing, lapse_id set) {
+    return use_digest(drawing, LP_FRAME_ROWS) &&
+           lp_picture(drawing->digest, set, &drawing->window, false, put_frames, drawing);
+}
+
+void lp_route_timeline_frames(lp_request *request) {
+    canvas drawing = read_query(request, LP_KIND(FRAME_SET));
+    draw_rows(&drawing, draw_frames);
+}
+
+static void put_points(void *context, const lp_run *run) {
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, run->begin, (int64_t)run->count);
+    lp_json_real(drawing->json, NULL, run->low);
+    lp_json_real(drawing->json, NULL, run->peak.high);
+    lp_json_real(drawing->json, NULL, lp_point_value(&run->last));
+    if (run->last.text)
+        put_text_of(drawing, &run->last);
+    lp_json_end_array(drawing->json);
+}
+
+static bool draw_series(canvas *drawing, lapse_id id) {
+    bool is_plot = lapse_trace_definition(drawing->request->trace, id)->kind == LAPSE_DEFINES_PLOT;
+    return use_digest(drawing, is_plot ? LP_PLOT_ROWS : LP_MEMORY_ROWS) &&
+           lp_picture(drawing->digest, id, &drawing->window, true, put_points, drawing);
+}
+
+void lp_route_timeline_series(lp_request *request) {
+    canvas drawing = read_query(request, LP_KIND(PLOT) | LP_KIND(MEMORY_POOL));
+    draw_rows(&drawing, draw_series);
+}
+
+static void put_lock_span(void *context, const lp_lock_span *span) {
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, span->begin, span->end, (int64_t)span->count, span->lock, span->activity);
+    lp_json_end_array(drawing->json);
+    lp_named_ids_add(&drawing->named, span->lock);
+}
+
+static bool draw_locks(canvas *drawing, lapse_id track) {
+    return use_digest(drawing, LP_LOCK_ROWS) &&
+           lp_lock_picture(drawing->digest, track, &drawing->window, put_lock_span, drawing);
+}
+
+void lp_route_timeline_locks(lp_request *request) {
+    canvas drawing = read_query(request, LP_TRACK_KINDS);
+    draw_rows(&drawing, draw_locks);
+    lp_reply_named_ids(request, "locks", &drawing.named, lp_reply_lock);
+}

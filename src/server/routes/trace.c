@@ -1,0 +1,236 @@
+/* The trace as a whole: its summary, what can have a row on the timeline, and its warnings. */
+#include "analysis/names.h"
+#include "analysis/overview.h"
+#include "analysis/view/facts.h"
+#include "server/routes/routes.h"
+#include "store/store.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define MAX_WARNINGS 200
+
+static bool gather_facts(lp_request *request, const void *question, void *facts) {
+    (void)question;
+    *(lp_facts *)facts = lp_facts_of(request->trace);
+    return true;
+}
+
+const lp_facts *lp_request_facts(lp_request *request) {
+    static const lp_result_kind kind = {.size = sizeof(lp_facts), .compute = gather_facts};
+    return lp_request_result(request, &kind, NULL);
+}
+
+static void reply_warning(lp_json *json, const lapse_warning *warning) {
+    lp_json_begin_object(json, NULL);
+    lp_json_string(json, "kind", warning->kind);
+    lp_json_uint(json, "count", warning->count);
+    lp_json_string(json, "text", warning->text);
+    lp_json_end_object(json);
+}
+
+void lp_route_trace(lp_request *request) {
+    lp_json *json = &request->reply;
+    const lapse_trace_info *info = lapse_trace_get_info(request->trace);
+    const lp_facts *facts = lp_request_facts(request);
+    if (!facts)
+        return;
+    lp_json_uint(json, "revision", request->reading->revision);
+    lp_json_uint(json, "generation", request->reading->generation);
+    lp_json_string(json, "path", request->service->options.path);
+    lp_json_string(json, "compare_with", request->service->options.base_path);
+    lp_json_string(json, "program", lp_name_of(request->trace, facts->first_process));
+    lp_json_real(json, "start_unix_ms", floor(facts->start_unix_ns / 1e6));
+    lp_json_int(json, "end", info->end);
+    lp_json_uint(json, "zones", info->zones);
+    lp_json_uint(json, "unfinished_zones", info->unfinished_zones);
+    lp_json_uint(json, "lost_zones", info->lost_zones);
+    lp_json_uint(json, "lost_events", info->lost_events);
+    lp_json_uint(json, "frames", facts->counts.frames);
+    lp_json_uint(json, "messages", facts->counts.messages);
+    lp_json_uint(json, "threads", facts->counts.threads);
+    lp_json_uint(json, "processes", facts->counts.processes);
+    lp_json_real(json, "timer_resolution_ns", facts->timer_resolution_ns);
+    lp_json_real(json, "zone_cost_ns", facts->zone_cost_ns);
+    lp_json_uint(json, "file_bytes", info->file_bytes);
+    lp_json_uint(json, "format_version", info->format_version);
+    lp_json_bool(json, "complete", info->complete);
+    lp_json_begin_array(json, "warnings");
+    const lapse_warning *warning;
+    for (size_t i = 0; i < MAX_WARNINGS && (warning = lapse_trace_warning(request->trace, i)); i++)
+        reply_warning(json, warning);
+    lp_json_end_array(json);
+    lp_json_null(json, "live");
+}
+
+static bool collect_warnings(lp_request *request, const void *question, void *warnings) {
+    (void)question;
+    if (lp_collect_warnings(request->trace, warnings))
+        return true;
+    lp_warnings_free(warnings);
+    return false;
+}
+
+static void free_warnings(void *warnings) {
+    lp_warnings_free(warnings);
+}
+
+void lp_route_warnings(lp_request *request) {
+    static const lp_result_kind kind = {{0}, sizeof(lp_warnings), collect_warnings, free_warnings};
+    const lp_warnings *all = lp_request_result(request, &kind, NULL);
+    lp_json_begin_array(&request->reply, "warnings");
+    for (size_t i = 0; all && i < LP_MIN(all->count, MAX_WARNINGS); i++)
+        reply_warning(&request->reply, &all->warnings[i]);
+    lp_json_end_array(&request->reply);
+}
+
+/* The ids of some kinds of definition, so that the sites are passed over only once. */
+typedef struct listed_ids {
+    lapse_id *ids;
+    size_t count, capacity;
+} listed_ids;
+
+static bool list_all_but_sites(const lapse_trace *trace, listed_ids *list) {
+    const lapse_definition *definition;
+    for (lapse_id id = 1; (definition = lapse_trace_definition(trace, id)); id++) {
+        if (definition->kind == LAPSE_DEFINES_SITE)
+            continue;
+        if (!LP_RESERVE(list->ids, list->capacity, list->count + 1))
+            return false;
+        list->ids[list->count++] = id;
+    }
+    return true;
+}
+
+static void begin_definition(lp_json *json, const lapse_definition *definition) {
+    lp_json_begin_object(json, NULL);
+    lp_json_uint(json, "id", definition->id);
+    lp_json_string(json, "name", definition->name);
+}
+
+static lapse_id process_of(const lapse_trace *trace, const void *id) {
+    return lp_process_of(trace, *(const lapse_id *)id);
+}
+
+static int compare_by_process(const void *a, const void *b, void *trace) {
+    int order = LP_COMPARE(process_of(trace, a), process_of(trace, b));
+    return order ? order : LP_COMPARE(*(const lapse_id *)a, *(const lapse_id *)b);
+}
+
+/* The list is in order of process. */
+static void reply_processes(lp_request *request, const listed_ids *list) {
+    lp_json *json = &request->reply;
+    lp_json_begin_array(json, "processes");
+    for (size_t i = 0; i < list->count;) {
+        lapse_id id = process_of(request->trace, &list->ids[i]);
+        const lapse_definition *process = lapse_trace_definition(request->trace, id);
+        if (!process) {
+            i++;
+            continue;
+        }
+        begin_definition(json, process);
+        lp_json_int(json, "pid", process->number);
+        lp_json_string(json, "executable", process->file);
+        lp_json_begin_array(json, "properties");
+        for (; i < list->count && process_of(request->trace, &list->ids[i]) == id; i++) {
+            const lapse_definition *property = lapse_trace_definition(request->trace, list->ids[i]);
+            if (property->kind != LAPSE_DEFINES_PROPERTY)
+                continue;
+            lp_json_begin_object(json, NULL);
+            lp_json_string(json, "name", property->name);
+            lp_json_string(json, "value", property->detail);
+            lp_json_end_object(json);
+        }
+        lp_json_end_array(json);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
+static uint64_t count_types(const lapse_trace *trace, lapse_id track, lapse_event_type first,
+                            lapse_event_type last) {
+    uint64_t count = 0;
+    for (unsigned type = first; type <= last; type++)
+        count += lapse_trace_count_events(trace, track, type);
+    return count;
+}
+
+static void reply_track(lp_request *request, const lapse_definition *track) {
+    lp_json *json = &request->reply;
+    const lapse_trace *trace = request->trace;
+    if (!lp_is_track(track))
+        return;
+    bool is_thread = track->kind == LAPSE_DEFINES_THREAD;
+    begin_definition(json, track);
+    lp_json_string(json, "kind",
+                   is_thread                            ? "thread"
+                   : track->kind == LAPSE_DEFINES_FIBER ? "fiber"
+                                                        : "lane");
+    lp_json_uint(json, "process", lp_process_of(trace, track->id));
+    lp_json_uint(json, "parent", track->parent);
+    lp_json_int(json, "number", track->number);
+    lp_json_int(json, "group", track->line);
+    lp_json_bool(json, "main", is_thread && track->flags & LAPSE_THREAD_IS_MAIN);
+    lp_json_uint(json, "rows", lp_store_track_extent(trace, track->id).rows);
+    lp_json_uint(json, "zones", lapse_trace_count_zones(trace, track->id));
+    lp_json_uint(json, "marks",
+                 count_types(trace, track->id, LAPSE_EVENT_MESSAGE, LAPSE_EVENT_INSTANT));
+    lp_json_uint(json, "lock_events",
+                 count_types(trace, track->id, LAPSE_EVENT_LOCK_WAIT, LAPSE_EVENT_LOCK_OBTAIN));
+    lp_json_end_object(json);
+}
+
+static void reply_frame_set(lp_request *request, const lapse_definition *set) {
+    lp_json *json = &request->reply;
+    const lp_digest *frames =
+        set->kind == LAPSE_DEFINES_FRAME_SET ? lp_request_rows(request, LP_FRAME_ROWS) : NULL;
+    lp_run all = frames ? lp_digest_summary(frames, set->id) : (lp_run){0};
+    if (!all.count)
+        return;
+    begin_definition(json, set);
+    lp_json_uint(json, "process", lp_process_of(request->trace, set->id));
+    lp_json_uint(json, "count", all.count);
+    lp_json_int(json, "first", all.min_key);
+    lp_json_int(json, "last", all.max_key);
+    lp_json_end_object(json);
+}
+
+static void reply_series(lp_request *request, const lapse_definition *series) {
+    static const char *const formats[] = {"number", "bytes", "percent", "watts", "nanoseconds"};
+    lp_json *json = &request->reply;
+    bool is_pool = series->kind == LAPSE_DEFINES_MEMORY_POOL;
+    if (!is_pool && series->kind != LAPSE_DEFINES_PLOT)
+        return;
+    uint64_t format = is_pool ? LAPSE_PLOT_BYTES : (uint64_t)series->number;
+    begin_definition(json, series);
+    lp_json_string(json, "kind", is_pool ? "memory" : "plot");
+    lp_json_uint(json, "process", lp_process_of(request->trace, series->id));
+    lp_json_uint(json, "color", series->color);
+    lp_json_string(json, "format", formats[format < sizeof formats / sizeof *formats ? format : 0]);
+    lp_json_bool(json, "step", is_pool || series->flags & LAPSE_PLOT_STEP);
+    lp_json_bool(json, "fill", is_pool || series->flags & LAPSE_PLOT_FILL);
+    lp_json_end_object(json);
+}
+
+/* `reply` passes over the kinds that are not its own. */
+static void reply_each(lp_request *request, const char *key, const listed_ids *list,
+                       void (*reply)(lp_request *request, const lapse_definition *definition)) {
+    lp_json_begin_array(&request->reply, key);
+    for (size_t i = 0; i < list->count; i++)
+        reply(request, lapse_trace_definition(request->trace, list->ids[i]));
+    lp_json_end_array(&request->reply);
+}
+
+void lp_route_contents(lp_request *request) {
+    listed_ids list = {0};
+    if (lp_request_check(request, list_all_but_sites(request->trace, &list))) {
+        reply_each(request, "tracks", &list, reply_track);
+        reply_each(request, "frame_sets", &list, reply_frame_set);
+        reply_each(request, "series", &list, reply_series);
+        lp_sort(list.ids, list.count, sizeof *list.ids, compare_by_process, request->trace);
+        reply_processes(request, &list);
+        lp_json_uint(&request->reply, "flow_events",
+                     count_types(request->trace, 0, LAPSE_EVENT_FLOW_BEGIN, LAPSE_EVENT_FLOW_END));
+    }
+    free(list.ids);
+}

@@ -1,0 +1,98 @@
+#include "server/service.h"
+
+#include "server/routes/routes.h"
+
+#include <stdlib.h>
+
+typedef enum route_need {
+    NO_TRACE,
+    QUICK,
+    QUICK_AND_FRESH, /* what has arrived is taken in first */
+    SCAN
+} route_need;
+
+typedef struct route {
+    const char *name;
+    void (*answer)(lp_request *request);
+    route_need need;
+    bool is_post;
+} route;
+
+static const route routes[] = {
+#define LP_GET(name, function, need) {name, lp_route_##function, need, false},
+#define LP_POST(name, function, need) {name, lp_route_##function, need, true},
+#include "server/routes/routes.def"
+};
+
+lp_service *lp_service_create(lapse_trace *trace, const lp_service_options *options) {
+    lp_reading *reading = lp_reading_create(trace);
+    lp_service *service = reading ? malloc(sizeof *service) : NULL;
+    if (!service) {
+        lp_reading_destroy(reading);
+        return NULL;
+    }
+    *service = (lp_service){
+        .options = *options, .quick = reading, .scans = reading, .other_traces = LP_NO_RESULTS};
+    lp_jobs_init(&service->jobs);
+    return service;
+}
+
+void lp_service_destroy(lp_service *service) {
+    if (service->scans != service->quick)
+        lp_reading_destroy(service->scans);
+    lp_reading_destroy(service->quick);
+    lp_results_clear(&service->other_traces);
+    lp_jobs_destroy(&service->jobs);
+    free(service);
+}
+
+static const route *find_route(lp_request *request) {
+    bool has_other_method = false;
+    for (size_t i = 0; i < sizeof routes / sizeof *routes; i++) {
+        if (strcmp(routes[i].name, request->route) != 0)
+            continue;
+        if (routes[i].is_post == request->is_post)
+            return &routes[i];
+        has_other_method = true;
+    }
+    if (has_other_method)
+        lp_request_fail(request, LP_STATUS_WRONG_METHOD, "The route '%s' needs %s.", request->route,
+                        request->is_post ? "GET" : "POST");
+    else
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "There is no route '%.80s'.", request->route);
+    return NULL;
+}
+
+static void run(const route *found, lp_request *request) {
+    lp_service *service = request->service;
+    lp_reading *reading = found->need == SCAN ? service->scans : service->quick;
+    if (found->need == QUICK_AND_FRESH || reading != service->quick)
+        lp_reading_catch_up(reading);
+    if (found->need != NO_TRACE)
+        lp_reading_hold(reading, request);
+    lp_json_begin_object(&request->reply, NULL);
+    found->answer(request);
+    lp_json_end_object(&request->reply);
+    lp_request_check(request, !request->reply.out.failed);
+    if (found->need != NO_TRACE)
+        lp_reading_let_go(request);
+}
+
+void lp_service_answer(lp_service *service, lp_request *request) {
+    const route *found = find_route(request);
+    lp_job job = {.number = lp_optional_int(request, "job", 0, INT64_MAX, LP_NO_JOB_NUMBER),
+                  .socket = request->socket,
+                  .can_be_cancelled = found && found->need == SCAN};
+    if (!found || lp_request_failed(request))
+        return;
+    request->service = service;
+    request->job = &job;
+    lp_jobs_enter(&service->jobs, &job);
+    if (job.cancelled)
+        lp_request_fail_cancelled(request);
+    else
+        run(found, request);
+    lp_jobs_leave(&service->jobs, &job);
+    request->job = NULL;
+    free((void *)request->filter.tracks);
+}

@@ -1,0 +1,21 @@
+if(NOT LAPSE_BUILD_TOOLS)
+  return()
+endif()
+
+add_library(lapse_fixture STATIC fixture.c)
+lapse_configure_target(lapse_fixture)
+target_include_directories(lapse_fixture PRIVATE ${Lapse_SOURCE_DIR}/tests)
+target_link_libraries(lapse_fixture PUBLIC lapse_trace_builder)
+
+add_executable(write_fixture write_fixture.c)
+lapse_configure_target(write_fixture)
+target_link_libraries(write_fixture PRIVATE lapse_fixture)
+
+if(LAPSE_BUILD_VIEWER AND LAPSE_NPM AND NOT LAPSE_VIEWER_DIR)
+  add_test(NAME viewer_unit COMMAND ${LAPSE_NPM} test WORKING_DIRECTORY ${Lapse_SOURCE_DIR}/viewer)
+  add_test(NAME viewer_browser
+           COMMAND ${CMAKE_COMMAND} -E env LAPSE_PROGRAM=$<TARGET_FILE:lapse_cli>
+                   LAPSE_BUILD_DIR=${Lapse_BINARY_DIR} ${LAPSE_NPM} run test:browser
+           WORKING_DIRECTORY ${Lapse_SOURCE_DIR}/viewer)
+  set_tests_properties(viewer_unit viewer_browser PROPERTIES LABELS viewer TIMEOUT 900)
+endif()
