@@ -11,7 +11,6 @@ export default defineConfig({
     rollupOptions: { output: { entryFileNames: 'viewer.js', assetFileNames: 'viewer[extname]' } },
   },
   test: {
-    passWithNoTests: true,
     fileParallelism: false,
     projects: [
       { test: { name: 'unit', include: ['src/**/*.test.ts'] } },

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import * as format from './format';
+
+test.each([
+  [0, '0 ns'],
+  [2.5, '2.5 ns'],
+  [999, '999 ns'],
+  [999.6, '1.00 µs'],
+  [9_996, '10.0 µs'],
+  [999_600, '1.00 ms'],
+  [16_666_667, '16.7 ms'],
+  [59.96e9, '1 min 0 s'],
+  [3599.7e9, '1 h 0 min'],
+  [3 * format.DAY + 4 * format.HOUR, '3 d 4 h'],
+  [-1500, '−1.50 µs'],
+])('a duration of %d ns reads %s', (ns, text) => {
+  expect(format.formatDuration(ns)).toBe(text);
+});
+
+test('a moment keeps every nanosecond, months into a trace', () => {
+  expect(format.formatTime(1_234_567_891)).toBe('1.234 567 891 s');
+  expect(format.formatTime(125_120_450_999, 6)).toBe('2:05.120 450');
+  expect(format.formatTime(100 * format.DAY + 999_999_999)).toBe('100d 0:00:00.999 999 999');
+  expect(format.formatTime(-5e8, 1)).toBe('−0.5 s');
+});
+
+test('a duration is read with any unit, also as it is shown, and never without one', () => {
+  const texts = ['3us', ' 1.5 ms ', '.5s', '3.00 µs', '7ns'];
+  expect(texts.map(format.parseDuration)).toEqual([3000, 1_500_000, 5e8, 3000, 7]);
+  for (const text of ['', '3', '30', 'ms', '-1ms', '3 constructor', '99999999999s'])
+    expect(format.parseDuration(text), text).toBeNull();
+});
+
+test('values follow their format', () => {
+  expect(format.formatValue(1536, 'bytes')).toBe('1.50 KiB');
+  expect(format.formatValue(12_345_678, 'number')).toBe('12,345,678');
+  expect(format.formatValue(1 / 3, 'percent')).toBe('0.333333 %');
+  expect(format.formatValue(1e300, 'number')).toBe('1.00000e+300');
+});
+
+test('a location is shortened on either kind of path', () => {
+  expect(format.shortLocation({ file: '/src/a.c', line: 3 })).toBe('a.c:3');
+  expect(format.shortLocation({ file: 'C:\\src\\a.dll', line: 0 })).toBe('a.dll');
+});

@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import type { Process, Track } from '../api/trace';
+import { type Arrangement, UNARRANGED } from '../state/arrangement';
+import { bottomOf, layOut, type Row } from './layout';
+
+const process = (id: number, name: string): Process => ({
+  id,
+  name,
+  pid: id,
+  executable: '',
+  properties: [],
+});
+
+function track(id: number, name: string, more: Partial<Track> = {}): Track {
+  const counts = { rows: 2, zones: 1, marks: 0, lock_events: 0 };
+  return {
+    id,
+    name,
+    kind: 'thread',
+    process: 1,
+    parent: 1,
+    number: id,
+    group: 0,
+    main: false,
+    ...counts,
+    ...more,
+  };
+}
+
+const TRACKS = [
+  track(10, 'worker 10'),
+  track(11, 'worker 2'),
+  track(12, 'lane of main', { kind: 'lane', parent: 13 }),
+  track(13, 'zmain', { main: true, rows: 500 }),
+  track(14, 'idle', { rows: 0 }),
+  track(15, 'mixer', { process: 2, parent: 2 }),
+];
+
+function laidOut(arranged: Partial<Arrangement>, tracks = TRACKS) {
+  return layOut({
+    contents: {
+      processes: [process(1, 'game'), process(2, 'audio')],
+      tracks,
+      frame_sets: [],
+      series: [],
+      flow_events: 0,
+    },
+    arrangement: { ...UNARRANGED, ...arranged },
+    lockRows: new Map(),
+    frameSet: 0,
+    room: 500,
+    labelOf: ({ name }) => name,
+  });
+}
+
+const labels = (rows: Row[]) => rows.map(({ label }) => label).join(', ');
+
+test('rows go by process, the main thread first, and one deep thread leaves room for the others', () => {
+  const { scrolling } = laidOut({});
+  expect(labels(scrolling)).toBe('game, zmain, lane of main, worker 2, worker 10, audio, mixer');
+  expect(bottomOf(scrolling)).toBeLessThanOrEqual(500);
+});
+
+test('moves apply in turn, to threads and to processes', () => {
+  const { scrolling } = laidOut({
+    moves: [
+      [10, 13],
+      [2, 1],
+      [99, 10],
+    ],
+  });
+  expect(labels(scrolling)).toBe('audio, mixer, game, worker 10, zmain, lane of main, worker 2');
+});
+
+test('a filter takes several names, and that of a process stands for its rows', () => {
+  expect(labels(laidOut({ filter: 'ER 2, audio' }).scrolling)).toBe('game, worker 2, audio, mixer');
+});
+
+test('a pinned row stays through a filter and a collapsed process', () => {
+  const { pinned, scrolling } = laidOut({ pinned: [11], collapsed: [1], filter: 'main' });
+  expect([labels(pinned), labels(scrolling)]).toEqual(['worker 2', 'game']);
+});
+
+test('100,000 threads each get a row', () => {
+  const tracks = Array.from({ length: 100_000 }, (_, i) => track(10 + i, ''));
+  expect(laidOut({}, tracks).scrolling).toHaveLength(100_001);
+});

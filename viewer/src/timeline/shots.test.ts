@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { TimeWindow } from '../base/time-window';
+import { cover, frame, type Shot, withShot } from './shots';
+
+function shot(
+  data: string,
+  from: number,
+  to: number,
+  resolution: number,
+  revision = 0,
+): Shot<string> {
+  return { data, from, to, resolution, revision };
+}
+
+test('what is asked for is sized by pixels at any zoom', () => {
+  for (const width of [300, 2000, 20_000])
+    for (let span = 8; span < 1e15; span *= 3.7) {
+      const { from, to, resolution } = frame(new TimeWindow(0, 0, span), width, 0.5);
+      expect((to - from) / resolution).toBeLessThanOrEqual(16_384);
+      expect(resolution).toBeLessThanOrEqual(Math.max((3 * span) / Math.min(width, 8000), 1));
+    }
+});
+
+test('the best shot is drawn where it reaches, and the overview beside it', () => {
+  const shots = [shot('overview', 0, 1000, 64), shot('fine', 400, 500, 2)];
+  expect(cover(shots, { from: 350, to: 550, resolution: 4 })).toEqual([
+    { from: 400, to: 500, data: 'fine' },
+    { from: 350, to: 400, data: 'overview' },
+    { from: 500, to: 550, data: 'overview' },
+  ]);
+});
+
+test('newer data wins over a closer resolution', () => {
+  const shots = [shot('old', 0, 100, 4, 1), shot('new', 0, 100, 8, 2)];
+  expect(cover(shots, { from: 0, to: 100, resolution: 4 })).toEqual([
+    { from: 0, to: 100, data: 'new' },
+  ]);
+});
+
+test('a row keeps its latest shots and its widest, however many come', () => {
+  let shots = [shot('overview', 0, 1000, 64)];
+  for (let i = 0; i < 50; i++) shots = withShot(shots, shot(`${i}`, i, i + 10, 1));
+  expect(shots.map(({ data }) => data)).toEqual(['49', '48', '47', 'overview']);
+});

@@ -1,0 +1,64 @@
+/**
+ * A folder and a Chromium for a file of tests. Whatever a test does, no tab may run injected script,
+ * break the content security policy, throw, or ask anything but its own server.
+ */
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Browser, BrowserContextOptions } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, expect } from 'vitest';
+import { launchChromium } from './chromium';
+import { built, makeFolder, startServer } from './lapse';
+import { Viewer } from './viewer';
+
+export function useSession() {
+  const folder = makeFolder();
+  const stops: (() => Promise<void>)[] = [];
+  const faults: string[] = [];
+  let browser: Browser;
+
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterEach(() => expect(faults.splice(0)).toEqual([]));
+  afterAll(async () => {
+    await browser.close();
+    await Promise.all(stops.map((stop) => stop()));
+    rmSync(folder, { recursive: true });
+  });
+
+  return {
+    folder,
+
+    /** The trace that tests/server/fixture.h describes. */
+    writeFixture(name: string, ...variant: ('far' | 'faster')[]): string {
+      execFileSync(built('tests/server/write_fixture'), [join(folder, name), ...variant]);
+      return name;
+    },
+
+    /** Runs `lapse view` with these words, and opens a tab that has not yet gone anywhere. */
+    async view(words: string[], options: BrowserContextOptions = {}) {
+      const server = await startServer(folder, words);
+      stops.push(server.stop);
+      const page = await browser.newPage({
+        viewport: { width: 1500, height: 1300 },
+        reducedMotion: 'reduce',
+        timezoneId: 'UTC',
+        ...options,
+      });
+      page.on('dialog', (dialog) => faults.push(`a dialog said ${dialog.message()}`));
+      page.on('pageerror', (error) => faults.push(error.stack ?? error.message));
+      page.on('console', (message) => {
+        if (message.text().includes('Content Security Policy')) faults.push(message.text());
+      });
+      page.on('request', (request) => {
+        const { origin, pathname } = new URL(request.url());
+        const known = /^\/(api\/.*|viewer\.(js|css)|icon\.svg|)$/.test(pathname);
+        if (origin !== new URL(server.url).origin || !known)
+          faults.push(`asked for ${request.url()}`);
+      });
+      const close = () => page.close().then(server.stop);
+      return Object.assign(new Viewer(page, server.url), { stopServer: server.stop, close });
+    },
+  };
+}
