@@ -11,6 +11,7 @@ add_executable(lapse_cli
   option_values.c
   output_file.c
   progress_bar.c
+  record_settings.c
   report.c
   source_embedding.c
   suggestion.c
@@ -22,6 +23,7 @@ set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse
 target_link_libraries(lapse_cli PRIVATE
   lapse_analysis
   lapse_server
+  lapse_record
   lapse_text)
 
 if(TARGET lapse_convert)

@@ -1,0 +1,212 @@
+/* Writing entries, and moving on to the next buffer.
+ *
+ * The only party that can race with a thread here is its own signal handler, and no step needs to
+ * keep that out. A reservation is one add to the cursor. Exactly one reservation is the first not
+ * to fit, and that one closes the buffer. Exactly one compare-and-swap replaces a spent cursor, and
+ * its winner links the old buffer to the new. The drain waits at whatever is not yet written. */
+#include "client.h"
+
+static int32_t words_left(uint64_t cursor) {
+    return (int32_t)(cursor >> 32) + 1;
+}
+
+/* The two halves move in opposite ways, so their sum stays the buffer's end. */
+static uint32_t cursor_end(uint64_t cursor) {
+    return (uint32_t)cursor + (uint32_t)words_left(cursor);
+}
+
+static uint64_t cursor_at(uint32_t start) {
+    return (uint64_t)(lp_buffer_end(start) - start - 1) << 32 | start;
+}
+
+uint64_t lp_first_cursor(uint32_t slot) {
+    return cursor_at(lp_own_buffer_start(slot, 0));
+}
+
+static uint64_t advance_cursor(lp_thread *thread, uint32_t words) {
+#ifdef LAPSE_DETAIL_HAS_INLINE_PATH
+    return lapse_detail_advance(&thread->hot, words);
+#else
+    return __atomic_fetch_add(&thread->hot.cursor, LAPSE_DETAIL_CURSOR_STEP(words),
+                              __ATOMIC_RELAXED);
+#endif
+}
+
+/* Each release here pairs with the acquire by which the drain reads a word. */
+void lapse_detail_give_back(uint64_t cursor, uint32_t words) {
+    uint64_t *slot = lapse_detail_self->pool + (uint32_t)cursor;
+    if (words_left(cursor) >= (int32_t)words)
+        LP_RELEASE(slot, lp_entry_header(LP_ENTRY_PADDING, words));
+    else if (words_left(cursor) >= 0)
+        LP_RELEASE(slot, lp_entry_header(LP_ENTRY_BUFFER_END, 1));
+}
+
+static uint32_t take_own_buffer(lp_thread *thread, uint32_t which) {
+    /* Pairs with the exchange in the drain's recycle_buffer, which comes after its zeroing. */
+    if (LP_PEEK(&thread->own_buffer_busy[which]) || LP_EXCHANGE(&thread->own_buffer_busy[which], 1))
+        return 0;
+    return lp_own_buffer_start(lp_pool_slot_of(lp_pool_of(thread), thread), which);
+}
+
+/* A slow thread thus never holds a chunk. */
+static uint32_t take_small_buffer(lp_thread *thread) {
+    uint32_t start = take_own_buffer(thread, 0);
+    return start ? start : take_own_buffer(thread, 1);
+}
+
+static uint32_t take_buffer(lp_thread *thread) {
+    uint32_t start = take_small_buffer(thread);
+    return start ? start : lp_pool_take_chunk(lp_pool_of(thread));
+}
+
+static void install_buffer(lp_thread *thread, uint32_t start) {
+    uint64_t cursor = LP_PEEK(&thread->hot.cursor);
+    while (words_left(cursor) < 0) {
+        if (LP_REPLACE(&thread->hot.cursor, &cursor, cursor_at(start))) {
+            LP_RELEASE(thread->hot.pool + cursor_end(cursor) + 1, start);
+            return;
+        }
+    }
+    /* A signal handler got there first. */
+    if (lp_is_chunk(start))
+        lp_pool_return_chunk(lp_pool_of(thread), start);
+    else
+        LP_EXCHANGE(&thread->own_buffer_busy[lp_own_buffer_at(start)], 0);
+}
+
+static void switch_early(lp_thread *thread, uint32_t start) {
+    lapse_detail_give_back(advance_cursor(thread, LP_CHUNK_WORDS), LP_CHUNK_WORDS);
+    install_buffer(thread, start);
+}
+
+void lp_let_go_of_chunk(lp_thread *thread) {
+    uint32_t start =
+        lp_is_chunk(cursor_end(LP_PEEK(&thread->hot.cursor))) ? take_small_buffer(thread) : 0;
+    if (start)
+        switch_early(thread, start);
+}
+
+void lp_count_loss(lp_pool *pool, lp_loss *loss, lp_weight weight) {
+    uint64_t now = lp_pool_ticks(pool);
+    if (!LP_PEEK(&loss->from))
+        LP_POKE(&loss->from, now);
+    LP_POKE(&loss->to, now);
+    LP_ADD(weight == LP_A_ZONE ? &loss->zones : &loss->events, 1);
+}
+
+static bool wait_for_buffer(lp_thread *thread) {
+    lp_pool *pool = lp_pool_of(thread);
+    lp_patience patience = {0, 0};
+    lp_entry stall = lp_new_entry(LP_ENTRY_STALL, 0, 0);
+    lp_add_field(&stall, lp_pool_ticks(pool));
+    LP_ADD(&pool->buffer_waiters, 1);
+    lp_pool_ring(pool);
+    uint32_t start, freed;
+    do {
+        freed = LP_LOAD(&pool->buffers_freed);
+        start = take_buffer(thread);
+    } while (!start && lp_wait_for_drain(&pool->buffers_freed, freed, &patience));
+    LP_SUBTRACT(&pool->buffer_waiters, 1);
+    if (!start)
+        return false;
+    install_buffer(thread, start);
+    stall.ticks = lp_pool_ticks(pool);
+    lp_write(thread, &stall, LP_ESSENTIAL);
+    return true;
+}
+
+/* While a thread is dropping, its begins stay off the inline path, so that the spare buffer is left
+ * to the ends of the zones that are open. */
+static bool next_buffer(lp_thread *thread, lp_weight weight) {
+    uint32_t start = take_buffer(thread);
+    if (!start && !LP_PEEK(&lp_pool_of(thread)->drops_when_full) && wait_for_buffer(thread))
+        return true;
+    if (!start) {
+        LP_SET_BITS(&thread->hot.gate, LP_GATE_DROPPING);
+        if (weight != LP_ESSENTIAL)
+            return false;
+        start = take_own_buffer(thread, LP_SPARE_BUFFER);
+    }
+    if (!start)
+        return wait_for_buffer(thread);
+    install_buffer(thread, start);
+    return true;
+}
+
+static bool stop_dropping(lp_thread *thread) {
+    uint32_t start = take_buffer(thread);
+    if (!start)
+        return false;
+    switch_early(thread, start);
+    LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_DROPPING);
+    lp_loss loss;
+    if (lp_take_loss(&thread->loss, &loss)) {
+        lp_entry gap = lp_new_entry(LP_ENTRY_GAP, 0, loss.to);
+        lp_add_field(&gap, loss.zones);
+        lp_add_field(&gap, loss.events);
+        lp_add_field(&gap, loss.from);
+        lp_write(thread, &gap, LP_ESSENTIAL);
+    }
+    return true;
+}
+
+static uint32_t reserve_words(lp_thread *thread, uint32_t words, lp_weight weight) {
+    for (;;) {
+        if (LP_RARELY(LP_PEEK(&thread->hot.gate) & LP_GATE_DROPPING) && weight != LP_ESSENTIAL &&
+            !stop_dropping(thread))
+            return 0;
+        uint64_t cursor = advance_cursor(thread, words);
+        if (words_left(cursor) >= (int32_t)words)
+            return (uint32_t)cursor;
+        lapse_detail_give_back(cursor, words);
+        if (!next_buffer(thread, weight))
+            return 0;
+    }
+}
+
+/* Writes the entry with the last part of its text. */
+static uint32_t write_one(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
+    size_t part = lp_last_part_size(entry->text.size);
+    uint32_t text_words = entry->text.bytes ? 1 + (uint32_t)(part + 7) / 8 : 0;
+    uint32_t words = 2 + entry->field_count + text_words;
+    uint32_t index = reserve_words(thread, words, weight);
+    if (!index)
+        return 0;
+    uint64_t *header = thread->hot.pool + index, *next = header + 1;
+    /* Should this write never finish, the drain can tell how much to pass over. */
+    LP_POKE(header, lp_entry_header(LP_ENTRY_PENDING, words));
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    *next++ = entry->ticks;
+    for (uint32_t i = 0; i < entry->field_count; i++)
+        *next++ = entry->fields[i];
+    if (text_words) {
+        *next++ = entry->text.size;
+        memcpy(next, entry->text.bytes + entry->text.size - part, part);
+    }
+    LP_RELEASE(header, (uint64_t)entry->argument << 32 | lp_entry_header(entry->type, words) |
+                           (entry->flags & 0xff) << 16 | (text_words ? LP_ENTRY_HAS_TEXT : 0) |
+                           entry->field_count << 8);
+    if (entry->ticks)
+        LP_POKE(&thread->hot.time_high, (uint32_t)(entry->ticks >> 32));
+    return index;
+}
+
+static bool write_leading_parts(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
+    lp_entry part = lp_new_entry(LP_ENTRY_TEXT_PART, 0, entry->ticks);
+    part.text.size = LP_TEXT_PART_BYTES;
+    for (size_t at = 0; at + LP_TEXT_PART_BYTES < entry->text.size; at += LP_TEXT_PART_BYTES) {
+        part.text.bytes = entry->text.bytes + at;
+        if (!write_one(thread, &part, weight))
+            return false;
+    }
+    return true;
+}
+
+uint32_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
+    uint32_t index = 0;
+    if (entry->text.size <= LP_TEXT_PART_BYTES || write_leading_parts(thread, entry, weight))
+        index = write_one(thread, entry, weight);
+    if (!index)
+        lp_count_loss(lp_pool_of(thread), &thread->loss, weight);
+    return index;
+}

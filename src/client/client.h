@@ -1,0 +1,185 @@
+/* What the parts of the client share.
+ *
+ * The client is the half of the profiler that runs on the program's own threads. It only writes
+ * entries into the pool; the drain does the rest. Apart from the calls that start outputs, nothing
+ * here allocates or takes a lock, and any of it may be interrupted by a signal handler that records
+ * too. */
+#ifndef LAPSE_CLIENT_CLIENT_H
+#define LAPSE_CLIENT_CLIENT_H
+
+#include "../drain/entry.h"
+
+#include <lapse/lapse.h>
+
+#include <string.h>
+
+/* process.c */
+
+/* Makes the pool at the first call. Null if that failed, or if the caller interrupted it. */
+lp_pool *lp_client_pool(void);
+/* Does what the constructor does, for calls that come before it. It allocates. */
+void lp_client_start_up(void);
+
+/* hosting.c: where the drain runs */
+
+/* Whether the environment names a recorder, to which the pool must then be shareable. */
+bool lp_has_recorder(void);
+/* Connects a new pool to the recorder, or notes that it needs a drain of its own. True if there
+ * will be an output. */
+bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child);
+/* Starts the outputs that the environment asked for. It allocates. */
+void lp_start_outputs(void);
+/* At exit. */
+void lp_finish_outputs(void);
+/* Whether any drain reads the pool, or is about to. */
+bool lp_has_drain(void);
+/* Whether one runs inside this process. */
+bool lp_has_drain_thread(void);
+
+typedef struct lp_patience {
+    uint32_t heartbeat;
+    int64_t silent_ns;
+} lp_patience;
+
+/* Sleeps a little while *word is `seen`. False once the drain is gone, or seems stuck. */
+bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience);
+/* Starts a drain if there is none, and waits for its answer. `number` goes both ways. */
+int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number);
+
+/* definitions.c */
+
+/* The record with this content, made if need be. Null strings are empty. Null if there is no pool
+ * or no room. */
+lp_record *lp_define(lp_record_kind kind, const lapse_site *content);
+/* Its id, or 0. */
+lapse_id lp_define_name(lp_record_kind kind, const char *name);
+void lp_define_built_ins(lp_pool *pool);
+void lp_copy_definitions(lp_pool *to, lp_pool *from);
+lapse_id lp_define_site_now(lapse_site *site);
+
+static inline lapse_id lp_site_id(lapse_site *site) {
+    lapse_id id = LP_ACQUIRE(&site->id); /* pairs with the release in lp_define_site_now */
+    return id ? id : lp_define_site_now(site);
+}
+
+/* thread.c */
+
+static inline lp_pool *lp_pool_of(const lp_thread *thread) {
+    return (lp_pool *)(void *)thread->hot.pool;
+}
+
+static inline uint32_t lp_gates(const lapse_detail_thread *hot) {
+    const uint64_t *pool = LP_ACQUIRE(&hot->pool); /* pairs with the release in lp_threads_use */
+    return LP_PEEK(&hot->gate) | (uint32_t)LP_PEEK(pool);
+}
+
+/* Shows the threads that have no slot where the process's gate is. Null: it is shut for good. */
+void lp_threads_use(lp_pool *pool);
+void lp_thread_mute(void);
+void lp_thread_ends(void);
+void lp_thread_restart_after_fork(void);
+
+/* The calling thread's slot, claimed if need be; null if it cannot have one. */
+lp_thread *lp_own_thread(void);
+/* Readies a thread for its first entry. */
+void lp_thread_first_use(lp_thread *thread);
+/* After a change of fiber or of suppression. */
+void lp_thread_update_tags(lp_thread *thread);
+
+typedef enum lp_purpose {
+    LP_FOR_ZONE,
+    LP_FOR_EVENT,
+    LP_FOR_MEMORY /* the caller may hold the allocator's lock, so no thread can be started */
+} lp_purpose;
+
+lp_thread *lp_prepare_to_record(lp_purpose purpose);
+
+/* The calling thread, ready to write; or null if it records nothing now. */
+static inline lp_thread *lp_recording_thread(lp_purpose purpose) {
+    lapse_detail_thread *hot = lapse_detail_self;
+    uint32_t gates = lp_gates(hot);
+    if (gates & LAPSE_DETAIL_GATE_CLOSED)
+        return NULL;
+    if (LP_RARELY(gates & (LP_GATE_NO_SLOT | LP_GATE_UNUSED | LP_GATE_NEEDS_DRAIN)))
+        return lp_prepare_to_record(purpose);
+    return (lp_thread *)hot;
+}
+
+/* The calling thread, ready to write whatever the gates say; null if no drain would read it. */
+lp_thread *lp_writing_thread(void);
+
+/* buffers.c */
+
+/* An entry with only these set. */
+static inline lp_entry lp_new_entry(lp_entry_type type, uint32_t argument, uint64_t ticks) {
+    lp_entry entry = {type, 0, argument, 0, ticks, {0, 0, 0, 0}, {NULL, 0}};
+    return entry;
+}
+
+static inline void lp_add_field(lp_entry *entry, uint64_t value) {
+    entry->fields[entry->field_count++] = value;
+}
+
+static inline lp_entry lp_new_event(lapse_event_type type, lapse_id subject, uint64_t ticks) {
+    lapse_id checked = subject < LP_MAX_RECORDS ? subject : 0;
+    return lp_new_entry(LP_ENTRY_EVENT, (uint32_t)type << 24 | checked, ticks);
+}
+
+/* One byte more than the limit stays, which tells the drain to mark the text as cut. */
+static inline lapse_text lp_text_of(const char *bytes, size_t size) {
+    lapse_text text = {bytes ? bytes : "(null)", size};
+    if (!bytes || size == LAPSE_TERMINATED)
+        text.size = strnlen(text.bytes, LAPSE_MAX_TEXT + 1);
+    else if (size > LAPSE_MAX_TEXT)
+        text.size = LAPSE_MAX_TEXT + 1;
+    return text;
+}
+
+/* What an entry is, should the pool be full. */
+typedef enum lp_weight {
+    LP_A_ZONE,   /* may be dropped, and counts as a lost zone */
+    LP_AN_EVENT, /* may be dropped, and counts as a lost event */
+    LP_ESSENTIAL /* later entries make no sense without it */
+} lp_weight;
+
+/* Returns the index of the entry's first word, or 0 if it was dropped and counted. */
+uint32_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight);
+void lp_count_loss(lp_pool *pool, lp_loss *loss, lp_weight weight);
+/* The cursor of a thread that has written nothing. */
+uint64_t lp_first_cursor(uint32_t slot);
+/* Gives back the chunk that the thread holds, if it can do without. */
+void lp_let_go_of_chunk(lp_thread *thread);
+
+/* scratch.c */
+
+/* Room for composing one text without malloc: on the stack if it is short, else mapped. */
+typedef struct lp_scratch {
+    char *bytes;
+    size_t capacity;
+    lp_os_mapping mapping;
+    char small[512];
+} lp_scratch;
+
+/* The capacity may turn out less than `wanted`. */
+void lp_scratch_open(lp_scratch *scratch, size_t wanted);
+/* Opens it too. */
+lapse_text lp_scratch_format(lp_scratch *scratch, const char *format, va_list arguments)
+    LAPSE_PRINTF(2, 0);
+void lp_scratch_close(lp_scratch *scratch);
+
+/* events.c */
+
+/* A warning in which `name` stands for the %s. */
+void lp_warn_about(const char *kind, const char *format, const char *name);
+
+/* zones.c */
+
+/* Whether the site's status lets it record on this thread now. */
+bool lp_site_is_admitted(lp_thread *thread, lapse_id site);
+
+/* signals.c */
+
+void lp_catch_signals(lp_pool *pool);
+void lp_prepare_for_crash(lp_pool *pool);
+
+#endif

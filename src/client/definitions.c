@@ -1,0 +1,194 @@
+/* Definitions, interned by content in the pool.
+ *
+ * Records are only ever added: an atomic add claims the space and the id, and a compare-and-swap
+ * puts the finished record at the head of its hash chain. Of two threads that add the same content
+ * at once, the loser's record is left unused. */
+#include "../format/map.h"
+#include "client.h"
+
+#define LP_CUT_MARK "[cut]"
+
+typedef struct lp_record_key {
+    lp_record_kind kind;
+    const lapse_site *content;
+    const char *strings[3];
+    uint16_t sizes[3]; /* as stored */
+    uint16_t kept[3];  /* less the mark, if it is cut */
+    uint32_t hash;
+} lp_record_key;
+
+static uint32_t *record_index(lp_pool *pool) {
+    return (uint32_t *)lp_pool_at(pool, LP_INDEX_AT);
+}
+
+static uint32_t *hash_head(lp_pool *pool, uint32_t hash) {
+    return (uint32_t *)lp_pool_at(pool, LP_HEADS_AT) + hash % LP_HASH_HEADS;
+}
+
+static lp_record *record_at(lp_pool *pool, uint32_t offset) {
+    return (lp_record *)lp_pool_at(pool, LP_RECORDS_AT + offset);
+}
+
+static void make_key(lp_record_key *key, lp_record_kind kind, const lapse_site *content) {
+    const char *strings[3] = {content->name ? content->name : content->function, content->function,
+                              content->file};
+    uint64_t hash = (uint64_t)content->line << 8 | kind;
+    key->kind = kind;
+    key->content = content;
+    for (int i = 0; i < 3; i++) {
+        key->strings[i] = strings[i] ? strings[i] : "";
+        size_t size = strnlen(key->strings[i], LAPSE_MAX_NAME + 1);
+        bool is_cut = size > LAPSE_MAX_NAME;
+        key->sizes[i] = (uint16_t)(is_cut ? LAPSE_MAX_NAME : size);
+        key->kept[i] = (uint16_t)(is_cut ? LAPSE_MAX_NAME - strlen(LP_CUT_MARK) : size);
+        if (size)
+            hash = lp_hash_bytes(hash, key->strings[i], key->kept[i]);
+    }
+    key->hash = (uint32_t)hash;
+}
+
+static uint16_t checked_status(const lapse_site *content) {
+    return content->status <= LAPSE_FORCE_ON_WITHOUT_CHILDREN ? content->status
+                                                              : (uint16_t)LAPSE_ON;
+}
+
+static bool record_matches(const lp_record *record, const lp_record_key *key) {
+    const lapse_site *a = &record->site, *b = key->content;
+    if (record->hash != key->hash || record->kind != (uint32_t)key->kind || a->line != b->line ||
+        a->color != b->color || a->status != checked_status(b) || a->flags != b->flags ||
+        memcmp(record->sizes, key->sizes, sizeof key->sizes) != 0)
+        return false;
+    const char *stored = lp_record_name(record);
+    for (int i = 0; i < 3; stored += key->sizes[i++] + 1)
+        if (memcmp(stored, key->strings[i], key->kept[i]) != 0)
+            return false;
+    return true;
+}
+
+static lp_record *find_in_chain(lp_pool *pool, uint32_t offset, const lp_record_key *key) {
+    for (; offset; offset = record_at(pool, offset)->next_in_bucket)
+        if (record_matches(record_at(pool, offset), key))
+            return record_at(pool, offset);
+    return NULL;
+}
+
+/* The checks before the adds keep the counters from wrapping round once the table is full. */
+static uint32_t add_record(lp_pool *pool, const lp_record_key *key) {
+    uint32_t size =
+        (uint32_t)(sizeof(lp_record) + key->sizes[0] + key->sizes[1] + key->sizes[2] + 3);
+    size = (size + 7) & ~7u;
+    if (LP_PEEK(&pool->record_bytes_used) >= LP_RECORD_BYTES ||
+        LP_PEEK(&pool->last_record) >= LP_MAX_RECORDS)
+        return 0;
+    uint32_t offset = LP_ADD(&pool->record_bytes_used, size);
+    lapse_id id = LP_ADD(&pool->last_record, 1) + 1;
+    if (offset + size > LP_RECORD_BYTES || id >= LP_MAX_RECORDS)
+        return 0;
+    lp_record *record = record_at(pool, offset);
+    char *stored = (char *)(record + 1);
+    for (int i = 0; i < 3; stored += key->sizes[i++] + 1) {
+        memcpy(stored, key->strings[i], key->kept[i]);
+        memcpy(stored + key->kept[i], LP_CUT_MARK, (size_t)(key->sizes[i] - key->kept[i]));
+        record->sizes[i] = key->sizes[i];
+    }
+    record->kind = key->kind;
+    record->hash = key->hash;
+    record->site.name = lp_record_name(record);
+    record->site.function = lp_record_detail(record);
+    record->site.file = lp_record_file(record);
+    record->site.line = key->content->line;
+    record->site.color = key->content->color;
+    record->site.status = checked_status(key->content);
+    record->site.flags = key->content->flags;
+    record->site.id = id;
+    LP_EXCHANGE(record_index(pool) + id, offset); /* pairs with the load in lp_pool_record */
+    if (key->kind == LP_RECORD_SITE)
+        lp_pool_judge_site(pool, record);
+    return offset;
+}
+
+static bool is_standing(const lp_record *record) {
+    return record->kind == LP_RECORD_ABOUT || record->kind == LP_RECORD_WARNING;
+}
+
+static void add_standing(lp_pool *pool, lp_record *record) {
+    record->next_standing = LP_LOAD(&pool->first_standing);
+    while (!LP_REPLACE(&pool->first_standing, &record->next_standing, record->site.id))
+        continue;
+}
+
+static lp_record *define_in(lp_pool *pool, lp_record_kind kind, const lapse_site *content) {
+    lp_record_key key;
+    make_key(&key, kind, content);
+    uint32_t *head = hash_head(pool, key.hash);
+    uint32_t first = LP_LOAD(head), added = 0;
+    do {
+        lp_record *found = find_in_chain(pool, first, &key);
+        if (found)
+            return found;
+        added = added ? added : add_record(pool, &key);
+        if (!added)
+            return NULL;
+        record_at(pool, added)->next_in_bucket = first;
+    } while (!LP_REPLACE(head, &first, added));
+    if (is_standing(record_at(pool, added)))
+        add_standing(pool, record_at(pool, added));
+    return record_at(pool, added);
+}
+
+lp_record *lp_define(lp_record_kind kind, const lapse_site *content) {
+    lp_pool *pool = lp_client_pool();
+    return pool ? define_in(pool, kind, content) : NULL;
+}
+
+lapse_id lp_define_name(lp_record_kind kind, const char *name) {
+    lapse_site content = {name, NULL, NULL, 0, 0, 0, 0, 0};
+    lp_record *record = lp_define(kind, &content);
+    return record ? record->site.id : 0;
+}
+
+void lp_define_built_ins(lp_pool *pool) {
+    static const lapse_site overflow = {"(too many sites)", NULL, NULL, 0, 0, 0, 0, 0};
+    static const lapse_site unnamed = {NULL, NULL, NULL, 0, 0, 0, 0, 0};
+    pool->record_bytes_used = sizeof(uint64_t); /* offset 0 means none */
+    define_in(pool, LP_RECORD_SITE, &overflow);
+    define_in(pool, LP_RECORD_FRAME_SET, &unnamed);
+    define_in(pool, LP_RECORD_MEMORY_POOL, &unnamed);
+}
+
+/* The parent may still be adding to a pool that it shares, so only published records are taken, and
+ * their chains are made anew. */
+void lp_copy_definitions(lp_pool *to, lp_pool *from) {
+    to->last_record = LP_LOAD(&from->last_record);
+    for (lapse_id id = 1; id <= to->last_record && id < LP_MAX_RECORDS; id++) {
+        uint32_t offset = LP_LOAD(record_index(from) + id);
+        if (!offset)
+            continue;
+        const lp_record *original = record_at(from, offset);
+        lp_record *copy = record_at(to, offset);
+        memcpy(copy, original,
+               (size_t)(lp_record_file(original) - (const char *)original) + original->sizes[2]);
+        record_index(to)[id] = offset;
+        copy->next_in_bucket = *hash_head(to, copy->hash);
+        *hash_head(to, copy->hash) = offset;
+        if (copy->kind == LP_RECORD_SITE)
+            lp_pool_judge_site(to, copy);
+        if (copy->kind == LP_RECORD_WARNING)
+            copy->state.warning.count = copy->state.warning.reported = 0;
+        if (is_standing(copy))
+            add_standing(to, copy);
+    }
+    to->record_bytes_used = LP_LOAD(&from->record_bytes_used);
+}
+
+lapse_site *lapse_site_define(const lapse_site *description) {
+    static lapse_site overflow = {NULL, NULL, NULL, 0, 0, 0, 0, LP_OVERFLOW_SITE};
+    lp_record *record = description ? lp_define(LP_RECORD_SITE, description) : NULL;
+    return record ? &record->site : &overflow;
+}
+
+lapse_id lp_define_site_now(lapse_site *site) {
+    lapse_id id = lapse_site_define(site)->id;
+    LP_RELEASE(&site->id, id); /* pairs with lp_site_id and lapse_detail_verdict */
+    return id;
+}

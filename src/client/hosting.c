@@ -1,0 +1,297 @@
+/* Where the drain runs, and how the program talks to it.
+ *
+ * Under `lapse record` the recorder drains the pool, and the program starts no thread. Otherwise a
+ * thread of the program does, from the moment that something asks for an output. Requests take the
+ * same way in both cases: a mailbox in the pool. */
+#include "../drain/drain.h"
+#include "../format/bytes.h"
+#include "../format/map.h"
+#include "client.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Tells programs that this one starts that their LAPSE_OUTPUT is already being written:
+ * the recording's id, a hash of LAPSE_OUTPUT, and the file's real path, with colons between. */
+#define LP_PARENT_VARIABLE "LAPSE_PARENT_OUTPUT"
+
+#define LP_PATIENCE_NS (3 * LP_SECOND)
+
+typedef enum lp_host {
+    LP_HOST_NONE,
+    LP_HOST_WANTED, /* a thread, as soon as one can be started */
+    LP_HOST_STARTING,
+    LP_HOST_THREAD,
+    LP_HOST_RECORDER
+} lp_host;
+
+static struct {
+    uint32_t host;
+    uint32_t request_lock;
+    uint32_t stuck_at; /* one more than the heartbeat at which the drain was given up on */
+    lp_os_handle link;
+    lp_drain *drain;
+    bool has_output, is_child;
+    uint64_t recording_id;
+    char output_path[LP_PATH_SIZE];
+    lp_os_file output;
+} hosting;
+
+bool lp_has_recorder(void) {
+    return lp_os_environment(LP_RECORDER_VARIABLE) != NULL;
+}
+bool lp_has_drain(void) {
+    return LP_LOAD(&hosting.host) != LP_HOST_NONE;
+}
+bool lp_has_drain_thread(void) {
+    return LP_LOAD(&hosting.host) == LP_HOST_THREAD;
+}
+
+static int greet_recorder(lp_os_mapping *mapping) {
+    char *address;
+    lp_greeting greeting = {strtoull(lp_os_environment(LP_RECORDER_VARIABLE), &address, 16),
+                            LP_POOL_VERSION, 0};
+    lp_os_gather_facts(&((lp_pool *)mapping->base)->facts);
+    return lp_os_greet_recorder(&hosting.link, address + (*address == ':'), &greeting,
+                                sizeof greeting, mapping);
+}
+
+bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
+    lp_pool *pool = (lp_pool *)mapping->base;
+    if (hosting.host == LP_HOST_RECORDER)
+        lp_os_close_link(&hosting.link);
+    if (hosting.host == LP_HOST_THREAD && hosting.has_output)
+        lp_os_close_file(&hosting.output);
+    hosting.host = LP_HOST_NONE;
+    hosting.request_lock = hosting.stuck_at = 0;
+    hosting.is_child = in_forked_child;
+    if (lp_has_recorder()) {
+        int error = greet_recorder(mapping);
+        if (!error)
+            hosting.host = LP_HOST_RECORDER;
+        else if (!in_forked_child)
+            lp_os_say("not recording: cannot reach the recorder: %s", strerror(error));
+        return !error;
+    }
+    if (!in_forked_child)
+        hosting.has_output = lp_os_environment("LAPSE_OUTPUT") != NULL;
+    if (!hosting.has_output && !pool->settings.flight_bytes)
+        return false;
+    hosting.host = LP_HOST_WANTED;
+    if (in_forked_child)
+        LP_SET_BITS(&pool->gate, LP_GATE_NEEDS_DRAIN);
+    return true;
+}
+
+static uint64_t hash_of_output(const char *asked) {
+    return lp_hash_string(0, asked);
+}
+
+static bool joins_parent_recording(const char *asked) {
+    const char *parent = lp_os_environment(LP_PARENT_VARIABLE);
+    char *rest;
+    if (!parent)
+        return false;
+    hosting.recording_id = strtoull(parent, &rest, 16);
+    if (*rest != ':' || strtoull(rest + 1, &rest, 16) != hash_of_output(asked) || *rest != ':')
+        return false;
+    snprintf(hosting.output_path, sizeof hosting.output_path, "%s", rest + 1);
+    return true;
+}
+
+/* A process that has replaced its program finds its own number taken, and adds a digit. */
+static int create_child_output(void) {
+    char path[LP_PATH_SIZE + 32];
+    int error = EEXIST;
+    for (unsigned attempt = 0; error == EEXIST && attempt < 1000; attempt++) {
+        snprintf(path, sizeof path, "%s.%" PRIu32 "%.0u", hosting.output_path, lp_os_process_id(),
+                 attempt);
+        error = lp_os_create_file(&hosting.output, path, false);
+    }
+    return error;
+}
+
+/* Refusing would lose this run and overwriting the last one, so the name gets a number. */
+static int create_numbered_output(const char *asked) {
+    const char *extension = strrchr(asked, '.');
+    if (!extension || strchr(extension, '/'))
+        extension = asked + strlen(asked);
+    char path[LP_PATH_SIZE + 32];
+    int error = EEXIST;
+    for (unsigned number = 2; error == EEXIST && number < 100000; number++) {
+        snprintf(path, sizeof path, "%.*s-%u%s", (int)(extension - asked), asked, number,
+                 extension);
+        error = lp_os_create_file(&hosting.output, path, false);
+    }
+    if (!error)
+        lp_os_say("%s exists, so recording to %s (LAPSE_OVERWRITE=1 replaces it)", asked, path);
+    return error;
+}
+
+static int create_own_output(const lp_pool *pool, const char *asked) {
+    int error = lp_os_create_file(&hosting.output, asked, pool->settings.overwrite);
+    if (error == EEXIST)
+        error = create_numbered_output(asked);
+    if (error)
+        return error;
+    char note[LP_PATH_SIZE + 64];
+    hosting.recording_id = lp_os_random() | 1;
+    memcpy(hosting.output_path, hosting.output.path, sizeof hosting.output_path);
+    snprintf(note, sizeof note, "%" PRIx64 ":%" PRIx64 ":%s", hosting.recording_id,
+             hash_of_output(asked), hosting.output_path);
+    lp_os_set_environment(LP_PARENT_VARIABLE, note);
+    return 0;
+}
+
+static bool create_output(const lp_pool *pool) {
+    const char *asked = hosting.is_child ? hosting.output_path : lp_os_environment("LAPSE_OUTPUT");
+    if (!asked)
+        return false;
+    int error = hosting.is_child || joins_parent_recording(asked) ? create_child_output()
+                                                                  : create_own_output(pool, asked);
+    if (error)
+        lp_os_say("not recording: cannot write %s: %s", asked, strerror(error));
+    return !error;
+}
+
+/* If the main thread left by pthread_exit, this one must not keep the process alive. */
+static void run_drain(void *argument) {
+    lp_drain *drain = (lp_drain *)argument;
+    int64_t next_look = lp_os_monotonic_ns() + LP_SECOND / 4;
+    while (lp_drain_source_count(drain) > 0) {
+        lp_drain_wait(drain);
+        lp_drain_step(drain);
+        if (lp_os_monotonic_ns() < next_look)
+            continue;
+        if (lp_os_only_threads_left(1))
+            lp_drain_finish(drain);
+        next_look = lp_os_monotonic_ns() + LP_SECOND / 4;
+    }
+}
+
+static int start_drain_thread(lp_pool *pool) {
+    lp_os_gather_facts(&pool->facts);
+    hosting.has_output = hosting.has_output && create_output(pool);
+    hosting.drain = lp_drain_create();
+    lp_source *source =
+        hosting.drain ? lp_drain_add_source(hosting.drain, pool, pool->chunk_count) : NULL;
+    if (!source)
+        return ENOMEM;
+    int error = 0;
+    if (hosting.has_output)
+        error = lp_source_start_file(source, &hosting.output, hosting.recording_id);
+    return error ? error : lp_os_start_thread(run_drain, hosting.drain);
+}
+
+/* Returns at once if another caller is doing it, which may be this thread itself. */
+static void start_drain_if(lp_pool *pool, uint32_t host) {
+    if (!LP_REPLACE(&hosting.host, &host, LP_HOST_STARTING))
+        return;
+    LP_CLEAR_BITS(&pool->gate, LP_GATE_NEEDS_DRAIN);
+    int error = start_drain_thread(pool);
+    if (error) {
+        lp_os_say("not recording: cannot start: %s", strerror(error));
+        LP_SET_BITS(&pool->gate, LP_GATE_NO_OUTPUT);
+        LP_EXCHANGE(&pool->drain_has_left, 1);
+    }
+    LP_EXCHANGE(&hosting.host, LP_HOST_THREAD);
+}
+
+void lp_start_outputs(void) {
+    start_drain_if(lp_client_pool(), LP_HOST_WANTED);
+}
+
+static void give_up_on_recorder(lp_pool *pool) {
+    LP_SET_BITS(&pool->gate, LP_GATE_NO_OUTPUT);
+    if (!LP_EXCHANGE(&pool->drain_has_left, 1))
+        lp_os_say("the recorder is gone; the program runs on unrecorded");
+}
+
+/* A drain inside the program allocates, so it can be held up by the very thread that waits for it,
+ * if that one is inside malloc. Time counts only while this process runs, not under a debugger. */
+bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience) {
+    const int64_t nap = 50 * LP_MILLISECOND;
+    lp_pool *pool = lp_client_pool();
+    if (LP_LOAD(&hosting.host) == LP_HOST_WANTED) {
+        lp_client_start_up();
+        lp_start_outputs();
+    }
+    uint32_t heartbeat = LP_PEEK(&pool->heartbeat);
+    if (LP_LOAD(&pool->drain_has_left) || LP_PEEK(&hosting.stuck_at) == heartbeat + 1)
+        return false;
+    int64_t before = lp_os_monotonic_ns();
+    lp_os_wait(word, seen, nap);
+    int64_t slept = lp_os_monotonic_ns() - before;
+    if (LP_LOAD(word) != seen)
+        return true;
+    bool is_busy = LP_PEEK(&pool->drain_is_writing);
+    if (LP_LOAD(&hosting.host) == LP_HOST_RECORDER) {
+        lp_link_state link = lp_os_link_state(&hosting.link);
+        if (link == LP_LINK_DOWN)
+            give_up_on_recorder(pool);
+        is_busy = link == LP_LINK_UP;
+    }
+    bool is_silent = !is_busy && heartbeat == patience->heartbeat;
+    patience->silent_ns = is_silent ? patience->silent_ns + LP_MIN(slept, nap) : 0;
+    patience->heartbeat = heartbeat;
+    if (patience->silent_ns >= LP_PATIENCE_NS)
+        LP_POKE(&hosting.stuck_at, heartbeat + 1);
+    return true;
+}
+
+static bool await_answer(lp_request *request) {
+    lp_patience patience = {0, 0};
+    /* Pairs with the exchange in lp_answer_request, which publishes the result. */
+    for (uint32_t seen; (seen = LP_LOAD(&request->answered)) != LP_LOAD(&request->asked);)
+        if (!lp_wait_for_drain(&request->answered, seen, &patience))
+            return LP_LOAD(&request->answered) != seen;
+    return true;
+}
+
+static int ask(lp_pool *pool, lp_request_kind kind, const char *text, uint64_t *number) {
+    lp_request *request = &pool->request;
+    if (!await_answer(request))
+        return EPIPE;
+    request->kind = kind;
+    request->number = *number;
+    snprintf(request->text, sizeof request->text, "%s", text);
+    LP_ADD(&request->asked, 1); /* pairs with the load in lp_source_has_request */
+    lp_pool_ring(pool);
+    if (!await_answer(request))
+        return EPIPE;
+    *number = request->number;
+    return request->error;
+}
+
+int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number) {
+    lp_client_start_up();
+    lp_pool *pool = lp_client_pool();
+    if (!pool)
+        return ENOMEM;
+    start_drain_if(pool, LP_HOST_WANTED);
+    start_drain_if(pool, LP_HOST_NONE);
+    lp_patience patience = {0, 0};
+    while (LP_EXCHANGE(&hosting.request_lock, 1))
+        if (!lp_wait_for_drain(&hosting.request_lock, 1, &patience))
+            return EPIPE;
+    int error = ask(pool, kind, text, number);
+    LP_EXCHANGE(&hosting.request_lock, 0);
+    lp_os_wake(&hosting.request_lock);
+    return error;
+}
+
+void lp_finish_outputs(void) {
+    lp_pool *pool = lp_client_pool();
+    uint32_t host = LP_LOAD(&hosting.host);
+    uint64_t unused = 0;
+    if (!pool || host == LP_HOST_NONE || pool->process_id != lp_os_process_id())
+        return;
+    if (host == LP_HOST_RECORDER) {
+        if (lp_os_link_state(&hosting.link) == LP_LINK_DOWN)
+            give_up_on_recorder(pool);
+    } else if (host != LP_HOST_WANTED || LP_LOAD(&pool->slots_touched)) {
+        lp_ask_drain(LP_REQUEST_FINISH, "", &unused);
+    }
+}

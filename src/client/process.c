@@ -1,0 +1,156 @@
+/* The life of the client in a process: start, fork and exit.
+ *
+ * Starting has two steps. Making the pool needs only system calls, so it happens at the first call
+ * of any kind, even inside malloc. What allocates (hooks, the drain's thread) waits for the
+ * constructor; entries gather in the pool meanwhile. */
+#include "client.h"
+
+static lp_os_mapping pool_mapping;
+static lp_pool *the_pool;
+static uint32_t pool_maker; /* the thread that is making the pool */
+static uint32_t pool_is_settled;
+static uint32_t has_started_up;
+
+static lp_clock choose_clock(lp_clock asked) {
+    if (asked != LP_CLOCK_ANY && (asked != LP_CLOCK_COUNTER || lp_read_counter()))
+        return asked;
+    return lp_os_counter_is_trustworthy() ? LP_CLOCK_COUNTER : LP_CLOCK_MONOTONIC;
+}
+
+static int map_pool(lp_os_mapping *mapping, const lp_settings *settings, lp_clock clock) {
+    uint32_t chunks = (uint32_t)(settings->pool_bytes / (LP_CHUNK_WORDS * sizeof(uint64_t)));
+    int error = lp_os_map(mapping, lp_pool_size(chunks), lp_has_recorder());
+    if (error)
+        return error;
+    lp_pool *pool = (lp_pool *)mapping->base;
+    pool->gate = LP_GATE_NO_OUTPUT | (clock == LP_CLOCK_COUNTER ? 0 : LP_GATE_SLOW_CLOCK);
+    pool->clock = clock;
+    pool->chunk_count = chunks;
+    pool->settings = *settings;
+    pool->drops_when_full = settings->overflow == LP_OVERFLOW_DROP;
+    pool->past_skipped_frames = settings->skipped_frames == 0;
+    pool->process_id = lp_os_process_id();
+    pool->manual_time = LP_SECOND;
+    pool->start_unix_ns = lp_os_unix_ns();
+    lp_pool_verdicts(pool)[0] = LP_VERDICT_UNDEFINED;
+    return 0;
+}
+
+static void start_pool(lp_os_mapping *mapping, bool suspended, bool in_forked_child) {
+    lp_pool *pool = (lp_pool *)mapping->base;
+    lp_pool_pair_clocks(pool, &pool->start_ticks, &pool->start_ns);
+    lp_pool_set_suspended(pool, suspended, pool->start_ticks);
+    if (lp_host_new_pool(mapping, in_forked_child))
+        LP_CLEAR_BITS(&pool->gate, LP_GATE_NO_OUTPUT);
+}
+
+static void add_rules_from_settings(lp_pool *pool) {
+    for (int kind = 0; kind < LP_RULE_KINDS; kind++) {
+        char pattern[LP_PATTERN_SIZE];
+        int64_t value;
+        for (const char *list = pool->settings.rules[kind]; list && *list;) {
+            list = lp_take_rule(list, (lp_rule_kind)kind, pattern, &value);
+            if (list && lp_pool_set_rule(pool, pattern, (lp_rule_kind)kind, value)) {
+                lp_os_say("ignoring the patterns from %s on: there may be %d", pattern,
+                          LP_MAX_RULES);
+                break;
+            }
+        }
+    }
+}
+
+static lp_pool *make_pool(void) {
+    static lp_settings settings;
+    lp_settings_from_environment(&settings);
+    int error = map_pool(&pool_mapping, &settings, choose_clock(settings.clock));
+    if (error) {
+        if (lp_has_recorder() || lp_os_environment("LAPSE_OUTPUT") || settings.flight_bytes)
+            lp_os_say("not recording: cannot make the pool: %s", strerror(error));
+        return NULL;
+    }
+    lp_pool *pool = (lp_pool *)pool_mapping.base;
+    lp_define_built_ins(pool);
+    add_rules_from_settings(pool);
+    bool waits_for_frame = settings.has_frame_window && settings.first_frame > 0;
+    start_pool(&pool_mapping, settings.start_suspended || settings.delay_ns || waits_for_frame,
+               false);
+    return pool;
+}
+
+lp_pool *lp_client_pool(void) {
+    /* Pairs with the exchange below, which publishes the_pool. */
+    while (!LP_ACQUIRE(&pool_is_settled)) {
+        uint32_t maker = 0, self = lp_os_thread_id();
+        if (!lp_os_has_environment() && !LP_PEEK(&has_started_up))
+            return NULL;
+        if (LP_REPLACE(&pool_maker, &maker, self)) {
+            the_pool = make_pool();
+            lp_threads_use(the_pool);
+            LP_EXCHANGE(&pool_is_settled, 1);
+        } else if (maker == self) {
+            return NULL;
+        } else {
+            lp_os_wait(&pool_is_settled, 0, LP_MILLISECOND / 10);
+        }
+    }
+    return the_pool;
+}
+
+/* The child must not write into its parent's pool, and the threads that held parts of it are gone.
+ * A fresh one takes its address, so that ids and pointers to sites stay good. */
+static void restart_in_forked_child(void) {
+    lp_pool *parent = the_pool;
+    if (!parent)
+        return;
+    lp_thread_restart_after_fork();
+    lp_os_mapping fresh;
+    bool suspended = LP_LOAD(&parent->gate) & LP_GATE_SUSPENDED;
+    int error = map_pool(&fresh, &parent->settings, parent->clock);
+    if (!error) {
+        lp_pool *pool = (lp_pool *)fresh.base;
+        pool->manual_time = LP_LOAD(&parent->manual_time);
+        pool->rule_changes = LP_LOAD(&parent->rule_changes);
+        pool->rule_count = LP_LOAD(&parent->rule_count);
+        memcpy(pool->rules, parent->rules,
+               sizeof(lp_rule) *
+                   (pool->rule_count < LP_MAX_RULES ? pool->rule_count : (uint32_t)LP_MAX_RULES));
+        lp_copy_definitions(pool, parent);
+        error = lp_os_move_mapping(&fresh, &pool_mapping);
+    }
+    if (error) {
+        the_pool = NULL;
+        lp_threads_use(NULL);
+        return;
+    }
+    start_pool(&pool_mapping, suspended, true);
+}
+
+void lp_client_start_up(void) {
+    static const lp_os_hooks hooks = {lp_thread_ends, lp_finish_outputs, restart_in_forked_child,
+                                      lp_thread_mute};
+    if (LP_EXCHANGE(&has_started_up, 1))
+        return;
+    lp_pool *pool = lp_client_pool();
+    if (!pool)
+        return;
+    lp_os_install_hooks(&hooks);
+    lp_catch_signals(pool);
+    lp_start_outputs();
+    if (lp_has_drain())
+        lp_prepare_for_crash(pool);
+}
+
+__attribute__((constructor(101))) static void start_with_the_program(void) {
+    lp_client_start_up();
+}
+
+int64_t lapse_now(void) {
+    lp_pool *pool = lp_client_pool();
+    return pool ? lp_pool_ns(pool) : lp_os_monotonic_ns();
+}
+
+void lapse_detail_advance_clock(int64_t ns) {
+    lp_pool *pool = lp_client_pool();
+    if (pool)
+        LP_ADD(&pool->manual_time, (uint64_t)ns);
+}

@@ -1,0 +1,56 @@
+/* What the client does on signals: note a crash, and, where the user named a signal for it, toggle
+ * the recording or ask for a snapshot. */
+#include "client.h"
+
+#define LP_CRASH_PATIENCE_NS (5 * LP_SECOND)
+
+static uint64_t crash_signals_seen;
+
+/* A recorder finds the entry whatever becomes of the program. A drain inside the program dies with
+ * it, so it gets time to write the files first. */
+static void report_crash(int signal_number, uint64_t address) {
+    uint64_t bit = (uint64_t)1 << (signal_number % 64);
+    if (LP_SET_BITS(&crash_signals_seen, bit) & bit)
+        return;
+    lp_thread *thread = lp_writing_thread();
+    if (!thread)
+        return;
+    lp_pool *pool = lp_pool_of(thread);
+    uint32_t recorded = LP_LOAD(&pool->crashes_recorded);
+    lp_entry entry = lp_new_event(LAPSE_EVENT_CRASH, 0, lp_pool_ticks(pool));
+    lp_add_field(&entry, (uint64_t)signal_number);
+    lp_add_field(&entry, address);
+    if (!lp_write(thread, &entry, LP_ESSENTIAL) || !lp_has_drain_thread())
+        return;
+    lp_pool_ring(pool);
+    int64_t deadline = lp_os_monotonic_ns() + LP_CRASH_PATIENCE_NS;
+    while (LP_LOAD(&pool->crashes_recorded) == recorded && !LP_LOAD(&pool->drain_has_left) &&
+           lp_os_monotonic_ns() < deadline)
+        lp_os_wait(&pool->crashes_recorded, recorded, 50 * LP_MILLISECOND);
+}
+
+void lp_prepare_for_crash(lp_pool *pool) {
+    if (!pool->settings.catch_crashes)
+        return;
+    lp_os_catch_crashes(report_crash);
+    lp_os_prepare_thread_for_crash();
+}
+
+static void toggle_recording(void) {
+    lp_pool *pool = lp_client_pool();
+    if (pool)
+        lp_pool_toggle(pool, false);
+}
+
+static void ask_for_snapshot(void) {
+    lp_pool *pool = lp_client_pool();
+    if (pool)
+        LP_ADD(&pool->snapshots_asked, 1);
+}
+
+void lp_catch_signals(lp_pool *pool) {
+    if (pool->settings.toggle_signal)
+        lp_os_catch_signal(pool->settings.toggle_signal, toggle_recording);
+    if (pool->settings.snapshot_signal)
+        lp_os_catch_signal(pool->settings.snapshot_signal, ask_for_snapshot);
+}

@@ -1,0 +1,235 @@
+/* Bringing a pool's definitions into the trace, each at its first use, and keeping up with the few
+ * things about them that can change. */
+#include "source.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static lapse_definition plain_definition(lapse_definition_kind kind, lapse_id parent,
+                                         const char *name) {
+    lapse_definition definition = {0, kind, parent, 0, name, "", "", 0, 0, 0};
+    return definition;
+}
+
+static lapse_id add_property(lp_source *source, const char *name, const char *value) {
+    lapse_definition property =
+        plain_definition(LAPSE_DEFINES_PROPERTY, lp_source_process(source), name);
+    property.detail = value;
+    return lp_encoder_define(source->drain->encoder, &property);
+}
+
+static void add_number(lp_source *source, const char *name, int64_t value) {
+    char text[24];
+    snprintf(text, sizeof text, "%" PRId64, value);
+    add_property(source, name, text);
+}
+
+/* The smallest step that the clock was seen to take, and the two readings that a zone costs. Here,
+ * in place of the program's start, the few microseconds delay nobody. */
+static void measure_clock(lp_source *source) {
+    enum {
+        READINGS = 500,
+        TRIES = 4
+    };
+    uint64_t step = 0;
+    double ns_per_tick = 0, reading_ns = 0;
+    for (int attempt = 0; attempt < TRIES && source->pool->clock != LP_CLOCK_MANUAL; attempt++) {
+        lp_clock_pair before, after;
+        lp_pool_pair_clocks(source->pool, &before.ticks, &before.ns);
+        uint64_t first = lp_pool_ticks(source->pool), last = first;
+        for (int i = 0; i < READINGS; i++) {
+            uint64_t ticks = lp_pool_ticks(source->pool);
+            /* Some counters add one to a repeated value, only to keep readings distinct. */
+            if (ticks > last + 1 && (!step || ticks - last < step))
+                step = ticks - last;
+            last = ticks;
+        }
+        lp_pool_pair_clocks(source->pool, &after.ticks, &after.ns);
+        if (after.ticks <= before.ticks)
+            continue;
+        ns_per_tick = (double)(after.ns - before.ns) / (double)(after.ticks - before.ticks);
+        double ns = (double)(last - first) * ns_per_tick / READINGS;
+        reading_ns = attempt == 0 || ns < reading_ns ? ns : reading_ns;
+    }
+    add_number(source, "timer_resolution_ns",
+               LP_MAX((int64_t)((double)step * ns_per_tick + 0.5), 1));
+    add_number(source, "zone_cost_ns", (int64_t)(2 * reading_ns + 0.5));
+}
+
+lapse_id lp_source_process(lp_source *source) {
+    if (source->process)
+        return source->process;
+    const lp_pool *pool = source->pool;
+    lp_os_facts facts = pool->facts;
+    facts.executable[sizeof facts.executable - 1] =
+        facts.command_line[sizeof facts.command_line - 1] = '\0';
+    facts.host[sizeof facts.host - 1] = facts.processor[sizeof facts.processor - 1] = '\0';
+    const char *slash = strrchr(facts.executable, '/');
+    lapse_definition process =
+        plain_definition(LAPSE_DEFINES_PROCESS, 0, slash ? slash + 1 : facts.executable);
+    process.file = facts.executable;
+    process.number = pool->process_id;
+    source->process = lp_encoder_define(source->drain->encoder, &process);
+    if (!source->process)
+        return 0;
+    add_property(source, "host", facts.host);
+    add_property(source, "command_line", facts.command_line);
+    add_property(source, "processor", facts.processor);
+    add_property(source, "clock",
+                 pool->clock == LP_CLOCK_COUNTER  ? "counter"
+                 : pool->clock == LP_CLOCK_MANUAL ? "manual"
+                                                  : "monotonic");
+    add_number(source, "start_unix_ns", pool->start_unix_ns);
+    measure_clock(source);
+    return source->process;
+}
+
+static lapse_definition describe_record(lp_source *source, const lp_record *record,
+                                        lapse_definition_kind kind) {
+    lapse_definition definition = plain_definition(
+        kind, kind == LAPSE_DEFINES_SITE ? 0 : lp_source_process(source), lp_record_name(record));
+    definition.detail = lp_record_detail(record);
+    definition.file = lp_record_file(record);
+    definition.line = (int32_t)record->site.line;
+    definition.color = record->site.color & 0xffffff;
+    definition.flags = record->site.flags;
+    return definition;
+}
+
+static lapse_definition describe_plot(lp_source *source, const lp_record *record, lp_import *plot) {
+    lapse_definition definition = describe_record(source, record, LAPSE_DEFINES_PLOT);
+    uint64_t look = plot->state.plot_look = LP_PEEK(&record->state.plot_look);
+    definition.color = (uint32_t)look;
+    definition.number = (int64_t)(look >> 32 & 0xff);
+    definition.flags = (uint32_t)(look >> 40);
+    return definition;
+}
+
+static lapse_id define_record(lp_source *source, lapse_id id, const lp_record *record) {
+    lp_import *import = &source->imports[id];
+    lapse_definition definition;
+    switch (import->kind) {
+    case LP_RECORD_ABOUT:
+        return add_property(source, "about", lp_record_name(record));
+    case LP_RECORD_FIBER:
+        definition = describe_record(source, record, LAPSE_DEFINES_FIBER);
+        import->state.fiber = lp_track_create(source, &definition);
+        if (!import->state.fiber)
+            return 0;
+        import->state.fiber->owner = lp_fiber_owner(id);
+        return import->state.fiber->id;
+    case LP_RECORD_PLOT:
+        if (LP_RESERVE(source->plots, source->plot_capacity, source->plot_count + 1))
+            source->plots[source->plot_count++] = id;
+        definition = describe_plot(source, record, import);
+        break;
+    case LP_RECORD_FRAME_SET:
+        definition = describe_record(source, record, LAPSE_DEFINES_FRAME_SET);
+        break;
+    case LP_RECORD_LOCK:
+        definition = describe_record(source, record, LAPSE_DEFINES_LOCK);
+        break;
+    case LP_RECORD_MEMORY_POOL:
+        definition = describe_record(source, record, LAPSE_DEFINES_MEMORY_POOL);
+        break;
+    default:
+        definition = describe_record(source, record, LAPSE_DEFINES_SITE);
+        break;
+    }
+    return lp_encoder_define(source->drain->encoder, &definition);
+}
+
+static bool make_room_for_id(lp_source *source, lapse_id id) {
+    size_t before = source->id_capacity;
+    if (id < before)
+        return true;
+    size_t capacity = before;
+    if (!LP_RESERVE(source->ids, capacity, (size_t)id + 1) ||
+        !LP_RESERVE(source->imports, source->import_capacity, capacity))
+        return false;
+    memset(source->ids + before, 0, (capacity - before) * sizeof *source->ids);
+    memset(source->imports + before, 0, (capacity - before) * sizeof *source->imports);
+    source->id_capacity = capacity;
+    return true;
+}
+
+lapse_id lp_source_import(lp_source *source, lapse_id id, lp_record_kind kind) {
+    if (id < source->id_capacity && source->ids[id])
+        return source->imports[id].kind == kind ? source->ids[id] : 0;
+    const lp_record *record = lp_pool_record(source->pool, id, kind);
+    if (!record || !make_room_for_id(source, id))
+        return 0;
+    source->imports[id].kind = kind;
+    source->ids[id] = define_record(source, id, record);
+    return source->ids[id];
+}
+
+lapse_id lp_source_site(lp_source *source, lapse_id id) {
+    lapse_id site = lp_source_import(source, id, LP_RECORD_SITE);
+    return site ? site : lp_source_import(source, LP_OVERFLOW_SITE, LP_RECORD_SITE);
+}
+
+static void update_plots(lp_source *source) {
+    for (size_t i = 0; i < source->plot_count; i++) {
+        lapse_id id = source->plots[i];
+        const lp_record *record = lp_pool_record(source->pool, id, LP_RECORD_PLOT);
+        if (!record || !source->ids[id] ||
+            LP_PEEK(&record->state.plot_look) == source->imports[id].state.plot_look)
+            continue;
+        lapse_definition definition = describe_plot(source, record, &source->imports[id]);
+        definition.id = source->ids[id];
+        lp_encoder_redefine(source->drain->encoder, &definition);
+    }
+}
+
+/* The list runs from the newest, and texts about the program should keep their order. */
+static void update_standing(lp_source *source) {
+    lp_pool *pool = source->pool;
+    lapse_id id = LP_LOAD(&pool->first_standing), oldest_new = UINT32_MAX, newest_new = 0;
+    for (uint32_t seen = 0; id && seen < LP_MAX_RECORDS; seen++) {
+        lp_record *warning = lp_pool_record(pool, id, LP_RECORD_WARNING);
+        const lp_record *record = warning ? warning : lp_pool_record(pool, id, LP_RECORD_ABOUT);
+        uint64_t count = warning ? LP_LOAD(&warning->state.warning.count) : 0;
+        if (warning && count > LP_PEEK(&warning->state.warning.reported)) {
+            lp_encoder_warn(source->drain->encoder, lp_record_detail(warning),
+                            lp_record_name(warning), count - warning->state.warning.reported);
+            LP_POKE(&warning->state.warning.reported, count);
+        } else if (!warning && (id >= source->id_capacity || !source->ids[id])) {
+            oldest_new = LP_MIN(oldest_new, id);
+            newest_new = LP_MAX(newest_new, id);
+        }
+        id = record ? record->next_standing : 0;
+    }
+    for (id = oldest_new; id <= newest_new && id < LP_MAX_RECORDS; id++)
+        lp_source_import(source, id, LP_RECORD_ABOUT);
+}
+
+void lp_source_update_catalog(lp_source *source) {
+    update_plots(source);
+    update_standing(source);
+}
+
+void lp_reader_describe(lp_reader *reader) {
+    const lp_thread *thread = reader->thread;
+    lapse_id name = LP_ACQUIRE(&thread->name); /* pairs with the release in lapse_thread_name */
+    int32_t group = LP_PEEK(&thread->group);
+    if (reader->own_track && name == reader->name && group == reader->group)
+        return;
+    reader->name = name;
+    reader->group = group;
+    const lp_record *named = lp_pool_record(reader->source->pool, name, LP_RECORD_THREAD_NAME);
+    lapse_definition definition =
+        plain_definition(LAPSE_DEFINES_THREAD, lp_source_process(reader->source),
+                         named ? lp_record_name(named) : "");
+    definition.flags = thread->is_main ? LAPSE_THREAD_IS_MAIN : 0;
+    definition.line = group;
+    definition.number = LP_PEEK(&thread->os_id);
+    if (reader->own_track) {
+        definition.id = reader->own_track->id;
+        lp_encoder_redefine(reader->own_track->encoder, &definition);
+        return;
+    }
+    reader->track = reader->own_track = lp_track_create(reader->source, &definition);
+    if (reader->track)
+        reader->track->owner = lp_thread_owner(reader->slot);
+}

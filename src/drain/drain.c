@@ -1,0 +1,191 @@
+#include "flight.h"
+#include "source.h"
+
+#include <stdlib.h>
+
+/* With the 30 ms for which young zones are held back, nothing waits as long as 100 ms. */
+#define LP_FLUSH_PERIOD_NS (40 * LP_MILLISECOND)
+#define LP_LONGEST_NAP_NS (8 * LP_MILLISECOND)
+
+/* After a step that read less than this, the drain sleeps: reading right behind a thread would take
+ * the cache lines from under its writes. */
+enum {
+    LP_BUSY_WORDS = 1 << 17
+};
+
+static void append_to_outputs(void *context, const lp_block *block) {
+    for (lp_output *output = ((lp_drain *)context)->outputs; output; output = output->next)
+        if (!output->has_failed)
+            output->append(output, block);
+}
+
+lp_drain *lp_drain_create(void) {
+    lp_drain *drain = (lp_drain *)calloc(1, sizeof *drain);
+    if (drain)
+        drain->encoder = lp_encoder_create(append_to_outputs, drain);
+    if (drain && drain->encoder)
+        return drain;
+    free(drain);
+    return NULL;
+}
+
+void lp_drain_destroy(lp_drain *drain) {
+    lp_flight_destroy(drain->flight);
+    lp_encoder_destroy(drain->encoder);
+    free(drain->block_notes);
+    free(drain->block_discards);
+    free(drain);
+}
+
+size_t lp_drain_source_count(const lp_drain *drain) {
+    size_t count = 0;
+    for (const lp_source *source = drain->sources; source; source = source->next)
+        count++;
+    return count;
+}
+
+void lp_drain_finish(lp_drain *drain) {
+    while (drain->sources)
+        lp_drain_remove_source(drain->sources, 0);
+}
+
+void lp_drain_update_gates(lp_drain *drain) {
+    bool has_output = false;
+    for (const lp_output *output = drain->outputs; output; output = output->next)
+        has_output = has_output || !output->has_failed;
+    for (lp_source *source = drain->sources; source; source = source->next) {
+        uint64_t *gate = &source->pool->gate;
+        /* Every begin reads this word, so it is written only when it must change. */
+        if (source->is_closing || has_output == !(LP_PEEK(gate) & LP_GATE_NO_OUTPUT))
+            continue;
+        if (has_output)
+            LP_CLEAR_BITS(gate, LP_GATE_NO_OUTPUT);
+        else
+            LP_SET_BITS(gate, LP_GATE_NO_OUTPUT);
+    }
+}
+
+void lp_drain_flush(lp_drain *drain, lp_flush_reason reason) {
+    for (lp_source *source = drain->sources; source; source = source->next) {
+        lp_source_catch_up(source);
+        for (lp_track *track = source->tracks; track; track = track->next)
+            lp_track_flush(track, reason);
+    }
+    lp_encoder_flush(drain->encoder);
+}
+
+int lp_drain_flush_outputs(lp_drain *drain) {
+    int first_error = 0;
+    for (lp_output *output = drain->outputs; output; output = output->next) {
+        int error = output->flush(output);
+        first_error = first_error ? first_error : error;
+    }
+    return first_error;
+}
+
+static void state_at_start(lp_encoder *encoder, lapse_event_type type, lapse_id track,
+                           int64_t since, int64_t start_time) {
+    lapse_event event = lp_plain_event(type, track, start_time);
+    if (since && since <= start_time)
+        lp_encoder_event(encoder, &event);
+}
+
+/* These events are for one output only, and may lie before others that the drain has encoded, so
+ * they get an encoder of their own. */
+void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink *sink,
+                             void *context) {
+    lp_encoder_restate(drain->encoder, sink, context);
+    lp_encoder *encoder = lp_encoder_create(sink, context);
+    if (!encoder)
+        return;
+    for (lp_source *source = drain->sources; source; source = source->next) {
+        if (!source->process)
+            continue;
+        state_at_start(encoder, LAPSE_EVENT_ATTACH, source->process, source->start_ns + 1,
+                       start_time);
+        state_at_start(encoder, LAPSE_EVENT_SUSPEND, source->process, source->suspended_at,
+                       start_time);
+        for (size_t slot = 0; slot < source->reader_capacity; slot++) {
+            const lp_reader *reader = source->readers[slot];
+            if (reader && reader->own_track)
+                state_at_start(encoder, LAPSE_EVENT_SUSPEND, reader->own_track->id,
+                               reader->suspended_at, start_time);
+        }
+    }
+    lp_encoder_flush(encoder);
+    lp_encoder_destroy(encoder);
+}
+
+void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context) {
+    for (lp_source *source = drain->sources; source; source = source->next) {
+        lp_source_catch_up(source);
+        for (lp_track *track = source->tracks; track; track = track->next)
+            lp_track_write_tail(track, source->now, sink, context);
+    }
+    lp_encoder_flush(drain->encoder);
+}
+
+void lp_drain_add_output(lp_drain *drain, lp_output *output, int64_t start_time) {
+    lp_drain_flush(drain, LP_FLUSH_ASKED);
+    lp_drain_write_prologue(drain, start_time, output->append, output);
+    for (lp_source *source = drain->sources; source; source = source->next)
+        for (lp_track *track = source->tracks; track; track = track->next)
+            lp_track_write_head(track, output->append, output);
+    output->next = drain->outputs;
+    drain->outputs = output;
+    lp_drain_update_gates(drain);
+}
+
+void lp_drain_remove_output(lp_drain *drain, lp_output *output) {
+    lp_drain_write_epilogue(drain, output->append, output);
+    lp_output **place = &drain->outputs;
+    while (*place != output)
+        place = &(*place)->next;
+    *place = output->next;
+    lp_drain_update_gates(drain);
+}
+
+/* The crashing thread waits for this, if its death would take the drain along. */
+static void save_after_crash(lp_source *source) {
+    lp_drain_flush(source->drain, LP_FLUSH_ALL);
+    lp_drain_flush_outputs(source->drain);
+    lp_flight_settle(source);
+    LP_ADD(&source->pool->crashes_recorded, 1);
+    lp_os_wake(&source->pool->crashes_recorded);
+}
+
+void lp_drain_step(lp_drain *drain) {
+    drain->words_read = 0;
+    if (drain->sources)
+        drain->bell_heard = LP_LOAD(&drain->sources->pool->bell);
+    for (lp_source *source = drain->sources, *next; source; source = next) {
+        next = source->next;
+        /* Looked at before the round, which then covers all that came before the request. */
+        bool has_request = lp_source_has_request(source);
+        lp_source_round(source);
+        if (source->has_new_crash)
+            save_after_crash(source);
+        lp_flight_step(source);
+        if (has_request)
+            lp_source_serve_request(source);
+    }
+    int64_t now = lp_os_monotonic_ns();
+    if (now >= drain->next_flush_ns) {
+        drain->next_flush_ns = now + LP_FLUSH_PERIOD_NS;
+        lp_drain_flush(drain, LP_FLUSH_PERIODIC);
+        lp_drain_flush_outputs(drain);
+    }
+    lp_drain_update_gates(drain);
+    if (drain->words_read)
+        drain->nap_ns = drain->words_read >= LP_BUSY_WORDS ? 0 : LP_MILLISECOND;
+    else
+        drain->nap_ns = LP_MIN(drain->nap_ns + LP_MILLISECOND / 2, LP_LONGEST_NAP_NS);
+}
+
+/* Only the first program's bell can be heard, so with several the naps stay short. */
+void lp_drain_wait(lp_drain *drain) {
+    lp_source *first = drain->sources;
+    if (first && drain->nap_ns)
+        lp_os_wait(&first->pool->bell, drain->bell_heard,
+                   first->next ? LP_MILLISECOND : drain->nap_ns);
+}

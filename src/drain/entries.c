@@ -1,0 +1,271 @@
+/* What each entry of a thread means for the trace. */
+#include "flight.h"
+#include "source.h"
+
+static int64_t entry_time(const lp_reader *reader, uint64_t ticks) {
+    return lp_ticks_to_ns(&reader->source->line, ticks);
+}
+
+static void take_begin(lp_reader *reader, const lp_entry *entry, uint32_t index, int64_t time) {
+    lp_stack_entry *zone = lp_track_begin(reader->track, index & LAPSE_DETAIL_SLOT_MASK,
+                                          lp_source_site(reader->source, entry->argument), time);
+    if (!zone)
+        return;
+    zone->marks = entry->flags & (LP_MARK_DISCARD - 1);
+    zone->limits.threshold_ns = (int64_t)entry->fields[0];
+    zone->limits.rename_ns = (int64_t)entry->fields[1];
+    zone->limits.budget_ns = (int64_t)entry->fields[2];
+    if (zone->marks & LP_ZONE_RENAMED_IF_SLOWER)
+        zone->limits.slow_site = lp_source_site(reader->source, (lapse_id)entry->fields[3]);
+}
+
+/* A forked child goes on inside zones that began in its parent, and may end them. */
+static bool may_be_from_parent(const lp_reader *reader) {
+    return reader->thread->was_forked && !reader->track->depth;
+}
+
+static lapse_id recall_site(const lp_reader *reader, lapse_token token) {
+    lapse_id site = lp_track_recall(reader->track, token);
+    return site ? site : lp_reader_recall(reader, token);
+}
+
+static void warn_of_stray_end(const lp_reader *reader, lapse_id site) {
+    const lp_track *track = reader->track;
+    if (site)
+        lp_track_warn(track, "ended_twice", "zone %s was ended twice", site, 0);
+    else if (track->depth)
+        lp_track_warn(track, "ended_twice", "inside zone %s, a zone was ended that was not open",
+                      lp_track_open_site(track), 0);
+    else
+        lp_track_warn(track, "ended_twice", "a zone was ended that was not open", 0, 0);
+}
+
+static void take_end(lp_reader *reader, lapse_token token, int64_t time) {
+    if (!lp_track_end(reader->track, token, time) && !may_be_from_parent(reader))
+        warn_of_stray_end(reader, recall_site(reader, token));
+}
+
+static void take_foreign_end(lp_reader *reader, lapse_token token, int64_t time) {
+    lapse_id site = 0;
+    reader->source->foreign_ends++;
+    for (lp_track *track = reader->source->tracks; track; track = track->next) {
+        if (track->owner != (token & LP_TOKEN_OWNER))
+            continue;
+        lp_stack_entry *zone = lp_track_find(track, token);
+        if (zone) {
+            lp_track_end_from_outside(track, zone, time);
+            return;
+        }
+        site = site ? site : lp_track_recall(track, token);
+    }
+    if (site)
+        warn_of_stray_end(reader, site);
+    else if (!may_be_from_parent(reader))
+        lp_track_warn(reader->track, "wrong_thread",
+                      "a zone was ended after the thread that began it was gone", 0, 0);
+}
+
+static void take_note(lp_reader *reader, const lp_entry *entry) {
+    lp_track *track = reader->track;
+    lapse_token token = entry->argument;
+    bool is_own = (token & LP_TOKEN_OWNER) == track->owner;
+    lp_stack_entry *zone = is_own ? lp_track_find(track, token) : NULL;
+    if (track->too_deep.count && lp_track_has_given_up_on(track, token))
+        return;
+    if (!zone) {
+        if (!lp_track_has_given_up_on(track, token) && !may_be_from_parent(reader))
+            lp_track_warn(
+                track, "stray_note",
+                "a note or discard for zone %s came after its end, or from another thread",
+                is_own ? recall_site(reader, token) : 0, 0);
+        return;
+    }
+    if (entry->type == LP_ENTRY_DISCARD) {
+        zone->marks |= LP_MARK_DISCARD;
+        return;
+    }
+    lp_open_notes *notes = lp_zone_notes(zone);
+    if (!notes)
+        return;
+    if (entry->type == LP_ENTRY_NAME) {
+        lp_notes_set_name(notes, entry->text);
+    } else if (entry->type == LP_ENTRY_TEXT) {
+        lp_notes_add_text(notes, entry->text);
+    } else if (entry->type == LP_ENTRY_COLOR) {
+        notes->color = (uint32_t)entry->fields[0] & 0xffffff;
+    } else {
+        notes->value = (int64_t)entry->fields[0];
+        notes->has_value = true;
+    }
+}
+
+/* Where the drain saw the frame begin, both edges are readings of the same clock as the zones'. */
+static void take_frame(lp_reader *reader, const lp_entry *entry, int64_t time) {
+    lp_source *source = reader->source;
+    lapse_event frame = lp_plain_event(LAPSE_EVENT_FRAME, reader->own_track->id, time);
+    frame.subject = lp_source_import(source, entry->argument, LP_RECORD_FRAME_SET);
+    if (!frame.subject)
+        return;
+    lp_import *set = &source->imports[entry->argument];
+    frame.number = entry->fields[0];
+    if (entry->type == LP_ENTRY_FRAME_BEGIN) {
+        set->state.open_frame.number = frame.number + 1;
+        set->state.open_frame.time = time;
+        return;
+    }
+    int64_t begin = LP_MAX(time - (int64_t)entry->fields[1], source->start_ns);
+    if (set->state.open_frame.number == frame.number + 1)
+        begin = set->state.open_frame.time;
+    frame.duration = LP_MAX(time - begin, 0);
+    frame.flags = entry->flags;
+    lp_encoder_event(source->drain->encoder, &frame);
+    if (entry->fields[2])
+        lp_flight_frame_over_budget(source, &frame);
+}
+
+static void list_open_zones(const lp_track *track, lp_buffer *list) {
+    for (size_t i = 0; i < track->depth; i++) {
+        const char *name = lp_encoder_definition(track->encoder, track->stack[i].site)->name;
+        lapse_text line = {name, strlen(name)}, newline = {"\n", 1};
+        if (i)
+            lp_append_text(list, newline);
+        lp_append_text(list, line);
+    }
+}
+
+/* Returns false for an event that only the drain may make. */
+static bool follow_thread_state(lp_reader *reader, lapse_event *event, lp_buffer *text) {
+    event->track = reader->own_track->id;
+    switch (event->type) {
+    case LAPSE_EVENT_SUSPEND:
+    case LAPSE_EVENT_RESUME:
+        reader->suspended_at = event->type == LAPSE_EVENT_SUSPEND ? event->time : 0;
+        return true;
+    case LAPSE_EVENT_EXIT:
+        reader->own_track->ended_at = event->time;
+        return true;
+    case LAPSE_EVENT_CRASH:
+        list_open_zones(reader->track, text);
+        reader->source->crash_signal = (int)event->number;
+        reader->source->has_new_crash = true;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool find_subject(lp_reader *reader, lapse_event *event, lapse_id id) {
+    lp_record_kind kind = LP_RECORD_SITE;
+    if (event->type == LAPSE_EVENT_VALUE)
+        kind = LP_RECORD_PLOT;
+    else if (LAPSE_FAMILY_OF(event->type) == LAPSE_FAMILY_MEMORY)
+        kind = LP_RECORD_MEMORY_POOL;
+    else if (LAPSE_FAMILY_OF(event->type) == LAPSE_FAMILY_LOCKS &&
+             event->type != LAPSE_EVENT_LOCK_MARK)
+        kind = LP_RECORD_LOCK;
+    else if (event->type != LAPSE_EVENT_INSTANT && event->type != LAPSE_EVENT_LOCK_MARK)
+        return true;
+    event->subject = lp_source_import(reader->source, id, kind);
+    if (!event->subject)
+        lp_track_warn(reader->track, "unknown_id",
+                      "in zone %s, a plot, lock or memory pool had an id that its define function "
+                      "did not return",
+                      event->zone_site, 0);
+    return event->subject != 0;
+}
+
+static void take_event(lp_reader *reader, const lp_entry *entry, int64_t time) {
+    lapse_event event = lp_plain_event((lapse_event_type)(entry->argument >> 24 & 0x7f),
+                                       reader->track->id, LP_MAX(time, reader->track->time));
+    lp_buffer text = {NULL, 0, 0, false};
+    event.flags = entry->flags;
+    event.number = entry->fields[0];
+    event.size = entry->fields[1];
+    event.text = entry->text;
+    event.zone_site = lp_track_open_site(reader->track);
+    if (event.text.size > LAPSE_MAX_TEXT)
+        lp_append_text(&text, event.text);
+    bool is_sound = LAPSE_FAMILY_OF(event.type) == LAPSE_FAMILY_STATE
+                        ? follow_thread_state(reader, &event, &text)
+                        : find_subject(reader, &event, entry->argument & 0xffffff);
+    if (text.bytes) {
+        event.text.bytes = (const char *)text.bytes;
+        event.text.size = text.size;
+    }
+    if (is_sound)
+        lp_encoder_event(reader->track->encoder, &event);
+    if (text.bytes)
+        lp_buffer_free(&text);
+}
+
+static void take_gap(lp_reader *reader, const lp_entry *entry) {
+    lp_loss loss = {entry->fields[0], entry->fields[1], entry->fields[2], entry->ticks};
+    lp_source_report_loss(reader->source, reader->own_track->id, &loss);
+}
+
+static void take_stall(lp_reader *reader, const lp_entry *entry, int64_t time) {
+    lapse_event stall = lp_plain_event(LAPSE_EVENT_STALL, reader->own_track->id, time);
+    stall.duration = LP_MAX(time - entry_time(reader, entry->fields[0]), 0);
+    lp_encoder_event(reader->track->encoder, &stall);
+}
+
+static void enter_fiber(lp_reader *reader, lapse_id fiber) {
+    bool is_known = lp_source_import(reader->source, fiber, LP_RECORD_FIBER) != 0;
+    reader->track = is_known ? reader->source->imports[fiber].state.fiber : reader->own_track;
+}
+
+void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t index) {
+    lp_source *source = reader->source;
+    int64_t time = entry_time(reader, entry->ticks);
+    switch (entry->type) {
+    case LP_ENTRY_BEGIN:
+        take_begin(reader, entry, index, time);
+        break;
+    case LP_ENTRY_END:
+        take_end(reader, entry->argument, time);
+        break;
+    case LP_ENTRY_FOREIGN_END:
+        take_foreign_end(reader, entry->argument, time);
+        break;
+    case LP_ENTRY_NAME:
+    case LP_ENTRY_TEXT:
+    case LP_ENTRY_VALUE:
+    case LP_ENTRY_COLOR:
+    case LP_ENTRY_DISCARD:
+        take_note(reader, entry);
+        break;
+    case LP_ENTRY_ZONE_AT:
+        lp_place_zone(reader->track, lp_source_site(source, entry->argument), entry->text,
+                      (int64_t)entry->fields[0], (int64_t)entry->fields[1], time);
+        break;
+    case LP_ENTRY_FRAME_BEGIN:
+    case LP_ENTRY_FRAME_END:
+        take_frame(reader, entry, time);
+        break;
+    case LP_ENTRY_GAP:
+        take_gap(reader, entry);
+        break;
+    case LP_ENTRY_STALL:
+        take_stall(reader, entry, time);
+        break;
+    case LP_ENTRY_EVENT:
+        take_event(reader, entry, time);
+        break;
+    case LP_ENTRY_ENTER_FIBER:
+    case LP_ENTRY_LEAVE_FIBER:
+        enter_fiber(reader, entry->argument);
+        break;
+    case LP_ENTRY_SPAN_BEGIN:
+        lp_begin_span(source, entry->fields[0], lp_source_site(source, entry->argument),
+                      entry->text, time);
+        break;
+    case LP_ENTRY_SPAN_END:
+        if (!lp_end_span(source, entry->fields[0], time))
+            lp_track_warn(reader->track, "ended_twice",
+                          "in zone %s, a span was ended that was not open",
+                          lp_track_open_site(reader->track), 0);
+        break;
+    default:
+        break;
+    }
+}

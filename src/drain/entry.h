@@ -1,0 +1,126 @@
+/* Entries: what a thread writes into its buffers and the drain reads. They never leave the pool.
+ *
+ * The low half of an entry's first word is its tag. With the top bit set the tag is a token and the
+ * entry an inline end; below 2^24 it is a site and the entry an inline begin (see hot_path.h).
+ * Otherwise:
+ *
+ *     argument:32 | type:8 | flags:8 | unused:4 | has text:1 | fields:3 | words:8
+ *
+ * and for the types from LP_ENTRY_TEXT_PART on there follow the time in ticks (0 for a note), the
+ * fields, and with text its size and bytes. While such an entry is being written its type is
+ * LP_ENTRY_PENDING.
+ *
+ * Text that is longer than LP_TEXT_PART_BYTES goes ahead in parts, and the entry itself has the
+ * whole size and the last part. A signal handler's entries may come in between; since they are
+ * complete, the parts form a stack. */
+#ifndef LAPSE_DRAIN_ENTRY_H
+#define LAPSE_DRAIN_ENTRY_H
+
+#include "pool.h"
+
+#include <lapse/model.h>
+
+enum {
+    LP_TEXT_PART_BYTES = 1024,
+    LP_MAX_FIELDS = 4
+};
+
+typedef enum lp_entry_type {
+    LP_ENTRY_THRESHOLD = LAPSE_DETAIL_THRESHOLD_TAG >> 24, /* with the inline begin after it */
+    LP_ENTRY_PADDING,
+    LP_ENTRY_BUFFER_END,
+    LP_ENTRY_PENDING,
+
+    LP_ENTRY_TEXT_PART,
+    /* argument: site. flags: lp_zone_condition. With any, the fields of lp_zone_limits. */
+    LP_ENTRY_BEGIN,
+    /* argument: token, for these six. */
+    LP_ENTRY_END,
+    LP_ENTRY_NAME,
+    LP_ENTRY_TEXT,
+    LP_ENTRY_VALUE, /* the value */
+    LP_ENTRY_COLOR, /* the colour */
+    LP_ENTRY_DISCARD,
+    /* argument: site. Begin and end in nanoseconds. text: name. */
+    LP_ENTRY_ZONE_AT,
+    /* argument: frame set. The frame's number, and at its end its duration and whether that is
+     * over the budget. flags: the event's. */
+    LP_ENTRY_FRAME_BEGIN,
+    LP_ENTRY_FRAME_END,
+    /* The zones and events lost, and the ticks since when. */
+    LP_ENTRY_GAP,
+    /* The ticks since when. */
+    LP_ENTRY_STALL,
+    /* argument: lapse_event_type << 24 | subject. number, size. flags and text: the event's. */
+    LP_ENTRY_EVENT,
+    LP_ENTRY_LEAVE_FIBER,
+
+    /* These touch a track that other threads touch too, so the drain takes them in order of time
+     * across all threads. */
+    LP_ENTRY_FIRST_SHARED,
+    LP_ENTRY_ENTER_FIBER = LP_ENTRY_FIRST_SHARED, /* argument: fiber */
+    LP_ENTRY_SPAN_BEGIN,                          /* argument: site. The span. text: name. */
+    LP_ENTRY_SPAN_END,                            /* the span */
+    LP_ENTRY_FOREIGN_END                          /* argument: another thread's token */
+} lp_entry_type;
+
+typedef enum lp_zone_condition {
+    LP_ZONE_IF_SLOWER = 0x1,
+    LP_ZONE_RENAMED_IF_SLOWER = 0x2,
+    LP_ZONE_DISCARDABLE = 0x4,
+    LP_ZONE_HAS_BUDGET = 0x8
+} lp_zone_condition;
+
+typedef struct lp_zone_limits {
+    int64_t threshold_ns;
+    int64_t rename_ns;
+    int64_t budget_ns;
+    lapse_id slow_site;
+} lp_zone_limits;
+
+/* An entry unpacked. Fields past field_count are zero. */
+typedef struct lp_entry {
+    lp_entry_type type;
+    uint32_t flags;
+    uint32_t argument;
+    uint32_t field_count;
+    uint64_t ticks;
+    uint64_t fields[LP_MAX_FIELDS];
+    lapse_text text; /* no text: null bytes */
+} lp_entry;
+
+enum {
+    LP_ENTRY_HAS_TEXT = 0x800
+};
+
+static inline uint64_t lp_entry_header(lp_entry_type type, uint32_t words) {
+    return (uint32_t)type << 24 | words;
+}
+
+static inline uint32_t lp_header_type(uint64_t header) {
+    return (uint32_t)header >> 24;
+}
+static inline uint32_t lp_header_words(uint64_t header) {
+    return (uint32_t)header & 0xff;
+}
+
+/* How much of a text of this size is in the entry itself. */
+static inline size_t lp_last_part_size(size_t size) {
+    return size ? (size - 1) % LP_TEXT_PART_BYTES + 1 : 0;
+}
+
+/* A token is  recorded:1 | within or starting a suppression:1 | owner:7 | slot of the begin:23.
+ * The owner, a thread or a fiber, is there to notice a zone that ends on another one. */
+#define LP_TOKEN_RECORDED 0x80000000u
+#define LP_TOKEN_SUPPRESSION 0x40000000u
+#define LP_TOKEN_OWNER 0x3f800000u
+
+static inline uint32_t lp_thread_owner(uint32_t slot) {
+    return slot % 128 << LAPSE_DETAIL_SLOT_BITS;
+}
+
+static inline uint32_t lp_fiber_owner(lapse_id fiber) {
+    return lp_thread_owner(~fiber);
+}
+
+#endif

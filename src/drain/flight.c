@@ -1,0 +1,266 @@
+#include "flight.h"
+
+#include "../format/block.h"
+#include "ring.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    LP_REASON_SIZE = 320
+};
+
+typedef struct lp_snapshot {
+    struct lp_snapshot *next;
+    lp_source *asker;            /* null if nobody waits for it */
+    char reason[LP_REASON_SIZE]; /* then it is told on standard error */
+    lp_os_file file;
+    int64_t start_time;
+    lp_buffer prologue, epilogue;
+    lp_ring_view view;
+    uint32_t is_done;
+    int error;
+    uint64_t records;
+} lp_snapshot;
+
+struct lp_flight {
+    lp_output output;
+    lp_drain *drain;
+    lp_ring ring;
+    lp_snapshot *snapshots;
+    lp_source *triggered_by;
+    int64_t due_at;
+    char reason[LP_REASON_SIZE];
+    uint64_t triggered, numbered;
+};
+
+static void append_to_ring(void *context, const lp_block *block) {
+    if (block->role == LP_BLOCK_DATA)
+        lp_ring_append(&((lp_flight *)context)->ring, block);
+}
+
+static int begin_ring_period(lp_output *output) {
+    lp_flight *flight = (lp_flight *)output;
+    flight->ring.period = flight->drain->now;
+    return 0;
+}
+
+int lp_flight_start(lp_drain *drain, uint64_t bytes, int64_t start_time) {
+    if (drain->flight) {
+        drain->flight->ring.capacity = bytes;
+        return 0;
+    }
+    lp_flight *flight = (lp_flight *)calloc(1, sizeof *flight);
+    if (!flight)
+        return ENOMEM;
+    flight->output.append = append_to_ring;
+    flight->output.flush = begin_ring_period;
+    flight->drain = drain;
+    flight->ring.capacity = bytes;
+    drain->flight = flight;
+    lp_drain_add_output(drain, &flight->output, start_time);
+    /* Each snapshot gets a prologue of its own. */
+    lp_ring_clear(&flight->ring);
+    flight->ring.start_time = flight->ring.period = start_time;
+    return 0;
+}
+
+void lp_flight_destroy(lp_flight *flight) {
+    if (flight)
+        lp_ring_clear(&flight->ring);
+    free(flight);
+}
+
+static void append_to_buffer(void *buffer, const lp_block *block) {
+    lp_put_bytes((lp_buffer *)buffer, block->bytes, block->size);
+}
+
+static int write_snapshot_bytes(void *file, const void *bytes, size_t size) {
+    return lp_os_write_file((lp_os_file *)file, bytes, size);
+}
+
+static void write_joined_blocks(lp_writer *writer, const uint8_t *bytes, size_t size) {
+    lp_block block;
+    memset(&block, 0, sizeof block);
+    for (size_t at = 0; at < size; at += block.size) {
+        block.bytes = bytes + at;
+        block.size = lp_block_size(block.bytes);
+        lp_writer_append(writer, &block);
+    }
+}
+
+static int write_snapshot_file(lp_snapshot *snapshot) {
+    lp_file_identity identity = {snapshot->start_time, 0};
+    lp_writer *writer = lp_writer_create(&identity, write_snapshot_bytes, &snapshot->file);
+    if (!writer)
+        return ENOMEM;
+    write_joined_blocks(writer, snapshot->prologue.bytes, snapshot->prologue.size);
+    for (size_t i = 0; i < snapshot->view.count; i++)
+        write_joined_blocks(writer, lp_ring_bytes(snapshot->view.blocks[i]),
+                            snapshot->view.blocks[i]->size);
+    write_joined_blocks(writer, snapshot->epilogue.bytes, snapshot->epilogue.size);
+    lp_writer_totals totals = lp_writer_get_totals(writer);
+    snapshot->records = totals.zones + totals.events;
+    return lp_writer_close(writer, true);
+}
+
+static void run_snapshot(void *argument) {
+    lp_snapshot *snapshot = (lp_snapshot *)argument;
+    int error = write_snapshot_file(snapshot), closing = lp_os_close_file(&snapshot->file);
+    snapshot->error = error ? error : closing;
+    LP_EXCHANGE(&snapshot->is_done, 1); /* pairs with the load in clear_finished_snapshots */
+}
+
+static void free_snapshot(lp_snapshot *snapshot) {
+    lp_ring_release(&snapshot->view);
+    lp_buffer_free(&snapshot->prologue);
+    lp_buffer_free(&snapshot->epilogue);
+    free(snapshot);
+}
+
+/* Takes over the file. The epilogue is made first, since it brings the ring and the definitions up
+ * to date. */
+static int take_snapshot(lp_flight *flight, lp_os_file *file, lp_source *asker,
+                         const char *reason) {
+    lp_snapshot *snapshot = (lp_snapshot *)calloc(1, sizeof *snapshot);
+    if (snapshot) {
+        lp_drain_write_epilogue(flight->drain, append_to_buffer, &snapshot->epilogue);
+        snapshot->start_time = flight->ring.start_time;
+        lp_drain_write_prologue(flight->drain, snapshot->start_time, append_to_buffer,
+                                &snapshot->prologue);
+    }
+    if (!snapshot || snapshot->epilogue.failed || snapshot->prologue.failed ||
+        !lp_ring_hold(&flight->ring, &snapshot->view)) {
+        if (snapshot)
+            free_snapshot(snapshot);
+        lp_os_close_file(file);
+        return ENOMEM;
+    }
+    snapshot->file = *file;
+    snapshot->asker = asker;
+    snprintf(snapshot->reason, sizeof snapshot->reason, "%s", reason);
+    snapshot->next = flight->snapshots;
+    flight->snapshots = snapshot;
+    if (lp_os_start_thread(run_snapshot, snapshot))
+        run_snapshot(snapshot);
+    return 0;
+}
+
+int lp_flight_snapshot_on_request(lp_source *source, const char *path) {
+    lp_flight *flight = source->drain->flight;
+    lp_os_file file;
+    int error = flight ? lp_os_create_file(&file, path, true) : ENODATA;
+    if (!error)
+        error = take_snapshot(flight, &file, source, "");
+    source->is_answering = !error;
+    return error;
+}
+
+static void take_numbered_snapshot(lp_flight *flight, const lp_source *source, const char *reason) {
+    const char *stem = source->pool->settings.snapshot_path;
+    int stem_size = (int)strnlen(stem, LP_PATH_SIZE);
+    const size_t extension = strlen(".lapse");
+    if ((size_t)stem_size > extension &&
+        memcmp(stem + stem_size - extension, ".lapse", extension) == 0)
+        stem_size -= (int)extension;
+    char path[LP_PATH_SIZE + 32];
+    lp_os_file file;
+    int error;
+    do {
+        snprintf(path, sizeof path, "%.*s-%" PRIu64 ".lapse", stem_size, stem, ++flight->numbered);
+        error = lp_os_create_file(&file, path, false);
+    } while (error == EEXIST);
+    if (!error)
+        error = take_snapshot(flight, &file, NULL, reason);
+    if (error)
+        lp_os_say("%s, but cannot write %s: %s", reason, path, strerror(error));
+}
+
+static void clear_finished_snapshots(lp_flight *flight) {
+    for (lp_snapshot **place = &flight->snapshots; *place;) {
+        lp_snapshot *snapshot = *place;
+        if (!LP_LOAD(&snapshot->is_done)) {
+            place = &snapshot->next;
+            continue;
+        }
+        if (snapshot->asker) {
+            snapshot->asker->is_answering = false;
+            lp_answer_request(snapshot->asker->pool, snapshot->error, snapshot->records);
+        } else if (snapshot->error) {
+            lp_os_say("%s, but cannot write %s: %s", snapshot->reason, snapshot->file.path,
+                      strerror(snapshot->error));
+        } else {
+            lp_os_say("%s; wrote %s", snapshot->reason, snapshot->file.path);
+        }
+        *place = snapshot->next;
+        free_snapshot(snapshot);
+    }
+}
+
+/* Whatever else is over budget before the snapshot is due will be in it anyway. */
+static lp_flight *trigger_flight(lp_source *source, int64_t time) {
+    lp_flight *flight = source->drain->flight;
+    const lp_settings *settings = &source->pool->settings;
+    if (!flight || flight->triggered_by || flight->triggered >= settings->max_snapshots)
+        return NULL;
+    flight->triggered++;
+    flight->triggered_by = source;
+    flight->due_at = time + settings->snapshot_after_ns;
+    return flight;
+}
+
+void lp_flight_frame_over_budget(lp_source *source, const lapse_event *frame) {
+    lp_flight *flight = trigger_flight(source, frame->time);
+    if (flight)
+        snprintf(flight->reason, sizeof flight->reason, "frame %" PRIu64 " took %" PRId64 " us",
+                 frame->number, frame->duration / 1000);
+}
+
+void lp_flight_zone_over_budget(lp_source *source, lapse_id site, int64_t begin, int64_t end) {
+    int64_t ignoring_changed = LP_PEEK(&source->pool->budgets_apply_from_ns);
+    lp_flight *flight =
+        ignoring_changed > begin && ignoring_changed < end ? NULL : trigger_flight(source, end);
+    if (flight)
+        snprintf(flight->reason, sizeof flight->reason, "zone '%.200s' took %" PRId64 " us",
+                 lp_encoder_definition(source->drain->encoder, site)->name, (end - begin) / 1000);
+}
+
+/* One at a time, unless there is no time left, so that memory stays within twice the ring. */
+static void take_due_snapshots(lp_source *source, bool is_last_chance) {
+    lp_flight *flight = source->drain->flight;
+    uint32_t asked = LP_LOAD(&source->pool->snapshots_asked);
+    if (flight->snapshots && !is_last_chance)
+        return;
+    if (flight->triggered_by == source && (is_last_chance || source->now >= flight->due_at)) {
+        flight->triggered_by = NULL;
+        take_numbered_snapshot(flight, source, flight->reason);
+    }
+    if (asked != source->snapshots_asked) {
+        source->snapshots_asked = asked;
+        take_numbered_snapshot(flight, source, "a snapshot was asked for");
+    }
+}
+
+void lp_flight_step(lp_source *source) {
+    if (!source->drain->flight)
+        return;
+    clear_finished_snapshots(source->drain->flight);
+    take_due_snapshots(source, false);
+}
+
+void lp_flight_settle(lp_source *source) {
+    lp_flight *flight = source->drain->flight;
+    bool has_crashed = source->has_new_crash;
+    source->has_new_crash = false;
+    if (!flight)
+        return;
+    take_due_snapshots(source, true);
+    if (has_crashed)
+        take_numbered_snapshot(flight, source, "the program crashed");
+    for (clear_finished_snapshots(flight); flight->snapshots; clear_finished_snapshots(flight)) {
+        lp_os_wait(&flight->snapshots->is_done, 0, LP_MILLISECOND);
+        LP_ADD(&source->pool->heartbeat, 1);
+    }
+}

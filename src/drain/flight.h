@@ -1,0 +1,26 @@
+/* The flight recorder: an output that keeps the latest blocks, and the snapshots taken from it.
+ *
+ * Taking a snapshot only gathers references and the open zones. A thread of its own then writes the
+ * file, so neither the drain nor the program waits for the disk. */
+#ifndef LAPSE_DRAIN_FLIGHT_H
+#define LAPSE_DRAIN_FLIGHT_H
+
+#include "source.h"
+
+/* If there is one already, this only changes its size. */
+int lp_flight_start(lp_drain *drain, uint64_t bytes, int64_t start_time);
+/* Takes null. */
+void lp_flight_destroy(lp_flight *flight);
+
+/* On success the source's request is answered later, when the file is written. */
+int lp_flight_snapshot_on_request(lp_source *source, const char *path);
+
+void lp_flight_frame_over_budget(lp_source *source, const lapse_event *frame);
+void lp_flight_zone_over_budget(lp_source *source, lapse_id site, int64_t begin, int64_t end);
+
+/* After each round: starts the snapshots that are due, and clears away those that are done. */
+void lp_flight_step(lp_source *source);
+/* At a crash or the end of a source: takes what is owed now, and waits until all is written. */
+void lp_flight_settle(lp_source *source);
+
+#endif

@@ -1,0 +1,199 @@
+#include "pool.h"
+
+#include "../format/notation.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <string.h>
+
+static_assert(sizeof(lp_pool) <= LAPSE_DETAIL_VERDICTS_AT, "the header overlaps the verdicts");
+static_assert(sizeof(lp_thread) <= LP_SLOT_HEADER_WORDS * sizeof(uint64_t),
+              "a slot's header overlaps its buffers");
+
+lp_record *lp_pool_record(lp_pool *pool, lapse_id id, lp_record_kind kind) {
+    if (id >= LP_MAX_RECORDS)
+        return NULL;
+    /* Pairs with the exchange in lp_define that publishes the finished record. */
+    size_t offset = LP_LOAD((uint32_t *)lp_pool_at(pool, LP_INDEX_AT) + id);
+    if (!offset || offset % sizeof(uint64_t) || offset > LP_RECORD_BYTES - sizeof(lp_record))
+        return NULL;
+    lp_record *record = (lp_record *)lp_pool_at(pool, LP_RECORDS_AT + offset);
+    if (record->kind != (uint32_t)kind)
+        return NULL;
+    size_t strings = (size_t)record->sizes[0] + record->sizes[1] + record->sizes[2] + 3;
+    bool fits = offset + sizeof *record + strings <= LP_RECORD_BYTES;
+    return fits && lp_record_name(record)[strings - 1] == '\0' ? record : NULL;
+}
+
+/* An interrupt between the readings would skew every time near it, so the tightest try counts. */
+void lp_pool_pair_clocks(const lp_pool *pool, uint64_t *ticks, int64_t *ns) {
+    if (pool->clock != LP_CLOCK_COUNTER) {
+        *ticks = lp_pool_ticks(pool);
+        *ns = (int64_t)*ticks;
+        return;
+    }
+    uint64_t tightest = 0;
+    for (int attempt = 0; attempt < 4; attempt++) {
+        uint64_t before = lp_pool_ordered_ticks(pool);
+        int64_t now = lp_os_monotonic_ns();
+        uint64_t width = lp_pool_ordered_ticks(pool) - before;
+        if (attempt == 0 || width < tightest) {
+            tightest = width;
+            *ticks = before + width / 2;
+            *ns = now;
+        }
+    }
+    lp_fence_counter();
+}
+
+/* A free chunk keeps the next free one in the word that otherwise links it to the next buffer. */
+static uint64_t *chunk_link(lp_pool *pool, uint32_t start) {
+    return lp_pool_words(pool) + lp_buffer_end(start) + 1;
+}
+
+static uint64_t changed_stack(uint64_t top, uint64_t start) {
+    return ((top >> 32) + 1) << 32 | start;
+}
+
+/* Last in, first out: the chunks in use stay few, and in the cache. */
+uint32_t lp_pool_take_chunk(lp_pool *pool) {
+    uint64_t top = LP_LOAD(&pool->free_chunks);
+    while ((uint32_t)top) {
+        uint32_t start = (uint32_t)top;
+        uint32_t next = (uint32_t)LP_PEEK(chunk_link(pool, start));
+        if (LP_REPLACE(&pool->free_chunks, &top, changed_stack(top, next))) {
+            LP_POKE(chunk_link(pool, start), 0);
+            return start;
+        }
+    }
+    uint32_t touched = LP_LOAD(&pool->chunks_touched);
+    while (touched < pool->chunk_count)
+        if (LP_REPLACE(&pool->chunks_touched, &touched, touched + 1))
+            return (uint32_t)(lp_pool_size(touched) / sizeof(uint64_t));
+    return 0;
+}
+
+void lp_pool_return_chunk(lp_pool *pool, uint32_t start) {
+    uint64_t top = LP_LOAD(&pool->free_chunks);
+    do
+        LP_POKE(chunk_link(pool, start), (uint32_t)top);
+    while (!LP_REPLACE(&pool->free_chunks, &top, changed_stack(top, start)));
+}
+
+void lp_pool_ring(lp_pool *pool) {
+    LP_ADD(&pool->bell, 1);
+    lp_os_wake(&pool->bell);
+}
+
+bool lp_take_loss(lp_loss *counted, lp_loss *taken) {
+    if (!LP_PEEK(&counted->zones) && !LP_PEEK(&counted->events))
+        return false;
+    taken->zones = LP_EXCHANGE(&counted->zones, 0);
+    taken->events = LP_EXCHANGE(&counted->events, 0);
+    taken->to = LP_PEEK(&counted->to);
+    taken->from = LP_EXCHANGE(&counted->from, 0);
+    if (!taken->from || taken->from > taken->to)
+        taken->from = taken->to;
+    return taken->zones || taken->events;
+}
+
+/* The clock is read between seeing the old state and replacing it, so that the log's times are in
+ * the order of its changes. */
+void lp_pool_set_suspended(lp_pool *pool, bool suspended, uint64_t ticks) {
+    uint64_t gate = LP_LOAD(&pool->gate);
+    while (((gate & LP_GATE_SUSPENDED) != 0) != suspended) {
+        uint64_t moment = ticks ? ticks : lp_pool_ordered_ticks(pool);
+        uint64_t changed = (gate ^ LP_GATE_SUSPENDED) + ((uint64_t)1 << 32);
+        if (LP_REPLACE(&pool->gate, &gate, changed)) {
+            uint32_t change = (uint32_t)(changed >> 32);
+            LP_POKE(&pool->suspend_log[change % LP_SUSPEND_LOG].ticks, moment);
+            /* Pairs with the acquire in lp_source_follow_suspensions. */
+            LP_RELEASE(&pool->suspend_log[change % LP_SUSPEND_LOG].change, change);
+            return;
+        }
+    }
+}
+
+void lp_pool_toggle(lp_pool *pool, bool by_recorder) {
+    int64_t now = lp_os_monotonic_ns();
+    LP_EXCHANGE(&pool->toggled_ns[by_recorder], now);
+    int64_t other = LP_LOAD(&pool->toggled_ns[!by_recorder]);
+    if (other && now - other < 100 * LP_MILLISECOND) {
+        /* If each sees the other's mark, only one of them can take the recorder's. */
+        if (LP_EXCHANGE(&pool->toggled_ns[1], 0)) {
+            LP_EXCHANGE(&pool->toggled_ns[0], 0);
+            return;
+        }
+    }
+    lp_pool_set_suspended(pool, !(LP_LOAD(&pool->gate) & LP_GATE_SUSPENDED), 0);
+}
+
+static uint32_t rules_in_use(const lp_pool *pool) {
+    uint32_t count = LP_LOAD(&pool->rule_count);
+    return count < LP_MAX_RULES ? count : (uint32_t)LP_MAX_RULES;
+}
+
+static void apply_rules(lp_pool *pool, lp_record *site) {
+    int64_t value[LP_RULE_KINDS] = {site->site.status, -1, -1};
+    uint64_t order[LP_RULE_KINDS] = {0, 0, 0};
+    for (uint32_t i = 0; i < rules_in_use(pool); i++) {
+        lp_rule *rule = &pool->rules[i];
+        if (!LP_LOAD(&rule->is_ready) ||
+            !lp_pattern_matches(rule->pattern, lp_record_name(site), site->sizes[0]))
+            continue;
+        for (int kind = 0; kind < LP_RULE_KINDS; kind++) {
+            uint64_t its_order = LP_LOAD(&rule->order[kind]);
+            if (its_order > order[kind]) {
+                order[kind] = its_order;
+                value[kind] = LP_LOAD(&rule->value[kind]);
+            }
+        }
+    }
+    LP_POKE(&site->state.site.threshold_ns, value[LP_RULE_THRESHOLD]);
+    LP_POKE(&site->state.site.budget_ns, value[LP_RULE_BUDGET]);
+    bool has_limits = value[LP_RULE_THRESHOLD] >= 0 || value[LP_RULE_BUDGET] >= 0;
+    if (has_limits && value[LP_RULE_STATUS] != LAPSE_OFF)
+        value[LP_RULE_STATUS] |= LP_VERDICT_HAS_LIMITS;
+    LP_EXCHANGE(lp_pool_verdicts(pool) + site->site.id % LP_MAX_RECORDS,
+                (uint8_t)value[LP_RULE_STATUS]);
+}
+
+/* Whoever stores last has seen every rule: if one came meanwhile, it judges again. */
+void lp_pool_judge_site(lp_pool *pool, lp_record *site) {
+    uint64_t changes;
+    do {
+        changes = LP_LOAD(&pool->rule_changes);
+        apply_rules(pool, site);
+    } while (changes != LP_LOAD(&pool->rule_changes));
+}
+
+static lp_rule *find_or_add_rule(lp_pool *pool, const char *pattern) {
+    uint32_t count = rules_in_use(pool);
+    for (uint32_t i = 0; i < count; i++)
+        if (LP_LOAD(&pool->rules[i].is_ready) && strcmp(pool->rules[i].pattern, pattern) == 0)
+            return &pool->rules[i];
+    if (count == LP_MAX_RULES || (count = LP_ADD(&pool->rule_count, 1)) >= LP_MAX_RULES)
+        return NULL;
+    memcpy(pool->rules[count].pattern, pattern, strlen(pattern) + 1);
+    LP_EXCHANGE(&pool->rules[count].is_ready, 1);
+    return &pool->rules[count];
+}
+
+int lp_pool_set_rule(lp_pool *pool, const char *pattern, lp_rule_kind kind, int64_t value) {
+    if (!lp_pattern_is_valid(pattern) || strlen(pattern) >= LP_PATTERN_SIZE ||
+        (kind == LP_RULE_STATUS && (value < 0 || value > LAPSE_FORCE_ON_WITHOUT_CHILDREN)))
+        return EINVAL;
+    lp_rule *rule = find_or_add_rule(pool, pattern);
+    if (!rule)
+        return ENOSPC;
+    LP_EXCHANGE(&rule->value[kind], value);
+    LP_EXCHANGE(&rule->order[kind], LP_ADD(&pool->rule_changes, 1) + 1);
+    LP_ADD(&pool->rule_changes, 1);
+    uint32_t last = LP_LOAD(&pool->last_record);
+    for (lapse_id id = 1; id <= last && id < LP_MAX_RECORDS; id++) {
+        lp_record *site = lp_pool_record(pool, id, LP_RECORD_SITE);
+        if (site && lp_pattern_matches(pattern, lp_record_name(site), site->sizes[0]))
+            lp_pool_judge_site(pool, site);
+    }
+    return 0;
+}

@@ -1,0 +1,352 @@
+/* The pool: the one mapping through which a program and its drain meet, whether the drain is a
+ * thread of the program or another process.
+ *
+ *     header | verdicts | record index | hash heads | thread slots | records | chunks
+ *
+ * It holds offsets, no pointers that the drain would follow, and nothing in it is guarded by a
+ * lock: any thread may die, fork or take a signal at any point. Only what is used is ever touched.
+ *
+ * A thread writes entries (see entry.h) into a chain of buffers. A buffer is either a chunk from
+ * the common stock or one of three small ones in the thread's own slot, so a thread can always go
+ * on once the drain has caught up, whatever other threads hold. The drain reads up to the first
+ * zero word, and zeroes a buffer before giving it back. */
+#ifndef LAPSE_DRAIN_POOL_H
+#define LAPSE_DRAIN_POOL_H
+
+#include "../os/atomic.h"
+#include "../os/counter.h"
+#include "settings.h"
+
+#include <lapse/events.h>
+
+/* Changes with the layout of anything here, in entry.h or in lp_settings. */
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 1)
+
+enum {
+    LP_MAX_RECORDS = 1 << 22,
+    LP_HASH_HEADS = 1 << 18,
+    LP_MAX_THREADS = 1 << 14,
+    LP_RECORD_BYTES = 1 << 29,
+    LP_MAX_RULES = 256,
+    LP_SUSPEND_LOG = 4096,
+
+    LP_CHUNK_WORDS = 4096,
+    LP_SLOT_WORDS = 1024,
+    LP_SLOT_HEADER_WORDS = 64,
+    LP_OWN_BUFFER_WORDS = 224, /* two of these follow the slot's header, then the spare buffer */
+    LP_SPARE_BUFFER = 2,       /* kept for what must not be dropped, such as ends */
+    LP_OWN_BUFFERS = 3,
+    /* A buffer ends with room for the entry that closes it, and the index of the next buffer. */
+    LP_TRAILER_WORDS = 2
+};
+
+#define LP_INDEX_AT ((size_t)LAPSE_DETAIL_VERDICTS_AT + LP_MAX_RECORDS)
+#define LP_HEADS_AT (LP_INDEX_AT + sizeof(uint32_t) * LP_MAX_RECORDS)
+#define LP_SLOTS_AT (LP_HEADS_AT + sizeof(uint32_t) * LP_HASH_HEADS)
+#define LP_RECORDS_AT (LP_SLOTS_AT + sizeof(uint64_t) * LP_SLOT_WORDS * LP_MAX_THREADS)
+#define LP_CHUNKS_AT (LP_RECORDS_AT + LP_RECORD_BYTES)
+
+/* Bits of the process's gate and of a thread's. */
+enum {
+    LP_GATE_NO_OUTPUT = 0x1,
+    LP_GATE_SUSPENDED = 0x2,
+    LP_GATE_MUTED = 0x4,     /* a thread of the profiler's own */
+    LP_GATE_NO_SLOT = 0x100, /* the thread has none yet, or found none */
+    LP_GATE_UNUSED = 0x200,  /* the thread has written nothing yet */
+    LP_GATE_SLOW_CLOCK = 0x400,
+    LP_GATE_SUPPRESSED = 0x800,
+    LP_GATE_DROPPING = 0x1000,
+    LP_GATE_NEEDS_DRAIN = 0x2000 /* a forked child starts its own only if it records something */
+};
+
+/* A site's verdict is its lapse_status, with this bit if it has a threshold or a budget. */
+enum {
+    LP_VERDICT_HAS_LIMITS = 0x80,
+    LP_VERDICT_UNDEFINED = 0x40
+};
+
+typedef enum lp_record_kind {
+    LP_RECORD_SITE = 1,
+    LP_RECORD_FRAME_SET,
+    LP_RECORD_PLOT,
+    LP_RECORD_LOCK,
+    LP_RECORD_MEMORY_POOL,
+    LP_RECORD_FIBER,
+    LP_RECORD_THREAD_NAME,
+    LP_RECORD_ABOUT,
+    LP_RECORD_WARNING /* name: the text. detail: the kind. */
+} lp_record_kind;
+
+/* Every pool starts with these. */
+enum {
+    LP_OVERFLOW_SITE = 1,
+    LP_MAIN_FRAME_SET = 2,
+    LP_DEFAULT_MEMORY_POOL = 3
+};
+
+/* A definition. Its name, detail and file follow it, each with a NUL. Only `state` ever changes. */
+typedef struct lp_record {
+    lapse_site site; /* for every kind; its pointers are of use only in the program */
+    uint32_t next_in_bucket;
+    uint32_t next_standing;
+    uint32_t hash;
+    uint32_t kind;
+    uint16_t sizes[3];
+    union {
+        struct {
+            int64_t threshold_ns, budget_ns; /* negative: none */
+        } site;
+        struct {
+            uint64_t count;
+            int64_t began_ns; /* 0: no frame is open */
+            uint32_t style;
+        } frames;
+        uint64_t plot_look; /* colour, format << 32, flags << 40 */
+        lapse_token fiber_suppressor;
+        struct {
+            uint64_t count, reported;
+        } warning;
+    } state;
+} lp_record;
+
+typedef enum lp_slot_state {
+    LP_SLOT_FREE,
+    LP_SLOT_IN_USE,
+    LP_SLOT_ENDING, /* its destructors ran, but it may still write */
+    LP_SLOT_ENDED   /* the drain's to empty and free */
+} lp_slot_state;
+
+/* What a thread could not write. */
+typedef struct lp_loss {
+    uint64_t zones, events;
+    uint64_t from, to; /* ticks */
+} lp_loss;
+
+typedef struct lp_frame_tally {
+    int64_t last_ns, longest_ns, total_ns;
+    uint64_t count;
+    lapse_id set;
+} lp_frame_tally;
+
+typedef struct lp_thread {
+    lapse_detail_thread hot;
+    /* The thread's own. */
+    lapse_token suppressor;
+    lapse_id fiber;
+    lapse_token suppressor_outside_fibers;
+    uint32_t unrecorded_tokens;
+    lp_frame_tally frames;
+    /* The drain reads these too; they lie apart from what the hot path writes. */
+    __attribute__((aligned(128))) uint32_t state;
+    uint32_t is_used; /* set before its first entry, and cleared by the drain */
+    uint32_t os_id;
+    uint32_t is_main;
+    uint32_t was_forked; /* it may end zones that began in the parent process */
+    lapse_id name;
+    int32_t group;
+    uint32_t own_buffer_busy[LP_OWN_BUFFERS];
+    lp_loss loss;
+} lp_thread;
+
+typedef struct lp_rule {
+    uint32_t is_ready;
+    uint64_t order[LP_RULE_KINDS]; /* of two that match, the higher counts; 0: says nothing */
+    int64_t value[LP_RULE_KINDS];
+    char pattern[LP_PATTERN_SIZE];
+} lp_rule;
+
+typedef enum lp_request_kind {
+    LP_REQUEST_START,
+    LP_REQUEST_FLUSH,
+    LP_REQUEST_STOP,
+    LP_REQUEST_FLIGHT,
+    LP_REQUEST_SNAPSHOT,
+    LP_REQUEST_FINISH
+} lp_request_kind;
+
+/* A call from the program to the drain, one at a time: open while `asked` is not `answered`. */
+typedef struct lp_request {
+    uint32_t asked, answered;
+    uint32_t kind;
+    int32_t error;
+    uint64_t number; /* an argument, and then a result */
+    char text[LP_PATH_SIZE];
+} lp_request;
+
+typedef struct lp_pool {
+    /* Low half: the gate. High half: how many times LP_GATE_SUSPENDED has changed. */
+    uint64_t gate;
+    lp_clock clock;
+    uint32_t chunk_count;
+    uint32_t drops_when_full;
+    uint32_t process_id;
+    uint64_t start_ticks;
+    int64_t start_ns, start_unix_ns;
+
+    __attribute__((aligned(128))) uint64_t free_chunks; /* a stack: index, and a count of changes */
+    uint32_t chunks_touched;
+    uint32_t buffers_freed, buffer_waiters;
+
+    __attribute__((aligned(128))) uint32_t bell; /* wakes the drain */
+    uint32_t heartbeat;
+    uint32_t drain_is_writing;
+    uint32_t drain_has_left;
+
+    __attribute__((aligned(128))) uint32_t slots_touched;
+    uint32_t last_record, record_bytes_used;
+    uint32_t first_standing; /* the records that are said without any event: a list */
+    uint64_t last_span;
+    uint64_t manual_time;
+    uint64_t foreign_ends;
+    lp_loss slotless_loss;
+    lp_frame_tally main_frames;
+
+    uint32_t crashes_recorded;
+    uint32_t snapshots_asked;
+    uint32_t budgets_ignored;
+    uint32_t past_skipped_frames;
+    uint32_t frame_window_opened;
+    int64_t budgets_apply_from_ns;
+    int64_t toggled_ns[2]; /* by a signal to the program, and to the recorder */
+
+    uint32_t rule_count;
+    uint64_t rule_changes;
+    lp_request request;
+    lp_settings settings;
+    lp_os_facts facts;
+    struct {
+        uint64_t ticks;
+        uint32_t change; /* written last */
+    } suspend_log[LP_SUSPEND_LOG];
+    lp_rule rules[LP_MAX_RULES];
+} lp_pool;
+
+/* What a program sends `lapse record` with its pool. The first two fields never move. */
+typedef struct lp_greeting {
+    uint64_t secret;
+    uint32_t version;
+    uint32_t unused;
+} lp_greeting;
+
+/* Its value is the secret in hexadecimal, a colon, and the recorder's address. */
+#define LP_RECORDER_VARIABLE "LAPSE_RECORDER"
+
+static inline uint64_t *lp_pool_words(lp_pool *pool) {
+    return (uint64_t *)(void *)pool;
+}
+
+static inline void *lp_pool_at(lp_pool *pool, size_t offset) {
+    return (char *)pool + offset;
+}
+
+static inline uint8_t *lp_pool_verdicts(lp_pool *pool) {
+    return (uint8_t *)lp_pool_at(pool, LAPSE_DETAIL_VERDICTS_AT);
+}
+
+static inline uint32_t lp_slot_start(uint32_t slot) {
+    return (uint32_t)(LP_SLOTS_AT / sizeof(uint64_t)) + slot * LP_SLOT_WORDS;
+}
+
+static inline lp_thread *lp_pool_thread(lp_pool *pool, uint32_t slot) {
+    return (lp_thread *)(void *)(lp_pool_words(pool) + lp_slot_start(slot));
+}
+
+static inline uint32_t lp_pool_slot_of(lp_pool *pool, const lp_thread *thread) {
+    return (uint32_t)(((const char *)thread - (char *)lp_pool_thread(pool, 0)) /
+                      (ptrdiff_t)(LP_SLOT_WORDS * sizeof(uint64_t)));
+}
+
+static inline uint32_t lp_own_buffer_start(uint32_t slot, uint32_t which) {
+    return lp_slot_start(slot) + LP_SLOT_HEADER_WORDS + which * LP_OWN_BUFFER_WORDS;
+}
+
+static inline bool lp_is_chunk(uint32_t start) {
+    return start >= LP_CHUNKS_AT / sizeof(uint64_t);
+}
+
+/* Which of its slot's buffers starts here. */
+static inline uint32_t lp_own_buffer_at(uint32_t start) {
+    return ((start - lp_slot_start(0)) % LP_SLOT_WORDS - LP_SLOT_HEADER_WORDS) /
+           LP_OWN_BUFFER_WORDS;
+}
+
+/* The index of the trailer of the buffer that starts here. */
+static inline uint32_t lp_buffer_end(uint32_t start) {
+    uint32_t words = LP_CHUNK_WORDS;
+    if (!lp_is_chunk(start))
+        words = lp_own_buffer_at(start) == LP_SPARE_BUFFER
+                    ? LP_SLOT_WORDS - LP_SLOT_HEADER_WORDS - 2 * LP_OWN_BUFFER_WORDS
+                    : (uint32_t)LP_OWN_BUFFER_WORDS;
+    return start + words - LP_TRAILER_WORDS;
+}
+
+/* The start of the buffer that holds this word. */
+static inline uint32_t lp_buffer_start(uint32_t index) {
+    if (lp_is_chunk(index))
+        return index - (uint32_t)((index - LP_CHUNKS_AT / sizeof(uint64_t)) % LP_CHUNK_WORDS);
+    uint32_t which = lp_own_buffer_at(index);
+    return lp_own_buffer_start((index - lp_slot_start(0)) / LP_SLOT_WORDS,
+                               which < LP_SPARE_BUFFER ? which : (uint32_t)LP_SPARE_BUFFER);
+}
+
+static inline size_t lp_pool_size(uint32_t chunk_count) {
+    return LP_CHUNKS_AT + (size_t)chunk_count * LP_CHUNK_WORDS * sizeof(uint64_t);
+}
+
+/* Ticks are the counter's, or nanoseconds with any other clock. */
+static inline uint64_t lp_pool_ticks(const lp_pool *pool) {
+    if (LP_RARELY(pool->clock != LP_CLOCK_COUNTER))
+        return pool->clock == LP_CLOCK_MANUAL ? LP_LOAD(&pool->manual_time)
+                                              : (uint64_t)lp_os_monotonic_ns();
+    return lp_read_counter();
+}
+
+/* The same, read no earlier than what came before it. */
+static inline uint64_t lp_pool_ordered_ticks(const lp_pool *pool) {
+    lp_fence_counter();
+    return lp_pool_ticks(pool);
+}
+
+static inline int64_t lp_pool_ns(const lp_pool *pool) {
+    return pool->clock == LP_CLOCK_MANUAL ? (int64_t)lp_pool_ticks(pool) : lp_os_monotonic_ns();
+}
+
+static inline const char *lp_record_name(const lp_record *record) {
+    return (const char *)(record + 1);
+}
+
+static inline const char *lp_record_detail(const lp_record *record) {
+    return lp_record_name(record) + record->sizes[0] + 1;
+}
+
+static inline const char *lp_record_file(const lp_record *record) {
+    return lp_record_detail(record) + record->sizes[1] + 1;
+}
+
+/* Null unless `id` is a sound record of that kind: a program may pass anything as an id, and may
+ * even write over the pool. */
+lp_record *lp_pool_record(lp_pool *pool, lapse_id id, lp_record_kind kind);
+
+/* Reads both clocks at as nearly one moment as can be had. */
+void lp_pool_pair_clocks(const lp_pool *pool, uint64_t *ticks, int64_t *ns);
+
+/* The start of a zeroed chunk, or 0 if none is left. */
+uint32_t lp_pool_take_chunk(lp_pool *pool);
+void lp_pool_return_chunk(lp_pool *pool, uint32_t start);
+
+void lp_pool_ring(lp_pool *pool);
+
+/* Takes what has been counted, so that it is reported once, by the thread or by the drain. */
+bool lp_take_loss(lp_loss *counted, lp_loss *taken);
+
+/* Safe in a signal handler. `ticks` is the moment to record, or 0 for now. */
+void lp_pool_set_suspended(lp_pool *pool, bool suspended, uint64_t ticks);
+/* A signal to a process group reaches both the program and its recorder, and must count once. */
+void lp_pool_toggle(lp_pool *pool, bool by_recorder);
+
+/* Returns 0, EINVAL or ENOSPC. A negative value takes a threshold or budget away again. */
+int lp_pool_set_rule(lp_pool *pool, const char *pattern, lp_rule_kind kind, int64_t value);
+/* Works out a site's verdict and limits from its own status and the rules. */
+void lp_pool_judge_site(lp_pool *pool, lp_record *site);
+
+#endif

@@ -1,0 +1,318 @@
+/* Following one thread's chain of buffers.
+ *
+ * Plain begins and ends, which are nearly everything, are taken in one tight loop; any other entry
+ * is unpacked and goes to entries.c. The reader stops at the first word that is not yet written.
+ * Normally that is the thread's cursor. If there are entries behind it, it is a hole: a write that
+ * a signal handler interrupted. A hole that lasts (the handler jumped away, or the process died) is
+ * passed over, and its buffer is not used again, since the write might still come. */
+#include "source.h"
+
+#include <stdlib.h>
+
+#define LP_HOLE_PATIENCE_NS LP_SECOND
+
+/* Further ahead than any skew between cores: the counter has jumped, or the entry is garbage. */
+#define LP_ABSURD_TICKS ((uint64_t)1 << 34)
+
+static uint64_t *reader_words(const lp_reader *reader) {
+    return lp_pool_words(reader->source->pool);
+}
+
+static void enter_buffer(lp_reader *reader, uint32_t start) {
+    reader->start = reader->at = start;
+    reader->end = lp_buffer_end(start);
+}
+
+lp_reader *lp_reader_create(lp_source *source, uint32_t slot) {
+    lp_reader *reader = (lp_reader *)calloc(1, sizeof *reader);
+    if (!reader)
+        return NULL;
+    reader->source = source;
+    reader->slot = slot;
+    reader->thread = lp_pool_thread(source->pool, slot);
+    enter_buffer(reader, lp_own_buffer_start(slot, 0));
+    return reader;
+}
+
+static void recycle_buffer(lp_reader *reader, uint32_t start) {
+    lp_pool *pool = reader->source->pool;
+    uint32_t end = lp_buffer_end(start);
+    memset(reader_words(reader) + start, 0, (end + 1 - start) * sizeof(uint64_t));
+    LP_POKE(reader_words(reader) + end + 1, 0);
+    if (lp_is_chunk(start))
+        lp_pool_return_chunk(pool, start);
+    else /* pairs with the exchange in the client's take_own_buffer */
+        LP_EXCHANGE(&reader->thread->own_buffer_busy[lp_own_buffer_at(start)], 0);
+    LP_ADD(&pool->heartbeat, 1);
+    LP_ADD(&pool->buffers_freed, 1);
+    if (LP_LOAD(&pool->buffer_waiters))
+        lp_os_wake(&pool->buffers_freed);
+}
+
+void lp_reader_close(lp_reader *reader) {
+    lp_loss loss;
+    bool has_lost = lp_take_loss(&reader->thread->loss, &loss);
+    if (reader->own_track || has_lost)
+        lp_reader_describe(reader);
+    if (reader->own_track && has_lost)
+        lp_source_report_loss(reader->source, reader->own_track->id, &loss);
+    if (reader->own_track)
+        lp_track_close(reader->own_track, reader->source->now);
+    if (reader->has_ended) {
+        recycle_buffer(reader, reader->start);
+        for (size_t i = 0; i < reader->buffers_with_holes.count; i++)
+            recycle_buffer(reader, reader->buffers_with_holes.slots[i]);
+        LP_POKE(&reader->thread->is_used, 0);
+        LP_EXCHANGE(&reader->thread->state, LP_SLOT_FREE);
+    }
+    lp_buffer_free(&reader->text);
+    free(reader->buffers_with_holes.slots);
+    free(reader);
+}
+
+static bool may_be_next_buffer(const lp_reader *reader, uint64_t start) {
+    for (uint32_t which = 0; which < LP_OWN_BUFFERS; which++)
+        if (start == lp_own_buffer_start(reader->slot, which))
+            return start != reader->start;
+    return start < lp_pool_size(reader->source->chunk_count) / sizeof(uint64_t) &&
+           lp_is_chunk((uint32_t)start) && lp_buffer_start((uint32_t)start) == start &&
+           start != reader->start;
+}
+
+static bool move_to_buffer(lp_reader *reader, uint64_t start) {
+    if (!may_be_next_buffer(reader, start))
+        return false;
+    lp_slot_list *set_aside = &reader->buffers_with_holes;
+    if (!reader->buffer_has_hole)
+        recycle_buffer(reader, reader->start);
+    else if (LP_RESERVE(set_aside->slots, set_aside->capacity, set_aside->count + 1))
+        set_aside->slots[set_aside->count++] = reader->start;
+    reader->source->drain->words_read += reader->end - reader->start;
+    reader->buffer_has_hole = false;
+    enter_buffer(reader, (uint32_t)start);
+    return true;
+}
+
+/* Pairs with the release in the client's install_buffer. */
+static uint64_t buffer_link(const lp_reader *reader) {
+    return LP_ACQUIRE(reader_words(reader) + reader->end + 1);
+}
+
+static bool is_out_of_patience(lp_reader *reader) {
+    if (reader->has_ended || reader->source->is_closing)
+        return true;
+    if ((uint32_t)LP_PEEK(&reader->thread->hot.cursor) == reader->at)
+        return false;
+    int64_t now = lp_os_monotonic_ns();
+    if (!reader->stuck_since_ns)
+        reader->stuck_since_ns = now;
+    return now - reader->stuck_since_ns > LP_HOLE_PATIENCE_NS;
+}
+
+/* The hole may also be the link itself; then the buffer that the thread is in now is all that can
+ * be found again. */
+static bool pass_over_hole(lp_reader *reader, uint64_t header) {
+    if (!is_out_of_patience(reader))
+        return false;
+    const uint64_t *words = reader_words(reader);
+    uint32_t next = reader->at + LP_MAX(lp_header_words(header), 1u);
+    if (lp_header_type(header) == LP_ENTRY_BUFFER_END)
+        next = reader->end + 1;
+    while (next <= reader->end && !LP_ACQUIRE(words + next))
+        next++;
+    uint64_t cursor = LP_PEEK(&reader->thread->hot.cursor);
+    uint64_t link = buffer_link(reader);
+    /* What was found behind it proves nothing if the word itself has been written meanwhile. */
+    if (LP_ACQUIRE(words + reader->at) != header ||
+        (link && lp_header_type(header) == LP_ENTRY_BUFFER_END))
+        return link != 0 && may_be_next_buffer(reader, link);
+    if (!link)
+        link = lp_buffer_start((uint32_t)cursor + (uint32_t)(cursor >> 32));
+    if (next > reader->end && !may_be_next_buffer(reader, link))
+        return false;
+    reader->buffer_has_hole = true;
+    reader->at = next;
+    if (next > reader->end)
+        move_to_buffer(reader, link);
+    uint64_t now = reader->source->horizon;
+    lp_loss loss = {0, 1, now, now};
+    lp_reader_describe(reader);
+    if (reader->own_track)
+        lp_source_report_loss(reader->source, reader->own_track->id, &loss);
+    return true;
+}
+
+/* Stops at anything but a plain begin of a known site, or the plain end of the innermost zone. */
+static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
+    const lp_source *source = reader->source;
+    const lp_time_line line = source->line;
+    const uint64_t *words = reader_words(reader), time_high = reader->time_high << 32;
+    const lapse_id *ids = source->ids;
+    const size_t id_count = source->id_capacity;
+    lp_track *track = reader->track;
+    if (!track->stack || track->too_deep.count)
+        return;
+    uint32_t *steps = track->steps, at = reader->at;
+    int64_t *times = track->times, time = track->time;
+    lp_stack_entry *const bottom = track->stack, *const ceiling = bottom + track->stack_capacity;
+    lp_stack_entry *above = bottom + track->depth;
+    const uint64_t written = track->written;
+    size_t count = track->count,
+           begins_left = (track->room - LP_MIN(track->room, count + track->depth)) / 2;
+    for (const uint32_t end = reader->end; at < end; at++) {
+        uint64_t word = LP_ACQUIRE(words + at); /* pairs with LAPSE_DETAIL_COMMIT */
+        uint64_t ticks = time_high | word >> 32;
+        uint32_t tag = (uint32_t)word, step = LP_STEP_END;
+        if (ticks > last_ticks)
+            break;
+        int64_t entry_time = LP_MAX(time, lp_ticks_to_ns(&line, ticks));
+        if (tag & LP_TOKEN_RECORDED) {
+            if (above == bottom ||
+                ((above[-1].slot ^ (tag & LAPSE_DETAIL_SLOT_MASK)) | above[-1].marks))
+                break;
+            above--;
+        } else {
+            if (tag >= id_count || !(step = ids[tag]) || above == ceiling || !begins_left)
+                break;
+            begins_left--;
+            above->slot = at & LAPSE_DETAIL_SLOT_MASK;
+            above->marks = 0;
+            above->position = written + count;
+            above->begin = entry_time;
+            above->site = step;
+            above++;
+        }
+        steps[count] = step;
+        times[count++] = time = entry_time;
+    }
+    reader->at = at;
+    track->count = count;
+    track->depth = (size_t)(above - bottom);
+    track->time = time;
+}
+
+static void unpack_inline(const lp_reader *reader, uint64_t word, lp_entry *entry) {
+    entry->type = word & LP_TOKEN_RECORDED ? LP_ENTRY_END : LP_ENTRY_BEGIN;
+    entry->argument = (uint32_t)word;
+    entry->ticks = reader->time_high << 32 | word >> 32;
+}
+
+/* Returns the entry's length in words, or 0 if it makes no sense. Its text is then only the last
+ * part, with the size of the whole. */
+static uint32_t unpack_entry(const lp_reader *reader, uint64_t header, lp_entry *entry) {
+    const uint64_t *next = reader_words(reader) + reader->at + 1;
+    uint32_t type = lp_header_type(header), words = lp_header_words(header);
+    memset(entry, 0, sizeof *entry);
+    if (type == 0 || header & LP_TOKEN_RECORDED) {
+        unpack_inline(reader, header, entry);
+        return 1;
+    }
+    if (type == LP_ENTRY_THRESHOLD) {
+        unpack_inline(reader, LP_PEEK(next), entry);
+        entry->flags = LP_ZONE_IF_SLOWER;
+        entry->fields[0] = header >> 32;
+        return 2;
+    }
+    entry->field_count = (uint32_t)header >> 8 & 7;
+    if (type > LP_ENTRY_FOREIGN_END || entry->field_count > LP_MAX_FIELDS ||
+        words < 2 + entry->field_count || reader->at + words > reader->end)
+        return 0;
+    entry->type = (lp_entry_type)type;
+    entry->flags = (uint32_t)header >> 16 & 0xff;
+    entry->argument = (uint32_t)(header >> 32);
+    entry->ticks = *next++;
+    for (uint32_t i = 0; i < entry->field_count; i++)
+        entry->fields[i] = *next++;
+    if (header & LP_ENTRY_HAS_TEXT) {
+        entry->text.size = (size_t)*next++;
+        entry->text.bytes = (const char *)next;
+        if (words != 3 + entry->field_count + (lp_last_part_size(entry->text.size) + 7) / 8)
+            return 0;
+    }
+    return words;
+}
+
+/* An entry that read the clock just before a signal handler ran may be one step behind. */
+static void follow_time_high(lp_reader *reader, uint64_t ticks) {
+    if (ticks && (ticks >> 32) + 1 != reader->time_high)
+        reader->time_high = ticks >> 32;
+}
+
+/* Takes the parts that went ahead off their stack. They stay readable until the next one comes. */
+static void join_text(lp_reader *reader, lapse_text *text) {
+    size_t last = lp_last_part_size(text->size), ahead = text->size - last;
+    lp_buffer *parts = &reader->text;
+    if (!ahead)
+        return;
+    lp_put_bytes(parts, text->bytes, last);
+    if (parts->failed || parts->size < text->size) {
+        lp_buffer_clear(parts);
+        text->size = last;
+        return;
+    }
+    parts->size -= text->size;
+    text->bytes = (const char *)parts->bytes + parts->size;
+}
+
+static void take_unpacked(lp_reader *reader, lp_entry *entry, uint32_t index) {
+    if (entry->type == LP_ENTRY_TEXT_PART) {
+        /* More than nested signal handlers could stack up: parts whose entries were dropped. */
+        if (reader->text.size > 16 * (size_t)LAPSE_MAX_TEXT)
+            lp_buffer_clear(&reader->text);
+        lp_put_bytes(&reader->text, entry->text.bytes, lp_last_part_size(entry->text.size));
+        return;
+    }
+    join_text(reader, &entry->text);
+    if (!reader->track)
+        lp_reader_describe(reader);
+    if (reader->track)
+        lp_take_entry(reader, entry, index);
+}
+
+bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
+    const uint64_t horizon = reader->source->horizon;
+    for (;; reader->stuck_since_ns = 0) {
+        uint32_t before = reader->at;
+        if (reader->track)
+            take_plain_entries(reader, limit >> 1);
+        if (reader->at != before)
+            reader->stuck_since_ns = 0;
+        /* Pairs with the releases in the client's buffers.c. */
+        uint64_t header = LP_ACQUIRE(reader_words(reader) + reader->at);
+        uint32_t type = lp_header_type(header), words = lp_header_words(header);
+        if (type == LP_ENTRY_BUFFER_END && move_to_buffer(reader, buffer_link(reader)))
+            continue;
+        if (type == LP_ENTRY_PADDING && words && reader->at + words <= reader->end) {
+            reader->at += words;
+            continue;
+        }
+        lp_entry entry;
+        bool is_whole = header && (type < LP_ENTRY_PADDING || type > LP_ENTRY_PENDING);
+        words = is_whole ? unpack_entry(reader, header, &entry) : 0;
+        if (!words || reader->at + words > reader->end) {
+            if (pass_over_hole(reader, header))
+                continue;
+            return false;
+        }
+        uint64_t stamped = entry.ticks;
+        if (entry.ticks > horizon + LP_ABSURD_TICKS)
+            entry.ticks = horizon;
+        bool is_shared = entry.type >= LP_ENTRY_FIRST_SHARED;
+        reader->next_key = lp_entry_key(entry.ticks, is_shared);
+        if (reader->next_key > (is_shared ? shared_limit : limit))
+            return entry.ticks <= horizon;
+        follow_time_high(reader, stamped);
+        take_unpacked(reader, &entry, reader->at + (type == LP_ENTRY_THRESHOLD));
+        reader->at += words;
+    }
+}
+
+lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token) {
+    uint32_t index = reader->at - ((reader->at - token) & LAPSE_DETAIL_SLOT_MASK);
+    if (index < reader->start || index >= reader->at)
+        return 0;
+    uint64_t word = LP_PEEK(reader_words(reader) + index);
+    lapse_id site =
+        lp_header_type(word) == LP_ENTRY_BEGIN ? (lapse_id)(word >> 32) : (lapse_id)word;
+    return lp_source_import(reader->source, site, LP_RECORD_SITE);
+}

@@ -1,0 +1,64 @@
+/* The drain's side of the calls in lapse/control.h that need it. */
+#include "flight.h"
+#include "source.h"
+
+#include <errno.h>
+
+bool lp_source_has_request(const lp_source *source) {
+    const lp_request *request = &source->pool->request;
+    /* Pairs with the add in the client's ask, which publishes the request. */
+    return !source->is_answering && LP_LOAD(&request->asked) != LP_LOAD(&request->answered);
+}
+
+void lp_answer_request(lp_pool *pool, int error, uint64_t number) {
+    pool->request.error = error;
+    pool->request.number = number;
+    LP_EXCHANGE(&pool->request.answered,
+                LP_LOAD(&pool->request.asked)); /* pairs with await_answer */
+    lp_os_wake(&pool->request.answered);
+}
+
+static int start_file(lp_source *source, const char *path, bool overwrite) {
+    lp_os_file file;
+    int error = source->file ? EBUSY : lp_os_create_file(&file, path, overwrite);
+    if (error)
+        return error;
+    error = lp_source_start_file(source, &file, 0);
+    if (error)
+        lp_os_close_file(&file);
+    return error;
+}
+
+void lp_source_serve_request(lp_source *source) {
+    lp_pool *pool = source->pool;
+    lp_request request = pool->request;
+    request.text[sizeof request.text - 1] = '\0';
+    int error = 0;
+    switch (request.kind) {
+    case LP_REQUEST_START:
+        error = start_file(source, request.text, request.number != 0);
+        break;
+    case LP_REQUEST_FLUSH:
+        lp_drain_flush(source->drain, LP_FLUSH_ASKED);
+        error = lp_drain_flush_outputs(source->drain);
+        break;
+    case LP_REQUEST_STOP:
+        error = lp_source_stop_file(source, &request.number);
+        break;
+    case LP_REQUEST_FLIGHT:
+        error = lp_flight_start(source->drain, request.number, source->now);
+        break;
+    case LP_REQUEST_SNAPSHOT:
+        error = lp_flight_snapshot_on_request(source, request.text);
+        if (!error)
+            return;
+        break;
+    case LP_REQUEST_FINISH:
+        lp_drain_remove_source(source, 0);
+        break;
+    default:
+        error = ENOSYS;
+        break;
+    }
+    lp_answer_request(pool, error, request.number);
+}

@@ -1,0 +1,191 @@
+/* The insides of the drain: the drain itself, a source for each process, and a reader for each of a
+ * source's threads. */
+#ifndef LAPSE_DRAIN_SOURCE_H
+#define LAPSE_DRAIN_SOURCE_H
+
+#include "track.h"
+
+typedef struct lp_flight lp_flight;
+
+struct lp_drain {
+    lp_encoder *encoder;
+    lp_source *sources;
+    lp_output *outputs;
+    lp_flight *flight;
+    int64_t now;           /* the latest moment drained, on the trace's clock */
+    int64_t next_flush_ns; /* on the system's */
+    int64_t nap_ns;
+    uint64_t words_read; /* in this step */
+    uint32_t bell_heard;
+    bool has_had_source;
+    /* Room in which a block's notes and discards are put together. */
+    lp_step_notes *block_notes;
+    size_t block_note_capacity;
+    lp_discards *block_discards;
+    size_t block_discard_capacity;
+};
+
+/* A line from ticks to nanoseconds. Each round has its own, which starts where the last one ended,
+ * so the order of any two readings is kept. */
+typedef struct lp_time_line {
+    uint64_t ticks;
+    int64_t ns;
+    double ns_per_tick;
+} lp_time_line;
+
+static inline int64_t lp_ticks_to_ns(const lp_time_line *line, uint64_t ticks) {
+    return line->ns + (int64_t)((double)(int64_t)(ticks - line->ticks) * line->ns_per_tick);
+}
+
+typedef struct lp_clock_pair {
+    uint64_t ticks;
+    int64_t ns;
+} lp_clock_pair;
+
+/* What the drain keeps about one of a pool's records, once it is in the trace. */
+typedef struct lp_import {
+    lp_record_kind kind;
+    union {
+        lp_track *fiber;
+        uint64_t plot_look;
+        struct {
+            uint64_t number;
+            int64_t time;
+        } open_frame;
+    } state;
+} lp_import;
+
+typedef struct lp_reader {
+    lp_source *source;
+    lp_thread *thread;
+    uint32_t slot;
+    uint32_t start, end, at; /* of the buffer, of its trailer, and of the next entry */
+    uint64_t time_high;
+    lp_track *own_track; /* null until the first entry */
+    lp_track *track;     /* that, or the fiber's that it is in */
+    lp_buffer text;      /* parts that wait for their entry */
+    uint64_t next_key;   /* see lp_reader_run */
+    bool has_ended;
+    int64_t suspended_at; /* 0: it is not */
+    lapse_id name;
+    int32_t group;
+    int64_t stuck_since_ns;
+    bool buffer_has_hole;
+    lp_slot_list buffers_with_holes;
+} lp_reader;
+
+struct lp_source {
+    lp_drain *drain;
+    lp_source *next;
+    lp_pool *pool;
+    uint32_t chunk_count;
+    /* 0 until it has something to show, unless it is the first: later ones are often children that
+     * only forked to run something else. */
+    lapse_id process;
+    bool is_first;
+    int64_t start_ns;
+
+    lp_time_line line;
+    uint64_t horizon;
+    int64_t now;
+    lp_clock_pair older_pair, newer_pair;
+
+    lapse_id *ids; /* in the trace, by id in the pool */
+    lp_import *imports;
+    size_t id_capacity, import_capacity;
+    lapse_id *plots; /* by id in the pool */
+    size_t plot_count, plot_capacity;
+
+    lp_reader **readers; /* by slot */
+    lp_reader **queue;
+    size_t reader_capacity, queue_capacity, queue_count;
+    lp_track *tracks;
+    lp_lanes span_lanes;
+    uint64_t spans_lost;
+    uint64_t foreign_ends;
+    bool is_closing;
+
+    uint32_t suspend_changes;
+    int64_t suspended_at; /* 0: it is not */
+    int64_t last_suspend_change;
+    bool delay_is_over, duration_is_over;
+
+    lp_file_output *file;
+    bool is_answering; /* a snapshot that the program waits for is being written */
+    int crash_signal;
+    bool has_new_crash;
+    uint32_t snapshots_asked;
+};
+
+/* drain.c */
+
+void lp_drain_flush(lp_drain *drain, lp_flush_reason reason);
+int lp_drain_flush_outputs(lp_drain *drain);
+void lp_drain_update_gates(lp_drain *drain);
+/* What one output needs before and after the blocks that all of them get. */
+void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink *sink,
+                             void *context);
+void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context);
+
+/* source.c */
+
+void lp_source_round(lp_source *source);
+/* Brings names, looks, warnings and losses in the trace up to date with the pool. */
+void lp_source_catch_up(lp_source *source);
+/* An event with only these set. */
+lapse_event lp_plain_event(lapse_event_type type, lapse_id track, int64_t time);
+void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss);
+
+/* time.c */
+
+void lp_source_start_clock(lp_source *source);
+/* Moves the horizon, and the line, up to now. */
+void lp_source_read_clock(lp_source *source);
+/* Writes the suspensions up to change number `changes`. */
+void lp_source_follow_suspensions(lp_source *source, uint32_t changes);
+/* LAPSE_DELAY and LAPSE_DURATION. */
+void lp_source_keep_schedule(lp_source *source);
+
+/* catalog.c */
+
+lapse_id lp_source_process(lp_source *source);
+/* The id in the trace of one of the pool's records; 0 if it is not of that kind. */
+lapse_id lp_source_import(lp_source *source, lapse_id id, lp_record_kind kind);
+/* Never 0, unless memory runs out. */
+lapse_id lp_source_site(lp_source *source, lapse_id id);
+void lp_source_update_catalog(lp_source *source);
+/* Defines the thread, or defines it again if it has a new name. */
+void lp_reader_describe(lp_reader *reader);
+
+/* reader.c */
+
+lp_reader *lp_reader_create(lp_source *source, uint32_t slot);
+/* Closes its track, and frees its buffers and its slot if the thread is gone. */
+void lp_reader_close(lp_reader *reader);
+
+/* An entry's key orders it among all threads: by time, and then shared entries after the others. */
+static inline uint64_t lp_entry_key(uint64_t ticks, bool is_shared) {
+    return ticks << 1 | is_shared;
+}
+
+/* Takes entries with keys up to `limit`, and shared ones up to `shared_limit`. True if it stopped
+ * at one within the horizon, whose key is then in next_key. */
+bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit);
+/* The site of the begin that a token points at, if that is still in the buffer; else 0. */
+lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token);
+
+/* entries.c */
+
+/* `index` is that of the word that a begin's token points at. */
+void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t index);
+
+/* requests.c */
+
+bool lp_source_has_request(const lp_source *source);
+/* It may remove the source. */
+void lp_source_serve_request(lp_source *source);
+void lp_answer_request(lp_pool *pool, int error, uint64_t number);
+/* Returns as lp_file_output_close does. */
+int lp_source_stop_file(lp_source *source, uint64_t *records);
+
+#endif

@@ -1,0 +1,132 @@
+/* All that the client and the drain need from the operating system. Each platform has one file.
+ *
+ * Functions that can fail return 0 or an errno value. None changes errno, since the program's own
+ * code may be about to read it, and none allocates unless it says so. */
+#ifndef LAPSE_OS_OS_H
+#define LAPSE_OS_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LP_PATH_SIZE 4096
+#define LP_MILLISECOND ((int64_t)1000000)
+#define LP_SECOND (1000 * LP_MILLISECOND)
+
+/* Clocks */
+
+int64_t lp_os_monotonic_ns(void);
+int64_t lp_os_unix_ns(void);
+/* Whether the cycle counter runs at one rate and agrees between cores. */
+bool lp_os_counter_is_trustworthy(void);
+
+/* Memory */
+
+typedef struct lp_os_mapping {
+    void *base;
+    size_t size;
+    int handle; /* by which another process can map it, or -1 */
+} lp_os_mapping;
+
+/* Zeroed memory that costs nothing until it is touched. */
+int lp_os_map(lp_os_mapping *mapping, size_t size, bool shareable);
+/* Moves `from` to the address of `onto`, which it replaces. */
+int lp_os_move_mapping(lp_os_mapping *from, lp_os_mapping *onto);
+void lp_os_unmap(lp_os_mapping *mapping);
+
+/* Sleeps while *word is `expected`, at most for timeout_ns. Works across processes. */
+void lp_os_wait(uint32_t *word, uint32_t expected, int64_t timeout_ns);
+void lp_os_wake(uint32_t *word);
+
+/* Processes and threads */
+
+uint32_t lp_os_process_id(void);
+uint32_t lp_os_thread_id(void);
+bool lp_os_is_main_thread(void);
+/* For a thread of this process. */
+bool lp_os_thread_has_ended(uint32_t thread_id);
+/* Whether the main thread has ended and no more than `count` others run. */
+bool lp_os_only_threads_left(unsigned count);
+/* Starts a detached thread that takes no signals. It allocates. */
+int lp_os_start_thread(void (*run)(void *argument), void *argument);
+
+typedef struct lp_os_hooks {
+    void (*thread_ends)(void);  /* on each thread that called lp_os_watch_thread */
+    void (*process_ends)(void); /* after the program's own exit handlers and destructors */
+    void (*in_forked_child)(void);
+    void (*own_thread_starts)(void); /* first thing on each thread from lp_os_start_thread */
+} lp_os_hooks;
+
+/* It may allocate. */
+void lp_os_install_hooks(const lp_os_hooks *hooks);
+void lp_os_watch_thread(void);
+
+/* Calls `report` before a fatal signal goes to the handler that is in place now. Calling this again
+ * covers handlers that were installed since. */
+void lp_os_catch_crashes(void (*report)(int signal_number, uint64_t address));
+/* Lets the report run on this thread even after its stack overflowed. */
+void lp_os_prepare_thread_for_crash(void);
+/* Calls `handler` on that signal, and then any handler that the program had for it. */
+void lp_os_catch_signal(int signal_number, void (*handler)(void));
+#define LP_SIGNAL_FORMS "a signal that can be caught, as in USR1, SIGUSR2, RTMIN+1 or 10"
+bool lp_os_parse_signal(const char *text, int *signal_number);
+
+/* False while the C library has not yet been given the environment. */
+bool lp_os_has_environment(void);
+/* Null if it is unset or empty, or if the program runs with privileges that its user lacks. */
+const char *lp_os_environment(const char *name);
+/* It allocates. */
+void lp_os_set_environment(const char *name, const char *value);
+uint64_t lp_os_random(void);
+/* One line on standard error, after "lapse: ". */
+void lp_os_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+typedef struct lp_os_facts {
+    char executable[LP_PATH_SIZE];
+    char command_line[LP_PATH_SIZE];
+    char host[256];
+    char processor[64];
+} lp_os_facts;
+
+void lp_os_gather_facts(lp_os_facts *facts);
+
+/* Files */
+
+/* A descriptor that knows what it was opened on, because programs close descriptors that are not
+ * theirs and then get the same numbers for files of their own. */
+typedef struct lp_os_handle {
+    int descriptor;
+    uint64_t device, inode;
+} lp_os_handle;
+
+typedef struct lp_os_file {
+    lp_os_handle handle;
+    bool was_created;
+    bool needs_truncating;
+    char path[LP_PATH_SIZE];
+} lp_os_file;
+
+int lp_os_absolute_path(const char *path, char absolute[LP_PATH_SIZE]);
+/* EEXIST if it is a file with something in it, unless `overwrite`; then its content stays until the
+ * first write. */
+int lp_os_create_file(lp_os_file *file, const char *path, bool overwrite);
+int lp_os_write_file(lp_os_file *file, const void *bytes, size_t size);
+int lp_os_close_file(lp_os_file *file);
+
+/* The link to `lapse record` */
+
+/* Sends the greeting and the mapping's handle to the recorder at `address`, and keeps the link. */
+int lp_os_greet_recorder(lp_os_handle *link, const char *address, const void *greeting, size_t size,
+                         lp_os_mapping *mapping);
+
+typedef enum lp_link_state {
+    LP_LINK_UP,
+    LP_LINK_DOWN,
+    LP_LINK_UNKNOWN
+} lp_link_state;
+
+/* Unknown if the program closed our end. */
+lp_link_state lp_os_link_state(const lp_os_handle *link);
+void lp_os_close_link(lp_os_handle *link);
+
+#endif

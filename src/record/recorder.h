@@ -1,0 +1,42 @@
+/* Runs a program, and drains it and its children into one file.
+ *
+ * The pools are shared memory, so whatever a program finished is recorded however it ends. The
+ * caller drives the recorder from one thread, step by step. */
+#ifndef LAPSE_RECORD_RECORDER_H
+#define LAPSE_RECORD_RECORDER_H
+
+#include "drain/drain.h"
+
+#include <signal.h>
+
+typedef struct lp_recorder lp_recorder;
+
+/* Takes over `file`. The program starts with `signal_mask`, and inherits the environment. Returns
+ * 0, or an errno value if it could not be run. */
+int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
+                      const sigset_t *signal_mask);
+
+/* Waits a few milliseconds at most, and drains. False once the program has ended. */
+bool lp_recorder_step(lp_recorder *recorder);
+
+void lp_recorder_send_signal(lp_recorder *recorder, int signal_number);
+/* Calls `visit` on the pool of each process that is being recorded. */
+void lp_recorder_each_pool(lp_recorder *recorder, void (*visit)(lp_pool *pool, void *context),
+                           void *context);
+
+typedef struct lp_recording {
+    lp_writer_totals totals;
+    unsigned processes; /* instrumented ones, so far */
+    unsigned refused;   /* each has been told of */
+    /* Only at the end. */
+    unsigned still_running;
+    int wait_status;
+    int write_error;
+} lp_recording;
+
+lp_recording lp_recorder_status(const lp_recorder *recorder);
+/* Completes the file and frees the recorder. If no process was instrumented, nothing was written,
+ * and a file that was made for this is removed. */
+lp_recording lp_recorder_finish(lp_recorder *recorder);
+
+#endif
