@@ -1,8 +1,9 @@
 add_library(lapse_analysis STATIC
   call_paths.c
   containers.c
+  diff.c
   filter.c
-  flows.c
+  frame_events.c
   frame_profile.c
   frames.c
   histogram.c
@@ -12,12 +13,12 @@ add_library(lapse_analysis STATIC
   memory.c
   memory_stats.c
   names.c
+  noise.c
   overview.c
   pauses.c
   plots.c
   progress.c
   scan.c
-  series.c
   slow_frame.c
   stats.c
   stats_exact.c
@@ -26,7 +27,7 @@ add_library(lapse_analysis STATIC
   tree.c
   warnings.c)
 lapse_configure_target(lapse_analysis)
-target_link_libraries(lapse_analysis PUBLIC $<TARGET_NAME_IF_EXISTS:lapse_store> lapse_text Threads::Threads)
+target_link_libraries(lapse_analysis PUBLIC lapse_store lapse_text Threads::Threads)
 
 # The folders here add their sources to lapse_analysis.
 add_subdirectory(sql)

@@ -37,6 +37,7 @@ typedef struct lp_diff {
     lp_diff_row *rows; /* the slower ones first */
     size_t count;
     size_t slower, faster, matched;
+    double drift; /* a change that most zones share, which is put down to the machine */
     struct lp_text_pool *texts;
 } lp_diff;
 

@@ -156,29 +156,3 @@ void lp_memory_stats_free(lp_memory_stats *stats) {
     lp_warnings_free(&stats->warnings);
     *stats = (lp_memory_stats){0};
 }
-
-typedef struct usage_plotter {
-    lapse_id pool;
-    uint64_t bytes;
-    lp_series *series;
-    bool is_done;
-} usage_plotter;
-
-static void plot_usage(void *context, int64_t time, const lp_allocation *allocation, bool in_use) {
-    usage_plotter *self = context;
-    if (allocation->pool != self->pool)
-        return;
-    self->bytes += in_use ? allocation->size : 0 - allocation->size;
-    self->is_done = !lp_series_add(self->series, time, (double)self->bytes);
-}
-
-bool lp_memory_usage(lapse_trace *trace, lapse_id pool, lp_series *series) {
-    lp_allocation_cursor *cursor = lp_allocations_open(trace, &LP_FILTER_ALL, NULL);
-    if (!cursor)
-        return false;
-    usage_plotter self = {.pool = pool, .series = series};
-    lp_allocations_watch_usage(cursor, plot_usage, &self);
-    while (!self.is_done && lp_allocations_next(cursor))
-        continue;
-    return lp_allocations_close(cursor);
-}

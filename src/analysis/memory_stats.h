@@ -3,7 +3,6 @@
 #define LAPSE_ANALYSIS_MEMORY_STATS_H
 
 #include "analysis/memory.h"
-#include "analysis/series.h"
 
 /* Of a whole pool, or of what one zone allocated in it. "Live" is at the end of the range. */
 typedef struct lp_memory_totals {
@@ -29,8 +28,5 @@ typedef struct lp_memory_stats {
 bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter, size_t max_leaks,
                              lp_memory_stats *stats);
 void lp_memory_stats_free(lp_memory_stats *stats);
-
-/* Adds a point for every change in the bytes in use in a pool. */
-bool lp_memory_usage(lapse_trace *trace, lapse_id pool, lp_series *series);
 
 #endif

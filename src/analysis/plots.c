@@ -24,6 +24,13 @@ void lp_plot_format_number(lp_buffer *out, lapse_plot_format format, double numb
                                                        : "");
 }
 
+bool lp_plot_point_passes(const lapse_trace *trace, const lp_filter *filter,
+                          const lapse_event *event) {
+    return event->type == LAPSE_EVENT_VALUE &&
+           lp_filter_has_moment(filter, event->track, event->time) &&
+           lp_filter_has_name(filter, trace, event->subject);
+}
+
 typedef struct summer {
     const lapse_trace *trace;
     const lp_filter *filter;
@@ -33,8 +40,7 @@ typedef struct summer {
 
 static bool add_point(void *context, const lapse_event *event) {
     summer *self = context;
-    if (event->type != LAPSE_EVENT_VALUE || !lp_filter_has_track(self->filter, event->track) ||
-        !lp_filter_has_name(self->filter, self->trace, event->subject))
+    if (!lp_plot_point_passes(self->trace, self->filter, event))
         return true;
     lp_plot_totals *totals = lp_records_get(&self->plots, &event->subject);
     self->failed = !totals;
@@ -83,33 +89,4 @@ void lp_plot_stats_free(lp_plot_stats *stats) {
         lp_buffer_free(&stats->plots[i].last_text);
     free(stats->plots);
     *stats = (lp_plot_stats){0};
-}
-
-typedef struct plotter {
-    lapse_id plot;
-    lp_series *series;
-} plotter;
-
-static bool plot_point(void *context, const lapse_event *event) {
-    plotter *self = context;
-    double number;
-    if (event->type != LAPSE_EVENT_VALUE || event->subject != self->plot ||
-        !lp_value_number(event, &number) || !isfinite(number))
-        return true;
-    return lp_series_add(self->series, event->time, number);
-}
-
-bool lp_plot_series(lapse_trace *trace, lapse_id plot, lp_series *series) {
-    plotter self = {plot, series};
-    if (!lp_scan_events(trace, LAPSE_FAMILY_PLOTS, series->from, INT64_MAX, plot_point, &self))
-        return false;
-    /* Cursors only go forwards, so the point before the range is sought in growing steps back. */
-    int64_t to = series->from;
-    for (uint64_t step = 1000000; to > 0 && series->before.count == 0; step *= 4) {
-        int64_t from = step < (uint64_t)to / 4 ? to - (int64_t)step : INT64_MIN;
-        if (!lp_scan_events(trace, LAPSE_FAMILY_PLOTS, from, to - 1, plot_point, &self))
-            return false;
-        to = from;
-    }
-    return true;
 }

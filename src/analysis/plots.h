@@ -3,11 +3,13 @@
 #define LAPSE_ANALYSIS_PLOTS_H
 
 #include "analysis/filter.h"
-#include "analysis/series.h"
 #include "text/values.h"
 
 /* Appends a number in a plot's format, as in "1.50 KiB" or "12.5%". */
 void lp_plot_format_number(lp_buffer *out, lapse_plot_format format, double number);
+
+bool lp_plot_point_passes(const lapse_trace *trace, const lp_filter *filter,
+                          const lapse_event *event);
 
 typedef struct lp_plot_totals {
     lapse_id plot;
@@ -26,8 +28,5 @@ typedef struct lp_plot_stats {
 
 bool lp_plot_stats_compute(lapse_trace *trace, const lp_filter *filter, lp_plot_stats *stats);
 void lp_plot_stats_free(lp_plot_stats *stats);
-
-/* Adds a plot's finite numbers to the series. */
-bool lp_plot_series(lapse_trace *trace, lapse_id plot, lp_series *series);
 
 #endif

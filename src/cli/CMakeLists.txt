@@ -6,6 +6,7 @@ add_executable(lapse_cli
   browser.c
   command.c
   conversion.c
+  frame_story.c
   help.c
   main.c
   option_values.c
@@ -14,19 +15,20 @@ add_executable(lapse_cli
   record_settings.c
   report.c
   source_embedding.c
+  stats_histogram.c
+  stats_table.c
+  stats_tree.c
   suggestion.c
   table.c
-  terminal.c)
+  terminal.c
+  trace_cells.c
+  trace_input.c)
 lapse_configure_target(lapse_cli)
 set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse
                       RUNTIME_OUTPUT_DIRECTORY ${Lapse_BINARY_DIR})
 target_link_libraries(lapse_cli PRIVATE
   lapse_analysis
+  lapse_convert
   lapse_server
   lapse_record
   lapse_text)
-
-if(TARGET lapse_convert)
-  target_sources(lapse_cli PRIVATE trace_input.c)
-  target_link_libraries(lapse_cli PRIVATE lapse_convert)
-endif()

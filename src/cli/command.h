@@ -74,6 +74,8 @@ int lp_option_choice(const lp_arguments *arguments, const char *name, const char
                      int fallback);
 /* The same for a value in hand, such as one item of a list. */
 int lp_choice_of(const char *name, const char *value, const char *const *choices);
+/* A percentage, with or without its sign, as a fraction from 0 to `most`. */
+double lp_fraction_of(const char *name, const char *value, double most);
 /* Each value of a repeated option in turn, and then null. Start `position` at 0. */
 const char *lp_option_next(const lp_arguments *arguments, const char *name, unsigned *position);
 

@@ -5,6 +5,7 @@
 #include "text/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 void lp_option_refuse(const char *name, const char *value, const char *accepted) {
     lp_fail("--%s: '%s' is not valid; expected %s", name, value, accepted);
@@ -74,4 +75,15 @@ int lp_option_choice(const lp_arguments *arguments, const char *name, const char
                      int fallback) {
     const char *text = lp_option_text(arguments, name);
     return text ? lp_choice_of(name, text, choices) : fallback;
+}
+
+double lp_fraction_of(const char *name, const char *value, double most) {
+    char *end;
+    double fraction = strtod(value, &end) / 100;
+    if (end == value || end != value + strspn(value, "0123456789.") ||
+        (*end && strcmp(end, "%") != 0) || fraction > most)
+        lp_option_refuse(name, value,
+                         most <= 1 ? "a percentage from 0 to 100, as in 2.5"
+                                   : "a percentage, as in 10% or 2.5%");
+    return fraction;
 }

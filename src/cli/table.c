@@ -269,6 +269,12 @@ void lp_cell_string(lp_table *table, const char *text) {
     add_cell(table, NULL, lp_text_of(text));
 }
 
+void lp_cell_built(lp_table *table, lp_buffer *text) {
+    lp_require_memory(!text->failed);
+    add_cell(table, NULL, lp_buffer_text(text));
+    lp_buffer_free(text);
+}
+
 void lp_cell_printf(lp_table *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -21,6 +21,8 @@ typedef struct lp_table lp_table;
  * columns must last until the end. With no rows, people get nothing, not even the titles. */
 lp_table *lp_table_begin(lp_report *report, const char *key, const lp_column *columns,
                          size_t count);
+#define LP_TABLE_BEGIN(report, key, columns) \
+    lp_table_begin(report, key, columns, sizeof(columns) / sizeof *(columns))
 /* Returns the number of rows. */
 uint64_t lp_table_end(lp_table *table);
 
@@ -31,6 +33,8 @@ void lp_table_indent(lp_table *table, unsigned levels);
 
 void lp_cell_text(lp_table *table, lapse_text text);
 void lp_cell_string(lp_table *table, const char *text);
+/* Text that was built in a buffer, which it frees. */
+void lp_cell_built(lp_table *table, lp_buffer *text);
 void lp_cell_printf(lp_table *table, const char *format, ...) LAPSE_PRINTF(2, 3);
 void lp_cell_int(lp_table *table, int64_t value);
 /* With thousands separated. */

@@ -139,3 +139,11 @@ void lp_trace_input_filter_free(lp_filter *filter) {
     free((void *)filter->names.patterns);
     free((void *)filter->tracks);
 }
+
+int lp_finish_answer(const lp_arguments *arguments, lp_report *report, lapse_trace *trace,
+                     lp_filter *filter) {
+    int status = lp_report_close(report);
+    lp_trace_input_filter_free(filter);
+    lp_trace_input_close(trace, arguments->operands[0]);
+    return status;
+}

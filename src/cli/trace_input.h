@@ -4,7 +4,7 @@
 #define LAPSE_CLI_TRACE_INPUT_H
 
 #include "analysis/frames.h"
-#include "cli/command.h"
+#include "cli/report.h"
 
 /* clang-format off */
 #define LP_OPTION_NAME(things) \
@@ -32,6 +32,10 @@ void lp_trace_input_close(lapse_trace *trace, const char *path);
  * or frames that the trace lacks. */
 lp_filter lp_trace_input_filter(const lp_arguments *arguments, lapse_trace *trace);
 void lp_trace_input_filter_free(lp_filter *filter);
+
+/* Closes all that a command about one trace has open, and returns the exit status. */
+int lp_finish_answer(const lp_arguments *arguments, lp_report *report, lapse_trace *trace,
+                     lp_filter *filter);
 
 /* The set that --frame-set means; fails, listing the sets, if there is none. */
 const lp_frame_set *lp_trace_input_frame_set(const lp_arguments *arguments,

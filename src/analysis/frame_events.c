@@ -1,0 +1,87 @@
+#include "analysis/frame_events.h"
+
+#include "analysis/arithmetic.h"
+#include "analysis/names.h"
+#include "analysis/pauses.h"
+#include "analysis/scan.h"
+
+#include <stdlib.h>
+
+static int64_t wait_in(const lp_hold *hold, const lp_frame *frame) {
+    return lp_overlap(hold->wait_begin, hold->obtain, frame->begin, frame->end);
+}
+
+static bool add_lock_waits(lapse_trace *trace, const lp_frame *const *frames, size_t count,
+                           lp_frame_events *events) {
+    lp_filter filter = {.from = INT64_MAX, .to = INT64_MIN};
+    for (size_t i = 0; i < count; i++) {
+        filter.from = LP_MIN(filter.from, frames[i]->begin);
+        filter.to = LP_MAX(filter.to, frames[i]->end);
+    }
+    lp_hold_cursor *cursor = lp_holds_open(trace, &filter, NULL);
+    for (const lp_hold *hold; cursor && (hold = lp_holds_next(cursor));) {
+        for (size_t i = 0; hold->behind && i < count; i++) {
+            int64_t wait = hold->track == frames[i]->track ? wait_in(hold, frames[i]) : 0;
+            if (wait > wait_in(&events[i].longest_wait, frames[i]))
+                events[i].longest_wait = *hold;
+            lp_accumulate(&events[i].lock_wait_ns, wait);
+        }
+    }
+    return lp_holds_close(cursor);
+}
+
+typedef struct message_taker {
+    const lapse_trace *trace;
+    lapse_id process;
+    lp_frame_events *events;
+    bool failed;
+} message_taker;
+
+static bool take_message(void *context, const lapse_event *event) {
+    message_taker *self = context;
+    if (event->type != LAPSE_EVENT_MESSAGE ||
+        lp_process_of(self->trace, event->track) != self->process)
+        return true;
+    uint64_t index = self->events->message_count++;
+    if (index < LP_FRAME_MESSAGES) {
+        lp_put_bytes(&self->events->messages[index], event->text.bytes, event->text.size);
+        self->failed = self->events->messages[index].failed;
+    }
+    return !self->failed;
+}
+
+static bool add_messages_and_stalls(lapse_trace *trace, const lp_pauses *pauses,
+                                    const lp_frame *frame, lp_frame_events *events) {
+    message_taker taker = {trace, lp_process_of(trace, frame->track), events, false};
+    for (size_t i = 0; i < pauses->count; i++) {
+        const lp_pause *stall = &pauses->pauses[i];
+        if (stall->kind == LP_PAUSE_STALL && stall->process == taker.process)
+            lp_accumulate(&events->stalled_ns,
+                          lp_overlap(stall->begin, stall->end, frame->begin, frame->end));
+    }
+    return frame->begin == frame->end || (lp_scan_events(trace, LAPSE_FAMILY_MESSAGES, frame->begin,
+                                                         frame->end - 1, take_message, &taker) &&
+                                          !taker.failed);
+}
+
+lp_frame_events *lp_frame_events_gather(lapse_trace *trace, const lp_frame *const *frames,
+                                        size_t count) {
+    lp_frame_events *events = calloc(count + 1, sizeof *events);
+    lp_pauses pauses = {0};
+    bool succeeded =
+        events && lp_pauses_load(trace, &pauses) && add_lock_waits(trace, frames, count, events);
+    for (size_t i = 0; succeeded && i < count; i++)
+        succeeded = add_messages_and_stalls(trace, &pauses, frames[i], &events[i]);
+    lp_pauses_free(&pauses);
+    if (succeeded)
+        return events;
+    lp_frame_events_free(events, count);
+    return NULL;
+}
+
+void lp_frame_events_free(lp_frame_events *events, size_t count) {
+    for (size_t i = 0; events && i < count; i++)
+        for (size_t k = 0; k < LP_FRAME_MESSAGES; k++)
+            lp_buffer_free(&events[i].messages[k]);
+    free(events);
+}

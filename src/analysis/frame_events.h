@@ -1,0 +1,23 @@
+/* What happened in a frame besides its zones, and may tell why it was slow. */
+#ifndef LAPSE_ANALYSIS_FRAME_EVENTS_H
+#define LAPSE_ANALYSIS_FRAME_EVENTS_H
+
+#include "analysis/frames.h"
+#include "analysis/locks.h"
+
+#define LP_FRAME_MESSAGES 3
+
+typedef struct lp_frame_events {
+    int64_t lock_wait_ns; /* of the frame's thread, behind other threads */
+    lp_hold longest_wait; /* if there was any */
+    int64_t stalled_ns;   /* of the process's threads, waiting for the drain */
+    uint64_t message_count;
+    lp_buffer messages[LP_FRAME_MESSAGES]; /* the first ones of the process */
+} lp_frame_events;
+
+/* An array with an element for each frame. The locks are replayed once for all of them. */
+lp_frame_events *lp_frame_events_gather(lapse_trace *trace, const lp_frame *const *frames,
+                                        size_t count);
+void lp_frame_events_free(lp_frame_events *events, size_t count);
+
+#endif

@@ -1,0 +1,266 @@
+#include "cli/frame_story.h"
+
+#include "analysis/arithmetic.h"
+#include "analysis/frame_events.h"
+#include "analysis/names.h"
+#include "analysis/slow_frame.h"
+#include "cli/trace_cells.h"
+#include "text/units.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define CAUSES_ON_FRAME_THREAD 5
+#define CAUSES_ON_OTHER_THREADS 3
+#define CALLERS_FOR_PEOPLE 4
+#define TEXT_FOR_PEOPLE 100
+
+static const char *const kind_names[] = {
+    [LP_CAUSE_SLOWER] = "slower",     [LP_CAUSE_MORE_CALLS] = "more-calls",
+    [LP_CAUSE_ONE_CALL] = "one-call", [LP_CAUSE_UNUSUAL] = "unusual",
+    [LP_CAUSE_CHILDREN] = "children", [LP_CAUSE_OUTSIDE_ZONES] = "outside-zones"};
+
+typedef struct story {
+    lp_report *report;
+    lapse_trace *trace;
+    const lp_frame *frame;
+    lp_slow_frame explanation;
+    const lp_frame_events *events;
+} story;
+
+static void put_excerpt(lp_buffer *out, lapse_text text) {
+    lp_put_format(out, "\"%.*s%s\"", (int)LP_MIN(text.size, TEXT_FOR_PEOPLE),
+                  text.size ? text.bytes : "", text.size > TEXT_FOR_PEOPLE ? "..." : "");
+}
+
+static void put_reason(lp_buffer *out, const lp_cause *cause) {
+    lp_label here = lp_duration_label(cause->here.self_ns);
+    lp_label typical = lp_duration_label(cause->typical.self_ns);
+    lp_label calls = lp_count_label(cause->here.count);
+    switch (cause->kind) {
+    case LP_CAUSE_MORE_CALLS:
+        lp_put_format(out, "%s calls, typically %s", calls.text,
+                      lp_count_label(cause->typical.count).text);
+        break;
+    case LP_CAUSE_ONE_CALL:
+        lp_put_format(
+            out, "one of %s calls took %s, typically %s", calls.text,
+            lp_duration_label(cause->longest.self_ns).text,
+            lp_duration_label(cause->typical.self_ns / (int64_t)cause->typical.count).text);
+        break;
+    case LP_CAUSE_UNUSUAL:
+        lp_put_format(out, "%s call%s, none in a typical frame", calls.text,
+                      lp_plural(cause->here.count));
+        break;
+    case LP_CAUSE_CHILDREN:
+        lp_put_format(out, "%s with its children, ", lp_duration_label(cause->here.total_ns).text);
+        if (cause->typical.count)
+            lp_put_format(out, "typically %s", lp_duration_label(cause->typical.total_ns).text);
+        else
+            lp_put_chars(out, "none in a typical frame");
+        break;
+    default:
+        lp_put_format(out, "took %s, typically %s", here.text, typical.text);
+    }
+}
+
+static void put_callers(lp_buffer *out, const lapse_trace *trace, const lp_call *call,
+                        unsigned most) {
+    unsigned count = LP_MIN(call->depth, most);
+    lp_put_chars(out, call->depth > count ? "... > " : "");
+    for (unsigned i = count; i-- > 0;)
+        lp_put_format(out, "%s%s", lp_name_of(trace, call->callers[i]), i ? " > " : "");
+}
+
+static void write_line(const story *self, lp_style style, lp_buffer *line) {
+    lp_report_line(self->report, style, "%s", lp_buffer_chars(line));
+    lp_require_memory(!line->failed);
+    lp_buffer_free(line);
+}
+
+static void tell_cause(const story *self, const lp_cause *cause) {
+    const lp_call *call = &cause->longest;
+    lp_buffer line = {0};
+    lp_put_format(&line, "+%s", lp_duration_label(cause->excess_ns).text);
+    lp_buffer told = {0};
+    lp_put_format(&told, "  %10s  %s: ", lp_buffer_chars(&line), cause->name.bytes);
+    put_reason(&told, cause);
+    write_line(self, LP_STYLE_PLAIN, &told);
+    lp_buffer_free(&line);
+    if (!cause->site)
+        return;
+
+    lp_put_format(&line, "%14son ", "");
+    lp_put_track_name(&line, self->trace, call->track);
+    lp_put_chars(&line, call->depth ? ", in " : "");
+    put_callers(&line, self->trace, call, CALLERS_FOR_PEOPLE);
+    lp_put_chars(&line, *lapse_trace_definition(self->trace, cause->site)->file ? ", at " : "");
+    lp_put_place(&line, self->trace, cause->site);
+    const lapse_text notes[] = {
+        lp_text_compare(call->name, cause->name) ? call->name : (lapse_text){0}, call->text};
+    for (size_t i = 0; i < 2; i++) {
+        if (notes[i].size) {
+            lp_put_chars(&line, ", ");
+            put_excerpt(&line, notes[i]);
+        }
+    }
+    write_line(self, LP_STYLE_FAINT, &line);
+}
+
+static void tell_events(const story *self) {
+    const lp_frame_events *events = self->events;
+    lp_buffer line = {0};
+    if (events->lock_wait_ns > 0) {
+        const lp_hold *wait = &events->longest_wait;
+        lp_put_format(&line, "  The frame's thread waited %s for locks, longest for %s behind ",
+                      lp_duration_label(events->lock_wait_ns).text,
+                      lp_name_of(self->trace, wait->lock.kind));
+        lp_put_track_name(&line, self->trace, wait->behind);
+        lp_put_chars(&line, wait->behind_site ? " in " : "");
+        lp_put_name_and_place(&line, self->trace, wait->behind_site);
+        lp_put_chars(&line, ".");
+        write_line(self, LP_STYLE_PLAIN, &line);
+    }
+    if (events->stalled_ns > 0)
+        lp_report_line(self->report, LP_STYLE_PLAIN,
+                       "  The profiler itself held threads up for %s, because its pool was full.",
+                       lp_duration_label(events->stalled_ns).text);
+    for (size_t i = 0; i < LP_MIN(events->message_count, LP_FRAME_MESSAGES); i++) {
+        lp_put_chars(&line, "  Message: ");
+        put_excerpt(&line, lp_buffer_text(&events->messages[i]));
+        write_line(self, LP_STYLE_PLAIN, &line);
+    }
+    if (events->message_count > LP_FRAME_MESSAGES)
+        lp_report_line(self->report, LP_STYLE_FAINT, "  ... and %s more messages",
+                       lp_count_label(events->message_count - LP_FRAME_MESSAGES).text);
+}
+
+static void tell_story(const story *self) {
+    const lp_frame *frame = self->frame;
+    int64_t duration = lp_frame_duration(frame), typical = self->explanation.typical_ns;
+    lp_report_gap(self->report);
+    lp_report_line(self->report, LP_STYLE_HEADING,
+                   "Frame %" PRIu64 " at %s took %s, %s %s than a typical frame", frame->number,
+                   lp_time_label(frame->begin).text, lp_duration_label(duration).text,
+                   lp_duration_label(llabs(duration - typical)).text,
+                   duration < typical ? "less" : "more");
+    size_t told[2] = {0, 0}; /* on other threads, and on the frame's */
+    for (size_t i = 0; i < self->explanation.count; i++) {
+        const lp_cause *cause = &self->explanation.causes[i];
+        bool own = cause->on_frame_thread;
+        if (!own && told[own] == 0)
+            lp_report_line(self->report, LP_STYLE_PLAIN, "  Meanwhile, on other threads:");
+        if (told[own]++ < (own ? CAUSES_ON_FRAME_THREAD : CAUSES_ON_OTHER_THREADS))
+            tell_cause(self, cause);
+    }
+    if (self->explanation.count == 0)
+        lp_report_line(self->report, LP_STYLE_PLAIN, "  No zone stands out.");
+    tell_events(self);
+}
+
+/* `frame_key` is null where the frame is plain from the context. */
+static lp_table *begin_causes(lp_report *report, lp_column *columns, const char *frame_key) {
+    static const char *const keys[] = {"name",
+                                       "kind",
+                                       "excess_ns",
+                                       "self_ns",
+                                       "typical_self_ns",
+                                       "total_ns",
+                                       "typical_total_ns",
+                                       "count",
+                                       "typical_count",
+                                       "thread",
+                                       "on_frame_thread",
+                                       "callers",
+                                       "longest_start_ns",
+                                       "longest_ns",
+                                       "longest_name",
+                                       "longest_text",
+                                       "file",
+                                       "line",
+                                       NULL};
+    size_t count = 0;
+    columns[count++] = (lp_column){.key = frame_key};
+    columns[count++] = (lp_column){.key = frame_key ? "frame_ns" : NULL};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        columns[count++] = (lp_column){.key = keys[i]};
+    return lp_table_begin(report, "zones", columns, count);
+}
+
+#define CAUSE_COLUMNS 21
+
+static void write_causes(const story *self, lp_table *table) {
+    for (size_t i = 0; i < self->explanation.count; i++) {
+        const lp_cause *cause = &self->explanation.causes[i];
+        lp_cell_count(table, self->frame->number);
+        lp_cell_duration(table, lp_frame_duration(self->frame));
+        lp_cell_text(table, cause->name);
+        lp_cell_string(table, kind_names[cause->kind]);
+        lp_cell_duration(table, cause->excess_ns);
+        lp_cell_duration(table, cause->here.self_ns);
+        lp_cell_duration(table, cause->typical.self_ns);
+        lp_cell_duration(table, cause->here.total_ns);
+        lp_cell_duration(table, cause->typical.total_ns);
+        lp_cell_count(table, cause->here.count);
+        lp_cell_count(table, cause->typical.count);
+        lp_cell_track(table, self->trace, cause->longest.track);
+        lp_cell_bool(table, cause->on_frame_thread);
+        lp_buffer callers = {0};
+        put_callers(&callers, self->trace, &cause->longest, LP_CAUSE_CALLERS);
+        lp_cell_built(table, &callers);
+        lp_cell_time(table, cause->longest.begin);
+        lp_cell_duration(table, lp_length(cause->longest.begin, cause->longest.end));
+        lp_cell_text(table, cause->longest.name);
+        lp_cell_text(table, cause->longest.text);
+        lp_cells_place(table, self->trace, cause->site);
+    }
+}
+
+static void write_json(const story *self) {
+    lp_json *json = &self->report->json;
+    const lp_frame_events *events = self->events;
+    lp_json_begin_object(json, NULL);
+    lp_json_uint(json, "frame", self->frame->number);
+    lp_json_int(json, "start_ns", self->frame->begin);
+    lp_json_int(json, "duration_ns", lp_frame_duration(self->frame));
+    lp_json_int(json, "typical_ns", self->explanation.typical_ns);
+    lp_json_int(json, "lock_wait_ns", events->lock_wait_ns);
+    lp_json_int(json, "stalled_ns", events->stalled_ns);
+    lp_json_uint(json, "message_count", events->message_count);
+    lp_json_begin_array(json, "messages");
+    for (size_t i = 0; i < LP_MIN(events->message_count, LP_FRAME_MESSAGES); i++)
+        lp_json_text(json, NULL, lp_buffer_text(&events->messages[i]));
+    lp_json_end_array(json);
+    lp_column columns[CAUSE_COLUMNS];
+    lp_table *table = begin_causes(self->report, columns, NULL);
+    write_causes(self, table);
+    lp_table_end(table);
+    lp_json_end_object(json);
+}
+
+void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_frame_stats *stats,
+                            const lp_frame *const *frames, size_t count) {
+    lp_typical_frame *typical = count ? lp_typical_frame_measure(trace, stats) : NULL;
+    lp_frame_events *events = count ? lp_frame_events_gather(trace, frames, count) : NULL;
+    lp_require_memory(count == 0 || (typical && events));
+    lp_column columns[CAUSE_COLUMNS];
+    lp_table *csv = report->format == LP_REPORT_CSV ? begin_causes(report, columns, "frame") : NULL;
+    report->json.line_depth = 4;
+    lp_json_begin_array(&report->json, "worst");
+    for (size_t i = 0; i < count; i++) {
+        story self = {report, trace, frames[i], .events = &events[i]};
+        lp_require_memory(lp_slow_frame_explain(trace, typical, frames[i], &self.explanation));
+        if (csv)
+            write_causes(&self, csv);
+        else if (report->format == LP_REPORT_JSON)
+            write_json(&self);
+        else
+            tell_story(&self);
+        lp_slow_frame_free(&self.explanation);
+    }
+    lp_json_end_array(&report->json);
+    if (csv)
+        lp_table_end(csv);
+    lp_frame_events_free(events, count);
+    lp_typical_frame_free(typical);
+}

@@ -1,0 +1,13 @@
+/* Tells why frames were slow: the causes from the analysis, and what else happened in each frame.
+ */
+#ifndef LAPSE_CLI_FRAME_STORY_H
+#define LAPSE_CLI_FRAME_STORY_H
+
+#include "analysis/frames.h"
+#include "cli/report.h"
+
+/* Writes the array "worst" of the open JSON object, or prose, or a CSV row for each cause. */
+void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_frame_stats *stats,
+                            const lp_frame *const *frames, size_t count);
+
+#endif

@@ -1,0 +1,20 @@
+/* The three things that `lapse stats` can show. Each writes the members of the open JSON object,
+ * and returns false if no zone passed the filter. */
+#ifndef LAPSE_CLI_STATS_OUTPUT_H
+#define LAPSE_CLI_STATS_OUTPUT_H
+
+#include "analysis/filter.h"
+#include "cli/trace_cells.h"
+
+typedef struct lp_stats_job {
+    const lp_arguments *arguments;
+    lp_report *report;
+    lapse_trace *trace;
+    lp_filter filter;
+} lp_stats_job;
+
+bool lp_write_stats_table(const lp_stats_job *job);
+bool lp_write_stats_tree(const lp_stats_job *job);
+bool lp_write_stats_histogram(const lp_stats_job *job);
+
+#endif

@@ -1,0 +1,65 @@
+#include "analysis/tree.h"
+#include "cli/stats_output.h"
+
+#define MIN_SHARE_FOR_PEOPLE 0.005
+
+bool lp_write_stats_tree(const lp_stats_job *job) {
+    const lp_arguments *arguments = job->arguments;
+    const char *min_percent = lp_option_text(arguments, "min-percent");
+    lp_tree_request request = {
+        .filter = job->filter,
+        .bottom_up = lp_option_given(arguments, "bottom-up"),
+        .max_depth = (unsigned)lp_option_number(arguments, "depth", 0, 1, LAPSE_MAX_DEPTH),
+        .min_share = min_percent ? lp_fraction_of("min-percent", min_percent, 1)
+                     : lp_report_is_for_people(job->report) ? MIN_SHARE_FOR_PEOPLE
+                                                            : 0};
+    /* A tree is kept short by its share and its depth, so only a limit that was asked for counts.
+     */
+    size_t limit =
+        lp_option_given(arguments, "limit") ? lp_row_limit(arguments, job->report) : SIZE_MAX;
+    lp_tree tree;
+    lp_require_memory(lp_tree_compute(job->trace, &request, &tree));
+
+    bool discards = false, unfinished = false;
+    for (size_t i = 0; i < tree.count; i++) {
+        discards |= tree.nodes[i].discarded > 0;
+        unfinished |= tree.nodes[i].unfinished > 0;
+    }
+    const lp_column columns[] = {
+        {"depth", NULL, false},
+        {"name", request.bottom_up ? "zone, and its callers" : "zone", true},
+        {"count", "count", false},
+        {"total_ns", "total", false},
+        {"self_ns", "self", false},
+        {NULL, request.bottom_up ? "of self" : "of total", false},
+        {"discarded", discards ? "discarded" : NULL, false},
+        {"discarded_ns", discards ? "their time" : NULL, false},
+        {"unfinished", unfinished ? "unfinished" : NULL, false},
+        LP_COLUMNS_PLACE("where")};
+    lp_table *table = LP_TABLE_BEGIN(job->report, "nodes", columns);
+    for (size_t i = 0; i < LP_MIN(tree.count, limit); i++) {
+        const lp_tree_node *node = &tree.nodes[i];
+        lp_cell_int(table, node->depth);
+        lp_table_indent(table, node->depth);
+        lp_cell_name(table, job->trace, node->site);
+        lp_cell_count(table, node->count);
+        lp_cell_duration(table, node->total_ns);
+        lp_cell_duration(table, node->self_ns);
+        lp_cell_percent(table, (double)(request.bottom_up ? node->self_ns : node->total_ns) /
+                                   (double)LP_MAX(tree.total_ns, 1));
+        lp_cell_count(table, node->discarded);
+        lp_cell_duration(table, node->discarded_ns);
+        lp_cell_count(table, node->unfinished);
+        lp_table_style(table, LP_STYLE_FAINT);
+        lp_cells_place(table, job->trace, node->site);
+    }
+    lp_table_end(table);
+    lp_report_rest(job->report, tree.count, limit);
+    if (tree.pruned && !min_percent && !request.max_depth)
+        lp_report_line(job->report, LP_STYLE_FAINT,
+                       "Branches under %g%% are left out (--min-percent 0 shows all).",
+                       100 * request.min_share);
+    bool found = tree.count > 0 || tree.pruned;
+    lp_tree_free(&tree);
+    return found;
+}

@@ -1,0 +1,37 @@
+/* Cells and lines about the things in a trace, the same in every command. */
+#ifndef LAPSE_CLI_TRACE_CELLS_H
+#define LAPSE_CLI_TRACE_CELLS_H
+
+#include "analysis/warnings.h"
+#include "cli/table.h"
+
+/* clang-format off */
+#define LP_OPTION_LIMIT \
+    {"limit", 'l', "N", "at most N rows, or all for 0 (default: 40 in a table, all in CSV and JSON)"}
+/* The three columns that lp_cells_place fills; `title` may be null. */
+#define LP_COLUMNS_PLACE(title) {"file", NULL, false}, {"line", NULL, false}, {NULL, title, true}
+/* clang-format on */
+
+/* Reads --limit. */
+size_t lp_row_limit(const lp_arguments *arguments, const lp_report *report);
+/* Tells people of the rows that the limit left out, if any. */
+void lp_report_rest(lp_report *report, size_t count, size_t limit);
+void lp_report_warnings(lp_report *report, const lp_warnings *warnings);
+
+/* Null for id 0. */
+void lp_cell_name(lp_table *table, const lapse_trace *trace, lapse_id id);
+void lp_cell_track(lp_table *table, const lapse_trace *trace, lapse_id track);
+/* The OS's number for a track's thread or for a process; null for others. */
+void lp_cell_os_id(lp_table *table, const lapse_trace *trace, lapse_id id);
+void lp_cell_pid(lp_table *table, const lapse_trace *trace, lapse_id id);
+void lp_cells_place(lp_table *table, const lapse_trace *trace, lapse_id id);
+/* As text, since JSON readers round large numbers. */
+void lp_cell_address(lp_table *table, uint64_t address);
+/* "pid" as a title if the trace has several processes, else null. */
+const char *lp_pid_title(const lapse_trace *trace);
+
+static inline const char *lp_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+#endif
