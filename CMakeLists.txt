@@ -28,6 +28,10 @@ include(cmake/PkgConfig.cmake)
 include(cmake/Targets.cmake)
 
 add_subdirectory(src)
+add_subdirectory(integrations)
+add_library(Lapse::lapse ALIAS lapse)
+add_library(Lapse::static ALIAS lapse_static)
+
 
 if(LAPSE_BUILD_TESTS)
   enable_language(CXX)

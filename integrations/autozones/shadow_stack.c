@@ -1,0 +1,68 @@
+#include "shadow_stack.h"
+
+#include "quiet.h"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+__thread lp_shadow_stack *lp_this_shadow_stack __attribute__((tls_model("initial-exec")));
+
+static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+/* Waits for the second round of destructors, so that the program's own are recorded. */
+static void free_at_thread_exit(void *context) {
+    lp_shadow_stack *stack = context;
+    if (!stack->has_seen_exit) {
+        stack->has_seen_exit = true;
+        pthread_setspecific(exit_key, stack);
+        return;
+    }
+    lp_this_shadow_stack = LP_HOOKS_CLOSED;
+    munmap(stack, sizeof *stack);
+}
+
+static void create_exit_key(void) {
+    has_exit_key = pthread_key_create(&exit_key, free_at_thread_exit) == 0;
+}
+
+/* pthread_getattr_np would tell, but it calls malloc. The main thread's stack grows down from the
+ * kernel's start-up data; that of any other from its thread-local variables. */
+static lp_address_range find_own_stack(void) {
+    if (syscall(SYS_gettid) == getpid()) {
+        uintptr_t size = (uintptr_t)1 << 30;
+        struct rlimit limit;
+        if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < size)
+            size = limit.rlim_cur;
+        return (lp_address_range){getauxval(AT_RANDOM) - size, size};
+    }
+    uintptr_t end = (uintptr_t)&lp_this_shadow_stack;
+    lp_address_range mapping = lp_find_mapping(end, NULL, 0);
+    return (lp_address_range){mapping.start, mapping.size ? end - mapping.start : 0};
+}
+
+static lp_shadow_stack *allocate(void) {
+    lp_shadow_stack *stack = lp_map_zeroed(sizeof *stack);
+    if (!stack)
+        return LP_HOOKS_CLOSED;
+    stack->own_stack = find_own_stack();
+    stack->top = stack->calls;
+    stack->top->sp = stack->own_stack.start + stack->own_stack.size;
+    pthread_once(&exit_key_once, create_exit_key);
+    if (has_exit_key)
+        pthread_setspecific(exit_key, stack);
+    return stack;
+}
+
+lp_shadow_stack *lp_shadow_stack_create(void) {
+    lp_quiet quiet;
+    lp_quiet_begin(&quiet);
+    if (!quiet.stack) /* else a signal handler came first */
+        quiet.stack = allocate();
+    lp_quiet_end(&quiet);
+    return quiet.stack;
+}

@@ -1,0 +1,54 @@
+/* Each thread's instrumented calls that have not returned, with the tokens of their zones. A thread
+ * gets its shadow stack at its first call while recording, and loses it when it exits. */
+#ifndef LP_AUTOZONES_SHADOW_STACK_H
+#define LP_AUTOZONES_SHADOW_STACK_H
+
+#include "mappings.h"
+
+#include <lapse/lapse.h>
+
+/* Where a call lies on the machine stack, against the call before it. */
+typedef enum lp_placement {
+    LP_SOMEWHERE_BELOW,
+    LP_RIGHT_BELOW, /* no other frame is in between */
+    LP_INLINED
+} lp_placement;
+
+/* A call that was inlined has the `sp` and `return_address` of the frame that holds it. */
+typedef struct lp_call {
+    uintptr_t function;
+    uintptr_t sp; /* the frame's stack pointer on entry; 0 if that tells nothing of its life */
+    uintptr_t return_address;
+    uintptr_t hook_site; /* where the entry hook was called from */
+    lapse_token zone;
+    lp_placement placement;
+} lp_call;
+
+enum {
+    LP_SHADOW_STACK_CALLS = 32 * LAPSE_MAX_DEPTH
+};
+
+typedef struct lp_shadow_stack {
+    lp_call *top;
+    lp_address_range own_stack;
+    uintptr_t hook_sp;     /* while a hook runs on the thread's own stack, its stack pointer */
+    bool is_in_guest_hook; /* one runs on another stack, or has interrupted the first */
+    bool has_seen_exit;
+    /* The first outlives every real call. The last stands for all calls that do not fit. */
+    lp_call calls[LP_SHADOW_STACK_CALLS];
+} lp_shadow_stack;
+
+/* In place of a thread's shadow stack: its hooks do nothing. */
+#define LP_HOOKS_CLOSED ((lp_shadow_stack *)1)
+
+extern __thread lp_shadow_stack *lp_this_shadow_stack
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+static inline bool lp_is_shadow_stack(const lp_shadow_stack *stack) {
+    return (uintptr_t)stack > (uintptr_t)LP_HOOKS_CLOSED;
+}
+
+/* Sets lp_this_shadow_stack, which is null, and returns it. */
+lp_shadow_stack *lp_shadow_stack_create(void);
+
+#endif

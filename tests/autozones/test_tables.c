@@ -1,0 +1,97 @@
+/* The two tables behind automatic zones: a file's symbols, and the cache of sites. */
+#include "autozones/elf_symbols.h"
+#include "autozones/site_cache.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Reads every name, so that one outside the file would show. */
+static bool has_name(const char *path, const char *wanted) {
+    lp_elf_symbols symbols = lp_elf_symbols_open(path);
+    bool is_found = false;
+    for (uintptr_t address = 0; address < 0x4000; address++) {
+        const char *name = lp_elf_symbols_find(&symbols, address);
+        if (!name)
+            continue;
+        assert_true(name >= symbols.file && name + strlen(name) < symbols.file + symbols.file_size);
+        is_found |= strcmp(name, wanted) == 0;
+    }
+    lp_elf_symbols_close(&symbols);
+    return is_found;
+}
+
+static bool copy_has_name(const char *bytes, size_t size, const char *wanted) {
+    int copy = memfd_create("copy", 0);
+    assert_int_equal(write(copy, bytes, size), size);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", copy);
+    bool is_found = has_name(path, wanted);
+    close(copy);
+    return is_found;
+}
+
+static void what_is_not_a_module_has_no_names(void **state) {
+    (void)state;
+    assert_false(has_name("missing.so", "run_plugin"));
+    assert_false(has_name(".", "run_plugin"));
+    assert_false(copy_has_name("", 0, "run_plugin"));
+    assert_false(has_name(__FILE__, "run_plugin"));
+}
+
+static void damaged_modules_are_read_within_bounds(void **state) {
+    (void)state;
+    lp_elf_symbols original = lp_elf_symbols_open(PLUGIN);
+    size_t size = original.file_size;
+    assert_true(copy_has_name(original.file, size, "work_of_one"));
+    assert_false(copy_has_name(original.file, size - 1, "work_of_one"));
+
+    size_t sections_at = ((const ElfW(Ehdr) *)original.file)->e_shoff;
+    char *damaged = malloc(size);
+    unsigned seed = 1, survivors = 0;
+    for (int trial = 0; trial < 300; trial++) {
+        memcpy(damaged, original.file, size);
+        damaged[(size_t)rand_r(&seed) % sizeof(ElfW(Ehdr))] = (char)rand_r(&seed);
+        for (int i = 0; i < 40; i++)
+            damaged[sections_at + (size_t)rand_r(&seed) % (size - sections_at)] =
+                (char)rand_r(&seed);
+        survivors += copy_has_name(damaged, size, "work_of_one");
+    }
+    assert_in_range(survivors, 1, 299);
+    free(damaged);
+    lp_elf_symbols_close(&original);
+}
+
+static void the_cache_grows_and_forgets(void **state) {
+    (void)state;
+    enum {
+        COUNT = 50000
+    };
+    static lapse_site sites[COUNT];
+    assert_null(lp_site_cache_find(16));
+    for (uintptr_t i = 1; i < COUNT; i++)
+        lp_site_cache_add(16 * i, &sites[i]);
+    lp_site_cache_forget((lp_address_range){1600, 1600});
+    lp_site_cache_add(2400, &sites[0]);
+    for (uintptr_t i = 1; i < COUNT; i++) {
+        lapse_site *expected = i == 150 ? &sites[0] : i >= 100 && i < 200 ? NULL : &sites[i];
+        assert_ptr_equal(lp_site_cache_find(16 * i), expected);
+        assert_null(lp_site_cache_find(16 * i + 1));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_is_not_a_module_has_no_names),
+        cmocka_unit_test(damaged_modules_are_read_within_bounds),
+        cmocka_unit_test(the_cache_grows_and_forgets),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
