@@ -32,6 +32,9 @@ add_subdirectory(integrations)
 add_library(Lapse::lapse ALIAS lapse)
 add_library(Lapse::static ALIAS lapse_static)
 
+if(LAPSE_BUILD_EXAMPLES OR LAPSE_BUILD_BENCHMARKS)
+  add_subdirectory(examples)
+endif()
 
 if(LAPSE_BUILD_TESTS)
   enable_language(CXX)

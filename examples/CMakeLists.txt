@@ -1,0 +1,19 @@
+find_file(LAPSE_DUKTAPE_SOURCE duktape.c PATHS /usr/share/duktape DOC "Duktape as one C file")
+if(NOT LAPSE_DUKTAPE_SOURCE)
+  message(FATAL_ERROR "The example needs duktape.c. Install duktape-dev, set LAPSE_DUKTAPE_SOURCE, "
+                      "or set LAPSE_BUILD_EXAMPLES=OFF.")
+endif()
+get_filename_component(duktape_folder ${LAPSE_DUKTAPE_SOURCE} DIRECTORY)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+
+# Third-party code as it comes: this one flag gives each of its functions a zone.
+add_library(example_duktape OBJECT ${LAPSE_DUKTAPE_SOURCE})
+target_compile_options(example_duktape PRIVATE -finstrument-functions -g0 -w)
+target_include_directories(example_duktape SYSTEM PUBLIC ${duktape_folder})
+
+add_executable(lapse_example_game game/database.c game/jobs.c game/main.c game/scripts.c
+               game/world.c)
+lapse_configure_target(lapse_example_game)
+set_target_properties(lapse_example_game PROPERTIES OUTPUT_NAME game)
+target_link_libraries(lapse_example_game PRIVATE Lapse::lapse example_duktape PkgConfig::SQLITE
+                      Threads::Threads m)
