@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# test_install.sh BUILD_FOLDER: installs, moves the prefix, and uses it in each documented way.
+set -euo pipefail
+build=$1
+consumer=$(realpath "$(dirname "$0")/consumer")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+unset LD_LIBRARY_PATH
+
+cmake --install "$build" --prefix "$scratch/first" >/dev/null
+mv first prefix
+export PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig
+
+# expect WHAT EXPECTED ACTUAL
+expect() {
+    if [[ $2 != "$3" ]]; then
+        echo "FAILED: $1: expected '$2', got '$3'"
+        exit 1
+    fi
+    echo "ok: $1"
+}
+
+zones_of() {
+    prefix/bin/lapse record -f -o app.lapse -- "$1"
+    prefix/bin/lapse stats app.lapse --format json |
+        jq -r '[.zones[] | "\(.name)=\(.count)"] | sort | join(" ")'
+}
+
+# compile OUTPUT SOURCE PKG_CONFIG_ARGUMENTS [FLAG...]
+compile() {
+    # shellcheck disable=SC2046,SC2086 # split into words, as users have it
+    "$CC" "${@:4}" -o "$1" "$consumer/$2" $(pkg-config --cflags --libs $3)
+}
+
+compile shared app.c lapse -std=c99
+expect "pkg-config" "work=3" "$(zones_of ./shared)"
+compile static app.c "--static lapse" -static
+expect "pkg-config, static" "work=3" "$(zones_of ./static)"
+compile automatic app.c lapse -DNO_ZONES -finstrument-functions -O2 -flto -Wl,--as-needed
+expect "pkg-config, automatic zones under LTO" "main=1 step=3" "$(zones_of ./automatic)"
+compile count_zones count_zones.c lapse-reader
+expect "pkg-config, reader" 4 "$(./count_zones app.lapse)"
+
+cmake -S "$consumer" -B found -DCMAKE_PREFIX_PATH="$scratch/prefix" \
+    -DCMAKE_C_FLAGS='-DNO_ZONES -flto' >/dev/null
+cmake --build found >/dev/null
+expect "find_package, shared" "main=1 step=3" "$(zones_of found/with_shared)"
+expect "find_package, static" "main=1 step=3" "$(zones_of found/with_static)"
+expect "find_package, reader" 4 "$(found/count_zones app.lapse)"
+
+# With no C++ compiler and no pkg-config.
+CXX=false cmake -S "$consumer" -B included -DLAPSE_SOURCE="$consumer/../../.." \
+    -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON >/dev/null
+cmake --build included -j 2 >/dev/null
+expect "subproject, shared" "main=1 step=3 work=3" "$(zones_of included/with_shared)"
+expect "subproject, static" "main=1 step=3 work=3" "$(zones_of included/with_static)"
+expect "subproject builds no tools" "" "$(find included -type f -name lapse)"
