@@ -1,0 +1,45 @@
+# The benchmark: see docs/performance.md. Building lapse_bench builds all that it runs.
+enable_language(CXX)
+set(LAPSE_BENCH_TRACY "" CACHE PATH "Prefix of the real Tracy 0.13.1 client, to compare with")
+
+add_executable(lapse_bench driver/figures.c driver/groups.c driver/main.c driver/process.c)
+lapse_configure_target(lapse_bench)
+target_compile_definitions(lapse_bench PRIVATE
+  BENCH_LAPSE="$<TARGET_FILE:lapse_cli>"
+  BENCH_GAME="$<TARGET_FILE:lapse_example_game>"
+  BENCH_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+add_dependencies(lapse_bench lapse_cli lapse_example_game)
+
+# add_bench_program(NAME SOURCE LIBRARY...): optimised the same whatever the build type, and like a
+# user's executable in that it is not compiled for a shared library.
+function(add_bench_program name source)
+  add_executable(bench_${name} ${source})
+  lapse_configure_target(bench_${name})
+  set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(bench_${name} PRIVATE -O2)
+  target_link_libraries(bench_${name} PRIVATE Threads::Threads ${ARGN})
+  add_dependencies(lapse_bench bench_${name})
+endfunction()
+
+add_bench_program(tracy_host tracy_host.c)
+add_bench_program(workload_plain workload/workload.c)
+add_bench_program(workload_c_static workload/workload.c Lapse::static)
+add_bench_program(workload_c_shared workload/workload.c Lapse::lapse)
+add_bench_program(workload_cpp_static workload/workload.cpp Lapse::static)
+add_bench_program(workload_cpp_shared workload/workload.cpp Lapse::lapse)
+
+if(TARGET Tracy::TracyClient)
+  add_bench_program(workload_tracy_macros workload/workload.cpp Tracy::TracyClient)
+endif()
+
+if(LAPSE_BENCH_TRACY AND EXISTS ${LAPSE_BENCH_TRACY}/lib/libTracyClient.so)
+  add_bench_program(workload_real_tracy workload/workload.cpp
+                    ${LAPSE_BENCH_TRACY}/lib/libTracyClient.so)
+  target_include_directories(bench_workload_real_tracy SYSTEM PRIVATE
+                             ${LAPSE_BENCH_TRACY}/include/tracy)
+  target_compile_definitions(bench_workload_real_tracy PRIVATE TRACY_ENABLE BENCH_REAL_TRACY)
+  # It runs with the C++ library that it was installed with, which may be newer than the system's.
+  target_link_options(bench_workload_real_tracy PRIVATE LINKER:--allow-shlib-undefined)
+else()
+  file(REMOVE ${CMAKE_CURRENT_BINARY_DIR}/workload_real_tracy)
+endif()

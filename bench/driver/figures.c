@@ -1,0 +1,90 @@
+#include "figures.h"
+
+#include "../measuring.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct series {
+    const char *name;
+    double rounds[MAX_ROUNDS];
+} series;
+
+static series all_series[32];
+
+static series *series_named(const char *name) {
+    for (series *each = all_series; each < all_series + sizeof all_series / sizeof *each; each++) {
+        if (!each->name) {
+            each->name = name;
+            for (int round = 0; round < MAX_ROUNDS; round++)
+                each->rounds[round] = NAN;
+        }
+        if (strcmp(each->name, name) == 0)
+            return each;
+    }
+    fprintf(stderr, "lapse_bench: no room for the samples of '%s'\n", name);
+    exit(1);
+}
+
+void add_sample(const char *name, int round, double value) {
+    series_named(name)->rounds[round] = value;
+}
+
+void forget_samples(void) {
+    memset(all_series, 0, sizeof all_series);
+}
+
+void print_table_header(void) {
+    printf("| Measure | Median | Ratio | Spread | Target | Met |\n|---|--:|---|---|---|---|\n");
+}
+
+/* At least three digits, and never an exponent. */
+static void print_number(double value) {
+    double size = fabs(value);
+    printf("%.*f", size >= 100 || size == 0 ? 0 : size >= 10 ? 1 : size >= 1 ? 2 : 3, value);
+}
+
+bool print_figure(const figure *row) {
+    double amounts[MAX_ROUNDS], judged[MAX_ROUNDS];
+    size_t amount_count = 0, count = 0;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        double amount = series_named(row->sample)->rounds[round];
+        if (row->minus)
+            amount -= series_named(row->minus)->rounds[round];
+        double divisor = row->against ? series_named(row->against)->rounds[round] : row->unit->size;
+        if (isfinite(amount))
+            amounts[amount_count++] = amount / row->unit->size;
+        if (isfinite(amount / divisor))
+            judged[count++] = amount / divisor;
+    }
+
+    printf("| %s | ", row->label);
+    if (amount_count) {
+        print_number(sort_for_median(amounts, amount_count));
+        printf(" %s | ", row->unit->name);
+    } else {
+        printf("not measured | ");
+    }
+    if (!count) {
+        printf("| | | |\n");
+        return true;
+    }
+    double median = sort_for_median(judged, count);
+    if (row->against) {
+        print_number(median);
+        printf(" × %s ", row->against);
+    }
+    printf("| ");
+    print_number(judged[0]);
+    printf(" to ");
+    print_number(judged[count - 1]);
+    if (row->at_most < 0) {
+        printf(" | | |\n");
+        return true;
+    }
+    bool is_met = median <= row->at_most;
+    printf(" | ≤ %g %s | %s |\n", row->at_most, row->against ? "×" : row->unit->name,
+           is_met ? "yes" : "**no**");
+    return is_met;
+}

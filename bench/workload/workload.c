@@ -1,0 +1,205 @@
+/* The measured program. It is built once for each profiler, language and kind of library.
+ *
+ *   workload burst KIND COUNT THREADS   the median nanoseconds an operation over COUNT bursts
+ *   workload flood KIND COUNT           the mean over COUNT operations with no pause
+ *   workload launch PROGRAM             the nanoseconds from exec to PROGRAM's first finished zone
+ *
+ * Every kind has the shape of the flood: a function that calls another nine times, with one
+ * operation in each. */
+#include "../measuring.h"
+#include "faces.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    OPERATIONS_PER_CALL = 10,
+    OPERATIONS_PER_BURST = 20000,
+    BURST_PERIOD_NS = 16000000,
+    MAX_BURSTS = 1000,
+    MAX_THREADS = 16,
+    NEVER_REACHED_NS = 1000000000
+};
+
+#define KEEP_ORDER() __asm__ __volatile__("")
+#if defined(__x86_64__)
+#define READ_COUNTER() __asm__ __volatile__("rdtsc" : : : "rax", "rdx")
+#elif defined(__aarch64__)
+#define READ_COUNTER() __asm__ __volatile__("mrs x9, cntvct_el0" : : : "x9")
+#else
+#define READ_COUNTER() (void)now_ns()
+#endif
+
+#define DEFINE_KIND(kind, before, after)                       \
+    static __attribute__((noinline)) void kind##_inner(void) { \
+        before;                                                \
+        KEEP_ORDER();                                          \
+        after;                                                 \
+    }                                                          \
+    static __attribute__((noinline)) void kind##_outer(void) { \
+        before;                                                \
+        for (int i = 1; i < OPERATIONS_PER_CALL; i++)          \
+            kind##_inner();                                    \
+        after;                                                 \
+    }
+
+static const char text[] = "entity 4711 moved to sector 12";
+static double level;
+static char block[64];
+DEFINE_LOCK(uncontended);
+
+DEFINE_KIND(empty, KEEP_ORDER(), KEEP_ORDER())
+DEFINE_KIND(floor, READ_COUNTER(), READ_COUNTER())
+DEFINE_KIND(zone, ZONE(NULL), KEEP_ORDER())
+DEFINE_KIND(text, ZONE_WITH_TEXT(NULL, text, sizeof text - 1), KEEP_ORDER())
+DEFINE_KIND(plot, PLOT("level", level), level += 0.5)
+DEFINE_KIND(message, MESSAGE(text, sizeof text - 1), KEEP_ORDER())
+DEFINE_KIND(allocation, ALLOCATE(block, sizeof block); RELEASE(block), KEEP_ORDER())
+DEFINE_KIND(lock, LOCK(uncontended); UNLOCK(uncontended), KEEP_ORDER())
+
+#ifndef TRACY_ENABLE
+DEFINE_KIND(discarded, LAPSE_ZONE_IF_SLOWER(NULL, NEVER_REACHED_NS), KEEP_ORDER())
+
+static __attribute__((noinline)) void phases(void) {
+    LAPSE_BEGIN(phase, "first");
+    for (int i = 1; i < OPERATIONS_PER_CALL; i++) {
+        empty_inner();
+        LAPSE_NEXT(phase, "later");
+    }
+    LAPSE_END(phase);
+}
+
+static void suspend(void) {
+    lapse_suspend();
+}
+
+static void switch_off(void) {
+    (void)lapse_set_status("*", LAPSE_OFF);
+}
+#endif
+
+typedef struct kind {
+    const char *name;
+    void (*call)(void);
+    void (*prepare)(void);
+} kind;
+
+static const kind kinds[] = {
+    {"empty", empty_outer, NULL},
+    {"floor", floor_outer, NULL},
+    {"zone", zone_outer, NULL},
+    {"text", text_outer, NULL},
+    {"plot", plot_outer, NULL},
+    {"message", message_outer, NULL},
+    {"allocation", allocation_outer, NULL},
+    {"lock", lock_outer, NULL},
+#ifndef TRACY_ENABLE
+    {"discarded", discarded_outer, NULL},
+    {"next", phases, NULL},
+    {"suspended", zone_outer, suspend},
+    {"off", zone_outer, switch_off},
+#endif
+};
+
+static const kind *prepare(const char *name) {
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        if (strcmp(kinds[i].name, name) != 0)
+            continue;
+        while (!IS_READY())
+            usleep(1000);
+        if (kinds[i].prepare)
+            kinds[i].prepare();
+        return &kinds[i];
+    }
+    fprintf(stderr, "workload: no kind '%s'\n", name);
+    exit(2);
+}
+
+static double time_each(const kind *work, int64_t operations) {
+    void (*call)(void) = work->call;
+    int64_t start = now_ns();
+    for (int64_t done = 0; done < operations; done += OPERATIONS_PER_CALL)
+        call();
+    return (double)(now_ns() - start) / (double)operations;
+}
+
+typedef struct burster {
+    const kind *work;
+    int64_t start;
+    int64_t count;
+    double *costs;
+} burster;
+
+static void *run_bursts(void *context) {
+    const burster *self = (const burster *)context;
+    for (int64_t i = 0; i < self->count; i++) {
+        int64_t due = self->start + i * BURST_PERIOD_NS;
+        struct timespec until = {(time_t)(due / 1000000000), (long)(due % 1000000000)};
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+        self->costs[i] = time_each(self->work, OPERATIONS_PER_BURST);
+    }
+    return NULL;
+}
+
+/* The bursts always run on threads of their own, as libc's locks are cheaper until there is one. */
+static double burst(const kind *work, int64_t count, int64_t threads) {
+    static double costs[MAX_THREADS * MAX_BURSTS];
+    burster bursters[MAX_THREADS];
+    pthread_t ids[MAX_THREADS];
+    int64_t start = now_ns() + BURST_PERIOD_NS;
+    for (int64_t i = 0; i < threads; i++) {
+        burster each = {work, start, count, costs + i * count};
+        bursters[i] = each;
+        if (pthread_create(&ids[i], NULL, run_bursts, &bursters[i]) != 0)
+            exit(1);
+    }
+    for (int64_t i = 0; i < threads; i++)
+        pthread_join(ids[i], NULL);
+    return sort_for_median(costs, (size_t)(count * threads));
+}
+
+static int64_t number(const char *digits, int64_t most) {
+    int64_t value = strtoll(digits, NULL, 10);
+    if (value < 1 || value > most) {
+        fprintf(stderr, "workload: '%s' is not from 1 to %" PRId64 "\n", digits, most);
+        exit(2);
+    }
+    return value;
+}
+
+static int launch(const char *program) {
+    char stamp[24];
+    snprintf(stamp, sizeof stamp, "%" PRId64, now_ns());
+    execl(program, program, "launched", stamp, (char *)NULL);
+    perror(program);
+    return 1;
+}
+
+int main(int count, char **arguments) {
+    const char *mode = count > 1 ? arguments[1] : "";
+    double result;
+    if (count == 5 && strcmp(mode, "burst") == 0) {
+        result = burst(prepare(arguments[2]), number(arguments[3], MAX_BURSTS),
+                       number(arguments[4], MAX_THREADS));
+    } else if (count == 4 && strcmp(mode, "flood") == 0) {
+        result = time_each(prepare(arguments[2]), number(arguments[3], INT64_MAX));
+    } else if (count == 3 && strcmp(mode, "launch") == 0) {
+        return launch(arguments[2]);
+    } else if (count == 3 && strcmp(mode, "launched") == 0) {
+        zone_inner();
+        result = (double)(now_ns() - number(arguments[2], INT64_MAX));
+    } else {
+        fprintf(stderr, "workload: this is run by lapse_bench\n");
+        return 2;
+    }
+    printf("%f\n", result);
+#ifdef BENCH_REAL_TRACY
+    /* An orderly exit would wait for a conversation that the discarding reader does not hold. */
+    fflush(stdout);
+    _exit(0);
+#endif
+    return 0;
+}

@@ -1,0 +1,2 @@
+/* The same workload through a C++ compiler. */
+#include "workload.c"
