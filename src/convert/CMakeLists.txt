@@ -9,6 +9,7 @@ add_library(lapse_convert STATIC
   chrome/numbers.c
   chrome/pairs.c
   chrome/parser.c
+  chrome/relay.c
   chrome/samples.c
   copy.c
   folded_export.c
@@ -30,7 +31,8 @@ add_library(lapse_convert STATIC
   track_writer.c
   zone_walk.c)
 lapse_configure_target(lapse_convert)
-target_link_libraries(lapse_convert PUBLIC lapse_store lapse_text PRIVATE PkgConfig::YAJL ZLIB::ZLIB)
+target_link_libraries(lapse_convert PUBLIC lapse_store lapse_text PRIVATE PkgConfig::YAJL ZLIB::ZLIB
+                      Threads::Threads)
 
 # The public library for lapse/reader.h. Only what is marked LAPSE_API is visible in it, and the
 # store comes whole because nothing here calls all of that.

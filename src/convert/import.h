@@ -11,7 +11,7 @@
 #include <stdio.h>
 
 /* What each of the two sorting stages may hold before it uses temporary files. */
-#define LP_IMPORT_SORT_MEMORY (96 << 20)
+#define LP_IMPORT_SORT_MEMORY (24 << 20)
 
 /* Writes the source to `stream` as a Lapse trace; one that is that already is copied. Returns 0;
  * or the errno value of a failed write; or LP_IMPORT_FAILED with the cause in `error`. */

@@ -373,10 +373,7 @@ static void read_timed(reader *state, const lp_chrome_event *event) {
     }
 }
 
-static void read_event(void *context, const lp_chrome_event *event) {
-    reader *state = context;
-    if (state->importer->failed)
-        return;
+static void read_event(reader *state, const lp_chrome_event *event) {
     state->order++;
     if (event->phase == 'M')
         read_metadata(state, event);
@@ -390,12 +387,20 @@ static void read_event(void *context, const lp_chrome_event *event) {
         state->timeless++;
 }
 
+static bool read_batch(void *context, const lp_chrome_batch *batch) {
+    reader *state = context;
+    for (size_t i = 0; i < batch->event_count && !state->importer->failed; i++)
+        read_event(state, &batch->events[i]);
+    lp_importer_check(state->importer, lp_assembler_error(state->importer->assembler));
+    return !state->importer->failed;
+}
+
 void lp_chrome_import(lp_importer *importer) {
     reader state = {.importer = importer,
                     .pairs = lp_pairs_create(importer),
                     .samples = lp_samples_create(importer)};
     if (state.pairs && state.samples)
-        lp_chrome_parse(importer, read_event, &state);
+        lp_chrome_parse(importer, read_batch, &state);
     if (!state.pairs || !state.samples || state.text.failed)
         lp_importer_check(importer, ENOMEM);
     lp_pairs_finish(state.pairs);

@@ -17,13 +17,13 @@ static bool take_sign(const char **at, const char *end) {
 
 /* Nearly every number is a few digits, perhaps with a point, that need no rounding. */
 static bool parse_plain(lapse_text text, int decimals, int64_t *value) {
-    if (text.size == 0 || text.size > 19)
+    if (text.size == 0 || text.size > 20)
         return false;
     uint64_t digits = 0;
     size_t i = 0;
     for (; i < text.size && is_digit(text.bytes[i]); i++)
         digits = digits * 10 + (uint64_t)(text.bytes[i] - '0');
-    if (i == 0 || i + (size_t)decimals > 18)
+    if (i == 0 || i + (size_t)decimals > 19)
         return false;
     if (i < text.size && text.bytes[i] == '.')
         for (i++; i < text.size && decimals > 0 && is_digit(text.bytes[i]); i++, decimals--)
@@ -31,7 +31,7 @@ static bool parse_plain(lapse_text text, int decimals, int64_t *value) {
     for (; decimals > 0; decimals--)
         digits *= 10;
     *value = (int64_t)digits;
-    return i == text.size;
+    return i == text.size && digits <= INT64_MAX;
 }
 
 static bool parse_any(lapse_text text, int decimals, int64_t *value, bool *exact) {

@@ -1,10 +1,12 @@
 /* yajl calls back for every token, and the functions here keep just enough state to know where in
- * the file it stands. An event's strings are copied into one buffer, because yajl's own last only
- * for the call, and the event is handed on at its closing brace. */
+ * the file it stands. An event is built in its place in the relay's batch, and counts from its
+ * closing brace. The importer belongs to the consumer until the relay is closed. */
 #include "convert/chrome/parser.h"
 
 #include "convert/chrome/encoding.h"
 #include "convert/chrome/numbers.h"
+#include "store/store.h"
+#include "text/escape.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,12 +17,15 @@ enum {
     PIECE_BYTES = 1 << 20,
     MAX_NESTING = 1000,
     MAX_TOKEN_PIECES = 64, /* yajl holds a token whole, and scans it anew with each piece */
-    MAX_ARGUMENTS = 4096,
-    MAX_ARGUMENT_BYTES = 4 * LAPSE_MAX_TEXT
+    MAX_ARGUMENT_BYTES = 4 * LAPSE_MAX_TEXT,
+    EXCERPT_BYTES = 16
 };
 
+/* yajl tells its errors apart only by their words. */
+#define MISSING_COMMA "after key and value"
+#define MISSING_VALUE "unallowed token"
+
 typedef enum field {
-    /* These have a text. */
     NAME,
     CATEGORY,
     ID_SCOPE,
@@ -29,8 +34,6 @@ typedef enum field {
     ID,
     BIND_ID,
     STACK_FRAME,
-    TEXT_FIELDS,
-    /* These have not. */
     PHASE,
     INSTANT_SCOPE,
     TIME,
@@ -53,9 +56,9 @@ typedef enum token {
 } token;
 
 typedef struct parser {
-    lp_importer *importer;
-    lp_chrome_visitor *visit;
-    void *context;
+    lp_source *source;
+    lp_relay *relay;
+    lp_buffer failure;
 
     unsigned depth;       /* of open brackets */
     unsigned list_depth;  /* directly inside a list of events; 0 outside */
@@ -64,10 +67,9 @@ typedef struct parser {
     bool saw_token, too_deep, has_event_list;
     uint64_t event_count, stray_count;
 
-    lp_chrome_event event;
-    lp_buffer texts[TEXT_FIELDS];
-    lp_buffer argument_text; /* each argument's key and value */
-    lp_chrome_argument arguments[MAX_ARGUMENTS];
+    lp_chrome_batch *batch;
+    lp_chrome_event *event;
+    size_t text_limit, argument_bytes;
     bool keeps_argument, needs_comma;
 } parser;
 
@@ -106,17 +108,18 @@ static field field_named(const unsigned char *key, size_t size) {
     }
 }
 
-static lapse_text keep(parser *state, field which, lapse_text text) {
-    lp_buffer *copy = &state->texts[which];
-    copy->size = 0;
-    lp_put_bytes(copy, text.bytes, lp_kept_size(text));
-    return lp_buffer_text(copy);
+static lapse_text keep(parser *state, lapse_text text, size_t at_most) {
+    lp_chrome_batch *batch = state->batch;
+    size_t size = LP_MIN(LP_MIN(text.size, at_most), state->text_limit - batch->text_size);
+    char *copy = memcpy(batch->text + batch->text_size, text.bytes, size);
+    batch->text_size += size;
+    return (lapse_text){copy, size};
 }
 
-static lp_chrome_id id_of(parser *state, field which, lapse_text text) {
+static lp_chrome_id id_of(parser *state, lapse_text text) {
     lp_chrome_id id = {.given = true};
     if (text.size && !lp_parse_id(text, &id.number)) {
-        id.name = keep(state, which, text);
+        id.name = keep(state, text, LAPSE_MAX_NAME + 1);
         id.number = lp_hash_bytes(0, text.bytes, text.size);
     }
     return id;
@@ -130,33 +133,33 @@ static lp_chrome_time time_of(lapse_text microseconds) {
 }
 
 static void set_field(parser *state, lapse_text text) {
-    lp_chrome_event *event = &state->event;
+    lp_chrome_event *event = state->event;
     char letter = text.size ? text.bytes[0] : 0;
     switch (state->field) {
     case NAME:
-        event->name = keep(state, NAME, text);
+        event->name = keep(state, text, LP_KEPT_TEXT_BYTES);
         break;
     case CATEGORY:
-        event->category = keep(state, CATEGORY, text);
+        event->category = keep(state, text, LP_KEPT_TEXT_BYTES);
         break;
     case ID_SCOPE:
-        event->id_scope = keep(state, ID_SCOPE, text);
+        event->id_scope = keep(state, text, LP_KEPT_TEXT_BYTES);
         break;
     case PID:
-        event->pid = id_of(state, PID, text);
+        event->pid = id_of(state, text);
         break;
     case TID:
-        event->tid = id_of(state, TID, text);
+        event->tid = id_of(state, text);
         break;
     case ID:
     case ID_WITH_REACH:
-        event->id = id_of(state, ID, text);
+        event->id = id_of(state, text);
         break;
     case BIND_ID:
-        event->bind_id = id_of(state, BIND_ID, text);
+        event->bind_id = id_of(state, text);
         break;
     case STACK_FRAME:
-        event->stack_frame = id_of(state, STACK_FRAME, text);
+        event->stack_frame = id_of(state, text);
         break;
     case PHASE:
         event->phase = text.size == 1 && letter > ' ' && letter <= '~' ? letter : '?';
@@ -188,25 +191,30 @@ static bool in_arguments(const parser *state) {
     return state->field == ARGUMENTS && state->event_depth && state->depth > state->event_depth;
 }
 
+static lp_chrome_argument *last_argument(const parser *state) {
+    return &state->batch->arguments[state->batch->argument_count - 1];
+}
+
 static void begin_argument(parser *state, lapse_text key) {
-    size_t *count = &state->event.argument_count;
-    state->keeps_argument =
-        *count < MAX_ARGUMENTS && state->argument_text.size < MAX_ARGUMENT_BYTES;
     state->needs_comma = false;
+    state->keeps_argument = state->event->argument_count < LP_CHROME_MAX_ARGUMENTS &&
+                            state->argument_bytes < MAX_ARGUMENT_BYTES;
     if (!state->keeps_argument)
         return;
-    key.size = LP_MIN(key.size, (size_t)LAPSE_MAX_NAME);
-    lp_put_bytes(&state->argument_text, key.bytes, key.size);
-    state->arguments[(*count)++] = (lp_chrome_argument){.key = {NULL, key.size}};
+    key = keep(state, key, LAPSE_MAX_NAME);
+    state->argument_bytes += key.size;
+    state->event->argument_count++;
+    state->batch->argument_count++;
+    *last_argument(state) = (lp_chrome_argument){key, {key.bytes + key.size, 0}, false};
 }
 
 static void extend_argument(parser *state, lapse_text text) {
     if (!state->keeps_argument)
         return;
-    size_t *size = &state->arguments[state->event.argument_count - 1].value.size;
-    text.size = LP_MIN(text.size, LP_KEPT_TEXT_BYTES - *size);
-    lp_put_bytes(&state->argument_text, text.bytes, text.size);
-    *size += text.size;
+    lapse_text *value = &last_argument(state)->value;
+    size_t added = keep(state, text, LP_KEPT_TEXT_BYTES - value->size).size;
+    value->size += added;
+    state->argument_bytes += added;
 }
 
 /* For what stands inside an argument that is an object or an array. */
@@ -224,7 +232,7 @@ static int on_value(parser *state, token kind, lapse_text text) {
         set_field(state, text);
     } else if (in_arguments(state)) {
         if (state->keeps_argument && state->depth == state->event_depth + 1)
-            state->arguments[state->event.argument_count - 1].is_number = kind == NUMBER;
+            last_argument(state)->is_number = kind == NUMBER;
         add_to_argument(state, text, "", true);
     } else if (state->depth == state->list_depth) {
         state->stray_count++;
@@ -252,8 +260,13 @@ static int on_null(void *state) {
 
 static void clear_event(parser *state) {
     static const lp_chrome_event empty = {.name = {"", 0}, .category = {"", 0}};
-    state->event = empty;
-    state->argument_text.size = 0;
+    lp_chrome_batch *batch = state->batch = lp_relay_batch(state->relay);
+    state->event = &batch->events[batch->event_count];
+    *state->event = empty;
+    state->event->arguments = batch->arguments + batch->argument_count;
+    state->text_limit = batch->text_size + LP_CHROME_MAX_TEXT;
+    state->argument_bytes = 0;
+    state->keeps_argument = false;
 }
 
 static int on_key(void *context, const unsigned char *key, size_t size) {
@@ -269,30 +282,20 @@ static int on_key(void *context, const unsigned char *key, size_t size) {
         else
             add_to_argument(state, text, ": ", false);
     } else if (state->depth == state->list_depth) {
-        state->event.id = id_of(state, ID, text);
+        state->event->id = id_of(state, text);
     } else if (state->event_depth && state->field == ID_WITH_REACH) {
-        state->event.id_is_local = IS("local");
+        state->event->id_is_local = IS("local");
     }
     return true;
 }
 
 static void hand_on_event(parser *state) {
-    lp_chrome_event *event = &state->event;
+    lp_chrome_event *event = state->event;
     if (state->list_depth && state->list != EVENT_LIST)
         event->phase = state->list == SAMPLE_LIST ? LP_CHROME_SAMPLE : LP_CHROME_STACK_FRAME;
-    if (state->argument_text.failed)
-        event->argument_count = 0;
-    const char *text = lp_buffer_text(&state->argument_text).bytes;
-    for (size_t i = 0; i < event->argument_count; i++) {
-        lp_chrome_argument *argument = &state->arguments[i];
-        argument->key.bytes = text;
-        argument->value.bytes = text + argument->key.size;
-        text += argument->key.size + argument->value.size;
-    }
-    event->arguments = state->arguments;
     if (event->phase) {
         state->event_count++;
-        state->visit(state->context, event);
+        state->batch->event_count++;
     } else if (state->list_depth && (event->name.size || event->time.given)) {
         state->stray_count++;
     }
@@ -374,27 +377,48 @@ static yajl_handle start_yajl(parser *state, const char *prefix) {
     return yajl;
 }
 
+/* Appends yajl's complaint in words for someone who looks at the file. */
+static void put_cause(lp_buffer *out, const char *complaint, lapse_text rest) {
+    static const struct {
+        const char *complaint, *cause;
+    } causes[] = {
+        {"invalid char in json text", "unexpected text, such as NaN, Infinity or a single quote"},
+        {"invalid string in json text", "a misspelt true, false or null"},
+        {"probable comment", "JSON has no comments"},
+        {"invalid character inside string", "a line break or control character inside a string"},
+        {"invalid object key", "expected a key in double quotes"},
+        {MISSING_COMMA, "expected a comma or }"},
+        {"after array element", "expected a comma or ]"},
+        {MISSING_VALUE, "expected a value"}};
+    const char *colon = strstr(complaint, ": "), *cause = NULL;
+    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
+        cause = strstr(complaint, causes[i].complaint) ? causes[i].cause : cause;
+    if (cause)
+        lp_put_chars(out, cause);
+    else if (colon)
+        lp_put_bytes(out, colon + 2, strcspn(colon + 2, ".\n"));
+    lp_put_chars(out, ", at `");
+    lp_escape_terminal(out, (lapse_text){rest.bytes, LP_MIN(rest.size, (size_t)EXCERPT_BYTES)});
+    lp_put_chars(out, "`");
+}
+
 /* Parses one piece. Returns false with the cause in `cause` and its place in `at`. */
 static bool parse_piece(parser *state, yajl_handle *yajl, lapse_text text, lp_buffer *cause,
                         size_t *at) {
     for (*at = 0; yajl_parse(*yajl, (const unsigned char *)text.bytes + *at, text.size - *at);) {
         size_t consumed = yajl_get_bytes_consumed(*yajl);
+        *at += consumed ? consumed - 1 : 0;
         unsigned char *message = yajl_get_error(*yajl, 0, NULL, 0);
-        const char *colon = message ? strstr((const char *)message, ": ") : NULL;
-        const char *sentence = colon ? colon + 2 : "it cannot be parsed";
-        bool misplaced = strstr(sentence, "unallowed token") != NULL;
-        lp_buffer_clear(cause);
+        const char *complaint = message ? (const char *)message : "";
+        if (strstr(complaint, MISSING_COMMA) && *at && text.bytes[*at - 1] == '"')
+            --*at; /* yajl points inside the next key */
+        bool ends_list = strstr(complaint, MISSING_VALUE) && text.bytes[*at] == ']' &&
+                         state->depth && state->depth == state->list_depth;
         if (state->too_deep)
             lp_put_format(cause, "it nests more than %d deep", MAX_NESTING);
-        else if (misplaced)
-            lp_put_chars(cause, "a value is missing");
-        else
-            lp_put_bytes(cause, sentence, strcspn(sentence, ".\n"));
+        else if (!ends_list)
+            put_cause(cause, complaint, (lapse_text){text.bytes + *at, text.size - *at});
         yajl_free_error(*yajl, message);
-
-        *at += consumed ? consumed - 1 : 0;
-        bool ends_list = misplaced && consumed && text.bytes[*at] == ']' && state->depth &&
-                         state->depth == state->list_depth;
         if (!ends_list)
             return false;
         /* yajl cannot forgive the comma after the last event, so a new one takes over. */
@@ -404,38 +428,44 @@ static bool parse_piece(parser *state, yajl_handle *yajl, lapse_text text, lp_bu
     return true;
 }
 
-static void parse_source(parser *state, char *bytes) {
-    lp_importer *importer = state->importer;
-    lp_encoding encoding = lp_encoding_of(lp_source_head(importer->source));
-    lp_source_read(importer->source, bytes, encoding.mark_size);
+/* Returns 0 or an errno value; what is wrong with the JSON goes to `failure`. */
+static int parse_source(parser *state) {
+    lp_encoding encoding = lp_encoding_of(lp_source_head(state->source));
+    char *bytes = malloc(PIECE_BYTES);
+    if (!bytes)
+        return ENOMEM;
+    lp_source_read(state->source, bytes, encoding.mark_size);
     yajl_handle yajl = start_yajl(state, "");
     lp_buffer decoded = {0}, cause = {0};
-    for (unsigned silent_pieces = 0; lp_importer_carry_on(importer);) {
-        uint64_t offset = lp_source_offset(importer->source);
-        lapse_text piece = {bytes, lp_source_read(importer->source, bytes, PIECE_BYTES)};
-        if (!piece.size || lp_source_failure(importer->source))
+    int error = 0;
+    for (unsigned silent_pieces = 0;
+         !error && !state->failure.size && !lp_relay_is_refused(state->relay);) {
+        uint64_t offset = lp_source_offset(state->source);
+        lapse_text piece = {bytes, lp_source_read(state->source, bytes, PIECE_BYTES)};
+        if (!piece.size || lp_source_failure(state->source))
             break;
         size_t at;
         state->saw_token = false;
         if (!parse_piece(state, &yajl, lp_encoding_decode(encoding, piece, &decoded), &cause, &at))
-            lp_importer_fail(importer, "broken JSON at byte %" PRIu64 ": %s",
-                             offset + lp_encoding_offset(encoding, piece, at),
-                             lp_buffer_chars(&cause));
-        silent_pieces = state->saw_token ? 0 : silent_pieces + 1;
-        if (silent_pieces == MAX_TOKEN_PIECES)
-            lp_importer_fail(importer, "the JSON value at byte %" PRIu64 " is longer than %d MiB",
-                             offset, MAX_TOKEN_PIECES);
-        if (decoded.failed)
-            lp_importer_check(importer, ENOMEM);
+            lp_put_format(&state->failure, "broken JSON at byte %" PRIu64 ": %s",
+                          offset + lp_encoding_offset(encoding, piece, at),
+                          lp_buffer_chars(&cause));
+        else if ((silent_pieces = state->saw_token ? 0 : silent_pieces + 1) == MAX_TOKEN_PIECES)
+            lp_put_format(&state->failure, "the JSON value at byte %" PRIu64 " is over %d MiB long",
+                          offset, MAX_TOKEN_PIECES);
+        if (decoded.failed || state->failure.failed)
+            error = ENOMEM;
+        else if (!lp_store_report_progress(lp_source_progress(state->source)))
+            error = ECANCELED;
     }
-    lp_importer_carry_on(importer);
     lp_buffer_free(&decoded);
     lp_buffer_free(&cause);
     yajl_free(yajl);
+    free(bytes);
+    return error;
 }
 
-static void judge_whole(const parser *state) {
-    lp_importer *importer = state->importer;
+static void judge_whole(const parser *state, lp_importer *importer) {
     bool in_loose_event = state->depth == 1 && !state->list_depth && !state->has_event_list;
     bool unfinished = state->depth > LP_MAX(state->list_depth, 1U) || in_loose_event ||
                       lp_source_is_cut(importer->source);
@@ -452,25 +482,19 @@ static void judge_whole(const parser *state) {
                      "Entries that are not objects with \"ph\" were left out.");
 }
 
-void lp_chrome_parse(lp_importer *importer, lp_chrome_visitor *visit, void *context) {
-    parser *state = calloc(1, sizeof *state);
-    char *bytes = malloc(PIECE_BYTES);
-    bool out_of_memory = !state || !bytes;
-    if (!out_of_memory) {
-        state->importer = importer;
-        state->visit = visit;
-        state->context = context;
-        clear_event(state);
-        parse_source(state, bytes);
-        judge_whole(state);
-        out_of_memory = state->argument_text.failed;
-        lp_buffer_free(&state->argument_text);
-        for (size_t i = 0; i < TEXT_FIELDS; i++) {
-            out_of_memory |= state->texts[i].failed;
-            lp_buffer_free(&state->texts[i]);
-        }
+void lp_chrome_parse(lp_importer *importer, lp_chrome_consumer *consume, void *context) {
+    parser state = {.source = importer->source, .relay = lp_relay_create(consume, context)};
+    if (!state.relay) {
+        lp_importer_check(importer, ENOMEM);
+        return;
     }
-    lp_importer_check(importer, out_of_memory ? ENOMEM : 0);
-    free(bytes);
-    free(state);
+    clear_event(&state);
+    int error = parse_source(&state);
+    lp_relay_close(state.relay);
+    lp_importer_check(importer, error);
+    lp_importer_carry_on(importer);
+    if (state.failure.size)
+        lp_importer_fail(importer, "%s", lp_buffer_chars(&state.failure));
+    judge_whole(&state, importer);
+    lp_buffer_free(&state.failure);
 }

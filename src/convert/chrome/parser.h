@@ -6,13 +6,11 @@
 #ifndef LAPSE_CONVERT_CHROME_PARSER_H
 #define LAPSE_CONVERT_CHROME_PARSER_H
 
-#include "convert/chrome/event.h"
+#include "convert/chrome/relay.h"
 #include "convert/importer.h"
 
-/* The event and all that it points to are valid only during the call. */
-typedef void lp_chrome_visitor(void *context, const lp_chrome_event *event);
-
-/* Reads the importer's source to its end, or until the importer has failed. */
-void lp_chrome_parse(lp_importer *importer, lp_chrome_visitor *visit, void *context);
+/* Reads the importer's source to its end, or until the consumer refuses. Meanwhile the consumer
+ * may use all of the importer but its source. */
+void lp_chrome_parse(lp_importer *importer, lp_chrome_consumer *consume, void *context);
 
 #endif

@@ -1,0 +1,118 @@
+#include "convert/chrome/relay.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* Enough for the parser to go on while the consumer writes a sorted run to disk. */
+enum {
+    BATCHES = 32
+};
+
+struct lp_relay {
+    lp_chrome_consumer *consume;
+    void *context;
+    lp_chrome_batch *batches; /* a ring, touched only as it is filled */
+    lp_chrome_batch *filling;
+    bool has_thread, seen_refused;
+    pthread_t thread;
+
+    pthread_mutex_t mutex; /* guards the rest, and orders the uses of each batch */
+    pthread_cond_t changed;
+    size_t passed, consumed;
+    bool closed, refused;
+};
+
+static void start_filling(lp_relay *relay) {
+    relay->filling = &relay->batches[relay->passed % BATCHES];
+    relay->filling->event_count = relay->filling->argument_count = relay->filling->text_size = 0;
+}
+
+lp_relay *lp_relay_create(lp_chrome_consumer *consume, void *context) {
+    lp_relay *relay = malloc(sizeof *relay);
+    lp_chrome_batch *batches = malloc(BATCHES * sizeof *batches);
+    if (!relay || !batches) {
+        free(relay);
+        free(batches);
+        return NULL;
+    }
+    *relay = (lp_relay){.consume = consume,
+                        .context = context,
+                        .batches = batches,
+                        .mutex = PTHREAD_MUTEX_INITIALIZER,
+                        .changed = PTHREAD_COND_INITIALIZER};
+    start_filling(relay);
+    return relay;
+}
+
+static void *consume_until_closed(void *context) {
+    lp_relay *relay = context;
+    pthread_mutex_lock(&relay->mutex);
+    while (relay->consumed < relay->passed || !relay->closed) {
+        if (relay->consumed == relay->passed) {
+            pthread_cond_wait(&relay->changed, &relay->mutex);
+            continue;
+        }
+        const lp_chrome_batch *batch = &relay->batches[relay->consumed % BATCHES];
+        bool refused = relay->refused;
+        pthread_mutex_unlock(&relay->mutex);
+        refused = refused || !relay->consume(relay->context, batch);
+        pthread_mutex_lock(&relay->mutex);
+        relay->refused = refused;
+        relay->consumed++;
+        pthread_cond_signal(&relay->changed);
+    }
+    pthread_mutex_unlock(&relay->mutex);
+    return NULL;
+}
+
+/* The program's signals are to stay with its own threads. */
+static bool start_thread(lp_relay *relay) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(&relay->thread, NULL, consume_until_closed, relay) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+static void pass_on(lp_relay *relay, bool is_last) {
+    if (!relay->has_thread) {
+        relay->seen_refused =
+            relay->seen_refused || !relay->consume(relay->context, relay->filling);
+        return;
+    }
+    pthread_mutex_lock(&relay->mutex);
+    relay->passed++;
+    relay->closed = is_last;
+    pthread_cond_signal(&relay->changed);
+    while (relay->passed - relay->consumed == BATCHES)
+        pthread_cond_wait(&relay->changed, &relay->mutex);
+    relay->seen_refused |= relay->refused;
+    pthread_mutex_unlock(&relay->mutex);
+}
+
+lp_chrome_batch *lp_relay_batch(lp_relay *relay) {
+    const lp_chrome_batch *batch = relay->filling;
+    if (batch->event_count == LP_BATCH_EVENTS || batch->argument_count > LP_CHROME_MAX_ARGUMENTS ||
+        batch->text_size > LP_CHROME_MAX_TEXT) {
+        relay->has_thread = relay->has_thread || start_thread(relay);
+        pass_on(relay, false);
+        start_filling(relay);
+    }
+    return relay->filling;
+}
+
+bool lp_relay_is_refused(const lp_relay *relay) {
+    return relay->seen_refused;
+}
+
+void lp_relay_close(lp_relay *relay) {
+    pass_on(relay, true);
+    if (relay->has_thread)
+        pthread_join(relay->thread, NULL);
+    pthread_cond_destroy(&relay->changed);
+    pthread_mutex_destroy(&relay->mutex);
+    free(relay->batches);
+    free(relay);
+}
