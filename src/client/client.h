@@ -9,7 +9,7 @@
 
 #include "../drain/entry.h"
 
-#include <lapse/lapse.h>
+#include "../../include/lapse/lapse.h"
 
 #include <string.h>
 

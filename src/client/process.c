@@ -140,8 +140,14 @@ void lp_client_start_up(void) {
         lp_prepare_for_crash(pool);
 }
 
+/* A process may hold several copies of the client, as when it links both liblapse and
+ * libTracyClient. The dynamic linker binds each exported name to the first copy, so going through
+ * one starts the copy that gets all the calls, and leaves the others idle. */
+LAPSE_API void (*lapse_detail_start_up)(void);
+void (*lapse_detail_start_up)(void) = lp_client_start_up;
+
 __attribute__((constructor(101))) static void start_with_the_program(void) {
-    lp_client_start_up();
+    lapse_detail_start_up();
 }
 
 int64_t lapse_now(void) {

@@ -48,7 +48,7 @@ static void measure_clock(lp_source *source) {
         if (after.ticks <= before.ticks)
             continue;
         ns_per_tick = (double)(after.ns - before.ns) / (double)(after.ticks - before.ticks);
-        double ns = (double)(last - first) * ns_per_tick / READINGS;
+        double ns = (double)(last - first) * ns_per_tick / (int)READINGS;
         reading_ns = attempt == 0 || ns < reading_ns ? ns : reading_ns;
     }
     add_number(source, "timer_resolution_ns",

@@ -84,7 +84,7 @@ static void take_note(lp_reader *reader, const lp_entry *entry) {
         zone->marks |= LP_MARK_DISCARD;
         return;
     }
-    lp_open_notes *notes = lp_zone_notes(zone);
+    lp_open_notes *notes = lp_open_zone_notes(zone);
     if (!notes)
         return;
     if (entry->type == LP_ENTRY_NAME) {

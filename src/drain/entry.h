@@ -18,7 +18,7 @@
 
 #include "pool.h"
 
-#include <lapse/model.h>
+#include "../../include/lapse/model.h"
 
 enum {
     LP_TEXT_PART_BYTES = 1024,

@@ -38,10 +38,10 @@ static bool must_hold_back(lp_track *track, lp_stack_entry *zone, lp_flush_reaso
     size_t steps = (size_t)(track->written + track->count - zone->position);
     size_t bytes =
         track->note_bytes.size - note_bytes_before(track, first_note_from(track, zone->position));
-    bool is_undecided =
-        zone->marks & (LP_ZONE_DISCARDABLE | LP_MARK_DISCARD | LP_ZONE_RENAMED_IF_SLOWER) ||
-        (zone->marks & LP_ZONE_IF_SLOWER &&
-         surely_open_at - zone->begin < zone->limits.threshold_ns);
+    bool is_undecided = zone->marks & (LP_ZONE_DISCARDABLE | LP_ZONE_RENAMED_IF_SLOWER |
+                                       (unsigned)LP_MARK_DISCARD) ||
+                        (zone->marks & LP_ZONE_IF_SLOWER &&
+                         surely_open_at - zone->begin < zone->limits.threshold_ns);
     if (is_undecided)
         return steps <= LP_HELD_STEPS && bytes <= LP_HELD_BYTES;
     if (reason == LP_FLUSH_ASKED || steps > LP_SMALL_STEPS || bytes > LP_SMALL_BYTES)

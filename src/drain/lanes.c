@@ -41,7 +41,7 @@ static bool begin_named(lp_track *track, lapse_id site, lapse_text name, int64_t
             track->too_deep.count && track->too_deep.slots[track->too_deep.count - 1] == UINT32_MAX;
         return false;
     }
-    lp_open_notes *notes = name.size ? lp_zone_notes(zone) : NULL;
+    lp_open_notes *notes = name.size ? lp_open_zone_notes(zone) : NULL;
     if (notes)
         lp_notes_set_name(notes, name);
     return true;

@@ -17,7 +17,7 @@
 #include "../os/counter.h"
 #include "settings.h"
 
-#include <lapse/events.h>
+#include "../../include/lapse/events.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
 #define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 1)

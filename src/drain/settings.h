@@ -5,7 +5,7 @@
 
 #include "../os/os.h"
 
-#include <lapse/zones.h>
+#include "../../include/lapse/zones.h"
 
 enum {
     LP_PATTERN_SIZE = 256

@@ -145,7 +145,7 @@ void lp_track_end_innermost(lp_track *track, uint32_t step, int64_t time) {
         lp_track_flush(track, LP_FLUSH_FULL);
 }
 
-lp_open_notes *lp_zone_notes(lp_stack_entry *zone) {
+lp_open_notes *lp_open_zone_notes(lp_stack_entry *zone) {
     if (zone->marks & LP_MARK_NOTES)
         return zone->notes;
     if (!zone->notes)

@@ -125,7 +125,7 @@ void lp_track_end_innermost(lp_track *track, uint32_t step, int64_t time);
 /* The step and the notes of an end, without a change to the stack. */
 void lp_track_append_end(lp_track *track, const lp_stack_entry *zone, uint32_t step, int64_t time);
 /* Null if memory runs out. */
-lp_open_notes *lp_zone_notes(lp_stack_entry *zone);
+lp_open_notes *lp_open_zone_notes(lp_stack_entry *zone);
 void lp_notes_set_name(lp_open_notes *notes, lapse_text name);
 void lp_notes_add_text(lp_open_notes *notes, lapse_text text);
 /* Appends, and marks the buffer as cut where it would pass LAPSE_MAX_TEXT. */

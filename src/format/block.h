@@ -8,7 +8,7 @@
 
 #include "bytes.h"
 
-#include <lapse/base.h>
+#include "../../include/lapse/base.h"
 
 #define LP_FORMAT_VERSION 1
 #define LP_FILE_MAGIC "\x89LAPSE\r\n"

@@ -7,7 +7,7 @@
 #include "bytes.h"
 #include "map.h"
 
-#include <lapse/model.h>
+#include "../../include/lapse/model.h"
 
 /* A zeroed struct is empty. */
 typedef struct lp_catalog {

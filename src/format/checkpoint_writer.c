@@ -30,7 +30,7 @@ bool lp_checkpoint_add_standing(lp_checkpoint_writer *checkpoints, const uint8_t
     return !checkpoints->records.failed;
 }
 
-bool lp_checkpoint_is_due(const lp_checkpoint_writer *checkpoints, const lp_output *output,
+bool lp_checkpoint_is_due(const lp_checkpoint_writer *checkpoints, const lp_block_output *output,
                           const lp_index *index) {
     uint64_t size = LP_MAX(checkpoints->last_size, index->stream_count * CHECKPOINT_STREAM_BYTES);
     return output->offset - checkpoints->last_offset >=
@@ -38,7 +38,7 @@ bool lp_checkpoint_is_due(const lp_checkpoint_writer *checkpoints, const lp_outp
 }
 
 /* Makes a part of the records gathered, if there are more than `bytes` of them. */
-static bool checkpoint_end_part(lp_output *output, lp_section tag, size_t bytes) {
+static bool checkpoint_end_part(lp_block_output *output, lp_section tag, size_t bytes) {
     if (output->packer.column.size <= bytes)
         return !output->packer.column.failed;
     lp_pack_column(&output->packer, tag);
@@ -52,7 +52,8 @@ static int checkpoint_compare_offsets(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static bool checkpoint_write_standing(const lp_checkpoint_writer *checkpoints, lp_output *output) {
+static bool checkpoint_write_standing(const lp_checkpoint_writer *checkpoints,
+                                      lp_block_output *output) {
     size_t count = checkpoints->definition_count, position = 0;
     uint64_t *offsets =
         (uint64_t *)calloc(count + checkpoints->warnings.count + 1, sizeof *offsets);
@@ -74,7 +75,7 @@ static bool checkpoint_write_standing(const lp_checkpoint_writer *checkpoints, l
     return written && checkpoint_end_part(output, LP_SECTION_STANDING, 0);
 }
 
-static bool checkpoint_write_summaries(lp_output *output, const lp_index *index) {
+static bool checkpoint_write_summaries(lp_block_output *output, const lp_index *index) {
     lp_buffer *column = &output->packer.column;
     for (size_t i = 0; i < index->summary_count; i++) {
         const lp_summary_ref *summary = &index->summaries[i];
@@ -89,7 +90,7 @@ static bool checkpoint_write_summaries(lp_output *output, const lp_index *index)
     return checkpoint_end_part(output, LP_SECTION_SUMMARIES, 0);
 }
 
-static bool checkpoint_write_streams(lp_output *output, const lp_index *index) {
+static bool checkpoint_write_streams(lp_block_output *output, const lp_index *index) {
     lp_buffer *column = &output->packer.column;
     for (size_t i = 0; i < index->stream_count; i++) {
         const lp_stream *stream = &index->streams[i];
@@ -111,7 +112,7 @@ static bool checkpoint_write_streams(lp_output *output, const lp_index *index) {
     return checkpoint_end_part(output, LP_SECTION_STREAMS, 0);
 }
 
-void lp_write_checkpoint(lp_checkpoint_writer *checkpoints, lp_output *output,
+void lp_write_checkpoint(lp_checkpoint_writer *checkpoints, lp_block_output *output,
                          const lp_index *index) {
     uint64_t first_offset = output->offset;
     lp_packer *packer = &output->packer;

@@ -23,10 +23,10 @@ bool lp_checkpoint_add_standing(lp_checkpoint_writer *checkpoints, const uint8_t
                                 uint64_t offset);
 
 /* Whether the file has grown enough for the next one to be a small share of it. */
-bool lp_checkpoint_is_due(const lp_checkpoint_writer *checkpoints, const lp_output *output,
+bool lp_checkpoint_is_due(const lp_checkpoint_writer *checkpoints, const lp_block_output *output,
                           const lp_index *index);
 /* If memory runs out, the closing block is left out, and readers ignore the parts. */
-void lp_write_checkpoint(lp_checkpoint_writer *checkpoints, lp_output *output,
+void lp_write_checkpoint(lp_checkpoint_writer *checkpoints, lp_block_output *output,
                          const lp_index *index);
 void lp_checkpoint_writer_free(lp_checkpoint_writer *checkpoints);
 

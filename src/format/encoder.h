@@ -8,7 +8,7 @@
 #ifndef LAPSE_FORMAT_ENCODER_H
 #define LAPSE_FORMAT_ENCODER_H
 
-#include <lapse/model.h>
+#include "../../include/lapse/model.h"
 #include <stdbool.h>
 
 typedef struct lp_encoder lp_encoder;

@@ -9,7 +9,7 @@
 
 #include "outline.h"
 
-#include <lapse/model.h>
+#include "../../include/lapse/model.h"
 
 #define LP_EVENT_BLOCK_TARGET (32u << 10) /* a block ends once its columns hold this much */
 #define LP_MAX_EVENT_SECTION (128u << 10) /* so that many blocks can be open at once */

@@ -7,7 +7,7 @@
 
 #include "map.h"
 
-#include <lapse/base.h>
+#include "../../include/lapse/base.h"
 
 /* A zeroed struct is empty. */
 typedef struct lp_id_map {

@@ -65,7 +65,7 @@ static const lp_picture *nodes_merge_pictures(lp_node_writer *nodes, lp_stream *
     return lp_picture_finish(&nodes->merged) ? &nodes->merged : NULL;
 }
 
-static bool nodes_write_one(lp_node_writer *nodes, lp_output *output, lp_stream *stream) {
+static bool nodes_write_one(lp_node_writer *nodes, lp_block_output *output, lp_stream *stream) {
     const lp_ref *children = stream->roots + stream->root_count - LP_FAN_OUT;
     lp_ref node = lp_ref_above(children, LP_FAN_OUT, output->offset);
     lp_packer *packer = &output->packer;
@@ -103,8 +103,8 @@ static void nodes_sweep(lp_node_writer *nodes, lp_index *index, uint64_t end_off
     nodes->swept_offset = idle_before;
 }
 
-bool lp_write_nodes(lp_node_writer *nodes, lp_output *output, lp_index *index, lp_stream *stream,
-                    const lp_zone_block *leaf) {
+bool lp_write_nodes(lp_node_writer *nodes, lp_block_output *output, lp_index *index,
+                    lp_stream *stream, const lp_zone_block *leaf) {
     if (leaf && leaf->picture)
         nodes_push_picture(nodes, stream, leaf->picture);
     else if (leaf)

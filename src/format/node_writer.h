@@ -18,8 +18,8 @@ typedef struct lp_node_writer {
 } lp_node_writer;
 
 /* Call after each leaf is added, with its zones or null for events. False if memory ran out. */
-bool lp_write_nodes(lp_node_writer *nodes, lp_output *output, lp_index *index, lp_stream *stream,
-                    const lp_zone_block *leaf);
+bool lp_write_nodes(lp_node_writer *nodes, lp_block_output *output, lp_index *index,
+                    lp_stream *stream, const lp_zone_block *leaf);
 void lp_node_writer_free(lp_node_writer *nodes, lp_index *index);
 
 #endif

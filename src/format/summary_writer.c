@@ -20,7 +20,7 @@ static void summaries_cover(lp_summary_level *level, const lp_summary_ref *more,
     level->zone_bytes += bytes;
 }
 
-static void summaries_write(lp_summary_level *level, lp_output *output, lp_index *index) {
+static void summaries_write(lp_summary_level *level, lp_block_output *output, lp_index *index) {
     uint64_t most = level->zone_bytes / SUMMARIES_LARGEST_SHARE;
     /* Even compressed, a site takes several bytes. */
     if (level->sums.failed || level->sums.sites.count == 0 || level->sums.sites.count > most / 8)
@@ -46,7 +46,8 @@ static bool summaries_too_large(const lp_summary_level *level) {
 
 /* Writes the lowest level and carries it upwards. A level has to cover an unbroken run of blocks,
  * so when one has grown too large to carry, all above it start again. */
-static void summaries_carry(lp_summary_writer *summaries, lp_output *output, lp_index *index) {
+static void summaries_carry(lp_summary_writer *summaries, lp_block_output *output,
+                            lp_index *index) {
     lp_summary_level *level = summaries->levels, *end = level + LP_SUMMARY_LEVELS;
     for (;; level++) {
         summaries_write(level, output, index);
@@ -65,7 +66,7 @@ static void summaries_carry(lp_summary_writer *summaries, lp_output *output, lp_
         summaries_clear(level);
 }
 
-void lp_write_summaries(lp_summary_writer *summaries, lp_output *output, lp_index *index,
+void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
                         const lp_zone_block *block) {
     lp_summary_level *level = summaries->levels;
     lp_summary_ref covered = {LP_MAX(summaries->end_offset, LP_FILE_HEADER_SIZE), output->offset, 0,
@@ -80,7 +81,7 @@ void lp_write_summaries(lp_summary_writer *summaries, lp_output *output, lp_inde
         summaries_carry(summaries, output, index);
 }
 
-void lp_write_last_summary(lp_summary_writer *summaries, lp_output *output, lp_index *index) {
+void lp_write_last_summary(lp_summary_writer *summaries, lp_block_output *output, lp_index *index) {
     summaries_write(summaries->levels, output, index);
 }
 

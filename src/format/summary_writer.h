@@ -27,10 +27,10 @@ typedef struct lp_summary_writer {
 } lp_summary_writer;
 
 /* Call with each zone block, once it is in the output. */
-void lp_write_summaries(lp_summary_writer *summaries, lp_output *output, lp_index *index,
+void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
                         const lp_zone_block *block);
 /* Summarises the zones since the last summary, at the end of the file. */
-void lp_write_last_summary(lp_summary_writer *summaries, lp_output *output, lp_index *index);
+void lp_write_last_summary(lp_summary_writer *summaries, lp_block_output *output, lp_index *index);
 void lp_summary_writer_free(lp_summary_writer *summaries);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "bytes.h"
 
-#include <lapse/base.h>
+#include "../../include/lapse/base.h"
 
 #define LP_CUT_MARK "[cut]"
 #define LP_CUT_MARK_SIZE 5

@@ -7,7 +7,7 @@
 #include "bytes.h"
 #include "map.h"
 
-#include <lapse/model.h>
+#include "../../include/lapse/model.h"
 
 #define LP_MAX_TEXTS_OF_A_KIND 256
 

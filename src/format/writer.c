@@ -11,7 +11,7 @@
 #define WRITER_BYTES_PER_CHECKPOINT (4u << 20)
 
 struct lp_writer {
-    lp_output output;
+    lp_block_output output;
     lp_writer_totals totals;
     lp_index index;
     /* After a malformed block, or once memory has run out, the index no longer describes the file.

@@ -1,0 +1,76 @@
+/* The whole client as one translation unit, valid as C11 and as C++11. It needs no include path and
+ * no flags, so its sources name each other by relative paths and keep their static names apart.
+ * Define LAPSE_HAVE_ZSTD and link with zstd to compress. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#ifndef LAPSE_ENABLE
+#define LAPSE_ENABLE
+#endif
+
+/* If the process has another copy of the client that comes first, all calls must go to that one.
+ * Clang would bind those within this unit to this copy, unless the functions are weak. */
+#include "../include/lapse/base.h"
+#undef LAPSE_API
+#define LAPSE_API LAPSE_C_LINKAGE __attribute__((weak, visibility("default")))
+
+#include "format/block.c"
+#include "format/bytes.c"
+#include "format/catalog.c"
+#include "format/checkpoint_writer.c"
+#include "format/crc32c.c"
+#include "format/durations.c"
+#include "format/encoder.c"
+#include "format/event_block.c"
+#include "format/id_map.c"
+#include "format/index.c"
+#include "format/map.c"
+#include "format/node_writer.c"
+#include "format/notation.c"
+#include "format/outline.c"
+#include "format/output.c"
+#include "format/picture.c"
+#include "format/sections.c"
+#include "format/summary.c"
+#include "format/summary_writer.c"
+#include "format/warnings.c"
+#include "format/writer.c"
+#include "format/zone_block.c"
+#include "format/zone_packer.c"
+#include "format/zone_unpacker.c"
+
+#include "os/linux/files.c"
+#include "os/linux/signals.c"
+#include "os/linux/system.c"
+#include "os/linux/threads.c"
+
+#include "drain/catalog.c"
+#include "drain/discards.c"
+#include "drain/drain.c"
+#include "drain/entries.c"
+#include "drain/file_output.c"
+#include "drain/flight.c"
+#include "drain/flush.c"
+#include "drain/lanes.c"
+#include "drain/pool.c"
+#include "drain/reader.c"
+#include "drain/repair.c"
+#include "drain/requests.c"
+#include "drain/ring.c"
+#include "drain/settings.c"
+#include "drain/source.c"
+#include "drain/time.c"
+#include "drain/track.c"
+
+#include "client/buffers.c"
+#include "client/control.c"
+#include "client/definitions.c"
+#include "client/events.c"
+#include "client/frames.c"
+#include "client/hosting.c"
+#include "client/notes.c"
+#include "client/process.c"
+#include "client/scratch.c"
+#include "client/signals.c"
+#include "client/thread.c"
+#include "client/zones.c"
