@@ -21,6 +21,7 @@ function(add_bench_program name source)
   add_dependencies(lapse_bench bench_${name})
 endfunction()
 
+add_bench_program(chrome_json chrome_json.c)
 add_bench_program(tracy_host tracy_host.c)
 add_bench_program(workload_plain workload/workload.c)
 add_bench_program(workload_c_static workload/workload.c Lapse::static)

@@ -1,4 +1,4 @@
-/* Usage: bench_chrome_json BYTES > FILE
+/* Usage: chrome_json BYTES > FILE
  *
  * Writes about that much Chrome trace JSON, for measuring `lapse import`. It is the same on every
  * run, and like what real programs write: threads interleaved, complete events with children first,

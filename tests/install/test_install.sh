@@ -1,25 +1,14 @@
 #!/usr/bin/env bash
 # test_install.sh BUILD_FOLDER: installs, moves the prefix, and uses it in each documented way.
-set -euo pipefail
 build=$1
 consumer=$(realpath "$(dirname "$0")/consumer")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
+# shellcheck source=tests/support/expect.sh
+source "$(dirname "$0")/../support/expect.sh"
 unset LD_LIBRARY_PATH
 
 cmake --install "$build" --prefix "$scratch/first" >/dev/null
 mv first prefix
 export PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig
-
-# expect WHAT EXPECTED ACTUAL
-expect() {
-    if [[ $2 != "$3" ]]; then
-        echo "FAILED: $1: expected '$2', got '$3'"
-        exit 1
-    fi
-    echo "ok: $1"
-}
 
 zones_of() {
     prefix/bin/lapse record -f -o app.lapse -- "$1"

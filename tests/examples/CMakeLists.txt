@@ -1,0 +1,10 @@
+if(TARGET lapse_example_game)
+  add_test(NAME example_game COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_game.sh
+           $<TARGET_FILE:lapse_cli> $<TARGET_FILE:lapse_example_game>)
+endif()
+
+# Only that every figure gets measured, with sizes too small to judge.
+if(TARGET lapse_bench)
+  add_test(NAME benchmark COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_benchmark.sh
+           $<TARGET_FILE:lapse_bench>)
+endif()
