@@ -18,6 +18,7 @@ add_library(lapse_analysis STATIC
   pauses.c
   plots.c
   progress.c
+  replay.c
   scan.c
   slow_frame.c
   stats.c

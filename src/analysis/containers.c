@@ -11,6 +11,11 @@ void *lp_array_append(void *array, size_t *count, size_t *capacity, size_t eleme
     return memset(elements + (*count)++ * element_size, 0, element_size);
 }
 
+void *lp_array_copy(const void *array, size_t count, size_t element_size) {
+    void *copy = malloc(LP_MAX(count * element_size, 1));
+    return copy && count ? memcpy(copy, array, count * element_size) : copy;
+}
+
 void lp_sort(void *array, size_t count, size_t element_size,
              int (*compare)(const void *a, const void *b, void *context), const void *context) {
     if (count > 1)
@@ -68,6 +73,18 @@ void lp_records_remove(lp_records *records, void *record) {
     *follow(records, lp_map_find(&records->first_by_hash, hash_of(records, last)), last) = place;
     records->next_with_hash[place - 1] = records->next_with_hash[records->count];
     memcpy(record, last, records->record_size);
+}
+
+bool lp_records_copy(lp_records *copy, const lp_records *records) {
+    size_t count = records->count;
+    *copy = (lp_records){.key_size = records->key_size, .record_size = records->record_size};
+    copy->all = lp_array_copy(records->all, count, records->record_size);
+    copy->next_with_hash = lp_array_copy(records->next_with_hash, count, sizeof(uint64_t));
+    if (!copy->all || !copy->next_with_hash ||
+        !lp_map_copy(&copy->first_by_hash, &records->first_by_hash))
+        return false;
+    copy->count = copy->capacity = copy->next_capacity = count;
+    return true;
 }
 
 void *lp_records_take(lp_records *records, size_t *count) {

@@ -14,6 +14,9 @@ void *lp_array_append(void *array, size_t *count, size_t *capacity, size_t eleme
 #define LP_APPEND(array, count, capacity) \
     lp_array_append(&(array), &(count), &(capacity), sizeof *(array))
 
+/* A copy from malloc, or null. */
+void *lp_array_copy(const void *array, size_t count, size_t element_size);
+
 /* For comparators. */
 #define LP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 /* The first of an array of comparisons that is not a tie. */
@@ -50,6 +53,8 @@ void *lp_records_find(const lp_records *records, const void *key);
 void *lp_records_get(lp_records *records, const void *key);
 /* The last record takes its place. */
 void lp_records_remove(lp_records *records, void *record);
+/* Into a struct that holds nothing yet, and that can be freed also after a failure. */
+bool lp_records_copy(lp_records *copy, const lp_records *records);
 /* Both leave it empty and usable. Taking hands the array to the caller. */
 void *lp_records_take(lp_records *records, size_t *count);
 void lp_records_free(lp_records *records);

@@ -74,14 +74,32 @@ static bool note_kind(void *context, const lapse_event *event) {
     return last;
 }
 
-bool lp_lock_names_load(lapse_trace *trace, lp_lock_names *names) {
-    *names = (lp_lock_names){.last_kinds = LP_RECORDS_OF(struct lock_key, last_kind)};
+lp_lock_names lp_no_lock_names(void) {
+    return (lp_lock_names){.last_kinds = LP_RECORDS_OF(struct lock_key, last_kind)};
+}
+
+static uint64_t hash_of_first(const lp_lock_names *names, size_t count) {
+    uint64_t hash = names->declaration_of_kind.count;
+    for (size_t i = 0; i < count; i++)
+        hash = lp_hash_number(hash, ((const last_kind *)names->last_kinds.all)[i].kind);
+    return hash;
+}
+
+bool lp_lock_names_load(lapse_trace *trace, int64_t from, lp_lock_names *names, bool *changed) {
+    size_t known = names->last_kinds.count;
+    uint64_t before = hash_of_first(names, known);
     loader self = {names, false};
-    if (!find_shared_declarations(trace, names))
-        return false;
-    return names->declaration_of_kind.count == 0 ||
-           (lp_scan_events(trace, LAPSE_FAMILY_LOCKS, INT64_MIN, INT64_MAX, note_kind, &self) &&
-            !self.failed);
+    bool loaded = find_shared_declarations(trace, names) &&
+                  (names->declaration_of_kind.count == 0 ||
+                   lp_scan_events(trace, LAPSE_FAMILY_LOCKS, from, INT64_MAX, note_kind, &self));
+    *changed |= from != INT64_MIN && hash_of_first(names, known) != before;
+    return loaded && !self.failed;
+}
+
+bool lp_lock_names_copy(lp_lock_names *copy, const lp_lock_names *names) {
+    *copy = lp_no_lock_names();
+    return lp_map_copy(&copy->declaration_of_kind, &names->declaration_of_kind) &&
+           lp_records_copy(&copy->last_kinds, &names->last_kinds);
 }
 
 void lp_lock_names_free(lp_lock_names *names) {

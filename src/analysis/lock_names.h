@@ -10,9 +10,12 @@ typedef struct lp_lock_names {
     lp_records last_kinds;
 } lp_lock_names;
 
-/* Reads the lock events only if some declaration has more than one name. The caller frees `names`
- * also after a failure. */
-bool lp_lock_names_load(lapse_trace *trace, lp_lock_names *names);
+lp_lock_names lp_no_lock_names(void);
+/* Takes in the names that are given from a time on, and sets `changed` if that may rename a lock of
+ * earlier events. It reads the lock events only if some declaration has more than one name. After a
+ * failure of either function, the caller still frees the names. */
+bool lp_lock_names_load(lapse_trace *trace, int64_t from, lp_lock_names *names, bool *changed);
+bool lp_lock_names_copy(lp_lock_names *copy, const lp_lock_names *names);
 void lp_lock_names_free(lp_lock_names *names);
 
 /* The same for all the events of one lock. */

@@ -6,8 +6,6 @@
 #include "analysis/arithmetic.h"
 #include "analysis/lock_names.h"
 #include "analysis/names.h"
-#include "analysis/pauses.h"
-#include "analysis/progress.h"
 
 #include <stdlib.h>
 
@@ -31,10 +29,8 @@ struct lp_hold_cursor {
     lapse_trace *trace;
     lp_filter filter;
     lp_warnings *warnings;
-    lp_pauses pauses;
-    size_t next_pause;
+    lp_event_replay replay;
     lp_lock_names names;
-    lapse_event_cursor *events; /* null once the replay is over */
     lp_records busy;
     size_t open_in_range; /* claims that began by the end of the filter's range */
     lp_hold *ended;
@@ -117,7 +113,8 @@ static claim *find_claim(const busy_address *at, claim_state state, lapse_id tra
 /* Warns, unless missing events since `since` could be the reason. Returns whether it is misuse. */
 static bool blame(lp_hold_cursor *cursor, const busy_address *at, const lapse_event *event,
                   int64_t since, const char *kind, const char *what_happened) {
-    if (lp_pauses_hide_events(&cursor->pauses, (lapse_id)at->key.process, since, event->time))
+    if (lp_pauses_hide_events(&cursor->replay.pauses, (lapse_id)at->key.process, since,
+                              event->time))
         return false;
     lp_warn_of_misuse(cursor->warnings, cursor->trace, event, kind, what_happened);
     return true;
@@ -250,41 +247,72 @@ static void end_claims_of(lp_hold_cursor *cursor, lapse_id owner, int64_t now, l
 }
 
 static void advance(lp_hold_cursor *cursor) {
-    const lapse_event *event = lapse_events_next(cursor->events);
-    int64_t now = event ? event->time : INT64_MAX;
-    for (const lp_pause *pause;
-         (pause = lp_pauses_next_break(&cursor->pauses, &cursor->next_pause, now));)
+    const lapse_event *event = lp_replay_next_event(&cursor->replay);
+    for (const lp_pause *pause; (pause = lp_replay_next_break(&cursor->replay, event));)
         end_claims_of(cursor, pause->track, pause->begin, LP_HOLD_CUT);
-    if (event && (now <= cursor->filter.to || cursor->open_in_range > 0)) {
+    if (event && (event->time <= cursor->filter.to || cursor->open_in_range > 0)) {
         take_event(cursor, *event);
         return;
     }
-    end_claims_of(cursor, 0, lapse_trace_get_info(cursor->trace)->end, LP_HOLD_UNFINISHED);
-    lapse_events_close(cursor->events);
-    cursor->events = NULL;
-    cursor->failed |= lp_progress_is_cancelled();
+    if (cursor->replay.until == INT64_MAX)
+        end_claims_of(cursor, 0, lapse_trace_get_info(cursor->trace)->end, LP_HOLD_UNFINISHED);
+    cursor->failed |= !lp_replay_end_step(&cursor->replay);
+}
+
+lp_hold_cursor *lp_holds_create(lapse_trace *trace, const lp_filter *filter,
+                                lp_warnings *warnings) {
+    lp_hold_cursor *cursor = malloc(sizeof *cursor);
+    if (cursor)
+        *cursor = (lp_hold_cursor){.trace = trace,
+                                   .filter = *filter,
+                                   .warnings = warnings,
+                                   .replay = LP_REPLAY_OF(trace, LAPSE_FAMILY_LOCKS),
+                                   .names = lp_no_lock_names(),
+                                   .busy = LP_RECORDS_OF(struct address_key, busy_address)};
+    return cursor;
+}
+
+void lp_holds_step_to(lp_hold_cursor *cursor, int64_t until) {
+    lp_event_replay *replay = &cursor->replay;
+    cursor->failed |= !lp_lock_names_load(cursor->trace, replay->from, &cursor->names,
+                                          &replay->step.is_outdated) ||
+                      !lp_replay_step_to(replay, until);
+}
+
+bool lp_holds_get_step(const lp_hold_cursor *cursor, lp_step *step) {
+    *step = cursor->replay.step;
+    return !cursor->failed;
+}
+
+lp_hold_cursor *lp_holds_copy(const lp_hold_cursor *original) {
+    lp_hold_cursor *cursor =
+        lp_holds_create(original->trace, &original->filter, original->warnings);
+    if (!cursor)
+        return NULL;
+    cursor->replay = lp_replay_copy(&original->replay);
+    cursor->open_in_range = original->open_in_range;
+    cursor->failed = !lp_lock_names_copy(&cursor->names, &original->names) ||
+                     !lp_records_copy(&cursor->busy, &original->busy);
+    for (size_t i = 0; i < cursor->busy.count; i++) {
+        busy_address *at = (busy_address *)cursor->busy.all + i;
+        at->claims = lp_array_copy(at->claims, at->count, sizeof *at->claims);
+        at->capacity = at->count;
+        cursor->failed |= !at->claims;
+    }
+    return cursor;
 }
 
 lp_hold_cursor *lp_holds_open(lapse_trace *trace, const lp_filter *filter, lp_warnings *warnings) {
-    lp_hold_cursor *cursor = malloc(sizeof *cursor);
-    if (!cursor)
-        return NULL;
-    *cursor = (lp_hold_cursor){.trace = trace,
-                               .filter = *filter,
-                               .warnings = warnings,
-                               .busy = LP_RECORDS_OF(struct address_key, busy_address)};
-    if (lp_pauses_load(trace, &cursor->pauses) && lp_lock_names_load(trace, &cursor->names))
-        cursor->events = lapse_events_open(trace, LAPSE_FAMILY_LOCKS, 0, INT64_MIN, INT64_MAX);
-    if (cursor->events)
-        return cursor;
-    lp_holds_close(cursor);
-    return NULL;
+    lp_hold_cursor *cursor = lp_holds_create(trace, filter, warnings);
+    if (cursor)
+        lp_holds_step_to(cursor, INT64_MAX);
+    return cursor;
 }
 
 const lp_hold *lp_holds_next(lp_hold_cursor *cursor) {
     if (cursor->ended_next == cursor->ended_count)
         cursor->ended_next = cursor->ended_count = 0;
-    while (cursor->ended_count == 0 && cursor->events && !cursor->failed)
+    while (cursor->ended_count == 0 && cursor->replay.events && !cursor->failed)
         advance(cursor);
     return cursor->ended_count && !cursor->failed ? &cursor->ended[cursor->ended_next++] : NULL;
 }
@@ -293,13 +321,11 @@ bool lp_holds_close(lp_hold_cursor *cursor) {
     if (!cursor)
         return false;
     bool succeeded = !cursor->failed;
-    if (cursor->events)
-        lapse_events_close(cursor->events);
     for (size_t i = 0; i < cursor->busy.count; i++)
         free(((busy_address *)cursor->busy.all)[i].claims);
     lp_records_free(&cursor->busy);
     lp_lock_names_free(&cursor->names);
-    lp_pauses_free(&cursor->pauses);
+    lp_replay_free(&cursor->replay);
     free(cursor->ended);
     free(cursor);
     return succeeded;

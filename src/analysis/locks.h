@@ -7,7 +7,7 @@
 #ifndef LAPSE_ANALYSIS_LOCKS_H
 #define LAPSE_ANALYSIS_LOCKS_H
 
-#include "analysis/filter.h"
+#include "analysis/replay.h"
 #include "analysis/warnings.h"
 
 typedef struct lp_lock {
@@ -47,6 +47,14 @@ lp_hold_cursor *lp_holds_open(lapse_trace *trace, const lp_filter *filter, lp_wa
 const lp_hold *lp_holds_next(lp_hold_cursor *cursor);
 /* Returns false if the cursor is null, or ran out of memory or was cancelled. */
 bool lp_holds_close(lp_hold_cursor *cursor);
+
+/* The same in steps, to follow a growing trace (see replay.h). A cursor that is created or copied
+ * has no step yet. lp_holds_next gives what ends within the step, and must be called until it gives
+ * null; lp_holds_get_step then returns false as lp_holds_close would. Copy only between steps. */
+lp_hold_cursor *lp_holds_create(lapse_trace *trace, const lp_filter *filter, lp_warnings *warnings);
+void lp_holds_step_to(lp_hold_cursor *cursor, int64_t until);
+bool lp_holds_get_step(const lp_hold_cursor *cursor, lp_step *step);
+lp_hold_cursor *lp_holds_copy(const lp_hold_cursor *original);
 
 static inline bool lp_hold_is_held_at(const lp_hold *hold, int64_t time) {
     return hold->obtained && hold->obtain <= time &&

@@ -4,8 +4,6 @@
 #include "analysis/memory.h"
 
 #include "analysis/names.h"
-#include "analysis/pauses.h"
-#include "analysis/progress.h"
 
 #include <stdlib.h>
 
@@ -27,9 +25,7 @@ struct lp_allocation_cursor {
     lp_warnings *warnings;
     lp_usage_function *usage_changed;
     void *usage_context;
-    lp_pauses pauses;
-    size_t next_pause;
-    lapse_event_cursor *events; /* null once the replay is over */
+    lp_event_replay replay;
     lp_records pools;
     size_t wanted_open; /* wanted allocations that have not ended */
     lp_allocation *ended;
@@ -88,7 +84,7 @@ static bool end_address(lp_allocation_cursor *cursor, pool *from, const lapse_ev
 
 static void blame(lp_allocation_cursor *cursor, const pool *from, const lapse_event *event,
                   int64_t since, const char *kind, const char *what_happened) {
-    if (!lp_pauses_hide_events(&cursor->pauses, from->process, since, event->time))
+    if (!lp_pauses_hide_events(&cursor->replay.pauses, from->process, since, event->time))
         lp_warn_of_misuse(cursor->warnings, cursor->trace, event, kind, what_happened);
 }
 
@@ -160,18 +156,14 @@ static void cast_doubt(lp_allocation_cursor *cursor, const lp_pause *pause) {
 }
 
 static void advance(lp_allocation_cursor *cursor) {
-    const lapse_event *event = lapse_events_next(cursor->events);
-    int64_t now = event ? event->time : INT64_MAX;
-    for (const lp_pause *pause;
-         (pause = lp_pauses_next_break(&cursor->pauses, &cursor->next_pause, now));)
+    const lapse_event *event = lp_replay_next_event(&cursor->replay);
+    for (const lp_pause *pause; (pause = lp_replay_next_break(&cursor->replay, event));)
         cast_doubt(cursor, pause);
-    if (event && (now <= cursor->filter.to || cursor->wanted_open > 0)) {
+    if (event && (event->time <= cursor->filter.to || cursor->wanted_open > 0)) {
         take_event(cursor, event);
         return;
     }
-    lapse_events_close(cursor->events);
-    cursor->events = NULL;
-    cursor->failed |= lp_progress_is_cancelled();
+    cursor->failed |= !lp_replay_end_step(&cursor->replay);
 }
 
 static const lp_allocation *next_left_over(lp_allocation_cursor *cursor) {
@@ -184,7 +176,7 @@ static const lp_allocation *next_left_over(lp_allocation_cursor *cursor) {
                 continue;
             /* One made at the very instant of a resume or an attach came after it. */
             if (where == DOUBTFUL ||
-                lp_pauses_hide_events(&cursor->pauses, from->process,
+                lp_pauses_hide_events(&cursor->replay.pauses, from->process,
                                       lp_wrapping_add(left->time, 1), INT64_MAX))
                 left->fate = LP_FATE_UNKNOWN;
             return left;
@@ -194,21 +186,49 @@ static const lp_allocation *next_left_over(lp_allocation_cursor *cursor) {
     return NULL;
 }
 
-lp_allocation_cursor *lp_allocations_open(lapse_trace *trace, const lp_filter *filter,
-                                          lp_warnings *warnings) {
+lp_allocation_cursor *lp_allocations_create(lapse_trace *trace, const lp_filter *filter,
+                                            lp_warnings *warnings) {
     lp_allocation_cursor *cursor = malloc(sizeof *cursor);
+    if (cursor)
+        *cursor = (lp_allocation_cursor){.trace = trace,
+                                         .filter = *filter,
+                                         .warnings = warnings,
+                                         .replay = LP_REPLAY_OF(trace, LAPSE_FAMILY_MEMORY),
+                                         .pools = LP_RECORDS_OF(lapse_id, pool)};
+    return cursor;
+}
+
+void lp_allocations_step_to(lp_allocation_cursor *cursor, int64_t until) {
+    cursor->failed |= !lp_replay_step_to(&cursor->replay, until);
+}
+
+bool lp_allocations_get_step(const lp_allocation_cursor *cursor, lp_step *step) {
+    *step = cursor->replay.step;
+    return !cursor->failed;
+}
+
+lp_allocation_cursor *lp_allocations_copy(const lp_allocation_cursor *original) {
+    lp_allocation_cursor *cursor =
+        lp_allocations_create(original->trace, &original->filter, original->warnings);
     if (!cursor)
         return NULL;
-    *cursor = (lp_allocation_cursor){.trace = trace,
-                                     .filter = *filter,
-                                     .warnings = warnings,
-                                     .pools = LP_RECORDS_OF(lapse_id, pool)};
-    if (lp_pauses_load(trace, &cursor->pauses))
-        cursor->events = lapse_events_open(trace, LAPSE_FAMILY_MEMORY, 0, INT64_MIN, INT64_MAX);
-    if (cursor->events)
-        return cursor;
-    lp_allocations_close(cursor);
-    return NULL;
+    cursor->replay = lp_replay_copy(&original->replay);
+    cursor->wanted_open = original->wanted_open;
+    cursor->failed = !lp_records_copy(&cursor->pools, &original->pools);
+    for (size_t i = 0; i < TABLES * cursor->pools.count; i++) {
+        lp_records *copy = &((pool *)cursor->pools.all)[i / TABLES].tables[i % TABLES];
+        lp_records shared = *copy;
+        cursor->failed |= !lp_records_copy(copy, &shared);
+    }
+    return cursor;
+}
+
+lp_allocation_cursor *lp_allocations_open(lapse_trace *trace, const lp_filter *filter,
+                                          lp_warnings *warnings) {
+    lp_allocation_cursor *cursor = lp_allocations_create(trace, filter, warnings);
+    if (cursor)
+        lp_allocations_step_to(cursor, INT64_MAX);
+    return cursor;
 }
 
 void lp_allocations_watch_usage(lp_allocation_cursor *cursor, lp_usage_function *changed,
@@ -220,9 +240,9 @@ void lp_allocations_watch_usage(lp_allocation_cursor *cursor, lp_usage_function 
 const lp_allocation *lp_allocations_next(lp_allocation_cursor *cursor) {
     if (cursor->ended_next == cursor->ended_count)
         cursor->ended_next = cursor->ended_count = 0;
-    while (cursor->ended_count == 0 && cursor->events && !cursor->failed)
+    while (cursor->ended_count == 0 && cursor->replay.events && !cursor->failed)
         advance(cursor);
-    if (cursor->failed)
+    if (cursor->failed || (!cursor->ended_count && cursor->replay.until != INT64_MAX))
         return NULL;
     return cursor->ended_count ? &cursor->ended[cursor->ended_next++] : next_left_over(cursor);
 }
@@ -231,12 +251,10 @@ bool lp_allocations_close(lp_allocation_cursor *cursor) {
     if (!cursor)
         return false;
     bool succeeded = !cursor->failed;
-    if (cursor->events)
-        lapse_events_close(cursor->events);
     for (size_t i = 0; i < TABLES * cursor->pools.count; i++)
         lp_records_free(&((pool *)cursor->pools.all)[i / TABLES].tables[i % TABLES]);
     lp_records_free(&cursor->pools);
-    lp_pauses_free(&cursor->pauses);
+    lp_replay_free(&cursor->replay);
     free(cursor->ended);
     free(cursor);
     return succeeded;

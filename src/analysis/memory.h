@@ -6,7 +6,7 @@
 #ifndef LAPSE_ANALYSIS_MEMORY_H
 #define LAPSE_ANALYSIS_MEMORY_H
 
-#include "analysis/filter.h"
+#include "analysis/replay.h"
 #include "analysis/warnings.h"
 
 typedef enum lp_fate {
@@ -34,6 +34,13 @@ lp_allocation_cursor *lp_allocations_open(lapse_trace *trace, const lp_filter *f
 const lp_allocation *lp_allocations_next(lp_allocation_cursor *cursor);
 /* Returns false if the cursor is null, or ran out of memory or was cancelled. */
 bool lp_allocations_close(lp_allocation_cursor *cursor);
+
+/* The same in steps, just as locks.h has them. A copy is not watched. */
+lp_allocation_cursor *lp_allocations_create(lapse_trace *trace, const lp_filter *filter,
+                                            lp_warnings *warnings);
+void lp_allocations_step_to(lp_allocation_cursor *cursor, int64_t until);
+bool lp_allocations_get_step(const lp_allocation_cursor *cursor, lp_step *step);
+lp_allocation_cursor *lp_allocations_copy(const lp_allocation_cursor *original);
 
 /* Called, in order of time, whenever an allocation starts or stops counting as in use. */
 typedef void lp_usage_function(void *context, int64_t time, const lp_allocation *allocation,

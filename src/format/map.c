@@ -107,6 +107,18 @@ lp_map_entry *lp_map_next(const lp_map *map, size_t *position) {
     return NULL;
 }
 
+bool lp_map_copy(lp_map *copy, const lp_map *map) {
+    if (!map->entries)
+        return true;
+    size_t size = (map->capacity + 1) * sizeof *map->entries;
+    void *entries = malloc(size);
+    if (!entries)
+        return false;
+    *copy = *map;
+    copy->entries = (lp_map_entry *)memcpy(entries, map->entries, size);
+    return true;
+}
+
 void lp_map_free(lp_map *map) {
     free(map->entries);
     memset(map, 0, sizeof *map);

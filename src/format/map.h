@@ -27,6 +27,8 @@ uint64_t *lp_map_insert(lp_map *map, uint64_t key);
 bool lp_map_remove(lp_map *map, uint64_t key);
 /* The entries in no particular order, then null. `*position` starts at 0. */
 lp_map_entry *lp_map_next(const lp_map *map, size_t *position);
+/* Into a map that is empty, and stays so if memory runs out. */
+bool lp_map_copy(lp_map *copy, const lp_map *map);
 /* Leaves it empty and usable. */
 void lp_map_free(lp_map *map);
 
