@@ -1,7 +1,6 @@
 #include "analysis/view/digest.h"
 
 #include "analysis/containers.h"
-#include "analysis/pauses.h"
 #include "analysis/scan.h"
 #include "analysis/view/excerpt.h"
 
@@ -28,7 +27,8 @@ struct lp_digest {
 
     int64_t margin;
     int64_t tail_from; /* the events before this time are settled */
-    uint64_t settled_events, settled_breaks, settled_spill_size;
+    lp_step settled;
+    uint64_t settled_spill_size;
     void *settled_state;
     bool in_tail;
 
@@ -36,7 +36,6 @@ struct lp_digest {
     bool is_built;
     uint64_t listed_events;
     uint64_t unreadable_events; /* in the index, but in damaged blocks */
-    int64_t trace_end;
 };
 
 lp_digest *lp_digest_create(lapse_trace *trace, const lp_digest_kind *kind,
@@ -60,16 +59,21 @@ static void drop_tail(lp_digest *digest) {
     digest->in_tail = false;
 }
 
+static void drop_state(lp_digest *digest) {
+    if (digest->settled_state)
+        digest->kind->destroy(digest->settled_state);
+    digest->settled_state = NULL;
+}
+
 static void drop_everything(lp_digest *digest) {
-    digest->settled_events = digest->settled_breaks = digest->settled_spill_size = 0;
+    digest->settled = (lp_step){0};
+    digest->settled_spill_size = 0;
     drop_tail(digest);
     digest_row *rows = digest->rows.all;
     for (size_t i = 0; i < digest->rows.count; i++)
         lp_strip_free(&rows[i].settled);
     lp_records_free(&digest->rows);
-    if (digest->settled_state)
-        digest->kind->destroy(digest->settled_state);
-    digest->settled_state = NULL;
+    drop_state(digest);
     digest->sorted_count = 0;
     digest->tail_from = INT64_MIN;
     digest->is_built = false;
@@ -128,15 +132,15 @@ static bool feed(void *context, const lapse_event *event) {
     return !feeding->failed;
 }
 
-/* Takes `state` from the start of the tail up to `until`, and counts all events up to there. */
-static bool advance(lp_digest *digest, void *state, int64_t until, uint64_t *events) {
+/* Takes `state` from the start of the tail up to `until`. */
+static bool advance(lp_digest *digest, void *state, int64_t until, lp_step *step) {
     const lp_digest_kind *kind = digest->kind;
     if (kind->replay)
-        return kind->replay(digest, state, until, events);
-    feeder feeding = {digest, state, digest->settled_events, false};
+        return kind->replay(digest, state, until, step);
+    feeder feeding = {digest, state, digest->settled.events, false};
     bool scanned =
         lp_scan_events(digest->trace, kind->family, digest->tail_from, until, feed, &feeding);
-    *events = feeding.events;
+    *step = (lp_step){.events = feeding.events};
     return scanned && !feeding.failed && !digest->spill.recent.failed;
 }
 
@@ -146,49 +150,49 @@ static bool settle(lp_digest *digest, int64_t until) {
         return false;
     if (until < digest->tail_from)
         return true;
-    bool advanced = advance(digest, digest->settled_state, until, &digest->settled_events);
-    digest->tail_from = until + 1;
+    bool advanced = advance(digest, digest->settled_state, until, &digest->settled);
+    digest->tail_from = until + (until < INT64_MAX);
     digest->settled_spill_size = lp_spill_size(&digest->spill);
     return advanced;
 }
 
-static bool make_tail(lp_digest *digest, uint64_t *events) {
+static bool make_tail(lp_digest *digest, lp_step *step) {
     const lp_digest_kind *kind = digest->kind;
     void *state = kind->create ? kind->copy(digest->settled_state) : NULL;
     if (kind->create && !state)
         return false;
     digest->in_tail = true;
-    bool made = advance(digest, state, INT64_MAX, events);
+    bool made = advance(digest, state, INT64_MAX, step);
     if (state)
         kind->destroy(state);
     return made;
 }
 
-static uint64_t count_settled_breaks(const lp_digest *digest, const lp_pauses *pauses) {
-    uint64_t count = 0;
-    for (size_t position = 0; lp_pauses_next_break(pauses, &position, digest->tail_from);)
-        count++;
-    return count;
+static bool read_on(lp_digest *digest, lp_step *step) {
+    const lapse_trace_info *info = lapse_trace_get_info(digest->trace);
+    drop_tail(digest);
+    if (!info->complete)
+        return settle(digest, info->end - digest->margin) && make_tail(digest, step);
+    bool settled = settle(digest, INT64_MAX);
+    *step = digest->settled;
+    drop_state(digest);
+    return settled;
 }
 
-static bool catch_up(lp_digest *digest, const lp_pauses *pauses) {
-    bool complete = lapse_trace_get_info(digest->trace)->complete;
-    /* A gap is reported where it ends, so one may turn up that began in what is settled. */
-    bool is_late = count_settled_breaks(digest, pauses) != digest->settled_breaks;
-    uint64_t events;
-    drop_tail(digest);
-    if (!settle(digest, complete ? digest->trace_end : digest->trace_end - digest->margin) ||
-        !make_tail(digest, &events))
+static bool catch_up(lp_digest *digest) {
+    lp_step step = {.is_outdated = digest->tail_from == INT64_MAX};
+    if (!step.is_outdated && !read_on(digest, &step))
         return false;
-    digest->settled_breaks = count_settled_breaks(digest, pauses);
-    if (!digest->is_built)
-        digest->unreadable_events = digest->listed_events - events;
-    if (!is_late && events + digest->unreadable_events == digest->listed_events)
+    if (!digest->is_built) {
+        digest->unreadable_events = digest->listed_events - step.events;
         return true;
-    if (digest->margin < digest->trace_end / 4)
-        digest->margin *= 4;
+    }
+    if (step.events + digest->unreadable_events != digest->listed_events)
+        digest->margin *= digest->margin < lapse_trace_get_info(digest->trace)->end / 4 ? 4 : 1;
+    else if (!step.is_outdated)
+        return true;
     drop_everything(digest);
-    return catch_up(digest, pauses);
+    return catch_up(digest);
 }
 
 static int compare_rows(const void *a, const void *b, void *context) {
@@ -215,11 +219,7 @@ bool lp_digest_update(lp_digest *digest) {
     if (digest->is_built && !kind->replay && listed == digest->listed_events)
         return true;
     digest->listed_events = listed;
-    digest->trace_end = lapse_trace_get_info(digest->trace)->end;
-    lp_pauses pauses = {0};
-    digest->is_built = (!kind->replay || lp_pauses_load(digest->trace, &pauses)) &&
-                       catch_up(digest, &pauses) && sort_rows(digest);
-    lp_pauses_free(&pauses);
+    digest->is_built = catch_up(digest) && sort_rows(digest);
     if (!digest->is_built)
         drop_everything(digest);
     return digest->is_built;

@@ -8,9 +8,8 @@
 #ifndef LAPSE_ANALYSIS_VIEW_DIGEST_H
 #define LAPSE_ANALYSIS_VIEW_DIGEST_H
 
+#include "analysis/replay.h"
 #include "analysis/view/strip.h"
-
-#include <lapse/reader.h>
 
 typedef struct lp_digest lp_digest;
 
@@ -18,10 +17,9 @@ typedef struct lp_digest lp_digest;
 typedef struct lp_digest_kind {
     lapse_event_family family;
     bool (*feed)(lp_digest *digest, void *state, const lapse_event *event);
-    /* For a kind that reads the events itself, and the suspends and gaps between them. It goes on
-     * up to `until`, and gives the number of events that it has read in all. For INT64_MAX it also
-     * adds what is still under way where the trace ends. */
-    bool (*replay)(lp_digest *digest, void *state, int64_t until, uint64_t *events);
+    /* For a kind that reads the events itself: takes one step as in replay.h. The last also adds
+     * what is still under way where the trace ends. */
+    bool (*replay)(lp_digest *digest, void *state, int64_t until, lp_step *step);
 
     /* Only for kinds that remember something from event to event. */
     void *(*create)(lapse_trace *trace);

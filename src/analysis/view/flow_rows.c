@@ -26,17 +26,11 @@ static void destroy(void *open) {
     free(open);
 }
 
-static void *copy(const void *context) {
-    const lp_records *original = context;
+static void *copy(const void *original) {
     lp_records *open = create(NULL);
-    for (size_t i = 0; open && i < original->count; i++) {
-        const open_flow *flow = (const open_flow *)original->all + i;
-        open_flow *copied = lp_records_get(open, flow);
-        if (!copied) {
-            destroy(open);
-            return NULL;
-        }
-        *copied = *flow;
+    if (open && !lp_records_copy(open, original)) {
+        destroy(open);
+        return NULL;
     }
     return open;
 }

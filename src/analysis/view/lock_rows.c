@@ -11,6 +11,18 @@ static uint64_t row_of(lapse_id track, lapse_id lock) {
     return (uint64_t)track << 32 | lock;
 }
 
+static void *create(lapse_trace *trace) {
+    return lp_holds_create(trace, &LP_FILTER_ALL, NULL);
+}
+
+static void *copy(const void *cursor) {
+    return lp_holds_copy(cursor);
+}
+
+static void destroy(void *cursor) {
+    lp_holds_close(cursor);
+}
+
 static bool add_hold(lp_digest *digest, const lp_hold *hold) {
     uint64_t row = row_of(hold->track, hold->lock.kind);
     lp_item wait = {hold->wait_begin,         hold->obtain,
@@ -29,21 +41,19 @@ static bool add_hold(lp_digest *digest, const lp_hold *hold) {
     return !hold->obtained || hold->depth > 0 || lp_digest_add(digest, row, &held);
 }
 
-/* The cursor cannot pause, so nothing settles and all is done as the tail. */
-static bool replay(lp_digest *digest, void *state, int64_t until, uint64_t *events) {
-    (void)state;
-    *events = 0;
-    if (until != INT64_MAX)
-        return true;
-    lp_hold_cursor *cursor =
-        lp_holds_open((lapse_trace *)lp_digest_trace(digest), &LP_FILTER_ALL, NULL);
-    bool added = cursor;
-    for (const lp_hold *hold; added && (hold = lp_holds_next(cursor));)
-        added = add_hold(digest, hold);
-    return lp_holds_close(cursor) && added;
+static bool replay(lp_digest *digest, void *cursor, int64_t until, lp_step *step) {
+    lp_holds_step_to(cursor, until);
+    for (const lp_hold *hold; (hold = lp_holds_next(cursor));)
+        if (!add_hold(digest, hold))
+            return false;
+    return lp_holds_get_step(cursor, step);
 }
 
-const lp_digest_kind lp_lock_digest = {.family = LAPSE_FAMILY_LOCKS, .replay = replay};
+const lp_digest_kind lp_lock_digest = {.family = LAPSE_FAMILY_LOCKS,
+                                       .replay = replay,
+                                       .create = create,
+                                       .copy = copy,
+                                       .destroy = destroy};
 
 typedef struct painter {
     const lp_window *window;

@@ -9,10 +9,42 @@ typedef struct pool_usage {
 } pool_usage;
 
 typedef struct usage {
+    lp_allocation_cursor *cursor;
     lp_records pools;
     lp_digest *digest;
     bool failed;
 } usage;
+
+static void destroy(void *context) {
+    usage *state = context;
+    lp_allocations_close(state->cursor);
+    lp_records_free(&state->pools);
+    free(state);
+}
+
+/* Takes over the cursor, which may be null. */
+static usage *create_on(lp_allocation_cursor *cursor) {
+    usage *state = cursor ? malloc(sizeof *state) : NULL;
+    if (state)
+        *state = (usage){.cursor = cursor, .pools = LP_RECORDS_OF(lapse_id, pool_usage)};
+    else
+        lp_allocations_close(cursor);
+    return state;
+}
+
+static void *create(lapse_trace *trace) {
+    return create_on(lp_allocations_create(trace, &LP_FILTER_ALL, NULL));
+}
+
+static void *copy(const void *context) {
+    const usage *original = context;
+    usage *state = create_on(lp_allocations_copy(original->cursor));
+    if (state && !lp_records_copy(&state->pools, &original->pools)) {
+        destroy(state);
+        return NULL;
+    }
+    return state;
+}
 
 static void add_point(void *context, int64_t time, const lp_allocation *allocation, bool in_use) {
     usage *state = context;
@@ -24,21 +56,18 @@ static void add_point(void *context, int64_t time, const lp_allocation *allocati
                                                         .high = (double)pool->bytes});
 }
 
-/* The cursor cannot pause, so nothing settles and all is done as the tail. */
-static bool replay(lp_digest *digest, void *context, int64_t until, uint64_t *events) {
-    (void)context;
-    *events = 0;
-    if (until != INT64_MAX)
-        return true;
-    usage state = {LP_RECORDS_OF(lapse_id, pool_usage), digest, false};
-    lp_allocation_cursor *cursor =
-        lp_allocations_open((lapse_trace *)lp_digest_trace(digest), &LP_FILTER_ALL, NULL);
-    if (cursor)
-        lp_allocations_watch_usage(cursor, add_point, &state);
-    while (cursor && !state.failed && lp_allocations_next(cursor))
+static bool replay(lp_digest *digest, void *context, int64_t until, lp_step *step) {
+    usage *state = context;
+    state->digest = digest;
+    lp_allocations_watch_usage(state->cursor, add_point, state);
+    lp_allocations_step_to(state->cursor, until);
+    while (!state->failed && lp_allocations_next(state->cursor))
         continue;
-    lp_records_free(&state.pools);
-    return lp_allocations_close(cursor) && !state.failed;
+    return lp_allocations_get_step(state->cursor, step) && !state->failed;
 }
 
-const lp_digest_kind lp_memory_digest = {.family = LAPSE_FAMILY_MEMORY, .replay = replay};
+const lp_digest_kind lp_memory_digest = {.family = LAPSE_FAMILY_MEMORY,
+                                         .replay = replay,
+                                         .create = create,
+                                         .copy = copy,
+                                         .destroy = destroy};
