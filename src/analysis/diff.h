@@ -27,6 +27,8 @@ typedef struct lp_diff_row {
     lp_verdict verdict;
 } lp_diff_row;
 
+#define LP_USUAL_THRESHOLD 0.05
+
 typedef struct lp_diff_request {
     lp_filter before, after;
     double threshold; /* the smallest change that gets a verdict */

@@ -8,7 +8,6 @@
 #include <stdio.h>
 
 #define EXIT_REGRESSION 1
-#define USUAL_THRESHOLD 0.05
 #define DRIFT_WORTH_TELLING 0.05
 #define NAMES_TOLD 5
 
@@ -119,7 +118,7 @@ static int run_diff(const lp_arguments *arguments) {
     size_t limit = lp_row_limit(arguments, &report);
     const char *gate = lp_option_text(arguments, "fail-above");
     lp_diff_request request = {.threshold = gate ? lp_fraction_of("fail-above", gate, INFINITY)
-                                                 : USUAL_THRESHOLD,
+                                                 : LP_USUAL_THRESHOLD,
                                .by_total = lp_option_choice(arguments, "by", measures, 0)};
     lapse_trace *before = lp_trace_input_open(arguments->operands[0], 0);
     lapse_trace *after = lp_trace_input_open(arguments->operands[1], 0);

@@ -53,6 +53,7 @@ add_library(lapse_server STATIC
   reading.c
   request.c
   results.c
+  routes/compare.c
   routes/find.c
   routes/frames.c
   routes/jobs.c

@@ -1,0 +1,168 @@
+/* The open trace against another one on the server's machine. */
+#include "analysis/diff.h"
+#include "analysis/names.h"
+#include "analysis/view/ranking.h"
+#include "analysis/view/search.h"
+#include "server/routes/routes.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define MAX_CANDIDATES 100
+
+static bool open_base(lp_request *request, const void *path, void *result) {
+    lapse_trace **trace = result;
+    lapse_error error;
+    *trace = lapse_trace_open(path, 0, &error);
+    if (!*trace && request->job->cancelled)
+        lp_request_fail_cancelled(request);
+    else if (!*trace)
+        lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s", error.text);
+    return *trace;
+}
+
+static void close_base(void *result) {
+    lapse_trace_close(*(lapse_trace **)result);
+}
+
+/* A number that changes when the file does. */
+static uint64_t version_of(lp_request *request, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "%s: %s", path, strerror(errno));
+        return 0;
+    }
+    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+        lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s: not a file or a folder", path);
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                             status.st_mtim.tv_nsec};
+    return lp_hash_bytes(0, facts, sizeof facts);
+}
+
+typedef struct question {
+    lp_scope scope;
+    const char *base;
+    uint64_t version;
+} question;
+
+static bool compute_diff(lp_request *request, const void *context, void *diff) {
+    static const lp_result_kind kind = {{"base"}, sizeof(lapse_trace *), open_base, close_base};
+    const question *asked = context;
+    lapse_trace *const *base = lp_results_get(&request->service->other_traces, request, &kind,
+                                              asked->version, asked->base);
+    const lp_filter *filter = lp_scope_filter(request, &asked->scope);
+    return base && filter &&
+           lp_diff_compute(*base, request->trace,
+                           &(lp_diff_request){LP_FILTER_ALL, *filter, LP_USUAL_THRESHOLD, false},
+                           diff);
+}
+
+static void free_diff(void *diff) {
+    lp_diff_free(diff);
+}
+
+static void reply_side(lp_json *json, const char *key, const lp_diff_side *side) {
+    if (!side->site) {
+        lp_json_null(json, key);
+        return;
+    }
+    lp_json_begin_object(json, key);
+    lp_json_uint(json, "count", side->count);
+    lp_json_int(json, "total_ns", side->total_ns);
+    lp_json_int(json, "mean_ns", side->mean_ns);
+    lp_json_int(json, "p50_ns", side->median_ns);
+    lp_json_end_object(json);
+}
+
+void lp_route_compare(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"from", "to", "track", "base"}, sizeof(lp_diff), compute_diff, free_diff};
+    static const char *const verdicts[] = {"same", "slower", "faster", "added", "removed"};
+    lp_json *json = &request->reply;
+    question asked = {.scope = lp_optional_scope(request)};
+    asked.base = lp_required_text(request, "base");
+    lp_page page = lp_required_page(request);
+    asked.version = version_of(request, asked.base);
+    const char *search = lp_optional_text(request, "search");
+    const lp_diff *diff =
+        lp_results_get(&request->reading->results, request, &kind, asked.version, &asked);
+    uint64_t total = 0;
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; diff && i < diff->count; i++) {
+        const lp_diff_row *row = &diff->rows[i];
+        if (!lp_search_finds(search, row->name) || !lp_page_has(page, total++))
+            continue;
+        lp_json_begin_object(json, NULL);
+        lp_json_text(json, "name", row->name);
+        lp_json_uint(json, "site", row->after.site);
+        reply_side(json, "base", &row->before);
+        reply_side(json, "current", &row->after);
+        lp_json_real(json, "change", row->change);
+        lp_json_string(json, "verdict", verdicts[row->verdict]);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+    lp_json_uint(json, "total", total);
+}
+
+typedef struct candidate {
+    struct timespec modified;
+    char name[NAME_MAX + 1];
+} candidate;
+
+static int compare_candidates(const void *left, const void *right, void *context) {
+    (void)context;
+    const candidate *a = left, *b = right;
+    int orders[] = {LP_COMPARE(b->modified.tv_sec, a->modified.tv_sec),
+                    LP_COMPARE(b->modified.tv_nsec, a->modified.tv_nsec), strcmp(a->name, b->name)};
+    return LP_FIRST_ORDER(orders);
+}
+
+/* Not .json: most files with that ending are no traces. */
+static bool is_named_like_a_trace(const char *name) {
+    const char *ending = strrchr(name, '.');
+    return ending && (strcmp(ending, ".lapse") == 0 || strcmp(ending, ".prof") == 0);
+}
+
+static void rank_candidates(const char *folder, const char *own_name, lp_ranking *ranking) {
+    DIR *listing = opendir(*folder ? folder : ".");
+    if (!listing)
+        return;
+    struct stat status;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (!is_named_like_a_trace(entry->d_name) || strcmp(entry->d_name, own_name) == 0 ||
+            fstatat(dirfd(listing), entry->d_name, &status, 0) != 0)
+            continue;
+        candidate found = {.modified = status.st_mtim};
+        (void)snprintf(found.name, sizeof found.name, "%s", entry->d_name);
+        lp_ranking_add(ranking, &found);
+    }
+    closedir(listing);
+    lp_ranking_finish(ranking);
+}
+
+void lp_route_compare_candidates(lp_request *request) {
+    lp_buffer own = {0}, path = {0};
+    lp_put_chars(&own, request->service->options.path);
+    while (own.size > 1 && own.bytes[own.size - 1] == '/')
+        own.size--;
+    const char *own_path = lp_buffer_chars(&own), *own_name = lp_base_name(own_path);
+    size_t folder_size = (size_t)(own_name - own_path);
+    lp_put_bytes(&path, own_path, folder_size);
+
+    lp_ranking ranking = {
+        .limit = MAX_CANDIDATES, .element_size = sizeof(candidate), .compare = compare_candidates};
+    rank_candidates(lp_buffer_chars(&path), own_name, &ranking);
+    lp_json_begin_array(&request->reply, "paths");
+    for (size_t i = 0; i < ranking.count && !path.failed; i++) {
+        path.size = folder_size;
+        lp_put_chars(&path, ((const candidate *)ranking.elements)[i].name);
+        lp_json_text(&request->reply, NULL, lp_buffer_text(&path));
+    }
+    lp_json_end_array(&request->reply);
+    lp_ranking_free(&ranking);
+    lp_buffer_free(&path);
+    lp_buffer_free(&own);
+}
