@@ -11,6 +11,17 @@ add_executable(write_fixture write_fixture.c)
 lapse_configure_target(write_fixture)
 target_link_libraries(write_fixture PRIVATE lapse_fixture)
 
+add_library(lapse_view_client STATIC view_client.c)
+lapse_configure_target(lapse_view_client)
+target_include_directories(lapse_view_client PRIVATE ${Lapse_SOURCE_DIR}/tests)
+target_link_libraries(lapse_view_client PUBLIC lapse_test_process lapse_text
+                      PRIVATE PkgConfig::CMOCKA PkgConfig::YAJL)
+
+foreach(part http queries routes sources)
+  lapse_add_test(view_${part} SOURCES test_${part}.c
+                 LIBRARIES lapse_view_client lapse_fixture lapse_analysis lapse_convert)
+endforeach()
+
 if(LAPSE_BUILD_VIEWER AND LAPSE_NPM AND NOT LAPSE_VIEWER_DIR)
   add_test(NAME viewer_unit COMMAND ${LAPSE_NPM} test WORKING_DIRECTORY ${Lapse_SOURCE_DIR}/viewer)
   add_test(NAME viewer_browser
