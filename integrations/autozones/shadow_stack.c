@@ -38,7 +38,7 @@ static lp_address_range find_own_stack(void) {
         struct rlimit limit;
         if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < size)
             size = limit.rlim_cur;
-        return (lp_address_range){getauxval(AT_RANDOM) - size, size};
+        return (lp_address_range){(getauxval(AT_RANDOM) & -sizeof size) - size, size};
     }
     uintptr_t end = (uintptr_t)&lp_this_shadow_stack;
     lp_address_range mapping = lp_find_mapping(end, NULL, 0);

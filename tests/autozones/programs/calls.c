@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <lapse/lapse.h>
 #include <pthread.h>
+#include <search.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-static jmp_buf landing;
+static __thread jmp_buf landing;
 static volatile int two = 2;
 static char **plugins;
 
@@ -61,7 +62,7 @@ APART void nesting(void) {
     USE(eight(two, two, two, two, two, two, two, two));
     grow(two);
     int pair[] = {two, 1};
-    qsort(pair, 2, sizeof *pair, compare);
+    USE(lfind(pair, pair + 1, &(size_t){1}, sizeof *pair, compare));
     LAPSE_ZONE("manual");
     after();
 }
