@@ -15,8 +15,7 @@ typedef struct matcher {
     lp_text_pool *texts;
 } matcher;
 
-static bool add_row(matcher *self, const lapse_trace *trace, const lp_stats_row *from,
-                    bool is_after) {
+static bool add_row(matcher *self, const lapse_trace *trace, const lp_stats_row *from, lp_run run) {
     lapse_text name = lp_stats_row_name(trace, from);
     lp_diff_row *row =
         lp_text_pool_keep(&self->texts, &name) ? lp_records_get(&self->rows, &name) : NULL;
@@ -24,19 +23,19 @@ static bool add_row(matcher *self, const lapse_trace *trace, const lp_stats_row 
                  !LP_APPEND(self->pairs, self->pair_count, self->pair_capacity)))
         return false;
     lp_pair *pair = &self->pairs[row - (lp_diff_row *)self->rows.all];
-    lp_site_summary *sum = is_after ? &pair->after : &pair->before;
-    (is_after ? &row->after : &row->before)->site = from->key.site;
+    lp_site_summary *sum = &pair->runs[run];
+    (run == LP_AFTER ? &row->after : &row->before)->site = from->key.site;
     lp_accumulate(&sum->total_ns, from->summary.total_ns);
     lp_accumulate(&sum->self_ns, from->summary.self_ns);
     return lp_durations_merge(&sum->durations, &from->summary.durations);
 }
 
-static bool add_trace(matcher *self, lapse_trace *trace, const lp_filter *filter, bool is_after) {
+static bool add_trace(matcher *self, lapse_trace *trace, const lp_filter *filter, lp_run run) {
     lp_stats stats;
     bool succeeded = lp_stats_compute(trace, &(lp_stats_request){.filter = *filter}, &stats);
     for (size_t i = 0; succeeded && i < stats.count; i++)
         if (stats.rows[i].summary.durations.count > 0)
-            succeeded = add_row(self, trace, &stats.rows[i], is_after);
+            succeeded = add_row(self, trace, &stats.rows[i], run);
     lp_stats_free(&stats);
     return succeeded;
 }
@@ -56,8 +55,8 @@ static void fill_side(lp_diff_side *side, const lp_site_summary *sum) {
 
 static void judge(lp_diff_row *row, const lp_pair *pair, const lp_machine_noise *machine,
                   const lp_diff_request *request) {
-    fill_side(&row->before, &pair->before);
-    fill_side(&row->after, &pair->after);
+    fill_side(&row->before, &pair->runs[LP_BEFORE]);
+    fill_side(&row->after, &pair->runs[LP_AFTER]);
     if (row->before.count == 0 || row->after.count == 0) {
         row->verdict = row->after.count ? LP_ADDED : LP_REMOVED;
         row->change = row->noise = NAN;
@@ -67,7 +66,7 @@ static void judge(lp_diff_row *row, const lp_pair *pair, const lp_machine_noise 
                                                          (double)row->after.total_ns)
                                     : lp_median_change(pair);
     bool slower = row->change > 0;
-    row->noise = lp_noise_of(pair, machine, slower);
+    row->noise = lp_noise_of(pair, machine, slower ? LP_AFTER : LP_BEFORE);
     /* As factors, so that halving stands out as much as doubling does. */
     double size = slower ? row->change : 1 / (1 + row->change) - 1;
     if (fabs(row->change) > request->threshold && size > row->noise)
@@ -94,8 +93,8 @@ bool lp_diff_compute(lapse_trace *before, lapse_trace *after, const lp_diff_requ
     matcher self = {.rows = LP_RECORDS_OF(lapse_text, lp_diff_row)};
     lp_machine_noise machine = {0};
     bool succeeded =
-        add_trace(&self, before, &request->before, false) &&
-        add_trace(&self, after, &request->after, true) &&
+        add_trace(&self, before, &request->before, LP_BEFORE) &&
+        add_trace(&self, after, &request->after, LP_AFTER) &&
         lp_machine_noise_measure(self.pairs, self.pair_count,
                                  LP_MAX(clock_step_of(before), clock_step_of(after)), &machine);
     *diff = (lp_diff){.texts = self.texts, .drift = lp_machine_drift(&machine, NULL)};
@@ -107,8 +106,8 @@ bool lp_diff_compute(lapse_trace *before, lapse_trace *after, const lp_diff_requ
         diff->slower += row->verdict == LP_SLOWER;
         diff->faster += row->verdict == LP_FASTER;
         diff->matched += row->before.count && row->after.count;
-        lp_durations_free(&self.pairs[i].before.durations);
-        lp_durations_free(&self.pairs[i].after.durations);
+        lp_durations_free(&self.pairs[i].runs[LP_BEFORE].durations);
+        lp_durations_free(&self.pairs[i].runs[LP_AFTER].durations);
     }
     free(self.pairs);
     lp_machine_noise_free(&machine);

@@ -7,8 +7,17 @@
 
 #include <stdlib.h>
 
-static int64_t wait_in(const lp_hold *hold, const lp_frame *frame) {
-    return lp_overlap(hold->wait_begin, hold->obtain, frame->begin, frame->end);
+static void add_wait(const lapse_trace *trace, const lp_hold *hold, const lp_frame *frame,
+                     lp_frame_events *events) {
+    int64_t ns = lp_overlap(hold->wait_begin, hold->obtain, frame->begin, frame->end);
+    if (ns == 0 || lp_process_of(trace, hold->track) != lp_process_of(trace, frame->track))
+        return;
+    lp_frame_waits *waits = hold->track == frame->track ? &events->own_waits : &events->other_waits;
+    lp_accumulate(&waits->total_ns, ns);
+    if (ns > waits->longest_ns) {
+        waits->longest_ns = ns;
+        waits->longest = *hold;
+    }
 }
 
 static bool add_lock_waits(lapse_trace *trace, const lp_frame *const *frames, size_t count,
@@ -19,14 +28,9 @@ static bool add_lock_waits(lapse_trace *trace, const lp_frame *const *frames, si
         filter.to = LP_MAX(filter.to, frames[i]->end);
     }
     lp_hold_cursor *cursor = lp_holds_open(trace, &filter, NULL);
-    for (const lp_hold *hold; cursor && (hold = lp_holds_next(cursor));) {
-        for (size_t i = 0; hold->behind && i < count; i++) {
-            int64_t wait = hold->track == frames[i]->track ? wait_in(hold, frames[i]) : 0;
-            if (wait > wait_in(&events[i].longest_wait, frames[i]))
-                events[i].longest_wait = *hold;
-            lp_accumulate(&events[i].lock_wait_ns, wait);
-        }
-    }
+    for (const lp_hold *hold; cursor && (hold = lp_holds_next(cursor));)
+        for (size_t i = 0; hold->behind && i < count; i++)
+            add_wait(trace, hold, frames[i], &events[i]);
     return lp_holds_close(cursor);
 }
 

@@ -7,10 +7,15 @@
 
 #define LP_FRAME_MESSAGES 3
 
+/* Behind other threads, within the frame. */
+typedef struct lp_frame_waits {
+    int64_t total_ns, longest_ns;
+    lp_hold longest; /* if there was any */
+} lp_frame_waits;
+
 typedef struct lp_frame_events {
-    int64_t lock_wait_ns; /* of the frame's thread, behind other threads */
-    lp_hold longest_wait; /* if there was any */
-    int64_t stalled_ns;   /* of the process's threads, waiting for the drain */
+    lp_frame_waits own_waits, other_waits; /* for locks: of the frame's thread, and of the others */
+    int64_t stalled_ns;                    /* of the process's threads, waiting for the drain */
     uint64_t message_count;
     lp_buffer messages[LP_FRAME_MESSAGES]; /* the first ones of the process */
 } lp_frame_events;

@@ -18,6 +18,11 @@ static bool describe_call(profiler *self, const lapse_zone_cursor *cursor, const
     *call = (lp_call){zone->begin, zone->end, self_ns, zone->track, .depth = zone->depth};
     for (unsigned i = 0; i < zone->depth && i < LP_CAUSE_CALLERS; i++)
         call->callers[i] = lapse_zones_ancestor(cursor, zone->depth - 1 - i);
+    for (unsigned depth = zone->depth; depth-- > 0 && !call->marked_caller;) {
+        lapse_id site = lapse_zones_ancestor(cursor, depth);
+        if (!(lapse_trace_definition(self->trace, site)->flags & LAPSE_SITE_IS_AUTOMATIC))
+            call->marked_caller = site;
+    }
     if (!zone->notes)
         return true;
     call->name = zone->notes->name;

@@ -29,8 +29,8 @@ static double percentile(const lp_site_summary *summary, double fraction) {
 }
 
 static double change_at(const lp_pair *pair, double fraction) {
-    return lp_relative_change(percentile(&pair->before, fraction),
-                              percentile(&pair->after, fraction));
+    return lp_relative_change(percentile(&pair->runs[LP_BEFORE], fraction),
+                              percentile(&pair->runs[LP_AFTER], fraction));
 }
 
 double lp_median_change(const lp_pair *pair) {
@@ -38,18 +38,33 @@ double lp_median_change(const lp_pair *pair) {
 }
 
 static uint64_t calls_of(const lp_pair *pair) {
-    return LP_MIN(pair->before.durations.count, pair->after.durations.count);
+    return LP_MIN(pair->runs[LP_BEFORE].durations.count, pair->runs[LP_AFTER].durations.count);
 }
 
 /* A parent only repeats what its children say. */
 static bool is_witness(const lp_pair *pair) {
-    return calls_of(pair) >= FEW_CALLS && pair->before.self_ns > pair->before.total_ns / 2 &&
-           pair->after.self_ns > pair->after.total_ns / 2;
+    return calls_of(pair) >= FEW_CALLS &&
+           pair->runs[LP_BEFORE].self_ns > pair->runs[LP_BEFORE].total_ns / 2 &&
+           pair->runs[LP_AFTER].self_ns > pair->runs[LP_AFTER].total_ns / 2;
 }
 
 static int compare_speeds(const void *a, const void *b, void *context) {
     (void)context;
     return LP_COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* How much longer a run's zones took than if all their calls had been fast ones; 0 if there is too
+ * little to tell by. */
+static double lost_time(const lp_pair *pairs, size_t count, lp_run run, double longest_call_ns) {
+    double actual = 0, steady = 0;
+    for (const lp_pair *pair = pairs; pair < pairs + count; pair++) {
+        if (!is_witness(pair) || percentile(&pair->runs[LP_BEFORE], 0.5) > longest_call_ns)
+            continue;
+        const lp_durations *calls = &pair->runs[run].durations;
+        actual += (double)calls->sum;
+        steady += (double)calls->count * percentile(&pair->runs[run], FAST_CALL);
+    }
+    return steady < ONE_INTERRUPTION_NS / 2 ? 0 : fmax(actual / steady - 1, 0);
 }
 
 bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_step_ns,
@@ -58,24 +73,22 @@ bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_
         (lp_machine_noise){calloc(count + 1, sizeof(double)), .clock_step_ns = clock_step_ns};
     if (!machine->speeds)
         return false;
-    /* Each run's time as it was, and as it would be if every call took the median. */
-    double actual[2] = {0}, steady[2] = {0};
     for (const lp_pair *pair = pairs; pair < pairs + count; pair++) {
-        machine->heaviest_ns = LP_MAX(machine->heaviest_ns, pair->before.total_ns);
+        machine->heaviest_ns = LP_MAX(machine->heaviest_ns, pair->runs[LP_BEFORE].total_ns);
         if (!is_witness(pair))
             continue;
-        if (percentile(&pair->before, FAST_CALL) > 10 * fmax((double)clock_step_ns, 10))
+        if (percentile(&pair->runs[LP_BEFORE], FAST_CALL) > 10 * fmax((double)clock_step_ns, 10))
             machine->speeds[machine->speed_count++] = change_at(pair, FAST_CALL);
-        const lp_site_summary *sides[2] = {&pair->before, &pair->after};
-        for (size_t side = 0; side < 2; side++) {
-            actual[side] += (double)sides[side]->durations.sum;
-            steady[side] +=
-                (double)sides[side]->durations.count * percentile(sides[side], FAST_CALL);
-        }
+        for (lp_run run = LP_BEFORE; run < LP_RUNS; run++)
+            machine->longest_delay_ns[run] =
+                fmax(machine->longest_delay_ns[run],
+                     percentile(&pair->runs[run], 1) - percentile(&pair->runs[run], 0.5));
     }
-    if (steady[0] > 0 && steady[1] > 0)
-        machine->interruptions =
-            lp_relative_change(1e6 * actual[0] / steady[0], 1e6 * actual[1] / steady[1]);
+    /* Long zones are the better sample, until the machine is so busy that none of their calls
+     * escapes; then only the short ones show it. */
+    for (lp_run run = LP_BEFORE; run < LP_RUNS; run++)
+        machine->lost[run] = fmax(lost_time(pairs, count, run, INFINITY),
+                                  lost_time(pairs, count, run, TIME_SLICE_NS));
     lp_sort(machine->speeds, machine->speed_count, sizeof(double), compare_speeds, NULL);
     return true;
 }
@@ -96,15 +109,15 @@ double lp_machine_drift(const lp_machine_noise *machine, const lp_pair *except) 
     return fmax(fmin(machine->speeds[middle], LARGEST_DRIFT), -LARGEST_DRIFT);
 }
 
-/* Three standard errors of the difference between the medians, from the ranks around them. When
+/* Three standard errors of the difference between the fast calls, from the ranks around them. When
  * both runs did the same varied work, all percentiles moved alike, and that is the better bound. */
 static double sampling_noise(const lp_pair *pair) {
-    double reach = fmin(1.5 / sqrt((double)calls_of(pair)), 0.5), by_ranks = 0;
-    const lp_site_summary *sides[2] = {&pair->before, &pair->after};
-    for (size_t side = 0; side < 2; side++)
-        by_ranks = hypot(by_ranks, lp_relative_change(percentile(sides[side], 0.5 - reach),
-                                                      percentile(sides[side], 0.5 + reach)) /
-                                       2);
+    double reach = 3 * sqrt(FAST_CALL * (1 - FAST_CALL) / (double)calls_of(pair)), by_ranks = 0;
+    for (lp_run run = LP_BEFORE; run < LP_RUNS; run++) {
+        double low = percentile(&pair->runs[run], fmax(FAST_CALL - reach, 0));
+        double high = percentile(&pair->runs[run], FAST_CALL + reach);
+        by_ranks = hypot(by_ranks, lp_relative_change(low, high) / 2);
+    }
     double least = INFINITY, most = -INFINITY;
     for (int tenth = 1; tenth <= 8; tenth++) {
         least = fmin(least, change_at(pair, tenth / 10.0));
@@ -113,20 +126,31 @@ static double sampling_noise(const lp_pair *pair) {
     return fmin(by_ranks, 3 * (most - least));
 }
 
-double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, bool slower) {
-    double sign = slower ? 1 : -1, median = fmax(percentile(&pair->before, 0.5), 1);
+static double compound(double noise, double more) {
+    return (1 + noise) * (1 + fmax(more, 0)) - 1;
+}
+
+double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, lp_run slow) {
+    lp_run quick = slow == LP_AFTER ? LP_BEFORE : LP_AFTER;
+    double sign = slow == LP_AFTER ? 1 : -1, median = fmax(percentile(&pair->runs[quick], 0.5), 1);
     uint64_t calls = calls_of(pair);
 
-    double noise = calls < FEW_CALLS      ? 0.2 + ONE_INTERRUPTION_NS / median
-                   : calls < ENOUGH_CALLS ? 0.1 + sampling_noise(pair)
-                                          : 0.03 + sampling_noise(pair);
-    noise += (2 * (double)machine->clock_step_ns + CACHE_MISSES_NS) / median;
-    if (median > TIME_SLICE_NS || calls < FEW_CALLS)
-        noise += 1.5 * fmax(sign * machine->interruptions, 0);
-    noise = (1 + noise) * (1 + fmax(sign * lp_machine_drift(machine, pair), 0)) - 1;
+    double noise = (2 * (double)machine->clock_step_ns + CACHE_MISSES_NS) / median;
+    if (calls < FEW_CALLS) {
+        /* With no spread of its own to go by, it may have had the worst that any zone had. */
+        double delay_ns = fmax(ONE_INTERRUPTION_NS, 2 * machine->longest_delay_ns[slow]);
+        noise += 0.2 + delay_ns / median + 2 * machine->lost[slow];
+    } else {
+        noise += (calls < ENOUGH_CALLS ? 0.1 : 0.03) + sampling_noise(pair);
+    }
+    noise = compound(noise, sign * lp_machine_drift(machine, pair));
 
-    /* What the fast calls do not share of the change is chance. */
-    noise += fmax(sign * (lp_median_change(pair) - change_at(pair, FAST_CALL)), 0);
+    /* Interruptions show as the part of the change that the fast calls lack. A long zone may have
+     * no call that escaped them, so there the other zones' word counts too. */
+    double lacking = (1 + lp_median_change(pair)) / (1 + change_at(pair, FAST_CALL));
+    noise = compound(noise, pow(lacking, sign) - 1);
+    if (median > TIME_SLICE_NS)
+        noise = compound(noise, 1.5 * ((1 + machine->lost[slow]) / (1 + machine->lost[quick]) - 1));
 
     /* Among hundreds of zones that cost next to nothing, some always change. */
     double negligible_ns = fmin(NEGLIGIBLE_SHARE * (double)machine->heaviest_ns, TIME_SLICE_NS);

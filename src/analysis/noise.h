@@ -7,16 +7,23 @@
 
 #include "store/store.h"
 
+typedef enum lp_run {
+    LP_BEFORE,
+    LP_AFTER,
+    LP_RUNS
+} lp_run;
+
 /* One zone in both runs. */
 typedef struct lp_pair {
-    lp_site_summary before, after;
+    lp_site_summary runs[LP_RUNS];
 } lp_pair;
 
 /* What all the zones together tell of the machine. */
 typedef struct lp_machine_noise {
     double *speeds; /* sorted: the change in the fast calls of each zone that does its own work */
     size_t speed_count;
-    double interruptions; /* the part of the time that calls lost to long interruptions */
+    double lost[LP_RUNS];             /* time beyond that of fast calls, as a part of it */
+    double longest_delay_ns[LP_RUNS]; /* of any call, beyond its zone's median */
     int64_t clock_step_ns, heaviest_ns;
 } lp_machine_noise;
 
@@ -31,7 +38,7 @@ double lp_machine_drift(const lp_machine_noise *machine, const lp_pair *except);
 double lp_relative_change(double before, double after);
 /* That of the median call. */
 double lp_median_change(const lp_pair *pair);
-/* The largest change, in the direction that the zone did change, that could be chance. */
-double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, bool slower);
+/* By how much the zone could be slower in the run `slow` by chance. */
+double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, lp_run slow);
 
 #endif

@@ -33,6 +33,7 @@ typedef struct lp_call {
     uint16_t depth;
     lapse_text name, text;              /* its notes */
     lapse_id callers[LP_CAUSE_CALLERS]; /* innermost first; 0 past the outermost */
+    lapse_id marked_caller; /* the innermost that is no automatic zone, however far out; or 0 */
 } lp_call;
 
 typedef struct lp_cause {

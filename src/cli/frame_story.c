@@ -12,7 +12,8 @@
 
 #define CAUSES_ON_FRAME_THREAD 5
 #define CAUSES_ON_OTHER_THREADS 3
-#define CALLERS_FOR_PEOPLE 4
+#define CALLERS_FOR_PEOPLE 2
+#define WAITS_WORTH_TELLING 20 /* one part in this many of the frame */
 #define TEXT_FOR_PEOPLE 100
 
 static const char *const kind_names[] = {
@@ -67,7 +68,13 @@ static void put_reason(lp_buffer *out, const lp_cause *cause) {
 static void put_callers(lp_buffer *out, const lapse_trace *trace, const lp_call *call,
                         unsigned most) {
     unsigned count = LP_MIN(call->depth, most);
-    lp_put_chars(out, call->depth > count ? "... > " : "");
+    /* Among automatic zones, the one that someone chose to mark says most about where this is. */
+    bool needs_mark = call->marked_caller;
+    for (unsigned i = 0; i < count; i++)
+        needs_mark &= call->callers[i] != call->marked_caller;
+    if (needs_mark)
+        lp_put_format(out, "%s > ", lp_name_of(trace, call->marked_caller));
+    lp_put_chars(out, call->depth > count + needs_mark ? "... > " : "");
     for (unsigned i = count; i-- > 0;)
         lp_put_format(out, "%s%s", lp_name_of(trace, call->callers[i]), i ? " > " : "");
 }
@@ -80,13 +87,12 @@ static void write_line(const story *self, lp_style style, lp_buffer *line) {
 
 static void tell_cause(const story *self, const lp_cause *cause) {
     const lp_call *call = &cause->longest;
+    lp_label excess = lp_duration_label(cause->excess_ns);
     lp_buffer line = {0};
-    lp_put_format(&line, "+%s", lp_duration_label(cause->excess_ns).text);
-    lp_buffer told = {0};
-    lp_put_format(&told, "  %10s  %s: ", lp_buffer_chars(&line), cause->name.bytes);
-    put_reason(&told, cause);
-    write_line(self, LP_STYLE_PLAIN, &told);
-    lp_buffer_free(&line);
+    lp_put_format(&line, "%*s%s  %s: ", 12 - (int)strlen(excess.text), "+", excess.text,
+                  cause->name.bytes);
+    put_reason(&line, cause);
+    write_line(self, LP_STYLE_PLAIN, &line);
     if (!cause->site)
         return;
 
@@ -94,8 +100,10 @@ static void tell_cause(const story *self, const lp_cause *cause) {
     lp_put_track_name(&line, self->trace, call->track);
     lp_put_chars(&line, call->depth ? ", in " : "");
     put_callers(&line, self->trace, call, CALLERS_FOR_PEOPLE);
-    lp_put_chars(&line, *lapse_trace_definition(self->trace, cause->site)->file ? ", at " : "");
-    lp_put_place(&line, self->trace, cause->site);
+    if (lapse_trace_definition(self->trace, cause->site)->line > 0) {
+        lp_put_chars(&line, ", at ");
+        lp_put_place(&line, self->trace, cause->site);
+    }
     const lapse_text notes[] = {
         lp_text_compare(call->name, cause->name) ? call->name : (lapse_text){0}, call->text};
     for (size_t i = 0; i < 2; i++) {
@@ -107,20 +115,28 @@ static void tell_cause(const story *self, const lp_cause *cause) {
     write_line(self, LP_STYLE_FAINT, &line);
 }
 
+static void tell_waits(const story *self, const lp_frame_waits *waits) {
+    if (waits->total_ns <= lp_frame_duration(self->frame) / WAITS_WORTH_TELLING)
+        return;
+    const lp_hold *wait = &waits->longest;
+    lp_buffer line = {0};
+    lp_put_chars(&line, "  Lock: ");
+    lp_put_track_name(&line, self->trace, wait->track);
+    lp_put_format(&line, " waited %s for %s behind ", lp_duration_label(waits->longest_ns).text,
+                  lp_name_of(self->trace, wait->lock.kind));
+    lp_put_track_name(&line, self->trace, wait->behind);
+    lp_put_chars(&line, wait->behind_site ? " in " : "");
+    lp_put_name_and_place(&line, self->trace, wait->behind_site);
+    if (waits->total_ns > waits->longest_ns)
+        lp_put_format(&line, "; %s of waits in all", lp_duration_label(waits->total_ns).text);
+    write_line(self, LP_STYLE_PLAIN, &line);
+}
+
 static void tell_events(const story *self) {
     const lp_frame_events *events = self->events;
     lp_buffer line = {0};
-    if (events->lock_wait_ns > 0) {
-        const lp_hold *wait = &events->longest_wait;
-        lp_put_format(&line, "  The frame's thread waited %s for locks, longest for %s behind ",
-                      lp_duration_label(events->lock_wait_ns).text,
-                      lp_name_of(self->trace, wait->lock.kind));
-        lp_put_track_name(&line, self->trace, wait->behind);
-        lp_put_chars(&line, wait->behind_site ? " in " : "");
-        lp_put_name_and_place(&line, self->trace, wait->behind_site);
-        lp_put_chars(&line, ".");
-        write_line(self, LP_STYLE_PLAIN, &line);
-    }
+    tell_waits(self, &events->own_waits);
+    tell_waits(self, &events->other_waits);
     if (events->stalled_ns > 0)
         lp_report_line(self->report, LP_STYLE_PLAIN,
                        "  The profiler itself held threads up for %s, because its pool was full.",
@@ -158,42 +174,35 @@ static void tell_story(const story *self) {
     tell_events(self);
 }
 
-/* `frame_key` is null where the frame is plain from the context. */
-static lp_table *begin_causes(lp_report *report, lp_column *columns, const char *frame_key) {
-    static const char *const keys[] = {"name",
-                                       "kind",
-                                       "excess_ns",
-                                       "self_ns",
-                                       "typical_self_ns",
-                                       "total_ns",
-                                       "typical_total_ns",
-                                       "count",
-                                       "typical_count",
-                                       "thread",
-                                       "on_frame_thread",
-                                       "callers",
-                                       "longest_start_ns",
-                                       "longest_ns",
-                                       "longest_name",
-                                       "longest_text",
-                                       "file",
-                                       "line",
-                                       NULL};
-    size_t count = 0;
-    columns[count++] = (lp_column){.key = frame_key};
-    columns[count++] = (lp_column){.key = frame_key ? "frame_ns" : NULL};
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        columns[count++] = (lp_column){.key = keys[i]};
-    return lp_table_begin(report, "zones", columns, count);
-}
-
-#define CAUSE_COLUMNS 21
+/* In JSON the first two are left out, as the frame's own object has them. */
+#define FRAME_COLUMNS 2
+static const lp_column cause_columns[] = {{.key = "frame"},
+                                          {.key = "frame_ns"},
+                                          {.key = "name"},
+                                          {.key = "kind"},
+                                          {.key = "excess_ns"},
+                                          {.key = "self_ns"},
+                                          {.key = "typical_self_ns"},
+                                          {.key = "total_ns"},
+                                          {.key = "typical_total_ns"},
+                                          {.key = "count"},
+                                          {.key = "typical_count"},
+                                          {.key = "thread"},
+                                          {.key = "on_frame_thread"},
+                                          {.key = "callers"},
+                                          {.key = "longest_start_ns"},
+                                          {.key = "longest_ns"},
+                                          {.key = "longest_name"},
+                                          {.key = "longest_text"},
+                                          LP_COLUMNS_PLACE(NULL)};
 
 static void write_causes(const story *self, lp_table *table) {
     for (size_t i = 0; i < self->explanation.count; i++) {
         const lp_cause *cause = &self->explanation.causes[i];
-        lp_cell_count(table, self->frame->number);
-        lp_cell_duration(table, lp_frame_duration(self->frame));
+        if (self->report->format == LP_REPORT_CSV) {
+            lp_cell_count(table, self->frame->number);
+            lp_cell_duration(table, lp_frame_duration(self->frame));
+        }
         lp_cell_text(table, cause->name);
         lp_cell_string(table, kind_names[cause->kind]);
         lp_cell_duration(table, cause->excess_ns);
@@ -224,15 +233,16 @@ static void write_json(const story *self) {
     lp_json_int(json, "start_ns", self->frame->begin);
     lp_json_int(json, "duration_ns", lp_frame_duration(self->frame));
     lp_json_int(json, "typical_ns", self->explanation.typical_ns);
-    lp_json_int(json, "lock_wait_ns", events->lock_wait_ns);
+    lp_json_int(json, "lock_wait_ns", events->own_waits.total_ns);
+    lp_json_int(json, "other_threads_lock_wait_ns", events->other_waits.total_ns);
     lp_json_int(json, "stalled_ns", events->stalled_ns);
     lp_json_uint(json, "message_count", events->message_count);
     lp_json_begin_array(json, "messages");
     for (size_t i = 0; i < LP_MIN(events->message_count, LP_FRAME_MESSAGES); i++)
         lp_json_text(json, NULL, lp_buffer_text(&events->messages[i]));
     lp_json_end_array(json);
-    lp_column columns[CAUSE_COLUMNS];
-    lp_table *table = begin_causes(self->report, columns, NULL);
+    lp_table *table = lp_table_begin(self->report, "zones", cause_columns + FRAME_COLUMNS,
+                                     sizeof cause_columns / sizeof *cause_columns - FRAME_COLUMNS);
     write_causes(self, table);
     lp_table_end(table);
     lp_json_end_object(json);
@@ -243,8 +253,8 @@ void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_fram
     lp_typical_frame *typical = count ? lp_typical_frame_measure(trace, stats) : NULL;
     lp_frame_events *events = count ? lp_frame_events_gather(trace, frames, count) : NULL;
     lp_require_memory(count == 0 || (typical && events));
-    lp_column columns[CAUSE_COLUMNS];
-    lp_table *csv = report->format == LP_REPORT_CSV ? begin_causes(report, columns, "frame") : NULL;
+    lp_table *csv =
+        report->format == LP_REPORT_CSV ? LP_TABLE_BEGIN(report, NULL, cause_columns) : NULL;
     report->json.line_depth = 4;
     lp_json_begin_array(&report->json, "worst");
     for (size_t i = 0; i < count; i++) {

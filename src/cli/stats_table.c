@@ -4,8 +4,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define USUAL_PERCENTILES 3
+#define USUAL_TERMINAL 100
+#define WIDE_TERMINAL 130
 #define MOST_COLUMNS (32 + LP_MAX_PERCENTILES)
 
 /* Calls `take` for each item of a repeatable option whose values are lists with commas. */
@@ -75,7 +78,9 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
         unfinished |= i < limit && stats->rows[i].summary.unfinished > 0;
         places |= *lapse_trace_definition(job->trace, stats->rows[i].key.site)->file != '\0';
     }
-    unsigned by = request->groups;
+    /* A terminal gets fewer figures before it gets wrapped rows. */
+    unsigned width = lp_terminal_width(STDOUT_FILENO), by = request->groups;
+    bool wide = width == 0 || width >= WIDE_TERMINAL, narrow = width > 0 && width < USUAL_TERMINAL;
 #define IF_BY(group, text) (by & (group) ? (text) : NULL)
     const lp_column before[] = {
         {"name", "zone", true},
@@ -92,8 +97,8 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
         {"total_ns", "total", false},
         {"self_ns", "self", false},
         {"mean_ns", "mean", false},
-        {"deviation_ns", "deviation", false},
-        {"min_ns", "min", false}};
+        {"deviation_ns", wide || order == LP_ORDER_DEVIATION ? "deviation" : NULL, false},
+        {"min_ns", wide || order == LP_ORDER_MIN ? "min" : NULL, false}};
 #undef IF_BY
     add_columns(table, before, sizeof before);
     for (unsigned i = 0; i < request->fraction_count; i++) {
@@ -102,9 +107,8 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
         (void)snprintf(key, sizeof(lp_label), "p%.10g_ns", 100 * request->fractions[i]);
         if (strchr(key, '.'))
             *strchr(key, '.') = '_';
-        /* p90 gives way, to keep the usual table narrow. */
-        bool shown = i != 1 || request->fraction_count > USUAL_PERCENTILES ||
-                     order == LP_ORDER_PERCENTILE + i ||
+        bool gives_way = i == 1 || (i == 0 && narrow);
+        bool shown = !gives_way || order == LP_ORDER_PERCENTILE + i ||
                      lp_option_given(job->arguments, "percentiles");
         table->columns[table->count++] = (lp_column){key, shown ? title : NULL, false};
     }
@@ -114,7 +118,7 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
                                {"discarded_children_ns", NULL, false},
                                {"unfinished", unfinished ? "unfinished" : NULL, false},
                                {"function", NULL, false},
-                               LP_COLUMNS_PLACE(places ? "where" : NULL)};
+                               LP_COLUMNS_PLACE(places && !narrow ? "where" : NULL)};
     add_columns(table, after, sizeof after);
 }
 

@@ -1,0 +1,197 @@
+/* What all the commands share: help, errors, and text that stays text. */
+#include "analysis/answers.h"
+#include "text/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const char *const answering[] = {"info",   "stats",    "frames", "locks",
+                                        "memory", "messages", "plots",  "diff t"};
+#define ANSWERING_COUNT (sizeof answering / sizeof *answering)
+
+/* Gives everything that has a name or a text this one. */
+static void write_trace_named(const char *name) {
+    trace_builder *b = trace_builder_create("t");
+    trace_builder_process(b, name, 1);
+    lapse_id thread = trace_builder_thread(b, name), site = trace_builder_site(b, name);
+    lapse_event event = {.track = thread, .zone_site = site, .text = lp_text_of(name)};
+    const struct {
+        lapse_event_type type;
+        lapse_definition_kind subject;
+    } kinds[] = {{LAPSE_EVENT_FRAME, LAPSE_DEFINES_FRAME_SET},
+                 {LAPSE_EVENT_VALUE, LAPSE_DEFINES_PLOT},
+                 {LAPSE_EVENT_LOCK_OBTAIN, LAPSE_DEFINES_LOCK},
+                 {LAPSE_EVENT_ALLOCATE, LAPSE_DEFINES_MEMORY_POOL},
+                 {LAPSE_EVENT_MESSAGE, LAPSE_DEFINES_PLOT}};
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        event.type = kinds[i].type;
+        event.subject = trace_builder_define(b, kinds[i].subject, name);
+        event.flags = event.type == LAPSE_EVENT_VALUE ? LAPSE_STRING : 0;
+        trace_builder_event(b, &event);
+    }
+    trace_builder_zone(b, thread, site, 0, 1500000);
+    trace_builder_close(b, true);
+}
+
+static void every_command_has_help_with_examples(void **state) {
+    (void)state;
+    char *page = strdup(printed_by("--help")), arguments[64], example[64];
+    size_t commands = 0;
+    for (char *line = strstr(page, "Commands:\n") + 10; *line == ' ';
+         line = strchr(line, '\n') + 1) {
+        int size = (int)strcspn(line + 2, " ");
+        snprintf(arguments, sizeof arguments, "%.*s --help", size, line + 2);
+        snprintf(example, sizeof example, "lapse %.*s", size, line + 2);
+        assert_holds(strstr(printed_by(arguments), "\nExamples:\n"), example);
+        commands++;
+    }
+    free(page);
+    assert_true(commands > ANSWERING_COUNT);
+    assert_holds(printed_by("help stats"), "--bottom-up");
+    assert_holds(printed_by("--version"), "lapse 0.");
+}
+
+static void mistakes_get_one_helpful_line(void **state) {
+    (void)state;
+    write_trace_named("zone");
+    assert_refused("stast t", "did you mean 'stats'?");
+    assert_refused("frame t", "did you mean 'frames'?");
+    assert_refused("xyzzy", "see 'lapse --help'");
+    assert_refused("stats t --fromat csv", "did you mean --format?");
+    assert_refused("stats t --form=csv", "unknown option --form;");
+    assert_refused("stats t -Z", "unknown option -Z");
+    assert_refused("stats t --exact=yes", "--exact takes no value");
+    assert_refused("stats t --limit", "--limit needs a value");
+    assert_refused("stats t --limit many", "a whole number");
+    assert_refused("stats t --format xml", "table, csv, json or markdown");
+    assert_refused("stats t --from 3", "ns, us, ms, s");
+    assert_refused("stats t --frames a:b", "FIRST:LAST");
+    assert_refused("stats t --name 'a\\'", "* is any text");
+    assert_refused("stats t --group colour", "name, text, value");
+    assert_refused("stats t --percentiles 101", "from 0 to 100");
+    assert_refused("stats t u", "unexpected argument 'u'");
+    assert_refused("stats", "usage: lapse stats TRACE");
+    assert_refused("stats t > /dev/full", "No space left on device");
+}
+
+static void a_bad_file_gets_one_line_from_every_command(void **state) {
+    (void)state;
+    char arguments[64];
+    for (size_t i = 0; i < ANSWERING_COUNT; i++) {
+        snprintf(arguments, sizeof arguments, "%s t", answering[i]);
+        assert_refused(arguments, "No such file");
+    }
+    fclose(fopen("t", "w"));
+    assert_refused("stats t", "empty");
+}
+
+static void a_cut_file_is_read_and_reported(void **state) {
+    (void)state;
+    trace_builder *b = trace_builder_create("t");
+    add_named_zone(b, trace_builder_thread(b, ""), "kept", 0, 10);
+    trace_builder_close(b, false);
+    process lapse;
+    assert_int_equal(process_run(&lapse, "%s stats t", LAPSE_PROGRAM), 0);
+    assert_holds(lapse.output, "kept");
+    assert_holds(lapse.error, "t is incomplete");
+}
+
+static void people_get_units_and_programs_nanoseconds(void **state) {
+    (void)state;
+    write_trace_named("zone");
+    assert_string_equal(printed_by("stats t"), "zone  count    total     self     mean  deviation  "
+                                               "    min      p50      p99      max  where\n"
+                                               "zone      1  1.50 ms  1.50 ms  1.50 ms       0 ns  "
+                                               "1.50 ms  1.50 ms  1.50 ms  1.50 ms  test.c:1\n");
+    assert_string_equal(printed_by("stats t --format csv"),
+                        "name,count,total_ns,self_ns,mean_ns,deviation_ns,min_ns,p50_ns,p90_ns,"
+                        "p99_ns,max_ns,discarded,discarded_ns,discarded_children_ns,unfinished,"
+                        "function,file,line\r\n"
+                        "zone,1,1500000,1500000,1500000,0,1500000,1500000,1500000,1500000,1500000,"
+                        "0,0,0,0,,test.c,1\r\n");
+}
+
+static void names_come_back_and_are_no_formulas(void **state) {
+    (void)state;
+    const char *const names[][2] = {{"f<A,B>", "\r\n\"f<A,B>\",1,"},
+                                    {"say \"hi\"\nnow", "\r\n\"say \"\"hi\"\"\nnow\",1,"},
+                                    {"=1+1", "\r\n'=1+1,1,"},
+                                    {"naïve 日本", "\r\nnaïve 日本,1,"}};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        write_trace_named(names[i][0]);
+        assert_holds(printed_by("stats t --format csv"), names[i][1]);
+        ask("stats t");
+        assert_answer("zones", "name", names[i][0]);
+    }
+}
+
+static void no_control_character_gets_out(void **state) {
+    (void)state;
+    write_trace_named("\033]0;x\a\xc2\x9b\xff<b>|");
+    const char *const formats[] = {"table", "csv", "markdown", "json"};
+    char arguments[64];
+    for (size_t i = 0; i < ANSWERING_COUNT * 4; i++) {
+        snprintf(arguments, sizeof arguments, "%s t --format %s", answering[i / 4], formats[i % 4]);
+        const char *printed = printed_by(arguments);
+        assert_null(strpbrk(printed, "\033\a\x9b\xff"));
+        if (strcmp(arguments, "frames t --format csv") != 0)
+            assert_holds(printed, "\\xff");
+        assert_true(i % 4 != 2 || !strstr(printed, "<b>|"));
+    }
+    ask("stats t");
+    assert_answer("zones", "name", "\033]0;x\a\xc2\x9b\\xff<b>|");
+    assert_refused("stats t --thread other", "\\x1b]0;x\\x07\\u009b\\xff");
+}
+
+static const char *shown_on_terminal(terminal *screen, const char *environment) {
+    process lapse;
+    terminal_open(screen, 80);
+    assert_int_equal(
+        process_run(&lapse, "%s %s stats t > %s", environment, LAPSE_PROGRAM, screen->path), 0);
+    return terminal_close(screen);
+}
+
+static void a_terminal_gets_colour_and_rows_that_fit(void **state) {
+    (void)state;
+    write_trace_named("a_rather_long_name_of_a_function_that_would_wrap_the_row");
+    terminal screen;
+    assert_holds(shown_on_terminal(&screen, "TERM=xterm NO_COLOR="), "\033[1mzone\033[0m");
+    assert_null(strchr(shown_on_terminal(&screen, "TERM=dumb"), '\033'));
+    const char *row = strchr(shown_on_terminal(&screen, "TERM=xterm NO_COLOR=1"), '\n') + 1;
+    assert_holds(row, "a_rather_long_name_of_a_f...  ");
+    assert_int_equal(strcspn(row, "\r"), 80);
+    assert_holds(printed_by("stats t"), "would_wrap_the_row");
+}
+
+static void long_output_streams_and_a_closed_pipe_is_quiet(void **state) {
+    (void)state;
+    trace_builder *b = trace_builder_create("t");
+    lapse_event message = {.type = LAPSE_EVENT_MESSAGE,
+                           .track = trace_builder_thread(b, ""),
+                           .text = lp_text_of("one of many")};
+    for (; message.time < 20000; message.time++)
+        trace_builder_event(b, &message);
+    trace_builder_close(b, true);
+    size_t lines = 0;
+    for (const char *at = printed_by("messages t"); *at; at++)
+        lines += *at == '\n';
+    assert_int_equal(lines, 20001);
+    process shell;
+    assert_int_equal(
+        process_run(&shell, "bash -o pipefail -c '%s messages t | head -n 1'", LAPSE_PROGRAM), 0);
+    assert_string_equal(shell.error, "");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(every_command_has_help_with_examples),
+        SCRATCH_TEST(mistakes_get_one_helpful_line),
+        SCRATCH_TEST(a_bad_file_gets_one_line_from_every_command),
+        SCRATCH_TEST(a_cut_file_is_read_and_reported),
+        SCRATCH_TEST(people_get_units_and_programs_nanoseconds),
+        SCRATCH_TEST(names_come_back_and_are_no_formulas),
+        SCRATCH_TEST(no_control_character_gets_out),
+        SCRATCH_TEST(a_terminal_gets_colour_and_rows_that_fit),
+        SCRATCH_TEST(long_output_streams_and_a_closed_pipe_is_quiet)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
