@@ -104,7 +104,7 @@ static void calls_nest(void **state) {
     expect("nesting", "nesting(inlined(leaf) recurse(recurse(recurse)) "
                       "eight(inlined(leaf) eight(inlined(leaf))) "
                       "grow(inlined(leaf) grow(inlined(leaf) inlined(leaf)) inlined(leaf)) "
-                      "compare manual(after(leaf)))");
+                      "callback manual(after(leaf)))");
 }
 
 static void a_site_names_its_module_and_errno_is_kept(void **state) {

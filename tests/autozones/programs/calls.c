@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <lapse/lapse.h>
 #include <pthread.h>
-#include <search.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -50,10 +49,14 @@ APART void grow(int depth) {
     inlined();
 }
 
-APART int compare(const void *a, const void *b) {
+APART void callback(void) {
     char big[40000];
     USE(big);
-    return *(const int *)a - *(const int *)b;
+}
+
+APART UNSEEN void call_back(void (*volatile function)(void)) {
+    function();
+    USE(0);
 }
 
 APART void nesting(void) {
@@ -61,8 +64,7 @@ APART void nesting(void) {
     recurse(two + 1);
     USE(eight(two, two, two, two, two, two, two, two));
     grow(two);
-    int pair[] = {two, 1};
-    USE(lfind(pair, pair + 1, &(size_t){1}, sizeof *pair, compare));
+    call_back(callback);
     LAPSE_ZONE("manual");
     after();
 }
