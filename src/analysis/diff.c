@@ -97,7 +97,7 @@ bool lp_diff_compute(lapse_trace *before, lapse_trace *after, const lp_diff_requ
         add_trace(&self, after, &request->after, LP_AFTER) &&
         lp_machine_noise_measure(self.pairs, self.pair_count,
                                  LP_MAX(clock_step_of(before), clock_step_of(after)), &machine);
-    *diff = (lp_diff){.texts = self.texts, .drift = lp_machine_drift(&machine, NULL)};
+    *diff = (lp_diff){.texts = self.texts, .drift = lp_machine_drift(&machine)};
     diff->rows = lp_records_take(&self.rows, &diff->count);
     for (size_t i = 0; i < self.pair_count; i++) {
         lp_diff_row *row = &diff->rows[i];

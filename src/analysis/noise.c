@@ -18,7 +18,10 @@
 #define ONE_INTERRUPTION_NS 1e7 /* what a single call may lose even on a quiet one */
 #define CACHE_MISSES_NS 20.0
 #define LARGEST_DRIFT 0.25 /* past this, all zones being slower is a regression after all */
-#define NEGLIGIBLE_SHARE 0.002
+#define MANY_ZONES 10
+#define NEGLIGIBLE_SHARE_PER_ZONE 2e-5
+#define LARGEST_NEGLIGIBLE_SHARE 0.01
+#define CROWDING 0.1 /* what sharing caches adds to fast calls on a machine that is fully busy */
 
 double lp_relative_change(double before, double after) {
     return fmax(after, 1) / fmax(before, 1) - 1;
@@ -73,8 +76,9 @@ bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_
         (lp_machine_noise){calloc(count + 1, sizeof(double)), .clock_step_ns = clock_step_ns};
     if (!machine->speeds)
         return false;
+    int64_t heaviest_ns = 0;
     for (const lp_pair *pair = pairs; pair < pairs + count; pair++) {
-        machine->heaviest_ns = LP_MAX(machine->heaviest_ns, pair->runs[LP_BEFORE].total_ns);
+        heaviest_ns = LP_MAX(heaviest_ns, pair->runs[LP_BEFORE].total_ns);
         if (!is_witness(pair))
             continue;
         if (percentile(&pair->runs[LP_BEFORE], FAST_CALL) > 10 * fmax((double)clock_step_ns, 10))
@@ -84,6 +88,9 @@ bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_
                 fmax(machine->longest_delay_ns[run],
                      percentile(&pair->runs[run], 1) - percentile(&pair->runs[run], 0.5));
     }
+    /* The more zones there are, the surer it is that some of the trifling ones change. */
+    double share = fmin(NEGLIGIBLE_SHARE_PER_ZONE * (double)count, LARGEST_NEGLIGIBLE_SHARE);
+    machine->negligible_ns = fmin(share * (double)heaviest_ns, ONE_INTERRUPTION_NS);
     /* Long zones are the better sample, until the machine is so busy that none of their calls
      * escapes; then only the short ones show it. */
     for (lp_run run = LP_BEFORE; run < LP_RUNS; run++)
@@ -97,16 +104,26 @@ void lp_machine_noise_free(lp_machine_noise *machine) {
     free(machine->speeds);
 }
 
-double lp_machine_drift(const lp_machine_noise *machine, const lp_pair *except) {
+static double speed_at(const lp_machine_noise *machine, size_t index) {
+    return fmax(fmin(machine->speeds[index], LARGEST_DRIFT), -LARGEST_DRIFT);
+}
+
+double lp_machine_drift(const lp_machine_noise *machine) {
     size_t count = machine->speed_count;
     if (count < 2)
         return 0;
-    size_t middle = (count - 1) / 2;
-    /* Leaving out a value in the lower half moves the median up by a place. */
-    if (except && is_witness(except))
-        middle =
-            (count - 2) / 2 + (change_at(except, FAST_CALL) <= machine->speeds[(count - 2) / 2]);
-    return fmax(fmin(machine->speeds[middle], LARGEST_DRIFT), -LARGEST_DRIFT);
+    double lower = speed_at(machine, (count - 1) / 2), upper = speed_at(machine, count / 2);
+    return lower > 0 ? lower : fmin(upper, 0);
+}
+
+/* How far the other zones went in a direction: half of them, or of many a tenth, since a slow spell
+ * does not hit all kinds of code alike. The zone in question is taken to be among the farthest. */
+static double drift_of_others(const lp_machine_noise *machine, double sign) {
+    size_t count = machine->speed_count;
+    if (count < 2)
+        return 0;
+    size_t farther = count >= MANY_ZONES ? LP_MAX(count / 10, 2) : count / 2;
+    return sign * speed_at(machine, sign > 0 ? count - 1 - farther : farther);
 }
 
 /* Three standard errors of the difference between the fast calls, from the ranks around them. When
@@ -143,7 +160,8 @@ double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, lp_run 
     } else {
         noise += (calls < ENOUGH_CALLS ? 0.1 : 0.03) + sampling_noise(pair);
     }
-    noise = compound(noise, sign * lp_machine_drift(machine, pair));
+    noise += CROWDING * fmin(machine->lost[slow], 1);
+    noise = compound(noise, drift_of_others(machine, sign));
 
     /* Interruptions show as the part of the change that the fast calls lack. A long zone may have
      * no call that escaped them, so there the other zones' word counts too. */
@@ -152,7 +170,5 @@ double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, lp_run 
     if (median > TIME_SLICE_NS)
         noise = compound(noise, 1.5 * ((1 + machine->lost[slow]) / (1 + machine->lost[quick]) - 1));
 
-    /* Among hundreds of zones that cost next to nothing, some always change. */
-    double negligible_ns = fmin(NEGLIGIBLE_SHARE * (double)machine->heaviest_ns, TIME_SLICE_NS);
-    return fmax(noise, negligible_ns / (median * (double)calls));
+    return fmax(noise, machine->negligible_ns / (median * (double)calls));
 }

@@ -24,15 +24,15 @@ typedef struct lp_machine_noise {
     size_t speed_count;
     double lost[LP_RUNS];             /* time beyond that of fast calls, as a part of it */
     double longest_delay_ns[LP_RUNS]; /* of any call, beyond its zone's median */
-    int64_t clock_step_ns, heaviest_ns;
+    double negligible_ns;             /* a change in a zone's total that says nothing */
+    int64_t clock_step_ns;
 } lp_machine_noise;
 
 bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_step_ns,
                               lp_machine_noise *machine);
 void lp_machine_noise_free(lp_machine_noise *machine);
-/* How much slower the other zones got, as far as that is put down to the machine. Without a pair,
- * how much slower all of them got. Negative for faster. */
-double lp_machine_drift(const lp_machine_noise *machine, const lp_pair *except);
+/* How much slower most zones got, as far as that is put down to the machine; negative if faster. */
+double lp_machine_drift(const lp_machine_noise *machine);
 
 /* after / before - 1 */
 double lp_relative_change(double before, double after);
