@@ -16,6 +16,16 @@
 #define LP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define LP_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#ifdef __GNUC__
+#define LP_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define LP_OUT_OF_LINE __attribute__((noinline))
+#define LP_UNROLL _Pragma("GCC unroll 8")
+#else
+#define LP_RARELY(condition) (condition)
+#define LP_OUT_OF_LINE
+#define LP_UNROLL
+#endif
+
 /* Makes room for `count` elements in a malloc'ed array, at least doubling it when it grows.
  * `array_address` is the address of the pointer. False, with nothing changed, if memory ran out. */
 bool lp_grow_array(void *array_address, size_t *capacity, size_t count, size_t element_size);

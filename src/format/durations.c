@@ -33,7 +33,10 @@ bool lp_durations_add(lp_durations *durations, int64_t ns) {
     bool within = durations->buckets && ns >= durations->min && ns <= durations->max;
     if (!within && !lp_durations_widen(durations, ns, ns))
         return false;
-    lp_durations_add_within(durations, ns);
+    durations->buckets[lp_durations_bucket(ns) - durations->first_bucket]++;
+    durations->count++;
+    durations->sum = lp_wrapping_add(durations->sum, ns);
+    durations->sum_of_squares += (double)ns * (double)ns;
     return true;
 }
 

@@ -37,14 +37,6 @@ static inline uint32_t lp_durations_bucket(int64_t ns) {
     return shift * 64 + (uint32_t)(ns >> shift);
 }
 
-/* The part of lp_durations_add that is left once `ns` is known to lie within min and max. */
-static inline void lp_durations_add_within(lp_durations *durations, int64_t ns) {
-    durations->buckets[lp_durations_bucket(ns) - durations->first_bucket]++;
-    durations->count++;
-    durations->sum = (int64_t)((uint64_t)durations->sum + (uint64_t)ns);
-    durations->sum_of_squares += (double)ns * (double)ns;
-}
-
 /* Makes min, max and the buckets take in [min, max], for a caller that then counts something
  * there. False, with nothing changed, if memory runs out. */
 bool lp_durations_widen(lp_durations *durations, int64_t min, int64_t max);

@@ -97,29 +97,62 @@ static void picture_add_zone(lp_picture *picture, const lp_zone_block *block, si
     mark.name_at = 0;
     mark.name_size = notes ? picture_name_size(notes->name) : (uint8_t)0;
     mark.flags = (uint8_t)zone->flags;
-    mark.depth = zone->depth;
+    mark.depth = zone->place.depth;
     picture_add(picture, &mark, notes ? notes->name.bytes : NULL);
 }
 
-void lp_picture_add_zones(lp_picture *picture, const lp_zone_block *block) {
-    const int64_t resolution = picture->resolution, widest = picture_widest_band(picture);
-    const int64_t to = picture->to;
-    for (size_t i = 0, count = block->zone_count; i < count; i++) {
-        const lp_ended_zone *zone = &block->zones[i];
-        /* Nearly every zone only lengthens the band before it. */
-        uint32_t latest = picture->latest[zone->depth];
-        if (latest) {
-            lp_mark *band = &picture->marks[latest - 1];
-            if (zone->end - zone->begin <= band->longest && band->longest < resolution &&
-                (uint64_t)(zone->begin - band->end) < (uint64_t)resolution &&
-                zone->end - band->begin <= widest && zone->begin <= to) {
-                band->end = zone->end;
-                band->count++;
-                continue;
-            }
-        }
-        picture_add_zone(picture, block, i);
+static void picture_settle_band(lp_picture *picture, size_t depth) {
+    const lp_growing_band *band = &picture->growing[depth];
+    if (band->added) {
+        lp_mark *mark = &picture->marks[picture->latest[depth] - 1];
+        mark->end = band->end;
+        mark->count += band->added;
     }
+}
+
+/* The general way, after which the row's last mark may grow. */
+static LP_OUT_OF_LINE void picture_add_unusual_zone(lp_picture *picture, const lp_zone_block *block,
+                                                    const lp_ended_zone *zone) {
+    size_t depth = zone->place.depth;
+    if (zone->begin > picture->to)
+        return;
+    picture_settle_band(picture, depth);
+    picture_add_zone(picture, block, (size_t)(zone - block->zones));
+    lp_growing_band *band = &picture->growing[depth];
+    band->added = 0;
+    band->longest = -1;
+    const lp_mark *mark =
+        picture->latest[depth] ? &picture->marks[picture->latest[depth] - 1] : NULL;
+    if (mark && mark->longest < picture->resolution) {
+        band->end = mark->end;
+        band->longest = mark->longest;
+        band->latest_end =
+            mark->begin + LP_MIN(picture_widest_band(picture), LP_MAX_TIME - mark->begin);
+        band->latest_end = LP_MIN(band->latest_end, picture->to);
+    }
+}
+
+void lp_picture_add_zones(lp_picture *picture, const lp_zone_block *block) {
+    const uint64_t resolution = (uint64_t)picture->resolution;
+    for (size_t depth = 0; depth < block->outline.rows; depth++) {
+        picture->growing[depth].longest = -1;
+        picture->growing[depth].added = 0;
+    }
+    const lp_ended_zone *zone = block->zones + lp_first_zone_ending_from(block, picture->from);
+    for (const lp_ended_zone *last = block->zones + block->zone_count; zone < last; zone++) {
+        /* Nearly every zone only lengthens the band before it. */
+        lp_growing_band *band = &picture->growing[zone->place.depth];
+        int64_t begin = zone->begin, end = zone->end;
+        if (LP_RARELY(end - begin > band->longest || (uint64_t)(begin - band->end) >= resolution ||
+                      end > band->latest_end)) {
+            picture_add_unusual_zone(picture, block, zone);
+        } else {
+            band->end = end;
+            band->added++;
+        }
+    }
+    for (size_t depth = 0; depth < block->outline.rows; depth++)
+        picture_settle_band(picture, depth);
 }
 
 static const uint8_t *picture_name(const lp_picture *picture, const lp_mark *mark) {

@@ -26,6 +26,13 @@ typedef struct lp_mark {
     uint16_t depth;
 } lp_mark;
 
+/* The band at the end of a row, while a block's zones are being added. */
+typedef struct lp_growing_band {
+    int64_t end, latest_end;
+    int64_t longest; /* -1 if the row does not end in a band */
+    uint64_t added;
+} lp_growing_band;
+
 /* A zeroed struct can be begun, and keeps its memory from one picture to the next. */
 typedef struct lp_picture {
     int64_t resolution, from, to;
@@ -37,6 +44,7 @@ typedef struct lp_picture {
     bool failed, out_of_order;
     uint32_t rows;
     uint32_t latest[LAPSE_MAX_DEPTH]; /* by depth: one more than the index of the last mark */
+    lp_growing_band growing[LAPSE_MAX_DEPTH];
 } lp_picture;
 
 /* What does not touch [from, to] is left out. */

@@ -1,22 +1,45 @@
 #include "sections.h"
 
+/* With this much room beyond the size of its input, zstd takes its faster, unchecked paths. */
+#define SECTION_SLACK 1024
+
 #ifdef LAPSE_HAVE_ZSTD
 #include <zstd.h>
 
 /* Below this, zstd's own framing eats what it saves. */
 #define SECTION_WORTH_COMPRESSING 96
 
+/* Time deltas are noise around a few values. Matches in them are short and save next to nothing, so
+ * zstd is told to hardly look for any and to spend its time on Huffman coding. The parameter that
+ * keeps that on has no stable name; a version that refuses it simply searches as usual. */
+static void section_choose_effort(ZSTD_CCtx *compressor, lp_section tag) {
+    const int huffman_coding_on = 1, skip_when_searching = 4096;
+    ZSTD_CCtx_reset(compressor, ZSTD_reset_session_and_parameters);
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, 1);
+    if (tag == LP_SECTION_STEPS)
+        ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);
+    if ((tag == LP_SECTION_DELTAS || tag == LP_SECTION_PICTURE) &&
+        !ZSTD_isError(
+            ZSTD_CCtx_setParameter(compressor, ZSTD_c_experimentalParam5, huffman_coding_on))) {
+        ZSTD_CCtx_setParameter(compressor, ZSTD_c_targetLength, skip_when_searching);
+        ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);
+        ZSTD_CCtx_setParameter(compressor, ZSTD_c_hashLog, 6);
+    }
+}
+
 /* The size, or 0 if it would not be smaller than `size`. */
-static size_t section_compress(lp_packer *packer, uint8_t *to, const uint8_t *bytes, size_t size) {
-    if (size < SECTION_WORTH_COMPRESSING)
+static size_t section_compress(lp_packer *packer, lp_section tag, uint8_t *to, const uint8_t *bytes,
+                               size_t size) {
+    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_OUTLINE)
         return 0;
     if (!packer->compressor)
         packer->compressor = ZSTD_createCCtx();
-    if (!packer->compressor)
+    ZSTD_CCtx *compressor = (ZSTD_CCtx *)packer->compressor;
+    if (!compressor)
         return 0;
-    size_t packed =
-        ZSTD_compressCCtx((ZSTD_CCtx *)packer->compressor, to, size - 1, bytes, size, 1);
-    return ZSTD_isError(packed) ? 0 : packed;
+    section_choose_effort(compressor, tag);
+    size_t packed = ZSTD_compress2(compressor, to, size + SECTION_SLACK, bytes, size);
+    return ZSTD_isError(packed) || packed >= size ? 0 : packed;
 }
 
 static bool section_decompress(lp_unpacker *unpacker, uint8_t *to, size_t size, lp_input packed) {
@@ -47,13 +70,13 @@ void lp_pack_bytes(lp_packer *packer, lp_section tag, const uint8_t *bytes, size
     const size_t most_framing = (size_t)4 * LP_MAX_VARINT;
     if (size > LP_MAX_BLOCK_SIZE)
         packer->block.failed = true;
-    uint8_t *start = size ? lp_buffer_room(&packer->block, most_framing + size) : NULL;
+    uint8_t *start =
+        size ? lp_buffer_room(&packer->block, most_framing + size + SECTION_SLACK) : NULL;
     if (!start)
         return;
     size_t packed = 0;
 #ifdef LAPSE_HAVE_ZSTD
-    if (tag != LP_SECTION_OUTLINE)
-        packed = section_compress(packer, start + most_framing, bytes, size);
+    packed = section_compress(packer, tag, start + most_framing, bytes, size);
 #endif
     uint8_t *at = lp_write_varint(start, (uint64_t)tag);
     at = lp_write_varint(at, packed ? LP_CODEC_ZSTD : LP_CODEC_RAW);

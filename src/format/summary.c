@@ -5,11 +5,18 @@
 /* What the map and the allocator add to each site. */
 #define SUMMARY_SITE_OVERHEAD 64
 
+/* Two codes of a block can be one site, as when two mangled names read the same. They then have to
+ * share a tally, since growing the buckets moves them. */
+typedef struct summary_entry {
+    lp_site_summary site;
+    struct lp_tally *tally; /* while a block is being added */
+} summary_entry;
+
 static lp_site_summary *summary_site(lp_summary *summary, lapse_id id) {
     uint64_t *address = lp_map_insert(&summary->sites, id);
     if (address && *address == 0) {
-        *address = (uintptr_t)calloc(1, sizeof(lp_site_summary));
-        summary->memory += sizeof(lp_site_summary) + SUMMARY_SITE_OVERHEAD;
+        *address = (uintptr_t)calloc(1, sizeof(summary_entry));
+        summary->memory += sizeof(summary_entry) + SUMMARY_SITE_OVERHEAD;
     }
     lp_map_entry entry = {id, address ? *address : 0};
     if (entry.value == 0) {
@@ -21,56 +28,114 @@ static lp_site_summary *summary_site(lp_summary *summary, lapse_id id) {
 
 static bool summary_widen(lp_summary *summary, lp_durations *durations, int64_t min, int64_t max) {
     size_t before = durations->bucket_count;
-    summary->failed |= !lp_durations_widen(durations, min, max);
+    bool widened = (!summary->most_memory || summary->memory < summary->most_memory) &&
+                   lp_durations_widen(durations, min, max);
+    summary->failed |= !widened;
     summary->memory += (durations->bucket_count - before) * sizeof *durations->buckets;
-    return !summary->failed;
+    return widened;
 }
 
-/* What is rare about a zone: it is its site's first in the block, unfinished, or a new extreme.
- * Returns its site's sums, or null if there is nothing more to add. */
-static lp_site_summary *summary_prepare(lp_summary *summary, const lp_zone_block *block,
-                                        const lp_ended_zone *zone) {
-    lp_site_summary **site = &summary->by_code[zone->code];
-    if (!*site)
-        *site = summary_site(summary, block->sites[zone->code]);
-    if (!*site)
-        return NULL;
-    if (zone->flags & LAPSE_ZONE_UNFINISHED) {
-        (*site)->unfinished++;
-        return NULL;
-    }
+/* What one block adds to a site, for the durations that its buckets already have room for. */
+struct lp_tally {
+    int64_t min;
+    uint64_t width;    /* durations from min to just under this more; 0 until the site is known */
+    uintptr_t buckets; /* the address that bucket 0 would have */
+    uint64_t sum, child_ns, recursive_ns, count;
+    double sum_of_squares;
+    lp_site_summary *site;
+};
+
+/* Up to here a double holds a duration exactly. */
+#define SUMMARY_EXACT_NS ((int64_t)1 << 53)
+
+/* The same as lp_durations_bucket: a double's exponent and first six bits are the octave and the
+ * place in it, and are at hand, where counting leading zeros is slow on some processors. */
+static inline size_t summary_bucket(int64_t ns, double exact_ns) {
+    uint64_t bits;
+    memcpy(&bits, &exact_ns, sizeof bits);
+    int64_t bucket = (int64_t)(bits >> 46) - (1023 + 5) * 64;
+    int64_t is_short = -(int64_t)(ns < 64); /* a mask, since a branch would be a coin toss */
+    return (size_t)((ns & is_short) | (bucket & ~is_short));
+}
+
+/* A zone that is its site's first in the block, has flags, or is a new extreme. */
+static LP_OUT_OF_LINE void summary_add_unusual_zone(lp_summary *summary, const lp_zone_block *block,
+                                                    const lp_ended_zone *zone) {
+    struct lp_tally *tally = &summary->tallies[zone->code];
+    if (!tally->site)
+        tally->site = summary_site(summary, block->sites[zone->code]);
+    if (!tally->site)
+        return;
+    summary_entry *entry = (summary_entry *)tally->site;
+    if (!entry->tally)
+        entry->tally = tally;
+    tally = entry->tally;
+    lp_durations *durations = &tally->site->durations;
     int64_t ns = zone->end - zone->begin;
-    return summary_widen(summary, &(*site)->durations, ns, ns) ? *site : NULL;
+    if (zone->flags & LAPSE_ZONE_UNFINISHED) {
+        tally->site->unfinished++;
+    } else if (summary_widen(summary, durations, ns, ns)) {
+        durations->buckets[lp_durations_bucket(ns) - durations->first_bucket]++;
+        tally->count++;
+        tally->sum += (uint64_t)ns;
+        tally->sum_of_squares += (double)ns * (double)ns;
+        tally->child_ns += (uint64_t)zone->child_ns;
+        tally->recursive_ns += (uint64_t)zone->recursive_ns;
+        tally->min = durations->min;
+        tally->width =
+            (uint64_t)LP_MAX(LP_MIN(durations->max, SUMMARY_EXACT_NS) + 1 - tally->min, 0);
+        tally->buckets = (uintptr_t)durations->buckets - durations->first_bucket * sizeof(uint64_t);
+    }
+}
+
+static inline void summary_add_zone(lp_summary *summary, struct lp_tally *tallies,
+                                    const lp_zone_block *block, const lp_ended_zone *zone) {
+    struct lp_tally *tally = &tallies[zone->code];
+    int64_t ns = zone->end - zone->begin;
+    if (LP_RARELY((uint64_t)(ns - tally->min) >= tally->width || zone->flags)) {
+        summary_add_unusual_zone(summary, block, zone);
+        return;
+    }
+    double exact_ns = (double)ns;
+    tally->count++;
+    tally->sum += (uint64_t)ns;
+    tally->child_ns += (uint64_t)zone->child_ns;
+    tally->recursive_ns += (uint64_t)zone->recursive_ns;
+    tally->sum_of_squares += exact_ns * exact_ns;
+    ++*(uint64_t *)(tally->buckets + summary_bucket(ns, exact_ns) * sizeof(uint64_t));
+}
+
+static void summary_add_tally(const struct lp_tally *tally) {
+    lp_site_summary *site = tally->site;
+    ((summary_entry *)site)->tally = NULL;
+    site->durations.count += tally->count;
+    site->durations.sum = lp_wrapping_add(site->durations.sum, (int64_t)tally->sum);
+    site->durations.sum_of_squares += tally->sum_of_squares;
+    site->total_ns = lp_wrapping_add(site->total_ns, (int64_t)(tally->sum - tally->recursive_ns));
+    site->self_ns = lp_wrapping_add(site->self_ns, (int64_t)(tally->sum - tally->child_ns));
 }
 
 void lp_summary_add_zones(lp_summary *summary, const lp_zone_block *block, int64_t from,
                           int64_t to) {
-    if (!LP_RESERVE(summary->by_code, summary->by_code_capacity, block->code_count)) {
+    if (!LP_RESERVE(summary->tallies, summary->tallies_capacity, block->code_count)) {
         summary->failed = true;
         return;
     }
-    lp_site_summary **const by_code = summary->by_code;
-    for (size_t code = 0; code < block->code_count; code++)
-        by_code[code] = NULL;
-    /* Zones are in order of their ends. */
-    size_t count = block->zone_count;
-    while (count && block->zones[count - 1].end > to)
-        count--;
-    for (const lp_ended_zone *zone = block->zones; count; count--, zone++) {
-        if (zone->begin < from)
-            continue;
-        int64_t ns = zone->end - zone->begin;
-        lp_site_summary *site = by_code[zone->code];
-        if (!site || zone->flags || !site->durations.buckets || ns < site->durations.min ||
-            ns > site->durations.max) {
-            site = summary_prepare(summary, block, zone);
-            if (!site)
-                continue;
-        }
-        site->total_ns = lp_wrapping_add(site->total_ns, ns - zone->recursive_ns);
-        site->self_ns = lp_wrapping_add(site->self_ns, ns - zone->child_ns);
-        lp_durations_add_within(&site->durations, ns);
+    struct lp_tally *const tallies = summary->tallies;
+    memset(tallies, 0, block->code_count * sizeof *tallies);
+    const lp_ended_zone *zone = block->zones + lp_first_zone_ending_from(block, from);
+    const lp_ended_zone *last =
+        block->zones + lp_first_zone_ending_from(block, lp_clamp_time(to) + 1);
+    if (block->outline.begin >= from) {
+        for (; zone < last; zone++)
+            summary_add_zone(summary, tallies, block, zone);
     }
+    for (; zone < last; zone++)
+        if (zone->begin >= from)
+            summary_add_zone(summary, tallies, block, zone);
+    for (size_t code = 0; code < block->code_count; code++)
+        if (tallies[code].site)
+            summary_add_tally(&tallies[code]);
 }
 
 void lp_summary_add_discards(lp_summary *summary, const lp_discards *row) {
@@ -239,6 +304,6 @@ void lp_summary_free(lp_summary *summary) {
     for (const lp_map_entry *entry; (entry = lp_map_next(&summary->sites, &position));)
         lp_site_summary_destroy(lp_summary_at(entry));
     lp_map_free(&summary->sites);
-    free((void *)summary->by_code);
+    free(summary->tallies);
     memset(summary, 0, sizeof *summary);
 }

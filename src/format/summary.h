@@ -19,11 +19,12 @@ typedef struct lp_site_summary {
 
 /* A zeroed struct is empty. */
 typedef struct lp_summary {
-    lp_map sites;              /* id to the address of an lp_site_summary from malloc */
-    size_t memory;             /* roughly, in bytes */
-    bool failed;               /* memory ran out, so something is missing */
-    lp_site_summary **by_code; /* for the block being added */
-    size_t by_code_capacity;
+    lp_map sites;             /* id to the address of an lp_site_summary from malloc */
+    size_t memory;            /* roughly, in bytes */
+    uint64_t most_memory;     /* past this it fails; 0 for no limit */
+    bool failed;              /* memory ran out, so something is missing */
+    struct lp_tally *tallies; /* by code, for the block being added */
+    size_t tallies_capacity;
 } lp_summary;
 
 static inline lp_site_summary *lp_summary_at(const lp_map_entry *entry) {

@@ -2,6 +2,18 @@
 
 #include <stdlib.h>
 
+size_t lp_first_zone_ending_from(const lp_zone_block *block, int64_t time) {
+    size_t low = 0;
+    for (size_t high = block->zone_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (block->zones[middle].end < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 bool lp_zone_block_reserve(lp_zone_block *block, size_t depth, size_t steps) {
     return LP_RESERVE(block->zones, block->zones_capacity, (depth + steps) / 2 + 1) &&
            LP_RESERVE(block->ancestors, block->ancestors_capacity, depth + steps + 1);
@@ -34,7 +46,7 @@ static void replay_enter(lp_replay_state *state, lp_zone_block *block) {
     block->ancestors[0].code = block->ancestors[0].parent = 0;
     for (uint32_t level = 1; level <= state->depth; level++) {
         lp_replay_frame *frame = &state->frames[level];
-        frame->ancestor = (uint16_t)level;
+        frame->inside.parent = frame->inside.depth = (uint16_t)level;
         frame->same_site = state->innermost[frame->code];
         state->innermost[frame->code] = (uint16_t)level;
         block->ancestors[level].code = frame->code;
@@ -46,70 +58,96 @@ static void replay_enter(lp_replay_state *state, lp_zone_block *block) {
         frame->begin = LP_MIN(frame->begin, inner_begin);
         frame->child_ns = LP_MAX(0, LP_MIN(frame->child_ns, inner_begin - frame->begin));
         frame->recursive_ns = LP_MAX(0, frame->recursive_ns);
-        inner_begin = frame->begin;
+        inner_begin = state->inherited_begins[level] = frame->begin;
     }
 }
 
+/* A zone's time counts as recursion for the nearest zone of its site around it. */
+static inline void replay_add_recursion(lp_replay_state *state, size_t level, int64_t ns) {
+    if (level)
+        state->frames[level].recursive_ns = lp_wrapping_add(state->frames[level].recursive_ns, ns);
+}
+
 /* The loop that every zone passes through, once when it is written and once each time it is read.
- * The sums of level 0 take what belongs to no zone, which saves two branches. */
+ * Most zones are leaves, which need no frame. The top frame's child_ns is kept in a variable, and
+ * the end of the steps is found as a retraction too many, so that no other step has to look. */
 static bool replay_steps(lp_replay_state *state, lp_zone_block *block) {
-    lp_replay_frame *const frames = state->frames;
-    lp_replay_frame *top = frames + state->depth;
-    lp_ancestor *const ancestors = block->ancestors;
+    const uint16_t *const codes = state->codes;
+    const int64_t *const times = state->times;
+    lp_replay_frame *top = state->frames + state->depth;
     lp_ended_zone *zone = block->zones;
-    size_t depth = state->depth, ancestor = depth, rows = 0, unfinished = 0;
-    for (size_t i = 0, count = state->step_count; i < count; i++) {
-        size_t code = state->codes[i];
-        int64_t time = state->times[i];
+    const lp_replay_frame *deepest_parent = NULL;
+    size_t ancestor = state->depth;
+    int64_t child_ns = top->child_ns;
+    state->codes[state->step_count] = LP_CODE_OF_END(LP_STEP_RETRACT);
+    for (size_t i = 0;; i++) {
+        size_t code = codes[i];
         if (code >= LP_FIRST_SITE_CODE) {
-            if (depth++ == LAPSE_MAX_DEPTH)
+            if (LP_RARELY(top == state->frames + LAPSE_MAX_DEPTH))
                 return false;
-            ancestors[++ancestor].code = (uint16_t)code;
-            ancestors[ancestor].parent = top->ancestor;
-            top++;
-            top->begin = time;
-            top->child_ns = top->recursive_ns = 0;
-            top->code = (uint16_t)code;
-            top->ancestor = (uint16_t)ancestor;
-            top->same_site = state->innermost[code];
-            state->innermost[code] = (uint16_t)depth;
-            continue;
-        }
-        if (depth-- == 0)
-            return false;
-        const lp_replay_frame *frame = top--;
-        state->innermost[frame->code] = frame->same_site;
-        int64_t duration = time - frame->begin, recursive_ns = duration;
-        uint16_t flags = 0;
-        if (code != LP_CODE_OF_END(LP_STEP_END)) {
-            if (code == LP_CODE_OF_END(LP_STEP_RETRACT))
+            int64_t begin = times[i];
+            if (codes[i + 1] != LP_CODE_OF_END(LP_STEP_END)) {
+                block->ancestors[++ancestor].code = (uint16_t)code;
+                block->ancestors[ancestor].parent = top->inside.parent;
+                uint16_t level = (uint16_t)(top->inside.depth + 1);
+                top->child_ns = child_ns;
+                top++;
+                top->begin = begin;
+                top->recursive_ns = child_ns = 0;
+                top->inside.parent = (uint16_t)ancestor;
+                top->inside.depth = level;
+                top->code = (uint16_t)code;
+                top->same_site = state->innermost[code];
+                state->innermost[code] = level;
                 continue;
-            flags = LAPSE_ZONE_REPAIRED;
-            if (code == LP_CODE_OF_END(LP_STEP_END_UNFINISHED)) {
-                flags = LAPSE_ZONE_UNFINISHED;
-                recursive_ns = frame->recursive_ns;
-                unfinished++;
             }
+            int64_t end = times[++i];
+            zone->begin = begin;
+            zone->end = end;
+            zone->child_ns = zone->recursive_ns = 0;
+            zone->code = (uint16_t)code;
+            zone->flags = 0;
+            replay_add_recursion(state, state->innermost[code], end - begin);
+            child_ns = lp_wrapping_add(child_ns, end - begin);
+        } else {
+            if (LP_RARELY(code == LP_CODE_OF_END(LP_STEP_RETRACT)) && i == state->step_count)
+                break;
+            if (LP_RARELY(top == state->frames))
+                return false;
+            const lp_replay_frame *frame = top--;
+            int64_t end = times[i], duration = end - frame->begin, recursive_ns = duration;
+            state->innermost[frame->code] = frame->same_site;
+            zone->begin = frame->begin;
+            zone->end = end;
+            zone->child_ns = child_ns;
+            zone->recursive_ns = frame->recursive_ns;
+            zone->code = frame->code;
+            zone->flags = 0;
+            child_ns = top->child_ns;
+            if (LP_RARELY(code != LP_CODE_OF_END(LP_STEP_END))) {
+                if (code == LP_CODE_OF_END(LP_STEP_RETRACT))
+                    continue;
+                zone->flags = LAPSE_ZONE_REPAIRED;
+                if (code == LP_CODE_OF_END(LP_STEP_END_UNFINISHED)) {
+                    zone->flags = LAPSE_ZONE_UNFINISHED;
+                    recursive_ns = frame->recursive_ns;
+                    block->outline.counts[LP_COUNT_UNFINISHED]++;
+                }
+            }
+            replay_add_recursion(state, frame->same_site, recursive_ns);
+            child_ns = lp_wrapping_add(child_ns, duration);
         }
-        zone->begin = frame->begin;
-        zone->end = time;
-        zone->child_ns = frame->child_ns;
-        zone->recursive_ns = frame->recursive_ns;
-        zone->code = frame->code;
-        zone->parent = top->ancestor;
-        zone->depth = (uint16_t)depth;
-        zone->flags = flags;
+        zone->place = top->inside;
         zone++;
-        rows = LP_MAX(rows, depth + 1);
-        lp_replay_frame *same_site = &frames[frame->same_site];
-        same_site->recursive_ns = lp_wrapping_add(same_site->recursive_ns, recursive_ns);
-        top->child_ns = lp_wrapping_add(top->child_ns, duration);
+        if (LP_RARELY((uintptr_t)top > (uintptr_t)deepest_parent))
+            deepest_parent = top;
     }
-    state->depth = (uint32_t)depth;
+    top->child_ns = child_ns;
+    state->depth = top->inside.depth;
     block->zone_count = (size_t)(zone - block->zones);
-    block->outline.counts[LP_COUNT_FINISHED] = block->zone_count - unfinished;
-    block->outline.counts[LP_COUNT_UNFINISHED] = unfinished;
-    block->outline.rows = (uint32_t)rows;
+    block->outline.counts[LP_COUNT_FINISHED] =
+        block->zone_count - block->outline.counts[LP_COUNT_UNFINISHED];
+    block->outline.rows = deepest_parent ? deepest_parent->inside.depth + 1u : 0;
     return true;
 }
 
@@ -133,12 +171,7 @@ static bool replay_attach_notes(lp_replay_state *state, lp_zone_block *block) {
 
 bool lp_replay(lp_replay_state *state, lp_zone_block *block) {
     replay_enter(state, block);
-    /* Frames get overwritten, so note now when the inherited zones began. */
-    int64_t begins[LAPSE_MAX_DEPTH + 1];
     uint32_t inherited = state->depth;
-    for (uint32_t level = 1; level <= inherited; level++)
-        begins[level] = state->frames[level].begin;
-
     memset(&block->outline, 0, sizeof block->outline);
     if (!replay_steps(state, block))
         return false;
@@ -146,8 +179,8 @@ bool lp_replay(lp_replay_state *state, lp_zone_block *block) {
     block->outline.has_discards = block->discard_count != 0;
     block->outline.begin = block->header.first_time;
     for (uint32_t level = inherited; level > 0; level--)
-        if (level > state->depth || state->frames[level].ancestor != level)
-            block->outline.begin = LP_MIN(block->outline.begin, begins[level]);
+        if (level > state->depth || state->frames[level].inside.parent != level)
+            block->outline.begin = LP_MIN(block->outline.begin, state->inherited_begins[level]);
     return block->note_count == 0 || replay_attach_notes(state, block);
 }
 

@@ -18,20 +18,28 @@
 #define LP_LONG_DELTA 255       /* in the column of deltas: the rest is among the long ones */
 #define LP_MAX_DISCARD_ROWS 65536
 
+/* Columns are converted in runs of this many steps, which compilers turn into vector code. */
+#define LP_STEP_RUN 32
+
 /* Which of a note's fields follow. */
 #define LP_NOTE_NAME 1u
 #define LP_NOTE_TEXT 2u
 #define LP_NOTE_VALUE 4u
 #define LP_NOTE_COLOR 8u
 
+typedef struct lp_zone_place {
+    uint16_t parent; /* among the block's ancestors */
+    uint16_t depth;
+} lp_zone_place;
+
 typedef struct lp_ended_zone {
     int64_t begin, end, child_ns, recursive_ns;
-    uint16_t code;   /* of its site */
-    uint16_t parent; /* among the block's ancestors */
-    uint16_t depth, flags;
+    uint16_t code, flags; /* the code is that of its site */
+    lp_zone_place place;
 } lp_ended_zone;
 
-/* Every zone that is open at some time in the block has one. The first stands for no zone. */
+/* Every zone that is open in the block has one, but for the leaves. The first stands for no zone.
+ */
 typedef struct lp_ancestor {
     uint16_t code, parent;
 } lp_ancestor;
@@ -66,6 +74,9 @@ static inline const lapse_zone_notes *lp_zone_notes(const lp_zone_block *block, 
     return note ? &block->notes[note - 1].notes : NULL;
 }
 
+/* The index of the first zone that ends at or after `time`, or the count if there is none. */
+size_t lp_first_zone_ending_from(const lp_zone_block *block, int64_t time);
+
 /* Makes room for what `steps` steps can give when `depth` zones are open before them. */
 bool lp_zone_block_reserve(lp_zone_block *block, size_t depth, size_t steps);
 size_t lp_zone_block_memory(const lp_zone_block *block);
@@ -73,7 +84,8 @@ void lp_zone_block_free(lp_zone_block *block);
 
 typedef struct lp_replay_frame {
     int64_t begin, child_ns, recursive_ns;
-    uint16_t code, ancestor;
+    lp_zone_place inside; /* that of its children */
+    uint16_t code;
     uint16_t same_site; /* the level of the nearest frame around it with this code, or 0 */
 } lp_replay_frame;
 
@@ -81,8 +93,10 @@ typedef struct lp_replay_frame {
 typedef struct lp_replay_state {
     uint32_t depth, step_count;
     lp_replay_frame frames[LAPSE_MAX_DEPTH + 1]; /* level 0 stands for no zone */
-    uint16_t codes[LP_MAX_STEPS];
-    int64_t times[LP_MAX_STEPS];
+    const int64_t *times;                        /* own_times, or the caller's */
+    uint16_t codes[LP_MAX_STEPS + 1];            /* the replay puts a mark after the last */
+    int64_t own_times[LP_MAX_STEPS];
+    int64_t inherited_begins[LAPSE_MAX_DEPTH + 1]; /* by level, since frames get overwritten */
     uint16_t innermost[LP_MAX_CODES]; /* by code: the level of its innermost open zone, or 0 */
     uint16_t by_step[LP_MAX_STEPS];   /* free for any use between replays */
 } lp_replay_state;

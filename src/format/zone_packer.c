@@ -8,36 +8,38 @@
 /* Fewer zones than this unpack about as fast as their picture would. */
 #define PACKER_FEWEST_PICTURED 256
 
+#define PACKER_NO_CODE 0xffffu
+
 struct lp_zone_packer {
     lp_zone_block block;
     lp_picture picture;
     lp_buffer texts;
-    /* By packer_key: one more than the code, or 0 for a site that is not in the block yet. */
+    /* By packer_key: the code, or PACKER_NO_CODE for a site that is not in the block yet. */
     uint16_t *code_of;
     size_t key_count, code_of_capacity;
     size_t long_delta_count; /* their steps are listed in replay.by_step */
-    uint8_t step_bytes[2 * LP_MAX_STEPS];
+    uint8_t step_bytes[2 * LP_MAX_STEPS + LP_STEP_RUN];
     uint8_t delta_bytes[LP_MAX_STEPS];
     lp_replay_state replay;
 };
 
-/* Gives the ends the keys 0 to 3 and the sites those from 4 on, without a branch. */
-static size_t packer_key(uint32_t step) {
-    return (step & ~LP_STEP_END) + (size_t)(~step >> 31) * LP_FIRST_SITE_CODE;
+/* Gives sites the even keys and ends the odd ones, in one instruction. */
+static inline size_t packer_key(uint32_t step) {
+    return step << 1 | step >> 31;
 }
 
 lp_zone_packer *lp_zone_packer_create(void) {
     lp_zone_packer *zones = (lp_zone_packer *)calloc(1, sizeof *zones);
     if (!zones)
         return NULL;
-    if (!lp_zone_packer_allow(zones, 0) ||
+    if (!lp_zone_packer_allow(zones, LP_FIRST_SITE_CODE) ||
         !LP_RESERVE(zones->block.sites, zones->block.sites_capacity, LP_MAX_CODES) ||
         !lp_zone_block_reserve(&zones->block, LAPSE_MAX_DEPTH, LP_MAX_STEPS)) {
         lp_zone_packer_destroy(zones);
         return NULL;
     }
     for (uint16_t code = 0; code < LP_FIRST_SITE_CODE; code++) {
-        zones->code_of[code] = (uint16_t)(code + 1);
+        zones->code_of[packer_key(LP_STEP_END + code)] = code;
         zones->block.sites[code] = 0;
     }
     return zones;
@@ -58,22 +60,34 @@ bool lp_zone_packer_allow(lp_zone_packer *zones, lapse_id last_id) {
     if (!LP_RESERVE(zones->code_of, zones->code_of_capacity, key_count))
         return false;
     while (zones->key_count < key_count)
-        zones->code_of[zones->key_count++] = 0;
+        zones->code_of[zones->key_count++] = PACKER_NO_CODE;
     return true;
 }
 
-/* The code of a step, or LP_MAX_CODES if it is none. */
-static inline size_t packer_code(lp_zone_packer *zones, uint32_t step) {
-    size_t key = packer_key(step);
-    if (key >= zones->key_count)
-        return LP_MAX_CODES;
-    if (zones->code_of[key] == 0) {
-        if (step == 0 || step >= LP_STEP_END)
-            return LP_MAX_CODES;
-        zones->block.sites[zones->block.code_count++] = step;
-        zones->code_of[key] = (uint16_t)zones->block.code_count;
+static LP_OUT_OF_LINE unsigned packer_new_code(lp_zone_packer *zones, uint32_t step) {
+    if (step == 0 || step >= LP_STEP_END || packer_key(step) >= zones->key_count)
+        return PACKER_NO_CODE;
+    zones->block.sites[zones->block.code_count] = step;
+    return zones->code_of[packer_key(step)] = (uint16_t)zones->block.code_count++;
+}
+
+/* False if a step is neither an end nor a site. */
+static bool packer_take_codes(lp_zone_packer *zones, const uint32_t *steps, size_t count,
+                              uint16_t *codes) {
+    const uint16_t *const code_of = zones->code_of;
+    const size_t key_count = zones->key_count;
+    LP_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        size_t key = packer_key(steps[i]);
+        unsigned code = LP_RARELY(key >= key_count) ? PACKER_NO_CODE : code_of[key];
+        if (LP_RARELY(code == PACKER_NO_CODE)) {
+            code = packer_new_code(zones, steps[i]);
+            if (code == PACKER_NO_CODE)
+                return false;
+        }
+        codes[i] = (uint16_t)code;
     }
-    return (size_t)zones->code_of[key] - 1;
+    return true;
 }
 
 static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *open) {
@@ -82,10 +96,9 @@ static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *o
     zones->replay.depth = open->depth;
     for (uint32_t i = 0; i < open->depth; i++) {
         lp_replay_frame *frame = &zones->replay.frames[i + 1];
-        size_t code = packer_code(zones, open->zones[i].site);
-        if (code < LP_FIRST_SITE_CODE || code == LP_MAX_CODES)
+        if (!packer_take_codes(zones, &open->zones[i].site, 1, &frame->code) ||
+            frame->code < LP_FIRST_SITE_CODE)
             return false;
-        frame->code = (uint16_t)code;
         frame->begin = lp_clamp_time(open->zones[i].begin);
         frame->child_ns = open->zones[i].child_ns;
         frame->recursive_ns = open->zones[i].recursive_ns;
@@ -93,32 +106,59 @@ static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *o
     return true;
 }
 
-/* Its branches go the same way whatever the nesting and the times are. */
-static bool packer_take_steps(lp_zone_packer *zones, const lp_steps *steps) {
-    lp_replay_state *replay = &zones->replay;
-    const uint32_t *const from_steps = steps->steps;
-    const int64_t *const from_times = steps->times;
-    int64_t previous = zones->block.header.first_time;
-    size_t long_deltas = 0;
-    for (size_t i = 0, count = steps->count; i < count; i++) {
-        size_t code = packer_code(zones, from_steps[i]);
-        if (code == LP_MAX_CODES)
-            return false;
-        int64_t time = LP_MIN(from_times[i], LP_MAX_TIME);
-        time = LP_MAX(time, previous);
-        int64_t delta = time - previous;
-        previous = time;
-        replay->codes[i] = (uint16_t)code;
-        replay->times[i] = time;
-        zones->step_bytes[i] = (uint8_t)code;
-        zones->delta_bytes[i] = (uint8_t)LP_MIN(delta, LP_LONG_DELTA);
-        replay->by_step[long_deltas] = (uint16_t)i;
-        long_deltas += delta >= LP_LONG_DELTA;
+/* Takes a run of deltas as if all were short, and says whether they were. */
+static inline bool packer_take_short_deltas(const int64_t *__restrict times_from_previous,
+                                            uint8_t *__restrict bytes) {
+    uint64_t all = 0;
+    for (size_t i = 0; i < LP_STEP_RUN; i++) {
+        uint64_t delta = (uint64_t)times_from_previous[i + 1] - (uint64_t)times_from_previous[i];
+        bytes[i] = (uint8_t)delta;
+        all |= delta;
     }
-    replay->step_count = steps->count;
+    return all < LP_LONG_DELTA;
+}
+
+/* False if the times decrease or leave the range that the format has. */
+static bool packer_take_deltas(lp_zone_packer *zones) {
+    const int64_t *const times = zones->replay.times;
+    const size_t count = zones->replay.step_count;
+    size_t long_deltas = 0;
+    int64_t previous = zones->block.header.first_time;
+    for (size_t i = 0; i < count;) {
+        size_t end = LP_MIN(i + LP_STEP_RUN, count);
+        if (i && end - i == LP_STEP_RUN &&
+            packer_take_short_deltas(times + i - 1, zones->delta_bytes + i)) {
+            previous = times[end - 1];
+            i = end;
+        }
+        for (; i < end; previous = times[i++]) {
+            if (times[i] < previous || times[i] > LP_MAX_TIME)
+                return false;
+            int64_t delta = times[i] - previous;
+            zones->delta_bytes[i] = (uint8_t)LP_MIN(delta, LP_LONG_DELTA);
+            zones->replay.by_step[long_deltas] = (uint16_t)i;
+            long_deltas += delta >= LP_LONG_DELTA;
+        }
+    }
+    if (previous > LP_MAX_TIME)
+        return false;
     zones->long_delta_count = long_deltas;
     zones->block.header.last_time = LP_MAX(zones->block.header.last_time, previous);
     return true;
+}
+
+static bool packer_take_steps(lp_zone_packer *zones, const lp_steps *steps) {
+    lp_replay_state *replay = &zones->replay;
+    replay->step_count = steps->count;
+    replay->times = steps->times;
+    if (!packer_take_deltas(zones)) {
+        int64_t time = zones->block.header.first_time;
+        for (size_t i = 0; i < steps->count; i++)
+            replay->own_times[i] = time = LP_MAX(time, lp_clamp_time(steps->times[i]));
+        replay->times = replay->own_times;
+        packer_take_deltas(zones);
+    }
+    return packer_take_codes(zones, steps->steps, steps->count, replay->codes);
 }
 
 static void packer_start_header(lp_zone_block *block, const lp_steps *steps) {
@@ -174,12 +214,21 @@ static void packer_put_open_zones(const lp_zone_packer *zones, lp_packer *packer
     lp_pack_column(packer, LP_SECTION_OPEN_ZONES);
 }
 
+/* Both arrays have room for whole runs. */
+static inline void packer_take_code_bytes(const uint16_t *__restrict codes, size_t count,
+                                          unsigned shift, uint8_t *__restrict bytes) {
+    for (size_t run = 0; run < count; run += LP_STEP_RUN)
+        for (size_t i = 0; i < LP_STEP_RUN; i++)
+            bytes[run + i] = (uint8_t)(codes[run + i] >> shift);
+}
+
 static void packer_put_steps(lp_zone_packer *zones, lp_packer *packer) {
     const lp_replay_state *replay = &zones->replay;
     size_t count = replay->step_count;
     bool wide = zones->block.code_count > LP_MAX_NARROW_CODES;
-    for (size_t i = 0; wide && i < count; i++)
-        zones->step_bytes[count + i] = (uint8_t)(replay->codes[i] >> 8);
+    packer_take_code_bytes(replay->codes, count, 0, zones->step_bytes);
+    if (wide)
+        packer_take_code_bytes(replay->codes, count, 8, zones->step_bytes + count);
     lp_pack_bytes(packer, LP_SECTION_STEPS, zones->step_bytes, wide ? 2 * count : count);
     lp_pack_bytes(packer, LP_SECTION_DELTAS, zones->delta_bytes, count);
 
@@ -249,7 +298,7 @@ const lp_zone_block *lp_pack_zones(lp_zone_packer *zones, lp_packer *packer, con
                                    lp_open_zones *open) {
     lp_zone_block *block = &zones->block;
     for (size_t code = LP_FIRST_SITE_CODE; code < block->code_count; code++)
-        zones->code_of[packer_key(block->sites[code])] = 0;
+        zones->code_of[packer_key(block->sites[code])] = PACKER_NO_CODE;
     block->code_count = LP_FIRST_SITE_CODE;
     packer_start_header(block, steps);
     bool had_memory = packer_take_notes_and_discards(block, steps);

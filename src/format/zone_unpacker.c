@@ -64,42 +64,70 @@ static bool unpacker_open_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes
     return !input.failed && input.left == 0;
 }
 
-static bool unpacker_codes(lp_zone_unpacker *unpacker, const uint8_t *bytes,
-                           const lp_zone_block *block) {
-    size_t width = block->code_count > LP_MAX_NARROW_CODES ? 2 : 1;
-    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_STEPS, width * LP_MAX_STEPS);
-    uint16_t *codes = unpacker->replay.codes;
-    size_t count = input.left / width;
-    unsigned highest = 0;
+/* Returns the highest code. `high_mask` is 0 if there is no second byte. */
+static inline unsigned unpacker_join_bytes(const uint8_t *__restrict low,
+                                           const uint8_t *__restrict high, unsigned high_mask,
+                                           size_t count, uint16_t *__restrict codes) {
+    uint16_t highest = 0;
     for (size_t i = 0; i < count; i++) {
-        unsigned code = input.at[i] | (width == 2 ? (unsigned)input.at[count + i] << 8 : 0);
-        codes[i] = (uint16_t)code;
+        uint16_t code = (uint16_t)(low[i] | (high[i] & high_mask) << 8);
+        codes[i] = code;
         highest = LP_MAX(highest, code);
     }
+    return highest;
+}
+
+static bool unpacker_codes(lp_zone_unpacker *unpacker, const uint8_t *bytes,
+                           const lp_zone_block *block) {
+    bool wide = block->code_count > LP_MAX_NARROW_CODES;
+    lp_input input =
+        unpacker_column(unpacker, bytes, LP_SECTION_STEPS, (size_t)LP_MAX_STEPS << wide);
+    size_t count = input.left >> wide, in_runs = count / LP_STEP_RUN * LP_STEP_RUN;
     unpacker->replay.step_count = (uint32_t)count;
-    return !input.failed && highest < block->code_count;
+    if (count == 0)
+        return !input.failed;
+    const uint8_t *low = input.at, *high = low + (wide ? count : 0);
+    unsigned high_mask = wide ? 0xff : 0;
+    uint16_t *codes = unpacker->replay.codes;
+    return unpacker_join_bytes(low, high, high_mask, in_runs, codes) < block->code_count &&
+           unpacker_join_bytes(low + in_runs, high + in_runs, high_mask, count - in_runs,
+                               codes + in_runs) < block->code_count;
+}
+
+static bool unpacker_has_long_delta(uint64_t eight_deltas) {
+    return ((~eight_deltas - 0x0101010101010101u) & eight_deltas & 0x8080808080808080u) != 0;
 }
 
 static bool unpacker_times(lp_zone_unpacker *unpacker, const uint8_t *bytes,
                            const lp_zone_block *block) {
-    lp_input deltas = unpacker_column(unpacker, bytes, LP_SECTION_DELTAS, LP_MAX_STEPS);
+    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_DELTAS, LP_MAX_STEPS);
     lp_input rests =
         lp_unpack_section(&unpacker->sections, bytes, LP_SECTION_LONG_DELTAS,
                           (size_t)LP_MAX_STEPS * LP_MAX_VARINT, &unpacker->long_deltas);
-    if (deltas.failed || deltas.left != unpacker->replay.step_count)
+    if (input.failed || input.left != unpacker->replay.step_count)
         return false;
     /* Short deltas add up to too little to overflow, so only long ones are checked on the way. */
-    int64_t *times = unpacker->replay.times;
+    const uint8_t *const deltas = input.at;
+    int64_t *const times = unpacker->replay.own_times;
     int64_t time = block->header.first_time, last = block->header.last_time;
-    for (size_t i = 0; i < deltas.left; i++) {
-        time += deltas.at[i];
-        if (deltas.at[i] == LP_LONG_DELTA) {
+    for (size_t i = 0, count = input.left; i < count;) {
+        size_t end = LP_MIN(i + 8, count);
+        if (end - i == 8 && !unpacker_has_long_delta(lp_read_u64(deltas + i))) {
+            LP_UNROLL
+            for (size_t j = 0; j < 8; j++)
+                times[i + j] = time += deltas[i + j];
+            i = end;
+        }
+        for (; i < end; i++) {
+            time += deltas[i];
             if (time > last)
                 return false;
-            time += (int64_t)lp_get_at_most(&rests, (uint64_t)(last - time));
+            if (deltas[i] == LP_LONG_DELTA)
+                time += (int64_t)lp_get_at_most(&rests, (uint64_t)(last - time));
+            times[i] = time;
         }
-        times[i] = time;
     }
+    unpacker->replay.times = times;
     return !rests.failed && time <= last;
 }
 

@@ -19,5 +19,5 @@ add_library(lapse_store STATIC
             walk.c
             zone_cursor.c)
 lapse_configure_target(lapse_store)
-# The C++ runtime is there for its demangler.
-target_link_libraries(lapse_store PUBLIC lapse_format PRIVATE Threads::Threads stdc++)
+# Of GCC's C++ runtime, which is a static library, only the demangler gets linked.
+target_link_libraries(lapse_store PUBLIC lapse_format PRIVATE Threads::Threads supc++)

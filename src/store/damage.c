@@ -1,5 +1,6 @@
 #include "damage.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -73,9 +74,20 @@ lp_block_header lp_header_of(const lp_source *source, const lp_ref *ref) {
                              .last_time = ref->last_time};
 }
 
+void lp_report_out_of_memory(lapse_trace *trace) {
+    lp_report_limit(trace, "Memory ran out while reading, so some answers may be incomplete.");
+}
+
+void lp_report_failed_read(lapse_trace *trace, const lp_trace_file *file, const lp_damage *damage) {
+    if (errno == ENOMEM)
+        lp_report_out_of_memory(trace);
+    else
+        lp_report_damage(trace, file, damage);
+}
+
 void lp_report_damaged_ref(lapse_trace *trace, const lp_source *source, const lp_ref *ref) {
     lp_damage damage = {.offset = ref->offset, .header = lp_header_of(source, ref)};
-    lp_report_damage(trace, source->file, &damage);
+    lp_report_failed_read(trace, source->file, &damage);
 }
 
 void lp_report_limit(lapse_trace *trace, const char *text) {

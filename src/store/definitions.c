@@ -1,5 +1,6 @@
 #include "definitions.h"
 
+#include "damage.h"
 #include "demangle.h"
 #include "format/event_block.h"
 
@@ -76,6 +77,7 @@ static void take_automatic_site(lapse_trace *trace, lp_trace_file *file, lapse_d
     site.name = name ? name : site.name;
     site.detail = function ? function : site.detail;
     add_definition(trace, file, &site);
+    file->standing_bytes += (name ? strlen(name) : 0) + (function ? strlen(function) : 0);
     free(name);
     free(function);
 }
@@ -117,6 +119,7 @@ bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *bl
                                          LP_MAX_BLOCK_SIZE, &work->unpacker.column);
     bool has_warnings = lp_block_read_header(block).type == LP_TYPE_WARNINGS;
     while (records.left) {
+        size_t left = records.left;
         if (has_warnings) {
             lapse_warning warning = lp_get_warning(&records);
             if (!records.failed)
@@ -125,6 +128,13 @@ bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *bl
             lapse_definition definition = lp_get_definition(&records);
             if (definition.id)
                 take_definition(work->trace, file, definition);
+        }
+        file->standing_bytes += left - records.left + sizeof(lapse_definition);
+        if (file->standing_bytes > lp_memory_allowance(file->file.size)) {
+            lp_report_limit(
+                work->trace,
+                "The names in this trace unpack to far more than its size, so some were left out.");
+            return false;
         }
     }
     return !records.failed;

@@ -69,10 +69,14 @@ static void open_leaf(lapse_event_cursor *cursor, stream_reader *reader) {
     const uint8_t *bytes = lp_fetch_block(work, reader->walk.source, &reader->leaf);
     if (!bytes)
         return;
-    open_block *block = cursor->open_bytes < MOST_OPEN_BYTES ? calloc(1, sizeof *block) : NULL;
-    if (!block) {
+    if (cursor->open_bytes >= MOST_OPEN_BYTES) {
         lp_report_limit(work->trace, "Too many tracks have events at the same time to read them "
                                      "together, so some were left out; read one track at a time.");
+        return;
+    }
+    open_block *block = calloc(1, sizeof *block);
+    if (!block) {
+        lp_report_out_of_memory(work->trace);
         return;
     }
     lp_event_unpacker_start(&block->events, &work->unpacker.sections, bytes);
@@ -81,6 +85,10 @@ static void open_leaf(lapse_event_cursor *cursor, stream_reader *reader) {
         block->memory += block->events.columns[i].capacity;
     cursor->open_bytes += block->memory;
     reader->block = block;
+    if (block->events.failed) {
+        lp_report_damaged_ref(work->trace, reader->walk.source, &reader->leaf);
+        close_block(cursor, reader);
+    }
 }
 
 /* Moves a stream on to its next event or block. False if it has neither. */
@@ -97,7 +105,8 @@ static bool advance(lapse_event_cursor *cursor, turn *next) {
         }
     }
     if (block && block->events.failed)
-        lp_report_damaged_ref(query->work->trace, reader->walk.source, &reader->leaf);
+        lp_report_damage(query->work->trace, reader->walk.source->file,
+                         &(lp_damage){reader->leaf.offset, 0, block->events.header});
     close_block(cursor, reader);
     if (!lp_walk_next_leaf(&reader->walk, query, &reader->leaf)) {
         lp_walk_free(&reader->walk);

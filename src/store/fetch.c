@@ -121,8 +121,9 @@ static const lp_zone_block *end_open_zones(lp_workspace *work, const lp_open_zon
                                                   .recursive_ns = zone->recursive_ns,
                                                   .code = code};
         replay->codes[i] = LP_CODE_OF_END(LP_STEP_END_UNFINISHED);
-        replay->times[i] = time;
+        replay->own_times[i] = time;
     }
+    replay->times = replay->own_times;
     replay->depth = replay->step_count = open->depth;
     block->header.first_time = block->header.last_time = time;
     block->note_count = block->discard_count = 0;
@@ -174,7 +175,7 @@ void lp_fetch_open_zones(lp_workspace *work, const lp_source *source, uint64_t o
         lp_replay_open_zones(&work->unpacker.replay, &work->zones, open))
         return;
     lp_damage damage = {.offset = offset};
-    lp_report_damage(work->trace, source->file, &damage);
+    lp_report_failed_read(work->trace, source->file, &damage);
 }
 
 bool lp_read_children(const uint8_t *node, uint64_t offset, lp_ref children[LP_FAN_OUT]) {

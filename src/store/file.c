@@ -43,6 +43,7 @@ static void append(const lp_file *file, uint64_t offset, size_t size, lp_buffer 
 }
 
 void lp_file_read(const lp_file *file, uint64_t offset, size_t size, lp_buffer *into) {
+    errno = 0;
     lp_buffer_clear(into);
     append(file, offset, size, into);
 }

@@ -15,7 +15,9 @@ typedef struct lp_file {
 /* Looks up the size again. True if it grew. */
 bool lp_file_measure(lp_file *file);
 
-/* Replaces what `into` holds with up to `size` bytes; fewer at the end or on an error. */
+/* Replaces what `into` holds with up to `size` bytes; fewer at the end or on an error. It clears
+ * errno, so ENOMEM there after reading or unpacking has failed says that the file is not to blame.
+ */
 void lp_file_read(const lp_file *file, uint64_t offset, size_t size, lp_buffer *into);
 /* The same for the block at `offset`. False unless it is intact. */
 bool lp_file_read_block(const lp_file *file, uint64_t offset, lp_buffer *into);

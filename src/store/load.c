@@ -4,6 +4,8 @@
 #include "definitions.h"
 #include "scanner.h"
 
+#include <errno.h>
+
 /* Past this, the warnings are summed up in one anyway. */
 #define MOST_DAMAGE_NOTED (LP_MAX_TEXTS_OF_A_KIND + 1)
 
@@ -85,10 +87,16 @@ void lp_load_blocks(lapse_trace *trace, lp_trace_file *file) {
     lp_workspace *work = lp_workspace_take(trace);
     trace->out_of_memory |= !work;
     lp_scanner scanner = lp_scanner_start(&file->file, file->loaded, file->file.size);
-    lp_scanned block;
-    while (!trace->out_of_memory && !file->has_end && lp_scanner_next(&scanner, &block))
-        if (!block.bytes || !take_block(work, file, &block))
+    for (bool goes_on = true; goes_on && !trace->out_of_memory && !file->has_end;) {
+        lp_scanned block;
+        errno = 0;
+        goes_on = lp_scanner_next(&scanner, &block);
+        if (goes_on && block.bytes && take_block(work, file, &block))
+            continue;
+        trace->out_of_memory |= errno == ENOMEM || scanner.out_of_memory;
+        if (goes_on)
             note_damage(file, &block.place);
+    }
     file->loaded = scanner.offset;
     lp_scanner_free(&scanner);
     lp_workspace_return(work);

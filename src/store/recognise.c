@@ -1,5 +1,6 @@
 #include "recognise.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -77,8 +78,8 @@ static bool refuse_foreign(const char *name, const uint8_t *head, size_t size, l
 static bool check_head(lp_trace_file *file, const uint8_t *head, size_t size, lapse_error *error) {
     const char *name = file->file.name;
     if (size == 0)
-        return lp_refuse(error, name,
-                         file->file.size ? "the file cannot be read" : "the file is empty");
+        return lp_refuse(error, name, "%s",
+                         file->file.size ? strerror(errno ? errno : EIO) : "the file is empty");
     if (!lp_store_recognises(head, size))
         return refuse_foreign(name, head, size, error);
     if (size < LP_FILE_HEADER_SIZE)

@@ -19,6 +19,7 @@ static const uint8_t *bytes_at(lp_scanner *scanner, uint64_t offset, size_t size
         size_t wanted = (size_t)LP_MIN(LP_MAX(size, WINDOW_SIZE), scanner->end - offset);
         lp_file_read(scanner->file, offset, wanted, &scanner->window);
         scanner->window_offset = offset;
+        scanner->out_of_memory |= scanner->window.failed;
         if (scanner->window.size < size)
             return NULL;
     }

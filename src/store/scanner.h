@@ -11,6 +11,7 @@ typedef struct lp_scanner {
     lp_buffer window;
     uint64_t window_offset;
     uint64_t patience; /* how many bytes may still be checked in vain */
+    bool out_of_memory;
 } lp_scanner;
 
 typedef struct lp_scanned {

@@ -24,7 +24,7 @@ static bool add_stored_summary(lp_summary *sums, lp_workspace *work, const lp_tr
                               &file->ids))
         return true;
     lp_damage damage = {.offset = summary->offset, .header.type = LP_TYPE_SUMMARY};
-    lp_report_damage(work->trace, file, &damage);
+    lp_report_failed_read(work->trace, file, &damage);
     return false;
 }
 
@@ -141,7 +141,7 @@ static bool add_everything(lp_summary *sums, lapse_trace *trace, int64_t from, i
 }
 
 lp_site_summary **lp_store_summarise(lapse_trace *trace, int64_t from, int64_t to) {
-    lp_summary sums = {0};
+    lp_summary sums = {.most_memory = 4 * lp_memory_allowance(trace->info.file_bytes)};
     lp_site_summary **by_id = NULL;
     if (add_everything(&sums, trace, from, to))
         by_id = calloc((size_t)trace->info.last_id + 1, sizeof *by_id);

@@ -67,7 +67,8 @@ static bool paint_from_picture(const lp_query *query, const lp_source *source, c
     lp_input stored = lp_input_of(overview->picture.bytes, overview->picture.size);
     bool serves = stored.left && is_fine_enough(query, ref, lp_stored_resolution(stored));
     if (serves && !lp_picture_add_stored(&work->picture, stored, &source->file->ids))
-        lp_report_damaged_ref(work->trace, source, ref);
+        lp_report_damage(work->trace, source->file,
+                         &(lp_damage){ref->offset, 0, lp_header_of(source, ref)});
     lp_cache_release(&work->trace->cache, overview);
     return serves;
 }
@@ -98,7 +99,8 @@ void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t 
     lp_picture_begin(picture, resolution, query.from, query.to);
     if (query.source_count)
         paint(&query, query.sources);
-    lp_picture_finish(picture);
+    if (!lp_picture_finish(picture))
+        lp_report_out_of_memory(trace);
     for (size_t i = 0; i < picture->count; i++) {
         const lp_mark *mark = &picture->marks[i];
         const char *name =

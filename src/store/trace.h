@@ -44,7 +44,8 @@ typedef struct lp_trace_file {
     lp_index index; /* attached to a stream of zones is an lp_still_open, or nothing */
     size_t listed_streams;
     lp_id_map ids;
-    lp_map warning_counts; /* lp_warning_key to what this file has added to the trace's count */
+    uint64_t standing_bytes; /* what its definitions and warnings have taken, roughly */
+    lp_map warning_counts;   /* lp_warning_key to what this file has added to the trace's count */
 } lp_trace_file;
 
 /* The zones that a track's last block leaves open, with the trace's ids. */
@@ -90,6 +91,12 @@ struct lapse_trace {
     lp_warnings warnings;
     struct lp_workspace *idle_workspaces;
 };
+
+/* The most memory that so many bytes of trace may unpack to, beside the fixed cache. Real traces
+ * stay far below it. */
+static inline uint64_t lp_memory_allowance(uint64_t file_bytes) {
+    return ((uint64_t)64 << 20) + 256 * file_bytes;
+}
 
 /* A time of the trace on the recording's clock, for the ends of a range. */
 static inline int64_t lp_clock_time(const lapse_trace *trace, int64_t time) {

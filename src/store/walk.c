@@ -65,7 +65,7 @@ static void push(lp_walk *walk, lapse_trace *trace, const lp_ref *ref) {
     if (LP_RESERVE(walk->pending, walk->pending_capacity, walk->pending_count + 1))
         walk->pending[walk->pending_count++] = *ref;
     else
-        lp_report_limit(trace, "Memory ran out while reading, so some answers were incomplete.");
+        lp_report_out_of_memory(trace);
 }
 
 /* A damaged node loses nothing: its leaves are in the part of the file that it stands for. */
@@ -73,7 +73,7 @@ static void push_leaves_by_scanning(lp_walk *walk, lapse_trace *trace, const lp_
     const lp_stream *stream = walk->source->stream;
     lp_scanner scanner =
         lp_scanner_start(&walk->source->file->file, node->first_offset, node->offset);
-    for (lp_scanned block; lp_scanner_next(&scanner, &block);) {
+    for (lp_scanned block; lp_scanner_next(&scanner, &block) && !scanner.out_of_memory;) {
         const lp_block_header *header = &block.place.header;
         lp_outline outline;
         if (!block.bytes) {
@@ -85,7 +85,9 @@ static void push_leaves_by_scanning(lp_walk *walk, lapse_trace *trace, const lp_
             push(walk, trace, &leaf);
         }
     }
-    if (scanner.offset < scanner.end) {
+    if (scanner.out_of_memory) {
+        lp_report_out_of_memory(trace);
+    } else if (scanner.offset < scanner.end) {
         lp_damage rest = {.offset = scanner.offset, .size = scanner.end - scanner.offset};
         lp_report_damage(trace, walk->source->file, &rest);
     }

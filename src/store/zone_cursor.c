@@ -33,18 +33,6 @@ lapse_zone_cursor *lapse_zones_open(lapse_trace *trace, lapse_id track, int64_t 
     return cursor;
 }
 
-static size_t first_ending_from(const lp_zone_block *block, int64_t time) {
-    size_t low = 0;
-    for (size_t high = block->zone_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (block->zones[middle].end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static bool next_leaf(lapse_zone_cursor *cursor, lp_ref *leaf) {
     lp_query *query = &cursor->query;
     while (!cursor->walk.source || !lp_walk_next_leaf(&cursor->walk, query, leaf)) {
@@ -61,14 +49,14 @@ static bool next_leaf(lapse_zone_cursor *cursor, lp_ref *leaf) {
 }
 
 /* Kept out of line, so that the path that every zone takes saves no registers. */
-__attribute__((noinline)) static bool skip_to_zone(lapse_zone_cursor *cursor) {
+static LP_OUT_OF_LINE bool skip_to_zone(lapse_zone_cursor *cursor) {
     lp_query *query = &cursor->query;
     for (;;) {
         for (; cursor->next < cursor->count; cursor->next++) {
             const lp_ended_zone *zone = &cursor->block->zones[cursor->next];
             if (zone->begin <= query->to)
                 return true;
-            if (zone->depth == 0)
+            if (zone->place.depth == 0)
                 break;
         }
         cursor->next = cursor->count = 0;
@@ -78,7 +66,7 @@ __attribute__((noinline)) static bool skip_to_zone(lapse_zone_cursor *cursor) {
         cursor->block = lp_fetch_zones(query->work, cursor->walk.source, &leaf,
                                        lp_query_straddles(query, &leaf));
         if (cursor->block) {
-            cursor->next = first_ending_from(cursor->block, query->from);
+            cursor->next = lp_first_zone_ending_from(cursor->block, query->from);
             cursor->count = cursor->block->zone_count;
             cursor->zone.track = cursor->walk.source->track;
             cursor->ancestry->depth = 0;
@@ -100,8 +88,8 @@ const lapse_zone *lapse_zones_next(lapse_zone_cursor *cursor) {
     zone->child_ns = ended->child_ns;
     zone->recursive_ns = ended->recursive_ns;
     zone->site = block->sites[ended->code];
-    zone->parent_site = block->sites[block->ancestors[ended->parent].code];
-    zone->depth = ended->depth;
+    zone->parent_site = block->sites[block->ancestors[ended->place.parent].code];
+    zone->depth = ended->place.depth;
     zone->flags = ended->flags;
     zone->notes = lp_zone_notes(block, index);
     return zone;
@@ -112,7 +100,7 @@ lapse_id lapse_zones_ancestor(const lapse_zone_cursor *cursor, unsigned depth) {
         return 0;
     const lp_zone_block *block = cursor->block;
     ancestry *known = cursor->ancestry;
-    uint16_t ancestor = block->zones[cursor->next - 1].parent;
+    uint16_t ancestor = block->zones[cursor->next - 1].place.parent;
     for (unsigned at = cursor->zone.depth; at-- > 0;) {
         if (at < known->depth && known->ancestors[at] == ancestor)
             break;
