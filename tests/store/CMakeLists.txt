@@ -1,0 +1,26 @@
+add_library(store_test_support STATIC checks.c files.c model.c)
+lapse_configure_target(store_test_support)
+target_include_directories(store_test_support PRIVATE ${Lapse_SOURCE_DIR}/tests)
+target_link_libraries(store_test_support PUBLIC lapse_trace_builder PkgConfig::CMOCKA m)
+
+foreach(topic answers damage encoder opening scale utilities)
+  lapse_add_test(store_${topic} SOURCES test_${topic}.c
+                 LIBRARIES store_test_support Threads::Threads)
+endforeach()
+
+lapse_add_test(store_out_of_memory SOURCES test_out_of_memory.c LIBRARIES store_test_support)
+target_link_options(test_store_out_of_memory PRIVATE
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+
+# Users' programs may compile the format as one C++11 unit, and without zstd. The store is tested
+# on top of such a build.
+list(TRANSFORM LAPSE_FORMAT_SOURCES REPLACE "(.+)" "#include \"\\1\"" OUTPUT_VARIABLE includes)
+list(JOIN includes "\n" includes)
+file(GENERATE OUTPUT one_unit.cpp CONTENT "extern \"C\" {\n${includes}\n}\n")
+add_library(store_one_unit OBJECT ${CMAKE_CURRENT_BINARY_DIR}/one_unit.cpp)
+lapse_configure_target(store_one_unit)
+set_target_properties(store_one_unit PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF
+                      EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(store_one_unit PRIVATE -Wpedantic)
+lapse_add_test(store_without_zstd SOURCES test_without_zstd.c $<TARGET_OBJECTS:store_one_unit>
+               LIBRARIES store_test_support)

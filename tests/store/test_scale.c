@@ -1,0 +1,204 @@
+/* The sizes that users must not find a limit at, and how much of a trace a query touches. */
+#include "checks.h"
+#include "files.h"
+
+/* The sanitizers make these many times slower, and find nothing more at full size. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SCALE 10
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SCALE 10
+#endif
+#endif
+#ifndef SCALE
+#define SCALE 1
+#endif
+
+static size_t index_bytes(const char *path, size_t *all) {
+    lp_buffer file = read_file(path);
+    size_t bytes = 0;
+    for (lp_block_type type = LP_TYPE_NODE; type <= LP_TYPE_END; type++)
+        bytes += bytes_in_blocks(&file, type);
+    *all = file.size;
+    lp_buffer_free(&file);
+    return bytes;
+}
+
+TEST(a_million_sites) {
+    enum {
+        SITES = 1000000 / SCALE
+    };
+    trace_builder *builder = trace_builder_create("sites.lapse");
+    lapse_id thread = trace_builder_thread(builder, "main");
+    char name[32];
+    for (int64_t i = 0; i < SITES; i++) {
+        snprintf(name, sizeof name, "script:%d", (int)i);
+        trace_builder_zone(builder, thread, trace_builder_site(builder, name), 1000 * i,
+                           1000 * i + i % 999);
+    }
+    trace_builder_close(builder, true);
+    lapse_trace *trace = open_trace("sites.lapse", LP_OPEN_LAZILY);
+    assert_string_equal(lapse_trace_definition(trace, thread + SITES)->name, name);
+    lp_site_summary **sites = lp_store_summarise(trace, INT64_MIN, INT64_MAX);
+    for (lapse_id i = 0; i < SITES; i++)
+        assert_true(sites[thread + 1 + i]->durations.count == 1 &&
+                    sites[thread + 1 + i]->self_ns == i % 999);
+    lp_store_free_summaries(trace, sites);
+    lapse_trace_close(trace);
+    size_t all, index = index_bytes("sites.lapse", &all);
+    assert_true(index < all / 4);
+}
+
+TEST(a_hundred_thousand_threads) {
+    enum {
+        THREADS = 100000 / SCALE
+    };
+    trace_builder *builder = trace_builder_create("threads.lapse");
+    lp_encoder *encoder = trace_builder_encoder(builder);
+    lapse_id site = trace_builder_site(builder, "task");
+    lp_open_zones open = {0};
+    for (int64_t i = 0; i < THREADS; i++) {
+        lapse_id thread = trace_builder_thread(builder, "");
+        lp_steps steps = {.track = thread,
+                          .steps = (const uint32_t[]){site, LP_STEP_END},
+                          .times = (const int64_t[]){10 * i, 10 * i + 7},
+                          .count = 2};
+        lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+        lp_encoder_event(
+            encoder,
+            &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = thread, .time = 10 * (THREADS - i)});
+    }
+    free(open.zones);
+    /* Events have gone out for want of room, with no flush. */
+    assert_true(SCALE > 1 ||
+                lp_writer_get_totals(trace_builder_writer(builder)).events > THREADS / 2);
+    trace_builder_close(builder, true);
+
+    lapse_trace *trace = open_trace("threads.lapse", LP_OPEN_LAZILY);
+    assert_int_equal(check_answers_agree(trace), THREADS);
+    lapse_event_cursor *cursor = lapse_events_open(trace, LAPSE_FAMILY_STATE, 0, 0, INT64_MAX);
+    for (int64_t i = 1; i <= THREADS; i++)
+        assert_int_equal(lapse_events_next(cursor)->time, 10 * i);
+    assert_null(lapse_events_next(cursor));
+    lapse_events_close(cursor);
+    lapse_trace_close(trace);
+    size_t all, index = index_bytes("threads.lapse", &all);
+    assert_true(index < all / 4);
+}
+
+static void keep_last_span(void *last, const lp_span *span) {
+    *(lp_span *)last = *span;
+}
+
+TEST(weeks_of_time_at_the_greatest_depth) {
+    const int64_t hour = 3600000000000, hours = 10 * 7 * 24;
+    trace_builder *builder = trace_builder_create("weeks.lapse");
+    lapse_id thread = trace_builder_thread(builder, "main"),
+             site = trace_builder_site(builder, "f");
+    trace_builder_set_block_steps(builder, 64);
+    for (int64_t depth = 0; depth < LAPSE_MAX_DEPTH - 1; depth++)
+        trace_builder_begin(builder, thread, site, depth);
+    for (int64_t i = 1; i <= hours; i++)
+        trace_builder_zone(builder, thread, site, i * hour + 1, i * hour + 4);
+    for (int64_t depth = 0; depth < LAPSE_MAX_DEPTH - 1; depth++)
+        trace_builder_end(builder, thread, (hours + 1) * hour);
+    lapse_trace *trace = trace_builder_finish(builder);
+    assert_int_equal(lp_store_track_extent(trace, thread).rows, LAPSE_MAX_DEPTH);
+    lp_span last;
+    lp_store_picture(trace, thread, 1000 * hour, 1000 * hour + 2000, 1, keep_last_span, &last);
+    assert_true(last.begin == 1000 * hour + 1 && last.end == 1000 * hour + 4);
+    lp_site_summary **sites = lp_store_summarise(trace, INT64_MIN, INT64_MAX);
+    assert_int_equal(sites[site]->total_ns, (hours + 1) * hour);
+    assert_int_equal(sites[site]->self_ns, (hours + 1) * hour);
+    lp_store_free_summaries(trace, sites);
+    check_answers_agree(trace);
+    lapse_trace_close(trace);
+}
+
+TEST(more_discarded_sites_than_one_block_holds) {
+    enum {
+        SITES = 70000
+    };
+    trace_builder *builder = trace_builder_create("discards.lapse");
+    lapse_id thread = trace_builder_thread(builder, "main"),
+             site = trace_builder_site(builder, "spin");
+    lp_discards *rows = calloc(SITES, sizeof *rows);
+    for (size_t i = 0; i < SITES; i++)
+        rows[i] = (lp_discards){.site = site, .count = 2, .total_ns = 5};
+    lp_encoder_zones(trace_builder_encoder(builder),
+                     &(lp_steps){.track = thread, .discards = rows, .discard_count = SITES},
+                     &(lp_open_zones){0}, NULL, NULL);
+    free(rows);
+    lapse_trace *trace = trace_builder_finish(builder);
+    lp_site_summary **sites = lp_store_summarise(trace, 0, 0);
+    assert_int_equal(sites[site]->discarded, 2 * SITES);
+    lp_store_free_summaries(trace, sites);
+    lapse_trace_close(trace);
+}
+
+static void add_zones(void *zones, const lp_span *span) {
+    *(uint64_t *)zones += span->count;
+}
+
+static size_t count_warnings(const lapse_trace *trace) {
+    size_t count = 0;
+    while (lapse_trace_warning(trace, count))
+        count++;
+    return count;
+}
+
+/* With every zone block damaged, the warnings count the blocks that a query read. */
+TEST(the_index_answers_without_the_zones) {
+    enum {
+        ZONES = 600000,
+        ZONES_PER_BLOCK = 2000
+    };
+    trace_builder *builder = trace_builder_create("index.lapse");
+    lapse_id thread = trace_builder_thread(builder, "main"),
+             site = trace_builder_site(builder, "f");
+    trace_builder_set_block_steps(builder, 2 * ZONES_PER_BLOCK);
+    lp_writer_set_intervals(trace_builder_writer(builder), 2 * ZONES_PER_BLOCK, 1 << 16);
+    random_source random = {.seed = 1};
+    for (int64_t i = 0; i < ZONES; i++)
+        trace_builder_zone(builder, thread, site, 100 * i,
+                           100 * i + (int64_t)random_below(&random, 40));
+    trace_builder_close(builder, true);
+    lp_buffer file = read_file("index.lapse");
+    size_t summaries = count_blocks(&file, LP_TYPE_SUMMARY), read_summaries = 0;
+    assert_int_equal(summaries, 150 + 150 / 8 + 150 / 64);
+    for (found_block at = {0}; next_block(&file, &at);) {
+        /* The finer summaries below the first of the third level go too. */
+        bool is_fine = at.header.type == LP_TYPE_SUMMARY && ++read_summaries <= 64 + 8;
+        file.bytes[at.offset + at.header.size - 1] ^= at.header.type == LP_TYPE_ZONES || is_fine;
+    }
+    write_file("index.lapse", file.bytes, file.size);
+    lp_buffer_free(&file);
+
+    lapse_trace *trace = open_trace("index.lapse", LP_OPEN_LAZILY);
+    lp_site_summary **sites = lp_store_summarise(trace, INT64_MIN, INT64_MAX);
+    assert_int_equal(sites[site]->durations.count, ZONES);
+    lp_store_free_summaries(trace, sites);
+    assert_int_equal(lp_store_count_ended(trace, thread, 0, INT64_MAX), ZONES);
+    assert_int_equal(count_warnings(trace), 0);
+
+    /* The last four blocks have no node above them yet. */
+    uint64_t pictured = 0;
+    lp_store_picture(trace, thread, 0, 100 * ZONES, 100 * ZONES / 2000, add_zones, &pictured);
+    assert_int_equal(pictured, ZONES - 4 * ZONES_PER_BLOCK);
+    assert_int_equal(count_warnings(trace), 4);
+
+    lp_store_free_summaries(trace, lp_store_summarise(trace, 55 * ZONES + 50, 90 * ZONES + 50));
+    assert_in_range(count_warnings(trace), 4 + 1, 4 + 4);
+    lapse_trace_close(trace);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_million_sites),
+        cmocka_unit_test(a_hundred_thousand_threads),
+        cmocka_unit_test(weeks_of_time_at_the_greatest_depth),
+        cmocka_unit_test(more_discarded_sites_than_one_block_holds),
+        cmocka_unit_test(the_index_answers_without_the_zones),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+}
