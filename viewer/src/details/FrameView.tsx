@@ -1,9 +1,17 @@
 /** Why the selected frame took as long as it did, in brief. The Frames panel has it in full. */
-import type { FrameExplanation } from '../api/frames';
-import { formatDifference, formatDuration, formatRate, formatTime } from '../base/format';
+import type { FrameCause, FrameExplanation } from '../api/frames';
+import {
+  formatCount,
+  plural,
+  formatDifference,
+  formatDuration,
+  formatRate,
+  formatTime,
+} from '../base/format';
 import { frameTitle } from '../framebar/FrameCard';
 import { goToZone, selectRange } from '../state/actions';
 import { frameSetId } from '../state/selection';
+import { trackName } from '../state/trace';
 import { Answer } from '../widgets/Answer';
 import { FrameTime, SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
@@ -13,6 +21,19 @@ import { TopZones } from './Overview';
 import { Line, Section } from './parts';
 
 const MAIN_CAUSES = 6;
+
+export function reasonFor(cause: FrameCause): string {
+  const reason = {
+    slower: `Usually ${formatDuration(cause.typical_self_ns)}`,
+    more_calls: `${plural(cause.count, 'call')}, usually ${formatCount(cause.typical_count)}`,
+    one_call: `One of its ${plural(cause.count, 'call')} was slow`,
+    unusual: 'Not in a typical frame',
+    outside_zones: 'Time outside any zone',
+    children: 'Spread over the zones inside it',
+  }[cause.kind];
+  if (cause.on_frame_thread) return reason;
+  return `${reason}, on ${cause.longest ? trackName(cause.longest.track) : 'another thread'}`;
+}
 
 function Explained({ frame, typical_ns: typical, causes }: FrameExplanation) {
   const duration = frame.end - frame.begin;
@@ -42,18 +63,20 @@ function Explained({ frame, typical_ns: typical, causes }: FrameExplanation) {
           ['Start', formatTime(frame.begin)],
         ]}
       />
-      <Section title="Slower than in a typical frame">
+      <Section title="Why it took longer">
         {slower.length === 0 && <p class="dim">No zone took longer than it usually does.</p>}
-        {slower.map(({ site, excess_ns: excess, longest }) => (
-          <Line
-            key={site.id}
-            share={excess / most}
-            values={[formatDifference(excess)]}
-            points={{ site: site.id }}
-            onOpen={() => longest && goToZone(longest)}
-          >
-            <SiteName site={site} />
-          </Line>
+        {slower.map((cause) => (
+          <>
+            <Line
+              share={cause.excess_ns / most}
+              values={[formatDifference(cause.excess_ns)]}
+              points={cause.site.id ? { site: cause.site.id } : null}
+              onOpen={() => cause.longest && goToZone(cause.longest)}
+            >
+              <SiteName site={cause.site.id ? cause.site : null} />
+            </Line>
+            <p class="dim reason">{reasonFor(cause)}</p>
+          </>
         ))}
       </Section>
       <TopZones scope={{ from: frame.begin, to: frame.end }} />

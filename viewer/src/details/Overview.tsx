@@ -26,7 +26,6 @@ export function TopZones({ scope }: { scope: Scope }) {
           ) : (
             rows.map(({ site, self_ns: self }) => (
               <Line
-                key={site.id}
                 share={self / all}
                 values={[formatDuration(self), formatShare(self, all)]}
                 points={{ site: site.id }}

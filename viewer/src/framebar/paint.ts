@@ -8,7 +8,7 @@ import type { Pen } from '../widgets/pen';
 import { bars, strip } from './bars';
 
 /** One huge frame must not flatten the others, so bars are cut at this many times the usual. */
-const MOST_TO_USUAL = 5;
+const MOST_TO_USUAL = 3;
 
 const durationOf = ([, begin, end]: FrameBar) => end - begin;
 
@@ -63,9 +63,13 @@ export function paintFrameBar(
   let lastLabel = Infinity;
   for (const budget of budgets.value.filter((ns) => ns < scale)) {
     pen.translucent(0.22, () => pen.horizontal(palette.text, y(budget)));
-    const [text, labelY] = [formatDuration(budget), Math.max(y(budget), 8)];
-    if (lastLabel - labelY < 15 || labelY > bottom - 7) continue;
-    pen.translucent(0.9, () => pen.tag(palette.dim, palette.canvas, text, 4, labelY));
+    const [text, labelY] = [formatDuration(budget), Math.max(y(budget) - 7, 7)];
+    const covered = shown.some(
+      (bar) => runEdges(bar[0])[0] < 50 && y(durationOf(bar)) < labelY + 4,
+    );
+    if (lastLabel - labelY < 12 || (covered && budget < scale / 2)) continue;
+    if (covered) pen.tag(palette.dim, palette.canvas, text, 4, labelY);
+    else pen.label(palette.dim, text, 4, labelY);
     lastLabel = labelY;
   }
   if (dragged)

@@ -12,9 +12,9 @@ import { Icon } from '../widgets/Icon';
 import { type Column, listed, Table } from '../widgets/Table';
 import { useJob } from '../widgets/use-query';
 import { NoZones, pointAtSite, siteColumn, sourceColumn, Toolbar } from './parts';
-import { type CallNode, DIRECTIONS, flatten, grow, pathOf } from './tree';
+import { type CallNode, type Direction, DIRECTIONS, flatten, grow, pathOf } from './tree';
 
-const direction = signal<TreeQuery['direction']>('top_down');
+const direction = signal<Direction>('top_down');
 
 /** Until the user decides, the top-down tree is open along its heaviest paths. */
 const HEAVY = 0.15;
@@ -23,10 +23,15 @@ const DEEPEST_OPEN = 4;
 /** The tree, with all children of the nodes in `completed`, which lists parents first. */
 async function fetchTree(job: Job, query: TreeQuery, completed: string[]) {
   const tree = await job.get('tree', query);
-  const roots = grow(tree);
+  const roots = grow(tree, query.direction);
   for (const key of completed) {
     const node = flatten(roots, () => true).find((candidate) => candidate.key === key);
-    if (node) node.children = grow(await job.get('tree', { ...query, path: pathOf(key) }), node);
+    if (node)
+      node.children = grow(
+        await job.get('tree', { ...query, path: pathOf(key) }),
+        query.direction,
+        node,
+      );
   }
   return { roots, total: tree.total_ns };
 }
@@ -87,7 +92,7 @@ function TreeTable({ query }: { query: TreeQuery }) {
       title: 'Share',
       width: 130,
       numeric: true,
-      cell: (node) => <Meter share={node.total / total}>{formatShare(node.total, total)}</Meter>,
+      cell: (node) => <Meter share={node.weight / total}>{formatShare(node.weight, total)}</Meter>,
     },
     durationColumn('Self', (node) => node.self),
     countColumn('Count', (node) => node.count),

@@ -2,7 +2,7 @@
 import { signal, useSignal } from '@preact/signals';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Site } from '../api/common';
-import type { Tree, TreeQuery } from '../api/zones';
+import type { Tree } from '../api/zones';
 import { formatCount, formatDuration, formatShare, fullLocation } from '../base/format';
 import { clamp } from '../base/numbers';
 import { scope } from '../state/selection';
@@ -17,11 +17,11 @@ import { Tooltip } from '../widgets/Tooltip';
 import { useQuery } from '../widgets/use-query';
 import type { Size } from '../widgets/use-size';
 import { NoZones, pointAtSite, Toolbar } from './parts';
-import { type CallNode, DIRECTIONS, flatten, grow } from './tree';
+import { type CallNode, type Direction, DIRECTIONS, flatten, grow } from './tree';
 
 const LEVEL_HEIGHT = 18;
 
-const direction = signal<TreeQuery['direction']>('top_down');
+const direction = signal<Direction>('top_down');
 
 function sitesTo(node: CallNode): Site[] {
   return [...(node.parent ? sitesTo(node.parent) : []), node.site];
@@ -35,7 +35,8 @@ function NodeCard({ node, total }: { node: CallNode; total: number }) {
       </h3>
       <Facts
         of={[
-          ['Total', `${formatDuration(node.total)}, ${formatShare(node.total, total)}`],
+          ['Share', formatShare(node.weight, total)],
+          ['Total', formatDuration(node.total)],
           ['Self time', formatDuration(node.self)],
           ['Count', formatCount(node.count)],
           ['Source', fullLocation(node.site)],
@@ -52,7 +53,7 @@ interface GraphProps {
 }
 
 function Graph({ tree, onNarrow, onWiden }: GraphProps) {
-  const roots = useMemo(() => grow(tree), [tree]);
+  const roots = useMemo(() => grow(tree, direction.value), [tree]);
   const nodes = useMemo(() => flatten(roots, () => true), [roots]);
   const [hovered, setHovered] = useState<CallNode | null>(null);
   const [cursorKey, setCursorKey] = useState('');
@@ -69,12 +70,15 @@ function Graph({ tree, onNarrow, onWiden }: GraphProps) {
       const top = node.depth * LEVEL_HEIGHT - scroll.value + 2;
       if (top < -LEVEL_HEIGHT || top > pen.height) continue;
       const left = (node.offset / total) * pen.width;
-      const [right, bottom] = [left + (node.total / total) * pen.width - 1, top + LEVEL_HEIGHT - 1];
+      const [right, bottom] = [
+        left + (node.weight / total) * pen.width - 1,
+        top + LEVEL_HEIGHT - 1,
+      ];
       const { fill, text } = pen.palette.swatch(node.site.name, node.site.color);
       pen.box(fill, left, top, right, bottom);
       const [room, y] = [right - left - 8, (top + bottom) / 2];
       const used = room > 18 ? pen.label(text, node.site.name, left + 4, y, room) + 7 : room;
-      const time = formatDuration(node.total);
+      const time = formatDuration(node.weight);
       if (room - used > pen.measure(time))
         pen.translucent(0.62, () => pen.label(text, time, left + 4 + used, y));
       if (node === hovered || node === cursor)
@@ -89,7 +93,7 @@ function Graph({ tree, onNarrow, onWiden }: GraphProps) {
         (x / width) * total,
       ];
       return nodes.find(
-        (node) => node.depth === depth && node.offset <= time && time < node.offset + node.total,
+        (node) => node.depth === depth && node.offset <= time && time < node.offset + node.weight,
       );
     };
     const scrollBy = (pixels: number) => {
@@ -137,8 +141,8 @@ function Graph({ tree, onNarrow, onWiden }: GraphProps) {
       </div>
       {cursor && (
         <div class="toolbar" role="status">
-          <SiteName site={cursor.site} /> {formatDuration(cursor.total)},{' '}
-          {formatShare(cursor.total, total)}
+          <SiteName site={cursor.site} /> {formatDuration(cursor.weight)},{' '}
+          {formatShare(cursor.weight, total)}
         </div>
       )}
       {hovered && (
@@ -154,7 +158,7 @@ export function FlamePanel() {
   const [path, setPath] = useState<Site[]>([]);
   const query = { ...scope.value, direction: direction.value, parts: 2500 };
   const asked = useQuery('tree', { ...query, path: path.map(({ id }) => id) });
-  const turn = (chosen: TreeQuery['direction']) => {
+  const turn = (chosen: Direction) => {
     direction.value = chosen;
     setPath([]);
   };

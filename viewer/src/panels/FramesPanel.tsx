@@ -7,12 +7,13 @@ import {
   formatShare,
   formatTime,
 } from '../base/format';
+import { reasonFor } from '../details/FrameView';
 import { frameTitle } from '../framebar/FrameCard';
 import { goToFrame, goToZone } from '../state/actions';
 import { frame, frameSetId, timeScope } from '../state/selection';
 import { mainBudget } from '../state/settings';
 import { Answer, Empty } from '../widgets/Answer';
-import { countColumn, durationColumn, FrameTime, Meter } from '../widgets/cells';
+import { countColumn, durationColumn, FrameTime, Meter, SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
 import { type Column, listed, Table } from '../widgets/Table';
 import { useQuery } from '../widgets/use-query';
@@ -33,17 +34,22 @@ function Causes({ frame, typical_ns: typical, causes }: FrameExplanation) {
   const duration = frame.end - frame.begin;
   const most = Math.max(...causes.map((cause) => cause.excess_ns), 1);
   const columns: Column<FrameCause>[] = [
-    siteColumn,
+    { ...siteColumn, width: 130, cell: ({ site }) => <SiteName site={site.id ? site : null} /> },
     {
       title: 'Extra time',
-      width: 130,
+      width: 96,
       numeric: true,
       cell: ({ excess_ns: ns }) => <Meter share={ns / most}>{formatDifference(ns)}</Meter>,
     },
     durationColumn('Self', (cause) => cause.self_ns),
     durationColumn('Typical', (cause) => cause.typical_self_ns),
-    countColumn('Count', (cause) => cause.count),
-    countColumn('Typical', (cause) => cause.typical_count),
+    { ...countColumn('Calls', (cause: FrameCause) => cause.count), width: 68 },
+    {
+      title: 'Why',
+      width: 150,
+      grow: 4,
+      cell: (cause) => <span class="dim">{reasonFor(cause)}</span>,
+    },
   ];
   return (
     <>

@@ -2,6 +2,7 @@
 import type { Process, TraceSummary } from '../api/trace';
 import { formatBytes, formatCount, formatDate, formatDuration } from '../base/format';
 import { contents, processName, summary } from '../state/trace';
+import { allWarnings } from '../state/warnings';
 import { type Fact, Facts } from '../widgets/Facts';
 
 const MOST_PROCESSES = 50;
@@ -47,10 +48,10 @@ export function InfoPanel() {
   if (!trace) return null;
   return (
     <div class="info" tabIndex={0}>
-      {trace.warnings.length > 0 && (
+      {allWarnings.value.length > 0 && (
         <section class="warnings" aria-label="Warnings">
           <h3>Warnings</h3>
-          {trace.warnings.map(({ kind, count, text }) => (
+          {allWarnings.value.map(({ kind, count, text }) => (
             <p>
               <span class="caution">{kind}</span>{' '}
               {count > 1 && <span class="dim">×{formatCount(count)} </span>}

@@ -20,7 +20,7 @@ function bytesColumn<Row>(title: string, read: (row: Row) => number): Column<Row
 }
 
 const poolName = ({ pool }: PoolStatistics) =>
-  contents.value.series.find(({ id }) => id === pool)?.name || 'Default';
+  contents.value.series.find(({ id }) => id === pool)?.name || 'default';
 
 const SHARED_COLUMNS: Column<Omit<SiteMemory, 'site'>>[] = [
   { ...bytesColumn('Still live', (row) => row.live_bytes), hint: 'Not freed by the end' },
@@ -28,6 +28,11 @@ const SHARED_COLUMNS: Column<Omit<SiteMemory, 'site'>>[] = [
   bytesColumn('Allocated', (row) => row.allocated_bytes),
   countColumn('Allocations', (row) => row.allocations),
 ];
+
+const UNKNOWN_COLUMN: Column<Omit<SiteMemory, 'site'>> = {
+  ...bytesColumn('Unknown', (row) => row.unknown_bytes),
+  hint: 'Not seen freed, but that may have happened while suspended or in a gap',
+};
 
 const POOL_COLUMNS: Column<PoolStatistics>[] = [
   { title: 'Pool', width: 80, grow: 1, cell: poolName },
@@ -41,6 +46,7 @@ export function MemoryPanel() {
   const [chosen, setChosen] = useState<number>();
   const pool = chosen ?? asked.data?.rows[0]?.pool;
   const sites = usePages('memory/sites', pool ? { ...scope.value, pool } : null);
+  const unknown = asked.data?.rows.some((row) => row.unknown_bytes > 0) ? [UNKNOWN_COLUMN] : [];
   const openPool = (row: PoolStatistics) => {
     setChosen(row.pool);
     goToMoment(row.peak_time, row.pool);
@@ -59,10 +65,10 @@ export function MemoryPanel() {
           ) : (
             <div class="columns">
               <div class="column wide">
-                <Table
+                <Table<PoolStatistics>
                   label="Pools"
                   rows={listed(rows)}
-                  columns={POOL_COLUMNS}
+                  columns={[...POOL_COLUMNS, ...unknown]}
                   isSelected={(row) => row.pool === pool}
                   onOpen={openPool}
                 />
@@ -73,7 +79,7 @@ export function MemoryPanel() {
                     <Table<SiteMemory>
                       label="Allocations by zone"
                       rows={sites.rows}
-                      columns={[{ ...siteColumn, width: 110 }, ...SHARED_COLUMNS]}
+                      columns={[{ ...siteColumn, width: 110 }, ...SHARED_COLUMNS, ...unknown]}
                       onOpen={({ site }) => site && findSite(site.id)}
                       onPoint={pointAtSite}
                     />

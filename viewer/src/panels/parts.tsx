@@ -88,7 +88,7 @@ export function NoZones({ search }: { search?: string }) {
 }
 
 export function pointAtSite(row: { site: Site | null } | null): void {
-  pointedAt.value = row?.site ? { site: row.site.id } : null;
+  pointedAt.value = row?.site?.id ? { site: row.site.id } : null;
 }
 
 export const siteColumn: Column<{ site: Site | null }> = {

@@ -19,7 +19,7 @@ test('nodes get their paths and their places in a flame graph', () => {
     [0, 2, 1, 40, 35, 1],
     [1, 2, 1, 5, 5, 0],
   ];
-  const all = flatten(grow({ total_ns: 100, nodes, sites }), () => true);
+  const all = flatten(grow({ total_ns: 100, nodes, sites }, 'top_down'), () => true);
   expect(all.map(({ key, offset }) => `${key} at ${offset}`)).toEqual([
     '1 at 0',
     '1,2 at 0',
@@ -28,6 +28,6 @@ test('nodes get their paths and their places in a flame graph', () => {
     '2,2 at 60',
   ]);
 
-  const [below] = grow({ total_ns: 20, nodes: [[0, 1, 1, 5, 5, 0]], sites }, all[2]);
+  const [below] = grow({ total_ns: 20, nodes: [[0, 1, 1, 5, 5, 0]], sites }, 'top_down', all[2]);
   expect(below).toMatchObject({ key: '1,3,1', depth: 2, offset: 30 });
 });

@@ -2,7 +2,9 @@
 import type { Id, Ns, Site } from '../api/common';
 import type { Tree, TreeQuery } from '../api/zones';
 
-export const DIRECTIONS: [TreeQuery['direction'], string][] = [
+export type Direction = TreeQuery['direction'];
+
+export const DIRECTIONS: [Direction, string][] = [
   ['top_down', 'Top down'],
   ['bottom_up', 'Bottom up'],
 ];
@@ -16,7 +18,9 @@ export interface CallNode {
   count: number;
   total: Ns;
   self: Ns;
-  /** The time of its earlier siblings and of those of its ancestors: its place in a flame graph. */
+  /** What it is ordered and sized by: its total, or bottom-up its self time. */
+  weight: Ns;
+  /** The weight of its earlier siblings and of those of its ancestors: its place in a flame graph. */
   offset: Ns;
   children: CallNode[];
   /** With those that the server left out. */
@@ -26,7 +30,7 @@ export interface CallNode {
 export const pathOf = (key: string): Id[] => (key ? key.split(',').map(Number) : []);
 
 /** The nodes of a reply, as children of `root` if it was asked for with that node's path. */
-export function grow(tree: Tree, root: CallNode | null = null): CallNode[] {
+export function grow(tree: Tree, direction: Direction, root: CallNode | null = null): CallNode[] {
   const sites = new Map(tree.sites.map((site) => [site.id, site]));
   const [tops, open]: [CallNode[], CallNode[]] = [[], []];
   for (const [level, id, count, total, self, childCount] of tree.nodes) {
@@ -40,7 +44,8 @@ export function grow(tree: Tree, root: CallNode | null = null): CallNode[] {
       parent,
       key: parent ? `${parent.key},${id}` : String(id),
       depth: parent ? parent.depth + 1 : 0,
-      offset: before ? before.offset + before.total : (parent?.offset ?? 0),
+      weight: direction === 'top_down' ? total : self,
+      offset: before ? before.offset + before.weight : (parent?.offset ?? 0),
       count,
       total,
       self,

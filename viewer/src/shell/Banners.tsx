@@ -3,16 +3,16 @@ import type { TraceSummary } from '../api/trace';
 import { plural } from '../base/format';
 import { panel } from '../state/selection';
 import { serverFailure } from '../state/trace';
+import { allWarnings } from '../state/warnings';
 import { Icon } from '../widgets/Icon';
 
 export function Banners({ trace }: { trace: TraceSummary }) {
-  const { lost_zones: zones, lost_events: events, warnings } = trace;
+  const { lost_zones: zones, lost_events: events } = trace;
+  const warnings = allWarnings.value;
   const lost = [zones > 0 && plural(zones, 'zone'), events > 0 && plural(events, 'event')]
     .filter(Boolean)
     .join(' and ');
-  const first =
-    warnings[0]?.text ??
-    (!trace.complete && !trace.live && 'The trace is cut short, or is still being written.');
+  const first = warnings[0]?.text;
   return (
     <>
       {serverFailure.value && (

@@ -69,12 +69,15 @@ export function syncWithUrl(): void {
     history.pushState(null, '', url());
   });
 
-  // In another trace, the ids and times of this one mean nothing.
+  // The first view may be one that the command line asked for. In a later trace, the ids and times
+  // of this one mean nothing.
   let known: number | undefined;
   effect(() => {
     const current = generation.value;
     if (known !== undefined && known !== current)
       untracked(() => restore(`panel=${selection.panel.value ?? 'none'}`));
+    if (known === undefined && summary.value?.compare_with && !location.hash)
+      restore(`panel=compare&base=${encodeURIComponent(summary.value.compare_with)}`);
     if (summary.value) known = current;
   });
 }

@@ -31,12 +31,15 @@ function applyTheme(name: string) {
   const series = (prefix: string, length: number) =>
     Array.from({ length }, (_, i) => read(`${prefix}-${i}`));
   const background = fromCss(read('canvas'));
-  const hues = series('hue', HUES).map(fromCss);
+  // A second shade of each hue makes it rarer that neighbours look alike.
+  const hues = series('hue', HUES)
+    .map(fromCss)
+    .flatMap((hue) => [hue, mix(hue, background, 0.24)]);
   const swatches = new Map<Color, Swatch>();
 
   /** The program's own colour, toned to suit the theme, or else one that follows from the name. */
   function swatch(name: string, color: Color): Swatch {
-    const key = color || -1 - (hashText(name) % HUES);
+    const key = color || -1 - (hashText(name) % hues.length);
     let found = swatches.get(key);
     if (!found) {
       const fill = hues[-1 - key] ?? mix(color, background, 0.22);
@@ -44,7 +47,7 @@ function applyTheme(name: string) {
         fill: toCss(fill),
         text: isLight(fill) ? '#10141a' : '#f7f9fc',
         band: toCss(mix(fill, background, 0.42)),
-        faded: toCss(mix(fill, background, 0.78)),
+        faded: toCss(mix(fill, background, 0.7)),
       };
       if (swatches.size > 4096) swatches.clear();
       swatches.set(key, found);

@@ -1,7 +1,7 @@
 /** The open trace's summary and contents, kept current for as long as it grows. */
 import { batch, computed, signal } from '@preact/signals';
 import type { Id } from '../api/common';
-import type { Contents, FrameSet, Series, Track, TraceSummary } from '../api/trace';
+import type { Contents, FrameSet, Process, Series, Track, TraceSummary } from '../api/trace';
 import { describeError, get, RequestError } from '../net/client';
 
 /** Short enough that an event is on screen within 200 ms. */
@@ -29,10 +29,10 @@ export const tracksById = computed(
 
 export function trackLabel(track: Track): string {
   if (track.name) return track.name;
-  if (track.kind === 'fiber') return 'Fiber';
-  if (track.kind === 'thread') return track.main ? 'Main thread' : `Thread ${track.number}`;
+  if (track.kind === 'fiber') return 'fiber';
+  if (track.kind === 'thread') return track.main ? 'main' : `thread ${track.number}`;
   const parent = tracksById.value.get(track.parent);
-  const owner = parent && parent.kind !== 'lane' ? `${trackLabel(parent)} spans` : 'Spans';
+  const owner = parent && parent.kind !== 'lane' ? `${trackLabel(parent)} spans` : 'spans';
   return track.number > 0 ? `${owner} ${track.number + 1}` : owner;
 }
 
@@ -41,9 +41,11 @@ export function trackName(id: Id): string {
   return track ? trackLabel(track) : (processName(id) ?? '');
 }
 
+export const processLabel = ({ name, pid }: Process): string => name || `process ${pid}`;
+
 export function processName(id: Id): string | undefined {
   const process = contents.value.processes.find((candidate) => candidate.id === id);
-  return process && (process.name || `Process ${process.pid}`);
+  return process && processLabel(process);
 }
 
 export const frameSetLabel = (set: FrameSet): string => set.name || 'Frames';

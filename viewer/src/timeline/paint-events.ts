@@ -14,24 +14,33 @@ import type { Scene } from './scene';
 export const LOCK_STATES = ['Holding', 'Holding, blocks others', 'Waiting'];
 /** More arrows than this hide the zones, so then only those of the selected zone are drawn. */
 const MOST_FLOWS = 60;
+const WARNING = 3;
 
 function markColor(pen: Pen, [, , severity, color]: MarkItem): string {
   if (color) return toCss(color);
   const { danger, warning, accent, dim } = pen.palette;
-  return severity >= 4 ? danger : severity === 3 ? warning : severity < 0 ? accent : dim;
+  return severity > WARNING ? danger : severity === WARNING ? warning : severity < 0 ? accent : dim;
 }
 
-/** A triangle for a message and a diamond for an instant, with a bar above for several. */
+/**
+ * A triangle for a message and a diamond for an instant, with a bar above for several. In a crowd
+ * only warnings and worse keep their shape.
+ */
 export function paintMarks(pen: Pen, scene: Scene, row: TrackRow): void {
   const [top, bottom] = [row.top + 3, row.top + MARKS_HEIGHT - 1];
   scene.drawRow(pen, pictures.marks, row.id, (marks, from, to) => {
-    let last = { x: -Infinity, severity: 0 };
-    for (const mark of marks.slice(firstWhere(marks, ([time]) => time >= from))) {
+    const shown = marks.slice(
+      firstWhere(marks, ([time]) => time >= from),
+      firstWhere(marks, ([time]) => time > to),
+    );
+    const crowded = shown.length * 14 > scene.x(to) - scene.x(from);
+    for (const mark of shown) {
       const [time, count, severity] = mark;
-      if (time > to) break;
       const [x, color] = [Math.round(scene.x(time)) + 0.5, markColor(pen, mark)];
-      if (x - last.x < 5 && severity <= last.severity) continue;
-      last = { x, severity };
+      if (crowded && severity < WARNING) {
+        pen.vertical(color, x - 0.5, top + 3, bottom - 1);
+        continue;
+      }
       const shoulder = severity < 0 ? (top + bottom) / 2 : top;
       pen.polygon(color, [
         [x - 4, shoulder],

@@ -11,7 +11,14 @@ import {
 } from '../state/arrangement';
 import { frameSetId } from '../state/selection';
 import { settings } from '../state/settings';
-import { contents, frameSetLabel, seriesLabel, trackLabel, tracksById } from '../state/trace';
+import {
+  contents,
+  frameSetLabel,
+  processLabel,
+  seriesLabel,
+  trackLabel,
+  tracksById,
+} from '../state/trace';
 import { bottomOf, DEPTH_HEIGHT, FRAMES_HEIGHT, layOut, type Row, RULER_HEIGHT } from './layout';
 import { lockRows } from './pictures';
 
@@ -30,7 +37,7 @@ export const layout = computed(() =>
     frameSet: frameSetId.value,
     room: timelineHeight.value - RULER_HEIGHT - FRAMES_HEIGHT,
     labelOf(subject) {
-      if ('pid' in subject) return subject.name || `Process ${subject.pid}`;
+      if ('pid' in subject) return processLabel(subject);
       if ('rows' in subject) return trackLabel(subject);
       return 'first' in subject ? frameSetLabel(subject) : seriesLabel(subject);
     },
