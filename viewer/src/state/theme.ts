@@ -34,7 +34,7 @@ function applyTheme(name: string) {
   // A second shade of each hue makes it rarer that neighbours look alike.
   const hues = series('hue', HUES)
     .map(fromCss)
-    .flatMap((hue) => [hue, mix(hue, background, 0.24)]);
+    .flatMap((hue) => [hue, mix(hue, 0, 0.15)]);
   const swatches = new Map<Color, Swatch>();
 
   /** The program's own colour, toned to suit the theme, or else one that follows from the name. */
@@ -47,7 +47,7 @@ function applyTheme(name: string) {
         fill: toCss(fill),
         text: isLight(fill) ? '#10141a' : '#f7f9fc',
         band: toCss(mix(fill, background, 0.42)),
-        faded: toCss(mix(fill, background, 0.7)),
+        faded: toCss(mix(fill, background, 0.64)),
       };
       if (swatches.size > 4096) swatches.clear();
       swatches.set(key, found);

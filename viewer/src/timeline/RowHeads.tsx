@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Id } from '../api/common';
 import { fullLocation, plural } from '../base/format';
 import { clamp } from '../base/numbers';
-import { moveRow, rowToReveal, showDepths, toggleRow } from '../state/arrangement';
+import { arrangement, moveRow, rowToReveal, showDepths, toggleRow } from '../state/arrangement';
 import { listenToGestures } from '../widgets/gestures';
 import { Icon, IconButton } from '../widgets/Icon';
 import { DEPTH_HEIGHT, LOCK_HEIGHT, type Row, type TrackRow } from './layout';
@@ -52,8 +52,18 @@ function DepthGrip({ row }: { row: TrackRow }) {
 
 function TrackExtras({ row }: { row: TrackRow }) {
   const hidden = row.track.rows - row.depths;
+  const chosen = arrangement.value.depths.some(([id]) => id === row.id);
   return (
     <>
+      {chosen && row.depths > 2 && (
+        <button
+          class="deeper"
+          style={{ top: `${row.zonesTop + DEPTH_HEIGHT}px` }}
+          onClick={() => showDepths(row.id, null)}
+        >
+          Reset levels
+        </button>
+      )}
       {hidden > 0 && row.depths > 1 && (
         <button
           class="deeper"

@@ -97,10 +97,12 @@ export function paintStates(pen: Pen, scene: Scene, row: Row, id: Id, named: boo
           gap: `${formatCount(amount)} lost`,
           stall: 'Stalled',
         };
-        pen.translucent(right - left < 4 ? 0.7 : 0.14, () =>
-          pen.box(color, left, top, right, bottom),
-        );
-        if (right - left >= 4)
+        // Stalls come by the thousand and lose nothing, so they must not hide the zones.
+        if (kind === 'stall') pen.box(color, left, top, right, top + 2);
+        else if (right - left < 4) pen.box(color, left, top, right, bottom);
+        if (right - left < 4) continue;
+        pen.translucent(0.12, () => pen.box(color, left, top, right, bottom));
+        if (kind !== 'stall')
           pen.translucent(0.3, () => pen.hatch(color, left, top, right, bottom));
         name(color, text[kind], Math.max(left, 0) + 8, right);
       } else {

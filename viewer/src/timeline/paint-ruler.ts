@@ -77,11 +77,11 @@ export function paintSelection(pen: Pen, scene: Scene): void {
   if (pointedTime.value !== null) pen.vertical(text, scene.x(pointedTime.value), 0, pen.height);
   if (!range.value) return;
   const [left, right] = [scene.x(range.value.begin), scene.x(range.value.end)];
-  pen.translucent(0.4, () => {
+  if (right < 0 || left > pen.width) return;
+  pen.translucent(0.3, () => {
     if (left > 0) pen.box(canvas, 0, RULER_HEIGHT, left, pen.height);
     if (right < pen.width) pen.box(canvas, right, RULER_HEIGHT, pen.width, pen.height);
   });
-  if (right < 0 || left > pen.width) return;
   pen.translucent(0.16, () => pen.box(accent, left, 0, right, RULER_HEIGHT));
   for (const x of [left, right]) pen.vertical(accent, x, 0, pen.height);
   const label = formatDuration(range.value.end - range.value.begin);

@@ -1,0 +1,92 @@
+/**
+ * Measures the viewer while it pans and zooms through a trace, from all of it down to nanoseconds:
+ *
+ *     LAPSE_PROGRAM=../build/lapse npm run bench -- TRACE
+ *
+ * A redraw is one input and the frame after it, without waiting for data. Its time is all script
+ * that the tab ran meanwhile, replies included, in processor time by Chromium's own count. Memory is
+ * the peak resident size of the tab's process.
+ */
+import { readFileSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Browser, Page } from 'playwright-core';
+import { launchChromium } from '../tests/support/chromium';
+import { makeFolder, startServer } from '../tests/support/lapse';
+
+const VIEWPORT = { width: 2400, height: 1300 };
+const TARGETS = { redrawMs: 16, memoryMb: 300 };
+/** Each dive zooms in about this share of the timeline's width, and out again. */
+const DIVES = [0.5, 0.2, 0.8];
+const [STAGES, NOTCHES, PANS] = [12, 6, 10];
+
+async function wander(page: Page, redraw: (input: () => Promise<void>) => Promise<void>) {
+  const box = await page.getByRole('img', { name: 'Zones over time' }).boundingBox();
+  if (!box) throw new Error('There is no timeline.');
+  const repeat = async (count: number, x: number, y: number) => {
+    for (let i = 0; i < count; i++) await redraw(() => page.mouse.wheel(x, y));
+  };
+  for (const share of DIVES) {
+    await page.mouse.move(box.x + share * box.width, box.y + 60);
+    for (let stage = 0; stage < STAGES; stage++) {
+      await repeat(NOTCHES, 0, -120);
+      await repeat(PANS, stage % 2 ? -150 : 150, 0);
+    }
+    await repeat(STAGES * NOTCHES, 0, 120);
+  }
+}
+
+async function peakTabMegabytes(browser: Browser): Promise<number> {
+  const session = await browser.newBrowserCDPSession();
+  const { processInfo } = await session.send('SystemInfo.getProcessInfo');
+  const peakOf = (pid: number) =>
+    Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+  const tabs = processInfo.filter(({ type }) => type === 'renderer');
+  return (Math.max(...tabs.map(({ id }) => peakOf(id))) * 1024) / 1e6;
+}
+
+async function measure(browser: Browser, url: string): Promise<void> {
+  const page = await browser.newPage({ viewport: VIEWPORT });
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const metric = async (wanted: string) =>
+    (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === wanted)
+      ?.value ?? NaN;
+
+  const opened = performance.now();
+  const pictured = page.waitForResponse(/timeline\/zones/);
+  await page.goto(url);
+  await (await pictured).finished();
+  const firstPicture = performance.now() - opened;
+
+  const times: number[] = [];
+  let [script, heap] = [await metric('ScriptDuration'), 0];
+  await wander(page, async (input) => {
+    await input();
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+    const total = await metric('ScriptDuration');
+    times.push(1000 * (total - script));
+    [script, heap] = [total, Math.max(heap, await metric('JSHeapTotalSize'))];
+  });
+
+  times.sort((a, b) => a - b);
+  const percentile = (share: number) =>
+    (times[Math.ceil(share * times.length) - 1] ?? NaN).toFixed(1);
+  console.log(`window         ${VIEWPORT.width} x ${VIEWPORT.height}, Chromium ${browser.version()}
+first picture  ${firstPicture.toFixed(0)} ms
+redraws        ${times.length}
+script time    median ${percentile(0.5)} ms, 95 % ${percentile(0.95)} ms (target ${TARGETS.redrawMs}), worst ${percentile(1)} ms
+tab memory     ${(await peakTabMegabytes(browser)).toFixed(0)} MB (target ${TARGETS.memoryMb}), of which script heap ${(heap / 1e6).toFixed(0)} MB`);
+}
+
+const [trace] = process.argv.slice(2);
+if (!trace) throw new Error('Name a trace: npm run bench -- TRACE');
+const folder = makeFolder();
+const server = await startServer(folder, [resolve(process.env.INIT_CWD ?? '', trace)]);
+const browser = await launchChromium();
+try {
+  await measure(browser, server.url);
+} finally {
+  await browser.close();
+  await server.stop();
+  rmSync(folder, { recursive: true });
+}
