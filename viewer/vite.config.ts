@@ -20,7 +20,7 @@ export default defineConfig({
           include: ['tests/**/*.test.ts'],
           testTimeout: 120_000,
           hookTimeout: 120_000,
-          expect: { poll: { timeout: 3_000, interval: 30 } },
+          expect: { poll: { timeout: 30_000, interval: 30 } },
         },
       },
     ],

@@ -76,6 +76,8 @@ static void zones_on_the_timeline(void **state) {
     assert_picks("rows.1.items.*.0", "[0,1,1,2,2,2,3,3,3,3,3,3,3,3,3,3]");
     assert_picks("rows.1.items.4.{6 7}", "[12599424,'ui']");
     assert_picks("sites.#", "8");
+    assert_ok(GET("timeline/zones?ids=%d&depths=2&" FRAME_1, id.main));
+    assert_picks("rows.0.items.*.0", "[0,1,1]");
 
     assert_ok(GET("timeline/zones?ids=%d&from=%" PRId64 "&to=%" PRId64 "&resolution=1", id.main,
                   FIXTURE_FAR + 2, FIXTURE_FAR + 3));

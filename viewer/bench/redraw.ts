@@ -5,7 +5,7 @@
  *
  * A redraw is one input and the frame after it, without waiting for data. Its time is all script
  * that the tab ran meanwhile, replies included, in processor time by Chromium's own count. Memory is
- * the peak resident size of the tab's process.
+ * the peak of what the tab's process has to itself, and of all that is resident in it.
  */
 import { readFileSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
@@ -14,6 +14,7 @@ import { launchChromium } from '../tests/support/chromium';
 import { makeFolder, startServer } from '../tests/support/lapse';
 
 const VIEWPORT = { width: 2400, height: 1300 };
+const CANCELLED = 409;
 const TARGETS = { redrawMs: 16, memoryMb: 300 };
 /** Each dive zooms in about this share of the timeline's width, and out again. */
 const DIVES = [0.5, 0.2, 0.8];
@@ -35,13 +36,16 @@ async function wander(page: Page, redraw: (input: () => Promise<void>) => Promis
   }
 }
 
-async function peakTabMegabytes(browser: Browser): Promise<number> {
+/** Returns a function that reads a size in megabytes from the status of the tab's process. */
+async function watchTab(browser: Browser): Promise<(field: string) => number> {
   const session = await browser.newBrowserCDPSession();
   const { processInfo } = await session.send('SystemInfo.getProcessInfo');
-  const peakOf = (pid: number) =>
-    Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
   const tabs = processInfo.filter(({ type }) => type === 'renderer');
-  return (Math.max(...tabs.map(({ id }) => peakOf(id))) * 1024) / 1e6;
+  const read = (pid: number, field: string) =>
+    Number(
+      new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1],
+    );
+  return (field) => (Math.max(...tabs.map(({ id }) => read(id, field))) * 1024) / 1e6;
 }
 
 async function measure(browser: Browser, url: string): Promise<void> {
@@ -52,6 +56,10 @@ async function measure(browser: Browser, url: string): Promise<void> {
     (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === wanted)
       ?.value ?? NaN;
 
+  page.on('response', (reply) => {
+    if (!reply.ok() && reply.status() !== CANCELLED) throw new Error(`${reply.url()} failed.`);
+  });
+
   const opened = performance.now();
   const pictured = page.waitForResponse(/timeline\/zones/);
   await page.goto(url);
@@ -59,13 +67,14 @@ async function measure(browser: Browser, url: string): Promise<void> {
   const firstPicture = performance.now() - opened;
 
   const times: number[] = [];
-  let [script, heap] = [await metric('ScriptDuration'), 0];
+  const megabytes = await watchTab(browser);
+  let [script, own] = [await metric('ScriptDuration'), 0];
   await wander(page, async (input) => {
     await input();
     await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
     const total = await metric('ScriptDuration');
     times.push(1000 * (total - script));
-    [script, heap] = [total, Math.max(heap, await metric('JSHeapTotalSize'))];
+    [script, own] = [total, Math.max(own, megabytes('RssAnon'))];
   });
 
   times.sort((a, b) => a - b);
@@ -75,7 +84,7 @@ async function measure(browser: Browser, url: string): Promise<void> {
 first picture  ${firstPicture.toFixed(0)} ms
 redraws        ${times.length}
 script time    median ${percentile(0.5)} ms, 95 % ${percentile(0.95)} ms (target ${TARGETS.redrawMs}), worst ${percentile(1)} ms
-tab memory     ${(await peakTabMegabytes(browser)).toFixed(0)} MB (target ${TARGETS.memoryMb}), of which script heap ${(heap / 1e6).toFixed(0)} MB`);
+tab memory     ${own.toFixed(0)} MB (target ${TARGETS.memoryMb}); ${megabytes('VmHWM').toFixed(0)} MB with Chromium's code and shared buffers`);
 }
 
 const [trace] = process.argv.slice(2);

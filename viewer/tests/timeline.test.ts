@@ -174,19 +174,20 @@ describe('tooltips', () => {
   test('tell about suspended spans, gaps, ends, crashes and unfinished zones', async () => {
     let x = await viewer.show(END, 21 * MS);
     const y = await viewer.zoneY('worker', 0);
-    await viewer.expectTooltip([x(END + 5 * MS), y], 'Recording was suspended', {
-      Time: '10.0 ms',
-    });
-    await viewer.expectTooltip([x(END + 13 * MS), y], /^Data was lost/, {
-      'Zones and events lost': '17',
-    });
-    await viewer.expectTooltip([x(END + 17 * MS), y], /^The thread waited/, { Time: '2.00 ms' });
     await viewer.expectTooltip([x(END + 20 * MS), y], 'Ended');
     await viewer.expectTooltip([x(END + 15 * MS), await viewer.zoneY('spans', 0)], 'download');
     await viewer.expectTooltip([x(END + 15 * MS), await viewer.zoneY('main', 0)], 'shutdown');
     expect(await viewer.tooltip.textContent()).toContain('Unfinished');
-    x = await viewer.show(1190 * MS, 20 * MS);
-    await viewer.expectTooltip([x(1200 * MS), await viewer.zoneY('mixer', 0)], 'Crashed', {
+    x = await viewer.show(1000 * MS, 1100 * MS, 'filter=mixer');
+    const mixer = await viewer.zoneY('mixer', 0);
+    await viewer.expectTooltip([x(1300 * MS), mixer], 'Recording was suspended', {
+      Time: '400 ms',
+    });
+    await viewer.expectTooltip([x(1700 * MS), mixer], /^Data was lost/, {
+      'Zones and events lost': '17',
+    });
+    await viewer.expectTooltip([x(1870 * MS), mixer], /^The thread waited/, { Time: '50.0 ms' });
+    await viewer.expectTooltip([x(2000 * MS), mixer], 'Crashed', {
       Signal: '11',
       'Open zones': 'mix',
     });

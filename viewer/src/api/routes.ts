@@ -29,8 +29,9 @@ export interface GetRoutes {
   progress: Route<{ of: number }, { fraction: number | null }>;
   memo: Route<{ name: Memo }, { text: string }>;
 
+  /** Ids are tracks. `depths` keeps to that many of the outermost. */
+  'timeline/zones': Route<timeline.PictureQuery & { depths?: number }, timeline.ZonePicture>;
   /** Ids are tracks. */
-  'timeline/zones': PictureRoute<timeline.ZonePicture>;
   'timeline/marks': PictureRoute<timeline.Picture<timeline.MarkItem>>;
   'timeline/locks': PictureRoute<timeline.LockPicture>;
   'timeline/flows': PictureRoute<timeline.Picture<timeline.FlowItem>>;

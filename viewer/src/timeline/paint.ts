@@ -5,13 +5,13 @@ import { settings } from '../state/settings';
 import { contents } from '../state/trace';
 import { destination, view } from '../state/view';
 import type { Pen } from '../widgets/pen';
-import { type Row, RULER_HEIGHT } from './layout';
+import { DEPTH_HEIGHT, type Row, RULER_HEIGHT, type TrackRow } from './layout';
 import { paintFlows, paintLocks, paintMarks, paintStates } from './paint-events';
 import * as ruler from './paint-ruler';
 import { paintSeries } from './paint-series';
-import { outlineZone, paintZones } from './paint-zones';
+import { depthTop, outlineZone, paintZones } from './paint-zones';
 import { pictures } from './pictures';
-import { headHeight, layout, type Region, regions } from './rows';
+import { headHeight, layout, type Region, regions, timelineHeight } from './rows';
 import { Scene } from './scene';
 
 /** With more tracks than this, flows are shown only from those on screen. */
@@ -33,8 +33,11 @@ function askForPictures(rows: Row[], width: number): void {
   const tracks = rows.filter((row) => row.kind === 'track');
   const open = tracks.filter(({ collapsed }) => !collapsed);
   const sets = idsOf(rows.filter(({ kind }) => kind === 'frames'));
-  const wanted: Record<keyof typeof pictures, Id[]> = {
-    zones: idsOf(tracks),
+  // Down to the depth that peeps out or the edge of the screen, in steps so that scrolling asks seldom.
+  const onScreen = (row: TrackRow) => (timelineHeight.value - depthTop(row, 0)) / DEPTH_HEIGHT;
+  const deepest = Math.max(1, ...tracks.map((row) => Math.min(row.depths + 1, onScreen(row))));
+  pictures.zones.want(idsOf(tracks), destination.value, width, 4 * Math.ceil(deepest / 4));
+  const wanted = {
     frames: frameSetId.value ? [frameSetId.value, ...sets] : sets,
     states: [...new Set(rows.map(processOf)), ...idsOf(tracks)],
     marks: idsOf(open.filter(({ track }) => track.marks > 0)),

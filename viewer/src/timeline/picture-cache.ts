@@ -23,12 +23,12 @@ const PAST_REFRESH_MS = 1500;
 export const waitingCaches = signal(0);
 export const pictureFailure = signal<string | null>(null);
 
-type Fetch<Data> = (job: Job, query: PictureQuery) => Promise<Map<Id, Data>>;
+type Fetch<Data> = (job: Job, query: PictureQuery & Framing) => Promise<Map<Id, Data>>;
 
 export class PictureCache<Data> {
   private readonly rows = new Map<Id, Shot<Data>[]>();
   private readonly arrivals = signal(0);
-  private wanted: { ids: Id[]; window: TimeWindow; width: number } | null = null;
+  private wanted: { ids: Id[]; window: TimeWindow; width: number; depths?: number } | null = null;
   private running: { job: Job; framing: Framing } | null = null;
   private generation = 0;
   private waiting = false;
@@ -37,13 +37,13 @@ export class PictureCache<Data> {
 
   constructor(private readonly fetch: Fetch<Data>) {}
 
-  want(ids: Id[], window: TimeWindow, width: number): void {
+  want(ids: Id[], window: TimeWindow, width: number, depths?: number): void {
     if (this.generation !== generation.value) {
       this.generation = generation.value;
       this.rows.clear();
       this.stop();
     }
-    this.wanted = { ids, window, width };
+    this.wanted = { ids, window, width, depths };
     this.advance(revision.value);
   }
 
@@ -56,8 +56,8 @@ export class PictureCache<Data> {
   private advance(current = revision.peek()): void {
     clearTimeout(this.timer);
     if (!this.wanted) return;
-    const { ids, window, width } = this.wanted;
-    const near = frame(window, width, 0.1);
+    const { ids, window, width, depths } = this.wanted;
+    const near = { ...frame(window, width, 0.1), depths };
     const has = (id: Id, fresh: boolean) =>
       this.rows
         .get(id)
@@ -73,7 +73,7 @@ export class PictureCache<Data> {
       : this.last.endedAt + this.rest(missing.length > 0, near);
     if (needed.length === 0) this.stop();
     else if (now < readyAt) this.timer = self.setTimeout(() => this.advance(), readyAt - now);
-    else this.start(needed.slice(0, MOST_IDS), frame(window, width, 0.5), current);
+    else this.start(needed.slice(0, MOST_IDS), { ...frame(window, width, 0.5), depths }, current);
   }
 
   private rest(urgent: boolean, near: Framing): number {

@@ -10,6 +10,8 @@ export interface Framing {
   from: Ns;
   to: Ns;
   resolution: Ns;
+  /** For zones: how many depths it has. */
+  depths?: number;
 }
 
 export interface Shot<Data> extends Framing {
@@ -39,7 +41,13 @@ export function frame(window: TimeWindow, width: number, margin: number): Framin
 }
 
 export function serves(have: Framing, wanted: Framing): boolean {
-  return have.resolution === wanted.resolution && have.from <= wanted.from && have.to >= wanted.to;
+  const deepEnough = (have.depths ?? 0) >= (wanted.depths ?? 0);
+  return (
+    deepEnough &&
+    have.resolution === wanted.resolution &&
+    have.from <= wanted.from &&
+    have.to >= wanted.to
+  );
 }
 
 /** The latest few, and the widest, which stands in while zooming out. */

@@ -57,8 +57,7 @@ export function useSession() {
         if (origin !== new URL(server.url).origin || !known)
           faults.push(`asked for ${request.url()}`);
       });
-      const close = () => page.close().then(server.stop);
-      return Object.assign(new Viewer(page, server.url), { stopServer: server.stop, close });
+      return new Viewer(page, server.url, server.stop);
     },
   };
 }

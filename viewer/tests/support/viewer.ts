@@ -29,7 +29,13 @@ export class Viewer {
   constructor(
     readonly page: Page,
     readonly url: string,
+    readonly stopServer: () => Promise<void>,
   ) {}
+
+  async close(): Promise<void> {
+    await this.page.close();
+    await this.stopServer();
+  }
 
   get header() {
     return this.page.getByRole('banner');
