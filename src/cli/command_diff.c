@@ -63,7 +63,10 @@ static void write_rows(lp_report *report, const lp_diff *diff, size_t limit) {
         lp_cell_string(table, row->verdict == LP_SAME ? "" : verdicts[row->verdict]);
         write_change(table, row->change);
         lp_table_style(table, LP_STYLE_PLAIN);
-        lp_cell_percent(table, row->noise);
+        if (row->noise >= 10)
+            lp_cell_labelled(table, lp_real_label(row->noise).text, ">999%");
+        else
+            lp_cell_percent(table, row->noise);
         write_both(table, row, row->before.median_ns, row->after.median_ns);
         write_both(table, row, row->before.total_ns, row->after.total_ns);
         write_both(table, row, row->before.self_ns, row->after.self_ns);
