@@ -3,8 +3,15 @@
 #include "cli/progress_bar.h"
 #include "cli/trace_input.h"
 
+#include "analysis/names.h"
 #include "convert/copy.h"
 #include "text/units.h"
+
+/* A filter marks every process unless some are named, but --thread wants only its threads' own. */
+static void unmark_processes(const lapse_trace *trace, bool *tracks) {
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++)
+        tracks[id] &= lp_process_of(trace, id) != id;
+}
 
 static int run(const lp_arguments *arguments) {
     const char *path = arguments->operands[0];
@@ -14,6 +21,8 @@ static int run(const lp_arguments *arguments) {
     int64_t end = lapse_trace_get_info(trace)->end;
     if (filter.from > end)
         lp_fail("--from: %s ends at %s", path, lp_duration_label(end).text);
+    if (lp_option_given(arguments, "thread"))
+        unmark_processes(trace, (bool *)filter.tracks);
     lp_progress_bar_start("Cutting");
     int error = lp_cut_trace(trace, (lp_part){filter.from, filter.to, filter.tracks}, stream);
     lp_output_file_finish(stream, error);

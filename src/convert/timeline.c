@@ -84,8 +84,10 @@ static bool on_zone_begin(void *context, const lapse_zone *zone) {
 }
 
 static void on_zone_end(void *state, const lapse_zone *zone) {
+    lp_item item = {.track = zone->track};
+    item.name = lp_label_of_site(((walk *)state)->trace, zone->site, lp_run_time_name(zone));
     if (!(zone->flags & LAPSE_ZONE_UNFINISHED))
-        emit(state, &(lp_item){.track = zone->track}, LP_ZONE_END, zone->end);
+        emit(state, &item, LP_ZONE_END, zone->end);
 }
 
 /* For an event that tells of the time before it. */

@@ -1,5 +1,8 @@
-/* One event a line. Zones are complete events, parents first, with times exact to the nanosecond.
- */
+/* One event a line, parents first, with times exact to the nanosecond.
+ *
+ * A complete event is the short way to write a zone, but readers find its end as ts + dur in
+ * floating point. Where it should end just as another zone ends or begins, it may then overlap, and
+ * speedscope loses the nesting. So a track with such ties gets begin and end events. */
 #include "convert/export.h"
 
 #include "convert/stream_output.h"
@@ -17,6 +20,8 @@ typedef struct writer {
     lp_stream_output output;
     lp_track_label *labels;
     bool has_events;
+    lapse_id track; /* of the last zone */
+    bool track_has_ties;
 } writer;
 
 /* printf would take most of the export's time. */
@@ -88,15 +93,35 @@ static void put_arguments(lp_buffer *out, const lp_item *item) {
         lp_put_chars(out, "}");
 }
 
+static bool has_ties(lapse_trace *trace, lapse_id track) {
+    int64_t last_end[LAPSE_MAX_DEPTH + 1] = {0}; /* by depth */
+    lapse_zone_cursor *cursor = lapse_zones_open(trace, track, INT64_MIN, INT64_MAX);
+    bool found = !cursor;
+    for (const lapse_zone *zone; !found && (zone = lapse_zones_next(cursor));) {
+        found = zone->end <= LP_MAX(zone->begin, 0) || zone->end == last_end[zone->depth + 1] ||
+                (zone->begin > 0 && zone->begin == last_end[zone->depth]);
+        last_end[zone->depth] = zone->end;
+    }
+    lapse_zones_close(cursor);
+    return found;
+}
+
 static bool write_item(void *context, const lp_item *item) {
     static const char phases[] = {
-        [LP_ZONE_BEGIN] = 'X', [LP_SPAN_BEGIN] = 'b', [LP_SPAN_END] = 'e',  [LP_INSTANT] = 'i',
-        [LP_COUNTER] = 'C',    [LP_FLOW_BEGIN] = 's', [LP_FLOW_STEP] = 't', [LP_FLOW_END] = 'f'};
+        [LP_ZONE_BEGIN] = 'B', [LP_ZONE_END] = 'E',  [LP_SPAN_BEGIN] = 'b',
+        [LP_SPAN_END] = 'e',   [LP_INSTANT] = 'i',   [LP_COUNTER] = 'C',
+        [LP_FLOW_BEGIN] = 's', [LP_FLOW_STEP] = 't', [LP_FLOW_END] = 'f'};
     writer *state = context;
     lp_buffer *out = &state->output.buffer;
-    if (item->shape == LP_ZONE_END)
+    if (item->shape == LP_ZONE_BEGIN && item->track != state->track) {
+        state->track = item->track;
+        state->track_has_ties = has_ties(state->trace, item->track);
+    }
+    if (item->shape == LP_ZONE_END && !state->track_has_ties)
         return true;
-    begin_event(state, item->duration < 0 ? 'B' : phases[item->shape], item->name, item->track);
+    bool is_complete =
+        item->shape == LP_ZONE_BEGIN && item->duration >= 0 && !state->track_has_ties;
+    begin_event(state, is_complete ? 'X' : phases[item->shape], item->name, item->track);
     put_microseconds(out, ",\"ts\":", item->time);
     if (item->category) {
         lp_put_chars(out, ",\"cat\":");
@@ -104,7 +129,8 @@ static bool write_item(void *context, const lp_item *item) {
     }
     switch (item->shape) {
     case LP_ZONE_BEGIN:
-        if (item->duration >= 0)
+    case LP_ZONE_END:
+        if (is_complete)
             put_microseconds(out, ",\"dur\":", item->duration);
         break;
     case LP_INSTANT:
@@ -130,7 +156,7 @@ static bool write_item(void *context, const lp_item *item) {
 }
 
 int lp_export_chrome(lapse_trace *trace, FILE *stream) {
-    writer state = {trace, {.stream = stream}, lp_label_tracks(trace), false};
+    writer state = {.trace = trace, .output = {.stream = stream}, .labels = lp_label_tracks(trace)};
     lp_buffer name = {0};
     bool going = state.labels != NULL;
     lp_put_chars(&state.output.buffer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");

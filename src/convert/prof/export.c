@@ -29,6 +29,7 @@ typedef struct writer {
     lp_stream_output output;
     lp_track_label *labels;
     bool counting, failed;
+    bool has_main_thread; /* by name, which is how easy_profiler knows it */
 
     descriptor *descriptors;
     size_t descriptor_count, descriptor_capacity;
@@ -188,9 +189,11 @@ static void write_thread(writer *state, const lapse_definition *track, int32_t f
     put_number(out, label->pid == file_pid ? 0 : (uint32_t)label->pid, 4);
     state->text.size = 0;
     lp_put_track_label(&state->text, state->trace, track);
-    if (!state->text.size && track->kind == LAPSE_DEFINES_THREAD &&
-        track->flags & LAPSE_THREAD_IS_MAIN)
+    if (!state->has_main_thread && !state->text.size && track->kind == LAPSE_DEFINES_THREAD &&
+        track->flags & LAPSE_THREAD_IS_MAIN) {
         lp_put_chars(&state->text, LP_PROF_MAIN_THREAD);
+        state->has_main_thread = true;
+    }
     put_terminated(&state->body, lp_buffer_text(&state->text));
     end_body(state);
     put_number(out, 0, 4); /* context switches */
@@ -208,8 +211,11 @@ static int32_t count_records(writer *state) {
             lp_holds_zones(lapse_trace_definition(state->trace, id)))
             write_records(state, id);
         state->records_of_track[id] = state->record_count - before;
-        if (state->records_of_track[id] && !state->thread_count++)
-            pid = state->labels[id].pid;
+        if (!state->records_of_track[id])
+            continue;
+        pid = state->thread_count++ ? pid : state->labels[id].pid;
+        state->has_main_thread |=
+            strcmp(lapse_trace_definition(state->trace, id)->name, LP_PROF_MAIN_THREAD) == 0;
     }
     return pid;
 }

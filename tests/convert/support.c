@@ -1,0 +1,133 @@
+#include "support.h"
+
+#include "analysis/sql/query.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char scratch[] = "scratch-XXXXXX";
+
+int enter_scratch_folder(void **state) {
+    (void)state;
+    return !mkdtemp(scratch) || chdir(scratch) || mkdir("temporary", 0700) ||
+           setenv("TMPDIR", "temporary", 1);
+}
+
+int leave_scratch_folder(void **state) {
+    (void)state;
+    char command[64];
+    (void)snprintf(command, sizeof command, "rm -r %s", scratch);
+    return chdir("..") || system(command);
+}
+
+void write_file(const char *path, const void *bytes, size_t size) {
+    (void)remove(path); /* cutting a file back is slow on ext4 */
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, size, file), size);
+    assert_int_equal(fclose(file), 0);
+}
+
+void write_json(const char *path, const char *json) {
+    char *copy = strdup(json);
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    write_file(path, copy, strlen(copy));
+    free(copy);
+}
+
+static void read_all(FILE *file, lp_buffer *into) {
+    char bytes[4096];
+    assert_non_null(file);
+    for (size_t size; (size = fread(bytes, 1, sizeof bytes, file));)
+        lp_put_bytes(into, bytes, size);
+}
+
+lp_buffer read_file(const char *path) {
+    lp_buffer bytes = {0};
+    FILE *file = fopen(path, "r");
+    read_all(file, &bytes);
+    (void)fclose(file);
+    return bytes;
+}
+
+lapse_trace *open_trace(const char *path) {
+    lapse_error error;
+    lapse_trace *trace = lapse_trace_open(path, LAPSE_OPEN_VERIFY, &error);
+    if (!trace)
+        fail_msg("%s", error.text);
+    return trace;
+}
+
+const char *refusal_of(const char *path) {
+    static lapse_error error;
+    assert_null(lapse_trace_open(path, 0, &error));
+    return error.text;
+}
+
+static void put_cell(lp_buffer *out, lp_query_value value) {
+    if (value.type == LP_QUERY_INTEGER)
+        lp_put_format(out, "%" PRId64, value.integer);
+    else if (value.type == LP_QUERY_REAL)
+        lp_put_format(out, "%g", value.real);
+    else if (value.type == LP_QUERY_TEXT)
+        lp_put_bytes(out, value.text.bytes, value.text.size);
+    else
+        lp_put_chars(out, "-");
+}
+
+const char *rows(lapse_trace *trace, const char *sql) {
+    static lp_buffer answers[2];
+    static unsigned turn;
+    lp_buffer *answer = &answers[turn++ % 2];
+    lp_buffer_clear(answer);
+    lapse_error error;
+    lp_query *query = lp_query_open(trace, sql, NULL, NULL, &error);
+    lp_query_status status = query ? lp_query_next(query, &error) : LP_QUERY_FAILED;
+    for (size_t row = 0; status == LP_QUERY_ROW; status = lp_query_next(query, &error), row++) {
+        for (int column = 0; column < lp_query_column_count(query); column++) {
+            lp_put_chars(answer, column ? "|" : row ? "; " : "");
+            put_cell(answer, lp_query_column(query, column));
+        }
+    }
+    lp_query_close(query);
+    if (status != LP_QUERY_DONE)
+        lp_put_format(answer, "error: %s", error.text);
+    return lp_buffer_chars(answer);
+}
+
+void assert_same_rows(lapse_trace *a, lapse_trace *b, const char *sql) {
+    const char *first = rows(a, sql), *second = rows(b, sql);
+    size_t same = 0;
+    while (first[same] && first[same] == second[same])
+        same++;
+    size_t from = same < 60 ? 0 : same - 60;
+    if (!*first || strstr(first, "error: ") || first[same] != second[same])
+        fail_msg("%s\n%.200s\n%.200s", sql, first + from, second + from);
+}
+
+const char *shell(int status, const char *command) {
+    static lp_buffer output;
+    lp_buffer_clear(&output);
+    lp_put_format(&output, "lapse() { '%s' \"$@\"; }; exec 2>&1; %s", LAPSE, command);
+    FILE *pipe = popen(lp_buffer_chars(&output), "r");
+    lp_buffer_clear(&output);
+    read_all(pipe, &output);
+    int result = pclose(pipe);
+    if (!WIFEXITED(result) || WEXITSTATUS(result) != status)
+        fail_msg("%s\nended with %#x after\n%s", command, result, lp_buffer_chars(&output));
+    return lp_buffer_chars(&output);
+}
+
+void check_contains(const char *text, const char *part, int line) {
+    if (!strstr(text, part))
+        fail_msg("line %d: \"%s\" is not in\n%.3000s", line, part, text);
+}
+
+unsigned random_below(uint64_t *state, unsigned limit) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (unsigned)(*state >> 33) % limit;
+}

@@ -1,0 +1,47 @@
+/* What the tests of converting and of SQL share. Each program works in a folder of its own. */
+#ifndef LAPSE_TESTS_CONVERT_SUPPORT_H
+#define LAPSE_TESTS_CONVERT_SUPPORT_H
+
+#include "support/trace_builder.h"
+#include "text/text.h"
+
+#include <setjmp.h>
+#include <stdio.h>
+
+#include <cmocka.h>
+
+/* For cmocka_run_group_tests. TMPDIR is the folder "temporary" inside the scratch folder. */
+int enter_scratch_folder(void **state);
+int leave_scratch_folder(void **state);
+#define RUN_TESTS(tests) cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder)
+
+void write_file(const char *path, const void *bytes, size_t size);
+/* Writes JSON that was typed with ' for ". */
+void write_json(const char *path, const char *json);
+lp_buffer read_file(const char *path);
+
+/* These fail the test if there is no trace, or if there is one. */
+lapse_trace *open_trace(const char *path);
+const char *refusal_of(const char *path);
+
+/* The answer to a query, as "a|b; c|d" with - for NULL. Valid until the second call after. */
+const char *rows(lapse_trace *trace, const char *sql);
+#define assert_rows(trace, sql, expected) assert_string_equal(rows(trace, sql), expected)
+void assert_same_rows(lapse_trace *a, lapse_trace *b, const char *sql);
+
+/* Runs a shell command, checks its exit status, and gives its stdout and stderr. Valid until the
+ * next call. In the command, `lapse` is the program under test. */
+const char *shell(int status, const char *command);
+
+#define assert_contains(text, part) check_contains(text, part, __LINE__)
+void check_contains(const char *text, const char *part, int line);
+
+/* A seeded generator. */
+unsigned random_below(uint64_t *state, unsigned limit);
+
+/* Writes "everything.lapse", a trace of 1000 ns with every kind of definition, note and event. */
+lapse_trace *build_everything(void);
+/* Random zones, with notes and equal times, on threads t0 to t2; and messages among them. */
+lapse_trace *build_random(const char *path, uint64_t seed, unsigned steps);
+
+#endif

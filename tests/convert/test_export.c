@@ -1,0 +1,172 @@
+#include "support.h"
+
+#include "convert/export.h"
+
+#include <errno.h>
+
+#define SPEEDSCOPE_READS "node '" HERE "/speedscope.cjs' '" SPEEDSCOPE "' "
+
+static void chrome_json_comes_back(void **state) {
+    (void)state;
+    lapse_trace *original = build_everything();
+    shell(0, "lapse export everything.lapse --to chrome -fo everything.json");
+    lapse_trace *back = open_trace("everything.json");
+    assert_same_rows(original, back,
+                     "SELECT name, start_ns, end_ns, depth, value, unfinished FROM zones "
+                     "WHERE coalesce(function, '') NOT LIKE 'lapse.%' ORDER BY 2, 4");
+    assert_rows(back, "SELECT thread, text FROM zones WHERE value = -7", "Main|a\nb\\xff");
+    assert_same_rows(original, back, "SELECT name, number, start_ns, end_ns, startup FROM frames");
+    assert_same_rows(original, back,
+                     "SELECT time_ns, text, severity, color, thread, zone FROM messages");
+    assert_same_rows(original, back, "SELECT flow, time_ns, kind, thread FROM flow_events");
+    assert_same_rows(original, back, "SELECT name, pid FROM processes");
+    assert_rows(back,
+                "SELECT name, start_ns, end_ns FROM zones WHERE function LIKE 'lapse.%' ORDER BY 2",
+                "hold queue|310|350; wait for queue|320|350; hold queue|350|370; "
+                "waiting for the profiler|385|390; data lost|705|720; suspended|800|900");
+    assert_rows(back, "SELECT name, value FROM plot_points ORDER BY name, time_ns",
+                "load|1.5; load|-3; memory: default|100; memory: default|150; memory: default|50");
+    assert_rows(back, "SELECT name FROM instants WHERE time_ns >= 350",
+                "state (idle); state ([-1, 2]); free (pool: default, address: 0x1000); tick; exit; "
+                "crash (signal: 11, address: 0x10, zones: update)");
+    assert_rows(back, "SELECT text FROM warnings", "");
+    lapse_trace_close(original);
+    lapse_trace_close(back);
+}
+
+/* Neighbours differ in name, as speedscope mistakes an end and a begin of one name at one time. */
+static void add_phases(trace_builder *builder, lapse_id thread, unsigned depth, int64_t *now,
+                       uint64_t *seed) {
+    for (unsigned phase = 0, count = depth ? random_below(seed, 7 - depth) : 40; phase < count;
+         phase++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "z%u.%u", depth, phase);
+        trace_builder_begin(builder, thread, trace_builder_site(builder, name), *now);
+        int64_t begin = *now;
+        add_phases(builder, thread, depth + 1, now, seed);
+        *now += *now == begin || random_below(seed, 2) ? 1 + random_below(seed, 2000) : 0;
+        trace_builder_end(builder, thread, *now);
+    }
+}
+
+static void speedscope_reads_the_chrome_json(void **state) {
+    (void)state;
+    trace_builder *builder = trace_builder_create("random.lapse");
+    uint64_t seed = 1;
+    add_phases(builder, trace_builder_thread(builder, "t0"), 0, &(int64_t){0}, &seed);
+    add_phases(builder, trace_builder_thread(builder, "t1"), 0, &(int64_t){12345}, &seed);
+    trace_builder_close(builder, true);
+    shell(0, "lapse export random.lapse --to chrome -o random.json && lapse export random.lapse "
+             "--to folded | sort >ours && " SPEEDSCOPE_READS
+             "random.json >timeline && grep -c '^#.*t[0-2]' timeline | grep -qx 2 && "
+             "awk '!/^#/ { ns[$1] += $2 } END { for (stack in ns) print stack, ns[stack] }' "
+             "timeline | sort >theirs && "
+             "test $(wc -l <ours) -gt 500 && diff ours theirs");
+}
+
+static void only_tracks_with_ties_need_two_events_a_zone(void **state) {
+    (void)state;
+    write_json("ties.json", "[{'ph':'X','name':'a','ts':0,'dur':0.009,'tid':1},{'ph':'X','name':'b'"
+                            ",'ts':0,'dur':0.004,'tid':1},"
+                            "{'ph':'X','name':'c','ts':0.1,'dur':0.2,'tid':2},{'ph':'X','name':'d',"
+                            "'ts':0.3,'dur':1,'tid':2}]");
+    assert_string_equal(shell(0, "lapse export ties.json --to chrome -o out.json && cut -s -d'\"' "
+                                 "-f4 out.json | tail -n 6 | tr -d '\n'"),
+                        "XXBEBE");
+    assert_contains(shell(0, SPEEDSCOPE_READS "out.json"), "tid 1\na;b 4\na 5\n");
+}
+
+static void protoc_reads_the_perfetto_trace(void **state) {
+    (void)state;
+    lapse_trace_close(build_everything());
+    shell(0, "lapse export everything.lapse --to perfetto -o everything.pftrace");
+    assert_string_equal(
+        shell(0, "protoc --decode Trace -I '" HERE "' perfetto.proto <everything.pftrace >decoded"),
+        "");
+    assert_string_equal(shell(0, "awk -f '" HERE "/perfetto.awk' decoded"),
+                        ": job 20-30\n"
+                        "Main: job \\\"7\\\";x a\\nb\\\\xff -7 0-100\n"
+                        "Main: update 0-300\n"
+                        "Main: job 400-450\n"
+                        "Main: update 300-600\n"
+                        "worker: job 250-700\n"
+                        "task: job 350-360\n"
+                        "spans (lane 1): request 50-500\n"
+                        "waiting for the profiler: waiting for the profiler 385-390\n"
+                        "data lost: data lost 4 2 705-720\n"
+                        "worker: exit @730\n"
+                        "suspended: suspended 800-900\n"
+                        "Main: crash 11 0x10 update @1000\n"
+                        "frame: frame 0 0-300\n"
+                        "frame: frame 1 300-600\n"
+                        "Main: hello 2 @150\n"
+                        "Main: late 4 255 @500\n"
+                        "Main: tick @510\n"
+                        "load:  1.5 @10\n"
+                        "load:  -3 @330\n"
+                        "Main: load nan @340\n"
+                        "Main: state idle @350\n"
+                        "Main: state [-1, 2] @360\n"
+                        "Main: push @311\n"
+                        "worker: give up on queue @315\n"
+                        "queue: hold queue 310-350\n"
+                        "queue: wait for queue 320-350\n"
+                        "queue: hold queue 350-370\n"
+                        "Main: allocate default 0x1000 100 @330\n"
+                        "memory: default:  100 @330\n"
+                        "Main: allocate default 0x2000 50 @340\n"
+                        "memory: default:  150 @340\n"
+                        "worker: free default 0x1000 @380\n"
+                        "memory: default:  50 @380\n"
+                        "Main: flow 9 @410\n"
+                        "worker: flow 9 @420\n"
+                        "worker: flow 9 @430\n");
+    assert_contains(shell(0, "cat decoded"), "file_name: \"test.c\"");
+}
+
+static void long_perfetto_fields_get_long_sizes(void **state) {
+    (void)state;
+    lp_buffer json = {0};
+    lp_put_chars(&json, "[{'ph':'X','name':'a','ts':0,'dur':1,'args':{'text':'");
+    lp_put_repeated(&json, "x", 20000);
+    lp_put_chars(&json, "'}}]");
+    write_json("long.json", lp_buffer_chars(&json));
+    lp_buffer_free(&json);
+    assert_string_equal(
+        shell(0, "lapse export long.json --to perfetto | protoc --decode Trace -I '" HERE
+                 "' perfetto.proto | awk -F'\"' '/string_value/ { print length($2) }'"),
+        "20000\n");
+}
+
+static void folded_stacks_have_self_times(void **state) {
+    (void)state;
+    lapse_trace_close(build_everything());
+    assert_string_equal(
+        shell(0, "lapse export everything.lapse --to folded -fo folded 2>/dev/null; cat folded"),
+        "job 470\nupdate 850\nupdate;job \"7\":x 100\nupdate;job 50\nrequest 450\n");
+}
+
+static void a_full_disk_is_reported(void **state) {
+    (void)state;
+    int (*const exports[])(lapse_trace *, FILE *) = {lp_export_chrome, lp_export_perfetto,
+                                                     lp_export_folded, lp_export_prof};
+    lapse_trace *trace = build_random("large.lapse", 2, 40000);
+    for (size_t i = 0; i < sizeof exports / sizeof *exports; i++) {
+        FILE *full = fopen("/dev/full", "w");
+        assert_int_equal(exports[i](trace, full), ENOSPC);
+        (void)fclose(full);
+    }
+    lapse_trace_close(trace);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(chrome_json_comes_back),
+        cmocka_unit_test(speedscope_reads_the_chrome_json),
+        cmocka_unit_test(only_tracks_with_ties_need_two_events_a_zone),
+        cmocka_unit_test(protoc_reads_the_perfetto_trace),
+        cmocka_unit_test(long_perfetto_fields_get_long_sizes),
+        cmocka_unit_test(folded_stacks_have_self_times),
+        cmocka_unit_test(a_full_disk_is_reported)};
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,227 @@
+#include "support.h"
+
+#include "analysis/sql/query.h"
+#include "analysis/sql/tables.h"
+
+static void every_table_has_its_rows(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"SELECT * FROM zones WHERE value",
+         "job \"7\";x|0|100|1|Main|a\nb\xff|100|100|-7|job|update|-|test.c|1|1193046|0|0|8|4|3"},
+        {"SELECT name, thread, self_ns, unfinished, repaired FROM zones WHERE start_ns > 0 ORDER "
+         "BY start_ns",
+         "job|1002|10|0|0; request|-|450|0|0; job|worker|450|0|0; update|Main|250|0|0; "
+         "job|task|10|0|0; job|Main|50|0|1; update|Main|400|1|0"},
+        {"SELECT name, start_ns, duration_ns, number, startup FROM frames",
+         "main|0|300|0|1; main|300|300|1|0"},
+        {"SELECT time_ns, text, severity, color, thread, zone FROM messages",
+         "150|hello|info|-|Main|update; 500|late|error|255|Main|update"},
+        {"SELECT name, time_ns FROM instants", "tick|510"},
+        {"SELECT name, time_ns, value, type FROM plot_points",
+         "load|10|1.5|double; load|330|-3|int32; load|340|-|float; state|350|idle|string; "
+         "state|360|[-1, 2]|int16[]"},
+        {"SELECT value ->> 1 FROM plot_points WHERE type = 'int16[]'", "2"},
+        {"SELECT name, thread, wait_ns, hold_ns, address, outcome, held_at, behind_thread FROM "
+         "lock_holds",
+         "queue|Main|0|40|64|released|push (test.c:1)|-; queue|worker|30|20|64|released|-|Main"},
+        {"SELECT kind FROM lock_events", "obtain; mark; give_up; wait; release; obtain; release"},
+        {"SELECT pool, address, size, freed_ns, time_ns, freed_thread FROM allocations",
+         "default|4096|100|380|330|worker; default|8192|50|-|340|-"},
+        {"SELECT kind, address FROM memory_events", "allocate|4096; allocate|8192; free|4096"},
+        {"SELECT flow, kind, thread FROM flow_events", "9|begin|Main; 9|step|worker; 9|end|worker"},
+        {"SELECT kind, thread, lost_zones, lost_events, signal, address, text FROM state_events "
+         "WHERE time_ns IN (720, 800, 1000)",
+         "gap|worker|4|2|-|-|-; suspend|-|-|-|-|-|-; crash|Main|-|-|11|16|update"},
+        {"SELECT name, parent, count, total_ns, thread FROM discards", "spin|update|1|10|Main"},
+        {"SELECT count(time_ns || thread || function) FROM samples", "0"},
+        {"SELECT count(thread || out_ns || in_ns) FROM switches", "0"},
+        {"SELECT t.name, kind, main, zones, pid FROM threads t JOIN processes p ON p.id = "
+         "process_id ORDER BY t.id",
+         "1002|thread|1|1|78; Main|thread|1|4|77; worker|thread|0|1|77; task|fiber|0|1|77; "
+         "-|lane|0|1|77"},
+        {"SELECT name, value FROM properties", "start_unix_ns|5000"},
+        {"SELECT name FROM sites WHERE id IN (-1, 0, 3, 8, 1e99)", "job"},
+        {"SELECT f.name, p.name, format, l.name, m.name FROM frame_sets f, plots p, locks l, "
+         "memory_pools m",
+         "main|load|number|queue|default; main|state|number|queue|default"},
+        {"SELECT * FROM warnings WHERE count = 3", "misnested|3|Something was."},
+        {"SELECT * FROM schema WHERE table_name = 'switches'",
+         "switches|thread|TEXT; switches|out_ns|INTEGER; switches|in_ns|INTEGER"},
+        {"SELECT count(*) FROM pragma_table_info('samples'); -- a comment", "3"},
+        {"SELECT f.number, count(*) FROM frames f JOIN zones z ON z.start_ns >= f.start_ns AND "
+         "z.end_ns <= f.end_ns GROUP BY 1",
+         "0|3; 1|3"}};
+    lapse_trace *trace = build_everything();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_rows(trace, cases[i][0], cases[i][1]);
+    lapse_trace_close(trace);
+}
+
+static void the_manual_lists_every_column(void **state) {
+    (void)state;
+    lp_buffer manual = read_file(HERE "/../../docs/sql.md");
+    for (const lp_sql_table *table = lp_sql_tables; table->name; table++) {
+        char word[64];
+        (void)snprintf(word, sizeof word, "\n| `%s` |", table->name);
+        const char *line = strstr(lp_buffer_chars(&manual), word);
+        assert_non_null(line);
+        for (const lp_sql_column *column = table->columns; column->name; column++) {
+            (void)snprintf(word, sizeof word, "`%s`", column->name);
+            if (!memmem(line, strcspn(line + 1, "\n"), word, strlen(word)))
+                fail_msg("%s.%s is not in the manual", table->name, column->name);
+        }
+    }
+    lp_buffer_free(&manual);
+}
+
+static void put_random_condition(lp_buffer *sql, const lp_sql_table *table, uint64_t *seed,
+                                 unsigned span) {
+    static const char *const relations[] = {"=", "<", "<=", ">", ">="};
+    static const char *const texts[] = {"'t1'",      "'z1'",  "'z7'",   "'worker'",
+                                        "'Main'",    "'job'", "'load'", "'queue'",
+                                        "'default'", "1002",  "'1002'", "'MAIN' COLLATE NOCASE",
+                                        "NULL",      "''"};
+    const lp_sql_column *pushed[16];
+    unsigned count = 0;
+    for (const lp_sql_column *column = table->columns; column->name; column++)
+        if (column->field <= LP_SQL_SUBJECT_NAME || column->field == LP_SQL_OBTAINED ||
+            column->field == LP_SQL_FREED ||
+            (column->field >= LP_SQL_THREAD && column->field <= LP_SQL_END))
+            pushed[count++] = column;
+    const lp_sql_column *column = pushed[random_below(seed, count)];
+    if (*column->type == 'T')
+        lp_put_format(sql, "%s = %s", column->name,
+                      texts[random_below(seed, sizeof texts / sizeof *texts)]);
+    else if (strstr(column->name, "_id"))
+        lp_put_format(sql, "%s IN (%u, '%u')", column->name, random_below(seed, 6),
+                      random_below(seed, 6));
+    else
+        lp_put_format(sql, "%s %s %u%s", column->name, relations[random_below(seed, 5)],
+                      random_below(seed, span) / 10 * 10, random_below(seed, 4) ? "" : ".5");
+}
+
+/* A materialised copy of a table is out of reach of what is pushed down. */
+static void compare_with_plain_scans(lapse_trace *trace, unsigned span, int rounds) {
+    uint64_t seed = span;
+    int with_rows = 0;
+    for (int round = 0; round < rounds; round++) {
+        const lp_sql_table *table = &lp_sql_tables[round % 2 ? random_below(&seed, 11) : 0];
+        lp_buffer where = {0}, sql = {0};
+        for (unsigned left = 1 + random_below(&seed, 3); left > 0; left--) {
+            put_random_condition(&where, table, &seed, span);
+            lp_put_chars(&where, left == 1 ? "" : random_below(&seed, 3) ? " AND " : " OR ");
+        }
+        lp_put_format(&sql,
+                      "WITH copy AS MATERIALIZED (SELECT * FROM %s LIMIT -1) SELECT (SELECT "
+                      "count(*) FROM copy WHERE %s) AS n, "
+                      "(SELECT count(*) FROM %s WHERE %s) AS m",
+                      table->name, lp_buffer_chars(&where), table->name, lp_buffer_chars(&where));
+        const char *counts = rows(trace, lp_buffer_chars(&sql)), *bar = strchr(counts, '|');
+        if (!bar || strlen(bar + 1) != (size_t)(bar - counts) ||
+            strncmp(counts, bar + 1, strlen(bar + 1)) != 0)
+            fail_msg("%s gave %s", lp_buffer_chars(&sql), counts);
+        with_rows += *counts != '0';
+        lp_buffer_free(&where);
+        lp_buffer_free(&sql);
+    }
+    assert_true(with_rows > rounds / 8);
+    lapse_trace_close(trace);
+}
+
+static void pushing_down_changes_no_answer(void **state) {
+    (void)state;
+    compare_with_plain_scans(build_everything(), 800, 1000);
+    compare_with_plain_scans(build_random("random.lapse", 6, 2000), 3000, 200);
+}
+
+static void a_narrow_query_reads_few_blocks(void **state) {
+    (void)state;
+    lapse_trace_close(build_random("damaged.lapse", 7, 40000));
+    lp_buffer file = read_file("damaged.lapse");
+    file.bytes[file.size / 4] ^= 1; /* in an early block of the first thread */
+    write_file("damaged.lapse", file.bytes, file.size);
+    lp_buffer_free(&file);
+    lapse_error error;
+    lapse_trace *trace = lapse_trace_open("damaged.lapse", LP_OPEN_LAZILY, &error);
+    assert_rows(trace, "SELECT count(*) > 0 FROM zones WHERE thread = 't1'", "1");
+    assert_rows(trace, "SELECT count(*) > 0 FROM zones WHERE start_ns BETWEEN 10 AND 100", "1");
+    assert_true(lapse_trace_get_info(trace)->complete);
+    assert_rows(trace, "SELECT count(*) > 0 FROM zones", "1");
+    assert_false(lapse_trace_get_info(trace)->complete);
+    lapse_trace_close(trace);
+}
+
+static void nothing_can_be_written(void **state) {
+    (void)state;
+    static const char *const statements[] = {"DELETE FROM zones",
+                                             "UPDATE zones SET name = 1",
+                                             "INSERT INTO messages(text) VALUES (1)",
+                                             "DROP TABLE zones",
+                                             "CREATE TABLE t(a)",
+                                             "CREATE TEMP TABLE t AS SELECT 1",
+                                             "CREATE VIRTUAL TABLE t USING fts5(a)",
+                                             "ATTACH 'written' AS other",
+                                             "VACUUM INTO 'written'",
+                                             "VACUUM",
+                                             "PRAGMA temp_store_directory = '.'",
+                                             "PRAGMA writable_schema = 1",
+                                             "UPDATE sqlite_master SET sql = ''",
+                                             "SELECT load_extension('written')",
+                                             "SELECT fts3_tokenizer('simple')",
+                                             "SELECT writefile('written', 1)",
+                                             "SELECT 1; VACUUM INTO 'written'",
+                                             "BEGIN",
+                                             "ANALYZE"};
+    lapse_trace *trace = build_everything();
+    for (size_t i = 0; i < sizeof statements / sizeof *statements; i++)
+        assert_contains(rows(trace, statements[i]), "error: ");
+    assert_rows(trace, "ATTACH 'written' AS other",
+                "error: a query may only read the trace; use SELECT");
+    shell(0, "test ! -e written");
+    lapse_trace_close(trace);
+}
+
+static void mistakes_are_explained(void **state) {
+    (void)state;
+    lapse_trace *trace = build_everything();
+    assert_contains(rows(trace, "SELECT * FROM zone"),
+                    "no such table: zone; the tables are zones, frames");
+    assert_contains(rows(trace, "SELECT duration FROM zones"),
+                    "no such column: duration; SELECT * FROM schema");
+    assert_contains(rows(trace, "SELEC 1"), "near \"SELEC\": syntax error");
+    assert_rows(trace, " -- nothing", "error: the query is empty");
+    assert_contains(rows(trace, "SELECT 1; SELECT 2"), "one statement");
+    assert_contains(rows(trace, "SELECT zeroblob(1e9)"), "too big");
+    lapse_trace_close(trace);
+}
+
+static bool after_a_while(void *calls) {
+    return ++*(int *)calls >= 2;
+}
+
+static void a_query_can_be_cancelled(void **state) {
+    (void)state;
+    static const char *const queries[] = {
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n",
+        "SELECT * FROM zones WHERE name = 'none'"};
+    lapse_trace *trace = build_random("long.lapse", 8, 80000);
+    for (size_t i = 0; i < 2; i++) {
+        int calls = 0;
+        lapse_error error;
+        lp_query *query = lp_query_open(trace, queries[i], after_a_while, &calls, &error);
+        assert_int_equal(lp_query_next(query, &error), LP_QUERY_CANCELLED);
+        lp_query_close(query);
+    }
+    lapse_trace_close(trace);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_table_has_its_rows),
+                                       cmocka_unit_test(the_manual_lists_every_column),
+                                       cmocka_unit_test(pushing_down_changes_no_answer),
+                                       cmocka_unit_test(a_narrow_query_reads_few_blocks),
+                                       cmocka_unit_test(nothing_can_be_written),
+                                       cmocka_unit_test(mistakes_are_explained),
+                                       cmocka_unit_test(a_query_can_be_cancelled)};
+    return RUN_TESTS(tests);
+}
