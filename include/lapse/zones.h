@@ -57,9 +57,9 @@ LAPSE_API lapse_token lapse_begin_renamed_if_slower(lapse_site *site, int64_t th
 /* The zone is held back until it ends, so that lapse_discard works on it however long it lasts. */
 LAPSE_API lapse_token lapse_begin_discardable(lapse_site *site);
 /* Drops an open zone, with its children and notes, when it ends. That always works for a zone with
- * no children; for one under 30 ms old that holds up to 8,000 zones and 512 KiB of text; and for a
- * conditional or discardable one that holds up to 65,000 zones and 4 MiB. Any other may be kept,
- * with a warning. */
+ * no children; for a conditional or discardable one that holds up to 65,000 zones and 4 MiB of
+ * text; and for any other that holds up to 8,000 zones and 512 KiB, is under 30 ms old, and has
+ * seen no flush or start of a file. Past that it may be kept, with a warning. */
 LAPSE_API void lapse_discard(lapse_token zone);
 
 /* A site made at run time, as for a script's function. It lasts as long as the process, and equal

@@ -127,9 +127,12 @@ static inline lp_entry lp_new_event(lapse_event_type type, lapse_id subject, uin
 
 /* One byte more than the limit stays, which tells the drain to mark the text as cut. */
 static inline lapse_text lp_text_of(const char *bytes, size_t size) {
-    lapse_text text = {bytes ? bytes : "(null)", size};
-    if (!bytes || size == LAPSE_TERMINATED)
-        text.size = strnlen(text.bytes, LAPSE_MAX_TEXT + 1);
+    lapse_text text = {bytes, size};
+    if (!bytes) {
+        text.bytes = "(null)";
+        text.size = strlen(text.bytes);
+    } else if (size == LAPSE_TERMINATED)
+        text.size = strnlen(bytes, LAPSE_MAX_TEXT + 1);
     else if (size > LAPSE_MAX_TEXT)
         text.size = LAPSE_MAX_TEXT + 1;
     return text;
@@ -180,6 +183,9 @@ bool lp_site_is_admitted(lp_thread *thread, lapse_id site);
 /* signals.c */
 
 void lp_catch_signals(lp_pool *pool);
+/* For the calling thread. */
 void lp_prepare_for_crash(lp_pool *pool);
+/* Puts the crash report back in front of any handler that the program has installed over it. */
+void lp_cover_new_crash_handlers(void);
 
 #endif

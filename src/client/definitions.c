@@ -8,6 +8,11 @@
 
 #define LP_CUT_MARK "[cut]"
 
+/* New code that starts to record is a cheap moment to look for handlers installed since. */
+enum {
+    LP_SITES_PER_CRASH_CHECK = 256
+};
+
 typedef struct lp_record_key {
     lp_record_kind kind;
     const lapse_site *content;
@@ -189,6 +194,8 @@ lapse_site *lapse_site_define(const lapse_site *description) {
 
 lapse_id lp_define_site_now(lapse_site *site) {
     lapse_id id = lapse_site_define(site)->id;
+    if (id < LP_SITES_PER_CRASH_CHECK || id % LP_SITES_PER_CRASH_CHECK == 0)
+        lp_cover_new_crash_handlers();
     LP_RELEASE(&site->id, id); /* pairs with lp_site_id and lapse_detail_verdict */
     return id;
 }

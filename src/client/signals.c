@@ -29,11 +29,16 @@ static void report_crash(int signal_number, uint64_t address) {
         lp_os_wait(&pool->crashes_recorded, recorded, 50 * LP_MILLISECOND);
 }
 
+void lp_cover_new_crash_handlers(void) {
+    lp_pool *pool = lp_client_pool();
+    if (pool && pool->settings.catch_crashes && lp_has_drain())
+        lp_os_catch_crashes(report_crash);
+}
+
 void lp_prepare_for_crash(lp_pool *pool) {
-    if (!pool->settings.catch_crashes)
-        return;
-    lp_os_catch_crashes(report_crash);
-    lp_os_prepare_thread_for_crash();
+    lp_cover_new_crash_handlers();
+    if (pool->settings.catch_crashes)
+        lp_os_prepare_thread_for_crash();
 }
 
 static void toggle_recording(void) {

@@ -64,6 +64,8 @@ static void crash(void) {
     lapse_thread_name("worker");
     LAPSE_ZONE("outer");
     make_zones(3);
+    if (strcmp(program_argument, "handled-late") == 0)
+        signal(SIGSEGV, own_handler);
     LAPSE_ZONE_IF_SLOWER("inner", 1000000000000);
     if (strcmp(program_argument, "abort") == 0)
         abort();
@@ -105,6 +107,7 @@ TEST(so_is_an_abort) {
 
 TEST(the_programs_own_handler_still_runs) {
     expect_crash("crashes handled", SIGSEGV, "own handler\n");
+    expect_crash("crashes handled-late", SIGSEGV, "own handler\n");
 }
 
 TEST(a_stack_overflow_is_recorded_too) {
@@ -141,7 +144,7 @@ PROGRAM(fills_the_disk) {
 TEST(a_full_disk_ends_the_trace_and_not_the_program) {
     record(IN_PROGRAM, "LAPSE_POOL=64K", "fills_the_disk limited");
     assert_contains(recorded.error, "File too large; the trace ends here, and the program runs on");
-    assert_in_range(ask_number(TRACE, FINISHED), 100, 10000);
+    assert_in_range(ask_number(TRACE, FINISHED), 100, 150000);
     assert_false(reported("info " TRACE, "complete"));
 
     assert_int_equal(

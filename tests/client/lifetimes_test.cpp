@@ -123,8 +123,9 @@ PROGRAM(cpp) {
 
 TEST(exceptions_lockables_and_operator_new) {
     record(IN_RECORDER, MANUAL, "cpp");
-    expect("select name, duration_ns from zones where name in ('throws', 'first', 'second')",
-           "throws,3 | first,0 | second,7");
+    expect("select name, duration_ns from zones where name in ('throws', 'first', 'second') order "
+           "by 2",
+           "first,0 | throws,3 | second,7");
     expect("select name, hold_ns from lock_holds where hold_ns", "jobs,7");
     expect("select pool, size, freed_ns from allocations", "new,24,110");
     expect_no_warnings();

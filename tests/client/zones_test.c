@@ -142,8 +142,8 @@ static void short_life(int index) {
 }
 
 PROGRAM(many_threads) {
-    for (int i = 0; i < THREADS / 10; i++)
-        run_on_threads(10, short_life);
+    for (int i = 0; i < THREADS / 500; i++)
+        run_on_threads(500, short_life);
 }
 
 TEST(a_hundred_thousand_threads) {

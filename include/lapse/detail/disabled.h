@@ -1,6 +1,6 @@
 /* Without LAPSE_ENABLE every function is one of these macros. Not part of the contract.
  *
- * Arguments stand inside sizeof: they are not evaluated and leave no code, yet a
+ * Arguments stand behind a constant false: they are not evaluated and leave no code, yet a
  * variable that only the profiler uses does not count as unused. */
 #ifndef LAPSE_DETAIL_DISABLED_H
 #define LAPSE_DETAIL_DISABLED_H
@@ -15,12 +15,15 @@
 #define LAPSE_DETAIL_STUB static inline
 #endif
 
-/* Declared only, and named only inside sizeof. */
 #ifdef __cplusplus
 template <typename... Arguments>
-char lapse_detail_mention(const Arguments &...);
+inline int lapse_detail_mention(const Arguments &...) {
+    return 0;
+}
 #else
-char lapse_detail_mention(int, ...);
+static inline int lapse_detail_mention(int first, ...) {
+    return first;
+}
 #endif
 
 /* A result from a call, unlike a constant, may be ignored without a warning. */
@@ -41,7 +44,7 @@ LAPSE_DETAIL_STUB lapse_site *lapse_detail_no_site(void) {
     return &site;
 }
 
-#define LAPSE_DETAIL_MENTION(...) ((void)sizeof(lapse_detail_mention(0, __VA_ARGS__)))
+#define LAPSE_DETAIL_MENTION(...) ((void)(0 && lapse_detail_mention(0, __VA_ARGS__)))
 #define LAPSE_DETAIL_GIVES(result, ...) (LAPSE_DETAIL_MENTION(__VA_ARGS__), result)
 
 #endif
