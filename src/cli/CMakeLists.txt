@@ -8,10 +8,12 @@ add_executable(lapse_cli
   conversion.c
   frame_story.c
   help.c
+  live_session.c
   main.c
   option_values.c
   output_file.c
   progress_bar.c
+  record_report.c
   record_settings.c
   report.c
   source_embedding.c

@@ -1,14 +1,13 @@
 /* lapse record: runs a program and writes its trace. */
 #include "cli/command.h"
+#include "cli/live_session.h"
+#include "cli/record_report.h"
 #include "cli/record_settings.h"
 #include "record/recorder.h"
-#include "text/units.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,8 +17,6 @@ enum {
     EXIT_NOT_FOUND = 127,
     EXIT_BY_SIGNAL = 128
 };
-
-#define STATUS_PERIOD_NS (250 * LP_MILLISECOND)
 
 /* They are blocked and asked for between steps, so the recorder outlives the program whatever
  * comes. SIGPIPE and SIGXFSZ are only blocked: a write then fails like any other. */
@@ -78,37 +75,27 @@ static void note_if_recording(lp_pool *pool, void *is_suspended) {
         *(bool *)is_suspended = false;
 }
 
-/* The cursor goes back to the start of the line, so the program's own output writes over it. */
 static void show_status(lp_recorder *recorder, int64_t elapsed_ns) {
     lp_recording recording = lp_recorder_status(recorder);
     bool is_suspended = true;
-    if (!recording.processes || tcgetpgrp(STDERR_FILENO) != getpgrp())
-        return;
     lp_recorder_each_pool(recorder, note_if_recording, &is_suspended);
-    char line[200];
-    snprintf(line, sizeof line, "%s  %s  %s zones  %s%s%s",
-             is_suspended ? "suspended" : "recording", lp_duration_label(elapsed_ns).text,
-             lp_count_label(recording.totals.zones).text,
-             lp_bytes_label((int64_t)recording.totals.bytes).text,
-             recording.totals.lost_zones ? "  lost: " : "",
-             recording.totals.lost_zones ? lp_count_label(recording.totals.lost_zones).text : "");
-    unsigned width = lp_terminal_width(STDERR_FILENO);
-    fprintf(stderr, "\033[K%.*s\r", width ? (int)width - 1 : 79, line);
+    if (recording.processes)
+        lp_show_status_line(is_suspended, elapsed_ns, &recording.totals);
 }
 
 static void run_to_the_end(lp_recorder *recorder, const lp_settings *settings,
                            const sigset_t *watched, bool shows_status) {
-    int64_t start = lp_os_monotonic_ns(), next_status = start + STATUS_PERIOD_NS;
+    int64_t start = lp_os_monotonic_ns(), next_status = start + LP_STATUS_LINE_PERIOD_NS;
     while (lp_recorder_step(recorder)) {
         pass_signals_on(recorder, settings, watched);
         int64_t now = lp_os_monotonic_ns();
         if (shows_status && now >= next_status) {
             show_status(recorder, now - start);
-            next_status = now + STATUS_PERIOD_NS;
+            next_status = now + LP_STATUS_LINE_PERIOD_NS;
         }
     }
     if (shows_status)
-        fputs("\033[K", stderr);
+        lp_clear_status_line();
 }
 
 static void tell_outcome(const lp_recording *recording, const char *program, const char *path,
@@ -124,17 +111,9 @@ static void tell_outcome(const lp_recording *recording, const char *program, con
     if (recording->still_running)
         lp_tell("%u of its processes still run, and are no longer recorded",
                 recording->still_running);
-    if (recording->totals.lost_zones)
-        lp_tell("%s zones were lost; see lapse info %s",
-                lp_count_label(recording->totals.lost_zones).text, path);
-    if (!recording->processes || recording->write_error || is_quiet)
-        return;
-    struct stat status;
-    int64_t bytes = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-                        ? status.st_size
-                        : (int64_t)recording->totals.bytes;
-    lp_tell("wrote %s: %s %s, %s", path, lp_count_label(recording->totals.zones).text,
-            recording->totals.zones == 1 ? "zone" : "zones", lp_bytes_label(bytes).text);
+    lp_tell_of_lost_zones(path, &recording->totals);
+    if (recording->processes && !recording->write_error && !is_quiet)
+        lp_tell_of_written_trace(path, &recording->totals);
 }
 
 static int exit_status(const lp_recording *recording) {
@@ -149,22 +128,22 @@ static int run(const lp_arguments *arguments) {
     char **program = arguments->program;
     if (!path)
         lp_fail_usage(arguments, "name the trace with -o FILE");
-    if (!program || !program[0])
-        lp_fail_usage(arguments, "name a program to run, after --");
+    bool attaches = lp_option_given(arguments, "connect");
+    if (attaches == (program && program[0]))
+        lp_fail_usage(arguments, "name a program to run, after --, or an address with --connect%s",
+                      attaches ? ", but not both" : "");
+    if (attaches)
+        return lp_record_attached(arguments, path);
     lp_settings settings;
     lp_export_record_settings(arguments, &settings);
 
     lp_os_file file;
-    int error = lp_os_create_file(&file, path, lp_option_given(arguments, "force"));
-    if (error == EEXIST)
-        lp_fail("%s exists; use -f to overwrite it", path);
-    if (error)
-        lp_fail("cannot write %s: %s", path, strerror(error));
+    lp_create_trace_file(arguments, path, &file);
 
     sigset_t watched, before;
     block_signals(&settings, &watched, &before);
     lp_recorder *recorder;
-    error = lp_recorder_start(&recorder, &file, program, &before);
+    int error = lp_recorder_start(&recorder, &file, program, &before);
     if (error) {
         lp_tell("cannot run %s: %s", program[0], strerror(error));
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
@@ -177,9 +156,10 @@ static int run(const lp_arguments *arguments) {
     return exit_status(&recording);
 }
 
-static lp_option options[4 + LP_MAX_RECORD_SETTINGS] = {
+static lp_option options[5 + LP_MAX_RECORD_SETTINGS] = {
     {"output", 'o', "FILE", "the trace to write"},
     LP_OPTION_FORCE,
+    {"connect", 'c', "HOST[:PORT]", "attach to a program that listens there (port 8086)"},
     {"quiet", 'q', NULL, "no status line and no summary"},
 };
 
@@ -192,16 +172,23 @@ static const lp_example examples[] = {
     {"Only steps 500 to 510", "lapse record -o run.lapse --frames 500:510 -- ./solver"},
     {"Leave out the fast spins and all logging",
      "lapse record -o run.lapse --min-duration 'spin*=3us' --status 'log*=off' -- ./game"},
+    {"Five seconds of a program that was started with LAPSE_LISTEN=8086",
+     "lapse record -o run.lapse --connect localhost --duration 5s"},
     {NULL, NULL}};
 
 const lp_command lp_record_command = {
     .name = "record",
     .summary = "run a program and write its trace",
-    .usage = "-o FILE [OPTION...] -- PROGRAM [ARGUMENT...]",
-    .description = "Runs the program, records it and its child processes into FILE, and exits with "
-                   "the program's status. Signals such as Ctrl-C and SIGTERM go on to the program, "
-                   "and the file is complete however that ends. Each option from --suspended on is "
-                   "also an environment variable, such as LAPSE_MIN_DURATION for --min-duration.",
+    .usage = "-o FILE [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+             "-o FILE [OPTION...] --connect HOST[:PORT]",
+    .description =
+        "Runs the program, records it and its child processes into FILE, and exits with "
+        "the program's status. Signals such as Ctrl-C and SIGTERM go on to the program, "
+        "and the file is complete however that ends. Each option from --suspended on is "
+        "also an environment variable, such as LAPSE_MIN_DURATION for --min-duration. "
+        "With --connect it waits for a program that listens, and records until that ends, "
+        "--duration is over or Ctrl-C detaches; --suspended, --status and --min-duration then "
+        "change the running program.",
     .options = options,
     .examples = examples,
     .program = LP_PROGRAM_AT_FIRST_WORD,

@@ -35,6 +35,8 @@ void lp_finish_outputs(void);
 bool lp_has_drain(void);
 /* Whether one runs inside this process. */
 bool lp_has_drain_thread(void);
+/* Whether a recorder has been given the pool. */
+bool lp_is_under_recorder(void);
 
 typedef struct lp_patience {
     uint32_t heartbeat;
@@ -76,6 +78,7 @@ static inline uint32_t lp_gates(const lapse_detail_thread *hot) {
 /* Shows the threads that have no slot where the process's gate is. Null: it is shut for good. */
 void lp_threads_use(lp_pool *pool);
 void lp_thread_mute(void);
+void lp_thread_unmute(void);
 void lp_thread_ends(void);
 void lp_thread_restart_after_fork(void);
 
@@ -179,6 +182,13 @@ void lp_warn_about(const char *kind, const char *format, const char *name);
 
 /* Whether the site's status lets it record on this thread now. */
 bool lp_site_is_admitted(lp_thread *thread, lapse_id site);
+
+/* parameters.c */
+
+/* If there is both a callback and a drain, and it is not running yet. It allocates. */
+void lp_start_parameter_thread(lp_pool *pool);
+/* In a forked child. */
+void lp_copy_parameters(lp_pool *to, const lp_pool *from);
 
 /* signals.c */
 

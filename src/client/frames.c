@@ -73,6 +73,16 @@ static void tally_frame(lp_frame_tally *tally, lapse_id set, int64_t ns) {
     LP_POKE(&tally->count, before + 1);
 }
 
+/* For readers: the main set, or else the first to end a frame, whichever thread marks it. */
+static void follow_frame_rate(lp_pool *pool, lapse_id set, int64_t ns) {
+    lapse_id followed = LP_PEEK(&pool->frame_rate.set);
+    if (followed && followed != set && set != LP_MAIN_FRAME_SET)
+        return;
+    int64_t mean = followed == set ? LP_PEEK(&pool->frame_rate.mean_ns) : ns;
+    LP_POKE(&pool->frame_rate.set, set);
+    LP_POKE(&pool->frame_rate.mean_ns, mean + (ns - mean) / 16);
+}
+
 static lp_frame_tally *own_tally(void) {
     lp_thread *thread = lp_own_thread();
     if (!thread)
@@ -114,6 +124,8 @@ static uint64_t end_frame(const lp_frame_edge *edge, int64_t began_ns, uint32_t 
     lp_frame_tally *tally = is_startup ? NULL : own_tally();
     if (tally)
         tally_frame(tally, set, ns);
+    if (!is_startup)
+        follow_frame_rate(edge->pool, set, ns);
     lp_thread *thread = lp_recording_thread(LP_FOR_EVENT);
     if (thread) {
         lp_entry entry = lp_new_entry(LP_ENTRY_FRAME_END, set, edge->ticks);

@@ -49,6 +49,10 @@ bool lp_has_drain_thread(void) {
     return LP_LOAD(&hosting.host) == LP_HOST_THREAD;
 }
 
+bool lp_is_under_recorder(void) {
+    return LP_LOAD(&hosting.host) == LP_HOST_RECORDER;
+}
+
 static int greet_recorder(lp_os_mapping *mapping) {
     char *address;
     lp_greeting greeting = {strtoull(lp_os_environment(LP_RECORDER_VARIABLE), &address, 16),
@@ -64,6 +68,9 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
         lp_os_close_link(&hosting.link);
     if (hosting.host == LP_HOST_THREAD && hosting.has_output)
         lp_os_close_file(&hosting.output);
+    if (hosting.drain)
+        lp_drain_close_sockets_in_child(hosting.drain);
+    hosting.drain = NULL;
     hosting.host = LP_HOST_NONE;
     hosting.request_lock = hosting.stuck_at = 0;
     hosting.is_child = in_forked_child;
@@ -77,12 +84,13 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
     }
     if (!in_forked_child)
         hosting.has_output = lp_os_environment("LAPSE_OUTPUT") != NULL;
-    if (!hosting.has_output && !pool->settings.flight_bytes)
+    bool keeps_data = hosting.has_output || pool->settings.flight_bytes;
+    if (!keeps_data && !pool->settings.listen[0])
         return false;
     hosting.host = LP_HOST_WANTED;
     if (in_forked_child)
         LP_SET_BITS(&pool->gate, LP_GATE_NEEDS_DRAIN);
-    return true;
+    return keeps_data || !pool->settings.on_demand;
 }
 
 static uint64_t hash_of_output(const char *asked) {
@@ -197,6 +205,7 @@ static void start_drain_if(lp_pool *pool, uint32_t host) {
         LP_EXCHANGE(&pool->drain_has_left, 1);
     }
     LP_EXCHANGE(&hosting.host, LP_HOST_THREAD);
+    lp_start_parameter_thread(pool);
 }
 
 void lp_start_outputs(void) {

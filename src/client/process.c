@@ -115,6 +115,8 @@ static void restart_in_forked_child(void) {
                sizeof(lp_rule) *
                    (pool->rule_count < LP_MAX_RULES ? pool->rule_count : (uint32_t)LP_MAX_RULES));
         lp_copy_definitions(pool, parent);
+        lp_copy_parameters(pool, parent);
+        pool->settings.listen[0] = '\0';
         error = lp_os_move_mapping(&fresh, &pool_mapping);
     }
     if (error) {
@@ -135,6 +137,8 @@ void lp_client_start_up(void) {
         return;
     lp_os_install_hooks(&hooks);
     lp_catch_signals(pool);
+    if (pool->settings.listen[0])
+        lp_os_set_environment(LP_PARENT_LISTEN_VARIABLE, pool->settings.listen);
     lp_start_outputs();
     if (lp_has_drain())
         lp_prepare_for_crash(pool);

@@ -28,8 +28,12 @@ void lp_thread_mute(void) {
     lapse_detail_self = &muted_thread;
 }
 
-void lp_thread_restart_after_fork(void) {
+void lp_thread_unmute(void) {
     lapse_detail_self = &unclaimed_thread;
+}
+
+void lp_thread_restart_after_fork(void) {
+    lp_thread_unmute();
     process_was_forked = true;
 }
 

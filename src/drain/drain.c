@@ -1,4 +1,5 @@
 #include "flight.h"
+#include "listener.h"
 #include "source.h"
 
 #include <stdlib.h>
@@ -128,6 +129,10 @@ void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context
 void lp_drain_add_output(lp_drain *drain, lp_output *output, int64_t start_time) {
     lp_drain_flush(drain, LP_FLUSH_ASKED);
     lp_drain_write_prologue(drain, start_time, output->append, output);
+    lp_drain_join_output(drain, output);
+}
+
+void lp_drain_join_output(lp_drain *drain, lp_output *output) {
     for (lp_source *source = drain->sources; source; source = source->next)
         for (lp_track *track = source->tracks; track; track = track->next)
             lp_track_write_head(track, output->append, output);
@@ -150,6 +155,7 @@ static void save_after_crash(lp_source *source) {
     lp_drain_flush(source->drain, LP_FLUSH_ALL);
     lp_drain_flush_outputs(source->drain);
     lp_flight_settle(source);
+    lp_listener_settle(source);
     LP_ADD(&source->pool->crashes_recorded, 1);
     lp_os_wake(&source->pool->crashes_recorded);
 }
@@ -175,8 +181,9 @@ void lp_drain_step(lp_drain *drain) {
         lp_drain_flush(drain, LP_FLUSH_PERIODIC);
         lp_drain_flush_outputs(drain);
     }
+    bool is_sending = lp_listener_step(drain);
     lp_drain_update_gates(drain);
-    if (drain->words_read)
+    if (drain->words_read || is_sending)
         drain->nap_ns = drain->words_read >= LP_BUSY_WORDS ? 0 : LP_MILLISECOND;
     else
         drain->nap_ns = LP_MIN(drain->nap_ns + LP_MILLISECOND / 2, LP_LONGEST_NAP_NS);

@@ -32,12 +32,16 @@ void lp_drain_step(lp_drain *drain);
 /* Sleeps until the next step is due, a program rings, or a signal comes. */
 void lp_drain_wait(lp_drain *drain);
 
+/* For a forked child, which must not hold on to the sockets of its parent's listener. */
+void lp_drain_close_sockets_in_child(lp_drain *drain);
+
 /* Where blocks go. While a drain has no working output, its programs record nothing. */
 typedef struct lp_output {
     lp_block_sink *append; /* its context is the output */
     /* Called about every 40 ms, and when a program asks. Returns 0 or an errno value. */
     int (*flush)(struct lp_output *output);
     bool has_failed;
+    bool is_live; /* it serves only readers that attach */
     struct lp_output *next;
 } lp_output;
 

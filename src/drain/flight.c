@@ -1,7 +1,6 @@
 #include "flight.h"
 
 #include "../format/block.h"
-#include "ring.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,8 +13,9 @@ enum {
 
 typedef struct lp_snapshot {
     struct lp_snapshot *next;
-    lp_source *asker;            /* null if nobody waits for it */
-    char reason[LP_REASON_SIZE]; /* then it is told on standard error */
+    lp_source *asker;            /* whom to tell how it went */
+    int *outcome;                /* or where to leave that */
+    char reason[LP_REASON_SIZE]; /* with neither, it is told on standard error */
     lp_os_file file;
     int64_t start_time;
     lp_buffer prologue, epilogue;
@@ -50,6 +50,7 @@ static int begin_ring_period(lp_output *output) {
 int lp_flight_start(lp_drain *drain, uint64_t bytes, int64_t start_time) {
     if (drain->flight) {
         drain->flight->ring.capacity = bytes;
+        drain->flight->output.is_live = false;
         return 0;
     }
     lp_flight *flight = (lp_flight *)calloc(1, sizeof *flight);
@@ -71,6 +72,29 @@ void lp_flight_destroy(lp_flight *flight) {
     if (flight)
         lp_ring_clear(&flight->ring);
     free(flight);
+}
+
+int lp_flight_keep_history(lp_drain *drain, uint64_t bytes, int64_t start_time) {
+    if (drain->flight)
+        return 0;
+    int error = lp_flight_start(drain, bytes, start_time);
+    if (drain->flight)
+        drain->flight->output.is_live = true;
+    return error;
+}
+
+void lp_flight_drop_history(lp_source *source) {
+    lp_drain *drain = source->drain;
+    if (!drain->flight || !drain->flight->output.is_live)
+        return;
+    lp_flight_settle(source);
+    lp_drain_remove_output(drain, &drain->flight->output);
+    lp_flight_destroy(drain->flight);
+    drain->flight = NULL;
+}
+
+const lp_ring *lp_flight_ring(const lp_drain *drain) {
+    return drain->flight ? &drain->flight->ring : NULL;
 }
 
 static void append_to_buffer(void *buffer, const lp_block *block) {
@@ -148,6 +172,13 @@ static int take_snapshot(lp_flight *flight, lp_os_file *file, lp_source *asker,
     return 0;
 }
 
+void lp_flight_snapshot_to(lp_drain *drain, lp_os_file *file, int *outcome) {
+    int error = take_snapshot(drain->flight, file, NULL, "");
+    *outcome = error ? error : LP_SNAPSHOT_PENDING;
+    if (!error)
+        drain->flight->snapshots->outcome = outcome;
+}
+
 int lp_flight_snapshot_on_request(lp_source *source, const char *path) {
     lp_flight *flight = source->drain->flight;
     lp_os_file file;
@@ -188,6 +219,8 @@ static void clear_finished_snapshots(lp_flight *flight) {
         if (snapshot->asker) {
             snapshot->asker->is_answering = false;
             lp_answer_request(snapshot->asker->pool, snapshot->error, snapshot->records);
+        } else if (snapshot->outcome) {
+            *snapshot->outcome = snapshot->error;
         } else if (snapshot->error) {
             lp_os_say("%s, but cannot write %s: %s", snapshot->reason, snapshot->file.path,
                       strerror(snapshot->error));
@@ -257,7 +290,7 @@ void lp_flight_settle(lp_source *source) {
     if (!flight)
         return;
     take_due_snapshots(source, true);
-    if (has_crashed)
+    if (has_crashed && !flight->output.is_live)
         take_numbered_snapshot(flight, source, "the program crashed");
     for (clear_finished_snapshots(flight); flight->snapshots; clear_finished_snapshots(flight)) {
         lp_os_wait(&flight->snapshots->is_done, 0, LP_MILLISECOND);

@@ -5,6 +5,7 @@
 #ifndef LAPSE_DRAIN_FLIGHT_H
 #define LAPSE_DRAIN_FLIGHT_H
 
+#include "ring.h"
 #include "source.h"
 
 /* If there is one already, this only changes its size. */
@@ -12,6 +13,17 @@ int lp_flight_start(lp_drain *drain, uint64_t bytes, int64_t start_time);
 /* Takes null. */
 void lp_flight_destroy(lp_flight *flight);
 
+/* The listener's history is the flight recorder. If nobody else asks for one, it is started and
+ * stopped here, and a crash writes no file. */
+int lp_flight_keep_history(lp_drain *drain, uint64_t bytes, int64_t start_time);
+void lp_flight_drop_history(lp_source *source);
+/* Null if there is no flight recorder. */
+const lp_ring *lp_flight_ring(const lp_drain *drain);
+
+/* For a drain that has one. Takes over the file. `*outcome` is LP_SNAPSHOT_PENDING until a later
+ * step, or the end of a source, makes it 0 or an errno value. */
+#define LP_SNAPSHOT_PENDING (-1)
+void lp_flight_snapshot_to(lp_drain *drain, lp_os_file *file, int *outcome);
 /* On success the source's request is answered later, when the file is written. */
 int lp_flight_snapshot_on_request(lp_source *source, const char *path);
 

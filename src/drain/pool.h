@@ -17,10 +17,10 @@
 #include "../os/counter.h"
 #include "settings.h"
 
-#include "../../include/lapse/events.h"
+#include "../../include/lapse/live.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 1)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 2)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
@@ -28,6 +28,7 @@ enum {
     LP_MAX_THREADS = 1 << 14,
     LP_RECORD_BYTES = 1 << 29,
     LP_MAX_RULES = 256,
+    LP_MAX_PARAMETERS = 256,
     LP_SUSPEND_LOG = 4096,
 
     LP_CHUNK_WORDS = 4096,
@@ -74,6 +75,7 @@ typedef enum lp_record_kind {
     LP_RECORD_FIBER,
     LP_RECORD_THREAD_NAME,
     LP_RECORD_ABOUT,
+    LP_RECORD_PARAMETER,
     LP_RECORD_WARNING /* name: the text. detail: the kind. */
 } lp_record_kind;
 
@@ -106,6 +108,10 @@ typedef struct lp_record {
         struct {
             uint64_t count, reported;
         } warning;
+        struct {
+            int64_t value;
+            uint32_t type, times_set;
+        } parameter;
     } state;
 } lp_record;
 
@@ -161,6 +167,8 @@ typedef enum lp_request_kind {
     LP_REQUEST_STOP,
     LP_REQUEST_FLIGHT,
     LP_REQUEST_SNAPSHOT,
+    LP_REQUEST_LISTEN,
+    LP_REQUEST_STOP_LISTENING,
     LP_REQUEST_FINISH
 } lp_request_kind;
 
@@ -200,6 +208,10 @@ typedef struct lp_pool {
     uint64_t foreign_ends;
     lp_loss slotless_loss;
     lp_frame_tally main_frames;
+    struct {
+        lapse_id set;
+        int64_t mean_ns;
+    } frame_rate;
 
     uint32_t crashes_recorded;
     uint32_t snapshots_asked;
@@ -208,6 +220,11 @@ typedef struct lp_pool {
     uint32_t frame_window_opened;
     int64_t budgets_apply_from_ns;
     int64_t toggled_ns[2]; /* by a signal to the program, and to the recorder */
+
+    uint32_t is_listening, readers; /* the listener's to set */
+    uint64_t attaches;
+    uint32_t parameter_count, parameter_bell;
+    lapse_id parameters[LP_MAX_PARAMETERS];
 
     uint32_t rule_count;
     uint64_t rule_changes;
@@ -326,6 +343,14 @@ static inline const char *lp_record_file(const lp_record *record) {
 /* Null unless `id` is a sound record of that kind: a program may pass anything as an id, and may
  * even write over the pool. */
 lp_record *lp_pool_record(lp_pool *pool, lapse_id id, lp_record_kind kind);
+
+/* Null past the last. */
+static inline lp_record *lp_pool_parameter(lp_pool *pool, uint32_t place) {
+    /* Pairs with the add in lapse_parameter_define. */
+    return place < LP_MAX_PARAMETERS && place < LP_LOAD(&pool->parameter_count)
+               ? lp_pool_record(pool, LP_PEEK(&pool->parameters[place]), LP_RECORD_PARAMETER)
+               : NULL;
+}
 
 /* Reads both clocks at as nearly one moment as can be had. */
 void lp_pool_pair_clocks(const lp_pool *pool, uint64_t *ticks, int64_t *ns);

@@ -1,5 +1,6 @@
-/* The drain's side of the calls in lapse/control.h that need it. */
+/* The drain's side of the calls in lapse/control.h and lapse/live.h that need it. */
 #include "flight.h"
+#include "listener.h"
 #include "source.h"
 
 #include <errno.h>
@@ -52,6 +53,12 @@ void lp_source_serve_request(lp_source *source) {
         error = lp_flight_snapshot_on_request(source, request.text);
         if (!error)
             return;
+        break;
+    case LP_REQUEST_LISTEN:
+        error = lp_listener_start_on_request(source, request.text, (unsigned)request.number);
+        break;
+    case LP_REQUEST_STOP_LISTENING:
+        lp_listener_stop(source);
         break;
     case LP_REQUEST_FINISH:
         lp_drain_remove_source(source, 0);

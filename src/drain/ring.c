@@ -4,7 +4,17 @@
 
 #include <stdlib.h>
 
-static void release_ring_block(lp_ring_block *block) {
+lp_ring_block *lp_ring_block_create(const lp_block *block) {
+    lp_ring_block *copy = (lp_ring_block *)malloc(sizeof *copy + block->size);
+    if (!copy)
+        return NULL;
+    lp_ring_block header = {NULL, 0, block->last_time, block->size, 1};
+    *copy = header;
+    memcpy(copy + 1, block->bytes, block->size);
+    return copy;
+}
+
+void lp_ring_block_release(lp_ring_block *block) {
     if (--block->references == 0)
         free(block);
 }
@@ -16,7 +26,7 @@ static void drop_first_block(lp_ring *ring) {
         ring->last = NULL;
     ring->size -= sizeof *block + block->size;
     ring->count--;
-    release_ring_block(block);
+    lp_ring_block_release(block);
 }
 
 /* A period that alone is more than the ring holds has to be cut. */
@@ -38,12 +48,10 @@ static void make_room_in_ring(lp_ring *ring, size_t size) {
 void lp_ring_append(lp_ring *ring, const lp_block *block) {
     size_t size = sizeof(lp_ring_block) + block->size;
     make_room_in_ring(ring, size);
-    lp_ring_block *kept = (lp_ring_block *)malloc(size);
+    lp_ring_block *kept = lp_ring_block_create(block);
     if (!kept)
         return;
-    lp_ring_block header = {NULL, ring->period, block->last_time, block->size, 1};
-    *kept = header;
-    memcpy(kept + 1, block->bytes, block->size);
+    kept->period = ring->period;
     *(ring->last ? &ring->last->next : &ring->first) = kept;
     ring->last = kept;
     ring->size += size;
@@ -67,7 +75,7 @@ bool lp_ring_hold(lp_ring *ring, lp_ring_view *view) {
 
 void lp_ring_release(lp_ring_view *view) {
     while (view->count)
-        release_ring_block(view->blocks[--view->count]);
+        lp_ring_block_release(view->blocks[--view->count]);
     free(view->blocks);
     view->blocks = NULL;
 }

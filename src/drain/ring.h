@@ -17,6 +17,10 @@ typedef struct lp_ring_block {
     size_t references;
 } lp_ring_block;
 
+/* A copy with one reference, or null. */
+lp_ring_block *lp_ring_block_create(const lp_block *block);
+void lp_ring_block_release(lp_ring_block *block);
+
 /* Starts zeroed, but for its capacity and the two times. */
 typedef struct lp_ring {
     uint64_t capacity, size;

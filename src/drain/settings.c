@@ -2,6 +2,7 @@
 
 #include "../format/notation.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define LP_KIB ((uint64_t)1024)
@@ -211,6 +212,23 @@ static bool set_frame_budget(lp_settings *settings, const char *text) {
     return text && set_positive_duration(&settings->frame_budget_ns, text);
 }
 
+static bool set_listen(lp_settings *settings, const char *text) {
+    char host[LP_HOST_SIZE];
+    lp_os_address address;
+    if (!lp_parse_listening_address(text, host, &address))
+        return false;
+    const char *parent = lp_os_environment(LP_PARENT_LISTEN_VARIABLE);
+    const char *token = lp_os_environment(LP_TOKEN_VARIABLE);
+    snprintf(settings->listen, sizeof settings->listen, "%s", text);
+    snprintf(settings->token, sizeof settings->token, "%s", token ? token : "");
+    settings->listen_is_inherited = parent && strcmp(parent, text) == 0;
+    return true;
+}
+
+static bool set_on_demand(lp_settings *s, const char *text) {
+    return set_switch(&s->on_demand, text);
+}
+
 #define LP_SWITCH_FORMS "1 or 0"
 #define LP_RULE_FORMS(value) \
     "PATTERN=VALUE, several joined by commas. PATTERN is " LP_PATTERN_FORMS ". VALUE is " value
@@ -256,6 +274,9 @@ const lp_setting *lp_setting_table(void) {
          "time to include after a budget was missed (200ms)", LP_DURATION_FORMS, false, set_after},
         {"LAPSE_SNAPSHOT_MAX", "snapshot-max", "N", "most snapshots that budgets may trigger (10)",
          LP_COUNT_FORMS, false, set_max_snapshots},
+        {"LAPSE_LISTEN", "listen", "[HOST:]PORT", "let viewers and lapse control attach there",
+         LP_LISTENING_FORMS, false, set_listen},
+        {"LAPSE_ON_DEMAND", NULL, NULL, NULL, LP_SWITCH_FORMS, false, set_on_demand},
         {"LAPSE_OVERWRITE", NULL, NULL, NULL, LP_SWITCH_FORMS, false, set_overwrite},
         {"LAPSE_CRASH_HANDLER", NULL, NULL, NULL, LP_SWITCH_FORMS, false, set_catch_crashes},
         {NULL, NULL, NULL, NULL, NULL, false, NULL}};

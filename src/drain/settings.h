@@ -4,6 +4,7 @@
 #define LAPSE_DRAIN_SETTINGS_H
 
 #include "../os/os.h"
+#include "wire.h"
 
 #include "../../include/lapse/zones.h"
 
@@ -54,6 +55,10 @@ typedef struct lp_settings {
     uint64_t max_snapshots;
     char snapshot_path[LP_PATH_SIZE]; /* absolute, since the program may change folder */
 
+    char listen[LP_HOST_SIZE], token[LP_TOKEN_SIZE];
+    bool listen_is_inherited; /* from a program that listens there itself */
+    bool on_demand;
+
     const char *rules[LP_RULE_KINDS]; /* checked lists, in the environment of the program */
 } lp_settings;
 
@@ -67,6 +72,9 @@ typedef struct lp_setting {
     /* False, with nothing changed, if `text` has none of the forms. */
     bool (*parse)(lp_settings *settings, const char *text);
 } lp_setting;
+
+/* Tells programs that this one starts that their LAPSE_LISTEN is already taken care of. */
+#define LP_PARENT_LISTEN_VARIABLE "LAPSE_PARENT_LISTEN"
 
 /* Ends with a null variable. */
 const lp_setting *lp_setting_table(void);

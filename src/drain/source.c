@@ -6,6 +6,7 @@
  * every entry of the round waits its turn, so that the zone is closed in its proper place. */
 #include "source.h"
 #include "flight.h"
+#include "listener.h"
 
 #include <stdlib.h>
 
@@ -47,6 +48,7 @@ lp_source *lp_drain_add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_co
     if (pool->settings.flight_bytes &&
         lp_flight_start(drain, pool->settings.flight_bytes, source->start_ns))
         lp_os_say("there is no memory for the flight recorder");
+    lp_listener_follow_settings(source);
     return source;
 }
 
@@ -188,6 +190,8 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     lp_flight_settle(source);
     uint64_t records;
     lp_source_stop_file(source, &records);
+    if (lp_drain_source_count(drain) == 1)
+        lp_listener_finish(source);
     lp_source **place = &drain->sources;
     while (*place != source)
         place = &(*place)->next;

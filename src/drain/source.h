@@ -6,12 +6,14 @@
 #include "track.h"
 
 typedef struct lp_flight lp_flight;
+typedef struct lp_listener lp_listener;
 
 struct lp_drain {
     lp_encoder *encoder;
     lp_source *sources;
     lp_output *outputs;
     lp_flight *flight;
+    lp_listener *listener;
     int64_t now;           /* the latest moment drained, on the trace's clock */
     int64_t next_flush_ns; /* on the system's */
     int64_t nap_ns;
@@ -126,6 +128,8 @@ void lp_drain_update_gates(lp_drain *drain);
 void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink *sink,
                              void *context);
 void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context);
+/* The last part of lp_drain_add_output, for an output that has had its prologue. */
+void lp_drain_join_output(lp_drain *drain, lp_output *output);
 
 /* source.c */
 

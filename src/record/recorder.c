@@ -50,8 +50,9 @@ static int spawn_program(lp_recorder *recorder, char *const *program, const sigs
     return error;
 }
 
-static void abandon_file(lp_os_file *file) {
-    lp_os_close_file(file);
+void lp_abandon_file(const lp_os_file *file) {
+    lp_os_file unused = *file;
+    lp_os_close_file(&unused);
     if (file->was_created)
         unlink(file->path);
 }
@@ -64,8 +65,7 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
     if (!error && (error = spawn_program(self, program, signal_mask)) != 0)
         lp_guests_close(&self->guests);
     if (error) {
-        lp_os_file unused = *file;
-        abandon_file(&unused);
+        lp_abandon_file(file);
         if (drain)
             lp_drain_destroy(drain);
         free(self);
@@ -145,6 +145,10 @@ void lp_recorder_send_signal(lp_recorder *recorder, int signal_number) {
         kill(recorder->child, signal_number);
 }
 
+lp_drain *lp_recorder_drain(const lp_recorder *recorder) {
+    return recorder->drain;
+}
+
 void lp_recorder_each_pool(lp_recorder *recorder, void (*visit)(lp_pool *pool, void *context),
                            void *context) {
     for (lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
@@ -173,7 +177,7 @@ lp_recording lp_recorder_finish(lp_recorder *recorder) {
     if (recorder->output)
         recording.write_error = lp_file_output_close(recorder->output, &recording.totals);
     else
-        abandon_file(&recorder->file);
+        lp_abandon_file(&recorder->file);
     lp_guests_close(&recorder->guests);
     lp_drain_destroy(recorder->drain);
     free(recorder);

@@ -20,6 +20,7 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
 bool lp_recorder_step(lp_recorder *recorder);
 
 void lp_recorder_send_signal(lp_recorder *recorder, int signal_number);
+lp_drain *lp_recorder_drain(const lp_recorder *recorder);
 /* Calls `visit` on the pool of each process that is being recorded. */
 void lp_recorder_each_pool(lp_recorder *recorder, void (*visit)(lp_pool *pool, void *context),
                            void *context);
@@ -38,5 +39,8 @@ lp_recording lp_recorder_status(const lp_recorder *recorder);
 /* Completes the file and frees the recorder. If no process was instrumented, nothing was written,
  * and a file that was made for this is removed. */
 lp_recording lp_recorder_finish(lp_recorder *recorder);
+
+/* Closes a file that got no trace, and removes it if it was made for this. */
+void lp_abandon_file(const lp_os_file *file);
 
 #endif

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* A program that runs with a standard stream closed must not find our descriptor in its place. */
-static void adopt_descriptor(lp_os_handle *handle, int descriptor, struct stat *status) {
+void lp_linux_adopt_descriptor(lp_os_handle *handle, int descriptor, struct stat *status) {
     int moved = descriptor <= STDERR_FILENO ? fcntl(descriptor, F_DUPFD_CLOEXEC, 3) : -1;
     if (moved >= 0) {
         close(descriptor);
@@ -24,14 +24,15 @@ static void adopt_descriptor(lp_os_handle *handle, int descriptor, struct stat *
     handle->inode = status->st_ino;
 }
 
-static bool is_still_ours(const lp_os_handle *handle) {
+bool lp_linux_is_still_ours(const lp_os_handle *handle) {
     struct stat status;
     return handle->descriptor >= 0 && fstat(handle->descriptor, &status) == 0 &&
            status.st_dev == handle->device && status.st_ino == handle->inode;
 }
 
 static int close_handle(lp_os_handle *handle) {
-    int error = is_still_ours(handle) && close(handle->descriptor) && errno != EINTR ? errno : 0;
+    int error =
+        lp_linux_is_still_ours(handle) && close(handle->descriptor) && errno != EINTR ? errno : 0;
     handle->descriptor = -1;
     return error;
 }
@@ -65,7 +66,7 @@ int lp_os_create_file(lp_os_file *file, const char *path, bool overwrite) {
     if (descriptor < 0)
         return errno;
     struct stat status;
-    adopt_descriptor(&file->handle, descriptor, &status);
+    lp_linux_adopt_descriptor(&file->handle, descriptor, &status);
     file->needs_truncating = S_ISREG(status.st_mode) && status.st_size > 0;
     if (file->needs_truncating && !overwrite) {
         close_handle(&file->handle);
@@ -78,7 +79,7 @@ static int reopen_file(lp_os_file *file) {
     file->handle.descriptor = open(file->path, O_WRONLY | O_CLOEXEC | O_APPEND);
     if (file->handle.descriptor < 0)
         return errno;
-    if (is_still_ours(&file->handle))
+    if (lp_linux_is_still_ours(&file->handle))
         return 0;
     close(file->handle.descriptor);
     file->handle.descriptor = -1;
@@ -87,7 +88,7 @@ static int reopen_file(lp_os_file *file) {
 
 int lp_os_write_file(lp_os_file *file, const void *bytes, size_t size) {
     LP_KEEP_ERRNO;
-    int error = is_still_ours(&file->handle) ? 0 : reopen_file(file);
+    int error = lp_linux_is_still_ours(&file->handle) ? 0 : reopen_file(file);
     if (error)
         return error;
     if (file->needs_truncating && ftruncate(file->handle.descriptor, 0))
@@ -150,7 +151,7 @@ int lp_os_greet_recorder(lp_os_handle *link, const char *address, const void *gr
     if (descriptor < 0)
         return errno;
     struct stat status;
-    adopt_descriptor(link, descriptor, &status);
+    lp_linux_adopt_descriptor(link, descriptor, &status);
     int error = connect_to_recorder(link->descriptor, address);
     if (!error)
         error = send_with_descriptor(link->descriptor, greeting, size, mapping->handle);
@@ -163,7 +164,7 @@ int lp_os_greet_recorder(lp_os_handle *link, const char *address, const void *gr
 
 lp_link_state lp_os_link_state(const lp_os_handle *link) {
     LP_KEEP_ERRNO;
-    if (!is_still_ours(link))
+    if (!lp_linux_is_still_ours(link))
         return LP_LINK_UNKNOWN;
     struct pollfd hang_up = {link->descriptor, POLLIN, 0};
     return poll(&hang_up, 1, 0) > 0 ? LP_LINK_DOWN : LP_LINK_UP;

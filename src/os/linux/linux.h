@@ -15,6 +15,11 @@ static inline void lp_restore_errno(const int *saved) {
 /* Reads a small file of /proc or /sys, ends it with a NUL, and returns its size; 0 on failure. */
 size_t lp_linux_read_text(const char *path, char *text, size_t capacity);
 
+struct stat;
+void lp_linux_adopt_descriptor(lp_os_handle *handle, int descriptor, struct stat *status);
+/* False if the program has closed it, whatever has its number now. */
+bool lp_linux_is_still_ours(const lp_os_handle *handle);
+
 /* Gives back what lp_os_prepare_thread_for_crash took. */
 void lp_linux_release_signal_stack(void);
 

@@ -1,0 +1,162 @@
+/* TCP sockets on Linux. */
+#include "../sockets.h"
+#include "linux.h"
+
+#include <arpa/inet.h>
+#include <linux/inet_diag.h>
+#include <linux/netlink.h>
+#include <linux/sock_diag.h>
+#include <netinet/tcp.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef union lp_socket_name {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} lp_socket_name;
+
+bool lp_os_parse_host(const char *text, lp_os_address *address) {
+    LP_KEEP_ERRNO;
+    memset(address->host, 0, sizeof address->host);
+    address->is_ipv6 = strchr(text, ':') != NULL;
+    return inet_pton(address->is_ipv6 ? AF_INET6 : AF_INET, text, address->host) == 1;
+}
+
+static socklen_t name_of_address(const lp_os_address *address, lp_socket_name *name) {
+    memset(name, 0, sizeof *name);
+    if (address->is_ipv6) {
+        name->v6.sin6_family = AF_INET6;
+        name->v6.sin6_port = htons(address->port);
+        memcpy(&name->v6.sin6_addr, address->host, sizeof name->v6.sin6_addr);
+        return sizeof name->v6;
+    }
+    name->v4.sin_family = AF_INET;
+    name->v4.sin_port = htons(address->port);
+    memcpy(&name->v4.sin_addr, address->host, sizeof name->v4.sin_addr);
+    return sizeof name->v4;
+}
+
+static in_port_t port_of_name(const lp_socket_name *name) {
+    return name->any.sa_family == AF_INET6 ? name->v6.sin6_port : name->v4.sin_port;
+}
+
+static void switch_socket_option_on(int descriptor, int level, int option) {
+    const int on = 1;
+    setsockopt(descriptor, level, option, &on, sizeof on);
+}
+
+int lp_os_listen(lp_os_handle *door, lp_os_address *address) {
+    LP_KEEP_ERRNO;
+    lp_socket_name name;
+    socklen_t size = name_of_address(address, &name);
+    int descriptor = socket(name.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (descriptor < 0)
+        return errno;
+    /* So that the next run need not wait for this one's connections to time out. */
+    switch_socket_option_on(descriptor, SOL_SOCKET, SO_REUSEADDR);
+    if (bind(descriptor, &name.any, size) || listen(descriptor, 128) ||
+        getsockname(descriptor, &name.any, &size)) {
+        int error = errno;
+        close(descriptor);
+        return error;
+    }
+    address->port = ntohs(port_of_name(&name));
+    struct stat status;
+    lp_linux_adopt_descriptor(door, descriptor, &status);
+    return 0;
+}
+
+int lp_os_accept(const lp_os_handle *door, lp_os_handle *link) {
+    LP_KEEP_ERRNO;
+    if (!lp_linux_is_still_ours(door))
+        return EBADF;
+    int descriptor = accept4(door->descriptor, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (descriptor < 0)
+        return errno;
+    switch_socket_option_on(descriptor, IPPROTO_TCP, TCP_NODELAY);
+    struct stat status;
+    lp_linux_adopt_descriptor(link, descriptor, &status);
+    return 0;
+}
+
+static void copy_host_of_name(uint32_t host[4], const lp_socket_name *name) {
+    if (name->any.sa_family == AF_INET6)
+        memcpy(host, &name->v6.sin6_addr, sizeof name->v6.sin6_addr);
+    else
+        memcpy(host, &name->v4.sin_addr, sizeof name->v4.sin_addr);
+}
+
+/* Asks the kernel for the socket whose own end is `source`; see sock_diag(7). */
+static bool look_up_socket(const lp_socket_name *source, const lp_socket_name *destination,
+                           struct inet_diag_msg *found) {
+    struct {
+        struct nlmsghdr header;
+        struct inet_diag_req_v2 body;
+    } question;
+    struct {
+        struct nlmsghdr header;
+        struct inet_diag_msg body;
+    } answer;
+    memset(&question, 0, sizeof question);
+    question.header.nlmsg_len = sizeof question;
+    question.header.nlmsg_type = SOCK_DIAG_BY_FAMILY;
+    question.header.nlmsg_flags = NLM_F_REQUEST;
+    question.body.sdiag_family = (uint8_t)source->any.sa_family;
+    question.body.sdiag_protocol = IPPROTO_TCP;
+    question.body.id.idiag_sport = port_of_name(source);
+    question.body.id.idiag_dport = port_of_name(destination);
+    copy_host_of_name(question.body.id.idiag_src, source);
+    copy_host_of_name(question.body.id.idiag_dst, destination);
+    question.body.id.idiag_cookie[0] = question.body.id.idiag_cookie[1] = INET_DIAG_NOCOOKIE;
+    int kernel = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_SOCK_DIAG);
+    if (kernel < 0)
+        return false;
+    bool is_found = send(kernel, &question, sizeof question, 0) == (ssize_t)sizeof question &&
+                    recv(kernel, &answer, sizeof answer, 0) == (ssize_t)sizeof answer &&
+                    answer.header.nlmsg_type == SOCK_DIAG_BY_FAMILY;
+    close(kernel);
+    if (is_found)
+        *found = answer.body;
+    return is_found;
+}
+
+/* A socket that its owner has closed shows as root's, so only an established one counts. */
+bool lp_os_peer_is_same_user(const lp_os_handle *link) {
+    LP_KEEP_ERRNO;
+    lp_socket_name own, peer;
+    socklen_t own_size = sizeof own, peer_size = sizeof peer;
+    struct inet_diag_msg found;
+    return getsockname(link->descriptor, &own.any, &own_size) == 0 &&
+           getpeername(link->descriptor, &peer.any, &peer_size) == 0 &&
+           look_up_socket(&peer, &own, &found) && found.idiag_state == TCP_ESTABLISHED &&
+           found.idiag_inode != 0 && found.idiag_uid == geteuid();
+}
+
+static int outcome_of_transfer(ssize_t moved, size_t *size) {
+    *size = moved > 0 ? (size_t)moved : 0;
+    if (moved >= 0)
+        return moved ? 0 : EPIPE;
+    return errno == EINTR ? EAGAIN : errno;
+}
+
+int lp_os_send(const lp_os_handle *link, const void *bytes, size_t *size) {
+    LP_KEEP_ERRNO;
+    int descriptor = lp_linux_is_still_ours(link) ? link->descriptor : -1;
+    return outcome_of_transfer(send(descriptor, bytes, *size, MSG_NOSIGNAL), size);
+}
+
+int lp_os_receive(const lp_os_handle *link, void *bytes, size_t *size) {
+    LP_KEEP_ERRNO;
+    int descriptor = lp_linux_is_still_ours(link) ? link->descriptor : -1;
+    return outcome_of_transfer(recv(descriptor, bytes, *size, 0), size);
+}
+
+void lp_os_hang_up(lp_os_handle *socket) {
+    LP_KEEP_ERRNO;
+    if (lp_linux_is_still_ours(socket))
+        shutdown(socket->descriptor, SHUT_RDWR);
+    lp_os_close_link(socket);
+}

@@ -1,0 +1,192 @@
+/* A session's life, its status, and the hand-over between its thread and the others. */
+#include "session_core.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define CALL_IS_OPEN (-1)
+
+int lp_session_error(lapse_error *error, int number, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+    return number;
+}
+
+lp_session *lp_session_create(const lp_os_file *file, lapse_error *error) {
+    lp_session *session = calloc(1, sizeof *session);
+    if (!session) {
+        if (file)
+            lp_abandon_file(file);
+        lp_session_error(error, ENOMEM, "out of memory");
+        return NULL;
+    }
+    session->has_file = file != NULL;
+    if (file)
+        session->file = *file;
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&session->changed, &attributes);
+    pthread_condattr_destroy(&attributes);
+    pthread_mutex_init(&session->lock, NULL);
+    return session;
+}
+
+/* Signals are for the caller's threads, and a failed write must not raise one. */
+int lp_session_start(lp_session *session, void *(*run)(void *session)) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&session->thread, NULL, run, session);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+void lp_session_free(lp_session *session) {
+    pthread_cond_destroy(&session->changed);
+    pthread_mutex_destroy(&session->lock);
+    lp_buffer_free(&session->parameters);
+    free(session);
+}
+
+void lp_session_stop(lp_session *session) {
+    LP_EXCHANGE(&session->is_stopping, 1);
+}
+
+lp_session_status lp_session_close(lp_session *session) {
+    lp_session_stop(session);
+    pthread_join(session->thread, NULL);
+    lp_session_status status = session->status;
+    lp_session_free(session);
+    return status;
+}
+
+lp_session_status lp_session_get_status(lp_session *session) {
+    pthread_mutex_lock(&session->lock);
+    lp_session_status status = session->status;
+    pthread_mutex_unlock(&session->lock);
+    return status;
+}
+
+lp_session_status lp_session_await(lp_session *session, lp_session_state state,
+                                   int64_t timeout_ns) {
+    int64_t until_ns = lp_os_monotonic_ns() + LP_MIN(timeout_ns, LP_MAX_TIME);
+    struct timespec until = {until_ns / LP_SECOND, until_ns % LP_SECOND};
+    pthread_mutex_lock(&session->lock);
+    while (session->status.state == state &&
+           pthread_cond_timedwait(&session->changed, &session->lock, &until) == 0)
+        continue;
+    lp_session_status status = session->status;
+    pthread_mutex_unlock(&session->lock);
+    return status;
+}
+
+static void unlock_after_change(lp_session *session) {
+    pthread_cond_broadcast(&session->changed);
+    pthread_mutex_unlock(&session->lock);
+}
+
+static void set_detail(lp_session_status *status, const char *detail) {
+    snprintf(status->detail, sizeof status->detail, "%.*s", (int)sizeof status->detail - 1, detail);
+}
+
+void lp_session_note_waiting(lp_session *session, const char *detail) {
+    pthread_mutex_lock(&session->lock);
+    set_detail(&session->status, detail);
+    pthread_mutex_unlock(&session->lock);
+}
+
+static void sample_rate(lp_session *session, uint64_t bytes) {
+    int64_t now = lp_os_monotonic_ns();
+    size_t count = session->sample_count, next = count % LP_RATE_SAMPLES;
+    if (count &&
+        now - session->samples[(count - 1) % LP_RATE_SAMPLES].ns < LP_SECOND / LP_RATE_SAMPLES)
+        return;
+    size_t oldest = count < LP_RATE_SAMPLES ? 0 : next;
+    if (count)
+        session->status.bytes_per_second =
+            (uint64_t)((double)(bytes - session->samples[oldest].bytes) * (double)LP_SECOND /
+                       (double)(now - session->samples[oldest].ns));
+    session->samples[next].ns = now;
+    session->samples[next].bytes = bytes;
+    session->sample_count++;
+}
+
+void lp_session_note_totals(lp_session *session, lp_writer_totals totals) {
+    pthread_mutex_lock(&session->lock);
+    session->status.totals = totals;
+    sample_rate(session, totals.bytes);
+    pthread_mutex_unlock(&session->lock);
+}
+
+void lp_session_note_status(lp_session *session, lp_input message) {
+    lp_session_status *status = &session->status;
+    pthread_mutex_lock(&session->lock);
+    status->state = LP_SESSION_CONNECTED;
+    status->has_trace = session->has_file;
+    status->detail[0] = '\0';
+    uint64_t flags = lp_get_varint(&message);
+    status->is_suspended = flags & LP_STATUS_SUSPENDED;
+    status->is_recording = flags & LP_STATUS_RECORDING;
+    status->has_flight_recorder = flags & LP_STATUS_FLIGHT_RECORDER;
+    status->memory_bytes = lp_get_at_most(&message, INT64_MAX);
+    status->backlog_bytes = lp_get_at_most(&message, INT64_MAX);
+    status->frame_ns = (int64_t)lp_get_at_most(&message, INT64_MAX);
+    status->readers = lp_get_u32(&message);
+    status->process_id = lp_get_u32(&message);
+    snprintf(status->program, sizeof status->program, "%s", lp_get_c_string(&message));
+    lp_buffer_clear(&session->parameters);
+    lp_put_bytes(&session->parameters, message.at, message.left);
+    unlock_after_change(session);
+}
+
+static void end_call(lp_session *session, int error) {
+    if (session->call)
+        session->call->error = error;
+    session->call = NULL;
+}
+
+void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace,
+                         const char *detail) {
+    lp_session_status *status = &session->status;
+    pthread_mutex_lock(&session->lock);
+    status->state = LP_SESSION_DISCONNECTED;
+    status->end = end;
+    status->has_trace = has_trace;
+    status->is_recording = false;
+    status->bytes_per_second = status->backlog_bytes = 0;
+    set_detail(status, detail);
+    end_call(session, ENOTCONN);
+    unlock_after_change(session);
+}
+
+lp_session_call *lp_session_posted_call(lp_session *session) {
+    pthread_mutex_lock(&session->lock);
+    lp_session_call *call = session->call;
+    pthread_mutex_unlock(&session->lock);
+    return call;
+}
+
+void lp_session_finish_call(lp_session *session, int error) {
+    pthread_mutex_lock(&session->lock);
+    end_call(session, error);
+    unlock_after_change(session);
+}
+
+int lp_session_make_call(lp_session *session, lp_session_call *call) {
+    pthread_mutex_lock(&session->lock);
+    while (session->call)
+        pthread_cond_wait(&session->changed, &session->lock);
+    call->error = session->status.state == LP_SESSION_CONNECTED ? CALL_IS_OPEN : ENOTCONN;
+    if (call->error == CALL_IS_OPEN)
+        session->call = call;
+    while (call->error == CALL_IS_OPEN)
+        pthread_cond_wait(&session->changed, &session->lock);
+    pthread_mutex_unlock(&session->lock);
+    return call->error;
+}

@@ -1,0 +1,233 @@
+/* A session on an address: its thread waits for the program, and then moves blocks from the link
+ * into the file, which gets an index of its own as they pass. */
+#include "session_core.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+
+#define FLUSH_PERIOD_NS (20 * LP_MILLISECOND)
+/* For a reply, for the rest of the trace, or for a welcome if the session is not to wait. */
+#define PATIENCE_NS (5 * LP_SECOND)
+
+enum {
+    POLL_MS = 5,
+    RETRY_MS = 20
+};
+
+typedef struct attachment {
+    lp_session *session;
+    lp_link link;
+    lp_writer *writer;
+    int64_t heard_ns, next_flush_ns;
+    bool has_asked_to_detach;
+    bool awaits_reply;
+    unsigned replies_given_up;
+} attachment;
+
+static int write_to_file(void *file, const void *bytes, size_t size) {
+    return lp_os_write_file(file, bytes, size);
+}
+
+static void fail_to_write(attachment *self, int error) {
+    lp_link_fail(&self->link, LP_END_FAILED, "cannot write %s: %s", self->session->file.path,
+                 strerror(error));
+}
+
+static void flush_trace(attachment *self) {
+    int error = lp_writer_flush(self->writer);
+    if (error)
+        fail_to_write(self, error);
+    lp_session_note_totals(self->session, lp_writer_get_totals(self->writer));
+    self->next_flush_ns = lp_os_monotonic_ns() + FLUSH_PERIOD_NS;
+}
+
+static void start_trace(attachment *self) {
+    lp_file_identity identity = {self->link.start_time, 0};
+    self->writer = lp_writer_create(&identity, write_to_file, &self->session->file);
+    if (self->writer)
+        flush_trace(self);
+    else
+        fail_to_write(self, ENOMEM);
+}
+
+static void take_reply(attachment *self, lp_input reply) {
+    if (self->replies_given_up) {
+        self->replies_given_up--;
+    } else if (self->awaits_reply) {
+        self->awaits_reply = false;
+        lp_put_bytes(&lp_session_posted_call(self->session)->reply, reply.at, reply.left);
+        lp_session_finish_call(self->session, 0);
+    }
+}
+
+static void take_parting(attachment *self, lp_input message) {
+    uint64_t parting = lp_get_varint(&message);
+    lp_link_fail(&self->link, LP_END_FINISHED, "%s",
+                 parting == LP_PARTING_PROGRAM_ENDED       ? "the program ended"
+                 : parting == LP_PARTING_STOPPED_LISTENING ? "the program stopped listening"
+                                                           : "detached");
+}
+
+/* Messages of other types are left for later versions. */
+static void take_item(attachment *self, lp_input item) {
+    lp_block block = {.bytes = item.at, .size = item.left};
+    if (lp_is_block(item) && self->writer)
+        lp_writer_append(self->writer, &block);
+    else if (*item.at == LP_MESSAGE_STATUS)
+        lp_session_note_status(self->session, lp_message_body(item.at));
+    else if (*item.at == LP_MESSAGE_REPLY)
+        take_reply(self, lp_message_body(item.at));
+    else if (*item.at == LP_MESSAGE_END)
+        take_parting(self, lp_message_body(item.at));
+}
+
+static void take_what_came(attachment *self) {
+    self->heard_ns = lp_os_monotonic_ns();
+    for (lp_input item; (item = lp_link_next(&self->link)).left;) {
+        if (self->session->has_file && !self->writer)
+            start_trace(self);
+        if (!self->link.end)
+            take_item(self, item);
+    }
+}
+
+static void await_welcome(attachment *self, int64_t silent_ns) {
+    lapse_error silence;
+    if (LP_LOAD(&self->session->is_stopping))
+        lp_link_fail(&self->link, LP_END_FINISHED, "no program was reached");
+    if (silent_ns < LP_SECOND)
+        return;
+    lp_session_error(&silence, 0, "%s does not answer: it is stopped, or not built with Lapse",
+                     self->session->endpoint.name);
+    lp_session_note_waiting(self->session, silence.text);
+    if (silent_ns > PATIENCE_NS && !self->session->waits)
+        lp_link_fail(&self->link, LP_END_DROPPED, "%s", silence.text);
+}
+
+static void send_wishes(attachment *self, int64_t silent_ns) {
+    const lp_buffer nothing = {0};
+    lp_session_call *call = self->awaits_reply ? NULL : lp_session_posted_call(self->session);
+    if (call) {
+        lp_link_send(&self->link, LP_MESSAGE_REQUEST, &call->request);
+        self->awaits_reply = true;
+        self->heard_ns = lp_os_monotonic_ns();
+    } else if (!self->has_asked_to_detach && LP_LOAD(&self->session->is_stopping)) {
+        lp_link_send(&self->link, LP_MESSAGE_DETACH, &nothing);
+        self->has_asked_to_detach = true;
+        self->heard_ns = lp_os_monotonic_ns();
+    } else if (silent_ns > PATIENCE_NS && self->awaits_reply) {
+        self->awaits_reply = false;
+        self->replies_given_up++;
+        lp_session_finish_call(self->session, ETIMEDOUT);
+    } else if (silent_ns > PATIENCE_NS &&
+               (self->has_asked_to_detach || self->session->wish == LP_WISH_SNAPSHOT)) {
+        lp_link_fail(&self->link, LP_END_LOST,
+                     "the program at %s does not answer, so the end of its trace is missing",
+                     self->session->endpoint.name);
+    }
+}
+
+static void reach_program(attachment *self) {
+    lp_session *session = self->session;
+    while (!lp_link_open(&self->link, &session->endpoint, session->wish) &&
+           self->link.may_come_later && session->waits) {
+        lp_session_note_waiting(session, self->link.reason.text);
+        poll(NULL, 0, RETRY_MS);
+        if (LP_LOAD(&session->is_stopping)) {
+            self->link.end = LP_END_NONE;
+            lp_link_fail(&self->link, LP_END_FINISHED, "no program was reached");
+            break;
+        }
+    }
+    self->heard_ns = lp_os_monotonic_ns();
+}
+
+static void close_trace(attachment *self) {
+    lp_session *session = self->session;
+    if (!self->writer) {
+        lp_abandon_file(&session->file);
+        return;
+    }
+    lp_session_note_totals(session, lp_writer_get_totals(self->writer));
+    int error = lp_writer_close(self->writer, self->link.end == LP_END_FINISHED);
+    int closing = lp_os_close_file(&session->file);
+    if (error || closing) {
+        self->link.end = LP_END_NONE;
+        fail_to_write(self, error ? error : closing);
+    }
+}
+
+/* The link is closed first, since a program at its exit waits for that. */
+static void *run_attachment(void *session) {
+    attachment self = {.session = session};
+    reach_program(&self);
+    while (!self.link.end) {
+        if (lp_link_receive(&self.link, POLL_MS))
+            take_what_came(&self);
+        int64_t now = lp_os_monotonic_ns();
+        if (self.link.is_welcome)
+            send_wishes(&self, now - self.heard_ns);
+        else
+            await_welcome(&self, now - self.heard_ns);
+        if (self.writer && now >= self.next_flush_ns)
+            flush_trace(&self);
+    }
+    lp_link_close(&self.link);
+    if (self.session->has_file)
+        close_trace(&self);
+    self.session->refusal = self.link.refusal;
+    lp_session_note_end(session, self.link.end, self.writer != NULL, self.link.reason.text);
+    return NULL;
+}
+
+static lp_session *start_attachment(const lp_endpoint *endpoint, lp_wish wish, bool waits,
+                                    const lp_os_file *file, lapse_error *error) {
+    lp_session *session = lp_session_create(file, error);
+    if (!session)
+        return NULL;
+    session->endpoint = *endpoint;
+    session->wish = wish;
+    session->waits = waits;
+    snprintf(session->status.target, sizeof session->status.target, "%.*s",
+             (int)sizeof session->status.target - 1, endpoint->name);
+    int failure = lp_session_start(session, run_attachment);
+    if (!failure)
+        return session;
+    lp_session_error(error, failure, "cannot start a thread: %s", strerror(failure));
+    if (file)
+        lp_abandon_file(file);
+    lp_session_free(session);
+    return NULL;
+}
+
+lp_session *lp_session_attach(const char *address, unsigned flags, const lp_os_file *file,
+                              lapse_error *error) {
+    lp_endpoint endpoint;
+    if (!lp_endpoint_parse(&endpoint, address, error)) {
+        if (file)
+            lp_abandon_file(file);
+        return NULL;
+    }
+    lp_wish wish = !file                         ? LP_WISH_CONTROL
+                   : flags & LP_ATTACH_SUSPENDED ? LP_WISH_ATTACH_SUSPENDED
+                                                 : LP_WISH_ATTACH;
+    return start_attachment(&endpoint, wish, !(flags & LP_ATTACH_AT_ONCE), file, error);
+}
+
+/* It comes over a connection of its own, so that no reader can name a file for the program to
+ * write. */
+int lp_session_fetch_snapshot(lp_session *session, const lp_os_file *file, lapse_error *error) {
+    lp_session *fetch = start_attachment(&session->endpoint, LP_WISH_SNAPSHOT, false, file, error);
+    if (!fetch)
+        return ENOMEM;
+    pthread_join(fetch->thread, NULL);
+    int failure = fetch->status.end == LP_END_FINISHED              ? 0
+                  : fetch->refusal == LP_REFUSAL_NO_FLIGHT_RECORDER ? ENODATA
+                                                                    : EIO;
+    lp_session_error(error, failure, "%s", fetch->status.detail);
+    if (failure && fetch->status.has_trace)
+        lp_abandon_file(&fetch->file);
+    lp_session_free(fetch);
+    return failure;
+}

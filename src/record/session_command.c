@@ -1,0 +1,146 @@
+/* A session on a command: its thread drives a recorder, and so is the drain's thread too. */
+#include "drain/control.h"
+#include "drain/flight.h"
+#include "session_core.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+#define STATUS_PERIOD_NS (50 * LP_MILLISECOND)
+#define KILL_AFTER_NS (3 * LP_SECOND)
+
+typedef struct command_run {
+    lp_session *session;
+    lp_drain *drain;
+    bool is_connected, is_taking_snapshot;
+    int snapshot_outcome;
+    int64_t next_status_ns, kill_at_ns;
+} command_run;
+
+static void publish_status(command_run *run) {
+    lp_buffer status = {0};
+    lp_control_describe(run->drain, 0, &status);
+    lp_session_note_totals(run->session, lp_recorder_status(run->session->recorder).totals);
+    if (!status.failed)
+        lp_session_note_status(run->session, lp_input_of(status.bytes, status.size));
+    lp_buffer_free(&status);
+    run->next_status_ns = lp_os_monotonic_ns() + STATUS_PERIOD_NS;
+}
+
+static void finish_snapshot_if_done(command_run *run) {
+    if (!run->is_taking_snapshot || run->snapshot_outcome == LP_SNAPSHOT_PENDING)
+        return;
+    run->is_taking_snapshot = false;
+    lp_session_finish_call(run->session, run->snapshot_outcome);
+}
+
+static void serve_call(command_run *run, lp_session_call *call) {
+    if (!call->snapshot) {
+        lp_control_serve(run->drain, lp_input_of(call->request.bytes, call->request.size),
+                         &call->reply);
+        publish_status(run);
+        lp_session_finish_call(run->session, 0);
+    } else if (!lp_drain_source_count(run->drain) || !lp_flight_ring(run->drain)) {
+        lp_session_finish_call(run->session, ENODATA);
+    } else {
+        lp_os_file file = *call->snapshot;
+        call->snapshot->handle.descriptor = -1;
+        run->is_taking_snapshot = true;
+        lp_flight_snapshot_to(run->drain, &file, &run->snapshot_outcome);
+    }
+}
+
+static void end_command_if_asked(command_run *run) {
+    if (!run->kill_at_ns && LP_LOAD(&run->session->is_stopping)) {
+        run->kill_at_ns = lp_os_monotonic_ns() + KILL_AFTER_NS;
+        lp_recorder_send_signal(run->session->recorder, SIGTERM);
+    } else if (run->kill_at_ns && lp_os_monotonic_ns() >= run->kill_at_ns) {
+        lp_recorder_send_signal(run->session->recorder, SIGKILL);
+    }
+}
+
+static void attend_command(command_run *run) {
+    end_command_if_asked(run);
+    if (!run->is_connected) {
+        if (!lp_drain_source_count(run->drain))
+            return;
+        /* So that the file can be opened from now on. */
+        lp_drain_flush(run->drain, LP_FLUSH_PERIODIC);
+        lp_drain_flush_outputs(run->drain);
+        run->is_connected = true;
+    }
+    if (lp_os_monotonic_ns() >= run->next_status_ns)
+        publish_status(run);
+    finish_snapshot_if_done(run);
+    lp_session_call *call = run->is_taking_snapshot ? NULL : lp_session_posted_call(run->session);
+    if (call)
+        serve_call(run, call);
+}
+
+static void note_outcome(lp_session *session, const lp_recording *recording) {
+    int status = recording->wait_status;
+    char ending[128];
+    lapse_error detail;
+    if (WIFSIGNALED(status))
+        snprintf(ending, sizeof ending, "the program ended on signal %d (%s)", WTERMSIG(status),
+                 strsignal(WTERMSIG(status)));
+    else
+        snprintf(ending, sizeof ending, "the program exited with status %d", WEXITSTATUS(status));
+    lp_session_end end = LP_END_FINISHED;
+    if (recording->write_error) {
+        end = LP_END_FAILED;
+        lp_session_error(&detail, 0, "cannot write %s: %s", session->file.path,
+                         strerror(recording->write_error));
+    } else if (!recording->processes && recording->refused) {
+        end = LP_END_MISMATCH;
+        lp_session_error(&detail, 0, "%s, and could not be recorded by this lapse", ending);
+    } else {
+        lp_session_error(&detail, 0, "%s%s", ending,
+                         recording->processes ? ""
+                                              : ", and is not instrumented: build it with "
+                                                "$(pkg-config --cflags --libs lapse)");
+    }
+    lp_session_note_totals(session, recording->totals);
+    lp_session_note_end(session, end, recording->processes > 0, detail.text);
+}
+
+static void *run_command(void *argument) {
+    lp_session *session = argument;
+    command_run run = {.session = session, .drain = lp_recorder_drain(session->recorder)};
+    while (lp_recorder_step(session->recorder))
+        attend_command(&run);
+    lp_recording recording = lp_recorder_finish(session->recorder);
+    finish_snapshot_if_done(&run);
+    note_outcome(session, &recording);
+    return NULL;
+}
+
+static void describe_command(lp_session_status *status, char *const *program) {
+    size_t size = 0;
+    for (char *const *word = program; *word && size < sizeof status->target; word++)
+        size += (size_t)snprintf(status->target + size, sizeof status->target - size, "%s%s",
+                                 word == program ? "" : " ", *word);
+    snprintf(status->detail, sizeof status->detail, "no instrumented process has started yet");
+}
+
+lp_session *lp_session_run(char *const *program, const lp_os_file *file, lapse_error *error) {
+    lp_session *session = lp_session_create(file, error);
+    if (!session)
+        return NULL;
+    describe_command(&session->status, program);
+    sigset_t none;
+    sigemptyset(&none);
+    int failure = lp_recorder_start(&session->recorder, file, program, &none);
+    if (!failure && (failure = lp_session_start(session, run_command)) != 0) {
+        lp_recorder_send_signal(session->recorder, SIGKILL);
+        while (lp_recorder_step(session->recorder))
+            continue;
+        lp_recorder_finish(session->recorder);
+    }
+    if (!failure)
+        return session;
+    lp_session_error(error, failure, "cannot run %s: %s", program[0], strerror(failure));
+    lp_session_free(session);
+    return NULL;
+}

@@ -1,0 +1,79 @@
+/* What the parts of a session share.
+ *
+ * Only the session's thread touches the recorder or the link. It publishes the status under the
+ * lock, and between its steps it carries out the one call that another thread may have posted. */
+#ifndef LAPSE_RECORD_SESSION_CORE_H
+#define LAPSE_RECORD_SESSION_CORE_H
+
+#include "link.h"
+#include "recorder.h"
+
+#include <pthread.h>
+
+/* It is the session thread's from being posted until it is done. */
+typedef struct lp_session_call {
+    lp_buffer request, reply; /* as on the wire */
+    lp_os_file *snapshot;     /* in place of a request, for a command's session */
+    int error;
+} lp_session_call;
+
+enum {
+    LP_RATE_SAMPLES = 10
+};
+
+struct lp_session {
+    pthread_t thread;
+    lp_os_file file;
+    bool has_file;
+    uint32_t is_stopping;
+
+    lp_recorder *recorder; /* or else these: */
+    lp_endpoint endpoint;
+    lp_wish wish;
+    bool waits;
+    lp_refusal refusal;
+
+    struct {
+        int64_t ns;
+        uint64_t bytes;
+    } samples[LP_RATE_SAMPLES];
+    size_t sample_count;
+
+    pthread_mutex_t lock; /* for all below */
+    pthread_cond_t changed;
+    lp_session_status status;
+    lp_buffer parameters; /* as in the last status message */
+    lp_session_call *call;
+};
+
+/* session.c */
+
+/* Returns `number`. */
+int lp_session_error(lapse_error *error, int number, const char *format, ...) LAPSE_PRINTF(3, 4);
+/* Takes over the file, which may be null. */
+lp_session *lp_session_create(const lp_os_file *file, lapse_error *error);
+/* Returns 0 or an errno value. */
+int lp_session_start(lp_session *session, void *(*run)(void *session));
+/* For one whose thread has ended or never started. */
+void lp_session_free(lp_session *session);
+
+/* For the session's thread. */
+void lp_session_note_waiting(lp_session *session, const char *detail);
+void lp_session_note_totals(lp_session *session, lp_writer_totals totals);
+/* Takes the body of a status message. The first connects the session. */
+void lp_session_note_status(lp_session *session, lp_input status);
+/* A call that is still open fails. */
+void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace,
+                         const char *detail);
+/* The call that is posted, or null. */
+lp_session_call *lp_session_posted_call(lp_session *session);
+void lp_session_finish_call(lp_session *session, int error);
+
+/* For other threads: waits its turn, and then until the call is done. Returns its error. */
+int lp_session_make_call(lp_session *session, lp_session_call *call);
+
+/* session_attach.c */
+
+int lp_session_fetch_snapshot(lp_session *session, const lp_os_file *file, lapse_error *error);
+
+#endif

@@ -1,0 +1,3 @@
+add_executable(live_subject subject.c)
+lapse_configure_target(live_subject)
+target_link_libraries(live_subject PRIVATE lapse_static)
