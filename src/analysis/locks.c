@@ -143,7 +143,7 @@ static claim *get_wait(lp_hold_cursor *cursor, busy_address *at, const lapse_eve
 static void begin_wait(lp_hold_cursor *cursor, busy_address *at, const lapse_event *event) {
     claim *earlier = find_claim(at, WAITING, event->track, event->subject);
     if (earlier) {
-        blame(cursor, at, event, earlier->hold.wait_begin, "lock-wait-unended",
+        blame(cursor, at, event, earlier->hold.wait_begin, "lock_wait_unended",
               "awaited again with no obtain or give-up since the last wait");
         end_claim(cursor, at, earlier, event->time, LP_HOLD_CUT);
     }
@@ -160,7 +160,7 @@ static void obtain(lp_hold_cursor *cursor, busy_address *at, const lapse_event *
     mine->hold.shared = event->flags & LAPSE_LOCK_SHARED;
     for (claim *other = at->claims; other < at->claims + at->count; other++) {
         if (blocks(other, mine)) {
-            blame(cursor, at, event, other->hold.obtain, "lock-obtained-while-held",
+            blame(cursor, at, event, other->hold.obtain, "lock_obtained_while_held",
                   "obtained while another thread held it");
             hand_out(cursor, at, other, event->time, LP_HOLD_CUT);
             other->overtaken = true;
@@ -175,7 +175,7 @@ static void obtain(lp_hold_cursor *cursor, busy_address *at, const lapse_event *
 static void release(lp_hold_cursor *cursor, busy_address *at, const lapse_event *event) {
     claim *hold = find_claim(at, HOLDING, event->track, event->subject);
     if (hold && hold->hold.shared != (bool)(event->flags & LAPSE_LOCK_SHARED))
-        blame(cursor, at, event, hold->hold.obtain, "lock-mode-mismatch",
+        blame(cursor, at, event, hold->hold.obtain, "lock_mode_mismatch",
               "released in another mode, shared or exclusive, than it was obtained in");
     if (!hold)
         hold = find_claim(at, OVERTAKEN, event->track, event->subject);
@@ -183,10 +183,10 @@ static void release(lp_hold_cursor *cursor, busy_address *at, const lapse_event 
         /* Beside another's shared hold, this thread may have had one from any time. */
         hold = find_claim(at, HOLDING, 0, event->subject);
         if (!hold)
-            blame(cursor, at, event, INT64_MIN, "lock-release-without-obtain",
+            blame(cursor, at, event, INT64_MIN, "lock_release_without_obtain",
                   "released while no thread held it");
         else if (!blame(cursor, at, event, hold->hold.shared ? INT64_MIN : hold->hold.obtain,
-                        "lock-released-by-other-thread",
+                        "lock_released_by_other_thread",
                         "released by another thread than the one that held it"))
             hold = NULL;
     }

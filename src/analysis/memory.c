@@ -91,7 +91,7 @@ static void blame(lp_allocation_cursor *cursor, const pool *from, const lapse_ev
 static void allocate(lp_allocation_cursor *cursor, pool *from, const lapse_event *event) {
     int64_t allocated_at;
     if (end_address(cursor, from, event, &allocated_at))
-        blame(cursor, from, event, allocated_at, "double-allocation",
+        blame(cursor, from, event, allocated_at, "double_allocation",
               "an address was allocated again with no free between");
     lp_allocation *allocation = lp_records_get(&from->tables[IN_USE], &event->number);
     cursor->failed |= !allocation;
@@ -133,7 +133,7 @@ static void take_event(lp_allocation_cursor *cursor, const lapse_event *event) {
     else if (event->type == LAPSE_EVENT_FREE_ALL)
         free_all(cursor, from, event);
     else if (event->type == LAPSE_EVENT_FREE && !end_address(cursor, from, event, &allocated_at))
-        blame(cursor, from, event, INT64_MIN, "unknown-free",
+        blame(cursor, from, event, INT64_MIN, "unknown_free",
               "an address was freed that was not allocated, or was freed already");
 }
 

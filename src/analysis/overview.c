@@ -135,7 +135,7 @@ static bool warn_of_plots(lapse_trace *trace, lp_warnings *warnings) {
         lp_buffer text = {0};
         lp_put_format(&text, "Plot %s: a point is infinite or not a number, and is left out.",
                       lp_name_of(trace, stats.plots[i].plot));
-        lp_warnings_add_built(warnings, "not-finite", &text, stats.plots[i].not_finite);
+        lp_warnings_add_built(warnings, "not_finite", &text, stats.plots[i].not_finite);
     }
     lp_plot_stats_free(&stats);
     return true;

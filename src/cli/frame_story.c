@@ -17,9 +17,9 @@
 #define TEXT_FOR_PEOPLE 100
 
 static const char *const kind_names[] = {
-    [LP_CAUSE_SLOWER] = "slower",     [LP_CAUSE_MORE_CALLS] = "more-calls",
-    [LP_CAUSE_ONE_CALL] = "one-call", [LP_CAUSE_UNUSUAL] = "unusual",
-    [LP_CAUSE_CHILDREN] = "children", [LP_CAUSE_OUTSIDE_ZONES] = "outside-zones"};
+    [LP_CAUSE_SLOWER] = "slower",     [LP_CAUSE_MORE_CALLS] = "more_calls",
+    [LP_CAUSE_ONE_CALL] = "one_call", [LP_CAUSE_UNUSUAL] = "unusual",
+    [LP_CAUSE_CHILDREN] = "children", [LP_CAUSE_OUTSIDE_ZONES] = "outside_zones"};
 
 typedef struct story {
     lp_report *report;

@@ -151,8 +151,8 @@ static void names_the_zone_and_the_way_it_was_slow(void **state) {
     assert_answer("worst.2.zones", keys,
                   "join slower 5000000 1 1 main loop; job slower 5000000 1 1 worker worker loop");
     assert_answer("worst.2", "lock_wait_ns", "6000000");
-    assert_answer("worst.3.zones", keys, "collide more-calls 4000000 50 10 main loop > physics");
-    assert_answer("worst.4.zones", keys, "collide one-call 3000000 10 10 main loop > physics");
+    assert_answer("worst.3.zones", keys, "collide more_calls 4000000 50 10 main loop > physics");
+    assert_answer("worst.4.zones", keys, "collide one_call 3000000 10 10 main loop > physics");
     assert_answer("worst.5.zones.0", keys, "collect children 2000000 1 0 main loop");
 }
 
@@ -181,7 +181,7 @@ static void blames_time_outside_zones(void **state) {
     }
     trace_builder_close(g.builder, true);
     ask("frames t");
-    assert_answer("worst.0.zones", "name kind excess_ns", "(no zone) outside-zones 5000000");
+    assert_answer("worst.0.zones", "name kind excess_ns", "(no zone) outside_zones 5000000");
 }
 
 static void says_how_to_get_frames(void **state) {

@@ -86,13 +86,13 @@ static void assert_warnings(const char *history, const char *expected) {
 
 static void warns_once_of_each_mistake(void **state) {
     (void)state;
-    assert_warnings("0aR 5aR 10aO 20aR", "lock-release-without-obtain 2");
+    assert_warnings("0aR 5aR 10aO 20aR", "lock_release_without_obtain 2");
     assert_holds(answer("warnings", "text"), "Lock queue");
     assert_holds(answer("warnings", "text"), "in work (test.c:1)");
-    assert_warnings("0aO 10bR 20cO 30cR", "lock-released-by-other-thread 1");
-    assert_warnings("0aO 10bO 20bR 30aR 40cO 50cR", "lock-obtained-while-held 1");
-    assert_warnings("0aO 10ar", "lock-mode-mismatch 1");
-    assert_warnings("0aW 10aW 20aO 30aR", "lock-wait-unended 1");
+    assert_warnings("0aO 10bR 20cO 30cR", "lock_released_by_other_thread 1");
+    assert_warnings("0aO 10bO 20bR 30aR 40cO 50cR", "lock_obtained_while_held 1");
+    assert_warnings("0aO 10ar", "lock_mode_mismatch 1");
+    assert_warnings("0aW 10aW 20aO 30aR", "lock_wait_unended 1");
 }
 
 static void takes_nothing_across_a_pause_as_a_mistake(void **state) {
@@ -103,7 +103,7 @@ static void takes_nothing_across_a_pause_as_a_mistake(void **state) {
     assert_warnings("0aO 10pS 20pU 30bO 40bR", "");
     ask("locks t");
     assert_answer("locks", TOTALS, "2 2 0 0 20");
-    assert_warnings("10pS 20pU 30aO 40bO", "lock-obtained-while-held 1");
+    assert_warnings("10pS 20pU 30aO 40bO", "lock_obtained_while_held 1");
 }
 
 static void knows_a_lock_by_address_and_declaration(void **state) {

@@ -80,7 +80,7 @@ static void warns_of_misuse_and_goes_on(void **state) {
     ask("memory t");
     assert_answer("pools", "live_bytes unknown_bytes", "150 7");
     ask("info t");
-    assert_answer("warnings", "kind count", "unknown-free 1; double-allocation 1");
+    assert_answer("warnings", "kind count", "unknown_free 1; double_allocation 1");
     assert_holds(answer("warnings.0", "text"), "in tidy (test.c:1)");
     assert_holds(answer("warnings.1", "text"), "in again (test.c:1)");
 }

@@ -31,7 +31,7 @@ static void mistakes_are_warnings(void **state) {
     ask("plots t");
     assert_answer("plots", "name count min max not_finite last", "load 4 1 3 2 3");
     ask("info t");
-    assert_answer("warnings", "kind count", "unknown-free 1; not-finite 2");
+    assert_answer("warnings", "kind count", "unknown_free 1; not_finite 2");
     assert_holds(answer("warnings.0", "text"), "in careless (program.c:");
 }
 
