@@ -31,6 +31,14 @@ static bool describe_call(profiler *self, const lapse_zone_cursor *cursor, const
            lp_text_pool_keep(self->texts, &call->text);
 }
 
+/* A zone's own recursive_ns is of no use here: it is not clipped, and leaves out what is open. */
+static bool is_recursive(const lapse_zone_cursor *cursor, const lapse_zone *zone) {
+    for (unsigned depth = zone->depth; depth-- > 0;)
+        if (lapse_zones_ancestor(cursor, depth) == zone->site)
+            return true;
+    return false;
+}
+
 static bool count_zone(profiler *self, const lapse_zone_cursor *cursor, const lapse_zone *zone,
                        bool on_frame_thread) {
     const lp_frame *frame = self->frame;
@@ -50,8 +58,8 @@ static bool count_zone(profiler *self, const lapse_zone_cursor *cursor, const la
         return false;
     bool is_first = row->share.count++ == 0;
     lp_accumulate(&row->share.self_ns, self_ns);
-    int64_t outside_recursion = key.name.size ? within : lp_length(zone->recursive_ns, within);
-    lp_accumulate(&row->share.total_ns, LP_MAX(outside_recursion, self_ns));
+    if (key.name.size || !is_recursive(cursor, zone))
+        lp_accumulate(&row->share.total_ns, within);
     if ((is_first || self_ns > row->most_self.self_ns) &&
         !describe_call(self, cursor, zone, self_ns, &row->most_self))
         return false;

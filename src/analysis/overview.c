@@ -1,10 +1,8 @@
 #include "analysis/overview.h"
 
-#include "analysis/arithmetic.h"
 #include "analysis/locks.h"
 #include "analysis/memory.h"
 #include "analysis/names.h"
-#include "analysis/pauses.h"
 #include "analysis/plots.h"
 #include "analysis/scan.h"
 #include "store/store.h"
@@ -93,7 +91,7 @@ static bool warn_of_crash(void *context, const lapse_event *event) {
     lp_buffer text = {0};
     lp_put_format(&text, "The program was ended by %s", lp_signal_label(event->number).text);
     if (event->track != lp_process_of(self->trace, event->track)) {
-        lp_put_chars(&text, " on thread ");
+        lp_put_chars(&text, " on ");
         lp_put_track_name(&text, self->trace, event->track);
     }
     lp_put_chars(&text, event->text.size ? ", in " : "");
@@ -108,21 +106,15 @@ static bool warn_of_crash(void *context, const lapse_event *event) {
     return true;
 }
 
-static bool warn_of_pauses(lapse_trace *trace, lp_warnings *warnings) {
-    lp_pauses pauses;
-    if (!lp_pauses_load(trace, &pauses))
-        return false;
-    lp_pause_totals gaps = lp_pauses_total(&pauses, LP_PAUSE_GAP);
-    lp_pauses_free(&pauses);
-    if (gaps.count > 0) {
-        const lapse_trace_info *info = lapse_trace_get_info(trace);
-        lp_buffer text = {0};
-        lp_put_format(&text, "%s zones and %s other events were lost in gaps of %s in all.",
-                      lp_count_label(info->lost_zones).text, lp_count_label(info->lost_events).text,
-                      lp_duration_label(gaps.total_ns).text);
-        lp_warnings_add_built(warnings, "gap", &text, gaps.count);
-    }
-    return true;
+static void warn_of_gaps(const lapse_trace *trace, lp_warnings *warnings) {
+    uint64_t gaps = lapse_trace_count_events(trace, 0, LAPSE_EVENT_GAP);
+    if (gaps == 0)
+        return;
+    const lapse_trace_info *info = lapse_trace_get_info(trace);
+    lp_buffer text = {0};
+    lp_put_format(&text, "%s zones and %s other events were lost.",
+                  lp_count_label(info->lost_zones).text, lp_count_label(info->lost_events).text);
+    lp_warnings_add_built(warnings, "gap", &text, gaps);
 }
 
 static bool warn_of_plots(lapse_trace *trace, lp_warnings *warnings) {
@@ -157,8 +149,8 @@ bool lp_collect_warnings(lapse_trace *trace, lp_warnings *warnings) {
     collector self = {trace, warnings};
     bool succeeded =
         lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, warn_of_crash, &self) &&
-        warn_of_pauses(trace, warnings) && warn_of_misuse(trace, warnings) &&
-        warn_of_plots(trace, warnings);
+        warn_of_misuse(trace, warnings) && warn_of_plots(trace, warnings);
+    warn_of_gaps(trace, warnings);
     /* Last, because the reading above may have found damage. */
     const lapse_warning *own;
     for (size_t i = 0; (own = lapse_trace_warning(trace, i)); i++)

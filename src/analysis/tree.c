@@ -110,9 +110,10 @@ static bool add_level(builder *self, members *set, uint32_t depth) {
     }
     lp_sort(groups, count, sizeof *groups, compare_groups, NULL);
     for (size_t i = 0; succeeded && i < count; i++) {
-        if ((double)groups[i].weight < self->request->min_share * (double)tree->total_ns) {
+        if (!groups[i].node.unfinished &&
+            (double)groups[i].weight < self->request->min_share * (double)tree->total_ns) {
             tree->pruned = true;
-            break;
+            continue;
         }
         groups[i].node.depth = depth;
         lp_tree_node *node = LP_APPEND(tree->nodes, tree->count, self->capacity);

@@ -13,7 +13,7 @@ typedef struct lp_tree_request {
     lp_filter filter;
     bool bottom_up;
     unsigned max_depth; /* levels to keep; 0 for all */
-    double min_share;   /* leaves out nodes that weigh less than this fraction of total_ns */
+    double min_share;   /* of total_ns; lighter nodes go, unless they have unfinished zones */
 } lp_tree_request;
 
 typedef struct lp_tree_node {

@@ -66,7 +66,6 @@ bool lp_option_given(const lp_arguments *arguments, const char *name);
 /* Null if it was not given. */
 const char *lp_option_text(const lp_arguments *arguments, const char *name);
 int64_t lp_option_duration(const lp_arguments *arguments, const char *name, int64_t fallback);
-uint64_t lp_option_size(const lp_arguments *arguments, const char *name, uint64_t fallback);
 uint64_t lp_option_number(const lp_arguments *arguments, const char *name, uint64_t fallback,
                           uint64_t min, uint64_t max);
 /* The index of the value among `choices`, which end in a null. */

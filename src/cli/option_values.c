@@ -40,14 +40,6 @@ int64_t lp_option_duration(const lp_arguments *arguments, const char *name, int6
     return ns;
 }
 
-uint64_t lp_option_size(const lp_arguments *arguments, const char *name, uint64_t fallback) {
-    const char *text = lp_option_text(arguments, name);
-    uint64_t bytes = fallback;
-    if (text && !lp_parse_size(text, &bytes))
-        lp_option_refuse(name, text, LP_SIZE_FORMS);
-    return bytes;
-}
-
 uint64_t lp_option_number(const lp_arguments *arguments, const char *name, uint64_t fallback,
                           uint64_t min, uint64_t max) {
     const char *text = lp_option_text(arguments, name);

@@ -43,7 +43,7 @@ static void info_counts_and_describes(void **state) {
     assert_answer("crashes", "signal signal_name thread address open_zones",
                   "11 SIGSEGV main 0xbad [outer,f]");
     assert_answer("warnings", "kind count", "crash 1; gap 1; misnested 2");
-    assert_holds(printed_by("info t"), "ended by SIGSEGV on thread main, in outer > f.");
+    assert_holds(printed_by("info t"), "ended by SIGSEGV on main, in outer > f.");
     assert_holds(printed_by("info t --format csv"), ",warnings\r\ngame,,box,");
 }
 

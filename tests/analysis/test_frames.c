@@ -184,6 +184,20 @@ static void blames_time_outside_zones(void **state) {
     assert_answer("worst.0.zones", "name kind excess_ns", "(no zone) outside_zones 5000000");
 }
 
+static void counts_a_recursion_that_outlasts_the_frame_once(void **state) {
+    (void)state;
+    game g = start_game();
+    for (int depth = 0; depth < 5; depth++)
+        enter(&g, "nested");
+    for (int frame = 0; frame < 3; frame++) {
+        g.now += frame == 1 ? 5 * MS : MS;
+        end_frame(&g, g.set, 0);
+    }
+    trace_builder_close(g.builder, true);
+    ask("frames t");
+    assert_answer("worst.0.zones", "name self_ns total_ns", "nested 5000000 5000000");
+}
+
 static void says_how_to_get_frames(void **state) {
     (void)state;
     game g = start_game();
@@ -193,11 +207,13 @@ static void says_how_to_get_frames(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(counts_frames_and_leaves_out_the_startup),
-                                       SCRATCH_TEST(leaves_out_frames_that_overlap_a_pause),
-                                       SCRATCH_TEST(names_the_zone_and_the_way_it_was_slow),
-                                       SCRATCH_TEST(tells_it_in_words),
-                                       SCRATCH_TEST(blames_time_outside_zones),
-                                       SCRATCH_TEST(says_how_to_get_frames)};
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(counts_frames_and_leaves_out_the_startup),
+        SCRATCH_TEST(leaves_out_frames_that_overlap_a_pause),
+        SCRATCH_TEST(names_the_zone_and_the_way_it_was_slow),
+        SCRATCH_TEST(tells_it_in_words),
+        SCRATCH_TEST(blames_time_outside_zones),
+        SCRATCH_TEST(counts_a_recursion_that_outlasts_the_frame_once),
+        SCRATCH_TEST(says_how_to_get_frames)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

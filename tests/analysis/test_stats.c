@@ -213,14 +213,15 @@ static void walks_the_deepest_nesting(void **state) {
     (void)state;
     trace_builder *b = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(b, "");
+    add_named_zone(b, thread, "done", 0, 5);
     for (int i = 0; i < LAPSE_MAX_DEPTH; i++)
-        trace_builder_begin(b, thread, SITE("open"), i);
+        trace_builder_begin(b, thread, SITE("open"), 5 + i);
     trace_builder_close(b, true);
-    ask("stats t -g parent");
+    ask("stats t -g parent -n open");
     assert_answer("zones", "parent unfinished", "null 1; open 1023");
-    ask("stats t --tree");
-    assert_answer("nodes.1023", "depth unfinished", "1023 1");
-    ask("stats t --bottom-up");
+    ask("stats t --tree --min-percent 50");
+    assert_answer("nodes.1024", "depth unfinished", "1023 1");
+    ask("stats t --bottom-up -n open");
     assert_answer("nodes.0", "unfinished", "1024");
 }
 
