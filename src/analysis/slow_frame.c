@@ -89,6 +89,14 @@ void lp_typical_frame_free(lp_typical_frame *typical) {
     free(typical);
 }
 
+const char *lp_cause_kind_name(lp_cause_kind kind) {
+    static const char *const names[] = {
+        [LP_CAUSE_SLOWER] = "slower",     [LP_CAUSE_MORE_CALLS] = "more_calls",
+        [LP_CAUSE_ONE_CALL] = "one_call", [LP_CAUSE_UNUSUAL] = "unusual",
+        [LP_CAUSE_CHILDREN] = "children", [LP_CAUSE_OUTSIDE_ZONES] = "outside_zones"};
+    return names[kind];
+}
+
 static lp_cause_kind classify(const lp_cause *cause) {
     if (!cause->site)
         return LP_CAUSE_OUTSIDE_ZONES;

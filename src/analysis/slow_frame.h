@@ -25,6 +25,9 @@ typedef enum lp_cause_kind {
     LP_CAUSE_CHILDREN
 } lp_cause_kind;
 
+/* As in JSON: "more_calls". */
+const char *lp_cause_kind_name(lp_cause_kind kind);
+
 #define LP_CAUSE_CALLERS 8
 
 typedef struct lp_call {

@@ -16,11 +16,6 @@
 #define WAITS_WORTH_TELLING 20 /* one part in this many of the frame */
 #define TEXT_FOR_PEOPLE 100
 
-static const char *const kind_names[] = {
-    [LP_CAUSE_SLOWER] = "slower",     [LP_CAUSE_MORE_CALLS] = "more_calls",
-    [LP_CAUSE_ONE_CALL] = "one_call", [LP_CAUSE_UNUSUAL] = "unusual",
-    [LP_CAUSE_CHILDREN] = "children", [LP_CAUSE_OUTSIDE_ZONES] = "outside_zones"};
-
 typedef struct story {
     lp_report *report;
     lapse_trace *trace;
@@ -204,7 +199,7 @@ static void write_causes(const story *self, lp_table *table) {
             lp_cell_duration(table, lp_frame_duration(self->frame));
         }
         lp_cell_text(table, cause->name);
-        lp_cell_string(table, kind_names[cause->kind]);
+        lp_cell_string(table, lp_cause_kind_name(cause->kind));
         lp_cell_duration(table, cause->excess_ns);
         lp_cell_duration(table, cause->here.self_ns);
         lp_cell_duration(table, cause->typical.self_ns);

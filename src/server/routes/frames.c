@@ -131,13 +131,11 @@ static void free_typical(void *result) {
 }
 
 static void reply_cause(lp_request *request, const lp_cause *cause) {
-    static const char *const kinds[] = {"slower",  "more_calls",    "one_call",
-                                        "unusual", "outside_zones", "children"};
     lp_json *json = &request->reply;
     lp_json_begin_object(json, NULL);
     lp_reply_site_as(request, "site", cause->site,
                      cause->site ? cause->name : lp_text_of("(outside any zone)"));
-    lp_json_string(json, "kind", kinds[cause->kind]);
+    lp_json_string(json, "kind", lp_cause_kind_name(cause->kind));
     lp_json_bool(json, "on_frame_thread", cause->on_frame_thread);
     lp_json_int(json, "self_ns", cause->here.self_ns);
     lp_json_int(json, "typical_self_ns", cause->typical.self_ns);
