@@ -213,7 +213,8 @@ static void copy_all(copier *state) {
         copy_closing_state(state);
     const lapse_warning *warning;
     for (size_t i = 0; (warning = lapse_trace_warning(state->trace, i)); i++)
-        lp_encoder_warn(state->encoder, warning->kind, warning->text, warning->count);
+        if (strcmp(warning->kind, "incomplete") != 0) /* the copy's own end says that, or not */
+            lp_encoder_warn(state->encoder, warning->kind, warning->text, warning->count);
 }
 
 bool lp_copy_trace(lapse_trace *trace, lp_part part, lp_encoder *encoder) {
