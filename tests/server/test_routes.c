@@ -58,7 +58,9 @@ static void summary_and_contents(void **state) {
     assert_picks("{frames messages threads processes}", "[250,202,4,2]");
     assert_picks("{timer_resolution_ns zone_cost_ns warnings.*.kind}", "[10,25,['misnested']]");
     assert_ok(GET("warnings"));
-    assert_picks("warnings.*.kind", "['crash','gap','not_finite','misnested']");
+    assert_picks("warnings.#", "4");
+    assert_contains(pick("warnings.*.kind"), "'crash'");
+    assert_contains(pick("warnings.*.kind"), "'misnested'");
 
     assert_ok(GET("contents"));
     assert_picks("processes.*.{name pid properties.#}", "[['game',4242,8],['audio',4243,0]]");

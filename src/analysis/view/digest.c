@@ -3,6 +3,7 @@
 #include "analysis/containers.h"
 #include "analysis/scan.h"
 #include "analysis/view/excerpt.h"
+#include "format/block.h"
 
 #include <stdlib.h>
 
@@ -93,9 +94,12 @@ const lapse_trace *lp_digest_trace(const lp_digest *digest) {
 }
 
 bool lp_digest_add(lp_digest *digest, uint64_t row, const lp_item *item) {
+    lp_item kept = *item;
+    kept.begin = lp_clamp_time(kept.begin); /* so that differences fit, whatever a file says */
+    kept.end = lp_clamp_time(kept.end);
     digest_row *found = lp_records_get(&digest->rows, &row);
     return found &&
-           lp_strip_append(digest->in_tail ? &found->tail : &found->settled, &digest->spill, item);
+           lp_strip_append(digest->in_tail ? &found->tail : &found->settled, &digest->spill, &kept);
 }
 
 uint64_t lp_digest_keep_text(lp_digest *digest, lapse_text text) {

@@ -11,6 +11,7 @@ typedef struct finder {
     const lp_find *find;
     bool (*take)(struct finder *finding, const lapse_zone *zone); /* false if memory ran out */
     void *answer;
+    int64_t wanted_number; /* what the key says, if it is a number */
     lp_buffer key;
     bool failed, has_enough;
 } finder;
@@ -19,32 +20,45 @@ static int64_t measure(const lp_find *find, const lapse_zone *zone) {
     return zone->end - zone->begin - (find->self ? zone->child_ns : 0);
 }
 
-/* Valid until the next call. */
-static lapse_text key_of(finder *finding, const lapse_zone *zone) {
+static lp_group_key key_of(const finder *finding, const lapse_zone *zone) {
     static const lapse_zone_notes no_notes;
     const lapse_zone_notes *notes = zone->notes ? zone->notes : &no_notes;
-    lp_buffer *key = &finding->key;
-    lp_buffer_clear(key);
     switch (finding->find->grouping) {
     case LP_GROUP_BY_NAME:
-        lp_escape_utf8(key, lp_zone_name(finding->trace, zone));
-        break;
+        return (lp_group_key){.text = lp_zone_name(finding->trace, zone)};
     case LP_GROUP_BY_TEXT:
-        lp_escape_utf8(key, notes->text);
-        break;
+        return (lp_group_key){.text = notes->text};
     case LP_GROUP_BY_VALUE:
-        if (notes->has_value)
-            lp_put_format(key, "%" PRId64, notes->value);
-        break;
+        return (lp_group_key){.number = notes->has_value ? notes->value : 0,
+                              .has_number = notes->has_value != 0};
     case LP_GROUP_BY_THREAD:
-        lp_put_format(key, "%" PRIu32, zone->track);
-        break;
-    case LP_GROUP_BY_PARENT:
-        lp_put_format(key, "%" PRIu32, zone->parent_site);
-        break;
+        return (lp_group_key){.number = zone->track, .has_number = true};
+    default:
+        return (lp_group_key){.number = zone->parent_site, .has_number = true};
     }
-    finding->failed |= key->failed;
-    return lp_buffer_text(key);
+}
+
+void lp_put_group_key(lp_buffer *out, const lp_group_key *key) {
+    if (key->has_number)
+        lp_put_format(out, "%" PRId64, key->number);
+    else
+        lp_escape_utf8(out, key->text);
+}
+
+static int compare_keys(const lp_group_key *a, const lp_group_key *b) {
+    if (a->has_number != b->has_number)
+        return LP_COMPARE(a->has_number, b->has_number);
+    return a->has_number ? LP_COMPARE(a->number, b->number) : lp_text_compare(a->text, b->text);
+}
+
+static bool is_in_wanted_group(finder *finding, const lapse_zone *zone) {
+    lp_group_key key = key_of(finding, zone);
+    if (key.has_number && key.number != finding->wanted_number)
+        return false;
+    lp_buffer_clear(&finding->key);
+    lp_put_group_key(&finding->key, &key);
+    finding->failed |= finding->key.failed;
+    return lp_text_compare(lp_buffer_text(&finding->key), lp_text_of(finding->find->key)) == 0;
 }
 
 static bool offer(void *context, const lapse_zone *zone) {
@@ -52,8 +66,7 @@ static bool offer(void *context, const lapse_zone *zone) {
     const lp_find *find = finding->find;
     if (zone->site != find->site || zone->flags & LAPSE_ZONE_UNFINISHED ||
         zone->begin < find->from || zone->end > find->to || measure(find, zone) < find->min_ns ||
-        measure(find, zone) > find->max_ns ||
-        (find->key && lp_text_compare(key_of(finding, zone), lp_text_of(find->key)) != 0))
+        measure(find, zone) > find->max_ns || (find->key && !is_in_wanted_group(finding, zone)))
         return true;
     finding->failed |= !finding->take(finding, zone);
     return !finding->failed && !finding->has_enough;
@@ -62,6 +75,7 @@ static bool offer(void *context, const lapse_zone *zone) {
 static bool scan(lapse_trace *trace, const lp_find *find,
                  bool (*take)(finder *finding, const lapse_zone *zone), void *answer) {
     finder finding = {.trace = trace, .find = find, .take = take, .answer = answer};
+    finding.wanted_number = find->key ? strtoll(find->key, NULL, 10) : 0;
     bool scanned = lp_zones_visit(trace, find->track, find->from, find->to, offer, &finding);
     lp_buffer_free(&finding.key);
     return scanned && !finding.failed;
@@ -119,29 +133,32 @@ void lp_found_histogram_free(lp_found_histogram *histogram) {
 typedef struct grouper {
     lp_records records;
     lp_found_groups *groups;
+    lp_found_group *last; /* the next zone's too, more often than not */
 } grouper;
 
 static bool take_into_group(finder *finding, const lapse_zone *zone) {
     grouper *grouping = finding->answer;
-    lapse_text key = key_of(finding, zone);
-    lp_found_group *group = lp_text_pool_keep(&grouping->groups->keys, &key)
-                                ? lp_records_get(&grouping->records, &key)
-                                : NULL;
+    lp_group_key key = key_of(finding, zone);
+    if (!grouping->last || compare_keys(&grouping->last->key, &key) != 0)
+        grouping->last = lp_text_pool_keep(&grouping->groups->keys, &key.text)
+                             ? lp_records_get(&grouping->records, &key)
+                             : NULL;
     finding->has_enough = grouping->groups->too_many =
         grouping->records.count > LP_MAX_FOUND_GROUPS;
-    return group && lp_durations_add(&group->durations, measure(finding->find, zone));
+    return grouping->last &&
+           lp_durations_add(&grouping->last->durations, measure(finding->find, zone));
 }
 
 static int compare_groups(const void *left, const void *right, void *context) {
     (void)context;
     const lp_found_group *a = left, *b = right;
     int order = LP_COMPARE(b->durations.sum, a->durations.sum);
-    return order ? order : lp_text_compare(a->key, b->key);
+    return order ? order : compare_keys(&a->key, &b->key);
 }
 
 bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *groups) {
     *groups = (lp_found_groups){0};
-    grouper grouping = {LP_RECORDS_OF(lapse_text, lp_found_group), groups};
+    grouper grouping = {LP_RECORDS_OF(lp_group_key, lp_found_group), groups, NULL};
     bool found = scan(trace, find, take_into_group, &grouping);
     groups->groups = lp_records_take(&grouping.records, &groups->count);
     if (found)

@@ -18,6 +18,16 @@ typedef enum lp_grouping {
     LP_GROUP_BY_PARENT
 } lp_grouping;
 
+/* A name or a text, or else a value or an id. A zone without a value has an empty text. */
+typedef struct lp_group_key {
+    lapse_text text;
+    int64_t number;
+    uint64_t has_number;
+} lp_group_key;
+
+/* Appends it as valid UTF-8. */
+void lp_put_group_key(lp_buffer *out, const lp_group_key *key);
+
 typedef struct lp_find {
     lapse_id site;
     lapse_id track;   /* 0 for all */
@@ -25,9 +35,7 @@ typedef struct lp_find {
     bool self;        /* measure self time, in the limits and in the answers */
     int64_t min_ns, max_ns;
     lp_grouping grouping;
-    /* If not null, only the group with this key counts. A key is the name, the text, the value or
-     * the id, with bytes that are not UTF-8 spelled out as lp_escape_utf8 does. */
-    const char *key;
+    const char *key; /* if not null, only the group whose key lp_put_group_key spells so */
 } lp_find;
 
 /* Holds from <= duration < to. */
@@ -51,7 +59,7 @@ void lp_found_histogram_free(lp_found_histogram *histogram);
 #define LP_MAX_FOUND_GROUPS 1000000
 
 typedef struct lp_found_group {
-    lapse_text key;
+    lp_group_key key;
     lp_durations durations;
 } lp_found_group;
 

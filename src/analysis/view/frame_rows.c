@@ -5,7 +5,7 @@
 static bool feed(lp_digest *digest, void *state, const lapse_event *event) {
     (void)state;
     int64_t duration = LP_MAX(0, lp_clamp_time(event->duration));
-    lp_item frame = {.begin = lp_clamp_time(event->time - duration),
+    lp_item frame = {.begin = lp_clamp_time(event->time) - duration,
                      .end = event->time,
                      .key = (int64_t)LP_MIN(event->number, (uint64_t)LP_MAX_TIME),
                      .high = event->flags & LAPSE_FRAME_IS_STARTUP ? -1 : (double)duration,

@@ -4,8 +4,6 @@
 #include "analysis/names.h"
 #include "server/routes/routes.h"
 
-#include <stdlib.h>
-
 #define MAX_BINS 4096
 #define MAX_LISTED_ZONES 100000
 
@@ -91,19 +89,19 @@ static void free_groups(void *groups) {
     lp_found_groups_free(groups);
 }
 
-static void reply_label(lp_request *request, lp_grouping grouping, lapse_text key) {
-    if (grouping != LP_GROUP_BY_THREAD && grouping != LP_GROUP_BY_PARENT) {
-        lp_json_text(&request->reply, "label", key);
-        return;
-    }
-    lapse_id id = (lapse_id)strtoul(key.bytes, NULL, 10);
-    lp_buffer label = {0};
+static void reply_key(lp_request *request, lp_grouping grouping, const lp_group_key *key) {
+    lp_buffer text = {0};
+    lp_put_group_key(&text, key);
+    lp_json_text(&request->reply, "key", lp_buffer_text(&text));
+    if (grouping == LP_GROUP_BY_THREAD || grouping == LP_GROUP_BY_PARENT)
+        lp_buffer_clear(&text);
     if (grouping == LP_GROUP_BY_THREAD)
-        lp_put_track_name(&label, request->trace, id);
-    else
-        lp_put_chars(&label, lp_name_of(request->trace, id));
-    lp_json_text(&request->reply, "label", lp_buffer_text(&label));
-    lp_buffer_free(&label);
+        lp_put_track_name(&text, request->trace, (lapse_id)key->number);
+    else if (grouping == LP_GROUP_BY_PARENT)
+        lp_put_chars(&text, lp_name_of(request->trace, (lapse_id)key->number));
+    lp_json_text(&request->reply, "label", lp_buffer_text(&text));
+    lp_request_check(request, !text.failed);
+    lp_buffer_free(&text);
 }
 
 void lp_route_find_groups(lp_request *request) {
@@ -119,8 +117,7 @@ void lp_route_find_groups(lp_request *request) {
     for (uint64_t i = page.first; i < page.end; i++) {
         const lp_found_group *group = &groups->groups[i];
         lp_json_begin_object(json, NULL);
-        lp_json_text(json, "key", group->key);
-        reply_label(request, asked.find.grouping, group->key);
+        reply_key(request, asked.find.grouping, &group->key);
         reply_distribution(json, &group->durations);
         lp_json_end_object(json);
     }

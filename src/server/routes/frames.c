@@ -61,7 +61,9 @@ void lp_route_frame_bars(lp_request *request) {
     if (!frames)
         return;
     bars.bars = calloc(bars.count + 1, sizeof *bars.bars);
-    if (lp_request_check_rows(request, bars.bars && lp_frame_bars_fill(frames, set, &bars))) {
+    bool filled = bars.bars && lp_frame_bars_fill(frames, set, &bars);
+    lp_request_check_rows(request, filled);
+    if (filled) {
         lp_json_begin_array(&request->reply, "bars");
         for (size_t i = 0; i < bars.count; i++)
             if (bars.bars[i].count)

@@ -7,6 +7,7 @@
 #include "store/store.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #define MAX_ROWS 64
 #define MAX_PIXELS 16384
@@ -179,12 +180,20 @@ void lp_route_timeline_frames(lp_request *request) {
     draw_rows(&drawing, draw_frames);
 }
 
+/* Searching for the shortest spelling, as lp_json_real does, would be most of a picture's time. */
+static void put_value(lp_json *json, double value) {
+    char digits[32] = "null";
+    if (isfinite(value))
+        (void)snprintf(digits, sizeof digits, "%.17g", value);
+    lp_json_raw(json, NULL, digits);
+}
+
 static void put_points(void *context, const lp_run *run) {
     canvas *drawing = context;
     BEGIN_ITEM(drawing, run->begin, (int64_t)run->count);
-    lp_json_real(drawing->json, NULL, run->low);
-    lp_json_real(drawing->json, NULL, run->peak.high);
-    lp_json_real(drawing->json, NULL, lp_point_value(&run->last));
+    put_value(drawing->json, run->low);
+    put_value(drawing->json, run->peak.high);
+    put_value(drawing->json, lp_point_value(&run->last));
     if (run->last.text)
         put_text_of(drawing, &run->last);
     lp_json_end_array(drawing->json);

@@ -59,8 +59,9 @@ void lp_route_zone_children(lp_request *request) {
     lp_child_groups children = {0};
     if (stack.count)
         lp_request_check(request, lp_zone_children(request->trace, stack.zones, &children));
-    lp_page page = lp_reply_begin_page(request, (lp_page){0, MAX_CHILD_GROUPS}, children.count);
-    for (size_t i = 0; i < page.end; i++) {
+    lp_json_uint(json, "total", children.count);
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; i < LP_MIN(children.count, MAX_CHILD_GROUPS); i++) {
         const lp_child_group *group = &children.groups[i];
         lp_json_begin_object(json, NULL);
         lp_reply_site(request, "site", group->site);
