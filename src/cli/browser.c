@@ -1,6 +1,7 @@
 #include "cli/browser.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -19,7 +20,10 @@ static bool start_apart(const char *program, const char *argument) {
     posix_spawnattr_init(&attributes);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
     pid_t child;
     char *words[] = {(char *)program, (char *)argument, NULL};
     bool started = posix_spawnp(&child, program, &files, &attributes, words, environ) == 0;

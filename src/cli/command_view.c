@@ -1,36 +1,39 @@
 /* lapse view: serves the viewer for a trace or a running program, until it is interrupted. */
 #include "cli/browser.h"
 #include "cli/progress_bar.h"
+#include "cli/record_settings.h"
 #include "cli/source_embedding.h"
 #include "cli/trace_input.h"
 #include "server/http.h"
 #include "store/store.h"
 
-#include <errno.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static sem_t asked_to_stop;
+#define STATUS_PERIOD_NS 100000000
 
-static void ask_to_stop(int signal_number) {
-    (void)signal_number;
-    int saved = errno;
-    sem_post(&asked_to_stop);
-    errno = saved;
-}
+/* Places in the list of options. */
+enum {
+    FIRST_LIVE_OPTION = 5,
+    FIRST_RECORD_SETTING = 7
+};
 
-/* A second signal ends the program at once. One that is ignored, as under nohup, stays so. */
-static void catch_stop_signals(void) {
+/* Blocked before any thread starts, and taken by the main thread. One that is ignored, as under
+ * nohup, stays so. SIGPIPE and SIGXFSZ are only blocked: a write then fails like any other. */
+static sigset_t block_stop_signals(void) {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    sem_init(&asked_to_stop, 0, 0);
-    struct sigaction action = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART | SA_RESETHAND};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
-        struct sigaction before;
-        if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(signals[i], &action, NULL);
-    }
+    sigset_t stopping;
+    sigemptyset(&stopping);
+    struct sigaction action;
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&stopping, signals[i]);
+    sigset_t blocked = stopping;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+    return stopping;
 }
 
 static void explain_tunnel(unsigned port) {
@@ -59,47 +62,144 @@ static const char *checked_base(const lp_arguments *arguments) {
     return base ? base : "";
 }
 
+static void tell_status(const lp_session_status *status) {
+    if (status->state == LP_SESSION_CONNECTED)
+        lp_tell("connected to %s", status->target);
+    else if (*status->detail)
+        lp_tell("%s", status->detail);
+    if (status->state == LP_SESSION_DISCONNECTED && status->has_trace)
+        lp_tell("the viewer keeps the trace until Ctrl-C, and can save it");
+}
+
+/* A Ctrl-C that is typed while the command runs is meant for the command, and must not take the
+ * trace away with it. */
+static void watch_until_stopped(lp_live *live, bool runs_command, const sigset_t *stopping) {
+    lp_session_status told = {.state = LP_SESSION_WAITING};
+    for (bool was_interrupted = false;;) {
+        siginfo_t signal;
+        int taken = sigtimedwait(stopping, &signal, &(struct timespec){0, STATUS_PERIOD_NS});
+        bool is_for_command = taken == SIGINT && signal.si_code == SI_KERNEL && runs_command &&
+                              told.state != LP_SESSION_DISCONNECTED && !was_interrupted;
+        if (taken > 0 && !is_for_command)
+            return;
+        lp_session_status status = lp_session_get_status(lp_live_hold(live));
+        lp_live_let_go(live);
+        if (is_for_command && status.state != LP_SESSION_DISCONNECTED)
+            lp_tell("Ctrl-C again stops the server");
+        was_interrupted =
+            (was_interrupted || is_for_command) && status.state != LP_SESSION_DISCONNECTED;
+        if (status.state != told.state || strcmp(status.detail, told.detail) != 0)
+            tell_status(&status);
+        told = status;
+    }
+}
+
+static lp_service *create_service(const lp_arguments *arguments, const lp_service_options *served) {
+    lp_live_options live = {.program = arguments->program,
+                            .address = lp_option_text(arguments, "connect"),
+                            .output = lp_option_text(arguments, "output"),
+                            .overwrite = lp_option_given(arguments, "force")};
+    if (arguments->operand_count + !!live.program + !!live.address != 1 ||
+        (live.program && !*live.program))
+        lp_fail_usage(arguments, "name one of a trace, a program after --, and --connect ADDRESS");
+    for (unsigned i = 0; i < arguments->given_count; i++) {
+        const lp_option *given = arguments->given[i].option;
+        bool is_suspended = strcmp(given->name, "suspended") == 0;
+        if (arguments->operand_count
+                ? given >= &arguments->command->options[FIRST_LIVE_OPTION]
+                : live.address && !is_suspended &&
+                      given >= &arguments->command->options[FIRST_RECORD_SETTING])
+            lp_fail_usage(arguments, "--%s does not apply to %s", given->name,
+                          live.address ? "a program that runs already" : "a trace file");
+        live.attach_flags |= is_suspended ? LP_ATTACH_SUSPENDED : 0;
+    }
+    if (arguments->operand_count) {
+        lp_service *service = lp_service_create(lp_trace_input_open(served->path, 0), served);
+        lp_require_memory(service);
+        return service;
+    }
+    lp_settings settings;
+    lp_export_record_settings(arguments, &settings);
+    lapse_error error;
+    lp_service *service = lp_service_create_live(&live, served, &error);
+    if (!service)
+        lp_fail("%s", error.text);
+    return service;
+}
+
+static int finish_live(lp_live *live, const char *output) {
+    lp_session_status last = lp_live_destroy(live);
+    if (last.end == LP_END_FAILED)
+        lp_tell("%s", last.detail);
+    else if (output && last.has_trace)
+        lp_tell("wrote %s", output);
+    return last.end == LP_END_FAILED ? LP_EXIT_ERROR : 0;
+}
+
 static int run(const lp_arguments *arguments) {
     uint16_t port = (uint16_t)lp_option_number(arguments, "port", 0, 0, UINT16_MAX);
-    lp_service_options options = {.path = arguments->operands[0],
-                                  .base_path = checked_base(arguments),
-                                  .source_map = lp_option_source_map(arguments)};
-    lp_service *service = lp_service_create(lp_trace_input_open(options.path, 0), &options);
-    lp_require_memory(service);
-    catch_stop_signals();
+    lp_service_options served = {.path = arguments->operand_count ? arguments->operands[0] : "",
+                                 .base_path = checked_base(arguments),
+                                 .source_map = lp_option_source_map(arguments)};
+    lp_service *service = create_service(arguments, &served);
+    sigset_t stopping = block_stop_signals();
     lapse_error error;
+    /* The port comes first, so that a taken one starts no program. */
     lp_http *http = lp_http_start(service, port, &error);
-    if (!http)
+    if (!http || (service->live && !lp_live_start(service->live, &error)))
         lp_fail("%s", error.text);
     announce(arguments, http);
-    while (sem_wait(&asked_to_stop) != 0)
-        continue;
+    if (service->live)
+        watch_until_stopped(service->live, arguments->program, &stopping);
+    else
+        sigwait(&stopping, &(int){0});
+
+    /* From here a second signal ends the program at once. */
+    pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
     lp_http_stop(http);
+    int status =
+        service->live ? finish_live(service->live, lp_option_text(arguments, "output")) : 0;
     lp_service_destroy(service);
-    free((void *)options.source_map.rules);
-    return 0;
+    free((void *)served.source_map.rules);
+    return status;
+}
+
+static lp_option options[FIRST_RECORD_SETTING + LP_MAX_RECORD_SETTINGS + 1] = {
+    {"port", 0, "N", "listen on this port (default: any free one)"},
+    {"no-browser", 0, NULL, "only print the address"},
+    {"compare", 0, "BASE", "an earlier trace to compare with"},
+    LP_OPTION_SOURCE_MAP,
+    {"connect", 'c', "HOST[:PORT]", "attach to a program that listens, or wait until one does"},
+    [FIRST_LIVE_OPTION] = {"output", 'o', "FILE",
+                           "record a running program here, and not to a temporary file"},
+    LP_OPTION_FORCE};
+
+__attribute__((constructor)) static void complete_options(void) {
+    lp_add_record_settings(options);
 }
 
 const lp_command lp_view_command = {
     .name = "view",
     .summary = "look at a trace or a running program in the browser",
-    .usage = "TRACE [OPTION]...",
+    .usage = "TRACE [OPTION]...\n[OPTION]... -- PROGRAM [ARGUMENT]...\n--connect HOST[:PORT] "
+             "[OPTION]...",
     .description =
         "Prints the address of the viewer, opens it if there is a display, and serves it until "
         "Ctrl-C. The server listens on 127.0.0.1 only, and the address holds a token without which "
         "it answers nothing. For a trace on another machine, run this there and forward the port "
-        "with ssh -L; the two ports may differ. A trace that is still being written is followed.",
-    .options = (const lp_option[]){{"port", 0, "N", "listen on this port (default: any free one)"},
-                                   {"no-browser", 0, NULL, "only print the address"},
-                                   {"compare", 0, "BASE", "an earlier trace to compare with"},
-                                   LP_OPTION_SOURCE_MAP,
-                                   {0}},
-    .examples = (const lp_example[]){{"Look at a trace", "lapse view run.lapse"},
-                                     {"See what a change did",
-                                      "lapse view after.lapse --compare before.lapse"},
-                                     {"On a cluster, after ssh -L 8080:127.0.0.1:8080",
-                                      "lapse view run.lapse --port 8080 --no-browser"},
-                                     {0}},
-    .min_operands = 1,
+        "with ssh -L; the two ports may differ. A trace that is still being written is followed. A "
+        "program is shown as it runs, and its trace stays in the viewer, to be saved, after it "
+        "ends. The options from --suspended on are those of lapse record.",
+    .options = options,
+    .examples =
+        (const lp_example[]){
+            {"Look at a trace", "lapse view run.lapse"},
+            {"Watch a program as it runs", "lapse view -- ./game --level 3"},
+            {"Attach to one that was started with LAPSE_LISTEN=8086", "lapse view --connect 8086"},
+            {"See what a change did", "lapse view after.lapse --compare before.lapse"},
+            {"On a cluster, after ssh -L 8080:127.0.0.1:8080",
+             "lapse view run.lapse --port 8080 --no-browser"},
+            {0}},
     .max_operands = 1,
+    .program = LP_PROGRAM_AFTER_DASHES,
     .run = run};

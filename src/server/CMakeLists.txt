@@ -50,6 +50,7 @@ add_library(lapse_server STATIC
   admission.c
   http.c
   jobs.c
+  live.c
   reading.c
   request.c
   results.c
@@ -57,11 +58,13 @@ add_library(lapse_server STATIC
   routes/find.c
   routes/frames.c
   routes/jobs.c
+  routes/live.c
   routes/locks.c
   routes/memory.c
   routes/memos.c
   routes/messages.c
   routes/replies.c
+  routes/saving.c
   routes/sites.c
   routes/sql.c
   routes/statistics.c
@@ -71,4 +74,5 @@ add_library(lapse_server STATIC
   service.c
   whole_file.c)
 lapse_configure_target(lapse_server)
-target_link_libraries(lapse_server PUBLIC lapse_analysis lapse_convert PRIVATE PkgConfig::MICROHTTPD)
+target_link_libraries(lapse_server PUBLIC lapse_analysis lapse_convert lapse_record
+                      PRIVATE PkgConfig::MICROHTTPD)

@@ -60,22 +60,23 @@ static bool is_complete(lp_reading *reading) {
     return complete;
 }
 
-void lp_reading_catch_up(lp_reading *reading) {
+bool lp_reading_catch_up(lp_reading *reading) {
     if (is_complete(reading))
-        return;
+        return true;
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_nsec += CATCH_UP_PATIENCE_NS;
     deadline.tv_sec += deadline.tv_nsec / 1000000000;
     deadline.tv_nsec %= 1000000000;
     if (pthread_rwlock_timedwrlock(&reading->lock, &deadline) != 0)
-        return;
+        return false;
     if (lapse_trace_refresh(reading->trace)) {
         lp_results_clear(&reading->results);
         lp_rows_outdate(reading->rows);
         reading->revision++;
     }
     pthread_rwlock_unlock(&reading->lock);
+    return true;
 }
 
 void lp_reading_hold(lp_reading *reading, lp_request *request) {

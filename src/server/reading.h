@@ -22,8 +22,8 @@ void lp_reading_destroy(lp_reading *reading);
 /* Waits for the requests that are running. */
 bool lp_reading_replace(lp_reading *reading, lapse_trace *trace);
 /* Takes in what was appended to the trace. If a request holds it for long, that is left for the
- * next call: the others would have to wait as well. */
-void lp_reading_catch_up(lp_reading *reading);
+ * next call, since the others would have to wait as well, and the result is false. */
+bool lp_reading_catch_up(lp_reading *reading);
 
 /* Between these two the request has its `reading` and `trace`. */
 void lp_reading_hold(lp_reading *reading, lp_request *request);

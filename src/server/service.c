@@ -24,17 +24,33 @@ static const route routes[] = {
 #include "server/routes/routes.def"
 };
 
+static lp_service *create(const lp_service_options *options) {
+    lp_service *service = malloc(sizeof *service);
+    if (service) {
+        *service = (lp_service){.options = *options, .other_traces = LP_NO_RESULTS};
+        lp_jobs_init(&service->jobs);
+    }
+    return service;
+}
+
 lp_service *lp_service_create(lapse_trace *trace, const lp_service_options *options) {
     lp_reading *reading = lp_reading_create(trace);
-    lp_service *service = reading ? malloc(sizeof *service) : NULL;
-    if (!service) {
+    lp_service *service = reading ? create(options) : NULL;
+    if (service)
+        service->quick = service->scans = reading;
+    else
         lp_reading_destroy(reading);
-        return NULL;
-    }
-    *service = (lp_service){
-        .options = *options, .quick = reading, .scans = reading, .other_traces = LP_NO_RESULTS};
-    lp_jobs_init(&service->jobs);
     return service;
+}
+
+lp_service *lp_service_create_live(const lp_live_options *live, const lp_service_options *options,
+                                   lapse_error *error) {
+    *error = (lapse_error){"out of memory"};
+    lp_service *service = create(options);
+    if (service && (service->live = lp_live_create(live, &service->quick, &service->scans, error)))
+        return service;
+    free(service);
+    return NULL;
 }
 
 void lp_service_destroy(lp_service *service) {
@@ -66,7 +82,9 @@ static const route *find_route(lp_request *request) {
 static void run(const route *found, lp_request *request) {
     lp_service *service = request->service;
     lp_reading *reading = found->need == SCAN ? service->scans : service->quick;
-    if (found->need == QUICK_AND_FRESH || reading != service->quick)
+    if (service->live && found->need != NO_TRACE)
+        lp_live_follow(service->live, found->need == QUICK_AND_FRESH);
+    if (found->need == (service->live ? SCAN : QUICK_AND_FRESH))
         lp_reading_catch_up(reading);
     if (found->need != NO_TRACE)
         lp_reading_hold(reading, request);

@@ -8,7 +8,7 @@
 
 #include "analysis/view/sources.h"
 #include "server/jobs.h"
-#include "server/reading.h"
+#include "server/live.h"
 
 /* What these point to must outlast the service. */
 typedef struct lp_service_options {
@@ -20,12 +20,16 @@ typedef struct lp_service_options {
 typedef struct lp_service {
     lp_service_options options;
     lp_reading *quick, *scans; /* the same, unless the trace is live */
+    lp_live *live; /* or null; the caller starts it, and destroys it before the service */
     lp_results other_traces;
     lp_jobs jobs;
 } lp_service;
 
 /* Takes over the trace. Null if memory runs out. */
 lp_service *lp_service_create(lapse_trace *trace, const lp_service_options *options);
+/* Null, with the cause in `error`, on failure. */
+lp_service *lp_service_create_live(const lp_live_options *live, const lp_service_options *options,
+                                   lapse_error *error);
 void lp_service_destroy(lp_service *service);
 
 /* Fills in the request's reply or its failure. Any number of threads may call it at once. */

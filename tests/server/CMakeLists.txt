@@ -17,10 +17,16 @@ target_include_directories(lapse_view_client PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_link_libraries(lapse_view_client PUBLIC lapse_test_process lapse_text
                       PRIVATE PkgConfig::CMOCKA PkgConfig::YAJL)
 
-foreach(part http queries routes sources)
+foreach(part http live queries routes sources)
   lapse_add_test(view_${part} SOURCES test_${part}.c
                  LIBRARIES lapse_view_client lapse_fixture lapse_analysis lapse_convert)
 endforeach()
+
+add_executable(live_game live_game.c)
+lapse_configure_target(live_game)
+target_link_libraries(live_game PRIVATE lapse_static Threads::Threads)
+target_compile_definitions(test_view_live PRIVATE LIVE_GAME="$<TARGET_FILE:live_game>")
+add_dependencies(test_view_live live_game)
 
 if(LAPSE_BUILD_VIEWER AND LAPSE_NPM AND NOT LAPSE_VIEWER_DIR)
   add_test(NAME viewer_unit COMMAND ${LAPSE_NPM} test WORKING_DIRECTORY ${Lapse_SOURCE_DIR}/viewer)

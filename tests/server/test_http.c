@@ -8,9 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ENDLESS_SQL \
-    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
-
 static process command;
 
 static int start_group(void **state) {
@@ -224,19 +221,6 @@ static void half_sent_requests_hold_up_nothing_and_change_nothing(void **state) 
     stop_server();
     for (size_t i = 20; i < 40; i++)
         assert_int_equal(receive(sockets[i]), 0);
-}
-
-static bool job_is_running(int job) {
-    assert_ok(GET("progress?of=%d", job));
-    return strcmp(pick("fraction"), "null") != 0;
-}
-
-/* It reads zones first, which is what reports progress. */
-static int start_endless_job(int job) {
-    int socket = send_request(ENDLESS_SQL " WHERE (SELECT sum(depth) FROM zones)",
-                              "sql?limit=1&job=%d", job);
-    wait_until(job_is_running(job));
-    return socket;
 }
 
 static void a_scan_ends_when_cancelled_or_abandoned(void **state) {

@@ -184,3 +184,16 @@ void wait_a_little(unsigned *tries) {
         fail_msg("waited a minute in vain; the last reply was %s", reply_body());
     sleep_ms(5);
 }
+
+bool job_is_running(int job) {
+    assert_ok(GET("progress?of=%d", job));
+    return strcmp(pick("fraction"), "null") != 0;
+}
+
+/* It reads zones first, which is what reports progress. */
+int start_endless_job(int job) {
+    int socket = send_request(ENDLESS_SQL " WHERE (SELECT sum(depth) FROM zones)",
+                              "sql?limit=1&job=%d", job);
+    wait_until(job_is_running(job));
+    return socket;
+}

@@ -70,4 +70,11 @@ int64_t pick_number(const char *path);
 void wait_a_little(unsigned *tries);
 #define wait_until(condition) for (unsigned tries = 0; !(condition); wait_a_little(&tries))
 
+#define ENDLESS_SQL \
+    "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+
+/* Returns the request's socket once the job runs. The trace must have zones. */
+int start_endless_job(int job);
+bool job_is_running(int job);
+
 #endif

@@ -14,6 +14,13 @@
 /* Null if the request has failed, before or now. */
 const lp_facts *lp_request_facts(lp_request *request);
 
+/* Null if the request has failed, as it does if the trace is not live. */
+lp_live *lp_required_live(lp_request *request);
+/* Returns 0, or an errno value with a sentence in `error`. It may fail the request instead. */
+typedef int lp_session_command(lp_request *request, lp_session *session, lapse_error *error);
+/* Calls it with the session held. */
+void lp_command_session(lp_request *request, lp_session_command *give);
+
 /* A `Site`, or null for the id 0. */
 void lp_reply_site(lp_request *request, const char *key, lapse_id site);
 /* The same under another name, unless that is empty. With a name, the id 0 is a `Site` too. */
@@ -30,6 +37,8 @@ void lp_reply_place(lp_request *request, const char *key, const lapse_zone *zone
 void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name);
 void lp_reply_zone_members(lp_request *request, const lapse_zone *zone);
 void lp_reply_place_members(lp_request *request, const lapse_zone *zone);
+/* `path` and `live` of the summary. */
+void lp_reply_origin_members(lp_request *request);
 /* The extremes, the mean, the deviation and three percentiles. */
 void lp_reply_duration_members(lp_json *json, const lp_durations *durations);
 

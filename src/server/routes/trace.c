@@ -21,7 +21,11 @@ const lp_facts *lp_request_facts(lp_request *request) {
     return lp_request_result(request, &kind, NULL);
 }
 
-static void reply_warning(lp_json *json, const lapse_warning *warning) {
+static void reply_warning(lp_request *request, const lapse_warning *warning) {
+    lp_json *json = &request->reply;
+    /* That a live trace has no end yet is no news, and its status tells if it gets none. */
+    if (request->service->live && strcmp(warning->kind, "incomplete") == 0)
+        return;
     lp_json_begin_object(json, NULL);
     lp_json_string(json, "kind", warning->kind);
     lp_json_uint(json, "count", warning->count);
@@ -37,9 +41,9 @@ void lp_route_trace(lp_request *request) {
         return;
     lp_json_uint(json, "revision", request->reading->revision);
     lp_json_uint(json, "generation", request->reading->generation);
-    lp_json_string(json, "path", request->service->options.path);
     lp_json_string(json, "compare_with", request->service->options.base_path);
-    lp_json_string(json, "program", lp_name_of(request->trace, facts->first_process));
+    const lapse_definition *process = lapse_trace_definition(request->trace, facts->first_process);
+    lp_json_string(json, "program", process ? process->name : "");
     lp_json_real(json, "start_unix_ms", floor(facts->start_unix_ns / 1e6));
     lp_json_int(json, "end", info->end);
     lp_json_uint(json, "zones", info->zones);
@@ -58,9 +62,9 @@ void lp_route_trace(lp_request *request) {
     lp_json_begin_array(json, "warnings");
     const lapse_warning *warning;
     for (size_t i = 0; i < MAX_WARNINGS && (warning = lapse_trace_warning(request->trace, i)); i++)
-        reply_warning(json, warning);
+        reply_warning(request, warning);
     lp_json_end_array(json);
-    lp_json_null(json, "live");
+    lp_reply_origin_members(request);
 }
 
 static bool collect_warnings(lp_request *request, const void *question, void *warnings) {
@@ -80,7 +84,7 @@ void lp_route_warnings(lp_request *request) {
     const lp_warnings *all = lp_request_result(request, &kind, NULL);
     lp_json_begin_array(&request->reply, "warnings");
     for (size_t i = 0; all && i < LP_MIN(all->count, MAX_WARNINGS); i++)
-        reply_warning(&request->reply, &all->warnings[i]);
+        reply_warning(request, &all->warnings[i]);
     lp_json_end_array(&request->reply);
 }
 

@@ -99,6 +99,10 @@ export interface PostRoutes {
 
   'live/suspend': Route<Nothing, Nothing>;
   'live/resume': Route<Nothing, Nothing>;
+  /** Detaches, or ends the command. The data stays. */
+  'live/stop': Route<Nothing, Nothing>;
+  /** Once disconnected: attaches or runs the command anew, and drops the data that was not saved. */
+  'live/start': Route<Nothing, Nothing>;
   'live/site': Route<live.SiteChange, Nothing>;
   /** For a trigger, the value is 1. */
   'live/parameter': Route<{ name: string; value: string }, Nothing>;

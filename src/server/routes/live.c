@@ -1,0 +1,182 @@
+/* A running program: its status, and what may be changed there. */
+#include "analysis/view/search.h"
+#include "format/block.h"
+#include "server/routes/routes.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char *const site_statuses[] = {"on",
+                                            "off",
+                                            "force_on",
+                                            "off_with_descendants",
+                                            "on_without_children",
+                                            "force_on_without_children",
+                                            NULL};
+
+static void reply_parameters(lp_request *request, lp_session *session) {
+    static const char *const types[] = {"integer", "bool", "trigger"};
+    lp_json *json = &request->reply;
+    size_t count = 0;
+    lp_live_parameter *parameters = lp_session_parameters(session, &count);
+    lp_json_begin_array(json, "parameters");
+    for (size_t i = 0; i < count; i++) {
+        unsigned type = parameters[i].type;
+        lp_json_begin_object(json, NULL);
+        lp_json_string(json, "name", parameters[i].name);
+        lp_json_string(json, "type", types[type <= LAPSE_PARAMETER_TRIGGER ? type : 0]);
+        lp_reply_wide(request, "value", "%" PRId64, parameters[i].value);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+    free(parameters);
+}
+
+void lp_reply_origin_members(lp_request *request) {
+    static const char *const states[] = {"waiting", "connected", "disconnected"};
+    lp_json *json = &request->reply;
+    lp_live *live = request->service->live;
+    if (!live) {
+        lp_json_string(json, "path", request->service->options.path);
+        lp_json_null(json, "live");
+        return;
+    }
+    lp_session *session = lp_live_hold(live);
+    lp_session_status status = lp_live_status(live);
+    lp_json_string(json, "path", lp_live_path(live));
+    lp_json_begin_object(json, "live");
+    lp_json_string(json, "state", states[status.state]);
+    lp_json_string(json, "target", status.target);
+    lp_json_string(json, "detail", status.detail);
+    lp_json_uint(json, "received_bytes", status.totals.bytes);
+    lp_json_uint(json, "bytes_per_second", status.bytes_per_second);
+    lp_json_uint(json, "memory_bytes", status.memory_bytes);
+    lp_json_uint(json, "backlog_bytes", status.backlog_bytes);
+    if (status.frame_ns)
+        lp_json_int(json, "frame_ns", status.frame_ns);
+    else
+        lp_json_null(json, "frame_ns");
+    lp_json_bool(json, "suspended", status.is_suspended);
+    lp_json_bool(json, "flight_recorder", status.has_flight_recorder);
+    reply_parameters(request, session);
+    lp_json_end_object(json);
+    lp_live_let_go(live);
+}
+
+lp_live *lp_required_live(lp_request *request) {
+    if (!request->service->live)
+        lp_request_fail(request, LP_STATUS_UNAVAILABLE, "This is a file, not a running program.");
+    return lp_request_failed(request) ? NULL : request->service->live;
+}
+
+void lp_command_session(lp_request *request, lp_session_command *give) {
+    lp_live *live = lp_required_live(request);
+    if (!live)
+        return;
+    lapse_error error;
+    int cause = give(request, lp_live_hold(live), &error);
+    lp_live_let_go(live);
+    if (cause)
+        lp_request_fail(request, cause == ENOENT ? LP_STATUS_NOT_FOUND : LP_STATUS_UNAVAILABLE,
+                        "%s", error.text);
+}
+
+static int suspend(lp_request *request, lp_session *session, lapse_error *error) {
+    (void)request;
+    return lp_session_set_suspended(session, true, error);
+}
+
+void lp_route_live_suspend(lp_request *request) {
+    lp_command_session(request, suspend);
+}
+
+static int resume(lp_request *request, lp_session *session, lapse_error *error) {
+    (void)request;
+    return lp_session_set_suspended(session, false, error);
+}
+
+void lp_route_live_resume(lp_request *request) {
+    lp_command_session(request, resume);
+}
+
+static int stop(lp_request *request, lp_session *session, lapse_error *error) {
+    (void)request, (void)error;
+    lp_session_stop(session);
+    return 0;
+}
+
+void lp_route_live_stop(lp_request *request) {
+    lp_command_session(request, stop);
+}
+
+void lp_route_live_start(lp_request *request) {
+    lp_live *live = lp_required_live(request);
+    lapse_error error;
+    if (live && !lp_live_start(live, &error))
+        lp_request_fail(request, LP_STATUS_UNAVAILABLE, "%s", error.text);
+}
+
+static void reply_site(lp_json *json, const lp_live_site *site) {
+    unsigned status = site->status;
+    lp_json_begin_object(json, NULL);
+    lp_json_string(json, "name", site->name);
+    lp_json_string(json, "file", site->file);
+    lp_json_uint(json, "line", site->line);
+    lp_json_string(json, "status",
+                   site_statuses[status <= LAPSE_FORCE_ON_WITHOUT_CHILDREN ? status : 0]);
+    lp_json_int(json, "threshold_ns", LP_MAX(site->threshold_ns, 0));
+    lp_json_end_object(json);
+}
+
+static int list_sites(lp_request *request, lp_session *session, lapse_error *error) {
+    lp_page page = lp_required_page(request);
+    const char *search = lp_optional_text(request, "search");
+    lp_live_site *sites;
+    size_t count;
+    int cause = lp_session_sites(session, &sites, &count, error);
+    if (cause)
+        return cause;
+    uint64_t total = 0;
+    lp_json_begin_array(&request->reply, "rows");
+    for (size_t i = 0; i < count; i++)
+        if ((lp_search_finds(search, lp_text_of(sites[i].name)) ||
+             lp_search_finds(search, lp_text_of(sites[i].file))) &&
+            lp_page_has(page, total++))
+            reply_site(&request->reply, &sites[i]);
+    lp_json_end_array(&request->reply);
+    lp_json_uint(&request->reply, "total", total);
+    free(sites);
+    return 0;
+}
+
+void lp_route_live_sites(lp_request *request) {
+    lp_command_session(request, list_sites);
+}
+
+static int change_site(lp_request *request, lp_session *session, lapse_error *error) {
+    const char *name = lp_required_text(request, "name");
+    int status = lp_optional_choice(request, "status", site_statuses, -1);
+    int64_t threshold =
+        lp_optional_int(request, "threshold_ns", LAPSE_NO_THRESHOLD, LP_MAX_TIME, INT64_MIN);
+    if (lp_request_failed(request))
+        return 0;
+    int cause = status < 0 ? 0 : lp_session_set_status(session, name, LP_EXACT_NAME, status, error);
+    return cause || threshold == INT64_MIN
+               ? cause
+               : lp_session_set_threshold(session, name, LP_EXACT_NAME, threshold, error);
+}
+
+void lp_route_live_site(lp_request *request) {
+    lp_command_session(request, change_site);
+}
+
+static int set_parameter(lp_request *request, lp_session *session, lapse_error *error) {
+    const char *name = lp_required_text(request, "name");
+    int64_t value = lp_required_int(request, "value", INT64_MIN, INT64_MAX);
+    return lp_request_failed(request) ? 0 : lp_session_set_parameter(session, name, value, error);
+}
+
+void lp_route_live_parameter(lp_request *request) {
+    lp_command_session(request, set_parameter);
+}
