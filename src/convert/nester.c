@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+enum {
+    LANES_BEFORE_SHARING = 256
+};
+
 typedef struct open_zone {
     int64_t end, order, value;
     lapse_id site;
@@ -139,9 +143,13 @@ static stack *add_lane(lp_nester *nester) {
 }
 
 static void begin_on_lane(lp_nester *nester, const lp_loose_zone *zone) {
-    uint16_t *remembered = &nester->lane_of_family[zone->family % LP_MAX_LANES];
+    /* A zone that never ends takes a lane for good, and some programs leave thousands. */
+    bool shares = zone->end == LP_NEVER && nester->lane_count >= LANES_BEFORE_SHARING;
+    uint64_t family = shares ? UINT64_MAX : zone->family;
+    uint16_t *remembered = &nester->lane_of_family[family % LP_MAX_LANES];
     stack *lane = *remembered < nester->lane_count ? &nester->lanes[*remembered] : NULL;
-    if (lane && lane->family == zone->family && make_way(nester, lane, zone) && innermost(lane)) {
+    if (lane && lane->family == family && make_way(nester, lane, zone) && lane->depth > 0 &&
+        lane->depth < LAPSE_MAX_DEPTH) {
         begin_on(nester, lane, zone);
         return;
     }
@@ -157,7 +165,7 @@ static void begin_on_lane(lp_nester *nester, const lp_loose_zone *zone) {
         return;
     while (innermost(lane))
         end_innermost(nester, lane);
-    lane->family = zone->family;
+    lane->family = family;
     *remembered = (uint16_t)number;
     begin_on(nester, lane, zone);
 }

@@ -31,7 +31,7 @@ struct lp_sorter {
     /* Records grow from the start of the arena and entries from its end. As much again as the
      * entries is kept free between them, for sorting. */
     char *arena;
-    size_t capacity, used, entry_count;
+    size_t capacity, full_capacity, used, entry_count;
     size_t largest_record;
 
     FILE *file;
@@ -177,16 +177,24 @@ static int write_run(lp_sorter *sorter) {
     return error;
 }
 
+/* A small input never gets past the first size. */
+static int grow_arena(lp_sorter *sorter) {
+    size_t capacity = sorter->arena ? sorter->full_capacity : LP_SORTER_MIN_MEMORY;
+    char *arena = realloc(sorter->arena, capacity);
+    if (!arena)
+        return ENOMEM;
+    size_t entry_bytes = sorter->entry_count * sizeof(entry);
+    memmove(arena + capacity - entry_bytes, arena + sorter->capacity - entry_bytes, entry_bytes);
+    sorter->arena = arena;
+    sorter->capacity = capacity;
+    return 0;
+}
+
 lp_sorter *lp_sorter_create(size_t memory) {
     lp_sorter *sorter = calloc(1, sizeof *sorter);
     if (!sorter)
         return NULL;
-    sorter->capacity = memory - memory % sizeof(entry);
-    sorter->arena = malloc(sorter->capacity);
-    if (!sorter->arena) {
-        free(sorter);
-        return NULL;
-    }
+    sorter->full_capacity = memory - memory % sizeof(entry);
     return sorter;
 }
 
@@ -202,9 +210,10 @@ void lp_sorter_destroy(lp_sorter *sorter) {
 
 void *lp_sorter_add(lp_sorter *sorter, const lp_record *record) {
     size_t size = record_bytes(record);
-    if (!sorter->error &&
-        sorter->used + size + 2 * (sorter->entry_count + 1) * sizeof(entry) > sorter->capacity)
-        sorter->error = write_run(sorter);
+    while (!sorter->error &&
+           sorter->used + size + 2 * (sorter->entry_count + 1) * sizeof(entry) > sorter->capacity)
+        sorter->error =
+            sorter->capacity < sorter->full_capacity ? grow_arena(sorter) : write_run(sorter);
     if (sorter->error)
         return NULL;
     lp_record *added = (lp_record *)(sorter->arena + sorter->used);

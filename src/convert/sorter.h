@@ -22,7 +22,7 @@ typedef struct lp_record {
 #define LP_SORTER_MIN_MEMORY (512 << 10)
 #define LP_SORTER_MAX_BODY (192 << 10)
 
-/* `memory` is from LP_SORTER_MIN_MEMORY to 4 GiB, and is touched only as needed. */
+/* `memory` is from LP_SORTER_MIN_MEMORY to 4 GiB. Null if memory runs out. */
 lp_sorter *lp_sorter_create(size_t memory);
 void lp_sorter_destroy(lp_sorter *sorter);
 

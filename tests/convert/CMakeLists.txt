@@ -16,9 +16,9 @@ add_library(convert_support STATIC support.c everything.c)
 lapse_configure_target(convert_support)
 target_include_directories(convert_support PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_link_libraries(convert_support PUBLIC lapse_analysis lapse_convert lapse_trace_builder
+                      lapse_test_process
                       PkgConfig::CMOCKA)
 target_compile_definitions(convert_support PUBLIC
-  LAPSE="$<TARGET_FILE:lapse_cli>"
   HERE="${CMAKE_CURRENT_SOURCE_DIR}"
   SPEEDSCOPE="${speedscope}"
   FOREIGN_TRACES="${LAPSE_FOREIGN_TRACES}"
@@ -32,6 +32,6 @@ target_link_libraries(reader_user PRIVATE Lapse::reader)
 
 foreach(name sorting chrome_import chrome_syntax prof export cut sql commands real_files)
   lapse_add_test(convert_${name} SOURCES test_${name}.c LIBRARIES convert_support)
-  add_dependencies(test_convert_${name} lapse_cli reader_user)
+  add_dependencies(test_convert_${name} reader_user)
 endforeach()
 add_dependencies(test_convert_export lapse_speedscope)

@@ -68,11 +68,11 @@ lapse_trace *build_everything(void) {
     lp_encoder *encoder = trace_builder_encoder(builder);
     trace_builder_process(builder, "helper", 78);
     lapse_id other = trace_builder_thread(builder, "");
-    lapse_id process = trace_builder_process(builder, "game", 77);
+    lapse_id game = trace_builder_process(builder, "game", 77);
     lapse_id main = trace_builder_thread(builder, "Main");
     lapse_id worker = trace_builder_thread(builder, "worker");
     lp_encoder_define(encoder, &(lapse_definition){.kind = LAPSE_DEFINES_PROPERTY,
-                                                   .parent = process,
+                                                   .parent = game,
                                                    .name = "start_unix_ns",
                                                    .detail = "5000",
                                                    .file = ""});
@@ -96,8 +96,8 @@ lapse_trace *build_everything(void) {
     EVENT(STALL, 390, worker, .duration = 5);
     EVENT(GAP, 720, worker, .duration = 15, .number = 4, .size = 2);
     EVENT(EXIT, 730, worker, .duration = 0);
-    EVENT(SUSPEND, 800, process, .duration = 0);
-    EVENT(RESUME, 900, process, .duration = 0);
+    EVENT(SUSPEND, 800, game, .duration = 0);
+    EVENT(RESUME, 900, game, .duration = 0);
     EVENT(CRASH, 1000, main, .number = 11, .size = 16, .text = lp_text_of("update"));
     return trace_builder_finish(builder);
 }

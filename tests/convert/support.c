@@ -5,22 +5,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-static char scratch[] = "scratch-XXXXXX";
-
-int enter_scratch_folder(void **state) {
-    (void)state;
-    return !mkdtemp(scratch) || chdir(scratch) || mkdir("temporary", 0700) ||
+int set_up_scratch_folders(void **state) {
+    return enter_scratch_folder(state) || mkdir("temporary", 0700) ||
            setenv("TMPDIR", "temporary", 1);
-}
-
-int leave_scratch_folder(void **state) {
-    (void)state;
-    char command[64];
-    (void)snprintf(command, sizeof command, "rm -r %s", scratch);
-    return chdir("..") || system(command);
 }
 
 void write_file(const char *path, const void *bytes, size_t size) {
@@ -39,19 +27,15 @@ void write_json(const char *path, const char *json) {
     free(copy);
 }
 
-static void read_all(FILE *file, lp_buffer *into) {
+lp_buffer read_file(const char *path) {
+    lp_buffer contents = {0};
     char bytes[4096];
+    FILE *file = fopen(path, "r");
     assert_non_null(file);
     for (size_t size; (size = fread(bytes, 1, sizeof bytes, file));)
-        lp_put_bytes(into, bytes, size);
-}
-
-lp_buffer read_file(const char *path) {
-    lp_buffer bytes = {0};
-    FILE *file = fopen(path, "r");
-    read_all(file, &bytes);
+        lp_put_bytes(&contents, bytes, size);
     (void)fclose(file);
-    return bytes;
+    return contents;
 }
 
 lapse_trace *open_trace(const char *path) {
@@ -110,16 +94,12 @@ void assert_same_rows(lapse_trace *a, lapse_trace *b, const char *sql) {
 }
 
 const char *shell(int status, const char *command) {
-    static lp_buffer output;
-    lp_buffer_clear(&output);
-    lp_put_format(&output, "lapse() { '%s' \"$@\"; }; exec 2>&1; %s", LAPSE, command);
-    FILE *pipe = popen(lp_buffer_chars(&output), "r");
-    lp_buffer_clear(&output);
-    read_all(pipe, &output);
-    int result = pclose(pipe);
-    if (!WIFEXITED(result) || WEXITSTATUS(result) != status)
-        fail_msg("%s\nended with %#x after\n%s", command, result, lp_buffer_chars(&output));
-    return lp_buffer_chars(&output);
+    static process run;
+    write_file(".command", command, strlen(command));
+    if (process_run(&run, "sh -c 'lapse() { \"$0\" \"$@\"; }; exec 2>&1; . ./.command' '%s'",
+                    LAPSE_PROGRAM) != status)
+        fail_msg("%s\nended with %d after\n%s", command, run.status, run.output);
+    return run.output;
 }
 
 void check_contains(const char *text, const char *part, int line) {

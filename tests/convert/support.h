@@ -2,6 +2,7 @@
 #ifndef LAPSE_TESTS_CONVERT_SUPPORT_H
 #define LAPSE_TESTS_CONVERT_SUPPORT_H
 
+#include "support/process.h"
 #include "support/trace_builder.h"
 #include "text/text.h"
 
@@ -11,9 +12,8 @@
 #include <cmocka.h>
 
 /* For cmocka_run_group_tests. TMPDIR is the folder "temporary" inside the scratch folder. */
-int enter_scratch_folder(void **state);
-int leave_scratch_folder(void **state);
-#define RUN_TESTS(tests) cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder)
+int set_up_scratch_folders(void **state);
+#define RUN_TESTS(tests) cmocka_run_group_tests(tests, set_up_scratch_folders, leave_scratch_folder)
 
 void write_file(const char *path, const void *bytes, size_t size);
 /* Writes JSON that was typed with ' for ". */

@@ -158,6 +158,35 @@ static void zones_past_the_greatest_depth_are_counted(void **state) {
     lapse_trace_close(trace);
 }
 
+static void async_events_that_never_end_leave_lanes_for_the_rest(void **state) {
+    (void)state;
+    lp_buffer json = {0};
+    lp_put_chars(&json, "[");
+    for (int i = 0; i < 3000; i++)
+        lp_put_format(&json, "{'ph':'b','id':%d,'ts':%d},", i, i);
+    lp_put_chars(&json, "{'ph':'e','id':2000,'ts':2500}");
+    lapse_trace *trace = import_built(&json);
+    assert_rows(trace, "SELECT count(*), count(DISTINCT thread_id) FROM zones", "3000|260");
+    assert_rows(trace, "SELECT duration_ns, depth FROM zones WHERE NOT unfinished", "500000|0");
+    lapse_trace_close(trace);
+}
+
+static void names_past_the_limit_are_run_time_names(void **state) {
+    (void)state;
+    lp_buffer json = {0};
+    lp_put_chars(&json, "[");
+    for (int i = 0; i < 18000; i++)
+        lp_put_format(&json, "{'ph':'X','name':'%04000d','ts':%d,'dur':1},", i, i);
+    write_json("names.json", lp_buffer_chars(&json));
+    lp_buffer_free(&json);
+    lapse_trace *trace = open_trace("names.json");
+    assert_rows(trace,
+                "SELECT count(*), sum(site_name = '(other names)') BETWEEN 1 AND 1000 FROM zones "
+                "WHERE CAST(name AS INTEGER) = start_ns / 1000",
+                "18000|1");
+    lapse_trace_close(trace);
+}
+
 static void long_texts_are_visibly_cut(void **state) {
     (void)state;
     lp_buffer json = {0};
@@ -207,11 +236,13 @@ static void a_large_shuffled_file_reads_like_a_sorted_one(void **state) {
 int main(void) {
     enum {
         QUIRKS = sizeof quirks / sizeof *quirks,
-        OTHERS = 4
+        OTHERS = 6
     };
     struct CMUnitTest tests[OTHERS + QUIRKS] = {
         cmocka_unit_test(samples_become_zones_on_a_lane),
         cmocka_unit_test(zones_past_the_greatest_depth_are_counted),
+        cmocka_unit_test(async_events_that_never_end_leave_lanes_for_the_rest),
+        cmocka_unit_test(names_past_the_limit_are_run_time_names),
         cmocka_unit_test(long_texts_are_visibly_cut),
         cmocka_unit_test(a_large_shuffled_file_reads_like_a_sorted_one)};
     for (size_t i = 0; i < QUIRKS; i++)

@@ -29,7 +29,7 @@ static void an_interrupted_import_leaves_nothing(void **state) {
     (void)state;
     write_json("in.json", JSON);
     /* The import is under way once it has taken more than a pipe holds. */
-    assert_string_equal(shell(0, "mkdir stopped && mkfifo pipe || exit 1; '" LAPSE
+    assert_string_equal(shell(0, "mkdir stopped && mkfifo pipe || exit 1; '" LAPSE_PROGRAM
                                  "' import pipe -o stopped/out.lapse & "
                                  "exec 3>pipe; yes \"$(cat in.json)\" | head -c 3000000 >&3; "
                                  "kill $!; wait $! 2>/dev/null; ls -A stopped; ls -A temporary"),

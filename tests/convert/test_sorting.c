@@ -16,7 +16,7 @@ static int compare(const lp_record *a, const lp_record *b) {
 }
 
 static void sort_random_records(uint32_t count) {
-    lp_sorter *sorter = lp_sorter_create(LP_SORTER_MIN_MEMORY);
+    lp_sorter *sorter = lp_sorter_create(LP_SORTER_MIN_MEMORY + 100000);
     uint64_t seed = count;
     for (uint32_t number = 0; number < count; number++) {
         lp_record record = {(int64_t)random_below(&seed, 50) - 25, random_below(&seed, 3),

@@ -12,7 +12,7 @@ enum {
 struct lp_relay {
     lp_chrome_consumer *consume;
     void *context;
-    lp_chrome_batch *batches; /* a ring, touched only as it is filled */
+    lp_chrome_batch *batches; /* one, and with the thread a ring */
     lp_chrome_batch *filling;
     bool has_thread, seen_refused;
     pthread_t thread;
@@ -30,7 +30,7 @@ static void start_filling(lp_relay *relay) {
 
 lp_relay *lp_relay_create(lp_chrome_consumer *consume, void *context) {
     lp_relay *relay = malloc(sizeof *relay);
-    lp_chrome_batch *batches = malloc(BATCHES * sizeof *batches);
+    lp_chrome_batch *batches = malloc(sizeof *batches);
     if (!relay || !batches) {
         free(relay);
         free(batches);
@@ -68,6 +68,10 @@ static void *consume_until_closed(void *context) {
 
 /* The program's signals are to stay with its own threads. */
 static bool start_thread(lp_relay *relay) {
+    lp_chrome_batch *ring = realloc(relay->batches, BATCHES * sizeof *ring);
+    if (!ring)
+        return false;
+    relay->batches = ring;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -96,8 +100,8 @@ lp_chrome_batch *lp_relay_batch(lp_relay *relay) {
     const lp_chrome_batch *batch = relay->filling;
     if (batch->event_count == LP_BATCH_EVENTS || batch->argument_count > LP_CHROME_MAX_ARGUMENTS ||
         batch->text_size > LP_CHROME_MAX_TEXT) {
-        relay->has_thread = relay->has_thread || start_thread(relay);
         pass_on(relay, false);
+        relay->has_thread = relay->has_thread || start_thread(relay);
         start_filling(relay);
     }
     return relay->filling;
