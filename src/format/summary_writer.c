@@ -1,6 +1,6 @@
 #include "summary_writer.h"
 
-#define SUMMARIES_LEVEL_MEMORY (12u << 20)
+#define SUMMARIES_LEVEL_MEMORY (20u << 20)
 /* A block counts as this many zones more than it has, which is what fetching it costs. */
 #define SUMMARIES_BLOCK_COST 256
 /* A summary is at most this part of the size of its zones. */
@@ -72,13 +72,24 @@ void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, l
     lp_summary_ref covered = {LP_MAX(summaries->end_offset, LP_FILE_HEADER_SIZE), output->offset, 0,
                               block->outline.begin, block->header.last_time};
     summaries->end_offset = output->offset;
+    uint64_t cost = block->zone_count + SUMMARIES_BLOCK_COST;
+    if (summaries->rest) {
+        summaries->rest -= LP_MIN(summaries->rest, cost);
+        return;
+    }
     summaries_cover(level, &covered, block->header.size);
     lp_summary_add_zones(&level->sums, block, INT64_MIN, INT64_MAX);
     for (size_t i = 0; i < block->discard_count; i++)
         lp_summary_add_discards(&level->sums, &block->discards[i]);
-    level->parts += block->zone_count + SUMMARIES_BLOCK_COST;
-    if (level->parts >= summaries->zones_per_summary || summaries_too_large(level))
-        summaries_carry(summaries, output, index);
+    level->parts += cost;
+    bool too_large = summaries_too_large(level);
+    if (level->parts < summaries->zones_per_summary && !too_large)
+        return;
+    size_t written = index->summary_count;
+    summaries_carry(summaries, output, index);
+    /* Summing that many sites is slow and came to nothing, so do not try again at once. */
+    if (too_large && index->summary_count == written)
+        summaries->rest = summaries->zones_per_summary;
 }
 
 void lp_write_last_summary(lp_summary_writer *summaries, lp_block_output *output, lp_index *index) {

@@ -23,6 +23,7 @@ typedef struct lp_summary_level {
 typedef struct lp_summary_writer {
     uint64_t zones_per_summary;
     uint64_t end_offset; /* of what was summed so far; each summary starts where the last ended */
+    uint64_t rest;       /* zones still to be let pass unsummed */
     lp_summary_level levels[LP_SUMMARY_LEVELS];
 } lp_summary_writer;
 

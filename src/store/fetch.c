@@ -12,10 +12,11 @@ lp_workspace *lp_workspace_take(lapse_trace *trace) {
     if (work)
         trace->idle_workspaces = work->next_idle;
     pthread_mutex_unlock(&trace->lock);
-    if (!work)
-        work = calloc(1, sizeof *work);
-    if (work)
+    if (!work && (work = malloc(sizeof *work))) {
+        /* The replay state is nearly all of it, and needs no clearing. */
+        memset(work, 0, offsetof(lp_workspace, unpacker.replay));
         work->trace = trace;
+    }
     return work;
 }
 

@@ -18,7 +18,7 @@ typedef struct lp_workspace {
     lp_cached *held; /* where the zones last fetched are, if not above */
     lp_picture picture;
     struct lp_workspace *next_idle;
-    lp_zone_unpacker unpacker;
+    lp_zone_unpacker unpacker; /* last, as its replay state is within it */
 } lp_workspace;
 
 /* Null if memory runs out. */

@@ -34,7 +34,7 @@ TEST(a_file_cut_at_any_byte_opens_with_what_is_intact) {
         write_file("broken.lapse", file.bytes, size);
         assert_contains(refusal_of("broken.lapse").text, "cut short inside its header");
     }
-    for (size_t size = LP_FILE_HEADER_SIZE; size < file.size; size++) {
+    for (size_t size = LP_FILE_HEADER_SIZE; size<file.size; size += SCALE> 1 ? 7 : 1) {
         lapse_trace *trace = open_bytes(&file, size, size % 2 ? LP_OPEN_LAZILY : 0);
         assert_int_equal(lapse_trace_get_info(trace)->zones, zones_outside(&file, size, SIZE_MAX));
         if (size % 15 == 0)
@@ -205,9 +205,10 @@ static void tell_a_lie(lp_buffer *file, random_source *random) {
     lp_block_write_header(file->bytes + chosen.offset, &chosen.header);
 }
 
+/* LAPSE_TEST_ROUNDS makes it run for longer. */
 TEST(blocks_that_lie_harm_neither_a_reader_nor_a_writer) {
     const char *setting = getenv("LAPSE_TEST_ROUNDS");
-    unsigned long rounds = setting ? strtoul(setting, NULL, 10) : 600;
+    unsigned long rounds = setting ? strtoul(setting, NULL, 10) : 1500 / SCALE;
     lp_buffer file = model_file((model_plan){5, 900, 3, 30, 100}), lying = {0}, copy = {0};
     unsigned noticed = 0;
     for (unsigned round = 0; round < rounds; round++) {

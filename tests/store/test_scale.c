@@ -2,18 +2,6 @@
 #include "checks.h"
 #include "files.h"
 
-/* The sanitizers make these many times slower, and find nothing more at full size. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SCALE 10
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SCALE 10
-#endif
-#endif
-#ifndef SCALE
-#define SCALE 1
-#endif
-
 static size_t index_bytes(const char *path, size_t *all) {
     lp_buffer file = read_file(path);
     size_t bytes = 0;
@@ -192,6 +180,33 @@ TEST(the_index_answers_without_the_zones) {
     lapse_trace_close(trace);
 }
 
+/* Every block is a tower of named zones, whose picture is large however coarse it is. */
+TEST(waiting_pictures_past_the_budget_cost_no_answer) {
+    enum {
+        THREADS = 60 / SCALE,
+        DEPTH = 1000,
+        ROUNDS = 9
+    };
+    trace_builder *builder = trace_builder_create("towers.lapse");
+    lapse_id site = trace_builder_site(builder, "f"), threads[THREADS];
+    const char name[64] = "name";
+    trace_builder_set_block_steps(builder, 2 * DEPTH);
+    for (size_t i = 0; i < THREADS; i++)
+        threads[i] = trace_builder_thread(builder, "");
+    for (int64_t round = 0; round < ROUNDS; round++) {
+        for (const lapse_id *thread = threads; thread < threads + THREADS; thread++) {
+            for (int depth = 0; depth < DEPTH; depth++)
+                trace_builder_begin(builder, *thread, site, 1000 * round);
+            for (int depth = 0; depth < DEPTH; depth++)
+                trace_builder_end_with(builder, *thread, 1000 * round + 900, LP_STEP_END,
+                                       &(lapse_zone_notes){.name = {name, sizeof name}});
+        }
+    }
+    lapse_trace *trace = trace_builder_finish(builder);
+    assert_int_equal(check_answers_agree(trace), THREADS * DEPTH * ROUNDS);
+    lapse_trace_close(trace);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_million_sites),
@@ -199,6 +214,7 @@ int main(void) {
         cmocka_unit_test(weeks_of_time_at_the_greatest_depth),
         cmocka_unit_test(more_discarded_sites_than_one_block_holds),
         cmocka_unit_test(the_index_answers_without_the_zones),
+        cmocka_unit_test(waiting_pictures_past_the_budget_cost_no_answer),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

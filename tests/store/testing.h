@@ -12,6 +12,18 @@
 
 #include <cmocka.h>
 
+/* The sanitizers make the large tests many times slower, and find nothing more at full size. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SCALE 10
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SCALE 10
+#endif
+#endif
+#ifndef SCALE
+#define SCALE 1
+#endif
+
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
 #define assert_contains(text, part)                              \
