@@ -33,8 +33,7 @@ LAPSE_API int lapse_set_status(const char *pattern, lapse_status status);
 LAPSE_API int lapse_set_min_duration(const char *pattern, int64_t threshold_ns);
 
 /* Records to a file, beside any other output, until lapse_stop or the end of the program.
- * EEXIST if the file exists and `flags` lacks LAPSE_OVERWRITE; EBUSY if one is already started,
- * by this call or by LAPSE_OUTPUT. */
+ * EEXIST if the file exists and `flags` lacks LAPSE_OVERWRITE; EBUSY if one is already started. */
 LAPSE_API int lapse_start(const char *path, unsigned flags);
 /* Returns once all that was recorded before the call is in every open file, except what
  * conditional zones still hold back. */
@@ -52,7 +51,8 @@ LAPSE_API int lapse_snapshot(const char *path);
  * triggers a snapshot. */
 LAPSE_API void lapse_ignore_budgets(int ignore);
 
-/* The number of zones and events in the file that lapse_stop or lapse_snapshot last completed. */
+/* The number of finished zones and of events, frames aside, in the file that lapse_stop or
+ * lapse_snapshot last completed. */
 LAPSE_API uint64_t lapse_last_record_count(void);
 
 #else

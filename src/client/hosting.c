@@ -189,7 +189,7 @@ static int start_drain_thread(lp_pool *pool) {
         return ENOMEM;
     int error = 0;
     if (hosting.has_output)
-        error = lp_source_start_file(source, &hosting.output, hosting.recording_id);
+        error = lp_source_record_to(source, &hosting.output, hosting.recording_id);
     return error ? error : lp_os_start_thread(run_drain, hosting.drain);
 }
 

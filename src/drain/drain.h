@@ -57,7 +57,7 @@ lp_writer_totals lp_file_output_totals(const lp_file_output *output);
 /* Returns 0, or the errno value of the first failure. */
 int lp_file_output_close(lp_file_output *output, lp_writer_totals *totals);
 
-/* Opens the source's own file, which lapse_stop or the end of the process closes. */
-int lp_source_start_file(lp_source *source, const lp_os_file *file, uint64_t recording_id);
+/* Opens a file that lasts as long as the source, as LAPSE_OUTPUT asks. */
+int lp_source_record_to(lp_source *source, const lp_os_file *file, uint64_t recording_id);
 
 #endif

@@ -69,18 +69,18 @@ int lp_file_output_close(lp_file_output *output, lp_writer_totals *totals) {
     return error ? error : closing;
 }
 
-int lp_source_start_file(lp_source *source, const lp_os_file *file, uint64_t recording_id) {
+int lp_source_record_to(lp_source *source, const lp_os_file *file, uint64_t recording_id) {
     lp_file_identity identity = {source->now, recording_id};
-    source->file = lp_file_output_open(source->drain, file, &identity);
-    return source->file ? 0 : ENOMEM;
+    source->whole_file = lp_file_output_open(source->drain, file, &identity);
+    return source->whole_file ? 0 : ENOMEM;
 }
 
-int lp_source_stop_file(lp_source *source, uint64_t *records) {
-    if (!source->file)
+int lp_close_source_file(lp_file_output **file, uint64_t *records) {
+    if (!*file)
         return ENOENT;
     lp_writer_totals totals;
-    int error = lp_file_output_close(source->file, &totals);
-    source->file = NULL;
+    int error = lp_file_output_close(*file, &totals);
+    *file = NULL;
     *records = totals.zones + totals.events;
     return error;
 }

@@ -60,7 +60,9 @@ uint32_t lp_pool_take_chunk(lp_pool *pool) {
     uint64_t top = LP_LOAD(&pool->free_chunks);
     while ((uint32_t)top) {
         uint32_t start = (uint32_t)top;
-        uint32_t next = (uint32_t)LP_PEEK(chunk_link(pool, start));
+        /* Pairs with the release in the client's install_buffer. The drain lies between the two,
+         * but in another process a race detector does not see it. */
+        uint32_t next = (uint32_t)LP_ACQUIRE(chunk_link(pool, start));
         if (LP_REPLACE(&pool->free_chunks, &top, changed_stack(top, next))) {
             LP_POKE(chunk_link(pool, start), 0);
             return start;

@@ -21,13 +21,15 @@ void lp_answer_request(lp_pool *pool, int error, uint64_t number) {
 
 static int start_file(lp_source *source, const char *path, bool overwrite) {
     lp_os_file file;
-    int error = source->file ? EBUSY : lp_os_create_file(&file, path, overwrite);
+    int error = source->started_file ? EBUSY : lp_os_create_file(&file, path, overwrite);
     if (error)
         return error;
-    error = lp_source_start_file(source, &file, 0);
-    if (error)
-        lp_os_close_file(&file);
-    return error;
+    lp_file_identity identity = {source->now, 0};
+    source->started_file = lp_file_output_open(source->drain, &file, &identity);
+    if (source->started_file)
+        return 0;
+    lp_os_close_file(&file);
+    return ENOMEM;
 }
 
 void lp_source_serve_request(lp_source *source) {
@@ -44,7 +46,7 @@ void lp_source_serve_request(lp_source *source) {
         error = lp_drain_flush_outputs(source->drain);
         break;
     case LP_REQUEST_STOP:
-        error = lp_source_stop_file(source, &request.number);
+        error = lp_close_source_file(&source->started_file, &request.number);
         break;
     case LP_REQUEST_FLIGHT:
         error = lp_flight_start(source->drain, request.number, source->now);

@@ -189,7 +189,8 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     lp_encoder_flush(drain->encoder);
     lp_flight_settle(source);
     uint64_t records;
-    lp_source_stop_file(source, &records);
+    lp_close_source_file(&source->started_file, &records);
+    lp_close_source_file(&source->whole_file, &records);
     if (lp_drain_source_count(drain) == 1)
         lp_listener_finish(source);
     lp_source **place = &drain->sources;

@@ -112,8 +112,9 @@ struct lp_source {
     int64_t last_suspend_change;
     bool delay_is_over, duration_is_over;
 
-    lp_file_output *file;
-    bool is_answering; /* a snapshot that the program waits for is being written */
+    lp_file_output *whole_file;   /* of LAPSE_OUTPUT */
+    lp_file_output *started_file; /* of lapse_start */
+    bool is_answering;            /* a snapshot that the program waits for is being written */
     int crash_signal;
     bool has_new_crash;
     uint32_t snapshots_asked;
@@ -189,7 +190,10 @@ bool lp_source_has_request(const lp_source *source);
 /* It may remove the source. */
 void lp_source_serve_request(lp_source *source);
 void lp_answer_request(lp_pool *pool, int error, uint64_t number);
-/* Returns as lp_file_output_close does. */
-int lp_source_stop_file(lp_source *source, uint64_t *records);
+
+/* file_output.c */
+
+/* Closes *file and sets it to null. ENOENT if it is null; else as lp_file_output_close. */
+int lp_close_source_file(lp_file_output **file, uint64_t *records);
 
 #endif

@@ -61,7 +61,8 @@ static bool writer_index_data(lp_writer *writer, const lp_block *block,
         return false;
     bool has_zones = header->type == LP_TYPE_ZONES;
     writer->totals.zones += has_zones ? outline.counts[LP_COUNT_FINISHED] : 0;
-    writer->totals.events += has_zones ? 0 : lp_outline_total(&outline);
+    if (!has_zones && header->family > LAPSE_FAMILY_FRAMES)
+        writer->totals.events += lp_outline_total(&outline);
     writer->totals.lost_zones += outline.lost_zones;
     if (writer->index_failed)
         return false;

@@ -36,7 +36,8 @@ void lp_writer_append(void *context, const lp_block *block);
 int lp_writer_flush(lp_writer *writer);
 
 typedef struct lp_writer_totals {
-    uint64_t bytes, zones, events, lost_zones;
+    uint64_t bytes, zones, lost_zones;
+    uint64_t events; /* not counting frames and changes of state */
 } lp_writer_totals;
 
 lp_writer_totals lp_writer_get_totals(const lp_writer *writer);

@@ -121,7 +121,7 @@ TEST(so_does_a_slow_zone) {
 PROGRAM(awaits_signal) {
     make_zones(3);
     announce("ready");
-    await_input();
+    await_file("done");
 }
 
 TEST(a_signal_takes_a_snapshot) {
@@ -130,7 +130,9 @@ TEST(a_signal_takes_a_snapshot) {
         process_await(&recorded, "ready");
         kill(recorded.pid, SIGUSR2);
         process_await(&recorded, "a snapshot was asked for; wrote ");
+        fclose(fopen("done", "w"));
         assert_int_equal(process_wait(&recorded), 0);
+        remove("done");
         expect_in(where == IN_RECORDER ? "snapshot-1.lapse" : "snapshot-2.lapse",
                   "select count(*) from zones", "3");
     }

@@ -31,7 +31,7 @@ void requirement_failed(const char *condition, int line) {
 }
 
 void announce(const char *word) {
-    dprintf(STDOUT_FILENO, "%s\n", word);
+    REQUIRE(write(STDOUT_FILENO, word, strlen(word)) >= 0 && write(STDOUT_FILENO, "\n", 1) == 1);
 }
 
 void await_input(void) {

@@ -1,0 +1,8 @@
+# Stands in for the root of easy_profiler's repository. The target is made in src/, which Lapse's own
+# root adds.
+cmake_minimum_required(VERSION 3.16)
+project(easy_profiler VERSION 2.1.0 LANGUAGES C)
+
+if(NOT TARGET lapse_client_objects)
+  add_subdirectory(../.. lapse)
+endif()

@@ -1,0 +1,96 @@
+/* The capture switch, which is Lapse's suspension, and the capture that a dump saves.
+ *
+ * easy_profiler keeps a capture in memory until it is told a file name. Here it streams to a
+ * temporary file without a name, which nothing can leave behind, and the dump copies that. */
+#include "runtime.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static pthread_mutex_t capture_lock = PTHREAD_MUTEX_INITIALIZER;
+static int spool = -1;
+
+/* Whoever gave the program an output, by `lapse record` or the environment, wants it to record. */
+__attribute__((constructor(102))) static void start_switched_off(void) {
+    if (!lapse_is_recording())
+        lapse_suspend();
+}
+
+static void complain(const char *what, const char *name, int error) {
+    fprintf(stderr, "lapse: cannot %s %s: %s\n", what, name, strerror(error));
+}
+
+static void open_spool(void) {
+    const char *folder = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
+    char path[4096];
+    snprintf(path, sizeof path, "%s/lapse-easy-XXXXXX", folder);
+    spool = mkostemp(path, O_CLOEXEC);
+    int error = spool < 0 ? errno : lapse_start(path, 0);
+    if (spool >= 0)
+        unlink(path);
+    if (!error)
+        return;
+    complain("keep a capture in", folder, error);
+    if (spool >= 0)
+        close(spool);
+    spool = -1;
+}
+
+void lapse_easy_set_enabled(bool enabled) {
+    pthread_mutex_lock(&capture_lock);
+    if (enabled && spool < 0)
+        open_spool();
+    (enabled ? lapse_resume : lapse_suspend)();
+    pthread_mutex_unlock(&capture_lock);
+}
+
+static int copy_spool(FILE *to) {
+    char piece[16384];
+    ssize_t size;
+    for (off_t at = 0; (size = pread(spool, piece, sizeof piece, at)) > 0; at += size)
+        if (fwrite(piece, 1, (size_t)size, to) != (size_t)size)
+            return errno;
+    return size < 0 ? errno : 0;
+}
+
+/* If the file cannot even be made, the capture stays for another try. */
+static uint32_t save_capture(const char *path) {
+    FILE *file = fopen(path, "wbe");
+    if (!file) {
+        complain("write", path, errno);
+        return 0;
+    }
+    int error = lapse_stop();
+    error = error ? error : copy_spool(file);
+    if (fclose(file) && !error)
+        error = errno;
+    close(spool);
+    spool = -1;
+    if (error)
+        complain("write", path, error);
+    uint64_t count = error ? 0 : lapse_last_record_count();
+    return count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
+}
+
+uint32_t lapse_easy_dump(const char *path) {
+    pthread_mutex_lock(&capture_lock);
+    lapse_suspend();
+    if (spool < 0)
+        open_spool();
+    uint32_t count = spool >= 0 && path ? save_capture(path) : 0;
+    pthread_mutex_unlock(&capture_lock);
+    return count;
+}
+
+void lapse_easy_listen(uint16_t port) {
+    char address[8];
+    snprintf(address, sizeof address, "%u", (unsigned)port);
+    int error = lapse_listen(address, LAPSE_LISTEN_ON_DEMAND | LAPSE_LISTEN_RESUMES);
+    if (error && error != EBUSY)
+        complain("listen on port", address, error);
+}

@@ -1,0 +1,113 @@
+// Programs written for easy_profiler.
+#include <easy/profiler.h>
+
+#include <netinet/in.h>
+
+#include "client/scenario.h"
+
+TEST(everything_that_the_interface_can_say_is_recorded) {
+    assert_int_equal(process_run(&recorded, MANUAL " TMPDIR=. " CONFORMANCE_PROGRAM), 0);
+    assert_string_equal(recorded.error, "");
+    const char *trace = "first.prof";
+    expect_in(trace, "select name, duration_ns, depth from zones where not unfinished",
+              "ended early,10,1 | non-scoped,20,1 | even,0,1 | odd,0,1 | even,0,1 | at the end,0,1 "
+              "| temporary,0,1 | made static,0,1 | blocks,30,0 | "
+              "under off,0,1 | forced,0,1 | forced quiet,0,2 | quiet,0,1 | statuses,0,0 | "
+              "named by hand,0,1 | stored,5000,1 | by hand,5000,0 | frame,100,1 | work,0,0");
+    expect_in(trace, "select name from zones where unfinished", "open at the dump");
+    expect_in(trace,
+              "select printf('%06x', color) from zones where name in ('blocks', 'ended early') "
+              "order by name",
+              "e040fb | f44336");
+    expect_in(trace, "select name, thread from instants",
+              "tick,Main | temporary,Main | by hand,Main | ThreadFinished,Worker");
+    expect_in(
+        trace,
+        "select substr(name, 1, 8), value from plot_points where name not in ('position', 'front')",
+        "flag,1 | mode,2 | health,-7 | health @,8 | state,running | literal,text | part,run | set "
+        "by h,2.5");
+    expect_in(trace,
+              "select name, value like '%1.5%2.5%', value like '%3%' from plot_points where name "
+              "in ('position', 'front') order by 1",
+              "front,1,0 | position,1,1");
+    expect_in(trace, "select duration_ns from frames", "30 | 0 | 5000");
+    expect_in(trace, "select text from warnings", "");
+    assert_int_equal(reported("stats first.prof --name even", "count"), 2);
+    expect_in("second.prof", "select name, duration_ns from zones where not unfinished",
+              "frame,200");
+
+    // 19 blocks, 4 events and 10 values; then one block; and each run-time name was evaluated once.
+    assert_string_equal(recorded.output, "33 1 2");
+    process_run(&recorded, "ls");
+    assert_string_equal(recorded.output, "first.prof\nsecond.prof\n");
+}
+
+PROGRAM(never_enables) {
+    for (int i = 0; i < 5; i++) {
+        EASY_BLOCK("frame");
+        LAPSE_ZONE("native");
+    }
+}
+
+TEST(recording_turns_the_switch_on_unless_the_user_says_otherwise) {
+    FOR_EACH_HOST(where) {
+        record(where, "", "never_enables");
+        expect("select name, count(*), max(depth) from zones group by 1", "frame,5,0 | native,5,1");
+    }
+    record(IN_RECORDER, "LAPSE_SUSPENDED=1", "never_enables");
+    expect("select count(*) from zones", "0");
+    record(IN_RECORDER, "LAPSE_FRAMES=2:3", "never_enables");
+    expect("select (select count(*) from zones), group_concat(number, ' ') from frames", "4,2 3");
+}
+
+PROGRAM(dumps) {
+    EASY_PROFILER_ENABLE;
+    { EASY_BLOCK("kept"); }
+    REQUIRE(profiler::dumpBlocksToFile("no/such/folder") == 0);
+    REQUIRE(profiler::dumpBlocksToFile("dump.bin") == 1);
+}
+
+TEST(a_dump_works_beside_another_recording_and_can_be_tried_again) {
+    FOR_EACH_HOST(where) {
+        record(where, "", "dumps");
+        assert_contains(recorded.error, "cannot write no/such/folder: No such file");
+        expect("select name from zones", "kept");
+        expect_in("dump.bin", "select name from zones", "kept");
+    }
+}
+
+static uint16_t free_port() {
+    sockaddr_in address = {};
+    socklen_t size = sizeof address;
+    address.sin_family = AF_INET;
+    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    int probe = socket(AF_INET, SOCK_STREAM, 0);
+    REQUIRE(bind(probe, reinterpret_cast<sockaddr *>(&address), size) == 0);
+    getsockname(probe, reinterpret_cast<sockaddr *>(&address), &size);
+    close(probe);
+    return ntohs(address.sin_port);
+}
+
+PROGRAM(listens) {
+    uint16_t port = 0;
+    while (!profiler::isListening())
+        profiler::startListen(port = free_port());
+    { EASY_BLOCK("unwatched"); }
+    printf("%u ready\n", port);
+    fflush(stdout);
+    while (!profiler::isEnabled() || !lapse_is_connected())
+        sleep_ms(1);
+    { EASY_BLOCK("watched"); }
+}
+
+TEST(attaching_turns_the_switch_on) {
+    process recorder;
+    process_start(&recorded, "%s listens", self);
+    process_await(&recorded, "ready");
+    assert_int_equal(process_run(&recorder,
+                                 LAPSE_PROGRAM " record -o " TRACE " --connect 127.0.0.1:%ld",
+                                 strtol(recorded.output, nullptr, 10)),
+                     0);
+    assert_int_equal(process_wait(&recorded), 0);
+    expect("select name from zones", "watched");
+}
