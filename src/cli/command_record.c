@@ -3,11 +3,13 @@
 #include "cli/live_session.h"
 #include "cli/record_report.h"
 #include "cli/record_settings.h"
+#include "cli/source_embedding.h"
 #include "record/recorder.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -123,17 +125,8 @@ static int exit_status(const lp_recording *recording) {
     return status == 0 && (recording->write_error || recording->refused) ? LP_EXIT_ERROR : status;
 }
 
-static int run(const lp_arguments *arguments) {
-    const char *path = lp_option_text(arguments, "output");
+static int record_program(const lp_arguments *arguments, const char *path, bool *has_trace) {
     char **program = arguments->program;
-    if (!path)
-        lp_fail_usage(arguments, "name the trace with -o FILE");
-    bool attaches = lp_option_given(arguments, "connect");
-    if (attaches == (program && program[0]))
-        lp_fail_usage(arguments, "name a program to run, after --, or an address with --connect%s",
-                      attaches ? ", but not both" : "");
-    if (attaches)
-        return lp_record_attached(arguments, path);
     lp_settings settings;
     lp_export_record_settings(arguments, &settings);
 
@@ -153,14 +146,47 @@ static int run(const lp_arguments *arguments) {
                    !is_quiet && lp_terminal_is_capable(STDERR_FILENO));
     lp_recording recording = lp_recorder_finish(recorder);
     tell_outcome(&recording, program[0], path, is_quiet);
+    *has_trace = recording.processes && !recording.write_error;
     return exit_status(&recording);
 }
 
-static lp_option options[5 + LP_MAX_RECORD_SETTINGS] = {
+/* Before recording, so that no run is wasted. */
+static void check_embedding(const lp_arguments *arguments, const char *path, bool embeds) {
+    struct stat status;
+    if (!embeds && lp_option_given(arguments, "source-map"))
+        lp_fail_usage(arguments, "--source-map goes with --embed-sources");
+    if (embeds && stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        lp_fail("--embed-sources rewrites the trace, so %s must be an ordinary file", path);
+}
+
+static int run(const lp_arguments *arguments) {
+    const char *path = lp_option_text(arguments, "output");
+    char **program = arguments->program;
+    if (!path)
+        lp_fail_usage(arguments, "name the trace with -o FILE");
+    bool attaches = lp_option_given(arguments, "connect");
+    if (attaches == (program && program[0]))
+        lp_fail_usage(arguments, "name a program to run, after --, or an address with --connect%s",
+                      attaches ? ", but not both" : "");
+    bool embeds = lp_option_given(arguments, "embed-sources");
+    check_embedding(arguments, path, embeds);
+    lp_source_map map = lp_option_source_map(arguments);
+    bool has_trace = attaches;
+    int status = attaches ? lp_record_attached(arguments, path)
+                          : record_program(arguments, path, &has_trace);
+    if (embeds && has_trace)
+        lp_embed_sources(path, path, true, map);
+    free((void *)map.rules);
+    return status;
+}
+
+static lp_option options[7 + LP_MAX_RECORD_SETTINGS] = {
     {"output", 'o', "FILE", "the trace to write"},
     LP_OPTION_FORCE,
     {"connect", 'c', "HOST[:PORT]", "attach to a program that listens there (port 8086)"},
     {"quiet", 'q', NULL, "no status line and no summary"},
+    {"embed-sources", 0, NULL, "afterwards, put the source files that the trace names into it"},
+    LP_OPTION_SOURCE_MAP,
 };
 
 __attribute__((constructor)) static void complete_options(void) {
