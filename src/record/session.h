@@ -91,7 +91,8 @@ typedef struct lp_live_site {
  * releases the strings too. */
 int lp_session_sites(lp_session *session, lp_live_site **sites, size_t *count, lapse_error *error);
 
-/* With LP_EXACT_NAME, * ? and \ in `pattern` are plain characters. */
+/* With LP_EXACT_NAME, * ? and \ in `pattern` are plain characters, and a name that is too long for
+ * a pattern is matched by its start. */
 typedef enum lp_site_match {
     LP_NAME_PATTERN,
     LP_EXACT_NAME

@@ -226,6 +226,14 @@ static long crash(void) {
     return raise(SIGABRT);
 }
 
+static long exit_now(void) {
+    exit(0);
+}
+
+static long leave_main_thread(void) {
+    pthread_exit(NULL);
+}
+
 static const struct {
     const char *name;
     long (*run)(void);
@@ -252,7 +260,9 @@ static const struct {
                 {"fork", count_sockets_in_child},
                 {"exec", run_another},
                 {"close", close_everything},
-                {"crash", crash}};
+                {"crash", crash},
+                {"exit", exit_now},
+                {"leave", leave_main_thread}};
 
 /* A line is a command, perhaps with a number and then a text. With any argument, the program only
  * makes a zone of that name. */
