@@ -166,6 +166,14 @@ test('messages filter by text, severity and selection, and lead to their moment'
   await expect.poll(async () => (await viewer.viewInUrl()).begin).toBeCloseTo(1939.5 * MS, 0);
 });
 
+test('a click on a message on the timeline finds it in the list', async () => {
+  const x = await viewer.show(1930 * MS, 20 * MS);
+  await viewer.page.mouse.click(x(1940 * MS), (await boxOf(viewer.row('main'))).y + 6);
+  expect(
+    await viewer.grid('Messages').getByRole('row', { selected: true }).textContent(),
+  ).toContain('cache miss');
+});
+
 test('locks say who waited behind whom', async () => {
   await viewer.go('panel=locks');
   await viewer.expectRows('Locks', [

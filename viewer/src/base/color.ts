@@ -11,10 +11,15 @@ export function mix(from: number, to: number, share: number): number {
   return channel(16) | channel(8) | channel(0);
 }
 
-/** Whether black text contrasts more with it than white does, by WCAG's luminance. */
-export function isLight(color: number): boolean {
+function luminance(color: number): number {
   const linear = (shift: number) => (((color >> shift) & 255) / 255) ** 2.2;
-  return 0.2126 * linear(16) + 0.7152 * linear(8) + 0.0722 * linear(0) > 0.2;
+  return 0.2126 * linear(16) + 0.7152 * linear(8) + 0.0722 * linear(0);
+}
+
+/** As WCAG has it: from 1 for none to 21 for black on white. */
+export function contrast(one: number, other: number): number {
+  const ratio = (luminance(one) + 0.05) / (luminance(other) + 0.05);
+  return Math.max(ratio, 1 / ratio);
 }
 
 /** FNV-1a, so that a name has the same colour in every trace. */

@@ -63,7 +63,7 @@ function Explained({ frame, typical_ns: typical, causes }: FrameExplanation) {
           ['Start', formatTime(frame.begin)],
         ]}
       />
-      <Section title="Why it took longer">
+      <Section title={duration > 1.1 * typical ? 'Why it took longer' : 'Against a typical frame'}>
         {slower.length === 0 && <p class="dim">No zone took longer than it usually does.</p>}
         {slower.map((cause) => (
           <>

@@ -1,7 +1,7 @@
 /** What the views in the details pane are built from. */
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { pointedAt } from '../state/selection';
+import { type Highlight, pointAt } from '../state/selection';
 import { Meter } from '../widgets/cells';
 
 export function Section({ title, children }: { title: string; children: ComponentChildren }) {
@@ -18,14 +18,14 @@ interface LineProps {
   values: ComponentChildren[];
   share?: number;
   /** What the timeline highlights while the pointer or the focus is here. */
-  points?: typeof pointedAt.value;
+  points?: Highlight | null;
   onOpen: () => void;
 }
 
 /** A name and a few figures, over a bar. */
 export function Line({ children, values, share = 0, points, onOpen }: LineProps) {
-  const point = () => (pointedAt.value = points ?? null);
-  const release = () => void (pointedAt.value = null);
+  const point = () => pointAt(points ?? null);
+  const release = () => pointAt(null);
   useEffect(() => release, []);
   return (
     <button

@@ -52,6 +52,26 @@ export function post<Name extends keyof PostRoutes>(
   return send(route, query, { method: 'POST', body }) as Promise<PostRoutes[Name]['reply']>;
 }
 
+/**
+ * A browser keeps six connections to a server. Scans get four of them, which leaves room for the
+ * timeline's zones, for progress and for cancelling.
+ */
+const MOST_SCANS = 4;
+const QUICK_ROUTES = ['timeline/zones', 'zone', 'site', 'source'];
+
+const queue: (() => void)[] = [];
+let scans = 0;
+
+async function inTurn<Reply>(request: () => Promise<Reply>): Promise<Reply> {
+  if (++scans > MOST_SCANS) await new Promise<void>((resume) => queue.push(resume));
+  try {
+    return await request();
+  } finally {
+    scans--;
+    queue.shift()?.();
+  }
+}
+
 // Several tabs may share one server, so each starts somewhere else.
 let nextJob = 1 + Math.floor(Math.random() * 2 ** 30);
 
@@ -95,6 +115,8 @@ export class Job {
   }
 
   private send(route: string, query: object, init: RequestInit) {
-    return send(route, { ...query, job: this.id }, { ...init, signal: this.controller.signal });
+    const request = () =>
+      send(route, { ...query, job: this.id }, { ...init, signal: this.controller.signal });
+    return QUICK_ROUTES.includes(route) ? request() : inTurn(request);
   }
 }

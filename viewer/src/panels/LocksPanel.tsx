@@ -74,7 +74,7 @@ export function LocksPanel() {
             </Nothing>
           ) : (
             <div class="columns">
-              <div class="column wide">
+              <div class="column figures">
                 <Table
                   label="Locks"
                   rows={asked.rows}
@@ -83,7 +83,7 @@ export function LocksPanel() {
                   onOpen={(row) => setChosen(row.lock.id)}
                 />
               </div>
-              <div class="column wide">
+              <div class="column">
                 <Answer of={waits}>
                   {({ rows }) =>
                     rows.length === 0 ? (

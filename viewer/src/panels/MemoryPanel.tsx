@@ -64,7 +64,7 @@ export function MemoryPanel() {
             </Nothing>
           ) : (
             <div class="columns">
-              <div class="column wide">
+              <div class="column figures">
                 <Table<PoolStatistics>
                   label="Pools"
                   rows={listed(rows)}
@@ -73,7 +73,7 @@ export function MemoryPanel() {
                   onOpen={openPool}
                 />
               </div>
-              <div class="column wide">
+              <div class="column">
                 <Answer of={sites}>
                   {() => (
                     <Table<SiteMemory>

@@ -1,14 +1,15 @@
 import { signal } from '@preact/signals';
 import type { Message } from '../api/events';
-import { toCss } from '../base/color';
 import { formatTime, plural, severityName } from '../base/format';
 import { goToMoment } from '../state/actions';
 import { pointedTime, scope } from '../state/selection';
+import { palette } from '../state/theme';
 import { trackName } from '../state/trace';
 import { Answer, Empty } from '../widgets/Answer';
 import { SearchBox, Select } from '../widgets/controls';
 import { type Column, Table } from '../widgets/Table';
 import { usePages } from '../widgets/use-pages';
+import { useQuery } from '../widgets/use-query';
 import { Nothing, Toolbar } from './parts';
 
 const search = signal('');
@@ -34,7 +35,7 @@ const COLUMNS: Column<Message>[] = [
     grow: 1,
     cell: ({ text, color }) => (
       <span class="zone-name" title={text}>
-        {color !== 0 && <i style={{ background: toCss(color) }} />}
+        {color !== 0 && <i style={{ background: palette.value.ink(color) }} />}
         <bdi>{text}</bdi>
       </span>
     ),
@@ -42,12 +43,19 @@ const COLUMNS: Column<Message>[] = [
 ];
 
 export function MessagesPanel() {
-  const asked = usePages('messages', {
+  const query = {
     ...scope.value,
     search: search.value || undefined,
     min_severity: leastSeverity.value,
-  });
+  };
+  const asked = usePages('messages', query);
   const pointed = pointedTime.value;
+  const isListed =
+    pointed !== null && pointed >= (query.from ?? -Infinity) && pointed <= (query.to ?? Infinity);
+  const upToPointed = useQuery(
+    'messages',
+    isListed ? { ...query, to: pointed, offset: 0, limit: 1 } : null,
+  ).data;
   const nothing =
     leastSeverity.value > 0 && !search.value ? (
       <Empty title="No messages this severe" />
@@ -80,6 +88,7 @@ export function MessagesPanel() {
             <Table
               label="Messages"
               tail
+              reveal={upToPointed && upToPointed.total - 1}
               rows={asked.rows}
               columns={COLUMNS}
               isSelected={({ time }) => time === pointed}

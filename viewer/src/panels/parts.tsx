@@ -3,7 +3,7 @@ import { computed } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import type { Id, Site } from '../api/common';
 import { formatDuration } from '../base/format';
-import { limitToRange, limitToTrack, pointedAt, range, scope } from '../state/selection';
+import { limitToRange, limitToTrack, pointAt, range, scope } from '../state/selection';
 import { contents, processName, trackLabel } from '../state/trace';
 import { Empty } from '../widgets/Answer';
 import { Location, SiteName } from '../widgets/cells';
@@ -88,7 +88,7 @@ export function NoZones({ search }: { search?: string }) {
 }
 
 export function pointAtSite(row: { site: Site | null } | null): void {
-  pointedAt.value = row?.site?.id ? { site: row.site.id } : null;
+  pointAt(row?.site?.id ? { site: row.site.id } : null);
 }
 
 export const siteColumn: Column<{ site: Site | null }> = {

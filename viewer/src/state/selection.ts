@@ -23,6 +23,14 @@ export const PANELS = {
 
 export type PanelName = keyof typeof PANELS;
 
+export interface Highlight {
+  site: Id;
+  /** Only the direct children of this zone. */
+  inside?: ZonePlace;
+}
+
+const POINT_DELAY_MS = 250;
+
 export const zone = signal<ZonePlace | null>(null);
 export const range = signal<Range | null>(null);
 /** A frame's number in the current set. */
@@ -36,12 +44,21 @@ export const soughtSite = signal<Id>(0);
 export const compareBase = signal('');
 
 /** Zones that stand out while the pointer or the focus is on something that names them. */
-export const pointedAt = signal<{ site: Id; inside?: ZonePlace } | null>(null);
+const pointedAt = signal<Highlight | null>(null);
 /** A moment that a panel points out on the timeline. */
 export const pointedTime = signal<Ns | null>(null);
 
+let pointTimer = 0;
+
+/** A pointer that only passes over a list, or from line to line, must not make the timeline blink. */
+export function pointAt(target: Highlight | null): void {
+  clearTimeout(pointTimer);
+  const delay = pointedAt.peek() ? (target ? 0 : 40) : POINT_DELAY_MS;
+  pointTimer = self.setTimeout(() => (pointedAt.value = target), delay);
+}
+
 export const highlight = computed(
-  (): typeof pointedAt.value =>
+  (): Highlight | null =>
     pointedAt.value ??
     (panel.value === 'find' && soughtSite.value ? { site: soughtSite.value } : null),
 );

@@ -1,19 +1,22 @@
 /** The theme, and its colours for canvases. They are defined once, in styles/theme.css. */
 import { computed, signal } from '@preact/signals';
 import type { Color } from '../api/common';
-import { fromCss, hashText, isLight, mix, toCss } from '../base/color';
+import { contrast, fromCss, hashText, mix, toCss } from '../base/color';
 import { settings } from './settings';
 
 /** How to draw a zone of one colour. */
 export interface Swatch {
   fill: string;
   text: string;
+  /** For slivers, which need more contrast to be seen at all. */
+  thin: string;
   /** For merged zones, and for those that a highlight leaves out. */
   band: string;
   faded: string;
 }
 
 const HUES = 10;
+const [DARK_TEXT, LIGHT_TEXT] = [0x10141a, 0xf7f9fc];
 
 const systemDark = matchMedia('(prefers-color-scheme: dark)');
 const systemIsDark = signal(systemDark.matches);
@@ -30,22 +33,29 @@ function applyTheme(name: string) {
   const read = (variable: string) => style.getPropertyValue(`--${variable}`).trim();
   const series = (prefix: string, length: number) =>
     Array.from({ length }, (_, i) => read(`${prefix}-${i}`));
-  const background = fromCss(read('canvas'));
+  const [background, foreground] = [fromCss(read('canvas')), fromCss(read('text'))];
   // A second shade of each hue makes it rarer that neighbours look alike.
   const hues = series('hue', HUES)
     .map(fromCss)
     .flatMap((hue) => [hue, mix(hue, 0, 0.15)]);
   const swatches = new Map<Color, Swatch>();
 
+  /** A program's colours were not chosen for this background. */
+  const visible = (color: Color, least: number) =>
+    contrast(color, background) < least ? mix(color, foreground, least / 6) : color;
+
   /** The program's own colour, toned to suit the theme, or else one that follows from the name. */
   function swatch(name: string, color: Color): Swatch {
     const key = color || -1 - (hashText(name) % hues.length);
     let found = swatches.get(key);
     if (!found) {
-      const fill = hues[-1 - key] ?? mix(color, background, 0.22);
+      const fill = hues[-1 - key] ?? visible(mix(color, background, 0.22), 1.4);
       found = {
         fill: toCss(fill),
-        text: isLight(fill) ? '#10141a' : '#f7f9fc',
+        text: toCss(
+          contrast(fill, DARK_TEXT) > contrast(fill, LIGHT_TEXT) ? DARK_TEXT : LIGHT_TEXT,
+        ),
+        thin: toCss(mix(fill, foreground, 0.1)),
         band: toCss(mix(fill, background, 0.42)),
         faded: toCss(mix(fill, background, 0.64)),
       };
@@ -72,6 +82,8 @@ function applyTheme(name: string) {
     locks: series('lock', 3),
     plots: series('plot', 4),
     swatch,
+    /** The program's own colour, for lines and small marks. */
+    ink: (color: Color) => toCss(visible(color, 2.4)),
   };
 }
 

@@ -1,4 +1,5 @@
 /** What the tooltip says about each kind of thing on the timeline. */
+import { useEffect, useState } from 'preact/hooks';
 import type { Id } from '../api/common';
 import { FRAME_IS_STARTUP, ZONE_REPAIRED, ZONE_UNFINISHED } from '../api/timeline';
 import * as format from '../base/format';
@@ -12,6 +13,8 @@ import { useQuery } from '../widgets/use-query';
 import type { Hit } from './hit';
 import { LOCK_STATES } from './paint-events';
 
+const REST_MS = 40;
+
 type HitOf<Kind extends Hit['kind']> = Extract<Hit, { kind: Kind }>;
 
 export function zoneCaveat(flags: number): string {
@@ -19,8 +22,18 @@ export function zoneCaveat(flags: number): string {
   return flags & ZONE_REPAIRED ? 'Its end was missing or out of order, so Lapse placed it.' : '';
 }
 
+/** Whether the pointer has rested on this subject, so that a sweep over many asks nothing. */
+function useRest(subject: object): boolean {
+  const [key, [rested, setRested]] = [JSON.stringify(subject), useState('')];
+  useEffect(() => {
+    const timer = setTimeout(() => setRested(key), REST_MS);
+    return () => clearTimeout(timer);
+  }, [key]);
+  return rested === key;
+}
+
 function ZoneCard({ hit }: { hit: HitOf<'zone'> }) {
-  const asked = useQuery('zone', zoneQuery(hit.place));
+  const asked = useQuery('zone', useRest(hit.place) ? zoneQuery(hit.place) : null);
   const zone = asked.current ? asked.data?.zone : undefined;
   const ifKnown = (ns?: number | null) => (typeof ns === 'number' ? formatDuration(ns) : '…');
   const caveat = zoneCaveat(hit.item[5]);
@@ -63,7 +76,10 @@ function BandCard({ hit }: { hit: HitOf<'zone'> }) {
 
 function LockCard({ hit: { track, lock, item, begin, end } }: { hit: HitOf<'lock'> }) {
   const at = begin + Math.floor((end - begin) / 2);
-  const asked = useQuery('locks/moment', item[2] === 1 ? { track, lock: lock.id, at } : null);
+  const asked = useQuery(
+    'locks/moment',
+    useRest([track, lock.id, at]) && item[2] === 1 ? { track, lock: lock.id, at } : null,
+  );
   const moment = asked.current ? asked.data?.moment : null;
   const others = (ids: Id[] = []) =>
     ids

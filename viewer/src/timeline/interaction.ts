@@ -60,7 +60,7 @@ function select(hit: Hit | undefined): void {
     selectRange(hit, single ? hit.item[3] : null);
   } else if (hit?.kind === 'mark') {
     selection.pointedTime.value = hit.begin;
-    selection.panel.value = 'messages';
+    if (hit.item[2] >= 0) selection.panel.value = 'messages';
   } else if (hit?.kind === 'time') selectRange(null);
   else selection.zone.value = null;
   if (hit && hit.kind !== 'time') setFollowing(false);

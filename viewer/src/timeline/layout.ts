@@ -162,7 +162,8 @@ export function layOut(input: LayoutInput): Layout {
   }
 
   const otherSets = contents.frame_sets.filter(({ id }) => id !== input.frameSet);
-  const members = groupBy([...tracks, ...otherSets, ...contents.series], ({ process }) => process);
+  const series = [...contents.series].sort((a, b) => b.kind.localeCompare(a.kind));
+  const members = groupBy([...tracks, ...otherSets, ...series], ({ process }) => process);
   const grouped = contents.processes.length > 1;
   for (const process of withMoves(contents.processes, arrangement.moves)) {
     const all = withMoves(members.get(process.id) ?? [], arrangement.moves);

@@ -1,7 +1,6 @@
 /** What lies on a track besides zones: marks, lock rows, states of the recording, and flows. */
 import type { Id, Ns } from '../api/common';
 import { LOCK_HOLDING, LOCK_WAITING, type FlowItem, type MarkItem } from '../api/timeline';
-import { toCss } from '../base/color';
 import { formatCount, formatDuration } from '../base/format';
 import { firstWhere } from '../base/numbers';
 import { zone } from '../state/selection';
@@ -17,7 +16,7 @@ const MOST_FLOWS = 60;
 const WARNING = 3;
 
 function markColor(pen: Pen, [, , severity, color]: MarkItem): string {
-  if (color) return toCss(color);
+  if (color) return pen.palette.ink(color);
   const { danger, warning, accent, dim } = pen.palette;
   return severity > WARNING ? danger : severity === WARNING ? warning : severity < 0 ? accent : dim;
 }

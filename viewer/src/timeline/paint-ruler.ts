@@ -14,13 +14,28 @@ import { rulerTicks } from './ticks';
 /** Frames at least this wide get a line through all rows. */
 const LEAST_RULED_FRAME = 40;
 
+/** The selected range's length: in its middle if it fits, and otherwise beside it. */
+function rangeTag(pen: Pen, scene: Scene): { label: string; left: number; right: number } | null {
+  if (!range.value) return null;
+  const { begin, end } = range.value;
+  const [from, to] = [Math.max(scene.x(begin), 0), Math.min(scene.x(end), pen.width)];
+  const label = formatDuration(end - begin);
+  const width = pen.measure(label);
+  const beside = to + width + 12 < pen.width ? to + 5 : from - width - 4;
+  const left = to - from > width + 12 ? (from + to - width) / 2 : beside;
+  return to >= from ? { label, left, right: left + width } : null;
+}
+
 export function paintRuler(pen: Pen, scene: Scene, height: number): void {
   const { surface, line, dim } = pen.palette;
   pen.box(surface, 0, 0, pen.width, height);
   pen.horizontal(line, height - 1);
+  const tag = rangeTag(pen, scene);
   for (const { time, label } of rulerTicks(scene.window, scene.width)) {
-    pen.vertical(line, scene.x(time), 6, RULER_HEIGHT);
-    pen.label(dim, label, scene.x(time) + 5, RULER_HEIGHT / 2);
+    const [x, end] = [scene.x(time), scene.x(time) + 5 + pen.measure(label)];
+    pen.vertical(line, x, 6, RULER_HEIGHT);
+    const hidden = end > pen.width || (tag && end > tag.left - 6 && x < tag.right);
+    if (!hidden) pen.label(dim, label, x + 5, RULER_HEIGHT / 2);
   }
 }
 
@@ -34,7 +49,7 @@ export function paintFrameLines(pen: Pen, scene: Scene, set: Id): void {
 }
 
 export function paintFrames(pen: Pen, scene: Scene, set: Id, rowTop: number): void {
-  const { raised, text, dim, budgets } = pen.palette;
+  const { raised, line, text, dim, budgets } = pen.palette;
   const [top, bottom] = [rowTop + 1, rowTop + FRAMES_HEIGHT - 2];
   scene.drawRow(pen, pictures.frames, set, (frames, from, to) => {
     for (const [begin, end, count, number, flags] of frames) {
@@ -42,7 +57,7 @@ export function paintFrames(pen: Pen, scene: Scene, set: Id, rowTop: number): vo
       const [left, right] = [scene.x(begin), Math.max(scene.x(end) - 1, scene.x(begin))];
       const startup = count === 1 && (flags & FRAME_IS_STARTUP) !== 0;
       const color = count > 1 || startup ? dim : (budgets[budgetLevel(end - begin)] ?? dim);
-      pen.box(raised, left, top, right, bottom);
+      pen.box(right - left < 2 ? line : raised, left, top, right, bottom);
       pen.box(color, left, bottom - 2, right, bottom);
 
       const room = Math.min(right, pen.width) - Math.max(left, 0) - 8;
@@ -84,14 +99,6 @@ export function paintSelection(pen: Pen, scene: Scene): void {
   });
   pen.translucent(0.16, () => pen.box(accent, left, 0, right, RULER_HEIGHT));
   for (const x of [left, right]) pen.vertical(accent, x, 0, pen.height);
-  const label = formatDuration(range.value.end - range.value.begin);
-  const [from, to, width] = [Math.max(left, 0), Math.min(right, pen.width), pen.measure(label)];
-  const beside = to + width + 12 < pen.width ? to + 5 : from - width - 4;
-  pen.tag(
-    canvas,
-    accent,
-    label,
-    to - from > width + 12 ? (from + to - width) / 2 : beside,
-    RULER_HEIGHT / 2 - 1,
-  );
+  const tag = rangeTag(pen, scene);
+  if (tag) pen.tag(canvas, accent, tag.label, tag.left, RULER_HEIGHT / 2 - 1);
 }

@@ -1,7 +1,7 @@
 /** Plots, typed values and memory in use, each scaled to what is in view. */
 import type { PointItem } from '../api/timeline';
 import type { Series } from '../api/trace';
-import { hashText, toCss } from '../base/color';
+import { hashText } from '../base/color';
 import { formatValue } from '../base/format';
 import { firstWhere } from '../base/numbers';
 import { traceEnd } from '../state/trace';
@@ -52,7 +52,7 @@ function paintTexts(pen: Pen, scene: Scene, row: Row, points: PointItem[], color
 export function paintSeries(pen: Pen, scene: Scene, row: Row, series: Series): void {
   const { plots, dim, canvas } = pen.palette;
   const color = series.color
-    ? toCss(series.color)
+    ? pen.palette.ink(series.color)
     : (plots[hashText(row.label) % plots.length] ?? dim);
   const [low, high] = valueRange(scene, series);
   const [top, bottom] = [row.top + 5, row.top + row.height - 5];

@@ -1,4 +1,5 @@
 /** A track's zones. This is the loop that decides how quickly the timeline redraws. */
+import { computed } from '@preact/signals';
 import type { Ns, ZonePlace } from '../api/common';
 import { ZONE_UNFINISHED, type ZoneItem } from '../api/timeline';
 import { formatCount, formatDuration } from '../base/format';
@@ -14,13 +15,15 @@ import type { Scene } from './scene';
 
 const LEAST_LABEL = 26;
 /** The overhead and the timer's resolution are marked once they are this many pixels wide. */
-const LEAST_MARK = 6;
+const LEAST_MARK = 16;
+
+const zoneCost = computed(() => summary.value?.zone_cost_ns);
+const timerResolution = computed(() => summary.value?.timer_resolution_ns);
 
 /** The zone cost and the timer's resolution if they are wide enough to mark, or else 0. */
 export function fineMarks(pixelsPerNs: number): { cost: number; resolution: number } {
   const visible = (ns?: number | null) => (ns && ns * pixelsPerNs >= LEAST_MARK ? ns : 0);
-  const { zone_cost_ns: cost, timer_resolution_ns: resolution } = summary.value ?? {};
-  return { cost: visible(cost), resolution: visible(resolution) };
+  return { cost: visible(zoneCost.value), resolution: visible(timerResolution.value) };
 }
 
 export const zoneName = (item: ZoneItem, zones: TrackZones): string =>
@@ -89,7 +92,8 @@ function paintDepth(pen: Pen, scene: Scene, row: TrackRow, depth: number, piece:
       if (item.length <= 6) swatches.set(site, swatch);
     }
     const faded = lit !== null && !standsOut;
-    const fill = faded ? swatch.faded : count > 1 && !standsOut ? swatch.band : swatch.fill;
+    const plain = count > 1 && !standsOut ? swatch.band : swatch.fill;
+    const fill = faded ? swatch.faded : right - left < 2 ? swatch.thin : plain;
     pen.box(fill, left, top, right - left > 3 ? right - 1 : right, bottom);
     if (peeking || right - left < 4) continue;
 

@@ -113,7 +113,10 @@ export class PictureCache<Data> {
   }
 
   private stop(): void {
-    this.running?.job.cancel();
+    if (!this.running) return;
+    // The next gets longer, so that a slow server still answers a view that never stands still.
+    this.last.took = performance.now() - this.running.job.startedAt;
+    this.running.job.cancel();
     this.running = null;
   }
 

@@ -3,6 +3,7 @@ import { effect, signal } from '@preact/signals';
 import type { Id, Site } from '../api/common';
 import type { LockItem, LockKind, Picture, ZoneItem } from '../api/timeline';
 import { generation } from '../state/trace';
+import { intoDepths } from './bands';
 import { PictureCache } from './picture-cache';
 
 export interface TrackZones {
@@ -33,11 +34,10 @@ export const pictures = {
   zones: new PictureCache(async (job, query) => {
     const picture = await job.get('timeline/zones', query);
     const sites = new Map(picture.sites.map((site) => [site.id, site]));
-    return byId(picture, (items): TrackZones => {
-      const byDepth: TrackZones['byDepth'] = [];
-      for (const item of items) (byDepth[item[0]] ??= []).push(item);
-      return { byDepth, sites };
-    });
+    return byId(picture, (items): TrackZones => ({
+      byDepth: intoDepths(items, query.resolution),
+      sites,
+    }));
   }),
   locks: new PictureCache(async (job, query) => {
     const picture = await job.get('timeline/locks', query);

@@ -28,6 +28,7 @@ export interface Column<Row, Key extends string = never> {
   title: string;
   /** In pixels. A column that grows has this as its least width. */
   width: number;
+  /** By how much, in steps of about a word. */
   grow?: number;
   numeric?: boolean;
   sort?: Key;
@@ -50,6 +51,8 @@ interface Props<Row, Key extends string> {
   isSelected?: (row: Row) => boolean;
   /** Stay at the end as rows are added, once scrolled there. */
   tail?: boolean;
+  /** A row to scroll to, whenever this changes. */
+  reveal?: number;
 }
 
 export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
@@ -81,6 +84,11 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
   useLayoutEffect(() => {
     if (props.tail && atEnd.current) scrollTo(fullHeight);
   }, [rows.length]);
+  useLayoutEffect(() => {
+    const { reveal } = props;
+    if (reveal !== undefined && (reveal < first || reveal >= last - 1))
+      scrollTo(reveal * ROW_HEIGHT - viewport / 2);
+  }, [props.reveal, viewport > 0]);
   useLayoutEffect(() => () => onPoint?.(null), []);
 
   function onKeyDown(event: KeyboardEvent) {
@@ -146,8 +154,10 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
     );
   }
 
-  const widths = columns.map(({ width, grow }) =>
-    grow ? `minmax(${width}px, ${grow}fr)` : `${width}px`,
+  // Only the last column grows far, so that figures stay near their names on a wide screen.
+  const widths = columns.map(
+    ({ width, grow = 0 }, index) =>
+      `minmax(${width}px, ${width + grow * (index === columns.length - 1 ? 2000 : 80)}px)`,
   );
   const least = columns.reduce((sum, { width }) => sum + width, 0);
   return (
