@@ -94,7 +94,11 @@ function onKeyDown(event: KeyboardEvent): void {
     event.target instanceof Element && event.target.closest(selector) !== null;
   const key = event.key.toLowerCase();
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (within('dialog, textarea, select, input:not([type=checkbox])')) return;
+  if (within('dialog')) return;
+  if (within('textarea, select, input:not([type=checkbox])')) {
+    if (key === 'escape' && event.target instanceof HTMLElement) event.target.blur();
+    return;
+  }
   if (key === ' ' && within('button, input')) return;
   if (key.startsWith('arrow') && within('.source, .info, .table, .timeline-scroll')) return;
 

@@ -48,7 +48,11 @@ function restore(text: string): void {
 
 export function syncWithUrl(): void {
   restore(location.hash.slice(1));
-  addEventListener('popstate', () => restore(location.hash.slice(1)));
+  let departedAt = -Infinity;
+  addEventListener('popstate', () => {
+    departedAt = -Infinity;
+    restore(location.hash.slice(1));
+  });
 
   let timer = 0;
   const url = () => `${location.search}#${fragment.peek()}`;
@@ -62,9 +66,13 @@ export function syncWithUrl(): void {
   });
   addEventListener('beforeunload', write);
 
-  // A departure is announced before the view moves, so the entry left behind is exact.
+  // A departure is announced before the view moves, so the entry left behind is exact. Those of a
+  // key that is held make one entry.
   effect(() => {
     if (departures.value === 0) return;
+    const repeated = performance.now() - departedAt < WRITE_DELAY_MS;
+    departedAt = performance.now();
+    if (repeated) return;
     history.replaceState(null, '', url());
     history.pushState(null, '', url());
   });

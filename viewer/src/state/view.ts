@@ -21,7 +21,9 @@ export const following = computed(() => wantsToFollow.value && liveState.value =
 
 /** Where the view is, or will be when it has glided there. */
 export const destination = computed(() => {
-  if (!following.value) return placed.value ?? TimeWindow.whole(traceEnd.value);
+  // When a followed program ends, a view that the user has zoomed stays at the end.
+  const atEnd = following.value || (wantsToFollow.value && placed.value && liveState.value);
+  if (!atEnd) return placed.value ?? TimeWindow.whole(traceEnd.value);
   const span = placed.value?.span ?? FOLLOW_SPAN;
   const end = traceEnd.value;
   return end < span * 0.98 ? new TimeWindow(0, 0, span) : new TimeWindow(end, -span * 0.98, span);

@@ -93,7 +93,7 @@ function inDefaultOrder(tracks: Track[]): Track[] {
       Number(b.main) - Number(a.main) ||
       kinds.indexOf(a.kind) - kinds.indexOf(b.kind) ||
       a.group - b.group ||
-      natural.compare(a.name, b.name),
+      (a.name === b.name ? 0 : natural.compare(a.name, b.name)),
   );
   const owners = new Set(tracks.filter(({ kind }) => kind !== 'lane').map(({ id }) => id));
   const groups = groupBy(sorted, ({ kind, parent }) =>
@@ -153,7 +153,7 @@ export function layOut(input: LayoutInput): Layout {
     const owner = 'pid' in subject ? 0 : subject.process;
     const place = { id, label, owner, top: bottomOf(list), height: LINE_HEIGHT, collapsed, pinned };
     if ('pid' in subject) list.push({ ...place, kind: 'process', process: subject });
-    else if ('rows' in subject) list.push({ ...place, ...trackParts(subject, collapsed) });
+    else if ('rows' in subject) list.push(Object.assign(place, trackParts(subject, collapsed)));
     else if ('first' in subject) list.push({ ...place, kind: 'frames', set: subject });
     else {
       const height = collapsed ? LINE_HEIGHT : SERIES_HEIGHT;

@@ -143,8 +143,8 @@ export function paintFlows(
     selected?.track === track && selected.begin <= time && time <= selected.end;
   const legs = sources.flatMap((source) => {
     const flows = scene.dataAt(pictures.flows, source, scene.time(scene.width / 2)) ?? [];
-    const inView = ([begin, end]: FlowItem) => scene.x(end) >= 0 && scene.x(begin) <= scene.width;
-    return flows.filter(inView).map(([begin, end, target]) => {
+    const crosses = ([begin, end]: FlowItem) => scene.x(end) >= 0 && scene.x(begin) <= scene.width;
+    return flows.filter(crosses).map(([begin, end, target]) => {
       return { source, target, begin, end, lit: touches(source, begin) || touches(target, end) };
     });
   });
@@ -153,7 +153,10 @@ export function paintFlows(
     const x = Math.max(Math.min(scene.x(time), 3 * pen.width), -2 * pen.width);
     return [x, row ? flowAnchor(scene, row, time) : offScreen(track)] as const;
   };
-  const drawn = legs.length > MOST_FLOWS ? legs.filter(({ lit }) => lit) : legs;
+  // A line with neither end in view says nothing.
+  const inView = (time: Ns) => scene.x(time) >= 0 && scene.x(time) <= scene.width;
+  const telling = legs.filter(({ begin, end, lit }) => lit || inView(begin) || inView(end));
+  const drawn = telling.length > MOST_FLOWS ? telling.filter(({ lit }) => lit) : telling;
   for (const { source, target, begin, end, lit } of drawn.slice(0, 4 * MOST_FLOWS)) {
     const [[x0, y0], [x1, y1]] = [point(source, begin), point(target, end)];
     const [color, bend] = [pen.palette.text, Math.max((x1 - x0) / 2, 14)];

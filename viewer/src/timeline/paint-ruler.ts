@@ -34,7 +34,7 @@ export function paintRuler(pen: Pen, scene: Scene, height: number): void {
   for (const { time, label } of rulerTicks(scene.window, scene.width)) {
     const [x, end] = [scene.x(time), scene.x(time) + 5 + pen.measure(label)];
     pen.vertical(line, x, 6, RULER_HEIGHT);
-    const hidden = end > pen.width || (tag && end > tag.left - 6 && x < tag.right);
+    const hidden = x < -5 || end > pen.width || (tag && end > tag.left - 6 && x < tag.right);
     if (!hidden) pen.label(dim, label, x + 5, RULER_HEIGHT / 2);
   }
 }
