@@ -33,6 +33,8 @@ static void mistakes_are_warnings(void **state) {
     ask("info t");
     assert_answer("warnings", "kind count", "unknown_free 1; not_finite 2");
     assert_holds(answer("warnings.0", "text"), "in careless (program.c:");
+    ask("query t 'SELECT * FROM warnings'");
+    assert_answer("", "kind count", "unknown_free 1; not_finite 2");
 }
 
 static void what_straddles_a_pause_is_no_warning_and_no_leak(void **state) {

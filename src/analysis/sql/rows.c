@@ -1,6 +1,7 @@
 #include "analysis/sql/rows.h"
 
 #include "analysis/names.h"
+#include "analysis/overview.h"
 #include "analysis/progress.h"
 #include "format/map.h"
 #include "store/store.h"
@@ -21,6 +22,7 @@ struct lp_sql_rows {
     lapse_event_cursor *events;
     lp_hold_cursor *holds;
     lp_allocation_cursor *allocations;
+    lp_warnings warnings;
 
     lp_sql_row *discards;
     size_t discard_count, discard_capacity;
@@ -213,11 +215,12 @@ static bool next_definition(lp_sql_rows *rows) {
 }
 
 static bool next_warning(lp_sql_rows *rows) {
-    const lapse_warning *warning = lapse_trace_warning(rows->trace, rows->position++);
-    if (warning)
-        rows->row = (lp_sql_row){
-            .number = warning->count, .text = lp_text_of(warning->text), .word = warning->kind};
-    return warning != NULL;
+    if (rows->position == rows->warnings.count)
+        return false;
+    const lapse_warning *warning = &rows->warnings.warnings[rows->position++];
+    rows->row = (lp_sql_row){
+        .number = warning->count, .text = lp_text_of(warning->text), .word = warning->kind};
+    return true;
 }
 
 static bool next_column(lp_sql_rows *rows) {
@@ -261,6 +264,8 @@ static bool open_source(lp_sql_rows *rows) {
     case LP_SQL_DEFINITIONS:
         rows->position = filter->from > 0 ? (size_t)filter->from - 1 : 0;
         return true;
+    case LP_SQL_WARNINGS:
+        return lp_collect_warnings(rows->trace, &rows->warnings);
     case LP_SQL_DISCARDS:
         lp_store_discards(rows->trace, 0, INT64_MIN, INT64_MAX, sum_discards, rows);
         return !rows->failed;
@@ -298,6 +303,7 @@ bool lp_sql_rows_close(lp_sql_rows *rows) {
     bool whole = !rows->failed && !lp_progress_is_cancelled();
     lapse_zones_close(rows->zones);
     lapse_events_close(rows->events);
+    lp_warnings_free(&rows->warnings);
     if (rows->holds)
         whole &= lp_holds_close(rows->holds);
     if (rows->allocations)
