@@ -141,6 +141,32 @@ static const lp_frame *find_asked_frame(const lp_arguments *arguments, const lp_
             number, set->frames[0].number, set->frames[set->count - 1].number);
 }
 
+/* Having no frames is an answer, unless the user asked for some in particular. */
+static const lp_frame_set *choose_set(const lp_arguments *arguments, const lapse_trace *trace,
+                                      const lp_frames *frames, const lp_filter *filter) {
+    static lp_frame no_frame;
+    static const lp_frame_set no_set = {.frames = &no_frame};
+    if (lp_option_given(arguments, "frame-set") || lp_option_given(arguments, "explain") ||
+        lp_frames_find(trace, frames, NULL, filter))
+        return lp_trace_input_frame_set(arguments, trace, frames, filter);
+    return &no_set;
+}
+
+static void write_heading(lp_report *report, const lapse_trace *trace, const lp_frame_set *set,
+                          const lp_frame_stats *stats) {
+    if (set->count == 0) {
+        lp_json_null(&report->json, "set");
+        lp_report_line(report, LP_STYLE_PLAIN,
+                       "There are no frames. A program marks them with LAPSE_FRAME().");
+    } else {
+        lp_json_string(&report->json, "set", lp_name_of(trace, set->id));
+        lp_report_line(report, LP_STYLE_HEADING, "Frame set %s: %s frame%s in %s",
+                       lp_name_of(trace, set->id), lp_count_label(stats->count).text,
+                       lp_plural(stats->count), lp_duration_label(stats->total_ns).text);
+    }
+    lp_json_uint(&report->json, "count", stats->count);
+}
+
 static int run_frames(const lp_arguments *arguments) {
     lp_report report = lp_report_open(arguments);
     int64_t budget_ns = lp_option_duration(arguments, "budget", SIXTY_A_SECOND_NS);
@@ -148,17 +174,13 @@ static int run_frames(const lp_arguments *arguments) {
     lp_filter filter = lp_trace_input_filter(arguments, trace);
     lp_frames frames;
     lp_require_memory(lp_frames_load(trace, &frames));
-    const lp_frame_set *set = lp_trace_input_frame_set(arguments, trace, &frames, &filter);
+    const lp_frame_set *set = choose_set(arguments, trace, &frames, &filter);
     const lp_frame *asked = find_asked_frame(arguments, set);
     lp_frame_stats stats;
     lp_require_memory(lp_frame_stats_compute(set, filter.from, filter.to, &stats));
 
     lp_json_begin_object(&report.json, NULL);
-    lp_json_string(&report.json, "set", lp_name_of(trace, set->id));
-    lp_json_uint(&report.json, "count", stats.count);
-    lp_report_line(&report, LP_STYLE_HEADING, "Frame set %s: %s frame%s in %s",
-                   lp_name_of(trace, set->id), lp_count_label(stats.count).text,
-                   lp_plural(stats.count), lp_duration_label(stats.total_ns).text);
+    write_heading(&report, trace, set, &stats);
     write_figures(&report, &stats, budget_ns);
     write_left_out(&report, &stats);
     write_sets(&report, trace, &frames, set);

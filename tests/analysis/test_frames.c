@@ -203,7 +203,14 @@ static void says_how_to_get_frames(void **state) {
     game g = start_game();
     run(&g, "draw", MS);
     trace_builder_close(g.builder, true);
-    assert_refused("frames t", "LAPSE_FRAME()");
+    assert_holds(printed_by("frames t"), "LAPSE_FRAME()");
+    assert_holds(printed_by("frames t --format csv"), "frame,frame_ns,");
+    ask("frames t");
+    assert_answer("", "set count worst", "null 0 []");
+    ask("frames t --list");
+    assert_answer("", "frames", "[]");
+    assert_refused("frames t --frame-set gpu", "has no frames");
+    assert_refused("frames t --explain 3", "has no frames");
 }
 
 int main(void) {
