@@ -11,7 +11,7 @@ bool lp_durations_widen(lp_durations *durations, int64_t min, int64_t max) {
     }
     uint32_t first = lp_durations_bucket(min);
     uint32_t count = lp_durations_bucket(max) - first + 1;
-    if (count != durations->bucket_count) {
+    if (!durations->buckets || count != durations->bucket_count) {
         uint64_t *buckets = (uint64_t *)calloc(count, sizeof *buckets);
         if (!buckets)
             return false;

@@ -19,15 +19,14 @@ static void nodes_drop_pictures(lp_node_writer *nodes, lp_stream *stream) {
     stream->attached = NULL;
 }
 
-/* A null picture is one that could not be made. */
 static void nodes_push_picture(lp_node_writer *nodes, lp_stream *stream,
                                const lp_picture *picture) {
-    if (picture && !stream->attached) {
+    if (!stream->attached) {
         stream->attached = calloc(1, sizeof(lp_buffer));
         nodes->memory += stream->attached ? sizeof(lp_buffer) : 0;
     }
     lp_buffer *stack = (lp_buffer *)stream->attached;
-    if (picture && stack) {
+    if (stack) {
         int64_t resolution = LP_MIN(picture->resolution, INT64_MAX / NODES_COARSENING);
         lp_picture_begin(&nodes->coarse, resolution * NODES_COARSENING, INT64_MIN, INT64_MAX);
         lp_picture_add_picture(&nodes->coarse, picture);
@@ -45,15 +44,14 @@ static void nodes_push_picture(lp_node_writer *nodes, lp_stream *stream,
     nodes_drop_pictures(nodes, stream);
 }
 
-/* Pops the children's pictures and merges them. Null if any is missing. */
-static const lp_picture *nodes_merge_pictures(lp_node_writer *nodes, lp_stream *stream,
-                                              const lp_ref *node) {
+/* Pops the children's pictures and makes nodes->merged of them. False if any is missing. */
+static bool nodes_merge_pictures(lp_node_writer *nodes, lp_stream *stream, const lp_ref *node) {
     lp_buffer *stack = (lp_buffer *)stream->attached;
     lp_input children[LP_FAN_OUT];
     int64_t resolution = lp_picture_resolution(node->first_time, node->last_time);
     for (size_t i = LP_FAN_OUT; i-- > 0;) {
         if (!stack || stack->size == 0)
-            return NULL;
+            return false;
         size_t size = lp_read_u32(stack->bytes + stack->size - NODES_SIZE_BYTES);
         stack->size -= size + NODES_SIZE_BYTES;
         children[i] = lp_input_of(stack->bytes + stack->size, size);
@@ -62,7 +60,7 @@ static const lp_picture *nodes_merge_pictures(lp_node_writer *nodes, lp_stream *
     lp_picture_begin(&nodes->merged, resolution, INT64_MIN, INT64_MAX);
     for (size_t i = 0; i < LP_FAN_OUT; i++)
         lp_picture_add_stored(&nodes->merged, children[i], NULL);
-    return lp_picture_finish(&nodes->merged) ? &nodes->merged : NULL;
+    return lp_picture_finish(&nodes->merged);
 }
 
 static bool nodes_write_one(lp_node_writer *nodes, lp_block_output *output, lp_stream *stream) {
@@ -73,15 +71,18 @@ static bool nodes_write_one(lp_node_writer *nodes, lp_block_output *output, lp_s
     lp_put_refs(&packer->column, children, LP_FAN_OUT);
     lp_pack_column(packer, LP_SECTION_OUTLINE);
 
-    const lp_picture *picture = nodes_merge_pictures(nodes, stream, &node);
+    bool has_picture = nodes_merge_pictures(nodes, stream, &node);
     uint64_t leaves = 1;
     for (unsigned level = 0; level < node.level; level++)
         leaves *= LP_FAN_OUT;
-    if (picture && lp_picture_is_worth_keeping(picture, node.count, leaves)) {
-        lp_put_picture(&packer->column, picture);
+    if (has_picture && lp_picture_is_worth_keeping(&nodes->merged, node.count, leaves)) {
+        lp_put_picture(&packer->column, &nodes->merged);
         lp_pack_column(packer, LP_SECTION_PICTURE);
     }
-    nodes_push_picture(nodes, stream, picture);
+    if (has_picture)
+        nodes_push_picture(nodes, stream, &nodes->merged);
+    else
+        nodes_drop_pictures(nodes, stream);
 
     lp_block_header header = {LP_TYPE_NODE,  LP_CODEC_RAW,    stream->family, 0,
                               stream->track, node.first_time, node.last_time};
@@ -107,9 +108,10 @@ bool lp_write_nodes(lp_node_writer *nodes, lp_block_output *output, lp_index *in
                     lp_stream *stream, const lp_zone_block *leaf) {
     if (leaf && leaf->picture)
         nodes_push_picture(nodes, stream, leaf->picture);
-    else if (leaf)
-        nodes_push_picture(nodes, stream,
-                           lp_picture_of_block(&nodes->merged, leaf) ? &nodes->merged : NULL);
+    else if (leaf && lp_picture_of_block(&nodes->merged, leaf))
+        nodes_push_picture(nodes, stream, &nodes->merged);
+    else
+        nodes_drop_pictures(nodes, stream);
     while (stream->root_count >= LP_FAN_OUT &&
            stream->roots[stream->root_count - LP_FAN_OUT].level ==
                stream->roots[stream->root_count - 1].level)

@@ -12,9 +12,9 @@
 
 /* A zeroed struct is ready. It uses the `attached` of the index's streams. */
 typedef struct lp_node_writer {
-    lp_picture merged, coarse;
     size_t memory;         /* of the waiting pictures */
     uint64_t swept_offset; /* where the file ended when some were last dropped */
+    lp_picture merged, coarse;
 } lp_node_writer;
 
 /* Call after each leaf is added, with its zones or null for events. False if memory ran out. */

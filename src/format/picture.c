@@ -68,7 +68,7 @@ static inline void picture_add(lp_picture *picture, const lp_mark *mark, const v
     if (mark->end < picture->from || mark->begin > picture->to)
         return;
     lp_mark *placed = picture_place(picture, mark);
-    if (placed && placed->name_size) {
+    if (placed && name && placed->name_size) {
         placed->name_at = (uint32_t)picture->names.size;
         lp_put_bytes(&picture->names, name, placed->name_size);
     }

@@ -52,7 +52,7 @@ static bool next_leaf(lapse_zone_cursor *cursor, lp_ref *leaf) {
 static LP_OUT_OF_LINE bool skip_to_zone(lapse_zone_cursor *cursor) {
     lp_query *query = &cursor->query;
     for (;;) {
-        for (; cursor->next < cursor->count; cursor->next++) {
+        for (; cursor->block && cursor->next < cursor->count; cursor->next++) {
             const lp_ended_zone *zone = &cursor->block->zones[cursor->next];
             if (zone->begin <= query->to)
                 return true;

@@ -170,12 +170,12 @@ static void add_discards(pending_track *track, lp_discards more, int64_t time) {
     append(&track->discards, &more, sizeof more);
 }
 
-void trace_builder_begin(trace_builder *builder, lapse_id id, lapse_id site, int64_t time) {
-    pending_track *track = track_of(builder, id);
-    if (time < track->last_time && !innermost(track))
-        end_block(builder, track);
-    append(&track->stack, &(open_zone){.site = site}, sizeof(open_zone));
-    add_step(builder, track, site, time);
+void trace_builder_begin(trace_builder *builder, lapse_id track, lapse_id site, int64_t time) {
+    pending_track *pending = track_of(builder, track);
+    if (time < pending->last_time && !innermost(pending))
+        end_block(builder, pending);
+    append(&pending->stack, &(open_zone){.site = site}, sizeof(open_zone));
+    add_step(builder, pending, site, time);
 }
 
 static void own_text(lapse_text *text) {
@@ -186,23 +186,23 @@ static void own_text(lapse_text *text) {
     text->bytes = copy;
 }
 
-void trace_builder_end_with(trace_builder *builder, lapse_id id, int64_t time, uint32_t step,
+void trace_builder_end_with(trace_builder *builder, lapse_id track, int64_t time, uint32_t step,
                             const lapse_zone_notes *notes) {
-    pending_track *track = track_of(builder, id);
-    const open_zone *zone = innermost(track);
-    REQUIRE(zone && time >= track->last_time);
+    pending_track *pending = track_of(builder, track);
+    const open_zone *zone = innermost(pending);
+    REQUIRE(zone && time >= pending->last_time);
     if (zone->discarded_ns && step != LP_STEP_END_UNFINISHED && step != LP_STEP_RETRACT)
-        add_discards(track, (lp_discards){.site = zone->site, .total_ns = zone->discarded_ns},
+        add_discards(pending, (lp_discards){.site = zone->site, .total_ns = zone->discarded_ns},
                      time);
-    track->stack.size -= sizeof *zone;
+    pending->stack.size -= sizeof *zone;
     if (notes) {
-        lp_step_notes copy = {(uint32_t)(track->steps.size / sizeof step), *notes};
+        lp_step_notes copy = {(uint32_t)(pending->steps.size / sizeof step), *notes};
         own_text(&copy.notes.name);
         own_text(&copy.notes.text);
-        append(&track->notes, &copy, sizeof copy);
-        track->note_bytes += notes->name.size + notes->text.size;
+        append(&pending->notes, &copy, sizeof copy);
+        pending->note_bytes += notes->name.size + notes->text.size;
     }
-    add_step(builder, track, step, time);
+    add_step(builder, pending, step, time);
 }
 
 void trace_builder_end(trace_builder *builder, lapse_id track, int64_t time) {
@@ -215,13 +215,13 @@ void trace_builder_zone(trace_builder *builder, lapse_id track, lapse_id site, i
     trace_builder_end(builder, track, end);
 }
 
-void trace_builder_discard(trace_builder *builder, lapse_id id, lapse_id site, int64_t begin,
+void trace_builder_discard(trace_builder *builder, lapse_id track, lapse_id site, int64_t begin,
                            int64_t end) {
-    pending_track *track = track_of(builder, id);
-    open_zone *parent = innermost(track);
+    pending_track *pending = track_of(builder, track);
+    open_zone *parent = innermost(pending);
     if (parent)
         parent->discarded_ns += end - begin;
-    add_discards(track, (lp_discards){site, parent ? parent->site : 0, 1, end - begin}, end);
+    add_discards(pending, (lp_discards){site, parent ? parent->site : 0, 1, end - begin}, end);
 }
 
 void trace_builder_event(trace_builder *builder, const lapse_event *event) {
