@@ -8,10 +8,11 @@
 #include <string.h>
 
 static int run(const lp_arguments *arguments) {
-    const char *path = arguments->operands[0];
+    const char *path =
+        strcmp(arguments->operands[0], "-") == 0 ? "/dev/stdin" : arguments->operands[0];
     FILE *stream = lp_conversion_open_trace(arguments);
     lapse_error error;
-    lp_source *source = lp_import_open(strcmp(path, "-") == 0 ? "/dev/stdin" : path, &error);
+    lp_source *source = lp_import_open(path, &error);
     if (!source)
         lp_fail("%s", error.text);
     lp_progress_bar_start("Importing");

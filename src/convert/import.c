@@ -53,6 +53,19 @@ static int convert(lp_importer *importer, FILE *stream) {
     return lp_trace_output_close(&output, !importer->incomplete && !importer->failed);
 }
 
+/* The store can tell what many other files are, such as Tracy's, if it can read them again. */
+static void refuse(lp_importer *importer) {
+    if (lp_source_is_plain_file(importer->source)) {
+        lapse_trace *trace = lp_store_open(importer->path, 0, importer->error);
+        importer->failed = !trace;
+        lapse_trace_close(trace);
+    }
+    lp_importer_fail(importer, "%s",
+                     lp_source_head(importer->source).size
+                         ? "not a Lapse trace, Chrome JSON or an easy_profiler file"
+                         : "the file is empty");
+}
+
 int lp_import(lp_source *source, const char *path, FILE *stream, size_t sort_memory,
               lapse_error *error) {
     lp_importer importer = {
@@ -64,8 +77,6 @@ int lp_import(lp_source *source, const char *path, FILE *stream, size_t sort_mem
     else if (head.size && lp_store_recognises(head.bytes, head.size))
         write_error = copy(&importer, stream);
     else if (lp_importer_carry_on(&importer))
-        lp_importer_fail(&importer, "%s",
-                         head.size ? "not a Lapse trace, Chrome JSON or an easy_profiler file"
-                                   : "the file is empty");
+        refuse(&importer);
     return importer.failed ? LP_IMPORT_FAILED : write_error;
 }

@@ -16,6 +16,8 @@ static void import_converts_and_never_overwrites_unasked(void **state) {
     write_json("bad.json", "[{'ph':'X','ts':0},oops]");
     assert_contains(shell(2, "lapse import bad.json -fo out.lapse"),
                     "lapse: bad.json: broken JSON at byte 19");
+    assert_contains(
+        shell(2, "printf 'tr\\375P\\1\\1' >foreign; lapse import foreign -fo out.lapse"), "Tracy");
     assert_contains(shell(2, "lapse import missing.json -fo out.lapse"),
                     "missing.json: No such file");
     assert_contains(shell(2, "echo text | lapse import - -fo out.lapse"),
