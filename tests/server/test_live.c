@@ -5,10 +5,15 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <netinet/in.h>
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define GAME "'" LIVE_GAME "'"
+#define EVERYTHING "from=0&to=999999999999&resolution=999999999"
 #define PAGE "offset=0&limit=100"
 
 static process command;
@@ -71,8 +76,7 @@ static void a_command_is_watched_and_its_trace_stays(void **state) {
     process_tell(&server.process, "hello\n");
     wait_until(count_of("messages") == 1);
     assert_ok(GET("messages?" PAGE));
-    assert_ok(GET("timeline/marks?ids=%" PRId64 "&from=0&to=999999999999&resolution=999999999",
-                  pick_number("rows.0.track")));
+    assert_ok(GET("timeline/marks?ids=%" PRId64 "&" EVERYTHING, pick_number("rows.0.track")));
     assert_picks("rows.0.items.*.4", "['hello']");
 
     assert_ok(POST("", "live/save?path=early.lapse"));
@@ -144,6 +148,71 @@ static void a_long_scan_keeps_no_data_out(void **state) {
     assert_contains(command.error, "use -f");
 }
 
+static void many_requests_at_once_while_it_grows(void **state) {
+    (void)state;
+    start_server("-- " GAME);
+    await_more("frames");
+    assert_ok(GET("contents"));
+    int track = (int)pick_number("tracks.0.id"), set = (int)pick_number("frame_sets.0.id");
+    for (int round = 0; round < 10; round++) {
+        await_more("frames");
+        int sockets[16];
+        for (int *at = sockets; at < sockets + 16;) {
+            *at++ = send_request(NULL, "trace");
+            *at++ = send_request(NULL, "timeline/zones?ids=%d&" EVERYTHING, track);
+            *at++ = send_request(NULL, "timeline/locks?ids=%d&" EVERYTHING, track);
+            *at++ = send_request(NULL, "timeline/states?ids=%d&" EVERYTHING, track);
+            *at++ = send_request(NULL, "timeline/frames?ids=%d&" EVERYTHING, set);
+            *at++ = send_request(NULL, "frames/statistics?set=%d&budget_ns=1&limit=1", set);
+            *at++ = send_request(NULL, "statistics?" PAGE "&sort=name&track=%d", track);
+            *at++ = send_request(NULL, "live/sites?" PAGE);
+        }
+        for (size_t i = 0; i < 16; i++)
+            assert_ok(receive(sockets[i]));
+    }
+    end_input(&server.process);
+    wait_until(summary_has("live.state", "'disconnected'"));
+    int64_t frames = pick_number("frames");
+    assert_ok(GET("contents"));
+    assert_int_equal(pick_number("frame_sets.0.count"), frames);
+    stop_server();
+}
+
+/* Valid until the next call. */
+static const char *read_terminal_until(int terminal, const char *text) {
+    static char shown[4096];
+    size_t size = 0;
+    for (shown[0] = '\0'; !strstr(shown, text); shown[++size] = '\0')
+        if (size == sizeof shown - 1 ||
+            poll(&(struct pollfd){terminal, POLLIN, 0}, 1, 60000) != 1 ||
+            read(terminal, shown + size, 1) != 1)
+            fail_msg("the terminal never showed '%s', only: %s", text, shown);
+    return shown;
+}
+
+static void a_typed_interrupt_ends_the_command_and_a_second_the_server(void **state) {
+    (void)state;
+    int terminal, status;
+    pid_t pid = forkpty(&terminal, NULL, NULL, NULL);
+    assert_true(pid >= 0);
+    if (pid == 0) {
+        (void)signal(SIGINT, SIG_DFL);
+        execl(LAPSE_PROGRAM, "lapse", "view", "--no-browser", "--", LIVE_GAME, (char *)NULL);
+        _exit(127);
+    }
+    read_terminal_until(terminal, "http://127.0.0.1:");
+    take_address(read_terminal_until(terminal, "\n"));
+    await_more("frames");
+    assert_int_equal(write(terminal, "\003", 1), 1);
+    read_terminal_until(terminal, "keeps the trace");
+    wait_until(summary_has("live.state", "'disconnected'"));
+    assert_true(pick_number("frames") > 0);
+    assert_int_equal(write(terminal, "\003", 1), 1);
+    wait_until(waitpid(pid, &status, WNOHANG) == pid);
+    assert_int_equal(status, 0);
+    close(terminal);
+}
+
 static unsigned free_port(void) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     int fd = socket(AF_INET, SOCK_STREAM, 0);
@@ -199,11 +268,14 @@ static void what_cannot_be_watched_is_told(void **state) {
 #define TEST(test) cmocka_unit_test_setup_teardown(test, enter_scratch_folder, leave_scratch_folder)
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(a_file_that_grows_is_followed),
-                                       TEST(a_command_is_watched_and_its_trace_stays),
-                                       TEST(the_program_is_controlled),
-                                       TEST(a_long_scan_keeps_no_data_out),
-                                       TEST(it_waits_attaches_detaches_and_attaches_again),
-                                       TEST(what_cannot_be_watched_is_told)};
+    const struct CMUnitTest tests[] = {
+        TEST(a_file_that_grows_is_followed),
+        TEST(a_command_is_watched_and_its_trace_stays),
+        TEST(the_program_is_controlled),
+        TEST(a_long_scan_keeps_no_data_out),
+        TEST(many_requests_at_once_while_it_grows),
+        TEST(a_typed_interrupt_ends_the_command_and_a_second_the_server),
+        TEST(it_waits_attaches_detaches_and_attaches_again),
+        TEST(what_cannot_be_watched_is_told)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,14 +31,17 @@ const char *read_file(const char *path) {
     return lp_buffer_chars(&file_text);
 }
 
+void take_address(const char *port) {
+    server.port = (unsigned)strtoul(port, NULL, 10);
+    assert_int_equal(sscanf(port, "%*[0-9]/?token=%32[0-9a-f]", server.token), 1);
+}
+
 void start_server_with(const char *variables, const char *arguments) {
     process_start(&server.process,
                   "DISPLAY= WAYLAND_DISPLAY= WSL_DISTRO_NAME= TMPDIR=\"$PWD\" "
                   "XDG_STATE_HOME=\"$PWD\" %s '" LAPSE_PROGRAM "' view %s",
                   variables, arguments);
-    const char *port = process_await(&server.process, "http://127.0.0.1:");
-    server.port = (unsigned)strtoul(port, NULL, 10);
-    assert_int_equal(sscanf(port, "%*[0-9]/?token=%32[0-9a-f]", server.token), 1);
+    take_address(process_await(&server.process, "http://127.0.0.1:"));
 }
 
 void stop_server(void) {

@@ -33,6 +33,9 @@ void start_server_with(const char *variables, const char *arguments);
 /* With SIGTERM. It must exit with 0, which under a sanitizer also means that nothing leaked. */
 void stop_server(void);
 
+/* For a server started otherwise: its address from the port on. */
+void take_address(const char *port);
+
 int connect_to_server(void);
 /* False if the server has closed the connection. */
 bool send_bytes(int socket, const void *bytes, size_t size);
