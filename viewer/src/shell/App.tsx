@@ -16,7 +16,7 @@ import { Banners } from './Banners';
 import { Header } from './Header';
 import { HelpDialog } from './HelpDialog';
 import { LiveBar } from './LiveBar';
-import { ParametersDialog, SaveDialog } from './LiveDialogs';
+import { ParametersDialog, RestartDialog, SaveDialog } from './LiveDialogs';
 import { SearchDialog } from './SearchDialog';
 import { SettingsDialog } from './SettingsDialog';
 
@@ -27,6 +27,7 @@ const DIALOGS = {
   save: <SaveDialog snapshot={false} />,
   snapshot: <SaveDialog snapshot />,
   parameters: <ParametersDialog />,
+  restart: <RestartDialog />,
 };
 
 const stage = computed(() => {

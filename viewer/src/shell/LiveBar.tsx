@@ -97,6 +97,16 @@ export function LiveBar({ live }: { live: LiveStatus }) {
       />
       <div class="buttons">
         {connected && <Controls live={live} />}
+        {live.state === 'disconnected' ? (
+          <button onClick={() => (dialog.value = 'restart')}>Start again</button>
+        ) : (
+          <button
+            title="Detach, or end the command. The data stays."
+            onClick={() => attempt(post('live/stop', {}))}
+          >
+            Stop
+          </button>
+        )}
         {live.received_bytes > 0 && (
           <button class={connected ? '' : 'primary'} onClick={() => (dialog.value = 'save')}>
             Save

@@ -1,9 +1,9 @@
-/** Saving a live trace or a flight snapshot, and setting the program's parameters. */
+/** Saving a live trace or a flight snapshot, starting again, and setting parameters. */
 import { useState } from 'preact/hooks';
 import type { Parameter } from '../api/live';
 import { formatBytes, formatDate } from '../base/format';
 import { describeError, post, RequestError } from '../net/client';
-import { closeDialog } from '../state/dialog';
+import { closeDialog, dialog } from '../state/dialog';
 import { attempt, notify } from '../state/notices';
 import { summary } from '../state/trace';
 import { Check, TextField } from '../widgets/controls';
@@ -74,6 +74,28 @@ export function SaveDialog({ snapshot }: { snapshot: boolean }) {
           </button>
         </div>
       </form>
+    </Dialog>
+  );
+}
+
+export function RestartDialog() {
+  const restart = () => {
+    closeDialog();
+    attempt(post('live/start', {}));
+  };
+  return (
+    <Dialog title="Start again" onClose={closeDialog}>
+      <p>
+        A new recording of <code>{summary.value?.live?.target}</code> takes the place of this one.
+      </p>
+      <p>What you have not saved is lost.</p>
+      <div class="buttons">
+        <span class="spacer" />
+        <button onClick={() => (dialog.value = 'save')}>Save first</button>
+        <button class="primary" onClick={restart}>
+          Start
+        </button>
+      </div>
     </Dialog>
   );
 }

@@ -1,0 +1,219 @@
+/** A running program, tests/viewer/watched_program.c, watched and steered through the viewer. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { join } from 'node:path';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { built, runLapse, stop } from './support/lapse';
+import { useSession } from './support/session';
+import { factsOf, HOSTILE, type Viewer } from './support/viewer';
+
+const session = useSession();
+const program = () => built('tests/viewer/watched_program');
+
+const liveBar = (viewer: Viewer) => viewer.page.getByRole('region', { name: 'Live' });
+
+function expectState(viewer: Viewer, state: string) {
+  return expect.poll(() => liveBar(viewer).getByRole('status').textContent()).toBe(state);
+}
+
+async function headerCount(viewer: Viewer, name: string): Promise<number> {
+  return Number((await factsOf(viewer.header))[name]?.replaceAll(',', '') ?? 0);
+}
+
+async function expectMoreFrames(viewer: Viewer, more = 20): Promise<void> {
+  const frames = await headerCount(viewer, 'Frames');
+  await expect.poll(() => headerCount(viewer, 'Frames')).toBeGreaterThan(frames + more);
+}
+
+async function press(viewer: Viewer, trigger: string): Promise<void> {
+  await viewer.button('Parameters').click();
+  await viewer.button(trigger).click();
+  await viewer.page.keyboard.press('Escape');
+}
+
+async function saveAs(viewer: Viewer, button: string, name: string): Promise<void> {
+  await viewer.button(button).click();
+  await viewer.page.getByRole('dialog').getByRole('textbox').fill(name);
+  await viewer.page.keyboard.press('Enter');
+}
+
+function zonesIn(name: string): number {
+  return (
+    JSON.parse(runLapse(session.folder, 'info', name, '--format', 'json')) as { zones: number }
+  ).zones;
+}
+
+describe('lapse view -- CMD', () => {
+  let viewer: Viewer;
+
+  beforeAll(async () => {
+    viewer = await session.view(['--', program()], { viewport: { width: 1500, height: 800 } });
+    await viewer.page.goto(viewer.url);
+  });
+
+  test('shows the connection and the frame rate', async () => {
+    await expectState(viewer, 'Connected');
+    await expect
+      .poll(() => factsOf(liveBar(viewer)))
+      .toMatchObject({
+        Bandwidth: expect.stringMatching(/^[1-9].*B\/s$/) as string,
+        Memory: expect.stringMatching(/^[1-9].*B$/) as string,
+        Backlog: expect.stringMatching(/B$/) as string,
+        'Frame rate': expect.stringMatching(/^[1-9]\d* fps/) as string,
+      });
+    await expect
+      .poll(() => viewer.rowsOf('Statistics'))
+      .toContainEqual(expect.objectContaining({ Zone: HOSTILE }));
+  });
+
+  test('panning stops following but not recording, and Follow catches up', async () => {
+    await expect.poll(() => headerCount(viewer, 'Frames')).toBeGreaterThan(150);
+    const y = await viewer.zoneY('main', 0);
+    await viewer.drag([500, y], [600, y]);
+    await viewer.button('Follow').waitFor();
+    await expect.poll(async () => (await viewer.viewInUrl()).span).toBe(1e9);
+    const paused = await viewer.viewInUrl();
+    await expectMoreFrames(viewer, 40);
+    expect(await viewer.viewInUrl()).toEqual(paused);
+
+    await viewer.button('Follow').click();
+    await viewer.button('Pause view').click();
+    await expect
+      .poll(async () => (await viewer.viewInUrl()).begin)
+      .toBeGreaterThan(paused.begin + 4e8);
+    await viewer.button('Follow').click();
+  });
+
+  test('parameters reach the program', async () => {
+    await viewer.openPanel('Messages');
+    await viewer.button('Parameters').click();
+    const enemies = viewer.page.getByRole('textbox', { name: 'enemies' });
+    expect(await enemies.inputValue()).toBe('5');
+    await enemies.fill('many');
+    await enemies.press('Enter');
+    await viewer.page.getByRole('alert').waitFor();
+    await enemies.fill('12');
+    await enemies.press('Enter');
+    await viewer.page.getByRole('checkbox', { name: 'rain' }).click();
+    await viewer.page.keyboard.press('Escape');
+    await expect
+      .poll(async () => (await viewer.rowsOf('Messages')).at(-1)?.Message)
+      .toBe('12 enemies, rain');
+  });
+
+  test('one zone of a thread that then goes idle comes on screen', async () => {
+    await press(viewer, 'ping');
+    await viewer.row('idler').waitFor();
+  });
+
+  test('a slow frame that went by is found and explained', async () => {
+    await press(viewer, 'hitch');
+    await expect
+      .poll(async () => (await viewer.linesOf('Slowest frames'))[0])
+      .toMatch(/\| (9\d\d ms|[\d.]+ s)$/);
+    await viewer.button('Worst frame').click();
+    await expect
+      .poll(async () => (await viewer.linesOf('Why it took longer'))[0])
+      .toMatch(/^load level/);
+    await viewer.button('Follow').click();
+    await viewer.page.keyboard.press('Escape');
+  });
+
+  test('suspending stops the zones but not the frame rate', async () => {
+    await viewer.button('Suspend recording').click();
+    await expectState(viewer, 'Connected, suspended');
+    const isStill = async () => {
+      const zones = await headerCount(viewer, 'Zones');
+      await viewer.page.waitForTimeout(300);
+      return zones === (await headerCount(viewer, 'Zones'));
+    };
+    await expect.poll(isStill).toBe(true);
+    expect((await factsOf(liveBar(viewer)))['Frame rate']).toMatch(/^[1-9]\d* fps/);
+    await viewer.button('Resume recording').click();
+    await expectState(viewer, 'Connected');
+    await expectMoreFrames(viewer);
+  });
+
+  test('a site can be switched off, and given a threshold', async () => {
+    await viewer.openPanel('Sites');
+    const threshold = viewer.page.getByRole('textbox', { name: 'Threshold of quick' });
+    await threshold.fill('soon');
+    await threshold.press('Enter');
+    await viewer.page.getByText('“soon” is not a duration').waitFor();
+    await threshold.fill('2s');
+    await threshold.press('Enter');
+    await expect.poll(() => threshold.inputValue()).toBe('2.00 s');
+    await viewer.page.getByRole('combobox', { name: `Status of ${HOSTILE}` }).selectOption('Off');
+
+    await viewer.openPanel('Statistics');
+    const figure = async (zone: string, column: string) =>
+      parseInt(
+        (await viewer.rowsOf('Statistics'))
+          .find((row) => row.Zone === zone)
+          ?.[column]?.replace(',', '') ?? '0',
+      );
+    await expect.poll(() => figure('quick', 'Discarded')).toBeGreaterThan(10);
+    await expect
+      .poll(async () => (await figure('update', 'Count')) - (await figure(HOSTILE, 'Count')))
+      .toBeGreaterThan(10);
+  });
+
+  test('a flight snapshot is written', async () => {
+    await saveAs(viewer, 'Flight snapshot', 'flight.lapse');
+    await viewer.page.getByText(/^Saved .* to \/.*flight\.lapse$/).waitFor();
+    expect(zonesIn('flight.lapse')).toBeGreaterThan(300);
+  });
+
+  test('after the program exits the data stays, and Save asks before replacing a file', async () => {
+    await press(viewer, 'quit');
+    await expectState(viewer, 'Disconnected');
+    expect(await liveBar(viewer).textContent()).toContain('status 3');
+    await viewer.settled();
+    await viewer.expectRows('Statistics', [{ Zone: 'update' }]);
+
+    writeFileSync(join(session.folder, 'saved.lapse'), 'precious');
+    await saveAs(viewer, 'Save', 'saved.lapse');
+    await viewer.button('Replace it').click();
+    await viewer.page.getByText(/^Saved .* to \/.*saved\.lapse$/).waitFor();
+    await viewer.expectHeader({ Zones: zonesIn('saved.lapse').toLocaleString('en-US') });
+    await viewer.close();
+  });
+});
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+test('lapse view --connect waits for the program, attaches again, and outlives it', async () => {
+  const address = `127.0.0.1:${await freePort()}`;
+  const viewer = await session.view(['--connect', address]);
+  await viewer.page.goto(viewer.url);
+  await expectState(viewer, 'Waiting');
+  await viewer.page.getByText(`Waiting for ${address}`).waitFor();
+
+  const child = spawn(program(), {
+    env: { ...process.env, LAPSE_LISTEN: address },
+    stdio: 'ignore',
+  });
+  onTestFinished(() => stop(child));
+  await expectState(viewer, 'Connected');
+  await expectMoreFrames(viewer);
+  await viewer.button('Stop').click();
+  await expectState(viewer, 'Disconnected');
+  await viewer.button('Start again').click();
+  await viewer.button('Start').click();
+  await expectState(viewer, 'Connected');
+  await expectMoreFrames(viewer);
+
+  await stop(child);
+  await expectState(viewer, 'Disconnected');
+  await viewer.button('Worst frame').click();
+  await viewer.details.getByRole('heading', { name: /^Frame \d+$/ }).waitFor();
+  await viewer.button('Save').waitFor();
+});
