@@ -72,5 +72,8 @@ typedef enum lapse_value_type {
 
 #define LAPSE_LOCK_EXCLUSIVE 0u
 #define LAPSE_LOCK_SHARED 1u
+/* Added to an obtain's mode if its release can only be reported after the unlock. Another thread's
+ * obtain may then come first, which ends the hold and is no mistake. */
+#define LAPSE_LOCK_LATE_RELEASE 2u
 
 #endif

@@ -21,7 +21,7 @@ LAPSE_API void lapse_lock_wait(lapse_id kind, const void *lock, unsigned mode);
 LAPSE_API void lapse_lock_obtain(lapse_id kind, const void *lock, unsigned mode);
 /* After a try-lock failed or a wait timed out. */
 LAPSE_API void lapse_lock_give_up(lapse_id kind, const void *lock, unsigned mode);
-/* Before letting it go. */
+/* Before letting it go; or see LAPSE_LOCK_LATE_RELEASE. */
 LAPSE_API void lapse_lock_release(lapse_id kind, const void *lock, unsigned mode);
 /* While holding it: says which line does. */
 LAPSE_API void lapse_lock_mark(lapse_site *site, const void *lock);

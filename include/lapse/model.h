@@ -135,8 +135,8 @@ typedef enum lapse_event_type {
      * little-endian elements of arrays are in `text`. */
     LAPSE_EVENT_VALUE = 0x40,
 
-    /* subject: lock. number: which lock of that kind. flags: LAPSE_LOCK_SHARED.
-     * On equal times a release comes before an obtain. */
+    /* subject: lock. number: which lock of that kind. flags: LAPSE_LOCK_SHARED, and on an obtain
+     * LAPSE_LOCK_LATE_RELEASE. On equal times a release comes before an obtain. */
     LAPSE_EVENT_LOCK_RELEASE = 0x50,
     LAPSE_EVENT_LOCK_WAIT = 0x51,
     LAPSE_EVENT_LOCK_OBTAIN = 0x52,  /* with no wait before it, a try-lock that succeeded */

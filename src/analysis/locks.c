@@ -15,6 +15,7 @@ typedef struct claim {
     /* Another thread obtained the lock, so this hold has ended; it stays in the list only so that
      * its release, should that still come, is no second mistake. */
     bool overtaken;
+    bool releases_late; /* so being overtaken is the release, and no mistake */
 } claim;
 
 typedef struct busy_address {
@@ -158,11 +159,14 @@ static void obtain(lp_hold_cursor *cursor, busy_address *at, const lapse_event *
     if (!mine)
         return;
     mine->hold.shared = event->flags & LAPSE_LOCK_SHARED;
+    mine->releases_late = event->flags & LAPSE_LOCK_LATE_RELEASE;
     for (claim *other = at->claims; other < at->claims + at->count; other++) {
         if (blocks(other, mine)) {
-            blame(cursor, at, event, other->hold.obtain, "lock_obtained_while_held",
-                  "obtained while another thread held it");
-            hand_out(cursor, at, other, event->time, LP_HOLD_CUT);
+            if (!other->releases_late)
+                blame(cursor, at, event, other->hold.obtain, "lock_obtained_while_held",
+                      "obtained while another thread held it");
+            hand_out(cursor, at, other, event->time,
+                     other->releases_late ? LP_HOLD_RELEASED : LP_HOLD_CUT);
             other->overtaken = true;
         }
     }

@@ -1,6 +1,6 @@
 /* lapse locks. A history is a list of steps such as "10aW": at 10 ns, thread a begins to wait.
- * W waits, O obtains, R releases, G gives up, M marks; in lower case, shared. S suspends and U
- * resumes the thread, or the process, which is p. */
+ * W waits, O obtains, R releases, G gives up, M marks, L obtains and will report the release late;
+ * in lower case, shared. S suspends and U resumes the thread, or the process, which is p. */
 #include "analysis/answers.h"
 
 #include <ctype.h>
@@ -8,11 +8,11 @@
 #include <string.h>
 
 static void write_history(const char *steps) {
-    static const char letters[] = "WORGMSU";
+    static const char letters[] = "WORGMSUL";
     static const lapse_event_type types[] = {LAPSE_EVENT_LOCK_WAIT,    LAPSE_EVENT_LOCK_OBTAIN,
                                              LAPSE_EVENT_LOCK_RELEASE, LAPSE_EVENT_LOCK_GIVE_UP,
                                              LAPSE_EVENT_LOCK_MARK,    LAPSE_EVENT_SUSPEND,
-                                             LAPSE_EVENT_RESUME};
+                                             LAPSE_EVENT_RESUME,       LAPSE_EVENT_LOCK_OBTAIN};
     trace_builder *b = trace_builder_create("t");
     lapse_id owner = trace_builder_process(b, "test", 1), threads[3];
     for (int i = 0; i < 3; i++)
@@ -24,6 +24,7 @@ static void write_history(const char *steps) {
         event.track = at[0] == 'p' ? owner : threads[at[0] - 'a'];
         event.type = types[strchr(letters, toupper(at[1])) - letters];
         event.flags = islower(at[1]) ? LAPSE_LOCK_SHARED : 0;
+        event.flags |= toupper(at[1]) == 'L' ? LAPSE_LOCK_LATE_RELEASE : 0;
         event.subject = at[1] == 'M' ? mark : lock;
         trace_builder_event(b, &event);
     }
@@ -95,6 +96,15 @@ static void warns_once_of_each_mistake(void **state) {
     assert_warnings("0aW 10aW 20aO 30aR", "lock_wait_unended 1");
 }
 
+static void lets_an_obtain_overtake_a_late_release(void **state) {
+    (void)state;
+    assert_warnings("0al 5bl 10cW 20cL 30ar 31br 40aL 50cR 60aR", "");
+    assert_warnings("0aO 10bL 20bR 30aR", "lock_obtained_while_held 1");
+    assert_warnings("0aL 5bW 10bL 20bR 30aR", "");
+    ask("locks t");
+    assert_answer("locks", TOTALS, "2 2 1 5 20");
+}
+
 static void takes_nothing_across_a_pause_as_a_mistake(void **state) {
     (void)state;
     assert_warnings("10pS 20pU 30aR", "");
@@ -135,6 +145,7 @@ int main(void) {
                                        SCRATCH_TEST(nests_recursive_holds_and_counts_failed_tries),
                                        SCRATCH_TEST(shows_threads_stuck_at_the_end),
                                        SCRATCH_TEST(warns_once_of_each_mistake),
+                                       SCRATCH_TEST(lets_an_obtain_overtake_a_late_release),
                                        SCRATCH_TEST(takes_nothing_across_a_pause_as_a_mistake),
                                        SCRATCH_TEST(knows_a_lock_by_address_and_declaration)};
     return cmocka_run_group_tests(tests, NULL, NULL);
