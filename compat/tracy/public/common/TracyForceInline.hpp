@@ -1,0 +1,2 @@
+// Kept for programs that include it.
+#include "TracyApi.h"

@@ -1,0 +1,65 @@
+/* Memory tracking in C. Tracy 0.14 dropped the argument `secure` from ten functions and kept their
+ * names, so a direct call is told apart by its number of arguments: the longer form goes to the
+ * exported function, and the shorter one to what the macros use. Include <tracy/TracyC.h>. */
+#ifndef LAPSE_TRACY_C_MEMORY_H
+#define LAPSE_TRACY_C_MEMORY_H
+
+#include "abi.h"
+
+#define LAPSE_TRACY_ADDRESS(pointer) ((uintptr_t)(const volatile void *)(pointer))
+
+#define TracyCAllocNS(address, size, depth, pool) \
+    ((void)(depth), lapse_tracy_alloc(LAPSE_TRACY_ADDRESS(address), size, pool))
+#define TracyCAllocN(address, size, pool) TracyCAllocNS(address, size, 0, pool)
+#define TracyCAllocS(address, size, depth) TracyCAllocNS(address, size, depth, NULL)
+#define TracyCAlloc(address, size) TracyCAllocNS(address, size, 0, NULL)
+#define TracyCFreeNS(address, depth, pool) \
+    ((void)(depth), lapse_tracy_free(LAPSE_TRACY_ADDRESS(address), pool))
+#define TracyCFreeN(address, pool) TracyCFreeNS(address, 0, pool)
+#define TracyCFreeS(address, depth) TracyCFreeNS(address, depth, NULL)
+#define TracyCFree(address) TracyCFreeNS(address, 0, NULL)
+#define TracyCMemoryDiscardS(pool, depth) ((void)(depth), lapse_tracy_free_all(pool))
+#define TracyCMemoryDiscard(pool) lapse_tracy_free_all(pool);
+
+#define TracyCSecureAlloc(address, size) TracyCAlloc(address, size)
+#define TracyCSecureAllocS(address, size, depth) TracyCAllocS(address, size, depth)
+#define TracyCSecureAllocN(address, size, pool) TracyCAllocN(address, size, pool)
+#define TracyCSecureAllocNS(address, size, depth, pool) TracyCAllocNS(address, size, depth, pool)
+#define TracyCSecureFree(address) TracyCFree(address)
+#define TracyCSecureFreeS(address, depth) TracyCFreeS(address, depth)
+#define TracyCSecureFreeN(address, pool) TracyCFreeN(address, pool)
+#define TracyCSecureFreeNS(address, depth, pool) TracyCFreeNS(address, depth, pool)
+#define TracyCSecureMemoryDiscard(pool) TracyCMemoryDiscard(pool)
+#define TracyCSecureMemoryDiscardS(pool, depth) TracyCMemoryDiscardS(pool, depth)
+
+/* LAPSE_TRACY_AFTER_n gives its argument number n + 1. */
+#define LAPSE_TRACY_AFTER_2(a, b, chosen, ...) chosen
+#define LAPSE_TRACY_AFTER_3(a, b, c, chosen, ...) chosen
+#define LAPSE_TRACY_AFTER_4(a, b, c, d, chosen, ...) chosen
+#define LAPSE_TRACY_AFTER_5(a, b, c, d, e, chosen, ...) chosen
+#define LAPSE_TRACY_BY_COUNT(longer, exported, shorter, ...) \
+    LAPSE_TRACY_AFTER_##longer(__VA_ARGS__, (exported), shorter, 0)(__VA_ARGS__)
+
+#define ___tracy_emit_memory_alloc(...) \
+    LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_alloc, TracyCAlloc, __VA_ARGS__)
+#define ___tracy_emit_memory_alloc_callstack(...) \
+    LAPSE_TRACY_BY_COUNT(4, ___tracy_emit_memory_alloc_callstack, TracyCAllocS, __VA_ARGS__)
+#define ___tracy_emit_memory_alloc_named(...) \
+    LAPSE_TRACY_BY_COUNT(4, ___tracy_emit_memory_alloc_named, TracyCAllocN, __VA_ARGS__)
+#define ___tracy_emit_memory_alloc_callstack_named(...) \
+    LAPSE_TRACY_BY_COUNT(5, ___tracy_emit_memory_alloc_callstack_named, TracyCAllocNS, __VA_ARGS__)
+#define ___tracy_emit_memory_free(...) \
+    LAPSE_TRACY_BY_COUNT(2, ___tracy_emit_memory_free, TracyCFree, __VA_ARGS__)
+#define ___tracy_emit_memory_free_callstack(...) \
+    LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_free_callstack, TracyCFreeS, __VA_ARGS__)
+#define ___tracy_emit_memory_free_named(...) \
+    LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_free_named, TracyCFreeN, __VA_ARGS__)
+#define ___tracy_emit_memory_free_callstack_named(...) \
+    LAPSE_TRACY_BY_COUNT(4, ___tracy_emit_memory_free_callstack_named, TracyCFreeNS, __VA_ARGS__)
+#define ___tracy_emit_memory_discard(...) \
+    LAPSE_TRACY_BY_COUNT(2, ___tracy_emit_memory_discard, lapse_tracy_free_all, __VA_ARGS__)
+#define ___tracy_emit_memory_discard_callstack(...)                                       \
+    LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_discard_callstack, TracyCMemoryDiscardS, \
+                         __VA_ARGS__)
+
+#endif

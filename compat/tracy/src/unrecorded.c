@@ -1,0 +1,32 @@
+/* What Lapse does not record. Each call is safe, and leaves a warning in the trace. */
+#include "face.h"
+
+void lapse_tracy_warn_of_gpu(void) {
+    lapse_warn("gpu_not_recorded", "the program has Tracy GPU zones, which Lapse does not record");
+}
+
+#define TRACY_DEFINE_GPU_CALL(name, Data)                      \
+    void ___tracy_emit_gpu_##name(struct Data data) {          \
+        (void)data;                                            \
+        lapse_tracy_warn_of_gpu();                             \
+    }                                                          \
+    void ___tracy_emit_gpu_##name##_serial(struct Data data) { \
+        ___tracy_emit_gpu_##name(data);                        \
+    }
+
+LAPSE_TRACY_GPU_CALLS(TRACY_DEFINE_GPU_CALL)
+
+void ___tracy_emit_frame_image(const void *image, uint16_t width, uint16_t height, uint8_t offset,
+                               int32_t flip) {
+    (void)image, (void)width, (void)height, (void)offset, (void)flip;
+    lapse_warn("frame_images_not_recorded",
+               "the program has Tracy frame images, which Lapse does not record");
+}
+
+int ___tracy_begin_sampling_profiling(void) {
+    lapse_warn("sampling_not_started",
+               "the program asked Tracy to begin sampling, which Lapse does not do on request");
+    return 0;
+}
+
+void ___tracy_end_sampling_profiling(void) {}
