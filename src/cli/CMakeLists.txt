@@ -34,3 +34,5 @@ target_link_libraries(lapse_cli PRIVATE
   lapse_server
   lapse_record
   lapse_text)
+
+include(tracy/Programs.cmake)

@@ -2,6 +2,7 @@
 #include "cli/help.h"
 #include "cli/progress_bar.h"
 #include "cli/suggestion.h"
+#include "cli/tracy/programs.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -36,7 +37,10 @@ static bool asks_for_help(const char *word) {
 
 int main(int count, char **words) {
     int status = 0;
-    if (count < 2) {
+    lp_tracy_program *tracy_program = count > 0 ? lp_find_tracy_program(words[0]) : NULL;
+    if (tracy_program) {
+        status = tracy_program(count, words);
+    } else if (count < 2) {
         lp_help_for_program(commands);
         status = LP_EXIT_ERROR;
     } else if (strcmp(words[1], "--version") == 0) {

@@ -114,9 +114,14 @@ static bool looks_like_formula(lapse_text text) {
 
 void lp_escape_csv(lp_buffer *out, lapse_text text) {
     /* Semicolons and tabs are quoted too: some spreadsheets split on them. */
+    lp_escape_field(out, text, ",;\t");
+}
+
+void lp_escape_field(lp_buffer *out, lapse_text text, const char *separators) {
     bool quoted = false;
     for (size_t i = 0; i < text.size && !quoted; i++)
-        quoted = is_one_of((unsigned char)text.bytes[i], "\",;\t\r\n");
+        quoted = is_one_of((unsigned char)text.bytes[i], "\"\r\n") ||
+                 is_one_of((unsigned char)text.bytes[i], separators);
     lp_put_chars(out, quoted ? "\"" : "");
     lp_put_chars(out, looks_like_formula(text) ? "'" : "");
     escape(out, text, TO_CSV);

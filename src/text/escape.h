@@ -23,5 +23,7 @@ void lp_escape_markdown(lp_buffer *out, lapse_text text);
  * first character after any apostrophes and blanks is = + - or @ gets one more apostrophe in
  * front, which a spreadsheet reads as "this is text" and a script can take off by the same rule. */
 void lp_escape_csv(lp_buffer *out, lapse_text text);
+/* The same, for a reader that splits only on the characters in `separators`. */
+void lp_escape_field(lp_buffer *out, lapse_text text, const char *separators);
 
 #endif
