@@ -1,0 +1,10 @@
+#include <TracyC.h>
+
+void work(void);
+
+int main(void) {
+    TracyCZone(zone, 1);
+    work();
+    TracyCZoneEnd(zone);
+    return 0;
+}

@@ -1,0 +1,8 @@
+#include <tracy/Tracy.hpp>
+
+extern "C" void work(void);
+
+int main() {
+    ZoneScoped;
+    work();
+}

@@ -1,0 +1,265 @@
+/* Programs that listen as Tracy's do, with tracy-capture and tracy-profiler attaching to them. */
+#include "support/process.h"
+
+#include <lapse/reader.h>
+
+#include <netinet/in.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+static int port;
+
+static struct sockaddr_in loopback(int at) {
+    return (struct sockaddr_in){.sin_family = AF_INET,
+                                .sin_port = htons((uint16_t)at),
+                                .sin_addr = {htonl(INADDR_LOOPBACK)}};
+}
+
+/* Listens on a free port, which becomes `port`. */
+static int take_free_port(void) {
+    struct sockaddr_in address = loopback(0);
+    socklen_t size = sizeof address;
+    int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(bind(listener, (struct sockaddr *)&address, size), 0);
+    assert_int_equal(listen(listener, 4), 0);
+    assert_int_equal(getsockname(listener, (struct sockaddr *)&address, &size), 0);
+    port = ntohs(address.sin_port);
+    return listener;
+}
+
+static int set_up(void **state) {
+    close(take_free_port());
+    return enter_scratch_folder(state);
+}
+
+/* Returns the game's answer. */
+static const char *say(process *game, const char *line) {
+    char text[80];
+    snprintf(text, sizeof text, "%s\n", line);
+    process_tell(game, text);
+    snprintf(text, sizeof text, "%s: ", line);
+    return process_await(game, text);
+}
+
+static void start_capture(process *capture, const char *flags) {
+    process_start(capture, COMMANDS "tracy-capture -f -o t.tracy -p %d %s", port, flags);
+}
+
+static void assert_captured(process *capture, const char *expected) {
+    assert_int_equal(process_wait(capture), 0);
+    lapse_error error;
+    lapse_trace *trace = lapse_trace_open("t.tracy", 0, &error);
+    assert_non_null(trace);
+    char names[256] = "";
+    lapse_zone_cursor *zones = lapse_zones_open(trace, 0, INT64_MIN, INT64_MAX);
+    for (const lapse_zone *zone; (zone = lapse_zones_next(zones));)
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", *names ? " " : "",
+                 lapse_trace_definition(trace, zone->site)->name);
+    lapse_zones_close(zones);
+    assert_true(lapse_trace_get_info(trace)->complete);
+    lapse_trace_close(trace);
+    assert_string_equal(names, expected);
+}
+
+static void keeps_what_happened_before_the_attach(void **state) {
+    (void)state;
+    process game, capture;
+    process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
+    assert_string_equal(say(&game, "early"), "started 1, listening 1, connected 0\n");
+    start_capture(&capture, "-a localhost -m 50");
+    say(&game, "await");
+    say(&game, "late");
+    assert_int_equal(process_wait(&game), 0);
+    assert_string_equal(game.error, "");
+    assert_captured(&capture, "early late");
+    assert_non_null(strstr(capture.output, "\nFrames: 2\nTime span: "));
+    assert_non_null(strstr(capture.output, "\nZones: 2\n"));
+}
+
+static void records_on_demand_for_one_capture_after_another(void **state) {
+    (void)state;
+    process game, capture;
+    process_start(&game, "TRACY_PORT=%d " PROGRAMS "game_on_demand", port);
+    say(&game, "before");
+    start_capture(&capture, "-s 0");
+    assert_captured(&capture, "");
+    for (int i = 0; i < 6000; i++, sleep_ms(10)) {
+        char line[32];
+        snprintf(line, sizeof line, "between %d", i);
+        if (strstr(say(&game, line), "connected 0"))
+            break;
+    }
+    start_capture(&capture, "");
+    say(&game, "await");
+    say(&game, "during");
+    kill(capture.pid, SIGINT);
+    assert_captured(&capture, "during");
+    assert_int_equal(process_wait(&game), 0);
+}
+
+static void waits_at_exit_if_asked(void **state) {
+    (void)state;
+    process game, capture;
+    process_start(&game, "TRACY_PORT=%d TRACY_NO_EXIT=1 " PROGRAMS "game <<E\nshort\nE", port);
+    process_await(&game, "short: ");
+    start_capture(&capture, "");
+    assert_captured(&capture, "short");
+    assert_int_equal(process_wait(&game), 0);
+}
+
+static void starts_and_stops_by_hand(void **state) {
+    (void)state;
+    process game, capture;
+    process_start(&game, "TRACY_PORT=%d " PROGRAMS "game_manual", port);
+    assert_string_equal(say(&game, "before"), "started 0, listening 0, connected 0\n");
+    assert_string_equal(say(&game, "startup"), "started 1, listening 1, connected 0\n");
+    say(&game, "work");
+    process_tell(&game, "shutdown\n");
+    start_capture(&capture, "");
+    assert_captured(&capture, "work");
+    process_await(&game, "shutdown: started 0, listening 0");
+    assert_int_equal(process_wait(&game), 0);
+}
+
+static void finishes_a_requested_shutdown_with_or_without_a_capture(void **state) {
+    (void)state;
+    process game, capture;
+    assert_int_equal(process_run(&game, "TRACY_PORT=%d " PROGRAMS "game <<E\nrequest\nE", port), 0);
+    start_capture(&capture, "");
+    process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
+    process_tell(&game, "await\nwork\n");
+    say(&game, "request");
+    kill(game.pid, SIGKILL);
+    process_wait(&game);
+    assert_captured(&capture, "work");
+}
+
+static void takes_no_port_while_recorded_unless_given_one(void **state) {
+    (void)state;
+    const char *const ways[] = {"LAPSE_OVERWRITE=1 LAPSE_OUTPUT=t",
+                                LAPSE_PROGRAM " record -q -f -o t --"};
+    for (int i = 0; i < 2; i++) {
+        process game;
+        assert_int_equal(
+            process_run(&game, "TRACY_NO_EXIT=1 %s " PROGRAMS "game <<E\nawait\nE", ways[i]), 0);
+        assert_string_equal(game.output, "await: started 1, listening 0, connected 1\n");
+        assert_string_equal(game.error, "");
+        assert_int_equal(
+            process_run(&game, "TRACY_NO_EXIT=1 TRACY_PORT=%d %s " PROGRAMS "game <<E\nawait\nE",
+                        port, ways[i]),
+            0);
+        assert_string_equal(game.output, "await: started 1, listening 1, connected 1\n");
+    }
+}
+
+static void runs_on_when_its_port_is_no_good(void **state) {
+    (void)state;
+    process game;
+    int taken = take_free_port();
+    assert_int_equal(process_run(&game, "TRACY_NO_EXIT=1 TRACY_PORT=%d " PROGRAMS "game", port), 0);
+    assert_non_null(strstr(game.error, "Address already in use"));
+    close(taken);
+    assert_int_equal(process_run(&game, "TRACY_PORT=eighty LAPSE_OUTPUT=t " PROGRAMS "game"), 0);
+    assert_non_null(strstr(game.error, "ignoring TRACY_PORT=eighty"));
+}
+
+static void passes_parameters_to_the_callback(void **state) {
+    (void)state;
+    process game, control;
+    process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
+    say(&game, "parameter");
+    assert_int_equal(process_run(&control, LAPSE_PROGRAM " control --connect %d set speed=9", port),
+                     0);
+    process_await(&game, "parameter 7 is 9");
+    assert_int_equal(process_wait(&game), 0);
+}
+
+static void capture_exits_with_tracys_codes(void **state) {
+    (void)state;
+    process capture;
+    assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -p %d", port), 1);
+    assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -o t -p 70000"), 1);
+    assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -o . -p %d", port), 4);
+    assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -o no/t -p %d", port), 5);
+
+    /* A real Tracy client hangs up on a greeting that it does not know. */
+    int listener = take_free_port();
+    start_capture(&capture, "");
+    int peer = accept(listener, NULL, NULL);
+    char greeting[8];
+    assert_int_equal(recv(peer, greeting, sizeof greeting, MSG_WAITALL), sizeof greeting);
+    close(peer);
+    assert_int_equal(process_wait(&capture), 3);
+    assert_non_null(strstr(capture.error, "Tracy"));
+    assert_false(file_exists("t.tracy"));
+    close(listener);
+
+    start_capture(&capture, "");
+    process_await(&capture, "Connecting");
+    kill(capture.pid, SIGINT);
+    assert_int_equal(process_wait(&capture), 128 + SIGINT);
+    assert_false(file_exists("t.tracy"));
+}
+
+static void explains_itself_to_a_real_tracy_viewer(void **state) {
+    (void)state;
+    process game;
+    process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
+    say(&game, "ready");
+    struct sockaddr_in address = loopback(port);
+    int viewer = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(connect(viewer, (struct sockaddr *)&address, sizeof address), 0);
+    assert_int_equal(write(viewer, "TracyPrf\x4c\0\0\0", 12), 12);
+    process_await(&game, "Tracy");
+    close(viewer);
+    assert_int_equal(process_wait(&game), 0);
+}
+
+static void stop_viewer(process *viewer) {
+    kill(viewer->pid, SIGINT);
+    assert_int_equal(process_wait(viewer), 0);
+}
+
+static void profiler_opens_a_file_or_waits_for_the_program(void **state) {
+    (void)state;
+    process game, viewer;
+    assert_int_equal(process_run(&game, "LAPSE_OUTPUT=t " PROGRAMS "game <<E\nwork\nE"), 0);
+    process_start(&viewer, "-u DISPLAY -u WAYLAND_DISPLAY -u BROWSER " COMMANDS "tracy-profiler t");
+    process_await(&viewer, "http://127.0.0.1:");
+    stop_viewer(&viewer);
+
+    process_start(&viewer,
+                  "-u DISPLAY -u WAYLAND_DISPLAY -u BROWSER " COMMANDS
+                  "tracy-profiler -a 127.0.0.1 -p %d",
+                  port);
+    process_await(&viewer, "http://127.0.0.1:");
+    process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
+    say(&game, "await");
+    assert_int_equal(process_wait(&game), 0);
+    stop_viewer(&viewer);
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, leave_scratch_folder)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(keeps_what_happened_before_the_attach),
+        TEST(records_on_demand_for_one_capture_after_another),
+        TEST(waits_at_exit_if_asked),
+        TEST(starts_and_stops_by_hand),
+        TEST(finishes_a_requested_shutdown_with_or_without_a_capture),
+        TEST(takes_no_port_while_recorded_unless_given_one),
+        TEST(runs_on_when_its_port_is_no_good),
+        TEST(passes_parameters_to_the_callback),
+        TEST(capture_exits_with_tracys_codes),
+        TEST(explains_itself_to_a_real_tracy_viewer),
+        TEST(profiler_opens_a_file_or_waits_for_the_program)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# What programs that are written for Tracy record.
+# shellcheck source=tests/tracy/common.sh
+source "$(dirname "$0")/common.sh"
+
+for language in c cpp; do
+    record "$programs/conformance_$language"
+    contents | diff -u "$here/conformance_$language.txt" -
+done
+expect "sites have their file and line" \
+    "$here/programs/conformance.cpp|$(grep -n '"ZoneScopedN"' "$here/programs/conformance.cpp" | cut -d: -f1)" \
+    "$(rows "select file, line from sites where name = 'ZoneScopedN'")"
+
+counts() {
+    "$lapse" stats t.lapse --name relabelled --format json "$@" | jq -c '[.zones[].count] | sort'
+}
+expect "a relabelled zone counts under its site" "[6]" "$(counts)"
+expect "by label" "[3,3]" "$(counts --group name)"
+expect "by value" "[2,2,2]" "$(counts --group value)"
+expect "by text" "[1,1,1,1,2]" "$(counts --group text)"
+
+rm t.lapse
+LAPSE_OUTPUT=t.lapse "$programs/conformance_cpp"
+contents | diff -u "$here/conformance_cpp.txt" -
+
+record "$programs/contention"
+expect "late releases are no misuse" "released|400" \
+    "$(rows "select outcome, count(*) from lock_holds group by 1" && warnings)"
+
+record "$programs/gpu"
+expect "GPU zones leave a warning" $'0 on the processor\nwarning|gpu_not_recorded|81' "$(outline)"
