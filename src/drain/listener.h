@@ -17,7 +17,7 @@ void lp_listener_stop(lp_source *source);
 
 /* True if it sent something and has more. */
 bool lp_listener_step(lp_drain *drain);
-/* After a crash: waits, but not long, until what is queued is on its way. */
+/* Before the program may be gone: waits, but not long, until what is queued is on its way. */
 void lp_listener_settle(lp_source *source);
 /* At the end of the last source: waits until the readers have everything, and is gone. */
 void lp_listener_finish(lp_source *source);

@@ -61,6 +61,7 @@ void lp_source_serve_request(lp_source *source) {
         break;
     case LP_REQUEST_STOP_LISTENING:
         lp_listener_stop(source);
+        lp_listener_settle(source);
         break;
     case LP_REQUEST_FINISH:
         lp_drain_remove_source(source, 0);
