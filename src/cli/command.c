@@ -69,8 +69,9 @@ static bool parse(lp_arguments *arguments, int count, char **words) {
     lp_buffer letters = {0};
     struct option *described = describe_to_getopt(command, &letters);
     int code;
+    optind = 0; /* starts getopt afresh, at word 1, in case tracy-profiler has used it */
     for (;;) {
-        const char *word = words[optind];
+        const char *word = words[optind ? optind : 1];
         code = getopt_long(count, words, lp_buffer_chars(&letters), described, NULL);
         if (code == -1 || code == 'h')
             break;

@@ -13,8 +13,9 @@ gcc -std=c99 "${flags[@]}" "$here/programs/conformance.c" "-L$library" -lTracyCl
 record ./a.out
 contents | diff -u <(grep -v 'later\|^block|3.|' "$here/conformance_c.txt") -
 
+# The demangler is part of Tracy's own call stacks, and in no header for programs.
 exported() {
-    nm -D --defined-only "$1" | awk '$3 ~ /^___tracy_/ {print $3}' | sort
+    nm -D --defined-only "$1" | awk '$3 ~ /^___tracy_/ && !/demangle/ {print $3}' | sort
 }
 expect "symbols of the real library that ours lacks" "" \
     "$(comm -23 <(exported "$real_headers/../../lib/libTracyClient.so") <(exported "$library/libTracyClient.so"))"

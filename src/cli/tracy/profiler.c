@@ -27,7 +27,8 @@ int lp_tracy_profiler(int count, char **words) {
     if (count - optind > 1)
         lp_tracy_exit_with_usage(usage, false);
     lp_tracy_address address = lp_tracy_address_of(host, port);
-    if (optind < count)
-        return lp_command_run(&lp_view_command, 2, (char *[]){"view", words[optind], NULL});
+    char *file = words[optind];
+    if (file)
+        return lp_command_run(&lp_view_command, 2, (char *[]){"view", file, NULL});
     return lp_command_run(&lp_view_command, 3, (char *[]){"view", "--connect", address.text, NULL});
 }
