@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { built, runLapse, stop } from './support/lapse';
 import { useSession } from './support/session';
-import { factsOf, HOSTILE, type Viewer } from './support/viewer';
+import { factsOf, HOSTILE, matching, type Viewer } from './support/viewer';
 
 const session = useSession();
 const program = () => built('tests/viewer/watched_program');
@@ -58,10 +58,10 @@ describe('lapse view -- CMD', () => {
     await expect
       .poll(() => factsOf(liveBar(viewer)))
       .toMatchObject({
-        Bandwidth: expect.stringMatching(/^[1-9].*B\/s$/) as string,
-        Memory: expect.stringMatching(/^[1-9].*B$/) as string,
-        Backlog: expect.stringMatching(/B$/) as string,
-        'Frame rate': expect.stringMatching(/^[1-9]\d* fps/) as string,
+        Bandwidth: matching(/^[1-9].*B\/s$/),
+        Memory: matching(/^[1-9].*B$/),
+        Backlog: matching(/B$/),
+        'Frame rate': matching(/^[1-9]\d* fps/),
       });
     await expect
       .poll(() => viewer.rowsOf('Statistics'))
@@ -84,6 +84,17 @@ describe('lapse view -- CMD', () => {
       .poll(async () => (await viewer.viewInUrl()).begin)
       .toBeGreaterThan(paused.begin + 4e8);
     await viewer.button('Follow').click();
+  });
+
+  test('zoomed in, a following view still has something to show', async () => {
+    await viewer.page.mouse.move(500, await viewer.zoneY('main', 0));
+    await viewer.page.mouse.wheel(0, -400 * Math.log(25));
+    await viewer.expectHeader({ View: '40.0 ms' });
+    await viewer.button('Pause view').waitFor();
+    await expect
+      .poll(() => viewer.tooltip.getByRole('heading').allTextContents())
+      .toEqual(['update']);
+    await viewer.page.mouse.wheel(0, 400 * Math.log(25));
   });
 
   test('parameters reach the program', async () => {

@@ -1,7 +1,7 @@
 /** The panels, on the trace of tests/server/fixture.h. */
 import { beforeAll, expect, test } from 'vitest';
 import { useSession } from './support/session';
-import { boxOf, factsOf, HOSTILE, MS, type Viewer } from './support/viewer';
+import { boxOf, factsOf, HOSTILE, matching, MS, type Viewer } from './support/viewer';
 
 const FRAME_3 = `range=${48 * MS},${64 * MS}`;
 
@@ -106,8 +106,8 @@ test('find zone has a histogram whose brush lists zones to jump to', async () =>
 });
 
 test.each([
-  ['script', 'name', 2, { Group: expect.stringMatching(/^(ai|ui)$/), Count: '100' }],
-  ['collide', 'text', 2, { Group: expect.stringMatching(/^(even|odd)$/), Count: '1,000' }],
+  ['script', 'name', 2, { Group: matching(/^(ai|ui)$/), Count: '100' }],
+  ['collide', 'text', 2, { Group: matching(/^(even|odd)$/), Count: '1,000' }],
   ['collide', 'value', 10, { Count: '200', Total: '20.0 ms' }],
   ['<img', 'thread', 2, { Count: '200' }],
   ['collide', 'parent', 1, { Group: 'physics', Count: '2,000' }],
@@ -209,7 +209,7 @@ test('a comparison names what got slower, and a wrong path gets a reason', async
   expect(rows).toContainEqual(
     expect.objectContaining({
       Zone: 'collide',
-      Change: expect.stringMatching(/^\+(99|100)\./),
+      Change: matching(/^\+(99|100)\./),
       Verdict: '▲ Slower',
       'Mean before': '50.0 µs',
     }),

@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { DAY } from '../src/base/format';
 import { useSession } from './support/session';
-import { boxOf, HOSTILE, MS, US, type Viewer } from './support/viewer';
+import { boxOf, HOSTILE, matching, MS, US, type Viewer } from './support/viewer';
 
 /** Where frame 3 begins, and where the frames end. */
 const [F3, END] = [48 * MS, 3240 * MS];
@@ -122,7 +122,7 @@ describe('tooltips', () => {
       Value: '1',
       Text: 'odd',
       Function: 'define_sites',
-      Source: expect.stringMatching(/fixture\.c:\d+$/),
+      Source: matching(/fixture\.c:\d+$/),
     });
     const y = await viewer.zoneY('main', 2);
     await viewer.expectTooltip([x(F3 + 2 * MS), y], 'physics', {
@@ -141,7 +141,7 @@ describe('tooltips', () => {
     const [main, worker] = [await viewer.lockY('main'), await viewer.lockY('worker')];
     await viewer.expectTooltip([x(F3 + 2200 * US), main], 'queue', {
       State: 'Holding',
-      'Declared at': expect.stringContaining('fixture.c:'),
+      'Declared at': matching(/fixture\.c:/),
     });
     await viewer.expectTooltip([x(F3 + 2700 * US), main], 'queue', {
       State: 'Holding, blocks others',
@@ -151,7 +151,7 @@ describe('tooltips', () => {
       State: 'Waiting',
       Time: '500 µs',
       'Held by': 'main',
-      'Held at': expect.stringMatching(/^physics, fixture/),
+      'Held at': matching(/^physics, fixture/),
     });
   });
 
@@ -270,7 +270,7 @@ describe('moving about', () => {
     const y = (await boxOf(viewer.timeline)).y + 10;
     await viewer.drag([x(F3 + 500 * US), y], [x(F3 + 4200 * US), y]);
     await viewer.expectDetails('Selected range', {
-      Time: expect.stringMatching(/^3\.(69|70|71) ms/),
+      Time: matching(/^3\.(69|70|71) ms/),
     });
     await expect
       .poll(() => viewer.linesOf('Most self time'))

@@ -1,11 +1,13 @@
 /** What stretch of time is in view, and every way to move it. */
 import { batch, computed, signal } from '@preact/signals';
+import type { Ns } from '../api/common';
 import { SECOND } from '../base/format';
 import { type Range, TimeWindow } from '../base/time-window';
 import { liveState, traceEnd } from './trace';
 
 const GLIDE_MS = 200;
 const FOLLOW_SPAN = SECOND;
+const FOLLOW_PATIENCE_MS = 500;
 
 /** Where the user put the view; null until they move it, which means all of the trace. */
 export const placed = signal<TimeWindow | null>(null);
@@ -19,17 +21,36 @@ let arrivedByJump = true;
 
 export const following = computed(() => wantsToFollow.value && liveState.value === 'connected');
 
-/** Where the view is, or will be when it has glided there. */
-export const destination = computed(() => {
-  // When a followed program ends, a view that the user has zoomed stays at the end.
-  const atEnd = following.value || (wantsToFollow.value && placed.value && liveState.value);
-  if (!atEnd) return placed.value ?? TimeWindow.whole(traceEnd.value);
-  const span = placed.value?.span ?? FOLLOW_SPAN;
-  const end = traceEnd.value;
+/** While following: the end of the trace that is on screen, and the one that is being fetched. */
+const followed = signal({ shown: Infinity, asked: Infinity, since: 0 });
+
+function windowEndingAt(time: Ns): TimeWindow {
+  const [end, span] = [Math.min(time, traceEnd.value), placed.value?.span ?? FOLLOW_SPAN];
   return end < span * 0.98 ? new TimeWindow(0, 0, span) : new TimeWindow(end, -span * 0.98, span);
+}
+
+/** Where the view is, or is about to be. */
+export const destination = computed(() => {
+  if (following.value) return windowEndingAt(followed.value.asked);
+  // When a followed program ends, a view that the user has zoomed stays at the end.
+  if (wantsToFollow.value && placed.value && liveState.value) return windowEndingAt(Infinity);
+  return placed.value ?? TimeWindow.whole(traceEnd.value);
 });
 
-export const view = computed(() => gliding.value ?? destination.value);
+export const view = computed(
+  () =>
+    gliding.value ?? (following.value ? windowEndingAt(followed.value.shown) : destination.value),
+);
+
+/**
+ * Moves a following view on once its destination can be drawn. Zoomed in, it would otherwise always
+ * be ahead of its pictures, and blank.
+ */
+export function followOn(pictured: boolean): void {
+  const [{ shown, asked, since }, end, now] = [followed.value, traceEnd.value, performance.now()];
+  if ((shown !== end || asked !== end) && (pictured || now - since > FOLLOW_PATIENCE_MS))
+    followed.value = { shown: Math.min(asked, end), asked: end, since: now };
+}
 
 function settle(window: TimeWindow, follow: boolean, jump: boolean): void {
   cancelAnimationFrame(glideFrame);
@@ -82,5 +103,7 @@ export function reveal(range: Range): void {
 }
 
 export function setFollowing(follow: boolean): void {
-  if (follow !== following.value) settle(destination.value, follow, true);
+  if (follow === following.value) return;
+  settle(view.value, follow, true);
+  followed.value = { shown: Infinity, asked: Infinity, since: 0 };
 }

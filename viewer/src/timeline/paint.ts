@@ -3,13 +3,14 @@ import type { Id, ZonePlace } from '../api/common';
 import { frameSetId, zone } from '../state/selection';
 import { settings } from '../state/settings';
 import { contents } from '../state/trace';
-import { destination, view } from '../state/view';
+import { destination, following, followOn, view } from '../state/view';
 import type { Pen } from '../widgets/pen';
 import { DEPTH_HEIGHT, type Row, RULER_HEIGHT, type TrackRow } from './layout';
 import { paintFlows, paintLocks, paintMarks, paintStates } from './paint-events';
 import * as ruler from './paint-ruler';
 import { paintSeries } from './paint-series';
 import { depthTop, outlineZone, paintZones } from './paint-zones';
+import { waitingCaches } from './picture-cache';
 import { pictures } from './pictures';
 import { headHeight, layout, type Region, regions, timelineHeight } from './rows';
 import { Scene } from './scene';
@@ -90,4 +91,5 @@ export function paintTimeline(pen: Pen, hovered: ZonePlace | null): void {
   ruler.paintFrames(pen, scene, frameSetId.value, RULER_HEIGHT);
   ruler.paintBookmarks(pen, scene);
   ruler.paintSelection(pen, scene);
+  if (following.value) followOn(waitingCaches.value === 0);
 }

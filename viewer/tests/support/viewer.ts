@@ -6,6 +6,8 @@ import { DEPTH_HEIGHT, LOCK_HEIGHT, MARKS_HEIGHT } from '../../src/timeline/layo
 export const [US, MS] = [1e3, 1e6];
 export const HOSTILE = '<img src=x onerror=alert(1)>';
 
+export const matching = (pattern: RegExp): unknown => expect.stringMatching(pattern);
+
 type Spot = [x: number, y: number];
 
 export async function boxOf(locator: Locator) {
