@@ -280,7 +280,7 @@ static int run(const lp_arguments *arguments) {
 }
 
 static const lp_option options[] = {
-    {"connect", 'c', "HOST[:PORT]", "where the program listens (127.0.0.1:8086)"},
+    {"connect", 'c', "ADDRESS", "HOST[:PORT], where the program listens (127.0.0.1:8086)"},
     {"wait", 0, "TIME", "wait this long for it to start listening"},
     LP_OPTION_FORCE,
     LP_OPTION_FORMAT,

@@ -242,14 +242,27 @@ void lp_listener_settle(lp_source *source) {
         continue;
 }
 
+/* Returns how many there are. Those who only control are served for as long as the program waits.
+ */
+static unsigned end_readers(lp_listener *listener) {
+    unsigned readers = 0;
+    for (size_t i = 0; i < LP_MAX_CONNECTIONS; i++) {
+        if (!listener->connections[i].is_reader)
+            continue;
+        lp_connection_end(&listener->connections[i], LP_PARTING_PROGRAM_ENDED);
+        readers++;
+    }
+    return readers;
+}
+
 static void wait_for_a_reader(lp_source *source, lp_listener *listener) {
     lp_lobby *lobby = &listener->lobby;
     bool has_history = !(lobby->flags & LAPSE_LISTEN_ON_DEMAND);
     if (has_history && !lobby->attached)
         lp_os_say("waiting at exit until a reader has attached to %s", listener->name);
     lp_last_wait wait = begin_last_wait(listener);
-    while (listener->is_open && !lobby->has_delivered_ending && (has_history || lobby->admitted)) {
-        end_connections(listener, LP_PARTING_PROGRAM_ENDED);
+    while (listener->is_open && !lobby->has_delivered_ending &&
+           (end_readers(listener) || has_history)) {
         serve_connections(listener);
         go_on_waiting(source, &wait);
     }

@@ -42,7 +42,7 @@ static int ask_program(lp_session *session, lp_control_kind kind, int64_t value,
     lp_put_signed(&call.request, value);
     lp_put_c_string(&call.request, text);
     int failure = call.request.failed ? ENOMEM : lp_session_make_call(session, &call);
-    lp_input reply = lp_input_of(call.reply.bytes, call.reply.size);
+    lp_input reply = lp_input_of(call.reply.bytes, call.reply.bytes ? call.reply.size : 0);
     uint64_t outcome = lp_get_varint(&reply);
     if (result)
         lp_put_bytes(result, reply.at, reply.left);

@@ -150,6 +150,7 @@ TEST(a_program_may_wait_at_its_exit) {
     order("zones 4 kept");
     process_tell(&subject, "exit\n");
     process_await(&subject, "waiting at exit");
+    assert_string_equal(control("sites"), "kept,on,,subject.c,7\n");
     control("snapshot copy.lapse");
     process_start(&reader, LAPSE_PROGRAM " record -o " TRACE " --connect %d", port);
     end_both();

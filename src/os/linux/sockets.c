@@ -129,6 +129,8 @@ bool lp_os_peer_is_same_user(const lp_os_handle *link) {
     lp_socket_name own, peer;
     socklen_t own_size = sizeof own, peer_size = sizeof peer;
     struct inet_diag_msg found;
+    memset(&own, 0, sizeof own);
+    memset(&peer, 0, sizeof peer);
     return getsockname(link->descriptor, &own.any, &own_size) == 0 &&
            getpeername(link->descriptor, &peer.any, &peer_size) == 0 &&
            look_up_socket(&peer, &own, &found) && found.idiag_state == TCP_ESTABLISHED &&
