@@ -34,24 +34,24 @@ static int explain_outcome(uint64_t outcome, const char *text, lapse_error *erro
     }
 }
 
-/* What follows the outcome in the reply is appended to `result`, unless that is null. */
+/* The whole reply replaces what `kept` holds, unless that is null. */
 static int ask_program(lp_session *session, lp_control_kind kind, int64_t value, const char *text,
-                       lp_buffer *result, lapse_error *error) {
+                       lp_buffer *kept, lapse_error *error) {
     lp_session_call call = {0};
     lp_put_varint(&call.request, kind);
     lp_put_signed(&call.request, value);
     lp_put_c_string(&call.request, text);
     int failure = call.request.failed ? ENOMEM : lp_session_make_call(session, &call);
-    lp_input reply = lp_input_of(call.reply.bytes, call.reply.bytes ? call.reply.size : 0);
+    lp_input reply = lp_input_of(call.reply.bytes, call.reply.size);
     uint64_t outcome = lp_get_varint(&reply);
-    if (result)
-        lp_put_bytes(result, reply.at, reply.left);
-    if (!failure && (call.reply.failed || (result && result->failed)))
+    if (!failure && call.reply.failed)
         failure = ENOMEM;
     failure = failure ? explain_call(session, failure, error)
                       : explain_outcome(reply.failed ? LP_CONTROL_UNKNOWN : outcome, text, error);
     lp_buffer_free(&call.request);
-    lp_buffer_free(&call.reply);
+    lp_buffer_free(kept ? kept : &call.reply);
+    if (kept)
+        *kept = call.reply;
     return failure;
 }
 
@@ -159,13 +159,14 @@ static int fetch_site_pages(lp_session *session, lp_buffer *all, lapse_error *er
     int failure;
     uint64_t cursor = 0, before;
     do {
-        lp_buffer_clear(&page);
         failure = ask_program(session, LP_CONTROL_SITES, (int64_t)cursor, "", &page, error);
         lp_input rows = lp_input_of(page.bytes, page.size);
+        lp_get_varint(&rows); /* the outcome */
         before = cursor;
         cursor = lp_get_varint(&rows);
         lp_put_bytes(all, rows.at, rows.left);
-    } while (!failure && cursor > before && page.size > LP_MAX_VARINT && all->size < most_bytes);
+    } while (!failure && cursor > before && page.size > 2 * LP_MAX_VARINT &&
+             all->size < most_bytes);
     lp_buffer_free(&page);
     return failure;
 }

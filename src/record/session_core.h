@@ -61,7 +61,7 @@ void lp_session_free(lp_session *session);
 void lp_session_note_waiting(lp_session *session, const char *detail);
 void lp_session_note_totals(lp_session *session, lp_writer_totals totals);
 /* Takes the body of a status message. The first connects the session. */
-void lp_session_note_status(lp_session *session, lp_input status);
+void lp_session_note_status(lp_session *session, lp_input message);
 /* A call that is still open fails. */
 void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace,
                          const char *detail);
