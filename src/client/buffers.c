@@ -164,12 +164,25 @@ static uint32_t reserve_words(lp_thread *thread, uint32_t words, lp_weight weigh
     }
 }
 
+/* A begin in the word where the suppressor began would get its token, and lift it at its end. */
+static uint32_t reserve_for_begin(lp_thread *thread, uint32_t words, lp_weight weight) {
+    for (;;) {
+        uint32_t index = reserve_words(thread, words, weight);
+        lapse_token suppressor = LP_PEEK(&thread->suppressor);
+        if (!index || !(suppressor & LP_TOKEN_RECORDED) ||
+            (index ^ suppressor) & LAPSE_DETAIL_SLOT_MASK)
+            return index;
+        LP_RELEASE(thread->hot.pool + index, lp_entry_header(LP_ENTRY_PADDING, words));
+    }
+}
+
 /* Writes the entry with the last part of its text. */
 static uint32_t write_one(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
     size_t part = lp_last_part_size(entry->text.size);
     uint32_t text_words = entry->text.bytes ? 1 + (uint32_t)(part + 7) / 8 : 0;
     uint32_t words = 2 + entry->field_count + text_words;
-    uint32_t index = reserve_words(thread, words, weight);
+    uint32_t index = entry->type == LP_ENTRY_BEGIN ? reserve_for_begin(thread, words, weight)
+                                                   : reserve_words(thread, words, weight);
     if (!index)
         return 0;
     uint64_t *header = thread->hot.pool + index, *next = header + 1;

@@ -404,3 +404,22 @@ TEST(it_can_do_so_under_the_recorder_too) {
     expect_many_files();
     expect("select count(*) from zones", "2227");
 }
+
+PROGRAM(forces_many) {
+    LAPSE_ZONE_STATUS("quiet", LAPSE_ON_WITHOUT_CHILDREN);
+    for (int i = 0; i < 2000; i++) {
+        {
+            LAPSE_ZONE_WITH(z, "forced", 0, LAPSE_FORCE_ON, 1);
+            if (i * i % 23 < 7)
+                lapse_zone_value(z, i);
+        }
+        make_zones(1);
+        if (i % 20 == 0)
+            lapse_flush();
+    }
+}
+
+TEST(suppression_lasts_while_the_buffer_of_its_begin_is_reused) {
+    record(IN_PROGRAM, "", "forces_many");
+    expect("select name, count(*) from zones group by 1", "forced,2000 | quiet,1");
+}
