@@ -1,7 +1,8 @@
 /* Choosing what is recorded, and where it goes. Include <lapse/lapse.h>.
  *
  * Functions that return int give 0 on success and otherwise an errno value, unless they ask a
- * question. Only those that say so are safe in signal handlers. */
+ * question. Only those that say so are safe in signal handlers. Those that wait for a file give
+ * EDEADLK in a handler that has interrupted one of them. */
 #ifndef LAPSE_CONTROL_H
 #define LAPSE_CONTROL_H
 

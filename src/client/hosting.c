@@ -29,8 +29,8 @@ typedef enum lp_host {
 
 static struct {
     uint32_t host;
-    uint32_t request_lock;
-    uint32_t stuck_at; /* one more than the heartbeat at which the drain was given up on */
+    uint32_t request_lock; /* the thread that has the mailbox, or 0 */
+    uint32_t stuck_at;     /* one more than the heartbeat at which the drain was given up on */
     lp_os_handle link;
     lp_drain *drain;
     bool has_output, is_child;
@@ -282,9 +282,14 @@ int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number) {
     start_drain_if(pool, LP_HOST_WANTED);
     start_drain_if(pool, LP_HOST_NONE);
     lp_patience patience = {0, 0};
-    while (LP_EXCHANGE(&hosting.request_lock, 1))
-        if (!lp_wait_for_drain(&hosting.request_lock, 1, &patience))
+    const uint32_t self = lp_os_thread_id();
+    for (uint32_t holder = 0; !LP_REPLACE(&hosting.request_lock, &holder, self); holder = 0) {
+        /* A signal handler has interrupted a request, which after an exit will never go on. */
+        if (holder == self)
+            return kind == LP_REQUEST_FINISH ? ask(pool, kind, text, number) : EDEADLK;
+        if (!lp_wait_for_drain(&hosting.request_lock, holder, &patience))
             return EPIPE;
+    }
     int error = ask(pool, kind, text, number);
     LP_EXCHANGE(&hosting.request_lock, 0);
     lp_os_wake(&hosting.request_lock);

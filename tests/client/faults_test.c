@@ -289,3 +289,28 @@ TEST(a_write_that_never_finishes_is_passed_over) {
     expect(FINISHED, "100005");
     expect("select lost_events from state_events where kind = 'gap'", "1");
 }
+
+static void exit_inside_a_request(int number) {
+    (void)number;
+    int error = lapse_flush();
+    REQUIRE(error == 0 || error == EDEADLK);
+    if (error)
+        exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): programs do */
+}
+
+PROGRAM(exits_in_handler) {
+    make_zones(7);
+    start_timer(exit_inside_a_request, 20000);
+    for (;;)
+        lapse_flush();
+}
+
+TEST(a_handler_may_exit_while_its_thread_waits_for_the_drain) {
+    if (IS_SANITIZED) /* they hold signals back, and object to exit in a handler */
+        skip();
+    FOR_EACH_HOST(where) {
+        record(where, "", "exits_in_handler");
+        expect(FINISHED, "7");
+        assert_true(reported("info " TRACE, "complete"));
+    }
+}
