@@ -193,6 +193,8 @@ void lp_copy_parameters(lp_pool *to, const lp_pool *from);
 /* signals.c */
 
 void lp_catch_signals(lp_pool *pool);
+/* In a forked child. */
+void lp_forget_crashes(void);
 /* For the calling thread. */
 void lp_prepare_for_crash(lp_pool *pool);
 /* Puts the crash report back in front of any handler that the program has installed over it. */

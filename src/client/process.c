@@ -103,6 +103,7 @@ static void restart_in_forked_child(void) {
     if (!parent)
         return;
     lp_thread_restart_after_fork();
+    lp_forget_crashes();
     lp_os_mapping fresh;
     bool suspended = LP_LOAD(&parent->gate) & LP_GATE_SUSPENDED;
     int error = map_pool(&fresh, &parent->settings, parent->clock);

@@ -4,14 +4,21 @@
 
 #define LP_CRASH_PATIENCE_NS (5 * LP_SECOND)
 
-static uint64_t crash_signals_seen;
+enum {
+    LP_CRASH_SIGNALS = 32
+};
+
+/* Each signal is reported once: by the first thread to get it. */
+typedef struct lp_crash_report {
+    uint32_t reporter;
+    uint32_t is_done;
+} lp_crash_report;
+
+static lp_crash_report crash_reports[LP_CRASH_SIGNALS];
 
 /* A recorder finds the entry whatever becomes of the program. A drain inside the program dies with
  * it, so it gets time to write the files first. */
-static void report_crash(int signal_number, uint64_t address) {
-    uint64_t bit = (uint64_t)1 << (signal_number % 64);
-    if (LP_SET_BITS(&crash_signals_seen, bit) & bit)
-        return;
+static void record_crash(int signal_number, uint64_t address) {
     lp_thread *thread = lp_writing_thread();
     if (!thread)
         return;
@@ -27,6 +34,25 @@ static void report_crash(int signal_number, uint64_t address) {
     while (LP_LOAD(&pool->crashes_recorded) == recorded && !LP_LOAD(&pool->drain_has_left) &&
            lp_os_monotonic_ns() < deadline)
         lp_os_wait(&pool->crashes_recorded, recorded, 50 * LP_MILLISECOND);
+}
+
+/* Threads often meet one bug together, and the first of them to return ends the process. */
+static void report_crash(int signal_number, uint64_t address) {
+    lp_crash_report *report = &crash_reports[signal_number % LP_CRASH_SIGNALS];
+    uint32_t reporter = 0, self = lp_os_thread_id();
+    if (LP_REPLACE(&report->reporter, &reporter, self)) {
+        record_crash(signal_number, address);
+        LP_EXCHANGE(&report->is_done, 1);
+        lp_os_wake(&report->is_done);
+    } else if (reporter != self) {
+        int64_t deadline = lp_os_monotonic_ns() + LP_CRASH_PATIENCE_NS;
+        while (!LP_LOAD(&report->is_done) && lp_os_monotonic_ns() < deadline)
+            lp_os_wait(&report->is_done, 0, 50 * LP_MILLISECOND);
+    }
+}
+
+void lp_forget_crashes(void) {
+    memset(crash_reports, 0, sizeof crash_reports);
 }
 
 void lp_cover_new_crash_handlers(void) {

@@ -314,3 +314,25 @@ TEST(a_handler_may_exit_while_its_thread_waits_for_the_drain) {
         assert_true(reported("info " TRACE, "complete"));
     }
 }
+
+static pthread_barrier_t all_inside;
+
+static void crash_with_the_others(int index) {
+    LAPSE_ZONE("doomed");
+    pthread_barrier_wait(&all_inside);
+    volatile uintptr_t nowhere = 0x1230;
+    *(volatile int *)nowhere = index;
+}
+
+PROGRAM(crashes_together) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    pthread_barrier_init(&all_inside, NULL, 8);
+    run_on_threads(8, crash_with_the_others);
+}
+
+TEST(threads_that_crash_together_all_wait_for_the_file) {
+    start_recording(IN_PROGRAM, PLAIN_SIGNALS " LAPSE_FLIGHT=1M", "crashes_together");
+    assert_int_equal(process_wait(&recorded), 128 + SIGSEGV);
+    expect("select text from state_events where kind = 'crash'", "doomed");
+    expect_in("snapshot-1.lapse", "select count(*) from zones where unfinished", "8");
+}
