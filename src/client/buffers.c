@@ -96,6 +96,8 @@ void lp_count_loss(lp_pool *pool, lp_loss *loss, lp_weight weight) {
 
 static bool wait_for_buffer(lp_thread *thread) {
     lp_pool *pool = lp_pool_of(thread);
+    if (LP_PEEK(&pool->drain_has_left))
+        return false;
     lp_patience patience = {0, 0};
     lp_entry stall = lp_new_entry(LP_ENTRY_STALL, 0, 0);
     lp_add_field(&stall, lp_pool_ticks(pool));
@@ -155,10 +157,13 @@ static uint32_t reserve_words(lp_thread *thread, uint32_t words, lp_weight weigh
         if (LP_RARELY(LP_PEEK(&thread->hot.gate) & LP_GATE_DROPPING) && weight != LP_ESSENTIAL &&
             !stop_dropping(thread))
             return 0;
-        uint64_t cursor = advance_cursor(thread, words);
-        if (words_left(cursor) >= (int32_t)words)
-            return (uint32_t)cursor;
-        lapse_detail_give_back(cursor, words);
+        /* With no drain, failures go on for ever, and would wrap a spent cursor round. */
+        if (words_left(LP_PEEK(&thread->hot.cursor)) >= 0) {
+            uint64_t cursor = advance_cursor(thread, words);
+            if (words_left(cursor) >= (int32_t)words)
+                return (uint32_t)cursor;
+            lapse_detail_give_back(cursor, words);
+        }
         if (!next_buffer(thread, weight))
             return 0;
     }

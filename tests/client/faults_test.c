@@ -336,3 +336,31 @@ TEST(threads_that_crash_together_all_wait_for_the_file) {
     expect("select text from state_events where kind = 'crash'", "doomed");
     expect_in("snapshot-1.lapse", "select count(*) from zones where unfinished", "8");
 }
+
+static void switch_fibers(int count) {
+    lapse_id fiber = lapse_fiber_define("fiber", 0);
+    for (int i = 0; i < count; i++) {
+        lapse_fiber_enter(fiber);
+        lapse_fiber_leave();
+    }
+}
+
+PROGRAM(switches_for_ever) {
+    make_zones(1);
+    announce("ready");
+    await_input();
+    switch_fibers(10000);
+    uint64_t cursor = lapse_detail_self->cursor;
+    switch_fibers(10000);
+    announce(lapse_detail_self->cursor == cursor ? "stayed, done" : "moved, done");
+}
+
+TEST(a_thread_does_not_run_off_its_buffer_after_the_recorder_died) {
+    start_recording(IN_RECORDER, "LAPSE_POOL=64K", "switches_for_ever");
+    process_await(&recorded, "ready");
+    kill(recorded.pid, SIGKILL);
+    process_tell(&recorded, "go");
+    process_await(&recorded, "done");
+    process_wait(&recorded);
+    assert_contains(recorded.output, "stayed");
+}
