@@ -96,6 +96,28 @@ lp_pool *lp_client_pool(void) {
     return the_pool;
 }
 
+/* The child's times count from the fork. Returns whether it starts suspended, which covers a change
+ * that is due but that the parent's drain has not made yet. */
+static bool inherit_schedule(lp_settings *settings, const lp_pool *parent) {
+    uint32_t made = LP_LOAD(&parent->schedule_changes); /* set after the gate, so read before it */
+    bool suspended = LP_LOAD(&parent->gate) & LP_GATE_SUSPENDED;
+    int64_t elapsed = lp_pool_ns(parent) - parent->start_ns,
+            past_delay = elapsed - settings->delay_ns;
+    if (past_delay < 0) {
+        settings->delay_ns = -past_delay;
+        return suspended;
+    }
+    if (settings->delay_ns && !(made & LP_DELAY_IS_OVER))
+        suspended = false;
+    if (settings->duration_ns && past_delay >= settings->duration_ns &&
+        !(made & LP_DURATION_IS_OVER))
+        suspended = true;
+    settings->delay_ns = 0;
+    settings->duration_ns =
+        past_delay < settings->duration_ns ? settings->duration_ns - past_delay : 0;
+    return suspended;
+}
+
 /* The child must not write into its parent's pool, and the threads that held parts of it are gone.
  * A fresh one takes its address, so that ids and pointers to sites stay good. */
 static void restart_in_forked_child(void) {
@@ -105,10 +127,11 @@ static void restart_in_forked_child(void) {
     lp_thread_restart_after_fork();
     lp_forget_crashes();
     lp_os_mapping fresh;
-    bool suspended = LP_LOAD(&parent->gate) & LP_GATE_SUSPENDED;
+    bool suspended = false;
     int error = map_pool(&fresh, &parent->settings, parent->clock);
     if (!error) {
         lp_pool *pool = (lp_pool *)fresh.base;
+        suspended = inherit_schedule(&pool->settings, parent);
         pool->manual_time = LP_LOAD(&parent->manual_time);
         pool->rule_changes = LP_LOAD(&parent->rule_changes);
         pool->rule_count = LP_LOAD(&parent->rule_count);
@@ -126,6 +149,8 @@ static void restart_in_forked_child(void) {
         return;
     }
     start_pool(&pool_mapping, suspended, true);
+    if (the_pool->settings.delay_ns) /* only a drain ends it */
+        lp_start_outputs();
 }
 
 void lp_client_start_up(void) {

@@ -60,6 +60,12 @@ enum {
     LP_GATE_NEEDS_DRAIN = 0x2000 /* a forked child starts its own only if it records something */
 };
 
+/* Bits of schedule_changes: what the drain has done of LAPSE_DELAY and LAPSE_DURATION. */
+enum {
+    LP_DELAY_IS_OVER = 0x1,
+    LP_DURATION_IS_OVER = 0x2
+};
+
 /* A site's verdict is its lapse_status, with this bit if it has a threshold or a budget. */
 enum {
     LP_VERDICT_HAS_LIMITS = 0x80,
@@ -218,6 +224,7 @@ typedef struct lp_pool {
     uint32_t budgets_ignored;
     uint32_t past_skipped_frames;
     uint32_t frame_window_opened;
+    uint32_t schedule_changes;
     int64_t budgets_apply_from_ns;
     int64_t toggled_ns[2]; /* by a signal to the program, and to the recorder */
 

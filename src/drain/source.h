@@ -110,7 +110,6 @@ struct lp_source {
     uint32_t suspend_changes;
     int64_t suspended_at; /* 0: it is not */
     int64_t last_suspend_change;
-    bool delay_is_over, duration_is_over;
 
     lp_file_output *whole_file;   /* of LAPSE_OUTPUT */
     lp_file_output *started_file; /* of lapse_start */

@@ -84,13 +84,14 @@ void lp_source_keep_schedule(lp_source *source) {
     lp_pool *pool = source->pool;
     const lp_settings *settings = &pool->settings;
     int64_t elapsed = source->now - source->start_ns;
-    if (settings->delay_ns && !source->delay_is_over && elapsed >= settings->delay_ns) {
-        source->delay_is_over = true;
+    uint32_t made = LP_PEEK(&pool->schedule_changes);
+    if (settings->delay_ns && !(made & LP_DELAY_IS_OVER) && elapsed >= settings->delay_ns) {
         lp_pool_set_suspended(pool, false, 0);
+        LP_SET_BITS(&pool->schedule_changes, LP_DELAY_IS_OVER);
     }
-    if (settings->duration_ns && !source->duration_is_over &&
+    if (settings->duration_ns && !(made & LP_DURATION_IS_OVER) &&
         elapsed - settings->delay_ns >= settings->duration_ns) {
-        source->duration_is_over = true;
         lp_pool_set_suspended(pool, true, 0);
+        LP_SET_BITS(&pool->schedule_changes, LP_DURATION_IS_OVER);
     }
 }

@@ -3,6 +3,7 @@
 
 #include <lapse/pthread.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 static void suspend_from_elsewhere(void) {
     lapse_suspend();
@@ -183,6 +184,59 @@ TEST(delay_and_duration) {
         expect("select count(*) from zones", "2");
         expect("select kind, time_ns from state_events where kind != 'exit'",
                "suspend,0 | resume,2000000000 | suspend,2500000000");
+    }
+}
+
+static void run_in_child(void (*work)(void)) {
+    int status;
+    pid_t child = fork();
+    if (!child) {
+        alarm(20);
+        work();
+        exit(0);
+    }
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void record_the_rest_of_the_window(void) {
+    make_zones(1);
+    pass(300000000);
+    await_suspended(1);
+    make_zones(100);
+}
+
+static void wait_for_the_window(void) {
+    make_zones(100);
+    pass(500000000);
+    await_suspended(0);
+    make_zones(1);
+    pass(200000000);
+    record_the_rest_of_the_window();
+}
+
+static void stay_out_of_the_window(void) {
+    pass(2000000000);
+    lapse_flush();
+    make_zones(100);
+}
+
+PROGRAM(forks_on_schedule) {
+    pass(1500000000);
+    run_in_child(wait_for_the_window);
+    pass(700000000);
+    await_suspended(0);
+    run_in_child(record_the_rest_of_the_window);
+    pass(300000000);
+    await_suspended(1);
+    run_in_child(stay_out_of_the_window);
+}
+
+TEST(forked_children_keep_to_the_same_delay_and_duration) {
+    FOR_EACH_HOST(where) {
+        if (where == IN_PROGRAM && IS_SANITIZED) /* they allow no thread after such a fork */
+            continue;
+        record(where, MANUAL " LAPSE_DELAY=2s LAPSE_DURATION=0.5s", "forks_on_schedule");
+        expect("select count(*) from zones", "3");
     }
 }
 
