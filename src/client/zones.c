@@ -178,6 +178,15 @@ int lapse_site_is_recording(lapse_site *site) {
     return thread && lp_site_is_admitted(thread, lp_site_id(site));
 }
 
+static void add_limits_to_entry(lp_thread *thread, lp_entry *entry) {
+    lp_zone_limits limits = {0, 0, 0, 0};
+    if (!(site_verdict(thread, entry->argument) & LP_VERDICT_HAS_LIMITS))
+        return;
+    entry->flags = add_site_limits(lp_pool_of(thread), entry->argument, 0, &limits);
+    lp_add_field(entry, (uint64_t)limits.threshold_ns);
+    lp_add_field(entry, (uint64_t)limits.budget_ns);
+}
+
 void lapse_zone_at(lapse_site *site, const char *name, int64_t begin, int64_t end) {
     lp_thread *thread = lp_recording_thread(LP_FOR_ZONE);
     if (!thread || !site || !lp_site_is_admitted(thread, lp_site_id(site)))
@@ -186,6 +195,7 @@ void lapse_zone_at(lapse_site *site, const char *name, int64_t begin, int64_t en
         lp_new_entry(LP_ENTRY_ZONE_AT, lp_site_id(site), lp_pool_ordered_ticks(lp_pool_of(thread)));
     lp_add_field(&entry, (uint64_t)begin);
     lp_add_field(&entry, (uint64_t)end);
+    add_limits_to_entry(thread, &entry);
     if (name)
         entry.text = lp_text_of(name, LAPSE_TERMINATED);
     lp_write(thread, &entry, LP_A_ZONE);
@@ -199,6 +209,7 @@ lapse_span lapse_span_begin(lapse_site *site, const char *name) {
     lapse_span span = LP_ADD(&pool->last_span, 1) + 1;
     lp_entry entry = lp_new_entry(LP_ENTRY_SPAN_BEGIN, lp_site_id(site), lp_pool_ticks(pool));
     lp_add_field(&entry, span);
+    add_limits_to_entry(thread, &entry);
     if (name)
         entry.text = lp_text_of(name, LAPSE_TERMINATED);
     return lp_write(thread, &entry, LP_A_ZONE) ? span : 0;

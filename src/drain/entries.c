@@ -214,6 +214,25 @@ static void enter_fiber(lp_reader *reader, lapse_id fiber) {
     reader->track = is_known ? reader->source->imports[fiber].state.fiber : reader->own_track;
 }
 
+/* Its limits follow the fields of its own. */
+static lp_loose_zone loose_zone(lp_source *source, const lp_entry *entry, size_t own_fields) {
+    lp_loose_zone zone = {lp_source_site(source, entry->argument), entry->text,
+                          entry->flags & (LP_ZONE_IF_SLOWER | LP_ZONE_HAS_BUDGET),
+                          (int64_t)entry->fields[own_fields],
+                          (int64_t)entry->fields[own_fields + 1]};
+    return zone;
+}
+
+static void take_zone_at(lp_reader *reader, const lp_entry *entry, int64_t time) {
+    lp_loose_zone zone = loose_zone(reader->source, entry, 2);
+    lp_place_zone(reader->track, &zone, (int64_t)entry->fields[0], (int64_t)entry->fields[1], time);
+}
+
+static void take_span_begin(lp_source *source, const lp_entry *entry, int64_t time) {
+    lp_loose_zone zone = loose_zone(source, entry, 1);
+    lp_begin_span(source, entry->fields[0], &zone, time);
+}
+
 void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t index) {
     lp_source *source = reader->source;
     int64_t time = entry_time(reader, entry->ticks);
@@ -235,8 +254,7 @@ void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t index) {
         take_note(reader, entry);
         break;
     case LP_ENTRY_ZONE_AT:
-        lp_place_zone(reader->track, lp_source_site(source, entry->argument), entry->text,
-                      (int64_t)entry->fields[0], (int64_t)entry->fields[1], time);
+        take_zone_at(reader, entry, time);
         break;
     case LP_ENTRY_FRAME_BEGIN:
     case LP_ENTRY_FRAME_END:
@@ -256,8 +274,7 @@ void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t index) {
         enter_fiber(reader, entry->argument);
         break;
     case LP_ENTRY_SPAN_BEGIN:
-        lp_begin_span(source, entry->fields[0], lp_source_site(source, entry->argument),
-                      entry->text, time);
+        take_span_begin(source, entry, time);
         break;
     case LP_ENTRY_SPAN_END:
         if (!lp_end_span(source, entry->fields[0], time))

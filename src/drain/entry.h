@@ -41,7 +41,8 @@ typedef enum lp_entry_type {
     LP_ENTRY_VALUE, /* the value */
     LP_ENTRY_COLOR, /* the colour */
     LP_ENTRY_DISCARD,
-    /* argument: site. Begin and end in nanoseconds. text: name. */
+    /* argument: site. Begin and end in nanoseconds. text: name. flags: lp_zone_condition. With any,
+     * also the threshold and the budget. */
     LP_ENTRY_ZONE_AT,
     /* argument: frame set. The frame's number, and at its end its duration and whether that is
      * over the budget. flags: the event's. */
@@ -59,7 +60,7 @@ typedef enum lp_entry_type {
      * across all threads. */
     LP_ENTRY_FIRST_SHARED,
     LP_ENTRY_ENTER_FIBER = LP_ENTRY_FIRST_SHARED, /* argument: fiber */
-    LP_ENTRY_SPAN_BEGIN,                          /* argument: site. The span. text: name. */
+    LP_ENTRY_SPAN_BEGIN,                          /* as LP_ENTRY_ZONE_AT; the span for the times */
     LP_ENTRY_SPAN_END,                            /* the span */
     LP_ENTRY_FOREIGN_END                          /* argument: another thread's token */
 } lp_entry_type;

@@ -34,16 +34,19 @@ void lp_close_lanes(lp_lanes *lanes, int64_t time) {
     free(lanes->tracks);
 }
 
-static bool begin_named(lp_track *track, lapse_id site, lapse_text name, int64_t time) {
-    lp_stack_entry *zone = lp_track_begin(track, UINT32_MAX, site, time);
+static bool begin_loose(lp_track *track, const lp_loose_zone *loose, int64_t time) {
+    lp_stack_entry *zone = lp_track_begin(track, UINT32_MAX, loose->site, time);
     if (!zone) {
         track->too_deep.count -=
             track->too_deep.count && track->too_deep.slots[track->too_deep.count - 1] == UINT32_MAX;
         return false;
     }
-    lp_open_notes *notes = name.size ? lp_open_zone_notes(zone) : NULL;
+    zone->marks = loose->conditions;
+    zone->limits.threshold_ns = loose->threshold_ns;
+    zone->limits.budget_ns = loose->budget_ns;
+    lp_open_notes *notes = loose->name.size ? lp_open_zone_notes(zone) : NULL;
     if (notes)
-        lp_notes_set_name(notes, name);
+        lp_notes_set_name(notes, loose->name);
     return true;
 }
 
@@ -59,14 +62,14 @@ static lp_track *lane_for_zone(lp_track *track, int64_t begin) {
     return lane;
 }
 
-void lp_place_zone(lp_track *track, lapse_id site, lapse_text name, int64_t begin, int64_t end,
+void lp_place_zone(lp_track *track, const lp_loose_zone *zone, int64_t begin, int64_t end,
                    int64_t now) {
     begin = lp_clamp_time(begin);
     end = lp_clamp_time(end);
     if (end < begin) {
         lp_track_warn(track, "backwards_zone",
                       "zone %s was given an end before its begin, and was kept with no length",
-                      site, 0);
+                      zone->site, 0);
         end = begin;
     }
     int64_t slack = track->source->pool->clock == LP_CLOCK_COUNTER ? LP_CLOCK_SLACK_NS : 0;
@@ -79,15 +82,14 @@ void lp_place_zone(lp_track *track, lapse_id site, lapse_text name, int64_t begi
     }
     if (!place)
         track->lost_too_deep++;
-    else if (begin_named(place, site, name, begin))
+    else if (begin_loose(place, zone, begin))
         lp_track_end_innermost(place, LP_STEP_END, end);
 }
 
-void lp_begin_span(lp_source *source, lapse_span span, lapse_id site, lapse_text name,
-                   int64_t time) {
+void lp_begin_span(lp_source *source, lapse_span span, const lp_loose_zone *zone, int64_t time) {
     lp_track *lane =
         free_lane(source, &source->span_lanes, lp_source_process(source), LP_MAX_SPAN_LANES, time);
-    if (lane && begin_named(lane, site, name, time)) {
+    if (lane && begin_loose(lane, zone, time)) {
         lane->span = span;
         return;
     }
@@ -97,7 +99,8 @@ void lp_begin_span(lp_source *source, lapse_span span, lapse_id site, lapse_text
     lane = source->span_lanes.tracks[0];
     lane->lost_too_deep++;
     lp_track_warn(lane, "too_many_spans",
-                  "span %s began while 4096 others were open, and was counted as lost", site, 0);
+                  "span %s began while 4096 others were open, and was counted as lost", zone->site,
+                  0);
 }
 
 bool lp_end_span(lp_source *source, lapse_span span, int64_t time) {

@@ -173,11 +173,18 @@ void lp_track_warn(const lp_track *track, const char *kind, const char *format, 
 
 /* lanes.c */
 
+/* A zone that has no token, and so comes with all that is said about it. */
+typedef struct lp_loose_zone {
+    lapse_id site;
+    lapse_text name;
+    uint32_t conditions;
+    int64_t threshold_ns, budget_ns;
+} lp_loose_zone;
+
 /* A finished zone with times of its own; `now` is when the program said so. */
-void lp_place_zone(lp_track *track, lapse_id site, lapse_text name, int64_t begin, int64_t end,
+void lp_place_zone(lp_track *track, const lp_loose_zone *zone, int64_t begin, int64_t end,
                    int64_t now);
-void lp_begin_span(lp_source *source, lapse_span span, lapse_id site, lapse_text name,
-                   int64_t time);
+void lp_begin_span(lp_source *source, lapse_span span, const lp_loose_zone *zone, int64_t time);
 /* False if no such span is open. */
 bool lp_end_span(lp_source *source, lapse_span span, int64_t time);
 void lp_close_lanes(lp_lanes *lanes, int64_t time);

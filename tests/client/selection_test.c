@@ -477,3 +477,28 @@ TEST(suppression_lasts_while_the_buffer_of_its_begin_is_reused) {
     record(IN_PROGRAM, "", "forces_many");
     expect("select name, count(*) from zones group by 1", "forced,2000 | quiet,1");
 }
+
+PROGRAM(outside_nesting) {
+    LAPSE_SITE(span_site, "odd span");
+    LAPSE_SITE(at_site, "odd at");
+    LAPSE_ZONE("parent");
+    for (int64_t ns = 10; ns <= 1000; ns *= 10) {
+        int64_t begin = lapse_now();
+        lapse_span span = lapse_span_begin(&span_site, "named");
+        pass(ns);
+        lapse_span_end(span);
+        lapse_zone_at(&at_site, NULL, begin, begin + ns);
+        lapse_zone_at(&at_site, "on a lane", begin, begin + ns);
+    }
+}
+
+TEST(spans_and_explicit_times_obey_thresholds_and_budgets) {
+    record(IN_PROGRAM,
+           MANUAL " LAPSE_MIN_DURATION=odd*=100ns LAPSE_FLIGHT=1M LAPSE_ZONE_BUDGET=*span=500ns",
+           "outside_nesting");
+    expect("select duration_ns, count(*) from zones group by 1", "100,3 | 1000,3 | 1110,1");
+    expect("select name, sum(count), sum(total_ns) from discards group by 1",
+           "odd at,2,20 | odd span,1,10");
+    assert_contains(recorded.error, "zone 'odd span' took 1 us; wrote ");
+    expect_no_warnings();
+}
