@@ -111,3 +111,17 @@ TEST(attaching_turns_the_switch_on) {
     assert_int_equal(process_wait(&recorded), 0);
     expect("select name from zones", "watched");
 }
+
+static std::string long_name(char letter) {
+    return std::string(40, letter);
+}
+
+PROGRAM(names_by_temporary) {
+    EASY_BLOCK(long_name('a').c_str());
+    std::string in_its_place = long_name('b');
+}
+
+TEST(a_name_from_a_temporary_is_not_read_after_it_is_gone) {
+    record(IN_PROGRAM, "", "names_by_temporary");
+    expect("select name from zones", long_name('a').c_str());
+}

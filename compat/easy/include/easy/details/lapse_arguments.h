@@ -57,10 +57,12 @@ template <size_t size>
 struct is_static<const char (&)[size]> : std::true_type {};
 
 // A buffer or a pointer variable may get its text while the block runs. Any other name is copied at
-// once, since it may not live that long.
-template <typename Name>
-struct is_read_at_end
-    : std::integral_constant<bool, std::is_array<Name>::value || std::is_pointer<Name>::value> {};
+// once, since it may not live that long. `Use` is the decltype of the name in parentheses, which
+// tells a variable from a call such as c_str().
+template <typename Name, typename Use>
+struct is_read_at_end : std::integral_constant<bool, std::is_lvalue_reference<Use>::value &&
+                                                         (std::is_array<Name>::value ||
+                                                          std::is_pointer<Name>::value)> {};
 
 } // namespace lapse_detail
 } // namespace profiler

@@ -196,9 +196,11 @@ inline const char *getContextSwitchLogFilename() {
 #define LAPSE_EASY_HERE __FILE__ ":" LAPSE_EASY_TEXT_OF(__LINE__)
 #define LAPSE_EASY_LOCAL(name) LAPSE_DETAIL_JOIN(lapse_easy_##name##_, __LINE__)
 
-#define LAPSE_EASY_NAME_IS(trait, name) ::profiler::lapse_detail::trait<decltype(name)>::value
+#define LAPSE_EASY_IS_STATIC(name) ::profiler::lapse_detail::is_static<decltype(name)>::value
+#define LAPSE_EASY_IS_READ_AT_END(name) \
+    (::profiler::lapse_detail::is_read_at_end<decltype(name), decltype((name))>::value)
 #define LAPSE_EASY_RUNTIME_NAME(name) \
-    (LAPSE_EASY_NAME_IS(is_static, name) ? "" : ::profiler::lapse_detail::text_of(name))
+    (LAPSE_EASY_IS_STATIC(name) ? "" : ::profiler::lapse_detail::text_of(name))
 
 #define LAPSE_EASY_DESCRIBE_AS(type, static_name, ...)                                             \
     static const ::profiler::BaseBlockDescriptor *const LAPSE_EASY_LOCAL(descriptor) =             \
@@ -207,11 +209,10 @@ inline const char *getContextSwitchLogFilename() {
                                            ::profiler::lapse_detail::options_of(__VA_ARGS__))
 
 // A run-time name is not evaluated here, so that each use evaluates it once.
-#define LAPSE_EASY_DESCRIBE(type, name, ...)                             \
-    LAPSE_EASY_DESCRIBE_AS(type,                                         \
-                           LAPSE_EASY_NAME_IS(is_static, name)           \
-                               ? ::profiler::lapse_detail::text_of(name) \
-                               : LAPSE_EASY_HERE,                        \
+#define LAPSE_EASY_DESCRIBE(type, name, ...)                                                    \
+    LAPSE_EASY_DESCRIBE_AS(type,                                                                \
+                           LAPSE_EASY_IS_STATIC(name) ? ::profiler::lapse_detail::text_of(name) \
+                                                      : LAPSE_EASY_HERE,                        \
                            __VA_ARGS__)
 
 #define LAPSE_EASY_OPEN_SCOPED(runtime_name, rereads_name)                       \
@@ -220,7 +221,7 @@ inline const char *getContextSwitchLogFilename() {
 
 #define LAPSE_EASY_BLOCK(name, ...)                \
     LAPSE_EASY_DESCRIBE(Block, name, __VA_ARGS__); \
-    LAPSE_EASY_OPEN_SCOPED(LAPSE_EASY_RUNTIME_NAME(name), LAPSE_EASY_NAME_IS(is_read_at_end, name))
+    LAPSE_EASY_OPEN_SCOPED(LAPSE_EASY_RUNTIME_NAME(name), LAPSE_EASY_IS_READ_AT_END(name))
 
 #define LAPSE_EASY_CALL(function, type, name, ...) \
     LAPSE_EASY_DESCRIBE(type, name, __VA_ARGS__);  \
