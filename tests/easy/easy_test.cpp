@@ -2,6 +2,7 @@
 #include <easy/profiler.h>
 
 #include <netinet/in.h>
+#include <sys/wait.h>
 
 #include "client/scenario.h"
 
@@ -124,4 +125,22 @@ PROGRAM(names_by_temporary) {
 TEST(a_name_from_a_temporary_is_not_read_after_it_is_gone) {
     record(IN_PROGRAM, "", "names_by_temporary");
     expect("select name from zones", long_name('a').c_str());
+}
+
+PROGRAM(forks) {
+    EASY_PROFILER_ENABLE;
+    { EASY_BLOCK("before"); }
+    pid_t child = fork();
+    { EASY_BLOCK(child ? "parent" : "child"); }
+    REQUIRE(profiler::dumpBlocksToFile(child ? "parent.prof" : "child.prof") == (child ? 2 : 1));
+    int status = 0;
+    REQUIRE(!child || (waitpid(child, &status, 0) == child && status == 0));
+}
+
+TEST(a_forked_child_dumps_its_own_blocks) {
+    if (IS_SANITIZED) // they allow no thread after such a fork
+        skip();
+    run_alone("", "forks");
+    expect_in("parent.prof", "select name from zones", "before | parent");
+    expect_in("child.prof", "select name from zones", "child");
 }

@@ -14,9 +14,22 @@
 
 static pthread_mutex_t capture_lock = PTHREAD_MUTEX_INITIALIZER;
 static int spool = -1;
+bool lapse_easy_capture_is_due;
+
+/* The parent goes on with the file. Most children only run another program, so a new one waits for
+ * the first block. The lock's holder, if any, is not in this process. */
+static void leave_parents_capture(void) {
+    pthread_mutex_init(&capture_lock, NULL);
+    if (spool < 0)
+        return;
+    close(spool);
+    spool = -1;
+    lapse_easy_capture_is_due = true;
+}
 
 /* Whoever gave the program an output, by `lapse record` or the environment, wants it to record. */
 __attribute__((constructor(102))) static void start_switched_off(void) {
+    pthread_atfork(NULL, NULL, leave_parents_capture);
     if (!lapse_is_recording())
         lapse_suspend();
 }
@@ -39,6 +52,15 @@ static void open_spool(void) {
     if (spool >= 0)
         close(spool);
     spool = -1;
+}
+
+void lapse_easy_capture_in_child(void) {
+    pthread_mutex_lock(&capture_lock);
+    if (lapse_easy_capture_is_due && spool < 0)
+        open_spool();
+    /* Pairs with the acquire in prepare_to_record. */
+    __atomic_store_n(&lapse_easy_capture_is_due, false, __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&capture_lock);
 }
 
 void lapse_easy_set_enabled(bool enabled) {

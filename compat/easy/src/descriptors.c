@@ -30,6 +30,19 @@ static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static void *descriptors_by_id, *series_by_name;
 static uint32_t descriptor_count;
 
+static void lock_registry(void) {
+    pthread_mutex_lock(&registry_lock);
+}
+
+static void unlock_registry(void) {
+    pthread_mutex_unlock(&registry_lock);
+}
+
+/* A forked child must find the trees whole, and the lock free. */
+__attribute__((constructor(102))) static void hold_registry_over_forks(void) {
+    pthread_atfork(lock_registry, unlock_registry, unlock_registry);
+}
+
 /* Both kinds of entry start with their key. */
 static int compare_keys(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -79,7 +92,7 @@ lapse_easy_descriptor *lapse_easy_describe(uint8_t status, const char *unique_id
                        (uint16_t)lapse_status_of(status),
                        0,
                        0};
-    pthread_mutex_lock(&registry_lock);
+    lock_registry();
     registered *entry =
         find_or_add(&descriptors_by_id, unique_id ? unique_id : site.name, sizeof *entry);
     lapse_easy_descriptor *descriptor = &(entry ? entry : &without_memory)->descriptor;
@@ -99,17 +112,19 @@ lapse_easy_descriptor *lapse_easy_describe(uint8_t status, const char *unique_id
         site.name = "";
         descriptor->nameless_site = lapse_site_define(&site);
     }
-    pthread_mutex_unlock(&registry_lock);
+    unlock_registry();
     return descriptor;
 }
 
 void lapse_easy_event(const lapse_easy_descriptor *event, const char *name) {
+    prepare_to_record();
     lapse_easy_join_thread();
     lapse_instant(event->site, has_text(name) ? name : NULL);
 }
 
 void lapse_easy_block_at(const lapse_easy_descriptor *block, const char *name, int64_t begin,
                          int64_t end) {
+    prepare_to_record();
     lapse_easy_join_thread();
     lapse_zone_at(site_for(block, name), name, begin, end);
 }
@@ -139,6 +154,7 @@ static void record_string(lapse_id plot, const char *text, size_t size) {
 void lapse_easy_value(const lapse_easy_descriptor *value, lapse_value_type type, const void *data,
                       size_t bytes, bool is_array, uint64_t series) {
     static const uint8_t element_sizes[LAPSE_STRING] = {1, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8};
+    prepare_to_record();
     if (!lapse_site_is_recording(value->site))
         return;
     lapse_easy_join_thread();

@@ -15,4 +15,14 @@ static inline lapse_site *site_for(const lapse_easy_descriptor *block, const cha
 /* Sees to it that the calling thread's end is recorded. */
 void lapse_easy_join_thread(void);
 
+/* Set in the forked child of a process that was capturing, until that call. */
+extern bool lapse_easy_capture_is_due;
+void lapse_easy_capture_in_child(void);
+
+static inline void prepare_to_record(void) {
+    /* Pairs with the release in lapse_easy_capture_in_child. */
+    if (__atomic_load_n(&lapse_easy_capture_is_due, __ATOMIC_ACQUIRE))
+        lapse_easy_capture_in_child();
+}
+
 #endif

@@ -134,6 +134,7 @@ static bool grow_blocks(easy_thread *thread) {
 
 void lapse_easy_begin(const lapse_easy_descriptor *block, const char *name, bool *is_open,
                       bool rereads_name) {
+    prepare_to_record();
     if (!this_thread)
         lapse_easy_join_thread();
     easy_thread *thread = this_thread;
