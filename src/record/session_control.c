@@ -105,6 +105,8 @@ static void *read_rows(const lp_buffer *bytes, size_t row_size,
                        void (*read_row)(lp_input *input, void *row), size_t *count) {
     any_row unused;
     *count = 0;
+    if (!bytes->bytes)
+        return NULL;
     for (lp_input input = lp_input_of(bytes->bytes, bytes->size); input.left;) {
         read_row(&input, &unused);
         *count += !input.failed;
