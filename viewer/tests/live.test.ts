@@ -193,6 +193,15 @@ describe('lapse view -- CMD', () => {
   });
 });
 
+test('a program that is not instrumented gets advice', async () => {
+  const viewer = await session.view(['--', 'true']);
+  await viewer.go();
+  await expectState(viewer, 'Disconnected');
+  expect(await liveBar(viewer).textContent()).toContain('not instrumented');
+  await viewer.page.getByText('Nothing has been recorded').waitFor();
+  await viewer.close();
+});
+
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');

@@ -12,7 +12,7 @@ import { Icon } from '../widgets/Icon';
 import { type Column, listed, Table } from '../widgets/Table';
 import { useJob } from '../widgets/use-query';
 import { NoZones, pointAtSite, siteColumn, sourceColumn, Toolbar } from './parts';
-import { type CallNode, type Direction, DIRECTIONS, flatten, grow, pathOf } from './tree';
+import { type CallNode, type Direction, DIRECTIONS, flatten, grow, PARTS, pathOf } from './tree';
 
 const direction = signal<Direction>('top_down');
 
@@ -136,7 +136,7 @@ export function CallTreePanel() {
       </Toolbar>
       <TreeTable
         key={direction.value}
-        query={{ ...scope.value, direction: direction.value, parts: 2000 }}
+        query={{ ...scope.value, direction: direction.value, parts: PARTS }}
       />
     </>
   );

@@ -17,7 +17,7 @@ import { Tooltip } from '../widgets/Tooltip';
 import { useQuery } from '../widgets/use-query';
 import type { Size } from '../widgets/use-size';
 import { NoZones, pointAtSite, Toolbar } from './parts';
-import { type CallNode, type Direction, DIRECTIONS, flatten, grow } from './tree';
+import { type CallNode, type Direction, DIRECTIONS, flatten, grow, PARTS } from './tree';
 
 const LEVEL_HEIGHT = 18;
 
@@ -156,7 +156,7 @@ function Graph({ tree, onNarrow, onWiden }: GraphProps) {
 
 export function FlamePanel() {
   const [path, setPath] = useState<Site[]>([]);
-  const query = { ...scope.value, direction: direction.value, parts: 2500 };
+  const query = { ...scope.value, direction: direction.value, parts: PARTS };
   const asked = useQuery('tree', { ...query, path: path.map(({ id }) => id) });
   const turn = (chosen: Direction) => {
     direction.value = chosen;

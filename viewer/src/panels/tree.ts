@@ -2,6 +2,9 @@
 import type { Id, Ns, Site } from '../api/common';
 import type { Tree, TreeQuery } from '../api/zones';
 
+/** Nodes under one part in this many of the whole come only on request: about a pixel's worth. */
+export const PARTS = 2000;
+
 export type Direction = TreeQuery['direction'];
 
 export const DIRECTIONS: [Direction, string][] = [

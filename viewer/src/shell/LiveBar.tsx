@@ -78,7 +78,11 @@ export function LiveBar({ live }: { live: LiveStatus }) {
         {STATES[live.state]}
         {suspended && ', suspended'}
       </strong>
-      {live.detail && <span class="dim">{live.detail}</span>}
+      {live.detail && (
+        <span class="dim" title={live.detail}>
+          {live.detail}
+        </span>
+      )}
       {connected && <BandwidthPlot />}
       <Facts
         inline
