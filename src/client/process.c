@@ -132,6 +132,8 @@ static void restart_in_forked_child(void) {
     if (!error) {
         lp_pool *pool = (lp_pool *)fresh.base;
         suspended = inherit_schedule(&pool->settings, parent);
+        pool->was_forked = 1;
+        pool->last_span = pool->last_inherited_span = LP_LOAD(&parent->last_span);
         pool->manual_time = LP_LOAD(&parent->manual_time);
         pool->rule_changes = LP_LOAD(&parent->rule_changes);
         pool->rule_count = LP_LOAD(&parent->rule_count);

@@ -13,7 +13,10 @@ static lapse_detail_thread slotless_thread = {0, &gate_before_pool,  LP_GATE_NO_
                                               0, LAPSE_DETAIL_NO_TAG};
 static lapse_detail_thread muted_thread = {
     0, &gate_without_pool, LP_GATE_NO_SLOT | LP_GATE_MUTED, 0, 0, LAPSE_DETAIL_NO_TAG};
-static bool process_was_forked;
+
+/* What the thread that forked was called, for the child's main thread. */
+static lapse_id inherited_name;
+static int32_t inherited_group;
 
 __thread lapse_detail_thread *lapse_detail_self __attribute__((tls_model("initial-exec"))) =
     &unclaimed_thread;
@@ -33,8 +36,11 @@ void lp_thread_unmute(void) {
 }
 
 void lp_thread_restart_after_fork(void) {
+    if (!(LP_PEEK(&lapse_detail_self->gate) & LP_GATE_NO_SLOT)) {
+        inherited_name = LP_PEEK(&((lp_thread *)lapse_detail_self)->name);
+        inherited_group = LP_PEEK(&((lp_thread *)lapse_detail_self)->group);
+    }
     lp_thread_unmute();
-    process_was_forked = true;
 }
 
 void lp_thread_update_tags(lp_thread *thread) {
@@ -90,9 +96,8 @@ static void set_up_slot(lp_pool *pool, lp_thread *thread) {
     memset(&thread->frames, 0, sizeof thread->frames);
     LP_POKE(&thread->os_id, lp_os_thread_id());
     thread->is_main = lp_os_is_main_thread();
-    thread->was_forked = thread->is_main && process_was_forked;
-    thread->name = 0;
-    thread->group = 0;
+    thread->name = thread->is_main ? inherited_name : 0;
+    thread->group = thread->is_main ? inherited_group : 0;
     for (int i = 0; i < LP_OWN_BUFFERS; i++)
         thread->own_buffer_busy[i] = i == 0;
     lp_thread_update_tags(thread);

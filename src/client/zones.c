@@ -217,7 +217,7 @@ lapse_span lapse_span_begin(lapse_site *site, const char *name) {
 
 void lapse_span_end(lapse_span span) {
     lp_thread *thread = span ? lp_writing_thread() : NULL;
-    if (!thread)
+    if (!thread || span <= lp_pool_of(thread)->last_inherited_span)
         return;
     lp_entry entry = lp_new_entry(LP_ENTRY_SPAN_END, 0, lp_pool_ordered_ticks(lp_pool_of(thread)));
     lp_add_field(&entry, span);

@@ -81,6 +81,10 @@ lapse_id lp_source_process(lp_source *source) {
                                                   : "monotonic");
     add_number(source, "start_unix_ns", pool->start_unix_ns);
     measure_clock(source);
+    if (pool->was_forked) {
+        lapse_event attach = lp_plain_event(LAPSE_EVENT_ATTACH, source->process, source->start_ns);
+        lp_encoder_event(source->drain->encoder, &attach);
+    }
     return source->process;
 }
 

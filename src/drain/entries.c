@@ -21,7 +21,7 @@ static void take_begin(lp_reader *reader, const lp_entry *entry, uint32_t index,
 
 /* A forked child goes on inside zones that began in its parent, and may end them. */
 static bool may_be_from_parent(const lp_reader *reader) {
-    return reader->thread->was_forked && !reader->track->depth;
+    return reader->source->pool->was_forked && reader->thread->is_main && !reader->track->depth;
 }
 
 static lapse_id recall_site(const lp_reader *reader, lapse_token token) {

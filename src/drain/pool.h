@@ -20,7 +20,7 @@
 #include "../../include/lapse/live.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 2)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 3)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
@@ -153,7 +153,6 @@ typedef struct lp_thread {
     uint32_t is_used; /* set before its first entry, and cleared by the drain */
     uint32_t os_id;
     uint32_t is_main;
-    uint32_t was_forked; /* it may end zones that began in the parent process */
     lapse_id name;
     int32_t group;
     uint32_t own_buffer_busy[LP_OWN_BUFFERS];
@@ -194,6 +193,7 @@ typedef struct lp_pool {
     uint32_t chunk_count;
     uint32_t drops_when_full;
     uint32_t process_id;
+    uint32_t was_forked; /* it may let go of zones, spans, locks and memory of its parent's */
     uint64_t start_ticks;
     int64_t start_ns, start_unix_ns;
 
@@ -209,7 +209,7 @@ typedef struct lp_pool {
     __attribute__((aligned(128))) uint32_t slots_touched;
     uint32_t last_record, record_bytes_used;
     uint32_t first_standing; /* the records that are said without any event: a list */
-    uint64_t last_span;
+    uint64_t last_span, last_inherited_span;
     uint64_t manual_time;
     uint64_t foreign_ends;
     lp_loss slotless_loss;

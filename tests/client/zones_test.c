@@ -281,6 +281,33 @@ TEST(children_are_processes_of_the_same_recording) {
     }
 }
 
+PROGRAM(inherits) {
+    LAPSE_SITE(site, "span");
+    static int memory, lock;
+    lapse_id kind = lapse_lock_define("lock", __FILE__, __LINE__);
+    lapse_thread_name("forker");
+    LAPSE_ALLOC(&memory, sizeof memory);
+    lapse_lock_obtain(kind, &lock, LAPSE_LOCK_EXCLUSIVE);
+    lapse_span inherited = lapse_span_begin(&site, "inherited");
+    pid_t child = fork();
+    lapse_span own = lapse_span_begin(&site, "own");
+    LAPSE_FREE(&memory);
+    lapse_lock_release(kind, &lock, LAPSE_LOCK_EXCLUSIVE);
+    lapse_span_end(inherited);
+    pass(10);
+    lapse_span_end(own);
+    make_zones(1);
+    if (child)
+        waitpid(child, NULL, 0);
+}
+
+TEST(a_forked_child_may_let_go_of_what_it_inherited) {
+    record(IN_RECORDER, MANUAL, "inherits");
+    expect_no_warnings();
+    expect("select duration_ns from zones where name = 'own'", "10 | 10");
+    expect("select thread from zones where name = 'good'", "forker | forker");
+}
+
 PROGRAM(daemon) {
     make_zones(10);
     REQUIRE(lapse_flush() == 0);
