@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -50,6 +51,16 @@ static int spawn_program(lp_recorder *recorder, char *const *program, const sigs
     return error;
 }
 
+/* Each process takes two descriptors. This comes after the spawn, so the program keeps its limit.
+ */
+static void allow_many_guests(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit))
+        return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 void lp_abandon_file(const lp_os_file *file) {
     lp_os_file unused = *file;
     lp_os_close_file(&unused);
@@ -71,6 +82,7 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
         free(self);
         return error;
     }
+    allow_many_guests();
     self->drain = drain;
     self->file = *file;
     *recorder = self;

@@ -2,6 +2,7 @@
 #include "scenario.h"
 
 #include <dirent.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -279,6 +280,34 @@ TEST(children_are_processes_of_the_same_recording) {
                IS_SANITIZED ? "1 | 4" : "1 | 4 | 5");
         expect_no_warnings();
     }
+}
+
+PROGRAM(crowd) {
+    struct rlimit limit;
+    int gate[2];
+    REQUIRE(getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur == 32 && pipe(gate) == 0);
+    for (int i = 0; i < 40; i++) {
+        if (fork())
+            continue;
+        make_zones(1);
+        close(gate[1]);
+        REQUIRE(lapse_flush() == 0);
+        _exit((int)read(gate[0], gate, 1));
+    }
+    REQUIRE(lapse_flush() == 0);
+    close(gate[1]);
+    while (wait(NULL) > 0)
+        continue;
+}
+
+TEST(more_processes_than_the_recorder_has_descriptors_at_first) {
+    struct rlimit usual;
+    getrlimit(RLIMIT_NOFILE, &usual);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){32, usual.rlim_max});
+    start_recording(IN_RECORDER, "", "crowd");
+    setrlimit(RLIMIT_NOFILE, &usual);
+    assert_int_equal(process_wait(&recorded), 0);
+    expect("select count(distinct process_id) from zones", "40");
 }
 
 PROGRAM(inherits) {
