@@ -320,8 +320,8 @@ static pthread_barrier_t all_inside;
 static void crash_with_the_others(int index) {
     LAPSE_ZONE("doomed");
     pthread_barrier_wait(&all_inside);
-    volatile uintptr_t nowhere = 0x1230;
-    *(volatile int *)nowhere = index;
+    volatile uintptr_t nowhere = 0x1230 + 8 * (uintptr_t)index;
+    *(volatile int *)nowhere = 1;
 }
 
 PROGRAM(crashes_together) {
