@@ -11,4 +11,6 @@ endif()
 if(NOT TARGET lapse_client_objects)
   set(lapse_for_tracy ON)
   add_subdirectory(../.. lapse)
+  set_target_properties(lapse lapse_static lapse_client_objects lapse_format PROPERTIES
+                        EXCLUDE_FROM_ALL ON)
 endif()

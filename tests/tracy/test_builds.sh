@@ -59,8 +59,8 @@ with_cmake found "-DCMAKE_PREFIX_PATH=$opt_in"
 expect_one_trace "find_package" "$app" found/app
 with_cmake found -DVERSION="0.11.1;EXACT" -DTRACY_STATIC=ON
 expect_one_trace "find_package, static, with a version" "$app" found/app
-with_cmake off -DWAY=subdirectory "-DWHERE=$compat" -DTRACY_ENABLE=OFF
-expect "add_subdirectory, disabled" "" "$(off/app && nm off/app off/libwork.so | grep -i 'lapse\|tracy_')"
+with_cmake off "-DCMAKE_PREFIX_PATH=$compat" -DVERSION=0.13 -DTRACY_ENABLE=OFF
+expect "find_package in the sources, disabled" "" "$(off/app && nm off/app off/libwork.so | grep -i 'lapse\|tracy_')"
 with_cmake added -DWAY=subdirectory "-DWHERE=$compat"
 expect_one_trace "add_subdirectory" "$app" added/app
 

@@ -36,6 +36,13 @@ END
 gcc -DTRACY_ENABLE "${flags[@]}" -O2 -c heap.c
 gcc -x c++ -DTRACY_ENABLE "${flags[@]}" -c heap.c
 
+if [[ $(uname -m) == x86_64 ]]; then
+    printf '#include <tracy/Tracy.hpp>\n#include <tracy/TracyC.h>\n%s\n' \
+        'void f() { ZoneScoped; TracyCZone(zone, 1); TracyCZoneEnd(zone); }' >inline.cpp
+    expect "both kinds of zone read the clock inline" 4 \
+        "$(clang -DTRACY_ENABLE "${flags[@]}" -fno-exceptions -S -o - inline.cpp | grep -c rdtsc)"
+fi
+
 printf '#include <tracy/%s>\n' Tracy.hpp TracyC.h >both.cpp
 # macros [FLAG...]: Tracy's public ones, with their parameters
 macros() {

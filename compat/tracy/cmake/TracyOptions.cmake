@@ -13,7 +13,7 @@ set(lapse_tracy_numbers TRACY_CALLSTACK TRACY_PORT TRACY_DATA_PORT)
 
 function(lapse_tracy_definitions result)
   set(definitions)
-  if(TRACY_ENABLE OR NOT DEFINED TRACY_ENABLE)
+  if(TRACY_ENABLE)
     list(APPEND definitions TRACY_ENABLE LAPSE_ENABLE)
   endif()
   foreach(name ${lapse_tracy_switches} ${lapse_tracy_numbers})

@@ -27,11 +27,13 @@ endif()
 
 function(add_tracy_library target type)
   add_library(${target} ${type} ${ARGN})
-  if("TRACY_ENABLE" IN_LIST definitions OR LAPSE_INSTALL)
+  if("TRACY_ENABLE" IN_LIST definitions OR LAPSE_INSTALL OR LAPSE_TRACY_PREFIX)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:lapse_tracy_objects>
                    $<TARGET_OBJECTS:lapse_client_objects>)
   else()
-    target_sources(${target} PRIVATE disabled.c)
+    # Nothing, unless the parent defines TRACY_ENABLE on the target, as for some configurations.
+    target_sources(${target} PRIVATE whole_library.c)
+    target_compile_options(${target} PRIVATE -O2)
   endif()
   lapse_configure_target(${target})
   # The shared one has the name that programs built against Tracy 0.13.1 ask the loader for.

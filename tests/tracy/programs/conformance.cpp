@@ -249,6 +249,9 @@ static void direct_calls() {
     Profiler::MessageColor("MessageColor", 5, 0);
     Profiler::MessageColor(SIZED("MessageColor, sized"), 6, 0);
     void *block = tracy::tracy_realloc(tracy::tracy_malloc_fast(1), 2);
+    memset(block, 0, 2);
+    Profiler::MemAlloc(block, 18, false);
+    Profiler::MemFree(block, false);
     Profiler::MemAllocCallstack(block, 20, 4, false);
     Profiler::MemFreeCallstack(block, 4, false);
     Profiler::MemAllocNamed(block, 21, true, "pool");
@@ -350,4 +353,5 @@ int main() {
     other_versions();
     additions();
 #endif
+    return 0;
 }

@@ -118,4 +118,5 @@ int main() {
     metal(nullptr);
     web_gpu(nullptr);
     cuda();
+    return 0;
 }

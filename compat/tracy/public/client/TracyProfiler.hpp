@@ -121,49 +121,39 @@ public:
         ___tracy_emit_message_appinfo(text, size);
     }
 
-    // In these the int32_t is a depth and the bool is `secure`. They are always inlined, so that
-    // gcc sees that nothing is read at the address.
-    static tracy_force_inline void MemAllocNamed(const void *address, size_t size,
-                                                 const char *pool) {
+    // In these the int32_t is a depth and the bool is `secure`.
+    static void MemAllocNamed(const void *address, size_t size, const char *pool) {
         lapse_tracy_alloc(reinterpret_cast<uintptr_t>(address), size, pool);
     }
-    static tracy_force_inline void MemAllocNamed(const void *address, size_t size, bool,
-                                                 const char *pool) {
+    static void MemAllocNamed(const void *address, size_t size, bool, const char *pool) {
         MemAllocNamed(address, size, pool);
     }
-    static tracy_force_inline void MemAlloc(const void *address, size_t size, bool = false) {
+    static void MemAlloc(const void *address, size_t size, bool = false) {
         MemAllocNamed(address, size, nullptr);
     }
-    static tracy_force_inline void MemAllocCallstack(const void *address, size_t size, int32_t,
-                                                     bool = false) {
+    static void MemAllocCallstack(const void *address, size_t size, int32_t, bool = false) {
         MemAlloc(address, size);
     }
-    static tracy_force_inline void MemAllocCallstackNamed(const void *address, size_t size, int32_t,
-                                                          const char *pool) {
+    static void MemAllocCallstackNamed(const void *address, size_t size, int32_t,
+                                       const char *pool) {
         MemAllocNamed(address, size, pool);
     }
-    static tracy_force_inline void MemAllocCallstackNamed(const void *address, size_t size, int32_t,
-                                                          bool, const char *pool) {
+    static void MemAllocCallstackNamed(const void *address, size_t size, int32_t, bool,
+                                       const char *pool) {
         MemAllocNamed(address, size, pool);
     }
-    static tracy_force_inline void MemFreeNamed(const void *address, const char *pool) {
+    static void MemFreeNamed(const void *address, const char *pool) {
         lapse_tracy_free(reinterpret_cast<uintptr_t>(address), pool);
     }
-    static tracy_force_inline void MemFreeNamed(const void *address, bool, const char *pool) {
+    static void MemFreeNamed(const void *address, bool, const char *pool) {
         MemFreeNamed(address, pool);
     }
-    static tracy_force_inline void MemFree(const void *address, bool = false) {
-        MemFreeNamed(address, nullptr);
-    }
-    static tracy_force_inline void MemFreeCallstack(const void *address, int32_t, bool = false) {
-        MemFree(address);
-    }
-    static tracy_force_inline void MemFreeCallstackNamed(const void *address, int32_t,
-                                                         const char *pool) {
+    static void MemFree(const void *address, bool = false) { MemFreeNamed(address, nullptr); }
+    static void MemFreeCallstack(const void *address, int32_t, bool = false) { MemFree(address); }
+    static void MemFreeCallstackNamed(const void *address, int32_t, const char *pool) {
         MemFreeNamed(address, pool);
     }
-    static tracy_force_inline void MemFreeCallstackNamed(const void *address, int32_t, bool,
-                                                         const char *pool) {
+    static void MemFreeCallstackNamed(const void *address, int32_t, bool, const char *pool) {
         MemFreeNamed(address, pool);
     }
     static void MemDiscard(const char *pool, bool = false) { lapse_tracy_free_all(pool); }

@@ -6,15 +6,11 @@
 
 #include "abi.h"
 
-#define LAPSE_TRACY_ADDRESS(pointer) ((uintptr_t)(const volatile void *)(pointer))
-
-#define TracyCAllocNS(address, size, depth, pool) \
-    ((void)(depth), lapse_tracy_alloc(LAPSE_TRACY_ADDRESS(address), size, pool))
+#define TracyCAllocNS(address, size, depth, pool) LAPSE_TRACY_ALLOC(address, size, depth, pool)
 #define TracyCAllocN(address, size, pool) TracyCAllocNS(address, size, 0, pool)
 #define TracyCAllocS(address, size, depth) TracyCAllocNS(address, size, depth, NULL)
 #define TracyCAlloc(address, size) TracyCAllocNS(address, size, 0, NULL)
-#define TracyCFreeNS(address, depth, pool) \
-    ((void)(depth), lapse_tracy_free(LAPSE_TRACY_ADDRESS(address), pool))
+#define TracyCFreeNS(address, depth, pool) LAPSE_TRACY_FREE(address, depth, pool)
 #define TracyCFreeN(address, pool) TracyCFreeNS(address, 0, pool)
 #define TracyCFreeS(address, depth) TracyCFreeNS(address, depth, NULL)
 #define TracyCFree(address) TracyCFreeNS(address, 0, NULL)

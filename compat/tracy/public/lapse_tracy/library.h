@@ -38,6 +38,12 @@ LAPSE_API void lapse_tracy_alloc(uintptr_t address, size_t size, const char *poo
 LAPSE_API void lapse_tracy_free(uintptr_t address, const char *pool);
 LAPSE_API void lapse_tracy_free_all(const char *pool);
 
+#define LAPSE_TRACY_ADDRESS(pointer) ((uintptr_t)(const volatile void *)(pointer))
+#define LAPSE_TRACY_ALLOC(address, size, depth, pool) \
+    ((void)(depth), lapse_tracy_alloc(LAPSE_TRACY_ADDRESS(address), size, pool))
+#define LAPSE_TRACY_FREE(address, depth, pool) \
+    ((void)(depth), lapse_tracy_free(LAPSE_TRACY_ADDRESS(address), pool))
+
 /* A lock is told by the address of this. */
 typedef struct lapse_tracy_lock {
     const lapse_site *declaration;

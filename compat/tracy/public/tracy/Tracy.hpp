@@ -161,16 +161,14 @@ inline Done Nothing() {
 
 // Memory
 
-#define TracyAlloc(address, size) ::tracy::Profiler::MemAlloc(address, size)
-#define TracyAllocN(address, size, pool) ::tracy::Profiler::MemAllocNamed(address, size, pool)
-#define TracyAllocS(address, size, depth) ::tracy::Profiler::MemAllocCallstack(address, size, depth)
-#define TracyAllocNS(address, size, depth, pool) \
-    ::tracy::Profiler::MemAllocCallstackNamed(address, size, depth, pool)
-#define TracyFree(address) ::tracy::Profiler::MemFree(address)
-#define TracyFreeN(address, pool) ::tracy::Profiler::MemFreeNamed(address, pool)
-#define TracyFreeS(address, depth) ::tracy::Profiler::MemFreeCallstack(address, depth)
-#define TracyFreeNS(address, depth, pool) \
-    ::tracy::Profiler::MemFreeCallstackNamed(address, depth, pool)
+#define TracyAllocNS(address, size, depth, pool) LAPSE_TRACY_ALLOC(address, size, depth, pool)
+#define TracyAllocN(address, size, pool) TracyAllocNS(address, size, 0, pool)
+#define TracyAllocS(address, size, depth) TracyAllocNS(address, size, depth, nullptr)
+#define TracyAlloc(address, size) TracyAllocNS(address, size, 0, nullptr)
+#define TracyFreeNS(address, depth, pool) LAPSE_TRACY_FREE(address, depth, pool)
+#define TracyFreeN(address, pool) TracyFreeNS(address, 0, pool)
+#define TracyFreeS(address, depth) TracyFreeNS(address, depth, nullptr)
+#define TracyFree(address) TracyFreeNS(address, 0, nullptr)
 #define TracyMemoryDiscard(pool) ::tracy::Profiler::MemDiscard(pool)
 #define TracyMemoryDiscardS(pool, depth) ::tracy::Profiler::MemDiscardCallstack(pool, depth)
 

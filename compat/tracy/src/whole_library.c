@@ -1,0 +1,18 @@
+/* Lapse's client and Tracy's face in one translation unit, as C11 or C++11; or nothing. */
+#ifdef TRACY_ENABLE
+
+#include "../../../src/whole_client.c"
+
+#include "events.c"
+#include "lifetime.c"
+#include "locations.c"
+#include "locks.c"
+#include "parameters.c"
+#include "sections.c"
+#include "threads.c"
+#include "unrecorded.c"
+#include "zones.c"
+
+#else
+typedef int lapse_tracy_is_disabled; /* ISO C wants a declaration in every file */
+#endif
