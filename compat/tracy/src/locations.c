@@ -30,15 +30,15 @@ lapse_site *lapse_tracy_site_at(const void *location, const char *name, const ch
 }
 
 /* The sizes are of the description's name, function and file. */
-static lapse_site *tracy_define_sized(lapse_site *description, const size_t sizes[3], char *room) {
-    const char **strings[3] = {&description->name, &description->function, &description->file};
+static lapse_site *tracy_define_sized(lapse_site description, const size_t sizes[3], char *room) {
+    const char **strings[3] = {&description.name, &description.function, &description.file};
     for (int i = 0; i < 3; room += sizes[i++] + 1)
         *strings[i] = tracy_terminate(room, *strings[i], sizes[i]);
-    return lapse_site_define(description);
+    return lapse_site_define(&description);
 }
 
 /* Apart, so that the usual case fits the small stack of a fiber. */
-__attribute__((noinline)) static lapse_site *tracy_define_long(lapse_site *description,
+__attribute__((noinline)) static lapse_site *tracy_define_long(lapse_site description,
                                                                const size_t sizes[3]) {
     char room[3 * sizeof(tracy_name)];
     return tracy_define_sized(description, sizes, room);
@@ -53,8 +53,8 @@ uint64_t ___tracy_alloc_srcloc_name(uint32_t line, const char *file, size_t file
     lapse_site description = {sizes[0] ? name : NULL, function, file, line, color, LAPSE_ON, 0, 0};
     char room[512];
     if (sizes[0] + sizes[1] + sizes[2] + 3 > sizeof room)
-        return (uintptr_t)tracy_define_long(&description, sizes);
-    return (uintptr_t)tracy_define_sized(&description, sizes, room);
+        return (uintptr_t)tracy_define_long(description, sizes);
+    return (uintptr_t)tracy_define_sized(description, sizes, room);
 }
 
 uint64_t ___tracy_alloc_srcloc(uint32_t line, const char *file, size_t file_size,
