@@ -22,6 +22,7 @@ function(add_bench_program name source)
 endfunction()
 
 add_bench_program(chrome_json chrome_json.c)
+add_bench_program(idlers idlers.c Lapse::static)
 add_bench_program(tracy_host tracy_host.c)
 add_bench_program(workload_plain workload/workload.c)
 add_bench_program(workload_c_static workload/workload.c Lapse::static)
