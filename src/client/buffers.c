@@ -6,21 +6,12 @@
  * its winner links the old buffer to the new. The drain waits at whatever is not yet written. */
 #include "client.h"
 
-static int32_t words_left(uint64_t cursor) {
-    return (int32_t)(cursor >> 32) + 1;
-}
-
-/* The two halves move in opposite ways, so their sum stays the buffer's end. */
-static uint32_t cursor_end(uint64_t cursor) {
-    return (uint32_t)cursor + (uint32_t)words_left(cursor);
-}
-
-static uint64_t cursor_at(uint32_t start) {
-    return (uint64_t)(lp_buffer_end(start) - start - 1) << 32 | start;
+static uint64_t cursor_at_start(uint32_t start, uint32_t generation) {
+    return lp_cursor_at(start, lp_buffer_end(start), generation);
 }
 
 uint64_t lp_first_cursor(uint32_t slot) {
-    return cursor_at(lp_own_buffer_start(slot, 0));
+    return cursor_at_start(lp_own_buffer_start(slot, 0), 0);
 }
 
 static uint64_t advance_cursor(lp_thread *thread, uint32_t words) {
@@ -35,9 +26,9 @@ static uint64_t advance_cursor(lp_thread *thread, uint32_t words) {
 /* Each release here pairs with the acquire by which the drain reads a word. */
 void lapse_detail_give_back(uint64_t cursor, uint32_t words) {
     uint64_t *slot = lapse_detail_self->pool + (uint32_t)cursor;
-    if (words_left(cursor) >= (int32_t)words)
+    if (lp_words_left(cursor) >= (int32_t)words)
         LP_RELEASE(slot, lp_entry_header(LP_ENTRY_PADDING, words));
-    else if (words_left(cursor) >= 0)
+    else if (lp_words_left(cursor) >= 0)
         LP_RELEASE(slot, lp_entry_header(LP_ENTRY_BUFFER_END, 1));
 }
 
@@ -61,9 +52,10 @@ static uint32_t take_buffer(lp_thread *thread) {
 
 static void install_buffer(lp_thread *thread, uint32_t start) {
     uint64_t cursor = LP_PEEK(&thread->hot.cursor);
-    while (words_left(cursor) < 0) {
-        if (LP_REPLACE(&thread->hot.cursor, &cursor, cursor_at(start))) {
-            LP_RELEASE(thread->hot.pool + cursor_end(cursor) + 1, start);
+    while (lp_words_left(cursor) < 0) {
+        if (LP_REPLACE(&thread->hot.cursor, &cursor,
+                       cursor_at_start(start, lp_cursor_generation(cursor) + 1))) {
+            LP_RELEASE(thread->hot.pool + lp_cursor_end(cursor) + 1, start);
             return;
         }
     }
@@ -81,7 +73,7 @@ static void switch_early(lp_thread *thread, uint32_t start) {
 
 void lp_let_go_of_chunk(lp_thread *thread) {
     uint32_t start =
-        lp_is_chunk(cursor_end(LP_PEEK(&thread->hot.cursor))) ? take_small_buffer(thread) : 0;
+        lp_is_chunk(lp_cursor_end(LP_PEEK(&thread->hot.cursor))) ? take_small_buffer(thread) : 0;
     if (start)
         switch_early(thread, start);
 }
@@ -117,7 +109,7 @@ static bool wait_for_buffer(lp_thread *thread) {
     return true;
 }
 
-/* While a thread is dropping, its begins stay off the inline path, so that the spare buffer is left
+/* While a thread is dropping, it stays off the inline path, so that the spare buffer is left
  * to the ends of the zones that are open. */
 static bool next_buffer(lp_thread *thread, lp_weight weight) {
     uint32_t start = take_buffer(thread);
@@ -125,6 +117,7 @@ static bool next_buffer(lp_thread *thread, lp_weight weight) {
         return true;
     if (!start) {
         LP_SET_BITS(&thread->hot.gate, LP_GATE_DROPPING);
+        lp_thread_update_tags(thread);
         if (weight != LP_ESSENTIAL)
             return false;
         start = take_own_buffer(thread, LP_SPARE_BUFFER);
@@ -141,6 +134,7 @@ static bool stop_dropping(lp_thread *thread) {
         return false;
     switch_early(thread, start);
     LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_DROPPING);
+    lp_thread_update_tags(thread);
     lp_loss loss;
     if (lp_take_loss(&thread->loss, &loss)) {
         lp_entry gap = lp_new_entry(LP_ENTRY_GAP, 0, loss.to);
@@ -152,16 +146,16 @@ static bool stop_dropping(lp_thread *thread) {
     return true;
 }
 
-static uint32_t reserve_words(lp_thread *thread, uint32_t words, lp_weight weight) {
+static uint64_t reserve_words(lp_thread *thread, uint32_t words, lp_weight weight) {
     for (;;) {
         if (LP_RARELY(LP_PEEK(&thread->hot.gate) & LP_GATE_DROPPING) && weight != LP_ESSENTIAL &&
             !stop_dropping(thread))
             return 0;
         /* With no drain, failures go on for ever, and would wrap a spent cursor round. */
-        if (words_left(LP_PEEK(&thread->hot.cursor)) >= 0) {
+        if (lp_words_left(LP_PEEK(&thread->hot.cursor)) >= 0) {
             uint64_t cursor = advance_cursor(thread, words);
-            if (words_left(cursor) >= (int32_t)words)
-                return (uint32_t)cursor;
+            if (lp_words_left(cursor) >= (int32_t)words)
+                return cursor;
             lapse_detail_give_back(cursor, words);
         }
         if (!next_buffer(thread, weight))
@@ -169,28 +163,28 @@ static uint32_t reserve_words(lp_thread *thread, uint32_t words, lp_weight weigh
     }
 }
 
-/* A begin in the word where the suppressor began would get its token, and lift it at its end. */
-static uint32_t reserve_for_begin(lp_thread *thread, uint32_t words, lp_weight weight) {
+/* Serial numbers come round again, and a begin with the suppressor's would lift it at its end. */
+static uint64_t reserve_for_begin(lp_thread *thread, uint32_t words, lp_weight weight) {
     for (;;) {
-        uint32_t index = reserve_words(thread, words, weight);
+        uint64_t cursor = reserve_words(thread, words, weight);
         lapse_token suppressor = LP_PEEK(&thread->suppressor);
-        if (!index || !(suppressor & LP_TOKEN_RECORDED) ||
-            (index ^ suppressor) & LAPSE_DETAIL_SLOT_MASK)
-            return index;
-        LP_RELEASE(thread->hot.pool + index, lp_entry_header(LP_ENTRY_PADDING, words));
+        if (!cursor || !(suppressor & LP_TOKEN_RECORDED) ||
+            LAPSE_DETAIL_SLOT_OF(cursor) != (suppressor & LAPSE_DETAIL_SLOT_MASK))
+            return cursor;
+        LP_RELEASE(thread->hot.pool + (uint32_t)cursor, lp_entry_header(LP_ENTRY_PADDING, words));
     }
 }
 
 /* Writes the entry with the last part of its text. */
-static uint32_t write_one(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
+static uint64_t write_one(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
     size_t part = lp_last_part_size(entry->text.size);
     uint32_t text_words = entry->text.bytes ? 1 + (uint32_t)(part + 7) / 8 : 0;
     uint32_t words = 2 + entry->field_count + text_words;
-    uint32_t index = entry->type == LP_ENTRY_BEGIN ? reserve_for_begin(thread, words, weight)
-                                                   : reserve_words(thread, words, weight);
-    if (!index)
+    uint64_t cursor = entry->type == LP_ENTRY_BEGIN ? reserve_for_begin(thread, words, weight)
+                                                    : reserve_words(thread, words, weight);
+    if (!cursor)
         return 0;
-    uint64_t *header = thread->hot.pool + index, *next = header + 1;
+    uint64_t *header = thread->hot.pool + (uint32_t)cursor, *next = header + 1;
     /* Should this write never finish, the drain can tell how much to pass over. */
     LP_POKE(header, lp_entry_header(LP_ENTRY_PENDING, words));
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -206,7 +200,7 @@ static uint32_t write_one(lp_thread *thread, const lp_entry *entry, lp_weight we
                            entry->field_count << 8);
     if (entry->ticks)
         LP_POKE(&thread->hot.time_high, (uint32_t)(entry->ticks >> 32));
-    return index;
+    return cursor;
 }
 
 static bool write_leading_parts(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
@@ -220,11 +214,11 @@ static bool write_leading_parts(lp_thread *thread, const lp_entry *entry, lp_wei
     return true;
 }
 
-uint32_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
-    uint32_t index = 0;
+uint64_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
+    uint64_t cursor = 0;
     if (entry->text.size <= LP_TEXT_PART_BYTES || write_leading_parts(thread, entry, weight))
-        index = write_one(thread, entry, weight);
-    if (!index)
+        cursor = write_one(thread, entry, weight);
+    if (!cursor)
         lp_count_loss(lp_pool_of(thread), &thread->loss, weight);
-    return index;
+    return cursor;
 }

@@ -148,8 +148,8 @@ typedef enum lp_weight {
     LP_ESSENTIAL /* later entries make no sense without it */
 } lp_weight;
 
-/* Returns the index of the entry's first word, or 0 if it was dropped and counted. */
-uint32_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight);
+/* Returns the cursor at the entry's first word, or 0 if it was dropped and counted. */
+uint64_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight);
 void lp_count_loss(lp_pool *pool, lp_loss *loss, lp_weight weight);
 /* The cursor of a thread that has written nothing. */
 uint64_t lp_first_cursor(uint32_t slot);

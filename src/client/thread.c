@@ -47,8 +47,8 @@ void lp_thread_update_tags(lp_thread *thread) {
     lp_pool *pool = lp_pool_of(thread);
     uint32_t owner = thread->fiber ? lp_fiber_owner(thread->fiber)
                                    : lp_thread_owner(lp_pool_slot_of(pool, thread));
-    bool ends_inline =
-        pool->clock == LP_CLOCK_COUNTER && !(LP_PEEK(&thread->hot.gate) & LP_GATE_SUPPRESSED);
+    bool ends_inline = pool->clock == LP_CLOCK_COUNTER &&
+                       !(LP_PEEK(&thread->hot.gate) & (LP_GATE_SUPPRESSED | LP_GATE_DROPPING));
     thread->hot.token_bits = LP_TOKEN_RECORDED | owner;
     LP_POKE(&thread->hot.inline_tag,
             ends_inline ? thread->hot.token_bits >> LAPSE_DETAIL_SLOT_BITS : LAPSE_DETAIL_NO_TAG);

@@ -66,8 +66,8 @@ static lapse_token write_begin(lp_thread *thread, lapse_id site, unsigned condit
         lp_add_field(&entry, (uint64_t)limits->budget_ns);
         lp_add_field(&entry, limits->slow_site);
     }
-    uint32_t index = lp_write(thread, &entry, LP_A_ZONE);
-    return index ? (index & LAPSE_DETAIL_SLOT_MASK) | thread->hot.token_bits : 0;
+    uint64_t cursor = lp_write(thread, &entry, LP_A_ZONE);
+    return cursor ? LAPSE_DETAIL_SLOT_OF(cursor) | thread->hot.token_bits : 0;
 }
 
 /* `ticks` is 0 for now. */

@@ -6,9 +6,9 @@ static int64_t entry_time(const lp_reader *reader, uint64_t ticks) {
     return lp_ticks_to_ns(&reader->source->line, ticks);
 }
 
-static void take_begin(lp_reader *reader, const lp_entry *entry, uint32_t index, int64_t time) {
-    lp_stack_entry *zone = lp_track_begin(reader->track, index & LAPSE_DETAIL_SLOT_MASK,
-                                          lp_source_site(reader->source, entry->argument), time);
+static void take_begin(lp_reader *reader, const lp_entry *entry, uint32_t slot, int64_t time) {
+    lp_stack_entry *zone =
+        lp_track_begin(reader->track, slot, lp_source_site(reader->source, entry->argument), time);
     if (!zone)
         return;
     zone->marks = entry->flags & (LP_MARK_DISCARD - 1);
@@ -233,12 +233,12 @@ static void take_span_begin(lp_source *source, const lp_entry *entry, int64_t ti
     lp_begin_span(source, entry->fields[0], &zone, time);
 }
 
-void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t index) {
+void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot) {
     lp_source *source = reader->source;
     int64_t time = entry_time(reader, entry->ticks);
     switch (entry->type) {
     case LP_ENTRY_BEGIN:
-        take_begin(reader, entry, index, time);
+        take_begin(reader, entry, slot, time);
         break;
     case LP_ENTRY_END:
         take_end(reader, entry->argument, time);

@@ -110,7 +110,7 @@ static inline size_t lp_last_part_size(size_t size) {
     return size ? (size - 1) % LP_TEXT_PART_BYTES + 1 : 0;
 }
 
-/* A token is  recorded:1 | within or starting a suppression:1 | owner:7 | slot of the begin:23.
+/* A token is  recorded:1 | within or starting a suppression:1 | owner:7 | serial of the begin:23.
  * The owner, a thread or a fiber, is there to notice a zone that ends on another one. */
 #define LP_TOKEN_RECORDED 0x80000000u
 #define LP_TOKEN_SUPPRESSION 0x40000000u

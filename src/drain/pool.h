@@ -313,6 +313,30 @@ static inline uint32_t lp_buffer_start(uint32_t index) {
                                which < LP_SPARE_BUFFER ? which : (uint32_t)LP_SPARE_BUFFER);
 }
 
+/* The parts of a thread's cursor, as laid out in hot_path.h. Fewer than 0 words are left once a
+ * reservation has failed. */
+enum {
+    LP_GENERATION_BITS = LAPSE_DETAIL_LEFT_SHIFT - 32
+};
+
+static inline int32_t lp_words_left(uint64_t cursor) {
+    return (int32_t)((int64_t)cursor >> LAPSE_DETAIL_LEFT_SHIFT) + 1;
+}
+
+static inline uint32_t lp_cursor_generation(uint64_t cursor) {
+    return (uint32_t)(cursor >> 32) % (1u << LP_GENERATION_BITS);
+}
+
+/* The index goes up as the words left go down, so their sum stays the buffer's end. */
+static inline uint32_t lp_cursor_end(uint64_t cursor) {
+    return (uint32_t)cursor + (uint32_t)lp_words_left(cursor);
+}
+
+static inline uint64_t lp_cursor_at(uint32_t index, uint32_t end, uint32_t generation) {
+    return (uint64_t)(end - index - 1) << LAPSE_DETAIL_LEFT_SHIFT |
+           (uint64_t)(generation % (1u << LP_GENERATION_BITS)) << 32 | index;
+}
+
 static inline size_t lp_pool_size(uint32_t chunk_count) {
     return LP_CHUNKS_AT + (size_t)chunk_count * LP_CHUNK_WORDS * sizeof(uint64_t);
 }

@@ -23,6 +23,10 @@ static void enter_buffer(lp_reader *reader, uint32_t start) {
     reader->end = lp_buffer_end(start);
 }
 
+static uint32_t slot_at(const lp_reader *reader, uint32_t index) {
+    return LAPSE_DETAIL_SLOT_OF(lp_cursor_at(index, reader->end, reader->generation));
+}
+
 lp_reader *lp_reader_create(lp_source *source, uint32_t slot) {
     lp_reader *reader = (lp_reader *)calloc(1, sizeof *reader);
     if (!reader)
@@ -89,6 +93,7 @@ static bool move_to_buffer(lp_reader *reader, uint64_t start) {
         set_aside->slots[set_aside->count++] = reader->start;
     reader->source->drain->words_read += reader->end - reader->start;
     reader->buffer_has_hole = false;
+    reader->generation++;
     enter_buffer(reader, (uint32_t)start);
     return true;
 }
@@ -126,14 +131,15 @@ static bool pass_over_hole(lp_reader *reader, uint64_t header) {
     if (LP_ACQUIRE(words + reader->at) != header ||
         (link && lp_header_type(header) == LP_ENTRY_BUFFER_END))
         return link != 0 && may_be_next_buffer(reader, link);
-    if (!link)
-        link = lp_buffer_start((uint32_t)cursor + (uint32_t)(cursor >> 32));
+    bool is_link_lost = !link;
+    if (is_link_lost)
+        link = lp_buffer_start(lp_cursor_end(cursor));
     if (next > reader->end && !may_be_next_buffer(reader, link))
         return false;
     reader->buffer_has_hole = true;
     reader->at = next;
-    if (next > reader->end)
-        move_to_buffer(reader, link);
+    if (next > reader->end && move_to_buffer(reader, link) && is_link_lost)
+        reader->generation = lp_cursor_generation(cursor);
     uint64_t now = reader->source->horizon;
     lp_loss loss = {0, 1, now, now};
     lp_reader_describe(reader);
@@ -157,6 +163,8 @@ static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
     lp_stack_entry *const bottom = track->stack, *const ceiling = bottom + track->stack_capacity;
     lp_stack_entry *above = bottom + track->depth;
     const uint64_t written = track->written;
+    const uint32_t slot_of_index_0 =
+        slot_at(reader, reader->start) + (reader->start << LP_GENERATION_BITS);
     size_t count = track->count,
            begins_left = (track->room - LP_MIN(track->room, count + track->depth)) / 2;
     for (const uint32_t end = reader->end; at < end; at++) {
@@ -175,7 +183,7 @@ static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
             if (tag >= id_count || !(step = ids[tag]) || above == ceiling || !begins_left)
                 break;
             begins_left--;
-            above->slot = at & LAPSE_DETAIL_SLOT_MASK;
+            above->slot = slot_of_index_0 - (at << LP_GENERATION_BITS);
             above->marks = 0;
             above->position = written + count;
             above->begin = entry_time;
@@ -254,7 +262,7 @@ static void join_text(lp_reader *reader, lapse_text *text) {
     text->bytes = (const char *)parts->bytes + parts->size;
 }
 
-static void take_unpacked(lp_reader *reader, lp_entry *entry, uint32_t index) {
+static void take_unpacked(lp_reader *reader, lp_entry *entry, uint32_t slot) {
     if (entry->type == LP_ENTRY_TEXT_PART) {
         /* More than nested signal handlers could stack up: parts whose entries were dropped. */
         if (reader->text.size > 16 * (size_t)LAPSE_MAX_TEXT)
@@ -266,7 +274,7 @@ static void take_unpacked(lp_reader *reader, lp_entry *entry, uint32_t index) {
     if (!reader->track)
         lp_reader_describe(reader);
     if (reader->track)
-        lp_take_entry(reader, entry, index);
+        lp_take_entry(reader, entry, slot);
 }
 
 bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
@@ -302,14 +310,15 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
         if (reader->next_key > (is_shared ? shared_limit : limit))
             return entry.ticks <= horizon;
         follow_time_high(reader, stamped);
-        take_unpacked(reader, &entry, reader->at + (type == LP_ENTRY_THRESHOLD));
+        take_unpacked(reader, &entry, slot_at(reader, reader->at + (type == LP_ENTRY_THRESHOLD)));
         reader->at += words;
     }
 }
 
 lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token) {
-    uint32_t index = reader->at - ((reader->at - token) & LAPSE_DETAIL_SLOT_MASK);
-    if (index < reader->start || index >= reader->at)
+    uint32_t slot = token & LAPSE_DETAIL_SLOT_MASK,
+             index = reader->end - 1 - (slot >> LP_GENERATION_BITS);
+    if (index < reader->start || index >= reader->at || slot_at(reader, index) != slot)
         return 0;
     uint64_t word = LP_PEEK(reader_words(reader) + index);
     lapse_id site =

@@ -62,6 +62,7 @@ typedef struct lp_reader {
     lp_thread *thread;
     uint32_t slot;
     uint32_t start, end, at; /* of the buffer, of its trailer, and of the next entry */
+    uint32_t generation;     /* buffers so far, as in the cursor */
     uint64_t time_high;
     lp_track *own_track; /* null until the first entry */
     lp_track *track;     /* that, or the fiber's that it is in */
@@ -180,8 +181,8 @@ lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token);
 
 /* entries.c */
 
-/* `index` is that of the word that a begin's token points at. */
-void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t index);
+/* `slot` is what the token of a begin carries. */
+void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot);
 
 /* requests.c */
 

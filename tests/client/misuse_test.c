@@ -93,6 +93,27 @@ TEST(a_zone_ended_on_another_thread) {
     }
 }
 
+/* The flushes keep the thread in its own two small buffers, so it writes the same words again. */
+PROGRAM(long_open) {
+    LAPSE_BEGIN(outer, "outer");
+    for (int i = 1; i <= 3000; i++) {
+        LAPSE_BEGIN(inner, "inner");
+        REQUIRE(inner != outer);
+        lapse_zone_value(outer, i);
+        make_zones(i % 3);
+        LAPSE_END(inner);
+        if (i % 20 == 0)
+            lapse_flush();
+    }
+    LAPSE_END(outer);
+}
+
+TEST(a_long_open_zone_keeps_its_token_to_itself) {
+    record(IN_PROGRAM, "", "long_open");
+    expect("select name, value from zones where value", "outer,3000");
+    expect_no_warnings();
+}
+
 PROGRAM(exits_inside) {
     LAPSE_ZONE("outer");
     make_zones(10);

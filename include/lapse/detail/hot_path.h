@@ -23,7 +23,8 @@
 #define LAPSE_DETAIL_INLINE static inline LAPSE_DETAIL_MEMBER
 
 typedef struct lapse_detail_thread {
-    /* Low half: index in the pool of the next word. High half: the words left, less one. */
+    /* words left, less one:21 | buffers so far:11 | index in the pool of the next word:32. The low
+     * bits of its high half are thus a serial number for the word, which tokens carry. */
     uint64_t cursor;
     /* Its first word holds the process's gate; the sites' verdicts are at a fixed place in it. */
     uint64_t *pool;
@@ -38,7 +39,10 @@ typedef struct lapse_detail_thread {
 #define LAPSE_DETAIL_SLOT_BITS 23
 #define LAPSE_DETAIL_SLOT_MASK ((1u << LAPSE_DETAIL_SLOT_BITS) - 1)
 #define LAPSE_DETAIL_NO_TAG 0xffffffffu
-#define LAPSE_DETAIL_CURSOR_STEP(words) ((uint64_t)(words) - ((uint64_t)(words) << 32))
+#define LAPSE_DETAIL_LEFT_SHIFT 43
+#define LAPSE_DETAIL_CURSOR_STEP(words) \
+    ((uint64_t)(words) - ((uint64_t)(words) << LAPSE_DETAIL_LEFT_SHIFT))
+#define LAPSE_DETAIL_SLOT_OF(cursor) ((uint32_t)((cursor) >> 32) & LAPSE_DETAIL_SLOT_MASK)
 #define LAPSE_DETAIL_THRESHOLD_TAG 0x01000000u /* a word before a begin: the threshold above it */
 
 /* Moves the clock that LAPSE_CLOCK=manual selects, for tests that need exact times. */
@@ -69,7 +73,7 @@ LAPSE_DETAIL_INLINE uint64_t lapse_detail_advance(lapse_detail_thread *thread, u
 typedef struct lapse_detail_slot {
     uint64_t *words;
     uint64_t stamp;
-    uint32_t index;
+    uint64_t cursor;
 } lapse_detail_slot;
 
 /* time_high is read before the reservation and the counter after it. If they agree, that half was
@@ -80,13 +84,14 @@ LAPSE_DETAIL_INLINE int lapse_detail_reserve(lapse_detail_thread *thread, uint32
     uint64_t cursor = lapse_detail_advance(thread, words);
     uint64_t low, high;
     __asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
-    if (LAPSE_DETAIL_RARELY((int64_t)cursor < (int64_t)((uint64_t)(words - 1) << 32) ||
+    if (LAPSE_DETAIL_RARELY((int64_t)cursor <
+                                (int64_t)((uint64_t)(words - 1) << LAPSE_DETAIL_LEFT_SHIFT) ||
                             (uint32_t)high != expected)) {
         lapse_detail_give_back(cursor, words);
         return 0;
     }
-    slot->index = (uint32_t)cursor;
-    slot->words = thread->pool + slot->index;
+    slot->cursor = cursor;
+    slot->words = thread->pool + (uint32_t)cursor;
     slot->stamp = low << 32;
     return 1;
 }
@@ -100,15 +105,18 @@ LAPSE_DETAIL_INLINE unsigned lapse_detail_verdict(const lapse_detail_thread *thr
                                                   const lapse_site *site, lapse_id *id) {
     const uint64_t *pool = __atomic_load_n(&thread->pool, __ATOMIC_ACQUIRE);
     uint32_t gate = LAPSE_DETAIL_PEEK(&thread->gate) | (uint32_t)LAPSE_DETAIL_PEEK(pool);
-    if (gate)
+    if (LAPSE_DETAIL_RARELY(gate))
         return (gate & LAPSE_DETAIL_GATE_CLOSED) ? (unsigned)LAPSE_OFF : ~0u;
     *id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
     return LAPSE_DETAIL_PEEK((const uint8_t *)pool + LAPSE_DETAIL_VERDICTS_AT + *id);
 }
 
 LAPSE_DETAIL_INLINE lapse_token lapse_detail_token(const lapse_detail_thread *thread,
-                                                   uint32_t index) {
-    return (index & LAPSE_DETAIL_SLOT_MASK) | thread->token_bits;
+                                                   uint64_t cursor) {
+    lapse_token zone = LAPSE_DETAIL_SLOT_OF(cursor) | thread->token_bits;
+    if (!zone) /* spares the end its test */
+        __builtin_unreachable();
+    return zone;
 }
 
 LAPSE_DETAIL_INLINE int lapse_detail_ends_inline(const lapse_detail_thread *thread,
@@ -121,12 +129,10 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
     lapse_detail_slot slot;
     lapse_id id = 0;
     unsigned verdict = lapse_detail_verdict(thread, site, &id);
-    if (verdict == LAPSE_OFF)
-        return 0;
     if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || !lapse_detail_reserve(thread, 1, &slot)))
-        return lapse_begin(site);
+        return verdict == LAPSE_OFF ? 0 : lapse_begin(site);
     LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | id);
-    return lapse_detail_token(thread, slot.index);
+    return lapse_detail_token(thread, slot.cursor);
 }
 
 LAPSE_DETAIL_INLINE void lapse_detail_end(lapse_token zone) {
@@ -154,7 +160,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_next(lapse_token zone, lapse_site *
         return lapse_next(zone, site);
     LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | zone);
     LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
-    return lapse_detail_token(thread, slot.index + 1);
+    return lapse_detail_token(thread, slot.cursor + LAPSE_DETAIL_CURSOR_STEP(1));
 }
 
 LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site,
@@ -171,7 +177,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site,
     /* The first word goes last, so that the drain sees both or neither. */
     LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
     LAPSE_DETAIL_COMMIT(slot.words, (uint64_t)threshold_ns << 32 | LAPSE_DETAIL_THRESHOLD_TAG);
-    return lapse_detail_token(thread, slot.index + 1);
+    return lapse_detail_token(thread, slot.cursor + LAPSE_DETAIL_CURSOR_STEP(1));
 }
 
 /* The names still give the exported functions when they are not called directly. */
