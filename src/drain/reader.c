@@ -148,55 +148,62 @@ static bool pass_over_hole(lp_reader *reader, uint64_t header) {
     return true;
 }
 
-/* Stops at anything but a plain begin of a known site, or the plain end of the innermost zone. */
-static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
+/* Where the tight loop stops at the latest: it tests nothing else about room. */
+static size_t plain_entries_at_most(const lp_reader *reader) {
+    const lp_track *track = reader->track;
+    size_t begins = (track->room - LP_MIN(track->room, track->count + track->depth)) / 2;
+    return LP_MIN((size_t)(reader->end - reader->at), begins);
+}
+
+/* Stops at anything but a plain begin of a known site, or the plain end of the innermost zone. The
+ * drain spends more time here than anywhere, and out of line the loop keeps its registers. */
+__attribute__((noinline)) static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
     const lp_source *source = reader->source;
-    const lp_time_line line = source->line;
-    const uint64_t *words = reader_words(reader), time_high = reader->time_high << 32;
-    const lapse_id *ids = source->ids;
-    const size_t id_count = source->id_capacity;
     lp_track *track = reader->track;
-    if (!track->stack || track->too_deep.count)
+    if (!track->stack || track->too_deep.count || last_ticks >> 32 < reader->time_high)
         return;
-    uint32_t *steps = track->steps, at = reader->at;
-    int64_t *times = track->times, time = track->time;
+    const uint64_t last_word =
+        last_ticks >> 32 > reader->time_high ? UINT64_MAX : last_ticks << 32 | UINT32_MAX;
+    lp_time_line line = source->line;
+    line.ticks -= reader->time_high << 32;
+    const lapse_id *const ids = source->ids;
+    const size_t id_count = source->id_capacity, most = plain_entries_at_most(reader);
+    const uint64_t *const words = reader_words(reader) + reader->at;
+    const uint64_t first_position = track->written + track->count;
+    uint32_t *const steps = track->steps + track->count, slot = slot_at(reader, reader->at);
+    int64_t *const times = track->times + track->count, time = track->time;
     lp_stack_entry *const bottom = track->stack, *const ceiling = bottom + track->stack_capacity;
     lp_stack_entry *above = bottom + track->depth;
-    const uint64_t written = track->written;
-    const uint32_t slot_of_index_0 =
-        slot_at(reader, reader->start) + (reader->start << LP_GENERATION_BITS);
-    size_t count = track->count,
-           begins_left = (track->room - LP_MIN(track->room, count + track->depth)) / 2;
-    for (const uint32_t end = reader->end; at < end; at++) {
-        uint64_t word = LP_ACQUIRE(words + at); /* pairs with LAPSE_DETAIL_COMMIT */
-        uint64_t ticks = time_high | word >> 32;
+    size_t taken = 0;
+    for (; taken < most; taken++, slot -= 1u << LP_GENERATION_BITS) {
+        uint64_t word = LP_ACQUIRE(words + taken); /* pairs with LAPSE_DETAIL_COMMIT */
         uint32_t tag = (uint32_t)word, step = LP_STEP_END;
-        if (ticks > last_ticks)
+        if (word > last_word)
             break;
-        int64_t entry_time = LP_MAX(time, lp_ticks_to_ns(&line, ticks));
         if (tag & LP_TOKEN_RECORDED) {
-            if (above == bottom ||
-                ((above[-1].slot ^ (tag & LAPSE_DETAIL_SLOT_MASK)) | above[-1].marks))
+            if (above == bottom || above[-1].slot != (tag & LAPSE_DETAIL_SLOT_MASK) ||
+                above[-1].marks)
                 break;
             above--;
         } else {
-            if (tag >= id_count || !(step = ids[tag]) || above == ceiling || !begins_left)
+            if (tag >= id_count || !(step = ids[tag]) || above == ceiling)
                 break;
-            begins_left--;
-            above->slot = slot_of_index_0 - (at << LP_GENERATION_BITS);
+            above->slot = slot;
             above->marks = 0;
-            above->position = written + count;
-            above->begin = entry_time;
+            above->position = first_position + taken;
             above->site = step;
             above++;
         }
-        steps[count] = step;
-        times[count++] = time = entry_time;
+        steps[taken] = step;
+        times[taken] = time = LP_MAX(time, lp_ticks_to_ns(&line, word >> 32));
     }
-    reader->at = at;
-    track->count = count;
+    reader->at += (uint32_t)taken;
+    track->count += taken;
     track->depth = (size_t)(above - bottom);
     track->time = time;
+    /* Only the zones that are still open need to know when they began. */
+    for (; above > bottom && above[-1].position >= first_position; above--)
+        above[-1].begin = times[above[-1].position - first_position];
 }
 
 static void unpack_inline(const lp_reader *reader, uint64_t word, lp_entry *entry) {

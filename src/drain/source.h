@@ -32,11 +32,15 @@ struct lp_drain {
 typedef struct lp_time_line {
     uint64_t ticks;
     int64_t ns;
-    double ns_per_tick;
+    int64_t slope; /* nanoseconds a tick, in units of 1 / LP_SLOPE_OF_ONE */
 } lp_time_line;
 
+#define LP_SLOPE_OF_ONE ((int64_t)1 << 56)
+
+/* Scaled so that the result is the high word of one multiplication. */
 static inline int64_t lp_ticks_to_ns(const lp_time_line *line, uint64_t ticks) {
-    return line->ns + (int64_t)((double)(int64_t)(ticks - line->ticks) * line->ns_per_tick);
+    __extension__ typedef __int128 product;
+    return line->ns + (int64_t)((product)(int64_t)((ticks - line->ticks) << 8) * line->slope >> 64);
 }
 
 typedef struct lp_clock_pair {

@@ -8,9 +8,12 @@
 /* A pair is some nanoseconds off. Making that up over this long keeps it out of durations. */
 #define LP_CORRECTION_NS (20.0 * LP_MILLISECOND)
 
+/* The most nanoseconds a tick that a slope has room for. */
+#define LP_STEEPEST_SLOPE 127.0
+
 void lp_source_start_clock(lp_source *source) {
     lp_clock_pair start = {source->pool->start_ticks, source->pool->start_ns};
-    lp_time_line line = {start.ticks, start.ns, 1};
+    lp_time_line line = {start.ticks, start.ns, LP_SLOPE_OF_ONE};
     source->older_pair = source->newer_pair = start;
     source->line = line;
     source->horizon = start.ticks;
@@ -23,7 +26,8 @@ static void draw_line_to(lp_source *source, lp_clock_pair now) {
     double ticks = (double)(now.ticks - source->horizon), expected = ticks * rate;
     double error = (double)(now.ns - source->now) - expected;
     double ns = expected + error * LP_MIN(expected / LP_CORRECTION_NS, 1.0);
-    lp_time_line line = {source->horizon, source->now, LP_MAX(ns, 0.0) / ticks};
+    double slope = LP_MIN(LP_MAX(ns, 0.0) / ticks, LP_STEEPEST_SLOPE) * (double)LP_SLOPE_OF_ONE;
+    lp_time_line line = {source->horizon, source->now, (int64_t)slope};
     source->line = line;
     if (now.ns - source->newer_pair.ns > LP_SECOND) {
         source->older_pair = source->newer_pair;
