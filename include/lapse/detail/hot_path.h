@@ -105,8 +105,10 @@ LAPSE_DETAIL_INLINE unsigned lapse_detail_verdict(const lapse_detail_thread *thr
                                                   const lapse_site *site, lapse_id *id) {
     const uint64_t *pool = __atomic_load_n(&thread->pool, __ATOMIC_ACQUIRE);
     uint32_t gate = LAPSE_DETAIL_PEEK(&thread->gate) | (uint32_t)LAPSE_DETAIL_PEEK(pool);
+    if (gate & LAPSE_DETAIL_GATE_CLOSED)
+        return LAPSE_OFF;
     if (LAPSE_DETAIL_RARELY(gate))
-        return (gate & LAPSE_DETAIL_GATE_CLOSED) ? (unsigned)LAPSE_OFF : ~0u;
+        return ~0u;
     *id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
     return LAPSE_DETAIL_PEEK((const uint8_t *)pool + LAPSE_DETAIL_VERDICTS_AT + *id);
 }
@@ -129,8 +131,10 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
     lapse_detail_slot slot;
     lapse_id id = 0;
     unsigned verdict = lapse_detail_verdict(thread, site, &id);
+    if (verdict == LAPSE_OFF)
+        return 0;
     if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || !lapse_detail_reserve(thread, 1, &slot)))
-        return verdict == LAPSE_OFF ? 0 : lapse_begin(site);
+        return lapse_begin(site);
     LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | id);
     return lapse_detail_token(thread, slot.cursor);
 }
