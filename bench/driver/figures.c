@@ -8,27 +8,43 @@
 
 typedef struct series {
     const char *name;
+    const char *beside; /* the sample that it was measured in turns with, or empty */
     double rounds[MAX_ROUNDS];
 } series;
 
-static series all_series[32];
+static series all_series[64];
 
-static series *series_named(const char *name) {
-    for (series *each = all_series; each < all_series + sizeof all_series / sizeof *each; each++) {
-        if (!each->name) {
-            each->name = name;
-            for (int round = 0; round < MAX_ROUNDS; round++)
-                each->rounds[round] = NAN;
-        }
-        if (strcmp(each->name, name) == 0)
-            return each;
-    }
+static series *find_series(const char *name, const char *beside) {
+    series *each = all_series, *last = all_series + sizeof all_series / sizeof *each - 1;
+    while (each < last && each->name &&
+           (strcmp(each->name, name) != 0 || strcmp(each->beside, beside) != 0))
+        each++;
+    if (each < last)
+        return each;
     fprintf(stderr, "lapse_bench: no room for the samples of '%s'\n", name);
     exit(1);
 }
 
+void add_sample_beside(const char *name, const char *beside, int round, double value) {
+    series *found = find_series(name, beside);
+    if (!found->name) {
+        found->name = name;
+        found->beside = beside;
+        for (int i = 0; i < MAX_ROUNDS; i++)
+            found->rounds[i] = NAN;
+    }
+    found->rounds[round] = value;
+}
+
 void add_sample(const char *name, int round, double value) {
-    series_named(name)->rounds[round] = value;
+    add_sample_beside(name, "", round, value);
+}
+
+static double sample_for(const figure *row, const char *name, int round) {
+    const series *found = find_series(name, row->sample);
+    if (!found->name)
+        found = find_series(name, "");
+    return found->name ? found->rounds[round] : NAN;
 }
 
 void forget_samples(void) {
@@ -49,10 +65,10 @@ bool print_figure(const figure *row) {
     double amounts[MAX_ROUNDS], judged[MAX_ROUNDS];
     size_t amount_count = 0, count = 0;
     for (int round = 0; round < MAX_ROUNDS; round++) {
-        double amount = series_named(row->sample)->rounds[round];
+        double amount = sample_for(row, row->sample, round);
         if (row->minus)
-            amount -= series_named(row->minus)->rounds[round];
-        double divisor = row->against ? series_named(row->against)->rounds[round] : row->unit->size;
+            amount -= sample_for(row, row->minus, round);
+        double divisor = row->against ? sample_for(row, row->against, round) : row->unit->size;
         if (isfinite(amount))
             amounts[amount_count++] = amount / row->unit->size;
         if (isfinite(amount / divisor))

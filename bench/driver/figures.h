@@ -10,6 +10,8 @@ enum {
 
 /* `name` must last. NaN stands for a measurement that was not made. */
 void add_sample(const char *name, int round, double value);
+/* A sample that was taken in turns with `beside`, whose rows use it in place of the plain one. */
+void add_sample_beside(const char *name, const char *beside, int round, double value);
 void forget_samples(void);
 
 typedef struct unit {

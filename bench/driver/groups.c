@@ -88,28 +88,41 @@ static const unit ns = {"ns", 1}, ns_as_ms = {"ms", 1e6}, s = {"s", 1}, s_as_ms 
                   bytes = {"bytes", 1}, kb = {"KB", 1e3}, mib = {"MiB", 1 << 20},
                   zones = {"zones", 1}, millions = {"million", 1e6}, s_per_gb = {"s", 1e-9};
 
-static double burst(const sizes *size, host where, const char *program, const char *kind) {
-    return printed(RUN(where, program, "burst", kind, size->bursts, "1"));
+/* Takes the three figures of kinds that ran in turns. */
+static void add_bursts_beside(const char *name, int round, outcome result, const char *first,
+                              const char *second) {
+    char *rest = result.output;
+    if (!result.succeeded)
+        return;
+    add_sample(name, round, strtod(rest, &rest));
+    add_sample_beside(first, name, round, strtod(rest, &rest));
+    add_sample_beside(second, name, round, strtod(rest, &rest));
 }
 
-/* Each group that is judged against the floor measures it again, next to its other samples. */
-static void measure_floor(const sizes *size, int round) {
-    add_sample("floor", round, burst(size, BARE, "./workload_plain", "floor"));
+static void add_bursts(const sizes *size, const char *name, int round, host where,
+                       const char *program, const char *kind) {
+    add_bursts_beside(name, round,
+                      RUN(where, program, "burst", size->bursts, "1", kind, "floor", "empty"),
+                      "floor", "empty");
+}
+
+static double burst(const sizes *size, host where, const char *program, const char *kind) {
+    return printed(RUN(where, program, "burst", size->bursts, "1", kind));
 }
 
 static void measure_burst(const sizes *size, int round) {
-    measure_floor(size, round);
-    add_sample("C static", round, burst(size, RECORDER, "./workload_c_static", "zone"));
-    add_sample("Tracy", round, burst(size, TRACY_HOST, REAL_TRACY, "zone"));
-    add_sample("C++ shared", round, burst(size, RECORDER, "./workload_cpp_shared", "zone"));
-    add_sample("C++ static", round, burst(size, RECORDER, "./workload_cpp_static", "zone"));
-    add_sample("one thread", round, burst(size, RECORDER, "./workload_c_shared", "zone"));
+    add_sample("floor", round, burst(size, BARE, "./workload_plain", "floor"));
+    add_bursts(size, "C static", round, RECORDER, "./workload_c_static", "zone");
+    add_bursts(size, "Tracy", round, TRACY_HOST, REAL_TRACY, "zone");
+    add_bursts(size, "C++ shared", round, RECORDER, "./workload_cpp_shared", "zone");
+    add_bursts(size, "C++ static", round, RECORDER, "./workload_cpp_static", "zone");
+    add_bursts(size, "one thread", round, RECORDER, "./workload_c_shared", "zone");
     add_sample("two threads", round,
-               printed(RUN(RECORDER, "./workload_c_shared", "burst", "zone", size->bursts, "2")));
-    add_sample("own output", round, burst(size, OWN_OUTPUT, "./workload_c_shared", "zone"));
-    add_sample("next", round, burst(size, RECORDER, "./workload_c_shared", "next"));
+               printed(RUN(RECORDER, "./workload_c_shared", "burst", size->bursts, "2", "zone")));
+    add_bursts(size, "own output", round, OWN_OUTPUT, "./workload_c_shared", "zone");
+    add_bursts(size, "next", round, RECORDER, "./workload_c_shared", "next");
     if (access("./workload_tracy_macros", X_OK) == 0)
-        add_sample("macros", round, burst(size, RECORDER, "./workload_tracy_macros", "zone"));
+        add_bursts(size, "macros", round, RECORDER, "./workload_tracy_macros", "zone");
 }
 
 /* The rows are written by position, and leave out what is null at their end. */
@@ -132,13 +145,13 @@ static const figure burst_figures[] = {
 
 static void measure_control(const sizes *size, int round) {
     const char *program = "./workload_c_shared";
-    measure_floor(size, round);
-    add_sample("no zone", round, burst(size, BARE, "./workload_plain", "empty"));
-    add_sample("unrecorded", round, burst(size, BARE, program, "zone"));
-    add_sample("suspended", round, burst(size, RECORDER, program, "suspended"));
-    add_sample("off", round, burst(size, RECORDER, program, "off"));
-    add_sample("kept", round, burst(size, RECORDER, program, "zone"));
-    add_sample("discarded", round, burst(size, RECORDER, program, "discarded"));
+    add_bursts(size, "unrecorded", round, BARE, program, "zone");
+    add_bursts(size, "suspended", round, RECORDER, program, "suspended");
+    add_bursts(size, "off", round, RECORDER, program, "off");
+    add_bursts_beside(
+        "discarded", round,
+        RUN(RECORDER, program, "burst", size->bursts, "1", "discarded", "kept", "zone"), "kept",
+        "plain zone");
     if (RUN(RECORDER, program, "flood", "empty", "10").succeeded)
         add_sample("file of none", round, file_size(TRACE));
     if (RUN(RECORDER, program, "flood", "discarded", size->discarded_zones).succeeded)
@@ -146,10 +159,11 @@ static void measure_control(const sizes *size, int round) {
 }
 
 static const figure control_figures[] = {
-    {"Site with nothing recording", "unrecorded", &ns, 0.1, "floor", "no zone"},
-    {"Site while suspended", "suspended", &ns, 0.1, "floor", "no zone"},
-    {"Site that is switched off", "off", &ns, 0.1, "floor", "no zone"},
-    {"Discarded zone", "discarded", &ns, 1, "kept"},
+    {"Site with nothing recording", "unrecorded", &ns, 0.1, "floor", "empty"},
+    {"Site while suspended", "suspended", &ns, 0.1, "floor", "empty"},
+    {"Site that is switched off", "off", &ns, 0.1, "floor", "empty"},
+    {"Conditional zone, discarded", "discarded", &ns, 1, "kept"},
+    {"The same, against a zone with no condition", "discarded", &ns, NO_TARGET, "plain zone"},
     {"Discarded zones: added to the file", "file of discarded", &kb, 100, NULL, "file of none"},
     {NULL}};
 

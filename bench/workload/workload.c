@@ -1,8 +1,9 @@
 /* The measured program. It is built once for each profiler, language and kind of library.
  *
- *   workload burst KIND COUNT THREADS   the median nanoseconds an operation over COUNT bursts
- *   workload flood KIND COUNT           the mean over COUNT operations with no pause
- *   workload launch PROGRAM             the nanoseconds from exec to PROGRAM's first finished zone
+ *   workload burst COUNT THREADS KIND...  the median nanoseconds an operation over COUNT bursts,
+ * for each of the kinds, which take turns workload flood KIND COUNT             the mean over COUNT
+ * operations with no pause workload launch PROGRAM               the nanoseconds from exec to
+ * PROGRAM's first finished zone
  *
  * Every kind has the shape of the flood: a function that calls another nine times, with one
  * operation in each. */
@@ -21,6 +22,7 @@ enum {
     BURST_PERIOD_NS = 16000000,
     MAX_BURSTS = 1000,
     MAX_THREADS = 16,
+    MAX_KINDS = 3,
     NEVER_REACHED_NS = 1000000000
 };
 
@@ -61,6 +63,7 @@ DEFINE_KIND(allocation, ALLOCATE(block, sizeof block); RELEASE(block), KEEP_ORDE
 DEFINE_KIND(lock, LOCK(uncontended); UNLOCK(uncontended), KEEP_ORDER())
 
 #ifndef TRACY_ENABLE
+DEFINE_KIND(kept, LAPSE_ZONE_IF_SLOWER(NULL, 0), KEEP_ORDER())
 DEFINE_KIND(discarded, LAPSE_ZONE_IF_SLOWER(NULL, NEVER_REACHED_NS), KEEP_ORDER())
 
 static __attribute__((noinline)) void phases(void) {
@@ -97,6 +100,7 @@ static const kind kinds[] = {
     {"allocation", allocation_outer, NULL},
     {"lock", lock_outer, NULL},
 #ifndef TRACY_ENABLE
+    {"kept", kept_outer, NULL},
     {"discarded", discarded_outer, NULL},
     {"next", phases, NULL},
     {"suspended", zone_outer, suspend},
@@ -126,39 +130,39 @@ static double time_each(const kind *work, int64_t operations) {
     return (double)(now_ns() - start) / (double)operations;
 }
 
-typedef struct burster {
-    const kind *work;
-    int64_t start;
-    int64_t count;
-    double *costs;
-} burster;
+static const kind *burst_kinds[MAX_KINDS];
+static int64_t burst_kind_count, burst_count, first_burst_at;
+static double costs[MAX_KINDS][MAX_THREADS * MAX_BURSTS];
 
-static void *run_bursts(void *context) {
-    const burster *self = (const burster *)context;
-    for (int64_t i = 0; i < self->count; i++) {
-        int64_t due = self->start + i * BURST_PERIOD_NS;
+/* The machine's speed drifts by more than a zone costs above the floor, so kinds that are compared
+ * share each period. Every burst follows a sleep. */
+static void *run_bursts(void *thread_number) {
+    int64_t first = (int64_t)(intptr_t)thread_number * burst_count;
+    for (int64_t turn = 0; turn < burst_count * burst_kind_count; turn++) {
+        int64_t due = first_burst_at + turn * BURST_PERIOD_NS / burst_kind_count;
         struct timespec until = {(time_t)(due / 1000000000), (long)(due % 1000000000)};
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-        self->costs[i] = time_each(self->work, OPERATIONS_PER_BURST);
+        int64_t which = turn % burst_kind_count;
+        costs[which][first + turn / burst_kind_count] =
+            time_each(burst_kinds[which], OPERATIONS_PER_BURST);
     }
     return NULL;
 }
 
 /* The bursts always run on threads of their own, as libc's locks are cheaper until there is one. */
-static double burst(const kind *work, int64_t count, int64_t threads) {
-    static double costs[MAX_THREADS * MAX_BURSTS];
-    burster bursters[MAX_THREADS];
+static void burst(int64_t count, int64_t threads, char **names) {
     pthread_t ids[MAX_THREADS];
-    int64_t start = now_ns() + BURST_PERIOD_NS;
-    for (int64_t i = 0; i < threads; i++) {
-        burster each = {work, start, count, costs + i * count};
-        bursters[i] = each;
-        if (pthread_create(&ids[i], NULL, run_bursts, &bursters[i]) != 0)
+    for (; *names; names++)
+        burst_kinds[burst_kind_count++] = prepare(*names);
+    burst_count = count;
+    first_burst_at = now_ns() + BURST_PERIOD_NS;
+    for (int64_t i = 0; i < threads; i++)
+        if (pthread_create(&ids[i], NULL, run_bursts, (void *)(intptr_t)i) != 0)
             exit(1);
-    }
     for (int64_t i = 0; i < threads; i++)
         pthread_join(ids[i], NULL);
-    return sort_for_median(costs, (size_t)(count * threads));
+    for (int64_t i = 0; i < burst_kind_count; i++)
+        printf("%f\n", sort_for_median(costs[i], (size_t)(count * threads)));
 }
 
 static int64_t number(const char *digits, int64_t most) {
@@ -180,22 +184,19 @@ static int launch(const char *program) {
 
 int main(int count, char **arguments) {
     const char *mode = count > 1 ? arguments[1] : "";
-    double result;
-    if (count == 5 && strcmp(mode, "burst") == 0) {
-        result = burst(prepare(arguments[2]), number(arguments[3], MAX_BURSTS),
-                       number(arguments[4], MAX_THREADS));
+    if (count > 4 && count <= 4 + MAX_KINDS && strcmp(mode, "burst") == 0) {
+        burst(number(arguments[2], MAX_BURSTS), number(arguments[3], MAX_THREADS), arguments + 4);
     } else if (count == 4 && strcmp(mode, "flood") == 0) {
-        result = time_each(prepare(arguments[2]), number(arguments[3], INT64_MAX));
+        printf("%f\n", time_each(prepare(arguments[2]), number(arguments[3], INT64_MAX)));
     } else if (count == 3 && strcmp(mode, "launch") == 0) {
         return launch(arguments[2]);
     } else if (count == 3 && strcmp(mode, "launched") == 0) {
         zone_inner();
-        result = (double)(now_ns() - number(arguments[2], INT64_MAX));
+        printf("%" PRId64 "\n", now_ns() - number(arguments[2], INT64_MAX));
     } else {
         fprintf(stderr, "workload: this is run by lapse_bench\n");
         return 2;
     }
-    printf("%f\n", result);
 #ifdef BENCH_REAL_TRACY
     /* An orderly exit would wait for a conversation that the discarding reader does not hold. */
     fflush(stdout);
