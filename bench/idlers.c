@@ -1,5 +1,5 @@
-/* For viewer/bench/latency.ts. Beside a frame loop, threads start one by one; each takes the time of
- * day as its name, records one zone and goes idle. */
+/* For viewer/bench/latency.ts. Beside a frame loop, threads start one by one; each takes the time
+ * of day as its name, records one zone and goes idle. */
 #include <lapse/lapse.h>
 
 #include <pthread.h>
@@ -7,7 +7,12 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { IDLERS = 15, FRAMES_BEFORE = 200, FRAMES_BETWEEN = 37, FRAME_US = 10000 };
+enum {
+    IDLERS = 15,
+    FRAMES_BEFORE = 200,
+    FRAMES_BETWEEN = 37,
+    FRAME_US = 10000
+};
 
 static void *record_and_idle(void *unused) {
     struct timespec now;
