@@ -173,7 +173,7 @@ lapse_text lp_scratch_format(lp_scratch *scratch, const char *format, va_list ar
     LAPSE_PRINTF(2, 0);
 void lp_scratch_close(lp_scratch *scratch);
 
-/* events.c */
+/* standing.c */
 
 /* A warning in which `name` stands for the %s. */
 void lp_warn_about(const char *kind, const char *format, const char *name);

@@ -4,8 +4,6 @@
  * it happens, and what takes it is stamped after, with a reading that cannot run ahead. */
 #include "client.h"
 
-#include <stdio.h>
-
 static void write_event(lp_thread *thread, lapse_event_type type, lapse_id subject, unsigned flags,
                         uint64_t number, lapse_text text) {
     bool takes = type == LAPSE_EVENT_LOCK_OBTAIN || type == LAPSE_EVENT_FLOW_STEP ||
@@ -53,27 +51,6 @@ void lapse_instant(lapse_site *site, const char *name) {
     if (thread && site && lp_site_is_admitted(thread, lp_site_id(site)))
         write_event(thread, LAPSE_EVENT_INSTANT, lp_site_id(site), 0, 0,
                     name ? lp_text_of(name, LAPSE_TERMINATED) : no_text);
-}
-
-void lapse_about(const char *text, size_t size) {
-    char copy[LAPSE_MAX_NAME + 2];
-    lapse_text given = lp_text_of(text, size);
-    snprintf(copy, sizeof copy, "%.*s", (int)given.size, given.bytes);
-    lp_define_name(LP_RECORD_ABOUT, copy);
-}
-
-void lapse_warn(const char *kind, const char *text) {
-    lapse_site content = {text ? text : "", kind ? kind : "program", NULL, 0, 0, 0, 0, 0};
-    lp_record *warning = lp_define(LP_RECORD_WARNING, &content);
-    if (warning)
-        LP_ADD(&warning->state.warning.count, 1);
-}
-
-void lp_warn_about(const char *kind, const char *format, const char *name) {
-    char text[512];
-    const char *place = strstr(format, "%s");
-    snprintf(text, sizeof text, "%.*s%.200s%s", (int)(place - format), format, name, place + 2);
-    lapse_warn(kind, text);
 }
 
 lapse_id lapse_plot_define(const char *name) {

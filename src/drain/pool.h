@@ -400,6 +400,8 @@ void lp_pool_set_suspended(lp_pool *pool, bool suspended, uint64_t ticks);
 /* A signal to a process group reaches both the program and its recorder, and must count once. */
 void lp_pool_toggle(lp_pool *pool, bool by_recorder);
 
+/* rules.c */
+
 /* Returns 0, EINVAL or ENOSPC. A negative value takes a threshold or budget away again. */
 int lp_pool_set_rule(lp_pool *pool, const char *pattern, lp_rule_kind kind, int64_t value);
 /* Works out a site's verdict and limits from its own status and the rules. */

@@ -1,3 +1,7 @@
+if(NOT TARGET easy_profiler)
+  return()
+endif()
+
 add_executable(easy_conformance conformance.cpp)
 lapse_configure_target(easy_conformance)
 target_link_libraries(easy_conformance PRIVATE easy_profiler)

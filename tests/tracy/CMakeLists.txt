@@ -3,7 +3,7 @@ if(NOT LAPSE_BUILD_TOOLS OR NOT TARGET TracyClient OR NOT TRACY_ENABLE)
 endif()
 pkg_check_modules(LUA REQUIRED IMPORTED_TARGET lua5.4)
 find_path(LAPSE_REAL_TRACY_INCLUDE_DIR tracy/TracyC.h NO_DEFAULT_PATH PATH_SUFFIXES include/tracy
-          PATHS ${LAPSE_BENCH_TRACY} ENV LAPSE_BENCH_TRACY ${Lapse_SOURCE_DIR}/build-bench/tracy /opt/tracy
+          PATHS ${LAPSE_BENCH_TRACY} ENV LAPSE_BENCH_TRACY ${Lapse_SOURCE_DIR}/build-tracy
           DOC "The real Tracy 0.13.1 headers, to compile the conformance programs against")
 
 # add_program(NAME SOURCE [LIBRARIES ...] [DEFINITIONS ...])
