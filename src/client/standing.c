@@ -1,5 +1,5 @@
-/* What a program says of itself as a whole: free text and warnings. These are definitions, not events,
- * so every output gets them, whenever it starts. */
+/* What a program says of itself as a whole: free text and warnings. These are definitions, not
+ * events, so every output gets them, whenever it starts. */
 #include "client.h"
 
 #include <stdio.h>

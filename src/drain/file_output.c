@@ -81,6 +81,6 @@ int lp_close_source_file(lp_file_output **file, uint64_t *records) {
     lp_writer_totals totals;
     int error = lp_file_output_close(*file, &totals);
     *file = NULL;
-    *records = totals.zones + totals.events;
+    *records = lp_record_count(totals);
     return error;
 }

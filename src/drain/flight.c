@@ -125,8 +125,7 @@ static int write_snapshot_file(lp_snapshot *snapshot) {
         write_joined_blocks(writer, lp_ring_bytes(snapshot->view.blocks[i]),
                             snapshot->view.blocks[i]->size);
     write_joined_blocks(writer, snapshot->epilogue.bytes, snapshot->epilogue.size);
-    lp_writer_totals totals = lp_writer_get_totals(writer);
-    snapshot->records = totals.zones + totals.events;
+    snapshot->records = lp_record_count(lp_writer_get_totals(writer));
     return lp_writer_close(writer, true);
 }
 
@@ -263,15 +262,14 @@ void lp_flight_zone_over_budget(lp_source *source, lapse_id site, int64_t begin,
 /* One at a time, unless there is no time left, so that memory stays within twice the ring. */
 static void take_due_snapshots(lp_source *source, bool is_last_chance) {
     lp_flight *flight = source->drain->flight;
-    uint32_t asked = LP_LOAD(&source->pool->snapshots_asked);
     if (flight->snapshots && !is_last_chance)
         return;
     if (flight->triggered_by == source && (is_last_chance || source->now >= flight->due_at)) {
         flight->triggered_by = NULL;
         take_numbered_snapshot(flight, source, flight->reason);
     }
-    if (asked != source->snapshots_asked) {
-        source->snapshots_asked = asked;
+    if (source->snapshots_taken != source->snapshots_asked) {
+        source->snapshots_taken = source->snapshots_asked;
         take_numbered_snapshot(flight, source, "a snapshot was asked for");
     }
 }

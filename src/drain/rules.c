@@ -1,7 +1,8 @@
 /* Name patterns that give sites a status, a threshold or a budget.
  *
- * Rules are only added or given new values, and each site keeps the result in its verdict, so a begin
- * never looks at them. The program and a recorder may both set rules while sites are being defined. */
+ * Rules are only added or given new values, and each site keeps the result in its verdict, so a
+ * begin never looks at them. The program and a recorder may both set rules while sites are being
+ * defined. */
 #include "pool.h"
 
 #include "../format/notation.h"

@@ -111,8 +111,8 @@ static void close_readers(lp_source *source) {
     }
 }
 
-/* What is read before the clock (ends of threads, suspensions) lies wholly before the horizon, and
- * what is read after it (new threads, foreign ends) includes all that does. */
+/* What is read before the clock (ends of threads, suspensions, signals) lies wholly before the
+ * horizon, and what is read after it (new threads, foreign ends) includes all that does. */
 void lp_source_round(lp_source *source) {
     lp_pool *pool = source->pool;
     for (size_t slot = 0; slot < source->reader_capacity; slot++)
@@ -120,6 +120,7 @@ void lp_source_round(lp_source *source) {
             source->readers[slot]->has_ended =
                 LP_LOAD(&source->readers[slot]->thread->state) == LP_SLOT_ENDED;
     uint32_t suspend_changes = (uint32_t)(LP_LOAD(&pool->gate) >> 32);
+    source->snapshots_asked = LP_LOAD(&pool->snapshots_asked);
     lp_source_read_clock(source);
     adopt_threads(source);
     if (source->is_first)

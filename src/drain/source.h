@@ -121,7 +121,7 @@ struct lp_source {
     bool is_answering;            /* a snapshot that the program waits for is being written */
     int crash_signal;
     bool has_new_crash;
-    uint32_t snapshots_asked;
+    uint32_t snapshots_asked, snapshots_taken; /* by signal; asked as of this round */
 };
 
 /* drain.c */

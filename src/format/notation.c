@@ -45,9 +45,11 @@ static bool parse_with_unit(const char *text, const lp_unit *units, uint64_t *re
     if (!text)
         return false;
     if (*text == '.') {
-        double place = 0.1;
-        for (text++; is_decimal_digit(*text); text++, place /= 10)
+        double place = 1;
+        while (is_decimal_digit(*++text)) {
+            place /= 10;
             fraction += (*text - '0') * place;
+        }
     }
     text = past_blanks(text);
     *result = 0;

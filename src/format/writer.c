@@ -61,8 +61,9 @@ static bool writer_index_data(lp_writer *writer, const lp_block *block,
         return false;
     bool has_zones = header->type == LP_TYPE_ZONES;
     writer->totals.zones += has_zones ? outline.counts[LP_COUNT_FINISHED] : 0;
-    if (!has_zones && header->family > LAPSE_FAMILY_FRAMES)
-        writer->totals.events += lp_outline_total(&outline);
+    uint64_t events = has_zones ? 0 : lp_outline_total(&outline);
+    writer->totals.events += events;
+    writer->totals.frames_and_states += header->family <= LAPSE_FAMILY_FRAMES ? events : 0;
     writer->totals.lost_zones += outline.lost_zones;
     if (writer->index_failed)
         return false;

@@ -36,9 +36,14 @@ void lp_writer_append(void *context, const lp_block *block);
 int lp_writer_flush(lp_writer *writer);
 
 typedef struct lp_writer_totals {
-    uint64_t bytes, zones, lost_zones;
-    uint64_t events; /* not counting frames and changes of state */
+    uint64_t bytes, zones, events, lost_zones;
+    uint64_t frames_and_states; /* among the events */
 } lp_writer_totals;
+
+/* As lapse_last_record_count counts. */
+static inline uint64_t lp_record_count(lp_writer_totals totals) {
+    return totals.zones + totals.events - totals.frames_and_states;
+}
 
 lp_writer_totals lp_writer_get_totals(const lp_writer *writer);
 

@@ -2,43 +2,44 @@
 #include "scenario.h"
 
 void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *address, size_t size);
-void __libc_free(void *address);
+void *__libc_calloc(size_t nmemb, size_t size);
+void *__libc_realloc(void *ptr, size_t size);
+void __libc_free(void *ptr);
 
+/* The parameters have the names that the C library gives them. */
 #define EXPORTED __attribute__((visibility("default")))
 
 static pthread_mutex_t allocator_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static void *tracked(void *address, size_t size) {
+static void *tracked(void *ptr, size_t size) {
     pthread_mutex_lock(&allocator_lock);
     LAPSE_ZONE("allocator");
-    LAPSE_ALLOC(address, size);
+    LAPSE_ALLOC(ptr, size);
     pthread_mutex_unlock(&allocator_lock);
-    return address;
+    return ptr;
 }
 
 EXPORTED void *malloc(size_t size) {
     return tracked(__libc_malloc(size), size);
 }
-EXPORTED void *calloc(size_t count, size_t size) {
-    return tracked(__libc_calloc(count, size), count * size);
+EXPORTED void *calloc(size_t nmemb, size_t size) {
+    return tracked(__libc_calloc(nmemb, size), nmemb * size);
 }
 
-EXPORTED void *realloc(void *address, size_t size) {
-    LAPSE_FREE(address);
-    return tracked(__libc_realloc(address, size), size);
+EXPORTED void *realloc(void *ptr, size_t size) {
+    LAPSE_FREE(ptr);
+    return tracked(__libc_realloc(ptr, size), size);
 }
 
-EXPORTED void free(void *address) {
-    LAPSE_FREE(address);
-    __libc_free(address);
+EXPORTED void free(void *ptr) {
+    LAPSE_FREE(ptr);
+    __libc_free(ptr);
 }
 
 static void allocate(int index) {
     for (int i = 0; i < 5000; i++) {
-        void *volatile address = malloc(12340 + (size_t)index);
-        free(address);
+        void *volatile ptr = malloc(12340 + (size_t)index);
+        free(ptr);
     }
 }
 

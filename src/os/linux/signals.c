@@ -68,7 +68,7 @@ static void cover_crash_signal(int number) {
     static lp_signal_action *const layers[LP_CRASH_LAYERS] = {on_crash_0, on_crash_1, on_crash_2};
     unsigned layer = crash_layers_used[number];
     struct sigaction action;
-    if (layer == LP_CRASH_LAYERS || sigaction(number, NULL, &action) ||
+    if (layer >= LP_CRASH_LAYERS || sigaction(number, NULL, &action) ||
         action.sa_handler == SIG_IGN)
         return;
     for (unsigned i = 0; i < layer; i++)
