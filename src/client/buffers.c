@@ -25,11 +25,12 @@ static uint64_t advance_cursor(lp_thread *thread, uint32_t words) {
 
 /* Each release here pairs with the acquire by which the drain reads a word. */
 void lapse_detail_give_back(uint64_t cursor, uint32_t words) {
-    uint64_t *slot = lapse_detail_self->pool + (uint32_t)cursor;
-    if (lp_words_left(cursor) >= (int32_t)words)
-        LP_RELEASE(slot, lp_entry_header(LP_ENTRY_PADDING, words));
-    else if (lp_words_left(cursor) >= 0)
-        LP_RELEASE(slot, lp_entry_header(LP_ENTRY_BUFFER_END, 1));
+    if (lp_words_left(cursor) < 0)
+        return;
+    bool had_room = lp_words_left(cursor) >= (int32_t)words;
+    LP_RELEASE(lapse_detail_self->pool + (uint32_t)cursor,
+               had_room ? lp_entry_header(LP_ENTRY_PADDING, words)
+                        : lp_entry_header(LP_ENTRY_BUFFER_END, 1));
 }
 
 static uint32_t take_own_buffer(lp_thread *thread, uint32_t which) {

@@ -50,8 +50,7 @@ void lp_thread_update_tags(lp_thread *thread) {
     bool ends_inline = pool->clock == LP_CLOCK_COUNTER &&
                        !(LP_PEEK(&thread->hot.gate) & (LP_GATE_SUPPRESSED | LP_GATE_DROPPING));
     thread->hot.token_bits = LP_TOKEN_RECORDED | owner;
-    LP_POKE(&thread->hot.inline_tag,
-            ends_inline ? thread->hot.token_bits >> LAPSE_DETAIL_SLOT_BITS : LAPSE_DETAIL_NO_TAG);
+    LP_POKE(&thread->hot.inline_tag, ends_inline ? thread->hot.token_bits : LAPSE_DETAIL_NO_TAG);
 }
 
 /* A slot that was never written to has nothing for a drain to empty, and there may be no drain. */

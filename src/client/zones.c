@@ -150,6 +150,16 @@ void(lapse_end)(lapse_token zone) {
     end_zone(zone);
 }
 
+lapse_token lapse_detail_begin_again(lapse_site *site, uint64_t cursor) {
+    lapse_detail_give_back(cursor, 1);
+    return (lapse_begin)(site);
+}
+
+void lapse_detail_end_again(lapse_token zone, uint64_t cursor) {
+    lapse_detail_give_back(cursor, 1);
+    (lapse_end)(zone);
+}
+
 lapse_token(lapse_next)(lapse_token zone, lapse_site *site) {
     lp_zone_limits limits = {0, 0, 0, 0};
     uint64_t ticks = end_zone(zone);

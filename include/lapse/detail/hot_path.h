@@ -14,11 +14,15 @@
 #define LAPSE_DETAIL_LAYOUT 1
 #define lapse_detail_self lapse_detail_self_v1
 #define lapse_detail_give_back lapse_detail_give_back_v1
+#define lapse_detail_begin_again lapse_detail_begin_again_v1
+#define lapse_detail_end_again lapse_detail_end_again_v1
 
 #ifdef __GNUC__
 #define LAPSE_DETAIL_MEMBER __attribute__((always_inline, no_instrument_function))
+#define LAPSE_DETAIL_COLD __attribute__((cold))
 #else
 #define LAPSE_DETAIL_MEMBER
+#define LAPSE_DETAIL_COLD
 #endif
 #define LAPSE_DETAIL_INLINE static inline LAPSE_DETAIL_MEMBER
 
@@ -31,14 +35,15 @@ typedef struct lapse_detail_thread {
     uint32_t gate;      /* any bit here or in the process's gate keeps begins off the inline path */
     uint32_t time_high; /* the half of the counter that entries leave out */
     uint32_t token_bits; /* what all of this thread's tokens have above the slot */
-    uint32_t inline_tag; /* the same shifted down, or LAPSE_DETAIL_NO_TAG to keep ends off too */
+    uint32_t inline_tag; /* the same, or LAPSE_DETAIL_NO_TAG to keep ends off too */
 } lapse_detail_thread;
 
 #define LAPSE_DETAIL_GATE_CLOSED 0xffu /* these bits mean that nothing is recorded */
 #define LAPSE_DETAIL_VERDICTS_AT 0x40000
 #define LAPSE_DETAIL_SLOT_BITS 23
 #define LAPSE_DETAIL_SLOT_MASK ((1u << LAPSE_DETAIL_SLOT_BITS) - 1)
-#define LAPSE_DETAIL_NO_TAG 0xffffffffu
+#define LAPSE_DETAIL_NO_TAG 0x00800000u /* an owner, but neither recorded nor suppressing */
+#define LAPSE_DETAIL_NOTHING_RESERVED ((uint64_t)1 << 63)
 #define LAPSE_DETAIL_LEFT_SHIFT 43
 #define LAPSE_DETAIL_CURSOR_STEP(words) \
     ((uint64_t)(words) - ((uint64_t)(words) << LAPSE_DETAIL_LEFT_SHIFT))
@@ -49,7 +54,11 @@ typedef struct lapse_detail_thread {
 LAPSE_API void lapse_detail_advance_clock(int64_t ns);
 
 /* Hands back a reservation that found no room, or that the counter's high half outran. */
-LAPSE_API void lapse_detail_give_back(uint64_t cursor, uint32_t words);
+LAPSE_API LAPSE_DETAIL_COLD void lapse_detail_give_back(uint64_t cursor, uint32_t words);
+/* That for one word, and then the library's begin or end. As one cold call it leaves the inline
+ * path nothing to save in registers, which is worth a few per cent of a zone. */
+LAPSE_API LAPSE_DETAIL_COLD lapse_token lapse_detail_begin_again(lapse_site *site, uint64_t cursor);
+LAPSE_API LAPSE_DETAIL_COLD void lapse_detail_end_again(lapse_token zone, uint64_t cursor);
 
 #ifdef __GNUC__
 LAPSE_API __thread lapse_detail_thread *lapse_detail_self
@@ -81,19 +90,24 @@ typedef struct lapse_detail_slot {
 LAPSE_DETAIL_INLINE int lapse_detail_reserve(lapse_detail_thread *thread, uint32_t words,
                                              lapse_detail_slot *slot) {
     uint32_t expected = LAPSE_DETAIL_PEEK(&thread->time_high);
-    uint64_t cursor = lapse_detail_advance(thread, words);
     uint64_t low, high;
+    slot->cursor = lapse_detail_advance(thread, words);
     __asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
-    if (LAPSE_DETAIL_RARELY((int64_t)cursor <
+    if (LAPSE_DETAIL_RARELY((int64_t)slot->cursor <
                                 (int64_t)((uint64_t)(words - 1) << LAPSE_DETAIL_LEFT_SHIFT) ||
-                            (uint32_t)high != expected)) {
-        lapse_detail_give_back(cursor, words);
+                            (uint32_t)high != expected))
         return 0;
-    }
-    slot->cursor = cursor;
-    slot->words = thread->pool + (uint32_t)cursor;
+    slot->words = thread->pool + (uint32_t)slot->cursor;
     slot->stamp = low << 32;
     return 1;
+}
+
+LAPSE_DETAIL_INLINE int lapse_detail_reserve_two(lapse_detail_thread *thread,
+                                                 lapse_detail_slot *slot) {
+    if (lapse_detail_reserve(thread, 2, slot))
+        return 1;
+    lapse_detail_give_back(slot->cursor, 2);
+    return 0;
 }
 
 /* Pairs with the acquire by which the drain reads each word. */
@@ -123,7 +137,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_token(const lapse_detail_thread *th
 
 LAPSE_DETAIL_INLINE int lapse_detail_ends_inline(const lapse_detail_thread *thread,
                                                  lapse_token zone) {
-    return zone >> LAPSE_DETAIL_SLOT_BITS == LAPSE_DETAIL_PEEK(&thread->inline_tag);
+    return (zone ^ LAPSE_DETAIL_PEEK(&thread->inline_tag)) <= LAPSE_DETAIL_SLOT_MASK;
 }
 
 LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
@@ -133,8 +147,10 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
     unsigned verdict = lapse_detail_verdict(thread, site, &id);
     if (verdict == LAPSE_OFF)
         return 0;
-    if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || !lapse_detail_reserve(thread, 1, &slot)))
-        return lapse_begin(site);
+    if (verdict != LAPSE_ON)
+        return lapse_detail_begin_again(site, LAPSE_DETAIL_NOTHING_RESERVED);
+    if (!lapse_detail_reserve(thread, 1, &slot))
+        return lapse_detail_begin_again(site, slot.cursor);
     LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | id);
     return lapse_detail_token(thread, slot.cursor);
 }
@@ -145,9 +161,10 @@ LAPSE_DETAIL_INLINE void lapse_detail_end(lapse_token zone) {
     if (!zone)
         return;
     thread = lapse_detail_self;
-    if (LAPSE_DETAIL_RARELY(!lapse_detail_ends_inline(thread, zone) ||
-                            !lapse_detail_reserve(thread, 1, &slot)))
-        lapse_end(zone);
+    if (!lapse_detail_ends_inline(thread, zone))
+        lapse_detail_end_again(zone, LAPSE_DETAIL_NOTHING_RESERVED);
+    else if (!lapse_detail_reserve(thread, 1, &slot))
+        lapse_detail_end_again(zone, slot.cursor);
     else
         LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | zone);
 }
@@ -160,7 +177,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_next(lapse_token zone, lapse_site *
     if (verdict == LAPSE_OFF && !zone)
         return 0;
     if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || !lapse_detail_ends_inline(thread, zone) ||
-                            !lapse_detail_reserve(thread, 2, &slot)))
+                            !lapse_detail_reserve_two(thread, &slot)))
         return lapse_next(zone, site);
     LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | zone);
     LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
@@ -176,7 +193,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site,
     if (verdict == LAPSE_OFF)
         return 0;
     if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || (uint64_t)threshold_ns >> 32 ||
-                            !lapse_detail_reserve(thread, 2, &slot)))
+                            !lapse_detail_reserve_two(thread, &slot)))
         return lapse_begin_if_slower(site, threshold_ns);
     /* The first word goes last, so that the drain sees both or neither. */
     LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
