@@ -29,6 +29,8 @@ typedef uint32_t lapse_id;
 
 /* Zones nested deeper than this are counted as lost. */
 #define LAPSE_MAX_DEPTH 1024
+/* A call stack has at most this many locations: the innermost ones. */
+#define LAPSE_MAX_STACK_DEPTH 256
 /* Longer text, on a zone or an event, is cut to this many bytes and then ends in "[cut]". */
 #define LAPSE_MAX_TEXT 65536
 /* The same for the strings of a definition. */

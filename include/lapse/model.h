@@ -1,4 +1,4 @@
-/* What a trace is made of: definitions, zones and events. See reader.h for how to get them.
+/* What a trace is made of: definitions, stacks, zones and events. reader.h says how to get them.
  *
  * The library owns every struct here and hands out pointers to them. Later releases may add
  * fields at the end and values to the enums, so never take a struct's size, and pass over values
@@ -19,7 +19,8 @@ typedef enum lapse_definition_kind {
     /* number: pid. file: executable. Its facts are the properties whose parent it is. */
     LAPSE_DEFINES_PROCESS = 1,
     /* parent: process. detail: the value. `name` is "host", "command_line", "processor", "clock",
-     * "start_unix_ns", "timer_resolution_ns", "zone_cost_ns", or "about" for free text. */
+     * "start_unix_ns", "timer_resolution_ns", "zone_cost_ns", "sampling" or "switches" (how those
+     * were recorded, or why not), or "about" for free text. */
     LAPSE_DEFINES_PROPERTY = 2,
     /* A track. parent: process. number: OS thread id. line: group. The name may be empty.
      * flags: LAPSE_THREAD_IS_MAIN. */
@@ -43,7 +44,11 @@ typedef enum lapse_definition_kind {
     LAPSE_DEFINES_MEMORY_POOL = 10,
     /* A piece of a source file, embedded on request. file: its path as sites and locks give it.
      * number: the piece's offset in bytes. detail: the bytes. */
-    LAPSE_DEFINES_SOURCE = 11
+    LAPSE_DEFINES_SOURCE = 11,
+    /* An executable or a library, whichever processes load it. file: its path. detail: its build
+     * id in hexadecimal. number: without one, when the file was modified, in nanoseconds since
+     * 1970, or 0. */
+    LAPSE_DEFINES_MODULE = 12
 } lapse_definition_kind;
 
 #define LAPSE_THREAD_IS_MAIN 1u
@@ -64,13 +69,63 @@ typedef struct lapse_definition {
     int64_t number;
 } lapse_definition;
 
-/* What the program said about one zone. */
+/* Stacks, locations and functions are each numbered from 1, apart from the definitions. Zero means
+ * none. Equal ones have one id, also across processes and files. */
+typedef uint32_t lapse_stack_id;
+typedef uint32_t lapse_location_id;
+typedef uint32_t lapse_function_id;
+
+/* A call stack: its innermost location, and the rest as another stack, whose id is lower. */
+typedef struct lapse_stack {
+    lapse_stack_id caller; /* 0 at the outermost location that was recorded */
+    lapse_location_id location;
+} lapse_stack;
+
+/* Its strings are never null. */
+typedef struct lapse_function {
+    const char *name; /* demangled; for a location without symbols, such as "libz.so.1+0x8f31" */
+    const char *file; /* where it is defined; may be empty */
+    int32_t line;
+    lapse_id module;
+} lapse_function;
+
+/* A location has at most this many symbols. */
+#define LAPSE_MAX_INLINE_DEPTH 64
+
+/* A place in a function. */
+typedef struct lapse_symbol {
+    lapse_function_id function;
+    int32_t line;     /* 0 if it is not known */
+    const char *file; /* never null; may be empty */
+    /* Where the function was called, if the compiler inlined it there; else null. */
+    const struct lapse_symbol *inlined_into;
+} lapse_symbol;
+
+/* Its function has a real name. */
+#define LAPSE_LOCATION_IS_RESOLVED 1u
+
+/* An instruction. For a caller it is the call, not what follows. */
+typedef struct lapse_location {
+    /* Within the instruction, as the module was linked, which is what addr2line takes. With no
+     * module, as the process saw it. */
+    uint64_t address;
+    lapse_id module;
+    uint32_t flags;
+    const lapse_symbol *symbol; /* the innermost; never null */
+} lapse_location;
+
+/* The system's number for a processor core, plus one. Zero means that it is not known. */
+typedef uint32_t lapse_core_id;
+
+/* What is known of one zone besides its site and its times. */
 typedef struct lapse_zone_notes {
     lapse_text name; /* empty: the site's name */
     lapse_text text; /* several texts are joined by newlines */
     int64_t value;
     uint32_t has_value;
-    uint32_t color; /* 0: the site's colour */
+    uint32_t color;       /* 0: the site's colour */
+    lapse_stack_id stack; /* at its begin */
+    lapse_core_id begin_core, end_core;
 } lapse_zone_notes;
 
 /* Still open when its thread, the recording or the file ended; `end` is that moment. */
@@ -99,7 +154,9 @@ typedef enum lapse_event_family {
     LAPSE_FAMILY_PLOTS = 4,
     LAPSE_FAMILY_LOCKS = 5,
     LAPSE_FAMILY_MEMORY = 6,
-    LAPSE_FAMILY_FLOWS = 7
+    LAPSE_FAMILY_FLOWS = 7,
+    LAPSE_FAMILY_SAMPLES = 8,
+    LAPSE_FAMILY_SWITCHES = 9
 } lapse_event_family;
 
 #define LAPSE_FAMILY_OF(event_type) ((lapse_event_family)((event_type) >> 4))
@@ -117,15 +174,18 @@ typedef enum lapse_event_type {
     /* The track, a thread or a process, ended. */
     LAPSE_EVENT_EXIT = 0x14,
     /* number: the signal. size: the faulting address. text: the open zones, outermost first, one
-     * a line. The track is the process if the thread is not known. */
+     * a line. stack. The track is the process if the thread is not known. */
     LAPSE_EVENT_CRASH = 0x15,
     /* The thread waited `duration` before `time` for room in the pool. */
     LAPSE_EVENT_STALL = 0x16,
+    /* The track, a process, was first seen to have a module. subject: the module. number: what is
+     * added to the addresses of its locations to give those in the process. */
+    LAPSE_EVENT_MODULE = 0x17,
 
     /* A frame ended. subject: frame set. number: counted from 0. duration. flags. */
     LAPSE_EVENT_FRAME = 0x20,
 
-    /* text. flags: lapse_severity. number: colour. */
+    /* text. flags: lapse_severity. number: colour. stack. */
     LAPSE_EVENT_MESSAGE = 0x30,
     /* subject: site. text: run-time name, if any. */
     LAPSE_EVENT_INSTANT = 0x31,
@@ -143,7 +203,8 @@ typedef enum lapse_event_type {
     LAPSE_EVENT_LOCK_GIVE_UP = 0x53, /* a try-lock failed, or a wait timed out */
     LAPSE_EVENT_LOCK_MARK = 0x54,    /* subject: the site that holds lock `number` */
 
-    /* subject: memory pool. number: address. On equal times a free comes before an allocation. */
+    /* subject: memory pool. number: address. stack. On equal times a free comes before an
+     * allocation. */
     LAPSE_EVENT_FREE = 0x60,
     LAPSE_EVENT_FREE_ALL = 0x61,
     LAPSE_EVENT_ALLOCATE = 0x62, /* size */
@@ -151,8 +212,34 @@ typedef enum lapse_event_type {
     /* number: the flow, unique in the trace while it lasts. */
     LAPSE_EVENT_FLOW_BEGIN = 0x70,
     LAPSE_EVENT_FLOW_STEP = 0x71,
-    LAPSE_EVENT_FLOW_END = 0x72
+    LAPSE_EVENT_FLOW_END = 0x72,
+
+    /* What the thread was running. stack. core. number: the nanoseconds of processor time that it
+     * stands for. It has no zone_site. */
+    LAPSE_EVENT_SAMPLE = 0x80,
+    /* number: how many samples of the track, a thread or a process, were dropped before `time`. */
+    LAPSE_EVENT_SAMPLES_LOST = 0x81,
+
+    /* The switches of the track, a process, are recorded from now. A trace that starts late may
+     * have switches with no such event before them. None of this family has a zone_site. */
+    LAPSE_EVENT_SWITCHES_BEGIN = 0x90,
+    /* The thread left `core`. flags: LAPSE_SWITCH_*. */
+    LAPSE_EVENT_SWITCH_OUT = 0x91,
+    /* The thread began to run on `core`. */
+    LAPSE_EVENT_SWITCH_IN = 0x92,
+    /* number: how many switches of the track, a process, were dropped in the `duration` before
+     * `time`. */
+    LAPSE_EVENT_SWITCHES_LOST = 0x93,
+    /* From now nothing is known of whether the threads of the track, a process, run. */
+    LAPSE_EVENT_SWITCHES_END = 0x94
 } lapse_event_type;
+
+/* With neither of the first two, the reason is not known. */
+#define LAPSE_SWITCH_PREEMPTED 1u /* it could have gone on */
+#define LAPSE_SWITCH_BLOCKED 2u   /* it waits for something */
+/* What ran instead is known. number: its OS thread id, or 0 if the core went idle. size: its pid,
+ * or 0. text: its name, which may be empty. */
+#define LAPSE_SWITCH_HAS_NEXT 4u
 
 /* The first frame of a continuous set: it has no mark to begin it, so it holds the start-up. */
 #define LAPSE_FRAME_IS_STARTUP 1u
@@ -169,6 +256,8 @@ typedef struct lapse_event {
     lapse_id track; /* a thread, a fiber or a process */
     lapse_id subject;
     lapse_id zone_site; /* of the innermost zone open on the track, or 0 */
+    lapse_stack_id stack;
+    lapse_core_id core;
 } lapse_event;
 
 typedef struct lapse_warning {

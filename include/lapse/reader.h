@@ -1,6 +1,6 @@
 /* Reading traces. Link with lapse-reader.
  *
- * Memory stays within a fixed cache plus the definitions, however long the trace is. Any number of
+ * Memory stays within a fixed cache plus the definitions and the distinct stacks. Any number of
  * threads may read one trace at once, each with its own cursors; lapse_trace_refresh and
  * lapse_trace_close need it to themselves. Damage never fails a read: what is intact is returned,
  * and the rest is reported among the warnings. */
@@ -39,6 +39,9 @@ typedef struct lapse_trace_info {
     uint32_t format_version;
     uint32_t complete; /* every file was closed by its writer, and no damage has been seen */
     lapse_id last_id;  /* definitions have the ids 1 to last_id */
+    lapse_stack_id last_stack;
+    lapse_location_id last_location;
+    lapse_function_id last_function;
 } lapse_trace_info;
 
 LAPSE_API const lapse_trace_info *lapse_trace_get_info(const lapse_trace *trace);
@@ -46,6 +49,13 @@ LAPSE_API const lapse_trace_info *lapse_trace_get_info(const lapse_trace *trace)
 /* Null if there is no such id. Every nonzero id in a zone, event or definition has one. Sites with
  * equal content have one id, also across processes and files. */
 LAPSE_API const lapse_definition *lapse_trace_definition(const lapse_trace *trace, lapse_id id);
+
+/* Null if there is no such id. A stack whose definition was lost reads as none. */
+LAPSE_API const lapse_stack *lapse_trace_stack(const lapse_trace *trace, lapse_stack_id id);
+LAPSE_API const lapse_location *lapse_trace_location(const lapse_trace *trace,
+                                                     lapse_location_id id);
+LAPSE_API const lapse_function *lapse_trace_function(const lapse_trace *trace,
+                                                     lapse_function_id id);
 
 /* Null past the last. Reading may find damage and so add warnings. */
 LAPSE_API const lapse_warning *lapse_trace_warning(const lapse_trace *trace, size_t index);

@@ -5,6 +5,7 @@
 #include "convert/track_writer.h"
 #include "convert/zone_walk.h"
 #include "format/block.h"
+#include "format/catalog.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -20,6 +21,8 @@ typedef struct copier {
 
     lp_track_label *labels;
     lapse_id *new_ids;
+    lapse_location_id *new_locations;
+    lapse_stack_id *new_stacks;
     bool *kept; /* of tracks and processes */
 
     lp_track_writer *writer;
@@ -58,7 +61,42 @@ static lapse_id new_id(copier *state, lapse_id id) {
     return copy_definition(state, id, 4);
 }
 
-/* Sites are left until they are used. */
+static void copy_symbols(copier *state, const lapse_location *location, lapse_location_id copy) {
+    lp_symbol_list list;
+    list.count = 0;
+    for (const lapse_symbol *symbol = location->symbol; symbol; symbol = symbol->inlined_into) {
+        const lapse_function *function = lapse_trace_function(state->trace, symbol->function);
+        list.symbols[list.count++] = (lp_symbol_record){function->name, function->file,
+                                                        symbol->file, function->line, symbol->line};
+    }
+    lp_encoder_symbols(state->encoder, copy, &list);
+}
+
+static lapse_location_id new_location(copier *state, lapse_location_id id) {
+    lapse_location_id *copy = &state->new_locations[id];
+    if (*copy)
+        return *copy;
+    const lapse_location *location = lapse_trace_location(state->trace, id);
+    *copy = lp_encoder_location(state->encoder, new_id(state, location->module), location->address);
+    if (location->flags & LAPSE_LOCATION_IS_RESOLVED)
+        copy_symbols(state, location, *copy);
+    return *copy;
+}
+
+static lapse_stack_id new_stack(copier *state, lapse_stack_id id) {
+    if (!id || state->new_stacks[id])
+        return state->new_stacks[id];
+    lapse_location_id locations[LAPSE_MAX_STACK_DEPTH];
+    size_t count = 0;
+    for (const lapse_stack *stack = lapse_trace_stack(state->trace, id); stack;
+         stack = lapse_trace_stack(state->trace, stack->caller))
+        locations[count++] = new_location(state, stack->location);
+    state->new_stacks[id] = lp_encoder_stack(state->encoder, locations, count);
+    state->failed |= !state->new_stacks[id];
+    return state->new_stacks[id];
+}
+
+/* Sites and modules are left until they are used. */
 static void copy_definitions(copier *state) {
     lapse_id last_id = lapse_trace_get_info(state->trace)->last_id;
     for (lapse_id id = 1; id <= last_id; id++) {
@@ -69,7 +107,7 @@ static void copy_definitions(copier *state) {
     }
     for (lapse_id id = 1; id <= last_id; id++) {
         const lapse_definition *definition = lapse_trace_definition(state->trace, id);
-        bool is_site_or_track = !definition || definition->kind == LAPSE_DEFINES_SITE ||
+        bool is_site_or_track = !definition || lp_is_known_by_content(definition->kind) ||
                                 lp_holds_zones(definition) || state->labels[id].process == id;
         if (state->kept[id] ||
             (!is_site_or_track && (!definition->parent || state->kept[definition->parent])))
@@ -98,13 +136,19 @@ static bool on_zone_begin(void *context, const lapse_zone *zone) {
 
 static void on_zone_end(void *context, const lapse_zone *zone) {
     copier *state = context;
-    if (state->skipped_depth)
+    if (state->skipped_depth) {
         state->skipped_depth--;
-    else
-        lp_track_writer_end(state->writer, state->new_ids[zone->track],
-                            on_clock(state, LP_MIN(zone->end, state->part.to)),
-                            zone->end > state->part.to ? LAPSE_ZONE_UNFINISHED : zone->flags,
-                            zone->notes);
+        return;
+    }
+    lapse_zone_notes notes;
+    if (zone->notes) {
+        notes = *zone->notes;
+        notes.stack = new_stack(state, notes.stack);
+    }
+    lp_track_writer_end(state->writer, state->new_ids[zone->track],
+                        on_clock(state, LP_MIN(zone->end, state->part.to)),
+                        zone->end > state->part.to ? LAPSE_ZONE_UNFINISHED : zone->flags,
+                        zone->notes ? &notes : NULL);
 }
 
 static void copy_zones(copier *state) {
@@ -148,6 +192,7 @@ static void write_event(copier *state, lapse_event event) {
     event.track = new_id(state, event.track);
     event.subject = new_id(state, event.subject);
     event.zone_site = new_id(state, event.zone_site);
+    event.stack = new_stack(state, event.stack);
     lp_encoder_event(state->encoder, &event);
 }
 
@@ -207,7 +252,7 @@ static void copy_all(copier *state) {
                             state);
     if (state->part.from > 0)
         copy_opening_state(state);
-    for (int family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_FLOWS; family++)
+    for (int family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_SWITCHES; family++)
         copy_events(state, (lapse_event_family)family);
     if (state->part.to < lapse_trace_get_info(state->trace)->end)
         copy_closing_state(state);
@@ -218,19 +263,26 @@ static void copy_all(copier *state) {
 }
 
 bool lp_copy_trace(lapse_trace *trace, lp_part part, lp_encoder *encoder) {
-    size_t id_count = (size_t)lapse_trace_get_info(trace)->last_id + 1;
+    const lapse_trace_info *info = lapse_trace_get_info(trace);
+    size_t id_count = (size_t)info->last_id + 1;
     copier state = {.trace = trace,
                     .part = part,
                     .encoder = encoder,
                     .clock_offset = lp_store_start_time(trace),
                     .labels = lp_label_tracks(trace),
                     .new_ids = calloc(id_count, sizeof(lapse_id)),
+                    .new_locations =
+                        calloc((size_t)info->last_location + 1, sizeof(lapse_location_id)),
+                    .new_stacks = calloc((size_t)info->last_stack + 1, sizeof(lapse_stack_id)),
                     .kept = calloc(id_count, sizeof(bool))};
-    state.failed = !state.labels || !state.new_ids || !state.kept;
+    state.failed =
+        !state.labels || !state.new_ids || !state.new_locations || !state.new_stacks || !state.kept;
     if (!state.failed)
         copy_all(&state);
     free(state.labels);
     free(state.new_ids);
+    free(state.new_locations);
+    free(state.new_stacks);
     free(state.kept);
     return !state.failed;
 }

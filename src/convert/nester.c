@@ -66,11 +66,10 @@ static void end_innermost(lp_nester *nester, stack *of) {
     const open_zone *zone = innermost(of);
     of->texts.size -= zone->name_size + zone->text_size;
     const char *name = lp_buffer_text(&of->texts).bytes + of->texts.size;
-    lapse_zone_notes notes = {{name, zone->name_size},
-                              {name + zone->name_size, zone->text_size},
-                              zone->value,
-                              zone->has_value,
-                              0};
+    lapse_zone_notes notes = {.name = {name, zone->name_size},
+                              .text = {name + zone->name_size, zone->text_size},
+                              .value = zone->value,
+                              .has_value = zone->has_value};
     bool unfinished = zone->end == LP_NEVER;
     lp_track_writer_end(nester->writer, of->track, unfinished ? nester->trace_end : zone->end,
                         unfinished       ? LAPSE_ZONE_UNFINISHED

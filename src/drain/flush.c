@@ -81,7 +81,10 @@ static void add_notes(const lp_track *track, lp_steps *block, uint32_t step,
                             {bytes + ended->name_size, ended->text_size},
                             ended->value,
                             ended->has_value,
-                            ended->color}};
+                            ended->color,
+                            0,
+                            0,
+                            0}};
     drain->block_notes[block->note_count++] = notes;
     block->notes = drain->block_notes;
 }

@@ -32,7 +32,10 @@ set(sources
     outline.c
     output.c
     picture.c
+    record_set.c
     sections.c
+    stack_records.c
+    stack_table.c
     summary.c
     summary_writer.c
     warnings.c

@@ -36,19 +36,20 @@ static bool catalog_keep_staged(const lp_catalog *catalog, lapse_definition *def
 }
 
 static bool catalog_same_content(const lapse_definition *a, const lapse_definition *b) {
-    return a->parent == b->parent && a->flags == b->flags && a->line == b->line &&
-           a->color == b->color && a->number == b->number && strcmp(a->name, b->name) == 0 &&
-           strcmp(a->detail, b->detail) == 0 && strcmp(a->file, b->file) == 0;
+    return a->kind == b->kind && a->parent == b->parent && a->flags == b->flags &&
+           a->line == b->line && a->color == b->color && a->number == b->number &&
+           strcmp(a->name, b->name) == 0 && strcmp(a->detail, b->detail) == 0 &&
+           strcmp(a->file, b->file) == 0;
 }
 
-/* Where the staged site's id is, or belongs if that is 0. Null if memory runs out. */
-static uint64_t *catalog_site_slot(lp_catalog *catalog, const lapse_definition *site) {
-    uint64_t hash = lp_hash_number((uint64_t)site->number, site->flags);
-    hash = lp_hash_number(hash, (uint64_t)site->color << 32 | (uint32_t)site->line);
+/* Where the staged definition's id is, or belongs if that is 0. Null if memory runs out. */
+static uint64_t *catalog_content_slot(lp_catalog *catalog, const lapse_definition *staged) {
+    uint64_t hash = lp_hash_number((uint64_t)staged->number, staged->flags);
+    hash = lp_hash_number(hash, (uint64_t)staged->color << 32 | (uint32_t)staged->line);
     hash = lp_hash_bytes(hash, catalog->strings.bytes, catalog->strings.size);
     for (;; hash++) {
-        uint64_t *slot = lp_map_insert(&catalog->sites, hash);
-        if (!slot || !*slot || catalog_same_content(&catalog->definitions[*slot - 1], site))
+        uint64_t *slot = lp_map_insert(&catalog->by_content, hash);
+        if (!slot || !*slot || catalog_same_content(&catalog->definitions[*slot - 1], staged))
             return slot;
     }
 }
@@ -58,9 +59,9 @@ lapse_id lp_catalog_add(lp_catalog *catalog, const lapse_definition *definition)
     if (catalog->last_id == INT32_MAX || !catalog_stage(catalog, &copy))
         return 0;
     uint64_t *slot = NULL;
-    if (copy.kind == LAPSE_DEFINES_SITE) {
+    if (lp_is_known_by_content(copy.kind)) {
         copy.parent = 0;
-        slot = catalog_site_slot(catalog, &copy);
+        slot = catalog_content_slot(catalog, &copy);
         if (!slot || *slot)
             return slot ? (lapse_id)*slot : 0;
     }
@@ -77,10 +78,12 @@ lapse_id lp_catalog_add(lp_catalog *catalog, const lapse_definition *definition)
 bool lp_catalog_replace(lp_catalog *catalog, const lapse_definition *definition) {
     lapse_definition copy = *definition;
     const lapse_definition *old = lp_catalog_get(catalog, copy.id);
-    if (!old || old->kind == LAPSE_DEFINES_SITE || !catalog_stage(catalog, &copy) ||
-        catalog_same_content(old, &copy) || !catalog_keep_staged(catalog, &copy))
+    if (!old || lp_is_known_by_content(old->kind))
         return false;
     copy.kind = old->kind;
+    if (!catalog_stage(catalog, &copy) || catalog_same_content(old, &copy) ||
+        !catalog_keep_staged(catalog, &copy))
+        return false;
     free((void *)old->name);
     catalog->definitions[copy.id - 1] = copy;
     return true;
@@ -90,7 +93,7 @@ void lp_catalog_free(lp_catalog *catalog) {
     for (lapse_id i = 0; i < catalog->last_id; i++)
         free((void *)catalog->definitions[i].name);
     free(catalog->definitions);
-    lp_map_free(&catalog->sites);
+    lp_map_free(&catalog->by_content);
     lp_buffer_free(&catalog->strings);
     memset(catalog, 0, sizeof *catalog);
 }
@@ -110,7 +113,7 @@ lapse_definition lp_get_definition(lp_input *records) {
     lapse_definition definition;
     definition.id = lp_get_u32(records);
     uint64_t kind = lp_get_varint(records);
-    bool known = kind >= LAPSE_DEFINES_PROCESS && kind <= LAPSE_DEFINES_SOURCE;
+    bool known = kind >= LAPSE_DEFINES_PROCESS && kind <= LAPSE_DEFINES_MODULE;
     definition.kind = known ? (lapse_definition_kind)kind : LAPSE_DEFINES_PROCESS;
     definition.parent = lp_get_u32(records);
     definition.flags = lp_get_u32(records);

@@ -2,6 +2,7 @@
 
 #include "catalog.h"
 #include "event_block.h"
+#include "stack_table.h"
 #include "warnings.h"
 #include "zone_packer.h"
 
@@ -19,6 +20,8 @@ struct lp_encoder {
     lp_catalog catalog;
     lapse_id last_told_id;
     lp_map redefined; /* the ids up to last_told_id that have changed since */
+    lp_stack_table stacks;
+    lp_stack_progress told_stacks;
     lp_warnings warnings;
     uint64_t *told_counts; /* of each warning */
     size_t told_counts_capacity;
@@ -68,6 +71,7 @@ void lp_encoder_destroy(lp_encoder *encoder) {
     lp_warning_table_free(&encoder->warnings);
     free(encoder->told_counts);
     lp_map_free(&encoder->redefined);
+    lp_stack_table_free(&encoder->stacks);
     lp_catalog_free(&encoder->catalog);
     lp_zone_packer_destroy(encoder->zones);
     lp_packer_free(&encoder->packer);
@@ -112,21 +116,39 @@ static encoder_records encoder_begin_records(lp_encoder *encoder, lp_block_type 
     return records;
 }
 
+static void encoder_send_standing(encoder_records *records) {
+    lp_packer *packer = &records->encoder->packer;
+    lp_block_header header;
+    memset(&header, 0, sizeof header);
+    header.type = (uint8_t)records->type;
+    if (lp_pack_finish(packer, &header)) {
+        lp_block block = encoder_block(records->encoder, &header, LP_BLOCK_STANDING);
+        records->sink(records->context, &block);
+    } else {
+        records->failed = true;
+    }
+    lp_pack_begin(packer);
+}
+
 /* Sends the records gathered if there are more than `bytes` of them. False if any were lost. */
 static bool encoder_send_records(encoder_records *records, size_t bytes) {
     lp_packer *packer = &records->encoder->packer;
     if (packer->column.size > bytes || packer->column.failed) {
-        lp_block_header header;
-        memset(&header, 0, sizeof header);
-        header.type = (uint8_t)records->type;
         lp_pack_column(packer, LP_SECTION_RECORDS);
-        if (lp_pack_finish(packer, &header)) {
-            lp_block block = encoder_block(records->encoder, &header, LP_BLOCK_STANDING);
-            records->sink(records->context, &block);
-        } else {
-            records->failed = true;
-        }
-        lp_pack_begin(packer);
+        encoder_send_standing(records);
+    }
+    return !records->failed;
+}
+
+/* Moves `*told` on as far as they went out. False if any were lost. */
+static bool encoder_send_stacks(encoder_records *records, lp_stack_progress *told) {
+    lp_encoder *encoder = records->encoder;
+    while (!records->failed && lp_stack_table_has_more(&encoder->stacks, told)) {
+        lp_stack_progress progress = *told;
+        lp_stack_table_pack(&encoder->stacks, &progress, &encoder->packer);
+        encoder_send_standing(records);
+        if (!records->failed)
+            *told = progress;
     }
     return !records->failed;
 }
@@ -144,7 +166,8 @@ static void encoder_put_warning(encoder_records *records, size_t index) {
 
 /* False if memory ran out; they are then still pending, and nothing that needs them may go. */
 static bool encoder_tell_definitions(lp_encoder *encoder) {
-    if (encoder->last_told_id == encoder->catalog.last_id && encoder->redefined.count == 0)
+    if (encoder->last_told_id == encoder->catalog.last_id && encoder->redefined.count == 0 &&
+        !lp_stack_table_has_more(&encoder->stacks, &encoder->told_stacks))
         return true;
     encoder_records records =
         encoder_begin_records(encoder, LP_TYPE_DEFINITIONS, encoder->sink, encoder->context);
@@ -157,7 +180,7 @@ static bool encoder_tell_definitions(lp_encoder *encoder) {
         return false;
     encoder->last_told_id = encoder->catalog.last_id;
     lp_map_free(&encoder->redefined);
-    return true;
+    return encoder_send_stacks(&records, &encoder->told_stacks);
 }
 
 static void encoder_tell_warnings(lp_encoder *encoder) {
@@ -180,6 +203,8 @@ void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context)
     for (lapse_id id = 1; id <= encoder->catalog.last_id; id++)
         encoder_put_definition(&records, id);
     encoder_send_records(&records, 0);
+    lp_stack_progress told = {0, 0, 0};
+    encoder_send_stacks(&records, &told);
     records.type = LP_TYPE_WARNINGS;
     for (size_t i = 0; i < encoder->warnings.count; i++)
         encoder_put_warning(&records, i);
@@ -200,6 +225,29 @@ void lp_encoder_redefine(lp_encoder *encoder, const lapse_definition *definition
 
 const lapse_definition *lp_encoder_definition(const lp_encoder *encoder, lapse_id id) {
     return lp_catalog_get(&encoder->catalog, id);
+}
+
+lapse_location_id lp_encoder_location(lp_encoder *encoder, lapse_id module, uint64_t address) {
+    return lp_stack_table_location(&encoder->stacks, module, address);
+}
+
+lapse_stack_id lp_encoder_stack(lp_encoder *encoder, const lapse_location_id *locations,
+                                size_t count) {
+    if (lp_stack_table_is_full(&encoder->stacks)) {
+        if (encoder->stacks.stacks_before > INT32_MAX || !encoder_tell_definitions(encoder))
+            return 0;
+        lp_stack_table_start_generation(&encoder->stacks);
+    }
+    return lp_stack_table_stack(&encoder->stacks, locations, count);
+}
+
+bool lp_encoder_stack_is_fresh(const lp_encoder *encoder, lapse_stack_id stack) {
+    return stack > encoder->stacks.stacks_before;
+}
+
+void lp_encoder_symbols(lp_encoder *encoder, lapse_location_id location,
+                        const lp_symbol_list *list) {
+    lp_stack_table_symbols(&encoder->stacks, location, list);
 }
 
 void lp_encoder_warn(lp_encoder *encoder, const char *kind, const char *text, uint64_t count) {

@@ -8,15 +8,14 @@
 #ifndef LAPSE_FORMAT_ENCODER_H
 #define LAPSE_FORMAT_ENCODER_H
 
-#include "../../include/lapse/model.h"
-#include <stdbool.h>
+#include "stack_records.h"
 
 typedef struct lp_encoder lp_encoder;
 typedef struct lp_zone_block lp_zone_block;
 
 typedef enum lp_block_role {
     LP_BLOCK_DATA,    /* zones or events of one track */
-    LP_BLOCK_STANDING /* definitions and warnings, which lp_encoder_restate can say again */
+    LP_BLOCK_STANDING /* definitions, stacks and warnings: what lp_encoder_restate says again */
 } lp_block_role;
 
 /* A finished block. Everything in it is valid only during the callback. */
@@ -37,12 +36,26 @@ lp_encoder *lp_encoder_create(lp_block_sink *sink, void *context);
 void lp_encoder_destroy(lp_encoder *encoder);
 
 /* Copies a definition, ignoring its id, and returns the id it gets; 0 if memory runs out. Sites
- * with equal content get one id. */
+ * or modules with equal content get one id. */
 lapse_id lp_encoder_define(lp_encoder *encoder, const lapse_definition *definition);
-/* Replaces the definition with this id, as when a thread is renamed. Not for sites. */
+/* Replaces the definition with this id, as when a thread is renamed. Not for sites or modules. */
 void lp_encoder_redefine(lp_encoder *encoder, const lapse_definition *definition);
 /* Valid until the next define or redefine. */
 const lapse_definition *lp_encoder_definition(const lp_encoder *encoder, lapse_id id);
+
+/* Equal locations get one id; 0 if memory runs out. Past a million of them, the further ones of a
+ * module all become its address 0. */
+lapse_location_id lp_encoder_location(lp_encoder *encoder, lapse_id module, uint64_t address);
+/* The innermost location comes first. 0 if there are none, one is 0, or memory runs out. Equal
+ * stacks get one id, but after each million or so the encoder starts afresh. */
+lapse_stack_id lp_encoder_stack(lp_encoder *encoder, const lapse_location_id *locations,
+                                size_t count);
+/* False once it has started afresh since. An output that starts late may then lack the stack, so
+ * whoever remembers ids for new data asks again. */
+bool lp_encoder_stack_is_fresh(const lp_encoder *encoder, lapse_stack_id stack);
+/* Copies a location's symbols, unless it has some. */
+void lp_encoder_symbols(lp_encoder *encoder, lapse_location_id location,
+                        const lp_symbol_list *list);
 
 /* Warnings with equal kind and text add up. Past a few hundred texts of one kind, further ones are
  * counted under one general text. */

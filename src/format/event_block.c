@@ -11,14 +11,18 @@
 #define EVENT_HAS_DURATION 0x200u
 #define EVENT_HAS_SIZE 0x400u
 #define EVENT_HAS_TEXT 0x800u
+#define EVENT_HAS_CORE 0x1000u
+#define EVENT_HAS_STACK 0x2000u
 
 static const lp_section event_sections[LP_EVENT_COLUMNS] = {
-    LP_SECTION_EVENTS, LP_SECTION_EVENT_TIMES, LP_SECTION_EVENT_NUMBERS, LP_SECTION_TEXTS};
+    LP_SECTION_EVENTS, LP_SECTION_EVENT_TIMES, LP_SECTION_EVENT_NUMBERS, LP_SECTION_TEXTS,
+    LP_SECTION_EVENT_STACKS};
 
 bool lp_event_type_is_known(uint32_t type) {
     static const uint32_t last_of_family[] = {
-        LAPSE_EVENT_STALL,     LAPSE_EVENT_FRAME,    LAPSE_EVENT_INSTANT, LAPSE_EVENT_VALUE,
-        LAPSE_EVENT_LOCK_MARK, LAPSE_EVENT_ALLOCATE, LAPSE_EVENT_FLOW_END};
+        LAPSE_EVENT_MODULE,   LAPSE_EVENT_FRAME,        LAPSE_EVENT_INSTANT,
+        LAPSE_EVENT_VALUE,    LAPSE_EVENT_LOCK_MARK,    LAPSE_EVENT_ALLOCATE,
+        LAPSE_EVENT_FLOW_END, LAPSE_EVENT_SAMPLES_LOST, LAPSE_EVENT_SWITCHES_END};
     uint32_t index = type / LP_TYPES_IN_FAMILY - LAPSE_FAMILY_STATE;
     return index < sizeof last_of_family / sizeof *last_of_family && type <= last_of_family[index];
 }
@@ -62,6 +66,8 @@ void lp_event_packer_add(lp_event_packer *events, const lapse_event *event, int6
     bits |= event->duration ? EVENT_HAS_DURATION : 0;
     bits |= event->size ? EVENT_HAS_SIZE : 0;
     bits |= event->text.size ? EVENT_HAS_TEXT : 0;
+    bits |= event->core != events->expected.core ? EVENT_HAS_CORE : 0;
+    bits |= event->stack != events->expected.by_type[type].stack ? EVENT_HAS_STACK : 0;
 
     lp_buffer *column = &events->columns[LP_COLUMN_EVENTS];
     lp_put_varint(column, bits);
@@ -77,6 +83,11 @@ void lp_event_packer_add(lp_event_packer *events, const lapse_event *event, int6
         lp_put_varint(column, event->size);
     if (bits & EVENT_HAS_TEXT)
         lp_put_varint(column, event_put_text(&events->columns[LP_COLUMN_TEXTS], event));
+    if (bits & EVENT_HAS_CORE)
+        lp_put_varint(column, events->expected.core = event->core);
+    if (bits & EVENT_HAS_STACK)
+        lp_put_varint(&events->columns[LP_COLUMN_STACKS],
+                      events->expected.by_type[type].stack = event->stack);
 
     events->outline.counts[type]++;
     if (event->type == LAPSE_EVENT_GAP) {
@@ -152,6 +163,12 @@ static uint32_t event_get(lp_event_unpacker *events, lapse_event *event) {
         event->text.bytes = text.left ? (const char *)text.at : "";
         event->text.size = text.left;
     }
+    if (bits & EVENT_HAS_CORE)
+        expected->core = lp_get_u32(input);
+    if (bits & EVENT_HAS_STACK)
+        expected->by_type[type].stack = lp_get_u32(&events->inputs[LP_COLUMN_STACKS]);
+    event->core = expected->core;
+    event->stack = expected->by_type[type].stack;
 
     uint64_t *number = &expected->numbers[event->subject % LP_NUMBER_SLOTS];
     if (bits & EVENT_NUMBER_IS_STEP)

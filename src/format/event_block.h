@@ -1,9 +1,10 @@
 /* A block of one track's events of one family.
  *
  * Every event has the same fields, and a field is stored only if it differs from what is expected:
- * the subject, flags and zone of the last event of that type, the last number of that subject, and
- * zero for the rest. Times, numbers and texts have columns of their own. Events are packed as they
- * come and unpacked as they are read, so neither side ever holds them as structs. */
+ * the subject, flags, zone and stack of the last event of that type, the last number of that
+ * subject, the last core, and zero for the rest. Times, numbers, stacks and texts have columns of
+ * their own. Events are packed as they come and unpacked as they are read, so neither side ever
+ * holds them as structs. */
 #ifndef LAPSE_FORMAT_EVENT_BLOCK_H
 #define LAPSE_FORMAT_EVENT_BLOCK_H
 
@@ -20,14 +21,16 @@ typedef enum lp_event_column {
     LP_COLUMN_TIMES,
     LP_COLUMN_NUMBERS,
     LP_COLUMN_TEXTS,
+    LP_COLUMN_STACKS,
     LP_EVENT_COLUMNS
 } lp_event_column;
 
 typedef struct lp_event_expectation {
     int64_t time;
+    lapse_core_id core;
     uint64_t numbers[LP_NUMBER_SLOTS]; /* by the low bits of the subject */
     struct {
-        uint32_t subject, flags, zone_site;
+        uint32_t subject, flags, zone_site, stack;
     } by_type[LP_TYPES_IN_FAMILY];
 } lp_event_expectation;
 

@@ -25,7 +25,11 @@ typedef enum lp_section {
     LP_SECTION_RECORDS = 14,
     LP_SECTION_STANDING = 15,
     LP_SECTION_SUMMARIES = 16,
-    LP_SECTION_STREAMS = 17
+    LP_SECTION_STREAMS = 17,
+    LP_SECTION_EVENT_STACKS = 18,
+    LP_SECTION_LOCATIONS = 19,
+    LP_SECTION_STACKS = 20,
+    LP_SECTION_SYMBOLS = 21
 } lp_section;
 
 /* Builds one block at a time. A zeroed struct is ready. */

@@ -26,6 +26,8 @@
 #define LP_NOTE_TEXT 2u
 #define LP_NOTE_VALUE 4u
 #define LP_NOTE_COLOR 8u
+#define LP_NOTE_STACK 16u
+#define LP_NOTE_CORES 32u
 
 typedef struct lp_zone_place {
     uint16_t parent; /* among the block's ancestors */

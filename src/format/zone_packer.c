@@ -247,10 +247,12 @@ static void packer_put_notes(lp_zone_packer *zones, lp_packer *packer) {
         const lapse_zone_notes *notes = &zones->block.notes[i].notes;
         lp_put_signed(column, zones->block.notes[i].step - previous_step);
         previous_step = zones->block.notes[i].step;
-        lp_put_varint(column, (notes->name.size ? LP_NOTE_NAME : 0) |
-                                  (notes->text.size ? LP_NOTE_TEXT : 0) |
-                                  (notes->has_value ? LP_NOTE_VALUE : 0) |
-                                  (notes->color ? LP_NOTE_COLOR : 0));
+        bool has_cores = notes->begin_core || notes->end_core;
+        lp_put_varint(
+            column, (notes->name.size ? LP_NOTE_NAME : 0) | (notes->text.size ? LP_NOTE_TEXT : 0) |
+                        (notes->has_value ? LP_NOTE_VALUE : 0) |
+                        (notes->color ? LP_NOTE_COLOR : 0) | (notes->stack ? LP_NOTE_STACK : 0) |
+                        (has_cores ? LP_NOTE_CORES : 0));
         const lapse_text *texts[2] = {&notes->name, &notes->text};
         for (size_t t = 0; t < 2; t++)
             if (texts[t]->size)
@@ -262,6 +264,12 @@ static void packer_put_notes(lp_zone_packer *zones, lp_packer *packer) {
         }
         if (notes->color)
             lp_put_varint(column, notes->color);
+        if (notes->stack)
+            lp_put_varint(column, notes->stack);
+        if (has_cores) {
+            lp_put_varint(column, notes->begin_core);
+            lp_put_varint(column, notes->end_core);
+        }
     }
     lp_pack_column(packer, LP_SECTION_NOTES);
     lp_pack_buffer(packer, LP_SECTION_TEXTS, &zones->texts);

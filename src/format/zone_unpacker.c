@@ -157,6 +157,9 @@ static bool unpacker_notes(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_
             value = lp_wrapping_add(value, lp_get_signed(&input));
         note->notes.value = note->notes.has_value ? value : 0;
         note->notes.color = fields & LP_NOTE_COLOR ? lp_get_u32(&input) : 0;
+        note->notes.stack = fields & LP_NOTE_STACK ? lp_get_u32(&input) : 0;
+        note->notes.begin_core = fields & LP_NOTE_CORES ? lp_get_u32(&input) : 0;
+        note->notes.end_core = fields & LP_NOTE_CORES ? lp_get_u32(&input) : 0;
     }
     return !input.failed && !texts.failed;
 }

@@ -13,6 +13,7 @@ add_library(lapse_store STATIC
             progress.c
             recognise.c
             scanner.c
+            stacks.c
             summarise.c
             timeline.c
             totals.c

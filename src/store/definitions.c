@@ -24,7 +24,8 @@ static lapse_id add_placeholder(lapse_trace *trace, lp_trace_file *file, lapse_i
                                         [LAPSE_DEFINES_FRAME_SET] = "frame set",
                                         [LAPSE_DEFINES_PLOT] = "plot",
                                         [LAPSE_DEFINES_LOCK] = "lock",
-                                        [LAPSE_DEFINES_MEMORY_POOL] = "memory pool"};
+                                        [LAPSE_DEFINES_MEMORY_POOL] = "memory pool",
+                                        [LAPSE_DEFINES_MODULE] = "module"};
     char name[48];
     snprintf(name, sizeof name, "(lost %s %u)", kinds[kind], id);
     /* The lost sites of two files are different sites, so their content has to differ. */
@@ -32,7 +33,7 @@ static lapse_id add_placeholder(lapse_trace *trace, lp_trace_file *file, lapse_i
                                     .kind = kind,
                                     .parent = parent,
                                     .name = name,
-                                    .number = kind == LAPSE_DEFINES_SITE ? file->number : 0};
+                                    .number = lp_is_known_by_content(kind) ? file->number : 0};
     return add_definition(trace, file, &placeholder);
 }
 
@@ -43,7 +44,7 @@ lapse_id lp_require_definition(lapse_trace *trace, lp_trace_file *file, lapse_id
         return known;
     /* Placeholders belong to a process of their own, under an id that no writer gives out. */
     lapse_id parent = 0;
-    if (kind != LAPSE_DEFINES_PROCESS && kind != LAPSE_DEFINES_SITE) {
+    if (kind != LAPSE_DEFINES_PROCESS && !lp_is_known_by_content(kind)) {
         parent = lp_map_id(&file->ids, UINT32_MAX);
         lapse_definition process = {
             .id = UINT32_MAX, .kind = LAPSE_DEFINES_PROCESS, .name = "(lost process)"};
@@ -58,7 +59,7 @@ lapse_id lp_require_definition(lapse_trace *trace, lp_trace_file *file, lapse_id
 
 static lapse_id map_parent(lapse_trace *trace, lp_trace_file *file,
                            const lapse_definition *definition) {
-    if (definition->kind == LAPSE_DEFINES_PROCESS || definition->kind == LAPSE_DEFINES_SITE ||
+    if (definition->kind == LAPSE_DEFINES_PROCESS || lp_is_known_by_content(definition->kind) ||
         definition->parent == definition->id)
         return 0;
     bool is_lane = definition->kind == LAPSE_DEFINES_LANE;
@@ -114,6 +115,15 @@ static void take_warning(lapse_trace *trace, lp_trace_file *file, lapse_warning 
     *taken = warning.count;
 }
 
+bool lp_allow_standing(lapse_trace *trace, lp_trace_file *file, size_t bytes) {
+    file->standing_bytes += bytes;
+    if (file->standing_bytes <= lp_memory_allowance(file->file.size))
+        return true;
+    lp_report_limit(
+        trace, "The names in this trace unpack to far more than its size, so some were left out.");
+    return false;
+}
+
 bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *block) {
     lp_input records = lp_unpack_section(&work->unpacker.sections, block, LP_SECTION_RECORDS,
                                          LP_MAX_BLOCK_SIZE, &work->unpacker.column);
@@ -129,19 +139,16 @@ bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *bl
             if (definition.id)
                 take_definition(work->trace, file, definition);
         }
-        file->standing_bytes += left - records.left + sizeof(lapse_definition);
-        if (file->standing_bytes > lp_memory_allowance(file->file.size)) {
-            lp_report_limit(
-                work->trace,
-                "The names in this trace unpack to far more than its size, so some were left out.");
+        if (!lp_allow_standing(work->trace, file, left - records.left + sizeof(lapse_definition)))
             return false;
-        }
     }
-    return !records.failed;
+    return !records.failed && (has_warnings || lp_take_stacks(work, file, block));
 }
 
 static lapse_definition_kind kind_of_subject(lapse_event_type type) {
     switch (LAPSE_FAMILY_OF(type)) {
+    case LAPSE_FAMILY_STATE:
+        return type == LAPSE_EVENT_MODULE ? LAPSE_DEFINES_MODULE : LAPSE_DEFINES_SITE;
     case LAPSE_FAMILY_FRAMES:
         return LAPSE_DEFINES_FRAME_SET;
     case LAPSE_FAMILY_PLOTS:

@@ -10,6 +10,10 @@
 /* For an intact block of definitions or warnings. False if it is malformed. */
 bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *block);
 
+/* Counts so many more bytes as taken by the file's definitions. False, with a warning, once that is
+ * past its allowance. */
+bool lp_allow_standing(lapse_trace *trace, lp_trace_file *file, size_t bytes);
+
 /* The trace's id for one of the file's, which becomes a placeholder of this kind if need be. */
 lapse_id lp_require_definition(lapse_trace *trace, lp_trace_file *file, lapse_id id,
                                lapse_definition_kind kind);

@@ -149,6 +149,7 @@ static const lapse_event *hand_out(const lapse_trace *trace, const stream_reader
     event->track = source->track;
     event->subject = lp_map_id(&source->file->ids, event->subject);
     event->zone_site = lp_map_id(&source->file->ids, event->zone_site);
+    event->stack = lp_map_id(&source->file->stacks.stacks, event->stack);
     return event;
 }
 

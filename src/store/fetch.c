@@ -97,6 +97,10 @@ static bool unpack_zones(lp_workspace *work, const lp_source *source, lp_zone_bl
         if (block->sites[code] == 0)
             return false;
     }
+    for (size_t i = 0; i < block->note_count; i++) {
+        lapse_stack_id *stack = &block->notes[i].notes.stack;
+        *stack = lp_map_id(&source->file->stacks.stacks, *stack);
+    }
     map_discards(ids, block);
     return true;
 }

@@ -26,6 +26,8 @@ static void destroy_file(lp_trace_file *file) {
     }
     lp_index_free(&file->index);
     lp_id_map_free(&file->ids);
+    lp_id_map_free(&file->stacks.stacks);
+    lp_id_map_free(&file->stacks.locations);
     lp_map_free(&file->warning_counts);
     free(file->damage);
     lp_file_close(&file->file);
@@ -43,6 +45,7 @@ void lapse_trace_close(lapse_trace *trace) {
     lp_map_free(&trace->file_names);
     for (unsigned i = 0; i < LP_FAMILY_COUNT; i++)
         free(trace->families[i].sources);
+    lp_trace_stacks_free(&trace->stacks);
     lp_catalog_free(&trace->catalog);
     lp_warning_table_free(&trace->warnings);
     lp_warning_table_free(&trace->passing_warnings);

@@ -22,6 +22,10 @@ bool lp_store_recognises(const void *head, size_t size);
 /* What a trace's time 0 is on the recording's clock. */
 int64_t lp_store_start_time(const lapse_trace *trace);
 
+/* Gives a location other symbols, in memory only. Like a refresh it needs the trace to itself, and
+ * pointers to symbols and functions do not outlast it. False if memory runs out. */
+bool lp_store_set_symbols(lapse_trace *trace, lapse_location_id id, const lp_symbol_list *list);
+
 typedef struct lp_track_extent {
     int64_t begin, end; /* of its zones */
     unsigned rows;      /* deepest depth plus one; 0 if it has no zones */

@@ -17,7 +17,7 @@ static void list_streams(lapse_trace *trace, lp_trace_file *file) {
             continue;
         lp_family *family = &trace->families[stream->family];
         lapse_id track = lp_require_definition(trace, file, stream->track, LAPSE_DEFINES_THREAD);
-        if (!track || lp_catalog_get(&trace->catalog, track)->kind == LAPSE_DEFINES_SITE)
+        if (!track || lp_is_known_by_content(lp_catalog_get(&trace->catalog, track)->kind))
             continue;
         if (LP_RESERVE(family->sources, family->capacity, family->count + 1))
             family->sources[family->count++] = (lp_source){track, file, stream};
@@ -98,6 +98,7 @@ void lp_update_totals(lapse_trace *trace) {
 
     trace->info_if_damaged = *info;
     trace->info_if_damaged.complete = false;
+    lp_count_stacks(trace);
 }
 
 const lp_source *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,
@@ -127,7 +128,7 @@ uint64_t lapse_trace_count_zones(const lapse_trace *trace, lapse_id track) {
 }
 
 uint64_t lapse_trace_count_events(const lapse_trace *trace, lapse_id track, lapse_event_type type) {
-    _Static_assert(LAPSE_EVENT_STALL % LP_TYPES_IN_FAMILY < LP_TOTALLED_TYPES,
+    _Static_assert(LAPSE_EVENT_MODULE % LP_TYPES_IN_FAMILY < LP_TOTALLED_TYPES,
                    "the largest family");
     if (!lp_event_type_is_known(type))
         return 0;

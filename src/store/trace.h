@@ -16,12 +16,13 @@
 #include "format/catalog.h"
 #include "format/index.h"
 #include "format/warnings.h"
+#include "stacks.h"
 #include "store.h"
 
 #include <pthread.h>
 
 /* Zones and the families of events that this release knows. */
-#define LP_FAMILY_COUNT (LAPSE_FAMILY_FLOWS + 1)
+#define LP_FAMILY_COUNT (LAPSE_FAMILY_SWITCHES + 1)
 
 /* Bytes that are not what was written. The header's type is 0 if nothing is known of them. */
 typedef struct lp_damage {
@@ -44,6 +45,7 @@ typedef struct lp_trace_file {
     lp_index index; /* attached to a stream of zones is an lp_still_open, or nothing */
     size_t listed_streams;
     lp_id_map ids;
+    lp_file_stacks stacks;
     uint64_t standing_bytes; /* what its definitions and warnings have taken, roughly */
     lp_map warning_counts;   /* lp_warning_key to what this file has added to the trace's count */
 } lp_trace_file;
@@ -79,6 +81,7 @@ struct lapse_trace {
     unsigned missing_codec; /* one that a block needs and this build lacks, or 0 */
     int64_t start_time;
     lp_catalog catalog;
+    lp_trace_stacks stacks;
     lp_family families[LP_FAMILY_COUNT];
     /* Reading may find damage while another thread looks at the info, so there are two of those. */
     lapse_trace_info info, info_if_damaged;
@@ -118,5 +121,7 @@ void lp_load_checkpoint(lapse_trace *trace, lp_trace_file *file);
 
 /* Brings the families, the open zones, the info and the warnings up to what is loaded. */
 void lp_update_totals(lapse_trace *trace);
+/* The part of that which new symbols change. */
+void lp_count_stacks(lapse_trace *trace);
 
 #endif

@@ -94,7 +94,7 @@ static void groups_by_thread_process_and_parent(void **state) {
 
 static void end_with_notes(trace_builder *b, lapse_id track, int64_t time, const char *name,
                            const char *text, int64_t value) {
-    lapse_zone_notes notes = {lp_text_of(name), lp_text_of(text), value, value != 0, 0};
+    lapse_zone_notes notes = {lp_text_of(name), lp_text_of(text), value, .has_value = value != 0};
     trace_builder_end_with(b, track, time, LP_STEP_END, &notes);
 }
 

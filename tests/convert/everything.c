@@ -16,7 +16,7 @@ static void add_zones(trace_builder *builder, lapse_id main, lapse_id worker, la
     lapse_id update = trace_builder_site(builder, "update"),
              job = trace_builder_site(builder, "job");
     lapse_zone_notes notes = {lp_text_of("job \"7\";x"), lp_text_of("a\nb\xff"), -7, true,
-                              0x123456};
+                              .color = 0x123456};
     trace_builder_begin(builder, main, update, 0);
     trace_builder_begin(builder, main, job, 0);
     trace_builder_end_with(builder, main, 100, LP_STEP_END, &notes);

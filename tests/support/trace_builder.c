@@ -103,6 +103,46 @@ lapse_id trace_builder_site(trace_builder *builder, const char *name) {
         (lapse_definition){.kind = LAPSE_DEFINES_SITE, .name = name, .file = "test.c", .line = 1});
 }
 
+/* Takes one function, and those inlined into it, off the front of `*functions`. */
+static lapse_location_id take_location(trace_builder *builder, char **functions) {
+    lapse_id module = define(
+        builder, (lapse_definition){.kind = LAPSE_DEFINES_MODULE, .name = "test", .file = "/test"});
+    if (strncmp(*functions, "0x", 2) == 0)
+        return lp_encoder_location(builder->encoder, module,
+                                   strtoull(strsep(functions, ";"), NULL, 16));
+    lp_symbol_list list = {0};
+    uint64_t hash = 0;
+    do {
+        char *name = strsep(functions, ";"), *colon = strrchr(name, ':');
+        bool has_line = colon && colon[1] >= '0' && colon[1] <= '9';
+        int32_t line = has_line ? (int32_t)strtol(colon + 1, NULL, 10) : 1;
+        if (has_line)
+            *colon = '\0';
+        REQUIRE(list.count < LAPSE_MAX_INLINE_DEPTH);
+        memmove(list.symbols + 1, list.symbols, list.count++ * sizeof *list.symbols);
+        list.symbols[0] = (lp_symbol_record){name + (*name == '+'), "test.c", "test.c", 1, line};
+        hash = lp_hash_number(lp_hash_string(hash, name), (uint64_t)line);
+    } while (*functions && **functions == '+');
+    lapse_location_id location = lp_encoder_location(builder->encoder, module, hash >> 16);
+    lp_encoder_symbols(builder->encoder, location, &list);
+    return location;
+}
+
+lapse_stack_id trace_builder_stack(trace_builder *builder, const char *functions) {
+    lapse_location_id locations[LAPSE_MAX_STACK_DEPTH];
+    size_t first = LAPSE_MAX_STACK_DEPTH;
+    char *copy = strdup(functions);
+    for (char *rest = copy; rest;) {
+        REQUIRE(first > 0);
+        locations[--first] = take_location(builder, &rest);
+    }
+    free(copy);
+    lapse_stack_id stack =
+        lp_encoder_stack(builder->encoder, locations + first, LAPSE_MAX_STACK_DEPTH - first);
+    REQUIRE(stack);
+    return stack;
+}
+
 static pending_track *track_of(trace_builder *builder, lapse_id id) {
     uint64_t *place = lp_map_insert(&builder->track_places, id);
     REQUIRE(place);

@@ -27,6 +27,11 @@ lapse_id trace_builder_site(trace_builder *builder, const char *name);
 /* A fiber, lane, frame set, plot, lock or pool of the process. */
 lapse_id trace_builder_define(trace_builder *builder, lapse_definition_kind kind, const char *name);
 
+/* A resolved stack from its functions, outermost first, as in "main:7;update:31;+clamp:5". A number
+ * is the line, 1 by default; + marks a function that is inlined into the one before; and "0x1234"
+ * is an address without symbols. The file is "test.c" and the module "test". */
+lapse_stack_id trace_builder_stack(trace_builder *builder, const char *functions);
+
 /* Per track, times must not decrease, except on a lane with no zone open. */
 void trace_builder_begin(trace_builder *builder, lapse_id track, lapse_id site, int64_t time);
 void trace_builder_end(trace_builder *builder, lapse_id track, int64_t time);

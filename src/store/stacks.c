@@ -1,0 +1,207 @@
+#include "stacks.h"
+
+#include "definitions.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Roughly, for the allowance. */
+#define STACK_BYTES 32
+#define LOCATION_BYTES 192
+
+_Static_assert(LAPSE_MAX_STACK_DEPTH - 1 <= UINT8_MAX, "a byte counts the callers");
+
+static const char *keep_string(lp_trace_stacks *all, const char *string) {
+    for (uint64_t hash = lp_hash_string(0, string);; hash++) {
+        uint64_t *slot = lp_map_insert(&all->strings, hash);
+        if (slot && !*slot)
+            *slot = (uintptr_t)strdup(string);
+        const char *kept = slot ? (const char *)(uintptr_t)*slot : NULL;
+        if (!kept || strcmp(kept, string) == 0)
+            return kept;
+    }
+}
+
+static lapse_function_id keep_function(lp_trace_stacks *all, const lp_symbol_record *symbol,
+                                       lapse_id module) {
+    lapse_function function = {.name = keep_string(all, symbol->function),
+                               .file = keep_string(all, symbol->function_file),
+                               .line = symbol->function_line,
+                               .module = module};
+    return function.name && function.file
+               ? lp_record_set_add(&all->functions, &function, sizeof function)
+               : 0;
+}
+
+static bool set_symbols(lp_trace_stacks *all, lapse_location *location,
+                        const lp_symbol_record *records, uint32_t count) {
+    lapse_symbol *symbols = calloc(count, sizeof *symbols);
+    bool is_whole = symbols != NULL;
+    for (uint32_t i = 0; is_whole && i < count; i++) {
+        symbols[i] = (lapse_symbol){.function = keep_function(all, &records[i], location->module),
+                                    .line = records[i].line,
+                                    .file = keep_string(all, records[i].file),
+                                    .inlined_into = i + 1 < count ? &symbols[i + 1] : NULL};
+        is_whole = symbols[i].function && symbols[i].file;
+    }
+    free(is_whole ? (void *)location->symbol : symbols);
+    if (is_whole)
+        location->symbol = symbols;
+    return is_whole;
+}
+
+bool lp_store_set_symbols(lapse_trace *trace, lapse_location_id id, const lp_symbol_list *list) {
+    lp_trace_stacks *all = &trace->stacks;
+    if (id - 1 >= all->places.count || list->count == 0)
+        return true;
+    if (!set_symbols(all, &all->locations[id - 1], list->symbols, list->count))
+        return false;
+    all->locations[id - 1].flags |= LAPSE_LOCATION_IS_RESOLVED;
+    lp_count_stacks(trace);
+    return true;
+}
+
+void lp_count_stacks(lapse_trace *trace) {
+    lapse_trace_info *infos[] = {&trace->info, &trace->info_if_damaged};
+    for (size_t i = 0; i < 2; i++) {
+        infos[i]->last_stack = trace->stacks.stacks.count;
+        infos[i]->last_location = trace->stacks.places.count;
+        infos[i]->last_function = trace->stacks.functions.count;
+    }
+}
+
+static lapse_location_id add_location(lapse_trace *trace, lp_location_record place) {
+    lp_trace_stacks *all = &trace->stacks;
+    lapse_location_id id = lp_record_set_find(&all->places, &place, sizeof place);
+    if (id)
+        return id;
+    lapse_location location = {.address = place.address, .module = (lapse_id)place.module};
+    const lapse_definition *module = lp_catalog_get(&trace->catalog, location.module);
+    char name[320] = "(unknown)";
+    if (module || place.address)
+        snprintf(name, sizeof name, "%.255s%s0x%" PRIx64, module ? module->name : "",
+                 module ? "+" : "", place.address);
+    lp_symbol_record unnamed = {.function = name, .function_file = "", .file = ""};
+    if (LP_RESERVE(all->locations, all->locations_capacity, (size_t)all->places.count + 1) &&
+        set_symbols(all, &location, &unnamed, 1))
+        id = lp_record_set_add(&all->places, &place, sizeof place);
+    if (id)
+        all->locations[id - 1] = location;
+    else
+        free((void *)location.symbol);
+    return id;
+}
+
+static lapse_stack_id add_stack(lp_trace_stacks *all, lapse_stack stack) {
+    if (stack.caller && all->callers[stack.caller - 1] == LAPSE_MAX_STACK_DEPTH - 1)
+        stack.caller = 0;
+    if (!stack.location ||
+        !LP_RESERVE(all->callers, all->callers_capacity, (size_t)all->stacks.count + 1))
+        return 0;
+    lapse_stack_id id = lp_record_set_add(&all->stacks, &stack, sizeof stack);
+    if (id)
+        all->callers[id - 1] = stack.caller ? (uint8_t)(all->callers[stack.caller - 1] + 1) : 0;
+    return id;
+}
+
+/* The reading of one section, which stops when memory or the file's allowance runs out. */
+typedef struct intake {
+    lapse_trace *trace;
+    lp_trace_file *file;
+    lp_input records;
+} intake;
+
+static void spend(intake *taking, bool had_memory, size_t bytes) {
+    taking->trace->out_of_memory |= !had_memory;
+    if (!had_memory || !lp_allow_standing(taking->trace, taking->file, bytes))
+        lp_input_fail(&taking->records);
+}
+
+static void take_locations(intake *taking) {
+    lapse_trace *trace = taking->trace;
+    lp_id_map *ids = &taking->file->stacks.locations;
+    lp_location_record place = {0};
+    for (lapse_location_id id = 0; lp_next_location(&taking->records, &id, &place);) {
+        if (lp_map_id(ids, id))
+            continue;
+        const lapse_definition *module = lp_catalog_get(
+            &trace->catalog, lp_require_definition(trace, taking->file, (lapse_id)place.module,
+                                                   LAPSE_DEFINES_MODULE));
+        place.module = module && module->kind == LAPSE_DEFINES_MODULE ? module->id : 0;
+        lapse_location_id own = add_location(trace, place);
+        spend(taking, own && lp_id_map_set(ids, id, own), LOCATION_BYTES);
+    }
+}
+
+static void take_stacks(intake *taking) {
+    lp_file_stacks *ids = &taking->file->stacks;
+    lapse_stack stack = {0};
+    for (lapse_stack_id id = 0; lp_next_stack(&taking->records, &id, &stack);) {
+        if (lp_map_id(&ids->stacks, id))
+            continue;
+        stack.caller = lp_map_id(&ids->stacks, stack.caller);
+        stack.location = lp_map_id(&ids->locations, stack.location);
+        if (!stack.location)
+            stack.location = add_location(taking->trace, (lp_location_record){0});
+        lapse_stack_id own = add_stack(&taking->trace->stacks, stack);
+        spend(taking, own && lp_id_map_set(&ids->stacks, id, own), STACK_BYTES);
+    }
+}
+
+static void take_symbols(intake *taking) {
+    lapse_location_id id;
+    lp_symbol_list list;
+    for (size_t left = taking->records.left; lp_next_symbols(&taking->records, &id, &list);
+         left = taking->records.left) {
+        id = lp_map_id(&taking->file->stacks.locations, id);
+        spend(taking, lp_store_set_symbols(taking->trace, id, &list),
+              left - taking->records.left + list.count * sizeof(lapse_symbol));
+    }
+}
+
+bool lp_take_stacks(lp_workspace *work, lp_trace_file *file, const uint8_t *block) {
+    static const struct {
+        lp_section section;
+        void (*take)(intake *taking);
+    } parts[] = {{LP_SECTION_LOCATIONS, take_locations},
+                 {LP_SECTION_STACKS, take_stacks},
+                 {LP_SECTION_SYMBOLS, take_symbols}};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        intake taking = {work->trace, file,
+                         lp_unpack_section(&work->unpacker.sections, block, parts[i].section,
+                                           LP_MAX_BLOCK_SIZE, &work->unpacker.column)};
+        parts[i].take(&taking);
+        if (taking.records.failed)
+            return false;
+    }
+    return true;
+}
+
+void lp_trace_stacks_free(lp_trace_stacks *stacks) {
+    for (uint32_t i = 0; i < stacks->places.count; i++)
+        free((void *)stacks->locations[i].symbol);
+    size_t position = 0;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&stacks->strings, &position));)
+        free((void *)(uintptr_t)entry->value);
+    lp_map_free(&stacks->strings);
+    lp_record_set_free(&stacks->stacks);
+    lp_record_set_free(&stacks->places);
+    lp_record_set_free(&stacks->functions);
+    free(stacks->callers);
+    free(stacks->locations);
+}
+
+const lapse_stack *lapse_trace_stack(const lapse_trace *trace, lapse_stack_id id) {
+    const lp_record_set *stacks = &trace->stacks.stacks;
+    return id - 1 < stacks->count ? (const lapse_stack *)stacks->records + (id - 1) : NULL;
+}
+
+const lapse_location *lapse_trace_location(const lapse_trace *trace, lapse_location_id id) {
+    return id - 1 < trace->stacks.places.count ? &trace->stacks.locations[id - 1] : NULL;
+}
+
+const lapse_function *lapse_trace_function(const lapse_trace *trace, lapse_function_id id) {
+    const lp_record_set *functions = &trace->stacks.functions;
+    return id - 1 < functions->count ? (const lapse_function *)functions->records + (id - 1) : NULL;
+}
