@@ -91,10 +91,18 @@ static void require_pattern(const control *self, const char *pattern) {
                       pattern);
 }
 
+static void write_threshold(lp_table *table, int64_t threshold_ns) {
+    if (threshold_ns == LAPSE_NO_THRESHOLD)
+        lp_cell_null(table);
+    else
+        lp_cell_duration(table, threshold_ns);
+}
+
 static void show_sites(control *self, const char *pattern) {
     static const lp_column columns[] = {{"name", "site", true},
                                         {"status", "status", false},
                                         {"min_duration_ns", "min duration", false},
+                                        {"source_min_duration_ns", "in the source", false},
                                         {"file", "file", true},
                                         {"line", "line", false}};
     lp_live_site *sites;
@@ -106,10 +114,11 @@ static void show_sites(control *self, const char *pattern) {
             continue;
         lp_cell_string(table, sites[i].name);
         lp_cell_string(table, lp_status_name(sites[i].status));
-        if (sites[i].threshold_ns == LAPSE_NO_THRESHOLD)
-            lp_cell_null(table);
-        else
-            lp_cell_duration(table, sites[i].threshold_ns);
+        int64_t set = sites[i].threshold_ns;
+        int64_t given =
+            sites[i].source_threshold_ns ? sites[i].source_threshold_ns : LAPSE_NO_THRESHOLD;
+        write_threshold(table, set == LAPSE_NO_THRESHOLD ? given : set);
+        write_threshold(table, given);
         lp_cell_string(table, sites[i].file);
         lp_cell_int(table, sites[i].line);
     }

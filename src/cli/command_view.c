@@ -1,5 +1,6 @@
 /* lapse view: serves the viewer for a trace or a running program, until it is interrupted. */
 #include "cli/browser.h"
+#include "cli/live_session.h"
 #include "cli/progress_bar.h"
 #include "cli/record_settings.h"
 #include "cli/source_embedding.h"
@@ -71,9 +72,31 @@ static void tell_status(const lp_session_status *status) {
         lp_tell("the viewer keeps the trace until Ctrl-C, and can save it");
 }
 
+/* The viewer may attach again, and each time the options apply anew. */
+typedef struct attachment {
+    uint32_t process_id; /* 0 while none is connected */
+    int64_t stop_at_ns;  /* 0 for never */
+} attachment;
+
+static void tend_attachment(const lp_arguments *arguments, lp_session *session,
+                            const lp_session_status *status, attachment *known) {
+    uint32_t process_id = status->state == LP_SESSION_CONNECTED ? status->process_id : 0;
+    if (process_id != known->process_id) {
+        int64_t duration = process_id ? lp_option_duration(arguments, "duration", 0) : 0;
+        *known = (attachment){process_id, duration ? lp_os_monotonic_ns() + duration : 0};
+        if (process_id)
+            lp_send_attach_settings(session, arguments);
+    }
+    if (known->stop_at_ns && lp_os_monotonic_ns() >= known->stop_at_ns)
+        lp_session_stop(session);
+}
+
 /* A Ctrl-C that is typed while the command runs is meant for the command, and must not take the
  * trace away with it. */
-static void watch_until_stopped(lp_live *live, bool runs_command, const sigset_t *stopping) {
+static void watch_until_stopped(const lp_arguments *arguments, lp_live *live,
+                                const sigset_t *stopping) {
+    bool runs_command = arguments->program;
+    attachment attached = {0};
     lp_session_status told = {.state = LP_SESSION_WAITING};
     for (bool was_interrupted = false;;) {
         siginfo_t signal;
@@ -82,7 +105,10 @@ static void watch_until_stopped(lp_live *live, bool runs_command, const sigset_t
                               told.state != LP_SESSION_DISCONNECTED && !was_interrupted;
         if (taken > 0 && !is_for_command)
             return;
-        lp_session_status status = lp_session_get_status(lp_live_hold(live));
+        lp_session *session = lp_live_hold(live);
+        lp_session_status status = lp_session_get_status(session);
+        if (!runs_command)
+            tend_attachment(arguments, session, &status, &attached);
         lp_live_let_go(live);
         if (is_for_command && status.state != LP_SESSION_DISCONNECTED)
             lp_tell("Ctrl-C again stops the server");
@@ -102,24 +128,22 @@ static lp_service *create_service(const lp_arguments *arguments, const lp_servic
     if (arguments->operand_count + !!live.program + !!live.address != 1 ||
         (live.program && !*live.program))
         lp_fail_usage(arguments, "name one of a trace, a program after --, and --connect ADDRESS");
-    for (unsigned i = 0; i < arguments->given_count; i++) {
+    for (unsigned i = 0; arguments->operand_count && i < arguments->given_count; i++) {
         const lp_option *given = arguments->given[i].option;
-        bool is_suspended = strcmp(given->name, "suspended") == 0;
-        if (arguments->operand_count
-                ? given >= &arguments->command->options[FIRST_LIVE_OPTION]
-                : live.address && !is_suspended &&
-                      given >= &arguments->command->options[FIRST_RECORD_SETTING])
-            lp_fail_usage(arguments, "--%s does not apply to %s", given->name,
-                          live.address ? "a program that runs already" : "a trace file");
-        live.attach_flags |= is_suspended ? LP_ATTACH_SUSPENDED : 0;
+        if (given >= &arguments->command->options[FIRST_LIVE_OPTION])
+            lp_fail_usage(arguments, "--%s does not apply to a trace file", given->name);
     }
     if (arguments->operand_count) {
         lp_service *service = lp_service_create(lp_trace_input_open(served->path, 0), served);
         lp_require_memory(service);
         return service;
     }
-    lp_settings settings;
-    lp_export_record_settings(arguments, &settings);
+    lp_settings settings = {0};
+    if (live.address)
+        lp_check_attach_settings(arguments, &settings);
+    else
+        lp_export_record_settings(arguments, &settings);
+    live.attach_flags = settings.start_suspended ? LP_ATTACH_SUSPENDED : 0;
     lapse_error error;
     lp_service *service = lp_service_create_live(&live, served, &error);
     if (!service)
@@ -150,7 +174,7 @@ static int run(const lp_arguments *arguments) {
         lp_fail("%s", error.text);
     announce(arguments, http);
     if (service->live)
-        watch_until_stopped(service->live, arguments->program, &stopping);
+        watch_until_stopped(arguments, service->live, &stopping);
     else
         sigwait(&stopping, &(int){0});
 
@@ -189,7 +213,7 @@ const lp_command lp_view_command = {
         "it answers nothing. For a trace on another machine, run this there and forward the port "
         "with ssh -L; the two ports may differ. A trace that is still being written is followed. A "
         "program is shown as it runs, and its trace stays in the viewer, to be saved, after it "
-        "ends. The options from --suspended on are those of lapse record.",
+        "ends. The options from --suspended on are those of lapse record, also with --connect.",
     .options = options,
     .examples =
         (const lp_example[]){

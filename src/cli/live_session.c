@@ -1,7 +1,6 @@
 #include "cli/live_session.h"
 
 #include "cli/record_report.h"
-#include "drain/settings.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -17,8 +16,7 @@ void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os
         lp_fail("cannot write %s: %s", path, strerror(error));
 }
 
-/* Most settings are read when a program starts. Those that can still be changed are checked. */
-static void check_settings(const lp_arguments *arguments, lp_settings *given) {
+void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given) {
     static const char *const changeable[] = {"suspended", "duration", "status", "min-duration"};
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
         if (!setting->flag || !lp_option_given(arguments, setting->flag))
@@ -57,6 +55,11 @@ static bool send_rules(lp_session *session, const lp_arguments *arguments, const
         }
     }
     return true;
+}
+
+bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments) {
+    return send_rules(session, arguments, "status", LP_RULE_STATUS) &&
+           send_rules(session, arguments, "min-duration", LP_RULE_THRESHOLD);
 }
 
 static bool is_interrupted(const sigset_t *endings) {
@@ -101,7 +104,7 @@ static void follow_program(lp_session *session, const sigset_t *endings, int64_t
 
 int lp_record_attached(const lp_arguments *arguments, const char *path) {
     lp_settings given = {0};
-    check_settings(arguments, &given);
+    lp_check_attach_settings(arguments, &given);
     bool is_quiet = lp_option_given(arguments, "quiet");
     sigset_t endings;
     sigemptyset(&endings);
@@ -120,9 +123,7 @@ int lp_record_attached(const lp_arguments *arguments, const char *path) {
     if (!session)
         lp_fail("%s", error.text);
     bool is_reached = wait_for_program(session, &endings, is_quiet);
-    bool has_rules =
-        !is_reached || (send_rules(session, arguments, "status", LP_RULE_STATUS) &&
-                        send_rules(session, arguments, "min-duration", LP_RULE_THRESHOLD));
+    bool has_rules = !is_reached || lp_send_attach_settings(session, arguments);
     if (is_reached && has_rules)
         follow_program(session, &endings, given.duration_ns,
                        !is_quiet && lp_terminal_is_capable(STDERR_FILENO));

@@ -3,10 +3,17 @@
 #define LAPSE_CLI_LIVE_SESSION_H
 
 #include "cli/command.h"
+#include "drain/settings.h"
 #include "record/session.h"
 
 /* Opens the file for a trace, honouring --force, or fails. */
 void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os_file *file);
+
+/* Most settings are read when a program starts, and fail here. Those that can still be changed go
+ * into `given`, which starts as zeroes. */
+void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given);
+/* Passes them on to a program that has been reached. False, after saying why, if it refuses one. */
+bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments);
 
 /* All of `lapse record --connect`. Returns the exit status. */
 int lp_record_attached(const lp_arguments *arguments, const char *path);

@@ -166,9 +166,19 @@ lapse_token(lapse_next)(lapse_token zone, lapse_site *site) {
     return begin_zone(lp_recording_thread(LP_FOR_ZONE), site, 0, &limits, ticks);
 }
 
+/* A site's first begin is never inline, so the list of sites learns the threshold here. */
+static void note_source_threshold(lp_thread *thread, lapse_site *site, int64_t threshold_ns) {
+    lp_record *record = lp_pool_record(lp_pool_of(thread), lp_site_id(site), LP_RECORD_SITE);
+    if (record && LP_PEEK(&record->state.site.source_threshold_ns) != threshold_ns)
+        LP_POKE(&record->state.site.source_threshold_ns, threshold_ns);
+}
+
 lapse_token(lapse_begin_if_slower)(lapse_site *site, int64_t threshold_ns) {
     lp_zone_limits limits = {threshold_ns, 0, 0, 0};
-    return begin_zone(lp_recording_thread(LP_FOR_ZONE), site, LP_ZONE_IF_SLOWER, &limits, 0);
+    lp_thread *thread = lp_recording_thread(LP_FOR_ZONE);
+    if (thread && site)
+        note_source_threshold(thread, site, threshold_ns);
+    return begin_zone(thread, site, LP_ZONE_IF_SLOWER, &limits, 0);
 }
 
 lapse_token lapse_begin_renamed_if_slower(lapse_site *site, int64_t threshold_ns,

@@ -94,6 +94,7 @@ static void put_live_site(lp_pool *pool, lapse_id id, lp_buffer *reply) {
     lp_put_varint(reply, site->site.line);
     lp_put_varint(reply, verdict & ~(unsigned)LP_VERDICT_HAS_LIMITS);
     lp_put_signed(reply, LP_PEEK(&site->state.site.threshold_ns));
+    lp_put_signed(reply, LP_PEEK(&site->state.site.source_threshold_ns));
 }
 
 /* A page at a time, so that a million sites hold up neither the drain nor the stream. A cursor is

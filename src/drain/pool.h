@@ -103,6 +103,7 @@ typedef struct lp_record {
     union {
         struct {
             int64_t threshold_ns, budget_ns; /* negative: none */
+            int64_t source_threshold_ns;     /* only to be listed; 0: none seen */
         } site;
         struct {
             uint64_t count;

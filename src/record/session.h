@@ -84,7 +84,8 @@ typedef struct lp_live_site {
     const char *name, *file;
     uint32_t line;
     lapse_status status;
-    int64_t threshold_ns; /* LAPSE_NO_THRESHOLD: as the source says */
+    int64_t threshold_ns;        /* LAPSE_NO_THRESHOLD: as the source says */
+    int64_t source_threshold_ns; /* 0 if it gives none; of one that varies, a recent value */
 } lp_live_site;
 
 /* The sites that the program has come to so far, by name, file and line. One free() of *sites

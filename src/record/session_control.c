@@ -146,6 +146,8 @@ static void read_site(lp_input *input, void *row) {
     site->status = (lapse_status)lp_get_at_most(input, LAPSE_FORCE_ON_WITHOUT_CHILDREN);
     int64_t threshold_ns = lp_get_signed(input);
     site->threshold_ns = LP_MAX(threshold_ns, LAPSE_NO_THRESHOLD);
+    threshold_ns = lp_get_signed(input);
+    site->source_threshold_ns = LP_MAX(threshold_ns, 0);
 }
 
 static int compare_sites(const void *first, const void *second) {

@@ -63,6 +63,7 @@ add_library(lapse_server STATIC
   routes/memory.c
   routes/memos.c
   routes/messages.c
+  routes/presence.c
   routes/replies.c
   routes/saving.c
   routes/sites.c

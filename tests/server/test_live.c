@@ -118,7 +118,7 @@ static void the_program_is_controlled(void **state) {
                  "[['run','on',0],['step*','off_with_descendants',5000]]");
     assert_ok(POST("", "live/site?name=step*&status=on&threshold_ns=-1"));
     assert_ok(GET("live/sites?" PAGE "&search=STEP"));
-    assert_picks("{total rows.0.status rows.0.threshold_ns}", "[1,'on',0]");
+    assert_picks("{total rows.0.status rows.0.threshold_ns}", "[1,'on',-1]");
 
     assert_ok(POST("", "live/parameter?name=speed&value=-7"));
     process_await(&server.process, "speed -7");

@@ -46,6 +46,7 @@ static void play_frame(void) {
     LAPSE_ZONE("update");
     { LAPSE_ZONE("<img src=x onerror=alert(1)>"); }
     { LAPSE_ZONE("quick"); }
+    { LAPSE_ZONE_IF_SLOWER("rare", 7000000000); }
     if (atomic_exchange(&hitch_wanted, 0)) {
         LAPSE_ZONE("load level");
         sleep_ms(HITCH_MS);

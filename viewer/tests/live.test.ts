@@ -150,6 +150,12 @@ describe('lapse view -- CMD', () => {
   test('a site can be switched off, and given a threshold', async () => {
     await viewer.openPanel('Sites');
     const threshold = viewer.page.getByRole('textbox', { name: 'Threshold of quick' });
+    const given = viewer.page.getByRole('textbox', { name: 'Threshold of rare' });
+    expect(await given.getAttribute('placeholder')).toBe('7.00 s, in the source');
+    await viewer.page.getByRole('combobox', { name: 'Thread' }).selectOption('idler');
+    await viewer.expectRows('Sites', [{ Zone: 'pong' }]);
+    await viewer.expectRowCount('Sites', 1);
+    await viewer.page.getByRole('combobox', { name: 'Thread' }).selectOption('All threads');
     await threshold.fill('soon');
     await threshold.press('Enter');
     await viewer.page.getByText('“soon” is not a duration').waitFor();
@@ -212,7 +218,14 @@ async function freePort(): Promise<number> {
 
 test('lapse view --connect waits for the program, attaches again, and outlives it', async () => {
   const address = `127.0.0.1:${await freePort()}`;
-  const viewer = await session.view(['--connect', address]);
+  const viewer = await session.view([
+    '--connect',
+    address,
+    '--status',
+    'quick=off',
+    '--min-duration',
+    'upd*=2us',
+  ]);
   await viewer.page.goto(viewer.url);
   await expectState(viewer, 'Waiting');
   await viewer.page.getByText(`Waiting for ${address}`).waitFor();
@@ -224,6 +237,11 @@ test('lapse view --connect waits for the program, attaches again, and outlives i
   onTestFinished(() => stop(child));
   await expectState(viewer, 'Connected');
   await expectMoreFrames(viewer);
+  const listed = () =>
+    runLapse(session.folder, 'control', '--connect', address, 'sites', '--format', 'csv');
+  await expect
+    .poll(listed)
+    .toMatch(/^quick,off,.*^rare,on,7000000000,7000000000,.*^update,on,2000,,/ms);
   await viewer.button('Stop').click();
   await expectState(viewer, 'Disconnected');
   await viewer.button('Start again').click();

@@ -267,6 +267,26 @@ test('bookmarks are named, lead back, and are there in the next run', async () =
   await next.panel.getByText('No bookmarks').waitFor();
 });
 
+test('sites, bookmarks and information keep to the selection', async () => {
+  await viewer.go(`panel=sites&${FRAME_3}`);
+  const zones = async () => (await viewer.rowsOf('Sites')).map((row) => row.Zone);
+  await expect.poll(zones).toContain('load texture');
+  await limitToSelection();
+  await expect.poll(zones).not.toContain('load texture');
+  expect(await zones()).toContain('physics');
+
+  await viewer.openPanel('Info');
+  await expect
+    .poll(() => factsOf(viewer.panel.getByRole('region', { name: 'Selection' })))
+    .toMatchObject({ Length: '16.0 ms', Frames: '1', Messages: '2' });
+
+  await viewer.go(`panel=bookmarks&range=${MS},${2 * MS}`);
+  await viewer.page.keyboard.press('b');
+  await viewer.grid('Bookmarks').waitFor();
+  await viewer.go(`panel=bookmarks&range=${3 * MS},${4 * MS}&limit=1`);
+  await viewer.panel.getByText('No bookmarks within the selection').waitFor();
+});
+
 test('the trace and its processes are described', async () => {
   await viewer.go('panel=info');
   expect(await factsOf(viewer.panel)).toMatchObject({

@@ -11,6 +11,7 @@ target_sources(lapse_analysis PRIVATE
   message_list.c
   picture.c
   plot_rows.c
+  presence.c
   ranking.c
   rows.c
   search.c

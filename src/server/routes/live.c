@@ -125,8 +125,23 @@ static void reply_site(lp_json *json, const lp_live_site *site) {
     lp_json_uint(json, "line", site->line);
     lp_json_string(json, "status",
                    site_statuses[status <= LAPSE_FORCE_ON_WITHOUT_CHILDREN ? status : 0]);
-    lp_json_int(json, "threshold_ns", LP_MAX(site->threshold_ns, 0));
+    lp_json_int(json, "threshold_ns", site->threshold_ns);
+    lp_json_int(json, "source_threshold_ns", site->source_threshold_ns);
     lp_json_end_object(json);
+}
+
+/* The program's sites have no ids in the trace, so the two are matched by content. */
+static uint64_t site_key(const char *name, const char *file, uint32_t line) {
+    return lp_hash_string(lp_hash_string(line, name), file);
+}
+
+static bool collect_site_keys(const lapse_trace *trace, const bool *wanted, lp_map *keys) {
+    const lapse_definition *site;
+    for (lapse_id id = 1; (site = lapse_trace_definition(trace, id)); id++)
+        if (wanted[id] &&
+            !lp_map_insert(keys, site_key(site->name, site->file, (uint32_t)site->line)))
+            return false;
+    return true;
 }
 
 static int list_sites(lp_request *request, lp_session *session, lapse_error *error) {
@@ -137,15 +152,21 @@ static int list_sites(lp_request *request, lp_session *session, lapse_error *err
     int cause = lp_session_sites(session, &sites, &count, error);
     if (cause)
         return cause;
+    const bool *in_scope = lp_request_sites_in_scope(request);
+    lp_map keys = {0};
+    lp_request_check(request, !in_scope || collect_site_keys(request->trace, in_scope, &keys));
     uint64_t total = 0;
     lp_json_begin_array(&request->reply, "rows");
     for (size_t i = 0; i < count; i++)
         if ((lp_search_finds(search, lp_text_of(sites[i].name)) ||
              lp_search_finds(search, lp_text_of(sites[i].file))) &&
+            (!in_scope ||
+             lp_map_find(&keys, site_key(sites[i].name, sites[i].file, sites[i].line))) &&
             lp_page_has(page, total++))
             reply_site(&request->reply, &sites[i]);
     lp_json_end_array(&request->reply);
     lp_json_uint(&request->reply, "total", total);
+    lp_map_free(&keys);
     free(sites);
     return 0;
 }

@@ -14,6 +14,9 @@
 /* Null if the request has failed, before or now. */
 const lp_facts *lp_request_facts(lp_request *request);
 
+/* By id, whether a site has zones in the request's scope. Null if there is no scope, or the request
+ * has failed. */
+const bool *lp_request_sites_in_scope(lp_request *request);
 /* Null if the request has failed, as it does if the trace is not live. */
 lp_live *lp_required_live(lp_request *request);
 /* Returns 0, or an errno value with a sentence in `error`. It may fail the request instead. */

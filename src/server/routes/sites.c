@@ -26,13 +26,20 @@ static int compare_sites(const void *left, const void *right, void *trace) {
     return order ? order : LP_COMPARE(a, b);
 }
 
-static bool list_sites(lp_request *request, const void *search, void *result) {
+typedef struct site_question {
+    const char *search;
+    const bool *in_scope;
+} site_question;
+
+static bool list_sites(lp_request *request, const void *context, void *result) {
+    const site_question *question = context;
     site_list *list = result;
     lapse_id last_id = lapse_trace_get_info(request->trace)->last_id;
     list->ids = malloc(((size_t)last_id + 1) * sizeof *list->ids);
     const lapse_definition *site;
     for (lapse_id id = 1; list->ids && (site = lapse_trace_definition(request->trace, id)); id++)
-        if (site->kind == LAPSE_DEFINES_SITE && lp_search_finds_site(search, site))
+        if (site->kind == LAPSE_DEFINES_SITE && (!question->in_scope || question->in_scope[id]) &&
+            lp_search_finds_site(question->search, site))
             list->ids[list->count++] = id;
     lp_sort(list->ids, list->count, sizeof *list->ids, compare_sites, request->trace);
     return list->ids;
@@ -43,9 +50,12 @@ static void free_sites(void *list) {
 }
 
 void lp_route_sites(lp_request *request) {
-    static const lp_result_kind kind = {{"search"}, sizeof(site_list), list_sites, free_sites};
+    static const lp_result_kind kind = {
+        {"search", "from", "to", "track"}, sizeof(site_list), list_sites, free_sites};
     lp_page page = lp_required_page(request);
-    const site_list *list = lp_request_result(request, &kind, lp_optional_text(request, "search"));
+    site_question question = {lp_optional_text(request, "search"),
+                              lp_request_sites_in_scope(request)};
+    const site_list *list = lp_request_result(request, &kind, &question);
     if (!list)
         return;
     page = lp_reply_begin_page(request, page, list->count);

@@ -42,8 +42,10 @@ export interface LiveSite {
   file: string;
   line: number;
   status: SiteStatus;
-  /** 0 for none. */
+  /** The one that was set, or -1 if the source decides. */
   threshold_ns: Ns;
+  /** What the source gives; 0 for none. */
+  source_threshold_ns: Ns;
 }
 
 /** Changes the sites with exactly this name. A threshold of -1 goes back to what the source says. */

@@ -23,6 +23,8 @@ export type Memo = 'settings' | 'bookmarks';
 export interface GetRoutes {
   trace: Route<Nothing, trace.TraceSummary>;
   contents: Route<Nothing, trace.Contents>;
+  /** A gap counts in full if it touches the scope. */
+  counts: Route<Scope, trace.Counts>;
   /** The first 200 of all warnings, also of those that take a scan to find, such as misused locks. */
   warnings: Route<Nothing, { warnings: trace.Warning[] }>;
   /** From 0 to 1; null if the job is not running or cannot tell. */
@@ -57,8 +59,8 @@ export interface GetRoutes {
   /** For the id of a site or a lock. Status 404, saying where it looked, if there is no text. */
   source: Route<{ id: Id }, zones.SourceText>;
 
-  /** All sites, also those without zones, by name. `search` is as for `statistics`. */
-  sites: Route<Paging & { search?: string }, Page<Site>>;
+  /** By name: all sites, or with a scope those with zones in it. `search` is as for `statistics`. */
+  sites: Route<Scope & Paging & { search?: string }, Page<Site>>;
   site: Route<{ id: Id }, Site>;
   /** The sites with zones or discards in the scope. `self_ns` sums all of them, searched or not. */
   statistics: Route<zones.StatisticsQuery, Page<zones.SiteStatistics> & { self_ns: Ns }>;
@@ -84,7 +86,7 @@ export interface GetRoutes {
   'memory/sites': Route<Scope & Paging & { pool: Id }, Page<events.SiteMemory>>;
 
   /** By name. Like all of `live/`, it fails with a sentence if no program is connected. */
-  'live/sites': Route<Paging & { search?: string }, Page<live.LiveSite>>;
+  'live/sites': Route<Scope & Paging & { search?: string }, Page<live.LiveSite>>;
 }
 
 export interface PostRoutes {

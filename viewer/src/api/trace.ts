@@ -8,8 +8,17 @@ export interface Warning {
   text: string;
 }
 
+export interface Counts {
+  zones: number;
+  unfinished_zones: number;
+  lost_zones: number;
+  lost_events: number;
+  frames: number;
+  messages: number;
+}
+
 /** While a live view waits for its program, this is the summary of an empty trace. */
-export interface TraceSummary {
+export interface TraceSummary extends Counts {
   /** Changes whenever data was added. Asking for the summary takes in what has arrived. */
   revision: number;
   /** Changes when another trace takes this one's place, as on attaching anew: ids then differ. */
@@ -22,12 +31,6 @@ export interface TraceSummary {
   program: string;
   start_unix_ms: number | null;
   end: Ns;
-  zones: number;
-  unfinished_zones: number;
-  lost_zones: number;
-  lost_events: number;
-  frames: number;
-  messages: number;
   threads: number;
   processes: number;
   /** These two may have a fraction; null if the trace does not say. */

@@ -7,6 +7,7 @@ import {
   removeBookmark,
   renameBookmark,
 } from '../state/bookmarks';
+import { timeScope } from '../state/selection';
 import { Empty } from '../widgets/Answer';
 import { durationColumn } from '../widgets/cells';
 import { TextField } from '../widgets/controls';
@@ -37,20 +38,24 @@ const COLUMNS: Column<Bookmark>[] = [
 ];
 
 export function BookmarksPanel() {
+  const { from = -Infinity, to = Infinity } = timeScope.value;
+  const shown = bookmarks.value.filter(({ begin, end }) => begin >= from && end <= to);
   return (
     <>
-      <Toolbar>
+      <Toolbar limits="time">
         <button onClick={addBookmark}>Add bookmark</button>
       </Toolbar>
-      {bookmarks.value.length === 0 ? (
-        <Empty title="No bookmarks">
+      {shown.length === 0 ? (
+        <Empty
+          title={bookmarks.value.length > 0 ? 'No bookmarks within the selection' : 'No bookmarks'}
+        >
           Press <kbd>B</kbd> to mark the selection, or what is in view. Bookmarks come back when you
           open this trace again.
         </Empty>
       ) : (
         <Table
           label="Bookmarks"
-          rows={listed(bookmarks.value)}
+          rows={listed(shown)}
           columns={COLUMNS}
           onOpen={(row) => goToRange(row)}
         />

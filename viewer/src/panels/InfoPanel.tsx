@@ -1,14 +1,49 @@
 /** What the trace says about itself, its warnings and its processes. */
-import type { Process, TraceSummary } from '../api/trace';
-import { formatBytes, formatCount, formatDate, formatDuration } from '../base/format';
+import type { Counts, Process, TraceSummary } from '../api/trace';
+import { formatBytes, formatCount, formatDate, formatDuration, formatTime } from '../base/format';
+import { timeScope } from '../state/selection';
 import { contents, processName, summary } from '../state/trace';
 import { allWarnings } from '../state/warnings';
+import { Answer } from '../widgets/Answer';
 import { type Fact, Facts } from '../widgets/Facts';
+import { useQuery } from '../widgets/use-query';
+import { Toolbar } from './parts';
 
 const MOST_PROCESSES = 50;
 
-function TraceFacts({ trace }: { trace: TraceSummary }) {
+function countFacts(counts: Counts): Fact[] {
   const ifAny = (count: number) => count > 0 && formatCount(count);
+  return [
+    ['Zones', formatCount(counts.zones)],
+    ['Unfinished zones', ifAny(counts.unfinished_zones)],
+    ['Lost zones', ifAny(counts.lost_zones)],
+    ['Lost events', ifAny(counts.lost_events)],
+    ['Frames', formatCount(counts.frames)],
+    ['Messages', formatCount(counts.messages)],
+  ];
+}
+
+function SelectionFacts({ from, to }: { from: number; to: number }) {
+  return (
+    <section aria-label="Selection">
+      <h3>Selection</h3>
+      <Answer of={useQuery('counts', { from, to })}>
+        {(counts) => (
+          <Facts
+            of={[
+              ['From', formatTime(from)],
+              ['To', formatTime(to)],
+              ['Length', formatDuration(to - from)],
+              ...countFacts(counts),
+            ]}
+          />
+        )}
+      </Answer>
+    </section>
+  );
+}
+
+function TraceFacts({ trace }: { trace: TraceSummary }) {
   return (
     <section aria-label="Trace">
       <h3>Trace</h3>
@@ -24,12 +59,7 @@ function TraceFacts({ trace }: { trace: TraceSummary }) {
           ['Length', formatDuration(trace.end)],
           ['Processes', formatCount(trace.processes)],
           ['Threads', formatCount(trace.threads)],
-          ['Zones', formatCount(trace.zones)],
-          ['Unfinished zones', ifAny(trace.unfinished_zones)],
-          ['Lost zones', ifAny(trace.lost_zones)],
-          ['Lost events', ifAny(trace.lost_events)],
-          ['Frames', formatCount(trace.frames)],
-          ['Messages', formatCount(trace.messages)],
+          ...countFacts(trace),
         ]}
       />
     </section>
@@ -43,7 +73,8 @@ function propertyFact({ name, value }: Process['properties'][number]): Fact {
   return [label, name.endsWith('_ns') ? formatDuration(Number(value)) : value];
 }
 
-export function InfoPanel() {
+function Sections() {
+  const { from, to } = timeScope.value;
   const [trace, { processes }] = [summary.value, contents.value];
   if (!trace) return null;
   return (
@@ -60,7 +91,11 @@ export function InfoPanel() {
           ))}
         </section>
       )}
-      <TraceFacts trace={trace} />
+      {from !== undefined && to !== undefined ? (
+        <SelectionFacts from={from} to={to} />
+      ) : (
+        <TraceFacts trace={trace} />
+      )}
       {processes.slice(0, MOST_PROCESSES).map(({ id, pid, executable, properties }) => (
         <section>
           <h3>{processName(id)}</h3>
@@ -73,5 +108,14 @@ export function InfoPanel() {
         <p class="dim">And {formatCount(processes.length - MOST_PROCESSES)} more processes.</p>
       )}
     </div>
+  );
+}
+
+export function InfoPanel() {
+  return (
+    <>
+      <Toolbar limits="time" />
+      <Sections />
+    </>
   );
 }

@@ -6,13 +6,14 @@ import { formatDuration, fullLocation, parseDuration, plural } from '../base/for
 import { post } from '../net/client';
 import { findSite } from '../state/actions';
 import { attempt, notify } from '../state/notices';
+import { scope } from '../state/selection';
 import { liveState } from '../state/trace';
-import { Answer, Empty } from '../widgets/Answer';
+import { Answer } from '../widgets/Answer';
 import { Location, SiteName } from '../widgets/cells';
 import { SearchBox, Select, TextField } from '../widgets/controls';
 import { type Column, Table } from '../widgets/Table';
 import { usePages } from '../widgets/use-pages';
-import { pointAtSite, Toolbar } from './parts';
+import { Nothing, pointAtSite, Toolbar } from './parts';
 
 const search = signal('');
 
@@ -38,7 +39,7 @@ const RECORDED_COLUMNS: Column<Site>[] = [
 
 function Heading({ total, note }: { total?: number; note: string }) {
   return (
-    <Toolbar>
+    <Toolbar limits="time and thread">
       <SearchBox
         label="Filter sites"
         value={search.value}
@@ -50,12 +51,15 @@ function Heading({ total, note }: { total?: number; note: string }) {
 }
 
 function NoSites() {
-  if (search.value) return <Empty title={`No sites match “${search.value}”`} />;
-  return <Empty title="No sites yet">A site appears once the program has run through it.</Empty>;
+  return (
+    <Nothing of="sites" search={search.value}>
+      A site appears once the program has run through it.
+    </Nothing>
+  );
 }
 
 function RecordedSites() {
-  const asked = usePages('sites', { search: search.value || undefined });
+  const asked = usePages('sites', { ...scope.value, search: search.value || undefined });
   return (
     <>
       <Heading
@@ -82,7 +86,7 @@ function RecordedSites() {
 }
 
 function LiveSites() {
-  const asked = usePages('live/sites', { search: search.value || undefined });
+  const asked = usePages('live/sites', { ...scope.value, search: search.value || undefined });
   const change = (to: SiteChange) => attempt(post('live/site', to).finally(asked.retry));
   const setThreshold = (name: string, text: string) => {
     const threshold = text.trim() === '' ? -1 : text.trim() === '0' ? 0 : parseDuration(text);
@@ -105,13 +109,13 @@ function LiveSites() {
     },
     {
       title: 'Keep only from',
-      width: 120,
+      width: 170,
       hint: 'Shorter zones are discarded, and counted',
-      cell: ({ name, threshold_ns: ns }) => (
+      cell: ({ name, threshold_ns: ns, source_threshold_ns: given }) => (
         <TextField
           label={`Threshold of ${name}`}
-          placeholder="any length"
-          value={ns ? formatDuration(ns) : ''}
+          placeholder={given ? `${formatDuration(given)}, in the source` : 'any length'}
+          value={ns >= 0 ? formatDuration(ns) : ''}
           onChange={(text) => setThreshold(name, text)}
         />
       ),
