@@ -1,6 +1,7 @@
 add_library(lapse_store STATIC
             cache.c
             checkpoint.c
+            clocks.c
             damage.c
             definitions.c
             demangle.c

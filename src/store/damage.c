@@ -16,8 +16,8 @@ static void add_lasting_warning(lapse_trace *trace, const char *kind, const char
     pthread_mutex_unlock(&trace->lock);
 }
 
-static double seconds(const lapse_trace *trace, int64_t clock_time) {
-    return (double)(clock_time - trace->start_time) / 1e9;
+static double seconds(const lp_trace_file *file, int64_t file_time) {
+    return (double)lp_trace_time(&file->clock, file_time) / 1e9;
 }
 
 static void describe_data(const lapse_trace *trace, const lp_trace_file *file,
@@ -38,7 +38,7 @@ static void describe_data(const lapse_trace *trace, const lp_trace_file *file,
                  track->number);
     snprintf(text, size, "%s of %s from %.6f s to %.6f s are missing",
              header->family < LP_FAMILY_COUNT ? contents[header->family] : "events", whose,
-             seconds(trace, header->first_time), seconds(trace, header->last_time));
+             seconds(file, header->first_time), seconds(file, header->last_time));
 }
 
 void lp_report_damage(lapse_trace *trace, const lp_trace_file *file, const lp_damage *damage) {
@@ -94,8 +94,8 @@ void lp_report_limit(lapse_trace *trace, const char *text) {
     add_lasting_warning(trace, "reader_limit", text);
 }
 
-static int64_t last_time_of(const lapse_trace *trace, const lp_trace_file *file) {
-    int64_t last = trace->start_time;
+static int64_t last_time_of(const lp_trace_file *file) {
+    int64_t last = file->clock.origin;
     for (size_t i = 0; i < file->index.stream_count; i++) {
         const lp_stream *stream = &file->index.streams[i];
         for (size_t root = 0; root < stream->root_count; root++)
@@ -132,7 +132,7 @@ bool lp_report_file_state(lapse_trace *trace, lp_trace_file *file) {
     snprintf(text, sizeof text, "%.400s %s: anything after %.6f s is missing%s.", name,
              file->has_end ? "was closed before its recording was complete"
                            : "was cut short or is still being written",
-             seconds(trace, last_time_of(trace, file)), file->has_end ? "" : rest);
+             seconds(file, last_time_of(file)), file->has_end ? "" : rest);
     lapse_warning *warning = lp_warnings_entry(&trace->passing_warnings, "incomplete", text);
     if (warning)
         warning->count++;

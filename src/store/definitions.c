@@ -96,6 +96,8 @@ static void take_definition(lapse_trace *trace, lp_trace_file *file, lapse_defin
                (definition.flags & LAPSE_SITE_IS_AUTOMATIC)) {
         take_automatic_site(trace, file, definition);
     } else {
+        if (definition.kind == LAPSE_DEFINES_PROPERTY)
+            lp_clock_note_property(&file->clock, &definition);
         add_definition(trace, file, &definition);
     }
 }

@@ -31,12 +31,12 @@ static void visit_leaf(const lp_query *query, const lp_source *source, const lp_
             block->discards[count++] = block->discards[i];
     if (count == 0)
         return;
-    int64_t start_time = query->work->trace->start_time;
-    lp_steps steps = {.track = source->track,
-                      .discards = block->discards,
-                      .discard_count = count,
-                      .discards_from = LP_MAX(block->discards_from, query->from) - start_time,
-                      .discards_to = LP_MIN(block->discards_to, query->to) - start_time};
+    lp_steps steps = {
+        .track = source->track,
+        .discards = block->discards,
+        .discard_count = count,
+        .discards_from = lp_trace_time(query->clock, LP_MAX(block->discards_from, query->from)),
+        .discards_to = lp_trace_time(query->clock, LP_MIN(block->discards_to, query->to))};
     visit(context, &steps);
 }
 

@@ -96,10 +96,12 @@ static bool advance(lapse_event_cursor *cursor, turn *next) {
     lp_query *query = &cursor->query;
     stream_reader *reader = &cursor->readers[next->reader];
     open_block *block = reader->block;
-    while (block && lp_event_unpacker_next(&block->events, &block->event) &&
-           block->event.time <= query->to) {
-        if (block->event.time >= query->from) {
-            next->time = block->event.time;
+    const lp_file_clock *clock = &reader->walk.source->file->clock;
+    while (block && lp_event_unpacker_next(&block->events, &block->event)) {
+        next->time = lp_trace_time(clock, block->event.time);
+        if (next->time > query->asked_to)
+            break;
+        if (next->time >= query->asked_from) {
             next->type = block->event.type;
             return true;
         }
@@ -112,7 +114,7 @@ static bool advance(lapse_event_cursor *cursor, turn *next) {
         lp_walk_free(&reader->walk);
         return false;
     }
-    next->time = reader->leaf.first_time;
+    next->time = lp_trace_time(clock, reader->leaf.first_time);
     next->type = 0;
     return true;
 }
@@ -142,10 +144,11 @@ lapse_event_cursor *lapse_events_open(lapse_trace *trace, lapse_event_family fam
     return cursor;
 }
 
-static const lapse_event *hand_out(const lapse_trace *trace, const stream_reader *reader) {
+static const lapse_event *hand_out(const stream_reader *reader) {
     const lp_source *source = reader->walk.source;
     lapse_event *event = &reader->block->event;
-    event->time -= trace->start_time;
+    event->time = lp_trace_time(&source->file->clock, event->time);
+    event->duration = lp_trace_duration(&source->file->clock, event->duration);
     event->track = source->track;
     event->subject = lp_map_id(&source->file->ids, event->subject);
     event->zone_site = lp_map_id(&source->file->ids, event->zone_site);
@@ -159,7 +162,7 @@ const lapse_event *lapse_events_next(lapse_event_cursor *cursor) {
         stream_reader *reader = &cursor->readers[first->reader];
         if (first->type && !cursor->first_was_returned) {
             cursor->first_was_returned = true;
-            return hand_out(cursor->query.work->trace, reader);
+            return hand_out(reader);
         }
         cursor->first_was_returned = false;
         if (first->type == 0) {

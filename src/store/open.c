@@ -169,20 +169,6 @@ static void load_new_files(lapse_trace *trace, size_t first) {
     }
 }
 
-/* A file with a damaged header starts with the first thing in it. */
-static int64_t earliest_start(const lapse_trace *trace) {
-    int64_t start = INT64_MAX;
-    for (size_t i = 0; i < trace->file_count; i++) {
-        const lp_trace_file *file = trace->files[i];
-        if (!file->header_is_damaged)
-            start = LP_MIN(start, file->header.start_time);
-        for (size_t s = 0; file->header_is_damaged && s < file->index.stream_count; s++)
-            if (file->index.streams[s].root_count)
-                start = LP_MIN(start, file->index.streams[s].roots[0].first_time);
-    }
-    return start == INT64_MAX ? 0 : start;
-}
-
 static lapse_trace *create_trace(const char *path, unsigned flags) {
     lapse_trace *trace = calloc(1, sizeof *trace);
     if (!trace)
@@ -216,7 +202,7 @@ static lapse_trace *finish_opening(lapse_trace *trace, const char *path, lapse_e
     if (trace && !trace->out_of_memory) {
         find_more_files(trace);
         load_new_files(trace, 0);
-        trace->start_time = earliest_start(trace);
+        lp_align_clocks(trace, true);
         lp_update_totals(trace);
     }
     if (check_loaded(trace, path, error))
@@ -280,6 +266,7 @@ int lapse_trace_refresh(lapse_trace *trace) {
         changed |= file->loaded != loaded;
     }
     load_new_files(trace, known_files);
+    lp_align_clocks(trace, false);
     lp_update_totals(trace);
     return changed;
 }

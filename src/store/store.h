@@ -19,8 +19,21 @@ lapse_trace *lp_store_open_descriptor(int fd, const char *name, unsigned flags, 
 /* Whether a file that starts with these bytes is a Lapse trace, or a cut piece of one. */
 bool lp_store_recognises(const void *head, size_t size);
 
-/* What a trace's time 0 is on the recording's clock. */
+/* What a trace's time 0 is on the recording's clock, which for several files is the first one's. */
 int64_t lp_store_start_time(const lapse_trace *trace);
+/* The same as Unix time. False if the trace does not say. */
+bool lp_store_start_unix_ns(const lapse_trace *trace, int64_t *unix_ns);
+
+#define LP_CLOCK_ZERO_PROPERTY "clock_zero_unix_ns"
+#define LP_CLOCK_READING_PROPERTY "clock_reading"
+
+/* What lapse_clock_reading was told. `time` is on the clock of the file that holds it. */
+typedef struct lp_clock_reading {
+    int64_t time, unix_ns, error_ns;
+} lp_clock_reading;
+
+/* False if the definition is anything else. */
+bool lp_parse_clock_reading(const lapse_definition *property, lp_clock_reading *reading);
 
 /* Gives a location other symbols, in memory only. Like a refresh it needs the trace to itself, and
  * pointers to symbols and functions do not outlast it. False if memory runs out. */

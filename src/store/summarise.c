@@ -127,8 +127,10 @@ static bool add_everything(lp_summary *sums, lapse_trace *trace, int64_t from, i
         free(covered);
         return false;
     }
-    for (size_t i = 0; i < trace->file_count; i++)
+    for (size_t i = 0; i < trace->file_count; i++) {
+        lp_query_aim(&query, trace->files[i]);
         add_stored_summaries(sums, &query, trace->files[i], &covered[i]);
+    }
     for (size_t i = 0; i < query.source_count; i++)
         if (!add_uncovered_blocks(sums, &query, &query.sources[i],
                                   &covered[query.sources[i].file->number]))

@@ -9,16 +9,17 @@ lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) 
     if (!source)
         return (lp_track_extent){0};
     const lp_stream *stream = source->stream;
+    const lp_file_clock *clock = &source->file->clock;
     lp_track_extent extent = {INT64_MAX, INT64_MIN, stream->rows};
     for (const lp_ref *root = stream->roots; root < stream->roots + stream->root_count; root++) {
         if (root->count) {
-            extent.begin = LP_MIN(extent.begin, root->begin - trace->start_time);
-            extent.end = LP_MAX(extent.end, root->last_time - trace->start_time);
+            extent.begin = LP_MIN(extent.begin, lp_trace_time(clock, root->begin));
+            extent.end = LP_MAX(extent.end, lp_trace_time(clock, root->last_time));
         }
     }
     const lp_still_open *still = stream->attached;
     if (still && still->open.depth) {
-        extent.begin = LP_MIN(extent.begin, still->open.zones[0].begin - trace->start_time);
+        extent.begin = LP_MIN(extent.begin, lp_trace_time(clock, still->open.zones[0].begin));
         extent.end = trace->info.end;
         extent.rows = LP_MAX(extent.rows, still->open.depth);
     }
@@ -105,8 +106,8 @@ void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t 
         const lp_mark *mark = &picture->marks[i];
         const char *name =
             mark->name_size ? (const char *)picture->names.bytes + mark->name_at : "";
-        lp_span span = {.begin = mark->begin - trace->start_time,
-                        .end = mark->end - trace->start_time,
+        lp_span span = {.begin = lp_trace_time(query.clock, mark->begin),
+                        .end = lp_trace_time(query.clock, mark->end),
                         .count = mark->count,
                         .site = mark->site,
                         .color = mark->color,

@@ -66,8 +66,8 @@ static void update_counts(lapse_trace *trace, lp_family *family) {
         for (unsigned type = 0; type < LP_TOTALLED_TYPES; type++)
             family->counts[type] += stream->counts[type];
         for (size_t root = 0; root < stream->root_count; root++)
-            trace->info.end =
-                LP_MAX(trace->info.end, stream->roots[root].last_time - trace->start_time);
+            trace->info.end = LP_MAX(trace->info.end, lp_trace_time(&family->sources[i].file->clock,
+                                                                    stream->roots[root].last_time));
     }
 }
 

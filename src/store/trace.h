@@ -1,8 +1,9 @@
 /* The inside of an open trace, shared by the files of the store.
  *
- * A trace is one file or several. Each has its own index, in its own ids and on the recording's
- * clock; ids are mapped as blocks are unpacked, and times as answers are handed out. Opening and
- * refreshing change everything here. In between it is read-only, apart from what `lock` guards.
+ * A trace is one file or several. Each has its own index, in its own ids and on its own
+ * clock (clocks.h); ids are mapped as blocks are unpacked, and times as answers are handed out.
+ * Opening and refreshing change everything here. In between it is read-only, apart from what `lock`
+ * guards.
  *
  *   open.c        finds the files            load.c      takes a file's blocks into its index
  *   checkpoint.c  skips most of that         definitions.c  maps ids, and stands in for lost ones
@@ -12,6 +13,7 @@
 #define LAPSE_STORE_TRACE_H
 
 #include "cache.h"
+#include "clocks.h"
 #include "file.h"
 #include "format/catalog.h"
 #include "format/index.h"
@@ -35,6 +37,7 @@ typedef struct lp_trace_file {
     uint32_t number;
     lp_file_header header;
     bool header_is_damaged;
+    lp_file_clock clock;
 
     uint64_t loaded; /* the offset up to which blocks have been taken in */
     bool has_end, says_complete;
@@ -79,7 +82,9 @@ struct lapse_trace {
 
     bool out_of_memory;     /* while loading */
     unsigned missing_codec; /* one that a block needs and this build lacks, or 0 */
-    int64_t start_time;
+    int64_t start_time;     /* on the trace's clock; for a file's times see its own `clock` */
+    int64_t zero_unix_ns;   /* when the trace's clock read 0 */
+    bool is_dated;
     lp_catalog catalog;
     lp_trace_stacks stacks;
     lp_family families[LP_FAMILY_COUNT];
@@ -99,14 +104,6 @@ struct lapse_trace {
  * stay far below it. */
 static inline uint64_t lp_memory_allowance(uint64_t file_bytes) {
     return ((uint64_t)64 << 20) + 256 * file_bytes;
-}
-
-/* A time of the trace on the recording's clock, for the ends of a range. */
-static inline int64_t lp_clock_time(const lapse_trace *trace, int64_t time) {
-    int64_t sum;
-    if (__builtin_add_overflow(time, trace->start_time, &sum))
-        return time < 0 ? INT64_MIN : INT64_MAX;
-    return sum;
 }
 
 /* The streams of one family on one track, or on all for 0. */

@@ -5,12 +5,19 @@
 
 #include <stdlib.h>
 
+void lp_query_aim(lp_query *query, const lp_trace_file *file) {
+    if (query->clock == &file->clock)
+        return;
+    query->clock = &file->clock;
+    query->from = lp_file_time_from(query->clock, query->asked_from);
+    query->to = lp_file_time_to(query->clock, query->asked_to);
+}
+
 bool lp_query_start(lp_query *query, lapse_trace *trace, unsigned family, lapse_id track,
                     int64_t from, int64_t to) {
-    *query = (lp_query){.work = lp_workspace_take(trace),
-                        .from = lp_clock_time(trace, from),
-                        .to = lp_clock_time(trace, to)};
+    *query = (lp_query){.work = lp_workspace_take(trace), .asked_from = from, .asked_to = to};
     query->sources = lp_find_sources(trace, family, track, &query->source_count);
+    lp_query_aim(query, query->source_count ? query->sources->file : trace->files[0]);
     for (size_t i = 0; i < query->source_count; i++) {
         const lp_stream *stream = query->sources[i].stream;
         for (size_t root = 0; root < stream->root_count; root++)
@@ -42,7 +49,7 @@ static bool next_unfiltered(lp_walk *walk, const lapse_trace *trace, lp_ref *ref
     const lp_still_open *still = stream->attached;
     if (walk->next_root++ > stream->root_count || !still || still->open.depth == 0)
         return false;
-    int64_t end = trace->start_time + trace->info.end;
+    int64_t end = lp_clamp_time(lp_file_time_to(&walk->source->file->clock, trace->info.end));
     *ref = (lp_ref){.first_offset = LP_STILL_OPEN_OFFSET,
                     .offset = LP_STILL_OPEN_OFFSET,
                     .count = still->open.depth,
@@ -53,6 +60,7 @@ static bool next_unfiltered(lp_walk *walk, const lapse_trace *trace, lp_ref *ref
 }
 
 bool lp_walk_next(lp_walk *walk, lp_query *query, lp_ref *ref) {
+    lp_query_aim(query, walk->source->file);
     while (next_unfiltered(walk, query->work->trace, ref)) {
         if (lp_query_touches(query, ref))
             return true;

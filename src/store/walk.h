@@ -8,7 +8,9 @@
 /* What the walks of one query share. */
 typedef struct lp_query {
     lp_workspace *work;
-    int64_t from, to; /* on the recording's clock */
+    int64_t asked_from, asked_to; /* times of the trace */
+    const lp_file_clock *clock;   /* of the file that was last walked or aimed at */
+    int64_t from, to;             /* on that clock */
     const lp_source *sources;
     size_t source_count;
     uint64_t done, total; /* zones or events, for progress */
@@ -17,6 +19,9 @@ typedef struct lp_query {
 /* `from` and `to` are times of the trace. False if memory runs out. */
 bool lp_query_start(lp_query *query, lapse_trace *trace, unsigned family, lapse_id track,
                     int64_t from, int64_t to);
+/* Puts `from` and `to` on a file's clock. A query starts with that of its first source, and every
+ * step of a walk does this for the walk's own. */
+void lp_query_aim(lp_query *query, const lp_trace_file *file);
 /* Counts a leaf as done and reports progress. False if the query is to end early. */
 bool lp_query_advance(lp_query *query, const lp_ref *leaf);
 void lp_query_end(lp_query *query);

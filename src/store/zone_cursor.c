@@ -14,7 +14,6 @@ struct lapse_zone_cursor {
     lapse_zone zone;
     const lp_zone_block *block;
     size_t next, count; /* among the block's zones */
-    int64_t start_time;
     lp_query query;
     size_t next_source;
     lp_walk walk;
@@ -28,7 +27,6 @@ lapse_zone_cursor *lapse_zones_open(lapse_trace *trace, lapse_id track, int64_t 
         free(cursor);
         return NULL;
     }
-    cursor->start_time = trace->start_time;
     cursor->ancestry = &cursor->own_ancestry;
     return cursor;
 }
@@ -83,10 +81,11 @@ const lapse_zone *lapse_zones_next(lapse_zone_cursor *cursor) {
     size_t index = cursor->next++;
     const lp_ended_zone *ended = &block->zones[index];
     lapse_zone *zone = &cursor->zone;
-    zone->begin = ended->begin - cursor->start_time;
-    zone->end = ended->end - cursor->start_time;
-    zone->child_ns = ended->child_ns;
-    zone->recursive_ns = ended->recursive_ns;
+    const lp_file_clock *clock = cursor->query.clock;
+    zone->begin = lp_trace_time(clock, ended->begin);
+    zone->end = lp_trace_time(clock, ended->end);
+    zone->child_ns = lp_trace_duration(clock, ended->child_ns);
+    zone->recursive_ns = lp_trace_duration(clock, ended->recursive_ns);
     zone->site = block->sites[ended->code];
     zone->parent_site = block->sites[block->ancestors[ended->place.parent].code];
     zone->depth = ended->place.depth;
