@@ -4,7 +4,7 @@
  * keep that out. A reservation is one add to the cursor. Exactly one reservation is the first not
  * to fit, and that one closes the buffer. Exactly one compare-and-swap replaces a spent cursor, and
  * its winner links the old buffer to the new. The drain waits at whatever is not yet written. */
-#include "client.h"
+#include "write.h"
 
 static uint64_t cursor_at_start(uint32_t start, uint32_t generation) {
     return lp_cursor_at(start, lp_buffer_end(start), generation);
@@ -12,15 +12,6 @@ static uint64_t cursor_at_start(uint32_t start, uint32_t generation) {
 
 uint64_t lp_first_cursor(uint32_t slot) {
     return cursor_at_start(lp_own_buffer_start(slot, 0), 0);
-}
-
-static uint64_t advance_cursor(lp_thread *thread, uint32_t words) {
-#ifdef LAPSE_DETAIL_HAS_INLINE_PATH
-    return lapse_detail_advance(&thread->hot, words);
-#else
-    return __atomic_fetch_add(&thread->hot.cursor, LAPSE_DETAIL_CURSOR_STEP(words),
-                              __ATOMIC_RELAXED);
-#endif
 }
 
 /* Each release here pairs with the acquire by which the drain reads a word. */
@@ -68,7 +59,7 @@ static void install_buffer(lp_thread *thread, uint32_t start) {
 }
 
 static void switch_early(lp_thread *thread, uint32_t start) {
-    lapse_detail_give_back(advance_cursor(thread, LP_CHUNK_WORDS), LP_CHUNK_WORDS);
+    lapse_detail_give_back(lp_advance_cursor(thread, LP_CHUNK_WORDS), LP_CHUNK_WORDS);
     install_buffer(thread, start);
 }
 
@@ -154,7 +145,7 @@ static uint64_t reserve_words(lp_thread *thread, uint32_t words, lp_weight weigh
             return 0;
         /* With no drain, failures go on for ever, and would wrap a spent cursor round. */
         if (lp_words_left(LP_PEEK(&thread->hot.cursor)) >= 0) {
-            uint64_t cursor = advance_cursor(thread, words);
+            uint64_t cursor = lp_advance_cursor(thread, words);
             if (lp_words_left(cursor) >= (int32_t)words)
                 return cursor;
             lapse_detail_give_back(cursor, words);
@@ -178,29 +169,11 @@ static uint64_t reserve_for_begin(lp_thread *thread, uint32_t words, lp_weight w
 
 /* Writes the entry with the last part of its text. */
 static uint64_t write_one(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
-    size_t part = lp_last_part_size(entry->text.size);
-    uint32_t text_words = entry->text.bytes ? 1 + (uint32_t)(part + 7) / 8 : 0;
-    uint32_t words = 2 + entry->field_count + text_words;
+    uint32_t words = lp_entry_words(entry);
     uint64_t cursor = entry->type == LP_ENTRY_BEGIN ? reserve_for_begin(thread, words, weight)
                                                     : reserve_words(thread, words, weight);
-    if (!cursor)
-        return 0;
-    uint64_t *header = thread->hot.pool + (uint32_t)cursor, *next = header + 1;
-    /* Should this write never finish, the drain can tell how much to pass over. */
-    LP_POKE(header, lp_entry_header(LP_ENTRY_PENDING, words));
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    *next++ = entry->ticks;
-    for (uint32_t i = 0; i < entry->field_count; i++)
-        *next++ = entry->fields[i];
-    if (text_words) {
-        *next++ = entry->text.size;
-        memcpy(next, entry->text.bytes + entry->text.size - part, part);
-    }
-    LP_RELEASE(header, (uint64_t)entry->argument << 32 | lp_entry_header(entry->type, words) |
-                           (entry->flags & 0xff) << 16 | (text_words ? LP_ENTRY_HAS_TEXT : 0) |
-                           entry->field_count << 8);
-    if (entry->ticks)
-        LP_POKE(&thread->hot.time_high, (uint32_t)(entry->ticks >> 32));
+    if (cursor)
+        lp_fill_entry(thread, cursor, entry);
     return cursor;
 }
 

@@ -2,15 +2,18 @@
  *
  * Threads share no order but time. What lets go of something (a release, a free) is stamped before
  * it happens, and what takes it is stamped after, with a reading that cannot run ahead. */
-#include "client.h"
+#include "write.h"
+
+LP_ALWAYS_INLINE bool takes_something(lapse_event_type type) {
+    return type == LAPSE_EVENT_LOCK_OBTAIN || type == LAPSE_EVENT_ALLOCATE ||
+           type == LAPSE_EVENT_FLOW_STEP || type == LAPSE_EVENT_FLOW_END;
+}
 
 static void write_event(lp_thread *thread, lapse_event_type type, lapse_id subject, unsigned flags,
                         uint64_t number, lapse_text text) {
-    bool takes = type == LAPSE_EVENT_LOCK_OBTAIN || type == LAPSE_EVENT_FLOW_STEP ||
-                 type == LAPSE_EVENT_FLOW_END;
     lp_pool *pool = lp_pool_of(thread);
-    lp_entry entry =
-        lp_new_event(type, subject, takes ? lp_pool_ordered_ticks(pool) : lp_pool_ticks(pool));
+    lp_entry entry = lp_new_event(
+        type, subject, takes_something(type) ? lp_pool_ordered_ticks(pool) : lp_pool_ticks(pool));
     entry.flags = flags;
     entry.text = text;
     lp_add_field(&entry, number);
@@ -19,19 +22,50 @@ static void write_event(lp_thread *thread, lapse_event_type type, lapse_id subje
 
 static const lapse_text no_text = {NULL, 0};
 
-static void record_event(lapse_event_type type, lapse_id subject, unsigned flags, uint64_t number) {
+/* Stamps the event first. `thread` is what lp_usual_thread gave. */
+LP_ALWAYS_INLINE bool write_event_quickly(lp_thread *thread, lapse_event_type type,
+                                          lp_entry *entry) {
+    if (!thread)
+        return false;
+    if (takes_something(type))
+        lp_fence_counter();
+    entry->ticks = lp_read_counter();
+    return lp_write_quickly(thread, entry);
+}
+
+LP_OUT_OF_LINE static void record_event_in_any_case(lapse_event_type type, lapse_id subject,
+                                                    unsigned flags, uint64_t number) {
     lp_thread *thread = lp_recording_thread(
         LAPSE_FAMILY_OF(type) == LAPSE_FAMILY_MEMORY ? LP_FOR_MEMORY : LP_FOR_EVENT);
     if (thread)
         write_event(thread, type, subject, flags, number, no_text);
 }
 
-void lapse_message(lapse_severity severity, uint32_t color, const char *text, size_t size) {
+LP_ALWAYS_INLINE void record_event(lapse_event_type type, lapse_id subject, unsigned flags,
+                                   uint64_t number) {
+    lp_entry entry = lp_new_event(type, subject, 0);
+    entry.flags = flags;
+    lp_add_field(&entry, number);
+    if (!write_event_quickly(lp_usual_thread(), type, &entry))
+        record_event_in_any_case(type, subject, flags, number);
+}
+
+LP_OUT_OF_LINE static void record_message_in_any_case(unsigned severity, uint32_t color,
+                                                      const char *text, size_t size) {
     lp_thread *thread = lp_recording_thread(LP_FOR_EVENT);
-    unsigned checked = (unsigned)severity <= LAPSE_FATAL ? severity : LAPSE_INFO;
     if (thread)
-        write_event(thread, LAPSE_EVENT_MESSAGE, 0, checked, color & 0xffffff,
-                    lp_text_of(text, size));
+        write_event(thread, LAPSE_EVENT_MESSAGE, 0, severity, color, lp_text_of(text, size));
+}
+
+void lapse_message(lapse_severity severity, uint32_t color, const char *text, size_t size) {
+    lp_entry entry = lp_new_event(LAPSE_EVENT_MESSAGE, 0, 0);
+    entry.flags = (unsigned)severity <= LAPSE_FATAL ? severity : LAPSE_INFO;
+    lp_add_field(&entry, color & 0xffffff);
+    lp_thread *thread = lp_usual_thread();
+    if (thread)
+        entry.text = lp_text_of(text, size);
+    if (!write_event_quickly(thread, LAPSE_EVENT_MESSAGE, &entry))
+        record_message_in_any_case(entry.flags, color & 0xffffff, text, size);
 }
 
 void lapse_messagef(lapse_severity severity, uint32_t color, const char *format, ...) {
@@ -197,15 +231,27 @@ static lapse_id or_default_pool(lapse_id pool) {
     return pool ? pool : (lapse_id)LP_DEFAULT_MEMORY_POOL;
 }
 
-void lapse_alloc(lapse_id pool, const void *address, size_t size) {
-    lp_thread *thread = address ? lp_recording_thread(LP_FOR_MEMORY) : NULL;
-    if (!thread)
-        return;
-    lp_entry entry = lp_new_event(LAPSE_EVENT_ALLOCATE, or_default_pool(pool),
-                                  lp_pool_ordered_ticks(lp_pool_of(thread)));
+LP_ALWAYS_INLINE lp_entry new_allocation(lapse_id pool, const void *address, size_t size) {
+    lp_entry entry = lp_new_event(LAPSE_EVENT_ALLOCATE, or_default_pool(pool), 0);
     lp_add_field(&entry, (uintptr_t)address);
     lp_add_field(&entry, size);
+    return entry;
+}
+
+LP_OUT_OF_LINE static void record_allocation_in_any_case(lapse_id pool, const void *address,
+                                                         size_t size) {
+    lp_thread *thread = lp_recording_thread(LP_FOR_MEMORY);
+    if (!thread)
+        return;
+    lp_entry entry = new_allocation(pool, address, size);
+    entry.ticks = lp_pool_ordered_ticks(lp_pool_of(thread));
     lp_write(thread, &entry, LP_AN_EVENT);
+}
+
+void lapse_alloc(lapse_id pool, const void *address, size_t size) {
+    lp_entry entry = new_allocation(pool, address, size);
+    if (address && !write_event_quickly(lp_usual_thread(), LAPSE_EVENT_ALLOCATE, &entry))
+        record_allocation_in_any_case(pool, address, size);
 }
 
 void lapse_free(lapse_id pool, const void *address) {

@@ -1,19 +1,35 @@
 /* What a program says about an open zone. Like the end, a note looks only at the token: a zone that
  * began while recording is recorded whole. */
-#include "client.h"
+#include "write.h"
 
-static void write_note(lp_entry_type type, lapse_token zone, uint64_t value, const char *text,
-                       size_t size) {
-    lp_thread *thread = zone & LP_TOKEN_RECORDED ? lp_writing_thread() : NULL;
-    if (!thread)
-        return;
-    /* A note has no time of its own, and reading none makes it cheap. */
+/* A note has no time of its own, and reading none makes it cheap. */
+LP_ALWAYS_INLINE lp_entry new_note(lp_entry_type type, lapse_token zone, uint64_t value,
+                                   const char *text, size_t size) {
     lp_entry entry = lp_new_entry(type, zone, 0);
     if (type == LP_ENTRY_NAME || type == LP_ENTRY_TEXT)
         entry.text = lp_text_of(text, size);
     else
         lp_add_field(&entry, value);
+    return entry;
+}
+
+LP_OUT_OF_LINE static void write_note_in_any_case(lp_entry_type type, lapse_token zone,
+                                                  uint64_t value, const char *text, size_t size) {
+    lp_thread *thread = lp_writing_thread();
+    if (!thread)
+        return;
+    lp_entry entry = new_note(type, zone, value, text, size);
     lp_write(thread, &entry, LP_AN_EVENT);
+}
+
+LP_ALWAYS_INLINE void write_note(lp_entry_type type, lapse_token zone, uint64_t value,
+                                 const char *text, size_t size) {
+    if (!(zone & LP_TOKEN_RECORDED))
+        return;
+    lp_entry entry = new_note(type, zone, value, text, size);
+    lp_thread *thread = lp_usual_thread();
+    if (!thread || !lp_write_quickly(thread, &entry))
+        write_note_in_any_case(type, zone, value, text, size);
 }
 
 LAPSE_PRINTF(3, 0)

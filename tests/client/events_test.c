@@ -267,3 +267,38 @@ TEST(memory_is_tracked_by_pool) {
            "10,10,loading | 100,,loading | 1000,10,loading");
     expect_no_warnings();
 }
+
+/* The manual clock keeps events off their quick path, so this one runs on the real clock. */
+PROGRAM(texts_of_every_length) {
+    static char text[1100], block[1100];
+    static lapse_mutex mutex = LAPSE_MUTEX_INITIALIZER("mutex");
+    for (size_t size = 1; size <= sizeof text; size++) {
+        for (size_t i = 0; i < size; i++)
+            text[i] = (char)('a' + i % 26);
+        LAPSE_ZONE_AS(zone, "noted");
+        lapse_zone_text(zone, text, size);
+        lapse_zone_value(zone, (int64_t)size);
+        lapse_message(LAPSE_WARNING, (uint32_t)size, text, size);
+        LAPSE_PLOT("size", size);
+        LAPSE_ALLOC(block + size - 1, size);
+        LAPSE_FREE(block + size - 1);
+        lapse_mutex_lock(&mutex);
+        lapse_mutex_unlock(&mutex);
+    }
+}
+
+#define ALPHABETS "replace(hex(zeroblob(43)), '00', 'abcdefghijklmnopqrstuvwxyz')"
+
+TEST(events_of_every_size_cross_the_ends_of_buffers_intact) {
+    FOR_EACH_HOST(where) {
+        record(where, "", "texts_of_every_length");
+        expect("select count(*) from zones where text = substr(" ALPHABETS ", 1, value)", "1100");
+        expect("select count(*) from messages where severity = 'warning' and "
+               "text = substr(" ALPHABETS ", 1, color)",
+               "1100");
+        expect("select cast(sum(value) as int) from plot_points", "605550");
+        expect("select sum(size), count(freed_ns) from allocations", "605550,1100");
+        expect("select count(hold_ns) from lock_holds", "1100");
+        expect_no_warnings();
+    }
+}

@@ -174,9 +174,9 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_next(lapse_token zone, lapse_site *
     lapse_detail_slot slot;
     lapse_id id = 0;
     unsigned verdict = lapse_detail_verdict(thread, site, &id);
-    if (verdict == LAPSE_OFF && !zone)
-        return 0;
-    if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || !lapse_detail_ends_inline(thread, zone) ||
+    if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON))
+        return verdict == LAPSE_OFF && !zone ? 0 : lapse_next(zone, site);
+    if (LAPSE_DETAIL_RARELY(!lapse_detail_ends_inline(thread, zone) ||
                             !lapse_detail_reserve_two(thread, &slot)))
         return lapse_next(zone, site);
     LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | zone);
