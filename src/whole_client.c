@@ -10,9 +10,11 @@
 
 /* If the process has another copy of the client that comes first, all calls must go to that one.
  * Clang would bind those within this unit to this copy, unless the functions are weak. */
+#ifndef _WIN32
 #include "../include/lapse/base.h"
 #undef LAPSE_API
 #define LAPSE_API LAPSE_C_LINKAGE __attribute__((weak, visibility("default")))
+#endif
 
 #include "format/block.c"
 #include "format/bytes.c"
@@ -75,6 +77,7 @@
 #include "client/buffers.c"
 #include "client/control.c"
 #include "client/definitions.c"
+#include "client/driver.c"
 #include "client/events.c"
 #include "client/frames.c"
 #include "client/hosting.c"

@@ -15,12 +15,24 @@
 #define LAPSE_C_LINKAGE extern
 #endif
 
-#ifdef __GNUC__
+/* On Windows, whatever builds the client into a DLL defines one of these two. Its users need no
+ * flag, whichever way they link. */
+#if defined(_WIN32) && (defined(LAPSE_EXPORTS) || defined(TRACY_EXPORTS))
+#define LAPSE_API LAPSE_C_LINKAGE __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define LAPSE_API LAPSE_C_LINKAGE __attribute__((visibility("default")))
+#else
+#define LAPSE_API LAPSE_C_LINKAGE
+#endif
+
+/* To MinGW's gcc, "printf" means Microsoft's, which is not the one that the client uses. */
+#if defined(__MINGW32__) && !defined(__clang__)
+#define LAPSE_PRINTF(format_at, arguments_at) \
+    __attribute__((format(gnu_printf, format_at, arguments_at)))
+#elif defined(__GNUC__)
 #define LAPSE_PRINTF(format_at, arguments_at) \
     __attribute__((format(printf, format_at, arguments_at)))
 #else
-#define LAPSE_API LAPSE_C_LINKAGE
 #define LAPSE_PRINTF(format_at, arguments_at)
 #endif
 

@@ -7,6 +7,7 @@
 #ifndef LAPSE_CLIENT_CLIENT_H
 #define LAPSE_CLIENT_CLIENT_H
 
+#include "../drain/drain.h"
 #include "../drain/entry.h"
 
 #include "../../include/lapse/lapse.h"
@@ -31,6 +32,8 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child);
 void lp_start_outputs(void);
 /* At exit. */
 void lp_finish_outputs(void);
+/* Earlier, if that will be left to run on the last thread. */
+void lp_prepare_for_lone_exit(void);
 /* Whether any drain reads the pool, or is about to. */
 bool lp_has_drain(void);
 /* Whether one runs inside this process. */
@@ -47,6 +50,15 @@ typedef struct lp_patience {
 bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience);
 /* Starts a drain if there is none, and waits for its answer. `number` goes both ways. */
 int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number);
+
+/* driver.c: who runs a drain inside the program */
+
+/* Starts its thread. It allocates. */
+int lp_start_driver(lp_drain *drain, lp_source *source);
+/* Has the thread end between two steps. */
+void lp_dismiss_driver(lp_pool *pool);
+/* Runs one step on the calling thread if the drain's own cannot; false otherwise. */
+bool lp_stand_in_for_driver(lp_pool *pool);
 
 /* definitions.c */
 

@@ -87,7 +87,8 @@ static uint32_t add_record(lp_pool *pool, const lp_record_key *key) {
         return 0;
     uint32_t offset = LP_ADD(&pool->record_bytes_used, size);
     lapse_id id = LP_ADD(&pool->last_record, 1) + 1;
-    if (offset + size > LP_RECORD_BYTES || id >= LP_MAX_RECORDS)
+    if (offset + size > LP_RECORD_BYTES || id >= LP_MAX_RECORDS ||
+        !lp_os_commit(record_at(pool, offset), size))
         return 0;
     lp_record *record = record_at(pool, offset);
     char *stored = (char *)(record + 1);

@@ -3,7 +3,6 @@
  * Under `lapse record` the recorder drains the pool, and the program starts no thread. Otherwise a
  * thread of the program does, from the moment that something asks for an output. Requests take the
  * same way in both cases: a mailbox in the pool. */
-#include "../drain/drain.h"
 #include "../format/bytes.h"
 #include "../format/map.h"
 #include "client.h"
@@ -54,10 +53,12 @@ bool lp_is_under_recorder(void) {
 }
 
 static int greet_recorder(lp_os_mapping *mapping) {
+    lp_pool *pool = (lp_pool *)mapping->base;
     char *address;
     lp_greeting greeting = {strtoull(lp_os_environment(LP_RECORDER_VARIABLE), &address, 16),
-                            LP_POOL_VERSION, 0};
-    lp_os_gather_facts(&((lp_pool *)mapping->base)->facts);
+                            LP_POOL_VERSION,
+                            pool->clock == LP_CLOCK_COUNTER ? LP_COUNTER_KIND : 0u};
+    lp_os_gather_facts(&pool->facts);
     return lp_os_greet_recorder(&hosting.link, address + (*address == ':'), &greeting,
                                 sizeof greeting, mapping);
 }
@@ -124,7 +125,7 @@ static int create_child_output(void) {
 /* Refusing would lose this run and overwriting the last one, so the name gets a number. */
 static int create_numbered_output(const char *asked) {
     const char *extension = strrchr(asked, '.');
-    if (!extension || strchr(extension, '/'))
+    if (!extension || strpbrk(extension, "/\\"))
         extension = asked + strlen(asked);
     char path[LP_PATH_SIZE + 32];
     int error = EEXIST;
@@ -164,21 +165,6 @@ static bool create_output(const lp_pool *pool) {
     return !error;
 }
 
-/* If the main thread left by pthread_exit, this one must not keep the process alive. */
-static void run_drain(void *argument) {
-    lp_drain *drain = (lp_drain *)argument;
-    int64_t next_look = lp_os_monotonic_ns() + LP_SECOND / 4;
-    while (lp_drain_source_count(drain) > 0) {
-        lp_drain_wait(drain);
-        lp_drain_step(drain);
-        if (lp_os_monotonic_ns() < next_look)
-            continue;
-        if (lp_os_only_threads_left(1))
-            lp_drain_finish(drain);
-        next_look = lp_os_monotonic_ns() + LP_SECOND / 4;
-    }
-}
-
 static int start_drain_thread(lp_pool *pool) {
     lp_os_gather_facts(&pool->facts);
     hosting.has_output = hosting.has_output && create_output(pool);
@@ -190,7 +176,7 @@ static int start_drain_thread(lp_pool *pool) {
     int error = 0;
     if (hosting.has_output)
         error = lp_source_record_to(source, &hosting.output, hosting.recording_id);
-    return error ? error : lp_os_start_thread(run_drain, hosting.drain);
+    return error ? error : lp_start_driver(hosting.drain, source);
 }
 
 /* Returns at once if another caller is doing it, which may be this thread itself. */
@@ -227,6 +213,8 @@ bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience) {
         lp_client_start_up();
         lp_start_outputs();
     }
+    if (lp_stand_in_for_driver(pool))
+        return true;
     uint32_t heartbeat = LP_PEEK(&pool->heartbeat);
     if (LP_LOAD(&pool->drain_has_left) || LP_PEEK(&hosting.stuck_at) == heartbeat + 1)
         return false;
@@ -284,6 +272,8 @@ int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number) {
     lp_patience patience = {0, 0};
     const uint32_t self = lp_os_thread_id();
     for (uint32_t holder = 0; !LP_REPLACE(&hosting.request_lock, &holder, self); holder = 0) {
+        if (lp_os_has_ended_other_threads())
+            break;
         /* A signal handler has interrupted a request, which after an exit will never go on. */
         if (holder == self)
             return kind == LP_REQUEST_FINISH ? ask(pool, kind, text, number) : EDEADLK;
@@ -308,4 +298,14 @@ void lp_finish_outputs(void) {
     } else if (host != LP_HOST_WANTED || LP_LOAD(&pool->slots_touched)) {
         lp_ask_drain(LP_REQUEST_FINISH, "", &unused);
     }
+}
+
+/* Sockets no longer work once the other threads are gone. A file can wait for what the destructors
+ * of libraries record. */
+void lp_prepare_for_lone_exit(void) {
+    lp_pool *pool = lp_client_pool();
+    if (pool && (LP_LOAD(&pool->is_listening) || LP_LOAD(&pool->readers)))
+        lp_finish_outputs();
+    else if (pool && lp_has_drain_thread())
+        lp_dismiss_driver(pool);
 }

@@ -5,6 +5,8 @@
  * constructor; entries gather in the pool meanwhile. */
 #include "client.h"
 
+#include <errno.h>
+
 static lp_os_mapping pool_mapping;
 static lp_pool *the_pool;
 static uint32_t pool_maker; /* the thread that is making the pool */
@@ -19,9 +21,13 @@ static lp_clock choose_clock(lp_clock asked) {
 
 static int map_pool(lp_os_mapping *mapping, const lp_settings *settings, lp_clock clock) {
     uint32_t chunks = (uint32_t)(settings->pool_bytes / (LP_CHUNK_WORDS * sizeof(uint64_t)));
-    int error = lp_os_map(mapping, lp_pool_size(chunks), lp_has_recorder());
+    int error = lp_os_reserve(mapping, lp_pool_size(chunks), lp_has_recorder());
     if (error)
         return error;
+    if (!lp_os_commit(mapping->base, LP_SLOTS_AT)) {
+        lp_os_unmap(mapping);
+        return ENOMEM;
+    }
     lp_pool *pool = (lp_pool *)mapping->base;
     pool->gate = LP_GATE_NO_OUTPUT | (clock == LP_CLOCK_COUNTER ? 0 : LP_GATE_SLOW_CLOCK);
     pool->clock = clock;
@@ -157,7 +163,7 @@ static void restart_in_forked_child(void) {
 
 void lp_client_start_up(void) {
     static const lp_os_hooks hooks = {lp_thread_ends, lp_finish_outputs, restart_in_forked_child,
-                                      lp_thread_mute};
+                                      lp_thread_mute, lp_prepare_for_lone_exit};
     if (LP_EXCHANGE(&has_started_up, 1))
         return;
     lp_pool *pool = lp_client_pool();

@@ -33,7 +33,8 @@ static void record_crash(int signal_number, uint64_t address) {
     int64_t deadline = lp_os_monotonic_ns() + LP_CRASH_PATIENCE_NS;
     while (LP_LOAD(&pool->crashes_recorded) == recorded && !LP_LOAD(&pool->drain_has_left) &&
            lp_os_monotonic_ns() < deadline)
-        lp_os_wait(&pool->crashes_recorded, recorded, 50 * LP_MILLISECOND);
+        if (!lp_stand_in_for_driver(pool))
+            lp_os_wait(&pool->crashes_recorded, recorded, 50 * LP_MILLISECOND);
 }
 
 /* Threads often meet one bug together, and the first of them to return ends the process. */

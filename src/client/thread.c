@@ -6,6 +6,8 @@
  * written to, which spares the hot path a test for null. */
 #include "client.h"
 
+#include "../os/thread_local.h"
+
 static uint64_t gate_before_pool = 0, gate_without_pool = LP_GATE_NO_OUTPUT;
 static lapse_detail_thread unclaimed_thread = {0, &gate_before_pool,  LP_GATE_NO_SLOT, 0,
                                                0, LAPSE_DETAIL_NO_TAG};
@@ -18,8 +20,7 @@ static lapse_detail_thread muted_thread = {
 static lapse_id inherited_name;
 static int32_t inherited_group;
 
-__thread lapse_detail_thread *lapse_detail_self __attribute__((tls_model("initial-exec"))) =
-    &unclaimed_thread;
+LP_DEFINE_SELF(&unclaimed_thread);
 
 void lp_threads_use(lp_pool *pool) {
     uint64_t *gate = pool ? lp_pool_words(pool) : &gate_without_pool;
@@ -70,7 +71,8 @@ static lp_thread *take_free_slot(lp_pool *pool) {
     lp_thread *taken = NULL;
     for (uint32_t slot = 0; slot < LP_MAX_THREADS; slot++) {
         uint32_t touched = LP_LOAD(&pool->slots_touched), free_state = LP_SLOT_FREE;
-        if (slot >= touched && taken)
+        if (slot >= touched &&
+            (taken || !lp_os_commit(lp_pool_thread(pool, slot), LP_SLOT_WORDS * sizeof(uint64_t))))
             break;
         if (slot >= touched)
             LP_REPLACE(&pool->slots_touched, &touched, slot + 1);

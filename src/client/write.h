@@ -48,9 +48,10 @@ LP_ALWAYS_INLINE void lp_copy_text(char *to, const char *from, size_t size) {
 LP_ALWAYS_INLINE void lp_fill_entry(lp_thread *thread, uint64_t cursor, const lp_entry *entry) {
     uint32_t words = lp_entry_words(entry);
     uint64_t *header = thread->hot.pool + (uint32_t)cursor, *next = header + 1;
-    /* Should this write never finish, the drain can tell how much to pass over. */
+    /* Should this write never finish, the drain can tell how much to pass over. The barrier
+     * pairs with the acquires in its pass_over_hole, which must not take a field for an entry. */
     LP_POKE(header, lp_entry_header(LP_ENTRY_PENDING, words));
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    lp_order_stores();
     *next++ = entry->ticks;
     for (uint32_t i = 0; i < entry->field_count; i++)
         *next++ = entry->fields[i];

@@ -116,6 +116,7 @@ static void end_foreign_zone(lp_thread *thread, lapse_token zone) {
     if (!(zone & LP_TOKEN_RECORDED))
         return;
     LP_ADD(&pool->foreign_ends, 1);
+    lp_complete_stores(); /* pairs with the fence after the drain's reading of the clock */
     lp_entry entry = lp_new_entry(LP_ENTRY_FOREIGN_END, zone, lp_pool_ordered_ticks(pool));
     if (!lp_write(thread, &entry, LP_ESSENTIAL))
         LP_SUBTRACT(&pool->foreign_ends, 1);

@@ -32,6 +32,7 @@ static void measure_clock(lp_source *source) {
         TRIES = 4
     };
     uint64_t step = 0;
+    bool repeats = false;
     double ns_per_tick = 0, reading_ns = 0;
     for (int attempt = 0; attempt < TRIES && source->pool->clock != LP_CLOCK_MANUAL; attempt++) {
         lp_clock_pair before, after;
@@ -40,7 +41,8 @@ static void measure_clock(lp_source *source) {
         for (int i = 0; i < READINGS; i++) {
             uint64_t ticks = lp_pool_ticks(source->pool);
             /* Some counters add one to a repeated value, only to keep readings distinct. */
-            if (ticks > last + 1 && (!step || ticks - last < step))
+            repeats = repeats || ticks == last;
+            if (ticks > last + !repeats && (!step || ticks - last < step))
                 step = ticks - last;
             last = ticks;
         }

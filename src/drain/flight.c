@@ -166,7 +166,7 @@ static int take_snapshot(lp_flight *flight, lp_os_file *file, lp_source *asker,
     snprintf(snapshot->reason, sizeof snapshot->reason, "%s", reason);
     snapshot->next = flight->snapshots;
     flight->snapshots = snapshot;
-    if (lp_os_start_thread(run_snapshot, snapshot))
+    if (!lp_os_threads_can_start() || lp_os_start_thread(run_snapshot, snapshot))
         run_snapshot(snapshot);
     return 0;
 }
@@ -212,8 +212,11 @@ static void clear_finished_snapshots(lp_flight *flight) {
     for (lp_snapshot **place = &flight->snapshots; *place;) {
         lp_snapshot *snapshot = *place;
         if (!LP_LOAD(&snapshot->is_done)) {
-            place = &snapshot->next;
-            continue;
+            if (!lp_os_has_ended_other_threads()) {
+                place = &snapshot->next;
+                continue;
+            }
+            snapshot->error = EINTR;
         }
         if (snapshot->asker) {
             snapshot->asker->is_answering = false;

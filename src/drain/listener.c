@@ -133,7 +133,7 @@ void lp_listener_follow_settings(lp_source *source) {
               error == EACCES && !settings->token[0] &&
                       !is_loopback(&source->drain->listener->address)
                   ? "any address but loopback needs a secret in LAPSE_TOKEN, on both sides"
-                  : strerror(error));
+                  : lp_os_socket_error_text(error));
 }
 
 static void end_connections(lp_listener *listener, lp_parting parting) {
@@ -182,7 +182,7 @@ static void accept_connections(lp_listener *listener) {
             lp_connection_open(place_for_connection(listener), &listener->lobby, &link);
     }
     if (error == EBADF && (error = lp_os_listen(&listener->door, &listener->address)) != 0) {
-        lp_os_say("no longer listening on %s: %s", listener->name, strerror(error));
+        lp_os_say("no longer listening on %s: %s", listener->name, lp_os_socket_error_text(error));
         close_door(listener);
     }
 }

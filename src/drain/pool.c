@@ -65,7 +65,8 @@ uint32_t lp_pool_take_chunk(lp_pool *pool) {
         }
     }
     uint32_t touched = LP_LOAD(&pool->chunks_touched);
-    while (touched < pool->chunk_count)
+    while (touched < pool->chunk_count &&
+           lp_os_commit(lp_pool_at(pool, lp_pool_size(touched)), LP_CHUNK_WORDS * sizeof(uint64_t)))
         if (LP_REPLACE(&pool->chunks_touched, &touched, touched + 1))
             return (uint32_t)(lp_pool_size(touched) / sizeof(uint64_t));
     return 0;

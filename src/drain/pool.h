@@ -4,7 +4,8 @@
  *     header | verdicts | record index | hash heads | thread slots | records | chunks
  *
  * It holds offsets, no pointers that the drain would follow, and nothing in it is guarded by a
- * lock: any thread may die, fork or take a signal at any point. Only what is used is ever touched.
+ * lock: any thread may die, fork or take a signal at any point. Only what is used is ever touched,
+ * and slots, records and chunks are committed one by one before that.
  *
  * A thread writes entries (see entry.h) into a chain of buffers. A buffer is either a chunk from
  * the common stock or one of three small ones in the thread's own slot, so a thread can always go
@@ -250,7 +251,7 @@ typedef struct lp_pool {
 typedef struct lp_greeting {
     uint64_t secret;
     uint32_t version;
-    uint32_t unused;
+    uint32_t counter_kind; /* LP_COUNTER_KIND, or 0 if it reads another clock */
 } lp_greeting;
 
 /* Its value is the secret in hexadecimal, a colon, and the recorder's address. */

@@ -125,7 +125,8 @@ static bool pass_over_hole(lp_reader *reader, uint64_t header) {
         next = reader->end + 1;
     while (next <= reader->end && !LP_ACQUIRE(words + next))
         next++;
-    uint64_t cursor = LP_PEEK(&reader->thread->hot.cursor);
+    /* Pairs with the swap in install_buffer, and keeps the two loads below behind it. */
+    uint64_t cursor = LP_ACQUIRE(&reader->thread->hot.cursor);
     uint64_t link = buffer_link(reader);
     /* What was found behind it proves nothing if the word itself has been written meanwhile. */
     if (LP_ACQUIRE(words + reader->at) != header ||

@@ -1,22 +1,63 @@
-/* The processor's cycle counter. Where there is none, lp_os_counter_is_trustworthy is false. */
+/* The processor's cycle counter, and the barriers that the atomic builtins cannot say. Where there
+ * is no counter, lp_os_counter_is_trustworthy is false.
+ *
+ * lp_fence_counter keeps a reading of the counter behind the loads before it, and ahead of what
+ * follows. lp_order_stores shows other threads the stores before it ahead of those after it.
+ * lp_complete_stores waits until they can see an atomic change that was just made. */
 #ifndef LAPSE_OS_COUNTER_H
 #define LAPSE_OS_COUNTER_H
 
 #include <stdint.h>
 
+#if defined(__x86_64__)
+
+#define LP_COUNTER_KIND 1
+
 static inline uint64_t lp_read_counter(void) {
-#ifdef __x86_64__
     return __builtin_ia32_rdtsc();
-#else
-    return 0;
-#endif
+}
+static inline void lp_fence_counter(void) {
+    __asm__ __volatile__("lfence" ::: "memory");
+}
+static inline void lp_order_stores(void) {
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+static inline void lp_complete_stores(void) {}
+
+#elif defined(__aarch64__)
+
+#define LP_COUNTER_KIND 2
+
+static inline uint64_t lp_read_counter(void) {
+    uint64_t ticks;
+    __asm__ __volatile__("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+}
+static inline void lp_fence_counter(void) {
+    __asm__ __volatile__("dsb ishld\n\tisb" ::: "memory");
+}
+static inline void lp_order_stores(void) {
+    __asm__ __volatile__("dmb ishst" ::: "memory");
+}
+static inline void lp_complete_stores(void) {
+    __asm__ __volatile__("dsb ishst" ::: "memory");
 }
 
-/* Keeps a reading of the counter from moving across this point. */
-static inline void lp_fence_counter(void) {
-#ifdef __x86_64__
-    __asm__ __volatile__("lfence" ::: "memory");
-#endif
+#else
+
+#define LP_COUNTER_KIND 0
+
+static inline uint64_t lp_read_counter(void) {
+    return 0;
 }
+static inline void lp_fence_counter(void) {}
+static inline void lp_order_stores(void) {
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+}
+static inline void lp_complete_stores(void) {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
+#endif
 
 #endif

@@ -1,9 +1,11 @@
-/* All that the client and the drain need from the operating system. Each platform has one file.
+/* All that the client and the drain need from the operating system. Each platform has a folder.
  *
  * Functions that can fail return 0 or an errno value. None changes errno, since the program's own
  * code may be about to read it, and none allocates unless it says so. */
 #ifndef LAPSE_OS_OS_H
 #define LAPSE_OS_OS_H
+
+#include "../../include/lapse/base.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -30,11 +32,16 @@ typedef struct lp_os_mapping {
 
 /* Zeroed memory that costs nothing until it is touched. */
 int lp_os_map(lp_os_mapping *mapping, size_t size, bool shareable);
+/* The same, but a part may be touched only after lp_os_commit, which fails if the system will not
+ * promise the memory. Windows would otherwise count all of it as taken. */
+int lp_os_reserve(lp_os_mapping *mapping, size_t size, bool shareable);
+bool lp_os_commit(void *start, size_t size);
 /* Moves `from` to the address of `onto`, which it replaces. */
 int lp_os_move_mapping(lp_os_mapping *from, lp_os_mapping *onto);
 void lp_os_unmap(lp_os_mapping *mapping);
 
-/* Sleeps while *word is `expected`, at most for timeout_ns. Works across processes. */
+/* Sleeps while *word is `expected`, at most for timeout_ns. Works across processes that
+ * share a mapping. */
 void lp_os_wait(uint32_t *word, uint32_t expected, int64_t timeout_ns);
 void lp_os_wake(uint32_t *word);
 
@@ -49,12 +56,18 @@ bool lp_os_thread_has_ended(uint32_t thread_id);
 bool lp_os_only_threads_left(unsigned count);
 /* Starts a detached thread that takes no signals. It allocates. */
 int lp_os_start_thread(void (*run)(void *argument), void *argument);
+/* False while a new thread could not run until some other has gone on: on Windows, while a DLL is
+ * being loaded or unloaded. */
+bool lp_os_threads_can_start(void);
+/* Whether the exit has ended all threads but the caller, wherever they were. */
+bool lp_os_has_ended_other_threads(void);
 
 typedef struct lp_os_hooks {
     void (*thread_ends)(void);  /* on each thread that called lp_os_watch_thread */
     void (*process_ends)(void); /* after the program's own exit handlers and destructors */
     void (*in_forked_child)(void);
     void (*own_thread_starts)(void); /* first thing on each thread from lp_os_start_thread */
+    void (*threads_will_end)(void);  /* at an exit that ends other threads before process_ends */
 } lp_os_hooks;
 
 /* It may allocate. */
@@ -68,7 +81,11 @@ void lp_os_catch_crashes(void (*report)(int signal_number, uint64_t address));
 void lp_os_prepare_thread_for_crash(void);
 /* Calls `handler` on that signal, and then any handler that the program had for it. */
 void lp_os_catch_signal(int signal_number, void (*handler)(void));
+#ifdef _WIN32
+#define LP_SIGNAL_FORMS "a signal, of which Windows has none"
+#else
 #define LP_SIGNAL_FORMS "a signal that can be caught, as in USR1, SIGUSR2, RTMIN+1 or 10"
+#endif
 bool lp_os_parse_signal(const char *text, int *signal_number);
 
 /* False while the C library has not yet been given the environment. */
@@ -79,7 +96,7 @@ const char *lp_os_environment(const char *name);
 void lp_os_set_environment(const char *name, const char *value);
 uint64_t lp_os_random(void);
 /* One line on standard error, after "lapse: ". */
-void lp_os_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void lp_os_say(const char *format, ...) LAPSE_PRINTF(1, 2);
 
 typedef struct lp_os_facts {
     char executable[LP_PATH_SIZE];

@@ -26,6 +26,9 @@ bool lp_os_peer_is_same_user(const lp_os_handle *link);
 int lp_os_send(const lp_os_handle *link, const void *bytes, size_t *size);
 int lp_os_receive(const lp_os_handle *link, void *bytes, size_t *size);
 
+/* As strerror, which on Windows does not know the errors of sockets. */
+const char *lp_os_socket_error_text(int error);
+
 /* Ends it even if a forked child still has a copy, which lp_os_close_link would not. */
 void lp_os_hang_up(lp_os_handle *socket);
 

@@ -106,6 +106,13 @@ static bool hear_greeting(lp_guests *guests, lp_guest *guest) {
                   (int)guest->pid, (unsigned)greeting.version, (unsigned)LP_POOL_VERSION);
         return false;
     }
+    if (greeting.counter_kind && greeting.counter_kind != LP_COUNTER_KIND) {
+        guests->refused++;
+        lp_os_say("process %d runs on an emulated processor, whose counter this lapse cannot read; "
+                  "use --clock monotonic, or LAPSE_OUTPUT",
+                  (int)guest->pid);
+        return false;
+    }
     guest->pool_file = watch_mapping(guest->pool_file);
     if (map_pool(guest))
         return true;

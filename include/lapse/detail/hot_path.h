@@ -6,13 +6,12 @@
  * name, which handles every case.
  *
  * An entry is one word: the low half of the cycle counter above a 32-bit tag. The tag of a begin is
- * its site's id, and that of an end is its token. The slot is reserved by a single instruction, so
+ * its site's id, and that of an end is its token. The slot is reserved in one step, so
  * a signal handler that interrupts a write gets the next one; zero means not yet written. */
 #ifndef LAPSE_DETAIL_HOT_PATH_H
 #define LAPSE_DETAIL_HOT_PATH_H
 
 #define LAPSE_DETAIL_LAYOUT 1
-#define lapse_detail_self lapse_detail_self_v1
 #define lapse_detail_give_back lapse_detail_give_back_v1
 #define lapse_detail_begin_again lapse_detail_begin_again_v1
 #define lapse_detail_end_again lapse_detail_end_again_v1
@@ -60,23 +59,16 @@ LAPSE_API LAPSE_DETAIL_COLD void lapse_detail_give_back(uint64_t cursor, uint32_
 LAPSE_API LAPSE_DETAIL_COLD lapse_token lapse_detail_begin_again(lapse_site *site, uint64_t cursor);
 LAPSE_API LAPSE_DETAIL_COLD void lapse_detail_end_again(lapse_token zone, uint64_t cursor);
 
-#ifdef __GNUC__
-LAPSE_API __thread lapse_detail_thread *lapse_detail_self
-    __attribute__((tls_model("initial-exec")));
-#endif
+#include "processor.h"
+#include "self.h"
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#define LAPSE_DETAIL_HAS_INLINE_PATH 1
+#ifdef LAPSE_DETAIL_HAS_INLINE_PATH
 
 #define LAPSE_DETAIL_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define LAPSE_DETAIL_PEEK(place) __atomic_load_n(place, __ATOMIC_RELAXED)
 
-/* With no lock prefix this is atomic against signals, which is all that a thread's own cursor
- * needs. */
 LAPSE_DETAIL_INLINE uint64_t lapse_detail_advance(lapse_detail_thread *thread, uint32_t words) {
-    uint64_t cursor = LAPSE_DETAIL_CURSOR_STEP(words);
-    __asm__ __volatile__("xadd {%0, %1|%1, %0}" : "+r"(cursor), "+m"(thread->cursor) : : "memory");
-    return cursor;
+    return lapse_detail_add(&thread->cursor, LAPSE_DETAIL_CURSOR_STEP(words));
 }
 
 typedef struct lapse_detail_slot {
@@ -92,7 +84,7 @@ LAPSE_DETAIL_INLINE int lapse_detail_reserve(lapse_detail_thread *thread, uint32
     uint32_t expected = LAPSE_DETAIL_PEEK(&thread->time_high);
     uint64_t low, high;
     slot->cursor = lapse_detail_advance(thread, words);
-    __asm__ __volatile__("rdtsc" : "=a"(low), "=d"(high));
+    lapse_detail_read_counter(&low, &high);
     if (LAPSE_DETAIL_RARELY((int64_t)slot->cursor <
                                 (int64_t)((uint64_t)(words - 1) << LAPSE_DETAIL_LEFT_SHIFT) ||
                             (uint32_t)high != expected))

@@ -6,6 +6,15 @@
 #define LAPSE_DETAIL_JOIN(a, b) LAPSE_DETAIL_PASTE(a, b)
 #define LAPSE_DETAIL_UNIQUE LAPSE_DETAIL_JOIN(lapse_zone_, __COUNTER__)
 
+/* For an id that threads cache. MSVC's volatile acquires and releases, on x64. */
+#ifdef __GNUC__
+#define LAPSE_DETAIL_LOAD_ID(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
+#define LAPSE_DETAIL_STORE_ID(place, id) __atomic_store_n(place, id, __ATOMIC_RELEASE)
+#else
+#define LAPSE_DETAIL_LOAD_ID(place) (*(const volatile lapse_id *)(place))
+#define LAPSE_DETAIL_STORE_ID(place, id) (*(volatile lapse_id *)(place) = (id))
+#endif
+
 #ifdef LAPSE_ENABLE
 
 #define LAPSE_DETAIL_SITE(variable, name, color, status) \
@@ -24,12 +33,15 @@ struct lapse_detail_guard {
 #define LAPSE_DETAIL_SCOPED(z, begin) \
     lapse_token z = begin;            \
     const lapse_detail_guard LAPSE_DETAIL_JOIN(z, _lapse_guard)(z)
-#else
+#elif defined(__GNUC__) || defined(__clang__)
 LAPSE_DETAIL_INLINE void lapse_detail_end_scope(const lapse_token *zone) {
     lapse_end(*zone);
 }
 #define LAPSE_DETAIL_SCOPED(z, begin) \
     lapse_token z __attribute__((cleanup(lapse_detail_end_scope), unused)) = begin
+#else
+/* This compiler's C cannot act at the end of a scope. The error names the way out. */
+#define LAPSE_DETAIL_SCOPED(z, begin) lapse_token z = scoped_zones_need_cpp_so_use_LAPSE_BEGIN
 #endif
 
 #define LAPSE_DETAIL_SITE_OF(z) LAPSE_DETAIL_JOIN(z, _lapse_site)
@@ -60,15 +72,15 @@ LAPSE_DETAIL_INLINE void lapse_detail_end_scope(const lapse_token *zone) {
 
 /* The "" refuses a name that is not a literal, which the cache would get wrong. The acquire pairs
  * with the release beside it, and shows this thread the definition that another one made. */
-#define LAPSE_DETAIL_WITH_ID(kind, name, statement)                                        \
-    do {                                                                                   \
-        static lapse_id lapse_detail_cache;                                                \
-        lapse_id lapse_detail_id = __atomic_load_n(&lapse_detail_cache, __ATOMIC_ACQUIRE); \
-        if (!lapse_detail_id) {                                                            \
-            lapse_detail_id = lapse_##kind##_define("" name);                              \
-            __atomic_store_n(&lapse_detail_cache, lapse_detail_id, __ATOMIC_RELEASE);      \
-        }                                                                                  \
-        statement;                                                                         \
+#define LAPSE_DETAIL_WITH_ID(kind, name, statement)                           \
+    do {                                                                      \
+        static lapse_id lapse_detail_cache;                                   \
+        lapse_id lapse_detail_id = LAPSE_DETAIL_LOAD_ID(&lapse_detail_cache); \
+        if (!lapse_detail_id) {                                               \
+            lapse_detail_id = lapse_##kind##_define("" name);                 \
+            LAPSE_DETAIL_STORE_ID(&lapse_detail_cache, lapse_detail_id);      \
+        }                                                                     \
+        statement;                                                            \
     } while (0)
 
 #else

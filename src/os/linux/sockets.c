@@ -156,6 +156,10 @@ int lp_os_receive(const lp_os_handle *link, void *bytes, size_t *size) {
     return outcome_of_transfer(recv(descriptor, bytes, *size, 0), size);
 }
 
+const char *lp_os_socket_error_text(int error) {
+    return strerror(error);
+}
+
 void lp_os_hang_up(lp_os_handle *socket) {
     LP_KEEP_ERRNO;
     if (lp_linux_is_still_ours(socket))

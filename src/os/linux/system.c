@@ -43,9 +43,9 @@ size_t lp_linux_read_text(const char *path, char *text, size_t capacity) {
     return size < 0 ? 0 : (size_t)size;
 }
 
-/* The kernel compares the cores' counters and takes "tsc" off this list if they disagree. */
 bool lp_os_counter_is_trustworthy(void) {
 #ifdef __x86_64__
+    /* The kernel compares the cores' counters and takes "tsc" off this list if they disagree. */
     char sources[256];
     if (lp_linux_read_text("/sys/devices/system/clocksource/clocksource0/available_clocksource",
                            sources, sizeof sources)) {
@@ -55,6 +55,11 @@ bool lp_os_counter_is_trustworthy(void) {
     const unsigned invariant_counter = 1u << 8;
     unsigned eax, ebx, ecx, edx;
     return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & invariant_counter);
+#elif defined(__aarch64__)
+    /* The architecture gives all cores one counter, but allows it to be too slow to time with. */
+    uint64_t ticks_a_second;
+    __asm__("mrs %0, cntfrq_el0" : "=r"(ticks_a_second));
+    return ticks_a_second >= 10000000;
 #else
     return false;
 #endif
@@ -98,6 +103,15 @@ int lp_os_map(lp_os_mapping *mapping, size_t size, bool shareable) {
     mapping->size = size;
     mapping->handle = file;
     return 0;
+}
+
+int lp_os_reserve(lp_os_mapping *mapping, size_t size, bool shareable) {
+    return lp_os_map(mapping, size, shareable);
+}
+
+bool lp_os_commit(void *start, size_t size) {
+    (void)start, (void)size;
+    return true;
 }
 
 int lp_os_move_mapping(lp_os_mapping *from, lp_os_mapping *onto) {
@@ -179,13 +193,25 @@ void lp_os_say(const char *format, ...) {
     write_without_sigpipe(line, size);
 }
 
+static int processor_field(const char *info, const char *label, const char **value) {
+    const char *line = strstr(info, label), *colon = line ? strstr(line, ": ") : NULL;
+    *value = colon ? colon + 2 : "";
+    return (int)strcspn(*value, "\n");
+}
+
+/* Arm's processors have numbers for their maker and their design in place of a name. */
 static void read_processor_name(char *name, size_t capacity) {
-    char info[512];
+    char info[2048];
+    const char *model, *maker, *part;
     lp_linux_read_text("/proc/cpuinfo", info, sizeof info);
-    const char *model = strstr(info, "model name");
-    const char *value = model ? strstr(model, ": ") : NULL;
-    if (value)
-        snprintf(name, capacity, "%.*s", (int)strcspn(value + 2, "\n"), value + 2);
+    int model_size = processor_field(info, "model name", &model),
+        maker_size = processor_field(info, "CPU implementer", &maker),
+        part_size = processor_field(info, "CPU part", &part);
+    if (maker_size)
+        snprintf(name, capacity, "Arm, implementer %.*s, part %.*s", maker_size, maker, part_size,
+                 part);
+    else
+        snprintf(name, capacity, "%.*s", model_size, model);
 }
 
 void lp_os_gather_facts(lp_os_facts *facts) {

@@ -82,6 +82,13 @@ int lp_os_start_thread(void (*run)(void *argument), void *argument) {
     return error;
 }
 
+bool lp_os_threads_can_start(void) {
+    return true;
+}
+bool lp_os_has_ended_other_threads(void) {
+    return false;
+}
+
 /* Destructors of thread-specific data run in up to four rounds. Asking for a second one puts ours
  * behind those of the program. */
 static void on_thread_end(void *round) {

@@ -1,0 +1,87 @@
+/* Who runs the drain that is inside the program.
+ *
+ * Normally a thread of its own does, from start to end. Windows lets no new thread run while a DLL
+ * is being loaded, and ends all threads but one before it runs the destructors of DLLs. At those
+ * times a thread of the program that would wait for the drain stands in, and runs it. */
+#include "../drain/flight.h"
+#include "client.h"
+
+typedef enum lp_driver_state {
+    LP_DRIVER_NONE,
+    LP_DRIVER_STAND_IN,
+    LP_DRIVER_WORKS,
+    LP_DRIVER_NAPS /* the drain is whole, should its thread be ended now */
+} lp_driver_state;
+
+static struct {
+    uint32_t state; /* each exchange pairs with the next driver's, and hands over the drain */
+    uint32_t is_dismissed;
+    lp_drain *drain;
+    lp_source *source;
+} driver;
+
+static bool take_over_drain(uint32_t from, lp_driver_state to) {
+    return LP_REPLACE(&driver.state, &from, to);
+}
+
+/* If the main thread left by pthread_exit, this one must not keep the process alive. */
+static void run_drain(void *argument) {
+    lp_drain *drain = (lp_drain *)argument;
+    if (LP_LOAD(&driver.is_dismissed))
+        return;
+    while (!take_over_drain(LP_DRIVER_NONE, LP_DRIVER_WORKS))
+        lp_os_wait(&driver.state, LP_DRIVER_STAND_IN, LP_MILLISECOND);
+    int64_t next_look = lp_os_monotonic_ns() + LP_SECOND / 4;
+    while (lp_drain_source_count(drain) > 0 && !LP_LOAD(&driver.is_dismissed)) {
+        LP_EXCHANGE(&driver.state, LP_DRIVER_NAPS);
+        lp_drain_wait(drain);
+        LP_EXCHANGE(&driver.state, LP_DRIVER_WORKS);
+        lp_drain_step(drain);
+        if (lp_os_monotonic_ns() < next_look)
+            continue;
+        if (lp_os_only_threads_left(1))
+            lp_drain_finish(drain);
+        next_look = lp_os_monotonic_ns() + LP_SECOND / 4;
+    }
+    if (lp_drain_source_count(drain) > 0)
+        lp_flight_settle(driver.source);
+    LP_EXCHANGE(&driver.state, LP_DRIVER_NONE);
+    lp_os_wake(&driver.state);
+}
+
+int lp_start_driver(lp_drain *drain, lp_source *source) {
+    driver.state = LP_DRIVER_NONE; /* a forked child has its parent's */
+    driver.drain = drain;
+    driver.source = source;
+    return lp_os_start_thread(run_drain, drain);
+}
+
+void lp_dismiss_driver(lp_pool *pool) {
+    lp_patience patience = {0, 0};
+    LP_EXCHANGE(&driver.is_dismissed, 1);
+    lp_pool_ring(pool);
+    uint32_t state;
+    do
+        state = LP_LOAD(&driver.state);
+    while (state != LP_DRIVER_NONE && lp_wait_for_drain(&driver.state, state, &patience));
+}
+
+bool lp_stand_in_for_driver(lp_pool *pool) {
+    if (!lp_has_drain_thread() || LP_LOAD(&pool->drain_has_left) ||
+        (lp_os_threads_can_start() && !LP_LOAD(&driver.is_dismissed)))
+        return false;
+    if (!take_over_drain(LP_DRIVER_NONE, LP_DRIVER_STAND_IN)) {
+        if (!lp_os_has_ended_other_threads())
+            return false;
+        if (!take_over_drain(LP_DRIVER_NAPS, LP_DRIVER_STAND_IN)) {
+            LP_EXCHANGE(&pool->drain_has_left, 1); /* it was cut off in the middle of a step */
+            return false;
+        }
+    }
+    lapse_detail_thread *self = lapse_detail_self;
+    lp_thread_mute();
+    lp_drain_step(driver.drain);
+    lapse_detail_self = self;
+    LP_EXCHANGE(&driver.state, LP_DRIVER_NONE);
+    return true;
+}
