@@ -2,7 +2,8 @@
 enable_language(CXX)
 set(LAPSE_BENCH_TRACY "" CACHE PATH "Prefix of the real Tracy 0.13.1 client, to compare with")
 
-add_executable(lapse_bench driver/figures.c driver/groups.c driver/main.c driver/process.c)
+file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c driver/groups/*.c)
+add_executable(lapse_bench ${driver_sources})
 lapse_configure_target(lapse_bench)
 target_compile_definitions(lapse_bench PRIVATE
   BENCH_LAPSE="$<TARGET_FILE:lapse_cli>"
@@ -23,6 +24,7 @@ endfunction()
 
 add_bench_program(chrome_json chrome_json.c)
 add_bench_program(idlers idlers.c Lapse::static)
+add_bench_program(time_deltas time_deltas.c Lapse::reader lapse_zstd)
 add_bench_program(tracy_host tracy_host.c)
 add_bench_program(workload_plain workload/workload.c)
 add_bench_program(workload_c_static workload/workload.c Lapse::static)
@@ -35,13 +37,17 @@ if(TARGET Tracy::TracyClient)
 endif()
 
 if(LAPSE_BENCH_TRACY AND EXISTS ${LAPSE_BENCH_TRACY}/lib/libTracyClient.so)
-  add_bench_program(workload_real_tracy workload/workload.cpp
-                    ${LAPSE_BENCH_TRACY}/lib/libTracyClient.so)
-  target_include_directories(bench_workload_real_tracy SYSTEM PRIVATE
-                             ${LAPSE_BENCH_TRACY}/include/tracy)
-  target_compile_definitions(bench_workload_real_tracy PRIVATE TRACY_ENABLE BENCH_REAL_TRACY)
+  add_library(bench_real_tracy INTERFACE)
+  target_link_libraries(bench_real_tracy INTERFACE ${LAPSE_BENCH_TRACY}/lib/libTracyClient.so)
+  target_include_directories(bench_real_tracy SYSTEM INTERFACE ${LAPSE_BENCH_TRACY}/include/tracy)
+  target_compile_definitions(bench_real_tracy INTERFACE TRACY_ENABLE BENCH_REAL_TRACY)
   # It runs with the C++ library that it was installed with, which may be newer than the system's.
-  target_link_options(bench_workload_real_tracy PRIVATE LINKER:--allow-shlib-undefined)
+  target_link_options(bench_real_tracy INTERFACE LINKER:--allow-shlib-undefined)
+
+  add_bench_program(workload_real_tracy workload/workload.cpp bench_real_tracy)
+  file(GLOB game_sources ${Lapse_SOURCE_DIR}/examples/game/*.c)
+  add_bench_program(game_real_tracy "tracy_hooks.cpp;${game_sources}" bench_real_tracy
+                    example_duktape sqlite3 m)
 else()
   file(REMOVE ${CMAKE_CURRENT_BINARY_DIR}/workload_real_tracy)
 endif()

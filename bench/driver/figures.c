@@ -1,10 +1,16 @@
 #include "figures.h"
 
 #include "../measuring.h"
+#include "chart.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+const unit unit_ns = {"ns", 1}, unit_ns_as_ms = {"ms", 1e6}, unit_s = {"s", 1},
+           unit_s_as_ms = {"ms", 1e-3}, unit_s_per_gb = {"s", 1e-9}, unit_bytes = {"bytes", 1},
+           unit_kb = {"KB", 1e3}, unit_mib = {"MiB", 1 << 20}, unit_zones = {"zones", 1},
+           unit_millions = {"million", 1e6};
 
 typedef struct series {
     const char *name;
@@ -12,7 +18,7 @@ typedef struct series {
     double rounds[MAX_ROUNDS];
 } series;
 
-static series all_series[64];
+static series all_series[256];
 
 static series *find_series(const char *name, const char *beside) {
     series *each = all_series, *last = all_series + sizeof all_series / sizeof *each - 1;
@@ -62,7 +68,7 @@ static void print_number(double value) {
 }
 
 bool print_figure(const figure *row) {
-    double amounts[MAX_ROUNDS], judged[MAX_ROUNDS];
+    double amounts[MAX_ROUNDS], divisors[MAX_ROUNDS], judged[MAX_ROUNDS];
     size_t amount_count = 0, count = 0;
     for (int round = 0; round < MAX_ROUNDS; round++) {
         double amount = sample_for(row, row->sample, round);
@@ -71,9 +77,16 @@ bool print_figure(const figure *row) {
         double divisor = row->against ? sample_for(row, row->against, round) : row->unit->size;
         if (isfinite(amount))
             amounts[amount_count++] = amount / row->unit->size;
-        if (isfinite(amount / divisor))
+        if (isfinite(amount / divisor)) {
+            divisors[count] = divisor;
             judged[count++] = amount / divisor;
+        }
     }
+    if (row->may_not_apply && !amount_count)
+        return true;
+    if (row->chart && count)
+        add_to_chart(row->chart, sort_for_median(amounts, amount_count),
+                     sort_for_median(divisors, count));
 
     printf("| %s | ", row->label);
     if (amount_count) {

@@ -19,6 +19,9 @@ typedef struct unit {
     double size; /* in the samples' own unit */
 } unit;
 
+extern const unit unit_ns, unit_ns_as_ms, unit_s, unit_s_as_ms, unit_s_per_gb, unit_bytes, unit_kb,
+    unit_mib, unit_zones, unit_millions;
+
 /* A row of the table. Its figure is `sample`, less `minus`, over `against`, taken round by round;
  * the last two may be null. */
 typedef struct figure {
@@ -28,6 +31,8 @@ typedef struct figure {
     double at_most; /* the target: a ratio with `against`, else in the unit; NO_TARGET for none */
     const char *against;
     const char *minus;
+    const char *chart; /* its label in the chart, which shows it beside `against`, Tracy's figure */
+    bool may_not_apply; /* with no samples it is left out */
 } figure;
 
 #define NO_TARGET (-1.0)

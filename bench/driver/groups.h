@@ -1,9 +1,10 @@
-/* What is measured, in groups that can be run by themselves. Commands run in the benchmark's build
- * folder, where they leave nothing. */
+/* What is measured, in groups that can be run by themselves. Each is in groups/ and listed in
+ * groups.def. */
 #ifndef BENCH_GROUPS_H
 #define BENCH_GROUPS_H
 
 #include "figures.h"
+#include "running.h"
 
 #include <stddef.h>
 
@@ -24,12 +25,11 @@ typedef struct group {
     const figure *figures; /* ends in one with no label */
 } group;
 
-extern const group groups[];
-extern const size_t group_count;
+#define GROUP(name) extern const group name##_group;
+#include "groups.def"
+#undef GROUP
 
-/* Looks for the real Tracy, and says on standard error why if it cannot be run. */
-void begin_measuring(void);
-/* Removes the scratch files. False if any command failed. */
-bool end_measuring(void);
+/* Rows are written by position, and leave out what is null at their end. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
 #endif

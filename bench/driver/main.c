@@ -1,5 +1,6 @@
 /* The benchmark's driver. Each round of a group runs its programs one after another, the floor and
  * Tracy among them, so that a drift of the machine moves both sides of a ratio. */
+#include "chart.h"
 #include "groups.h"
 
 #include <libgen.h>
@@ -8,6 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static const group *const groups[] = {
+#define GROUP(name) &name##_group,
+#include "groups.def"
+#undef GROUP
+};
+static const size_t group_count = sizeof groups / sizeof(const group *);
 
 static const sizes full = {.bursts = "25",
                            .flood_zones = "100000000",
@@ -24,17 +32,19 @@ typedef struct options {
     const sizes *size;
     int rounds;      /* 0: each group's own number */
     unsigned chosen; /* a bit for each group; 0: all */
+    FILE *chart;
 } options;
 
 static _Noreturn void exit_with_usage(FILE *to, int status) {
     fprintf(to,
-            "usage: bench/run [--quick] [--rounds N] [GROUP...]\n\n"
-            "  --quick     one round of tiny sizes: shows that it works, not how fast\n"
-            "  --rounds N  from 1 to %d, in place of each group's own number\n\n"
+            "usage: bench/run [--quick] [--rounds N] [--chart FILE] [GROUP...]\n\n"
+            "  --quick       one round of tiny sizes: shows that it works, not how fast\n"
+            "  --rounds N    from 1 to %d, in place of each group's own number\n"
+            "  --chart FILE  also draws Lapse's costs beside Tracy's, as SVG\n\n"
             "Groups, by default all:\n",
             MAX_ROUNDS);
     for (size_t i = 0; i < group_count; i++)
-        fprintf(to, "  %-10s  %s\n", groups[i].name, groups[i].summary);
+        fprintf(to, "  %-12s  %s\n", groups[i]->name, groups[i]->summary);
     exit(status);
 }
 
@@ -42,7 +52,7 @@ static options parse_options(char **arguments) {
     options parsed = {.size = &full};
     for (; *arguments; arguments++) {
         size_t index = 0;
-        while (index < group_count && strcmp(*arguments, groups[index].name) != 0)
+        while (index < group_count && strcmp(*arguments, groups[index]->name) != 0)
             index++;
         if (index < group_count) {
             parsed.chosen |= 1u << index;
@@ -54,6 +64,12 @@ static options parse_options(char **arguments) {
             if (*end || rounds < 1 || rounds > MAX_ROUNDS)
                 exit_with_usage(stderr, 2);
             parsed.rounds = (int)rounds;
+        } else if (strcmp(*arguments, "--chart") == 0 && arguments[1] && !parsed.chart) {
+            parsed.chart = fopen(*++arguments, "we");
+            if (!parsed.chart) {
+                perror(*arguments);
+                exit(1);
+            }
         } else if (strcmp(*arguments, "--help") == 0) {
             exit_with_usage(stdout, 0);
         } else {
@@ -100,11 +116,12 @@ int main(int count, char **arguments) {
             continue;
         fflush(stdout);
         forget_samples();
-        for (int round = 0; round < (asked.rounds ? asked.rounds : groups[i].rounds); round++)
-            groups[i].measure(asked.size, round);
-        for (const figure *row = groups[i].figures; row->label; row++)
+        for (int round = 0; round < (asked.rounds ? asked.rounds : groups[i]->rounds); round++)
+            groups[i]->measure(asked.size, round);
+        for (const figure *row = groups[i]->figures; row->label; row++)
             missed += !print_figure(row);
     }
     printf("\nTargets missed: %d.\n", missed);
-    return end_measuring() ? 0 : 1;
+    bool has_drawn = !asked.chart || write_chart(asked.chart);
+    return end_measuring() && has_drawn ? 0 : 1;
 }

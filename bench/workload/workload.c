@@ -1,9 +1,11 @@
 /* The measured program. It is built once for each profiler, language and kind of library.
  *
- *   workload burst COUNT THREADS KIND...  the median nanoseconds an operation over COUNT bursts,
- * for each of the kinds, which take turns workload flood KIND COUNT             the mean over COUNT
- * operations with no pause workload launch PROGRAM               the nanoseconds from exec to
- * PROGRAM's first finished zone
+ *   workload burst COUNT THREADS KIND...
+ *       the median nanoseconds an operation over COUNT bursts, for each kind; they take turns
+ *   workload flood KIND COUNT
+ *       the mean over COUNT operations with no pause
+ *   workload launch PROGRAM
+ *       the nanoseconds from exec to PROGRAM's first finished zone
  *
  * Every kind has the shape of the flood: a function that calls another nine times, with one
  * operation in each. */
@@ -66,13 +68,16 @@ DEFINE_KIND(lock, LOCK(uncontended); UNLOCK(uncontended), KEEP_ORDER())
 DEFINE_KIND(kept, LAPSE_ZONE_IF_SLOWER(NULL, 0), KEEP_ORDER())
 DEFINE_KIND(discarded, LAPSE_ZONE_IF_SLOWER(NULL, NEVER_REACHED_NS), KEEP_ORDER())
 
+/* One chain of phases goes on through all calls, so that each phase is one LAPSE_NEXT. */
 static __attribute__((noinline)) void phases(void) {
-    LAPSE_BEGIN(phase, "first");
-    for (int i = 1; i < OPERATIONS_PER_CALL; i++) {
-        empty_inner();
-        LAPSE_NEXT(phase, "later");
+    static __thread lapse_token last_phase;
+    lapse_token phase = last_phase;
+    for (int i = 0; i < OPERATIONS_PER_CALL; i++) {
+        if (i)
+            empty_inner();
+        LAPSE_NEXT(phase, "phase");
     }
-    LAPSE_END(phase);
+    last_phase = phase;
 }
 
 static void suspend(void) {
