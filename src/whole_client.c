@@ -44,13 +44,18 @@
 #include "format/zone_packer.c"
 #include "format/zone_unpacker.c"
 
+#include "os/linux/cfi.c"
 #include "os/linux/files.c"
+#include "os/linux/modules.c"
 #include "os/linux/signals.c"
 #include "os/linux/sockets.c"
+#include "os/linux/stacks.c"
 #include "os/linux/system.c"
 #include "os/linux/threads.c"
+#include "os/linux/unwind.c"
 
 #include "drain/catalog.c"
+#include "drain/code_map.c"
 #include "drain/connection.c"
 #include "drain/control.c"
 #include "drain/discards.c"

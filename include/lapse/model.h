@@ -156,7 +156,8 @@ typedef enum lapse_event_family {
     LAPSE_FAMILY_MEMORY = 6,
     LAPSE_FAMILY_FLOWS = 7,
     LAPSE_FAMILY_SAMPLES = 8,
-    LAPSE_FAMILY_SWITCHES = 9
+    LAPSE_FAMILY_SWITCHES = 9,
+    LAPSE_FAMILY_MODULES = 10
 } lapse_event_family;
 
 #define LAPSE_FAMILY_OF(event_type) ((lapse_event_family)((event_type) >> 4))
@@ -178,9 +179,6 @@ typedef enum lapse_event_type {
     LAPSE_EVENT_CRASH = 0x15,
     /* The thread waited `duration` before `time` for room in the pool. */
     LAPSE_EVENT_STALL = 0x16,
-    /* The track, a process, was first seen to have a module. subject: the module. number: what is
-     * added to the addresses of its locations to give those in the process. */
-    LAPSE_EVENT_MODULE = 0x17,
 
     /* A frame ended. subject: frame set. number: counted from 0. duration. flags. */
     LAPSE_EVENT_FRAME = 0x20,
@@ -231,7 +229,11 @@ typedef enum lapse_event_type {
      * `time`. */
     LAPSE_EVENT_SWITCHES_LOST = 0x93,
     /* From now nothing is known of whether the threads of the track, a process, run. */
-    LAPSE_EVENT_SWITCHES_END = 0x94
+    LAPSE_EVENT_SWITCHES_END = 0x94,
+
+    /* By now the track, a process, has loaded a module that a stack passes through. subject: the
+     * module. number: what is added to the addresses of its locations to give the process's. */
+    LAPSE_EVENT_MODULE = 0xa0
 } lapse_event_type;
 
 /* With neither of the first two, the reason is not known. */

@@ -252,7 +252,7 @@ static void copy_all(copier *state) {
                             state);
     if (state->part.from > 0)
         copy_opening_state(state);
-    for (int family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_SWITCHES; family++)
+    for (int family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_MODULES; family++)
         copy_events(state, (lapse_event_family)family);
     if (state->part.to < lapse_trace_get_info(state->trace)->end)
         copy_closing_state(state);

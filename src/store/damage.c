@@ -23,8 +23,9 @@ static double seconds(const lp_trace_file *file, int64_t file_time) {
 static void describe_data(const lapse_trace *trace, const lp_trace_file *file,
                           const lp_block_header *header, char *text, size_t size) {
     static const char *const contents[LP_FAMILY_COUNT] = {
-        "zones",       "state changes", "frames",      "messages", "plot points",
-        "lock events", "memory events", "flow events", "samples",  "context switches"};
+        "zones",       "state changes",    "frames",        "messages",
+        "plot points", "lock events",      "memory events", "flow events",
+        "samples",     "context switches", "module loads"};
     const lapse_definition *track =
         lp_catalog_get(&trace->catalog, lp_map_id(&file->ids, header->track));
     char whose[160] = "an unknown track";

@@ -149,8 +149,8 @@ bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *bl
 
 static lapse_definition_kind kind_of_subject(lapse_event_type type) {
     switch (LAPSE_FAMILY_OF(type)) {
-    case LAPSE_FAMILY_STATE:
-        return type == LAPSE_EVENT_MODULE ? LAPSE_DEFINES_MODULE : LAPSE_DEFINES_SITE;
+    case LAPSE_FAMILY_MODULES:
+        return LAPSE_DEFINES_MODULE;
     case LAPSE_FAMILY_FRAMES:
         return LAPSE_DEFINES_FRAME_SET;
     case LAPSE_FAMILY_PLOTS:

@@ -128,7 +128,7 @@ uint64_t lapse_trace_count_zones(const lapse_trace *trace, lapse_id track) {
 }
 
 uint64_t lapse_trace_count_events(const lapse_trace *trace, lapse_id track, lapse_event_type type) {
-    _Static_assert(LAPSE_EVENT_MODULE % LP_TYPES_IN_FAMILY < LP_TOTALLED_TYPES,
+    _Static_assert(LAPSE_EVENT_STALL % LP_TYPES_IN_FAMILY < LP_TOTALLED_TYPES,
                    "the largest family");
     if (!lp_event_type_is_known(type))
         return 0;

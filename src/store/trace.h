@@ -24,7 +24,7 @@
 #include <pthread.h>
 
 /* Zones and the families of events that this release knows. */
-#define LP_FAMILY_COUNT (LAPSE_FAMILY_SWITCHES + 1)
+#define LP_FAMILY_COUNT (LAPSE_FAMILY_MODULES + 1)
 
 /* Bytes that are not what was written. The header's type is 0 if nothing is known of them. */
 typedef struct lp_damage {

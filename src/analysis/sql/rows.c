@@ -78,7 +78,6 @@ static const char *word_for_event(const lapse_event *event) {
                                         [LAPSE_EVENT_EXIT] = "exit",
                                         [LAPSE_EVENT_CRASH] = "crash",
                                         [LAPSE_EVENT_STALL] = "stall",
-                                        [LAPSE_EVENT_MODULE] = "module",
                                         [LAPSE_EVENT_LOCK_RELEASE] = "release",
                                         [LAPSE_EVENT_LOCK_WAIT] = "wait",
                                         [LAPSE_EVENT_LOCK_OBTAIN] = "obtain",

@@ -1,0 +1,196 @@
+#include "code_map.h"
+
+#include "source.h"
+
+#include <stdlib.h>
+
+/* Shared by the ranges that it has been cut into, and by forked children. */
+typedef struct code_module {
+    size_t users;
+    lp_os_unwind_table *table;
+    bool has_sought_table;
+    lp_os_module facts;
+} code_module;
+
+typedef struct code_range {
+    uint64_t start, end;
+    int64_t time;
+    code_module *module;
+    lapse_id id; /* 0 until it is used */
+} code_range;
+
+struct lp_code_map {
+    lp_encoder *encoder;
+    lapse_id process;
+    code_range *ranges; /* in order, and apart */
+    size_t count, capacity;
+};
+
+lapse_id lp_define_module(lp_encoder *encoder, lapse_id process, int64_t time,
+                          const lp_os_module *module) {
+    const char *name = module->path;
+    for (const char *at = name; *at; at++)
+        if (*at == '/' || *at == '\\')
+            name = at + 1;
+    lapse_definition definition = {
+        0, LAPSE_DEFINES_MODULE, 0, 0, name, module->build_id, module->path, 0,
+        0, module->modified_ns};
+    lapse_event event = lp_plain_event(LAPSE_EVENT_MODULE, process, time);
+    event.subject = lp_encoder_define(encoder, &definition);
+    event.number = module->bias;
+    if (event.subject)
+        lp_encoder_event(encoder, &event);
+    return event.subject;
+}
+
+lp_code_map *lp_code_map_create(lp_encoder *encoder, lapse_id process) {
+    lp_code_map *map = (lp_code_map *)calloc(1, sizeof *map);
+    if (map) {
+        map->encoder = encoder;
+        map->process = process;
+    }
+    return map;
+}
+
+lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process) {
+    lp_code_map *copy = lp_code_map_create(map->encoder, process);
+    if (!copy || !LP_RESERVE(copy->ranges, copy->capacity, map->count)) {
+        free(copy);
+        return NULL;
+    }
+    for (; copy->count < map->count; copy->count++) {
+        code_range *range = &copy->ranges[copy->count];
+        *range = map->ranges[copy->count];
+        range->module->users++;
+        range->time = INT64_MIN;
+        range->id = 0;
+    }
+    return copy;
+}
+
+static void code_release_module(code_module *module) {
+    if (--module->users > 0)
+        return;
+    free(module->table);
+    free(module);
+}
+
+void lp_code_map_destroy(lp_code_map *map) {
+    if (!map)
+        return;
+    for (size_t i = 0; i < map->count; i++)
+        code_release_module(map->ranges[i].module);
+    free(map->ranges);
+    free(map);
+}
+
+/* The place of the first range that ends after `address`. */
+static size_t code_place_of(const lp_code_map *map, uint64_t address) {
+    size_t low = 0;
+    for (size_t high = map->count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (map->ranges[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static code_range *code_range_at(const lp_code_map *map, uint64_t address) {
+    size_t place = code_place_of(map, address);
+    return place < map->count && map->ranges[place].start <= address ? &map->ranges[place] : NULL;
+}
+
+/* Leaves the range at `place` there twice. There must be room. */
+static void code_open_gap(lp_code_map *map, size_t place) {
+    memmove(map->ranges + place + 1, map->ranges + place,
+            (map->count++ - place) * sizeof *map->ranges);
+}
+
+/* Makes `address` a border between ranges, and returns the place of the first one after it. */
+static size_t code_cut_at(lp_code_map *map, uint64_t address) {
+    size_t place = code_place_of(map, address);
+    if (place == map->count || map->ranges[place].start >= address)
+        return place;
+    code_open_gap(map, place);
+    map->ranges[place].module->users++;
+    map->ranges[place].end = map->ranges[place + 1].start = address;
+    return place + 1;
+}
+
+void lp_code_map_add_file(lp_code_map *map, int64_t time, uint64_t start, uint64_t size,
+                          uint64_t file_offset, const char *path) {
+    if (start + size <= start || !LP_RESERVE(map->ranges, map->capacity, map->count + 3))
+        return;
+    size_t first = code_cut_at(map, start), end = code_cut_at(map, start + size);
+    for (size_t i = first; i < end; i++)
+        code_release_module(map->ranges[i].module);
+    memmove(map->ranges + first, map->ranges + end, (map->count - end) * sizeof *map->ranges);
+    map->count -= end - first;
+
+    lp_os_code_mapping mapping = {start, size, file_offset, path};
+    code_module *module = (code_module *)calloc(1, sizeof *module);
+    if (!module || !lp_os_describe_mapping(&mapping, &module->facts)) {
+        free(module);
+        return;
+    }
+    module->users = 1;
+    code_range range = {start, start + size, time, module, 0};
+    code_open_gap(map, first);
+    map->ranges[first] = range;
+}
+
+typedef struct code_listing {
+    lp_code_map *map;
+    int64_t time;
+} code_listing;
+
+static bool code_take_mapping(void *context, const lp_os_code_mapping *mapping) {
+    const code_listing *listing = (const code_listing *)context;
+    lp_code_map_add_file(listing->map, listing->time, mapping->start, mapping->size,
+                         mapping->file_offset, mapping->path);
+    return true;
+}
+
+void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t process_id) {
+    code_listing listing = {map, time};
+    lp_os_list_mappings(process_id, code_take_mapping, &listing);
+}
+
+static lapse_location_id code_locate(lp_code_map *map, int64_t time, uint64_t address) {
+    code_range *range = code_range_at(map, address);
+    if (!range)
+        return lp_encoder_location(map->encoder, 0, address);
+    if (!range->id)
+        range->id =
+            lp_define_module(map->encoder, map->process,
+                             range->time == INT64_MIN ? time : range->time, &range->module->facts);
+    return lp_encoder_location(map->encoder, range->id, address - range->module->facts.bias);
+}
+
+lapse_stack_id lp_code_map_stack(lp_code_map *map, int64_t time, const uint64_t *addresses,
+                                 size_t count) {
+    lapse_location_id locations[LAPSE_MAX_STACK_DEPTH];
+    count = LP_MIN(count, LAPSE_MAX_STACK_DEPTH);
+    for (size_t i = 0; i < count; i++)
+        locations[i] = code_locate(map, time, addresses[i] - (i > 0));
+    return count ? lp_encoder_stack(map->encoder, locations, count) : 0;
+}
+
+static const lp_os_unwind_table *code_find_table(void *map, uint64_t address, uint64_t *bias) {
+    const code_range *range = code_range_at((const lp_code_map *)map, address);
+    if (!range)
+        return NULL;
+    code_module *module = range->module;
+    if (!module->has_sought_table)
+        module->table = lp_os_read_unwind_table(&module->facts);
+    module->has_sought_table = true;
+    *bias = module->facts.bias;
+    return module->table;
+}
+
+size_t lp_code_map_unwind(lp_code_map *map, const lp_thread_copy *thread, uint64_t *addresses,
+                          size_t most) {
+    return lp_os_unwind_copy(thread, code_find_table, map, addresses, most);
+}

@@ -1,0 +1,284 @@
+/* Walking the calling thread's stack.
+ *
+ * The loader tells nobody of a dlclose, so nothing is remembered by address. Each walk asks it anew
+ * which module an address is in, and what is cached goes under a hash of that module's name, place
+ * and build id. No page of the stack is read before the kernel has said that it can be. */
+#include "../../format/map.h"
+#include "../atomic.h"
+#include "linux.h"
+#include "modules.h"
+#include "unwind.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+enum {
+    WALK_PAGE_SIZE = 4096, /* or a multiple of it */
+    WALK_KNOWN_PAGES = 2048,
+    WALK_MOST_SKIPPED = 32
+};
+
+typedef struct walk_module {
+    uintptr_t start, size, bias;
+    const char *name; /* empty for the executable */
+    const ElfW(Phdr) * segments;
+    size_t segment_count;
+    lp_os_unwind_table table; /* its index is 0 if there is none */
+} walk_module;
+
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+
+static bool walk_ask_loader(uintptr_t address, walk_module *module) {
+    struct dl_find_object found;
+    if (_dl_find_object((void *)address, &found) != 0)
+        return false;
+    module->start = (uintptr_t)found.dlfo_map_start;
+    module->size = (uintptr_t)found.dlfo_map_end - module->start;
+    module->bias = found.dlfo_link_map->l_addr;
+    module->name = found.dlfo_link_map->l_name;
+    const ElfW(Ehdr) *head = (const ElfW(Ehdr) *)found.dlfo_map_start;
+    if (!module->name[0]) {
+        module->segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+        module->segment_count = getauxval(AT_PHNUM);
+    } else if (memcmp(head->e_ident, ELFMAG, SELFMAG) == 0 &&
+               head->e_phoff + head->e_phnum * sizeof *module->segments <= WALK_PAGE_SIZE) {
+        module->segments = (const ElfW(Phdr) *)(module->start + head->e_phoff);
+        module->segment_count = head->e_phnum;
+    }
+    module->table.index = found.dlfo_eh_frame ? (uintptr_t)found.dlfo_eh_frame - module->bias : 0;
+    return true;
+}
+
+#else /* before glibc 2.35, and in other C libraries, the only way takes the loader's lock */
+
+static int walk_try_module(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    walk_module *module = (walk_module *)context;
+    const ElfW(Phdr) *end = info->dlpi_phdr + info->dlpi_phnum, *holder = info->dlpi_phdr;
+    while (holder < end && (holder->p_type != PT_LOAD ||
+                            module->start - info->dlpi_addr - holder->p_vaddr >= holder->p_memsz))
+        holder++;
+    if (holder == end)
+        return 0;
+    module->start = info->dlpi_addr + holder->p_vaddr;
+    module->size = holder->p_memsz;
+    module->bias = info->dlpi_addr;
+    module->name = info->dlpi_name;
+    module->segments = info->dlpi_phdr;
+    module->segment_count = info->dlpi_phnum;
+    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < end; segment++)
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            module->table.index = segment->p_vaddr;
+    return 1;
+}
+
+static bool walk_ask_loader(uintptr_t address, walk_module *module) {
+    module->start = address;
+    return dl_iterate_phdr(walk_try_module, module) != 0;
+}
+
+#endif
+
+static lp_input walk_build_id(const walk_module *module) {
+    lp_input id = lp_input_of(NULL, 0);
+    for (size_t i = 0; i < module->segment_count && !id.left; i++)
+        if (module->segments[i].p_type == PT_NOTE)
+            id = lp_linux_find_build_id((const void *)(module->bias + module->segments[i].p_vaddr),
+                                        &module->segments[i]);
+    return id;
+}
+
+/* Leaves the module empty if there is none. */
+static void walk_find_module(uintptr_t address, walk_module *module) {
+    memset(module, 0, sizeof *module);
+    if (!walk_ask_loader(address, module))
+        return;
+    lp_os_unwind_table *table = &module->table;
+    table->key = lp_hash_number(module->bias + module->size, table->index);
+    if (module->name[0]) {
+        lp_input id = walk_build_id(module);
+        table->key = lp_hash_bytes(lp_hash_string(table->key, module->name), id.at, id.left);
+    }
+    table->key |= 1;
+    /* What the loader has mapped is trusted. The table may lie anywhere after the module's first
+     * byte, whose address can be null. */
+    table->address = 1;
+    table->bytes = (const uint8_t *)(module->bias + 1);
+    table->size = SIZE_MAX / 2;
+}
+
+/* The kernel reads the set of signals before it finds that the request makes no sense. */
+static bool walk_can_read(uint64_t address) {
+    LP_KEEP_ERRNO;
+    return address >= WALK_PAGE_SIZE && address <= UINTPTR_MAX / 2 &&
+           syscall(SYS_rt_sigprocmask, ~0, (uintptr_t)address, NULL, 8) != 0 && errno != EFAULT;
+}
+
+/* A page that was once part of a stack may be gone, so only a walk that is sure of its way goes by
+ * what is remembered. */
+static bool walk_reach(lp_unwinding *unwinding, uint64_t address) {
+    static uint64_t known_pages[WALK_KNOWN_PAGES];
+    uint64_t page = address - address % WALK_PAGE_SIZE;
+    uint64_t *known = &known_pages[lp_hash_number(0, page) % WALK_KNOWN_PAGES];
+    if (unwinding->is_guessing || !page || LP_PEEK(known) != page) {
+        if (!walk_can_read(page))
+            return false;
+        LP_POKE(known, page);
+    }
+    unwinding->stack_address = page;
+    unwinding->thread.stack_size = WALK_PAGE_SIZE;
+    return true;
+}
+
+static void walk_start(lp_unwinding *unwinding) {
+    unwinding->thread.pc = 0;
+    unwinding->thread.known = 0;
+    unwinding->thread.stack = NULL;
+    unwinding->thread.stack_size = 0;
+    unwinding->stack_address = 0;
+    unwinding->reach = walk_reach;
+    unwinding->is_interrupted = true;
+    unwinding->is_guessing = false;
+}
+
+static void walk_set_register(lp_unwinding *unwinding, unsigned number, uint64_t value) {
+    unwinding->thread.registers[number] = value;
+    unwinding->thread.known |= (uint64_t)1 << number;
+}
+
+static bool walk_step(lp_unwinding *unwinding, const walk_module *module) {
+    uint64_t pc = unwinding->thread.pc;
+    /* A call through a bad pointer faults where there is no code. */
+    if (!module->size && unwinding->is_interrupted && !walk_can_read(pc - pc % 8))
+        return lp_unwind_call(unwinding);
+    return lp_unwind_step(unwinding, module->table.index ? &module->table : NULL, module->bias);
+}
+
+static void walk_enter(walk_module *module, uintptr_t address) {
+    if (address - module->start >= module->size)
+        walk_find_module(address, module);
+}
+
+static void walk_frames(lp_unwinding *unwinding, walk_module *module, lp_os_frame_visitor *visit,
+                        void *context) {
+    lp_os_frame frame;
+    do {
+        frame.address = (uintptr_t)lp_unwinding_address(unwinding);
+        walk_enter(module, frame.address);
+        frame.bias = module->bias;
+        frame.module = module->table.key;
+    } while (visit(context, &frame) && walk_step(unwinding, module));
+}
+
+__attribute__((always_inline)) static inline void walk_start_here(lp_unwinding *unwinding) {
+    uint64_t here[5] = {0, 0, 0, 0, 0};
+#if defined(__x86_64__)
+    __asm__ __volatile__("mov {%%rsp, %1|%1, rsp}; mov {%%rbp, %2|%2, rbp};"
+                         "mov {%%rbx, %3|%3, rbx}; lea {(%%rip), %0|%0, [rip]}"
+                         : "=a"(here[0]), "=c"(here[1]), "=d"(here[2]), "=S"(here[3]));
+#elif defined(__aarch64__)
+    __asm__ __volatile__("mov x9, sp; stp x9, x29, [%0, 8]; stp x19, x30, [%0, 24];"
+                         "adr x9, .; str x9, [%0]"
+                         :
+                         : "r"(here)
+                         : "x9", "memory");
+    walk_set_register(unwinding, LP_RETURN_ADDRESS, here[4]);
+#endif
+    unwinding->thread.pc = here[0];
+    walk_set_register(unwinding, LP_STACK_POINTER, here[1]);
+    walk_set_register(unwinding, LP_FRAME_POINTER, here[2]);
+    walk_set_register(unwinding, LP_BASE_POINTER, here[3]);
+}
+
+void lp_os_walk_stack(const void *from, lp_os_frame_visitor *visit, void *context) {
+    lp_unwinding unwinding;
+    walk_start(&unwinding);
+    walk_start_here(&unwinding);
+    walk_module module;
+    memset(&module, 0, sizeof module);
+    for (unsigned skipped = 0; unwinding.thread.pc != (uintptr_t)from; skipped++) {
+        walk_enter(&module, (uintptr_t)lp_unwinding_address(&unwinding));
+        if (skipped == WALK_MOST_SKIPPED || !walk_step(&unwinding, &module)) {
+            unwinding.thread.pc = (uintptr_t)from;
+            unwinding.thread.known = 0;
+            unwinding.is_interrupted = false;
+        }
+    }
+    walk_frames(&unwinding, &module, visit, context);
+}
+
+void lp_os_walk_interrupted(const void *interrupted, lp_os_frame_visitor *visit, void *context) {
+    lp_unwinding unwinding;
+    walk_start(&unwinding);
+    unwinding.is_guessing = true;
+    const mcontext_t *machine = &((const ucontext_t *)interrupted)->uc_mcontext;
+#if defined(__x86_64__)
+    static const uint8_t places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                     REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                     REG_R12, REG_R13, REG_R14, REG_R15};
+    for (unsigned number = 0; number < sizeof places; number++)
+        walk_set_register(&unwinding, number, (uint64_t)machine->gregs[places[number]]);
+    unwinding.thread.pc = (uint64_t)machine->gregs[REG_RIP];
+#elif defined(__aarch64__)
+    for (unsigned number = 0; number < LP_STACK_POINTER; number++)
+        walk_set_register(&unwinding, number, machine->regs[number]);
+    walk_set_register(&unwinding, LP_STACK_POINTER, machine->sp);
+    unwinding.thread.pc = machine->pc;
+#else
+    (void)machine;
+    return;
+#endif
+    walk_module module;
+    memset(&module, 0, sizeof module);
+    walk_frames(&unwinding, &module, visit, context);
+}
+
+typedef struct walk_list {
+    uintptr_t *addresses;
+    size_t count, most;
+} walk_list;
+
+static bool walk_add_address(void *context, const lp_os_frame *frame) {
+    walk_list *list = (walk_list *)context;
+    list->addresses[list->count] = frame->address + (list->count > 0);
+    return ++list->count < list->most;
+}
+
+size_t lp_os_interrupted_stack(const void *interrupted, uintptr_t *addresses, size_t most) {
+    walk_list list = {NULL, 0, most};
+    list.addresses = addresses;
+    if (most)
+        lp_os_walk_interrupted(interrupted, walk_add_address, &list);
+    return list.count;
+}
+
+typedef struct walk_search {
+    uintptr_t address;
+    lp_input build_id;
+    lp_os_module *module;
+} walk_search;
+
+static bool walk_take_mapping(void *context, const lp_os_code_mapping *mapping) {
+    const walk_search *search = (const walk_search *)context;
+    if (search->address - mapping->start < mapping->size && mapping->path[0])
+        lp_linux_identify_module(search->module, mapping->path, search->build_id);
+    return search->address >= mapping->start + mapping->size;
+}
+
+/* The kernel's name for the file is preferred: it is absolute, and the one that samples have. */
+bool lp_os_describe_own_module(uintptr_t address, lp_os_module *module) {
+    LP_KEEP_ERRNO;
+    walk_module loaded;
+    walk_find_module(address, &loaded);
+    if (!loaded.size)
+        return false;
+    walk_search search = {address, walk_build_id(&loaded), module};
+    const char *name = loaded.name[0] ? loaded.name : (const char *)getauxval(AT_EXECFN);
+    module->bias = loaded.bias;
+    lp_linux_identify_module(module, name ? name : "", search.build_id);
+    lp_os_list_mappings(lp_os_process_id(), walk_take_mapping, &search);
+    return true;
+}

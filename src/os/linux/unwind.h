@@ -1,0 +1,32 @@
+/* From one frame to its caller's, on the thread's own stack or on a copy of one.
+ *
+ * Finding a row of call frame information takes a search and an interpreter. But nearly every row
+ * is a register and four offsets, which fit in a word, and those are kept in a cache that all
+ * threads share without a lock. A step is then a look-up and three reads. Code with no table is
+ * taken to have a frame pointer. */
+#ifndef LAPSE_OS_LINUX_UNWIND_H
+#define LAPSE_OS_LINUX_UNWIND_H
+
+#include "cfi.h"
+
+typedef struct lp_unwinding {
+    /* `stack` is for the addresses from stack_address, or null if those are this process's own. */
+    lp_thread_copy thread;
+    uint64_t stack_address;
+    /* Is asked about a word outside the stack, and makes that hold it if it can. May be null. */
+    bool (*reach)(struct lp_unwinding *unwinding, uint64_t address);
+    bool is_interrupted; /* the pc is an instruction's, not a return address */
+    bool is_guessing;    /* some step had no table, or the stack may be damaged */
+} lp_unwinding;
+
+/* An address within the instruction that the frame is at. */
+static inline uint64_t lp_unwinding_address(const lp_unwinding *unwinding) {
+    return unwinding->thread.pc - !unwinding->is_interrupted;
+}
+
+/* `table`, which may be null, is that of the module there. False at the outermost frame. */
+bool lp_unwind_step(lp_unwinding *unwinding, const lp_os_unwind_table *table, uint64_t bias);
+/* The same for a function that has been called and has done nothing yet. */
+bool lp_unwind_call(lp_unwinding *unwinding);
+
+#endif

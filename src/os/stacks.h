@@ -1,0 +1,79 @@
+/* Call stacks, and the executables and libraries that their addresses lie in.
+ *
+ * In a list of addresses the first is that of an instruction, and the others are return addresses.
+ * Nothing here changes errno, and only what says so allocates. */
+#ifndef LAPSE_OS_STACKS_H
+#define LAPSE_OS_STACKS_H
+
+#include "os.h"
+
+typedef struct lp_os_module {
+    uint64_t bias;       /* added to an address as linked, it gives that in the process */
+    int64_t modified_ns; /* of the file, if it has no build id and that is known; else 0 */
+    char build_id[129];  /* in hexadecimal; may be empty */
+    char path[LP_PATH_SIZE];
+} lp_os_module;
+
+/* The calling thread. These take no lock, so they work inside malloc and in signal handlers, and a
+ * damaged stack only ends the walk. */
+
+typedef struct lp_os_frame {
+    uintptr_t address; /* within the instruction: for a caller, its return address less one */
+    uintptr_t bias;
+    /* A hash that is the same for as long as a module stays loaded, and differs for another that
+     * takes its place. 0 for code in no module. */
+    uint64_t module;
+} lp_os_frame;
+
+/* Gets the innermost frame first, and returns whether it wants the next. */
+typedef bool lp_os_frame_visitor(void *context, const lp_os_frame *frame);
+
+/* Starts at the frame that `from`, a return address that is on the stack, leads back to. */
+void lp_os_walk_stack(const void *from, lp_os_frame_visitor *visit, void *context);
+/* Starts where a signal or a fault came; `interrupted` is what the system gave the handler. */
+void lp_os_walk_interrupted(const void *interrupted, lp_os_frame_visitor *visit, void *context);
+/* The same as a list of addresses. Returns how many. */
+size_t lp_os_interrupted_stack(const void *interrupted, uintptr_t *addresses, size_t most);
+/* False if the address is in no module. It is slow. */
+bool lp_os_describe_own_module(uintptr_t address, lp_os_module *module);
+
+/* Any process, as seen from outside */
+
+typedef struct lp_os_code_mapping {
+    uint64_t start, size, file_offset;
+    const char *path; /* as the system gives it, also for what is no file */
+} lp_os_code_mapping;
+
+/* Visits its executable mappings, until `visit` returns false. */
+void lp_os_list_mappings(uint32_t process_id,
+                         bool (*visit)(void *context, const lp_os_code_mapping *mapping),
+                         void *context);
+/* From the file as it is now. False if the mapping is of no module. It allocates. */
+bool lp_os_describe_mapping(const lp_os_code_mapping *mapping, lp_os_module *module);
+
+#define LP_REGISTERS 33
+
+/* A thread at one moment. */
+typedef struct lp_thread_copy {
+    uint64_t pc;
+    uint64_t registers[LP_REGISTERS]; /* as DWARF numbers them */
+    uint64_t known;                   /* a bit for each; the stack pointer's must be set */
+    const void *stack;                /* from the stack pointer up */
+    size_t stack_size;
+} lp_thread_copy;
+
+/* What says how to get from each of a module's instructions to its caller. */
+typedef struct lp_os_unwind_table lp_os_unwind_table;
+
+/* From malloc, for free. Null if the module has none, or its file has changed. */
+lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module);
+
+/* The table of the module at an address, and the module's bias; or null. */
+typedef const lp_os_unwind_table *lp_os_table_finder(void *context, uint64_t address,
+                                                     uint64_t *bias);
+
+/* Returns how many addresses it found before the stack, or the copy of it, ended. */
+size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,
+                         uint64_t *addresses, size_t most);
+
+#endif
