@@ -1,3 +1,9 @@
+# Left to itself gcc clears and copies small structs with `rep`, whose start takes longer than
+# packing a whole event. scripts/tidy hides this flag from clang.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-mstringop-strategy=libcall>)
+endif()
+
 # Each layer may use only those listed before it.
 add_subdirectory(format)
 add_subdirectory(drain)

@@ -149,6 +149,10 @@ static bool pass_over_hole(lp_reader *reader, uint64_t header) {
     return true;
 }
 
+static bool is_inline_entry(uint64_t word) {
+    return lp_header_type(word) == 0 || word & LP_TOKEN_RECORDED;
+}
+
 /* Where the tight loop stops at the latest: it tests nothing else about room. */
 static size_t plain_entries_at_most(const lp_reader *reader) {
     const lp_track *track = reader->track;
@@ -219,7 +223,7 @@ static uint32_t unpack_entry(const lp_reader *reader, uint64_t header, lp_entry 
     const uint64_t *next = reader_words(reader) + reader->at + 1;
     uint32_t type = lp_header_type(header), words = lp_header_words(header);
     memset(entry, 0, sizeof *entry);
-    if (type == 0 || header & LP_TOKEN_RECORDED) {
+    if (is_inline_entry(header)) {
         unpack_inline(reader, header, entry);
         return 1;
     }
@@ -289,7 +293,7 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
     const uint64_t horizon = reader->source->horizon;
     for (;; reader->stuck_since_ns = 0) {
         uint32_t before = reader->at;
-        if (reader->track)
+        if (reader->track && is_inline_entry(LP_PEEK(reader_words(reader) + before)))
             take_plain_entries(reader, limit >> 1);
         if (reader->at != before)
             reader->stuck_since_ns = 0;

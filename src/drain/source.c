@@ -10,15 +10,6 @@
 
 #include <stdlib.h>
 
-lapse_event lp_plain_event(lapse_event_type type, lapse_id track, int64_t time) {
-    lapse_event event;
-    memset(&event, 0, sizeof event);
-    event.type = type;
-    event.track = track;
-    event.time = time;
-    return event;
-}
-
 void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss) {
     int64_t to =
         LP_MAX(lp_ticks_to_ns(&source->line, LP_MIN(loss->to, source->horizon)), source->start_ns);

@@ -124,6 +124,20 @@ struct lp_source {
     uint32_t snapshots_asked, snapshots_taken; /* by signal; asked as of this round */
 };
 
+/* An event with only these set. With a call or a memset, gcc builds it elsewhere, and the copy
+ * stalls on those stores. */
+static inline lapse_event lp_plain_event(lapse_event_type type, lapse_id track, int64_t time) {
+#ifdef __cplusplus
+    lapse_event event = {};
+#else
+    lapse_event event = {0};
+#endif
+    event.type = type;
+    event.track = track;
+    event.time = time;
+    return event;
+}
+
 /* drain.c */
 
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason);
@@ -141,8 +155,6 @@ void lp_drain_join_output(lp_drain *drain, lp_output *output);
 void lp_source_round(lp_source *source);
 /* Brings names, looks, warnings and losses in the trace up to date with the pool. */
 void lp_source_catch_up(lp_source *source);
-/* An event with only these set. */
-lapse_event lp_plain_event(lapse_event_type type, lapse_id track, int64_t time);
 void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss);
 
 /* time.c */
