@@ -1,0 +1,38 @@
+find_package(ZLIB REQUIRED)
+
+# Every build compiles the targets; one with clang's sanitizers also links and runs them.
+add_library(fuzz_targets OBJECT
+  block_mutator.c blocks.c http.c imports.c main.c own_drain.c protocol.c read_trace.c requests.c)
+lapse_configure_target(fuzz_targets)
+target_include_directories(fuzz_targets PRIVATE ${Lapse_SOURCE_DIR}/tests)
+target_link_libraries(fuzz_targets PUBLIC convert_support lapse_server lapse_static PkgConfig::YAJL
+                      ZLIB::ZLIB)
+
+if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR NOT LAPSE_SANITIZE MATCHES address)
+  return()
+endif()
+
+# For long runs, LAPSE_SANITIZE has fuzzer-no-link too, and coverage guides the search. Coverage
+# depends on timing, so the tests below go without: they try the same inputs each time. libFuzzer
+# only needs to see that something runs.
+set_source_files_properties(main.c PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+add_executable(fuzz)
+target_link_libraries(fuzz PRIVATE fuzz_targets)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer
+                    LINKER:--wrap=lp_link_open,--wrap=lp_session_make_call)
+set_target_properties(fuzz PROPERTIES LINKER_LANGUAGE CXX)
+
+function(add_fuzz_test target runs)
+  add_test(NAME fuzz_${target}
+           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh $<TARGET_FILE:fuzz> ${target} ${target}
+                   -runs=${runs} -seed=1 -keep_seed=1 -reduce_inputs=0 -reload=0 -use_cmp=0
+                   -use_memmem=0 -entropic=0 -len_control=0)
+  set_tests_properties(fuzz_${target} PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_fuzz_test(blocks 600)
+add_fuzz_test(chrome 500)
+add_fuzz_test(http 10000)
+add_fuzz_test(prof 400)
+add_fuzz_test(program 3000)
+add_fuzz_test(reader 500)
