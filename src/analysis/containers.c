@@ -138,7 +138,8 @@ bool lp_text_pool_keep(lp_text_pool **pool, lapse_text *text) {
         return false;
     uint64_t *first =
         lp_map_insert(&(*pool)->first_by_hash, lp_hash_bytes(0, text->bytes, text->size));
-    pooled_text *kept = first ? malloc(sizeof *kept + text->size + 1) : NULL;
+    size_t size = sizeof(pooled_text) + text->size + 1;
+    pooled_text *kept = first && lp_may_grow_by(size) ? malloc(size) : NULL;
     if (!kept)
         return false;
     kept->same_hash = (pooled_text *)(uintptr_t)*first;

@@ -97,8 +97,9 @@ static int compare_covers(const void *left, const void *right, void *context) {
 }
 
 static bool make_covers(lp_pauses *pauses) {
-    lp_cover *covers = calloc(2 * pauses->count + 1, sizeof *covers);
-    if (!covers)
+    lp_cover *covers = NULL;
+    size_t capacity = 0;
+    if (!LP_RESERVE(covers, capacity, 2 * pauses->count + 1))
         return false;
     size_t count = 0;
     for (size_t i = 0; i < pauses->count; i++) {
@@ -133,8 +134,9 @@ bool lp_pauses_load(lapse_trace *trace, lp_pauses *pauses) {
         lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, take_event, &self) &&
         !self.failed && make_covers(pauses);
     lp_map_free(&self.open_by_track);
-    lp_sort(pauses->pauses, pauses->count, sizeof *pauses->pauses, compare_pauses, NULL);
-    if (!succeeded)
+    if (succeeded)
+        lp_sort(pauses->pauses, pauses->count, sizeof *pauses->pauses, compare_pauses, NULL);
+    else
         lp_pauses_free(pauses);
     return succeeded;
 }

@@ -2,6 +2,7 @@
 #include "cli/help.h"
 #include "cli/progress_bar.h"
 #include "cli/suggestion.h"
+#include "cli/trace_input.h"
 #include "cli/tracy/programs.h"
 
 #include <stdio.h>
@@ -37,6 +38,7 @@ static bool asks_for_help(const char *word) {
 
 int main(int count, char **words) {
     int status = 0;
+    lp_trace_input_limit_memory();
     lp_tracy_program *tracy_program = count > 0 ? lp_find_tracy_program(words[0]) : NULL;
     if (tracy_program) {
         status = tracy_program(count, words);

@@ -2,6 +2,7 @@
 
 #include "cli/output_file.h"
 #include "cli/progress_bar.h"
+#include "store/budget.h"
 #include "text/escape.h"
 
 #include <locale.h>
@@ -32,7 +33,10 @@ void lp_tell(const char *format, ...) {
 void lp_fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    tell(format, arguments);
+    if (lp_budget_refusal()) /* which the caller has taken for memory running out */
+        lp_tell("%s", lp_budget_refusal());
+    else
+        tell(format, arguments);
     va_end(arguments);
     lp_output_file_abandon();
     _exit(LP_EXIT_ERROR);

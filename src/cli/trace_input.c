@@ -4,12 +4,21 @@
 #include "analysis/progress.h"
 #include "cli/progress_bar.h"
 #include "format/notation.h"
+#include "store/budget.h"
 #include "text/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #define NAMES_IN_ERROR 8
+
+void lp_trace_input_limit_memory(void) {
+    const char *size = getenv(LP_BUDGET_VARIABLE);
+    uint64_t bytes = 0;
+    if (size && *size && (!lp_parse_size(size, &bytes) || !bytes))
+        lp_fail(LP_BUDGET_VARIABLE " is '%s'; expected " LP_SIZE_FORMS, size);
+    lp_budget_enable(bytes);
+}
 
 lapse_trace *lp_trace_input_open(const char *path, unsigned flags) {
     lp_progress_bar_start("Reading");
@@ -27,6 +36,8 @@ void lp_trace_input_close(lapse_trace *trace, const char *path) {
         lp_tell("%s is incomplete or damaged, and this is from the intact part; 'lapse info' says "
                 "what is missing",
                 path);
+    if (lp_budget_refusal())
+        lp_tell("%s", lp_budget_refusal());
     if (info->lost_zones || info->lost_events)
         lp_tell("%s lacks %s zones and %s other events that were lost while recording", path,
                 lp_count_label(info->lost_zones).text, lp_count_label(info->lost_events).text);

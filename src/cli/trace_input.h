@@ -22,6 +22,9 @@
     {"frame-set", 0, "NAME", "the set of frames meant (default: the one with the most)"}
 /* clang-format on */
 
+/* Turns on store/budget.h, for all that the program reads. */
+void lp_trace_input_limit_memory(void);
+
 /* Also starts the progress bar. */
 lapse_trace *lp_trace_input_open(const char *path, unsigned flags);
 /* Says on stderr whether the trace was cut, damaged or lost data, and closes it. That comes last

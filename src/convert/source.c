@@ -1,5 +1,7 @@
 #include "convert/source.h"
 
+#include "store/budget.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,12 +10,16 @@
 #include <unistd.h>
 #include <zlib.h>
 
+enum {
+    BYTES_PER_CHECK = 1 << 20
+};
+
 struct lp_source {
     gzFile file; /* zlib passes through what is not gzip */
     off_t file_size;
     bool regular, cut;
     const char *failure;
-    uint64_t offset;
+    uint64_t offset, checked_offset, reported_input;
     size_t head_size;
     char head[4096];
 };
@@ -70,6 +76,25 @@ bool lp_source_is_plain_file(const lp_source *source) {
     return source->regular && gzdirect(source->file);
 }
 
+/* How many bytes a pipe has given before unpacking is not known, so it is taken on trust. */
+static uint64_t input_so_far(const lp_source *source) {
+    return source->regular ? (uint64_t)gzoffset(source->file) : source->offset;
+}
+
+uint64_t lp_source_allowance(const lp_source *source) {
+    return lp_memory_allowance(input_so_far(source));
+}
+
+static void check_expansion(lp_source *source) {
+    uint64_t input = input_so_far(source);
+    lp_budget_add_input(input - source->reported_input);
+    source->reported_input = input;
+    source->checked_offset = source->offset;
+    if (source->offset > lp_memory_allowance(input))
+        source->failure = "its gzip data unpacks to over 256 times its size; if that is as it "
+                          "should be, unpack it first";
+}
+
 size_t lp_source_read(lp_source *source, void *bytes, size_t size) {
     size_t done = 0;
     if (source->offset < source->head_size) {
@@ -81,6 +106,8 @@ size_t lp_source_read(lp_source *source, void *bytes, size_t size) {
     if (done < size)
         done += read_file(source, (char *)bytes + done, size - done);
     source->offset += done;
+    if (source->offset - source->checked_offset >= BYTES_PER_CHECK)
+        check_expansion(source);
     return done;
 }
 

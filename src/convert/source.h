@@ -20,6 +20,8 @@ bool lp_source_is_plain_file(const lp_source *source);
 size_t lp_source_read(lp_source *source, void *bytes, size_t size);
 /* How many bytes were returned. */
 uint64_t lp_source_offset(const lp_source *source);
+/* The most that the part of the file read so far may expand to, in bytes. */
+uint64_t lp_source_allowance(const lp_source *source);
 /* From 0 to 1; 0 for a pipe. */
 double lp_source_progress(const lp_source *source);
 

@@ -1,11 +1,23 @@
 #include "bytes.h"
 
+#include <errno.h>
 #include <stdlib.h>
+
+bool (*lp_growth_guard)(size_t bytes);
+
+bool lp_may_grow_by(size_t bytes) {
+    if (!lp_growth_guard || lp_growth_guard(bytes))
+        return true;
+    errno = ENOMEM;
+    return false;
+}
 
 bool lp_grow_array(void *array_address, size_t *capacity, size_t count, size_t element_size) {
     if (count > SIZE_MAX / 2 / element_size)
         return false;
     size_t grown = LP_MAX(count, *capacity * 2);
+    if (!lp_may_grow_by((grown - *capacity) * element_size))
+        return false;
     void *array;
     memcpy((void *)&array, array_address, sizeof array);
     array = realloc(array, grown * element_size);

@@ -26,6 +26,11 @@
 #define LP_UNROLL
 #endif
 
+/* If it is set, arrays, buffers and maps ask it before they grow. See store/budget.h. */
+extern bool (*lp_growth_guard)(size_t bytes);
+/* False, with errno set, if the guard refuses. */
+bool lp_may_grow_by(size_t bytes);
+
 /* Makes room for `count` elements in a malloc'ed array, at least doubling it when it grows.
  * `array_address` is the address of the pointer. False, with nothing changed, if memory ran out. */
 bool lp_grow_array(void *array_address, size_t *capacity, size_t count, size_t element_size);

@@ -1,5 +1,7 @@
 #include "map.h"
 
+#include "bytes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +47,8 @@ static lp_map_entry *map_probe(const lp_map *map, uint64_t key) {
 static bool map_grow(lp_map *map) {
     lp_map grown = *map;
     grown.capacity = map->capacity ? map->capacity * 2 : 8;
+    if (!lp_may_grow_by(grown.capacity * sizeof *grown.entries))
+        return false;
     grown.entries = (lp_map_entry *)calloc(grown.capacity + 1, sizeof *grown.entries);
     if (!grown.entries)
         return false;

@@ -1,6 +1,7 @@
 #include "server/reading.h"
 
 #include "convert/temporary.h"
+#include "store/budget.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -106,7 +107,9 @@ const void *lp_request_result(lp_request *request, const lp_result_kind *kind,
 }
 
 bool lp_request_check_rows(lp_request *request, bool succeeded) {
-    if (!succeeded)
+    if (!succeeded && lp_budget_refusal())
+        lp_request_check(request, false);
+    else if (!succeeded)
         lp_request_fail(request, LP_STATUS_FAILED,
                         "The server ran out of memory, or cannot read its temporary file in %s.",
                         lp_temporary_folder());

@@ -2,6 +2,7 @@
 
 #include "analysis/progress.h"
 #include "format/block.h"
+#include "store/budget.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -25,6 +26,8 @@ void lp_request_fail_cancelled(lp_request *request) {
 bool lp_request_check(lp_request *request, bool succeeded) {
     if (!succeeded && lp_progress_is_cancelled())
         lp_request_fail_cancelled(request);
+    else if (!succeeded && lp_budget_refusal())
+        lp_request_fail(request, LP_STATUS_TOO_LARGE, "Refused: %s.", lp_budget_refusal());
     else if (!succeeded)
         lp_request_fail(request, LP_STATUS_FAILED, "The server ran out of memory.");
     return succeeded;

@@ -1,6 +1,7 @@
 #include "server/service.h"
 
 #include "server/routes/routes.h"
+#include "store/budget.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,7 @@ lp_service *lp_service_create(lapse_trace *trace, const lp_service_options *opti
 lp_service *lp_service_create_live(const lp_live_options *live, const lp_service_options *options,
                                    lapse_error *error) {
     *error = (lapse_error){"out of memory"};
+    lp_budget_lift();
     lp_service *service = create(options);
     if (service && (service->live = lp_live_create(live, &service->quick, &service->scans, error)))
         return service;

@@ -1,4 +1,5 @@
 add_library(lapse_store STATIC
+            budget.c
             cache.c
             checkpoint.c
             clocks.c

@@ -1,5 +1,7 @@
 #include "file.h"
 
+#include "budget.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -14,8 +16,10 @@ bool lp_file_measure(lp_file *file) {
     if (file->fd >= 0 ? fstat(file->fd, &status) : fstatat(file->folder, file->name, &status, 0))
         return false;
     bool grew = (uint64_t)status.st_size > file->size;
-    if (grew)
+    if (grew) {
+        lp_budget_add_input((uint64_t)status.st_size - file->size);
         file->size = (uint64_t)status.st_size;
+    }
     return grew;
 }
 

@@ -12,6 +12,7 @@
 #ifndef LAPSE_STORE_TRACE_H
 #define LAPSE_STORE_TRACE_H
 
+#include "budget.h"
 #include "cache.h"
 #include "clocks.h"
 #include "file.h"
@@ -99,12 +100,6 @@ struct lapse_trace {
     lp_warnings warnings;
     struct lp_workspace *idle_workspaces;
 };
-
-/* The most memory that so many bytes of trace may unpack to, beside the fixed cache. Real traces
- * stay far below it. */
-static inline uint64_t lp_memory_allowance(uint64_t file_bytes) {
-    return ((uint64_t)64 << 20) + 256 * file_bytes;
-}
 
 /* The streams of one family on one track, or on all for 0. */
 const lp_source *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,

@@ -2,6 +2,7 @@
 
 #include "analysis/sql/tables.h"
 #include "analysis/sql/virtual_table.h"
+#include "store/budget.h"
 #include "text/text.h"
 
 #include <stdio.h>
@@ -58,6 +59,8 @@ static void set_error(lapse_error *error, const char *text) {
 
 static void explain_failure(const lp_query *query, lapse_error *error) {
     const char *message = sqlite3_errmsg(query->connection);
+    if (sqlite3_errcode(query->connection) == SQLITE_NOMEM && lp_budget_refusal())
+        message = lp_budget_refusal();
     lp_buffer text = {0};
     lp_put_format(&text, "%.500s", message);
     if (strstr(message, "no such table") == message)

@@ -260,7 +260,7 @@ static void read_instant(reader *state, const lp_chrome_event *event) {
 static lapse_text series_name(reader *state, const lp_chrome_event *event, lapse_text key) {
     lp_buffer *name = &state->text;
     name->size = 0;
-    lp_put_bytes(name, event->name.bytes, event->name.size);
+    lp_put_bytes(name, event->name.bytes, LP_MIN(event->name.size, LAPSE_MAX_NAME + 1));
     if (event->id.name.size)
         lp_put_format(name, "[%.*s]", (int)event->id.name.size, event->id.name.bytes);
     else if (event->id.given)

@@ -41,6 +41,7 @@ struct lp_pairs {
     open_mark open[MAX_OPEN];
     size_t depth, proposed_count;
     uint64_t too_deep; /* begins past MAX_OPEN that await their ends */
+    lapse_event lost;  /* one gap for all such begins */
     /* The last end that had no begin of its name: that may yet follow, at the same time. */
     struct {
         uint64_t name_hash;
@@ -171,10 +172,12 @@ static bool completes_stray_end(lp_pairs *pairs, const lp_record *record, const 
 static void on_begin(lp_pairs *pairs, const lp_record *record, const stored_mark *mark) {
     if (pairs->depth == MAX_OPEN) {
         pairs->too_deep++;
-        lp_assembler_event(pairs->importer->assembler, &(lapse_event){.type = LAPSE_EVENT_GAP,
-                                                                      .track = mark->track,
-                                                                      .time = record->minor,
-                                                                      .number = 1});
+        if (!pairs->lost.number++)
+            pairs->lost.time = record->minor;
+        pairs->lost.type = LAPSE_EVENT_GAP;
+        pairs->lost.track = mark->track;
+        pairs->lost.duration += record->minor - pairs->lost.time;
+        pairs->lost.time = record->minor;
         lp_encoder_warn(pairs->importer->encoder, LP_TOO_DEEP_WARNING, 1);
         return;
     }
@@ -254,6 +257,9 @@ static void on_end(lp_pairs *pairs, const lp_record *record, const stored_mark *
 static void end_stack(lp_pairs *pairs) {
     while (pairs->depth)
         give_up_waiting(pairs, pairs->depth - 1);
+    if (pairs->lost.number)
+        lp_assembler_event(pairs->importer->assembler, &pairs->lost);
+    pairs->lost = (lapse_event){0};
     pairs->too_deep = 0;
     pairs->stray.name_hash = 0;
 }

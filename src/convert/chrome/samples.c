@@ -7,7 +7,8 @@
 
 enum {
     MAX_FRAMES = 1 << 20,
-    SAMPLE_FAMILY = 1
+    SAMPLE_FAMILY = 1,
+    COST_OF_A_ZONE = 32 /* in steps from a frame to its parent */
 };
 
 typedef struct stack_frame {
@@ -26,6 +27,7 @@ struct lp_samples {
     lp_loose_zone open[LAPSE_MAX_DEPTH];
     size_t depth;
     int64_t zone_count;
+    uint64_t cost;
 };
 
 lp_samples *lp_samples_create(lp_importer *importer) {
@@ -81,6 +83,7 @@ static bool take_sample(lp_samples *samples, const lp_record *sample) {
     while (shared < LP_MIN(count, samples->depth) &&
            samples->open[shared].site == sites[count - 1 - shared])
         shared++;
+    samples->cost += count + (count - shared) * COST_OF_A_ZONE;
     end_from_depth(samples, shared, sample->major);
     for (; samples->depth < count; samples->depth++)
         samples->open[samples->depth] = (lp_loose_zone){.track = sample->group,
@@ -96,6 +99,7 @@ void lp_samples_finish(lp_samples *samples) {
         return;
     lp_importer *importer = samples->importer;
     uint64_t drawn = 0, unknown = 0;
+    uint64_t most_cost = lp_source_allowance(importer->source);
     lp_record last = {0};
     int64_t last_end = 0; /* a thread's last sample lasts as long as the one before */
     for (const lp_record *sample; !importer->failed && (sample = lp_sorter_next(samples->sorter));
@@ -109,6 +113,9 @@ void lp_samples_finish(lp_samples *samples) {
             drawn++;
         else
             unknown++;
+        if (samples->cost > most_cost)
+            lp_importer_fail(importer, "its samples stand for far more calls than a real file of "
+                                       "its size has");
     }
     end_from_depth(samples, 0, last_end);
     lp_importer_check(importer, lp_sorter_error(samples->sorter));
