@@ -3,9 +3,11 @@ pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET GLOBAL yajl)
 
 add_library(lapse_convert STATIC
   assembler.c
+  chrome/builder.c
   chrome/encoding.c
   chrome/export.c
   chrome/import.c
+  chrome/lookahead.c
   chrome/numbers.c
   chrome/pairs.c
   chrome/parser.c

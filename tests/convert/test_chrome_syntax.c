@@ -147,6 +147,44 @@ static void no_damage_does_harm(void **state) {
     lp_buffer_free(&json);
 }
 
+/* Writes several pieces' worth of events, each followed by `filler`, with `oddity` after one. */
+static size_t write_long_file(const char *filler, const char *oddity) {
+    lp_buffer json = {0};
+    size_t oddity_at = 0;
+    lp_put_chars(&json, "{'traceEvents':[");
+    for (unsigned i = 0; i < 40000; i++) {
+        lp_put_format(&json, "%s{'ph':'X','name':'z','ts':%u,'dur':1,'args':{'n':%u%s}}",
+                      i ? ",\n" : "", 2 * i, i, filler);
+        if (!oddity_at && json.size > 1800000) {
+            oddity_at = json.size;
+            lp_put_chars(&json, oddity);
+        }
+    }
+    lp_put_chars(&json, "]}");
+    write_json("long", lp_buffer_chars(&json));
+    lp_buffer_free(&json);
+    return oddity_at;
+}
+
+static void what_looks_like_a_gap_between_events_misleads_no_thread(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {"", ""},
+        {",'a':'},{},{},{},{},{},{},{},{},{'", ""},
+        {",'a':[{},{},{},{},{},{},{},{},{},{}]", ""},
+        {"", "],'other':[{'ph':'X','name':'no','ts':1,'dur':1},{}],'traceEvents':[{}"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        write_long_file(cases[i][0], cases[i][1]);
+        lapse_trace *trace = open_trace("long");
+        assert_rows(trace, "SELECT count(*), sum(start_ns / 2000) FROM zones", "40000|799980000");
+        assert_rows(trace, "SELECT text FROM warnings", "");
+        lapse_trace_close(trace);
+    }
+    char place[64];
+    (void)snprintf(place, sizeof place, "at byte %zu:", write_long_file("", ",{'ts':NaN}") + 7);
+    assert_contains(refusal_of("long"), place);
+}
+
 static void no_temporary_folder_is_explained(void **state) {
     (void)state;
     write_json("clean", CLEAN);
@@ -157,12 +195,14 @@ static void no_temporary_folder_is_explained(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_wrapping_gives_the_same),
-                                       cmocka_unit_test(gzip_and_utf16_give_the_same),
-                                       cmocka_unit_test(a_file_cut_anywhere_gives_its_whole_events),
-                                       cmocka_unit_test(cut_and_damaged_gzip_are_told_apart),
-                                       cmocka_unit_test(broken_json_gets_the_offset_and_the_cause),
-                                       cmocka_unit_test(no_damage_does_harm),
-                                       cmocka_unit_test(no_temporary_folder_is_explained)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_wrapping_gives_the_same),
+        cmocka_unit_test(gzip_and_utf16_give_the_same),
+        cmocka_unit_test(a_file_cut_anywhere_gives_its_whole_events),
+        cmocka_unit_test(cut_and_damaged_gzip_are_told_apart),
+        cmocka_unit_test(broken_json_gets_the_offset_and_the_cause),
+        cmocka_unit_test(no_damage_does_harm),
+        cmocka_unit_test(what_looks_like_a_gap_between_events_misleads_no_thread),
+        cmocka_unit_test(no_temporary_folder_is_explained)};
     return RUN_TESTS(tests);
 }

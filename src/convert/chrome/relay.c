@@ -1,7 +1,7 @@
 #include "convert/chrome/relay.h"
 
-#include <pthread.h>
-#include <signal.h>
+#include "convert/worker.h"
+
 #include <stdlib.h>
 
 /* Enough for the parser to go on while the consumer writes a sorted run to disk. */
@@ -12,7 +12,7 @@ enum {
 struct lp_relay {
     lp_chrome_consumer *consume;
     void *context;
-    lp_chrome_batch *batches; /* one, and with the thread a ring */
+    lp_chrome_batch *batches[BATCHES]; /* one, and with the thread a ring */
     lp_chrome_batch *filling;
     bool has_thread, seen_refused;
     pthread_t thread;
@@ -24,21 +24,21 @@ struct lp_relay {
 };
 
 static void start_filling(lp_relay *relay) {
-    relay->filling = &relay->batches[relay->passed % BATCHES];
-    relay->filling->event_count = relay->filling->argument_count = relay->filling->text_size = 0;
+    relay->filling = relay->batches[relay->passed % BATCHES];
+    lp_batch_clear(relay->filling);
 }
 
 lp_relay *lp_relay_create(lp_chrome_consumer *consume, void *context) {
     lp_relay *relay = malloc(sizeof *relay);
-    lp_chrome_batch *batches = malloc(sizeof *batches);
-    if (!relay || !batches) {
+    lp_chrome_batch *first = malloc(sizeof *first);
+    if (!relay || !first) {
         free(relay);
-        free(batches);
+        free(first);
         return NULL;
     }
     *relay = (lp_relay){.consume = consume,
                         .context = context,
-                        .batches = batches,
+                        .batches = {first},
                         .mutex = PTHREAD_MUTEX_INITIALIZER,
                         .changed = PTHREAD_COND_INITIALIZER};
     start_filling(relay);
@@ -53,7 +53,7 @@ static void *consume_until_closed(void *context) {
             pthread_cond_wait(&relay->changed, &relay->mutex);
             continue;
         }
-        const lp_chrome_batch *batch = &relay->batches[relay->consumed % BATCHES];
+        const lp_chrome_batch *batch = relay->batches[relay->consumed % BATCHES];
         bool refused = relay->refused;
         pthread_mutex_unlock(&relay->mutex);
         refused = refused || !relay->consume(relay->context, batch);
@@ -66,18 +66,11 @@ static void *consume_until_closed(void *context) {
     return NULL;
 }
 
-/* The program's signals are to stay with its own threads. */
 static bool start_thread(lp_relay *relay) {
-    lp_chrome_batch *ring = realloc(relay->batches, BATCHES * sizeof *ring);
-    if (!ring)
-        return false;
-    relay->batches = ring;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = pthread_create(&relay->thread, NULL, consume_until_closed, relay) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
+    for (size_t i = 0; i < BATCHES; i++)
+        if (!relay->batches[i] && !(relay->batches[i] = malloc(sizeof(lp_chrome_batch))))
+            return false;
+    return lp_start_worker(&relay->thread, consume_until_closed, relay);
 }
 
 static void pass_on(lp_relay *relay, bool is_last) {
@@ -96,15 +89,25 @@ static void pass_on(lp_relay *relay, bool is_last) {
     pthread_mutex_unlock(&relay->mutex);
 }
 
+static void move_on(lp_relay *relay) {
+    pass_on(relay, false);
+    relay->has_thread = relay->has_thread || start_thread(relay);
+    start_filling(relay);
+}
+
 lp_chrome_batch *lp_relay_batch(lp_relay *relay) {
-    const lp_chrome_batch *batch = relay->filling;
-    if (batch->event_count == LP_BATCH_EVENTS || batch->argument_count > LP_CHROME_MAX_ARGUMENTS ||
-        batch->text_size > LP_CHROME_MAX_TEXT) {
-        pass_on(relay, false);
-        relay->has_thread = relay->has_thread || start_thread(relay);
-        start_filling(relay);
-    }
+    if (!lp_batch_has_room(relay->filling))
+        move_on(relay);
     return relay->filling;
+}
+
+void lp_relay_exchange(lp_relay *relay, lp_chrome_batch **batch) {
+    if (relay->filling->event_count)
+        move_on(relay);
+    lp_chrome_batch *empty = relay->filling;
+    relay->filling = relay->batches[relay->passed % BATCHES] = *batch;
+    *batch = empty;
+    move_on(relay);
 }
 
 bool lp_relay_is_refused(const lp_relay *relay) {
@@ -117,6 +120,7 @@ void lp_relay_close(lp_relay *relay) {
         pthread_join(relay->thread, NULL);
     pthread_cond_destroy(&relay->changed);
     pthread_mutex_destroy(&relay->mutex);
-    free(relay->batches);
+    for (size_t i = 0; i < BATCHES; i++)
+        free(relay->batches[i]);
     free(relay);
 }
