@@ -5,11 +5,13 @@ add_executable(lapse_cli
   ${commands}
   browser.c
   command.c
+  completion.c
   conversion.c
   frame_story.c
   help.c
   live_session.c
   main.c
+  man_page.c
   option_values.c
   output_file.c
   progress_bar.c

@@ -35,6 +35,12 @@ static void print_option(const lp_option *option) {
     print_wrapped(option->help, HELP_COLUMN);
 }
 
+static void print_examples(const lp_example *examples) {
+    printf("\nExamples:\n");
+    for (; examples->what; examples++)
+        printf("  # %s\n  %s\n", examples->what, examples->command_line);
+}
+
 void lp_help_for_command(const lp_command *command) {
     for (const char *form = command->usage; *form;) {
         size_t size = strcspn(form, "\n");
@@ -48,21 +54,20 @@ void lp_help_for_command(const lp_command *command) {
     for (const lp_option *option = command->options; option->name; option++)
         print_option(option);
     print_option(&(lp_option){"help", 'h', NULL, "show this page"});
-    printf("\nExamples:\n");
-    for (const lp_example *example = command->examples; example->what; example++)
-        printf("  # %s\n  %s\n", example->what, example->command_line);
+    print_examples(command->examples);
 }
 
+const lp_example lp_program_examples[] = {
+    {"Record a program", "lapse record -o run.lapse -- ./game"},
+    {"See where its time went", "lapse stats run.lapse"},
+    {"Look at its timeline", "lapse view run.lapse"},
+    {0}};
+
 void lp_help_for_program(const lp_command *const *commands) {
-    printf("Usage: lapse COMMAND [ARGUMENTS]\n\n"
-           "Lapse records where an instrumented program spends its time, and shows it.\n\n"
-           "Commands:\n");
+    printf("Usage: lapse COMMAND [ARGUMENTS]\n\n" LP_PROGRAM_PURPOSE "\n\nCommands:\n");
     for (; *commands; commands++)
-        printf("  %-10s %s\n", (*commands)->name, (*commands)->summary);
-    printf("\nA TRACE is a .lapse file, a folder of them, Chrome JSON or a .prof file.\n"
-           "'lapse COMMAND --help' describes a command; 'lapse --version' gives the version.\n\n"
-           "Examples:\n"
-           "  lapse record -o run.lapse -- ./game\n"
-           "  lapse stats run.lapse\n"
-           "  lapse view run.lapse\n");
+        printf("  %-14s %s\n", (*commands)->name, (*commands)->summary);
+    printf("\n" LP_TRACE_FORMS "\n"
+           "'lapse COMMAND --help' describes a command; 'lapse --version' gives the version.\n");
+    print_examples(lp_program_examples);
 }

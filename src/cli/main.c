@@ -1,5 +1,9 @@
-/* The lapse program: finds the command that the first word names, and runs it. */
+/* The lapse program: finds the command that the first word names, and runs it.
+ *
+ * --complete and --man-page serve the files in packaging/, and are no part of the interface. */
+#include "cli/completion.h"
 #include "cli/help.h"
+#include "cli/man_page.h"
 #include "cli/progress_bar.h"
 #include "cli/suggestion.h"
 #include "cli/trace_input.h"
@@ -47,6 +51,13 @@ int main(int count, char **words) {
         status = LP_EXIT_ERROR;
     } else if (strcmp(words[1], "--version") == 0) {
         printf("lapse %d.%d.%d\n", LAPSE_VERSION_MAJOR, LAPSE_VERSION_MINOR, LAPSE_VERSION_PATCH);
+    } else if (strcmp(words[1], "--complete") == 0) {
+        lp_complete(commands, count - 2, words + 2);
+    } else if (strcmp(words[1], "--man-page") == 0) {
+        if (count > 2)
+            lp_man_page_for_command(find_command(words[2]));
+        else
+            lp_man_page_for_program(commands);
     } else if (!asks_for_help(words[1])) {
         status = lp_command_run(find_command(words[1]), count - 1, words + 1);
     } else if (count > 2) {
