@@ -18,7 +18,11 @@ lapse_install_pkg_config(lapse DESCRIPTION "Real-time instrumenting profiler"
   LIBS ${library_path} -Wl,--push-state,--no-as-needed -llapse -Wl,--pop-state -pthread
   LIBS_PRIVATE ${static_libraries})
 
+lapse_set_run_path(lapse ${CMAKE_INSTALL_LIBDIR})
+
 if(LAPSE_BUILD_TOOLS)
+  lapse_set_run_path(lapse_cli ${CMAKE_INSTALL_BINDIR})
+  lapse_set_run_path(lapse_reader ${CMAKE_INSTALL_LIBDIR})
   install(TARGETS lapse_cli)
   list(APPEND libraries lapse_reader)
   set_target_properties(lapse_reader PROPERTIES EXPORT_NAME reader)

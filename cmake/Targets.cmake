@@ -27,3 +27,17 @@ function(lapse_configure_target target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
                          $<$<BOOL:${LAPSE_WERROR}>:-Werror>)
 endfunction()
+
+# Lets a target that is installed in `folder` find the libraries that a tarball brings along, and
+# those that were found outside the system's folders. Unlike the newer DT_RUNPATH, a DT_RPATH also
+# serves what those libraries need in turn. Nothing else in the build folder is on that path.
+function(lapse_set_run_path target folder)
+  if(LAPSE_INSTALL AND CMAKE_SYSTEM_NAME STREQUAL Linux)
+    get_filename_component(folder ${folder} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
+    file(RELATIVE_PATH runtime ${folder} ${CMAKE_INSTALL_FULL_LIBDIR}/lapse/runtime)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${runtime})
+    set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                          INSTALL_RPATH_USE_LINK_PATH ON)
+    target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+  endif()
+endfunction()

@@ -10,6 +10,9 @@ if(LAPSE_VIEWER_DIR)
   if(NOT EXISTS ${viewer_build}/viewer.js)
     message(FATAL_ERROR "LAPSE_VIEWER_DIR is ${viewer_build}, which has no viewer.js")
   endif()
+elseif(EXISTS ${viewer_source}/prebuilt)
+  # As in a source release.
+  set(viewer_build ${viewer_source}/prebuilt)
 elseif(LAPSE_BUILD_VIEWER)
   find_program(LAPSE_NPM npm)
   if(LAPSE_NPM)
@@ -26,7 +29,7 @@ else()
   set(viewer_files ${CMAKE_CURRENT_SOURCE_DIR}/no_viewer/index.html)
 endif()
 
-if(viewer_build AND NOT LAPSE_VIEWER_DIR)
+if(viewer_build STREQUAL ${Lapse_BINARY_DIR}/viewer AND NOT LAPSE_VIEWER_DIR)
   file(GLOB_RECURSE viewer_inputs CONFIGURE_DEPENDS ${viewer_source}/src/* ${viewer_source}/public/*)
   add_custom_command(OUTPUT ${viewer_files}
     COMMAND ${CMAKE_COMMAND} -DNPM=${LAPSE_NPM} -DOUTPUT=${viewer_build}
@@ -75,5 +78,6 @@ add_library(lapse_server STATIC
   service.c
   whole_file.c)
 lapse_configure_target(lapse_server)
+set_target_properties(lapse_server PROPERTIES LAPSE_VIEWER "${viewer_build}")
 target_link_libraries(lapse_server PUBLIC lapse_analysis lapse_convert lapse_record
                       PRIVATE PkgConfig::MICROHTTPD)

@@ -16,3 +16,18 @@ execute_process(COMMAND ${NPM} run --silent build -- --outDir ${OUTPUT} --logLev
 if(failure)
   message(FATAL_ERROR "The viewer did not build.")
 endif()
+
+# The licences of the packages that the build holds must go wherever it does.
+execute_process(COMMAND ${NPM} ls --omit=dev --all --parseable OUTPUT_VARIABLE packages)
+string(REGEX MATCHALL "node_modules/[^\n]+" packages "${packages}")
+file(WRITE ${OUTPUT}/licenses.txt "Lapse's viewer holds these packages.\n")
+foreach(package IN LISTS packages)
+  file(GLOB licence ${package}/[Ll][Ii][Cc][Ee][Nn][CcSs][Ee]*)
+  if(NOT licence)
+    message(FATAL_ERROR "${package} has no licence file.")
+  endif()
+  list(GET licence 0 licence)
+  file(READ ${licence} terms)
+  string(REGEX REPLACE ".*node_modules/" "" name ${package})
+  file(APPEND ${OUTPUT}/licenses.txt "\n== ${name}\n\n${terms}")
+endforeach()

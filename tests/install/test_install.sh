@@ -2,6 +2,8 @@
 # test_install.sh BUILD_FOLDER: installs, moves the prefix, and uses it in each documented way.
 build=$1
 consumer=$(realpath "$(dirname "$0")/consumer")
+# shellcheck source=tests/support/repository.sh
+source "$(dirname "$0")/../support/repository.sh"
 # shellcheck source=tests/support/expect.sh
 source "$(dirname "$0")/../support/expect.sh"
 unset LD_LIBRARY_PATH
@@ -39,9 +41,10 @@ expect "find_package, static" "main=1 step=3" "$(zones_of found/with_static)"
 expect "find_package, reader" 4 "$(found/count_zones app.lapse)"
 
 # With no C++ compiler and no pkg-config.
-CXX=false cmake -S "$consumer" -B included -DLAPSE_SOURCE="$consumer/../../.." \
+make_repository repository
+CXX=false cmake -S "$consumer" -B fetched -DLAPSE_REPOSITORY="file://$scratch/repository" \
     -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON >/dev/null
-cmake --build included -j 2 >/dev/null
-expect "subproject, shared" "main=1 step=3 work=3" "$(zones_of included/with_shared)"
-expect "subproject, static" "main=1 step=3 work=3" "$(zones_of included/with_static)"
-expect "subproject builds no tools" "" "$(find included -type f -name lapse)"
+cmake --build fetched -j 2 >/dev/null
+expect "FetchContent, shared" "main=1 step=3 work=3" "$(zones_of fetched/with_shared)"
+expect "FetchContent, static" "main=1 step=3 work=3" "$(zones_of fetched/with_static)"
+expect "a subproject builds no tools" "" "$(find fetched -type f -name lapse)"

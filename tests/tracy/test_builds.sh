@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
 # Each way in which people build against Tracy, with only the directory changed.
+# shellcheck source=tests/support/repository.sh
+source "$(dirname "$0")/../support/repository.sh"
 # shellcheck source=tests/tracy/common.sh
 source "$(dirname "$0")/common.sh"
 consumer=$here/consumer
@@ -64,12 +66,7 @@ expect "find_package in the sources, disabled" "" "$(off/app && nm off/app off/l
 with_cmake added -DWAY=subdirectory "-DWHERE=$compat"
 expect_one_trace "add_subdirectory" "$app" added/app
 
-mkdir repository
-cp -r "$root"/{CMakeLists.txt,cmake,compat,include,integrations,src} repository
-git -C repository init -q
-git -C repository add .
-git -C repository -c user.name=test -c user.email=test@example.invalid commit -qm sources
-git -C repository tag v1
+make_repository repository
 with_cmake fetched -DWAY=fetch "-DWHERE=$scratch/repository" -DTRACY_STATIC=OFF
 expect_one_trace "FetchContent, shared" "$app" fetched/app
 

@@ -4,8 +4,10 @@ project(Consumer C)
 # For the whole project, as people do it: a subproject inherits this.
 add_compile_options(-finstrument-functions)
 
-if(LAPSE_SOURCE)
-  add_subdirectory(${LAPSE_SOURCE} lapse)
+if(LAPSE_REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(lapse GIT_REPOSITORY ${LAPSE_REPOSITORY} GIT_TAG v1)
+  FetchContent_MakeAvailable(lapse)
 else()
   find_package(Lapse 0.1 REQUIRED)
   add_executable(count_zones count_zones.c)

@@ -1,0 +1,11 @@
+# CPack reads this for each package. The chosen script finishes the files before they are packed.
+if(NOT CPACK_LAPSE_VIEWER)
+  message(FATAL_ERROR "A package needs the viewer. Configure with npm and LAPSE_BUILD_VIEWER on.")
+elseif(NOT CPACK_INSTALL_CMAKE_PROJECTS)
+  set(stage source)
+elseif(CPACK_GENERATOR STREQUAL DEB)
+  set(stage debian)
+else()
+  set(stage tarball)
+endif()
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/stage/${stage}.cmake)
