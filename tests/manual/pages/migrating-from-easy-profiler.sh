@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+lapse export run.lapse --to prof -o game.prof

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+echo 'SELECT count(*) FROM zones' >report.sql
