@@ -38,6 +38,7 @@
 #include "format/stack_table.c"
 #include "format/summary.c"
 #include "format/summary_writer.c"
+#include "format/switch_log.c"
 #include "format/warnings.c"
 #include "format/writer.c"
 #include "format/zone_block.c"

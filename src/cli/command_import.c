@@ -15,10 +15,17 @@ static int run(const lp_arguments *arguments) {
     lp_source *source = lp_import_open(path, &error);
     if (!source)
         lp_fail("%s", error.text);
+    const char *log_path = lp_option_text(arguments, "switch-log");
+    lp_source *switch_log = log_path ? lp_import_open(log_path, &error) : NULL;
+    if (log_path && !switch_log)
+        lp_fail("%s", error.text);
     lp_progress_bar_start("Importing");
     lp_watch_progress(lp_progress_bar_update, NULL);
-    int failure = lp_import(source, path, stream, LP_IMPORT_SORT_MEMORY, &error);
+    int failure =
+        lp_import_with_switches(source, switch_log, path, stream, LP_IMPORT_SORT_MEMORY, &error);
     lp_source_close(source);
+    if (switch_log)
+        lp_source_close(switch_log);
     if (failure == LP_IMPORT_FAILED)
         lp_fail("%s", error.text);
     lp_output_file_finish(stream, failure);
@@ -26,7 +33,11 @@ static int run(const lp_arguments *arguments) {
     return 0;
 }
 
-static const lp_option options[] = {LP_OPTION_NEW_TRACE, LP_OPTION_FORCE, {0}};
+static const lp_option options[] = {
+    LP_OPTION_NEW_TRACE,
+    LP_OPTION_FORCE,
+    {"switch-log", 0, "FILE", "take a .prof file's context switches from this SystemTap log"},
+    {0}};
 
 static const lp_example examples[] = {
     {"Convert once, so that later commands start at once",
@@ -37,7 +48,7 @@ static const lp_example examples[] = {
 const lp_command lp_import_command = {
     .name = "import",
     .summary = "convert Chrome JSON or an easy_profiler file",
-    .usage = "FILE -o TRACE [-f]",
+    .usage = "FILE -o TRACE [OPTION...]",
     .description = "Converts Chrome trace JSON, also gzipped, or an easy_profiler .prof file to a "
                    "Lapse trace. Every command also opens these directly, converting them each "
                    "time. A large file is sorted through temporary files in TMPDIR.",

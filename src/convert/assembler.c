@@ -21,7 +21,7 @@ typedef struct head {
 typedef struct details {
     uint64_t number;
     uint64_t family_or_duration;
-    int64_t parent_order;
+    int64_t parent_order_or_size;
     uint32_t name_size, text_size;
 } details;
 
@@ -119,8 +119,8 @@ void lp_assembler_event(lp_assembler *assembler, const lapse_event *event) {
     cover(assembler, event->time - event->duration, event->time);
     add_detailed(assembler->by_length, (lp_record){event->time, AFTER_ZONES, 0, event->track, 0},
                  (head){event->subject, (uint16_t)event->type, (uint16_t)event->flags},
-                 (details){event->number, (uint64_t)event->duration, 0, 0, 0}, (lapse_text){0},
-                 event->text);
+                 (details){event->number, (uint64_t)event->duration, (int64_t)event->size, 0, 0},
+                 (lapse_text){0}, event->text);
 }
 
 void lp_assembler_make_frames(lp_assembler *assembler, lapse_id thread, lapse_id set) {
@@ -144,6 +144,7 @@ static void place(const lp_assembler *assembler, lp_nester *nester, const lp_rec
         lp_nester_event(nester, (lapse_event){.time = lp_clamp_time(record->major - start),
                                               .duration = (int64_t)rest->family_or_duration,
                                               .number = rest->number,
+                                              .size = (uint64_t)rest->parent_order_or_size,
                                               .text = text,
                                               .type = (lapse_event_type)first->event_type,
                                               .flags = first->flags,
@@ -159,7 +160,7 @@ static void place(const lp_assembler *assembler, lp_nester *nester, const lp_rec
         .order = record->order,
         .family = rest->family_or_duration,
         .knows_place = first->flags & ZONE_KNOWS_PLACE,
-        .parent_order = rest->parent_order,
+        .parent_order = rest->parent_order_or_size,
         .repaired = first->flags & ZONE_REPAIRED,
         .notes = {name, text, (int64_t)rest->number, (first->flags & ZONE_HAS_VALUE) != 0, 0}};
     lp_nester_zone(nester, &zone);

@@ -38,7 +38,8 @@ lp_assembler *lp_assembler_create(lp_encoder *encoder, size_t sort_memory);
 void lp_assembler_destroy(lp_assembler *assembler);
 
 void lp_assembler_zone(lp_assembler *assembler, const lp_loose_zone *zone);
-/* Fills in zone_site, and ignores `size`. Events of one time keep the order of these calls. */
+/* Fills in zone_site, and ignores `stack` and `core`. Events of one time keep the order of these
+ * calls. */
 void lp_assembler_event(lp_assembler *assembler, const lapse_event *event);
 /* Makes the trace last at least until `time`, for unfinished zones to end at. */
 void lp_assembler_reach(lp_assembler *assembler, int64_t time);

@@ -68,11 +68,21 @@ static void refuse(lp_importer *importer) {
 
 int lp_import(lp_source *source, const char *path, FILE *stream, size_t sort_memory,
               lapse_error *error) {
-    lp_importer importer = {
-        .path = path, .source = source, .sort_memory = sort_memory, .error = error};
+    return lp_import_with_switches(source, NULL, path, stream, sort_memory, error);
+}
+
+int lp_import_with_switches(lp_source *source, lp_source *switch_log, const char *path,
+                            FILE *stream, size_t sort_memory, lapse_error *error) {
+    lp_importer importer = {.path = path,
+                            .source = source,
+                            .switch_log = switch_log,
+                            .sort_memory = sort_memory,
+                            .error = error};
     lapse_text head = lp_source_head(source);
     int write_error = 0;
-    if (lp_import_recognises(head))
+    if (switch_log && !lp_looks_like_prof(head))
+        lp_importer_fail(&importer, "a context switch log goes only with a .prof file");
+    else if (lp_import_recognises(head))
         write_error = convert(&importer, stream);
     else if (head.size && lp_store_recognises(head.bytes, head.size))
         write_error = copy(&importer, stream);

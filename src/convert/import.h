@@ -18,6 +18,10 @@
 int lp_import(lp_source *source, const char *path, FILE *stream, size_t sort_memory,
               lapse_error *error);
 #define LP_IMPORT_FAILED (-1)
+/* The same for a .prof file, whose context switches then come from easy_profiler's log. That may be
+ * null. */
+int lp_import_with_switches(lp_source *source, lp_source *switch_log, const char *path,
+                            FILE *stream, size_t sort_memory, lapse_error *error);
 
 /* Opens a source for a path, or says why not. */
 lp_source *lp_import_open(const char *path, lapse_error *error);

@@ -12,6 +12,7 @@
 typedef struct lp_importer {
     const char *path;
     lp_source *source;
+    lp_source *switch_log; /* easy_profiler's, for a .prof file; may be null */
     lp_encoder *encoder;
     lp_assembler *assembler;
     size_t sort_memory; /* for a sorter of the reader's own */

@@ -231,7 +231,8 @@ void lp_nester_event(lp_nester *nester, lapse_event event) {
     turn_to(nester, event.track);
     end_before(nester, &nester->own, event.time);
     const open_zone *around = innermost(&nester->own);
-    event.zone_site = around ? around->site : 0;
+    event.zone_site =
+        around && LAPSE_FAMILY_OF(event.type) != LAPSE_FAMILY_SWITCHES ? around->site : 0;
     lp_encoder_event(nester->encoder, &event);
 }
 

@@ -38,6 +38,7 @@ set(sources
     stack_table.c
     summary.c
     summary_writer.c
+    switch_log.c
     warnings.c
     writer.c
     zone_block.c

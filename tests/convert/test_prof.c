@@ -87,7 +87,9 @@ static lp_buffer make_file(unsigned version) {
     put(out, 5, 2);
     put_string(out, "Main");
     put(out, 1, 4);
-    put_block(out, 9, 1, 2, "a context switch");
+    put_record_start(out, 16 + id_width + sizeof "kworker", 9, 1, 2);
+    put(out, 0, id_width - 4);
+    put_string(out, "kworker");
     put(out, has_values ? 9 : 6, 4);
     put_block(out, 2, 10, 20, "even");
     put_block(out, 3, 25, 25, "");
@@ -117,6 +119,27 @@ static lp_buffer make_file(unsigned version) {
     return file;
 }
 
+static const char *switches_of(lapse_trace *trace) {
+    static char text[1024];
+    static const char *const types[] = {"begin", "out", "in", "lost", "end"};
+    char *at = text;
+    *at = '\0';
+    lapse_event_cursor *cursor =
+        lapse_events_open(trace, LAPSE_FAMILY_SWITCHES, 0, INT64_MIN, INT64_MAX);
+    for (const lapse_event *event; (event = lapse_events_next(cursor)); at += sprintf(at, "; ")) {
+        const lapse_definition *track = lapse_trace_definition(trace, event->track);
+        at +=
+            sprintf(at, "%s %d", types[event->type - LAPSE_EVENT_SWITCHES_BEGIN], (int)event->time);
+        if (track->kind == LAPSE_DEFINES_THREAD)
+            at += sprintf(at, " %d", (int)track->number);
+        if (event->flags & LAPSE_SWITCH_HAS_NEXT)
+            at += sprintf(at, " to %d/%d %.*s", (int)event->number, (int)event->size,
+                          (int)event->text.size, event->text.size ? event->text.bytes : "");
+    }
+    lapse_events_close(cursor);
+    return text;
+}
+
 static void every_version_is_read(void **state) {
     (void)state;
     static const unsigned versions[] = {VERSION(1, 0, 0), VERSION(1, 0, 1), VERSION(1, 2, 0),
@@ -139,8 +162,8 @@ static void every_version_is_read(void **state) {
                     i >= 4 ? "int16|-2; float[]|[0.1, 2]; string|on" : "");
         assert_rows(trace, "SELECT time_ns, text, color FROM messages",
                     i == 5 ? "30|look|255" : "");
-        assert_rows(trace, "SELECT kind, count FROM warnings ORDER BY 1",
-                    "overlapping|1; unsupported_event|1");
+        assert_rows(trace, "SELECT kind, count FROM warnings ORDER BY 1", "overlapping|1");
+        assert_string_equal(switches_of(trace), "begin 0; out 1 7 to 9/0 kworker; in 2 7; ");
         assert_true(lapse_trace_get_info(trace)->complete);
         lapse_trace_close(trace);
     }
@@ -219,7 +242,11 @@ static void assert_old_viewer_accepts(const char *path) {
     while (threads--) {
         take(&in, 8);
         lp_get_bytes(&in, take(&in, 2));
-        assert_int_equal(take(&in, 4), 0);
+        for (uint64_t left = take(&in, 4); left > 0; left--, records--) {
+            lp_input body = lp_get_bytes(&in, take(&in, 2));
+            record_bytes -= body.left;
+            assert_true(body.left > 24 && body.at[body.left - 1] == 0);
+        }
         for (uint64_t left = take(&in, 4), last_end = begin; left > 0; left--, records--) {
             lp_input body = lp_get_bytes(&in, take(&in, 2));
             record_bytes -= body.left;
@@ -269,10 +296,61 @@ static void an_export_keeps_within_the_old_limits(void **state) {
     shell(0, "! ls | grep empty.prof");
 }
 
+static const char *import_with_log(int status, const char *log) {
+    lp_buffer file = make_file(VERSION(2, 1, 0));
+    write_file("a.prof", file.bytes, file.size);
+    lp_buffer_free(&file);
+    write_file("switches.log", log, strlen(log));
+    return shell(status, "lapse import a.prof --switch-log switches.log -fo a.lapse");
+}
+
+static void assert_switches(const char *path, const char *expected) {
+    lapse_trace *trace = open_trace(path);
+    assert_string_equal(switches_of(trace), expected);
+    lapse_trace_close(trace);
+}
+
+static void a_switch_log_is_read_however_it_was_saved(void **state) {
+    (void)state;
+    static const char *const logs[] = {
+        "4000000000000000 7 3 early 3\n5000000000000020 7 31 Web Content 30\n"
+        "5000000000000040 31 7 game 42\n5000000000000060 7 0  0\n5000000000000100 0 7 game 42\n",
+        "\xef\xbb\xbf"
+        "5000000000000040\t31\t7\tgame\t42 \r\n\r\n  5000000000000020  7 31 Web Content 30\r\n"
+        "5000000000000100 0 7 game 42\r5000000000000060 7 0 0\r\n4000000000000000 7 3 early 3"};
+    for (size_t i = 0; i < sizeof logs / sizeof *logs; i++) {
+        assert_null(strstr(import_with_log(0, logs[i]), "switch"));
+        assert_switches("a.lapse", "begin 0; out 10 7 to 31/30 Web Content; in 20 7; "
+                                   "out 30 7 to 0/0 ; in 50 7; end 51; ");
+    }
+    shell(0, "lapse export a.lapse --to prof -o again.prof");
+    assert_old_viewer_accepts("again.prof");
+    assert_switches("again.prof",
+                    "begin 0; out 10 7 to 31/0 Web Content; in 20 7; out 30 7; in 50 7; ");
+}
+
+static void a_wrong_switch_log_is_explained(void **state) {
+    (void)state;
+    assert_contains(import_with_log(0, "5000000000000020 7 3 x 3\r\n\r\nWARNING: skipped probes\n"
+                                       "99999999999999999999 7 3 x 3\n5000000000000040 3 7\n"),
+                    "from line 3 on. Each should be TICKS PREVIOUS_THREAD NEXT_THREAD NEXT_NAME "
+                    "NEXT_PROCESS. (3)");
+    assert_contains(import_with_log(0, "12 7 3 x 3\n"), "Is it from another run?");
+    assert_contains(import_with_log(2, "hello\n"), "the context switch log has no switches");
+    assert_contains(shell(2, "lapse import a.prof --switch-log none.log -o b.lapse"), "none.log: ");
+    assert_contains(shell(2, "lapse import a.lapse --switch-log switches.log -o b.lapse"),
+                    "only with a .prof file");
+    assert_contains(shell(2, "lapse export a.lapse --to prof -o ns.prof && "
+                             "lapse import ns.prof --switch-log switches.log -o b.lapse"),
+                    "without its clock rate");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_version_is_read),
                                        cmocka_unit_test(a_file_cut_anywhere_gives_what_is_whole),
                                        cmocka_unit_test(no_damage_does_harm),
+                                       cmocka_unit_test(a_switch_log_is_read_however_it_was_saved),
+                                       cmocka_unit_test(a_wrong_switch_log_is_explained),
                                        cmocka_unit_test(an_export_comes_back),
                                        cmocka_unit_test(an_export_keeps_within_the_old_limits)};
     return RUN_TESTS(tests);

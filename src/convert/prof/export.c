@@ -35,7 +35,9 @@ typedef struct writer {
     size_t descriptor_count, descriptor_capacity;
     lp_map index_of_descriptor;
 
-    uint64_t *records_of_track;
+    struct {
+        uint64_t switches, others;
+    } * records_of_track;
     uint64_t record_count, record_bytes, thread_count;
     lp_buffer body, text;
 } writer;
@@ -132,6 +134,28 @@ static void write_zone(writer *state, const lapse_zone *zone) {
     end_record(state);
 }
 
+/* A record is a whole wait. One whose end is not known is left out. */
+static void write_switches(writer *state, lapse_id track) {
+    lapse_event_cursor *switches =
+        lapse_events_open(state->trace, LAPSE_FAMILY_SWITCHES, track, INT64_MIN, INT64_MAX);
+    state->failed |= !switches;
+    lapse_event out = {0};
+    for (const lapse_event *event; !state->failed && (event = lapse_events_next(switches));) {
+        if (event->type == LAPSE_EVENT_SWITCH_IN && out.type == LAPSE_EVENT_SWITCH_OUT) {
+            put_number(&state->body, (uint64_t)LP_MAX(out.time, 0), 8);
+            put_number(&state->body, (uint64_t)LP_MAX(event->time, 0), 8);
+            put_number(&state->body, out.number, 8);
+            put_terminated(&state->body, lp_buffer_text(&state->text));
+            end_record(state);
+        }
+        out = *event;
+        state->text.size = 0;
+        if (event->text.size)
+            lp_put_bytes(&state->text, event->text.bytes, event->text.size);
+    }
+    lapse_events_close(switches);
+}
+
 /* Merges a track's zones, messages and values in order of ending. */
 static void write_records(writer *state, lapse_id track) {
     lapse_trace *trace = state->trace;
@@ -196,8 +220,9 @@ static void write_thread(writer *state, const lapse_definition *track, int32_t f
     }
     put_terminated(&state->body, lp_buffer_text(&state->text));
     end_body(state);
-    put_number(out, 0, 4); /* context switches */
-    put_number(out, state->records_of_track[track->id], 4);
+    put_number(out, state->records_of_track[track->id].switches, 4);
+    write_switches(state, track->id);
+    put_number(out, state->records_of_track[track->id].others, 4);
     write_records(state, track->id);
 }
 
@@ -210,9 +235,12 @@ static int32_t count_records(writer *state) {
         if (state->labels[id].process == id ||
             lp_holds_zones(lapse_trace_definition(state->trace, id)))
             write_records(state, id);
-        state->records_of_track[id] = state->record_count - before;
-        if (!state->records_of_track[id])
+        state->records_of_track[id].others = state->record_count - before;
+        if (!state->records_of_track[id].others)
             continue;
+        before = state->record_count;
+        write_switches(state, id);
+        state->records_of_track[id].switches = state->record_count - before;
         pid = state->thread_count++ ? pid : state->labels[id].pid;
         state->has_main_thread |=
             strcmp(lapse_trace_definition(state->trace, id)->name, LP_PROF_MAIN_THREAD) == 0;
@@ -243,7 +271,7 @@ static void write_file(writer *state, int32_t pid) {
     for (size_t i = 0; i < state->descriptor_count; i++)
         write_descriptor(state, i);
     for (lapse_id id = 1; id <= info->last_id; id++)
-        if (state->records_of_track[id])
+        if (state->records_of_track[id].others)
             write_thread(state, lapse_trace_definition(state->trace, id), pid);
     lp_put_chars(out, LP_PROF_SIGNATURE);
 }
@@ -252,8 +280,8 @@ int lp_export_prof(lapse_trace *trace, FILE *stream) {
     writer state = {.trace = trace,
                     .output = {.stream = stream},
                     .labels = lp_label_tracks(trace),
-                    .records_of_track =
-                        calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(uint64_t))};
+                    .records_of_track = calloc((size_t)lapse_trace_get_info(trace)->last_id + 1,
+                                               sizeof *state.records_of_track)};
     state.failed = !state.labels || !state.records_of_track;
     int32_t pid = state.failed ? 0 : count_records(&state);
     if (!state.failed && (!state.record_count || state.record_count > UINT32_MAX))

@@ -2,6 +2,7 @@
 #include "convert/prof/import.h"
 
 #include "convert/prof/layout.h"
+#include "format/switch_log.h"
 #include "text/text.h"
 #include "text/values.h"
 
@@ -35,7 +36,11 @@ typedef struct reader {
     lp_buffer strings;
 
     int64_t record_count;
-    uint64_t switch_count, bad_count;
+    uint64_t bad_count;
+    int64_t first_time, last_time; /* of the records */
+    uint64_t switch_count;
+    int64_t first_logged, last_logged;
+    lp_map threads; /* by their ids in the file */
     size_t size;
     uint8_t body[UINT16_MAX + 1]; /* with a NUL after it */
 } reader;
@@ -204,12 +209,39 @@ static bool read_value(reader *state, lapse_event *event) {
     return true;
 }
 
+/* False if they are beyond reason. */
+static bool read_times(reader *state, int64_t *begin, int64_t *end) {
+    if (!to_ns(state, lp_read_u64(state->body), begin) ||
+        !to_ns(state, lp_read_u64(state->body + 8), end))
+        return false;
+    state->first_time = LP_MIN(state->first_time, *begin);
+    state->last_time = LP_MAX(state->last_time, LP_MAX(*begin, *end));
+    return true;
+}
+
+/* Before 1.3 it has the layout of a block, with the other thread for the descriptor. */
+static bool read_switch(reader *state, lapse_id thread) {
+    size_t name_at = id_width(state) == 8 ? LP_PROF_SWITCH_BYTES : LP_PROF_BLOCK_BYTES;
+    lapse_event out = {.type = LAPSE_EVENT_SWITCH_OUT, .track = thread};
+    lapse_event in = {.type = LAPSE_EVENT_SWITCH_IN, .track = thread};
+    if (state->size < name_at || lp_read_u64(state->body + 8) < lp_read_u64(state->body) ||
+        !read_times(state, &out.time, &in.time))
+        return false;
+    out.number = number_at(state->body + 16, id_width(state));
+    out.text = lp_text_of(string_at(state, name_at));
+    out.flags = out.number || out.text.size ? LAPSE_SWITCH_HAS_NEXT : 0;
+    lp_assembler_event(state->importer->assembler, &out);
+    lp_assembler_event(state->importer->assembler, &in);
+    state->switch_count++;
+    return true;
+}
+
 /* False if the record makes no sense. */
 static bool read_record(reader *state, lapse_id thread) {
     int64_t begin, end;
-    if (state->size < LP_PROF_BLOCK_BYTES || !to_ns(state, lp_read_u64(state->body), &begin) ||
-        !to_ns(state, lp_read_u64(state->body + 8), &end) ||
-        lp_read_u32(state->body + 16) >= state->known_descriptors)
+    if (state->size < LP_PROF_BLOCK_BYTES ||
+        lp_read_u32(state->body + 16) >= state->known_descriptors ||
+        !read_times(state, &begin, &end))
         return false;
     const descriptor *described = &state->descriptors[lp_read_u32(state->body + 16)];
     if (described->type == LP_PROF_BLOCK && end >= begin) {
@@ -253,8 +285,11 @@ static void read_thread(reader *state, uint64_t id) {
     if (!read_body(state))
         return;
     lapse_id thread = define_thread(state, id, string_at(state, 0));
+    uint64_t *known = lp_map_insert(&state->threads, id);
+    if (known)
+        *known = thread;
     for (uint64_t left = read_number(state, 4); left > 0 && read_body(state); left--)
-        state->switch_count++;
+        state->bad_count += !state->importer->switch_log && !read_switch(state, thread);
     for (uint64_t left = read_number(state, 4); left > 0 && read_body(state); left--)
         state->bad_count += !read_record(state, thread);
 }
@@ -304,6 +339,62 @@ static void read_counted_threads(reader *state) {
     read_signature(state);
 }
 
+/* The log has the whole machine, and may begin and end anywhere. */
+static void take_logged_switch(void *context, const lp_logged_switch *logged) {
+    reader *state = context;
+    int64_t time;
+    if (!to_ns(state, logged->ticks, &time))
+        return;
+    state->first_logged = LP_MIN(state->first_logged, time);
+    state->last_logged = LP_MAX(state->last_logged, time);
+    for (int is_out = 1; is_out >= 0 && time >= state->first_time && time <= state->last_time;
+         is_out--) {
+        const uint64_t *thread =
+            lp_map_find(&state->threads, is_out ? logged->previous_thread : logged->next_thread);
+        if (!thread)
+            continue;
+        lapse_event event = lp_logged_switch_event(logged, is_out, (lapse_id)*thread, time);
+        lp_assembler_event(state->importer->assembler, &event);
+        state->switch_count++;
+    }
+}
+
+static void read_switch_log(reader *state) {
+    lp_importer *importer = state->importer;
+    lp_switch_log log = {.take = take_logged_switch, .context = state};
+    if (!state->ticks_per_second)
+        lp_importer_fail(importer, "it was saved without its clock rate, so the ticks of a context "
+                                   "switch log cannot be placed in it");
+    state->first_logged = INT64_MAX;
+    for (size_t size; !importer->failed && (size = lp_source_read(importer->switch_log, state->body,
+                                                                  sizeof state->body));)
+        lp_switch_log_read(&log, state->body, size);
+    lp_switch_log_end(&log);
+    if (lp_source_failure(importer->switch_log))
+        lp_importer_fail(importer, "cannot read the context switch log: %s",
+                         lp_source_failure(importer->switch_log));
+    if (!log.switches)
+        lp_importer_fail(importer,
+                         "the context switch log has no switches; it should be ASCII or UTF-8, "
+                         "with lines of TICKS PREVIOUS_THREAD NEXT_THREAD NEXT_NAME NEXT_PROCESS");
+    lp_importer_warn(importer, LP_BAD_SWITCH_LINES_KIND, log.bad_lines, LP_BAD_SWITCH_LINES_TEXT,
+                     (unsigned long long)log.first_bad_line);
+    lp_importer_warn(importer, "switches_missing", !state->switch_count,
+                     "The context switch log has nothing on these threads in this time. Is it from "
+                     "another run?");
+}
+
+static void mark_switches(const reader *state) {
+    lapse_event begin = {.type = LAPSE_EVENT_SWITCHES_BEGIN,
+                         .time = LP_MAX(state->first_time, state->first_logged),
+                         .track = state->process};
+    lapse_event end = {
+        .type = LAPSE_EVENT_SWITCHES_END, .time = state->last_logged + 1, .track = state->process};
+    lp_assembler_event(state->importer->assembler, &begin);
+    if (state->importer->switch_log && state->last_logged < state->last_time)
+        lp_assembler_event(state->importer->assembler, &end);
+}
+
 void lp_prof_import(lp_importer *importer) {
     reader *state = calloc(1, sizeof *state);
     if (!state) {
@@ -311,6 +402,7 @@ void lp_prof_import(lp_importer *importer) {
         return;
     }
     state->importer = importer;
+    state->first_time = INT64_MAX;
     read_header(state);
     read_descriptors(state);
     if (state->version >= LP_PROF_VERSION(2, 1, 0))
@@ -320,10 +412,13 @@ void lp_prof_import(lp_importer *importer) {
     lp_importer_carry_on(importer);
     if (state->ended)
         lp_importer_cut_short(importer, "its records");
-    lp_importer_warn(importer, "unsupported_event", state->switch_count,
-                     "Context switches were left out.");
+    if (importer->switch_log)
+        read_switch_log(state);
+    if (state->switch_count)
+        mark_switches(state);
     lp_importer_warn(importer, "bad_event", state->bad_count,
                      "Records with an impossible time, size or descriptor were left out.");
+    lp_map_free(&state->threads);
     lp_buffer_free(&state->strings);
     free(state->descriptors);
     free(state);

@@ -18,6 +18,7 @@ enum {
 /* The parts of a body before its text or data. */
 enum {
     LP_PROF_DESCRIPTOR_BYTES = 16, /* id, line, colour, type, status, name size */
+    LP_PROF_SWITCH_BYTES = 24,     /* out, in, the thread that ran instead */
     LP_PROF_BLOCK_BYTES = 20,      /* begin, end, descriptor */
     LP_PROF_VALUE_BYTES = 34,      /* the same, 2 zeros, data size, type, is-array, series id */
     LP_PROF_BOOKMARK_BYTES = 12    /* position, colour */
