@@ -22,68 +22,122 @@ void lp_sort(void *array, size_t count, size_t element_size,
         qsort_r(array, count, element_size, compare, (void *)context);
 }
 
-static char *record_at(const lp_records *records, uint64_t place) {
-    return (char *)records->all + (place - 1) * records->record_size;
+/* A slot has the high half of a key's hash, which also says where the slot belongs, above the
+ * record's place: its index plus one. Probing is linear, and at most half of the slots are used. */
+#define PLACE_MASK UINT64_C(0xffffffff)
+#define MOST_SLOTS (UINT64_C(1) << 32)
+
+static char *record_at(const lp_records *records, uint64_t slot) {
+    return (char *)records->all + ((slot & PLACE_MASK) - 1) * records->record_size;
 }
 
-static uint64_t hash_of(const lp_records *records, const void *key) {
-    return lp_hash_bytes(0, key, records->key_size);
+static uint32_t word_at(const void *key, size_t offset) {
+    uint32_t word;
+    memcpy(&word, (const char *)key + offset, sizeof word);
+    return word;
 }
 
-/* The link that leads to the key's record, or else the empty one at the end of the chain. */
-static uint64_t *follow(const lp_records *records, uint64_t *link, const void *key) {
-    while (*link && memcmp(record_at(records, *link), key, records->key_size) != 0)
-        link = &records->next_with_hash[*link - 1];
-    return link;
+static inline uint64_t hash_of(const lp_records *records, const void *key) {
+    uint64_t hash = 0;
+    for (size_t at = 0; at < records->key_size; at += sizeof(uint32_t))
+        hash = ((hash << 23 | hash >> 41) ^ word_at(key, at)) * UINT64_C(0x9e3779b97f4a7c15);
+    return (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93) & ~PLACE_MASK;
+}
+
+static inline bool has_key(const lp_records *records, uint64_t slot, const void *key) {
+    const char *record = record_at(records, slot);
+    for (size_t at = 0; at < records->key_size; at += sizeof(uint32_t))
+        if (word_at(record, at) != word_at(key, at))
+            return false;
+    return true;
+}
+
+static size_t home_of(size_t slot_count, uint64_t slot) {
+    return (size_t)(slot >> 32) & (slot_count - 1);
+}
+
+/* The key's slot, or the free one where it belongs. */
+static inline uint64_t *probe(const lp_records *records, uint64_t hash, const void *key) {
+    for (size_t at = home_of(records->slot_count, hash);; at = (at + 1) & (records->slot_count - 1)) {
+        uint64_t *slot = &records->slots[at];
+        if (!*slot || ((*slot & ~PLACE_MASK) == hash && has_key(records, *slot, key)))
+            return slot;
+    }
+}
+
+/* The slot that has exactly this value, looking from where `hash` belongs. */
+static size_t find_slot(const uint64_t *slots, size_t slot_count, uint64_t hash, uint64_t value) {
+    size_t at = home_of(slot_count, hash);
+    while (slots[at] != value)
+        at = (at + 1) & (slot_count - 1);
+    return at;
+}
+
+static bool grow_slots(lp_records *records) {
+    size_t count = LP_MAX(2 * records->slot_count, 8);
+    uint64_t *slots = count <= MOST_SLOTS ? calloc(count, sizeof *slots) : NULL;
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < records->slot_count; i++)
+        if (records->slots[i])
+            slots[find_slot(slots, count, records->slots[i], 0)] = records->slots[i];
+    free(records->slots);
+    records->slots = slots;
+    records->slot_count = count;
+    return true;
 }
 
 void *lp_records_find(const lp_records *records, const void *key) {
-    uint64_t *first = lp_map_find(&records->first_by_hash, hash_of(records, key));
-    uint64_t place = first ? *follow(records, first, key) : 0;
-    return place ? record_at(records, place) : NULL;
+    uint64_t slot = records->count ? *probe(records, hash_of(records, key), key) : 0;
+    return slot ? record_at(records, slot) : NULL;
 }
 
 void *lp_records_get(lp_records *records, const void *key) {
-    uint64_t *first = lp_map_insert(&records->first_by_hash, hash_of(records, key));
-    if (!first || !LP_RESERVE(records->next_with_hash, records->next_capacity, records->count + 1))
+    if (records->count >= records->slot_count / 2 && !grow_slots(records))
         return NULL;
-    uint64_t *link = follow(records, first, key);
-    if (*link)
-        return record_at(records, *link);
+    uint64_t hash = hash_of(records, key), *slot = probe(records, hash, key);
+    if (*slot)
+        return record_at(records, *slot);
     void *record =
         lp_array_append(&records->all, &records->count, &records->capacity, records->record_size);
     if (!record)
         return NULL;
-    records->next_with_hash[records->count - 1] = 0;
-    *link = records->count;
+    *slot = hash | records->count;
     return memcpy(record, key, records->key_size);
 }
 
+/* Later slots move back where they may, so that there are no tombstones. */
+static void empty_slot(lp_records *records, size_t hole) {
+    size_t mask = records->slot_count - 1;
+    for (size_t at = (hole + 1) & mask; records->slots[at]; at = (at + 1) & mask) {
+        size_t from_home = (at - home_of(records->slot_count, records->slots[at])) & mask;
+        if (from_home >= ((at - hole) & mask)) {
+            records->slots[hole] = records->slots[at];
+            hole = at;
+        }
+    }
+    records->slots[hole] = 0;
+}
+
 void lp_records_remove(lp_records *records, void *record) {
-    uint64_t hash = hash_of(records, record);
-    uint64_t *first = lp_map_find(&records->first_by_hash, hash);
-    uint64_t *link = follow(records, first, record);
-    uint64_t place = *link;
-    *link = records->next_with_hash[place - 1];
-    if (!*first)
-        lp_map_remove(&records->first_by_hash, hash);
-    const char *last = record_at(records, records->count--);
-    if (last == record)
+    uint64_t hash = hash_of(records, record), *slot = probe(records, hash, record);
+    uint64_t place = *slot & PLACE_MASK, last_place = records->count--;
+    empty_slot(records, (size_t)(slot - records->slots));
+    if (place == last_place)
         return;
-    *follow(records, lp_map_find(&records->first_by_hash, hash_of(records, last)), last) = place;
-    records->next_with_hash[place - 1] = records->next_with_hash[records->count];
-    memcpy(record, last, records->record_size);
+    hash = hash_of(records, memcpy(record, record_at(records, last_place), records->record_size));
+    records->slots[find_slot(records->slots, records->slot_count, hash, hash | last_place)] =
+        hash | place;
 }
 
 bool lp_records_copy(lp_records *copy, const lp_records *records) {
-    size_t count = records->count;
     *copy = (lp_records){.key_size = records->key_size, .record_size = records->record_size};
-    copy->all = lp_array_copy(records->all, count, records->record_size);
-    copy->next_with_hash = lp_array_copy(records->next_with_hash, count, sizeof(uint64_t));
-    if (!copy->all || !copy->next_with_hash ||
-        !lp_map_copy(&copy->first_by_hash, &records->first_by_hash))
+    copy->all = lp_array_copy(records->all, records->count, records->record_size);
+    copy->slots = lp_array_copy(records->slots, records->slot_count, sizeof *records->slots);
+    if (!copy->all || !copy->slots)
         return false;
-    copy->count = copy->capacity = copy->next_capacity = count;
+    copy->count = copy->capacity = records->count;
+    copy->slot_count = records->slot_count;
     return true;
 }
 
@@ -97,8 +151,7 @@ void *lp_records_take(lp_records *records, size_t *count) {
 
 void lp_records_free(lp_records *records) {
     free(records->all);
-    free(records->next_with_hash);
-    lp_map_free(&records->first_by_hash);
+    free(records->slots);
     *records = (lp_records){.key_size = records->key_size, .record_size = records->record_size};
 }
 

@@ -33,15 +33,14 @@ void lp_sort(void *array, size_t count, size_t element_size,
              int (*compare)(const void *a, const void *b, void *context), const void *context);
 
 /* Records that are found by the key that each starts with. Keys are compared as bytes, so they have
- * no padding. The records lie in one array, in the order added until one is removed; adding or
+ * no padding, and their size is a multiple of four. The records lie in one array, in the order added until one is removed; adding or
  * removing moves them. */
 typedef struct lp_records {
     void *all; /* from malloc */
     size_t count, capacity;
     size_t key_size, record_size;
-    lp_map first_by_hash; /* this and the next hold an index plus one */
-    uint64_t *next_with_hash;
-    size_t next_capacity;
+    uint64_t *slots; /* a hash table of their places */
+    size_t slot_count;
 } lp_records;
 
 #define LP_RECORDS_OF(key_type, record_type) \

@@ -13,6 +13,8 @@ size_t lp_histogram(const lp_durations *durations, bool logarithmic, lp_bin *bin
                     size_t capacity) {
     size_t count = 0;
     int64_t last_slot = -1;
+    uint64_t room[LP_DURATION_BUCKETS];
+    const uint64_t *counts = lp_durations_counts(durations, room);
     for (uint32_t i = 0; durations->count && capacity && i < durations->bucket_count; i++) {
         uint32_t bucket = durations->first_bucket + i;
         int64_t from = LP_MAX(lp_durations_bucket_start(bucket), durations->min);
@@ -23,7 +25,7 @@ size_t lp_histogram(const lp_durations *durations, bool logarithmic, lp_bin *bin
             bins[count++] = (lp_bin){.from = from};
         last_slot = slot;
         bins[count - 1].to = to;
-        bins[count - 1].count += durations->buckets[i];
+        bins[count - 1].count += counts[i];
     }
     return count;
 }

@@ -39,9 +39,11 @@ static search start_search(const lp_durations *durations, double fraction) {
         int64_t extreme = rank == 1 ? durations->min : durations->max;
         return (search){.low = extreme, .high = extreme};
     }
+    uint64_t room[LP_DURATION_BUCKETS];
+    const uint64_t *counts = lp_durations_counts(durations, room);
     uint32_t bucket = 0;
-    for (; bucket + 1 < durations->bucket_count && rank > durations->buckets[bucket]; bucket++)
-        rank -= durations->buckets[bucket];
+    for (; bucket + 1 < durations->bucket_count && rank > counts[bucket]; bucket++)
+        rank -= counts[bucket];
     bucket += durations->first_bucket;
     int64_t low = lp_durations_bucket_start(bucket), next = lp_durations_bucket_start(bucket + 1);
     return (search){LP_MAX(low, durations->min), LP_MIN(next - 1, durations->max), rank, 0, 0};

@@ -4,50 +4,153 @@
 
 #include <stdlib.h>
 
-bool lp_durations_widen(lp_durations *durations, int64_t min, int64_t max) {
+#define DURATIONS_BUCKET_BITS 12
+#define DURATIONS_BUCKET_MASK ((1u << DURATIONS_BUCKET_BITS) - 1)
+#define DURATIONS_MOST_SPARSE 16384 /* a slot's other 20 bits hold more than this */
+#define DURATIONS_FEWEST_SLOTS 4
+
+static inline uint32_t durations_home(uint32_t slot_count, uint32_t bucket) {
+    return (bucket * 40503u & 0xffffu) * slot_count >> 16;
+}
+
+/* The bucket's slot, or the free one where it belongs. */
+static inline uint32_t *durations_slot(uint32_t *slots, uint32_t slot_count, uint32_t bucket) {
+    uint32_t at = durations_home(slot_count, bucket);
+    while (slots[at] && (slots[at] & DURATIONS_BUCKET_MASK) != bucket)
+        at = (at + 1) & (slot_count - 1);
+    return &slots[at];
+}
+
+static inline void durations_count_in(lp_durations *durations, uint32_t bucket, uint64_t count) {
     if (durations->buckets) {
-        min = LP_MIN(min, durations->min);
-        max = LP_MAX(max, durations->max);
+        durations->buckets[bucket - durations->first_bucket] += count;
+    } else if (count) {
+        uint32_t *slot = durations_slot(durations->slots, durations->slot_count, bucket);
+        durations->slots_used = (uint16_t)(durations->slots_used + (*slot == 0));
+        *slot = (*slot | bucket) + ((uint32_t)count << DURATIONS_BUCKET_BITS);
     }
-    uint32_t first = lp_durations_bucket(min);
-    uint32_t count = lp_durations_bucket(max) - first + 1;
-    if (!durations->buckets || count != durations->bucket_count) {
-        uint64_t *buckets = (uint64_t *)calloc(count, sizeof *buckets);
-        if (!buckets)
+}
+
+void lp_durations_count_in(lp_durations *durations, uint32_t bucket, uint64_t count) {
+    durations_count_in(durations, bucket, count);
+}
+
+static void durations_spread_slots(const lp_durations *durations, uint32_t first,
+                                   uint64_t *counts) {
+    for (size_t i = 0; i < durations->slot_count; i++) {
+        uint32_t slot = durations->slots[i];
+        if (slot)
+            counts[(slot & DURATIONS_BUCKET_MASK) - first] = slot >> DURATIONS_BUCKET_BITS;
+    }
+}
+
+const uint64_t *lp_durations_counts(const lp_durations *durations, uint64_t *room) {
+    if (durations->buckets)
+        return durations->buckets;
+    memset(room, 0, durations->bucket_count * sizeof *room);
+    durations_spread_slots(durations, durations->first_bucket, room);
+    return room;
+}
+
+/* A copy whose extremes and range of buckets take in [min, max], with its storage as it was. */
+static lp_durations durations_stretched(const lp_durations *durations, int64_t min, int64_t max) {
+    lp_durations wider = *durations;
+    wider.min = durations->bucket_count ? LP_MIN(min, durations->min) : min;
+    wider.max = durations->bucket_count ? LP_MAX(max, durations->max) : max;
+    wider.first_bucket = (uint16_t)lp_durations_bucket(wider.min);
+    wider.bucket_count = (uint16_t)(lp_durations_bucket(wider.max) - wider.first_bucket + 1);
+    return wider;
+}
+
+bool lp_durations_widen(lp_durations *durations, int64_t min, int64_t max) {
+    lp_durations wider = durations_stretched(durations, min, max);
+    if (!durations->buckets || wider.bucket_count != durations->bucket_count) {
+        wider.buckets = (uint64_t *)calloc(wider.bucket_count, sizeof *wider.buckets);
+        if (!wider.buckets)
             return false;
         if (durations->buckets)
-            memcpy(buckets + (durations->first_bucket - first), durations->buckets,
-                   durations->bucket_count * sizeof *buckets);
-        free(durations->buckets);
-        durations->buckets = buckets;
-        durations->first_bucket = first;
-        durations->bucket_count = count;
+            memcpy(wider.buckets + (durations->first_bucket - wider.first_bucket),
+                   durations->buckets, durations->bucket_count * sizeof *wider.buckets);
+        durations_spread_slots(durations, wider.first_bucket, wider.buckets);
+        wider.slots = NULL;
+        wider.slot_count = wider.slots_used = 0;
+        lp_durations_free(durations);
     }
-    durations->min = min;
-    durations->max = max;
+    *durations = wider;
+    return true;
+}
+
+static bool durations_slots_hold(size_t slot_count, size_t buckets) {
+    return buckets <= slot_count / 4 * 3;
+}
+
+static bool durations_grow_slots(lp_durations *durations, size_t buckets) {
+    uint32_t slot_count = DURATIONS_FEWEST_SLOTS;
+    while (!durations_slots_hold(slot_count, buckets))
+        slot_count *= 2;
+    uint32_t *slots = (uint32_t *)calloc(slot_count, sizeof *slots);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < durations->slot_count; i++) {
+        uint32_t slot = durations->slots[i];
+        if (slot)
+            *durations_slot(slots, slot_count, slot & DURATIONS_BUCKET_MASK) = slot;
+    }
+    free(durations->slots);
+    durations->slots = slots;
+    durations->slot_count = (uint16_t)slot_count;
+    return true;
+}
+
+bool lp_durations_make_room(lp_durations *durations, int64_t min, int64_t max, uint64_t count,
+                            size_t buckets) {
+    if (durations->buckets || count > DURATIONS_MOST_SPARSE ||
+        durations->count + count > DURATIONS_MOST_SPARSE)
+        return lp_durations_widen(durations, min, max);
+    lp_durations wider = durations_stretched(durations, min, max);
+    buckets = LP_MIN(wider.slots_used + buckets, (size_t)wider.bucket_count);
+    if (!durations_slots_hold(wider.slot_count, buckets) && !durations_grow_slots(&wider, buckets))
+        return false;
+    *durations = wider;
     return true;
 }
 
 bool lp_durations_add(lp_durations *durations, int64_t ns) {
     ns = LP_MAX(ns, 0);
-    bool within = durations->buckets && ns >= durations->min && ns <= durations->max;
-    if (!within && !lp_durations_widen(durations, ns, ns))
+    bool has_room = ns >= durations->min && ns <= durations->max &&
+                    (durations->buckets ||
+                     (durations->count < DURATIONS_MOST_SPARSE &&
+                      durations_slots_hold(durations->slot_count, durations->slots_used + 1u)));
+    if (LP_RARELY(!has_room) && !lp_durations_make_room(durations, ns, ns, 1, 1))
         return false;
-    durations->buckets[lp_durations_bucket(ns) - durations->first_bucket]++;
+    durations_count_in(durations, lp_durations_bucket(ns), 1);
     durations->count++;
     durations->sum = lp_wrapping_add(durations->sum, ns);
     durations->sum_of_squares += (double)ns * (double)ns;
     return true;
 }
 
+void lp_durations_prefetch(const lp_durations *durations, int64_t ns) {
+    uint32_t bucket = lp_durations_bucket(LP_MAX(ns, 0));
+    if (durations->slots)
+        LP_PREFETCH(&durations->slots[durations_home(durations->slot_count, bucket)]);
+    else if (durations->buckets && bucket - durations->first_bucket < durations->bucket_count)
+        LP_PREFETCH(&durations->buckets[bucket - durations->first_bucket]);
+}
+
 bool lp_durations_merge(lp_durations *into, const lp_durations *from) {
     if (from->count == 0)
         return true;
-    if (!lp_durations_widen(into, from->min, from->max))
+    if (from->buckets ? !lp_durations_widen(into, from->min, from->max)
+                      : !lp_durations_make_room(into, from->min, from->max, from->count,
+                                                from->slots_used))
         return false;
-    uint64_t *buckets = into->buckets + (from->first_bucket - into->first_bucket);
-    for (uint32_t i = 0; i < from->bucket_count; i++)
-        buckets[i] += from->buckets[i];
+    for (uint32_t i = 0; from->buckets && i < from->bucket_count; i++)
+        into->buckets[from->first_bucket - into->first_bucket + i] += from->buckets[i];
+    for (size_t i = 0; i < from->slot_count; i++)
+        if (from->slots[i])
+            durations_count_in(into, from->slots[i] & DURATIONS_BUCKET_MASK,
+                               from->slots[i] >> DURATIONS_BUCKET_BITS);
     into->count += from->count;
     into->sum = lp_wrapping_add(into->sum, from->sum);
     into->sum_of_squares += from->sum_of_squares;
@@ -56,6 +159,7 @@ bool lp_durations_merge(lp_durations *into, const lp_durations *from) {
 
 void lp_durations_free(lp_durations *durations) {
     free(durations->buckets);
+    free(durations->slots);
     memset(durations, 0, sizeof *durations);
 }
 
@@ -79,9 +183,11 @@ int64_t lp_durations_percentile(const lp_durations *durations, double fraction) 
         return durations->min;
     if (position > (double)(durations->count - 1))
         return durations->max;
+    uint64_t room[LP_DURATION_BUCKETS];
+    const uint64_t *counts = lp_durations_counts(durations, room);
     uint32_t i = 0;
     for (uint64_t seen = 0; i + 1 < durations->bucket_count; i++) {
-        seen += durations->buckets[i];
+        seen += counts[i];
         if ((double)seen >= position)
             break;
     }

@@ -81,6 +81,11 @@ uint64_t *lp_map_insert(lp_map *map, uint64_t key) {
     return &entry->value;
 }
 
+void lp_map_prefetch(const lp_map *map, uint64_t key) {
+    if (map->entries)
+        LP_PREFETCH(&map->entries[map_home(map, key)]);
+}
+
 bool lp_map_remove(lp_map *map, uint64_t key) {
     if (!lp_map_find(map, key))
         return false;

@@ -23,6 +23,8 @@ typedef struct lp_map {
 uint64_t *lp_map_find(const lp_map *map, uint64_t key);
 /* The key's value, which starts as 0 if the key is new; null if memory runs out. */
 uint64_t *lp_map_insert(lp_map *map, uint64_t key);
+/* Starts loading what a search for the key will read. */
+void lp_map_prefetch(const lp_map *map, uint64_t key);
 /* False if the key was not there. */
 bool lp_map_remove(lp_map *map, uint64_t key);
 /* The entries in no particular order, then null. `*position` starts at 0. */

@@ -4,6 +4,9 @@
 
 /* What the map and the allocator add to each site. */
 #define SUMMARY_SITE_OVERHEAD 64
+/* Up to so many sites, each gets an array of buckets at once, which is quickest to count in. */
+#define SUMMARY_MOST_TALLIED_SITES 4096
+#define SUMMARY_BATCH 32u
 
 /* Two codes of a block can be one site, as when two mangled names read the same. They then have to
  * share a tally, since growing the buckets moves them. */
@@ -26,13 +29,64 @@ static lp_site_summary *summary_site(lp_summary *summary, lapse_id id) {
     return lp_summary_at(&entry);
 }
 
+static bool summary_may_grow(const lp_summary *summary) {
+    return !summary->most_memory || summary->memory < summary->most_memory;
+}
+
+/* Accounts for a change to durations that took `before` bytes. Returns `succeeded`. */
+static bool summary_note_change(lp_summary *summary, const lp_durations *durations, size_t before,
+                                bool succeeded) {
+    summary->failed |= !succeeded;
+    summary->memory += lp_durations_memory(durations) - before;
+    return succeeded;
+}
+
 static bool summary_widen(lp_summary *summary, lp_durations *durations, int64_t min, int64_t max) {
-    size_t before = durations->bucket_count;
-    bool widened = (!summary->most_memory || summary->memory < summary->most_memory) &&
-                   lp_durations_widen(durations, min, max);
-    summary->failed |= !widened;
-    summary->memory += (durations->bucket_count - before) * sizeof *durations->buckets;
-    return widened;
+    size_t before = lp_durations_memory(durations);
+    return summary_note_change(
+        summary, durations, before,
+        summary_may_grow(summary) && lp_durations_widen(durations, min, max));
+}
+
+/* The way without a tally, which leaves the site's histogram sparse. */
+static inline void summary_add_to_site(lp_summary *summary, lp_site_summary *site,
+                                       const lp_ended_zone *zone) {
+    int64_t ns = zone->end - zone->begin;
+    size_t before = lp_durations_memory(&site->durations);
+    if (zone->flags & LAPSE_ZONE_UNFINISHED) {
+        site->unfinished++;
+    } else if (summary_note_change(
+                   summary, &site->durations, before,
+                   summary_may_grow(summary) && lp_durations_add(&site->durations, ns))) {
+        site->total_ns = lp_wrapping_add(site->total_ns, lp_wrapping_subtract(ns, zone->recursive_ns));
+        site->self_ns = lp_wrapping_add(site->self_ns, lp_wrapping_subtract(ns, zone->child_ns));
+    }
+}
+
+/* For a block whose zones nearly all have different sites. Each zone then misses the cache three
+ * times, so zones go in batches, whose misses overlap. */
+static void summary_add_scattered(lp_summary *summary, const lp_zone_block *block,
+                                  const lp_ended_zone *zone, const lp_ended_zone *last,
+                                  int64_t from) {
+    lp_site_summary *sites[SUMMARY_BATCH];
+    for (size_t count; (count = LP_MIN((size_t)(last - zone), SUMMARY_BATCH)) > 0; zone += count) {
+        for (size_t i = 0; i < count; i++)
+            lp_map_prefetch(&summary->sites, block->sites[zone[i].code]);
+        for (size_t i = 0; i < count; i++) {
+            sites[i] =
+                zone[i].begin >= from ? summary_site(summary, block->sites[zone[i].code]) : NULL;
+            if (sites[i]) {
+                LP_PREFETCH(&sites[i]->durations);
+                LP_PREFETCH(&sites[i]->self_ns);
+            }
+        }
+        for (size_t i = 0; i < count; i++)
+            if (sites[i])
+                lp_durations_prefetch(&sites[i]->durations, zone[i].end - zone[i].begin);
+        for (size_t i = 0; i < count; i++)
+            if (sites[i])
+                summary_add_to_site(summary, sites[i], &zone[i]);
+    }
 }
 
 /* What one block adds to a site, for the durations that its buckets already have room for. */
@@ -66,6 +120,10 @@ static LP_OUT_OF_LINE void summary_add_unusual_zone(lp_summary *summary, const l
         tally->site = summary_site(summary, block->sites[zone->code]);
     if (!tally->site)
         return;
+    if (!tally->site->durations.buckets && summary->sites.count > SUMMARY_MOST_TALLIED_SITES) {
+        summary_add_to_site(summary, tally->site, zone);
+        return;
+    }
     summary_entry *entry = (summary_entry *)tally->site;
     if (!entry->tally)
         entry->tally = tally;
@@ -117,15 +175,21 @@ static void summary_add_tally(const struct lp_tally *tally) {
 
 void lp_summary_add_zones(lp_summary *summary, const lp_zone_block *block, int64_t from,
                           int64_t to) {
+    const lp_ended_zone *zone = block->zones + lp_first_zone_ending_from(block, from);
+    const lp_ended_zone *last =
+        block->zones + lp_first_zone_ending_from(block, lp_clamp_time(to) + 1);
+    if (zone >= last)
+        return;
+    if (block->code_count > block->zone_count / 4) {
+        summary_add_scattered(summary, block, zone, last, from);
+        return;
+    }
     if (!LP_RESERVE(summary->tallies, summary->tallies_capacity, block->code_count)) {
         summary->failed = true;
         return;
     }
     struct lp_tally *const tallies = summary->tallies;
     memset(tallies, 0, block->code_count * sizeof *tallies);
-    const lp_ended_zone *zone = block->zones + lp_first_zone_ending_from(block, from);
-    const lp_ended_zone *last =
-        block->zones + lp_first_zone_ending_from(block, lp_clamp_time(to) + 1);
     if (block->outline.begin >= from) {
         for (; zone < last; zone++)
             summary_add_zone(summary, tallies, block, zone);
@@ -155,9 +219,10 @@ static void summary_add_site(lp_summary *summary, lapse_id id, const lp_site_sum
     lp_site_summary *site = summary_site(summary, id);
     if (!site)
         return;
-    if (from->durations.count &&
-        summary_widen(summary, &site->durations, from->durations.min, from->durations.max))
-        lp_durations_merge(&site->durations, &from->durations);
+    size_t before = lp_durations_memory(&site->durations);
+    summary_note_change(
+        summary, &site->durations, before,
+        summary_may_grow(summary) && lp_durations_merge(&site->durations, &from->durations));
     site->total_ns = lp_wrapping_add(site->total_ns, from->total_ns);
     site->self_ns = lp_wrapping_add(site->self_ns, from->self_ns);
     site->discarded_children_ns =
@@ -174,7 +239,8 @@ void lp_summary_add_summary(lp_summary *summary, const lp_summary *other) {
         summary_add_site(summary, (lapse_id)entry->key, lp_summary_at(entry));
 }
 
-static void summary_put_durations(lp_buffer *records, const lp_durations *durations) {
+static void summary_put_durations(lp_buffer *records, const lp_durations *durations,
+ uint64_t *room) {
     lp_put_varint(records, durations->count);
     if (durations->count == 0)
         return;
@@ -186,10 +252,11 @@ static void summary_put_durations(lp_buffer *records, const lp_durations *durati
     lp_put_varint(records, (uint64_t)(durations->max - durations->min));
     lp_put_varint(records, (uint64_t)durations->sum);
     lp_put_bytes(records, squares, sizeof squares);
+    const uint64_t *counts = lp_durations_counts(durations, room);
     for (uint32_t i = 0, empty = 0; i < durations->bucket_count; i++, empty++) {
-        if (durations->buckets[i]) {
+        if (counts[i]) {
             lp_put_varint(records, empty);
-            lp_put_varint(records, durations->buckets[i]);
+            lp_put_varint(records, counts[i]);
             empty = 0;
         }
     }
@@ -202,8 +269,11 @@ static int summary_compare_entries(const void *left, const void *right) {
 
 void lp_put_summary(lp_buffer *records, const lp_summary *summary) {
     lp_map_entry *entries = (lp_map_entry *)malloc((summary->sites.count + 1) * sizeof *entries);
-    if (!entries) {
+    uint64_t *room = (uint64_t *)malloc(LP_DURATION_BUCKETS * sizeof *room);
+    if (!entries || !room) {
         records->failed = true;
+        free(entries);
+        free(room);
         return;
     }
     size_t count = 0, position = 0;
@@ -213,7 +283,7 @@ void lp_put_summary(lp_buffer *records, const lp_summary *summary) {
     for (size_t i = 0; i < count; i++) {
         const lp_site_summary *site = lp_summary_at(&entries[i]);
         lp_put_varint(records, entries[i].key - (i ? entries[i - 1].key : 0));
-        summary_put_durations(records, &site->durations);
+        summary_put_durations(records, &site->durations, room);
         lp_put_signed(records, lp_wrapping_subtract(site->durations.sum, site->total_ns));
         lp_put_signed(records, site->self_ns);
         lp_put_signed(records, site->discarded_children_ns);
@@ -222,6 +292,7 @@ void lp_put_summary(lp_buffer *records, const lp_summary *summary) {
         lp_put_signed(records, site->discarded_ns);
     }
     free(entries);
+    free(room);
 }
 
 /* Reads everything but the buckets, and returns those as they are stored. */
@@ -251,13 +322,18 @@ static lp_input summary_get_durations(lp_input *records, lp_durations *durations
 static void summary_add_buckets(lp_summary *summary, lapse_id id, const lp_durations *stored,
                                 lp_input buckets) {
     lp_site_summary *site = summary_site(summary, id);
-    if (!site || !summary_widen(summary, &site->durations, stored->min, stored->max))
+    if (!site)
         return;
     lp_durations *durations = &site->durations;
-    size_t at = lp_durations_bucket(stored->min) - durations->first_bucket;
-    while (buckets.left) {
-        at += (size_t)lp_get_varint(&buckets);
-        durations->buckets[at] += lp_get_varint(&buckets);
+    size_t before = lp_durations_memory(durations);
+    bool has_room = summary_may_grow(summary) &&
+                    lp_durations_make_room(durations, stored->min, stored->max, stored->count,
+                                           buckets.left / 2);
+    if (!summary_note_change(summary, durations, before, has_room))
+        return;
+    for (uint32_t bucket = lp_durations_bucket(stored->min); buckets.left;) {
+        bucket += (uint32_t)lp_get_varint(&buckets);
+        lp_durations_count_in(durations, bucket, lp_get_varint(&buckets));
     }
     durations->count += stored->count;
     durations->sum = lp_wrapping_add(durations->sum, stored->sum);

@@ -99,7 +99,9 @@ static void check_site(const lp_site_summary *site, const lp_site_summary *expec
     assert_int_equal(a->max, b->max);
     assert_true(fabs(a->sum_of_squares - b->sum_of_squares) <= b->sum_of_squares * 1e-9);
     assert_int_equal(a->bucket_count, b->bucket_count);
-    assert_true(!a->count || !memcmp(a->buckets, b->buckets, a->bucket_count * sizeof *a->buckets));
+    uint64_t room[2][LP_DURATION_BUCKETS];
+    assert_true(!memcmp(lp_durations_counts(a, room[0]), lp_durations_counts(b, room[1]),
+                        a->bucket_count * sizeof **room));
     assert_int_equal(site->total_ns, expected->total_ns);
     assert_int_equal(site->unfinished, expected->unfinished);
 }
