@@ -260,7 +260,7 @@ static void advance(lp_hold_cursor *cursor) {
     }
     if (cursor->replay.until == INT64_MAX)
         end_claims_of(cursor, 0, lapse_trace_get_info(cursor->trace)->end, LP_HOLD_UNFINISHED);
-    cursor->failed |= !lp_replay_end_step(&cursor->replay);
+    lp_replay_end_step(&cursor->replay);
 }
 
 lp_hold_cursor *lp_holds_create(lapse_trace *trace, const lp_filter *filter,
@@ -324,7 +324,7 @@ const lp_hold *lp_holds_next(lp_hold_cursor *cursor) {
 bool lp_holds_close(lp_hold_cursor *cursor) {
     if (!cursor)
         return false;
-    bool succeeded = !cursor->failed;
+    bool succeeded = !cursor->failed && !cursor->replay.step.is_cut_short;
     for (size_t i = 0; i < cursor->busy.count; i++)
         free(((busy_address *)cursor->busy.all)[i].claims);
     lp_records_free(&cursor->busy);

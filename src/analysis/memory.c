@@ -163,7 +163,7 @@ static void advance(lp_allocation_cursor *cursor) {
         take_event(cursor, event);
         return;
     }
-    cursor->failed |= !lp_replay_end_step(&cursor->replay);
+    lp_replay_end_step(&cursor->replay);
 }
 
 static const lp_allocation *next_left_over(lp_allocation_cursor *cursor) {
@@ -250,7 +250,7 @@ const lp_allocation *lp_allocations_next(lp_allocation_cursor *cursor) {
 bool lp_allocations_close(lp_allocation_cursor *cursor) {
     if (!cursor)
         return false;
-    bool succeeded = !cursor->failed;
+    bool succeeded = !cursor->failed && !cursor->replay.step.is_cut_short;
     for (size_t i = 0; i < TABLES * cursor->pools.count; i++)
         lp_records_free(&((pool *)cursor->pools.all)[i / TABLES].tables[i % TABLES]);
     lp_records_free(&cursor->pools);

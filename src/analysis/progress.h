@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#define LP_UNKNOWN_FRACTION (-1.0)
+
 /* Returns false to cancel. The fraction starts anew with each pass over the trace. */
 typedef bool lp_progress_function(void *context, double fraction);
 

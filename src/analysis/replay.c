@@ -1,6 +1,6 @@
 #include "analysis/replay.h"
 
-#include "analysis/progress.h"
+#include "store/store.h"
 
 bool lp_replay_step_to(lp_event_replay *replay, int64_t until) {
     lp_replay_free(replay);
@@ -11,6 +11,7 @@ bool lp_replay_step_to(lp_event_replay *replay, int64_t until) {
          lp_pauses_next_break(&replay->pauses, &replay->next_pause, replay->from);)
         earlier_breaks++;
     replay->step.is_outdated |= earlier_breaks != replay->breaks;
+    replay->step.is_cut_short = false;
     replay->until = until;
     replay->events = lapse_events_open(replay->trace, replay->family, 0, replay->from, until);
     return replay->events;
@@ -18,7 +19,11 @@ bool lp_replay_step_to(lp_event_replay *replay, int64_t until) {
 
 const lapse_event *lp_replay_next_event(lp_event_replay *replay) {
     const lapse_event *event = lapse_events_next(replay->events);
-    replay->step.events += event != NULL;
+    lp_step *step = &replay->step;
+    if (event)
+        step->events++;
+    else if ((step->is_cut_short = lp_events_were_cut_short(replay->events, &step->rest_from)))
+        replay->until = step->rest_from - 1;
     return event;
 }
 
@@ -33,11 +38,10 @@ const lp_pause *lp_replay_next_break(lp_event_replay *replay, const lapse_event 
     return pause;
 }
 
-bool lp_replay_end_step(lp_event_replay *replay) {
+void lp_replay_end_step(lp_event_replay *replay) {
     lapse_events_close(replay->events);
     replay->events = NULL;
     replay->from = end_of_step(replay);
-    return !lp_progress_is_cancelled();
 }
 
 lp_event_replay lp_replay_copy(const lp_event_replay *replay) {

@@ -13,6 +13,9 @@ typedef struct lp_step {
     /* The trace has gained something that bears on earlier steps, such as a gap that began in one,
      * so what those gave no longer holds. Events that came too late are not noticed. */
     bool is_outdated;
+    /* Cancelling ends a step early but in good order: the next one goes on at `rest_from`. */
+    bool is_cut_short;
+    int64_t rest_from;
 } lp_step;
 
 typedef struct lp_event_replay {
@@ -35,8 +38,7 @@ bool lp_replay_step_to(lp_event_replay *replay, int64_t until);
 const lapse_event *lp_replay_next_event(lp_event_replay *replay);
 /* Each suspend or gap that begins before the event, or for null within the step; then null. */
 const lp_pause *lp_replay_next_break(lp_event_replay *replay, const lapse_event *event);
-/* Returns false if the work was cancelled. */
-bool lp_replay_end_step(lp_event_replay *replay);
+void lp_replay_end_step(lp_event_replay *replay);
 /* Between steps. The copy needs a step before anything else. */
 lp_event_replay lp_replay_copy(const lp_event_replay *replay);
 void lp_replay_free(lp_event_replay *replay);

@@ -50,7 +50,7 @@ static bool take_early_cancel(lp_jobs *jobs, int64_t number) {
 }
 
 void lp_jobs_enter(lp_jobs *jobs, lp_job *job) {
-    job->fraction = -1;
+    job->fraction = LP_UNKNOWN_FRACTION;
     job->next_socket_check = now_ms() + SOCKET_CHECK_INTERVAL_MS;
     pthread_mutex_lock(&jobs->mutex);
     job->cancelled = job->can_be_cancelled && take_early_cancel(jobs, job->number);

@@ -9,6 +9,7 @@ typedef enum route_need {
     NO_TRACE,
     QUICK,
     QUICK_AND_FRESH, /* what has arrived is taken in first */
+    ROWS,            /* quick once a digest has been made, which can be cancelled */
     SCAN
 } route_need;
 
@@ -102,7 +103,7 @@ void lp_service_answer(lp_service *service, lp_request *request) {
     const route *found = find_route(request);
     lp_job job = {.number = lp_optional_int(request, "job", 0, INT64_MAX, LP_NO_JOB_NUMBER),
                   .socket = request->socket,
-                  .can_be_cancelled = found && found->need == SCAN};
+                  .can_be_cancelled = found && found->need >= ROWS};
     if (!found || lp_request_failed(request))
         return;
     request->service = service;

@@ -33,7 +33,8 @@ struct lapse_event_cursor {
     stream_reader *readers; /* one for each source */
     turn *heap;
     size_t heap_size, open_bytes;
-    bool first_was_returned;
+    bool first_was_returned, is_cut_short;
+    int64_t last_returned, cut_at; /* times, as in the heap */
 };
 
 static bool is_before(const turn *a, const turn *b) {
@@ -125,6 +126,7 @@ lapse_event_cursor *lapse_events_open(lapse_trace *trace, lapse_event_family fam
     if (!cursor)
         return NULL;
     lp_query *query = &cursor->query;
+    cursor->last_returned = INT64_MIN;
     unsigned known_family = family >= LAPSE_FAMILY_STATE ? (unsigned)family : LP_FAMILY_COUNT;
     if (lp_query_start(query, trace, known_family, track, from, to)) {
         cursor->readers = calloc(query->source_count + 1, sizeof *cursor->readers);
@@ -162,12 +164,18 @@ const lapse_event *lapse_events_next(lapse_event_cursor *cursor) {
         stream_reader *reader = &cursor->readers[first->reader];
         if (first->type && !cursor->first_was_returned) {
             cursor->first_was_returned = true;
+            cursor->last_returned = first->time;
             return hand_out(reader);
         }
         cursor->first_was_returned = false;
         if (first->type == 0) {
-            if (!lp_query_advance(&cursor->query, &reader->leaf))
+            /* It never ends amid the events of one instant, so that another can take over. */
+            if (!lp_query_advance(&cursor->query, &reader->leaf) &&
+                first->time > cursor->last_returned) {
+                cursor->is_cut_short = true;
+                cursor->cut_at = first->time;
                 break;
+            }
             open_leaf(cursor, reader);
         }
         if (!advance(cursor, first))
@@ -176,6 +184,12 @@ const lapse_event *lapse_events_next(lapse_event_cursor *cursor) {
     }
     cursor->heap_size = 0;
     return NULL;
+}
+
+bool lp_events_were_cut_short(const lapse_event_cursor *cursor, int64_t *rest_from) {
+    if (cursor->is_cut_short)
+        *rest_from = LP_MAX(cursor->cut_at, cursor->query.asked_from);
+    return cursor->is_cut_short;
 }
 
 void lapse_events_close(lapse_event_cursor *cursor) {

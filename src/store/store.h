@@ -84,6 +84,9 @@ void lp_store_discard_blocks(lapse_trace *trace, lapse_id track, int64_t from, i
 /* Cursors and lp_store_summarise call `report` on their own thread between blocks, and end early if
  * it returns false. The setting is per thread; null removes it. */
 void lp_store_watch_progress(bool (*report)(void *context, double fraction), void *context);
+/* Whether a cursor that has ended did so early. It has then given exactly the events before
+ * `rest_from`. */
+bool lp_events_were_cut_short(const lapse_event_cursor *cursor, int64_t *rest_from);
 /* Makes this thread's later fractions stand for that part of the whole; 0 and 1 reset it. */
 void lp_store_progress_span(double from, double to);
 /* Calls this thread's `report`, for work of other kinds. True if there is none. */

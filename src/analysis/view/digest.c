@@ -1,9 +1,10 @@
 #include "analysis/view/digest.h"
 
 #include "analysis/containers.h"
-#include "analysis/scan.h"
+#include "analysis/progress.h"
 #include "analysis/view/excerpt.h"
 #include "format/block.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 
@@ -35,6 +36,7 @@ struct lp_digest {
 
     /* How the trace stood at the last update. */
     bool is_built;
+    bool is_behind; /* that update was cancelled */
     uint64_t listed_events;
     uint64_t unreadable_events; /* in the index, but in damaged blocks */
 };
@@ -77,7 +79,7 @@ static void drop_everything(lp_digest *digest) {
     drop_state(digest);
     digest->sorted_count = 0;
     digest->tail_from = INT64_MIN;
-    digest->is_built = false;
+    digest->is_built = digest->is_behind = false;
 }
 
 void lp_digest_destroy(lp_digest *digest) {
@@ -122,30 +124,20 @@ static uint64_t count_family(const lapse_trace *trace, lapse_event_family family
     return count;
 }
 
-typedef struct feeder {
-    lp_digest *digest;
-    void *state;
-    uint64_t events;
-    bool failed;
-} feeder;
-
-static bool feed(void *context, const lapse_event *event) {
-    feeder *feeding = context;
-    feeding->events++;
-    feeding->failed = !feeding->digest->kind->feed(feeding->digest, feeding->state, event);
-    return !feeding->failed;
-}
-
 /* Takes `state` from the start of the tail up to `until`. */
 static bool advance(lp_digest *digest, void *state, int64_t until, lp_step *step) {
     const lp_digest_kind *kind = digest->kind;
     if (kind->replay)
         return kind->replay(digest, state, until, step);
-    feeder feeding = {digest, state, digest->settled.events, false};
-    bool scanned =
-        lp_scan_events(digest->trace, kind->family, digest->tail_from, until, feed, &feeding);
-    *step = (lp_step){.events = feeding.events};
-    return scanned && !feeding.failed && !digest->spill.recent.failed;
+    lapse_event_cursor *cursor =
+        lapse_events_open(digest->trace, kind->family, 0, digest->tail_from, until);
+    bool fed = cursor;
+    *step = (lp_step){.events = digest->settled.events};
+    for (const lapse_event *event; fed && (event = lapse_events_next(cursor)); step->events++)
+        fed = kind->feed(digest, state, event);
+    step->is_cut_short = fed && lp_events_were_cut_short(cursor, &step->rest_from);
+    lapse_events_close(cursor);
+    return fed && !digest->spill.recent.failed;
 }
 
 static bool settle(lp_digest *digest, int64_t until) {
@@ -154,8 +146,12 @@ static bool settle(lp_digest *digest, int64_t until) {
         return false;
     if (until < digest->tail_from)
         return true;
-    bool advanced = advance(digest, digest->settled_state, until, &digest->settled);
-    digest->tail_from = until + (until < INT64_MAX);
+    lp_step *step = &digest->settled;
+    lp_store_progress_span((double)step->events / ((double)digest->listed_events + 1), 1);
+    bool advanced = advance(digest, digest->settled_state, until, step);
+    lp_store_progress_span(0, 1);
+    digest->is_behind = step->is_cut_short;
+    digest->tail_from = step->is_cut_short ? step->rest_from : until + (until < INT64_MAX);
     digest->settled_spill_size = lp_spill_size(&digest->spill);
     return advanced;
 }
@@ -169,24 +165,31 @@ static bool make_tail(lp_digest *digest, lp_step *step) {
     bool made = advance(digest, state, INT64_MAX, step);
     if (state)
         kind->destroy(state);
+    digest->is_behind = step->is_cut_short;
     return made;
 }
 
 static bool read_on(lp_digest *digest, lp_step *step) {
     const lapse_trace_info *info = lapse_trace_get_info(digest->trace);
     drop_tail(digest);
+    digest->is_behind = false;
+    if (!settle(digest, info->complete ? INT64_MAX : info->end - digest->margin))
+        return false;
+    if (digest->is_behind)
+        return true;
     if (!info->complete)
-        return settle(digest, info->end - digest->margin) && make_tail(digest, step);
-    bool settled = settle(digest, INT64_MAX);
+        return make_tail(digest, step);
     *step = digest->settled;
     drop_state(digest);
-    return settled;
+    return true;
 }
 
 static bool catch_up(lp_digest *digest) {
     lp_step step = {.is_outdated = digest->tail_from == INT64_MAX};
     if (!step.is_outdated && !read_on(digest, &step))
         return false;
+    if (digest->is_behind)
+        return true;
     if (!digest->is_built) {
         digest->unreadable_events = digest->listed_events - step.events;
         return true;
@@ -220,13 +223,18 @@ static bool sort_rows(lp_digest *digest) {
 bool lp_digest_update(lp_digest *digest) {
     const lp_digest_kind *kind = digest->kind;
     uint64_t listed = count_family(digest->trace, kind->family);
-    if (digest->is_built && !kind->replay && listed == digest->listed_events)
+    if (digest->is_built && !digest->is_behind && !kind->replay && listed == digest->listed_events)
         return true;
+    /* Before its first event a replay cannot be cut short, and would have to start again. */
+    if (!lp_progress_report((double)digest->settled.events / ((double)listed + 1)))
+        return false;
     digest->listed_events = listed;
-    digest->is_built = catch_up(digest) && sort_rows(digest);
-    if (!digest->is_built)
+    if (!catch_up(digest) || !sort_rows(digest)) {
         drop_everything(digest);
-    return digest->is_built;
+        return false;
+    }
+    digest->is_built |= !digest->is_behind;
+    return !digest->is_behind;
 }
 
 /* How many rows are less than `row`, or with `or_equal` not greater. */

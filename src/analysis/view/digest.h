@@ -32,8 +32,8 @@ lp_digest *lp_digest_create(lapse_trace *trace, const lp_digest_kind *kind,
                             lp_file_maker *make_file);
 void lp_digest_destroy(lp_digest *digest);
 
-/* Catches up with the trace. If memory runs out or the work is cancelled, it returns false and
- * the digest is empty. */
+/* Catches up with the trace. If memory runs out or the work is cancelled, it returns false and the
+ * digest must not be asked; after cancelling, the next update goes on from where this one got. */
 bool lp_digest_update(lp_digest *digest);
 
 /* For a kind's own functions. A row is any number that the kind chooses. */

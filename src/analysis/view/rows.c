@@ -1,7 +1,12 @@
 #include "analysis/view/rows.h"
 
+#include "analysis/progress.h"
+
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
+
+#define WAIT_NS 20000000
 
 struct lp_rows {
     struct guarded_digest {
@@ -44,9 +49,26 @@ void lp_rows_outdate(lp_rows *rows) {
         rows->of_kind[i].is_current = false;
 }
 
+/* Another thread may be reading the events, for minutes. False if this one is cancelled meanwhile.
+ */
+static bool wait_for_turn(pthread_mutex_t *mutex) {
+    for (;;) {
+        struct timespec deadline;
+        clock_gettime(CLOCK_REALTIME, &deadline);
+        deadline.tv_nsec += WAIT_NS;
+        deadline.tv_sec += deadline.tv_nsec / 1000000000;
+        deadline.tv_nsec %= 1000000000;
+        if (pthread_mutex_timedlock(mutex, &deadline) == 0)
+            return true;
+        if (!lp_progress_report(LP_UNKNOWN_FRACTION))
+            return false;
+    }
+}
+
 const lp_digest *lp_rows_get(lp_rows *rows, lp_rows_kind kind) {
     struct guarded_digest *guarded = &rows->of_kind[kind];
-    pthread_mutex_lock(&guarded->mutex);
+    if (!wait_for_turn(&guarded->mutex))
+        return NULL;
     if (!guarded->is_current)
         guarded->is_current = lp_digest_update(guarded->digest);
     const lp_digest *digest = guarded->is_current ? guarded->digest : NULL;

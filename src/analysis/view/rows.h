@@ -38,8 +38,8 @@ void lp_rows_destroy(lp_rows *rows);
 
 /* Call after the trace has grown, while no other thread uses the rows. */
 void lp_rows_outdate(lp_rows *rows);
-/* Up to date, and valid until the next lp_rows_outdate; null if memory ran out. Any number of
- * threads may ask at once. */
+/* Up to date, and valid until the next lp_rows_outdate; null if memory ran out or the work was
+ * cancelled. Any number of threads may ask at once. */
 const lp_digest *lp_rows_get(lp_rows *rows, lp_rows_kind kind);
 
 #endif

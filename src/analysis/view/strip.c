@@ -12,13 +12,15 @@
 
 _Static_assert(sizeof(lp_item) == ITEM_WORDS * sizeof(uint64_t), "an item is packed as words");
 
+/* What a node sums up lies in the spill: a chunk of items, or above those FAN_OUT nodes. */
 typedef struct node {
     lp_run run;
-    uint64_t offset, size; /* of a chunk in the spill */
+    uint64_t offset, size;
 } node;
 
+/* The nodes of one height that have no parent yet. */
 typedef struct lp_strip_level {
-    node *nodes; /* node i sums up nodes i * FAN_OUT and on of the level below */
+    node *nodes;
     size_t count, capacity;
 } level;
 
@@ -68,7 +70,7 @@ static lp_item unpack_item(lp_input *input, uint64_t *words) {
     return item;
 }
 
-static bool add_node(lp_strip *strip, node added) {
+static bool add_node(lp_strip *strip, lp_spill *spill, node added) {
     for (size_t height = 0;; height++) {
         if (height == strip->level_count &&
             !LP_APPEND(strip->levels, strip->level_count, strip->level_capacity))
@@ -77,11 +79,15 @@ static bool add_node(lp_strip *strip, node added) {
         if (!LP_RESERVE(at->nodes, at->capacity, at->count + 1))
             return false;
         at->nodes[at->count++] = added;
-        if (at->count % FAN_OUT)
+        if (at->count < FAN_OUT)
             return true;
-        added = (node){0};
-        for (size_t i = at->count - FAN_OUT; i < at->count; i++)
+        added = (node){.offset = lp_spill_size(spill), .size = FAN_OUT * sizeof(node)};
+        for (size_t i = 0; i < FAN_OUT; i++)
             lp_run_merge(&added.run, &at->nodes[i].run);
+        at->count = 0;
+        lp_put_bytes(&spill->recent, at->nodes, added.size);
+        if (!lp_spill_settle(spill))
+            return false;
     }
 }
 
@@ -95,7 +101,7 @@ static bool seal_chunk(lp_strip *strip, lp_spill *spill) {
     }
     chunk.size = lp_spill_size(spill) - chunk.offset;
     strip->recent_count = 0;
-    return lp_spill_settle(spill) && add_node(strip, chunk);
+    return lp_spill_settle(spill) && add_node(strip, spill, chunk);
 }
 
 bool lp_strip_append(lp_strip *strip, lp_spill *spill, const lp_item *item) {
@@ -114,7 +120,6 @@ void lp_strip_free(lp_strip *strip) {
 }
 
 typedef struct walk {
-    const lp_strip *strip;
     const lp_spill *spill;
     lp_run_visitor *visit;
     void *context;
@@ -138,12 +143,14 @@ static bool walk_chunk(const walk *walking, const node *chunk) {
     return true;
 }
 
-static bool walk_nodes(const walk *walking, size_t height, size_t first, size_t end) {
-    for (size_t i = first; i < end; i++) {
-        const node *at = &walking->strip->levels[height].nodes[i];
-        if (walking->visit(walking->context, &at->run) &&
-            !(height ? walk_nodes(walking, height - 1, i * FAN_OUT, (i + 1) * FAN_OUT)
-                     : walk_chunk(walking, at)))
+static bool walk_nodes(const walk *walking, size_t height, const node *nodes, size_t count) {
+    node children[FAN_OUT];
+    for (const node *at = nodes; at < nodes + count; at++) {
+        if (!walking->visit(walking->context, &at->run))
+            continue;
+        if (height ? !lp_spill_read(walking->spill, at->offset, children, sizeof children) ||
+                         !walk_nodes(walking, height - 1, children, FAN_OUT)
+                   : !walk_chunk(walking, at))
             return false;
     }
     return true;
@@ -151,12 +158,10 @@ static bool walk_nodes(const walk *walking, size_t height, size_t first, size_t 
 
 bool lp_strip_walk(const lp_strip *strip, const lp_spill *spill, lp_run_visitor *visit,
                    void *context) {
-    walk walking = {strip, spill, visit, context};
-    for (size_t height = strip->level_count; height-- > 0;) {
-        size_t count = strip->levels[height].count;
-        if (!walk_nodes(&walking, height, count - count % FAN_OUT, count))
+    walk walking = {spill, visit, context};
+    for (size_t height = strip->level_count; height-- > 0;)
+        if (!walk_nodes(&walking, height, strip->levels[height].nodes, strip->levels[height].count))
             return false;
-    }
     for (size_t i = 0; i < strip->recent_count; i++)
         visit_item(&walking, &strip->recent[i]);
     return true;

@@ -1,9 +1,9 @@
 /* A strip is what one row of the timeline shows: items in order of ending, under a tree of
  * summaries, so that a picture of any stretch costs in proportion to its pixels.
  *
- * Items are packed 128 at a time into a spill. Memory holds a summary of each such chunk, one of
- * each 16 of those and so on, which comes to under two bytes an item. Appending changes no summary
- * that exists. */
+ * Items are packed 128 at a time into a spill. There is a summary of each such chunk, one of each
+ * 16 of those and so on, and these go to the spill too once they have a parent. So memory holds a
+ * few kilobytes for each level, and appending changes no summary that exists. */
 #ifndef LAPSE_ANALYSIS_VIEW_STRIP_H
 #define LAPSE_ANALYSIS_VIEW_STRIP_H
 
