@@ -163,9 +163,9 @@ typedef struct shape {
     int threads;
 } shape;
 
-static const shape shapes[] = {{"sites", any_site, 1},       {"threads", plain_zone, THREADS},
-                               {"depth", deep_stack, 1},     {"texts", zone_with_text, 1},
-                               {"plots", plot_points, 1},    {"allocations", allocations, 1},
+static const shape shapes[] = {{"sites", any_site, 1},           {"threads", plain_zone, THREADS},
+                               {"depth", deep_stack, 1},         {"texts", zone_with_text, 1},
+                               {"plots", plot_points, 1},        {"allocations", allocations, 1},
                                {"locks", holds, LOCKING_THREADS}};
 
 static const shape *chosen;

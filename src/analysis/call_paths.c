@@ -7,9 +7,19 @@
 
 #include <stdlib.h>
 
+#define RECENT_PATHS 1024
+
+typedef struct recent_path {
+    struct lp_call_path_key key;
+    uint32_t index;
+} recent_path;
+
 typedef struct worker {
     lp_records paths;
-    uint32_t path_at[LAPSE_MAX_DEPTH + 1]; /* of the last zone seen at each depth */
+    const lp_zone_block *block;
+    uint32_t *path_of_ancestor; /* 0 until a zone below it has asked */
+    size_t ancestors_capacity;
+    recent_path recent[RECENT_PATHS];
 } worker;
 
 void lp_add_figures(lp_tree_node *sum, const lp_tree_node *figures) {
@@ -31,26 +41,48 @@ static uint32_t child_path(lp_records *paths, uint32_t parent, lapse_id site) {
     return path ? (uint32_t)(path - path_at(paths, 0)) : 0;
 }
 
-static bool count_zone(void *state, const lp_scanned_zone *scanned) {
+static inline uint32_t find_path(worker *self, uint32_t parent, uint16_t code) {
+    lapse_id site = self->block->sites[code];
+    recent_path *recent = &self->recent[(parent * 37 + site) % RECENT_PATHS];
+    if (LP_RARELY(recent->key.parent != parent || recent->key.site != site))
+        *recent = (recent_path){{parent, site}, child_path(&self->paths, parent, site)};
+    return recent->index;
+}
+
+/* False if memory runs out. */
+static bool find_ancestor(worker *self, uint16_t index) {
+    const lp_ancestor *ancestor = &self->block->ancestors[index];
+    uint32_t *paths = self->path_of_ancestor;
+    if (ancestor->parent && !paths[ancestor->parent] && !find_ancestor(self, ancestor->parent))
+        return false;
+    return (paths[index] = find_path(self, paths[ancestor->parent], ancestor->code)) != 0;
+}
+
+static bool count_run(void *state, const lp_zone_run *run) {
     worker *self = state;
-    const lapse_zone *zone = scanned->zone;
-    for (unsigned depth = scanned->shared_levels; depth <= zone->depth; depth++) {
-        uint32_t parent = depth ? self->path_at[depth - 1] : 0, *path = &self->path_at[depth];
-        lapse_id site =
-            depth < zone->depth ? lapse_zones_ancestor(scanned->cursor, depth) : zone->site;
-        const lp_call_path *last = *path ? path_at(&self->paths, *path) : NULL;
-        if (!last || last->key.parent != parent || last->key.site != site)
-            *path = child_path(&self->paths, parent, site);
-        if (!*path)
+    self->block = run->block;
+    size_t known = 0;
+    if (!LP_RESERVE(self->path_of_ancestor, self->ancestors_capacity,
+                    run->block->ancestors_capacity))
+        return false;
+    for (const lp_ended_zone *zone = run->first; zone < run->end; zone++) {
+        if (zone->begin < run->from)
+            continue;
+        uint16_t parent = zone->place.parent;
+        while (known <= parent)
+            self->path_of_ancestor[known++] = 0;
+        if (parent && !self->path_of_ancestor[parent] && !find_ancestor(self, parent))
             return false;
-    }
-    lp_tree_node *figures = &path_at(&self->paths, self->path_at[zone->depth])->figures;
-    if (zone->flags & LAPSE_ZONE_UNFINISHED) {
-        figures->unfinished++;
-    } else {
-        figures->count++;
-        lp_accumulate(&figures->self_ns,
-                      lp_length(zone->child_ns, lp_length(zone->begin, zone->end)));
+        uint32_t path = find_path(self, self->path_of_ancestor[parent], zone->code);
+        if (!path)
+            return false;
+        lp_tree_node *figures = &path_at(&self->paths, path)->figures;
+        if (zone->flags & LAPSE_ZONE_UNFINISHED) {
+            figures->unfinished++;
+        } else {
+            figures->count++;
+            lp_accumulate(&figures->self_ns, lp_length(zone->child_ns, zone->end - zone->begin));
+        }
     }
     return true;
 }
@@ -164,8 +196,10 @@ lp_call_path *lp_call_paths_gather(lapse_trace *trace, const lp_filter *filter, 
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < LP_MAX_WORKERS; i++)
         succeeded = lp_records_get(&workers[i].paths, &(struct lp_call_path_key){UINT32_MAX, 0});
-    lp_scan scan = {filter, false, count_zone, workers, sizeof *workers};
+    lp_scan scan = {filter, NULL, false, count_run, workers, sizeof *workers};
     succeeded = succeeded && lp_scan_zones(trace, &scan);
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
+        free(workers[i].path_of_ancestor);
     for (size_t i = 1; i < LP_MAX_WORKERS; i++) {
         succeeded = succeeded && merge_paths(&workers[0].paths, &workers[i].paths);
         lp_records_free(&workers[i].paths);

@@ -58,7 +58,8 @@ static size_t home_of(size_t slot_count, uint64_t slot) {
 
 /* The key's slot, or the free one where it belongs. */
 static inline uint64_t *probe(const lp_records *records, uint64_t hash, const void *key) {
-    for (size_t at = home_of(records->slot_count, hash);; at = (at + 1) & (records->slot_count - 1)) {
+    for (size_t at = home_of(records->slot_count, hash);;
+         at = (at + 1) & (records->slot_count - 1)) {
         uint64_t *slot = &records->slots[at];
         if (!*slot || ((*slot & ~PLACE_MASK) == hash && has_key(records, *slot, key)))
             return slot;

@@ -33,8 +33,8 @@ void lp_sort(void *array, size_t count, size_t element_size,
              int (*compare)(const void *a, const void *b, void *context), const void *context);
 
 /* Records that are found by the key that each starts with. Keys are compared as bytes, so they have
- * no padding, and their size is a multiple of four. The records lie in one array, in the order added until one is removed; adding or
- * removing moves them. */
+ * no padding, and their size is a multiple of four. The records lie in one array, in the order
+ * added until one is removed; adding or removing moves them. */
 typedef struct lp_records {
     void *all; /* from malloc */
     size_t count, capacity;
@@ -43,8 +43,9 @@ typedef struct lp_records {
     size_t slot_count;
 } lp_records;
 
-#define LP_RECORDS_OF(key_type, record_type) \
-    ((lp_records){.key_size = sizeof(key_type), .record_size = sizeof(record_type)})
+#define LP_RECORDS_OF(key_type, record_type)                                                   \
+    ((lp_records){.key_size = sizeof(char[sizeof(key_type) % 4 ? -1 : (int)sizeof(key_type)]), \
+                  .record_size = sizeof(record_type)})
 
 /* Null if there is none. */
 void *lp_records_find(const lp_records *records, const void *key);

@@ -50,7 +50,8 @@ bool lp_holds_close(lp_hold_cursor *cursor);
 
 /* The same in steps, to follow a growing trace (see replay.h). A cursor that is created or copied
  * has no step yet. lp_holds_next gives what ends within the step, and must be called until it gives
- * null; lp_holds_get_step then returns false if the cursor cannot go on. Copy only between steps. */
+ * null; lp_holds_get_step then returns false if the cursor cannot go on. Copy only between steps.
+ */
 lp_hold_cursor *lp_holds_create(lapse_trace *trace, const lp_filter *filter, lp_warnings *warnings);
 void lp_holds_step_to(lp_hold_cursor *cursor, int64_t until);
 bool lp_holds_get_step(const lp_hold_cursor *cursor, lp_step *step);

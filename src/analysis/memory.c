@@ -1,6 +1,7 @@
 /* Each pool has two tables by address: what is in use, and what was in use before a suspend or a
  * gap. An allocation that ends goes to a queue, from which the cursor hands it out. Allocations
- * that the filter leaves out are followed all the same, or their frees would look like misuse. */
+ * that the filter leaves out are followed only if there are warnings to give, since their frees
+ * would then look like misuse. */
 #include "analysis/memory.h"
 
 #include "analysis/names.h"
@@ -84,7 +85,8 @@ static bool end_address(lp_allocation_cursor *cursor, pool *from, const lapse_ev
 
 static void blame(lp_allocation_cursor *cursor, const pool *from, const lapse_event *event,
                   int64_t since, const char *kind, const char *what_happened) {
-    if (!lp_pauses_hide_events(&cursor->replay.pauses, from->process, since, event->time))
+    if (cursor->warnings &&
+        !lp_pauses_hide_events(&cursor->replay.pauses, from->process, since, event->time))
         lp_warn_of_misuse(cursor->warnings, cursor->trace, event, kind, what_happened);
 }
 
@@ -93,6 +95,9 @@ static void allocate(lp_allocation_cursor *cursor, pool *from, const lapse_event
     if (end_address(cursor, from, event, &allocated_at))
         blame(cursor, from, event, allocated_at, "double_allocation",
               "an address was allocated again with no free between");
+    if (!cursor->warnings &&
+        !(from->is_wanted && lp_filter_has_moment(&cursor->filter, event->track, event->time)))
+        return;
     lp_allocation *allocation = lp_records_get(&from->tables[IN_USE], &event->number);
     cursor->failed |= !allocation;
     if (!allocation)
@@ -195,6 +200,8 @@ lp_allocation_cursor *lp_allocations_create(lapse_trace *trace, const lp_filter 
                                          .warnings = warnings,
                                          .replay = LP_REPLAY_OF(trace, LAPSE_FAMILY_MEMORY),
                                          .pools = LP_RECORDS_OF(lapse_id, pool)};
+    if (cursor && !warnings)
+        cursor->replay.from = filter->from;
     return cursor;
 }
 

@@ -1,4 +1,5 @@
-/* Allocations paired with their frees, by replaying memory events from the start.
+/* Allocations paired with their frees, by replaying memory events: from the start if misuse is to
+ * be found, and otherwise from where the range begins.
  *
  * At a suspend or a gap, what was live in that process may be freed unseen. From then on it no
  * longer counts as in use and is never a leak, and a free of an unknown address is no misuse.

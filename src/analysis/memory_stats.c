@@ -126,9 +126,10 @@ static lp_memory_totals *list_totals(const summer *self, const lp_records *usage
 }
 
 bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter, size_t max_leaks,
-                             lp_memory_stats *stats) {
+                             bool finds_misuse, lp_memory_stats *stats) {
     *stats = (lp_memory_stats){0};
-    lp_allocation_cursor *cursor = lp_allocations_open(trace, filter, &stats->warnings);
+    lp_allocation_cursor *cursor =
+        lp_allocations_open(trace, filter, finds_misuse ? &stats->warnings : NULL);
     if (!cursor)
         return false;
     summer self = {.to = filter->to, .max_leaks = max_leaks, .stats = stats};

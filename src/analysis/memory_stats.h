@@ -25,8 +25,9 @@ typedef struct lp_memory_stats {
     lp_warnings warnings; /* of any pool, as far as the replay went */
 } lp_memory_stats;
 
+/* Only with `finds_misuse` are there warnings, for which the replay begins at the start. */
 bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter, size_t max_leaks,
-                             lp_memory_stats *stats);
+                             bool finds_misuse, lp_memory_stats *stats);
 void lp_memory_stats_free(lp_memory_stats *stats);
 
 #endif

@@ -1,32 +1,23 @@
 #include "analysis/scan.h"
 
-#include "analysis/arithmetic.h"
 #include "analysis/containers.h"
 #include "analysis/names.h"
 #include "analysis/progress.h"
-#include "store/store.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Each piece decodes a block or two that its neighbour decodes too, so it must hold many. */
-#define ZONES_PER_PIECE 250000
-#define MOST_PIECES_PER_TRACK 256
-
-/* The zones of a track that end from `from` to `to`. */
-typedef struct piece {
-    lapse_id track;
-    int64_t from, to;
-    uint64_t weight;
-} piece;
+/* Enough to be worth a thread, and few enough pieces that planning them costs nothing. */
+#define FEWEST_ZONES_PER_PIECE 250000
+#define PIECES_OF_A_LARGE_TRACE 1024
 
 /* The atomics only hand out work and give hints; pthread_join is what publishes the results. */
 typedef struct shared_work {
     lapse_trace *trace;
     const lp_scan *scan;
-    piece *pieces;
+    lp_stretch *pieces;
     size_t count, capacity;
     uint64_t weight;
     atomic_size_t next;
@@ -41,28 +32,27 @@ typedef struct worker {
     pthread_t thread;
 } worker;
 
-static bool add_pieces(shared_work *work, lapse_id track) {
+static bool add_piece(void *context, const lp_stretch *stretch) {
+    shared_work *work = context;
+    lp_stretch *added = LP_APPEND(work->pieces, work->count, work->capacity);
+    if (added)
+        *added = *stretch;
+    work->weight += stretch->zones;
+    return added;
+}
+
+static bool plan(shared_work *work) {
     const lp_filter *filter = work->scan->filter;
-    lp_track_extent extent = lp_store_track_extent(work->trace, track);
-    int64_t from = LP_MAX(filter->from, extent.begin), to = LP_MIN(filter->to, extent.end);
-    if (extent.rows == 0 || from > to)
-        return true;
-    uint64_t span = (uint64_t)to - (uint64_t)from;
-    double part = ((double)span + 1) / ((double)extent.end - (double)extent.begin + 1);
-    uint64_t zones = (uint64_t)lp_round((double)lapse_trace_count_zones(work->trace, track) * part);
-    uint64_t count = LP_MIN(LP_MIN(zones / ZONES_PER_PIECE, span), MOST_PIECES_PER_TRACK);
-    if (count == 0 || work->scan->whole_tracks)
-        count = 1;
-    for (uint64_t i = 0; i < count; i++) {
-        piece *added = LP_APPEND(work->pieces, work->count, work->capacity);
-        if (!added)
+    const lapse_trace_info *info = lapse_trace_get_info(work->trace);
+    uint64_t zones_each = work->scan->whole_tracks ? UINT64_MAX
+                                                   : LP_MAX(info->zones / PIECES_OF_A_LARGE_TRACE,
+                                                            FEWEST_ZONES_PER_PIECE);
+    for (lapse_id id = 1; id <= info->last_id; id++)
+        if (lp_filter_has_track(filter, id) &&
+            lp_is_track(lapse_trace_definition(work->trace, id)) &&
+            !lp_store_cut_track(work->trace, id, filter->from, filter->to, zones_each, add_piece,
+                                work))
             return false;
-        uint64_t begin = (uint64_t)from + span / count * i;
-        *added = (piece){track, i == 0 ? filter->from : (int64_t)begin,
-                         i + 1 == count ? filter->to : (int64_t)(begin + span / count - 1),
-                         zones / count + 1};
-        work->weight += added->weight;
-    }
     return true;
 }
 
@@ -76,34 +66,14 @@ static bool keep_going(void *context, double fraction) {
     return !atomic_load(&work->stopped);
 }
 
-static bool scan_piece(worker *self, const piece *part) {
-    const lp_scan *scan = self->work->scan;
-    lapse_zone_cursor *cursor =
-        lapse_zones_open(self->work->trace, part->track, part->from, part->to);
-    if (!cursor)
-        return false;
-    bool succeeded = true;
-    lp_scanned_zone scanned = {.cursor = cursor};
-    while (succeeded && (scanned.zone = lapse_zones_next(cursor))) {
-        const lapse_zone *zone = scanned.zone;
-        if (zone->begin >= scan->filter->from && zone->end <= part->to) {
-            succeeded = scan->visit(self->state, &scanned);
-            scanned.shared_levels = zone->depth;
-        } else {
-            scanned.shared_levels = LP_MIN(scanned.shared_levels, zone->depth);
-        }
-    }
-    lapse_zones_close(cursor);
-    return succeeded;
-}
-
 static void *run_worker(void *context) {
     worker *self = context;
     shared_work *work = self->work;
     lp_store_watch_progress(keep_going, self);
     for (size_t i; (i = atomic_fetch_add(&work->next, 1)) < work->count && keep_going(self, 0);) {
-        self->piece_weight = work->pieces[i].weight;
-        if (!scan_piece(self, &work->pieces[i]))
+        self->piece_weight = work->pieces[i].zones;
+        if (!lp_store_read_stretch(work->trace, &work->pieces[i], work->scan->choice,
+                                   work->scan->visit, self->state))
             atomic_store(&work->stopped, true);
         atomic_fetch_add(&work->weight_done, self->piece_weight);
     }
@@ -115,16 +85,13 @@ static size_t count_workers(const shared_work *work) {
     cpu_set_t cores;
     size_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores)
                                                                    : LP_MAX_WORKERS;
-    count = LP_MIN(count, LP_MIN(work->count, work->weight / ZONES_PER_PIECE));
+    count = LP_MIN(count, LP_MIN(work->count, work->weight / FEWEST_ZONES_PER_PIECE));
     return LP_MAX(LP_MIN(count, LP_MAX_WORKERS), 1);
 }
 
 bool lp_scan_zones(lapse_trace *trace, const lp_scan *scan) {
     shared_work work = {.trace = trace, .scan = scan};
-    bool planned = true;
-    for (lapse_id id = 1; planned && id <= lapse_trace_get_info(trace)->last_id; id++)
-        if (lp_filter_has_track(scan->filter, id) && lp_is_track(lapse_trace_definition(trace, id)))
-            planned = add_pieces(&work, id);
+    bool planned = plan(&work);
     if (planned) {
         worker workers[LP_MAX_WORKERS];
         for (size_t i = 0; i < LP_MAX_WORKERS; i++)

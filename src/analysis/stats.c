@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+/* More than the two edges of a range come to. */
+#define MOST_UNSUMMED_ZONES 5000000
+
 static uint8_t *decide_site_uses(const lapse_trace *trace, const lp_stats_request *request) {
     lapse_id last_id = lapse_trace_get_info(trace)->last_id;
     uint8_t *uses = calloc((size_t)last_id + 1, sizeof *uses);
@@ -43,9 +46,18 @@ static bool copy_summaries(const lp_stats_plan *plan, lp_site_summary *const *su
     return true;
 }
 
+/* As with 100,000 busy sites. The store would then unpack nearly everything, on one core. */
+static bool lacks_summaries(const lp_stats_plan *plan) {
+    const lp_filter *filter = &plan->request->filter;
+    if (lapse_trace_get_info(plan->trace)->zones <= MOST_UNSUMMED_ZONES)
+        return false;
+    lp_summing_cost cost = lp_store_summing_cost(plan->trace, filter->from, filter->to);
+    return cost.unsummed > MOST_UNSUMMED_ZONES && cost.unsummed > cost.all / 2;
+}
+
 static bool gather_rows(const lp_stats_plan *plan, lp_stats_rows *rows) {
     const lp_filter *filter = &plan->request->filter;
-    if (filter->tracks || plan->request->groups)
+    if (filter->tracks || plan->request->groups || lacks_summaries(plan))
         return lp_stats_scan(plan, rows);
     lp_site_summary **summaries = lp_store_summarise(plan->trace, filter->from, filter->to);
     if (!summaries)
@@ -67,7 +79,9 @@ static bool is_wanted(const lp_stats_plan *plan, const lp_stats_row *row) {
 
 bool lp_stats_compute(lapse_trace *trace, const lp_stats_request *request, lp_stats *stats) {
     uint8_t *site_uses = decide_site_uses(trace, request);
-    lp_stats_plan plan = {trace, request, site_uses};
+    size_t ids = (size_t)lapse_trace_get_info(trace)->last_id + 1;
+    lp_stats_plan plan = {trace, request, site_uses,
+                          site_uses && memchr(site_uses, LP_SITE_SPLIT_BY_NAME, ids)};
     lp_stats_rows rows = {LP_RECORDS_OF(lp_stats_key, lp_stats_row), NULL};
     bool succeeded = site_uses && gather_rows(&plan, &rows);
     for (size_t i = rows.records.count; succeeded && i-- > 0;) {

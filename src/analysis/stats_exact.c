@@ -1,9 +1,9 @@
 /* Exact percentiles without keeping the durations.
  *
- * A row's histogram tells which bucket holds a percentile, and its rank in there. Each pass over
- * the zones counts that range in finer cells and keeps the cell with the rank, until the range is
- * one nanosecond wide. The cells share a fixed budget, so more rows mean more passes and not more
- * memory; for a few hundred rows of zones under a millisecond, one pass is enough. */
+ * A row's histogram tells which bucket holds a percentile, how many zones it has, and the rank in
+ * there. A pass over the zones then either lists those few durations, or counts the range in finer
+ * cells and keeps the cell with the rank, whichever takes less room. All share a fixed budget, so
+ * more rows mean more passes and not more memory; nearly always one pass is enough. */
 #include "analysis/arithmetic.h"
 #include "analysis/scan.h"
 #include "analysis/stats_rows.h"
@@ -13,125 +13,215 @@
 
 #define CELL_BUDGET (2u << 20)
 #define FEWEST_CELLS 4
+#define PENDING_CELLS 256
 
 typedef struct search {
-    int64_t low, high; /* the answer is in this range */
-    uint64_t rank;     /* among the durations in the range, from 1 */
-    unsigned shift;    /* a cell is this power of two wide */
-    size_t first_cell;
+    int64_t low, high;    /* the answer is in this range */
+    uint64_t count, rank; /* of the durations in the range, and among them, from 1 */
+    size_t first_cell, cell_count;
+    unsigned shift; /* a cell is this power of two wide */
+    bool lists;     /* or else the first cell counts the durations, and the others hold them */
 } search;
 
+/* A search's range as the pass tests it; the width is 0 once the search is over. */
+typedef struct window {
+    uint64_t low, width;
+} window;
+
 typedef struct pass {
-    lp_stats_rows *rows;
     search *searches; /* for each row, one for each percentile */
+    window *windows;  /* likewise, after a row's worth for the zones that have no row */
     size_t per_row;
-    atomic_uint_fast64_t *cells; /* only counted into; the end of the scan publishes them */
+    atomic_uint_fast64_t *cells; /* the end of the scan publishes them */
 } pass;
 
+/* Cores that counted straight into a busy cell would fight over it. */
+typedef struct pending_count {
+    size_t cell;
+    uint64_t count;
+} pending_count;
+
 typedef struct worker {
-    _Alignas(64) lp_row_finder finder;
+    lp_row_finder finder;
     const pass *pass;
+    pending_count pending[PENDING_CELLS];
 } worker;
 
-static search start_search(const lp_durations *durations, double fraction) {
+static search start_search(const lp_durations *durations, const uint64_t *counts, double fraction) {
     uint64_t rank = lp_nearest_rank(fraction, durations->count);
     if (rank == 1 || rank == durations->count) {
         int64_t extreme = rank == 1 ? durations->min : durations->max;
         return (search){.low = extreme, .high = extreme};
     }
-    uint64_t room[LP_DURATION_BUCKETS];
-    const uint64_t *counts = lp_durations_counts(durations, room);
-    uint32_t bucket = 0;
-    for (; bucket + 1 < durations->bucket_count && rank > counts[bucket]; bucket++)
-        rank -= counts[bucket];
-    bucket += durations->first_bucket;
-    int64_t low = lp_durations_bucket_start(bucket), next = lp_durations_bucket_start(bucket + 1);
-    return (search){LP_MAX(low, durations->min), LP_MIN(next - 1, durations->max), rank, 0, 0};
+    uint32_t at = 0;
+    for (; at + 1 < durations->bucket_count && rank > counts[at]; at++)
+        rank -= counts[at];
+    uint32_t bucket = durations->first_bucket + at;
+    return (search){.low = LP_MAX(lp_durations_bucket_start(bucket), durations->min),
+                    .high = LP_MIN(lp_durations_bucket_start(bucket + 1) - 1, durations->max),
+                    .count = counts[at],
+                    .rank = rank};
 }
 
-static size_t cells_of(const search *open) {
-    return (size_t)((uint64_t)(open->high - open->low) >> open->shift) + 1;
+static uint64_t width_of(const search *candidate) {
+    return candidate->low < candidate->high ? (uint64_t)(candidate->high - candidate->low) + 1 : 0;
 }
 
-static bool is_open(const search *candidate) {
-    return candidate->low < candidate->high;
+/* Plans a search's next pass within `most` cells, and returns how many it takes. */
+static size_t lay_out(search *open, size_t most) {
+    uint64_t width = width_of(open);
+    open->lists = open->count < LP_MIN(width, most);
+    for (open->shift = 0; width && (width - 1) >> open->shift >= most;)
+        open->shift++;
+    uint64_t cells = open->lists ? open->count + 1 : width ? ((width - 1) >> open->shift) + 1 : 0;
+    return open->cell_count = (size_t)cells;
 }
 
 /* Returns the number of cells that the next pass needs. */
-static size_t share_out_cells(search *searches, size_t count) {
-    size_t open = 0, cells = 0;
-    for (size_t i = 0; i < count; i++)
-        open += is_open(&searches[i]);
-    for (size_t i = 0; open && i < count; i++) {
-        if (!is_open(&searches[i]))
-            continue;
-        searches[i].shift = 0;
-        while (cells_of(&searches[i]) > LP_MAX(CELL_BUDGET / open, FEWEST_CELLS))
-            searches[i].shift++;
-        searches[i].first_cell = cells;
-        cells += cells_of(&searches[i]);
+static size_t share_out_cells(pass *shared, size_t count) {
+    for (size_t most = CELL_BUDGET;; most /= 2) {
+        size_t cells = 0;
+        for (size_t i = 0; i < count; i++) {
+            search *each = &shared->searches[i];
+            each->first_cell = cells;
+            cells += lay_out(each, most);
+            shared->windows[shared->per_row + i] = (window){(uint64_t)each->low, width_of(each)};
+        }
+        if (cells <= CELL_BUDGET || most == FEWEST_CELLS)
+            return cells;
     }
-    return cells;
 }
 
-static bool count_zone(void *state, const lp_scanned_zone *scanned) {
-    worker *self = state;
+static void settle(const pass *shared, pending_count *pending) {
+    if (pending->count)
+        atomic_fetch_add_explicit(&shared->cells[pending->cell], pending->count,
+                                  memory_order_relaxed);
+    pending->count = 0;
+}
+
+static LP_OUT_OF_LINE void count_duration(worker *self, size_t row, int64_t duration) {
     const pass *shared = self->pass;
-    const lapse_zone *zone = scanned->zone;
-    const lp_stats_row *row = lp_find_row(&self->finder, shared->rows, zone, false);
-    if (!row || (zone->flags & LAPSE_ZONE_UNFINISHED))
-        return !self->finder.failed;
-    int64_t duration = lp_length(zone->begin, zone->end);
-    size_t index = (size_t)(row - (const lp_stats_row *)shared->rows->records.all);
-    for (size_t i = index * shared->per_row; i < (index + 1) * shared->per_row; i++) {
-        const search *wanted = &shared->searches[i];
-        if (is_open(wanted) && duration >= wanted->low && duration <= wanted->high) {
-            size_t cell = wanted->first_cell + (size_t)((duration - wanted->low) >> wanted->shift);
-            atomic_fetch_add_explicit(&shared->cells[cell], 1, memory_order_relaxed);
+    for (size_t i = row * shared->per_row; i < (row + 1) * shared->per_row; i++) {
+        const search *open = &shared->searches[i];
+        if (!open->cell_count || duration < open->low || duration > open->high)
+            continue;
+        if (open->lists) {
+            atomic_uint_fast64_t *list = &shared->cells[open->first_cell];
+            uint64_t listed = atomic_fetch_add_explicit(list, 1, memory_order_relaxed);
+            if (listed < open->count)
+                atomic_store_explicit(&list[1 + listed], (uint64_t)duration, memory_order_relaxed);
+            continue;
         }
+        size_t cell = open->first_cell + (size_t)((duration - open->low) >> open->shift);
+        pending_count *pending = &self->pending[cell % PENDING_CELLS];
+        if (pending->cell != cell)
+            settle(shared, pending);
+        pending->cell = cell;
+        pending->count++;
     }
+}
+
+/* Few zones are in any window, so all are tested without a branch. */
+static inline void count_zones(worker *self, const lp_zone_run *run, size_t per_row) {
+    const window *const windows = self->pass->windows;
+    for (const lp_ended_zone *zone = run->first, *end = run->end; zone < end; zone++) {
+        size_t place = lp_find_row(&self->finder, zone);
+        const window *of_row = windows + place * per_row;
+        int64_t duration = zone->end - zone->begin;
+        bool is_in_window = false;
+        LP_UNROLL
+        for (size_t i = 0; i < per_row; i++)
+            is_in_window |= (uint64_t)duration - of_row[i].low < of_row[i].width;
+        if (LP_RARELY(is_in_window) && zone->begin >= run->from &&
+            !(zone->flags & LAPSE_ZONE_UNFINISHED))
+            count_duration(self, place - 1, duration);
+    }
+}
+
+static bool count_run(void *state, const lp_zone_run *run) {
+    const size_t usual_per_row = 3;
+    worker *self = state;
+    if (!lp_row_finder_start(&self->finder, run))
+        return false;
+    if (self->pass->per_row == usual_per_row)
+        count_zones(self, run, usual_per_row);
+    else
+        count_zones(self, run, self->pass->per_row);
     return true;
 }
 
-static void narrow(search *open, const atomic_uint_fast64_t *cells) {
-    size_t cell = 0;
+static int compare_cells(const void *left, const void *right, void *context) {
+    (void)context;
+    uint64_t a = *(const atomic_uint_fast64_t *)left, b = *(const atomic_uint_fast64_t *)right;
+    return LP_COMPARE(a, b);
+}
+
+static void narrow(search *open, atomic_uint_fast64_t *cells) {
     cells += open->first_cell;
-    for (; cell + 1 < cells_of(open) && open->rank > cells[cell]; cell++)
+    if (open->lists) {
+        /* A damaged block leaves fewer than the index promised. */
+        uint64_t listed = cells[0];
+        listed = LP_MIN(listed, open->count);
+        lp_sort(cells + 1, (size_t)listed, sizeof *cells, compare_cells, NULL);
+        if (listed)
+            open->low = (int64_t)cells[LP_MIN(open->rank, listed)];
+        open->high = open->low;
+        return;
+    }
+    size_t cell = 0;
+    for (; cell + 1 < open->cell_count && open->rank > cells[cell]; cell++)
         open->rank -= cells[cell];
+    open->count = cells[cell];
     open->low += (int64_t)cell << open->shift;
     open->high = open->low + LP_MIN(open->high - open->low, ((int64_t)1 << open->shift) - 1);
 }
 
-static bool run_pass(const lp_stats_plan *plan, pass *shared, size_t cell_count) {
+static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *shared,
+                     size_t cell_count) {
+    worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
+    if (!workers)
+        return false;
     shared->cells = calloc(cell_count, sizeof *shared->cells);
-    worker workers[LP_MAX_WORKERS];
-    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
-        workers[i] = (worker){.finder.plan = plan, .pass = shared};
-    lp_scan scan = {&plan->request->filter, false, count_zone, workers, sizeof *workers};
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
+        workers[i].finder = (lp_row_finder){.plan = plan, .rows = rows};
+        workers[i].pass = shared;
+    }
+    lp_site_choice choice = lp_stats_choice(plan);
+    lp_scan scan = {&plan->request->filter, &choice, false, count_run, workers, sizeof *workers};
     bool succeeded = shared->cells && lp_scan_zones(plan->trace, &scan);
-    for (size_t i = 0; succeeded && i < shared->rows->records.count * shared->per_row; i++)
-        if (is_open(&shared->searches[i]))
-            narrow(&shared->searches[i], shared->cells);
-    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
+        for (size_t k = 0; k < PENDING_CELLS; k++)
+            settle(shared, &workers[i].pending[k]);
         lp_row_finder_free(&workers[i].finder);
+    }
+    for (size_t i = 0; succeeded && i < rows->records.count * shared->per_row; i++)
+        if (shared->searches[i].cell_count)
+            narrow(&shared->searches[i], shared->cells);
     free(shared->cells);
+    free(workers);
     return succeeded;
 }
 
 bool lp_stats_refine(const lp_stats_plan *plan, lp_stats_rows *rows) {
     lp_stats_row *all = rows->records.all;
     size_t per_row = plan->request->fraction_count, count = rows->records.count * per_row;
-    pass shared = {rows, calloc(count + 1, sizeof(search)), per_row, NULL};
-    if (!shared.searches)
-        return false;
-    for (size_t i = 0; i < count; i++)
-        shared.searches[i] = start_search(&all[i / per_row].summary.durations,
-                                          plan->request->fractions[i % per_row]);
-    bool succeeded = true;
-    for (size_t cells; succeeded && (cells = share_out_cells(shared.searches, count)) > 0;)
-        succeeded = run_pass(plan, &shared, cells);
-    for (size_t i = 0; i < count; i++)
+    pass shared = {.searches = calloc(count + 1, sizeof(search)),
+                   .windows = calloc(count + per_row + 1, sizeof(window)),
+                   .per_row = per_row};
+    bool succeeded = shared.searches && shared.windows;
+    uint64_t room[LP_DURATION_BUCKETS];
+    for (size_t row = 0; succeeded && row < rows->records.count; row++) {
+        const lp_durations *durations = &all[row].summary.durations;
+        const uint64_t *counts = lp_durations_counts(durations, room);
+        for (size_t i = 0; i < per_row; i++)
+            shared.searches[row * per_row + i] =
+                start_search(durations, counts, plan->request->fractions[i]);
+    }
+    for (size_t cells; succeeded && (cells = share_out_cells(&shared, count)) > 0;)
+        succeeded = run_pass(plan, rows, &shared, cells);
+    for (size_t i = 0; succeeded && i < count; i++)
         all[i / per_row].percentiles[i % per_row] = shared.searches[i].low;
     free(shared.searches);
+    free(shared.windows);
     return succeeded;
 }

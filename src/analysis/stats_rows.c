@@ -14,59 +14,72 @@ lp_stats_key lp_stats_key_of(const lp_stats_plan *plan, lapse_id track, lapse_id
         .process = groups & (LP_BY_THREAD | LP_BY_PROCESS) ? lp_process_of(plan->trace, track) : 0};
 }
 
-static void add_notes_to_key(const lp_stats_plan *plan, const lapse_zone *zone, lp_stats_key *key) {
-    if (plan->site_uses[zone->site] == LP_SITE_SPLIT_BY_NAME)
-        key->name = zone->notes->name;
-    if (plan->request->groups & LP_BY_TEXT)
-        key->text = zone->notes->text;
-    if ((plan->request->groups & LP_BY_VALUE) && zone->notes->has_value) {
-        key->value = zone->notes->value;
-        key->has_value = true;
-    }
+static bool is_used(const void *site_uses, lapse_id site) {
+    return ((const uint8_t *)site_uses)[site] != LP_SITE_IGNORED;
 }
 
-lp_stats_row *lp_find_row(lp_row_finder *finder, lp_stats_rows *rows, const lapse_zone *zone,
-                          bool may_add) {
-    const lp_stats_plan *plan = finder->plan;
-    if (plan->site_uses[zone->site] == LP_SITE_IGNORED)
-        return NULL;
-    if (zone->track != finder->track) {
-        if (!finder->last_row_of_site)
-            finder->last_row_of_site =
-                calloc((size_t)lapse_trace_get_info(plan->trace)->last_id + 1, sizeof(uint32_t));
-        finder->failed = !finder->last_row_of_site;
-        if (finder->failed)
-            return NULL;
-        finder->track = zone->track;
-        finder->key_of_track = lp_stats_key_of(plan, zone->track, 0, 0);
-    }
-    lp_stats_key key = finder->key_of_track;
-    key.site = zone->site;
-    key.parent_site = plan->request->groups & LP_BY_PARENT ? zone->parent_site : 0;
-    if (zone->notes) {
-        add_notes_to_key(plan, zone, &key);
-        bool pooled = may_add ? lp_text_pool_keep(&rows->texts, &key.name) &&
-                                    lp_text_pool_keep(&rows->texts, &key.text)
-                              : lp_text_pool_find(rows->texts, &key.name) &&
-                                    lp_text_pool_find(rows->texts, &key.text);
-        finder->failed = may_add && !pooled;
-        if (!pooled)
-            return NULL;
-    }
+lp_site_choice lp_stats_choice(const lp_stats_plan *plan) {
+    return (lp_site_choice){.wants = is_used, .context = plan->site_uses};
+}
 
-    uint32_t *last = &finder->last_row_of_site[zone->site];
-    lp_stats_row *row = *last ? (lp_stats_row *)rows->records.all + (*last - 1) : NULL;
-    if (row && memcmp(&row->key, &key, sizeof key) == 0)
-        return row;
-    row = may_add ? lp_records_get(&rows->records, &key) : lp_records_find(&rows->records, &key);
-    finder->failed = may_add && !row;
-    if (row)
-        *last = (uint32_t)(row - (lp_stats_row *)rows->records.all) + 1;
-    return row;
+bool lp_row_finder_start(lp_row_finder *finder, const lp_zone_run *run) {
+    const lp_stats_plan *plan = finder->plan;
+    unsigned groups = plan->request->groups;
+    if (!LP_RESERVE(finder->known, finder->known_capacity, run->block->code_count))
+        return false;
+    memset(finder->known, 0, run->block->code_count * sizeof *finder->known);
+    finder->block = run->block;
+    finder->key_of_track = lp_stats_key_of(plan, run->track, 0, 0);
+    finder->by_parent = groups & LP_BY_PARENT;
+    finder->by_notes =
+        run->block->note_count && (plan->splits_by_name || groups & (LP_BY_TEXT | LP_BY_VALUE));
+    return true;
+}
+
+/* False if there can be no row with these notes. */
+static bool add_notes_to_key(lp_row_finder *finder, const lapse_zone_notes *notes,
+                             lp_stats_key *key) {
+    const lp_stats_plan *plan = finder->plan;
+    lp_text_pool **texts = &finder->rows->texts;
+    if (plan->site_uses[key->site] == LP_SITE_SPLIT_BY_NAME)
+        key->name = notes->name;
+    if (plan->request->groups & LP_BY_TEXT)
+        key->text = notes->text;
+    if ((plan->request->groups & LP_BY_VALUE) && notes->has_value) {
+        key->value = notes->value;
+        key->has_value = true;
+    }
+    return finder->may_add
+               ? lp_text_pool_keep(texts, &key->name) && lp_text_pool_keep(texts, &key->text)
+               : lp_text_pool_find(*texts, &key->name) && lp_text_pool_find(*texts, &key->text);
+}
+
+uint32_t lp_look_up_row(lp_row_finder *finder, const lp_ended_zone *zone) {
+    const lp_zone_block *block = finder->block;
+    const lapse_zone_notes *notes =
+        finder->by_notes ? lp_zone_notes(block, (size_t)(zone - block->zones)) : NULL;
+    lp_known_row found = {lp_parent_in_key(finder, zone), 0}, *known = &finder->known[zone->code];
+    if (!notes && known->parent == found.parent)
+        return known->place;
+
+    lp_stats_key key = finder->key_of_track;
+    key.site = block->sites[zone->code];
+    key.parent_site = block->sites[found.parent - 1];
+    if (finder->plan->site_uses[key.site] != LP_SITE_IGNORED) {
+        lp_records *records = &finder->rows->records;
+        const lp_stats_row *row = NULL;
+        if (!notes || add_notes_to_key(finder, notes, &key))
+            row = finder->may_add ? lp_records_get(records, &key) : lp_records_find(records, &key);
+        finder->failed |= finder->may_add && !row;
+        found.place = row ? (uint32_t)(row - (const lp_stats_row *)records->all) + 1 : 0;
+    }
+    if (!notes)
+        *known = found;
+    return found.place;
 }
 
 void lp_row_finder_free(lp_row_finder *finder) {
-    free(finder->last_row_of_site);
+    free(finder->known);
 }
 
 void lp_stats_rows_free(lp_stats_rows *rows) {

@@ -15,6 +15,7 @@ typedef struct lp_stats_plan {
     lapse_trace *trace;
     const lp_stats_request *request;
     const uint8_t *site_uses; /* an lp_site_use for each id */
+    bool splits_by_name;      /* some of them do */
 } lp_stats_plan;
 
 typedef struct lp_stats_rows {
@@ -22,22 +23,49 @@ typedef struct lp_stats_rows {
     lp_text_pool *texts;
 } lp_stats_rows;
 
-/* Finds the rows of zones for one thread. It remembers each site's last row, which is nearly always
- * the next one too. Start with the plan and zeroes. */
+/* The row that a block's code led to last. */
+typedef struct lp_known_row {
+    uint32_t parent; /* one more than the parent's code if that is in the key, else 1; 0 at first */
+    uint32_t place;  /* the row's index plus one; 0 if the zone is not wanted */
+} lp_known_row;
+
+/* Finds the rows of zones for one thread. Start with the first three fields and zeroes. */
 typedef struct lp_row_finder {
     const lp_stats_plan *plan;
-    uint32_t *last_row_of_site; /* an index plus one */
-    lapse_id track;
+    lp_stats_rows *rows;
+    bool may_add;
+
+    const lp_zone_block *block;
     lp_stats_key key_of_track;
+    bool by_parent, by_notes;
+    lp_known_row *known; /* by code */
+    size_t known_capacity;
     bool failed;
 } lp_row_finder;
 
 /* The key for zones of a site that have no notes. */
 lp_stats_key lp_stats_key_of(const lp_stats_plan *plan, lapse_id track, lapse_id site,
                              lapse_id parent_site);
-/* Null if the zone is not wanted, or has no row and `may_add` is false, or with `failed` set. */
-lp_stats_row *lp_find_row(lp_row_finder *finder, lp_stats_rows *rows, const lapse_zone *zone,
-                          bool may_add);
+/* The sites that the plan does not ignore. */
+lp_site_choice lp_stats_choice(const lp_stats_plan *plan);
+
+/* Before the zones of each run. False if memory runs out. */
+bool lp_row_finder_start(lp_row_finder *finder, const lp_zone_run *run);
+uint32_t lp_look_up_row(lp_row_finder *finder, const lp_ended_zone *zone);
+
+static inline uint32_t lp_parent_in_key(const lp_row_finder *finder, const lp_ended_zone *zone) {
+    return finder->by_parent ? finder->block->ancestors[zone->place.parent].code + 1u : 1;
+}
+
+/* The row's index plus one. It is 0 if the zone is not wanted, or has no row and `may_add` is
+ * false, or with `failed` set. */
+static inline uint32_t lp_find_row(lp_row_finder *finder, const lp_ended_zone *zone) {
+    lp_known_row known = finder->known[zone->code];
+    return LP_RARELY(known.parent != lp_parent_in_key(finder, zone) || finder->by_notes)
+               ? lp_look_up_row(finder, zone)
+               : known.place;
+}
+
 void lp_row_finder_free(lp_row_finder *finder);
 void lp_stats_rows_free(lp_stats_rows *rows);
 

@@ -1,12 +1,12 @@
 /* Statistics by a pass over the zones.
  *
  * A zone knows the time in its descendants of the same site, which is enough to count recursion
- * once as long as a site's zones on one track share a row. When notes or parents split them, the
- * question becomes which descendants are in the same row. Zones arrive children first and are
- * numbered as they come, so a zone's descendants are those numbered from its level's `first` on.
- * Each row keeps a stack of the time that it has counted, by number; a zone takes its descendants'
- * entries off and puts its own on. Entries that no open level separates are merged, which bounds
- * the stack by the depth. */
+ * once as long as a site's zones on one track share a row. They are then summed as the index does
+ * it. When notes or parents split them, the question becomes which descendants are in the same row.
+ * Zones arrive children first and are numbered as they come, so a zone's descendants are those
+ * numbered from its level's `first` on. Each row keeps a stack of the time that it has counted, by
+ * number; a zone takes its descendants' entries off and puts its own on. Entries that no open level
+ * separates are merged, which bounds the stack by the depth. */
 #include "analysis/arithmetic.h"
 #include "analysis/scan.h"
 #include "analysis/stats_rows.h"
@@ -24,13 +24,64 @@ typedef struct counted_stack {
 } counted_stack;
 
 typedef struct worker {
-    lp_row_finder finder;
+    const lp_stats_plan *plan;
     lp_stats_rows rows;
-    bool splits_sites;
+
+    /* While sites are not split: what is not yet in the rows, all from tracks with this key. */
+    lp_summary sums;
+    lp_stats_key key_of_sums;
+
+    /* When they are. */
+    lp_row_finder finder;
     counted_stack *stacks; /* one for each row */
     size_t stack_count, stack_capacity;
+    unsigned shared_levels; /* how many, from the outermost down, enclosed the last zone too */
     uint64_t number, first[LAPSE_MAX_DEPTH + 1];
 } worker;
+
+/* Empties `from`, or leaves it to be freed. */
+static bool move_into_row(lp_stats_rows *rows, const lp_stats_key *key, lp_site_summary *from) {
+    lp_stats_row *row = lp_records_get(&rows->records, key);
+    if (!row)
+        return false;
+    lp_site_summary *sum = &row->summary;
+    lp_accumulate(&sum->total_ns, from->total_ns);
+    lp_accumulate(&sum->self_ns, from->self_ns);
+    sum->unfinished += from->unfinished;
+    if (sum->durations.count == 0) {
+        lp_durations_free(&sum->durations);
+        sum->durations = from->durations;
+        from->durations = (lp_durations){0};
+    }
+    bool merged = lp_durations_merge(&sum->durations, &from->durations);
+    lp_durations_free(&from->durations);
+    return merged;
+}
+
+static bool move_sums(worker *self, lp_stats_rows *rows) {
+    bool moved = !self->sums.failed;
+    size_t position = 0;
+    for (const lp_map_entry *entry; moved && (entry = lp_map_next(&self->sums.sites, &position));) {
+        lp_stats_key key = self->key_of_sums;
+        lp_site_summary *sum = lp_summary_at(entry);
+        key.site = (lapse_id)entry->key;
+        sum->self_ns = LP_MAX(sum->self_ns, 0);
+        moved =
+            self->plan->site_uses[key.site] == LP_SITE_IGNORED || move_into_row(rows, &key, sum);
+    }
+    lp_summary_free(&self->sums);
+    return moved;
+}
+
+static bool sum_run(void *state, const lp_zone_run *run) {
+    worker *self = state;
+    lp_stats_key key = lp_stats_key_of(self->plan, run->track, 0, 0);
+    if (memcmp(&key, &self->key_of_sums, sizeof key) != 0 && !move_sums(self, &self->rows))
+        return false;
+    self->key_of_sums = key;
+    lp_summary_add_zones(&self->sums, run->block, run->from, run->to);
+    return !self->sums.failed;
+}
 
 static void merge_entries(counted_stack *stack, const uint64_t *first, unsigned levels) {
     size_t kept = 0;
@@ -48,18 +99,20 @@ static void merge_entries(counted_stack *stack, const uint64_t *first, unsigned 
 }
 
 /* Finds the time that the row has already counted inside this zone. */
-static bool find_counted_inside(worker *self, const lp_stats_row *row, const lapse_zone *zone,
+static bool find_counted_inside(worker *self, size_t row, const lp_ended_zone *zone,
                                 int64_t *inside) {
-    size_t index = (size_t)(row - (const lp_stats_row *)self->rows.records.all);
-    while (self->stack_count <= index)
+    while (self->stack_count <= row)
         if (!LP_APPEND(self->stacks, self->stack_count, self->stack_capacity))
             return false;
-    counted_stack *stack = &self->stacks[index];
+    counted_stack *stack = &self->stacks[row];
+    unsigned depth = zone->place.depth;
     *inside = 0;
-    while (stack->count > 0 && stack->entries[stack->count - 1].number >= self->first[zone->depth])
+    while (stack->count > 0 && stack->entries[stack->count - 1].number >= self->first[depth])
         lp_accumulate(inside, stack->entries[--stack->count].ns);
-    if (stack->count > 2 * ((size_t)zone->depth + 1))
-        merge_entries(stack, self->first, zone->depth);
+    if (depth == 0)
+        return true;
+    if (stack->count > 2 * ((size_t)depth + 1))
+        merge_entries(stack, self->first, depth);
     if (!LP_RESERVE(stack->entries, stack->capacity, stack->count + 1))
         return false;
     stack->entries[stack->count++] =
@@ -67,42 +120,49 @@ static bool find_counted_inside(worker *self, const lp_stats_row *row, const lap
     return true;
 }
 
-static bool count_zone(void *state, const lp_scanned_zone *scanned) {
-    worker *self = state;
-    const lapse_zone *zone = scanned->zone;
-    if (self->splits_sites) {
-        self->number++;
-        for (unsigned level = scanned->shared_levels; level <= zone->depth; level++)
-            self->first[level] = self->number;
-    }
-    lp_stats_row *row = lp_find_row(&self->finder, &self->rows, zone, true);
-    if (!row)
+static bool count_split_zone(worker *self, const lp_ended_zone *zone) {
+    self->number++;
+    for (unsigned level = self->shared_levels; level <= zone->place.depth; level++)
+        self->first[level] = self->number;
+    self->shared_levels = zone->place.depth;
+    uint32_t place = lp_find_row(&self->finder, zone);
+    if (!place)
         return !self->finder.failed;
+    lp_site_summary *summary = &((lp_stats_row *)self->rows.records.all)[place - 1].summary;
     if (zone->flags & LAPSE_ZONE_UNFINISHED) {
-        row->summary.unfinished++;
+        summary->unfinished++;
         return true;
     }
-    int64_t duration = lp_length(zone->begin, zone->end), inside = zone->recursive_ns;
-    if (self->splits_sites && !find_counted_inside(self, row, zone, &inside))
+    int64_t duration = lp_length(zone->begin, zone->end), inside;
+    if (!find_counted_inside(self, place - 1, zone, &inside))
         return false;
-    lp_accumulate(&row->summary.total_ns, lp_length(inside, duration));
-    lp_accumulate(&row->summary.self_ns, lp_length(zone->child_ns, duration));
-    return lp_durations_add(&row->summary.durations, duration);
+    lp_accumulate(&summary->total_ns, lp_length(inside, duration));
+    lp_accumulate(&summary->self_ns, lp_length(zone->child_ns, duration));
+    return lp_durations_add(&summary->durations, duration);
 }
 
-static bool merge_rows(lp_stats_rows *into, const lp_stats_rows *from) {
-    const lp_stats_row *rows = from->records.all;
+static bool count_split_run(void *state, const lp_zone_run *run) {
+    worker *self = state;
+    if (!run->is_continued)
+        self->shared_levels = 0;
+    bool counted = lp_row_finder_start(&self->finder, run);
+    for (const lp_ended_zone *zone = run->first; counted && zone < run->end; zone++) {
+        if (zone->begin >= run->from)
+            counted = count_split_zone(self, zone);
+        else
+            self->shared_levels = LP_MIN(self->shared_levels, zone->place.depth);
+    }
+    return counted;
+}
+
+static bool merge_rows(lp_stats_rows *into, lp_stats_rows *from) {
+    lp_stats_row *rows = from->records.all;
     for (size_t i = 0; i < from->records.count; i++) {
         lp_stats_key key = rows[i].key;
         if (!lp_text_pool_keep(&into->texts, &key.name) ||
-            !lp_text_pool_keep(&into->texts, &key.text))
+            !lp_text_pool_keep(&into->texts, &key.text) ||
+            !move_into_row(into, &key, &rows[i].summary))
             return false;
-        lp_stats_row *sum = lp_records_get(&into->records, &key);
-        if (!sum || !lp_durations_merge(&sum->summary.durations, &rows[i].summary.durations))
-            return false;
-        lp_accumulate(&sum->summary.total_ns, rows[i].summary.total_ns);
-        lp_accumulate(&sum->summary.self_ns, rows[i].summary.self_ns);
-        sum->summary.unfinished += rows[i].summary.unfinished;
     }
     return true;
 }
@@ -175,18 +235,26 @@ bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows) {
     worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
     if (!workers)
         return false;
-    size_t ids = (size_t)lapse_trace_get_info(plan->trace)->last_id + 1;
-    bool splits_sites = (plan->request->groups & (LP_BY_TEXT | LP_BY_VALUE | LP_BY_PARENT)) ||
-                        memchr(plan->site_uses, LP_SITE_SPLIT_BY_NAME, ids);
+    bool splits_sites =
+        plan->splits_by_name || (plan->request->groups & (LP_BY_TEXT | LP_BY_VALUE | LP_BY_PARENT));
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
-        workers[i].finder.plan = plan;
+        workers[i].plan = plan;
         workers[i].rows = *rows;
-        workers[i].splits_sites = splits_sites;
+        workers[i].finder =
+            (lp_row_finder){.plan = plan, .rows = &workers[i].rows, .may_add = true};
     }
-    lp_scan scan = {&plan->request->filter, splits_sites, count_zone, workers, sizeof *workers};
+    lp_site_choice choice = lp_stats_choice(plan);
+    lp_scan scan = {.filter = &plan->request->filter,
+                    .choice = splits_sites ? NULL : &choice,
+                    .whole_tracks = splits_sites,
+                    .visit = splits_sites ? count_split_run : sum_run,
+                    .states = workers,
+                    .state_size = sizeof *workers};
     bool succeeded = lp_scan_zones(plan->trace, &scan);
     *rows = workers[0].rows;
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
+        succeeded = succeeded && move_sums(&workers[i], rows);
+        lp_summary_free(&workers[i].sums);
         if (i > 0) {
             succeeded = succeeded && merge_rows(rows, &workers[i].rows);
             lp_stats_rows_free(&workers[i].rows);

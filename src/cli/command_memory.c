@@ -94,7 +94,7 @@ static int run_memory(const lp_arguments *arguments) {
     lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
     lp_filter filter = lp_trace_input_filter(arguments, trace);
     lp_memory_stats stats;
-    lp_require_memory(lp_memory_stats_compute(trace, &filter, leaks ? limit : 0, &stats));
+    lp_require_memory(lp_memory_stats_compute(trace, &filter, leaks ? limit : 0, true, &stats));
 
     lp_json_begin_object(&report.json, NULL);
     if (stats.pool_count == 0)

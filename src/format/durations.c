@@ -141,9 +141,9 @@ void lp_durations_prefetch(const lp_durations *durations, int64_t ns) {
 bool lp_durations_merge(lp_durations *into, const lp_durations *from) {
     if (from->count == 0)
         return true;
-    if (from->buckets ? !lp_durations_widen(into, from->min, from->max)
-                      : !lp_durations_make_room(into, from->min, from->max, from->count,
-                                                from->slots_used))
+    if (from->buckets
+            ? !lp_durations_widen(into, from->min, from->max)
+            : !lp_durations_make_room(into, from->min, from->max, from->count, from->slots_used))
         return false;
     for (uint32_t i = 0; from->buckets && i < from->bucket_count; i++)
         into->buckets[from->first_bucket - into->first_bucket + i] += from->buckets[i];

@@ -17,8 +17,8 @@ typedef struct lp_durations {
     uint64_t count;
     int64_t sum, min, max;
     double sum_of_squares;
-    uint64_t *buckets; /* from first_bucket on; null while it is sparse */
-    uint32_t *slots;   /* until then: each 0, or a count and its bucket */
+    uint64_t *buckets;                   /* from first_bucket on; null while it is sparse */
+    uint32_t *slots;                     /* until then: each 0, or a count and its bucket */
     uint16_t first_bucket, bucket_count; /* from that of min to that of max */
     uint16_t slot_count, slots_used;
 } lp_durations;

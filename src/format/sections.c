@@ -141,6 +141,10 @@ static section_found section_find(const uint8_t *block, lp_section tag) {
     return absent;
 }
 
+bool lp_has_section(const uint8_t *block, lp_section tag) {
+    return section_find(block, tag).size != 0;
+}
+
 lp_input lp_raw_section(const uint8_t *block, lp_section tag) {
     section_found found = section_find(block, tag);
     if (found.codec != LP_CODEC_RAW)

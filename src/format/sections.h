@@ -65,6 +65,7 @@ bool lp_codec_is_known(unsigned codec);
 lp_input lp_raw_section(const uint8_t *block, lp_section tag);
 lp_input lp_unpack_section(lp_unpacker *unpacker, const uint8_t *block, lp_section tag, size_t most,
                            lp_buffer *into);
+bool lp_has_section(const uint8_t *block, lp_section tag);
 void lp_unpacker_free(lp_unpacker *unpacker);
 
 #endif

@@ -43,9 +43,9 @@ static bool summary_note_change(lp_summary *summary, const lp_durations *duratio
 
 static bool summary_widen(lp_summary *summary, lp_durations *durations, int64_t min, int64_t max) {
     size_t before = lp_durations_memory(durations);
-    return summary_note_change(
-        summary, durations, before,
-        summary_may_grow(summary) && lp_durations_widen(durations, min, max));
+    return summary_note_change(summary, durations, before,
+                               summary_may_grow(summary) &&
+                                   lp_durations_widen(durations, min, max));
 }
 
 /* The way without a tally, which leaves the site's histogram sparse. */
@@ -55,10 +55,11 @@ static inline void summary_add_to_site(lp_summary *summary, lp_site_summary *sit
     size_t before = lp_durations_memory(&site->durations);
     if (zone->flags & LAPSE_ZONE_UNFINISHED) {
         site->unfinished++;
-    } else if (summary_note_change(
-                   summary, &site->durations, before,
-                   summary_may_grow(summary) && lp_durations_add(&site->durations, ns))) {
-        site->total_ns = lp_wrapping_add(site->total_ns, lp_wrapping_subtract(ns, zone->recursive_ns));
+    } else if (summary_note_change(summary, &site->durations, before,
+                                   summary_may_grow(summary) &&
+                                       lp_durations_add(&site->durations, ns))) {
+        site->total_ns =
+            lp_wrapping_add(site->total_ns, lp_wrapping_subtract(ns, zone->recursive_ns));
         site->self_ns = lp_wrapping_add(site->self_ns, lp_wrapping_subtract(ns, zone->child_ns));
     }
 }
@@ -220,9 +221,9 @@ static void summary_add_site(lp_summary *summary, lapse_id id, const lp_site_sum
     if (!site)
         return;
     size_t before = lp_durations_memory(&site->durations);
-    summary_note_change(
-        summary, &site->durations, before,
-        summary_may_grow(summary) && lp_durations_merge(&site->durations, &from->durations));
+    summary_note_change(summary, &site->durations, before,
+                        summary_may_grow(summary) &&
+                            lp_durations_merge(&site->durations, &from->durations));
     site->total_ns = lp_wrapping_add(site->total_ns, from->total_ns);
     site->self_ns = lp_wrapping_add(site->self_ns, from->self_ns);
     site->discarded_children_ns =
@@ -240,7 +241,7 @@ void lp_summary_add_summary(lp_summary *summary, const lp_summary *other) {
 }
 
 static void summary_put_durations(lp_buffer *records, const lp_durations *durations,
- uint64_t *room) {
+                                  uint64_t *room) {
     lp_put_varint(records, durations->count);
     if (durations->count == 0)
         return;
@@ -326,9 +327,9 @@ static void summary_add_buckets(lp_summary *summary, lapse_id id, const lp_durat
         return;
     lp_durations *durations = &site->durations;
     size_t before = lp_durations_memory(durations);
-    bool has_room = summary_may_grow(summary) &&
-                    lp_durations_make_room(durations, stored->min, stored->max, stored->count,
-                                           buckets.left / 2);
+    bool has_room =
+        summary_may_grow(summary) && lp_durations_make_room(durations, stored->min, stored->max,
+                                                            stored->count, buckets.left / 2);
     if (!summary_note_change(summary, durations, before, has_room))
         return;
     for (uint32_t bucket = lp_durations_bucket(stored->min); buckets.left;) {

@@ -16,6 +16,7 @@ add_library(lapse_store STATIC
             recognise.c
             scanner.c
             stacks.c
+            stretches.c
             summarise.c
             timeline.c
             totals.c

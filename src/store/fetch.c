@@ -38,6 +38,7 @@ void lp_workspace_return(lp_workspace *work) {
         return;
     lapse_trace *trace = work->trace;
     hold(work, NULL);
+    work->choice = NULL;
     pthread_mutex_lock(&trace->lock);
     unsigned idle = 0;
     for (const lp_workspace *other = trace->idle_workspaces; other; other = other->next_idle)
@@ -135,6 +136,23 @@ static const lp_zone_block *end_open_zones(lp_workspace *work, const lp_open_zon
     return lp_replay(replay, block) ? block : NULL;
 }
 
+/* Looks only at the dictionary of the block that was fetched. If that is malformed, the answer is
+ * yes, so that unpacking finds the damage. */
+static bool may_have_chosen_zones(lp_workspace *work, const lp_source *source) {
+    const lp_site_choice *choice = work->choice;
+    const uint8_t *bytes = work->bytes.bytes;
+    lp_zone_block *block = &work->zones;
+    if (!choice || (choice->or_named && lp_has_section(bytes, LP_SECTION_TEXTS)) ||
+        !lp_unpack_sites(&work->unpacker, bytes, block))
+        return true;
+    for (size_t code = LP_FIRST_SITE_CODE; code < block->code_count; code++) {
+        lapse_id site = lp_map_id(&source->file->ids, block->sites[code]);
+        if (site == 0 || choice->wants(choice->context, site))
+            return true;
+    }
+    return false;
+}
+
 const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source, const lp_ref *leaf,
                                     bool keep) {
     if (leaf->offset == LP_STILL_OPEN_OFFSET) {
@@ -145,7 +163,7 @@ const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source,
     hold(work, lp_cache_find(&work->trace->cache, key));
     if (work->held)
         return &work->held->zones;
-    if (!lp_fetch_block(work, source, leaf))
+    if (!lp_fetch_block(work, source, leaf) || !may_have_chosen_zones(work, source))
         return NULL;
     lp_cached *entry = keep ? calloc(1, sizeof *entry) : NULL;
     lp_zone_block *block = entry ? &entry->zones : &work->zones;

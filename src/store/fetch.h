@@ -17,6 +17,7 @@ typedef struct lp_workspace {
     lp_zone_block zones;
     lp_cached *held; /* where the zones last fetched are, if not above */
     lp_picture picture;
+    const lp_site_choice *choice; /* may be null; lasts until the workspace is returned */
     struct lp_workspace *next_idle;
     lp_zone_unpacker unpacker; /* last, as its replay state is within it */
 } lp_workspace;
@@ -29,8 +30,9 @@ void lp_free_idle_workspaces(lapse_trace *trace);
 /* The intact block, valid until the next fetch; or null. */
 const uint8_t *lp_fetch_block(lp_workspace *work, const lp_source *source, const lp_ref *ref);
 
-/* A leaf's zones, valid until the next fetch of zones or discards; or null. `keep` says that it is
- * likely to be wanted again, which is not so for a pass over a whole trace. */
+/* A leaf's zones, valid until the next fetch of zones or discards; or null, also if the workspace's
+ * choice has no use for them. `keep` says that it is likely to be wanted again, which is not so for
+ * a pass over a whole trace. */
 const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source, const lp_ref *leaf,
                                     bool keep);
 /* The same with only the discards filled in, which the caller may change. */

@@ -5,6 +5,7 @@
 
 #include "format/encoder.h"
 #include "format/summary.h"
+#include "format/zone_block.h"
 
 #include <lapse/reader.h>
 
@@ -69,6 +70,56 @@ void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t 
  * up to last_id, with null for what has no zones; or null if memory runs out. */
 lp_site_summary **lp_store_summarise(lapse_trace *trace, int64_t from, int64_t to);
 void lp_store_free_summaries(const lapse_trace *trace, lp_site_summary **summaries);
+
+/* About how many zones that would have to unpack, and how many end in the range. */
+typedef struct lp_summing_cost {
+    uint64_t unsummed, all;
+} lp_summing_cost;
+
+lp_summing_cost lp_store_summing_cost(lapse_trace *trace, int64_t from, int64_t to);
+
+/* Lets a reader pass over the blocks that have none of the sites it wants, at a twentieth of the
+ * cost. Of the other blocks it still gets every zone. */
+typedef struct lp_site_choice {
+    bool (*wants)(const void *context, lapse_id site);
+    const void *context;
+    bool or_named; /* zones with a run-time name are wanted whatever their site */
+} lp_site_choice;
+
+/* The site must last as long as the choice. */
+lp_site_choice lp_choice_of_site(const lapse_id *site);
+/* Before the first zone is taken. The choice must last as long as the cursor. */
+void lp_zones_choose_sites(lapse_zone_cursor *cursor, const lp_site_choice *choice);
+
+/* Some successive blocks of a track, as far as their zones end from `from` to `to`. */
+typedef struct lp_stretch {
+    lapse_id track;
+    int64_t from, to;
+    uint64_t first_offset, last_offset;
+    uint64_t zones;
+} lp_stretch;
+
+/* The part of one block that is in a stretch. Its times are on its own file's clock. */
+typedef struct lp_zone_run {
+    const lp_zone_block *block;
+    const lp_ended_zone *first, *end; /* at least one */
+    int64_t from, to; /* those of the stretch; some of the zones may begin before `from` */
+    lapse_id track;
+    bool is_continued; /* no zone of the track lies between the last run and this one */
+    const struct lp_file_clock *clock;
+} lp_zone_run;
+
+/* Divides a track into stretches of at least `zones_each`, but for the last. */
+bool lp_store_cut_track(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                        uint64_t zones_each, bool (*take)(void *context, const lp_stretch *stretch),
+                        void *context);
+/* `choice` may be null. Both are false if memory ran out, the callback returned false, or progress
+ * said to end. */
+bool lp_store_read_stretch(lapse_trace *trace, const lp_stretch *stretch,
+                           const lp_site_choice *choice,
+                           bool (*visit)(void *context, const lp_zone_run *run), void *context);
+/* A zone of the run as a cursor would give it. */
+void lp_zone_of_run(const lp_zone_run *run, const lp_ended_zone *ended, lapse_zone *zone);
 
 /* Visits the discards of one track, or of all for 0. They are known by block only, so a block that
  * straddles an end of the range is counted in proportion. */

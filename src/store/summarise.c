@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* An estimate looks into no node that is smaller. */
+#define COST_GRAIN_ZONES (1u << 18)
+
 /* The parts of one file that are summed already, last first, with neighbours joined. */
 typedef struct coverage {
     struct {
@@ -28,7 +31,8 @@ static bool add_stored_summary(lp_summary *sums, lp_workspace *work, const lp_tr
     return false;
 }
 
-/* A summary comes after the finer ones that it sums, so going backwards meets it before them. */
+/* A summary comes after the finer ones that it sums, so going backwards meets it before them. With
+ * null `sums` it only finds what they cover. */
 static void add_stored_summaries(lp_summary *sums, const lp_query *query, const lp_trace_file *file,
                                  coverage *covered) {
     uint64_t covered_from = UINT64_MAX;
@@ -37,7 +41,7 @@ static void add_stored_summaries(lp_summary *sums, const lp_query *query, const 
         if (summary->end_offset > covered_from || summary->first_offset >= summary->end_offset ||
             summary->begin < query->from || summary->last_time > query->to ||
             !LP_RESERVE(covered->parts, covered->capacity, covered->count + 1) ||
-            !add_stored_summary(sums, query->work, file, summary))
+            (sums && !add_stored_summary(sums, query->work, file, summary)))
             continue;
         if (summary->end_offset != covered_from)
             covered->parts[covered->count++].end_offset = summary->end_offset;
@@ -120,26 +124,66 @@ static bool add_uncovered_blocks(lp_summary *sums, lp_query *query, const lp_sou
     return goes_on;
 }
 
-static bool add_everything(lp_summary *sums, lapse_trace *trace, int64_t from, int64_t to) {
+static void free_coverage(coverage *covered, const lapse_trace *trace) {
+    for (size_t i = 0; covered && i < trace->file_count; i++)
+        free(covered[i].parts);
+    free(covered);
+}
+
+/* Starts the query and returns each file's coverage, or null if memory runs out. */
+static coverage *start_summing(lp_summary *sums, lp_query *query, lapse_trace *trace, int64_t from,
+                               int64_t to) {
     coverage *covered = calloc(trace->file_count, sizeof *covered);
-    lp_query query;
-    if (!covered || !lp_query_start(&query, trace, LP_FAMILY_ZONES, 0, from, to)) {
+    if (!covered || !lp_query_start(query, trace, LP_FAMILY_ZONES, 0, from, to)) {
         free(covered);
-        return false;
+        return NULL;
     }
     for (size_t i = 0; i < trace->file_count; i++) {
-        lp_query_aim(&query, trace->files[i]);
-        add_stored_summaries(sums, &query, trace->files[i], &covered[i]);
+        lp_query_aim(query, trace->files[i]);
+        add_stored_summaries(sums, query, trace->files[i], &covered[i]);
     }
+    return covered;
+}
+
+static bool add_everything(lp_summary *sums, lapse_trace *trace, int64_t from, int64_t to) {
+    lp_query query;
+    coverage *covered = start_summing(sums, &query, trace, from, to);
+    if (!covered)
+        return false;
     for (size_t i = 0; i < query.source_count; i++)
         if (!add_uncovered_blocks(sums, &query, &query.sources[i],
                                   &covered[query.sources[i].file->number]))
             break;
-    for (size_t i = 0; i < trace->file_count; i++)
-        free(covered[i].parts);
-    free(covered);
+    free_coverage(covered, trace);
     lp_query_end(&query);
     return !sums->failed;
+}
+
+lp_summing_cost lp_store_summing_cost(lapse_trace *trace, int64_t from, int64_t to) {
+    lp_summing_cost cost = {0};
+    lp_query query;
+    coverage *covered = start_summing(NULL, &query, trace, from, to);
+    if (!covered)
+        return cost;
+    for (size_t i = 0; i < query.source_count; i++) {
+        const lp_source *source = &query.sources[i];
+        lp_walk walk = {.source = source};
+        for (lp_ref ref; lp_walk_next(&walk, &query, &ref);) {
+            bool is_summed = is_covered(&covered[source->file->number], &ref);
+            if (ref.first_time > query.to)
+                continue;
+            if (!is_summed && ref.level && ref.count > COST_GRAIN_ZONES) {
+                lp_walk_descend(&walk, &query, &ref);
+            } else {
+                cost.all += ref.count;
+                cost.unsummed += is_summed ? 0 : ref.count;
+            }
+        }
+        lp_walk_free(&walk);
+    }
+    free_coverage(covered, trace);
+    lp_query_end(&query);
+    return cost;
 }
 
 lp_site_summary **lp_store_summarise(lapse_trace *trace, int64_t from, int64_t to) {

@@ -72,16 +72,8 @@ static LP_OUT_OF_LINE bool skip_to_zone(lapse_zone_cursor *cursor) {
     }
 }
 
-const lapse_zone *lapse_zones_next(lapse_zone_cursor *cursor) {
-    bool is_at_zone = cursor->next < cursor->count &&
-                      cursor->block->zones[cursor->next].begin <= cursor->query.to;
-    if (!is_at_zone && !skip_to_zone(cursor))
-        return NULL;
-    const lp_zone_block *block = cursor->block;
-    size_t index = cursor->next++;
-    const lp_ended_zone *ended = &block->zones[index];
-    lapse_zone *zone = &cursor->zone;
-    const lp_file_clock *clock = cursor->query.clock;
+static inline void describe(lapse_zone *zone, const lp_zone_block *block,
+                            const lp_ended_zone *ended, const lp_file_clock *clock) {
     zone->begin = lp_trace_time(clock, ended->begin);
     zone->end = lp_trace_time(clock, ended->end);
     zone->child_ns = lp_trace_duration(clock, ended->child_ns);
@@ -90,8 +82,34 @@ const lapse_zone *lapse_zones_next(lapse_zone_cursor *cursor) {
     zone->parent_site = block->sites[block->ancestors[ended->place.parent].code];
     zone->depth = ended->place.depth;
     zone->flags = ended->flags;
-    zone->notes = lp_zone_notes(block, index);
-    return zone;
+    zone->notes = block->note_count ? lp_zone_notes(block, (size_t)(ended - block->zones)) : NULL;
+}
+
+void lp_zone_of_run(const lp_zone_run *run, const lp_ended_zone *ended, lapse_zone *zone) {
+    describe(zone, run->block, ended, run->clock);
+    zone->track = run->track;
+}
+
+static bool is_site(const void *wanted, lapse_id site) {
+    return *(const lapse_id *)wanted == site;
+}
+
+lp_site_choice lp_choice_of_site(const lapse_id *site) {
+    return (lp_site_choice){.wants = is_site, .context = site};
+}
+
+void lp_zones_choose_sites(lapse_zone_cursor *cursor, const lp_site_choice *choice) {
+    cursor->query.work->choice = choice;
+}
+
+const lapse_zone *lapse_zones_next(lapse_zone_cursor *cursor) {
+    bool is_at_zone = cursor->next < cursor->count &&
+                      cursor->block->zones[cursor->next].begin <= cursor->query.to;
+    if (!is_at_zone && !skip_to_zone(cursor))
+        return NULL;
+    const lp_zone_block *block = cursor->block;
+    describe(&cursor->zone, block, &block->zones[cursor->next++], cursor->query.clock);
+    return &cursor->zone;
 }
 
 lapse_id lapse_zones_ancestor(const lapse_zone_cursor *cursor, unsigned depth) {

@@ -13,6 +13,7 @@ struct lp_sql_rows {
     lapse_trace *trace;
     const lp_sql_table *table;
     lp_filter filter;
+    const lp_site_choice *sites;
     lp_sql_row row;
     bool failed;
 
@@ -42,6 +43,13 @@ static lapse_id next_track(lp_sql_rows *rows) {
     return 0;
 }
 
+static bool open_zones(lp_sql_rows *rows, lapse_id track) {
+    rows->zones = lapse_zones_open(rows->trace, track, rows->filter.from, rows->filter.to);
+    if (rows->zones)
+        lp_zones_choose_sites(rows->zones, rows->sites);
+    return rows->zones;
+}
+
 static bool next_zone(lp_sql_rows *rows) {
     const lapse_zone *zone;
     while (!rows->zones || !(zone = lapse_zones_next(rows->zones))) {
@@ -49,8 +57,7 @@ static bool next_zone(lp_sql_rows *rows) {
         if (!track)
             return false;
         lapse_zones_close(rows->zones);
-        rows->zones = lapse_zones_open(rows->trace, track, rows->filter.from, rows->filter.to);
-        rows->failed |= !rows->zones;
+        rows->failed |= !open_zones(rows, track);
     }
     lp_sql_row *row = &rows->row;
     static const lapse_zone_notes no_notes;
@@ -253,8 +260,7 @@ static bool open_source(lp_sql_rows *rows) {
     const lp_filter *filter = &rows->filter;
     switch (rows->table->source) {
     case LP_SQL_ZONES:
-        return filter->tracks ||
-               (rows->zones = lapse_zones_open(rows->trace, 0, filter->from, filter->to));
+        return filter->tracks || open_zones(rows, 0);
     case LP_SQL_EVENTS:
         return open_events(rows);
     case LP_SQL_HOLDS:
@@ -275,12 +281,15 @@ static bool open_source(lp_sql_rows *rows) {
 }
 
 lp_sql_rows *lp_sql_rows_open(lapse_trace *trace, const lp_sql_table *table,
-                              const lp_filter *filter) {
+                              const lp_filter *filter, const lp_site_choice *sites) {
     lp_sql_rows *rows = malloc(sizeof *rows);
     if (!rows)
         return NULL;
-    *rows = (lp_sql_rows){
-        .trace = trace, .table = table, .filter = *filter, .described = lp_sql_tables};
+    *rows = (lp_sql_rows){.trace = trace,
+                          .table = table,
+                          .filter = *filter,
+                          .sites = sites,
+                          .described = lp_sql_tables};
     if (open_source(rows))
         return rows;
     lp_sql_rows_close(rows);

@@ -5,6 +5,7 @@
 #include "analysis/locks.h"
 #include "analysis/memory.h"
 #include "analysis/sql/tables.h"
+#include "store/store.h"
 
 typedef struct lp_sql_row {
     int64_t start, end;
@@ -24,10 +25,10 @@ typedef struct lp_sql_row {
 typedef struct lp_sql_rows lp_sql_rows;
 
 /* At least the rows in the filter's range and on its tracks; those of events in order of time.
- * For definitions the range is one of ids. What the filter points to must last. Null if memory runs
- * out. */
+ * For definitions the range is one of ids. What the filter points to must last, as must `sites`,
+ * which is for zones and may be null. Null if memory runs out. */
 lp_sql_rows *lp_sql_rows_open(lapse_trace *trace, const lp_sql_table *table,
-                              const lp_filter *filter);
+                              const lp_filter *filter, const lp_site_choice *sites);
 /* Null at the end. The row is valid until the next call. */
 const lp_sql_row *lp_sql_rows_next(lp_sql_rows *rows);
 /* False if the rows ended early. Null is allowed. */

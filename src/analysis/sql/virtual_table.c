@@ -47,6 +47,7 @@ typedef struct cursor {
     bool *tracks;
     uint8_t *verdicts; /* on the name, by subject */
     bool by_track, by_name;
+    lp_site_choice named_sites;
 } cursor;
 
 bool lp_sql_is_cancelled(const lp_sql_context *context) {
@@ -142,7 +143,7 @@ static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *plan) {
     const lp_sql_table *shape = ((table *)base)->shape;
     char steps[2 * MAX_STEPS + 1] = {0};
     double read = rows_in((table *)base), rows = read;
-    /* Holds and allocations are replayed from the start, whatever is asked. */
+    /* Holds are replayed from the start, and allocations up to their frees, whatever is asked. */
     bool seeks = shape->source != LP_SQL_HOLDS && shape->source != LP_SQL_ALLOCATIONS;
     int count = 0;
     for (int i = 0; i < plan->nConstraint && count < MAX_STEPS; i++) {
@@ -193,17 +194,22 @@ static bool is_named(cursor *self, const lp_sql_row *row) {
     return lp_text_compare(name.text, lp_buffer_text(&self->name)) == 0;
 }
 
-static bool is_wanted(cursor *self, const lp_sql_row *row) {
-    if (self->by_track && !self->tracks[row->track])
-        return false;
-    if (!self->by_name)
-        return true;
+static bool has_wanted_name(cursor *self, const lp_sql_row *row) {
     if (row->run_time_name.size)
         return is_named(self, row);
     uint8_t *verdict = &self->verdicts[row->subject];
     if (*verdict == UNSEEN)
         *verdict = is_named(self, row) ? MATCHES : DIFFERS;
     return *verdict == MATCHES;
+}
+
+static bool is_wanted(cursor *self, const lp_sql_row *row) {
+    return (!self->by_track || self->tracks[row->track]) &&
+           (!self->by_name || has_wanted_name(self, row));
+}
+
+static bool is_named_site(const void *context, lapse_id site) {
+    return has_wanted_name((cursor *)context, &(lp_sql_row){.subject = site});
 }
 
 static int next_row(sqlite3_vtab_cursor *base) {
@@ -305,7 +311,9 @@ static int filter_rows(sqlite3_vtab_cursor *base, int unused, const char *steps,
     if (filter.from > filter.to) /* as for what starts before one moment and ends after a later */
         filter.from = filter.to;
     filter.tracks = self->by_track ? self->tracks : NULL;
-    self->rows = ready ? lp_sql_rows_open(self->context->trace, self->shape, &filter) : NULL;
+    self->named_sites = (lp_site_choice){is_named_site, self, .or_named = true};
+    const lp_site_choice *sites = self->by_name ? &self->named_sites : NULL;
+    self->rows = ready ? lp_sql_rows_open(self->context->trace, self->shape, &filter, sites) : NULL;
     if (!self->rows)
         return lp_sql_is_cancelled(self->context) ? SQLITE_INTERRUPT : SQLITE_NOMEM;
     return next_row(base);

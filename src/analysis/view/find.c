@@ -1,19 +1,29 @@
 #include "analysis/view/find.h"
 
+#include "analysis/arithmetic.h"
+#include "analysis/scan.h"
 #include "text/escape.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
+/* One worker of a scan. Each gathers an answer of its own, and they are merged afterwards. */
 typedef struct finder {
-    lapse_trace *trace;
+    _Alignas(64) lapse_trace *trace;
     const lp_find *find;
-    bool (*take)(struct finder *finding, const lapse_zone *zone); /* false if memory ran out */
-    void *answer;
+    bool (*take)(struct finder *finding, const lapse_zone *zone); /* false ends the scan */
     int64_t wanted_number; /* what the key says, if it is a number */
     lp_buffer key;
-    bool failed, has_enough;
+    union {
+        lp_found_histogram histogram;
+        struct grouper {
+            lp_records records;
+            lp_text_pool *keys;
+            lp_found_group *last; /* the next zone's too, more often than not */
+        } grouping;
+        lp_found_zones zones;
+    };
 } finder;
 
 static int64_t measure(const lp_find *find, const lapse_zone *zone) {
@@ -57,36 +67,60 @@ static bool is_in_wanted_group(finder *finding, const lapse_zone *zone) {
         return false;
     lp_buffer_clear(&finding->key);
     lp_put_group_key(&finding->key, &key);
-    finding->failed |= finding->key.failed;
     return lp_text_compare(lp_buffer_text(&finding->key), lp_text_of(finding->find->key)) == 0;
 }
 
-static bool offer(void *context, const lapse_zone *zone) {
+static bool offer_run(void *context, const lp_zone_run *run) {
     finder *finding = context;
     const lp_find *find = finding->find;
-    if (zone->site != find->site || zone->flags & LAPSE_ZONE_UNFINISHED ||
-        zone->begin < find->from || zone->end > find->to || measure(find, zone) < find->min_ns ||
-        measure(find, zone) > find->max_ns || (find->key && !is_in_wanted_group(finding, zone)))
-        return true;
-    finding->failed |= !finding->take(finding, zone);
-    return !finding->failed && !finding->has_enough;
+    const lapse_id *const sites = run->block->sites, site = find->site;
+    for (const lp_ended_zone *ended = run->first, *end = run->end; ended < end; ended++) {
+        if (sites[ended->code] != site || ended->flags & LAPSE_ZONE_UNFINISHED ||
+            ended->begin < run->from)
+            continue;
+        lapse_zone zone;
+        lp_zone_of_run(run, ended, &zone);
+        if (measure(find, &zone) < find->min_ns || measure(find, &zone) > find->max_ns)
+            continue;
+        if (find->key && !is_in_wanted_group(finding, &zone) ? finding->key.failed
+                                                             : !finding->take(finding, &zone))
+            return false;
+    }
+    return true;
 }
 
+/* The caller has prepared each finder's answer, and frees it. */
 static bool scan(lapse_trace *trace, const lp_find *find,
-                 bool (*take)(finder *finding, const lapse_zone *zone), void *answer) {
-    finder finding = {.trace = trace, .find = find, .take = take, .answer = answer};
-    finding.wanted_number = find->key ? strtoll(find->key, NULL, 10) : 0;
-    bool scanned = lp_zones_visit(trace, find->track, find->from, find->to, offer, &finding);
-    lp_buffer_free(&finding.key);
-    return scanned && !finding.failed;
+                 bool (*take)(finder *finding, const lapse_zone *zone), finder *finders) {
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
+        finding->trace = trace;
+        finding->find = find;
+        finding->take = take;
+        finding->wanted_number = find->key ? strtoll(find->key, NULL, 10) : 0;
+    }
+    bool *tracks = NULL;
+    if (find->track) {
+        tracks = calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof *tracks);
+        if (!tracks)
+            return false;
+        tracks[find->track] = true;
+    }
+    lp_filter filter = {.from = find->from, .to = find->to, .tracks = tracks};
+    lp_site_choice choice = lp_choice_of_site(&find->site);
+    bool scanned = lp_scan_zones(
+        trace, &(lp_scan){&filter, &choice, false, offer_run, finders, sizeof *finders});
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
+        lp_buffer_free(&finding->key);
+    free(tracks);
+    return scanned;
 }
 
 static bool take_duration(finder *finding, const lapse_zone *zone) {
-    return lp_durations_add(finding->answer, measure(finding->find, zone));
+    return lp_durations_add(&finding->histogram.durations, measure(finding->find, zone));
 }
 
 static bool take_into_bin(finder *finding, const lapse_zone *zone) {
-    lp_found_histogram *histogram = finding->answer;
+    lp_found_histogram *histogram = &finding->histogram;
     int64_t ns = measure(finding->find, zone);
     lp_found_bin *bin = histogram->bins;
     for (size_t left = histogram->count; left > 1; left -= left / 2)
@@ -112,13 +146,43 @@ static void lay_out_bins(lp_found_histogram *histogram, size_t max_bins, bool lo
     }
 }
 
+static bool gather_durations(lapse_trace *trace, const lp_find *find, lp_durations *durations) {
+    finder finders[LP_MAX_WORKERS] = {0};
+    bool found = scan(trace, find, take_duration, finders);
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
+        found = found && lp_durations_merge(durations, &finding->histogram.durations);
+        lp_durations_free(&finding->histogram.durations);
+    }
+    return found;
+}
+
+static bool fill_bins(lapse_trace *trace, const lp_find *find, lp_found_histogram *histogram) {
+    finder finders[LP_MAX_WORKERS] = {0};
+    bool found = true;
+    for (finder *finding = finders; found && finding < finders + LP_MAX_WORKERS; finding++) {
+        finding->histogram.count = histogram->count;
+        finding->histogram.bins =
+            lp_array_copy(histogram->bins, histogram->count, sizeof *histogram->bins);
+        found = finding->histogram.bins;
+    }
+    found = found && scan(trace, find, take_into_bin, finders);
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
+        for (size_t i = 0; found && i < histogram->count; i++) {
+            histogram->bins[i].count += finding->histogram.bins[i].count;
+            lp_accumulate(&histogram->bins[i].total_ns, finding->histogram.bins[i].total_ns);
+        }
+        free(finding->histogram.bins);
+    }
+    return found;
+}
+
 bool lp_find_histogram(lapse_trace *trace, const lp_find *find, size_t max_bins, bool logarithmic,
                        lp_found_histogram *histogram) {
     *histogram = (lp_found_histogram){.bins = malloc(max_bins * sizeof(lp_found_bin))};
-    bool found = histogram->bins && scan(trace, find, take_duration, &histogram->durations);
+    bool found = histogram->bins && gather_durations(trace, find, &histogram->durations);
     if (found && histogram->durations.count) {
         lay_out_bins(histogram, max_bins, logarithmic);
-        found = scan(trace, find, take_into_bin, histogram);
+        found = fill_bins(trace, find, histogram);
     }
     if (!found)
         lp_found_histogram_free(histogram);
@@ -130,23 +194,28 @@ void lp_found_histogram_free(lp_found_histogram *histogram) {
     free(histogram->bins);
 }
 
-typedef struct grouper {
-    lp_records records;
-    lp_found_groups *groups;
-    lp_found_group *last; /* the next zone's too, more often than not */
-} grouper;
+static bool has_too_many(const struct grouper *grouping) {
+    return grouping->records.count > LP_MAX_FOUND_GROUPS;
+}
 
-static bool take_into_group(finder *finding, const lapse_zone *zone) {
-    grouper *grouping = finding->answer;
-    lp_group_key key = key_of(finding, zone);
+/* Null if memory runs out or there are too many. */
+static lp_durations *group_of(struct grouper *grouping, lp_group_key key) {
     if (!grouping->last || compare_keys(&grouping->last->key, &key) != 0)
-        grouping->last = lp_text_pool_keep(&grouping->groups->keys, &key.text)
+        grouping->last = lp_text_pool_keep(&grouping->keys, &key.text)
                              ? lp_records_get(&grouping->records, &key)
                              : NULL;
-    finding->has_enough = grouping->groups->too_many =
-        grouping->records.count > LP_MAX_FOUND_GROUPS;
-    return grouping->last &&
-           lp_durations_add(&grouping->last->durations, measure(finding->find, zone));
+    return grouping->last && !has_too_many(grouping) ? &grouping->last->durations : NULL;
+}
+
+static bool take_into_group(finder *finding, const lapse_zone *zone) {
+    lp_durations *durations = group_of(&finding->grouping, key_of(finding, zone));
+    return durations && lp_durations_add(durations, measure(finding->find, zone));
+}
+
+static lp_found_groups take_groups(struct grouper *grouping) {
+    lp_found_groups groups = {.keys = grouping->keys};
+    groups.groups = lp_records_take(&grouping->records, &groups.count);
+    return groups;
 }
 
 static int compare_groups(const void *left, const void *right, void *context) {
@@ -157,15 +226,30 @@ static int compare_groups(const void *left, const void *right, void *context) {
 }
 
 bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *groups) {
-    *groups = (lp_found_groups){0};
-    grouper grouping = {LP_RECORDS_OF(lp_group_key, lp_found_group), groups, NULL};
-    bool found = scan(trace, find, take_into_group, &grouping);
-    groups->groups = lp_records_take(&grouping.records, &groups->count);
-    if (found)
+    finder finders[LP_MAX_WORKERS] = {0};
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
+        finding->grouping =
+            (struct grouper){LP_RECORDS_OF(lp_group_key, lp_found_group), NULL, NULL};
+    bool found = scan(trace, find, take_into_group, finders), too_many = false;
+    struct grouper *all = &finders->grouping;
+    for (finder *finding = finders + 1; finding < finders + LP_MAX_WORKERS; finding++) {
+        too_many |= has_too_many(&finding->grouping);
+        lp_found_groups part = take_groups(&finding->grouping);
+        for (size_t i = 0; found && i < part.count; i++) {
+            lp_durations *durations = group_of(all, part.groups[i].key);
+            found = durations && lp_durations_merge(durations, &part.groups[i].durations);
+        }
+        lp_found_groups_free(&part);
+    }
+    too_many |= has_too_many(all);
+    *groups = take_groups(all);
+    if (found) {
         lp_sort(groups->groups, groups->count, sizeof(lp_found_group), compare_groups, NULL);
-    else
+    } else {
         lp_found_groups_free(groups);
-    return found;
+        *groups = (lp_found_groups){.too_many = too_many};
+    }
+    return found || too_many;
 }
 
 void lp_found_groups_free(lp_found_groups *groups) {
@@ -194,7 +278,7 @@ static void release_zone(void *zone) {
 }
 
 static bool take_into_list(finder *finding, const lapse_zone *zone) {
-    lp_found_zones *zones = finding->answer;
+    lp_found_zones *zones = &finding->zones;
     lapse_zone kept;
     zones->total++;
     return !lp_ranking_wants(&zones->first, zone) ||
@@ -209,7 +293,17 @@ bool lp_find_zones(lapse_trace *trace, const lp_find *find, const lp_found_order
                                         .compare = compare_zones,
                                         .context = &by,
                                         .release = release_zone}};
-    bool found = scan(trace, find, take_into_list, zones);
+    finder finders[LP_MAX_WORKERS] = {0};
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
+        finding->zones = *zones;
+    bool found = scan(trace, find, take_into_list, finders);
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
+        lp_ranking *part = &finding->zones.first;
+        zones->total += finding->zones.total;
+        while (found && part->count)
+            found = lp_ranking_add(&zones->first, (lapse_zone *)part->elements + --part->count);
+        lp_ranking_free(part);
+    }
     if (found)
         lp_ranking_finish(&zones->first);
     else

@@ -66,7 +66,7 @@ typedef struct lp_found_group {
 typedef struct lp_found_groups {
     lp_found_group *groups; /* the most time first */
     size_t count;
-    bool too_many; /* there are more than LP_MAX_FOUND_GROUPS, and the rest here means nothing */
+    bool too_many; /* there are more than LP_MAX_FOUND_GROUPS, and none is given */
     lp_text_pool *keys;
 } lp_found_groups;
 

@@ -11,16 +11,23 @@
 
 #define FIRST_SEARCH_SPAN_NS 100000
 
-bool lp_zones_visit(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
-                    bool (*visit)(void *context, const lapse_zone *zone), void *context) {
+static bool visit_chosen(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                         const lp_site_choice *choice,
+                         bool (*visit)(void *context, const lapse_zone *zone), void *context) {
     lapse_zone_cursor *cursor = lapse_zones_open(trace, track, from, to);
     if (!cursor)
         return false;
+    lp_zones_choose_sites(cursor, choice);
     const lapse_zone *zone;
     while ((zone = lapse_zones_next(cursor)) && visit(context, zone))
         continue;
     lapse_zones_close(cursor);
     return !lp_progress_is_cancelled();
+}
+
+bool lp_zones_visit(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                    bool (*visit)(void *context, const lapse_zone *zone), void *context) {
+    return visit_chosen(trace, track, from, to, NULL, visit, context);
 }
 
 static char *move_text(lapse_text *text, char *to) {
@@ -221,6 +228,7 @@ bool lp_zone_take_step(lapse_trace *trace, const lapse_zone *zone, lp_zone_step 
                               &search);
 
     /* Ever wider stretches, so that the cost follows the distance to the answer. */
+    lp_site_choice choice = lp_choice_of_site(&zone->site);
     int64_t end = lapse_trace_get_info(trace)->end, edge = zone->begin;
     for (int64_t span = FIRST_SEARCH_SPAN_NS;; span = span < INT64_MAX / 4 ? span * 4 : span) {
         if (search.direction > 0) {
@@ -230,7 +238,7 @@ bool lp_zone_take_step(lapse_trace *trace, const lapse_zone *zone, lp_zone_step 
             search.to = edge;
             search.from = edge = span < edge ? edge - span : INT64_MIN;
         }
-        if (!lp_zones_visit(trace, 0, search.from, search.to, find_nearest_of_site, &search))
+        if (!visit_chosen(trace, 0, search.from, search.to, &choice, find_nearest_of_site, &search))
             return false;
         if (found->track || edge == INT64_MAX || edge == INT64_MIN)
             return true;

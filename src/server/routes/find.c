@@ -77,7 +77,6 @@ static bool find_groups(lp_request *request, const void *context, void *result) 
         return false;
     if (!groups->too_many)
         return true;
-    lp_found_groups_free(groups);
     lp_request_fail(request, LP_STATUS_TOO_LARGE,
                     "These zones fall into more than %s groups; select a shorter time, or a range "
                     "in the histogram.",

@@ -3,7 +3,7 @@
 
 static bool compute_stats(lp_request *request, const void *scope, void *stats) {
     const lp_filter *filter = lp_scope_filter(request, scope);
-    return filter && lp_memory_stats_compute(request->trace, filter, 0, stats);
+    return filter && lp_memory_stats_compute(request->trace, filter, 0, false, stats);
 }
 
 static void free_stats(void *stats) {
