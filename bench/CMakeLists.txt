@@ -5,6 +5,7 @@ set(LAPSE_BENCH_TRACY "" CACHE PATH "Prefix of the real Tracy 0.13.1 client, to 
 file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c driver/groups/*.c)
 add_executable(lapse_bench ${driver_sources})
 lapse_configure_target(lapse_bench)
+target_link_libraries(lapse_bench PRIVATE m)
 target_compile_definitions(lapse_bench PRIVATE
   BENCH_LAPSE="$<TARGET_FILE:lapse_cli>"
   BENCH_GAME="$<TARGET_FILE:lapse_example_game>"
@@ -27,6 +28,8 @@ add_bench_program(idlers idlers.c Lapse::static)
 add_bench_program(time_deltas time_deltas.c Lapse::reader lapse_zstd)
 add_bench_program(shapes shapes.c Lapse::static)
 add_bench_program(tracy_host tracy_host.c)
+add_bench_program(viewing viewing/viewing.c PkgConfig::YAJL m)
+target_sources(bench_viewing PRIVATE viewing/server.c)
 add_bench_program(workload_plain workload/workload.c)
 add_bench_program(workload_c_static workload/workload.c Lapse::static)
 add_bench_program(workload_c_shared workload/workload.c Lapse::lapse)

@@ -21,12 +21,16 @@ static const sizes full = {.bursts = "25",
                            .flood_zones = "100000000",
                            .discarded_zones = "5000000",
                            .game_frames = "300",
-                           .json_bytes = "1000000000"};
+                           .json_bytes = "1000000000",
+                           .shape_items = "10000000",
+                           .timeline_queries = "1000"};
 static const sizes quick = {.bursts = "3",
                             .flood_zones = "1000000",
                             .discarded_zones = "50000",
                             .game_frames = "10",
-                            .json_bytes = "2000000"};
+                            .json_bytes = "2000000",
+                            .shape_items = "40000",
+                            .timeline_queries = "20"};
 
 typedef struct options {
     const sizes *size;
