@@ -41,6 +41,12 @@ LAPSE_API void lapse_messagef(lapse_severity severity, uint32_t color, const cha
 LAPSE_API void lapse_instant(lapse_site *site, const char *name);
 /* Free text about the program, such as its version. Every recording of this process has it. */
 LAPSE_API void lapse_about(const char *text, size_t size);
+/* The process's place in a parallel job, from 0, in place of what its launcher said. */
+LAPSE_API void lapse_set_rank(int32_t rank);
+/* Says that when lapse_now gave `now`, a clock that all processes of the job go by read `unix_ns`,
+ * give or take `error_ns`. Readers align the files of a trace by the first and the last reading in
+ * each, along a straight line. */
+LAPSE_API void lapse_clock_reading(int64_t now, int64_t unix_ns, int64_t error_ns);
 
 LAPSE_API lapse_id lapse_plot_define(const char *name);
 /* `flags` is any of LAPSE_PLOT_STEP and LAPSE_PLOT_FILL. The last call counts. */

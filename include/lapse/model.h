@@ -16,11 +16,14 @@ typedef struct lapse_text {
 
 /* Each kind lists the fields of lapse_definition that it uses, besides `name`. */
 typedef enum lapse_definition_kind {
-    /* number: pid. file: executable. Its facts are the properties whose parent it is. */
+    /* number: pid. file: executable. flags: LAPSE_PROCESS_HAS_RANK, and then line: its rank. Its
+     * facts are the properties whose parent it is. */
     LAPSE_DEFINES_PROCESS = 1,
     /* parent: process. detail: the value. `name` is "host", "command_line", "processor", "clock",
      * "start_unix_ns", "timer_resolution_ns", "zone_cost_ns", "sampling" or "switches" (how those
-     * were recorded, or why not), or "about" for free text. */
+     * were recorded, or why not), or "about" for free text. "clock_zero_unix_ns" is when its file's
+     * clock read 0, by the host's date, and each "clock_reading" has the three numbers of a
+     * lapse_clock_reading, with spaces between. */
     LAPSE_DEFINES_PROPERTY = 2,
     /* A track. parent: process. number: OS thread id. line: group. The name may be empty.
      * flags: LAPSE_THREAD_IS_MAIN. */
@@ -31,7 +34,7 @@ typedef enum lapse_definition_kind {
      * explicitly timed zones it holds, or the process for spans. number: its place among the
      * parent's lanes. */
     LAPSE_DEFINES_LANE = 5,
-    /* detail: function. file, line, color. flags: LAPSE_SITE_IS_AUTOMATIC. */
+    /* detail: function. file, line, color. flags: LAPSE_SITE_IS_AUTOMATIC, LAPSE_SITE_WAITS. */
     LAPSE_DEFINES_SITE = 6,
     /* parent: process. The main set has an empty name. */
     LAPSE_DEFINES_FRAME_SET = 7,
@@ -51,9 +54,12 @@ typedef enum lapse_definition_kind {
     LAPSE_DEFINES_MODULE = 12
 } lapse_definition_kind;
 
+#define LAPSE_PROCESS_HAS_RANK 1u
 #define LAPSE_THREAD_IS_MAIN 1u
 /* Made by -finstrument-functions. While line is 0, file is the module that holds the function. */
 #define LAPSE_SITE_IS_AUTOMATIC 1u
+/* Its zones wait for other ranks or threads. A text that starts with "peer N" names the rank. */
+#define LAPSE_SITE_WAITS 0x100u
 
 /* Something that zones and events refer to by id. Its strings are never null. */
 typedef struct lapse_definition {

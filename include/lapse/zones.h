@@ -33,7 +33,7 @@ typedef struct lapse_site {
     uint32_t line;
     uint32_t color;  /* 0xRRGGBB, or 0 for none */
     uint16_t status; /* a lapse_status */
-    uint16_t flags;  /* 0, or LAPSE_SITE_IS_AUTOMATIC from model.h */
+    uint16_t flags;  /* 0, or the LAPSE_SITE_ flags of model.h */
     lapse_id id;     /* the library's: start it at 0 */
 } lapse_site;
 

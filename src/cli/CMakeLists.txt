@@ -15,6 +15,8 @@ add_executable(lapse_cli
   option_values.c
   output_file.c
   progress_bar.c
+  record_job.c
+  record_layers.c
   record_report.c
   record_settings.c
   report.c
@@ -30,6 +32,9 @@ add_executable(lapse_cli
 lapse_configure_target(lapse_cli)
 set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse
                       RUNTIME_OUTPUT_DIRECTORY ${Lapse_BINARY_DIR})
+file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(record_layers.c PROPERTIES
+                            COMPILE_DEFINITIONS LP_LIBRARIES_FROM_PROGRAM="${libraries}")
 target_link_libraries(lapse_cli PRIVATE
   lapse_analysis
   lapse_convert

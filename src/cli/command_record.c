@@ -1,6 +1,8 @@
 /* lapse record: runs a program and writes its trace. */
 #include "cli/command.h"
 #include "cli/live_session.h"
+#include "cli/record_job.h"
+#include "cli/record_layers.h"
 #include "cli/record_report.h"
 #include "cli/record_settings.h"
 #include "cli/source_embedding.h"
@@ -29,6 +31,9 @@ static void block_signals(const lp_settings *settings, sigset_t *watched, sigset
                              SIGQUIT,
                              SIGUSR1,
                              SIGUSR2,
+                             SIGALRM,
+                             SIGURG,
+                             SIGXCPU,
                              settings->toggle_signal,
                              settings->snapshot_signal};
     sigemptyset(watched);
@@ -125,13 +130,15 @@ static int exit_status(const lp_recording *recording) {
     return status == 0 && (recording->write_error || recording->refused) ? LP_EXIT_ERROR : status;
 }
 
-static int record_program(const lp_arguments *arguments, const char *path, bool *has_trace) {
+static int record_program(const lp_arguments *arguments, lp_record_job *job, bool *has_trace) {
     char **program = arguments->program;
     lp_settings settings;
     lp_export_record_settings(arguments, &settings);
+    lp_load_layers(arguments);
 
     lp_os_file file;
-    lp_create_trace_file(arguments, path, &file);
+    lp_record_job_create_file(job, arguments, &file);
+    lp_replace_libgomp(arguments);
 
     sigset_t watched, before;
     block_signals(&settings, &watched, &before);
@@ -142,10 +149,12 @@ static int record_program(const lp_arguments *arguments, const char *path, bool 
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
     }
     bool is_quiet = lp_option_given(arguments, "quiet");
+    bool is_rank = job->place.rank != LP_NO_RANK;
     run_to_the_end(recorder, &settings, &watched,
-                   !is_quiet && lp_terminal_is_capable(STDERR_FILENO));
+                   !is_quiet && !is_rank && lp_terminal_is_capable(STDERR_FILENO));
     lp_recording recording = lp_recorder_finish(recorder);
-    tell_outcome(&recording, program[0], path, is_quiet);
+    if (!job->is_left_out)
+        tell_outcome(&recording, program[0], job->place.path, is_quiet || !job->speaks);
     *has_trace = recording.processes && !recording.write_error;
     return exit_status(&recording);
 }
@@ -169,24 +178,30 @@ static int run(const lp_arguments *arguments) {
         lp_fail_usage(arguments, "name a program to run, after --, or an address with --connect%s",
                       attaches ? ", but not both" : "");
     bool embeds = lp_option_given(arguments, "embed-sources");
+    lp_record_job job;
+    lp_record_job_start(&job, arguments, path);
+    path = job.place.path;
     check_embedding(arguments, path, embeds);
     lp_source_map map = lp_option_source_map(arguments);
     bool has_trace = attaches;
     int status = attaches ? lp_record_attached(arguments, path)
-                          : record_program(arguments, path, &has_trace);
+                          : record_program(arguments, &job, &has_trace);
     if (embeds && has_trace)
         lp_embed_sources(path, path, true, map);
     free((void *)map.rules);
     return status;
 }
 
-static lp_option options[7 + LP_MAX_RECORD_SETTINGS] = {
-    {"output", 'o', "FILE", "the trace to write"},
+static lp_option options[9 + LP_MAX_RECORD_SETTINGS] = {
+    {"output", 'o', "FILE",
+     "the trace to write; %j, %h, %p and %r are the job, host, pid and rank"},
     LP_OPTION_FORCE,
     {"connect", 'c', "HOST[:PORT]", "attach to a program that listens there (port 8086)"},
     {"quiet", 'q', NULL, "no status line and no summary"},
     {"embed-sources", 0, NULL, "afterwards, put the source files that the trace names into it"},
     LP_OPTION_SOURCE_MAP,
+    {"mpi", 0, NULL, "record MPI calls and messages, and align the ranks' clocks"},
+    {"openmp", 0, NULL, "record OpenMP regions, loops, tasks and barriers"},
 };
 
 __attribute__((constructor)) static void complete_options(void) {
@@ -196,6 +211,8 @@ __attribute__((constructor)) static void complete_options(void) {
 static const lp_example examples[] = {
     {"Record a program", "lapse record -o run.lapse -- ./game --level 3"},
     {"Only steps 500 to 510", "lapse record -o run.lapse --frames 500:510 -- ./solver"},
+    {"A folder with a file for each rank",
+     "mpirun -n 4 lapse record -o run.lapse --mpi --openmp -- ./solver"},
     {"Leave out the fast spins and all logging",
      "lapse record -o run.lapse --min-duration 'spin*=3us' --status 'log*=off' -- ./game"},
     {"Five seconds of a program that was started with LAPSE_LISTEN=8086",
@@ -212,6 +229,7 @@ const lp_command lp_record_command = {
         "the program's status. Signals such as Ctrl-C and SIGTERM go on to the program, "
         "and the file is complete however that ends. Each option from --suspended on is "
         "also an environment variable, such as LAPSE_MIN_DURATION for --min-duration. "
+        "Under mpirun or srun, FILE is a folder in which each rank writes a file. "
         "With --connect it waits for a program that listens, and records until that ends, "
         "--duration is over or Ctrl-C detaches; --suspended, --status and --min-duration then "
         "change the running program.",

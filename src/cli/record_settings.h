@@ -7,7 +7,7 @@
 #include "drain/settings.h"
 
 enum {
-    LP_MAX_RECORD_SETTINGS = 32
+    LP_MAX_RECORD_SETTINGS = 48
 };
 
 /* Appends an option for each to a list that has room for LP_MAX_RECORD_SETTINGS more. */

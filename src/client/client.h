@@ -11,6 +11,7 @@
 #include "../drain/entry.h"
 
 #include "../../include/lapse/lapse.h"
+#include "../../include/lapse/layer.h"
 
 #include <string.h>
 
@@ -201,6 +202,12 @@ bool lp_site_is_admitted(lp_thread *thread, lapse_id site);
 void lp_start_parameter_thread(lp_pool *pool);
 /* In a forked child. */
 void lp_copy_parameters(lp_pool *to, const lp_pool *from);
+
+/* layers.c */
+
+#ifdef __ELF__
+LAPSE_C_LINKAGE __attribute__((visibility("hidden"))) const lapse_client lp_client_for_layers;
+#endif
 
 /* signals.c */
 

@@ -3,6 +3,7 @@
  * Under `lapse record` the recorder drains the pool, and the program starts no thread. Otherwise a
  * thread of the program does, from the moment that something asks for an output. Requests take the
  * same way in both cases: a mailbox in the pool. */
+#include "../drain/destination.h"
 #include "../format/bytes.h"
 #include "../format/map.h"
 #include "client.h"
@@ -75,6 +76,8 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
     hosting.host = LP_HOST_NONE;
     hosting.request_lock = hosting.stuck_at = 0;
     hosting.is_child = in_forked_child;
+    if (pool->settings.is_left_out)
+        return false;
     if (lp_has_recorder()) {
         int error = greet_recorder(mapping);
         if (!error)
@@ -122,27 +125,47 @@ static int create_child_output(void) {
     return error;
 }
 
+/* A rank whose own job has written its file is running a second program. */
+static int create_output_at(lp_destination *place, bool overwrite) {
+    int error = lp_prepare_destination(place, overwrite);
+    if (error)
+        return error;
+    error = lp_os_create_file(&hosting.output, place->path, overwrite);
+    if (error != EEXIST || place->rank == LP_NO_RANK || !place->job_is_known)
+        return error;
+    error = lp_os_absolute_path(place->path, hosting.output_path);
+    return error ? error : create_child_output();
+}
+
 /* Refusing would lose this run and overwriting the last one, so the name gets a number. */
-static int create_numbered_output(const char *asked) {
+static int create_numbered_output(lp_destination *place) {
+    char asked[LP_PATH_SIZE];
+    memcpy(asked, place->name, sizeof asked);
+    for (size_t size = strlen(asked); size > 1 && asked[size - 1] == '/';)
+        asked[--size] = '\0';
     const char *extension = strrchr(asked, '.');
     if (!extension || strpbrk(extension, "/\\"))
         extension = asked + strlen(asked);
-    char path[LP_PATH_SIZE + 32];
+    const char *trouble = place->other_job[0] ? "belongs to another job" : "exists";
     int error = EEXIST;
     for (unsigned number = 2; error == EEXIST && number < 100000; number++) {
-        snprintf(path, sizeof path, "%.*s-%u%s", (int)(extension - asked), asked, number,
-                 extension);
-        error = lp_os_create_file(&hosting.output, path, false);
+        int size = snprintf(place->name, sizeof place->name, "%.*s-%u%s", (int)(extension - asked),
+                            asked, number, extension);
+        error = size < LP_PATH_SIZE ? create_output_at(place, false) : ENAMETOOLONG;
     }
     if (!error)
-        lp_os_say("%s exists, so recording to %s (LAPSE_OVERWRITE=1 replaces it)", asked, path);
+        lp_os_say("%s %s, so recording to %s (LAPSE_OVERWRITE=1 replaces it)", asked, trouble,
+                  place->name);
     return error;
 }
 
 static int create_own_output(const lp_pool *pool, const char *asked) {
-    int error = lp_os_create_file(&hosting.output, asked, pool->settings.overwrite);
+    lp_destination place;
+    int error = lp_find_destination(&place, asked);
+    if (!error)
+        error = create_output_at(&place, pool->settings.overwrite);
     if (error == EEXIST)
-        error = create_numbered_output(asked);
+        error = create_numbered_output(&place);
     if (error)
         return error;
     char note[LP_PATH_SIZE + 64];
@@ -154,7 +177,9 @@ static int create_own_output(const lp_pool *pool, const char *asked) {
     return 0;
 }
 
-static bool create_output(const lp_pool *pool) {
+static bool create_output(lp_pool *pool) {
+    if (pool->settings.rank != LP_NO_RANK && !pool->settings.write_interval_ns)
+        pool->settings.write_interval_ns = LP_RANK_WRITE_INTERVAL_NS;
     const char *asked = hosting.is_child ? hosting.output_path : lp_os_environment("LAPSE_OUTPUT");
     if (!asked)
         return false;

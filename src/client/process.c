@@ -188,6 +188,11 @@ __attribute__((constructor(101))) static void start_with_the_program(void) {
     lapse_detail_start_up();
 }
 
+#ifdef __ELF__
+/* Nothing calls into layers.c, so this is what brings it out of a static library. */
+__attribute__((used)) static const lapse_client *const with_layers = &lp_client_for_layers;
+#endif
+
 int64_t lapse_now(void) {
     lp_pool *pool = lp_client_pool();
     return pool ? lp_pool_ns(pool) : lp_os_monotonic_ns();

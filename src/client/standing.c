@@ -1,7 +1,8 @@
-/* What a program says of itself as a whole: free text and warnings. These are definitions, not
- * events, so every output gets them, whenever it starts. */
+/* What a program says of itself as a whole: its rank, its clock, free text and warnings. These are
+ * definitions, not events, so every output gets them, whenever it starts. */
 #include "client.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 void lapse_about(const char *text, size_t size) {
@@ -9,6 +10,19 @@ void lapse_about(const char *text, size_t size) {
     lapse_text given = lp_text_of(text, size);
     snprintf(copy, sizeof copy, "%.*s", (int)given.size, given.bytes);
     lp_define_name(LP_RECORD_ABOUT, copy);
+}
+
+void lapse_set_rank(int32_t rank) {
+    lp_pool *pool = lp_client_pool();
+    if (pool && rank >= 0)
+        LP_POKE(&pool->settings.rank, rank);
+}
+
+void lapse_clock_reading(int64_t now, int64_t unix_ns, int64_t error_ns) {
+    char numbers[64];
+    snprintf(numbers, sizeof numbers, "%" PRId64 " %" PRId64 " %" PRId64, now, unix_ns, error_ns);
+    lapse_site content = {numbers, "clock_reading", NULL, 0, 0, 0, 0, 0};
+    lp_define(LP_RECORD_ABOUT, &content);
 }
 
 void lapse_warn(const char *kind, const char *text) {

@@ -58,6 +58,37 @@ static void measure_clock(lp_source *source) {
     add_number(source, "zone_cost_ns", (int64_t)(2 * reading_ns + 0.5));
 }
 
+/* The pair that was read most nearly at once. */
+static int64_t clock_zero_unix_ns(void) {
+    int64_t zero = 0, best = INT64_MAX;
+    for (int attempt = 0; attempt < 4; attempt++) {
+        int64_t before = lp_os_monotonic_ns(), date = lp_os_unix_ns();
+        int64_t spread = lp_os_monotonic_ns() - before;
+        if (spread < best)
+            zero = date - before - spread / 2;
+        best = LP_MIN(best, spread);
+    }
+    return zero;
+}
+
+/* Every rank runs the same program, so the rank is part of the name. */
+static void update_rank(lp_source *source) {
+    int32_t rank = LP_PEEK(&source->pool->settings.rank);
+    const lapse_definition *known = lp_encoder_definition(source->drain->encoder, source->process);
+    if (rank < 0 || !known || ((known->flags & LAPSE_PROCESS_HAS_RANK) && known->line == rank))
+        return;
+    lapse_definition process = *known;
+    char name[300];
+    int program = (int)strlen(known->name);
+    if (known->flags & LAPSE_PROCESS_HAS_RANK)
+        program -= snprintf(NULL, 0, " rank %d", (int)known->line);
+    snprintf(name, sizeof name, "%.*s rank %d", LP_MIN(program, 256), known->name, (int)rank);
+    process.name = name;
+    process.flags |= LAPSE_PROCESS_HAS_RANK;
+    process.line = rank;
+    lp_encoder_redefine(source->drain->encoder, &process);
+}
+
 lapse_id lp_source_process(lp_source *source) {
     if (source->process)
         return source->process;
@@ -74,6 +105,7 @@ lapse_id lp_source_process(lp_source *source) {
     source->process = lp_encoder_define(source->drain->encoder, &process);
     if (!source->process)
         return 0;
+    update_rank(source);
     add_property(source, "host", facts.host);
     add_property(source, "command_line", facts.command_line);
     add_property(source, "processor", facts.processor);
@@ -82,6 +114,8 @@ lapse_id lp_source_process(lp_source *source) {
                  : pool->clock == LP_CLOCK_MANUAL ? "manual"
                                                   : "monotonic");
     add_number(source, "start_unix_ns", pool->start_unix_ns);
+    if (pool->clock != LP_CLOCK_MANUAL)
+        add_number(source, "clock_zero_unix_ns", clock_zero_unix_ns());
     measure_clock(source);
     if (pool->was_forked) {
         lapse_event attach = lp_plain_event(LAPSE_EVENT_ATTACH, source->process, source->start_ns);
@@ -116,7 +150,8 @@ static lapse_id define_record(lp_source *source, lapse_id id, const lp_record *r
     lapse_definition definition;
     switch (import->kind) {
     case LP_RECORD_ABOUT:
-        return add_property(source, "about", lp_record_name(record));
+        return add_property(source, *lp_record_detail(record) ? lp_record_detail(record) : "about",
+                            lp_record_name(record));
     case LP_RECORD_FIBER:
         definition = describe_record(source, record, LAPSE_DEFINES_FIBER);
         import->state.fiber = lp_track_create(source, &definition);
@@ -211,6 +246,7 @@ static void update_standing(lp_source *source) {
 }
 
 void lp_source_update_catalog(lp_source *source) {
+    update_rank(source);
     update_plots(source);
     update_standing(source);
 }

@@ -138,6 +138,7 @@ void lp_drain_join_output(lp_drain *drain, lp_output *output) {
             lp_track_write_head(track, output->append, output);
     output->next = drain->outputs;
     drain->outputs = output;
+    drain->last_flush_ns = 0; /* so that a file names its process, however soon that is killed */
     lp_drain_update_gates(drain);
 }
 
@@ -160,6 +161,14 @@ static void save_after_crash(lp_source *source) {
     lp_os_wake(&source->pool->crashes_recorded);
 }
 
+static int64_t flush_period(const lp_drain *drain) {
+    int64_t period = drain->outputs ? INT64_MAX : LP_FLUSH_PERIOD_NS;
+    for (const lp_output *output = drain->outputs; output; output = output->next)
+        period =
+            LP_MIN(period, output->flush_period_ns ? output->flush_period_ns : LP_FLUSH_PERIOD_NS);
+    return period;
+}
+
 void lp_drain_step(lp_drain *drain) {
     drain->words_read = 0;
     if (drain->sources)
@@ -176,10 +185,15 @@ void lp_drain_step(lp_drain *drain) {
             lp_source_serve_request(source);
     }
     int64_t now = lp_os_monotonic_ns();
-    if (now >= drain->next_flush_ns) {
-        drain->next_flush_ns = now + LP_FLUSH_PERIOD_NS;
+    if (!drain->last_flush_ns || now - drain->last_flush_ns >= flush_period(drain)) {
+        drain->last_flush_ns = now;
         lp_drain_flush(drain, LP_FLUSH_PERIODIC);
         lp_drain_flush_outputs(drain);
+    }
+    for (lp_output *output = drain->outputs, *next; output; output = next) {
+        next = output->next;
+        if (output->after_step)
+            output->after_step(output);
     }
     bool is_sending = lp_listener_step(drain);
     lp_drain_update_gates(drain);

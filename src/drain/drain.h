@@ -40,6 +40,10 @@ typedef struct lp_output {
     lp_block_sink *append; /* its context is the output */
     /* Called about every 40 ms, and when a program asks. Returns 0 or an errno value. */
     int (*flush)(struct lp_output *output);
+    /* In place of the 40 ms, as long as no other output needs it sooner; or 0. */
+    int64_t flush_period_ns;
+    /* May be null. It may remove the output. */
+    void (*after_step)(struct lp_output *output);
     bool has_failed;
     bool is_live; /* it serves only readers that attach */
     struct lp_output *next;
@@ -53,6 +57,8 @@ void lp_drain_remove_output(lp_drain *drain, lp_output *output);
 /* Adds an output that takes over `file`. If writing fails it says so once, and stops. */
 lp_file_output *lp_file_output_open(lp_drain *drain, const lp_os_file *file,
                                     const lp_file_identity *identity);
+/* Makes it keep to the settings' size limit and write interval. */
+void lp_file_output_follow(lp_file_output *output, const lp_settings *settings);
 lp_writer_totals lp_file_output_totals(const lp_file_output *output);
 /* Returns 0, or the errno value of the first failure. */
 int lp_file_output_close(lp_file_output *output, lp_writer_totals *totals);

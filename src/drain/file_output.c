@@ -1,4 +1,8 @@
-/* An output that is a trace file. */
+/* An output that is a trace file.
+ *
+ * With a size limit, it ends after the step that takes it past three quarters of that, or to within
+ * 4 MiB. The rest is for what the tracks still hold and for the index. Should one step bring more
+ * than half of that rest, the data ends at the block that would. */
 #include "source.h"
 
 #include <errno.h>
@@ -7,8 +11,12 @@
 struct lp_file_output {
     lp_output output;
     lp_drain *drain;
-    lp_writer *writer;
+    lp_writer *writer; /* null once it has ended, with these: */
+    lp_writer_totals totals;
+    int error;
     lp_os_file file;
+    uint64_t end_at_bytes, most_data_bytes; /* 0: no limit */
+    bool takes_no_data;
 };
 
 static void tell_sources_of_writing(const lp_drain *drain, bool is_writing) {
@@ -30,7 +38,12 @@ static int write_to_file(void *context, const void *bytes, size_t size) {
 }
 
 static void append_to_file(void *context, const lp_block *block) {
-    lp_writer_append(((lp_file_output *)context)->writer, block);
+    lp_file_output *self = (lp_file_output *)context;
+    if (self->most_data_bytes && block->role == LP_BLOCK_DATA &&
+        lp_writer_get_totals(self->writer).bytes + block->size > self->most_data_bytes)
+        self->takes_no_data = true;
+    if (!self->takes_no_data || block->role != LP_BLOCK_DATA)
+        lp_writer_append(self->writer, block);
 }
 
 static int flush_file(lp_output *output) {
@@ -55,23 +68,55 @@ lp_file_output *lp_file_output_open(lp_drain *drain, const lp_os_file *file,
     return self;
 }
 
-lp_writer_totals lp_file_output_totals(const lp_file_output *output) {
-    return lp_writer_get_totals(output->writer);
-}
-
-int lp_file_output_close(lp_file_output *output, lp_writer_totals *totals) {
+static void end_file(lp_file_output *output) {
     lp_drain_remove_output(output->drain, &output->output);
-    *totals = lp_writer_get_totals(output->writer);
+    output->totals = lp_writer_get_totals(output->writer);
     int error = lp_writer_close(output->writer, true), closing = lp_os_close_file(&output->file);
     if (closing && !error)
         lp_os_say("cannot write %s: %s", output->file.path, strerror(closing));
+    output->error = error ? error : closing;
+    output->writer = NULL;
+}
+
+static void end_file_if_full(lp_output *output) {
+    lp_file_output *self = (lp_file_output *)output;
+    if (!self->takes_no_data && lp_writer_get_totals(self->writer).bytes < self->end_at_bytes)
+        return;
+    lp_encoder_warn(self->drain->encoder, "max_size",
+                    "a file reached the size that --max-size or LAPSE_MAX_SIZE allows, so its "
+                    "recording ended before the program did",
+                    1);
+    end_file(self);
+    lp_os_say("%s has reached its size limit; the trace ends here, and the program runs on",
+              self->file.path);
+}
+
+void lp_file_output_follow(lp_file_output *output, const lp_settings *settings) {
+    uint64_t limit = settings->max_file_bytes, rest = LP_MIN(limit / 4, (uint64_t)4 << 20);
+    output->output.flush_period_ns = LP_MAX(settings->write_interval_ns, 0);
+    output->output.after_step = limit ? end_file_if_full : NULL;
+    output->end_at_bytes = limit - rest;
+    output->most_data_bytes = limit - rest / 2;
+}
+
+lp_writer_totals lp_file_output_totals(const lp_file_output *output) {
+    return output->writer ? lp_writer_get_totals(output->writer) : output->totals;
+}
+
+int lp_file_output_close(lp_file_output *output, lp_writer_totals *totals) {
+    if (output->writer)
+        end_file(output);
+    *totals = output->totals;
+    int error = output->error;
     free(output);
-    return error ? error : closing;
+    return error;
 }
 
 int lp_source_record_to(lp_source *source, const lp_os_file *file, uint64_t recording_id) {
     lp_file_identity identity = {source->now, recording_id};
     source->whole_file = lp_file_output_open(source->drain, file, &identity);
+    if (source->whole_file)
+        lp_file_output_follow(source->whole_file, &source->pool->settings);
     return source->whole_file ? 0 : ENOMEM;
 }
 

@@ -81,7 +81,7 @@ typedef enum lp_record_kind {
     LP_RECORD_MEMORY_POOL,
     LP_RECORD_FIBER,
     LP_RECORD_THREAD_NAME,
-    LP_RECORD_ABOUT,
+    LP_RECORD_ABOUT, /* name: the value. detail: the property, if it is not "about". */
     LP_RECORD_PARAMETER,
     LP_RECORD_WARNING /* name: the text. detail: the kind. */
 } lp_record_kind;

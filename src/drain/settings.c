@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include "../format/notation.h"
+#include "launch.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -159,6 +160,22 @@ static bool set_duration(lp_settings *s, const char *text) {
     return set_positive_duration(&s->duration_ns, text);
 }
 
+static bool set_write_interval(lp_settings *s, const char *text) {
+    return set_positive_duration(&s->write_interval_ns, text);
+}
+static bool set_max_size(lp_settings *s, const char *text) {
+    return set_size(&s->max_file_bytes, text, UINT64_MAX);
+}
+
+static bool set_ranks(lp_settings *settings, const char *text) {
+    int32_t rank = lp_launch_rank();
+    bool is_included;
+    if (!lp_ranks_include(text, rank, &is_included))
+        return false;
+    settings->is_left_out = rank != LP_NO_RANK && !is_included;
+    return true;
+}
+
 static bool set_count(uint64_t *count, const char *text) {
     uint64_t value;
     if (!lp_parse_count(text, &value))
@@ -181,8 +198,9 @@ static bool set_snapshot_signal(lp_settings *s, const char *text) {
 }
 
 static bool set_snapshot_path(lp_settings *settings, const char *text) {
-    char absolute[LP_PATH_SIZE];
-    if (lp_os_absolute_path(text, absolute))
+    char expanded[LP_PATH_SIZE], absolute[LP_PATH_SIZE];
+    bool is_own;
+    if (lp_expand_path(text, expanded, &is_own) || lp_os_absolute_path(expanded, absolute))
         return false;
     memcpy(settings->snapshot_path, absolute, strlen(absolute) + 1);
     return true;
@@ -250,6 +268,13 @@ const lp_setting *lp_setting_table(void) {
          set_thresholds},
         {"LAPSE_STATUS", "status", "PATTERN=STATUS", "switch matching sites, as in 'log*=off'",
          LP_RULE_FORMS(LP_STATUS_FORMS), true, set_statuses},
+        {"LAPSE_RANKS", "ranks", "LIST", "under mpirun or srun, record only these, as in 0,4-7",
+         LP_RANKS_FORMS, false, set_ranks},
+        {"LAPSE_MAX_SIZE", "max-size", "SIZE", "end the recording before its file is larger",
+         "64K or more: " LP_SIZE_FORMS, false, set_max_size},
+        {"LAPSE_WRITE_INTERVAL", "write-interval", "TIME",
+         "the longest wait between writes (40ms; 5s for a rank)", "more than 0: " LP_DURATION_FORMS,
+         false, set_write_interval},
         {"LAPSE_POOL", "pool", "SIZE", "memory for what is not yet packed (64M)",
          "64K to 16G: " LP_SIZE_FORMS, false, set_pool},
         {"LAPSE_OVERFLOW", "overflow", "wait|drop", "what a thread does when the pool is full",
@@ -287,6 +312,7 @@ void lp_settings_from_environment(lp_settings *settings) {
     memset(settings, 0, sizeof *settings);
     settings->pool_bytes = 64 * LP_KIB * LP_KIB;
     settings->catch_crashes = true;
+    settings->rank = lp_launch_rank();
     settings->snapshot_after_ns = 200 * LP_MILLISECOND;
     settings->max_snapshots = 10;
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {

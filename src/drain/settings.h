@@ -42,6 +42,11 @@ typedef struct lp_settings {
     int toggle_signal;
     int64_t delay_ns, duration_ns; /* 0: none */
 
+    int32_t rank;              /* negative: none */
+    bool is_left_out;          /* by LAPSE_RANKS */
+    uint64_t max_file_bytes;   /* 0: no limit */
+    int64_t write_interval_ns; /* 0: the usual */
+
     bool has_frame_window;
     uint64_t first_frame, last_frame;
     char window_set[LP_PATTERN_SIZE];

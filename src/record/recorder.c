@@ -93,6 +93,8 @@ static void start_recording(lp_recorder *recorder, lp_guest *guest) {
     if (!recorder->output) {
         lp_file_identity identity = {guest->pool->start_ns, 0};
         recorder->output = lp_file_output_open(recorder->drain, &recorder->file, &identity);
+        if (recorder->output)
+            lp_file_output_follow(recorder->output, &guest->pool->settings);
     }
     guest->source = recorder->output
                         ? lp_drain_add_source(recorder->drain, guest->pool, guest->chunk_count)

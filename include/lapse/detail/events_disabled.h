@@ -18,6 +18,8 @@ LAPSE_DETAIL_STUB lapse_frame_times lapse_detail_no_frame_times(void) {
 #define lapse_messagef(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_instant(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_about(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
+#define lapse_set_rank(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
+#define lapse_clock_reading(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_plot_define(...) LAPSE_DETAIL_GIVES(lapse_detail_zero_32(), __VA_ARGS__)
 #define lapse_plot_configure(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_plot(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)

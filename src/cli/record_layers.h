@@ -1,0 +1,15 @@
+/* --mpi and --openmp: the libraries that `lapse record` has the dynamic linker put into a program.
+ */
+#ifndef LAPSE_CLI_RECORD_LAYERS_H
+#define LAPSE_CLI_RECORD_LAYERS_H
+
+#include "cli/command.h"
+
+/* Sets the environment for the program to come. Fails if a library that is asked for is missing. */
+void lp_load_layers(const lp_arguments *arguments);
+
+/* Has programs that were built with gcc run on libomp, if there is one. It makes a temporary
+ * folder, which an ordinary exit removes. */
+void lp_replace_libgomp(const lp_arguments *arguments);
+
+#endif

@@ -1,0 +1,20 @@
+/* What the folder of a job's ranks needs from the system beyond standard C. As in os.h, functions
+ * that can fail return 0 or an errno value. */
+#ifndef LAPSE_OS_FOLDERS_H
+#define LAPSE_OS_FOLDERS_H
+
+typedef enum lp_path_kind {
+    LP_PATH_NOTHING,
+    LP_PATH_FILE,
+    LP_PATH_FOLDER,
+    LP_PATH_DEVICE /* or a pipe */
+} lp_path_kind;
+
+/* These three may change errno, and allocate. */
+lp_path_kind lp_os_path_kind(const char *path);
+/* EEXIST if the name is taken. */
+int lp_os_make_folder(const char *path);
+/* Calls `visit` with each name in a folder, which may remove it. */
+void lp_os_list_folder(const char *path, void (*visit)(const char *folder, const char *name));
+
+#endif

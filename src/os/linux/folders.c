@@ -1,0 +1,28 @@
+/* Folders on Linux. */
+#include "../folders.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <sys/stat.h>
+
+lp_path_kind lp_os_path_kind(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return LP_PATH_NOTHING;
+    return S_ISREG(status.st_mode)   ? LP_PATH_FILE
+           : S_ISDIR(status.st_mode) ? LP_PATH_FOLDER
+                                     : LP_PATH_DEVICE;
+}
+
+int lp_os_make_folder(const char *path) {
+    return mkdir(path, 0777) ? errno : 0;
+}
+
+void lp_os_list_folder(const char *path, void (*visit)(const char *folder, const char *name)) {
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder)) != 0;)
+        visit(path, entry->d_name);
+    closedir(folder);
+}
