@@ -7,6 +7,7 @@ add_library(lapse_analysis STATIC
   frame_profile.c
   frames.c
   histogram.c
+  imbalance.c
   lock_names.c
   lock_stats.c
   locks.c
@@ -16,8 +17,10 @@ add_library(lapse_analysis STATIC
   noise.c
   overview.c
   pauses.c
+  peer_waits.c
   plots.c
   progress.c
+  ranks.c
   replay.c
   scan.c
   slow_frame.c

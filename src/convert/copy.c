@@ -33,13 +33,23 @@ static int64_t on_clock(const copier *state, int64_t time) {
     return lp_clamp_time(lp_clamp_time(time) + state->clock_offset);
 }
 
-/* The copy starts later than the trace did. */
-static void shift_start_date(const copier *state, lapse_definition *property, char (*digits)[24]) {
+/* The copy may start later than the trace did, and all of it is on one clock. */
+static void adapt_dates(const copier *state, lapse_definition *property, char (*digits)[72]) {
     char *end;
     long long ns = strtoll(property->detail, &end, 10);
-    if (state->part.from <= 0 || *end || strcmp(property->name, "start_unix_ns") != 0)
+    int64_t start_unix_ns;
+    lp_store_start_unix_ns(state->trace, &start_unix_ns);
+    int64_t zero = lp_clamp_time(start_unix_ns - state->clock_offset);
+    lp_clock_reading reading;
+    if (lp_parse_clock_reading(property, &reading))
+        (void)snprintf(*digits, sizeof *digits, "%" PRId64 " %" PRId64 " %" PRId64,
+                       reading.unix_ns - zero, reading.unix_ns, reading.error_ns);
+    else if (!*end && strcmp(property->name, LP_CLOCK_ZERO_PROPERTY) == 0)
+        (void)snprintf(*digits, sizeof *digits, "%" PRId64, zero);
+    else if (!*end && state->part.from > 0 && strcmp(property->name, "start_unix_ns") == 0)
+        (void)snprintf(*digits, sizeof *digits, "%" PRId64, lp_wrapping_add(ns, state->part.from));
+    else
         return;
-    (void)snprintf(*digits, sizeof *digits, "%" PRId64, lp_wrapping_add(ns, state->part.from));
     property->detail = *digits;
 }
 
@@ -48,10 +58,10 @@ static lapse_id copy_definition(copier *state, lapse_id id, int hops) {
     if (!id || state->new_ids[id] || !hops || !lapse_trace_definition(state->trace, id))
         return state->new_ids[id];
     lapse_definition definition = *lapse_trace_definition(state->trace, id);
-    char digits[24];
+    char digits[72];
     definition.parent = copy_definition(state, definition.parent, hops - 1);
     if (definition.kind == LAPSE_DEFINES_PROPERTY)
-        shift_start_date(state, &definition, &digits);
+        adapt_dates(state, &definition, &digits);
     state->new_ids[id] = lp_encoder_define(state->encoder, &definition);
     state->failed |= !state->new_ids[id];
     return state->new_ids[id];
@@ -262,13 +272,13 @@ static void copy_all(copier *state) {
             lp_encoder_warn(state->encoder, warning->kind, warning->text, warning->count);
 }
 
-bool lp_copy_trace(lapse_trace *trace, lp_part part, lp_encoder *encoder) {
+bool lp_copy_trace_at(lapse_trace *trace, lp_part part, lp_encoder *encoder, int64_t start_time) {
     const lapse_trace_info *info = lapse_trace_get_info(trace);
     size_t id_count = (size_t)info->last_id + 1;
     copier state = {.trace = trace,
                     .part = part,
                     .encoder = encoder,
-                    .clock_offset = lp_store_start_time(trace),
+                    .clock_offset = start_time,
                     .labels = lp_label_tracks(trace),
                     .new_ids = calloc(id_count, sizeof(lapse_id)),
                     .new_locations =
@@ -285,6 +295,10 @@ bool lp_copy_trace(lapse_trace *trace, lp_part part, lp_encoder *encoder) {
     free(state.new_stacks);
     free(state.kept);
     return !state.failed;
+}
+
+bool lp_copy_trace(lapse_trace *trace, lp_part part, lp_encoder *encoder) {
+    return lp_copy_trace_at(trace, part, encoder, lp_store_start_time(trace));
 }
 
 int lp_cut_trace(lapse_trace *trace, lp_part part, FILE *stream) {

@@ -19,6 +19,8 @@ typedef struct lp_part {
 
 /* Times go to the encoder on the recording's clock. False if memory ran out. */
 bool lp_copy_trace(lapse_trace *trace, lp_part part, lp_encoder *encoder);
+/* The same on a clock that reads `start_time` at the trace's time 0. */
+bool lp_copy_trace_at(lapse_trace *trace, lp_part part, lp_encoder *encoder, int64_t start_time);
 
 /* Writes the part as a trace that starts at `from`. Returns 0 or an errno value. */
 int lp_cut_trace(lapse_trace *trace, lp_part part, FILE *stream);

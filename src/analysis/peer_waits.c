@@ -1,0 +1,108 @@
+#include "analysis/peer_waits.h"
+
+#include "analysis/arithmetic.h"
+#include "analysis/containers.h"
+#include "analysis/progress.h"
+#include "analysis/ranks.h"
+#include "store/store.h"
+
+#include <stdlib.h>
+
+#define PEER_PREFIX "peer "
+
+static bool is_mpi_wait(const lapse_definition *site) {
+    return site->kind == LAPSE_DEFINES_SITE && (site->flags & LAPSE_SITE_WAITS) &&
+           strncmp(site->name, "MPI_", 4) == 0 && strncmp(site->name, "MPI_Init", 8) != 0 &&
+           strcmp(site->name, "MPI_Finalize") != 0;
+}
+
+static int32_t peer_of(const lapse_zone *zone) {
+    lapse_text text = zone->notes ? zone->notes->text : (lapse_text){"", 0};
+    size_t at = strlen(PEER_PREFIX);
+    if (text.size <= at || memcmp(text.bytes, PEER_PREFIX, at) != 0)
+        return LP_NO_PEER;
+    int64_t peer = LP_NO_PEER;
+    for (; at < text.size && text.bytes[at] >= '0' && text.bytes[at] <= '9' && peer <= INT32_MAX;
+         at++)
+        peer = LP_MAX(peer, 0) * 10 + (text.bytes[at] - '0');
+    return peer <= INT32_MAX ? (int32_t)peer : LP_NO_PEER;
+}
+
+static void add_wait(lp_peer_wait *into, const lp_peer_wait *wait) {
+    if (!into->count || lp_length(wait->longest.begin, wait->longest.end) >
+                            lp_length(into->longest.begin, into->longest.end))
+        into->longest = wait->longest;
+    into->count += wait->count;
+    lp_accumulate(&into->total_ns, wait->total_ns);
+}
+
+static bool gather_pairs(lapse_trace *trace, const lp_filter *filter, const bool *sites,
+                         lp_records *pairs) {
+    lapse_zone_cursor *cursor = lapse_zones_open(trace, 0, filter->from, filter->to);
+    bool succeeded = cursor != NULL;
+    for (const lapse_zone *zone; succeeded && (zone = lapse_zones_next(cursor));) {
+        if (!sites[zone->site] || (zone->flags & LAPSE_ZONE_UNFINISHED) ||
+            zone->begin < filter->from || zone->end > filter->to ||
+            !lp_filter_has_track(filter, zone->track))
+            continue;
+        lp_peer_wait wait = {
+            peer_of(zone), lp_rank_of(trace, zone->track), 1, 1, lp_length(zone->begin, zone->end),
+            *zone};
+        wait.longest.notes = NULL;
+        lp_peer_wait *pair = lp_records_get(pairs, &wait);
+        if (pair) {
+            pair->waiters = 1;
+            add_wait(pair, &wait);
+        }
+        succeeded = pair != NULL;
+    }
+    lapse_zones_close(cursor);
+    return succeeded && !lp_progress_is_cancelled();
+}
+
+static int compare_waits(const void *left, const void *right, void *unused) {
+    const lp_peer_wait *a = left, *b = right;
+    (void)unused;
+    int orders[] = {LP_COMPARE(b->total_ns, a->total_ns), LP_COMPARE(a->peer, b->peer),
+                    LP_COMPARE(a->rank, b->rank)};
+    return LP_FIRST_ORDER(orders);
+}
+
+static lp_peer_wait *take_sorted(lp_records *records, size_t *count) {
+    lp_peer_wait *waits = lp_records_take(records, count);
+    lp_sort(waits, *count, sizeof *waits, compare_waits, NULL);
+    return waits;
+}
+
+bool lp_peer_waits_compute(lapse_trace *trace, const lp_filter *filter, lp_peer_waits *waits) {
+    lapse_id last_id = lapse_trace_get_info(trace)->last_id;
+    bool *sites = calloc((size_t)last_id + 1, sizeof *sites), has_sites = false;
+    for (lapse_id id = 1; sites && id <= last_id; id++) {
+        sites[id] =
+            is_mpi_wait(lapse_trace_definition(trace, id)) && lp_filter_has_name(filter, trace, id);
+        has_sites |= sites[id];
+    }
+    lp_records pairs = LP_RECORDS_OF(int32_t[2], lp_peer_wait);
+    lp_records totals = LP_RECORDS_OF(int32_t, lp_peer_wait);
+    bool succeeded = sites && (!has_sites || gather_pairs(trace, filter, sites, &pairs));
+    free(sites);
+    waits->pairs = take_sorted(&pairs, &waits->pair_count);
+    for (size_t i = 0; succeeded && i < waits->pair_count; i++) {
+        lp_peer_wait *total = lp_records_get(&totals, &waits->pairs[i]);
+        if (total && !total->waiters++)
+            total->rank = waits->pairs[i].rank;
+        if (total)
+            add_wait(total, &waits->pairs[i]);
+        succeeded = total != NULL;
+    }
+    waits->totals = take_sorted(&totals, &waits->total_count);
+    if (!succeeded)
+        lp_peer_waits_free(waits);
+    return succeeded;
+}
+
+void lp_peer_waits_free(lp_peer_waits *waits) {
+    free(waits->pairs);
+    free(waits->totals);
+    *waits = (lp_peer_waits){0};
+}

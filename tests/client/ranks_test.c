@@ -1,0 +1,288 @@
+/* Many processes in one recording: forks under load, and the folders of launched jobs. The
+ * launchers here are only their variables; tests/cluster/ has the real mpirun. */
+#include "scenario.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SLURM(job) "SLURM_JOB_ID=" job " SLURM_STEP_ID=0 SLURM_PROCID"
+#define NAMES "select name from processes order by name"
+
+enum {
+    FORKS = 24,
+    MOST_RANKS = 8
+};
+
+static atomic_bool forks_are_over;
+static atomic_long busy_zones;
+
+/* Defines sites, starts threads and holds the mailbox, for a fork to come in the middle of. */
+static void keep_busy(int index) {
+    for (unsigned round = 0; !forks_are_over; round++) {
+        char name[32];
+        snprintf(name, sizeof name, "site %u", round % 500);
+        lapse_site content = {.name = "busy", .function = name};
+        lapse_token zone = lapse_begin(lapse_site_define(&content));
+        lapse_zone_textf(zone, "%600u", round);
+        lapse_end(zone);
+        busy_zones++;
+        if (index == 0 && round % 64 == 0)
+            REQUIRE(lapse_flush() == 0);
+        if (round % 64 == 1)
+            usleep(100);
+    }
+}
+
+static void *run_busy_threads(void *unused) {
+    run_on_threads(3, keep_busy);
+    return unused;
+}
+
+PROGRAM(forks_under_load) {
+    pthread_t busy;
+    LAPSE_ZONE("parent");
+    REQUIRE(pthread_create(&busy, NULL, run_busy_threads, NULL) == 0);
+    for (int i = 0, status; i < FORKS; i++) {
+        pid_t child = fork();
+        if (child == 0 && i % 2)
+            _exit(execl(self, self, "three_zones", (char *)NULL));
+        if (child == 0) {
+            make_zones(3);
+            exit(0);
+        }
+        REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    }
+    forks_are_over = true;
+    pthread_join(busy, NULL);
+    printf("%ld\n", (long)busy_zones);
+}
+
+PROGRAM(three_zones) {
+    make_zones(3);
+}
+
+TEST(forks_under_load_neither_hang_nor_repeat_anything) {
+    if (IS_SANITIZED) /* their allocators' locks are not safe across such a fork */
+        skip();
+    FOR_EACH_HOST(where) {
+        record(where, "", "forks_under_load");
+        expect("select count(*), count(distinct process_id) from zones where name = 'good'",
+               "72,24");
+        expect("select count(*), count(distinct process_id) from zones where name = 'parent'",
+               "1,1");
+        assert_int_equal(ask_number(TRACE, "select count(*) from zones where name = 'busy'"),
+                         strtol(recorded.output, NULL, 10));
+        expect_no_warnings();
+    }
+}
+
+static process ranks[MOST_RANKS];
+
+static void start_rank(int where, const char *variable, int rank, const char *options,
+                       const char *output, const char *program) {
+    if (where == IN_RECORDER)
+        process_start(&ranks[rank], "%s=%d " LAPSE_PROGRAM " record %s -o %s -- %s %s", variable,
+                      rank, options, output, self, program);
+    else
+        process_start(&ranks[rank], "%s=%d %s LAPSE_OUTPUT=%s %s %s", variable, rank,
+                      *options ? "LAPSE_OVERWRITE=1" : "", output, self, program);
+}
+
+/* All at once. Each must exit with `status`. */
+static void launch(int where, const char *variable, int count, const char *options,
+                   const char *output, int status) {
+    for (int rank = 0; rank < count; rank++)
+        start_rank(where, variable, rank, options, output, "three_zones");
+    for (int rank = 0; rank < count; rank++)
+        if (process_wait(&ranks[rank]) != status)
+            fail_msg("rank %d: status %d: %s", rank, ranks[rank].status, ranks[rank].error);
+}
+
+static void expect_files(const char *folder, const char *names) {
+    process list;
+    process_run(&list, "LC_ALL=C ls -m -w0 %s", folder);
+    assert_string_equal(list.output, names);
+}
+
+static void clear_folder(void) {
+    process removal;
+    assert_int_equal(process_run(&removal, "sh -c 'rm -rf ./*'"), 0);
+}
+
+TEST(each_launcher_gives_a_folder_with_a_file_for_each_rank) {
+    static const char *const launchers[] = {
+        SLURM("7"), "PMI_SIZE=2 PMI_RANK", "PMIX_NAMESPACE=slurm.pmix.7.0 PMIX_RANK",
+        /* mpirun inside an allocation, where every rank has its daemon's task number. */
+        SLURM("7") "=5 PMIX_NAMESPACE=123 OMPI_COMM_WORLD_RANK"};
+    FOR_EACH_HOST(where) {
+        for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+            clear_folder();
+            launch(where, launchers[i], 2, "", TRACE, 0);
+            expect_files(TRACE, "job, rank-0.lapse, rank-1.lapse\n");
+            expect(NAMES, "test_client_ranks rank 0 | test_client_ranks rank 1");
+        }
+    }
+}
+
+TEST(a_batch_script_is_no_rank) {
+    record(IN_RECORDER, "ENVIRONMENT=BATCH SLURM_JOB_ID=7 SLURM_PROCID=0", "three_zones");
+    expect(NAMES, "test_client_ranks");
+}
+
+TEST(another_job_is_refused_unless_it_replaces_the_whole_folder) {
+    launch(IN_RECORDER, SLURM("7"), MOST_RANKS, "", TRACE, 0);
+    assert_contains(ranks[0].error, "wrote " TRACE "/rank-0.lapse");
+    assert_string_equal(ranks[1].error, "");
+    launch(IN_RECORDER, SLURM("8"), 2, "", TRACE, 2);
+    assert_contains(ranks[1].error, TRACE " belongs to another job (job 7, step 0)");
+    launch(IN_PROGRAM, SLURM("8"), 3, "", TRACE, 0);
+    assert_contains(ranks[2].error, "belongs to another job, so recording to trace-2.lapse");
+    expect_in("trace-2.lapse", "select count(*) from zones", "9");
+    expect("select count(*) from zones", "24");
+    launch(IN_RECORDER, SLURM("9"), 5, "-f", TRACE, 0);
+    expect("select count(*) from zones", "15");
+    launch(IN_PROGRAM, SLURM("10"), 2, "-f", TRACE, 0);
+    expect_files(TRACE, "job, rank-0.lapse, rank-1.lapse\n");
+}
+
+TEST(jobs_without_a_name_do_not_mix) {
+    launch(IN_PROGRAM, "PMI_SIZE=2 PMI_RANK", 2, "", TRACE, 0);
+    launch(IN_RECORDER, "PMI_SIZE=2 PMI_RANK", 2, "", TRACE, 2);
+    launch(IN_RECORDER, "PMI_SIZE=3 PMI_RANK", 3, "", TRACE, 2);
+    launch(IN_PROGRAM, "PMI_SIZE=2 PMI_RANK", 2, "", TRACE, 0);
+    expect_files(TRACE, "job, rank-0.lapse, rank-1.lapse\n");
+    expect_files("trace-2.lapse", "job, rank-0.lapse, rank-1.lapse\n");
+}
+
+TEST(a_file_in_the_folders_place_is_replaced_only_by_force) {
+    record(IN_RECORDER, "", "three_zones");
+    launch(IN_RECORDER, SLURM("7"), 2, "", TRACE, 2);
+    assert_contains(ranks[0].error, "is no folder");
+    launch(IN_RECORDER, SLURM("7"), 6, "-f", TRACE, 0);
+    expect("select count(*) from zones", "18");
+}
+
+TEST(names_take_placeholders) {
+    char machine[256] = "", name[400];
+    assert_int_equal(gethostname(machine, sizeof machine - 1), 0);
+    FOR_EACH_HOST(where) {
+        clear_folder();
+        launch(where, SLURM("7"), 2, "", "%j-%h-%%j-%x.lapse", 0);
+        snprintf(name, sizeof name, "7-%s-%%j-%%x.lapse", machine);
+        expect_files(name, "job, rank-0.lapse, rank-1.lapse\n");
+        launch(where, SLURM("7"), 2, "", "%r-%p.lapse", 0);
+        snprintf(name, sizeof name, "1-%d.lapse", (int)ranks[1].pid);
+        expect_in(name, NAMES, "test_client_ranks rank 1");
+    }
+}
+
+TEST(only_the_chosen_ranks_record) {
+    FOR_EACH_HOST(where) {
+        clear_folder();
+        launch(where, "LAPSE_RANKS=1,3-/2,6:6 " SLURM("7"), MOST_RANKS, "", TRACE, 0);
+        expect_files(TRACE, "job, rank-1.lapse, rank-3.lapse, rank-5.lapse, rank-6.lapse, "
+                            "rank-7.lapse\n");
+        assert_string_equal(ranks[0].error, "");
+    }
+    launch(IN_RECORDER, SLURM("8"), 1, "--ranks 3-1", "other.lapse", 2);
+    assert_contains(ranks[0].error, "--ranks: '3-1' is not valid");
+}
+
+PROGRAM(waits) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    make_zones(3);
+    REQUIRE(lapse_flush() == 0);
+    LAPSE_ZONE("waiting");
+    announce("ready");
+    for (int number = 0; number != SIGTERM && sigwait(&all, &number) == 0; fflush(stdout))
+        printf("got %d;\n", number);
+}
+
+TEST(the_schedulers_signals_reach_the_program) {
+    static const int signals[] = {SIGUSR1, SIGUSR2, SIGXCPU, SIGALRM, SIGURG, SIGINT, SIGTERM};
+    start_rank(IN_RECORDER, SLURM("7"), 0, "", TRACE, "waits");
+    process_await(&ranks[0], "ready");
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        char answer[16];
+        snprintf(answer, sizeof answer, "got %d;", signals[i]);
+        kill(ranks[0].pid, signals[i]);
+        process_await(&ranks[0], answer);
+    }
+    assert_int_equal(process_wait(&ranks[0]), 0);
+    assert_int_equal(reported("info " TRACE, "complete"), 1);
+}
+
+TEST(a_dead_rank_leaves_the_others_usable) {
+    FOR_EACH_HOST(where) {
+        clear_folder();
+        launch(where, SLURM("7"), 2, "", TRACE, 0);
+        start_rank(where, SLURM("7"), 2, "", TRACE, "waits");
+        process_await(&ranks[2], "ready");
+        kill(-ranks[2].pid, SIGKILL);
+        process_wait(&ranks[2]);
+        fclose(fopen(TRACE "/rank-3.lapse", "w"));
+        expect("select count(*) from zones where name = 'good'", "9");
+        expect("select kind from warnings order by 1", "incomplete | unreadable_file");
+        process merge;
+        assert_int_equal(process_run(&merge, LAPSE_PROGRAM " merge " TRACE " -o all.lapse"), 0);
+        expect_in("all.lapse", "select count(*) from zones where name = 'good'", "9");
+        assert_int_equal(reported("info all.lapse", "complete"), 0);
+    }
+}
+
+static off_t size_of(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
+PROGRAM(trickles) {
+    make_zones(1);
+    while (!size_of(TRACE "/rank-0.lapse"))
+        sleep_ms(5);
+    REQUIRE(lapse_flush() == 0);
+    off_t before = size_of(TRACE "/rank-0.lapse");
+    for (int i = 0; i < 10; i++) {
+        make_zones(10);
+        sleep_ms(25);
+    }
+    REQUIRE(size_of(TRACE "/rank-0.lapse") == before);
+}
+
+TEST(a_rank_gathers_what_it_writes) {
+    FOR_EACH_HOST(where) {
+        clear_folder();
+        start_rank(where, SLURM("7"), 0, "", TRACE, "trickles");
+        assert_int_equal(process_wait(&ranks[0]), 0);
+        expect("select count(*) from zones", "101");
+    }
+}
+
+PROGRAM(goes_on_and_on) {
+    LAPSE_ZONE("whole run");
+    for (uint64_t i = 0; lapse_is_recording(); i++) {
+        LAPSE_ZONE_AS(zone, "step");
+        lapse_zone_value(zone, (int64_t)(i * i * 0x9e3779b97f4a7c15u));
+    }
+    make_zones(100);
+    announce("ran on");
+}
+
+TEST(a_file_ends_cleanly_at_its_size_limit) {
+    FOR_EACH_HOST(where) {
+        record(where, "LAPSE_MAX_SIZE=2M", "goes_on_and_on");
+        assert_contains(recorded.output, "ran on");
+        assert_contains(recorded.error, "reached its size limit");
+        assert_in_range(size_of(TRACE), 1 << 20, 2 << 20);
+        assert_int_equal(reported("info " TRACE, "complete"), 1);
+        expect("select kind from warnings", "max_size");
+        expect("select name from zones where name != 'step'", "whole run");
+    }
+}
