@@ -42,7 +42,7 @@ add_library(lapse_reader SHARED open.c)
 add_library(Lapse::reader ALIAS lapse_reader)
 lapse_configure_target(lapse_reader)
 set_target_properties(lapse_reader PROPERTIES OUTPUT_NAME lapse-reader
-                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+                      VERSION ${PROJECT_VERSION} SOVERSION 1)
 target_include_directories(lapse_reader INTERFACE $<BUILD_INTERFACE:${Lapse_SOURCE_DIR}/include>)
 target_link_libraries(lapse_reader PRIVATE
   -Wl,--whole-archive lapse_store -Wl,--no-whole-archive lapse_convert)
