@@ -19,14 +19,19 @@ add_library(lapse_analysis STATIC
   pauses.c
   peer_waits.c
   plots.c
+  profile.c
+  profile_tree.c
   progress.c
   ranks.c
   replay.c
+  run_times.c
+  samples.c
   scan.c
   slow_frame.c
   stats.c
   stats_exact.c
   stats_rows.c
+  stats_run_times.c
   stats_scan.c
   tree.c
   warnings.c)

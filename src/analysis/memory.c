@@ -55,6 +55,7 @@ static void end_allocation(lp_allocation_cursor *cursor, pool *from, table where
         allocation->freed_time = event->time;
         allocation->freed_track = event->track;
         allocation->freed_site = event->zone_site;
+        allocation->freed_stack = event->stack;
     }
     if (where == IN_USE)
         note_usage(cursor, from, allocation, event->time, false);
@@ -108,6 +109,7 @@ static void allocate(lp_allocation_cursor *cursor, pool *from, const lapse_event
                                   .pool = event->subject,
                                   .track = event->track,
                                   .zone_site = event->zone_site,
+                                  .stack = event->stack,
                                   .fate = LP_LIVE};
     cursor->wanted_open += is_wanted(cursor, from, allocation);
     note_usage(cursor, from, allocation, event->time, true);

@@ -21,6 +21,7 @@ typedef struct lp_allocation {
     int64_t time, freed_time;
     lapse_id pool, track, zone_site;
     lapse_id freed_track, freed_site; /* these and freed_time are for LP_FREED */
+    lapse_stack_id stack, freed_stack;
     lp_fate fate;
 } lp_allocation;
 

@@ -7,6 +7,7 @@
 typedef struct usage {
     struct usage_key {
         lapse_id pool, site;
+        lapse_stack_id stack;
     } key;
     lp_memory_totals totals;
     uint64_t bytes;
@@ -15,6 +16,7 @@ typedef struct usage {
 
 typedef struct summer {
     int64_t to;
+    lp_memory_grouping grouping;
     lp_records pools, sites;
     size_t max_leaks, leak_capacity;
     lp_memory_stats *stats;
@@ -22,9 +24,11 @@ typedef struct summer {
 } summer;
 
 static bool find_usages(summer *self, const lp_allocation *allocation, usage **pool, usage **site) {
-    *pool = lp_records_get(&self->pools, &(struct usage_key){allocation->pool, 0});
-    *site =
-        lp_records_get(&self->sites, &(struct usage_key){allocation->pool, allocation->zone_site});
+    *pool = lp_records_get(&self->pools, &(struct usage_key){.pool = allocation->pool});
+    *site = lp_records_get(
+        &self->sites,
+        &(struct usage_key){allocation->pool, allocation->zone_site,
+                            self->grouping == LP_MEMORY_BY_STACK ? allocation->stack : 0});
     self->failed |= !*pool || !*site;
     return *pool && *site;
 }
@@ -102,7 +106,9 @@ static int compare_totals(const void *left, const void *right, void *context) {
     int orders[] = {context ? LP_COMPARE(b->live_bytes, a->live_bytes) : 0,
                     LP_COMPARE(b->peak_bytes, a->peak_bytes),
                     LP_COMPARE(b->allocated_bytes, a->allocated_bytes),
-                    LP_COMPARE(a->pool, b->pool), LP_COMPARE(a->site, b->site)};
+                    LP_COMPARE(a->pool, b->pool),
+                    LP_COMPARE(a->site, b->site),
+                    LP_COMPARE(a->stack, b->stack)};
     return LP_FIRST_ORDER(orders);
 }
 
@@ -115,24 +121,26 @@ static lp_memory_totals *list_totals(const summer *self, const lp_records *usage
         usage *item = (usage *)usages->all + i;
         if (of_sites)
             catch_up_with_peak(
-                item, lp_records_find(&self->pools, &(struct usage_key){item->key.pool, 0}));
+                item, lp_records_find(&self->pools, &(struct usage_key){.pool = item->key.pool}));
         list[i] = item->totals;
         list[i].pool = item->key.pool;
         list[i].site = item->key.site;
+        list[i].stack = item->key.stack;
     }
     *count = usages->count;
     lp_sort(list, *count, sizeof *list, compare_totals, of_sites ? usages : NULL);
     return list;
 }
 
-bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter, size_t max_leaks,
-                             bool finds_misuse, lp_memory_stats *stats) {
+bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter,
+                             lp_memory_grouping grouping, size_t max_leaks, bool finds_misuse,
+                             lp_memory_stats *stats) {
     *stats = (lp_memory_stats){0};
     lp_allocation_cursor *cursor =
         lp_allocations_open(trace, filter, finds_misuse ? &stats->warnings : NULL);
     if (!cursor)
         return false;
-    summer self = {.to = filter->to, .max_leaks = max_leaks, .stats = stats};
+    summer self = {.to = filter->to, .grouping = grouping, .max_leaks = max_leaks, .stats = stats};
     self.pools = self.sites = LP_RECORDS_OF(struct usage_key, usage);
     lp_allocations_watch_usage(cursor, change_usage, &self);
     for (const lp_allocation *next; !self.failed && (next = lp_allocations_next(cursor));)

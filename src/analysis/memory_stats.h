@@ -7,7 +7,8 @@
 /* Of a whole pool, or of what one zone allocated in it. "Live" is at the end of the range. */
 typedef struct lp_memory_totals {
     lapse_id pool;
-    lapse_id site; /* 0 for a whole pool, and for what was allocated outside any zone */
+    lapse_id site;        /* 0 for a whole pool, and for what was allocated outside any zone */
+    lapse_stack_id stack; /* with LP_MEMORY_BY_STACK */
     uint64_t allocations, allocated_bytes;
     uint64_t live_allocations, live_bytes;
     uint64_t unknown_allocations, unknown_bytes; /* LP_FATE_UNKNOWN */
@@ -25,9 +26,15 @@ typedef struct lp_memory_stats {
     lp_warnings warnings; /* of any pool, as far as the replay went */
 } lp_memory_stats;
 
+typedef enum lp_memory_grouping {
+    LP_MEMORY_BY_ZONE,
+    LP_MEMORY_BY_STACK /* which splits each zone's totals further */
+} lp_memory_grouping;
+
 /* Only with `finds_misuse` are there warnings, for which the replay begins at the start. */
-bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter, size_t max_leaks,
-                             bool finds_misuse, lp_memory_stats *stats);
+bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter,
+                             lp_memory_grouping grouping, size_t max_leaks, bool finds_misuse,
+                             lp_memory_stats *stats);
 void lp_memory_stats_free(lp_memory_stats *stats);
 
 #endif

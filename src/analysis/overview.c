@@ -18,7 +18,7 @@ bool lp_track_has_data(const lapse_trace *trace, lapse_id track) {
         LAPSE_EVENT_LOCK_WAIT,    LAPSE_EVENT_LOCK_OBTAIN, LAPSE_EVENT_LOCK_RELEASE,
         LAPSE_EVENT_LOCK_GIVE_UP, LAPSE_EVENT_ALLOCATE,    LAPSE_EVENT_FREE,
         LAPSE_EVENT_FREE_ALL,     LAPSE_EVENT_FLOW_BEGIN,  LAPSE_EVENT_FLOW_STEP,
-        LAPSE_EVENT_FLOW_END};
+        LAPSE_EVENT_FLOW_END,     LAPSE_EVENT_SAMPLE,      LAPSE_EVENT_SWITCH_OUT};
     if (lp_store_track_extent(trace, track).rows > 0)
         return true;
     for (size_t i = 0; i < sizeof types / sizeof *types; i++)
@@ -34,7 +34,9 @@ lp_counts lp_count_contents(const lapse_trace *trace) {
                         .plot_points = lapse_trace_count_events(trace, 0, LAPSE_EVENT_VALUE),
                         .lock_holds = lapse_trace_count_events(trace, 0, LAPSE_EVENT_LOCK_OBTAIN),
                         .allocations = lapse_trace_count_events(trace, 0, LAPSE_EVENT_ALLOCATE),
-                        .flows = lapse_trace_count_events(trace, 0, LAPSE_EVENT_FLOW_BEGIN)};
+                        .flows = lapse_trace_count_events(trace, 0, LAPSE_EVENT_FLOW_BEGIN),
+                        .samples = lapse_trace_count_events(trace, 0, LAPSE_EVENT_SAMPLE),
+                        .switches = lapse_trace_count_events(trace, 0, LAPSE_EVENT_SWITCH_OUT)};
     lp_map owners = {0}; /* a thread counts once, whether its zones are on it or on its lanes */
     for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
         const lapse_definition *definition = lapse_trace_definition(trace, id);

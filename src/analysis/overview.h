@@ -11,6 +11,7 @@ typedef struct lp_counts {
     uint64_t processes;
     uint64_t threads, fibers; /* that recorded anything */
     uint64_t sites, frames, messages, instants, plot_points, lock_holds, allocations, flows;
+    uint64_t samples, switches; /* a switch is a thread leaving its core */
 } lp_counts;
 
 lp_counts lp_count_contents(const lapse_trace *trace);

@@ -95,6 +95,7 @@ bool lp_stats_compute(lapse_trace *trace, const lp_stats_request *request, lp_st
         }
     }
     succeeded = succeeded && (!request->exact || lp_stats_refine(&plan, &rows));
+    succeeded = succeeded && (!request->run_times || lp_stats_add_run_times(&plan, &rows));
     free(site_uses);
     if (!succeeded)
         lp_stats_rows_free(&rows);
@@ -149,6 +150,10 @@ static int64_t sort_value(const lp_stats_row *row, unsigned order) {
         return lp_deviation_ns(&summary->durations);
     case LP_ORDER_DISCARDED:
         return (int64_t)summary->discarded;
+    case LP_ORDER_RUNNING:
+        return row->run_times.running_ns;
+    case LP_ORDER_WAITING:
+        return row->run_times.waiting_ns;
     case LP_ORDER_NAME:
         return 0;
     default:

@@ -7,6 +7,7 @@
 #define LAPSE_ANALYSIS_STATS_H
 
 #include "analysis/filter.h"
+#include "analysis/run_times.h"
 #include "store/store.h"
 
 /* Groupings, each of which splits a site's row further. */
@@ -25,7 +26,8 @@ typedef struct lp_stats_request {
     unsigned groups;
     double fractions[LP_MAX_PERCENTILES]; /* the percentiles wanted, each from 0 to 1 */
     unsigned fraction_count;
-    bool exact; /* costs further passes over the zones, in bounded memory */
+    bool exact;     /* costs further passes over the zones, in bounded memory */
+    bool run_times; /* costs one more pass */
 } lp_stats_request;
 
 /* What was not grouped by is zero. */
@@ -42,6 +44,7 @@ typedef struct lp_stats_row {
     lp_stats_key key;
     lp_site_summary summary; /* recursion is counted once within the row */
     int64_t percentiles[LP_MAX_PERCENTILES];
+    lp_run_times run_times; /* they divide up the total */
 } lp_stats_row;
 
 typedef struct lp_stats {
@@ -70,6 +73,8 @@ typedef enum lp_stats_order {
     LP_ORDER_DEVIATION,
     LP_ORDER_DISCARDED,
     LP_ORDER_NAME,
+    LP_ORDER_RUNNING,
+    LP_ORDER_WAITING,
     LP_ORDER_PERCENTILE /* plus its index in the request */
 } lp_stats_order;
 

@@ -14,6 +14,18 @@ lp_stats_key lp_stats_key_of(const lp_stats_plan *plan, lapse_id track, lapse_id
         .process = groups & (LP_BY_THREAD | LP_BY_PROCESS) ? lp_process_of(plan->trace, track) : 0};
 }
 
+void lp_stats_add_notes_to_key(const lp_stats_plan *plan, const lapse_zone_notes *notes,
+                               lp_stats_key *key) {
+    if (plan->site_uses[key->site] == LP_SITE_SPLIT_BY_NAME)
+        key->name = notes->name;
+    if (plan->request->groups & LP_BY_TEXT)
+        key->text = notes->text;
+    if ((plan->request->groups & LP_BY_VALUE) && notes->has_value) {
+        key->value = notes->value;
+        key->has_value = true;
+    }
+}
+
 static bool is_used(const void *site_uses, lapse_id site) {
     return ((const uint8_t *)site_uses)[site] != LP_SITE_IGNORED;
 }
@@ -41,14 +53,7 @@ static bool add_notes_to_key(lp_row_finder *finder, const lapse_zone_notes *note
                              lp_stats_key *key) {
     const lp_stats_plan *plan = finder->plan;
     lp_text_pool **texts = &finder->rows->texts;
-    if (plan->site_uses[key->site] == LP_SITE_SPLIT_BY_NAME)
-        key->name = notes->name;
-    if (plan->request->groups & LP_BY_TEXT)
-        key->text = notes->text;
-    if ((plan->request->groups & LP_BY_VALUE) && notes->has_value) {
-        key->value = notes->value;
-        key->has_value = true;
-    }
+    lp_stats_add_notes_to_key(plan, notes, key);
     return finder->may_add
                ? lp_text_pool_keep(texts, &key->name) && lp_text_pool_keep(texts, &key->text)
                : lp_text_pool_find(*texts, &key->name) && lp_text_pool_find(*texts, &key->text);

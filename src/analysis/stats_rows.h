@@ -46,6 +46,9 @@ typedef struct lp_row_finder {
 /* The key for zones of a site that have no notes. */
 lp_stats_key lp_stats_key_of(const lp_stats_plan *plan, lapse_id track, lapse_id site,
                              lapse_id parent_site);
+/* The texts are still those of the notes, not yet those of a pool. */
+void lp_stats_add_notes_to_key(const lp_stats_plan *plan, const lapse_zone_notes *notes,
+                               lp_stats_key *key);
 /* The sites that the plan does not ignore. */
 lp_site_choice lp_stats_choice(const lp_stats_plan *plan);
 
@@ -73,5 +76,6 @@ void lp_stats_rows_free(lp_stats_rows *rows);
 bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows);
 /* Replaces the rows' percentiles with exact ones. */
 bool lp_stats_refine(const lp_stats_plan *plan, lp_stats_rows *rows);
+bool lp_stats_add_run_times(const lp_stats_plan *plan, lp_stats_rows *rows);
 
 #endif

@@ -28,7 +28,8 @@ add_executable(lapse_cli
   table.c
   terminal.c
   trace_cells.c
-  trace_input.c)
+  trace_input.c
+  tree_options.c)
 lapse_configure_target(lapse_cli)
 set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse
                       RUNTIME_OUTPUT_DIRECTORY ${Lapse_BINARY_DIR})

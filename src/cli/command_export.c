@@ -33,17 +33,33 @@ static void check_prof(lapse_trace *trace, const char *path, int error) {
     }
 }
 
+/* A trace of a program that is not instrumented has nothing else to fold. */
+static bool folds_samples(const lapse_trace *trace, const char *path, int format, bool is_asked) {
+    const lapse_trace_info *info = lapse_trace_get_info(trace);
+    bool has_samples = lapse_trace_count_events(trace, 0, LAPSE_EVENT_SAMPLE);
+    if (is_asked && !has_samples)
+        lp_fail("%s has no samples; record them with lapse record --sample", path);
+    return is_asked || (formats[format].write == lp_export_folded && has_samples && !info->zones &&
+                        !info->unfinished_zones);
+}
+
 static int run(const lp_arguments *arguments) {
     const char *path = arguments->operands[0];
     int format = lp_option_choice(arguments, "to", format_names, -1);
     if (format < 0)
         lp_fail_usage(arguments, "choose a format with --to chrome, perfetto, folded or prof");
+    bool of_samples = lp_option_given(arguments, "samples");
+    if (of_samples && formats[format].write != lp_export_folded)
+        lp_fail_usage(arguments,
+                      "--samples goes with --to folded; chrome and perfetto always hold them");
     const char *output =
         lp_option_given(arguments, "output") ? lp_option_text(arguments, "output") : "-";
     FILE *stream = lp_conversion_open(arguments, output, formats[format].is_binary);
     lapse_trace *trace = lp_trace_input_open(path, 0);
     lp_progress_bar_start("Exporting");
-    int error = formats[format].write(trace, stream);
+    int error =
+        (folds_samples(trace, path, format, of_samples) ? lp_export_folded_samples
+                                                        : formats[format].write)(trace, stream);
     if (formats[format].write == lp_export_prof)
         check_prof(trace, path, error);
     lp_output_file_finish(stream, error);
@@ -53,6 +69,7 @@ static int run(const lp_arguments *arguments) {
 
 static const lp_option options[] = {
     {"to", 0, "FORMAT", "chrome, perfetto, folded or prof"},
+    {"samples", 0, NULL, "fold the stacks of the samples, and not those of the zones"},
     {"output", 'o', "FILE", "the file to write (default: standard output)"},
     LP_OPTION_FORCE,
     {0}};
@@ -61,6 +78,7 @@ static const lp_example examples[] = {
     {"For Perfetto's viewer", "lapse export game.lapse --to perfetto -o game.pftrace"},
     {"For speedscope or chrome://tracing", "lapse export game.lapse --to chrome -o game.json"},
     {"A flame graph", "lapse export game.lapse --to folded | flamegraph.pl > game.svg"},
+    {"One of the samples", "lapse export game.lapse --to folded --samples -o game.folded"},
     {0}};
 
 const lp_command lp_export_command = {

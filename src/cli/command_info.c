@@ -6,6 +6,7 @@
 #include "analysis/scan.h"
 #include "cli/trace_cells.h"
 #include "cli/trace_input.h"
+#include "store/calls.h"
 #include "store/store.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@
 #include <time.h>
 
 #define THREADS_FOR_PEOPLE 16
-#define MOST_FACTS 40
+#define MOST_FACTS 48
 
 typedef enum fact_kind {
     TEXT,
@@ -90,7 +91,10 @@ static size_t gather_facts(const lapse_trace *trace, const lp_pauses *pauses, fa
         {"lock_holds", "Lock holds", COUNT, .number = counts.lock_holds},
         {"allocations", "Allocations", COUNT, .number = counts.allocations},
         {"flows", "Flows", COUNT, .number = counts.flows},
-        {"samples", "Samples", COUNT, .number = 0},
+        {"samples", "Samples", COUNT, .number = counts.samples},
+        text_property(trace, "sampling", "Sampled with"),
+        {"context_switches", "Context switches", COUNT, .number = counts.switches},
+        text_property(trace, "switches", "Switches from"),
         {"suspended_spans", "Suspended spans", COUNT, .number = suspended.count},
         {"suspended_ns", "Time suspended", DURATION, .number = (uint64_t)suspended.total_ns},
         {"gaps", "Gaps", COUNT, .number = lp_pauses_total(pauses, LP_PAUSE_GAP).count},
@@ -215,16 +219,34 @@ static void write_tracks(lp_report *report, const lapse_trace *trace) {
 }
 
 typedef struct crash_writer {
-    lp_json *json;
+    lp_report *report;
     const lapse_trace *trace;
 } crash_writer;
 
-/* People read of a crash among the warnings. */
+static void write_crash_stack(const crash_writer *self, lapse_stack_id stack) {
+    if (stack) {
+        lp_report_gap(self->report);
+        lp_report_line(self->report, LP_STYLE_HEADING, "Stack at the crash");
+    }
+    lp_json_begin_array(&self->report->json, "stack");
+    for (lp_call call = lp_innermost_call(self->trace, stack); call.symbol;
+         call = lp_outer_call(self->trace, call)) {
+        lp_buffer text = {0};
+        lp_put_call(&text, self->trace, call.symbol, call.symbol->file);
+        lp_require_memory(!text.failed);
+        lp_json_text(&self->report->json, NULL, lp_buffer_text(&text));
+        lp_report_line(self->report, LP_STYLE_PLAIN, "  %s", lp_buffer_chars(&text));
+        lp_buffer_free(&text);
+    }
+    lp_json_end_array(&self->report->json);
+}
+
+/* People read the rest of a crash among the warnings. */
 static bool write_crash(void *context, const lapse_event *event) {
     const crash_writer *self = context;
     if (event->type != LAPSE_EVENT_CRASH)
         return true;
-    lp_json *json = self->json;
+    lp_json *json = &self->report->json;
     lp_json_begin_object(json, NULL);
     lp_json_int(json, "time_ns", event->time);
     lp_json_uint(json, "signal", event->number);
@@ -248,6 +270,7 @@ static bool write_crash(void *context, const lapse_event *event) {
         at += size + 1;
     }
     lp_json_end_array(json);
+    write_crash_stack(self, event->stack);
     lp_json_end_object(json);
     return true;
 }
@@ -271,7 +294,7 @@ static int run_info(const lp_arguments *arguments) {
         write_tracks(&report, trace);
         lp_json_begin_array(&report.json, "crashes");
         lp_require_memory(lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX,
-                                         write_crash, &(crash_writer){&report.json, trace}));
+                                         write_crash, &(crash_writer){&report, trace}));
         lp_json_end_array(&report.json);
         lp_report_warnings(&report, &warnings);
         lp_json_end_object(&report.json);

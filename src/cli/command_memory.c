@@ -14,9 +14,11 @@ static void write_zone(lp_table *table, const lp_report *report, const lapse_tra
 
 static void write_totals(lp_report *report, const lapse_trace *trace, const lp_memory_totals *all,
                          size_t count, size_t limit, bool by_zone) {
-    bool unknown = false;
-    for (size_t i = 0; i < count; i++)
+    bool unknown = false, stacks = false;
+    for (size_t i = 0; i < count; i++) {
         unknown |= all[i].unknown_allocations > 0;
+        stacks |= all[i].stack != 0;
+    }
     const lp_column columns[] = {{by_zone ? "zone" : NULL, by_zone ? "zone" : NULL, true},
                                  {by_zone ? "pool" : "name", "pool", true},
                                  {"pid", lp_pid_title(trace), false},
@@ -30,7 +32,8 @@ static void write_totals(lp_report *report, const lapse_trace *trace, const lp_m
                                  {"unknown_allocations", NULL, false},
                                  {by_zone ? "file" : NULL, NULL, false},
                                  {by_zone ? "line" : NULL, NULL, false},
-                                 {NULL, by_zone ? "where" : NULL, true}};
+                                 {NULL, by_zone ? "where" : NULL, true},
+                                 {stacks ? "stack" : NULL, NULL, false}};
     lp_table *table = LP_TABLE_BEGIN(report, by_zone ? "zones" : "pools", columns);
     for (const lp_memory_totals *totals = all; totals < all + LP_MIN(count, limit); totals++) {
         write_zone(table, report, trace, totals->site);
@@ -46,6 +49,8 @@ static void write_totals(lp_report *report, const lapse_trace *trace, const lp_m
         lp_cell_count(table, totals->unknown_allocations);
         lp_table_style(table, LP_STYLE_FAINT);
         lp_cells_place(table, trace, totals->site);
+        lp_cell_stack(table, trace, totals->stack, sizeof columns / sizeof *columns,
+                      lp_report_is_for_people(report));
     }
     lp_table_end(table);
     lp_report_rest(report, count, limit);
@@ -63,7 +68,8 @@ static void write_leaks(lp_report *report, const lapse_trace *trace, const lp_me
                                  {"time_ns", "allocated at", false},
                                  {"thread", "thread", true},
                                  {"zone", "zone", true},
-                                 LP_COLUMNS_PLACE("where")};
+                                 LP_COLUMNS_PLACE("where"),
+                                 {"stack", NULL, false}};
     lp_table *table = LP_TABLE_BEGIN(report, "leaks", columns);
     for (size_t i = 0; i < stats->leak_count; i++) {
         const lp_allocation *leak = &stats->leaks[i];
@@ -76,6 +82,8 @@ static void write_leaks(lp_report *report, const lapse_trace *trace, const lp_me
         write_zone(table, report, trace, leak->zone_site);
         lp_table_style(table, LP_STYLE_FAINT);
         lp_cells_place(table, trace, leak->zone_site);
+        lp_cell_stack(table, trace, leak->stack, sizeof columns / sizeof *columns,
+                      lp_report_is_for_people(report));
     }
     if (lp_table_end(table) == 0)
         lp_report_line(report, LP_STYLE_PLAIN, "No allocation is known to be still live.");
@@ -88,13 +96,16 @@ static void write_leaks(lp_report *report, const lapse_trace *trace, const lp_me
 static int run_memory(const lp_arguments *arguments) {
     lp_report report = lp_report_open(arguments);
     size_t limit = lp_row_limit(arguments, &report);
-    bool leaks = lp_option_given(arguments, "leaks"), zones = lp_option_given(arguments, "zones");
+    bool leaks = lp_option_given(arguments, "leaks"), stacks = lp_option_given(arguments, "stacks");
+    bool zones = stacks || lp_option_given(arguments, "zones");
     if (leaks && zones)
-        lp_fail_usage(arguments, "--zones does not go with --leaks");
+        lp_fail_usage(arguments, "--%s does not go with --leaks", stacks ? "stacks" : "zones");
     lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
     lp_filter filter = lp_trace_input_filter(arguments, trace);
     lp_memory_stats stats;
-    lp_require_memory(lp_memory_stats_compute(trace, &filter, leaks ? limit : 0, true, &stats));
+    lp_require_memory(lp_memory_stats_compute(trace, &filter,
+                                              stacks ? LP_MEMORY_BY_STACK : LP_MEMORY_BY_ZONE,
+                                              leaks ? limit : 0, true, &stats));
 
     lp_json_begin_object(&report.json, NULL);
     if (stats.pool_count == 0)
@@ -123,7 +134,9 @@ static const lp_option options[] = {
     LP_OPTIONS_TRACKS,
     LP_OPTIONS_RANGE,
     {"zones", 0, NULL, "only the table by zone"},
-    {"leaks", 0, NULL, "list the allocations that are still live, largest first"},
+    {"stacks", 0, NULL, "that table, split further by the call stack that allocated"},
+    {"leaks", 0, NULL,
+     "list the allocations that are still live, largest first, with their stacks"},
     LP_OPTION_LIMIT,
     LP_OPTION_FORMAT,
     {0}};

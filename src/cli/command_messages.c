@@ -12,7 +12,8 @@ typedef struct lister {
     const lp_filter *filter;
     const char *contains;
     unsigned least_severity;
-    bool instants;
+    bool instants, shows_stacks;
+    size_t column_count;
     uint64_t left;
     lp_table *table;
 } lister;
@@ -44,27 +45,35 @@ static bool list_message(void *context, const lapse_event *event) {
     else
         lp_cell_null(table);
     lp_cell_text(table, text);
+    lp_cell_stack(table, self->trace, event->stack, self->column_count, self->shows_stacks);
     return --self->left > 0;
 }
 
 static int run_messages(const lp_arguments *arguments) {
     lp_report report = lp_report_open(arguments);
-    lister self = {.contains = lp_option_text(arguments, "contains"),
-                   .least_severity =
-                       (unsigned)lp_option_choice(arguments, "severity", severities, 0),
-                   .instants = lp_option_given(arguments, "instants"),
-                   .left = lp_option_number(arguments, "limit", 0, 0, UINT64_MAX)};
+    lister self = {
+        .contains = lp_option_text(arguments, "contains"),
+        .least_severity = (unsigned)lp_option_choice(arguments, "severity", severities, 0),
+        .instants = lp_option_given(arguments, "instants"),
+        .shows_stacks = lp_option_given(arguments, "stacks") && lp_report_is_for_people(&report),
+        .left = lp_option_number(arguments, "limit", 0, 0, UINT64_MAX)};
     if (self.left == 0)
         self.left = UINT64_MAX;
     lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
     lp_filter filter = lp_trace_input_filter(arguments, trace);
-    const lp_column columns[] = {{"time_ns", "time", false},  {"pid", lp_pid_title(trace), false},
-                                 {"thread", "thread", false}, {"severity", "severity", false},
-                                 {"zone", "zone", false},     {"color", NULL, false},
-                                 {"text", "text", false}};
+    const lp_column columns[] = {
+        {"time_ns", "time", false},
+        {"pid", lp_pid_title(trace), false},
+        {"thread", "thread", false},
+        {"severity", "severity", false},
+        {"zone", "zone", false},
+        {"color", NULL, false},
+        {"text", "text", false},
+        {lp_option_given(arguments, "stacks") ? "stack" : NULL, NULL, false}};
     lp_json_begin_object(&report.json, NULL);
     self.trace = trace;
     self.filter = &filter;
+    self.column_count = sizeof columns / sizeof *columns;
     self.table = LP_TABLE_BEGIN(&report, "messages", columns);
     lp_require_memory(
         lp_scan_events(trace, LAPSE_FAMILY_MESSAGES, filter.from, filter.to, list_message, &self));
@@ -83,6 +92,7 @@ static const lp_option options[] = {
     {"severity", 's', "LEVEL",
      "only from this level up: trace, debug, info, warning, error or fatal"},
     {"instants", 0, NULL, "list instant events too"},
+    {"stacks", 0, NULL, "add the call stack of each message that has one"},
     LP_OPTIONS_TRACKS,
     LP_OPTIONS_RANGE,
     {"limit", 'l', "N", "only the first N"},

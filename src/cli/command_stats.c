@@ -1,6 +1,7 @@
 /* lapse stats: where the time went, as a table, a call tree or a histogram. */
 #include "cli/stats_output.h"
 #include "cli/trace_input.h"
+#include "cli/tree_options.h"
 
 typedef enum view {
     TABLE = 1,
@@ -15,7 +16,7 @@ static view choose_view(const lp_arguments *arguments) {
     } limited[] = {{"group", TABLE},      {"sort", TABLE},          {"percentiles", TABLE},
                    {"exact", TABLE},      {"limit", TABLE | TREE},  {"depth", TREE},
                    {"min-percent", TREE}, {"histogram", HISTOGRAM}, {"bins", HISTOGRAM},
-                   {"linear", HISTOGRAM}, {"name", TABLE | TREE}};
+                   {"linear", HISTOGRAM}, {"name", TABLE | TREE},   {"waiting", TABLE}};
     view chosen = lp_option_given(arguments, "tree") || lp_option_given(arguments, "bottom-up")
                       ? TREE
                   : lp_option_given(arguments, "histogram") ? HISTOGRAM
@@ -60,17 +61,15 @@ static const lp_option options[] = {
     {"group", 'g', "LIST",
      "split each site by any of name (the run-time name), text, value, thread, process and parent"},
     {"sort", 's', "COLUMN",
-     "total (the default), self, count, mean, min, max, deviation, discarded, name, or a "
-     "percentile "
-     "such as p99"},
+     "total (the default), self, count, mean, min, max, deviation, discarded, name, running, "
+     "waiting, or a percentile such as p99"},
     LP_OPTION_LIMIT,
     {"percentiles", 0, "LIST", "more percentiles beside 50, 90 and 99, such as 95,99.9"},
     {"exact", 0, NULL, "exact percentiles in place of ones within 1 %; reads every zone"},
+    {"waiting", 0, NULL, "divide each total into running and waiting, by the context switches"},
     {"tree", 0, NULL, "show the call tree; --name then chooses its roots"},
     {"bottom-up", 0, NULL, "show the zones with the most self time, and their callers below them"},
-    {"depth", 0, "N", "only N levels of the tree"},
-    {"min-percent", 0, "PERCENT",
-     "leave out branches with less of the time (default: 0.5 in a table, 0 in CSV and JSON)"},
+    LP_OPTIONS_TREE,
     {"histogram", 0, "PATTERN", "draw how long the zones with this name took"},
     {"bins", 0, "N", "at most N bars in the histogram (default: 20)"},
     {"linear", 0, NULL, "bars of equal width, in place of a logarithmic scale"},
@@ -83,6 +82,7 @@ static const lp_example examples[] = {
     {"Some frames, thread by thread", "lapse stats run.lapse --frames 500:510 --group thread"},
     {"Who calls the allocator", "lapse stats run.lapse --bottom-up --name 'alloc*'"},
     {"How one zone's times are spread", "lapse stats run.lapse --histogram physics"},
+    {"Which zones were off the processor", "lapse stats run.lapse --sort waiting"},
     {"For a spreadsheet", "lapse stats run.lapse --format csv > zones.csv"},
     {0}};
 

@@ -74,6 +74,11 @@ static void embed_files(embedder *embedding) {
     for (lapse_id id = 1; (definition = lapse_trace_definition(embedding->trace, id)); id++)
         if (lp_has_source(definition) && is_first_sight(embedding, definition->file))
             embed_file(embedding, definition->file);
+    const lapse_location *location;
+    for (lapse_location_id id = 1; (location = lapse_trace_location(embedding->trace, id)); id++)
+        for (const lapse_symbol *symbol = location->symbol; symbol; symbol = symbol->inlined_into)
+            if (*symbol->file && symbol->line > 0 && is_first_sight(embedding, symbol->file))
+                embed_file(embedding, symbol->file);
     lp_text_pool_free(embedding->files_seen);
 }
 

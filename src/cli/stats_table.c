@@ -1,5 +1,6 @@
 #include "analysis/stats.h"
 #include "cli/stats_output.h"
+#include "store/spells.h"
 #include "text/units.h"
 
 #include <stdio.h>
@@ -9,7 +10,7 @@
 #define USUAL_PERCENTILES 3
 #define USUAL_TERMINAL 100
 #define WIDE_TERMINAL 130
-#define MOST_COLUMNS (32 + LP_MAX_PERCENTILES)
+#define MOST_COLUMNS (40 + LP_MAX_PERCENTILES)
 
 /* Calls `take` for each item of a repeatable option whose values are lists with commas. */
 static void read_list(const lp_arguments *arguments, const char *name,
@@ -51,8 +52,9 @@ static void take_percentile(lp_stats_request *request, const char *item) {
 }
 
 static unsigned read_order(const lp_arguments *arguments, lp_stats_request *request) {
-    static const char *const orders[] = {"total",     "self",      "count", "mean", "min", "max",
-                                         "deviation", "discarded", "name",  "p99",  NULL};
+    static const char *const orders[] = {"total",   "self",      "count",     "mean", "min",
+                                         "max",     "deviation", "discarded", "name", "running",
+                                         "waiting", "p99",       NULL};
     const char *text = lp_option_text(arguments, "sort");
     if (text && text[0] == 'p' && text[1] >= '0' && text[1] <= '9')
         return LP_ORDER_PERCENTILE + add_percentile(request, "sort", text);
@@ -72,8 +74,9 @@ static void add_columns(layout *table, const lp_column *columns, size_t size) {
 
 static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_request *request,
                     const lp_stats *stats, size_t limit, unsigned order) {
-    bool discards = false, unfinished = false, places = false;
+    bool discards = false, unfinished = false, places = false, unknown = false;
     for (size_t i = 0; i < stats->count; i++) {
+        unknown |= stats->rows[i].run_times.unknown_ns > 0;
         discards |= stats->rows[i].summary.discarded > 0;
         unfinished |= i < limit && stats->rows[i].summary.unfinished > 0;
         places |= *lapse_trace_definition(job->trace, stats->rows[i].key.site)->file != '\0';
@@ -81,6 +84,8 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
     /* A terminal gets fewer figures before it gets wrapped rows. */
     unsigned width = lp_terminal_width(STDOUT_FILENO), by = request->groups;
     bool wide = width == 0 || width >= WIDE_TERMINAL, narrow = width > 0 && width < USUAL_TERMINAL;
+    bool spread = wide && !request->run_times;
+#define IF_TIMED(text) (request->run_times ? (text) : NULL)
 #define IF_BY(group, text) (by & (group) ? (text) : NULL)
     const lp_column before[] = {
         {"name", "zone", true},
@@ -96,9 +101,17 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
         {"count", "count", false},
         {"total_ns", "total", false},
         {"self_ns", "self", false},
+        {IF_TIMED("running_ns"), IF_TIMED("running"), false},
+        {IF_TIMED("waiting_ns"), IF_TIMED("waiting"), false},
+        {IF_TIMED("preempted_ns"), IF_TIMED(narrow ? NULL : "preempted"), false},
+        {IF_TIMED("blocked_ns"), IF_TIMED(narrow ? NULL : "blocked"), false},
+        {IF_TIMED("unknown_ns"), unknown ? "unknown" : NULL, false},
+        {IF_TIMED("waits"), IF_TIMED(wide ? "waits" : NULL), false},
+        {IF_TIMED("migrations"), NULL, false},
         {"mean_ns", "mean", false},
-        {"deviation_ns", wide || order == LP_ORDER_DEVIATION ? "deviation" : NULL, false},
-        {"min_ns", wide || order == LP_ORDER_MIN ? "min" : NULL, false}};
+        {"deviation_ns", spread || order == LP_ORDER_DEVIATION ? "deviation" : NULL, false},
+        {"min_ns", spread || order == LP_ORDER_MIN ? "min" : NULL, false}};
+#undef IF_TIMED
 #undef IF_BY
     add_columns(table, before, sizeof before);
     for (unsigned i = 0; i < request->fraction_count; i++) {
@@ -107,7 +120,7 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
         (void)snprintf(key, sizeof(lp_label), "p%.10g_ns", 100 * request->fractions[i]);
         if (strchr(key, '.'))
             *strchr(key, '.') = '_';
-        bool gives_way = i == 1 || (i == 0 && narrow);
+        bool gives_way = i == 1 || (i == 0 && narrow) || request->run_times;
         bool shown = !gives_way || order == LP_ORDER_PERCENTILE + i ||
                      lp_option_given(job->arguments, "percentiles");
         table->columns[table->count++] = (lp_column){key, shown ? title : NULL, false};
@@ -148,6 +161,16 @@ static void write_figure(lp_table *table, const lp_durations *durations, int64_t
         lp_cell_labelled(table, "0", "-");
 }
 
+static void write_run_times(lp_table *table, const lp_durations *durations,
+                            const lp_run_times *times) {
+    const int64_t parts[] = {times->running_ns, times->waiting_ns, times->preempted_ns,
+                             times->blocked_ns, times->unknown_ns};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        write_figure(table, durations, parts[i]);
+    lp_cell_count(table, (uint64_t)times->waits);
+    lp_cell_count(table, (uint64_t)times->migrations);
+}
+
 static void write_row(lp_table *table, const lapse_trace *trace, const lp_stats_row *row,
                       unsigned percentile_count) {
     const lp_site_summary *summary = &row->summary;
@@ -156,6 +179,7 @@ static void write_row(lp_table *table, const lapse_trace *trace, const lp_stats_
     lp_cell_count(table, durations->count);
     write_figure(table, durations, summary->total_ns);
     write_figure(table, durations, summary->self_ns);
+    write_run_times(table, durations, &row->run_times);
     write_figure(table, durations, lp_mean_ns(durations));
     write_figure(table, durations, lp_deviation_ns(durations));
     write_figure(table, durations, durations->min);
@@ -179,6 +203,8 @@ bool lp_write_stats_table(const lp_stats_job *job) {
     read_list(job->arguments, "group", take_group, &request);
     read_list(job->arguments, "percentiles", take_percentile, &request);
     unsigned order = read_order(job->arguments, &request);
+    request.run_times = lp_option_given(job->arguments, "waiting") || order == LP_ORDER_RUNNING ||
+                        order == LP_ORDER_WAITING;
     size_t limit = lp_row_limit(job->arguments, job->report);
 
     lp_stats stats;
@@ -191,6 +217,10 @@ bool lp_write_stats_table(const lp_stats_job *job) {
         write_row(table, job->trace, &stats.rows[i], request.fraction_count);
     bool found = lp_table_end(table) > 0;
     lp_report_rest(job->report, stats.count, limit);
+    if (found && request.run_times && !lp_trace_has_switches(job->trace))
+        lp_report_line(
+            job->report, LP_STYLE_PLAIN,
+            "The trace has no context switches. Record them with lapse record --sample.");
     lp_stats_free(&stats);
     return found;
 }

@@ -1,22 +1,10 @@
-#include "analysis/tree.h"
 #include "cli/stats_output.h"
-
-#define MIN_SHARE_FOR_PEOPLE 0.005
+#include "cli/tree_options.h"
 
 bool lp_write_stats_tree(const lp_stats_job *job) {
     const lp_arguments *arguments = job->arguments;
-    const char *min_percent = lp_option_text(arguments, "min-percent");
-    lp_tree_request request = {
-        .filter = job->filter,
-        .bottom_up = lp_option_given(arguments, "bottom-up"),
-        .max_depth = (unsigned)lp_option_number(arguments, "depth", 0, 1, LAPSE_MAX_DEPTH),
-        .min_share = min_percent ? lp_fraction_of("min-percent", min_percent, 1)
-                     : lp_report_is_for_people(job->report) ? MIN_SHARE_FOR_PEOPLE
-                                                            : 0};
-    /* A tree is kept short by its share and its depth, so only a limit that was asked for counts.
-     */
-    size_t limit =
-        lp_option_given(arguments, "limit") ? lp_row_limit(arguments, job->report) : SIZE_MAX;
+    lp_tree_request request = lp_option_tree(arguments, job->report, &job->filter);
+    size_t limit = lp_tree_limit(arguments, job->report);
     lp_tree tree;
     lp_require_memory(lp_tree_compute(job->trace, &request, &tree));
 
@@ -54,12 +42,5 @@ bool lp_write_stats_tree(const lp_stats_job *job) {
         lp_cells_place(table, job->trace, node->site);
     }
     lp_table_end(table);
-    lp_report_rest(job->report, tree.count, limit);
-    if (tree.pruned && !min_percent && !request.max_depth)
-        lp_report_line(job->report, LP_STYLE_FAINT,
-                       "Branches under %g%% are left out (--min-percent 0 shows all).",
-                       100 * request.min_share);
-    bool found = tree.count > 0 || tree.pruned;
-    lp_tree_free(&tree);
-    return found;
+    return lp_finish_tree(arguments, job->report, &request, &tree);
 }

@@ -1,6 +1,7 @@
 #include "cli/trace_cells.h"
 
 #include "analysis/names.h"
+#include "store/calls.h"
 #include "text/units.h"
 
 #include <inttypes.h>
@@ -75,6 +76,27 @@ void lp_cells_place(lp_table *table, const lapse_trace *trace, lapse_id id) {
     lp_buffer place = {0};
     lp_put_place(&place, trace, id);
     lp_cell_built(table, &place);
+}
+
+void lp_cell_stack(lp_table *table, const lapse_trace *trace, lapse_stack_id stack,
+                   size_t column_count, bool shown) {
+    lp_buffer text = {0};
+    lp_put_stack(&text, trace, stack);
+    if (stack)
+        lp_cell_built(table, &text);
+    else
+        lp_cell_null(table);
+    for (lp_call call = lp_innermost_call(trace, shown ? stack : 0); call.symbol;
+         call = lp_outer_call(trace, call)) {
+        for (size_t i = 2; i < column_count; i++)
+            lp_cell_string(table, "");
+        lp_buffer line = {0};
+        lp_put_call(&line, trace, call.symbol, lp_base_name(call.symbol->file));
+        lp_table_style(table, LP_STYLE_FAINT);
+        lp_table_indent(table, 1);
+        lp_cell_built(table, &line);
+        lp_cell_null(table);
+    }
 }
 
 void lp_cell_address(lp_table *table, uint64_t address) {

@@ -25,6 +25,10 @@ void lp_cell_track(lp_table *table, const lapse_trace *trace, lapse_id track);
 void lp_cell_os_id(lp_table *table, const lapse_trace *trace, lapse_id id);
 void lp_cell_pid(lp_table *table, const lapse_trace *trace, lapse_id id);
 void lp_cells_place(lp_table *table, const lapse_trace *trace, lapse_id id);
+/* Ends a row of `column_count` cells with a stack, for a column that has only a key. Programs get
+ * it as lines of one text. With `shown`, people get a row for each call, in the column before. */
+void lp_cell_stack(lp_table *table, const lapse_trace *trace, lapse_stack_id stack,
+                   size_t column_count, bool shown);
 /* As text, since JSON readers round large numbers. */
 void lp_cell_address(lp_table *table, uint64_t address);
 /* "pid" as a title if the trace has several processes, else null. */

@@ -44,7 +44,7 @@ void lp_trace_input_close(lapse_trace *trace, const char *path) {
     lapse_trace_close(trace);
 }
 
-static lp_patterns read_patterns(const lp_arguments *arguments, const char *name) {
+lp_patterns lp_option_patterns(const lp_arguments *arguments, const char *name) {
     const char **patterns = calloc(arguments->given_count + 1, sizeof *patterns);
     lp_require_memory(patterns);
     size_t count = 0;
@@ -80,8 +80,8 @@ static void require_selected(const lapse_trace *trace, const bool *tracks, bool 
 }
 
 static const bool *read_tracks(const lp_arguments *arguments, const lapse_trace *trace) {
-    lp_patterns threads = read_patterns(arguments, "thread");
-    lp_patterns processes = read_patterns(arguments, "process");
+    lp_patterns threads = lp_option_patterns(arguments, "thread");
+    lp_patterns processes = lp_option_patterns(arguments, "process");
     bool *tracks = NULL;
     if (threads.count || processes.count) {
         tracks = lp_select_tracks(trace, threads, processes);
@@ -135,7 +135,7 @@ static void narrow_to_frames(const lp_arguments *arguments, lapse_trace *trace, 
 lp_filter lp_trace_input_filter(const lp_arguments *arguments, lapse_trace *trace) {
     lp_filter filter = {.from = lp_option_duration(arguments, "from", INT64_MIN),
                         .to = lp_option_duration(arguments, "to", INT64_MAX),
-                        .names = read_patterns(arguments, "name"),
+                        .names = lp_option_patterns(arguments, "name"),
                         .tracks = read_tracks(arguments, trace)};
     const char *frames = lp_option_text(arguments, "frames");
     if (frames)

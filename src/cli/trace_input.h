@@ -31,6 +31,8 @@ lapse_trace *lp_trace_input_open(const char *path, unsigned flags);
  * because reading may find damage. */
 void lp_trace_input_close(lapse_trace *trace, const char *path);
 
+/* The values of a repeatable option. The caller frees `patterns`. */
+lp_patterns lp_option_patterns(const lp_arguments *arguments, const char *name);
 /* Reads whichever of the options above the command has. It fails if they name a thread, a process
  * or frames that the trace lacks. */
 lp_filter lp_trace_input_filter(const lp_arguments *arguments, lapse_trace *trace);

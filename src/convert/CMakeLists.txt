@@ -28,6 +28,7 @@ add_library(lapse_convert STATIC
   stream_output.c
   temporary.c
   timeline.c
+  timeline_sampling.c
   trace_output.c
   track_labels.c
   track_writer.c

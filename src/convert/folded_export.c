@@ -1,12 +1,13 @@
 /* Folded stacks, as flame graph tools read them: "outer;inner NANOSECONDS" for each stack with
  * self time, over all threads. Readers add up equal lines, so when the table of stacks is full it
- * is written out and started anew. */
+ * is written out and started anew. Samples have a line for each distinct stack of addresses. */
 #include "convert/export.h"
 
 #include "convert/stream_output.h"
 #include "convert/track_labels.h"
 #include "convert/zone_walk.h"
 #include "format/map.h"
+#include "store/calls.h"
 #include "text/escape.h"
 
 #include <inttypes.h>
@@ -63,17 +64,20 @@ static void write_table(writer *state) {
     lp_map_free(&state->index_of_hash);
 }
 
+static void put_frame(lp_buffer *out, bool is_first, lapse_text name) {
+    lp_put_chars(out, is_first ? "" : ";");
+    size_t at = out->size;
+    lp_escape_terminal(out, name);
+    for (; at < out->size; at++)
+        if (out->bytes[at] == ';')
+            out->bytes[at] = ':';
+}
+
 static stack spell_open_stack(writer *state) {
     lp_buffer *texts = &state->texts;
     size_t start = texts->size;
-    for (size_t depth = 0; depth < state->depth; depth++) {
-        lp_put_chars(texts, depth ? ";" : "");
-        size_t at = texts->size;
-        lp_escape_terminal(texts, name_of(state, state->open[depth]));
-        for (; at < texts->size; at++)
-            if (texts->bytes[at] == ';')
-                texts->bytes[at] = ':';
-    }
+    for (size_t depth = 0; depth < state->depth; depth++)
+        put_frame(texts, depth == 0, name_of(state, state->open[depth]));
     state->failed |= texts->failed;
     return (stack){texts->size - start, 0};
 }
@@ -122,4 +126,40 @@ int lp_export_folded(lapse_trace *trace, FILE *stream) {
     free(state.stacks);
     lp_buffer_free(&state.texts);
     return lp_stream_output_close(&state.output, !state.failed);
+}
+
+/* An array from malloc of the nanoseconds in each stack, or null. */
+static uint64_t *weigh_stacks(lapse_trace *trace) {
+    uint64_t *weights =
+        calloc((size_t)lapse_trace_get_info(trace)->last_stack + 1, sizeof *weights);
+    lapse_event_cursor *samples =
+        weights ? lapse_events_open(trace, LAPSE_FAMILY_SAMPLES, 0, INT64_MIN, INT64_MAX) : NULL;
+    if (!samples) {
+        free(weights);
+        return NULL;
+    }
+    for (const lapse_event *event; (event = lapse_events_next(samples));)
+        if (event->type == LAPSE_EVENT_SAMPLE)
+            weights[event->stack] += (uint64_t)lp_sample_weight(event);
+    lapse_events_close(samples);
+    return weights;
+}
+
+int lp_export_folded_samples(lapse_trace *trace, FILE *stream) {
+    lp_stream_output output = {.stream = stream};
+    uint64_t *weights = weigh_stacks(trace);
+    bool going = weights;
+    for (uint64_t id = 0; going && id <= lapse_trace_get_info(trace)->last_stack; id++) {
+        if (!weights[id])
+            continue;
+        lapse_function_id functions[LP_MAX_CALLS];
+        unsigned count = lp_functions_of(trace, (lapse_stack_id)id, functions);
+        for (unsigned i = count; i-- > 0;)
+            put_frame(&output.buffer, i + 1 == count,
+                      lp_text_of(lp_function_of(trace, functions[i])->name));
+        lp_put_format(&output.buffer, " %" PRIu64 "\n", weights[id]);
+        going = lp_stream_output_drain(&output);
+    }
+    free(weights);
+    return lp_stream_output_close(&output, going);
 }

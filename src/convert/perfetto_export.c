@@ -244,8 +244,10 @@ int lp_export_perfetto(lapse_trace *trace, FILE *stream) {
     size_t first = open_packet(state.out);
     put_number(state.out, PACKET_FLAGS, STATE_CLEARED);
     close_field(state.out, first);
-    bool succeeded = state.labels && state.interned && describe_tracks(&state, true) &&
-                     describe_tracks(&state, false) && lp_walk_timeline(trace, write_item, &state);
+    bool succeeded =
+        state.labels && state.interned && describe_tracks(&state, true) &&
+        describe_tracks(&state, false) && lp_walk_timeline(trace, write_item, &state) &&
+        lp_walk_switches(trace, write_item, &state) && lp_walk_samples(trace, write_item, &state);
     free(state.labels);
     free(state.interned);
     return lp_stream_output_close(&state.output, succeeded);

@@ -15,6 +15,8 @@
 #define LP_CATEGORY_VALUE "lapse.value"
 #define LP_CATEGORY_LOCK "lapse.lock"
 #define LP_CATEGORY_MEMORY "lapse.memory"
+#define LP_CATEGORY_SAMPLE "lapse.sample"
+#define LP_CATEGORY_SWITCH "lapse.switch"
 /* The name that stands for the main frame set. */
 #define LP_MAIN_FRAMES "frame"
 
@@ -65,5 +67,9 @@ typedef bool lp_item_visitor(void *context, const lp_item *item);
 /* Each track's zones come in order of time, and so does each row. False if memory ran out or the
  * visitor stopped it. */
 bool lp_walk_timeline(lapse_trace *trace, lp_item_visitor *visit, void *context);
+/* For each thread a row of spans in which it ran or waited. */
+bool lp_walk_switches(lapse_trace *trace, lp_item_visitor *visit, void *context);
+/* For a format with no shape for samples: an instant each, named after its innermost function. */
+bool lp_walk_samples(lapse_trace *trace, lp_item_visitor *visit, void *context);
 
 #endif

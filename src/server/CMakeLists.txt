@@ -68,6 +68,7 @@ add_library(lapse_server STATIC
   routes/messages.c
   routes/presence.c
   routes/replies.c
+  routes/samples.c
   routes/saving.c
   routes/sites.c
   routes/sql.c

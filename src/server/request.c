@@ -111,6 +111,8 @@ int lp_required_choice(lp_request *request, const char *name, const char *const 
 }
 
 static lapse_id checked_id(lp_request *request, const char *name, unsigned kinds, int64_t id) {
+    if (kinds == LP_ANY_ID && id >= 0 && id <= UINT32_MAX)
+        return (lapse_id)id;
     const lapse_definition *definition =
         id > 0 && id <= UINT32_MAX ? lapse_trace_definition(request->trace, (lapse_id)id) : NULL;
     if (definition && (unsigned)definition->kind < 32 && (kinds >> definition->kind & 1))

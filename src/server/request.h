@@ -80,6 +80,8 @@ int lp_optional_choice(lp_request *request, const char *name, const char *const 
 /* Sets of lapse_definition_kind. */
 #define LP_KIND(kind) (1u << LAPSE_DEFINES_##kind)
 #define LP_TRACK_KINDS (LP_KIND(THREAD) | LP_KIND(FIBER) | LP_KIND(LANE))
+/* For ids that are not those of definitions: any 32-bit number passes. */
+#define LP_ANY_ID 0u
 
 /* The id of a definition of one of these kinds. The optional one may be absent or 0. */
 lapse_id lp_required_id(lp_request *request, const char *name, unsigned kinds);

@@ -1,6 +1,7 @@
 add_library(lapse_store STATIC
             budget.c
             cache.c
+            calls.c
             checkpoint.c
             clocks.c
             damage.c
@@ -15,6 +16,7 @@ add_library(lapse_store STATIC
             progress.c
             recognise.c
             scanner.c
+            spells.c
             stacks.c
             stretches.c
             summarise.c

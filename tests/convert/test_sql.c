@@ -6,8 +6,9 @@
 static void every_table_has_its_rows(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {"SELECT * FROM zones WHERE value",
-         "job \"7\";x|0|100|1|Main|a\nb\xff|100|100|-7|job|update|-|test.c|1|1193046|0|0|8|4|3"},
+        {"SELECT * FROM zones WHERE value", "job "
+                                            "\"7\";x|0|100|1|Main|a\nb\xff|100|100|-7|job|update|-|"
+                                            "test.c|1|1193046|0|0|8|4|3|-|-|-|-|-|-|-|-|-"},
         {"SELECT name, thread, self_ns, unfinished, repaired FROM zones WHERE start_ns > 0 ORDER "
          "BY start_ns",
          "job|1002|10|0|0; request|-|450|0|0; job|worker|450|0|0; update|Main|250|0|0; "
@@ -45,9 +46,9 @@ static void every_table_has_its_rows(void **state) {
          "memory_pools m",
          "main|load|number|queue|default; main|state|number|queue|default"},
         {"SELECT * FROM warnings WHERE count = 3", "misnested|3|Something was."},
-        {"SELECT * FROM schema WHERE table_name = 'switches'",
+        {"SELECT * FROM schema WHERE table_name = 'switches' LIMIT 3",
          "switches|thread|TEXT; switches|out_ns|INTEGER; switches|in_ns|INTEGER"},
-        {"SELECT count(*) FROM pragma_table_info('samples'); -- a comment", "3"},
+        {"SELECT count(*) FROM pragma_table_info('samples'); -- a comment", "15"},
         {"SELECT f.number, count(*) FROM frames f JOIN zones z ON z.start_ns >= f.start_ns AND "
          "z.end_ns <= f.end_ns GROUP BY 1",
          "0|3; 1|3"}};

@@ -130,13 +130,15 @@ static void add_random_event(trace_builder *builder, lapse_id track, int64_t tim
         LAPSE_EVENT_FRAME,     LAPSE_EVENT_VALUE,       LAPSE_EVENT_MESSAGE,
         LAPSE_EVENT_LOCK_WAIT, LAPSE_EVENT_LOCK_OBTAIN, LAPSE_EVENT_LOCK_RELEASE,
         LAPSE_EVENT_ALLOCATE,  LAPSE_EVENT_FREE,        LAPSE_EVENT_FLOW_BEGIN,
-        LAPSE_EVENT_FLOW_STEP, LAPSE_EVENT_FLOW_END};
+        LAPSE_EVENT_FLOW_STEP, LAPSE_EVENT_FLOW_END,    LAPSE_EVENT_SAMPLE,
+        LAPSE_EVENT_SWITCH_IN, LAPSE_EVENT_SWITCH_OUT};
     const lapse_id subject_of[] = {[LAPSE_FAMILY_FRAMES] = subjects,
                                    [LAPSE_FAMILY_PLOTS] = subjects + 1,
                                    [LAPSE_FAMILY_LOCKS] = subjects + 2,
                                    [LAPSE_FAMILY_MEMORY] = subjects + 3,
-                                   [LAPSE_FAMILY_FLOWS] = 0};
-    lapse_event event = {.time = time, .track = track, .type = types[below(11)]};
+                                   [LAPSE_FAMILY_SWITCHES] = 0};
+    lapse_event event = {.time = time, .track = track, .type = types[below(14)]};
+    event.core = event.type >= LAPSE_EVENT_SAMPLE ? (lapse_core_id)below(3) : 0;
     event.number = (uint64_t)below(6);
     event.size = (uint64_t)below(100);
     event.subject = subject_of[LAPSE_FAMILY_OF(event.type)];

@@ -1,28 +1,11 @@
 #include "analysis/sql/cells.h"
 
 #include "analysis/names.h"
+#include "analysis/sql/cell_values.h"
 #include "text/values.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-static const lp_query_value null = {.type = LP_QUERY_NULL};
-
-static lp_query_value integer(int64_t number) {
-    return (lp_query_value){.type = LP_QUERY_INTEGER, .integer = number};
-}
-
-static lp_query_value integer_if(bool known, int64_t number) {
-    return known ? integer(number) : null;
-}
-
-static lp_query_value text(lapse_text bytes) {
-    return (lp_query_value){.type = LP_QUERY_TEXT, .text = bytes};
-}
-
-static lp_query_value string_if_any(const char *chars) {
-    return chars && *chars ? text(lp_text_of(chars)) : null;
-}
 
 static lp_query_value name_of(const lapse_trace *trace, lapse_id id) {
     return id ? text(lp_text_of(lp_name_of(trace, id))) : null;
@@ -147,6 +130,7 @@ lp_query_value lp_sql_cell(const lapse_trace *trace, const lp_sql_row *row,
         return integer_if(row->from.allocation->fate == LP_FREED, row->from.allocation->freed_time);
     case LP_SQL_ZONE_COUNT:
         return integer((int64_t)lapse_trace_count_zones(trace, row->track));
+    default:
+        return lp_sql_sampling_cell(trace, row, column->field, scratch);
     }
-    return null;
 }

@@ -23,6 +23,8 @@ struct lp_sql_rows {
     lapse_event_cursor *events;
     lp_hold_cursor *holds;
     lp_allocation_cursor *allocations;
+    lp_sample_cursor *samples;
+    lp_spell_cursor *spells;
     lp_warnings warnings;
 
     lp_sql_row *discards;
@@ -72,6 +74,7 @@ static bool next_zone(lp_sql_rows *rows) {
     row->zone_site = zone->parent_site;
     row->flags = zone->flags;
     row->depth = zone->depth;
+    row->stack = notes->stack;
     row->from.zone = zone;
     return true;
 }
@@ -123,6 +126,7 @@ static bool next_event(lp_sql_rows *rows) {
         .zone_site = event->zone_site,
         .color = event->type == LAPSE_EVENT_MESSAGE ? (uint32_t)event->number : 0,
         .flags = event->flags,
+        .stack = event->stack,
         .from.event = event};
     return true;
 }
@@ -168,8 +172,71 @@ static bool next_allocation(lp_sql_rows *rows) {
                              .zone_site = allocation->zone_site,
                              .other_track = freed ? allocation->freed_track : 0,
                              .other_site = freed ? allocation->freed_site : 0,
+                             .stack = allocation->stack,
                              .from.allocation = allocation};
     return true;
+}
+
+static bool next_sample(lp_sql_rows *rows) {
+    const lp_sample *sample = lp_sample_cursor_next(rows->samples);
+    if (sample)
+        rows->row = (lp_sql_row){.start = sample->time,
+                                 .end = sample->time,
+                                 .number = (uint64_t)sample->weight_ns,
+                                 .track = sample->track,
+                                 .stack = sample->stack,
+                                 .core = sample->core,
+                                 .call = lp_innermost_call(rows->trace, sample->stack),
+                                 .from.samples = rows->samples};
+    return sample;
+}
+
+static bool open_next_thread(lp_sql_rows *rows) {
+    lp_spells_close(rows->spells);
+    rows->spells = NULL;
+    while (rows->position < lapse_trace_get_info(rows->trace)->last_id) {
+        lapse_id id = (lapse_id)++rows->position;
+        if (lp_filter_has_track(&rows->filter, id) &&
+            lp_is_track(lapse_trace_definition(rows->trace, id)) &&
+            lp_has_switches(rows->trace, id)) {
+            rows->spells = lp_spells_open(rows->trace, id);
+            rows->failed |= !rows->spells;
+            break;
+        }
+    }
+    return rows->spells;
+}
+
+static bool next_switch(lp_sql_rows *rows) {
+    const lp_spell *wait;
+    do {
+        while (!rows->spells || !(wait = lp_spells_next(rows->spells)) ||
+               wait->begin > rows->filter.to)
+            if (!open_next_thread(rows))
+                return false;
+    } while (wait->state == LP_RUNNING || wait->end < rows->filter.from);
+    rows->row =
+        (lp_sql_row){.start = wait->begin,
+                     .end = wait->end,
+                     .text = lp_text_of(wait->next_name),
+                     .word = wait->state == LP_WAITING ? NULL : lp_thread_state_name(wait->state),
+                     .track = (lapse_id)rows->position,
+                     .core = wait->core,
+                     .from.spell = wait};
+    return true;
+}
+
+static bool next_call(lp_sql_rows *rows) {
+    lp_sql_row *row = &rows->row;
+    int64_t last = LP_MIN(rows->filter.to, lapse_trace_get_info(rows->trace)->last_stack);
+    if (row->call.symbol)
+        row->call = lp_outer_call(rows->trace, row->call);
+    while (!row->call.symbol && (int64_t)rows->position < last) {
+        row->stack = (lapse_stack_id)++rows->position;
+        row->call = lp_innermost_call(rows->trace, row->stack);
+    }
+    row->depth = row->call.index;
+    return row->call.symbol;
 }
 
 static void sum_discards(void *context, lapse_id track, const lp_discards *discards) {
@@ -267,7 +334,11 @@ static bool open_source(lp_sql_rows *rows) {
         return (rows->holds = lp_holds_open(rows->trace, filter, NULL)) != NULL;
     case LP_SQL_ALLOCATIONS:
         return (rows->allocations = lp_allocations_open(rows->trace, filter, NULL)) != NULL;
+    case LP_SQL_SAMPLES:
+        return (rows->samples = lp_sample_cursor_open(rows->trace, filter, (lp_zone_kinds){0})) !=
+               NULL;
     case LP_SQL_DEFINITIONS:
+    case LP_SQL_STACKS:
         rows->position = filter->from > 0 ? (size_t)filter->from - 1 : 0;
         return true;
     case LP_SQL_WARNINGS:
@@ -281,7 +352,8 @@ static bool open_source(lp_sql_rows *rows) {
 }
 
 lp_sql_rows *lp_sql_rows_open(lapse_trace *trace, const lp_sql_table *table,
-                              const lp_filter *filter, const lp_site_choice *sites) {
+                              const lp_filter *filter, const lp_site_choice *sites,
+                              lp_run_meter *meter) {
     lp_sql_rows *rows = malloc(sizeof *rows);
     if (!rows)
         return NULL;
@@ -289,6 +361,7 @@ lp_sql_rows *lp_sql_rows_open(lapse_trace *trace, const lp_sql_table *table,
                           .table = table,
                           .filter = *filter,
                           .sites = sites,
+                          .row.meter = meter,
                           .described = lp_sql_tables};
     if (open_source(rows))
         return rows;
@@ -297,13 +370,14 @@ lp_sql_rows *lp_sql_rows_open(lapse_trace *trace, const lp_sql_table *table,
 }
 
 const lp_sql_row *lp_sql_rows_next(lp_sql_rows *rows) {
-    static bool (*const next[LP_SQL_NOTHING])(lp_sql_rows *) = {
+    static bool (*const next[LP_SQL_SOURCES])(lp_sql_rows *) = {
         [LP_SQL_ZONES] = next_zone,        [LP_SQL_EVENTS] = next_event,
         [LP_SQL_HOLDS] = next_hold,        [LP_SQL_ALLOCATIONS] = next_allocation,
         [LP_SQL_DISCARDS] = next_discards, [LP_SQL_DEFINITIONS] = next_definition,
-        [LP_SQL_WARNINGS] = next_warning,  [LP_SQL_SCHEMA] = next_column};
-    lp_sql_source source = rows->table->source;
-    return source != LP_SQL_NOTHING && next[source](rows) ? &rows->row : NULL;
+        [LP_SQL_WARNINGS] = next_warning,  [LP_SQL_SCHEMA] = next_column,
+        [LP_SQL_SAMPLES] = next_sample,    [LP_SQL_SWITCHES] = next_switch,
+        [LP_SQL_STACKS] = next_call};
+    return next[rows->table->source](rows) ? &rows->row : NULL;
 }
 
 bool lp_sql_rows_close(lp_sql_rows *rows) {
@@ -317,6 +391,9 @@ bool lp_sql_rows_close(lp_sql_rows *rows) {
         whole &= lp_holds_close(rows->holds);
     if (rows->allocations)
         whole &= lp_allocations_close(rows->allocations);
+    if (rows->samples)
+        whole &= lp_sample_cursor_close(rows->samples);
+    lp_spells_close(rows->spells);
     lp_map_free(&rows->index_of_discards);
     free(rows->discards);
     free(rows);

@@ -6,6 +6,10 @@
 #define FLAG(name, flag) {name, "INTEGER", LP_SQL_FLAG, flag}
 #define IDS INTEGER("thread_id", THREAD_ID), INTEGER("process_id", PROCESS_ID)
 #define WHERE TEXT("thread", THREAD), TEXT("zone", ZONE), IDS
+#define STACK TEXT("stack", STACK), INTEGER("stack_id", STACK_ID)
+#define CALL TEXT("function", CALL_FUNCTION), TEXT("file", CALL_FILE), INTEGER("line", CALL_LINE), \
+             INTEGER("inlined", CALL_INLINED), TEXT("module", CALL_MODULE), \
+             INTEGER("address", CALL_ADDRESS)
 #define COLUMNS(...) (const lp_sql_column[]){__VA_ARGS__, {0}}
 #define EVENTS(first, last) LP_SQL_EVENTS, LAPSE_EVENT_##first, LAPSE_EVENT_##last
 #define DEFINITIONS(first, last) LP_SQL_DEFINITIONS, LAPSE_DEFINES_##first, LAPSE_DEFINES_##last
@@ -19,7 +23,10 @@ const lp_sql_table lp_sql_tables[] = {
              TEXT("site_name", SUBJECT_NAME), TEXT("parent", ZONE), TEXT("function", DETAIL),
              TEXT("file", FILE), INTEGER("line", LINE), INTEGER("color", COLOR),
              FLAG("unfinished", LAPSE_ZONE_UNFINISHED), FLAG("repaired", LAPSE_ZONE_REPAIRED),
-             INTEGER("site_id", SUBJECT_ID), IDS),
+             INTEGER("site_id", SUBJECT_ID), IDS, STACK, INTEGER("running_ns", RUNNING),
+             INTEGER("waiting_ns", WAITING), INTEGER("preempted_ns", PREEMPTED),
+             INTEGER("blocked_ns", BLOCKED), INTEGER("migrations", MIGRATIONS),
+             INTEGER("begin_core", BEGIN_CORE), INTEGER("end_core", END_CORE)),
      LP_SQL_ZONES, 0, 0},
     {"frames",
      COLUMNS(TEXT("name", NAME), INTEGER("start_ns", START), INTEGER("duration_ns", DURATION),
@@ -29,7 +36,7 @@ const lp_sql_table lp_sql_tables[] = {
      EVENTS(FRAME, FRAME)},
     {"messages",
      COLUMNS(INTEGER("time_ns", END), TEXT("text", TEXT), TEXT("severity", WORD),
-             INTEGER("color", COLOR), WHERE),
+             INTEGER("color", COLOR), WHERE, STACK),
      EVENTS(MESSAGE, MESSAGE)},
     {"instants",
      COLUMNS(TEXT("name", NAME), INTEGER("time_ns", END), TEXT("site_name", SUBJECT_NAME),
@@ -55,11 +62,12 @@ const lp_sql_table lp_sql_tables[] = {
      COLUMNS(TEXT("pool", NAME), INTEGER("address", NUMBER), INTEGER("size", SIZE),
              INTEGER("freed_ns", FREED), INTEGER("time_ns", START), TEXT("outcome", WORD),
              TEXT("freed_thread", OTHER_THREAD), TEXT("freed_zone", OTHER_ZONE),
-             INTEGER("pool_id", SUBJECT_ID), WHERE),
+             INTEGER("pool_id", SUBJECT_ID), WHERE, STACK,
+             INTEGER("freed_stack_id", FREED_STACK_ID)),
      LP_SQL_ALLOCATIONS, 0, 0},
     {"memory_events",
      COLUMNS(TEXT("pool", NAME), INTEGER("time_ns", END), TEXT("kind", WORD),
-             INTEGER("address", NUMBER), INTEGER("size", SIZE), WHERE),
+             INTEGER("address", NUMBER), INTEGER("size", SIZE), WHERE, STACK),
      EVENTS(FREE, ALLOCATE)},
     {"flow_events",
      COLUMNS(INTEGER("flow", NUMBER), INTEGER("time_ns", END), TEXT("kind", WORD), WHERE),
@@ -68,19 +76,29 @@ const lp_sql_table lp_sql_tables[] = {
      COLUMNS(INTEGER("time_ns", END), TEXT("kind", WORD), INTEGER("duration_ns", DURATION),
              INTEGER("lost_zones", GAP_ZONES), INTEGER("lost_events", GAP_EVENTS),
              INTEGER("signal", CRASH_SIGNAL), INTEGER("address", CRASH_ADDRESS), TEXT("text", TEXT),
-             WHERE),
+             WHERE, STACK),
      EVENTS(SUSPEND, STALL)},
     {"discards",
      COLUMNS(TEXT("name", NAME), TEXT("parent", ZONE), INTEGER("count", NUMBER),
              INTEGER("total_ns", SIZE), TEXT("thread", THREAD), INTEGER("site_id", SUBJECT_ID), IDS),
      LP_SQL_DISCARDS, 0, 0},
     {"samples",
-     COLUMNS(INTEGER("time_ns", END), TEXT("thread", THREAD), TEXT("function", NAME)),
-     LP_SQL_NOTHING, 0, 0},
+     COLUMNS(INTEGER("time_ns", END), TEXT("thread", THREAD), CALL, INTEGER("weight_ns", NUMBER),
+             INTEGER("core", CORE), TEXT("zone", SAMPLE_ZONE), IDS, STACK),
+     LP_SQL_SAMPLES, 0, 0},
     {"switches",
-     COLUMNS(TEXT("thread", THREAD), INTEGER("out_ns", START), INTEGER("in_ns", END)),
-     LP_SQL_NOTHING, 0, 0},
+     COLUMNS(TEXT("thread", THREAD), INTEGER("out_ns", START), INTEGER("in_ns", SWITCH_IN),
+             INTEGER("duration_ns", DURATION), TEXT("reason", WORD), INTEGER("out_core", CORE),
+             INTEGER("in_core", SWITCH_IN_CORE), INTEGER("next_tid", NEXT_TID),
+             INTEGER("next_pid", NEXT_PID), TEXT("next_name", TEXT), IDS),
+     LP_SQL_SWITCHES, 0, 0},
+    {"stacks",
+     COLUMNS(INTEGER("id", STACK_ID), INTEGER("depth", DEPTH), CALL),
+     LP_SQL_STACKS, 0, 0},
 
+    {"modules",
+     COLUMNS(INTEGER("id", SUBJECT_ID), TEXT("file", FILE), TEXT("build_id", DETAIL)),
+     DEFINITIONS(MODULE, MODULE)},
     {"processes",
      COLUMNS(ID_AND_NAME, INTEGER("pid", NUMBER), TEXT("executable", FILE)),
      DEFINITIONS(PROCESS, PROCESS)},

@@ -8,13 +8,16 @@
 typedef enum lp_sql_source {
     LP_SQL_ZONES,
     LP_SQL_EVENTS, /* with types from `first` to `last` */
+    LP_SQL_SAMPLES,
+    LP_SQL_SWITCHES,
     LP_SQL_HOLDS,
     LP_SQL_ALLOCATIONS,
     LP_SQL_DISCARDS,
     LP_SQL_DEFINITIONS, /* of kinds from `first` to `last` */
+    LP_SQL_STACKS,
     LP_SQL_WARNINGS,
     LP_SQL_SCHEMA,
-    LP_SQL_NOTHING
+    LP_SQL_SOURCES
 } lp_sql_source;
 
 typedef enum lp_sql_field {
@@ -55,7 +58,32 @@ typedef enum lp_sql_field {
     LP_SQL_MARK,
     LP_SQL_FREED,
     LP_SQL_PARENT_ID,
-    LP_SQL_ZONE_COUNT
+    LP_SQL_ZONE_COUNT,
+
+    /* From here on in sampling_cells.c. Of any row that has a stack, or a call of one. */
+    LP_SQL_STACK_ID,
+    LP_SQL_STACK,
+    LP_SQL_CALL_FUNCTION,
+    LP_SQL_CALL_FILE,
+    LP_SQL_CALL_LINE,
+    LP_SQL_CALL_INLINED,
+    LP_SQL_CALL_MODULE,
+    LP_SQL_CALL_ADDRESS,
+    /* Of one source each. */
+    LP_SQL_FREED_STACK_ID,
+    LP_SQL_SAMPLE_ZONE,
+    LP_SQL_CORE,
+    LP_SQL_SWITCH_IN,
+    LP_SQL_SWITCH_IN_CORE,
+    LP_SQL_NEXT_TID,
+    LP_SQL_NEXT_PID,
+    LP_SQL_RUNNING,
+    LP_SQL_WAITING,
+    LP_SQL_PREEMPTED,
+    LP_SQL_BLOCKED,
+    LP_SQL_MIGRATIONS,
+    LP_SQL_BEGIN_CORE,
+    LP_SQL_END_CORE
 } lp_sql_field;
 
 typedef struct lp_sql_column {

@@ -21,6 +21,7 @@ enum {
 
 enum {
     ROWS_PER_CHECK = 1 << 14,
+    USUAL_STACK_DEPTH = 16,
     UNSEEN = 0,
     MATCHES = 1,
     DIFFERS = 2
@@ -40,6 +41,7 @@ typedef struct cursor {
     const lp_sql_row *row;
     uint64_t rows_read;
     lp_buffer scratch;
+    lp_run_meter *meter;
 
     /* A join filters again and again, mostly by the same thread and name, so these are kept. */
     const lp_sql_column *track_column, *name_column;
@@ -100,6 +102,8 @@ static char step_for(const lp_sql_table *shape, sqlite3_index_info *plan, int in
     lp_sql_field field = shape->columns[condition->iColumn].field;
     bool is_equality = condition->op == SQLITE_INDEX_CONSTRAINT_EQ &&
                        sqlite3_stricmp(sqlite3_vtab_collation(plan, index), "BINARY") == 0;
+    if (shape->source == LP_SQL_STACKS)
+        return field == LP_SQL_STACK_ID && is_equality ? EXACTLY : 0;
     if (shape->source > LP_SQL_ALLOCATIONS)
         return shape->source == LP_SQL_DEFINITIONS && field == LP_SQL_SUBJECT_ID && is_equality
                    ? EXACTLY
@@ -109,6 +113,7 @@ static char step_for(const lp_sql_table *shape, sqlite3_index_info *plan, int in
     case LP_SQL_END:
     case LP_SQL_OBTAINED:
     case LP_SQL_FREED:
+    case LP_SQL_SWITCH_IN:
         return step_for_time(shape->source, field, condition->op);
     case LP_SQL_THREAD:
     case LP_SQL_THREAD_ID:
@@ -132,6 +137,13 @@ static double rows_in(const table *of) {
                                                        of->shape->source == LP_SQL_HOLDS
                                                            ? LAPSE_EVENT_LOCK_OBTAIN
                                                            : LAPSE_EVENT_ALLOCATE);
+    if (of->shape->source == LP_SQL_SAMPLES || of->shape->source == LP_SQL_SWITCHES)
+        return rows + (double)lapse_trace_count_events(trace, 0,
+                                                       of->shape->source == LP_SQL_SAMPLES
+                                                           ? LAPSE_EVENT_SAMPLE
+                                                           : LAPSE_EVENT_SWITCH_OUT);
+    if (of->shape->source == LP_SQL_STACKS)
+        return rows + USUAL_STACK_DEPTH * (double)lapse_trace_get_info(trace)->last_stack;
     if (of->shape->source != LP_SQL_EVENTS)
         return rows + lapse_trace_get_info(trace)->last_id;
     for (unsigned type = of->shape->first; type <= of->shape->last; type++)
@@ -143,8 +155,9 @@ static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *plan) {
     const lp_sql_table *shape = ((table *)base)->shape;
     char steps[2 * MAX_STEPS + 1] = {0};
     double read = rows_in((table *)base), rows = read;
-    /* Holds are replayed from the start, and allocations up to their frees, whatever is asked. */
-    bool seeks = shape->source != LP_SQL_HOLDS && shape->source != LP_SQL_ALLOCATIONS;
+    /* Holds and switches are replayed from the start, and allocations up to their frees. */
+    bool seeks = shape->source != LP_SQL_HOLDS && shape->source != LP_SQL_ALLOCATIONS &&
+                 shape->source != LP_SQL_SWITCHES;
     int count = 0;
     for (int i = 0; i < plan->nConstraint && count < MAX_STEPS; i++) {
         char step = step_for(shape, plan, i);
@@ -161,7 +174,9 @@ static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *plan) {
     plan->needToFreeIdxStr = 1;
     plan->estimatedRows = (sqlite3_int64)rows + 1;
     /* The constant is what it takes to open a cursor and unpack a block. */
-    plan->estimatedCost = read + rows + (shape->source == LP_SQL_DEFINITIONS ? 1 : 1000);
+    plan->estimatedCost =
+        read + rows +
+        (shape->source == LP_SQL_DEFINITIONS || shape->source == LP_SQL_STACKS ? 1 : 1000);
     plan->orderByConsumed = shape->source == LP_SQL_EVENTS && plan->nOrderBy == 1 &&
                             !plan->aOrderBy[0].desc && plan->aOrderBy[0].iColumn >= 0 &&
                             shape->columns[plan->aOrderBy[0].iColumn].field == LP_SQL_END;
@@ -173,6 +188,11 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **result) {
     if (!made)
         return SQLITE_NOMEM;
     *made = (cursor){.shape = ((table *)base)->shape, .context = ((table *)base)->context};
+    made->meter = lp_run_meter_create(made->context->trace, INT64_MIN, INT64_MAX);
+    if (!made->meter) {
+        free(made);
+        return SQLITE_NOMEM;
+    }
     *result = &made->base;
     return SQLITE_OK;
 }
@@ -180,6 +200,7 @@ static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **result) {
 static int close_cursor(sqlite3_vtab_cursor *base) {
     cursor *self = (cursor *)base;
     lp_sql_rows_close(self->rows);
+    lp_run_meter_destroy(self->meter);
     lp_buffer_free(&self->scratch);
     lp_buffer_free(&self->track_key);
     lp_buffer_free(&self->name);
@@ -313,7 +334,9 @@ static int filter_rows(sqlite3_vtab_cursor *base, int unused, const char *steps,
     filter.tracks = self->by_track ? self->tracks : NULL;
     self->named_sites = (lp_site_choice){is_named_site, self, .or_named = true};
     const lp_site_choice *sites = self->by_name ? &self->named_sites : NULL;
-    self->rows = ready ? lp_sql_rows_open(self->context->trace, self->shape, &filter, sites) : NULL;
+    self->rows =
+        ready ? lp_sql_rows_open(self->context->trace, self->shape, &filter, sites, self->meter)
+              : NULL;
     if (!self->rows)
         return lp_sql_is_cancelled(self->context) ? SQLITE_INTERRUPT : SQLITE_NOMEM;
     return next_row(base);
@@ -333,7 +356,9 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
         sqlite3_result_double(result, cell.real);
     else if (cell.type == LP_QUERY_TEXT)
         sqlite3_result_text(result, cell.text.bytes, (int)cell.text.size, SQLITE_TRANSIENT);
-    return self->scratch.failed ? SQLITE_NOMEM : SQLITE_OK;
+    if (self->scratch.failed)
+        return lp_sql_is_cancelled(self->context) ? SQLITE_INTERRUPT : SQLITE_NOMEM;
+    return SQLITE_OK;
 }
 
 /* For `a OR b` SQLite may scan once for each, and drop from the second scan the rowids that the
@@ -342,6 +367,10 @@ static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
     cursor *self = (cursor *)base;
     uint64_t hash = 0;
     for (const lp_sql_column *column = self->shape->columns; column->name; column++) {
+        /* These follow from the other columns, and cost much. */
+        if (column->field == LP_SQL_STACK || column->field == LP_SQL_SAMPLE_ZONE ||
+            column->field >= LP_SQL_RUNNING)
+            continue;
         lp_query_value cell = lp_sql_cell(self->context->trace, self->row, column, &self->scratch);
         hash = lp_hash_number(hash + cell.type, (uint64_t)cell.integer);
         hash = lp_hash_bytes(hash, &cell.real, sizeof cell.real);

@@ -14,6 +14,8 @@ target_sources(lapse_analysis PRIVATE
   presence.c
   ranking.c
   rows.c
+  sample_rows.c
+  schedule_rows.c
   search.c
   sources.c
   spill.c

@@ -17,6 +17,7 @@ static bool count_event(void *context, const lapse_event *event) {
     if (!lp_filter_has_track(self->filter, event->track))
         return true;
     presence->messages += event->type == LAPSE_EVENT_MESSAGE;
+    presence->samples += event->type == LAPSE_EVENT_SAMPLE;
     presence->frames += event->type == LAPSE_EVENT_FRAME && begin >= self->filter->from;
     if (event->type == LAPSE_EVENT_GAP && begin <= self->filter->to) {
         presence->lost_zones += event->number;
@@ -47,6 +48,7 @@ bool lp_presence_find(lapse_trace *trace, const lp_filter *filter, lp_presence *
     if (presence->sites && count_zones(trace, filter, presence) &&
         lp_scan_events(trace, LAPSE_FAMILY_FRAMES, from, to, count_event, &counting) &&
         lp_scan_events(trace, LAPSE_FAMILY_MESSAGES, from, to, count_event, &counting) &&
+        lp_scan_events(trace, LAPSE_FAMILY_SAMPLES, from, to, count_event, &counting) &&
         lp_scan_events(trace, LAPSE_FAMILY_STATE, from, INT64_MAX, count_event, &counting))
         return true;
     free(presence->sites);

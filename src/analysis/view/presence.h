@@ -6,7 +6,7 @@
 
 typedef struct lp_presence {
     bool *sites; /* by id, from malloc: it has a zone there, finished, unfinished or discarded */
-    uint64_t zones, unfinished_zones, lost_zones, lost_events, frames, messages;
+    uint64_t zones, unfinished_zones, lost_zones, lost_events, frames, messages, samples;
 } lp_presence;
 
 /* As everywhere, zones and frames count if they lie wholly within the range. A gap counts in full

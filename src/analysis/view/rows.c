@@ -18,9 +18,10 @@ struct lp_rows {
 
 lp_rows *lp_rows_create(lapse_trace *trace, lp_file_maker *make_file) {
     static const lp_digest_kind *const kinds[LP_ROWS_KINDS] = {
-        [LP_FRAME_ROWS] = &lp_frame_digest, [LP_MARK_ROWS] = &lp_mark_digest,
-        [LP_PLOT_ROWS] = &lp_plot_digest,   [LP_MEMORY_ROWS] = &lp_memory_digest,
-        [LP_FLOW_ROWS] = &lp_flow_digest,   [LP_LOCK_ROWS] = &lp_lock_digest};
+        [LP_FRAME_ROWS] = &lp_frame_digest,   [LP_MARK_ROWS] = &lp_mark_digest,
+        [LP_PLOT_ROWS] = &lp_plot_digest,     [LP_MEMORY_ROWS] = &lp_memory_digest,
+        [LP_FLOW_ROWS] = &lp_flow_digest,     [LP_LOCK_ROWS] = &lp_lock_digest,
+        [LP_SAMPLE_ROWS] = &lp_sample_digest, [LP_SCHEDULE_ROWS] = &lp_schedule_digest};
     lp_rows *rows = malloc(sizeof *rows);
     if (!rows)
         return NULL;

@@ -21,11 +21,17 @@ typedef enum lp_rows_kind {
     LP_FLOW_ROWS,
     /* See lock_rows.h. */
     LP_LOCK_ROWS,
+    /* A row for each thread. tag: the stack. */
+    LP_SAMPLE_ROWS,
+
+    /* See schedule_rows.h. */
+    LP_SCHEDULE_ROWS,
+
     LP_ROWS_KINDS
 } lp_rows_kind;
 
 extern const lp_digest_kind lp_frame_digest, lp_mark_digest, lp_plot_digest, lp_memory_digest,
-    lp_flow_digest, lp_lock_digest;
+    lp_flow_digest, lp_lock_digest, lp_sample_digest, lp_schedule_digest;
 
 /* The number that an item of a plot or a pool ends on: of an array, its last finite element. */
 double lp_point_value(const lp_item *item);

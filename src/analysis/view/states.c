@@ -43,6 +43,7 @@ static bool add_ending(void *context, const lapse_event *event) {
         ending.kind = LP_STATE_CRASH;
         ending.amount = event->number;
         ending.text = event->text;
+        ending.stack = event->stack;
     } else if (event->type != LAPSE_EVENT_EXIT) {
         return true;
     }

@@ -17,8 +17,9 @@ typedef enum lp_state_kind {
 
 typedef struct lp_state {
     int64_t begin, end;
-    uint64_t amount; /* the zones and events lost in a gap; the signal of a crash */
-    lapse_text text; /* the open zones at a crash */
+    uint64_t amount;      /* the zones and events lost in a gap; the signal of a crash */
+    lapse_text text;      /* the open zones at a crash */
+    lapse_stack_id stack; /* at a crash */
     lapse_id track;
     lp_state_kind kind;
 } lp_state;

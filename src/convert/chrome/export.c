@@ -9,6 +9,7 @@
 #include "convert/timeline.h"
 #include "convert/track_labels.h"
 #include "convert/zone_walk.h"
+#include "store/calls.h"
 #include "text/escape.h"
 #include "text/units.h"
 
@@ -155,6 +156,69 @@ static bool write_item(void *context, const lp_item *item) {
     return lp_stream_output_drain(&state->output);
 }
 
+/* A stack has a frame for its innermost location, and one for each function that is inlined into.
+ */
+static void put_frame_id(lp_buffer *out, const char *before, lapse_stack_id stack, unsigned level) {
+    put_integer(out, before, (int64_t)stack * LAPSE_MAX_INLINE_DEPTH + level);
+    lp_put_chars(out, "\"");
+}
+
+static bool write_stack_frames(writer *state) {
+    lp_buffer *out = &state->output.buffer;
+    const char *before = "\n\"";
+    lp_put_chars(out, ",\"stackFrames\":{");
+    for (uint64_t i = 1; i <= lapse_trace_get_info(state->trace)->last_stack; i++) {
+        lapse_stack_id id = (lapse_stack_id)i;
+        lp_call call = lp_innermost_call(state->trace, id);
+        for (unsigned level = 0; call.symbol; call.symbol = call.symbol->inlined_into, level++) {
+            const lapse_function *function = lp_function_of(state->trace, call.symbol->function);
+            const lapse_definition *module = lapse_trace_definition(state->trace, function->module);
+            put_frame_id(out, before, id, level);
+            before = ",\n\"";
+            lp_put_chars(out, ":{\"name\":");
+            lp_escape_json(out, lp_text_of(function->name));
+            lp_put_chars(out, ",\"category\":");
+            lp_escape_json(out, lp_text_of(module ? module->name : ""));
+            if (call.symbol->inlined_into)
+                put_frame_id(out, ",\"parent\":\"", id, level + 1);
+            else if (call.rest)
+                put_frame_id(out, ",\"parent\":\"", call.rest, 0);
+            lp_put_chars(out, "}");
+        }
+        if (!lp_stream_output_drain(&state->output))
+            return false;
+    }
+    lp_put_chars(out, "\n}");
+    return true;
+}
+
+static bool write_samples(writer *state) {
+    lp_buffer *out = &state->output.buffer;
+    lapse_event_cursor *samples =
+        lapse_events_open(state->trace, LAPSE_FAMILY_SAMPLES, 0, INT64_MIN, INT64_MAX);
+    bool going = samples;
+    const char *before = "\n";
+    lp_put_chars(out, ",\"samples\":[");
+    for (const lapse_event *event; going && (event = lapse_events_next(samples));) {
+        if (event->type != LAPSE_EVENT_SAMPLE || !event->stack)
+            continue;
+        lp_put_chars(out, before);
+        before = ",\n";
+        put_integer(out, "{\"name\":\"cpu-clock\",\"pid\":", state->labels[event->track].pid);
+        put_integer(out, ",\"tid\":", state->labels[event->track].tid);
+        if (event->core)
+            put_integer(out, ",\"cpu\":", (int64_t)event->core - 1);
+        put_microseconds(out, ",\"ts\":", LP_MAX(event->time, 0));
+        put_integer(out, ",\"weight\":", lp_sample_weight(event));
+        put_frame_id(out, ",\"sf\":\"", event->stack, 0);
+        lp_put_chars(out, "}");
+        going = lp_stream_output_drain(&state->output);
+    }
+    lapse_events_close(samples);
+    lp_put_chars(out, "\n]");
+    return going;
+}
+
 int lp_export_chrome(lapse_trace *trace, FILE *stream) {
     writer state = {.trace = trace, .output = {.stream = stream}, .labels = lp_label_tracks(trace)};
     lp_buffer name = {0};
@@ -165,8 +229,12 @@ int lp_export_chrome(lapse_trace *trace, FILE *stream) {
             write_names(&state, lapse_trace_definition(trace, id), &name);
         going = !name.failed && lp_stream_output_drain(&state.output);
     }
-    going = going && lp_walk_timeline(trace, write_item, &state);
-    lp_put_chars(&state.output.buffer, "\n]}\n");
+    going = going && lp_walk_timeline(trace, write_item, &state) &&
+            lp_walk_switches(trace, write_item, &state);
+    lp_put_chars(&state.output.buffer, "\n]");
+    if (going && lapse_trace_count_events(trace, 0, LAPSE_EVENT_SAMPLE))
+        going = write_stack_frames(&state) && write_samples(&state);
+    lp_put_chars(&state.output.buffer, "}\n");
     lp_buffer_free(&name);
     free(state.labels);
     return lp_stream_output_close(&state.output, going);

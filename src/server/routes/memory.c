@@ -1,9 +1,14 @@
 #include "analysis/memory_stats.h"
 #include "server/routes/routes.h"
+#include "store/calls.h"
+
+#define NAMED_CALLS 4
 
 static bool compute_stats(lp_request *request, const void *scope, void *stats) {
     const lp_filter *filter = lp_scope_filter(request, scope);
-    return filter && lp_memory_stats_compute(request->trace, filter, 0, false, stats);
+    lp_memory_grouping grouping =
+        lp_optional_flag(request, "by_stack") ? LP_MEMORY_BY_STACK : LP_MEMORY_BY_ZONE;
+    return filter && lp_memory_stats_compute(request->trace, filter, grouping, 0, false, stats);
 }
 
 static void free_stats(void *stats) {
@@ -12,7 +17,7 @@ static void free_stats(void *stats) {
 
 static const lp_memory_stats *stats_of_scope(lp_request *request) {
     static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_memory_stats), compute_stats, free_stats};
+        {"from", "to", "track", "by_stack"}, sizeof(lp_memory_stats), compute_stats, free_stats};
     lp_scope scope = lp_optional_scope(request);
     return lp_request_result(request, &kind, &scope);
 }
@@ -43,6 +48,16 @@ void lp_route_memory(lp_request *request) {
     lp_json_end_array(json);
 }
 
+static void reply_stack(lp_request *request, lapse_stack_id stack) {
+    lp_json_uint(&request->reply, "stack", stack);
+    lp_json_begin_array(&request->reply, "functions");
+    for (lp_call call = lp_innermost_call(request->trace, stack);
+         call.symbol && call.index < NAMED_CALLS; call = lp_outer_call(request->trace, call))
+        lp_json_string(&request->reply, NULL,
+                       lp_function_of(request->trace, call.symbol->function)->name);
+    lp_json_end_array(&request->reply);
+}
+
 void lp_route_memory_sites(lp_request *request) {
     lp_json *json = &request->reply;
     lapse_id pool = lp_required_id(request, "pool", LP_KIND(MEMORY_POOL));
@@ -55,6 +70,7 @@ void lp_route_memory_sites(lp_request *request) {
             continue;
         lp_json_begin_object(json, NULL);
         lp_reply_site(request, "site", stats->sites[i].site);
+        reply_stack(request, stats->sites[i].stack);
         reply_totals(json, &stats->sites[i]);
         lp_json_end_object(json);
     }

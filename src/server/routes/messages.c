@@ -20,6 +20,7 @@ static void reply_message(void *json, const lapse_event *message) {
     lp_json_uint(json, "track", message->track);
     lp_json_uint(json, "severity", message->flags);
     lp_json_uint(json, "color", (uint32_t)message->number);
+    lp_json_uint(json, "stack", message->stack);
     lp_json_text(json, "text", lp_excerpt(message->text, MAX_MESSAGE_BYTES));
     lp_json_end_object(json);
 }

@@ -39,4 +39,5 @@ void lp_route_counts(lp_request *request) {
     lp_json_uint(json, "lost_events", presence->lost_events);
     lp_json_uint(json, "frames", presence->frames);
     lp_json_uint(json, "messages", presence->messages);
+    lp_json_uint(json, "samples", presence->samples);
 }

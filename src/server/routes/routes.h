@@ -2,6 +2,7 @@
 #ifndef LAPSE_SERVER_ROUTES_ROUTES_H
 #define LAPSE_SERVER_ROUTES_ROUTES_H
 
+#include "analysis/tree.h"
 #include "analysis/view/facts.h"
 #include "format/durations.h"
 #include "format/map.h"
@@ -24,6 +25,9 @@ typedef int lp_session_command(lp_request *request, lp_session *session, lapse_e
 /* Calls it with the session held. */
 void lp_command_session(lp_request *request, lp_session_command *give);
 
+/* Reads `direction`. */
+bool lp_required_bottom_up(lp_request *request);
+
 /* A `Site`, or null for the id 0. */
 void lp_reply_site(lp_request *request, const char *key, lapse_id site);
 /* The same under another name, unless that is empty. With a name, the id 0 is a `Site` too. */
@@ -40,6 +44,13 @@ void lp_reply_place(lp_request *request, const char *key, const lapse_zone *zone
 void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name);
 void lp_reply_zone_members(lp_request *request, const lapse_zone *zone);
 void lp_reply_place_members(lp_request *request, const lapse_zone *zone);
+/* A `SourceText`: this many lines on each side of one. The file must be one that the trace names.
+ */
+#define LP_SOURCE_REACH 200
+void lp_reply_source_members(lp_request *request, const char *file, int32_t line);
+/* A `Tree`: the part that `path` and `parts` ask for. `kinds` is what the ids in it are. */
+void lp_reply_tree_members(lp_request *request, const lp_tree *tree, bool bottom_up, unsigned kinds,
+                           void (*reply_id)(lp_request *request, const char *key, lapse_id id));
 /* `path` and `live` of the summary. */
 void lp_reply_origin_members(lp_request *request);
 /* The extremes, the mean, the deviation and three percentiles. */

@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 
-#define LINES_ON_EACH_SIDE 200
 #define MAX_LINE_BYTES 2000
 
 void lp_route_site(lp_request *request) {
@@ -78,10 +77,10 @@ static void reply_lines(lp_json *json, lapse_text text, int64_t middle) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
     if (text.size >= 3 && memcmp(text.bytes, byte_order_mark, 3) == 0)
         text = (lapse_text){text.bytes + 3, text.size - 3};
-    int64_t first = LP_MAX(middle - LINES_ON_EACH_SIDE, 1);
+    int64_t first = LP_MAX(middle - LP_SOURCE_REACH, 1);
     lp_json_int(json, "first_line", first);
     lp_json_begin_array(json, "lines");
-    for (int64_t number = 1; text.size && number <= middle + LINES_ON_EACH_SIDE; number++) {
+    for (int64_t number = 1; text.size && number <= middle + LP_SOURCE_REACH; number++) {
         lapse_text line = take_line(&text);
         if (number >= first)
             lp_json_text(json, NULL, lp_excerpt(line, MAX_LINE_BYTES));
@@ -89,21 +88,19 @@ static void reply_lines(lp_json *json, lapse_text text, int64_t middle) {
     lp_json_end_array(json);
 }
 
-void lp_route_source(lp_request *request) {
-    lapse_id id = lp_required_id(request, "id", LP_KIND(SITE) | LP_KIND(LOCK));
+void lp_reply_source_members(lp_request *request, const char *file, int32_t line) {
     const lp_facts *facts = lp_request_facts(request);
     if (!facts)
         return;
-    const lapse_definition *named = lapse_trace_definition(request->trace, id);
     lp_source_text source = {0};
-    if (!lp_has_source(named)) {
+    if (!*file || line <= 0) {
         lp_request_fail(request, LP_STATUS_NOT_FOUND, "The trace gives no source line for this.");
-    } else if (lp_read_embedded_source(request->trace, named->file, &source) ||
-               lp_read_source(request->trace, named->file, request->service->options.source_map,
+    } else if (lp_read_embedded_source(request->trace, file, &source) ||
+               lp_read_source(request->trace, file, request->service->options.source_map,
                               &source)) {
         lp_json_text(&request->reply, "path", lp_buffer_text(&source.path));
         lp_json_bool(&request->reply, "changed", source.modified_ns > facts->start_unix_ns);
-        reply_lines(&request->reply, lp_buffer_text(&source.text), named->line);
+        reply_lines(&request->reply, lp_buffer_text(&source.text), line);
     } else {
         lp_request_fail(request, LP_STATUS_NOT_FOUND,
                         "The source is not in the trace, and cannot be read from %.700s. Start "
@@ -112,4 +109,12 @@ void lp_route_source(lp_request *request) {
                         lp_buffer_chars(&source.not_found));
     }
     lp_source_text_free(&source);
+}
+
+void lp_route_source(lp_request *request) {
+    lapse_id id = lp_required_id(request, "id", LP_KIND(SITE) | LP_KIND(LOCK));
+    if (lp_request_failed(request))
+        return;
+    const lapse_definition *named = lapse_trace_definition(request->trace, id);
+    lp_reply_source_members(request, named->file, named->line);
 }

@@ -119,7 +119,8 @@ static void free_tree(void *tree) {
     lp_tree_free(tree);
 }
 
-static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t path_length) {
+static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t path_length,
+                          void (*reply_id)(lp_request *request, const char *key, lapse_id id)) {
     lp_json *json = &request->reply;
     lp_named_ids sites = {0};
     lp_json_int(json, "total_ns", subtree->weight);
@@ -134,26 +135,37 @@ static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t
         lp_json_int(json, NULL, node->self_ns);
         lp_json_uint(json, NULL, subtree->nodes[i].children);
         lp_json_end_array(json);
-        lp_named_ids_add(&sites, node->site);
+        sites.failed |= !lp_map_insert(&sites.ids, node->site); /* function 0 has a name too */
     }
     lp_json_end_array(json);
-    lp_reply_named_ids(request, "sites", &sites, lp_reply_site);
+    lp_reply_named_ids(request, "sites", &sites, reply_id);
+}
+
+void lp_reply_tree_members(lp_request *request, const lp_tree *tree, bool bottom_up, unsigned kinds,
+                           void (*reply_id)(lp_request *request, const char *key, lapse_id id)) {
+    lapse_id path[LAPSE_MAX_DEPTH];
+    lp_subtree_request part = {.bottom_up = bottom_up, .path = path};
+    part.path_length = lp_optional_ids(request, "path", kinds, path, LAPSE_MAX_DEPTH);
+    part.parts = lp_required_int(request, "parts", 1, INT64_MAX);
+    lp_subtree subtree;
+    if (lp_request_failed(request) ||
+        !lp_request_check(request, lp_subtree_select(tree, &part, &subtree)))
+        return;
+    reply_subtree(request, &subtree, part.path_length, reply_id);
+    free(subtree.nodes);
+}
+
+bool lp_required_bottom_up(lp_request *request) {
+    static const char *const directions[] = {"top_down", "bottom_up", NULL};
+    return lp_required_choice(request, "direction", directions);
 }
 
 void lp_route_tree(lp_request *request) {
     static const lp_result_kind kind = {
         {"from", "to", "track", "direction"}, sizeof(lp_tree), compute_tree, free_tree};
-    static const char *const directions[] = {"top_down", "bottom_up", NULL};
-    lapse_id path[LAPSE_MAX_DEPTH];
     tree_question question = {.scope = lp_optional_scope(request)};
-    question.bottom_up = lp_required_choice(request, "direction", directions);
-    lp_subtree_request part = {.bottom_up = question.bottom_up, .path = path};
-    part.path_length = lp_optional_ids(request, "path", LP_KIND(SITE), path, LAPSE_MAX_DEPTH);
-    part.parts = lp_required_int(request, "parts", 1, INT64_MAX);
+    question.bottom_up = lp_required_bottom_up(request);
     const lp_tree *tree = lp_request_result(request, &kind, &question);
-    lp_subtree subtree;
-    if (!tree || !lp_request_check(request, lp_subtree_select(tree, &part, &subtree)))
-        return;
-    reply_subtree(request, &subtree, part.path_length);
-    free(subtree.nodes);
+    if (tree)
+        lp_reply_tree_members(request, tree, question.bottom_up, LP_KIND(SITE), lp_reply_site);
 }

@@ -1,6 +1,7 @@
 /* The pictures of a stretch of time, one row for each id that is asked for. */
 #include "analysis/view/flow_rows.h"
 #include "analysis/view/lock_rows.h"
+#include "analysis/view/schedule_rows.h"
 #include "analysis/view/states.h"
 #include "format/block.h"
 #include "server/routes/routes.h"
@@ -11,6 +12,7 @@
 
 #define MAX_ROWS 64
 #define MAX_PIXELS 16384
+#define MAX_CORES 16384
 
 typedef struct canvas {
     lp_request *request;
@@ -139,6 +141,8 @@ static void put_state(void *context, const lp_state *state) {
     lp_json_string(drawing->json, NULL, kinds[state->kind]);
     lp_json_uint(drawing->json, NULL, state->amount);
     lp_json_text(drawing->json, NULL, state->text);
+    if (state->stack)
+        lp_json_uint(drawing->json, NULL, state->stack);
     lp_json_end_array(drawing->json);
 }
 
@@ -226,4 +230,63 @@ void lp_route_timeline_locks(lp_request *request) {
     canvas drawing = read_query(request, LP_TRACK_KINDS);
     draw_rows(&drawing, draw_locks);
     lp_reply_named_ids(request, "locks", &drawing.named, lp_reply_lock);
+}
+
+static void put_samples(void *context, const lp_run *run) {
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, run->begin, (int64_t)run->count, run->peak.tag);
+    lp_json_end_array(drawing->json);
+}
+
+static bool draw_samples(canvas *drawing, lapse_id track) {
+    return use_digest(drawing, LP_SAMPLE_ROWS) &&
+           lp_picture(drawing->digest, track, &drawing->window, false, put_samples, drawing);
+}
+
+void lp_route_timeline_samples(lp_request *request) {
+    canvas drawing = read_query(request, LP_TRACK_KINDS);
+    draw_rows(&drawing, draw_samples);
+}
+
+static void put_schedule_span(void *context, const lp_schedule_span *span) {
+    canvas *drawing = context;
+    BEGIN_ITEM(drawing, span->begin, span->end, (int64_t)span->count, span->state, span->running_ns,
+               span->preempted_ns, (int64_t)span->migrations, (int64_t)span->core - 1,
+               span->thread);
+    if (span->instead.size)
+        lp_json_text(drawing->json, NULL, span->instead);
+    lp_json_end_array(drawing->json);
+}
+
+static bool draw_schedule(canvas *drawing, lapse_id row) {
+    return use_digest(drawing, LP_SCHEDULE_ROWS) &&
+           lp_schedule_picture(drawing->digest, row, &drawing->window, put_schedule_span, drawing);
+}
+
+void lp_route_timeline_running(lp_request *request) {
+    canvas drawing = read_query(request, LP_TRACK_KINDS);
+    draw_rows(&drawing, draw_schedule);
+}
+
+void lp_route_timeline_cores(lp_request *request) {
+    canvas drawing = read_query(request, LP_ANY_ID);
+    draw_rows(&drawing, draw_schedule);
+}
+
+void lp_route_cores(lp_request *request) {
+    lp_json *json = &request->reply;
+    const lp_digest *digest = lp_request_rows(request, LP_SCHEDULE_ROWS);
+    size_t count = 0;
+    const uint64_t *rows =
+        digest ? lp_digest_rows(digest, LP_FIRST_CORE_ROW, LP_LAST_CORE_ROW, &count) : NULL;
+    lp_json_begin_array(json, "cores");
+    for (size_t i = 0; i < LP_MIN(count, MAX_CORES); i++) {
+        lp_core_name core = lp_core_of_row(digest, (uint32_t)rows[i]);
+        lp_json_begin_object(json, NULL);
+        lp_json_uint(json, "id", rows[i]);
+        lp_json_uint(json, "number", core.number);
+        lp_json_string(json, "host", core.host);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
 }

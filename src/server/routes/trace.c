@@ -3,6 +3,7 @@
 #include "analysis/overview.h"
 #include "analysis/view/facts.h"
 #include "server/routes/routes.h"
+#include "store/spells.h"
 #include "store/store.h"
 
 #include <math.h>
@@ -52,6 +53,8 @@ void lp_route_trace(lp_request *request) {
     lp_json_uint(json, "lost_events", info->lost_events);
     lp_json_uint(json, "frames", facts->counts.frames);
     lp_json_uint(json, "messages", facts->counts.messages);
+    lp_json_uint(json, "samples", facts->counts.samples);
+    lp_json_bool(json, "has_switches", lp_trace_has_switches(request->trace));
     lp_json_uint(json, "threads", facts->counts.threads);
     lp_json_uint(json, "processes", facts->counts.processes);
     lp_json_real(json, "timer_resolution_ns", facts->timer_resolution_ns);
@@ -179,6 +182,9 @@ static void reply_track(lp_request *request, const lapse_definition *track) {
     lp_json_uint(json, "zones", lapse_trace_count_zones(trace, track->id));
     lp_json_uint(json, "marks",
                  count_types(trace, track->id, LAPSE_EVENT_MESSAGE, LAPSE_EVENT_INSTANT));
+    lp_json_uint(json, "samples", lapse_trace_count_events(trace, track->id, LAPSE_EVENT_SAMPLE));
+    lp_json_uint(json, "switches",
+                 count_types(trace, track->id, LAPSE_EVENT_SWITCH_OUT, LAPSE_EVENT_SWITCH_IN));
     lp_json_uint(json, "lock_events",
                  count_types(trace, track->id, LAPSE_EVENT_LOCK_WAIT, LAPSE_EVENT_LOCK_OBTAIN));
     lp_json_end_object(json);

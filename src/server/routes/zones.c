@@ -1,4 +1,5 @@
 /* One zone: its details, its children, and steps from it to others. */
+#include "analysis/run_times.h"
 #include "analysis/view/zone_details.h"
 #include "server/routes/routes.h"
 
@@ -16,6 +17,11 @@ static bool required_stack(lp_request *request, lp_zone_stack *stack) {
            lp_request_check(request, lp_zone_stack_at(request->trace, track, depth, at, stack));
 }
 
+static void reply_cores(lp_json *json, lapse_core_id begin, lapse_core_id end) {
+    lp_json_int(json, "begin_core", (int64_t)begin - 1);
+    lp_json_int(json, "end_core", (int64_t)end - 1);
+}
+
 static void reply_details(lp_request *request, const lp_zone_stack *stack) {
     lp_json *json = &request->reply;
     const lapse_zone *zone = stack->zones;
@@ -27,6 +33,9 @@ static void reply_details(lp_request *request, const lp_zone_stack *stack) {
     lp_json_begin_object(json, "zone");
     lp_reply_zone_members(request, zone);
     lp_json_uint(json, "descendants", descendants);
+    lp_json_uint(json, "stack", zone->notes ? zone->notes->stack : 0);
+    reply_cores(json, zone->notes ? zone->notes->begin_core : 0,
+                zone->notes ? zone->notes->end_core : 0);
     double less = (double)(zone->end - zone->begin) - (double)descendants * facts->zone_cost_ns;
     lp_json_real(json, "less_overhead_ns", less < 0 ? 0 : round(less));
     lp_json_begin_array(json, "parents");
@@ -85,5 +94,27 @@ void lp_route_zone_step(lp_request *request) {
     if (stack.count)
         lp_request_check(request, lp_zone_take_step(request->trace, stack.zones, step, &found));
     lp_reply_place(request, "zone", &found);
+    lp_zone_stack_free(&stack);
+}
+
+void lp_route_zone_running(lp_request *request) {
+    lp_json *json = &request->reply;
+    lp_zone_stack stack;
+    if (!required_stack(request, &stack))
+        return;
+    lp_zone_schedule schedule = {0};
+    if (stack.count) {
+        lp_run_meter *meter = lp_run_meter_for_zone(request->trace, stack.zones);
+        lp_request_check(request, meter && lp_run_meter_measure(meter, stack.zones, &schedule));
+        lp_run_meter_destroy(meter);
+    }
+    lp_json_int(json, "running_ns", schedule.times.running_ns);
+    lp_json_int(json, "waiting_ns", schedule.times.waiting_ns);
+    lp_json_int(json, "unknown_ns", schedule.times.unknown_ns);
+    lp_json_int(json, "preempted_ns", schedule.times.preempted_ns);
+    lp_json_int(json, "blocked_ns", schedule.times.blocked_ns);
+    lp_json_int(json, "waits", schedule.times.waits);
+    lp_json_int(json, "migrations", schedule.times.migrations);
+    reply_cores(json, schedule.begin_core, schedule.end_core);
     lp_zone_stack_free(&stack);
 }

@@ -1,0 +1,272 @@
+/* An item is a spell. high: its length, so that a summary knows the longest. flags: its state.
+ * tag: its core, or on a core's row its thread. text: what ran instead.
+ *
+ * Summaries have no sums, so each item also has its row's totals up to its end (key: running time;
+ * detail: preempted time; low: migrations), and a picture takes differences. */
+#include "analysis/view/schedule_rows.h"
+
+#include "analysis/names.h"
+#include "analysis/overview.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define CORE_BITS 14
+#define CORE_MASK ((1u << CORE_BITS) - 1)
+#define MOST_MACHINES (LP_FIRST_CORE_ROW >> CORE_BITS)
+
+/* A thread or a core. */
+typedef struct row_state {
+    uint32_t row;
+    lp_item last;
+    lp_switch_follower follower; /* of a thread */
+    lapse_id occupant;           /* of a core */
+} row_state;
+
+/* Kept for one step, since the trace may grow between two. */
+typedef struct process_facts {
+    lapse_id id;
+    uint32_t first_core_row;
+    lp_switch_cover cover;
+} process_facts;
+
+typedef struct schedule {
+    lp_event_replay replay;
+    lp_records rows;
+    lp_records processes;
+    lp_digest *digest;
+} schedule;
+
+static void forget_processes(schedule *self) {
+    for (size_t i = 0; i < self->processes.count; i++)
+        free(((process_facts *)self->processes.all)[i].cover.spans);
+    lp_records_free(&self->processes);
+}
+
+static void *create(lapse_trace *trace) {
+    schedule *self = malloc(sizeof *self);
+    if (self)
+        *self = (schedule){.replay = LP_REPLAY_OF(trace, LAPSE_FAMILY_SWITCHES),
+                           .rows = LP_RECORDS_OF(uint32_t, row_state),
+                           .processes = LP_RECORDS_OF(lapse_id, process_facts)};
+    return self;
+}
+
+static void destroy(void *context) {
+    schedule *self = context;
+    lp_replay_free(&self->replay);
+    lp_records_free(&self->rows);
+    forget_processes(self);
+    free(self);
+}
+
+static void *copy(const void *context) {
+    const schedule *original = context;
+    schedule *self = create(original->replay.trace);
+    if (!self)
+        return NULL;
+    self->replay = lp_replay_copy(&original->replay);
+    if (lp_records_copy(&self->rows, &original->rows))
+        return self;
+    destroy(self);
+    return NULL;
+}
+
+static bool is_host(const lapse_definition *definition) {
+    return definition->kind == LAPSE_DEFINES_PROPERTY && strcmp(definition->name, "host") == 0;
+}
+
+/* A machine is known by the place of its first mention among the hosts of the trace's processes,
+ * counted from 1; 0 stands for one with no name. */
+static uint32_t machine_of(const lapse_trace *trace, lapse_id process) {
+    const char *host = lp_property(trace, process, "host");
+    uint32_t place = 1;
+    const lapse_definition *other;
+    for (lapse_id id = 1;
+         host && place < MOST_MACHINES && (other = lapse_trace_definition(trace, id)); id++) {
+        if (is_host(other) && strcmp(other->detail, host) == 0)
+            return place;
+        place += is_host(other);
+    }
+    return 0;
+}
+
+lp_core_name lp_core_of_row(const lp_digest *digest, uint32_t row) {
+    lp_core_name name = {(row & CORE_MASK) - 1, ""};
+    uint32_t left = (row - LP_FIRST_CORE_ROW) >> CORE_BITS;
+    const lapse_definition *other;
+    for (lapse_id id = 1; left && (other = lapse_trace_definition(lp_digest_trace(digest), id));
+         id++)
+        if (is_host(other) && --left == 0)
+            name.host = other->detail;
+    return name;
+}
+
+static const process_facts *facts_of(schedule *self, lapse_id thread) {
+    lapse_trace *trace = self->replay.trace;
+    lapse_id id = lp_process_of(trace, thread);
+    process_facts *facts = lp_records_get(&self->processes, &id);
+    if (!facts || facts->first_core_row)
+        return facts;
+    facts->first_core_row = LP_FIRST_CORE_ROW + (machine_of(trace, id) << CORE_BITS);
+    return lp_switch_cover_load(trace, id, &facts->cover) ? facts : NULL;
+}
+
+static uint64_t keep_instead(schedule *self, const lp_spell *wait) {
+    if (!wait->has_next)
+        return 0;
+    char text[LP_MAX_TASK_NAME + 40] = "nothing";
+    if (wait->next_thread)
+        (void)snprintf(text, sizeof text, "%s (%" PRId64 ")",
+                       *wait->next_name ? wait->next_name : "thread", wait->next_thread);
+    return lp_digest_keep_text(self->digest, lp_text_of(text));
+}
+
+static bool add_item(schedule *self, row_state *to, const lp_spell *spell, uint32_t tag) {
+    int64_t begin = LP_MAX(spell->begin, to->last.end), length = spell->end - begin;
+    if (length < 0)
+        return true;
+    to->last =
+        (lp_item){begin,
+                  spell->end,
+                  .key = to->last.key + (spell->state == LP_RUNNING ? length : 0),
+                  .low = to->last.low + spell->has_migrated,
+                  .high = (double)length,
+                  .detail = to->last.detail + (uint64_t)(spell->state == LP_PREEMPTED ? length : 0),
+                  .text = keep_instead(self, spell),
+                  .tag = tag,
+                  .flags = spell->state};
+    return lp_digest_add(self->digest, to->row, &to->last);
+}
+
+static row_state *core_state(schedule *self, uint32_t first_core_row, lapse_core_id core) {
+    return lp_records_get(&self->rows, &(uint32_t){first_core_row + core});
+}
+
+static bool has_row(lapse_core_id core) {
+    return core && core <= CORE_MASK;
+}
+
+static bool add_to_core(schedule *self, uint32_t first_core_row, lapse_id thread,
+                        const lp_spell *spell) {
+    if (!has_row(spell->core))
+        return true;
+    row_state *core = core_state(self, first_core_row, spell->core);
+    if (!core)
+        return false;
+    if (spell->state == LP_RUNNING) {
+        /* One that was cut short has been added already if another thread has taken the core. */
+        if (spell->is_cut && core->occupant != thread)
+            return true;
+        core->occupant = core->occupant == thread ? 0 : core->occupant;
+        return add_item(self, core, spell, thread);
+    }
+    bool was_kept_off = spell->state == LP_PREEMPTED && spell->next_thread &&
+                        spell->next_core == spell->core && core->last.end == spell->begin &&
+                        !core->occupant;
+    return !was_kept_off || add_item(self, core, spell, 0);
+}
+
+/* A thread that ends, or stops being recorded, leaves its core without a switch. */
+static bool end_open_spell(schedule *self, lapse_id thread, int64_t until, bool only_on_core) {
+    const process_facts *facts = facts_of(self, thread);
+    row_state *state = lp_records_find(&self->rows, &thread);
+    lp_spell spell;
+    if (!facts ||
+        !lp_open_spell(&state->follower, &facts->cover, self->replay.trace, thread, until, &spell))
+        return facts;
+    return (only_on_core || add_item(self, state, &spell, spell.core)) &&
+           add_to_core(self, facts->first_core_row, thread, &spell);
+}
+
+static bool take_core(schedule *self, uint32_t first_core_row, const lapse_event *event) {
+    const row_state *before = core_state(self, first_core_row, event->core);
+    if (!before || (before->occupant && before->occupant != event->track &&
+                    !end_open_spell(self, before->occupant, event->time, true)))
+        return false;
+    core_state(self, first_core_row, event->core)->occupant = event->track;
+    return true;
+}
+
+static bool take_event(schedule *self, const lapse_event *event) {
+    const lapse_definition *track = lapse_trace_definition(self->replay.trace, event->track);
+    if (!track || track->kind != LAPSE_DEFINES_THREAD)
+        return true;
+    const process_facts *facts = facts_of(self, track->id);
+    row_state *thread = facts ? lp_records_get(&self->rows, &track->id) : NULL;
+    if (!thread)
+        return false;
+    lp_spell ended[LP_MAX_SPELLS_PER_SWITCH];
+    unsigned count = lp_follow_switch(&thread->follower, &facts->cover, event, ended);
+    bool going = true;
+    for (unsigned i = 0; going && i < count; i++)
+        going = add_item(self, thread, &ended[i], ended[i].core);
+    /* From here on new cores may move `thread`. */
+    for (unsigned i = 0; going && i < count; i++)
+        going = add_to_core(self, facts->first_core_row, track->id, &ended[i]);
+    return going && (event->type != LAPSE_EVENT_SWITCH_IN || !has_row(event->core) ||
+                     take_core(self, facts->first_core_row, event));
+}
+
+static bool replay(lp_digest *digest, void *context, int64_t until, lp_step *step) {
+    schedule *self = context;
+    self->digest = digest;
+    bool going = lp_replay_step_to(&self->replay, until);
+    while (going) {
+        const lapse_event *event = lp_replay_next_event(&self->replay);
+        while (lp_replay_next_break(&self->replay, event))
+            continue;
+        if (!event)
+            break;
+        going = take_event(self, event);
+    }
+    lp_replay_end_step(&self->replay);
+    for (size_t i = 0; going && self->replay.until == INT64_MAX && i < self->rows.count; i++) {
+        uint32_t row = ((const row_state *)self->rows.all)[i].row;
+        going = row >= LP_FIRST_CORE_ROW || end_open_spell(self, row, INT64_MAX, false);
+    }
+    forget_processes(self);
+    *step = self->replay.step;
+    return going;
+}
+
+const lp_digest_kind lp_schedule_digest = {.family = LAPSE_FAMILY_SWITCHES,
+                                           .replay = replay,
+                                           .create = create,
+                                           .copy = copy,
+                                           .destroy = destroy};
+
+typedef struct painter {
+    const lp_digest *digest;
+    const lp_window *window;
+    bool is_core;
+    lp_item before;
+    void (*visit)(void *context, const lp_schedule_span *span);
+    void *context;
+} painter;
+
+static void paint(void *context, const lp_run *run) {
+    painter *self = context;
+    lp_item before = self->before;
+    self->before = run->last;
+    if (!lp_window_touches(self->window, run->begin, run->end))
+        return;
+    lp_item_text room;
+    self->visit(self->context,
+                &(lp_schedule_span){run->begin, run->end, run->count,
+                                    .running_ns = run->last.key - before.key,
+                                    .preempted_ns = (int64_t)(run->last.detail - before.detail),
+                                    .migrations = (uint64_t)(run->last.low - before.low),
+                                    .state = (lp_thread_state)run->peak.flags,
+                                    .core = self->is_core ? 0 : run->peak.tag,
+                                    .thread = self->is_core ? run->peak.tag : 0,
+                                    .instead = lp_digest_text(self->digest, &run->peak, &room)});
+}
+
+bool lp_schedule_picture(const lp_digest *digest, uint32_t row, const lp_window *window,
+                         void (*visit)(void *context, const lp_schedule_span *span),
+                         void *context) {
+    painter painting = {digest, window, row >= LP_FIRST_CORE_ROW, .visit = visit,
+                        .context = context};
+    return lp_picture(digest, row, window, true, paint, &painting);
+}

@@ -1,0 +1,162 @@
+/* The command line, SQL and exports on the trace of profiled.h. */
+#include "analysis/answers.h"
+#include "profiled.h"
+
+static int write_trace(void **state) {
+    int failure = enter_scratch_folder(state);
+    if (!failure)
+        write_profiled_trace("t");
+    return failure;
+}
+
+static void functions_have_self_and_total(void **state) {
+    (void)state;
+    ask("samples t");
+    assert_answer("", "samples sampled_ns lost_samples", "100 100000000 7");
+    assert_answer("functions", "name self_samples total_samples",
+                  "work 40 40; " HOSTILE
+                  " 20 20; clamp 20 20; solve 15 35; test+0x1234 5 5; main 0 60; step 0 35");
+    assert_answer("functions.3", "self_share total_ns module file", "0.15 35000000 /test test.c");
+    ask("samples t --sort total --thread main --name 's*' --name main");
+    assert_answer("functions", "name total_samples", "main 60; solve 35; step 35");
+    ask("samples t --lines --from 0 --to 125ms --thread main --limit 4");
+    assert_answer("lines", "function line self_samples total_samples",
+                  HOSTILE " 30 20 20; clamp 3 20 20; solve 22 15 15; main 7 0 35");
+    assert_holds(printed_by("samples t"), "The system dropped 7 more.");
+    assert_holds(printed_by("samples t --format csv"),
+                 "\nwork,0.4,40000000,40,0.4,40000000,40,/test,test.c,1\r");
+}
+
+static void samples_are_found_inside_zones(void **state) {
+    (void)state;
+    ask("samples t --zone 'phys*'");
+    assert_answer("functions", "name self_samples", "clamp 20; solve 15; main 0; step 0");
+    ask("samples t --zone frame --zone physics");
+    assert_answer("", "samples", "60");
+    ask("samples t --zone physics --longest");
+    assert_answer("zone", "name thread start_ns duration_ns", "physics main 10000000 40000000");
+    assert_answer("", "samples", "25");
+    ask("samples t --zone physics --at 115ms");
+    assert_answer("functions", "name self_samples total_samples",
+                  "solve 10 10; main 0 10; step 0 10");
+    assert_refused("samples t --zone physics --at 55ms", "is open at 55ms");
+    assert_refused("samples t --longest", "--longest needs --zone");
+    assert_holds(printed_by("samples t --zone nothing"), "No samples match");
+}
+
+static void trees_go_both_ways(void **state) {
+    (void)state;
+    ask("samples t --tree --zone physics");
+    assert_answer(
+        "nodes", "depth name samples self_ns",
+        "0 main 35 0; 1 step 35 0; 2 solve 35 5000000; 3 clamp 20 20000000; 3 solve 10 10000000");
+    ask("samples t --tree --name solve --depth 1");
+    assert_answer("nodes", "name samples self_ns", "solve 35 5000000");
+    ask("samples t --bottom-up --name solve");
+    assert_answer("nodes", "depth name samples",
+                  "0 solve 15; 1 solve 10; 2 step 10; 3 main 10; 1 step 5; 2 main 5");
+    ask("samples t --tree --min-percent 30");
+    assert_answer("nodes", "name", "main; step; solve; work");
+    assert_refused("samples t --tree --lines", "--lines does not go with a call tree");
+}
+
+static void zones_divide_into_running_and_waiting(void **state) {
+    (void)state;
+    ask("stats t --sort waiting");
+    assert_answer(
+        "zones", "name running_ns preempted_ns blocked_ns unknown_ns waits migrations",
+        "frame 125000000 15000000 60000000 0 4 1; physics 35000000 5000000 10000000 0 2 1; "
+        "render 20000000 10000000 0 0 1 0");
+    ask("query t \"SELECT waiting_ns, begin_core, end_core, stack FROM zones WHERE name = "
+        "'physics'\"");
+    assert_answer("", "waiting_ns begin_core end_core stack",
+                  "15000000 0 1 step at test.c:11\nmain at test.c:7; 0 1 1 null");
+}
+
+static void sql_has_samples_switches_and_stacks(void **state) {
+    (void)state;
+    ask("query t 'SELECT zone, function, inlined, count(*) AS n FROM samples WHERE time_ns < 60e6 "
+        "GROUP BY 1, 2'");
+    assert_answer("", "zone function inlined n",
+                  "null work 0 5; physics clamp 1 20; physics solve 0 5");
+    ask("query t \"SELECT * FROM switches WHERE thread = 'main' AND in_ns BETWEEN 30e6 AND 45e6\"");
+    assert_answer(
+        "", "out_ns in_ns reason out_core in_core next_tid next_name",
+        "20000000 30000000 blocked 0 0 null null; 40000000 45000000 preempted 0 1 77 backup");
+    ask("query t 'SELECT depth, function, line FROM messages m JOIN stacks s ON s.id = "
+        "m.stack_id'");
+    assert_answer("", "depth function line", "0 greet 35; 1 main 6");
+    ask("query t \"SELECT count(*) AS n FROM samples p JOIN stacks s ON s.id = p.stack_id WHERE "
+        "s.function = 'solve'\"");
+    assert_answer("", "n", "45");
+    ask("query t \"SELECT stack FROM state_events WHERE kind = 'crash' UNION ALL SELECT stack FROM "
+        "allocations WHERE size = 350\"");
+    assert_answer("", "stack",
+                  "boom at test.c:38\nmain at test.c:9; cache at test.c:37\nmain at test.c:5");
+}
+
+static void messages_leaks_and_crashes_have_stacks(void **state) {
+    (void)state;
+    ask("messages t --stacks");
+    assert_answer("messages", "text stack", "hello greet at test.c:35\nmain at test.c:6");
+    assert_holds(printed_by("messages t --stacks"), "  greet at test.c:35\n");
+    assert_holds(printed_by("memory t --leaks"), "  cache at test.c:37\n");
+    ask("memory t --stacks");
+    assert_answer(
+        "zones", "live_bytes stack",
+        "400 load at test.c:36\nmain at test.c:5; 350 cache at test.c:37\nmain at test.c:5");
+    assert_holds(printed_by("info t"),
+                 "Stack at the crash\n  boom at test.c:38\n  main at test.c:9\n");
+    ask("info t");
+    assert_answer("", "samples context_switches threads", "100 5 2");
+}
+
+static void exports_hold_samples_and_switches(void **state) {
+    (void)state;
+    assert_string_equal(
+        printed_by("export t --to folded --samples"),
+        "main;step;solve;clamp 20000000\nmain;step;solve 5000000\nmain;" HOSTILE " 20000000\n"
+        "main;step;solve;solve 10000000\nmain;test+0x1234 5000000\nwork 40000000\n");
+    assert_refused("export t --to chrome --samples", "--samples goes with --to folded");
+
+    printed_by("export t --to chrome -o t.json");
+    ask("query t.json \"SELECT name, depth FROM zones WHERE start_ns = 10500000 ORDER BY 2\"");
+    assert_answer("", "name", "main; step; solve; clamp");
+    ask("query t.json \"SELECT name, sum(duration_ns) AS ns FROM zones WHERE function = "
+        "'lapse.switch' GROUP BY 1\"");
+    assert_answer("", "name ns", "blocked 80000000; preempted 15000000; running 215000000");
+
+    const char *decoded =
+        printed_by("export t --to perfetto | protoc --decode Trace -I '" CONVERT_TESTS
+                   "' perfetto.proto | awk -f '" CONVERT_TESTS "/perfetto.awk'");
+    assert_holds(decoded, "main state: preempted 0 77 backup 40000000-45000000\n");
+    assert_holds(decoded, "worker state: running 0 120000000-160000000\n");
+    assert_holds(decoded, "worker: work work at test.c:40 @55500000\n");
+}
+
+static void a_trace_without_them_says_how_to_record_them(void **state) {
+    (void)state;
+    trace_builder *builder = trace_builder_create("plain");
+    add_named_zone(builder, trace_builder_thread(builder, "main"), "a", 0, 10);
+    trace_builder_close(builder, true);
+    assert_holds(printed_by("samples plain"), "lapse record --sample");
+    assert_holds(printed_by("stats plain --waiting"), "lapse record --sample");
+    assert_refused("export plain --to folded --samples", "lapse record --sample");
+    ask("stats plain --waiting");
+    assert_answer("zones", "running_ns unknown_ns", "0 10");
+    ask("query plain 'SELECT running_ns, begin_core FROM zones'");
+    assert_answer("", "running_ns begin_core", "null null");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(functions_have_self_and_total),
+        cmocka_unit_test(samples_are_found_inside_zones),
+        cmocka_unit_test(trees_go_both_ways),
+        cmocka_unit_test(zones_divide_into_running_and_waiting),
+        cmocka_unit_test(sql_has_samples_switches_and_stacks),
+        cmocka_unit_test(messages_leaks_and_crashes_have_stacks),
+        cmocka_unit_test(exports_hold_samples_and_switches),
+        cmocka_unit_test(a_trace_without_them_says_how_to_record_them)};
+    return cmocka_run_group_tests(tests, write_trace, leave_scratch_folder);
+}

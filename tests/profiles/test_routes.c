@@ -1,0 +1,93 @@
+/* The routes about stacks, samples and switches, on the trace of profiled.h. */
+#include "profiled.h"
+#include "server/view_client.h"
+
+#define WHOLE "from=0&to=200000000"
+#define PAGE "offset=0&limit=3"
+
+static int start(void **state) {
+    if (enter_scratch_folder(state) != 0)
+        return -1;
+    write_profiled_trace("t");
+    lp_buffer source = {0};
+    for (int line = 1; line <= 50; line++)
+        lp_put_format(&source, "line %d\n", line);
+    write_file("test.c", lp_buffer_chars(&source));
+    lp_buffer_free(&source);
+    start_server("t");
+    return 0;
+}
+
+static int stop(void **state) {
+    stop_server();
+    return leave_scratch_folder(state);
+}
+
+static void threads_and_cores_have_pictures(void **state) {
+    (void)state;
+    assert_ok(
+        GET("timeline/running?ids=%d&from=35000000&to=50000000&resolution=1000", PROFILED_MAIN));
+    assert_picks("rows.0.items",
+                 "[[30000000,40000000,1,0,10000000,0,0,0,0],[40000000,45000000,1,1,0,5000000,0,0,0,"
+                 "'backup (77)'],[45000000,70000000,1,0,25000000,0,1,1,0]]");
+    assert_ok(GET("timeline/running?ids=%d&" WHOLE "&resolution=1000000000", PROFILED_MAIN));
+    assert_picks("rows.0.items.*.{2 4 5 6}", "[[8,125000000,15000000,1]]");
+    assert_ok(GET("timeline/samples?ids=%d&" WHOLE "&resolution=20000000", PROFILED_WORKER));
+    assert_picks("rows.0.items.*.1", "[5,20,15]");
+
+    assert_ok(GET("cores"));
+    assert_picks("cores.*.number", "[0,1]");
+    long long first = pick_number("cores.0.id"), second = pick_number("cores.1.id");
+    assert_ok(GET("timeline/cores?ids=%lld,%lld,12&" WHOLE "&resolution=100000", first, second));
+    assert_picks("rows.0.items.*.{1 8}", "[[20000000,2],[40000000,2],[100000000,3],[160000000,3]]");
+    assert_picks("rows.1.items.*.{1 8}", "[[70000000,2],[80000000,0],[150000000,2]]");
+    assert_picks("rows.2.items", "[]");
+}
+
+static void a_zone_has_its_stack_and_its_waiting(void **state) {
+    (void)state;
+    assert_ok(GET("zone/running?track=%d&depth=1&at=20000000", PROFILED_MAIN));
+    assert_picks("{running_ns blocked_ns preempted_ns begin_core end_core migrations}",
+                 "[25000000,10000000,5000000,0,1,1]");
+    assert_ok(GET("zone/running?track=%d&depth=1&at=115000000", PROFILED_MAIN));
+    assert_picks("{running_ns waits begin_core end_core}", "[10000000,0,1,1]");
+    assert_ok(GET("zone?track=%d&depth=1&at=20000000", PROFILED_MAIN));
+    assert_ok(GET("stack?id=%lld", (long long)pick_number("zone.stack")));
+    assert_picks("calls.*.{name line module}", "[['step',11,'test'],['main',7,'test']]");
+    assert_int_equal(GET("stack?id=9999"), 404);
+}
+
+static void samples_are_summed(void **state) {
+    (void)state;
+    assert_ok(GET("samples/spots?of=functions&sort=total_ns&descending=1&search=S&inside=%d&" PAGE,
+                  PROFILED_PHYSICS));
+    assert_picks("{samples rows.*.name rows.*.total_samples}",
+                 "[35,['solve','main','step'],[35,35,35]]");
+    assert_ok(GET("samples/tree?direction=top_down&parts=100&track=%d", PROFILED_MAIN));
+    assert_picks("{total_ns nodes.*.2}", "[60000000,[60,35,35,20,10,20,5]]");
+    assert_ok(GET("samples/tree?direction=top_down&parts=100&path=%lld,%lld",
+                  (long long)pick_number("nodes.0.1"), (long long)pick_number("nodes.1.1")));
+    assert_picks("{total_ns nodes.*.2}", "[35000000,[35,20,10]]");
+    assert_int_equal(GET("samples/spots?of=things&sort=name&" PAGE), 400);
+    assert_int_equal(GET("samples/tree?direction=top_down&parts=1&inside=%d", PROFILED_MAIN), 404);
+}
+
+static void source_comes_with_costs_and_only_by_id(void **state) {
+    (void)state;
+    assert_ok(GET("samples/spots?of=lines&sort=self_ns&descending=1&search=clamp&" PAGE));
+    long long location = pick_number("rows.0.location");
+    assert_ok(GET("samples/source?location=%lld&level=1&to=50000000", location));
+    assert_picks("{line lines.20 sampled_ns costs.0 costs.1}",
+                 "[21,'line 21',25000000,[3,20000000,20000000],[22,5000000,5000000]]");
+    assert_int_equal(GET("samples/source?location=%lld&level=2", location), 404);
+    assert_int_equal(GET("samples/source?location=9999&level=0"), 404);
+    assert_int_equal(GET("samples/source?location=test.c&level=0"), 400);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(threads_and_cores_have_pictures),
+                                       cmocka_unit_test(a_zone_has_its_stack_and_its_waiting),
+                                       cmocka_unit_test(samples_are_summed),
+                                       cmocka_unit_test(source_comes_with_costs_and_only_by_id)};
+    return cmocka_run_group_tests(tests, start, stop);
+}
