@@ -1,13 +1,18 @@
 cmake_minimum_required(VERSION 3.16)
 project(Lapse VERSION 0.1.0 LANGUAGES C)
 
-# As a subproject only the client builds.
+# As a subproject, and for Windows, only the client builds.
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   set(lapse_top_level ON)
 else()
   set(lapse_top_level OFF)
 endif()
-option(LAPSE_BUILD_TOOLS "Build the lapse program and the reader library" ${lapse_top_level})
+if(lapse_top_level AND NOT WIN32)
+  set(lapse_has_tools ON)
+else()
+  set(lapse_has_tools OFF)
+endif()
+option(LAPSE_BUILD_TOOLS "Build the lapse program and the reader library" ${lapse_has_tools})
 option(LAPSE_BUILD_VIEWER "Build the viewer into the lapse program, which needs Node" ON)
 option(LAPSE_BUILD_TESTS "Build the tests" OFF)
 option(LAPSE_BUILD_EXAMPLES "Build the example game, which needs Duktape" ${LAPSE_BUILD_TESTS})

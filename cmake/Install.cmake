@@ -5,7 +5,7 @@ set(libraries lapse lapse_static lapse_zstd)
 set_target_properties(lapse_zstd PROPERTIES EXPORT_NAME detail_zstd)
 set_target_properties(lapse_static PROPERTIES EXPORT_NAME static)
 
-set(static_libraries -l${CMAKE_DL_LIBS})
+set(static_libraries ${LAPSE_SYSTEM_LIBRARIES})
 get_target_property(zstd lapse_zstd INTERFACE_LINK_LIBRARIES)
 if(zstd)
   list(APPEND static_libraries -lzstd)

@@ -1,6 +1,18 @@
 # The settings that all of Lapse's own code is built with.
 
-find_package(Threads REQUIRED)
+# The folder of src/os, and what that links besides threads.
+if(WIN32)
+  set(LAPSE_PLATFORM windows)
+  set(LAPSE_SYSTEM_LIBRARIES -lws2_32 -ladvapi32)
+  # MinGW has pthreads too, which the client does not use.
+  if(NOT TARGET Threads::Threads)
+    add_library(Threads::Threads INTERFACE IMPORTED)
+  endif()
+else()
+  set(LAPSE_PLATFORM linux)
+  set(LAPSE_SYSTEM_LIBRARIES -l${CMAKE_DL_LIBS})
+  find_package(Threads REQUIRED)
+endif()
 find_package(PkgConfig QUIET)
 
 # A parent project's automatic zones must not reach the code that records them. This changes the

@@ -1,3 +1,7 @@
+if(WIN32)
+  return()
+endif()
+
 # Automatic zones are part of both client libraries, so that -finstrument-functions needs no other.
 set(autozones elf_symbols.c hooks.c mappings.c modules.c shadow_stack.c site_cache.c)
 list(TRANSFORM autozones PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/autozones/)

@@ -45,17 +45,6 @@
 #include "format/zone_packer.c"
 #include "format/zone_unpacker.c"
 
-#include "os/linux/cfi.c"
-#include "os/linux/files.c"
-#include "os/linux/modules.c"
-#include "os/linux/folders.c"
-#include "os/linux/signals.c"
-#include "os/linux/sockets.c"
-#include "os/linux/stacks.c"
-#include "os/linux/system.c"
-#include "os/linux/threads.c"
-#include "os/linux/unwind.c"
-
 #include "drain/catalog.c"
 #include "drain/code_map.c"
 #include "drain/connection.c"
@@ -100,3 +89,28 @@
 #include "client/standing.c"
 #include "client/thread.c"
 #include "client/zones.c"
+
+/* Last, since <windows.h> defines many everyday words. */
+#include "os/say.c"
+#ifdef _WIN32
+#include "os/windows/crashes.c"
+#include "os/windows/files.c"
+#include "os/windows/folders.c"
+#include "os/windows/sockets.c"
+#include "os/windows/stacks.c"
+#include "os/windows/system.c"
+#include "os/windows/text.c"
+#include "os/windows/threads.c"
+#include "os/windows/unavailable.c"
+#else
+#include "os/linux/cfi.c"
+#include "os/linux/files.c"
+#include "os/linux/folders.c"
+#include "os/linux/modules.c"
+#include "os/linux/signals.c"
+#include "os/linux/sockets.c"
+#include "os/linux/stacks.c"
+#include "os/linux/system.c"
+#include "os/linux/threads.c"
+#include "os/linux/unwind.c"
+#endif

@@ -14,14 +14,18 @@ foreach name : [
   endif
 endforeach
 
+exports = get_option('default_library') == 'static' ? [] : ['-DTRACY_EXPORTS']
 zstd = dependency('libzstd', required: false)
 threads = dependency('threads')
-dl = meson.get_compiler('cpp').find_library('dl', required: false)
+system = []
+foreach name : host_machine.system() == 'windows' ? ['ws2_32', 'advapi32'] : ['dl']
+  system += meson.get_compiler('cpp').find_library(name, required: false)
+endforeach
 
 # A parent's debug build should be profiled, not slowed by an unoptimised drain.
 tracy = library('tracy', 'public/TracyClient.cpp',
-  cpp_args: arguments + (zstd.found() ? ['-DLAPSE_HAVE_ZSTD'] : []),
-  dependencies: [threads, dl, zstd],
+  cpp_args: arguments + exports + (zstd.found() ? ['-DLAPSE_HAVE_ZSTD'] : []),
+  dependencies: [threads, system, zstd],
   override_options: ['optimization=2'],
   install: true)
 

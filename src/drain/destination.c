@@ -31,7 +31,7 @@ static int complete_claim(FILE *claim, const char *job) {
 /* False if it is not there, or not yet whole. */
 static bool read_claim(const char *path, char job[LP_JOB_KEY_SIZE]) {
     char line[LP_JOB_KEY_SIZE + 1] = "";
-    FILE *claim = fopen(path, "rb");
+    FILE *claim = lp_os_open_stream(path, false);
     if (!claim)
         return false;
     size_t size = fread(line, 1, LP_JOB_KEY_SIZE, claim), end = strcspn(line, "\n");
@@ -52,25 +52,25 @@ static void remove_if_of_a_rank(const char *folder, const char *name) {
     if (strncmp(rest, ".lapse", 6) != 0 || rest[6 + strspn(rest + 6, ".0123456789")])
         return;
     snprintf(path, sizeof path, "%s/%.255s", folder, name);
-    remove(path);
+    lp_os_remove(path);
 }
 
 /* Returns 0 also if another rank is doing it, or has done it. */
 static int take_over_folder(const lp_destination *destination, const char *claim_path) {
     char next_path[LP_PATH_SIZE + 32], owner[LP_JOB_KEY_SIZE];
     snprintf(next_path, sizeof next_path, "%s/job.next", destination->name);
-    FILE *next = fopen(next_path, "wbx");
+    FILE *next = lp_os_open_stream(next_path, true);
     if (!next)
         return errno == EEXIST ? 0 : errno;
     int error = complete_claim(next, destination->job);
     if (!error && read_claim(claim_path, owner) && strcmp(owner, destination->job) != 0) {
         lp_os_list_folder(destination->name, remove_if_of_a_rank);
-        if (rename(next_path, claim_path) == 0)
+        if (lp_os_rename(next_path, claim_path) == 0)
             return 0;
         /* Windows renames only to a free name, which any rank may then claim. */
-        error = remove(claim_path) == 0 ? 0 : errno;
+        error = lp_os_remove(claim_path) == 0 ? 0 : errno;
     }
-    remove(next_path);
+    lp_os_remove(next_path);
     return error;
 }
 
@@ -79,12 +79,12 @@ static int try_to_claim(lp_destination *destination, bool overwrite) {
     char path[LP_PATH_SIZE + 32], owner[LP_JOB_KEY_SIZE];
     snprintf(path, sizeof path, "%s/job", destination->name);
     if (!read_claim(path, owner)) {
-        FILE *claim = fopen(path, "wbx");
+        FILE *claim = lp_os_open_stream(path, true);
         if (!claim)
             return errno == EEXIST ? EAGAIN : errno;
         int error = complete_claim(claim, destination->job);
         if (error)
-            remove(path);
+            lp_os_remove(path);
         return error;
     }
     if (strcmp(owner, destination->job) == 0)
@@ -103,7 +103,7 @@ static int join_folder(lp_destination *destination, bool overwrite) {
         if (!overwrite)
             return EEXIST;
         /* If another rank was quicker, this fails, or takes an empty folder that is made again. */
-        remove(destination->name);
+        lp_os_remove(destination->name);
         error = lp_os_make_folder(destination->name);
     }
     if (error && error != EEXIST)

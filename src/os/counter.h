@@ -7,11 +7,20 @@
 #ifndef LAPSE_OS_COUNTER_H
 #define LAPSE_OS_COUNTER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #if defined(__x86_64__)
 
+#include <cpuid.h>
+
 #define LP_COUNTER_KIND 1
+
+/* Whether the processor says that it counts at one rate, asleep or awake. */
+static inline bool lp_counter_is_invariant(void) {
+    unsigned eax, ebx, ecx, edx;
+    return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & 1u << 8);
+}
 
 static inline uint64_t lp_read_counter(void) {
     return __builtin_ia32_rdtsc();

@@ -3,6 +3,9 @@
 #ifndef LAPSE_OS_FOLDERS_H
 #define LAPSE_OS_FOLDERS_H
 
+#include <stdbool.h>
+#include <stdio.h>
+
 typedef enum lp_path_kind {
     LP_PATH_NOTHING,
     LP_PATH_FILE,
@@ -16,5 +19,10 @@ lp_path_kind lp_os_path_kind(const char *path);
 int lp_os_make_folder(const char *path);
 /* Calls `visit` with each name in a folder, which may remove it. */
 void lp_os_list_folder(const char *path, void (*visit)(const char *folder, const char *name));
+
+/* As fopen with "wbx" or "rb", remove and rename, which on Windows would not take UTF-8. */
+FILE *lp_os_open_stream(const char *path, bool is_new);
+int lp_os_remove(const char *path);
+int lp_os_rename(const char *from, const char *to);
 
 #endif

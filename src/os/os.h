@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #define LP_PATH_SIZE 4096
+#define LP_LINE_SIZE 1024
 #define LP_MILLISECOND ((int64_t)1000000)
 #define LP_SECOND (1000 * LP_MILLISECOND)
 
@@ -97,6 +98,8 @@ void lp_os_set_environment(const char *name, const char *value);
 uint64_t lp_os_random(void);
 /* One line on standard error, after "lapse: ". */
 void lp_os_say(const char *format, ...) LAPSE_PRINTF(1, 2);
+/* What that writes with: at most LP_LINE_SIZE bytes, with the NUL. */
+void lp_os_write_error(const char *line);
 
 typedef struct lp_os_facts {
     char executable[LP_PATH_SIZE];

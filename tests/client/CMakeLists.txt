@@ -1,4 +1,4 @@
-add_library(lapse_scenario OBJECT scenario.c)
+add_library(lapse_scenario OBJECT scenario.c scenario_program.c)
 lapse_configure_target(lapse_scenario)
 target_include_directories(lapse_scenario PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_compile_definitions(lapse_scenario PRIVATE LAPSE_ENABLE)

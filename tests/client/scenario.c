@@ -1,85 +1,27 @@
 #include "scenario.h"
 
-enum {
-    MAX_ENTRIES = 128
-};
-
-static struct {
-    const char *name;
-    void (*run)(void);
-} programs[MAX_ENTRIES];
-static struct CMUnitTest tests[MAX_ENTRIES];
-static size_t program_count, test_count;
+static struct CMUnitTest tests[MAX_SCENARIOS];
+static size_t test_count;
 
 char self[4096];
 process recorded;
-const char *program_argument = "";
-
-void add_program(const char *name, void (*run)(void)) {
-    programs[program_count].name = name;
-    programs[program_count++].run = run;
-}
 
 void add_test(const char *name, void (*run)(void **state)) {
+    const char *left_out = getenv("SCENARIO_LEAVES_OUT");
+    if (left_out && strstr(left_out, name))
+        return;
     tests[test_count++] =
         (struct CMUnitTest){name, run, enter_scratch_folder, leave_scratch_folder, NULL};
 }
 
-void requirement_failed(const char *condition, int line) {
-    fprintf(stderr, "line %d: not so: %s\n", line, condition);
-    _exit(99);
-}
-
-void announce(const char *word) {
-    REQUIRE(write(STDOUT_FILENO, word, strlen(word)) >= 0 && write(STDOUT_FILENO, "\n", 1) == 1);
-}
-
-void await_input(void) {
-    char byte;
-    while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
-        continue;
-}
-
-typedef struct job {
-    void (*plain)(void);
-    void (*indexed)(int index);
-    int index;
-    pthread_t thread;
-} job;
-
-static void *run_job(void *argument) {
-    job *it = argument;
-    if (it->plain)
-        it->plain();
-    else
-        it->indexed(it->index);
-    return NULL;
-}
-
-void run_on_thread(void (*work)(void)) {
-    job it = {.plain = work};
-    REQUIRE(pthread_create(&it.thread, NULL, run_job, &it) == 0);
-    pthread_join(it.thread, NULL);
-}
-
-void run_on_threads(int count, void (*work)(int index)) {
-    job *jobs = calloc((size_t)count, sizeof *jobs);
-    for (int i = 0; i < count; i++) {
-        jobs[i] = (job){.indexed = work, .index = i};
-        REQUIRE(pthread_create(&jobs[i].thread, NULL, run_job, &jobs[i]) == 0);
-    }
-    for (int i = 0; i < count; i++)
-        pthread_join(jobs[i].thread, NULL);
-    free(jobs);
-}
-
-void make_zones(int count) {
-    for (int i = 0; i < count; i++) {
-        LAPSE_ZONE("good");
-    }
+/* A recorder can read neither an emulated processor's counter nor a Windows program's pool. */
+static bool is_out_of_recorders_reach(const char *variables) {
+    return getenv("SCENARIO_PROGRAMS") && (strstr(self, ".exe") || !strstr(variables, MANUAL));
 }
 
 void start_recording(int where, const char *variables, const char *program) {
+    if (is_out_of_recorders_reach(variables))
+        where = IN_PROGRAM;
     remove(TRACE);
     const char *launcher =
         where == IN_RECORDER ? LAPSE_PROGRAM " record -o " TRACE " --" : "LAPSE_OUTPUT=" TRACE;
@@ -146,14 +88,12 @@ void check_contains(const char *text, const char *part, const char *file, int li
 /* With no arguments, runs the tests; with the name of a program, that; else the tests that match.
  */
 int main(int count, char **words) {
-    REQUIRE(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
-    for (size_t i = 0; count > 1 && i < program_count; i++) {
-        if (strcmp(words[1], programs[i].name) == 0) {
-            program_argument = count > 2 ? words[2] : "";
-            programs[i].run();
-            return 0;
-        }
-    }
+    if (getenv("SCENARIO_PROGRAMS"))
+        snprintf(self, sizeof self, "%s", getenv("SCENARIO_PROGRAMS"));
+    else
+        REQUIRE(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
+    if (run_program(count, words))
+        return 0;
     if (count > 1)
         cmocka_set_test_filter(words[1]);
     return _cmocka_run_group_tests(words[0], tests, test_count, NULL, NULL) != 0;

@@ -1,6 +1,9 @@
 /* Tests of recording. Each puts a small instrumented PROGRAM beside the TEST that says what its
  * trace must show. The test runs the program as a process of its own, by starting this executable
- * again, and asks `lapse query` about the result. */
+ * again, and asks `lapse query` about the result.
+ *
+ * For another platform the same file is built once more, with PROGRAMS_ONLY. SCENARIO_PROGRAMS is
+ * then the command that runs that build, and SCENARIO_LEAVES_OUT names the tests not to run. */
 #ifndef LAPSE_TESTS_CLIENT_SCENARIO_H
 #define LAPSE_TESTS_CLIENT_SCENARIO_H
 
@@ -34,7 +37,11 @@ extern "C" {
 #define IS_SANITIZED 0
 #endif
 
+#define MAX_SCENARIOS 128
+
 void add_program(const char *name, void (*run)(void));
+/* Given main's arguments; false if they name none. */
+bool run_program(int count, char **words);
 void add_test(const char *name, void (*run)(void **state));
 
 #define PROGRAM(name)                                                     \
@@ -44,12 +51,16 @@ void add_test(const char *name, void (*run)(void **state));
     }                                                                     \
     static void name##_program(void)
 
+#ifdef PROGRAMS_ONLY
+#define TEST(name) __attribute__((unused)) static void name(void **state __attribute__((unused)))
+#else
 #define TEST(name)                                              \
     static void name(void **state);                             \
     __attribute__((constructor)) static void add_##name(void) { \
         add_test(#name, name);                                  \
     }                                                           \
     static void name(void **state __attribute__((unused)))
+#endif
 
 /* In a program: ends it with a message unless the condition holds. */
 #define REQUIRE(condition) ((condition) ? (void)0 : requirement_failed(#condition, __LINE__))

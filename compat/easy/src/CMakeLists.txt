@@ -5,8 +5,11 @@ if(DEFINED BUILD_SHARED_LIBS AND NOT BUILD_SHARED_LIBS)
 else()
   add_library(easy_profiler SHARED)
   target_link_libraries(easy_profiler PUBLIC lapse)
+  # Its thread-local variable would need a DLL of gcc's.
+  target_link_options(easy_profiler PRIVATE
+                      $<$<AND:$<PLATFORM_ID:Windows>,$<C_COMPILER_ID:GNU>>:-static-libgcc>)
 endif()
-target_sources(easy_profiler PRIVATE capture.c descriptors.c threads.c)
+target_sources(easy_profiler PRIVATE capture.c descriptors.c threads.c ${LAPSE_PLATFORM}.c)
 lapse_configure_target(easy_profiler)
 set_target_properties(easy_profiler PROPERTIES OUTPUT_NAME lapse-easy SOVERSION 1
                       INSTALL_RPATH $ORIGIN)

@@ -5,31 +5,25 @@
 #include "runtime.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-static pthread_mutex_t capture_lock = PTHREAD_MUTEX_INITIALIZER;
 static int spool = -1;
 bool lapse_easy_capture_is_due;
 
 /* The parent goes on with the file. Most children only run another program, so a new one waits for
- * the first block. The lock's holder, if any, is not in this process. */
+ * the first block. */
 static void leave_parents_capture(void) {
-    pthread_mutex_init(&capture_lock, NULL);
     if (spool < 0)
         return;
-    close(spool);
+    lapse_easy_close_spool(spool);
     spool = -1;
     lapse_easy_capture_is_due = true;
 }
 
 /* Whoever gave the program an output, by `lapse record` or the environment, wants it to record. */
 __attribute__((constructor(102))) static void start_switched_off(void) {
-    pthread_atfork(NULL, NULL, leave_parents_capture);
+    lapse_easy_call_in_forked_child(leave_parents_capture);
     if (!lapse_is_recording())
         lapse_suspend();
 }
@@ -39,42 +33,34 @@ static void complain(const char *what, const char *name, int error) {
 }
 
 static void open_spool(void) {
-    const char *folder = getenv("TMPDIR") && *getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp";
-    char path[4096];
-    snprintf(path, sizeof path, "%s/lapse-easy-XXXXXX", folder);
-    spool = mkostemp(path, O_CLOEXEC);
-    int error = spool < 0 ? errno : lapse_start(path, 0);
-    if (spool >= 0)
-        unlink(path);
-    if (!error)
-        return;
-    complain("keep a capture in", folder, error);
-    if (spool >= 0)
-        close(spool);
-    spool = -1;
+    char folder[4000];
+    int error = lapse_easy_start_spool(&spool, folder, sizeof folder);
+    if (error)
+        complain("keep a capture in", folder, error);
 }
 
 void lapse_easy_capture_in_child(void) {
-    pthread_mutex_lock(&capture_lock);
+    lapse_easy_lock(EASY_CAPTURE_LOCK);
     if (lapse_easy_capture_is_due && spool < 0)
         open_spool();
     /* Pairs with the acquire in prepare_to_record. */
     __atomic_store_n(&lapse_easy_capture_is_due, false, __ATOMIC_RELEASE);
-    pthread_mutex_unlock(&capture_lock);
+    lapse_easy_unlock(EASY_CAPTURE_LOCK);
 }
 
 void lapse_easy_set_enabled(bool enabled) {
-    pthread_mutex_lock(&capture_lock);
+    lapse_easy_lock(EASY_CAPTURE_LOCK);
     if (enabled && spool < 0)
         open_spool();
     (enabled ? lapse_resume : lapse_suspend)();
-    pthread_mutex_unlock(&capture_lock);
+    lapse_easy_unlock(EASY_CAPTURE_LOCK);
 }
 
 static int copy_spool(FILE *to) {
     char piece[16384];
-    ssize_t size;
-    for (off_t at = 0; (size = pread(spool, piece, sizeof piece, at)) > 0; at += size)
+    int size;
+    for (int64_t at = 0; (size = lapse_easy_read_spool(spool, piece, sizeof piece, at)) > 0;
+         at += size)
         if (fwrite(piece, 1, (size_t)size, to) != (size_t)size)
             return errno;
     return size < 0 ? errno : 0;
@@ -82,7 +68,7 @@ static int copy_spool(FILE *to) {
 
 /* If the file cannot even be made, the capture stays for another try. */
 static uint32_t save_capture(const char *path) {
-    FILE *file = fopen(path, "wbe");
+    FILE *file = lapse_easy_create_file(path);
     if (!file) {
         complain("write", path, errno);
         return 0;
@@ -91,7 +77,7 @@ static uint32_t save_capture(const char *path) {
     error = error ? error : copy_spool(file);
     if (fclose(file) && !error)
         error = errno;
-    close(spool);
+    lapse_easy_close_spool(spool);
     spool = -1;
     if (error)
         complain("write", path, error);
@@ -100,12 +86,12 @@ static uint32_t save_capture(const char *path) {
 }
 
 uint32_t lapse_easy_dump(const char *path) {
-    pthread_mutex_lock(&capture_lock);
+    lapse_easy_lock(EASY_CAPTURE_LOCK);
     lapse_suspend();
     if (spool < 0)
         open_spool();
     uint32_t count = spool >= 0 && path ? save_capture(path) : 0;
-    pthread_mutex_unlock(&capture_lock);
+    lapse_easy_unlock(EASY_CAPTURE_LOCK);
     return count;
 }
 

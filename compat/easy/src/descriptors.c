@@ -3,7 +3,6 @@
 #include "runtime.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,22 +25,8 @@ typedef struct registered {
     lapse_easy_descriptor descriptor;
 } registered;
 
-static pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 static void *descriptors_by_id, *series_by_name;
 static uint32_t descriptor_count;
-
-static void lock_registry(void) {
-    pthread_mutex_lock(&registry_lock);
-}
-
-static void unlock_registry(void) {
-    pthread_mutex_unlock(&registry_lock);
-}
-
-/* A forked child must find the trees whole, and the lock free. */
-__attribute__((constructor(102))) static void hold_registry_over_forks(void) {
-    pthread_atfork(lock_registry, unlock_registry, unlock_registry);
-}
 
 /* Both kinds of entry start with their key. */
 static int compare_keys(const void *a, const void *b) {
@@ -92,7 +77,7 @@ lapse_easy_descriptor *lapse_easy_describe(uint8_t status, const char *unique_id
                        (uint16_t)lapse_status_of(status),
                        0,
                        0};
-    lock_registry();
+    lapse_easy_lock(EASY_REGISTRY_LOCK);
     registered *entry =
         find_or_add(&descriptors_by_id, unique_id ? unique_id : site.name, sizeof *entry);
     lapse_easy_descriptor *descriptor = &(entry ? entry : &without_memory)->descriptor;
@@ -112,7 +97,7 @@ lapse_easy_descriptor *lapse_easy_describe(uint8_t status, const char *unique_id
         site.name = "";
         descriptor->nameless_site = lapse_site_define(&site);
     }
-    unlock_registry();
+    lapse_easy_unlock(EASY_REGISTRY_LOCK);
     return descriptor;
 }
 
@@ -145,9 +130,13 @@ static lapse_id plot_for(const lapse_easy_descriptor *value, uint64_t series) {
 }
 
 static void record_string(lapse_id plot, const char *text, size_t size) {
-    char *copy = text && !memchr(text, '\0', size) ? strndup(text, size) : NULL;
-    if (copy || !text || memchr(text, '\0', size))
-        lapse_value(plot, LAPSE_STRING, copy ? copy : text);
+    if (!text || memchr(text, '\0', size)) {
+        lapse_value(plot, LAPSE_STRING, text);
+        return;
+    }
+    char *copy = calloc(1, size + 1);
+    if (copy)
+        lapse_value(plot, LAPSE_STRING, memcpy(copy, text, size));
     free(copy);
 }
 

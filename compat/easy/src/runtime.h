@@ -2,6 +2,8 @@
 #ifndef LAPSE_EASY_SRC_RUNTIME_H
 #define LAPSE_EASY_SRC_RUNTIME_H
 
+#include "system.h"
+
 #include <easy/details/lapse_runtime.h>
 
 static inline bool has_text(const char *name) {

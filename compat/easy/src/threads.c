@@ -5,10 +5,8 @@
  * one has that name, the process's own main thread stands in. */
 #include "runtime.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define PEEK(place) __atomic_load_n(place, __ATOMIC_RELAXED)
 #define POKE(place, value) __atomic_store_n(place, value, __ATOMIC_RELAXED)
@@ -40,8 +38,6 @@ typedef struct easy_thread {
 } easy_thread;
 
 static __thread easy_thread *this_thread __attribute__((tls_model("initial-exec")));
-static pthread_key_t thread_key;
-static pthread_once_t thread_key_once = PTHREAD_ONCE_INIT;
 static bool main_is_named;
 static frame_times main_frames;
 
@@ -52,8 +48,10 @@ void lapse_easy_finish_thread(void) {
     }
 }
 
-static void end_thread(void *state) {
-    easy_thread *thread = state;
+static void end_thread(void) {
+    easy_thread *thread = this_thread;
+    if (!thread)
+        return;
     lapse_easy_finish_thread();
     this_thread = NULL;
     free(thread->blocks);
@@ -61,16 +59,11 @@ static void end_thread(void *state) {
     free(thread);
 }
 
-static void create_thread_key(void) {
-    pthread_key_create(&thread_key, end_thread);
-}
-
 void lapse_easy_join_thread(void) {
     if (this_thread || !(this_thread = calloc(1, sizeof *this_thread)))
         return;
-    this_thread->is_first_of_process = gettid() == getpid();
-    pthread_once(&thread_key_once, create_thread_key);
-    pthread_setspecific(thread_key, this_thread);
+    this_thread->is_first_of_process = lapse_easy_is_first_thread();
+    lapse_easy_call_at_thread_end(end_thread);
 }
 
 const char *lapse_easy_name_thread(const char *name) {

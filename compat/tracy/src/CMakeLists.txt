@@ -19,7 +19,10 @@ if(NOT lapse_top_level)
 endif()
 
 # Plain flags and paths, in place of targets, let a parent project export TracyClient with its own.
-set(system_libraries -pthread -l${CMAKE_DL_LIBS})
+set(system_libraries ${LAPSE_SYSTEM_LIBRARIES})
+if(NOT WIN32)
+  list(PREPEND system_libraries -pthread)
+endif()
 get_target_property(zstd lapse_zstd INTERFACE_LINK_LIBRARIES)
 if(zstd)
   list(APPEND system_libraries ${zstd})
@@ -27,7 +30,12 @@ endif()
 
 function(add_tracy_library target type)
   add_library(${target} ${type} ${ARGN})
-  if("TRACY_ENABLE" IN_LIST definitions OR LAPSE_INSTALL OR LAPSE_TRACY_PREFIX)
+  if(WIN32 AND type STREQUAL SHARED)
+    target_sources(${target} PRIVATE whole_library.c)
+    target_compile_options(${target} PRIVATE -O2)
+    target_compile_definitions(${target} PRIVATE TRACY_ENABLE TRACY_EXPORTS ${definitions}
+                               INTERFACE TRACY_IMPORTS)
+  elseif("TRACY_ENABLE" IN_LIST definitions OR LAPSE_INSTALL OR LAPSE_TRACY_PREFIX)
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:lapse_tracy_objects>
                    $<TARGET_OBJECTS:lapse_client_objects>)
   else()
@@ -65,7 +73,7 @@ if(LAPSE_INSTALL OR LAPSE_TRACY_PREFIX)
 else()
   # As with Tracy, the parent can install and export targets that link this one.
   install(TARGETS TracyClient EXPORT TracyTargets OPTIONAL
-          LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
+          RUNTIME DESTINATION ${CMAKE_INSTALL_BINDIR} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
           ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT lapse_tracy EXCLUDE_FROM_ALL)
   install(EXPORT TracyTargets NAMESPACE Tracy:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Tracy
           COMPONENT lapse_tracy EXCLUDE_FROM_ALL)

@@ -1,11 +1,11 @@
 /* Starting and stopping as a Tracy program expects to: it listens from before main, unless it is
  * being recorded in another way or starts the profiler itself. */
 #include "face.h"
+#include "system.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define TRACY_FIRST_PORT 8086u
 #define TRACY_LAST_PORT 8105u
@@ -22,7 +22,7 @@ static struct {
 #define TRACY_SWAP(field, value) __atomic_exchange_n(&tracy_life.field, value, __ATOMIC_RELAXED)
 
 static const char *tracy_environment(const char *name) {
-    const char *value = secure_getenv(name);
+    const char *value = tracy_getenv(name);
     return value && *value ? value : NULL;
 }
 
@@ -33,7 +33,7 @@ static bool tracy_has_output_file(void) {
 /* The library's own, with what the program's files were compiled with. */
 static lapse_tracy_options tracy_compiled_options(void) {
     lapse_tracy_options options = LAPSE_TRACY_OPTIONS;
-    const lapse_tracy_options *program = &lapse_tracy_program_options;
+    const lapse_tracy_options *program = LAPSE_TRACY_PROGRAM_OPTIONS;
     if (program) {
         options.port = program->port ? program->port : options.port;
         options.on_demand |= program->on_demand;
@@ -77,7 +77,8 @@ static void tracy_listen(const lapse_tracy_options *options) {
         TRACY_SET(owns_listener, true);
         TRACY_SET(waits_for_recorder, waits);
     } else if (options->port) {
-        fprintf(stderr, "lapse: cannot listen on port %u: %s\n", last, strerror(error));
+        fprintf(stderr, "lapse: cannot listen on port %u: %s\n", last,
+                error == EADDRINUSE ? "Address already in use" : strerror(error));
     }
 }
 
@@ -110,9 +111,8 @@ static bool tracy_try_to_finish(void) {
 }
 
 void ___tracy_shutdown_profiler(void) {
-    const struct timespec nap = {0, 10 * 1000 * 1000};
     while (!tracy_try_to_finish())
-        nanosleep(&nap, NULL);
+        tracy_sleep_ms(10);
     TRACY_SET(is_started, false);
 }
 

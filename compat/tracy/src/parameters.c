@@ -1,25 +1,24 @@
 /* Tracy has one callback for all parameters, which may be registered after they are set up, and
  * tells them apart by an index. */
 #include "face.h"
+#include "system.h"
 
-#include <pthread.h>
-
-static pthread_mutex_t tracy_parameter_lock = PTHREAD_MUTEX_INITIALIZER;
+static tracy_mutex tracy_parameter_lock = TRACY_MUTEX_INITIALIZER;
 static lapse_tracy_parameter_callback tracy_parameter_callback;
 static void *tracy_parameter_data;
 
 void lapse_tracy_parameter_register(lapse_tracy_parameter_callback callback, void *data) {
-    pthread_mutex_lock(&tracy_parameter_lock);
+    tracy_lock(&tracy_parameter_lock);
     tracy_parameter_callback = callback;
     tracy_parameter_data = data;
-    pthread_mutex_unlock(&tracy_parameter_lock);
+    tracy_unlock(&tracy_parameter_lock);
 }
 
 static void tracy_parameter_changed(void *index, int64_t value) {
-    pthread_mutex_lock(&tracy_parameter_lock);
+    tracy_lock(&tracy_parameter_lock);
     lapse_tracy_parameter_callback callback = tracy_parameter_callback;
     void *data = tracy_parameter_data;
-    pthread_mutex_unlock(&tracy_parameter_lock);
+    tracy_unlock(&tracy_parameter_lock);
     value = value < INT32_MIN ? INT32_MIN : value > INT32_MAX ? INT32_MAX : value;
     if (callback)
         callback(data, (uint32_t)(uintptr_t)index, (int32_t)value);

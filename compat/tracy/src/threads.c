@@ -1,6 +1,7 @@
 /* Threads and fibers. The kernel cuts a thread's name short, so the latest names are also kept
  * here, for tracy::GetThreadName. */
 #include "face.h"
+#include "system.h"
 
 #include "../public/lapse_tracy/os.h"
 
@@ -11,7 +12,7 @@ typedef struct tracy_named_thread {
     char name[252];
 } tracy_named_thread;
 
-static pthread_mutex_t tracy_names_lock = PTHREAD_MUTEX_INITIALIZER;
+static tracy_mutex tracy_names_lock = TRACY_MUTEX_INITIALIZER;
 static tracy_named_thread tracy_named_threads[TRACY_NAMED_THREADS];
 
 void lapse_tracy_name_thread(const char *name, int32_t group) {
@@ -22,21 +23,21 @@ void lapse_tracy_name_thread(const char *name, int32_t group) {
     lapse_tracy_os_name_thread(name);
     uint32_t id = lapse_tracy_os_thread_id();
     tracy_named_thread *slot = &tracy_named_threads[id % TRACY_NAMED_THREADS];
-    pthread_mutex_lock(&tracy_names_lock);
+    tracy_lock(&tracy_names_lock);
     slot->id = id;
     snprintf(slot->name, sizeof slot->name, "%s", name);
-    pthread_mutex_unlock(&tracy_names_lock);
+    tracy_unlock(&tracy_names_lock);
 }
 
 /* As in Tracy, a later call may overwrite the result. */
 const char *lapse_tracy_thread_name(uint32_t thread) {
     static char unnamed[32];
     const tracy_named_thread *slot = &tracy_named_threads[thread % TRACY_NAMED_THREADS];
-    pthread_mutex_lock(&tracy_names_lock);
+    tracy_lock(&tracy_names_lock);
     bool is_named = thread && slot->id == thread;
     if (!is_named)
         lapse_tracy_os_thread_name(thread, unnamed, sizeof unnamed);
-    pthread_mutex_unlock(&tracy_names_lock);
+    tracy_unlock(&tracy_names_lock);
     return is_named ? slot->name : unnamed;
 }
 

@@ -4,10 +4,10 @@
 
 /* The acquire pairs with the release beside it, as in LAPSE_DETAIL_WITH_ID. */
 static inline lapse_id lapse_detail_kind(lapse_lock_label *label) {
-    lapse_id kind = __atomic_load_n(&label->kind, __ATOMIC_ACQUIRE);
+    lapse_id kind = LAPSE_DETAIL_LOAD_ID(&label->kind);
     if (!kind) {
         kind = lapse_lock_define(label->name, label->file, label->line);
-        __atomic_store_n(&label->kind, kind, __ATOMIC_RELEASE);
+        LAPSE_DETAIL_STORE_ID(&label->kind, kind);
     }
     return kind;
 }

@@ -26,3 +26,13 @@ void lp_os_list_folder(const char *path, void (*visit)(const char *folder, const
         visit(path, entry->d_name);
     closedir(folder);
 }
+
+FILE *lp_os_open_stream(const char *path, bool is_new) {
+    return fopen(path, is_new ? "wbxe" : "rbe");
+}
+int lp_os_remove(const char *path) {
+    return remove(path);
+}
+int lp_os_rename(const char *from, const char *to) {
+    return rename(from, to);
+}

@@ -12,35 +12,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef union lp_socket_name {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-} lp_socket_name;
+#include "../socket_names.h"
 
 bool lp_os_parse_host(const char *text, lp_os_address *address) {
     LP_KEEP_ERRNO;
-    memset(address->host, 0, sizeof address->host);
-    address->is_ipv6 = strchr(text, ':') != NULL;
-    return inet_pton(address->is_ipv6 ? AF_INET6 : AF_INET, text, address->host) == 1;
-}
-
-static socklen_t name_of_address(const lp_os_address *address, lp_socket_name *name) {
-    memset(name, 0, sizeof *name);
-    if (address->is_ipv6) {
-        name->v6.sin6_family = AF_INET6;
-        name->v6.sin6_port = htons(address->port);
-        memcpy(&name->v6.sin6_addr, address->host, sizeof name->v6.sin6_addr);
-        return sizeof name->v6;
-    }
-    name->v4.sin_family = AF_INET;
-    name->v4.sin_port = htons(address->port);
-    memcpy(&name->v4.sin_addr, address->host, sizeof name->v4.sin_addr);
-    return sizeof name->v4;
-}
-
-static in_port_t port_of_name(const lp_socket_name *name) {
-    return name->any.sa_family == AF_INET6 ? name->v6.sin6_port : name->v4.sin_port;
+    return parse_numeric_host(text, address);
 }
 
 static void switch_socket_option_on(int descriptor, int level, int option) {

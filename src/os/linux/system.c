@@ -1,11 +1,11 @@
 /* Clocks, memory, the environment and facts about the machine, on Linux. */
+#include "../counter.h"
 #include "linux.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +15,6 @@
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-#ifdef __x86_64__
-#include <cpuid.h>
-#endif
 
 static int64_t read_system_clock(clockid_t clock) {
     struct timespec now;
@@ -52,9 +48,7 @@ bool lp_os_counter_is_trustworthy(void) {
         const char *tsc = strstr(sources, "tsc ");
         return tsc && (tsc == sources || tsc[-1] == ' ');
     }
-    const unsigned invariant_counter = 1u << 8;
-    unsigned eax, ebx, ecx, edx;
-    return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & invariant_counter);
+    return lp_counter_is_invariant();
 #elif defined(__aarch64__)
     /* The architecture gives all cores one counter, but allows it to be too slow to time with. */
     uint64_t ticks_a_second;
@@ -167,30 +161,16 @@ uint64_t lp_os_random(void) {
 
 /* A closed pipe on standard error must not kill the program, so the SIGPIPE that this write would
  * raise is blocked and then taken. */
-static void write_without_sigpipe(const char *text, size_t size) {
+void lp_os_write_error(const char *line) {
+    LP_KEEP_ERRNO;
     sigset_t pipe_signal, before;
     const struct timespec at_once = {0, 0};
     sigemptyset(&pipe_signal);
     sigaddset(&pipe_signal, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &pipe_signal, &before);
-    if (write(STDERR_FILENO, text, size) < 0 && errno == EPIPE)
+    if (write(STDERR_FILENO, line, strlen(line)) < 0 && errno == EPIPE)
         sigtimedwait(&pipe_signal, NULL, &at_once);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
-void lp_os_say(const char *format, ...) {
-    LP_KEEP_ERRNO;
-    char line[1024] = "lapse: ";
-    size_t size = strlen(line);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + size, sizeof line - size - 1, format, arguments);
-    va_end(arguments);
-    for (; line[size]; size++)
-        if ((unsigned char)line[size] < ' ' || line[size] == 0x7f)
-            line[size] = '?';
-    line[size++] = '\n';
-    write_without_sigpipe(line, size);
 }
 
 static int processor_field(const char *info, const char *label, const char **value) {

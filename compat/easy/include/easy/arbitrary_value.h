@@ -90,10 +90,12 @@ inline void setText(const BaseBlockDescriptor *descriptor, const std::string &te
     ::profiler::function(LAPSE_EASY_LOCAL(descriptor), values, LAPSE_EASY_SERIES(__VA_ARGS__), \
                          static_cast<size_t>(count))
 
-#define EASY_VALUE(name, ...) LAPSE_EASY_ONE(setValue, name, __VA_ARGS__, 0);
-#define EASY_TEXT(name, ...) LAPSE_EASY_ONE(setText, name, __VA_ARGS__, 0);
-#define EASY_ARRAY(name, values, ...) LAPSE_EASY_MANY(setValue, name, values, __VA_ARGS__, 0);
-#define EASY_STRING(name, text, ...) LAPSE_EASY_MANY(setText, name, text, __VA_ARGS__, 0);
+#define EASY_VALUE(name, ...) LAPSE_EASY_AGAIN(LAPSE_EASY_ONE(setValue, name, __VA_ARGS__, 0));
+#define EASY_TEXT(name, ...) LAPSE_EASY_AGAIN(LAPSE_EASY_ONE(setText, name, __VA_ARGS__, 0));
+#define EASY_ARRAY(name, values, ...) \
+    LAPSE_EASY_AGAIN(LAPSE_EASY_MANY(setValue, name, values, __VA_ARGS__, 0));
+#define EASY_STRING(name, text, ...) \
+    LAPSE_EASY_AGAIN(LAPSE_EASY_MANY(setText, name, text, __VA_ARGS__, 0));
 
 #define EASY_VIN(object) ::profiler::ValueId(object)
 #define EASY_GLOBAL_VIN ::profiler::ValueId()

@@ -6,7 +6,11 @@
 #include "details/profiler_public_types.h"
 
 #if defined(EASY_OPTION_PRETTY_PRINT_FUNCTIONS) && EASY_OPTION_PRETTY_PRINT_FUNCTIONS
+#ifdef __GNUC__
 #define EASY_FUNC_NAME __PRETTY_FUNCTION__
+#else
+#define EASY_FUNC_NAME __FUNCSIG__
+#endif
 #else
 #define EASY_FUNC_NAME __func__
 #endif
@@ -17,11 +21,15 @@
 
 #define LAPSE_EASY_NAMESPACE enabled
 
+// MSVC's older preprocessor passes __VA_ARGS__ on as one argument, unless it reads the call again.
+#define LAPSE_EASY_AGAIN(call) call
+
 // The added 0 is an argument of a type that is ignored: before C++20 there must be one after the
 // name.
-#define EASY_BLOCK(...) LAPSE_EASY_BLOCK(__VA_ARGS__, 0);
-#define EASY_NONSCOPED_BLOCK(...) LAPSE_EASY_CALL(beginNonScopedBlock, Block, __VA_ARGS__, 0);
-#define EASY_EVENT(...) LAPSE_EASY_CALL(storeEvent, Event, __VA_ARGS__, 0);
+#define EASY_BLOCK(...) LAPSE_EASY_AGAIN(LAPSE_EASY_BLOCK(__VA_ARGS__, 0));
+#define EASY_NONSCOPED_BLOCK(...) \
+    LAPSE_EASY_AGAIN(LAPSE_EASY_CALL(beginNonScopedBlock, Block, __VA_ARGS__, 0));
+#define EASY_EVENT(...) LAPSE_EASY_AGAIN(LAPSE_EASY_CALL(storeEvent, Event, __VA_ARGS__, 0));
 #define EASY_FUNCTION(...)                                      \
     LAPSE_EASY_DESCRIBE_AS(Block, EASY_FUNC_NAME, __VA_ARGS__); \
     LAPSE_EASY_OPEN_SCOPED("", false);

@@ -2,7 +2,15 @@
 #ifndef LAPSE_TRACY_API_H
 #define LAPSE_TRACY_API_H
 
+#ifndef _WIN32
 #define TRACY_API __attribute__((visibility("default")))
+#elif defined(TRACY_EXPORTS)
+#define TRACY_API __declspec(dllexport)
+#elif defined(TRACY_IMPORTS)
+#define TRACY_API __declspec(dllimport)
+#else
+#define TRACY_API
+#endif
 
 #ifndef TracyFunction
 #define TracyFunction __FUNCTION__
@@ -14,12 +22,21 @@
 #define TracyLine __LINE__
 #endif
 
+/* MSVC's older preprocessor passes __VA_ARGS__ on as one argument, unless it reads the call again.
+ */
+#define LAPSE_TRACY_AGAIN(call) call
+
 #define LAPSE_TRACY_PASTE(x, y) x##y
 #ifndef TracyConcat
 #define TracyConcat(x, y) LAPSE_TRACY_PASTE(x, y)
 #endif
 
+#ifdef __GNUC__
 #define tracy_force_inline __attribute__((always_inline, no_instrument_function)) inline
 #define tracy_no_inline __attribute__((noinline))
+#else
+#define tracy_force_inline __forceinline
+#define tracy_no_inline __declspec(noinline)
+#endif
 
 #endif

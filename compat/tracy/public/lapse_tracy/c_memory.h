@@ -34,7 +34,8 @@
 #define LAPSE_TRACY_AFTER_4(a, b, c, d, chosen, ...) chosen
 #define LAPSE_TRACY_AFTER_5(a, b, c, d, e, chosen, ...) chosen
 #define LAPSE_TRACY_BY_COUNT(longer, exported, shorter, ...) \
-    LAPSE_TRACY_AFTER_##longer(__VA_ARGS__, (exported), shorter, 0)(__VA_ARGS__)
+    LAPSE_TRACY_AGAIN(LAPSE_TRACY_AGAIN(                     \
+        LAPSE_TRACY_AFTER_##longer(__VA_ARGS__, (exported), shorter, 0))(__VA_ARGS__))
 
 #define ___tracy_emit_memory_alloc(...) \
     LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_alloc, TracyCAlloc, __VA_ARGS__)

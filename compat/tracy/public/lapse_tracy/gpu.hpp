@@ -50,7 +50,8 @@ public:
 #define LAPSE_TRACY_GPU_CREATE(Context, ...) \
     ::tracy::detail::CreateGpuContext<::tracy::Context>(__VA_ARGS__)
 #define LAPSE_TRACY_GPU_CALL(...) ::tracy::detail::IgnoreGpuCall(__VA_ARGS__);
-#define LAPSE_TRACY_GPU_NAMED_ZONE(var, ...) ::tracy::detail::GpuZone var(__VA_ARGS__);
+#define LAPSE_TRACY_GPU_DECLARE(var, ...) ::tracy::detail::GpuZone var(__VA_ARGS__)
+#define LAPSE_TRACY_GPU_NAMED_ZONE(...) LAPSE_TRACY_AGAIN(LAPSE_TRACY_GPU_DECLARE(__VA_ARGS__));
 #define LAPSE_TRACY_GPU_ZONE(...) \
     LAPSE_TRACY_SHADOWING(::tracy::detail::GpuZone ___tracy_gpu_zone(__VA_ARGS__))
 

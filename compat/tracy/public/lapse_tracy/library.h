@@ -18,7 +18,7 @@
 #define TRACY_CALLSTACK 0
 #endif
 
-#define LAPSE_TRACY_INLINE static inline __attribute__((always_inline, no_instrument_function))
+#define LAPSE_TRACY_INLINE LAPSE_DETAIL_INLINE
 
 /* Declares the site of the zone variable `zone`. */
 #define LAPSE_TRACY_SITE(zone, name, function, color) \
@@ -55,7 +55,7 @@ LAPSE_API void lapse_tracy_lock_rename(lapse_tracy_lock *lock, const char *name,
 
 /* Pairs with the release in lapse_tracy_lock_rename, which follows the kind's definition. */
 LAPSE_TRACY_INLINE lapse_id lapse_tracy_lock_kind(const lapse_tracy_lock *lock) {
-    return __atomic_load_n(&lock->kind, __ATOMIC_ACQUIRE);
+    return LAPSE_DETAIL_LOAD_ID(&lock->kind);
 }
 
 /* Reports the outcome of a wait or a try. */
@@ -91,7 +91,8 @@ LAPSE_API void lapse_tracy_warn_of_gpu(void);
 /* Tracy's options are macros that the library and the program are both compiled with. This library
  * may have been built without them, so each of the program's files also defines the weak object
  * below, which the library looks for when it starts. Its pointer keeps the library linked into a
- * program that has only inline zones. */
+ * program that has only inline zones. Windows has no symbols that are weak across modules, so there
+ * the object does only that, and the library goes by its own options. */
 typedef struct lapse_tracy_options {
     void (*library)(void);
     uint32_t port; /* 0: the first free one from 8086 */
@@ -126,9 +127,16 @@ typedef struct lapse_tracy_options {
             LAPSE_TRACY_NO_EXIT, LAPSE_TRACY_MANUAL_LIFETIME                   \
     }
 
+#ifdef _WIN32
+#define LAPSE_TRACY_PROGRAM_OPTIONS NULL
+#define LAPSE_TRACY_IN_EVERY_FILE __declspec(selectany)
+#else
 LAPSE_API lapse_tracy_options lapse_tracy_program_options __attribute__((weak));
+#define LAPSE_TRACY_PROGRAM_OPTIONS (&lapse_tracy_program_options)
+#define LAPSE_TRACY_IN_EVERY_FILE
+#endif
 #ifndef LAPSE_TRACY_IS_LIBRARY
-lapse_tracy_options lapse_tracy_program_options = LAPSE_TRACY_OPTIONS;
+LAPSE_TRACY_IN_EVERY_FILE lapse_tracy_options lapse_tracy_program_options = LAPSE_TRACY_OPTIONS;
 #endif
 
 #endif

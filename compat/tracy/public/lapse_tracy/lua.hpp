@@ -60,7 +60,10 @@ private:
 };
 
 // On the heap, because a large block of thread-local storage can make dlopen fail.
-TRACY_API inline LuaZones &LuaZonesOfThread() {
+#ifndef _WIN32
+TRACY_API
+#endif
+inline LuaZones &LuaZonesOfThread() {
     static thread_local std::unique_ptr<LuaZones> zones;
     if (!zones)
         zones.reset(new LuaZones());

@@ -54,6 +54,10 @@ inline Done Nothing() {
 #define LAPSE_TRACY_SHADOWING(zone)                                                         \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wshadow\"") zone; \
     _Pragma("clang diagnostic pop")
+#elif !defined(__GNUC__)
+#define LAPSE_TRACY_SHADOWING(zone)                                 \
+    __pragma(warning(push)) __pragma(warning(disable : 4456)) zone; \
+    __pragma(warning(pop))
 #else
 #define LAPSE_TRACY_SHADOWING(zone)                                               \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"") \

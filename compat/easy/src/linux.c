@@ -1,0 +1,88 @@
+/* system.h, on Linux. */
+#include "system.h"
+
+#include <lapse/lapse.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static pthread_mutex_t locks[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+static pthread_key_t thread_key;
+static pthread_once_t thread_key_once = PTHREAD_ONCE_INIT;
+
+void lapse_easy_lock(easy_lock lock) {
+    pthread_mutex_lock(&locks[lock]);
+}
+void lapse_easy_unlock(easy_lock lock) {
+    pthread_mutex_unlock(&locks[lock]);
+}
+
+static void before_fork(void) {
+    lapse_easy_lock(EASY_REGISTRY_LOCK);
+}
+static void in_parent(void) {
+    lapse_easy_unlock(EASY_REGISTRY_LOCK);
+}
+
+/* The holder of the capture's lock, if any, is not in this process. */
+static void in_child(void) {
+    lapse_easy_unlock(EASY_REGISTRY_LOCK);
+    pthread_mutex_init(&locks[EASY_CAPTURE_LOCK], NULL);
+}
+
+__attribute__((constructor(102))) static void keep_locks_over_forks(void) {
+    pthread_atfork(before_fork, in_parent, in_child);
+}
+
+void lapse_easy_call_in_forked_child(void (*call)(void)) {
+    pthread_atfork(NULL, NULL, call);
+}
+
+bool lapse_easy_is_first_thread(void) {
+    return gettid() == getpid();
+}
+
+static void on_thread_end(void *call) {
+    ((void (*)(void))call)();
+}
+
+static void create_thread_key(void) {
+    pthread_key_create(&thread_key, on_thread_end);
+}
+
+void lapse_easy_call_at_thread_end(void (*call)(void)) {
+    pthread_once(&thread_key_once, create_thread_key);
+    pthread_setspecific(thread_key, (void *)call);
+}
+
+int lapse_easy_start_spool(int *spool, char *folder, size_t capacity) {
+    const char *asked = getenv("TMPDIR");
+    char path[4096];
+    snprintf(folder, capacity, "%s", asked && *asked ? asked : "/tmp");
+    snprintf(path, sizeof path, "%s/lapse-easy-XXXXXX", folder);
+    int made = mkostemp(path, O_CLOEXEC);
+    if (made < 0)
+        return errno;
+    int error = lapse_start(path, 0);
+    unlink(path);
+    if (error)
+        close(made);
+    else
+        *spool = made;
+    return error;
+}
+
+int lapse_easy_read_spool(int spool, void *bytes, int size, int64_t at) {
+    return (int)pread(spool, bytes, (size_t)size, at);
+}
+
+void lapse_easy_close_spool(int spool) {
+    close(spool);
+}
+
+FILE *lapse_easy_create_file(const char *path) {
+    return fopen(path, "wbe");
+}

@@ -1,0 +1,35 @@
+/* What the sources of Tracy's face need from the operating system, beyond lapse_tracy/os.h. */
+#ifndef LAPSE_TRACY_SYSTEM_H
+#define LAPSE_TRACY_SYSTEM_H
+
+#include <stdlib.h>
+
+#ifdef _WIN32
+
+#ifndef WIN32_LEAN_AND_MEAN
+#define WIN32_LEAN_AND_MEAN
+#endif
+#include <windows.h>
+
+typedef SRWLOCK tracy_mutex;
+#define TRACY_MUTEX_INITIALIZER SRWLOCK_INIT
+#define tracy_lock AcquireSRWLockExclusive
+#define tracy_unlock ReleaseSRWLockExclusive
+#define tracy_getenv getenv
+#define tracy_sleep_ms Sleep
+
+#else
+
+#include <poll.h>
+#include <pthread.h>
+
+typedef pthread_mutex_t tracy_mutex;
+#define TRACY_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
+#define tracy_lock pthread_mutex_lock
+#define tracy_unlock pthread_mutex_unlock
+#define tracy_getenv secure_getenv
+#define tracy_sleep_ms(milliseconds) poll(NULL, 0, milliseconds)
+
+#endif
+
+#endif

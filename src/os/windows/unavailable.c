@@ -1,0 +1,52 @@
+/* What only Linux has: forks, signals, a recorder, and looking at processes from outside. */
+#include "../stacks.h"
+#include "windows.h"
+
+int lp_os_move_mapping(lp_os_mapping *from, lp_os_mapping *onto) {
+    (void)from, (void)onto;
+    return ENOSYS;
+}
+
+bool lp_os_parse_signal(const char *text, int *signal_number) {
+    (void)text, (void)signal_number;
+    return false;
+}
+
+void lp_os_catch_signal(int signal_number, void (*handler)(void)) {
+    (void)signal_number, (void)handler;
+}
+
+/* Wine and WSL hand a recorder's variables on to a Windows program. */
+int lp_os_greet_recorder(lp_os_handle *link, const char *address, const void *greeting, size_t size,
+                         lp_os_mapping *mapping) {
+    (void)link, (void)address, (void)greeting, (void)size, (void)mapping;
+    lp_os_say("lapse cannot start a Windows program: run it with LAPSE_OUTPUT or LAPSE_LISTEN");
+    return ENOSYS;
+}
+
+lp_link_state lp_os_link_state(const lp_os_handle *link) {
+    (void)link;
+    return LP_LINK_DOWN;
+}
+
+void lp_os_list_mappings(uint32_t process_id,
+                         bool (*visit)(void *context, const lp_os_code_mapping *mapping),
+                         void *context) {
+    (void)process_id, (void)visit, (void)context;
+}
+
+bool lp_os_describe_mapping(const lp_os_code_mapping *mapping, lp_os_module *module) {
+    (void)mapping, (void)module;
+    return false;
+}
+
+lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module) {
+    (void)module;
+    return NULL;
+}
+
+size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,
+                         uint64_t *addresses, size_t most) {
+    (void)thread, (void)find, (void)context, (void)addresses, (void)most;
+    return 0;
+}

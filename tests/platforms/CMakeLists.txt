@@ -1,0 +1,20 @@
+# The client for other platforms, under Wine and qemu. Sanitizers would see none of it.
+if(LAPSE_SANITIZE OR NOT LAPSE_BUILD_TOOLS OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  return()
+endif()
+
+# These are run by the scripts, which build what they test.
+foreach(group windows windows_faces)
+  add_executable(test_${group} ${group}_test.c)
+  lapse_configure_target(test_${group})
+  target_include_directories(test_${group} PRIVATE ${Lapse_SOURCE_DIR}/tests)
+  target_link_libraries(test_${group} PRIVATE lapse_scenario lapse_static)
+endforeach()
+
+foreach(name windows)
+  add_test(NAME platform_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.sh
+           ${Lapse_BINARY_DIR})
+  set_tests_properties(platform_${name} PROPERTIES TIMEOUT 1200 SKIP_RETURN_CODE 77)
+endforeach()
+# They share Wine's folder, and the DLL.
+set_tests_properties(platform_windows PROPERTIES RESOURCE_LOCK wine)

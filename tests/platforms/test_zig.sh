@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Tracy's way to a DLL, with `zig c++ -target x86_64-windows`.
+#
+# Before its first link zig builds its own C and C++ runtimes, which takes five minutes. So it
+# links with MinGW-w64's build of the former, unless LAPSE_ZIG_RUNTIME=1.
+# shellcheck source=tests/platforms/common.sh
+source "$(dirname "$0")/common.sh"
+PATH=$root/build-zig/bin:$PATH
+need zig x86_64-w64-mingw32-gcc wine wineserver
+
+export ZIG_GLOBAL_CACHE_DIR=${ZIG_GLOBAL_CACHE_DIR-$work/zig-cache}
+export ZIG_LOCAL_CACHE_DIR=$ZIG_GLOBAL_CACHE_DIR
+zig=(zig c++ -target x86_64-windows)
+
+from_mingw() {
+    for file in "$@"; do
+        x86_64-w64-mingw32-gcc -print-file-name="$file"
+    done
+}
+
+if [[ ${LAPSE_ZIG_RUNTIME-} == 1 ]]; then
+    link_exe() { "${zig[@]}" -O1 "$@"; }
+    link_dll() { link_exe -shared "$@"; }
+else
+    mapfile -t runtime < <(from_mingw lib{mingw32,mingwex,ucrt,kernel32,supc++,gcc,gcc_eh}.a)
+    link_with() { "${zig[@]}" -O1 -nostdlib -fno-compiler-rt "$(from_mingw "$1")" "${@:2}" "${runtime[@]}"; }
+    link_exe() { link_with crt2.o -Wl,--entry=mainCRTStartup "$@"; }
+    link_dll() { link_with dllcrt2.o -Wl,--entry=DllMainCRTStartup -shared "$@"; }
+fi
+tracy_programs "$work/zig" "${zig[@]}"
+
+start_wine
+SCENARIO_PROGRAMS="wine $work/zig" "$work/test_windows_faces" 'tracy*'
