@@ -18,6 +18,7 @@ import './styles/widgets.css';
 import './styles/shell.css';
 import './styles/timeline.css';
 import './styles/panels.css';
+import './styles/sampling.css';
 
 // Working out the palette is what puts the theme on the page.
 palette.subscribe(() => undefined);

@@ -1,5 +1,6 @@
 /** The panels about events: messages, locks, memory; and SQL. */
 import type { Color, Id, Ns, Paging, Scope, Severity, Site } from './common';
+import type { StackId } from './sampling';
 import type { LockKind } from './timeline';
 
 /** In order of time. */
@@ -14,6 +15,7 @@ export interface Message {
   track: Id;
   severity: Severity;
   color: Color;
+  stack: StackId;
   /** Cut to 4,096 bytes. */
   text: string;
 }
@@ -59,6 +61,9 @@ export interface PoolStatistics {
 /** What was allocated in the zones of one site, or outside any zone. */
 export interface SiteMemory {
   site: Site | null;
+  /** With `by_stack`, which splits a site's row: the stack, and its first four functions. */
+  stack: StackId;
+  functions: string[];
   allocations: number;
   allocated_bytes: number;
   live_count: number;

@@ -3,6 +3,7 @@ import type { Id, Nothing, Ns, Page, Paging, Scope, Site, Sorting, ZonePlace } f
 import type * as events from './events';
 import type * as frames from './frames';
 import type * as live from './live';
+import type * as sampling from './sampling';
 import type * as timeline from './timeline';
 import type * as trace from './trace';
 import type * as zones from './zones';
@@ -44,6 +45,14 @@ export interface GetRoutes {
   /** Ids are plots or memory pools. */
   'timeline/series': PictureRoute<timeline.Picture<timeline.PointItem>>;
 
+  /** Ids are threads. */
+  'timeline/samples': PictureRoute<timeline.Picture<sampling.SampleItem>>;
+  'timeline/running': PictureRoute<timeline.Picture<sampling.ScheduleItem>>;
+  /** Ids are cores. */
+  'timeline/cores': PictureRoute<timeline.Picture<sampling.ScheduleItem>>;
+  /** Those that a thread ran on, by machine and number. */
+  cores: Route<Nothing, { cores: sampling.Core[] }>;
+
   frame: Route<frames.FrameQuery, { frame: frames.Frame | null }>;
   'frames/bars': Route<frames.FrameBarsQuery, { bars: frames.FrameBar[] }>;
   'frames/statistics': Route<
@@ -56,6 +65,7 @@ export interface GetRoutes {
   /** The 200 with the most time, in that order. */
   'zone/children': Route<zones.ZoneQuery, Page<zones.ChildGroup>>;
   'zone/step': Route<zones.ZoneQuery & { step: zones.ZoneStep }, { zone: ZonePlace | null }>;
+  'zone/running': Route<zones.ZoneQuery, sampling.ZoneSchedule>;
   /** For the id of a site or a lock. Status 404, saying where it looked, if there is no text. */
   source: Route<{ id: Id }, zones.SourceText>;
 
@@ -65,6 +75,14 @@ export interface GetRoutes {
   /** The sites with zones or discards in the scope. `self_ns` sums all of them, searched or not. */
   statistics: Route<zones.StatisticsQuery, Page<zones.SiteStatistics> & { self_ns: Ns }>;
   tree: Route<zones.TreeQuery, zones.Tree>;
+  /** Innermost first. */
+  stack: Route<{ id: sampling.StackId }, { calls: sampling.Call[] }>;
+  'samples/spots': Route<sampling.SpotsQuery, Page<sampling.HotSpot> & sampling.Sampled>;
+  /** Its sites are functions, and its counts are of samples. */
+  'samples/tree': Route<zones.TreeQuery & sampling.SampleScope, zones.Tree>;
+  /** As `source`, around a place. */
+  'samples/source': Route<sampling.SampleScope & sampling.CallPlace, sampling.CostedSource>;
+
   /** Bins span the shortest to the longest zone, evenly or, with `log`, by equal ratios. */
   'find/histogram': Route<zones.FindQuery & { bins: number; log: boolean }, zones.Histogram>;
   /** By falling total. */
@@ -83,7 +101,7 @@ export interface GetRoutes {
   'locks/moment': Route<{ track: Id; lock: Id; at: Ns }, { moment: timeline.LockMoment | null }>;
   memory: Route<Scope, { rows: events.PoolStatistics[] }>;
   /** By falling live bytes, then allocated bytes. */
-  'memory/sites': Route<Scope & Paging & { pool: Id }, Page<events.SiteMemory>>;
+  'memory/sites': Route<Scope & Paging & { pool: Id; by_stack?: boolean }, Page<events.SiteMemory>>;
 
   /** By name. Like all of `live/`, it fails with a sentence if no program is connected. */
   'live/sites': Route<Scope & Paging & { search?: string }, Page<live.LiveSite>>;

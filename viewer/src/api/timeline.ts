@@ -5,6 +5,7 @@
  * keep replies small.
  */
 import type { Color, Id, Ns, Severity, Site, Wide } from './common';
+import type { StackId } from './sampling';
 
 export interface PictureQuery {
   /** At most 64. */
@@ -64,6 +65,7 @@ export type StateItem = [
   kind: 'suspended' | 'gap' | 'stall' | 'attach' | 'exit' | 'crash',
   amount: number,
   text: string,
+  stack?: StackId,
 ];
 
 export const LOCK_HOLDING = 0;

@@ -15,6 +15,7 @@ export interface Counts {
   lost_events: number;
   frames: number;
   messages: number;
+  samples: number;
 }
 
 /** While a live view waits for its program, this is the summary of an empty trace. */
@@ -39,6 +40,8 @@ export interface TraceSummary extends Counts {
   file_bytes: number;
   format_version: number;
   complete: boolean;
+  /** Context switches were recorded. */
+  has_switches: boolean;
   /** The first 200 of those that the recording noted; the route `warnings` has all. */
   warnings: Warning[];
   /** Null for a file. */
@@ -72,6 +75,9 @@ export interface Track {
   marks: number;
   /** Waits and obtains. */
   lock_events: number;
+  samples: number;
+  /** Context switches, out and in. */
+  switches: number;
 }
 
 export interface FrameSet {

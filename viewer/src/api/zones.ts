@@ -1,5 +1,6 @@
 /** Single zones, and what is summed over many: statistics, call tree, find zone, comparison. */
 import type { Color, Id, Ns, Paging, Scope, Site, Sorting, Wide, ZonePlace } from './common';
+import type { Cores, StackId } from './sampling';
 
 /** The zone of this track and depth that holds `at`; of several, the one that begins last. */
 export interface ZoneQuery {
@@ -20,8 +21,9 @@ export interface Zone extends ZonePlace {
   self_ns: Ns;
 }
 
-/** Quick enough for a tooltip. */
-export interface ZoneDetails extends Zone {
+/** Quick enough for a tooltip. The cores are those that the zone itself recorded. */
+export interface ZoneDetails extends Zone, Cores {
+  stack: StackId;
   /** Zones inside it, at any depth. */
   descendants: number;
   /** Its time less what recording those cost, at least 0; null if that cost is not known. */

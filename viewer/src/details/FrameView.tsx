@@ -17,6 +17,7 @@ import { FrameTime, SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
 import { IconButton } from '../widgets/Icon';
 import { useQuery } from '../widgets/use-query';
+import { HotFunctions } from './HotFunctions';
 import { TopZones } from './Overview';
 import { Line, Section } from './parts';
 
@@ -80,6 +81,7 @@ function Explained({ frame, typical_ns: typical, causes }: FrameExplanation) {
         ))}
       </Section>
       <TopZones scope={{ from: frame.begin, to: frame.end }} />
+      <HotFunctions scope={{ from: frame.begin, to: frame.end }} />
     </>
   );
 }

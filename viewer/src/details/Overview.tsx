@@ -5,14 +5,17 @@ import type { Range } from '../base/time-window';
 import { frameTitle } from '../framebar/FrameCard';
 import { findSite, goToFrame, selectRange } from '../state/actions';
 import { addBookmark } from '../state/bookmarks';
+import { hasSamples } from '../state/sampling';
 import { frameSetId } from '../state/selection';
 import { mainBudget } from '../state/settings';
+import { hasZones } from '../state/trace';
 import { zoomTo } from '../state/view';
 import { Answer } from '../widgets/Answer';
 import { exactly, FrameTime, SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
 import { IconButton } from '../widgets/Icon';
 import { useQuery } from '../widgets/use-query';
+import { HotFunctions } from './HotFunctions';
 import { Line, Section } from './parts';
 
 export function TopZones({ scope }: { scope: Scope }) {
@@ -103,7 +106,8 @@ export function Overview({ range }: { range: Range | null }) {
         </header>
       )}
       <SlowestFrames scope={scope} />
-      <TopZones scope={scope} />
+      {(hasZones.value || !hasSamples.value) && <TopZones scope={scope} />}
+      <HotFunctions scope={scope} />
       {!range && (
         <p class="dim hint">
           Click a zone or a frame to see it here, or drag along the ruler to select a range. Press{' '}

@@ -10,13 +10,16 @@ import { zone as selectedZone, zoneQuery } from '../state/selection';
 import { trackName } from '../state/trace';
 import { zoomTo } from '../state/view';
 import { zoneCaveat } from '../timeline/HitCard';
+import { useScheduleFacts } from '../timeline/SamplingCards';
 import { Answer, Empty } from '../widgets/Answer';
 import { exactly, SiteName, ZoneName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
 import { IconButton } from '../widgets/Icon';
 import { useQuery } from '../widgets/use-query';
+import { HotFunctions } from './HotFunctions';
 import { Line, Section } from './parts';
 import { Source } from './Source';
+import { Stack } from './StackView';
 
 const NEAREST_PARENTS = 5;
 const FIRST_MESSAGES = 20;
@@ -119,6 +122,24 @@ function Children({ zone }: Props) {
   );
 }
 
+function SamplesInside({ zone: { track, begin, end, site } }: Props) {
+  const scope = { track, from: begin, to: end, inside: site.id };
+  return (
+    <HotFunctions scope={scope}>
+      <p class="dim">
+        Flame graph of{' '}
+        <button class="link" onClick={() => actions.showSamples(scope, 'flame')}>
+          this zone
+        </button>
+        , or of{' '}
+        <button class="link" onClick={() => actions.showSamples({ inside: site.id }, 'flame')}>
+          all of its kind
+        </button>
+      </p>
+    </HotFunctions>
+  );
+}
+
 function MessagesInside({ zone: { track, begin, end } }: Props) {
   const asked = useQuery('messages', {
     track,
@@ -150,6 +171,7 @@ function Found({ zone }: Props) {
   const { site, self_ns: self, less_overhead_ns: lessOverhead } = zone;
   const duration = zone.end - zone.begin;
   const caveat = zoneCaveat(zone.flags);
+  const schedule = useScheduleFacts(zone);
   const timed = (ns: number, aside: string) => (
     <>
       {formatDuration(ns)} <span class="dim">{aside}</span>
@@ -174,6 +196,7 @@ function Found({ zone }: Props) {
           ['Time', timed(duration, duration >= 1000 ? exactly(duration) : '')],
           ['Self time', timed(self, formatShare(self, duration))],
           ['Less overhead', lessOverhead !== null && formatDuration(lessOverhead)],
+          ...schedule,
           ['Start', formatTime(zone.begin)],
           ['Thread', trackName(zone.track)],
           ['Zones inside', zone.descendants > 0 && formatCount(zone.descendants)],
@@ -192,6 +215,8 @@ function Found({ zone }: Props) {
       {caveat && <p class="caution">{caveat}</p>}
       {zone.parents.length > 0 && <Parents zone={zone} />}
       {zone.descendants > 0 && <Children zone={zone} />}
+      <SamplesInside zone={zone} />
+      {zone.stack > 0 && <Stack key={zone.stack} id={zone.stack} />}
       <MessagesInside zone={zone} />
       {site.line > 0 && (
         <Section title="Source">

@@ -57,7 +57,7 @@ export function post<Name extends keyof PostRoutes>(
  * timeline's zones, for progress and for cancelling.
  */
 const MOST_SCANS = 4;
-const QUICK_ROUTES = ['timeline/zones', 'zone', 'site', 'source'];
+const QUICK_ROUTES = ['timeline/zones', 'zone', 'site', 'source', 'stack'];
 
 const queue: (() => void)[] = [];
 let scans = 0;

@@ -14,6 +14,7 @@ import { InfoPanel } from './InfoPanel';
 import { LocksPanel } from './LocksPanel';
 import { MemoryPanel } from './MemoryPanel';
 import { MessagesPanel } from './MessagesPanel';
+import { SamplesPanel } from './SamplesPanel';
 import { SitesPanel } from './SitesPanel';
 import { SqlPanel } from './SqlPanel';
 import { StatisticsPanel } from './StatisticsPanel';
@@ -22,6 +23,7 @@ const COMPONENTS: Record<PanelName, ComponentType> = {
   statistics: StatisticsPanel,
   tree: CallTreePanel,
   flame: FlamePanel,
+  samples: SamplesPanel,
   find: FindPanel,
   frames: FramesPanel,
   messages: MessagesPanel,

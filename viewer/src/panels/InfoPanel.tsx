@@ -20,6 +20,7 @@ function countFacts(counts: Counts): Fact[] {
     ['Lost events', ifAny(counts.lost_events)],
     ['Frames', formatCount(counts.frames)],
     ['Messages', formatCount(counts.messages)],
+    ['Samples', ifAny(counts.samples)],
   ];
 }
 

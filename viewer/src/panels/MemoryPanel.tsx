@@ -1,12 +1,14 @@
 /** Each pool's peak and what is still live, and for one pool which zones allocated it. */
 import { useState } from 'preact/hooks';
 import type { PoolStatistics, SiteMemory } from '../api/events';
-import { formatBytes, formatCount, formatTime } from '../base/format';
+import { formatBytes, formatCount, formatTime, plural } from '../base/format';
 import { findSite, goToMoment } from '../state/actions';
+import { shownStack } from '../state/sampling';
 import { scope } from '../state/selection';
 import { contents } from '../state/trace';
 import { Answer } from '../widgets/Answer';
 import { countColumn } from '../widgets/cells';
+import { Check } from '../widgets/controls';
 import { type Column, listed, Table } from '../widgets/Table';
 import { usePages } from '../widgets/use-pages';
 import { useQuery } from '../widgets/use-query';
@@ -22,14 +24,16 @@ function bytesColumn<Row>(title: string, read: (row: Row) => number): Column<Row
 const poolName = ({ pool }: PoolStatistics) =>
   contents.value.series.find(({ id }) => id === pool)?.name || 'default';
 
-const SHARED_COLUMNS: Column<Omit<SiteMemory, 'site'>>[] = [
+type Figures = Omit<SiteMemory, 'site' | 'stack' | 'functions'>;
+
+const SHARED_COLUMNS: Column<Figures>[] = [
   { ...bytesColumn('Still live', (row) => row.live_bytes), hint: 'Not freed by the end' },
   { ...countColumn('Live blocks', (row) => row.live_count), width: 80 },
   bytesColumn('Allocated', (row) => row.allocated_bytes),
   countColumn('Allocations', (row) => row.allocations),
 ];
 
-const UNKNOWN_COLUMN: Column<Omit<SiteMemory, 'site'>> = {
+const UNKNOWN_COLUMN: Column<Figures> = {
   ...bytesColumn('Unknown', (row) => row.unknown_bytes),
   hint: 'Not seen freed, but that may have happened while suspended or in a gap',
 };
@@ -41,11 +45,40 @@ const POOL_COLUMNS: Column<PoolStatistics>[] = [
   ...SHARED_COLUMNS,
 ];
 
+const STACK_COLUMN: Column<SiteMemory> = {
+  title: 'Allocated in',
+  width: 130,
+  grow: 3,
+  cell: ({ functions }) =>
+    functions.length > 0 ? (
+      <bdi title={functions.join('\n')}>{functions.join(' ← ')}</bdi>
+    ) : (
+      <span class="dim">No stack</span>
+    ),
+};
+
+function openSite({ site, stack, ...figures }: SiteMemory): void {
+  const facts: [string, string][] = [
+    ['Zone', site?.name ?? ''],
+    ['Still live', `${formatBytes(figures.live_bytes)} in ${plural(figures.live_count, 'block')}`],
+    [
+      'Allocated',
+      `${formatBytes(figures.allocated_bytes)} in ${plural(figures.allocations, 'block')}`,
+    ],
+  ];
+  if (stack) shownStack.value = { title: 'Allocations', facts, stack };
+  else if (site) findSite(site.id);
+}
+
 export function MemoryPanel() {
   const asked = useQuery('memory', scope.value);
   const [chosen, setChosen] = useState<number>();
+  const [byStack, setByStack] = useState(false);
   const pool = chosen ?? asked.data?.rows[0]?.pool;
-  const sites = usePages('memory/sites', pool ? { ...scope.value, pool } : null);
+  const sites = usePages(
+    'memory/sites',
+    pool ? { ...scope.value, pool, by_stack: byStack || undefined } : null,
+  );
   const unknown = asked.data?.rows.some((row) => row.unknown_bytes > 0) ? [UNKNOWN_COLUMN] : [];
   const openPool = (row: PoolStatistics) => {
     setChosen(row.pool);
@@ -55,6 +88,7 @@ export function MemoryPanel() {
     <>
       <Toolbar limits="time and thread">
         <span class="dim">Pools, and the zones that allocated from the chosen one</span>
+        <Check label="By call stack" value={byStack} onChange={setByStack} />
       </Toolbar>
       <Answer of={asked}>
         {({ rows }) =>
@@ -79,8 +113,12 @@ export function MemoryPanel() {
                     <Table<SiteMemory>
                       label="Allocations by zone"
                       rows={sites.rows}
-                      columns={[{ ...siteColumn, width: 110 }, ...SHARED_COLUMNS, ...unknown]}
-                      onOpen={({ site }) => site && findSite(site.id)}
+                      columns={[
+                        byStack ? STACK_COLUMN : { ...siteColumn, width: 110 },
+                        ...SHARED_COLUMNS,
+                        ...unknown,
+                      ]}
+                      onOpen={openSite}
                       onPoint={pointAtSite}
                     />
                   )}

@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import type { Message } from '../api/events';
 import { formatTime, plural, severityName } from '../base/format';
 import { goToMoment } from '../state/actions';
+import { shownStack } from '../state/sampling';
 import { pointedTime, scope } from '../state/selection';
 import { palette } from '../state/theme';
 import { trackName } from '../state/trace';
@@ -33,14 +34,29 @@ const COLUMNS: Column<Message>[] = [
     title: 'Message',
     width: 200,
     grow: 1,
-    cell: ({ text, color }) => (
+    cell: ({ text, color, stack }) => (
       <span class="zone-name" title={text}>
         {color !== 0 && <i style={{ background: palette.value.ink(color) }} />}
         <bdi>{text}</bdi>
+        {stack > 0 && (
+          <span class="tag" title="Click for its call stack">
+            stack
+          </span>
+        )}
       </span>
     ),
   },
 ];
+
+function open({ time, track, text, stack }: Message): void {
+  goToMoment(time, track);
+  const facts: [string, string][] = [
+    ['At', formatTime(time)],
+    ['Thread', trackName(track)],
+    ['Text', text],
+  ];
+  shownStack.value = stack ? { title: 'Message', facts, stack } : null;
+}
 
 export function MessagesPanel() {
   const query = {
@@ -92,7 +108,7 @@ export function MessagesPanel() {
               rows={asked.rows}
               columns={COLUMNS}
               isSelected={({ time }) => time === pointed}
-              onOpen={({ time, track }) => goToMoment(time, track)}
+              onOpen={open}
             />
           )
         }

@@ -3,7 +3,8 @@ import { computed } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import type { Id, Site } from '../api/common';
 import { formatDuration } from '../base/format';
-import { limitToRange, limitToTrack, pointAt, range, scope } from '../state/selection';
+import { hasSamples } from '../state/sampling';
+import { limitToRange, limitToTrack, panel, pointAt, range, scope } from '../state/selection';
 import { contents, processName, trackLabel } from '../state/trace';
 import { Empty } from '../widgets/Answer';
 import { Location, SiteName } from '../widgets/cells';
@@ -83,6 +84,16 @@ export function NoZones({ search }: { search?: string }) {
   return (
     <Nothing of="zones" search={search}>
       Mark code with <code>LAPSE_ZONE("name")</code> and record again.
+      {hasSamples.value && (
+        <>
+          {' '}
+          Its{' '}
+          <button class="link" onClick={() => (panel.value = 'samples')}>
+            samples
+          </button>{' '}
+          show what ran.
+        </>
+      )}
     </Nothing>
   );
 }

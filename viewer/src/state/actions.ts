@@ -2,11 +2,13 @@
 import { batch } from '@preact/signals';
 import type { Id, Ns, ZonePlace } from '../api/common';
 import type { Frame } from '../api/frames';
+import type { SampleScope } from '../api/sampling';
 import type { ZoneStep } from '../api/zones';
 import type { Range } from '../base/time-window';
 import { get } from '../net/client';
 import { rowToReveal } from './arrangement';
 import { notify } from './notices';
+import { shownStack } from './sampling';
 import * as selection from './selection';
 import { mainBudget } from './settings';
 import { destination, reveal, zoomTo } from './view';
@@ -57,15 +59,34 @@ export function findSite(site: Id): void {
   });
 }
 
+/** Opens the Samples panel on a scope. A range in it becomes the selection. */
+export function showSamples(
+  { from, to, track, inside }: SampleScope,
+  view: selection.SampleView,
+): void {
+  const range = from !== undefined && to !== undefined ? { begin: from, end: to } : null;
+  batch(() => {
+    const selected = selection.range.value;
+    if (range && (range.begin !== selected?.begin || range.end !== selected.end))
+      selectRange(range);
+    selection.limitToRange.value = range !== null;
+    selection.limitToTrack.value = track ?? 0;
+    selection.sampledSite.value = inside ?? 0;
+    selection.sampleView.value = view;
+    selection.panel.value = 'samples';
+  });
+}
+
 export function zoomToSelection(): void {
   const target = selection.zone.value ?? selection.range.value;
   if (target) zoomTo(target);
 }
 
-/** One layer at a time: the zone, then the range, then what Find zone highlights. */
+/** One layer at a time: a stack, the zone, then the range, then what Find zone highlights. */
 export function clearSelection(): void {
   selection.pointedTime.value = null;
-  if (selection.zone.value) selection.zone.value = null;
+  if (shownStack.value) shownStack.value = null;
+  else if (selection.zone.value) selection.zone.value = null;
   else if (selection.range.value) selectRange(null);
   else selection.soughtSite.value = 0;
 }

@@ -23,6 +23,8 @@ const fragment = computed(() =>
     track: selection.limitToTrack.value,
     site: selection.soughtSite.value,
     base: selection.compareBase.value,
+    sampleView: selection.sampleView.value,
+    sampledSite: selection.sampledSite.value,
     arrangement: arrangement.value,
   }),
 );
@@ -42,6 +44,8 @@ function restore(text: string): void {
     selection.limitToTrack.value = place.track;
     selection.soughtSite.value = place.site;
     selection.compareBase.value = place.base;
+    selection.sampleView.value = place.sampleView;
+    selection.sampledSite.value = place.sampledSite;
     arrangement.value = place.arrangement;
   });
 }

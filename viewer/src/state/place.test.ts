@@ -15,6 +15,8 @@ test('a place comes back from its text', () => {
     limitToRange: true,
     track: 3,
     site: 11,
+    sampleView: 'flame',
+    sampledSite: 12,
     base: '/a b/c&d=#,+.lapse',
     arrangement: {
       filter: 'wörker, 100%',

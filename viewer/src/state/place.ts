@@ -2,7 +2,7 @@
 import type { Id, ZonePlace } from '../api/common';
 import { type Range, TimeWindow } from '../base/time-window';
 import type { Arrangement } from './arrangement';
-import { PANELS, type PanelName } from './selection';
+import { PANELS, type PanelName, SAMPLE_VIEWS, type SampleView } from './selection';
 
 export interface Place {
   window: TimeWindow | null;
@@ -17,6 +17,8 @@ export interface Place {
   track: Id;
   site: Id;
   base: string;
+  sampleView: SampleView;
+  sampledSite: Id;
   arrangement: Arrangement;
 }
 
@@ -36,6 +38,8 @@ export function encodePlace(place: Place): string {
     thread: place.track,
     find: place.site,
     base: place.base,
+    samples: place.sampleView !== 'functions' && place.sampleView,
+    inside: place.sampledSite,
     filter: arrangement.filter,
     collapse: arrangement.collapsed.join(),
     pin: arrangement.pinned.join(),
@@ -69,6 +73,7 @@ export function decodePlace(text: string): Place {
   const zoneRange = ordered(zoneBegin, zoneEnd);
   const [rangeBegin, rangeEnd] = numbers('range');
   const panel = fields.get('panel') ?? '';
+  const samples = fields.get('samples') ?? '';
   const window = span >= 1 ? new TimeWindow(Math.floor(start), fraction, span) : null;
   return {
     window,
@@ -84,6 +89,8 @@ export function decodePlace(text: string): Place {
     track: natural('thread'),
     site: natural('find'),
     base: fields.get('base') ?? '',
+    sampleView: Object.hasOwn(SAMPLE_VIEWS, samples) ? (samples as SampleView) : 'functions',
+    sampledSite: natural('inside'),
     arrangement: {
       filter: fields.get('filter') ?? '',
       collapsed: numbers('collapse'),

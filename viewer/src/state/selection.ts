@@ -9,6 +9,7 @@ export const PANELS = {
   statistics: 'Statistics',
   tree: 'Call tree',
   flame: 'Flame graph',
+  samples: 'Samples',
   find: 'Find zone',
   frames: 'Frames',
   messages: 'Messages',
@@ -42,6 +43,16 @@ export const limitToRange = signal(false);
 export const limitToTrack = signal<Id>(0);
 export const soughtSite = signal<Id>(0);
 export const compareBase = signal('');
+
+export const SAMPLE_VIEWS = {
+  functions: 'Functions',
+  lines: 'Lines',
+  flame: 'Flame graph',
+} as const;
+export type SampleView = keyof typeof SAMPLE_VIEWS;
+export const sampleView = signal<SampleView>('functions');
+/** The site whose zones the samples must lie in, or 0. */
+export const sampledSite = signal<Id>(0);
 
 /** Zones that stand out while the pointer or the focus is on something that names them. */
 const pointedAt = signal<Highlight | null>(null);

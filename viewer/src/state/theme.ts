@@ -80,6 +80,8 @@ function applyTheme(name: string) {
     bookmark: read('bookmark'),
     budgets: series('budget', 4),
     locks: series('lock', 3),
+    states: series('state', 4),
+    migration: read('migration'),
     plots: series('plot', 4),
     swatch,
     /** The program's own colour, for lines and small marks. */

@@ -22,6 +22,7 @@ export const serverFailure = signal<{ text: string; status: number } | null>(nul
 export const revision = computed(() => summary.value?.revision ?? 0);
 export const generation = computed(() => summary.value?.generation ?? 0);
 export const traceEnd = computed(() => summary.value?.end ?? 0);
+export const hasZones = computed(() => contents.value.tracks.some(({ rows }) => rows > 0));
 export const liveState = computed(() => summary.value?.live?.state ?? null);
 export const tracksById = computed(
   () => new Map(contents.value.tracks.map((track) => [track.id, track])),

@@ -1,5 +1,4 @@
 /** What the tooltip says about each kind of thing on the timeline. */
-import { useEffect, useState } from 'preact/hooks';
 import type { Id } from '../api/common';
 import { FRAME_IS_STARTUP, ZONE_REPAIRED, ZONE_UNFINISHED } from '../api/timeline';
 import * as format from '../base/format';
@@ -12,8 +11,8 @@ import { Facts } from '../widgets/Facts';
 import { useQuery } from '../widgets/use-query';
 import type { Hit } from './hit';
 import { LOCK_STATES } from './paint-events';
-
-const REST_MS = 40;
+import { CoreCard, SampleCard, StackExcerpt, SpellCard, useScheduleFacts } from './SamplingCards';
+import { useRest } from './use-rest';
 
 type HitOf<Kind extends Hit['kind']> = Extract<Hit, { kind: Kind }>;
 
@@ -22,20 +21,11 @@ export function zoneCaveat(flags: number): string {
   return flags & ZONE_REPAIRED ? 'Its end was missing or out of order, so Lapse placed it.' : '';
 }
 
-/** Whether the pointer has rested on this subject, so that a sweep over many asks nothing. */
-function useRest(subject: object): boolean {
-  const [key, [rested, setRested]] = [JSON.stringify(subject), useState('')];
-  useEffect(() => {
-    const timer = setTimeout(() => setRested(key), REST_MS);
-    return () => clearTimeout(timer);
-  }, [key]);
-  return rested === key;
-}
-
 function ZoneCard({ hit }: { hit: HitOf<'zone'> }) {
   const asked = useQuery('zone', useRest(hit.place) ? zoneQuery(hit.place) : null);
   const zone = asked.current ? asked.data?.zone : undefined;
   const ifKnown = (ns?: number | null) => (typeof ns === 'number' ? formatDuration(ns) : '…');
+  const schedule = useScheduleFacts(zone);
   const caveat = zoneCaveat(hit.item[5]);
   return (
     <>
@@ -47,6 +37,7 @@ function ZoneCard({ hit }: { hit: HitOf<'zone'> }) {
           ['Time', formatDuration(hit.end - hit.begin)],
           ['Self time', ifKnown(zone?.self_ns)],
           ['Less overhead', zone?.less_overhead_ns !== null && ifKnown(zone?.less_overhead_ns)],
+          ...schedule,
           ['Start', formatTime(hit.begin)],
           ['Function', hit.site.function],
           ['Source', fullLocation(hit.site)],
@@ -151,7 +142,7 @@ const STATES = {
 };
 
 function StateCard({ hit: { item } }: { hit: HitOf<'state'> }) {
-  const [begin, end, kind, amount, text] = item;
+  const [begin, end, kind, amount, text, stack] = item;
   return (
     <>
       <h3>{STATES[kind]}</h3>
@@ -164,6 +155,7 @@ function StateCard({ hit: { item } }: { hit: HitOf<'state'> }) {
           ['Open zones', text],
         ]}
       />
+      <StackExcerpt stack={stack ?? 0} />
     </>
   );
 }
@@ -182,6 +174,12 @@ export function HitCard({ hit }: { hit: Hit }) {
     }
     case 'mark':
       return <MarkCard hit={hit} />;
+    case 'sample':
+      return <SampleCard item={hit.item} />;
+    case 'spell':
+      return <SpellCard item={hit.item} />;
+    case 'core':
+      return <CoreCard label={hit.label} item={hit.item} />;
     case 'lock':
       return <LockCard hit={hit} />;
     case 'point':

@@ -117,7 +117,7 @@ function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
         <button
           class="row-name"
           title={describe(row)}
-          aria-expanded={!row.collapsed}
+          aria-expanded={row.kind === 'core' ? undefined : !row.collapsed}
           onClick={() => toggleRow('collapsed', row.id)}
           onKeyDown={(event) => {
             const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -128,10 +128,10 @@ function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
             requestAnimationFrame(() => button.focus());
           }}
         >
-          <Icon name={row.collapsed ? 'right' : 'down'} />
+          {row.kind !== 'core' && <Icon name={row.collapsed ? 'right' : 'down'} />}
           <bdi>{row.label}</bdi>
         </button>
-        {row.kind !== 'process' && (
+        {row.owner !== 0 && (
           <IconButton
             icon="pin"
             label="Pin"

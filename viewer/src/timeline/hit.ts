@@ -1,5 +1,6 @@
 /** What is drawn at a point of the timeline. */
 import type { Id, Ns, Site, ZonePlace } from '../api/common';
+import type { SampleItem, ScheduleItem } from '../api/sampling';
 import type * as items from '../api/timeline';
 import type { Series } from '../api/trace';
 import { firstWhere } from '../base/numbers';
@@ -18,6 +19,9 @@ export type Hit = Range &
     | { kind: 'zone'; place: ZonePlace; name: string; site: Site; item: items.ZoneItem }
     | { kind: 'frame'; set: Id; item: items.FrameItem }
     | { kind: 'mark'; track: Id; item: items.MarkItem }
+    | { kind: 'sample'; track: Id; item: SampleItem }
+    | { kind: 'spell'; track: Id; item: ScheduleItem }
+    | { kind: 'core'; label: string; item: ScheduleItem }
     | { kind: 'lock'; track: Id; lock: items.LockKind; item: items.LockItem }
     | { kind: 'point'; series: Series; label: string; item: items.PointItem }
     | { kind: 'state'; item: items.StateItem }
@@ -36,10 +40,23 @@ function hitFrame(scene: Scene, set: Id, x: number): Hit | undefined {
 
 function hitTrack(scene: Scene, row: TrackRow, { x, y }: Point): Hit | undefined {
   const [track, time, inside] = [row.id, scene.time(x), y - row.top];
-  if (inside < row.zonesTop) {
+  if (inside < row.samplesTop) {
     const marks = row.collapsed ? [] : scene.dataAt(pictures.marks, track, time);
     const item = scene.nearest(marks, x, 2 * REACH, ([at]) => [at, at]);
     return item && { kind: 'mark', track, item, ...moment(item[0]) };
+  }
+  if (inside < row.runningTop) {
+    const item = scene.nearest(
+      scene.dataAt(pictures.samples, track, time),
+      x,
+      2 * REACH,
+      ([at]) => [at, at],
+    );
+    return item && { kind: 'sample', track, item, ...moment(item[0]) };
+  }
+  if (inside < row.zonesTop) {
+    const item = scene.nearest(scene.dataAt(pictures.running, track, time), x, REACH, extentOf);
+    return item && { kind: 'spell', track, item, begin: item[0], end: item[1] };
   }
   const lock = row.locks[Math.floor((inside - row.locksTop) / LOCK_HEIGHT)];
   if (lock) {
@@ -66,6 +83,11 @@ function hitSeries(scene: Scene, { label }: Row, series: Series, x: number): Hit
   return item && { kind: 'point', series, label, item, ...moment(item[0]) };
 }
 
+function hitCore(scene: Scene, { id, label }: Row, x: number): Hit | undefined {
+  const item = scene.nearest(scene.dataAt(pictures.cores, id, scene.time(x)), x, REACH, extentOf);
+  return item && { kind: 'core', label, item, begin: item[0], end: item[1] };
+}
+
 function hitState(scene: Scene, row: Row, x: number): Hit | undefined {
   const of = (id: Id) => scene.dataAt(pictures.states, id, scene.time(x)) ?? [];
   const states = [...of(row.owner), ...of(row.id)];
@@ -79,6 +101,7 @@ export function hitTest(scene: Scene, at: Point): Hit | undefined {
   if (at.y < headHeight.value) return hitFrame(scene, frameSetId.value, at.x);
   const row = rowAt(at.y);
   if (!row) return undefined;
+  if (row.kind === 'core') return hitCore(scene, row, at.x);
   const state = hitState(scene, row, at.x);
   if (state?.kind === 'state' && state.item[2] === 'crash') return state;
   if (row.kind === 'track') return hitTrack(scene, row, at) ?? state;

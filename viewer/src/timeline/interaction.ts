@@ -1,10 +1,12 @@
 /** What the pointer does on the timeline. */
 import { computed, signal } from '@preact/signals';
 import { FRAME_IS_STARTUP } from '../api/timeline';
+import { formatTime } from '../base/format';
 import { clamp } from '../base/numbers';
 import { chooseFrameSet, selectRange } from '../state/actions';
+import { shownStack } from '../state/sampling';
 import * as selection from '../state/selection';
-import { traceEnd } from '../state/trace';
+import { traceEnd, trackName } from '../state/trace';
 import { jumpTo, pan, setFollowing, view, zoom, zoomTo } from '../state/view';
 import type { Drag, Gestures, Point } from '../widgets/gestures';
 import { type Hit, hitTest } from './hit';
@@ -52,6 +54,7 @@ function dragRange(from: Point): Drag {
 
 function select(hit: Hit | undefined): void {
   selection.pointedTime.value = null;
+  shownStack.value = null;
   if (hit?.kind === 'zone') {
     if (hit.item[3] === 1) selection.zone.value = hit.place;
   } else if (hit?.kind === 'frame') {
@@ -61,6 +64,26 @@ function select(hit: Hit | undefined): void {
   } else if (hit?.kind === 'mark') {
     selection.pointedTime.value = hit.begin;
     if (hit.item[2] >= 0) selection.panel.value = 'messages';
+  } else if (hit?.kind === 'sample') {
+    selection.pointedTime.value = hit.begin;
+    shownStack.value = {
+      title: 'Sample',
+      facts: [
+        ['At', formatTime(hit.begin)],
+        ['Thread', trackName(hit.track)],
+      ],
+      stack: hit.item[2],
+    };
+  } else if (hit?.kind === 'state' && hit.item[5]) {
+    shownStack.value = {
+      title: 'Crash',
+      facts: [
+        ['At', formatTime(hit.begin)],
+        ['Signal', String(hit.item[3])],
+        ['Open zones', hit.item[4]],
+      ],
+      stack: hit.item[5],
+    };
   } else if (hit?.kind === 'time') selectRange(null);
   else selection.zone.value = null;
   if (hit && hit.kind !== 'time') setFollowing(false);

@@ -12,7 +12,7 @@ const process = (id: number, name: string): Process => ({
 });
 
 function track(id: number, name: string, more: Partial<Track> = {}): Track {
-  const counts = { rows: 2, zones: 1, marks: 0, lock_events: 0 };
+  const counts = { rows: 2, zones: 1, marks: 0, lock_events: 0, samples: 0, switches: 0 };
   return {
     id,
     name,
@@ -38,6 +38,7 @@ const TRACKS = [
 
 function laidOut(arranged: Partial<Arrangement>, tracks = TRACKS) {
   return layOut({
+    cores: [],
     contents: {
       processes: [process(1, 'game'), process(2, 'audio')],
       tracks,

@@ -1,5 +1,6 @@
 /** Which rows the timeline has, in what order and how tall. Places are in CSS pixels. */
 import type { Id } from '../api/common';
+import type { Core } from '../api/sampling';
 import type { LockKind } from '../api/timeline';
 import type { Contents, FrameSet, Process, Series, Track } from '../api/trace';
 import { clamp } from '../base/numbers';
@@ -10,6 +11,10 @@ export const FRAMES_HEIGHT = 20;
 export const DEPTH_HEIGHT = 17;
 export const MARKS_HEIGHT = 11;
 export const LOCK_HEIGHT = 15;
+export const SAMPLES_HEIGHT = 8;
+export const RUNNING_HEIGHT = 9;
+/** The row that heads the cores. No definition or core has this id. */
+export const CORES_ID = 2 ** 31 - 1;
 /** Below the last depth shown, the next one peeps out. */
 export const PEEK_HEIGHT = 3;
 const PADDING = 3;
@@ -25,6 +30,8 @@ export interface TrackParts {
   depths: number;
   locks: LockKind[];
   /** From the row's top. */
+  samplesTop: number;
+  runningTop: number;
   zonesTop: number;
   locksTop: number;
 }
@@ -33,7 +40,8 @@ type Parts =
   | TrackParts
   | { kind: 'process'; process: Process }
   | { kind: 'series'; series: Series }
-  | { kind: 'frames'; set: FrameSet };
+  | { kind: 'frames'; set: FrameSet }
+  | { kind: 'cores' | 'core' };
 
 interface RowPlace {
   id: Id;
@@ -59,6 +67,7 @@ export interface LayoutInput {
   contents: Contents;
   arrangement: Arrangement;
   lockRows: ReadonlyMap<Id, LockKind[]>;
+  cores: (Core & { label: string })[];
   /** The set that lies under the ruler, and so needs no row. */
   frameSet: Id;
   /** The height that tracks share until the user sizes them. */
@@ -101,7 +110,9 @@ function inDefaultOrder(tracks: Track[]): Track[] {
   );
   return (groups.get(0) ?? [])
     .flatMap((track) => [track, ...(groups.get(track.id) ?? [])])
-    .filter((track) => track.rows + track.marks + track.lock_events > 0);
+    .filter(
+      (track) => track.rows + track.marks + track.lock_events + track.samples + track.switches > 0,
+    );
 }
 
 function withMoves<Item extends { id: Id }>(items: Item[], moves: Arrangement['moves']): Item[] {
@@ -116,10 +127,49 @@ function withMoves<Item extends { id: Id }>(items: Item[], moves: Arrangement['m
 /** The most depths that each track can show with all of them fitting in the room. */
 function defaultDepths(tracks: Track[], room: number): number {
   const height = (depths: number) =>
-    tracks.reduce((sum, { rows }) => sum + Math.min(rows, depths) * DEPTH_HEIGHT + LINE_HEIGHT, 0);
+    tracks.reduce(
+      (sum, { rows, samples, switches }) =>
+        sum +
+        Math.min(rows, depths) * DEPTH_HEIGHT +
+        LINE_HEIGHT +
+        (samples && SAMPLES_HEIGHT) +
+        (switches && RUNNING_HEIGHT),
+      0,
+    );
   let depths = FEWEST_DEFAULT_DEPTHS;
   while (depths * DEPTH_HEIGHT < room && height(depths + 1) <= room) depths++;
   return depths;
+}
+
+/** Below all processes, since the cores are shared among them. */
+function addCores(
+  layout: Layout,
+  { cores, arrangement }: LayoutInput,
+  matches: (label: string) => boolean,
+): void {
+  const add = (kind: 'cores' | 'core', id: Id, label: string) => {
+    const [collapsed, pinned] = [
+      arrangement.collapsed.includes(id),
+      kind === 'core' && arrangement.pinned.includes(id),
+    ];
+    const list = pinned ? layout.pinned : layout.scrolling;
+    const owner = kind === 'core' ? CORES_ID : 0;
+    list.push({
+      kind,
+      id,
+      label,
+      owner,
+      top: bottomOf(list),
+      height: LINE_HEIGHT,
+      collapsed,
+      pinned,
+    });
+  };
+  const all = withMoves(cores, arrangement.moves);
+  if (all.some(({ label }) => matches(label))) add('cores', CORES_ID, 'Cores');
+  const isOpen = !arrangement.collapsed.includes(CORES_ID);
+  for (const { id, label } of all)
+    if ((isOpen && matches(label)) || arrangement.pinned.includes(id)) add('core', id, label);
 }
 
 export function layOut(input: LayoutInput): Layout {
@@ -139,11 +189,27 @@ export function layOut(input: LayoutInput): Layout {
     const wanted = collapsed ? 1 : (chosenDepths.get(track.id) ?? usualDepths);
     const depths = clamp(wanted, 1, Math.max(track.rows, 1));
     const locks = collapsed ? [] : (input.lockRows.get(track.id) ?? []).slice(0, MOST_LOCK_ROWS);
-    const zonesTop = track.marks > 0 && !collapsed ? MARKS_HEIGHT : PADDING;
+    const samplesTop = track.marks > 0 && !collapsed ? MARKS_HEIGHT : PADDING;
+    const showsStrips = !collapsed || track.rows === 0;
+    const runningTop = samplesTop + (showsStrips && track.samples > 0 ? SAMPLES_HEIGHT : 0);
+    const zonesTop = runningTop + (showsStrips && track.switches > 0 ? RUNNING_HEIGHT : 0);
     const peek = depths < track.rows && !collapsed ? PEEK_HEIGHT : 0;
-    const locksTop = zonesTop + depths * DEPTH_HEIGHT + peek;
+    const locksTop =
+      track.rows > 0
+        ? zonesTop + depths * DEPTH_HEIGHT + peek
+        : Math.max(zonesTop, samplesTop + DEPTH_HEIGHT);
     const height = locksTop + locks.length * LOCK_HEIGHT + PADDING;
-    return { kind: 'track', track, depths, locks, zonesTop, locksTop, height };
+    return {
+      kind: 'track',
+      track,
+      depths,
+      locks,
+      samplesTop,
+      runningTop,
+      zonesTop,
+      locksTop,
+      height,
+    };
   }
 
   function add(subject: Subject | Process): void {
@@ -172,5 +238,10 @@ export function layOut(input: LayoutInput): Layout {
     const open = new Set(grouped && collapsedIds.has(process.id) ? [] : shown);
     for (const member of all) if (open.has(member) || pinnedIds.has(member.id)) add(member);
   }
+  addCores(
+    layout,
+    input,
+    (label) => words.length === 0 || words.some((word) => label.toLowerCase().includes(word)),
+  );
   return layout;
 }

@@ -8,6 +8,7 @@ import type { Pen } from '../widgets/pen';
 import { DEPTH_HEIGHT, type Row, RULER_HEIGHT, type TrackRow } from './layout';
 import { paintFlows, paintLocks, paintMarks, paintStates } from './paint-events';
 import * as ruler from './paint-ruler';
+import { paintCore, paintRunning, paintSamples } from './paint-schedule';
 import { paintSeries } from './paint-series';
 import { depthTop, outlineZone, paintZones } from './paint-zones';
 import { waitingCaches } from './picture-cache';
@@ -20,6 +21,7 @@ const MOST_FLOW_SOURCES = 64;
 
 const idsOf = (rows: { id: Id }[]) => rows.map(({ id }) => id);
 const processOf = (row: Row) => row.owner || row.id;
+const isOfCores = ({ kind }: Row) => kind === 'core' || kind === 'cores';
 
 function flowSources(rows: Row[]): Id[] {
   const { tracks, flow_events: flows } = contents.value;
@@ -40,7 +42,10 @@ function askForPictures(rows: Row[], width: number): void {
   pictures.zones.want(idsOf(tracks), destination.value, width, 4 * Math.ceil(deepest / 4));
   const wanted = {
     frames: frameSetId.value ? [frameSetId.value, ...sets] : sets,
-    states: [...new Set(rows.map(processOf)), ...idsOf(tracks)],
+    states: [...new Set(rows.filter((row) => !isOfCores(row)).map(processOf)), ...idsOf(tracks)],
+    samples: idsOf(tracks.filter((row) => row.runningTop > row.samplesTop)),
+    running: idsOf(tracks.filter((row) => row.zonesTop > row.runningTop)),
+    cores: idsOf(rows.filter(({ kind }) => kind === 'core')),
     marks: idsOf(open.filter(({ track }) => track.marks > 0)),
     locks: settings.value.showLocks ? idsOf(open.filter(({ track }) => track.lock_events > 0)) : [],
     series: idsOf(rows.filter(({ kind }) => kind === 'series')),
@@ -52,11 +57,15 @@ function askForPictures(rows: Row[], width: number): void {
 
 function paintRow(pen: Pen, scene: Scene, row: Row, region: Region, hovered: ZonePlace | null) {
   const bottom = row.top + row.height;
-  if (row.kind === 'process') pen.box(pen.palette.surface, 0, row.top, pen.width, bottom);
+  if (row.kind === 'process' || row.kind === 'cores')
+    pen.box(pen.palette.surface, 0, row.top, pen.width, bottom);
   else if (row.kind === 'frames') ruler.paintFrames(pen, scene, row.id, row.top + 2);
   else if (row.kind === 'series') paintSeries(pen, scene, row, row.series);
+  else if (row.kind !== 'track') paintCore(pen, scene, row);
   else {
     paintZones(pen, scene, row, region);
+    paintSamples(pen, scene, row);
+    paintRunning(pen, scene, row);
     if (!row.collapsed) paintMarks(pen, scene, row);
     paintLocks(pen, scene, row);
     paintStates(pen, scene, row, row.id, true);

@@ -56,4 +56,7 @@ export const pictures = {
   states: new PictureCache((job, query) => job.get('timeline/states', query).then(asTheyAre)),
   frames: new PictureCache((job, query) => job.get('timeline/frames', query).then(asTheyAre)),
   series: new PictureCache((job, query) => job.get('timeline/series', query).then(asTheyAre)),
+  samples: new PictureCache((job, query) => job.get('timeline/samples', query).then(asTheyAre)),
+  running: new PictureCache((job, query) => job.get('timeline/running', query).then(asTheyAre)),
+  cores: new PictureCache((job, query) => job.get('timeline/cores', query).then(asTheyAre)),
 };

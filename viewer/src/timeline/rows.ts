@@ -9,6 +9,7 @@ import {
   showDepths,
   toggleRow,
 } from '../state/arrangement';
+import { coreLabel, cores } from '../state/sampling';
 import { frameSetId } from '../state/selection';
 import { settings } from '../state/settings';
 import {
@@ -34,6 +35,7 @@ export const layout = computed(() =>
     contents: contents.value,
     arrangement: arrangement.value,
     lockRows: showLocks.value ? lockRows.value : new Map(),
+    cores: cores.value.map((core) => ({ ...core, label: coreLabel(core) })),
     frameSet: frameSetId.value,
     room: timelineHeight.value - RULER_HEIGHT - FRAMES_HEIGHT,
     labelOf(subject) {

@@ -1,0 +1,71 @@
+/** A call stack, with the source of the call that is chosen. */
+import { useState } from 'preact/hooks';
+import type { StackId } from '../api/sampling';
+import { type ShownStack, shownStack } from '../state/sampling';
+import { Answer } from '../widgets/Answer';
+import { CallLocation, CallName } from '../widgets/calls';
+import { Facts } from '../widgets/Facts';
+import { IconButton } from '../widgets/Icon';
+import { useQuery } from '../widgets/use-query';
+import { Line, Section } from './parts';
+import { CallSource } from './Source';
+
+const FIRST_CALLS = 16;
+
+/** Give it the stack as its key. With `opened`, the first call that has a line shows its source. */
+export function Stack({ id, opened }: { id: StackId; opened?: boolean }) {
+  const [clicked, setClicked] = useState<number>();
+  const [all, setAll] = useState(false);
+  return (
+    <Section title="Call stack">
+      <Answer of={useQuery('stack', { id })}>
+        {({ calls }) => {
+          const chosen = clicked ?? (opened ? calls.findIndex(({ line }) => line > 0) : -1);
+          const shown = all ? calls : calls.slice(0, FIRST_CALLS);
+          return (
+            <>
+              {shown.map((call, index) => (
+                <>
+                  <Line
+                    values={[<CallLocation call={call} />]}
+                    onOpen={() => setClicked(index === chosen ? -1 : index)}
+                  >
+                    <CallName call={call} />
+                  </Line>
+                  {index === chosen && <CallSource at={call} scope={{}} />}
+                </>
+              ))}
+              {shown.length < calls.length && (
+                <button class="link" onClick={() => setAll(true)}>
+                  Show {calls.length - shown.length} more
+                </button>
+              )}
+            </>
+          );
+        }}
+      </Answer>
+    </Section>
+  );
+}
+
+export function StackView({ title, facts, stack }: ShownStack) {
+  return (
+    <>
+      <header>
+        <h2>{title}</h2>
+        <IconButton
+          icon="close"
+          label="Deselect"
+          shortcut="Esc"
+          onClick={() => (shownStack.value = null)}
+        />
+      </header>
+      <Facts of={facts} />
+      {stack ? (
+        <Stack key={stack} id={stack} opened />
+      ) : (
+        <p class="dim">No stack was recorded for it.</p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,165 @@
+/** A tree of zones or of sampled functions as a flame graph, hanging from the top. A click narrows it. */
+import { useSignal } from '@preact/signals';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import type { Site } from '../api/common';
+import type { Tree } from '../api/zones';
+import { formatCount, formatDuration, formatShare, fullLocation } from '../base/format';
+import { clamp } from '../base/numbers';
+import { Canvas } from '../widgets/Canvas';
+import { SiteName } from '../widgets/cells';
+import { Facts } from '../widgets/Facts';
+import type { Gestures, Point } from '../widgets/gestures';
+import type { Pen } from '../widgets/pen';
+import { Tooltip } from '../widgets/Tooltip';
+import type { Size } from '../widgets/use-size';
+import { pointAtSite } from './parts';
+import { type CallNode, type Direction, flatten, grow } from './tree';
+
+const LEVEL_HEIGHT = 18;
+
+function sitesTo(node: CallNode): Site[] {
+  return [...(node.parent ? sitesTo(node.parent) : []), node.site];
+}
+
+function NodeCard({ node, total, sampled }: { node: CallNode; total: number; sampled?: boolean }) {
+  return (
+    <>
+      <h3>
+        <SiteName site={node.site} />
+      </h3>
+      <Facts
+        of={[
+          ['Share', formatShare(node.weight, total)],
+          ['Total', formatDuration(node.total)],
+          ['Self time', formatDuration(node.self)],
+          [sampled ? 'Samples' : 'Count', formatCount(node.count)],
+          ['Source', fullLocation(node.site)],
+        ]}
+      />
+    </>
+  );
+}
+
+interface GraphProps {
+  tree: Tree;
+  direction: Direction;
+  /** Its sites are functions, which the timeline does not show. */
+  sampled?: boolean;
+  onNarrow: (sites: Site[]) => void;
+  onWiden: () => void;
+}
+
+export function FlameGraph({ tree, direction, sampled, onNarrow, onWiden }: GraphProps) {
+  const roots = useMemo(() => grow(tree, direction), [tree]);
+  const nodes = useMemo(() => flatten(roots, () => true), [roots]);
+  const [hovered, setHovered] = useState<CallNode | null>(null);
+  const [cursorKey, setCursorKey] = useState('');
+  const scroll = useSignal(0);
+  const cursor = nodes.find(({ key }) => key === cursorKey);
+  const total = Math.max(tree.total_ns, 1);
+  useEffect(() => {
+    pointAtSite(sampled ? null : hovered);
+    return () => pointAtSite(null);
+  }, [hovered]);
+
+  function paint(pen: Pen): void {
+    for (const node of nodes) {
+      const top = node.depth * LEVEL_HEIGHT - scroll.value + 2;
+      if (top < -LEVEL_HEIGHT || top > pen.height) continue;
+      const left = (node.offset / total) * pen.width;
+      const [right, bottom] = [
+        left + (node.weight / total) * pen.width - 1,
+        top + LEVEL_HEIGHT - 1,
+      ];
+      const { fill, text } = pen.palette.swatch(node.site.name, node.site.color);
+      pen.box(fill, left, top, right, bottom);
+      const [room, y] = [right - left - 8, (top + bottom) / 2];
+      const used = room > 18 ? pen.label(text, node.site.name, left + 4, y, room) + 7 : room;
+      const time = formatDuration(node.weight);
+      if (room - used > pen.measure(time))
+        pen.translucent(0.62, () => pen.label(text, time, left + 4 + used, y));
+      if (node === hovered || node === cursor)
+        pen.outline(pen.palette.text, left, top, right, bottom, node === cursor ? 2 : 1);
+    }
+  }
+
+  function gestures({ width, height }: Size): Gestures {
+    const nodeAt = ({ x, y }: Point) => {
+      const [depth, time] = [
+        Math.floor((y + scroll.value - 2) / LEVEL_HEIGHT),
+        (x / width) * total,
+      ];
+      return nodes.find(
+        (node) => node.depth === depth && node.offset <= time && time < node.offset + node.weight,
+      );
+    };
+    const scrollBy = (pixels: number) => {
+      const levels = nodes.reduce((most, { depth }) => Math.max(most, depth + 2), 0);
+      scroll.value = clamp(scroll.value + pixels, 0, levels * LEVEL_HEIGHT - height);
+    };
+    return {
+      hover: (at) => setHovered((at && nodeAt(at)) ?? null),
+      scroll: ({ y }) => scrollBy(y),
+      drag: () => ({ move: (_, by) => scrollBy(-by.y) }),
+      click: (at) => narrowTo(nodeAt(at)),
+    };
+  }
+
+  function narrowTo(node: CallNode | undefined): void {
+    if (!node?.childCount) return;
+    setHovered(null);
+    scroll.value = 0;
+    onNarrow(sitesTo(node));
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const siblings = cursor?.parent?.children ?? roots;
+    const beside = (step: number) => cursor && siblings[siblings.indexOf(cursor) + step];
+    const moves: Record<string, CallNode | null | undefined> = {
+      ArrowDown: cursor?.children[0],
+      ArrowUp: cursor?.parent,
+      ArrowLeft: beside(-1),
+      ArrowRight: beside(1),
+    };
+    if (event.key in moves) {
+      const next = moves[event.key] ?? cursor ?? roots[0];
+      setCursorKey(next?.key ?? '');
+      scroll.value = Math.max((next?.depth ?? 0) - 5, 0) * LEVEL_HEIGHT;
+    } else if (event.key === 'Enter') narrowTo(cursor);
+    else if (event.key === 'Backspace') onWiden();
+    else return;
+    event.preventDefault();
+  }
+
+  return (
+    <>
+      <div class="picture">
+        <Canvas label="Flame graph" paint={paint} gestures={gestures} onKeyDown={onKeyDown} />
+      </div>
+      {cursor && (
+        <div class="toolbar" role="status">
+          <SiteName site={cursor.site} /> {formatDuration(cursor.weight)},{' '}
+          {formatShare(cursor.weight, total)}
+        </div>
+      )}
+      {hovered && (
+        <Tooltip>
+          <NodeCard node={hovered} total={total} sampled={sampled} />
+        </Tooltip>
+      )}
+    </>
+  );
+}
+
+/** The way down to what the graph shows. A click goes back up. */
+export function Crumbs({ path, onChange }: { path: Site[]; onChange: (path: Site[]) => void }) {
+  return (
+    <nav class="crumbs" aria-label="Path">
+      {['All', ...path.map(({ name }) => name)].map((name, index) => (
+        <button class="quiet" title={name} onClick={() => onChange(path.slice(0, index))}>
+          {name}
+        </button>
+      ))}
+    </nav>
+  );
+}

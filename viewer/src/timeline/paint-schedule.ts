@@ -1,0 +1,125 @@
+/** Sample ticks, the strip that says when a thread ran, and the rows of the cores. */
+import type { Ns } from '../api/common';
+import { PREEMPTED, RUNNING, type ScheduleItem } from '../api/sampling';
+import { firstWhere } from '../base/numbers';
+import { zone } from '../state/selection';
+import { trackName } from '../state/trace';
+import type { Pen } from '../widgets/pen';
+import { type Row, RUNNING_HEIGHT, SAMPLES_HEIGHT, type TrackRow } from './layout';
+import { pictures } from './pictures';
+import type { Scene } from './scene';
+
+/** A mark for each migration would hide the strip if they came closer than this. */
+const MIGRATION_SPACING = 10;
+
+function within(items: ScheduleItem[], from: Ns, to: Ns): ScheduleItem[] {
+  return items.slice(
+    firstWhere(items, (item) => item[1] >= from),
+    firstWhere(items, (item) => item[0] > to),
+  );
+}
+
+export function paintSamples(pen: Pen, scene: Scene, row: TrackRow): void {
+  if (row.runningTop === row.samplesTop) return;
+  const top = row.top + row.samplesTop + 1;
+  scene.drawRow(pen, pictures.samples, row.id, (samples, from, to) => {
+    const shown = samples.slice(
+      firstWhere(samples, ([time]) => time >= from),
+      firstWhere(samples, ([time]) => time > to),
+    );
+    const crowded = shown.length * 4 > scene.x(to) - scene.x(from);
+    pen.translucent(crowded ? 0.45 : 1, () => {
+      for (const [time] of shown)
+        pen.vertical(pen.palette.dim, scene.x(time), top, top + SAMPLES_HEIGHT - 3);
+    });
+  });
+}
+
+/** Thick while it runs or wants to, and thin while it is blocked. Merged spells fill by share. */
+function paintSpell(
+  pen: Pen,
+  item: ScheduleItem,
+  left: number,
+  right: number,
+  top: number,
+  bottom: number,
+) {
+  const [begin, end, count, state, running, preempted] = item;
+  const color = (of: number) => pen.palette.states[of] ?? '';
+  const middle = Math.floor((top + bottom) / 2);
+  if (count > 1) {
+    const heightOf = (ns: Ns) => ((bottom - top) * ns) / Math.max(end - begin, 1);
+    const ran = bottom - heightOf(running);
+    if (preempted > 0)
+      pen.box(
+        color(PREEMPTED),
+        left,
+        Math.min(ran - heightOf(preempted), bottom - 1),
+        right,
+        bottom,
+      );
+    if (running > 0) pen.box(color(RUNNING), left, Math.min(ran, bottom - 1), right, bottom);
+  } else if (state === RUNNING) pen.box(color(state), left, top, right, bottom);
+  else if (state === PREEMPTED) {
+    pen.box(color(state), left, top, right, bottom);
+    if (right - left > 6) pen.hatch(pen.palette.canvas, left, top, right, bottom);
+  } else pen.horizontal(color(state), middle, left, right);
+}
+
+export function paintRunning(pen: Pen, scene: Scene, row: TrackRow): void {
+  if (row.zonesTop === row.runningTop) return;
+  const top = row.top + row.runningTop + 1;
+  const bottom = top + RUNNING_HEIGHT - 3;
+  scene.drawRow(pen, pictures.running, row.id, (items, from, to) => {
+    const shown = within(items, from, to);
+    for (const item of shown)
+      paintSpell(pen, item, scene.x(item[0]), scene.x(item[1]), top, bottom);
+    const migrated = shown.filter((item) => item[6] > 0);
+    if (migrated.length * MIGRATION_SPACING > scene.x(to) - scene.x(from)) return;
+    for (const [begin] of migrated) {
+      const x = scene.x(begin);
+      if (x > -4)
+        pen.polygon(pen.palette.migration, [
+          [x, top - 2],
+          [x + 4, (top + bottom) / 2],
+          [x, bottom + 2],
+          [x - 4, (top + bottom) / 2],
+        ]);
+    }
+  });
+}
+
+/** While a zone is selected its own spells are outlined, which shows where it moved. */
+export function paintCore(pen: Pen, scene: Scene, row: Row): void {
+  const [top, bottom] = [row.top + 3, row.top + row.height - 4];
+  const selected = zone.value;
+  scene.drawRow(pen, pictures.cores, row.id, (items, from, to) => {
+    const shown = within(items, from, to);
+    for (const [begin, end, count, , running, , , , thread, instead] of shown) {
+      const [left, right] = [scene.x(begin), scene.x(end)];
+      const name = thread ? trackName(thread) : (instead ?? '');
+      const { fill, text } = thread
+        ? pen.palette.swatch(name, 0)
+        : { fill: pen.palette.line, text: pen.palette.dim };
+      const share = count > 1 && thread ? running / Math.max(end - begin, 1) : 1;
+      pen.box(
+        fill,
+        left,
+        bottom - Math.max((bottom - top) * share, 2),
+        right - left > 3 ? right - 1 : right,
+        bottom,
+      );
+      const x = Math.max(left, 0) + 4;
+      const room = Math.min(right, pen.width) - x - 3;
+      if (count === 1 && room > 18) pen.label(text, name, x, (top + bottom) / 2, room);
+    }
+    for (const item of selected ? within(shown, selected.begin, selected.end) : []) {
+      if (!selected || item[8] !== selected.track) continue;
+      const [left, right] = [
+        scene.x(Math.max(item[0], selected.begin)),
+        scene.x(Math.min(item[1], selected.end)),
+      ];
+      pen.outline(pen.palette.text, left, top - 1, Math.max(right, left + 1), bottom + 1);
+    }
+  });
+}
