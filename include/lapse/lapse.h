@@ -11,6 +11,7 @@
 #include "control.h"
 #include "events.h"
 #include "locks.h"
+#include "stacks.h"
 #include "zones.h"
 
 #endif

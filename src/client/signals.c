@@ -18,7 +18,7 @@ static lp_crash_report crash_reports[LP_CRASH_SIGNALS];
 
 /* A recorder finds the entry whatever becomes of the program. A drain inside the program dies with
  * it, so it gets time to write the files first. */
-static void record_crash(int signal_number, uint64_t address) {
+static void record_crash(int signal_number, uint64_t address, const void *interrupted) {
     lp_thread *thread = lp_writing_thread();
     if (!thread)
         return;
@@ -27,6 +27,7 @@ static void record_crash(int signal_number, uint64_t address) {
     lp_entry entry = lp_new_event(LAPSE_EVENT_CRASH, 0, lp_pool_ticks(pool));
     lp_add_field(&entry, (uint64_t)signal_number);
     lp_add_field(&entry, address);
+    lp_write_crash_stack(thread, &entry, interrupted);
     if (!lp_write(thread, &entry, LP_ESSENTIAL) || !lp_has_drain_thread())
         return;
     lp_pool_ring(pool);
@@ -38,11 +39,11 @@ static void record_crash(int signal_number, uint64_t address) {
 }
 
 /* Threads often meet one bug together, and the first of them to return ends the process. */
-static void report_crash(int signal_number, uint64_t address) {
+static void report_crash(int signal_number, uint64_t address, const void *interrupted) {
     lp_crash_report *report = &crash_reports[signal_number % LP_CRASH_SIGNALS];
     uint32_t reporter = 0, self = lp_os_thread_id();
     if (LP_REPLACE(&report->reporter, &reporter, self)) {
-        record_crash(signal_number, address);
+        record_crash(signal_number, address, interrupted);
         LP_EXCHANGE(&report->is_done, 1);
         lp_os_wake(&report->is_done);
     } else if (reporter != self) {

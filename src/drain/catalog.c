@@ -1,5 +1,6 @@
 /* Bringing a pool's definitions into the trace, each at its first use, and keeping up with the few
  * things about them that can change. */
+#include "code_map.h"
 #include "source.h"
 
 #include <inttypes.h>
@@ -145,6 +146,16 @@ static lapse_definition describe_plot(lp_source *source, const lp_record *record
     return definition;
 }
 
+static lapse_id define_module_record(lp_source *source, const lp_record *record) {
+    lp_os_module module;
+    module.bias = (uint64_t)record->site.color << 32 | record->site.line;
+    module.modified_ns = LP_PEEK(&record->state.modified_ns);
+    snprintf(module.build_id, sizeof module.build_id, "%s", lp_record_detail(record));
+    snprintf(module.path, sizeof module.path, "%s", lp_record_file(record));
+    return lp_define_module(source->drain->encoder, lp_source_process(source), source->now,
+                            &module);
+}
+
 static lapse_id define_record(lp_source *source, lapse_id id, const lp_record *record) {
     lp_import *import = &source->imports[id];
     lapse_definition definition;
@@ -152,6 +163,8 @@ static lapse_id define_record(lp_source *source, lapse_id id, const lp_record *r
     case LP_RECORD_ABOUT:
         return add_property(source, *lp_record_detail(record) ? lp_record_detail(record) : "about",
                             lp_record_name(record));
+    case LP_RECORD_MODULE:
+        return define_module_record(source, record);
     case LP_RECORD_FIBER:
         definition = describe_record(source, record, LAPSE_DEFINES_FIBER);
         import->state.fiber = lp_track_create(source, &definition);

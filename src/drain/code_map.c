@@ -102,6 +102,10 @@ static code_range *code_range_at(const lp_code_map *map, uint64_t address) {
     return place < map->count && map->ranges[place].start <= address ? &map->ranges[place] : NULL;
 }
 
+bool lp_code_map_has(const lp_code_map *map, uint64_t address) {
+    return code_range_at(map, address) != NULL;
+}
+
 /* Leaves the range at `place` there twice. There must be room. */
 static void code_open_gap(lp_code_map *map, size_t place) {
     memmove(map->ranges + place + 1, map->ranges + place,
@@ -148,8 +152,12 @@ typedef struct code_listing {
 
 static bool code_take_mapping(void *context, const lp_os_code_mapping *mapping) {
     const code_listing *listing = (const code_listing *)context;
-    lp_code_map_add_file(listing->map, listing->time, mapping->start, mapping->size,
-                         mapping->file_offset, mapping->path);
+    const code_range *known = code_range_at(listing->map, mapping->start);
+    /* The system adds a remark to the path of a file that is gone. */
+    if (!known || known->start != mapping->start || known->end - known->start != mapping->size ||
+        strncmp(mapping->path, known->module->facts.path, strlen(known->module->facts.path)) != 0)
+        lp_code_map_add_file(listing->map, listing->time, mapping->start, mapping->size,
+                             mapping->file_offset, mapping->path);
     return true;
 }
 

@@ -14,11 +14,15 @@ lp_code_map *lp_code_map_create(lp_encoder *encoder, lapse_id process);
 lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process);
 void lp_code_map_destroy(lp_code_map *map);
 
-/* An executable mapping, of a file or not, which replaces whatever it overlaps. */
+/* An executable mapping, of a file or not, which replaces whatever it overlaps. The file is read
+ * again, since another may have taken its name. */
 void lp_code_map_add_file(lp_code_map *map, int64_t time, uint64_t start, uint64_t size,
                           uint64_t file_offset, const char *path);
-/* All that the process has now. */
+/* All that the process has now. Mappings that have not changed cost little. */
 void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t process_id);
+
+/* Whether a module lies there. */
+bool lp_code_map_has(const lp_code_map *map, uint64_t address);
 
 /* The first address is the innermost and an instruction's; the others are return addresses. 0 if
  * there are none, or memory runs out. */

@@ -91,6 +91,8 @@ static void take_note(lp_reader *reader, const lp_entry *entry) {
         lp_notes_set_name(notes, entry->text);
     } else if (entry->type == LP_ENTRY_TEXT) {
         lp_notes_add_text(notes, entry->text);
+    } else if (entry->type == LP_ENTRY_ZONE_STACK) {
+        notes->stack = lp_source_stack(reader->source, entry->text);
     } else if (entry->type == LP_ENTRY_COLOR) {
         notes->color = (uint32_t)entry->fields[0] & 0xffffff;
     } else {
@@ -182,6 +184,8 @@ static void take_event(lp_reader *reader, const lp_entry *entry, int64_t time) {
     event.number = entry->fields[0];
     event.size = entry->fields[1];
     event.text = entry->text;
+    if (entry->fields[LP_EVENT_STACK_FIELD])
+        event.stack = reader->waiting_stacks[reader->top_waiting_stack-- % LP_WAITING_STACKS];
     event.zone_site = lp_track_open_site(reader->track);
     if (event.text.size > LAPSE_MAX_TEXT)
         lp_append_text(&text, event.text);
@@ -251,7 +255,12 @@ void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot) {
     case LP_ENTRY_VALUE:
     case LP_ENTRY_COLOR:
     case LP_ENTRY_DISCARD:
+    case LP_ENTRY_ZONE_STACK:
         take_note(reader, entry);
+        break;
+    case LP_ENTRY_EVENT_STACK:
+        reader->waiting_stacks[++reader->top_waiting_stack % LP_WAITING_STACKS] =
+            lp_source_stack(source, entry->text);
         break;
     case LP_ENTRY_ZONE_AT:
         take_zone_at(reader, entry, time);

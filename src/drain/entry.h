@@ -22,7 +22,8 @@
 
 enum {
     LP_TEXT_PART_BYTES = 1024,
-    LP_MAX_FIELDS = 4
+    LP_MAX_FIELDS = 4,
+    LP_EVENT_STACK_FIELD = 2
 };
 
 typedef enum lp_entry_type {
@@ -34,13 +35,16 @@ typedef enum lp_entry_type {
     LP_ENTRY_TEXT_PART,
     /* argument: site. flags: lp_zone_condition. With any, the fields of lp_zone_limits. */
     LP_ENTRY_BEGIN,
-    /* argument: token, for these six. */
+    /* argument: token, for these seven. */
     LP_ENTRY_END,
     LP_ENTRY_NAME,
     LP_ENTRY_TEXT,
     LP_ENTRY_VALUE, /* the value */
     LP_ENTRY_COLOR, /* the colour */
     LP_ENTRY_DISCARD,
+    LP_ENTRY_ZONE_STACK, /* text: the frames, a word each, innermost first */
+    /* The same for the event that follows. A signal handler's may come in between. */
+    LP_ENTRY_EVENT_STACK,
     /* argument: site. Begin and end in nanoseconds. text: name. flags: lp_zone_condition. With any,
      * also the threshold and the budget. */
     LP_ENTRY_ZONE_AT,
@@ -52,7 +56,8 @@ typedef enum lp_entry_type {
     LP_ENTRY_GAP,
     /* The ticks since when. */
     LP_ENTRY_STALL,
-    /* argument: lapse_event_type << 24 | subject. number, size. flags and text: the event's. */
+    /* argument: lapse_event_type << 24 | subject. number, size, and whether a stack went ahead.
+     * flags and text: the event's. */
     LP_ENTRY_EVENT,
     LP_ENTRY_LEAVE_FIBER,
 
@@ -108,6 +113,25 @@ static inline uint32_t lp_header_words(uint64_t header) {
 /* How much of a text of this size is in the entry itself. */
 static inline size_t lp_last_part_size(size_t size) {
     return size ? (size - 1) % LP_TEXT_PART_BYTES + 1 : 0;
+}
+
+/* A frame is  1 | unused:1 | module:22 | address as linked:40,  or else just an address. */
+#define LP_FRAME_IN_MODULE ((uint64_t)1 << 63)
+#define LP_FRAME_ADDRESS_BITS 40
+
+static inline uint64_t lp_pack_frame(lapse_id module, uint64_t bias, uint64_t address) {
+    if (!module || (address - bias) >> LP_FRAME_ADDRESS_BITS)
+        return address & ~LP_FRAME_IN_MODULE;
+    return LP_FRAME_IN_MODULE | (uint64_t)module << LP_FRAME_ADDRESS_BITS | (address - bias);
+}
+
+static inline lapse_id lp_frame_module(uint64_t frame) {
+    return frame & LP_FRAME_IN_MODULE ? (lapse_id)(frame >> LP_FRAME_ADDRESS_BITS) % LP_MAX_RECORDS
+                                      : 0;
+}
+
+static inline uint64_t lp_frame_address(uint64_t frame) {
+    return frame & LP_FRAME_IN_MODULE ? frame % ((uint64_t)1 << LP_FRAME_ADDRESS_BITS) : frame;
 }
 
 /* A token is  recorded:1 | within or starting a suppression:1 | owner:7 | serial of the begin:23.

@@ -82,7 +82,7 @@ static void add_notes(const lp_track *track, lp_steps *block, uint32_t step,
                             ended->value,
                             ended->has_value,
                             ended->color,
-                            0,
+                            ended->stack,
                             0,
                             0}};
     drain->block_notes[block->note_count++] = notes;

@@ -21,7 +21,7 @@
 #include "../../include/lapse/live.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 3)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 4)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
@@ -83,6 +83,7 @@ typedef enum lp_record_kind {
     LP_RECORD_THREAD_NAME,
     LP_RECORD_ABOUT, /* name: the value. detail: the property, if it is not "about". */
     LP_RECORD_PARAMETER,
+    LP_RECORD_MODULE, /* detail: build id. file. line and colour: the halves of its bias. */
     LP_RECORD_WARNING /* name: the text. detail: the kind. */
 } lp_record_kind;
 
@@ -113,6 +114,7 @@ typedef struct lp_record {
         } frames;
         uint64_t plot_look; /* colour, format << 32, flags << 40 */
         lapse_token fiber_suppressor;
+        int64_t modified_ns; /* of a module */
         struct {
             uint64_t count, reported;
         } warning;

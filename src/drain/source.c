@@ -194,6 +194,7 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     free(source->ids);
     free(source->imports);
     free(source->plots);
+    free(source->recent_stacks);
     free(source->readers);
     free(source->queue);
     free(source);

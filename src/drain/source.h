@@ -7,6 +7,7 @@
 
 typedef struct lp_flight lp_flight;
 typedef struct lp_listener lp_listener;
+typedef struct lp_recent_stack lp_recent_stack;
 
 struct lp_drain {
     lp_encoder *encoder;
@@ -61,6 +62,8 @@ typedef struct lp_import {
     } state;
 } lp_import;
 
+#define LP_WAITING_STACKS 4
+
 typedef struct lp_reader {
     lp_source *source;
     lp_thread *thread;
@@ -71,7 +74,10 @@ typedef struct lp_reader {
     lp_track *own_track; /* null until the first entry */
     lp_track *track;     /* that, or the fiber's that it is in */
     lp_buffer text;      /* parts that wait for their entry */
-    uint64_t next_key;   /* see lp_reader_run */
+    /* Those that wait for their events, as a ring with the latest on top. */
+    lapse_stack_id waiting_stacks[LP_WAITING_STACKS];
+    uint32_t top_waiting_stack;
+    uint64_t next_key; /* see lp_reader_run */
     bool has_ended;
     int64_t suspended_at; /* 0: it is not */
     lapse_id name;
@@ -102,6 +108,7 @@ struct lp_source {
     size_t id_capacity, import_capacity;
     lapse_id *plots; /* by id in the pool */
     size_t plot_count, plot_capacity;
+    lp_recent_stack *recent_stacks;
 
     lp_reader **readers; /* by slot */
     lp_reader **queue;
@@ -177,6 +184,11 @@ lapse_id lp_source_site(lp_source *source, lapse_id id);
 void lp_source_update_catalog(lp_source *source);
 /* Defines the thread, or defines it again if it has a new name. */
 void lp_reader_describe(lp_reader *reader);
+
+/* stacks.c */
+
+/* For the text of a stack's entry. 0 if it is empty, or memory runs out. */
+lapse_stack_id lp_source_stack(lp_source *source, lapse_text frames);
 
 /* reader.c */
 

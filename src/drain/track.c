@@ -101,6 +101,7 @@ static void keep_notes(lp_track *track, const lp_stack_entry *zone) {
     kept->value = notes->value;
     kept->has_value = notes->has_value;
     kept->color = notes->color;
+    kept->stack = notes->stack;
     if (!lp_buffer_room(&track->note_bytes, notes->name.size + notes->text.size)) {
         track->note_bytes.failed = false;
         return;
@@ -159,6 +160,7 @@ lp_open_notes *lp_open_zone_notes(lp_stack_entry *zone) {
     notes->has_value = notes->has_text = false;
     notes->value = 0;
     notes->color = 0;
+    notes->stack = 0;
     return notes;
 }
 

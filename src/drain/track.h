@@ -28,6 +28,7 @@ typedef struct lp_open_notes {
     lp_buffer name, text;
     int64_t value;
     uint32_t color;
+    lapse_stack_id stack;
     bool has_value, has_text;
 } lp_open_notes;
 
@@ -51,6 +52,7 @@ typedef struct lp_ended_notes {
     int64_t value, discarded_ns;
     uint32_t color;
     lapse_id site;
+    lapse_stack_id stack;
     bool has_value, has_notes;
 } lp_ended_notes;
 

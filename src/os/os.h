@@ -75,9 +75,12 @@ typedef struct lp_os_hooks {
 void lp_os_install_hooks(const lp_os_hooks *hooks);
 void lp_os_watch_thread(void);
 
+/* `interrupted`, which may be null, is for lp_os_walk_interrupted. */
+typedef void lp_os_crash_report(int signal_number, uint64_t address, const void *interrupted);
+
 /* Calls `report` before a fatal signal goes to the handler that is in place now. Calling this again
  * covers handlers that were installed since. */
-void lp_os_catch_crashes(void (*report)(int signal_number, uint64_t address));
+void lp_os_catch_crashes(lp_os_crash_report *report);
 /* Lets the report run on this thread even after its stack overflowed. */
 void lp_os_prepare_thread_for_crash(void);
 /* Calls `handler` on that signal, and then any handler that the program had for it. */

@@ -20,7 +20,7 @@ enum {
 
 typedef void lp_signal_action(int, siginfo_t *, void *);
 
-static void (*crash_reporter)(int signal_number, uint64_t address);
+static lp_os_crash_report *crash_reporter;
 static struct sigaction under_crash_layer[LP_CRASH_LAYERS][SIGSYS + 1];
 static unsigned crash_layers_used[SIGSYS + 1];
 static uint32_t covering_crash_signals;
@@ -43,7 +43,7 @@ static void call_handler(const struct sigaction *action, int number, siginfo_t *
 static void on_crash(int layer, int number, siginfo_t *info, void *context) {
     const struct sigaction *under = &under_crash_layer[layer][number];
     bool is_fault = info && info->si_code > 0;
-    crash_reporter(number, is_fault ? (uint64_t)(uintptr_t)info->si_addr : 0);
+    crash_reporter(number, is_fault ? (uint64_t)(uintptr_t)info->si_addr : 0, context);
     if (is_handler(under)) {
         call_handler(under, number, info, context);
         return;
@@ -82,7 +82,7 @@ static void cover_crash_signal(int number) {
     sigaction(number, &action, NULL);
 }
 
-void lp_os_catch_crashes(void (*report)(int signal_number, uint64_t address)) {
+void lp_os_catch_crashes(lp_os_crash_report *report) {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     LP_KEEP_ERRNO;
     if (LP_EXCHANGE(&covering_crash_signals, 1))
