@@ -109,6 +109,8 @@ typedef struct lapse_symbol {
 
 /* Its function has a real name. */
 #define LAPSE_LOCATION_IS_RESOLVED 1u
+/* Its module's files were consulted, even if they had no name for it. */
+#define LAPSE_LOCATION_WAS_LOOKED_UP 2u
 
 /* An instruction. For a caller it is the call, not what follows. */
 typedef struct lapse_location {

@@ -5,6 +5,7 @@
 #include "cli/progress_bar.h"
 #include "format/notation.h"
 #include "store/budget.h"
+#include "symbols/trace_symbols.h"
 #include "text/units.h"
 
 #include <inttypes.h>
@@ -27,6 +28,7 @@ lapse_trace *lp_trace_input_open(const char *path, unsigned flags) {
     lapse_trace *trace = lapse_trace_open(path, flags, &error);
     if (!trace)
         lp_fail("%s", error.text);
+    lp_require_memory(lp_resolve_trace(trace, NULL, LP_NOT_LOOKED_UP));
     return trace;
 }
 

@@ -188,11 +188,6 @@ void lp_scratch_close(lp_scratch *scratch);
 
 /* stacks.c */
 
-/* For an exported function that uses LAPSE_CALLER, which inlining across files would change. */
-#define LP_FINDS_CALLER __attribute__((noinline))
-
-/* Writes an event after its stack, which starts at the return address `from`. */
-void lp_write_with_stack(lp_thread *thread, lp_entry *event, unsigned depth, const void *from);
 /* Writes the stack for a crash's entry, which the caller writes next. */
 void lp_write_crash_stack(lp_thread *thread, lp_entry *crash, const void *interrupted);
 

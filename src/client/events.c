@@ -35,7 +35,8 @@ LP_ALWAYS_INLINE bool write_event_quickly(lp_thread *thread, lapse_event_type ty
 
 LP_OUT_OF_LINE static void record_event_in_any_case(lapse_event_type type, lapse_id subject,
                                                     unsigned flags, uint64_t number) {
-    lp_thread *thread = lp_recording_thread(LP_FOR_EVENT);
+    lp_thread *thread = lp_recording_thread(
+        LAPSE_FAMILY_OF(type) == LAPSE_FAMILY_MEMORY ? LP_FOR_MEMORY : LP_FOR_EVENT);
     if (thread)
         write_event(thread, type, subject, flags, number, no_text);
 }
@@ -56,33 +57,15 @@ LP_OUT_OF_LINE static void record_message_in_any_case(unsigned severity, uint32_
         write_event(thread, LAPSE_EVENT_MESSAGE, 0, severity, color, lp_text_of(text, size));
 }
 
-static void write_with_depth(lp_thread *thread, lp_entry *event, unsigned depth, const void *from) {
-    if (depth)
-        lp_write_with_stack(thread, event, depth, from);
-    else
-        lp_write(thread, event, LP_AN_EVENT);
-}
-
-static inline void record_message(lapse_severity severity, uint32_t color, const char *text,
-                                  size_t size, unsigned depth, const void *from) {
-    lp_thread *thread = lp_recording_thread(LP_FOR_EVENT);
-    if (!thread)
-        return;
-    lp_entry entry = lp_new_event(LAPSE_EVENT_MESSAGE, 0, lp_pool_ticks(lp_pool_of(thread)));
-    entry.flags = (unsigned)severity <= LAPSE_FATAL ? severity : LAPSE_INFO;
-    entry.text = lp_text_of(text, size);
-    lp_add_field(&entry, color & 0xffffff);
-    write_with_depth(thread, &entry, depth, from);
-}
-
 void lapse_message(lapse_severity severity, uint32_t color, const char *text, size_t size) {
-    record_message(severity, color, text, size, 0, NULL);
-}
-
-LP_FINDS_CALLER void(lapse_message_with_stack)(lapse_severity severity, uint32_t color,
-                                               const char *text, size_t size, unsigned depth,
-                                               const void *from) {
-    record_message(severity, color, text, size, depth, from ? from : LAPSE_CALLER);
+    lp_entry entry = lp_new_event(LAPSE_EVENT_MESSAGE, 0, 0);
+    entry.flags = (unsigned)severity <= LAPSE_FATAL ? severity : LAPSE_INFO;
+    lp_add_field(&entry, color & 0xffffff);
+    lp_thread *thread = lp_usual_thread();
+    if (thread)
+        entry.text = lp_text_of(text, size);
+    if (!write_event_quickly(thread, LAPSE_EVENT_MESSAGE, &entry))
+        record_message_in_any_case(entry.flags, color & 0xffffff, text, size);
 }
 
 void lapse_messagef(lapse_severity severity, uint32_t color, const char *format, ...) {
@@ -244,43 +227,40 @@ lapse_id lapse_memory_pool_define(const char *name) {
     return lp_define_name(LP_RECORD_MEMORY_POOL, name);
 }
 
-static inline void record_memory(lapse_event_type type, lapse_id memory_pool, const void *address,
-                                 size_t size, unsigned depth, const void *from) {
-    lp_thread *thread =
-        address || type == LAPSE_EVENT_FREE_ALL ? lp_recording_thread(LP_FOR_MEMORY) : NULL;
+static lapse_id or_default_pool(lapse_id pool) {
+    return pool ? pool : (lapse_id)LP_DEFAULT_MEMORY_POOL;
+}
+
+LP_ALWAYS_INLINE lp_entry new_allocation(lapse_id pool, const void *address, size_t size) {
+    lp_entry entry = lp_new_event(LAPSE_EVENT_ALLOCATE, or_default_pool(pool), 0);
+    lp_add_field(&entry, (uintptr_t)address);
+    lp_add_field(&entry, size);
+    return entry;
+}
+
+LP_OUT_OF_LINE static void record_allocation_in_any_case(lapse_id pool, const void *address,
+                                                         size_t size) {
+    lp_thread *thread = lp_recording_thread(LP_FOR_MEMORY);
     if (!thread)
         return;
-    bool takes = type == LAPSE_EVENT_ALLOCATE;
-    lp_pool *pool = lp_pool_of(thread);
-    lp_entry entry =
-        lp_new_event(type, memory_pool ? memory_pool : (lapse_id)LP_DEFAULT_MEMORY_POOL,
-                     takes ? lp_pool_ordered_ticks(pool) : lp_pool_ticks(pool));
-    lp_add_field(&entry, (uintptr_t)address);
-    if (takes)
-        lp_add_field(&entry, size);
-    write_with_depth(thread, &entry, depth, from);
+    lp_entry entry = new_allocation(pool, address, size);
+    entry.ticks = lp_pool_ordered_ticks(lp_pool_of(thread));
+    lp_write(thread, &entry, LP_AN_EVENT);
 }
 
 void lapse_alloc(lapse_id pool, const void *address, size_t size) {
-    record_memory(LAPSE_EVENT_ALLOCATE, pool, address, size, 0, NULL);
-}
-void lapse_free(lapse_id pool, const void *address) {
-    record_memory(LAPSE_EVENT_FREE, pool, address, 0, 0, NULL);
-}
-void lapse_free_all(lapse_id pool) {
-    record_memory(LAPSE_EVENT_FREE_ALL, pool, NULL, 0, 0, NULL);
+    lp_entry entry = new_allocation(pool, address, size);
+    if (address && !write_event_quickly(lp_usual_thread(), LAPSE_EVENT_ALLOCATE, &entry))
+        record_allocation_in_any_case(pool, address, size);
 }
 
-LP_FINDS_CALLER void(lapse_alloc_with_stack)(lapse_id pool, const void *address, size_t size,
-                                             unsigned depth, const void *from) {
-    record_memory(LAPSE_EVENT_ALLOCATE, pool, address, size, depth, from ? from : LAPSE_CALLER);
+void lapse_free(lapse_id pool, const void *address) {
+    if (address)
+        record_event(LAPSE_EVENT_FREE, or_default_pool(pool), 0, (uintptr_t)address);
 }
-LP_FINDS_CALLER void(lapse_free_with_stack)(lapse_id pool, const void *address, unsigned depth,
-                                            const void *from) {
-    record_memory(LAPSE_EVENT_FREE, pool, address, 0, depth, from ? from : LAPSE_CALLER);
-}
-LP_FINDS_CALLER void(lapse_free_all_with_stack)(lapse_id pool, unsigned depth, const void *from) {
-    record_memory(LAPSE_EVENT_FREE_ALL, pool, NULL, 0, depth, from ? from : LAPSE_CALLER);
+
+void lapse_free_all(lapse_id pool) {
+    record_event(LAPSE_EVENT_FREE_ALL, or_default_pool(pool), 0, 0);
 }
 
 void lapse_flow_begin(uint64_t flow) {

@@ -1,8 +1,10 @@
 /* Taking call stacks.
  *
  * A frame is written as its module and its offset there, so the drain needs to know nothing of
- * what was loaded where and when. A module is defined at the first stack that passes through it. */
+ * what was loaded where and when. A module is defined at the first stack that passes through it.
+ * The exported functions are kept out of line, or their caller would be another. */
 #include "../os/stacks.h"
+#include "../format/bytes.h"
 #include "client.h"
 
 enum {
@@ -89,7 +91,7 @@ static void add_stack_mark(lp_entry *event) {
     lp_add_field(event, 1);
 }
 
-void lp_write_with_stack(lp_thread *thread, lp_entry *event, unsigned depth, const void *from) {
+static void write_with_stack(lp_thread *thread, lp_entry *event, unsigned depth, const void *from) {
     lp_taken_stack stack;
     start_stack(&stack, depth);
     lp_os_walk_stack(from, take_stack_frame, &stack);
@@ -107,8 +109,8 @@ void lp_write_crash_stack(lp_thread *thread, lp_entry *crash, const void *interr
         add_stack_mark(crash);
 }
 
-LP_FINDS_CALLER lapse_token lapse_begin_with_stack(lapse_site *site, unsigned depth,
-                                                   const void *from) {
+LP_OUT_OF_LINE lapse_token lapse_begin_with_stack(lapse_site *site, unsigned depth,
+                                                  const void *from) {
     lp_thread *thread = depth && site ? lp_recording_thread(LP_FOR_ZONE) : NULL;
     if (!thread || !lp_site_is_admitted(thread, lp_site_id(site)))
         return depth && !thread ? 0 : (lapse_begin)(site);
@@ -121,7 +123,7 @@ LP_FINDS_CALLER lapse_token lapse_begin_with_stack(lapse_site *site, unsigned de
     return zone;
 }
 
-LP_FINDS_CALLER void(lapse_zone_stack)(lapse_token zone, unsigned depth, const void *from) {
+LP_OUT_OF_LINE void(lapse_zone_stack)(lapse_token zone, unsigned depth, const void *from) {
     lp_thread *thread = depth && (zone & LP_TOKEN_RECORDED) ? lp_writing_thread() : NULL;
     if (!thread)
         return;
@@ -129,4 +131,57 @@ LP_FINDS_CALLER void(lapse_zone_stack)(lapse_token zone, unsigned depth, const v
     start_stack(&stack, depth);
     lp_os_walk_stack(from ? from : LAPSE_CALLER, take_stack_frame, &stack);
     write_stack(thread, &stack, LP_ENTRY_ZONE_STACK, zone, LP_AN_EVENT);
+}
+
+LP_OUT_OF_LINE void(lapse_message_with_stack)(lapse_severity severity, uint32_t color,
+                                              const char *text, size_t size, unsigned depth,
+                                              const void *from) {
+    lp_thread *thread = depth ? lp_recording_thread(LP_FOR_EVENT) : NULL;
+    if (!depth)
+        lapse_message(severity, color, text, size);
+    if (!thread)
+        return;
+    lp_entry entry = lp_new_event(LAPSE_EVENT_MESSAGE, 0, lp_pool_ticks(lp_pool_of(thread)));
+    entry.flags = (unsigned)severity <= LAPSE_FATAL ? severity : LAPSE_INFO;
+    entry.text = lp_text_of(text, size);
+    lp_add_field(&entry, color & 0xffffff);
+    write_with_stack(thread, &entry, depth, from ? from : LAPSE_CALLER);
+}
+
+static void record_memory_with_stack(lapse_event_type type, lapse_id pool, const void *address,
+                                     size_t size, unsigned depth, const void *from) {
+    lp_thread *thread = lp_recording_thread(LP_FOR_MEMORY);
+    if (!thread)
+        return;
+    lp_entry entry = lp_new_event(type, pool ? pool : (lapse_id)LP_DEFAULT_MEMORY_POOL,
+                                  lp_pool_ordered_ticks(lp_pool_of(thread)));
+    lp_add_field(&entry, (uintptr_t)address);
+    lp_add_field(&entry, size);
+    write_with_stack(thread, &entry, depth, from);
+}
+
+LP_OUT_OF_LINE void(lapse_alloc_with_stack)(lapse_id pool, const void *address, size_t size,
+                                            unsigned depth, const void *from) {
+    if (depth && address)
+        record_memory_with_stack(LAPSE_EVENT_ALLOCATE, pool, address, size, depth,
+                                 from ? from : LAPSE_CALLER);
+    else
+        lapse_alloc(pool, address, size);
+}
+
+LP_OUT_OF_LINE void(lapse_free_with_stack)(lapse_id pool, const void *address, unsigned depth,
+                                           const void *from) {
+    if (depth && address)
+        record_memory_with_stack(LAPSE_EVENT_FREE, pool, address, 0, depth,
+                                 from ? from : LAPSE_CALLER);
+    else
+        lapse_free(pool, address);
+}
+
+LP_OUT_OF_LINE void(lapse_free_all_with_stack)(lapse_id pool, unsigned depth, const void *from) {
+    if (depth)
+        record_memory_with_stack(LAPSE_EVENT_FREE_ALL, pool, NULL, 0, depth,
+                                 from ? from : LAPSE_CALLER);
+    else
+        lapse_free_all(pool);
 }

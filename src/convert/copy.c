@@ -74,7 +74,8 @@ static lapse_id new_id(copier *state, lapse_id id) {
 static void copy_symbols(copier *state, const lapse_location *location, lapse_location_id copy) {
     lp_symbol_list list;
     list.count = 0;
-    for (const lapse_symbol *symbol = location->symbol; symbol; symbol = symbol->inlined_into) {
+    for (const lapse_symbol *symbol = location->symbol;
+         symbol && (location->flags & LAPSE_LOCATION_IS_RESOLVED); symbol = symbol->inlined_into) {
         const lapse_function *function = lapse_trace_function(state->trace, symbol->function);
         list.symbols[list.count++] = (lp_symbol_record){function->name, function->file,
                                                         symbol->file, function->line, symbol->line};
@@ -88,7 +89,7 @@ static lapse_location_id new_location(copier *state, lapse_location_id id) {
         return *copy;
     const lapse_location *location = lapse_trace_location(state->trace, id);
     *copy = lp_encoder_location(state->encoder, new_id(state, location->module), location->address);
-    if (location->flags & LAPSE_LOCATION_IS_RESOLVED)
+    if (location->flags & LAPSE_LOCATION_WAS_LOOKED_UP)
         copy_symbols(state, location, *copy);
     return *copy;
 }
@@ -268,7 +269,8 @@ static void copy_all(copier *state) {
         copy_closing_state(state);
     const lapse_warning *warning;
     for (size_t i = 0; (warning = lapse_trace_warning(state->trace, i)); i++)
-        if (strcmp(warning->kind, "incomplete") != 0) /* the copy's own end says that, or not */
+        if (strcmp(warning->kind, "incomplete") != 0 && /* the copy's own end says that, or not */
+            strcmp(warning->kind, LP_NO_SYMBOLS_WARNING) != 0)
             lp_encoder_warn(state->encoder, warning->kind, warning->text, warning->count);
 }
 

@@ -15,7 +15,10 @@ enum {
 };
 
 static void append_to_outputs(void *context, const lp_block *block) {
-    for (lp_output *output = ((lp_drain *)context)->outputs; output; output = output->next)
+    const lp_drain *drain = (const lp_drain *)context;
+    if (drain->watcher && block->role == LP_BLOCK_STANDING)
+        drain->watcher(drain->watcher_context, block);
+    for (lp_output *output = drain->outputs; output; output = output->next)
         if (!output->has_failed)
             output->append(output, block);
 }

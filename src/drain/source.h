@@ -13,6 +13,8 @@ struct lp_drain {
     lp_encoder *encoder;
     lp_source *sources;
     lp_output *outputs;
+    lp_block_sink *watcher; /* sees the definitions without counting as an output; may be null */
+    void *watcher_context;
     lp_flight *flight;
     lp_listener *listener;
     int64_t now;           /* the latest moment drained, on the trace's clock */

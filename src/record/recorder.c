@@ -1,6 +1,8 @@
 #include "recorder.h"
 
+#include "drain/source.h"
 #include "guests.h"
+#include "symbols/symbolizer.h"
 
 #include <errno.h>
 #include <spawn.h>
@@ -17,6 +19,7 @@
 struct lp_recorder {
     lp_guests guests;
     lp_drain *drain;
+    lp_symbolizer *symbolizer;
     lp_os_file file;
     lp_file_output *output; /* from the first instrumented process on */
     pid_t child;
@@ -84,6 +87,9 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
     }
     allow_many_guests();
     self->drain = drain;
+    self->symbolizer = lp_symbolizer_create(NULL);
+    drain->watcher = lp_symbolizer_watch;
+    drain->watcher_context = self->symbolizer;
     self->file = *file;
     *recorder = self;
     return 0;
@@ -145,6 +151,7 @@ bool lp_recorder_step(lp_recorder *recorder) {
         if (guest->pool && !guest->source)
             start_recording(recorder, guest);
     }
+    lp_symbolizer_encode(recorder->symbolizer, recorder->drain->encoder);
     lp_drain_step(recorder->drain);
     for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
         next = guest->next;
@@ -178,6 +185,15 @@ lp_recording lp_recorder_status(const lp_recorder *recorder) {
     return recording;
 }
 
+/* All else goes into the file first, should the wait be cut short. */
+static void add_last_symbols(lp_recorder *recorder) {
+    lp_encoder *encoder = recorder->drain->encoder;
+    lp_encoder_flush(encoder);
+    lp_drain_flush_outputs(recorder->drain);
+    lp_symbolizer_wait(recorder->symbolizer);
+    lp_symbolizer_encode(recorder->symbolizer, encoder);
+}
+
 lp_recording lp_recorder_finish(lp_recorder *recorder) {
     lp_recording recording = lp_recorder_status(recorder);
     for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
@@ -188,12 +204,14 @@ lp_recording lp_recorder_finish(lp_recorder *recorder) {
             !guest->left_at_ns && !(guest->pid == recorder->child && recorder->child_has_ended);
         stop_recording(recorder, guest);
     }
+    add_last_symbols(recorder);
     if (recorder->output)
         recording.write_error = lp_file_output_close(recorder->output, &recording.totals);
     else
         lp_abandon_file(&recorder->file);
     lp_guests_close(&recorder->guests);
     lp_drain_destroy(recorder->drain);
+    lp_symbolizer_destroy(recorder->symbolizer);
     free(recorder);
     return recording;
 }

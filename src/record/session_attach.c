@@ -1,6 +1,7 @@
 /* A session on an address: its thread waits for the program, and then moves blocks from the link
  * into the file, which gets an index of its own as they pass. */
 #include "session_core.h"
+#include "symbols/symbolizer.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -19,6 +20,7 @@ typedef struct attachment {
     lp_session *session;
     lp_link link;
     lp_writer *writer;
+    lp_symbolizer *symbolizer;
     int64_t heard_ns, next_flush_ns;
     bool has_asked_to_detach;
     bool awaits_reply;
@@ -35,6 +37,7 @@ static void fail_to_write(attachment *self, int error) {
 }
 
 static void flush_trace(attachment *self) {
+    lp_symbolizer_write(self->symbolizer, self->writer);
     int error = lp_writer_flush(self->writer);
     if (error)
         fail_to_write(self, error);
@@ -45,6 +48,7 @@ static void flush_trace(attachment *self) {
 static void start_trace(attachment *self) {
     lp_file_identity identity = {self->link.start_time, 0};
     self->writer = lp_writer_create(&identity, write_to_file, &self->session->file);
+    self->symbolizer = self->writer ? lp_symbolizer_create(NULL) : NULL;
     if (self->writer)
         flush_trace(self);
     else
@@ -69,11 +73,16 @@ static void take_parting(attachment *self, lp_input message) {
                                                            : "detached");
 }
 
+static void take_block(attachment *self, lp_input item) {
+    lp_block block = {.bytes = item.at, .size = item.left};
+    lp_writer_append(self->writer, &block);
+    lp_symbolizer_watch(self->symbolizer, &block);
+}
+
 /* Messages of other types are left for later versions. */
 static void take_item(attachment *self, lp_input item) {
-    lp_block block = {.bytes = item.at, .size = item.left};
     if (lp_is_block(item) && self->writer)
-        lp_writer_append(self->writer, &block);
+        take_block(self, item);
     else if (*item.at == LP_MESSAGE_STATUS)
         lp_session_note_status(self->session, lp_message_body(item.at));
     else if (*item.at == LP_MESSAGE_REPLY)
@@ -149,6 +158,10 @@ static void close_trace(attachment *self) {
         lp_abandon_file(&session->file);
         return;
     }
+    lp_writer_flush(self->writer); /* should the wait be cut short */
+    lp_symbolizer_wait(self->symbolizer);
+    lp_symbolizer_write(self->symbolizer, self->writer);
+    lp_symbolizer_destroy(self->symbolizer);
     lp_session_note_totals(session, lp_writer_get_totals(self->writer));
     int error = lp_writer_close(self->writer, self->link.end == LP_END_FINISHED);
     int closing = lp_os_close_file(&session->file);

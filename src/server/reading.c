@@ -34,6 +34,7 @@ void lp_reading_destroy(lp_reading *reading) {
     if (!reading)
         return;
     close_trace(reading);
+    lp_resolver_destroy(reading->resolver);
     pthread_rwlock_destroy(&reading->lock);
     free(reading);
 }
@@ -72,6 +73,8 @@ bool lp_reading_catch_up(lp_reading *reading) {
     if (pthread_rwlock_timedwrlock(&reading->lock, &deadline) != 0)
         return false;
     if (lapse_trace_refresh(reading->trace)) {
+        if (reading->resolver)
+            lp_resolve_trace(reading->trace, reading->resolver, LP_NOT_LOOKED_UP);
         lp_results_clear(&reading->results);
         lp_rows_outdate(reading->rows);
         reading->revision++;

@@ -5,14 +5,16 @@
 
 #include "analysis/view/rows.h"
 #include "server/results.h"
+#include "symbols/trace_symbols.h"
 
 typedef struct lp_reading {
     pthread_rwlock_t lock;
     lapse_trace *trace;
     lp_rows *rows;
     lp_results results;
-    uint64_t revision;   /* counts the changes */
-    uint64_t generation; /* counts the replacements */
+    lp_resolver *resolver; /* for what is appended; null if that comes with its symbols */
+    uint64_t revision;     /* counts the changes */
+    uint64_t generation;   /* counts the replacements */
 } lp_reading;
 
 /* This and lp_reading_replace take over the trace, also if memory runs out. */

@@ -38,10 +38,12 @@ static lp_service *create(const lp_service_options *options) {
 lp_service *lp_service_create(lapse_trace *trace, const lp_service_options *options) {
     lp_reading *reading = lp_reading_create(trace);
     lp_service *service = reading ? create(options) : NULL;
-    if (service)
-        service->quick = service->scans = reading;
-    else
+    if (!service) {
         lp_reading_destroy(reading);
+        return NULL;
+    }
+    service->quick = service->scans = reading;
+    reading->resolver = lp_resolver_create();
     return service;
 }
 

@@ -254,6 +254,20 @@ lapse_trace *lp_store_open(const char *path, unsigned flags, lapse_error *error)
     return finish_opening(trace, path, error);
 }
 
+size_t lp_store_file_count(const lapse_trace *trace) {
+    return trace->file_count;
+}
+
+char *lp_store_file_path(const lapse_trace *trace, size_t index) {
+    const char *name = trace->files[index]->file.name;
+    size_t folder = trace->is_folder ? strlen(trace->path)
+                    : index          ? (size_t)(base_name(trace->path) - trace->path)
+                                     : 0;
+    const char *slash = folder && trace->path[folder - 1] != '/' ? "/" : "";
+    char *path;
+    return asprintf(&path, "%.*s%s%s", (int)folder, trace->path, slash, name) < 0 ? NULL : path;
+}
+
 int lapse_trace_refresh(lapse_trace *trace) {
     size_t known_files = trace->file_count;
     trace->out_of_memory = false;

@@ -13,6 +13,7 @@
 _Static_assert(LAPSE_MAX_STACK_DEPTH - 1 <= UINT8_MAX, "a byte counts the callers");
 
 static const char *keep_string(lp_trace_stacks *all, const char *string) {
+    string = string ? string : "";
     for (uint64_t hash = lp_hash_string(0, string);; hash++) {
         uint64_t *slot = lp_map_insert(&all->strings, hash);
         if (slot && !*slot)
@@ -53,13 +54,23 @@ static bool set_symbols(lp_trace_stacks *all, lapse_location *location,
 
 bool lp_store_set_symbols(lapse_trace *trace, lapse_location_id id, const lp_symbol_list *list) {
     lp_trace_stacks *all = &trace->stacks;
-    if (id - 1 >= all->places.count || list->count == 0)
+    if (id - 1 >= all->places.count)
         return true;
-    if (!set_symbols(all, &all->locations[id - 1], list->symbols, list->count))
+    lapse_location *location = &all->locations[id - 1];
+    location->flags |= LAPSE_LOCATION_WAS_LOOKED_UP;
+    if (list->count == 0 || (location->symbol->line && !list->symbols[0].line))
+        return true;
+    if (!set_symbols(all, location, list->symbols, list->count))
         return false;
-    all->locations[id - 1].flags |= LAPSE_LOCATION_IS_RESOLVED;
+    location->flags |= LAPSE_LOCATION_IS_RESOLVED;
     lp_count_stacks(trace);
     return true;
+}
+
+void lp_store_warn_of_symbols(lapse_trace *trace, const char *text) {
+    lapse_warning *warning = lp_warnings_entry(&trace->warnings, LP_NO_SYMBOLS_WARNING, text);
+    if (warning)
+        warning->count = 1;
 }
 
 void lp_count_stacks(lapse_trace *trace) {

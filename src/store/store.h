@@ -36,9 +36,18 @@ typedef struct lp_clock_reading {
 /* False if the definition is anything else. */
 bool lp_parse_clock_reading(const lapse_definition *property, lp_clock_reading *reading);
 
-/* Gives a location other symbols, in memory only. Like a refresh it needs the trace to itself, and
- * pointers to symbols and functions do not outlast it. False if memory runs out. */
+size_t lp_store_file_count(const lapse_trace *trace);
+/* From malloc; null if memory runs out. */
+char *lp_store_file_path(const lapse_trace *trace, size_t index);
+
+/* It is about this machine, so it is not for a copy of the trace. */
+#define LP_NO_SYMBOLS_WARNING "no_symbols"
+
+/* These two change the trace in memory only. Like a refresh they need it to themselves, and
+ * pointers to symbols and functions do not outlast them. The first gives a location other symbols,
+ * unless it has better ones, and returns false if memory runs out. */
 bool lp_store_set_symbols(lapse_trace *trace, lapse_location_id id, const lp_symbol_list *list);
+void lp_store_warn_of_symbols(lapse_trace *trace, const char *text);
 
 typedef struct lp_track_extent {
     int64_t begin, end; /* of its zones */

@@ -21,7 +21,7 @@ enum {
 
 typedef void lp_abort_handler(int);
 
-static void (*crash_reporter)(int signal_number, uint64_t address);
+static lp_os_crash_report *crash_reporter;
 static LPTOP_LEVEL_EXCEPTION_FILTER under_filter[LP_CRASH_LAYERS];
 static lp_abort_handler *under_abort_handler[LP_CRASH_LAYERS];
 static unsigned filters_used, abort_handlers_used;
@@ -55,14 +55,16 @@ static LONG on_exception(int layer, EXCEPTION_POINTERS *exception) {
     bool is_access = record->ExceptionCode == EXCEPTION_ACCESS_VIOLATION ||
                      record->ExceptionCode == EXCEPTION_IN_PAGE_ERROR;
     if (signal_number)
-        crash_reporter(signal_number, is_access ? record->ExceptionInformation[1]
-                                                : (uintptr_t)record->ExceptionAddress);
+        crash_reporter(signal_number,
+                       is_access ? record->ExceptionInformation[1]
+                                 : (uintptr_t)record->ExceptionAddress,
+                       exception->ContextRecord);
     return under_filter[layer] ? under_filter[layer](exception) : EXCEPTION_CONTINUE_SEARCH;
 }
 
 /* The runtime has put the default back by now. */
 static void on_abort(int layer, int number) {
-    crash_reporter(LP_SIGNAL_ABORT, 0);
+    crash_reporter(LP_SIGNAL_ABORT, 0, NULL);
     if (under_abort_handler[layer] == SIG_DFL)
         raise(number);
     else if (under_abort_handler[layer] != SIG_IGN)
@@ -115,7 +117,7 @@ static void cover_abort(void) {
     abort_handlers_used++;
 }
 
-void lp_os_catch_crashes(void (*report)(int signal_number, uint64_t address)) {
+void lp_os_catch_crashes(lp_os_crash_report *report) {
     LP_KEEP_ERRORS;
     if (LP_EXCHANGE(&covering_crashes, 1))
         return;

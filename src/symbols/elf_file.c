@@ -1,0 +1,117 @@
+#include "symbols/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+/* A mapped file that is overwritten, as plug-ins are, ends its reader with a signal. So only those
+ * are mapped that would be too much to read. */
+#define MOST_BYTES_READ (64 << 20)
+
+/* libelf wants memory that it may write to. The section headers come last in it. */
+static int open_kernel_module(lp_elf_file *file) {
+    const ElfW(Ehdr) *head = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
+    size_t size = head ? head->e_shoff + (size_t)head->e_shnum * head->e_shentsize : 0;
+    file->copy = size ? malloc(size) : NULL;
+    if (!file->copy)
+        return ENOENT;
+    file->elf = elf_memory(memcpy(file->copy, head, size), size);
+    return 0;
+}
+
+static int open_regular_file(lp_elf_file *file, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return errno;
+    if (!S_ISREG(status.st_mode))
+        return ENOEXEC;
+    file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->fd < 0 || fstat(file->fd, &status) != 0)
+        return errno;
+    file->modified_ns = status.st_mtim.tv_sec * (int64_t)1000000000 + status.st_mtim.tv_nsec;
+    file->elf =
+        elf_begin(file->fd, status.st_size > MOST_BYTES_READ ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+    return 0;
+}
+
+int lp_elf_open(lp_elf_file *file, const char *path) {
+    elf_version(EV_CURRENT);
+    *file = (lp_elf_file){.fd = -1};
+    int error =
+        strcmp(path, "[vdso]") == 0 ? open_kernel_module(file) : open_regular_file(file, path);
+    if (!error && elf_kind(file->elf) == ELF_K_ELF)
+        return 0;
+    elf_end(file->elf);
+    if (file->fd >= 0)
+        close(file->fd);
+    free(file->copy);
+    *file = (lp_elf_file){0};
+    return error ? error : ENOEXEC;
+}
+
+void lp_elf_finish_reading(lp_elf_file *file) {
+    if (!file->elf || file->fd < 0)
+        return;
+    elf_cntl(file->elf, ELF_C_FDDONE);
+    close(file->fd);
+    file->fd = -1;
+}
+
+void lp_elf_close(lp_elf_file *file) {
+    lp_elf_finish_reading(file);
+    elf_end(file->elf);
+    free(file->copy);
+    *file = (lp_elf_file){0};
+}
+
+bool lp_elf_has_build_id(const lp_elf_file *file, const char *build_id) {
+    const void *bytes = NULL;
+    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &bytes);
+    for (ssize_t i = 0; i < size; i++, build_id += 2) {
+        char digits[3];
+        (void)snprintf(digits, sizeof digits, "%02x", ((const uint8_t *)bytes)[i]);
+        if (strncmp(build_id, digits, 2) != 0)
+            return false;
+    }
+    return *build_id == '\0';
+}
+
+bool lp_elf_has_checksum(const lp_elf_file *file, uint32_t checksum) {
+    uint8_t bytes[1 << 16];
+    uLong sum = 0;
+    ssize_t size;
+    for (off_t at = 0; (size = pread(file->fd, bytes, sizeof bytes, at)) > 0; at += size)
+        sum = crc32(sum, bytes, (uInt)size);
+    return sum == checksum;
+}
+
+Elf_Scn *lp_elf_section(const lp_elf_file *file, uint32_t type) {
+    GElf_Shdr head;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, &head) && head.sh_type == type)
+            return section;
+    return NULL;
+}
+
+bool lp_elf_has_debug_info(const lp_elf_file *file) {
+    size_t names;
+    GElf_Shdr head;
+    if (!file->elf || elf_getshdrstrndx(file->elf, &names) != 0)
+        return false;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        const char *name = gelf_getshdr(section, &head) && head.sh_type != SHT_NOBITS
+                               ? elf_strptr(file->elf, names, head.sh_name)
+                               : NULL;
+        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,31 @@
+/* An open ELF file, and what tells it from other builds. */
+#ifndef LAPSE_SYMBOLS_ELF_FILE_H
+#define LAPSE_SYMBOLS_ELF_FILE_H
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A zeroed struct is closed. */
+typedef struct lp_elf_file {
+    Elf *elf;
+    int fd;     /* or -1 */
+    void *copy; /* of a module that has no file */
+    int64_t modified_ns;
+} lp_elf_file;
+
+/* Returns 0 or an errno value: ENOEXEC for what is not an ELF file. "[vdso]" is this kernel's. */
+int lp_elf_open(lp_elf_file *file, const char *path);
+/* Gives up the descriptor. What has been read stays. */
+void lp_elf_finish_reading(lp_elf_file *file);
+void lp_elf_close(lp_elf_file *file);
+
+/* `build_id` is in hexadecimal; "" matches a file that has none. */
+bool lp_elf_has_build_id(const lp_elf_file *file, const char *build_id);
+/* The checksum by which a module without a build id names its debug file. */
+bool lp_elf_has_checksum(const lp_elf_file *file, uint32_t checksum);
+/* The first section of a type, such as SHT_SYMTAB; or null. */
+Elf_Scn *lp_elf_section(const lp_elf_file *file, uint32_t type);
+bool lp_elf_has_debug_info(const lp_elf_file *file);
+
+#endif

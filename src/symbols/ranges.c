@@ -1,0 +1,37 @@
+#include "symbols/ranges.h"
+
+#include <stdlib.h>
+
+void lp_ranges_add(lp_ranges *all, uint64_t start, uint64_t end, uint64_t value) {
+    if (start && start < end && LP_RESERVE(all->ranges, all->capacity, all->count + 1))
+        all->ranges[all->count++] = (lp_range){start, end, value, end};
+}
+
+static int compare_ranges(const void *left, const void *right) {
+    const lp_range *a = left, *b = right;
+    if (a->start != b->start)
+        return a->start < b->start ? -1 : 1;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+void lp_ranges_sort(lp_ranges *all) {
+    if (all->count)
+        qsort(all->ranges, all->count, sizeof *all->ranges, compare_ranges);
+    for (size_t i = 1; i < all->count; i++)
+        all->ranges[i].reach = LP_MAX(all->ranges[i].end, all->ranges[i - 1].reach);
+}
+
+const lp_range *lp_ranges_find(const lp_ranges *all, uint64_t address) {
+    size_t after = 0;
+    for (size_t high = all->count; after < high;) {
+        size_t middle = after + (high - after) / 2;
+        if (all->ranges[middle].start <= address)
+            after = middle + 1;
+        else
+            high = middle;
+    }
+    for (; after && address < all->ranges[after - 1].reach; after--)
+        if (address < all->ranges[after - 1].end)
+            return &all->ranges[after - 1];
+    return NULL;
+}

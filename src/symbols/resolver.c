@@ -1,0 +1,112 @@
+#include "symbols/resolver.h"
+
+#include "format/map.h"
+#include "symbols/debug_info.h"
+#include "symbols/module_files.h"
+#include "symbols/symbol_table.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct lp_binary {
+    lp_module_files files;
+    lp_symbol_table table;
+    lp_debug_info *debug_info; /* or null */
+    char *name_from_table;
+    char problem[1024];
+};
+
+struct lp_resolver {
+    lp_map binaries; /* by a hash of the module */
+};
+
+lp_resolver *lp_resolver_create(void) {
+    return calloc(1, sizeof(lp_resolver));
+}
+
+void lp_resolver_destroy(lp_resolver *resolver) {
+    if (!resolver)
+        return;
+    size_t position = 0;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&resolver->binaries, &position));) {
+        lp_binary *binary = (lp_binary *)(uintptr_t)entry->value;
+        lp_debug_info_close(binary->debug_info);
+        lp_symbol_table_free(&binary->table);
+        lp_elf_close(&binary->files.own);
+        lp_elf_close(&binary->files.debug);
+        free(binary->name_from_table);
+        free(binary);
+    }
+    lp_map_free(&resolver->binaries);
+    free(resolver);
+}
+
+static void describe_problem(lp_binary *binary, const lapse_definition *module) {
+    int error = binary->files.error;
+    (void)snprintf(binary->problem, sizeof binary->problem,
+                   "%.600s %s%s, so its code shows as offsets; " LP_DEBUG_PATH_VARIABLE
+                   " can name a folder with the build that ran%s%.128s%s",
+                   module->file[0] ? module->file : module->name,
+                   error == ESTALE    ? "has changed since it ran"
+                   : error == ENOEXEC ? "is not an ELF file"
+                                      : "cannot be read: ",
+                   error == ESTALE || error == ENOEXEC ? "" : strerror(error),
+                   module->detail[0] ? " (build id " : "", module->detail,
+                   module->detail[0] ? ")" : "");
+}
+
+static void read_binary(lp_binary *binary, const lapse_definition *module) {
+    const char *folders = getenv(LP_DEBUG_PATH_VARIABLE);
+    binary->files = lp_find_module_files(module, folders ? folders : "");
+    lp_elf_file *own = &binary->files.own, *debug = &binary->files.debug;
+    if (!own->elf && !debug->elf) {
+        describe_problem(binary, module);
+        return;
+    }
+    if (!lp_symbol_table_read(&binary->table, debug, SHT_SYMTAB) &&
+        !lp_symbol_table_read(&binary->table, own, SHT_SYMTAB))
+        lp_symbol_table_read(&binary->table, own, SHT_DYNSYM);
+    binary->debug_info = lp_debug_info_open(debug->elf ? debug : own);
+    lp_elf_finish_reading(own);
+    lp_elf_finish_reading(debug);
+}
+
+lp_binary *lp_resolver_open(lp_resolver *resolver, const lapse_definition *module) {
+    uint64_t hash =
+        lp_hash_string(lp_hash_string((uint64_t)module->number, module->detail), module->file);
+    const uint64_t *known = lp_map_find(&resolver->binaries, hash);
+    if (known)
+        return (lp_binary *)(uintptr_t)*known;
+    lp_binary *binary = calloc(1, sizeof *binary);
+    uint64_t *place = binary ? lp_map_insert(&resolver->binaries, hash) : NULL;
+    if (!place) {
+        free(binary);
+        return NULL;
+    }
+    *place = (uintptr_t)binary;
+    read_binary(binary, module);
+    return binary;
+}
+
+const char *lp_binary_problem(const lp_binary *binary) {
+    return binary->problem[0] ? binary->problem : NULL;
+}
+
+void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
+    list->count = 0;
+    if (binary->debug_info)
+        lp_debug_info_find(binary->debug_info, address, list);
+    if (list->count == 0)
+        list->symbols[list->count++] = (lp_symbol_record){0};
+    for (uint32_t i = 0; i + 1 < list->count; i++)
+        if (!list->symbols[i].function)
+            list->symbols[i].function = "(inlined)";
+    lp_symbol_record *outermost = &list->symbols[list->count - 1];
+    if (outermost->function)
+        return;
+    free(binary->name_from_table);
+    outermost->function = binary->name_from_table = lp_symbol_table_find(&binary->table, address);
+    if (!outermost->function)
+        list->count = 0;
+}

@@ -1,0 +1,24 @@
+/* Looks up the symbols of addresses in modules, and keeps each module's files for the next.
+ * One thread at a time may use it. It reads only files of this machine. */
+#ifndef LAPSE_SYMBOLS_RESOLVER_H
+#define LAPSE_SYMBOLS_RESOLVER_H
+
+#include "format/stack_records.h"
+
+/* Folders with binaries and debug files, with colons between them. */
+#define LP_DEBUG_PATH_VARIABLE "LAPSE_DEBUG_PATH"
+
+typedef struct lp_resolver lp_resolver;
+typedef struct lp_binary lp_binary;
+
+/* These two give null if memory runs out. A binary lasts as long as its resolver. */
+lp_resolver *lp_resolver_create(void);
+lp_binary *lp_resolver_open(lp_resolver *resolver, const lapse_definition *module);
+void lp_resolver_destroy(lp_resolver *resolver);
+
+/* A sentence on why no file of this build was found; null if one was. */
+const char *lp_binary_problem(const lp_binary *binary);
+/* The list is empty for stripped code. Its strings, some null, last until the next call. */
+void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list);
+
+#endif

@@ -1,0 +1,213 @@
+#include "symbols/symbolizer.h"
+
+#include "format/catalog.h"
+#include "format/sections.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* The thread hands over its symbols in pieces of about this size, each of which makes a block. */
+#define PIECE_BYTES (256u << 10)
+
+struct lp_symbolizer {
+    /* The stream's thread's. */
+    lp_packer packer;
+    pthread_t thread;
+    bool has_thread;
+
+    /* The other thread's. */
+    lp_resolver *resolver;
+    bool owns_resolver;
+    lp_catalog modules;
+    lp_map module_ids; /* from the stream's to those of `modules` */
+    lp_unpacker unpacker;
+    lp_buffer section, piece;
+
+    pthread_mutex_t lock; /* for all below */
+    pthread_cond_t changed;
+    lp_buffer blocks; /* that wait, one after the other */
+    lp_buffer pieces; /* that are ready, each as a string */
+    bool is_working, is_ending;
+};
+
+lp_symbolizer *lp_symbolizer_create(lp_resolver *resolver) {
+    lp_symbolizer *self = malloc(sizeof *self);
+    if (!self)
+        return NULL;
+    *self = (lp_symbolizer){.resolver = resolver ? resolver : lp_resolver_create(),
+                            .owns_resolver = !resolver,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .changed = PTHREAD_COND_INITIALIZER};
+    if (self->resolver)
+        return self;
+    free(self);
+    return NULL;
+}
+
+static void unlock_after_change(lp_symbolizer *self) {
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
+}
+
+void lp_symbolizer_destroy(lp_symbolizer *self) {
+    if (!self)
+        return;
+    pthread_mutex_lock(&self->lock);
+    self->is_ending = true;
+    unlock_after_change(self);
+    if (self->has_thread)
+        pthread_join(self->thread, NULL);
+    if (self->owns_resolver)
+        lp_resolver_destroy(self->resolver);
+    lp_packer_free(&self->packer);
+    lp_catalog_free(&self->modules);
+    lp_map_free(&self->module_ids);
+    lp_unpacker_free(&self->unpacker);
+    lp_buffer_free(&self->section);
+    lp_buffer_free(&self->piece);
+    lp_buffer_free(&self->blocks);
+    lp_buffer_free(&self->pieces);
+    free(self);
+}
+
+static lp_input section_of(lp_symbolizer *self, const uint8_t *block, lp_section tag) {
+    return lp_unpack_section(&self->unpacker, block, tag, LP_MAX_BLOCK_SIZE, &self->section);
+}
+
+static void take_modules(lp_symbolizer *self, const uint8_t *block) {
+    for (lp_input records = section_of(self, block, LP_SECTION_RECORDS); records.left;) {
+        lapse_definition module = lp_get_definition(&records);
+        uint64_t *id = module.id && module.kind == LAPSE_DEFINES_MODULE
+                           ? lp_map_insert(&self->module_ids, module.id)
+                           : NULL;
+        if (id)
+            *id = lp_catalog_add(&self->modules, &module);
+    }
+}
+
+static void hand_over_piece(lp_symbolizer *self) {
+    pthread_mutex_lock(&self->lock);
+    if (self->piece.size && !self->piece.failed)
+        lp_put_string(&self->pieces, self->piece.bytes, self->piece.size);
+    pthread_mutex_unlock(&self->lock);
+    lp_buffer_clear(&self->piece);
+}
+
+static void take_locations(lp_symbolizer *self, const uint8_t *block) {
+    lp_input records = section_of(self, block, LP_SECTION_LOCATIONS);
+    lp_location_record location = {0};
+    for (lapse_location_id id = 0; lp_next_location(&records, &id, &location);) {
+        const uint64_t *own_id = lp_map_find(&self->module_ids, location.module);
+        const lapse_definition *module =
+            own_id ? lp_catalog_get(&self->modules, (lapse_id)*own_id) : NULL;
+        lp_binary *binary = module ? lp_resolver_open(self->resolver, module) : NULL;
+        if (!binary || lp_binary_problem(binary))
+            continue;
+        lp_symbol_list list;
+        lp_binary_find(binary, location.address, &list);
+        lp_put_symbols(&self->piece, id, &list);
+        if (self->piece.size >= PIECE_BYTES)
+            hand_over_piece(self);
+    }
+}
+
+static void take_blocks(lp_symbolizer *self, lp_buffer blocks) {
+    for (size_t at = 0; at < blocks.size; at += lp_block_read_header(blocks.bytes + at).size) {
+        take_modules(self, blocks.bytes + at);
+        take_locations(self, blocks.bytes + at);
+    }
+    hand_over_piece(self);
+    lp_buffer_free(&blocks);
+}
+
+static void *work(void *argument) {
+    lp_symbolizer *self = argument;
+    pthread_mutex_lock(&self->lock);
+    while (!self->is_ending) {
+        if (self->blocks.size == 0) {
+            pthread_cond_wait(&self->changed, &self->lock);
+            continue;
+        }
+        lp_buffer blocks = self->blocks;
+        self->blocks = (lp_buffer){0};
+        self->is_working = true;
+        pthread_mutex_unlock(&self->lock);
+        take_blocks(self, blocks);
+        pthread_mutex_lock(&self->lock);
+        self->is_working = false;
+        pthread_cond_broadcast(&self->changed);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+/* Signals are for the other threads. */
+static void start_thread(lp_symbolizer *self) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    self->has_thread = pthread_create(&self->thread, NULL, work, self) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void lp_symbolizer_watch(void *context, const lp_block *block) {
+    lp_symbolizer *self = context;
+    if (!self || block->size < LP_BLOCK_HEADER_SIZE ||
+        lp_block_read_header(block->bytes).type != LP_TYPE_DEFINITIONS ||
+        lp_block_size(block->bytes) != block->size)
+        return;
+    if (!self->has_thread)
+        start_thread(self);
+    if (!self->has_thread)
+        return;
+    pthread_mutex_lock(&self->lock);
+    lp_put_bytes(&self->blocks, block->bytes, block->size);
+    self->blocks.failed = false;
+    unlock_after_change(self);
+}
+
+void lp_symbolizer_wait(lp_symbolizer *self) {
+    if (!self)
+        return;
+    pthread_mutex_lock(&self->lock);
+    while (self->blocks.size || self->is_working)
+        pthread_cond_wait(&self->changed, &self->lock);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static lp_buffer take_pieces(lp_symbolizer *self) {
+    lp_buffer pieces = {0};
+    if (!self)
+        return pieces;
+    pthread_mutex_lock(&self->lock);
+    pieces = self->pieces;
+    self->pieces = (lp_buffer){0};
+    pthread_mutex_unlock(&self->lock);
+    return pieces;
+}
+
+void lp_symbolizer_encode(lp_symbolizer *self, lp_encoder *encoder) {
+    lp_buffer pieces = take_pieces(self);
+    for (lp_input rest = lp_input_of(pieces.bytes, pieces.size); rest.left;) {
+        lapse_location_id location;
+        lp_symbol_list list;
+        for (lp_input piece = lp_get_string(&rest); lp_next_symbols(&piece, &location, &list);)
+            lp_encoder_symbols(encoder, location, &list);
+    }
+    lp_buffer_free(&pieces);
+}
+
+void lp_symbolizer_write(lp_symbolizer *self, lp_writer *writer) {
+    lp_buffer pieces = take_pieces(self);
+    for (lp_input rest = lp_input_of(pieces.bytes, pieces.size); rest.left;) {
+        lp_input piece = lp_get_string(&rest);
+        lp_packer *packer = &self->packer;
+        lp_pack_begin(packer);
+        lp_pack_bytes(packer, LP_SECTION_SYMBOLS, piece.at, piece.left);
+        if (lp_pack_finish(packer, &(lp_block_header){.type = LP_TYPE_DEFINITIONS}))
+            lp_writer_append(writer,
+                             &(lp_block){.bytes = packer->block.bytes, .size = packer->block.size});
+    }
+    lp_buffer_free(&pieces);
+}

@@ -1,0 +1,33 @@
+add_executable(stacks_subject programs/subject.c programs/crashes.c programs/names.cpp)
+add_executable(stacks_allocator programs/allocator.c)
+foreach(program stacks_subject stacks_allocator)
+  lapse_configure_target(${program})
+  target_compile_options(${program} PRIVATE -O2 -g -fomit-frame-pointer -fno-sanitize=all)
+endforeach()
+target_link_libraries(stacks_subject PRIVATE lapse ${CMAKE_DL_LIBS})
+target_link_libraries(stacks_allocator PRIVATE lapse_static)
+target_link_options(stacks_allocator PRIVATE -no-pie)
+
+add_library(stacks_test_support STATIC support.c)
+lapse_configure_target(stacks_test_support)
+target_include_directories(stacks_test_support PRIVATE ${Lapse_SOURCE_DIR}/tests)
+target_compile_definitions(stacks_test_support PUBLIC
+  SUBJECT="$<TARGET_FILE:stacks_subject>" PLUG_IN_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/programs/plug_in.c")
+target_link_libraries(stacks_test_support PUBLIC lapse_test_process lapse_trace_builder lapse_text
+                      PkgConfig::CMOCKA)
+add_dependencies(stacks_test_support stacks_subject)
+
+lapse_add_test(stacks_recording SOURCES test_recording.c LIBRARIES stacks_test_support)
+lapse_add_test(stacks_symbols SOURCES test_symbols.c LIBRARIES stacks_test_support)
+lapse_add_test(stacks_storing SOURCES test_storing.c LIBRARIES stacks_test_support lapse_convert)
+lapse_add_test(stacks_unwinding SOURCES test_unwinding.c LIBRARIES lapse_drain m)
+
+# The sanitizers have a malloc of their own.
+if(LAPSE_SANITIZE)
+  set_target_properties(stacks_allocator PROPERTIES EXCLUDE_FROM_ALL ON)
+  target_compile_definitions(test_stacks_unwinding PRIVATE IS_SANITIZED)
+else()
+  target_compile_definitions(test_stacks_recording PRIVATE
+                             ALLOCATOR="$<TARGET_FILE:stacks_allocator>")
+  add_dependencies(test_stacks_recording stacks_allocator)
+endif()

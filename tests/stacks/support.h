@@ -1,0 +1,41 @@
+/* Reads stacks back from traces as the files have them: nothing here looks up a symbol. */
+#ifndef LAPSE_TESTS_STACKS_SUPPORT_H
+#define LAPSE_TESTS_STACKS_SUPPORT_H
+
+#include "support/process.h"
+#include "support/trace_builder.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define IN_FOLDER(name) \
+    cmocka_unit_test_setup_teardown(name, enter_scratch_folder, leave_scratch_folder)
+
+/* Runs a line of shell as `ran`, and returns its status. */
+int run_script(const char *format, ...) LAPSE_PRINTF(1, 2);
+extern process ran;
+#define RUN(...) assert_int_equal(run_script(__VA_ARGS__), 0)
+#define RECORD(arguments) RUN(LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT " " arguments)
+
+/* A pattern as fnmatch takes it. */
+#define assert_like(text, pattern) check_like(text, pattern, __FILE__, __LINE__)
+void check_like(const char *text, const char *pattern, const char *file, int line);
+
+lapse_trace *open_trace(const char *path);
+
+/* Innermost first, as in "leaf:12 < +inlined:30 < caller:7". Valid until the next call. */
+const char *describe_stack(const lapse_trace *trace, lapse_stack_id id);
+/* That of the first zone or message with this name or text, or of the first event of a type that
+ * has this size; "absent" if there is none. */
+const char *zone_stack(const char *path, const char *name);
+const char *message_stack(const char *path, const char *text);
+const char *event_stack(const char *path, lapse_event_type type, uint64_t size);
+
+#define ANY_SIZE UINT64_MAX
+
+#endif

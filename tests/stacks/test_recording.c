@@ -1,0 +1,161 @@
+/* The stacks that a real program takes, wherever its trace goes. */
+#include "support.h"
+
+#include <signal.h>
+
+#define WHOLE "leaf:1001 < +inlined:2001 < outer:3001 < basics:* < main:* < _start:0"
+
+static void check_basics(const char *path) {
+    assert_like(zone_stack(path, "whole"), WHOLE);
+    assert_string_equal(zone_stack(path, "two deep"), "leaf:1002 < +inlined:2001 < outer:3001");
+    assert_string_equal(zone_stack(path, "none"), "");
+    assert_string_equal(zone_stack(path, "noted"), "leaf:1006");
+    assert_string_equal(event_stack(path, LAPSE_EVENT_ALLOCATE, 8),
+                        "leaf:1007 < +inlined:2001 < outer:3001");
+    assert_string_equal(event_stack(path, LAPSE_EVENT_FREE, 0), "leaf:1008");
+    assert_string_equal(event_stack(path, LAPSE_EVENT_FREE_ALL, 0), "leaf:1009");
+    assert_string_equal(message_stack(path, "plain"), "");
+    assert_string_equal(message_stack(path, "suspended"), "absent");
+}
+
+TEST(the_recorder_stores_stacks_with_their_symbols) {
+    RECORD("basics");
+    check_basics("t.lapse");
+    lapse_trace *trace = open_trace("t.lapse");
+    assert_in_range(lapse_trace_get_info(trace)->last_stack, 10, 20); /* for 600 taken */
+    const lapse_location *location = lapse_trace_location(trace, 1);
+    assert_like(location->symbol->file, "*tests/stacks/programs/subject.c");
+    assert_int_equal(lapse_trace_function(trace, location->symbol->function)->line, 1000);
+    assert_string_equal(lapse_trace_definition(trace, location->module)->file, SUBJECT);
+    assert_int_equal(lapse_trace_count_events(trace, 0, LAPSE_EVENT_MODULE), 2);
+    assert_null(lapse_trace_warning(trace, 0));
+    lapse_trace_close(trace);
+    RUN(LAPSE_PROGRAM " cut t.lapse --from 1ns -o cut.lapse");
+    check_basics("cut.lapse");
+}
+
+TEST(a_file_or_snapshot_that_the_program_wrote_is_symbolized_afterwards) {
+    const char *ways[] = {"LAPSE_OUTPUT=t.lapse " SUBJECT " basics",
+                          "LAPSE_FLIGHT=1M " SUBJECT " snapshot"};
+    for (size_t i = 0; i < 2; i++) {
+        RUN("%s", ways[i]);
+        assert_like(zone_stack("t.lapse", "noted"), "stacks_subject+0x*:0");
+        RUN(LAPSE_PROGRAM " symbolize t.lapse -f -o copy.lapse");
+        check_basics("copy.lapse");
+        assert_like(zone_stack("t.lapse", "noted"), "stacks_subject+0x*:0");
+        RUN(LAPSE_PROGRAM " symbolize t.lapse");
+        check_basics("t.lapse");
+        RUN("cp t.lapse once && " LAPSE_PROGRAM " symbolize t.lapse && cmp once t.lapse");
+        RUN(LAPSE_PROGRAM " info t.lapse --format json && rm t.lapse");
+        assert_like(ran.output, "*\"complete\": true*\"warnings\": \\[]*");
+    }
+}
+
+TEST(stacks_pass_through_libraries_odd_frames_and_signals) {
+    RECORD("shapes");
+    assert_like(message_stack("t.lapse", "sorting"), "say:* < compare:* < shapes:* < main:*");
+    assert_like(message_stack("t.lapse", "realigned"),
+                "say:* < realigned:* < large:* < shapes:* < main:*");
+    assert_like(message_stack("t.lapse", "handler"), "say:* < on_signal:* < shapes:* < main:*");
+    assert_like(message_stack("t.lapse", "thread"), "say:* < on_thread:* < *");
+    int frames = 0;
+    for (const char *at = message_stack("t.lapse", "deep"); (at = strstr(at, "recurse")); at++)
+        frames++;
+    assert_int_equal(frames, LAPSE_MAX_STACK_DEPTH);
+    RECORD("context");
+    assert_like(message_stack("t.lapse", "context"), "say:* < on_own_stack:*");
+    RUN("SAY_EARLY=1 " LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT);
+    assert_like(message_stack("t.lapse", "early"), "say:* < before_main:*");
+}
+
+TEST(every_file_of_a_forking_program_is_symbolized) {
+    RUN("mkdir runs && TSAN_OPTIONS=die_after_fork=0 LAPSE_OUTPUT=runs/t.lapse " SUBJECT " fork");
+    RUN("cp -r runs folder && " LAPSE_PROGRAM " symbolize runs/t.lapse");
+    RUN(LAPSE_PROGRAM " symbolize folder");
+    const char *paths[] = {"runs/t.lapse", "folder"};
+    for (size_t i = 0; i < 2; i++) {
+        assert_like(message_stack(paths[i], "parent"), "say:* < forks:* < main:*");
+        assert_like(message_stack(paths[i], "child"), "say:* < forks:* < main:*");
+    }
+}
+
+static void expect_crash(const char *how, int number, const char *stack) {
+    const char *quiet = "ASAN_OPTIONS=handle_segv=0 TSAN_OPTIONS=handle_segv=0";
+    assert_int_equal(
+        process_run(&ran, "%s " LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT " crash %s",
+                    quiet, how),
+        128 + number);
+    assert_like(event_stack("t.lapse", LAPSE_EVENT_CRASH, ANY_SIZE), stack);
+}
+
+TEST(a_crash_has_its_stack) {
+    expect_crash("write", SIGSEGV, "write_nowhere:101 < crash:* < main:* < _start:0");
+    expect_crash("call", SIGSEGV, "(unknown):0 < crash:* < main:*");
+    expect_crash("overflow", SIGSEGV, "overflow:* < overflow:* < overflow:*");
+    expect_crash("smash", SIGSEGV, "write_nowhere:101 < smash:* < 0x414141414141414*");
+    expect_crash("abort", SIGABRT, "*abort:* < crash:* < main:*");
+}
+
+TEST(info_shows_the_stack_of_a_crash_that_the_program_wrote) {
+    process_run(&ran, "LAPSE_OUTPUT=t.lapse " SUBJECT " crash write");
+    RUN(LAPSE_PROGRAM " info t.lapse");
+    assert_like(ran.output, "*Stack at the crash\n  write_nowhere*crashes.c:101*\n  crash*");
+    RUN(LAPSE_PROGRAM " symbolize t.lapse");
+    assert_like(event_stack("t.lapse", LAPSE_EVENT_CRASH, 0), "write_nowhere:101 < crash:*");
+    RUN(LAPSE_PROGRAM " info t.lapse --format json | jq -e '.complete == false'");
+}
+
+TEST(a_reader_that_attaches_late_gets_earlier_stacks_and_adds_symbols) {
+    process program, recorder;
+    process_start(&program, "LAPSE_LISTEN=0 " SUBJECT " wait");
+    process_await(&program, "ready");
+    long port = strtol(process_await(&program, "127.0.0.1:"), NULL, 10);
+    process_start(&recorder, LAPSE_PROGRAM " record -o t.lapse --connect %ld", port);
+    process_await(&recorder, "attached");
+    process_tell(&program, "x");
+    assert_int_equal(process_wait(&program), 0);
+    assert_int_equal(process_wait(&recorder), 0);
+    assert_like(message_stack("t.lapse", "before"), "say:* < keeps_saying:* < main:*");
+    assert_string_equal(zone_stack("t.lapse", "noted"), "leaf:1006");
+}
+
+TEST(a_file_that_is_being_written_or_is_damaged_is_left_alone) {
+    process program;
+    process_start(&program, "LAPSE_OUTPUT=t.lapse " SUBJECT " wait");
+    process_await(&program, "ready");
+    RUN("until " LAPSE_PROGRAM " messages t.lapse | grep -q before; do sleep 0.02; done");
+    assert_int_equal(process_run(&ran, LAPSE_PROGRAM " symbolize t.lapse"), 2);
+    assert_like(ran.error, "*t.lapse is still being recorded, and stays as it is*");
+    assert_int_equal(process_wait(&program), 0);
+
+    RUN("printf xxxx | dd of=t.lapse bs=1 seek=$(($(stat -c %%s t.lapse) - 60)) conv=notrunc");
+    assert_int_equal(process_run(&ran, LAPSE_PROGRAM " symbolize t.lapse"), 2);
+    assert_like(ran.error, "*t.lapse is damaged, and stays as it is*");
+    RUN("ls -A");
+    assert_string_equal(ran.output, "t.lapse\n");
+}
+
+#ifdef ALLOCATOR
+TEST(stacks_can_be_taken_inside_malloc) {
+    RUN(LAPSE_PROGRAM " record -o t.lapse -- " ALLOCATOR);
+    assert_like(event_stack("t.lapse", LAPSE_EVENT_ALLOCATE, 1001), "before_main:*");
+    assert_like(event_stack("t.lapse", LAPSE_EVENT_ALLOCATE, 1002), "wants_memory:* < main:*");
+}
+#endif
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(the_recorder_stores_stacks_with_their_symbols),
+        IN_FOLDER(a_file_or_snapshot_that_the_program_wrote_is_symbolized_afterwards),
+        IN_FOLDER(stacks_pass_through_libraries_odd_frames_and_signals),
+        IN_FOLDER(every_file_of_a_forking_program_is_symbolized),
+        IN_FOLDER(a_crash_has_its_stack),
+        IN_FOLDER(info_shows_the_stack_of_a_crash_that_the_program_wrote),
+        IN_FOLDER(a_reader_that_attaches_late_gets_earlier_stacks_and_adds_symbols),
+        IN_FOLDER(a_file_that_is_being_written_or_is_damaged_is_left_alone),
+#ifdef ALLOCATOR
+        IN_FOLDER(stacks_can_be_taken_inside_malloc),
+#endif
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
