@@ -31,6 +31,7 @@
 #include "format/notation.c"
 #include "format/outline.c"
 #include "format/output.c"
+#include "format/passing.c"
 #include "format/picture.c"
 #include "format/record_set.c"
 #include "format/sections.c"

@@ -7,6 +7,9 @@
 /* With the 30 ms for which young zones are held back, nothing waits as long as 100 ms. */
 #define LP_FLUSH_PERIOD_NS (40 * LP_MILLISECOND)
 #define LP_LONGEST_NAP_NS (8 * LP_MILLISECOND)
+/* A thread's last samples and switches may be drained after its end. */
+#define LP_ENDED_THREAD_GRACE_NS (3 * LP_SECOND)
+#define LP_LASTING_THREADS 64
 
 /* After a step that read less than this, the drain sleeps: reading right behind a thread would take
  * the cache lines from under its writes. */
@@ -27,8 +30,10 @@ lp_drain *lp_drain_create(void) {
     lp_drain *drain = (lp_drain *)calloc(1, sizeof *drain);
     if (drain)
         drain->encoder = lp_encoder_create(append_to_outputs, drain);
-    if (drain && drain->encoder)
+    if (drain && drain->encoder) {
+        lp_encoder_let_threads_pass(drain->encoder, LP_LASTING_THREADS);
         return drain;
+    }
     free(drain);
     return NULL;
 }
@@ -172,6 +177,16 @@ static int64_t flush_period(const lp_drain *drain) {
     return period;
 }
 
+/* No output that starts from now on can get anything of these threads. */
+static void forget_ended_threads(lp_drain *drain) {
+    if (drain->now - drain->forgot_at < LP_SECOND)
+        return;
+    drain->forgot_at = drain->now;
+    const lp_ring *ring = lp_flight_ring(drain);
+    lp_encoder_forget_threads(drain->encoder,
+                              (ring ? ring->start_time : drain->now) - LP_ENDED_THREAD_GRACE_NS);
+}
+
 void lp_drain_step(lp_drain *drain) {
     drain->words_read = 0;
     if (drain->sources)
@@ -191,6 +206,7 @@ void lp_drain_step(lp_drain *drain) {
     if (!drain->last_flush_ns || now - drain->last_flush_ns >= flush_period(drain)) {
         drain->last_flush_ns = now;
         lp_drain_flush(drain, LP_FLUSH_PERIODIC);
+        forget_ended_threads(drain);
         lp_drain_flush_outputs(drain);
     }
     for (lp_output *output = drain->outputs, *next; output; output = next) {

@@ -19,6 +19,7 @@ struct lp_drain {
     lp_listener *listener;
     int64_t now;           /* the latest moment drained, on the trace's clock */
     int64_t last_flush_ns; /* on the system's */
+    int64_t forgot_at;     /* on the trace's */
     int64_t nap_ns;
     uint64_t words_read; /* in this step */
     uint32_t bell_heard;

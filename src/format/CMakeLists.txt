@@ -31,6 +31,7 @@ set(sources
     notation.c
     outline.c
     output.c
+    passing.c
     picture.c
     record_set.c
     sections.c

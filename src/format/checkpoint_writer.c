@@ -5,18 +5,25 @@
 #include <stdlib.h>
 
 #define CHECKPOINT_PART_BYTES (1u << 20)
-#define CHECKPOINT_SHARE 32        /* they take one part in this of the file, or less */
-#define CHECKPOINT_STREAM_BYTES 16 /* what a stream adds at the least */
+#define CHECKPOINT_SHARE 32            /* they take one part in this of the file, or less */
+#define CHECKPOINT_STREAM_BYTES 16     /* what a stream adds at the least */
+#define SHELF_INTERVAL_PER_STREAM 4096 /* by default, a shelf for each 1,024 new streams */
+#define SHELF_MOST_OFFSETS (LP_MAX_BLOCK_SIZE / 2 / LP_MAX_VARINT) /* so that it is one block */
+/* More may come for a track just after its end. */
+#define SHELF_GRACE_NS INT64_C(3000000000)
+
+static bool checkpoint_add_offset(lp_checkpoint_writer *checkpoints, uint64_t offset) {
+    if (!LP_RESERVE(checkpoints->offsets, checkpoints->offsets_capacity,
+                    checkpoints->offset_count + 1))
+        return false;
+    checkpoints->offsets[checkpoints->offset_count++] = offset;
+    return true;
+}
 
 bool lp_checkpoint_add_standing(lp_checkpoint_writer *checkpoints, const uint8_t *block,
                                 uint64_t offset) {
-    if (lp_block_read_header(block).type == LP_TYPE_DEFINITIONS) {
-        if (!LP_RESERVE(checkpoints->definitions, checkpoints->definitions_capacity,
-                        checkpoints->definition_count + 1))
-            return false;
-        checkpoints->definitions[checkpoints->definition_count++] = offset;
-        return true;
-    }
+    if (lp_block_read_header(block).type == LP_TYPE_DEFINITIONS)
+        return checkpoint_add_offset(checkpoints, offset);
     lp_input records = lp_unpack_section(&checkpoints->unpacker, block, LP_SECTION_RECORDS,
                                          LP_MAX_BLOCK_SIZE, &checkpoints->records);
     while (records.left) {
@@ -54,13 +61,13 @@ static int checkpoint_compare_offsets(const void *left, const void *right) {
 
 static bool checkpoint_write_standing(const lp_checkpoint_writer *checkpoints,
                                       lp_block_output *output) {
-    size_t count = checkpoints->definition_count, position = 0;
+    size_t count = checkpoints->offset_count, position = 0;
     uint64_t *offsets =
         (uint64_t *)calloc(count + checkpoints->warnings.count + 1, sizeof *offsets);
     if (!offsets)
         return false;
     for (size_t i = 0; i < count; i++)
-        offsets[i] = checkpoints->definitions[i];
+        offsets[i] = checkpoints->offsets[i];
     for (const lp_map_entry *entry; (entry = lp_map_next(&checkpoints->warnings, &position));)
         offsets[count++] = entry->value;
     qsort(offsets, count, sizeof *offsets, checkpoint_compare_offsets);
@@ -90,26 +97,70 @@ static bool checkpoint_write_summaries(lp_block_output *output, const lp_index *
     return checkpoint_end_part(output, LP_SECTION_SUMMARIES, 0);
 }
 
+static void checkpoint_put_stream(lp_buffer *column, const lp_stream *stream) {
+    size_t types = LP_TOTALLED_TYPES;
+    while (types && stream->counts[types - 1] == 0)
+        types--;
+    lp_put_varint(column, stream->track);
+    lp_put_varint(column, stream->family);
+    lp_put_varint(column, stream->rows);
+    lp_put_varint(column, stream->open_offset);
+    lp_put_varint(column, types);
+    for (size_t type = 0; type < types; type++)
+        lp_put_varint(column, stream->counts[type]);
+    lp_put_varint(column, stream->root_count);
+    lp_put_refs(column, stream->roots, stream->root_count);
+}
+
 static bool checkpoint_write_streams(lp_block_output *output, const lp_index *index) {
-    lp_buffer *column = &output->packer.column;
     for (size_t i = 0; i < index->stream_count; i++) {
-        const lp_stream *stream = &index->streams[i];
-        size_t types = LP_TOTALLED_TYPES;
-        while (types && stream->counts[types - 1] == 0)
-            types--;
-        lp_put_varint(column, stream->track);
-        lp_put_varint(column, stream->family);
-        lp_put_varint(column, stream->rows);
-        lp_put_varint(column, stream->open_offset);
-        lp_put_varint(column, types);
-        for (size_t type = 0; type < types; type++)
-            lp_put_varint(column, stream->counts[type]);
-        lp_put_varint(column, stream->root_count);
-        lp_put_refs(column, stream->roots, stream->root_count);
+        checkpoint_put_stream(&output->packer.column, &index->streams[i]);
         if (!checkpoint_end_part(output, LP_SECTION_STREAMS, CHECKPOINT_PART_BYTES))
             return false;
     }
     return checkpoint_end_part(output, LP_SECTION_STREAMS, 0);
+}
+
+/* States with no roots have just been shelved. */
+static bool shelf_track_ended_before(const lp_index *index, lapse_id track, int64_t time) {
+    const lp_stream *states = lp_index_find(index, track, LAPSE_FAMILY_STATE);
+    return states && states->counts[LAPSE_EVENT_EXIT % LP_TYPES_IN_FAMILY] &&
+           (!states->root_count || states->roots[states->root_count - 1].last_time < time);
+}
+
+/* It takes the offsets of the definitions along. */
+static bool shelf_write(lp_checkpoint_writer *checkpoints, lp_block_output *output) {
+    lp_packer *packer = &output->packer;
+    lp_pack_column(packer, LP_SECTION_STREAMS);
+    uint64_t *offsets = checkpoints->offsets + checkpoints->shelf_count;
+    for (size_t i = 0; i < checkpoints->offset_count - checkpoints->shelf_count; i++)
+        lp_put_varint(&packer->column, offsets[i] - (i ? offsets[i - 1] : 0));
+    lp_pack_column(packer, LP_SECTION_STANDING);
+    checkpoints->offset_count = checkpoints->shelf_count++;
+    return checkpoint_add_offset(checkpoints, output->offset) &&
+           lp_output_plain(output, LP_TYPE_CHECKPOINT_PART);
+}
+
+bool lp_shelve_ended_streams(lp_checkpoint_writer *checkpoints, lp_block_output *output,
+                             lp_index *index, lp_node_writer *nodes, int64_t time) {
+    size_t kept = checkpoints->streams_after_shelving;
+    if (index->stream_count <=
+            kept + kept / 4 + checkpoints->least_interval / SHELF_INTERVAL_PER_STREAM ||
+        checkpoints->offset_count - checkpoints->shelf_count > SHELF_MOST_OFFSETS)
+        return true;
+    lp_buffer *column = &output->packer.column;
+    lp_pack_begin(&output->packer);
+    for (size_t i = 0; i < index->stream_count && column->size < CHECKPOINT_PART_BYTES; i++) {
+        lp_stream *stream = &index->streams[i];
+        if (!shelf_track_ended_before(index, stream->track, time - SHELF_GRACE_NS))
+            continue;
+        checkpoint_put_stream(column, stream);
+        lp_drop_waiting_pictures(nodes, stream);
+        stream->root_count = 0;
+    }
+    lp_index_drop_empty_streams(index);
+    checkpoints->streams_after_shelving = index->stream_count;
+    return (!column->size && !column->failed) || shelf_write(checkpoints, output);
 }
 
 void lp_write_checkpoint(lp_checkpoint_writer *checkpoints, lp_block_output *output,
@@ -131,7 +182,7 @@ void lp_write_checkpoint(lp_checkpoint_writer *checkpoints, lp_block_output *out
 }
 
 void lp_checkpoint_writer_free(lp_checkpoint_writer *checkpoints) {
-    free(checkpoints->definitions);
+    free(checkpoints->offsets);
     lp_map_free(&checkpoints->warnings);
     lp_unpacker_free(&checkpoints->unpacker);
     lp_buffer_free(&checkpoints->records);

@@ -1,18 +1,21 @@
 /* A checkpoint is the index as it stands in memory, and where the definitions and warnings are: a
  * reader needs only the last one and the blocks after it. It is a run of parts, as many as it
- * takes, and a closing block that says where they start. */
+ * takes, and a closing block that says where they start.
+ *
+ * So that threads can come and go for ever, the streams of those that ended are put on a shelf from
+ * time to time: a part that is written once, and that all later checkpoints refer to. */
 #ifndef LAPSE_FORMAT_CHECKPOINT_WRITER_H
 #define LAPSE_FORMAT_CHECKPOINT_WRITER_H
 
-#include "index.h"
-#include "output.h"
+#include "node_writer.h"
 
 /* A zeroed struct with least_interval set is ready. */
 typedef struct lp_checkpoint_writer {
     uint64_t least_interval; /* in bytes */
     uint64_t last_offset, last_size;
-    uint64_t *definitions; /* the offsets of their blocks */
-    size_t definition_count, definitions_capacity;
+    uint64_t *offsets; /* of the shelves, and then of the blocks of definitions since the last */
+    size_t shelf_count, offset_count, offsets_capacity;
+    size_t streams_after_shelving;
     lp_map warnings; /* lp_warning_key to the offset of the block that last gave it */
     lp_unpacker unpacker;
     lp_buffer records;
@@ -21,6 +24,10 @@ typedef struct lp_checkpoint_writer {
 /* Takes note of an intact block of definitions or warnings. False if memory runs out. */
 bool lp_checkpoint_add_standing(lp_checkpoint_writer *checkpoints, const uint8_t *block,
                                 uint64_t offset);
+
+/* Call after each leaf, with its time. False if memory ran out. */
+bool lp_shelve_ended_streams(lp_checkpoint_writer *checkpoints, lp_block_output *output,
+                             lp_index *index, lp_node_writer *nodes, int64_t time);
 
 /* Whether the file has grown enough for the next one to be a small share of it. */
 bool lp_checkpoint_is_due(const lp_checkpoint_writer *checkpoints, const lp_block_output *output,

@@ -2,6 +2,7 @@
 
 #include "catalog.h"
 #include "event_block.h"
+#include "passing.h"
 #include "stack_table.h"
 #include "warnings.h"
 #include "zone_packer.h"
@@ -19,7 +20,10 @@ struct lp_encoder {
 
     lp_catalog catalog;
     lapse_id last_told_id;
-    lp_map redefined; /* the ids up to last_told_id that have changed since */
+    lp_passing passing;
+    uint32_t told_passing_ids;
+    uint32_t lasting_threads_left;
+    lp_map redefined; /* the ids that were told and have changed since */
     lp_stack_table stacks;
     lp_stack_progress told_stacks;
     lp_warnings warnings;
@@ -44,6 +48,7 @@ lp_encoder *lp_encoder_create(lp_block_sink *sink, void *context) {
         return NULL;
     encoder->sink = sink;
     encoder->context = context;
+    encoder->lasting_threads_left = UINT32_MAX;
     encoder->zones = lp_zone_packer_create();
     if (!encoder->zones) {
         free(encoder);
@@ -73,6 +78,7 @@ void lp_encoder_destroy(lp_encoder *encoder) {
     lp_map_free(&encoder->redefined);
     lp_stack_table_free(&encoder->stacks);
     lp_catalog_free(&encoder->catalog);
+    lp_passing_free(&encoder->passing);
     lp_zone_packer_destroy(encoder->zones);
     lp_packer_free(&encoder->packer);
     free(encoder);
@@ -155,8 +161,17 @@ static bool encoder_send_stacks(encoder_records *records, lp_stack_progress *tol
 
 static void encoder_put_definition(encoder_records *records, lapse_id id) {
     lp_encoder *encoder = records->encoder;
-    lp_put_definition(&encoder->packer.column, lp_catalog_get(&encoder->catalog, id));
+    const lapse_definition *definition = lp_encoder_definition(encoder, id);
+    if (definition)
+        lp_put_definition(&encoder->packer.column, definition);
     encoder_send_records(records, ENCODER_RECORDS_PER_BLOCK);
+}
+
+static void encoder_put_passing(encoder_records *records, uint32_t skipped_ids) {
+    const lp_passing *passing = &records->encoder->passing;
+    for (size_t i = lp_passing_place(passing, LP_FIRST_PASSING_ID + skipped_ids);
+         i < passing->count; i++)
+        encoder_put_definition(records, passing->tracks[i].definition.id);
 }
 
 static void encoder_put_warning(encoder_records *records, size_t index) {
@@ -167,18 +182,21 @@ static void encoder_put_warning(encoder_records *records, size_t index) {
 /* False if memory ran out; they are then still pending, and nothing that needs them may go. */
 static bool encoder_tell_definitions(lp_encoder *encoder) {
     if (encoder->last_told_id == encoder->catalog.last_id && encoder->redefined.count == 0 &&
+        encoder->told_passing_ids == encoder->passing.ids_given &&
         !lp_stack_table_has_more(&encoder->stacks, &encoder->told_stacks))
         return true;
     encoder_records records =
         encoder_begin_records(encoder, LP_TYPE_DEFINITIONS, encoder->sink, encoder->context);
     for (lapse_id id = encoder->last_told_id + 1; id <= encoder->catalog.last_id; id++)
         encoder_put_definition(&records, id);
+    encoder_put_passing(&records, encoder->told_passing_ids);
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&encoder->redefined, &position));)
         encoder_put_definition(&records, (lapse_id)entry->key);
     if (!encoder_send_records(&records, 0))
         return false;
     encoder->last_told_id = encoder->catalog.last_id;
+    encoder->told_passing_ids = encoder->passing.ids_given;
     lp_map_free(&encoder->redefined);
     return encoder_send_stacks(&records, &encoder->told_stacks);
 }
@@ -202,6 +220,7 @@ void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context)
     encoder_records records = encoder_begin_records(encoder, LP_TYPE_DEFINITIONS, sink, context);
     for (lapse_id id = 1; id <= encoder->catalog.last_id; id++)
         encoder_put_definition(&records, id);
+    encoder_put_passing(&records, 0);
     encoder_send_records(&records, 0);
     lp_stack_progress told = {0, 0, 0};
     encoder_send_stacks(&records, &told);
@@ -212,19 +231,43 @@ void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context)
 }
 
 lapse_id lp_encoder_define(lp_encoder *encoder, const lapse_definition *definition) {
-    if (!lp_zone_packer_allow(encoder->zones, encoder->catalog.last_id + 1))
+    bool is_thread = definition->kind == LAPSE_DEFINES_THREAD;
+    if (is_thread
+            ? !encoder->lasting_threads_left
+            : definition->kind == LAPSE_DEFINES_LANE && definition->parent >= LP_FIRST_PASSING_ID)
+        return lp_passing_add(&encoder->passing, definition);
+    if (encoder->catalog.last_id + 1 == LP_FIRST_PASSING_ID ||
+        !lp_zone_packer_allow(encoder->zones, encoder->catalog.last_id + 1))
         return 0;
+    encoder->lasting_threads_left -= is_thread;
     return lp_catalog_add(&encoder->catalog, definition);
 }
 
 void lp_encoder_redefine(lp_encoder *encoder, const lapse_definition *definition) {
     lapse_id id = definition->id;
-    if (lp_catalog_replace(&encoder->catalog, definition) && id <= encoder->last_told_id)
+    if (id < LP_FIRST_PASSING_ID
+            ? lp_catalog_replace(&encoder->catalog, definition) && id <= encoder->last_told_id
+            : lp_passing_replace(&encoder->passing, definition) &&
+                  id - LP_FIRST_PASSING_ID < encoder->told_passing_ids)
         lp_map_insert(&encoder->redefined, id);
 }
 
 const lapse_definition *lp_encoder_definition(const lp_encoder *encoder, lapse_id id) {
-    return lp_catalog_get(&encoder->catalog, id);
+    if (id < LP_FIRST_PASSING_ID)
+        return lp_catalog_get(&encoder->catalog, id);
+    const lp_passing_track *track = lp_passing_find(&encoder->passing, id);
+    return track ? &track->definition : NULL;
+}
+
+const lapse_definition *lp_encoder_definition_after(const lp_encoder *encoder, lapse_id id) {
+    if (id < encoder->catalog.last_id)
+        return lp_catalog_get(&encoder->catalog, id + 1);
+    size_t place = lp_passing_place(&encoder->passing, id + 1);
+    return place < encoder->passing.count ? &encoder->passing.tracks[place].definition : NULL;
+}
+
+void lp_encoder_let_threads_pass(lp_encoder *encoder, uint32_t lasting) {
+    encoder->lasting_threads_left = lasting;
 }
 
 lapse_location_id lp_encoder_location(lp_encoder *encoder, lapse_id module, uint64_t address) {
@@ -323,6 +366,11 @@ void lp_encoder_event(lp_encoder *encoder, const lapse_event *event) {
     uint16_t family = (uint16_t)((unsigned)event->type / LP_TYPES_IN_FAMILY);
     if (event->track == 0 || family == LP_FAMILY_ZONES)
         return;
+    if (LP_RARELY(event->type == LAPSE_EVENT_EXIT)) {
+        lp_passing_track *ended = lp_passing_find(&encoder->passing, event->track);
+        if (ended)
+            ended->end_time = event->time;
+    }
     lp_event_packer *stream = encoder->recent_stream;
     if (!stream || stream->header.track != event->track || stream->header.family != family)
         stream = encoder->recent_stream = encoder_open_stream(encoder, event->track, family);
@@ -352,6 +400,18 @@ void lp_encoder_flush(lp_encoder *encoder) {
         encoder_flush_events(encoder);
     }
     encoder_tell_warnings(encoder);
+}
+
+static void encoder_forget_times(void *encoder, lapse_id track) {
+    for (unsigned family = 0; family <= UINT8_MAX / LP_TYPES_IN_FAMILY; family++)
+        lp_map_remove(&((lp_encoder *)encoder)->last_times, encoder_stream_key(track, family));
+}
+
+void lp_encoder_forget_threads(lp_encoder *encoder, int64_t time) {
+    if (!encoder->passing.count)
+        return;
+    lp_encoder_flush(encoder);
+    lp_passing_forget(&encoder->passing, time, encoder_forget_times, encoder);
 }
 
 static void encoder_send_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,

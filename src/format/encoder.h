@@ -40,8 +40,17 @@ void lp_encoder_destroy(lp_encoder *encoder);
 lapse_id lp_encoder_define(lp_encoder *encoder, const lapse_definition *definition);
 /* Replaces the definition with this id, as when a thread is renamed. Not for sites or modules. */
 void lp_encoder_redefine(lp_encoder *encoder, const lapse_definition *definition);
-/* Valid until the next define or redefine. */
+/* Valid until the next define or redefine. Null for one that is forgotten. */
 const lapse_definition *lp_encoder_definition(const lp_encoder *encoder, lapse_id id);
+/* The one with the next higher id, or null. */
+const lapse_definition *lp_encoder_definition_after(const lp_encoder *encoder, lapse_id id);
+
+/* For a recording with no end in sight. Past the first `lasting` threads, further ones and their
+ * lanes get ids far from the others, and can be forgotten. */
+void lp_encoder_let_threads_pass(lp_encoder *encoder, uint32_t lasting);
+/* Flushes, and forgets those that had their LAPSE_EVENT_EXIT before `time`. An output that starts
+ * later lacks their definitions. */
+void lp_encoder_forget_threads(lp_encoder *encoder, int64_t time);
 
 /* Equal locations get one id; 0 if memory runs out. Past a million of them, the further ones of a
  * module all become its address 0. */

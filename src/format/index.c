@@ -48,6 +48,22 @@ bool lp_index_add_summary(lp_index *index, const lp_summary_ref *summary) {
     return true;
 }
 
+void lp_index_drop_empty_streams(lp_index *index) {
+    size_t kept = 0;
+    for (size_t i = 0; i < index->stream_count; i++) {
+        lp_stream stream = index->streams[i];
+        uint64_t key = index_stream_key(stream.track, stream.family);
+        if (stream.root_count) {
+            index->streams[kept++] = stream;
+            *lp_map_find(&index->places, key) = kept;
+        } else {
+            free(stream.roots);
+            lp_map_remove(&index->places, key);
+        }
+    }
+    index->stream_count = kept;
+}
+
 void lp_index_free(lp_index *index) {
     for (size_t i = 0; i < index->stream_count; i++)
         free(index->streams[i].roots);

@@ -61,6 +61,8 @@ lp_stream *lp_index_stream(lp_index *index, lapse_id track, uint16_t family);
 lp_stream *lp_index_add_leaf(lp_index *index, const lp_block_header *header,
                              const lp_outline *outline, uint64_t offset);
 bool lp_index_add_summary(lp_index *index, const lp_summary_ref *summary);
+/* Drops the streams that have no roots, which moves the others. */
+void lp_index_drop_empty_streams(lp_index *index);
 void lp_index_free(lp_index *index);
 
 lp_ref lp_ref_of_leaf(const lp_block_header *header, const lp_outline *outline, uint64_t offset);

@@ -9,7 +9,7 @@
 
 /* A stream's waiting pictures are a stack, each followed by its size. The top one belongs to the
  * last root; the stack may have lost its bottom. */
-static void nodes_drop_pictures(lp_node_writer *nodes, lp_stream *stream) {
+void lp_drop_waiting_pictures(lp_node_writer *nodes, lp_stream *stream) {
     lp_buffer *stack = (lp_buffer *)stream->attached;
     if (!stack)
         return;
@@ -41,7 +41,7 @@ static void nodes_push_picture(lp_node_writer *nodes, lp_stream *stream,
                 return;
         }
     }
-    nodes_drop_pictures(nodes, stream);
+    lp_drop_waiting_pictures(nodes, stream);
 }
 
 /* Pops the children's pictures and makes nodes->merged of them. False if any is missing. */
@@ -82,7 +82,7 @@ static bool nodes_write_one(lp_node_writer *nodes, lp_block_output *output, lp_s
     if (has_picture)
         nodes_push_picture(nodes, stream, &nodes->merged);
     else
-        nodes_drop_pictures(nodes, stream);
+        lp_drop_waiting_pictures(nodes, stream);
 
     lp_block_header header = {LP_TYPE_NODE,  LP_CODEC_RAW,    stream->family, 0,
                               stream->track, node.first_time, node.last_time};
@@ -98,7 +98,7 @@ static void nodes_sweep(lp_node_writer *nodes, lp_index *index, uint64_t end_off
         for (size_t i = 0; i < index->stream_count; i++) {
             lp_stream *stream = &index->streams[i];
             if (stream->attached && stream->roots[stream->root_count - 1].offset < idle_before)
-                nodes_drop_pictures(nodes, stream);
+                lp_drop_waiting_pictures(nodes, stream);
         }
     }
     nodes->swept_offset = idle_before;
@@ -111,7 +111,7 @@ bool lp_write_nodes(lp_node_writer *nodes, lp_block_output *output, lp_index *in
     else if (leaf && lp_picture_of_block(&nodes->merged, leaf))
         nodes_push_picture(nodes, stream, &nodes->merged);
     else
-        nodes_drop_pictures(nodes, stream);
+        lp_drop_waiting_pictures(nodes, stream);
     while (stream->root_count >= LP_FAN_OUT &&
            stream->roots[stream->root_count - LP_FAN_OUT].level ==
                stream->roots[stream->root_count - 1].level)
@@ -124,7 +124,7 @@ bool lp_write_nodes(lp_node_writer *nodes, lp_block_output *output, lp_index *in
 
 void lp_node_writer_free(lp_node_writer *nodes, lp_index *index) {
     for (size_t i = 0; i < index->stream_count; i++)
-        nodes_drop_pictures(nodes, &index->streams[i]);
+        lp_drop_waiting_pictures(nodes, &index->streams[i]);
     lp_picture_free(&nodes->merged);
     lp_picture_free(&nodes->coarse);
 }

@@ -20,6 +20,7 @@ typedef struct lp_node_writer {
 /* Call after each leaf is added, with its zones or null for events. False if memory ran out. */
 bool lp_write_nodes(lp_node_writer *nodes, lp_block_output *output, lp_index *index,
                     lp_stream *stream, const lp_zone_block *leaf);
+void lp_drop_waiting_pictures(lp_node_writer *nodes, lp_stream *stream);
 void lp_node_writer_free(lp_node_writer *nodes, lp_index *index);
 
 #endif

@@ -79,7 +79,8 @@ static bool writer_index_data(lp_writer *writer, const lp_block *block,
         return false;
     if (zones)
         lp_write_summaries(&writer->summaries, &writer->output, &writer->index, zones);
-    return true;
+    return lp_shelve_ended_streams(&writer->checkpoints, &writer->output, &writer->index,
+                                   &writer->nodes, header->last_time);
 }
 
 void lp_writer_append(void *context, const lp_block *block) {

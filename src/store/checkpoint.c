@@ -42,21 +42,6 @@ static bool find_last(const lp_file *file, lp_buffer *bytes, checkpoint *found) 
     return false;
 }
 
-static bool take_standing(lp_workspace *work, lp_trace_file *file, lp_input records,
-                          uint64_t *offset) {
-    while (records.left) {
-        uint64_t distance = lp_get_at_most(&records, file->file.size);
-        *offset += distance;
-        if (distance == 0 || !lp_file_read_block(&file->file, *offset, &work->bytes))
-            return false;
-        uint8_t type = lp_block_read_header(work->bytes.bytes).type;
-        if ((type != LP_TYPE_DEFINITIONS && type != LP_TYPE_WARNINGS) ||
-            !lp_take_standing(work, file, work->bytes.bytes))
-            return false;
-    }
-    return !records.failed;
-}
-
 static bool take_summaries(lp_index *index, lp_input records, uint64_t end_offset) {
     while (records.left) {
         lp_summary_ref summary;
@@ -74,54 +59,99 @@ static bool take_summaries(lp_index *index, lp_input records, uint64_t end_offse
     return !records.failed;
 }
 
-/* `blocks_left` is how many more the file has room for, which bounds what its claims can cost. */
-static bool take_stream(lp_index *index, lp_input *records, uint64_t end_offset,
-                        uint64_t *blocks_left) {
+typedef struct loading {
+    lp_workspace *work;
+    lp_trace_file *file;
+    uint64_t blocks_left; /* that the file has room for, which bounds what its claims can cost */
+} loading;
+
+/* A stream that was on a shelf may go on. */
+static bool take_stream(loading *load, lp_input *records, uint64_t end_offset) {
     lapse_id track = lp_get_u32(records);
     lp_stream *stream =
-        lp_index_stream(index, track, (uint16_t)lp_get_at_most(records, UINT16_MAX));
-    if (!stream || stream->root_count)
+        lp_index_stream(&load->file->index, track, (uint16_t)lp_get_at_most(records, UINT16_MAX));
+    if (!stream)
         return false;
-    stream->rows = (uint16_t)lp_get_at_most(records, LAPSE_MAX_DEPTH);
+    uint16_t rows = (uint16_t)lp_get_at_most(records, LAPSE_MAX_DEPTH);
+    stream->rows = LP_MAX(stream->rows, rows);
     stream->open_offset = lp_get_at_most(records, end_offset);
     for (uint64_t type = 0, types = lp_get_at_most(records, LP_TYPES_IN_FAMILY); type < types;
          type++) {
         uint64_t count = lp_get_varint(records);
         if (type < LP_TOTALLED_TYPES)
-            stream->counts[type] = count;
+            stream->counts[type] += count;
     }
-    size_t count = (size_t)lp_get_at_most(records, LP_MIN(*blocks_left, records->left));
-    if (count == 0 || !LP_RESERVE(stream->roots, stream->roots_capacity, count))
+    size_t count = (size_t)lp_get_at_most(records, LP_MIN(load->blocks_left, records->left));
+    size_t first = stream->root_count;
+    if (count == 0 || !LP_RESERVE(stream->roots, stream->roots_capacity, first + count))
         return false;
-    *blocks_left -= count;
-    for (lp_ref root = {0}; stream->root_count < count;)
+    load->blocks_left -= count;
+    for (lp_ref root = {0}; stream->root_count < first + count;)
         stream->roots[stream->root_count++] = root = lp_get_ref(records, &root, end_offset);
-    return !records->failed;
+    return !records->failed &&
+           (!first || stream->roots[first].first_offset > stream->roots[first - 1].offset);
+}
+
+typedef struct part {
+    lp_buffer bytes, column;
+    uint64_t end_offset;      /* of what it may refer to */
+    uint64_t standing_offset; /* the last in the list so far */
+    bool is_shelf;
+} part;
+
+static bool take_part(loading *load, part *into, uint64_t offset);
+
+static void free_part(part *freed) {
+    lp_buffer_free(&freed->bytes);
+    lp_buffer_free(&freed->column);
+}
+
+static bool take_standing(loading *load, part *listing, lp_input records) {
+    lp_buffer *bytes = &load->work->bytes;
+    bool taken = true;
+    while (taken && records.left) {
+        uint64_t distance = lp_get_at_most(&records, listing->end_offset);
+        uint64_t offset = listing->standing_offset += distance;
+        if (distance == 0 || load->blocks_left == 0 ||
+            !lp_file_read_block(&load->file->file, offset, bytes))
+            return false;
+        load->blocks_left--;
+        uint8_t type = lp_block_read_header(bytes->bytes).type;
+        part shelf = {.end_offset = offset, .is_shelf = true};
+        if (type == LP_TYPE_DEFINITIONS || type == LP_TYPE_WARNINGS)
+            taken = lp_take_standing(load->work, load->file, bytes->bytes);
+        else
+            taken = !listing->is_shelf && take_part(load, &shelf, offset);
+        free_part(&shelf);
+    }
+    return taken && !records.failed;
+}
+
+static bool take_part(loading *load, part *into, uint64_t offset) {
+    bool taken = lp_file_read_block(&load->file->file, offset, &into->bytes) &&
+                 lp_block_read_header(into->bytes.bytes).type == LP_TYPE_CHECKPOINT_PART;
+    for (lp_section tag = LP_SECTION_STANDING; taken && tag <= LP_SECTION_STREAMS; tag++) {
+        lp_input records = lp_unpack_section(&load->work->unpacker.sections, into->bytes.bytes, tag,
+                                             LP_MAX_BLOCK_SIZE, &into->column);
+        if (tag == LP_SECTION_STANDING)
+            taken = take_standing(load, into, records);
+        else if (tag == LP_SECTION_SUMMARIES)
+            taken = take_summaries(&load->file->index, records, into->end_offset);
+        else
+            while (taken && (records.left || records.failed))
+                taken = take_stream(load, &records, into->end_offset);
+    }
+    return taken;
 }
 
 static bool take_parts(lp_workspace *work, lp_trace_file *file, const checkpoint *found) {
-    lp_buffer part = {0}, column = {0};
-    lp_unpacker *unpacker = &work->unpacker.sections;
-    uint64_t standing_offset = 0, blocks_left = found->offset / LP_BLOCK_HEADER_SIZE;
+    loading load = {work, file, found->offset / LP_BLOCK_HEADER_SIZE};
+    part each = {.end_offset = found->first_offset};
     bool taken = true;
     for (uint64_t offset = found->first_offset; taken && offset != found->offset;
-         offset += part.size) {
-        taken = lp_file_read_block(&file->file, offset, &part) &&
-                lp_block_read_header(part.bytes).type == LP_TYPE_CHECKPOINT_PART;
-        for (lp_section tag = LP_SECTION_STANDING; taken && tag <= LP_SECTION_STREAMS; tag++) {
-            lp_input records =
-                lp_unpack_section(unpacker, part.bytes, tag, LP_MAX_BLOCK_SIZE, &column);
-            if (tag == LP_SECTION_STANDING)
-                taken = take_standing(work, file, records, &standing_offset);
-            else if (tag == LP_SECTION_SUMMARIES)
-                taken = take_summaries(&file->index, records, found->first_offset);
-            else
-                while (taken && (records.left || records.failed))
-                    taken = take_stream(&file->index, &records, found->first_offset, &blocks_left);
-        }
-    }
-    lp_buffer_free(&part);
-    lp_buffer_free(&column);
+         offset += each.bytes.size)
+        taken = take_part(&load, &each, offset);
+    free_part(&each);
     return taken;
 }
 

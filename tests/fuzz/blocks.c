@@ -81,7 +81,22 @@ static lapse_trace *build_indexed(const char *path) {
     return trace_builder_finish(builder);
 }
 
+/* With shelves. */
+static lapse_trace *build_passing_threads(const char *path) {
+    trace_builder *builder = trace_builder_create(path);
+    lp_writer_set_intervals(trace_builder_writer(builder), 200, 1000);
+    for (int64_t time = 0; time < 20 * INT64_C(1000000000); time += 4 * INT64_C(1000000000)) {
+        lapse_id thread = trace_builder_thread(builder, "");
+        trace_builder_zone(builder, thread, trace_builder_site(builder, "task"), time, time + 9);
+        trace_builder_event(
+            builder, &(lapse_event){.type = LAPSE_EVENT_EXIT, .time = time + 9, .track = thread});
+        trace_builder_flush(builder);
+    }
+    return trace_builder_finish(builder);
+}
+
 static void make_seeds(void) {
+    add_trace(build_passing_threads("passing.lapse"), "passing.lapse");
     add_trace(build_everything(), "everything.lapse");
     add_trace(build_random("random.lapse", 1, 80), "random.lapse");
     add_trace(build_indexed("indexed.lapse"), "indexed.lapse");

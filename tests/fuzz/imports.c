@@ -1,4 +1,5 @@
-/* Chrome JSON and .prof. Whatever is accepted must become a trace that is not damaged. */
+/* Chrome JSON, .prof and the context switch log. Whatever is accepted must become a trace that is
+ * not damaged. */
 #include "fuzz.h"
 
 #include "convert/export.h"
@@ -6,6 +7,8 @@
 #include "convert/prof/import.h"
 #include "convert/prof/layout.h"
 #include "convert/support.h"
+#include "format/map.h"
+#include "format/switch_log.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -22,16 +25,15 @@ static void require_intact(int fd) {
     lapse_trace_close(trace);
 }
 
-static void import(lapse_text input, bool as_prof) {
+static void import(const char *path, bool as_prof, lp_source *switch_log) {
     lapse_error error = {""};
-    const char *path = fuzz_file_of(input);
     lp_source *source = lp_import_open(path, &error);
     REQUIRE(source);
     lapse_text head = lp_source_head(source);
     if (lp_import_recognises(head) && as_prof == lp_looks_like_prof(head)) {
         FILE *output = fdopen(memfd_create("imported", MFD_CLOEXEC), "w+");
         REQUIRE(output);
-        if (lp_import(source, path, output, 0, &error) == 0)
+        if (lp_import_with_switches(source, switch_log, path, output, 0, &error) == 0)
             require_intact(fcntl(fileno(output), F_DUPFD_CLOEXEC, 0));
         else
             REQUIRE(*error.text);
@@ -41,11 +43,41 @@ static void import(lapse_text input, bool as_prof) {
 }
 
 static void import_chrome(lapse_text input) {
-    import(input, false);
+    import(fuzz_file_of(input), false, NULL);
 }
 
 static void import_prof(lapse_text input) {
-    import(input, true);
+    import(fuzz_file_of(input), true, NULL);
+}
+
+static void hash_switch(void *context, const lp_logged_switch *logged) {
+    uint64_t *hash = context;
+    REQUIRE(memchr(logged->next_name, 0, sizeof logged->next_name));
+    const uint64_t numbers[] = {logged->ticks, logged->previous_thread, logged->next_thread,
+                                logged->next_process};
+    *hash = lp_hash_string(lp_hash_bytes(*hash, numbers, sizeof numbers), logged->next_name);
+}
+
+static uint64_t hash_of_log(lapse_text input, size_t piece) {
+    uint64_t hash = 0;
+    lp_switch_log log = {.take = hash_switch, .context = &hash};
+    for (size_t at = 0; at < input.size; at += piece)
+        lp_switch_log_read(&log, input.bytes + at, LP_MIN(piece, input.size - at));
+    lp_switch_log_end(&log);
+    return hash + log.bad_lines + (log.first_bad_line << 32);
+}
+
+/* The log belongs to the file that making the seeds has left. Few inputs get that far, which is
+ * slow. */
+static void import_switches(lapse_text input) {
+    uint64_t hash = hash_of_log(input, input.size);
+    REQUIRE(hash == hash_of_log(input, 1 + input.size % 5));
+    if (hash % 16)
+        return;
+    lp_source *log = lp_source_open(fuzz_file_of(input));
+    REQUIRE(log);
+    import("exported", true, log);
+    lp_source_close(log);
 }
 
 static void add_packed(lapse_text seed) {
@@ -119,6 +151,28 @@ static void make_prof_seeds(void) {
     lp_buffer_free(&everything);
 }
 
+static void make_switch_seeds(void) {
+    lapse_trace *trace = build_everything();
+    FILE *file = fopen("exported", "w");
+    REQUIRE(file && lp_export_prof(trace, file) == 0 && fclose(file) == 0);
+    lp_buffer log = {0};
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
+        const lapse_definition *thread = lapse_trace_definition(trace, id);
+        if (thread->kind == LAPSE_DEFINES_THREAD)
+            lp_put_format(&log, "%u %d 9 Web Content 8\n%u 9 %d  77\r\n", 100 * id,
+                          (int)thread->number, 100 * id + 50, (int)thread->number);
+    }
+    fuzz_add_seed(lp_buffer_text(&log));
+    add_packed(lp_buffer_text(&log));
+    lp_buffer_free(&log);
+    lapse_trace_close(trace);
+}
+
+const fuzz_target fuzz_switches = {
+    .name = "switches",
+    .run = import_switches,
+    .make_seeds = make_switch_seeds,
+    .words = "4294967295 4611686018427387903 18446744073709551615 \xef\xbb\xbf"};
 const fuzz_target fuzz_chrome = {
     .name = "chrome",
     .run = import_chrome,

@@ -37,6 +37,88 @@ TEST(a_million_sites) {
     assert_true(index < all / 4);
 }
 
+static size_t restated_bytes(lp_encoder *encoder) {
+    lp_buffer restated = {0};
+    lp_encoder_restate(encoder, append_to_buffer, &restated);
+    size_t size = restated.size;
+    lp_buffer_free(&restated);
+    return size;
+}
+
+/* From the first part of the last checkpoint to the end. */
+static size_t last_checkpoint_bytes(const char *path) {
+    lp_buffer file = read_file(path);
+    size_t start = 0;
+    for (found_block block = {0}; next_block(&file, &block);)
+        if (block.header.type < LP_TYPE_NODE)
+            start = block.offset + block.header.size;
+    size_t bytes = file.size - start;
+    lp_buffer_free(&file);
+    return bytes;
+}
+
+TEST(threads_that_ended_are_forgotten_and_still_read) {
+    enum {
+        THREADS = 3000,
+        LATE = 1000
+    };
+    const int64_t second = 1000000000;
+    trace_builder *builder = trace_builder_create("passing.lapse");
+    lp_encoder *encoder = trace_builder_encoder(builder);
+    lp_writer_set_intervals(trace_builder_writer(builder), 1 << 20, 1 << 16);
+    lp_encoder_let_threads_pass(encoder, 1);
+    lapse_id process = trace_builder_process(builder, "server", 1), first = 0;
+    lapse_id site = trace_builder_site(builder, "task");
+    lp_open_zones open = {0};
+    for (int64_t i = 0; i < THREADS; i++) {
+        lapse_definition thread = {.kind = LAPSE_DEFINES_THREAD, .parent = process, .number = i};
+        thread.id = lp_encoder_define(encoder, &thread);
+        first = i == 1 ? thread.id : first;
+        lp_steps steps = {.track = i == LATE ? first : thread.id,
+                          .steps = (const uint32_t[]){site, LP_STEP_END},
+                          .times = (const int64_t[]){i * second, i * second + 7},
+                          .count = 2};
+        lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+        thread.name = "renamed";
+        lp_encoder_redefine(encoder, &thread);
+        lp_encoder_event(
+            encoder,
+            &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = thread.id, .time = i * second + 8});
+        lp_encoder_forget_threads(encoder, (i - 5) * second);
+    }
+    free(open.zones);
+    assert_null(lp_encoder_definition(encoder, first));
+    assert_true(restated_bytes(encoder) < 300);
+    trace_builder_close(builder, true);
+    assert_true(last_checkpoint_bytes("passing.lapse") < 3000);
+
+    for (int lazily = 0; lazily < 2; lazily++) {
+        lapse_trace *trace = open_trace("passing.lapse", lazily ? LP_OPEN_LAZILY : 0);
+        assert_int_equal(check_answers_agree(trace), THREADS);
+        assert_int_equal(lapse_trace_count_events(trace, 0, LAPSE_EVENT_EXIT), THREADS);
+        assert_int_equal(lapse_trace_get_info(trace)->last_id, site + THREADS);
+        for (lapse_id i = 0; i < THREADS; i++) {
+            const lapse_definition *thread = lapse_trace_definition(trace, site + 1 + i);
+            assert_true(thread->number == i && strcmp(thread->name, "renamed") == 0);
+            assert_int_equal(lapse_trace_count_zones(trace, thread->id), i == 1 ? 2 : i != LATE);
+        }
+        assert_null(lapse_trace_warning(trace, 0));
+        lapse_trace_close(trace);
+    }
+
+    /* Only a reader that really takes the shelves, and skips the blocks, overlooks this. */
+    lp_buffer file = read_file("passing.lapse");
+    found_block block = {0};
+    while (next_block(&file, &block) && block.header.type != LP_TYPE_EVENTS)
+        continue;
+    file.bytes[block.offset + LP_BLOCK_HEADER_SIZE] ^= 1;
+    write_file("passing.lapse", file.bytes, file.size);
+    lp_buffer_free(&file);
+    lapse_trace *trace = open_trace("passing.lapse", LP_OPEN_LAZILY);
+    assert_true(lapse_trace_get_info(trace)->complete);
+    lapse_trace_close(trace);
+}
+
 TEST(a_hundred_thousand_threads) {
     enum {
         THREADS = 100000 / SCALE
@@ -211,6 +293,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_million_sites),
         cmocka_unit_test(a_hundred_thousand_threads),
+        cmocka_unit_test(threads_that_ended_are_forgotten_and_still_read),
         cmocka_unit_test(weeks_of_time_at_the_greatest_depth),
         cmocka_unit_test(more_discarded_sites_than_one_block_holds),
         cmocka_unit_test(the_index_answers_without_the_zones),
