@@ -225,7 +225,7 @@ static void append_packed(lp_writer *writer, lp_packer *packer, lp_block_type ty
 TEST(what_a_later_release_adds_is_passed_over) {
     trace_builder *builder = trace_builder_create("later.lapse");
     lapse_id thread = trace_builder_thread(builder, "main");
-    const unsigned types[] = {0x3f, LAPSE_EVENT_MESSAGE, 0x32, 0x90, 0xfff0};
+    const unsigned types[] = {0x3f, LAPSE_EVENT_MESSAGE, 0x32, 0xf0, 0xfff0};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++)
         trace_builder_event(builder, &(lapse_event){.type = (lapse_event_type)types[i],
                                                     .track = thread,
@@ -250,7 +250,7 @@ TEST(what_a_later_release_adds_is_passed_over) {
     lapse_event message = first_event(cursor);
     assert_true(message.number == 1 && message.text.size == 1 && !lapse_events_next(cursor));
     lapse_events_close(cursor);
-    cursor = lapse_events_open(trace, (lapse_event_family)9, 0, 0, 0);
+    cursor = lapse_events_open(trace, (lapse_event_family)15, 0, 0, 0);
     assert_null(lapse_events_next(cursor));
     lapse_events_close(cursor);
     assert_int_equal(lapse_trace_count_events(trace, 0, (lapse_event_type)0x32), 0);
