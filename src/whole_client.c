@@ -35,6 +35,7 @@
 #include "format/picture.c"
 #include "format/record_set.c"
 #include "format/sections.c"
+#include "format/short_deltas.c"
 #include "format/stack_records.c"
 #include "format/stack_table.c"
 #include "format/summary.c"

@@ -93,10 +93,11 @@ void *lp_records_find(const lp_records *records, const void *key) {
     return slot ? record_at(records, slot) : NULL;
 }
 
-void *lp_records_get(lp_records *records, const void *key) {
+static LP_OUT_OF_LINE void *find_or_add(lp_records *records, const void *key) {
     if (records->count >= records->slot_count / 2 && !grow_slots(records))
         return NULL;
     uint64_t hash = hash_of(records, key), *slot = probe(records, hash, key);
+    records->last_place = *slot ? *slot & PLACE_MASK : records->count + 1;
     if (*slot)
         return record_at(records, *slot);
     void *record =
@@ -105,6 +106,12 @@ void *lp_records_get(lp_records *records, const void *key) {
         return NULL;
     *slot = hash | records->count;
     return memcpy(record, key, records->key_size);
+}
+
+void *lp_records_get(lp_records *records, const void *key) {
+    size_t last = records->last_place;
+    return last - 1 < records->count && has_key(records, last, key) ? record_at(records, last)
+                                                                    : find_or_add(records, key);
 }
 
 /* Later slots move back where they may, so that there are no tombstones. */

@@ -41,6 +41,7 @@ typedef struct lp_records {
     size_t key_size, record_size;
     uint64_t *slots; /* a hash table of their places */
     size_t slot_count;
+    size_t last_place; /* of the record that was last got, which is often the next one too */
 } lp_records;
 
 #define LP_RECORDS_OF(key_type, record_type)                                                   \

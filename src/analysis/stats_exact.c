@@ -28,9 +28,17 @@ typedef struct window {
     uint64_t low, width;
 } window;
 
+/* Where a row's windows are, in rows. Those of a zone whose row is not known yet let all through.
+ */
+enum {
+    UNKNOWN_ROW,
+    NO_ROW,
+    FIRST_ROW
+};
+
 typedef struct pass {
     search *searches; /* for each row, one for each percentile */
-    window *windows;  /* likewise, after a row's worth for the zones that have no row */
+    window *windows;  /* likewise, after two rows' worth for UNKNOWN_ROW and NO_ROW */
     size_t per_row;
     atomic_uint_fast64_t *cells; /* the end of the scan publishes them */
 } pass;
@@ -44,6 +52,10 @@ typedef struct pending_count {
 typedef struct worker {
     lp_row_finder finder;
     const pass *pass;
+    /* While the site alone tells the row, on tracks with this key. */
+    lp_stats_key key_of_track;
+    uint32_t *row_of_site, *row_of_code;
+    size_t id_count, codes_capacity;
     pending_count pending[PENDING_CELLS];
 } worker;
 
@@ -85,7 +97,8 @@ static size_t share_out_cells(pass *shared, size_t count) {
             search *each = &shared->searches[i];
             each->first_cell = cells;
             cells += lay_out(each, most);
-            shared->windows[shared->per_row + i] = (window){(uint64_t)each->low, width_of(each)};
+            shared->windows[FIRST_ROW * shared->per_row + i] =
+                (window){(uint64_t)each->low, width_of(each)};
         }
         if (cells <= CELL_BUDGET || most == FEWEST_CELLS)
             return cells;
@@ -99,7 +112,7 @@ static void settle(const pass *shared, pending_count *pending) {
     pending->count = 0;
 }
 
-static LP_OUT_OF_LINE void count_duration(worker *self, size_t row, int64_t duration) {
+static void count_duration(worker *self, size_t row, int64_t duration) {
     const pass *shared = self->pass;
     for (size_t i = row * shared->per_row; i < (row + 1) * shared->per_row; i++) {
         const search *open = &shared->searches[i];
@@ -121,27 +134,58 @@ static LP_OUT_OF_LINE void count_duration(worker *self, size_t row, int64_t dura
     }
 }
 
-/* Few zones are in any window, so all are tested without a branch. */
+static bool site_tells_row(const worker *self) {
+    return !self->finder.by_parent && !self->finder.by_notes;
+}
+
+static LP_OUT_OF_LINE void count_candidate(worker *self, const lp_zone_run *run,
+                                           const lp_ended_zone *zone) {
+    uint32_t row = self->row_of_code[zone->code];
+    if (row == UNKNOWN_ROW)
+        row = NO_ROW + lp_find_row(&self->finder, zone);
+    if (site_tells_row(self))
+        self->row_of_code[zone->code] = self->row_of_site[run->block->sites[zone->code]] = row;
+    if (row != NO_ROW && zone->begin >= run->from && !(zone->flags & LAPSE_ZONE_UNFINISHED))
+        count_duration(self, row - FIRST_ROW, zone->end - zone->begin);
+}
+
+/* The loop that every zone passes through. Few are in any window. */
 static inline void count_zones(worker *self, const lp_zone_run *run, size_t per_row) {
     const window *const windows = self->pass->windows;
+    const uint32_t *const row_of_code = self->row_of_code;
     for (const lp_ended_zone *zone = run->first, *end = run->end; zone < end; zone++) {
-        size_t place = lp_find_row(&self->finder, zone);
-        const window *of_row = windows + place * per_row;
-        int64_t duration = zone->end - zone->begin;
-        bool is_in_window = false;
+        const window *of_row = windows + row_of_code[zone->code] * per_row;
+        uint64_t duration = (uint64_t)(zone->end - zone->begin);
         LP_UNROLL
         for (size_t i = 0; i < per_row; i++)
-            is_in_window |= (uint64_t)duration - of_row[i].low < of_row[i].width;
-        if (LP_RARELY(is_in_window) && zone->begin >= run->from &&
-            !(zone->flags & LAPSE_ZONE_UNFINISHED))
-            count_duration(self, place - 1, duration);
+            if (LP_RARELY(duration - of_row[i].low < of_row[i].width)) {
+                count_candidate(self, run, zone);
+                break;
+            }
     }
+}
+
+static bool recall_rows(worker *self, const lp_zone_block *block) {
+    if (memcmp(&self->key_of_track, &self->finder.key_of_track, sizeof self->key_of_track) != 0) {
+        free(self->row_of_site);
+        self->row_of_site = NULL;
+        self->key_of_track = self->finder.key_of_track;
+    }
+    if (!self->row_of_site)
+        self->row_of_site = calloc(self->id_count, sizeof *self->row_of_site);
+    if (!self->row_of_site ||
+        !LP_RESERVE(self->row_of_code, self->codes_capacity, block->code_count))
+        return false;
+    for (size_t code = 0; code < block->code_count; code++)
+        self->row_of_code[code] =
+            site_tells_row(self) ? self->row_of_site[block->sites[code]] : UNKNOWN_ROW;
+    return true;
 }
 
 static bool count_run(void *state, const lp_zone_run *run) {
     const size_t usual_per_row = 3;
     worker *self = state;
-    if (!lp_row_finder_start(&self->finder, run))
+    if (!lp_row_finder_start(&self->finder, run) || !recall_rows(self, run->block))
         return false;
     if (self->pass->per_row == usual_per_row)
         count_zones(self, run, usual_per_row);
@@ -185,6 +229,7 @@ static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *share
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
         workers[i].finder = (lp_row_finder){.plan = plan, .rows = rows};
         workers[i].pass = shared;
+        workers[i].id_count = (size_t)lapse_trace_get_info(plan->trace)->last_id + 1;
     }
     lp_site_choice choice = lp_stats_choice(plan);
     lp_scan scan = {&plan->request->filter, &choice, false, count_run, workers, sizeof *workers};
@@ -193,6 +238,8 @@ static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *share
         for (size_t k = 0; k < PENDING_CELLS; k++)
             settle(shared, &workers[i].pending[k]);
         lp_row_finder_free(&workers[i].finder);
+        free(workers[i].row_of_site);
+        free(workers[i].row_of_code);
     }
     for (size_t i = 0; succeeded && i < rows->records.count * shared->per_row; i++)
         if (shared->searches[i].cell_count)
@@ -206,9 +253,11 @@ bool lp_stats_refine(const lp_stats_plan *plan, lp_stats_rows *rows) {
     lp_stats_row *all = rows->records.all;
     size_t per_row = plan->request->fraction_count, count = rows->records.count * per_row;
     pass shared = {.searches = calloc(count + 1, sizeof(search)),
-                   .windows = calloc(count + per_row + 1, sizeof(window)),
+                   .windows = calloc(count + FIRST_ROW * per_row + 1, sizeof(window)),
                    .per_row = per_row};
     bool succeeded = shared.searches && shared.windows;
+    if (succeeded)
+        shared.windows[UNKNOWN_ROW].width = UINT64_MAX;
     uint64_t room[LP_DURATION_BUCKETS];
     for (size_t row = 0; succeeded && row < rows->records.count; row++) {
         const lp_durations *durations = &all[row].summary.durations;

@@ -35,6 +35,7 @@ set(sources
     picture.c
     record_set.c
     sections.c
+    short_deltas.c
     stack_records.c
     stack_table.c
     summary.c

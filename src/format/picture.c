@@ -21,6 +21,8 @@ void lp_picture_begin(lp_picture *picture, int64_t resolution, int64_t from, int
     picture->resolution = LP_MAX(resolution, 0);
     picture->from = from;
     picture->to = to;
+    picture->first_depth = 0;
+    picture->end_depth = LAPSE_MAX_DEPTH;
     picture->count = 0;
     picture->failed = picture->out_of_order = false;
     lp_buffer_clear(&picture->names);
@@ -64,8 +66,13 @@ static inline lp_mark *picture_place(lp_picture *picture, const lp_mark *mark) {
     return &picture->marks[picture->count - 1];
 }
 
+static inline bool picture_shows_depth(const lp_picture *picture, unsigned depth) {
+    return depth >= picture->first_depth && depth < picture->end_depth;
+}
+
 static inline void picture_add(lp_picture *picture, const lp_mark *mark, const void *name) {
-    if (mark->end < picture->from || mark->begin > picture->to)
+    if (mark->end < picture->from || mark->begin > picture->to ||
+        !picture_shows_depth(picture, mark->depth))
         return;
     lp_mark *placed = picture_place(picture, mark);
     if (placed && name && placed->name_size) {
@@ -114,7 +121,7 @@ static void picture_settle_band(lp_picture *picture, size_t depth) {
 static LP_OUT_OF_LINE void picture_add_unusual_zone(lp_picture *picture, const lp_zone_block *block,
                                                     const lp_ended_zone *zone) {
     size_t depth = zone->place.depth;
-    if (zone->begin > picture->to)
+    if (zone->begin > picture->to || !picture_shows_depth(picture, (unsigned)depth))
         return;
     picture_settle_band(picture, depth);
     picture_add_zone(picture, block, (size_t)(zone - block->zones));
@@ -292,6 +299,8 @@ bool lp_picture_add_stored(lp_picture *picture, lp_input stored, const lp_id_map
         uint64_t bits = lp_get_varint(&stored);
         if (bits & MARK_STARTS_ROW) {
             mark.depth = (uint16_t)lp_get_at_most(&stored, LAPSE_MAX_DEPTH - 1);
+            if (mark.depth >= picture->end_depth)
+                break;
             mark.begin = row_begin = lp_get_time(&stored, row_begin);
         } else {
             mark.begin = lp_get_time(&stored, mark.end);

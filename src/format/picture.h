@@ -36,7 +36,8 @@ typedef struct lp_growing_band {
 /* A zeroed struct can be begun, and keeps its memory from one picture to the next. */
 typedef struct lp_picture {
     int64_t resolution, from, to;
-    lp_mark *marks; /* once finished, in order of depth and then time */
+    unsigned first_depth, end_depth; /* all, unless narrowed before anything is added */
+    lp_mark *marks;                  /* once finished, in order of depth and then time */
     size_t count, capacity;
     lp_mark *spare;
     size_t spare_capacity;

@@ -1,5 +1,7 @@
 #include "zone_unpacker.h"
 
+#include "short_deltas.h"
+
 static lp_input unpacker_column(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_section tag,
                                 size_t most) {
     return lp_unpack_section(&unpacker->sections, bytes, tag, most, &unpacker->column);
@@ -94,10 +96,6 @@ static bool unpacker_codes(lp_zone_unpacker *unpacker, const uint8_t *bytes,
                                codes + in_runs) < block->code_count;
 }
 
-static bool unpacker_has_long_delta(uint64_t eight_deltas) {
-    return ((~eight_deltas - 0x0101010101010101u) & eight_deltas & 0x8080808080808080u) != 0;
-}
-
 static bool unpacker_times(lp_zone_unpacker *unpacker, const uint8_t *bytes,
                            const lp_zone_block *block) {
     lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_DELTAS, LP_MAX_STEPS);
@@ -110,22 +108,19 @@ static bool unpacker_times(lp_zone_unpacker *unpacker, const uint8_t *bytes,
     const uint8_t *const deltas = input.at;
     int64_t *const times = unpacker->replay.own_times;
     int64_t time = block->header.first_time, last = block->header.last_time;
-    for (size_t i = 0, count = input.left; i < count;) {
-        size_t end = LP_MIN(i + 8, count);
-        if (end - i == 8 && !unpacker_has_long_delta(lp_read_u64(deltas + i))) {
-            LP_UNROLL
-            for (size_t j = 0; j < 8; j++)
-                times[i + j] = time += deltas[i + j];
-            i = end;
+    lp_delta_summer *const sum_deltas = lp_choose_delta_summer();
+    for (size_t done = 0, count = input.left; done < count;) {
+        /* Where long deltas come in a row, as in a program that mostly waits, a vector is waste. */
+        if (deltas[done] == LP_LONG_DELTA) {
+            time += deltas[done++];
+        } else {
+            done += sum_deltas(deltas + done, count - done, time, times + done);
+            time = times[done - 1];
         }
-        for (; i < end; i++) {
-            time += deltas[i];
-            if (time > last)
-                return false;
-            if (deltas[i] == LP_LONG_DELTA)
-                time += (int64_t)lp_get_at_most(&rests, (uint64_t)(last - time));
-            times[i] = time;
-        }
+        if (time > last)
+            return false;
+        if (deltas[done - 1] == LP_LONG_DELTA)
+            times[done - 1] = time += (int64_t)lp_get_at_most(&rests, (uint64_t)(last - time));
     }
     unpacker->replay.times = times;
     return !rests.failed && time <= last;

@@ -69,11 +69,18 @@ typedef struct lp_span {
     uint16_t depth, flags;
 } lp_span;
 
+/* The depths from `first` up to just before `end`. */
+typedef struct lp_depths {
+    unsigned first, end;
+} lp_depths;
+
+#define LP_ALL_DEPTHS ((lp_depths){0, LAPSE_MAX_DEPTH})
+
 /* Visits what a timeline shows of [from, to] when a pixel is `resolution` nanoseconds wide, in
  * order of depth and then time. Zones of at least that length come singly and exactly. */
 void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
-                      int64_t resolution, void (*visit)(void *context, const lp_span *span),
-                      void *context);
+                      int64_t resolution, lp_depths depths,
+                      void (*visit)(void *context, const lp_span *span), void *context);
 
 /* Sums the zones of all tracks that lie wholly within [from, to]. Returns an array indexed by id,
  * up to last_id, with null for what has no zones; or null if memory runs out. */

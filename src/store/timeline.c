@@ -91,13 +91,15 @@ static void paint(lp_query *query, const lp_source *source) {
 }
 
 void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
-                      int64_t resolution, void (*visit)(void *context, const lp_span *span),
-                      void *context) {
+                      int64_t resolution, lp_depths depths,
+                      void (*visit)(void *context, const lp_span *span), void *context) {
     lp_query query;
     if (track == 0 || !lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
         return;
     lp_picture *picture = &query.work->picture;
     lp_picture_begin(picture, resolution, query.from, query.to);
+    picture->first_depth = depths.first;
+    picture->end_depth = depths.end;
     if (query.source_count)
         paint(&query, query.sources);
     if (!lp_picture_finish(picture))

@@ -224,7 +224,8 @@ static void check_picture(lapse_trace *trace, const model *truth, lapse_id track
                           int64_t resolution) {
     bool is_lane = track == truth->tracks[MODEL_TRACKS - 1];
     seen_spans seen = {0};
-    lp_store_picture(trace, track, asked.from, asked.to, resolution, see_span, &seen);
+    lp_store_picture(trace, track, asked.from, asked.to, resolution, LP_ALL_DEPTHS, see_span,
+                     &seen);
     uint64_t zones = 0;
     for (const model_zone *at = truth->zones; at < truth->zones + truth->zone_count; at++) {
         if (at->zone.track == track && touches(&at->zone, asked)) {
@@ -318,7 +319,8 @@ uint64_t check_answers_agree(lapse_trace *trace) {
         summed[0] += sites[id] ? sites[id]->durations.count : 0;
         summed[1] += sites[id] ? sites[id]->unfinished : 0;
         seen_spans seen = {0};
-        lp_store_picture(trace, id, INT64_MIN, INT64_MAX, info->end / 4, see_span, &seen);
+        lp_store_picture(trace, id, INT64_MIN, INT64_MAX, info->end / 4, LP_ALL_DEPTHS, see_span,
+                         &seen);
         pictured += seen.zones;
         free(seen.spans);
     }
@@ -386,7 +388,7 @@ uint64_t read_everything(lapse_trace *trace, int64_t from, int64_t to) {
         if (sites && sites[id])
             so_far.hash += (uint64_t)lp_durations_percentile(&sites[id]->durations, 0.9);
         so_far.hash += lp_store_track_extent(trace, id).rows;
-        lp_store_picture(trace, id, from, to, info->end / 16, digest_span, &so_far);
+        lp_store_picture(trace, id, from, to, info->end / 16, LP_ALL_DEPTHS, digest_span, &so_far);
     }
     lp_store_free_summaries(trace, sites);
     lp_store_discards(trace, 0, from, to, digest_discards, &so_far);

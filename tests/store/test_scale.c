@@ -175,7 +175,8 @@ TEST(weeks_of_time_at_the_greatest_depth) {
     lapse_trace *trace = trace_builder_finish(builder);
     assert_int_equal(lp_store_track_extent(trace, thread).rows, LAPSE_MAX_DEPTH);
     lp_span last;
-    lp_store_picture(trace, thread, 1000 * hour, 1000 * hour + 2000, 1, keep_last_span, &last);
+    lp_store_picture(trace, thread, 1000 * hour, 1000 * hour + 2000, 1, LP_ALL_DEPTHS,
+                     keep_last_span, &last);
     assert_true(last.begin == 1000 * hour + 1 && last.end == 1000 * hour + 4);
     lp_site_summary **sites = lp_store_summarise(trace, INT64_MIN, INT64_MAX);
     assert_int_equal(sites[site]->total_ns, (hours + 1) * hour);
@@ -253,7 +254,8 @@ TEST(the_index_answers_without_the_zones) {
 
     /* The last four blocks have no node above them yet. */
     uint64_t pictured = 0;
-    lp_store_picture(trace, thread, 0, 100 * ZONES, 100 * ZONES / 2000, add_zones, &pictured);
+    lp_store_picture(trace, thread, 0, 100 * ZONES, 100 * ZONES / 2000, LP_ALL_DEPTHS, add_zones,
+                     &pictured);
     assert_int_equal(pictured, ZONES - 4 * ZONES_PER_BLOCK);
     assert_int_equal(count_warnings(trace), 4);
 

@@ -20,7 +20,7 @@ typedef struct canvas {
     lp_window window;
     lapse_id ids[MAX_ROWS];
     unsigned id_count;
-    int64_t depths; /* deeper zones are left out */
+    lp_depths depths;
     const lp_digest *digest;
     lp_named_ids named;
 } canvas;
@@ -72,8 +72,6 @@ static void put_text_of(canvas *drawing, const lp_item *item) {
 
 static void put_span(void *context, const lp_span *span) {
     canvas *drawing = context;
-    if (span->depth >= drawing->depths)
-        return;
     BEGIN_ITEM(drawing, span->depth, span->begin, span->end, (int64_t)span->count, span->site,
                span->flags);
     if (span->color || span->name.size) {
@@ -87,13 +85,14 @@ static void put_span(void *context, const lp_span *span) {
 static bool draw_zones(canvas *drawing, lapse_id track) {
     const lp_window *window = &drawing->window;
     lp_store_picture(drawing->request->trace, track, window->from, window->to, window->resolution,
-                     put_span, drawing);
+                     drawing->depths, put_span, drawing);
     return true;
 }
 
 void lp_route_timeline_zones(lp_request *request) {
     canvas drawing = read_query(request, LP_TRACK_KINDS);
-    drawing.depths = lp_optional_int(request, "depths", 1, INT32_MAX, INT32_MAX);
+    drawing.depths.first = (unsigned)lp_optional_int(request, "first_depth", 0, INT32_MAX, 0);
+    drawing.depths.end = (unsigned)lp_optional_int(request, "depths", 1, INT32_MAX, INT32_MAX);
     draw_rows(&drawing, draw_zones);
     lp_reply_named_ids(request, "sites", &drawing.named, lp_reply_site);
 }

@@ -1,0 +1,117 @@
+#include "short_deltas.h"
+
+#include "zone_block.h"
+
+/* So many deltas add up within 16 bits, which is what the vector paths count in. */
+#define DELTAS_AT_ONCE 16
+
+static bool deltas_have_long_one(uint64_t eight) {
+    return ((~eight - 0x0101010101010101u) & eight & 0x8080808080808080u) != 0;
+}
+
+size_t lp_sum_deltas_portably(const uint8_t *deltas, size_t count, int64_t time, int64_t *times) {
+    size_t done = 0;
+    for (; done + 8 <= count && !deltas_have_long_one(lp_read_u64(deltas + done)); done += 8) {
+        LP_UNROLL
+        for (size_t i = 0; i < 8; i++)
+            times[done + i] = time += deltas[done + i];
+    }
+    while (done < count) {
+        times[done] = time += deltas[done];
+        if (deltas[done++] == LP_LONG_DELTA)
+            break;
+    }
+    return done;
+}
+
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
+
+#include <immintrin.h>
+
+#define DELTAS_AVX2 __attribute__((target("avx2")))
+
+/* Stores base plus each of eight 16-bit sums. */
+static inline DELTAS_AVX2 void deltas_store_eight(int64_t *times, __m256i base, __m128i sums) {
+    _mm256_storeu_si256((__m256i *)times, _mm256_add_epi64(base, _mm256_cvtepu16_epi64(sums)));
+    _mm256_storeu_si256((__m256i *)(times + 4),
+                        _mm256_add_epi64(base, _mm256_cvtepu16_epi64(_mm_srli_si128(sums, 8))));
+}
+
+static DELTAS_AVX2 size_t deltas_sum_avx2(const uint8_t *deltas, size_t count, int64_t time,
+                                          int64_t *times) {
+    size_t done = 0;
+    for (; done + DELTAS_AT_ONCE <= count; done += DELTAS_AT_ONCE) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(deltas + done));
+        /* These shifts stay within each half, so the second half then lacks the first one's sum. */
+        __m256i sums = _mm256_cvtepu8_epi16(bytes);
+        sums = _mm256_add_epi16(sums, _mm256_slli_si256(sums, 2));
+        sums = _mm256_add_epi16(sums, _mm256_slli_si256(sums, 4));
+        sums = _mm256_add_epi16(sums, _mm256_slli_si256(sums, 8));
+        __m128i first = _mm256_castsi256_si128(sums), second = _mm256_extracti128_si256(sums, 1);
+        second = _mm_add_epi16(second, _mm_shuffle_epi8(first, _mm_set1_epi16(0x0f0e)));
+        __m256i base = _mm256_set1_epi64x(time);
+        deltas_store_eight(times + done, base, first);
+        deltas_store_eight(times + done + 8, base, second);
+        int long_ones = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(-1)));
+        if (long_ones)
+            return done + (size_t)__builtin_ctz((unsigned)long_ones) + 1;
+        time += _mm_extract_epi16(second, 7);
+    }
+    return done + lp_sum_deltas_portably(deltas + done, count - done, time, times + done);
+}
+
+lp_delta_summer *lp_choose_delta_summer(void) {
+    return __builtin_cpu_supports("avx2") ? deltas_sum_avx2 : lp_sum_deltas_portably;
+}
+
+#elif defined(__aarch64__) && defined(__GNUC__) && !defined(__AARCH64EB__)
+
+#include <arm_neon.h>
+
+/* The running sums of eight deltas, on top of `before` in every lane. */
+static inline uint16x8_t deltas_sum_eight(uint8x8_t bytes, uint16x8_t before) {
+    const uint16x8_t none = vdupq_n_u16(0);
+    uint16x8_t sums = vmovl_u8(bytes);
+    sums = vaddq_u16(sums, vextq_u16(none, sums, 7));
+    sums = vaddq_u16(sums, vextq_u16(none, sums, 6));
+    return vaddq_u16(vaddq_u16(sums, before), vextq_u16(none, sums, 4));
+}
+
+static inline void deltas_store_eight(int64_t *times, uint64x2_t base, uint16x8_t sums) {
+    uint32x4_t low = vmovl_u16(vget_low_u16(sums)), high = vmovl_high_u16(sums);
+    vst1q_s64(times, vreinterpretq_s64_u64(vaddw_u32(base, vget_low_u32(low))));
+    vst1q_s64(times + 2, vreinterpretq_s64_u64(vaddw_high_u32(base, low)));
+    vst1q_s64(times + 4, vreinterpretq_s64_u64(vaddw_u32(base, vget_low_u32(high))));
+    vst1q_s64(times + 6, vreinterpretq_s64_u64(vaddw_high_u32(base, high)));
+}
+
+static size_t deltas_sum_neon(const uint8_t *deltas, size_t count, int64_t time, int64_t *times) {
+    size_t done = 0;
+    for (; done + DELTAS_AT_ONCE <= count; done += DELTAS_AT_ONCE) {
+        uint8x16_t bytes = vld1q_u8(deltas + done);
+        uint16x8_t first = deltas_sum_eight(vget_low_u8(bytes), vdupq_n_u16(0));
+        uint16x8_t second = deltas_sum_eight(vget_high_u8(bytes), vdupq_laneq_u16(first, 7));
+        uint64x2_t base = vdupq_n_u64((uint64_t)time);
+        deltas_store_eight(times + done, base, first);
+        deltas_store_eight(times + done + 8, base, second);
+        /* Narrowing leaves four bits of each byte's comparison. */
+        uint16x8_t are_long = vreinterpretq_u16_u8(vceqq_u8(bytes, vdupq_n_u8(LP_LONG_DELTA)));
+        uint64_t long_ones = vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(are_long, 4)), 0);
+        if (long_ones)
+            return done + (size_t)__builtin_ctzll(long_ones) / 4 + 1;
+        time += vgetq_lane_u16(second, 7);
+    }
+    return done + lp_sum_deltas_portably(deltas + done, count - done, time, times + done);
+}
+
+lp_delta_summer *lp_choose_delta_summer(void) {
+    return deltas_sum_neon;
+}
+
+#else
+
+lp_delta_summer *lp_choose_delta_summer(void) {
+    return lp_sum_deltas_portably;
+}
+
+#endif
