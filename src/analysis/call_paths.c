@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#define RECENT_PATHS 1024
+#define RECENT_PATHS 8192
 
 typedef struct recent_path {
     struct lp_call_path_key key;
@@ -196,7 +196,7 @@ lp_call_path *lp_call_paths_gather(lapse_trace *trace, const lp_filter *filter, 
     bool succeeded = true;
     for (size_t i = 0; succeeded && i < LP_MAX_WORKERS; i++)
         succeeded = lp_records_get(&workers[i].paths, &(struct lp_call_path_key){UINT32_MAX, 0});
-    lp_scan scan = {filter, NULL, false, count_run, workers, sizeof *workers};
+    lp_scan scan = {filter, NULL, false, count_run, workers, sizeof *workers, LP_NO_NOTES};
     succeeded = succeeded && lp_scan_zones(trace, &scan);
     for (size_t i = 0; i < LP_MAX_WORKERS; i++)
         free(workers[i].path_of_ancestor);

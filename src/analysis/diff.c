@@ -4,6 +4,7 @@
 #include "analysis/containers.h"
 #include "analysis/noise.h"
 #include "analysis/overview.h"
+#include "analysis/progress.h"
 #include "text/text.h"
 
 #include <stdlib.h>
@@ -35,7 +36,8 @@ static bool add_trace(matcher *self, lapse_trace *trace, const lp_filter *filter
     bool succeeded = lp_stats_compute(trace, &(lp_stats_request){.filter = *filter}, &stats);
     for (size_t i = 0; succeeded && i < stats.count; i++)
         if (stats.rows[i].summary.durations.count > 0)
-            succeeded = add_row(self, trace, &stats.rows[i], run);
+            succeeded =
+                add_row(self, trace, &stats.rows[i], run) && lp_progress_of_rows(i, stats.count);
     lp_stats_free(&stats);
     return succeeded;
 }
@@ -101,6 +103,7 @@ bool lp_diff_compute(lapse_trace *before, lapse_trace *after, const lp_diff_requ
     diff->rows = lp_records_take(&self.rows, &diff->count);
     for (size_t i = 0; i < self.pair_count; i++) {
         lp_diff_row *row = &diff->rows[i];
+        succeeded = succeeded && lp_progress_of_rows(i, self.pair_count);
         if (succeeded)
             judge(row, &self.pairs[i], &machine, request);
         diff->slower += row->verdict == LP_SLOWER;

@@ -4,6 +4,7 @@
 #define LAPSE_ANALYSIS_PROGRESS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define LP_UNKNOWN_FRACTION (-1.0)
 
@@ -17,6 +18,10 @@ bool lp_progress_is_cancelled(void);
 
 /* Tells this thread's watcher, and returns false if the work is cancelled. */
 bool lp_progress_report(double fraction);
+/* The same for a loop over rows, of which there may be a million; it tells only now and then. */
+static inline bool lp_progress_of_rows(size_t done, size_t count) {
+    return done % 4096 != 4095 || lp_progress_report((double)done / (double)count);
+}
 /* Has this thread's cursors report to its watcher again, after a scan took them over. */
 void lp_progress_reattach(void);
 

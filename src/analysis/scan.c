@@ -73,7 +73,7 @@ static void *run_worker(void *context) {
     for (size_t i; (i = atomic_fetch_add(&work->next, 1)) < work->count && keep_going(self, 0);) {
         self->piece_weight = work->pieces[i].zones;
         if (!lp_store_read_stretch(work->trace, &work->pieces[i], work->scan->choice,
-                                   work->scan->visit, self->state))
+                                   work->scan->notes, work->scan->visit, self->state))
             atomic_store(&work->stopped, true);
         atomic_fetch_add(&work->weight_done, self->piece_weight);
     }

@@ -19,6 +19,7 @@ typedef struct lp_scan {
     bool (*visit)(void *state, const lp_zone_run *run); /* false ends the scan, as a failure */
     void *states;                                       /* LP_MAX_WORKERS of them */
     size_t state_size;
+    lp_note_detail notes; /* how much of them `visit` looks at */
 } lp_scan;
 
 /* Visits the zones that end in the filter's range, children before their parent. Those that begin

@@ -84,8 +84,10 @@ bool lp_stats_compute(lapse_trace *trace, const lp_stats_request *request, lp_st
                           site_uses && memchr(site_uses, LP_SITE_SPLIT_BY_NAME, ids)};
     lp_stats_rows rows = {LP_RECORDS_OF(lp_stats_key, lp_stats_row), NULL};
     bool succeeded = site_uses && gather_rows(&plan, &rows);
-    for (size_t i = rows.records.count; succeeded && i-- > 0;) {
+    size_t gathered = rows.records.count;
+    for (size_t i = gathered; succeeded && i-- > 0;) {
         lp_stats_row *row = (lp_stats_row *)rows.records.all + i;
+        succeeded = lp_progress_of_rows(gathered - i, gathered);
         for (unsigned k = 0; k < request->fraction_count; k++)
             row->percentiles[k] =
                 lp_durations_percentile(&row->summary.durations, request->fractions[k]);

@@ -232,7 +232,12 @@ static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *share
         workers[i].id_count = (size_t)lapse_trace_get_info(plan->trace)->last_id + 1;
     }
     lp_site_choice choice = lp_stats_choice(plan);
-    lp_scan scan = {&plan->request->filter, &choice, false, count_run, workers, sizeof *workers};
+    lp_scan scan = {.filter = &plan->request->filter,
+                    .choice = &choice,
+                    .visit = count_run,
+                    .states = workers,
+                    .state_size = sizeof *workers,
+                    .notes = lp_stats_note_detail(plan)};
     bool succeeded = shared->cells && lp_scan_zones(plan->trace, &scan);
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
         for (size_t k = 0; k < PENDING_CELLS; k++)

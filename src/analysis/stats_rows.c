@@ -34,6 +34,13 @@ lp_site_choice lp_stats_choice(const lp_stats_plan *plan) {
     return (lp_site_choice){.wants = is_used, .context = plan->site_uses};
 }
 
+lp_note_detail lp_stats_note_detail(const lp_stats_plan *plan) {
+    unsigned groups = plan->request->groups;
+    if (groups & LP_BY_TEXT)
+        return LP_ALL_NOTES;
+    return plan->splits_by_name || groups & LP_BY_VALUE ? LP_NOTES_BUT_TEXTS : LP_NO_NOTES;
+}
+
 bool lp_row_finder_start(lp_row_finder *finder, const lp_zone_run *run) {
     const lp_stats_plan *plan = finder->plan;
     unsigned groups = plan->request->groups;
@@ -43,8 +50,7 @@ bool lp_row_finder_start(lp_row_finder *finder, const lp_zone_run *run) {
     finder->block = run->block;
     finder->key_of_track = lp_stats_key_of(plan, run->track, 0, 0);
     finder->by_parent = groups & LP_BY_PARENT;
-    finder->by_notes =
-        run->block->note_count && (plan->splits_by_name || groups & (LP_BY_TEXT | LP_BY_VALUE));
+    finder->by_notes = run->block->note_count && lp_stats_note_detail(plan) != LP_NO_NOTES;
     return true;
 }
 

@@ -51,6 +51,7 @@ void lp_stats_add_notes_to_key(const lp_stats_plan *plan, const lapse_zone_notes
                                lp_stats_key *key);
 /* The sites that the plan does not ignore. */
 lp_site_choice lp_stats_choice(const lp_stats_plan *plan);
+lp_note_detail lp_stats_note_detail(const lp_stats_plan *plan);
 
 /* Before the zones of each run. False if memory runs out. */
 bool lp_row_finder_start(lp_row_finder *finder, const lp_zone_run *run);

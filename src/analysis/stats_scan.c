@@ -249,7 +249,8 @@ bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows) {
                     .whole_tracks = splits_sites,
                     .visit = splits_sites ? count_split_run : sum_run,
                     .states = workers,
-                    .state_size = sizeof *workers};
+                    .state_size = sizeof *workers,
+                    .notes = lp_stats_note_detail(plan)};
     bool succeeded = lp_scan_zones(plan->trace, &scan);
     *rows = workers[0].rows;
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {

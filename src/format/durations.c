@@ -174,6 +174,30 @@ int64_t lp_durations_bucket_start(uint32_t bucket) {
     return (int64_t)(bucket - shift * 64) << shift;
 }
 
+/* The first of the counts with which their sum reaches `position`, or else the last. The position
+ * becomes that within it. */
+static uint32_t durations_find_position(const uint64_t *counts, uint32_t count, double *position) {
+    uint32_t at = 0;
+    uint64_t before = 0;
+    for (; at + 1 < count && (double)(before + counts[at]) < *position; at++)
+        before += counts[at];
+    *position -= (double)before;
+    return at;
+}
+
+/* First the octave and then the bucket in it, which is quicker than spreading all of them out. */
+static uint32_t durations_find_in_slots(const lp_durations *durations, double position) {
+    uint64_t octaves[LP_DURATION_BUCKETS / 64] = {0}, buckets[64] = {0};
+    const uint32_t *slots = durations->slots;
+    for (size_t i = 0; i < durations->slot_count; i++)
+        octaves[(slots[i] & DURATIONS_BUCKET_MASK) / 64] += slots[i] >> DURATIONS_BUCKET_BITS;
+    uint32_t octave = durations_find_position(octaves, LP_DURATION_BUCKETS / 64, &position);
+    for (size_t i = 0; i < durations->slot_count; i++)
+        buckets[slots[i] % 64] += (slots[i] >> DURATIONS_BUCKET_BITS) *
+                                  ((slots[i] & DURATIONS_BUCKET_MASK) / 64 == octave);
+    return octave * 64 + durations_find_position(buckets, 64, &position);
+}
+
 int64_t lp_durations_percentile(const lp_durations *durations, double fraction) {
     if (durations->count == 0)
         return 0;
@@ -183,15 +207,11 @@ int64_t lp_durations_percentile(const lp_durations *durations, double fraction) 
         return durations->min;
     if (position > (double)(durations->count - 1))
         return durations->max;
-    uint64_t room[LP_DURATION_BUCKETS];
-    const uint64_t *counts = lp_durations_counts(durations, room);
-    uint32_t i = 0;
-    for (uint64_t seen = 0; i + 1 < durations->bucket_count; i++) {
-        seen += counts[i];
-        if ((double)seen >= position)
-            break;
-    }
-    uint32_t bucket = durations->first_bucket + i;
+    uint32_t bucket =
+        durations->buckets
+            ? durations->first_bucket +
+                  durations_find_position(durations->buckets, durations->bucket_count, &position)
+            : durations_find_in_slots(durations, position);
     int64_t width = (int64_t)1 << durations_bucket_shift(bucket);
     int64_t middle = lp_durations_bucket_start(bucket) + width / 2;
     return LP_MAX(durations->min, LP_MIN(middle, durations->max));

@@ -127,15 +127,14 @@ static bool unpacker_times(lp_zone_unpacker *unpacker, const uint8_t *bytes,
 }
 
 static lapse_text unpacker_text(lp_input *sizes, lp_input *texts, bool present) {
-    lp_input bytes = lp_get_bytes(texts, present ? lp_get_varint(sizes) : 0);
+    uint64_t size = present ? lp_get_varint(sizes) : 0;
+    lp_input bytes = texts ? lp_get_bytes(texts, size) : lp_input_of(NULL, 0);
     lapse_text text = {bytes.left ? (const char *)bytes.at : "", bytes.left};
     return text;
 }
 
-static bool unpacker_notes(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
-    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_NOTES, LP_MAX_BLOCK_SIZE);
-    lp_input texts = lp_unpack_section(&unpacker->sections, bytes, LP_SECTION_TEXTS,
-                                       LP_MAX_BLOCK_SIZE, &block->texts);
+/* With null `texts` it fails at the first name. */
+static bool unpacker_read_notes(lp_input input, lp_input *texts, lp_zone_block *block) {
     uint32_t step = 0;
     int64_t value = 0;
     for (block->note_count = 0; input.left;) {
@@ -145,8 +144,10 @@ static bool unpacker_notes(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_
         lp_step_notes *note = &block->notes[block->note_count++];
         note->step = step += (uint32_t)lp_get_signed(&input);
         uint64_t fields = lp_get_varint(&input);
-        note->notes.name = unpacker_text(&input, &texts, (fields & LP_NOTE_NAME) != 0);
-        note->notes.text = unpacker_text(&input, &texts, (fields & LP_NOTE_TEXT) != 0);
+        if (!texts && (fields & LP_NOTE_NAME))
+            return false;
+        note->notes.name = unpacker_text(&input, texts, (fields & LP_NOTE_NAME) != 0);
+        note->notes.text = unpacker_text(&input, texts, (fields & LP_NOTE_TEXT) != 0);
         note->notes.has_value = (fields & LP_NOTE_VALUE) != 0;
         if (note->notes.has_value)
             value = lp_wrapping_add(value, lp_get_signed(&input));
@@ -156,7 +157,19 @@ static bool unpacker_notes(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_
         note->notes.begin_core = fields & LP_NOTE_CORES ? lp_get_u32(&input) : 0;
         note->notes.end_core = fields & LP_NOTE_CORES ? lp_get_u32(&input) : 0;
     }
-    return !input.failed && !texts.failed;
+    return !input.failed;
+}
+
+static bool unpacker_notes(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
+    block->note_count = 0;
+    if (unpacker->detail == LP_NO_NOTES)
+        return true;
+    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_NOTES, LP_MAX_BLOCK_SIZE);
+    if (unpacker->detail == LP_NOTES_BUT_TEXTS && unpacker_read_notes(input, NULL, block))
+        return true;
+    lp_input texts = lp_unpack_section(&unpacker->sections, bytes, LP_SECTION_TEXTS,
+                                       LP_MAX_BLOCK_SIZE, &block->texts);
+    return unpacker_read_notes(input, &texts, block) && !texts.failed;
 }
 
 /* The index is made from outlines, so one that disagrees with its block would make it lie. */

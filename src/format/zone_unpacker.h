@@ -4,8 +4,16 @@
 
 #include "zone_block.h"
 
+/* With a text on every zone, notes are most of the work. */
+typedef enum lp_note_detail {
+    LP_ALL_NOTES,
+    LP_NOTES_BUT_TEXTS, /* texts may come out empty; names do not */
+    LP_NO_NOTES
+} lp_note_detail;
+
 /* Working memory for one thread. It is large, so allocate it; zeroed, it is ready. */
 typedef struct lp_zone_unpacker {
+    lp_note_detail detail; /* what the caller needs */
     lp_unpacker sections;
     lp_buffer column, long_deltas;
     lp_replay_state replay; /* has the zones left open by the last block that was unpacked */

@@ -39,6 +39,7 @@ void lp_workspace_return(lp_workspace *work) {
     lapse_trace *trace = work->trace;
     hold(work, NULL);
     work->choice = NULL;
+    work->unpacker.detail = LP_ALL_NOTES;
     pthread_mutex_lock(&trace->lock);
     unsigned idle = 0;
     for (const lp_workspace *other = trace->idle_workspaces; other; other = other->next_idle)
@@ -73,8 +74,11 @@ const uint8_t *lp_fetch_block(lp_workspace *work, const lp_source *source, const
     return NULL;
 }
 
-static uint64_t cache_key(const lp_source *source, const lp_ref *ref, bool for_zones) {
-    return (uint64_t)source->file->number << 48 ^ ref->offset << 1 ^ for_zones;
+/* A block's zones are cached in the form of their lp_note_detail, and its overview in this one. */
+#define OVERVIEW_FORM 3
+
+static uint64_t cache_key(const lp_source *source, const lp_ref *ref, unsigned form) {
+    return (uint64_t)source->file->number << 48 ^ ref->offset << 2 ^ form;
 }
 
 static void map_discards(const lp_id_map *ids, lp_zone_block *block) {
@@ -159,7 +163,7 @@ const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source,
         const lp_still_open *still = source->stream->attached;
         return end_open_zones(work, &still->open, leaf->last_time);
     }
-    uint64_t key = cache_key(source, leaf, true);
+    uint64_t key = cache_key(source, leaf, work->unpacker.detail);
     hold(work, lp_cache_find(&work->trace->cache, key));
     if (work->held)
         return &work->held->zones;
@@ -226,7 +230,7 @@ static bool unpack_overview(lp_workspace *work, const lp_ref *ref, lp_cached *en
 }
 
 lp_cached *lp_fetch_overview(lp_workspace *work, const lp_source *source, const lp_ref *ref) {
-    uint64_t key = cache_key(source, ref, false);
+    uint64_t key = cache_key(source, ref, OVERVIEW_FORM);
     lp_cached *entry = lp_cache_find(&work->trace->cache, key);
     if (entry || !lp_fetch_block(work, source, ref))
         return entry;

@@ -5,7 +5,7 @@
 
 #include "format/encoder.h"
 #include "format/summary.h"
-#include "format/zone_block.h"
+#include "format/zone_unpacker.h"
 
 #include <lapse/reader.h>
 
@@ -132,7 +132,7 @@ bool lp_store_cut_track(lapse_trace *trace, lapse_id track, int64_t from, int64_
 /* `choice` may be null. Both are false if memory ran out, the callback returned false, or progress
  * said to end. */
 bool lp_store_read_stretch(lapse_trace *trace, const lp_stretch *stretch,
-                           const lp_site_choice *choice,
+                           const lp_site_choice *choice, lp_note_detail detail,
                            bool (*visit)(void *context, const lp_zone_run *run), void *context);
 /* A zone of the run as a cursor would give it. */
 void lp_zone_of_run(const lp_zone_run *run, const lp_ended_zone *ended, lapse_zone *zone);

@@ -41,12 +41,13 @@ bool lp_store_cut_track(lapse_trace *trace, lapse_id track, int64_t from, int64_
 }
 
 bool lp_store_read_stretch(lapse_trace *trace, const lp_stretch *stretch,
-                           const lp_site_choice *choice,
+                           const lp_site_choice *choice, lp_note_detail detail,
                            bool (*visit)(void *context, const lp_zone_run *run), void *context) {
     lp_query query;
     if (!lp_query_start(&query, trace, LP_FAMILY_ZONES, stretch->track, stretch->from, stretch->to))
         return false;
     query.work->choice = choice;
+    query.work->unpacker.detail = detail;
     lp_walk walk = {.source = query.sources};
     lp_zone_run run = {.track = stretch->track, .clock = query.clock};
     uint64_t done = 0;

@@ -138,6 +138,7 @@ static coverage *start_summing(lp_summary *sums, lp_query *query, lapse_trace *t
         free(covered);
         return NULL;
     }
+    query->work->unpacker.detail = LP_NO_NOTES;
     for (size_t i = 0; i < trace->file_count; i++) {
         lp_query_aim(query, trace->files[i]);
         add_stored_summaries(sums, query, trace->files[i], &covered[i]);

@@ -30,6 +30,7 @@ uint64_t lp_store_count_ended(lapse_trace *trace, lapse_id track, int64_t from, 
     lp_query query;
     if (track == 0 || !lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
         return 0;
+    query.work->unpacker.detail = LP_NO_NOTES;
     uint64_t count = 0;
     lp_walk walk = {.source = query.sources};
     for (lp_ref ref; query.source_count && lp_walk_next(&walk, &query, &ref);) {
@@ -96,6 +97,7 @@ void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t 
     lp_query query;
     if (track == 0 || !lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
         return;
+    query.work->unpacker.detail = LP_NOTES_BUT_TEXTS;
     lp_picture *picture = &query.work->picture;
     lp_picture_begin(picture, resolution, query.from, query.to);
     picture->first_depth = depths.first;

@@ -366,3 +366,24 @@ test('three days into a trace, zones of one nanosecond are apart, also on a dens
   await far.page.getByText('Profiler overhead 25 ns').waitFor();
   await far.page.getByText('Timer resolution 10 ns').waitFor();
 });
+
+test('rows that are slow to read show progress, can be cancelled, and read on', async () => {
+  const series = '**/api/timeline/series*';
+  await viewer.page.route(series, () => undefined);
+  await viewer.page.route('**/api/progress*', (route) => route.fulfill({ json: { fraction: 0.25 } }));
+  await viewer.page.goto(viewer.url);
+  const timeline = viewer.page.getByRole('region', { name: 'Timeline' });
+  await viewer.page.getByLabel('Scroll the rows').evaluate((rows) => (rows.scrollTop = 1e6));
+  expect(await timeline.getByRole('progressbar').getAttribute('value')).toBe('0.25');
+
+  const cancelled = viewer.page.waitForRequest('**/api/cancel*');
+  await timeline.getByRole('button', { name: 'Cancel' }).click();
+  await cancelled;
+  await expect.poll(() => timeline.getAttribute('aria-busy')).toBe('false');
+
+  await viewer.page.unrouteAll();
+  const answered = viewer.page.waitForResponse(series);
+  await timeline.getByRole('button', { name: 'Read on' }).click();
+  expect((await answered).status()).toBe(200);
+  expect(await timeline.textContent()).not.toContain('Read on');
+});

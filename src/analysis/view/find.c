@@ -1,6 +1,7 @@
 #include "analysis/view/find.h"
 
 #include "analysis/arithmetic.h"
+#include "analysis/progress.h"
 #include "analysis/scan.h"
 #include "text/escape.h"
 
@@ -91,7 +92,8 @@ static bool offer_run(void *context, const lp_zone_run *run) {
 
 /* The caller has prepared each finder's answer, and frees it. */
 static bool scan(lapse_trace *trace, const lp_find *find,
-                 bool (*take)(finder *finding, const lapse_zone *zone), finder *finders) {
+                 bool (*take)(finder *finding, const lapse_zone *zone), lp_note_detail notes,
+                 finder *finders) {
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
         finding->trace = trace;
         finding->find = find;
@@ -107,8 +109,13 @@ static bool scan(lapse_trace *trace, const lp_find *find,
     }
     lp_filter filter = {.from = find->from, .to = find->to, .tracks = tracks};
     lp_site_choice choice = lp_choice_of_site(&find->site);
-    bool scanned = lp_scan_zones(
-        trace, &(lp_scan){&filter, &choice, false, offer_run, finders, sizeof *finders});
+    lp_scan pass = {.filter = &filter,
+                    .choice = &choice,
+                    .visit = offer_run,
+                    .states = finders,
+                    .state_size = sizeof *finders,
+                    .notes = find->key ? LP_ALL_NOTES : notes};
+    bool scanned = lp_scan_zones(trace, &pass);
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
         lp_buffer_free(&finding->key);
     free(tracks);
@@ -148,7 +155,7 @@ static void lay_out_bins(lp_found_histogram *histogram, size_t max_bins, bool lo
 
 static bool gather_durations(lapse_trace *trace, const lp_find *find, lp_durations *durations) {
     finder finders[LP_MAX_WORKERS] = {0};
-    bool found = scan(trace, find, take_duration, finders);
+    bool found = scan(trace, find, take_duration, LP_NO_NOTES, finders);
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
         found = found && lp_durations_merge(durations, &finding->histogram.durations);
         lp_durations_free(&finding->histogram.durations);
@@ -165,7 +172,7 @@ static bool fill_bins(lapse_trace *trace, const lp_find *find, lp_found_histogra
             lp_array_copy(histogram->bins, histogram->count, sizeof *histogram->bins);
         found = finding->histogram.bins;
     }
-    found = found && scan(trace, find, take_into_bin, finders);
+    found = found && scan(trace, find, take_into_bin, LP_NO_NOTES, finders);
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
         for (size_t i = 0; found && i < histogram->count; i++) {
             histogram->bins[i].count += finding->histogram.bins[i].count;
@@ -230,14 +237,16 @@ bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *gr
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
         finding->grouping =
             (struct grouper){LP_RECORDS_OF(lp_group_key, lp_found_group), NULL, NULL};
-    bool found = scan(trace, find, take_into_group, finders), too_many = false;
+    lp_note_detail notes = find->grouping == LP_GROUP_BY_TEXT ? LP_ALL_NOTES : LP_NOTES_BUT_TEXTS;
+    bool found = scan(trace, find, take_into_group, notes, finders), too_many = false;
     struct grouper *all = &finders->grouping;
     for (finder *finding = finders + 1; finding < finders + LP_MAX_WORKERS; finding++) {
         too_many |= has_too_many(&finding->grouping);
         lp_found_groups part = take_groups(&finding->grouping);
         for (size_t i = 0; found && i < part.count; i++) {
             lp_durations *durations = group_of(all, part.groups[i].key);
-            found = durations && lp_durations_merge(durations, &part.groups[i].durations);
+            found = durations && lp_durations_merge(durations, &part.groups[i].durations) &&
+                    lp_progress_of_rows(i, part.count);
         }
         lp_found_groups_free(&part);
     }
@@ -296,7 +305,7 @@ bool lp_find_zones(lapse_trace *trace, const lp_find *find, const lp_found_order
     finder finders[LP_MAX_WORKERS] = {0};
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
         finding->zones = *zones;
-    bool found = scan(trace, find, take_into_list, finders);
+    bool found = scan(trace, find, take_into_list, LP_ALL_NOTES, finders);
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
         lp_ranking *part = &finding->zones.first;
         zones->total += finding->zones.total;

@@ -9,7 +9,7 @@ import { arrange, arrangement, scrollTop } from '../state/arrangement';
 import { frameSet } from '../state/selection';
 import { frameSetLabel } from '../state/trace';
 import { view } from '../state/view';
-import { Empty } from '../widgets/Answer';
+import { Empty, Progress } from '../widgets/Answer';
 import { Canvas } from '../widgets/Canvas';
 import { listenToWheel } from '../widgets/gestures';
 import type { Pen } from '../widgets/pen';
@@ -19,7 +19,7 @@ import { HitCard } from './HitCard';
 import { hovered, timelineGestures, timelineWidth } from './interaction';
 import { paintTimeline } from './paint';
 import { fineMarks } from './paint-zones';
-import { pictureFailure, waitingCaches } from './picture-cache';
+import { cancelledPictures, pictureFailure, slowPictures, waitingCaches } from './picture-cache';
 import { RowHeads } from './RowHeads';
 import { layout, scrollBy, scrolled, scrollingTop, scrollRange, timelineHeight } from './rows';
 import { rulerOrigin } from './ticks';
@@ -51,6 +51,19 @@ function Hover() {
   );
 }
 
+function SlowRows() {
+  const [slow, cancelled] = [slowPictures.value, cancelledPictures.value];
+  if (slow[0]) return <Progress job={slow[0].job} cancel={() => slow.forEach(({ cancel }) => cancel())} />;
+  return (
+    cancelled.length > 0 && (
+      <span>
+        Some rows have not been read.
+        <button onClick={() => cancelled.forEach((cache) => cache.resume())}>Read on</button>
+      </span>
+    )
+  );
+}
+
 function Notes() {
   const { filter } = arrangement.value;
   return (
@@ -66,6 +79,7 @@ function Notes() {
         </Empty>
       )}
       <div class="timeline-notes">
+        <SlowRows />
         {pictureFailure.value && <span class="caution">{pictureFailure.value}</span>}
         {markedCost.value > 0 && (
           <span class="key-overhead">Profiler overhead {formatDuration(markedCost.value)}</span>

@@ -15,6 +15,7 @@ import { waitingCaches } from './picture-cache';
 import { pictures } from './pictures';
 import { headHeight, layout, type Region, regions, timelineHeight } from './rows';
 import { Scene } from './scene';
+import type { Depths } from './shots';
 
 /** With more tracks than this, flows are shown only from those on screen. */
 const MOST_FLOW_SOURCES = 64;
@@ -31,15 +32,21 @@ function flowSources(rows: Row[]): Id[] {
   );
 }
 
+/** Down to the depth that peeps out or the edge of the screen, in steps so that scrolling asks seldom. */
+function depthsInView(tracks: TrackRow[]): Depths {
+  const depthAt = (row: TrackRow, y: number) => (y - depthTop(row, 0)) / DEPTH_HEIGHT;
+  const lowest = (row: TrackRow) => Math.min(row.depths + 1, depthAt(row, timelineHeight.value));
+  const last = Math.max(1, ...tracks.map(lowest));
+  const first = Math.min(last, ...tracks.map((row) => depthAt(row, 0)));
+  return { first_depth: 16 * Math.floor(Math.max(first, 0) / 16), depths: 4 * Math.ceil(last / 4) };
+}
+
 /** In a glide this asks for where it ends, so that the picture is there on arrival. */
 function askForPictures(rows: Row[], width: number): void {
   const tracks = rows.filter((row) => row.kind === 'track');
   const open = tracks.filter(({ collapsed }) => !collapsed);
   const sets = idsOf(rows.filter(({ kind }) => kind === 'frames'));
-  // Down to the depth that peeps out or the edge of the screen, in steps so that scrolling asks seldom.
-  const onScreen = (row: TrackRow) => (timelineHeight.value - depthTop(row, 0)) / DEPTH_HEIGHT;
-  const deepest = Math.max(1, ...tracks.map((row) => Math.min(row.depths + 1, onScreen(row))));
-  pictures.zones.want(idsOf(tracks), destination.value, width, 4 * Math.ceil(deepest / 4));
+  pictures.zones.want(idsOf(tracks), destination.value, width, depthsInView(tracks));
   const wanted = {
     frames: frameSetId.value ? [frameSetId.value, ...sets] : sets,
     states: [...new Set(rows.filter((row) => !isOfCores(row)).map(processOf)), ...idsOf(tracks)],

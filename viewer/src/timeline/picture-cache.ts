@@ -9,7 +9,7 @@ import { SECOND } from '../base/format';
 import type { TimeWindow } from '../base/time-window';
 import { Job } from '../net/client';
 import { generation, revision, traceEnd } from '../state/trace';
-import { cover, frame, type Framing, type Piece, serves, type Shot, withShot } from './shots';
+import { cover, type Depths, frame, type Framing, type Piece, serves, type Shot, withShot } from './shots';
 
 const MOST_IDS = 64;
 const MOST_ROWS_KEPT = 128;
@@ -18,18 +18,23 @@ const GRACE_MS = 250;
 const RETRY_MS = 2000;
 /** Far from the end of a growing trace, new data seldom changes the picture. */
 const PAST_REFRESH_MS = 1500;
+/** The first picture of a kind of event reads all of them. Past this, it shows how far it is. */
+const SLOW_MS = 400;
 
 /** The caches that lack something of the view, and the last failure of any. */
 export const waitingCaches = signal(0);
 export const pictureFailure = signal<string | null>(null);
+/** The slow requests, and the caches whose request the user has cancelled. */
+export const slowPictures = signal<{ job: Job; cancel: () => void }[]>([]);
+export const cancelledPictures = signal<{ resume: () => void }[]>([]);
 
 type Fetch<Data> = (job: Job, query: PictureQuery & Framing) => Promise<Map<Id, Data>>;
 
 export class PictureCache<Data> {
   private readonly rows = new Map<Id, Shot<Data>[]>();
   private readonly arrivals = signal(0);
-  private wanted: { ids: Id[]; window: TimeWindow; width: number; depths?: number } | null = null;
-  private running: { job: Job; framing: Framing } | null = null;
+  private wanted: { ids: Id[]; window: TimeWindow; width: number; depths?: Depths } | null = null;
+  private running: { job: Job; framing: Framing; slowTimer: number } | null = null;
   private generation = 0;
   private waiting = false;
   private timer = 0;
@@ -37,7 +42,7 @@ export class PictureCache<Data> {
 
   constructor(private readonly fetch: Fetch<Data>) {}
 
-  want(ids: Id[], window: TimeWindow, width: number, depths?: number): void {
+  want(ids: Id[], window: TimeWindow, width: number, depths?: Depths): void {
     if (this.generation !== generation.value) {
       this.generation = generation.value;
       this.rows.clear();
@@ -50,14 +55,26 @@ export class PictureCache<Data> {
   /** Whoever calls this while painting paints again when more has arrived. */
   pieces(id: Id, window: TimeWindow, width: number): Piece<Data>[] {
     const shots = this.arrivals.value > 0 ? this.rows.get(id) : undefined;
-    return shots ? cover(shots, frame(window, width, 0)) : [];
+    return shots ? cover(shots, { ...frame(window, width, 0), ...this.wanted?.depths }) : [];
+  }
+
+  /** The server goes on from where it was cancelled. */
+  resume(): void {
+    cancelledPictures.value = cancelledPictures.peek().filter((cache) => cache !== this);
+    this.advance();
+  }
+
+  private cancel(): void {
+    cancelledPictures.value = [...cancelledPictures.peek(), this];
+    this.stop();
+    this.setWaiting(false);
   }
 
   private advance(current = revision.peek()): void {
     clearTimeout(this.timer);
-    if (!this.wanted) return;
+    if (!this.wanted || cancelledPictures.peek().includes(this)) return;
     const { ids, window, width, depths } = this.wanted;
-    const near = { ...frame(window, width, 0.1), depths };
+    const near = { ...frame(window, width, 0.1), ...depths };
     const has = (id: Id, fresh: boolean) =>
       this.rows
         .get(id)
@@ -73,7 +90,7 @@ export class PictureCache<Data> {
       : this.last.endedAt + this.rest(missing.length > 0, near);
     if (needed.length === 0) this.stop();
     else if (now < readyAt) this.timer = self.setTimeout(() => this.advance(), readyAt - now);
-    else this.start(needed.slice(0, MOST_IDS), { ...frame(window, width, 0.5), depths }, current);
+    else this.start(needed.slice(0, MOST_IDS), { ...frame(window, width, 0.5), ...depths }, current);
   }
 
   private rest(urgent: boolean, near: Framing): number {
@@ -85,11 +102,15 @@ export class PictureCache<Data> {
   private start(ids: Id[], framing: Framing, asOf: number): void {
     this.stop();
     const job = new Job();
-    this.running = { job, framing };
+    const showProgress = () => {
+      if (this.waiting)
+        slowPictures.value = [...slowPictures.peek(), { job, cancel: () => this.cancel() }];
+    };
+    this.running = { job, framing, slowTimer: self.setTimeout(showProgress, SLOW_MS) };
     const finish = (failure: string | null) => {
       const endedAt = performance.now();
       this.last = { endedAt, took: endedAt - job.startedAt, failed: failure !== null };
-      this.running = null;
+      this.endRunning();
       pictureFailure.value = failure;
       this.arrivals.value++;
       this.advance();
@@ -117,6 +138,13 @@ export class PictureCache<Data> {
     // The next gets longer, so that a slow server still answers a view that never stands still.
     this.last.took = performance.now() - this.running.job.startedAt;
     this.running.job.cancel();
+    this.endRunning();
+  }
+
+  private endRunning(): void {
+    clearTimeout(this.running?.slowTimer);
+    const others = slowPictures.peek().filter(({ job }) => job !== this.running?.job);
+    if (others.length < slowPictures.peek().length) slowPictures.value = others;
     this.running = null;
   }
 

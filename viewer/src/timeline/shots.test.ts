@@ -37,6 +37,13 @@ test('newer data wins over a closer resolution', () => {
   ]);
 });
 
+test('after scrolling back up a deep stack, the shot with those depths is drawn', () => {
+  const deep = { ...shot('deep', 0, 100, 4), first_depth: 200, depths: 248 };
+  const top = { ...shot('top', 0, 100, 4), first_depth: 0, depths: 48 };
+  const wanted = { from: 0, to: 100, resolution: 4, first_depth: 0, depths: 44 };
+  expect(cover(withShot([top], deep), wanted)).toEqual([{ from: 0, to: 100, data: 'top' }]);
+});
+
 test('a row keeps its latest shots and its widest, however many come', () => {
   let shots = [shot('overview', 0, 1000, 64)];
   for (let i = 0; i < 50; i++) shots = withShot(shots, shot(`${i}`, i, i + 10, 1));

@@ -6,12 +6,16 @@
 import type { Ns } from '../api/common';
 import type { TimeWindow } from '../base/time-window';
 
-export interface Framing {
+/** For zones: it has the depths from `first_depth` up to just before `depths`. */
+export interface Depths {
+  first_depth?: number;
+  depths?: number;
+}
+
+export interface Framing extends Depths {
   from: Ns;
   to: Ns;
   resolution: Ns;
-  /** For zones: how many depths it has. */
-  depths?: number;
 }
 
 export interface Shot<Data> extends Framing {
@@ -40,10 +44,15 @@ export function frame(window: TimeWindow, width: number, margin: number): Framin
   };
 }
 
+/** How many of the wanted depths are not among those that it has. */
+function depthsLacking(have: Depths, wanted: Depths): number {
+  const above = (have.first_depth ?? 0) - (wanted.first_depth ?? 0);
+  return Math.max(above, 0) + Math.max((wanted.depths ?? 0) - (have.depths ?? 0), 0);
+}
+
 export function serves(have: Framing, wanted: Framing): boolean {
-  const deepEnough = (have.depths ?? 0) >= (wanted.depths ?? 0);
   return (
-    deepEnough &&
+    depthsLacking(have, wanted) === 0 &&
     have.resolution === wanted.resolution &&
     have.from <= wanted.from &&
     have.to >= wanted.to
@@ -60,7 +69,12 @@ export function withShot<Data>(shots: Shot<Data>[], added: Shot<Data>): Shot<Dat
 /** Covers as much of the wanted stretch as the shots can, each part by the best that has it. */
 export function cover<Data>(shots: readonly Shot<Data>[], wanted: Framing): Piece<Data>[] {
   const mismatch = (shot: Framing) => Math.abs(Math.log2(shot.resolution / wanted.resolution));
-  const ranked = [...shots].sort((a, b) => b.revision - a.revision || mismatch(a) - mismatch(b));
+  const ranked = [...shots].sort(
+    (a, b) =>
+      depthsLacking(a, wanted) - depthsLacking(b, wanted) ||
+      b.revision - a.revision ||
+      mismatch(a) - mismatch(b),
+  );
   const pieces: Piece<Data>[] = [];
   let holes = [{ from: wanted.from, to: wanted.to }];
   for (const shot of ranked) {

@@ -7,7 +7,7 @@ import type { Asked } from './use-query';
 /** Quicker answers than this show no sign of waiting. */
 const PATIENCE_MS = 300;
 
-function Progress({ job, cancel }: { job: Job; cancel: () => void }) {
+export function Progress({ job, cancel }: { job: Job; cancel: () => void }) {
   const [fraction, setFraction] = useState<number | null>();
   useEffect(() => {
     const timer = setInterval(() => void job.progress().then(setFraction), PATIENCE_MS);
