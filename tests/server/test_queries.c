@@ -1,4 +1,5 @@
 /* The viewer's queries against plain reference answers, on seeded random traces. */
+#include "analysis/progress.h"
 #include "analysis/view/find.h"
 #include "analysis/view/message_list.h"
 #include "analysis/view/picture.h"
@@ -200,6 +201,51 @@ static void a_growing_trace_gives_the_rows_of_one_opened_afresh(void **state) {
     lapse_trace_close(trace);
 }
 
+static bool cancel_soon(void *reports_left, double fraction) {
+    (void)fraction;
+    return --*(int *)reports_left > 0;
+}
+
+static void rows_go_on_from_where_they_were_cancelled(void **state) {
+    (void)state;
+    seed = 5;
+    for (int complete = 0; complete < 2; complete++) {
+        trace_builder *builder = trace_builder_create("cancelled.lapse");
+        lapse_id tracks[] = {trace_builder_thread(builder, "a"),
+                             trace_builder_thread(builder, "b")};
+        lapse_id subjects = trace_builder_define(builder, LAPSE_DEFINES_FRAME_SET, "");
+        trace_builder_define(builder, LAPSE_DEFINES_PLOT, "plot");
+        trace_builder_define(builder, LAPSE_DEFINES_LOCK, "lock");
+        trace_builder_define(builder, LAPSE_DEFINES_MEMORY_POOL, "");
+        /* So many events share their time that blocks begin amid them. */
+        for (int64_t i = 0, time = 0; i < 10000; i++, time += below(30) ? 0 : 1000000) {
+            add_random_event(builder, tracks[below(2)], time, subjects);
+            if (i % 60 == 0)
+                trace_builder_flush(builder);
+        }
+        trace_builder_close(builder, complete);
+        lapse_trace *trace = lp_store_open("cancelled.lapse", 0, &(lapse_error){""});
+        lp_rows *resumed = lp_rows_create(trace, lp_temporary_file);
+        lp_rows *at_once = lp_rows_create(trace, lp_temporary_file);
+        for (lp_rows_kind kind = 0; kind < LP_ROWS_KINDS; kind++) {
+            /* No try is long enough by itself, but for the tail of a trace that may grow. */
+            int tries = 0;
+            for (bool is_done = false; !is_done && tries < 100; tries++) {
+                int reports_left = complete || tries < 20 ? 40 : 200;
+                lp_watch_progress(cancel_soon, &reports_left);
+                is_done = lp_rows_get(resumed, kind);
+                lp_watch_progress(NULL, NULL);
+            }
+            if (tries < 2 || tries == 100 ||
+                hash_of_rows(resumed, kind) != hash_of_rows(at_once, kind))
+                fail_msg("the rows of kind %d differ after %d tries", kind, tries);
+        }
+        lp_rows_destroy(resumed);
+        lp_rows_destroy(at_once);
+        lapse_trace_close(trace);
+    }
+}
+
 typedef struct model_zone {
     lapse_zone zone;
     size_t descendants, children; /* in the model, the descendants follow it */
@@ -373,6 +419,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pictures_of_a_plot_at_any_zoom),
         cmocka_unit_test(a_growing_trace_gives_the_rows_of_one_opened_afresh),
+        cmocka_unit_test(rows_go_on_from_where_they_were_cancelled),
         cmocka_unit_test(relatives_of_every_zone),
         cmocka_unit_test(each_bin_lists_as_many_zones_as_it_counts),
         cmocka_unit_test(any_page_of_messages_that_share_their_times),

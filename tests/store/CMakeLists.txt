@@ -8,6 +8,8 @@ foreach(topic answers damage encoder opening scale utilities)
                  LIBRARIES store_test_support Threads::Threads)
 endforeach()
 
+lapse_add_test(store_short_deltas SOURCES test_short_deltas.c LIBRARIES lapse_format)
+
 lapse_add_test(store_out_of_memory SOURCES test_out_of_memory.c LIBRARIES store_test_support)
 target_link_options(test_store_out_of_memory PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

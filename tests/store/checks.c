@@ -220,12 +220,33 @@ static bool find_in_picture(seen_spans *seen, const model_zone *zone, int64_t re
     return found;
 }
 
+/* Some of the depths come out exactly as they do among all. */
+static void check_some_depths(lapse_trace *trace, lapse_id track, range asked, int64_t resolution,
+                              const seen_spans *all) {
+    const lp_depths depths = {1, 3};
+    seen_spans some = {0};
+    lp_store_picture(trace, track, asked.from, asked.to, resolution, depths, see_span, &some);
+    size_t count = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const lp_span *span = &all->spans[i].span;
+        if (span->depth < depths.first || span->depth >= depths.end)
+            continue;
+        assert_true(count < some.count);
+        const lp_span *same = &some.spans[count++].span;
+        assert_true(same->begin == span->begin && same->end == span->end &&
+                    same->count == span->count && same->depth == span->depth);
+    }
+    assert_int_equal(count, some.count);
+    free(some.spans);
+}
+
 static void check_picture(lapse_trace *trace, const model *truth, lapse_id track, range asked,
                           int64_t resolution) {
     bool is_lane = track == truth->tracks[MODEL_TRACKS - 1];
     seen_spans seen = {0};
     lp_store_picture(trace, track, asked.from, asked.to, resolution, LP_ALL_DEPTHS, see_span,
                      &seen);
+    check_some_depths(trace, track, asked, resolution, &seen);
     uint64_t zones = 0;
     for (const model_zone *at = truth->zones; at < truth->zones + truth->zone_count; at++) {
         if (at->zone.track == track && touches(&at->zone, asked)) {

@@ -108,6 +108,31 @@ TEST(percentiles_of_merged_durations_are_within_one_percent) {
     lp_durations_free(&parts[1]);
 }
 
+TEST(sparse_and_dense_histograms_count_alike) {
+    uint64_t expected[LP_DURATION_BUCKETS] = {0}, room[LP_DURATION_BUCKETS];
+    lp_durations added = {0}, merged = {0};
+    random_source random = {.seed = 4};
+    for (unsigned size = 1; size < 30000; size += size / 2 + 1) {
+        lp_durations part = {0};
+        for (unsigned i = 0; i < size; i++) {
+            int64_t ns = (int64_t)random_magnitude(&random, size % 63 + 1);
+            expected[lp_durations_bucket(ns)]++;
+            assert_true(lp_durations_add(&added, ns) && lp_durations_add(&part, ns));
+        }
+        assert_true(lp_durations_merge(&merged, &part));
+        assert_true(size > 16000 || lp_durations_memory(&part) <= 16 * (size_t)size);
+        lp_durations_free(&part);
+        size_t bytes = added.bucket_count * sizeof *room;
+        assert_memory_equal(lp_durations_counts(&added, room), expected + added.first_bucket,
+                            bytes);
+        assert_memory_equal(lp_durations_counts(&merged, room), expected + added.first_bucket,
+                            bytes);
+    }
+    assert_true(added.buckets && merged.buckets);
+    lp_durations_free(&added);
+    lp_durations_free(&merged);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_checksum_is_crc32c_on_every_path),
@@ -115,6 +140,7 @@ int main(void) {
         cmocka_unit_test(numbers_come_back_and_an_input_that_runs_out_fails),
         cmocka_unit_test(the_map_agrees_with_an_array),
         cmocka_unit_test(percentiles_of_merged_durations_are_within_one_percent),
+        cmocka_unit_test(sparse_and_dense_histograms_count_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

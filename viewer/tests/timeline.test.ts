@@ -370,7 +370,9 @@ test('three days into a trace, zones of one nanosecond are apart, also on a dens
 test('rows that are slow to read show progress, can be cancelled, and read on', async () => {
   const series = '**/api/timeline/series*';
   await viewer.page.route(series, () => undefined);
-  await viewer.page.route('**/api/progress*', (route) => route.fulfill({ json: { fraction: 0.25 } }));
+  await viewer.page.route('**/api/progress*', (route) =>
+    route.fulfill({ json: { fraction: 0.25 } }),
+  );
   await viewer.page.goto(viewer.url);
   const timeline = viewer.page.getByRole('region', { name: 'Timeline' });
   await viewer.page.getByLabel('Scroll the rows').evaluate((rows) => (rows.scrollTop = 1e6));

@@ -33,7 +33,10 @@ export interface GetRoutes {
   memo: Route<{ name: Memo }, { text: string }>;
 
   /** Ids are tracks. `depths` keeps to that many of the outermost, less the `first_depth` outermost. */
-  'timeline/zones': Route<timeline.PictureQuery & { first_depth?: number; depths?: number }, timeline.ZonePicture>;
+  'timeline/zones': Route<
+    timeline.PictureQuery & { first_depth?: number; depths?: number },
+    timeline.ZonePicture
+  >;
   /** Ids are tracks. */
   'timeline/marks': PictureRoute<timeline.Picture<timeline.MarkItem>>;
   'timeline/locks': PictureRoute<timeline.LockPicture>;

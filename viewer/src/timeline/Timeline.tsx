@@ -53,7 +53,8 @@ function Hover() {
 
 function SlowRows() {
   const [slow, cancelled] = [slowPictures.value, cancelledPictures.value];
-  if (slow[0]) return <Progress job={slow[0].job} cancel={() => slow.forEach(({ cancel }) => cancel())} />;
+  if (slow[0])
+    return <Progress job={slow[0].job} cancel={() => slow.forEach(({ cancel }) => cancel())} />;
   return (
     cancelled.length > 0 && (
       <span>

@@ -9,7 +9,16 @@ import { SECOND } from '../base/format';
 import type { TimeWindow } from '../base/time-window';
 import { Job } from '../net/client';
 import { generation, revision, traceEnd } from '../state/trace';
-import { cover, type Depths, frame, type Framing, type Piece, serves, type Shot, withShot } from './shots';
+import {
+  cover,
+  type Depths,
+  frame,
+  type Framing,
+  type Piece,
+  serves,
+  type Shot,
+  withShot,
+} from './shots';
 
 const MOST_IDS = 64;
 const MOST_ROWS_KEPT = 128;
@@ -90,7 +99,8 @@ export class PictureCache<Data> {
       : this.last.endedAt + this.rest(missing.length > 0, near);
     if (needed.length === 0) this.stop();
     else if (now < readyAt) this.timer = self.setTimeout(() => this.advance(), readyAt - now);
-    else this.start(needed.slice(0, MOST_IDS), { ...frame(window, width, 0.5), ...depths }, current);
+    else
+      this.start(needed.slice(0, MOST_IDS), { ...frame(window, width, 0.5), ...depths }, current);
   }
 
   private rest(urgent: boolean, near: Framing): number {
