@@ -7,6 +7,7 @@
 #include "analysis/view/find.h"
 #include "text/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {

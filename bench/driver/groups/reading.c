@@ -26,7 +26,7 @@ static void remove_recordings(void) {
         unlink(recordings[--recording_count].path);
 }
 
-static void start_group(void) {
+static void begin_recordings(void) {
     static bool is_registered;
     if (!is_registered)
         is_registered = atexit(remove_recordings) == 0;
@@ -96,7 +96,7 @@ static double time_ranges(const recording *made) {
 static void measure_billion(const sizes *size, int round) {
     const recording *billion = &recordings[0];
     if (round == 0) {
-        start_group();
+        begin_recordings();
         RECORD("./workload_c_shared", "flood", "zone", scaled(size->flood_zones, 10).digits);
         add_sample("recording", round, recording_memory(billion));
         add_sample(
@@ -149,7 +149,7 @@ static void add_scans(const recording *made, const char *const names[3], int rou
 
 static void measure_scan(const sizes *size, int round) {
     if (round == 0) {
-        start_group();
+        begin_recordings();
         RECORD("./workload_c_shared", "flood", "zone", size->flood_zones);
         RECORD(BENCH_GAME, scaled(size->game_frames, 3).digits);
     }
@@ -210,7 +210,7 @@ static const recording *record_shape(const sizes *size, const shape *which, doub
 
 static void measure_shapes(const sizes *size, int round) {
     if (round == 0)
-        start_group();
+        begin_recordings();
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         const shape *which = &shapes[i];
         const recording *whole = &recordings[2 * i], *part = whole + 1;
