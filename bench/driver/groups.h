@@ -15,6 +15,7 @@ typedef struct sizes {
     const char *discarded_zones;
     const char *game_frames;
     const char *json_bytes;
+    const char *long_game_frames;
     const char *shape_items;
     const char *timeline_queries;
 } sizes;

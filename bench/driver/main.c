@@ -22,6 +22,7 @@ static const sizes full = {.bursts = "25",
                            .discarded_zones = "5000000",
                            .game_frames = "300",
                            .json_bytes = "1000000000",
+                           .long_game_frames = "3000",
                            .shape_items = "10000000",
                            .timeline_queries = "1000"};
 static const sizes quick = {.bursts = "3",
@@ -29,6 +30,7 @@ static const sizes quick = {.bursts = "3",
                             .discarded_zones = "50000",
                             .game_frames = "10",
                             .json_bytes = "2000000",
+                            .long_game_frames = "12",
                             .shape_items = "40000",
                             .timeline_queries = "20"};
 

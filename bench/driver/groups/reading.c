@@ -151,7 +151,7 @@ static void measure_scan(const sizes *size, int round) {
     if (round == 0) {
         begin_recordings();
         RECORD("./workload_c_shared", "flood", "zone", size->flood_zones);
-        RECORD(BENCH_GAME, scaled(size->game_frames, 3).digits);
+        RECORD(BENCH_GAME, scaled(size->long_game_frames, 0.3).digits);
     }
     add_scans(&recordings[0], (const char *[]){"flood", "flood, all", "flood, tree"}, round);
     add_scans(&recordings[1], (const char *[]){"game", "game, all", "game, tree"}, round);
@@ -204,7 +204,7 @@ static void add_growth(const char *name, int round, double whole, double part) {
 
 static const recording *record_shape(const sizes *size, const shape *which, double share) {
     return which == shapes
-               ? RECORD(BENCH_GAME, scaled(size->game_frames, 10 * share).digits)
+               ? RECORD(BENCH_GAME, scaled(size->long_game_frames, share).digits)
                : RECORD("./shapes", which->name, scaled(size->shape_items, share).digits);
 }
 
