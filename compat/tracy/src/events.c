@@ -40,30 +40,34 @@ void ___tracy_emit_plot_config(const char *plot, int32_t format, int32_t step, i
 }
 
 /* The severities have the same numbers in both. */
-void ___tracy_emit_logString(int8_t severity, int32_t color, int32_t depth, size_t size,
-                             const char *text) {
-    (void)depth;
+static void tracy_message(int severity, uint32_t color, const char *text, size_t size,
+                          int32_t depth, const void *from) {
     bool is_known = severity >= LAPSE_TRACE && severity <= LAPSE_FATAL;
-    lapse_message(is_known ? (lapse_severity)severity : LAPSE_INFO, (uint32_t)color,
-                  text ? text : "", tracy_text_size(text, size, LAPSE_MAX_TEXT));
+    (lapse_message_with_stack)(is_known ? (lapse_severity)severity : LAPSE_INFO, color,
+                               text ? text : "", tracy_text_size(text, size, LAPSE_MAX_TEXT),
+                               tracy_depth(depth), from);
 }
 
-void ___tracy_emit_logStringL(int8_t severity, int32_t color, int32_t depth, const char *text) {
-    ___tracy_emit_logString(severity, color, depth, LAPSE_TERMINATED, text);
+TRACY_TAKES_STACK void ___tracy_emit_logString(int8_t severity, int32_t color, int32_t depth,
+                                               size_t size, const char *text) {
+    tracy_message(severity, (uint32_t)color, text, size, depth, LAPSE_CALLER);
 }
-
-void ___tracy_emit_messageC(const char *text, size_t size, uint32_t color, int32_t depth) {
-    ___tracy_emit_logString(LAPSE_INFO, (int32_t)color, depth, size, text);
+TRACY_TAKES_STACK void ___tracy_emit_logStringL(int8_t severity, int32_t color, int32_t depth,
+                                                const char *text) {
+    tracy_message(severity, (uint32_t)color, text, LAPSE_TERMINATED, depth, LAPSE_CALLER);
 }
-
-void ___tracy_emit_messageLC(const char *text, uint32_t color, int32_t depth) {
-    ___tracy_emit_messageC(text, LAPSE_TERMINATED, color, depth);
+TRACY_TAKES_STACK void ___tracy_emit_messageC(const char *text, size_t size, uint32_t color,
+                                              int32_t depth) {
+    tracy_message(LAPSE_INFO, color, text, size, depth, LAPSE_CALLER);
 }
-void ___tracy_emit_message(const char *text, size_t size, int32_t depth) {
-    ___tracy_emit_messageC(text, size, 0, depth);
+TRACY_TAKES_STACK void ___tracy_emit_messageLC(const char *text, uint32_t color, int32_t depth) {
+    tracy_message(LAPSE_INFO, color, text, LAPSE_TERMINATED, depth, LAPSE_CALLER);
 }
-void ___tracy_emit_messageL(const char *text, int32_t depth) {
-    ___tracy_emit_messageC(text, LAPSE_TERMINATED, 0, depth);
+TRACY_TAKES_STACK void ___tracy_emit_message(const char *text, size_t size, int32_t depth) {
+    tracy_message(LAPSE_INFO, 0, text, size, depth, LAPSE_CALLER);
+}
+TRACY_TAKES_STACK void ___tracy_emit_messageL(const char *text, int32_t depth) {
+    tracy_message(LAPSE_INFO, 0, text, LAPSE_TERMINATED, depth, LAPSE_CALLER);
 }
 
 void ___tracy_emit_message_appinfo(const char *text, size_t size) {
@@ -75,63 +79,83 @@ static lapse_id tracy_memory_pool(const char *pool) {
 }
 
 /* A named pool has no id while nothing is recorded, and must not then pass for the default one. */
-void lapse_tracy_alloc(uintptr_t address, size_t size, const char *pool) {
+static void tracy_record_alloc(const void *address, size_t size, const char *pool, int32_t depth,
+                               const void *from) {
     lapse_id id = tracy_memory_pool(pool);
     if (id || !pool)
-        lapse_alloc(id, (const void *)address, size);
+        (lapse_alloc_with_stack)(id, address, size, tracy_depth(depth), from);
 }
 
-void lapse_tracy_free(uintptr_t address, const char *pool) {
+static void tracy_record_free(const void *address, const char *pool, int32_t depth,
+                              const void *from) {
     lapse_id id = tracy_memory_pool(pool);
     if (id || !pool)
-        lapse_free(id, (const void *)address);
+        (lapse_free_with_stack)(id, address, tracy_depth(depth), from);
 }
 
-void lapse_tracy_free_all(const char *pool) {
+static void tracy_record_free_all(const char *pool, int32_t depth, const void *from) {
     lapse_id id = tracy_memory_pool(pool);
     if (id || !pool)
-        lapse_free_all(id);
+        (lapse_free_all_with_stack)(id, tracy_depth(depth), from);
 }
 
-void ___tracy_emit_memory_alloc_callstack_named(const void *address, size_t size, int32_t depth,
-                                                int32_t secure, const char *pool) {
-    (void)depth, (void)secure;
-    lapse_tracy_alloc((uintptr_t)address, size, pool);
+TRACY_TAKES_STACK void lapse_tracy_alloc(uintptr_t address, size_t size, int32_t depth,
+                                         const char *pool) {
+    tracy_record_alloc((const void *)address, size, pool, depth, LAPSE_CALLER);
+}
+TRACY_TAKES_STACK void lapse_tracy_free(uintptr_t address, int32_t depth, const char *pool) {
+    tracy_record_free((const void *)address, pool, depth, LAPSE_CALLER);
+}
+TRACY_TAKES_STACK void lapse_tracy_free_all(const char *pool, int32_t depth) {
+    tracy_record_free_all(pool, depth, LAPSE_CALLER);
 }
 
+void ___tracy_emit_memory_alloc(const void *address, size_t size, int32_t secure) {
+    (void)secure;
+    tracy_record_alloc(address, size, NULL, 0, NULL);
+}
 void ___tracy_emit_memory_alloc_named(const void *address, size_t size, int32_t secure,
                                       const char *pool) {
-    ___tracy_emit_memory_alloc_callstack_named(address, size, 0, secure, pool);
+    (void)secure;
+    tracy_record_alloc(address, size, pool, 0, NULL);
 }
-void ___tracy_emit_memory_alloc_callstack(const void *address, size_t size, int32_t depth,
-                                          int32_t secure) {
-    ___tracy_emit_memory_alloc_callstack_named(address, size, depth, secure, NULL);
+TRACY_TAKES_STACK void ___tracy_emit_memory_alloc_callstack(const void *address, size_t size,
+                                                            int32_t depth, int32_t secure) {
+    (void)secure;
+    tracy_record_alloc(address, size, NULL, depth, LAPSE_CALLER);
 }
-void ___tracy_emit_memory_alloc(const void *address, size_t size, int32_t secure) {
-    ___tracy_emit_memory_alloc_callstack_named(address, size, 0, secure, NULL);
+TRACY_TAKES_STACK void ___tracy_emit_memory_alloc_callstack_named(const void *address, size_t size,
+                                                                  int32_t depth, int32_t secure,
+                                                                  const char *pool) {
+    (void)secure;
+    tracy_record_alloc(address, size, pool, depth, LAPSE_CALLER);
 }
 
-void ___tracy_emit_memory_free_callstack_named(const void *address, int32_t depth, int32_t secure,
-                                               const char *pool) {
-    (void)depth, (void)secure;
-    lapse_tracy_free((uintptr_t)address, pool);
-}
-
-void ___tracy_emit_memory_free_named(const void *address, int32_t secure, const char *pool) {
-    ___tracy_emit_memory_free_callstack_named(address, 0, secure, pool);
-}
-void ___tracy_emit_memory_free_callstack(const void *address, int32_t depth, int32_t secure) {
-    ___tracy_emit_memory_free_callstack_named(address, depth, secure, NULL);
-}
 void ___tracy_emit_memory_free(const void *address, int32_t secure) {
-    ___tracy_emit_memory_free_callstack_named(address, 0, secure, NULL);
+    (void)secure;
+    tracy_record_free(address, NULL, 0, NULL);
 }
-
-void ___tracy_emit_memory_discard_callstack(const char *pool, int32_t secure, int32_t depth) {
-    (void)depth, (void)secure;
-    lapse_tracy_free_all(pool);
+void ___tracy_emit_memory_free_named(const void *address, int32_t secure, const char *pool) {
+    (void)secure;
+    tracy_record_free(address, pool, 0, NULL);
+}
+TRACY_TAKES_STACK void ___tracy_emit_memory_free_callstack(const void *address, int32_t depth,
+                                                           int32_t secure) {
+    (void)secure;
+    tracy_record_free(address, NULL, depth, LAPSE_CALLER);
+}
+TRACY_TAKES_STACK void ___tracy_emit_memory_free_callstack_named(const void *address, int32_t depth,
+                                                                 int32_t secure, const char *pool) {
+    (void)secure;
+    tracy_record_free(address, pool, depth, LAPSE_CALLER);
 }
 
 void ___tracy_emit_memory_discard(const char *pool, int32_t secure) {
-    ___tracy_emit_memory_discard_callstack(pool, secure, 0);
+    (void)secure;
+    tracy_record_free_all(pool, 0, NULL);
+}
+TRACY_TAKES_STACK void ___tracy_emit_memory_discard_callstack(const char *pool, int32_t secure,
+                                                              int32_t depth) {
+    (void)secure;
+    tracy_record_free_all(pool, depth, LAPSE_CALLER);
 }

@@ -11,6 +11,13 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* For a function whose stack starts at LAPSE_CALLER, which inlining would change. */
+#define TRACY_TAKES_STACK __attribute__((noinline))
+
+static inline unsigned tracy_depth(int32_t depth) {
+    return (unsigned)lapse_tracy_depth(depth);
+}
+
 /* Programs pass lengths that count the final NUL, or the size of a whole buffer. The result is at
  * most one more than `limit`, which is enough for the client to mark the text as cut. */
 static inline size_t tracy_text_size(const char *text, size_t size, size_t limit) {

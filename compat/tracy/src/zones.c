@@ -7,21 +7,24 @@ TracyCZoneCtx ___tracy_emit_zone_begin(const struct ___tracy_source_location_dat
     return lapse_tracy_context(records ? lapse_begin(tracy_site_of(location)) : 0);
 }
 
-TracyCZoneCtx
-___tracy_emit_zone_begin_callstack(const struct ___tracy_source_location_data *location,
-                                   int32_t depth, int32_t active) {
-    (void)depth;
-    return ___tracy_emit_zone_begin(location, active);
+TRACY_TAKES_STACK TracyCZoneCtx ___tracy_emit_zone_begin_callstack(
+    const struct ___tracy_source_location_data *location, int32_t depth, int32_t active) {
+    bool records = active && location && lapse_is_recording();
+    return lapse_tracy_context(
+        records ? lapse_begin_with_stack(tracy_site_of(location), tracy_depth(depth), LAPSE_CALLER)
+                : 0);
 }
 
 TracyCZoneCtx ___tracy_emit_zone_begin_alloc(uint64_t handle, int32_t active) {
     return lapse_tracy_context(active && handle ? lapse_begin((lapse_site *)(uintptr_t)handle) : 0);
 }
 
-TracyCZoneCtx ___tracy_emit_zone_begin_alloc_callstack(uint64_t handle, int32_t depth,
-                                                       int32_t active) {
-    (void)depth;
-    return ___tracy_emit_zone_begin_alloc(handle, active);
+TRACY_TAKES_STACK TracyCZoneCtx ___tracy_emit_zone_begin_alloc_callstack(uint64_t handle,
+                                                                         int32_t depth,
+                                                                         int32_t active) {
+    lapse_site *site = active ? (lapse_site *)(uintptr_t)handle : NULL;
+    return lapse_tracy_context(site ? lapse_begin_with_stack(site, tracy_depth(depth), LAPSE_CALLER)
+                                    : 0);
 }
 
 void ___tracy_emit_zone_end(TracyCZoneCtx zone) {

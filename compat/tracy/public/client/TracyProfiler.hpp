@@ -98,32 +98,37 @@ public:
         ___tracy_emit_plot_config(plot, static_cast<int32_t>(format), step, fill, color);
     }
 
-    static void Message(const char *text, size_t size, int32_t depth) {
-        ___tracy_emit_message(text, size, depth);
+    static tracy_force_inline void Message(const char *text, size_t size, int32_t depth) {
+        LAPSE_TRACY_MESSAGE(text, size, 0, depth);
     }
-    static void Message(const char *text, int32_t depth) { ___tracy_emit_messageL(text, depth); }
-    static void MessageColor(const char *text, size_t size, uint32_t color, int32_t depth) {
-        ___tracy_emit_messageC(text, size, color, depth);
+    static tracy_force_inline void Message(const char *text, int32_t depth) {
+        LAPSE_TRACY_MESSAGE(text, LAPSE_TERMINATED, 0, depth);
     }
-    static void MessageColor(const char *text, uint32_t color, int32_t depth) {
-        ___tracy_emit_messageLC(text, color, depth);
+    static tracy_force_inline void MessageColor(const char *text, size_t size, uint32_t color,
+                                                int32_t depth) {
+        LAPSE_TRACY_MESSAGE(text, size, color, depth);
     }
-    static void LogString(MessageSourceType, MessageSeverity severity, uint32_t color,
-                          int32_t depth, size_t size, const char *text) {
-        ___tracy_emit_logString(static_cast<int8_t>(severity), static_cast<int32_t>(color), depth,
-                                size, text);
+    static tracy_force_inline void MessageColor(const char *text, uint32_t color, int32_t depth) {
+        LAPSE_TRACY_MESSAGE(text, LAPSE_TERMINATED, color, depth);
     }
-    static void LogString(MessageSourceType source, MessageSeverity severity, uint32_t color,
-                          int32_t depth, const char *text) {
+    static tracy_force_inline void LogString(MessageSourceType, MessageSeverity severity,
+                                             uint32_t color, int32_t depth, size_t size,
+                                             const char *text) {
+        LAPSE_DETAIL_IN_FRAME(___tracy_emit_logString(static_cast<int8_t>(severity),
+                                                      static_cast<int32_t>(color),
+                                                      lapse_tracy_depth(depth), size, text));
+    }
+    static tracy_force_inline void LogString(MessageSourceType source, MessageSeverity severity,
+                                             uint32_t color, int32_t depth, const char *text) {
         LogString(source, severity, color, depth, LAPSE_TERMINATED, text);
     }
     static void MessageAppInfo(const char *text, size_t size) {
         ___tracy_emit_message_appinfo(text, size);
     }
 
-    // In these the int32_t is a depth and the bool is `secure`.
+    // In these the bool is `secure`.
     static void MemAllocNamed(const void *address, size_t size, const char *pool) {
-        lapse_tracy_alloc(reinterpret_cast<uintptr_t>(address), size, pool);
+        LAPSE_TRACY_ALLOC(address, size, 0, pool);
     }
     static void MemAllocNamed(const void *address, size_t size, bool, const char *pool) {
         MemAllocNamed(address, size, pool);
@@ -131,34 +136,44 @@ public:
     static void MemAlloc(const void *address, size_t size, bool = false) {
         MemAllocNamed(address, size, nullptr);
     }
-    static void MemAllocCallstack(const void *address, size_t size, int32_t, bool = false) {
-        MemAlloc(address, size);
+    static tracy_force_inline void MemAllocCallstack(const void *address, size_t size,
+                                                     int32_t depth, bool = false) {
+        LAPSE_TRACY_ALLOC(address, size, depth, nullptr);
     }
-    static void MemAllocCallstackNamed(const void *address, size_t size, int32_t,
-                                       const char *pool) {
-        MemAllocNamed(address, size, pool);
+    static tracy_force_inline void MemAllocCallstackNamed(const void *address, size_t size,
+                                                          int32_t depth, const char *pool) {
+        LAPSE_TRACY_ALLOC(address, size, depth, pool);
     }
-    static void MemAllocCallstackNamed(const void *address, size_t size, int32_t, bool,
-                                       const char *pool) {
-        MemAllocNamed(address, size, pool);
+    static tracy_force_inline void MemAllocCallstackNamed(const void *address, size_t size,
+                                                          int32_t depth, bool, const char *pool) {
+        LAPSE_TRACY_ALLOC(address, size, depth, pool);
     }
     static void MemFreeNamed(const void *address, const char *pool) {
-        lapse_tracy_free(reinterpret_cast<uintptr_t>(address), pool);
+        LAPSE_TRACY_FREE(address, 0, pool);
     }
     static void MemFreeNamed(const void *address, bool, const char *pool) {
         MemFreeNamed(address, pool);
     }
     static void MemFree(const void *address, bool = false) { MemFreeNamed(address, nullptr); }
-    static void MemFreeCallstack(const void *address, int32_t, bool = false) { MemFree(address); }
-    static void MemFreeCallstackNamed(const void *address, int32_t, const char *pool) {
-        MemFreeNamed(address, pool);
+    static tracy_force_inline void MemFreeCallstack(const void *address, int32_t depth,
+                                                    bool = false) {
+        LAPSE_TRACY_FREE(address, depth, nullptr);
     }
-    static void MemFreeCallstackNamed(const void *address, int32_t, bool, const char *pool) {
-        MemFreeNamed(address, pool);
+    static tracy_force_inline void MemFreeCallstackNamed(const void *address, int32_t depth,
+                                                         const char *pool) {
+        LAPSE_TRACY_FREE(address, depth, pool);
     }
-    static void MemDiscard(const char *pool, bool = false) { lapse_tracy_free_all(pool); }
-    static void MemDiscardCallstack(const char *pool, int32_t) { MemDiscard(pool); }
-    static void MemDiscardCallstack(const char *pool, bool, int32_t) { MemDiscard(pool); }
+    static tracy_force_inline void MemFreeCallstackNamed(const void *address, int32_t depth, bool,
+                                                         const char *pool) {
+        LAPSE_TRACY_FREE(address, depth, pool);
+    }
+    static void MemDiscard(const char *pool, bool = false) { LAPSE_TRACY_FREE_ALL(pool, 0); }
+    static tracy_force_inline void MemDiscardCallstack(const char *pool, int32_t depth) {
+        LAPSE_TRACY_FREE_ALL(pool, depth);
+    }
+    static tracy_force_inline void MemDiscardCallstack(const char *pool, bool, int32_t depth) {
+        LAPSE_TRACY_FREE_ALL(pool, depth);
+    }
 
     static void ParameterRegister(ParameterCallback callback, void *data) {
         lapse_tracy_parameter_register(callback, data);

@@ -9,6 +9,17 @@
 #include <stdarg.h>
 #include <type_traits>
 
+// Begins a zone at a location that is described at run time, and gives its token.
+#define LAPSE_TRACY_BEGIN_AT(line, file, file_size, function, function_size, name, name_size,   \
+                             color, depth, active)                                              \
+    ((active) && lapse_is_recording()                                                           \
+         ? ___tracy_emit_zone_begin_alloc_callstack(                                            \
+               ___tracy_alloc_srcloc_name(line, file, file_size, function, function_size, name, \
+                                          name_size, color),                                    \
+               LAPSE_TRACY_DEPTH(depth), 1)                                                     \
+               .id                                                                              \
+         : 0u)
+
 namespace tracy {
 namespace detail {
 
@@ -23,47 +34,43 @@ using IfBool = typename std::enable_if<std::is_same<T, bool>::value>::type;
 
 } // namespace detail
 
-// An int32_t without a name is the depth of a call stack.
 class ScopedZone {
 public:
     tracy_force_inline explicit ScopedZone(detail::Begun begun) : m_zone(begun.zone) {}
 
-    tracy_force_inline ScopedZone(const SourceLocationData *location, int32_t = -1,
+    tracy_force_inline ScopedZone(const SourceLocationData *location, int32_t depth = -1,
                                   bool active = true)
-        : m_zone(active && lapse_is_recording() ? lapse_begin(detail::SiteAt(location)) : 0) {}
+        : m_zone(active && lapse_is_recording() ? LAPSE_TRACY_BEGIN(detail::SiteAt(location), depth)
+                                                : 0) {}
 
     template <typename Bool, typename = detail::IfBool<Bool>>
     tracy_force_inline ScopedZone(const SourceLocationData *location, Bool active)
         : ScopedZone(location, -1, active) {}
 
-    ScopedZone(uint32_t line, const char *file, size_t file_size, const char *function,
-               size_t function_size, const char *name, size_t name_size, uint32_t color = 0,
-               int32_t = -1, bool active = true)
-        : m_zone(0) {
-        if (active && lapse_is_recording())
-            m_zone = ___tracy_emit_zone_begin_alloc(
-                         ___tracy_alloc_srcloc_name(line, file, file_size, function, function_size,
-                                                    name, name_size, color),
-                         1)
-                         .id;
-    }
+    tracy_force_inline ScopedZone(uint32_t line, const char *file, size_t file_size,
+                                  const char *function, size_t function_size, const char *name,
+                                  size_t name_size, uint32_t color = 0, int32_t depth = -1,
+                                  bool active = true)
+        : m_zone(LAPSE_TRACY_BEGIN_AT(line, file, file_size, function, function_size, name,
+                                      name_size, color, depth, active)) {}
 
-    ScopedZone(uint32_t line, const char *file, size_t file_size, const char *function,
-               size_t function_size, const char *name, size_t name_size, int32_t,
-               bool active = true)
+    tracy_force_inline ScopedZone(uint32_t line, const char *file, size_t file_size,
+                                  const char *function, size_t function_size, const char *name,
+                                  size_t name_size, int32_t depth, bool active = true)
+        : ScopedZone(line, file, file_size, function, function_size, name, name_size, 0u, depth,
+                     active) {}
+
+    template <typename Bool, typename = detail::IfBool<Bool>>
+    tracy_force_inline ScopedZone(uint32_t line, const char *file, size_t file_size,
+                                  const char *function, size_t function_size, const char *name,
+                                  size_t name_size, Bool active)
         : ScopedZone(line, file, file_size, function, function_size, name, name_size, 0u, -1,
                      active) {}
 
     template <typename Bool, typename = detail::IfBool<Bool>>
-    ScopedZone(uint32_t line, const char *file, size_t file_size, const char *function,
-               size_t function_size, const char *name, size_t name_size, Bool active)
-        : ScopedZone(line, file, file_size, function, function_size, name, name_size, 0u, -1,
-                     active) {}
-
-    template <typename Bool, typename = detail::IfBool<Bool>>
-    ScopedZone(uint32_t line, const char *file, size_t file_size, const char *function,
-               size_t function_size, const char *name, size_t name_size, uint32_t color,
-               Bool active)
+    tracy_force_inline ScopedZone(uint32_t line, const char *file, size_t file_size,
+                                  const char *function, size_t function_size, const char *name,
+                                  size_t name_size, uint32_t color, Bool active)
         : ScopedZone(line, file, file_size, function, function_size, name, name_size, color, -1,
                      active) {}
 

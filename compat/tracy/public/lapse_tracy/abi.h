@@ -1,5 +1,5 @@
 /* Tracy's C ABI, which the library exports as version 0.13 has it, with the functions that 0.14
- * added. Include <tracy/TracyC.h>. Depths of call stacks and `secure` are accepted and ignored. */
+ * added. Include <tracy/TracyC.h>. `secure` is accepted and ignored. */
 #ifndef LAPSE_TRACY_ABI_H
 #define LAPSE_TRACY_ABI_H
 

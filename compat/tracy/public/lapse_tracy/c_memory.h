@@ -7,15 +7,15 @@
 #include "abi.h"
 
 #define TracyCAllocNS(address, size, depth, pool) LAPSE_TRACY_ALLOC(address, size, depth, pool)
-#define TracyCAllocN(address, size, pool) TracyCAllocNS(address, size, 0, pool)
+#define TracyCAllocN(address, size, pool) TracyCAllocNS(address, size, TRACY_CALLSTACK, pool)
 #define TracyCAllocS(address, size, depth) TracyCAllocNS(address, size, depth, NULL)
-#define TracyCAlloc(address, size) TracyCAllocNS(address, size, 0, NULL)
+#define TracyCAlloc(address, size) TracyCAllocNS(address, size, TRACY_CALLSTACK, NULL)
 #define TracyCFreeNS(address, depth, pool) LAPSE_TRACY_FREE(address, depth, pool)
-#define TracyCFreeN(address, pool) TracyCFreeNS(address, 0, pool)
+#define TracyCFreeN(address, pool) TracyCFreeNS(address, TRACY_CALLSTACK, pool)
 #define TracyCFreeS(address, depth) TracyCFreeNS(address, depth, NULL)
-#define TracyCFree(address) TracyCFreeNS(address, 0, NULL)
-#define TracyCMemoryDiscardS(pool, depth) ((void)(depth), lapse_tracy_free_all(pool))
-#define TracyCMemoryDiscard(pool) lapse_tracy_free_all(pool);
+#define TracyCFree(address) TracyCFreeNS(address, TRACY_CALLSTACK, NULL)
+#define TracyCMemoryDiscardS(pool, depth) LAPSE_TRACY_FREE_ALL(pool, depth)
+#define TracyCMemoryDiscard(pool) TracyCMemoryDiscardS(pool, TRACY_CALLSTACK);
 
 #define TracyCSecureAlloc(address, size) TracyCAlloc(address, size)
 #define TracyCSecureAllocS(address, size, depth) TracyCAllocS(address, size, depth)
@@ -28,6 +28,13 @@
 #define TracyCSecureMemoryDiscard(pool) TracyCMemoryDiscard(pool)
 #define TracyCSecureMemoryDiscardS(pool, depth) TracyCMemoryDiscardS(pool, depth)
 
+/* The functions without _callstack take no stack, whatever TRACY_CALLSTACK is. */
+#define LAPSE_TRACY_PLAIN_ALLOC_IN(address, size, pool) TracyCAllocNS(address, size, 0, pool)
+#define LAPSE_TRACY_PLAIN_ALLOC(address, size) TracyCAllocS(address, size, 0)
+#define LAPSE_TRACY_PLAIN_FREE_IN(address, pool) TracyCFreeNS(address, 0, pool)
+#define LAPSE_TRACY_PLAIN_FREE(address) TracyCFreeS(address, 0)
+#define LAPSE_TRACY_PLAIN_FREE_ALL(pool) TracyCMemoryDiscardS(pool, 0)
+
 /* LAPSE_TRACY_AFTER_n gives its argument number n + 1. */
 #define LAPSE_TRACY_AFTER_2(a, b, chosen, ...) chosen
 #define LAPSE_TRACY_AFTER_3(a, b, c, chosen, ...) chosen
@@ -38,23 +45,24 @@
         LAPSE_TRACY_AFTER_##longer(__VA_ARGS__, (exported), shorter, 0))(__VA_ARGS__))
 
 #define ___tracy_emit_memory_alloc(...) \
-    LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_alloc, TracyCAlloc, __VA_ARGS__)
+    LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_alloc, LAPSE_TRACY_PLAIN_ALLOC, __VA_ARGS__)
 #define ___tracy_emit_memory_alloc_callstack(...) \
     LAPSE_TRACY_BY_COUNT(4, ___tracy_emit_memory_alloc_callstack, TracyCAllocS, __VA_ARGS__)
-#define ___tracy_emit_memory_alloc_named(...) \
-    LAPSE_TRACY_BY_COUNT(4, ___tracy_emit_memory_alloc_named, TracyCAllocN, __VA_ARGS__)
+#define ___tracy_emit_memory_alloc_named(...)                                             \
+    LAPSE_TRACY_BY_COUNT(4, ___tracy_emit_memory_alloc_named, LAPSE_TRACY_PLAIN_ALLOC_IN, \
+                         __VA_ARGS__)
 #define ___tracy_emit_memory_alloc_callstack_named(...) \
     LAPSE_TRACY_BY_COUNT(5, ___tracy_emit_memory_alloc_callstack_named, TracyCAllocNS, __VA_ARGS__)
 #define ___tracy_emit_memory_free(...) \
-    LAPSE_TRACY_BY_COUNT(2, ___tracy_emit_memory_free, TracyCFree, __VA_ARGS__)
+    LAPSE_TRACY_BY_COUNT(2, ___tracy_emit_memory_free, LAPSE_TRACY_PLAIN_FREE, __VA_ARGS__)
 #define ___tracy_emit_memory_free_callstack(...) \
     LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_free_callstack, TracyCFreeS, __VA_ARGS__)
 #define ___tracy_emit_memory_free_named(...) \
-    LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_free_named, TracyCFreeN, __VA_ARGS__)
+    LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_free_named, LAPSE_TRACY_PLAIN_FREE_IN, __VA_ARGS__)
 #define ___tracy_emit_memory_free_callstack_named(...) \
     LAPSE_TRACY_BY_COUNT(4, ___tracy_emit_memory_free_callstack_named, TracyCFreeNS, __VA_ARGS__)
 #define ___tracy_emit_memory_discard(...) \
-    LAPSE_TRACY_BY_COUNT(2, ___tracy_emit_memory_discard, lapse_tracy_free_all, __VA_ARGS__)
+    LAPSE_TRACY_BY_COUNT(2, ___tracy_emit_memory_discard, LAPSE_TRACY_PLAIN_FREE_ALL, __VA_ARGS__)
 #define ___tracy_emit_memory_discard_callstack(...)                                       \
     LAPSE_TRACY_BY_COUNT(3, ___tracy_emit_memory_discard_callstack, TracyCMemoryDiscardS, \
                          __VA_ARGS__)

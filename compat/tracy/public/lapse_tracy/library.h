@@ -13,12 +13,36 @@
 #include "../common/TracyApi.h"
 #include "../lapse/lapse.h"
 
+#ifndef TRACY_NO_CALLSTACK
 #define TRACY_HAS_CALLSTACK 1
+#endif
 #ifndef TRACY_CALLSTACK
 #define TRACY_CALLSTACK 0
 #endif
 
 #define LAPSE_TRACY_INLINE LAPSE_DETAIL_INLINE
+
+/* Tracy's depths are signed, and any up to 0 means no stack. */
+LAPSE_TRACY_INLINE int32_t lapse_tracy_depth(int32_t depth) {
+#ifdef TRACY_NO_CALLSTACK
+    (void)depth;
+    return 0;
+#else
+    return depth > 0 ? depth : 0;
+#endif
+}
+
+#define LAPSE_TRACY_DEPTH(depth) lapse_tracy_depth((int32_t)(depth))
+
+/* A zone that is known to want no stack keeps the inline path. */
+#ifdef TRACY_NO_CALLSTACK
+#define LAPSE_TRACY_BEGIN(site, depth) ((void)(depth), lapse_begin(site))
+#else
+#define LAPSE_TRACY_BEGIN(site, depth)                    \
+    (__builtin_constant_p(depth) && (int32_t)(depth) <= 0 \
+         ? lapse_begin(site)                              \
+         : lapse_begin_with_stack(site, (unsigned)LAPSE_TRACY_DEPTH(depth), NULL))
+#endif
 
 /* Declares the site of the zone variable `zone`. */
 #define LAPSE_TRACY_SITE(zone, name, function, color) \
@@ -34,15 +58,21 @@ LAPSE_API lapse_site *lapse_tracy_site_at(const void *location, const char *name
 
 /* These take addresses as numbers, or gcc would warn of reading new or freed memory. A null pool
  * is the default one. */
-LAPSE_API void lapse_tracy_alloc(uintptr_t address, size_t size, const char *pool);
-LAPSE_API void lapse_tracy_free(uintptr_t address, const char *pool);
-LAPSE_API void lapse_tracy_free_all(const char *pool);
+LAPSE_API void lapse_tracy_alloc(uintptr_t address, size_t size, int32_t depth, const char *pool);
+LAPSE_API void lapse_tracy_free(uintptr_t address, int32_t depth, const char *pool);
+LAPSE_API void lapse_tracy_free_all(const char *pool, int32_t depth);
 
 #define LAPSE_TRACY_ADDRESS(pointer) ((uintptr_t)(const volatile void *)(pointer))
 #define LAPSE_TRACY_ALLOC(address, size, depth, pool) \
-    ((void)(depth), lapse_tracy_alloc(LAPSE_TRACY_ADDRESS(address), size, pool))
+    LAPSE_DETAIL_IN_FRAME(                            \
+        lapse_tracy_alloc(LAPSE_TRACY_ADDRESS(address), size, LAPSE_TRACY_DEPTH(depth), pool))
 #define LAPSE_TRACY_FREE(address, depth, pool) \
-    ((void)(depth), lapse_tracy_free(LAPSE_TRACY_ADDRESS(address), pool))
+    LAPSE_DETAIL_IN_FRAME(                     \
+        lapse_tracy_free(LAPSE_TRACY_ADDRESS(address), LAPSE_TRACY_DEPTH(depth), pool))
+#define LAPSE_TRACY_FREE_ALL(pool, depth) \
+    LAPSE_DETAIL_IN_FRAME(lapse_tracy_free_all(pool, LAPSE_TRACY_DEPTH(depth)))
+#define LAPSE_TRACY_MESSAGE(text, size, color, depth) \
+    LAPSE_DETAIL_IN_FRAME(___tracy_emit_messageC(text, size, color, LAPSE_TRACY_DEPTH(depth)))
 
 /* A lock is told by the address of this. */
 typedef struct lapse_tracy_lock {

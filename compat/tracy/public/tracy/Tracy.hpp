@@ -37,12 +37,12 @@ inline Done Nothing() {
     ::tracy::ScopedZone var(::tracy::detail::Begun{(active) ? begin : 0u})
 
 #define ZoneNamedNC(var, name, color, active) \
-    LAPSE_TRACY_ZONE(var, name, color, active, lapse_begin(&LAPSE_TRACY_SITE_OF(var)))
+    ZoneNamedNCS(var, name, color, TRACY_CALLSTACK, active)
 #define ZoneNamedN(var, name, active) ZoneNamedNC(var, name, 0, active)
 #define ZoneNamedC(var, color, active) ZoneNamedNC(var, nullptr, color, active)
 #define ZoneNamed(var, active) ZoneNamedNC(var, nullptr, 0, active)
 #define ZoneNamedNCS(var, name, color, depth, active) \
-    ZoneNamedNC(var, name, color, ((void)(depth), active))
+    LAPSE_TRACY_ZONE(var, name, color, active, LAPSE_TRACY_BEGIN(&LAPSE_TRACY_SITE_OF(var), depth))
 #define ZoneNamedNS(var, name, depth, active) ZoneNamedNCS(var, name, 0, depth, active)
 #define ZoneNamedCS(var, color, depth, active) ZoneNamedNCS(var, nullptr, color, depth, active)
 #define ZoneNamedS(var, depth, active) ZoneNamedNCS(var, nullptr, 0, depth, active)
@@ -77,14 +77,16 @@ inline Done Nothing() {
 #define ZoneScopedCS(color, depth) ZoneScopedNCS(nullptr, color, depth)
 #define ZoneScopedS(depth) ZoneScopedNCS(nullptr, 0, depth)
 
-#define LAPSE_TRACY_TRANSIENT(var, name, color, depth, active)                             \
-    ::tracy::ScopedZone var(static_cast<uint32_t>(TracyLine), TracyFile, LAPSE_TERMINATED, \
-                            TracyFunction, LAPSE_TERMINATED, name, LAPSE_TERMINATED,       \
-                            static_cast<uint32_t>(color), depth, active)
+#define LAPSE_TRACY_TRANSIENT(var, name, color, depth, active)                        \
+    ::tracy::ScopedZone var(::tracy::detail::Begun{LAPSE_TRACY_BEGIN_AT(              \
+        static_cast<uint32_t>(TracyLine), TracyFile, LAPSE_TERMINATED, TracyFunction, \
+        LAPSE_TERMINATED, name, LAPSE_TERMINATED, static_cast<uint32_t>(color), depth, active)})
 
-#define ZoneTransient(var, active) LAPSE_TRACY_TRANSIENT(var, nullptr, 0, 0, active)
-#define ZoneTransientN(var, name, active) LAPSE_TRACY_TRANSIENT(var, name, 0, 0, active)
-#define ZoneTransientNC(var, name, color, active) LAPSE_TRACY_TRANSIENT(var, name, color, 0, active)
+#define ZoneTransient(var, active) LAPSE_TRACY_TRANSIENT(var, nullptr, 0, TRACY_CALLSTACK, active)
+#define ZoneTransientN(var, name, active) \
+    LAPSE_TRACY_TRANSIENT(var, name, 0, TRACY_CALLSTACK, active)
+#define ZoneTransientNC(var, name, color, active) \
+    LAPSE_TRACY_TRANSIENT(var, name, color, TRACY_CALLSTACK, active)
 #define ZoneTransientS(var, depth, active) LAPSE_TRACY_TRANSIENT(var, nullptr, 0, depth, active)
 #define ZoneTransientNS(var, name, depth, active) LAPSE_TRACY_TRANSIENT(var, name, 0, depth, active)
 
@@ -121,10 +123,11 @@ inline Done Nothing() {
 #define TracyPlotConfig(name, format, step, fill, color) \
     ::tracy::Profiler::ConfigurePlot(name, format, step, fill, color)
 
-#define TracyMessageS(text, size, depth) ___tracy_emit_message(text, size, depth)
-#define TracyMessageLS(text, depth) ___tracy_emit_messageL(text, depth)
-#define TracyMessageCS(text, size, color, depth) ___tracy_emit_messageC(text, size, color, depth)
-#define TracyMessageLCS(text, color, depth) ___tracy_emit_messageLC(text, color, depth)
+#define TracyMessageS(text, size, depth) LAPSE_TRACY_MESSAGE(text, size, 0, depth)
+#define TracyMessageLS(text, depth) LAPSE_TRACY_MESSAGE(text, LAPSE_TERMINATED, 0, depth)
+#define TracyMessageCS(text, size, color, depth) LAPSE_TRACY_MESSAGE(text, size, color, depth)
+#define TracyMessageLCS(text, color, depth) \
+    LAPSE_TRACY_MESSAGE(text, LAPSE_TERMINATED, color, depth)
 #define TracyMessage(text, size) TracyMessageS(text, size, TRACY_CALLSTACK)
 #define TracyMessageL(text) TracyMessageLS(text, TRACY_CALLSTACK)
 #define TracyMessageC(text, size, color) TracyMessageCS(text, size, color, TRACY_CALLSTACK)
@@ -166,15 +169,15 @@ inline Done Nothing() {
 // Memory
 
 #define TracyAllocNS(address, size, depth, pool) LAPSE_TRACY_ALLOC(address, size, depth, pool)
-#define TracyAllocN(address, size, pool) TracyAllocNS(address, size, 0, pool)
+#define TracyAllocN(address, size, pool) TracyAllocNS(address, size, TRACY_CALLSTACK, pool)
 #define TracyAllocS(address, size, depth) TracyAllocNS(address, size, depth, nullptr)
-#define TracyAlloc(address, size) TracyAllocNS(address, size, 0, nullptr)
+#define TracyAlloc(address, size) TracyAllocNS(address, size, TRACY_CALLSTACK, nullptr)
 #define TracyFreeNS(address, depth, pool) LAPSE_TRACY_FREE(address, depth, pool)
-#define TracyFreeN(address, pool) TracyFreeNS(address, 0, pool)
+#define TracyFreeN(address, pool) TracyFreeNS(address, TRACY_CALLSTACK, pool)
 #define TracyFreeS(address, depth) TracyFreeNS(address, depth, nullptr)
-#define TracyFree(address) TracyFreeNS(address, 0, nullptr)
-#define TracyMemoryDiscard(pool) ::tracy::Profiler::MemDiscard(pool)
-#define TracyMemoryDiscardS(pool, depth) ::tracy::Profiler::MemDiscardCallstack(pool, depth)
+#define TracyFree(address) TracyFreeNS(address, TRACY_CALLSTACK, nullptr)
+#define TracyMemoryDiscard(pool) LAPSE_TRACY_FREE_ALL(pool, TRACY_CALLSTACK)
+#define TracyMemoryDiscardS(pool, depth) LAPSE_TRACY_FREE_ALL(pool, depth)
 
 #define TracySecureAlloc(address, size) TracyAlloc(address, size)
 #define TracySecureAllocN(address, size, pool) TracyAllocN(address, size, pool)

@@ -39,12 +39,13 @@ enum TracyMessageSeverity {
     TracyCZoneCtx ctx = lapse_tracy_context((active) ? begin : 0u);
 
 #define TracyCZoneNC(ctx, name, color, active) \
-    LAPSE_TRACY_C_ZONE(ctx, name, color, active, lapse_begin(&LAPSE_TRACY_SITE_OF(ctx)))
+    TracyCZoneNCS(ctx, name, color, TRACY_CALLSTACK, active)
 #define TracyCZoneN(ctx, name, active) TracyCZoneNC(ctx, name, 0, active)
 #define TracyCZoneC(ctx, color, active) TracyCZoneNC(ctx, NULL, color, active)
 #define TracyCZone(ctx, active) TracyCZoneNC(ctx, NULL, 0, active)
 #define TracyCZoneNCS(ctx, name, color, depth, active) \
-    TracyCZoneNC(ctx, name, color, ((void)(depth), active))
+    LAPSE_TRACY_C_ZONE(ctx, name, color, active,       \
+                       LAPSE_TRACY_BEGIN(&LAPSE_TRACY_SITE_OF(ctx), depth))
 #define TracyCZoneNS(ctx, name, depth, active) TracyCZoneNCS(ctx, name, 0, depth, active)
 #define TracyCZoneCS(ctx, color, depth, active) TracyCZoneNCS(ctx, NULL, color, depth, active)
 #define TracyCZoneS(ctx, depth, active) TracyCZoneNCS(ctx, NULL, 0, depth, active)
@@ -77,10 +78,11 @@ LAPSE_TRACY_INLINE void lapse_tracy_end(TracyCZoneCtx zone) {
 #define TracyCPlotConfig(name, format, step, fill, color) \
     ___tracy_emit_plot_config(name, format, step, fill, color);
 
-#define TracyCMessageS(text, size, depth) ___tracy_emit_message(text, size, depth)
-#define TracyCMessageLS(text, depth) ___tracy_emit_messageL(text, depth)
-#define TracyCMessageCS(text, size, color, depth) ___tracy_emit_messageC(text, size, color, depth)
-#define TracyCMessageLCS(text, color, depth) ___tracy_emit_messageLC(text, color, depth)
+#define TracyCMessageS(text, size, depth) LAPSE_TRACY_MESSAGE(text, size, 0, depth)
+#define TracyCMessageLS(text, depth) LAPSE_TRACY_MESSAGE(text, LAPSE_TERMINATED, 0, depth)
+#define TracyCMessageCS(text, size, color, depth) LAPSE_TRACY_MESSAGE(text, size, color, depth)
+#define TracyCMessageLCS(text, color, depth) \
+    LAPSE_TRACY_MESSAGE(text, LAPSE_TERMINATED, color, depth)
 #define TracyCMessage(text, size) TracyCMessageS(text, size, TRACY_CALLSTACK)
 #define TracyCMessageL(text) TracyCMessageLS(text, TRACY_CALLSTACK)
 #define TracyCMessageC(text, size, color) TracyCMessageCS(text, size, color, TRACY_CALLSTACK)
