@@ -12,6 +12,7 @@
 #define ZONE_WITH_TEXT(name, text, size) \
     ZoneScopedN(name);                   \
     ZoneText(text, size)
+#define ZONE_WITH_STACK(name, depth) ZoneScopedNS(name, depth)
 #define PLOT(name, value) TracyPlot(name, value)
 #define MESSAGE(text, size) TracyMessage(text, size)
 #define ALLOCATE(address, size) TracyAlloc(address, size)
@@ -30,6 +31,7 @@
 #define ZONE_WITH_TEXT(name, text, size) \
     LAPSE_ZONE_AS(zone, name);           \
     lapse_zone_text(zone, text, size)
+#define ZONE_WITH_STACK(name, depth) LAPSE_ZONE_STACK(name, depth)
 #define PLOT(name, value) LAPSE_PLOT(name, value)
 #define MESSAGE(text, size) lapse_message(LAPSE_INFO, 0, text, size)
 #define ALLOCATE(address, size) LAPSE_ALLOC(address, size)

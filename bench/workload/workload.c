@@ -63,6 +63,23 @@ DEFINE_KIND(plot, PLOT("level", level), level += 0.5)
 DEFINE_KIND(message, MESSAGE(text, sizeof text - 1), KEEP_ORDER())
 DEFINE_KIND(allocation, ALLOCATE(block, sizeof block); RELEASE(block), KEEP_ORDER())
 DEFINE_KIND(lock, LOCK(uncontended); UNLOCK(uncontended), KEEP_ORDER())
+DEFINE_KIND(stack, ZONE_WITH_STACK(NULL, 10), KEEP_ORDER())
+
+/* So that there are ten frames to take. */
+#define DEFINE_CALLER(name, callee)                    \
+    static __attribute__((noinline)) void name(void) { \
+        callee();                                      \
+        KEEP_ORDER();                                  \
+    }
+DEFINE_CALLER(stack_2, stack_outer)
+DEFINE_CALLER(stack_3, stack_2)
+DEFINE_CALLER(stack_4, stack_3)
+DEFINE_CALLER(stack_5, stack_4)
+DEFINE_CALLER(stack_6, stack_5)
+DEFINE_CALLER(stack_7, stack_6)
+DEFINE_CALLER(stack_8, stack_7)
+DEFINE_CALLER(stack_9, stack_8)
+DEFINE_CALLER(stack_10, stack_9)
 
 #ifndef TRACY_ENABLE
 DEFINE_KIND(kept, LAPSE_ZONE_IF_SLOWER(NULL, 0), KEEP_ORDER())
@@ -104,6 +121,7 @@ static const kind kinds[] = {
     {"message", message_outer, NULL},
     {"allocation", allocation_outer, NULL},
     {"lock", lock_outer, NULL},
+    {"stack", stack_10, NULL},
 #ifndef TRACY_ENABLE
     {"kept", kept_outer, NULL},
     {"discarded", discarded_outer, NULL},

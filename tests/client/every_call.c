@@ -59,6 +59,16 @@ static void events(void) {
     LAPSE_VALUE("e", LAPSE_STRING, text());
     LAPSE_ARRAY("f", LAPSE_CHAR, text(), 2);
     LAPSE_ALLOC(text(), 1);
+    LAPSE_ALLOC_STACK(text(), 1, 2);
+    LAPSE_FREE_STACK(text(), 2);
+    LAPSE_MESSAGE_STACK(text(), 2);
+    lapse_free_all_with_stack(0, 2, LAPSE_CALLER);
+    {
+        LAPSE_ZONE_STACK("with a stack", 2);
+        LAPSE_BEGIN_STACK(z, "too", 2);
+        lapse_zone_stack(z, 2, NULL);
+        LAPSE_END(z);
+    }
     LAPSE_FREE(text());
     LAPSE_ALLOC_IN("g", text(), 1);
     if (evaluated)
