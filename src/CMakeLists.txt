@@ -10,6 +10,7 @@ add_subdirectory(drain)
 add_subdirectory(client)
 
 if(LAPSE_BUILD_TOOLS)
+  add_subdirectory(timer)
   add_subdirectory(store)
   add_subdirectory(symbols)
   add_subdirectory(record)

@@ -33,6 +33,15 @@ LAPSE_API int lapse_is_recording(void);
 LAPSE_API int lapse_set_status(const char *pattern, lapse_status status);
 LAPSE_API int lapse_set_min_duration(const char *pattern, int64_t threshold_ns);
 
+/* Start or stop the sampling of call stacks, and the recording of context switches, as
+ * LAPSE_CPU_SAMPLES and LAPSE_CONTEXT_SWITCHES do at the start. They apply to all threads, and
+ * under `lapse record` to all processes. They take some milliseconds, and hold from their return
+ * on, or from when there is an output. ENOTSUP if the system does not allow it. */
+LAPSE_API int lapse_record_cpu_samples(int on);
+LAPSE_API int lapse_record_context_switches(int on);
+/* Samples for each second that a thread runs: from 1 to 50,000, else EINVAL. At first 1,000. */
+LAPSE_API int lapse_set_sample_rate(uint32_t per_second);
+
 /* Records to a file, beside any other output, until lapse_stop or the end of the program.
  * EEXIST if the file exists and `flags` lacks LAPSE_OVERWRITE; EBUSY if one is already started. */
 LAPSE_API int lapse_start(const char *path, unsigned flags);
@@ -52,8 +61,8 @@ LAPSE_API int lapse_snapshot(const char *path);
  * triggers a snapshot. */
 LAPSE_API void lapse_ignore_budgets(int ignore);
 
-/* The number of finished zones and of events, frames aside, in the file that lapse_stop or
- * lapse_snapshot last completed. */
+/* The number of finished zones and of events other than frames, samples and switches, in the file
+ * that lapse_stop or lapse_snapshot last completed. */
 LAPSE_API uint64_t lapse_last_record_count(void);
 
 #else

@@ -236,7 +236,8 @@ typedef enum lapse_event_type {
     /* number: how many switches of the track, a process, were dropped in the `duration` before
      * `time`. */
     LAPSE_EVENT_SWITCHES_LOST = 0x93,
-    /* From now nothing is known of whether the threads of the track, a process, run. */
+    /* From now nothing is known of whether the threads of the track, a process, run. A thread that
+     * is suspended by itself has this, and then a begin, on its own track. */
     LAPSE_EVENT_SWITCHES_END = 0x94,
 
     /* By now the track, a process, has loaded a module that a stack passes through. subject: the

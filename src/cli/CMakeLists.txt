@@ -43,4 +43,6 @@ target_link_libraries(lapse_cli PRIVATE
   lapse_record
   lapse_text)
 
+add_dependencies(lapse_cli lapse_timer)
+
 include(tracy/Programs.cmake)

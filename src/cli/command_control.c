@@ -52,7 +52,9 @@ static void show_status(control *self) {
                                         {"frames_per_second", "frames/s", false},
                                         {"readers", "readers", false},
                                         {"memory_bytes", "memory", false},
-                                        {"flight_recorder", "flight recorder", false}};
+                                        {"flight_recorder", "flight recorder", false},
+                                        {"cpu_samples", "samples", false},
+                                        {"context_switches", "switches", false}};
     lp_table *table = LP_TABLE_BEGIN(&self->report, NULL, columns);
     lp_cell_string(table, status.program);
     lp_cell_int(table, status.process_id);
@@ -74,6 +76,8 @@ static void show_status(control *self) {
     lp_cell_count(table, status.readers);
     lp_cell_bytes(table, status.memory_bytes);
     lp_cell_bool(table, status.has_flight_recorder);
+    lp_cell_bool(table, status.records_cpu_samples);
+    lp_cell_bool(table, status.records_context_switches);
     lp_table_end(table);
 }
 
@@ -243,6 +247,41 @@ static void press_trigger(control *self) {
                                                                  &self->error));
 }
 
+static bool operand_is_on(const control *self) {
+    int64_t value;
+    if (!parse_parameter_value(self->operand, &value) || value < 0 || value > 1)
+        lp_fail_usage(self->arguments, "'%s' is neither on nor off", self->operand);
+    return value;
+}
+
+static void switch_cpu_samples(control *self) {
+    bool on = operand_is_on(self);
+    require_success(self, lp_session_set_cpu_samples(connect_session(self), on, &self->error));
+}
+
+static void switch_context_switches(control *self) {
+    bool on = operand_is_on(self);
+    require_success(self, lp_session_set_context_switches(connect_session(self), on, &self->error));
+}
+
+/* As with --sample, missing switches are no failure. */
+static void switch_both(control *self) {
+    switch_cpu_samples(self);
+    int failure = lp_session_set_context_switches(self->session, operand_is_on(self), &self->error);
+    if (failure == ENOTSUP)
+        lp_tell("%s", self->error.text);
+    else
+        require_success(self, failure);
+}
+
+static void set_sample_rate(control *self) {
+    uint32_t rate;
+    if (!lp_parse_sample_rate(self->operand, &rate))
+        lp_fail_usage(self->arguments, "'%s' is not a rate; expected " LP_SAMPLE_RATE_FORMS,
+                      self->operand);
+    require_success(self, lp_session_set_sample_rate(connect_session(self), rate, &self->error));
+}
+
 typedef struct action {
     const char *name;
     const char *operand; /* null if it takes none; in brackets if it is optional */
@@ -255,6 +294,10 @@ static const action actions[] = {{"status", NULL, show_status},
                                  {"sites", "[PATTERN]", list_sites},
                                  {"set-status", "PATTERN=STATUS", set_status},
                                  {"set-min-duration", "PATTERN=TIME", set_min_duration},
+                                 {"sample", "on|off", switch_both},
+                                 {"cpu-samples", "on|off", switch_cpu_samples},
+                                 {"context-switches", "on|off", switch_context_switches},
+                                 {"sample-rate", "HZ", set_sample_rate},
                                  {"snapshot", "FILE", take_snapshot},
                                  {"parameters", NULL, list_parameters},
                                  {"set", "NAME=VALUE", set_parameter},
@@ -310,6 +353,8 @@ const lp_command lp_control_command = {
              "[OPTIONS] sites [PATTERN]\n"
              "[OPTIONS] set-status PATTERN=STATUS\n"
              "[OPTIONS] set-min-duration PATTERN=TIME|default\n"
+             "[OPTIONS] sample|cpu-samples|context-switches on|off\n"
+             "[OPTIONS] sample-rate HZ\n"
              "[OPTIONS] snapshot FILE\n"
              "[OPTIONS] parameters\n"
              "[OPTIONS] set NAME=VALUE\n"

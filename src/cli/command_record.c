@@ -6,6 +6,7 @@
 #include "cli/record_report.h"
 #include "cli/record_settings.h"
 #include "cli/source_embedding.h"
+#include "drain/sampler.h"
 #include "record/recorder.h"
 
 #include <errno.h>
@@ -113,7 +114,7 @@ static void tell_outcome(const lp_recording *recording, const char *program, con
     if (!recording->processes && !recording->refused)
         lp_tell("%s is not instrumented, so no trace was written. Include <lapse/lapse.h>, mark "
                 "code with LAPSE_ZONE(\"name\"), and build with $(pkg-config --cflags --libs "
-                "lapse), which defines LAPSE_ENABLE",
+                "lapse), which defines LAPSE_ENABLE; or record with --sample",
                 program);
     if (recording->still_running)
         lp_tell("%u of its processes still run, and are no longer recorded",
@@ -150,6 +151,9 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
     }
     bool is_quiet = lp_option_given(arguments, "quiet");
     bool is_rank = job->place.rank != LP_NO_RANK;
+    const char *method = lp_sampler_untold_method(lp_recorder_drain(recorder));
+    if (method[0] && !is_quiet && job->speaks)
+        lp_tell("sampling: %s", method);
     run_to_the_end(recorder, &settings, &watched,
                    !is_quiet && !is_rank && lp_terminal_is_capable(STDERR_FILENO));
     lp_recording recording = lp_recorder_finish(recorder);
@@ -210,6 +214,8 @@ __attribute__((constructor)) static void complete_options(void) {
 
 static const lp_example examples[] = {
     {"Record a program", "lapse record -o run.lapse -- ./game --level 3"},
+    {"Also what was not instrumented: samples and context switches",
+     "lapse record -o run.lapse --sample -- ./game"},
     {"Only steps 500 to 510", "lapse record -o run.lapse --frames 500:510 -- ./solver"},
     {"A folder with a file for each rank",
      "mpirun -n 4 lapse record -o run.lapse --mpi --openmp -- ./solver"},
@@ -231,7 +237,8 @@ const lp_command lp_record_command = {
         "also an environment variable, such as LAPSE_MIN_DURATION for --min-duration. "
         "Under mpirun or srun, FILE is a folder in which each rank writes a file. "
         "With --connect it waits for a program that listens, and records until that ends, "
-        "--duration is over or Ctrl-C detaches; --suspended, --status and --min-duration then "
+        "--duration is over or Ctrl-C detaches; --suspended, --status, --min-duration and --sample "
+        "then "
         "change the running program.",
     .options = options,
     .examples = examples,

@@ -17,7 +17,9 @@ void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os
 }
 
 void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given) {
-    static const char *const changeable[] = {"suspended", "duration", "status", "min-duration"};
+    static const char *const changeable[] = {"suspended",        "duration",   "status",
+                                             "min-duration",     "sample",     "cpu-samples",
+                                             "context-switches", "sample-rate"};
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
         if (!setting->flag || !lp_option_given(arguments, setting->flag))
             continue;
@@ -57,7 +59,24 @@ static bool send_rules(lp_session *session, const lp_arguments *arguments, const
     return true;
 }
 
+/* What cannot be had is told, and the rest is recorded all the same. */
+static void send_sampling(lp_session *session, const lp_arguments *arguments) {
+    lp_settings given = {0};
+    lapse_error error;
+    lp_check_attach_settings(arguments, &given);
+    const lp_sampling_wish *wish = &given.sampling;
+    bool has_only_rate = wish->rate && !lp_sampling_is_wished(wish);
+    if (wish->rate && lp_session_set_sample_rate(session, wish->rate, &error))
+        lp_tell("%s", error.text);
+    if ((wish->cpu_samples || has_only_rate) && lp_session_set_cpu_samples(session, true, &error))
+        lp_tell("%s", error.text);
+    if ((wish->context_switches || has_only_rate) &&
+        lp_session_set_context_switches(session, true, &error))
+        lp_tell("%s", error.text);
+}
+
 bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments) {
+    send_sampling(session, arguments);
     return send_rules(session, arguments, "status", LP_RULE_STATUS) &&
            send_rules(session, arguments, "min-duration", LP_RULE_THRESHOLD);
 }

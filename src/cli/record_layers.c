@@ -120,6 +120,17 @@ void lp_load_layers(const lp_arguments *arguments) {
     unsetenv("OMP_TOOL");
 }
 
+/* AddressSanitizer would end a program in which it is not the first library. */
+void lp_load_timer_agent(void) {
+    char path[PATH_MAX];
+    if (!find_own_library("liblapse-timer.so", path)) {
+        lp_tell("liblapse-timer.so is not installed, so only instrumented programs are sampled");
+        return;
+    }
+    preload(path);
+    put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
 void lp_replace_libgomp(const lp_arguments *arguments) {
     if (lp_option_given(arguments, "openmp"))
         put_libomp_in_place_of_libgomp();

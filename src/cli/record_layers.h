@@ -1,4 +1,4 @@
-/* --mpi and --openmp: the libraries that `lapse record` has the dynamic linker put into a program.
+/* The libraries that `lapse record` has the dynamic linker put into a program.
  */
 #ifndef LAPSE_CLI_RECORD_LAYERS_H
 #define LAPSE_CLI_RECORD_LAYERS_H
@@ -7,6 +7,9 @@
 
 /* Sets the environment for the program to come. Fails if a library that is asked for is missing. */
 void lp_load_layers(const lp_arguments *arguments);
+
+/* For programs that are to be sampled by the timer. Says so if the library is missing. */
+void lp_load_timer_agent(void);
 
 /* Has programs that were built with gcc run on libomp, if there is one. It makes a temporary
  * folder, which an ordinary exit removes. */

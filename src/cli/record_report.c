@@ -11,10 +11,12 @@
 void lp_show_status_line(bool is_suspended, int64_t elapsed_ns, const lp_writer_totals *totals) {
     if (tcgetpgrp(STDERR_FILENO) != getpgrp())
         return;
-    char line[200];
-    snprintf(line, sizeof line, "%s  %s  %s zones  %s%s%s",
+    char line[256];
+    snprintf(line, sizeof line, "%s  %s  %s zones  %s%s%s%s%s",
              is_suspended ? "suspended" : "recording", lp_duration_label(elapsed_ns).text,
-             lp_count_label(totals->zones).text, lp_bytes_label((int64_t)totals->bytes).text,
+             lp_count_label(totals->zones).text,
+             totals->samples ? lp_count_label(totals->samples).text : "",
+             totals->samples ? " samples  " : "", lp_bytes_label((int64_t)totals->bytes).text,
              totals->lost_zones ? "  lost: " : "",
              totals->lost_zones ? lp_count_label(totals->lost_zones).text : "");
     unsigned width = lp_terminal_width(STDERR_FILENO);
@@ -35,6 +37,11 @@ void lp_tell_of_written_trace(const char *path, const lp_writer_totals *totals) 
     struct stat status;
     int64_t bytes = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size
                                                                         : (int64_t)totals->bytes;
-    lp_tell("wrote %s: %s %s, %s", path, lp_count_label(totals->zones).text,
-            totals->zones == 1 ? "zone" : "zones", lp_bytes_label(bytes).text);
+    lp_tell("wrote %s: %s %s, %s%s%s", path, lp_count_label(totals->zones).text,
+            totals->zones == 1 ? "zone" : "zones",
+            totals->samples ? lp_count_label(totals->samples).text : "",
+            totals->samples > 1 ? " samples, "
+            : totals->samples   ? " sample, "
+                                : "",
+            lp_bytes_label(bytes).text);
 }

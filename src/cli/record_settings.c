@@ -1,5 +1,8 @@
 #include "cli/record_settings.h"
 
+#include "cli/record_layers.h"
+#include "drain/sampler.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -29,6 +32,21 @@ static void require_flight(const lp_arguments *arguments) {
                           need_it[i]);
 }
 
+/* To say how to sample is to ask for it. */
+static void prepare_for_sampling(const lp_arguments *arguments) {
+    bool is_tuned = lp_option_given(arguments, "sample-rate") ||
+                    lp_option_given(arguments, "sample-unwind") ||
+                    lp_option_given(arguments, "sampler");
+    if (is_tuned && !lp_environment_mentions_sampling())
+        lp_require_memory(setenv("LAPSE_SAMPLE", "1", 1) == 0);
+    lp_settings settings = {.sampling.rate = LP_USUAL_SAMPLE_RATE};
+    for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++)
+        if (lp_os_environment(setting->variable))
+            setting->parse(&settings, lp_os_environment(setting->variable));
+    if (lp_sampling_needs_agents(&settings.sampling))
+        lp_load_timer_agent();
+}
+
 void lp_export_record_settings(const lp_arguments *arguments, lp_settings *given) {
     *given = (lp_settings){0};
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
@@ -43,4 +61,5 @@ void lp_export_record_settings(const lp_arguments *arguments, lp_settings *given
         }
     }
     require_flight(arguments);
+    prepare_for_sampling(arguments);
 }

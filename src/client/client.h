@@ -116,7 +116,8 @@ static inline lp_thread *lp_recording_thread(lp_purpose purpose) {
     uint32_t gates = lp_gates(hot);
     if (gates & LAPSE_DETAIL_GATE_CLOSED)
         return NULL;
-    if (LP_RARELY(gates & (LP_GATE_NO_SLOT | LP_GATE_UNUSED | LP_GATE_NEEDS_DRAIN)))
+    if (LP_RARELY(gates &
+                  (LP_GATE_NO_SLOT | LP_GATE_UNUSED | LP_GATE_NEEDS_DRAIN | LP_GATE_NEEDS_AGENT)))
         return lp_prepare_to_record(purpose);
     return (lp_thread *)hot;
 }
@@ -213,6 +214,13 @@ void lp_copy_parameters(lp_pool *to, const lp_pool *from);
 #ifdef __ELF__
 LAPSE_C_LINKAGE __attribute__((visibility("hidden"))) const lapse_client lp_client_for_layers;
 #endif
+
+/* sampling.c */
+
+/* Returns once the sampling that the environment asked for has begun. */
+void lp_await_sampling(lp_pool *pool);
+/* It allocates. */
+void lp_start_agent_if_asked(lp_pool *pool);
 
 /* signals.c */
 

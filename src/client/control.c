@@ -107,6 +107,11 @@ int lapse_snapshot(const char *path) {
     return error;
 }
 
+int lapse_detail_read_switch_log(const char *path, int64_t since) {
+    uint64_t time = (uint64_t)since;
+    return ask_with_path(LP_REQUEST_SWITCH_LOG, path, &time);
+}
+
 uint64_t lapse_last_record_count(void) {
     return LP_PEEK(&last_record_count);
 }

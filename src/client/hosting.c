@@ -4,6 +4,7 @@
  * thread of the program does, from the moment that something asks for an output. Requests take the
  * same way in both cases: a mailbox in the pool. */
 #include "../drain/destination.h"
+#include "../drain/sampler.h"
 #include "../format/bytes.h"
 #include "../format/map.h"
 #include "client.h"
@@ -70,8 +71,10 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
         lp_os_close_link(&hosting.link);
     if (hosting.host == LP_HOST_THREAD && hosting.has_output)
         lp_os_close_file(&hosting.output);
-    if (hosting.drain)
+    if (hosting.drain) {
         lp_drain_close_sockets_in_child(hosting.drain);
+        lp_sampler_abandon_in_child(hosting.drain);
+    }
     hosting.drain = NULL;
     hosting.host = LP_HOST_NONE;
     hosting.request_lock = hosting.stuck_at = 0;

@@ -29,7 +29,8 @@ static int map_pool(lp_os_mapping *mapping, const lp_settings *settings, lp_cloc
         return ENOMEM;
     }
     lp_pool *pool = (lp_pool *)mapping->base;
-    pool->gate = LP_GATE_NO_OUTPUT | (clock == LP_CLOCK_COUNTER ? 0 : LP_GATE_SLOW_CLOCK);
+    pool->gate = LP_GATE_NO_OUTPUT | (clock == LP_CLOCK_COUNTER ? 0 : LP_GATE_SLOW_CLOCK) |
+                 (settings->notes_cores ? LP_GATE_NOTES_CORES : 0);
     pool->clock = clock;
     pool->chunk_count = chunks;
     pool->settings = *settings;
@@ -77,9 +78,7 @@ static lp_pool *make_pool(void) {
     lp_pool *pool = (lp_pool *)pool_mapping.base;
     lp_define_built_ins(pool);
     add_rules_from_settings(pool);
-    bool waits_for_frame = settings.has_frame_window && settings.first_frame > 0;
-    start_pool(&pool_mapping, settings.start_suspended || settings.delay_ns || waits_for_frame,
-               false);
+    start_pool(&pool_mapping, lp_settings_start_suspended(&settings), false);
     return pool;
 }
 
@@ -176,6 +175,7 @@ void lp_client_start_up(void) {
     lp_start_outputs();
     if (lp_has_drain())
         lp_prepare_for_crash(pool);
+    lp_await_sampling(pool);
 }
 
 /* A process may hold several copies of the client, as when it links both liblapse and

@@ -48,7 +48,7 @@ void lp_thread_update_tags(lp_thread *thread) {
     lp_pool *pool = lp_pool_of(thread);
     uint32_t owner = thread->fiber ? lp_fiber_owner(thread->fiber)
                                    : lp_thread_owner(lp_pool_slot_of(pool, thread));
-    bool ends_inline = pool->clock == LP_CLOCK_COUNTER &&
+    bool ends_inline = pool->clock == LP_CLOCK_COUNTER && !pool->settings.notes_cores &&
                        !(LP_PEEK(&thread->hot.gate) & (LP_GATE_SUPPRESSED | LP_GATE_DROPPING));
     thread->hot.token_bits = LP_TOKEN_RECORDED | owner;
     LP_POKE(&thread->hot.inline_tag, ends_inline ? thread->hot.token_bits : LAPSE_DETAIL_NO_TAG);
@@ -153,6 +153,8 @@ lp_thread *lp_prepare_to_record(lp_purpose purpose) {
     lp_thread_first_use(thread);
     if (purpose != LP_FOR_MEMORY && (LP_PEEK(&pool->gate) & LP_GATE_NEEDS_DRAIN))
         lp_start_outputs();
+    if (purpose != LP_FOR_MEMORY && (LP_PEEK(&pool->gate) & LP_GATE_NEEDS_AGENT))
+        lp_start_agent_if_asked(pool);
     return thread;
 }
 

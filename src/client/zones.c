@@ -55,6 +55,15 @@ static unsigned add_site_limits(lp_pool *pool, lapse_id id, unsigned conditions,
     return conditions;
 }
 
+static void note_core_if_asked(lp_thread *thread, lapse_token zone, bool is_end) {
+    if (!zone || !(lp_gates(&thread->hot) & LP_GATE_NOTES_CORES))
+        return;
+    lp_entry entry = lp_new_entry(LP_ENTRY_CORE, zone, 0);
+    entry.flags = is_end;
+    lp_add_field(&entry, lp_os_current_core());
+    lp_write(thread, &entry, LP_AN_EVENT);
+}
+
 static lapse_token write_begin(lp_thread *thread, lapse_id site, unsigned conditions,
                                const lp_zone_limits *limits, uint64_t ticks) {
     lp_entry entry =
@@ -84,6 +93,7 @@ static lapse_token begin_zone(lp_thread *thread, lapse_site *site, unsigned cond
         if (verdict & LP_VERDICT_HAS_LIMITS)
             conditions = add_site_limits(lp_pool_of(thread), id, conditions, limits);
         zone = write_begin(thread, id, conditions, limits, ticks);
+        note_core_if_asked(thread, zone, false);
     }
     if (was_suppressed)
         return zone ? zone | LP_TOKEN_SUPPRESSION : 0;
@@ -133,6 +143,7 @@ static uint64_t end_zone(lapse_token zone) {
     }
     lp_entry entry = lp_new_entry(LP_ENTRY_END, zone, 0);
     if (zone & LP_TOKEN_RECORDED) {
+        note_core_if_asked(thread, zone, true);
         entry.ticks = lp_pool_ticks(lp_pool_of(thread));
         lp_write(thread, &entry, LP_ESSENTIAL);
     }

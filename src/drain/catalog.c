@@ -1,28 +1,44 @@
 /* Bringing a pool's definitions into the trace, each at its first use, and keeping up with the few
  * things about them that can change. */
 #include "code_map.h"
+#include "sampler.h"
 #include "source.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-static lapse_definition plain_definition(lapse_definition_kind kind, lapse_id parent,
-                                         const char *name) {
+lapse_definition lp_plain_definition(lapse_definition_kind kind, lapse_id parent,
+                                     const char *name) {
     lapse_definition definition = {0, kind, parent, 0, name, "", "", 0, 0, 0};
     return definition;
 }
 
-static lapse_id add_property(lp_source *source, const char *name, const char *value) {
-    lapse_definition property =
-        plain_definition(LAPSE_DEFINES_PROPERTY, lp_source_process(source), name);
+lapse_id lp_define_or_replace(lp_encoder *encoder, const lapse_definition *definition) {
+    if (!definition->id)
+        return lp_encoder_define(encoder, definition);
+    lp_encoder_redefine(encoder, definition);
+    return definition->id;
+}
+
+static lapse_id define_property(lp_encoder *encoder, lapse_id process, const char *name,
+                                const char *value) {
+    lapse_definition property = lp_plain_definition(LAPSE_DEFINES_PROPERTY, process, name);
     property.detail = value;
-    return lp_encoder_define(source->drain->encoder, &property);
+    return lp_encoder_define(encoder, &property);
+}
+
+static void define_number(lp_encoder *encoder, lapse_id process, const char *name, int64_t value) {
+    char text[24];
+    snprintf(text, sizeof text, "%" PRId64, value);
+    define_property(encoder, process, name, text);
+}
+
+static lapse_id add_property(lp_source *source, const char *name, const char *value) {
+    return define_property(source->drain->encoder, lp_source_process(source), name, value);
 }
 
 static void add_number(lp_source *source, const char *name, int64_t value) {
-    char text[24];
-    snprintf(text, sizeof text, "%" PRId64, value);
-    add_property(source, name, text);
+    define_number(source->drain->encoder, lp_source_process(source), name, value);
 }
 
 /* The smallest step that the clock was seen to take, and the two readings that a zone costs. Here,
@@ -73,9 +89,8 @@ static int64_t clock_zero_unix_ns(void) {
 }
 
 /* Every rank runs the same program, so the rank is part of the name. */
-static void update_rank(lp_source *source) {
-    int32_t rank = LP_PEEK(&source->pool->settings.rank);
-    const lapse_definition *known = lp_encoder_definition(source->drain->encoder, source->process);
+void lp_define_rank(lp_encoder *encoder, lapse_id id, int32_t rank) {
+    const lapse_definition *known = lp_encoder_definition(encoder, id);
     if (rank < 0 || !known || ((known->flags & LAPSE_PROCESS_HAS_RANK) && known->line == rank))
         return;
     lapse_definition process = *known;
@@ -87,7 +102,25 @@ static void update_rank(lp_source *source) {
     process.name = name;
     process.flags |= LAPSE_PROCESS_HAS_RANK;
     process.line = rank;
-    lp_encoder_redefine(source->drain->encoder, &process);
+    lp_encoder_redefine(encoder, &process);
+}
+
+static void update_rank(lp_source *source) {
+    lp_define_rank(source->drain->encoder, source->process, LP_PEEK(&source->pool->settings.rank));
+}
+
+void lp_define_facts(lp_encoder *encoder, lapse_id process, const lp_os_facts *facts,
+                     lp_clock clock, int64_t start_unix_ns) {
+    define_property(encoder, process, "host", facts->host);
+    define_property(encoder, process, "command_line", facts->command_line);
+    define_property(encoder, process, "processor", facts->processor);
+    define_property(encoder, process, "clock",
+                    clock == LP_CLOCK_COUNTER  ? "counter"
+                    : clock == LP_CLOCK_MANUAL ? "manual"
+                                               : "monotonic");
+    define_number(encoder, process, "start_unix_ns", start_unix_ns);
+    if (clock != LP_CLOCK_MANUAL)
+        define_number(encoder, process, "clock_zero_unix_ns", clock_zero_unix_ns());
 }
 
 lapse_id lp_source_process(lp_source *source) {
@@ -100,23 +133,16 @@ lapse_id lp_source_process(lp_source *source) {
     facts.host[sizeof facts.host - 1] = facts.processor[sizeof facts.processor - 1] = '\0';
     const char *slash = strrchr(facts.executable, '/');
     lapse_definition process =
-        plain_definition(LAPSE_DEFINES_PROCESS, 0, slash ? slash + 1 : facts.executable);
+        lp_plain_definition(LAPSE_DEFINES_PROCESS, 0, slash ? slash + 1 : facts.executable);
     process.file = facts.executable;
     process.number = pool->process_id;
-    source->process = lp_encoder_define(source->drain->encoder, &process);
+    lp_sampler_share_process(source, &process);
+    source->process = lp_define_or_replace(source->drain->encoder, &process);
     if (!source->process)
         return 0;
     update_rank(source);
-    add_property(source, "host", facts.host);
-    add_property(source, "command_line", facts.command_line);
-    add_property(source, "processor", facts.processor);
-    add_property(source, "clock",
-                 pool->clock == LP_CLOCK_COUNTER  ? "counter"
-                 : pool->clock == LP_CLOCK_MANUAL ? "manual"
-                                                  : "monotonic");
-    add_number(source, "start_unix_ns", pool->start_unix_ns);
-    if (pool->clock != LP_CLOCK_MANUAL)
-        add_number(source, "clock_zero_unix_ns", clock_zero_unix_ns());
+    lp_define_facts(source->drain->encoder, source->process, &facts, pool->clock,
+                    pool->start_unix_ns);
     measure_clock(source);
     if (pool->was_forked) {
         lapse_event attach = lp_plain_event(LAPSE_EVENT_ATTACH, source->process, source->start_ns);
@@ -127,7 +153,7 @@ lapse_id lp_source_process(lp_source *source) {
 
 static lapse_definition describe_record(lp_source *source, const lp_record *record,
                                         lapse_definition_kind kind) {
-    lapse_definition definition = plain_definition(
+    lapse_definition definition = lp_plain_definition(
         kind, kind == LAPSE_DEFINES_SITE ? 0 : lp_source_process(source), lp_record_name(record));
     definition.detail = lp_record_detail(record);
     definition.file = lp_record_file(record);
@@ -274,13 +300,14 @@ void lp_reader_describe(lp_reader *reader) {
     reader->group = group;
     const lp_record *named = lp_pool_record(reader->source->pool, name, LP_RECORD_THREAD_NAME);
     lapse_definition definition =
-        plain_definition(LAPSE_DEFINES_THREAD, lp_source_process(reader->source),
-                         named ? lp_record_name(named) : "");
+        lp_plain_definition(LAPSE_DEFINES_THREAD, lp_source_process(reader->source),
+                            named ? lp_record_name(named) : "");
     definition.flags = thread->is_main ? LAPSE_THREAD_IS_MAIN : 0;
     definition.line = group;
     definition.number = LP_PEEK(&thread->os_id);
+    definition.id = reader->own_track ? reader->own_track->id : 0;
+    lp_sampler_share_thread(reader->source, &definition);
     if (reader->own_track) {
-        definition.id = reader->own_track->id;
         lp_encoder_redefine(reader->own_track->encoder, &definition);
         return;
     }

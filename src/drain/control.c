@@ -2,6 +2,7 @@
 
 #include "flight.h"
 #include "listener.h"
+#include "sampler.h"
 
 #include <errno.h>
 
@@ -56,7 +57,11 @@ void lp_control_describe(lp_drain *drain, uint64_t backlog, lp_buffer *status) {
     unsigned flags =
         (ring ? LP_STATUS_FLIGHT_RECORDER : 0) | (drain->sources ? LP_STATUS_SUSPENDED : 0);
     int64_t frame_ns = 0;
+    flags |= lp_sampler_records(drain, LP_SAMPLING_CPU) ? LP_STATUS_CPU_SAMPLES : 0;
+    flags |= lp_sampler_records(drain, LP_SAMPLING_SWITCHES) ? LP_STATUS_CONTEXT_SWITCHES : 0;
     for (lp_source *source = drain->sources; source; source = source->next) {
+        if (source->is_stand_in && source != drain->sources)
+            break;
         uint64_t gate = LP_PEEK(&source->pool->gate);
         if (!(gate & LP_GATE_SUSPENDED))
             flags &= ~(unsigned)LP_STATUS_SUSPENDED;
@@ -65,10 +70,9 @@ void lp_control_describe(lp_drain *drain, uint64_t backlog, lp_buffer *status) {
         memory += touched_pool_bytes(source->pool);
         frame_ns = frame_ns ? frame_ns : recent_frame_ns(source->pool);
     }
-    const lapse_definition *process =
-        drain->sources && drain->sources->process
-            ? lp_encoder_definition(drain->encoder, drain->sources->process)
-            : NULL;
+    lapse_id first = drain->sources && drain->sources->process ? drain->sources->process
+                                                               : lp_sampler_first_process(drain);
+    const lapse_definition *process = first ? lp_encoder_definition(drain->encoder, first) : NULL;
     lp_put_varint(status, flags);
     lp_put_varint(status, memory);
     lp_put_varint(status, backlog + drain->words_read * sizeof(uint64_t));
@@ -151,6 +155,15 @@ static lp_control_outcome set_parameter_everywhere(const lp_drain *drain, const 
     return outcome;
 }
 
+static lp_control_outcome change_sampling(lp_drain *drain, lp_sampling_part part, int64_t value,
+                                          lp_buffer *result) {
+    int error = lp_sampler_change(drain, part, value);
+    if (error != ENOTSUP)
+        return error ? LP_CONTROL_INVALID : LP_CONTROL_DONE;
+    lp_put_c_string(result, lp_sampler_method(drain, part));
+    return LP_CONTROL_UNAVAILABLE;
+}
+
 static lp_control_outcome carry_out(lp_drain *drain, lp_input request, lp_buffer *result) {
     uint64_t kind = lp_get_varint(&request);
     int64_t value = lp_get_signed(&request);
@@ -169,6 +182,12 @@ static lp_control_outcome carry_out(lp_drain *drain, lp_input request, lp_buffer
         return set_rule_everywhere(drain, text, LP_RULE_THRESHOLD, LP_MAX(value, -1));
     case LP_CONTROL_PARAMETER:
         return set_parameter_everywhere(drain, text, value);
+    case LP_CONTROL_CPU_SAMPLES:
+        return change_sampling(drain, LP_SAMPLING_CPU, value, result);
+    case LP_CONTROL_CONTEXT_SWITCHES:
+        return change_sampling(drain, LP_SAMPLING_SWITCHES, value, result);
+    case LP_CONTROL_SAMPLE_RATE:
+        return change_sampling(drain, LP_SAMPLING_RATE, value, result);
     default:
         return LP_CONTROL_UNKNOWN;
     }

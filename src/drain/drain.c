@@ -1,5 +1,6 @@
 #include "flight.h"
 #include "listener.h"
+#include "sampler.h"
 #include "source.h"
 
 #include <stdlib.h>
@@ -30,15 +31,21 @@ lp_drain *lp_drain_create(void) {
     lp_drain *drain = (lp_drain *)calloc(1, sizeof *drain);
     if (drain)
         drain->encoder = lp_encoder_create(append_to_outputs, drain);
-    if (drain && drain->encoder) {
+    if (drain && drain->encoder)
+        drain->sampler = lp_sampler_create(drain);
+    if (drain && drain->sampler) {
         lp_encoder_let_threads_pass(drain->encoder, LP_LASTING_THREADS);
         return drain;
     }
+    if (drain)
+        lp_encoder_destroy(drain->encoder);
     free(drain);
     return NULL;
 }
 
 void lp_drain_destroy(lp_drain *drain) {
+    drain->outputs = NULL;
+    lp_sampler_destroy(drain->sampler);
     lp_flight_destroy(drain->flight);
     lp_encoder_destroy(drain->encoder);
     free(drain->block_notes);
@@ -58,10 +65,15 @@ void lp_drain_finish(lp_drain *drain) {
         lp_drain_remove_source(drain->sources, 0);
 }
 
+bool lp_drain_has_output(const lp_drain *drain) {
+    const lp_output *output = drain->outputs;
+    while (output && output->has_failed)
+        output = output->next;
+    return output != NULL;
+}
+
 void lp_drain_update_gates(lp_drain *drain) {
-    bool has_output = false;
-    for (const lp_output *output = drain->outputs; output; output = output->next)
-        has_output = has_output || !output->has_failed;
+    bool has_output = lp_drain_has_output(drain);
     for (lp_source *source = drain->sources; source; source = source->next) {
         uint64_t *gate = &source->pool->gate;
         /* Every begin reads this word, so it is written only when it must change. */
@@ -188,6 +200,7 @@ static void forget_ended_threads(lp_drain *drain) {
 }
 
 void lp_drain_step(lp_drain *drain) {
+    bool sampler_is_busy = false;
     drain->words_read = 0;
     if (drain->sources)
         drain->bell_heard = LP_LOAD(&drain->sources->pool->bell);
@@ -196,6 +209,8 @@ void lp_drain_step(lp_drain *drain) {
         /* Looked at before the round, which then covers all that came before the request. */
         bool has_request = lp_source_has_request(source);
         lp_source_round(source);
+        if (!next || has_request || source->has_new_crash)
+            sampler_is_busy = lp_sampler_catch_up(source);
         if (source->has_new_crash)
             save_after_crash(source);
         lp_flight_step(source);
@@ -215,8 +230,9 @@ void lp_drain_step(lp_drain *drain) {
             output->after_step(output);
     }
     bool is_sending = lp_listener_step(drain);
+    lp_sampler_step(drain->sampler);
     lp_drain_update_gates(drain);
-    if (drain->words_read || is_sending)
+    if (drain->words_read || is_sending || sampler_is_busy)
         drain->nap_ns = drain->words_read >= LP_BUSY_WORDS ? 0 : LP_MILLISECOND;
     else
         drain->nap_ns = LP_MIN(drain->nap_ns + LP_MILLISECOND / 2, LP_LONGEST_NAP_NS);
@@ -227,5 +243,5 @@ void lp_drain_wait(lp_drain *drain) {
     lp_source *first = drain->sources;
     if (first && drain->nap_ns)
         lp_os_wait(&first->pool->bell, drain->bell_heard,
-                   first->next ? LP_MILLISECOND : drain->nap_ns);
+                   first->next && !first->next->is_stand_in ? LP_MILLISECOND : drain->nap_ns);
 }

@@ -1,5 +1,6 @@
 /* What each entry of a thread means for the trace. */
 #include "flight.h"
+#include "sampler.h"
 #include "source.h"
 
 static int64_t entry_time(const lp_reader *reader, uint64_t ticks) {
@@ -73,7 +74,9 @@ static void take_note(lp_reader *reader, const lp_entry *entry) {
     if (track->too_deep.count && lp_track_has_given_up_on(track, token))
         return;
     if (!zone) {
-        if (!lp_track_has_given_up_on(track, token) && !may_be_from_parent(reader))
+        /* The end that follows a core has a warning of its own. */
+        if (entry->type != LP_ENTRY_CORE && !lp_track_has_given_up_on(track, token) &&
+            !may_be_from_parent(reader))
             lp_track_warn(
                 track, "stray_note",
                 "a note or discard for zone %s came after its end, or from another thread",
@@ -89,6 +92,8 @@ static void take_note(lp_reader *reader, const lp_entry *entry) {
         return;
     if (entry->type == LP_ENTRY_NAME) {
         lp_notes_set_name(notes, entry->text);
+    } else if (entry->type == LP_ENTRY_CORE) {
+        notes->cores[entry->flags != 0] = (lapse_core_id)entry->fields[0] + 1;
     } else if (entry->type == LP_ENTRY_TEXT) {
         lp_notes_add_text(notes, entry->text);
     } else if (entry->type == LP_ENTRY_ZONE_STACK) {
@@ -142,6 +147,8 @@ static bool follow_thread_state(lp_reader *reader, lapse_event *event, lp_buffer
     case LAPSE_EVENT_SUSPEND:
     case LAPSE_EVENT_RESUME:
         reader->suspended_at = event->type == LAPSE_EVENT_SUSPEND ? event->time : 0;
+        lp_sampler_note_pause(reader->source, LP_PEEK(&reader->thread->os_id),
+                              reader->suspended_at != 0, event->time);
         return true;
     case LAPSE_EVENT_EXIT:
         reader->own_track->ended_at = event->time;
@@ -250,6 +257,7 @@ void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot) {
     case LP_ENTRY_FOREIGN_END:
         take_foreign_end(reader, entry->argument, time);
         break;
+    case LP_ENTRY_CORE:
     case LP_ENTRY_NAME:
     case LP_ENTRY_TEXT:
     case LP_ENTRY_VALUE:

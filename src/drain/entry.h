@@ -59,6 +59,8 @@ typedef enum lp_entry_type {
     /* argument: lapse_event_type << 24 | subject. number, size, and whether a stack went ahead.
      * flags and text: the event's. */
     LP_ENTRY_EVENT,
+    /* argument: token. The core. flags: whether that is at the zone's end. */
+    LP_ENTRY_CORE,
     LP_ENTRY_LEAVE_FIBER,
 
     /* These touch a track that other threads touch too, so the drain takes them in order of time

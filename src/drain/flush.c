@@ -83,8 +83,8 @@ static void add_notes(const lp_track *track, lp_steps *block, uint32_t step,
                             ended->has_value,
                             ended->color,
                             ended->stack,
-                            0,
-                            0}};
+                            ended->cores[0],
+                            ended->cores[1]}};
     drain->block_notes[block->note_count++] = notes;
     block->notes = drain->block_notes;
 }

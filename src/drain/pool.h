@@ -16,12 +16,13 @@
 
 #include "../os/atomic.h"
 #include "../os/counter.h"
+#include "../os/sampling.h"
 #include "settings.h"
 
 #include "../../include/lapse/live.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 4)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 5)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
@@ -58,6 +59,8 @@ enum {
     LP_GATE_SLOW_CLOCK = 0x400,
     LP_GATE_SUPPRESSED = 0x800,
     LP_GATE_DROPPING = 0x1000,
+    LP_GATE_NEEDS_AGENT = 0x10000, /* the recorder samples by the timer */
+    LP_GATE_NOTES_CORES = 0x20000,
     LP_GATE_NEEDS_DRAIN = 0x2000 /* a forked child starts its own only if it records something */
 };
 
@@ -178,6 +181,8 @@ typedef enum lp_request_kind {
     LP_REQUEST_SNAPSHOT,
     LP_REQUEST_LISTEN,
     LP_REQUEST_STOP_LISTENING,
+    LP_REQUEST_SAMPLING, /* number: the lp_sampling_part << 32, and its value */
+    LP_REQUEST_SWITCH_LOG,
     LP_REQUEST_FINISH
 } lp_request_kind;
 
@@ -242,6 +247,7 @@ typedef struct lp_pool {
     lp_request request;
     lp_settings settings;
     lp_os_facts facts;
+    char timer_address[LP_TIMER_ADDRESS_SIZE];
     struct {
         uint64_t ticks;
         uint32_t change; /* written last */

@@ -1,6 +1,7 @@
 /* The drain's side of the calls in lapse/control.h and lapse/live.h that need it. */
 #include "flight.h"
 #include "listener.h"
+#include "sampler.h"
 #include "source.h"
 
 #include <errno.h>
@@ -34,6 +35,7 @@ static int start_file(lp_source *source, const char *path, bool overwrite) {
 
 void lp_source_serve_request(lp_source *source) {
     lp_pool *pool = source->pool;
+    lp_drain *drain = source->drain;
     lp_request request = pool->request;
     request.text[sizeof request.text - 1] = '\0';
     int error = 0;
@@ -63,6 +65,13 @@ void lp_source_serve_request(lp_source *source) {
         lp_listener_stop(source);
         lp_listener_settle(source);
         break;
+    case LP_REQUEST_SAMPLING:
+        error = lp_sampler_change(source->drain, (lp_sampling_part)(request.number >> 32 & 3),
+                                  (uint32_t)request.number);
+        break;
+    case LP_REQUEST_SWITCH_LOG:
+        error = lp_source_read_switch_log(source, request.text, (int64_t)request.number);
+        break;
     case LP_REQUEST_FINISH:
         lp_drain_remove_source(source, 0);
         break;
@@ -70,5 +79,7 @@ void lp_source_serve_request(lp_source *source) {
         error = ENOSYS;
         break;
     }
+    /* So that whoever has started an output is sampled from the moment that the call returns. */
+    lp_sampler_step(drain->sampler);
     lp_answer_request(pool, error, request.number);
 }

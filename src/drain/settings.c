@@ -247,6 +247,80 @@ static bool set_on_demand(lp_settings *s, const char *text) {
     return set_switch(&s->on_demand, text);
 }
 
+lp_sampling_wish lp_load_sampling_wish(const lp_sampling_wish *wish) {
+    lp_sampling_wish copy = {LP_PEEK(&wish->cpu_samples), LP_PEEK(&wish->context_switches),
+                             LP_PEEK(&wish->rate), wish->unwinds, wish->wants_timer};
+    return copy;
+}
+
+bool lp_change_sampling_wish(lp_sampling_wish *wish, lp_sampling_part part, int64_t value) {
+    if (part == LP_SAMPLING_CPU || part == LP_SAMPLING_SWITCHES)
+        LP_POKE(part == LP_SAMPLING_CPU ? &wish->cpu_samples : &wish->context_switches, value != 0);
+    else if (part == LP_SAMPLING_RATE && value >= 1 && value <= LP_MAX_SAMPLE_RATE)
+        LP_POKE(&wish->rate, (uint32_t)value);
+    else
+        return false;
+    return true;
+}
+
+static bool set_sampling_part(lp_settings *settings, lp_sampling_part part, const char *text) {
+    bool on;
+    return set_switch(&on, text) && lp_change_sampling_wish(&settings->sampling, part, on);
+}
+
+static bool set_cpu_samples(lp_settings *s, const char *text) {
+    return set_sampling_part(s, LP_SAMPLING_CPU, text);
+}
+static bool set_context_switches(lp_settings *s, const char *text) {
+    return set_sampling_part(s, LP_SAMPLING_SWITCHES, text);
+}
+static bool set_sample(lp_settings *s, const char *text) {
+    return set_cpu_samples(s, text) && set_context_switches(s, text);
+}
+static bool set_zone_cores(lp_settings *s, const char *text) {
+    return set_switch(&s->notes_cores, text);
+}
+
+bool lp_parse_sample_rate(const char *text, uint32_t *rate) {
+    static const char *const units[] = {"", "hz", "k", "khz", NULL};
+    char digits[16];
+    const char *end = text + strspn(text, "0123456789");
+    int unit = find_word(end + (*end == ' '), units);
+    uint64_t count;
+    if (unit < 0 || !copy_part(digits, sizeof digits, text, end) || !lp_parse_count(digits, &count))
+        return false;
+    count *= unit < 2 ? 1 : 1000;
+    if (count < 1 || count > LP_MAX_SAMPLE_RATE)
+        return false;
+    *rate = (uint32_t)count;
+    return true;
+}
+
+static bool set_sample_rate(lp_settings *s, const char *text) {
+    return lp_parse_sample_rate(text, &s->sampling.rate);
+}
+
+static bool set_choice(uint32_t *is_second, const char *text, const char *first,
+                       const char *second) {
+    const char *const words[] = {first, second, NULL};
+    int found = find_word(text, words);
+    if (found >= 0)
+        *is_second = (uint32_t)found;
+    return found >= 0;
+}
+
+static bool set_sample_unwind(lp_settings *s, const char *text) {
+    return set_choice(&s->sampling.unwinds, text, "fp", "dwarf");
+}
+static bool set_sampler(lp_settings *s, const char *text) {
+    return set_choice(&s->sampling.wants_timer, text, "auto", "timer");
+}
+
+bool lp_environment_mentions_sampling(void) {
+    return lp_os_environment("LAPSE_SAMPLE") || lp_os_environment("LAPSE_CPU_SAMPLES") ||
+           lp_os_environment("LAPSE_CONTEXT_SWITCHES");
+}
+
 #define LP_SWITCH_FORMS "1 or 0"
 #define LP_RULE_FORMS(value) \
     "PATTERN=VALUE, several joined by commas. PATTERN is " LP_PATTERN_FORMS ". VALUE is " value
@@ -275,6 +349,21 @@ const lp_setting *lp_setting_table(void) {
         {"LAPSE_WRITE_INTERVAL", "write-interval", "TIME",
          "the longest wait between writes (40ms; 5s for a rank)", "more than 0: " LP_DURATION_FORMS,
          false, set_write_interval},
+        {"LAPSE_SAMPLE", "sample", NULL, "both of the next two; needs no instrumentation",
+         LP_SWITCH_FORMS, false, set_sample},
+        {"LAPSE_CPU_SAMPLES", "cpu-samples", NULL, "sample the call stacks of running threads",
+         LP_SWITCH_FORMS, false, set_cpu_samples},
+        {"LAPSE_CONTEXT_SWITCHES", "context-switches", NULL, "record when threads run, and why not",
+         LP_SWITCH_FORMS, false, set_context_switches},
+        {"LAPSE_SAMPLE_RATE", "sample-rate", "HZ", "samples a second of each thread (1000)",
+         LP_SAMPLE_RATE_FORMS, false, set_sample_rate},
+        {"LAPSE_SAMPLE_UNWIND", "sample-unwind", "fp|dwarf",
+         "find callers by frame pointers (fp) or unwind tables", "fp or dwarf", false,
+         set_sample_unwind},
+        {"LAPSE_SAMPLER", "sampler", "auto|timer", "timer samples without perf events",
+         "auto or timer", false, set_sampler},
+        {"LAPSE_ZONE_CORES", "zone-cores", NULL, "zones record the cores they begin and end on",
+         LP_SWITCH_FORMS, false, set_zone_cores},
         {"LAPSE_POOL", "pool", "SIZE", "memory for what is not yet packed (64M)",
          "64K to 16G: " LP_SIZE_FORMS, false, set_pool},
         {"LAPSE_OVERFLOW", "overflow", "wait|drop", "what a thread does when the pool is full",
@@ -315,6 +404,7 @@ void lp_settings_from_environment(lp_settings *settings) {
     settings->rank = lp_launch_rank();
     settings->snapshot_after_ns = 200 * LP_MILLISECOND;
     settings->max_snapshots = 10;
+    settings->sampling.rate = LP_USUAL_SAMPLE_RATE;
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
         const char *text = lp_os_environment(setting->variable);
         if (text && !setting->parse(settings, text))

@@ -3,6 +3,7 @@
 #ifndef LAPSE_DRAIN_SETTINGS_H
 #define LAPSE_DRAIN_SETTINGS_H
 
+#include "../os/atomic.h"
 #include "../os/os.h"
 #include "wire.h"
 
@@ -32,6 +33,33 @@ typedef enum lp_rule_kind {
     LP_RULE_KINDS
 } lp_rule_kind;
 
+/* What the sampler is to record. The first three may change while the program runs. */
+typedef struct lp_sampling_wish {
+    uint32_t cpu_samples, context_switches;
+    uint32_t rate; /* samples a second */
+    uint32_t unwinds, wants_timer;
+} lp_sampling_wish;
+
+typedef enum lp_sampling_part {
+    LP_SAMPLING_CPU,
+    LP_SAMPLING_SWITCHES,
+    LP_SAMPLING_RATE
+} lp_sampling_part;
+
+#define LP_USUAL_SAMPLE_RATE 1000
+#define LP_MAX_SAMPLE_RATE 50000
+#define LP_SAMPLE_RATE_FORMS "samples a second from 1 to 50000, as in 500, 500Hz or 2kHz"
+bool lp_parse_sample_rate(const char *text, uint32_t *rate);
+
+static inline bool lp_sampling_is_wished(const lp_sampling_wish *wish) {
+    return LP_PEEK(&wish->cpu_samples) || LP_PEEK(&wish->context_switches);
+}
+
+/* For one that another thread may be changing. */
+lp_sampling_wish lp_load_sampling_wish(const lp_sampling_wish *wish);
+/* False if the value is out of range. */
+bool lp_change_sampling_wish(lp_sampling_wish *wish, lp_sampling_part part, int64_t value);
+
 typedef struct lp_settings {
     lp_clock clock;
     lp_overflow overflow;
@@ -50,6 +78,9 @@ typedef struct lp_settings {
     bool has_frame_window;
     uint64_t first_frame, last_frame;
     char window_set[LP_PATTERN_SIZE];
+
+    lp_sampling_wish sampling;
+    bool notes_cores;
 
     uint64_t flight_bytes;
     int snapshot_signal;
@@ -86,6 +117,14 @@ const lp_setting *lp_setting_table(void);
 
 /* Says one line for each variable that is wrong, and goes on without it. */
 void lp_settings_from_environment(lp_settings *settings);
+
+/* Whether it sets a variable that could ask for samples or switches. It says nothing. */
+bool lp_environment_mentions_sampling(void);
+
+static inline bool lp_settings_start_suspended(const lp_settings *settings) {
+    return settings->start_suspended || settings->delay_ns ||
+           (settings->has_frame_window && settings->first_frame > 0);
+}
 
 #define LP_STATUS_FORMS \
     "on, off, force-on, off-with-descendants, on-without-children or force-on-without-children"

@@ -7,6 +7,7 @@
 #include "source.h"
 #include "flight.h"
 #include "listener.h"
+#include "sampler.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,8 @@ void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *los
     lp_encoder_event(source->drain->encoder, &gap);
 }
 
-lp_source *lp_drain_add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_count) {
+static lp_source *add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_count,
+                             bool is_stand_in) {
     lp_source *source = (lp_source *)calloc(1, sizeof *source);
     if (!source)
         return NULL;
@@ -31,16 +33,27 @@ lp_source *lp_drain_add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_co
     lp_source_start_clock(source);
     drain->now = LP_MAX(drain->now, source->now);
     lp_source **last = &drain->sources;
-    while (*last)
+    while (*last && !(*last)->is_stand_in)
         last = &(*last)->next;
+    source->next = *last;
     *last = source;
-    source->is_first = !drain->has_had_source;
-    drain->has_had_source = true;
+    source->is_stand_in = is_stand_in;
+    source->is_first = !is_stand_in && !drain->has_had_source;
+    drain->has_had_source |= !is_stand_in;
     if (pool->settings.flight_bytes &&
         lp_flight_start(drain, pool->settings.flight_bytes, source->start_ns))
         lp_os_say("there is no memory for the flight recorder");
     lp_listener_follow_settings(source);
+    lp_sampler_note_new_source(source);
     return source;
+}
+
+lp_source *lp_drain_add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_count) {
+    return add_source(drain, pool, chunk_count, false);
+}
+
+lp_source *lp_drain_add_stand_in(lp_drain *drain, lp_pool *pool) {
+    return add_source(drain, pool, 0, true);
 }
 
 static void adopt_threads(lp_source *source) {
@@ -96,6 +109,8 @@ static void close_readers(lp_source *source) {
     for (size_t slot = 0; slot < source->reader_capacity; slot++) {
         lp_reader *reader = source->readers[slot];
         if (reader && (reader->has_ended || source->is_closing)) {
+            if (reader->has_ended && reader->own_track)
+                lp_sampler_note_ended_thread(reader);
             lp_reader_close(reader);
             source->readers[slot] = NULL;
         }
@@ -114,10 +129,10 @@ void lp_source_round(lp_source *source) {
     source->snapshots_asked = LP_LOAD(&pool->snapshots_asked);
     lp_source_read_clock(source);
     adopt_threads(source);
-    if (source->is_first)
+    if (source->is_first || (lp_sampler_is_running(source->drain->sampler) && !source->is_stand_in))
         lp_source_process(source);
     run_readers(source);
-    if (source->process)
+    if (source->process || source->is_stand_in)
         lp_source_follow_suspensions(source, suspend_changes);
     close_readers(source);
     lp_source_keep_schedule(source);
@@ -172,6 +187,7 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     LP_SET_BITS(&pool->gate, LP_GATE_NO_OUTPUT);
     source->is_closing = true;
     lp_source_round(source);
+    lp_sampler_forget_source(source);
     lp_close_lanes(&source->span_lanes, source->now);
     for (size_t id = 0; id < source->id_capacity; id++)
         if (source->ids[id] && source->imports[id].kind == LP_RECORD_FIBER)

@@ -8,6 +8,7 @@
 typedef struct lp_flight lp_flight;
 typedef struct lp_listener lp_listener;
 typedef struct lp_recent_stack lp_recent_stack;
+typedef struct lp_sampler lp_sampler;
 
 struct lp_drain {
     lp_encoder *encoder;
@@ -17,6 +18,7 @@ struct lp_drain {
     void *watcher_context;
     lp_flight *flight;
     lp_listener *listener;
+    lp_sampler *sampler;
     int64_t now;           /* the latest moment drained, on the trace's clock */
     int64_t last_flush_ns; /* on the system's */
     int64_t forgot_at;     /* on the trace's */
@@ -99,6 +101,8 @@ struct lp_source {
      * only forked to run something else. */
     lapse_id process;
     bool is_first;
+    bool is_stand_in;
+    bool has_had_subject, has_timer_address; /* the sampler's */
     int64_t start_ns;
 
     lp_time_line line;
@@ -152,6 +156,7 @@ static inline lapse_event lp_plain_event(lapse_event_type type, lapse_id track, 
 
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason);
 int lp_drain_flush_outputs(lp_drain *drain);
+bool lp_drain_has_output(const lp_drain *drain);
 void lp_drain_update_gates(lp_drain *drain);
 /* What one output needs before and after the blocks that all of them get. */
 void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink *sink,
@@ -179,6 +184,15 @@ void lp_source_keep_schedule(lp_source *source);
 
 /* catalog.c */
 
+/* A definition with only these set. */
+lapse_definition lp_plain_definition(lapse_definition_kind kind, lapse_id parent, const char *name);
+/* Replaces the one with its id, or if that is 0, adds it. Returns the id. */
+lapse_id lp_define_or_replace(lp_encoder *encoder, const lapse_definition *definition);
+/* The properties that every process has. */
+void lp_define_facts(lp_encoder *encoder, lapse_id process, const lp_os_facts *facts,
+                     lp_clock clock, int64_t start_unix_ns);
+/* Does nothing for a negative rank. */
+void lp_define_rank(lp_encoder *encoder, lapse_id id, int32_t rank);
 lapse_id lp_source_process(lp_source *source);
 /* The id in the trace of one of the pool's records; 0 if it is not of that kind. */
 lapse_id lp_source_import(lp_source *source, lapse_id id, lp_record_kind kind);
@@ -214,6 +228,11 @@ lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token);
 
 /* `slot` is what the token of a begin carries. */
 void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot);
+
+/* logged_switches.c */
+
+/* As lapse_detail_read_switch_log. */
+int lp_source_read_switch_log(lp_source *source, const char *path, int64_t since);
 
 /* requests.c */
 

@@ -3,6 +3,7 @@
  * Nothing is calibrated beforehand. Every round reads the counter and the monotonic clock together,
  * and the entries since the last round lie between two such pairs. A trace's times therefore follow
  * the monotonic clock, however long it runs. */
+#include "sampler.h"
 #include "source.h"
 
 /* A pair is some nanoseconds off. Making that up over this long keeps it out of durations. */
@@ -61,6 +62,7 @@ static void write_change(lp_source *source, uint32_t change, int64_t time) {
     if (suspends == (source->suspended_at != 0))
         return;
     source->suspended_at = suspends ? time : 0;
+    lp_sampler_note_pause(source, 0, suspends, time);
     lapse_event event =
         lp_plain_event(suspends ? LAPSE_EVENT_SUSPEND : LAPSE_EVENT_RESUME, source->process, time);
     lp_encoder_event(source->drain->encoder, &event);

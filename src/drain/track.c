@@ -11,7 +11,7 @@ lp_track *lp_track_create(lp_source *source, const lapse_definition *definition)
         return NULL;
     track->source = source;
     track->encoder = source->drain->encoder;
-    track->id = lp_encoder_define(track->encoder, definition);
+    track->id = lp_define_or_replace(track->encoder, definition);
     if (!track->id) {
         free(track);
         return NULL;
@@ -98,6 +98,7 @@ static void keep_notes(lp_track *track, const lp_stack_entry *zone) {
         return;
     const lp_open_notes *notes = zone->notes;
     kept->has_notes = true;
+    memcpy(kept->cores, notes->cores, sizeof kept->cores);
     kept->value = notes->value;
     kept->has_value = notes->has_value;
     kept->color = notes->color;
@@ -158,6 +159,7 @@ lp_open_notes *lp_open_zone_notes(lp_stack_entry *zone) {
     lp_buffer_clear(&notes->name);
     lp_buffer_clear(&notes->text);
     notes->has_value = notes->has_text = false;
+    notes->cores[0] = notes->cores[1] = 0;
     notes->value = 0;
     notes->color = 0;
     notes->stack = 0;

@@ -30,6 +30,7 @@ typedef struct lp_open_notes {
     uint32_t color;
     lapse_stack_id stack;
     bool has_value, has_text;
+    lapse_core_id cores[2]; /* at its begin and its end */
 } lp_open_notes;
 
 typedef struct lp_stack_entry {
@@ -54,6 +55,7 @@ typedef struct lp_ended_notes {
     lapse_id site;
     lapse_stack_id stack;
     bool has_value, has_notes;
+    lapse_core_id cores[2];
 } lp_ended_notes;
 
 typedef struct lp_slot_list {

@@ -66,7 +66,10 @@ typedef enum lp_control_kind {
     LP_CONTROL_SITES = 2,
     LP_CONTROL_STATUS = 3,
     LP_CONTROL_THRESHOLD = 4,
-    LP_CONTROL_PARAMETER = 5
+    LP_CONTROL_PARAMETER = 5,
+    LP_CONTROL_CPU_SAMPLES = 6,
+    LP_CONTROL_CONTEXT_SWITCHES = 7,
+    LP_CONTROL_SAMPLE_RATE = 8
 } lp_control_kind;
 
 typedef enum lp_control_outcome {
@@ -74,14 +77,17 @@ typedef enum lp_control_outcome {
     LP_CONTROL_UNKNOWN = 1,
     LP_CONTROL_INVALID = 2,
     LP_CONTROL_FULL = 3,
-    LP_CONTROL_NOT_FOUND = 4
+    LP_CONTROL_NOT_FOUND = 4,
+    LP_CONTROL_UNAVAILABLE = 5 /* a text says why */
 } lp_control_outcome;
 
 /* Bits of a status message. */
 enum {
     LP_STATUS_SUSPENDED = 1,
     LP_STATUS_RECORDING = 2,
-    LP_STATUS_FLIGHT_RECORDER = 4
+    LP_STATUS_FLIGHT_RECORDER = 4,
+    LP_STATUS_CPU_SAMPLES = 8,
+    LP_STATUS_CONTEXT_SWITCHES = 16
 };
 
 typedef struct lp_wire_versions {

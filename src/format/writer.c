@@ -64,6 +64,9 @@ static bool writer_index_data(lp_writer *writer, const lp_block *block,
     uint64_t events = has_zones ? 0 : lp_outline_total(&outline);
     writer->totals.events += events;
     writer->totals.frames_and_states += header->family <= LAPSE_FAMILY_FRAMES ? events : 0;
+    if (header->family == LAPSE_FAMILY_SAMPLES)
+        writer->totals.samples += outline.counts[LAPSE_EVENT_SAMPLE % LP_TYPES_IN_FAMILY];
+    writer->totals.switches += header->family == LAPSE_FAMILY_SWITCHES ? events : 0;
     writer->totals.lost_zones += outline.lost_zones;
     if (writer->index_failed)
         return false;

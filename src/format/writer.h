@@ -37,12 +37,13 @@ int lp_writer_flush(lp_writer *writer);
 
 typedef struct lp_writer_totals {
     uint64_t bytes, zones, events, lost_zones;
-    uint64_t frames_and_states; /* among the events */
+    uint64_t frames_and_states, samples, switches; /* among the events */
 } lp_writer_totals;
 
 /* As lapse_last_record_count counts. */
 static inline uint64_t lp_record_count(lp_writer_totals totals) {
-    return totals.zones + totals.events - totals.frames_and_states;
+    return totals.zones + totals.events - totals.frames_and_states - totals.samples -
+           totals.switches;
 }
 
 lp_writer_totals lp_writer_get_totals(const lp_writer *writer);

@@ -1,11 +1,13 @@
 #include "recorder.h"
 
-#include "drain/source.h"
+#include "drain/sampler.h"
 #include "guests.h"
+#include "spawn.h"
+#include "stand_in.h"
 #include "symbols/symbolizer.h"
 
 #include <errno.h>
-#include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -22,40 +24,14 @@ struct lp_recorder {
     lp_symbolizer *symbolizer;
     lp_os_file file;
     lp_file_output *output; /* from the first instrumented process on */
+    lp_os_mapping stand_in; /* a pool, if the program is sampled from its start */
+    lp_source *stand_in_source;
     pid_t child;
     bool child_has_ended;
     lp_recording recording;
 };
 
-static bool sets_variable(const char *setting, const char *name) {
-    return strncmp(setting, name, strlen(name)) == 0 && setting[strlen(name)] == '=';
-}
-
-static int spawn_program(lp_recorder *recorder, char *const *program, const sigset_t *signal_mask) {
-    size_t count = 0;
-    while (environ[count])
-        count++;
-    char **environment = calloc(count + 2, sizeof *environment), **next = environment;
-    if (!environment)
-        return ENOMEM;
-    *next++ = recorder->guests.variable;
-    for (size_t i = 0; i < count; i++)
-        if (!sets_variable(environ[i], LP_RECORDER_VARIABLE))
-            *next++ = environ[i];
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, signal_mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    /* If it were ignored, the program's exit status would be lost. */
-    signal(SIGCHLD, SIG_DFL);
-    int error = posix_spawnp(&recorder->child, program[0], NULL, &attributes, program, environment);
-    posix_spawnattr_destroy(&attributes);
-    free(environment);
-    return error;
-}
-
-/* Each process takes two descriptors. This comes after the spawn, so the program keeps its limit.
- */
+/* Each process takes two descriptors. This comes after the fork, so the program keeps its limit. */
 static void allow_many_guests(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit))
@@ -71,37 +47,71 @@ void lp_abandon_file(const lp_os_file *file) {
         unlink(file->path);
 }
 
+static int spawn_program(lp_recorder *recorder, char *const *program, const sigset_t *signal_mask) {
+    const lp_pool *stand_in = recorder->stand_in.base;
+    const char *timer = stand_in && stand_in->settings.sampling.cpu_samples
+                            ? lp_sampler_timer_address(recorder->drain)
+                            : NULL;
+    char timer_variable[sizeof LP_TIMER_VARIABLE + LP_TIMER_ADDRESS_SIZE];
+    snprintf(timer_variable, sizeof timer_variable, LP_TIMER_VARIABLE "=%s", timer ? timer : "");
+    char *const variables[] = {recorder->guests.variable, timer ? timer_variable : NULL, NULL};
+    lp_spawn spawn;
+    int error = lp_spawn_prepare(&spawn, program, variables, signal_mask);
+    if (error)
+        return error;
+    allow_many_guests();
+    recorder->child = spawn.child;
+    lp_sampler_adopt_child(recorder->drain, (uint32_t)spawn.child,
+                           stand_in ? &stand_in->settings : NULL);
+    return lp_spawn_release(&spawn);
+}
+
+static void open_output(lp_recorder *recorder, const lp_pool *first) {
+    lp_file_identity identity = {first->start_ns, 0};
+    recorder->output = lp_file_output_open(recorder->drain, &recorder->file, &identity);
+    if (recorder->output)
+        lp_file_output_follow(recorder->output, &first->settings);
+}
+
+static void free_recorder(lp_recorder *recorder) {
+    if (recorder->drain)
+        lp_drain_destroy(recorder->drain);
+    lp_symbolizer_destroy(recorder->symbolizer);
+    if (recorder->stand_in.base)
+        lp_os_unmap(&recorder->stand_in);
+    free(recorder);
+}
+
 int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
                       const sigset_t *signal_mask) {
     lp_recorder *self = calloc(1, sizeof *self);
-    lp_drain *drain = self ? lp_drain_create() : NULL;
-    int error = drain ? lp_guests_open(&self->guests) : ENOMEM;
+    if (self)
+        self->drain = lp_drain_create();
+    int error = self && self->drain ? lp_make_stand_in(&self->stand_in) : ENOMEM;
+    error = error ? error : lp_guests_open(&self->guests);
     if (!error && (error = spawn_program(self, program, signal_mask)) != 0)
         lp_guests_close(&self->guests);
     if (error) {
         lp_abandon_file(file);
-        if (drain)
-            lp_drain_destroy(drain);
-        free(self);
+        if (self)
+            free_recorder(self);
         return error;
     }
-    allow_many_guests();
-    self->drain = drain;
     self->symbolizer = lp_symbolizer_create(NULL);
-    drain->watcher = lp_symbolizer_watch;
-    drain->watcher_context = self->symbolizer;
+    self->drain->watcher = lp_symbolizer_watch;
+    self->drain->watcher_context = self->symbolizer;
     self->file = *file;
+    if (self->stand_in.base)
+        open_output(self, self->stand_in.base);
+    if (self->output)
+        self->stand_in_source = lp_drain_add_stand_in(self->drain, self->stand_in.base);
     *recorder = self;
     return 0;
 }
 
 static void start_recording(lp_recorder *recorder, lp_guest *guest) {
-    if (!recorder->output) {
-        lp_file_identity identity = {guest->pool->start_ns, 0};
-        recorder->output = lp_file_output_open(recorder->drain, &recorder->file, &identity);
-        if (recorder->output)
-            lp_file_output_follow(recorder->output, &guest->pool->settings);
-    }
+    if (!recorder->output)
+        open_output(recorder, guest->pool);
     guest->source = recorder->output
                         ? lp_drain_add_source(recorder->drain, guest->pool, guest->chunk_count)
                         : NULL;
@@ -175,11 +185,15 @@ void lp_recorder_each_pool(lp_recorder *recorder, void (*visit)(lp_pool *pool, v
     for (lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
         if (guest->source)
             visit(guest->pool, context);
+    if (recorder->stand_in_source && lp_drain_source_count(recorder->drain) == 1)
+        visit(recorder->stand_in.base, context);
 }
 
 lp_recording lp_recorder_status(const lp_recorder *recorder) {
     lp_recording recording = recorder->recording;
     recording.refused = recorder->guests.refused;
+    if (!recording.processes && recorder->stand_in_source)
+        recording.processes = 1;
     if (recorder->output)
         recording.totals = lp_file_output_totals(recorder->output);
     return recording;
@@ -204,14 +218,14 @@ lp_recording lp_recorder_finish(lp_recorder *recorder) {
             !guest->left_at_ns && !(guest->pid == recorder->child && recorder->child_has_ended);
         stop_recording(recorder, guest);
     }
+    if (recorder->stand_in_source)
+        lp_drain_remove_source(recorder->stand_in_source, 0);
     add_last_symbols(recorder);
     if (recorder->output)
         recording.write_error = lp_file_output_close(recorder->output, &recording.totals);
     else
         lp_abandon_file(&recorder->file);
     lp_guests_close(&recorder->guests);
-    lp_drain_destroy(recorder->drain);
-    lp_symbolizer_destroy(recorder->symbolizer);
-    free(recorder);
+    free_recorder(recorder);
     return recording;
 }

@@ -27,7 +27,7 @@ void lp_recorder_each_pool(lp_recorder *recorder, void (*visit)(lp_pool *pool, v
 
 typedef struct lp_recording {
     lp_writer_totals totals;
-    unsigned processes; /* instrumented ones, so far */
+    unsigned processes; /* instrumented ones so far, or 1 if there are only sampled ones */
     unsigned refused;   /* each has been told of */
     /* Only at the end. */
     unsigned still_running;
@@ -36,7 +36,7 @@ typedef struct lp_recording {
 } lp_recording;
 
 lp_recording lp_recorder_status(const lp_recorder *recorder);
-/* Completes the file and frees the recorder. If no process was instrumented, nothing was written,
+/* Completes the file and frees the recorder. If no process was recorded, nothing was written,
  * and a file that was made for this is removed. */
 lp_recording lp_recorder_finish(lp_recorder *recorder);
 

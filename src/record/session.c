@@ -134,6 +134,8 @@ void lp_session_note_status(lp_session *session, lp_input message) {
     status->is_suspended = flags & LP_STATUS_SUSPENDED;
     status->is_recording = flags & LP_STATUS_RECORDING;
     status->has_flight_recorder = flags & LP_STATUS_FLIGHT_RECORDER;
+    status->records_cpu_samples = flags & LP_STATUS_CPU_SAMPLES;
+    status->records_context_switches = flags & LP_STATUS_CONTEXT_SWITCHES;
     status->memory_bytes = lp_get_at_most(&message, INT64_MAX);
     status->backlog_bytes = lp_get_at_most(&message, INT64_MAX);
     status->frame_ns = (int64_t)lp_get_at_most(&message, INT64_MAX);

@@ -63,6 +63,7 @@ typedef struct lp_session_status {
     uint64_t memory_bytes, backlog_bytes;
     int64_t frame_ns; /* the recent mean, also while nothing records; 0 without frames */
     bool is_suspended, is_recording, has_flight_recorder;
+    bool records_cpu_samples, records_context_switches;
     uint32_t process_id, readers;
     char program[256]; /* the name of its executable */
 } lp_session_status;
@@ -79,6 +80,11 @@ void lp_session_stop(lp_session *session);
 lp_session_status lp_session_close(lp_session *session);
 
 int lp_session_set_suspended(lp_session *session, bool suspended, lapse_error *error);
+
+/* As lapse_record_cpu_samples, lapse_record_context_switches and lapse_set_sample_rate. */
+int lp_session_set_cpu_samples(lp_session *session, bool on, lapse_error *error);
+int lp_session_set_context_switches(lp_session *session, bool on, lapse_error *error);
+int lp_session_set_sample_rate(lp_session *session, uint32_t rate, lapse_error *error);
 
 typedef struct lp_live_site {
     const char *name, *file;

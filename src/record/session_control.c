@@ -15,8 +15,11 @@ static int explain_call(lp_session *session, int failure, lapse_error *error) {
     return lp_session_error(error, failure, "%s", strerror(failure));
 }
 
-static int explain_outcome(uint64_t outcome, const char *text, lapse_error *error) {
+static int explain_outcome(uint64_t outcome, const char *text, lp_input *reply,
+                           lapse_error *error) {
     switch (outcome) {
+    case LP_CONTROL_UNAVAILABLE:
+        return lp_session_error(error, ENOTSUP, "%s are %.300s", text, lp_get_c_string(reply));
     case LP_CONTROL_DONE:
         return 0;
     case LP_CONTROL_INVALID:
@@ -46,8 +49,9 @@ static int ask_program(lp_session *session, lp_control_kind kind, int64_t value,
     uint64_t outcome = lp_get_varint(&reply);
     if (!failure && call.reply.failed)
         failure = ENOMEM;
-    failure = failure ? explain_call(session, failure, error)
-                      : explain_outcome(reply.failed ? LP_CONTROL_UNKNOWN : outcome, text, error);
+    failure =
+        failure ? explain_call(session, failure, error)
+                : explain_outcome(reply.failed ? LP_CONTROL_UNKNOWN : outcome, text, &reply, error);
     lp_buffer_free(&call.request);
     lp_buffer_free(kept ? kept : &call.reply);
     if (kept)
@@ -57,6 +61,20 @@ static int ask_program(lp_session *session, lp_control_kind kind, int64_t value,
 
 int lp_session_set_suspended(lp_session *session, bool suspended, lapse_error *error) {
     return ask_program(session, LP_CONTROL_SUSPEND, suspended, "", NULL, error);
+}
+
+int lp_session_set_cpu_samples(lp_session *session, bool on, lapse_error *error) {
+    return ask_program(session, LP_CONTROL_CPU_SAMPLES, on, "samples", NULL, error);
+}
+
+int lp_session_set_context_switches(lp_session *session, bool on, lapse_error *error) {
+    return ask_program(session, LP_CONTROL_CONTEXT_SWITCHES, on, "context switches", NULL, error);
+}
+
+int lp_session_set_sample_rate(lp_session *session, uint32_t rate, lapse_error *error) {
+    if (rate < 1 || rate > LP_MAX_SAMPLE_RATE)
+        return lp_session_error(error, EINVAL, "the rate must be " LP_SAMPLE_RATE_FORMS);
+    return ask_program(session, LP_CONTROL_SAMPLE_RATE, rate, "", NULL, error);
 }
 
 int lp_session_set_parameter(lp_session *session, const char *name, int64_t value,

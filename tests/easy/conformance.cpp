@@ -127,11 +127,12 @@ static void frame(int ns) {
 }
 
 static void settings() {
+    EASY_EVENT_TRACING_SET_LOG("switches.log");
     EASY_SET_EVENT_TRACING_ENABLED(true);
     EASY_SET_LOW_PRIORITY_EVENT_TRACING(true);
-    EASY_EVENT_TRACING_SET_LOG("switches.log");
     CHECK(profiler::isEventTracingEnabled() && profiler::isLowPriorityEventTracing() &&
           std::string(EASY_EVENT_TRACING_LOG) == "switches.log");
+    EASY_SET_EVENT_TRACING_ENABLED(false);
     CHECK(profiler::version() == 0x02010000 && profiler::versionMajor() == 2 &&
           profiler::versionMinor() == 1 && profiler::versionPatch() == 0 &&
           *profiler::versionName() == 'v');

@@ -1,10 +1,12 @@
 // Programs written for easy_profiler.
 #include <easy/profiler.h>
 
+#include <inttypes.h>
 #include <netinet/in.h>
 #include <sys/wait.h>
 
 #include "client/scenario.h"
+#include "os/counter.h"
 
 TEST(everything_that_the_interface_can_say_is_recorded) {
     assert_int_equal(process_run(&recorded, MANUAL " TMPDIR=. " CONFORMANCE_PROGRAM), 0);
@@ -143,4 +145,48 @@ TEST(a_forked_child_dumps_its_own_blocks) {
     run_alone("", "forks");
     expect_in("parent.prof", "select name from zones", "before | parent");
     expect_in("child.prof", "select name from zones", "child");
+}
+
+// Writes what the SystemTap script would, for one wait inside the block.
+PROGRAM(logs_switches) {
+    EASY_SET_EVENT_TRACING_ENABLED(true);
+    EASY_EVENT_TRACING_SET_LOG("switches.log");
+    EASY_PROFILER_ENABLE;
+    FILE *log = fopen("switches.log", "w");
+    {
+        EASY_BLOCK("waits");
+        sleep_ms(2);
+        fprintf(log, "1 %d 5 long ago 5\n", getpid());
+        fprintf(log, "%" PRIu64 " %d 71 Web Content 70\n", lp_read_counter(), getpid());
+        sleep_ms(10);
+        fprintf(log, "%" PRIu64 " 71 %d test %d\n", lp_read_counter(), getpid(), getpid());
+        sleep_ms(2);
+    }
+    fclose(log);
+    REQUIRE(profiler::dumpBlocksToFile("logged.prof") == 1);
+}
+
+TEST(a_dump_reads_the_switch_log) {
+    run_alone("LAPSE_CLOCK=counter", "logs_switches");
+    expect_in("logged.prof",
+              "select next_name, next_tid, next_pid, s.duration_ns >= 9900000, out_ns > start_ns, "
+              "in_ns < end_ns from switches s, zones",
+              "Web Content,71,70,1,1,1");
+}
+
+PROGRAM(traces_events) {
+    EASY_SET_EVENT_TRACING_ENABLED(true);
+    EASY_PROFILER_ENABLE;
+    {
+        EASY_BLOCK("waits");
+        sleep_ms(10);
+    }
+    REQUIRE(profiler::dumpBlocksToFile("traced.prof") == 1);
+}
+
+TEST(event_tracing_records_switches_or_says_why_not) {
+    run_alone("", "traces_events");
+    bool is_forbidden = strstr(recorded.error, "context switches are missing") != nullptr;
+    expect_in("traced.prof", "select coalesce(blocked_ns > 5000000, 0) from zones",
+              is_forbidden ? "0" : "1");
 }

@@ -10,6 +10,8 @@ programs=$build/tests/tracy
 # shellcheck source=tests/support/expect.sh
 source "$root/tests/support/expect.sh"
 unset LD_LIBRARY_PATH TRACY_PORT TRACY_NO_EXIT
+# What sampling adds to a trace differs from run to run. It has tests of its own.
+export TRACY_NO_SYS_TRACE=1
 
 skip() {
     echo "skipped: $1"

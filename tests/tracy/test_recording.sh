@@ -29,3 +29,14 @@ expect "late releases are no misuse" "released|400" \
 
 record "$programs/gpu"
 expect "GPU zones leave a warning" $'0 on the processor\nwarning|gpu_not_recorded|81' "$(outline)"
+
+# sampled LINE [VARIABLE=VALUE...]: the rate, and whether switches were asked for
+sampled() {
+    record env -u TRACY_NO_SYS_TRACE "${@:2}" "$programs/game" <<<"$1" >/dev/null 2>&1
+    rows "select iif(name = 'sampling', substr(value, instr(value, ' at ') + 4, 6), name) from properties where name in ('sampling', 'switches') order by 1" |
+        paste -sd ,
+}
+expect "no sampling unless asked for" "" "$(sampled step)"
+expect "a rate asks for it" "400 Hz,switches" "$(sampled step TRACY_SAMPLING_HZ=400)"
+expect "so does the call" "1000 H" "$(sampled sample TRACY_NO_CONTEXT_SWITCH=1)"
+expect "unless it is forbidden" "switches" "$(sampled sample TRACY_NO_SAMPLING=1)"

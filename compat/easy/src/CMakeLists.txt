@@ -9,7 +9,8 @@ else()
   target_link_options(easy_profiler PRIVATE
                       $<$<AND:$<PLATFORM_ID:Windows>,$<C_COMPILER_ID:GNU>>:-static-libgcc>)
 endif()
-target_sources(easy_profiler PRIVATE capture.c descriptors.c threads.c ${LAPSE_PLATFORM}.c)
+target_sources(easy_profiler PRIVATE capture.c descriptors.c switches.c threads.c
+               ${LAPSE_PLATFORM}.c)
 lapse_configure_target(easy_profiler)
 set_target_properties(easy_profiler PROPERTIES OUTPUT_NAME lapse-easy SOVERSION 1
                       INSTALL_RPATH $ORIGIN)

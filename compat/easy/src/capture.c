@@ -9,6 +9,7 @@
 #include <string.h>
 
 static int spool = -1;
+static int64_t spool_start;
 bool lapse_easy_capture_is_due;
 
 /* The parent goes on with the file. Most children only run another program, so a new one waits for
@@ -35,6 +36,7 @@ static void complain(const char *what, const char *name, int error) {
 static void open_spool(void) {
     char folder[4000];
     int error = lapse_easy_start_spool(&spool, folder, sizeof folder);
+    spool_start = lapse_now();
     if (error)
         complain("keep a capture in", folder, error);
 }
@@ -73,6 +75,7 @@ static uint32_t save_capture(const char *path) {
         complain("write", path, errno);
         return 0;
     }
+    lapse_easy_read_switch_log(spool_start);
     int error = lapse_stop();
     error = error ? error : copy_spool(file);
     if (fclose(file) && !error)

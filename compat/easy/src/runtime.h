@@ -17,6 +17,9 @@ static inline lapse_site *site_for(const lapse_easy_descriptor *block, const cha
 /* Sees to it that the calling thread's end is recorded. */
 void lapse_easy_join_thread(void);
 
+/* If event tracing is on, for a capture that began at `since`. The caller has its lock. */
+void lapse_easy_read_switch_log(int64_t since);
+
 /* Set in the forked child of a process that was capturing, until that call. */
 extern bool lapse_easy_capture_is_due;
 void lapse_easy_capture_in_child(void);

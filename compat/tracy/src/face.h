@@ -18,6 +18,13 @@ static inline unsigned tracy_depth(int32_t depth) {
     return (unsigned)lapse_tracy_depth(depth);
 }
 
+/* Null if it is unset or empty. */
+const char *tracy_environment(const char *name);
+/* The library's own, with what the program's files were compiled with. */
+lapse_tracy_options tracy_compiled_options(void);
+/* If a rate is given, and the program does not start it itself. */
+void tracy_start_sampling(const lapse_tracy_options *options);
+
 /* Programs pass lengths that count the final NUL, or the size of a whole buffer. The result is at
  * most one more than `limit`, which is enough for the client to mark the text as cut. */
 static inline size_t tracy_text_size(const char *text, size_t size, size_t limit) {

@@ -22,11 +22,3 @@ void ___tracy_emit_frame_image(const void *image, uint16_t width, uint16_t heigh
     lapse_warn("frame_images_not_recorded",
                "the program has Tracy frame images, which Lapse does not record");
 }
-
-int ___tracy_begin_sampling_profiling(void) {
-    lapse_warn("sampling_not_started",
-               "the program asked Tracy to begin sampling, which Lapse does not do on request");
-    return 0;
-}
-
-void ___tracy_end_sampling_profiling(void) {}

@@ -8,6 +8,7 @@
 #include "locations.c"
 #include "locks.c"
 #include "parameters.c"
+#include "sampling.c"
 #include "sections.c"
 #include "threads.c"
 #include "unrecorded.c"

@@ -20,6 +20,8 @@ static void obey(const char *line) {
         tracy::GetProfiler().RequestShutdown();
         while (!tracy::GetProfiler().HasShutdownFinished())
             std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    } else if (strcmp(line, "sample") == 0) {
+        tracy::BeginSamplingProfiling();
     } else if (strcmp(line, "await") == 0) {
         while (!TracyIsConnected)
             std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -127,6 +127,8 @@ typedef struct lapse_tracy_options {
     void (*library)(void);
     uint32_t port; /* 0: the first free one from 8086 */
     uint8_t on_demand, no_exit, manual_lifetime;
+    uint8_t no_sampling, no_context_switch, samples_by_hand;
+    uint32_t sampling_hz; /* 0: none is given */
 } lapse_tracy_options;
 
 #if defined(TRACY_DATA_PORT)
@@ -151,10 +153,31 @@ typedef struct lapse_tracy_options {
 #else
 #define LAPSE_TRACY_MANUAL_LIFETIME 0
 #endif
-#define LAPSE_TRACY_OPTIONS                                                    \
-    {                                                                          \
-        lapse_tracy_request_shutdown, LAPSE_TRACY_PORT, LAPSE_TRACY_ON_DEMAND, \
-            LAPSE_TRACY_NO_EXIT, LAPSE_TRACY_MANUAL_LIFETIME                   \
+#if defined(TRACY_NO_SAMPLING) || defined(TRACY_NO_SYSTEM_TRACING)
+#define LAPSE_TRACY_NO_SAMPLING 1
+#else
+#define LAPSE_TRACY_NO_SAMPLING 0
+#endif
+#if defined(TRACY_NO_CONTEXT_SWITCH) || defined(TRACY_NO_SYSTEM_TRACING)
+#define LAPSE_TRACY_NO_CONTEXT_SWITCH 1
+#else
+#define LAPSE_TRACY_NO_CONTEXT_SWITCH 0
+#endif
+#ifdef TRACY_SAMPLING_PROFILER_MANUAL_START
+#define LAPSE_TRACY_SAMPLES_BY_HAND 1
+#else
+#define LAPSE_TRACY_SAMPLES_BY_HAND 0
+#endif
+#ifdef TRACY_SAMPLING_HZ
+#define LAPSE_TRACY_SAMPLING_HZ TRACY_SAMPLING_HZ
+#else
+#define LAPSE_TRACY_SAMPLING_HZ 0
+#endif
+#define LAPSE_TRACY_OPTIONS                                                                     \
+    {                                                                                           \
+        lapse_tracy_request_shutdown, LAPSE_TRACY_PORT, LAPSE_TRACY_ON_DEMAND,                  \
+            LAPSE_TRACY_NO_EXIT, LAPSE_TRACY_MANUAL_LIFETIME, LAPSE_TRACY_NO_SAMPLING,          \
+            LAPSE_TRACY_NO_CONTEXT_SWITCH, LAPSE_TRACY_SAMPLES_BY_HAND, LAPSE_TRACY_SAMPLING_HZ \
     }
 
 #ifdef _WIN32

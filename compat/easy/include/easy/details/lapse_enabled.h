@@ -146,7 +146,7 @@ inline timestamp_t lapse_frame_ticks(bool of_main_thread, int figure) {
 
 namespace lapse_detail {
 
-// Lapse records no context switches yet, so these settings are only remembered.
+// For the getters. The priority means nothing to Lapse.
 struct switch_settings {
     bool is_enabled = false;
     bool has_low_priority = false;
@@ -171,6 +171,7 @@ inline namespace enabled {
 
 inline void setEventTracingEnabled(bool on) {
     lapse_detail::switches().is_enabled = on;
+    lapse_easy_set_event_tracing(on, nullptr);
 }
 inline bool isEventTracingEnabled() {
     return lapse_detail::switches().is_enabled;
@@ -183,6 +184,7 @@ inline bool isLowPriorityEventTracing() {
 }
 inline void setContextSwitchLogFilename(const char *path) {
     lapse_detail::switches().log = lapse_detail::text_of(path);
+    lapse_easy_set_event_tracing(isEventTracingEnabled(), lapse_detail::switches().log.c_str());
 }
 inline const char *getContextSwitchLogFilename() {
     return lapse_detail::switches().log.c_str();

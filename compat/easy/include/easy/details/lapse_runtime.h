@@ -53,6 +53,8 @@ typedef enum lapse_easy_frame_figure {
 LAPSE_API int64_t lapse_easy_frame_ns(bool of_main_thread, lapse_easy_frame_figure figure);
 
 LAPSE_API void lapse_easy_set_enabled(bool enabled);
+/* A null `log` leaves that as it is. */
+LAPSE_API void lapse_easy_set_event_tracing(bool enabled, const char *log);
 LAPSE_API uint32_t lapse_easy_dump(const char *path);
 LAPSE_API void lapse_easy_listen(uint16_t port);
 

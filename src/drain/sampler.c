@@ -1,0 +1,473 @@
+/* Starting and stopping the sampler, and its queue. See sampler.h and subjects.h.
+ *
+ * Any change of the wish closes everything and opens it again: that takes milliseconds, and leaves
+ * one way of starting. */
+#include "subjects.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define LP_SWEEP_PERIOD_NS (100 * LP_MILLISECOND)
+
+lp_sampler *lp_sampler_create(lp_drain *drain) {
+    lp_sampler *sampler = (lp_sampler *)calloc(1, sizeof *sampler);
+    if (!sampler)
+        return NULL;
+    sampler->drain = drain;
+    sampler->wish.rate = LP_USUAL_SAMPLE_RATE;
+    return sampler;
+}
+
+bool lp_sampler_is_running(const lp_sampler *sampler) {
+    return sampler->is_running;
+}
+
+lapse_id lp_sampler_first_process(const lp_drain *drain) {
+    return drain->sampler->first_process;
+}
+
+/* The queue */
+
+static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sighting *sighting) {
+    void *bytes = sighting->size ? malloc(sighting->size) : NULL;
+    if ((sighting->size && !bytes) ||
+        !LP_RESERVE(sampler->queue, sampler->queue_capacity, sampler->queue_count + 1)) {
+        free(bytes);
+        return;
+    }
+    lp_queued queued = {notice, sampler->next_serial++, *sighting};
+    queued.sighting.bytes = bytes ? memcpy(bytes, sighting->bytes, sighting->size) : NULL;
+    if (sighting->kind == LP_SAW_LOST_SWITCHES)
+        queued.sighting.start = (uint64_t)sampler->busy_since;
+    sampler->queue[sampler->queue_count++] = queued;
+}
+
+static void enqueue_sighting(void *sampler, const lp_sighting *sighting) {
+    enqueue_notice((lp_sampler *)sampler, LP_NOTICE_SIGHTING, sighting);
+}
+
+static void enqueue_pause(lp_sampler *sampler, lp_notice notice, uint32_t process, uint32_t thread,
+                          bool is_paused, int64_t time) {
+    lp_sighting pause = lp_new_sighting(LP_SAW_SAMPLE, process, thread, time);
+    pause.number = is_paused;
+    enqueue_notice(sampler, notice, &pause);
+}
+
+static void follow_leader(lp_sampler *sampler, int64_t time) {
+    const lp_source *first = sampler->drain->sources;
+    if (first && first != sampler->leader)
+        enqueue_pause(sampler, LP_NOTICE_LEADERS_PAUSE, 0, 0, first->suspended_at != 0,
+                      first->suspended_at ? LP_MIN(first->suspended_at, time) : time);
+    sampler->leader = first;
+}
+
+void lp_sampler_note_pause(lp_source *source, uint32_t thread, bool is_paused, int64_t time) {
+    lp_sampler *sampler = source->drain->sampler;
+    if (!sampler->is_running)
+        return;
+    if (!source->is_stand_in)
+        enqueue_pause(sampler, LP_NOTICE_PAUSE, source->pool->process_id, thread, is_paused, time);
+    if (!thread && source == source->drain->sources)
+        enqueue_pause(sampler, LP_NOTICE_LEADERS_PAUSE, 0, 0, is_paused, time);
+}
+
+void lp_sampler_note_ended_thread(const lp_reader *reader) {
+    lp_sampler *sampler = reader->source->drain->sampler;
+    lp_subject_thread *thread = lp_find_subject_thread(sampler, LP_PEEK(&reader->thread->os_id));
+    if (!thread || thread->id != reader->own_track->id)
+        return;
+    lp_sighting death =
+        lp_new_sighting(LP_SAW_DEATH, thread->process->os_id, thread->os_id, reader->source->now);
+    if (sampler->is_running)
+        enqueue_sighting(sampler, &death);
+    else
+        lp_end_subject_thread(sampler, thread, 0);
+}
+
+static int compare_queued(const void *first, const void *second) {
+    const lp_queued *a = (const lp_queued *)first, *b = (const lp_queued *)second;
+    if (a->sighting.time != b->sighting.time)
+        return a->sighting.time < b->sighting.time ? -1 : 1;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+static void take_queue_up_to(lp_sampler *sampler, int64_t limit) {
+    if (!sampler->queue_count)
+        return;
+    qsort(sampler->queue, sampler->queue_count, sizeof *sampler->queue, compare_queued);
+    size_t taken = 0;
+    for (; taken < sampler->queue_count && sampler->queue[taken].sighting.time <= limit; taken++) {
+        lp_take_queued(sampler, &sampler->queue[taken]);
+        free((void *)(uintptr_t)sampler->queue[taken].sighting.bytes);
+    }
+    sampler->queue_count -= taken;
+    memmove(sampler->queue, sampler->queue + taken, sampler->queue_count * sizeof *sampler->queue);
+}
+
+/* A ring that overflows does so between two readings, and says so at the one after. */
+static bool read_sightings(lp_sampler *sampler) {
+    lp_sighting_sink sink = {enqueue_sighting, sampler};
+    int64_t now = lp_os_monotonic_ns();
+    bool is_busy = sampler->perf && lp_os_perf_read(sampler->perf, &sink);
+    if (is_busy)
+        sampler->busy_since = sampler->read_at;
+    sampler->read_at = now;
+    if (sampler->samples_by_timer)
+        lp_os_timer_read(sampler->timer, &sink);
+    return is_busy;
+}
+
+typedef void lp_subject_visitor(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+
+/* The visitor may end its process. */
+static void each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time) {
+    lp_map all = {NULL, 0, 0, false};
+    size_t position = 0;
+    lp_map_copy(&all, &sampler->processes);
+    for (const lp_map_entry *entry; (entry = lp_map_next(&all, &position));)
+        visit(sampler, (lp_subject_process *)(uintptr_t)entry->value, time);
+    lp_map_free(&all);
+}
+
+static void end_if_gone(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+    if (!process->source && lp_os_process_has_ended(process->os_id))
+        lp_end_subject_process(sampler, process, time);
+}
+
+/* What it reported last may still be on its way, so a process ends one sweep after it is gone. */
+static void sweep_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+    if (time - process->seen_at >= LP_SWEEP_PERIOD_NS)
+        lp_tell_subjects_facts(sampler, process);
+    if (process->gone_at)
+        lp_end_subject_process(sampler, process, process->gone_at);
+    else if (!sampler->sees_all && !process->source && lp_os_process_has_ended(process->os_id))
+        process->gone_at = time;
+}
+
+bool lp_sampler_catch_up(lp_source *source) {
+    lp_sampler *sampler = source->drain->sampler;
+    if (!sampler->is_running)
+        return false;
+    bool is_busy = read_sightings(sampler);
+    int64_t limit = sampler->read_at;
+    for (const lp_source *other = sampler->drain->sources; other; other = other->next)
+        if (other->pool->clock != LP_CLOCK_MANUAL && (other == source || !source->is_closing))
+            limit = LP_MIN(limit, other->now);
+    follow_leader(sampler, limit);
+    take_queue_up_to(sampler, limit);
+    if (limit >= sampler->next_sweep) {
+        sampler->next_sweep = limit + LP_SWEEP_PERIOD_NS;
+        each_subject(sampler, sweep_subject, limit);
+    }
+    return is_busy;
+}
+
+/* Starting */
+
+typedef struct lp_watch_round {
+    lp_sampler *sampler;
+    lp_map watched;
+    int64_t time;
+    bool from_next_program;
+    int error;
+} lp_watch_round;
+
+static void watch_process(lp_watch_round *round, uint32_t os_id);
+
+static void watch_surveyed_child(void *round, const lp_sighting *birth) {
+    watch_process((lp_watch_round *)round, birth->process);
+}
+
+/* The survey comes after the events are open, so that nothing falls between the two. */
+static void watch_process(lp_watch_round *round, uint32_t os_id) {
+    lp_sampler *sampler = round->sampler;
+    uint64_t *is_watched = lp_map_insert(&round->watched, os_id);
+    if (!is_watched || *is_watched || (sampler->child && lp_os_process_has_ended(os_id)))
+        return;
+    *is_watched = 1;
+    int error = sampler->perf && !round->error
+                    ? lp_os_perf_watch(sampler->perf, os_id, round->from_next_program)
+                    : 0;
+    /* One descendant may be out of reach, as when it has become another user. */
+    bool is_fatal = round->watched.count == 1 || (error != EACCES && error != EPERM);
+    if (error && error != ESRCH && is_fatal)
+        round->error = error;
+    lp_subject_process *process = lp_find_subject_process(sampler, os_id);
+    if (process)
+        lp_survey_subject(sampler, process, round->time);
+    else
+        lp_subject_process_of(sampler, os_id, NULL, round->time);
+    lp_sighting_sink sink = {watch_surveyed_child, round};
+    if (sampler->child)
+        lp_os_survey_children(os_id, round->time, &sink);
+}
+
+/* A child that is forked meanwhile must not find it half freed. */
+static void close_perf(lp_sampler *sampler, const lp_sighting_sink *sink) {
+    lp_os_perf *perf = LP_EXCHANGE(&sampler->perf, NULL);
+    if (perf)
+        lp_os_perf_close(perf, sink);
+}
+
+/* Returns why there are no perf events, or 0. The processes become subjects in any case. */
+static int watch_all(lp_sampler *sampler, const lp_sampling_plan *plan, int64_t time) {
+    lp_watch_round round = {sampler, {NULL, 0, 0, false}, time, !sampler->drain->sources, 0};
+    if (plan->period_ns || plan->has_switches)
+        round.error = lp_os_perf_create(&sampler->perf, plan);
+    if (sampler->child)
+        watch_process(&round, sampler->child);
+    for (const lp_source *source = sampler->drain->sources; source; source = source->next)
+        if (!source->is_stand_in)
+            watch_process(&round, source->pool->process_id);
+    lp_map_free(&round.watched);
+    if (round.error)
+        close_perf(sampler, NULL);
+    sampler->sees_all = sampler->perf != NULL;
+    return round.error;
+}
+
+/* The recorder cannot start a thread in a program, so it has the program's next zone do that. */
+static void send_for_agent(lp_source *source) {
+    const lp_sampler *sampler = source->drain->sampler;
+    if (!sampler->child || !sampler->samples_by_timer || source->is_stand_in ||
+        source->has_timer_address)
+        return;
+    source->has_timer_address = true;
+    memcpy(source->pool->timer_address, sampler->timer_address, sizeof sampler->timer_address);
+    LP_SET_BITS(&source->pool->gate, LP_GATE_NEEDS_AGENT); /* pairs with lp_start_agent_if_asked */
+}
+
+static int make_timer(lp_sampler *sampler) {
+    return sampler->timer ? 0 : lp_os_timer_create(&sampler->timer, sampler->timer_address);
+}
+
+const char *lp_sampler_timer_address(lp_drain *drain) {
+    return make_timer(drain->sampler) ? NULL : drain->sampler->timer_address;
+}
+
+static int start_timer_sampling(lp_sampler *sampler, const lp_sampling_plan *plan) {
+    int error = make_timer(sampler);
+    if (error)
+        return error;
+    lp_os_timer_follow(sampler->timer, plan);
+    error = sampler->child ? 0 : lp_os_start_timer_agent(sampler->timer_address);
+    sampler->samples_by_timer = !error;
+    for (lp_source *source = sampler->drain->sources; source; source = source->next)
+        send_for_agent(source);
+    return error;
+}
+
+/* `why` is why not by perf events, or empty. */
+static void describe_sampling(lp_sampler *sampler, const char *why, int timer_error) {
+    char *text = sampler->sampling_method;
+    sampler->lacks_samples = timer_error != 0;
+    if (timer_error == ENOSYS)
+        snprintf(text, LP_METHOD_TEXT_SIZE, "missing, because %s", why);
+    else if (timer_error)
+        snprintf(text, LP_METHOD_TEXT_SIZE, "missing, because %s, and the timer cannot start (%s)",
+                 why, strerror(timer_error));
+    else
+        snprintf(text, LP_METHOD_TEXT_SIZE, "%s at %u Hz with %s%s%s",
+                 why[0] ? "a timer" : "perf events", (unsigned)sampler->wish.rate,
+                 sampler->wish.unwinds ? "DWARF unwinding" : "frame pointers",
+                 why[0] ? ", because " : "", why);
+}
+
+static void describe_switches(lp_sampler *sampler, const char *why) {
+    sampler->lacks_switches = why[0] != '\0';
+    snprintf(sampler->switches_method, LP_METHOD_TEXT_SIZE, "%s%s",
+             why[0]                                  ? "missing, because "
+             : lp_os_perf_sees_others(sampler->perf) ? "perf events, with what ran instead"
+                                                     : "perf events",
+             why);
+}
+
+/* One line, and only if something is not as it would be by default. */
+static void tell_of_shortfall(lp_sampler *sampler) {
+    lp_encoder *encoder = sampler->drain->encoder;
+    char line[sizeof sampler->last_said] = "";
+    bool lacks_switches = sampler->wish.context_switches && sampler->lacks_switches;
+    if (sampler->wish.cpu_samples && (sampler->samples_by_timer || sampler->lacks_samples))
+        snprintf(line, sizeof line, "sampling: %s%s", sampler->sampling_method,
+                 lacks_switches ? "; context switches are missing" : "");
+    else if (lacks_switches)
+        snprintf(line, sizeof line, "context switches are %s", sampler->switches_method);
+    if (!line[0] || strcmp(line, sampler->last_said) == 0)
+        return;
+    memcpy(sampler->last_said, line, sizeof line);
+    lp_os_say("%s", line);
+    snprintf(line, sizeof line, "context switches are %s", sampler->switches_method);
+    if (lacks_switches)
+        lp_encoder_warn(encoder, "switches_missing", line, 1);
+    snprintf(line, sizeof line, "samples are %s", sampler->sampling_method);
+    if (sampler->wish.cpu_samples && sampler->lacks_samples)
+        lp_encoder_warn(encoder, "samples_missing", line, 1);
+}
+
+const char *lp_sampler_method(const lp_drain *drain, lp_sampling_part part) {
+    return part == LP_SAMPLING_CPU ? drain->sampler->sampling_method
+                                   : drain->sampler->switches_method;
+}
+
+const char *lp_sampler_untold_method(const lp_drain *drain) {
+    return drain->sampler->last_said[0] ? "" : drain->sampler->sampling_method;
+}
+
+/* The pauses that came while it did not run were not noted. */
+static void begin_with_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+    const lp_source *source = process->source;
+    process->source_is_paused = source && source->suspended_at;
+    lp_tell_subjects_methods(sampler, process);
+    lp_update_subject(sampler, process, time);
+    for (size_t slot = 0; source && slot < source->reader_capacity; slot++) {
+        const lp_reader *reader = source->readers[slot];
+        lp_subject_thread *thread =
+            reader ? lp_find_subject_thread(sampler, LP_PEEK(&reader->thread->os_id)) : NULL;
+        if (thread)
+            lp_pause_subject_thread(sampler, thread, reader->suspended_at != 0, time);
+    }
+}
+
+static lp_sampling_plan plan_for(const lp_sampling_wish *wish, bool follows_children) {
+    lp_sampling_plan plan = {wish->cpu_samples ? LP_SECOND / LP_MAX(wish->rate, 1u) : 0,
+                             wish->unwinds != 0, wish->context_switches != 0, follows_children};
+    return plan;
+}
+
+bool lp_sampling_needs_agents(const lp_sampling_wish *wish) {
+    lp_sampling_plan plan = plan_for(wish, true);
+    return wish->cpu_samples && (wish->wants_timer || lp_os_perf_try(&plan));
+}
+
+static void start_sampler(lp_sampler *sampler) {
+    const lp_sampling_wish *wish = &sampler->wish;
+    lp_sampling_plan plan = plan_for(wish, sampler->child != 0), perf_plan = plan;
+    if (wish->wants_timer)
+        perf_plan.period_ns = 0;
+    int64_t time = sampler->read_at = sampler->busy_since = lp_os_monotonic_ns();
+    each_subject(sampler, end_if_gone, time);
+    int error = watch_all(sampler, &perf_plan, time);
+    char failure[160] = "";
+    if (error)
+        lp_os_explain_perf_failure(error, failure, sizeof failure);
+    const char *why = wish->wants_timer ? "that was asked for" : failure;
+    if (wish->cpu_samples)
+        describe_sampling(sampler, why, why[0] ? start_timer_sampling(sampler, &plan) : 0);
+    if (wish->context_switches)
+        describe_switches(sampler, failure);
+    tell_of_shortfall(sampler);
+    sampler->is_running = true;
+    sampler->has_switches = wish->context_switches && !error;
+    sampler->leader = sampler->drain->sources;
+    sampler->leader_is_paused =
+        sampler->leader ? sampler->leader->suspended_at != 0 : sampler->leader_is_paused;
+    each_subject(sampler, begin_with_subject, sampler->leader ? lp_os_monotonic_ns() : time);
+}
+
+/* Stopping, and changing */
+
+static void end_with_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+    lp_tell_subjects_facts(sampler, process);
+    lp_update_subject(sampler, process, time);
+    end_if_gone(sampler, process, time);
+}
+
+static void stop_sampler(lp_sampler *sampler) {
+    const lp_sampling_plan nothing = {0, false, false, false};
+    lp_sighting_sink sink = {enqueue_sighting, sampler};
+    read_sightings(sampler);
+    close_perf(sampler, &sink);
+    if (sampler->samples_by_timer)
+        lp_os_timer_follow(sampler->timer, &nothing);
+    take_queue_up_to(sampler, INT64_MAX);
+    sampler->sees_all = false;
+    sampler->is_running = sampler->samples_by_timer = sampler->has_switches = false;
+    each_subject(sampler, end_with_subject, lp_os_monotonic_ns());
+}
+
+void lp_sampler_step(lp_sampler *sampler) {
+    bool should_run = lp_sampling_is_wished(&sampler->wish) && sampler->drain->sources &&
+                      lp_drain_has_output(sampler->drain);
+    if (sampler->is_running && (!should_run || sampler->wish_has_changed))
+        stop_sampler(sampler);
+    sampler->wish_has_changed = false;
+    if (should_run && !sampler->is_running)
+        start_sampler(sampler);
+}
+
+void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, const lp_settings *settings) {
+    lp_sampler *sampler = drain->sampler;
+    sampler->child = child;
+    sampler->rank = settings ? settings->rank : -1;
+    if (!settings)
+        return;
+    sampler->has_wish = true;
+    sampler->wish = settings->sampling;
+    sampler->leader_is_paused = lp_settings_start_suspended(settings);
+    start_sampler(sampler);
+}
+
+/* Under the recorder, a wrapper script may have set the variables for one process. */
+void lp_sampler_note_new_source(lp_source *source) {
+    lp_sampler *sampler = source->drain->sampler;
+    if (!sampler->has_wish && !source->is_stand_in) {
+        sampler->wish = lp_load_sampling_wish(&source->pool->settings.sampling);
+        sampler->has_wish = lp_sampling_is_wished(&sampler->wish);
+    }
+    send_for_agent(source);
+}
+
+int lp_sampler_change(lp_drain *drain, lp_sampling_part part, int64_t value) {
+    lp_sampler *sampler = drain->sampler;
+    lp_sampling_wish before = sampler->wish;
+    if (!lp_change_sampling_wish(&sampler->wish, part, value))
+        return EINVAL;
+    sampler->has_wish = true;
+    sampler->wish_has_changed = memcmp(&before, &sampler->wish, sizeof before) != 0;
+    /* For the children that they fork. */
+    for (lp_source *source = drain->sources; source; source = source->next)
+        lp_change_sampling_wish(&source->pool->settings.sampling, part, value);
+    lp_sampler_step(sampler);
+    return value && part != LP_SAMPLING_RATE && !lp_sampler_records(drain, part) ? ENOTSUP : 0;
+}
+
+bool lp_sampler_records(const lp_drain *drain, lp_sampling_part part) {
+    const lp_sampler *sampler = drain->sampler;
+    return part == LP_SAMPLING_CPU ? sampler->wish.cpu_samples && !sampler->lacks_samples
+                                   : sampler->wish.context_switches && !sampler->lacks_switches;
+}
+
+void lp_sampler_forget_source(lp_source *source) {
+    lp_sampler *sampler = source->drain->sampler;
+    lp_sampler_catch_up(source);
+    if (sampler->is_running && lp_drain_source_count(source->drain) == 1)
+        stop_sampler(sampler);
+    lp_subject_process *process = lp_find_subject_process(sampler, source->pool->process_id);
+    if (process && process->source == source)
+        process->source = NULL;
+    if (sampler->leader == source)
+        sampler->leader = NULL;
+    if (!sampler->child && sampler->timer) {
+        lp_os_timer_close(sampler->timer);
+        sampler->timer = NULL;
+    }
+}
+
+void lp_sampler_abandon_in_child(lp_drain *drain) {
+    if (drain->sampler->perf)
+        lp_os_perf_abandon(drain->sampler->perf);
+}
+
+void lp_sampler_destroy(lp_sampler *sampler) {
+    if (sampler->is_running)
+        stop_sampler(sampler);
+    each_subject(sampler, lp_end_subject_process, 0);
+    if (sampler->timer)
+        lp_os_timer_close(sampler->timer);
+    lp_forget_other_names(sampler);
+    lp_map_free(&sampler->processes);
+    lp_map_free(&sampler->threads);
+    free(sampler->queue);
+    free(sampler);
+}

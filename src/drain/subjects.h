@@ -1,0 +1,129 @@
+/* The insides of the sampler.
+ *
+ *     sampler.c    chooses the method, and puts sightings in order of time
+ *     sightings.c  what each of them means for the trace
+ *     subjects.c   the processes and threads that they are about
+ *
+ * Sightings wait in a queue until the sources' rounds have passed their time. By then the queue
+ * also holds the suspensions, and a thread with zones has its definition. */
+#ifndef LAPSE_DRAIN_SUBJECTS_H
+#define LAPSE_DRAIN_SUBJECTS_H
+
+#include "sampler.h"
+
+enum {
+    LP_METHOD_TEXT_SIZE = 256
+};
+
+typedef struct lp_subject_process lp_subject_process;
+
+typedef struct lp_subject_thread {
+    lp_subject_process *process;
+    struct lp_subject_thread *previous, *next;
+    uint32_t os_id;
+    lapse_id id; /* 0 until it has something to show */
+    char name[LP_THREAD_NAME_SIZE + 1];
+    bool has_reader, is_paused;
+    bool shows_os_name;
+    /* Its latest switch, also during a pause. */
+    lapse_event_type switch_type;
+    uint32_t switch_flags;
+    lapse_core_id core;
+} lp_subject_thread;
+
+/* One program's time in a process. One that has no pool takes the name of the next program. */
+struct lp_subject_process {
+    uint32_t os_id;
+    lapse_id id;
+    lp_subject_thread *threads;
+    lp_code_map *code;
+    char name[LP_THREAD_NAME_SIZE + 1];
+    lp_source *source;
+    int64_t source_start; /* 0 if it never had one */
+    int64_t seen_at, surveyed_at, gone_at;
+    bool awaits_executable, has_agent;
+
+    bool source_is_paused;
+    bool shows_pause, shows_switches; /* as the trace has it */
+
+    /* A source would tell these facts too, so they wait a little for one. */
+    char *command_line;
+    bool has_facts;
+    lapse_id sampling_property, switches_property;
+};
+
+typedef enum lp_notice {
+    LP_NOTICE_SIGHTING,
+    LP_NOTICE_PAUSE, /* number: whether it is paused. thread: 0 for the whole process. */
+    LP_NOTICE_LEADERS_PAUSE
+} lp_notice;
+
+typedef struct lp_queued {
+    lp_notice notice;
+    uint64_t serial;
+    lp_sighting sighting; /* its bytes are from malloc */
+} lp_queued;
+
+struct lp_sampler {
+    lp_drain *drain;
+    lp_sampling_wish wish;
+    bool has_wish, wish_has_changed, is_running;
+    uint32_t child; /* the recorder's, or 0 inside a program */
+    int32_t rank;   /* of that child; negative: none */
+
+    lp_os_perf *perf;
+    lp_os_timer *timer;
+    char timer_address[LP_TIMER_ADDRESS_SIZE];
+    bool sees_all; /* births, deaths, programs and mappings, as perf events do */
+    bool samples_by_timer, has_switches;
+    bool lacks_samples, lacks_switches;
+    char sampling_method[LP_METHOD_TEXT_SIZE], switches_method[LP_METHOD_TEXT_SIZE];
+    char last_said[2 * LP_METHOD_TEXT_SIZE];
+
+    lp_queued *queue;
+    size_t queue_count, queue_capacity;
+    uint64_t next_serial;
+    int64_t read_at, busy_since, next_sweep;
+
+    lp_map processes, threads; /* by their ids in the system */
+    lapse_id first_process;
+    /* Processes without a pool pause with the first source. */
+    const lp_source *leader;
+    bool leader_is_paused;
+    lp_map other_names; /* of the threads that ran instead: to 16 bytes from malloc */
+};
+
+/* subjects.c */
+
+lp_subject_process *lp_find_subject_process(const lp_sampler *sampler, uint32_t os_id);
+lp_subject_thread *lp_find_subject_thread(const lp_sampler *sampler, uint32_t os_id);
+/* These make it if need be; null if memory runs out. A process takes after `parent`, or if that is
+ * null, is surveyed. */
+lp_subject_process *lp_subject_process_of(lp_sampler *sampler, uint32_t os_id,
+                                          const lp_subject_process *parent, int64_t time);
+lp_subject_thread *lp_subject_thread_of(lp_sampler *sampler, lp_subject_process *process,
+                                        uint32_t os_id);
+lapse_id lp_subject_track(lp_sampler *sampler, lp_subject_thread *thread);
+void lp_name_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, const char *name);
+/* Says what a process without a pool runs. */
+void lp_name_subject_process(lp_sampler *sampler, lp_subject_process *process,
+                             const char *executable);
+void lp_read_subjects_command_line(lp_subject_process *process);
+void lp_survey_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+void lp_survey_subjects_code(lp_subject_process *process, int64_t time);
+void lp_tell_subjects_facts(lp_sampler *sampler, lp_subject_process *process);
+void lp_tell_subjects_methods(lp_sampler *sampler, lp_subject_process *process);
+/* Brings pauses and the recording of switches in the trace up to date. */
+void lp_update_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+void lp_pause_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, bool is_paused,
+                             int64_t time);
+/* These free it. With a time of 0 it has not ended, and is only no longer watched. */
+void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64_t time);
+void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+
+/* sightings.c */
+
+void lp_take_queued(lp_sampler *sampler, const lp_queued *queued);
+void lp_forget_other_names(lp_sampler *sampler);
+
+#endif

@@ -1,0 +1,68 @@
+/* Sampling by perf_event_open(2), in two files: perf_events.c opens the events, and perf_records.c
+ * reads what they write.
+ *
+ * An ordinary user may watch their own threads in user space. An event that new threads inherit can
+ * only be mapped if it is bound to one core, so there is one for each core and each thread that is
+ * already there, and all those of a core write into one ring. Samples and switches have rings of
+ * their own, so that the kernel's count of dropped records says which they were. With privilege,
+ * switches come from one event a core instead, which also sees what else ran. */
+#ifndef LAPSE_OS_LINUX_PERF_H
+#define LAPSE_OS_LINUX_PERF_H
+
+#include "../../format/map.h"
+#include "survey.h"
+
+#include <linux/perf_event.h>
+
+typedef enum lp_perf_stream {
+    LP_PERF_THREADS, /* samples, births, deaths, names and mappings */
+    LP_PERF_SWITCHES,
+    LP_PERF_STREAMS
+} lp_perf_stream;
+
+typedef struct lp_perf_event {
+    int descriptor;
+    uint64_t id;
+    lp_perf_stream stream;
+    uint32_t core;
+} lp_perf_event;
+
+typedef struct lp_perf_ring {
+    struct perf_event_mmap_page *page; /* null if the core is offline */
+    size_t mapped_size, data_size;
+    int descriptor;
+} lp_perf_ring;
+
+struct lp_os_perf {
+    lp_sampling_plan plan;
+    uint32_t core_count;
+    lp_perf_ring *rings; /* by stream, then by core */
+    lp_perf_event *events;
+    size_t event_count, event_capacity;
+    lp_map watched_threads;
+    bool has_rings, watches_whole_cores;
+    bool kernel_counts_losses, kernel_can_skip_children;
+    uint64_t losses_told[LP_PERF_STREAMS];
+
+    /* A thread that starts while the events are being opened may get two. The first to be heard
+     * from counts: this has its id, by thread and ring. */
+    lp_map trusted_events;
+    int64_t trusted_since_ns;
+
+    uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)];
+    lp_copied_stack stack;
+};
+
+/* Bits of sample_regs_user: the general registers, and the instruction pointer. */
+#if defined(__x86_64__)
+#define LP_PERF_REGISTERS 0xff01ffu
+#elif defined(__aarch64__)
+#define LP_PERF_REGISTERS 0x1ffffffffu
+#else
+#define LP_PERF_REGISTERS 0u
+#endif
+
+void lp_perf_tell_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
+                          const lp_sighting_sink *sink);
+
+#endif

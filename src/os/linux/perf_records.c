@@ -1,0 +1,209 @@
+/* From the records in the kernel's rings to sightings. The layouts are those of linux/perf_event.h,
+ * for the sample_type that perf_events.c asks for. */
+#include "../../format/bytes.h"
+#include "../atomic.h"
+#include "perf.h"
+
+/* What is left of a record, in words. Reading past its end gives zeros. */
+typedef struct lp_perf_words {
+    const uint64_t *at, *end;
+} lp_perf_words;
+
+static uint64_t next_word(lp_perf_words *words) {
+    return words->at < words->end ? *words->at++ : 0;
+}
+
+static size_t words_left(const lp_perf_words *words) {
+    return (size_t)(words->end - words->at);
+}
+
+static void next_pair(lp_perf_words *words, uint32_t *first, uint32_t *second) {
+    uint64_t word = next_word(words);
+    memcpy(first, &word, sizeof *first);
+    memcpy(second, (const char *)&word + sizeof *first, sizeof *second);
+}
+
+static bool take_text(const lp_perf_words *words, lp_sighting *sighting) {
+    size_t room = words_left(words) * sizeof(uint64_t);
+    sighting->bytes = words->at;
+    sighting->size = strnlen((const char *)words->at, room) + 1;
+    return sighting->size <= room;
+}
+
+/* A mark that says "user space" comes first. */
+static bool take_call_chain(lp_perf_words *words, lp_sighting *sighting) {
+    uint64_t count = next_word(words);
+    count = LP_MIN(count, words_left(words));
+    for (; count && *words->at >= (uint64_t)PERF_CONTEXT_MAX; count--)
+        words->at++;
+    sighting->kind = LP_SAW_SAMPLE;
+    sighting->bytes = words->at;
+    sighting->size = (size_t)LP_MIN(count, (uint64_t)LP_SAMPLE_DEPTH) * sizeof(uint64_t);
+    return true;
+}
+
+/* They come in the order of asm/perf_regs.h. */
+static void take_registers(lp_perf_words *words, lp_thread_copy *thread) {
+#ifdef __x86_64__
+    static const uint8_t dwarf_numbers[] = {0, 3, 2,  1,  4,  5,  6,  7, 16,
+                                            8, 9, 10, 11, 12, 13, 14, 15};
+    for (size_t i = 0; i < sizeof dwarf_numbers; i++)
+        thread->registers[dwarf_numbers[i]] = next_word(words);
+    thread->pc = thread->registers[16];
+    thread->known = 0xffff;
+#else
+    for (size_t i = 0; i < 32; i++)
+        thread->registers[i] = next_word(words);
+    thread->pc = next_word(words);
+    thread->known = 0xffffffff;
+#endif
+}
+
+static bool take_copied_stack(lp_perf_words *words, lp_copied_stack *stack, lp_sighting *sighting) {
+    if (next_word(words) == PERF_SAMPLE_REGS_ABI_NONE)
+        return false;
+    take_registers(words, &stack->thread);
+    uint64_t room = next_word(words) / sizeof(uint64_t);
+    size_t size = room && room < words_left(words)
+                      ? (size_t)LP_MIN(words->at[room], room * sizeof(uint64_t))
+                      : 0;
+    size = LP_MIN(size, sizeof stack->bytes);
+    memcpy(stack->bytes, words->at, size);
+    stack->thread.stack_size = size;
+    sighting->kind = LP_SAW_COPIED_STACK;
+    sighting->bytes = stack;
+    sighting->size = offsetof(lp_copied_stack, bytes) + size;
+    return true;
+}
+
+static bool take_mapping(lp_perf_words *words, lp_sighting *sighting) {
+    sighting->kind = LP_SAW_MAPPING;
+    next_pair(words, &sighting->process, &sighting->thread);
+    sighting->start = next_word(words);
+    sighting->length = next_word(words);
+    sighting->number = next_word(words);
+    return take_text(words, sighting);
+}
+
+static bool take_switch(const struct perf_event_header *header, lp_perf_words *words,
+                        lp_sighting *sighting) {
+    bool is_out = header->misc & PERF_RECORD_MISC_SWITCH_OUT;
+    sighting->kind = is_out ? LP_SAW_SWITCH_OUT : LP_SAW_SWITCH_IN;
+    sighting->was_preempted = header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+    next_pair(words, &sighting->other_process, &sighting->other_thread);
+    /* A thread that has all but ended is number -1. */
+    sighting->has_other =
+        header->type == PERF_RECORD_SWITCH_CPU_WIDE && sighting->other_thread != UINT32_MAX;
+    return true;
+}
+
+/* False if there is nothing to report. */
+static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
+                      lp_perf_words *words, lp_sighting *sighting) {
+    switch (header->type) {
+    case PERF_RECORD_SAMPLE:
+        sighting->number = (uint64_t)perf->plan.period_ns;
+        return perf->plan.unwinds ? take_copied_stack(words, &perf->stack, sighting)
+                                  : take_call_chain(words, sighting);
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
+        return take_switch(header, words, sighting);
+    case PERF_RECORD_MMAP:
+        return take_mapping(words, sighting);
+    case PERF_RECORD_COMM:
+        sighting->kind = header->misc & PERF_RECORD_MISC_COMM_EXEC ? LP_SAW_PROGRAM : LP_SAW_NAME;
+        next_pair(words, &sighting->process, &sighting->thread);
+        return take_text(words, sighting);
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+        sighting->kind = header->type == PERF_RECORD_FORK ? LP_SAW_BIRTH : LP_SAW_DEATH;
+        next_pair(words, &sighting->process, &sighting->other_process);
+        next_pair(words, &sighting->thread, &sighting->other_thread);
+        return true;
+    case PERF_RECORD_THROTTLE:
+        sighting->kind = LP_SAW_THROTTLING;
+        sighting->number = 1;
+        return true;
+    default:
+        return false;
+    }
+}
+
+void lp_perf_tell_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
+                          const lp_sighting_sink *sink) {
+    lp_sighting loss = lp_new_sighting(
+        stream == LP_PERF_THREADS ? LP_SAW_LOST_SAMPLES : LP_SAW_LOST_SWITCHES, 0, 0, time);
+    loss.number = count;
+    perf->losses_told[stream] += count;
+    sink->take(sink->context, &loss);
+}
+
+static bool is_from_trusted_event(lp_os_perf *perf, uint32_t ring, uint32_t thread, uint64_t id) {
+    if (perf->watched_threads.count == 1)
+        return true;
+    uint64_t *trusted = lp_map_insert(&perf->trusted_events, (uint64_t)ring << 32 | thread);
+    if (trusted && !*trusted)
+        *trusted = id;
+    return !trusted || *trusted == id;
+}
+
+/* A sample starts with its event, thread and time, and any other record ends with them. */
+static void take_record(lp_os_perf *perf, uint32_t ring, const lp_sighting_sink *sink) {
+    struct perf_event_header header;
+    memcpy(&header, perf->record, sizeof header);
+    lp_perf_words words = {perf->record + 1, perf->record + header.size / sizeof(uint64_t)};
+    if (words_left(&words) < 3)
+        return;
+    bool is_sample = header.type == PERF_RECORD_SAMPLE;
+    lp_perf_words origin = {is_sample ? words.at + 1 : words.end - 3, words.end};
+    uint64_t id = is_sample ? words.at[0] : words.end[-1];
+    words.at += is_sample ? 3 : 0;
+    words.end -= is_sample ? 0 : 3;
+    lp_sighting sighting = lp_new_sighting(LP_SAW_SAMPLE, 0, 0, 0);
+    next_pair(&origin, &sighting.process, &sighting.thread);
+    sighting.time = (int64_t)next_word(&origin);
+    sighting.core = ring % perf->core_count;
+    if (header.type == PERF_RECORD_LOST) {
+        next_word(&words); /* the event */
+        lp_perf_tell_of_loss(perf, (lp_perf_stream)(ring / perf->core_count), next_word(&words),
+                             sighting.time, sink);
+    } else if (is_from_trusted_event(perf, ring, sighting.thread, id) &&
+               take_body(perf, &header, &words, &sighting)) {
+        sink->take(sink->context, &sighting);
+    }
+}
+
+static bool read_ring(lp_os_perf *perf, uint32_t index, const lp_sighting_sink *sink) {
+    const lp_perf_ring *ring = &perf->rings[index];
+    const char *data = (const char *)ring->page + (ring->mapped_size - ring->data_size);
+    /* Pairs with the barrier that the kernel puts between a record and data_head. */
+    const uint64_t head = LP_ACQUIRE(&ring->page->data_head), first = ring->page->data_tail;
+    struct perf_event_header header;
+    for (uint64_t tail = first; tail < head; tail += header.size) {
+        size_t at = (size_t)tail % ring->data_size;
+        memcpy(&header, data + at, sizeof header);
+        if (header.size < sizeof header)
+            break;
+        size_t before_end = LP_MIN((size_t)header.size, ring->data_size - at);
+        memcpy(perf->record, data + at, before_end);
+        memcpy((char *)perf->record + before_end, data, header.size - before_end);
+        take_record(perf, index, sink);
+    }
+    /* Pairs with the kernel's reading of data_tail, after which it writes over the records. */
+    if (head != first)
+        LP_RELEASE(&ring->page->data_tail, head);
+    return head - first > ring->data_size / 32;
+}
+
+bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink) {
+    int64_t now = lp_os_monotonic_ns();
+    if (now - perf->trusted_since_ns > LP_SECOND) {
+        lp_map_free(&perf->trusted_events);
+        perf->trusted_since_ns = now;
+    }
+    bool is_busy = false;
+    for (uint32_t i = 0; i < perf->core_count * LP_PERF_STREAMS; i++)
+        if (perf->rings[i].page && read_ring(perf, i, sink))
+            is_busy = true;
+    return is_busy;
+}

@@ -1,0 +1,409 @@
+/* The timer inside a sampled process: a thread that gives each of the others a timer on its own
+ * processor time, and the signal handler that those timers call. See timer.h.
+ *
+ * The program must not notice. Such a timer fires only while its thread runs, so it ends no sleep.
+ * The signal is one that the program does not handle: SIGURG if that is free, since it does no harm
+ * after an exec or after the program has reset its handlers. If the program takes it later, the
+ * agent moves on to another. A thread that blocks the signal or waits for signals gets no timer.
+ * The agent's memory is mapped, since the program may be tracking malloc. */
+#include "timer.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#define LP_AGENT_PERIOD_NS (10 * LP_MILLISECOND)
+
+enum {
+    LP_MAX_TIMED_THREADS = 1 << 14,
+    LP_SMALLEST_PAGE = 4096,
+    LP_TIMER_MARK = 0x4c617073
+};
+
+typedef struct lp_timed_thread {
+    uint32_t id;
+    int timer; /* the kernel's number for it, or -1 */
+    int64_t processor_ns;
+    bool is_present, is_programs;
+    char name[LP_THREAD_NAME_SIZE + 1];
+} lp_timed_thread;
+
+typedef struct lp_agent {
+    lp_timer_board *board;
+    int signal_number; /* 0: it has none */
+    int64_t period_ns;
+    bool has_complained, program_lives;
+    size_t count, next_guess;
+    lp_timed_thread threads[LP_MAX_TIMED_THREADS];
+} lp_agent;
+
+/* For the handler, which may run after the agent has ended: a board is never unmapped. */
+static lp_timer_board *agents_board;
+
+static lp_timer_slot *take_slot(lp_timer_board *board, lp_sighting_kind kind, uint32_t thread) {
+    for (size_t i = 0; i < LP_TIMER_SLOTS; i++) {
+        uint8_t state = LP_TIMER_SLOT_FREE;
+        if (LP_PEEK(&board->states[i]) != state ||
+            !LP_REPLACE(&board->states[i], &state, LP_TIMER_SLOT_TAKEN))
+            continue;
+        board->slots[i].sighting =
+            lp_new_sighting(kind, (uint32_t)getpid(), thread, lp_os_monotonic_ns());
+        return &board->slots[i];
+    }
+    return NULL;
+}
+
+static void post_slot(lp_timer_board *board, const lp_timer_slot *slot) {
+    /* Pairs with the acquire in lp_os_timer_read. */
+    LP_RELEASE(&board->states[slot - board->slots], LP_TIMER_SLOT_FILLED);
+}
+
+static void post_news(lp_timer_board *board, lp_sighting_kind kind, uint32_t thread,
+                      const char *name) {
+    lp_timer_slot *slot = take_slot(board, kind, thread);
+    if (!slot)
+        return;
+    slot->sighting.size = name ? strlen(name) + 1 : 0;
+    if (name)
+        memcpy(slot->content.name, name, slot->sighting.size);
+    post_slot(board, slot);
+}
+
+/* Reads to the end of the page at most. The kernel does it, so a wild address only gives 0. */
+static size_t read_into_scratch(lp_timer_slot *slot, uint64_t address) {
+    size_t in_page = LP_SMALLEST_PAGE - (size_t)address % LP_SMALLEST_PAGE;
+    struct iovec to = {slot->scratch, sizeof slot->scratch};
+    struct iovec from = {(void *)(uintptr_t)address, in_page < to.iov_len ? in_page : to.iov_len};
+    long size = syscall(SYS_process_vm_readv, slot->sighting.thread, &to, 1ul, &from, 1ul, 0ul);
+    return size < 0 ? 0 : (size_t)size;
+}
+
+/* A frame starts with its caller's frame and the return address, at a multiple of their size. */
+static size_t follow_frame_pointers(lp_timer_slot *slot, const ucontext_t *context) {
+#if defined(__x86_64__)
+    const greg_t *registers = context->uc_mcontext.gregs;
+    uint64_t address = (uint64_t)registers[REG_RIP], lowest = (uint64_t)registers[REG_RSP],
+             frame = (uint64_t)registers[REG_RBP];
+#elif defined(__aarch64__)
+    uint64_t address = context->uc_mcontext.pc, lowest = context->uc_mcontext.sp,
+             frame = context->uc_mcontext.regs[29];
+#else
+    uint64_t address = 0, lowest = 1, frame = 0;
+    (void)context;
+#endif
+    uint64_t scratch_start = 0, link[2];
+    size_t count = 0, scratch_size = 0;
+    slot->content.addresses[count++] = address;
+    while (count < LP_SAMPLE_DEPTH && frame >= lowest && frame % sizeof(uint64_t) == 0) {
+        if (scratch_size < sizeof link || frame - scratch_start > scratch_size - sizeof link) {
+            scratch_start = frame;
+            scratch_size = read_into_scratch(slot, frame);
+        }
+        if (scratch_size < sizeof link)
+            break;
+        memcpy(link, (const char *)slot->scratch + (frame - scratch_start), sizeof link);
+        slot->content.addresses[count++] = link[1];
+        lowest = frame + sizeof link;
+        frame = link[0];
+    }
+    return count;
+}
+
+static size_t follow_unwind_tables(lp_timer_slot *slot, const void *context) {
+    size_t count = lp_os_interrupted_stack(context, slot->scratch, LP_SAMPLE_DEPTH);
+    for (size_t i = 0; i < count; i++)
+        slot->content.addresses[i] = slot->scratch[i];
+    return count;
+}
+
+/* The kernel looks at these timers only on its own tick, and counts the periods that passed. */
+static void on_timer(int number, siginfo_t *info, void *context) {
+    LP_KEEP_ERRNO;
+    (void)number;
+    lp_timer_board *board = LP_ACQUIRE(&agents_board); /* pairs with lp_os_start_timer_agent */
+    int64_t period_ns = LP_PEEK(&board->period_ns);
+    if (!info || !context || info->si_code != SI_TIMER ||
+        info->si_value.sival_int != LP_TIMER_MARK || !period_ns)
+        return;
+    lp_timer_slot *slot = take_slot(board, LP_SAW_SAMPLE, (uint32_t)syscall(SYS_gettid));
+    if (!slot) {
+        LP_ADD(&board->lost_samples, 1);
+        return;
+    }
+    size_t count = LP_PEEK(&board->unwinds) ? follow_unwind_tables(slot, context) : 0;
+    if (!count)
+        count = follow_frame_pointers(slot, (const ucontext_t *)context);
+    slot->sighting.size = count * sizeof(uint64_t);
+    slot->sighting.core = lp_os_current_core();
+    slot->sighting.number = (uint64_t)period_ns * (1 + (uint64_t)info->si_overrun);
+    post_slot(board, slot);
+}
+
+/* True if the signal is the agent's now. */
+static bool claim_timer_signal(int number) {
+    struct sigaction action, before;
+    if (sigaction(number, NULL, &before))
+        return false;
+    if (before.sa_handler != SIG_DFL)
+        return before.sa_sigaction == on_timer;
+    memset(&action, 0, sizeof action);
+    action.sa_sigaction = on_timer;
+    action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+    if (sigaction(number, &action, &before))
+        return false;
+    if (before.sa_handler != SIG_DFL)
+        sigaction(number, &before, NULL);
+    return before.sa_handler == SIG_DFL;
+}
+
+/* Programs count real-time signals up from the lowest, and Valgrind takes the highest. */
+static int find_timer_signal(int present) {
+    if (present && claim_timer_signal(present))
+        return present;
+    if (claim_timer_signal(SIGURG))
+        return SIGURG;
+    for (int number = SIGRTMAX - 1; number > (SIGRTMIN + SIGRTMAX) / 2; number--)
+        if (claim_timer_signal(number))
+            return number;
+    return 0;
+}
+
+/* What pthread_getcpuclockid gives, for a thread that is known only by its number. */
+static clockid_t processor_clock_of(uint32_t thread) {
+    return (clockid_t)(~thread << 3 | 6);
+}
+
+static void stop_timer(lp_timed_thread *thread) {
+    if (thread->timer >= 0)
+        syscall(SYS_timer_delete, thread->timer);
+    thread->timer = -1;
+}
+
+static void start_timer(const lp_agent *agent, lp_timed_thread *thread) {
+    struct sigevent event;
+    memset(&event, 0, sizeof event);
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = agent->signal_number;
+    event.sigev_value.sival_int = LP_TIMER_MARK;
+#ifdef sigev_notify_thread_id
+    event.sigev_notify_thread_id = (pid_t)thread->id;
+#else
+    event._sigev_un._tid = (pid_t)thread->id;
+#endif
+    struct timespec period = {agent->period_ns / LP_SECOND, agent->period_ns % LP_SECOND};
+    struct itimerspec schedule = {period, period};
+    if (syscall(SYS_timer_create, processor_clock_of(thread->id), &event, &thread->timer))
+        thread->timer = -1;
+    else
+        syscall(SYS_timer_settime, thread->timer, 0, &schedule, NULL);
+}
+
+/* While a thread is in sigwait, the signals that it waits for show as not blocked. */
+static bool would_take_signal(uint32_t process, const lp_timed_thread *thread, const char *status,
+                              int number) {
+    const char *mask = strstr(status, "\nSigBlk:\t");
+    char call[32];
+    if (!number || (mask && strtoull(mask + strlen("\nSigBlk:\t"), NULL, 16) >> (number - 1) & 1))
+        return false;
+    if (thread->timer >= 0)
+        return true;
+    lp_linux_read_thread_file(process, thread->id, "syscall", call, sizeof call);
+    return strtol(call, NULL, 10) != SYS_rt_sigtimedwait;
+}
+
+/* Threads are listed in the order of their starts, as they are kept here. */
+static lp_timed_thread *find_timed_thread(lp_agent *agent, uint32_t id) {
+    for (size_t tried = 0; tried < agent->count; tried++) {
+        lp_timed_thread *thread = &agent->threads[agent->next_guess++ % agent->count];
+        if (thread->id == id)
+            return thread;
+    }
+    if (agent->count == LP_MAX_TIMED_THREADS)
+        return NULL;
+    lp_timed_thread fresh = {id, -1, -1, false, false, ""};
+    agent->threads[agent->count] = fresh;
+    return &agent->threads[agent->count++];
+}
+
+/* Nothing about a thread that has not run can have changed, but for a name that another gave it. */
+static void tend_thread(void *context, uint32_t process, uint32_t id) {
+    lp_agent *agent = (lp_agent *)context;
+    lp_timed_thread *thread = find_timed_thread(agent, id);
+    struct timespec used = {0, 0};
+    if (!thread)
+        return;
+    thread->is_present = true;
+    clock_gettime(processor_clock_of(id), &used);
+    if (used.tv_sec * LP_SECOND + used.tv_nsec == thread->processor_ns)
+        return;
+    thread->processor_ns = used.tv_sec * LP_SECOND + used.tv_nsec;
+    char name[sizeof thread->name], status[4096];
+    lp_os_name_of(id, name, sizeof name);
+    thread->is_programs = !lp_linux_is_profilers_thread(process, id, name) &&
+                          lp_linux_read_thread_file(process, id, "status", status, sizeof status) &&
+                          !strstr(status, "\nState:\tZ");
+    if (thread->is_programs && strcmp(name, thread->name) != 0)
+        post_news(agent->board, LP_SAW_NAME, id, name);
+    memcpy(thread->name, name, sizeof name);
+    if (!thread->is_programs || !would_take_signal(process, thread, status, agent->signal_number))
+        stop_timer(thread);
+    else if (thread->timer < 0)
+        start_timer(agent, thread);
+}
+
+static void forget_absent_threads(lp_agent *agent) {
+    size_t kept = 0;
+    agent->program_lives = false;
+    for (size_t i = 0; i < agent->count; i++) {
+        lp_timed_thread thread = agent->threads[i];
+        if (!thread.is_present) {
+            stop_timer(&thread);
+            post_news(agent->board, LP_SAW_DEATH, thread.id, NULL);
+            continue;
+        }
+        agent->program_lives = agent->program_lives || thread.is_programs;
+        thread.is_present = false;
+        agent->threads[kept++] = thread;
+    }
+    agent->count = kept;
+    agent->next_guess = 0;
+}
+
+static void tend_timers(lp_agent *agent, int64_t period_ns) {
+    int signal_number = period_ns ? find_timer_signal(agent->signal_number) : 0;
+    if (period_ns != agent->period_ns || signal_number != agent->signal_number)
+        for (size_t i = 0; i < agent->count; i++) {
+            stop_timer(&agent->threads[i]);
+            agent->threads[i].processor_ns = -1;
+            agent->threads[i].name[0] = '\0';
+        }
+    agent->period_ns = period_ns;
+    agent->signal_number = signal_number;
+    if (period_ns && !signal_number && !agent->has_complained) {
+        agent->has_complained = true;
+        post_news(agent->board, LP_SAW_NO_FREE_SIGNAL, (uint32_t)getpid(), NULL);
+    }
+    if (lp_linux_each_thread((uint32_t)getpid(), tend_thread, agent))
+        forget_absent_threads(agent);
+}
+
+/* A shell may put a file under any number at any time, and the agent would then close that. So it
+ * takes an empty table of descriptors for itself, if the system lets it. */
+static void leave_programs_descriptors(void) {
+    struct rlimit limit;
+#ifdef SYS_close_range
+    const unsigned after_unsharing = 2;
+    if (syscall(SYS_close_range, 0u, ~0u, after_unsharing) == 0)
+        return;
+#endif
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur <= 1 << 16 &&
+        unshare(CLONE_FILES) == 0)
+        for (rlim_t descriptor = 0; descriptor < limit.rlim_cur; descriptor++)
+            syscall(SYS_close, descriptor);
+}
+
+/* If the main thread left by pthread_exit, this one must not keep the process alive. */
+static void *run_agent(void *argument) {
+    lp_agent *agent = (lp_agent *)argument;
+    lp_timer_board *board = agent->board;
+    leave_programs_descriptors();
+    for (agent->program_lives = true; agent->program_lives && !LP_PEEK(&board->is_closed);) {
+        uint32_t changes = LP_LOAD(&board->changes); /* pairs with the add in wake_agents */
+        tend_timers(agent, LP_PEEK(&board->period_ns));
+        lp_os_wait(&board->changes, changes, agent->period_ns ? LP_AGENT_PERIOD_NS : LP_SECOND / 4);
+    }
+    tend_timers(agent, 0);
+    munmap(agent, sizeof *agent);
+    return NULL;
+}
+
+/* The last thread to end runs the program's exit handlers, and they need its descriptors. */
+static void *keep_descriptors_for_agent(void *agent) {
+    pthread_t thread;
+    pthread_setname_np(pthread_self(), LP_TIMER_THREAD_NAME);
+    if (pthread_create(&thread, NULL, run_agent, agent) == 0)
+        pthread_join(thread, NULL);
+    return NULL;
+}
+
+/* The address may be stale, and name any file of any process by now. */
+static lp_timer_board *open_board(const char *address) {
+    char *path, target[16];
+    uint64_t secret = strtoull(address, &path, 16);
+    if (*path++ != ':' || readlink(path, target, sizeof target) != (ssize_t)sizeof target ||
+        memcmp(target, "/memfd:lapse", strlen("/memfd:lapse")) != 0)
+        return NULL;
+    struct stat status;
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    void *board = MAP_FAILED;
+    if (fstat(file, &status) == 0 && (size_t)status.st_size == sizeof(lp_timer_board))
+        board = mmap(NULL, sizeof(lp_timer_board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    if (board == MAP_FAILED)
+        return NULL;
+    madvise(board, sizeof(lp_timer_board), MADV_DONTDUMP);
+    if (((lp_timer_board *)board)->secret == secret)
+        return (lp_timer_board *)board;
+    munmap(board, sizeof(lp_timer_board));
+    return NULL;
+}
+
+/* A process may hold several copies of this code, so an agent is known by its thread's name. */
+static void look_for_agent(void *is_found, uint32_t process, uint32_t thread) {
+    char name[LP_THREAD_NAME_SIZE + 1];
+    (void)process;
+    lp_os_name_of(thread, name, sizeof name);
+    if (strcmp(name, LP_TIMER_THREAD_NAME) == 0)
+        *(bool *)is_found = true;
+}
+
+static int start_agent_thread(lp_agent *agent) {
+    sigset_t all, before;
+    pthread_t thread;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&thread, NULL, keep_descriptors_for_agent, agent);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!error) {
+        pthread_setname_np(thread, LP_TIMER_THREAD_NAME);
+        pthread_detach(thread);
+    }
+    return error;
+}
+
+int lp_os_start_timer_agent(const char *address) {
+    LP_KEEP_ERRNO;
+    const uint32_t process = (uint32_t)getpid();
+    bool has_agent = false;
+    if (!lp_linux_each_thread(process, look_for_agent, &has_agent))
+        return ENOENT;
+    if (has_agent)
+        return 0;
+    lp_timer_board *board = open_board(address);
+    if (!board)
+        return EACCES;
+    void *memory = mmap(NULL, sizeof(lp_agent), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
+        return errno;
+    post_news(board, LP_SAW_AGENT, process, NULL);
+    ((lp_agent *)memory)->board = board;
+    LP_RELEASE(&agents_board, board); /* pairs with the acquire in on_timer */
+    int error = start_agent_thread((lp_agent *)memory);
+    if (error)
+        munmap(memory, sizeof(lp_agent));
+    return error;
+}

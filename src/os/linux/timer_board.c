@@ -1,0 +1,90 @@
+/* The reader's side of the timer. See timer.h. */
+#include "../../format/bytes.h"
+#include "timer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct lp_os_timer {
+    lp_os_mapping mapping;
+    lp_os_handle file;
+    lp_timer_board *board;
+};
+
+int lp_os_timer_create(lp_os_timer **timer, char address[LP_TIMER_ADDRESS_SIZE]) {
+    LP_KEEP_ERRNO;
+    lp_os_timer *made = (lp_os_timer *)calloc(1, sizeof *made);
+    int error = made ? lp_os_map(&made->mapping, sizeof *made->board, true) : ENOMEM;
+    if (error) {
+        free(made);
+        return error;
+    }
+    struct stat status;
+    lp_linux_adopt_descriptor(&made->file, made->mapping.handle, &status);
+    made->mapping.handle = -1;
+    made->board = (lp_timer_board *)made->mapping.base;
+    made->board->secret = lp_os_random();
+    snprintf(address, LP_TIMER_ADDRESS_SIZE, "%" PRIx64 ":/proc/%" PRIu32 "/fd/%d",
+             made->board->secret, lp_os_process_id(), made->file.descriptor);
+    *timer = made;
+    return 0;
+}
+
+static void wake_agents(lp_timer_board *board) {
+    LP_ADD(&board->changes, 1); /* pairs with the load in run_agent */
+    lp_os_wake(&board->changes);
+}
+
+void lp_os_timer_follow(lp_os_timer *timer, const lp_sampling_plan *plan) {
+    LP_POKE(&timer->board->period_ns, plan->period_ns);
+    LP_POKE(&timer->board->unwinds, plan->unwinds);
+    wake_agents(timer->board);
+}
+
+/* The program can write anything over the board. */
+static bool is_sound_sighting(const lp_sighting *sighting, const lp_timer_slot *slot) {
+    switch (sighting->kind) {
+    case LP_SAW_SAMPLE:
+        return sighting->size <= sizeof slot->content.addresses;
+    case LP_SAW_NAME:
+        return sighting->size && sighting->size <= sizeof slot->content.name &&
+               !slot->content.name[sighting->size - 1];
+    case LP_SAW_AGENT:
+    case LP_SAW_DEATH:
+    case LP_SAW_NO_FREE_SIGNAL:
+        return sighting->size == 0;
+    default:
+        return false;
+    }
+}
+
+void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink) {
+    lp_timer_board *board = timer->board;
+    int64_t now = lp_os_monotonic_ns();
+    for (size_t i = 0; i < LP_TIMER_SLOTS; i++) {
+        /* Pairs with the release in post_slot. */
+        if (LP_ACQUIRE(&board->states[i]) != LP_TIMER_SLOT_FILLED)
+            continue;
+        lp_sighting sighting = board->slots[i].sighting;
+        sighting.bytes = &board->slots[i].content;
+        /* A process in another time namespace has another clock. */
+        sighting.time = sighting.time > now + LP_SECOND ? now : sighting.time;
+        if (is_sound_sighting(&sighting, &board->slots[i]))
+            sink->take(sink->context, &sighting);
+        LP_RELEASE(&board->states[i], LP_TIMER_SLOT_FREE); /* pairs with take_slot */
+    }
+    lp_sighting loss = lp_new_sighting(LP_SAW_LOST_SAMPLES, 0, 0, now);
+    loss.number = LP_PEEK(&board->lost_samples) ? LP_EXCHANGE(&board->lost_samples, 0) : 0;
+    if (loss.number)
+        sink->take(sink->context, &loss);
+}
+
+void lp_os_timer_close(lp_os_timer *timer) {
+    LP_POKE(&timer->board->is_closed, 1);
+    wake_agents(timer->board);
+    lp_os_unmap(&timer->mapping);
+    lp_os_close_link(&timer->file);
+    free(timer);
+}

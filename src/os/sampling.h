@@ -1,0 +1,141 @@
+/* Watching threads from outside: samples of where they run, and their context switches.
+ *
+ * There are two ways, perf events and a timer, and both report in the same form, as sightings. So
+ * does a survey, which tells how things stand with a process that is already running. The
+ * conventions are those of os.h, except that all here may allocate. */
+#ifndef LAPSE_OS_SAMPLING_H
+#define LAPSE_OS_SAMPLING_H
+
+#include "stacks.h"
+
+#include <string.h>
+
+enum {
+    LP_THREAD_NAME_SIZE = 16,
+    LP_SAMPLE_DEPTH = 127,
+    LP_COPIED_STACK_BYTES = 16384
+};
+
+/* Each kind lists the fields that it uses, besides process, thread and time. */
+typedef enum lp_sighting_kind {
+    /* core. number: the processor time that it stands for. bytes: addresses, innermost first. */
+    LP_SAW_SAMPLE,
+    /* The same. bytes: an lp_copied_stack, which ends where the copy does. */
+    LP_SAW_COPIED_STACK,
+    LP_SAW_SWITCH_IN,  /* core */
+    LP_SAW_SWITCH_OUT, /* core. was_preempted. other_*: what ran instead, if has_other. */
+    /* Code was mapped. start, length. number: the offset in the file. bytes: its path. */
+    LP_SAW_MAPPING,
+    LP_SAW_NAME,    /* bytes: the thread's name */
+    LP_SAW_PROGRAM, /* the process runs a new program. bytes: its name. */
+    LP_SAW_BIRTH,   /* of a thread, and with the first, of its process. other_*: the parent. */
+    LP_SAW_DEATH,   /* of a thread */
+    LP_SAW_AGENT,   /* the timer's has started, in a new process or a new program */
+    LP_SAW_NO_FREE_SIGNAL, /* so the timer cannot sample the process */
+    /* These are of no one thread. number: how many. */
+    LP_SAW_LOST_SAMPLES,
+    LP_SAW_LOST_SWITCHES,
+    LP_SAW_THROTTLING
+} lp_sighting_kind;
+
+/* Times are the monotonic clock's. Texts include their NUL. */
+typedef struct lp_sighting {
+    lp_sighting_kind kind;
+    uint32_t process, thread, core;
+    uint32_t other_process, other_thread;
+    bool has_other, was_preempted;
+    int64_t time;
+    uint64_t number, start, length;
+    const void *bytes;
+    size_t size;
+} lp_sighting;
+
+static inline lp_sighting lp_new_sighting(lp_sighting_kind kind, uint32_t process, uint32_t thread,
+                                          int64_t time) {
+    lp_sighting sighting;
+    memset(&sighting, 0, sizeof sighting);
+    sighting.kind = kind;
+    sighting.process = process;
+    sighting.thread = thread;
+    sighting.time = time;
+    return sighting;
+}
+
+typedef struct lp_copied_stack {
+    lp_thread_copy thread; /* but for its `stack`, which is here: */
+    uint8_t bytes[LP_COPIED_STACK_BYTES];
+} lp_copied_stack;
+
+/* What it is given lasts only during the call. Sightings come in no particular order. */
+typedef struct lp_sighting_sink {
+    void (*take)(void *context, const lp_sighting *sighting);
+    void *context;
+} lp_sighting_sink;
+
+typedef struct lp_sampling_plan {
+    int64_t period_ns; /* 0: no samples */
+    /* Whether stacks come from unwind tables in place of frame pointers. For that, perf events
+     * report copied stacks; the timer unwinds in its agents. */
+    bool unwinds;
+    /* The rest is for perf events only. */
+    bool has_switches;
+    bool follows_children;
+} lp_sampling_plan;
+
+/* Surveys */
+
+/* Reports the names of the process's threads, as of `time`. */
+void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sighting_sink *sink);
+/* Reports each child process as a birth. */
+void lp_os_survey_children(uint32_t process, int64_t time, const lp_sighting_sink *sink);
+/* Each is empty if it cannot be found out. */
+void lp_os_command_line_of(uint32_t process, char command_line[LP_PATH_SIZE]);
+void lp_os_executable_of(uint32_t process, char executable[LP_PATH_SIZE]);
+void lp_os_name_of(uint32_t thread, char *name, size_t capacity);
+bool lp_os_process_has_ended(uint32_t process);
+
+/* Perf events */
+
+typedef struct lp_os_perf lp_os_perf;
+
+int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan);
+/* What lp_os_perf_watch would most likely return. */
+int lp_os_perf_try(const lp_sampling_plan *plan);
+/* Watches the process's threads, present and future, except the profiler's own; with
+ * `from_next_program`, only once it has replaced its program. ESRCH if it is gone. After any other
+ * failure the watch is good only for closing. */
+int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program);
+/* Whether it has the privilege to see what ran instead. */
+bool lp_os_perf_sees_others(const lp_os_perf *perf);
+/* True if it should be called again soon, lest the kernel drop something. */
+bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink);
+/* Reports what is left, unless `sink` is null, and frees it. */
+void lp_os_perf_close(lp_os_perf *perf, const lp_sighting_sink *sink);
+/* For a forked child. */
+void lp_os_perf_abandon(lp_os_perf *perf);
+/* Why lp_os_perf_watch failed, as a clause such as "perf events are forbidden (...)". */
+void lp_os_explain_perf_failure(int error, char *text, size_t capacity);
+
+/* The timer: each process to be sampled runs an agent, which puts its sightings on one board. */
+
+typedef struct lp_os_timer lp_os_timer;
+
+enum {
+    LP_TIMER_ADDRESS_SIZE = 64
+};
+
+/* Names the board to the agent that `lapse record` preloads. */
+#define LP_TIMER_VARIABLE "LAPSE_TIMER_BOARD"
+
+int lp_os_timer_create(lp_os_timer **timer, char address[LP_TIMER_ADDRESS_SIZE]);
+void lp_os_timer_follow(lp_os_timer *timer, const lp_sampling_plan *plan);
+void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink);
+/* Its agents end. */
+void lp_os_timer_close(lp_os_timer *timer);
+/* Starts the calling process's agent, which is two threads, unless it has one. */
+int lp_os_start_timer_agent(const char *address);
+
+/* The core that the calling thread is on. Safe in a signal handler. */
+uint32_t lp_os_current_core(void);
+
+#endif

@@ -1,0 +1,99 @@
+/* Windows has neither samples nor context switches here. Zones can still record their cores. */
+#include "../sampling.h"
+#include "windows.h"
+
+#include <stdio.h>
+
+uint32_t lp_os_current_core(void) {
+    PROCESSOR_NUMBER core;
+    GetCurrentProcessorNumberEx(&core);
+    return core.Group * 64u + core.Number;
+}
+
+void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sighting_sink *sink) {
+    (void)process, (void)time, (void)sink;
+}
+
+void lp_os_survey_children(uint32_t process, int64_t time, const lp_sighting_sink *sink) {
+    (void)process, (void)time, (void)sink;
+}
+
+void lp_os_command_line_of(uint32_t process, char command_line[LP_PATH_SIZE]) {
+    (void)process;
+    command_line[0] = '\0';
+}
+
+void lp_os_executable_of(uint32_t process, char executable[LP_PATH_SIZE]) {
+    (void)process;
+    executable[0] = '\0';
+}
+
+void lp_os_name_of(uint32_t thread, char *name, size_t capacity) {
+    (void)thread, (void)capacity;
+    name[0] = '\0';
+}
+
+bool lp_os_process_has_ended(uint32_t process) {
+    return process != lp_os_process_id();
+}
+
+int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
+    (void)created, (void)plan;
+    return ENOSYS;
+}
+
+int lp_os_perf_try(const lp_sampling_plan *plan) {
+    (void)plan;
+    return ENOSYS;
+}
+
+int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program) {
+    (void)perf, (void)process, (void)from_next_program;
+    return ENOSYS;
+}
+
+bool lp_os_perf_sees_others(const lp_os_perf *perf) {
+    (void)perf;
+    return false;
+}
+
+bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink) {
+    (void)perf, (void)sink;
+    return false;
+}
+
+void lp_os_perf_close(lp_os_perf *perf, const lp_sighting_sink *sink) {
+    (void)perf, (void)sink;
+}
+
+void lp_os_perf_abandon(lp_os_perf *perf) {
+    (void)perf;
+}
+
+void lp_os_explain_perf_failure(int error, char *text, size_t capacity) {
+    (void)error;
+    snprintf(text, capacity, "Lapse has them only on Linux");
+}
+
+int lp_os_timer_create(lp_os_timer **timer, char address[LP_TIMER_ADDRESS_SIZE]) {
+    (void)timer;
+    address[0] = '\0';
+    return ENOSYS;
+}
+
+void lp_os_timer_follow(lp_os_timer *timer, const lp_sampling_plan *plan) {
+    (void)timer, (void)plan;
+}
+
+void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink) {
+    (void)timer, (void)sink;
+}
+
+void lp_os_timer_close(lp_os_timer *timer) {
+    (void)timer;
+}
+
+int lp_os_start_timer_agent(const char *address) {
+    (void)address;
+    return ENOSYS;
+}

@@ -1,0 +1,374 @@
+/* Sampling and context switches, through the real programs and as a user who is not root. Most
+ * tests run twice: with perf events, and with those forbidden. */
+#include "support/process.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#define RECORD "./lapse record -fo t.lapse "
+/* By name, the functions of the subject that were sampled. */
+#define SPINNERS                                                                             \
+    "select distinct function from samples where function in ('before', 'during', 'after', " \
+    "'during_own_pause', 'in_worker', 'in_child') order by 1"
+
+static bool has_perf, uses_timer;
+static process last;
+
+/* That user may not reach the build folder. */
+static int set_up(void **state) {
+    enter_scratch_folder(state);
+    has_perf = process_run(&last, CONFINE) == 0;
+    return process_run(&last, "sh -c 'cp %s %s . && chmod 777 .'", LAPSE_PROGRAM, OTHER_PROGRAMS);
+}
+
+static int with_perf(void **state) {
+    (void)state;
+    uses_timer = false;
+    return 0;
+}
+
+static int without_perf(void **state) {
+    (void)state;
+    uses_timer = true;
+    return 0;
+}
+
+static void start(process *started, const char *command) {
+    if (!uses_timer && !has_perf)
+        skip();
+    process_start(started, CONFINE " %s env %s", uses_timer ? "--no-perf" : "", command);
+}
+
+/* Its output stays in `last`. */
+static void run(const char *command) {
+    start(&last, command);
+    if (process_wait(&last) != 0)
+        fail_msg("%s ended with %d after\n%s", command, last.status, last.error);
+}
+
+/* The rows of a query of t.lapse, with a space after each. */
+static const char *rows(const char *sql) {
+    static process query;
+    if (process_run(&query, "./lapse query t.lapse \"%s\" --format csv", sql) != 0)
+        fail_msg("%s\n%s", sql, query.error);
+    char *to = query.output;
+    for (const char *from = strchr(query.output, '\n') + 1; *from; from++)
+        if (*from != '\r')
+            *to++ = (char)(*from == '\n' ? ' ' : *from);
+    *to = '\0';
+    return query.output;
+}
+
+static long long number(const char *sql) {
+    return strtoll(rows(sql), NULL, 10);
+}
+
+static void assert_has(const char *text, const char *part) {
+    if (!strstr(text, part))
+        fail_msg("\"%s\" is not in\n%s", part, text);
+}
+
+/* In tenths of a per cent: what follows `key` on from `name` in the text. */
+static int share_in(const char *text, const char *name, const char *key, double scale) {
+    assert_has(text, name);
+    return (int)(strtod(strstr(strstr(text, name), key) + strlen(key), NULL) * scale);
+}
+
+/* The long tests run no code that the others do not. */
+static void skip_if_sanitized(void) {
+    if (SANITIZERS[0])
+        skip();
+}
+
+static void assert_split(int *larger, int *smaller) {
+    process report;
+    assert_int_equal(process_run(&report, "./lapse samples t.lapse --format json"), 0);
+    *larger = share_in(report.output, "\"three_quarters\"", "\"self_share\":", 1000);
+    *smaller = share_in(report.output, "\"one_quarter\"", "\"self_share\":", 1000);
+    assert_in_range(*larger, 720, 780);
+    assert_in_range(*smaller, 220, 280);
+}
+
+static void shares_are_within_three_points(void **state) {
+    (void)state;
+    skip_if_sanitized();
+    int larger, smaller;
+    run(RECORD "--sample -- ./plain split");
+    assert_has(last.error, uses_timer ? "lapse: sampling: a timer at 1000 Hz with frame pointers, "
+                                        "because perf events are forbidden ("
+                                      : "lapse: sampling: perf events at 1000 Hz");
+    assert_split(&larger, &smaller);
+    assert_in_range(number("select sum(weight_ns) / 1000000 from samples"), 700, 900);
+    assert_string_equal(rows("select name from processes"), "plain ");
+    assert_string_equal(rows("select kind from warnings"), uses_timer ? "switches_missing " : "");
+}
+
+static int perf_share(const char *report, const char *function) {
+    assert_has(report, function);
+    const char *line = strstr(report, function);
+    while (line > report && line[-1] != '\n')
+        line--;
+    return (int)(strtod(line, NULL) * 10);
+}
+
+/* Both watch the same run. */
+static void shares_agree_with_perf_report(void **state) {
+    (void)state;
+    skip_if_sanitized();
+    int larger, smaller;
+    run("HOME=. perf record -q -N -B -e cpu-clock:u -F 997 -m 16 -o perf.data -- " RECORD
+        "--cpu-samples -- ./plain split");
+    assert_split(&larger, &smaller);
+    run("HOME=. perf report -i perf.data --stdio --comms plain --percentage relative --sort "
+        "symbol");
+    assert_in_range(abs(larger - perf_share(last.output, "three_quarters")), 0, 30);
+    assert_in_range(abs(smaller - perf_share(last.output, "one_quarter")), 0, 30);
+}
+
+/* On a busy machine the spin is preempted too, which is waiting but not being blocked. */
+static void a_sleep_shows_as_waiting(void **state) {
+    (void)state;
+    static const char *const commands[] = {RECORD "--sample -- ./instrumented sleep",
+                                           "LAPSE_SAMPLE=1 LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 "
+                                           "./instrumented sleep"};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        run(commands[i]);
+        long long slept_ns = strtoll(last.output, NULL, 10);
+        assert_in_range(number("select blocked_ns from zones"), 48000000, slept_ns + 5000000);
+        assert_in_range(number("select running_ns from zones"), 48000000, 80000000);
+        assert_int_equal(number("select duration_ns - running_ns - waiting_ns from zones"), 0);
+        assert_string_equal(rows("select distinct zone from samples where function = 'during'"),
+                            "sleep and spin ");
+        assert_string_equal(rows("select zone from samples where function = 'before' and "
+                                 "zone is not null"),
+                            "");
+        assert_string_equal(rows("select count(*) from threads"), "1 ");
+    }
+}
+
+static void children_and_later_threads_are_followed(void **state) {
+    (void)state;
+    run(RECORD "--sample -- sh -c './plain family; true'");
+    assert_string_equal(
+        rows("select distinct function, p.name, t.name = 'worker', t.number = p.pid from samples "
+             "join threads t on t.id = thread_id join processes p on p.id = samples.process_id "
+             "where function in ('during', 'in_worker', 'in_child') order by 1"),
+        "during,plain,0,1 in_child,plain,0,1 in_worker,plain,1,0 ");
+    assert_string_equal(rows("select count(*), count(distinct pid) from processes"), "3,3 ");
+}
+
+/* Zones and samples are of the same threads, and each program with a pool is a process. */
+static void instrumented_threads_are_not_doubled(void **state) {
+    (void)state;
+    run(RECORD "--sample -- sh -c 'exec ./instrumented threads ./plain deep'");
+    assert_string_equal(rows("select name from processes order by id"), "instrumented plain ");
+    assert_string_equal(
+        rows("select distinct zone, thread from samples where function = 'in_worker'"),
+        "work,worker ");
+    run("LAPSE_CPU_SAMPLES=1 LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 ./instrumented threads");
+    assert_string_equal(
+        rows("select distinct zone, thread from samples where function = 'in_worker'"),
+        "work,worker ");
+    assert_string_equal(rows("select count(*) from switches"), "0 ");
+}
+
+static void stacks_come_from_frame_pointers_or_tables(void **state) {
+    (void)state;
+    static const char *const commands[] = {
+        RECORD "--cpu-samples -- ./plain deep", RECORD "--sample-unwind dwarf -- ./frameless deep",
+        "LAPSE_SAMPLE=1 LAPSE_SAMPLE_UNWIND=dwarf LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 "
+        "./instrumented deep"};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        run(commands[i]);
+        assert_string_equal(
+            rows("select s.function from stacks s where depth < 4 and id = (select stack_id from "
+                 "samples where function = 'during' group by 1 order by count(*) desc) "
+                 "order by depth"),
+            "during middle outer main ");
+    }
+}
+
+static void suspending_pauses_both(void **state) {
+    (void)state;
+    run(RECORD "--sample -- ./instrumented pauses");
+    assert_string_equal(rows(SPINNERS), "after before ");
+    assert_int_equal(
+        number("select count(*) from switches where out_ns between (select "
+               "min(time_ns) + 1 from state_events where kind = 'suspend') and (select "
+               "max(time_ns) - 1 from state_events where kind = 'resume') and "
+               "reason = 'blocked'"),
+        0);
+    run(RECORD "--sample --suspended -- ./plain deep");
+    assert_string_equal(
+        rows("select count(*) from samples union all select count(*) from switches"), "0 0 ");
+}
+
+static void the_program_switches_them(void **state) {
+    (void)state;
+    static const char *const commands[] = {
+        RECORD "-- ./instrumented calls",
+        "LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 ./instrumented calls"};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        run(commands[i]);
+        assert_string_equal(last.output, uses_timer ? "1 0 1\n" : "1 0 0\n");
+        assert_string_equal(rows(SPINNERS), "during ");
+        assert_int_equal(number("select min(weight_ns) from samples"), 5000000);
+    }
+}
+
+static void snapshots_have_them(void **state) {
+    (void)state;
+    run("LAPSE_SAMPLE=1 LAPSE_FLIGHT=1M ./instrumented snapshot");
+    assert_string_equal(rows(SPINNERS), "during ");
+    assert_int_equal(number("select count(*) > 0 from switches"), !uses_timer);
+    assert_int_equal(last.error[0] != '\0', uses_timer);
+}
+
+static void control(int port, const char *words) {
+    char command[128];
+    snprintf(command, sizeof command, "./lapse control -c %d --format csv %s", port, words);
+    run(command);
+}
+
+static void serve(process *subject, const char *line) {
+    char answer[32];
+    snprintf(answer, sizeof answer, "done %s", line);
+    process_tell(subject, line);
+    process_await(subject, answer);
+}
+
+static void switch_from_outside(const char *command, bool is_on_at_first) {
+    process subject;
+    start(&subject, command);
+    int port = (int)strtol(process_await(&subject, "listening on 127.0.0.1:"), NULL, 10);
+    process_await(&subject, "ready");
+    if (is_on_at_first)
+        control(port, "sample off");
+    serve(&subject, "before\n");
+    control(port, "sample on");
+    control(port, "status");
+    assert_has(last.output, uses_timer ? ",true,false\r\n" : ",true,true\r\n");
+    serve(&subject, "during\n");
+    control(port, "cpu-samples off");
+    serve(&subject, "after\n");
+    control(port, "snapshot -f t.lapse");
+    assert_int_equal(process_wait(&subject), 0);
+    assert_string_equal(rows(SPINNERS), "during ");
+    assert_int_equal(number("select count(*) > 0 from switches"), !uses_timer);
+}
+
+static void lapse_control_switches_them(void **state) {
+    (void)state;
+    switch_from_outside("LAPSE_LISTEN=0 ./instrumented serve", false);
+    switch_from_outside("./lapse record -fo all.lapse --listen 0 -- ./instrumented serve", false);
+    switch_from_outside("./lapse record -fo all.lapse --listen 0 --sample -- ./plain serve", true);
+}
+
+static void preemption_and_cores_are_told(void **state) {
+    (void)state;
+    run(RECORD "--context-switches -- ./plain compete");
+    assert_int_equal(number("select count(*) from samples"), 0);
+    assert_int_equal(number("select distinct in_core from switches where thread = 'worker' and "
+                            "reason = 'preempted' and in_core is not null"),
+                     strtol(last.output, NULL, 10));
+    assert_true(number("select sum(duration_ns) from switches where reason = 'preempted'") >
+                50000000);
+}
+
+static void privilege_shows_what_ran_instead(void **state) {
+    (void)state;
+    assert_int_equal(process_run(&last, "./lapse record -fo own.lapse --context-switches -- "
+                                        "./plain compete"),
+                     0);
+    assert_int_equal(rename("own.lapse", "t.lapse"), 0);
+    bool is_privileged = strstr(rows("select value from properties where name = 'switches'"),
+                                "what ran instead") != NULL;
+    long long named =
+        number("select count(*) from switches where next_tid > 0 and next_name != ''");
+    unlink("t.lapse");
+    if (!is_privileged)
+        skip();
+    assert_true(named > 0);
+}
+
+static void dropped_samples_are_counted(void **state) {
+    (void)state;
+    run(RECORD "--sample-rate 2kHz --sample-unwind dwarf -- ./plain overflow");
+    long long lost = number("select count from warnings where kind = 'samples_lost'");
+    assert_true(lost > 0);
+    assert_in_range(lost + number("select count(*) from samples"), 480, 720);
+    assert_int_equal(process_run(&last, "./lapse samples t.lapse --format json"), 0);
+    assert_int_equal(share_in(last.output, "{", "\"lost_samples\":", 1), lost);
+}
+
+static void the_timer_takes_nothing_from_the_program(void **state) {
+    (void)state;
+    run(RECORD "--sample -- ./plain signals");
+    assert_string_equal(last.output, "0 1 0\n");
+    assert_string_equal(rows(SPINNERS " desc limit 1"), "during ");
+    run(RECORD "--sample -- ./plain leave");
+    assert_string_equal(last.output, "flushed at exit\n");
+    assert_string_equal(rows(SPINNERS), "in_worker ");
+    run(RECORD "--sample -- ./plain descriptors");
+    assert_string_equal(last.output, "0\n");
+}
+
+static void zones_can_record_their_cores(void **state) {
+    (void)state;
+    run(RECORD "--context-switches --zone-cores -- ./instrumented migrate");
+    assert_has(last.error,
+               "lapse: context switches are missing, because perf events are forbidden");
+    *strchr(last.output, '\n') = ' ';
+    assert_string_equal(rows("select begin_core, end_core from zones where waiting_ns is null"),
+                        last.output);
+}
+
+static void mistakes_are_named(void **state) {
+    (void)state;
+    static const char *const cases[][2] = {
+        {RECORD "--sample-rate 0 -- ./plain deep", "from 1 to 50000"},
+        {RECORD "--sample-rate 1.5k -- ./plain deep", "from 1 to 50000"},
+        {RECORD "--sample-unwind lbr -- ./plain deep", "fp or dwarf"},
+        {"./lapse control cpu-samples maybe", "neither on nor off"},
+        {"./lapse record -o new.lapse --sample -- ./absent", "cannot run ./absent"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        start(&last, cases[i][0]);
+        assert_int_not_equal(process_wait(&last), 0);
+        assert_has(last.error, cases[i][1]);
+    }
+    assert_false(file_exists("new.lapse"));
+}
+
+#define WITH_PERF(test) \
+    { #test, test, with_perf, NULL, NULL }
+#define WITHOUT_PERF(test) \
+    { #test " (no perf)", test, without_perf, NULL, NULL }
+#define BOTH_WAYS(test) WITH_PERF(test), WITHOUT_PERF(test)
+
+int main(int count, char **words) {
+    const struct CMUnitTest tests[] = {BOTH_WAYS(shares_are_within_three_points),
+                                       WITH_PERF(shares_agree_with_perf_report),
+                                       WITH_PERF(a_sleep_shows_as_waiting),
+                                       BOTH_WAYS(children_and_later_threads_are_followed),
+                                       BOTH_WAYS(instrumented_threads_are_not_doubled),
+                                       BOTH_WAYS(stacks_come_from_frame_pointers_or_tables),
+                                       BOTH_WAYS(suspending_pauses_both),
+                                       BOTH_WAYS(the_program_switches_them),
+                                       BOTH_WAYS(snapshots_have_them),
+                                       BOTH_WAYS(lapse_control_switches_them),
+                                       WITH_PERF(preemption_and_cores_are_told),
+                                       WITH_PERF(privilege_shows_what_ran_instead),
+                                       WITH_PERF(dropped_samples_are_counted),
+                                       WITHOUT_PERF(the_timer_takes_nothing_from_the_program),
+                                       WITHOUT_PERF(zones_can_record_their_cores),
+                                       WITHOUT_PERF(mistakes_are_named)};
+    if (count > 1)
+        cmocka_set_test_filter(words[1]);
+    return cmocka_run_group_tests(tests, set_up, leave_scratch_folder);
+}
