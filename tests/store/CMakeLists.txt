@@ -10,6 +10,21 @@ endforeach()
 
 lapse_add_test(store_short_deltas SOURCES test_short_deltas.c LIBRARIES lapse_format)
 
+find_program(LAPSE_AARCH64_CC aarch64-linux-gnu-gcc)
+find_program(LAPSE_AARCH64_QEMU qemu-aarch64)
+mark_as_advanced(LAPSE_AARCH64_CC LAPSE_AARCH64_QEMU)
+if(LAPSE_AARCH64_CC AND LAPSE_AARCH64_QEMU AND NOT LAPSE_SANITIZE)
+  set(sources ${CMAKE_CURRENT_SOURCE_DIR}/test_short_deltas.c)
+  foreach(name bytes map short_deltas)
+    list(APPEND sources ${Lapse_SOURCE_DIR}/src/format/${name}.c)
+  endforeach()
+  add_custom_command(OUTPUT short_deltas_neon DEPENDS ${sources} VERBATIM
+                     COMMAND ${LAPSE_AARCH64_CC} -O2 -static -I${Lapse_SOURCE_DIR}/src
+                             -o short_deltas_neon ${sources})
+  add_custom_target(test_store_short_deltas_neon ALL DEPENDS short_deltas_neon)
+  add_test(NAME store_short_deltas_neon COMMAND ${LAPSE_AARCH64_QEMU} ./short_deltas_neon)
+endif()
+
 lapse_add_test(store_out_of_memory SOURCES test_out_of_memory.c LIBRARIES store_test_support)
 target_link_options(test_store_out_of_memory PRIVATE
                     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)

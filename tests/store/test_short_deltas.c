@@ -1,53 +1,53 @@
-/* The vector path of this processor, and the portable one, against a plain loop. */
+/* The vector path of this processor, and the portable one, against a plain loop. It needs only
+ * libc, so that it can also be built for aarch64 and run under qemu. */
 #include "format/map.h"
 #include "format/short_deltas.h"
 #include "format/zone_block.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-#include <cmocka.h>
 
 enum {
     MOST = 70
 };
 
 /* The arrays are exactly as long as stated, so that a sanitizer sees any step past them. */
-static void check(lp_delta_summer *sum, const uint8_t *column, size_t count, int64_t time) {
-    uint8_t *deltas = memcpy(malloc(count), column, count);
+static bool sums_rightly(lp_delta_summer *sum, const uint8_t *column, size_t count, int64_t time) {
+    uint8_t *deltas = malloc(count);
     int64_t *times = malloc(count * sizeof *times);
-    size_t done = sum(deltas, count, time, times), expected = 0;
-    while (expected < count && (expected == 0 || deltas[expected - 1] != LP_LONG_DELTA)) {
-        time += deltas[expected];
-        assert_int_equal(times[expected++], time);
-    }
-    assert_int_equal(done, expected);
+    bool is_right = deltas && times;
+    size_t done = is_right ? sum(memcpy(deltas, column, count), count, time, times) : 0, at = 0;
+    for (; is_right && at < count && (at == 0 || column[at - 1] != LP_LONG_DELTA); at++)
+        is_right = at < done && times[at] == (time += column[at]);
     free(deltas);
     free(times);
+    return is_right && done == at;
 }
 
-static void every_path_stops_at_a_long_delta_in_any_place(void **state) {
-    (void)state;
-    const int64_t starts[] = {0, -1000, UINT32_MAX - 1000, -LP_MAX_TIME, LP_MAX_TIME};
-    uint64_t draws = 0;
-    for (size_t count = 1; count <= MOST; count++) {
-        for (size_t first_long = 0; first_long <= count; first_long++) {
-            uint8_t deltas[MOST];
-            for (size_t i = 0; i < count; i++) {
-                uint8_t any = (uint8_t)(count % 4 ? lp_hash_number(1, draws++) : UINT8_MAX);
-                deltas[i] = i == first_long  ? LP_LONG_DELTA
-                            : i < first_long ? LP_MIN(any, LP_LONG_DELTA - 1)
-                                             : any;
-            }
-            check(lp_sum_deltas_portably, deltas, count, starts[first_long % 5]);
-            check(lp_choose_delta_summer(), deltas, count, starts[first_long % 5]);
-        }
+/* One column in four has the largest deltas there are. */
+static void fill(uint8_t *deltas, size_t count, size_t first_long) {
+    for (size_t i = 0; i < count; i++) {
+        uint8_t any = count % 4 ? (uint8_t)lp_hash_number(count * MOST + first_long, i) : UINT8_MAX;
+        deltas[i] = i < first_long ? LP_MIN(any, LP_LONG_DELTA - 1) : any;
     }
+    if (first_long < count)
+        deltas[first_long] = LP_LONG_DELTA;
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_path_stops_at_a_long_delta_in_any_place)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const int64_t starts[] = {0, -1000, UINT32_MAX - 1000, -LP_MAX_TIME, LP_MAX_TIME};
+    for (size_t count = 1; count <= MOST; count++) {
+        for (size_t first_long = 0; first_long <= count; first_long++) {
+            uint8_t deltas[MOST];
+            fill(deltas, count, first_long);
+            int64_t start = starts[first_long % (sizeof starts / sizeof *starts)];
+            if (!sums_rightly(lp_sum_deltas_portably, deltas, count, start) ||
+                !sums_rightly(lp_choose_delta_summer(), deltas, count, start)) {
+                printf("%zu deltas with the first long one at %zu come out wrong\n", count,
+                       first_long);
+                return 1;
+            }
+        }
+    }
+    return 0;
 }
