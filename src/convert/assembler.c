@@ -152,17 +152,20 @@ static void place(const lp_assembler *assembler, lp_nester *nester, const lp_rec
                                               .subject = first->subject});
         return;
     }
-    lp_loose_zone zone = {
-        .track = record->group,
-        .site = first->subject,
-        .begin = lp_clamp_time(record->major - start),
-        .end = -record->minor == LP_NEVER ? LP_NEVER : lp_clamp_time(-record->minor - start),
-        .order = record->order,
-        .family = rest->family_or_duration,
-        .knows_place = first->flags & ZONE_KNOWS_PLACE,
-        .parent_order = rest->parent_order_or_size,
-        .repaired = first->flags & ZONE_REPAIRED,
-        .notes = {name, text, (int64_t)rest->number, (first->flags & ZONE_HAS_VALUE) != 0, 0}};
+    lp_loose_zone zone = {.track = record->group,
+                          .site = first->subject,
+                          .begin = lp_clamp_time(record->major - start),
+                          .end = -record->minor == LP_NEVER ? LP_NEVER
+                                                            : lp_clamp_time(-record->minor - start),
+                          .order = record->order,
+                          .family = rest->family_or_duration,
+                          .knows_place = first->flags & ZONE_KNOWS_PLACE,
+                          .parent_order = rest->parent_order_or_size,
+                          .repaired = first->flags & ZONE_REPAIRED,
+                          .notes = {.name = name,
+                                    .text = text,
+                                    .value = (int64_t)rest->number,
+                                    .has_value = (first->flags & ZONE_HAS_VALUE) != 0}};
     lp_nester_zone(nester, &zone);
 }
 
