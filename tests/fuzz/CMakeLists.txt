@@ -5,8 +5,8 @@ add_library(fuzz_targets OBJECT
   block_mutator.c blocks.c http.c imports.c main.c own_drain.c protocol.c read_trace.c requests.c)
 lapse_configure_target(fuzz_targets)
 target_include_directories(fuzz_targets PRIVATE ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(fuzz_targets PUBLIC convert_support lapse_server lapse_static PkgConfig::YAJL
-                      ZLIB::ZLIB)
+target_link_libraries(fuzz_targets PUBLIC convert_support lapse_profiled lapse_server lapse_static
+                      PkgConfig::YAJL ZLIB::ZLIB)
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR NOT LAPSE_SANITIZE MATCHES address)
   return()

@@ -5,6 +5,7 @@
 #include "convert/export.h"
 #include "convert/support.h"
 #include "format/map.h"
+#include "profiles/profiled.h"
 
 /* Each input gets one in so many of the requests and exports, so that the search is not slow. */
 enum {
@@ -17,8 +18,9 @@ static int cut(lapse_trace *trace, FILE *stream) {
 }
 
 static void export_some(lapse_trace *trace, unsigned choice) {
-    static int (*const exports[])(lapse_trace *, FILE *) = {lp_export_chrome, lp_export_perfetto,
-                                                            lp_export_folded, lp_export_prof, cut};
+    static int (*const exports[])(lapse_trace *, FILE *) = {
+        lp_export_chrome,         lp_export_perfetto, lp_export_folded,
+        lp_export_folded_samples, lp_export_prof,     cut};
     if (choice % SHARE >= sizeof exports / sizeof *exports)
         return;
     FILE *nowhere = fopen("/dev/null", "w");
@@ -96,6 +98,8 @@ static lapse_trace *build_passing_threads(const char *path) {
 }
 
 static void make_seeds(void) {
+    write_profiled_trace("profiled.lapse");
+    add_trace(NULL, "profiled.lapse");
     add_trace(build_passing_threads("passing.lapse"), "passing.lapse");
     add_trace(build_everything(), "everything.lapse");
     add_trace(build_random("random.lapse", 1, 80), "random.lapse");

@@ -3,20 +3,28 @@
 #include "requests.h"
 
 #include "convert/support.h"
+#include "profiles/profiled.h"
 #include "server/admission.h"
 
 #include <stdlib.h>
 
-static lp_service *the_service(void) {
-    static lp_service *service;
-    if (!service) {
+enum {
+    SERVICES = 2
+};
+
+/* Between them, their traces have everything. */
+static lp_service *service_number(size_t number) {
+    static lp_service *services[SERVICES];
+    if (!services[0]) {
         char *folder = realpath(".", NULL);
         REQUIRE(folder && setenv("XDG_STATE_HOME", folder, 1) == 0);
         free(folder);
         lapse_trace_close(build_random("other.lapse", 1, 400));
-        service = fuzz_serve(build_everything());
+        services[0] = fuzz_serve(build_everything());
+        write_profiled_trace("profiled.lapse");
+        services[1] = fuzz_serve(open_trace("profiled.lapse"));
     }
-    return service;
+    return services[number];
 }
 
 static void check_headers(lapse_text input) {
@@ -31,14 +39,25 @@ static void check_headers(lapse_text input) {
 
 static void answer(lapse_text input) {
     check_headers(input);
-    REQUIRE(fuzz_ask(the_service(), input) != LP_STATUS_FAILED);
+    for (size_t i = 0; i < SERVICES; i++)
+        REQUIRE(fuzz_ask(service_number(i), input) != LP_STATUS_FAILED);
+}
+
+static void add_examples(lp_service *service) {
+    lp_buffer request = {0};
+    for (size_t i = 0; fuzz_example_request(service->quick->trace, i, 2, &request); i++) {
+        if (fuzz_ask(service, lp_buffer_text(&request)) == LP_STATUS_BAD_REQUEST)
+            fuzz_fail(lp_buffer_chars(&request), __FILE__, __LINE__);
+        fuzz_add_seed(lp_buffer_text(&request));
+    }
+    lp_buffer_free(&request);
 }
 
 static void make_seeds(void) {
     static const char *const others[] = {
         "localhost:80\nhttp://localhost:80\nBearer 0123456789abcdef0123456789abcdef",
         "GET compare?base=other.lapse&offset=0&limit=9&search=z&from=5&to=500",
-        "GET compare/candidates",
+        "GET samples/source?location=1&level=0",
         "GET source?id=9",
         "GET memo?name=bookmarks",
         "POST memo?name=settings\n{}",
@@ -46,16 +65,13 @@ static void make_seeds(void) {
         "POST cancel?of=2",
         "GET live/sites?offset=0&limit=1",
         "POST live/site?name=a&status=off&threshold_ns=5",
-        "POST live/parameter?name=a&value=1"};
-    lp_service *service = the_service();
-    lp_buffer request = {0};
-    for (size_t i = 0; fuzz_example_request(service->quick->trace, i, 2, &request); i++) {
-        lp_status status = fuzz_ask(service, lp_buffer_text(&request));
-        if (status == LP_STATUS_BAD_REQUEST)
-            fuzz_fail(lp_buffer_chars(&request), __FILE__, __LINE__);
-        fuzz_add_seed(lp_buffer_text(&request));
-    }
-    lp_buffer_free(&request);
+        "POST live/parameter?name=a&value=1",
+#define LP_GET(name, function, need) "GET " name,
+#define LP_POST(name, function, need) "POST " name,
+#include "server/routes/routes.def"
+    };
+    for (size_t i = 0; i < SERVICES; i++)
+        add_examples(service_number(i));
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         fuzz_add_seed(lp_text_of(others[i]));
 }

@@ -19,6 +19,28 @@ static void require_defined(const lapse_trace *trace, lapse_id id) {
     REQUIRE(!id || lapse_trace_definition(trace, id));
 }
 
+static void require_stack(const lapse_trace *trace, lapse_stack_id id) {
+    REQUIRE(!id || lapse_trace_stack(trace, id));
+}
+
+static void read_stacks(const lapse_trace *trace) {
+    for (lapse_stack_id id = 1; id <= LP_MIN(lapse_trace_get_info(trace)->last_stack, MAX_ITEMS);
+         id++) {
+        const lapse_stack *stack = lapse_trace_stack(trace, id);
+        REQUIRE(stack && stack->caller < id);
+        const lapse_location *location = lapse_trace_location(trace, stack->location);
+        REQUIRE(location && location->symbol);
+        require_defined(trace, location->module);
+        for (const lapse_symbol *symbol = location->symbol; symbol; symbol = symbol->inlined_into) {
+            const lapse_function *function = lapse_trace_function(trace, symbol->function);
+            REQUIRE(function);
+            touch(lp_text_of(function->name));
+            touch(lp_text_of(function->file));
+            touch(lp_text_of(symbol->file));
+        }
+    }
+}
+
 static void read_definitions(const lapse_trace *trace) {
     for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
         const lapse_definition *definition = lapse_trace_definition(trace, id);
@@ -43,6 +65,7 @@ static void read_zones(lapse_trace *trace) {
         if (zone->notes) {
             touch(zone->notes->name);
             touch(zone->notes->text);
+            require_stack(trace, zone->notes->stack);
         }
     }
     lapse_zones_close(cursor);
@@ -56,6 +79,7 @@ static void read_events(lapse_trace *trace, lapse_event_family family) {
         require_defined(trace, event->track);
         require_defined(trace, event->subject);
         require_defined(trace, event->zone_site);
+        require_stack(trace, event->stack);
         touch(event->text);
     }
     lapse_events_close(cursor);
@@ -63,6 +87,7 @@ static void read_events(lapse_trace *trace, lapse_event_family family) {
 
 void fuzz_read_trace(lapse_trace *trace) {
     read_definitions(trace);
+    read_stacks(trace);
     read_zones(trace);
     for (unsigned family = 1; family < LP_FAMILY_COUNT; family++)
         read_events(trace, (lapse_event_family)family);
