@@ -57,14 +57,17 @@ lp_counts lp_count_contents(const lapse_trace *trace) {
     return counts;
 }
 
+/* A sampled process may have its facts told after those of its children. */
 const char *lp_property(const lapse_trace *trace, lapse_id process, const char *name) {
-    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
+    const lapse_definition *found = NULL;
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id && !(found && process); id++) {
         const lapse_definition *property = lapse_trace_definition(trace, id);
         if (property && property->kind == LAPSE_DEFINES_PROPERTY &&
-            (!process || property->parent == process) && strcmp(property->name, name) == 0)
-            return property->detail;
+            (process ? property->parent == process : !found || property->parent < found->parent) &&
+            strcmp(property->name, name) == 0)
+            found = property;
     }
-    return NULL;
+    return found ? found->detail : NULL;
 }
 
 lp_label lp_signal_label(uint64_t number) {

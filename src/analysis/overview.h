@@ -17,7 +17,7 @@ typedef struct lp_counts {
 lp_counts lp_count_contents(const lapse_trace *trace);
 /* Whether a thread, a fiber or a lane has any zone or event. */
 bool lp_track_has_data(const lapse_trace *trace, lapse_id track);
-/* The first value of a property of a process, or of any process for 0; null if there is none. */
+/* The first value of a property of a process, or for 0 of the first that has it; else null. */
 const char *lp_property(const lapse_trace *trace, lapse_id process, const char *name);
 
 /* Adds the trace's own warnings, and those for crashes, gaps, misused locks and memory

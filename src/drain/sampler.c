@@ -396,7 +396,19 @@ void lp_sampler_step(lp_sampler *sampler) {
         start_sampler(sampler);
 }
 
-void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, const lp_settings *settings) {
+/* As yet the child looks like the recorder, and it may be gone before it is looked at again. */
+static void name_after_command(lp_sampler *sampler, lp_subject_process *process,
+                               char *const *program) {
+    char line[LP_PATH_SIZE] = "";
+    size_t size = 0;
+    for (char *const *word = program; *word && size < sizeof line; word++)
+        size += (size_t)snprintf(line + size, sizeof line - size, "%s%s", size ? " " : "", *word);
+    lp_name_subject_process(sampler, process, program[0]);
+    lp_set_subjects_command_line(process, line);
+}
+
+void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *program,
+                            const lp_settings *settings) {
     lp_sampler *sampler = drain->sampler;
     sampler->child = child;
     sampler->rank = settings ? settings->rank : -1;
@@ -406,6 +418,9 @@ void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, const lp_settings *
     sampler->wish = settings->sampling;
     sampler->leader_is_paused = lp_settings_start_suspended(settings);
     start_sampler(sampler);
+    lp_subject_process *process = lp_find_subject_process(sampler, child);
+    if (process)
+        name_after_command(sampler, process, program);
 }
 
 /* Under the recorder, a wrapper script may have set the variables for one process. */
@@ -438,11 +453,23 @@ bool lp_sampler_records(const lp_drain *drain, lp_sampling_part part) {
                                    : sampler->wish.context_switches && !sampler->lacks_switches;
 }
 
+static void finish_sampling(lp_sampler *sampler) {
+    static const char unreached[] =
+        "the timer reached no process; without instrumentation it needs "
+        "one that is linked dynamically and heeds LD_PRELOAD";
+    bool used_timer = sampler->samples_by_timer;
+    stop_sampler(sampler);
+    if (!used_timer || sampler->has_seen_agent || !sampler->child)
+        return;
+    lp_os_say("%s", unreached);
+    lp_encoder_warn(sampler->drain->encoder, "samples_missing", unreached, 1);
+}
+
 void lp_sampler_forget_source(lp_source *source) {
     lp_sampler *sampler = source->drain->sampler;
     lp_sampler_catch_up(source);
     if (sampler->is_running && lp_drain_source_count(source->drain) == 1)
-        stop_sampler(sampler);
+        finish_sampling(sampler);
     lp_subject_process *process = lp_find_subject_process(sampler, source->pool->process_id);
     if (process && process->source == source)
         process->source = NULL;

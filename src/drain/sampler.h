@@ -24,7 +24,8 @@ bool lp_sampling_needs_agents(const lp_sampling_wish *wish);
 /* What an agent is started with; null if there can be no timer. */
 const char *lp_sampler_timer_address(lp_drain *drain);
 /* Before the child has replaced its program. `settings` are null unless they ask for something. */
-void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, const lp_settings *settings);
+void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *program,
+                            const lp_settings *settings);
 /* How it samples, if that has not been said already; else an empty text. */
 const char *lp_sampler_untold_method(const lp_drain *drain);
 

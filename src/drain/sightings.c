@@ -291,6 +291,7 @@ static void take_sighting(lp_sampler *sampler, const lp_sighting *sighting) {
         take_death(sampler, sighting);
         break;
     case LP_SAW_AGENT:
+        sampler->has_seen_agent = true;
         take_agent(sampler, sighting);
         break;
     case LP_SAW_NO_FREE_SIGNAL:

@@ -198,11 +198,17 @@ void lp_tell_subjects_facts(lp_sampler *sampler, lp_subject_process *process) {
                     lp_os_unix_ns() - (lp_os_monotonic_ns() - process->seen_at));
 }
 
+void lp_set_subjects_command_line(lp_subject_process *process, const char *command_line) {
+    if (!command_line[0])
+        return;
+    free(process->command_line);
+    process->command_line = strdup(command_line);
+}
+
 void lp_read_subjects_command_line(lp_subject_process *process) {
     char command_line[LP_PATH_SIZE];
     lp_os_command_line_of(process->os_id, command_line);
-    free(process->command_line);
-    process->command_line = command_line[0] ? strdup(command_line) : NULL;
+    lp_set_subjects_command_line(process, command_line);
 }
 
 void lp_name_subject_process(lp_sampler *sampler, lp_subject_process *process,

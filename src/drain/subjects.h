@@ -76,6 +76,7 @@ struct lp_sampler {
     char timer_address[LP_TIMER_ADDRESS_SIZE];
     bool sees_all; /* births, deaths, programs and mappings, as perf events do */
     bool samples_by_timer, has_switches;
+    bool has_seen_agent;
     bool lacks_samples, lacks_switches;
     char sampling_method[LP_METHOD_TEXT_SIZE], switches_method[LP_METHOD_TEXT_SIZE];
     char last_said[2 * LP_METHOD_TEXT_SIZE];
@@ -108,6 +109,8 @@ void lp_name_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, cons
 /* Says what a process without a pool runs. */
 void lp_name_subject_process(lp_sampler *sampler, lp_subject_process *process,
                              const char *executable);
+/* What it has stays if there is none, as when the process is gone. */
+void lp_set_subjects_command_line(lp_subject_process *process, const char *command_line);
 void lp_read_subjects_command_line(lp_subject_process *process);
 void lp_survey_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time);
 void lp_survey_subjects_code(lp_subject_process *process, int64_t time);

@@ -61,7 +61,7 @@ static int spawn_program(lp_recorder *recorder, char *const *program, const sigs
         return error;
     allow_many_guests();
     recorder->child = spawn.child;
-    lp_sampler_adopt_child(recorder->drain, (uint32_t)spawn.child,
+    lp_sampler_adopt_child(recorder->drain, (uint32_t)spawn.child, program,
                            stand_in ? &stand_in->settings : NULL);
     return lp_spawn_release(&spawn);
 }

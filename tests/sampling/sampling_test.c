@@ -161,6 +161,8 @@ static void children_and_later_threads_are_followed(void **state) {
              "where function in ('during', 'in_worker', 'in_child') order by 1"),
         "during,plain,0,1 in_child,plain,0,1 in_worker,plain,1,0 ");
     assert_string_equal(rows("select count(*), count(distinct pid) from processes"), "3,3 ");
+    assert_int_equal(process_run(&last, "./lapse info t.lapse"), 0);
+    assert_has(last.output, " sh -c ./plain family; true\n");
 }
 
 /* Zones and samples are of the same threads, and each program with a pool is a process. */
@@ -270,6 +272,25 @@ static void lapse_control_switches_them(void **state) {
     switch_from_outside("./lapse record -fo all.lapse --listen 0 --sample -- ./plain serve", true);
 }
 
+static void attaching_can_turn_them_on(void **state) {
+    (void)state;
+    process subject, recorder;
+    char command[128];
+    start(&subject, "LAPSE_LISTEN=0 LAPSE_ON_DEMAND=1 ./instrumented serve");
+    int port = (int)strtol(process_await(&subject, "listening on 127.0.0.1:"), NULL, 10);
+    snprintf(command, sizeof command, RECORD "--connect %d --sample", port);
+    start(&recorder, command);
+    process_await(&recorder, "attached");
+    do
+        control(port, "status");
+    while (!strstr(last.output, ",true,true\r\n"));
+    serve(&subject, "during\n");
+    assert_int_equal(process_wait(&subject), 0);
+    assert_int_equal(process_wait(&recorder), 0);
+    assert_string_equal(rows(SPINNERS), "during ");
+    assert_true(number("select blocked_ns from zones") > 0);
+}
+
 static void preemption_and_cores_are_told(void **state) {
     (void)state;
     run(RECORD "--context-switches -- ./plain compete");
@@ -319,6 +340,17 @@ static void the_timer_takes_nothing_from_the_program(void **state) {
     assert_string_equal(last.output, "0\n");
 }
 
+static void a_program_out_of_the_timers_reach_is_told_of(void **state) {
+    (void)state;
+    run("sh -c 'mkdir alone && cp lapse alone && alone/lapse record -fo t.lapse --sample -- "
+        "./plain deep'");
+    assert_has(last.error, "liblapse-timer.so is not installed");
+    assert_has(last.error, "the timer reached no process");
+    assert_string_equal(rows("select name from processes"), "plain ");
+    run("alone/lapse record -fo t.lapse --sample -- ./instrumented deep");
+    assert_string_equal(rows(SPINNERS), "during ");
+}
+
 static void zones_can_record_their_cores(void **state) {
     (void)state;
     run(RECORD "--context-switches --zone-cores -- ./instrumented migrate");
@@ -362,10 +394,12 @@ int main(int count, char **words) {
                                        BOTH_WAYS(the_program_switches_them),
                                        BOTH_WAYS(snapshots_have_them),
                                        BOTH_WAYS(lapse_control_switches_them),
+                                       WITH_PERF(attaching_can_turn_them_on),
                                        WITH_PERF(preemption_and_cores_are_told),
                                        WITH_PERF(privilege_shows_what_ran_instead),
                                        WITH_PERF(dropped_samples_are_counted),
                                        WITHOUT_PERF(the_timer_takes_nothing_from_the_program),
+                                       WITHOUT_PERF(a_program_out_of_the_timers_reach_is_told_of),
                                        WITHOUT_PERF(zones_can_record_their_cores),
                                        WITHOUT_PERF(mistakes_are_named)};
     if (count > 1)
