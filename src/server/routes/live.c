@@ -58,6 +58,8 @@ void lp_reply_origin_members(lp_request *request) {
     else
         lp_json_null(json, "frame_ns");
     lp_json_bool(json, "suspended", status.is_suspended);
+    lp_json_bool(json, "sampling", status.records_cpu_samples);
+    lp_json_bool(json, "switches", status.records_context_switches);
     lp_json_bool(json, "flight_recorder", status.has_flight_recorder);
     reply_parameters(request, session);
     lp_json_end_object(json);
@@ -98,6 +100,24 @@ static int resume(lp_request *request, lp_session *session, lapse_error *error) 
 
 void lp_route_live_resume(lp_request *request) {
     lp_command_session(request, resume);
+}
+
+static int switch_sampling(lp_request *request, lp_session *session, lapse_error *error) {
+    bool on = lp_required_int(request, "on", 0, 1);
+    return lp_request_failed(request) ? 0 : lp_session_set_cpu_samples(session, on, error);
+}
+
+void lp_route_live_sampling(lp_request *request) {
+    lp_command_session(request, switch_sampling);
+}
+
+static int switch_switches(lp_request *request, lp_session *session, lapse_error *error) {
+    bool on = lp_required_int(request, "on", 0, 1);
+    return lp_request_failed(request) ? 0 : lp_session_set_context_switches(session, on, error);
+}
+
+void lp_route_live_switches(lp_request *request) {
+    lp_command_session(request, switch_switches);
 }
 
 static int stop(lp_request *request, lp_session *session, lapse_error *error) {

@@ -22,6 +22,9 @@ export interface LiveStatus {
   /** The recent mean, known also while suspended; null without frames. */
   frame_ns: Ns | null;
   suspended: boolean;
+  /** Whether samples, and context switches, are being recorded. */
+  sampling: boolean;
+  switches: boolean;
   /** A snapshot can be taken. */
   flight_recorder: boolean;
   parameters: Parameter[];

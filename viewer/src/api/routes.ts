@@ -122,6 +122,9 @@ export interface PostRoutes {
 
   'live/suspend': Route<Nothing, Nothing>;
   'live/resume': Route<Nothing, Nothing>;
+  'live/sampling': Route<{ on: boolean }, Nothing>;
+  /** Fails with a sentence where the system forbids recording context switches. */
+  'live/switches': Route<{ on: boolean }, Nothing>;
   /** Detaches, or ends the command. The data stays. */
   'live/stop': Route<Nothing, Nothing>;
   /** Once disconnected: attaches or runs the command anew, and drops the data that was not saved. */

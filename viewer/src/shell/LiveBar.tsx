@@ -7,6 +7,7 @@ import { dialog } from '../state/dialog';
 import { attempt } from '../state/notices';
 import { summary } from '../state/trace';
 import { following, setFollowing } from '../state/view';
+import { Check } from '../widgets/controls';
 import { Facts } from '../widgets/Facts';
 import { Icon } from '../widgets/Icon';
 
@@ -44,6 +45,16 @@ function Controls({ live }: { live: LiveStatus }) {
   const follows = following.value;
   return (
     <>
+      <Check
+        label="Sampling"
+        value={live.sampling}
+        onChange={(on) => attempt(post('live/sampling', { on }))}
+      />
+      <Check
+        label="Context switches"
+        value={live.switches}
+        onChange={(on) => attempt(post('live/switches', { on }))}
+      />
       <button
         class="follow"
         title="Recording goes on either way (Space)"
