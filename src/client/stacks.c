@@ -101,12 +101,15 @@ static void write_with_stack(lp_thread *thread, lp_entry *event, unsigned depth,
 }
 
 void lp_write_crash_stack(lp_thread *thread, lp_entry *crash, const void *interrupted) {
-    lp_taken_stack stack;
-    start_stack(&stack, LAPSE_MAX_STACK_DEPTH);
-    if (interrupted)
-        lp_os_walk_interrupted(interrupted, take_stack_frame, &stack);
-    if (write_stack(thread, &stack, LP_ENTRY_EVENT_STACK, 0, LP_ESSENTIAL))
+    lp_os_mapping room; /* a program's own stack for signals may be very small */
+    if (!interrupted || lp_os_map(&room, sizeof(lp_taken_stack), false))
+        return;
+    lp_taken_stack *stack = (lp_taken_stack *)room.base;
+    start_stack(stack, LAPSE_MAX_STACK_DEPTH);
+    lp_os_walk_interrupted(interrupted, take_stack_frame, stack);
+    if (write_stack(thread, stack, LP_ENTRY_EVENT_STACK, 0, LP_ESSENTIAL))
         add_stack_mark(crash);
+    lp_os_unmap(&room);
 }
 
 LP_OUT_OF_LINE lapse_token lapse_begin_with_stack(lapse_site *site, unsigned depth,

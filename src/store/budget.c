@@ -13,7 +13,7 @@
 #define LEAST_BETWEEN_CHECKS ((int64_t)1 << 20)
 
 static uint64_t fixed_budget;
-static _Atomic uint64_t input_bytes;
+static _Atomic uint64_t input_bytes, other_needs;
 static _Atomic int64_t headroom; /* growth that needs no look at the heap */
 static atomic_bool is_lifted, has_refused;
 
@@ -28,7 +28,8 @@ static uint64_t heap_in_use(void) {
 }
 
 static uint64_t budget(void) {
-    uint64_t bytes = fixed_budget ? fixed_budget : FIXED_NEEDS + lp_memory_allowance(input_bytes);
+    uint64_t bytes =
+        fixed_budget ? fixed_budget : FIXED_NEEDS + other_needs + lp_memory_allowance(input_bytes);
     return LP_MIN(bytes, INT64_MAX / 2);
 }
 
@@ -57,6 +58,10 @@ void lp_budget_lift(void) {
 
 void lp_budget_add_input(uint64_t bytes) {
     input_bytes += bytes;
+}
+
+void lp_budget_allow_more(uint64_t bytes) {
+    other_needs += bytes;
 }
 
 const char *lp_budget_refusal(void) {

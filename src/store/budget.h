@@ -28,6 +28,9 @@ void lp_budget_lift(void);
 /* Whoever opens a file, or sees it grow, says so. */
 void lp_budget_add_input(uint64_t bytes);
 
+/* For what is not made from the input, as the debug information of a program is not. */
+void lp_budget_allow_more(uint64_t bytes);
+
 /* What to say in place of "out of memory" if the guard has refused anything, or else null. The
  * text is the calling thread's until its next call. */
 const char *lp_budget_refusal(void);

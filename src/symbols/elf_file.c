@@ -36,6 +36,7 @@ static int open_regular_file(lp_elf_file *file, const char *path) {
     file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file->fd < 0 || fstat(file->fd, &status) != 0)
         return errno;
+    file->size = (uint64_t)status.st_size;
     file->modified_ns = status.st_mtim.tv_sec * (int64_t)1000000000 + status.st_mtim.tv_nsec;
     file->elf =
         elf_begin(file->fd, status.st_size > MOST_BYTES_READ ? ELF_C_READ_MMAP : ELF_C_READ, NULL);

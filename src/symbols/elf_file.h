@@ -12,6 +12,7 @@ typedef struct lp_elf_file {
     int fd;     /* or -1 */
     void *copy; /* of a module that has no file */
     int64_t modified_ns;
+    uint64_t size;
 } lp_elf_file;
 
 /* Returns 0 or an errno value: ENOEXEC for what is not an ELF file. "[vdso]" is this kernel's. */

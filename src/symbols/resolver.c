@@ -1,6 +1,7 @@
 #include "symbols/resolver.h"
 
 #include "format/map.h"
+#include "store/budget.h"
 #include "symbols/debug_info.h"
 #include "symbols/module_files.h"
 #include "symbols/symbol_table.h"
@@ -8,6 +9,9 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* Sections are unpacked, and libdw's tables of lines are far larger than their encoding. */
+#define MEMORY_PER_FILE_BYTE 16
 
 struct lp_binary {
     lp_module_files files;
@@ -64,6 +68,7 @@ static void read_binary(lp_binary *binary, const lapse_definition *module) {
         describe_problem(binary, module);
         return;
     }
+    lp_budget_allow_more(MEMORY_PER_FILE_BYTE * (own->size + debug->size));
     if (!lp_symbol_table_read(&binary->table, debug, SHT_SYMTAB) &&
         !lp_symbol_table_read(&binary->table, own, SHT_SYMTAB))
         lp_symbol_table_read(&binary->table, own, SHT_DYNSYM);

@@ -10,6 +10,7 @@
 #include "unwind.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -149,7 +150,47 @@ static void walk_set_register(lp_unwinding *unwinding, unsigned number, uint64_t
     unwinding->thread.known |= (uint64_t)1 << number;
 }
 
+static void walk_take_context(lp_unwinding *unwinding, const void *interrupted) {
+    unwinding->is_interrupted = true;
+    const mcontext_t *machine = &((const ucontext_t *)interrupted)->uc_mcontext;
+#if defined(__x86_64__)
+    static const uint8_t places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                     REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                     REG_R12, REG_R13, REG_R14, REG_R15};
+    for (unsigned number = 0; number < sizeof places; number++)
+        walk_set_register(unwinding, number, (uint64_t)machine->gregs[places[number]]);
+    unwinding->thread.pc = (uint64_t)machine->gregs[REG_RIP];
+#elif defined(__aarch64__)
+    for (unsigned number = 0; number < LP_STACK_POINTER; number++)
+        walk_set_register(unwinding, number, machine->regs[number]);
+    walk_set_register(unwinding, LP_STACK_POINTER, machine->sp);
+    unwinding->thread.pc = machine->pc;
+#else
+    (void)machine;
+#endif
+}
+
+#ifdef __aarch64__
+/* A handler returns to two instructions that no table covers, with the signal's details and then
+ * the interrupted context on top of the stack. */
+static bool walk_leave_handler(lp_unwinding *unwinding, const walk_module *module) {
+    static const uint32_t return_from_signal[] = {0xd2801168, 0xd4000001}; /* mov x8, 139; svc 0 */
+    uint64_t pc = unwinding->thread.pc;
+    uint64_t context = unwinding->thread.registers[LP_STACK_POINTER] + sizeof(siginfo_t);
+    if ((module->size && module->start != getauxval(AT_SYSINFO_EHDR)) || !walk_can_read(pc) ||
+        memcmp((const void *)pc, return_from_signal, sizeof return_from_signal) != 0 ||
+        !walk_can_read(context) || !walk_can_read(context + offsetof(ucontext_t, uc_mcontext.pc)))
+        return false;
+    walk_take_context(unwinding, (const void *)context);
+    return true;
+}
+#endif
+
 static bool walk_step(lp_unwinding *unwinding, const walk_module *module) {
+#ifdef __aarch64__
+    if (walk_leave_handler(unwinding, module))
+        return true;
+#endif
     uint64_t pc = unwinding->thread.pc;
     /* A call through a bad pointer faults where there is no code. */
     if (!module->size && unwinding->is_interrupted && !walk_can_read(pc - pc % 8))
@@ -214,23 +255,7 @@ void lp_os_walk_interrupted(const void *interrupted, lp_os_frame_visitor *visit,
     lp_unwinding unwinding;
     walk_start(&unwinding);
     unwinding.is_guessing = true;
-    const mcontext_t *machine = &((const ucontext_t *)interrupted)->uc_mcontext;
-#if defined(__x86_64__)
-    static const uint8_t places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-                                     REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                     REG_R12, REG_R13, REG_R14, REG_R15};
-    for (unsigned number = 0; number < sizeof places; number++)
-        walk_set_register(&unwinding, number, (uint64_t)machine->gregs[places[number]]);
-    unwinding.thread.pc = (uint64_t)machine->gregs[REG_RIP];
-#elif defined(__aarch64__)
-    for (unsigned number = 0; number < LP_STACK_POINTER; number++)
-        walk_set_register(&unwinding, number, machine->regs[number]);
-    walk_set_register(&unwinding, LP_STACK_POINTER, machine->sp);
-    unwinding.thread.pc = machine->pc;
-#else
-    (void)machine;
-    return;
-#endif
+    walk_take_context(&unwinding, interrupted);
     walk_module module;
     memset(&module, 0, sizeof module);
     walk_frames(&unwinding, &module, visit, context);
