@@ -19,6 +19,7 @@ option(LAPSE_BUILD_EXAMPLES "Build the example game, which needs Duktape" ${LAPS
 option(LAPSE_BUILD_BENCHMARKS "Build the benchmark" OFF)
 option(LAPSE_WITH_TRACY "Make the target TracyClient, for programs written for Tracy" ON)
 option(LAPSE_WITH_EASY "Make the target easy_profiler, for programs written for that" ON)
+option(LAPSE_WITH_MPI "Build the MPI layer and lapse-mpi, if there is an MPI" ON)
 option(LAPSE_INSTALL "Make rules to install Lapse" ${lapse_top_level})
 option(LAPSE_WERROR "Treat warnings as errors" OFF)
 set(LAPSE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
@@ -33,6 +34,10 @@ endif()
 include(GNUInstallDirs)
 include(cmake/PkgConfig.cmake)
 include(cmake/Targets.cmake)
+
+if(LAPSE_BUILD_TOOLS AND LAPSE_WITH_MPI)
+  find_package(MPI 3.0 COMPONENTS C)
+endif()
 
 add_subdirectory(src)
 add_subdirectory(integrations)

@@ -17,3 +17,13 @@ lapse_configure_target(lapse_example_game)
 set_target_properties(lapse_example_game PROPERTIES OUTPUT_NAME game)
 target_link_libraries(lapse_example_game PRIVATE Lapse::lapse example_duktape PkgConfig::SQLITE
                       Threads::Threads m)
+
+if(MPI_C_FOUND)
+  find_package(OpenMP COMPONENTS C)
+endif()
+if(OpenMP_C_FOUND)
+  add_executable(lapse_example_stencil stencil/stencil.c)
+  lapse_configure_target(lapse_example_stencil)
+  set_target_properties(lapse_example_stencil PROPERTIES OUTPUT_NAME stencil)
+  target_link_libraries(lapse_example_stencil PRIVATE Lapse::lapse MPI::MPI_C OpenMP::OpenMP_C m)
+endif()

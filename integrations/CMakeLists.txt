@@ -2,6 +2,12 @@ if(WIN32)
   return()
 endif()
 
+if(LAPSE_BUILD_TOOLS)
+  add_subdirectory(layer)
+  add_subdirectory(mpi)
+  add_subdirectory(openmp)
+endif()
+
 # Automatic zones are part of both client libraries, so that -finstrument-functions needs no other.
 set(autozones elf_symbols.c hooks.c mappings.c modules.c shadow_stack.c site_cache.c)
 list(TRANSFORM autozones PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/autozones/)

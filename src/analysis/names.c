@@ -46,6 +46,12 @@ const char *lp_name_of(const lapse_trace *trace, lapse_id id) {
     }
 }
 
+const char *lp_program_name(const lapse_definition *process) {
+    return !process                                  ? ""
+           : process->flags & LAPSE_PROCESS_HAS_RANK ? lp_base_name(process->file)
+                                                     : process->name;
+}
+
 bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site) {
     const lapse_definition *definition = lapse_trace_definition(trace, site);
     return definition && definition->kind == LAPSE_DEFINES_SITE && !*definition->name;

@@ -17,6 +17,8 @@ lapse_id lp_owner_of(const lapse_trace *trace, lapse_id track);
 /* A definition's name, or what stands in for an empty one: the function or "(unnamed)" for a site,
  * "main" for a frame set, "default" for a memory pool. "" for id 0. */
 const char *lp_name_of(const lapse_trace *trace, lapse_id id);
+/* A process's name without its rank; "" for null. */
+const char *lp_program_name(const lapse_definition *process);
 /* Whether a site has no name of its own, so that its zones count under their run-time names. */
 bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site);
 

@@ -52,7 +52,7 @@ static const char *program_name(const lapse_trace *trace) {
     for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
         const lapse_definition *process = lapse_trace_definition(trace, id);
         if (process->kind == LAPSE_DEFINES_PROCESS && *process->name)
-            return process->name;
+            return lp_program_name(process);
     }
     return NULL;
 }

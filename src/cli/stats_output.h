@@ -3,7 +3,7 @@
 #ifndef LAPSE_CLI_STATS_OUTPUT_H
 #define LAPSE_CLI_STATS_OUTPUT_H
 
-#include "analysis/filter.h"
+#include "analysis/stats.h"
 #include "cli/trace_cells.h"
 
 typedef struct lp_stats_job {
@@ -12,6 +12,10 @@ typedef struct lp_stats_job {
     lapse_trace *trace;
     lp_filter filter;
 } lp_stats_job;
+
+/* lp_stats_compute, unless lapse-mpi has put its own in place of that. */
+extern bool (*lp_compute_stats_table)(lapse_trace *trace, const lp_stats_request *request,
+                                      lp_stats *stats);
 
 bool lp_write_stats_table(const lp_stats_job *job);
 bool lp_write_stats_tree(const lp_stats_job *job);

@@ -12,6 +12,9 @@
 #define WIDE_TERMINAL 130
 #define MOST_COLUMNS (40 + LP_MAX_PERCENTILES)
 
+bool (*lp_compute_stats_table)(lapse_trace *trace, const lp_stats_request *request,
+                               lp_stats *stats) = lp_stats_compute;
+
 /* Calls `take` for each item of a repeatable option whose values are lists with commas. */
 static void read_list(const lp_arguments *arguments, const char *name,
                       void (*take)(lp_stats_request *request, const char *item),
@@ -208,7 +211,7 @@ bool lp_write_stats_table(const lp_stats_job *job) {
     size_t limit = lp_row_limit(job->arguments, job->report);
 
     lp_stats stats;
-    lp_require_memory(lp_stats_compute(job->trace, &request, &stats));
+    lp_require_memory(lp_compute_stats_table(job->trace, &request, &stats));
     lp_stats_sort(job->trace, &stats, order);
     layout columns = {0};
     lay_out(&columns, job, &request, &stats, limit, order);

@@ -60,6 +60,7 @@ add_library(lapse_server STATIC
   routes/compare.c
   routes/find.c
   routes/frames.c
+  routes/imbalance.c
   routes/jobs.c
   routes/live.c
   routes/locks.c

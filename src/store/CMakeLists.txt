@@ -16,6 +16,7 @@ add_library(lapse_store STATIC
             progress.c
             recognise.c
             scanner.c
+            share.c
             spells.c
             stacks.c
             stretches.c

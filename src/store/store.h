@@ -20,6 +20,10 @@ lapse_trace *lp_store_open_descriptor(int fd, const char *name, unsigned flags, 
 /* Whether a file that starts with these bytes is a Lapse trace, or a cut piece of one. */
 bool lp_store_recognises(const void *head, size_t size);
 
+/* From here on, only the zones of one of `shares` parts of the files are found; ids, times and the
+ * info stay those of the whole. Not for a trace that is refreshed. False if memory runs out. */
+bool lp_store_keep_share(lapse_trace *trace, size_t share, size_t shares);
+
 /* What a trace's time 0 is on the recording's clock, which for several files is the first one's. */
 int64_t lp_store_start_time(const lapse_trace *trace);
 /* The same as Unix time. False if the trace does not say. */

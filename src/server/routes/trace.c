@@ -44,7 +44,7 @@ void lp_route_trace(lp_request *request) {
     lp_json_uint(json, "generation", request->reading->generation);
     lp_json_string(json, "compare_with", request->service->options.base_path);
     const lapse_definition *process = lapse_trace_definition(request->trace, facts->first_process);
-    lp_json_string(json, "program", process ? process->name : "");
+    lp_json_string(json, "program", lp_program_name(process));
     lp_json_real(json, "start_unix_ms", floor(facts->start_unix_ns / 1e6));
     lp_json_int(json, "end", info->end);
     lp_json_uint(json, "zones", info->zones);
@@ -137,6 +137,10 @@ static void reply_processes(lp_request *request, const listed_ids *list) {
         }
         begin_definition(json, process);
         lp_json_int(json, "pid", process->number);
+        if (process->flags & LAPSE_PROCESS_HAS_RANK)
+            lp_json_int(json, "rank", process->line);
+        else
+            lp_json_null(json, "rank");
         lp_json_string(json, "executable", process->file);
         lp_json_begin_array(json, "properties");
         for (; i < list->count && process_of(request->trace, &list->ids[i]) == id; i++) {

@@ -2,6 +2,7 @@
 import type { Id, Nothing, Ns, Page, Paging, Scope, Site, Sorting, ZonePlace } from './common';
 import type * as events from './events';
 import type * as frames from './frames';
+import type * as imbalance from './imbalance';
 import type * as live from './live';
 import type * as sampling from './sampling';
 import type * as timeline from './timeline';
@@ -105,6 +106,15 @@ export interface GetRoutes {
   memory: Route<Scope, { rows: events.PoolStatistics[] }>;
   /** By falling live bytes, then allocated bytes. */
   'memory/sites': Route<Scope & Paging & { pool: Id; by_stack?: boolean }, Page<events.SiteMemory>>;
+  /** Work before waiting, each by falling time between maximum and mean. */
+  imbalance: Route<
+    Scope & Paging & { across: imbalance.Across },
+    Page<imbalance.Spread> & { clock_error_ns: Ns | null }
+  >;
+  /** In order of rank. `name` is that of the row's site. */
+  'imbalance/zone': Route<Scope & { site: Id; name?: string }, { rows: imbalance.RankTime[] }>;
+  /** The 1,000 peers that were waited for most, in that order. */
+  'imbalance/peers': Route<Scope, { rows: imbalance.PeerWait[] }>;
 
   /** By name. Like all of `live/`, it fails with a sentence if no program is connected. */
   'live/sites': Route<Scope & Paging & { search?: string }, Page<live.LiveSite>>;

@@ -52,6 +52,8 @@ export interface Process {
   id: Id;
   name: string;
   pid: number;
+  /** Null unless a launcher such as mpirun started it. */
+  rank: number | null;
   executable: string;
   properties: { name: string; value: string }[];
 }

@@ -10,6 +10,7 @@ import { ComparePanel } from './ComparePanel';
 import { FindPanel } from './FindPanel';
 import { FlamePanel } from './FlamePanel';
 import { FramesPanel } from './FramesPanel';
+import { ImbalancePanel } from './ImbalancePanel';
 import { InfoPanel } from './InfoPanel';
 import { LocksPanel } from './LocksPanel';
 import { MemoryPanel } from './MemoryPanel';
@@ -29,6 +30,7 @@ const COMPONENTS: Record<PanelName, ComponentType> = {
   messages: MessagesPanel,
   locks: LocksPanel,
   memory: MemoryPanel,
+  imbalance: ImbalancePanel,
   sites: SitesPanel,
   compare: ComparePanel,
   sql: SqlPanel,

@@ -29,6 +29,11 @@ export function goToMoment(time: Ns, track: Id): void {
   });
 }
 
+/** For a track or a process. */
+export function goToRow(id: Id): void {
+  rowToReveal.value = { id, depth: 0 };
+}
+
 export function selectRange(range: Range | null, frame: number | null = null): void {
   batch(() => {
     selection.range.value = range && { begin: range.begin, end: range.end };

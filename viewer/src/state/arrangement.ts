@@ -4,6 +4,7 @@ import type { Id } from '../api/common';
 
 export interface Arrangement {
   filter: string;
+  /** Of a process that starts folded, this says the opposite: it was opened. */
   collapsed: Id[];
   pinned: Id[];
   /** Applied in turn: the first takes the place of the second. */

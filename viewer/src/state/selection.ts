@@ -15,6 +15,7 @@ export const PANELS = {
   messages: 'Messages',
   locks: 'Locks',
   memory: 'Memory',
+  imbalance: 'Imbalance',
   sites: 'Sites',
   compare: 'Compare',
   sql: 'SQL',

@@ -2,6 +2,7 @@
 import { batch, computed, signal } from '@preact/signals';
 import type { Id } from '../api/common';
 import type { Contents, FrameSet, Process, Series, Track, TraceSummary } from '../api/trace';
+import { baseName } from '../base/format';
 import { describeError, get, RequestError } from '../net/client';
 
 /** Short enough that an event is on screen within 200 ms. */
@@ -28,6 +29,10 @@ export const tracksById = computed(
   () => new Map(contents.value.tracks.map((track) => [track.id, track])),
 );
 
+const processesById = computed(
+  () => new Map(contents.value.processes.map((process) => [process.id, process])),
+);
+
 export function trackLabel(track: Track): string {
   if (track.name) return track.name;
   if (track.kind === 'fiber') return 'fiber';
@@ -39,13 +44,17 @@ export function trackLabel(track: Track): string {
 
 export function trackName(id: Id): string {
   const track = tracksById.value.get(id);
-  return track ? trackLabel(track) : (processName(id) ?? '');
+  if (!track) return processName(id) ?? '';
+  const rank = processesById.value.get(track.process)?.rank ?? null;
+  return rank === null ? trackLabel(track) : `rank ${rank} · ${trackLabel(track)}`;
 }
 
-export const processLabel = ({ name, pid }: Process): string => name || `process ${pid}`;
+/** The rank comes first, since a narrow column cuts the end off. */
+export const processLabel = ({ name, pid, rank, executable }: Process): string =>
+  rank === null ? name || `process ${pid}` : `rank ${rank} · ${baseName(executable)}`;
 
 export function processName(id: Id): string | undefined {
-  const process = contents.value.processes.find((candidate) => candidate.id === id);
+  const process = processesById.value.get(id);
   return process && processLabel(process);
 }
 

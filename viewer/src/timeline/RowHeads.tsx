@@ -118,7 +118,7 @@ function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
           class="row-name"
           title={describe(row)}
           aria-expanded={row.kind === 'core' ? undefined : !row.collapsed}
-          onClick={() => toggleRow('collapsed', row.id)}
+          onClick={() => toggleRow('collapsed', row.toggles)}
           onKeyDown={(event) => {
             const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
             if (!event.altKey || !step) return;

@@ -7,6 +7,7 @@ const process = (id: number, name: string): Process => ({
   id,
   name,
   pid: id,
+  rank: null,
   executable: '',
   properties: [],
 });
@@ -27,6 +28,8 @@ function track(id: number, name: string, more: Partial<Track> = {}): Track {
   };
 }
 
+const PROCESSES = [process(1, 'game'), process(2, 'audio')];
+
 const TRACKS = [
   track(10, 'worker 10'),
   track(11, 'worker 2'),
@@ -36,11 +39,11 @@ const TRACKS = [
   track(15, 'mixer', { process: 2, parent: 2 }),
 ];
 
-function laidOut(arranged: Partial<Arrangement>, tracks = TRACKS) {
+function laidOut(arranged: Partial<Arrangement>, tracks = TRACKS, processes = PROCESSES) {
   return layOut({
     cores: [],
     contents: {
-      processes: [process(1, 'game'), process(2, 'audio')],
+      processes,
       tracks,
       frame_sets: [],
       series: [],
@@ -80,6 +83,18 @@ test('a filter takes several names, and that of a process stands for its rows', 
 test('a pinned row stays through a filter and a collapsed process', () => {
   const { pinned, scrolling } = laidOut({ pinned: [11], collapsed: [1], filter: 'main' });
   expect([labels(pinned), labels(scrolling)]).toEqual(['worker 2', 'game']);
+});
+
+test('many ranks start folded and in order, and one can be opened', () => {
+  const ids = Array.from({ length: 9 }, (_, i) => 9 - i);
+  const processes = ids.map((id) => ({ ...process(id, `r${id}`), rank: id }));
+  const tracks = ids.flatMap((id) => [
+    track(100 + id, 'worker', { process: id }),
+    track(200 + id, 'main', { process: id, main: true }),
+  ]);
+  const { scrolling } = laidOut({ collapsed: [2] }, tracks, processes);
+  expect(labels(scrolling.slice(0, 5))).toBe('r1, r2, main, worker, r3');
+  expect(scrolling[0]).toMatchObject({ kind: 'track', id: 201, toggles: 1 });
 });
 
 test('100,000 threads each get a row', () => {

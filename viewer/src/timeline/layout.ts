@@ -22,6 +22,9 @@ const LINE_HEIGHT = DEPTH_HEIGHT + 2 * PADDING;
 const SERIES_HEIGHT = 46;
 const FEWEST_DEFAULT_DEPTHS = 5;
 const MOST_LOCK_ROWS = 16;
+/** With more ranks than this, each starts folded: as one row, with the top of its main thread. */
+const MOST_OPEN_RANKS = 8;
+const FOLDED_DEPTHS = 2;
 
 export interface TrackParts {
   kind: 'track';
@@ -46,6 +49,8 @@ type Parts =
 interface RowPlace {
   id: Id;
   label: string;
+  /** What its arrow opens or closes: itself, or the rank that is folded into it. */
+  toggles: Id;
   /** The rows with the same owner can change places. 0 for a process. */
   owner: Id;
   top: number;
@@ -182,11 +187,16 @@ export function layOut(input: LayoutInput): Layout {
   const matches = (subject: Subject | Process) =>
     words.length === 0 || words.some((word) => labelOf(subject).toLowerCase().includes(word));
 
+  const isRank = (subject: Subject | Process) => 'pid' in subject && subject.rank !== null;
+  const crowded = contents.processes.filter(isRank).length > MOST_OPEN_RANKS;
+  const isCollapsed = (subject: Subject | Process) =>
+    collapsedIds.has(subject.id) !== (crowded && isRank(subject));
+
   const tracks = inDefaultOrder(contents.tracks);
   const usualDepths = defaultDepths(tracks.filter(matches), input.room);
 
-  function trackParts(track: Track, collapsed: boolean): TrackParts & { height: number } {
-    const wanted = collapsed ? 1 : (chosenDepths.get(track.id) ?? usualDepths);
+  function trackParts(track: Track, collapsed: boolean, fewest = 1): TrackParts & { height: number } {
+    const wanted = collapsed ? fewest : (chosenDepths.get(track.id) ?? usualDepths);
     const depths = clamp(wanted, 1, Math.max(track.rows, 1));
     const locks = collapsed ? [] : (input.lockRows.get(track.id) ?? []).slice(0, MOST_LOCK_ROWS);
     const samplesTop = track.marks > 0 && !collapsed ? MARKS_HEIGHT : PADDING;
@@ -214,10 +224,10 @@ export function layOut(input: LayoutInput): Layout {
 
   function add(subject: Subject | Process): void {
     const [id, label] = [subject.id, labelOf(subject)];
-    const [collapsed, pinned] = [collapsedIds.has(id), pinnedIds.has(id) && !('pid' in subject)];
+    const [collapsed, pinned] = [isCollapsed(subject), pinnedIds.has(id) && !('pid' in subject)];
     const list = pinned ? layout.pinned : layout.scrolling;
     const owner = 'pid' in subject ? 0 : subject.process;
-    const place = { id, label, owner, top: bottomOf(list), height: LINE_HEIGHT, collapsed, pinned };
+    const place = { id, label, toggles: id, owner, top: bottomOf(list), height: LINE_HEIGHT, collapsed, pinned };
     if ('pid' in subject) list.push({ ...place, kind: 'process', process: subject });
     else if ('rows' in subject) list.push(Object.assign(place, trackParts(subject, collapsed)));
     else if ('first' in subject) list.push({ ...place, kind: 'frames', set: subject });
@@ -227,15 +237,26 @@ export function layOut(input: LayoutInput): Layout {
     }
   }
 
+  function addFolded(process: Process, track: Track): void {
+    const parts = trackParts(track, true, FOLDED_DEPTHS);
+    const place = { id: track.id, label: labelOf(process), toggles: process.id, owner: process.id };
+    const top = bottomOf(layout.scrolling);
+    layout.scrolling.push({ ...place, ...parts, top, collapsed: true, pinned: false });
+  }
+
   const otherSets = contents.frame_sets.filter(({ id }) => id !== input.frameSet);
   const series = [...contents.series].sort((a, b) => b.kind.localeCompare(a.kind));
   const members = groupBy([...tracks, ...otherSets, ...series], ({ process }) => process);
   const grouped = contents.processes.length > 1;
-  for (const process of withMoves(contents.processes, arrangement.moves)) {
+  const processes = [...contents.processes].sort((a, b) => (a.rank ?? -1) - (b.rank ?? -1));
+  for (const process of withMoves(processes, arrangement.moves)) {
     const all = withMoves(members.get(process.id) ?? [], arrangement.moves);
     const shown = grouped && matches(process) ? all : all.filter(matches);
-    if (grouped && shown.length > 0) add(process);
-    const open = new Set(grouped && collapsedIds.has(process.id) ? [] : shown);
+    const closed = grouped && isCollapsed(process);
+    const face = closed && isRank(process) && shown.find((member) => 'rows' in member);
+    if (face) addFolded(process, face);
+    else if (grouped && shown.length > 0) add(process);
+    const open = new Set(closed ? [] : shown);
     for (const member of all) if (open.has(member) || pinnedIds.has(member.id)) add(member);
   }
   addCores(

@@ -90,12 +90,18 @@ export function rowAt(y: number): Row | undefined {
 
 /** Undoes whatever hides a depth of a row, and scrolls to it. */
 function revealRow(id: number, depth: number): void {
-  const find = () => [...layout.value.pinned, ...layout.value.scrolling].find((r) => r.id === id);
-  const expand = (row = 0) => {
-    if (arrangement.value.collapsed.includes(row)) toggleRow('collapsed', row);
+  const find = (wanted = id) =>
+    [...layout.value.pinned, ...layout.value.scrolling].find(
+      (row) => row.id === wanted || row.toggles === wanted,
+    );
+  const expand = (wanted = 0) => {
+    const row = find(wanted);
+    if (row?.collapsed) toggleRow('collapsed', row.toggles);
   };
-  if (!find()) expand(tracksById.value.get(id)?.process);
+  const process = tracksById.value.get(id)?.process;
+  if (!find()) expand(process);
   if (!find()) arrange({ filter: '' });
+  if (!find() || (depth > 0 && find()?.toggles !== id)) expand(process);
   if (depth > 0) expand(id);
   const before = find();
   if (before?.kind === 'track' && depth >= before.depths) showDepths(id, depth + 2);

@@ -1,0 +1,23 @@
+/* The source line of an address in this process. It is part of a region's name, by which ranks are
+ * compared and sites are switched, so it cannot wait until the trace is read. libdw is loaded if it
+ * is there. One thread at a time may call these. */
+#ifndef LAPSE_OPENMP_LINES_H
+#define LAPSE_OPENMP_LINES_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct lp_code_place {
+    char file[PATH_MAX]; /* the module, if the line is 0 */
+    uint32_t line;
+    uintptr_t offset; /* in the module */
+} lp_code_place;
+
+/* `in_runtime` is any address in the OpenMP runtime. */
+void lp_lines_start(uintptr_t in_runtime);
+
+/* For the call that returns to `address`. False if that is in the runtime, or in no module. */
+bool lp_find_code_place(uintptr_t address, lp_code_place *place);
+
+#endif
