@@ -18,6 +18,7 @@ typedef struct sizes {
     const char *long_game_frames;
     const char *shape_items;
     const char *timeline_queries;
+    const char *ranks;
 } sizes;
 
 typedef struct group {

@@ -24,7 +24,8 @@ static const sizes full = {.bursts = "25",
                            .json_bytes = "1000000000",
                            .long_game_frames = "3000",
                            .shape_items = "10000000",
-                           .timeline_queries = "1000"};
+                           .timeline_queries = "1000",
+                           .ranks = "1000"};
 static const sizes quick = {.bursts = "3",
                             .flood_zones = "1000000",
                             .discarded_zones = "50000",
@@ -32,7 +33,8 @@ static const sizes quick = {.bursts = "3",
                             .json_bytes = "2000000",
                             .long_game_frames = "12",
                             .shape_items = "40000",
-                            .timeline_queries = "20"};
+                            .timeline_queries = "20",
+                            .ranks = "5"};
 
 typedef struct options {
     const sizes *size;

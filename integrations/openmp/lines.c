@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
@@ -61,6 +62,19 @@ void lp_lines_start(uintptr_t in_runtime) {
     has_libdw = has_libdw && (*(void **)&dwarf.name = dlsym(library, "dwarf_" #name)) != NULL;
     DWARF_CALLS(LOOK_UP)
 #undef LOOK_UP
+}
+
+const void *lp_caller_of_runtime(void) {
+    void *frames[16];
+    bool was_in_runtime = false;
+    for (int i = 0, count = backtrace(frames, sizeof frames / sizeof *frames); i < count; i++) {
+        module found = {.address = (uintptr_t)frames[i] - 1};
+        bool is_in_runtime = dl_iterate_phdr(match_module, &found) && found.bias == runtime_bias;
+        if (was_in_runtime && !is_in_runtime)
+            return frames[i];
+        was_in_runtime = is_in_runtime;
+    }
+    return NULL;
 }
 
 static Dwarf *dwarf_of(const char *path) {

@@ -17,6 +17,10 @@ typedef struct lp_code_place {
 /* `in_runtime` is any address in the OpenMP runtime. */
 void lp_lines_start(uintptr_t in_runtime);
 
+/* Where the runtime, which must have called the caller, will return to; or null. It is slow, and
+ * for any thread. */
+const void *lp_caller_of_runtime(void);
+
 /* For the call that returns to `address`. False if that is in the runtime, or in no module. */
 bool lp_find_code_place(uintptr_t address, lp_code_place *place);
 

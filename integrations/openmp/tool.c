@@ -215,6 +215,9 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
 static void on_task_create(ompt_data_t *creator, const ompt_frame_t *creator_frame,
                            ompt_data_t *task, int flags, int has_dependences, const void *code) {
     (void)creator, (void)creator_frame, (void)has_dependences;
+    /* For gcc's programs, libomp 14 gives the main thread's first task the region's address. */
+    if (top() && top()->region && code == top()->region->code)
+        code = lp_caller_of_runtime();
     task->ptr = flags & ompt_task_explicit ? frame_for(LP_OMP_TASK, code).site : NULL;
 }
 

@@ -2,9 +2,8 @@
 
 #include "analysis/arithmetic.h"
 #include "analysis/containers.h"
-#include "analysis/progress.h"
 #include "analysis/ranks.h"
-#include "store/store.h"
+#include "analysis/scan.h"
 
 #include <stdlib.h>
 
@@ -36,28 +35,60 @@ static void add_wait(lp_peer_wait *into, const lp_peer_wait *wait) {
     lp_accumulate(&into->total_ns, wait->total_ns);
 }
 
+typedef struct worker {
+    const lapse_trace *trace;
+    const bool *sites;
+    lp_records pairs;
+} worker;
+
+static bool add_to_pair(lp_records *pairs, const lp_peer_wait *wait) {
+    lp_peer_wait *pair = lp_records_get(pairs, wait);
+    if (pair) {
+        pair->waiters = 1;
+        add_wait(pair, wait);
+    }
+    return pair != NULL;
+}
+
+static bool visit_run(void *state, const lp_zone_run *run) {
+    worker *self = state;
+    lp_peer_wait wait = {.rank = lp_rank_of(self->trace, run->track), .count = 1};
+    for (const lp_ended_zone *ended = run->first; ended < run->end; ended++) {
+        if (!self->sites[run->block->sites[ended->code]] || ended->begin < run->from ||
+            (ended->flags & LAPSE_ZONE_UNFINISHED))
+            continue;
+        lp_zone_of_run(run, ended, &wait.longest);
+        wait.peer = peer_of(&wait.longest);
+        wait.total_ns = lp_length(ended->begin, ended->end);
+        wait.longest.notes = NULL;
+        if (!add_to_pair(&self->pairs, &wait))
+            return false;
+    }
+    return true;
+}
+
+static bool wants_site(const void *sites, lapse_id site) {
+    return ((const bool *)sites)[site];
+}
+
 static bool gather_pairs(lapse_trace *trace, const lp_filter *filter, const bool *sites,
                          lp_records *pairs) {
-    lapse_zone_cursor *cursor = lapse_zones_open(trace, 0, filter->from, filter->to);
-    bool succeeded = cursor != NULL;
-    for (const lapse_zone *zone; succeeded && (zone = lapse_zones_next(cursor));) {
-        if (!sites[zone->site] || (zone->flags & LAPSE_ZONE_UNFINISHED) ||
-            zone->begin < filter->from || zone->end > filter->to ||
-            !lp_filter_has_track(filter, zone->track))
-            continue;
-        lp_peer_wait wait = {
-            peer_of(zone), lp_rank_of(trace, zone->track), 1, 1, lp_length(zone->begin, zone->end),
-            *zone};
-        wait.longest.notes = NULL;
-        lp_peer_wait *pair = lp_records_get(pairs, &wait);
-        if (pair) {
-            pair->waiters = 1;
-            add_wait(pair, &wait);
-        }
-        succeeded = pair != NULL;
+    worker workers[LP_MAX_WORKERS];
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
+        workers[i] = (worker){trace, sites, *pairs};
+    lp_site_choice choice = {.wants = wants_site, .context = sites};
+    bool succeeded = lp_scan_zones(trace, &(lp_scan){.filter = filter,
+                                                     .choice = &choice,
+                                                     .visit = visit_run,
+                                                     .states = workers,
+                                                     .state_size = sizeof *workers});
+    *pairs = workers[0].pairs;
+    for (worker *other = workers + 1; other < workers + LP_MAX_WORKERS; other++) {
+        for (size_t i = 0; succeeded && i < other->pairs.count; i++)
+            succeeded = add_to_pair(pairs, (const lp_peer_wait *)other->pairs.all + i);
+        lp_records_free(&other->pairs);
     }
-    lapse_zones_close(cursor);
-    return succeeded && !lp_progress_is_cancelled();
+    return succeeded;
 }
 
 static int compare_waits(const void *left, const void *right, void *unused) {

@@ -2,6 +2,7 @@
  * launchers here are only their variables; tests/cluster/ has the real mpirun. */
 #include "scenario.h"
 
+#include <lapse/model.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -236,6 +237,74 @@ TEST(a_dead_rank_leaves_the_others_usable) {
         expect_in("all.lapse", "select count(*) from zones where name = 'good'", "9");
         assert_int_equal(reported("info all.lapse", "complete"), 0);
     }
+}
+
+/* For the manual clock, and for the viewer's tests too. All solve for 100 ms but rank 2, whose
+ * second worker takes 300 ms more, and the others then wait for it. Only rank 0 writes. */
+static int own_rank;
+
+static void work_as(int thread) {
+    char name[16];
+    snprintf(name, sizeof name, "OpenMP %d", thread);
+    lapse_thread_name(name);
+    LAPSE_ZONE("share");
+    if (own_rank == 2 && thread == 2) {
+        LAPSE_ZONE("refine");
+        pass(300000000);
+    }
+}
+
+static void work_first(void) {
+    work_as(1);
+}
+static void work_second(void) {
+    work_as(2);
+}
+
+PROGRAM(uneven) {
+    static lapse_site receive = {.name = "MPI_Recv", .flags = LAPSE_SITE_WAITS};
+    own_rank = (int)strtol(program_argument, NULL, 10);
+    lapse_set_rank(own_rank);
+    LAPSE_BEGIN(zone, "solve");
+    pass(100000000);
+    run_on_thread(work_first);
+    run_on_thread(work_second);
+    zone = lapse_next(zone, &receive);
+    lapse_zone_textf(zone, "peer %d, tag 0, 8 bytes in\npeer 7", own_rank == 2 ? 0 : 2);
+    pass(own_rank == 2 ? 1000000 : 300000000 + own_rank);
+    LAPSE_END(zone);
+    if (own_rank == 0) {
+        LAPSE_ZONE("write");
+        pass(8000000);
+    }
+}
+
+static const char *imbalance(const char *options) {
+    static process report;
+    assert_int_equal(
+        process_run(&report, LAPSE_PROGRAM " imbalance " TRACE " --format csv %s", options), 0);
+    return report.output;
+}
+
+TEST(the_imbalance_report_has_exact_figures) {
+    for (int rank = 0; rank < 4; rank++) {
+        char program[16];
+        snprintf(program, sizeof program, "uneven %d", rank);
+        start_rank(IN_PROGRAM, MANUAL " LAPSE_RANK", rank, "", TRACE, program);
+        assert_int_equal(process_wait(&ranks[rank]), 0);
+    }
+    const char *rows = imbalance("");
+    assert_contains(rows, "\nsolve,4,4,100000000,175000000,400000000,1.2857");
+    assert_contains(rows, "\nwrite,4,1,0,2000000,8000000,3,0,");
+    assert_contains(strstr(rows, "\nwrite"), "\nMPI_Recv,4,4,1000000,225250001,300000003,");
+    rows = imbalance("--show threads");
+    assert_contains(rows, "\nrefine,3,1,0,100000000,300000000,2,OpenMP 2,2,");
+    assert_null(strstr(rows, "solve"));
+    assert_contains(imbalance("--show peers"),
+                    "\n2,900000004,3,3,3,300000003,100000000,MPI_Recv\r\n"
+                    "0,1000000,1,1,2,1000000,400000000,MPI_Recv\r\n");
+    assert_contains(imbalance("--show waits -p '*rank 1'"), "longest_call\r\n1,2,300000001,1,");
+    assert_contains(imbalance("--to 200ms -n solve"), "\nsolve,4,3,0,75000000,100000000,");
 }
 
 static off_t size_of(const char *path) {

@@ -7,7 +7,7 @@ programs=$build/tests/cluster
 # zones TRACE RANK CONDITION
 zones() {
     ask "$1" "SELECT z.name, replace(text, char(10), '; ') AS text, value FROM zones z
-              JOIN processes p ON p.id = process_id WHERE p.name LIKE '% rank $2' AND $3"
+              JOIN processes p ON p.id = process_id WHERE rank = $2 AND $3"
 }
 
 launch 3 "$lapse" record -o run.lapse --mpi -- "$programs/messages_plain"
@@ -51,7 +51,7 @@ expect_flows linked.lapse 500 500
 launch 3 "$lapse" record -o dead.lapse --mpi -- "$programs/messages_plain" die >/dev/null 2>&1 || :
 expect "a rank that dies says so" "messages_plain rank 1 9" \
     "$(ask dead.lapse "SELECT p.name, signal FROM state_events JOIN processes p
-                       ON p.id = process_id WHERE kind = 'crash' AND p.name LIKE '% 1'" 2>&-)"
+                       ON p.id = process_id WHERE kind = 'crash' AND rank = 1" 2>&-)"
 
 if [[ $EUID == 0 ]] && setpriv --reuid 65534 --regid 65534 --clear-groups true; then
     mkdir -m 777 user

@@ -15,9 +15,8 @@ static lapse_trace *cut(const char *arguments) {
     return part;
 }
 
-static void a_whole_copy_loses_nothing(void **state) {
-    (void)state;
-    lapse_trace *whole = build_everything(), *copy = cut("everything.lapse");
+/* Closes both. */
+static void assert_nothing_lost(lapse_trace *whole, lapse_trace *copy) {
     for (const lp_sql_table *table = lp_sql_tables; table->name; table++) {
         lp_buffer sql = {0};
         lp_put_chars(&sql, "SELECT ''");
@@ -29,9 +28,30 @@ static void a_whole_copy_loses_nothing(void **state) {
             assert_same_rows(whole, copy, lp_buffer_chars(&sql));
         lp_buffer_free(&sql);
     }
-    assert_int_equal(lapse_trace_get_info(copy)->lost_zones, 4);
+    assert_true(lapse_trace_get_info(whole)->lost_zones >= 4);
+    assert_int_equal(lapse_trace_get_info(copy)->lost_zones,
+                     lapse_trace_get_info(whole)->lost_zones);
     lapse_trace_close(whole);
     lapse_trace_close(copy);
+}
+
+static void a_whole_copy_loses_nothing(void **state) {
+    (void)state;
+    lapse_trace *whole = build_everything();
+    assert_nothing_lost(whole, cut("everything.lapse"));
+}
+
+static void a_merge_loses_nothing(void **state) {
+    (void)state;
+    lapse_trace *whole = build_everything();
+    shell(0, "lapse merge everything.lapse -o one.lapse");
+    assert_nothing_lost(whole, open_trace("one.lapse"));
+
+    shell(0,
+          "mkdir two && cp everything.lapse two/a.lapse && cp everything.lapse two/b.lapse && "
+          "lapse merge two -o folder.lapse && lapse merge two/a.lapse two/b.lapse -o files.lapse");
+    assert_nothing_lost(open_trace("two"), open_trace("folder.lapse"));
+    assert_nothing_lost(open_trace("two"), open_trace("files.lapse"));
 }
 
 static void a_frame_has_all_that_happened_in_it(void **state) {
@@ -140,6 +160,7 @@ static void two_traces_go_into_one_encoder(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_whole_copy_loses_nothing),
+                                       cmocka_unit_test(a_merge_loses_nothing),
                                        cmocka_unit_test(a_frame_has_all_that_happened_in_it),
                                        cmocka_unit_test(pauses_and_gaps_reach_into_a_range),
                                        cmocka_unit_test(a_thread_comes_with_its_process_and_frames),

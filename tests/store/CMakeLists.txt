@@ -3,7 +3,7 @@ lapse_configure_target(store_test_support)
 target_include_directories(store_test_support PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_link_libraries(store_test_support PUBLIC lapse_trace_builder PkgConfig::CMOCKA m)
 
-foreach(topic answers damage encoder opening scale utilities)
+foreach(topic answers clocks damage encoder opening scale utilities)
   lapse_add_test(store_${topic} SOURCES test_${topic}.c
                  LIBRARIES store_test_support Threads::Threads)
 endforeach()

@@ -45,7 +45,10 @@ static lp_query_value of_subject(const lapse_trace *trace, const lp_sql_row *row
     case LP_SQL_FILE:
         return string_if_any(subject->file);
     case LP_SQL_LINE:
-        return integer_if(subject->line || lp_is_track(subject), subject->line);
+        return integer_if(subject->kind == LAPSE_DEFINES_PROCESS
+                              ? subject->flags & LAPSE_PROCESS_HAS_RANK
+                              : subject->line || lp_is_track(subject),
+                          subject->line);
     case LP_SQL_COLOR:
         return integer_if(subject->color, subject->color);
     default:

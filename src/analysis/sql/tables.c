@@ -100,7 +100,7 @@ const lp_sql_table lp_sql_tables[] = {
      COLUMNS(INTEGER("id", SUBJECT_ID), TEXT("file", FILE), TEXT("build_id", DETAIL)),
      DEFINITIONS(MODULE, MODULE)},
     {"processes",
-     COLUMNS(ID_AND_NAME, INTEGER("pid", NUMBER), TEXT("executable", FILE)),
+     COLUMNS(ID_AND_NAME, INTEGER("pid", NUMBER), TEXT("executable", FILE), INTEGER("rank", LINE)),
      DEFINITIONS(PROCESS, PROCESS)},
     {"properties",
      COLUMNS(TEXT("name", NAME), TEXT("value", DETAIL), INTEGER("process_id", PROCESS_ID)),

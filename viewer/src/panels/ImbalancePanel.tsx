@@ -25,7 +25,11 @@ const subject = signal<Across | 'peers'>('ranks');
 
 const SPREAD_COLUMNS: Column<Spread>[] = [
   siteColumn,
-  { title: 'Kind', width: 44, cell: ({ waits }) => (waits ? <span class="dim">wait</span> : 'work') },
+  {
+    title: 'Kind',
+    width: 44,
+    cell: ({ waits }) => (waits ? <span class="dim">wait</span> : 'work'),
+  },
   durationColumn('Min', (row) => row.min_ns),
   durationColumn('Mean', (row) => row.mean_ns),
   durationColumn('Max', (row) => row.max_ns),
@@ -96,7 +100,9 @@ function Spreads({ across }: { across: Across }) {
               </div>
               {site && (
                 <div class="column">
-                  <Answer of={byRank}>{({ rows }) => <RankChart site={site} times={rows} />}</Answer>
+                  <Answer of={byRank}>
+                    {({ rows }) => <RankChart site={site} times={rows} />}
+                  </Answer>
                 </div>
               )}
             </div>

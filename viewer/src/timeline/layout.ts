@@ -195,7 +195,11 @@ export function layOut(input: LayoutInput): Layout {
   const tracks = inDefaultOrder(contents.tracks);
   const usualDepths = defaultDepths(tracks.filter(matches), input.room);
 
-  function trackParts(track: Track, collapsed: boolean, fewest = 1): TrackParts & { height: number } {
+  function trackParts(
+    track: Track,
+    collapsed: boolean,
+    fewest = 1,
+  ): TrackParts & { height: number } {
     const wanted = collapsed ? fewest : (chosenDepths.get(track.id) ?? usualDepths);
     const depths = clamp(wanted, 1, Math.max(track.rows, 1));
     const locks = collapsed ? [] : (input.lockRows.get(track.id) ?? []).slice(0, MOST_LOCK_ROWS);
@@ -227,7 +231,16 @@ export function layOut(input: LayoutInput): Layout {
     const [collapsed, pinned] = [isCollapsed(subject), pinnedIds.has(id) && !('pid' in subject)];
     const list = pinned ? layout.pinned : layout.scrolling;
     const owner = 'pid' in subject ? 0 : subject.process;
-    const place = { id, label, toggles: id, owner, top: bottomOf(list), height: LINE_HEIGHT, collapsed, pinned };
+    const place = {
+      id,
+      label,
+      toggles: id,
+      owner,
+      top: bottomOf(list),
+      height: LINE_HEIGHT,
+      collapsed,
+      pinned,
+    };
     if ('pid' in subject) list.push({ ...place, kind: 'process', process: subject });
     else if ('rows' in subject) list.push(Object.assign(place, trackParts(subject, collapsed)));
     else if ('first' in subject) list.push({ ...place, kind: 'frames', set: subject });
