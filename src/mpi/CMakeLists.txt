@@ -8,7 +8,6 @@ lapse_configure_target(lapse_mpi)
 set_target_properties(lapse_mpi PROPERTIES OUTPUT_NAME lapse-mpi
                       RUNTIME_OUTPUT_DIRECTORY ${Lapse_BINARY_DIR})
 get_target_property(cli_libraries lapse_cli LINK_LIBRARIES)
-list(REMOVE_ITEM cli_libraries lapse_server lapse_record)
 target_link_libraries(lapse_mpi PRIVATE lapse_cli_objects ${cli_libraries} MPI::MPI_C)
 if(LAPSE_INSTALL)
   install(TARGETS lapse_mpi COMPONENT mpi)

@@ -5,6 +5,7 @@
  * its own share of the files, and the rows are summed up a tree to rank 0, which alone prints.
  * Rank 0 goes first, so that a mistake on the command line is reported once. */
 #include "cli/stats_output.h"
+#include "cli/trace_input.h"
 #include "mpi/reduction.h"
 
 #include <fcntl.h>
@@ -53,6 +54,7 @@ static bool compute_together(lapse_trace *trace, const lp_stats_request *request
 }
 
 static int run_command(int count, char **words) {
+    lp_trace_input_limit_memory();
     if (count > 1 && strcmp(words[1], "stats") == 0)
         return lp_command_run(&lp_stats_command, count - 1, words + 1);
     if (count == 2 && strcmp(words[1], "--version") == 0) {

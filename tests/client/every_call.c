@@ -52,6 +52,8 @@ static void events(void) {
     LAPSE_FRAME_NAMED("a");
     LAPSE_FRAME_BEGIN("b");
     LAPSE_FRAME_END("b");
+    lapse_set_rank(number());
+    lapse_clock_reading(number(), number(), number());
     LAPSE_MESSAGE(text());
     LAPSE_MESSAGEF("%d", number());
     LAPSE_INSTANT("c");

@@ -24,8 +24,7 @@ static void assert_nothing_lost(lapse_trace *whole, lapse_trace *copy) {
             if (!strstr(column->name, "_id") && strcmp(column->name, "id") != 0)
                 lp_put_format(&sql, " || quote(%s)", column->name);
         lp_put_format(&sql, " FROM %s ORDER BY 1", table->name);
-        if (table->source != LP_SQL_NOTHING)
-            assert_same_rows(whole, copy, lp_buffer_chars(&sql));
+        assert_same_rows(whole, copy, lp_buffer_chars(&sql));
         lp_buffer_free(&sql);
     }
     assert_true(lapse_trace_get_info(whole)->lost_zones >= 4);

@@ -163,6 +163,7 @@ function addCores(
       kind,
       id,
       label,
+      toggles: id,
       owner,
       top: bottomOf(list),
       height: LINE_HEIGHT,
