@@ -6,8 +6,8 @@ source "$(dirname "$0")/common.sh"
 cmake --install "$build" --prefix "$PWD/prefix" --component Unspecified >/dev/null
 lapse=$PWD/prefix/bin/lapse
 expect "lapse does not need MPI" 0 "$(ldd "$lapse" | grep -c libmpi || :)"
-expect "without a layer, --mpi says how to get one" yes \
-    "$("$lapse" record -o none.lapse --mpi -- true 2>&1 | grep -q 'make -f' && echo yes || :)"
+expect "without a layer, --mpi says how to get one" 1 \
+    "$("$lapse" record -o none.lapse --mpi -- true 2>&1 | grep -c 'make -f' || :)"
 make -s -f prefix/share/lapse/mpi/Makefile MPICC=mpicc CFLAGS=-O0
 export LAPSE_MPI_LIBRARY=$PWD/liblapse-mpi.so OMP_NUM_THREADS=2
 launch 3 "$lapse" record -o plain.lapse --mpi -- "$build/tests/cluster/messages_plain"
@@ -22,7 +22,7 @@ for binding in mpi mpi_f08; do
         "$(ask $binding.lapse "SELECT count(*) AS a, sum(text LIKE 'peer _, tag 5, 4 bytes in%') AS b
                                FROM zones WHERE name = 'MPI_Sendrecv'")"
     expect_flows $binding.lapse 4 500
-    expect "procedures and regions" "parallel ring.f90:30 12 | work_ 6" \
+    expect "procedures and regions" "parallel ring.f90:29 12 | work_ 6" \
         "$(ask $binding.lapse "SELECT name, count(*) FROM zones
                                WHERE name = 'work_' OR name LIKE 'parallel%' GROUP BY 1")"
 done

@@ -34,4 +34,5 @@ foreach(name sorting chrome_import chrome_syntax prof export cut sql commands re
   lapse_add_test(convert_${name} SOURCES test_${name}.c LIBRARIES convert_support)
   add_dependencies(test_convert_${name} reader_user)
 endforeach()
+target_link_libraries(test_convert_cut PRIVATE lapse_profiled)
 add_dependencies(test_convert_export lapse_speedscope)

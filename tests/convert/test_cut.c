@@ -3,6 +3,7 @@
 #include "analysis/sql/tables.h"
 #include "convert/copy.h"
 #include "convert/trace_output.h"
+#include "profiles/profiled.h"
 
 #define ZONES "SELECT thread, name, start_ns, end_ns, unfinished FROM zones ORDER BY 3, depth"
 
@@ -15,8 +16,9 @@ static lapse_trace *cut(const char *arguments) {
     return part;
 }
 
-/* Closes both. */
-static void assert_nothing_lost(lapse_trace *whole, lapse_trace *copy) {
+/* Closes both. Returns a bit for each table that has rows. */
+static uint64_t assert_nothing_lost(lapse_trace *whole, lapse_trace *copy) {
+    uint64_t tables = 0;
     for (const lp_sql_table *table = lp_sql_tables; table->name; table++) {
         lp_buffer sql = {0};
         lp_put_chars(&sql, "SELECT ''");
@@ -24,33 +26,44 @@ static void assert_nothing_lost(lapse_trace *whole, lapse_trace *copy) {
             if (!strstr(column->name, "_id") && strcmp(column->name, "id") != 0)
                 lp_put_format(&sql, " || quote(%s)", column->name);
         lp_put_format(&sql, " FROM %s ORDER BY 1", table->name);
-        assert_same_rows(whole, copy, lp_buffer_chars(&sql));
+        if (*rows(whole, lp_buffer_chars(&sql))) {
+            assert_same_rows(whole, copy, lp_buffer_chars(&sql));
+            tables |= (uint64_t)1 << (table - lp_sql_tables);
+        }
         lp_buffer_free(&sql);
     }
-    assert_true(lapse_trace_get_info(whole)->lost_zones >= 4);
     assert_int_equal(lapse_trace_get_info(copy)->lost_zones,
                      lapse_trace_get_info(whole)->lost_zones);
     lapse_trace_close(whole);
     lapse_trace_close(copy);
+    return tables;
+}
+
+static void assert_has_every_table(uint64_t tables) {
+    for (const lp_sql_table *table = lp_sql_tables; table->name; table++)
+        if (!(tables >> (table - lp_sql_tables) & 1))
+            fail_msg("no trace here has rows in %s", table->name);
 }
 
 static void a_whole_copy_loses_nothing(void **state) {
     (void)state;
     lapse_trace *whole = build_everything();
-    assert_nothing_lost(whole, cut("everything.lapse"));
+    assert_int_equal(lapse_trace_get_info(whole)->lost_zones, 4);
+    uint64_t tables = assert_nothing_lost(whole, cut("everything.lapse"));
+    write_profiled_trace("profiled.lapse");
+    whole = open_trace("profiled.lapse");
+    assert_has_every_table(tables | assert_nothing_lost(whole, cut("profiled.lapse")));
 }
 
 static void a_merge_loses_nothing(void **state) {
     (void)state;
-    lapse_trace *whole = build_everything();
-    shell(0, "lapse merge everything.lapse -o one.lapse");
-    assert_nothing_lost(whole, open_trace("one.lapse"));
-
-    shell(0,
-          "mkdir two && cp everything.lapse two/a.lapse && cp everything.lapse two/b.lapse && "
-          "lapse merge two -o folder.lapse && lapse merge two/a.lapse two/b.lapse -o files.lapse");
-    assert_nothing_lost(open_trace("two"), open_trace("folder.lapse"));
-    assert_nothing_lost(open_trace("two"), open_trace("files.lapse"));
+    lapse_trace_close(build_everything());
+    shell(0, "mkdir job && cp everything.lapse job/a.lapse");
+    write_profiled_trace("job/b.lapse");
+    write_profiled_trace("job/c.lapse");
+    shell(0, "lapse merge job -o folder.lapse && lapse merge job/*.lapse -o files.lapse");
+    assert_has_every_table(assert_nothing_lost(open_trace("job"), open_trace("folder.lapse")));
+    assert_nothing_lost(open_trace("job"), open_trace("files.lapse"));
 }
 
 static void a_frame_has_all_that_happened_in_it(void **state) {
