@@ -22,12 +22,13 @@ uint32_t lp_crc32c_portable(const uint8_t *bytes, size_t size) {
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
 
-__attribute__((target("sse4.2"))) static uint32_t crc32c_sse42(const uint8_t *bytes, size_t size) {
+/* Compilers disagree on which target feature the builtins for this instruction need. */
+static uint32_t crc32c_sse42(const uint8_t *bytes, size_t size) {
     uint64_t crc = UINT32_MAX;
     for (; size >= 8; size -= 8, bytes += 8)
-        crc = __builtin_ia32_crc32di(crc, lp_read_u64(bytes));
+        __asm__("crc32{q %1, %0| %0, %1}" : "+r"(crc) : "r"(lp_read_u64(bytes)));
     for (; size; size--)
-        crc = __builtin_ia32_crc32qi((uint32_t)crc, *bytes++);
+        __asm__("crc32{b %1, %k0| %k0, %1}" : "+r"(crc) : "r"(*bytes++));
     return ~(uint32_t)crc;
 }
 
