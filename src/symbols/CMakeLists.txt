@@ -5,6 +5,7 @@ add_library(lapse_symbols STATIC
             debug_info.c
             elf_file.c
             module_files.c
+            pe_file.c
             ranges.c
             resolver.c
             symbol_table.c

@@ -1,5 +1,7 @@
 #include "symbols/elf_file.h"
 
+#include "symbols/pe_file.h"
+
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -38,6 +40,16 @@ static int open_regular_file(lp_elf_file *file, const char *path) {
         return errno;
     file->size = (uint64_t)status.st_size;
     file->modified_ns = status.st_mtim.tv_sec * (int64_t)1000000000 + status.st_mtim.tv_nsec;
+    lp_buffer image = {0};
+    int error = lp_pe_read_as_elf(file->fd, (size_t)status.st_size, &image, &file->origin);
+    if (!error) {
+        file->copy = image.bytes;
+        file->elf = elf_memory(file->copy, image.size);
+        return 0;
+    }
+    lp_buffer_free(&image);
+    if (error != ENOEXEC)
+        return error;
     file->elf =
         elf_begin(file->fd, status.st_size > MOST_BYTES_READ ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
     return 0;

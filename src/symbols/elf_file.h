@@ -10,12 +10,15 @@
 typedef struct lp_elf_file {
     Elf *elf;
     int fd;     /* or -1 */
-    void *copy; /* of a module that has no file */
+    void *copy; /* of a module that has no file, or is for Windows */
+    uint64_t
+        origin; /* where a module for Windows was linked to start; locations count from there */
     int64_t modified_ns;
     uint64_t size;
 } lp_elf_file;
 
-/* Returns 0 or an errno value: ENOEXEC for what is not an ELF file. "[vdso]" is this kernel's. */
+/* Returns 0 or an errno value: ENOEXEC for what is neither ELF nor PE. "[vdso]" is this kernel's.
+ */
 int lp_elf_open(lp_elf_file *file, const char *path);
 /* Gives up the descriptor. What has been read stays. */
 void lp_elf_finish_reading(lp_elf_file *file);

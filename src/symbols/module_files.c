@@ -1,5 +1,7 @@
 #include "symbols/module_files.h"
 
+#include "symbols/pe_file.h"
+
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <limits.h>
@@ -38,9 +40,9 @@ LAPSE_PRINTF(2, 3) static void try_path(search *self, const char *format, ...) {
     lp_elf_file file;
     if (size >= (int)sizeof path || lp_elf_open(&file, path) != 0)
         return;
-    bool matches =
-        is_same_build(self->module, &file) ||
-        (!self->module->detail[0] && self->link && lp_elf_has_checksum(&file, self->link_checksum));
+    bool matches = is_same_build(self->module, &file) ||
+                   ((!self->module->detail[0] || file.origin) && self->link &&
+                    lp_elf_has_checksum(&file, self->link_checksum));
     const lp_elf_file *own = &self->found.own;
     if (matches && (lp_elf_has_debug_info(&file) || (own->elf && !lp_elf_section(own, SHT_SYMTAB) &&
                                                      lp_elf_section(&file, SHT_SYMTAB))))
@@ -72,7 +74,11 @@ static void try_link(search *self) {
     try_path(self, SYSTEM_FOLDER "%.*s%s", size, path, self->link);
 }
 
-lp_module_files lp_find_module_files(const lapse_definition *module, const char *folders) {
+lp_module_files lp_find_module_files(const lapse_definition *recorded, const char *folders) {
+    char local_path[PATH_MAX];
+    lapse_definition here = *recorded;
+    const lapse_definition *module = &here;
+    here.file = lp_pe_local_path(recorded->file, local_path);
     search self = {.module = module};
     lp_elf_file file;
     self.found.error = lp_elf_open(&file, module->file);

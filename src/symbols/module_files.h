@@ -16,6 +16,6 @@ typedef struct lp_module_files {
 } lp_module_files;
 
 /* `folders`, with colons between them, are searched before /usr/lib/debug. */
-lp_module_files lp_find_module_files(const lapse_definition *module, const char *folders);
+lp_module_files lp_find_module_files(const lapse_definition *recorded, const char *folders);
 
 #endif

@@ -100,6 +100,7 @@ const char *lp_binary_problem(const lp_binary *binary) {
 
 void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
     list->count = 0;
+    address += (binary->files.debug.elf ? binary->files.debug : binary->files.own).origin;
     if (binary->debug_info)
         lp_debug_info_find(binary->debug_info, address, list);
     if (list->count == 0)

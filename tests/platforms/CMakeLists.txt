@@ -4,17 +4,18 @@ if(LAPSE_SANITIZE OR NOT LAPSE_BUILD_TOOLS OR NOT CMAKE_SYSTEM_PROCESSOR STREQUA
 endif()
 
 # These are run by the scripts, which build what they test.
-foreach(group windows windows_faces)
-  add_executable(test_${group} ${group}_test.c)
-  lapse_configure_target(test_${group})
-  target_include_directories(test_${group} PRIVATE ${Lapse_SOURCE_DIR}/tests)
-  target_link_libraries(test_${group} PRIVATE lapse_scenario lapse_static)
+foreach(group pe_files stacks windows windows_faces)
+  add_executable(test_platform_${group} ${group}_test.c)
+  lapse_configure_target(test_platform_${group})
+  target_include_directories(test_platform_${group} PRIVATE ${Lapse_SOURCE_DIR}/tests)
+  target_link_libraries(test_platform_${group} PRIVATE lapse_scenario lapse_static)
 endforeach()
+target_link_libraries(test_platform_pe_files PRIVATE lapse_symbols)
 
-foreach(name windows)
+foreach(name aarch64 msvc windows zig)
   add_test(NAME platform_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.sh
            ${Lapse_BINARY_DIR})
   set_tests_properties(platform_${name} PROPERTIES TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endforeach()
 # They share Wine's folder, and the DLL.
-set_tests_properties(platform_windows PROPERTIES RESOURCE_LOCK wine)
+set_tests_properties(platform_msvc platform_windows platform_zig PROPERTIES RESOURCE_LOCK wine)

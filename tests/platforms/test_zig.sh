@@ -23,11 +23,17 @@ if [[ ${LAPSE_ZIG_RUNTIME-} == 1 ]]; then
     link_dll() { link_exe -shared "$@"; }
 else
     mapfile -t runtime < <(from_mingw lib{mingw32,mingwex,ucrt,kernel32,supc++,gcc,gcc_eh}.a)
-    link_with() { "${zig[@]}" -O1 -nostdlib -fno-compiler-rt "$(from_mingw "$1")" "${@:2}" "${runtime[@]}"; }
+    cat >alias.s <<'END'
+.section .drectve
+.ascii "-alternatename:__image_base__=__ImageBase"
+END
+    "${zig[@]}" -c alias.s -o alias.o
+    runtime+=("$PWD/alias.o")
+    link_with() { "${zig[@]}" -O1 -nostdlib "$(from_mingw "$1")" "${@:2}" "${runtime[@]}"; }
     link_exe() { link_with crt2.o -Wl,--entry=mainCRTStartup "$@"; }
     link_dll() { link_with dllcrt2.o -Wl,--entry=DllMainCRTStartup -shared "$@"; }
 fi
 tracy_programs "$work/zig" "${zig[@]}"
 
 start_wine
-SCENARIO_PROGRAMS="wine $work/zig" "$work/test_windows_faces" 'tracy*'
+SCENARIO_PROGRAMS="wine $work/zig" "$work/test_platform_windows_faces" 'tracy*'

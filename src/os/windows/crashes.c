@@ -63,8 +63,10 @@ static LONG on_exception(int layer, EXCEPTION_POINTERS *exception) {
 }
 
 /* The runtime has put the default back by now. */
-static void on_abort(int layer, int number) {
-    crash_reporter(LP_SIGNAL_ABORT, 0, NULL);
+static void on_abort(int layer, int number, const void *caller) {
+    CONTEXT machine;
+    lp_windows_context_at(caller, &machine);
+    crash_reporter(LP_SIGNAL_ABORT, 0, &machine);
     if (under_abort_handler[layer] == SIG_DFL)
         raise(number);
     else if (under_abort_handler[layer] != SIG_IGN)
@@ -76,7 +78,7 @@ static void on_abort(int layer, int number) {
         return on_exception(layer, exception);                               \
     }                                                                        \
     static void on_abort_##layer(int number) {                               \
-        on_abort(layer, number);                                             \
+        on_abort(layer, number, __builtin_return_address(0));                \
     }
 
 LP_CRASH_LAYER(0)

@@ -24,6 +24,9 @@ foreach(group ${groups})
   add_executable(${group} ${root}/tests/client/${group}_test.c)
   target_link_libraries(${group} PRIVATE scenario)
 endforeach()
+add_executable(stacks ../stacks_test.c)
+target_compile_options(stacks PRIVATE -O2)
+target_link_libraries(stacks PRIVATE scenario)
 
 if(NOT WIN32)
   # The inline path has a second form for processors with LSE.
