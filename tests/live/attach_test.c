@@ -150,7 +150,7 @@ TEST(a_program_may_wait_at_its_exit) {
     order("zones 4 kept");
     process_tell(&subject, "exit\n");
     process_await(&subject, "waiting at exit");
-    assert_string_equal(control("sites"), "kept,on,,subject.c,7\n");
+    assert_string_equal(control("sites"), "kept,on,,,subject.c,7\n");
     control("snapshot copy.lapse");
     process_start(&reader, LAPSE_PROGRAM " record -o " TRACE " --connect %d", port);
     end_both();
@@ -164,7 +164,7 @@ TEST(a_duration_ends_the_recording_and_not_the_program) {
     start_reader(&reader, "--duration 20ms --status 'log*=off' --min-duration 'log*=1ms'");
     assert_int_equal(process_wait(&reader), 0);
     assert_int_equal(INFO("complete"), 1);
-    assert_string_equal(control("sites"), "log line,off,1000000,subject.c,7\n");
+    assert_string_equal(control("sites"), "log line,off,1000000,,subject.c,7\n");
     assert_int_equal(process_wait(&subject), 0);
 }
 

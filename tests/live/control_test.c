@@ -27,15 +27,15 @@ TEST(statuses_and_thresholds) {
     start_listening_subject("");
     order("zones 1 log a");
     order("zones 1 spin");
-    assert_string_equal(control("set-status 'log*=off'"), "log a,off,,subject.c,7\n");
+    assert_string_equal(control("set-status 'log*=off'"), "log a,off,,,subject.c,7\n");
     control("set-min-duration spin=1h");
     order("zones 4 log b");
     order("zones 4 spin");
-    assert_string_equal(control("sites"), "log a,off,,subject.c,7\n"
-                                          "log b,off,,subject.c,7\n"
-                                          "spin,on,3600000000000,subject.c,7\n");
+    assert_string_equal(control("sites"), "log a,off,,,subject.c,7\n"
+                                          "log b,off,,,subject.c,7\n"
+                                          "spin,on,3600000000000,,subject.c,7\n");
     assert_string_equal(snapshot_counts(), "log a,1 | spin,1");
-    assert_string_equal(control("set-min-duration spin=default"), "spin,on,,subject.c,7\n");
+    assert_string_equal(control("set-min-duration spin=default"), "spin,on,,,subject.c,7\n");
     control("set-status 'log b=on'");
     order("zones 2 log b");
     order("zones 2 spin");

@@ -84,10 +84,54 @@ static void source_comes_with_costs_and_only_by_id(void **state) {
     assert_int_equal(GET("samples/source?location=test.c&level=0"), 400);
 }
 
+/* From here on each test starts a server of its own. */
+
+static void sampled_source_can_be_embedded(void **state) {
+    (void)state;
+    trace_builder *builder = trace_builder_create("bare");
+    trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_SAMPLE,
+                                                .number = 5,
+                                                .track = trace_builder_thread(builder, "main"),
+                                                .stack = trace_builder_stack(builder, "main:2")});
+    trace_builder_close(builder, true);
+    static process command;
+    assert_int_equal(process_run(&command, LAPSE "embed-sources bare -o embedded && rm test.c"), 0);
+    stop_server();
+    start_server("embedded");
+    assert_ok(GET("samples/source?location=1&level=0"));
+    assert_picks("{path lines.1 costs}", "['','line 2',[[2,5,5]]]");
+}
+
+static void machines_have_their_own_cores(void **state) {
+    (void)state;
+    trace_builder *builder = trace_builder_create("ranks");
+    static const char *const hosts[] = {"left", "right", "left"};
+    for (int i = 0; i < 3; i++) {
+        lapse_definition host = {.kind = LAPSE_DEFINES_PROPERTY,
+                                 .name = "host",
+                                 .detail = hosts[i],
+                                 .parent = trace_builder_process(builder, "solver", 10 + i)};
+        lp_encoder_define(trace_builder_encoder(builder), &host);
+        lapse_id thread = trace_builder_thread(builder, "main");
+        add_switch(builder, thread, LAPSE_EVENT_SWITCH_IN, 10 * i, 5, 0);
+        add_switch(builder, thread, LAPSE_EVENT_SWITCH_OUT, 10 * i + 5, 5, LAPSE_SWITCH_BLOCKED);
+    }
+    trace_builder_close(builder, true);
+    stop_server();
+    start_server("ranks");
+    assert_ok(GET("cores"));
+    assert_picks("cores.*.{host number}", "[['left',5],['right',5]]");
+    assert_ok(GET("timeline/cores?ids=%lld&from=0&to=30&resolution=1",
+                  (long long)pick_number("cores.0.id")));
+    assert_picks("rows.0.items.*.{0 1}", "[[0,5],[20,25]]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(threads_and_cores_have_pictures),
                                        cmocka_unit_test(a_zone_has_its_stack_and_its_waiting),
                                        cmocka_unit_test(samples_are_summed),
-                                       cmocka_unit_test(source_comes_with_costs_and_only_by_id)};
+                                       cmocka_unit_test(source_comes_with_costs_and_only_by_id),
+                                       cmocka_unit_test(sampled_source_can_be_embedded),
+                                       cmocka_unit_test(machines_have_their_own_cores)};
     return cmocka_run_group_tests(tests, start, stop);
 }

@@ -126,7 +126,7 @@ test('the hottest functions and lines stand beside their source', async () => {
   await viewer.expectRows('Functions', [
     { Function: 'work', Self: '40.0 %', 'Self time': '40.0 ms' },
     { Function: HOSTILE },
-    { Function: 'clampinlined' },
+    { Function: 'clamp' },
     { Function: 'solve', Self: '15.0 %', Total: '35.0 %' },
   ]);
   await viewer.grid('Functions').getByText(HOSTILE).click();

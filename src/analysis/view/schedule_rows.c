@@ -91,15 +91,18 @@ static uint32_t machine_of(const lapse_trace *trace, lapse_id process) {
     return 0;
 }
 
-lp_core_name lp_core_of_row(const lp_digest *digest, uint32_t row) {
-    lp_core_name name = {(row & CORE_MASK) - 1, ""};
+void lp_name_core(const lp_digest *digest, uint32_t row, lp_core_name *name) {
     uint32_t left = (row - LP_FIRST_CORE_ROW) >> CORE_BITS;
+    name->number = (row & CORE_MASK) - 1;
+    if (name->host && name->machine == left)
+        return;
+    name->machine = left;
+    name->host = "";
     const lapse_definition *other;
     for (lapse_id id = 1; left && (other = lapse_trace_definition(lp_digest_trace(digest), id));
          id++)
         if (is_host(other) && --left == 0)
-            name.host = other->detail;
-    return name;
+            name->host = other->detail;
 }
 
 static const process_facts *facts_of(schedule *self, lapse_id thread) {

@@ -13,9 +13,11 @@
 typedef struct lp_core_name {
     uint32_t number;  /* the system's */
     const char *host; /* may be empty */
+    uint32_t machine;
 } lp_core_name;
 
-lp_core_name lp_core_of_row(const lp_digest *digest, uint32_t row);
+/* `name` starts as zeroes. Pass it again for the next row, which saves finding its host anew. */
+void lp_name_core(const lp_digest *digest, uint32_t row, lp_core_name *name);
 
 /* One spell, or several that are too short to draw. */
 typedef struct lp_schedule_span {

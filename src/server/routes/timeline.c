@@ -278,9 +278,10 @@ void lp_route_cores(lp_request *request) {
     size_t count = 0;
     const uint64_t *rows =
         digest ? lp_digest_rows(digest, LP_FIRST_CORE_ROW, LP_LAST_CORE_ROW, &count) : NULL;
+    lp_core_name core = {0};
     lp_json_begin_array(json, "cores");
     for (size_t i = 0; i < LP_MIN(count, MAX_CORES); i++) {
-        lp_core_name core = lp_core_of_row(digest, (uint32_t)rows[i]);
+        lp_name_core(digest, (uint32_t)rows[i], &core);
         lp_json_begin_object(json, NULL);
         lp_json_uint(json, "id", rows[i]);
         lp_json_uint(json, "number", core.number);

@@ -91,7 +91,7 @@ function columnsFor(of: SpotsQuery['of'], all: number): Column<HotSpot, SpotKey>
       width: 130,
       grow: 3,
       sort: 'name',
-      cell: (row) => <CallName call={row} />,
+      cell: (row) => <CallName call={row} plain />,
     },
     {
       title: of === 'lines' ? 'Line' : 'Source',

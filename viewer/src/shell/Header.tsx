@@ -63,6 +63,7 @@ export function Header({ trace }: { trace: TraceSummary }) {
         of={[
           ['Frames', frameSet.value && formatCount(frameSet.value.count)],
           ['Zones', formatCount(trace.zones)],
+          ['Samples', trace.samples > 0 && formatCount(trace.samples)],
           ['Trace', formatDuration(trace.end)],
           ['View', <span class="view-span">{viewSpan}</span>],
           ['Timer', ifKnown(trace.timer_resolution_ns)],

@@ -3,7 +3,7 @@ import { batch, computed, effect, untracked } from '@preact/signals';
 import { arrangement, scrollTop } from './arrangement';
 import { decodePlace, encodePlace } from './place';
 import * as selection from './selection';
-import { generation, summary } from './trace';
+import { generation, hasZones, summary } from './trace';
 import { departures, placed, wantsToFollow } from './view';
 
 /** Browsers refuse more than a few changes of the URL a second. */
@@ -90,6 +90,8 @@ export function syncWithUrl(): void {
       untracked(() => restore(`panel=${selection.panel.value ?? 'none'}`));
     if (known === undefined && summary.value?.compare_with && !location.hash)
       restore(`panel=compare&base=${encodeURIComponent(summary.value.compare_with)}`);
+    else if (known === undefined && summary.value?.samples && !hasZones.peek() && !location.hash)
+      restore('panel=samples');
     if (summary.value) known = current;
   });
 }

@@ -50,6 +50,12 @@ export function trackName(id: Id): string {
 }
 
 /** The rank comes first, since a narrow column cuts the end off. */
+/** For where no heading says whose thread it is. */
+export function fullTrackName(id: Id): string {
+  const process = contents.value.processes.length > 1 && tracksById.value.get(id)?.process;
+  return process ? `${processName(process) ?? ''}: ${trackName(id)}` : trackName(id);
+}
+
 export const processLabel = ({ name, pid, rank, executable }: Process): string =>
   rank === null ? name || `process ${pid}` : `rank ${rank} · ${baseName(executable)}`;
 

@@ -11,7 +11,7 @@ import type { ZoneDetails } from '../api/zones';
 import { formatCount, formatDuration, formatShare, formatTime, plural } from '../base/format';
 import { hasSwitches } from '../state/sampling';
 import { zoneQuery } from '../state/selection';
-import { trackName } from '../state/trace';
+import { fullTrackName } from '../state/trace';
 import { CallName, CallLocation } from '../widgets/calls';
 import { type Fact, Facts } from '../widgets/Facts';
 import { useQuery } from '../widgets/use-query';
@@ -118,7 +118,7 @@ export function SpellCard({ item }: { item: ScheduleItem }) {
 
 export function CoreCard({ label, item }: { label: string; item: ScheduleItem }) {
   const [begin, end, count, , running, , migrations, , thread, instead] = item;
-  const name = thread ? trackName(thread) : 'Other programs';
+  const name = thread ? fullTrackName(thread) : 'Other programs';
   return (
     <>
       <h3>{count > 1 ? `${formatCount(count)} turns, too short to draw` : name}</h3>

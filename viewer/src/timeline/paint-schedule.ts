@@ -1,9 +1,9 @@
 /** Sample ticks, the strip that says when a thread ran, and the rows of the cores. */
-import type { Ns } from '../api/common';
+import type { Id, Ns } from '../api/common';
 import { PREEMPTED, RUNNING, type ScheduleItem } from '../api/sampling';
 import { firstWhere } from '../base/numbers';
 import { zone } from '../state/selection';
-import { trackName } from '../state/trace';
+import { fullTrackName } from '../state/trace';
 import type { Pen } from '../widgets/pen';
 import { type Row, RUNNING_HEIGHT, SAMPLES_HEIGHT, type TrackRow } from './layout';
 import { pictures } from './pictures';
@@ -93,11 +93,13 @@ export function paintRunning(pen: Pen, scene: Scene, row: TrackRow): void {
 export function paintCore(pen: Pen, scene: Scene, row: Row): void {
   const [top, bottom] = [row.top + 3, row.top + row.height - 4];
   const selected = zone.value;
+  const names = new Map<Id, string>();
   scene.drawRow(pen, pictures.cores, row.id, (items, from, to) => {
     const shown = within(items, from, to);
     for (const [begin, end, count, , running, , , , thread, instead] of shown) {
       const [left, right] = [scene.x(begin), scene.x(end)];
-      const name = thread ? trackName(thread) : (instead ?? '');
+      if (thread && !names.has(thread)) names.set(thread, fullTrackName(thread));
+      const name = names.get(thread) ?? instead ?? '';
       const { fill, text } = thread
         ? pen.palette.swatch(name, 0)
         : { fill: pen.palette.line, text: pen.palette.dim };
