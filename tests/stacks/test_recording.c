@@ -119,6 +119,35 @@ TEST(a_reader_that_attaches_late_gets_earlier_stacks_and_adds_symbols) {
     assert_string_equal(zone_stack("t.lapse", "noted"), "leaf:1006");
 }
 
+/* Has the program take a new stack once the server is up, and waits until that has its line. */
+static void await_symbols_in_viewer(process *server, process *input) {
+    char port[8], token[64];
+    process_await(server, "Ctrl-C");
+    assert_int_equal(
+        sscanf(process_await(server, "http://127.0.0.1:"), "%7[0-9]/?token=%63s", port, token), 2);
+    process_await(input, "ready");
+    process_tell(input, "x");
+    RUN("ask() { curl -sf --noproxy '*' -H 'Authorization: Bearer %s' \"$@\"; }; "
+        "api=127.0.0.1:%s/api;"
+        "until ask $api/trace > /dev/null && ask $api/sql?limit=9 --data-binary "
+        "'select stack from zones' | grep -q 'subject.c:1006'; do sleep 0.05; done",
+        token, port);
+    kill(server->pid, SIGINT);
+    assert_int_equal(process_wait(server), 0);
+}
+
+TEST(the_viewer_resolves_what_arrives_while_it_runs) {
+    process program, server;
+    process_start(&program, "LAPSE_OUTPUT=t.lapse " SUBJECT " wait");
+    RUN("until [ -s t.lapse ]; do sleep 0.02; done");
+    process_start(&server, LAPSE_PROGRAM " view t.lapse --no-browser");
+    await_symbols_in_viewer(&server, &program);
+    assert_int_equal(process_wait(&program), 0);
+
+    process_start(&server, LAPSE_PROGRAM " view --no-browser -- " SUBJECT " wait");
+    await_symbols_in_viewer(&server, &server);
+}
+
 TEST(a_file_that_is_being_written_or_is_damaged_is_left_alone) {
     process program;
     process_start(&program, "LAPSE_OUTPUT=t.lapse " SUBJECT " wait");
@@ -152,6 +181,7 @@ int main(void) {
         IN_FOLDER(a_crash_has_its_stack),
         IN_FOLDER(info_shows_the_stack_of_a_crash_that_the_program_wrote),
         IN_FOLDER(a_reader_that_attaches_late_gets_earlier_stacks_and_adds_symbols),
+        IN_FOLDER(the_viewer_resolves_what_arrives_while_it_runs),
         IN_FOLDER(a_file_that_is_being_written_or_is_damaged_is_left_alone),
 #ifdef ALLOCATOR
         IN_FOLDER(stacks_can_be_taken_inside_malloc),
