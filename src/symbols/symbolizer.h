@@ -15,15 +15,15 @@ typedef struct lp_symbolizer lp_symbolizer;
 /* Borrows the resolver, or makes one if that is null. Null if memory runs out, which all the other
  * functions accept. */
 lp_symbolizer *lp_symbolizer_create(lp_resolver *resolver);
-void lp_symbolizer_destroy(lp_symbolizer *symbolizer);
+void lp_symbolizer_destroy(lp_symbolizer *self);
 
 /* An lp_block_sink whose context is the symbolizer. Only bytes and size must be set. */
 void lp_symbolizer_watch(void *context, const lp_block *block);
 /* Until all that it has seen is ready. */
-void lp_symbolizer_wait(lp_symbolizer *symbolizer);
+void lp_symbolizer_wait(lp_symbolizer *self);
 
 /* These hand on what is ready: to the encoder that made the stream, or after its blocks. */
-void lp_symbolizer_encode(lp_symbolizer *symbolizer, lp_encoder *encoder);
-void lp_symbolizer_write(lp_symbolizer *symbolizer, lp_writer *writer);
+void lp_symbolizer_encode(lp_symbolizer *self, lp_encoder *encoder);
+void lp_symbolizer_write(lp_symbolizer *self, lp_writer *writer);
 
 #endif
