@@ -138,11 +138,19 @@ static bool site_tells_row(const worker *self) {
     return !self->finder.by_parent && !self->finder.by_notes;
 }
 
+/* The row, or NO_ROW if all of its percentiles are known, as those under 128 ns always are. */
+static uint32_t if_searched(const pass *shared, uint32_t row) {
+    for (size_t i = 0; i < shared->per_row; i++)
+        if (shared->windows[row * shared->per_row + i].width)
+            return row;
+    return NO_ROW;
+}
+
 static LP_OUT_OF_LINE void count_candidate(worker *self, const lp_zone_run *run,
                                            const lp_ended_zone *zone) {
     uint32_t row = self->row_of_code[zone->code];
     if (row == UNKNOWN_ROW)
-        row = NO_ROW + lp_find_row(&self->finder, zone);
+        row = if_searched(self->pass, NO_ROW + lp_find_row(&self->finder, zone));
     if (site_tells_row(self))
         self->row_of_code[zone->code] = self->row_of_site[run->block->sites[zone->code]] = row;
     if (row != NO_ROW && zone->begin >= run->from && !(zone->flags & LAPSE_ZONE_UNFINISHED))
@@ -154,7 +162,10 @@ static inline void count_zones(worker *self, const lp_zone_run *run, size_t per_
     const window *const windows = self->pass->windows;
     const uint32_t *const row_of_code = self->row_of_code;
     for (const lp_ended_zone *zone = run->first, *end = run->end; zone < end; zone++) {
-        const window *of_row = windows + row_of_code[zone->code] * per_row;
+        uint32_t row = row_of_code[zone->code];
+        if (row == NO_ROW)
+            continue;
+        const window *of_row = windows + row * per_row;
         uint64_t duration = (uint64_t)(zone->end - zone->begin);
         LP_UNROLL
         for (size_t i = 0; i < per_row; i++)
