@@ -60,12 +60,24 @@ static int compare_sites(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+static void drop_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+/* A forked child may go on to use OpenMP. */
+__attribute__((constructor)) static void keep_lock_across_forks(void) {
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
 static lapse_site *site_at(lp_construct construct, const void *code) {
     known_site wanted = {(uint64_t)(uintptr_t)code << 3 | (construct + 1), NULL};
     known_site *recent = &remembered[wanted.key % REMEMBERED];
     if (recent->key == wanted.key)
         return recent->site;
-    pthread_mutex_lock(&lock);
+    take_lock();
     known_site **node = tfind(&wanted, &known_sites, compare_sites);
     wanted.site = node ? (*node)->site : define_site(construct, code);
     known_site *added = node ? NULL : malloc(sizeof *added);
@@ -74,7 +86,7 @@ static lapse_site *site_at(lp_construct construct, const void *code) {
         if (!tsearch(added, &known_sites, compare_sites))
             free(added);
     }
-    pthread_mutex_unlock(&lock);
+    drop_lock();
     *recent = wanted;
     return wanted.site;
 }

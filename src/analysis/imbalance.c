@@ -2,6 +2,7 @@
 
 #include "analysis/arithmetic.h"
 #include "analysis/names.h"
+#include "analysis/peer_waits.h"
 #include "analysis/stats.h"
 
 #include <stdlib.h>
@@ -164,6 +165,26 @@ static bool gather(gathering *work) {
     return succeeded;
 }
 
+/* A zone round an exchange is longest on the rank that is kept waiting, which is not the culprit.
+ */
+static bool finish_rank_spreads(gathering *work) {
+    lp_records waiting;
+    if (!work->across_ranks.count)
+        return true;
+    if (!lp_waiting_inside_compute(work->trace, work->filter, &waiting))
+        return false;
+    for (size_t i = 0; i < work->across_ranks.count; i++) {
+        lp_spread *spread = (lp_spread *)work->across_ranks.all + i;
+        set_members(spread, work->trace, work->ranks->count);
+        lp_waiting_inside key = {.site = (lapse_id)spread->key.site,
+                                 .rank = lp_rank_of(work->trace, spread->slowest)};
+        const lp_waiting_inside *inside = lp_records_find(&waiting, &key);
+        spread->waits |= inside && inside->ns > spread->max_ns / 2;
+    }
+    lp_records_free(&waiting);
+    return true;
+}
+
 static int compare_spreads(const void *left, const void *right, void *unused) {
     const lp_spread *a = left, *b = right;
     (void)unused;
@@ -189,9 +210,7 @@ bool lp_imbalance_compute(lapse_trace *trace, const lp_filter *filter, lp_imbala
                       .ranks = &imbalance->ranks,
                       .across_ranks = LP_RECORDS_OF(lp_spread_key, lp_spread),
                       .across_threads = LP_RECORDS_OF(lp_spread_key, lp_spread)};
-    bool succeeded = gather(&work);
-    for (size_t i = 0; i < work.across_ranks.count; i++)
-        set_members((lp_spread *)work.across_ranks.all + i, trace, imbalance->ranks.count);
+    bool succeeded = gather(&work) && finish_rank_spreads(&work);
     imbalance->across_ranks = take_sorted(&work.across_ranks);
     imbalance->across_threads = take_sorted(&work.across_threads);
     imbalance->texts = work.texts;

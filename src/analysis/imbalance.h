@@ -16,7 +16,7 @@ typedef struct lp_spread_key {
 
 typedef struct lp_spread {
     lp_spread_key key;
-    bool waits;            /* as LAPSE_SITE_WAITS */
+    bool waits;            /* by its site, or since the slowest rank spent most of it in MPI */
     uint32_t members, ran; /* ranks or threads, and those of them that have the zone */
     int64_t min_ns, max_ns, sum_ns;
     lapse_id slowest; /* a rank's process, or a thread */

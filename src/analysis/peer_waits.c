@@ -1,7 +1,6 @@
 #include "analysis/peer_waits.h"
 
 #include "analysis/arithmetic.h"
-#include "analysis/containers.h"
 #include "analysis/ranks.h"
 #include "analysis/scan.h"
 
@@ -35,13 +34,66 @@ static void add_wait(lp_peer_wait *into, const lp_peer_wait *wait) {
     lp_accumulate(&into->total_ns, wait->total_ns);
 }
 
+/* What a pass makes of the waits. `merge` adds one of its own records to others. */
+typedef struct pass {
+    bool (*take)(lp_records *records, int32_t rank, const lp_zone_run *run,
+                 const lp_ended_zone *wait);
+    bool (*merge)(lp_records *records, const void *record);
+} pass;
+
 typedef struct worker {
     const lapse_trace *trace;
+    const pass *kind;
     const bool *sites;
-    lp_records pairs;
+    lp_records records;
 } worker;
 
-static bool add_to_pair(lp_records *pairs, const lp_peer_wait *wait) {
+static bool visit_run(void *state, const lp_zone_run *run) {
+    worker *self = state;
+    int32_t rank = lp_rank_of(self->trace, run->track);
+    for (const lp_ended_zone *ended = run->first; ended < run->end; ended++)
+        if (self->sites[run->block->sites[ended->code]] && ended->begin >= run->from &&
+            !(ended->flags & LAPSE_ZONE_UNFINISHED) &&
+            !self->kind->take(&self->records, rank, run, ended))
+            return false;
+    return true;
+}
+
+static bool wants_site(const void *sites, lapse_id site) {
+    return ((const bool *)sites)[site];
+}
+
+/* `records` starts empty, and is the caller's to free whatever happens. */
+static bool gather(lapse_trace *trace, const lp_filter *filter, const pass *kind,
+                   lp_records *records) {
+    lapse_id last_id = lapse_trace_get_info(trace)->last_id;
+    bool *sites = calloc((size_t)last_id + 1, sizeof *sites), has_sites = false;
+    for (lapse_id id = 1; sites && id <= last_id; id++) {
+        sites[id] =
+            is_mpi_wait(lapse_trace_definition(trace, id)) && lp_filter_has_name(filter, trace, id);
+        has_sites |= sites[id];
+    }
+    worker workers[LP_MAX_WORKERS];
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
+        workers[i] = (worker){trace, kind, sites, *records};
+    lp_scan scan = {.filter = filter,
+                    .choice = &(lp_site_choice){.wants = wants_site, .context = sites},
+                    .visit = visit_run,
+                    .states = workers,
+                    .state_size = sizeof *workers};
+    bool succeeded = sites && (!has_sites || lp_scan_zones(trace, &scan));
+    *records = workers[0].records;
+    for (worker *other = workers + 1; other < workers + LP_MAX_WORKERS; other++) {
+        const char *all = other->records.all;
+        for (size_t i = 0; succeeded && i < other->records.count; i++)
+            succeeded = kind->merge(records, all + i * records->record_size);
+        lp_records_free(&other->records);
+    }
+    free(sites);
+    return succeeded;
+}
+
+static bool add_to_pair(lp_records *pairs, const void *wait) {
     lp_peer_wait *pair = lp_records_get(pairs, wait);
     if (pair) {
         pair->waiters = 1;
@@ -50,45 +102,13 @@ static bool add_to_pair(lp_records *pairs, const lp_peer_wait *wait) {
     return pair != NULL;
 }
 
-static bool visit_run(void *state, const lp_zone_run *run) {
-    worker *self = state;
-    lp_peer_wait wait = {.rank = lp_rank_of(self->trace, run->track), .count = 1};
-    for (const lp_ended_zone *ended = run->first; ended < run->end; ended++) {
-        if (!self->sites[run->block->sites[ended->code]] || ended->begin < run->from ||
-            (ended->flags & LAPSE_ZONE_UNFINISHED))
-            continue;
-        lp_zone_of_run(run, ended, &wait.longest);
-        wait.peer = peer_of(&wait.longest);
-        wait.total_ns = lp_length(ended->begin, ended->end);
-        wait.longest.notes = NULL;
-        if (!add_to_pair(&self->pairs, &wait))
-            return false;
-    }
-    return true;
-}
-
-static bool wants_site(const void *sites, lapse_id site) {
-    return ((const bool *)sites)[site];
-}
-
-static bool gather_pairs(lapse_trace *trace, const lp_filter *filter, const bool *sites,
-                         lp_records *pairs) {
-    worker workers[LP_MAX_WORKERS];
-    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
-        workers[i] = (worker){trace, sites, *pairs};
-    lp_site_choice choice = {.wants = wants_site, .context = sites};
-    bool succeeded = lp_scan_zones(trace, &(lp_scan){.filter = filter,
-                                                     .choice = &choice,
-                                                     .visit = visit_run,
-                                                     .states = workers,
-                                                     .state_size = sizeof *workers});
-    *pairs = workers[0].pairs;
-    for (worker *other = workers + 1; other < workers + LP_MAX_WORKERS; other++) {
-        for (size_t i = 0; succeeded && i < other->pairs.count; i++)
-            succeeded = add_to_pair(pairs, (const lp_peer_wait *)other->pairs.all + i);
-        lp_records_free(&other->pairs);
-    }
-    return succeeded;
+static bool take_for_pair(lp_records *pairs, int32_t rank, const lp_zone_run *run,
+                          const lp_ended_zone *ended) {
+    lp_peer_wait wait = {.rank = rank, .count = 1, .total_ns = lp_length(ended->begin, ended->end)};
+    lp_zone_of_run(run, ended, &wait.longest);
+    wait.peer = peer_of(&wait.longest);
+    wait.longest.notes = NULL;
+    return add_to_pair(pairs, &wait);
 }
 
 static int compare_waits(const void *left, const void *right, void *unused) {
@@ -106,17 +126,9 @@ static lp_peer_wait *take_sorted(lp_records *records, size_t *count) {
 }
 
 bool lp_peer_waits_compute(lapse_trace *trace, const lp_filter *filter, lp_peer_waits *waits) {
-    lapse_id last_id = lapse_trace_get_info(trace)->last_id;
-    bool *sites = calloc((size_t)last_id + 1, sizeof *sites), has_sites = false;
-    for (lapse_id id = 1; sites && id <= last_id; id++) {
-        sites[id] =
-            is_mpi_wait(lapse_trace_definition(trace, id)) && lp_filter_has_name(filter, trace, id);
-        has_sites |= sites[id];
-    }
     lp_records pairs = LP_RECORDS_OF(int32_t[2], lp_peer_wait);
     lp_records totals = LP_RECORDS_OF(int32_t, lp_peer_wait);
-    bool succeeded = sites && (!has_sites || gather_pairs(trace, filter, sites, &pairs));
-    free(sites);
+    bool succeeded = gather(trace, filter, &(pass){take_for_pair, add_to_pair}, &pairs);
     waits->pairs = take_sorted(&pairs, &waits->pair_count);
     for (size_t i = 0; succeeded && i < waits->pair_count; i++) {
         lp_peer_wait *total = lp_records_get(&totals, &waits->pairs[i]);
@@ -136,4 +148,34 @@ void lp_peer_waits_free(lp_peer_waits *waits) {
     free(waits->pairs);
     free(waits->totals);
     *waits = (lp_peer_waits){0};
+}
+
+static bool add_inside(lp_records *records, const void *record) {
+    lp_waiting_inside *sum = lp_records_get(records, record);
+    if (sum)
+        lp_accumulate(&sum->ns, ((const lp_waiting_inside *)record)->ns);
+    return sum != NULL;
+}
+
+static bool take_for_ancestors(lp_records *records, int32_t rank, const lp_zone_run *run,
+                               const lp_ended_zone *wait) {
+    lp_waiting_inside inside = {.rank = rank, .ns = lp_length(wait->begin, wait->end)};
+    uint16_t ancestor = wait->place.parent;
+    for (unsigned depth = wait->place.depth; depth > 0; depth--) {
+        inside.site = run->block->sites[run->block->ancestors[ancestor].code];
+        if (!add_inside(records, &inside))
+            return false;
+        ancestor = run->block->ancestors[ancestor].parent;
+    }
+    return true;
+}
+
+bool lp_waiting_inside_compute(lapse_trace *trace, const lp_filter *filter, lp_records *records) {
+    lp_filter all_calls = *filter;
+    all_calls.names.count = 0;
+    *records = LP_RECORDS_OF(int32_t[2], lp_waiting_inside);
+    bool succeeded = gather(trace, &all_calls, &(pass){take_for_ancestors, add_inside}, records);
+    if (!succeeded)
+        lp_records_free(records);
+    return succeeded;
 }

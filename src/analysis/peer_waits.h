@@ -4,6 +4,7 @@
 #ifndef LAPSE_ANALYSIS_PEER_WAITS_H
 #define LAPSE_ANALYSIS_PEER_WAITS_H
 
+#include "analysis/containers.h"
 #include "analysis/filter.h"
 
 /* A collective call, or one with nobody in particular. */
@@ -25,5 +26,15 @@ typedef struct lp_peer_waits {
 
 bool lp_peer_waits_compute(lapse_trace *trace, const lp_filter *filter, lp_peer_waits *waits);
 void lp_peer_waits_free(lp_peer_waits *waits);
+
+/* How much of a site's time on a rank was such waiting. The first two are the record's key. */
+typedef struct lp_waiting_inside {
+    lapse_id site;
+    int32_t rank;
+    int64_t ns;
+} lp_waiting_inside;
+
+/* The filter's names are not looked at. */
+bool lp_waiting_inside_compute(lapse_trace *trace, const lp_filter *filter, lp_records *records);
 
 #endif

@@ -7,6 +7,8 @@
 #include "cli/trace_input.h"
 #include "text/units.h"
 
+#include <stdio.h>
+
 typedef enum part {
     RANKS,
     THREADS,
@@ -67,6 +69,7 @@ static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, p
         {of_threads ? "rank" : "slowest_rank", job->has_ranks ? rank_title : NULL, false},
         {of_threads ? "pid" : "slowest_pid", job->has_ranks ? NULL : pid_title, false},
         {"waits", NULL, false},
+        {NULL, "kind", false},
         LP_COLUMNS_PLACE(NULL)};
     write_heading(job, spreads->count,
                   of_threads       ? "Across the threads of a process, where each zone is worst"
@@ -88,6 +91,7 @@ static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, p
         write_rank(table, lp_rank_of(job->trace, spread->slowest));
         lp_cell_pid(table, job->trace, spread->slowest);
         lp_cell_bool(table, spread->waits);
+        lp_cell_string(table, spread->waits ? "wait" : "work");
         lp_cells_place(table, job->trace, (lapse_id)spread->key.site);
     }
     lp_table_end(table);
@@ -170,15 +174,17 @@ static void write_overview(const imbalance_job *job, const lp_imbalance *imbalan
         lp_json_null(json, "clock_error_ns");
     else
         lp_json_int(json, "clock_error_ns", ranks->clock_error_ns);
+    char clocks[96] = "";
+    if (ranks->clock_error_ns >= 0)
+        (void)snprintf(clocks, sizeof clocks, " Each clock is aligned to within %.24s.",
+                       lp_duration_label(ranks->clock_error_ns).text);
+    else if (ranks->hosts > 1)
+        (void)snprintf(clocks, sizeof clocks,
+                       " Their clocks were not measured, and are aligned by their dates.");
     if (job->has_ranks)
-        lp_report_line(
-            job->report, LP_STYLE_PLAIN, "%s rank%s on %s host%s. %s%s.",
-            lp_count_label(ranks->count).text, lp_plural(ranks->count),
-            lp_count_label(ranks->hosts).text, lp_plural(ranks->hosts),
-            ranks->clock_error_ns < 0
-                ? "Clocks were not measured, so hosts are aligned only as well as their dates agree"
-                : "Each clock is aligned to within ",
-            ranks->clock_error_ns < 0 ? "" : lp_duration_label(ranks->clock_error_ns).text);
+        lp_report_line(job->report, LP_STYLE_PLAIN, "%s rank%s on %s host%s.%s",
+                       lp_count_label(ranks->count).text, lp_plural(ranks->count),
+                       lp_count_label(ranks->hosts).text, lp_plural(ranks->hosts), clocks);
     const lp_spread *worst = imbalance->across_ranks.rows;
     if (!job->has_ranks || !imbalance->across_ranks.count || worst->waits)
         return;

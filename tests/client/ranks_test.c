@@ -269,9 +269,11 @@ PROGRAM(uneven) {
     pass(100000000);
     run_on_thread(work_first);
     run_on_thread(work_second);
-    zone = lapse_next(zone, &receive);
-    lapse_zone_textf(zone, "peer %d, tag 0, 8 bytes in\npeer 7", own_rank == 2 ? 0 : 2);
+    LAPSE_NEXT(zone, "exchange");
+    lapse_token call = lapse_begin(&receive);
+    lapse_zone_textf(call, "peer %d, tag 0, 8 bytes in\npeer 7", own_rank == 2 ? 0 : 2);
     pass(own_rank == 2 ? 1000000 : 300000000 + own_rank);
+    LAPSE_END(call);
     LAPSE_END(zone);
     if (own_rank == 0) {
         LAPSE_ZONE("write");
@@ -297,6 +299,7 @@ TEST(the_imbalance_report_has_exact_figures) {
     assert_contains(rows, "\nsolve,4,4,100000000,175000000,400000000,1.2857");
     assert_contains(rows, "\nwrite,4,1,0,2000000,8000000,3,0,");
     assert_contains(strstr(rows, "\nwrite"), "\nMPI_Recv,4,4,1000000,225250001,300000003,");
+    assert_contains(strstr(rows, "\nwrite"), "\nexchange,4,4,1000000,");
     rows = imbalance("--show threads");
     assert_contains(rows, "\nrefine,3,1,0,100000000,300000000,2,OpenMP 2,2,");
     assert_null(strstr(rows, "solve"));
