@@ -42,14 +42,18 @@ endfunction()
 
 # Lets a target that is installed in `folder` find the libraries that a tarball brings along, and
 # those that were found outside the system's folders. Unlike the newer DT_RUNPATH, a DT_RPATH also
-# serves what those libraries need in turn. Nothing else in the build folder is on that path.
+# serves what those libraries need in turn.
 function(lapse_set_run_path target folder)
   if(LAPSE_INSTALL AND CMAKE_SYSTEM_NAME STREQUAL Linux)
     get_filename_component(folder ${folder} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
     file(RELATIVE_PATH runtime ${folder} ${CMAKE_INSTALL_FULL_LIBDIR}/lapse/runtime)
     set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${runtime})
-    set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON
-                          INSTALL_RPATH_USE_LINK_PATH ON)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    # Else CMake keeps room for the path with empty entries, which mean the current folder.
+    get_target_property(own_path ${target} BUILD_RPATH)
+    if(NOT own_path)
+      set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+    endif()
     target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   endif()
 endfunction()

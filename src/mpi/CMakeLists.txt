@@ -10,5 +10,6 @@ set_target_properties(lapse_mpi PROPERTIES OUTPUT_NAME lapse-mpi
 get_target_property(cli_libraries lapse_cli LINK_LIBRARIES)
 target_link_libraries(lapse_mpi PRIVATE lapse_cli_objects ${cli_libraries} MPI::MPI_C)
 if(LAPSE_INSTALL)
+  lapse_set_run_path(lapse_mpi ${CMAKE_INSTALL_BINDIR})
   install(TARGETS lapse_mpi COMPONENT mpi)
 endif()

@@ -29,5 +29,12 @@ for file in man/man1/lapse-record.1.gz bash-completion/completions/lapse zsh/ven
     expect "has $file" yes "$([[ -s root/usr/share/$file ]] && echo yes)"
 done
 
+for extra in "$release"/lapse-mpi_*.deb; do
+    [[ -e $extra ]] || continue
+    run_dpkg --install "$extra"
+    expect "the MPI package" "root/usr/bin/lapse-mpi root/usr/lib/liblapse-mpi.so" "$(echo root/usr/*/*lapse-mpi*)"
+    run_dpkg --purge lapse-mpi
+done
+
 run_dpkg --purge lapse
 expect "leaves nothing behind" "var" "$(ls root)"

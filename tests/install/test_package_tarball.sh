@@ -8,7 +8,7 @@ tar -xf "$release"/lapse-*-linux-*.tar.gz -C home/lapse --strip-components=1
 prefix=$scratch/home/lapse
 expect_working_prefix "$prefix"
 
-for file in bin/lapse lib/liblapse{,-reader,-easy}.so lib/lapse/compat/lib/libTracyClient.so; do
+for file in bin/lapse lib/liblapse{,-reader,-easy,-timer}.so lib/lapse/compat/lib/libTracyClient.so; do
     expect "$file needs only glibc" "" \
         "$(ldd "$prefix/$file" | grep '=>' | grep -Fv "=> $prefix/" | grep -Ev '^\s*lib[cm]\.so\.6 ')"
 done
@@ -16,6 +16,11 @@ if grep -qs '^12\.' /etc/debian_version; then
     expect "and no newer one than the manual says" GLIBC_2.35 \
         "$(objdump -p "$prefix"/{bin/lapse,lib/*.so,lib/lapse/runtime/*} | grep -o 'GLIBC_2[.0-9]*' | sort -V | tail -n 1)"
 fi
+
+# shellcheck disable=SC2016 # for the inner shell
+"$prefix/bin/lapse" record -q -o sampled.lapse --sampler timer -- "$(type -P bash)" -c \
+    'grep -o "/.*liblapse-timer.*" /proc/$$/maps | uniq' >preloaded 2>log
+expect "finds the library that it preloads" "$prefix/lib/liblapse-timer.so" "$(cat preloaded)"
 
 ln -s "$prefix/bin/lapse" link
 expect "works through a link" 3 "$(./link info app.lapse --format json | jq .zones)"
