@@ -103,14 +103,14 @@ static void print_environment(void) {
     printf(".SH ENVIRONMENT\nAn instrumented program reads these.\n.TP\n.B LAPSE_OUTPUT\n"
            "the trace to write, with no recorder\n");
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
-        if (!setting->help)
-            continue;
         printf(".TP\n.B %s\n", setting->variable);
         print_text(setting->help);
         printf(".\nIt takes ");
         print_text(setting->forms);
         printf(".\n");
     }
+    printf(".PP\nThe manual has the others, such as LAPSE_TOKEN, LAPSE_DEBUG_PATH and "
+           "LAPSE_READER_MEMORY.\n");
 }
 
 void lp_man_page_for_program(const lp_command *const *commands) {

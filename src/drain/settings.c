@@ -390,9 +390,12 @@ const lp_setting *lp_setting_table(void) {
          LP_COUNT_FORMS, false, set_max_snapshots},
         {"LAPSE_LISTEN", "listen", "[HOST:]PORT", "let viewers and lapse control attach there",
          LP_LISTENING_FORMS, false, set_listen},
-        {"LAPSE_ON_DEMAND", NULL, NULL, NULL, LP_SWITCH_FORMS, false, set_on_demand},
-        {"LAPSE_OVERWRITE", NULL, NULL, NULL, LP_SWITCH_FORMS, false, set_overwrite},
-        {"LAPSE_CRASH_HANDLER", NULL, NULL, NULL, LP_SWITCH_FORMS, false, set_catch_crashes},
+        {"LAPSE_ON_DEMAND", NULL, NULL, "record only while someone is attached", LP_SWITCH_FORMS,
+         false, set_on_demand},
+        {"LAPSE_OVERWRITE", NULL, NULL, "replace the trace that LAPSE_OUTPUT names",
+         LP_SWITCH_FORMS, false, set_overwrite},
+        {"LAPSE_CRASH_HANDLER", NULL, NULL, "record crashes (1)", LP_SWITCH_FORMS, false,
+         set_catch_crashes},
         {NULL, NULL, NULL, NULL, NULL, false, NULL}};
     return table;
 }

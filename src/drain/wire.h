@@ -1,4 +1,5 @@
-/* What passes between a program that listens and a reader. docs/live.md is the specification.
+/* What passes between a program that listens and a reader. docs/wire-protocol.md is the
+ * specification.
  *
  * Each side first sends a greeting with its versions. Messages follow, and from the program also
  * the blocks of the trace as they would be in a file; the first byte tells the two apart. */

@@ -1,5 +1,5 @@
-/* The control protocol of docs/live.md. "program" is what a listening program hears, and "reader"
- * what `lapse record --connect` hears. Both go through a pair of sockets, in pieces. */
+/* The control protocol of docs/wire-protocol.md. "program" is what a listening program hears, and
+ * "reader" what `lapse record --connect` hears. Both go through a pair of sockets, in pieces. */
 #include "fuzz.h"
 
 #include "convert/support.h"

@@ -8,7 +8,7 @@ add_test(NAME manual_staging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stage.sh ${Laps
 set_tests_properties(manual_staging PROPERTIES FIXTURES_SETUP manual)
 
 file(GLOB pages CONFIGURE_DEPENDS ${Lapse_SOURCE_DIR}/README.md ${Lapse_SOURCE_DIR}/docs/*.md)
-list(FILTER pages EXCLUDE REGEX "/(clusters|limits|performance|platforms|stacks-and-sampling).md$")
+list(FILTER pages EXCLUDE REGEX "/(performance|platforms).md$")
 foreach(page IN LISTS pages)
   get_filename_component(name ${page} NAME_WE)
   add_test(NAME manual_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_page.sh ${page} ${stage})

@@ -7,6 +7,8 @@
 #   sh      Every command must succeed. The files that it names after -o are removed first.
 #   sql     Each statement must run on run.lapse.
 #   cmake   Lines of a project whose target `app` is main.c, which must build and record.
+#   fortran Declarations, which must compile.
+#   json    It must parse.
 #
 # A block with no language is output. One under <!-- not run: REASON --> is left out.
 page=$1
@@ -90,6 +92,7 @@ for block in "${blocks[@]}"; do
     *.c | *.cpp) run_code "$block" ;;
     *.sql) run_sql "$block" ;;
     *.cmake) run_cmake "$block" ;;
+    *.fortran) { echo 'program example' && cat "$block" && echo 'end'; } | gfortran -fsyntax-only -ffree-form -xf95 - ;;
     *.json) jq . "$block" >/dev/null ;;
     *.sh)
         { grep -oP ' -o \K\w[-\w.]*' "$block" || true; } | xargs rm -rf

@@ -14,7 +14,7 @@ in_function || /^(#include|static) / {
 }
 { statements = statements line }
 END {
-    print "#include <lapse/lapse.h>\n#include <lapse/live.h>"
+    print "#include <lapse/lapse.h>\n#include <lapse/live.h>\n#include <stdlib.h>"
     if (stubs)
         print "#include \"" stubs "\""
     print outside "int main(void) {\nLAPSE_ZONE(\"example\");\n{\n" statements "}\n" calls "return 0;\n}"

@@ -1,7 +1,6 @@
 /* The program that the page's examples are about. */
 #include <lapse/pthread.h>
 #include <stdbool.h>
-#include <stdlib.h>
 
 #ifdef __cplusplus
 #include <shared_mutex>
