@@ -1,11 +1,15 @@
 /* A .lapse file: its blocks and its index, and all that is worked out from them. */
 #include "requests.h"
 
+#include "analysis/imbalance.h"
+#include "analysis/stats.h"
 #include "convert/copy.h"
 #include "convert/export.h"
 #include "convert/support.h"
 #include "format/map.h"
 #include "profiles/profiled.h"
+
+#include <sys/stat.h>
 
 /* Each input gets one in so many of the requests and exports, so that the search is not slow. */
 enum {
@@ -29,17 +33,53 @@ static void export_some(lapse_trace *trace, unsigned choice) {
     (void)fclose(nowhere);
 }
 
+/* What only the command line asks. */
+static void analyse(lapse_trace *trace, unsigned choice) {
+    lp_stats_request request = {.filter = LP_FILTER_ALL,
+                                .groups = choice % 2 ? choice / 2 % (2 * LP_BY_PROCESS) : 0,
+                                .fractions = {0.5, 0.99},
+                                .fraction_count = 2,
+                                .exact = true,
+                                .run_times = true};
+    lp_stats stats;
+    if (lp_stats_compute(trace, &request, &stats)) {
+        for (size_t i = 0; i < stats.count; i++)
+            (void)lp_deviation_ns(&stats.rows[i].summary.durations);
+        lp_stats_sort(trace, &stats, LP_ORDER_MEAN);
+        lp_stats_free(&stats);
+    }
+    lp_imbalance imbalance;
+    if (lp_imbalance_compute(trace, &request.filter, &imbalance))
+        lp_imbalance_free(&imbalance);
+}
+
+/* An input with a second file header stands for a folder of two files. */
+static const char *path_of(lapse_text input) {
+    const char *second =
+        input.size ? memmem(input.bytes + 1, input.size - 1, LP_FILE_MAGIC, LP_FILE_MAGIC_SIZE)
+                   : NULL;
+    if (!second)
+        return fuzz_file_of(input);
+    size_t first_size = (size_t)(second - input.bytes);
+    (void)mkdir("folder", 0700);
+    write_file("folder/a.lapse", input.bytes, first_size);
+    write_file("folder/b.lapse", second, input.size - first_size);
+    return "folder";
+}
+
 static void use_trace(lapse_text input) {
     unsigned choice = (unsigned)lp_hash_bytes(0, input.bytes, input.size) / 2;
     lapse_error error = {""};
     lapse_trace *trace = lp_store_open(
-        fuzz_file_of(input), choice / SHARE % 2 ? LP_OPEN_LAZILY : LAPSE_OPEN_VERIFY, &error);
+        path_of(input), choice / SHARE % 2 ? LP_OPEN_LAZILY : LAPSE_OPEN_VERIFY, &error);
     if (!trace) {
         REQUIRE(*error.text);
         return;
     }
     fuzz_read_trace(trace);
     export_some(trace, choice);
+    if (choice % SHARE >= SHARE - 2)
+        analyse(trace, choice >> 8);
     lp_service *service = fuzz_serve(trace);
     lp_buffer request = {0};
     for (size_t i = 0; fuzz_example_request(trace, i, choice >> 8, &request); i++)
@@ -51,7 +91,7 @@ static void use_trace(lapse_text input) {
 
 static void add_trace(lapse_trace *trace, const char *path) {
     lapse_trace_close(trace);
-    lp_buffer file = fuzz_read_file(path);
+    lp_buffer file = read_file(path);
     fuzz_add_seed(lp_buffer_text(&file));
     lp_buffer_free(&file);
 }
@@ -97,7 +137,38 @@ static lapse_trace *build_passing_threads(const char *path) {
     return trace_builder_finish(builder);
 }
 
+/* Each is on a host of its own, with a clock that is offset and drifts. */
+static void put_rank(lp_buffer *out, const char *rank, const char *first_reading,
+                     const char *last_reading) {
+    const char *const properties[][2] = {{"host", rank},
+                                         {"rank", rank},
+                                         {LP_CLOCK_ZERO_PROPERTY, "1000"},
+                                         {LP_CLOCK_READING_PROPERTY, first_reading},
+                                         {LP_CLOCK_READING_PROPERTY, last_reading}};
+    trace_builder *builder = trace_builder_create("rank.lapse");
+    lapse_id process = trace_builder_process(builder, "solver", 1);
+    for (size_t i = 0; i < sizeof properties / sizeof *properties; i++)
+        lp_encoder_define(trace_builder_encoder(builder),
+                          &(lapse_definition){.kind = LAPSE_DEFINES_PROPERTY,
+                                              .parent = process,
+                                              .name = properties[i][0],
+                                              .detail = properties[i][1]});
+    lapse_id thread = trace_builder_thread(builder, "main");
+    trace_builder_zone(builder, thread, trace_builder_site(builder, "step"), 10, 9000000000);
+    trace_builder_event(builder,
+                        &(lapse_event){.type = LAPSE_EVENT_MESSAGE, .time = 20, .track = thread});
+    trace_builder_close(builder, true);
+    lp_buffer file = read_file("rank.lapse");
+    lp_put_bytes(out, file.bytes, file.size);
+    lp_buffer_free(&file);
+}
+
 static void make_seeds(void) {
+    lp_buffer ranks = {0};
+    put_rank(&ranks, "0", "0 5000 0", "10000000000 10000005000 0");
+    put_rank(&ranks, "1", "0 7000 9", "10000000000 10000107000 9");
+    fuzz_add_seed(lp_buffer_text(&ranks));
+    lp_buffer_free(&ranks);
     write_profiled_trace("profiled.lapse");
     add_trace(NULL, "profiled.lapse");
     add_trace(build_passing_threads("passing.lapse"), "passing.lapse");
@@ -109,5 +180,5 @@ static void make_seeds(void) {
 const fuzz_target fuzz_blocks = {.name = "blocks",
                                  .run = use_trace,
                                  .make_seeds = make_seeds,
-                                 .words = "_ZN1a1bEv",
+                                 .words = "_ZN1a1bEv 4611686018427387903 -4611686018427387903",
                                  .mutate = fuzz_mutate_blocks};

@@ -22,7 +22,6 @@ extern const fuzz_target fuzz_chrome, fuzz_prof, fuzz_switches, fuzz_program, fu
     fuzz_http, fuzz_blocks;
 
 void fuzz_add_seed(lapse_text seed);
-lp_buffer fuzz_read_file(const char *path);
 
 /* A file in memory with these bytes, which lasts until the next call. */
 const char *fuzz_file_of(lapse_text bytes);

@@ -42,8 +42,21 @@ static void import(const char *path, bool as_prof, lp_source *switch_log) {
     lp_source_close(source);
 }
 
+/* The parser looks ahead on a second thread only past its first megabyte, and from the middle of
+ * what is left. So some inputs are also read as a list that stands there. */
 static void import_chrome(lapse_text input) {
     import(fuzz_file_of(input), false, NULL);
+    const char *open = memchr(input.bytes, '[', input.size);
+    const char *close = memrchr(input.bytes, ']', input.size);
+    if (!open || !close || close < open || lp_hash_bytes(0, input.bytes, input.size) % 16)
+        return;
+    const int piece = 1 << 20, margin = 70000;
+    lp_buffer large = {0};
+    lp_put_format(&large, "[%*s", piece + margin, "");
+    lp_put_bytes(&large, open + 1, (size_t)(close - open - 1));
+    lp_put_format(&large, ",{},%*s{},{}]", margin, "");
+    import(fuzz_file_of(lp_buffer_text(&large)), false, NULL);
+    lp_buffer_free(&large);
 }
 
 static void import_prof(lapse_text input) {
@@ -83,7 +96,7 @@ static void import_switches(lapse_text input) {
 static void add_packed(lapse_text seed) {
     gzFile file = gzopen("packed", "wb");
     REQUIRE(file && gzwrite(file, seed.bytes, (unsigned)seed.size) > 0 && gzclose(file) == Z_OK);
-    lp_buffer packed = fuzz_read_file("packed");
+    lp_buffer packed = read_file("packed");
     fuzz_add_seed(lp_buffer_text(&packed));
     lp_buffer_free(&packed);
 }
@@ -93,7 +106,7 @@ static lp_buffer add_export(lapse_trace *trace, int (*export)(lapse_trace *, FIL
     FILE *file = fopen("exported", "w");
     REQUIRE(file && export(trace, file) == 0 && fclose(file) == 0);
     lapse_trace_close(trace);
-    lp_buffer exported = fuzz_read_file("exported");
+    lp_buffer exported = read_file("exported");
     fuzz_add_seed(lp_buffer_text(&exported));
     return exported;
 }

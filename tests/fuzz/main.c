@@ -27,17 +27,6 @@ void fuzz_add_seed(lapse_text seed) {
     REQUIRE(file && fwrite(seed.bytes, 1, seed.size, file) == seed.size && fclose(file) == 0);
 }
 
-lp_buffer fuzz_read_file(const char *path) {
-    lp_buffer contents = {0};
-    char bytes[4096];
-    FILE *file = fopen(path, "r");
-    REQUIRE(file);
-    for (size_t size; (size = fread(bytes, 1, sizeof bytes, file));)
-        lp_put_bytes(&contents, bytes, size);
-    REQUIRE(fclose(file) == 0 && !contents.failed);
-    return contents;
-}
-
 const char *fuzz_file_of(lapse_text bytes) {
     static int fd = -1;
     static char path[32];

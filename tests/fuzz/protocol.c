@@ -175,7 +175,7 @@ static void be_the_reader(lapse_text input) {
 
 static void add_stream_of(lapse_trace *trace, const char *path) {
     lapse_trace_close(trace);
-    lp_buffer stream = {0}, file = fuzz_read_file(path);
+    lp_buffer stream = {0}, file = read_file(path);
     lp_put_greeting(&stream);
     lp_put_number_message(&stream, LP_MESSAGE_WELCOME, 0);
     for (size_t at = LP_FILE_HEADER_SIZE; at < file.size; at += lp_block_size(file.bytes + at))

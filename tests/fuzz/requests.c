@@ -64,6 +64,7 @@ static const char *const examples[] = {
     "GET locks/moment?track=$T&lock=$L&at=$h",
     "GET memory",
     "GET memory/sites?pool=$M&" PAGE "&" RANGE,
+    "POST sql?limit=100\nSELECT * FROM zones WHERE name IN ('inner', 'job', 'z1')",
     "POST sql?limit=100&" RANGE "\nSELECT name, count(*) FROM zones WHERE start_ns >= :from AND "
     "end_ns < :to AND thread_id = $T AND depth < 3 GROUP BY 1"};
 
