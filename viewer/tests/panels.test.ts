@@ -287,6 +287,11 @@ test('sites, bookmarks and information keep to the selection', async () => {
   await viewer.panel.getByText('No bookmarks within the selection').waitFor();
 });
 
+test('a trace without samples says how to record them', async () => {
+  await viewer.go('panel=samples');
+  expect(await viewer.panel.textContent()).toContain('lapse record --sample');
+});
+
 test('the trace and its processes are described', async () => {
   await viewer.go('panel=info');
   expect(await factsOf(viewer.panel)).toMatchObject({

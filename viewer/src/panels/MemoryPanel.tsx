@@ -53,7 +53,9 @@ const STACK_COLUMN: Column<SiteMemory> = {
     functions.length > 0 ? (
       <bdi title={functions.join('\n')}>{functions.join(' ← ')}</bdi>
     ) : (
-      <span class="dim">No stack</span>
+      <span class="dim" title="Record one with LAPSE_ALLOC_STACK">
+        No stack; see LAPSE_ALLOC_STACK
+      </span>
     ),
 };
 

@@ -207,7 +207,8 @@ export function SamplesPanel() {
         'Tick Sampling in the bar above.'
       ) : (
         <>
-          Record with <code>lapse record --sample</code>.
+          Record with <code>lapse record --sample</code>, which also shows when each thread waited
+          and on which core it ran.
         </>
       )}{' '}
       Samples show what ran between and inside the zones, with no change to the code.
