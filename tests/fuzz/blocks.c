@@ -146,11 +146,11 @@ static void put_rank(lp_buffer *out, const char *rank, const char *first_reading
                                          {LP_CLOCK_READING_PROPERTY, first_reading},
                                          {LP_CLOCK_READING_PROPERTY, last_reading}};
     trace_builder *builder = trace_builder_create("rank.lapse");
-    lapse_id process = trace_builder_process(builder, "solver", 1);
+    lapse_id solver = trace_builder_process(builder, "solver", 1);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++)
         lp_encoder_define(trace_builder_encoder(builder),
                           &(lapse_definition){.kind = LAPSE_DEFINES_PROPERTY,
-                                              .parent = process,
+                                              .parent = solver,
                                               .name = properties[i][0],
                                               .detail = properties[i][1]});
     lapse_id thread = trace_builder_thread(builder, "main");
