@@ -2,12 +2,14 @@
  * "reader" what `lapse record --connect` hears. Both go through a pair of sockets, in pieces. */
 #include "fuzz.h"
 
-#include "convert/support.h"
 #include "drain/connection.h"
 #include "drain/control.h"
 #include "os/linux/linux.h"
 #include "own_drain.h"
 #include "record/session_core.h"
+
+/* Last, since its type `process` is a name of parameters in the headers above. */
+#include "convert/support.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
