@@ -12,6 +12,7 @@
 #include <cmocka.h>
 
 #define RECORD "./lapse record -fo t.lapse "
+#define OWN_OUTPUT "LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 "
 /* By name, the functions of the subject that were sampled. */
 #define SPINNERS                                                                             \
     "select distinct function from samples where function in ('before', 'during', 'after', " \
@@ -135,8 +136,7 @@ static void shares_agree_with_perf_report(void **state) {
 static void a_sleep_shows_as_waiting(void **state) {
     (void)state;
     static const char *const commands[] = {RECORD "--sample -- ./instrumented sleep",
-                                           "LAPSE_SAMPLE=1 LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 "
-                                           "./instrumented sleep"};
+                                           OWN_OUTPUT "LAPSE_SAMPLE=1 ./instrumented sleep"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         run(commands[i]);
         long long slept_ns = strtoll(last.output, NULL, 10);
@@ -173,7 +173,7 @@ static void instrumented_threads_are_not_doubled(void **state) {
     assert_string_equal(
         rows("select distinct zone, thread from samples where function = 'in_worker'"),
         "work,worker ");
-    run("LAPSE_CPU_SAMPLES=1 LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 ./instrumented threads");
+    run(OWN_OUTPUT "LAPSE_CPU_SAMPLES=1 ./instrumented threads");
     assert_string_equal(
         rows("select distinct zone, thread from samples where function = 'in_worker'"),
         "work,worker ");
@@ -184,8 +184,7 @@ static void stacks_come_from_frame_pointers_or_tables(void **state) {
     (void)state;
     static const char *const commands[] = {
         RECORD "--cpu-samples -- ./plain deep", RECORD "--sample-unwind dwarf -- ./frameless deep",
-        "LAPSE_SAMPLE=1 LAPSE_SAMPLE_UNWIND=dwarf LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 "
-        "./instrumented deep"};
+        OWN_OUTPUT "LAPSE_SAMPLE=1 LAPSE_SAMPLE_UNWIND=dwarf ./instrumented deep"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         run(commands[i]);
         assert_string_equal(
@@ -213,9 +212,8 @@ static void suspending_pauses_both(void **state) {
 
 static void the_program_switches_them(void **state) {
     (void)state;
-    static const char *const commands[] = {
-        RECORD "-- ./instrumented calls",
-        "LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 ./instrumented calls"};
+    static const char *const commands[] = {RECORD "-- ./instrumented calls",
+                                           OWN_OUTPUT "./instrumented calls"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         run(commands[i]);
         assert_string_equal(last.output, uses_timer ? "1 0 1\n" : "1 0 0\n");
