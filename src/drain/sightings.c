@@ -33,13 +33,15 @@ static lp_subject_thread *thread_of_sighting(lp_sampler *sampler, const lp_sight
 }
 
 static void survey_code_if_due(const lp_sampler *sampler, lp_subject_process *process,
-                               uint64_t address, int64_t time) {
+                               uint64_t address, const lp_sighting *sample) {
     bool is_known = lp_code_map_has(process->code, address);
     if (is_known && sampler->sees_all)
         return;
-    if (time - process->surveyed_at >
+    if (sample->time - process->surveyed_at <
         (is_known || sampler->sees_all ? LP_LONGEST_SURVEY_PERIOD_NS : LP_LEAST_SURVEY_PERIOD_NS))
-        lp_survey_subjects_code(process, time);
+        return;
+    process->surveyed_at = lp_os_monotonic_ns();
+    lp_survey_subjects_code(process, sample->thread, sample->time);
 }
 
 static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_subject_process *process,
@@ -53,11 +55,11 @@ static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_subject_proc
         const lp_copied_stack *copy = (const lp_copied_stack *)sample->bytes;
         lp_thread_copy thread = copy->thread;
         thread.stack = copy->bytes;
-        survey_code_if_due(sampler, process, thread.pc, sample->time);
+        survey_code_if_due(sampler, process, thread.pc, sample);
         count = lp_code_map_unwind(process->code, &thread, unwound, LP_SAMPLE_DEPTH);
         addresses = unwound;
     } else {
-        survey_code_if_due(sampler, process, addresses[0], sample->time);
+        survey_code_if_due(sampler, process, addresses[0], sample);
     }
     /* In code without frame pointers the chain leads anywhere. */
     while (count > 1 && !lp_code_map_has(process->code, addresses[count - 1] - 1))

@@ -230,10 +230,9 @@ typedef struct lp_subject_survey {
     lp_subject_process *process;
 } lp_subject_survey;
 
-void lp_survey_subjects_code(lp_subject_process *process, int64_t time) {
-    process->surveyed_at = lp_os_monotonic_ns();
+void lp_survey_subjects_code(lp_subject_process *process, uint32_t thread, int64_t time) {
     if (process->code)
-        lp_code_map_add_process(process->code, time, process->os_id);
+        lp_code_map_add_process(process->code, time, thread);
 }
 
 static void take_surveyed_thread(void *context, const lp_sighting *named) {
@@ -254,7 +253,7 @@ void lp_survey_subject(lp_sampler *sampler, lp_subject_process *process, int64_t
     lp_os_survey_threads(process->os_id, time, &sink);
     /* The recorder's child still has the recorder's code. */
     if (sampler->wish.cpu_samples && !process->awaits_executable)
-        lp_survey_subjects_code(process, time);
+        lp_survey_subjects_code(process, process->os_id, time);
 }
 
 static void join_source(lp_subject_process *process, lp_source *source) {

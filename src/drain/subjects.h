@@ -113,7 +113,8 @@ void lp_name_subject_process(lp_sampler *sampler, lp_subject_process *process,
 void lp_set_subjects_command_line(lp_subject_process *process, const char *command_line);
 void lp_read_subjects_command_line(lp_subject_process *process);
 void lp_survey_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time);
-void lp_survey_subjects_code(lp_subject_process *process, int64_t time);
+/* Through one of its threads, since a main thread that has ended shows none. */
+void lp_survey_subjects_code(lp_subject_process *process, uint32_t thread, int64_t time);
 void lp_tell_subjects_facts(lp_sampler *sampler, lp_subject_process *process);
 void lp_tell_subjects_methods(lp_sampler *sampler, lp_subject_process *process);
 /* Brings pauses and the recording of switches in the trace up to date. */

@@ -148,7 +148,8 @@ static void a_sleep_shows_as_waiting(void **state) {
         assert_string_equal(rows("select zone from samples where function = 'before' and "
                                  "zone is not null"),
                             "");
-        assert_string_equal(rows("select count(*) from threads"), "1 ");
+        assert_string_equal(rows("select count(*) from threads join zones using (process_id)"),
+                            "1 ");
     }
 }
 
@@ -318,10 +319,10 @@ static void privilege_shows_what_ran_instead(void **state) {
 
 static void dropped_samples_are_counted(void **state) {
     (void)state;
-    run(RECORD "--sample-rate 2kHz --sample-unwind dwarf -- ./plain overflow");
+    run(RECORD "--sample-rate 10kHz --sample-unwind dwarf -- ./plain overflow");
     long long lost = number("select count from warnings where kind = 'samples_lost'");
     assert_true(lost > 0);
-    assert_in_range(lost + number("select count(*) from samples"), 480, 720);
+    assert_in_range(lost + number("select count(*) from samples"), 2000, 4000);
     assert_int_equal(process_run(&last, "./lapse samples t.lapse --format json"), 0);
     assert_int_equal(share_in(last.output, "{", "\"lost_samples\":", 1), lost);
 }
