@@ -57,7 +57,7 @@ void lp_sampler_note_pause(lp_source *source, uint32_t thread, bool is_paused, i
 
 /* A process or thread has one definition, whoever sees it first. These put the sampler's id into
  * the one that the source is about to make, or leave it 0. */
-void lp_sampler_share_process(lp_source *source, lapse_definition *process);
-void lp_sampler_share_thread(lp_source *source, lapse_definition *thread);
+void lp_sampler_share_process(lp_source *source, lapse_definition *definition);
+void lp_sampler_share_thread(lp_source *source, lapse_definition *definition);
 
 #endif

@@ -321,8 +321,10 @@ lp_subject_process *lp_subject_process_of(lp_sampler *sampler, uint32_t os_id,
 }
 
 void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
-    while (process->threads)
-        lp_end_subject_thread(sampler, process->threads, time);
+    for (lp_subject_thread *thread = process->threads, *next; thread; thread = next) {
+        next = thread->next;
+        lp_end_subject_thread(sampler, thread, time);
+    }
     lp_tell_subjects_facts(sampler, process);
     if (time && !process->source_start)
         write_subjects_event(sampler, LAPSE_EVENT_EXIT, process->id, time);

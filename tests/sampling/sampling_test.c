@@ -148,8 +148,7 @@ static void a_sleep_shows_as_waiting(void **state) {
         assert_string_equal(rows("select zone from samples where function = 'before' and "
                                  "zone is not null"),
                             "");
-        assert_string_equal(rows("select count(*) from threads join zones using (process_id)"),
-                            "1 ");
+        assert_int_equal(number("select count(*) - count(distinct number) from threads"), 0);
     }
 }
 
