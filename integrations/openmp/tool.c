@@ -14,6 +14,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* These are of OpenMP 5.0 and 5.2, and a header has either one deprecated or the others missing. */
 #define IMPLICIT_BARRIER 2
@@ -89,20 +90,29 @@ static frame frame_for(lp_construct construct, const void *code) {
                    .is_worker = outer && outer->is_worker};
 }
 
+static bool has_room(void) {
+    if (own.frames && own.depth < own.capacity)
+        return true;
+    frame *grown = own.depth < MOST_FRAMES ? calloc(2 * own.depth + 8, sizeof *grown) : NULL;
+    if (!grown)
+        return false;
+    if (own.frames)
+        memcpy(grown, own.frames, own.depth * sizeof *grown);
+    free(own.frames);
+    own.frames = grown;
+    own.capacity = 2 * own.depth + 8;
+    return true;
+}
+
 static bool push(frame entered) {
-    if (own.depth == own.capacity && own.capacity < MOST_FRAMES && !own.ignored) {
-        frame *grown = realloc(own.frames, (2 * own.capacity + 8) * sizeof *grown);
-        own.capacity = grown ? 2 * own.capacity + 8 : own.capacity;
-        own.frames = grown ? grown : own.frames;
-    }
-    if (own.depth == own.capacity || own.ignored) {
+    if (own.ignored || !has_room()) {
         own.ignored++;
         return false;
     }
     if (is_wait(top()))
         end_zone(top());
-    own.frames[own.depth++] = entered;
-    begin_zone(top());
+    own.frames[own.depth] = entered;
+    begin_zone(&own.frames[own.depth++]);
     return true;
 }
 

@@ -32,7 +32,7 @@ __attribute__((constructor)) static void start(void) {
         really(CLOCK_MONOTONIC) - really(CLOCK_REALTIME) + number_in("SHIFT_SINCE") * 1000000000;
 }
 
-__attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct timespec *now) {
+static int shifted_time(clockid_t clock, struct timespec *now) {
     start();
     if (clock != CLOCK_MONOTONIC && clock != CLOCK_REALTIME)
         return real(clock, now);
@@ -41,3 +41,6 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t clock, struct
     *now = (struct timespec){ns / 1000000000, ns % 1000000000};
     return 0;
 }
+
+__attribute__((visibility("default"),
+               alias("shifted_time"))) __typeof__(clock_gettime) clock_gettime;

@@ -51,7 +51,7 @@ export function RankChart({ site, times }: { site: Site; times: RankTime[] }) {
   }
 
   return (
-    <div class="rank-chart">
+    <div class="picture">
       <Canvas
         label="Time by rank"
         paint={paint}
