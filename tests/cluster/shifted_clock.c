@@ -30,6 +30,7 @@ __attribute__((constructor)) static void start(void) {
     ppm = rank * number_in("SHIFT_PPM");
     since =
         really(CLOCK_MONOTONIC) - really(CLOCK_REALTIME) + number_in("SHIFT_SINCE") * 1000000000;
+    since -= since % 1000000000; /* so that the recorder and the program agree */
 }
 
 static int shifted_time(clockid_t clock, struct timespec *now) {

@@ -22,10 +22,7 @@ expect "the offsets in seconds" "[0,7,14]" \
 # A loaded machine makes the error larger, and a drift within it cannot be seen.
 expect "the drifts" true "$(jq '.clock_error_ns as $error | all(.clocks[];
     (.drift_ppm - 10000 * .rank | fabs) * 1000 <= 2 * $error + 1e5)' report.json)"
-# This drift is a hundred times what the stated error allows for while a reading is passed on.
-allowed=$((2 * error + 100 * error))
-((allowed < 2 * error + 5000000)) || allowed=$((2 * error + 5000000))
-expect_flows run.lapse 590 "$allowed"
+expect_flows run.lapse 590 $((2 * error))
 
 SHIFT_DATE_MS=-3000 shifted steady.lapse 0
 error=$("$lapse" imbalance steady.lapse --format json | jq .clock_error_ns)
