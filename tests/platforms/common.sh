@@ -46,7 +46,7 @@ start_wine() {
 # and a DLL that share it. $link holds flags for the linker.
 tracy_programs() {
     local public=$root/compat/tracy/public
-    local compiler=("${@:2}" -O1 -Wall -Wextra -Werror -DTRACY_ENABLE -I"$public")
+    local compiler=("${@:2}" -Wall -Wextra -Werror -DTRACY_ENABLE -I"$public")
     mkdir -p "$1"
     "${compiler[@]}" -DTRACY_EXPORTS -c "$public/TracyClient.cpp" -o "$1/TracyClient.o"
     "${compiler[@]}" -DTRACY_IMPORTS -c "$here/programs/tracy_engine.cpp" -o "$1/engine.o"

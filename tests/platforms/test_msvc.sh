@@ -19,7 +19,7 @@ users=("$root"/tests/{tracy/programs/{conformance,gpu}.cpp,easy/conformance.cpp,
 for switches in "" "-DLAPSE_ENABLE -DTRACY_ENABLE -DTRACY_FIBERS -DBUILD_WITH_EASY_PROFILER"; do
     for user in "${users[@]}"; do
         # shellcheck disable=SC2086 # several words
-        clang++ -xc++ -std=c++14 -fsyntax-only -w -pedantic-errors -include as_msvc.h $switches \
+        clang++ -xc++ -std=c++14 -fsyntax-only -pedantic-errors -Wno-unknown-pragmas -include as_msvc.h $switches \
             "${headers[@]/#/-I}" "$user"
     done
 done

@@ -10,7 +10,7 @@ need zig x86_64-w64-mingw32-gcc wine wineserver
 
 export ZIG_GLOBAL_CACHE_DIR=${ZIG_GLOBAL_CACHE_DIR-$work/zig-cache}
 export ZIG_LOCAL_CACHE_DIR=$ZIG_GLOBAL_CACHE_DIR
-zig=(zig c++ -target x86_64-windows)
+zig=(zig c++ -target x86_64-windows -O1)
 
 from_mingw() {
     for file in "$@"; do
@@ -19,7 +19,7 @@ from_mingw() {
 }
 
 if [[ ${LAPSE_ZIG_RUNTIME-} == 1 ]]; then
-    link_exe() { "${zig[@]}" -O1 "$@"; }
+    link_exe() { "${zig[@]}" "$@"; }
     link_dll() { link_exe -shared "$@"; }
 else
     mapfile -t runtime < <(from_mingw lib{mingw32,mingwex,ucrt,kernel32,supc++,gcc,gcc_eh}.a)
@@ -29,7 +29,7 @@ else
 END
     "${zig[@]}" -c alias.s -o alias.o
     runtime+=("$PWD/alias.o")
-    link_with() { "${zig[@]}" -O1 -nostdlib "$(from_mingw "$1")" "${@:2}" "${runtime[@]}"; }
+    link_with() { "${zig[@]}" -nostdlib "$(from_mingw "$1")" "${@:2}" "${runtime[@]}"; }
     link_exe() { link_with crt2.o -Wl,--entry=mainCRTStartup "$@"; }
     link_dll() { link_with dllcrt2.o -Wl,--entry=DllMainCRTStartup -shared "$@"; }
 fi
