@@ -135,7 +135,7 @@ void lp_os_prepare_thread_for_crash(void) {
     LP_KEEP_ERRORS;
     ULONG size = LP_STACK_FOR_CRASH;
     MEMORY_BASIC_INFORMATION stack;
-    if (VirtualQuery(&stack, &stack, sizeof stack) &&
-        (char *)&stack - (char *)stack.AllocationBase > 4 * LP_STACK_FOR_CRASH)
+    if (VirtualQuery(&size, &stack, sizeof stack) &&
+        (char *)&size - (char *)stack.AllocationBase > 4 * LP_STACK_FOR_CRASH)
         SetThreadStackGuarantee(&size);
 }
