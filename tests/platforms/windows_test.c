@@ -200,8 +200,8 @@ TEST(what_windows_lacks_is_explained) {
     assert_contains(recorded.error, "run it with LAPSE_OUTPUT or LAPSE_LISTEN");
     record(IN_PROGRAM, "LAPSE_TOGGLE_SIGNAL=USR1", "one_zone");
     assert_contains(recorded.error, "Windows has none");
-    record(IN_PROGRAM, "LAPSE_SAMPLE=1 LAPSE_SWITCHES=1", "one_zone");
-    assert_contains(ask(TRACE, "select text from warnings"), "Windows");
+    record(IN_PROGRAM, "LAPSE_SAMPLE=1", "one_zone");
+    assert_contains(ask(TRACE, "select text from warnings"), "only on Linux");
 }
 
 TEST(a_plug_in_may_do_anything_in_DllMain) {
