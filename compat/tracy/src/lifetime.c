@@ -154,5 +154,5 @@ int64_t ___tracy_get_time(void) {
 void lapse_tracy_name_program(const char *name) {
     tracy_name line;
     snprintf(line.text, sizeof line.text, "Program name: %s", name ? name : "");
-    lapse_about(line.text, LAPSE_TERMINATED);
+    lapse_about(line.text, strlen(line.text));
 }
