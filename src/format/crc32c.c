@@ -22,6 +22,8 @@ uint32_t lp_crc32c_portable(const uint8_t *bytes, size_t size) {
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
 
+#include "x86_features.h"
+
 /* Compilers disagree on which target feature the builtins for this instruction need. */
 static uint32_t crc32c_sse42(const uint8_t *bytes, size_t size) {
     uint64_t crc = UINT32_MAX;
@@ -32,10 +34,8 @@ static uint32_t crc32c_sse42(const uint8_t *bytes, size_t size) {
     return ~(uint32_t)crc;
 }
 
-/* Before the compiler's own start-up code has run, the answer is no, which is still correct. */
 uint32_t lp_crc32c(const uint8_t *bytes, size_t size) {
-    return __builtin_cpu_supports("sse4.2") ? crc32c_sse42(bytes, size)
-                                            : lp_crc32c_portable(bytes, size);
+    return lp_x86_has(LP_X86_SSE42) ? crc32c_sse42(bytes, size) : lp_crc32c_portable(bytes, size);
 }
 
 #else

@@ -24,9 +24,12 @@ size_t lp_sum_deltas_portably(const uint8_t *deltas, size_t count, int64_t time,
     return done;
 }
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
+/* For Windows, gcc puts wide registers on a stack that it has not aligned for them. */
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
 
 #include <immintrin.h>
+
+#include "x86_features.h"
 
 #define DELTAS_AVX2 __attribute__((target("avx2")))
 
@@ -61,7 +64,7 @@ static DELTAS_AVX2 size_t deltas_sum_avx2(const uint8_t *deltas, size_t count, i
 }
 
 lp_delta_summer *lp_choose_delta_summer(void) {
-    return __builtin_cpu_supports("avx2") ? deltas_sum_avx2 : lp_sum_deltas_portably;
+    return lp_x86_has(LP_X86_AVX2) ? deltas_sum_avx2 : lp_sum_deltas_portably;
 }
 
 #elif defined(__aarch64__) && defined(__GNUC__) && !defined(__AARCH64EB__)

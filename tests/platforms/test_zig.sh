@@ -34,6 +34,8 @@ END
     link_dll() { link_with dllcrt2.o -Wl,--entry=DllMainCRTStartup -shared "$@"; }
 fi
 tracy_programs "$work/zig" "${zig[@]}"
+expect "nothing of gcc's runtime that zig's lacks" "" \
+    "$(x86_64-w64-mingw32-nm -u "$work/zig/TracyClient.o" | grep -E ' __(cpu|emutls)_' || true)"
 
 start_wine
 SCENARIO_PROGRAMS="wine $work/zig" "$work/test_platform_windows_faces" 'tracy*'
