@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#define MAY_CRASH "ASAN_OPTIONS=handle_segv=0 TSAN_OPTIONS=handle_segv=0 "
 #define WHOLE "leaf:1001 < +inlined:2001 < outer:3001 < basics:* < main:* < _start:0"
 
 static void check_basics(const char *path) {
@@ -80,10 +81,9 @@ TEST(every_file_of_a_forking_program_is_symbolized) {
 }
 
 static void expect_crash(const char *how, int number, const char *stack) {
-    const char *quiet = "ASAN_OPTIONS=handle_segv=0 TSAN_OPTIONS=handle_segv=0";
     assert_int_equal(
-        process_run(&ran, "%s " LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT " crash %s",
-                    quiet, how),
+        process_run(&ran, MAY_CRASH LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT " crash %s",
+                    how),
         128 + number);
     assert_like(event_stack("t.lapse", LAPSE_EVENT_CRASH, ANY_SIZE), stack);
 }
@@ -97,7 +97,7 @@ TEST(a_crash_has_its_stack) {
 }
 
 TEST(info_shows_the_stack_of_a_crash_that_the_program_wrote) {
-    process_run(&ran, "LAPSE_OUTPUT=t.lapse " SUBJECT " crash write");
+    process_run(&ran, MAY_CRASH "LAPSE_OUTPUT=t.lapse " SUBJECT " crash write");
     RUN(LAPSE_PROGRAM " info t.lapse");
     assert_like(ran.output, "*Stack at the crash\n  write_nowhere*crashes.c:101*\n  crash*");
     RUN(LAPSE_PROGRAM " symbolize t.lapse");
