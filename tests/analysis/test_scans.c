@@ -11,9 +11,12 @@
 #include <stdlib.h>
 
 enum {
-    SITES = 6000,
-    ZONES_PER_SITE = 90,
+    SITES = 9000,
+    ZONES_PER_SITE = 10,
     ZONES = SITES * ZONES_PER_SITE,
+    ZONES_FOR_TWO_WORKERS = 510000,
+    SPACING = 100, /* of the zones to be found among those */
+    FOUND = ZONES_FOR_TWO_WORKERS / SPACING,
     VALUES = 7
 };
 
@@ -47,7 +50,7 @@ static void every_one_of_very_many_sites_has_its_exact_figures(void **state) {
     assert_true(cost.all == ZONES && cost.unsummed == ZONES);
 
     for (unsigned groups = 0; groups <= LP_BY_THREAD; groups += LP_BY_THREAD) {
-        lp_stats_request request = {LP_FILTER_ALL, .groups = groups, .fractions = {0.1, 0.5},
+        lp_stats_request request = {LP_FILTER_ALL, .groups = groups, .fractions = {0.2, 0.5},
                                     .fraction_count = 2, .exact = true};
         lp_stats stats;
         assert_true(lp_stats_compute(trace, &request, &stats));
@@ -59,7 +62,7 @@ static void every_one_of_very_many_sites_has_its_exact_figures(void **state) {
                 sum += sorted[i];
             assert_true(row->summary.durations.count == ZONES_PER_SITE &&
                         row->summary.self_ns == sum && row->summary.total_ns == sum);
-            assert_int_equal(row->percentiles[0], sorted[ZONES_PER_SITE / 10 - 1]);
+            assert_int_equal(row->percentiles[0], sorted[ZONES_PER_SITE / 5 - 1]);
             assert_int_equal(row->percentiles[1], sorted[ZONES_PER_SITE / 2 - 1]);
         }
         lp_stats_free(&stats);
@@ -71,22 +74,25 @@ static void find_merges_what_several_workers_found(void **state) {
     (void)state;
     trace_builder *builder = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(builder, ""), site = trace_builder_site(builder, "a");
-    const int64_t longest_at[] = {ZONES - 1, 0, ZONES / 2};
-    for (int64_t i = 0; i < ZONES; i++) {
+    lapse_id other = trace_builder_site(builder, "b");
+    const int64_t longest_at[] = {ZONES_FOR_TWO_WORKERS - SPACING, 0, ZONES_FOR_TWO_WORKERS / 2};
+    for (int64_t i = 0; i < ZONES_FOR_TWO_WORKERS; i++) {
         int64_t length = i == longest_at[0]   ? 900
                          : i == longest_at[1] ? 800
                          : i == longest_at[2] ? 700
                                               : 10;
-        trace_builder_begin(builder, thread, site, 1000 * i);
-        trace_builder_end_with(builder, thread, 1000 * i + length, LP_STEP_END,
-                               &(lapse_zone_notes){.value = i % VALUES, .has_value = 1});
+        bool is_found = i % SPACING == 0;
+        trace_builder_begin(builder, thread, is_found ? site : other, 1000 * i);
+        trace_builder_end_with(
+            builder, thread, 1000 * i + length, LP_STEP_END,
+            is_found ? &(lapse_zone_notes){.value = i / SPACING % VALUES, .has_value = 1} : NULL);
     }
     lapse_trace *trace = trace_builder_finish(builder);
     lp_find find = {site, .to = INT64_MAX, .max_ns = INT64_MAX, .grouping = LP_GROUP_BY_VALUE};
 
     lp_found_histogram histogram;
     assert_true(lp_find_histogram(trace, &find, 2, false, &histogram));
-    assert_true(histogram.durations.count == ZONES && histogram.bins[0].count == ZONES - 3 &&
+    assert_true(histogram.durations.count == FOUND && histogram.bins[0].count == FOUND - 3 &&
                 histogram.bins[1].total_ns == 900 + 800 + 700);
     lp_found_histogram_free(&histogram);
 
@@ -94,12 +100,12 @@ static void find_merges_what_several_workers_found(void **state) {
     assert_true(lp_find_groups(trace, &find, &groups));
     assert_int_equal(groups.count, VALUES);
     for (const lp_found_group *group = groups.groups; group < groups.groups + VALUES; group++)
-        assert_int_equal(group->durations.count, (ZONES - group->key.number + VALUES - 1) / VALUES);
+        assert_int_equal(group->durations.count, (FOUND - group->key.number + VALUES - 1) / VALUES);
     lp_found_groups_free(&groups);
 
     lp_found_zones zones;
     assert_true(lp_find_zones(trace, &find, &(lp_found_order){true, true, 3}, &zones));
-    assert_true(zones.total == ZONES && zones.first.count == 3);
+    assert_true(zones.total == FOUND && zones.first.count == 3);
     for (size_t i = 0; i < 3; i++)
         assert_int_equal(((lapse_zone *)zones.first.elements)[i].begin, 1000 * longest_at[i]);
     lp_ranking_free(&zones.first);
