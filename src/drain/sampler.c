@@ -43,8 +43,20 @@ static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sight
     sampler->queue[sampler->queue_count++] = queued;
 }
 
-static void enqueue_sighting(void *sampler, const lp_sighting *sighting) {
-    enqueue_notice((lp_sampler *)sampler, LP_NOTICE_SIGHTING, sighting);
+/* With privilege most switches are of other programs, and would only have to be sorted. */
+static bool is_switch_of_stranger(const lp_sampler *sampler, const lp_sighting *sighting) {
+    return (sighting->kind == LP_SAW_SWITCH_IN || sighting->kind == LP_SAW_SWITCH_OUT) &&
+           sighting->time < sampler->read_at &&
+           !lp_find_subject_process(sampler, sighting->process) &&
+           !lp_map_find(&sampler->queued_births, sighting->process);
+}
+
+static void enqueue_sighting(void *context, const lp_sighting *sighting) {
+    lp_sampler *sampler = (lp_sampler *)context;
+    if (sighting->kind == LP_SAW_BIRTH)
+        lp_map_insert(&sampler->queued_births, sighting->process);
+    if (!is_switch_of_stranger(sampler, sighting))
+        enqueue_notice(sampler, LP_NOTICE_SIGHTING, sighting);
 }
 
 static void enqueue_pause(lp_sampler *sampler, lp_notice notice, uint32_t process, uint32_t thread,
@@ -99,6 +111,8 @@ static void take_queue_up_to(lp_sampler *sampler, int64_t limit) {
     size_t taken = 0;
     for (; taken < sampler->queue_count && sampler->queue[taken].sighting.time <= limit; taken++) {
         lp_take_queued(sampler, &sampler->queue[taken]);
+        if (sampler->queue[taken].sighting.kind == LP_SAW_BIRTH)
+            lp_map_remove(&sampler->queued_births, sampler->queue[taken].sighting.process);
         free((void *)(uintptr_t)sampler->queue[taken].sighting.bytes);
     }
     sampler->queue_count -= taken;
@@ -108,11 +122,11 @@ static void take_queue_up_to(lp_sampler *sampler, int64_t limit) {
 /* A ring that overflows does so between two readings, and says so at the one after. */
 static bool read_sightings(lp_sampler *sampler) {
     lp_sighting_sink sink = {enqueue_sighting, sampler};
-    int64_t now = lp_os_monotonic_ns();
+    int64_t last_read_at = sampler->read_at;
+    sampler->read_at = lp_os_monotonic_ns();
     bool is_busy = sampler->perf && lp_os_perf_read(sampler->perf, &sink);
     if (is_busy)
-        sampler->busy_since = sampler->read_at;
-    sampler->read_at = now;
+        sampler->busy_since = last_read_at;
     if (sampler->samples_by_timer)
         lp_os_timer_read(sampler->timer, &sink);
     return is_busy;
@@ -493,6 +507,7 @@ void lp_sampler_destroy(lp_sampler *sampler) {
     if (sampler->timer)
         lp_os_timer_close(sampler->timer);
     lp_forget_other_names(sampler);
+    lp_map_free(&sampler->queued_births);
     lp_map_free(&sampler->processes);
     lp_map_free(&sampler->threads);
     free(sampler->queue);

@@ -84,6 +84,7 @@ struct lp_sampler {
     lp_queued *queue;
     size_t queue_count, queue_capacity;
     uint64_t next_serial;
+    lp_map queued_births; /* the processes that have one in the queue */
     int64_t read_at, busy_since, next_sweep;
 
     lp_map processes, threads; /* by their ids in the system */

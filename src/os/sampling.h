@@ -107,7 +107,8 @@ int lp_os_perf_try(const lp_sampling_plan *plan);
 int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program);
 /* Whether it has the privilege to see what ran instead. */
 bool lp_os_perf_sees_others(const lp_os_perf *perf);
-/* True if it should be called again soon, lest the kernel drop something. */
+/* True if it should be called again soon, lest the kernel drop something. A birth from before the
+ * call is reported ahead of that thread's switches. */
 bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink);
 /* Reports what is left, unless `sink` is null, and frees it. */
 void lp_os_perf_close(lp_os_perf *perf, const lp_sighting_sink *sink);

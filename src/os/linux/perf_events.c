@@ -17,7 +17,7 @@
 
 enum {
     LP_PERF_RING_BYTES = 256 << 10,
-    LP_PERF_RING_BYTES_FOR_STACKS = 2 << 20,
+    LP_PERF_LARGE_RING_BYTES = 2 << 20, /* for copied stacks, or the whole machine's switches */
     LP_PERF_LEAST_RING_BYTES = 16 << 10,
     LP_PERF_PASSES = 4
 };
@@ -168,9 +168,10 @@ static int map_rings_shrunk_by(lp_os_perf *perf, unsigned halvings) {
     const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     for (size_t i = 0; i < perf->event_count; i++) {
         const lp_perf_event *event = &perf->events[i];
-        bool holds_stacks =
-            event->stream == LP_PERF_THREADS && perf->plan.period_ns && perf->plan.unwinds;
-        size_t wanted = holds_stacks ? LP_PERF_RING_BYTES_FOR_STACKS : LP_PERF_RING_BYTES;
+        bool is_large = event->stream == LP_PERF_THREADS
+                            ? perf->plan.period_ns && perf->plan.unwinds
+                            : perf->watches_whole_cores;
+        size_t wanted = is_large ? LP_PERF_LARGE_RING_BYTES : LP_PERF_RING_BYTES;
         lp_perf_ring *ring = ring_of(perf, event);
         ring->data_size = LP_MAX(wanted >> halvings, page_size);
         ring->mapped_size = page_size + ring->data_size;
