@@ -22,9 +22,11 @@ target_link_options(fuzz PRIVATE -fsanitize=fuzzer
                     LINKER:--wrap=lp_link_open,--wrap=lp_session_make_call)
 set_target_properties(fuzz PROPERTIES LINKER_LANGUAGE CXX)
 
+# Each starts without what an earlier run has added to its corpus.
 function(add_fuzz_test target runs)
   add_test(NAME fuzz_${target}
-           COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh $<TARGET_FILE:fuzz> ${target} ${target}
+           COMMAND sh -c [[rm -rf "$3" && exec "$0" "$@"]]
+                   ${CMAKE_CURRENT_SOURCE_DIR}/run.sh $<TARGET_FILE:fuzz> ${target} ${target}
                    -runs=${runs} -seed=1 -keep_seed=1 -reduce_inputs=0 -reload=0 -use_cmp=0
                    -use_memmem=0 -entropic=0 -len_control=0)
   set_tests_properties(fuzz_${target} PROPERTIES TIMEOUT 300)

@@ -141,12 +141,15 @@ static lapse_trace *build_passing_threads(const char *path) {
 static void put_rank(lp_buffer *out, const char *rank, const char *first_reading,
                      const char *last_reading) {
     const char *const properties[][2] = {{"host", rank},
-                                         {"rank", rank},
                                          {LP_CLOCK_ZERO_PROPERTY, "1000"},
                                          {LP_CLOCK_READING_PROPERTY, first_reading},
                                          {LP_CLOCK_READING_PROPERTY, last_reading}};
     trace_builder *builder = trace_builder_create("rank.lapse");
     lapse_id solver = trace_builder_process(builder, "solver", 1);
+    lapse_definition ranked = *lp_encoder_definition(trace_builder_encoder(builder), solver);
+    ranked.flags = LAPSE_PROCESS_HAS_RANK;
+    ranked.line = *rank - '0';
+    lp_encoder_redefine(trace_builder_encoder(builder), &ranked);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++)
         lp_encoder_define(trace_builder_encoder(builder),
                           &(lapse_definition){.kind = LAPSE_DEFINES_PROPERTY,

@@ -52,9 +52,11 @@ static void false_sizes_and_counts_cost_nothing(void **state) {
          "plots bomb", "diff bomb bomb", "query bomb 'SELECT count(*) FROM zones, messages'",
          "export bomb --to chrome -o /dev/null", "export bomb --to perfetto -o /dev/null",
          "export bomb --to folded -o /dev/null", "export bomb --to prof -o /dev/null",
-         "cut bomb --to 1s -o /dev/null", "embed-sources bomb -o /dev/null") {
+         "cut bomb --to 1s -o /dev/null", "embed-sources bomb -o /dev/null",
+         "merge bomb bomb -o /dev/null", "imbalance bomb", "samples bomb") {
         expect(TIGHT, *command, 0, "damaged");
     }
+    expect(TIGHT, "symbolize bomb -o /dev/null", 0, "no call stacks");
 
     start_server_with(TIGHT, "bomb --no-browser");
     EACH(request, "trace", "contents", "warnings", "tree?direction=bottom_up&parts=100",

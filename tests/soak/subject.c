@@ -98,10 +98,11 @@ static void take_snapshot(const char *name) {
 
 int main(int count, char **words) {
     char line[16];
-    printf("pid %d\n", (int)getpid());
-    fflush(stdout);
     require(count == 3 && fgets(line, sizeof line, stdin), "start");
     int port = (int)strtol(line, NULL, 10);
+    make_serial_zone(); /* so that no trace is empty */
+    printf("pid %d\n", (int)getpid());
+    fflush(stdout);
 
     pthread_t workers[LIVE_THREADS];
     uintptr_t tick = 0;
