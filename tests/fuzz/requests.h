@@ -10,7 +10,7 @@
 lp_service *fuzz_serve(lapse_trace *trace);
 
 /* Requires JSON or a sentence in reply. */
-lp_status fuzz_ask(lp_service *service, lapse_text request);
+lp_status fuzz_ask(lp_service *service, lapse_text text);
 
 /* Replaces what `request` holds with one that makes sense for the trace; false past the last.
  * Together they cover the routes that answer from a trace, and the tables of SQL. `choice` says
