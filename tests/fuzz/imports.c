@@ -167,7 +167,12 @@ static void make_prof_seeds(void) {
 static void make_switch_seeds(void) {
     lapse_trace *trace = build_everything();
     FILE *file = fopen("exported", "w");
-    REQUIRE(file && lp_export_prof(trace, file) == 0 && fclose(file) == 0);
+    /* A log is refused unless the file has a clock rate, which an export lacks. */
+    const long clock_rate_at = 16;
+    uint8_t rate[8];
+    lp_write_fixed(rate, 1000000000, sizeof rate);
+    REQUIRE(file && lp_export_prof(trace, file) == 0 && fseek(file, clock_rate_at, SEEK_SET) == 0 &&
+            fwrite(rate, sizeof rate, 1, file) == 1 && fclose(file) == 0);
     lp_buffer log = {0};
     for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
         const lapse_definition *thread = lapse_trace_definition(trace, id);
