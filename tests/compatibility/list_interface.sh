@@ -16,10 +16,10 @@ printf '#include "%s"\n' "$prefix"/include/lapse/*.h "$compat"/include/easy/deta
     "$compat"/include/tracy/lapse_tracy/{abi,library}.h >headers.h
 compile=(clang -DLAPSE_ENABLE -DTRACY_ENABLE -w "-I$prefix/include")
 
-# The reader hands these out by pointer, so they may grow at the end.
+# The libraries hand these out by pointer, so they may grow at the end.
 growing=$(sed -n 's/^typedef struct \(lapse_[a-z_]*\) {/\1/p' "$prefix/include/lapse/model.h" | grep -vx lapse_text)
 "${compile[@]}" -xc -fsyntax-only -Xclang -ast-dump=json headers.h |
-    jq -r --arg growing "$growing lapse_trace_info" -f "$here/print_declarations.jq" >print.c
+    jq -r --arg growing "$growing lapse_trace_info lapse_client" -f "$here/print_declarations.jq" >print.c
 # What the headers define for themselves refers to the libraries.
 "${compile[@]}" print.c -o print -fdata-sections -ffunction-sections -Wl,--gc-sections
 ./print >declarations
