@@ -1,5 +1,11 @@
 # shellcheck shell=bash disable=SC2034 # the variables are for the scripts that source this
 # What the scripts here share. Their argument is the build folder, in which they keep their own.
+
+# Debian's Wine fails to start if its heap is put, at random, where Windows has a page of its own.
+if [[ ! ${ADDRESSES_ARE_FIXED-} ]] && setarch -R true 2>/dev/null; then
+    ADDRESSES_ARE_FIXED=1 exec setarch -R "$0" "$@"
+fi
+
 here=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 root=$(realpath "$here/../..")
 build=$(realpath "$1")
@@ -38,6 +44,8 @@ start_wine() {
     unset DISPLAY WAYLAND_DISPLAY
     trap 'wineserver -k; wineserver -w; rm -rf "$scratch"' EXIT
     mkdir -p "$WINEPREFIX"
+    wineserver -k || true # one that an interrupted run left
+    wineserver -w
     wineserver -p </dev/null >wine.log 2>&1
     wine cmd /c exit </dev/null >>wine.log 2>&1 || { cat wine.log && exit 1; }
 }
