@@ -111,7 +111,11 @@ static void tell_outcome(const lp_recording *recording, const char *program, con
     if (WIFSIGNALED(recording->wait_status))
         lp_tell("%s ended on signal %d (%s)", program, WTERMSIG(recording->wait_status),
                 strsignal(WTERMSIG(recording->wait_status)));
-    if (!recording->processes && !recording->refused)
+    /* The loader exits so when a library is missing, and has then said which. */
+    if (WIFEXITED(recording->wait_status) &&
+        WEXITSTATUS(recording->wait_status) == EXIT_NOT_FOUND && !recording->processes)
+        lp_tell("%s did not start, so no trace was written", program);
+    else if (!recording->processes && !recording->refused)
         lp_tell("%s is not instrumented, so no trace was written. Include <lapse/lapse.h>, mark "
                 "code with LAPSE_ZONE(\"name\"), and build with $(pkg-config --cflags --libs "
                 "lapse), which defines LAPSE_ENABLE; or record with --sample",

@@ -219,6 +219,9 @@ TEST(record_passes_on_the_status_and_never_overwrites) {
     assert_string_equal(run.error, "lapse: " TRACE " exists; use -f to overwrite it\n");
     assert_int_equal(process_run(&run, LAPSE_PROGRAM " record -f -o " TRACE " -- ./missing"), 127);
     assert_contains(run.error, "cannot run ./missing: No such file");
+    assert_int_equal(process_run(&run, LAPSE_PROGRAM " record -f -o " TRACE " -- sh -c 'exit 127'"),
+                     127);
+    assert_contains(run.error, "did not start");
     expect("select name from zones", "good");
     assert_int_equal(process_run(&run, LAPSE_PROGRAM " record -qf -o " TRACE " %s one_zone", self),
                      0);
