@@ -13,12 +13,13 @@ target_compile_definitions(lapse_bench PRIVATE
 add_dependencies(lapse_bench lapse_cli lapse_example_game)
 
 # add_bench_program(NAME SOURCE LIBRARY...): optimised the same whatever the build type, and like a
-# user's executable in that it is not compiled for a shared library.
+# user's executable in that it is not compiled for a shared library. With functions aligned, a change
+# elsewhere does not move what is measured across a cache line.
 function(add_bench_program name source)
   add_executable(bench_${name} ${source})
   lapse_configure_target(bench_${name})
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} POSITION_INDEPENDENT_CODE OFF)
-  target_compile_options(bench_${name} PRIVATE -O2)
+  target_compile_options(bench_${name} PRIVATE -O2 -falign-functions=64)
   target_link_libraries(bench_${name} PRIVATE Threads::Threads ${ARGN})
   add_dependencies(lapse_bench bench_${name})
 endfunction()
