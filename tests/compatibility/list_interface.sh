@@ -9,7 +9,7 @@ prefix=$(realpath "$1")
 here=$(realpath "$(dirname "$0")")
 # shellcheck source=tests/support/expect.sh
 source "$here/../support/expect.sh"
-export LC_ALL=C
+export LC_ALL=C CCACHE_DISABLE=1 # a cached syntax tree would hide a change
 compat=$prefix/lib/lapse/compat
 
 printf '#include "%s"\n' "$prefix"/include/lapse/*.h "$compat"/include/easy/details/lapse_runtime.h \

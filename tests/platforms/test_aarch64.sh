@@ -35,9 +35,9 @@ only faults faults_lse zones_in_a_signal_handler_that_interrupts_others
 # shellcheck disable=SC2086 # several words
 {
     LAPSE_OUTPUT=own.lapse $qemu/zones one_zone
-    "$build/lapse" record -o refused.lapse -- $qemu/zones one_zone 2>log
+    "$build/lapse" record -o refused.lapse -- $qemu/zones one_zone 2>log || echo "status $?" >>log
 }
 expect "its own counter is the default" counter \
     "$("$build/lapse" query own.lapse "select value from properties where name = 'clock'" \
         --format json | jq -r '.[].value')"
-expect "a recorder with another counter says so" 1 "$(grep -c 'use --clock monotonic' log)"
+expect "a recorder with another counter says so" 2 "$(grep -c 'use --clock monotonic\|^status 2' log)"

@@ -33,7 +33,7 @@ expect "GPU zones leave a warning" $'0 on the processor\nwarning|gpu_not_recorde
 # sampled LINE [VARIABLE=VALUE...]: the rate, and whether switches were asked for
 sampled() {
     record env -u TRACY_NO_SYS_TRACE "${@:2}" "$programs/game" <<<"$1" >/dev/null 2>&1
-    rows "select iif(name = 'sampling', substr(value, instr(value, ' at ') + 4, 6), name) from properties where name in ('sampling', 'switches') order by 1" |
+    rows "select distinct iif(name = 'sampling', substr(value, instr(value, ' at ') + 4, 6), name) from properties where name in ('sampling', 'switches') order by 1" |
         paste -sd ,
 }
 expect "no sampling unless asked for" "" "$(sampled step)"

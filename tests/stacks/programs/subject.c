@@ -130,6 +130,7 @@ FRAME static void switches_stacks(void) {
 
 FRAME static void forks(void) {
     say("parent");
+    (void)lapse_flush(); /* a sanitizer's allocator must not be in the drain's use at a fork */
     if (fork() == 0) {
         say("child");
         exit(0);
