@@ -86,14 +86,15 @@ typedef struct lapse_detail_slot {
 LAPSE_DETAIL_INLINE int lapse_detail_reserve(lapse_detail_thread *thread, uint32_t words,
                                              lapse_detail_slot *slot) {
     uint32_t expected = LAPSE_DETAIL_PEEK(&thread->time_high);
-    uint64_t low, high;
+    uint64_t low, high, unusual, *pool = thread->pool;
     slot->cursor = lapse_detail_advance(thread, words);
     lapse_detail_read_counter(&low, &high);
-    if (LAPSE_DETAIL_RARELY((int64_t)slot->cursor <
-                                (int64_t)((uint64_t)(words - 1) << LAPSE_DETAIL_LEFT_SHIFT) ||
-                            (uint32_t)high != expected))
+    /* Branches are what limits this path, so both tests share one sign bit. */
+    unusual = (slot->cursor - ((uint64_t)(words - 1) << LAPSE_DETAIL_LEFT_SHIFT)) |
+              (0 - (uint64_t)((uint32_t)high ^ expected));
+    if (LAPSE_DETAIL_RARELY((int64_t)unusual < 0))
         return 0;
-    slot->words = thread->pool + (uint32_t)slot->cursor;
+    slot->words = pool + (uint32_t)slot->cursor;
     slot->stamp = low << 32;
     return 1;
 }
@@ -115,10 +116,8 @@ LAPSE_DETAIL_INLINE unsigned lapse_detail_verdict(const lapse_detail_thread *thr
                                                   const lapse_site *site, lapse_id *id) {
     const uint64_t *pool = __atomic_load_n(&thread->pool, __ATOMIC_ACQUIRE);
     uint32_t gate = LAPSE_DETAIL_PEEK(&thread->gate) | (uint32_t)LAPSE_DETAIL_PEEK(pool);
-    if (gate & LAPSE_DETAIL_GATE_CLOSED)
-        return LAPSE_OFF;
     if (LAPSE_DETAIL_RARELY(gate))
-        return ~0u;
+        return __builtin_expect(gate & LAPSE_DETAIL_GATE_CLOSED, 1) ? (unsigned)LAPSE_OFF : ~0u;
     *id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
     return LAPSE_DETAIL_PEEK((const uint8_t *)pool + LAPSE_DETAIL_VERDICTS_AT + *id);
 }
