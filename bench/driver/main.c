@@ -17,7 +17,7 @@ static const group *const groups[] = {
 };
 static const size_t group_count = sizeof groups / sizeof(const group *);
 
-static const sizes full = {.bursts = "25",
+static const sizes full = {.bursts = "50",
                            .flood_zones = "100000000",
                            .discarded_zones = "5000000",
                            .game_frames = "300",
