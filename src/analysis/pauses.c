@@ -99,7 +99,7 @@ static int compare_covers(const void *left, const void *right, void *context) {
 static bool make_covers(lp_pauses *pauses) {
     lp_cover *covers = NULL;
     size_t capacity = 0;
-    if (!LP_RESERVE(covers, capacity, 2 * pauses->count + 1))
+    if (!lp_grow_array(&covers, &capacity, 2 * pauses->count + 1, sizeof *covers))
         return false;
     size_t count = 0;
     for (size_t i = 0; i < pauses->count; i++) {
