@@ -49,8 +49,9 @@ static void recycle_buffer(lp_reader *reader, uint32_t start) {
         LP_EXCHANGE(&reader->thread->own_buffer_busy[lp_own_buffer_at(start)], 0);
     LP_ADD(&pool->heartbeat, 1);
     LP_ADD(&pool->buffers_freed, 1);
-    if (LP_LOAD(&pool->buffer_waiters))
-        lp_os_wake(&pool->buffers_freed);
+    /* Every waiter wakes, so with many of them that must wait until each can have a buffer. */
+    if (++reader->source->unannounced_buffers >= LP_LOAD(&pool->buffer_waiters))
+        lp_source_announce_buffers(reader->source);
 }
 
 void lp_reader_close(lp_reader *reader) {

@@ -119,6 +119,12 @@ static void close_readers(lp_source *source) {
 
 /* What is read before the clock (ends of threads, suspensions, signals) lies wholly before the
  * horizon, and what is read after it (new threads, foreign ends) includes all that does. */
+void lp_source_announce_buffers(lp_source *source) {
+    if (source->unannounced_buffers && LP_LOAD(&source->pool->buffer_waiters))
+        lp_os_wake(&source->pool->buffers_freed);
+    source->unannounced_buffers = 0;
+}
+
 void lp_source_round(lp_source *source) {
     lp_pool *pool = source->pool;
     for (size_t slot = 0; slot < source->reader_capacity; slot++)
@@ -135,6 +141,7 @@ void lp_source_round(lp_source *source) {
     if (source->process || source->is_stand_in)
         lp_source_follow_suspensions(source, suspend_changes);
     close_readers(source);
+    lp_source_announce_buffers(source);
     lp_source_keep_schedule(source);
     LP_ADD(&pool->heartbeat, 1);
 }

@@ -122,6 +122,7 @@ struct lp_source {
     size_t reader_capacity, queue_capacity, queue_count;
     lp_track *tracks;
     lp_lanes span_lanes;
+    uint32_t unannounced_buffers;
     uint64_t spans_lost;
     uint64_t foreign_ends;
     bool is_closing;
@@ -168,6 +169,8 @@ void lp_drain_join_output(lp_drain *drain, lp_output *output);
 /* source.c */
 
 void lp_source_round(lp_source *source);
+/* Wakes the threads that wait for room, if buffers have been freed since the last time. */
+void lp_source_announce_buffers(lp_source *source);
 /* Brings names, looks, warnings and losses in the trace up to date with the pool. */
 void lp_source_catch_up(lp_source *source);
 void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss);
