@@ -86,6 +86,9 @@ LP_ALWAYS_INLINE bool lp_write_quickly(lp_thread *thread, const lp_entry *entry)
         lapse_detail_give_back(cursor, words);
         return false;
     }
+#ifdef LAPSE_DETAIL_HAS_INLINE_PATH
+    LAPSE_DETAIL_FETCH_AHEAD(thread->hot.pool + (uint32_t)cursor);
+#endif
     lp_fill_entry(thread, cursor, entry);
     return true;
 }

@@ -110,6 +110,10 @@ LAPSE_DETAIL_INLINE int lapse_detail_reserve_two(lapse_detail_thread *thread,
 /* Pairs with the acquire by which the drain reads each word. */
 #define LAPSE_DETAIL_COMMIT(place, word) __atomic_store_n(place, word, __ATOMIC_RELEASE)
 
+/* The drain zeroed the buffer on another core, and stores that wait for its lines hold up the
+ * thread. Once for each zone is often enough. */
+#define LAPSE_DETAIL_FETCH_AHEAD(place) __builtin_prefetch((const char *)(place) + 1024, 1)
+
 /* LAPSE_ON: the inline path may record the site. LAPSE_OFF: nothing is recorded. Anything else: the
  * library decides. The acquire pairs with the release that stores a site's id at its first use. */
 LAPSE_DETAIL_INLINE unsigned lapse_detail_verdict(const lapse_detail_thread *thread,
@@ -146,6 +150,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
         return lapse_detail_begin_again(site, LAPSE_DETAIL_NOTHING_RESERVED);
     if (!lapse_detail_reserve(thread, 1, &slot))
         return lapse_detail_begin_again(site, slot.cursor);
+    LAPSE_DETAIL_FETCH_AHEAD(slot.words);
     LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | id);
     return lapse_detail_token(thread, slot.cursor);
 }
@@ -174,6 +179,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_next(lapse_token zone, lapse_site *
     if (LAPSE_DETAIL_RARELY(!lapse_detail_ends_inline(thread, zone) ||
                             !lapse_detail_reserve_two(thread, &slot)))
         return lapse_next(zone, site);
+    LAPSE_DETAIL_FETCH_AHEAD(slot.words);
     LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | zone);
     LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
     return lapse_detail_token(thread, slot.cursor + LAPSE_DETAIL_CURSOR_STEP(1));
@@ -190,6 +196,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site,
     if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || (uint64_t)threshold_ns >> 32 ||
                             !lapse_detail_reserve_two(thread, &slot)))
         return lapse_begin_if_slower(site, threshold_ns);
+    LAPSE_DETAIL_FETCH_AHEAD(slot.words);
     /* The first word goes last, so that the drain sees both or neither. */
     LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
     LAPSE_DETAIL_COMMIT(slot.words, (uint64_t)threshold_ns << 32 | LAPSE_DETAIL_THRESHOLD_TAG);
