@@ -6,7 +6,7 @@ import { baseName } from '../base/format';
 import { describeError, get, RequestError } from '../net/client';
 
 /** Short enough that an event is on screen within 200 ms. */
-const LIVE_POLL_MS = 40;
+const LIVE_POLL_MS = 20;
 const IDLE_POLL_MS = 500;
 const RETRY_MS = 1500;
 
