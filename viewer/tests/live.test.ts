@@ -73,6 +73,7 @@ describe('lapse view -- CMD', () => {
     const y = await viewer.zoneY('main', 0);
     await viewer.drag([500, y], [600, y]);
     await viewer.button('Follow').waitFor();
+    await expectMoreFrames(viewer, 60); // until then the URL may show the middle of the drag
     await expect.poll(async () => (await viewer.viewInUrl()).span).toBe(1e9);
     const paused = await viewer.viewInUrl();
     await expectMoreFrames(viewer, 40);
