@@ -124,6 +124,15 @@ static void start_recording(lp_recorder *recorder, lp_guest *guest) {
     lp_guests_dismiss(&recorder->guests, guest);
 }
 
+static void admit_guests(lp_recorder *recorder, int timeout_ms) {
+    lp_guests_attend(&recorder->guests, timeout_ms);
+    for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
+        next = guest->next;
+        if (guest->pool && !guest->source)
+            start_recording(recorder, guest);
+    }
+}
+
 /* Signals that ask a program to end, such as SIGTERM, are no crash. */
 static int crash_signal(int wait_status) {
     static const int crashes[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
@@ -155,12 +164,7 @@ bool lp_recorder_step(lp_recorder *recorder) {
         recorder->child_has_ended =
             waitpid(recorder->child, &recorder->recording.wait_status, WNOHANG) != 0;
     bool is_idle = !recorder->child_has_ended && lp_drain_source_count(recorder->drain) == 0;
-    lp_guests_attend(&recorder->guests, is_idle ? 5 : 0);
-    for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
-        next = guest->next;
-        if (guest->pool && !guest->source)
-            start_recording(recorder, guest);
-    }
+    admit_guests(recorder, is_idle ? 5 : 0);
     lp_symbolizer_encode(recorder->symbolizer, recorder->drain->encoder);
     lp_drain_step(recorder->drain);
     for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
@@ -182,6 +186,8 @@ lp_drain *lp_recorder_drain(const lp_recorder *recorder) {
 
 void lp_recorder_each_pool(lp_recorder *recorder, void (*visit)(lp_pool *pool, void *context),
                            void *context) {
+    /* A program runs on after its greeting, so it may be recording before that has been heard. */
+    admit_guests(recorder, 0);
     for (lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
         if (guest->source)
             visit(guest->pool, context);
