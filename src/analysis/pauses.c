@@ -4,6 +4,7 @@
 #include "analysis/containers.h"
 #include "analysis/names.h"
 #include "analysis/scan.h"
+#include "format/search.h"
 
 #include <stdlib.h>
 
@@ -163,15 +164,10 @@ lp_pause_totals lp_pauses_total(const lp_pauses *pauses, lp_pause_kind kind) {
 static bool is_covered(const lp_pauses *pauses, question asked, lapse_id process, int64_t ends_from,
                        int64_t begins_by) {
     lp_cover latest = {asked, process, begins_by, 0};
-    size_t low = 0, high = pauses->cover_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (compare_covers(&pauses->covers[middle], &latest, NULL) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const lp_cover *cover = low ? &pauses->covers[low - 1] : NULL;
+    size_t after;
+    LP_LOWER_BOUND(after, pauses->cover_count,
+                   compare_covers(&pauses->covers[after], &latest, NULL) <= 0);
+    const lp_cover *cover = after ? &pauses->covers[after - 1] : NULL;
     return cover && cover->question == asked && cover->process == process &&
            cover->end >= ends_from;
 }

@@ -9,6 +9,7 @@
 #include "analysis/containers.h"
 #include "analysis/progress.h"
 #include "format/block.h"
+#include "format/search.h"
 #include "store/spells.h"
 
 #include <stdlib.h>
@@ -204,15 +205,9 @@ static const cached_chunk *chunk_at(lp_run_meter *meter, thread *of, int64_t tim
     while (!of->is_read_to_end && of->chunks[of->chunk_count - 1].from <= time)
         if (!get_chunk(meter, of, of->chunk_count - 1))
             return NULL;
-    size_t low = 1, high = of->chunk_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (of->chunks[middle].from <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return get_chunk(meter, of, low - 1);
+    size_t place;
+    LP_LOWER_BOUND(place, of->chunk_count - 1, of->chunks[place + 1].from <= time);
+    return get_chunk(meter, of, place);
 }
 
 typedef struct moment {
@@ -225,15 +220,9 @@ static bool read_at(lp_run_meter *meter, thread *of, int64_t time, moment *found
     const cached_chunk *holder = chunk_at(meter, of, time);
     if (!holder)
         return false;
-    size_t low = 0, high = holder->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (holder->spells[middle].end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const measured_spell *spell = low < holder->count ? &holder->spells[low] : NULL;
+    size_t place;
+    LP_LOWER_BOUND(place, holder->count, holder->spells[place].end < time);
+    const measured_spell *spell = place < holder->count ? &holder->spells[place] : NULL;
     *found = (moment){.total = spell ? spell->before : holder->after,
                       .is_in_spell = spell && spell->begin <= time};
     if (!found->is_in_spell)

@@ -3,6 +3,7 @@
 #include "analysis/containers.h"
 #include "analysis/names.h"
 #include "analysis/progress.h"
+#include "os/linux/worker.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -99,7 +100,7 @@ bool lp_scan_zones(lapse_trace *trace, const lp_scan *scan) {
                 (worker){.work = &work, .state = (char *)scan->states + i * scan->state_size};
         size_t wanted = count_workers(&work), started = 1;
         while (started < wanted &&
-               pthread_create(&workers[started].thread, NULL, run_worker, &workers[started]) == 0)
+               lp_start_worker(&workers[started].thread, run_worker, &workers[started]) == 0)
             started++;
         run_worker(&workers[0]);
         for (size_t i = 1; i < started; i++)

@@ -1,5 +1,6 @@
 #include "code_map.h"
 
+#include "../format/search.h"
 #include "source.h"
 
 #include <stdlib.h>
@@ -86,15 +87,9 @@ void lp_code_map_destroy(lp_code_map *map) {
 
 /* The place of the first range that ends after `address`. */
 static size_t code_place_of(const lp_code_map *map, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = map->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (map->ranges[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place;
+    LP_LOWER_BOUND(place, map->count, map->ranges[place].end <= address);
+    return place;
 }
 
 static code_range *code_range_at(const lp_code_map *map, uint64_t address) {

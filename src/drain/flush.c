@@ -1,4 +1,5 @@
 /* Deciding how much of a track may be written, and handing that to the encoder. */
+#include "../format/search.h"
 #include "source.h"
 
 #include <stdlib.h>
@@ -13,15 +14,9 @@ enum {
 #define LP_YOUNG_NS (30 * LP_MILLISECOND)
 
 static size_t first_note_from(const lp_track *track, uint64_t position) {
-    size_t low = 0, high = track->note_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (track->notes[middle].position < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place;
+    LP_LOWER_BOUND(place, track->note_count, track->notes[place].position < position);
+    return place;
 }
 
 static size_t note_bytes_before(const lp_track *track, size_t note) {

@@ -1,5 +1,6 @@
 #include "passing.h"
 
+#include "search.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -39,15 +40,9 @@ bool lp_passing_replace(lp_passing *passing, const lapse_definition *definition)
 }
 
 size_t lp_passing_place(const lp_passing *passing, lapse_id id) {
-    size_t low = 0, high = passing->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (passing->tracks[middle].definition.id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place;
+    LP_LOWER_BOUND(place, passing->count, passing->tracks[place].definition.id < id);
+    return place;
 }
 
 lp_passing_track *lp_passing_find(const lp_passing *passing, lapse_id id) {

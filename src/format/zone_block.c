@@ -1,17 +1,13 @@
 #include "zone_block.h"
 
+#include "search.h"
+
 #include <stdlib.h>
 
 size_t lp_first_zone_ending_from(const lp_zone_block *block, int64_t time) {
-    size_t low = 0;
-    for (size_t high = block->zone_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (block->zones[middle].end < time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place;
+    LP_LOWER_BOUND(place, block->zone_count, block->zones[place].end < time);
+    return place;
 }
 
 bool lp_zone_block_reserve(lp_zone_block *block, size_t depth, size_t steps) {

@@ -20,6 +20,4 @@
 #define LP_REPLACE(place, expected, value) \
     __atomic_compare_exchange_n(place, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
 
-#define LP_RARELY(condition) __builtin_expect(!!(condition), 0)
-
 #endif

@@ -37,16 +37,6 @@ lp_session *lp_session_create(const lp_os_file *file, lapse_error *error) {
     return session;
 }
 
-/* Signals are for the caller's threads, and a failed write must not raise one. */
-int lp_session_start(lp_session *session, void *(*run)(void *session)) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&session->thread, NULL, run, session);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
-}
-
 void lp_session_free(lp_session *session) {
     pthread_cond_destroy(&session->changed);
     pthread_mutex_destroy(&session->lock);

@@ -1,5 +1,6 @@
 /* A session on an address: its thread waits for the program, and then moves blocks from the link
  * into the file, which gets an index of its own as they pass. */
+#include "os/linux/worker.h"
 #include "session_core.h"
 #include "symbols/symbolizer.h"
 
@@ -204,7 +205,7 @@ static lp_session *start_attachment(const lp_endpoint *endpoint, lp_wish wish, b
     session->waits = waits;
     snprintf(session->status.target, sizeof session->status.target, "%.*s",
              (int)sizeof session->status.target - 1, endpoint->name);
-    int failure = lp_session_start(session, run_attachment);
+    int failure = lp_start_worker(&session->thread, run_attachment, session);
     if (!failure)
         return session;
     lp_session_error(error, failure, "cannot start a thread: %s", strerror(failure));

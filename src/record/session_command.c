@@ -1,6 +1,7 @@
 /* A session on a command: its thread drives a recorder, and so is the drain's thread too. */
 #include "drain/control.h"
 #include "drain/flight.h"
+#include "os/linux/worker.h"
 #include "session_core.h"
 
 #include <errno.h>
@@ -132,7 +133,7 @@ lp_session *lp_session_run(char *const *program, const lp_os_file *file, lapse_e
     sigset_t none;
     sigemptyset(&none);
     int failure = lp_recorder_start(&session->recorder, file, program, &none);
-    if (!failure && (failure = lp_session_start(session, run_command)) != 0) {
+    if (!failure && (failure = lp_start_worker(&session->thread, run_command, session)) != 0) {
         lp_recorder_send_signal(session->recorder, SIGKILL);
         while (lp_recorder_step(session->recorder))
             continue;

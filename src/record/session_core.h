@@ -52,8 +52,6 @@ struct lp_session {
 int lp_session_error(lapse_error *error, int number, const char *format, ...) LAPSE_PRINTF(3, 4);
 /* Takes over the file, which may be null. */
 lp_session *lp_session_create(const lp_os_file *file, lapse_error *error);
-/* Returns 0 or an errno value. */
-int lp_session_start(lp_session *session, void *(*run)(void *session));
 /* For one whose thread has ended or never started. */
 void lp_session_free(lp_session *session);
 

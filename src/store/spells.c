@@ -1,6 +1,7 @@
 #include "spells.h"
 
 #include "format/block.h"
+#include "format/search.h"
 
 #include <stdlib.h>
 
@@ -55,15 +56,9 @@ bool lp_switch_cover_load(lapse_trace *trace, lapse_id process, lp_switch_cover 
 }
 
 const lp_covered_span *lp_covered_span_at(const lp_switch_cover *cover, int64_t time) {
-    size_t low = 0, high = cover->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (cover->spans[middle].begin <= time)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low && time <= cover->spans[low - 1].end ? &cover->spans[low - 1] : NULL;
+    size_t after;
+    LP_LOWER_BOUND(after, cover->count, cover->spans[after].begin <= time);
+    return after && time <= cover->spans[after - 1].end ? &cover->spans[after - 1] : NULL;
 }
 
 const char *lp_thread_state_name(lp_thread_state state) {

@@ -2,6 +2,7 @@
  * first, and then the zone blocks that those do not cover. */
 #include "damage.h"
 #include "discards.h"
+#include "format/search.h"
 
 #include <stdlib.h>
 
@@ -50,15 +51,9 @@ static void add_stored_summaries(lp_summary *sums, const lp_query *query, const 
 }
 
 static bool is_covered(const coverage *covered, const lp_ref *ref) {
-    size_t low = 0;
-    for (size_t high = covered->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (covered->parts[middle].first_offset > ref->first_offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < covered->count && ref->offset < covered->parts[low].end_offset;
+    size_t place;
+    LP_LOWER_BOUND(place, covered->count, covered->parts[place].first_offset > ref->first_offset);
+    return place < covered->count && ref->offset < covered->parts[place].end_offset;
 }
 
 /* Time in discarded children comes off the self time of their parents, so of a block at the edge

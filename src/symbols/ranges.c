@@ -1,5 +1,7 @@
 #include "symbols/ranges.h"
 
+#include "format/search.h"
+
 #include <stdlib.h>
 
 void lp_ranges_add(lp_ranges *all, uint64_t start, uint64_t end, uint64_t value) {
@@ -22,14 +24,8 @@ void lp_ranges_sort(lp_ranges *all) {
 }
 
 const lp_range *lp_ranges_find(const lp_ranges *all, uint64_t address) {
-    size_t after = 0;
-    for (size_t high = all->count; after < high;) {
-        size_t middle = after + (high - after) / 2;
-        if (all->ranges[middle].start <= address)
-            after = middle + 1;
-        else
-            high = middle;
-    }
+    size_t after;
+    LP_LOWER_BOUND(after, all->count, all->ranges[after].start <= address);
     for (; after && address < all->ranges[after - 1].reach; after--)
         if (address < all->ranges[after - 1].end)
             return &all->ranges[after - 1];

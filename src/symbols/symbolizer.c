@@ -2,9 +2,9 @@
 
 #include "format/catalog.h"
 #include "format/sections.h"
+#include "os/linux/worker.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 
 /* The thread hands over its symbols in pieces of about this size, each of which makes a block. */
@@ -142,15 +142,6 @@ static void *work(void *argument) {
     return NULL;
 }
 
-/* Signals are for the other threads. */
-static void start_thread(lp_symbolizer *self) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    self->has_thread = pthread_create(&self->thread, NULL, work, self) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
 void lp_symbolizer_watch(void *context, const lp_block *block) {
     lp_symbolizer *self = context;
     if (!self || block->size < LP_BLOCK_HEADER_SIZE ||
@@ -158,7 +149,7 @@ void lp_symbolizer_watch(void *context, const lp_block *block) {
         lp_block_size(block->bytes) != block->size)
         return;
     if (!self->has_thread)
-        start_thread(self);
+        self->has_thread = lp_start_worker(&self->thread, work, self) == 0;
     if (!self->has_thread)
         return;
     pthread_mutex_lock(&self->lock);

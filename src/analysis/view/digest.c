@@ -4,6 +4,7 @@
 #include "analysis/progress.h"
 #include "analysis/view/excerpt.h"
 #include "format/block.h"
+#include "format/search.h"
 #include "store/store.h"
 
 #include <stdlib.h>
@@ -239,15 +240,11 @@ bool lp_digest_update(lp_digest *digest) {
 
 /* How many rows are less than `row`, or with `or_equal` not greater. */
 static size_t rank_of(const lp_digest *digest, uint64_t row, bool or_equal) {
-    size_t low = 0, high = digest->sorted_count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (digest->sorted_rows[middle] < row || (or_equal && digest->sorted_rows[middle] == row))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place;
+    LP_LOWER_BOUND(place, digest->sorted_count,
+                   digest->sorted_rows[place] < row ||
+                       (or_equal && digest->sorted_rows[place] == row));
+    return place;
 }
 
 const uint64_t *lp_digest_rows(const lp_digest *digest, uint64_t first, uint64_t last,

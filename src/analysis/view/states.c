@@ -2,6 +2,7 @@
 
 #include "analysis/pauses.h"
 #include "analysis/scan.h"
+#include "format/search.h"
 
 #include <stdlib.h>
 
@@ -76,15 +77,9 @@ void lp_states_free(lp_states *states) {
 }
 
 static size_t first_of_track(const lp_states *states, lapse_id track) {
-    size_t low = 0, high = states->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (states->states[middle].track < track)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t place;
+    LP_LOWER_BOUND(place, states->count, states->states[place].track < track);
+    return place;
 }
 
 /* What begins in one pixel: one state of each kind, in the order that they first came. */

@@ -1,6 +1,6 @@
 #include "convert/chrome/lookahead.h"
 
-#include "convert/worker.h"
+#include "os/linux/worker.h"
 
 #include <stdlib.h>
 
@@ -74,7 +74,7 @@ bool lp_lookahead_start(lp_lookahead *ahead, const lp_chrome_builder *parser, la
     ahead->list_depth = parser->list_depth;
     ahead->has_failed = false;
     lp_batch_clear(ahead->batches[ahead->filling = 0]);
-    return lp_start_worker(&ahead->thread, look_ahead, ahead);
+    return lp_start_worker(&ahead->thread, look_ahead, ahead) == 0;
 }
 
 bool lp_lookahead_finish(lp_lookahead *ahead, lp_chrome_builder *parser, lp_relay *relay) {

@@ -1,6 +1,6 @@
 #include "convert/chrome/relay.h"
 
-#include "convert/worker.h"
+#include "os/linux/worker.h"
 
 #include <stdlib.h>
 
@@ -70,7 +70,7 @@ static bool start_thread(lp_relay *relay) {
     for (size_t i = 0; i < BATCHES; i++)
         if (!relay->batches[i] && !(relay->batches[i] = malloc(sizeof(lp_chrome_batch))))
             return false;
-    return lp_start_worker(&relay->thread, consume_until_closed, relay);
+    return lp_start_worker(&relay->thread, consume_until_closed, relay) == 0;
 }
 
 static void pass_on(lp_relay *relay, bool is_last) {

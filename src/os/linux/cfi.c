@@ -1,5 +1,7 @@
 #include "cfi.h"
 
+#include "../../format/search.h"
+
 enum {
     CFI_REMEMBERED_ROWS = 4,
     CFI_PC_RELATIVE = 0x10,
@@ -99,21 +101,19 @@ uint64_t lp_cfi_frames_address(const lp_os_unwind_table *table) {
     return frames;
 }
 
-/* The address of the last description (FDE) that starts at or before `address`, or 0. */
+/* The index is pairs of offsets: where a function starts, and its description (FDE). */
+static uint64_t cfi_index_entry(const lp_os_unwind_table *table, lp_input pairs, size_t entry) {
+    return table->index + (uint64_t)(int32_t)lp_read_u32(pairs.at + 4 * entry);
+}
+
+/* The address of the last description that starts at or before `address`, or 0. */
 static uint64_t cfi_search_index(const lp_os_unwind_table *table, uint64_t address) {
     lp_input pairs;
-    uint64_t frames, count = cfi_open_index(table, &pairs, &frames), found = 0;
-    for (uint64_t low = 0, high = LP_MIN(count, pairs.left / 8); low < high;) {
-        uint64_t middle = low + (high - low) / 2;
-        const uint8_t *pair = pairs.at + 8 * middle;
-        if (table->index + (uint64_t)(int32_t)lp_read_u32(pair) <= address) {
-            found = table->index + (uint64_t)(int32_t)lp_read_u32(pair + 4);
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return found;
+    uint64_t frames, count = cfi_open_index(table, &pairs, &frames);
+    size_t after;
+    LP_LOWER_BOUND(after, LP_MIN(count, pairs.left / 8),
+                   cfi_index_entry(table, pairs, 2 * after) <= address);
+    return after ? cfi_index_entry(table, pairs, 2 * after - 1) : 0;
 }
 
 static lp_input cfi_record_at(const lp_os_unwind_table *table, uint64_t address) {

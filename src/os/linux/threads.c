@@ -1,10 +1,10 @@
 /* Threads, and hearing of the ends of threads and of the process, on Linux. */
 #include "../atomic.h"
 #include "linux.h"
+#include "worker.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -69,12 +69,8 @@ int lp_os_start_thread(void (*run)(void *argument), void *argument) {
         return ENOMEM;
     start->run = run;
     start->argument = argument;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, run_started_thread, start);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = lp_start_worker(&thread, run_started_thread, start);
     if (error)
         free(start);
     else
