@@ -125,3 +125,12 @@ void lp_diff_free(lp_diff *diff) {
     lp_text_pool_free(diff->texts);
     *diff = (lp_diff){0};
 }
+
+const char *lp_verdict_name(lp_verdict verdict) {
+    static const char *const names[] = {[LP_SAME] = "same",
+                                        [LP_SLOWER] = "slower",
+                                        [LP_FASTER] = "faster",
+                                        [LP_ADDED] = "added",
+                                        [LP_REMOVED] = "removed"};
+    return names[verdict];
+}

@@ -13,6 +13,9 @@ typedef enum lp_verdict {
     LP_REMOVED
 } lp_verdict;
 
+/* As in JSON: "slower". */
+const char *lp_verdict_name(lp_verdict verdict);
+
 typedef struct lp_diff_side {
     lapse_id site; /* in that side's trace: one of those with the name, or 0 */
     uint64_t count;

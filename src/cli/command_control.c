@@ -190,13 +190,12 @@ static void take_snapshot(control *self) {
 static void list_parameters(control *self) {
     static const lp_column columns[] = {
         {"name", "parameter", true}, {"type", "type", false}, {"value", "value", false}};
-    static const char *const type_names[] = {"integer", "bool", "trigger"};
     size_t count;
     lp_live_parameter *parameters = lp_session_parameters(connect_session(self), &count);
     lp_table *table = LP_TABLE_BEGIN(&self->report, NULL, columns);
     for (size_t i = 0; i < count; i++) {
         lp_cell_string(table, parameters[i].name);
-        lp_cell_string(table, type_names[parameters[i].type]);
+        lp_cell_string(table, lp_parameter_type_name(parameters[i].type));
         lp_cell_int(table, parameters[i].value);
     }
     if (lp_table_end(table) == 0)

@@ -11,12 +11,6 @@
 #define DRIFT_WORTH_TELLING 0.05
 #define NAMES_TOLD 5
 
-static const char *const verdicts[] = {[LP_SAME] = "same",
-                                       [LP_SLOWER] = "slower",
-                                       [LP_FASTER] = "faster",
-                                       [LP_ADDED] = "added",
-                                       [LP_REMOVED] = "removed"};
-
 static void write_change(lp_table *table, double change) {
     char label[48];
     (void)snprintf(label, sizeof label, "%+.1f%%", 100 * change);
@@ -59,8 +53,8 @@ static void write_rows(lp_report *report, const lp_diff *diff, size_t limit) {
                               : row->verdict == LP_FASTER ? LP_STYLE_GOOD
                                                           : LP_STYLE_PLAIN);
         lp_cell_text(table, row->name);
-        lp_cell_string(table, verdicts[row->verdict]);
-        lp_cell_string(table, row->verdict == LP_SAME ? "" : verdicts[row->verdict]);
+        lp_cell_string(table, lp_verdict_name(row->verdict));
+        lp_cell_string(table, row->verdict == LP_SAME ? "" : lp_verdict_name(row->verdict));
         write_change(table, row->change);
         lp_table_style(table, LP_STYLE_PLAIN);
         if (row->noise >= 10)

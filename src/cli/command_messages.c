@@ -3,9 +3,7 @@
 #include "analysis/scan.h"
 #include "cli/trace_cells.h"
 #include "cli/trace_input.h"
-
-static const char *const severities[] = {"trace", "debug", "info", "warning",
-                                         "error", "fatal", NULL};
+#include "text/words.h"
 
 typedef struct lister {
     const lapse_trace *trace;
@@ -38,7 +36,7 @@ static bool list_message(void *context, const lapse_event *event) {
     lp_cell_time(table, event->time);
     lp_cell_pid(table, self->trace, event->track);
     lp_cell_track(table, self->trace, event->track);
-    lp_cell_string(table, is_instant ? "instant" : severities[severity]);
+    lp_cell_string(table, is_instant ? "instant" : lp_severity_words[severity]);
     lp_cell_name(table, self->trace, event->zone_site);
     if (!is_instant && event->number)
         lp_cell_printf(table, "#%06x", (unsigned)(event->number & 0xffffff));
@@ -53,7 +51,7 @@ static int run_messages(const lp_arguments *arguments) {
     lp_report report = lp_report_open(arguments);
     lister self = {
         .contains = lp_option_text(arguments, "contains"),
-        .least_severity = (unsigned)lp_option_choice(arguments, "severity", severities, 0),
+        .least_severity = (unsigned)lp_option_choice(arguments, "severity", lp_severity_words, 0),
         .instants = lp_option_given(arguments, "instants"),
         .shows_stacks = lp_option_given(arguments, "stacks") && lp_report_is_for_people(&report),
         .left = lp_option_number(arguments, "limit", 0, 0, UINT64_MAX)};

@@ -121,6 +121,9 @@ typedef struct lp_live_parameter {
     int64_t value;
 } lp_live_parameter;
 
+/* "integer", "bool" or "trigger". */
+const char *lp_parameter_type_name(lapse_parameter_type type);
+
 /* In the order defined; null if there are none. One free() releases the names too. */
 lp_live_parameter *lp_session_parameters(lp_session *session, size_t *count);
 /* ENOENT if there is none of that name. */

@@ -148,6 +148,11 @@ static void read_parameter(lp_input *input, void *row) {
     parameter->value = lp_get_signed(input);
 }
 
+const char *lp_parameter_type_name(lapse_parameter_type type) {
+    static const char *const names[] = {"integer", "bool", "trigger"};
+    return names[type];
+}
+
 lp_live_parameter *lp_session_parameters(lp_session *session, size_t *count) {
     pthread_mutex_lock(&session->lock);
     lp_live_parameter *rows = read_rows(&session->parameters, sizeof *rows, read_parameter, count);

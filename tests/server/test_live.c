@@ -112,10 +112,10 @@ static void the_program_is_controlled(void **state) {
     assert_ok(POST("", "live/resume"));
     await_more("zones");
 
-    assert_ok(POST("", "live/site?name=step*&status=off_with_descendants&threshold_ns=5000"));
+    assert_ok(POST("", "live/site?name=step*&status=off-with-descendants&threshold_ns=5000"));
     assert_ok(GET("live/sites?" PAGE));
     assert_picks("rows.*.{name status threshold_ns}",
-                 "[['run','on',-1],['step*','off_with_descendants',5000]]");
+                 "[['run','on',-1],['step*','off-with-descendants',5000]]");
     assert_ok(POST("", "live/site?name=step*&status=on&threshold_ns=-1"));
     assert_ok(GET("live/sites?" PAGE "&search=STEP"));
     assert_picks("{total rows.0.status rows.0.threshold_ns}", "[1,'on',-1]");

@@ -6,6 +6,7 @@
 #include "format/map.h"
 #include "store/store.h"
 #include "text/values.h"
+#include "text/words.h"
 
 #include <stdlib.h>
 
@@ -31,9 +32,6 @@ struct lp_sql_rows {
     size_t discard_count, discard_capacity;
     lp_map index_of_discards;
 };
-
-#define WORD_AT(words, index) \
-    ((uint64_t)(index) < sizeof(words) / sizeof *(words) ? (words)[index] : NULL)
 
 /* The next track after `position` that the filter has, or 0. */
 static lapse_id next_track(lp_sql_rows *rows) {
@@ -80,7 +78,6 @@ static bool next_zone(lp_sql_rows *rows) {
 }
 
 static const char *word_for_event(const lapse_event *event) {
-    static const char *const severities[] = {"trace", "debug", "info", "warning", "error", "fatal"};
     static const char *const kinds[] = {[LAPSE_EVENT_SUSPEND] = "suspend",
                                         [LAPSE_EVENT_RESUME] = "resume",
                                         [LAPSE_EVENT_GAP] = "gap",
@@ -100,10 +97,10 @@ static const char *word_for_event(const lapse_event *event) {
                                         [LAPSE_EVENT_FLOW_STEP] = "step",
                                         [LAPSE_EVENT_FLOW_END] = "end"};
     if (event->type == LAPSE_EVENT_MESSAGE)
-        return WORD_AT(severities, event->flags);
+        return LP_WORD_AT(lp_severity_words, event->flags);
     if (event->type == LAPSE_EVENT_VALUE)
         return lp_value_type_name(event->flags);
-    return WORD_AT(kinds, event->type);
+    return LP_WORD_AT(kinds, event->type);
 }
 
 static bool next_event(lp_sql_rows *rows) {
@@ -144,7 +141,7 @@ static bool next_hold(lp_sql_rows *rows) {
     rows->row = (lp_sql_row){.start = hold->wait_begin,
                              .end = hold->release,
                              .number = hold->lock.address,
-                             .word = WORD_AT(outcomes, hold->end),
+                             .word = LP_WORD_AT(outcomes, hold->end),
                              .subject = hold->lock.kind,
                              .track = hold->track,
                              .zone_site = hold->zone_site,
@@ -166,7 +163,7 @@ static bool next_allocation(lp_sql_rows *rows) {
     rows->row = (lp_sql_row){.start = allocation->time,
                              .number = allocation->address,
                              .size = allocation->size,
-                             .word = WORD_AT(outcomes, allocation->fate),
+                             .word = LP_WORD_AT(outcomes, allocation->fate),
                              .subject = allocation->pool,
                              .track = allocation->track,
                              .zone_site = allocation->zone_site,
@@ -266,23 +263,19 @@ static bool next_discards(lp_sql_rows *rows) {
 }
 
 static bool next_definition(lp_sql_rows *rows) {
-    static const char *const formats[] = {"number", "bytes", "percent", "watts", "nanoseconds"};
-    static const char *const kinds[] = {[LAPSE_DEFINES_THREAD] = "thread",
-                                        [LAPSE_DEFINES_FIBER] = "fiber",
-                                        [LAPSE_DEFINES_LANE] = "lane"};
     int64_t last_id = LP_MIN(rows->filter.to, lapse_trace_get_info(rows->trace)->last_id);
     while ((int64_t)rows->position < last_id) {
         const lapse_definition *found =
             lapse_trace_definition(rows->trace, (lapse_id)++rows->position);
         if (!found || found->kind < rows->table->first || found->kind > rows->table->last)
             continue;
-        rows->row =
-            (lp_sql_row){.number = (uint64_t)found->number,
-                         .word = found->kind == LAPSE_DEFINES_PLOT ? WORD_AT(formats, found->number)
-                                                                   : WORD_AT(kinds, found->kind),
-                         .subject = found->id,
-                         .track = found->id,
-                         .flags = found->flags};
+        rows->row = (lp_sql_row){.number = (uint64_t)found->number,
+                                 .word = found->kind == LAPSE_DEFINES_PLOT
+                                             ? lp_plot_format_word(found->number)
+                                             : lp_track_kind_word(found->kind),
+                                 .subject = found->id,
+                                 .track = found->id,
+                                 .flags = found->flags};
         return true;
     }
     return false;

@@ -79,7 +79,6 @@ static void reply_side(lp_json *json, const char *key, const lp_diff_side *side)
 void lp_route_compare(lp_request *request) {
     static const lp_result_kind kind = {
         {"from", "to", "track", "base"}, sizeof(lp_diff), compute_diff, free_diff};
-    static const char *const verdicts[] = {"same", "slower", "faster", "added", "removed"};
     lp_json *json = &request->reply;
     question asked = {.scope = lp_optional_scope(request)};
     asked.base = lp_required_text(request, "base");
@@ -100,7 +99,7 @@ void lp_route_compare(lp_request *request) {
         reply_side(json, "base", &row->before);
         reply_side(json, "current", &row->after);
         lp_json_real(json, "change", row->change);
-        lp_json_string(json, "verdict", verdicts[row->verdict]);
+        lp_json_string(json, "verdict", lp_verdict_name(row->verdict));
         lp_json_end_object(json);
     }
     lp_json_end_array(json);

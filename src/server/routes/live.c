@@ -1,5 +1,6 @@
 /* A running program: its status, and what may be changed there. */
 #include "analysis/view/search.h"
+#include "drain/settings.h"
 #include "format/block.h"
 #include "server/routes/routes.h"
 
@@ -7,25 +8,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const char *const site_statuses[] = {"on",
-                                            "off",
-                                            "force_on",
-                                            "off_with_descendants",
-                                            "on_without_children",
-                                            "force_on_without_children",
-                                            NULL};
-
 static void reply_parameters(lp_request *request, lp_session *session) {
-    static const char *const types[] = {"integer", "bool", "trigger"};
     lp_json *json = &request->reply;
     size_t count = 0;
     lp_live_parameter *parameters = lp_session_parameters(session, &count);
     lp_json_begin_array(json, "parameters");
     for (size_t i = 0; i < count; i++) {
-        unsigned type = parameters[i].type;
         lp_json_begin_object(json, NULL);
         lp_json_string(json, "name", parameters[i].name);
-        lp_json_string(json, "type", types[type <= LAPSE_PARAMETER_TRIGGER ? type : 0]);
+        lp_json_string(json, "type", lp_parameter_type_name(parameters[i].type));
         lp_reply_wide(request, "value", "%" PRId64, parameters[i].value);
         lp_json_end_object(json);
     }
@@ -138,13 +129,11 @@ void lp_route_live_start(lp_request *request) {
 }
 
 static void reply_site(lp_json *json, const lp_live_site *site) {
-    unsigned status = site->status;
     lp_json_begin_object(json, NULL);
     lp_json_string(json, "name", site->name);
     lp_json_string(json, "file", site->file);
     lp_json_uint(json, "line", site->line);
-    lp_json_string(json, "status",
-                   site_statuses[status <= LAPSE_FORCE_ON_WITHOUT_CHILDREN ? status : 0]);
+    lp_json_string(json, "status", lp_status_name(site->status));
     lp_json_int(json, "threshold_ns", site->threshold_ns);
     lp_json_int(json, "source_threshold_ns", site->source_threshold_ns);
     lp_json_end_object(json);
@@ -197,12 +186,18 @@ void lp_route_live_sites(lp_request *request) {
 
 static int change_site(lp_request *request, lp_session *session, lapse_error *error) {
     const char *name = lp_required_text(request, "name");
-    int status = lp_optional_choice(request, "status", site_statuses, -1);
+    const char *status_name = lp_optional_text(request, "status");
+    lapse_status status = LAPSE_ON;
+    if (status_name && !lp_parse_status(status_name, &status))
+        lp_request_fail(request, LP_STATUS_BAD_REQUEST,
+                        "The parameter 'status' must be " LP_STATUS_FORMS ", not '%.40s'.",
+                        status_name);
     int64_t threshold =
         lp_optional_int(request, "threshold_ns", LAPSE_NO_THRESHOLD, LP_MAX_TIME, INT64_MIN);
     if (lp_request_failed(request))
         return 0;
-    int cause = status < 0 ? 0 : lp_session_set_status(session, name, LP_EXACT_NAME, status, error);
+    int cause =
+        status_name ? lp_session_set_status(session, name, LP_EXACT_NAME, status, error) : 0;
     return cause || threshold == INT64_MIN
                ? cause
                : lp_session_set_threshold(session, name, LP_EXACT_NAME, threshold, error);

@@ -5,6 +5,7 @@
 #include "server/routes/routes.h"
 #include "store/spells.h"
 #include "store/store.h"
+#include "text/words.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -173,10 +174,7 @@ static void reply_track(lp_request *request, const lapse_definition *track) {
         return;
     bool is_thread = track->kind == LAPSE_DEFINES_THREAD;
     begin_definition(json, track);
-    lp_json_string(json, "kind",
-                   is_thread                            ? "thread"
-                   : track->kind == LAPSE_DEFINES_FIBER ? "fiber"
-                                                        : "lane");
+    lp_json_string(json, "kind", lp_track_kind_word(track->kind));
     lp_json_uint(json, "process", lp_process_of(trace, track->id));
     lp_json_uint(json, "parent", track->parent);
     lp_json_int(json, "number", track->number);
@@ -210,17 +208,16 @@ static void reply_frame_set(lp_request *request, const lapse_definition *set) {
 }
 
 static void reply_series(lp_request *request, const lapse_definition *series) {
-    static const char *const formats[] = {"number", "bytes", "percent", "watts", "nanoseconds"};
     lp_json *json = &request->reply;
     bool is_pool = series->kind == LAPSE_DEFINES_MEMORY_POOL;
     if (!is_pool && series->kind != LAPSE_DEFINES_PLOT)
         return;
-    uint64_t format = is_pool ? LAPSE_PLOT_BYTES : (uint64_t)series->number;
+    const char *format = lp_plot_format_word(is_pool ? LAPSE_PLOT_BYTES : series->number);
     begin_definition(json, series);
     lp_json_string(json, "kind", is_pool ? "memory" : "plot");
     lp_json_uint(json, "process", lp_process_of(request->trace, series->id));
     lp_json_uint(json, "color", series->color);
-    lp_json_string(json, "format", formats[format < sizeof formats / sizeof *formats ? format : 0]);
+    lp_json_string(json, "format", format ? format : lp_plot_format_word(LAPSE_PLOT_NUMBER));
     lp_json_bool(json, "step", is_pool || series->flags & LAPSE_PLOT_STEP);
     lp_json_bool(json, "fill", is_pool || series->flags & LAPSE_PLOT_FILL);
     lp_json_end_object(json);

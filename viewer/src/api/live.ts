@@ -34,10 +34,10 @@ export interface LiveStatus {
 export type SiteStatus =
   | 'on'
   | 'off'
-  | 'force_on'
-  | 'off_with_descendants'
-  | 'on_without_children'
-  | 'force_on_without_children';
+  | 'force-on'
+  | 'off-with-descendants'
+  | 'on-without-children'
+  | 'force-on-without-children';
 
 /** A site as the program has it now, whether or not it has recorded anything. */
 export interface LiveSite {

@@ -20,10 +20,10 @@ const search = signal('');
 const STATUSES: [SiteStatus, string][] = [
   ['on', 'On'],
   ['off', 'Off'],
-  ['force_on', 'Force on'],
-  ['off_with_descendants', 'Off with descendants'],
-  ['on_without_children', 'On without children'],
-  ['force_on_without_children', 'Force on without children'],
+  ['force-on', 'Force on'],
+  ['off-with-descendants', 'Off with descendants'],
+  ['on-without-children', 'On without children'],
+  ['force-on-without-children', 'Force on without children'],
 ];
 
 const RECORDED_COLUMNS: Column<Site>[] = [
