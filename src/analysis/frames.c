@@ -91,6 +91,13 @@ const lp_frame_set *lp_frames_find(const lapse_trace *trace, const lp_frames *fr
     return NULL;
 }
 
+const lp_frame *lp_frame_numbered(const lp_frame_set *set, uint64_t number) {
+    for (size_t i = 0; i < set->count; i++)
+        if (set->frames[i].number == number)
+            return &set->frames[i];
+    return NULL;
+}
+
 bool lp_frames_range(const lp_frame_set *set, uint64_t first, uint64_t last, int64_t *from,
                      int64_t *to) {
     bool found = false;

@@ -29,6 +29,8 @@ void lp_frames_free(lp_frames *frames);
 /* The busiest set with this name, or with any if it is null, in a process that the filter has. */
 const lp_frame_set *lp_frames_find(const lapse_trace *trace, const lp_frames *frames,
                                    const char *name, const lp_filter *filter);
+/* Null if it was not recorded. */
+const lp_frame *lp_frame_numbered(const lp_frame_set *set, uint64_t number);
 /* The time that the frames numbered `first` to `last` span; false if there is none of them. */
 bool lp_frames_range(const lp_frame_set *set, uint64_t first, uint64_t last, int64_t *from,
                      int64_t *to);

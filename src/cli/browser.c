@@ -1,15 +1,11 @@
 #include "cli/browser.h"
 
+#include "os/os.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
 #include <unistd.h>
-
-static bool is_set(const char *variable) {
-    const char *value = getenv(variable);
-    return value && *value;
-}
 
 /* In a session of its own, so that Ctrl-C here does not close a browser that this started, and with
  * no terminal to chatter on. */
@@ -33,8 +29,8 @@ static bool start_apart(const char *program, const char *argument) {
 }
 
 bool lp_open_browser(const char *url) {
-    if (is_set("WSL_DISTRO_NAME") && start_apart("wslview", url))
+    if (lp_os_environment("WSL_DISTRO_NAME") && start_apart("wslview", url))
         return true;
-    return (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) &&
+    return (lp_os_environment("DISPLAY") || lp_os_environment("WAYLAND_DISPLAY")) &&
            (start_apart("xdg-open", url) || start_apart("x-www-browser", url));
 }

@@ -134,9 +134,9 @@ static const lp_frame *find_asked_frame(const lp_arguments *arguments, const lp_
     if (!lp_option_given(arguments, "explain"))
         return NULL;
     uint64_t number = lp_option_number(arguments, "explain", 0, 0, UINT64_MAX);
-    for (size_t i = 0; i < set->count; i++)
-        if (set->frames[i].number == number)
-            return &set->frames[i];
+    const lp_frame *frame = lp_frame_numbered(set, number);
+    if (frame)
+        return frame;
     lp_fail("the trace has no frame %" PRIu64 "; this set's are numbered %" PRIu64 " to %" PRIu64,
             number, set->frames[0].number, set->frames[set->count - 1].number);
 }

@@ -33,8 +33,7 @@ static bool add_trace(lp_trace_output *output, const char *path, int64_t earlies
     else if (earliest != INT64_MAX)
         lp_tell("%s does not say when it was recorded, so it starts with the others", path);
     lp_progress_bar_start("Merging");
-    lp_require_memory(
-        lp_copy_trace_at(trace, (lp_part){INT64_MIN, INT64_MAX, NULL}, output->encoder, start));
+    lp_require_memory(lp_copy_trace_at(trace, LP_WHOLE_TRACE, output->encoder, start));
     lp_encoder_flush(output->encoder);
     bool is_complete = lapse_trace_get_info(trace)->complete;
     lp_trace_input_close(trace, path);

@@ -100,8 +100,7 @@ static int run(const lp_arguments *arguments) {
     tally after = count_locations(trace);
     if (output) {
         FILE *stream = lp_output_file_open(output, lp_option_given(arguments, "force"));
-        lp_output_file_finish(stream,
-                              lp_cut_trace(trace, (lp_part){INT64_MIN, INT64_MAX, NULL}, stream));
+        lp_output_file_finish(stream, lp_cut_trace(trace, LP_WHOLE_TRACE, stream));
     } else if (memcmp(&before, &after, sizeof before) != 0 || lp_store_file_count(trace) > 1) {
         for (size_t i = 0; i < lp_store_file_count(trace) && after.looked_up; i++) {
             char *file = lp_store_file_path(trace, i);

@@ -43,8 +43,7 @@ void lp_conversion_tell_of_trace(const lp_arguments *arguments, bool with_warnin
     }
     const lapse_trace_info *info = lapse_trace_get_info(trace);
     uint64_t zones = info->zones + info->unfinished_zones;
-    lp_tell("wrote %s: %s %s over %s, %s", path, lp_count_label(zones).text,
-            zones == 1 ? "zone" : "zones", lp_duration_label(info->end).text,
-            lp_bytes_label((int64_t)info->file_bytes).text);
+    lp_tell("wrote %s: %s zone%s over %s, %s", path, lp_count_label(zones).text, lp_plural(zones),
+            lp_duration_label(info->end).text, lp_bytes_label((int64_t)info->file_bytes).text);
     lapse_trace_close(trace);
 }

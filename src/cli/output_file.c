@@ -1,6 +1,7 @@
 #include "cli/output_file.h"
 
 #include "cli/terminal.h"
+#include "server/whole_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,7 +46,7 @@ static void catch_fatal_signals(sigset_t *caught) {
 
 _Noreturn static void fail_with(int error) {
     if (error == EEXIST)
-        lp_fail("%s exists; pass -f to overwrite it", file.given_path);
+        lp_fail("%s exists; use -f to overwrite it", file.given_path);
     lp_fail("cannot write %s: %s", file.given_path, strerror(error));
 }
 
@@ -99,18 +100,6 @@ FILE *lp_output_file_open(const char *path, bool overwrite) {
     return stream;
 }
 
-static int give_final_name(void) {
-    if (!file.overwrite) {
-        if (renameat2(AT_FDCWD, file.temporary_path, AT_FDCWD, file.final_path, RENAME_NOREPLACE) ==
-            0)
-            return 0;
-        /* Network file systems lack the flag; there, looking first is the best to be had. */
-        if (access(file.final_path, F_OK) == 0)
-            return EEXIST;
-    }
-    return rename(file.temporary_path, file.final_path) == 0 ? 0 : errno;
-}
-
 void lp_output_file_finish(FILE *stream, int write_error) {
     int error = write_error;
     if (fflush(stream) != 0 && !error)
@@ -120,7 +109,7 @@ void lp_output_file_finish(FILE *stream, int write_error) {
     if (stream != stdout && fclose(stream) != 0 && !error)
         error = errno;
     if (!error && file.temporary_exists)
-        error = give_final_name();
+        error = lp_give_final_name(file.temporary_path, file.final_path, file.overwrite);
     if (error && error != EPIPE)
         fail_with(error);
     file.temporary_exists = 0;

@@ -37,9 +37,8 @@ void lp_tell_of_written_trace(const char *path, const lp_writer_totals *totals) 
     struct stat status;
     int64_t bytes = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size
                                                                         : (int64_t)totals->bytes;
-    lp_tell("wrote %s: %s %s, %s%s%s", path, lp_count_label(totals->zones).text,
-            totals->zones == 1 ? "zone" : "zones",
-            totals->samples ? lp_count_label(totals->samples).text : "",
+    lp_tell("wrote %s: %s zone%s, %s%s%s", path, lp_count_label(totals->zones).text,
+            lp_plural(totals->zones), totals->samples ? lp_count_label(totals->samples).text : "",
             totals->samples > 1 ? " samples, "
             : totals->samples   ? " sample, "
                                 : "",

@@ -87,7 +87,7 @@ void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_s
     FILE *stream = lp_output_file_open(output, overwrite);
     lp_trace_output written;
     lp_require_memory(lp_trace_output_open(&written, stream, lp_store_start_time(trace)));
-    lp_require_memory(lp_copy_trace(trace, (lp_part){INT64_MIN, INT64_MAX, NULL}, written.encoder));
+    lp_require_memory(lp_copy_trace(trace, LP_WHOLE_TRACE, written.encoder));
     embedder embedding = {.trace = trace, .encoder = written.encoder, .map = map};
     embed_files(&embedding);
     lp_output_file_finish(stream,
@@ -95,8 +95,7 @@ void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_s
     lp_trace_input_close(trace, path);
 
     lp_tell("embedded %s source file%s (%s) in %s", lp_count_label(embedding.embedded).text,
-            embedding.embedded == 1 ? "" : "s", lp_bytes_label((int64_t)embedding.bytes).text,
-            output);
+            lp_plural(embedding.embedded), lp_bytes_label((int64_t)embedding.bytes).text, output);
     if (embedding.missing)
         lp_tell("%s could not be read; --source-map FROM=TO says where to look",
                 lp_count_label(embedding.missing).text);

@@ -2,6 +2,7 @@
 
 #include "cli/output_file.h"
 #include "cli/progress_bar.h"
+#include "os/os.h"
 #include "store/budget.h"
 #include "text/escape.h"
 
@@ -42,18 +43,13 @@ void lp_fail(const char *format, ...) {
     _exit(LP_EXIT_ERROR);
 }
 
-static const char *nonempty_variable(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 bool lp_terminal_is_capable(int descriptor) {
-    const char *kind = nonempty_variable("TERM");
+    const char *kind = lp_os_environment("TERM");
     return isatty(descriptor) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
 bool lp_terminal_has_color(int descriptor) {
-    return lp_terminal_is_capable(descriptor) && !nonempty_variable("NO_COLOR");
+    return lp_terminal_is_capable(descriptor) && !lp_os_environment("NO_COLOR");
 }
 
 unsigned lp_terminal_width(int descriptor) {
@@ -64,7 +60,7 @@ unsigned lp_terminal_width(int descriptor) {
 bool lp_terminal_is_utf8(void) {
     static const char *const by_precedence[] = {"LC_ALL", "LC_CTYPE", "LANG"};
     for (size_t i = 0; i < sizeof by_precedence / sizeof *by_precedence; i++) {
-        const char *locale = nonempty_variable(by_precedence[i]);
+        const char *locale = lp_os_environment(by_precedence[i]);
         if (locale)
             return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
     }

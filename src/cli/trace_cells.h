@@ -34,8 +34,4 @@ void lp_cell_address(lp_table *table, uint64_t address);
 /* "pid" as a title if the trace has several processes, else null. */
 const char *lp_pid_title(const lapse_trace *trace);
 
-static inline const char *lp_plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 #endif

@@ -17,6 +17,8 @@ typedef struct lp_part {
     const bool *tracks;
 } lp_part;
 
+#define LP_WHOLE_TRACE ((lp_part){INT64_MIN, INT64_MAX, NULL})
+
 /* Times go to the encoder on the recording's clock. False if memory ran out. */
 bool lp_copy_trace(lapse_trace *trace, lp_part part, lp_encoder *encoder);
 /* The same on a clock that reads `start_time` at the trace's time 0. */

@@ -1,18 +1,12 @@
 #include "server/jobs.h"
 
 #include "analysis/progress.h"
+#include "os/os.h"
 
 #include <poll.h>
-#include <time.h>
 
-#define SOCKET_CHECK_INTERVAL_MS 50
-#define EARLY_CANCEL_LIFE_MS 2000
-
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
+#define SOCKET_CHECK_INTERVAL_NS (50 * LP_MILLISECOND)
+#define EARLY_CANCEL_LIFE_NS (2 * LP_SECOND)
 
 void lp_jobs_init(lp_jobs *jobs) {
     *jobs = (lp_jobs){.mutex = PTHREAD_MUTEX_INITIALIZER};
@@ -24,9 +18,9 @@ void lp_jobs_destroy(lp_jobs *jobs) {
 
 bool lp_job_is_cancelled(void *context) {
     lp_job *job = context;
-    int64_t now = now_ms();
+    int64_t now = lp_os_monotonic_ns();
     if (job->can_be_cancelled && now >= job->next_socket_check) {
-        job->next_socket_check = now + SOCKET_CHECK_INTERVAL_MS;
+        job->next_socket_check = now + SOCKET_CHECK_INTERVAL_NS;
         if (poll(&(struct pollfd){.fd = job->socket, .events = POLLRDHUP}, 1, 0) > 0)
             job->cancelled = true;
     }
@@ -40,7 +34,7 @@ static bool report(void *context, double fraction) {
 }
 
 static bool take_early_cancel(lp_jobs *jobs, int64_t number) {
-    int64_t now = now_ms();
+    int64_t now = lp_os_monotonic_ns();
     for (unsigned i = 0; i < LP_REMEMBERED_CANCELS; i++)
         if (jobs->early_cancels[i].number == number && now < jobs->early_cancels[i].expires) {
             jobs->early_cancels[i].expires = 0;
@@ -51,7 +45,7 @@ static bool take_early_cancel(lp_jobs *jobs, int64_t number) {
 
 void lp_jobs_enter(lp_jobs *jobs, lp_job *job) {
     job->fraction = LP_UNKNOWN_FRACTION;
-    job->next_socket_check = now_ms() + SOCKET_CHECK_INTERVAL_MS;
+    job->next_socket_check = lp_os_monotonic_ns() + SOCKET_CHECK_INTERVAL_NS;
     pthread_mutex_lock(&jobs->mutex);
     job->cancelled = job->can_be_cancelled && take_early_cancel(jobs, job->number);
     job->next = jobs->first;
@@ -91,7 +85,7 @@ void lp_jobs_cancel(lp_jobs *jobs, int64_t number) {
     if (!job) {
         unsigned slot = jobs->early_cancel_count++ % LP_REMEMBERED_CANCELS;
         jobs->early_cancels[slot].number = number;
-        jobs->early_cancels[slot].expires = now_ms() + EARLY_CANCEL_LIFE_MS;
+        jobs->early_cancels[slot].expires = lp_os_monotonic_ns() + EARLY_CANCEL_LIFE_NS;
     } else if (job->can_be_cancelled) {
         job->cancelled = true;
     }

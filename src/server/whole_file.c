@@ -7,12 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int give_name(const char *temporary, const char *path, bool overwrite) {
-    if (!overwrite && renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
-        return 0;
-    /* EINVAL is from a file system without the flag, where the earlier look has to do. */
-    if (!overwrite && errno != EINVAL)
-        return errno;
+int lp_give_final_name(const char *temporary, const char *path, bool overwrite) {
+    if (!overwrite) {
+        if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
+            return 0;
+        /* Network file systems lack the flag; there, looking first is the best to be had. */
+        if (access(path, F_OK) == 0)
+            return EEXIST;
+    }
     return rename(temporary, path) == 0 ? 0 : errno;
 }
 
@@ -33,7 +35,7 @@ int lp_write_whole_file(const char *path, bool overwrite, int (*write)(void *con
     if (fclose(file) != 0 && !cause)
         cause = errno;
     if (!cause)
-        cause = give_name(temporary, path, overwrite);
+        cause = lp_give_final_name(temporary, path, overwrite);
     if (cause)
         unlink(temporary);
     return cause;

@@ -10,5 +10,7 @@
  * is false, and EINVAL if what is there is not a regular file. */
 int lp_write_whole_file(const char *path, bool overwrite, int (*write)(void *context, FILE *file),
                         void *context);
+/* Its last step, for a file that the caller has written. */
+int lp_give_final_name(const char *temporary, const char *path, bool overwrite);
 
 #endif

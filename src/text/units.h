@@ -20,4 +20,9 @@ lp_label lp_count_label(uint64_t count);
 /* The fewest digits that read back as the same double; or "nan", "inf", "-inf". */
 lp_label lp_real_label(double value);
 
+/* The ending of a noun that follows the count. */
+static inline const char *lp_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 #endif

@@ -152,21 +152,15 @@ static void reply_cause(lp_request *request, const lp_cause *cause) {
     lp_json_end_object(json);
 }
 
-static const lp_frame *frame_numbered(lp_request *request, const lp_frame_set *set,
-                                      uint64_t number) {
-    for (size_t i = 0; set && i < set->count; i++)
-        if (set->frames[i].number == number)
-            return &set->frames[i];
-    lp_request_fail(request, LP_STATUS_NOT_FOUND, "Frame %" PRIu64 " was not recorded.", number);
-    return NULL;
-}
-
 void lp_route_frame_explanation(lp_request *request) {
     static const lp_result_kind kind = {
         {"set"}, sizeof(lp_typical_frame *), measure_typical, free_typical};
     uint64_t number = (uint64_t)lp_required_int(request, "number", 0, INT64_MAX);
     const lp_frame_set *set = required_set(request);
-    const lp_frame *frame = frame_numbered(request, set, number);
+    const lp_frame *frame = set ? lp_frame_numbered(set, number) : NULL;
+    if (!frame)
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "Frame %" PRIu64 " was not recorded.",
+                        number);
     lp_typical_frame *const *typical = lp_request_result(request, &kind, set);
     lp_slow_frame why;
     if (!frame || !typical ||

@@ -73,7 +73,7 @@ static int write_copy(void *trace, FILE *stream) {
     lp_trace_output output;
     if (!lp_trace_output_open(&output, stream, lp_store_start_time(trace)))
         return ENOMEM;
-    bool copied = lp_copy_trace(trace, (lp_part){INT64_MIN, INT64_MAX, NULL}, output.encoder);
+    bool copied = lp_copy_trace(trace, LP_WHOLE_TRACE, output.encoder);
     int cause = lp_trace_output_close(&output, true);
     return lp_progress_is_cancelled() ? ECANCELED : copied ? cause : ENOMEM;
 }
