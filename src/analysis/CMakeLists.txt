@@ -16,6 +16,7 @@ add_library(lapse_analysis STATIC
   names.c
   noise.c
   overview.c
+  overview_warnings.c
   pauses.c
   peer_waits.c
   plots.c

@@ -16,7 +16,8 @@ typedef struct matcher {
     lp_text_pool *texts;
 } matcher;
 
-static bool add_row(matcher *self, const lapse_trace *trace, const lp_stats_row *from, lp_run run) {
+static bool add_row(matcher *self, const lapse_trace *trace, const lp_stats_row *from,
+                    lp_compared_run run) {
     lapse_text name = lp_stats_row_name(trace, from);
     lp_diff_row *row =
         lp_text_pool_keep(&self->texts, &name) ? lp_records_get(&self->rows, &name) : NULL;
@@ -31,7 +32,8 @@ static bool add_row(matcher *self, const lapse_trace *trace, const lp_stats_row 
     return lp_durations_merge(&sum->durations, &from->summary.durations);
 }
 
-static bool add_trace(matcher *self, lapse_trace *trace, const lp_filter *filter, lp_run run) {
+static bool add_trace(matcher *self, lapse_trace *trace, const lp_filter *filter,
+                      lp_compared_run run) {
     lp_stats stats;
     bool succeeded = lp_stats_compute(trace, &(lp_stats_request){.filter = *filter}, &stats);
     for (size_t i = 0; succeeded && i < stats.count; i++)

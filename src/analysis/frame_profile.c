@@ -14,8 +14,8 @@ typedef struct profiler {
 } profiler;
 
 static bool describe_call(profiler *self, const lapse_zone_cursor *cursor, const lapse_zone *zone,
-                          int64_t self_ns, lp_call *call) {
-    *call = (lp_call){zone->begin, zone->end, self_ns, zone->track, .depth = zone->depth};
+                          int64_t self_ns, lp_zone_call *call) {
+    *call = (lp_zone_call){zone->begin, zone->end, self_ns, zone->track, .depth = zone->depth};
     for (unsigned i = 0; i < zone->depth && i < LP_CAUSE_CALLERS; i++)
         call->callers[i] = lapse_zones_ancestor(cursor, zone->depth - 1 - i);
     for (unsigned depth = zone->depth; depth-- > 0 && !call->marked_caller;) {
@@ -75,7 +75,7 @@ static bool count_time_outside_zones(profiler *self, lapse_id track) {
         return false;
     int64_t outside = lp_length(self->child_ns[0], lp_frame_duration(self->frame));
     row->share = (lp_frame_share){outside, outside, 0};
-    row->most_self = (lp_call){self->frame->begin, self->frame->end, outside, .track = track};
+    row->most_self = (lp_zone_call){self->frame->begin, self->frame->end, outside, .track = track};
     return true;
 }
 

@@ -14,7 +14,7 @@ typedef struct lp_profile_key {
 typedef struct lp_profile_row {
     lp_profile_key key;
     lp_frame_share share;
-    lp_call most_self, widest;
+    lp_zone_call most_self, widest;
     int64_t widest_ns; /* that call's time within the frame */
 } lp_profile_row;
 

@@ -58,7 +58,8 @@ static int compare_speeds(const void *a, const void *b, void *context) {
 
 /* How much longer a run's zones took than if all their calls had been fast ones; 0 if there is too
  * little to tell by. */
-static double lost_time(const lp_pair *pairs, size_t count, lp_run run, double longest_call_ns) {
+static double lost_time(const lp_pair *pairs, size_t count, lp_compared_run run,
+                        double longest_call_ns) {
     double actual = 0, steady = 0;
     for (const lp_pair *pair = pairs; pair < pairs + count; pair++) {
         if (!is_witness(pair) || percentile(&pair->runs[LP_BEFORE], 0.5) > longest_call_ns)
@@ -83,7 +84,7 @@ bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_
             continue;
         if (percentile(&pair->runs[LP_BEFORE], FAST_CALL) > 10 * fmax((double)clock_step_ns, 10))
             machine->speeds[machine->speed_count++] = change_at(pair, FAST_CALL);
-        for (lp_run run = LP_BEFORE; run < LP_RUNS; run++)
+        for (lp_compared_run run = LP_BEFORE; run < LP_RUNS; run++)
             machine->longest_delay_ns[run] =
                 fmax(machine->longest_delay_ns[run],
                      percentile(&pair->runs[run], 1) - percentile(&pair->runs[run], 0.5));
@@ -93,7 +94,7 @@ bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_
     machine->negligible_ns = fmin(share * (double)heaviest_ns, ONE_INTERRUPTION_NS);
     /* Long zones are the better sample, until the machine is so busy that none of their calls
      * escapes; then only the short ones show it. */
-    for (lp_run run = LP_BEFORE; run < LP_RUNS; run++)
+    for (lp_compared_run run = LP_BEFORE; run < LP_RUNS; run++)
         machine->lost[run] = fmax(lost_time(pairs, count, run, INFINITY),
                                   lost_time(pairs, count, run, TIME_SLICE_NS));
     lp_sort(machine->speeds, machine->speed_count, sizeof(double), compare_speeds, NULL);
@@ -130,7 +131,7 @@ static double drift_of_others(const lp_machine_noise *machine, double sign) {
  * both runs did the same varied work, all percentiles moved alike, and that is the better bound. */
 static double sampling_noise(const lp_pair *pair) {
     double reach = 3 * sqrt(FAST_CALL * (1 - FAST_CALL) / (double)calls_of(pair)), by_ranks = 0;
-    for (lp_run run = LP_BEFORE; run < LP_RUNS; run++) {
+    for (lp_compared_run run = LP_BEFORE; run < LP_RUNS; run++) {
         double low = percentile(&pair->runs[run], fmax(FAST_CALL - reach, 0));
         double high = percentile(&pair->runs[run], FAST_CALL + reach);
         by_ranks = hypot(by_ranks, lp_relative_change(low, high) / 2);
@@ -147,8 +148,8 @@ static double compound(double noise, double more) {
     return (1 + noise) * (1 + fmax(more, 0)) - 1;
 }
 
-double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, lp_run slow) {
-    lp_run quick = slow == LP_AFTER ? LP_BEFORE : LP_AFTER;
+double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, lp_compared_run slow) {
+    lp_compared_run quick = slow == LP_AFTER ? LP_BEFORE : LP_AFTER;
     double sign = slow == LP_AFTER ? 1 : -1, median = fmax(percentile(&pair->runs[quick], 0.5), 1);
     uint64_t calls = calls_of(pair);
 

@@ -7,11 +7,11 @@
 
 #include "store/store.h"
 
-typedef enum lp_run {
+typedef enum lp_compared_run {
     LP_BEFORE,
     LP_AFTER,
     LP_RUNS
-} lp_run;
+} lp_compared_run;
 
 /* One zone in both runs. */
 typedef struct lp_pair {
@@ -39,6 +39,6 @@ double lp_relative_change(double before, double after);
 /* That of the median call. */
 double lp_median_change(const lp_pair *pair);
 /* By how much the zone could be slower in the run `slow` by chance. */
-double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, lp_run slow);
+double lp_noise_of(const lp_pair *pair, const lp_machine_noise *machine, lp_compared_run slow);
 
 #endif

@@ -30,14 +30,14 @@ const char *lp_cause_kind_name(lp_cause_kind kind);
 
 #define LP_CAUSE_CALLERS 8
 
-typedef struct lp_call {
+typedef struct lp_zone_call {
     int64_t begin, end, self_ns;
     lapse_id track;
     uint16_t depth;
     lapse_text name, text;              /* its notes */
     lapse_id callers[LP_CAUSE_CALLERS]; /* innermost first; 0 past the outermost */
     lapse_id marked_caller; /* the innermost that is no automatic zone, however far out; or 0 */
-} lp_call;
+} lp_zone_call;
 
 typedef struct lp_cause {
     lapse_id site;
@@ -45,8 +45,8 @@ typedef struct lp_cause {
     lp_cause_kind kind;
     bool on_frame_thread;
     lp_frame_share here, typical;
-    int64_t excess_ns; /* of self time */
-    lp_call longest;   /* the call with the most self time in this frame */
+    int64_t excess_ns;    /* of self time */
+    lp_zone_call longest; /* the call with the most self time in this frame */
 } lp_cause;
 
 typedef struct lp_slow_frame {

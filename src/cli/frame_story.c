@@ -60,7 +60,7 @@ static void put_reason(lp_buffer *out, const lp_cause *cause) {
     }
 }
 
-static void put_callers(lp_buffer *out, const lapse_trace *trace, const lp_call *call,
+static void put_callers(lp_buffer *out, const lapse_trace *trace, const lp_zone_call *call,
                         unsigned most) {
     unsigned count = LP_MIN(call->depth, most);
     /* Among automatic zones, the one that someone chose to mark says most about where this is. */
@@ -81,7 +81,7 @@ static void write_line(const story *self, lp_style style, lp_buffer *line) {
 }
 
 static void tell_cause(const story *self, const lp_cause *cause) {
-    const lp_call *call = &cause->longest;
+    const lp_zone_call *call = &cause->longest;
     lp_label excess = lp_duration_label(cause->excess_ns);
     lp_buffer line = {0};
     lp_put_format(&line, "%*s%s  %s: ", 12 - (int)strlen(excess.text), "+", excess.text,
