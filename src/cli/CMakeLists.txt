@@ -15,6 +15,7 @@ add_executable(lapse_cli
   option_values.c
   output_file.c
   progress_bar.c
+  record_attached.c
   record_job.c
   record_layers.c
   record_report.c

@@ -1,6 +1,6 @@
 /* lapse record: runs a program and writes its trace. */
 #include "cli/command.h"
-#include "cli/live_session.h"
+#include "cli/record_attached.h"
 #include "cli/record_job.h"
 #include "cli/record_layers.h"
 #include "cli/record_report.h"
@@ -47,48 +47,25 @@ static void block_signals(const lp_settings *settings, sigset_t *watched, sigset
     sigprocmask(SIG_BLOCK, &blocked, before);
 }
 
-typedef struct own_signal {
-    int number;
-    bool was_claimed;
-} own_signal;
-
-static void claim_signal(lp_pool *pool, void *context) {
-    own_signal *signal = context;
-    if (signal->number == pool->settings.toggle_signal)
-        lp_pool_toggle(pool, true);
-    else if (signal->number == pool->settings.snapshot_signal)
-        LP_ADD(&pool->snapshots_asked, 1);
-    else
-        return;
-    signal->was_claimed = true;
-}
-
 /* What is typed at the terminal has reached the program already, since it is in the same group. */
 static void pass_signals_on(lp_recorder *recorder, const lp_settings *settings,
                             const sigset_t *watched) {
     const struct timespec at_once = {0, 0};
     for (siginfo_t info; sigtimedwait(watched, &info, &at_once) > 0;) {
-        own_signal signal = {info.si_signo, info.si_signo == settings->toggle_signal ||
-                                                info.si_signo == settings->snapshot_signal};
-        lp_recorder_each_pool(recorder, claim_signal, &signal);
+        bool is_own = lp_recorder_obey_signal(recorder, info.si_signo) ||
+                      info.si_signo == settings->toggle_signal ||
+                      info.si_signo == settings->snapshot_signal;
         bool was_typed =
             info.si_code == SI_KERNEL && (info.si_signo == SIGINT || info.si_signo == SIGQUIT);
-        if (!signal.was_claimed && !was_typed)
+        if (!is_own && !was_typed)
             lp_recorder_send_signal(recorder, info.si_signo);
     }
 }
 
-static void note_if_recording(lp_pool *pool, void *is_suspended) {
-    if (!(LP_PEEK(&pool->gate) & LP_GATE_SUSPENDED))
-        *(bool *)is_suspended = false;
-}
-
 static void show_status(lp_recorder *recorder, int64_t elapsed_ns) {
     lp_recording recording = lp_recorder_status(recorder);
-    bool is_suspended = true;
-    lp_recorder_each_pool(recorder, note_if_recording, &is_suspended);
     if (recording.processes)
-        lp_show_status_line(is_suspended, elapsed_ns, &recording.totals);
+        lp_show_status_line(lp_recorder_is_suspended(recorder), elapsed_ns, &recording.totals);
 }
 
 static void run_to_the_end(lp_recorder *recorder, const lp_settings *settings,

@@ -6,6 +6,8 @@
 #include "drain/settings.h"
 #include "record/session.h"
 
+#include <signal.h>
+
 /* Opens the file for a trace, honouring --force, or fails. */
 void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os_file *file);
 
@@ -15,7 +17,11 @@ void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given)
 /* Passes them on to a program that has been reached. False, after saying why, if it refuses one. */
 bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments);
 
-/* All of `lapse record --connect`. Returns the exit status. */
-int lp_record_attached(const lp_arguments *arguments, const char *path);
+/* How long to wait on a session before looking for a signal. */
+#define LP_LOOK_PERIOD_NS (10 * LP_MILLISECOND)
+/* Blocks the signals that ask to detach, and returns them. SIGPIPE is ignored from then on. */
+sigset_t lp_block_ending_signals(void);
+/* One of those that is pending, or 0. */
+int lp_take_signal(const sigset_t *blocked);
 
 #endif

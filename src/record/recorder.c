@@ -184,15 +184,38 @@ lp_drain *lp_recorder_drain(const lp_recorder *recorder) {
     return recorder->drain;
 }
 
-void lp_recorder_each_pool(lp_recorder *recorder, void (*visit)(lp_pool *pool, void *context),
-                           void *context) {
+/* The stand-in's pool counts only while no process has brought its own. */
+static lp_pool *lone_stand_in(const lp_recorder *recorder) {
+    bool is_alone = recorder->stand_in_source && lp_drain_source_count(recorder->drain) == 1;
+    return is_alone ? recorder->stand_in.base : NULL;
+}
+
+static bool obey_signal(lp_pool *pool, int signal_number) {
+    if (signal_number == pool->settings.toggle_signal)
+        lp_pool_toggle(pool, true);
+    else if (signal_number == pool->settings.snapshot_signal)
+        LP_ADD(&pool->snapshots_asked, 1);
+    else
+        return false;
+    return true;
+}
+
+bool lp_recorder_obey_signal(lp_recorder *recorder, int signal_number) {
     /* A program runs on after its greeting, so it may be recording before that has been heard. */
     admit_guests(recorder, 0);
+    lp_pool *stand_in = lone_stand_in(recorder);
+    bool is_obeyed = stand_in && obey_signal(stand_in, signal_number);
     for (lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
-        if (guest->source)
-            visit(guest->pool, context);
-    if (recorder->stand_in_source && lp_drain_source_count(recorder->drain) == 1)
-        visit(recorder->stand_in.base, context);
+        is_obeyed |= guest->source && obey_signal(guest->pool, signal_number);
+    return is_obeyed;
+}
+
+bool lp_recorder_is_suspended(const lp_recorder *recorder) {
+    for (const lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
+        if (guest->source && !(LP_PEEK(&guest->pool->gate) & LP_GATE_SUSPENDED))
+            return false;
+    const lp_pool *stand_in = lone_stand_in(recorder);
+    return !stand_in || (LP_PEEK(&stand_in->gate) & LP_GATE_SUSPENDED);
 }
 
 lp_recording lp_recorder_status(const lp_recorder *recorder) {

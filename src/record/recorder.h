@@ -20,10 +20,12 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
 bool lp_recorder_step(lp_recorder *recorder);
 
 void lp_recorder_send_signal(lp_recorder *recorder, int signal_number);
+/* Toggles recording, or asks for a snapshot, in each process whose settings name this signal.
+ * False if there is none. */
+bool lp_recorder_obey_signal(lp_recorder *recorder, int signal_number);
+/* Whether every process that is being recorded is. */
+bool lp_recorder_is_suspended(const lp_recorder *recorder);
 lp_drain *lp_recorder_drain(const lp_recorder *recorder);
-/* Calls `visit` on the pool of each process that is being recorded. */
-void lp_recorder_each_pool(lp_recorder *recorder, void (*visit)(lp_pool *pool, void *context),
-                           void *context);
 
 typedef struct lp_recording {
     lp_writer_totals totals;

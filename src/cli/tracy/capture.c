@@ -1,4 +1,6 @@
 /* tracy-capture: waits for a program that listens, and records it to a file. */
+#include "cli/live_session.h"
+#include "cli/record_report.h"
 #include "cli/tracy/programs.h"
 #include "record/session.h"
 #include "text/units.h"
@@ -6,7 +8,6 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,8 +21,6 @@ enum {
     EXIT_UNWRITABLE = 5,
     EXIT_BY_SIGNAL = 128
 };
-
-#define LOOK_PERIOD_NS (10 * LP_MILLISECOND)
 
 static const char usage[] =
     "Usage: tracy-capture -o FILE [-a ADDRESS] [-p PORT] [-f] [-s SECONDS] [-m PERCENT]\n"
@@ -71,12 +70,11 @@ static request parse(int count, char **words) {
  * that cut the wait short, or 0. */
 static int wait_while(lp_session *session, lp_session_state state, int64_t limit_ns,
                       const sigset_t *endings) {
-    const struct timespec at_once = {0, 0};
     int64_t start = lp_os_monotonic_ns();
-    while (lp_session_await(session, state, LOOK_PERIOD_NS).state == state &&
+    while (lp_session_await(session, state, LP_LOOK_PERIOD_NS).state == state &&
            (limit_ns < 0 || lp_os_monotonic_ns() - start < limit_ns)) {
-        int signal_number = sigtimedwait(endings, NULL, &at_once);
-        if (signal_number > 0)
+        int signal_number = lp_take_signal(endings);
+        if (signal_number)
             return signal_number;
     }
     return 0;
@@ -108,9 +106,7 @@ static void print_summary(const char *path, const lp_session_status *status) {
         lapse_trace_close(trace);
     }
     printf("Zones: %s\n", lp_count_label(status->totals.zones).text);
-    if (status->totals.lost_zones)
-        lp_tell("%s zones were lost; see lapse info %s",
-                lp_count_label(status->totals.lost_zones).text, path);
+    lp_tell_of_lost_zones(path, &status->totals);
 }
 
 int lp_tracy_capture(int count, char **words) {
@@ -119,13 +115,7 @@ int lp_tracy_capture(int count, char **words) {
         lp_tell("%s exists; use -f to overwrite it", asked.path);
         return EXIT_FILE_EXISTS;
     }
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGHUP);
-    sigprocmask(SIG_BLOCK, &endings, NULL);
-    signal(SIGPIPE, SIG_IGN);
+    sigset_t endings = lp_block_ending_signals();
 
     lp_os_file file;
     int failure = lp_os_create_file(&file, asked.path, asked.overwrites);
