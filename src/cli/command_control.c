@@ -331,7 +331,7 @@ static int run(const lp_arguments *arguments) {
 }
 
 static const lp_option options[] = {
-    {"connect", 'c', "ADDRESS", "HOST[:PORT], where the program listens (127.0.0.1:8086)"},
+    {"connect", 'c', "HOST[:PORT]", "where the program listens (127.0.0.1:8086)"},
     {"wait", 0, "TIME", "wait this long for it to start listening"},
     LP_OPTION_FORCE,
     LP_OPTION_FORMAT,
@@ -347,17 +347,17 @@ static const lp_example examples[] = {
 const lp_command lp_control_command = {
     .name = "control",
     .summary = "look at a running program, and change what it records",
-    .usage = "[OPTIONS] [status]\n"
-             "[OPTIONS] suspend|resume\n"
-             "[OPTIONS] sites [PATTERN]\n"
-             "[OPTIONS] set-status PATTERN=STATUS\n"
-             "[OPTIONS] set-min-duration PATTERN=TIME|default\n"
-             "[OPTIONS] sample|cpu-samples|context-switches on|off\n"
-             "[OPTIONS] sample-rate HZ\n"
-             "[OPTIONS] snapshot FILE\n"
-             "[OPTIONS] parameters\n"
-             "[OPTIONS] set NAME=VALUE\n"
-             "[OPTIONS] press NAME",
+    .usage = "[OPTION]... [status]\n"
+             "[OPTION]... suspend|resume\n"
+             "[OPTION]... sites [PATTERN]\n"
+             "[OPTION]... set-status PATTERN=STATUS\n"
+             "[OPTION]... set-min-duration PATTERN=TIME|default\n"
+             "[OPTION]... sample|cpu-samples|context-switches on|off\n"
+             "[OPTION]... sample-rate HZ\n"
+             "[OPTION]... snapshot FILE\n"
+             "[OPTION]... parameters\n"
+             "[OPTION]... set NAME=VALUE\n"
+             "[OPTION]... press NAME",
     .description =
         "Talks to a program that was started with LAPSE_LISTEN=[HOST:]PORT, or that "
         "calls lapse_listen. This does not count as attaching, so a program that records "

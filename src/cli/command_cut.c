@@ -44,7 +44,7 @@ static const lp_example examples[] = {
 const lp_command lp_cut_command = {
     .name = "cut",
     .summary = "save a time range, frames or threads as a new trace",
-    .usage = "TRACE -o FILE [-f] [OPTION...]",
+    .usage = "TRACE -o FILE [-f] [OPTION]...",
     .description = "Writes a part of a trace as a new trace, with every kind of event in it. Times "
                    "then count from the start of the part. Zones that are open there keep their "
                    "begin, and zones that are open at its end become unfinished.",

@@ -159,7 +159,7 @@ static const lp_example examples[] = {
 const lp_command lp_diff_command = {
     .name = "diff",
     .summary = "which zones got slower or faster between two traces",
-    .usage = "BEFORE AFTER [OPTIONS]",
+    .usage = "BEFORE AFTER [OPTION]...",
     .description = "Compares two traces zone by zone. Zones are matched by name, so code may move. "
                    "A change counts only if it stands out from the noise, which is estimated from "
                    "the spread of the zone's calls and from what happened to the other zones.\n\n"

@@ -216,7 +216,7 @@ static const lp_example examples[] = {
 const lp_command lp_frames_command = {
     .name = "frames",
     .summary = "frame times, and why the worst frames were slow",
-    .usage = "TRACE [OPTIONS]",
+    .usage = "TRACE [OPTION]...",
     .description =
         "Shows the percentiles of a set of frames and how many were over budget. For each "
         "of the worst frames it names the zones that took longer than they do in a "

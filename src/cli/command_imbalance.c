@@ -256,7 +256,7 @@ static const lp_example examples[] = {
 const lp_command lp_imbalance_command = {
     .name = "imbalance",
     .summary = "which rank or thread holds the others up",
-    .usage = "TRACE [OPTIONS]",
+    .usage = "TRACE [OPTION]...",
     .description =
         "Shows for each zone the least, the mean and the most time that a rank spent in it, the "
         "same for the threads of a process, and the time spent waiting in MPI for each peer. "

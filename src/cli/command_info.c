@@ -182,7 +182,7 @@ static void write_about(lp_report *report, const lapse_trace *trace) {
 static void write_tracks(lp_report *report, const lapse_trace *trace) {
     const lp_column columns[] = {{"name", "thread", true},
                                  {"kind", NULL, false},
-                                 {"thread_id", "id", false},
+                                 {"tid", "id", false},
                                  {"pid", lp_pid_title(trace), false},
                                  {"zones", "zones", false}};
     lapse_id last_id = lapse_trace_get_info(trace)->last_id;
@@ -308,7 +308,7 @@ static int run_info(const lp_arguments *arguments) {
 const lp_command lp_info_command = {
     .name = "info",
     .summary = "what a trace holds, and its warnings",
-    .usage = "TRACE [OPTIONS]",
+    .usage = "TRACE [OPTION]...",
     .description = "Shows where a trace comes from and what it holds, and lists what went wrong: "
                    "damage, lost data, a crash, and mistakes in the instrumentation. It checks "
                    "every block of the file.",

@@ -221,7 +221,7 @@ static const lp_example examples[] = {
 const lp_command lp_locks_command = {
     .name = "locks",
     .summary = "who waited for locks, how long, and behind whom",
-    .usage = "TRACE [OPTIONS]",
+    .usage = "TRACE [OPTION]...",
     .description =
         "Shows for each lock how long it was awaited and held, and then which thread "
         "waited behind which, with the zones of the longest such wait. Threads that were "

@@ -150,7 +150,7 @@ static const lp_example examples[] = {
 const lp_command lp_memory_command = {
     .name = "memory",
     .summary = "peak memory and leaks, by pool and by zone",
-    .usage = "TRACE [OPTIONS]",
+    .usage = "TRACE [OPTION]...",
     .description = "Shows each pool's peak and what was still live at the end, and the same by the "
                    "zone that allocated it. With a range or a choice of threads it is about the "
                    "allocations made there, and 'live' means at the end of the range.",

@@ -105,7 +105,7 @@ static const lp_example examples[] = {
 const lp_command lp_messages_command = {
     .name = "messages",
     .summary = "the program's messages, in order of time",
-    .usage = "TRACE [OPTIONS]",
+    .usage = "TRACE [OPTION]...",
     .description = "Lists the messages of all threads in order of time, each with its severity and "
                    "the zone that it was written in.",
     .options = options,

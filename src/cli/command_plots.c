@@ -140,7 +140,7 @@ static const lp_example examples[] = {
 const lp_command lp_plots_command = {
     .name = "plots",
     .summary = "plots and typed values",
-    .usage = "TRACE [OPTIONS]",
+    .usage = "TRACE [OPTION]...",
     .description =
         "Shows for each plot or series of typed values its count, minimum, maximum, mean "
         "and last value. Points that are infinite or not a number are counted apart.",

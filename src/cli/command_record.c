@@ -209,8 +209,8 @@ static const lp_example examples[] = {
 const lp_command lp_record_command = {
     .name = "record",
     .summary = "run a program and write its trace",
-    .usage = "-o FILE [OPTION...] -- PROGRAM [ARGUMENT...]\n"
-             "-o FILE [OPTION...] --connect HOST[:PORT]",
+    .usage = "-o FILE [OPTION]... -- PROGRAM [ARGUMENT]...\n"
+             "-o FILE [OPTION]... --connect HOST[:PORT]",
     .description =
         "Runs the program, records it and its child processes into FILE, and exits with "
         "the program's status. Signals such as Ctrl-C and SIGTERM go on to the program, "
@@ -219,8 +219,7 @@ const lp_command lp_record_command = {
         "Under mpirun or srun, FILE is a folder in which each rank writes a file. "
         "With --connect it waits for a program that listens, and records until that ends, "
         "--duration is over or Ctrl-C detaches; --suspended, --status, --min-duration and --sample "
-        "then "
-        "change the running program.",
+        "then change the running program.",
     .options = options,
     .examples = examples,
     .program = LP_PROGRAM_AT_FIRST_WORD,

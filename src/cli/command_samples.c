@@ -227,7 +227,7 @@ static const lp_example examples[] = {
 const lp_command lp_samples_command = {
     .name = "samples",
     .summary = "the hottest functions and lines, from sampling",
-    .usage = "TRACE [OPTIONS]\nTRACE --tree|--bottom-up [OPTIONS]",
+    .usage = "TRACE [OPTION]...\nTRACE --tree|--bottom-up [OPTION]...",
     .description = "Shows where the samples of lapse record --sample fell. Self is the time in a "
                    "function's own code. Total adds what it called, and counts recursion once. A "
                    "function that was inlined is listed like any other. Shares are of all the "

@@ -89,8 +89,8 @@ static const lp_example examples[] = {
 const lp_command lp_stats_command = {
     .name = "stats",
     .summary = "where the time went: statistics, call trees, histograms",
-    .usage =
-        "TRACE [OPTIONS]\nTRACE --tree|--bottom-up [OPTIONS]\nTRACE --histogram PATTERN [OPTIONS]",
+    .usage = "TRACE [OPTION]...\nTRACE --tree|--bottom-up [OPTION]...\nTRACE --histogram PATTERN "
+             "[OPTION]...",
     .description = "Shows for each site how often its zones ran and how long they took. Total time "
                    "counts recursion once, and self time leaves out the children. With a range, a "
                    "zone counts if it lies wholly within it.",

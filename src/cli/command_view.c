@@ -213,7 +213,8 @@ const lp_command lp_view_command = {
         "it answers nothing. For a trace on another machine, run this there and forward the port "
         "with ssh -L; the two ports may differ. A trace that is still being written is followed. A "
         "program is shown as it runs, and its trace stays in the viewer, to be saved, after it "
-        "ends. The options from --suspended on are those of lapse record, also with --connect.",
+        "ends. The options from --suspended on are those of lapse record; --connect takes those "
+        "that can change while a program runs.",
     .options = options,
     .examples =
         (const lp_example[]){

@@ -64,7 +64,7 @@ const lp_example lp_program_examples[] = {
     {0}};
 
 void lp_help_for_program(const lp_command *const *commands) {
-    printf("Usage: lapse COMMAND [ARGUMENTS]\n\n" LP_PROGRAM_PURPOSE "\n\nCommands:\n");
+    printf("Usage: lapse COMMAND [ARGUMENT]...\n\n" LP_PROGRAM_PURPOSE "\n\nCommands:\n");
     for (; *commands; commands++)
         printf("  %-14s %s\n", (*commands)->name, (*commands)->summary);
     printf("\n" LP_TRACE_FORMS "\n"

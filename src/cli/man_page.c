@@ -115,7 +115,7 @@ static void print_environment(void) {
 
 void lp_man_page_for_program(const lp_command *const *commands) {
     print_head("", "real-time instrumenting profiler");
-    printf(".SH SYNOPSIS\n\\fBlapse\\fR COMMAND [ARGUMENTS]\n.br\n"
+    printf(".SH SYNOPSIS\n\\fBlapse\\fR COMMAND [ARGUMENT]...\n.br\n"
            "\\fBlapse\\fR [COMMAND] \\fB\\-\\-help\\fR\n.br\n\\fBlapse \\-\\-version\\fR\n"
            ".SH DESCRIPTION\n");
     print_lines(LP_PROGRAM_PURPOSE " " LP_TRACE_FORMS);

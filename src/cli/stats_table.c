@@ -97,7 +97,7 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
         {IF_BY(LP_BY_VALUE, "value"), IF_BY(LP_BY_VALUE, "value"), false},
         {IF_BY(LP_BY_PARENT, "parent"), IF_BY(LP_BY_PARENT, "parent"), true},
         {IF_BY(LP_BY_THREAD, "thread"), IF_BY(LP_BY_THREAD, "thread"), true},
-        {IF_BY(LP_BY_THREAD, "thread_id"), IF_BY(LP_BY_THREAD, "id"), false},
+        {IF_BY(LP_BY_THREAD, "tid"), IF_BY(LP_BY_THREAD, "id"), false},
         {IF_BY(LP_BY_PROCESS, "process"), IF_BY(LP_BY_PROCESS, "process"), true},
         {IF_BY(LP_BY_THREAD | LP_BY_PROCESS, "pid"),
          IF_BY(LP_BY_THREAD | LP_BY_PROCESS, lp_pid_title(job->trace)), false},
