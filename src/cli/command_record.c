@@ -114,8 +114,7 @@ static int exit_status(const lp_recording *recording) {
 
 static int record_program(const lp_arguments *arguments, lp_record_job *job, bool *has_trace) {
     char **program = arguments->program;
-    lp_settings settings;
-    lp_export_record_settings(arguments, &settings);
+    lp_settings settings = lp_export_record_settings(arguments);
     lp_load_layers(arguments);
 
     lp_os_file file;

@@ -142,7 +142,7 @@ static lp_service *create_service(const lp_arguments *arguments, const lp_servic
     if (live.address)
         lp_check_attach_settings(arguments, &settings);
     else
-        lp_export_record_settings(arguments, &settings);
+        lp_export_record_settings(arguments);
     live.attach_flags = settings.start_suspended ? LP_ATTACH_SUSPENDED : 0;
     lapse_error error;
     lp_service *service = lp_service_create_live(&live, served, &error);

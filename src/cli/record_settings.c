@@ -33,33 +33,40 @@ static void require_flight(const lp_arguments *arguments) {
 }
 
 /* To say how to sample is to ask for it. */
-static void prepare_for_sampling(const lp_arguments *arguments) {
+static void imply_sampling(const lp_arguments *arguments) {
     bool is_tuned = lp_option_given(arguments, "sample-rate") ||
                     lp_option_given(arguments, "sample-unwind") ||
                     lp_option_given(arguments, "sampler");
     if (is_tuned && !lp_environment_mentions_sampling())
         lp_require_memory(setenv("LAPSE_SAMPLE", "1", 1) == 0);
+}
+
+/* A bad variable is passed over in silence, since the program will tell of it. */
+static lp_settings read_environment(void) {
     lp_settings settings = {.sampling.rate = LP_USUAL_SAMPLE_RATE};
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++)
         if (lp_os_environment(setting->variable))
             setting->parse(&settings, lp_os_environment(setting->variable));
-    if (lp_sampling_needs_agents(&settings.sampling))
-        lp_load_timer_agent();
+    return settings;
 }
 
-void lp_export_record_settings(const lp_arguments *arguments, lp_settings *given) {
-    *given = (lp_settings){0};
+lp_settings lp_export_record_settings(const lp_arguments *arguments) {
+    lp_settings settings = {0};
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
         unsigned position = 0;
         for (const char *value;
              setting->flag && (value = lp_option_next(arguments, setting->flag, &position));) {
             if (!setting->value)
                 value = "1";
-            if (!setting->parse(given, value))
+            if (!setting->parse(&settings, value))
                 lp_option_refuse(setting->flag, value, setting->forms);
             export_setting(setting, value);
         }
     }
     require_flight(arguments);
-    prepare_for_sampling(arguments);
+    imply_sampling(arguments);
+    settings = read_environment();
+    if (lp_sampling_needs_agents(&settings.sampling))
+        lp_load_timer_agent();
+    return settings;
 }

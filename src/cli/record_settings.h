@@ -13,8 +13,8 @@ enum {
 /* Appends an option for each to a list that has room for LP_MAX_RECORD_SETTINGS more. */
 void lp_add_record_settings(lp_option *options);
 
-/* Puts the given flags into this process's environment, for a program to inherit, or fails. In
- * `given` only what they set is filled in. */
-void lp_export_record_settings(const lp_arguments *arguments, lp_settings *given);
+/* Puts the given flags into this process's environment, for a program to inherit, or fails. Returns
+ * what they and the variables that were there already set; the defaults are not filled in. */
+lp_settings lp_export_record_settings(const lp_arguments *arguments);
 
 #endif

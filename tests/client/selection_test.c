@@ -264,6 +264,16 @@ TEST(a_signal_toggles) {
     }
 }
 
+TEST(the_recorder_hears_a_signal_that_only_a_variable_names) {
+    start_recording(IN_RECORDER, "LAPSE_TOGGLE_SIGNAL=VTALRM", "signalled");
+    process_await(&recorded, "ready");
+    kill(recorded.pid, SIGVTALRM);
+    process_await(&recorded, "paused");
+    kill(recorded.pid, SIGVTALRM);
+    assert_int_equal(process_wait(&recorded), 0);
+    expect("select count(*) from zones", "3");
+}
+
 static void spin(int64_t ns, int children) {
     LAPSE_ZONE_IF_SLOWER_AS(z, "spin", 3000);
     lapse_zone_textf(z, "took %d", (int)ns);
