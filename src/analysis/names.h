@@ -1,18 +1,12 @@
-/* What definitions are called and whom they belong to, the same for every command and the viewer.
- * Strings last as long as the trace's own. */
+/* What definitions are called, the same for every command and the viewer. Strings last as long as
+ * the trace's own. */
 #ifndef LAPSE_ANALYSIS_NAMES_H
 #define LAPSE_ANALYSIS_NAMES_H
 
+#include "store/owners.h"
 #include "text/text.h"
 
 #include <lapse/reader.h>
-
-/* Whether it is a thread, a fiber or a lane. */
-bool lp_is_track(const lapse_definition *definition);
-/* The process that a definition belongs to, which may be itself; 0 if none. */
-lapse_id lp_process_of(const lapse_trace *trace, lapse_id id);
-/* For a lane, the thread, fiber or process that it lies beside; otherwise the track itself. */
-lapse_id lp_owner_of(const lapse_trace *trace, lapse_id track);
 
 /* A definition's name, or what stands in for an empty one: the function or "(unnamed)" for a site,
  * "main" for a frame set, "default" for a memory pool. "" for id 0. */

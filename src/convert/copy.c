@@ -6,6 +6,7 @@
 #include "convert/zone_walk.h"
 #include "format/block.h"
 #include "format/catalog.h"
+#include "store/owners.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -111,7 +112,7 @@ static lapse_stack_id new_stack(copier *state, lapse_stack_id id) {
 static void copy_definitions(copier *state) {
     lapse_id last_id = lapse_trace_get_info(state->trace)->last_id;
     for (lapse_id id = 1; id <= last_id; id++) {
-        bool is_track = lp_holds_zones(lapse_trace_definition(state->trace, id)) ||
+        bool is_track = lp_is_track(lapse_trace_definition(state->trace, id)) ||
                         state->labels[id].process == id;
         if (is_track && (!state->part.tracks || state->part.tracks[id]))
             state->kept[id] = state->kept[state->labels[id].process] = true;
@@ -119,7 +120,7 @@ static void copy_definitions(copier *state) {
     for (lapse_id id = 1; id <= last_id; id++) {
         const lapse_definition *definition = lapse_trace_definition(state->trace, id);
         bool is_site_or_track = !definition || lp_is_known_by_content(definition->kind) ||
-                                lp_holds_zones(definition) || state->labels[id].process == id;
+                                lp_is_track(definition) || state->labels[id].process == id;
         if (state->kept[id] ||
             (!is_site_or_track && (!definition->parent || state->kept[definition->parent])))
             new_id(state, id);

@@ -8,6 +8,7 @@
 #include "convert/timeline.h"
 #include "convert/track_labels.h"
 #include "convert/zone_walk.h"
+#include "store/owners.h"
 #include "text/escape.h"
 
 #include <stdlib.h>
@@ -223,7 +224,7 @@ static bool describe_tracks(writer *state, bool processes) {
     bool going = true;
     for (lapse_id id = 1; going && id <= lapse_trace_get_info(state->trace)->last_id; id++) {
         const lapse_definition *track = lapse_trace_definition(state->trace, id);
-        if (processes ? state->labels[id].process != id : !lp_holds_zones(track))
+        if (processes ? state->labels[id].process != id : !lp_is_track(track))
             continue;
         name.size = 0;
         lp_put_track_label(&name, state->trace, track);

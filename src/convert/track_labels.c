@@ -1,21 +1,12 @@
 #include "convert/track_labels.h"
 
 #include "format/map.h"
+#include "store/owners.h"
 
 #include <stdlib.h>
 
 /* Made-up numbers start here, far above any that Linux gives out. */
 #define FIRST_MADE_UP (1 << 30)
-
-static lapse_id process_of(const lapse_trace *trace, lapse_id id) {
-    for (int hops = 0; hops < 3; hops++) { /* lane, thread, process */
-        const lapse_definition *definition = lapse_trace_definition(trace, id);
-        if (!definition || definition->kind == LAPSE_DEFINES_PROCESS)
-            return definition ? id : 0;
-        id = definition->parent;
-    }
-    return 0;
-}
 
 static int32_t made_up(lapse_id id) {
     return FIRST_MADE_UP | (int32_t)(id % FIRST_MADE_UP);
@@ -37,7 +28,7 @@ lp_track_label *lp_label_tracks(const lapse_trace *trace) {
     labels[0].pid = made_up(0);
     for (lapse_id id = 1; id <= last_id; id++) {
         const lapse_definition *definition = lapse_trace_definition(trace, id);
-        labels[id] = (lp_track_label){process_of(trace, id), 0, made_up(id)};
+        labels[id] = (lp_track_label){lp_process_of(trace, id), 0, made_up(id)};
         if (definition && definition->kind == LAPSE_DEFINES_PROCESS)
             labels[id].pid = unique_number(&taken, 0, definition);
         else if (definition && definition->kind == LAPSE_DEFINES_THREAD && labels[id].process)

@@ -2,6 +2,7 @@
  * begins right ahead of the first of them, and ends at its own number. */
 #include "convert/zone_walk.h"
 
+#include "store/owners.h"
 #include "store/store.h"
 #include "text/text.h"
 
@@ -157,7 +158,7 @@ static int compare_by_begin(const void *left, const void *right) {
 }
 
 static uint64_t weight_of(const lapse_trace *trace, const bool *tracks, lapse_id id) {
-    bool wanted = lp_holds_zones(lapse_trace_definition(trace, id)) && (!tracks || tracks[id]);
+    bool wanted = lp_is_track(lapse_trace_definition(trace, id)) && (!tracks || tracks[id]);
     return wanted ? 1 + lapse_trace_count_zones(trace, id) : 0;
 }
 

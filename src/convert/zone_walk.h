@@ -20,10 +20,4 @@ typedef struct lp_zone_visitor {
 bool lp_walk_zones(lapse_trace *trace, const bool *tracks, int64_t from, int64_t to,
                    const lp_zone_visitor *visitor);
 
-static inline bool lp_holds_zones(const lapse_definition *definition) {
-    return definition &&
-           (definition->kind == LAPSE_DEFINES_THREAD || definition->kind == LAPSE_DEFINES_FIBER ||
-            definition->kind == LAPSE_DEFINES_LANE);
-}
-
 #endif

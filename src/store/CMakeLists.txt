@@ -13,6 +13,7 @@ add_library(lapse_store STATIC
             file.c
             load.c
             open.c
+            owners.c
             progress.c
             recognise.c
             scanner.c

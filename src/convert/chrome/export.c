@@ -10,6 +10,7 @@
 #include "convert/track_labels.h"
 #include "convert/zone_walk.h"
 #include "store/calls.h"
+#include "store/owners.h"
 #include "text/escape.h"
 #include "text/units.h"
 
@@ -225,7 +226,7 @@ int lp_export_chrome(lapse_trace *trace, FILE *stream) {
     bool going = state.labels != NULL;
     lp_put_chars(&state.output.buffer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     for (lapse_id id = 1; going && id <= lapse_trace_get_info(trace)->last_id; id++) {
-        if (state.labels[id].process == id || lp_holds_zones(lapse_trace_definition(trace, id)))
+        if (state.labels[id].process == id || lp_is_track(lapse_trace_definition(trace, id)))
             write_names(&state, lapse_trace_definition(trace, id), &name);
         going = !name.failed && lp_stream_output_drain(&state.output);
     }

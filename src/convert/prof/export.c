@@ -7,6 +7,7 @@
 #include "convert/track_labels.h"
 #include "convert/zone_walk.h"
 #include "format/map.h"
+#include "store/owners.h"
 #include "text/values.h"
 
 #include <errno.h>
@@ -233,7 +234,7 @@ static int32_t count_records(writer *state) {
     for (lapse_id id = 1; id <= lapse_trace_get_info(state->trace)->last_id; id++) {
         uint64_t before = state->record_count;
         if (state->labels[id].process == id ||
-            lp_holds_zones(lapse_trace_definition(state->trace, id)))
+            lp_is_track(lapse_trace_definition(state->trace, id)))
             write_records(state, id);
         state->records_of_track[id].others = state->record_count - before;
         if (!state->records_of_track[id].others)
