@@ -15,11 +15,10 @@ import { trackName } from '../state/trace';
 import { Answer } from '../widgets/Answer';
 import { FrameTime, SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
-import { IconButton } from '../widgets/Icon';
 import { useQuery } from '../widgets/use-query';
 import { HotFunctions } from './HotFunctions';
-import { TopZones } from './Overview';
-import { Line, Section } from './parts';
+import { Line, Section, SelectionHeader } from './parts';
+import { TopZones } from './TopZones';
 
 const MAIN_CAUSES = 6;
 
@@ -42,15 +41,7 @@ function Explained({ frame, typical_ns: typical, causes }: FrameExplanation) {
   const most = Math.max(...slower.map((cause) => cause.excess_ns));
   return (
     <>
-      <header>
-        <h2>{frameTitle(frame)}</h2>
-        <IconButton
-          icon="close"
-          label="Deselect"
-          shortcut="Esc"
-          onClick={() => selectRange(null)}
-        />
-      </header>
+      <SelectionHeader title={frameTitle(frame)} onDeselect={() => selectRange(null)} />
       <Facts
         of={[
           [

@@ -1,48 +1,22 @@
 /** Where to start looking: the slowest frames and the heaviest zones, of the trace or of a range. */
 import type { Scope } from '../api/common';
-import { formatDuration, formatShare, formatTime } from '../base/format';
+import { formatDuration, formatTime } from '../base/format';
 import type { Range } from '../base/time-window';
 import { frameTitle } from '../framebar/FrameCard';
-import { findSite, goToFrame, selectRange } from '../state/actions';
+import { goToFrame, selectRange } from '../state/actions';
 import { addBookmark } from '../state/bookmarks';
 import { hasSamples } from '../state/sampling';
 import { frameSetId } from '../state/selection';
 import { mainBudget } from '../state/settings';
 import { hasZones } from '../state/trace';
 import { zoomTo } from '../state/view';
-import { Answer } from '../widgets/Answer';
-import { exactly, FrameTime, SiteName } from '../widgets/cells';
+import { exactly, FrameTime } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
 import { IconButton } from '../widgets/Icon';
 import { useQuery } from '../widgets/use-query';
 import { HotFunctions } from './HotFunctions';
-import { Line, Section } from './parts';
-
-export function TopZones({ scope }: { scope: Scope }) {
-  const query = { ...scope, sort: 'self_ns', descending: true, offset: 0, limit: 10 } as const;
-  return (
-    <Section title="Most self time">
-      <Answer of={useQuery('statistics', query)}>
-        {({ rows, self_ns: all }) =>
-          rows.length === 0 ? (
-            <p class="dim">No finished zone lies within this time.</p>
-          ) : (
-            rows.map(({ site, self_ns: self }) => (
-              <Line
-                share={self / all}
-                values={[formatDuration(self), formatShare(self, all)]}
-                points={{ site: site.id }}
-                onOpen={() => findSite(site.id)}
-              >
-                <SiteName site={site} />
-              </Line>
-            ))
-          )
-        }
-      </Answer>
-    </Section>
-  );
-}
+import { Line, Section, SelectionHeader } from './parts';
+import { TopZones } from './TopZones';
 
 function SlowestFrames({ scope }: { scope: Scope }) {
   const query = { ...scope, set: frameSetId.value, budget_ns: mainBudget.value, limit: 5 };
@@ -67,17 +41,10 @@ function RangeFacts({ range }: { range: Range }) {
   const length = range.end - range.begin;
   return (
     <>
-      <header>
-        <h2>Selected range</h2>
+      <SelectionHeader title="Selected range" onDeselect={() => selectRange(null)}>
         <IconButton icon="zoom" label="Zoom to range" shortcut="F" onClick={() => zoomTo(range)} />
         <IconButton icon="bookmark" label="Add a bookmark" shortcut="B" onClick={addBookmark} />
-        <IconButton
-          icon="close"
-          label="Deselect"
-          shortcut="Esc"
-          onClick={() => selectRange(null)}
-        />
-      </header>
+      </SelectionHeader>
       <Facts
         of={[
           [

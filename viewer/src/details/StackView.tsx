@@ -5,9 +5,8 @@ import { type ShownStack, shownStack } from '../state/sampling';
 import { Answer } from '../widgets/Answer';
 import { CallLocation, CallName } from '../widgets/calls';
 import { Facts } from '../widgets/Facts';
-import { IconButton } from '../widgets/Icon';
 import { useQuery } from '../widgets/use-query';
-import { Line, Section } from './parts';
+import { Line, Section, SelectionHeader } from './parts';
 import { CallSource } from './Source';
 
 const FIRST_CALLS = 16;
@@ -51,15 +50,7 @@ export function Stack({ id, opened }: { id: StackId; opened?: boolean }) {
 export function StackView({ title, facts, stack }: ShownStack) {
   return (
     <>
-      <header>
-        <h2>{title}</h2>
-        <IconButton
-          icon="close"
-          label="Deselect"
-          shortcut="Esc"
-          onClick={() => (shownStack.value = null)}
-        />
-      </header>
+      <SelectionHeader title={title} onDeselect={() => (shownStack.value = null)} />
       <Facts of={facts} />
       {stack ? (
         <Stack key={stack} id={stack} opened />

@@ -17,7 +17,7 @@ import { Facts } from '../widgets/Facts';
 import { IconButton } from '../widgets/Icon';
 import { useQuery } from '../widgets/use-query';
 import { HotFunctions } from './HotFunctions';
-import { Line, Section } from './parts';
+import { Line, Section, SelectionHeader } from './parts';
 import { Source } from './Source';
 import { Stack } from './StackView';
 
@@ -179,17 +179,10 @@ function Found({ zone }: Props) {
   );
   return (
     <>
-      <header>
-        <h2>
-          <ZoneName name={zone.name} color={zone.color || site.color} />
-        </h2>
-        <IconButton
-          icon="close"
-          label="Deselect"
-          shortcut="Esc"
-          onClick={() => (selectedZone.value = null)}
-        />
-      </header>
+      <SelectionHeader
+        title={<ZoneName name={zone.name} color={zone.color || site.color} />}
+        onDeselect={() => (selectedZone.value = null)}
+      />
       <Buttons zone={zone} />
       <Facts
         of={[

@@ -3,6 +3,24 @@ import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { type Highlight, pointAt } from '../state/selection';
 import { Meter } from '../widgets/cells';
+import { IconButton } from '../widgets/Icon';
+
+interface HeaderProps {
+  title: ComponentChildren;
+  /** Further buttons. */
+  children?: ComponentChildren;
+  onDeselect: () => void;
+}
+
+export function SelectionHeader({ title, children, onDeselect }: HeaderProps) {
+  return (
+    <header>
+      <h2>{title}</h2>
+      {children}
+      <IconButton icon="close" label="Deselect" shortcut="Esc" onClick={onDeselect} />
+    </header>
+  );
+}
 
 export function Section({ title, children }: { title: string; children: ComponentChildren }) {
   return (

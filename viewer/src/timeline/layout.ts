@@ -14,7 +14,7 @@ export const LOCK_HEIGHT = 15;
 export const SAMPLES_HEIGHT = 8;
 export const RUNNING_HEIGHT = 9;
 /** The row that heads the cores. No definition or core has this id. */
-export const CORES_ID = 2 ** 31 - 1;
+const CORES_ID = 2 ** 31 - 1;
 /** Below the last depth shown, the next one peeps out. */
 export const PEEK_HEIGHT = 3;
 const PADDING = 3;
@@ -146,6 +146,12 @@ function defaultDepths(tracks: Track[], room: number): number {
   return depths;
 }
 
+/** The list that a row of one line goes on, and its place at the end of that. */
+function placeRow(layout: Layout, row: Omit<RowPlace, 'toggles' | 'top' | 'height'>) {
+  const list = row.pinned ? layout.pinned : layout.scrolling;
+  return { list, place: { ...row, toggles: row.id, top: bottomOf(list), height: LINE_HEIGHT } };
+}
+
 /** Below all processes, since the cores are shared among them. */
 function addCores(
   layout: Layout,
@@ -153,23 +159,11 @@ function addCores(
   matches: (label: string) => boolean,
 ): void {
   const add = (kind: 'cores' | 'core', id: Id, label: string) => {
-    const [collapsed, pinned] = [
-      arrangement.collapsed.includes(id),
-      kind === 'core' && arrangement.pinned.includes(id),
-    ];
-    const list = pinned ? layout.pinned : layout.scrolling;
+    const collapsed = arrangement.collapsed.includes(id);
+    const pinned = kind === 'core' && arrangement.pinned.includes(id);
     const owner = kind === 'core' ? CORES_ID : 0;
-    list.push({
-      kind,
-      id,
-      label,
-      toggles: id,
-      owner,
-      top: bottomOf(list),
-      height: LINE_HEIGHT,
-      collapsed,
-      pinned,
-    });
+    const { list, place } = placeRow(layout, { id, label, owner, collapsed, pinned });
+    list.push({ ...place, kind });
   };
   const all = withMoves(cores, arrangement.moves);
   if (all.some(({ label }) => matches(label))) add('cores', CORES_ID, 'Cores');
@@ -185,8 +179,10 @@ export function layOut(input: LayoutInput): Layout {
   const chosenDepths = new Map(arrangement.depths);
   const terms = arrangement.filter.toLowerCase().split(',');
   const words = terms.map((term) => term.trim()).filter(Boolean);
+  const matchesLabel = (label: string) =>
+    words.length === 0 || words.some((word) => label.toLowerCase().includes(word));
   const matches = (subject: Subject | Process) =>
-    words.length === 0 || words.some((word) => labelOf(subject).toLowerCase().includes(word));
+    words.length === 0 || matchesLabel(labelOf(subject));
 
   const isRank = (subject: Subject | Process) => 'pid' in subject && subject.rank !== null;
   const crowded = contents.processes.filter(isRank).length > MOST_OPEN_RANKS;
@@ -230,18 +226,8 @@ export function layOut(input: LayoutInput): Layout {
   function add(subject: Subject | Process): void {
     const [id, label] = [subject.id, labelOf(subject)];
     const [collapsed, pinned] = [isCollapsed(subject), pinnedIds.has(id) && !('pid' in subject)];
-    const list = pinned ? layout.pinned : layout.scrolling;
     const owner = 'pid' in subject ? 0 : subject.process;
-    const place = {
-      id,
-      label,
-      toggles: id,
-      owner,
-      top: bottomOf(list),
-      height: LINE_HEIGHT,
-      collapsed,
-      pinned,
-    };
+    const { list, place } = placeRow(layout, { id, label, owner, collapsed, pinned });
     if ('pid' in subject) list.push({ ...place, kind: 'process', process: subject });
     else if ('rows' in subject) list.push(Object.assign(place, trackParts(subject, collapsed)));
     else if ('first' in subject) list.push({ ...place, kind: 'frames', set: subject });
@@ -273,10 +259,6 @@ export function layOut(input: LayoutInput): Layout {
     const open = new Set(closed ? [] : shown);
     for (const member of all) if (open.has(member) || pinnedIds.has(member.id)) add(member);
   }
-  addCores(
-    layout,
-    input,
-    (label) => words.length === 0 || words.some((word) => label.toLowerCase().includes(word)),
-  );
+  addCores(layout, input, matchesLabel);
   return layout;
 }
