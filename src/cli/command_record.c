@@ -161,6 +161,9 @@ static int run(const lp_arguments *arguments) {
     if (attaches == (program && program[0]))
         lp_fail_usage(arguments, "name a program to run, after --, or an address with --connect%s",
                       attaches ? ", but not both" : "");
+    if (attaches && (lp_option_given(arguments, "mpi") || lp_option_given(arguments, "openmp")))
+        lp_fail_usage(arguments, "--mpi and --openmp do not go with --connect, since they load "
+                                 "libraries as the program starts");
     bool embeds = lp_option_given(arguments, "embed-sources");
     lp_record_job job;
     lp_record_job_start(&job, arguments, path);

@@ -339,6 +339,7 @@ TEST(mistakes_on_the_command_line_are_named) {
     expect_failure("is not an address", "%s --connect localhost:http", record_to);
     expect_failure("is not an address", "%s --connect '[::1'", record_to);
     expect_failure("start the program with LAPSE_POOL", "%s --connect 0 --pool 1M", record_to);
+    expect_failure("do not go with --connect", "%s --connect 0 --mpi", record_to);
     expect_failure("--duration", "%s --connect 0 --duration 5", record_to);
     assert_false(file_exists(TRACE));
     assert_int_equal(process_run(&subject, "LAPSE_LISTEN=yes " SUBJECT " once"), 0);
