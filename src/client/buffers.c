@@ -48,8 +48,8 @@ static void install_buffer(lp_thread *thread, uint32_t start) {
         if (LP_REPLACE(&thread->hot.cursor, &cursor,
                        cursor_at_start(start, lp_cursor_generation(cursor) + 1))) {
             LP_RELEASE(thread->hot.pool + lp_cursor_end(cursor) + 1, start);
-            /* What the writes, which fetch a kilobyte ahead, have not. */
-            for (uint32_t word = 0; word < 128; word += 8)
+            /* What lies before the lines that the writes fetch ahead. */
+            for (uint32_t word = 0; word < LAPSE_DETAIL_WORDS_AHEAD; word += 8)
                 __builtin_prefetch(thread->hot.pool + start + word, 1);
             return;
         }

@@ -154,62 +154,90 @@ static bool is_inline_entry(uint64_t word) {
     return lp_header_type(word) == 0 || word & LP_TOKEN_RECORDED;
 }
 
-/* Where the tight loop stops at the latest: it tests nothing else about room. */
+/* Where the tight loop stops at the latest: it tests nothing else about room. It may take one more
+ * entry, if that is an end. */
 static size_t plain_entries_at_most(const lp_reader *reader) {
     const lp_track *track = reader->track;
     size_t begins = (track->room - LP_MIN(track->room, track->count + track->depth)) / 2;
-    return LP_MIN((size_t)(reader->end - reader->at), begins);
+    return LP_MIN((size_t)LP_MAX(reader->end - reader->at, 1) - 1, begins);
 }
 
-/* Stops at anything but a plain begin of a known site, or the plain end of the innermost zone. The
- * drain spends more time here than anywhere, and out of line the loop keeps its registers. */
-__attribute__((noinline)) static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
-    const lp_source *source = reader->source;
+/* Stops at anything but a plain begin of a known site, or the plain end of the innermost zone, and
+ * returns how many steps it has made. The drain spends more time here than anywhere. Out of line,
+ * and with the times left to a loop of their own, there are just enough registers. */
+static LP_OUT_OF_LINE size_t take_plain_steps(const lp_reader *reader, uint64_t last_word) {
+    const uint32_t to_next_slot = 1u << LP_GENERATION_BITS,
+                   of_an_end = LP_TOKEN_RECORDED | LAPSE_DETAIL_SLOT_MASK;
+    lp_track *track = reader->track;
+    const lapse_id *const ids = reader->source->ids;
+    const size_t id_count = reader->source->id_capacity, most = plain_entries_at_most(reader);
+    const uint64_t *const words = reader_words(reader) + reader->at;
+    const uint64_t first_position = track->written + track->count;
+    uint32_t *const steps = track->steps + track->count;
+    uint32_t own_end = LP_TOKEN_RECORDED | slot_at(reader, reader->at);
+    lp_stack_entry *const bottom = track->stack, *const ceiling = bottom + track->stack_capacity;
+    lp_stack_entry *above = bottom + track->depth;
+    size_t taken = 0;
+    for (; taken < most; taken++, own_end -= to_next_slot) {
+        uint64_t word = LP_ACQUIRE(words + taken); /* pairs with LAPSE_DETAIL_COMMIT */
+        uint32_t tag = (uint32_t)word, site;
+        if (LP_RARELY(word > last_word))
+            break;
+        if (tag & LP_TOKEN_RECORDED) {
+            if (LP_RARELY(above == bottom || above[-1].slot != (tag & LAPSE_DETAIL_SLOT_MASK) ||
+                          above[-1].marks))
+                break;
+            above--;
+            steps[taken] = LP_STEP_END;
+            continue;
+        }
+        if (LP_RARELY(tag >= id_count || !(site = ids[tag]) || above == ceiling))
+            break;
+        steps[taken] = site;
+        word = LP_ACQUIRE(words + taken + 1);
+        /* Most zones end at once, and need no place on the stack. */
+        if (((uint32_t)word & of_an_end) == own_end && !LP_RARELY(word > last_word)) {
+            steps[++taken] = LP_STEP_END;
+            own_end -= to_next_slot;
+            continue;
+        }
+        above->slot = own_end & LAPSE_DETAIL_SLOT_MASK;
+        above->marks = 0;
+        above->position = first_position + taken;
+        above->site = site;
+        above++;
+    }
+    track->depth = (size_t)(above - bottom);
+    return taken;
+}
+
+static LP_OUT_OF_LINE void take_plain_times(const lp_reader *reader, size_t count) {
+    lp_track *track = reader->track;
+    lp_time_line line = reader->source->line;
+    line.ticks -= reader->time_high << 32;
+    const uint64_t *const words = reader_words(reader) + reader->at;
+    int64_t *const times = track->times + track->count, time = track->time;
+    LP_UNROLL
+    for (size_t i = 0; i < count; i++)
+        times[i] = time = LP_MAX(time, lp_ticks_to_ns(&line, words[i] >> 32));
+    track->time = time;
+}
+
+static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
     lp_track *track = reader->track;
     if (!track->stack || track->too_deep.count || last_ticks >> 32 < reader->time_high)
         return;
     const uint64_t last_word =
         last_ticks >> 32 > reader->time_high ? UINT64_MAX : last_ticks << 32 | UINT32_MAX;
-    lp_time_line line = source->line;
-    line.ticks -= reader->time_high << 32;
-    const lapse_id *const ids = source->ids;
-    const size_t id_count = source->id_capacity, most = plain_entries_at_most(reader);
-    const uint64_t *const words = reader_words(reader) + reader->at;
     const uint64_t first_position = track->written + track->count;
-    uint32_t *const steps = track->steps + track->count, slot = slot_at(reader, reader->at);
-    int64_t *const times = track->times + track->count, time = track->time;
-    lp_stack_entry *const bottom = track->stack, *const ceiling = bottom + track->stack_capacity;
-    lp_stack_entry *above = bottom + track->depth;
-    size_t taken = 0;
-    for (; taken < most; taken++, slot -= 1u << LP_GENERATION_BITS) {
-        uint64_t word = LP_ACQUIRE(words + taken); /* pairs with LAPSE_DETAIL_COMMIT */
-        uint32_t tag = (uint32_t)word, step = LP_STEP_END;
-        if (word > last_word)
-            break;
-        if (tag & LP_TOKEN_RECORDED) {
-            if (above == bottom || above[-1].slot != (tag & LAPSE_DETAIL_SLOT_MASK) ||
-                above[-1].marks)
-                break;
-            above--;
-        } else {
-            if (tag >= id_count || !(step = ids[tag]) || above == ceiling)
-                break;
-            above->slot = slot;
-            above->marks = 0;
-            above->position = first_position + taken;
-            above->site = step;
-            above++;
-        }
-        steps[taken] = step;
-        times[taken] = time = LP_MAX(time, lp_ticks_to_ns(&line, word >> 32));
-    }
+    size_t taken = take_plain_steps(reader, last_word);
+    take_plain_times(reader, taken);
     reader->at += (uint32_t)taken;
     track->count += taken;
-    track->depth = (size_t)(above - bottom);
-    track->time = time;
     /* Only the zones that are still open need to know when they began. */
-    for (; above > bottom && above[-1].position >= first_position; above--)
-        above[-1].begin = times[above[-1].position - first_position];
+    for (lp_stack_entry *above = track->stack + track->depth;
+         above > track->stack && above[-1].position >= first_position; above--)
+        above[-1].begin = track->times[above[-1].position - track->written];
 }
 
 static void unpack_inline(const lp_reader *reader, uint64_t word, lp_entry *entry) {

@@ -90,27 +90,31 @@ static void summary_add_scattered(lp_summary *summary, const lp_zone_block *bloc
     }
 }
 
-/* What one block adds to a site, for the durations that its buckets already have room for. */
+/* What one block adds to a site, for the durations that its buckets already have room for. Only the
+ * two sums that lie together in a zone do so here, since compilers add neighbours as vectors. */
 struct lp_tally {
     int64_t min;
-    uint64_t width;    /* durations from min to just under this more; 0 until the site is known */
-    uintptr_t buckets; /* the address that bucket 0 would have */
-    uint64_t sum, child_ns, recursive_ns, count;
+    uint64_t width; /* durations from min to just under this more; 0 until the site is known */
+    uint64_t child_ns, recursive_ns;
+    uintptr_t buckets; /* the address that summary_bucket's 0 would have */
+    uint64_t sum;
     double sum_of_squares;
+    uint64_t count;
     lp_site_summary *site;
 };
 
 /* Up to here a double holds a duration exactly. */
 #define SUMMARY_EXACT_NS ((int64_t)1 << 53)
+#define SUMMARY_BUCKET_BIAS ((size_t)(1023 + 6) * 64)
 
-/* The same as lp_durations_bucket: a double's exponent and first six bits are the octave and the
- * place in it, and are at hand, where counting leading zeros is slow on some processors. */
-static inline size_t summary_bucket(int64_t ns, double exact_ns) {
+/* lp_durations_bucket plus the bias, with no branch and no counting of leading zeros: a double's
+ * exponent and first six bits are the octave and the place in it. Durations below 64 are moved into
+ * the octave from 64, and all others are doubled to make room. */
+static inline size_t summary_bucket(double ns) {
+    double moved = ns + (ns > 64 ? ns : 64);
     uint64_t bits;
-    memcpy(&bits, &exact_ns, sizeof bits);
-    int64_t bucket = (int64_t)(bits >> 46) - (1023 + 5) * 64;
-    int64_t is_short = -(int64_t)(ns < 64); /* a mask, since a branch would be a coin toss */
-    return (size_t)((ns & is_short) | (bucket & ~is_short));
+    memcpy(&bits, &moved, sizeof bits);
+    return (size_t)(bits >> 46);
 }
 
 /* A zone that is its site's first in the block, has flags, or is a new extreme. */
@@ -143,7 +147,8 @@ static LP_OUT_OF_LINE void summary_add_unusual_zone(lp_summary *summary, const l
         tally->min = durations->min;
         tally->width =
             (uint64_t)LP_MAX(LP_MIN(durations->max, SUMMARY_EXACT_NS) + 1 - tally->min, 0);
-        tally->buckets = (uintptr_t)durations->buckets - durations->first_bucket * sizeof(uint64_t);
+        tally->buckets = (uintptr_t)durations->buckets -
+                         (durations->first_bucket + SUMMARY_BUCKET_BIAS) * sizeof(uint64_t);
     }
 }
 
@@ -161,7 +166,7 @@ static inline void summary_add_zone(lp_summary *summary, struct lp_tally *tallie
     tally->child_ns += (uint64_t)zone->child_ns;
     tally->recursive_ns += (uint64_t)zone->recursive_ns;
     tally->sum_of_squares += exact_ns * exact_ns;
-    ++*(uint64_t *)(tally->buckets + summary_bucket(ns, exact_ns) * sizeof(uint64_t));
+    ++*(uint64_t *)(tally->buckets + summary_bucket(exact_ns) * sizeof(uint64_t));
 }
 
 static void summary_add_tally(const struct lp_tally *tally) {

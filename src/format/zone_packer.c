@@ -1,6 +1,7 @@
 #include "zone_packer.h"
 
 #include "picture.h"
+#include "short_deltas.h"
 #include "text.h"
 
 #include <stdlib.h>
@@ -14,9 +15,10 @@ struct lp_zone_packer {
     lp_zone_block block;
     lp_picture picture;
     lp_buffer texts;
-    /* By packer_key: the code, or PACKER_NO_CODE for a site that is not in the block yet. */
+    /* By packer_key: the code, or PACKER_NO_CODE for a site that is not in the block yet. Their
+     * number is a power of two, of which the first `allowed_keys` may get a code. */
     uint16_t *code_of;
-    size_t key_count, code_of_capacity;
+    size_t key_count, code_of_capacity, allowed_keys;
     size_t long_delta_count; /* their steps are listed in replay.by_step */
     uint8_t step_bytes[2 * LP_MAX_STEPS + LP_STEP_RUN];
     uint8_t delta_bytes[LP_MAX_STEPS];
@@ -56,16 +58,19 @@ void lp_zone_packer_destroy(lp_zone_packer *zones) {
 }
 
 bool lp_zone_packer_allow(lp_zone_packer *zones, lapse_id last_id) {
-    size_t key_count = packer_key(last_id) + 1;
+    size_t key_count = LP_MAX(zones->key_count, 1);
+    while (key_count <= packer_key(last_id))
+        key_count *= 2;
     if (!LP_RESERVE(zones->code_of, zones->code_of_capacity, key_count))
         return false;
+    zones->allowed_keys = LP_MAX(zones->allowed_keys, packer_key(last_id) + 1);
     while (zones->key_count < key_count)
         zones->code_of[zones->key_count++] = PACKER_NO_CODE;
     return true;
 }
 
 static LP_OUT_OF_LINE unsigned packer_new_code(lp_zone_packer *zones, uint32_t step) {
-    if (step == 0 || step >= LP_STEP_END || packer_key(step) >= zones->key_count)
+    if (step == 0 || step >= LP_STEP_END || packer_key(step) >= zones->allowed_keys)
         return PACKER_NO_CODE;
     zones->block.sites[zones->block.code_count] = step;
     return zones->code_of[packer_key(step)] = (uint16_t)zones->block.code_count++;
@@ -76,7 +81,6 @@ static bool packer_take_codes(lp_zone_packer *zones, const uint32_t *steps, size
                               uint16_t *codes) {
     const uint16_t *const code_of = zones->code_of;
     const size_t key_count = zones->key_count;
-    LP_UNROLL
     for (size_t i = 0; i < count; i++) {
         size_t key = packer_key(steps[i]);
         unsigned code = LP_RARELY(key >= key_count) ? PACKER_NO_CODE : code_of[key];
@@ -88,6 +92,25 @@ static bool packer_take_codes(lp_zone_packer *zones, const uint32_t *steps, size
         codes[i] = (uint16_t)code;
     }
     return true;
+}
+
+/* The same for a run of steps, with one test in place of two for each. False if that run needs more
+ * care, as when a site is new. */
+static inline bool packer_take_known_codes(const lp_zone_packer *zones, const uint32_t *steps,
+                                           uint16_t *codes) {
+    const uint16_t *const code_of = zones->code_of;
+    uint32_t any_step = 0;
+    for (size_t i = 0; i < LP_STEP_RUN; i++)
+        any_step |= steps[i];
+    if (packer_key(any_step) >= zones->key_count)
+        return false;
+    unsigned any_code = 0;
+    for (size_t at = 0; at < LP_STEP_RUN; at += 8) {
+        LP_UNROLL
+        for (size_t i = 0; i < 8; i++)
+            any_code |= codes[at + i] = code_of[packer_key(steps[at + i])];
+    }
+    return any_code != PACKER_NO_CODE;
 }
 
 static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *open) {
@@ -106,44 +129,24 @@ static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *o
     return true;
 }
 
-/* Takes a run of deltas as if all were short, and says whether they were. */
-static inline bool packer_take_short_deltas(const int64_t *__restrict times_from_previous,
-                                            uint8_t *__restrict bytes) {
-    uint64_t all = 0;
-    for (size_t i = 0; i < LP_STEP_RUN; i++) {
-        uint64_t delta = (uint64_t)times_from_previous[i + 1] - (uint64_t)times_from_previous[i];
-        bytes[i] = (uint8_t)delta;
-        all |= delta;
-    }
-    return all < LP_LONG_DELTA;
-}
-
 /* False if the times decrease or leave the range that the format has. */
 static bool packer_take_deltas(lp_zone_packer *zones) {
-    const int64_t *const times = zones->replay.times;
+    const int64_t *const times = zones->replay.times, first_time = zones->block.header.first_time;
     const size_t count = zones->replay.step_count;
-    size_t long_deltas = 0;
-    int64_t previous = zones->block.header.first_time;
-    for (size_t i = 0; i < count;) {
-        size_t end = LP_MIN(i + LP_STEP_RUN, count);
-        if (i && end - i == LP_STEP_RUN &&
-            packer_take_short_deltas(times + i - 1, zones->delta_bytes + i)) {
-            previous = times[end - 1];
-            i = end;
-        }
-        for (; i < end; previous = times[i++]) {
-            if (times[i] < previous || times[i] > LP_MAX_TIME)
-                return false;
-            int64_t delta = times[i] - previous;
-            zones->delta_bytes[i] = (uint8_t)LP_MIN(delta, LP_LONG_DELTA);
-            zones->replay.by_step[long_deltas] = (uint16_t)i;
-            long_deltas += delta >= LP_LONG_DELTA;
-        }
+    const uint8_t *const deltas = zones->delta_bytes;
+    lp_quickest_delta_coder().take(times, count, first_time, zones->delta_bytes);
+    zones->long_delta_count = 0;
+    for (const uint8_t *at = deltas;
+         (at = (const uint8_t *)memchr(at, LP_LONG_DELTA, (size_t)(deltas + count - at))); at++) {
+        size_t step = (size_t)(at - deltas);
+        if (times[step] < (step ? times[step - 1] : first_time) || times[step] > LP_MAX_TIME)
+            return false;
+        zones->replay.by_step[zones->long_delta_count++] = (uint16_t)step;
     }
-    if (previous > LP_MAX_TIME)
+    int64_t last_time = count ? times[count - 1] : first_time;
+    if (last_time > LP_MAX_TIME)
         return false;
-    zones->long_delta_count = long_deltas;
-    zones->block.header.last_time = LP_MAX(zones->block.header.last_time, previous);
+    zones->block.header.last_time = LP_MAX(zones->block.header.last_time, last_time);
     return true;
 }
 
@@ -158,7 +161,14 @@ static bool packer_take_steps(lp_zone_packer *zones, const lp_steps *steps) {
         replay->times = replay->own_times;
         packer_take_deltas(zones);
     }
-    return packer_take_codes(zones, steps->steps, steps->count, replay->codes);
+    for (size_t at = 0; at < steps->count; at += LP_STEP_RUN) {
+        size_t count = LP_MIN(steps->count - at, LP_STEP_RUN);
+        if (!(count == LP_STEP_RUN &&
+              packer_take_known_codes(zones, steps->steps + at, replay->codes + at)) &&
+            !packer_take_codes(zones, steps->steps + at, count, replay->codes + at))
+            return false;
+    }
+    return true;
 }
 
 static void packer_start_header(lp_zone_block *block, const lp_steps *steps) {

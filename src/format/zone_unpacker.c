@@ -108,13 +108,13 @@ static bool unpacker_times(lp_zone_unpacker *unpacker, const uint8_t *bytes,
     const uint8_t *const deltas = input.at;
     int64_t *const times = unpacker->replay.own_times;
     int64_t time = block->header.first_time, last = block->header.last_time;
-    lp_delta_summer *const sum_deltas = lp_choose_delta_summer();
+    const lp_delta_coder coder = lp_quickest_delta_coder();
     for (size_t done = 0, count = input.left; done < count;) {
         /* Where long deltas come in a row, as in a program that mostly waits, a vector is waste. */
         if (deltas[done] == LP_LONG_DELTA) {
             time += deltas[done++];
         } else {
-            done += sum_deltas(deltas + done, count - done, time, times + done);
+            done += coder.sum(deltas + done, count - done, time, times + done);
             time = times[done - 1];
         }
         if (time > last)

@@ -44,6 +44,7 @@ typedef struct lapse_detail_thread {
 #define LAPSE_DETAIL_NO_TAG 0x00800000u /* an owner, but neither recorded nor suppressing */
 #define LAPSE_DETAIL_NOTHING_RESERVED ((uint64_t)1 << 63)
 #define LAPSE_DETAIL_LEFT_SHIFT 43
+#define LAPSE_DETAIL_WORDS_AHEAD 128 /* how far before the writes their lines are fetched */
 #define LAPSE_DETAIL_CURSOR_STEP(words) \
     ((uint64_t)(words) - ((uint64_t)(words) << LAPSE_DETAIL_LEFT_SHIFT))
 #define LAPSE_DETAIL_SLOT_OF(cursor) ((uint32_t)((cursor) >> 32) & LAPSE_DETAIL_SLOT_MASK)
@@ -112,7 +113,7 @@ LAPSE_DETAIL_INLINE int lapse_detail_reserve_two(lapse_detail_thread *thread,
 
 /* The drain zeroed the buffer on another core, and stores that wait for its lines hold up the
  * thread. Once for each zone is often enough. */
-#define LAPSE_DETAIL_FETCH_AHEAD(place) __builtin_prefetch((const char *)(place) + 1024, 1)
+#define LAPSE_DETAIL_FETCH_AHEAD(place) __builtin_prefetch((place) + LAPSE_DETAIL_WORDS_AHEAD, 1)
 
 /* LAPSE_ON: the inline path may record the site. LAPSE_OFF: nothing is recorded. Anything else: the
  * library decides. The acquire pairs with the release that stores a site's id at its first use. */
