@@ -105,7 +105,7 @@ static void shares_are_within_three_points(void **state) {
                                         "because perf events are forbidden ("
                                       : "lapse: sampling: perf events at 1000 Hz");
     assert_split(&larger, &smaller);
-    assert_in_range(number("select sum(weight_ns) / 1000000 from samples"), 700, 900);
+    assert_in_range(number("select sum(weight_ns) / 1000000 from samples"), 2200, 2600);
     assert_string_equal(rows("select name from processes"), "plain ");
     assert_string_equal(rows("select kind from warnings"), uses_timer ? "switches_missing " : "");
 }

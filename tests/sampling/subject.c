@@ -20,12 +20,13 @@ static long long read_ns(clockid_t clock) {
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* A function that spins by itself. Its name keeps the compiler from merging it with its like. */
+/* A function that spins by itself. Its name keeps the compiler from merging it with its like. It
+ * reads the clock only about once a millisecond, since that system call draws samples too. */
 #define SPINNER(name)                                                                     \
     __attribute__((noinline, no_sanitize("thread"))) static void name(int milliseconds) { \
         long long end = read_ns(CLOCK_THREAD_CPUTIME_ID) + milliseconds * 1000000LL;      \
         do                                                                                \
-            for (int i = 0; i < 200000; i++)                                              \
+            for (int i = 0; i < 2000000; i++)                                             \
                 __asm__ __volatile__("" : : "r"(#name));                                  \
         while (read_ns(CLOCK_THREAD_CPUTIME_ID) < end);                                   \
     }
@@ -39,9 +40,10 @@ SPINNER(after)
 SPINNER(in_worker)
 SPINNER(in_child)
 
+/* On a busy machine one sample of the timer can stand for 25 ms, which must be a small share. */
 static void split(void) {
-    three_quarters(600);
-    one_quarter(200);
+    three_quarters(1800);
+    one_quarter(600);
 }
 
 __attribute__((noinline)) static void middle(void) {
