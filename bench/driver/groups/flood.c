@@ -1,13 +1,38 @@
 /* Zones with no pause, from the program to the file's statistics. */
+#include "../../measuring.h"
 #include "../groups.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+/* Whether the clock steps by much less than 10 ns. Pauses of many lengths then come out as every
+ * number of nanoseconds, where a coarse clock has gaps between its steps. */
+static bool is_counter_fine(void) {
+    enum {
+        LOWEST_NS = 200,
+        SPAN_NS = 100,
+        LONGEST_SPIN = 2000,
+        TRIES = 100000
+    };
+    bool was_seen[SPAN_NS] = {false};
+    int seen = 0;
+    for (int i = 0; i < TRIES; i++) {
+        int64_t start = now_ns();
+        for (int spin = i % LONGEST_SPIN; spin > 0; spin--)
+            __asm__ __volatile__("");
+        int64_t above = now_ns() - start - LOWEST_NS;
+        if (above >= 0 && above < SPAN_NS && !was_seen[above]) {
+            was_seen[above] = true;
+            seen++;
+        }
+    }
+    return seen > SPAN_NS / 2;
+}
+
 /* A finer counter has more noise in its low bits, which no format can leave out. */
 static void add_file_size(int round, double bytes_a_zone) {
-    bool is_coarse = trace_fact("timer_resolution_ns") >= 10;
-    add_sample(is_coarse ? "file, coarse counter" : "file, fine counter", round, bytes_a_zone);
+    add_sample(is_counter_fine() ? "file, fine counter" : "file, coarse counter", round,
+               bytes_a_zone);
     add_sample("the time deltas alone", round, printed(RUN(BARE, "./time_deltas", TRACE)));
 }
 
