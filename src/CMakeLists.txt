@@ -4,6 +4,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_
   add_compile_options($<$<COMPILE_LANGUAGE:C>:-mstringop-strategy=libcall>)
 endif()
 
+# A parent project's debug build should be profiled, not slowed by an unoptimised drain.
+if(NOT lapse_top_level)
+  add_compile_options(-O2)
+endif()
+
 # Each layer may use only those listed before it.
 add_subdirectory(format)
 add_subdirectory(drain)

@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c ../os/*.c ../os/${LAPSE_PLATFORM}/*.c)
-set(LAPSE_DRAIN_SOURCES ${sources} CACHE INTERNAL "The drain's sources, which the client holds too")
 
-add_library(lapse_drain STATIC EXCLUDE_FROM_ALL ${LAPSE_DRAIN_SOURCES})
+add_library(lapse_drain STATIC EXCLUDE_FROM_ALL ${sources})
 lapse_configure_target(lapse_drain)
 # The pool is laid out around the inline path, which the headers leave out otherwise.
 target_compile_definitions(lapse_drain PUBLIC LAPSE_ENABLE)

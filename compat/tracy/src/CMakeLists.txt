@@ -36,8 +36,7 @@ function(add_tracy_library target type)
     target_compile_definitions(${target} PRIVATE TRACY_ENABLE TRACY_EXPORTS ${definitions}
                                INTERFACE TRACY_IMPORTS)
   elseif("TRACY_ENABLE" IN_LIST definitions OR LAPSE_INSTALL OR LAPSE_TRACY_PREFIX)
-    target_sources(${target} PRIVATE $<TARGET_OBJECTS:lapse_tracy_objects>
-                   $<TARGET_OBJECTS:lapse_client_objects>)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:lapse_tracy_objects> ${LAPSE_CLIENT_OBJECTS})
   else()
     # Nothing, unless the parent defines TRACY_ENABLE on the target, as for some configurations.
     target_sources(${target} PRIVATE whole_library.c)

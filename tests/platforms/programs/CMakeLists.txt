@@ -54,7 +54,9 @@ target_link_libraries(easy_game PRIVATE easy_profiler)
 set_target_properties(plug_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
 # The same with the client inside the executable, and unoptimised, which is quicker to build.
-target_compile_options(lapse_client_objects PRIVATE -O0)
+foreach(part lapse_client_objects lapse_drain lapse_format)
+  target_compile_options(${part} PRIVATE -O0)
+endforeach()
 add_executable(windows_static windows.c main.c ${root}/tests/client/scenario_program.c
                ${root}/tests/client/module.c)
 target_include_directories(windows_static PRIVATE $<TARGET_PROPERTY:scenario,INCLUDE_DIRECTORIES>)
