@@ -1,5 +1,14 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# CTest reads every test's limit here. It only has to end a hang, even on a slow and loaded machine.
+file(WRITE ${Lapse_BINARY_DIR}/DartConfiguration.tcl "TimeOut: 900\n")
+
+# These start no thread, or none that other tests lack.
+set(nothing_for_tsan
+    analysis_containers autozones_tables cli_output stacks_storing stacks_symbols stacks_unwinding
+    store_clocks store_damage store_encoder store_opening store_out_of_memory store_scale
+    store_short_deltas store_utilities store_without_zstd text tracy_csvexport)
+
 # lapse_add_test(NAME SOURCES ... LIBRARIES ...): one cmocka program, run in its build folder.
 function(lapse_add_test name)
   cmake_parse_arguments(test "" "" "SOURCES;LIBRARIES" ${ARGN})
@@ -7,12 +16,18 @@ function(lapse_add_test name)
   lapse_configure_target(test_${name})
   target_include_directories(test_${name} PRIVATE ${Lapse_SOURCE_DIR}/tests)
   target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} PkgConfig::CMOCKA)
-  add_test(NAME ${name} COMMAND test_${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  if(LAPSE_SANITIZE MATCHES thread AND name IN_LIST nothing_for_tsan)
+    set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  else()
+    add_test(NAME ${name} COMMAND test_${name})
+  endif()
 endfunction()
 
 # Every folder here with a CMakeLists.txt is a group of tests.
 file(GLOB groups CONFIGURE_DEPENDS */CMakeLists.txt)
+if(LAPSE_SANITIZE MATCHES thread)
+  list(FILTER groups EXCLUDE REGEX "/(compatibility|fuzz|viewer)/CMakeLists.txt$")
+endif()
 foreach(group ${groups})
   get_filename_component(folder ${group} DIRECTORY)
   add_subdirectory(${folder})

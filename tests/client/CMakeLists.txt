@@ -14,8 +14,6 @@ endif()
 foreach(group ${groups})
   lapse_add_test(client_${group} SOURCES ${group}_test.c LIBRARIES lapse_scenario lapse_static)
 endforeach()
-# It runs some hundred processes, and TSan would wait a second at the end of each.
-set_tests_properties(client_ranks PROPERTIES ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0)
 
 add_library(in_library SHARED module.c)
 add_library(plug_in_a MODULE module.c)

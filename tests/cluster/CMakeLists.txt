@@ -7,7 +7,6 @@ endif()
 function(lapse_add_cluster_test name)
   add_test(NAME cluster_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.sh
            ${Lapse_BINARY_DIR} ${ARGN})
-  set_tests_properties(cluster_${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
 if(TARGET lapse_openmp)

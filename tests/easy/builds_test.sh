@@ -41,6 +41,7 @@ endif()
 add_executable(consumer $program)
 target_link_libraries(consumer easy_profiler)
 END
+export CMAKE_GENERATOR=Ninja CMAKE_C_COMPILER_LAUNCHER="$source/tests/support/unoptimised"
 cmake -B by_package -DCMAKE_PREFIX_PATH="$scratch/prefix/lib/lapse/compat" >/dev/null
 cmake -B by_subdirectory -DFROM="$source/compat/easy" -DBUILD_SHARED_LIBS=OFF >/dev/null
 for folder in by_package by_subdirectory; do

@@ -29,7 +29,6 @@ function(add_fuzz_test target runs)
                    ${CMAKE_CURRENT_SOURCE_DIR}/run.sh $<TARGET_FILE:fuzz> ${target} ${target}
                    -runs=${runs} -seed=1 -keep_seed=1 -reduce_inputs=0 -reload=0 -use_cmp=0
                    -use_memmem=0 -entropic=0 -len_control=0)
-  set_tests_properties(fuzz_${target} PROPERTIES TIMEOUT 300)
 endfunction()
 
 add_fuzz_test(blocks 600)

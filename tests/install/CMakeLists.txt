@@ -5,7 +5,7 @@ endif()
 
 function(add_script_test name)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.sh ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT CC=${CMAKE_C_COMPILER})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT CC=${CMAKE_C_COMPILER})
 endfunction()
 
 add_script_test(install ${Lapse_BINARY_DIR})

@@ -43,7 +43,8 @@ expect "find_package, reader" 4 "$(found/count_zones app.lapse)"
 # With no C++ compiler and no pkg-config.
 make_repository repository
 CXX=false cmake -S "$consumer" -B fetched -DLAPSE_REPOSITORY="file://$scratch/repository" \
-    -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON >/dev/null
+    -DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON \
+    -DCMAKE_C_COMPILER_LAUNCHER="$repository_sources/tests/support/unoptimised" >/dev/null
 cmake --build fetched -j 2 >/dev/null
 expect "FetchContent, shared" "main=1 step=3 work=3" "$(zones_of fetched/with_shared)"
 expect "FetchContent, static" "main=1 step=3 work=3" "$(zones_of fetched/with_static)"

@@ -14,6 +14,5 @@ file(GLOB pages CONFIGURE_DEPENDS ${Lapse_SOURCE_DIR}/README.md ${Lapse_SOURCE_D
 foreach(page IN LISTS pages)
   get_filename_component(name ${page} NAME_WE)
   add_test(NAME manual_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_page.sh ${page} ${stage})
-  set_tests_properties(manual_${name} PROPERTIES FIXTURES_REQUIRED manual SKIP_RETURN_CODE 77
-                       TIMEOUT 600)
+  set_tests_properties(manual_${name} PROPERTIES FIXTURES_REQUIRED manual SKIP_RETURN_CODE 77)
 endforeach()

@@ -15,7 +15,8 @@ target_link_libraries(test_platform_pe_files PRIVATE lapse_symbols)
 foreach(name aarch64 msvc windows zig)
   add_test(NAME platform_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.sh
            ${Lapse_BINARY_DIR})
-  set_tests_properties(platform_${name} PROPERTIES TIMEOUT 1200 SKIP_RETURN_CODE 77)
+  set_tests_properties(platform_${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
-# They share Wine's folder, and the DLL.
-set_tests_properties(platform_msvc platform_windows platform_zig PROPERTIES RESOURCE_LOCK wine)
+# They share Wine's folder, and the DLL. Since they take turns, they start early.
+set_tests_properties(platform_msvc platform_windows platform_zig PROPERTIES RESOURCE_LOCK wine
+                     COST 100)

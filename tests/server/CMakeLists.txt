@@ -34,5 +34,6 @@ if(LAPSE_BUILD_VIEWER AND LAPSE_NPM AND NOT LAPSE_VIEWER_DIR)
            COMMAND ${CMAKE_COMMAND} -E env LAPSE_PROGRAM=$<TARGET_FILE:lapse_cli>
                    LAPSE_BUILD_DIR=${Lapse_BINARY_DIR} ${LAPSE_NPM} run test:browser
            WORKING_DIRECTORY ${Lapse_SOURCE_DIR}/viewer)
-  set_tests_properties(viewer_unit viewer_browser PROPERTIES LABELS viewer TIMEOUT 900)
+  set_tests_properties(viewer_unit viewer_browser PROPERTIES LABELS viewer)
+  set_tests_properties(viewer_browser PROPERTIES COST 200) # the longest, so it starts first
 endif()

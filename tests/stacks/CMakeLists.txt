@@ -18,11 +18,7 @@ target_link_libraries(stacks_test_support PUBLIC lapse_test_process lapse_trace_
 add_dependencies(stacks_test_support stacks_subject)
 
 lapse_add_test(stacks_recording SOURCES test_recording.c LIBRARIES stacks_test_support)
-set_tests_properties(stacks_recording PROPERTIES ENVIRONMENT TSAN_OPTIONS=atexit_sleep_ms=0)
-# It has no threads that the test above lacks.
-if(NOT LAPSE_SANITIZE MATCHES thread)
-  lapse_add_test(stacks_symbols SOURCES test_symbols.c LIBRARIES stacks_test_support)
-endif()
+lapse_add_test(stacks_symbols SOURCES test_symbols.c LIBRARIES stacks_test_support)
 lapse_add_test(stacks_storing SOURCES test_storing.c LIBRARIES stacks_test_support lapse_convert)
 lapse_add_test(stacks_unwinding SOURCES test_unwinding.c LIBRARIES lapse_drain m)
 

@@ -34,10 +34,10 @@ target_link_options(test_store_out_of_memory PRIVATE
 list(TRANSFORM LAPSE_FORMAT_SOURCES REPLACE "(.+)" "#include \"\\1\"" OUTPUT_VARIABLE includes)
 list(JOIN includes "\n" includes)
 file(GENERATE OUTPUT one_unit.cpp CONTENT "extern \"C\" {\n${includes}\n}\n")
-add_library(store_one_unit OBJECT ${CMAKE_CURRENT_BINARY_DIR}/one_unit.cpp)
+add_library(store_one_unit OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/one_unit.cpp)
 lapse_configure_target(store_one_unit)
 set_target_properties(store_one_unit PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF
                       EXPORT_COMPILE_COMMANDS OFF)
-target_compile_options(store_one_unit PRIVATE -Wpedantic)
+target_compile_options(store_one_unit PRIVATE -Wpedantic -O0) # quicker to build
 lapse_add_test(store_without_zstd SOURCES test_without_zstd.c $<TARGET_OBJECTS:store_one_unit>
                LIBRARIES store_test_support)

@@ -46,5 +46,5 @@ endif()
 foreach(name ${scripts})
   add_test(NAME tracy_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.sh ${Lapse_BINARY_DIR}
            ${LAPSE_REAL_TRACY_INCLUDE_DIR})
-  set_tests_properties(tracy_${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77)
+  set_tests_properties(tracy_${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

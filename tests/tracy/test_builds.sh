@@ -51,6 +51,7 @@ expect "installed commands" "name,src_file,src_line" "$("$opt_in/bin/tracy-csvex
 g++ -DTRACY_MANUAL_LIFETIME "$here/programs/game.cpp" "${tracy_flags[@]}"
 expect "options" "a: started 0, listening 0, connected 0" "$(echo a | ./a.out)"
 
+export CMAKE_C_COMPILER_LAUNCHER=$root/tests/support/unoptimised
 # with_cmake FOLDER [OPTION...]
 with_cmake() {
     CXX=false cmake -G Ninja -S "$consumer" -B "$@" >log 2>&1 && cmake --build "$1" -j 2 >log 2>&1 && return
@@ -76,6 +77,7 @@ expect_one_trace "Meson, through pkg-config tracy" "$app" meson_found/app
 cp -r "$consumer" with_subproject
 mkdir with_subproject/subprojects
 ln -s "$compat" with_subproject/subprojects/tracy
-meson setup meson_sub with_subproject --force-fallback-for=tracy -Dtracy:on_demand=true >/dev/null
+meson setup meson_sub with_subproject --force-fallback-for=tracy -Dtracy:on_demand=true \
+    --buildtype=plain -Dcpp_args=-O0 >/dev/null
 ninja -C meson_sub >/dev/null
 expect_one_trace "Meson subproject" "$app" meson_sub/app
