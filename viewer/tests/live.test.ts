@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { built, runLapse, stop } from './support/lapse';
@@ -16,15 +16,6 @@ const liveBar = (viewer: Viewer) => viewer.page.getByRole('region', { name: 'Liv
 
 function expectState(viewer: Viewer, state: string) {
   return expect.poll(() => liveBar(viewer).getByRole('status').textContent()).toBe(state);
-}
-
-async function headerCount(viewer: Viewer, name: string): Promise<number> {
-  return Number((await factsOf(viewer.header))[name]?.replaceAll(',', '') ?? 0);
-}
-
-async function expectMoreFrames(viewer: Viewer, more = 20): Promise<void> {
-  const frames = await headerCount(viewer, 'Frames');
-  await expect.poll(() => headerCount(viewer, 'Frames')).toBeGreaterThan(frames + more);
 }
 
 async function press(viewer: Viewer, trigger: string): Promise<void> {
@@ -69,14 +60,14 @@ describe('lapse view -- CMD', () => {
   });
 
   test('panning stops following but not recording, and Follow catches up', async () => {
-    await expect.poll(() => headerCount(viewer, 'Frames')).toBeGreaterThan(150);
+    await expect.poll(() => viewer.headerCount('Frames')).toBeGreaterThan(150);
     const y = await viewer.zoneY('main', 0);
     await viewer.drag([500, y], [600, y]);
     await viewer.button('Follow').waitFor();
-    await expectMoreFrames(viewer, 60); // until then the URL may show the middle of the drag
+    await viewer.expectMoreFrames(60); // until then the URL may show the middle of the drag
     await expect.poll(async () => (await viewer.viewInUrl()).span).toBe(1e9);
     const paused = await viewer.viewInUrl();
-    await expectMoreFrames(viewer, 40);
+    await viewer.expectMoreFrames(40);
     expect(await viewer.viewInUrl()).toEqual(paused);
 
     await viewer.button('Follow').click();
@@ -102,7 +93,7 @@ describe('lapse view -- CMD', () => {
     await viewer.openPanel('Messages');
     await viewer.button('Parameters').click();
     const enemies = viewer.page.getByRole('textbox', { name: 'enemies' });
-    expect(await enemies.inputValue()).toBe('5');
+    await expect.poll(() => enemies.inputValue()).toBe('5');
     await enemies.fill('many');
     await enemies.press('Enter');
     await viewer.page.getByRole('alert').waitFor();
@@ -137,22 +128,24 @@ describe('lapse view -- CMD', () => {
     await viewer.button('Suspend recording').click();
     await expectState(viewer, 'Connected, suspended');
     const isStill = async () => {
-      const zones = await headerCount(viewer, 'Zones');
+      const zones = await viewer.headerCount('Zones');
       await viewer.page.waitForTimeout(300);
-      return zones === (await headerCount(viewer, 'Zones'));
+      return zones === (await viewer.headerCount('Zones'));
     };
     await expect.poll(isStill).toBe(true);
-    expect((await factsOf(liveBar(viewer)))['Frame rate']).toMatch(/^[1-9]\d* fps/);
+    await expect
+      .poll(async () => (await factsOf(liveBar(viewer)))['Frame rate'])
+      .toMatch(/^[1-9]\d* fps/);
     await viewer.button('Resume recording').click();
     await expectState(viewer, 'Connected');
-    await expectMoreFrames(viewer);
+    await viewer.expectMoreFrames();
   });
 
   test('a site can be switched off, and given a threshold', async () => {
     await viewer.openPanel('Sites');
     const threshold = viewer.page.getByRole('textbox', { name: 'Threshold of quick' });
     const given = viewer.page.getByRole('textbox', { name: 'Threshold of rare' });
-    expect(await given.getAttribute('placeholder')).toBe('7.00 s, in the source');
+    await expect.poll(() => given.getAttribute('placeholder')).toBe('7.00 s, in the source');
     await viewer.page.getByRole('combobox', { name: 'Thread' }).selectOption('idler');
     await viewer.expectRows('Sites', [{ Zone: 'pong' }]);
     await viewer.expectRowCount('Sites', 1);
@@ -187,7 +180,7 @@ describe('lapse view -- CMD', () => {
   test('after the program exits the data stays, and Save asks before replacing a file', async () => {
     await press(viewer, 'quit');
     await expectState(viewer, 'Disconnected');
-    expect(await liveBar(viewer).textContent()).toContain('status 3');
+    await expect.poll(() => liveBar(viewer).textContent()).toContain('status 3');
     await viewer.settled();
     await viewer.expectRows('Statistics', [{ Zone: 'update' }]);
 
@@ -204,21 +197,25 @@ test('a program that is not instrumented gets advice', async () => {
   const viewer = await session.view(['--', 'true']);
   await viewer.go();
   await expectState(viewer, 'Disconnected');
-  expect(await liveBar(viewer).textContent()).toContain('not instrumented');
+  await expect.poll(() => liveBar(viewer).textContent()).toContain('not instrumented');
   await viewer.page.getByText('Nothing has been recorded').waitFor();
   await viewer.close();
 });
 
-async function freePort(): Promise<number> {
+/** A connection to it outlasts the listener, so the system gives the port to nobody else. */
+async function reservePort(): Promise<number> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
+  const holder = connect(port, '127.0.0.1');
+  onTestFinished(() => void holder.destroy());
+  await once(server, 'connection');
+  server.close();
   return port;
 }
 
 test('lapse view --connect waits for the program, attaches again, and outlives it', async () => {
-  const address = `127.0.0.1:${await freePort()}`;
+  const address = `127.0.0.1:${await reservePort()}`;
   const viewer = await session.view([
     '--connect',
     address,
@@ -237,7 +234,7 @@ test('lapse view --connect waits for the program, attaches again, and outlives i
   });
   onTestFinished(() => stop(child));
   await expectState(viewer, 'Connected');
-  await expectMoreFrames(viewer);
+  await viewer.expectMoreFrames();
   const listed = () =>
     runLapse(session.folder, 'control', '--connect', address, 'sites', '--format', 'csv');
   await expect
@@ -248,7 +245,7 @@ test('lapse view --connect waits for the program, attaches again, and outlives i
   await viewer.button('Start again').click();
   await viewer.button('Start').click();
   await expectState(viewer, 'Connected');
-  await expectMoreFrames(viewer);
+  await viewer.expectMoreFrames();
 
   await stop(child);
   await expectState(viewer, 'Disconnected');

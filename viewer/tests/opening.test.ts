@@ -43,7 +43,7 @@ test('Chrome JSON opens, and what it lacks is explained', async () => {
   writeFileSync(join(session.folder, 'trace.json'), JSON.stringify([...names, zone]));
   const viewer = await session.view(['trace.json'], { colorScheme: 'dark' });
   const x = await viewer.show(0, 40 * US);
-  expect(await viewer.page.title()).toBe(`${HOSTILE} – Lapse`);
+  await expect.poll(() => viewer.page.title()).toBe(`${HOSTILE} – Lapse`);
   await viewer.page.mouse.click(x(20 * US), await viewer.zoneY(HOSTILE, 0));
   await viewer.expectDetails(HOSTILE, { Time: '40.0 µs 40,000 ns', Thread: HOSTILE });
   const advice = {
@@ -58,11 +58,13 @@ test('Chrome JSON opens, and what it lacks is explained', async () => {
   }
 
   const blank = () => viewer.colorAt(viewer.timeline, [x(20 * US), 600]);
-  expect(await blank()).toBe('#14171c');
+  await expect.poll(() => blank()).toBe('#14171c');
   await viewer.button('Switch theme').click();
   await expect.poll(blank).toMatch(/^#f{6}$/);
   await viewer.page.keyboard.press('?');
-  expect(await viewer.page.getByRole('dialog').textContent()).toContain('Zoom in and out');
+  await expect
+    .poll(() => viewer.page.getByRole('dialog').textContent())
+    .toContain('Zoom in and out');
   await viewer.page.keyboard.press('Escape');
 
   await viewer.stopServer();

@@ -31,9 +31,9 @@ test('statistics sort, filter, and keep to the selection or a thread', async () 
     { Zone: 'collide', Count: '2,000', Total: '200 ms', Mean: '100 µs' },
     { Zone: HOSTILE, Count: '400' },
   ]);
-  expect(await viewer.rowsOf('Statistics')).toContainEqual(
-    expect.objectContaining({ Zone: 'physics', Self: '400 ms', Total: '600 ms' }),
-  );
+  await expect
+    .poll(() => viewer.rowsOf('Statistics'))
+    .toContainEqual(expect.objectContaining({ Zone: 'physics', Self: '400 ms', Total: '600 ms' }));
   await limitToSelection();
   await viewer.expectRows('Statistics', [{ Zone: 'collide', Count: '10' }]);
   await viewer.page.getByRole('combobox', { name: 'Thread' }).selectOption('worker (game)');
@@ -83,7 +83,9 @@ test('the flame graph tells shares, narrows on a click, and takes keys', async (
     .toEqual(['All', 'frame', 'render']);
   await viewer.settled();
   await viewer.page.keyboard.press('ArrowDown');
-  expect(await viewer.panel.getByRole('status').textContent()).toBe(`${HOSTILE} 1.00 ms, 12.5 %`);
+  await expect
+    .poll(() => viewer.panel.getByRole('status').textContent())
+    .toBe(`${HOSTILE} 1.00 ms, 12.5 %`);
 });
 
 test('find zone has a histogram whose brush lists zones to jump to', async () => {
@@ -136,11 +138,13 @@ test('a long list holds only the rows on screen, and reaches its last', async ()
 
 test('frames are summed up, and the worst is explained', async () => {
   await viewer.go('panel=frames');
-  expect(await factsOf(viewer.panel)).toMatchObject({
-    Frames: '199',
-    Max: '56.0 ms',
-    'Over 16.9 ms': '1 (0.5 %)',
-  });
+  await expect
+    .poll(() => factsOf(viewer.panel))
+    .toMatchObject({
+      Frames: '199',
+      Max: '56.0 ms',
+      'Over 16.9 ms': '1 (0.5 %)',
+    });
   await viewer.expectRows('Slowest frames', [{ Slowest: 'Frame 120', Time: '56.0 ms' }]);
   await viewer.expectRows('Causes', [
     { Zone: 'load texture', 'Extra time': '+40.0 ms', Why: 'Not in a typical frame' },
@@ -169,9 +173,9 @@ test('messages filter by text, severity and selection, and lead to their moment'
 test('a click on a message on the timeline finds it in the list', async () => {
   const x = await viewer.show(1930 * MS, 20 * MS);
   await viewer.page.mouse.click(x(1940 * MS), (await boxOf(viewer.row('main'))).y + 6);
-  expect(
-    await viewer.grid('Messages').getByRole('row', { selected: true }).textContent(),
-  ).toContain('cache miss');
+  await expect
+    .poll(() => viewer.grid('Messages').getByRole('row', { selected: true }).textContent())
+    .toContain('cache miss');
 });
 
 test('locks say who waited behind whom', async () => {
@@ -217,7 +221,7 @@ test('a comparison names what got slower, and a wrong path gets a reason', async
   expect(rows).toContainEqual(expect.objectContaining({ Zone: 'load texture', Verdict: 'New' }));
   await viewer.page.getByRole('textbox', { name: 'Earlier trace' }).fill('missing.lapse');
   await viewer.page.keyboard.press('Enter');
-  expect(await viewer.panel.getByRole('alert').textContent()).toContain('missing.lapse');
+  await expect.poll(() => viewer.panel.getByRole('alert').textContent()).toContain('missing.lapse');
 });
 
 test('SQL answers, keeps to the selection, names a mistake, and can be cancelled', async () => {
@@ -239,7 +243,7 @@ test('SQL answers, keeps to the selection, names a mistake, and can be cancelled
   await limitToSelection();
   await viewer.expectRows('Result', [{ n: '2' }]);
   await run('SELECT nonsense FROM zones');
-  expect(await viewer.panel.getByRole('alert').textContent()).toContain('nonsense');
+  await expect.poll(() => viewer.panel.getByRole('alert').textContent()).toContain('nonsense');
   await run(
     'WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM endless) SELECT max(n) FROM endless',
   );
@@ -260,7 +264,9 @@ test('bookmarks are named, lead back, and are there in the next run', async () =
 
   const next = await session.view(['game.lapse']);
   await next.go('panel=bookmarks');
-  expect(await next.page.getByRole('textbox', { name: 'Name' }).inputValue()).toBe(HOSTILE);
+  await expect
+    .poll(() => next.page.getByRole('textbox', { name: 'Name' }).inputValue())
+    .toBe(HOSTILE);
   await next.panel.getByText('0.048 000 000 s').click();
   await next.expectDetails('Selected range', { From: '0.048 000 000 s', To: '0.064 000 000 s' });
   await next.button('Remove').click();
@@ -273,7 +279,7 @@ test('sites, bookmarks and information keep to the selection', async () => {
   await expect.poll(zones).toContain('load texture');
   await limitToSelection();
   await expect.poll(zones).not.toContain('load texture');
-  expect(await zones()).toContain('physics');
+  await expect.poll(() => zones()).toContain('physics');
 
   await viewer.openPanel('Info');
   await expect
@@ -289,16 +295,18 @@ test('sites, bookmarks and information keep to the selection', async () => {
 
 test('a trace without samples says how to record them', async () => {
   await viewer.go('panel=samples');
-  expect(await viewer.panel.textContent()).toContain('lapse record --sample');
+  await expect.poll(() => viewer.panel.textContent()).toContain('lapse record --sample');
 });
 
 test('the trace and its processes are described', async () => {
   await viewer.go('panel=info');
-  expect(await factsOf(viewer.panel)).toMatchObject({
-    Processes: '2',
-    'Lost zones': '12',
-    Host: 'testhost',
-    'Command line': 'game --level 3',
-    About: HOSTILE,
-  });
+  await expect
+    .poll(() => factsOf(viewer.panel))
+    .toMatchObject({
+      Processes: '2',
+      'Lost zones': '12',
+      Host: 'testhost',
+      'Command line': 'game --level 3',
+      About: HOSTILE,
+    });
 });

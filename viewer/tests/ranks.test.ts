@@ -17,7 +17,9 @@ test('many ranks are a row each, and the panel leads to the slow one', async () 
     });
   const viewer = await session.view(['run.lapse']);
   const x = await viewer.show(0, 420 * MS, 'panel=imbalance');
-  expect(await viewer.rowNames()).toEqual(Array.from({ length: RANKS }, (_, i) => nameOf(i)));
+  await expect
+    .poll(() => viewer.rowNames())
+    .toEqual(Array.from({ length: RANKS }, (_, i) => nameOf(i)));
   await viewer.page.mouse.click(x(350 * MS), await viewer.zoneY(nameOf(2), 0));
   await viewer.expectDetails('solve', { Thread: 'rank 2 · main' });
 

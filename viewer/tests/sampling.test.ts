@@ -34,17 +34,12 @@ const currentLine = (within: Viewer['panel']) =>
 
 test('the strip says when a thread ran, and the cores say where', async () => {
   const { x, strip, zones } = await showAll();
-  expect(await viewer.rowNames()).toEqual([
-    'main',
-    'worker',
-    'Memory',
-    'Cores',
-    'Core 0',
-    'Core 1',
-  ]);
+  await expect
+    .poll(() => viewer.rowNames())
+    .toEqual(['main', 'worker', 'Memory', 'Cores', 'Core 0', 'Core 1']);
   const colorAt = (ms: number) => viewer.colorAt(viewer.timeline, [x(ms), strip]);
-  expect(await colorAt(10)).toBe(await viewer.themeColor('state-0'));
-  expect(await colorAt(45)).toBe(await viewer.themeColor('migration'));
+  await expect.poll(() => colorAt(10)).toBe(await viewer.themeColor('state-0'));
+  await expect.poll(() => colorAt(45)).toBe(await viewer.themeColor('migration'));
   await viewer.expectTooltip([x(25), strip], 'Blocked', { Time: '10.0 ms', 'Left core': '0' });
   await viewer.expectTooltip([x(75), strip], 'Preempted', { 'Ran instead': 'backup (77)' });
   await viewer.expectTooltip([x(60), strip], 'Running', { Core: '1, migrated' });
@@ -158,7 +153,7 @@ test('a running program is sampled on request', async () => {
   await live.row('Cores').or(refusal).waitFor();
   if (await refusal.isVisible()) expect(await refusal.textContent()).toContain('perf');
   else {
-    await live.page.waitForTimeout(1000);
+    await live.expectMoreFrames();
     await live.button('Stop').click();
     await live.button('Start again').waitFor();
     await live.openPanel('SQL');

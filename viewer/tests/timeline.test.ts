@@ -16,7 +16,7 @@ beforeAll(async () => {
 
 test('the header has the facts, and lost data is in plain sight', async () => {
   await viewer.go();
-  expect(await viewer.header.textContent()).toContain('game2023-11-14 22:13');
+  await expect.poll(() => viewer.header.textContent()).toContain('game2023-11-14 22:13');
   await viewer.expectHeader({
     Frames: '200',
     Zones: '3,653',
@@ -28,7 +28,9 @@ test('the header has the facts, and lost data is in plain sight', async () => {
   const banner = viewer.page.getByRole('note');
   await expect.poll(() => banner.textContent()).toMatch(/^12 zones and 5 events lost.*SIGSEGV/);
   await banner.getByRole('button').click();
-  expect(await viewer.panel.textContent()).toContain(`Zone "${HOSTILE}" ended before its child`);
+  await expect
+    .poll(() => viewer.panel.textContent())
+    .toContain(`Zone "${HOSTILE}" ended before its child`);
 });
 
 describe('the frame bar', () => {
@@ -46,7 +48,9 @@ describe('the frame bar', () => {
     await viewer.page.mouse.click(...(await barAt(120)));
     await viewer.expectDetails('Frame 120', { 'Typical frame': '16.0 ms', Difference: '+40.0 ms' });
     await viewer.expectHeader({ View: '62.7 ms' });
-    expect(await viewer.linesOf('Why it took longer')).toEqual(['load texture | +40.0 ms']);
+    await expect
+      .poll(() => viewer.linesOf('Why it took longer'))
+      .toEqual(['load texture | +40.0 ms']);
     await viewer.details.getByRole('button', { name: 'load texture +40.0 ms' }).click();
     await viewer.expectDetails('load texture', { Text: 'castle.png', Start: '1.934 000 000 s' });
   });
@@ -56,7 +60,7 @@ describe('the frame bar', () => {
     const colorOf = async (number: number) =>
       viewer.colorAt(viewer.canvas('Frame times'), await barAt(number));
     await expect.poll(() => colorOf(120)).toBe(await viewer.themeColor('budget-3'));
-    expect(await colorOf(60)).toBe(await viewer.themeColor('budget-1'));
+    await expect.poll(() => colorOf(60)).toBe(await viewer.themeColor('budget-1'));
     const setBudget = async (rate: string) => {
       await viewer.button('Settings').click();
       await viewer.page.getByRole('textbox', { name: 'On budget' }).fill(rate);
@@ -177,7 +181,7 @@ describe('tooltips', () => {
     await viewer.expectTooltip([x(END + 20 * MS), y], 'Ended');
     await viewer.expectTooltip([x(END + 15 * MS), await viewer.zoneY('spans', 0)], 'download');
     await viewer.expectTooltip([x(END + 15 * MS), await viewer.zoneY('main', 0)], 'shutdown');
-    expect(await viewer.tooltip.textContent()).toContain('Unfinished');
+    await expect.poll(() => viewer.tooltip.textContent()).toContain('Unfinished');
     x = await viewer.show(1000 * MS, 1100 * MS, 'filter=mixer');
     const mixer = await viewer.zoneY('mixer', 0);
     await viewer.expectTooltip([x(1300 * MS), mixer], 'Recording was suspended', {
@@ -297,11 +301,11 @@ describe('details', () => {
     await expect
       .poll(() => viewer.linesOf('Children'))
       .toEqual(['physics | 3.00 ms | 50.0 %', 'script | 1.00 ms | 16.7 %']);
-    expect(await viewer.linesOf('Parents')).toEqual(['frame | 15.0 ms']);
+    await expect.poll(() => viewer.linesOf('Parents')).toEqual(['frame | 15.0 ms']);
     await expect.poll(() => viewer.linesOf('Messages')).toEqual(['Frame 3 begins | +5.00 ms']);
-    expect(await viewer.details.locator('[aria-current=true]').textContent()).toContain(
-      'SITE(f, "update", 0)',
-    );
+    await expect
+      .poll(() => viewer.details.locator('[aria-current=true]').textContent())
+      .toContain('SITE(f, "update", 0)');
 
     await viewer.button('First child').click();
     await viewer.expectDetails('physics', { Start: '0.049 000 000 s' });
@@ -330,7 +334,7 @@ describe('details', () => {
 test('rows are grouped by process, and collapse, pin, move and filter', async () => {
   await viewer.go();
   const first = async (count: number) => (await viewer.rowNames()).slice(0, count);
-  expect(await first(4)).toEqual(['game', 'main', HOSTILE, 'worker']);
+  await expect.poll(() => first(4)).toEqual(['game', 'main', HOSTILE, 'worker']);
   await viewer.row('worker').locator('.row-title').dragTo(viewer.row('main'));
   await expect.poll(() => first(3)).toEqual(['game', 'worker', 'main']);
   await viewer.button('worker').press('Alt+ArrowDown');
@@ -357,12 +361,12 @@ test('three days into a trace, zones of one nanosecond are apart, also on a dens
     Time: '1 ns',
     Start: '3d 0:00:00.000 000 002',
   });
-  expect(await far.colorAt(far.timeline, [x(3 * DAY + 1.5), y])).toBe(
-    await far.themeColor('canvas'),
-  );
-  expect(await far.timeline.getAttribute('width')).toBe(
-    String(2 * (await boxOf(far.timeline)).width),
-  );
+  await expect
+    .poll(() => far.colorAt(far.timeline, [x(3 * DAY + 1.5), y]))
+    .toBe(await far.themeColor('canvas'));
+  await expect
+    .poll(() => far.timeline.getAttribute('width'))
+    .toBe(String(2 * (await boxOf(far.timeline)).width));
   await far.page.getByText('Profiler overhead 25 ns').waitFor();
   await far.page.getByText('Timer resolution 10 ns').waitFor();
 });
@@ -376,7 +380,7 @@ test('rows that are slow to read show progress, can be cancelled, and read on', 
   await viewer.page.goto(viewer.url);
   const timeline = viewer.page.getByRole('region', { name: 'Timeline' });
   await viewer.page.getByLabel('Scroll the rows').evaluate((rows) => (rows.scrollTop = 1e6));
-  expect(await timeline.getByRole('progressbar').getAttribute('value')).toBe('0.25');
+  await expect.poll(() => timeline.getByRole('progressbar').getAttribute('value')).toBe('0.25');
 
   const cancelled = viewer.page.waitForRequest('**/api/cancel*');
   await timeline.getByRole('button', { name: 'Cancel' }).click();

@@ -18,7 +18,8 @@ export function useSession() {
   let browser: Browser;
 
   beforeAll(async () => {
-    browser = await launchChromium();
+    // The same engine, without the work of a window that nobody sees.
+    browser = await launchChromium('chromium-headless-shell');
   });
   afterEach(() => expect(faults.splice(0)).toEqual([]));
   afterAll(async () => {

@@ -117,6 +117,15 @@ export class Viewer {
     await expect.poll(() => factsOf(this.header)).toMatchObject(facts);
   }
 
+  async headerCount(name: string): Promise<number> {
+    return Number((await factsOf(this.header))[name]?.replaceAll(',', '') ?? 0);
+  }
+
+  async expectMoreFrames(more = 20): Promise<void> {
+    const frames = await this.headerCount('Frames');
+    await expect.poll(() => this.headerCount('Frames')).toBeGreaterThan(frames + more);
+  }
+
   /** The rows of a table that are on screen, each as its cells by their columns' titles. */
   rowsOf(name: string): Promise<Record<string, string>[]> {
     return this.grid(name).evaluate((grid) => {
