@@ -191,7 +191,7 @@ PROGRAM(overflows) {
 static void overflow_while_the_recorder_is_stopped(const char *variables, bool drops) {
     start_recording(IN_RECORDER, variables, "overflows");
     process_await(&recorded, "ready");
-    kill(recorded.pid, SIGSTOP);
+    process_stop(&recorded);
     process_tell(&recorded, "1");
     if (drops)
         process_await(&recorded, "overflowed");

@@ -85,16 +85,18 @@ void check_contains(const char *text, const char *part, const char *file, int li
     _fail(file, line);
 }
 
-/* With no arguments, runs the tests; with the name of a program, that; else the tests that match.
- */
 /* A sanitizer's allocator stays locked in the child if the drain's thread was in it at the fork. */
 static void let_drain_settle(void) {
     (void)lapse_flush();
 }
 
+/* With no arguments, runs the tests; with the name of a program, that; else the tests that match.
+ */
 int main(int count, char **words) {
-    if (IS_SANITIZED)
+    if (IS_SANITIZED) {
         pthread_atfork(let_drain_settle, NULL, NULL);
+        sleep_ms(0); /* TSan can lose a signal that arrives during a thread's first sleep */
+    }
     if (getenv("SCENARIO_PROGRAMS"))
         snprintf(self, sizeof self, "%s", getenv("SCENARIO_PROGRAMS"));
     else

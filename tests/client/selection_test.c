@@ -242,7 +242,6 @@ TEST(forked_children_keep_to_the_same_delay_and_duration) {
 
 PROGRAM(signalled) {
     make_zones(1);
-    sleep_ms(1); /* TSan can lose a signal that arrives during a thread's first sleep */
     announce("ready");
     await_suspended(1);
     make_zones(10);

@@ -1,5 +1,6 @@
 /* OpenMP constructs with no instrumentation. test_openmp.sh finds their lines by the comments. */
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -26,8 +27,14 @@ int main(void) {
         for (int i = 0; i < 30; i++)
             sum += i;
     }
+    atomic_int arrived = 0;
 #pragma omp parallel num_threads(3) /* uneven */
-    usleep(omp_get_thread_num() == 2 ? 300000 : 1000);
+    {
+        for (arrived++; arrived < 3;)
+            usleep(1000);
+        if (omp_get_thread_num() == 2)
+            usleep(500000);
+    }
 
     usleep(1000000);
 #pragma omp parallel num_threads(3) /* tasks */

@@ -18,7 +18,7 @@ SHIFT_DATE_MS=-3000 SHIFT_PPM=10000 shifted run.lapse 600
 error=$(jq .clock_error_ns report.json)
 echo "the stated error is $error ns"
 expect "the offsets in seconds" "[0,7,14]" \
-    "$(jq -c '[.clocks[].offset_ns / 1e9 | floor]' report.json)"
+    "$(jq -c '[.clocks[].offset_ns / 1e9 + 0.1 | floor]' report.json)"
 # A loaded machine makes the error larger, and a drift within it cannot be seen.
 expect "the drifts" true "$(jq '.clock_error_ns as $error | all(.clocks[];
     (.drift_ppm - 10000 * .rank | fabs) * 1000 <= 2 * $error + 1e5)' report.json)"

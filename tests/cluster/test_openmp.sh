@@ -26,7 +26,7 @@ for variant in clang-O2 gcc-O0 gcc-O2; do
         "$(ask $trace "SELECT sum(unfinished) AS a, (SELECT count(*) FROM threads
                        WHERE kind = 'lane') AS b FROM zones")"
     expect "the last barrier is on every thread, and ends with its region" "3 2 0" \
-        "$(ask $trace "SELECT count(*) AS a, sum(duration_ns > 1e8) AS b, sum(duration_ns > 1e9)
+        "$(ask $trace "SELECT count(*) AS a, sum(duration_ns > 2.5e8) AS b, sum(duration_ns > 1.4e9)
                        AS c FROM zones WHERE name = 'barrier $uneven'")"
     expect "the slow thread" "[\"parallel $uneven\",3,\"OpenMP 2\"]" \
         "$("$lapse" imbalance $trace --format json |

@@ -2,7 +2,6 @@
 #include <easy/profiler.h>
 
 #include <inttypes.h>
-#include <netinet/in.h>
 #include <sys/wait.h>
 
 #include "client/scenario.h"
@@ -79,25 +78,11 @@ TEST(a_dump_works_beside_another_recording_and_can_be_tried_again) {
     }
 }
 
-static uint16_t free_port() {
-    sockaddr_in address = {};
-    socklen_t size = sizeof address;
-    address.sin_family = AF_INET;
-    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-    int probe = socket(AF_INET, SOCK_STREAM, 0);
-    REQUIRE(bind(probe, reinterpret_cast<sockaddr *>(&address), size) == 0);
-    getsockname(probe, reinterpret_cast<sockaddr *>(&address), &size);
-    close(probe);
-    return ntohs(address.sin_port);
-}
-
 PROGRAM(listens) {
-    uint16_t port = 0;
-    while (!profiler::isListening())
-        profiler::startListen(port = free_port());
+    profiler::startListen(static_cast<uint16_t>(strtol(program_argument, nullptr, 10)));
+    REQUIRE(profiler::isListening());
     { EASY_BLOCK("unwatched"); }
-    printf("%u ready\n", port);
-    fflush(stdout);
+    announce("ready");
     while (!profiler::isEnabled() || !lapse_is_connected())
         sleep_ms(1);
     { EASY_BLOCK("watched"); }
@@ -105,13 +90,14 @@ PROGRAM(listens) {
 
 TEST(attaching_turns_the_switch_on) {
     process recorder;
-    process_start(&recorded, "%s listens", self);
+    int port, holder = reserve_port(&port);
+    process_start(&recorded, "%s listens %d", self, port);
     process_await(&recorded, "ready");
-    assert_int_equal(process_run(&recorder,
-                                 LAPSE_PROGRAM " record -o " TRACE " --connect 127.0.0.1:%ld",
-                                 strtol(recorded.output, nullptr, 10)),
-                     0);
+    assert_int_equal(
+        process_run(&recorder, LAPSE_PROGRAM " record -o " TRACE " --connect 127.0.0.1:%d", port),
+        0);
     assert_int_equal(process_wait(&recorded), 0);
+    close(holder);
     expect("select name from zones", "watched");
 }
 

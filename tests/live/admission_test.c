@@ -169,7 +169,7 @@ TEST(another_user_needs_the_token) {
     expect_for_nobody("", LP_REFUSAL_OTHER_USER);
     expect_for_nobody("guess", LP_REFUSAL_OTHER_USER);
     /* By the time that it is looked at, this socket has no owner any more. */
-    kill(subject.pid, SIGSTOP);
+    process_stop(&subject);
     close(SAY(knock_as_nobody(""), "\2\3\0\0\0\1\2\0"));
     kill(subject.pid, SIGCONT);
     control("status");
@@ -237,7 +237,7 @@ TEST(the_same_user_is_known_over_ipv6) {
 
 /* Plays a program that says `answer` and hangs up. */
 static lp_session_status attach_to_impostor(const char *answer, size_t size) {
-    int door = reserve_port();
+    int door = reserve_port(&port);
     assert_int_equal(listen(door, 1), 0);
     lp_session *session = attach_session(TRACE);
     int link = accept(door, NULL, NULL);

@@ -24,7 +24,7 @@ TEST(a_reader_gets_the_past_and_the_rest) {
 }
 
 TEST(the_reader_may_start_first) {
-    int holder = reserve_port();
+    int holder = reserve_port(&port);
     process_start(&reader, LAPSE_PROGRAM " record -o " TRACE " --connect localhost:%d", port);
     process_await(&reader, "waiting: nothing listens");
     char variable[64];
@@ -39,7 +39,7 @@ TEST(the_reader_may_start_first) {
 }
 
 TEST(a_reader_that_reaches_nobody_leaves_no_file) {
-    int holder = reserve_port();
+    int holder = reserve_port(&port);
     process_start(&reader, LAPSE_PROGRAM " record -o " TRACE " --connect %d", port);
     process_await(&reader, "waiting");
     kill(reader.pid, SIGINT);
@@ -171,7 +171,7 @@ TEST(a_duration_ends_the_recording_and_not_the_program) {
 TEST(a_stalled_reader_loses_counted_zones_but_no_definitions) {
     start_listening_subject("LAPSE_FLIGHT=1M");
     start_reader(&reader, "");
-    kill(reader.pid, SIGSTOP);
+    process_stop(&reader);
     order("noise 16000");
     order("zones 1 defined meanwhile");
     order("noise 1");
@@ -190,7 +190,7 @@ TEST(a_reader_that_catches_up_gets_zones_again) {
     start_listening_subject("LAPSE_FLIGHT=1M");
     start_reader(&reader, "");
     order("open 0 across the gap");
-    kill(reader.pid, SIGSTOP);
+    process_stop(&reader);
     order("noise 16000");
     kill(reader.pid, SIGCONT);
     for (int tries = 0; INFO("lost_zones") == 0; tries++)
@@ -205,7 +205,7 @@ TEST(a_reader_that_catches_up_gets_zones_again) {
 TEST(a_reader_that_stays_stalled_is_dropped) {
     start_listening_subject(MANUAL " LAPSE_FLIGHT=1M");
     start_reader(&reader, "");
-    kill(reader.pid, SIGSTOP);
+    process_stop(&reader);
     order("noise 16000");
     for (int tries = 0; order("connected"); tries++) {
         assert_true(tries < 100);
@@ -225,7 +225,7 @@ TEST(neither_a_vanished_nor_a_stalled_reader_holds_up_the_exit) {
     process_wait(&reader);
     await_answer("connected", 0);
     start_reader(&reader, "");
-    kill(reader.pid, SIGSTOP);
+    process_stop(&reader);
     order("zones 3 last");
     assert_int_equal(process_wait(&subject), 0);
     kill(reader.pid, SIGCONT);
@@ -272,7 +272,7 @@ TEST(listening_can_stop_and_start_again) {
 }
 
 TEST(children_leave_the_port_alone) {
-    int holder = reserve_port();
+    int holder = reserve_port(&port);
     char variable[64];
     snprintf(variable, sizeof variable, "LAPSE_LISTEN=%d", port);
     start_subject(variable);

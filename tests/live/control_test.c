@@ -92,7 +92,7 @@ TEST(parameters_start_no_thread_until_there_is_a_drain) {
 }
 
 TEST(mistakes_are_named) {
-    int holder = reserve_port();
+    int holder = reserve_port(&port);
     expect_failure("nothing listens", CONTROL "status", port);
     expect_failure("nothing listens", CONTROL "--wait 100ms status", port);
     expect_failure("did you mean suspend", CONTROL "suspnd", port);

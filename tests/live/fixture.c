@@ -1,8 +1,5 @@
 #include "fixture.h"
 
-#include <arpa/inet.h>
-#include <sys/socket.h>
-
 process subject;
 int port;
 static int orders;
@@ -89,16 +86,4 @@ lp_session *attach_session(const char *path) {
     lp_session *session = lp_session_attach(address, 0, &file, &error);
     assert_non_null(session);
     return session;
-}
-
-int reserve_port(void) {
-    struct sockaddr_in name = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof name;
-    const int on = 1;
-    int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    assert_int_equal(setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on), 0);
-    assert_int_equal(bind(holder, (struct sockaddr *)&name, size), 0);
-    assert_int_equal(getsockname(holder, (struct sockaddr *)&name, &size), 0);
-    port = ntohs(name.sin_port);
-    return holder;
 }

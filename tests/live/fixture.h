@@ -37,8 +37,4 @@ void expect_failure(const char *complaint, const char *format, ...)
 lp_os_file fresh_file(const char *path);
 lp_session *attach_session(const char *path);
 
-/* A socket that is bound to a free port on loopback, which becomes `port`. Until it listens itself,
- * it only keeps the port for the subject. */
-int reserve_port(void);
-
 #endif

@@ -2,8 +2,6 @@
  * folder. */
 #include "client/scenario.h"
 
-#include <arpa/inet.h>
-
 static void expect_game(void) {
     expect("select name, count(*), max(depth) from zones where name not like 'engine%' group by 1",
            "frame,3,0 | in C,4,2 | job,1,0 | step,4,1");
@@ -25,25 +23,16 @@ TEST(tracy_as_a_dll_and_inside_the_executable) {
     }
 }
 
-static int free_port(void) {
-    struct sockaddr_in name = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    socklen_t size = sizeof name;
-    int holder = socket(AF_INET, SOCK_STREAM, 0);
-    assert_int_equal(bind(holder, (struct sockaddr *)&name, size), 0);
-    assert_int_equal(getsockname(holder, (struct sockaddr *)&name, &size), 0);
-    close(holder);
-    return ntohs(name.sin_port);
-}
-
 TEST(tracy_listens_from_the_start_of_its_dll) {
     static process reader;
-    int port = free_port();
+    int port, holder = reserve_port(&port);
     process_start(&recorded, "LAPSE_TOKEN=t TRACY_PORT=%d %s/tracy_game.exe waits", port, self);
     assert_int_equal(process_run(&reader,
                                  "LAPSE_TOKEN=t " LAPSE_PROGRAM " record -o " TRACE " --connect %d",
                                  port),
                      0);
     assert_int_equal(process_wait(&recorded), 0);
+    close(holder);
     assert_string_equal(recorded.error, "");
     expect_game();
     expect("select count(*) from zones where name = 'engine starts'", "1");

@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <netinet/in.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
@@ -213,20 +212,11 @@ static void a_typed_interrupt_ends_the_command_and_a_second_the_server(void **st
     close(terminal);
 }
 
-static unsigned free_port(void) {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    int fd = socket(AF_INET, SOCK_STREAM, 0);
-    assert_int_equal(bind(fd, (struct sockaddr *)&address, sizeof address), 0);
-    getsockname(fd, (struct sockaddr *)&address, &(socklen_t){sizeof address});
-    close(fd);
-    return ntohs(address.sin_port);
-}
-
 static void it_waits_attaches_detaches_and_attaches_again(void **state) {
     (void)state;
-    unsigned port = free_port();
+    int port, holder = reserve_port(&port);
     char arguments[40];
-    (void)snprintf(arguments, sizeof arguments, "--connect 127.0.0.1:%u", port);
+    (void)snprintf(arguments, sizeof arguments, "--connect 127.0.0.1:%d", port);
     start_server(arguments);
     assert_true(summary_has("{live.state zones}", "['waiting',0]"));
     assert_ok(GET("statistics?" PAGE "&sort=name"));
@@ -234,7 +224,7 @@ static void it_waits_attaches_detaches_and_attaches_again(void **state) {
     assert_int_equal(POST("", "live/save?path=nothing.lapse"), 503);
 
     process game;
-    process_start(&game, "LAPSE_LISTEN=%u " GAME, port);
+    process_start(&game, "LAPSE_LISTEN=%d " GAME, port);
     for (int attach = 0; attach < 2; attach++) {
         await_more("frames");
         int64_t generation = pick_number("generation");
@@ -248,6 +238,7 @@ static void it_waits_attaches_detaches_and_attaches_again(void **state) {
     }
     stop_server();
     assert_int_equal(process_wait(&game), 3);
+    close(holder);
 }
 
 static void what_cannot_be_watched_is_told(void **state) {

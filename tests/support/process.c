@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <netinet/in.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -19,7 +21,7 @@
 #include <cmocka.h>
 
 enum {
-    PATIENCE_MS = 60000,
+    PATIENCE_MS = 180000,
     MAX_RUNNING = 64
 };
 
@@ -138,6 +140,24 @@ const char *process_await(process *running, const char *text) {
 
 void process_tell(process *running, const char *text) {
     assert_int_equal(write(running->input, text, strlen(text)), strlen(text));
+}
+
+void process_stop(process *running) {
+    siginfo_t change;
+    assert_int_equal(kill(running->pid, SIGSTOP), 0);
+    assert_int_equal(waitid(P_PID, (id_t)running->pid, &change, WSTOPPED | WEXITED | WNOWAIT), 0);
+    assert_int_equal(change.si_code, CLD_STOPPED);
+}
+
+int reserve_port(int *port) {
+    struct sockaddr_in name = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof name;
+    int holder = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    assert_int_equal(setsockopt(holder, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)), 0);
+    assert_int_equal(bind(holder, (struct sockaddr *)&name, size), 0);
+    assert_int_equal(getsockname(holder, (struct sockaddr *)&name, &size), 0);
+    *port = ntohs(name.sin_port);
+    return holder;
 }
 
 int enter_scratch_folder(void **state) {

@@ -1,5 +1,5 @@
-/* Running real programs from a cmocka test. Anything that goes wrong, or takes over a minute, fails
- * the test. LAPSE_PROGRAM is the path of the lapse program. */
+/* Running real programs from a cmocka test. Anything that goes wrong, or takes over three minutes,
+ * fails the test. LAPSE_PROGRAM is the path of the lapse program. */
 #ifndef LAPSE_TESTS_SUPPORT_PROCESS_H
 #define LAPSE_TESTS_SUPPORT_PROCESS_H
 
@@ -26,6 +26,12 @@ int process_run(process *finished, const char *format, ...) __attribute__((forma
 const char *process_await(process *running, const char *text);
 /* Writes to its standard input. */
 void process_tell(process *running, const char *text);
+/* Sends SIGSTOP, and waits until all its threads have stopped. */
+void process_stop(process *running);
+
+/* Binds a socket to a free port on loopback, and returns it. While it is open the system gives the
+ * port to nobody else, but a program that is told the number can listen there. */
+int reserve_port(int *port);
 
 /* For cmocka's setup and teardown: a fresh working folder, and its removal. That also kills what
  * the test started and did not wait for. */

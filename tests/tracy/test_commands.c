@@ -14,29 +14,16 @@
 
 #include <cmocka.h>
 
-static int port;
-
-static struct sockaddr_in loopback(int at) {
-    return (struct sockaddr_in){.sin_family = AF_INET,
-                                .sin_port = htons((uint16_t)at),
-                                .sin_addr = {htonl(INADDR_LOOPBACK)}};
-}
-
-/* Listens on a free port, which becomes `port`. */
-static int take_free_port(void) {
-    struct sockaddr_in address = loopback(0);
-    socklen_t size = sizeof address;
-    int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    assert_int_equal(bind(listener, (struct sockaddr *)&address, size), 0);
-    assert_int_equal(listen(listener, 4), 0);
-    assert_int_equal(getsockname(listener, (struct sockaddr *)&address, &size), 0);
-    port = ntohs(address.sin_port);
-    return listener;
-}
+static int port, holder;
 
 static int set_up(void **state) {
-    close(take_free_port());
+    holder = reserve_port(&port);
     return enter_scratch_folder(state);
+}
+
+static int tear_down(void **state) {
+    close(holder);
+    return leave_scratch_folder(state);
 }
 
 /* Returns the game's answer. */
@@ -162,10 +149,9 @@ static void takes_no_port_while_recorded_unless_given_one(void **state) {
 static void runs_on_when_its_port_is_no_good(void **state) {
     (void)state;
     process game;
-    int taken = take_free_port();
+    assert_int_equal(listen(holder, 1), 0);
     assert_int_equal(process_run(&game, "TRACY_NO_EXIT=1 TRACY_PORT=%d " PROGRAMS "game", port), 0);
     assert_non_null(strstr(game.error, "Address already in use"));
-    close(taken);
     assert_int_equal(process_run(&game, "TRACY_PORT=eighty LAPSE_OUTPUT=t " PROGRAMS "game"), 0);
     assert_non_null(strstr(game.error, "ignoring TRACY_PORT=eighty"));
 }
@@ -190,16 +176,17 @@ static void capture_exits_with_tracys_codes(void **state) {
     assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -o no/t -p %d", port), 5);
 
     /* A real Tracy client hangs up on a greeting that it does not know. */
-    int listener = take_free_port();
+    assert_int_equal(listen(holder, 1), 0);
     start_capture(&capture, "");
-    int peer = accept(listener, NULL, NULL);
+    int peer = accept(holder, NULL, NULL);
     char greeting[8];
     assert_int_equal(recv(peer, greeting, sizeof greeting, MSG_WAITALL), sizeof greeting);
     close(peer);
     assert_int_equal(process_wait(&capture), 3);
     assert_non_null(strstr(capture.error, "Tracy"));
     assert_false(file_exists("t.tracy"));
-    close(listener);
+    close(holder);
+    holder = reserve_port(&port);
 
     start_capture(&capture, "");
     process_await(&capture, "Connecting");
@@ -213,7 +200,9 @@ static void explains_itself_to_a_real_tracy_viewer(void **state) {
     process game;
     process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
     say(&game, "ready");
-    struct sockaddr_in address = loopback(port);
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons((uint16_t)port),
+                                  .sin_addr = {htonl(INADDR_LOOPBACK)}};
     int viewer = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     assert_int_equal(connect(viewer, (struct sockaddr *)&address, sizeof address), 0);
     assert_int_equal(write(viewer, "TracyPrf\x4c\0\0\0", 12), 12);
@@ -246,7 +235,7 @@ static void profiler_opens_a_file_or_waits_for_the_program(void **state) {
     stop_viewer(&viewer);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, leave_scratch_folder)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
