@@ -26,4 +26,4 @@ lapse_add_test(text SOURCES test_text.c LIBRARIES lapse_text)
 
 set(cli ${Lapse_SOURCE_DIR}/src/cli)
 lapse_add_test(cli_output SOURCES test_output.c ${cli}/output_file.c ${cli}/progress_bar.c
-               ${cli}/terminal.c LIBRARIES analysis_answers)
+               ${cli}/terminal.c LIBRARIES analysis_answers lapse_server)
