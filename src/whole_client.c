@@ -71,6 +71,7 @@
 #include "drain/rules.c"
 #include "drain/sampler.c"
 #include "drain/settings.c"
+#include "drain/sighting_queue.c"
 #include "drain/sightings.c"
 #include "drain/source.c"
 #include "drain/stacks.c"

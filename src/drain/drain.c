@@ -72,7 +72,7 @@ bool lp_drain_has_output(const lp_drain *drain) {
     return output != NULL;
 }
 
-void lp_drain_update_gates(lp_drain *drain) {
+static void update_gates(lp_drain *drain) {
     bool has_output = lp_drain_has_output(drain);
     for (lp_source *source = drain->sources; source; source = source->next) {
         uint64_t *gate = &source->pool->gate;
@@ -159,7 +159,7 @@ void lp_drain_join_output(lp_drain *drain, lp_output *output) {
     output->next = drain->outputs;
     drain->outputs = output;
     drain->last_flush_ns = 0; /* so that a file names its process, however soon that is killed */
-    lp_drain_update_gates(drain);
+    update_gates(drain);
 }
 
 void lp_drain_remove_output(lp_drain *drain, lp_output *output) {
@@ -168,7 +168,7 @@ void lp_drain_remove_output(lp_drain *drain, lp_output *output) {
     while (*place != output)
         place = &(*place)->next;
     *place = output->next;
-    lp_drain_update_gates(drain);
+    update_gates(drain);
 }
 
 /* The crashing thread waits for this, if its death would take the drain along. */
@@ -231,7 +231,7 @@ void lp_drain_step(lp_drain *drain) {
     }
     bool is_sending = lp_listener_step(drain);
     lp_sampler_step(drain->sampler);
-    lp_drain_update_gates(drain);
+    update_gates(drain);
     if (drain->words_read || is_sending || sampler_is_busy)
         drain->nap_ns = drain->words_read >= LP_BUSY_WORDS ? 0 : LP_MILLISECOND;
     else

@@ -1,4 +1,4 @@
-/* Starting and stopping the sampler, and its queue. See sampler.h and subjects.h.
+/* Starting and stopping the sampler. See sampler.h and subjects.h.
  *
  * Any change of the wish closes everything and opens it again: that takes milliseconds, and leaves
  * one way of starting. */
@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define LP_SWEEP_PERIOD_NS (100 * LP_MILLISECOND)
 
 lp_sampler *lp_sampler_create(lp_drain *drain) {
     lp_sampler *sampler = (lp_sampler *)calloc(1, sizeof *sampler);
@@ -27,154 +25,9 @@ lapse_id lp_sampler_first_process(const lp_drain *drain) {
     return drain->sampler->first_process;
 }
 
-/* The queue */
-
-static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sighting *sighting) {
-    void *bytes = sighting->size ? malloc(sighting->size) : NULL;
-    if ((sighting->size && !bytes) ||
-        !LP_RESERVE(sampler->queue, sampler->queue_capacity, sampler->queue_count + 1)) {
-        free(bytes);
-        return;
-    }
-    lp_queued queued = {notice, sampler->next_serial++, *sighting};
-    queued.sighting.bytes = bytes ? memcpy(bytes, sighting->bytes, sighting->size) : NULL;
-    if (sighting->kind == LP_SAW_LOST_SWITCHES)
-        queued.sighting.start = (uint64_t)sampler->busy_since;
-    sampler->queue[sampler->queue_count++] = queued;
-}
-
-/* With privilege most switches are of other programs, and would only have to be sorted. */
-static bool is_switch_of_stranger(const lp_sampler *sampler, const lp_sighting *sighting) {
-    return (sighting->kind == LP_SAW_SWITCH_IN || sighting->kind == LP_SAW_SWITCH_OUT) &&
-           sighting->time < sampler->read_at &&
-           !lp_find_subject_process(sampler, sighting->process) &&
-           !lp_map_find(&sampler->queued_births, sighting->process);
-}
-
-static void enqueue_sighting(void *context, const lp_sighting *sighting) {
-    lp_sampler *sampler = (lp_sampler *)context;
-    if (sighting->kind == LP_SAW_BIRTH)
-        lp_map_insert(&sampler->queued_births, sighting->process);
-    if (!is_switch_of_stranger(sampler, sighting))
-        enqueue_notice(sampler, LP_NOTICE_SIGHTING, sighting);
-}
-
-static void enqueue_pause(lp_sampler *sampler, lp_notice notice, uint32_t process, uint32_t thread,
-                          bool is_paused, int64_t time) {
-    lp_sighting pause = lp_new_sighting(LP_SAW_SAMPLE, process, thread, time);
-    pause.number = is_paused;
-    enqueue_notice(sampler, notice, &pause);
-}
-
-static void follow_leader(lp_sampler *sampler, int64_t time) {
-    const lp_source *first = sampler->drain->sources;
-    if (first && first != sampler->leader)
-        enqueue_pause(sampler, LP_NOTICE_LEADERS_PAUSE, 0, 0, first->suspended_at != 0,
-                      first->suspended_at ? LP_MIN(first->suspended_at, time) : time);
-    sampler->leader = first;
-}
-
-void lp_sampler_note_pause(lp_source *source, uint32_t thread, bool is_paused, int64_t time) {
-    lp_sampler *sampler = source->drain->sampler;
-    if (!sampler->is_running)
-        return;
-    if (!source->is_stand_in)
-        enqueue_pause(sampler, LP_NOTICE_PAUSE, source->pool->process_id, thread, is_paused, time);
-    if (!thread && source == source->drain->sources)
-        enqueue_pause(sampler, LP_NOTICE_LEADERS_PAUSE, 0, 0, is_paused, time);
-}
-
-void lp_sampler_note_ended_thread(const lp_reader *reader) {
-    lp_sampler *sampler = reader->source->drain->sampler;
-    lp_subject_thread *thread = lp_find_subject_thread(sampler, LP_PEEK(&reader->thread->os_id));
-    if (!thread || thread->id != reader->own_track->id)
-        return;
-    lp_sighting death =
-        lp_new_sighting(LP_SAW_DEATH, thread->process->os_id, thread->os_id, reader->source->now);
-    if (sampler->is_running)
-        enqueue_sighting(sampler, &death);
-    else
-        lp_end_subject_thread(sampler, thread, 0);
-}
-
-static int compare_queued(const void *first, const void *second) {
-    const lp_queued *a = (const lp_queued *)first, *b = (const lp_queued *)second;
-    if (a->sighting.time != b->sighting.time)
-        return a->sighting.time < b->sighting.time ? -1 : 1;
-    return (a->serial > b->serial) - (a->serial < b->serial);
-}
-
-static void take_queue_up_to(lp_sampler *sampler, int64_t limit) {
-    if (!sampler->queue_count)
-        return;
-    qsort(sampler->queue, sampler->queue_count, sizeof *sampler->queue, compare_queued);
-    size_t taken = 0;
-    for (; taken < sampler->queue_count && sampler->queue[taken].sighting.time <= limit; taken++) {
-        lp_take_queued(sampler, &sampler->queue[taken]);
-        if (sampler->queue[taken].sighting.kind == LP_SAW_BIRTH)
-            lp_map_remove(&sampler->queued_births, sampler->queue[taken].sighting.process);
-        free((void *)(uintptr_t)sampler->queue[taken].sighting.bytes);
-    }
-    sampler->queue_count -= taken;
-    memmove(sampler->queue, sampler->queue + taken, sampler->queue_count * sizeof *sampler->queue);
-}
-
-/* A ring that overflows does so between two readings, and says so at the one after. */
-static bool read_sightings(lp_sampler *sampler) {
-    lp_sighting_sink sink = {enqueue_sighting, sampler};
-    int64_t last_read_at = sampler->read_at;
-    sampler->read_at = lp_os_monotonic_ns();
-    bool is_busy = sampler->perf && lp_os_perf_read(sampler->perf, &sink);
-    if (is_busy)
-        sampler->busy_since = last_read_at;
-    if (sampler->samples_by_timer)
-        lp_os_timer_read(sampler->timer, &sink);
-    return is_busy;
-}
-
-typedef void lp_subject_visitor(lp_sampler *sampler, lp_subject_process *process, int64_t time);
-
-/* The visitor may end its process. */
-static void each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time) {
-    lp_map all = {NULL, 0, 0, false};
-    size_t position = 0;
-    lp_map_copy(&all, &sampler->processes);
-    for (const lp_map_entry *entry; (entry = lp_map_next(&all, &position));)
-        visit(sampler, (lp_subject_process *)(uintptr_t)entry->value, time);
-    lp_map_free(&all);
-}
-
 static void end_if_gone(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
     if (!process->source && lp_os_process_has_ended(process->os_id))
         lp_end_subject_process(sampler, process, time);
-}
-
-/* What it reported last may still be on its way, so a process ends one sweep after it is gone. */
-static void sweep_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
-    if (time - process->seen_at >= LP_SWEEP_PERIOD_NS)
-        lp_tell_subjects_facts(sampler, process);
-    if (process->gone_at)
-        lp_end_subject_process(sampler, process, process->gone_at);
-    else if (!sampler->sees_all && !process->source && lp_os_process_has_ended(process->os_id))
-        process->gone_at = time;
-}
-
-bool lp_sampler_catch_up(lp_source *source) {
-    lp_sampler *sampler = source->drain->sampler;
-    if (!sampler->is_running)
-        return false;
-    bool is_busy = read_sightings(sampler);
-    int64_t limit = sampler->read_at;
-    for (const lp_source *other = sampler->drain->sources; other; other = other->next)
-        if (other->pool->clock != LP_CLOCK_MANUAL && (other == source || !source->is_closing))
-            limit = LP_MIN(limit, other->now);
-    follow_leader(sampler, limit);
-    take_queue_up_to(sampler, limit);
-    if (limit >= sampler->next_sweep) {
-        sampler->next_sweep = limit + LP_SWEEP_PERIOD_NS;
-        each_subject(sampler, sweep_subject, limit);
-    }
-    return is_busy;
 }
 
 /* Starting */
@@ -360,7 +213,7 @@ static void start_sampler(lp_sampler *sampler) {
     if (wish->wants_timer)
         perf_plan.period_ns = 0;
     int64_t time = sampler->read_at = sampler->busy_since = lp_os_monotonic_ns();
-    each_subject(sampler, end_if_gone, time);
+    lp_each_subject(sampler, end_if_gone, time);
     int error = watch_all(sampler, &perf_plan, time);
     char failure[160] = "";
     if (error)
@@ -376,7 +229,7 @@ static void start_sampler(lp_sampler *sampler) {
     sampler->leader = sampler->drain->sources;
     sampler->leader_is_paused =
         sampler->leader ? sampler->leader->suspended_at != 0 : sampler->leader_is_paused;
-    each_subject(sampler, begin_with_subject, sampler->leader ? lp_os_monotonic_ns() : time);
+    lp_each_subject(sampler, begin_with_subject, sampler->leader ? lp_os_monotonic_ns() : time);
 }
 
 /* Stopping, and changing */
@@ -389,15 +242,15 @@ static void end_with_subject(lp_sampler *sampler, lp_subject_process *process, i
 
 static void stop_sampler(lp_sampler *sampler) {
     const lp_sampling_plan nothing = {0, false, false, false};
-    lp_sighting_sink sink = {enqueue_sighting, sampler};
-    read_sightings(sampler);
+    lp_sighting_sink sink = {lp_enqueue_sighting, sampler};
+    lp_read_sightings(sampler);
     close_perf(sampler, &sink);
     if (sampler->samples_by_timer)
         lp_os_timer_follow(sampler->timer, &nothing);
-    take_queue_up_to(sampler, INT64_MAX);
+    lp_take_queue_up_to(sampler, INT64_MAX);
     sampler->sees_all = false;
     sampler->is_running = sampler->samples_by_timer = sampler->has_switches = false;
-    each_subject(sampler, end_with_subject, lp_os_monotonic_ns());
+    lp_each_subject(sampler, end_with_subject, lp_os_monotonic_ns());
 }
 
 void lp_sampler_step(lp_sampler *sampler) {
@@ -503,7 +356,7 @@ void lp_sampler_abandon_in_child(lp_drain *drain) {
 void lp_sampler_destroy(lp_sampler *sampler) {
     if (sampler->is_running)
         stop_sampler(sampler);
-    each_subject(sampler, lp_end_subject_process, 0);
+    lp_each_subject(sampler, lp_end_subject_process, 0);
     if (sampler->timer)
         lp_os_timer_close(sampler->timer);
     lp_forget_other_names(sampler);

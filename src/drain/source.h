@@ -158,7 +158,6 @@ static inline lapse_event lp_plain_event(lapse_event_type type, lapse_id track, 
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason);
 int lp_drain_flush_outputs(lp_drain *drain);
 bool lp_drain_has_output(const lp_drain *drain);
-void lp_drain_update_gates(lp_drain *drain);
 /* What one output needs before and after the blocks that all of them get. */
 void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink *sink,
                              void *context);

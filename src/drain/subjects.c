@@ -333,3 +333,12 @@ void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, in
     free(process->command_line);
     free(process);
 }
+
+void lp_each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time) {
+    lp_map all = {NULL, 0, 0, false};
+    size_t position = 0;
+    lp_map_copy(&all, &sampler->processes);
+    for (const lp_map_entry *entry; (entry = lp_map_next(&all, &position));)
+        visit(sampler, (lp_subject_process *)(uintptr_t)entry->value, time);
+    lp_map_free(&all);
+}

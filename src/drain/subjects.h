@@ -1,8 +1,9 @@
 /* The insides of the sampler.
  *
- *     sampler.c    chooses the method, and puts sightings in order of time
- *     sightings.c  what each of them means for the trace
- *     subjects.c   the processes and threads that they are about
+ *     sampler.c         chooses the method, and starts and stops it
+ *     sighting_queue.c  puts sightings in order of time
+ *     sightings.c       what each of them means for the trace
+ *     subjects.c        the processes and threads that they are about
  *
  * Sightings wait in a queue until the sources' rounds have passed their time. By then the queue
  * also holds the suspensions, and a thread with zones has its definition. */
@@ -125,6 +126,17 @@ void lp_pause_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, boo
 /* These free it. With a time of 0 it has not ended, and is only no longer watched. */
 void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64_t time);
 void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+typedef void lp_subject_visitor(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+/* The visitor may end its process. */
+void lp_each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time);
+
+/* sighting_queue.c */
+
+/* The function of an lp_sighting_sink whose context is the sampler. */
+void lp_enqueue_sighting(void *context, const lp_sighting *sighting);
+/* Queues what the system has seen. True if there was much. */
+bool lp_read_sightings(lp_sampler *sampler);
+void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit);
 
 /* sightings.c */
 

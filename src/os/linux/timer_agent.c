@@ -7,6 +7,7 @@
  * agent moves on to another. A thread that blocks the signal or waits for signals gets no timer.
  * The agent's memory is mapped, since the program may be tracking malloc. */
 #include "timer.h"
+#include "worker.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -371,12 +372,8 @@ static void look_for_agent(void *is_found, uint32_t process, uint32_t thread) {
 }
 
 static int start_agent_thread(lp_agent *agent) {
-    sigset_t all, before;
     pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&thread, NULL, keep_descriptors_for_agent, agent);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = lp_start_worker(&thread, keep_descriptors_for_agent, agent);
     if (!error) {
         pthread_setname_np(thread, LP_TIMER_THREAD_NAME);
         pthread_detach(thread);
