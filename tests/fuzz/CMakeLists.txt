@@ -2,11 +2,12 @@ find_package(ZLIB REQUIRED)
 
 # Every build compiles the targets; one with clang's sanitizers also links and runs them.
 add_library(fuzz_targets OBJECT
-  block_mutator.c blocks.c http.c imports.c main.c own_drain.c protocol.c read_trace.c requests.c)
+  block_mutator.c blocks.c http.c imports.c main.c modules.c own_drain.c protocol.c read_trace.c
+  requests.c)
 lapse_configure_target(fuzz_targets)
 target_include_directories(fuzz_targets PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_link_libraries(fuzz_targets PUBLIC convert_support lapse_profiled lapse_server lapse_static
-                      PkgConfig::YAJL ZLIB::ZLIB)
+                      lapse_symbols PkgConfig::YAJL ZLIB::ZLIB)
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR NOT LAPSE_SANITIZE MATCHES address)
   return()
@@ -34,6 +35,7 @@ endfunction()
 add_fuzz_test(blocks 600)
 add_fuzz_test(chrome 500)
 add_fuzz_test(http 10000)
+add_fuzz_test(modules 3000)
 add_fuzz_test(prof 400)
 add_fuzz_test(program 3000)
 add_fuzz_test(reader 500)

@@ -19,7 +19,7 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 extern const fuzz_target fuzz_chrome, fuzz_prof, fuzz_switches, fuzz_program, fuzz_reader,
-    fuzz_http, fuzz_blocks;
+    fuzz_http, fuzz_modules, fuzz_blocks;
 
 void fuzz_add_seed(lapse_text seed);
 

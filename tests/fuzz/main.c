@@ -11,7 +11,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, uns
 
 static const fuzz_target *const targets[] = {&fuzz_chrome,  &fuzz_prof,   &fuzz_switches,
                                              &fuzz_program, &fuzz_reader, &fuzz_http,
-                                             &fuzz_blocks,  NULL};
+                                             &fuzz_modules, &fuzz_blocks, NULL};
 static const fuzz_target *target;
 
 void fuzz_fail(const char *condition, const char *file, int line) {
