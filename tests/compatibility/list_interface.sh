@@ -43,8 +43,13 @@ list_exports() {
     done
 }
 
+list_routes() {
+    sed -n 's/^LP_\(GET\|POST\)("\([^"]*\)".*/route \1 \2/p' "$here/../../src/server/routes/routes.def"
+}
+
 {
     cat declarations
     list_macros
     list_exports
+    list_routes
 } | sort -u
