@@ -20,6 +20,7 @@ add_library(lapse_store STATIC
             share.c
             spells.c
             stacks.c
+            standing.c
             stretches.c
             summarise.c
             timeline.c

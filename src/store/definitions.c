@@ -1,6 +1,5 @@
 #include "definitions.h"
 
-#include "damage.h"
 #include "demangle.h"
 #include "format/event_block.h"
 
@@ -83,7 +82,7 @@ static void take_automatic_site(lapse_trace *trace, lp_trace_file *file, lapse_d
     free(function);
 }
 
-static void take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definition definition) {
+void lp_take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definition definition) {
     definition.parent = map_parent(trace, file, &definition);
     const lapse_definition *old =
         lp_catalog_get(&trace->catalog, lp_map_id(&file->ids, definition.id));
@@ -100,51 +99,6 @@ static void take_definition(lapse_trace *trace, lp_trace_file *file, lapse_defin
             lp_clock_note_property(&file->clock, &definition);
         add_definition(trace, file, &definition);
     }
-}
-
-/* A file's highest count is its true one, and the files of a trace add up. */
-static void take_warning(lapse_trace *trace, lp_trace_file *file, lapse_warning warning) {
-    uint64_t *taken =
-        lp_map_insert(&file->warning_counts, lp_warning_key(warning.kind, warning.text));
-    if (taken && warning.count <= *taken)
-        return;
-    lapse_warning *sum = lp_warnings_entry(&trace->warnings, warning.kind, warning.text);
-    if (!taken || !sum) {
-        trace->out_of_memory = true;
-        return;
-    }
-    sum->count += warning.count - *taken;
-    *taken = warning.count;
-}
-
-bool lp_allow_standing(lapse_trace *trace, lp_trace_file *file, size_t bytes) {
-    file->standing_bytes += bytes;
-    if (file->standing_bytes <= lp_memory_allowance(file->file.size))
-        return true;
-    lp_report_limit(
-        trace, "The names in this trace unpack to far more than its size, so some were left out.");
-    return false;
-}
-
-bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *block) {
-    lp_input records = lp_unpack_section(&work->unpacker.sections, block, LP_SECTION_RECORDS,
-                                         LP_MAX_BLOCK_SIZE, &work->unpacker.column);
-    bool has_warnings = lp_block_read_header(block).type == LP_TYPE_WARNINGS;
-    while (records.left) {
-        size_t left = records.left;
-        if (has_warnings) {
-            lapse_warning warning = lp_get_warning(&records);
-            if (!records.failed)
-                take_warning(work->trace, file, warning);
-        } else {
-            lapse_definition definition = lp_get_definition(&records);
-            if (definition.id)
-                take_definition(work->trace, file, definition);
-        }
-        if (!lp_allow_standing(work->trace, file, left - records.left + sizeof(lapse_definition)))
-            return false;
-    }
-    return !records.failed && (has_warnings || lp_take_stacks(work, file, block));
 }
 
 static lapse_definition_kind kind_of_subject(lapse_event_type type) {

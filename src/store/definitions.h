@@ -1,4 +1,4 @@
-/* Takes a file's definitions and warnings into the trace, and gives its ids those of the trace.
+/* Takes a file's definitions into the trace, and gives its ids those of the trace.
  *
  * Whatever a file says, parents end up of the kinds that model.h states, so following them always
  * comes to an end. An id that is used but whose definition was lost gets a placeholder. */
@@ -7,12 +7,8 @@
 
 #include "fetch.h"
 
-/* For an intact block of definitions or warnings. False if it is malformed. */
-bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *block);
-
-/* Counts so many more bytes as taken by the file's definitions. False, with a warning, once that is
- * past its allowance. */
-bool lp_allow_standing(lapse_trace *trace, lp_trace_file *file, size_t bytes);
+/* Adds one with the file's ids, or replaces the earlier one. */
+void lp_take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definition definition);
 
 /* The trace's id for one of the file's, which becomes a placeholder of this kind if need be. */
 lapse_id lp_require_definition(lapse_trace *trace, lp_trace_file *file, lapse_id id,

@@ -3,6 +3,7 @@
  * after damage all answers still agree, and a file with no index at all simply has more roots. */
 #include "definitions.h"
 #include "scanner.h"
+#include "standing.h"
 
 #include <errno.h>
 

@@ -1,14 +1,10 @@
 #include "stacks.h"
 
-#include "definitions.h"
+#include "trace.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Roughly, for the allowance. */
-#define STACK_BYTES 32
-#define LOCATION_BYTES 192
 
 _Static_assert(LAPSE_MAX_STACK_DEPTH - 1 <= UINT8_MAX, "a byte counts the callers");
 
@@ -82,7 +78,7 @@ void lp_count_stacks(lapse_trace *trace) {
     }
 }
 
-static lapse_location_id add_location(lapse_trace *trace, lp_location_record place) {
+lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place) {
     lp_trace_stacks *all = &trace->stacks;
     lapse_location_id id = lp_record_set_find(&all->places, &place, sizeof place);
     if (id)
@@ -104,7 +100,7 @@ static lapse_location_id add_location(lapse_trace *trace, lp_location_record pla
     return id;
 }
 
-static lapse_stack_id add_stack(lp_trace_stacks *all, lapse_stack stack) {
+lapse_stack_id lp_add_stack(lp_trace_stacks *all, lapse_stack stack) {
     if (stack.caller && all->callers[stack.caller - 1] == LAPSE_MAX_STACK_DEPTH - 1)
         stack.caller = 0;
     if (!stack.location ||
@@ -114,79 +110,6 @@ static lapse_stack_id add_stack(lp_trace_stacks *all, lapse_stack stack) {
     if (id)
         all->callers[id - 1] = stack.caller ? (uint8_t)(all->callers[stack.caller - 1] + 1) : 0;
     return id;
-}
-
-/* The reading of one section, which stops when memory or the file's allowance runs out. */
-typedef struct intake {
-    lapse_trace *trace;
-    lp_trace_file *file;
-    lp_input records;
-} intake;
-
-static void spend(intake *taking, bool had_memory, size_t bytes) {
-    taking->trace->out_of_memory |= !had_memory;
-    if (!had_memory || !lp_allow_standing(taking->trace, taking->file, bytes))
-        lp_input_fail(&taking->records);
-}
-
-static void take_locations(intake *taking) {
-    lapse_trace *trace = taking->trace;
-    lp_id_map *ids = &taking->file->stacks.locations;
-    lp_location_record place = {0};
-    for (lapse_location_id id = 0; lp_next_location(&taking->records, &id, &place);) {
-        if (lp_map_id(ids, id))
-            continue;
-        const lapse_definition *module = lp_catalog_get(
-            &trace->catalog, lp_require_definition(trace, taking->file, (lapse_id)place.module,
-                                                   LAPSE_DEFINES_MODULE));
-        place.module = module && module->kind == LAPSE_DEFINES_MODULE ? module->id : 0;
-        lapse_location_id own = add_location(trace, place);
-        spend(taking, own && lp_id_map_set(ids, id, own), LOCATION_BYTES);
-    }
-}
-
-static void take_stacks(intake *taking) {
-    lp_file_stacks *ids = &taking->file->stacks;
-    lapse_stack stack = {0};
-    for (lapse_stack_id id = 0; lp_next_stack(&taking->records, &id, &stack);) {
-        if (lp_map_id(&ids->stacks, id))
-            continue;
-        stack.caller = lp_map_id(&ids->stacks, stack.caller);
-        stack.location = lp_map_id(&ids->locations, stack.location);
-        if (!stack.location)
-            stack.location = add_location(taking->trace, (lp_location_record){0});
-        lapse_stack_id own = add_stack(&taking->trace->stacks, stack);
-        spend(taking, own && lp_id_map_set(&ids->stacks, id, own), STACK_BYTES);
-    }
-}
-
-static void take_symbols(intake *taking) {
-    lapse_location_id id;
-    lp_symbol_list list;
-    for (size_t left = taking->records.left; lp_next_symbols(&taking->records, &id, &list);
-         left = taking->records.left) {
-        id = lp_map_id(&taking->file->stacks.locations, id);
-        spend(taking, lp_store_set_symbols(taking->trace, id, &list),
-              left - taking->records.left + list.count * sizeof(lapse_symbol));
-    }
-}
-
-bool lp_take_stacks(lp_workspace *work, lp_trace_file *file, const uint8_t *block) {
-    static const struct {
-        lp_section section;
-        void (*take)(intake *taking);
-    } parts[] = {{LP_SECTION_LOCATIONS, take_locations},
-                 {LP_SECTION_STACKS, take_stacks},
-                 {LP_SECTION_SYMBOLS, take_symbols}};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        intake taking = {work->trace, file,
-                         lp_unpack_section(&work->unpacker.sections, block, parts[i].section,
-                                           LP_MAX_BLOCK_SIZE, &work->unpacker.column)};
-        parts[i].take(&taking);
-        if (taking.records.failed)
-            return false;
-    }
-    return true;
 }
 
 void lp_trace_stacks_free(lp_trace_stacks *stacks) {

@@ -8,8 +8,9 @@
 
 #include "format/id_map.h"
 #include "format/record_set.h"
+#include "format/stack_records.h"
 
-#include <lapse/model.h>
+#include <lapse/reader.h>
 
 typedef struct lp_trace_stacks {
     lp_record_set stacks; /* of lapse_stack */
@@ -27,12 +28,11 @@ typedef struct lp_file_stacks {
     lp_id_map stacks, locations;
 } lp_file_stacks;
 
-struct lp_workspace;
-struct lp_trace_file;
-
-/* For an intact block of definitions whose own records have been taken. False if it is malformed.
+/* These take the trace's ids, and give that of the equal one if there is one; 0 if memory runs out.
  */
-bool lp_take_stacks(struct lp_workspace *work, struct lp_trace_file *file, const uint8_t *block);
+lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place);
+lapse_stack_id lp_add_stack(lp_trace_stacks *all, lapse_stack stack);
+
 void lp_trace_stacks_free(lp_trace_stacks *stacks);
 
 #endif

@@ -5,10 +5,11 @@
  * Opening and refreshing change everything here. In between it is read-only, apart from what `lock`
  * guards.
  *
- *   open.c        finds the files            load.c      takes a file's blocks into its index
- *   checkpoint.c  skips most of that         definitions.c  maps ids, and stands in for lost ones
- *   totals.c      what follows from them     damage.c    says what is missing
- *   walk.c        descends a stream's trees  fetch.c     reads and unpacks, through cache.c */
+ *   open.c         finds the files            load.c      takes a file's blocks into its index
+ *   checkpoint.c   skips most of that         standing.c  takes those that stay in memory
+ *   definitions.c  maps ids, also lost ones   stacks.c    keeps stacks and symbols
+ *   totals.c       what follows from them     damage.c    says what is missing
+ *   walk.c         descends a stream's trees  fetch.c     reads and unpacks, through cache.c */
 #ifndef LAPSE_STORE_TRACE_H
 #define LAPSE_STORE_TRACE_H
 
