@@ -66,22 +66,51 @@ void lp_json_string(lp_json *json, const char *key, const char *text) {
     lp_json_text(json, key, lp_text_of(text));
 }
 
+#define MOST_INTEGER_BYTES 24 /* with a sign and a comma */
+
 /* By hand, because exports write billions of these and printf would be most of their time. */
+static inline uint8_t *write_digits(uint8_t *at, uint64_t magnitude, bool negative) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    size_t count = 1;
+    for (uint64_t next = 10; count < 20 && magnitude >= next; next *= 10)
+        count++;
+    *at = '-';
+    uint8_t *first = at + negative, *digit = first + count;
+    for (; magnitude >= 10; magnitude /= 100)
+        memcpy(digit -= 2, pairs + 2 * (magnitude % 100), 2);
+    if (digit > first)
+        *first = (uint8_t)('0' + magnitude);
+    return first + count;
+}
+
+static uint64_t magnitude_of(int64_t value) {
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
 static void write_integer(lp_json *json, const char *key, uint64_t magnitude, bool negative) {
-    char digits[24];
-    size_t at = sizeof digits;
-    do {
-        digits[--at] = (char)('0' + magnitude % 10);
-        magnitude /= 10;
-    } while (magnitude);
-    if (negative)
-        digits[--at] = '-';
     start_value(json, key);
-    lp_put_bytes(&json->out, digits + at, sizeof digits - at);
+    uint8_t *at = lp_buffer_room(&json->out, MOST_INTEGER_BYTES);
+    if (at)
+        json->out.size += (size_t)(write_digits(at, magnitude, negative) - at);
+}
+
+void lp_json_ints(lp_json *json, const int64_t *values, size_t count) {
+    start_value(json, NULL);
+    uint8_t *start = lp_buffer_room(&json->out, count * MOST_INTEGER_BYTES), *at = start;
+    if (!start)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        at = write_digits(at, magnitude_of(values[i]), values[i] < 0);
+        *at++ = ',';
+    }
+    json->out.size += (size_t)(at - start) - 1;
 }
 
 void lp_json_int(lp_json *json, const char *key, int64_t value) {
-    write_integer(json, key, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, value < 0);
+    write_integer(json, key, magnitude_of(value), value < 0);
 }
 
 void lp_json_uint(lp_json *json, const char *key, uint64_t value) {

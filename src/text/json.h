@@ -23,6 +23,8 @@ void lp_json_text(lp_json *json, const char *key, lapse_text text);
 void lp_json_string(lp_json *json, const char *key, const char *text);
 void lp_json_int(lp_json *json, const char *key, int64_t value);
 void lp_json_uint(lp_json *json, const char *key, uint64_t value);
+/* One or more elements of an array, on one line. */
+void lp_json_ints(lp_json *json, const int64_t *values, size_t count);
 /* Null if it is not finite. */
 void lp_json_real(lp_json *json, const char *key, double value);
 void lp_json_bool(lp_json *json, const char *key, bool value);

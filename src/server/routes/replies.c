@@ -93,8 +93,9 @@ lp_page lp_reply_begin_page(lp_request *request, lp_page page, uint64_t total) {
 }
 
 void lp_named_ids_add(lp_named_ids *named, lapse_id id) {
-    if (id && !lp_map_insert(&named->ids, id))
+    if (id && id != named->last && !lp_map_insert(&named->ids, id))
         named->failed = true;
+    named->last = id;
 }
 
 void lp_reply_named_ids(lp_request *request, const char *key, lp_named_ids *named,

@@ -62,6 +62,7 @@ lp_page lp_reply_begin_page(lp_request *request, lp_page page, uint64_t total);
 /* Ids that a reply names, to be listed once each at its end. A zeroed struct is empty. */
 typedef struct lp_named_ids {
     lp_map ids;
+    lapse_id last; /* added, and often the next one too */
     bool failed;
 } lp_named_ids;
 

@@ -56,8 +56,7 @@ static bool use_digest(canvas *drawing, lp_rows_kind kind) {
 
 static void begin_item(canvas *drawing, const int64_t *numbers, size_t count) {
     lp_json_begin_array(drawing->json, NULL);
-    for (size_t i = 0; i < count; i++)
-        lp_json_int(drawing->json, NULL, numbers[i]);
+    lp_json_ints(drawing->json, numbers, count);
 }
 
 /* Opens an item's array, with its first numbers. */
