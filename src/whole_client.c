@@ -38,6 +38,7 @@
 #include "format/short_deltas.c"
 #include "format/stack_records.c"
 #include "format/stack_table.c"
+#include "format/step_bits.c"
 #include "format/summary.c"
 #include "format/summary_writer.c"
 #include "format/switch_log.c"
@@ -45,6 +46,7 @@
 #include "format/writer.c"
 #include "format/zone_block.c"
 #include "format/zone_packer.c"
+#include "format/zone_sieve.c"
 #include "format/zone_unpacker.c"
 
 #include "drain/catalog.c"

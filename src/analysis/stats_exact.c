@@ -231,6 +231,23 @@ static void narrow(search *open, atomic_uint_fast64_t *cells) {
     open->high = open->low + LP_MIN(open->high - open->low, ((int64_t)1 << open->shift) - 1);
 }
 
+/* Lets through little more than the windows, each of which lies within a bucket. Its lengths are
+ * from malloc; null if memory runs out. */
+static lp_sieve make_sieve(const pass *shared, const lp_stats_rows *rows, size_t id_count) {
+    const lp_stats_row *all = rows->records.all;
+    uint64_t *lengths = calloc(id_count, sizeof *lengths);
+    lp_sieve sieve = {.end_depth = LAPSE_MAX_DEPTH, .shortest = INT64_MAX, .lengths = lengths};
+    for (size_t i = 0; lengths && i < rows->records.count * shared->per_row; i++) {
+        const search *open = &shared->searches[i];
+        if (open->cell_count) {
+            sieve.shortest = LP_MIN(sieve.shortest, open->low);
+            lengths[all[i / shared->per_row].key.site] |=
+                lp_length_bit(open->low) | lp_length_bit(open->high);
+        }
+    }
+    return sieve;
+}
+
 static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *shared,
                      size_t cell_count) {
     worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
@@ -243,13 +260,15 @@ static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *share
         workers[i].id_count = (size_t)lapse_trace_get_info(plan->trace)->last_id + 1;
     }
     lp_site_choice choice = lp_stats_choice(plan);
+    lp_sieve sieve = make_sieve(shared, rows, workers->id_count);
+    choice.sieve = plan->request->groups & LP_BY_PARENT ? NULL : &sieve;
     lp_scan scan = {.filter = &plan->request->filter,
                     .choice = &choice,
                     .visit = count_run,
                     .states = workers,
                     .state_size = sizeof *workers,
                     .notes = lp_stats_note_detail(plan)};
-    bool succeeded = shared->cells && lp_scan_zones(plan->trace, &scan);
+    bool succeeded = shared->cells && sieve.lengths && lp_scan_zones(plan->trace, &scan);
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
         for (size_t k = 0; k < PENDING_CELLS; k++)
             settle(shared, &workers[i].pending[k]);
@@ -260,6 +279,7 @@ static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *share
     for (size_t i = 0; succeeded && i < rows->records.count * shared->per_row; i++)
         if (shared->searches[i].cell_count)
             narrow(&shared->searches[i], shared->cells);
+    free((void *)sieve.lengths);
     free(shared->cells);
     free(workers);
     return succeeded;

@@ -38,6 +38,7 @@ set(sources
     short_deltas.c
     stack_records.c
     stack_table.c
+    step_bits.c
     summary.c
     summary_writer.c
     switch_log.c
@@ -45,6 +46,7 @@ set(sources
     writer.c
     zone_block.c
     zone_packer.c
+    zone_sieve.c
     zone_unpacker.c)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(LAPSE_FORMAT_SOURCES ${sources} CACHE INTERNAL "The format's sources, which the client holds too")

@@ -79,6 +79,29 @@ static inline int64_t lp_wrapping_subtract(int64_t a, int64_t b) {
     return (int64_t)((uint64_t)a - (uint64_t)b);
 }
 
+/* The places of the lowest and the highest bit that is set, of which there must be one. */
+static inline size_t lp_lowest_bit(uint64_t bits) {
+#ifdef __GNUC__
+    return (unsigned)__builtin_ctzll(bits);
+#else
+    size_t at = 0;
+    while (!(bits >> at & 1))
+        at++;
+    return at;
+#endif
+}
+
+static inline size_t lp_highest_bit(uint64_t bits) {
+#ifdef __GNUC__
+    return 63 ^ (unsigned)__builtin_clzll(bits);
+#else
+    size_t at = 63;
+    while (!(bits >> at))
+        at--;
+    return at;
+#endif
+}
+
 /* Returns the end of what it wrote. */
 static inline uint8_t *lp_write_varint(uint8_t *at, uint64_t value) {
     for (; value >= 0x80; value >>= 7)

@@ -1,7 +1,5 @@
 #include "durations.h"
 
-#include "bytes.h"
-
 #include <stdlib.h>
 
 #define DURATIONS_BUCKET_BITS 12
@@ -155,6 +153,17 @@ bool lp_durations_merge(lp_durations *into, const lp_durations *from) {
     into->sum = lp_wrapping_add(into->sum, from->sum);
     into->sum_of_squares += from->sum_of_squares;
     return true;
+}
+
+bool lp_durations_move(lp_durations *into, lp_durations *from) {
+    if (into->count == 0) {
+        lp_durations empty = *into;
+        *into = *from;
+        *from = empty;
+    }
+    bool merged = lp_durations_merge(into, from);
+    lp_durations_free(from);
+    return merged;
 }
 
 void lp_durations_free(lp_durations *durations) {

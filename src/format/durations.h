@@ -7,9 +7,7 @@
 #ifndef LAPSE_FORMAT_DURATIONS_H
 #define LAPSE_FORMAT_DURATIONS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "bytes.h"
 
 #define LP_DURATION_BUCKETS 3712
 
@@ -26,6 +24,8 @@ typedef struct lp_durations {
 /* These two return false, and change nothing, if memory runs out. A negative `ns` counts as 0. */
 bool lp_durations_add(lp_durations *durations, int64_t ns);
 bool lp_durations_merge(lp_durations *into, const lp_durations *from);
+/* Merges without copying where it can, and empties `from` even if it fails. */
+bool lp_durations_move(lp_durations *into, lp_durations *from);
 void lp_durations_free(lp_durations *durations);
 /* Starts loading what adding this duration will change. */
 void lp_durations_prefetch(const lp_durations *durations, int64_t ns);
@@ -47,13 +47,7 @@ int64_t lp_durations_bucket_start(uint32_t bucket);
 
 /* Below 128 ns every duration has a bucket of its own. `ns` must not be negative. */
 static inline uint32_t lp_durations_bucket(int64_t ns) {
-#ifdef __GNUC__
-    unsigned shift = 57 - (unsigned)__builtin_clzll((uint64_t)ns | 64);
-#else
-    unsigned shift = 0;
-    while (ns >> shift >= 128)
-        shift++;
-#endif
+    unsigned shift = (unsigned)lp_highest_bit((uint64_t)ns | 64) - 6;
     return shift * 64 + (uint32_t)(ns >> shift);
 }
 

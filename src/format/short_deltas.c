@@ -59,15 +59,13 @@ lp_delta_coder lp_portable_delta_coder(void) {
 
 #include "x86_features.h"
 
-#define DELTAS_AVX2 __attribute__((target("avx2")))
-
-static inline DELTAS_AVX2 __m256 deltas_take_four(const int64_t *times) {
+static inline LP_AVX2 __m256 deltas_take_four(const int64_t *times) {
     return _mm256_castsi256_ps(_mm256_sub_epi64(_mm256_loadu_si256((const __m256i *)times),
                                                 _mm256_loadu_si256((const __m256i *)(times - 1))));
 }
 
 /* As 32 bits each, in the order 0 1 4 5 2 3 6 7. */
-static inline DELTAS_AVX2 __m256i deltas_take_eight(const int64_t *times) {
+static inline LP_AVX2 __m256i deltas_take_eight(const int64_t *times) {
     __m256 first = deltas_take_four(times), second = deltas_take_four(times + 4);
     __m256i low = _mm256_castps_si256(_mm256_shuffle_ps(first, second, 0x88));
     __m256i high = _mm256_castps_si256(_mm256_shuffle_ps(first, second, 0xdd));
@@ -76,8 +74,8 @@ static inline DELTAS_AVX2 __m256i deltas_take_eight(const int64_t *times) {
     return _mm256_min_epu32(_mm256_or_si256(low, least), longest);
 }
 
-static DELTAS_AVX2 void deltas_take_avx2(const int64_t *times, size_t count, int64_t time,
-                                         uint8_t *deltas) {
+static LP_AVX2 void deltas_take_avx2(const int64_t *times, size_t count, int64_t time,
+                                     uint8_t *deltas) {
     for (size_t i = 1, end = deltas_take_edges(times, count, time, deltas); i < end;
          i += DELTAS_AT_ONCE) {
         __m256i words =
@@ -91,14 +89,14 @@ static DELTAS_AVX2 void deltas_take_avx2(const int64_t *times, size_t count, int
 }
 
 /* Stores base plus each of eight 16-bit sums. */
-static inline DELTAS_AVX2 void deltas_store_eight(int64_t *times, __m256i base, __m128i sums) {
+static inline LP_AVX2 void deltas_store_eight(int64_t *times, __m256i base, __m128i sums) {
     _mm256_storeu_si256((__m256i *)times, _mm256_add_epi64(base, _mm256_cvtepu16_epi64(sums)));
     _mm256_storeu_si256((__m256i *)(times + 4),
                         _mm256_add_epi64(base, _mm256_cvtepu16_epi64(_mm_srli_si128(sums, 8))));
 }
 
-static DELTAS_AVX2 size_t deltas_sum_avx2(const uint8_t *deltas, size_t count, int64_t time,
-                                          int64_t *times) {
+static LP_AVX2 size_t deltas_sum_avx2(const uint8_t *deltas, size_t count, int64_t time,
+                                      int64_t *times) {
     size_t done = 0;
     for (; done + DELTAS_AT_ONCE <= count; done += DELTAS_AT_ONCE) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)(deltas + done));

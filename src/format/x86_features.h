@@ -6,6 +6,9 @@
 #include <cpuid.h>
 #include <stdbool.h>
 
+/* For a function that is called only if the processor has LP_X86_AVX2. */
+#define LP_AVX2 __attribute__((target("avx2")))
+
 enum {
     LP_X86_WAS_ASKED = 1,
     LP_X86_SSE42 = 2,

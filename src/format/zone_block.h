@@ -100,6 +100,7 @@ typedef struct lp_replay_state {
     int64_t own_times[LP_MAX_STEPS];
     int64_t inherited_begins[LAPSE_MAX_DEPTH + 1]; /* by level, since frames get overwritten */
     uint16_t innermost[LP_MAX_CODES]; /* by code: the level of its innermost open zone, or 0 */
+    uint64_t lengths[LP_MAX_CODES];   /* by code: those that lp_sift lets through */
     uint16_t by_step[LP_MAX_STEPS];   /* free for any use between replays */
 } lp_replay_state;
 

@@ -66,13 +66,21 @@ static bool unpacker_open_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes
     return !input.failed && input.left == 0;
 }
 
-/* Returns the highest code. `high_mask` is 0 if there is no second byte. */
+/* Returns the highest code. `high` is null if there is no second byte. */
 static inline unsigned unpacker_join_bytes(const uint8_t *__restrict low,
-                                           const uint8_t *__restrict high, unsigned high_mask,
-                                           size_t count, uint16_t *__restrict codes) {
+                                           const uint8_t *__restrict high, size_t count,
+                                           uint16_t *__restrict codes) {
+    if (!high) {
+        uint8_t highest = 0;
+        for (size_t i = 0; i < count; i++) {
+            codes[i] = low[i];
+            highest = LP_MAX(highest, low[i]);
+        }
+        return highest;
+    }
     uint16_t highest = 0;
     for (size_t i = 0; i < count; i++) {
-        uint16_t code = (uint16_t)(low[i] | (high[i] & high_mask) << 8);
+        uint16_t code = (uint16_t)(low[i] | high[i] << 8);
         codes[i] = code;
         highest = LP_MAX(highest, code);
     }
@@ -88,11 +96,10 @@ static bool unpacker_codes(lp_zone_unpacker *unpacker, const uint8_t *bytes,
     unpacker->replay.step_count = (uint32_t)count;
     if (count == 0)
         return !input.failed;
-    const uint8_t *low = input.at, *high = low + (wide ? count : 0);
-    unsigned high_mask = wide ? 0xff : 0;
+    const uint8_t *low = input.at, *high = wide ? low + count : NULL;
     uint16_t *codes = unpacker->replay.codes;
-    return unpacker_join_bytes(low, high, high_mask, in_runs, codes) < block->code_count &&
-           unpacker_join_bytes(low + in_runs, high + in_runs, high_mask, count - in_runs,
+    return unpacker_join_bytes(low, high, in_runs, codes) < block->code_count &&
+           unpacker_join_bytes(low + in_runs, wide ? high + in_runs : NULL, count - in_runs,
                                codes + in_runs) < block->code_count;
 }
 
@@ -126,7 +133,7 @@ static bool unpacker_times(lp_zone_unpacker *unpacker, const uint8_t *bytes,
     return !rests.failed && time <= last;
 }
 
-static lapse_text unpacker_text(lp_input *sizes, lp_input *texts, bool present) {
+static inline lapse_text unpacker_text(lp_input *sizes, lp_input *texts, bool present) {
     uint64_t size = present ? lp_get_varint(sizes) : 0;
     lp_input bytes = texts ? lp_get_bytes(texts, size) : lp_input_of(NULL, 0);
     lapse_text text = {bytes.left ? (const char *)bytes.at : "", bytes.left};
@@ -138,14 +145,17 @@ static bool unpacker_read_notes(lp_input input, lp_input *texts, lp_zone_block *
     uint32_t step = 0;
     int64_t value = 0;
     for (block->note_count = 0; input.left;) {
-        if (block->note_count == LP_MAX_STEPS ||
+        step += (uint32_t)lp_get_signed(&input);
+        uint64_t fields = lp_get_varint(&input);
+        if (!texts && fields == LP_NOTE_TEXT) {
+            lp_get_varint(&input);
+            continue;
+        }
+        if ((!texts && (fields & LP_NOTE_NAME)) || block->note_count == LP_MAX_STEPS ||
             !LP_RESERVE(block->notes, block->notes_capacity, block->note_count + 1))
             return false;
         lp_step_notes *note = &block->notes[block->note_count++];
-        note->step = step += (uint32_t)lp_get_signed(&input);
-        uint64_t fields = lp_get_varint(&input);
-        if (!texts && (fields & LP_NOTE_NAME))
-            return false;
+        note->step = step;
         note->notes.name = unpacker_text(&input, texts, (fields & LP_NOTE_NAME) != 0);
         note->notes.text = unpacker_text(&input, texts, (fields & LP_NOTE_TEXT) != 0);
         note->notes.has_value = (fields & LP_NOTE_VALUE) != 0;
@@ -181,13 +191,21 @@ static bool unpacker_outline_is_true(const uint8_t *bytes, const lp_outline *fou
            stated.open_depth == found->open_depth && stated.has_discards == found->has_discards;
 }
 
+/* The column is still that of the deltas. */
+static bool unpacker_sift(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
+    return unpacker->sieve && lp_read_outline(bytes, &block->outline) &&
+           lp_sift(unpacker->sieve, unpacker->ids, &unpacker->replay, unpacker->column.bytes,
+                   block);
+}
+
 bool lp_unpack_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
     lp_replay_state *replay = &unpacker->replay;
     return lp_unpack_discards(unpacker, bytes, block) && lp_unpack_sites(unpacker, bytes, block) &&
            unpacker_open_zones(unpacker, bytes, block) && unpacker_codes(unpacker, bytes, block) &&
-           unpacker_times(unpacker, bytes, block) && unpacker_notes(unpacker, bytes, block) &&
+           unpacker_notes(unpacker, bytes, block) && unpacker_times(unpacker, bytes, block) &&
            lp_zone_block_reserve(block, replay->depth, replay->step_count) &&
-           lp_replay(replay, block) && unpacker_outline_is_true(bytes, &block->outline);
+           (unpacker_sift(unpacker, bytes, block) ||
+            (lp_replay(replay, block) && unpacker_outline_is_true(bytes, &block->outline)));
 }
 
 void lp_zone_unpacker_free(lp_zone_unpacker *unpacker) {

@@ -40,6 +40,7 @@ void lp_workspace_return(lp_workspace *work) {
     hold(work, NULL);
     work->choice = NULL;
     work->unpacker.detail = LP_ALL_NOTES;
+    work->unpacker.sieve = NULL;
     pthread_mutex_lock(&trace->lock);
     unsigned idle = 0;
     for (const lp_workspace *other = trace->idle_workspaces; other; other = other->next_idle)
@@ -95,6 +96,7 @@ static void map_discards(const lp_id_map *ids, lp_zone_block *block) {
 
 static bool unpack_zones(lp_workspace *work, const lp_source *source, lp_zone_block *block) {
     const lp_id_map *ids = &source->file->ids;
+    work->unpacker.ids = ids;
     if (!lp_unpack_zones(&work->unpacker, work->bytes.bytes, block))
         return false;
     for (size_t code = LP_FIRST_SITE_CODE; code < block->code_count; code++) {
@@ -169,7 +171,7 @@ const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source,
         return &work->held->zones;
     if (!lp_fetch_block(work, source, leaf) || !may_have_chosen_zones(work, source))
         return NULL;
-    lp_cached *entry = keep ? calloc(1, sizeof *entry) : NULL;
+    lp_cached *entry = keep && !work->unpacker.sieve ? calloc(1, sizeof *entry) : NULL;
     lp_zone_block *block = entry ? &entry->zones : &work->zones;
     if (!unpack_zones(work, source, block)) {
         lp_cached_destroy(entry);

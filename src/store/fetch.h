@@ -17,7 +17,7 @@ typedef struct lp_workspace {
     lp_zone_block zones;
     lp_cached *held; /* where the zones last fetched are, if not above */
     lp_picture picture;
-    const lp_site_choice *choice; /* this and the unpacker's detail are reset when it is returned */
+    const lp_site_choice *choice; /* reset when it is returned, as are the detail and the sieve */
     struct lp_workspace *next_idle;
     lp_zone_unpacker unpacker; /* last, as its replay state is within it */
 } lp_workspace;

@@ -78,8 +78,6 @@ typedef struct lp_depths {
     unsigned first, end;
 } lp_depths;
 
-#define LP_ALL_DEPTHS ((lp_depths){0, LAPSE_MAX_DEPTH})
-
 /* Visits what a timeline shows of [from, to] when a pixel is `resolution` nanoseconds wide, in
  * order of depth and then time. Zones of at least that length come singly and exactly. */
 void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
@@ -103,7 +101,8 @@ lp_summing_cost lp_store_summing_cost(lapse_trace *trace, int64_t from, int64_t 
 typedef struct lp_site_choice {
     bool (*wants)(const void *context, lapse_id site);
     const void *context;
-    bool or_named; /* zones with a run-time name are wanted whatever their site */
+    bool or_named;         /* zones with a run-time name are wanted whatever their site */
+    const lp_sieve *sieve; /* for a stretch: if not null, blocks may come sifted by it */
 } lp_site_choice;
 
 /* The site must last as long as the choice. */

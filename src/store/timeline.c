@@ -91,6 +91,12 @@ static void paint(lp_query *query, const lp_source *source) {
     lp_walk_free(&walk);
 }
 
+/* Sifting is then quicker than keeping whole blocks in the cache, where few would fit. */
+static bool shows_few_rows(const lp_stream *stream, lp_depths depths) {
+    const unsigned fewest_hidden = 64;
+    return stream->rows >= (uint64_t)depths.end - LP_MIN(depths.first, depths.end) + fewest_hidden;
+}
+
 void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
                       int64_t resolution, lp_depths depths,
                       void (*visit)(void *context, const lp_span *span), void *context) {
@@ -102,6 +108,9 @@ void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t 
     lp_picture_begin(picture, resolution, query.from, query.to);
     picture->first_depth = depths.first;
     picture->end_depth = depths.end;
+    lp_sieve sieve = {.first_depth = depths.first, .end_depth = depths.end};
+    if (query.source_count && shows_few_rows(query.sources->stream, depths))
+        query.work->unpacker.sieve = &sieve;
     if (query.source_count)
         paint(&query, query.sources);
     if (!lp_picture_finish(picture))

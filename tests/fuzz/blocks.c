@@ -53,6 +53,25 @@ static void analyse(lapse_trace *trace, unsigned choice) {
         lp_imbalance_free(&imbalance);
 }
 
+static void check_span(void *depths, const lp_span *span) {
+    const lp_depths *asked = depths;
+    REQUIRE(span->begin <= span->end && span->depth >= asked->first && span->depth < asked->end);
+}
+
+/* A few rows of a deep track are sifted out of its blocks. */
+static void draw_few_rows(lapse_trace *trace, unsigned choice) {
+    const lapse_id most_ids = 16;
+    for (lapse_id id = 1; id <= LP_MIN(lapse_trace_get_info(trace)->last_id, most_ids); id++) {
+        lp_track_extent extent = lp_store_track_extent(trace, id);
+        if (extent.rows == 0)
+            continue;
+        lp_depths depths = {choice % extent.rows, choice % extent.rows + 3};
+        lp_store_picture(trace, id, extent.begin, extent.end,
+                         (extent.end / 2 - extent.begin / 2) / 1000 + 1, depths, check_span,
+                         &depths);
+    }
+}
+
 /* An input with a second file header stands for a folder of two files. */
 static const char *path_of(lapse_text input) {
     const char *second =
@@ -77,6 +96,7 @@ static void use_trace(lapse_text input) {
         return;
     }
     fuzz_read_trace(trace);
+    draw_few_rows(trace, choice >> 8);
     export_some(trace, choice);
     if (choice % SHARE >= SHARE - 2)
         analyse(trace, choice >> 8);
@@ -119,6 +139,27 @@ static lapse_trace *build_indexed(const char *path) {
                                                     .track = thread,
                                                     .subject = frames});
         trace_builder_flush(builder);
+    }
+    return trace_builder_finish(builder);
+}
+
+/* Blocks that are sifted: no notes, many rows, and lengths that an exact percentile must look for.
+ */
+static lapse_trace *build_deep(const char *path) {
+    trace_builder *builder = trace_builder_create(path);
+    trace_builder_set_block_steps(builder, 300);
+    lapse_id thread = trace_builder_thread(builder, "main");
+    lapse_id level = trace_builder_site(builder, "level"),
+             leaf = trace_builder_site(builder, "leaf");
+    int64_t time = 0;
+    for (int descent = 0; descent < 2; descent++) {
+        for (int depth = 0; depth < 200; depth++, time += 300) {
+            trace_builder_begin(builder, thread, level, time);
+            if (depth % 5 == 0)
+                trace_builder_zone(builder, thread, leaf, time, time + 90 + depth);
+        }
+        for (int depth = 0; depth < 200; depth++)
+            trace_builder_end(builder, thread, time += 7);
     }
     return trace_builder_finish(builder);
 }
@@ -177,6 +218,7 @@ static void make_seeds(void) {
     add_trace(build_passing_threads("passing.lapse"), "passing.lapse");
     add_trace(build_everything(), "everything.lapse");
     add_trace(build_random("random.lapse", 1, 80), "random.lapse");
+    add_trace(build_deep("deep.lapse"), "deep.lapse");
     add_trace(build_indexed("indexed.lapse"), "indexed.lapse");
 }
 

@@ -8,6 +8,7 @@ foreach(topic answers clocks damage encoder opening scale utilities)
                  LIBRARIES store_test_support Threads::Threads)
 endforeach()
 
+lapse_add_test(store_sieve SOURCES test_sieve.c LIBRARIES lapse_format)
 lapse_add_test(store_short_deltas SOURCES test_short_deltas.c LIBRARIES lapse_format)
 
 find_program(LAPSE_AARCH64_CC aarch64-linux-gnu-gcc)

@@ -186,6 +186,47 @@ TEST(weeks_of_time_at_the_greatest_depth) {
     lapse_trace_close(trace);
 }
 
+static void keep_span(void *spans, const lp_span *span) {
+    const int64_t numbers[] = {span->depth, span->begin, span->end, (int64_t)span->count,
+                               span->site};
+    lp_put_bytes(spans, numbers, sizeof numbers);
+}
+
+/* Few rows are sifted out of the blocks, and many are replayed. */
+TEST(a_deep_track_looks_the_same_a_few_rows_at_a_time) {
+    const unsigned deepest = 300, rows_at_once = 20;
+    random_source random = {.seed = 1};
+    trace_builder *builder = trace_builder_create("deep.lapse");
+    lapse_id thread = trace_builder_thread(builder, "main");
+    lapse_id sites[] = {trace_builder_site(builder, "a"), trace_builder_site(builder, "b")};
+    trace_builder_set_block_steps(builder, 1000);
+    int64_t now = 0;
+    for (unsigned step = 0, depth = 0; step < 20000; step++) {
+        bool descends = (step / 700 % 2 == 0) == (random_below(&random, 5) != 0);
+        now += (int64_t)random_magnitude(&random, 10);
+        if (depth == 0 || (descends && depth < deepest)) {
+            trace_builder_begin(builder, thread, sites[random_below(&random, 2)], now);
+            depth++;
+        } else {
+            trace_builder_end(builder, thread, now);
+            depth--;
+        }
+    }
+    lapse_trace *trace = trace_builder_finish(builder);
+    for (int64_t resolution = 1; resolution < now; resolution *= 8) {
+        lp_buffer all = {0}, pieced = {0};
+        for (unsigned depth = 0; depth < deepest; depth += rows_at_once)
+            lp_store_picture(trace, thread, now / 7, now, resolution,
+                             (lp_depths){depth, depth + rows_at_once}, keep_span, &pieced);
+        lp_store_picture(trace, thread, now / 7, now, resolution, LP_ALL_DEPTHS, keep_span, &all);
+        assert_true(all.size > 0 && all.size == pieced.size);
+        assert_memory_equal(all.bytes, pieced.bytes, all.size);
+        lp_buffer_free(&all);
+        lp_buffer_free(&pieced);
+    }
+    lapse_trace_close(trace);
+}
+
 TEST(more_discarded_sites_than_one_block_holds) {
     enum {
         SITES = 70000
@@ -297,6 +338,7 @@ int main(void) {
         cmocka_unit_test(a_hundred_thousand_threads),
         cmocka_unit_test(threads_that_ended_are_forgotten_and_still_read),
         cmocka_unit_test(weeks_of_time_at_the_greatest_depth),
+        cmocka_unit_test(a_deep_track_looks_the_same_a_few_rows_at_a_time),
         cmocka_unit_test(more_discarded_sites_than_one_block_holds),
         cmocka_unit_test(the_index_answers_without_the_zones),
         cmocka_unit_test(waiting_pictures_past_the_budget_cost_no_answer),

@@ -24,6 +24,8 @@
 #define SCALE 1
 #endif
 
+#define LP_ALL_DEPTHS ((lp_depths){0, LAPSE_MAX_DEPTH})
+
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
 #define assert_contains(text, part)                              \
