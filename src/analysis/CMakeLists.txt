@@ -28,6 +28,7 @@ add_library(lapse_analysis STATIC
   run_times.c
   samples.c
   scan.c
+  shared_sums.c
   slow_frame.c
   stats.c
   stats_exact.c

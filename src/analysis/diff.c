@@ -16,7 +16,7 @@ typedef struct matcher {
     lp_text_pool *texts;
 } matcher;
 
-static bool add_row(matcher *self, const lapse_trace *trace, const lp_stats_row *from,
+static bool add_row(matcher *self, const lapse_trace *trace, lp_stats_row *from,
                     lp_compared_run run) {
     lapse_text name = lp_stats_row_name(trace, from);
     lp_diff_row *row =
@@ -29,7 +29,7 @@ static bool add_row(matcher *self, const lapse_trace *trace, const lp_stats_row 
     (run == LP_AFTER ? &row->after : &row->before)->site = from->key.site;
     lp_accumulate(&sum->total_ns, from->summary.total_ns);
     lp_accumulate(&sum->self_ns, from->summary.self_ns);
-    return lp_durations_merge(&sum->durations, &from->summary.durations);
+    return lp_durations_move(&sum->durations, &from->summary.durations);
 }
 
 static bool add_trace(matcher *self, lapse_trace *trace, const lp_filter *filter,

@@ -9,9 +9,13 @@
  * separates are merged, which bounds the stack by the depth. */
 #include "analysis/arithmetic.h"
 #include "analysis/scan.h"
+#include "analysis/shared_sums.h"
 #include "analysis/stats_rows.h"
 
 #include <stdlib.h>
+
+/* The zones of a block with so many sites go to the shared sums. */
+#define MANY_SITES 4096
 
 typedef struct counted_time {
     uint64_t number;
@@ -30,6 +34,7 @@ typedef struct worker {
     /* While sites are not split: what is not yet in the rows, all from tracks with this key. */
     lp_summary sums;
     lp_stats_key key_of_sums;
+    lp_shared_sums *shared_sums; /* null if the tracks have different keys */
 
     /* When they are. */
     lp_row_finder finder;
@@ -48,35 +53,31 @@ static bool move_into_row(lp_stats_rows *rows, const lp_stats_key *key, lp_site_
     lp_accumulate(&sum->total_ns, from->total_ns);
     lp_accumulate(&sum->self_ns, from->self_ns);
     sum->unfinished += from->unfinished;
-    if (sum->durations.count == 0) {
-        lp_durations_free(&sum->durations);
-        sum->durations = from->durations;
-        from->durations = (lp_durations){0};
-    }
-    bool merged = lp_durations_merge(&sum->durations, &from->durations);
-    lp_durations_free(&from->durations);
-    return merged;
+    return lp_durations_move(&sum->durations, &from->durations);
 }
 
-static bool move_sums(worker *self, lp_stats_rows *rows) {
-    bool moved = !self->sums.failed;
+/* `key` is that of all the rows, but for the site. */
+static bool move_sums(const lp_stats_plan *plan, lp_summary *sums, lp_stats_key key,
+                      lp_stats_rows *rows) {
+    bool moved = !sums->failed;
     size_t position = 0;
-    for (const lp_map_entry *entry; moved && (entry = lp_map_next(&self->sums.sites, &position));) {
-        lp_stats_key key = self->key_of_sums;
+    for (const lp_map_entry *entry; moved && (entry = lp_map_next(&sums->sites, &position));) {
         lp_site_summary *sum = lp_summary_at(entry);
         key.site = (lapse_id)entry->key;
         sum->self_ns = LP_MAX(sum->self_ns, 0);
-        moved =
-            self->plan->site_uses[key.site] == LP_SITE_IGNORED || move_into_row(rows, &key, sum);
+        moved = plan->site_uses[key.site] == LP_SITE_IGNORED || move_into_row(rows, &key, sum);
     }
-    lp_summary_free(&self->sums);
+    lp_summary_free(sums);
     return moved;
 }
 
 static bool sum_run(void *state, const lp_zone_run *run) {
     worker *self = state;
     lp_stats_key key = lp_stats_key_of(self->plan, run->track, 0, 0);
-    if (memcmp(&key, &self->key_of_sums, sizeof key) != 0 && !move_sums(self, &self->rows))
+    if (self->shared_sums && run->block->code_count >= MANY_SITES)
+        return lp_shared_sums_add(self->shared_sums, run);
+    if (memcmp(&key, &self->key_of_sums, sizeof key) != 0 &&
+        !move_sums(self->plan, &self->sums, self->key_of_sums, &self->rows))
         return false;
     self->key_of_sums = key;
     lp_summary_add_zones(&self->sums, run->block, run->from, run->to);
@@ -237,8 +238,11 @@ bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows) {
         return false;
     bool splits_sites =
         plan->splits_by_name || (plan->request->groups & (LP_BY_TEXT | LP_BY_VALUE | LP_BY_PARENT));
+    lp_shared_sums shared;
+    lp_shared_sums_init(&shared);
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
         workers[i].plan = plan;
+        workers[i].shared_sums = plan->request->groups ? NULL : &shared;
         workers[i].rows = *rows;
         workers[i].finder =
             (lp_row_finder){.plan = plan, .rows = &workers[i].rows, .may_add = true};
@@ -253,8 +257,11 @@ bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows) {
                     .notes = lp_stats_note_detail(plan)};
     bool succeeded = lp_scan_zones(plan->trace, &scan);
     *rows = workers[0].rows;
+    for (size_t i = 0; succeeded && i < LP_SUM_SHARDS; i++)
+        succeeded = move_sums(plan, &shared.shards[i].sums, (lp_stats_key){0}, rows);
+    lp_shared_sums_free(&shared);
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
-        succeeded = succeeded && move_sums(&workers[i], rows);
+        succeeded = succeeded && move_sums(plan, &workers[i].sums, workers[i].key_of_sums, rows);
         lp_summary_free(&workers[i].sums);
         if (i > 0) {
             succeeded = succeeded && merge_rows(rows, &workers[i].rows);

@@ -49,9 +49,13 @@ static void every_one_of_very_many_sites_has_its_exact_figures(void **state) {
     lp_summing_cost cost = lp_store_summing_cost(trace, 1, INT64_MAX);
     assert_true(cost.all == ZONES && cost.unsummed == ZONES);
 
-    for (unsigned groups = 0; groups <= LP_BY_THREAD; groups += LP_BY_THREAD) {
-        lp_stats_request request = {LP_FILTER_ALL, .groups = groups, .fractions = {0.2, 0.5},
-                                    .fraction_count = 2, .exact = true};
+    /* The store sums the first, each worker the second, and all workers together the third. */
+    static bool tracks[SITES + 3];
+    tracks[thread] = true;
+    for (int way = 0; way < 3; way++) {
+        lp_stats_request request = {LP_FILTER_ALL, .groups = way == 1 ? LP_BY_THREAD : 0,
+                                    .fractions = {0.2, 0.5}, .fraction_count = 2, .exact = true};
+        request.filter.tracks = way == 2 ? tracks : NULL;
         lp_stats stats;
         assert_true(lp_stats_compute(trace, &request, &stats));
         assert_int_equal(stats.count, SITES);
@@ -112,6 +116,31 @@ static void find_merges_what_several_workers_found(void **state) {
     lapse_trace_close(trace);
 }
 
+static void groups_are_merged_up_to_their_limit(void **state) {
+    (void)state;
+    const int64_t repeated = 1000, zones = LP_MAX_FOUND_GROUPS + repeated + 1;
+    trace_builder *builder = trace_builder_create("t");
+    lapse_id thread = trace_builder_thread(builder, ""), site = trace_builder_site(builder, "a");
+    for (int64_t i = 0; i < zones; i++) {
+        int64_t value = i == zones - 1 ? -1 : i % LP_MAX_FOUND_GROUPS;
+        trace_builder_begin(builder, thread, site, 10 * i);
+        trace_builder_end_with(builder, thread, 10 * i + 5, LP_STEP_END,
+                               &(lapse_zone_notes){.value = value, .has_value = 1});
+    }
+    lapse_trace *trace = trace_builder_finish(builder);
+    lp_find find = {site, .to = INT64_MAX, .max_ns = INT64_MAX, .grouping = LP_GROUP_BY_VALUE};
+    lp_found_groups groups;
+    assert_true(lp_find_groups(trace, &find, &groups) && groups.too_many);
+    find.to = 10 * (zones - 1);
+    assert_true(lp_find_groups(trace, &find, &groups));
+    assert_int_equal(groups.count, LP_MAX_FOUND_GROUPS);
+    for (int64_t i = 0; i < LP_MAX_FOUND_GROUPS; i++)
+        assert_true(groups.groups[i].key.number == i &&
+                    groups.groups[i].durations.sum == (i < repeated ? 10 : 5));
+    lp_found_groups_free(&groups);
+    lapse_trace_close(trace);
+}
+
 static bool count_run(void *runs, const lp_zone_run *run) {
     (void)run;
     ++*(size_t *)runs;
@@ -146,6 +175,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(every_one_of_very_many_sites_has_its_exact_figures),
         SCRATCH_TEST(find_merges_what_several_workers_found),
+        SCRATCH_TEST(groups_are_merged_up_to_their_limit),
         SCRATCH_TEST(only_blocks_that_may_have_a_name_are_unpacked)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

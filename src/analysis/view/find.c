@@ -7,7 +7,24 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
+
+/* Past this a worker hands its groups over, so that more cores do not mean more memory. */
+#define MOST_GROUPS_OF_A_WORKER 32768
+
+typedef struct grouper {
+    lp_records records;
+    lp_text_pool *keys;
+    lp_found_group *last; /* the next zone's too, more often than not */
+} grouper;
+
+#define NO_GROUPS ((grouper){LP_RECORDS_OF(lp_group_key, lp_found_group), NULL, NULL})
+
+typedef struct shared_groups {
+    pthread_mutex_t mutex;
+    grouper groups;
+} shared_groups;
 
 /* One worker of a scan. Each gathers an answer of its own, and they are merged afterwards. */
 typedef struct finder {
@@ -18,10 +35,9 @@ typedef struct finder {
     lp_buffer key;
     union {
         lp_found_histogram histogram;
-        struct grouper {
-            lp_records records;
-            lp_text_pool *keys;
-            lp_found_group *last; /* the next zone's too, more often than not */
+        struct {
+            grouper own;
+            shared_groups *all;
         } grouping;
         lp_found_zones zones;
     };
@@ -201,28 +217,47 @@ void lp_found_histogram_free(lp_found_histogram *histogram) {
     free(histogram->bins);
 }
 
-static bool has_too_many(const struct grouper *grouping) {
-    return grouping->records.count > LP_MAX_FOUND_GROUPS;
+static bool has_too_many(const grouper *groups) {
+    return groups->records.count > LP_MAX_FOUND_GROUPS;
 }
 
 /* Null if memory runs out or there are too many. */
-static lp_durations *group_of(struct grouper *grouping, lp_group_key key) {
-    if (!grouping->last || compare_keys(&grouping->last->key, &key) != 0)
-        grouping->last = lp_text_pool_keep(&grouping->keys, &key.text)
-                             ? lp_records_get(&grouping->records, &key)
-                             : NULL;
-    return grouping->last && !has_too_many(grouping) ? &grouping->last->durations : NULL;
+static lp_durations *group_of(grouper *groups, lp_group_key key) {
+    if (!groups->last || compare_keys(&groups->last->key, &key) != 0)
+        groups->last = lp_text_pool_keep(&groups->keys, &key.text)
+                           ? lp_records_get(&groups->records, &key)
+                           : NULL;
+    return groups->last && !has_too_many(groups) ? &groups->last->durations : NULL;
+}
+
+/* Leaves `from` empty. */
+static lp_found_groups take_groups(grouper *from) {
+    lp_found_groups groups = {.keys = from->keys};
+    groups.groups = lp_records_take(&from->records, &groups.count);
+    *from = NO_GROUPS;
+    return groups;
+}
+
+/* Empties the worker's own groups, also if it fails. */
+static bool hand_over_groups(finder *finding) {
+    lp_found_groups part = take_groups(&finding->grouping.own);
+    shared_groups *all = finding->grouping.all;
+    bool merged = true;
+    pthread_mutex_lock(&all->mutex);
+    for (size_t i = 0; merged && i < part.count; i++) {
+        lp_durations *durations = group_of(&all->groups, part.groups[i].key);
+        merged = durations && lp_durations_move(durations, &part.groups[i].durations);
+    }
+    pthread_mutex_unlock(&all->mutex);
+    lp_found_groups_free(&part);
+    return merged;
 }
 
 static bool take_into_group(finder *finding, const lapse_zone *zone) {
-    lp_durations *durations = group_of(&finding->grouping, key_of(finding, zone));
-    return durations && lp_durations_add(durations, measure(finding->find, zone));
-}
-
-static lp_found_groups take_groups(struct grouper *grouping) {
-    lp_found_groups groups = {.keys = grouping->keys};
-    groups.groups = lp_records_take(&grouping->records, &groups.count);
-    return groups;
+    grouper *own = &finding->grouping.own;
+    lp_durations *durations = group_of(own, key_of(finding, zone));
+    return durations && lp_durations_add(durations, measure(finding->find, zone)) &&
+           (own->records.count < MOST_GROUPS_OF_A_WORKER || hand_over_groups(finding));
 }
 
 static int compare_groups(const void *left, const void *right, void *context) {
@@ -233,25 +268,19 @@ static int compare_groups(const void *left, const void *right, void *context) {
 }
 
 bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *groups) {
+    shared_groups all = {PTHREAD_MUTEX_INITIALIZER, NO_GROUPS};
     finder finders[LP_MAX_WORKERS] = {0};
-    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
-        finding->grouping =
-            (struct grouper){LP_RECORDS_OF(lp_group_key, lp_found_group), NULL, NULL};
-    lp_note_detail notes = find->grouping == LP_GROUP_BY_TEXT ? LP_ALL_NOTES : LP_NOTES_BUT_TEXTS;
-    bool found = scan(trace, find, take_into_group, notes, finders), too_many = false;
-    struct grouper *all = &finders->grouping;
-    for (finder *finding = finders + 1; finding < finders + LP_MAX_WORKERS; finding++) {
-        too_many |= has_too_many(&finding->grouping);
-        lp_found_groups part = take_groups(&finding->grouping);
-        for (size_t i = 0; found && i < part.count; i++) {
-            lp_durations *durations = group_of(all, part.groups[i].key);
-            found = durations && lp_durations_merge(durations, &part.groups[i].durations) &&
-                    lp_progress_of_rows(i, part.count);
-        }
-        lp_found_groups_free(&part);
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
+        finding->grouping.own = NO_GROUPS;
+        finding->grouping.all = &all;
     }
-    too_many |= has_too_many(all);
-    *groups = take_groups(all);
+    lp_note_detail notes = find->grouping == LP_GROUP_BY_TEXT ? LP_ALL_NOTES : LP_NOTES_BUT_TEXTS;
+    bool found = scan(trace, find, take_into_group, notes, finders);
+    for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
+        found = hand_over_groups(finding) && found;
+    pthread_mutex_destroy(&all.mutex);
+    bool too_many = has_too_many(&all.groups);
+    *groups = take_groups(&all.groups);
     if (found) {
         lp_sort(groups->groups, groups->count, sizeof(lp_found_group), compare_groups, NULL);
     } else {

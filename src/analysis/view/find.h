@@ -56,7 +56,7 @@ bool lp_find_histogram(lapse_trace *trace, const lp_find *find, size_t max_bins,
                        lp_found_histogram *histogram);
 void lp_found_histogram_free(lp_found_histogram *histogram);
 
-#define LP_MAX_FOUND_GROUPS 1000000
+#define LP_MAX_FOUND_GROUPS 500000 /* about 120 MiB */
 
 typedef struct lp_found_group {
     lp_group_key key;

@@ -25,8 +25,9 @@ static bool visit_chosen(lapse_trace *trace, lapse_id track, int64_t from, int64
     return !lp_progress_is_cancelled();
 }
 
-bool lp_zones_visit(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
-                    bool (*visit)(void *context, const lapse_zone *zone), void *context) {
+/* Visits the zones that lapse_zones_open gives, until `visit` returns false. */
+static bool visit_zones(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                        bool (*visit)(void *context, const lapse_zone *zone), void *context) {
     return visit_chosen(trace, track, from, to, NULL, visit, context);
 }
 
@@ -109,7 +110,7 @@ bool lp_zone_stack_at(lapse_trace *trace, lapse_id track, unsigned depth, int64_
                       lp_zone_stack *stack) {
     *stack = (lp_zone_stack){0};
     stack_search search = {stack, depth, false};
-    if (lp_zones_visit(trace, track, time, time, add_to_stack, &search) && !search.failed)
+    if (visit_zones(trace, track, time, time, add_to_stack, &search) && !search.failed)
         return true;
     lp_zone_stack_free(stack);
     return false;
@@ -135,9 +136,9 @@ static bool count_at_edge(void *context, const lapse_zone *zone) {
 /* What ends strictly within the zone is inside it. At its two edges neighbours may end too. */
 bool lp_zone_count_descendants(lapse_trace *trace, const lapse_zone *zone, uint64_t *count) {
     edge_count first = {zone, zone->begin, 0}, last = {zone, zone->end, 0};
-    if (!lp_zones_visit(trace, zone->track, first.time, first.time, count_at_edge, &first) ||
+    if (!visit_zones(trace, zone->track, first.time, first.time, count_at_edge, &first) ||
         (last.time != first.time &&
-         !lp_zones_visit(trace, zone->track, last.time, last.time, count_at_edge, &last)))
+         !visit_zones(trace, zone->track, last.time, last.time, count_at_edge, &last)))
         return false;
     *count = first.count + last.count;
     if (zone->end - zone->begin >= 2)
@@ -179,7 +180,7 @@ static int compare_groups(const void *left, const void *right, void *context) {
 
 bool lp_zone_children(lapse_trace *trace, const lapse_zone *zone, lp_child_groups *children) {
     child_search search = {zone, LP_RECORDS_OF(lapse_id, lp_child_group), false};
-    if (!lp_zones_visit(trace, zone->track, zone->begin, zone->end, add_child, &search) ||
+    if (!visit_zones(trace, zone->track, zone->begin, zone->end, add_child, &search) ||
         search.failed) {
         lp_records_free(&search.groups);
         return false;
@@ -224,8 +225,7 @@ bool lp_zone_take_step(lapse_trace *trace, const lapse_zone *zone, lp_zone_step 
     *found = (lapse_zone){0};
     step_search search = {zone, found, step == LP_TO_PREVIOUS_OF_SITE ? -1 : 1, 0, 0};
     if (step == LP_TO_FIRST_CHILD)
-        return lp_zones_visit(trace, zone->track, zone->begin, zone->end, find_first_child,
-                              &search);
+        return visit_zones(trace, zone->track, zone->begin, zone->end, find_first_child, &search);
 
     /* Ever wider stretches, so that the cost follows the distance to the answer. */
     lp_site_choice choice = lp_choice_of_site(&zone->site);

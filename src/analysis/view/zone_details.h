@@ -58,8 +58,4 @@ bool lp_zone_take_step(lapse_trace *trace, const lapse_zone *zone, lp_zone_step 
 /* By begin, and for equal ones in an order that is always the same. */
 int lp_zone_compare_begins(const lapse_zone *a, const lapse_zone *b);
 
-/* Visits the zones that lapse_zones_open gives, until `visit` returns false. */
-bool lp_zones_visit(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
-                    bool (*visit)(void *context, const lapse_zone *zone), void *context);
-
 #endif

@@ -1,5 +1,6 @@
 /* Sums over many zones: by site, and as a call tree. */
 #include "analysis/containers.h"
+#include "analysis/names.h"
 #include "analysis/stats.h"
 #include "analysis/view/search.h"
 #include "analysis/view/subtree.h"
@@ -7,26 +8,11 @@
 
 #include <stdlib.h>
 
-static bool compute_stats(lp_request *request, const void *scope, void *stats) {
-    const lp_filter *filter = lp_scope_filter(request, scope);
-    bool computed =
-        filter && lp_stats_compute(request->trace,
-                                   &(lp_stats_request){*filter, .fractions = {0.5, 0.9, 0.99},
-                                                       .fraction_count = 3},
-                                   stats);
-    if (computed)
-        lp_stats_sort(request->trace, stats, LP_ORDER_NAME);
-    return computed;
-}
-
-static void free_stats(void *stats) {
-    lp_stats_free(stats);
-}
-
 static const char *const columns[] = {"count",     "total_ns",     "self_ns",    "min_ns", "max_ns",
                                       "mean_ns",   "deviation_ns", "p50_ns",     "p90_ns", "p99_ns",
                                       "discarded", "discarded_ns", "unfinished", "name",   NULL};
 #define NUMBER_COLUMNS 13
+#define SELF_COLUMN 2
 
 typedef struct row_numbers {
     int64_t in_column[NUMBER_COLUMNS];
@@ -43,10 +29,50 @@ static row_numbers numbers_of(const lp_stats_row *row) {
                           (int64_t)summary->unfinished}};
 }
 
+/* What is kept of the statistics, in order of name. Their histograms would be most of the memory.
+ */
+typedef struct site_table {
+    struct site_row {
+        lapse_id site;
+        lapse_text name; /* the run-time one, if any */
+        row_numbers numbers;
+    } * rows;
+    size_t count;
+    lp_text_pool *texts;
+} site_table;
+
+static bool compute_table(lp_request *request, const void *scope, void *result) {
+    const lp_filter *filter = lp_scope_filter(request, scope);
+    lp_stats stats;
+    if (!filter || !lp_stats_compute(request->trace,
+                                     &(lp_stats_request){*filter, .fractions = {0.5, 0.9, 0.99},
+                                                         .fraction_count = 3},
+                                     &stats))
+        return false;
+    lp_stats_sort(request->trace, &stats, LP_ORDER_NAME);
+    struct site_row *rows = malloc((stats.count + 1) * sizeof *rows);
+    if (rows) {
+        for (size_t i = 0; i < stats.count; i++) {
+            const lp_stats_row *row = &stats.rows[i];
+            rows[i] = (struct site_row){row->key.site, row->key.name, numbers_of(row)};
+        }
+        *(site_table *)result = (site_table){rows, stats.count, stats.texts};
+        stats.texts = NULL;
+    }
+    lp_stats_free(&stats);
+    return rows;
+}
+
+static void free_table(void *result) {
+    site_table *table = result;
+    free(table->rows);
+    lp_text_pool_free(table->texts);
+}
+
 /* The rows are in order of name, so their place breaks ties. */
 typedef struct listed_row {
     int64_t key;
-    const lp_stats_row *row;
+    const struct site_row *row;
 } listed_row;
 
 static int compare_listed(const void *left, const void *right, void *descending) {
@@ -56,42 +82,42 @@ static int compare_listed(const void *left, const void *right, void *descending)
     return *(const bool *)descending ? LP_COMPARE(b->key, a->key) : LP_COMPARE(a->key, b->key);
 }
 
-static bool is_found(const lapse_trace *trace, const char *search, const lp_stats_row *row) {
-    return lp_search_finds(search, lp_stats_row_name(trace, row)) ||
-           lp_search_finds_site(search, lapse_trace_definition(trace, row->key.site));
+static bool is_found(const lapse_trace *trace, const char *search, const struct site_row *row) {
+    return lp_search_finds(search,
+                           row->name.size ? row->name : lp_text_of(lp_name_of(trace, row->site))) ||
+           lp_search_finds_site(search, lapse_trace_definition(trace, row->site));
 }
 
-static void reply_row(lp_request *request, const lp_stats_row *row) {
-    row_numbers numbers = numbers_of(row);
+static void reply_row(lp_request *request, const struct site_row *row) {
     lp_json_begin_object(&request->reply, NULL);
-    lp_reply_site_as(request, "site", row->key.site, row->key.name);
+    lp_reply_site_as(request, "site", row->site, row->name);
     for (size_t i = 0; i < NUMBER_COLUMNS; i++)
-        lp_json_int(&request->reply, columns[i], numbers.in_column[i]);
+        lp_json_int(&request->reply, columns[i], row->numbers.in_column[i]);
     lp_json_end_object(&request->reply);
 }
 
 void lp_route_statistics(lp_request *request) {
     static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_stats), compute_stats, free_stats};
+        {"from", "to", "track"}, sizeof(site_table), compute_table, free_table};
     lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
     int column = lp_required_choice(request, "sort", columns);
     bool descending = lp_optional_flag(request, "descending");
     const char *search = lp_optional_text(request, "search");
-    const lp_stats *stats = lp_request_result(request, &kind, &scope);
-    listed_row *listed = stats ? malloc((stats->count + 1) * sizeof *listed) : NULL;
+    const site_table *table = lp_request_result(request, &kind, &scope);
+    listed_row *listed = table ? malloc((table->count + 1) * sizeof *listed) : NULL;
     if (!listed) {
         lp_request_check(request, false);
         return;
     }
     size_t count = 0;
     int64_t self_ns = 0;
-    for (size_t i = 0; i < stats->count; i++) {
-        const lp_stats_row *row = &stats->rows[i];
-        self_ns = lp_wrapping_add(self_ns, row->summary.self_ns);
+    for (size_t i = 0; i < table->count; i++) {
+        const struct site_row *row = &table->rows[i];
+        self_ns = lp_wrapping_add(self_ns, row->numbers.in_column[SELF_COLUMN]);
         if (is_found(request->trace, search, row))
             listed[count++] = (listed_row){
-                column < NUMBER_COLUMNS ? numbers_of(row).in_column[column] : (int64_t)i, row};
+                column < NUMBER_COLUMNS ? row->numbers.in_column[column] : (int64_t)i, row};
     }
     lp_sort(listed, count, sizeof *listed, compare_listed, &descending);
     lp_json_int(&request->reply, "self_ns", self_ns);
