@@ -9,9 +9,16 @@ import { Dock } from '../panels/Dock';
 import { dialog } from '../state/dialog';
 import { notice } from '../state/notices';
 import { frameSetId } from '../state/selection';
-import { contents, generation, liveState, serverFailure, summary } from '../state/trace';
+import {
+  contents,
+  firstListing,
+  generation,
+  liveState,
+  serverFailure,
+  summary,
+} from '../state/trace';
 import { Timeline } from '../timeline/Timeline';
-import { Empty } from '../widgets/Answer';
+import { Empty, Progress } from '../widgets/Answer';
 import { Banners } from './Banners';
 import { Header } from './Header';
 import { HelpDialog } from './HelpDialog';
@@ -38,8 +45,20 @@ const stage = computed(() => {
 });
 
 function Opening() {
-  const failure = serverFailure.value;
-  if (!failure) return <Empty title="Opening the trace…" />;
+  const [failure, listing] = [serverFailure.value, firstListing.value];
+  if (listing?.job === null)
+    return (
+      <Empty title="Opening was cancelled">
+        <button onClick={listing.resume}>Go on</button>
+      </Empty>
+    );
+  if (!failure)
+    return (
+      <>
+        <Empty title="Opening the trace…" />
+        {listing && <Progress job={listing.job} cancel={listing.cancel} />}
+      </>
+    );
   const refused = failure.status === 401 || failure.status === 403;
   return (
     <Empty title={refused ? 'This address lacks the right token' : failure.text}>

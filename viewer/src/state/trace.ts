@@ -3,7 +3,7 @@ import { batch, computed, signal } from '@preact/signals';
 import type { Id } from '../api/common';
 import type { Contents, FrameSet, Process, Series, Track, TraceSummary } from '../api/trace';
 import { baseName } from '../base/format';
-import { describeError, get, RequestError } from '../net/client';
+import { describeError, get, Job, RequestError } from '../net/client';
 
 /** Short enough that an event is on screen within 200 ms. */
 const LIVE_POLL_MS = 20;
@@ -19,6 +19,10 @@ export const contents = signal<Contents>({
   flow_events: 0,
 });
 export const serverFailure = signal<{ text: string; status: number } | null>(null);
+/** The first list of contents reads every frame. Once cancelled, it waits to be resumed. */
+export const firstListing = signal<
+  { job: Job; cancel: () => void } | { job: null; resume: () => void } | null
+>(null);
 
 export const revision = computed(() => summary.value?.revision ?? 0);
 export const generation = computed(() => summary.value?.generation ?? 0);
@@ -69,10 +73,27 @@ export const frameSetLabel = (set: FrameSet): string => set.name || 'Frames';
 export const seriesLabel = ({ kind, name }: Series): string =>
   kind === 'memory' ? (name ? `Memory: ${name}` : 'Memory') : name;
 
+function listForTheFirstTime(): Promise<Contents> {
+  return new Promise<Contents>((resolve, reject) => {
+    const resume = () => {
+      const job = new Job();
+      const cancel = () => {
+        job.cancel();
+        firstListing.value = { job: null, resume };
+      };
+      firstListing.value = { job, cancel };
+      job.watch(job.get('contents', {}), resolve, (why) => reject(new Error(why)));
+    };
+    resume();
+  }).finally(() => (firstListing.value = null));
+}
+
 async function refresh(): Promise<TraceSummary> {
   const [known, latest] = [summary.peek(), await get('trace', {})];
   const same = known?.revision === latest.revision && known.generation === latest.generation;
-  const listed = same ? contents.peek() : await get('contents', {});
+  const listed = same
+    ? contents.peek()
+    : await (known ? get('contents', {}) : listForTheFirstTime());
   batch(() => {
     summary.value = latest;
     contents.value = listed;
