@@ -24,7 +24,10 @@ enum {
     LIVE_ALLOCATIONS = 100000,
     LOCKS = 16,
     LOCKING_THREADS = 4,
-    EVENTS_PER_HOLD = 3
+    EVENTS_PER_HOLD = 3,
+    SWITCHING_THREADS = 8,
+    ITEMS_PER_WAIT = 20,
+    SAMPLES_PER_SECOND = 20000
 };
 
 static _Thread_local uint64_t seed = 1;
@@ -157,16 +160,38 @@ static int plain_zone(void) {
     return zone_of(&work);
 }
 
+static pthread_barrier_t meeting;
+
+/* A wait takes microseconds, so this shape has a switch out or in for every ten items. */
+static int wait_for_others(void) {
+    lapse_token zone = lapse_begin(&work);
+    pthread_barrier_wait(&meeting);
+    lapse_end(zone);
+    return ITEMS_PER_WAIT;
+}
+
+/* Where the system allows neither, their panels are empty. */
+static void start_sampling(void) {
+    pthread_barrier_init(&meeting, NULL, SWITCHING_THREADS);
+    lapse_set_sample_rate(SAMPLES_PER_SECOND);
+    lapse_record_cpu_samples(1);
+    lapse_record_context_switches(1);
+}
+
 typedef struct shape {
     const char *name;
     int (*step)(void);
     int threads;
 } shape;
 
-static const shape shapes[] = {{"sites", any_site, 1},           {"threads", plain_zone, THREADS},
-                               {"depth", deep_stack, 1},         {"texts", zone_with_text, 1},
-                               {"plots", plot_points, 1},        {"allocations", allocations, 1},
-                               {"locks", holds, LOCKING_THREADS}};
+static const shape shapes[] = {{"sites", any_site, 1},
+                               {"threads", plain_zone, THREADS},
+                               {"depth", deep_stack, 1},
+                               {"texts", zone_with_text, 1},
+                               {"plots", plot_points, 1},
+                               {"allocations", allocations, 1},
+                               {"locks", holds, LOCKING_THREADS},
+                               {"switches", wait_for_others, SWITCHING_THREADS}};
 
 static const shape *chosen;
 static int64_t count_per_thread;
@@ -213,6 +238,8 @@ int main(int count, char **arguments) {
     }
     for (int i = 0; i < LOCKS; i++)
         lapse_mutex_init(&locks[i], NULL, "table");
+    if (chosen->step == wait_for_others)
+        start_sampling();
     count_per_thread = strtoll(arguments[2], NULL, 10) / chosen->threads;
     if (chosen->threads > 1)
         return run_threads(chosen->threads);

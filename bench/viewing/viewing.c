@@ -15,6 +15,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     PIXELS = 2000,
@@ -39,9 +40,9 @@ static double random_fraction(void) {
     return erand48(seed);
 }
 
-static id_list first_ids(const char *key) {
+static id_list first_ids(yajl_val reply, const char *key) {
     id_list list = {""};
-    yajl_val all = member(contents, key);
+    yajl_val all = member(reply, key);
     for (size_t i = 0, size = 0; i < all->u.array.len && i < MOST_IDS; i++)
         size += (size_t)snprintf(list.text + size, sizeof list.text - size, "%s%" PRId64,
                                  i ? "," : "", number_member(all->u.array.values[i], "id"));
@@ -76,9 +77,9 @@ static void draw_first_picture(void) {
     trace_end = number_member(last_reply(), "end");
     noted(ask(NULL, "contents"));
     contents = last_reply();
-    tracks = first_ids("tracks");
-    series = first_ids("series");
-    frame_sets = first_ids("frame_sets");
+    tracks = first_ids(contents, "tracks");
+    series = first_ids(contents, "series");
+    frame_sets = first_ids(contents, "frame_sets");
     find_busiest_track();
     char depths[32];
     snprintf(depths, sizeof depths, "&depths=%d", ROWS_ON_SCREEN);
@@ -125,11 +126,15 @@ static yajl_val first_row(const char *key) {
 }
 
 static void open_rows_of_events(void) {
-    static const char *const of_tracks[] = {"marks", "locks", "flows"};
+    static const char *const of_tracks[] = {"marks", "locks", "flows", "samples", "running"};
     for (size_t i = 0; i < sizeof of_tracks / sizeof *of_tracks; i++)
         report(of_tracks[i], ask_for_whole(of_tracks[i], &tracks, ""));
     if (*series.text)
         report("series", ask_for_whole("series", &series, ""));
+    OPEN("cores", "");
+    id_list cores = first_ids(last_reply(), "cores");
+    if (*cores.text)
+        report("timeline/cores", ask_for_whole("cores", &cores, ""));
 }
 
 static void open_panels_of_zones(const char *trace) {
@@ -154,13 +159,17 @@ static void open_panels_of_zones(const char *trace) {
     OPEN("zone", "?%s", place);
     OPEN("zone/children", "?%s", place);
     OPEN("zone/step", "?%s&step=next", place);
+    OPEN("zone/running", "?%s", place);
+    OPEN("samples/spots", "?inside=%" PRId64 "&of=lines&sort=total_ns&" PAGE, site);
     OPEN("compare", "?base=%s&" PAGE, trace);
+    OPEN("imbalance", "?across=threads&" PAGE);
     report("sql", ask("SELECT count(*), max(duration_ns) FROM zones WHERE start_ns < :to / 10",
                       "sql?limit=100"));
 }
 
 static void open_panels_of_events(void) {
     OPEN("warnings", "");
+    OPEN("counts", "?from=%" PRId64, trace_end / 3);
     OPEN("messages", "?" PAGE);
     if (*frame_sets.text) {
         yajl_val set = member(contents, "frame_sets")->u.array.values[0];
@@ -179,6 +188,16 @@ static void open_panels_of_events(void) {
         OPEN("memory/sites", "?pool=%lld&" PAGE, YAJL_GET_INTEGER(pool));
 }
 
+static void open_panels_of_samples(void) {
+    OPEN("samples/tree", "?direction=top_down&parts=%d", PIXELS);
+    OPEN("samples/tree", "?direction=bottom_up&parts=%d", PIXELS);
+    OPEN("samples/spots", "?of=functions&sort=self_ns&descending=1&" PAGE);
+    OPEN("samples/spots", "?of=lines&sort=self_ns&search=shapes.c&" PAGE);
+    yajl_val location = first_row("location"), file = first_row("file");
+    if (location && access(file->u.string, R_OK) == 0)
+        OPEN("samples/source", "?location=%lld&level=0", YAJL_GET_INTEGER(location));
+}
+
 int main(int count, char **arguments) {
     size_t queries = count >= 4 ? strtoul(arguments[3], NULL, 10) : 0;
     if (queries == 0)
@@ -193,6 +212,7 @@ int main(int count, char **arguments) {
         open_rows_of_events();
         open_panels_of_zones(arguments[2]);
         open_panels_of_events();
+        open_panels_of_samples();
     }
     printf("%f %f %.0f\n", panel_seconds, longest_silence, server_peak_bytes());
     stop_server();

@@ -179,7 +179,8 @@ const group scan_group = {"scan", "passes over every zone", 5, measure_scan, sca
     SHAPE("texts", "A text on every zone")         \
     SHAPE("plots", "10 million plot points")       \
     SHAPE("allocations", "10 million allocations") \
-    SHAPE("locks", "10 million lock events")
+    SHAPE("locks", "10 million lock events")       \
+    SHAPE("switches", "A million switches, and samples")
 
 #define PARTS 4
 /* What linear growth may come to, with the noise of a single run. */
