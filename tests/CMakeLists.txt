@@ -5,7 +5,9 @@ file(WRITE ${Lapse_BINARY_DIR}/DartConfiguration.tcl "TimeOut: 900\n")
 
 # These start no thread, or none that other tests lack.
 set(nothing_for_tsan
-    analysis_containers autozones_tables cli_output stacks_storing stacks_symbols stacks_unwinding
+    analysis_containers analysis_recorded analysis_stats_model autozones_tables cli_output
+    convert_chrome_syntax convert_cut convert_export convert_prof convert_sql
+    stacks_storing stacks_symbols stacks_unwinding
     store_clocks store_damage store_encoder store_opening store_out_of_memory store_scale
     store_short_deltas store_utilities store_without_zstd text tracy_csvexport)
 

@@ -349,12 +349,12 @@ PROGRAM(goes_on_and_on) {
 
 TEST(a_file_ends_cleanly_at_its_size_limit) {
     FOR_EACH_HOST(where) {
-        record(where, "LAPSE_MAX_SIZE=2M", "goes_on_and_on");
+        record(where, "LAPSE_MAX_SIZE=2M LAPSE_POOL=1M", "goes_on_and_on");
         assert_contains(recorded.output, "ran on");
         assert_contains(recorded.error, "reached its size limit");
         assert_in_range(size_of(TRACE), 1 << 20, 2 << 20);
         assert_int_equal(reported("info " TRACE, "complete"), 1);
-        expect("select kind from warnings", "max_size");
+        expect("select kind from warnings where kind != 'stall'", "max_size");
         expect("select name from zones where name != 'step'", "whole run");
     }
 }

@@ -173,6 +173,9 @@ static void async_events_that_never_end_leave_lanes_for_the_rest(void **state) {
 
 static void names_past_the_limit_are_run_time_names(void **state) {
     (void)state;
+#ifdef __SANITIZE_THREAD__ /* slow, and the threads do nothing here that they do not below */
+    skip();
+#endif
     lp_buffer json = {0};
     lp_put_chars(&json, "[");
     for (int i = 0; i < 18000; i++)

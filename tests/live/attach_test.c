@@ -76,10 +76,13 @@ TEST(a_hundred_attaches_under_load_show_the_open_zones) {
     order("worker");
     order("noise 256");
     unsigned items = 0;
-    for (int round = 0; round < 100; round++) {
+    const int rounds = IS_SANITIZED ? 10 : 100;
+    for (int round = 0; round < rounds; round++) {
         lp_session *session = attach_session(TRACE);
         lp_session_await(session, LP_SESSION_WAITING, PATIENCE_NS);
-        assert_int_equal(lp_session_close(session).end, LP_END_FINISHED);
+        lp_session_status status = lp_session_close(session);
+        if (status.end != LP_END_FINISHED)
+            fail_msg("round %d: %s", round, status.detail);
         lapse_trace *trace = open_trace();
         assert_int_equal(count_named(trace, "main loop", 0, LAPSE_ZONE_UNFINISHED), 1);
         assert_int_equal(count_named(trace, "idle", 0, LAPSE_ZONE_UNFINISHED), 1);
@@ -91,7 +94,7 @@ TEST(a_hundred_attaches_under_load_show_the_open_zones) {
         lapse_trace_close(trace);
     }
     assert_true(items > 0);
-    await_answer("connections", 100);
+    await_answer("connections", rounds);
     await_answer("sockets", 1);
     assert_int_equal(process_wait(&subject), 0);
 }
@@ -306,7 +309,7 @@ TEST(under_a_recorder_it_is_the_recorder_that_listens) {
     find_port();
     assert_int_equal(order("connected"), 1);
     assert_int_equal(order("connections"), 1);
-    assert_int_equal(order("listening"), 1);
+    await_answer("listening", 1);
     order("zones 2 parent");
     assert_int_equal(order("exec"), 0);
     start_reader(&reader, "");

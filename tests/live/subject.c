@@ -69,15 +69,19 @@ static long make_noise(void) {
     return lapse_flush();
 }
 
+/* It waits for the drain now and then, which may be slowed by a sanitizer and must not fall behind.
+ */
 static void *work_for_ever(void *unused) {
     LAPSE_ZONE("worker");
     pthread_barrier_wait(&thread_has_begun);
-    for (;;) {
+    for (unsigned batch = 1;; batch++) {
         LAPSE_ZONE("batch");
         for (int i = 0; i < 100; i++) {
             LAPSE_ZONE("item");
         }
         usleep(500);
+        if (batch % 8 == 0)
+            lapse_flush();
     }
     return unused;
 }
