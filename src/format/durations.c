@@ -6,6 +6,7 @@
 #define DURATIONS_BUCKET_MASK ((1u << DURATIONS_BUCKET_BITS) - 1)
 #define DURATIONS_MOST_SPARSE 16384 /* a slot's other 20 bits hold more than this */
 #define DURATIONS_FEWEST_SLOTS 4
+#define DURATIONS_MOST_LISTED 236
 
 static inline uint32_t durations_home(uint32_t slot_count, uint32_t bucket) {
     return (bucket * 40503u & 0xffffu) * slot_count >> 16;
@@ -22,6 +23,9 @@ static inline uint32_t *durations_slot(uint32_t *slots, uint32_t slot_count, uin
 static inline void durations_count_in(lp_durations *durations, uint32_t bucket, uint64_t count) {
     if (durations->buckets) {
         durations->buckets[bucket - durations->first_bucket] += count;
+    } else if (durations->list_room) {
+        for (; count; count--)
+            durations->list[durations->listed++] = (uint16_t)bucket;
     } else if (count) {
         uint32_t *slot = durations_slot(durations->slots, durations->slot_count, bucket);
         durations->slots_used = (uint16_t)(durations->slots_used + (*slot == 0));
@@ -33,12 +37,22 @@ void lp_durations_count_in(lp_durations *durations, uint32_t bucket, uint64_t co
     durations_count_in(durations, bucket, count);
 }
 
+static size_t durations_entry_count(const lp_durations *durations) {
+    return (size_t)durations->listed + durations->slot_count;
+}
+
+/* One of a sparse histogram, in the form of a slot. A list may have a bucket many times. */
+static inline uint32_t durations_entry(const lp_durations *durations, size_t index) {
+    return durations->list_room ? durations->list[index] | 1u << DURATIONS_BUCKET_BITS
+                                : durations->slots[index];
+}
+
 static void durations_spread_slots(const lp_durations *durations, uint32_t first,
                                    uint64_t *counts) {
-    for (size_t i = 0; i < durations->slot_count; i++) {
-        uint32_t slot = durations->slots[i];
+    for (size_t i = 0; i < durations_entry_count(durations); i++) {
+        uint32_t slot = durations_entry(durations, i);
         if (slot)
-            counts[(slot & DURATIONS_BUCKET_MASK) - first] = slot >> DURATIONS_BUCKET_BITS;
+            counts[(slot & DURATIONS_BUCKET_MASK) - first] += slot >> DURATIONS_BUCKET_BITS;
     }
 }
 
@@ -71,7 +85,7 @@ bool lp_durations_widen(lp_durations *durations, int64_t min, int64_t max) {
                    durations->buckets, durations->bucket_count * sizeof *wider.buckets);
         durations_spread_slots(durations, wider.first_bucket, wider.buckets);
         wider.slots = NULL;
-        wider.slot_count = wider.slots_used = 0;
+        wider.slot_count = wider.slots_used = wider.list_room = wider.listed = 0;
         lp_durations_free(durations);
     }
     *durations = wider;
@@ -82,21 +96,44 @@ static bool durations_slots_hold(size_t slot_count, size_t buckets) {
     return buckets <= slot_count / 4 * 3;
 }
 
-static bool durations_grow_slots(lp_durations *durations, size_t buckets) {
-    uint32_t slot_count = DURATIONS_FEWEST_SLOTS;
-    while (!durations_slots_hold(slot_count, buckets))
-        slot_count *= 2;
-    uint32_t *slots = (uint32_t *)calloc(slot_count, sizeof *slots);
-    if (!slots)
-        return false;
-    for (size_t i = 0; i < durations->slot_count; i++) {
-        uint32_t slot = durations->slots[i];
+/* Of the buckets of a sparse histogram. */
+static size_t durations_most_in_use(const lp_durations *durations) {
+    return (size_t)durations->listed + durations->slots_used;
+}
+
+static void durations_count_entries(lp_durations *into, const lp_durations *from) {
+    for (size_t i = 0; i < durations_entry_count(from); i++) {
+        uint32_t slot = durations_entry(from, i);
         if (slot)
-            *durations_slot(slots, slot_count, slot & DURATIONS_BUCKET_MASK) = slot;
+            durations_count_in(into, slot & DURATIONS_BUCKET_MASK, slot >> DURATIONS_BUCKET_BITS);
     }
+}
+
+static bool durations_grow_slots(lp_durations *durations, size_t buckets) {
+    lp_durations grown = *durations;
+    grown.slots_used = grown.list_room = grown.listed = 0;
+    for (grown.slot_count = DURATIONS_FEWEST_SLOTS;
+         !durations_slots_hold(grown.slot_count, buckets);)
+        grown.slot_count = (uint16_t)(2 * grown.slot_count);
+    grown.slots = (uint32_t *)calloc(grown.slot_count, sizeof *grown.slots);
+    if (!grown.slots)
+        return false;
+    durations_count_entries(&grown, durations);
     free(durations->slots);
-    durations->slots = slots;
-    durations->slot_count = (uint16_t)slot_count;
+    *durations = grown;
+    return true;
+}
+
+/* It grows by 64 bytes from the 24 that an allocation has at least. */
+static bool durations_reserve_list(lp_durations *durations, size_t count) {
+    if (durations->list_room && count <= durations->list_room)
+        return true;
+    size_t room = 12 + (count + 19) / 32 * 32;
+    uint16_t *list = (uint16_t *)realloc(durations->list, room * sizeof *list);
+    if (!list)
+        return false;
+    durations->list = list;
+    durations->list_room = (uint16_t)room;
     return true;
 }
 
@@ -106,17 +143,20 @@ bool lp_durations_make_room(lp_durations *durations, int64_t min, int64_t max, u
         durations->count + count > DURATIONS_MOST_SPARSE)
         return lp_durations_widen(durations, min, max);
     lp_durations wider = durations_stretched(durations, min, max);
-    buckets = LP_MIN(wider.slots_used + buckets, (size_t)wider.bucket_count);
-    if (!durations_slots_hold(wider.slot_count, buckets) && !durations_grow_slots(&wider, buckets))
-        return false;
-    *durations = wider;
-    return true;
+    buckets = LP_MIN(durations_most_in_use(&wider) + buckets, (size_t)wider.bucket_count);
+    bool has_room = wider.slot_count == 0 && wider.listed + count <= DURATIONS_MOST_LISTED
+                        ? durations_reserve_list(&wider, wider.listed + (size_t)count)
+                        : durations_slots_hold(wider.slot_count, buckets) ||
+                              durations_grow_slots(&wider, buckets);
+    if (has_room)
+        *durations = wider;
+    return has_room;
 }
 
 bool lp_durations_add(lp_durations *durations, int64_t ns) {
     ns = LP_MAX(ns, 0);
     bool has_room = ns >= durations->min && ns <= durations->max &&
-                    (durations->buckets ||
+                    (durations->buckets || durations->listed < durations->list_room ||
                      (durations->count < DURATIONS_MOST_SPARSE &&
                       durations_slots_hold(durations->slot_count, durations->slots_used + 1u)));
     if (LP_RARELY(!has_room) && !lp_durations_make_room(durations, ns, ns, 1, 1))
@@ -130,7 +170,9 @@ bool lp_durations_add(lp_durations *durations, int64_t ns) {
 
 void lp_durations_prefetch(const lp_durations *durations, int64_t ns) {
     uint32_t bucket = lp_durations_bucket(LP_MAX(ns, 0));
-    if (durations->slots)
+    if (durations->list_room)
+        LP_PREFETCH(&durations->list[durations->listed]);
+    else if (durations->slots)
         LP_PREFETCH(&durations->slots[durations_home(durations->slot_count, bucket)]);
     else if (durations->buckets && bucket - durations->first_bucket < durations->bucket_count)
         LP_PREFETCH(&durations->buckets[bucket - durations->first_bucket]);
@@ -139,16 +181,13 @@ void lp_durations_prefetch(const lp_durations *durations, int64_t ns) {
 bool lp_durations_merge(lp_durations *into, const lp_durations *from) {
     if (from->count == 0)
         return true;
-    if (from->buckets
-            ? !lp_durations_widen(into, from->min, from->max)
-            : !lp_durations_make_room(into, from->min, from->max, from->count, from->slots_used))
+    if (from->buckets ? !lp_durations_widen(into, from->min, from->max)
+                      : !lp_durations_make_room(into, from->min, from->max, from->count,
+                                                durations_most_in_use(from)))
         return false;
     for (uint32_t i = 0; from->buckets && i < from->bucket_count; i++)
         into->buckets[from->first_bucket - into->first_bucket + i] += from->buckets[i];
-    for (size_t i = 0; i < from->slot_count; i++)
-        if (from->slots[i])
-            durations_count_in(into, from->slots[i] & DURATIONS_BUCKET_MASK,
-                               from->slots[i] >> DURATIONS_BUCKET_BITS);
+    durations_count_entries(into, from);
     into->count += from->count;
     into->sum = lp_wrapping_add(into->sum, from->sum);
     into->sum_of_squares += from->sum_of_squares;
@@ -197,13 +236,16 @@ static uint32_t durations_find_position(const uint64_t *counts, uint32_t count, 
 /* First the octave and then the bucket in it, which is quicker than spreading all of them out. */
 static uint32_t durations_find_in_slots(const lp_durations *durations, double position) {
     uint64_t octaves[LP_DURATION_BUCKETS / 64] = {0}, buckets[64] = {0};
-    const uint32_t *slots = durations->slots;
-    for (size_t i = 0; i < durations->slot_count; i++)
-        octaves[(slots[i] & DURATIONS_BUCKET_MASK) / 64] += slots[i] >> DURATIONS_BUCKET_BITS;
+    for (size_t i = 0; i < durations_entry_count(durations); i++) {
+        uint32_t slot = durations_entry(durations, i);
+        octaves[(slot & DURATIONS_BUCKET_MASK) / 64] += slot >> DURATIONS_BUCKET_BITS;
+    }
     uint32_t octave = durations_find_position(octaves, LP_DURATION_BUCKETS / 64, &position);
-    for (size_t i = 0; i < durations->slot_count; i++)
-        buckets[slots[i] % 64] += (slots[i] >> DURATIONS_BUCKET_BITS) *
-                                  ((slots[i] & DURATIONS_BUCKET_MASK) / 64 == octave);
+    for (size_t i = 0; i < durations_entry_count(durations); i++) {
+        uint32_t slot = durations_entry(durations, i);
+        buckets[slot % 64] +=
+            (slot >> DURATIONS_BUCKET_BITS) * ((slot & DURATIONS_BUCKET_MASK) / 64 == octave);
+    }
     return octave * 64 + durations_find_position(buckets, 64, &position);
 }
 

@@ -2,8 +2,9 @@
  * with 64 buckets to the octave, so that a percentile is within 1 %. A zeroed struct is empty.
  *
  * One slow zone among a few quick ones spans a thousand buckets, and a trace may have 100,000 sites
- * like that. So a histogram starts sparse, as a small hash table of the buckets in use, and becomes
- * an array once it has counted so much that the array's size no longer matters. */
+ * like that. So a histogram starts sparse: as a list with the bucket of each duration, and then as
+ * a small hash table of the buckets in use. It becomes an array once it has counted so much that
+ * the array's size no longer matters. */
 #ifndef LAPSE_FORMAT_DURATIONS_H
 #define LAPSE_FORMAT_DURATIONS_H
 
@@ -15,10 +16,14 @@ typedef struct lp_durations {
     uint64_t count;
     int64_t sum, min, max;
     double sum_of_squares;
-    uint64_t *buckets;                   /* from first_bucket on; null while it is sparse */
-    uint32_t *slots;                     /* until then: each 0, or a count and its bucket */
+    uint64_t *buckets; /* from first_bucket on; null while it is sparse */
+    union {
+        uint16_t *list;  /* if list_room is not 0 */
+        uint32_t *slots; /* if slot_count is not 0: each 0, or a count and its bucket */
+    };
     uint16_t first_bucket, bucket_count; /* from that of min to that of max */
     uint16_t slot_count, slots_used;
+    uint16_t list_room, listed;
 } lp_durations;
 
 /* These two return false, and change nothing, if memory runs out. A negative `ns` counts as 0. */
@@ -32,7 +37,8 @@ void lp_durations_prefetch(const lp_durations *durations, int64_t ns);
 
 static inline size_t lp_durations_memory(const lp_durations *durations) {
     return durations->buckets ? durations->bucket_count * sizeof *durations->buckets
-                              : durations->slot_count * sizeof *durations->slots;
+                              : durations->slot_count * sizeof *durations->slots +
+                                    durations->list_room * sizeof *durations->list;
 }
 
 /* The counts of the buckets from first_bucket on: its own, or `room` filled in, which must have

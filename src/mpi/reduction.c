@@ -64,7 +64,7 @@ static lp_stats_row take_row(lp_input *batch) {
         counts[i] = lp_get_varint(batch);
     durations->buckets = counts;
     durations->slots = NULL;
-    durations->slot_count = durations->slots_used = 0;
+    durations->slot_count = durations->slots_used = durations->list_room = durations->listed = 0;
     return row;
 }
 

@@ -120,7 +120,7 @@ TEST(sparse_and_dense_histograms_count_alike) {
             assert_true(lp_durations_add(&added, ns) && lp_durations_add(&part, ns));
         }
         assert_true(lp_durations_merge(&merged, &part));
-        assert_true(size > 16000 || lp_durations_memory(&part) <= 16 * (size_t)size);
+        assert_true(size > 16000 || lp_durations_memory(&part) <= 8 + 16 * (size_t)size);
         lp_durations_free(&part);
         size_t bytes = added.bucket_count * sizeof *room;
         assert_memory_equal(lp_durations_counts(&added, room), expected + added.first_bucket,
