@@ -25,7 +25,7 @@ static bool add_row(matcher *self, const lapse_trace *trace, lp_stats_row *from,
                  !LP_APPEND(self->pairs, self->pair_count, self->pair_capacity)))
         return false;
     lp_pair *pair = &self->pairs[row - (lp_diff_row *)self->rows.all];
-    lp_site_summary *sum = &pair->runs[run];
+    lp_zone_in_run *sum = &pair->runs[run];
     (run == LP_AFTER ? &row->after : &row->before)->site = from->key.site;
     lp_accumulate(&sum->total_ns, from->summary.total_ns);
     lp_accumulate(&sum->self_ns, from->summary.self_ns);
@@ -49,7 +49,7 @@ static int64_t clock_step_of(const lapse_trace *trace) {
     return step ? lp_round(strtod(step, NULL)) : 0;
 }
 
-static void fill_side(lp_diff_side *side, const lp_site_summary *sum) {
+static void fill_side(lp_diff_side *side, const lp_zone_in_run *sum) {
     side->count = sum->durations.count;
     side->total_ns = sum->total_ns;
     side->self_ns = sum->self_ns;

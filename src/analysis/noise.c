@@ -8,6 +8,7 @@
 
 #include "analysis/arithmetic.h"
 #include "analysis/containers.h"
+#include "analysis/progress.h"
 
 #include <stdlib.h>
 
@@ -27,8 +28,8 @@ double lp_relative_change(double before, double after) {
     return fmax(after, 1) / fmax(before, 1) - 1;
 }
 
-static double percentile(const lp_site_summary *summary, double fraction) {
-    return (double)lp_durations_percentile(&summary->durations, fraction);
+static double percentile(const lp_zone_in_run *zone, double fraction) {
+    return (double)lp_durations_percentile(&zone->durations, fraction);
 }
 
 static double change_at(const lp_pair *pair, double fraction) {
@@ -79,6 +80,8 @@ bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_
         return false;
     int64_t heaviest_ns = 0;
     for (const lp_pair *pair = pairs; pair < pairs + count; pair++) {
+        if (!lp_progress_of_rows((size_t)(pair - pairs), count))
+            return false;
         heaviest_ns = LP_MAX(heaviest_ns, pair->runs[LP_BEFORE].total_ns);
         if (!is_witness(pair))
             continue;

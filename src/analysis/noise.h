@@ -13,9 +13,14 @@ typedef enum lp_compared_run {
     LP_RUNS
 } lp_compared_run;
 
+typedef struct lp_zone_in_run {
+    lp_durations durations;
+    int64_t total_ns, self_ns;
+} lp_zone_in_run;
+
 /* One zone in both runs. */
 typedef struct lp_pair {
-    lp_site_summary runs[LP_RUNS];
+    lp_zone_in_run runs[LP_RUNS];
 } lp_pair;
 
 /* What all the zones together tell of the machine. */

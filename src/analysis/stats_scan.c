@@ -8,6 +8,7 @@
  * number; a zone takes its descendants' entries off and puts its own on. Entries that no open level
  * separates are merged, which bounds the stack by the depth. */
 #include "analysis/arithmetic.h"
+#include "analysis/progress.h"
 #include "analysis/scan.h"
 #include "analysis/shared_sums.h"
 #include "analysis/stats_rows.h"
@@ -258,7 +259,9 @@ bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows) {
     bool succeeded = lp_scan_zones(plan->trace, &scan);
     *rows = workers[0].rows;
     for (size_t i = 0; succeeded && i < LP_SUM_SHARDS; i++)
-        succeeded = move_sums(plan, &shared.shards[i].sums, (lp_stats_key){0}, rows);
+        succeeded =
+            move_sums(plan, &shared.shards[i].sums, (lp_stats_key){0}, rows) &&
+            (rows->records.count < MANY_SITES || lp_progress_report((double)i / LP_SUM_SHARDS));
     lp_shared_sums_free(&shared);
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
         succeeded = succeeded && move_sums(plan, &workers[i].sums, workers[i].key_of_sums, rows);

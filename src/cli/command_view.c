@@ -8,6 +8,7 @@
 #include "server/http.h"
 #include "store/store.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -160,7 +161,16 @@ static int finish_live(lp_live *live, const char *output) {
     return last.end == LP_END_FAILED ? LP_EXIT_ERROR : 0;
 }
 
+/* By default glibc comes to keep blocks of up to 32 MiB in the heap of the thread that asked, where
+ * the next request, on another thread, cannot use them. */
+static void return_large_blocks_to_the_system(void) {
+    const int large = 4 << 20;
+    mallopt(M_MMAP_THRESHOLD, large);
+    mallopt(M_TRIM_THRESHOLD, 2 * large);
+}
+
 static int run(const lp_arguments *arguments) {
+    return_large_blocks_to_the_system();
     uint16_t port = (uint16_t)lp_option_number(arguments, "port", 0, 0, UINT16_MAX);
     lp_service_options served = {.path = arguments->operand_count ? arguments->operands[0] : "",
                                  .base_path = checked_base(arguments),

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define KEPT_OF_EACH_KIND 3
+#define LARGE_RESULT_BYTES (4u << 20)
 
 typedef struct lp_result {
     struct lp_result *older;
@@ -59,26 +60,36 @@ static result *find_and_hold(lp_results *results, const lp_result_kind *kind,
     return found;
 }
 
-static void keep(lp_results *results, result *added) {
+static bool is_large(const result *kept) {
+    return kept->kind->memory && kept->kind->memory(kept->value) >= LARGE_RESULT_BYTES;
+}
+
+/* Makes room for one more of the kind, and adds that if it is not null. */
+static void make_room_and_keep(lp_results *results, const lp_result_kind *kind, result *added) {
     result *dropped = NULL;
     unsigned of_kind = 0;
     pthread_mutex_lock(&results->mutex);
-    added->older = results->newest;
-    results->newest = added;
-    for (result **link = &results->newest; *link; link = &(*link)->older)
-        if ((*link)->kind == added->kind && ++of_kind > KEPT_OF_EACH_KIND) {
-            dropped = *link;
-            *link = dropped->older;
-            break;
+    for (result **link = &results->newest, *kept; (kept = *link);) {
+        if (kept->kind == kind && (is_large(kept) || (added && ++of_kind >= KEPT_OF_EACH_KIND))) {
+            *link = kept->older;
+            kept->older = dropped;
+            dropped = kept;
+        } else {
+            link = &kept->older;
         }
+    }
+    if (added) {
+        added->older = results->newest;
+        results->newest = added;
+    }
     pthread_mutex_unlock(&results->mutex);
-    if (dropped)
-        let_go(dropped);
+    lp_results_clear(&(lp_results){.newest = dropped});
 }
 
 /* Takes over the key if it succeeds. */
 static result *compute_and_hold(lp_results *results, lp_request *request,
                                 const lp_result_kind *kind, lp_buffer *key, const void *question) {
+    make_room_and_keep(results, kind, NULL);
     result *made = calloc(1, sizeof *made + kind->size);
     if (!made || !kind->compute(request, question, made->value)) {
         free(made);
@@ -88,7 +99,7 @@ static result *compute_and_hold(lp_results *results, lp_request *request,
     made->key = *key;
     *key = (lp_buffer){0};
     atomic_init(&made->holders, 2);
-    keep(results, made);
+    make_room_and_keep(results, kind, made);
     return made;
 }
 

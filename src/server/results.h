@@ -16,6 +16,9 @@ typedef struct lp_result_kind {
     /* Fills in the result. If it returns false, there is nothing to free. */
     bool (*compute)(lp_request *request, const void *question, void *result);
     void (*release)(void *result); /* may be null */
+    /* Roughly, in bytes. One that is large goes before the next of its kind is made. May be null.
+     */
+    size_t (*memory)(const void *result);
 } lp_result_kind;
 
 typedef struct lp_results {

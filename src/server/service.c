@@ -3,6 +3,7 @@
 #include "server/routes/routes.h"
 #include "store/budget.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 typedef enum route_need {
@@ -27,6 +28,8 @@ static const route routes[] = {
 };
 
 static lp_service *create(const lp_service_options *options) {
+    /* Under a sanitizer the first call sets up glibc's heap, so threads must not race for it. */
+    malloc_trim(0);
     lp_service *service = malloc(sizeof *service);
     if (service) {
         *service = (lp_service){.options = *options, .other_traces = LP_NO_RESULTS};
@@ -99,6 +102,9 @@ static void run(const route *found, lp_request *request) {
     lp_request_check(request, !request->reply.out.failed);
     if (found->need != NO_TRACE)
         lp_reading_let_go(request);
+    /* What a scan has freed lies in the heaps of its threads, of no use to the next one. */
+    if (found->need == SCAN)
+        malloc_trim(0);
 }
 
 void lp_service_answer(lp_service *service, lp_request *request) {

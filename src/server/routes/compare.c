@@ -48,7 +48,8 @@ typedef struct question {
 } question;
 
 static bool compute_diff(lp_request *request, const void *context, void *diff) {
-    static const lp_result_kind kind = {{"base"}, sizeof(lapse_trace *), open_base, close_base};
+    static const lp_result_kind kind = {
+        {"base"}, sizeof(lapse_trace *), open_base, .release = close_base};
     const question *asked = context;
     lapse_trace *const *base = lp_results_get(&request->service->other_traces, request, &kind,
                                               asked->version, asked->base);
@@ -57,6 +58,10 @@ static bool compute_diff(lp_request *request, const void *context, void *diff) {
            lp_diff_compute(*base, request->trace,
                            &(lp_diff_request){LP_FILTER_ALL, *filter, LP_USUAL_THRESHOLD, false},
                            diff);
+}
+
+static size_t diff_memory(const void *diff) {
+    return ((const lp_diff *)diff)->count * sizeof(lp_diff_row);
 }
 
 static void free_diff(void *diff) {
@@ -78,7 +83,7 @@ static void reply_side(lp_json *json, const char *key, const lp_diff_side *side)
 
 void lp_route_compare(lp_request *request) {
     static const lp_result_kind kind = {
-        {"from", "to", "track", "base"}, sizeof(lp_diff), compute_diff, free_diff};
+        {"from", "to", "track", "base"}, sizeof(lp_diff), compute_diff, free_diff, diff_memory};
     lp_json *json = &request->reply;
     question asked = {.scope = lp_optional_scope(request)};
     asked.base = lp_required_text(request, "base");

@@ -49,7 +49,7 @@ void lp_route_find_histogram(lp_request *request) {
     static const lp_result_kind kind = {{FIND_PARAMETERS, "bins", "log"},
                                         sizeof(lp_found_histogram),
                                         find_histogram,
-                                        free_histogram};
+                                        .release = free_histogram};
     lp_json *json = &request->reply;
     question asked = read_question(request);
     asked.bins = (size_t)lp_required_int(request, "bins", 1, MAX_BINS);
@@ -84,6 +84,10 @@ static bool find_groups(lp_request *request, const void *context, void *result) 
     return false;
 }
 
+static size_t groups_memory(const void *groups) {
+    return ((const lp_found_groups *)groups)->count * sizeof(lp_found_group);
+}
+
 static void free_groups(void *groups) {
     lp_found_groups_free(groups);
 }
@@ -105,7 +109,7 @@ static void reply_key(lp_request *request, lp_grouping grouping, const lp_group_
 
 void lp_route_find_groups(lp_request *request) {
     static const lp_result_kind kind = {
-        {FIND_PARAMETERS}, sizeof(lp_found_groups), find_groups, free_groups};
+        {FIND_PARAMETERS}, sizeof(lp_found_groups), find_groups, free_groups, groups_memory};
     lp_json *json = &request->reply;
     question asked = read_question(request);
     lp_page page = lp_required_page(request);
@@ -133,8 +137,10 @@ static void free_zones(void *zones) {
 }
 
 void lp_route_find_zones(lp_request *request) {
-    static const lp_result_kind kind = {
-        {FIND_PARAMETERS, "sort", "descending"}, sizeof(lp_found_zones), find_zones, free_zones};
+    static const lp_result_kind kind = {{FIND_PARAMETERS, "sort", "descending"},
+                                        sizeof(lp_found_zones),
+                                        find_zones,
+                                        .release = free_zones};
     static const char *const sorts[] = {"begin", "duration", NULL};
     question asked = read_question(request);
     asked.order.by_duration = lp_optional_choice(request, "sort", sorts, 0);

@@ -84,7 +84,8 @@ static void free_frames(void *frames) {
 
 /* Null if the request has failed. */
 static const lp_frame_set *required_set(lp_request *request) {
-    static const lp_result_kind kind = {{0}, sizeof(lp_frames), load_frames, free_frames};
+    static const lp_result_kind kind = {
+        {0}, sizeof(lp_frames), load_frames, .release = free_frames};
     static const lp_frame_set empty;
     lapse_id id = lp_required_id(request, "set", LP_KIND(FRAME_SET));
     const lp_frames *frames = lp_request_result(request, &kind, NULL);
@@ -154,7 +155,7 @@ static void reply_cause(lp_request *request, const lp_cause *cause) {
 
 void lp_route_frame_explanation(lp_request *request) {
     static const lp_result_kind kind = {
-        {"set"}, sizeof(lp_typical_frame *), measure_typical, free_typical};
+        {"set"}, sizeof(lp_typical_frame *), measure_typical, .release = free_typical};
     uint64_t number = (uint64_t)lp_required_int(request, "number", 0, INT64_MAX);
     const lp_frame_set *set = required_set(request);
     const lp_frame *frame = set ? lp_frame_numbered(set, number) : NULL;

@@ -18,8 +18,10 @@ static void free_imbalance(void *imbalance) {
 }
 
 static const lp_imbalance *imbalance_of(lp_request *request, const lp_scope *scope) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_imbalance), compute_imbalance, free_imbalance};
+    static const lp_result_kind kind = {{"from", "to", "track"},
+                                        sizeof(lp_imbalance),
+                                        compute_imbalance,
+                                        .release = free_imbalance};
     return lp_request_result(request, &kind, scope);
 }
 
@@ -72,8 +74,10 @@ static void free_times(void *times) {
 }
 
 void lp_route_imbalance_zone(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track", "site", "name"}, sizeof(int64_t *), compute_times, free_times};
+    static const lp_result_kind kind = {{"from", "to", "track", "site", "name"},
+                                        sizeof(int64_t *),
+                                        compute_times,
+                                        .release = free_times};
     lp_json *json = &request->reply;
     zone_question asked = {.scope = lp_optional_scope(request)};
     asked.zone.site = lp_required_id(request, "site", LP_KIND(SITE));
@@ -106,7 +110,7 @@ static void free_waits(void *waits) {
 
 void lp_route_imbalance_peers(lp_request *request) {
     static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_peer_waits), compute_waits, free_waits};
+        {"from", "to", "track"}, sizeof(lp_peer_waits), compute_waits, .release = free_waits};
     lp_json *json = &request->reply;
     lp_scope scope = lp_optional_scope(request);
     const lp_peer_waits *waits = lp_request_result(request, &kind, &scope);

@@ -23,7 +23,7 @@ static void free_kinds(void *kinds) {
 
 void lp_route_locks(lp_request *request) {
     static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_lock_kinds), compute_kinds, free_kinds};
+        {"from", "to", "track"}, sizeof(lp_lock_kinds), compute_kinds, .release = free_kinds};
     lp_json *json = &request->reply;
     lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
@@ -58,7 +58,7 @@ static void free_waits(void *waits) {
 
 void lp_route_lock_waits(lp_request *request) {
     static const lp_result_kind kind = {
-        {"from", "to", "track", "lock"}, sizeof(lp_ranking), rank_waits, free_waits};
+        {"from", "to", "track", "lock"}, sizeof(lp_ranking), rank_waits, .release = free_waits};
     lp_json *json = &request->reply;
     question asked = {.scope = lp_optional_scope(request)};
     asked.lock = lp_required_id(request, "lock", LP_KIND(LOCK));

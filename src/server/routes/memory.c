@@ -16,8 +16,10 @@ static void free_stats(void *stats) {
 }
 
 static const lp_memory_stats *stats_of_scope(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track", "by_stack"}, sizeof(lp_memory_stats), compute_stats, free_stats};
+    static const lp_result_kind kind = {{"from", "to", "track", "by_stack"},
+                                        sizeof(lp_memory_stats),
+                                        compute_stats,
+                                        .release = free_stats};
     lp_scope scope = lp_optional_scope(request);
     return lp_request_result(request, &kind, &scope);
 }

@@ -29,7 +29,7 @@ void lp_route_messages(lp_request *request) {
     static const lp_result_kind kind = {{"from", "to", "track", "search", "min_severity"},
                                         sizeof(lp_message_list),
                                         make_list,
-                                        free_list};
+                                        .release = free_list};
     lp_scope scope = lp_optional_scope(request);
     lp_message_filter filter = {scope.track, scope.from, scope.to,
                                 lp_optional_int(request, "min_severity", 0, LAPSE_FATAL, 0),

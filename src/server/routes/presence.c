@@ -15,7 +15,7 @@ static void free_presence(void *presence) {
 
 static const lp_presence *presence_in(lp_request *request, const lp_scope *scope) {
     static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_presence), find_presence, free_presence};
+        {"from", "to", "track"}, sizeof(lp_presence), find_presence, .release = free_presence};
     return lp_request_result(request, &kind, scope);
 }
 

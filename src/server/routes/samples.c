@@ -60,7 +60,7 @@ static void free_profile(void *profile) {
 
 static const lp_profile *asked_profile(lp_request *request) {
     static const lp_result_kind kind = {
-        {PROFILE_PARAMETERS}, sizeof(lp_profile), compute_profile, free_profile};
+        {PROFILE_PARAMETERS}, sizeof(lp_profile), compute_profile, .release = free_profile};
     profile_question question = {.scope = lp_optional_scope(request)};
     question.inside.site = lp_optional_id(request, "inside", LP_KIND(SITE));
     return lp_request_result(request, &kind, &question);
@@ -94,8 +94,10 @@ static void reply_spot(lp_request *request, const lp_hot_spot *spot, lp_source_l
 }
 
 void lp_route_sample_spots(lp_request *request) {
-    static const lp_result_kind kind = {
-        {PROFILE_PARAMETERS, "of", "sort"}, sizeof(lp_hot_spots), compute_spots, free_spots};
+    static const lp_result_kind kind = {{PROFILE_PARAMETERS, "of", "sort"},
+                                        sizeof(lp_hot_spots),
+                                        compute_spots,
+                                        .release = free_spots};
     static const char *const kinds[] = {"functions", "lines", NULL};
     static const char *const orders[] = {"self_ns", "total_ns", "name", NULL};
     lp_json *json = &request->reply;
@@ -153,7 +155,7 @@ static void reply_function(lp_request *request, const char *key, lapse_function_
 
 void lp_route_sample_tree(lp_request *request) {
     static const lp_result_kind kind = {
-        {PROFILE_PARAMETERS, "direction"}, sizeof(lp_tree), compute_tree, free_tree};
+        {PROFILE_PARAMETERS, "direction"}, sizeof(lp_tree), compute_tree, .release = free_tree};
     bool bottom_up = lp_required_bottom_up(request);
     const lp_tree *tree = lp_request_result(request, &kind, asked_profile(request));
     if (tree)
@@ -181,7 +183,7 @@ static void reply_line_costs(lp_request *request, const lp_hot_spots *lines,
 
 void lp_route_sample_source(lp_request *request) {
     static const lp_result_kind kind = {
-        {PROFILE_PARAMETERS}, sizeof(lp_hot_spots), compute_spots, free_spots};
+        {PROFILE_PARAMETERS}, sizeof(lp_hot_spots), compute_spots, .release = free_spots};
     lp_call_place place = {
         .location = (lapse_location_id)lp_required_int(request, "location", 0, UINT32_MAX)};
     place.level = (uint32_t)lp_required_int(request, "level", 0, LAPSE_MAX_INLINE_DEPTH);

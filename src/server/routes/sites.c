@@ -50,7 +50,7 @@ static void free_sites(void *list) {
 
 void lp_route_sites(lp_request *request) {
     static const lp_result_kind kind = {
-        {"search", "from", "to", "track"}, sizeof(site_list), list_sites, free_sites};
+        {"search", "from", "to", "track"}, sizeof(site_list), list_sites, .release = free_sites};
     lp_page page = lp_required_page(request);
     site_question question = {lp_optional_text(request, "search"),
                               lp_request_sites_in_scope(request)};

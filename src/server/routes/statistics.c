@@ -63,6 +63,10 @@ static bool compute_table(lp_request *request, const void *scope, void *result) 
     return rows;
 }
 
+static size_t table_memory(const void *table) {
+    return ((const site_table *)table)->count * sizeof(struct site_row);
+}
+
 static void free_table(void *result) {
     site_table *table = result;
     free(table->rows);
@@ -98,7 +102,7 @@ static void reply_row(lp_request *request, const struct site_row *row) {
 
 void lp_route_statistics(lp_request *request) {
     static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(site_table), compute_table, free_table};
+        {"from", "to", "track"}, sizeof(site_table), compute_table, free_table, table_memory};
     lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
     int column = lp_required_choice(request, "sort", columns);
@@ -139,6 +143,10 @@ static bool compute_tree(lp_request *request, const void *context, void *tree) {
     return filter &&
            lp_tree_compute(request->trace,
                            &(lp_tree_request){*filter, .bottom_up = question->bottom_up}, tree);
+}
+
+static size_t tree_memory(const void *tree) {
+    return ((const lp_tree *)tree)->count * sizeof(lp_tree_node);
 }
 
 static void free_tree(void *tree) {
@@ -187,8 +195,11 @@ bool lp_required_bottom_up(lp_request *request) {
 }
 
 void lp_route_tree(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track", "direction"}, sizeof(lp_tree), compute_tree, free_tree};
+    static const lp_result_kind kind = {{"from", "to", "track", "direction"},
+                                        sizeof(lp_tree),
+                                        compute_tree,
+                                        free_tree,
+                                        tree_memory};
     tree_question question = {.scope = lp_optional_scope(request)};
     question.bottom_up = lp_required_bottom_up(request);
     const lp_tree *tree = lp_request_result(request, &kind, &question);

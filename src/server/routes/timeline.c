@@ -154,7 +154,8 @@ static void free_states(void *states) {
 }
 
 static bool draw_states(canvas *drawing, lapse_id track) {
-    static const lp_result_kind kind = {{0}, sizeof(lp_states), load_states, free_states};
+    static const lp_result_kind kind = {
+        {0}, sizeof(lp_states), load_states, .release = free_states};
     const lp_states *states = lp_request_result(drawing->request, &kind, NULL);
     if (states)
         lp_states_picture(states, track, &drawing->window, put_state, drawing);

@@ -84,7 +84,8 @@ static void free_warnings(void *warnings) {
 }
 
 void lp_route_warnings(lp_request *request) {
-    static const lp_result_kind kind = {{0}, sizeof(lp_warnings), collect_warnings, free_warnings};
+    static const lp_result_kind kind = {
+        {0}, sizeof(lp_warnings), collect_warnings, .release = free_warnings};
     const lp_warnings *all = lp_request_result(request, &kind, NULL);
     lp_json_begin_array(&request->reply, "warnings");
     for (size_t i = 0; all && i < LP_MIN(all->count, MAX_WARNINGS); i++)
