@@ -9,6 +9,7 @@ add_library(lapse_store STATIC
             demangle.c
             discards.c
             event_cursor.c
+            extent.c
             fetch.c
             file.c
             load.c
@@ -26,6 +27,7 @@ add_library(lapse_store STATIC
             timeline.c
             totals.c
             walk.c
+            workspace.c
             zone_cursor.c)
 lapse_configure_target(lapse_store)
 # Of GCC's C++ runtime, which is a static library, only the demangler gets linked, and that

@@ -1,6 +1,6 @@
 #include "discards.h"
 
-double lp_share_of_discards(const lp_query *query, const lp_zone_block *block) {
+double lp_share_of_discards(const lp_store_query *query, const lp_zone_block *block) {
     int64_t from = LP_MAX(block->discards_from, query->from);
     int64_t to = LP_MIN(block->discards_to, query->to);
     if (from > to)
@@ -19,7 +19,7 @@ bool lp_scale_discards(lp_discards *row, double share) {
 
 typedef void block_visitor(void *context, const lp_steps *block);
 
-static void visit_leaf(const lp_query *query, const lp_source *source, const lp_ref *leaf,
+static void visit_leaf(const lp_store_query *query, const lp_source *source, const lp_ref *leaf,
                        block_visitor *visit, void *context) {
     lp_zone_block *block = lp_fetch_discards(query->work, source, leaf);
     if (!block || block->discard_count == 0)
@@ -42,7 +42,7 @@ static void visit_leaf(const lp_query *query, const lp_source *source, const lp_
 
 void lp_store_discard_blocks(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
                              block_visitor *visit, void *context) {
-    lp_query query;
+    lp_store_query query;
     if (!lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
         return;
     for (size_t i = 0; i < query.source_count; i++) {

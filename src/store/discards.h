@@ -5,7 +5,7 @@
 #include "walk.h"
 
 /* How much of the time in which the block's discarded zones ended lies in the query's range. */
-double lp_share_of_discards(const lp_query *query, const lp_zone_block *block);
+double lp_share_of_discards(const lp_store_query *query, const lp_zone_block *block);
 
 /* Makes a row its share. False if nothing is left of it. */
 bool lp_scale_discards(lp_discards *row, double share);

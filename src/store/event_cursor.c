@@ -29,7 +29,7 @@ typedef struct turn {
 } turn;
 
 struct lapse_event_cursor {
-    lp_query query;
+    lp_store_query query;
     stream_reader *readers; /* one for each source */
     turn *heap;
     size_t heap_size, open_bytes;
@@ -94,7 +94,7 @@ static void open_leaf(lapse_event_cursor *cursor, stream_reader *reader) {
 
 /* Moves a stream on to its next event or block. False if it has neither. */
 static bool advance(lapse_event_cursor *cursor, turn *next) {
-    lp_query *query = &cursor->query;
+    lp_store_query *query = &cursor->query;
     stream_reader *reader = &cursor->readers[next->reader];
     open_block *block = reader->block;
     const lp_file_clock *clock = &reader->walk.source->file->clock;
@@ -125,7 +125,7 @@ lapse_event_cursor *lapse_events_open(lapse_trace *trace, lapse_event_family fam
     lapse_event_cursor *cursor = calloc(1, sizeof *cursor);
     if (!cursor)
         return NULL;
-    lp_query *query = &cursor->query;
+    lp_store_query *query = &cursor->query;
     cursor->last_returned = INT64_MIN;
     unsigned known_family = family >= LAPSE_FAMILY_STATE ? (unsigned)family : LP_FAMILY_COUNT;
     if (lp_query_start(query, trace, known_family, track, from, to)) {

@@ -4,64 +4,6 @@
 
 #include <stdlib.h>
 
-#define MOST_IDLE_WORKSPACES 4
-
-lp_workspace *lp_workspace_take(lapse_trace *trace) {
-    pthread_mutex_lock(&trace->lock);
-    lp_workspace *work = trace->idle_workspaces;
-    if (work)
-        trace->idle_workspaces = work->next_idle;
-    pthread_mutex_unlock(&trace->lock);
-    if (!work && (work = malloc(sizeof *work))) {
-        /* The replay state is nearly all of it, and needs no clearing. */
-        memset(work, 0, offsetof(lp_workspace, unpacker.replay));
-        work->trace = trace;
-    }
-    return work;
-}
-
-static void destroy_workspace(lp_workspace *work) {
-    lp_buffer_free(&work->bytes);
-    lp_zone_block_free(&work->zones);
-    lp_picture_free(&work->picture);
-    lp_zone_unpacker_free(&work->unpacker);
-    free(work);
-}
-
-static void hold(lp_workspace *work, lp_cached *entry) {
-    lp_cache_release(&work->trace->cache, work->held);
-    work->held = entry;
-}
-
-void lp_workspace_return(lp_workspace *work) {
-    if (!work)
-        return;
-    lapse_trace *trace = work->trace;
-    hold(work, NULL);
-    work->choice = NULL;
-    work->unpacker.detail = LP_ALL_NOTES;
-    work->unpacker.sieve = NULL;
-    pthread_mutex_lock(&trace->lock);
-    unsigned idle = 0;
-    for (const lp_workspace *other = trace->idle_workspaces; other; other = other->next_idle)
-        idle++;
-    if (idle < MOST_IDLE_WORKSPACES) {
-        work->next_idle = trace->idle_workspaces;
-        trace->idle_workspaces = work;
-    }
-    pthread_mutex_unlock(&trace->lock);
-    if (idle == MOST_IDLE_WORKSPACES)
-        destroy_workspace(work);
-}
-
-void lp_free_idle_workspaces(lapse_trace *trace) {
-    while (trace->idle_workspaces) {
-        lp_workspace *work = trace->idle_workspaces;
-        trace->idle_workspaces = work->next_idle;
-        destroy_workspace(work);
-    }
-}
-
 const uint8_t *lp_fetch_block(lp_workspace *work, const lp_source *source, const lp_ref *ref) {
     if (lp_file_read_block(&source->file->file, ref->offset, &work->bytes)) {
         lp_block_header header = lp_block_read_header(work->bytes.bytes);
@@ -166,7 +108,7 @@ const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source,
         return end_open_zones(work, &still->open, leaf->last_time);
     }
     uint64_t key = cache_key(source, leaf, work->unpacker.detail);
-    hold(work, lp_cache_find(&work->trace->cache, key));
+    lp_workspace_hold(work, lp_cache_find(&work->trace->cache, key));
     if (work->held)
         return &work->held->zones;
     if (!lp_fetch_block(work, source, leaf) || !may_have_chosen_zones(work, source))

@@ -3,29 +3,10 @@
 #ifndef LAPSE_STORE_FETCH_H
 #define LAPSE_STORE_FETCH_H
 
-#include "format/picture.h"
-#include "format/zone_unpacker.h"
-#include "trace.h"
+#include "workspace.h"
 
 /* The offset of a leaf that is in no file: it ends the zones that a track leaves open. */
 #define LP_STILL_OPEN_OFFSET UINT64_MAX
-
-/* The working memory of one query. The trace keeps idle ones, since they are large. */
-typedef struct lp_workspace {
-    lapse_trace *trace;
-    lp_buffer bytes;
-    lp_zone_block zones;
-    lp_cached *held; /* where the zones last fetched are, if not above */
-    lp_picture picture;
-    const lp_site_choice *choice; /* reset when it is returned, as are the detail and the sieve */
-    struct lp_workspace *next_idle;
-    lp_zone_unpacker unpacker; /* last, as its replay state is within it */
-} lp_workspace;
-
-/* Null if memory runs out. */
-lp_workspace *lp_workspace_take(lapse_trace *trace);
-void lp_workspace_return(lp_workspace *work);
-void lp_free_idle_workspaces(lapse_trace *trace);
 
 /* The intact block, valid until the next fetch; or null. */
 const uint8_t *lp_fetch_block(lp_workspace *work, const lp_source *source, const lp_ref *ref);

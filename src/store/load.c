@@ -2,6 +2,7 @@
  * index. A node or a summary is used only if everything that it stands for was found intact, so
  * after damage all answers still agree, and a file with no index at all simply has more roots. */
 #include "definitions.h"
+#include "fetch.h"
 #include "scanner.h"
 #include "standing.h"
 

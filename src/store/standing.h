@@ -3,7 +3,7 @@
 #ifndef LAPSE_STORE_STANDING_H
 #define LAPSE_STORE_STANDING_H
 
-#include "fetch.h"
+#include "workspace.h"
 
 /* For an intact block of definitions or warnings. False if it is malformed. */
 bool lp_take_standing(lp_workspace *work, lp_trace_file *file, const uint8_t *block);

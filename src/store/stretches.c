@@ -5,14 +5,14 @@
 /* Stretches are made up of nodes of at most this part of their size. */
 #define NODES_PER_STRETCH 4
 
-static bool ends_zones_in_range(const lp_query *query, const lp_ref *ref) {
+static bool ends_zones_in_range(const lp_store_query *query, const lp_ref *ref) {
     return ref->count && ref->first_time <= query->to;
 }
 
 bool lp_store_cut_track(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
                         uint64_t zones_each, bool (*take)(void *context, const lp_stretch *stretch),
                         void *context) {
-    lp_query query;
+    lp_store_query query;
     if (!lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
         return false;
     lp_stretch stretch = {.track = track, .from = from, .to = to};
@@ -43,7 +43,7 @@ bool lp_store_cut_track(lapse_trace *trace, lapse_id track, int64_t from, int64_
 bool lp_store_read_stretch(lapse_trace *trace, const lp_stretch *stretch,
                            const lp_site_choice *choice, lp_note_detail detail,
                            bool (*visit)(void *context, const lp_zone_run *run), void *context) {
-    lp_query query;
+    lp_store_query query;
     if (!lp_query_start(&query, trace, LP_FAMILY_ZONES, stretch->track, stretch->from, stretch->to))
         return false;
     query.work->choice = choice;

@@ -34,8 +34,8 @@ static bool add_stored_summary(lp_summary *sums, lp_workspace *work, const lp_tr
 
 /* A summary comes after the finer ones that it sums, so going backwards meets it before them. With
  * null `sums` it only finds what they cover. */
-static void add_stored_summaries(lp_summary *sums, const lp_query *query, const lp_trace_file *file,
-                                 coverage *covered) {
+static void add_stored_summaries(lp_summary *sums, const lp_store_query *query,
+                                 const lp_trace_file *file, coverage *covered) {
     uint64_t covered_from = UINT64_MAX;
     for (size_t i = file->index.summary_count; i-- > 0;) {
         const lp_summary_ref *summary = &file->index.summaries[i];
@@ -62,7 +62,7 @@ typedef struct self_time {
     double inside, all;
 } self_time;
 
-static self_time *self_time_by_code(const lp_query *query, const lp_zone_block *block) {
+static self_time *self_time_by_code(const lp_store_query *query, const lp_zone_block *block) {
     self_time *times = calloc(block->code_count, sizeof *times);
     for (size_t i = 0; times && i < block->zone_count; i++) {
         const lp_ended_zone *zone = &block->zones[i];
@@ -74,7 +74,8 @@ static self_time *self_time_by_code(const lp_query *query, const lp_zone_block *
     return times;
 }
 
-static void add_discards(lp_summary *sums, const lp_query *query, const lp_zone_block *block) {
+static void add_discards(lp_summary *sums, const lp_store_query *query,
+                         const lp_zone_block *block) {
     bool is_inside = block->outline.begin >= query->from && block->header.last_time <= query->to;
     self_time *times = is_inside ? NULL : self_time_by_code(query, block);
     lp_map codes = {0};
@@ -96,7 +97,7 @@ static void add_discards(lp_summary *sums, const lp_query *query, const lp_zone_
 }
 
 /* False if it was told to end early. */
-static bool add_uncovered_blocks(lp_summary *sums, lp_query *query, const lp_source *source,
+static bool add_uncovered_blocks(lp_summary *sums, lp_store_query *query, const lp_source *source,
                                  const coverage *covered) {
     lp_walk walk = {.source = source};
     bool goes_on = true;
@@ -126,8 +127,8 @@ static void free_coverage(coverage *covered, const lapse_trace *trace) {
 }
 
 /* Starts the query and returns each file's coverage, or null if memory runs out. */
-static coverage *start_summing(lp_summary *sums, lp_query *query, lapse_trace *trace, int64_t from,
-                               int64_t to) {
+static coverage *start_summing(lp_summary *sums, lp_store_query *query, lapse_trace *trace,
+                               int64_t from, int64_t to) {
     coverage *covered = calloc(trace->file_count, sizeof *covered);
     if (!covered || !lp_query_start(query, trace, LP_FAMILY_ZONES, 0, from, to)) {
         free(covered);
@@ -142,7 +143,7 @@ static coverage *start_summing(lp_summary *sums, lp_query *query, lapse_trace *t
 }
 
 static bool add_everything(lp_summary *sums, lapse_trace *trace, int64_t from, int64_t to) {
-    lp_query query;
+    lp_store_query query;
     coverage *covered = start_summing(sums, &query, trace, from, to);
     if (!covered)
         return false;
@@ -157,7 +158,7 @@ static bool add_everything(lp_summary *sums, lapse_trace *trace, int64_t from, i
 
 lp_summing_cost lp_store_summing_cost(lapse_trace *trace, int64_t from, int64_t to) {
     lp_summing_cost cost = {0};
-    lp_query query;
+    lp_store_query query;
     coverage *covered = start_summing(NULL, &query, trace, from, to);
     if (!covered)
         return cost;

@@ -3,62 +3,17 @@
 #include "damage.h"
 #include "walk.h"
 
-lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) {
-    size_t count;
-    const lp_source *source = track ? lp_find_sources(trace, LP_FAMILY_ZONES, track, &count) : NULL;
-    if (!source)
-        return (lp_track_extent){0};
-    const lp_stream *stream = source->stream;
-    const lp_file_clock *clock = &source->file->clock;
-    lp_track_extent extent = {INT64_MAX, INT64_MIN, stream->rows};
-    for (const lp_ref *root = stream->roots; root < stream->roots + stream->root_count; root++) {
-        if (root->count) {
-            extent.begin = LP_MIN(extent.begin, lp_trace_time(clock, root->begin));
-            extent.end = LP_MAX(extent.end, lp_trace_time(clock, root->last_time));
-        }
-    }
-    const lp_still_open *still = stream->attached;
-    if (still && still->open.depth) {
-        extent.begin = LP_MIN(extent.begin, lp_trace_time(clock, still->open.zones[0].begin));
-        extent.end = trace->info.end;
-        extent.rows = LP_MAX(extent.rows, still->open.depth);
-    }
-    return extent.begin <= extent.end ? extent : (lp_track_extent){0};
-}
-
-uint64_t lp_store_count_ended(lapse_trace *trace, lapse_id track, int64_t from, int64_t to) {
-    lp_query query;
-    if (track == 0 || !lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
-        return 0;
-    query.work->unpacker.detail = LP_NO_NOTES;
-    uint64_t count = 0;
-    lp_walk walk = {.source = query.sources};
-    for (lp_ref ref; query.source_count && lp_walk_next(&walk, &query, &ref);) {
-        if (!lp_query_straddles(&query, &ref)) {
-            count += ref.count;
-        } else if (ref.first_time <= query.to && ref.level) {
-            lp_walk_descend(&walk, &query, &ref);
-        } else if (ref.first_time <= query.to) {
-            const lp_zone_block *block = lp_fetch_zones(query.work, walk.source, &ref, true);
-            for (size_t i = 0; block && i < block->zone_count; i++)
-                count += block->zones[i].end >= query.from && block->zones[i].end <= query.to;
-        }
-    }
-    lp_walk_free(&walk);
-    lp_query_end(&query);
-    return count;
-}
-
 /* A coarse picture still serves a range that lies well before the block: only zones longer than
  * its resolution reach back that far, and it has those exactly. */
-static bool is_fine_enough(const lp_query *query, const lp_ref *ref, int64_t resolution) {
+static bool is_fine_enough(const lp_store_query *query, const lp_ref *ref, int64_t resolution) {
     return resolution <= query->work->picture.resolution ||
            (query->to < ref->first_time &&
             lp_clamp_time(query->to) - ref->first_time < -resolution);
 }
 
 /* True if the block's own picture has done for it. */
-static bool paint_from_picture(const lp_query *query, const lp_source *source, const lp_ref *ref) {
+static bool paint_from_picture(const lp_store_query *query, const lp_source *source,
+                               const lp_ref *ref) {
     lp_workspace *work = query->work;
     if (ref->offset == LP_STILL_OPEN_OFFSET ||
         !is_fine_enough(query, ref, lp_picture_resolution(ref->first_time, ref->last_time)))
@@ -75,7 +30,7 @@ static bool paint_from_picture(const lp_query *query, const lp_source *source, c
     return serves;
 }
 
-static void paint(lp_query *query, const lp_source *source) {
+static void paint(lp_store_query *query, const lp_source *source) {
     lp_walk walk = {.source = source};
     for (lp_ref ref; lp_walk_next(&walk, query, &ref);) {
         if (ref.count == 0 || paint_from_picture(query, source, &ref))
@@ -91,7 +46,8 @@ static void paint(lp_query *query, const lp_source *source) {
     lp_walk_free(&walk);
 }
 
-/* Sifting is then quicker than keeping whole blocks in the cache, where few would fit. */
+/* Sifted blocks are not cached, but a query of a deep track needs more than the cache would hold.
+ */
 static bool shows_few_rows(const lp_stream *stream, lp_depths depths) {
     const unsigned fewest_hidden = 64;
     return stream->rows >= (uint64_t)depths.end - LP_MIN(depths.first, depths.end) + fewest_hidden;
@@ -100,7 +56,7 @@ static bool shows_few_rows(const lp_stream *stream, lp_depths depths) {
 void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
                       int64_t resolution, lp_depths depths,
                       void (*visit)(void *context, const lp_span *span), void *context) {
-    lp_query query;
+    lp_store_query query;
     if (track == 0 || !lp_query_start(&query, trace, LP_FAMILY_ZONES, track, from, to))
         return;
     query.work->unpacker.detail = LP_NOTES_BUT_TEXTS;

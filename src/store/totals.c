@@ -1,6 +1,7 @@
 /* What follows from the files' indexes for the trace as a whole, and the functions that read it. */
 #include "damage.h"
 #include "definitions.h"
+#include "fetch.h"
 #include "format/event_block.h"
 
 #include <stdlib.h>

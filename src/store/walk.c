@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-void lp_query_aim(lp_query *query, const lp_trace_file *file) {
+void lp_query_aim(lp_store_query *query, const lp_trace_file *file) {
     if (query->clock == &file->clock)
         return;
     query->clock = &file->clock;
@@ -13,9 +13,9 @@ void lp_query_aim(lp_query *query, const lp_trace_file *file) {
     query->to = lp_file_time_to(query->clock, query->asked_to);
 }
 
-bool lp_query_start(lp_query *query, lapse_trace *trace, unsigned family, lapse_id track,
+bool lp_query_start(lp_store_query *query, lapse_trace *trace, unsigned family, lapse_id track,
                     int64_t from, int64_t to) {
-    *query = (lp_query){.work = lp_workspace_take(trace), .asked_from = from, .asked_to = to};
+    *query = (lp_store_query){.work = lp_workspace_take(trace), .asked_from = from, .asked_to = to};
     query->sources = lp_find_sources(trace, family, track, &query->source_count);
     lp_query_aim(query, query->source_count ? query->sources->file : trace->files[0]);
     for (size_t i = 0; i < query->source_count; i++) {
@@ -26,13 +26,13 @@ bool lp_query_start(lp_query *query, lapse_trace *trace, unsigned family, lapse_
     return query->work != NULL;
 }
 
-bool lp_query_advance(lp_query *query, const lp_ref *leaf) {
+bool lp_query_advance(lp_store_query *query, const lp_ref *leaf) {
     double fraction = query->done < query->total ? (double)query->done / (double)query->total : 1;
     query->done += leaf->count;
     return lp_store_report_progress(fraction);
 }
 
-void lp_query_end(lp_query *query) {
+void lp_query_end(lp_store_query *query) {
     lp_workspace_return(query->work);
 }
 
@@ -59,7 +59,7 @@ static bool next_unfiltered(lp_walk *walk, const lapse_trace *trace, lp_ref *ref
     return true;
 }
 
-bool lp_walk_next(lp_walk *walk, lp_query *query, lp_ref *ref) {
+bool lp_walk_next(lp_walk *walk, lp_store_query *query, lp_ref *ref) {
     lp_query_aim(query, walk->source->file);
     while (next_unfiltered(walk, query->work->trace, ref)) {
         if (lp_query_touches(query, ref))
@@ -102,7 +102,7 @@ static void push_leaves_by_scanning(lp_walk *walk, lapse_trace *trace, const lp_
     lp_scanner_free(&scanner);
 }
 
-void lp_walk_descend(lp_walk *walk, lp_query *query, const lp_ref *node) {
+void lp_walk_descend(lp_walk *walk, lp_store_query *query, const lp_ref *node) {
     lapse_trace *trace = query->work->trace;
     size_t first = walk->pending_count;
     lp_cached *overview = lp_fetch_overview(query->work, walk->source, node);
@@ -118,7 +118,7 @@ void lp_walk_descend(lp_walk *walk, lp_query *query, const lp_ref *node) {
     }
 }
 
-bool lp_walk_next_leaf(lp_walk *walk, lp_query *query, lp_ref *leaf) {
+bool lp_walk_next_leaf(lp_walk *walk, lp_store_query *query, lp_ref *leaf) {
     while (lp_walk_next(walk, query, leaf)) {
         if (leaf->level == 0)
             return true;

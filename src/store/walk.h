@@ -6,7 +6,7 @@
 #include "fetch.h"
 
 /* What the walks of one query share. */
-typedef struct lp_query {
+typedef struct lp_store_query {
     lp_workspace *work;
     int64_t asked_from, asked_to; /* times of the trace */
     const lp_file_clock *clock;   /* of the file that was last walked or aimed at */
@@ -14,29 +14,29 @@ typedef struct lp_query {
     const lp_source *sources;
     size_t source_count;
     uint64_t done, total; /* zones or events, for progress */
-} lp_query;
+} lp_store_query;
 
 /* `from` and `to` are times of the trace. False if memory runs out. */
-bool lp_query_start(lp_query *query, lapse_trace *trace, unsigned family, lapse_id track,
+bool lp_query_start(lp_store_query *query, lapse_trace *trace, unsigned family, lapse_id track,
                     int64_t from, int64_t to);
 /* Puts `from` and `to` on a file's clock. A query starts with that of its first source, and every
  * step of a walk does this for the walk's own. */
-void lp_query_aim(lp_query *query, const lp_trace_file *file);
+void lp_query_aim(lp_store_query *query, const lp_trace_file *file);
 /* Counts a leaf as done and reports progress. False if the query is to end early. */
-bool lp_query_advance(lp_query *query, const lp_ref *leaf);
-void lp_query_end(lp_query *query);
+bool lp_query_advance(lp_store_query *query, const lp_ref *leaf);
+void lp_query_end(lp_store_query *query);
 
 /* Takes what lies below a reference out of the work to be done. */
-static inline void lp_query_skip(lp_query *query, const lp_ref *ref) {
+static inline void lp_query_skip(lp_store_query *query, const lp_ref *ref) {
     query->total -= LP_MIN(query->total, ref->count);
 }
 
-static inline bool lp_query_touches(const lp_query *query, const lp_ref *ref) {
+static inline bool lp_query_touches(const lp_store_query *query, const lp_ref *ref) {
     return ref->begin <= query->to && ref->last_time >= query->from;
 }
 
 /* A leaf at an edge of the range is likely to be wanted by the next query too. */
-static inline bool lp_query_straddles(const lp_query *query, const lp_ref *ref) {
+static inline bool lp_query_straddles(const lp_store_query *query, const lp_ref *ref) {
     return ref->first_time < query->from || ref->last_time > query->to;
 }
 
@@ -49,11 +49,11 @@ typedef struct lp_walk {
 } lp_walk;
 
 /* The zones that a track leaves open come last, as a leaf of their own. False at the end. */
-bool lp_walk_next(lp_walk *walk, lp_query *query, lp_ref *ref);
+bool lp_walk_next(lp_walk *walk, lp_store_query *query, lp_ref *ref);
 /* Makes the node's children come next. */
-void lp_walk_descend(lp_walk *walk, lp_query *query, const lp_ref *node);
+void lp_walk_descend(lp_walk *walk, lp_store_query *query, const lp_ref *node);
 /* Descends into every node. */
-bool lp_walk_next_leaf(lp_walk *walk, lp_query *query, lp_ref *leaf);
+bool lp_walk_next_leaf(lp_walk *walk, lp_store_query *query, lp_ref *leaf);
 void lp_walk_free(lp_walk *walk);
 
 #endif

@@ -14,7 +14,7 @@ struct lapse_zone_cursor {
     lapse_zone zone;
     const lp_zone_block *block;
     size_t next, count; /* among the block's zones */
-    lp_query query;
+    lp_store_query query;
     size_t next_source;
     lp_walk walk;
     ancestry *ancestry; /* to what follows, so that a const cursor can remember */
@@ -32,7 +32,7 @@ lapse_zone_cursor *lapse_zones_open(lapse_trace *trace, lapse_id track, int64_t 
 }
 
 static bool next_leaf(lapse_zone_cursor *cursor, lp_ref *leaf) {
-    lp_query *query = &cursor->query;
+    lp_store_query *query = &cursor->query;
     while (!cursor->walk.source || !lp_walk_next_leaf(&cursor->walk, query, leaf)) {
         lp_walk_free(&cursor->walk);
         if (cursor->next_source == query->source_count)
@@ -48,7 +48,7 @@ static bool next_leaf(lapse_zone_cursor *cursor, lp_ref *leaf) {
 
 /* Kept out of line, so that the path that every zone takes saves no registers. */
 static LP_OUT_OF_LINE bool skip_to_zone(lapse_zone_cursor *cursor) {
-    lp_query *query = &cursor->query;
+    lp_store_query *query = &cursor->query;
     for (;;) {
         for (; cursor->block && cursor->next < cursor->count; cursor->next++) {
             const lp_ended_zone *zone = &cursor->block->zones[cursor->next];
