@@ -10,7 +10,7 @@ need zig x86_64-w64-mingw32-gcc wine wineserver
 
 export ZIG_GLOBAL_CACHE_DIR=${ZIG_GLOBAL_CACHE_DIR-$work/zig-cache}
 export ZIG_LOCAL_CACHE_DIR=$ZIG_GLOBAL_CACHE_DIR
-zig=(zig c++ -target x86_64-windows -O1 -g0)
+zig=(zig c++ -target x86_64-windows -O0 -g0 -fno-sanitize=undefined)
 
 from_mingw() {
     for file in "$@"; do
