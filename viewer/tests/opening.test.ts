@@ -85,6 +85,19 @@ test('a cut file shows what is intact, and says that it is cut', async () => {
   await viewer.close();
 });
 
+test('a slow opening can be cancelled, and taken up again', async () => {
+  const viewer = await session.view([session.writeFixture('slow.lapse')]);
+  // The first request for the contents is never passed on.
+  await viewer.page.route('**/api/contents?*', () => undefined, { times: 1 });
+  await viewer.page.goto(viewer.url);
+  await viewer.button('Cancel').click();
+  await viewer.page.getByText('Opening was cancelled').waitFor();
+  await viewer.button('Go on').click();
+  await viewer.settled();
+  await viewer.expectHeader({ Frames: '200' });
+  await viewer.close();
+});
+
 test('--compare opens on the comparison', async () => {
   const viewer = await session.view([
     session.writeFixture('now.lapse'),
