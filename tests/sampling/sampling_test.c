@@ -218,7 +218,8 @@ static void the_program_switches_them(void **state) {
         run(commands[i]);
         assert_string_equal(last.output, uses_timer ? "1 0 1\n" : "1 0 0\n");
         assert_string_equal(rows(SPINNERS), "during ");
-        assert_int_equal(number("select min(weight_ns) from samples"), 5000000);
+        /* A sample of the timer stands for as many periods as have passed. */
+        assert_string_equal(rows("select distinct weight_ns % 5000000 from samples"), "0 ");
     }
 }
 
