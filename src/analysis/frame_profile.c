@@ -96,19 +96,33 @@ static bool profile_track(profiler *self, lapse_id track, bool is_frame_thread) 
     return succeeded && (!is_frame_thread || count_time_outside_zones(self, track));
 }
 
-bool lp_profile_frame(lapse_trace *trace, const lp_frame *frame, lp_records *rows,
-                      lp_text_pool **texts) {
+static bool is_track_of(const lapse_trace *trace, lapse_id id, lapse_id process) {
+    return lp_is_track(lapse_trace_definition(trace, id)) && lp_process_of(trace, id) == process;
+}
+
+bool lp_profile_frame(lapse_trace *trace, const lp_frame *frame, size_t nth, size_t of,
+                      lp_records *rows, lp_text_pool **texts) {
     *rows = LP_RECORDS_OF(lp_profile_key, lp_profile_row);
     profiler self = {.trace = trace, .frame = frame, .rows = rows, .texts = texts};
     lapse_id process = lp_process_of(trace, frame->track);
-    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
-        const lapse_definition *track = lapse_trace_definition(trace, id);
-        if (!lp_is_track(track) || lp_process_of(trace, id) != process)
+    lapse_id last_id = lapse_trace_get_info(trace)->last_id;
+    size_t tracks = 0;
+    for (lapse_id id = 1; id <= last_id; id++)
+        tracks += is_track_of(trace, id, process);
+    size_t done = nth * tracks;
+    double all = (double)(of * tracks);
+    bool succeeded = true;
+    for (lapse_id id = 1; succeeded && id <= last_id; id++) {
+        if (!is_track_of(trace, id, process))
             continue;
+        const lapse_definition *track = lapse_trace_definition(trace, id);
         /* A frame that no thread ended is taken as the main thread's. */
         bool is_main = track->kind == LAPSE_DEFINES_THREAD && (track->flags & LAPSE_THREAD_IS_MAIN);
-        if (!profile_track(&self, id, frame->track == process ? is_main : id == frame->track))
-            return false;
+        lp_store_progress_span((double)done / all, (double)(done + 1) / all);
+        done++;
+        succeeded =
+            profile_track(&self, id, frame->track == process ? is_main : id == frame->track);
     }
-    return !lp_progress_is_cancelled();
+    lp_store_progress_span(0, 1);
+    return succeeded && !lp_progress_is_cancelled();
 }

@@ -19,8 +19,8 @@ typedef struct lp_profile_row {
 } lp_profile_row;
 
 /* Makes `rows` records of lp_profile_row, whose texts lie in `texts`. The caller frees both, also
- * after a failure. */
-bool lp_profile_frame(lapse_trace *trace, const lp_frame *frame, lp_records *rows,
-                      lp_text_pool **texts);
+ * after a failure. For progress, this is the `nth` frame `of` so many, counted from 0. */
+bool lp_profile_frame(lapse_trace *trace, const lp_frame *frame, size_t nth, size_t of,
+                      lp_records *rows, lp_text_pool **texts);
 
 #endif

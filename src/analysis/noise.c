@@ -62,7 +62,8 @@ static int compare_speeds(const void *a, const void *b, void *context) {
 static double lost_time(const lp_pair *pairs, size_t count, lp_compared_run run,
                         double longest_call_ns) {
     double actual = 0, steady = 0;
-    for (const lp_pair *pair = pairs; pair < pairs + count; pair++) {
+    for (size_t i = 0; i < count && lp_progress_of_rows(i, count); i++) {
+        const lp_pair *pair = &pairs[i];
         if (!is_witness(pair) || percentile(&pair->runs[LP_BEFORE], 0.5) > longest_call_ns)
             continue;
         const lp_durations *calls = &pair->runs[run].durations;
@@ -101,7 +102,7 @@ bool lp_machine_noise_measure(const lp_pair *pairs, size_t count, int64_t clock_
         machine->lost[run] = fmax(lost_time(pairs, count, run, INFINITY),
                                   lost_time(pairs, count, run, TIME_SLICE_NS));
     lp_sort(machine->speeds, machine->speed_count, sizeof(double), compare_speeds, NULL);
-    return true;
+    return !lp_progress_is_cancelled();
 }
 
 void lp_machine_noise_free(lp_machine_noise *machine) {

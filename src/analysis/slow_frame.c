@@ -31,9 +31,9 @@ struct lp_typical_frame {
 };
 
 static bool add_sample(lapse_trace *trace, lp_typical_frame *typical, const lp_frame *frame,
-                       size_t sample) {
+                       size_t sample, size_t samples) {
     lp_records profile;
-    bool succeeded = lp_profile_frame(trace, frame, &profile, &typical->texts);
+    bool succeeded = lp_profile_frame(trace, frame, sample, samples, &profile, &typical->texts);
     const lp_profile_row *rows = profile.all;
     for (size_t i = 0; succeeded && i < profile.count; i++) {
         typical_row *row = lp_records_get(&typical->rows, &rows[i].key);
@@ -68,7 +68,8 @@ lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, const lp_frame_st
     size_t first = LP_MAX(stats->count / 4, (size_t)(stats->count > 1));
     size_t span = stats->count - stats->count / 4 - first, samples = LP_MIN(span, SAMPLES);
     for (size_t i = 0; i < samples; i++) {
-        if (!add_sample(trace, typical, stats->slowest_first[first + i * span / samples], i)) {
+        if (!add_sample(trace, typical, stats->slowest_first[first + i * span / samples], i,
+                        samples)) {
             lp_typical_frame_free(typical);
             return NULL;
         }
@@ -193,7 +194,7 @@ bool lp_slow_frame_explain(lapse_trace *trace, const lp_typical_frame *typical,
                            const lp_frame *frame, lp_slow_frame *explanation) {
     *explanation = (lp_slow_frame){.typical_ns = typical->duration_ns};
     lp_records profile;
-    if (lp_profile_frame(trace, frame, &profile, &explanation->texts))
+    if (lp_profile_frame(trace, frame, 0, 1, &profile, &explanation->texts))
         explanation->causes = calloc(profile.count + 2, sizeof *explanation->causes);
     bool succeeded = explanation->causes;
     if (succeeded)

@@ -61,12 +61,13 @@ static bool move_into_row(lp_stats_rows *rows, const lp_stats_key *key, lp_site_
 static bool move_sums(const lp_stats_plan *plan, lp_summary *sums, lp_stats_key key,
                       lp_stats_rows *rows) {
     bool moved = !sums->failed;
-    size_t position = 0;
+    size_t position = 0, done = 0;
     for (const lp_map_entry *entry; moved && (entry = lp_map_next(&sums->sites, &position));) {
         lp_site_summary *sum = lp_summary_at(entry);
         key.site = (lapse_id)entry->key;
         sum->self_ns = LP_MAX(sum->self_ns, 0);
-        moved = plan->site_uses[key.site] == LP_SITE_IGNORED || move_into_row(rows, &key, sum);
+        moved = (plan->site_uses[key.site] == LP_SITE_IGNORED || move_into_row(rows, &key, sum)) &&
+                lp_progress_of_rows(done++, sums->sites.count);
     }
     lp_summary_free(sums);
     return moved;
@@ -163,7 +164,8 @@ static bool merge_rows(lp_stats_rows *into, lp_stats_rows *from) {
         lp_stats_key key = rows[i].key;
         if (!lp_text_pool_keep(&into->texts, &key.name) ||
             !lp_text_pool_keep(&into->texts, &key.text) ||
-            !move_into_row(into, &key, &rows[i].summary))
+            !move_into_row(into, &key, &rows[i].summary) ||
+            !lp_progress_of_rows(i, from->records.count))
             return false;
     }
     return true;

@@ -1,4 +1,5 @@
 /* The viewer's queries against plain reference answers, on seeded random traces. */
+#include "analysis/frame_profile.h"
 #include "analysis/progress.h"
 #include "analysis/view/find.h"
 #include "analysis/view/message_list.h"
@@ -246,6 +247,35 @@ static void rows_go_on_from_where_they_were_cancelled(void **state) {
     }
 }
 
+static bool follow_rising_progress(void *last, double fraction) {
+    assert_true(fraction >= *(double *)last - 1e-9);
+    *(double *)last = fraction;
+    return true;
+}
+
+static void progress_rises_through_the_threads_of_frames(void **state) {
+    (void)state;
+    trace_builder *builder = trace_builder_create("threads.lapse");
+    lp_frame frame = {.begin = 0, .end = 1000};
+    for (int i = 0; i < 10; i++) {
+        frame.track = trace_builder_thread(builder, (char[]){(char)('a' + i), 0});
+        trace_builder_zone(builder, frame.track, trace_builder_site(builder, "work"), 10, 20);
+    }
+    lapse_trace *trace = trace_builder_finish(builder);
+    double last = 0;
+    lp_watch_progress(follow_rising_progress, &last);
+    for (size_t nth = 0; nth < 2; nth++) {
+        lp_records rows;
+        lp_text_pool *texts = NULL;
+        assert_true(lp_profile_frame(trace, &frame, nth, 2, &rows, &texts));
+        assert_in_range(lround(last * 100), 50 * nth + 45, 50 * nth + 50);
+        lp_records_free(&rows);
+        lp_text_pool_free(texts);
+    }
+    lp_watch_progress(NULL, NULL);
+    lapse_trace_close(trace);
+}
+
 typedef struct model_zone {
     lapse_zone zone;
     size_t descendants, children; /* in the model, the descendants follow it */
@@ -421,6 +451,7 @@ int main(void) {
         cmocka_unit_test(a_growing_trace_gives_the_rows_of_one_opened_afresh),
         cmocka_unit_test(rows_go_on_from_where_they_were_cancelled),
         cmocka_unit_test(relatives_of_every_zone),
+        cmocka_unit_test(progress_rises_through_the_threads_of_frames),
         cmocka_unit_test(each_bin_lists_as_many_zones_as_it_counts),
         cmocka_unit_test(any_page_of_messages_that_share_their_times),
         cmocka_unit_test(a_vast_tree_is_cut_to_its_heaviest_nodes)};
