@@ -251,26 +251,26 @@ PROGRAM(signalled) {
     make_zones(2);
 }
 
+/* For the program "signalled", once it is started. */
+static void expect_toggling_by(int signal_number) {
+    process_await(&recorded, "ready");
+    kill(recorded.pid, signal_number);
+    process_await(&recorded, "paused");
+    kill(recorded.pid, signal_number);
+    assert_int_equal(process_wait(&recorded), 0);
+    expect("select count(*) from zones", "3");
+}
+
 TEST(a_signal_toggles) {
     FOR_EACH_HOST(where) {
         start_recording(where, "LAPSE_TOGGLE_SIGNAL=USR1", "signalled");
-        process_await(&recorded, "ready");
-        kill(recorded.pid, SIGUSR1);
-        process_await(&recorded, "paused");
-        kill(recorded.pid, SIGUSR1);
-        assert_int_equal(process_wait(&recorded), 0);
-        expect("select count(*) from zones", "3");
+        expect_toggling_by(SIGUSR1);
     }
 }
 
 TEST(the_recorder_hears_a_signal_that_only_a_variable_names) {
     start_recording(IN_RECORDER, "LAPSE_TOGGLE_SIGNAL=VTALRM", "signalled");
-    process_await(&recorded, "ready");
-    kill(recorded.pid, SIGVTALRM);
-    process_await(&recorded, "paused");
-    kill(recorded.pid, SIGVTALRM);
-    assert_int_equal(process_wait(&recorded), 0);
-    expect("select count(*) from zones", "3");
+    expect_toggling_by(SIGVTALRM);
 }
 
 static void spin(int64_t ns, int children) {
