@@ -112,7 +112,7 @@ static LP_AVX2 size_t deltas_sum_avx2(const uint8_t *deltas, size_t count, int64
         deltas_store_eight(times + done + 8, base, second);
         int long_ones = _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(-1)));
         if (long_ones)
-            return done + (size_t)__builtin_ctz((unsigned)long_ones) + 1;
+            return done + lp_lowest_bit((unsigned)long_ones) + 1;
         time += _mm_extract_epi16(second, 7);
     }
     return done + deltas_sum_portably(deltas + done, count - done, time, times + done);
@@ -177,7 +177,7 @@ static size_t deltas_sum_neon(const uint8_t *deltas, size_t count, int64_t time,
         uint16x8_t are_long = vreinterpretq_u16_u8(vceqq_u8(bytes, vdupq_n_u8(LP_LONG_DELTA)));
         uint64_t long_ones = vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16(are_long, 4)), 0);
         if (long_ones)
-            return done + (size_t)__builtin_ctzll(long_ones) / 4 + 1;
+            return done + lp_lowest_bit(long_ones) / 4 + 1;
         time += vgetq_lane_u16(second, 7);
     }
     return done + deltas_sum_portably(deltas + done, count - done, time, times + done);
