@@ -31,8 +31,10 @@ static bool is_counter_fine(void) {
 
 /* A finer counter has more noise in its low bits, which no format can leave out. */
 static void add_file_size(int round, double bytes_a_zone) {
-    add_sample(is_counter_fine() ? "file, fine counter" : "file, coarse counter", round,
-               bytes_a_zone);
+    static const char *series;
+    if (!series)
+        series = is_counter_fine() ? "file, fine counter" : "file, coarse counter";
+    add_sample(series, round, bytes_a_zone);
     add_sample("the time deltas alone", round, printed(RUN(BARE, "./time_deltas", TRACE)));
 }
 
