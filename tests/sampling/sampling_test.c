@@ -220,6 +220,8 @@ static void the_program_switches_them(void **state) {
         assert_string_equal(rows(SPINNERS), "during ");
         /* A sample of the timer stands for as many periods as have passed. */
         assert_string_equal(rows("select distinct weight_ns % 5000000 from samples"), "0 ");
+        if (!uses_timer)
+            assert_int_equal(number("select min(weight_ns) from samples"), 5000000);
     }
 }
 
