@@ -341,6 +341,22 @@ static void the_timer_takes_nothing_from_the_program(void **state) {
     assert_string_equal(last.output, "0\n");
 }
 
+/* TSan fails a program that exits before it has joined a thread that has ended. The programs crowd
+ * the processors, so that the timer's threads are held up at the exit. */
+static void the_timer_leaves_no_thread_to_join(void **state) {
+    (void)state;
+    static process crowd[8];
+    for (int round = 0; round < 4; round++) {
+        for (size_t i = 0; i < sizeof crowd / sizeof *crowd; i++)
+            start(&crowd[i], "LAPSE_SAMPLE=1 LAPSE_FLIGHT=1M ./instrumented deep");
+        for (size_t i = 0; i < sizeof crowd / sizeof *crowd; i++) {
+            if (process_wait(&crowd[i]) != 0)
+                fail_msg("it ended with %d after\n%s", crowd[i].status, crowd[i].error);
+            assert_has(crowd[i].error, "lapse: sampling: a timer");
+        }
+    }
+}
+
 static void a_program_out_of_the_timers_reach_is_told_of(void **state) {
     (void)state;
     run("sh -c 'mkdir alone && cp lapse alone && alone/lapse record -fo t.lapse --sample -- "
@@ -400,6 +416,7 @@ int main(int count, char **words) {
                                        WITH_PERF(privilege_shows_what_ran_instead),
                                        WITH_PERF(dropped_samples_are_counted),
                                        WITHOUT_PERF(the_timer_takes_nothing_from_the_program),
+                                       WITHOUT_PERF(the_timer_leaves_no_thread_to_join),
                                        WITHOUT_PERF(a_program_out_of_the_timers_reach_is_told_of),
                                        WITHOUT_PERF(zones_can_record_their_cores),
                                        WITHOUT_PERF(mistakes_are_named)};

@@ -137,6 +137,11 @@ bool lp_os_process_has_ended(uint32_t process) {
            (strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n"));
 }
 
+bool lp_os_thread_has_ended(uint32_t thread_id) {
+    LP_KEEP_ERRNO;
+    return syscall(SYS_tgkill, getpid(), thread_id, 0) != 0 && errno == ESRCH;
+}
+
 uint32_t lp_os_current_core(void) {
     LP_KEEP_ERRNO;
     int core = sched_getcpu();

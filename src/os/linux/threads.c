@@ -30,11 +30,6 @@ bool lp_os_is_main_thread(void) {
     return lp_os_thread_id() == lp_os_process_id();
 }
 
-bool lp_os_thread_has_ended(uint32_t thread_id) {
-    LP_KEEP_ERRNO;
-    return syscall(SYS_tgkill, getpid(), thread_id, 0) != 0 && errno == ESRCH;
-}
-
 /* A main thread that has ended stays as a zombie, and is still counted in field 20 of proc(5). */
 bool lp_os_only_threads_left(unsigned count) {
     char stat[512];
@@ -54,6 +49,7 @@ typedef struct lp_thread_start {
 
 static void *run_started_thread(void *allocated) {
     lp_thread_start *start = (lp_thread_start *)allocated;
+    pthread_detach(pthread_self()); /* its starter may not get to that before the process ends */
     if (installed_hooks.own_thread_starts)
         installed_hooks.own_thread_starts();
     pthread_setname_np(pthread_self(), "lapse");
@@ -73,8 +69,6 @@ int lp_os_start_thread(void (*run)(void *argument), void *argument) {
     int error = lp_start_worker(&thread, run_started_thread, start);
     if (error)
         free(start);
-    else
-        pthread_detach(thread);
     return error;
 }
 

@@ -45,6 +45,7 @@ typedef struct lp_agent {
     int signal_number; /* 0: it has none */
     int64_t period_ns;
     bool has_complained, program_lives;
+    uint32_t ending_thread; /* the agent's own, once its work is done; its keeper sleeps on this */
     size_t count, next_guess;
     lp_timed_thread threads[LP_MAX_TIMED_THREADS];
 } lp_agent;
@@ -318,6 +319,7 @@ static void leave_programs_descriptors(void) {
 static void *run_agent(void *argument) {
     lp_agent *agent = (lp_agent *)argument;
     lp_timer_board *board = agent->board;
+    pthread_detach(pthread_self());
     leave_programs_descriptors();
     for (agent->program_lives = true; agent->program_lives && !LP_PEEK(&board->is_closed);) {
         uint32_t changes = LP_LOAD(&board->changes); /* pairs with the add in wake_agents */
@@ -325,16 +327,30 @@ static void *run_agent(void *argument) {
         lp_os_wait(&board->changes, changes, agent->period_ns ? LP_AGENT_PERIOD_NS : LP_SECOND / 4);
     }
     tend_timers(agent, 0);
-    munmap(agent, sizeof *agent);
+    /* Pairs with the acquire in outlive_agent. */
+    LP_RELEASE(&agent->ending_thread, (uint32_t)syscall(SYS_gettid));
+    lp_os_wake(&agent->ending_thread);
     return NULL;
 }
 
+/* Not by a join. The agent ends just as the process does, and ThreadSanitizer fails a program that
+ * exits between the end of a thread and its join. */
+static void outlive_agent(lp_agent *agent) {
+    uint32_t thread;
+    while (!(thread = LP_ACQUIRE(&agent->ending_thread))) /* pairs with the release in run_agent */
+        lp_os_wait(&agent->ending_thread, 0, 60 * LP_SECOND);
+    while (!lp_os_thread_has_ended(thread))
+        lp_os_wait(&agent->ending_thread, thread, LP_MILLISECOND);
+}
+
 /* The last thread to end runs the program's exit handlers, and they need its descriptors. */
-static void *keep_descriptors_for_agent(void *agent) {
+static void *keep_descriptors_for_agent(void *argument) {
+    lp_agent *agent = (lp_agent *)argument;
     pthread_t thread;
     pthread_setname_np(pthread_self(), LP_TIMER_THREAD_NAME);
     if (pthread_create(&thread, NULL, run_agent, agent) == 0)
-        pthread_join(thread, NULL);
+        outlive_agent(agent);
+    munmap(agent, sizeof *agent);
     return NULL;
 }
 
