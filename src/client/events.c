@@ -108,14 +108,8 @@ void lapse_plot_configure(lapse_id plot, lapse_plot_format format, unsigned flag
                                               (uint64_t)(format & 0xff) << 32 | (color & 0xffffff));
 }
 
-static uint64_t bits_of_double(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 void lapse_plot(lapse_id plot, double value) {
-    record_event(LAPSE_EVENT_VALUE, plot, LAPSE_DOUBLE, bits_of_double(value));
+    record_event(LAPSE_EVENT_VALUE, plot, LAPSE_DOUBLE, lp_bits_of_double(value));
 }
 
 static size_t size_of_value(lapse_value_type type) {
@@ -138,7 +132,7 @@ static uint64_t widen_value(lapse_value_type type, const void *value) {
         return (uint64_t)(int64_t)(int32_t)bits;
     case LAPSE_FLOAT:
         memcpy(&single, value, sizeof single);
-        return bits_of_double(single);
+        return lp_bits_of_double(single);
     default:
         return bits;
     }

@@ -191,9 +191,7 @@ static void put_event(lp_buffer *out, const lp_item *item, const lapse_definitio
     if (type == TYPE_COUNTER && item->is_integer) {
         put_number(out, EVENT_INTEGER, (uint64_t)item->integer);
     } else if (type == TYPE_COUNTER) {
-        uint64_t bits;
-        memcpy(&bits, &item->real, sizeof bits);
-        put_fixed(out, EVENT_REAL, bits);
+        put_fixed(out, EVENT_REAL, lp_bits_of_double(item->real));
     } else if (type != TYPE_END) {
         put_description(out, item, site);
     }

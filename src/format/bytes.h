@@ -102,6 +102,12 @@ static inline size_t lp_highest_bit(uint64_t bits) {
 #endif
 }
 
+static inline uint64_t lp_bits_of_double(double value) {
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* Returns the end of what it wrote. */
 static inline uint8_t *lp_write_varint(uint8_t *at, uint64_t value) {
     for (; value >= 0x80; value >>= 7)

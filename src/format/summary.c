@@ -111,10 +111,7 @@ struct lp_tally {
  * exponent and first six bits are the octave and the place in it. Durations below 64 are moved into
  * the octave from 64, and all others are doubled to make room. */
 static inline size_t summary_bucket(double ns) {
-    double moved = ns + (ns > 64 ? ns : 64);
-    uint64_t bits;
-    memcpy(&bits, &moved, sizeof bits);
-    return (size_t)(bits >> 46);
+    return (size_t)(lp_bits_of_double(ns + (ns > 64 ? ns : 64)) >> 46);
 }
 
 /* A zone that is its site's first in the block, has flags, or is a new extreme. */
@@ -250,10 +247,8 @@ static void summary_put_durations(lp_buffer *records, const lp_durations *durati
     lp_put_varint(records, durations->count);
     if (durations->count == 0)
         return;
-    uint64_t square_bits;
-    uint8_t squares[sizeof square_bits];
-    memcpy(&square_bits, &durations->sum_of_squares, sizeof square_bits);
-    lp_write_fixed(squares, square_bits, sizeof squares);
+    uint8_t squares[sizeof(uint64_t)];
+    lp_write_fixed(squares, lp_bits_of_double(durations->sum_of_squares), sizeof squares);
     lp_put_varint(records, (uint64_t)durations->min);
     lp_put_varint(records, (uint64_t)(durations->max - durations->min));
     lp_put_varint(records, (uint64_t)durations->sum);

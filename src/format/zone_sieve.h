@@ -20,10 +20,7 @@ typedef struct lp_sieve {
 /* Lengths take turns among the bits, by the first six digits of their double. A bucket of a
  * histogram from 64 ns up is one such turn, or two where a double has to round. */
 static inline uint64_t lp_length_bit(int64_t ns) {
-    double rounded = (double)ns;
-    uint64_t bits;
-    memcpy(&bits, &rounded, sizeof bits);
-    return (uint64_t)1 << (bits >> 46 & 63);
+    return (uint64_t)1 << (lp_bits_of_double((double)ns) >> 46 & 63);
 }
 
 /* Takes what lp_replay does, and also the block's column of deltas and its stated outline. `ids`

@@ -287,7 +287,7 @@ static void read_counter(reader *state, const lp_chrome_event *event) {
             point.number = (uint64_t)whole;
         } else if (lp_parse_real(series->value, &real)) {
             point.flags = LAPSE_DOUBLE;
-            memcpy(&point.number, &real, sizeof real);
+            point.number = lp_bits_of_double(real);
         } else {
             point.flags = LAPSE_STRING;
             point.text = series->value;
