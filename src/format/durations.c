@@ -77,15 +77,13 @@ static lp_durations durations_stretched(const lp_durations *durations, int64_t m
 bool lp_durations_widen(lp_durations *durations, int64_t min, int64_t max) {
     lp_durations wider = durations_stretched(durations, min, max);
     if (!durations->buckets || wider.bucket_count != durations->bucket_count) {
-        wider.buckets = (uint64_t *)calloc(wider.bucket_count, sizeof *wider.buckets);
+        lp_durations_use_array(&wider, (uint64_t *)calloc(wider.bucket_count, sizeof(uint64_t)));
         if (!wider.buckets)
             return false;
         if (durations->buckets)
             memcpy(wider.buckets + (durations->first_bucket - wider.first_bucket),
                    durations->buckets, durations->bucket_count * sizeof *wider.buckets);
         durations_spread_slots(durations, wider.first_bucket, wider.buckets);
-        wider.slots = NULL;
-        wider.slot_count = wider.slots_used = wider.list_room = wider.listed = 0;
         lp_durations_free(durations);
     }
     *durations = wider;

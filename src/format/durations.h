@@ -41,6 +41,13 @@ static inline size_t lp_durations_memory(const lp_durations *durations) {
                                     durations->list_room * sizeof *durations->list;
 }
 
+/* For a copy of a histogram, whose memory stays the original's: gives it this array instead. */
+static inline void lp_durations_use_array(lp_durations *copy, uint64_t *buckets) {
+    copy->buckets = buckets;
+    copy->slots = NULL;
+    copy->slot_count = copy->slots_used = copy->list_room = copy->listed = 0;
+}
+
 /* The counts of the buckets from first_bucket on: its own, or `room` filled in, which must have
  * space for LP_DURATION_BUCKETS. */
 const uint64_t *lp_durations_counts(const lp_durations *durations, uint64_t *room);

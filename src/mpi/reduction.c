@@ -62,9 +62,7 @@ static lp_stats_row take_row(lp_input *batch) {
     lp_durations *durations = &row.summary.durations;
     for (unsigned i = 0; durations->count && i < durations->bucket_count; i++)
         counts[i] = lp_get_varint(batch);
-    durations->buckets = counts;
-    durations->slots = NULL;
-    durations->slot_count = durations->slots_used = durations->list_room = durations->listed = 0;
+    lp_durations_use_array(durations, counts);
     return row;
 }
 
