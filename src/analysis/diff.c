@@ -18,7 +18,7 @@ typedef struct matcher {
 
 static bool add_row(matcher *self, const lapse_trace *trace, lp_stats_row *from,
                     lp_compared_run run) {
-    lapse_text name = lp_stats_row_name(trace, from);
+    lapse_text name = lp_stats_name(trace, &from->key);
     lp_diff_row *row =
         lp_text_pool_keep(&self->texts, &name) ? lp_records_get(&self->rows, &name) : NULL;
     if (!row || (self->pair_count < self->rows.count &&

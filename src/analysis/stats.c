@@ -114,8 +114,8 @@ void lp_stats_free(lp_stats *stats) {
     *stats = (lp_stats){0};
 }
 
-lapse_text lp_stats_row_name(const lapse_trace *trace, const lp_stats_row *row) {
-    return row->key.name.size ? row->key.name : lp_text_of(lp_name_of(trace, row->key.site));
+lapse_text lp_stats_name(const lapse_trace *trace, const lp_stats_key *key) {
+    return key->name.size ? key->name : lp_text_of(lp_name_of(trace, key->site));
 }
 
 int64_t lp_mean_ns(const lp_durations *durations) {
@@ -175,7 +175,7 @@ static int compare_rows(const void *left, const void *right, void *context) {
     if (a_value != b_value)
         return LP_COMPARE(b_value, a_value);
     int orders[] = {
-        lp_text_compare(lp_stats_row_name(by->trace, a), lp_stats_row_name(by->trace, b)),
+        lp_text_compare(lp_stats_name(by->trace, &a->key), lp_stats_name(by->trace, &b->key)),
         LP_COMPARE(a->key.site, b->key.site),
         LP_COMPARE(a->key.name.size, b->key.name.size),
         lp_text_compare(a->key.text, b->key.text),

@@ -56,8 +56,8 @@ typedef struct lp_stats {
 bool lp_stats_compute(lapse_trace *trace, const lp_stats_request *request, lp_stats *stats);
 void lp_stats_free(lp_stats *stats);
 
-/* The run-time name if the row has one, else the site's. */
-lapse_text lp_stats_row_name(const lapse_trace *trace, const lp_stats_row *row);
+/* The run-time name if the key has one, else the site's. */
+lapse_text lp_stats_name(const lapse_trace *trace, const lp_stats_key *key);
 /* Both are rounded, and 0 if there are no zones. The deviation is that of the population. */
 int64_t lp_mean_ns(const lp_durations *durations);
 int64_t lp_deviation_ns(const lp_durations *durations);

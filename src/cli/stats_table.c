@@ -139,7 +139,7 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
 }
 
 static void write_key(lp_table *table, const lapse_trace *trace, const lp_stats_row *row) {
-    lp_cell_text(table, lp_stats_row_name(trace, row));
+    lp_cell_text(table, lp_stats_name(trace, &row->key));
     lp_cell_name(table, trace, row->key.site);
     if (row->key.text.size)
         lp_cell_text(table, row->key.text);

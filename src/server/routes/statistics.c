@@ -87,8 +87,8 @@ static int compare_listed(const void *left, const void *right, void *descending)
 }
 
 static bool is_found(const lapse_trace *trace, const char *search, const struct site_row *row) {
-    return lp_search_finds(search,
-                           row->name.size ? row->name : lp_text_of(lp_name_of(trace, row->site))) ||
+    lp_stats_key key = {.site = row->site, .name = row->name};
+    return lp_search_finds(search, lp_stats_name(trace, &key)) ||
            lp_search_finds_site(search, lapse_trace_definition(trace, row->site));
 }
 
