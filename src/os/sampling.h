@@ -93,6 +93,8 @@ void lp_os_command_line_of(uint32_t process, char command_line[LP_PATH_SIZE]);
 void lp_os_executable_of(uint32_t process, char executable[LP_PATH_SIZE]);
 void lp_os_name_of(uint32_t thread, char *name, size_t capacity);
 bool lp_os_process_has_ended(uint32_t process);
+/* By a signal or a debugger. */
+bool lp_os_process_is_stopped(uint32_t process);
 
 /* Perf events */
 

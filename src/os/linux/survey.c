@@ -137,6 +137,12 @@ bool lp_os_process_has_ended(uint32_t process) {
            (strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n"));
 }
 
+bool lp_os_process_is_stopped(uint32_t process) {
+    char status[256];
+    lp_linux_read_thread_file(process, process, "status", status, sizeof status);
+    return strstr(status, "\nState:\tT") || strstr(status, "\nState:\tt");
+}
+
 bool lp_os_thread_has_ended(uint32_t thread_id) {
     LP_KEEP_ERRNO;
     return syscall(SYS_tgkill, getpid(), thread_id, 0) != 0 && errno == ESRCH;

@@ -37,6 +37,11 @@ bool lp_os_process_has_ended(uint32_t process) {
     return process != lp_os_process_id();
 }
 
+bool lp_os_process_is_stopped(uint32_t process) {
+    (void)process;
+    return false;
+}
+
 int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
     (void)created, (void)plan;
     return ENOSYS;
