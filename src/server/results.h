@@ -11,7 +11,7 @@
 #include <pthread.h>
 
 typedef struct lp_result_kind {
-    const char *parameters[12]; /* those that the result depends on; a null ends them */
+    const char *parameters[16]; /* those that the result depends on; a null ends them */
     size_t size;
     /* Fills in the result. If it returns false, there is nothing to free. */
     bool (*compute)(lp_request *request, const void *question, void *result);

@@ -380,7 +380,8 @@ static void each_bin_lists_as_many_zones_as_it_counts(void **state) {
                     longest = LP_MAX(longest, ns);
             }
             lp_found_zones zones;
-            assert_true(lp_find_zones(trace, &find, &(lp_found_order){true, true, 3}, &zones));
+            assert_true(lp_find_zones(
+                trace, &find, &(lp_found_order){LP_SORT_BY_DURATION, true, .limit = 3}, &zones));
             assert_int_equal(zones.total, bin->count);
             assert_int_equal(zones.first.count, LP_MIN(bin->count, 3));
             const lapse_zone *first = zones.first.elements;
@@ -389,6 +390,36 @@ static void each_bin_lists_as_many_zones_as_it_counts(void **state) {
         }
         assert_int_equal(edge, histogram.durations.max + 1);
         lp_found_histogram_free(&histogram);
+    }
+    lapse_trace_close(trace);
+}
+
+static void a_list_goes_on_from_any_pivot(void **state) {
+    (void)state;
+    lapse_trace *trace = write_zone_model();
+    lp_find find = {model->zone.site, 0, INT64_MIN, INT64_MAX, .max_ns = INT64_MAX};
+    for (int way = 0; way < 4; way++) {
+        lp_found_order order = {way % 2 ? LP_SORT_BY_DURATION : LP_SORT_BY_BEGIN, way / 2,
+                                .limit = model_count};
+        lp_found_zones all, part;
+        lp_found_pivots pivots;
+        assert_true(lp_find_zones(trace, &find, &order, &all));
+        order.limit = 10;
+        assert_true(lp_find_pivots(trace, &find, &order, &pivots));
+        assert_int_equal(pivots.zones.count, 10);
+        for (size_t i = 0; i < 10; i++) {
+            order.from = (const lapse_zone *)pivots.zones.elements + i;
+            assert_true(lp_find_zones(trace, &find, &order, &part));
+            assert_int_equal(part.first.count, LP_MIN(10, all.total - pivots.ranks[i]));
+            const lapse_zone *expected = (const lapse_zone *)all.first.elements + pivots.ranks[i];
+            for (size_t k = 0; k < part.first.count; k++)
+                assert_int_equal(lp_zone_compare_begins((const lapse_zone *)part.first.elements + k,
+                                                        expected + k),
+                                 0);
+            lp_ranking_free(&part.first);
+        }
+        lp_found_pivots_free(&pivots);
+        lp_ranking_free(&all.first);
     }
     lapse_trace_close(trace);
 }
@@ -453,6 +484,7 @@ int main(void) {
         cmocka_unit_test(relatives_of_every_zone),
         cmocka_unit_test(progress_rises_through_the_threads_of_frames),
         cmocka_unit_test(each_bin_lists_as_many_zones_as_it_counts),
+        cmocka_unit_test(a_list_goes_on_from_any_pivot),
         cmocka_unit_test(any_page_of_messages_that_share_their_times),
         cmocka_unit_test(a_vast_tree_is_cut_to_its_heaviest_nodes)};
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

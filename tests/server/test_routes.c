@@ -268,6 +268,16 @@ static void find_zone(void **state) {
     assert_picks("{total rows.*.begin rows.*.text}", "[200,[19100000],['odd']]");
     assert_ok(GET("find/zones?site=%d&sort=duration&descending=1&offset=0&limit=2", render));
     assert_picks("rows.*.begin", "[1926000000,6000000]");
+
+    assert_ok(GET("statistics?by_name=1&search=script&sort=name&" PAGE));
+    assert_picks("rows.*.{site.name site.by_name count}", "[['ai',true,100],['ui',true,100]]");
+    assert_ok(GET("find/zones?site=%d&name=ui&offset=0&limit=2", site("script")));
+    assert_picks("{total rows.*.begin}", "[100,[20000000,52000000]]");
+    int shutdown = site("shutdown");
+    assert_ok(GET("find/histogram?site=%d&bins=2", shutdown));
+    assert_picks("{count unfinished}", "[0,1]");
+    assert_ok(GET("find/zones?site=%d&unfinished=1&" PAGE, shutdown));
+    assert_picks("rows.*.{begin flags}", "[[3252000000,1]]");
 }
 
 static void messages_and_memory(void **state) {
@@ -307,6 +317,10 @@ static void comparison(void **state) {
     assert_picks("rows.*.{base.mean_ns current.mean_ns verdict}", "[[50000,100000,'slower']]");
     assert_ok(GET("compare?base=faster.lapse&" PAGE "&search=texture"));
     assert_picks("rows.*.{base change verdict}", "[[null,null,'added']]");
+    assert_ok(GET("compare?base=faster.lapse&from=0&to=32000000&search=collide&" PAGE));
+    assert_picks("rows.*.{base.count current.count}", "[[20,20]]");
+    assert_ok(GET("compare?base=faster.lapse&track=%d&" PAGE, id.worker));
+    assert_picks("{matched rows.*.name}", "[1,['job']]");
 
     write_fixture("faster.lapse", (fixture_options){0});
     assert_ok(GET("compare?base=faster.lapse&" PAGE "&search=collide"));

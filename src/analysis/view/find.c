@@ -3,6 +3,8 @@
 #include "analysis/arithmetic.h"
 #include "analysis/progress.h"
 #include "analysis/scan.h"
+#include "format/map.h"
+#include "format/search.h"
 #include "text/escape.h"
 
 #include <inttypes.h>
@@ -33,6 +35,7 @@ typedef struct finder {
     bool (*take)(struct finder *finding, const lapse_zone *zone); /* false ends the scan */
     int64_t wanted_number; /* what the key says, if it is a number */
     lp_buffer key;
+    uint64_t unfinished;
     union {
         lp_found_histogram histogram;
         struct {
@@ -40,6 +43,10 @@ typedef struct finder {
             shared_groups *all;
         } grouping;
         lp_found_zones zones;
+        struct {
+            const lp_ranking *pivots;
+            uint64_t *before; /* each pivot, but not before the one ahead of it */
+        } counting;
     };
 } finder;
 
@@ -78,13 +85,20 @@ static int compare_keys(const lp_group_key *a, const lp_group_key *b) {
     return a->has_number ? LP_COMPARE(a->number, b->number) : lp_text_compare(a->text, b->text);
 }
 
-static bool is_in_wanted_group(finder *finding, const lapse_zone *zone) {
-    lp_group_key key = key_of(finding, zone);
+static bool is_spelled(finder *finding, lp_group_key key, const char *wanted) {
     if (key.has_number && key.number != finding->wanted_number)
         return false;
     lp_buffer_clear(&finding->key);
     lp_put_group_key(&finding->key, &key);
-    return lp_text_compare(lp_buffer_text(&finding->key), lp_text_of(finding->find->key)) == 0;
+    return lp_text_compare(lp_buffer_text(&finding->key), lp_text_of(wanted)) == 0;
+}
+
+static bool is_wanted(finder *finding, const lapse_zone *zone) {
+    const lp_find *find = finding->find;
+    return (!find->name ||
+            is_spelled(finding, (lp_group_key){.text = lp_zone_name(finding->trace, zone)},
+                       find->name)) &&
+           (!find->key || is_spelled(finding, key_of(finding, zone), find->key));
 }
 
 static bool offer_run(void *context, const lp_zone_run *run) {
@@ -92,15 +106,16 @@ static bool offer_run(void *context, const lp_zone_run *run) {
     const lp_find *find = finding->find;
     const lapse_id *const sites = run->block->sites, site = find->site;
     for (const lp_ended_zone *ended = run->first, *end = run->end; ended < end; ended++) {
-        if (sites[ended->code] != site || ended->flags & LAPSE_ZONE_UNFINISHED ||
-            ended->begin < run->from)
+        if (sites[ended->code] != site || ended->begin < run->from)
             continue;
         lapse_zone zone;
         lp_zone_of_run(run, ended, &zone);
         if (measure(find, &zone) < find->min_ns || measure(find, &zone) > find->max_ns)
             continue;
-        if (find->key && !is_in_wanted_group(finding, &zone) ? finding->key.failed
-                                                             : !finding->take(finding, &zone))
+        bool wanted = is_wanted(finding, &zone), unfinished = zone.flags & LAPSE_ZONE_UNFINISHED;
+        finding->unfinished += wanted && unfinished;
+        if (wanted && unfinished == find->unfinished ? !finding->take(finding, &zone)
+                                                     : finding->key.failed)
             return false;
     }
     return true;
@@ -130,7 +145,7 @@ static bool scan(lapse_trace *trace, const lp_find *find,
                     .visit = offer_run,
                     .states = finders,
                     .state_size = sizeof *finders,
-                    .notes = find->key ? LP_ALL_NOTES : notes};
+                    .notes = find->key || find->name ? LP_ALL_NOTES : notes};
     bool scanned = lp_scan_zones(trace, &pass);
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
         lp_buffer_free(&finding->key);
@@ -169,11 +184,13 @@ static void lay_out_bins(lp_found_histogram *histogram, size_t max_bins, bool lo
     }
 }
 
-static bool gather_durations(lapse_trace *trace, const lp_find *find, lp_durations *durations) {
+static bool gather_durations(lapse_trace *trace, const lp_find *find,
+                             lp_found_histogram *histogram) {
     finder finders[LP_MAX_WORKERS] = {0};
     bool found = scan(trace, find, take_duration, LP_NO_NOTES, finders);
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
-        found = found && lp_durations_merge(durations, &finding->histogram.durations);
+        found = found && lp_durations_merge(&histogram->durations, &finding->histogram.durations);
+        histogram->unfinished += find->unfinished ? 0 : finding->unfinished;
         lp_durations_free(&finding->histogram.durations);
     }
     return found;
@@ -202,7 +219,7 @@ static bool fill_bins(lapse_trace *trace, const lp_find *find, lp_found_histogra
 bool lp_find_histogram(lapse_trace *trace, const lp_find *find, size_t max_bins, bool logarithmic,
                        lp_found_histogram *histogram) {
     *histogram = (lp_found_histogram){.bins = malloc(max_bins * sizeof(lp_found_bin))};
-    bool found = histogram->bins && gather_durations(trace, find, &histogram->durations);
+    bool found = histogram->bins && gather_durations(trace, find, histogram);
     if (found && histogram->durations.count) {
         lay_out_bins(histogram, max_bins, logarithmic);
         found = fill_bins(trace, find, histogram);
@@ -302,10 +319,16 @@ typedef struct zone_order {
     const lp_found_order *order;
 } zone_order;
 
+static uint64_t hash_of(const lapse_zone *zone) {
+    return lp_hash_number((uint64_t)zone->track << 32 | zone->depth, (uint64_t)zone->begin);
+}
+
 static int compare_zones(const void *a, const void *b, void *context) {
     const zone_order *by = context;
-    int order = by->order->by_duration ? LP_COMPARE(measure(by->find, a), measure(by->find, b))
-                                       : lp_zone_compare_begins(a, b);
+    int order = by->order->sort == LP_SORT_BY_DURATION
+                    ? LP_COMPARE(measure(by->find, a), measure(by->find, b))
+                : by->order->sort == LP_SORT_SHUFFLED ? LP_COMPARE(hash_of(a), hash_of(b))
+                                                      : lp_zone_compare_begins(a, b);
     if (!order)
         return lp_zone_compare_begins(a, b);
     return by->order->descending ? -order : order;
@@ -317,9 +340,11 @@ static void release_zone(void *zone) {
 
 static bool take_into_list(finder *finding, const lapse_zone *zone) {
     lp_found_zones *zones = &finding->zones;
+    const zone_order *by = zones->first.context;
     lapse_zone kept;
     zones->total++;
     return !lp_ranking_wants(&zones->first, zone) ||
+           (by->order->from && compare_zones(zone, by->order->from, (void *)by) < 0) ||
            (lp_zone_keep(&kept, zone, LP_MAX_FOUND_TEXT) && lp_ranking_add(&zones->first, &kept));
 }
 
@@ -348,4 +373,56 @@ bool lp_find_zones(lapse_trace *trace, const lp_find *find, const lp_found_order
         lp_ranking_free(&zones->first);
     zones->first.context = NULL;
     return found;
+}
+
+static bool count_before_pivot(finder *finding, const lapse_zone *zone) {
+    const lp_ranking *pivots = finding->counting.pivots;
+    const lapse_zone *zones = pivots->elements;
+    size_t place;
+    LP_LOWER_BOUND(place, pivots->count,
+                   compare_zones(&zones[place], zone, (void *)pivots->context) <= 0);
+    finding->counting.before[place]++;
+    return true;
+}
+
+static bool rank_pivots(lapse_trace *trace, const lp_find *find, lp_found_pivots *pivots) {
+    size_t stride = pivots->zones.count + 1;
+    uint64_t *counts = calloc(LP_MAX_WORKERS * stride, sizeof *counts), rank = 0;
+    pivots->ranks = malloc(stride * sizeof *pivots->ranks);
+    finder finders[LP_MAX_WORKERS] = {0};
+    for (size_t worker = 0; counts && worker < LP_MAX_WORKERS; worker++) {
+        finders[worker].counting.pivots = &pivots->zones;
+        finders[worker].counting.before = counts + worker * stride;
+    }
+    bool found =
+        counts && pivots->ranks && scan(trace, find, count_before_pivot, LP_NO_NOTES, finders);
+    for (size_t i = 0; found && i < pivots->zones.count; i++) {
+        for (size_t worker = 0; worker < LP_MAX_WORKERS; worker++)
+            rank += counts[worker * stride + i];
+        pivots->ranks[i] = rank;
+    }
+    free(counts);
+    return found;
+}
+
+bool lp_find_pivots(lapse_trace *trace, const lp_find *find, const lp_found_order *order,
+                    lp_found_pivots *pivots) {
+    lp_found_zones sample;
+    if (!lp_find_zones(trace, find, &(lp_found_order){LP_SORT_SHUFFLED, .limit = order->limit},
+                       &sample))
+        return false;
+    zone_order by = {find, order};
+    *pivots = (lp_found_pivots){.zones = sample.first};
+    pivots->zones.context = &by;
+    lp_ranking_finish(&pivots->zones);
+    bool found = rank_pivots(trace, find, pivots);
+    pivots->zones.context = NULL;
+    if (!found)
+        lp_found_pivots_free(pivots);
+    return found;
+}
+
+void lp_found_pivots_free(lp_found_pivots *pivots) {
+    lp_ranking_free(&pivots->zones);
+    free(pivots->ranks);
 }

@@ -1,4 +1,4 @@
-/* Find zone: the finished zones of one site, as a histogram, in groups or as a list.
+/* Find zone: the zones of one site, as a histogram, in groups or as a list.
  *
  * Unlike the statistics, these can measure self time and keep to a range of durations, so each is
  * a scan. The functions return false if memory ran out or the work was cancelled, and then leave
@@ -35,7 +35,9 @@ typedef struct lp_find {
     bool self;        /* measure self time, in the limits and in the answers */
     int64_t min_ns, max_ns;
     lp_grouping grouping;
-    const char *key; /* if not null, only the group whose key lp_put_group_key spells so */
+    const char *key;  /* if not null, only the group whose key lp_put_group_key spells so */
+    const char *name; /* if not null, only the zones that are shown under it, as valid UTF-8 */
+    bool unfinished;  /* those, in place of the finished ones */
 } lp_find;
 
 /* Holds from <= duration < to. */
@@ -49,6 +51,7 @@ typedef struct lp_found_histogram {
     lp_durations durations;
     lp_found_bin *bins; /* adjoining, from the shortest zone to the longest */
     size_t count;
+    uint64_t unfinished; /* zones that are left out for that reason alone */
 } lp_found_histogram;
 
 /* The bins' counts and totals are exact, so that a list for some bins has as many zones. */
@@ -75,9 +78,17 @@ void lp_found_groups_free(lp_found_groups *groups);
 
 #define LP_MAX_FOUND_TEXT 200
 
+typedef enum lp_found_sort {
+    LP_SORT_BY_BEGIN,
+    LP_SORT_BY_DURATION,
+    LP_SORT_SHUFFLED /* the same each time */
+} lp_found_sort;
+
 typedef struct lp_found_order {
-    bool by_duration, descending;
+    lp_found_sort sort;
+    bool descending;
     size_t limit;
+    const lapse_zone *from; /* if not null, those that come before it are counted but not listed */
 } lp_found_order;
 
 typedef struct lp_found_zones {
@@ -87,5 +98,16 @@ typedef struct lp_found_zones {
 
 bool lp_find_zones(lapse_trace *trace, const lp_find *find, const lp_found_order *order,
                    lp_found_zones *zones);
+
+/* A random sample of the zones, each with its place in the whole list. Any part of a list that is
+ * too long for memory can then be had in one scan, from the pivot before it. */
+typedef struct lp_found_pivots {
+    lp_ranking zones; /* of kept lapse_zone, in order; at most the order's limit */
+    uint64_t *ranks;  /* how many zones come before each */
+} lp_found_pivots;
+
+bool lp_find_pivots(lapse_trace *trace, const lp_find *find, const lp_found_order *order,
+                    lp_found_pivots *pivots);
+void lp_found_pivots_free(lp_found_pivots *pivots);
 
 #endif

@@ -3,7 +3,7 @@
 
 static bool feed(lp_digest *digest, void *state, const lapse_event *event) {
     (void)state;
-    lp_item mark = {.begin = event->time, .end = event->time};
+    lp_item mark = {.begin = event->time, .end = event->time, .detail = event->stack};
     lapse_text text = event->text;
     if (event->type == LAPSE_EVENT_MESSAGE) {
         mark.high = event->flags;

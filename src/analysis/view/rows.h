@@ -9,7 +9,7 @@ typedef enum lp_rows_kind {
      * flags: the event's. */
     LP_FRAME_ROWS,
     /* A row for each track, of messages and instants. high: the severity, or -1 for an instant.
-     * tag: the colour. text. */
+     * tag: the colour. detail: the stack. text. */
     LP_MARK_ROWS,
     /* A row for each plot. low, high: the extremes of the value's finite numbers, else NaN; see
      * also lp_point_value. text: the value, where a double cannot show it. */

@@ -195,6 +195,7 @@ typedef struct step_search {
     lapse_zone *found;
     int direction;    /* 1 or -1 */
     int64_t from, to; /* the begins that are being looked at */
+    bool by_name;     /* the site has none, so its zones are of a kind only if theirs agree */
 } step_search;
 
 static bool find_first_child(void *context, const lapse_zone *zone) {
@@ -210,10 +211,16 @@ static bool find_first_child(void *context, const lapse_zone *zone) {
     return !search->found->track || zone->end == search->origin->begin;
 }
 
+static lapse_text name_in_notes(const lapse_zone *zone) {
+    return zone->notes ? zone->notes->name : lp_text_of("");
+}
+
 static bool find_nearest_of_site(void *context, const lapse_zone *zone) {
     step_search *search = context;
     if (zone->site == search->origin->site && zone->begin >= search->from &&
         zone->begin <= search->to &&
+        (!search->by_name ||
+         lp_text_compare(name_in_notes(zone), name_in_notes(search->origin)) == 0) &&
         lp_zone_compare_begins(zone, search->origin) == search->direction &&
         (!search->found->track || lp_zone_compare_begins(search->found, zone) == search->direction))
         *search->found = without_notes(zone);
@@ -223,7 +230,8 @@ static bool find_nearest_of_site(void *context, const lapse_zone *zone) {
 bool lp_zone_take_step(lapse_trace *trace, const lapse_zone *zone, lp_zone_step step,
                        lapse_zone *found) {
     *found = (lapse_zone){0};
-    step_search search = {zone, found, step == LP_TO_PREVIOUS_OF_SITE ? -1 : 1, 0, 0};
+    step_search search = {zone, found, step == LP_TO_PREVIOUS_OF_SITE ? -1 : 1,
+                          .by_name = lp_site_is_nameless(trace, zone->site)};
     if (step == LP_TO_FIRST_CHILD)
         return visit_zones(trace, zone->track, zone->begin, zone->end, find_first_child, &search);
 

@@ -1,5 +1,6 @@
 /* The open trace against another one on the server's machine. */
 #include "analysis/diff.h"
+#include "analysis/frames.h"
 #include "analysis/names.h"
 #include "analysis/view/ranking.h"
 #include "analysis/view/search.h"
@@ -7,6 +8,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -45,7 +47,43 @@ typedef struct question {
     lp_scope scope;
     const char *base;
     uint64_t version;
+    lapse_id set; /* with `frame`, or 0 */
+    uint64_t frame;
 } question;
+
+static bool limit_to_frame(lp_request *request, lapse_trace *trace, const question *asked,
+                           lp_filter *filter) {
+    lp_frames frames;
+    if (!lp_frames_load(trace, &frames))
+        return false;
+    const lp_frame_set *set =
+        lp_frames_find(trace, &frames, lp_name_of(request->trace, asked->set), &LP_FILTER_ALL);
+    bool found =
+        set && lp_frames_range(set, asked->frame, asked->frame, &filter->from, &filter->to);
+    lp_frames_free(&frames);
+    if (!found)
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "%s has no frame %" PRIu64 ".", asked->base,
+                        asked->frame);
+    return found;
+}
+
+/* Ids differ between traces, so threads match by name. From malloc; null if memory runs out. */
+static bool *tracks_named_like(lp_request *request, lapse_id track, const lapse_trace *base) {
+    lapse_id last_id = lapse_trace_get_info(base)->last_id;
+    bool *tracks = calloc((size_t)last_id + 1, sizeof *tracks);
+    lp_buffer wanted = {0}, name = {0};
+    lp_put_track_name(&wanted, request->trace, track);
+    for (lapse_id id = 1; tracks && id <= last_id; id++) {
+        if (!lp_is_track(lapse_trace_definition(base, id)))
+            continue;
+        lp_buffer_clear(&name);
+        lp_put_track_name(&name, base, id);
+        tracks[id] = lp_text_compare(lp_buffer_text(&name), lp_buffer_text(&wanted)) == 0;
+    }
+    lp_buffer_free(&wanted);
+    lp_buffer_free(&name);
+    return tracks;
+}
 
 static bool compute_diff(lp_request *request, const void *context, void *diff) {
     static const lp_result_kind kind = {
@@ -53,11 +91,19 @@ static bool compute_diff(lp_request *request, const void *context, void *diff) {
     const question *asked = context;
     lapse_trace *const *base = lp_results_get(&request->service->other_traces, request, &kind,
                                               asked->version, asked->base);
-    const lp_filter *filter = lp_scope_filter(request, &asked->scope);
-    return base && filter &&
-           lp_diff_compute(*base, request->trace,
-                           &(lp_diff_request){LP_FILTER_ALL, *filter, LP_USUAL_THRESHOLD, false},
-                           diff);
+    if (!base)
+        return false;
+    const lp_filter range = {.from = asked->scope.from, .to = asked->scope.to};
+    lp_diff_request both = {.before = range, .after = range, .threshold = LP_USUAL_THRESHOLD};
+    lapse_id track = asked->scope.track;
+    both.before.tracks = track ? tracks_named_like(request, track, *base) : NULL;
+    both.after.tracks = track ? tracks_named_like(request, track, request->trace) : NULL;
+    bool computed = (!track || (both.before.tracks && both.after.tracks)) &&
+                    (!asked->set || limit_to_frame(request, *base, asked, &both.before)) &&
+                    lp_diff_compute(*base, request->trace, &both, diff);
+    free((void *)both.before.tracks);
+    free((void *)both.after.tracks);
+    return computed;
 }
 
 static size_t diff_memory(const void *diff) {
@@ -82,11 +128,16 @@ static void reply_side(lp_json *json, const char *key, const lp_diff_side *side)
 }
 
 void lp_route_compare(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track", "base"}, sizeof(lp_diff), compute_diff, free_diff, diff_memory};
+    static const lp_result_kind kind = {{"from", "to", "track", "base", "set", "frame"},
+                                        sizeof(lp_diff),
+                                        compute_diff,
+                                        free_diff,
+                                        diff_memory};
     lp_json *json = &request->reply;
     question asked = {.scope = lp_optional_scope(request)};
     asked.base = lp_required_text(request, "base");
+    asked.set = lp_optional_id(request, "set", LP_KIND(FRAME_SET));
+    asked.frame = asked.set ? (uint64_t)lp_required_int(request, "frame", 0, INT64_MAX) : 0;
     lp_page page = lp_required_page(request);
     asked.version = version_of(request, asked.base);
     const char *search = lp_optional_text(request, "search");
@@ -101,6 +152,8 @@ void lp_route_compare(lp_request *request) {
         lp_json_begin_object(json, NULL);
         lp_json_text(json, "name", row->name);
         lp_json_uint(json, "site", row->after.site);
+        lp_json_bool(json, "by_name",
+                     row->after.site && lp_site_is_nameless(request->trace, row->after.site));
         reply_side(json, "base", &row->before);
         reply_side(json, "current", &row->after);
         lp_json_real(json, "change", row->change);
@@ -109,6 +162,7 @@ void lp_route_compare(lp_request *request) {
     }
     lp_json_end_array(json);
     lp_json_uint(json, "total", total);
+    lp_json_uint(json, "matched", diff ? diff->matched : 0);
 }
 
 typedef struct candidate {

@@ -2,12 +2,17 @@
 #include "analysis/view/find.h"
 
 #include "analysis/names.h"
+#include "format/search.h"
 #include "server/routes/routes.h"
 
 #define MAX_BINS 4096
-#define MAX_LISTED_ZONES 100000
+/* A list is ranked a part at a time: this many zones, and a page more. */
+#define ZONES_OF_A_PART 5000
+#define PIVOTS 16384
 
-#define FIND_PARAMETERS "site", "track", "from", "to", "self", "min_ns", "max_ns", "group_by", "key"
+#define FIND_PARAMETERS                                                                   \
+    "site", "track", "from", "to", "self", "min_ns", "max_ns", "group_by", "key", "name", \
+        "unfinished"
 
 typedef struct question {
     lp_find find;
@@ -26,6 +31,8 @@ static question read_question(lp_request *request) {
     find.max_ns = lp_optional_int(request, "max_ns", 0, INT64_MAX, INT64_MAX);
     find.grouping = lp_optional_choice(request, "group_by", groupings, LP_GROUP_BY_NAME);
     find.key = lp_optional_text(request, "key");
+    find.name = lp_optional_text(request, "name");
+    find.unfinished = lp_optional_flag(request, "unfinished");
     return (question){.find = find};
 }
 
@@ -58,6 +65,7 @@ void lp_route_find_histogram(lp_request *request) {
     if (!histogram)
         return;
     reply_distribution(json, &histogram->durations);
+    lp_json_uint(json, "unfinished", histogram->unfinished);
     lp_json_begin_array(json, "bins");
     for (size_t i = 0; i < histogram->count; i++) {
         const lp_found_bin *bin = &histogram->bins[i];
@@ -136,6 +144,32 @@ static void free_zones(void *zones) {
     lp_ranking_free(&((lp_found_zones *)zones)->first);
 }
 
+static bool find_pivots(lp_request *request, const void *context, void *pivots) {
+    const question *asked = context;
+    lp_found_order order = asked->order;
+    order.limit = PIVOTS;
+    return lp_find_pivots(request->trace, &asked->find, &order, pivots);
+}
+
+static void free_pivots(void *pivots) {
+    lp_found_pivots_free(pivots);
+}
+
+/* Makes the order start at or shortly before a row, and returns the row where it does. */
+static uint64_t start_near(lp_request *request, question *asked, uint64_t row) {
+    static const lp_result_kind kind = {{FIND_PARAMETERS, "sort", "descending"},
+                                        sizeof(lp_found_pivots),
+                                        find_pivots,
+                                        .release = free_pivots};
+    const lp_found_pivots *pivots = row ? lp_request_result(request, &kind, asked) : NULL;
+    size_t after;
+    LP_LOWER_BOUND(after, pivots ? pivots->zones.count : 0, pivots->ranks[after] <= row);
+    if (!pivots || after == 0)
+        return 0;
+    asked->order.from = (const lapse_zone *)pivots->zones.elements + after - 1;
+    return pivots->ranks[after - 1];
+}
+
 void lp_route_find_zones(lp_request *request) {
     static const lp_result_kind kind = {{FIND_PARAMETERS, "sort", "descending"},
                                         sizeof(lp_found_zones),
@@ -143,24 +177,24 @@ void lp_route_find_zones(lp_request *request) {
                                         .release = free_zones};
     static const char *const sorts[] = {"begin", "duration", NULL};
     question asked = read_question(request);
-    asked.order.by_duration = lp_optional_choice(request, "sort", sorts, 0);
+    asked.order.sort = lp_optional_choice(request, "sort", sorts, LP_SORT_BY_BEGIN);
     asked.order.descending = lp_optional_flag(request, "descending");
     lp_page page = lp_required_page(request);
-    if (page.end > MAX_LISTED_ZONES)
-        lp_request_fail(request, LP_STATUS_BAD_REQUEST, "Only the first %s zones can be listed.",
-                        lp_count_label(MAX_LISTED_ZONES).text);
-    /* Few people scroll far, and a short list is cheaper to rank. */
-    asked.order.limit =
-        page.end <= MAX_LISTED_ZONES / 20 ? MAX_LISTED_ZONES / 20 : MAX_LISTED_ZONES;
+    if (page.end > 100000)
+        lp_request_fail(request, LP_STATUS_BAD_REQUEST,
+                        "Only the first 100,000 zones can be listed.");
+    uint64_t part = page.first - page.first % ZONES_OF_A_PART;
+    uint64_t skipped = start_near(request, &asked, part);
+    asked.order.limit = part - skipped + ZONES_OF_A_PART + LP_MAX_PAGE_ROWS;
     const lp_found_zones *found =
-        lp_results_get(&request->reading->results, request, &kind, asked.order.limit, &asked);
+        lp_results_get(&request->reading->results, request, &kind, part, &asked);
     if (!found)
         return;
     const lapse_zone *zones = found->first.elements;
     page = lp_reply_begin_page(request, page, found->total);
     for (uint64_t i = page.first; i < page.end; i++) {
         lp_json_begin_object(&request->reply, NULL);
-        lp_reply_zone_members(request, &zones[i]);
+        lp_reply_zone_members(request, &zones[i - skipped]);
         lp_json_end_object(&request->reply);
     }
     lp_json_end_array(&request->reply);

@@ -1,4 +1,5 @@
 /* Frames by number: the frame bar, stepping, statistics, and why a frame was slow. */
+#include "analysis/names.h"
 #include "analysis/slow_frame.h"
 #include "analysis/view/frame_rows.h"
 #include "format/block.h"
@@ -136,8 +137,11 @@ static void free_typical(void *result) {
 static void reply_cause(lp_request *request, const lp_cause *cause) {
     lp_json *json = &request->reply;
     lp_json_begin_object(json, NULL);
-    lp_reply_site_as(request, "site", cause->site,
-                     cause->site ? cause->name : lp_text_of("(outside any zone)"));
+    if (cause->site && !lp_site_is_nameless(request->trace, cause->site))
+        lp_reply_site(request, "site", cause->site);
+    else
+        lp_reply_site_as(request, "site", cause->site,
+                         cause->site ? cause->name : lp_text_of("(outside any zone)"));
     lp_json_string(json, "kind", lp_cause_kind_name(cause->kind));
     lp_json_bool(json, "on_frame_thread", cause->on_frame_thread);
     lp_json_int(json, "self_ns", cause->here.self_ns);

@@ -16,6 +16,8 @@ void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name) 
     lp_json_string(json, "file", definition->file);
     lp_json_int(json, "line", definition->line);
     lp_json_uint(json, "color", definition->color);
+    if (site && name.size)
+        lp_json_bool(json, "by_name", true);
 }
 
 void lp_reply_site_as(lp_request *request, const char *key, lapse_id site, lapse_text name) {

@@ -34,7 +34,7 @@ static row_numbers numbers_of(const lp_stats_row *row) {
 typedef struct site_table {
     struct site_row {
         lapse_id site;
-        lapse_text name; /* the run-time one, if any */
+        lapse_text name; /* if the site is split by name */
         row_numbers numbers;
     } * rows;
     size_t count;
@@ -43,22 +43,31 @@ typedef struct site_table {
 
 static bool compute_table(lp_request *request, const void *scope, void *result) {
     const lp_filter *filter = lp_scope_filter(request, scope);
+    bool by_name = lp_optional_flag(request, "by_name");
     lp_stats stats;
-    if (!filter || !lp_stats_compute(request->trace,
-                                     &(lp_stats_request){*filter, .fractions = {0.5, 0.9, 0.99},
-                                                         .fraction_count = 3},
-                                     &stats))
+    if (!filter ||
+        !lp_stats_compute(request->trace,
+                          &(lp_stats_request){*filter, .groups = by_name ? LP_BY_NAME : 0,
+                                              .fractions = {0.5, 0.9, 0.99}, .fraction_count = 3},
+                          &stats))
         return false;
     lp_stats_sort(request->trace, &stats, LP_ORDER_NAME);
-    struct site_row *rows = malloc((stats.count + 1) * sizeof *rows);
+    bool *has_names =
+        calloc((size_t)lapse_trace_get_info(request->trace)->last_id + 1, sizeof *has_names);
+    struct site_row *rows = has_names ? malloc((stats.count + 1) * sizeof *rows) : NULL;
     if (rows) {
+        for (size_t i = 0; i < stats.count; i++)
+            has_names[stats.rows[i].key.site] |= stats.rows[i].key.name.size > 0;
         for (size_t i = 0; i < stats.count; i++) {
             const lp_stats_row *row = &stats.rows[i];
-            rows[i] = (struct site_row){row->key.site, row->key.name, numbers_of(row)};
+            bool is_split = has_names[row->key.site];
+            lapse_text name = is_split ? lp_stats_name(request->trace, &row->key) : (lapse_text){0};
+            rows[i] = (struct site_row){row->key.site, name, numbers_of(row)};
         }
         *(site_table *)result = (site_table){rows, stats.count, stats.texts};
         stats.texts = NULL;
     }
+    free(has_names);
     lp_stats_free(&stats);
     return rows;
 }
@@ -101,8 +110,11 @@ static void reply_row(lp_request *request, const struct site_row *row) {
 }
 
 void lp_route_statistics(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(site_table), compute_table, free_table, table_memory};
+    static const lp_result_kind kind = {{"from", "to", "track", "by_name"},
+                                        sizeof(site_table),
+                                        compute_table,
+                                        free_table,
+                                        table_memory};
     lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
     int column = lp_required_choice(request, "sort", columns);

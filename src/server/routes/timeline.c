@@ -101,6 +101,8 @@ static void put_marks(void *context, const lp_run *run) {
     BEGIN_ITEM(drawing, run->peak.begin, (int64_t)run->count, (int64_t)run->peak.high,
                run->peak.tag);
     put_text_of(drawing, &run->peak);
+    if (run->peak.detail)
+        lp_json_uint(drawing->json, NULL, run->peak.detail);
     lp_json_end_array(drawing->json);
 }
 
@@ -153,10 +155,14 @@ static void free_states(void *states) {
     lp_states_free(states);
 }
 
-static bool draw_states(canvas *drawing, lapse_id track) {
+static const lp_states *states_of(lp_request *request) {
     static const lp_result_kind kind = {
         {0}, sizeof(lp_states), load_states, .release = free_states};
-    const lp_states *states = lp_request_result(drawing->request, &kind, NULL);
+    return lp_request_result(request, &kind, NULL);
+}
+
+static bool draw_states(canvas *drawing, lapse_id track) {
+    const lp_states *states = states_of(drawing->request);
     if (states)
         lp_states_picture(states, track, &drawing->window, put_state, drawing);
     return states;
@@ -165,6 +171,28 @@ static bool draw_states(canvas *drawing, lapse_id track) {
 void lp_route_timeline_states(lp_request *request) {
     canvas drawing = read_query(request, LP_TRACK_KINDS | LP_KIND(PROCESS));
     draw_rows(&drawing, draw_states);
+}
+
+void lp_route_crashes(lp_request *request) {
+    lp_json *json = &request->reply;
+    lp_page page = lp_required_page(request);
+    const lp_states *states = states_of(request);
+    uint64_t total = 0;
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; states && i < states->count; i++) {
+        const lp_state *state = &states->states[i];
+        if (state->kind != LP_STATE_CRASH || !lp_page_has(page, total++))
+            continue;
+        lp_json_begin_object(json, NULL);
+        lp_json_int(json, "time", state->begin);
+        lp_json_uint(json, "track", state->track);
+        lp_json_uint(json, "signal", state->amount);
+        lp_json_text(json, "open_zones", state->text);
+        lp_json_uint(json, "stack", state->stack);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+    lp_json_uint(json, "total", total);
 }
 
 static void put_frames(void *context, const lp_run *run) {

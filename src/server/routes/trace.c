@@ -91,6 +91,7 @@ void lp_route_warnings(lp_request *request) {
     for (size_t i = 0; all && i < LP_MIN(all->count, MAX_WARNINGS); i++)
         reply_warning(request, &all->warnings[i]);
     lp_json_end_array(&request->reply);
+    lp_json_uint(&request->reply, "more", all ? all->count - LP_MIN(all->count, MAX_WARNINGS) : 0);
 }
 
 /* The ids of some kinds of definition, so that the sites are passed over only once. */
