@@ -49,7 +49,7 @@ static void announce(const lp_arguments *arguments, const lp_http *http) {
     lp_progress_bar_clear();
     puts(lp_http_url(http));
     (void)fflush(stdout);
-    bool opened = !lp_option_given(arguments, "no-browser") && lp_open_browser(lp_http_url(http));
+    bool opened = !lp_option_given(arguments, "no-browser") && lp_open_browser(http);
     lp_tell("%s; Ctrl-C stops the server",
             opened ? "opening the viewer in your browser" : "open this address in a browser");
     if (!opened && getenv("SSH_CONNECTION"))

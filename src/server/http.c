@@ -1,11 +1,13 @@
 #include "server/http.h"
 
+#include "os/sockets.h"
 #include "server/admission.h"
 #include "server/assets.h"
 
 #include <errno.h>
 #include <microhttpd.h>
 #include <netinet/in.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,16 +20,17 @@
 struct lp_http {
     struct MHD_Daemon *daemon;
     lp_service *service;
-    lp_token token;
+    lp_token token, ticket;
+    atomic_bool ticket_is_used;
     uint16_t port;
-    char url[80];
+    char url[80], ticket_url[80];
 };
 
 static const char *header(struct MHD_Connection *connection, const char *name) {
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-static enum MHD_Result send_response(struct MHD_Connection *connection, lp_status status,
+static enum MHD_Result send_response(struct MHD_Connection *connection, unsigned status,
                                      const char *media_type, struct MHD_Response *response) {
     static const char *const headers[][2] = {
         {"Content-Security-Policy",
@@ -76,14 +79,41 @@ static enum MHD_Result send_failure(struct MHD_Connection *connection, lp_status
     return send_json(connection, status, &json.out);
 }
 
-static enum MHD_Result send_asset(const lp_http *http, struct MHD_Connection *connection,
+static int socket_of(struct MHD_Connection *connection) {
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+static const char *argument(struct MHD_Connection *connection, const char *name) {
+    return MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
+/* Another user's attempt does not use it up. */
+static bool redeem_ticket(lp_http *http, struct MHD_Connection *connection) {
+    return lp_token_matches(&http->ticket, argument(connection, "ticket")) &&
+           lp_os_peer_is_same_user(&(lp_os_handle){.descriptor = socket_of(connection)}) &&
+           !atomic_exchange(&http->ticket_is_used, true);
+}
+
+static enum MHD_Result send_to_page(const lp_http *http, struct MHD_Connection *connection) {
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(0, NULL, MHD_RESPMEM_PERSISTENT);
+    if (response && !MHD_add_response_header(response, "Location", strrchr(http->url, '/'))) {
+        MHD_destroy_response(response);
+        return MHD_NO;
+    }
+    return send_response(connection, MHD_HTTP_SEE_OTHER, "text/plain", response);
+}
+
+static enum MHD_Result send_asset(lp_http *http, struct MHD_Connection *connection,
                                   const char *path) {
     static const char needs_token[] =
         "This address lacks the token of this run of Lapse.\n"
         "Open the whole address that 'lapse view' printed, with its ?token=... part.\n";
     const char *name = strcmp(path, "/") == 0 ? "index.html" : path + (*path == '/');
-    const char *token = MHD_lookup_connection_value(connection, MHD_GET_ARGUMENT_KIND, "token");
-    if (strcmp(name, "index.html") == 0 && !lp_token_matches(&http->token, token))
+    if (redeem_ticket(http, connection))
+        return send_to_page(http, connection);
+    if (strcmp(name, "index.html") == 0 &&
+        !lp_token_matches(&http->token, argument(connection, "token")))
         return send_constant(connection, LP_STATUS_FORBIDDEN, "text/plain; charset=utf-8",
                              needs_token, sizeof needs_token - 1);
     for (const lp_asset *asset = lp_assets; asset->name; asset++)
@@ -111,13 +141,11 @@ static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, co
 
 static enum MHD_Result send_answer(const lp_http *http, struct MHD_Connection *connection,
                                    const char *route, bool is_post, lp_buffer *body) {
-    lp_request request = {
-        .is_post = is_post,
-        .route = route,
-        .body = body,
-        .socket =
-            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-        .status = LP_STATUS_OK};
+    lp_request request = {.is_post = is_post,
+                          .route = route,
+                          .body = body,
+                          .socket = socket_of(connection),
+                          .status = LP_STATUS_OK};
     MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, &request);
 
     /* The time that an answer takes is not the client's silence. */
@@ -165,7 +193,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
                                   const char *path, const char *method, const char *version,
                                   const char *piece, size_t *piece_size, void **state) {
     (void)version;
-    const lp_http *http = context;
+    lp_http *http = context;
     lp_buffer *body = *state;
     if (!body)
         return admit(http, connection, path, method, state);
@@ -212,9 +240,15 @@ static int listen_on_loopback(uint16_t *port) {
 }
 
 static bool start_daemon(lp_http *http) {
-    int fd = lp_token_create(&http->token) ? listen_on_loopback(&http->port) : -1;
+    int fd = lp_token_create(&http->token) && lp_token_create(&http->ticket)
+                 ? listen_on_loopback(&http->port)
+                 : -1;
     if (fd < 0)
         return false;
+    (void)snprintf(http->url, sizeof http->url, "http://127.0.0.1:%u/?token=%s", http->port,
+                   http->token.text);
+    (void)snprintf(http->ticket_url, sizeof http->ticket_url, "http://127.0.0.1:%u/?ticket=%s",
+                   http->port, http->ticket.text);
     http->daemon = MHD_start_daemon(
         MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
         on_request, http, MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_completed,
@@ -233,8 +267,6 @@ lp_http *lp_http_start(lp_service *service, uint16_t port, lapse_error *error) {
         free(http);
         return NULL;
     }
-    (void)snprintf(http->url, sizeof http->url, "http://127.0.0.1:%u/?token=%s", http->port,
-                   http->token.text);
     return http;
 }
 
@@ -250,4 +282,8 @@ uint16_t lp_http_port(const lp_http *http) {
 
 const char *lp_http_url(const lp_http *http) {
     return http->url;
+}
+
+const char *lp_http_ticket_url(const lp_http *http) {
+    return http->ticket_url;
 }

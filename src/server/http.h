@@ -18,5 +18,8 @@ void lp_http_stop(lp_http *http);
 uint16_t lp_http_port(const lp_http *http);
 /* What to open in a browser, token included. */
 const char *lp_http_url(const lp_http *http);
+/* An address that other users may see: it leads to that one once, and only from a socket of the
+ * user who runs the server. */
+const char *lp_http_ticket_url(const lp_http *http);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/fsuid.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -263,19 +264,72 @@ static void a_taken_port_or_a_bad_trace_is_one_line(void **state) {
     assert_string_not_equal(server.token, token);
 }
 
-static void the_browser_opens_where_there_is_a_display(void **state) {
+/* It notes its arguments, and then the variables that WSL would pass on. */
+static void write_opener(const char *name) {
+    (void)remove("opened");
+    write_file(name, "#!/bin/sh\necho \"$*|$WSLENV|$LAPSE_VIEWER_URL\" >>opened\n");
+    assert_int_equal(chmod(name, 0700), 0);
+}
+
+/* Returns a request for the address that the browser was given. */
+static const char *start_server_with_display(void) {
+    static char request[160];
+    char ticket[33];
+    start_server_with("PATH=. DISPLAY=:99", "game.lapse");
+    wait_until(strchr(read_file("opened"), '\n'));
+    assert_null(strstr(read_file("opened"), server.token));
+    assert_int_equal(
+        sscanf(read_file("opened"), "http://127.0.0.1:%*[0-9]/?ticket=%32[0-9a-f]", ticket), 1);
+    (void)snprintf(request, sizeof request,
+                   "GET /?ticket=%s HTTP/1.1\r\nConnection: close\r\n" HOST "\r\n", ticket);
+    return request;
+}
+
+static void the_browser_gets_a_ticket_that_works_once(void **state) {
     (void)state;
-    write_file("xdg-open", "#!/bin/sh\necho \"$1\" >>opened\n");
-    assert_int_equal(chmod("xdg-open", 0700), 0);
+    write_opener("xdg-open");
     start_server_with("PATH=.", "game.lapse");
     stop_server();
     start_server_with("PATH=. DISPLAY=:99", "game.lapse --no-browser");
     stop_server();
-    start_server_with("PATH=. DISPLAY=:99", "game.lapse");
+    const char *request = start_server_with_display();
+    assert_string_equal(strchr(read_file("opened"), '\n'), "\n");
+    assert_int_equal(ASK("GET /?ticket=TOKEN", HOST), 403);
+    assert_int_equal(receive(send_text(request)), 303);
+    char location[64];
+    (void)snprintf(location, sizeof location, "Location: /?token=%s\r\n", server.token);
+    assert_contains(reply_headers(), location);
+    assert_int_equal(receive(send_text(request)), 403);
+    stop_server();
+}
+
+static void another_user_cannot_use_the_ticket(void **state) {
+    (void)state;
+    const uid_t nobody = 65534;
+    if (geteuid() != 0)
+        skip();
+    write_opener("xdg-open");
+    const char *request = start_server_with_display();
+    setfsuid(nobody); /* which is whom a new socket belongs to */
+    int socket = send_text(request);
+    setfsuid(0);
+    assert_int_equal(receive(socket), 403);
+    assert_null(strstr(reply_headers(), server.token));
+    assert_int_equal(receive(send_text(request)), 303);
+    stop_server();
+}
+
+static void a_browser_on_windows_gets_the_token_in_the_environment(void **state) {
+    (void)state;
+    write_opener("powershell.exe");
+    start_server_with("PATH=. WSL_DISTRO_NAME=Debian WSLENV=OTHER", "game.lapse");
     wait_until(strchr(read_file("opened"), '\n'));
-    char url[96];
-    (void)snprintf(url, sizeof url, "http://127.0.0.1:%u/?token=%s\n", server.port, server.token);
-    assert_string_equal(read_file("opened"), url);
+    char expected[192];
+    (void)snprintf(expected, sizeof expected,
+                   "-NoProfile -Command Start-Process $env:LAPSE_VIEWER_URL|LAPSE_VIEWER_URL|"
+                   "http://127.0.0.1:%u/?token=%s\n",
+                   server.port, server.token);
+    assert_string_equal(read_file("opened"), expected);
     stop_server();
 }
 
@@ -293,6 +347,8 @@ int main(void) {
         ENDS_SERVER(half_sent_requests_hold_up_nothing_and_change_nothing),
         ENDS_SERVER(a_scan_ends_when_cancelled_or_abandoned),
         SERVED(a_taken_port_or_a_bad_trace_is_one_line),
-        cmocka_unit_test(the_browser_opens_where_there_is_a_display)};
+        cmocka_unit_test(the_browser_gets_a_ticket_that_works_once),
+        cmocka_unit_test(another_user_cannot_use_the_ticket),
+        cmocka_unit_test(a_browser_on_windows_gets_the_token_in_the_environment)};
     return cmocka_run_group_tests(tests, start_group, leave_scratch_folder);
 }
