@@ -160,6 +160,7 @@ static bool hear_hello(lp_connection *connection, lp_input hello) {
 }
 
 static void put_status_message(lp_connection *connection) {
+    lp_put_number_message(&connection->outgoing, LP_MESSAGE_CLOCK, lp_zigzag(lp_os_unix_ns()));
     size_t start = lp_begin_message(&connection->outgoing, LP_MESSAGE_STATUS);
     lp_control_describe(connection->lobby->drain, connection->feed.size, &connection->outgoing);
     lp_end_message(&connection->outgoing, start);

@@ -51,6 +51,23 @@ static void put_parameters(const lp_drain *drain, lp_buffer *status) {
     }
 }
 
+/* Only a recorder can tell: a drain inside the program stops with it. */
+static bool every_process_is_stopped(const lp_drain *drain) {
+    bool has_any = false;
+    for (const lp_source *source = drain->sources; source; source = source->next) {
+        lapse_id id =
+            source->is_stand_in && !has_any ? lp_sampler_first_process(drain) : source->process;
+        const lapse_definition *definition = id ? lp_encoder_definition(drain->encoder, id) : NULL;
+        if (!definition)
+            continue;
+        uint32_t process = (uint32_t)definition->number;
+        if (process == lp_os_process_id() || !lp_os_process_is_stopped(process))
+            return false;
+        has_any = true;
+    }
+    return has_any;
+}
+
 void lp_control_describe(lp_drain *drain, uint64_t backlog, lp_buffer *status) {
     const lp_ring *ring = lp_flight_ring(drain);
     uint64_t memory = (ring ? ring->size : 0) + lp_listener_memory(drain);
@@ -59,6 +76,7 @@ void lp_control_describe(lp_drain *drain, uint64_t backlog, lp_buffer *status) {
     int64_t frame_ns = 0;
     flags |= lp_sampler_records(drain, LP_SAMPLING_CPU) ? LP_STATUS_CPU_SAMPLES : 0;
     flags |= lp_sampler_records(drain, LP_SAMPLING_SWITCHES) ? LP_STATUS_CONTEXT_SWITCHES : 0;
+    flags |= every_process_is_stopped(drain) ? LP_STATUS_STOPPED : 0;
     for (lp_source *source = drain->sources; source; source = source->next) {
         if (source->is_stand_in && source != drain->sources)
             break;
@@ -168,8 +186,12 @@ static lp_control_outcome carry_out(lp_drain *drain, lp_input request, lp_buffer
     uint64_t kind = lp_get_varint(&request);
     int64_t value = lp_get_signed(&request);
     const char *text = lp_get_c_string(&request);
+    int64_t deadline = request.left ? lp_get_signed(&request) : INT64_MAX;
     if (request.failed)
         return LP_CONTROL_INVALID;
+    /* It lay in the socket while the program was stopped, and whoever asked may have given up. */
+    if (lp_os_unix_ns() > deadline)
+        return LP_CONTROL_TOO_LATE;
     switch (kind) {
     case LP_CONTROL_SUSPEND:
         lp_control_set_suspended(drain, value != 0);

@@ -36,7 +36,8 @@ typedef enum lp_message_type {
     LP_MESSAGE_REFUSAL = 17,
     LP_MESSAGE_STATUS = 18,
     LP_MESSAGE_REPLY = 19,
-    LP_MESSAGE_END = 20
+    LP_MESSAGE_END = 20,
+    LP_MESSAGE_CLOCK = 21
 } lp_message_type;
 
 typedef enum lp_wish {
@@ -79,7 +80,8 @@ typedef enum lp_control_outcome {
     LP_CONTROL_INVALID = 2,
     LP_CONTROL_FULL = 3,
     LP_CONTROL_NOT_FOUND = 4,
-    LP_CONTROL_UNAVAILABLE = 5 /* a text says why */
+    LP_CONTROL_UNAVAILABLE = 5, /* a text says why */
+    LP_CONTROL_TOO_LATE = 6
 } lp_control_outcome;
 
 /* Bits of a status message. */
@@ -88,7 +90,8 @@ enum {
     LP_STATUS_RECORDING = 2,
     LP_STATUS_FLIGHT_RECORDER = 4,
     LP_STATUS_CPU_SAMPLES = 8,
-    LP_STATUS_CONTEXT_SWITCHES = 16
+    LP_STATUS_CONTEXT_SWITCHES = 16,
+    LP_STATUS_STOPPED = 32
 };
 
 typedef struct lp_wire_versions {

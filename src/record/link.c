@@ -57,6 +57,12 @@ static void set_option(int descriptor, int level, int option, int value) {
     setsockopt(descriptor, level, option, &value, sizeof value);
 }
 
+static void reset_on_closing(int descriptor) {
+    const struct linger leave_nothing_behind = {1, 0};
+    setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &leave_nothing_behind,
+               sizeof leave_nothing_behind);
+}
+
 /* Returns 0 or an errno value. */
 static int connect_to(lp_link *link, const struct addrinfo *address) {
     int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
@@ -67,9 +73,7 @@ static int connect_to(lp_link *link, const struct addrinfo *address) {
     setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
     int error = connect(descriptor, address->ai_addr, address->ai_addrlen) ? errno : 0;
     if (!error && is_connected_to_itself(descriptor)) {
-        const struct linger leave_nothing_behind = {1, 0};
-        setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &leave_nothing_behind,
-                   sizeof leave_nothing_behind);
+        reset_on_closing(descriptor);
         error = ECONNREFUSED;
     }
     if (error) {
@@ -146,7 +150,11 @@ bool lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_wish wish) {
     return !link->end;
 }
 
+/* A stopped program finds the hello when it runs again. After a reset it cannot send its greeting,
+ * and so never gets as far as attaching or suspending. */
 void lp_link_close(lp_link *link) {
+    if (link->socket >= 0 && !link->is_greeted)
+        reset_on_closing(link->socket);
     if (link->socket >= 0)
         close(link->socket);
     link->socket = -1;

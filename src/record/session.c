@@ -8,6 +8,8 @@
 #include <time.h>
 
 #define CALL_IS_OPEN (-1)
+/* Anything shorter is a busy machine, or a tracer between two system calls. */
+#define LEAST_STOP_NS LP_SECOND
 
 int lp_session_error(lapse_error *error, int number, const char *format, ...) {
     va_list arguments;
@@ -46,6 +48,10 @@ void lp_session_free(lp_session *session) {
 
 void lp_session_stop(lp_session *session) {
     LP_EXCHANGE(&session->is_stopping, 1);
+}
+
+bool lp_session_was_stopped(lp_session *session) {
+    return LP_LOAD(&session->is_stopping);
 }
 
 lp_session_status lp_session_close(lp_session *session) {
@@ -114,6 +120,22 @@ void lp_session_note_totals(lp_session *session, lp_writer_totals totals) {
     pthread_mutex_unlock(&session->lock);
 }
 
+void lp_session_note_silence(lp_session *session, int64_t silent_ns) {
+    if (silent_ns < LEAST_STOP_NS)
+        return;
+    pthread_mutex_lock(&session->lock);
+    session->status.stopped_ns = silent_ns;
+    pthread_mutex_unlock(&session->lock);
+}
+
+static int64_t time_stopped(lp_session *session, bool is_stopped) {
+    int64_t now = lp_os_monotonic_ns();
+    if (!is_stopped || !session->seen_stopped_at_ns)
+        session->seen_stopped_at_ns = is_stopped ? now : 0;
+    int64_t stopped_ns = is_stopped ? now - session->seen_stopped_at_ns : 0;
+    return stopped_ns < LEAST_STOP_NS ? 0 : stopped_ns;
+}
+
 void lp_session_note_status(lp_session *session, lp_input message) {
     lp_session_status *status = &session->status;
     pthread_mutex_lock(&session->lock);
@@ -121,6 +143,7 @@ void lp_session_note_status(lp_session *session, lp_input message) {
     status->has_trace = session->has_file;
     status->detail[0] = '\0';
     uint64_t flags = lp_get_varint(&message);
+    status->stopped_ns = time_stopped(session, flags & LP_STATUS_STOPPED);
     status->is_suspended = flags & LP_STATUS_SUSPENDED;
     status->is_recording = flags & LP_STATUS_RECORDING;
     status->has_flight_recorder = flags & LP_STATUS_FLIGHT_RECORDER;
@@ -141,6 +164,7 @@ static void end_call(lp_session *session, int error) {
     if (session->call)
         session->call->error = error;
     session->call = NULL;
+    session->calls_timed_out += error == ETIMEDOUT;
 }
 
 void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace,
@@ -151,6 +175,7 @@ void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace
     status->end = end;
     status->has_trace = has_trace;
     status->is_recording = false;
+    status->stopped_ns = 0;
     status->bytes_per_second = status->backlog_bytes = 0;
     set_detail(status, detail);
     end_call(session, ENOTCONN);
@@ -172,9 +197,12 @@ void lp_session_finish_call(lp_session *session, int error) {
 
 int lp_session_make_call(lp_session *session, lp_session_call *call) {
     pthread_mutex_lock(&session->lock);
-    while (session->call)
+    unsigned timed_out = session->calls_timed_out;
+    while (session->call && timed_out == session->calls_timed_out)
         pthread_cond_wait(&session->changed, &session->lock);
-    call->error = session->status.state == LP_SESSION_CONNECTED ? CALL_IS_OPEN : ENOTCONN;
+    call->error = session->status.state != LP_SESSION_CONNECTED ? ENOTCONN
+                  : timed_out != session->calls_timed_out       ? ETIMEDOUT
+                                                                : CALL_IS_OPEN;
     if (call->error == CALL_IS_OPEN)
         session->call = call;
     while (call->error == CALL_IS_OPEN)

@@ -5,7 +5,8 @@
  * A session runs on a thread of its own and makes one trace, which it flushes at least every 50 ms.
  * All functions but lp_session_close may be called from several threads at once. Those that return
  * int give 0, or an errno value and a sentence in `error`: ENOTCONN unless the session is
- * connected. A change applies to every process of the program. */
+ * connected, and ETIMEDOUT if the program does not answer, which then never carries the request
+ * out later. A change applies to every process of the program. */
 #ifndef LAPSE_RECORD_SESSION_H
 #define LAPSE_RECORD_SESSION_H
 
@@ -34,6 +35,14 @@ lp_session *lp_session_run(char *const *program, const lp_os_file *file, lapse_e
 lp_session *lp_session_attach(const char *address, unsigned flags, const lp_os_file *file,
                               lapse_error *error);
 
+/* Called on the session's thread once a program has welcomed it. */
+typedef bool lp_session_file_maker(void *context, lp_os_file *file, lapse_error *error);
+
+/* The same for a program that may never come: until then there is no file. */
+lp_session *lp_session_attach_lazily(const char *address, unsigned flags,
+                                     lp_session_file_maker *make_file, void *context,
+                                     lapse_error *error);
+
 typedef enum lp_session_state {
     LP_SESSION_WAITING,
     LP_SESSION_CONNECTED,   /* from here on the file can be opened */
@@ -59,6 +68,8 @@ typedef struct lp_session_status {
     bool has_trace;
     lp_writer_totals totals;
     uint64_t bytes_per_second; /* over the last second */
+    /* For how long the program has been stopped or silent; 0 until that is a second. */
+    int64_t stopped_ns;
     /* As the program last told, at most 100 ms ago. */
     uint64_t memory_bytes, backlog_bytes;
     int64_t frame_ns; /* the recent mean, also while nothing records; 0 without frames */
@@ -73,9 +84,10 @@ lp_session_status lp_session_get_status(lp_session *session);
 /* The same, after waiting up to timeout_ns for the session to leave `state`. */
 lp_session_status lp_session_await(lp_session *session, lp_session_state state, int64_t timeout_ns);
 
-/* Begins to detach, or asks the command to end and kills it 3 s later. The session then completes
- * the file and is disconnected. */
+/* Begins to detach, or asks the command and what it has started to end, and kills them 3 s later.
+ * The session then completes the file and is disconnected. */
 void lp_session_stop(lp_session *session);
+bool lp_session_was_stopped(lp_session *session);
 /* Stops it, waits for that, frees it, and returns its last status. */
 lp_session_status lp_session_close(lp_session *session);
 

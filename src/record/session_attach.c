@@ -1,5 +1,8 @@
 /* A session on an address: its thread waits for the program, and then moves blocks from the link
- * into the file, which gets an index of its own as they pass. */
+ * into the file, which gets an index of its own as they pass.
+ *
+ * What has been sent cannot be taken back, so each request names a deadline on the program's own
+ * clock, and the session gives up only after that has passed. */
 #include "os/linux/worker.h"
 #include "session_core.h"
 #include "symbols/symbolizer.h"
@@ -11,6 +14,9 @@
 #define FLUSH_PERIOD_NS (20 * LP_MILLISECOND)
 /* For a reply, for the rest of the trace, or for a welcome if the session is not to wait. */
 #define PATIENCE_NS (5 * LP_SECOND)
+/* Between a request's deadline and giving it up: for the reply's way back. */
+#define REPLY_MARGIN_NS LP_SECOND
+#define LONGEST_ALLOWANCE_NS (600 * LP_SECOND)
 
 enum {
     POLL_MS = 5,
@@ -23,8 +29,10 @@ typedef struct attachment {
     lp_writer *writer;
     lp_symbolizer *symbolizer;
     int64_t heard_ns, next_flush_ns;
-    bool has_asked_to_detach;
+    int64_t asked_to_detach_ns; /* or 0 */
+    int64_t clock_offset_ns;    /* the program's clock less ours; too low by the link's delay */
     bool awaits_reply;
+    int64_t asked_ns, allowance_ns; /* of the request that awaits it */
     unsigned replies_given_up;
 } attachment;
 
@@ -47,8 +55,15 @@ static void flush_trace(attachment *self) {
 }
 
 static void start_trace(attachment *self) {
+    lp_session *session = self->session;
+    lapse_error error;
+    if (session->make_file && !session->make_file(session->file_context, &session->file, &error)) {
+        lp_link_fail(&self->link, LP_END_FAILED, "%s", error.text);
+        return;
+    }
+    session->has_file = true;
     lp_file_identity identity = {self->link.start_time, 0};
-    self->writer = lp_writer_create(&identity, write_to_file, &self->session->file);
+    self->writer = lp_writer_create(&identity, write_to_file, &session->file);
     self->symbolizer = self->writer ? lp_symbolizer_create(NULL) : NULL;
     if (self->writer)
         flush_trace(self);
@@ -56,14 +71,33 @@ static void start_trace(attachment *self) {
         fail_to_write(self, ENOMEM);
 }
 
+static void send_request(attachment *self, int64_t allowance_ns) {
+    const lp_buffer *request = &lp_session_posted_call(self->session)->request;
+    self->awaits_reply = true;
+    self->asked_ns = lp_os_monotonic_ns();
+    self->allowance_ns = LP_MIN(allowance_ns, LONGEST_ALLOWANCE_NS);
+    lp_buffer dated = {0};
+    lp_put_bytes(&dated, request->bytes, request->size);
+    lp_put_signed(&dated, self->asked_ns + self->clock_offset_ns + self->allowance_ns);
+    lp_link_send(&self->link, LP_MESSAGE_REQUEST, &dated);
+    lp_buffer_free(&dated);
+}
+
 static void take_reply(attachment *self, lp_input reply) {
     if (self->replies_given_up) {
         self->replies_given_up--;
+    } else if (self->awaits_reply && reply.left && *reply.at == LP_CONTROL_TOO_LATE) {
+        /* The program runs, but the link is slow. */
+        send_request(self, 2 * self->allowance_ns);
     } else if (self->awaits_reply) {
         self->awaits_reply = false;
         lp_put_bytes(&lp_session_posted_call(self->session)->reply, reply.at, reply.left);
         lp_session_finish_call(self->session, 0);
     }
+}
+
+static void take_clock(attachment *self, lp_input message) {
+    self->clock_offset_ns = lp_clamp_time(lp_get_signed(&message)) - lp_os_monotonic_ns();
 }
 
 static void take_parting(attachment *self, lp_input message) {
@@ -88,6 +122,8 @@ static void take_item(attachment *self, lp_input item) {
         lp_session_note_status(self->session, lp_message_body(item.at));
     else if (*item.at == LP_MESSAGE_REPLY)
         take_reply(self, lp_message_body(item.at));
+    else if (*item.at == LP_MESSAGE_CLOCK)
+        take_clock(self, lp_message_body(item.at));
     else if (*item.at == LP_MESSAGE_END)
         take_parting(self, lp_message_body(item.at));
 }
@@ -95,7 +131,7 @@ static void take_item(attachment *self, lp_input item) {
 static void take_what_came(attachment *self) {
     self->heard_ns = lp_os_monotonic_ns();
     for (lp_input item; (item = lp_link_next(&self->link)).left;) {
-        if (self->session->has_file && !self->writer)
+        if (self->session->wish != LP_WISH_CONTROL && !self->writer)
             start_trace(self);
         if (!self->link.end)
             take_item(self, item);
@@ -104,7 +140,7 @@ static void take_what_came(attachment *self) {
 
 static void await_welcome(attachment *self, int64_t silent_ns) {
     lapse_error silence;
-    if (LP_LOAD(&self->session->is_stopping))
+    if (lp_session_was_stopped(self->session))
         lp_link_fail(&self->link, LP_END_FINISHED, "no program was reached");
     if (silent_ns < LP_SECOND)
         return;
@@ -115,23 +151,25 @@ static void await_welcome(attachment *self, int64_t silent_ns) {
         lp_link_fail(&self->link, LP_END_DROPPED, "%s", silence.text);
 }
 
-static void send_wishes(attachment *self, int64_t silent_ns) {
+static bool has_lost_patience(const attachment *self, int64_t now, int64_t waits_since_ns) {
+    return now - LP_MAX(self->heard_ns, waits_since_ns) > PATIENCE_NS;
+}
+
+static void send_wishes(attachment *self, int64_t now) {
     const lp_buffer nothing = {0};
-    lp_session_call *call = self->awaits_reply ? NULL : lp_session_posted_call(self->session);
-    if (call) {
-        lp_link_send(&self->link, LP_MESSAGE_REQUEST, &call->request);
-        self->awaits_reply = true;
-        self->heard_ns = lp_os_monotonic_ns();
-    } else if (!self->has_asked_to_detach && LP_LOAD(&self->session->is_stopping)) {
+    lp_session_note_silence(self->session, now - self->heard_ns);
+    if (!self->awaits_reply && lp_session_posted_call(self->session)) {
+        send_request(self, PATIENCE_NS - REPLY_MARGIN_NS);
+    } else if (!self->asked_to_detach_ns && lp_session_was_stopped(self->session)) {
         lp_link_send(&self->link, LP_MESSAGE_DETACH, &nothing);
-        self->has_asked_to_detach = true;
-        self->heard_ns = lp_os_monotonic_ns();
-    } else if (silent_ns > PATIENCE_NS && self->awaits_reply) {
+        self->asked_to_detach_ns = now;
+    } else if (self->awaits_reply && has_lost_patience(self, now, self->asked_ns) &&
+               now > self->asked_ns + self->allowance_ns + REPLY_MARGIN_NS) {
         self->awaits_reply = false;
         self->replies_given_up++;
         lp_session_finish_call(self->session, ETIMEDOUT);
-    } else if (silent_ns > PATIENCE_NS &&
-               (self->has_asked_to_detach || self->session->wish == LP_WISH_SNAPSHOT)) {
+    } else if ((self->asked_to_detach_ns || self->session->wish == LP_WISH_SNAPSHOT) &&
+               has_lost_patience(self, now, self->asked_to_detach_ns)) {
         lp_link_fail(&self->link, LP_END_LOST,
                      "the program at %s does not answer, so the end of its trace is missing",
                      self->session->endpoint.name);
@@ -144,7 +182,7 @@ static void reach_program(attachment *self) {
            self->link.may_come_later && session->waits) {
         lp_session_note_waiting(session, self->link.reason.text);
         poll(NULL, 0, RETRY_MS);
-        if (LP_LOAD(&session->is_stopping)) {
+        if (lp_session_was_stopped(session)) {
             self->link.end = LP_END_NONE;
             lp_link_fail(&self->link, LP_END_FINISHED, "no program was reached");
             break;
@@ -177,11 +215,12 @@ static void *run_attachment(void *session) {
     attachment self = {.session = session};
     reach_program(&self);
     while (!self.link.end) {
+        /* Read first, so that a time in which this process stood still is no silence. */
+        int64_t now = lp_os_monotonic_ns();
         if (lp_link_receive(&self.link, POLL_MS))
             take_what_came(&self);
-        int64_t now = lp_os_monotonic_ns();
         if (self.link.is_welcome)
-            send_wishes(&self, now - self.heard_ns);
+            send_wishes(&self, now);
         else
             await_welcome(&self, now - self.heard_ns);
         if (self.writer && now >= self.next_flush_ns)
@@ -195,22 +234,23 @@ static void *run_attachment(void *session) {
     return NULL;
 }
 
-static lp_session *start_attachment(const lp_endpoint *endpoint, lp_wish wish, bool waits,
-                                    const lp_os_file *file, lapse_error *error) {
-    lp_session *session = lp_session_create(file, error);
+/* Takes over the session, which may be null. */
+static lp_session *start_attachment(lp_session *session, const lp_endpoint *endpoint, lp_wish wish,
+                                    unsigned flags, lapse_error *error) {
     if (!session)
         return NULL;
     session->endpoint = *endpoint;
-    session->wish = wish;
-    session->waits = waits;
+    session->wish =
+        wish == LP_WISH_ATTACH && flags & LP_ATTACH_SUSPENDED ? LP_WISH_ATTACH_SUSPENDED : wish;
+    session->waits = !(flags & LP_ATTACH_AT_ONCE);
     snprintf(session->status.target, sizeof session->status.target, "%.*s",
              (int)sizeof session->status.target - 1, endpoint->name);
     int failure = lp_start_worker(&session->thread, run_attachment, session);
     if (!failure)
         return session;
     lp_session_error(error, failure, "cannot start a thread: %s", strerror(failure));
-    if (file)
-        lp_abandon_file(file);
+    if (session->has_file)
+        lp_abandon_file(&session->file);
     lp_session_free(session);
     return NULL;
 }
@@ -223,16 +263,28 @@ lp_session *lp_session_attach(const char *address, unsigned flags, const lp_os_f
             lp_abandon_file(file);
         return NULL;
     }
-    lp_wish wish = !file                         ? LP_WISH_CONTROL
-                   : flags & LP_ATTACH_SUSPENDED ? LP_WISH_ATTACH_SUSPENDED
-                                                 : LP_WISH_ATTACH;
-    return start_attachment(&endpoint, wish, !(flags & LP_ATTACH_AT_ONCE), file, error);
+    return start_attachment(lp_session_create(file, error), &endpoint,
+                            file ? LP_WISH_ATTACH : LP_WISH_CONTROL, flags, error);
+}
+
+lp_session *lp_session_attach_lazily(const char *address, unsigned flags,
+                                     lp_session_file_maker *make_file, void *context,
+                                     lapse_error *error) {
+    lp_endpoint endpoint;
+    lp_session *session =
+        lp_endpoint_parse(&endpoint, address, error) ? lp_session_create(NULL, error) : NULL;
+    if (session) {
+        session->make_file = make_file;
+        session->file_context = context;
+    }
+    return start_attachment(session, &endpoint, LP_WISH_ATTACH, flags, error);
 }
 
 /* It comes over a connection of its own, so that no reader can name a file for the program to
  * write. */
 int lp_session_fetch_snapshot(lp_session *session, const lp_os_file *file, lapse_error *error) {
-    lp_session *fetch = start_attachment(&session->endpoint, LP_WISH_SNAPSHOT, false, file, error);
+    lp_session *fetch = start_attachment(lp_session_create(file, error), &session->endpoint,
+                                         LP_WISH_SNAPSHOT, LP_ATTACH_AT_ONCE, error);
     if (!fetch)
         return ENOMEM;
     pthread_join(fetch->thread, NULL);

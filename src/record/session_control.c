@@ -11,7 +11,9 @@ static int explain_call(lp_session *session, int failure, lapse_error *error) {
         return lp_session_error(error, failure, "not connected%s%s", status.detail[0] ? ": " : "",
                                 status.detail);
     if (failure == ETIMEDOUT)
-        return lp_session_error(error, failure, "the program does not answer; is it stopped?");
+        return lp_session_error(
+            error, failure,
+            "the program does not answer, and will not do this later; is it stopped?");
     return lp_session_error(error, failure, "%s", strerror(failure));
 }
 

@@ -25,6 +25,8 @@ struct lp_session {
     pthread_t thread;
     lp_os_file file;
     bool has_file;
+    lp_session_file_maker *make_file; /* null if the file, or none, was given at the start */
+    void *file_context;
     uint32_t is_stopping;
 
     lp_recorder *recorder; /* or else these: */
@@ -38,12 +40,14 @@ struct lp_session {
         uint64_t bytes;
     } samples[LP_RATE_SAMPLES];
     size_t sample_count;
+    int64_t seen_stopped_at_ns; /* 0 while the program runs */
 
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t changed;
     lp_session_status status;
     lp_buffer parameters; /* as in the last status message */
     lp_session_call *call;
+    unsigned calls_timed_out;
 };
 
 /* session.c */
@@ -60,6 +64,8 @@ void lp_session_note_waiting(lp_session *session, const char *detail);
 void lp_session_note_totals(lp_session *session, lp_writer_totals totals);
 /* Takes the body of a status message. The first connects the session. */
 void lp_session_note_status(lp_session *session, lp_input message);
+/* Until the next status, the program counts as stopped. */
+void lp_session_note_silence(lp_session *session, int64_t silent_ns);
 /* A call that is still open fails. */
 void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace,
                          const char *detail);
@@ -67,7 +73,8 @@ void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace
 lp_session_call *lp_session_posted_call(lp_session *session);
 void lp_session_finish_call(lp_session *session, int error);
 
-/* For other threads: waits its turn, and then until the call is done. Returns its error. */
+/* For other threads: waits its turn, and then until the call is done. Returns its error. Calls that
+ * wait behind one that times out do so too. */
 int lp_session_make_call(lp_session *session, lp_session_call *call);
 
 /* session_attach.c */

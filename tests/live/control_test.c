@@ -23,6 +23,42 @@ TEST(suspend_and_resume) {
     assert_int_equal(process_wait(&subject), 0);
 }
 
+static void *set_gravity(void *session) {
+    lapse_error error;
+    return lp_session_set_parameter(session, "gravity", 4, &error) == ETIMEDOUT ? session : NULL;
+}
+
+TEST(what_a_stopped_program_did_not_answer_never_takes_effect) {
+    start_listening_subject("LAPSE_TOKEN=secret");
+    order("parameters");
+    lp_session *session = attach_session(TRACE);
+    lp_session_await(session, LP_SESSION_WAITING, PATIENCE_NS);
+    process_stop(&subject);
+    process reader;
+    process_start(&reader,
+                  "LAPSE_TOKEN=secret " LAPSE_PROGRAM " record -o late.lapse -c %d --suspended",
+                  port);
+    pthread_t other;
+    pthread_create(&other, NULL, set_gravity, session);
+    lapse_error error;
+    assert_int_equal(lp_session_set_suspended(session, true, &error), ETIMEDOUT);
+    void *has_timed_out;
+    pthread_join(other, &has_timed_out);
+    assert_non_null(has_timed_out);
+    assert_true(lp_session_get_status(session).stopped_ns > 4 * LP_SECOND);
+    process_await(&reader, "does not answer");
+    kill(reader.pid, SIGTERM);
+    assert_int_equal(process_wait(&reader), 2);
+
+    kill(subject.pid, SIGCONT);
+    assert_int_equal(lp_session_set_parameter(session, "fog", 0, &error), 0);
+    assert_int_equal(lp_session_get_status(session).stopped_ns, 0);
+    assert_contains(control("status"), ",true,false,");
+    assert_int_equal(order("gravity"), 10);
+    lp_session_close(session);
+    assert_int_equal(process_wait(&subject), 0);
+}
+
 TEST(statuses_and_thresholds) {
     start_listening_subject("");
     order("zones 1 log a");
