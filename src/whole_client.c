@@ -92,6 +92,7 @@
 #include "client/layers.c"
 #include "client/live.c"
 #include "client/notes.c"
+#include "client/output.c"
 #include "client/parameters.c"
 #include "client/process.c"
 #include "client/sampling.c"

@@ -52,6 +52,15 @@ bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience);
 /* Starts a drain if there is none, and waits for its answer. `number` goes both ways. */
 int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number);
 
+/* output.c: the file of LAPSE_OUTPUT */
+
+/* For a new pool. Whether there is to be one. */
+bool lp_plan_output(bool in_forked_child);
+/* Says why if it cannot. It allocates, except in a forked child. */
+void lp_create_output(lp_pool *pool);
+/* If there is one. */
+int lp_record_to_output(lp_source *source);
+
 /* driver.c: who runs a drain inside the program */
 
 /* Starts its thread. It allocates. */

@@ -3,20 +3,13 @@
  * Under `lapse record` the recorder drains the pool, and the program starts no thread. Otherwise a
  * thread of the program does, from the moment that something asks for an output. Requests take the
  * same way in both cases: a mailbox in the pool. */
-#include "../drain/destination.h"
 #include "../drain/sampler.h"
 #include "../format/bytes.h"
-#include "../format/map.h"
 #include "client.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-/* Tells programs that this one starts that their LAPSE_OUTPUT is already being written:
- * the recording's id, a hash of LAPSE_OUTPUT, and the file's real path, with colons between. */
-#define LP_PARENT_VARIABLE "LAPSE_PARENT_OUTPUT"
 
 #define LP_PATIENCE_NS (3 * LP_SECOND)
 
@@ -34,10 +27,6 @@ static struct {
     uint32_t stuck_at;     /* one more than the heartbeat at which the drain was given up on */
     lp_os_handle link;
     lp_drain *drain;
-    bool has_output, is_child;
-    uint64_t recording_id;
-    char output_path[LP_PATH_SIZE];
-    lp_os_file output;
 } hosting;
 
 bool lp_has_recorder(void) {
@@ -69,8 +58,6 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
     lp_pool *pool = (lp_pool *)mapping->base;
     if (hosting.host == LP_HOST_RECORDER)
         lp_os_close_link(&hosting.link);
-    if (hosting.host == LP_HOST_THREAD && hosting.has_output)
-        lp_os_close_file(&hosting.output);
     if (hosting.drain) {
         lp_drain_close_sockets_in_child(hosting.drain);
         lp_sampler_abandon_in_child(hosting.drain);
@@ -78,7 +65,6 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
     hosting.drain = NULL;
     hosting.host = LP_HOST_NONE;
     hosting.request_lock = hosting.stuck_at = 0;
-    hosting.is_child = in_forked_child;
     if (pool->settings.is_left_out)
         return false;
     if (lp_has_recorder()) {
@@ -89,9 +75,7 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
             lp_os_say("not recording: cannot reach the recorder: %s", strerror(error));
         return !error;
     }
-    if (!in_forked_child)
-        hosting.has_output = lp_os_environment("LAPSE_OUTPUT") != NULL;
-    bool keeps_data = hosting.has_output || pool->settings.flight_bytes;
+    bool keeps_data = lp_plan_output(in_forked_child) || pool->settings.flight_bytes;
     if (!keeps_data && !pool->settings.listen[0])
         return false;
     hosting.host = LP_HOST_WANTED;
@@ -100,110 +84,15 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
     return keeps_data || !pool->settings.on_demand;
 }
 
-static uint64_t hash_of_output(const char *asked) {
-    return lp_hash_string(0, asked);
-}
-
-static bool joins_parent_recording(const char *asked) {
-    const char *parent = lp_os_environment(LP_PARENT_VARIABLE);
-    char *rest;
-    if (!parent)
-        return false;
-    hosting.recording_id = strtoull(parent, &rest, 16);
-    if (*rest != ':' || strtoull(rest + 1, &rest, 16) != hash_of_output(asked) || *rest != ':')
-        return false;
-    snprintf(hosting.output_path, sizeof hosting.output_path, "%s", rest + 1);
-    return true;
-}
-
-/* A process that has replaced its program finds its own number taken, and adds a digit. */
-static int create_child_output(void) {
-    char path[LP_PATH_SIZE + 32];
-    int error = EEXIST;
-    for (unsigned attempt = 0; error == EEXIST && attempt < 1000; attempt++) {
-        snprintf(path, sizeof path, "%s.%" PRIu32 "%.0u", hosting.output_path, lp_os_process_id(),
-                 attempt);
-        error = lp_os_create_file(&hosting.output, path, false);
-    }
-    return error;
-}
-
-/* A rank whose own job has written its file is running a second program. */
-static int create_output_at(lp_destination *place, bool overwrite) {
-    int error = lp_prepare_destination(place, overwrite);
-    if (error)
-        return error;
-    error = lp_os_create_file(&hosting.output, place->path, overwrite);
-    if (error != EEXIST || place->rank == LP_NO_RANK || !place->job_is_known)
-        return error;
-    error = lp_os_absolute_path(place->path, hosting.output_path);
-    return error ? error : create_child_output();
-}
-
-/* Refusing would lose this run and overwriting the last one, so the name gets a number. */
-static int create_numbered_output(lp_destination *place) {
-    char asked[LP_PATH_SIZE];
-    memcpy(asked, place->name, sizeof asked);
-    for (size_t size = strlen(asked); size > 1 && asked[size - 1] == '/';)
-        asked[--size] = '\0';
-    const char *extension = strrchr(asked, '.');
-    if (!extension || strpbrk(extension, "/\\"))
-        extension = asked + strlen(asked);
-    const char *trouble = place->other_job[0] ? "belongs to another job" : "exists";
-    int error = EEXIST;
-    for (unsigned number = 2; error == EEXIST && number < 100000; number++) {
-        int size = snprintf(place->name, sizeof place->name, "%.*s-%u%s", (int)(extension - asked),
-                            asked, number, extension);
-        error = size < LP_PATH_SIZE ? create_output_at(place, false) : ENAMETOOLONG;
-    }
-    if (!error)
-        lp_os_say("%s %s, so recording to %s (LAPSE_OVERWRITE=1 replaces it)", asked, trouble,
-                  place->name);
-    return error;
-}
-
-static int create_own_output(const lp_pool *pool, const char *asked) {
-    lp_destination place;
-    int error = lp_find_destination(&place, asked);
-    if (!error)
-        error = create_output_at(&place, pool->settings.overwrite);
-    if (error == EEXIST)
-        error = create_numbered_output(&place);
-    if (error)
-        return error;
-    char note[LP_PATH_SIZE + 64];
-    hosting.recording_id = lp_os_random() | 1;
-    memcpy(hosting.output_path, hosting.output.path, sizeof hosting.output_path);
-    snprintf(note, sizeof note, "%" PRIx64 ":%" PRIx64 ":%s", hosting.recording_id,
-             hash_of_output(asked), hosting.output_path);
-    lp_os_set_environment(LP_PARENT_VARIABLE, note);
-    return 0;
-}
-
-static bool create_output(lp_pool *pool) {
-    if (pool->settings.rank != LP_NO_RANK && !pool->settings.write_interval_ns)
-        pool->settings.write_interval_ns = LP_RANK_WRITE_INTERVAL_NS;
-    const char *asked = hosting.is_child ? hosting.output_path : lp_os_environment("LAPSE_OUTPUT");
-    if (!asked)
-        return false;
-    int error = hosting.is_child || joins_parent_recording(asked) ? create_child_output()
-                                                                  : create_own_output(pool, asked);
-    if (error)
-        lp_os_say("not recording: cannot write %s: %s", asked, strerror(error));
-    return !error;
-}
-
 static int start_drain_thread(lp_pool *pool) {
     lp_os_gather_facts(&pool->facts);
-    hosting.has_output = hosting.has_output && create_output(pool);
+    lp_create_output(pool);
     hosting.drain = lp_drain_create();
     lp_source *source =
         hosting.drain ? lp_drain_add_source(hosting.drain, pool, pool->chunk_count) : NULL;
     if (!source)
         return ENOMEM;
-    int error = 0;
-    if (hosting.has_output)
-        error = lp_source_record_to(source, &hosting.output, hosting.recording_id);
+    int error = lp_record_to_output(source);
     return error ? error : lp_start_driver(hosting.drain, source);
 }
 
