@@ -18,7 +18,7 @@ typedef struct copier {
     lp_part part;
     lp_encoder *encoder;
     int64_t clock_offset;
-    bool failed;
+    bool has_suspension, failed;
 
     lp_track_label *labels;
     lapse_id *new_ids;
@@ -200,6 +200,7 @@ static void write_event(copier *state, lapse_event event) {
         event.track = state->labels[event.track].process;
     if (!state->kept[event.track])
         return;
+    state->has_suspension |= event.type == LAPSE_EVENT_SUSPEND;
     event.time = on_clock(state, event.time);
     event.track = new_id(state, event.track);
     event.subject = new_id(state, event.subject);
@@ -266,8 +267,13 @@ static void copy_all(copier *state) {
         copy_opening_state(state);
     for (int family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_MODULES; family++)
         copy_events(state, (lapse_event_family)family);
-    if (state->part.to < lapse_trace_get_info(state->trace)->end)
+    int64_t end = lapse_trace_get_info(state->trace)->end;
+    if (state->part.to < end)
         copy_closing_state(state);
+    /* One that is never resumed lasts as long as the trace. */
+    if (state->has_suspension)
+        lp_encoder_mark_time(state->encoder, on_clock(state, LP_MIN(state->part.to, end)), NULL,
+                             NULL);
     const lapse_warning *warning;
     for (size_t i = 0; (warning = lapse_trace_warning(state->trace, i)); i++)
         if (strcmp(warning->kind, "incomplete") != 0 && /* the copy's own end says that, or not */

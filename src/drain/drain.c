@@ -11,6 +11,8 @@
 /* A thread's last samples and switches may be drained after its end. */
 #define LP_ENDED_THREAD_GRACE_NS (3 * LP_SECOND)
 #define LP_LASTING_THREADS 64
+/* While no data comes, time marks grow rarer: they are this part of the silence apart. */
+#define LP_SILENCE_PER_MARK 100
 
 /* After a step that read less than this, the drain sleeps: reading right behind a thread would take
  * the cache lines from under its writes. */
@@ -19,7 +21,9 @@ enum {
 };
 
 static void append_to_outputs(void *context, const lp_block *block) {
-    const lp_drain *drain = (const lp_drain *)context;
+    lp_drain *drain = (lp_drain *)context;
+    if (block->role == LP_BLOCK_DATA)
+        drain->data_until = LP_MAX(drain->data_until, LP_MIN(block->last_time, drain->now));
     if (drain->watcher && block->role == LP_BLOCK_STANDING)
         drain->watcher(drain->watcher_context, block);
     for (lp_output *output = drain->outputs; output; output = output->next)
@@ -86,6 +90,31 @@ static void update_gates(lp_drain *drain) {
     }
 }
 
+static bool has_suspension(const lp_source *source) {
+    for (size_t i = 0; i < source->reader_capacity; i++)
+        if (source->readers[i] && source->readers[i]->suspended_at)
+            return true;
+    return source->suspended_at != 0;
+}
+
+/* Such a zone or suspension ends where the trace does, so the trace has to go on meanwhile. */
+static bool leaves_something_open(const lp_drain *drain) {
+    const lp_source *source = drain->sources;
+    while (source && !has_suspension(source))
+        source = source->next;
+    return source || drain->tracks_left_open;
+}
+
+static void mark_time_if_due(lp_drain *drain, lp_flush_reason reason) {
+    int64_t interval = LP_MIN((drain->now - drain->data_until) / LP_SILENCE_PER_MARK, LP_SECOND);
+    interval = reason == LP_FLUSH_PERIODIC ? LP_MAX(interval, LP_FLUSH_PERIOD_NS / 2) : 0;
+    if (drain->now - LP_MAX(drain->data_until, drain->marked_until) <= interval ||
+        !leaves_something_open(drain))
+        return;
+    drain->marked_until = drain->now;
+    lp_encoder_mark_time(drain->encoder, drain->now, NULL, NULL);
+}
+
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason) {
     for (lp_source *source = drain->sources; source; source = source->next) {
         lp_source_catch_up(source);
@@ -93,6 +122,7 @@ void lp_drain_flush(lp_drain *drain, lp_flush_reason reason) {
             lp_track_flush(track, reason);
     }
     lp_encoder_flush(drain->encoder);
+    mark_time_if_due(drain, reason);
 }
 
 int lp_drain_flush_outputs(lp_drain *drain) {
@@ -142,6 +172,8 @@ void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context
         lp_source_catch_up(source);
         for (lp_track *track = source->tracks; track; track = track->next)
             lp_track_write_tail(track, source->now, sink, context);
+        if (has_suspension(source))
+            lp_encoder_mark_time(drain->encoder, source->now, sink, context);
     }
     lp_encoder_flush(drain->encoder);
 }
@@ -156,6 +188,8 @@ void lp_drain_join_output(lp_drain *drain, lp_output *output) {
     for (lp_source *source = drain->sources; source; source = source->next)
         for (lp_track *track = source->tracks; track; track = track->next)
             lp_track_write_head(track, output->append, output);
+    if (leaves_something_open(drain))
+        lp_encoder_mark_time(drain->encoder, drain->now, output->append, output);
     output->next = drain->outputs;
     drain->outputs = output;
     drain->last_flush_ns = 0; /* so that a file names its process, however soon that is killed */

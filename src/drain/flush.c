@@ -12,6 +12,7 @@ enum {
     LP_HELD_BYTES = 4 * LP_MAX_NOTE_BYTES
 };
 #define LP_YOUNG_NS (30 * LP_MILLISECOND)
+#define LP_LASTING_NS (500 * LP_MILLISECOND)
 
 static size_t first_note_from(const lp_track *track, uint64_t position) {
     size_t place;
@@ -42,6 +43,27 @@ static bool must_hold_back(lp_track *track, lp_stack_entry *zone, lp_flush_reaso
     if (reason == LP_FLUSH_ASKED || steps > LP_SMALL_STEPS || bytes > LP_SMALL_BYTES)
         return false;
     return reason == LP_FLUSH_FULL || now - zone->begin < LP_YOUNG_NS;
+}
+
+/* A thread may hang in a zone that could still be discarded. Such a zone can be retracted as long
+ * as none of its children is written, so once it has lasted a while its begin goes out alone. */
+static size_t steps_to_write(lp_track *track, lp_flush_reason reason) {
+    for (size_t i = 0; i < track->depth; i++) {
+        lp_stack_entry *zone = &track->stack[i];
+        bool is_written = zone->position < track->written;
+        if ((is_written && !(zone->marks & LP_MARK_SHOWN_EARLY)) ||
+            !must_hold_back(track, zone, reason)) {
+            zone->marks &= ~(uint32_t)LP_MARK_SHOWN_EARLY;
+            continue;
+        }
+        if (is_written)
+            return 0;
+        bool shows = reason != LP_FLUSH_FULL && track->source->now - zone->begin >= LP_LASTING_NS &&
+                     !(zone->marks & (LP_ZONE_RENAMED_IF_SLOWER | (unsigned)LP_MARK_DISCARD));
+        zone->marks |= shows ? LP_MARK_SHOWN_EARLY : 0;
+        return (size_t)(zone->position - track->written) + shows;
+    }
+    return track->count;
 }
 
 static void add_discards(lp_drain *drain, lp_steps *block, const lp_discards *row) {
@@ -203,12 +225,11 @@ static void report_too_deep(lp_track *track) {
 }
 
 void lp_track_flush(lp_track *track, lp_flush_reason reason) {
-    size_t count = track->count;
-    for (size_t i = 0; i < track->depth && count == track->count; i++)
-        if (track->stack[i].position >= track->written &&
-            must_hold_back(track, &track->stack[i], reason))
-            count = (size_t)(track->stack[i].position - track->written);
+    size_t count = steps_to_write(track, reason),
+           *left_open = &track->source->drain->tracks_left_open;
+    *left_open -= track->written_open.depth != 0;
     write_blocks(track, count, &track->written_open, NULL, NULL);
+    *left_open += track->written_open.depth != 0;
     mark_written_children(track, count);
     forget_written(track, count);
     report_too_deep(track);

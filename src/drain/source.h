@@ -19,9 +19,11 @@ struct lp_drain {
     lp_flight *flight;
     lp_listener *listener;
     lp_sampler *sampler;
-    int64_t now;           /* the latest moment drained, on the trace's clock */
-    int64_t last_flush_ns; /* on the system's */
-    int64_t forgot_at;     /* on the trace's */
+    int64_t now;                      /* the latest moment drained, on the trace's clock */
+    int64_t last_flush_ns;            /* on the system's */
+    int64_t forgot_at;                /* on the trace's */
+    int64_t data_until, marked_until; /* how far the outputs have been told, likewise */
+    size_t tracks_left_open;          /* by the blocks that they have had */
     int64_t nap_ns;
     uint64_t words_read; /* in this step */
     uint32_t bell_heard;

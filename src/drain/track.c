@@ -30,6 +30,7 @@ lp_track *lp_track_create(lp_source *source, const lapse_definition *definition)
 void lp_track_close(lp_track *track, int64_t time) {
     lp_close_lanes(&track->lanes, time);
     lp_track_write_tail(track, time, NULL, NULL);
+    track->source->drain->tracks_left_open -= track->written_open.depth != 0;
     *(track->previous ? &track->previous->next : &track->source->tracks) = track->next;
     if (track->next)
         track->next->previous = track->previous;

@@ -21,7 +21,8 @@ enum {
     LP_MARK_HAS_DISCARDED = 0x40,
     LP_MARK_WRITTEN_CHILDREN = 0x80,
     LP_MARK_PARENT_HAS_ENDED = 0x100, /* on another thread, while this one was open */
-    LP_MARK_HOLDS_TOO_DEEP = 0x200
+    LP_MARK_HOLDS_TOO_DEEP = 0x200,
+    LP_MARK_SHOWN_EARLY = 0x400 /* its begin is written, and what it holds is held back */
 };
 
 typedef struct lp_open_notes {

@@ -50,6 +50,13 @@ void lp_block_write_header(uint8_t *bytes, const lp_block_header *header) {
     lp_write_fixed(bytes + BLOCK_HEADER_CRC_AT, lp_crc32c(bytes, BLOCK_HEADER_CRC_AT), 4);
 }
 
+void lp_write_time_mark(uint8_t bytes[LP_BLOCK_HEADER_SIZE], int64_t time) {
+    time = lp_clamp_time(time);
+    lp_block_header mark = {
+        LP_TYPE_TIME_MARK, LP_CODEC_RAW, 0, LP_BLOCK_HEADER_SIZE, 0, time, time};
+    lp_block_write_header(bytes, &mark);
+}
+
 size_t lp_block_size(const uint8_t *header) {
     if (memcmp(header, LP_BLOCK_MAGIC, LP_BLOCK_MAGIC_SIZE) != 0 ||
         lp_read_u32(header + BLOCK_HEADER_CRC_AT) != lp_crc32c(header, BLOCK_HEADER_CRC_AT))

@@ -30,6 +30,7 @@ typedef enum lp_block_type {
     LP_TYPE_WARNINGS = 2,
     LP_TYPE_ZONES = 3,
     LP_TYPE_EVENTS = 4,
+    LP_TYPE_TIME_MARK = 5,
     /* Types from here on describe the file that they are in, and mean nothing in another. */
     LP_TYPE_NODE = 128,
     LP_TYPE_SUMMARY = 129,
@@ -56,6 +57,8 @@ typedef struct lp_block_header {
 /* The size of the whole block that starts with these LP_BLOCK_HEADER_SIZE bytes, at most
  * LP_MAX_BLOCK_SIZE; or 0 if they are not a block's header. */
 size_t lp_block_size(const uint8_t *header);
+/* Makes the block that says that the recording went on until `time`. It is only a header. */
+void lp_write_time_mark(uint8_t bytes[LP_BLOCK_HEADER_SIZE], int64_t time);
 /* Whether these bytes are exactly one block, with the right checksums. */
 bool lp_block_is_intact(const uint8_t *bytes, size_t size);
 

@@ -390,6 +390,13 @@ void lp_encoder_event(lp_encoder *encoder, const lapse_event *event) {
         encoder_flush_events(encoder);
 }
 
+void lp_encoder_mark_time(lp_encoder *encoder, int64_t time, lp_block_sink *sink, void *context) {
+    uint8_t bytes[LP_BLOCK_HEADER_SIZE];
+    lp_write_time_mark(bytes, time);
+    lp_block block = {bytes, sizeof bytes, LP_BLOCK_TIME_MARK, time, time, 0, 0, NULL};
+    (sink ? sink : encoder->sink)(sink ? context : encoder->context, &block);
+}
+
 void lp_encoder_flush(lp_encoder *encoder) {
     encoder_tell_definitions(encoder);
     encoder_flush_events(encoder);

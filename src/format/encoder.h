@@ -14,8 +14,9 @@ typedef struct lp_encoder lp_encoder;
 typedef struct lp_zone_block lp_zone_block;
 
 typedef enum lp_block_role {
-    LP_BLOCK_DATA,    /* zones or events of one track */
-    LP_BLOCK_STANDING /* definitions, stacks and warnings: what lp_encoder_restate says again */
+    LP_BLOCK_DATA,     /* zones or events of one track */
+    LP_BLOCK_STANDING, /* definitions, stacks and warnings: what lp_encoder_restate says again */
+    LP_BLOCK_TIME_MARK /* of no use once a later one has come */
 } lp_block_role;
 
 /* A finished block. Everything in it is valid only during the callback. */
@@ -73,6 +74,10 @@ void lp_encoder_warn(lp_encoder *encoder, const char *kind, const char *text, ui
 /* Within one track and family, an event earlier than the one before takes that one's time.
  * LAPSE_EVENT_GAP is what makes up a trace's counts of lost zones and events. */
 void lp_encoder_event(lp_encoder *encoder, const lapse_event *event);
+
+/* Says that the recording went on until `time`, which is how long open zones and suspensions have
+ * then lasted. The block goes to `sink`, or to the encoder's own if that is null. */
+void lp_encoder_mark_time(lp_encoder *encoder, int64_t time, lp_block_sink *sink, void *context);
 
 /* Hands over all pending definitions, warnings and events. Zones are not gathered here. */
 void lp_encoder_flush(lp_encoder *encoder);

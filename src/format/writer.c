@@ -22,6 +22,7 @@ struct lp_writer {
     lp_checkpoint_writer checkpoints;
     lp_zone_unpacker *unpacker; /* made for the first zone block that comes as bytes alone */
     lp_zone_block unpacked;
+    int64_t data_until, marked_until;
 };
 
 lp_writer *lp_writer_create(const lp_file_identity *identity, lp_write_function *write,
@@ -31,6 +32,7 @@ lp_writer *lp_writer_create(const lp_file_identity *identity, lp_write_function 
         return NULL;
     writer->output.write = write;
     writer->output.context = context;
+    writer->data_until = writer->marked_until = INT64_MIN;
     lp_writer_set_intervals(writer, WRITER_ZONES_PER_SUMMARY, WRITER_BYTES_PER_CHECKPOINT);
     lp_file_header header = {LP_FORMAT_VERSION, identity->start_time, identity->recording_id};
     uint8_t bytes[LP_FILE_HEADER_SIZE];
@@ -68,6 +70,7 @@ static bool writer_index_data(lp_writer *writer, const lp_block *block,
         writer->totals.samples += outline.counts[LAPSE_EVENT_SAMPLE % LP_TYPES_IN_FAMILY];
     writer->totals.switches += header->family == LAPSE_FAMILY_SWITCHES ? events : 0;
     writer->totals.lost_zones += outline.lost_zones;
+    writer->data_until = LP_MAX(writer->data_until, header->last_time);
     if (writer->index_failed)
         return false;
 
@@ -86,6 +89,16 @@ static bool writer_index_data(lp_writer *writer, const lp_block *block,
                                    &writer->nodes, header->last_time);
 }
 
+/* A reader that starts at the checkpoint sees no time mark before it. */
+static void writer_add_checkpoint(lp_writer *writer) {
+    lp_write_checkpoint(&writer->checkpoints, &writer->output, &writer->index);
+    if (writer->marked_until <= writer->data_until)
+        return;
+    uint8_t mark[LP_BLOCK_HEADER_SIZE];
+    lp_write_time_mark(mark, writer->marked_until);
+    lp_output_bytes(&writer->output, mark, sizeof mark);
+}
+
 void lp_writer_append(void *context, const lp_block *block) {
     lp_writer *writer = (lp_writer *)context;
     if (writer->output.error || block->size < LP_BLOCK_HEADER_SIZE ||
@@ -101,9 +114,11 @@ void lp_writer_append(void *context, const lp_block *block) {
     else if (header.type == LP_TYPE_DEFINITIONS || header.type == LP_TYPE_WARNINGS)
         writer->index_failed |=
             !lp_checkpoint_add_standing(&writer->checkpoints, block->bytes, offset);
+    else if (header.type == LP_TYPE_TIME_MARK)
+        writer->marked_until = LP_MAX(writer->marked_until, header.last_time);
     if (!writer->index_failed &&
         lp_checkpoint_is_due(&writer->checkpoints, &writer->output, &writer->index))
-        lp_write_checkpoint(&writer->checkpoints, &writer->output, &writer->index);
+        writer_add_checkpoint(writer);
 }
 
 int lp_writer_flush(lp_writer *writer) {
@@ -129,7 +144,7 @@ static void writer_append_end(lp_writer *writer, bool complete) {
 int lp_writer_close(lp_writer *writer, bool complete) {
     if (!writer->index_failed) {
         lp_write_last_summary(&writer->summaries, &writer->output, &writer->index);
-        lp_write_checkpoint(&writer->checkpoints, &writer->output, &writer->index);
+        writer_add_checkpoint(writer);
     }
     writer_append_end(writer, complete);
     int error = lp_output_flush(&writer->output);

@@ -53,6 +53,8 @@ void lp_report_damage(lapse_trace *trace, const lp_trace_file *file, const lp_da
         effect = "the names of some sites or tracks are missing";
     } else if (header->type == LP_TYPE_WARNINGS) {
         effect = "some warnings may be missing";
+    } else if (header->type == LP_TYPE_TIME_MARK) {
+        effect = "a mark of how far the recording had come is missing";
     } else if (header->type >= LP_TYPE_NODE) {
         effect = "only part of the index is missing, which was not needed";
     }
@@ -96,7 +98,7 @@ void lp_report_limit(lapse_trace *trace, const char *text) {
 }
 
 static int64_t last_time_of(const lp_trace_file *file) {
-    int64_t last = file->clock.origin;
+    int64_t last = LP_MAX(file->clock.origin, file->marked_until);
     for (size_t i = 0; i < file->index.stream_count; i++) {
         const lp_stream *stream = &file->index.streams[i];
         for (size_t root = 0; root < stream->root_count; root++)

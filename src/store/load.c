@@ -69,6 +69,9 @@ static bool take_block(lp_workspace *work, lp_trace_file *file, const lp_scanned
     case LP_TYPE_ZONES:
     case LP_TYPE_EVENTS:
         return take_leaf(work, file, block);
+    case LP_TYPE_TIME_MARK:
+        file->marked_until = LP_MAX(file->marked_until, header->last_time);
+        return true;
     case LP_TYPE_NODE:
         take_node(file, block);
         return true;

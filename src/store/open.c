@@ -69,6 +69,7 @@ static lp_trace_file *open_file(int fd, const char *name, lapse_error *error) {
     }
     file->file = (lp_file){strdup(name), fd, -1, (uint64_t)status.st_size};
     file->loaded = LP_FILE_HEADER_SIZE;
+    file->marked_until = -LP_MAX_TIME;
     lp_budget_add_input(file->file.size);
     if (!file->file.name)
         lp_refuse(error, name, "%s", strerror(ENOMEM));

@@ -84,6 +84,8 @@ void lp_update_totals(lapse_trace *trace) {
         info->lost_zones += file->index.lost_zones;
         info->lost_events += file->index.lost_events;
         info->file_bytes += file->file.size;
+        if (file->marked_until > -LP_MAX_TIME)
+            info->end = LP_MAX(info->end, lp_trace_time(&file->clock, file->marked_until));
     }
     for (unsigned i = 0; i < LP_FAMILY_COUNT; i++)
         update_counts(trace, &trace->families[i]);

@@ -41,7 +41,8 @@ typedef struct lp_trace_file {
     bool header_is_damaged;
     lp_file_clock clock;
 
-    uint64_t loaded; /* the offset up to which blocks have been taken in */
+    uint64_t loaded;      /* the offset up to which blocks have been taken in */
+    int64_t marked_until; /* by its latest time mark, or -LP_MAX_TIME */
     bool has_end, says_complete;
     uint64_t damage_end; /* where the last damage before `loaded` ends, or 0 */
     lp_damage *damage;   /* found by loading, and not yet put into words */
