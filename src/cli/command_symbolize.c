@@ -32,7 +32,8 @@ static void add_debug_folders(const lp_arguments *arguments) {
     lp_buffer_free(&folders);
 }
 
-/* The system grants no lease for reading on a file that is open for writing. */
+/* The system grants no lease for reading on a file that is open for writing. That also tells of a
+ * rank's file, which has no lock. */
 static bool is_being_written(int fd) {
     (void)signal(SIGIO, SIG_IGN); /* by which it would ask for the lease back */
     if (fcntl(fd, F_SETLEASE, F_RDLCK) != 0)
@@ -41,19 +42,23 @@ static bool is_being_written(int fd) {
     return false;
 }
 
+_Noreturn static void leave_as_it_is(const char *path, const char *state) {
+    lp_fail("%s is %s, and stays as it is; -o FILE writes a copy with symbols", path, state);
+}
+
 static void replace_file(const char *path, lp_resolver *resolver) {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     struct stat before, after;
     if (fd < 0 || fstat(fd, &before) != 0)
         lp_fail("cannot read %s: %s", path, strerror(errno));
-    bool is_growing = is_being_written(fd);
+    if (is_being_written(fd))
+        leave_as_it_is(path, "still being recorded");
     FILE *stream = lp_output_file_open(path, true);
-    fchmod(fileno(stream), before.st_mode & 0777);
-    int error = is_growing ? 0 : lp_symbolize_file(fd, resolver, lp_write_to_stream, stream);
-    is_growing |= fstat(fd, &after) != 0 || after.st_size != before.st_size;
-    if (is_growing || error == EBADMSG)
-        lp_fail("%s is %s, and stays as it is; -o FILE writes a copy with symbols", path,
-                is_growing ? "still being recorded" : "damaged");
+    int error = lp_symbolize_file(fd, resolver, lp_write_to_stream, stream);
+    if (fstat(fd, &after) != 0 || after.st_size != before.st_size)
+        leave_as_it_is(path, "still being recorded");
+    if (error == EBADMSG)
+        leave_as_it_is(path, "damaged");
     lp_output_file_finish(stream, error);
     close(fd);
 }

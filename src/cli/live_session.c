@@ -1,14 +1,14 @@
 #include "cli/live_session.h"
 
+#include "cli/output_file.h"
+
 #include <errno.h>
 #include <signal.h>
 
 void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os_file *file) {
     int error = lp_os_create_file(file, path, lp_option_given(arguments, "force"));
-    if (error == EEXIST)
-        lp_fail("%s exists; use -f to overwrite it", path);
     if (error)
-        lp_fail("cannot write %s: %s", path, strerror(error));
+        lp_fail_to_write(path, file, error);
 }
 
 void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given) {

@@ -4,7 +4,8 @@
 #ifndef LAPSE_CLI_OUTPUT_FILE_H
 #define LAPSE_CLI_OUTPUT_FILE_H
 
-#include <stdbool.h>
+#include "os/os.h"
+
 #include <stdio.h>
 
 /* "-" is standard output. Devices and pipes are written directly. */
@@ -14,5 +15,8 @@ FILE *lp_output_file_open(const char *path, bool overwrite);
 void lp_output_file_finish(FILE *stream, int write_error);
 /* Removes the unfinished file, if there is one. Safe in a signal handler. */
 void lp_output_file_abandon(void);
+
+/* For an error that came from `refused`, be that this file or a trace that is to be recorded. */
+_Noreturn void lp_fail_to_write(const char *path, const lp_os_file *refused, int error);
 
 #endif

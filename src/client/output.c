@@ -21,7 +21,7 @@ static struct {
 
 bool lp_plan_output(bool in_forked_child) {
     if (own_output.is_open)
-        lp_os_close_file(&own_output.file);
+        lp_os_leave_file(&own_output.file);
     own_output.is_open = false;
     own_output.is_child = in_forked_child;
     if (!in_forked_child)
@@ -49,10 +49,12 @@ static bool joins_parent_recording(const char *asked) {
 static int create_child_output(void) {
     char path[LP_PATH_SIZE + 32];
     int error = EEXIST;
+    const unsigned flags = LP_FILE_UNLOCKED; /* the name is this process's alone */
     for (unsigned attempt = 0; error == EEXIST && attempt < 1000; attempt++) {
         snprintf(path, sizeof path, "%s.%" PRIu32 "%.0u", own_output.path, lp_os_process_id(),
                  attempt);
-        error = lp_os_create_file(&own_output.file, path, false);
+        error =
+            lp_os_create_file_as(&own_output.file, path, flags, lp_os_permissions(own_output.path));
     }
     return error;
 }
@@ -63,6 +65,8 @@ static int create_output_at(lp_destination *place, bool overwrite) {
     if (error)
         return error;
     error = lp_os_create_file(&own_output.file, place->path, overwrite);
+    if (error == EBUSY)
+        return EEXIST;
     if (error != EEXIST || place->rank == LP_NO_RANK || !place->job_is_known)
         return error;
     error = lp_os_absolute_path(place->path, own_output.path);
@@ -78,7 +82,10 @@ static int create_numbered_output(lp_destination *place) {
     const char *extension = strrchr(asked, '.');
     if (!extension || strpbrk(extension, "/\\"))
         extension = asked + strlen(asked);
-    const char *trouble = place->other_job[0] ? "belongs to another job" : "exists";
+    const bool is_in_use = own_output.file.is_in_use;
+    const char *trouble = place->other_job[0] ? "belongs to another job"
+                          : is_in_use         ? "is being written by another process"
+                                              : "exists";
     int error = EEXIST;
     for (unsigned number = 2; error == EEXIST && number < 100000; number++) {
         int size = snprintf(place->name, sizeof place->name, "%.*s-%u%s", (int)(extension - asked),
@@ -86,8 +93,8 @@ static int create_numbered_output(lp_destination *place) {
         error = size < LP_PATH_SIZE ? create_output_at(place, false) : ENAMETOOLONG;
     }
     if (!error)
-        lp_os_say("%s %s, so recording to %s (LAPSE_OVERWRITE=1 replaces it)", asked, trouble,
-                  place->name);
+        lp_os_say("%s %s, so recording to %s%s", asked, trouble, place->name,
+                  is_in_use ? "" : " (LAPSE_OVERWRITE=1 replaces it)");
     return error;
 }
 

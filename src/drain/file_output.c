@@ -19,20 +19,25 @@ struct lp_file_output {
     bool takes_no_data;
 };
 
-static void tell_sources_of_writing(const lp_drain *drain, bool is_writing) {
-    for (lp_source *source = drain->sources; source; source = source->next)
-        LP_POKE(&source->pool->drain_is_writing, is_writing);
+/* Each piece is a heartbeat, by which the programs tell a slow output from a stuck one. */
+static int write_in_pieces(lp_file_output *self, const char *bytes, size_t size) {
+    const size_t most = self->file.is_device ? 16 << 10 : 1 << 20;
+    int error = 0;
+    for (size_t at = 0; at < size && !error; at += most) {
+        error = lp_os_write_file(&self->file, bytes + at, LP_MIN(most, size - at));
+        for (lp_source *source = self->drain->sources; source; source = source->next)
+            LP_ADD(&source->pool->heartbeat, 1);
+    }
+    return error;
 }
 
 static int write_to_file(void *context, const void *bytes, size_t size) {
     lp_file_output *self = (lp_file_output *)context;
-    tell_sources_of_writing(self->drain, true);
-    int error = lp_os_write_file(&self->file, bytes, size);
-    tell_sources_of_writing(self->drain, false);
+    int error = write_in_pieces(self, (const char *)bytes, size);
     if (error) {
         self->output.has_failed = true;
         lp_os_say("cannot write %s: %s; the trace ends here, and the program runs on",
-                  self->file.path, strerror(error));
+                  self->file.path, lp_os_explain_file_error(error));
     }
     return error;
 }
@@ -65,6 +70,10 @@ lp_file_output *lp_file_output_open(lp_drain *drain, const lp_os_file *file,
         return NULL;
     }
     lp_drain_add_output(drain, &self->output, identity->start_time);
+    /* However soon the process ends, the file is then a trace, and leads to those of its children.
+     */
+    if (!file->is_device)
+        lp_writer_flush(self->writer);
     return self;
 }
 

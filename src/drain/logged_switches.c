@@ -81,25 +81,25 @@ static void list_tracks(lp_log_reading *reading) {
     }
 }
 
+static void read_piece_of_log(void *context, const char *bytes, size_t size) {
+    lp_switch_log *log = (lp_switch_log *)context;
+    lp_switch_log_read(log, bytes, size);
+    LP_ADD(&((lp_log_reading *)log->context)->source->pool->heartbeat, 1);
+}
+
 int lp_source_read_switch_log(lp_source *source, const char *path, int64_t since) {
     if (lp_sampler_records(source->drain, LP_SAMPLING_SWITCHES))
         return 0;
     if (source->pool->clock != LP_CLOCK_COUNTER)
         return ENOTSUP;
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return errno;
     lp_log_reading reading = {source, since, {NULL, 0, 0, false}, NULL, 0, 0};
     lp_switch_log log = {place_logged_switch, &reading, 0, 0, 0, 0, 0, 0, ""};
-    char text[4096];
+    char text[512];
     list_tracks(&reading);
-    for (size_t size = sizeof text; size == sizeof text; LP_ADD(&source->pool->heartbeat, 1)) {
-        size = fread(text, 1, sizeof text, file);
-        lp_switch_log_read(&log, text, size);
-    }
+    int error = lp_os_read_trusted_file(path, read_piece_of_log, &log);
     lp_switch_log_end(&log);
-    int error = ferror(file) ? EIO : reading.count ? 0 : ENODATA;
-    fclose(file);
+    if (!error && !reading.count)
+        error = ENODATA;
     if (reading.count)
         write_logged_switches(&reading);
     snprintf(text, sizeof text, LP_BAD_SWITCH_LINES_TEXT, (unsigned long long)log.first_bad_line);

@@ -122,19 +122,56 @@ typedef struct lp_os_handle {
     uint64_t device, inode;
 } lp_os_handle;
 
+enum {
+    /* An older file stays until the first write. Whoever has it open keeps it, and the new file
+     * gets its permissions. */
+    LP_FILE_REPLACES = 1,
+    /* It gets its name only when it is closed. Not on Windows. */
+    LP_FILE_WHOLE = 2,
+    /* No file lock, for names that are shared out by other means. */
+    LP_FILE_UNLOCKED = 4
+};
+
+#define LP_USUAL_PERMISSIONS 0666u
+
+/* A file that is being written. Until it is closed, no other can be created under its name. */
 typedef struct lp_os_file {
     lp_os_handle handle;
+    unsigned flags;
     bool was_created;
-    bool needs_truncating;
+    bool is_pending; /* it has yet to take the place of what has its name */
+    bool is_device;  /* or a pipe */
+    bool is_in_use;  /* why it could not be created */
     char path[LP_PATH_SIZE];
 } lp_os_file;
 
 int lp_os_absolute_path(const char *path, char absolute[LP_PATH_SIZE]);
-/* EEXIST if it is a file with something in it, unless `overwrite`; then its content stays until the
- * first write. */
-int lp_os_create_file(lp_os_file *file, const char *path, bool overwrite);
+/* EEXIST if the file has something in it or is being written; with LP_FILE_REPLACES, EBUSY if it is
+ * being written. `permissions` are for a new name, and the umask applies to them. */
+int lp_os_create_file_as(lp_os_file *file, const char *path, unsigned flags, unsigned permissions);
+static inline int lp_os_create_file(lp_os_file *file, const char *path, unsigned flags) {
+    return lp_os_create_file_as(file, path, flags, LP_USUAL_PERMISSIONS);
+}
+/* Those of LP_USUAL_PERMISSIONS that a regular file has; all of them for anything else. */
+unsigned lp_os_permissions(const char *path);
+/* Waits for a pipe to be opened and read. */
 int lp_os_write_file(lp_os_file *file, const void *bytes, size_t size);
+/* From now on, a write of any thread fails with EAGAIN once its pipe has taken nothing for so long.
+ * Not on Windows. */
+void lp_os_limit_pipe_waits(int64_t patience_ns);
 int lp_os_close_file(lp_os_file *file);
+/* Closes it, and removes it if it was made for this. Safe in a signal handler. */
+void lp_os_abandon_file(lp_os_file *file);
+/* For a forked child: the file stays its parent's. */
+void lp_os_leave_file(lp_os_file *file);
+/* As strerror, for what the functions above return. */
+const char *lp_os_explain_file_error(int error);
+
+/* Hands a regular file to `take`, piece by piece. EPERM if it, or a link that is named in its
+ * place, belongs to neither this user nor root, or if anyone may write to it. */
+int lp_os_read_trusted_file(const char *path,
+                            void (*take)(void *context, const char *bytes, size_t size),
+                            void *context);
 
 /* The link to `lapse record` */
 
@@ -148,7 +185,7 @@ typedef enum lp_link_state {
     LP_LINK_UNKNOWN
 } lp_link_state;
 
-/* Unknown if the program closed our end. */
+/* Unknown if the program closed our end, or the recorder said that it had to close its own. */
 lp_link_state lp_os_link_state(const lp_os_handle *link);
 void lp_os_close_link(lp_os_handle *link);
 

@@ -21,3 +21,9 @@ void lp_os_say(const char *format, ...) {
     lp_os_write_error(line);
     errno = programs_errno;
 }
+
+const char *lp_os_explain_file_error(int error) {
+    if (error == EBUSY)
+        return "another process is writing it";
+    return error == EAGAIN ? "nothing reads it" : strerror(error);
+}

@@ -42,9 +42,7 @@ static void allow_many_guests(void) {
 
 void lp_abandon_file(const lp_os_file *file) {
     lp_os_file unused = *file;
-    lp_os_close_file(&unused);
-    if (file->was_created)
-        unlink(file->path);
+    lp_os_abandon_file(&unused);
 }
 
 static int spawn_program(lp_recorder *recorder, char *const *program, const sigset_t *signal_mask) {

@@ -1,42 +1,43 @@
 #include "server/whole_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdatomic.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-int lp_give_final_name(const char *temporary, const char *path, bool overwrite) {
-    if (!overwrite) {
-        if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
-            return 0;
-        /* Network file systems lack the flag; there, looking first is the best to be had. */
-        if (access(path, F_OK) == 0)
-            return EEXIST;
-    }
-    return rename(temporary, path) == 0 ? 0 : errno;
+static ssize_t write_bytes(void *file, const char *bytes, size_t size) {
+    int error = lp_os_write_file(file, bytes, size);
+    if (!error)
+        return (ssize_t)size;
+    errno = error;
+    return 0;
+}
+
+int lp_open_whole_file(lp_os_file *file, const char *path, bool overwrite, FILE **stream) {
+    int error = lp_os_create_file(file, path, LP_FILE_WHOLE | (overwrite ? LP_FILE_REPLACES : 0));
+    if (error)
+        return error;
+    *stream = fopencookie(file, "w", (cookie_io_functions_t){.write = write_bytes});
+    if (*stream)
+        return 0;
+    lp_os_abandon_file(file);
+    return ENOMEM;
+}
+
+int lp_close_whole_file(lp_os_file *file, FILE *stream, int write_error) {
+    bool has_failed = ferror(stream);
+    int error = fclose(stream) ? errno : has_failed ? EIO : 0;
+    if (!write_error && !error)
+        return lp_os_close_file(file);
+    lp_os_abandon_file(file);
+    return write_error ? write_error : error;
 }
 
 int lp_write_whole_file(const char *path, bool overwrite, int (*write)(void *context, FILE *file),
                         void *context) {
-    static atomic_uint written;
     struct stat status;
-    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || !overwrite))
-        return S_ISREG(status.st_mode) ? EEXIST : S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
-    char temporary[PATH_MAX];
-    if (snprintf(temporary, sizeof temporary, "%s.part-%d-%u", path, getpid(), written++) >=
-        PATH_MAX)
-        return ENAMETOOLONG;
-    FILE *file = fopen(temporary, "wxe");
-    if (!file)
-        return errno;
-    int cause = write(context, file);
-    if (fclose(file) != 0 && !cause)
-        cause = errno;
-    if (!cause)
-        cause = lp_give_final_name(temporary, path, overwrite);
-    if (cause)
-        unlink(temporary);
-    return cause;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    lp_os_file file;
+    FILE *stream;
+    int error = lp_open_whole_file(&file, path, overwrite, &stream);
+    return error ? error : lp_close_whole_file(&file, stream, write(context, stream));
 }

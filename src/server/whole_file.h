@@ -1,16 +1,19 @@
-/* Writing a file so that it appears whole or not at all. Unlike cli/output_file.h this reports its
- * errors, and any number of threads may use it. */
+/* Writing a file through stdio so that it appears whole or not at all. Any number of threads may
+ * use this. Functions return 0 or an errno value, as in os/os.h. */
 #ifndef LAPSE_SERVER_WHOLE_FILE_H
 #define LAPSE_SERVER_WHOLE_FILE_H
 
-#include <stdbool.h>
+#include "os/os.h"
+
 #include <stdio.h>
 
-/* Both this and `write` return 0 or an errno value: EEXIST if there is such a file and `overwrite`
- * is false, and EINVAL if what is there is not a regular file. */
+/* `file` must stay in place until lp_close_whole_file or lp_os_abandon_file. */
+int lp_open_whole_file(lp_os_file *file, const char *path, bool overwrite, FILE **stream);
+/* Gives the file its name, or removes it if `write_error` is not 0 or a write has failed. */
+int lp_close_whole_file(lp_os_file *file, FILE *stream, int write_error);
+
+/* Both, with `write` in between. EINVAL if what has the name is not a regular file. */
 int lp_write_whole_file(const char *path, bool overwrite, int (*write)(void *context, FILE *file),
                         void *context);
-/* Its last step, for a file that the caller has written. */
-int lp_give_final_name(const char *temporary, const char *path, bool overwrite);
 
 #endif

@@ -5,8 +5,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static pthread_mutex_t locks[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
@@ -83,6 +85,19 @@ void lapse_easy_close_spool(int spool) {
     close(spool);
 }
 
+/* An older file is removed, not emptied, since a viewer may be reading it. */
 FILE *lapse_easy_create_file(const char *path) {
-    return fopen(path, "wbe");
+    char target[PATH_MAX];
+    struct stat older;
+    if (stat(path, &older) || !S_ISREG(older.st_mode) || !realpath(path, target) || unlink(target))
+        return fopen(path, "wbe");
+    int made = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (made < 0)
+        return NULL;
+    bool has_group = fchown(made, (uid_t)-1, older.st_gid) == 0;
+    fchmod(made, older.st_mode & (has_group ? 0777 : 0707));
+    FILE *file = fdopen(made, "wb");
+    if (!file)
+        close(made);
+    return file;
 }

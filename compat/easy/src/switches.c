@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* Under the capture's lock. */
 static bool is_tracing, has_named_log, has_asked_lapse;
@@ -26,20 +25,18 @@ void lapse_easy_set_event_tracing(bool enabled, const char *log) {
 static const char *explain(int error) {
     if (error == ENODATA)
         return "it has nothing on these threads in this time";
+    if (error == EPERM)
+        return "another user owns it or may write to it";
+    if (error == EINVAL)
+        return "it is not a regular file";
     return error == ENOTSUP ? "the cycle counter is not in use" : strerror(error);
 }
 
-/* Anyone may have put something else in /tmp under that name. */
 void lapse_easy_read_switch_log(int64_t since) {
-    struct stat status;
     char text[512];
-    int error = !is_tracing               ? 0
-                : stat(log_path, &status) ? errno
-                : (status.st_mode & S_IFMT) != S_IFREG
-                    ? EINVAL
-                    : lapse_detail_read_switch_log(log_path, since);
+    int error = is_tracing ? lapse_detail_read_switch_log(log_path, since) : 0;
     snprintf(text, sizeof text, "no context switches were read from %.300s: %s", log_path,
              explain(error));
-    if (error && has_named_log)
+    if (error && (has_named_log || error == EPERM))
         lapse_warn("switches_missing", text);
 }

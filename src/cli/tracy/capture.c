@@ -5,6 +5,7 @@
 #include "record/session.h"
 #include "text/units.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -120,8 +121,8 @@ int lp_tracy_capture(int count, char **words) {
     lp_os_file file;
     int failure = lp_os_create_file(&file, asked.path, asked.overwrites);
     if (failure) {
-        lp_tell("cannot write %s: %s", asked.path, strerror(failure));
-        return EXIT_UNWRITABLE;
+        lp_tell("cannot write %s: %s", asked.path, lp_os_explain_file_error(failure));
+        return failure == EEXIST ? EXIT_FILE_EXISTS : EXIT_UNWRITABLE;
     }
     lapse_error error;
     lp_session *session = lp_session_attach(asked.address.text, 0, &file, &error);

@@ -19,6 +19,7 @@ struct stat;
 void lp_linux_adopt_descriptor(lp_os_handle *handle, int descriptor, struct stat *status);
 /* False if the program has closed it, whatever has its number now. */
 bool lp_linux_is_still_ours(const lp_os_handle *handle);
+int lp_linux_close_handle(lp_os_handle *handle);
 
 /* Gives back what lp_os_prepare_thread_for_crash took. */
 void lp_linux_release_signal_stack(void);

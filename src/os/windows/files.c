@@ -83,36 +83,48 @@ static HANDLE handle_of_file(const lp_os_file *file) {
     return (HANDLE)(intptr_t)file->handle.descriptor;
 }
 
-/* Others may read, rename and delete it meanwhile, as on Linux. */
-int lp_os_create_file(lp_os_file *file, const char *path, bool overwrite) {
+/* Others may read, rename and delete it meanwhile, as on Linux, but not write to it. No reader of
+ * traces runs here, so an older file is replaced in place, which keeps its access list. */
+int lp_os_create_file_as(lp_os_file *file, const char *path, unsigned flags, unsigned permissions) {
     LP_KEEP_ERRORS;
+    (void)permissions;
+    memset(file, 0, sizeof *file);
+    file->handle.descriptor = -1;
+    file->flags = flags;
     lp_windows_path found;
     int error = lp_windows_find_path(path, &found);
     if (error)
         return error;
     memcpy(file->path, found.absolute, strlen(found.absolute) + 1);
-    HANDLE handle = CreateFileW(found.to_open, GENERIC_WRITE,
-                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
-                                OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, NULL);
+    HANDLE handle = CreateFileW(found.to_open, GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_DELETE,
+                                NULL, OPEN_ALWAYS, FILE_ATTRIBUTE_NORMAL, NULL);
+    file->is_in_use = handle == INVALID_HANDLE_VALUE && GetLastError() == ERROR_SHARING_VIOLATION;
+    if (file->is_in_use)
+        return flags & LP_FILE_REPLACES ? EBUSY : EEXIST;
     if (handle == INVALID_HANDLE_VALUE)
         return lp_windows_last_error();
     file->was_created = GetLastError() != ERROR_ALREADY_EXISTS;
     file->handle.descriptor = (int)(intptr_t)handle;
+    file->is_device = GetFileType(handle) != FILE_TYPE_DISK;
     LARGE_INTEGER size;
-    file->needs_truncating =
-        GetFileType(handle) == FILE_TYPE_DISK && GetFileSizeEx(handle, &size) && size.QuadPart > 0;
-    if (file->needs_truncating && !overwrite) {
+    file->is_pending = !file->is_device && GetFileSizeEx(handle, &size) && size.QuadPart > 0;
+    if (file->is_pending && !(flags & LP_FILE_REPLACES)) {
         lp_os_close_file(file);
         return EEXIST;
     }
     return 0;
 }
 
+unsigned lp_os_permissions(const char *path) {
+    (void)path;
+    return LP_USUAL_PERMISSIONS;
+}
+
 int lp_os_write_file(lp_os_file *file, const void *bytes, size_t size) {
     LP_KEEP_ERRORS;
-    if (file->needs_truncating && !SetEndOfFile(handle_of_file(file)))
+    if (file->is_pending && !SetEndOfFile(handle_of_file(file)))
         return lp_windows_last_error();
-    file->needs_truncating = false;
+    file->is_pending = false;
     for (const char *rest = (const char *)bytes; size;) {
         DWORD written, piece = size < 1u << 30 ? (DWORD)size : 1u << 30;
         if (!WriteFile(handle_of_file(file), rest, piece, &written, NULL))
@@ -128,5 +140,41 @@ int lp_os_close_file(lp_os_file *file) {
     bool is_open = file->handle.descriptor != -1;
     int error = is_open && !CloseHandle(handle_of_file(file)) ? lp_windows_last_error() : 0;
     file->handle.descriptor = -1;
+    return error;
+}
+
+void lp_os_abandon_file(lp_os_file *file) {
+    LP_KEEP_ERRORS;
+    lp_windows_path found;
+    if (file->was_created && !lp_windows_find_path(file->path, &found))
+        DeleteFileW(found.to_open);
+    file->was_created = false;
+    lp_os_close_file(file);
+}
+
+void lp_os_leave_file(lp_os_file *file) {
+    lp_os_close_file(file);
+}
+
+/* There is no folder here that all users share, so the owner is not looked at. */
+int lp_os_read_trusted_file(const char *path,
+                            void (*take)(void *context, const char *bytes, size_t size),
+                            void *context) {
+    LP_KEEP_ERRORS;
+    char piece[4096];
+    lp_windows_path found;
+    int error = lp_windows_find_path(path, &found);
+    if (error)
+        return error;
+    HANDLE handle = CreateFileW(found.to_open, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
+                                NULL, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (handle == INVALID_HANDLE_VALUE)
+        return lp_windows_last_error();
+    for (DWORD size = 1; size && !error;)
+        if (ReadFile(handle, piece, sizeof piece, &size, NULL))
+            take(context, piece, size);
+        else
+            error = lp_windows_last_error();
+    CloseHandle(handle);
     return error;
 }
