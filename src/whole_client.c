@@ -50,6 +50,7 @@
 #include "format/zone_unpacker.c"
 
 #include "drain/catalog.c"
+#include "drain/code_files.c"
 #include "drain/code_map.c"
 #include "drain/connection.c"
 #include "drain/control.c"

@@ -111,6 +111,9 @@ typedef struct lapse_symbol {
 #define LAPSE_LOCATION_IS_RESOLVED 1u
 /* Its module's files were consulted, even if they had no name for it. */
 #define LAPSE_LOCATION_WAS_LOOKED_UP 2u
+/* It is no instruction, but ends a stack whose outer callers are missing. Its function is named
+ * "(stack cut short)". A stack that has the depth that the program asked for does not get it. */
+#define LAPSE_LOCATION_IS_CUT 4u
 
 /* An instruction. For a caller it is the call, not what follows. */
 typedef struct lapse_location {

@@ -38,6 +38,9 @@ bool lp_profile_compute(lapse_trace *trace, const lp_filter *filter, lp_zone_kin
         return false;
     }
     profile->stacks = lp_records_take(&stacks, &profile->count);
+    for (size_t i = 0; i < profile->count; i++)
+        if (lp_stack_is_cut(trace, profile->stacks[i].stack))
+            add_cost(&profile->cut, profile->stacks[i].cost);
     lp_sort(profile->stacks, profile->count, sizeof *profile->stacks, compare_stacks, NULL);
     return true;
 }

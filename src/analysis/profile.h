@@ -23,6 +23,7 @@ typedef struct lp_profile {
     lp_stack_cost *stacks; /* from malloc; heaviest first */
     size_t count;
     lp_cost all;
+    lp_cost cut; /* of those, the ones whose stacks are cut short */
 } lp_profile;
 
 /* The filter's names are not looked at. */

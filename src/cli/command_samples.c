@@ -74,16 +74,24 @@ static void narrow_to_one_zone(job *self, lp_zone_kinds kinds) {
 }
 
 static void write_totals(const job *self) {
-    lp_cost all = self->profile.all;
+    lp_cost all = self->profile.all, cut = self->profile.cut;
     uint64_t lost;
     lp_require_memory(lp_count_lost_samples(self->trace, &self->filter, &lost));
     lp_json_uint(&self->report->json, "samples", all.samples);
     lp_json_int(&self->report->json, "sampled_ns", all.ns);
     lp_json_uint(&self->report->json, "lost_samples", lost);
+    lp_json_uint(&self->report->json, "cut_samples", cut.samples);
+    lp_json_int(&self->report->json, "cut_ns", cut.ns);
     if (all.samples)
         lp_report_line(self->report, LP_STYLE_PLAIN, "%s sample%s, for %s of processor time",
                        lp_count_label(all.samples).text, lp_plural(all.samples),
                        lp_duration_label(all.ns).text);
+    if (cut.samples)
+        lp_report_line(self->report, LP_STYLE_BAD,
+                       "The stack is cut short in %s of them (%.1f%% of the time), so the totals "
+                       "of outer functions may be too low by as much.",
+                       lp_count_label(cut.samples).text,
+                       100.0 * (double)cut.ns / (double)LP_MAX(all.ns, 1));
     if (lost)
         lp_report_line(self->report, LP_STYLE_BAD, "The system dropped %s more.",
                        lp_count_label(lost).text);

@@ -55,8 +55,8 @@ static lapse_id id_of_module(const lp_os_frame *frame) {
 }
 
 typedef struct lp_taken_stack {
-    unsigned count, depth;
-    uint64_t module; /* that of the last frame */
+    unsigned count, depth; /* the latter as it was asked for */
+    uint64_t module;       /* that of the last frame */
     lapse_id module_id;
     uint64_t frames[LAPSE_MAX_STACK_DEPTH];
 } lp_taken_stack;
@@ -67,13 +67,17 @@ static bool take_stack_frame(void *context, const lp_os_frame *frame) {
         stack->module = frame->module;
         stack->module_id = frame->module ? id_of_module(frame) : 0;
     }
+    if (stack->count == LAPSE_MAX_STACK_DEPTH) {
+        stack->frames[stack->count - 1] = lp_pack_frame(0, 0, LP_CUT_ADDRESS);
+        return false;
+    }
     stack->frames[stack->count++] = lp_pack_frame(stack->module_id, frame->bias, frame->address);
     return stack->count < stack->depth;
 }
 
 static void start_stack(lp_taken_stack *stack, unsigned depth) {
     stack->count = 0;
-    stack->depth = depth < LAPSE_MAX_STACK_DEPTH ? depth : LAPSE_MAX_STACK_DEPTH;
+    stack->depth = depth;
     stack->module = 0;
     stack->module_id = 0;
 }
@@ -105,7 +109,7 @@ void lp_write_crash_stack(lp_thread *thread, lp_entry *crash, const void *interr
     if (!interrupted || lp_os_map(&room, sizeof(lp_taken_stack), false))
         return;
     lp_taken_stack *stack = (lp_taken_stack *)room.base;
-    start_stack(stack, LAPSE_MAX_STACK_DEPTH);
+    start_stack(stack, UINT32_MAX);
     lp_os_walk_interrupted(interrupted, take_stack_frame, stack);
     if (write_stack(thread, stack, LP_ENTRY_EVENT_STACK, 0, LP_ESSENTIAL))
         add_stack_mark(crash);

@@ -8,9 +8,8 @@
 /* Shared by the ranges that it has been cut into, and by forked children. */
 typedef struct code_module {
     size_t users;
-    lp_os_unwind_table *table;
-    bool has_sought_table;
-    lp_os_module facts;
+    uint64_t device, inode;
+    lp_code_file file;
 } code_module;
 
 typedef struct code_range {
@@ -21,6 +20,8 @@ typedef struct code_range {
 } code_range;
 
 struct lp_code_map {
+    lp_code_files *files;
+    uint64_t root; /* the key of the last one that the process was seen to have */
     lp_encoder *encoder;
     lapse_id process;
     code_range *ranges; /* in order, and apart */
@@ -44,9 +45,10 @@ lapse_id lp_define_module(lp_encoder *encoder, lapse_id process, int64_t time,
     return event.subject;
 }
 
-lp_code_map *lp_code_map_create(lp_encoder *encoder, lapse_id process) {
+lp_code_map *lp_code_map_create(lp_code_files *files, lp_encoder *encoder, lapse_id process) {
     lp_code_map *map = (lp_code_map *)calloc(1, sizeof *map);
     if (map) {
+        map->files = files;
         map->encoder = encoder;
         map->process = process;
     }
@@ -54,11 +56,12 @@ lp_code_map *lp_code_map_create(lp_encoder *encoder, lapse_id process) {
 }
 
 lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process) {
-    lp_code_map *copy = lp_code_map_create(map->encoder, process);
+    lp_code_map *copy = lp_code_map_create(map->files, map->encoder, process);
     if (!copy || !LP_RESERVE(copy->ranges, copy->capacity, map->count)) {
         free(copy);
         return NULL;
     }
+    copy->root = map->root;
     for (; copy->count < map->count; copy->count++) {
         code_range *range = &copy->ranges[copy->count];
         *range = map->ranges[copy->count];
@@ -70,17 +73,19 @@ lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process) {
 }
 
 static void code_release_module(code_module *module) {
-    if (--module->users > 0)
-        return;
-    free(module->table);
-    free(module);
+    if (--module->users == 0)
+        free(module);
+}
+
+void lp_code_map_clear(lp_code_map *map) {
+    while (map && map->count)
+        code_release_module(map->ranges[--map->count].module);
 }
 
 void lp_code_map_destroy(lp_code_map *map) {
     if (!map)
         return;
-    for (size_t i = 0; i < map->count; i++)
-        code_release_module(map->ranges[i].module);
+    lp_code_map_clear(map);
     free(map->ranges);
     free(map);
 }
@@ -118,8 +123,8 @@ static size_t code_cut_at(lp_code_map *map, uint64_t address) {
     return place + 1;
 }
 
-void lp_code_map_add_file(lp_code_map *map, int64_t time, uint64_t start, uint64_t size,
-                          uint64_t file_offset, const char *path) {
+static void code_add_mapping(lp_code_map *map, int64_t time, const lp_os_code_mapping *mapping) {
+    const uint64_t start = mapping->start, size = mapping->size;
     if (start + size <= start || !LP_RESERVE(map->ranges, map->capacity, map->count + 3))
         return;
     size_t first = code_cut_at(map, start), end = code_cut_at(map, start + size);
@@ -128,16 +133,24 @@ void lp_code_map_add_file(lp_code_map *map, int64_t time, uint64_t start, uint64
     memmove(map->ranges + first, map->ranges + end, (map->count - end) * sizeof *map->ranges);
     map->count -= end - first;
 
-    lp_os_code_mapping mapping = {start, size, file_offset, path};
     code_module *module = (code_module *)calloc(1, sizeof *module);
-    if (!module || !lp_os_describe_mapping(&mapping, &module->facts)) {
+    if (!module || !lp_code_files_describe(map->files, map->root, mapping, &module->file)) {
         free(module);
         return;
     }
     module->users = 1;
+    module->device = mapping->device;
+    module->inode = mapping->inode;
     code_range range = {start, start + size, time, module, 0};
     code_open_gap(map, first);
     map->ranges[first] = range;
+}
+
+void lp_code_map_add_file(lp_code_map *map, int64_t time, uint32_t thread_id,
+                          const lp_os_code_mapping *mapping) {
+    if (mapping->inode)
+        lp_code_files_find_root(map->files, thread_id, &map->root);
+    code_add_mapping(map, time, mapping);
 }
 
 typedef struct code_listing {
@@ -148,17 +161,16 @@ typedef struct code_listing {
 static bool code_take_mapping(void *context, const lp_os_code_mapping *mapping) {
     const code_listing *listing = (const code_listing *)context;
     const code_range *known = code_range_at(listing->map, mapping->start);
-    /* The system adds a remark to the path of a file that is gone. */
     if (!known || known->start != mapping->start || known->end - known->start != mapping->size ||
-        strncmp(mapping->path, known->module->facts.path, strlen(known->module->facts.path)) != 0)
-        lp_code_map_add_file(listing->map, listing->time, mapping->start, mapping->size,
-                             mapping->file_offset, mapping->path);
+        known->module->device != mapping->device || known->module->inode != mapping->inode)
+        code_add_mapping(listing->map, listing->time, mapping);
     return true;
 }
 
-void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t process_id) {
+void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t thread_id) {
     code_listing listing = {map, time};
-    lp_os_list_mappings(process_id, code_take_mapping, &listing);
+    lp_code_files_find_root(map->files, thread_id, &map->root);
+    lp_os_list_mappings(thread_id, code_take_mapping, &listing);
 }
 
 static lapse_location_id code_locate(lp_code_map *map, int64_t time, uint64_t address) {
@@ -166,10 +178,10 @@ static lapse_location_id code_locate(lp_code_map *map, int64_t time, uint64_t ad
     if (!range)
         return lp_encoder_location(map->encoder, 0, address);
     if (!range->id)
-        range->id =
-            lp_define_module(map->encoder, map->process,
-                             range->time == INT64_MIN ? time : range->time, &range->module->facts);
-    return lp_encoder_location(map->encoder, range->id, address - range->module->facts.bias);
+        range->id = lp_define_module(map->encoder, map->process,
+                                     range->time == INT64_MIN ? time : range->time,
+                                     &range->module->file.module);
+    return lp_encoder_location(map->encoder, range->id, address - range->module->file.module.bias);
 }
 
 lapse_stack_id lp_code_map_stack(lp_code_map *map, int64_t time, const uint64_t *addresses,
@@ -185,12 +197,14 @@ static const lp_os_unwind_table *code_find_table(void *map, uint64_t address, ui
     const code_range *range = code_range_at((const lp_code_map *)map, address);
     if (!range)
         return NULL;
-    code_module *module = range->module;
-    if (!module->has_sought_table)
-        module->table = lp_os_read_unwind_table(&module->facts);
-    module->has_sought_table = true;
-    *bias = module->facts.bias;
-    return module->table;
+    *bias = range->module->file.module.bias;
+    return lp_code_files_table(((lp_code_map *)map)->files, &range->module->file);
+}
+
+bool lp_code_map_is_outermost(lp_code_map *map, uint64_t address) {
+    uint64_t bias;
+    const lp_os_unwind_table *table = code_find_table(map, address, &bias);
+    return table && lp_os_is_outermost(table, address - bias);
 }
 
 size_t lp_code_map_unwind(lp_code_map *map, const lp_thread_copy *thread, uint64_t *addresses,

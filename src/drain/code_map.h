@@ -5,24 +5,28 @@
 #define LAPSE_DRAIN_CODE_MAP_H
 
 #include "../format/encoder.h"
-#include "../os/stacks.h"
+#include "code_files.h"
 
 typedef struct lp_code_map lp_code_map;
 
 /* Both give null if memory runs out. The copy is for a forked child. */
-lp_code_map *lp_code_map_create(lp_encoder *encoder, lapse_id process);
+lp_code_map *lp_code_map_create(lp_code_files *files, lp_encoder *encoder, lapse_id process);
 lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process);
+/* For a process that has replaced its program. These two accept null. */
+void lp_code_map_clear(lp_code_map *map);
 void lp_code_map_destroy(lp_code_map *map);
 
-/* An executable mapping, of a file or not, which replaces whatever it overlaps. The file is read
- * again, since another may have taken its name. */
-void lp_code_map_add_file(lp_code_map *map, int64_t time, uint64_t start, uint64_t size,
-                          uint64_t file_offset, const char *path);
+/* An executable mapping, of a file or not, which replaces whatever it overlaps. `thread_id` is any
+ * of the process's. */
+void lp_code_map_add_file(lp_code_map *map, int64_t time, uint32_t thread_id,
+                          const lp_os_code_mapping *mapping);
 /* All that the process has now. Mappings that have not changed cost little. */
-void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t process_id);
+void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t thread_id);
 
 /* Whether a module lies there. */
 bool lp_code_map_has(const lp_code_map *map, uint64_t address);
+/* Whether the function there is one in which threads begin. */
+bool lp_code_map_is_outermost(lp_code_map *map, uint64_t address);
 
 /* The first address is the innermost and an instruction's; the others are return addresses. 0 if
  * there are none, or memory runs out. */

@@ -14,6 +14,7 @@ lp_sampler *lp_sampler_create(lp_drain *drain) {
         return NULL;
     sampler->drain = drain;
     sampler->wish.rate = LP_USUAL_SAMPLE_RATE;
+    sampler->wish.unwinds = true;
     return sampler;
 }
 
@@ -253,6 +254,11 @@ static void stop_sampler(lp_sampler *sampler) {
     lp_each_subject(sampler, end_with_subject, lp_os_monotonic_ns());
 }
 
+void lp_sampler_interrupt(lp_drain *drain) {
+    if (drain->sampler->is_running)
+        stop_sampler(drain->sampler);
+}
+
 void lp_sampler_step(lp_sampler *sampler) {
     bool should_run = lp_sampling_is_wished(&sampler->wish) && sampler->drain->sources &&
                       lp_drain_has_output(sampler->drain);
@@ -272,6 +278,11 @@ static void name_after_command(lp_sampler *sampler, lp_subject_process *process,
         size += (size_t)snprintf(line + size, sizeof line - size, "%s%s", size ? " " : "", *word);
     lp_name_subject_process(sampler, process, program[0]);
     lp_set_subjects_command_line(process, line);
+}
+
+void lp_sampler_watch_roots(lp_drain *drain, lp_root_watcher *watcher, void *context) {
+    drain->sampler->files.watcher = watcher;
+    drain->sampler->files.watcher_context = context;
 }
 
 void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *program,
@@ -360,6 +371,7 @@ void lp_sampler_destroy(lp_sampler *sampler) {
     if (sampler->timer)
         lp_os_timer_close(sampler->timer);
     lp_forget_other_names(sampler);
+    lp_code_files_free(&sampler->files);
     lp_map_free(&sampler->queued_births);
     lp_map_free(&sampler->processes);
     lp_map_free(&sampler->threads);

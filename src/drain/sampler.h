@@ -26,6 +26,10 @@ const char *lp_sampler_timer_address(lp_drain *drain);
 /* Before the child has replaced its program. `settings` are null unless they ask for something. */
 void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *program,
                             const lp_settings *settings);
+/* Lets it look for code in chroots and other mount namespaces too. */
+void lp_sampler_watch_roots(lp_drain *drain, lp_root_watcher *watcher, void *context);
+/* Stops it until the next step. Perf events do not survive a fork. */
+void lp_sampler_interrupt(lp_drain *drain);
 /* How it samples, if that has not been said already; else an empty text. */
 const char *lp_sampler_untold_method(const lp_drain *drain);
 

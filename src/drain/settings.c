@@ -358,7 +358,7 @@ const lp_setting *lp_setting_table(void) {
         {"LAPSE_SAMPLE_RATE", "sample-rate", "HZ", "samples a second of each thread (1000)",
          LP_SAMPLE_RATE_FORMS, false, set_sample_rate},
         {"LAPSE_SAMPLE_UNWIND", "sample-unwind", "fp|dwarf",
-         "find callers by frame pointers (fp) or unwind tables", "fp or dwarf", false,
+         "find callers by frame pointers or tables (dwarf)", "fp or dwarf", false,
          set_sample_unwind},
         {"LAPSE_SAMPLER", "sampler", "auto|timer", "timer samples without perf events",
          "auto or timer", false, set_sampler},
@@ -408,6 +408,7 @@ void lp_settings_from_environment(lp_settings *settings) {
     settings->snapshot_after_ns = 200 * LP_MILLISECOND;
     settings->max_snapshots = 10;
     settings->sampling.rate = LP_USUAL_SAMPLE_RATE;
+    settings->sampling.unwinds = true;
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
         const char *text = lp_os_environment(setting->variable);
         if (text && !setting->parse(settings, text))

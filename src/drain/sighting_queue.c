@@ -132,6 +132,7 @@ bool lp_sampler_catch_up(lp_source *source) {
     if (limit >= sampler->next_sweep) {
         sampler->next_sweep = limit + LP_SWEEP_PERIOD_NS;
         lp_each_subject(sampler, sweep_subject, limit);
+        lp_code_files_trim(&sampler->files, limit);
     }
     return is_busy;
 }

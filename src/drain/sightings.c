@@ -44,10 +44,23 @@ static void survey_code_if_due(const lp_sampler *sampler, lp_subject_process *pr
     lp_survey_subjects_code(process, sample->thread, sample->time);
 }
 
+/* Without a table, a step may lead anywhere. And frame pointers tell nothing of where they end. */
+static size_t end_stack(lp_code_map *code, bool by_tables, uint64_t addresses[LP_SAMPLE_DEPTH],
+                        size_t count) {
+    bool is_whole = true;
+    for (; count > 1 && !lp_code_map_has(code, addresses[count - 1] - 1); count--)
+        is_whole = false;
+    if (is_whole &&
+        (by_tables || lp_code_map_is_outermost(code, addresses[count - 1] - (count > 1))))
+        return count;
+    count = LP_MIN(count + 1, (size_t)LP_SAMPLE_DEPTH);
+    addresses[count - 1] = LP_CUT_RETURN_ADDRESS;
+    return count;
+}
+
 static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_subject_process *process,
                                       const lp_sighting *sample) {
-    uint64_t unwound[LP_SAMPLE_DEPTH];
-    const uint64_t *addresses = (const uint64_t *)sample->bytes;
+    uint64_t addresses[LP_SAMPLE_DEPTH];
     size_t count = sample->size / sizeof *addresses;
     if (!process->code || !count)
         return 0;
@@ -56,14 +69,12 @@ static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_subject_proc
         lp_thread_copy thread = copy->thread;
         thread.stack = copy->bytes;
         survey_code_if_due(sampler, process, thread.pc, sample);
-        count = lp_code_map_unwind(process->code, &thread, unwound, LP_SAMPLE_DEPTH);
-        addresses = unwound;
+        count = lp_code_map_unwind(process->code, &thread, addresses, LP_SAMPLE_DEPTH);
     } else {
+        memcpy(addresses, sample->bytes, count * sizeof *addresses);
         survey_code_if_due(sampler, process, addresses[0], sample);
     }
-    /* In code without frame pointers the chain leads anywhere. */
-    while (count > 1 && !lp_code_map_has(process->code, addresses[count - 1] - 1))
-        count--;
+    count = end_stack(process->code, sample->kind != LP_SAW_FRAME_CHAIN, addresses, count);
     return lp_code_map_stack(process->code, sample->time, addresses, count);
 }
 
@@ -139,9 +150,10 @@ static void take_seen_mapping(lp_sampler *sampler, const lp_sighting *mapping) {
         process->awaits_executable = false;
         lp_name_subject_process(sampler, process, path);
     }
+    lp_os_code_mapping code = {mapping->start,  mapping->length, mapping->number,
+                               mapping->device, mapping->inode,  path};
     if (process->code && sampler->wish.cpu_samples)
-        lp_code_map_add_file(process->code, mapping->time, mapping->start, mapping->length,
-                             mapping->number, path);
+        lp_code_map_add_file(process->code, mapping->time, mapping->thread, &code);
 }
 
 static void take_birth(lp_sampler *sampler, const lp_sighting *birth) {
@@ -175,8 +187,7 @@ static lp_subject_process *begin_program(lp_sampler *sampler, lp_subject_process
     }
     if (!process)
         return NULL;
-    lp_code_map_destroy(process->code);
-    process->code = lp_code_map_create(sampler->drain->encoder, process->id);
+    lp_code_map_clear(process->code);
     process->surveyed_at = 0;
     for (lp_subject_thread *thread = process->threads, *next; thread; thread = next) {
         next = thread->next;
@@ -270,6 +281,7 @@ static void take_lost_switches(lp_sampler *sampler, const lp_sighting *loss) {
 static void take_sighting(lp_sampler *sampler, const lp_sighting *sighting) {
     switch (sighting->kind) {
     case LP_SAW_SAMPLE:
+    case LP_SAW_FRAME_CHAIN:
     case LP_SAW_COPIED_STACK:
         take_sample(sampler, sighting);
         break;

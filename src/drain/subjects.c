@@ -306,8 +306,9 @@ lp_subject_process *lp_subject_process_of(lp_sampler *sampler, uint32_t os_id,
     process->os_id = os_id;
     process->id = id;
     process->seen_at = time;
-    process->code = parent && parent->code ? lp_code_map_copy(parent->code, id)
-                                           : lp_code_map_create(sampler->drain->encoder, id);
+    process->code = parent && parent->code
+                        ? lp_code_map_copy(parent->code, id)
+                        : lp_code_map_create(&sampler->files, sampler->drain->encoder, id);
     process->awaits_executable = os_id == sampler->child && !sampler->drain->sources;
     if (source)
         join_source(process, source);

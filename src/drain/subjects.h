@@ -88,6 +88,7 @@ struct lp_sampler {
     lp_map queued_births; /* the processes that have one in the queue */
     int64_t read_at, busy_since, next_sweep;
 
+    lp_code_files files;
     lp_map processes, threads; /* by their ids in the system */
     lapse_id first_process;
     /* Processes without a pool pause with the first source. */

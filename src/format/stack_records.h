@@ -10,6 +10,10 @@
 
 #include "../../include/lapse/model.h"
 
+/* In no module, this address is the outermost location of a stack whose other callers are missing.
+ */
+#define LP_CUT_ADDRESS ((uint64_t)INT64_MAX)
+
 typedef struct lp_location_record {
     uint64_t address;
     uint64_t module; /* a lapse_id, widened so that there is no padding */

@@ -12,19 +12,21 @@
 
 enum {
     LP_THREAD_NAME_SIZE = 16,
-    LP_SAMPLE_DEPTH = 127,
-    LP_COPIED_STACK_BYTES = 16384
+    LP_SAMPLE_DEPTH = LAPSE_MAX_STACK_DEPTH,
+    LP_COPIED_STACK_BYTES = 63 << 10 /* at most; a record of perf's is less than 64 KiB */
 };
 
 /* Each kind lists the fields that it uses, besides process, thread and time. */
 typedef enum lp_sighting_kind {
     /* core. number: the processor time that it stands for. bytes: addresses, innermost first. */
     LP_SAW_SAMPLE,
+    LP_SAW_FRAME_CHAIN, /* the same by frame pointers, with no mark if it is cut short */
     /* The same. bytes: an lp_copied_stack, which ends where the copy does. */
     LP_SAW_COPIED_STACK,
     LP_SAW_SWITCH_IN,  /* core */
     LP_SAW_SWITCH_OUT, /* core. was_preempted. other_*: what ran instead, if has_other. */
-    /* Code was mapped. start, length. number: the offset in the file. bytes: its path. */
+    /* Code was mapped. start, length, device, inode. number: the offset in the file. bytes: its
+     * path. */
     LP_SAW_MAPPING,
     LP_SAW_NAME,    /* bytes: the thread's name */
     LP_SAW_PROGRAM, /* the process runs a new program. bytes: its name. */
@@ -45,7 +47,7 @@ typedef struct lp_sighting {
     uint32_t other_process, other_thread;
     bool has_other, was_preempted;
     int64_t time;
-    uint64_t number, start, length;
+    uint64_t number, start, length, device, inode;
     const void *bytes;
     size_t size;
 } lp_sighting;

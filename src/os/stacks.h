@@ -1,11 +1,16 @@
 /* Call stacks, and the executables and libraries that their addresses lie in.
  *
  * In a list of addresses the first is that of an instruction, and the others are return addresses.
+ * A walk that does not get to the thread's outermost function ends with a frame at LP_CUT_ADDRESS.
  * Nothing here changes errno, and only what says so allocates. */
 #ifndef LAPSE_OS_STACKS_H
 #define LAPSE_OS_STACKS_H
 
+#include "../format/stack_records.h"
 #include "os.h"
+
+/* That frame, as a list of addresses has it. */
+#define LP_CUT_RETURN_ADDRESS (LP_CUT_ADDRESS + 1)
 
 typedef struct lp_os_module {
     uint64_t bias;       /* added to an address as linked, it gives that in the process */
@@ -32,8 +37,10 @@ typedef bool lp_os_frame_visitor(void *context, const lp_os_frame *frame);
 void lp_os_walk_stack(const void *from, lp_os_frame_visitor *visit, void *context);
 /* Starts where a signal or a fault came; `interrupted` is what the system gave the handler. */
 void lp_os_walk_interrupted(const void *interrupted, lp_os_frame_visitor *visit, void *context);
-/* The same as a list of addresses. Returns how many. */
-size_t lp_os_interrupted_stack(const void *interrupted, uintptr_t *addresses, size_t most);
+/* The same as a list of addresses, or without `uses_tables`, what the frame pointers
+ * lead to. Returns how many. */
+size_t lp_os_interrupted_stack(const void *interrupted, bool uses_tables, uint64_t *addresses,
+                               size_t most);
 /* False if the address is in no module. It is slow. */
 bool lp_os_describe_own_module(uintptr_t address, lp_os_module *module);
 
@@ -41,6 +48,7 @@ bool lp_os_describe_own_module(uintptr_t address, lp_os_module *module);
 
 typedef struct lp_os_code_mapping {
     uint64_t start, size, file_offset;
+    uint64_t device, inode;
     const char *path; /* as the system gives it, also for what is no file */
 } lp_os_code_mapping;
 
@@ -48,8 +56,28 @@ typedef struct lp_os_code_mapping {
 void lp_os_list_mappings(uint32_t process_id,
                          bool (*visit)(void *context, const lp_os_code_mapping *mapping),
                          void *context);
-/* From the file as it is now. False if the mapping is of no module. It allocates. */
-bool lp_os_describe_mapping(const lp_os_code_mapping *mapping, lp_os_module *module);
+
+/* Where the paths of a process start that is in a chroot or has mounts of its own. */
+typedef struct lp_os_root {
+    uint64_t key;       /* a hash that differs between roots */
+    int folder, mounts; /* descriptors that make it outlast its processes, or -1 */
+    char path[LP_PATH_SIZE];
+} lp_os_root;
+
+/* EEXIST if that is the caller's own root. */
+int lp_os_open_root(lp_os_root *root, uint32_t process_id);
+void lp_os_close_root(lp_os_root *root);
+
+typedef enum lp_mapped_file {
+    LP_MAPS_NO_FILE,
+    LP_FILE_IS_MISSING, /* or another is in its place; the module gets only its path */
+    LP_FILE_IS_UNSURE,  /* the file system does not tell whether it is the one that was mapped */
+    LP_FILE_IS_FOUND
+} lp_mapped_file;
+
+/* From the file as it is now. Here and below, `root` is the path of a root, or empty. */
+lp_mapped_file lp_os_describe_mapping(const lp_os_code_mapping *mapping, const char *root,
+                                      lp_os_module *module);
 
 #define LP_REGISTERS 33
 
@@ -66,13 +94,16 @@ typedef struct lp_thread_copy {
 typedef struct lp_os_unwind_table lp_os_unwind_table;
 
 /* From malloc, for free. Null if the module has none, or its file has changed. */
-lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module);
+lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module, const char *root);
+size_t lp_os_unwind_table_size(const lp_os_unwind_table *table);
+/* Whether the function at that address, as linked, is one in which threads begin. */
+bool lp_os_is_outermost(const lp_os_unwind_table *table, uint64_t address);
 
 /* The table of the module at an address, and the module's bias; or null. */
 typedef const lp_os_unwind_table *lp_os_table_finder(void *context, uint64_t address,
                                                      uint64_t *bias);
 
-/* Returns how many addresses it found before the stack, or the copy of it, ended. */
+/* Returns how many addresses it found. */
 size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,
                          uint64_t *addresses, size_t most);
 

@@ -13,6 +13,13 @@ unsigned lp_functions_of(const lapse_trace *trace, lapse_stack_id stack,
     return count;
 }
 
+bool lp_stack_is_cut(const lapse_trace *trace, lapse_stack_id id) {
+    const lapse_stack *stack = lapse_trace_stack(trace, id);
+    while (stack && stack->caller)
+        stack = lapse_trace_stack(trace, stack->caller);
+    return stack && (lapse_trace_location(trace, stack->location)->flags & LAPSE_LOCATION_IS_CUT);
+}
+
 const lapse_symbol *lp_symbol_at(const lapse_trace *trace, lp_call_place place) {
     const lapse_location *location = lapse_trace_location(trace, place.location);
     const lapse_symbol *symbol = location ? location->symbol : NULL;

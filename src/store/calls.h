@@ -46,6 +46,8 @@ static inline lp_call lp_outer_call(const lapse_trace *trace, lp_call call) {
  * has the one function 0. */
 unsigned lp_functions_of(const lapse_trace *trace, lapse_stack_id stack,
                          lapse_function_id functions[LP_MAX_CALLS]);
+/* Whether outer calls are missing, in which case its outermost one says so. */
+bool lp_stack_is_cut(const lapse_trace *trace, lapse_stack_id stack);
 /* Null if there is none. */
 const lapse_symbol *lp_symbol_at(const lapse_trace *trace, lp_call_place place);
 /* Never null: function 0 stands for that of a sample without a stack. */

@@ -86,9 +86,13 @@ lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place) 
     lapse_location location = {.address = place.address, .module = (lapse_id)place.module};
     const lapse_definition *module = lp_catalog_get(&trace->catalog, location.module);
     char name[320] = "(unknown)";
-    if (module || place.address)
+    if (!module && place.address == LP_CUT_ADDRESS) {
+        location.flags = LAPSE_LOCATION_IS_CUT;
+        snprintf(name, sizeof name, "(stack cut short)");
+    } else if (module || place.address) {
         snprintf(name, sizeof name, "%.255s%s0x%" PRIx64, module ? module->name : "",
                  module ? "+" : "", place.address);
+    }
     lp_symbol_record unnamed = {.function = name, .function_file = "", .file = ""};
     if (LP_RESERVE(all->locations, all->locations_capacity, (size_t)all->places.count + 1) &&
         set_symbols(all, &location, &unnamed, 1))

@@ -101,7 +101,7 @@ static void shares_are_within_three_points(void **state) {
     skip_if_sanitized();
     int larger, smaller;
     run(RECORD "--sample -- ./plain split");
-    assert_has(last.error, uses_timer ? "lapse: sampling: a timer at 1000 Hz with frame pointers, "
+    assert_has(last.error, uses_timer ? "lapse: sampling: a timer at 1000 Hz with DWARF unwinding, "
                                         "because perf events are forbidden ("
                                       : "lapse: sampling: perf events at 1000 Hz");
     assert_split(&larger, &smaller);
@@ -182,9 +182,9 @@ static void instrumented_threads_are_not_doubled(void **state) {
 
 static void stacks_come_from_frame_pointers_or_tables(void **state) {
     (void)state;
-    static const char *const commands[] = {
-        RECORD "--cpu-samples -- ./plain deep", RECORD "--sample-unwind dwarf -- ./frameless deep",
-        OWN_OUTPUT "LAPSE_SAMPLE=1 LAPSE_SAMPLE_UNWIND=dwarf ./instrumented deep"};
+    static const char *const commands[] = {RECORD "--sample-unwind fp -- ./plain deep",
+                                           RECORD "--cpu-samples -- ./frameless deep",
+                                           OWN_OUTPUT "LAPSE_SAMPLE=1 ./instrumented deep"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         run(commands[i]);
         assert_string_equal(

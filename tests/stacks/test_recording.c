@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #define MAY_CRASH "ASAN_OPTIONS=handle_segv=0 TSAN_OPTIONS=handle_segv=0 "
+#define CUT "(stack cut short):0"
 #define WHOLE "leaf:1001 < +inlined:2001 < outer:3001 < basics:* < main:* < _start:0"
 
 static void check_basics(const char *path) {
@@ -62,7 +63,8 @@ TEST(stacks_pass_through_libraries_odd_frames_and_signals) {
     int frames = 0;
     for (const char *at = message_stack("t.lapse", "deep"); (at = strstr(at, "recurse")); at++)
         frames++;
-    assert_int_equal(frames, LAPSE_MAX_STACK_DEPTH);
+    assert_int_equal(frames, LAPSE_MAX_STACK_DEPTH - 1);
+    assert_like(message_stack("t.lapse", "deep"), "recurse:* < " CUT);
     RECORD("context");
     assert_like(message_stack("t.lapse", "context"), "say:* < on_own_stack:*");
     RUN("SAY_EARLY=1 " LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT);
@@ -91,8 +93,8 @@ static void expect_crash(const char *how, int number, const char *stack) {
 TEST(a_crash_has_its_stack) {
     expect_crash("write", SIGSEGV, "write_nowhere:101 < crash:* < main:* < _start:0");
     expect_crash("call", SIGSEGV, "(unknown):0 < crash:* < main:*");
-    expect_crash("overflow", SIGSEGV, "overflow:* < overflow:* < overflow:*");
-    expect_crash("smash", SIGSEGV, "write_nowhere:101 < smash:* < 0x414141414141414*");
+    expect_crash("overflow", SIGSEGV, "overflow:* < overflow:* < overflow:* < " CUT);
+    expect_crash("smash", SIGSEGV, "write_nowhere:101 < smash:* < 0x414141414141414* < " CUT);
     expect_crash("abort", SIGABRT, "*abort:* < crash:* < main:*");
 }
 

@@ -52,11 +52,10 @@ static size_t unwind_as_copy(const ucontext_t *context, uint64_t *addresses) {
 static void on_timer(int number, siginfo_t *info, void *context) {
     (void)number, (void)info;
     void *expected[MOST];
-    uintptr_t own[MOST];
-    uint64_t copied[MOST];
+    uint64_t own[MOST], copied[MOST];
     /* Those have this function and the return from it first. */
     size_t count = (size_t)backtrace(expected, MOST) - 2, size = count * sizeof *own;
-    own_mistakes += lp_os_interrupted_stack(context, own, MOST) != count ||
+    own_mistakes += lp_os_interrupted_stack(context, true, own, MOST) != count ||
                     memcmp(own, expected + 2, size) != 0;
     copy_mistakes +=
         unwind_as_copy(context, copied) != count || memcmp(copied, expected + 2, size) != 0;
@@ -79,7 +78,8 @@ static void work(unsigned seed) {
 
 TEST(it_agrees_with_backtrace_at_any_instruction) {
     lp_encoder *encoder = lp_encoder_create(ignore_block, NULL);
-    map = lp_code_map_create(encoder, 1);
+    lp_code_files files = {0};
+    map = lp_code_map_create(&files, encoder, 1);
     lp_code_map_add_process(map, 0, (uint32_t)getpid());
     void *first;
     backtrace(&first, 1); /* loads its library */
@@ -97,6 +97,7 @@ TEST(it_agrees_with_backtrace_at_any_instruction) {
     assert_int_equal(own_mistakes, 0);
     assert_int_equal(copy_mistakes, 0);
     lp_code_map_destroy(map);
+    lp_code_files_free(&files);
     lp_encoder_destroy(encoder);
 }
 
@@ -114,7 +115,7 @@ TEST(a_damaged_table_gives_at_worst_a_wrong_stack) {
     lp_os_module module;
     uintptr_t here = (uintptr_t)the_table;
     assert_true(lp_os_describe_own_module(here, &module));
-    lp_os_unwind_table *table = lp_os_read_unwind_table(&module);
+    lp_os_unwind_table *table = lp_os_read_unwind_table(&module, "");
     assert_non_null(table);
     uint8_t *bytes = (uint8_t *)(table + 1);
     uint64_t stack[64], addresses[MOST], draws = 0, steps = 0;
@@ -129,7 +130,7 @@ TEST(a_damaged_table_gives_at_worst_a_wrong_stack) {
             copy.registers[i] = 4096;
         size_t count = lp_os_unwind_copy(&copy, the_table, table, addresses, MOST);
         assert_in_range(count, 1, MOST);
-        steps += count - 1;
+        steps += count - 1 - (addresses[count - 1] == LP_CUT_RETURN_ADDRESS);
     }
     assert_true(steps > 1000);
     free(table);
@@ -147,21 +148,26 @@ TEST(wild_registers_end_the_walk) {
         int count = 0;
         memset(&context, fills[i], sizeof context);
         lp_os_walk_interrupted(&context, count_frame, &count);
-        assert_in_range(count, 1, 2);
+        assert_in_range(count, 2, 3);
     }
+}
+
+static void add_file(lp_code_map *code, uint64_t start, uint64_t size, const char *path) {
+    lp_code_map_add_file(code, 0, 0,
+                         &(lp_os_code_mapping){.start = start, .size = size, .path = path});
 }
 
 TEST(a_mapping_replaces_what_it_overlaps) {
     lp_encoder *encoder = lp_encoder_create(ignore_block, NULL);
-    lp_code_map *parent = lp_code_map_create(encoder, 1);
-    lp_code_map_add_file(parent, 0, 0x1000, 0x3000, 0, "/no/a");
+    lp_code_map *parent = lp_code_map_create(&(lp_code_files){0}, encoder, 1);
+    add_file(parent, 0x1000, 0x3000, "/no/a");
     lp_code_map *child = lp_code_map_copy(parent, 2);
-    lp_code_map_add_file(parent, 0, 0x2000, 0x1000, 0, "//anon");
+    add_file(parent, 0x2000, 0x1000, "//anon");
     assert_true(lp_code_map_has(parent, 0x1fff) && lp_code_map_has(parent, 0x3000));
     assert_false(lp_code_map_has(parent, 0x2000) || lp_code_map_has(parent, 0x4000));
     assert_true(lp_code_map_has(child, 0x2000));
     lapse_stack_id before = lp_code_map_stack(parent, 0, &(uint64_t){0x3010}, 1);
-    lp_code_map_add_file(parent, 0, 0, 0x8000, 0, "/no/b");
+    add_file(parent, 0, 0x8000, "/no/b");
     assert_int_not_equal(lp_code_map_stack(parent, 0, &(uint64_t){0x3010}, 1), before);
     lp_code_map_destroy(parent);
     assert_int_equal(lp_code_map_stack(child, 0, &(uint64_t){0x3010}, 1), before);

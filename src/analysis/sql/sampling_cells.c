@@ -22,7 +22,7 @@ static lp_query_value of_call(const lapse_trace *trace, lp_call call, lp_sql_fie
     case LP_SQL_CALL_MODULE:
         return string_if_any(module ? module->file : NULL);
     default:
-        return integer((int64_t)location->address);
+        return integer_if(!(location->flags & LAPSE_LOCATION_IS_CUT), (int64_t)location->address);
     }
 }
 

@@ -2,8 +2,11 @@
 
 #include "../../format/search.h"
 
+#include <stdlib.h>
+
 enum {
     CFI_REMEMBERED_ROWS = 4,
+    CFI_FOUR_BYTES = 0x03,
     CFI_PC_RELATIVE = 0x10,
     CFI_INDEX_ENCODING = 0x3b /* four signed bytes from the start of the index */
 };
@@ -297,21 +300,29 @@ static bool cfi_run(cfi_machine *machine, lp_input code) {
     return !code.failed;
 }
 
+/* Reads the head of a function's description, which leaves the machine at the function's start.
+ * Returns the common instructions, and leaves `description` at its own. */
+static lp_input cfi_start_function(cfi_machine *machine, const lp_os_unwind_table *table,
+                                   lp_input *description, uint64_t *size) {
+    memset(machine, 0, sizeof *machine);
+    machine->table = table;
+    uint64_t link = cfi_address_of(table, description);
+    lp_input common = cfi_read_common(machine, link - lp_cfi_unsigned(description, 4));
+    machine->at = cfi_pointer(table, description, machine->pointer_encoding);
+    *size = cfi_pointer(table, description, machine->pointer_encoding & 0xf);
+    if (machine->has_extra_data)
+        lp_get_string(description);
+    return common;
+}
+
 bool lp_cfi_find_row(const lp_os_unwind_table *table, uint64_t address, lp_cfi_row *row) {
-    uint64_t found = cfi_search_index(table, address);
+    uint64_t found = cfi_search_index(table, address), size;
     if (!found)
         return false;
     cfi_machine machine;
-    memset(&machine, 0, sizeof machine);
-    machine.table = table;
-    machine.target = address;
     lp_input description = cfi_record_at(table, found);
-    uint64_t link = cfi_address_of(table, &description);
-    lp_input common = cfi_read_common(&machine, link - lp_cfi_unsigned(&description, 4));
-    machine.at = cfi_pointer(table, &description, machine.pointer_encoding);
-    uint64_t size = cfi_pointer(table, &description, machine.pointer_encoding & 0xf);
-    if (machine.has_extra_data)
-        lp_get_string(&description);
+    lp_input common = cfi_start_function(&machine, table, &description, &size);
+    machine.target = address;
     if (address - machine.at >= size || !cfi_run(&machine, common))
         return false;
     machine.first_row = machine.row;
@@ -319,4 +330,34 @@ bool lp_cfi_find_row(const lp_os_unwind_table *table, uint64_t address, lp_cfi_r
         return false;
     *row = machine.row;
     return true;
+}
+
+static int cfi_compare_pairs(const void *first, const void *second) {
+    int32_t a = *(const int32_t *)first, b = *(const int32_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* A description is at least as large as its pair. */
+void lp_cfi_append_index(lp_os_unwind_table *table, uint8_t *end) {
+    static const uint8_t encodings[] = {1, CFI_FOUR_BYTES, CFI_FOUR_BYTES, CFI_INDEX_ENCODING};
+    size_t padding = (0 - (uintptr_t)end) % sizeof(int32_t), count = 0;
+    int32_t *head = (int32_t *)(void *)(end + padding), *pairs = head + 3;
+    table->index = table->address + table->size + padding;
+    for (uint64_t at = table->address, size;;) {
+        lp_input record = cfi_record_at(table, at);
+        if (record.left < sizeof(int32_t))
+            break;
+        uint64_t next = cfi_address_of(table, &record) + record.left;
+        cfi_machine machine;
+        if (lp_read_u32(record.at) && !cfi_start_function(&machine, table, &record, &size).failed) {
+            pairs[2 * count] = (int32_t)(machine.at - table->index);
+            pairs[2 * count++ + 1] = (int32_t)(at - table->index);
+        }
+        at = next;
+    }
+    qsort(pairs, count, 2 * sizeof *pairs, cfi_compare_pairs);
+    memcpy(head, encodings, sizeof encodings);
+    head[1] = 0;
+    head[2] = (int32_t)count;
+    table->size = (size_t)((uint8_t *)(pairs + 2 * count) - table->bytes);
 }

@@ -39,6 +39,7 @@ struct lp_os_unwind_table {
     size_t size;
     uint64_t address; /* of the bytes */
     uint64_t index;   /* that of .eh_frame_hdr */
+    uint64_t entry;   /* where the module starts to run, if it is a program; else 0 */
     uint64_t key;     /* a hash that differs between tables */
 };
 
@@ -69,6 +70,10 @@ typedef struct lp_cfi_row {
 bool lp_cfi_find_row(const lp_os_unwind_table *table, uint64_t address, lp_cfi_row *row);
 /* Where .eh_frame starts, for a table that so far holds only the head of its index; or 0. */
 uint64_t lp_cfi_frames_address(const lp_os_unwind_table *table);
+/* For a table that holds only .eh_frame, as gcc links a static program: puts an index after it, and
+ * adds that to the table. There must be room for as many bytes again, and LP_CFI_INDEX_HEAD. */
+#define LP_CFI_INDEX_HEAD 16
+void lp_cfi_append_index(lp_os_unwind_table *table, uint8_t *end);
 
 /* Numbers as DWARF has them. An unsigned LEB128 is a varint. */
 uint64_t lp_cfi_unsigned(lp_input *input, unsigned width);

@@ -6,10 +6,14 @@
 #include "linux.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 /* What the kernel puts after the path of a file that was removed or replaced. */
@@ -39,26 +43,33 @@ lp_input lp_linux_find_build_id(const void *notes, const ElfW(Phdr) * segment) {
     return lp_input_of(NULL, 0);
 }
 
-void lp_linux_identify_module(lp_os_module *module, const char *path, lp_input build_id) {
+/* Returns whether the file is gone. */
+static bool module_set_path(lp_os_module *module, const char *path) {
     size_t size = strnlen(path, sizeof module->path - 1), mark = strlen(MODULE_IS_GONE);
     bool is_gone = size > mark && strcmp(path + size - mark, MODULE_IS_GONE) == 0;
     size -= is_gone ? mark : 0;
     memcpy(module->path, path, size);
     module->path[size] = '\0';
+    return is_gone;
+}
+
+void lp_linux_identify_module(lp_os_module *module, const char *path, int file, lp_input build_id) {
+    bool is_gone = module_set_path(module, path);
     size_t digits = 2 * build_id.left < sizeof module->build_id ? 2 * build_id.left : 0;
     for (size_t i = 0; i < digits; i++)
         module->build_id[i] = "0123456789abcdef"[build_id.at[i / 2] >> (i % 2 ? 0 : 4) & 0xf];
     module->build_id[digits] = '\0';
     struct stat status;
-    module->modified_ns = !digits && !is_gone && stat(module->path, &status) == 0
-                              ? status.st_mtim.tv_sec * LP_SECOND + status.st_mtim.tv_nsec
-                              : 0;
+    module->modified_ns =
+        !digits && !is_gone && (file < 0 ? stat(module->path, &status) : fstat(file, &status)) == 0
+            ? status.st_mtim.tv_sec * LP_SECOND + status.st_mtim.tv_nsec
+            : 0;
 }
 
-static uint64_t module_take_hex(const char **text) {
+static uint64_t module_take_number(const char **text, unsigned base) {
     uint64_t value = 0;
     for (char c; ((c = **text) >= '0' && c <= '9') || (c >= 'a' && c <= 'f'); ++*text)
-        value = value * 16 + (uint64_t)(c <= '9' ? c - '0' : c - 'a' + 10);
+        value = value * base + (uint64_t)(c <= '9' ? c - '0' : c - 'a' + 10);
     return value;
 }
 
@@ -67,16 +78,22 @@ static const char *module_next_field(const char *text) {
     return text + strspn(text, " ");
 }
 
-/* A line is "START-END rwxp OFFSET DEVICE INODE PATH". False unless it is executable. */
+/* A line is "START-END rwxp OFFSET MAJOR:MINOR INODE PATH". False unless it is executable. */
 static bool module_parse_mapping(const char *line, lp_os_code_mapping *mapping) {
-    mapping->start = module_take_hex(&line);
+    mapping->start = module_take_number(&line, 16);
     line += *line == '-';
-    mapping->size = module_take_hex(&line) - mapping->start;
+    mapping->size = module_take_number(&line, 16) - mapping->start;
     line = module_next_field(line);
     bool is_executable = strnlen(line, 3) == 3 && line[2] == 'x';
     line = module_next_field(line);
-    mapping->file_offset = module_take_hex(&line);
-    mapping->path = module_next_field(module_next_field(module_next_field(line)));
+    mapping->file_offset = module_take_number(&line, 16);
+    line = module_next_field(line);
+    unsigned major_number = (unsigned)module_take_number(&line, 16);
+    line += *line == ':';
+    mapping->device = makedev(major_number, (unsigned)module_take_number(&line, 16));
+    line = module_next_field(line);
+    mapping->inode = module_take_number(&line, 10);
+    mapping->path = module_next_field(line);
     return is_executable;
 }
 
@@ -121,10 +138,51 @@ void lp_os_list_mappings(uint32_t process_id,
     lp_os_unmap(&room);
 }
 
+/* 0 if it cannot be reached. */
+static uint64_t module_key_of_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) ? 0 : lp_hash_number(status.st_dev, status.st_ino) | 1;
+}
+
+/* The mounts of a namespace go when its last process does, unless a descriptor names it. A mere
+ * chroot is known by its path, since a descriptor would keep its disk from being unmounted. */
+int lp_os_open_root(lp_os_root *root, uint32_t process_id) {
+    LP_KEEP_ERRNO;
+    char folder[48], mounts[48];
+    snprintf(folder, sizeof folder, "/proc/%u/root", (unsigned)process_id);
+    snprintf(mounts, sizeof mounts, "/proc/%u/ns/mnt", (unsigned)process_id);
+    uint64_t folder_key = module_key_of_file(folder), mounts_key = module_key_of_file(mounts);
+    if (!folder_key || !mounts_key)
+        return ESRCH;
+    root->key = lp_hash_number(folder_key, mounts_key);
+    root->folder = root->mounts = -1;
+    if (mounts_key == module_key_of_file("/proc/self/ns/mnt")) {
+        ssize_t size = readlink(folder, root->path, sizeof root->path - 1);
+        root->path[LP_MAX(size, 0)] = '\0';
+        return size < 0 ? ESRCH : strcmp(root->path, "/") == 0 ? EEXIST : 0;
+    }
+    root->mounts = open(mounts, O_RDONLY | O_CLOEXEC);
+    root->folder = open(folder, O_PATH | O_CLOEXEC);
+    snprintf(root->path, sizeof root->path, "/proc/self/fd/%d", root->folder);
+    if (root->mounts >= 0 && root->folder >= 0)
+        return 0;
+    lp_os_close_root(root);
+    return ESRCH;
+}
+
+void lp_os_close_root(lp_os_root *root) {
+    LP_KEEP_ERRNO;
+    if (root->folder >= 0)
+        close(root->folder);
+    if (root->mounts >= 0)
+        close(root->mounts);
+}
+
 /* A module's file. The kernel's own module has none, but is the same in every process. */
 typedef struct module_image {
     int file;
     const uint8_t *memory;
+    ElfW(Ehdr) head;
     size_t segment_count;
     ElfW(Phdr) segments[MODULE_MOST_SEGMENTS];
     uint8_t notes[MODULE_MOST_NOTE_BYTES];
@@ -137,19 +195,21 @@ static bool module_read(const module_image *image, uint64_t offset, void *bytes,
 }
 
 /* What cannot be read as ELF has no segments. */
-static void module_open(module_image *image, const char *path) {
+static void module_open(module_image *image, const char *root, const char *path) {
     bool is_kernels = strcmp(path, MODULE_OF_KERNEL) == 0;
+    char whole_path[2 * LP_PATH_SIZE];
     struct stat status;
+    snprintf(whole_path, sizeof whole_path, "%s%s", root, path);
     image->memory = is_kernels ? (const uint8_t *)getauxval(AT_SYSINFO_EHDR) : NULL;
-    image->file = !is_kernels && stat(path, &status) == 0 && S_ISREG(status.st_mode)
-                      ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+    image->file = !is_kernels && stat(whole_path, &status) == 0 && S_ISREG(status.st_mode)
+                      ? open(whole_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                       : -1;
-    ElfW(Ehdr) head;
+    ElfW(Ehdr) *head = &image->head;
     bool is_sound =
-        module_read(image, 0, &head, sizeof head) && memcmp(head.e_ident, ELFMAG, SELFMAG) == 0 &&
-        head.e_phentsize == sizeof *image->segments && head.e_phnum <= MODULE_MOST_SEGMENTS &&
-        module_read(image, head.e_phoff, image->segments, head.e_phnum * sizeof *image->segments);
-    image->segment_count = is_sound ? head.e_phnum : 0;
+        module_read(image, 0, head, sizeof *head) && memcmp(head->e_ident, ELFMAG, SELFMAG) == 0 &&
+        head->e_phentsize == sizeof *image->segments && head->e_phnum <= MODULE_MOST_SEGMENTS &&
+        module_read(image, head->e_phoff, image->segments, head->e_phnum * sizeof *image->segments);
+    image->segment_count = is_sound ? head->e_phnum : 0;
 }
 
 static void module_close(module_image *image) {
@@ -165,18 +225,42 @@ static void module_identify_image(module_image *image, const char *path, lp_os_m
             module_read(image, segment->p_offset, image->notes, segment->p_filesz))
             id = lp_linux_find_build_id(image->notes, segment);
     }
-    lp_linux_identify_module(module, path, id);
+    lp_linux_identify_module(module, path, image->file, id);
 }
 
-bool lp_os_describe_mapping(const lp_os_code_mapping *mapping, lp_os_module *module) {
+/* Btrfs gives stat another device than it gives mappings, and overlays may differ in both. */
+static lp_mapped_file module_match(const module_image *image, const lp_os_code_mapping *mapping) {
+    struct stat status;
+    struct statfs system;
+    if (image->memory)
+        return LP_FILE_IS_FOUND;
+    if (fstat(image->file, &status) || fstatfs(image->file, &system))
+        return LP_FILE_IS_MISSING;
+    if (status.st_ino == mapping->inode && status.st_dev == mapping->device)
+        return LP_FILE_IS_FOUND;
+    return status.st_ino == mapping->inode || system.f_type == OVERLAYFS_SUPER_MAGIC
+               ? LP_FILE_IS_UNSURE
+               : LP_FILE_IS_MISSING;
+}
+
+lp_mapped_file lp_os_describe_mapping(const lp_os_code_mapping *mapping, const char *root,
+                                      lp_os_module *module) {
     LP_KEEP_ERRNO;
     const char *path = mapping->path;
     /* perf calls anonymous memory "//anon". */
     if ((path[0] != '/' || path[1] == '/') && strcmp(path, MODULE_OF_KERNEL) != 0)
-        return false;
+        return LP_MAPS_NO_FILE;
     module_image image;
-    module_open(&image, path);
-    module_identify_image(&image, path, module);
+    module_open(&image, root, path);
+    lp_mapped_file match = module_match(&image, mapping);
+    if (match == LP_FILE_IS_MISSING) {
+        image.segment_count = 0;
+        module_set_path(module, path);
+        module->build_id[0] = '\0';
+        module->modified_ns = 0;
+    } else {
+        module_identify_image(&image, path, module);
+    }
     module->bias = mapping->start - mapping->file_offset;
     for (size_t i = 0; i < image.segment_count; i++) {
         const ElfW(Phdr) *segment = &image.segments[i];
@@ -188,7 +272,22 @@ bool lp_os_describe_mapping(const lp_os_code_mapping *mapping, lp_os_module *mod
         }
     }
     module_close(&image);
-    return true;
+    return match;
+}
+
+static lp_os_unwind_table *module_read_piece(const module_image *image, uint64_t offset,
+                                             uint64_t address, size_t size, size_t room) {
+    lp_os_unwind_table *table = (lp_os_unwind_table *)malloc(sizeof *table + size + room);
+    if (!table || !module_read(image, offset, table + 1, size)) {
+        free(table);
+        return NULL;
+    }
+    table->bytes = (const uint8_t *)(table + 1);
+    table->size = size;
+    table->address = address;
+    table->entry = image->head.e_entry;
+    table->key = lp_hash_bytes(address, table->bytes, size);
+    return table;
 }
 
 /* Reads from `start` to the end of the segment, or `most` bytes. */
@@ -196,17 +295,40 @@ static lp_os_unwind_table *module_read_table(const module_image *image, const El
                                              uint64_t index, uint64_t start, uint64_t most) {
     uint64_t skipped = start - segment->p_vaddr, size = LP_MIN(segment->p_filesz - skipped, most);
     lp_os_unwind_table *table =
-        skipped < segment->p_filesz ? (lp_os_unwind_table *)malloc(sizeof *table + size) : NULL;
-    if (!table || !module_read(image, segment->p_offset + skipped, table + 1, size)) {
-        free(table);
-        return NULL;
-    }
-    table->bytes = (const uint8_t *)(table + 1);
-    table->size = size;
-    table->address = start;
-    table->index = index;
-    table->key = lp_hash_bytes(start, table->bytes, size);
+        skipped < segment->p_filesz
+            ? module_read_piece(image, segment->p_offset + skipped, start, size, 0)
+            : NULL;
+    if (table)
+        table->index = index;
     return table;
+}
+
+static bool module_read_section(const module_image *image, size_t number, ElfW(Shdr) * section) {
+    return number < image->head.e_shnum &&
+           module_read(image, image->head.e_shoff + number * sizeof *section, section,
+                       sizeof *section);
+}
+
+/* Without an index, only the section's name says where .eh_frame is. */
+static lp_os_unwind_table *module_index_table(const module_image *image) {
+    static const char wanted[] = ".eh_frame";
+    char name[sizeof wanted];
+    ElfW(Shdr) names, section;
+    if (!image->segment_count || !module_read_section(image, image->head.e_shstrndx, &names))
+        return NULL;
+    for (size_t i = 0; module_read_section(image, i, &section); i++) {
+        if (section.sh_size > MODULE_MOST_TABLE_BYTES ||
+            !module_read(image, names.sh_offset + section.sh_name, name, sizeof name) ||
+            memcmp(name, wanted, sizeof name) != 0)
+            continue;
+        lp_os_unwind_table *table =
+            module_read_piece(image, section.sh_offset, section.sh_addr, section.sh_size,
+                              section.sh_size + LP_CFI_INDEX_HEAD);
+        if (table)
+            lp_cfi_append_index(table, (uint8_t *)(table + 1) + table->size);
+        return table;
+    }
+    return NULL;
 }
 
 /* Linkers put .eh_frame and its index in one segment, in either order. */
@@ -224,14 +346,18 @@ static lp_os_unwind_table *module_find_table(const module_image *image) {
             return module_read_table(image, segment, at, LP_MIN(frames, at),
                                      MODULE_MOST_TABLE_BYTES);
     }
-    return NULL;
+    return module_index_table(image);
 }
 
-lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module) {
+size_t lp_os_unwind_table_size(const lp_os_unwind_table *table) {
+    return table->size;
+}
+
+lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module, const char *root) {
     LP_KEEP_ERRNO;
     module_image image;
     lp_os_module found;
-    module_open(&image, module->path);
+    module_open(&image, root, module->path);
     module_identify_image(&image, module->path, &found);
     bool is_same =
         found.modified_ns == module->modified_ns && strcmp(found.build_id, module->build_id) == 0;

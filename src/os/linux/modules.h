@@ -9,7 +9,8 @@
 
 /* The build id among the notes of a PT_NOTE segment; empty if there is none. */
 lp_input lp_linux_find_build_id(const void *notes, const ElfW(Phdr) * segment);
-/* Sets the module's path, and its build id or else its time. */
-void lp_linux_identify_module(lp_os_module *module, const char *path, lp_input build_id);
+/* Sets the module's path, and its build id or else its time: that of `file`, or if that is -1, of
+ * the file at the path. */
+void lp_linux_identify_module(lp_os_module *module, const char *path, int file, lp_input build_id);
 
 #endif

@@ -40,6 +40,7 @@ struct lp_os_perf {
     lp_perf_event *events;
     size_t event_count, event_capacity;
     lp_map watched_threads;
+    size_t largest_ring; /* it is halved until all can be locked */
     bool has_rings, watches_whole_cores;
     bool kernel_counts_losses, kernel_can_skip_children;
     uint64_t losses_told[LP_PERF_STREAMS];

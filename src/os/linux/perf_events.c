@@ -14,11 +14,15 @@
 
 /* PERF_FORMAT_LOST, which headers before Linux 6.0 lack. */
 #define LP_PERF_FORMAT_LOST (1u << 4)
+/* How long a ring of copied stacks should last without being read. */
+#define LP_PERF_RING_NS (64 * LP_MILLISECOND)
 
 enum {
     LP_PERF_RING_BYTES = 256 << 10,
     LP_PERF_LARGE_RING_BYTES = 2 << 20, /* for copied stacks, or the whole machine's switches */
-    LP_PERF_LEAST_RING_BYTES = 16 << 10,
+    LP_PERF_FEW_CORES = 4,              /* whose rings for copied stacks are twice that */
+    LP_PERF_LEAST_RING_BYTES = 32 << 10,
+    LP_PERF_USUAL_COPY_BYTES = 16 << 10,
     LP_PERF_PASSES = 4
 };
 
@@ -31,6 +35,7 @@ int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
     perf->plan = *plan;
     perf->plan.unwinds = plan->unwinds && LP_PERF_REGISTERS;
     perf->core_count = (uint32_t)LP_MAX(cores, 1);
+    perf->largest_ring = (size_t)LP_PERF_LARGE_RING_BYTES << (cores <= LP_PERF_FEW_CORES);
     perf->kernel_counts_losses = perf->kernel_can_skip_children = true;
     perf->rings =
         (lp_perf_ring *)calloc((size_t)perf->core_count * LP_PERF_STREAMS, sizeof *perf->rings);
@@ -52,13 +57,22 @@ static long kernel_setting(const char *name, long otherwise) {
     return lp_linux_read_text(path, text, sizeof text) ? strtol(text, NULL, 10) : otherwise;
 }
 
-static void ask_for_samples(const lp_sampling_plan *plan, struct perf_event_attr *attributes) {
+/* The kernel copies only what the stack has, but a sample takes the whole size in its ring. */
+static uint32_t size_of_copies(const lp_os_perf *perf) {
+    uint64_t lasting =
+        perf->largest_ring / (uint64_t)LP_MAX(LP_PERF_RING_NS / perf->plan.period_ns, 1);
+    uint64_t least = LP_MIN(perf->largest_ring / 32, (size_t)LP_PERF_USUAL_COPY_BYTES);
+    return (uint32_t)LP_MIN(LP_MAX(lasting, least), (uint64_t)LP_COPIED_STACK_BYTES) / 8 * 8;
+}
+
+static void ask_for_samples(const lp_os_perf *perf, struct perf_event_attr *attributes) {
+    const lp_sampling_plan *plan = &perf->plan;
     attributes->config = PERF_COUNT_SW_CPU_CLOCK;
     attributes->sample_period = (uint64_t)plan->period_ns;
     if (plan->unwinds) {
         attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attributes->sample_regs_user = LP_PERF_REGISTERS;
-        attributes->sample_stack_user = LP_COPIED_STACK_BYTES;
+        attributes->sample_stack_user = size_of_copies(perf);
     } else {
         attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
     }
@@ -80,9 +94,9 @@ static struct perf_event_attr describe_event(const lp_os_perf *perf, lp_perf_str
     if (stream == LP_PERF_THREADS) {
         /* The mappings also tell which program a process runs. */
         attributes.comm = attributes.comm_exec = attributes.task = 1;
-        attributes.mmap = 1;
+        attributes.mmap = attributes.mmap2 = 1;
         if (perf->plan.period_ns)
-            ask_for_samples(&perf->plan, &attributes);
+            ask_for_samples(perf, &attributes);
     }
     return attributes;
 }
@@ -164,39 +178,38 @@ static void unmap_rings(lp_os_perf *perf) {
     }
 }
 
-static int map_rings_shrunk_by(lp_os_perf *perf, unsigned halvings) {
+static size_t size_of_ring(const lp_os_perf *perf, lp_perf_stream stream) {
+    if (stream == LP_PERF_SWITCHES)
+        return LP_MIN(
+            perf->largest_ring / 4,
+            (size_t)(perf->watches_whole_cores ? LP_PERF_LARGE_RING_BYTES : LP_PERF_RING_BYTES));
+    return perf->plan.period_ns && perf->plan.unwinds
+               ? perf->largest_ring
+               : LP_MIN(perf->largest_ring, (size_t)LP_PERF_RING_BYTES);
+}
+
+/* ENOBUFS if they cannot be locked. */
+static int map_rings(lp_os_perf *perf) {
     const size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     for (size_t i = 0; i < perf->event_count; i++) {
         const lp_perf_event *event = &perf->events[i];
-        bool is_large = event->stream == LP_PERF_THREADS
-                            ? perf->plan.period_ns && perf->plan.unwinds
-                            : perf->watches_whole_cores;
-        size_t wanted = is_large ? LP_PERF_LARGE_RING_BYTES : LP_PERF_RING_BYTES;
         lp_perf_ring *ring = ring_of(perf, event);
-        ring->data_size = LP_MAX(wanted >> halvings, page_size);
+        ring->data_size = LP_MAX(size_of_ring(perf, event->stream), page_size);
         ring->mapped_size = page_size + ring->data_size;
         ring->descriptor = event->descriptor;
         void *page =
             mmap(NULL, ring->mapped_size, PROT_READ | PROT_WRITE, MAP_SHARED, event->descriptor, 0);
-        if (page == MAP_FAILED)
-            return errno;
+        if (page == MAP_FAILED) {
+            int error = errno;
+            unmap_rings(perf);
+            if (error == EPERM || error == ENOMEM || error == EAGAIN)
+                return ENOBUFS;
+            return error == ENODEV ? ESRCH : error;
+        }
         ring->page = (struct perf_event_mmap_page *)page;
     }
+    perf->has_rings = true;
     return 0;
-}
-
-/* Rings are locked memory, of which all of a user's processes share one small allowance. */
-static int map_rings(lp_os_perf *perf) {
-    for (unsigned halvings = 0; LP_PERF_RING_BYTES >> halvings >= LP_PERF_LEAST_RING_BYTES;
-         halvings++) {
-        int error = map_rings_shrunk_by(perf, halvings);
-        perf->has_rings = !error;
-        if (error)
-            unmap_rings(perf);
-        if (error != EPERM && error != ENOMEM)
-            return error == ENODEV ? ESRCH : error;
-    }
-    return ENOBUFS;
 }
 
 static int open_switches(lp_os_perf *perf, struct perf_event_attr attributes, pid_t thread) {
@@ -212,7 +225,7 @@ static int open_switches(lp_os_perf *perf, struct perf_event_attr attributes, pi
                : open_on_each_core(perf, LP_PERF_SWITCHES, &attributes, thread);
 }
 
-static int watch_thread(lp_os_perf *perf, uint32_t thread, bool from_next_program) {
+static int open_for_thread(lp_os_perf *perf, uint32_t thread, bool from_next_program) {
     struct perf_event_attr attributes[LP_PERF_STREAMS];
     for (int stream = 0; stream < LP_PERF_STREAMS; stream++) {
         attributes[stream] = describe_event(perf, (lp_perf_stream)stream);
@@ -234,6 +247,16 @@ static int watch_thread(lp_os_perf *perf, uint32_t thread, bool from_next_progra
     }
     if (error)
         close_events_from(perf, first);
+    return error;
+}
+
+/* Rings are locked memory, of which all of a user's processes share one small allowance. The size
+ * of the copies follows theirs, so the events are opened anew for each try. */
+static int watch_thread(lp_os_perf *perf, uint32_t thread, bool from_next_program) {
+    int error;
+    while ((error = open_for_thread(perf, thread, from_next_program)) == ENOBUFS &&
+           !perf->has_rings && perf->largest_ring > LP_PERF_LEAST_RING_BYTES)
+        perf->largest_ring /= 2;
     return error;
 }
 

@@ -4,6 +4,8 @@
 #include "../atomic.h"
 #include "perf.h"
 
+#include <sys/sysmacros.h>
+
 /* What is left of a record, in words. Reading past its end gives zeros. */
 typedef struct lp_perf_words {
     const uint64_t *at, *end;
@@ -36,7 +38,7 @@ static bool take_call_chain(lp_perf_words *words, lp_sighting *sighting) {
     count = LP_MIN(count, words_left(words));
     for (; count && *words->at >= (uint64_t)PERF_CONTEXT_MAX; count--)
         words->at++;
-    sighting->kind = LP_SAW_SAMPLE;
+    sighting->kind = LP_SAW_FRAME_CHAIN;
     sighting->bytes = words->at;
     sighting->size = (size_t)LP_MIN(count, (uint64_t)LP_SAMPLE_DEPTH) * sizeof(uint64_t);
     return true;
@@ -82,6 +84,12 @@ static bool take_mapping(lp_perf_words *words, lp_sighting *sighting) {
     sighting->start = next_word(words);
     sighting->length = next_word(words);
     sighting->number = next_word(words);
+    uint32_t major_number, minor_number;
+    next_pair(words, &major_number, &minor_number);
+    sighting->device = makedev(major_number, minor_number);
+    sighting->inode = next_word(words);
+    next_word(words); /* its generation */
+    next_word(words); /* the protection and the flags */
     return take_text(words, sighting);
 }
 
@@ -108,7 +116,7 @@ static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         return take_switch(header, words, sighting);
-    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
         return take_mapping(words, sighting);
     case PERF_RECORD_COMM:
         sighting->kind = header->misc & PERF_RECORD_MISC_COMM_EXEC ? LP_SAW_PROGRAM : LP_SAW_NAME;

@@ -19,7 +19,8 @@
 enum {
     WALK_PAGE_SIZE = 4096, /* or a multiple of it */
     WALK_KNOWN_PAGES = 2048,
-    WALK_MOST_SKIPPED = 32
+    WALK_MOST_SKIPPED = 32,
+    WALK_MOST_MODULES = 1 << 16
 };
 
 typedef struct walk_module {
@@ -29,6 +30,39 @@ typedef struct walk_module {
     size_t segment_count;
     lp_os_unwind_table table; /* its index is 0 if there is none */
 } walk_module;
+
+/* The kernel reads the set of signals before it finds that the request makes no sense. */
+static bool walk_can_read(uint64_t address) {
+    LP_KEEP_ERRNO;
+    return address >= WALK_PAGE_SIZE && address <= UINTPTR_MAX / 2 &&
+           syscall(SYS_rt_sigprocmask, ~0, (uintptr_t)address, NULL, 8) != 0 && errno != EFAULT;
+}
+
+/* The same, or it could be read when that was last asked. */
+static bool walk_is_readable(uint64_t address) {
+    static uint64_t known_pages[WALK_KNOWN_PAGES];
+    uint64_t page = address - address % WALK_PAGE_SIZE;
+    uint64_t *known = &known_pages[lp_hash_number(0, page) % WALK_KNOWN_PAGES];
+    if (page && LP_PEEK(known) == page)
+        return true;
+    if (!walk_can_read(page))
+        return false;
+    LP_POKE(known, page);
+    return true;
+}
+
+/* A library starts with its headers. The executable's are where the kernel says. */
+static void walk_read_headers(walk_module *module, const ElfW(Ehdr) * head) {
+    if (!module->name[0]) {
+        module->segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+        module->segment_count = getauxval(AT_PHNUM);
+    } else if (memcmp(head->e_ident, ELFMAG, SELFMAG) == 0 &&
+               head->e_phoff + head->e_phnum * sizeof *module->segments <= WALK_PAGE_SIZE) {
+        module->segments = (const ElfW(Phdr) *)((uintptr_t)head + head->e_phoff);
+        module->segment_count = head->e_phnum;
+        module->table.entry = head->e_entry;
+    }
+}
 
 #ifdef DLFO_STRUCT_HAS_EH_DBASE
 
@@ -40,45 +74,71 @@ static bool walk_ask_loader(uintptr_t address, walk_module *module) {
     module->size = (uintptr_t)found.dlfo_map_end - module->start;
     module->bias = found.dlfo_link_map->l_addr;
     module->name = found.dlfo_link_map->l_name;
-    const ElfW(Ehdr) *head = (const ElfW(Ehdr) *)found.dlfo_map_start;
-    if (!module->name[0]) {
-        module->segments = (const ElfW(Phdr) *)getauxval(AT_PHDR);
-        module->segment_count = getauxval(AT_PHNUM);
-    } else if (memcmp(head->e_ident, ELFMAG, SELFMAG) == 0 &&
-               head->e_phoff + head->e_phnum * sizeof *module->segments <= WALK_PAGE_SIZE) {
-        module->segments = (const ElfW(Phdr) *)(module->start + head->e_phoff);
-        module->segment_count = head->e_phnum;
-    }
+    walk_read_headers(module, (const ElfW(Ehdr) *)found.dlfo_map_start);
     module->table.index = found.dlfo_eh_frame ? (uintptr_t)found.dlfo_eh_frame - module->bias : 0;
     return true;
 }
 
-#else /* before glibc 2.35, and in other C libraries, the only way takes the loader's lock */
+#else
 
-static int walk_try_module(struct dl_phdr_info *info, size_t size, void *context) {
-    (void)size;
-    walk_module *module = (walk_module *)context;
-    const ElfW(Phdr) *end = info->dlpi_phdr + info->dlpi_phnum, *holder = info->dlpi_phdr;
-    while (holder < end && (holder->p_type != PT_LOAD ||
-                            module->start - info->dlpi_addr - holder->p_vaddr >= holder->p_memsz))
-        holder++;
-    if (holder == end)
-        return 0;
-    module->start = info->dlpi_addr + holder->p_vaddr;
-    module->size = holder->p_memsz;
-    module->bias = info->dlpi_addr;
-    module->name = info->dlpi_name;
-    module->segments = info->dlpi_phdr;
-    module->segment_count = info->dlpi_phnum;
-    for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < end; segment++)
-        if (segment->p_type == PT_GNU_EH_FRAME)
-            module->table.index = segment->p_vaddr;
-    return 1;
+/* Before glibc 2.35, and in other C libraries, asking the loader takes its lock. So this reads the
+ * list that it keeps for debuggers. Another thread may be changing that, but not so as to unload
+ * the module that this one runs in. */
+
+static const ElfW(Phdr) * walk_find_segment(const walk_module *module, uint32_t type) {
+    for (size_t i = 0; i < module->segment_count; i++)
+        if (module->segments[i].p_type == type)
+            return &module->segments[i];
+    return NULL;
+}
+
+static bool walk_take_if_it_holds(walk_module *module, uintptr_t address) {
+    const ElfW(Phdr) *index = walk_find_segment(module, PT_GNU_EH_FRAME);
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        if (segment->p_type != PT_LOAD ||
+            address - module->bias - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        module->start = module->bias + segment->p_vaddr;
+        module->size = segment->p_memsz;
+        module->table.index = index ? index->p_vaddr : 0;
+        return true;
+    }
+    return false;
+}
+
+static const struct link_map *walk_first_link(const walk_module *executable) {
+    const ElfW(Phdr) *dynamic = walk_find_segment(executable, PT_DYNAMIC);
+    for (const ElfW(Dyn) *entry = dynamic ? (const ElfW(Dyn) *)(executable->bias + dynamic->p_vaddr)
+                                          : NULL;
+         entry && entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr)
+            return ((const struct r_debug *)entry->d_un.d_ptr)->r_map;
+    return NULL;
 }
 
 static bool walk_ask_loader(uintptr_t address, walk_module *module) {
-    module->start = address;
-    return dl_iterate_phdr(walk_try_module, module) != 0;
+    module->name = "";
+    walk_read_headers(module, NULL);
+    /* The headers follow the file's own, also in a static program, where they say nothing of it. */
+    const ElfW(Phdr) *headers = walk_find_segment(module, PT_PHDR);
+    const ElfW(Phdr) *first = walk_find_segment(module, PT_LOAD);
+    module->bias = (uintptr_t)module->segments -
+                   (headers ? headers->p_vaddr : first->p_vaddr + sizeof(ElfW(Ehdr)));
+    if (walk_take_if_it_holds(module, address))
+        return true;
+    const struct link_map *nearest = NULL, *link = walk_first_link(module);
+    for (unsigned count = 0; count < WALK_MOST_MODULES && walk_is_readable((uintptr_t)link);
+         count++, link = link->l_next)
+        if (link->l_addr <= address && (!nearest || link->l_addr > nearest->l_addr))
+            nearest = link;
+    memset(module, 0, sizeof *module);
+    if (!nearest || !walk_can_read(nearest->l_addr))
+        return false;
+    module->bias = nearest->l_addr;
+    module->name = nearest->l_name[0] ? nearest->l_name : "[vdso]";
+    walk_read_headers(module, (const ElfW(Ehdr) *)module->bias);
+    return walk_take_if_it_holds(module, address);
 }
 
 #endif
@@ -95,8 +155,10 @@ static lp_input walk_build_id(const walk_module *module) {
 /* Leaves the module empty if there is none. */
 static void walk_find_module(uintptr_t address, walk_module *module) {
     memset(module, 0, sizeof *module);
-    if (!walk_ask_loader(address, module))
+    if (!walk_ask_loader(address, module)) {
+        memset(module, 0, sizeof *module);
         return;
+    }
     lp_os_unwind_table *table = &module->table;
     table->key = lp_hash_number(module->bias + module->size, table->index);
     if (module->name[0]) {
@@ -111,24 +173,12 @@ static void walk_find_module(uintptr_t address, walk_module *module) {
     table->size = SIZE_MAX / 2;
 }
 
-/* The kernel reads the set of signals before it finds that the request makes no sense. */
-static bool walk_can_read(uint64_t address) {
-    LP_KEEP_ERRNO;
-    return address >= WALK_PAGE_SIZE && address <= UINTPTR_MAX / 2 &&
-           syscall(SYS_rt_sigprocmask, ~0, (uintptr_t)address, NULL, 8) != 0 && errno != EFAULT;
-}
-
 /* A page that was once part of a stack may be gone, so only a walk that is sure of its way goes by
  * what is remembered. */
 static bool walk_reach(lp_unwinding *unwinding, uint64_t address) {
-    static uint64_t known_pages[WALK_KNOWN_PAGES];
     uint64_t page = address - address % WALK_PAGE_SIZE;
-    uint64_t *known = &known_pages[lp_hash_number(0, page) % WALK_KNOWN_PAGES];
-    if (unwinding->is_guessing || !page || LP_PEEK(known) != page) {
-        if (!walk_can_read(page))
-            return false;
-        LP_POKE(known, page);
-    }
+    if (!(unwinding->is_guessing ? walk_can_read(page) : walk_is_readable(page)))
+        return false;
     unwinding->stack_address = page;
     unwinding->thread.stack_size = WALK_PAGE_SIZE;
     return true;
@@ -142,7 +192,7 @@ static void walk_start(lp_unwinding *unwinding) {
     unwinding->stack_address = 0;
     unwinding->reach = walk_reach;
     unwinding->is_interrupted = true;
-    unwinding->is_guessing = false;
+    unwinding->is_guessing = unwinding->was_guessed = unwinding->is_whole = false;
 }
 
 static void walk_set_register(lp_unwinding *unwinding, unsigned number, uint64_t value) {
@@ -203,15 +253,23 @@ static void walk_enter(walk_module *module, uintptr_t address) {
         walk_find_module(address, module);
 }
 
+static bool walk_visit(const lp_unwinding *unwinding, walk_module *module,
+                       lp_os_frame_visitor *visit, void *context) {
+    uintptr_t address = (uintptr_t)lp_unwinding_address(unwinding);
+    walk_enter(module, address);
+    lp_os_frame frame = {address, module->bias, module->table.key};
+    return visit(context, &frame);
+}
+
 static void walk_frames(lp_unwinding *unwinding, walk_module *module, lp_os_frame_visitor *visit,
                         void *context) {
-    lp_os_frame frame;
+    const lp_os_frame cut = {(uintptr_t)LP_CUT_ADDRESS, 0, 0};
     do {
-        frame.address = (uintptr_t)lp_unwinding_address(unwinding);
-        walk_enter(module, frame.address);
-        frame.bias = module->bias;
-        frame.module = module->table.key;
-    } while (visit(context, &frame) && walk_step(unwinding, module));
+        if (!walk_visit(unwinding, module, visit, context))
+            return;
+    } while (walk_step(unwinding, module));
+    if (!unwinding->is_whole)
+        visit(context, &cut);
 }
 
 __attribute__((always_inline)) static inline void walk_start_here(lp_unwinding *unwinding) {
@@ -251,32 +309,56 @@ void lp_os_walk_stack(const void *from, lp_os_frame_visitor *visit, void *contex
     walk_frames(&unwinding, &module, visit, context);
 }
 
+static void walk_start_interrupted(lp_unwinding *unwinding, const void *interrupted) {
+    walk_start(unwinding);
+    unwinding->is_guessing = true;
+    walk_take_context(unwinding, interrupted);
+}
+
+static const lp_os_unwind_table *walk_find_table(void *context, uint64_t address, uint64_t *bias) {
+    walk_module *module = (walk_module *)context;
+    walk_enter(module, (uintptr_t)address);
+    *bias = module->bias;
+    return module->table.index ? &module->table : NULL;
+}
+
 void lp_os_walk_interrupted(const void *interrupted, lp_os_frame_visitor *visit, void *context) {
     lp_unwinding unwinding;
-    walk_start(&unwinding);
-    unwinding.is_guessing = true;
-    walk_take_context(&unwinding, interrupted);
+    walk_start_interrupted(&unwinding, interrupted);
     walk_module module;
     memset(&module, 0, sizeof module);
-    walk_frames(&unwinding, &module, visit, context);
+    if (!lp_unwinding_is_in_stub(&unwinding, walk_find_table, &module) ||
+        (walk_visit(&unwinding, &module, visit, context) && lp_unwind_call(&unwinding)))
+        walk_frames(&unwinding, &module, visit, context);
 }
 
 typedef struct walk_list {
-    uintptr_t *addresses;
+    uint64_t *addresses;
     size_t count, most;
 } walk_list;
 
 static bool walk_add_address(void *context, const lp_os_frame *frame) {
     walk_list *list = (walk_list *)context;
-    list->addresses[list->count] = frame->address + (list->count > 0);
-    return ++list->count < list->most;
+    bool is_last = list->count + 1 == list->most;
+    list->addresses[list->count] =
+        is_last ? LP_CUT_RETURN_ADDRESS : (uint64_t)frame->address + (list->count > 0);
+    list->count++;
+    return !is_last;
 }
 
-size_t lp_os_interrupted_stack(const void *interrupted, uintptr_t *addresses, size_t most) {
+size_t lp_os_interrupted_stack(const void *interrupted, bool uses_tables, uint64_t *addresses,
+                               size_t most) {
     walk_list list = {NULL, 0, most};
     list.addresses = addresses;
-    if (most)
+    if (uses_tables) {
         lp_os_walk_interrupted(interrupted, walk_add_address, &list);
+        return list.count;
+    }
+    lp_unwinding unwinding;
+    walk_start_interrupted(&unwinding, interrupted);
+    do
+        addresses[list.count++] = unwinding.thread.pc;
+    while (list.count < most && lp_unwind_step(&unwinding, NULL, 0));
     return list.count;
 }
 
@@ -289,7 +371,7 @@ typedef struct walk_search {
 static bool walk_take_mapping(void *context, const lp_os_code_mapping *mapping) {
     const walk_search *search = (const walk_search *)context;
     if (search->address - mapping->start < mapping->size && mapping->path[0])
-        lp_linux_identify_module(search->module, mapping->path, search->build_id);
+        lp_linux_identify_module(search->module, mapping->path, -1, search->build_id);
     return search->address >= mapping->start + mapping->size;
 }
 
@@ -303,7 +385,7 @@ bool lp_os_describe_own_module(uintptr_t address, lp_os_module *module) {
     walk_search search = {address, walk_build_id(&loaded), module};
     const char *name = loaded.name[0] ? loaded.name : (const char *)getauxval(AT_EXECFN);
     module->bias = loaded.bias;
-    lp_linux_identify_module(module, name ? name : "", search.build_id);
+    lp_linux_identify_module(module, name ? name : "", -1, search.build_id);
     lp_os_list_mappings(lp_os_process_id(), walk_take_mapping, &search);
     return true;
 }

@@ -11,7 +11,7 @@
 #include "survey.h"
 
 enum {
-    LP_TIMER_SLOTS = 2048
+    LP_TIMER_SLOTS = 1024
 };
 
 typedef enum lp_timer_slot_state {
@@ -26,7 +26,6 @@ typedef struct lp_timer_slot {
         char name[LP_THREAD_NAME_SIZE + 1];
         uint64_t addresses[LP_SAMPLE_DEPTH];
     } content;
-    uintptr_t scratch[256]; /* the writer's, which may be on a small stack */
 } lp_timer_slot;
 
 typedef struct lp_timer_board {

@@ -19,16 +19,13 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <time.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #define LP_AGENT_PERIOD_NS (10 * LP_MILLISECOND)
 
 enum {
     LP_MAX_TIMED_THREADS = 1 << 14,
-    LP_SMALLEST_PAGE = 4096,
     LP_TIMER_MARK = 0x4c617073
 };
 
@@ -82,53 +79,6 @@ static void post_news(lp_timer_board *board, lp_sighting_kind kind, uint32_t thr
     post_slot(board, slot);
 }
 
-/* Reads to the end of the page at most. The kernel does it, so a wild address only gives 0. */
-static size_t read_into_scratch(lp_timer_slot *slot, uint64_t address) {
-    size_t in_page = LP_SMALLEST_PAGE - (size_t)address % LP_SMALLEST_PAGE;
-    struct iovec to = {slot->scratch, sizeof slot->scratch};
-    struct iovec from = {(void *)(uintptr_t)address, in_page < to.iov_len ? in_page : to.iov_len};
-    long size = syscall(SYS_process_vm_readv, slot->sighting.thread, &to, 1ul, &from, 1ul, 0ul);
-    return size < 0 ? 0 : (size_t)size;
-}
-
-/* A frame starts with its caller's frame and the return address, at a multiple of their size. */
-static size_t follow_frame_pointers(lp_timer_slot *slot, const ucontext_t *context) {
-#if defined(__x86_64__)
-    const greg_t *registers = context->uc_mcontext.gregs;
-    uint64_t address = (uint64_t)registers[REG_RIP], lowest = (uint64_t)registers[REG_RSP],
-             frame = (uint64_t)registers[REG_RBP];
-#elif defined(__aarch64__)
-    uint64_t address = context->uc_mcontext.pc, lowest = context->uc_mcontext.sp,
-             frame = context->uc_mcontext.regs[29];
-#else
-    uint64_t address = 0, lowest = 1, frame = 0;
-    (void)context;
-#endif
-    uint64_t scratch_start = 0, link[2];
-    size_t count = 0, scratch_size = 0;
-    slot->content.addresses[count++] = address;
-    while (count < LP_SAMPLE_DEPTH && frame >= lowest && frame % sizeof(uint64_t) == 0) {
-        if (scratch_size < sizeof link || frame - scratch_start > scratch_size - sizeof link) {
-            scratch_start = frame;
-            scratch_size = read_into_scratch(slot, frame);
-        }
-        if (scratch_size < sizeof link)
-            break;
-        memcpy(link, (const char *)slot->scratch + (frame - scratch_start), sizeof link);
-        slot->content.addresses[count++] = link[1];
-        lowest = frame + sizeof link;
-        frame = link[0];
-    }
-    return count;
-}
-
-static size_t follow_unwind_tables(lp_timer_slot *slot, const void *context) {
-    size_t count = lp_os_interrupted_stack(context, slot->scratch, LP_SAMPLE_DEPTH);
-    for (size_t i = 0; i < count; i++)
-        slot->content.addresses[i] = slot->scratch[i];
-    return count;
-}
-
 /* The kernel looks at these timers only on its own tick, and counts the periods that passed. */
 static void on_timer(int number, siginfo_t *info, void *context) {
     LP_KEEP_ERRNO;
@@ -138,14 +88,15 @@ static void on_timer(int number, siginfo_t *info, void *context) {
     if (!info || !context || info->si_code != SI_TIMER ||
         info->si_value.sival_int != LP_TIMER_MARK || !period_ns)
         return;
-    lp_timer_slot *slot = take_slot(board, LP_SAW_SAMPLE, (uint32_t)syscall(SYS_gettid));
+    bool unwinds = LP_PEEK(&board->unwinds);
+    lp_timer_slot *slot = take_slot(board, unwinds ? LP_SAW_SAMPLE : LP_SAW_FRAME_CHAIN,
+                                    (uint32_t)syscall(SYS_gettid));
     if (!slot) {
         LP_ADD(&board->lost_samples, 1);
         return;
     }
-    size_t count = LP_PEEK(&board->unwinds) ? follow_unwind_tables(slot, context) : 0;
-    if (!count)
-        count = follow_frame_pointers(slot, (const ucontext_t *)context);
+    size_t count =
+        lp_os_interrupted_stack(context, unwinds, slot->content.addresses, LP_SAMPLE_DEPTH);
     slot->sighting.size = count * sizeof(uint64_t);
     slot->sighting.core = lp_os_current_core();
     slot->sighting.number = (uint64_t)period_ns * (1 + (uint64_t)info->si_overrun);

@@ -47,6 +47,7 @@ void lp_os_timer_follow(lp_os_timer *timer, const lp_sampling_plan *plan) {
 static bool is_sound_sighting(const lp_sighting *sighting, const lp_timer_slot *slot) {
     switch (sighting->kind) {
     case LP_SAW_SAMPLE:
+    case LP_SAW_FRAME_CHAIN:
         return sighting->size <= sizeof slot->content.addresses;
     case LP_SAW_NAME:
         return sighting->size && sighting->size <= sizeof slot->content.name &&

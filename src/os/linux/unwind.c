@@ -6,6 +6,8 @@ enum {
     UNWIND_CACHE_BITS = 13,
     UNWIND_EXPRESSION_DEPTH = 8,
     UNWIND_LARGEST_GUESSED_FRAME = 1 << 20,
+    UNWIND_ENTRY_BYTES = 128, /* of the loader's first function, which has no table */
+    UNWIND_STEPS_THAT_PROVE = 4,
     /* A packed row has the CFA's register, a slot for each followed register, and the CFA's offset.
      * A slot is how many words below the CFA the register is saved, or 0 if it is unchanged. */
     UNWIND_REGISTER_BITS = 6,
@@ -181,12 +183,15 @@ static inline bool unwind_enter_caller(lp_unwinding *unwinding, uint64_t cfa,
         thread->known |= (uint64_t)(found >> place & 1) << lp_followed_register(place);
     }
     unwinding->is_interrupted = is_signal_frame;
+    /* That is how libraries of coroutines end their stacks. */
+    unwinding->is_whole = !thread->pc && !unwinding->was_guessed;
     return thread->pc != 0;
 }
 
 static bool unwind_by_row(lp_unwinding *unwinding, const lp_cfi_row *row) {
     uint64_t cfa, values[LP_FOLLOWED_REGISTERS];
     unsigned found = 0;
+    unwinding->is_whole = row->rules[0].way == LP_CFI_UNKNOWN;
 #ifdef __x86_64__
     /* The rule for a stub of the procedure linkage table reads the pc under this number. */
     unwinding->thread.registers[LP_RETURN_ADDRESS] = unwinding->thread.pc;
@@ -225,6 +230,7 @@ static uint64_t unwind_pack(const lp_cfi_row *row) {
 static inline bool unwind_by_packed_row(lp_unwinding *unwinding, uint64_t row) {
     uint64_t cfa, values[LP_FOLLOWED_REGISTERS] = {0, 0, 0};
     unsigned found = 0;
+    unwinding->is_whole = (~row >> UNWIND_REGISTER_BITS & UNWIND_UNKNOWN_SLOT) == 0;
     if (!unwind_register(unwinding, row % (1u << UNWIND_REGISTER_BITS), &cfa))
         return false;
     cfa += row >> UNWIND_OFFSET_SHIFT;
@@ -240,15 +246,28 @@ static inline bool unwind_by_packed_row(lp_unwinding *unwinding, uint64_t row) {
     return unwind_enter_caller(unwinding, cfa, values, found, false);
 }
 
-/* The frame pointer points at the caller's, which the return address follows. */
+/* The frame pointer points at the caller's, which the return address follows, and a null one ends
+ * the chain. Outside such a chain the register may hold anything. */
 static bool unwind_by_frame_pointer(lp_unwinding *unwinding) {
     uint64_t record, values[LP_FOLLOWED_REGISTERS] = {0, 0, 0};
-    unwinding->is_guessing = true;
-    return unwind_register(unwinding, LP_FRAME_POINTER, &record) &&
-           record - unwinding->thread.registers[LP_STACK_POINTER] < UNWIND_LARGEST_GUESSED_FRAME &&
+    if (!unwind_register(unwinding, LP_FRAME_POINTER, &record))
+        return false;
+    unwinding->is_whole = unwinding->was_guessed && !record;
+    unwinding->is_guessing = unwinding->was_guessed = true;
+    return record - unwinding->thread.registers[LP_STACK_POINTER] < UNWIND_LARGEST_GUESSED_FRAME &&
            unwind_read(unwinding, record, &values[1]) &&
            unwind_read(unwinding, record + 8, &values[0]) &&
            unwind_enter_caller(unwinding, record + 16, values, 3, false);
+}
+
+static bool unwind_is_at_entry(const lp_os_unwind_table *table, uint64_t address) {
+    return table->entry && address - table->entry < UNWIND_ENTRY_BYTES;
+}
+
+bool lp_os_is_outermost(const lp_os_unwind_table *table, uint64_t address) {
+    lp_cfi_row row;
+    return lp_cfi_find_row(table, address, &row) ? row.rules[0].way == LP_CFI_UNKNOWN
+                                                 : unwind_is_at_entry(table, address);
 }
 
 bool lp_unwind_call(lp_unwinding *unwinding) {
@@ -268,28 +287,58 @@ bool lp_unwind_step(lp_unwinding *unwinding, const lp_os_unwind_table *table, ui
     uint64_t packed = LP_PEEK(&unwind_cache[place].row);
     if (LP_RARELY((LP_PEEK(&unwind_cache[place].check) ^ packed) != key)) {
         lp_cfi_row row;
-        if (!lp_cfi_find_row(table, address, &row))
-            return unwind_by_frame_pointer(unwinding);
+        if (!lp_cfi_find_row(table, address, &row)) {
+            unwinding->is_whole = unwind_is_at_entry(table, address);
+            return !unwinding->is_whole && unwind_by_frame_pointer(unwinding);
+        }
+        unwinding->was_guessed = false;
         packed = unwind_pack(&row);
         if (!packed)
             return unwind_by_row(unwinding, &row);
         LP_POKE(&unwind_cache[place].row, packed);
         LP_POKE(&unwind_cache[place].check, key ^ packed);
     }
+    unwinding->was_guessed = false;
     return unwind_by_packed_row(unwinding, packed);
+}
+
+static bool unwind_by_finder(lp_unwinding *unwinding, lp_os_table_finder *find, void *context) {
+    uint64_t bias = 0;
+    const lp_os_unwind_table *table = find(context, lp_unwinding_address(unwinding), &bias);
+    return lp_unwind_step(unwinding, table, bias);
+}
+
+/* What is on top of the stack is taken for a return address if the tables lead on from there. */
+bool lp_unwinding_is_in_stub(const lp_unwinding *unwinding, lp_os_table_finder *find,
+                             void *context) {
+    uint64_t bias = 0;
+    const lp_os_unwind_table *table = find(context, unwinding->thread.pc, &bias);
+    lp_cfi_row row;
+    if (!table || lp_cfi_find_row(table, unwinding->thread.pc - bias, &row))
+        return false;
+    lp_unwinding trial = *unwinding;
+    if (!lp_unwind_call(&trial))
+        return false;
+    for (unsigned step = 0; step < UNWIND_STEPS_THAT_PROVE; step++)
+        if (!unwind_by_finder(&trial, find, context) || trial.was_guessed)
+            return trial.is_whole && !trial.was_guessed;
+    return true;
 }
 
 size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,
                          uint64_t *addresses, size_t most) {
-    lp_unwinding unwinding = {*thread, thread->registers[LP_STACK_POINTER], NULL, true, false};
+    lp_unwinding unwinding = {
+        *thread, thread->registers[LP_STACK_POINTER], NULL, true, false, false, false};
     if (!thread->stack)
         unwinding.thread.stack_size = 0;
     size_t count = 0;
-    for (bool goes_on = true; goes_on && count < most; count++) {
-        uint64_t address = lp_unwinding_address(&unwinding), bias = 0;
-        addresses[count] = address + (count > 0);
-        const lp_os_unwind_table *table = find(context, address, &bias);
-        goes_on = lp_unwind_step(&unwinding, table, bias);
+    for (bool goes_on = true; goes_on && count + 1 < most; count++) {
+        addresses[count] = lp_unwinding_address(&unwinding) + (count > 0);
+        goes_on = !count && lp_unwinding_is_in_stub(&unwinding, find, context)
+                      ? lp_unwind_call(&unwinding)
+                      : unwind_by_finder(&unwinding, find, context);
     }
+    if (!unwinding.is_whole)
+        addresses[count++] = LP_CUT_RETURN_ADDRESS;
     return count;
 }

@@ -17,6 +17,8 @@ typedef struct lp_unwinding {
     bool (*reach)(struct lp_unwinding *unwinding, uint64_t address);
     bool is_interrupted; /* the pc is an instruction's, not a return address */
     bool is_guessing;    /* some step had no table, or the stack may be damaged */
+    bool was_guessed;    /* the last step had no table */
+    bool is_whole;       /* it has found that the frame is the thread's outermost */
 } lp_unwinding;
 
 /* An address within the instruction that the frame is at. */
@@ -24,9 +26,13 @@ static inline uint64_t lp_unwinding_address(const lp_unwinding *unwinding) {
     return unwinding->thread.pc - !unwinding->is_interrupted;
 }
 
-/* `table`, which may be null, is that of the module there. False at the outermost frame. */
+/* `table`, which may be null, is that of the module there. False if it finds no caller. */
 bool lp_unwind_step(lp_unwinding *unwinding, const lp_os_unwind_table *table, uint64_t bias);
 /* The same for a function that has been called and has done nothing yet. */
 bool lp_unwind_call(lp_unwinding *unwinding);
+/* Whether it was interrupted in such a function, which its module's table leaves out. Some linkers'
+ * stubs for calls between modules are like that, and the frame pointer would skip their caller. */
+bool lp_unwinding_is_in_stub(const lp_unwinding *unwinding, lp_os_table_finder *find,
+                             void *context);
 
 #endif

@@ -51,6 +51,7 @@ static const void *walk_find_module(uintptr_t address) {
 
 static void walk_frames(CONTEXT *machine, bool is_interrupted, lp_os_frame_visitor *visit,
                         void *context) {
+    const lp_os_frame cut = {LP_CUT_ADDRESS, 0, 0};
     lp_os_frame frame = {0, 0, 0};
     for (size_t size = 0;; is_interrupted = false) {
         frame.address = machine->Rip - !is_interrupted;
@@ -61,9 +62,13 @@ static void walk_frames(CONTEXT *machine, bool is_interrupted, lp_os_frame_visit
             frame.module = module ? lp_hash_bytes(frame.bias, headers, sizeof *headers) | 1 : 0;
             size = module ? headers->OptionalHeader.SizeOfImage : 0;
         }
-        if (!visit(context, &frame) || !walk_step(machine, is_interrupted))
+        if (!visit(context, &frame))
             return;
+        if (!walk_step(machine, is_interrupted))
+            break;
     }
+    if (machine->Rip || is_interrupted)
+        visit(context, &cut);
 }
 
 __attribute__((noinline)) void lp_windows_context_at(const void *from, CONTEXT *machine) {

@@ -35,14 +35,34 @@ void lp_os_list_mappings(uint32_t process_id,
     (void)process_id, (void)visit, (void)context;
 }
 
-bool lp_os_describe_mapping(const lp_os_code_mapping *mapping, lp_os_module *module) {
-    (void)mapping, (void)module;
-    return false;
+int lp_os_open_root(lp_os_root *root, uint32_t process_id) {
+    (void)root, (void)process_id;
+    return ENOSYS;
 }
 
-lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module) {
-    (void)module;
+void lp_os_close_root(lp_os_root *root) {
+    (void)root;
+}
+
+lp_mapped_file lp_os_describe_mapping(const lp_os_code_mapping *mapping, const char *root,
+                                      lp_os_module *module) {
+    (void)mapping, (void)root, (void)module;
+    return LP_MAPS_NO_FILE;
+}
+
+lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module, const char *root) {
+    (void)module, (void)root;
     return NULL;
+}
+
+size_t lp_os_unwind_table_size(const lp_os_unwind_table *table) {
+    (void)table;
+    return 0;
+}
+
+bool lp_os_is_outermost(const lp_os_unwind_table *table, uint64_t address) {
+    (void)table, (void)address;
+    return false;
 }
 
 size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,

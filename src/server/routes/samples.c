@@ -127,6 +127,8 @@ void lp_route_sample_spots(lp_request *request) {
     lp_json_uint(json, "total", total);
     lp_json_uint(json, "samples", question.profile->all.samples);
     lp_json_int(json, "sampled_ns", question.profile->all.ns);
+    lp_json_uint(json, "cut_samples", question.profile->cut.samples);
+    lp_json_int(json, "cut_ns", question.profile->cut.ns);
 }
 
 static bool compute_tree(lp_request *request, const void *profile, void *tree) {
