@@ -21,6 +21,9 @@ install(FILES completion/lapse.fish DESTINATION ${data}/fish/vendor_completions.
 set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/lapse)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${documents})
 install(DIRECTORY ../docs DESTINATION ${documents})
+# RapidJSON is only headers, so its code is in the program.
+install(FILES /usr/share/doc/rapidjson-dev/copyright DESTINATION ${documents}
+        RENAME LICENSE-RapidJSON.txt OPTIONAL)
 get_target_property(viewer lapse_server LAPSE_VIEWER)
 if(viewer)
   install(FILES ${viewer}/licenses.txt DESTINATION ${documents} RENAME LICENSE-viewer.txt)

@@ -1,14 +1,11 @@
 find_package(ZLIB REQUIRED)
-pkg_check_modules(YAJL REQUIRED IMPORTED_TARGET GLOBAL yajl)
+pkg_check_modules(RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON>=1.1)
 
 add_library(lapse_convert STATIC
   assembler.c
   chrome/builder.c
-  chrome/encoding.c
   chrome/export.c
   chrome/import.c
-  chrome/lookahead.c
-  chrome/numbers.c
   chrome/pairs.c
   chrome/parser.c
   chrome/relay.c
@@ -17,6 +14,10 @@ add_library(lapse_convert STATIC
   folded_export.c
   import.c
   importer.c
+  json/numbers.c
+  json/rapidjson.cpp
+  json/reader.c
+  json/repair.c
   lanes.c
   nester.c
   open.c
@@ -34,8 +35,12 @@ add_library(lapse_convert STATIC
   track_writer.c
   zone_walk.c)
 lapse_configure_target(lapse_convert)
-target_link_libraries(lapse_convert PUBLIC lapse_store lapse_text PRIVATE PkgConfig::YAJL ZLIB::ZLIB
-                      Threads::Threads)
+set_target_properties(lapse_convert PROPERTIES CXX_STANDARD 11 CXX_VISIBILITY_PRESET hidden)
+# clang's check of function types needs the C++ run-time library.
+set_source_files_properties(json/rapidjson.cpp PROPERTIES COMPILE_OPTIONS
+  "-fno-exceptions;-fno-rtti;$<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>")
+target_link_libraries(lapse_convert PUBLIC lapse_store lapse_text
+                      PRIVATE PkgConfig::RAPIDJSON ZLIB::ZLIB Threads::Threads)
 
 # The public library for lapse/reader.h. Only what is marked LAPSE_API is visible in it, and the
 # store comes whole because nothing here calls all of that.

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A record's key is its track, its time and then the negated end of a zone, or AFTER_ZONES. Its
- * body is a head, and for all but plain zones also details, a name and a text. */
+/* A record's key is its track, its time and then the negated end of a zone, or one of these.
+ * Its body is a head, and for all but plain zones also details, a name and a text. */
+#define BEFORE_ZONES INT64_MIN
 #define AFTER_ZONES INT64_MAX
 
 typedef struct head {
@@ -123,6 +124,15 @@ void lp_assembler_event(lp_assembler *assembler, const lapse_event *event) {
                  (lapse_text){0}, event->text);
 }
 
+void lp_assembler_flow(lp_assembler *assembler, const lp_loose_flow *flow) {
+    cover(assembler, flow->time, flow->time);
+    add_detailed(assembler->by_length,
+                 (lp_record){flow->time, flow->is_in_next_zone ? BEFORE_ZONES : AFTER_ZONES, 0,
+                             flow->track, 0},
+                 (head){flow->site, (uint16_t)flow->type, 0}, (details){.number = flow->id},
+                 (lapse_text){0}, (lapse_text){0});
+}
+
 void lp_assembler_make_frames(lp_assembler *assembler, lapse_id thread, lapse_id set) {
     assembler->frame_thread = thread;
     assembler->frame_set = set;
@@ -140,6 +150,15 @@ static void place(const lp_assembler *assembler, lp_nester *nester, const lp_rec
     lapse_text name = {(const char *)(rest + 1), rest->name_size};
     lapse_text text = {name.bytes + name.size, rest->text_size};
     int64_t start = assembler->first_time;
+    if (first->event_type && LAPSE_FAMILY_OF(first->event_type) == LAPSE_FAMILY_FLOWS) {
+        lp_nester_flow(nester, &(lp_loose_flow){.type = (lapse_event_type)first->event_type,
+                                                .track = record->group,
+                                                .site = first->subject,
+                                                .time = lp_clamp_time(record->major - start),
+                                                .id = rest->number,
+                                                .is_in_next_zone = record->minor == BEFORE_ZONES});
+        return;
+    }
     if (first->event_type) {
         lp_nester_event(nester, (lapse_event){.time = lp_clamp_time(record->major - start),
                                               .duration = (int64_t)rest->family_or_duration,
@@ -175,8 +194,9 @@ static bool goes_first(const lp_record *by_order, const lp_record *by_length) {
     if (by_order->major != by_length->major)
         return by_order->major < by_length->major;
     const head *other = lp_record_body(by_length);
-    return other->event_type ||
-           (other->flags & ZONE_KNOWS_PLACE && by_order->order < by_length->order);
+    if (other->event_type)
+        return by_length->minor == AFTER_ZONES;
+    return other->flags & ZONE_KNOWS_PLACE && by_order->order < by_length->order;
 }
 
 int lp_assembler_finish(lp_assembler *assembler) {

@@ -33,6 +33,17 @@ typedef struct lp_loose_zone {
     lapse_zone_notes notes; /* without colour */
 } lp_loose_zone;
 
+/* A flow's begin, step or end. It is in the zone that is open at its time, unless it says more. */
+typedef struct lp_loose_flow {
+    lapse_event_type type;
+    lapse_id track;
+    lapse_id site; /* if not 0, that of its zone */
+    int64_t time;
+    uint64_t id;
+    /* It moves to the begin of the first zone on its thread that is no earlier, if there is one. */
+    bool is_in_next_zone;
+} lp_loose_flow;
+
 /* `sort_memory` is what it may hold before it uses temporary files. */
 lp_assembler *lp_assembler_create(lp_encoder *encoder, size_t sort_memory);
 void lp_assembler_destroy(lp_assembler *assembler);
@@ -41,6 +52,7 @@ void lp_assembler_zone(lp_assembler *assembler, const lp_loose_zone *zone);
 /* Fills in zone_site, and ignores `stack` and `core`. Events of one time keep the order of these
  * calls. */
 void lp_assembler_event(lp_assembler *assembler, const lapse_event *event);
+void lp_assembler_flow(lp_assembler *assembler, const lp_loose_flow *flow);
 /* Makes the trace last at least until `time`, for unfinished zones to end at. */
 void lp_assembler_reach(lp_assembler *assembler, int64_t time);
 /* Makes each outermost zone of one thread also a frame of `set`. */

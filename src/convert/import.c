@@ -1,7 +1,7 @@
 #include "convert/import.h"
 
-#include "convert/chrome/encoding.h"
 #include "convert/chrome/import.h"
+#include "convert/json/library.h"
 #include "convert/prof/import.h"
 #include "convert/stream_output.h"
 #include "convert/trace_output.h"

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    LANES_BEFORE_SHARING = 256
+    LANES_BEFORE_SHARING = 256,
+    MAX_WAITING_FLOWS = 1 << 18
 };
 
 typedef struct open_zone {
@@ -40,6 +41,8 @@ struct lp_nester {
     lp_lanes schedule;
     /* The lane last taken by a family with these low bits. A clash only costs a lane. */
     uint16_t lane_of_family[LP_MAX_LANES];
+    lp_loose_flow *waiting_flows; /* for the next zone of the thread in hand */
+    size_t waiting_count, waiting_capacity;
     uint64_t lost;
     int64_t lost_from, lost_to;
 };
@@ -176,9 +179,31 @@ static void close_stack(lp_nester *nester, stack *closed) {
     lp_buffer_free(&closed->texts);
 }
 
+static lapse_event event_of(const lp_loose_flow *flow) {
+    return (lapse_event){.type = flow->type,
+                         .track = flow->track,
+                         .time = flow->time,
+                         .number = flow->id,
+                         .zone_site = flow->site};
+}
+
+/* `zone` is null if none comes. */
+static void bind_waiting_flows(lp_nester *nester, const lp_loose_zone *zone) {
+    for (size_t i = 0; i < nester->waiting_count; i++) {
+        lapse_event event = event_of(&nester->waiting_flows[i]);
+        if (zone) {
+            event.time = zone->begin;
+            event.zone_site = zone->site;
+        }
+        lp_encoder_event(nester->encoder, &event);
+    }
+    nester->waiting_count = 0;
+}
+
 static void turn_to(lp_nester *nester, lapse_id track) {
     if (track == nester->own.track)
         return;
+    bind_waiting_flows(nester, NULL);
     if (nester->lost)
         lp_encoder_event(nester->encoder,
                          &(lapse_event){.type = LAPSE_EVENT_GAP,
@@ -208,6 +233,8 @@ void lp_nester_zone(lp_nester *nester, const lp_loose_zone *zone) {
     if (nester->failed)
         return;
     turn_to(nester, zone->track);
+    if (nester->waiting_count && !zone->family)
+        bind_waiting_flows(nester, zone);
     if (zone->family) {
         begin_on_lane(nester, zone);
     } else if (!make_way(nester, &nester->own, zone)) {
@@ -231,15 +258,28 @@ void lp_nester_event(lp_nester *nester, lapse_event event) {
     turn_to(nester, event.track);
     end_before(nester, &nester->own, event.time);
     const open_zone *around = innermost(&nester->own);
-    event.zone_site =
-        around && LAPSE_FAMILY_OF(event.type) != LAPSE_FAMILY_SWITCHES ? around->site : 0;
+    if (around && !event.zone_site && LAPSE_FAMILY_OF(event.type) != LAPSE_FAMILY_SWITCHES)
+        event.zone_site = around->site;
     lp_encoder_event(nester->encoder, &event);
+}
+
+void lp_nester_flow(lp_nester *nester, const lp_loose_flow *flow) {
+    if (nester->failed)
+        return;
+    turn_to(nester, flow->track);
+    if (!flow->is_in_next_zone || nester->waiting_count == MAX_WAITING_FLOWS)
+        lp_nester_event(nester, event_of(flow));
+    else if (LP_RESERVE(nester->waiting_flows, nester->waiting_capacity, nester->waiting_count + 1))
+        nester->waiting_flows[nester->waiting_count++] = *flow;
+    else
+        nester->failed = true;
 }
 
 bool lp_nester_close(lp_nester *nester) {
     turn_to(nester, 0);
     bool succeeded = lp_track_writer_close(nester->writer) && !nester->failed;
     free(nester->lanes);
+    free(nester->waiting_flows);
     free(nester);
     return succeeded;
 }

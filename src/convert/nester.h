@@ -15,5 +15,6 @@ bool lp_nester_close(lp_nester *nester);
 
 void lp_nester_zone(lp_nester *nester, const lp_loose_zone *zone);
 void lp_nester_event(lp_nester *nester, lapse_event event);
+void lp_nester_flow(lp_nester *nester, const lp_loose_flow *flow);
 
 #endif

@@ -109,9 +109,31 @@ static const quirk quirks[] = {
      "SELECT group_concat(kind || ' ' || coalesce(zone, '-')) FROM flow_events GROUP BY flow ORDER "
      "BY 1",
      "begin a,step -,end b; begin c,end d", ""},
-    {"what has no counterpart",
-     X(a, 0, 1) "{'ph':'O','ts':0},{'ph':'N','ts':0},{},7,[{'ph':'X','ts':0}],{'name':'a'}", ZONES,
-     "a 0-1 d0", "bad_event|3; unsupported_event|2"}};
+    {"a flow's end binds to the next zone, unless it says otherwise",
+     X(loop, 0, 99) X(inner, 7, 1) X(run, 7, 5) B(none, 20) END(20) X(same, 30, 1)
+         ASYNC(f, n, "1", 5, "") ASYNC(f, n, "2", 5, ",'bp':'e'") ASYNC(f, n, "3", 20, "")
+             ASYNC(f, n, "4", 30, "") ASYNC(f, n, "5", 40, "") ASYNC(
+                 b, async, "6", 6, ",'tid':0") "{'ph':'X','name':'other','ts':50,'dur':1,'tid':1}",
+     "SELECT time_ns / 1000, zone FROM flow_events ORDER BY 1",
+     "5|loop; 7|run; 20|none; 30|same; 40|-", ""},
+    {"a flow is known by its name and category too",
+     ASYNC(s, up, "7", 0, "") ASYNC(s, down, "7", 1, "") ASYNC(s, up, "7", 2, ",'cat':'d'")
+         ASYNC(f, down, "7", 3, "") ASYNC(f, up, "7", 4, ",'cat':'d'") ASYNC(f, up, "7", 5, ""),
+     "SELECT group_concat(time_ns / 1000) FROM flow_events GROUP BY flow ORDER BY 1",
+     "0,5; 1,3; 2,4", ""},
+    {"a bound flow stays with its own zone",
+     X(child, 0, 1) "{'ph':'X','name':'own','ts':0,'dur':5,'bind_id':1,'flow_out':true}",
+     "SELECT zone FROM flow_events", "own", ""},
+    {"async events pair only with their own name",
+     ASYNC(b, a, "1", 0, "") ASYNC(e, b, "1", 2, "") X(c, 0, 9), ZONES,
+     "c 0-9 d0; a 0-9 d0 lane0 open", "unmatched_end|1"},
+    {"locations",
+     "{'ph':'X','name':'f','ts':0,'dur':1,'loc':'reader.d:41'},{'ph':'B','name':'f','ts':2,'loc':'"
+     "C:/a.d:7:3'}," E(f, 3) "{'ph':'X','name':'f','ts':4,'dur':1,'loc':'b.d'}",
+     "SELECT file, coalesce(line, 0) FROM zones ORDER BY start_ns", "reader.d|41; C:/a.d|7; b.d|0",
+     ""},
+    {"what has no counterpart", X(a, 0, 1) "{'ph':'O','ts':0},{'ph':'N','ts':0},{},{'name':'a'},7",
+     ZONES, "a 0-1 d0", "bad_event|2; unsupported_event|2"}};
 
 static void check_quirk(void **state) {
     const quirk *tested = *state;
@@ -136,6 +158,20 @@ static void samples_become_zones_on_a_lane(void **state) {
     assert_rows(trace, ZONES, "a 0-40 d0 lane0; b 10-30 d1 lane0; c 30-40 d1 lane0");
     assert_rows(trace, "SELECT kind, count FROM warnings ORDER BY 1",
                 "bad_event|1; samples_as_zones|4");
+    lapse_trace_close(trace);
+}
+
+static void a_sample_without_a_pid_belongs_to_its_thread(void **state) {
+    (void)state;
+    write_json("samples.json",
+               "{'samples':[{'ts':0,'sf':1,'tid':6},{'ts':1,'sf':1,'tid':'gpu'}],'stackFrames':{'1'"
+               ":{'name':'a'}},"
+               "'traceEvents':[{'ph':'X','name':'work','ts':0,'dur':9,'pid':5,'tid':6}]}");
+    lapse_trace *trace = open_trace("samples.json");
+    assert_rows(trace,
+                "SELECT z.name, thread, pid FROM zones z JOIN processes p ON p.id = process_id "
+                "ORDER BY 1, 2",
+                "a|6|5; a|gpu|0; work|6|5");
     lapse_trace_close(trace);
 }
 
@@ -239,10 +275,11 @@ static void a_large_shuffled_file_reads_like_a_sorted_one(void **state) {
 int main(void) {
     enum {
         QUIRKS = sizeof quirks / sizeof *quirks,
-        OTHERS = 6
+        OTHERS = 7
     };
     struct CMUnitTest tests[OTHERS + QUIRKS] = {
         cmocka_unit_test(samples_become_zones_on_a_lane),
+        cmocka_unit_test(a_sample_without_a_pid_belongs_to_its_thread),
         cmocka_unit_test(zones_past_the_greatest_depth_are_counted),
         cmocka_unit_test(async_events_that_never_end_leave_lanes_for_the_rest),
         cmocka_unit_test(names_past_the_limit_are_run_time_names),

@@ -13,9 +13,9 @@ static void import_converts_and_never_overwrites_unasked(void **state) {
     assert_contains(shell(2, "lapse import in.json"), "-o FILE");
     shell(0, "gzip <in.json | lapse import - -o - >piped.lapse && cmp out.lapse piped.lapse");
 
-    write_json("bad.json", "[{'ph':'X','ts':0},oops]");
+    write_json("bad.json", "[{'ph':'X','ts':oops}]");
     assert_contains(shell(2, "lapse import bad.json -fo out.lapse"),
-                    "lapse: bad.json: broken JSON at byte 19");
+                    "lapse: bad.json: no event can be read; its JSON is broken at byte 16");
     assert_contains(
         shell(2, "printf 'tr\\375P\\1\\1' >foreign; lapse import foreign -fo out.lapse"), "Tracy");
     assert_contains(shell(2, "lapse import missing.json -fo out.lapse"),

@@ -96,6 +96,16 @@ static void other_releases_of_clang(void **state) {
     }
 }
 
+static void catapults_flows(void **state) {
+    (void)state;
+    lapse_trace *trace = open_foreign(FOREIGN_TRACES "/catapult/flow_simple.json");
+    assert_rows(trace,
+                "SELECT group_concat(zone) FROM (SELECT * FROM flow_events ORDER BY time_ns) GROUP "
+                "BY flow ORDER BY 1",
+                "SenderA,OtherSlice,SomeSlice; SenderB,Blergh");
+    lapse_trace_close(trace);
+}
+
 static void what_easy_profiler_writes(void **state) {
     (void)state;
     lapse_trace *trace = open_foreign(FOREIGN_TRACES "/easy-2.1.prof");
@@ -113,8 +123,8 @@ static void what_easy_profiler_writes(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(what_clang_writes), cmocka_unit_test(what_node_writes),
+        cmocka_unit_test(what_clang_writes),   cmocka_unit_test(what_node_writes),
         cmocka_unit_test(speedscopes_samples), cmocka_unit_test(other_releases_of_clang),
-        cmocka_unit_test(what_easy_profiler_writes)};
+        cmocka_unit_test(catapults_flows),     cmocka_unit_test(what_easy_profiler_writes)};
     return RUN_TESTS(tests);
 }

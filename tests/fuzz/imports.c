@@ -42,19 +42,17 @@ static void import(const char *path, bool as_prof, lp_source *switch_log) {
     lp_source_close(source);
 }
 
-/* The parser looks ahead on a second thread only past its first megabyte, and from the middle of
- * what is left. So some inputs are also read as a list that stands there. */
+/* The reader's window first moves after 256 KiB, so some inputs are also read across that place. */
 static void import_chrome(lapse_text input) {
     import(fuzz_file_of(input), false, NULL);
-    const char *open = memchr(input.bytes, '[', input.size);
-    const char *close = memrchr(input.bytes, ']', input.size);
-    if (!open || !close || close < open || lp_hash_bytes(0, input.bytes, input.size) % 16)
+    uint64_t hash = lp_hash_bytes(0, input.bytes, input.size);
+    if (hash % 16)
         return;
-    const int piece = 1 << 20, margin = 70000;
+    const int window = 256 << 10, ahead = 16 << 10;
     lp_buffer large = {0};
-    lp_put_format(&large, "[%*s", piece + margin, "");
-    lp_put_bytes(&large, open + 1, (size_t)(close - open - 1));
-    lp_put_format(&large, ",{},%*s{},{}]", margin, "");
+    lp_put_format(&large, "[%*s", window - ahead - 256, "");
+    for (size_t end = large.size + ahead + 512; input.size && large.size < end;)
+        lp_put_bytes(&large, input.bytes, input.size);
     import(fuzz_file_of(lp_buffer_text(&large)), false, NULL);
     lp_buffer_free(&large);
 }
@@ -143,6 +141,9 @@ static void make_chrome_seeds(void) {
              "{'ph':'e','cat':'c','scope':'s','id':1,'ts':4}\n"
              "{'ph':'C','name':'n','id':'i','ts':2,'args':{'a':1e400,'b':'x','c':-0.5}}\n"
              "{'ph':'M','name':'process_labels','args':{'labels':'l'}}\n");
+    add_json(
+        "[{'ph':'X','name':'C:\\dir\\','ts':0,'dur':2,'loc':'a.d:1','args':{'k':-inf,'t':'\t'},},"
+        "{'ph':'f','id':1,'ts':0},{'ph':'X','name':'cut\n{'ph':'f','bp':'e','id':1,'ts':1}] log");
     add_json("{'traceEvents':[{'ph':'P','ts':1,'sf':2},{'ph':'i','s':'g','ts':2},],"
              "'stackFrames':{'1':{'name':'a','category':'m'},'2':{'name':'b','parent':'1'}},"
              "'samples':[{'ts':3,'sf':1,'tid':1},{'ts':4,'sf':2,'tid':1}]}");
@@ -199,7 +200,8 @@ const fuzz_target fuzz_chrome = {
              "\"ts\":0, "
              "\"dur\":0, \"id\":1, \"tid\":2, \"pid\":2, \"args\":{ \"name\":\"\", \"parent\":1, "
              "\"sf\":1, "
-             "\"traceEvents\":[ },{ ,] null \\u0000 e308 e-9 2305843009213693 -2305843009213693 "
+             "\"traceEvents\":[ },{ ,] null nan \\ \\ud83d \\u0000 \"samples\":[ \"stackFrames\":{ "
+             "e308 e-9 2305843009213693 -2305843009213693 "
              "4611686018427387 -4611686018427387 9223372036854775807 -9223372036854775808"};
 const fuzz_target fuzz_prof = {.name = "prof",
                                .run = import_prof,

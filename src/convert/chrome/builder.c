@@ -1,31 +1,30 @@
 #include "convert/chrome/builder.h"
 
 #include "convert/assembler.h"
-#include "convert/chrome/numbers.h"
+#include "convert/json/numbers.h"
 #include "format/map.h"
 #include "store/store.h"
 #include "text/text.h"
 
+#include <math.h>
+
 enum {
+    EVENT_DEPTH = 1,
     MAX_ARGUMENT_BYTES = 4 * LAPSE_MAX_TEXT
 };
 
-typedef enum token {
-    STRING,
-    NUMBER,
-    KEYWORD
-} token;
+#define IS(literal) \
+    (text.size == sizeof(literal) - 1 && memcmp(text.bytes, literal, sizeof(literal) - 1) == 0)
 
-#define IS(literal) (size == sizeof(literal) - 1 && memcmp(key, literal, sizeof(literal) - 1) == 0)
-
-static lp_chrome_field field_named(const unsigned char *key, size_t size) {
-    switch (size) {
+static lp_chrome_field field_named(lapse_text text) {
+    switch (text.size) {
     case 1:
         return IS("s") ? LP_FIELD_INSTANT_SCOPE : LP_FIELD_UNKNOWN;
     case 2:
         return IS("ph")   ? LP_FIELD_PHASE
                : IS("ts") ? LP_FIELD_TIME
                : IS("id") ? LP_FIELD_ID
+               : IS("bp") ? LP_FIELD_BINDING_POINT
                : IS("sf") ? LP_FIELD_STACK_FRAME
                           : LP_FIELD_UNKNOWN;
     case 3:
@@ -33,6 +32,7 @@ static lp_chrome_field field_named(const unsigned char *key, size_t size) {
                : IS("tid") ? LP_FIELD_TID
                : IS("dur") ? LP_FIELD_DURATION
                : IS("cat") ? LP_FIELD_CATEGORY
+               : IS("loc") ? LP_FIELD_LOCATION
                : IS("id2") ? LP_FIELD_ID_WITH_REACH
                            : LP_FIELD_UNKNOWN;
     case 4:
@@ -56,9 +56,9 @@ static lp_chrome_field field_named(const unsigned char *key, size_t size) {
 
 static lapse_text keep(lp_chrome_builder *state, lapse_text text, size_t at_most) {
     lp_chrome_batch *batch = state->batch;
-    size_t size = LP_MIN(LP_MIN(text.size, at_most), state->text_limit - batch->text_size);
-    char *copy = memcpy(batch->text + batch->text_size, text.bytes, size);
-    batch->text_size += size;
+    size_t size = LP_MIN(LP_MIN(text.size, at_most), LP_CHROME_MAX_TEXT - state->text_size);
+    char *copy = memcpy(batch->text + batch->text_size + state->text_size, text.bytes, size);
+    state->text_size += size;
     return (lapse_text){copy, size};
 }
 
@@ -78,6 +78,11 @@ static lp_chrome_time time_of(lapse_text microseconds) {
     return time;
 }
 
+static bool is_number(lapse_text text) {
+    double number;
+    return lp_parse_real(text, &number) && !isnan(number);
+}
+
 static void set_field(lp_chrome_builder *state, lapse_text text) {
     lp_chrome_event *event = state->event;
     char letter = text.size ? text.bytes[0] : 0;
@@ -87,6 +92,9 @@ static void set_field(lp_chrome_builder *state, lapse_text text) {
         break;
     case LP_FIELD_CATEGORY:
         event->category = keep(state, text, LP_KEPT_TEXT_BYTES);
+        break;
+    case LP_FIELD_LOCATION:
+        event->location = keep(state, text, LAPSE_MAX_NAME);
         break;
     case LP_FIELD_ID_SCOPE:
         event->id_scope = keep(state, text, LP_KEPT_TEXT_BYTES);
@@ -104,6 +112,9 @@ static void set_field(lp_chrome_builder *state, lapse_text text) {
     case LP_FIELD_BIND_ID:
         event->bind_id = id_of(state, text);
         break;
+    case LP_FIELD_BINDING_POINT:
+        event->binds_to_enclosing = letter == 'e';
+        break;
     case LP_FIELD_STACK_FRAME:
         event->stack_frame = id_of(state, text);
         break;
@@ -118,6 +129,7 @@ static void set_field(lp_chrome_builder *state, lapse_text text) {
         break;
     case LP_FIELD_DURATION:
         event->duration = time_of(text);
+        state->has_bad_duration = !event->duration.given && text.size && !is_number(text);
         break;
     case LP_FIELD_THREAD_DURATION:
         event->thread_duration = time_of(text);
@@ -134,12 +146,12 @@ static void set_field(lp_chrome_builder *state, lapse_text text) {
 }
 
 static bool in_arguments(const lp_chrome_builder *state) {
-    return state->field == LP_FIELD_ARGUMENTS && state->event_depth &&
-           state->depth > state->event_depth;
+    return state->field == LP_FIELD_ARGUMENTS && state->depth > EVENT_DEPTH;
 }
 
 static lp_chrome_argument *last_argument(const lp_chrome_builder *state) {
-    return &state->batch->arguments[state->batch->argument_count - 1];
+    return &state->batch
+                ->arguments[state->batch->argument_count + state->event->argument_count - 1];
 }
 
 static void begin_argument(lp_chrome_builder *state, lapse_text key) {
@@ -151,7 +163,6 @@ static void begin_argument(lp_chrome_builder *state, lapse_text key) {
     key = keep(state, key, LAPSE_MAX_NAME);
     state->argument_bytes += key.size;
     state->event->argument_count++;
-    state->batch->argument_count++;
     *last_argument(state) = (lp_chrome_argument){key, {key.bytes + key.size, 0}, false};
 }
 
@@ -174,164 +185,77 @@ static void add_to_argument(lp_chrome_builder *state, lapse_text text, const cha
     state->needs_comma = ends_member;
 }
 
-static int on_value(lp_chrome_builder *state, token kind, lapse_text text) {
-    state->saw_token = true;
-    if (state->depth == state->event_depth && state->depth) {
-        set_field(state, text);
-    } else if (in_arguments(state)) {
-        if (state->keeps_argument && state->depth == state->event_depth + 1)
-            last_argument(state)->is_number = kind == NUMBER;
-        add_to_argument(state, text, "", true);
-    } else if (state->depth == state->list_depth) {
-        state->stray_count++;
-    } else if (state->event_depth && state->field == LP_FIELD_ID_WITH_REACH) {
-        set_field(state, text);
-    }
-    return true;
-}
-
-static int on_string(void *state, const unsigned char *bytes, size_t size) {
-    return on_value(state, STRING, (lapse_text){(const char *)bytes, size});
-}
-
-static int on_number(void *state, const char *bytes, size_t size) {
-    return on_value(state, NUMBER, (lapse_text){bytes, size});
-}
-
-static int on_boolean(void *state, int value) {
-    return on_value(state, KEYWORD, lp_text_of(value ? "true" : "false"));
-}
-
-static int on_null(void *state) {
-    return !in_arguments(state) || on_value(state, KEYWORD, lp_text_of("null"));
-}
-
-void lp_builder_clear_event(lp_chrome_builder *state) {
+static void on_start(void *context) {
     static const lp_chrome_event empty = {.name = {"", 0}, .category = {"", 0}};
-    lp_chrome_batch *batch = state->batch = state->find_room(state->context);
-    state->event = &batch->events[batch->event_count];
+    lp_chrome_builder *state = context;
+    lp_chrome_batch *batch = state->batch;
+    *state = (lp_chrome_builder){.batch = batch,
+                                 .may_hold_lists = state->may_hold_lists,
+                                 .event = &batch->events[batch->event_count]};
     *state->event = empty;
     state->event->arguments = batch->arguments + batch->argument_count;
-    state->text_limit = batch->text_size + LP_CHROME_MAX_TEXT;
-    state->argument_bytes = 0;
-    state->keeps_argument = false;
 }
 
-static int on_key(void *context, const unsigned char *key, size_t size) {
+static void on_scalar(void *context, lp_json_scalar kind, lapse_text text) {
     lp_chrome_builder *state = context;
-    lapse_text text = {(const char *)key, size};
-    state->saw_token = true;
-    if (state->depth == state->event_depth) {
-        state->field = field_named(key, size);
+    if (in_arguments(state)) {
+        if (state->keeps_argument && state->depth == EVENT_DEPTH + 1)
+            last_argument(state)->is_number = kind == LP_JSON_NUMBER;
+        add_to_argument(state, text, "", true);
+    } else if (state->depth == EVENT_DEPTH || state->field == LP_FIELD_ID_WITH_REACH) {
+        if (kind != LP_JSON_NULL)
+            set_field(state, text);
+    } else if (state->depth == 0) {
+        state->event->id = id_of(state, text);
+    }
+}
+
+static void on_key(void *context, lapse_text text) {
+    lp_chrome_builder *state = context;
+    if (state->depth == EVENT_DEPTH) {
+        state->field = field_named(text);
         state->keeps_argument = false;
     } else if (in_arguments(state)) {
-        if (state->depth == state->event_depth + 1)
+        if (state->depth == EVENT_DEPTH + 1)
             begin_argument(state, text);
         else
             add_to_argument(state, text, ": ", false);
-    } else if (state->depth == state->list_depth) {
-        state->event->id = id_of(state, text);
-    } else if (state->event_depth && state->field == LP_FIELD_ID_WITH_REACH) {
+    } else if (state->field == LP_FIELD_ID_WITH_REACH) {
         state->event->id_is_local = IS("local");
     }
-    return true;
 }
 
-static void hand_on_event(lp_chrome_builder *state) {
-    lp_chrome_event *event = state->event;
-    if (state->list_depth && state->list != LP_FIELD_EVENT_LIST)
-        event->phase =
-            state->list == LP_FIELD_SAMPLE_LIST ? LP_CHROME_SAMPLE : LP_CHROME_STACK_FRAME;
-    if (event->phase) {
-        state->event_count++;
-        state->batch->event_count++;
-    } else if (state->list_depth && (event->name.size || event->time.given)) {
-        state->stray_count++;
-    }
-    lp_builder_clear_event(state);
+static bool opens_list(const lp_chrome_builder *state, bool is_object) {
+    if (state->field == LP_FIELD_EVENT_LIST)
+        return !is_object;
+    return state->may_hold_lists && !state->event->phase &&
+           state->field == (is_object ? LP_FIELD_FRAME_TABLE : LP_FIELD_SAMPLE_LIST);
 }
 
-/* The outermost object is read as an event, which it is if the file has one a line. */
-static int on_open(lp_chrome_builder *state, bool is_object) {
-    state->saw_token = true;
-    if (state->depth == state->list_depth && is_object) {
-        state->event_depth = state->depth + 1;
-        state->field = LP_FIELD_UNKNOWN;
-    } else if (state->depth == 0) {
-        state->list_depth = 1;
-        state->list = LP_FIELD_EVENT_LIST;
-    } else if (state->depth == state->list_depth) {
-        state->stray_count++;
-    } else if (state->depth == 1 && (is_object ? state->field == LP_FIELD_FRAME_TABLE
-                                               : state->field == LP_FIELD_EVENT_LIST ||
-                                                     state->field == LP_FIELD_SAMPLE_LIST)) {
-        state->has_event_list |= state->field == LP_FIELD_EVENT_LIST;
-        state->list = state->field;
-        state->list_depth = 2;
-        state->event_depth = 0;
-        lp_builder_clear_event(state);
-    } else if (in_arguments(state)) {
+static bool on_open(void *context, bool is_object) {
+    lp_chrome_builder *state = context;
+    if (in_arguments(state))
         add_to_argument(state, lp_text_of(is_object ? "{" : "["), "", false);
-    }
-    state->too_deep = ++state->depth > LP_CHROME_MAX_NESTING;
-    return !state->too_deep;
+    else if (state->depth == EVENT_DEPTH && opens_list(state, is_object))
+        state->list = state->field;
+    state->depth++;
+    return !state->list;
 }
 
-static int on_close(lp_chrome_builder *state, const char *bracket) {
-    if (state->depth == state->event_depth) {
-        hand_on_event(state);
-        state->event_depth = 0;
-        state->objects_closed++;
-    } else if (state->depth == state->list_depth) {
-        state->lists_closed++;
-        state->event_depth = state->list_depth - 1;
-        state->list_depth = 0;
-        state->field = LP_FIELD_UNKNOWN;
-        lp_builder_clear_event(state);
-    } else if (in_arguments(state) && state->depth > state->event_depth + 1) {
-        extend_argument(state, lp_text_of(bracket));
+static void on_close(void *context, bool is_object) {
+    lp_chrome_builder *state = context;
+    state->depth--;
+    if (in_arguments(state)) {
+        extend_argument(state, lp_text_of(is_object ? "}" : "]"));
         state->needs_comma = true;
     }
-    state->depth--;
-    return true;
 }
 
-static int on_object(void *state) {
-    return on_open(state, true);
-}
-static int on_array(void *state) {
-    return on_open(state, false);
-}
-static int on_object_end(void *state) {
-    return on_close(state, "}");
-}
-static int on_array_end(void *state) {
-    return on_close(state, "]");
-}
+const lp_json_visitor lp_chrome_builder_visitor = {
+    .start = on_start, .open = on_open, .close = on_close, .key = on_key, .scalar = on_scalar};
 
-void lp_builder_start(lp_chrome_builder *state, unsigned list_depth) {
-    static const char *const prefixes[] = {"", "[", "{\"traceEvents\":["};
-    static const yajl_callbacks callbacks = {.yajl_null = on_null,
-                                             .yajl_boolean = on_boolean,
-                                             .yajl_number = on_number,
-                                             .yajl_string = on_string,
-                                             .yajl_start_map = on_object,
-                                             .yajl_map_key = on_key,
-                                             .yajl_end_map = on_object_end,
-                                             .yajl_start_array = on_array,
-                                             .yajl_end_array = on_array_end};
-    state->depth = state->list_depth = state->event_depth = 0;
-    lp_builder_clear_event(state);
-    lp_builder_free(state);
-    state->yajl = yajl_alloc(&callbacks, NULL, state);
-    yajl_config(state->yajl, yajl_dont_validate_strings, 1);
-    yajl_config(state->yajl, yajl_allow_multiple_values, 1);
-    const char *prefix = prefixes[list_depth];
-    yajl_parse(state->yajl, (const unsigned char *)prefix, strlen(prefix));
-}
-
-void lp_builder_free(lp_chrome_builder *state) {
-    if (state->yajl)
-        yajl_free(state->yajl);
-    state->yajl = NULL;
+void lp_builder_keep_event(lp_chrome_builder *state) {
+    state->batch->event_count++;
+    state->batch->argument_count += state->event->argument_count;
+    state->batch->text_size += state->text_size;
 }

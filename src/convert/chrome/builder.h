@@ -1,23 +1,22 @@
-/* Makes events of the tokens that yajl finds in a Chrome trace. It keeps just enough state to know
- * where in the file it stands. An event is built in its place in a batch, and counts from its
- * closing brace. */
+/* Makes an event of the parts of one JSON object. It is built in its place in a batch, and counts
+ * only once it is kept. */
 #ifndef LAPSE_CONVERT_CHROME_BUILDER_H
 #define LAPSE_CONVERT_CHROME_BUILDER_H
 
 #include "convert/chrome/batch.h"
-
-#include <yajl/yajl_parse.h>
-
-#define LP_CHROME_MAX_NESTING 1000
+#include "convert/json/library.h"
 
 typedef enum lp_chrome_field {
+    LP_FIELD_UNKNOWN,
     LP_FIELD_NAME,
     LP_FIELD_CATEGORY,
+    LP_FIELD_LOCATION,
     LP_FIELD_ID_SCOPE,
     LP_FIELD_PID,
     LP_FIELD_TID,
     LP_FIELD_ID,
     LP_FIELD_BIND_ID,
+    LP_FIELD_BINDING_POINT,
     LP_FIELD_STACK_FRAME,
     LP_FIELD_PHASE,
     LP_FIELD_INSTANT_SCOPE,
@@ -30,34 +29,27 @@ typedef enum lp_chrome_field {
     LP_FIELD_ID_WITH_REACH,
     LP_FIELD_EVENT_LIST,
     LP_FIELD_SAMPLE_LIST,
-    LP_FIELD_FRAME_TABLE,
-    LP_FIELD_UNKNOWN
+    LP_FIELD_FRAME_TABLE
 } lp_chrome_field;
 
 typedef struct lp_chrome_builder {
-    /* Gives the batch to fill, with room for one more event. */
-    lp_chrome_batch *(*find_room)(void *context);
-    void *context;
-    yajl_handle yajl;
+    /* Set before each object. */
+    lp_chrome_batch *batch; /* with room for one more event */
+    bool may_hold_lists;    /* it may be the object that holds the trace, and no event */
 
-    unsigned depth;       /* of open brackets */
-    unsigned list_depth;  /* directly inside a list of events; 0 outside */
-    unsigned event_depth; /* directly inside an event; 0 outside */
-    lp_chrome_field list, field;
-    bool saw_token, too_deep, has_event_list;
-    uint64_t event_count, stray_count, objects_closed, lists_closed;
+    lp_chrome_event *event; /* a string alone, such as a key of stackFrames, gives its id */
+    lp_chrome_field list;   /* if not unknown, the builder has stopped just inside this list */
+    bool has_bad_duration;
+    unsigned depth; /* of open brackets */
 
-    lp_chrome_batch *batch;
-    lp_chrome_event *event;
-    size_t text_limit, argument_bytes;
+    lp_chrome_field field;
+    size_t text_size, argument_bytes;
     bool keeps_argument, needs_comma;
 } lp_chrome_builder;
 
-/* Starts a new yajl in place of any old one: at the start of a file if `list_depth` is 0, else just
- * inside a bare list of events (1) or traceEvents (2). */
-void lp_builder_start(lp_chrome_builder *state, unsigned list_depth);
-/* Between events, after another has used the batches. */
-void lp_builder_clear_event(lp_chrome_builder *state);
-void lp_builder_free(lp_chrome_builder *state);
+/* Its context is a builder. */
+extern const lp_json_visitor lp_chrome_builder_visitor;
+
+void lp_builder_keep_event(lp_chrome_builder *state);
 
 #endif

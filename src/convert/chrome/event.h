@@ -26,8 +26,8 @@ typedef struct lp_chrome_argument {
 typedef struct lp_chrome_event {
     char phase;         /* 0 if there is none */
     char instant_scope; /* 'g', 'p', 't' or 0 */
-    bool id_is_local, flow_in, flow_out;
-    lapse_text name, category, id_scope;
+    bool id_is_local, flow_in, flow_out, binds_to_enclosing;
+    lapse_text name, category, id_scope, location;
     lp_chrome_time time, duration, thread_duration;
     lp_chrome_id pid, tid, id, bind_id;
     lp_chrome_id stack_frame; /* of a sample; of a stack frame, its parent */

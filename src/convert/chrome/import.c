@@ -1,9 +1,9 @@
 #include "convert/chrome/import.h"
 
-#include "convert/chrome/numbers.h"
 #include "convert/chrome/pairs.h"
 #include "convert/chrome/parser.h"
 #include "convert/chrome/samples.h"
+#include "convert/json/numbers.h"
 #include "convert/timeline.h"
 #include "text/text.h"
 
@@ -25,8 +25,8 @@ typedef struct reader {
     lp_buffer text;
     thread_habit *habits; /* by a thread's place among the threads */
     size_t habit_count, habit_capacity;
-    lp_map habit_of_thread;
-    uint64_t timeless, unsupported[128];
+    lp_map habit_of_thread, thread_of_tid;
+    uint64_t unsupported[128];
 } reader;
 
 static bool equals(lapse_text text, const char *chars) {
@@ -68,7 +68,19 @@ static lapse_id thread_of(reader *state, const lp_chrome_event *event) {
                                .parent = process_of(state, event),
                                .number = os_id(event->tid),
                                .flags = is_main ? LAPSE_THREAD_IS_MAIN : 0};
-    return lp_importer_define(state->importer, key, thread, event->tid.name);
+    id = lp_importer_define(state->importer, key, thread, event->tid.name);
+    uint64_t *first_of_tid = lp_map_insert(&state->thread_of_tid, event->tid.number);
+    if (!first_of_tid)
+        lp_importer_check(state->importer, ENOMEM);
+    else if (!*first_of_tid || !event->pid.given)
+        *first_of_tid = id;
+    return id;
+}
+
+static lapse_id thread_in_any_process(void *context, lp_chrome_id tid) {
+    reader *state = context;
+    const uint64_t *known = lp_map_find(&state->thread_of_tid, tid.number);
+    return known ? (lapse_id)*known : thread_of(state, &(lp_chrome_event){.tid = tid});
 }
 
 /* A plot or a frame set of the event's process. */
@@ -86,16 +98,44 @@ static uint64_t name_hash(const lp_chrome_event *event) {
     return event->name.size ? hash_text(LAPSE_DEFINES_SITE, event->name) | 1 : 0;
 }
 
+static const char *terminated(char *chars, size_t capacity, lapse_text text) {
+    size_t size = LP_MIN(text.size, capacity - 1);
+    memcpy(chars, text.bytes, size);
+    chars[size] = 0;
+    return chars;
+}
+
+/* Takes ":41" or ":41:7" off the end of a location. 0 if it has no line. */
+static int32_t take_line(lapse_text *location) {
+    int64_t line = 0;
+    for (int taken = 0; taken < 2; taken++) {
+        const char *colon = memrchr(location->bytes, ':', location->size);
+        size_t before = colon ? (size_t)(colon - location->bytes) : 0;
+        int64_t number;
+        if (!colon ||
+            !lp_parse_whole((lapse_text){colon + 1, location->size - before - 1}, &number) ||
+            number < 0 || number > INT32_MAX)
+            break;
+        line = number;
+        location->size = before;
+    }
+    return (int32_t)line;
+}
+
 static lapse_id site_of(reader *state, const lp_chrome_event *event, lapse_text *run_time_name) {
+    lapse_text location = event->location;
     uint64_t key = hash_text(name_hash(event), event->category);
+    key = location.size ? hash_text(key, location) : key;
     lapse_id id = lp_importer_find(state->importer, key);
     if (id)
         return id;
-    char category[256];
-    size_t size = LP_MIN(event->category.size, sizeof category - 1);
-    memcpy(category, event->category.bytes, size);
-    category[size] = 0;
-    return lp_importer_define_site(state->importer, key, (lapse_definition){.detail = category},
+    char category[256], file[LAPSE_MAX_NAME + 1];
+    lapse_definition site = {.detail = terminated(category, sizeof category, event->category)};
+    if (location.size) {
+        site.line = take_line(&location);
+        site.file = terminated(file, sizeof file, location);
+    }
+    return lp_importer_define_site(state->importer, key, site,
                                    event->name.size ? event->name : lp_text_of("(unnamed)"),
                                    run_time_name);
 }
@@ -150,7 +190,7 @@ static void add_event(reader *state, const lp_chrome_event *source, lapse_event 
         lp_assembler_event(state->importer->assembler, &event);
 }
 
-/* Async events and flows pair by this. */
+/* Async events and flows pair by this, and by their names. */
 static uint64_t family_of(const lp_chrome_event *event) {
     uint64_t seed = event->id_is_local ? process_key(event) : 0;
     seed = hash_text(seed, event->category);
@@ -159,14 +199,21 @@ static uint64_t family_of(const lp_chrome_event *event) {
     return lp_hash_number(seed, event->id.number) | (uint64_t)1 << 62;
 }
 
-static void read_bound_flow(reader *state, const lp_chrome_event *event, lapse_id thread) {
+static void add_flow(reader *state, const lp_chrome_event *source, lp_loose_flow flow) {
+    flow.track = thread_of(state, source);
+    flow.time = source->time.ns;
+    if (!state->importer->failed)
+        lp_assembler_flow(state->importer->assembler, &flow);
+}
+
+static void read_bound_flow(reader *state, const lp_chrome_event *event, lapse_id site) {
     if (!event->bind_id.given || !(event->flow_in || event->flow_out))
         return;
     lapse_event_type type = !event->flow_in    ? LAPSE_EVENT_FLOW_BEGIN
                             : !event->flow_out ? LAPSE_EVENT_FLOW_END
                                                : LAPSE_EVENT_FLOW_STEP;
-    add_event(state, event,
-              (lapse_event){.type = type, .track = thread, .number = event->bind_id.number});
+    add_flow(state, event,
+             (lp_loose_flow){.type = type, .id = event->bind_id.number, .site = site});
 }
 
 static void read_mark(reader *state, const lp_chrome_event *event, bool is_end, bool is_async) {
@@ -184,7 +231,6 @@ static void read_mark(reader *state, const lp_chrome_event *event, bool is_end, 
         mark.is_frame = mark.frame_flags || equals(event->category, LP_CATEGORY_FRAME);
     } else {
         mark.track = thread_of(state, event);
-        read_bound_flow(state, event, mark.track);
     }
     if (!is_end && mark.is_frame)
         mark.subject =
@@ -192,6 +238,8 @@ static void read_mark(reader *state, const lp_chrome_event *event, bool is_end, 
                              equals(event->name, LP_MAIN_FRAMES) ? lp_text_of("") : event->name);
     else if (!is_end)
         mark.subject = site_of(state, event, &mark.notes.name);
+    if (!is_async)
+        read_bound_flow(state, event, mark.subject);
     lp_pairs_add(state->pairs, &mark);
 }
 
@@ -226,7 +274,7 @@ static void read_complete(reader *state, const lp_chrome_event *event) {
     zone.order =
         INT64_MAX / 2 + (writes_children_first(state, &zone) ? -state->order : state->order);
     lp_assembler_zone(state->importer->assembler, &zone);
-    read_bound_flow(state, event, zone.track);
+    read_bound_flow(state, event, zone.site);
 }
 
 static void read_instant(reader *state, const lp_chrome_event *event) {
@@ -297,9 +345,14 @@ static void read_counter(reader *state, const lp_chrome_event *event) {
 }
 
 static void read_flow(reader *state, const lp_chrome_event *event, lapse_event_type type) {
-    uint64_t flow = equals(event->category, LP_CATEGORY_FLOW) ? event->id.number : family_of(event);
-    add_event(state, event,
-              (lapse_event){.type = type, .track = thread_of(state, event), .number = flow});
+    uint64_t id = equals(event->category, LP_CATEGORY_FLOW)
+                      ? event->id.number
+                      : hash_text(family_of(event), event->name) | (uint64_t)1 << 62;
+    add_flow(state, event,
+             (lp_loose_flow){.type = type,
+                             .id = id,
+                             .is_in_next_zone =
+                                 type == LAPSE_EVENT_FLOW_END && !event->binds_to_enclosing});
 }
 
 static void read_metadata(reader *state, const lp_chrome_event *event) {
@@ -366,8 +419,7 @@ static void read_timed(reader *state, const lp_chrome_event *event) {
         break;
     default:
         if (event->phase == LP_CHROME_SAMPLE && event->stack_frame.given)
-            lp_samples_add(state->samples, thread_of(state, event), event->time.ns,
-                           event->stack_frame.number);
+            lp_samples_add(state->samples, event->pid.given ? thread_of(state, event) : 0, event);
         else
             state->unsupported[(int)event->phase]++;
     }
@@ -381,10 +433,8 @@ static void read_event(reader *state, const lp_chrome_event *event) {
         lp_samples_add_frame(state->samples, event->id.number,
                              event->stack_frame.given ? &event->stack_frame.number : NULL,
                              site_of(state, event, &(lapse_text){0}));
-    else if (event->time.given)
-        read_timed(state, event);
     else
-        state->timeless++;
+        read_timed(state, event);
 }
 
 static bool read_batch(void *context, const lp_chrome_batch *batch) {
@@ -404,14 +454,13 @@ void lp_chrome_import(lp_importer *importer) {
     if (!state.pairs || !state.samples || state.text.failed)
         lp_importer_check(importer, ENOMEM);
     lp_pairs_finish(state.pairs);
-    lp_samples_finish(state.samples);
+    lp_samples_finish(state.samples, thread_in_any_process, &state);
 
-    lp_importer_warn(importer, "bad_event", state.timeless,
-                     "Events whose \"ts\" is missing, out of range or no number were left out.");
     for (int phase = 0; phase < 128; phase++)
         lp_importer_warn(importer, "unsupported_event", state.unsupported[phase],
                          "Events of phase \"%c\" have no counterpart and were left out.", phase);
     lp_buffer_free(&state.text);
     lp_map_free(&state.habit_of_thread);
+    lp_map_free(&state.thread_of_tid);
     free(state.habits);
 }

@@ -238,7 +238,7 @@ static void on_end(lp_pairs *pairs, const lp_record *record, const stored_mark *
         emit(pairs, begun, time, false);
         remove_open(pairs, at);
     } else {
-        open_mark *innermost = innermost_without_end(pairs);
+        open_mark *innermost = pairs->family ? NULL : innermost_without_end(pairs);
         if (innermost)
             propose_end(pairs, innermost, time);
         pairs->stray.name_hash = mark->name_hash;

@@ -2,8 +2,9 @@
  *
  * Marks are sorted by the stack that they belong to, then by time, then as in the file. An end
  * takes the innermost open begin of its name, or the innermost of all if it has no name. When
- * nothing has its name, it only proposes an end for the innermost, which holds if no better one
- * comes; so does the end of a zone for those still open inside it. */
+ * nothing on a thread has its name, it only proposes an end for the innermost, which holds if no
+ * better one comes; so does the end of a zone for those still open inside it. Async marks need not
+ * nest, so nothing is proposed for them. */
 #ifndef LAPSE_CONVERT_CHROME_PAIRS_H
 #define LAPSE_CONVERT_CHROME_PAIRS_H
 

@@ -1,177 +1,254 @@
-/* Feeds the file to yajl piece by piece, and says what is wrong with it. The importer belongs to
- * the consumer until the relay is closed. */
+/* Steps from one event to the next, and has each read as a JSON value of its own.
+ *
+ * The object that holds the trace is read like an event, up to the first list in it. What follows a
+ * list is read as another such object. After a fault the parser is lost: it tries each opening
+ * brace until one gives an event. The importer belongs to the consumer until the relay is closed.
+ */
 #include "convert/chrome/parser.h"
 
-#include "convert/chrome/encoding.h"
-#include "convert/chrome/lookahead.h"
+#include "convert/chrome/builder.h"
+#include "convert/json/reader.h"
+#include "convert/json/repair.h"
 #include "store/store.h"
-#include "text/escape.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum {
-    PIECE_BYTES = 1 << 20,
-    MAX_TOKEN_PIECES = 64, /* yajl holds a token whole, and scans it anew with each piece */
-    EXCERPT_BYTES = 16
+    LOSSES_TOLD_APART = 20,
+    BYTES_PER_REPORT = 1 << 20
 };
 
-/* yajl tells its errors apart only by their words. */
-#define MISSING_COMMA "after key and value"
-#define MISSING_VALUE "unallowed token"
+/* Something that was left out. The offsets are the source's. */
+typedef struct loss {
+    uint64_t offset, fault_offset;
+    const char *cause;
+    bool is_broken_json;
+} loss;
 
 typedef struct parser {
-    lp_source *source;
+    lp_json_reader *reader;
     lp_relay *relay;
     lp_chrome_builder builder;
-    lp_lookahead lookahead;
-    lp_buffer failure;
+    lp_chrome_field list; /* unknown outside a list */
+    uint64_t frame_id;    /* the last key of stackFrames */
+    uint64_t event_count;
+
+    bool is_lost;
+    uint64_t fault_position; /* what starts before it has been told of */
+    loss cut;                /* a value that the file seems to end in, if it has a cause */
+    loss losses[LOSSES_TOLD_APART];
+    uint64_t loss_count;
 } parser;
 
-/* Appends yajl's complaint in words for someone who looks at the file. */
-static void put_cause(lp_buffer *out, const char *complaint, lapse_text rest) {
-    static const struct {
-        const char *complaint, *cause;
-    } causes[] = {
-        {"invalid char in json text", "unexpected text, such as NaN, Infinity or a single quote"},
-        {"invalid string in json text", "a misspelt true, false or null"},
-        {"probable comment", "JSON has no comments"},
-        {"invalid character inside string", "a line break or control character inside a string"},
-        {"invalid object key", "expected a key in double quotes"},
-        {MISSING_COMMA, "expected a comma or }"},
-        {"after array element", "expected a comma or ]"},
-        {MISSING_VALUE, "expected a value"}};
-    const char *colon = strstr(complaint, ": "), *cause = NULL;
-    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
-        cause = strstr(complaint, causes[i].complaint) ? causes[i].cause : cause;
-    if (cause)
-        lp_put_chars(out, cause);
-    else if (colon)
-        lp_put_bytes(out, colon + 2, strcspn(colon + 2, ".\n"));
-    lp_put_chars(out, ", at `");
-    lp_escape_terminal(out, (lapse_text){rest.bytes, LP_MIN(rest.size, (size_t)EXCERPT_BYTES)});
-    lp_put_chars(out, "`");
+static void add_loss(parser *state, loss added) {
+    if (state->loss_count < LOSSES_TOLD_APART)
+        state->losses[state->loss_count] = added;
+    state->loss_count++;
 }
 
-/* Parses a piece from `at` to `end`, and moves `at` there. Returns false with the cause in `cause`
- * and its place in `at`. */
-static bool parse_up_to(lp_chrome_builder *state, lapse_text text, size_t end, lp_buffer *cause,
-                        size_t *at) {
-    while (yajl_parse(state->yajl, (const unsigned char *)text.bytes + *at, end - *at)) {
-        size_t consumed = yajl_get_bytes_consumed(state->yajl);
-        *at += consumed ? consumed - 1 : 0;
-        unsigned char *message = yajl_get_error(state->yajl, 0, NULL, 0);
-        const char *complaint = message ? (const char *)message : "";
-        if (strstr(complaint, MISSING_COMMA) && *at && text.bytes[*at - 1] == '"')
-            --*at; /* yajl points inside the next key */
-        bool ends_list = strstr(complaint, MISSING_VALUE) && text.bytes[*at] == ']' &&
-                         state->depth && state->depth == state->list_depth;
-        if (state->too_deep)
-            lp_put_format(cause, "it nests more than %d deep", LP_CHROME_MAX_NESTING);
-        else if (!ends_list)
-            put_cause(cause, complaint, (lapse_text){text.bytes + *at, text.size - *at});
-        yajl_free_error(state->yajl, message);
-        if (!ends_list)
-            return false;
-        /* yajl cannot forgive the comma after the last event, so a new one takes over. */
-        lp_builder_start(state, state->depth);
+static uint64_t offset_of(const parser *state, uint64_t position) {
+    return state->loss_count < LOSSES_TOLD_APART ? lp_json_source_offset(state->reader, position)
+                                                 : 0;
+}
+
+static void get_lost(parser *state, uint64_t start, lp_json_fault fault) {
+    if (state->is_lost && start < state->fault_position)
+        return;
+    state->is_lost = true;
+    state->fault_position = fault.position;
+    loss broken = {offset_of(state, start), offset_of(state, fault.position), fault.cause, true};
+    if (fault.is_cut)
+        state->cut = broken;
+    else
+        add_loss(state, broken);
+}
+
+static void find_way(parser *state) {
+    if (state->cut.cause)
+        add_loss(state, state->cut);
+    state->cut.cause = NULL;
+    state->is_lost = false;
+}
+
+/* Null if nothing is wrong. */
+static const char *flaw_of(const lp_chrome_builder *builder) {
+    const lp_chrome_event *event = builder->event;
+    if (!event->phase)
+        return "It has no \"ph\".";
+    if (!event->time.given && event->phase != 'M' && event->phase != LP_CHROME_STACK_FRAME)
+        return "Its \"ts\" is missing, out of range or no number.";
+    if (event->phase == 'X' && builder->has_bad_duration)
+        return "Its \"dur\" is no number.";
+    return NULL;
+}
+
+static void take_event(parser *state, uint64_t start) {
+    lp_chrome_event *event = state->builder.event;
+    bool claims_to_be_event = event->phase || event->time.given || event->stack_frame.given ||
+                              (state->list && !state->is_lost && event->name.size);
+    if (!event->phase && state->list == LP_FIELD_SAMPLE_LIST) {
+        event->phase = LP_CHROME_SAMPLE;
+    } else if (!event->phase && state->list == LP_FIELD_FRAME_TABLE) {
+        event->phase = LP_CHROME_STACK_FRAME;
+        event->id.number = state->frame_id;
     }
-    *at = end;
+    const char *flaw = flaw_of(&state->builder);
+    if (!flaw) {
+        find_way(state);
+        lp_builder_keep_event(&state->builder);
+        state->event_count++;
+    } else if (claims_to_be_event && !(state->is_lost && start < state->fault_position)) {
+        add_loss(state, (loss){.offset = offset_of(state, start), .cause = flaw});
+    }
+}
+
+/* Reads the value that starts with `first`. A key outside stackFrames follows a list. */
+static void read_value(parser *state, char first) {
+    lp_chrome_builder *builder = &state->builder;
+    uint64_t start = lp_json_position(state->reader);
+    bool follows_list = first == '"' && state->list != LP_FIELD_FRAME_TABLE;
+    if (follows_list)
+        lp_json_put_back(state->reader, '{');
+    builder->batch = lp_relay_batch(state->relay);
+    builder->may_hold_lists = follows_list || !state->list;
+    lp_json_fault fault = lp_json_read(state->reader, &lp_chrome_builder_visitor, builder);
+    if (fault.is_cut && follows_list && !state->list && builder->depth <= 1) {
+        /* Only the last brace is missing. */
+        lp_json_skip(state->reader, fault.position - lp_json_position(state->reader));
+    } else if (fault.cause) {
+        get_lost(state, start, fault);
+        if (lp_json_position(state->reader) == start)
+            lp_json_skip(state->reader, 1);
+    } else if (builder->list || follows_list) {
+        find_way(state);
+        state->list = builder->list;
+    } else if (first == '"') {
+        state->frame_id = builder->event->id.number;
+    } else {
+        take_event(state, start);
+    }
+}
+
+static bool starts_with(lapse_text text, const char *start) {
+    return text.size >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
+}
+
+static bool starts_with_list_key(lapse_text text) {
+    return starts_with(text, "\"traceEvents\"") || starts_with(text, "\"samples\"") ||
+           starts_with(text, "\"stackFrames\"");
+}
+
+static bool starts_with_object(lapse_text text) {
+    size_t at = 1;
+    while (*text.bytes == '{' && at < text.size && lp_is_json_space(text.bytes[at]))
+        at++;
+    return *text.bytes == '{' && at < text.size && text.bytes[at] == '"';
+}
+
+/* Stack frames have no objects in them, so the next one follows a closing brace. */
+static void step_while_lost(parser *state, lapse_text ahead) {
+    char first = *ahead.bytes;
+    if (state->list == LP_FIELD_FRAME_TABLE) {
+        state->is_lost = first != '}';
+        lp_json_skip(state->reader, 1);
+    } else if (starts_with_object(ahead) || (first == '"' && starts_with_list_key(ahead))) {
+        read_value(state, first);
+    } else {
+        lp_json_skip(state->reader, 1);
+    }
+}
+
+static void step(parser *state, lapse_text ahead) {
+    size_t gap = 0;
+    while (gap < ahead.size && (ahead.bytes[gap] == ',' || ahead.bytes[gap] == ':' ||
+                                lp_is_json_space(ahead.bytes[gap])))
+        gap++;
+    char first = *ahead.bytes;
+    uint64_t position = lp_json_position(state->reader);
+    if (gap) {
+        lp_json_skip(state->reader, gap);
+    } else if (first == '{' || (first == '"' && position)) {
+        read_value(state, first);
+    } else {
+        if (first == ']' || (first == '}' && state->list == LP_FIELD_FRAME_TABLE))
+            state->list = LP_FIELD_UNKNOWN;
+        else if (first == '[' && !state->list)
+            state->list = LP_FIELD_EVENT_LIST;
+        else if (first != '[' && first != '}')
+            get_lost(state, position, (lp_json_fault){"No event starts there.", position, false});
+        lp_json_skip(state->reader, 1);
+    }
+}
+
+/* False if it was cancelled. */
+static bool parse_source(parser *state, lp_source *source) {
+    uint64_t reported = 0;
+    for (lapse_text ahead;
+         (ahead = lp_json_ahead(state->reader)).size && !lp_relay_is_refused(state->relay);) {
+        (state->is_lost ? step_while_lost : step)(state, ahead);
+        if (lp_json_position(state->reader) - reported < BYTES_PER_REPORT)
+            continue;
+        reported = lp_json_position(state->reader);
+        if (lp_source_failure(source))
+            break;
+        if (!lp_store_report_progress(lp_source_progress(source)))
+            return false;
+    }
     return true;
 }
 
-/* If the lookahead guessed right, its part of the piece need not be parsed here. */
-static bool parse_piece(parser *state, lapse_text text, lp_buffer *cause, size_t *at) {
-    lp_chrome_builder *builder = &state->builder;
-    size_t from, to;
-    *at = 0;
-    if (lp_lookahead_start(&state->lookahead, builder, text, &from, &to)) {
-        bool is_sound = parse_up_to(builder, text, from - 1, cause, at);
-        uint64_t objects_closed = builder->objects_closed;
-        is_sound = is_sound && parse_up_to(builder, text, from, cause, at);
-        bool closed_object = is_sound && builder->objects_closed != objects_closed;
-        if (lp_lookahead_finish(&state->lookahead, closed_object ? builder : NULL, state->relay))
-            *at = to;
-        if (!is_sound)
-            return false;
-    }
-    return parse_up_to(builder, text, text.size, cause, at);
-}
-
-/* Returns 0 or an errno value; what is wrong with the JSON goes to `failure`. */
-static int parse_source(parser *state) {
-    lp_encoding encoding = lp_encoding_of(lp_source_head(state->source));
-    char *bytes = malloc(PIECE_BYTES);
-    if (!bytes)
-        return ENOMEM;
-    lp_source_read(state->source, bytes, encoding.mark_size);
-    lp_builder_start(&state->builder, 0);
-    lp_buffer decoded = {0}, cause = {0};
-    int error = 0;
-    for (unsigned silent_pieces = 0;
-         !error && !state->failure.size && !lp_relay_is_refused(state->relay);) {
-        uint64_t offset = lp_source_offset(state->source);
-        lapse_text piece = {bytes, lp_source_read(state->source, bytes, PIECE_BYTES)};
-        if (!piece.size || lp_source_failure(state->source))
-            break;
-        size_t at;
-        state->builder.saw_token = false;
-        if (!parse_piece(state, lp_encoding_decode(encoding, piece, &decoded), &cause, &at))
-            lp_put_format(&state->failure, "broken JSON at byte %" PRIu64 ": %s",
-                          offset + lp_encoding_offset(encoding, piece, at),
-                          lp_buffer_chars(&cause));
-        else if ((silent_pieces = state->builder.saw_token ? 0 : silent_pieces + 1) ==
-                 MAX_TOKEN_PIECES)
-            lp_put_format(&state->failure, "the JSON value at byte %" PRIu64 " is over %d MiB long",
-                          offset, MAX_TOKEN_PIECES);
-        if (decoded.failed || state->failure.failed)
-            error = ENOMEM;
-        else if (!lp_store_report_progress(lp_source_progress(state->source)))
-            error = ECANCELED;
-    }
-    lp_buffer_free(&decoded);
-    lp_buffer_free(&cause);
-    lp_builder_free(&state->builder);
-    lp_lookahead_free(&state->lookahead);
-    free(bytes);
-    return error;
-}
-
-static void judge_whole(const lp_chrome_builder *state, lp_importer *importer) {
-    bool in_loose_event = state->depth == 1 && !state->list_depth && !state->has_event_list;
-    bool unfinished = state->depth > LP_MAX(state->list_depth, 1U) || in_loose_event ||
-                      lp_source_is_cut(importer->source);
-    if (!state->event_count && unfinished)
+static void refuse(const parser *state, lp_importer *importer, bool is_cut) {
+    const loss *first = state->losses;
+    if (state->loss_count && first->is_broken_json)
+        lp_importer_fail(importer,
+                         "no event can be read; its JSON is broken at byte %" PRIu64 ": %s",
+                         first->fault_offset, first->cause);
+    else if (state->loss_count)
+        lp_importer_fail(importer, "no event can be read; the first is at byte %" PRIu64 ": %s",
+                         first->offset, first->cause);
+    else if (is_cut)
         lp_importer_fail(importer,
                          "broken JSON at byte %" PRIu64 ": it ends before its first event",
                          lp_source_offset(importer->source));
-    else if (!state->event_count)
+    else
         lp_importer_fail(importer, "it has no trace events; a Chrome trace is a JSON array of "
                                    "objects with \"ph\" and \"ts\", bare or under \"traceEvents\"");
-    else if (unfinished)
-        lp_importer_cut_short(importer, "its JSON");
-    lp_importer_warn(importer, "bad_event", state->stray_count,
-                     "Entries that are not objects with \"ph\" were left out.");
 }
 
-static lp_chrome_batch *find_room(void *relay) {
-    return lp_relay_batch(relay);
+static void warn_of_losses(const parser *state, lp_importer *importer) {
+    uint64_t told = LP_MIN(state->loss_count, (uint64_t)LOSSES_TOLD_APART);
+    for (const loss *each = state->losses; each < state->losses + told; each++) {
+        if (each->is_broken_json)
+            lp_importer_warn(importer, "bad_event", 1,
+                             "The text from byte %" PRIu64 " to the next event was left out, as "
+                             "its JSON is broken at byte %" PRIu64 ". %s",
+                             each->offset, each->fault_offset, each->cause);
+        else
+            lp_importer_warn(importer, "bad_event", 1,
+                             "The event at byte %" PRIu64 " was left out. %s", each->offset,
+                             each->cause);
+    }
+    lp_importer_warn(importer, "bad_event", state->loss_count - told,
+                     "Further events could not be read, and were left out.");
 }
 
 void lp_chrome_parse(lp_importer *importer, lp_chrome_consumer *consume, void *context) {
-    parser state = {.source = importer->source, .relay = lp_relay_create(consume, context)};
-    if (!state.relay) {
-        lp_importer_check(importer, ENOMEM);
-        return;
-    }
-    state.builder = (lp_chrome_builder){.find_room = find_room, .context = state.relay};
-    int error = parse_source(&state);
-    lp_relay_close(state.relay);
+    parser state = {.reader = lp_json_reader_create(importer->source),
+                    .relay = lp_relay_create(consume, context)};
+    int error = !state.reader || !state.relay            ? ENOMEM
+                : parse_source(&state, importer->source) ? 0
+                                                         : ECANCELED;
+    if (state.relay)
+        lp_relay_close(state.relay);
+    if (state.reader && !lp_json_reader_close(state.reader))
+        error = ENOMEM;
     lp_importer_check(importer, error);
     lp_importer_carry_on(importer);
-    if (state.failure.size)
-        lp_importer_fail(importer, "%s", lp_buffer_chars(&state.failure));
-    judge_whole(&state.builder, importer);
-    lp_buffer_free(&state.failure);
+    bool is_cut = state.cut.cause || lp_source_is_cut(importer->source);
+    if (!state.event_count)
+        refuse(&state, importer, is_cut);
+    else if (is_cut)
+        lp_importer_cut_short(importer, "its JSON");
+    warn_of_losses(&state, importer);
 }

@@ -89,25 +89,13 @@ static void pass_on(lp_relay *relay, bool is_last) {
     pthread_mutex_unlock(&relay->mutex);
 }
 
-static void move_on(lp_relay *relay) {
-    pass_on(relay, false);
-    relay->has_thread = relay->has_thread || start_thread(relay);
-    start_filling(relay);
-}
-
 lp_chrome_batch *lp_relay_batch(lp_relay *relay) {
-    if (!lp_batch_has_room(relay->filling))
-        move_on(relay);
+    if (!lp_batch_has_room(relay->filling)) {
+        pass_on(relay, false);
+        relay->has_thread = relay->has_thread || start_thread(relay);
+        start_filling(relay);
+    }
     return relay->filling;
-}
-
-void lp_relay_exchange(lp_relay *relay, lp_chrome_batch **batch) {
-    if (relay->filling->event_count)
-        move_on(relay);
-    lp_chrome_batch *empty = relay->filling;
-    relay->filling = relay->batches[relay->passed % BATCHES] = *batch;
-    *batch = empty;
-    move_on(relay);
 }
 
 bool lp_relay_is_refused(const lp_relay *relay) {

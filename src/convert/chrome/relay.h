@@ -15,9 +15,6 @@ lp_relay *lp_relay_create(lp_chrome_consumer *consume, void *context);
 /* The batch to fill, which has room for one more event. It passes on the last one if that has not.
  */
 lp_chrome_batch *lp_relay_batch(lp_relay *relay);
-/* Passes on the batch being filled and then *batch, which is from malloc, in exchange for another.
- */
-void lp_relay_exchange(lp_relay *relay, lp_chrome_batch **batch);
 /* Whether the consumer was seen to refuse. */
 bool lp_relay_is_refused(const lp_relay *relay);
 /* Passes on the last batch, waits until all are consumed, and frees the relay. */

@@ -19,7 +19,9 @@ typedef struct stack_frame {
 
 struct lp_samples {
     lp_importer *importer;
-    lp_sorter *sorter; /* by thread and time; `order` is the frame */
+    /* By thread, by tid where the thread is 0, and by time. `order` is the frame, and the body is
+     * the tid's name. */
+    lp_sorter *sorter;
     stack_frame *frames;
     size_t frame_count, frame_capacity;
     lp_map index_of_frame;
@@ -57,8 +59,17 @@ void lp_samples_add_frame(lp_samples *samples, uint64_t frame, const uint64_t *p
     samples->frames[samples->frame_count++] = (stack_frame){parent ? *parent : 0, site, parent};
 }
 
-void lp_samples_add(lp_samples *samples, lapse_id thread, int64_t time, uint64_t frame) {
-    lp_sorter_add(samples->sorter, &(lp_record){time, 0, (int64_t)frame, thread, 0});
+void lp_samples_add(lp_samples *samples, lapse_id thread, const lp_chrome_event *sample) {
+    lp_chrome_id tid = thread ? (lp_chrome_id){0} : sample->tid;
+    lp_record record = {(int64_t)tid.number, sample->time.ns, (int64_t)sample->stack_frame.number,
+                        thread, (uint32_t)tid.name.size};
+    void *body = lp_sorter_add(samples->sorter, &record);
+    if (body && tid.name.size)
+        memcpy(body, tid.name.bytes, tid.name.size);
+}
+
+static lp_chrome_id tid_of(const lp_record *sample) {
+    return (lp_chrome_id){true, (uint64_t)sample->major, {lp_record_body(sample), sample->size}};
 }
 
 static void end_from_depth(lp_samples *samples, size_t depth, int64_t time) {
@@ -70,7 +81,7 @@ static void end_from_depth(lp_samples *samples, size_t depth, int64_t time) {
 }
 
 /* False if the sample's frame is not known. */
-static bool take_sample(lp_samples *samples, const lp_record *sample) {
+static bool take_sample(lp_samples *samples, lapse_id thread, const lp_record *sample) {
     lapse_id sites[LAPSE_MAX_DEPTH]; /* innermost first */
     size_t count = 0;
     const uint64_t *index = lp_map_find(&samples->index_of_frame, (uint64_t)sample->order);
@@ -84,32 +95,35 @@ static bool take_sample(lp_samples *samples, const lp_record *sample) {
            samples->open[shared].site == sites[count - 1 - shared])
         shared++;
     samples->cost += count + (count - shared) * COST_OF_A_ZONE;
-    end_from_depth(samples, shared, sample->major);
+    end_from_depth(samples, shared, sample->minor);
     for (; samples->depth < count; samples->depth++)
-        samples->open[samples->depth] = (lp_loose_zone){.track = sample->group,
+        samples->open[samples->depth] = (lp_loose_zone){.track = thread,
                                                         .site = sites[count - 1 - samples->depth],
-                                                        .begin = sample->major,
+                                                        .begin = sample->minor,
                                                         .order = samples->zone_count++,
                                                         .family = SAMPLE_FAMILY};
     return count > 0;
 }
 
-void lp_samples_finish(lp_samples *samples) {
+void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void *context) {
     if (!samples)
         return;
     lp_importer *importer = samples->importer;
     uint64_t drawn = 0, unknown = 0;
     uint64_t most_cost = lp_source_allowance(importer->source);
     lp_record last = {0};
+    lapse_id thread = 0;
     int64_t last_end = 0; /* a thread's last sample lasts as long as the one before */
     for (const lp_record *sample; !importer->failed && (sample = lp_sorter_next(samples->sorter));
          last = *sample) {
-        bool same_thread = sample->group == last.group;
-        if (!same_thread)
+        bool same_thread = thread && sample->group == last.group && sample->major == last.major;
+        if (!same_thread) {
             end_from_depth(samples, 0, last_end);
-        int64_t interval = same_thread ? lp_clamp_time(sample->major - last.major) : 0;
-        last_end = lp_clamp_time(sample->major + interval);
-        if (take_sample(samples, sample))
+            thread = sample->group ? sample->group : find_thread(context, tid_of(sample));
+        }
+        int64_t interval = same_thread ? lp_clamp_time(sample->minor - last.minor) : 0;
+        last_end = lp_clamp_time(sample->minor + interval);
+        if (take_sample(samples, thread, sample))
             drawn++;
         else
             unknown++;

@@ -3,6 +3,7 @@
 #ifndef LAPSE_CONVERT_CHROME_SAMPLES_H
 #define LAPSE_CONVERT_CHROME_SAMPLES_H
 
+#include "convert/chrome/event.h"
 #include "convert/importer.h"
 
 typedef struct lp_samples lp_samples;
@@ -12,8 +13,11 @@ lp_samples *lp_samples_create(lp_importer *importer);
 /* Frames and samples may come in any order. `parent` is null for an outermost frame. */
 void lp_samples_add_frame(lp_samples *samples, uint64_t frame, const uint64_t *parent,
                           lapse_id site);
-void lp_samples_add(lp_samples *samples, lapse_id thread, int64_t time, uint64_t frame);
+/* `thread` is 0 for a sample without a pid, whose thread may only turn up later in the file. */
+void lp_samples_add(lp_samples *samples, lapse_id thread, const lp_chrome_event *sample);
+
+typedef lapse_id lp_thread_finder(void *context, lp_chrome_id tid);
 /* Gives the zones to the assembler, unless the importer has failed, and frees `samples`. */
-void lp_samples_finish(lp_samples *samples);
+void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void *context);
 
 #endif

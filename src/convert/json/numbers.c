@@ -1,4 +1,4 @@
-#include "convert/chrome/numbers.h"
+#include "convert/json/numbers.h"
 
 #include <locale.h>
 #include <stdlib.h>

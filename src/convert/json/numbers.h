@@ -1,7 +1,7 @@
 /* Decimal numbers, read without a double in between, which at the size of the Unix epoch would
  * step by 250 ns. */
-#ifndef LAPSE_CONVERT_CHROME_NUMBERS_H
-#define LAPSE_CONVERT_CHROME_NUMBERS_H
+#ifndef LAPSE_CONVERT_JSON_NUMBERS_H
+#define LAPSE_CONVERT_JSON_NUMBERS_H
 
 #include <lapse/model.h>
 #include <stdbool.h>
