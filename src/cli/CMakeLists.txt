@@ -10,6 +10,7 @@ add_executable(lapse_cli
   frame_story.c
   help.c
   live_session.c
+  live_view.c
   main.c
   man_page.c
   option_values.c

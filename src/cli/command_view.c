@@ -1,6 +1,7 @@
 /* lapse view: serves the viewer for a trace or a running program, until it is interrupted. */
 #include "cli/browser.h"
 #include "cli/live_session.h"
+#include "cli/live_view.h"
 #include "cli/progress_bar.h"
 #include "cli/record_settings.h"
 #include "cli/source_embedding.h"
@@ -12,8 +13,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#define STATUS_PERIOD_NS 100000000
 
 /* Places in the list of options. */
 enum {
@@ -64,63 +63,6 @@ static const char *checked_base(const lp_arguments *arguments) {
     return base ? base : "";
 }
 
-static void tell_status(const lp_session_status *status) {
-    if (status->state == LP_SESSION_CONNECTED)
-        lp_tell("connected to %s", status->target);
-    else if (*status->detail)
-        lp_tell("%s", status->detail);
-    if (status->state == LP_SESSION_DISCONNECTED && status->has_trace)
-        lp_tell("the viewer keeps the trace until Ctrl-C, and can save it");
-}
-
-/* The viewer may attach again, and each time the options apply anew. */
-typedef struct attachment {
-    uint32_t process_id; /* 0 while none is connected */
-    int64_t stop_at_ns;  /* 0 for never */
-} attachment;
-
-static void tend_attachment(const lp_arguments *arguments, lp_session *session,
-                            const lp_session_status *status, attachment *known) {
-    uint32_t process_id = status->state == LP_SESSION_CONNECTED ? status->process_id : 0;
-    if (process_id != known->process_id) {
-        int64_t duration = process_id ? lp_option_duration(arguments, "duration", 0) : 0;
-        *known = (attachment){process_id, duration ? lp_os_monotonic_ns() + duration : 0};
-        if (process_id)
-            lp_send_attach_settings(session, arguments);
-    }
-    if (known->stop_at_ns && lp_os_monotonic_ns() >= known->stop_at_ns)
-        lp_session_stop(session);
-}
-
-/* A Ctrl-C that is typed while the command runs is meant for the command, and must not take the
- * trace away with it. */
-static void watch_until_stopped(const lp_arguments *arguments, lp_live *live,
-                                const sigset_t *stopping) {
-    bool runs_command = arguments->program;
-    attachment attached = {0};
-    lp_session_status told = {.state = LP_SESSION_WAITING};
-    for (bool was_interrupted = false;;) {
-        siginfo_t signal;
-        int taken = sigtimedwait(stopping, &signal, &(struct timespec){0, STATUS_PERIOD_NS});
-        bool is_for_command = taken == SIGINT && signal.si_code == SI_KERNEL && runs_command &&
-                              told.state != LP_SESSION_DISCONNECTED && !was_interrupted;
-        if (taken > 0 && !is_for_command)
-            return;
-        lp_session *session = lp_live_hold(live);
-        lp_session_status status = lp_session_get_status(session);
-        if (!runs_command)
-            tend_attachment(arguments, session, &status, &attached);
-        lp_live_let_go(live);
-        if (is_for_command && status.state != LP_SESSION_DISCONNECTED)
-            lp_tell("Ctrl-C again stops the server");
-        was_interrupted =
-            (was_interrupted || is_for_command) && status.state != LP_SESSION_DISCONNECTED;
-        if (status.state != told.state || strcmp(status.detail, told.detail) != 0)
-            tell_status(&status);
-        told = status;
-    }
-}
-
 static lp_service *create_service(const lp_arguments *arguments, const lp_service_options *served) {
     lp_live_options live = {.program = arguments->program,
                             .address = lp_option_text(arguments, "connect"),
@@ -152,15 +94,6 @@ static lp_service *create_service(const lp_arguments *arguments, const lp_servic
     return service;
 }
 
-static int finish_live(lp_live *live, const char *output) {
-    lp_session_status last = lp_live_destroy(live);
-    if (last.end == LP_END_FAILED)
-        lp_tell("%s", last.detail);
-    else if (output && last.has_trace)
-        lp_tell("wrote %s", output);
-    return last.end == LP_END_FAILED ? LP_EXIT_ERROR : 0;
-}
-
 /* By default glibc comes to keep blocks of up to 32 MiB in the heap of the thread that asked, where
  * the next request, on another thread, cannot use them. */
 static void return_large_blocks_to_the_system(void) {
@@ -184,15 +117,14 @@ static int run(const lp_arguments *arguments) {
         lp_fail("%s", error.text);
     announce(arguments, http);
     if (service->live)
-        watch_until_stopped(arguments, service->live, &stopping);
+        lp_watch_live_view(arguments, service->live, &stopping);
     else
         sigwait(&stopping, &(int){0});
 
     /* From here a second signal ends the program at once. */
     pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
     lp_http_stop(http);
-    int status =
-        service->live ? finish_live(service->live, lp_option_text(arguments, "output")) : 0;
+    int status = service->live ? lp_finish_live_view(service->live) : 0;
     lp_service_destroy(service);
     free((void *)served.source_map.rules);
     return status;
@@ -205,7 +137,7 @@ static lp_option options[FIRST_RECORD_SETTING + LP_MAX_RECORD_SETTINGS + 1] = {
     LP_OPTION_SOURCE_MAP,
     {"connect", 'c', "HOST[:PORT]", "attach to a program that listens, or wait until one does"},
     [FIRST_LIVE_OPTION] = {"output", 'o', "FILE",
-                           "record a running program here, and not to a temporary file"},
+                           "record a running program here; later runs get numbered names"},
     LP_OPTION_FORCE};
 
 __attribute__((constructor)) static void complete_options(void) {
@@ -222,8 +154,10 @@ const lp_command lp_view_command = {
         "Ctrl-C. The server listens on 127.0.0.1 only, and the address holds a token without which "
         "it answers nothing. For a trace on another machine, run this there and forward the port "
         "with ssh -L; the two ports may differ. A trace that is still being written is followed. A "
-        "program is shown as it runs, and its trace stays in the viewer, to be saved, after it "
-        "ends. The options from --suspended on are those of lapse record; --connect takes those "
+        "program is shown as it runs, and every run is kept: without -o, among the unsaved "
+        "recordings in ~/.local/state/lapse, of which old ones are removed beyond 2 GiB. With "
+        "--connect, a program that is started again is attached to again. The options from "
+        "--suspended on are those of lapse record; --connect takes those "
         "that can change while a program runs.",
     .options = options,
     .examples =

@@ -87,7 +87,6 @@ lp_session_status lp_session_await(lp_session *session, lp_session_state state, 
 /* Begins to detach, or asks the command and what it has started to end, and kills them 3 s later.
  * The session then completes the file and is disconnected. */
 void lp_session_stop(lp_session *session);
-bool lp_session_was_stopped(lp_session *session);
 /* Stops it, waits for that, frees it, and returns its last status. */
 lp_session_status lp_session_close(lp_session *session);
 

@@ -60,6 +60,7 @@ lp_session *lp_session_create(const lp_os_file *file, lapse_error *error);
 void lp_session_free(lp_session *session);
 
 /* For the session's thread. */
+bool lp_session_was_stopped(lp_session *session);
 void lp_session_note_waiting(lp_session *session, const char *detail);
 void lp_session_note_totals(lp_session *session, lp_writer_totals totals);
 /* Takes the body of a status message. The first connects the session. */

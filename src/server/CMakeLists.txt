@@ -67,6 +67,7 @@ add_library(lapse_server STATIC
   routes/memory.c
   routes/memos.c
   routes/messages.c
+  routes/open_zones.c
   routes/presence.c
   routes/replies.c
   routes/samples.c
@@ -77,7 +78,9 @@ add_library(lapse_server STATIC
   routes/timeline.c
   routes/trace.c
   routes/zones.c
+  run_files.c
   service.c
+  state_folder.c
   whole_file.c)
 lapse_configure_target(lapse_server)
 set_target_properties(lapse_server PROPERTIES LAPSE_VIEWER "${viewer_build}")

@@ -1,5 +1,6 @@
 #include "server/live.h"
 
+#include "analysis/names.h"
 #include "convert/temporary.h"
 #include "convert/trace_output.h"
 #include "store/store.h"
@@ -13,20 +14,32 @@
 
 #define TRACE_NAME "the live trace"
 
-/* Locks are taken in the order `changing`, a reading's, `lock`. */
+/* After something that is no program of ours has answered, such as a tunnel with nothing behind. */
+#define RETRY_AFTER_NS LP_SECOND
+
+/* Each reading moves on to a new run by itself, so a long scan of the old one holds up nothing. */
+typedef struct shown_run {
+    lp_reading *reading;
+    pthread_mutex_t changing;
+    atomic_uint number, opened_number; /* the second, once it is not the empty trace */
+    _Atomic lp_session_state state;
+} shown_run;
+
+/* Locks are taken in the order `starting` or a reading's `changing`, the reading's own, `lock`. */
 struct lp_live {
     lp_live_options options;
-    lp_reading *readings[2]; /* the quick one first */
+    shown_run shown[2]; /* the quick one first */
+    atomic_uint run_count;
 
-    pthread_mutex_t changing; /* held while a session starts, and while its trace is opened */
-    bool is_opened;
-    _Atomic lp_session_state shown_state;
+    pthread_mutex_t starting;
+    int64_t retry_at_ns;
+    bool was_stopped;
 
-    pthread_rwlock_t lock; /* guards the rest, which also changes only under `changing` */
-    lp_session *session;
-    int file; /* for reading */
+    pthread_rwlock_t lock; /* guards the rest, and the runs */
+    lp_live_run *latest;   /* these two also change only under `starting` */
+    lp_live_run *next;     /* waits for the program to start again */
+    bool awaits_restart;
     lapse_error open_error;
-    char path[LP_PATH_SIZE]; /* changes under `lock` alone */
 };
 
 static bool refuse(lapse_error *error, const char *format, ...) LAPSE_PRINTF(2, 3);
@@ -79,134 +92,279 @@ lp_live *lp_live_create(const lp_live_options *options, lp_reading **quick, lp_r
         return NULL;
     }
     *live = (lp_live){.options = *options,
-                      .readings = {*quick, *scans},
-                      .changing = PTHREAD_MUTEX_INITIALIZER,
-                      .lock = PTHREAD_RWLOCK_INITIALIZER,
-                      .file = -1};
+                      .shown = {{*quick, PTHREAD_MUTEX_INITIALIZER, .number = 1},
+                                {*scans, PTHREAD_MUTEX_INITIALIZER, .number = 1}},
+                      .starting = PTHREAD_MUTEX_INITIALIZER,
+                      .lock = PTHREAD_RWLOCK_INITIALIZER};
     return live;
 }
 
-static lp_session_status end_session(lp_session *session, int file) {
-    if (!session)
-        return (lp_session_status){0};
-    close(file);
-    return lp_session_close(session);
+lp_session_status lp_live_run_status(const lp_live_run *run) {
+    return run->session ? lp_session_get_status(run->session) : run->last;
 }
 
-lp_session_status lp_live_destroy(lp_live *live) {
-    lp_session_status last = end_session(live->session, live->file);
-    pthread_mutex_destroy(&live->changing);
-    pthread_rwlock_destroy(&live->lock);
-    free(live);
-    return last;
+const lp_live_run *lp_live_run_before(const lp_live_run *run) {
+    do
+        run = run->earlier;
+    while (run && !lp_live_run_status(run).has_trace);
+    return run;
 }
 
-/* Both return a descriptor to read the file with, or -1. */
-
-static int create_nameless(lp_os_file *file, lapse_error *error) {
-    char path[LP_PATH_SIZE];
-    (void)snprintf(path, sizeof path, "%s/lapse-live-XXXXXX", lp_temporary_folder());
-    int reader = mkostemp(path, O_CLOEXEC);
-    int cause = reader < 0 ? errno : lp_os_create_file(file, path, false);
-    if (reader >= 0)
-        unlink(path);
-    if (!cause)
-        return reader;
-    if (reader >= 0)
-        close(reader);
-    refuse_temporary(error, cause);
-    return -1;
+const char *lp_live_run_path(const lp_live_run *run) {
+    return run->saved.is_whole ? run->saved.path : run->file.path ? run->file.path : "";
 }
 
-static int create_named(const lp_live_options *options, lp_os_file *file, lapse_error *error) {
-    struct stat status;
-    if (stat(options->output, &status) == 0 && !S_ISREG(status.st_mode)) {
-        refuse(error, "%s is not a regular file, so the viewer could not read it", options->output);
-        return -1;
-    }
-    int cause = lp_os_create_file(file, options->output, options->overwrite);
-    int reader = cause ? -1 : open(options->output, O_RDONLY | O_CLOEXEC);
-    if (cause == EEXIST)
-        refuse(error, "%s exists; use -f to overwrite it", options->output);
-    else if (reader < 0)
-        refuse(error, "cannot write %s: %s", options->output, strerror(cause ? cause : errno));
-    if (reader < 0 && !cause)
-        lp_os_close_file(file);
-    return reader;
+static void close_reader(lp_live_run *run) {
+    if (run->file.reader >= 0)
+        close(run->file.reader);
+    run->file.reader = -1;
 }
 
-/* With the file -1, empty traces. */
-static bool replace_traces(lp_live *live, int file, lapse_error *error) {
-    for (size_t i = 0; i < 2; i++) {
-        lapse_trace *trace = file < 0 ? open_empty_trace(error) : open_trace_in(file, error);
-        if (!trace)
-            return false;
-        if (!lp_reading_replace(live->readings[i], trace))
-            return refuse(error, "%s", strerror(ENOMEM));
-    }
+static void close_session(lp_live_run *run) {
+    if (run->session)
+        run->last = lp_session_close(run->session);
+    run->session = NULL;
+}
+
+static void free_run(lp_live_run *run) {
+    close_session(run);
+    close_reader(run);
+    free(run->file.path);
+    free(run->saved.path);
+    free(run);
+}
+
+static bool make_run_file(void *context, lp_os_file *writer, lapse_error *error) {
+    lp_live_run *run = context;
+    lp_live *live = run->live;
+    const lp_live_options *options = &live->options;
+    lp_run_naming naming = {options->output, options->overwrite,
+                            options->program ? lp_base_name(*options->program) : options->address};
+    lp_live_hold(live);
+    const lp_live_run *before = lp_live_run_before(run);
+    unsigned after = before ? before->file.number : 0;
+    lp_live_let_go(live);
+    lp_run_file file;
+    if (!lp_run_file_create(&naming, after, &file, writer, error))
+        return false;
+    pthread_rwlock_wrlock(&live->lock);
+    run->file = file;
+    pthread_rwlock_unlock(&live->lock);
     return true;
 }
 
-static bool start_session(lp_live *live, lapse_error *error) {
-    const lp_live_options *options = &live->options;
-    lp_session *earlier = live->session;
-    int earlier_file = live->file;
-    if (earlier && lp_session_get_status(earlier).state != LP_SESSION_DISCONNECTED)
-        return refuse(error, "the session has not ended");
-    const char *path = options->output && !earlier ? options->output : "";
+static lp_session *start_session(lp_live_run *run, bool is_lazy, lapse_error *error) {
+    const lp_live_options *options = &run->live->options;
+    if (is_lazy)
+        return lp_session_attach_lazily(options->address, options->attach_flags, make_run_file, run,
+                                        error);
     lp_os_file file;
-    int reader = *path ? create_named(options, &file, error) : create_nameless(&file, error);
-    if (reader < 0)
-        return false;
-    lp_session *session =
-        options->program ? lp_session_run(options->program, &file, error)
-                         : lp_session_attach(options->address, options->attach_flags, &file, error);
-    if (!session) {
-        close(reader);
-        return false;
+    if (!make_run_file(run, &file, error))
+        return NULL;
+    return options->program
+               ? lp_session_run(options->program, &file, error)
+               : lp_session_attach(options->address, options->attach_flags, &file, error);
+}
+
+/* It is not yet the latest. A lazy one has a file only once it has reached a program. */
+static lp_live_run *start_run(lp_live *live, bool is_lazy, lapse_error *error) {
+    lp_live_run *run = malloc(sizeof *run);
+    if (!run) {
+        refuse(error, "%s", strerror(ENOMEM));
+        return NULL;
     }
+    *run = (lp_live_run){.live = live,
+                         .number = live->run_count + 1,
+                         .earlier = live->latest,
+                         .file.reader = -1,
+                         .is_named = live->options.output};
+    run->session = start_session(run, is_lazy, error);
+    if (run->session)
+        return run;
+    free_run(run);
+    return NULL;
+}
+
+/* The run before stays open, which keeps it from being pruned while it is offered to compare with.
+ */
+static void make_latest(lp_live *live, lp_live_run *run) {
     pthread_rwlock_wrlock(&live->lock);
-    live->session = session;
-    live->file = reader;
+    if (live->latest)
+        close_session(live->latest);
+    const lp_live_run *before = lp_live_run_before(run);
+    for (lp_live_run *old = run->earlier; old; old = old->earlier)
+        if (old != before)
+            close_reader(old);
+    live->latest = run;
+    live->next = NULL;
+    live->awaits_restart = false;
     live->open_error.text[0] = '\0';
-    live->shown_state = LP_SESSION_WAITING;
-    (void)snprintf(live->path, sizeof live->path, "%s", path);
+    live->run_count = run->number;
     pthread_rwlock_unlock(&live->lock);
-    live->is_opened = false;
-    end_session(earlier, earlier_file);
-    return !earlier || replace_traces(live, -1, error);
+}
+
+static bool has_ended(const lp_live_run *run) {
+    return lp_live_run_status(run).state == LP_SESSION_DISCONNECTED;
+}
+
+static bool start_unless_running(lp_live *live, lapse_error *error) {
+    if (live->latest && !has_ended(live->latest))
+        return refuse(error, "the session has not ended");
+    lp_live_run *run = live->next ? live->next : start_run(live, false, error);
+    if (!run)
+        return false;
+    make_latest(live, run);
+    live->was_stopped = false;
+    return true;
 }
 
 bool lp_live_start(lp_live *live, lapse_error *error) {
-    pthread_mutex_lock(&live->changing);
-    bool started = start_session(live, error);
-    pthread_mutex_unlock(&live->changing);
+    pthread_mutex_lock(&live->starting);
+    bool started = start_unless_running(live, error);
+    pthread_mutex_unlock(&live->starting);
     return started;
 }
 
-static void open_session_trace(lp_live *live) {
-    lapse_error error;
-    live->is_opened = replace_traces(live, live->file, &error);
+static void set_next(lp_live *live, lp_live_run *next, bool awaits_restart) {
     pthread_rwlock_wrlock(&live->lock);
-    live->open_error = live->is_opened ? (lapse_error){""} : error;
+    live->next = next;
+    live->awaits_restart = awaits_restart;
     pthread_rwlock_unlock(&live->lock);
 }
 
-void lp_live_follow(lp_live *live, bool catch_up) {
-    if (!catch_up && live->shown_state != LP_SESSION_WAITING)
+/* A program may have answered at the last moment. */
+static void stop_waiting(lp_live *live) {
+    lp_live_run *next = live->next;
+    if (next)
+        lp_session_stop(next->session);
+    if (next && lp_session_await(next->session, LP_SESSION_WAITING, LP_MAX_TIME).has_trace) {
+        make_latest(live, next);
         return;
-    pthread_mutex_lock(&live->changing);
-    lp_session_status status = lp_session_get_status(live->session);
-    if (status.has_trace && !live->is_opened)
-        open_session_trace(live);
-    if (catch_up && lp_reading_catch_up(live->readings[0]))
-        live->shown_state = status.state;
-    pthread_mutex_unlock(&live->changing);
+    }
+    set_next(live, NULL, false);
+    if (next)
+        free_run(next);
 }
 
-lp_session *lp_live_hold(lp_live *live) {
+void lp_live_stop(lp_live *live) {
+    pthread_mutex_lock(&live->starting);
+    live->was_stopped = true;
+    lp_session_stop(live->latest->session);
+    stop_waiting(live);
+    pthread_mutex_unlock(&live->starting);
+}
+
+/* A refusal, or a file that cannot be written, is shown as a run, and ends the waiting. */
+static void look_at_next(lp_live *live) {
+    lp_live_run *next = live->next;
+    lp_session_status status = lp_session_get_status(next->session);
+    if (status.end == LP_END_DROPPED || status.end == LP_END_UNREACHABLE ||
+        (status.end == LP_END_LOST && !status.has_trace)) {
+        set_next(live, NULL, true);
+        free_run(next);
+        live->retry_at_ns = lp_os_monotonic_ns() + RETRY_AFTER_NS;
+    } else if (status.state != LP_SESSION_WAITING) {
+        make_latest(live, next);
+    }
+}
+
+static bool program_has_gone(const lp_live *live) {
+    lp_session_status status = lp_live_run_status(live->latest);
+    return status.has_trace && (status.end == LP_END_FINISHED || status.end == LP_END_LOST);
+}
+
+void lp_live_attend(lp_live *live) {
+    pthread_mutex_lock(&live->starting);
+    if (live->next)
+        look_at_next(live);
+    if (live->options.address && !live->next && !live->was_stopped && program_has_gone(live) &&
+        lp_os_monotonic_ns() >= live->retry_at_ns)
+        set_next(live, start_run(live, true, &(lapse_error){""}), true);
+    pthread_mutex_unlock(&live->starting);
+}
+
+static bool is_same_file(const struct stat *file, const char *path) {
+    struct stat other;
+    return stat(path, &other) == 0 && file->st_dev == other.st_dev && file->st_ino == other.st_ino;
+}
+
+static void remove_if_saved(const lp_live_run *run) {
+    struct stat copy;
+    if (!run->is_named && run->saved.is_whole && stat(run->saved.path, &copy) == 0 &&
+        !is_same_file(&copy, run->file.path))
+        unlink(run->file.path);
+}
+
+void lp_live_destroy(lp_live *live, void (*tell)(void *context, const lp_live_run *run),
+                     void *context) {
+    lp_live_stop(live);
+    close_session(live->latest);
+    /* The list is turned round. */
+    lp_live_run *first = NULL;
+    for (lp_live_run *run = live->latest, *earlier; run; first = run, run = earlier) {
+        earlier = run->earlier;
+        run->earlier = first;
+    }
+    for (lp_live_run *run = first, *later; run; run = later) {
+        later = run->earlier;
+        remove_if_saved(run);
+        tell(context, run);
+        free_run(run);
+    }
+    for (size_t i = 0; i < 2; i++)
+        pthread_mutex_destroy(&live->shown[i].changing);
+    pthread_mutex_destroy(&live->starting);
+    pthread_rwlock_destroy(&live->lock);
+    free(live);
+}
+
+/* Takes over the trace, which may be null. */
+static bool show_trace(shown_run *shown, lapse_trace *trace, lapse_error *error) {
+    return trace &&
+           (lp_reading_replace(shown->reading, trace) || refuse(error, "%s", strerror(ENOMEM)));
+}
+
+static void show_run(lp_live *live, shown_run *shown, unsigned number, int file) {
+    lapse_error error = {""};
+    shown->state = LP_SESSION_WAITING;
+    if (file >= 0 && show_trace(shown, open_trace_in(file, &error), &error)) {
+        shown->number = shown->opened_number = number;
+        error.text[0] = '\0';
+    } else if (shown->number != number && show_trace(shown, open_empty_trace(&error), &error)) {
+        shown->number = number;
+    }
+    pthread_rwlock_wrlock(&live->lock);
+    live->open_error = error;
+    pthread_rwlock_unlock(&live->lock);
+}
+
+void lp_live_follow(lp_live *live, const lp_reading *reading, bool catch_up) {
+    shown_run *shown = &live->shown[reading != live->shown[0].reading];
+    if (!catch_up && shown->opened_number == live->run_count)
+        return;
+    pthread_mutex_lock(&shown->changing);
+    const lp_live_run *run = lp_live_hold(live);
+    lp_session_status status = lp_live_run_status(run);
+    int file = status.has_trace && shown->opened_number != run->number
+                   ? fcntl(run->file.reader, F_DUPFD_CLOEXEC, 0)
+                   : -1;
+    lp_live_let_go(live);
+    if (file >= 0 || shown->number != run->number)
+        show_run(live, shown, run->number, file);
+    if (file >= 0)
+        close(file);
+    if (catch_up && lp_reading_catch_up(shown->reading))
+        shown->state = status.state;
+    pthread_mutex_unlock(&shown->changing);
+}
+
+bool lp_live_has_ended(const lp_live *live) {
+    return live->shown[0].state == LP_SESSION_DISCONNECTED;
+}
+
+const lp_live_run *lp_live_hold(lp_live *live) {
     pthread_rwlock_rdlock(&live->lock);
-    return live->session;
+    return live->latest;
 }
 
 void lp_live_let_go(lp_live *live) {
@@ -214,27 +372,35 @@ void lp_live_let_go(lp_live *live) {
 }
 
 lp_session_status lp_live_status(lp_live *live) {
-    lp_session_status status = lp_session_get_status(live->session);
-    status.state = live->shown_state;
+    lp_session_status status = lp_live_run_status(live->latest);
+    const shown_run *quick = &live->shown[0];
+    status.state = quick->number == live->latest->number ? quick->state : LP_SESSION_WAITING;
     if (*live->open_error.text)
         (void)snprintf(status.detail, sizeof status.detail, "%.*s", (int)sizeof status.detail - 1,
                        live->open_error.text);
     return status;
 }
 
-const char *lp_live_path(const lp_live *live) {
-    return live->path;
+bool lp_live_awaits_restart(const lp_live *live) {
+    return live->awaits_restart;
 }
 
 bool lp_live_writes_to(lp_live *live, const char *path) {
-    struct stat own, other;
-    return lp_session_get_status(live->session).state != LP_SESSION_DISCONNECTED &&
-           fstat(live->file, &own) == 0 && stat(path, &other) == 0 && own.st_dev == other.st_dev &&
-           own.st_ino == other.st_ino;
+    const lp_live_run *run = live->next ? live->next : live->latest;
+    struct stat own;
+    return !has_ended(run) && fstat(run->file.reader, &own) == 0 && is_same_file(&own, path);
 }
 
-void lp_live_note_saved(lp_live *live, const char *path) {
+void lp_live_note_saved(lp_live *live, unsigned number, lp_saved_copy copy) {
+    struct stat file = {0};
+    stat(copy.path, &file);
     pthread_rwlock_wrlock(&live->lock);
-    (void)snprintf(live->path, sizeof live->path, "%s", path);
+    for (lp_live_run *run = live->latest; run; run = run->earlier) {
+        bool is_overwritten = run->saved.path && is_same_file(&file, run->saved.path);
+        if (run->number != number && !is_overwritten)
+            continue;
+        free(run->saved.path);
+        run->saved = run->number == number ? copy : (lp_saved_copy){0};
+    }
     pthread_rwlock_unlock(&live->lock);
 }

@@ -11,7 +11,8 @@ typedef enum route_need {
     QUICK,
     QUICK_AND_FRESH, /* what has arrived is taken in first */
     ROWS,            /* quick once a digest has been made, which can be cancelled */
-    SCAN
+    SCAN,
+    OWN_TRACE /* it opens one for itself, and can be cancelled */
 } route_need;
 
 typedef struct route {
@@ -90,20 +91,21 @@ static const route *find_route(lp_request *request) {
 static void run(const route *found, lp_request *request) {
     lp_service *service = request->service;
     lp_reading *reading = found->need == SCAN ? service->scans : service->quick;
-    if (service->live && found->need != NO_TRACE)
-        lp_live_follow(service->live, found->need == QUICK_AND_FRESH);
+    bool needs_reading = found->need != NO_TRACE && found->need != OWN_TRACE;
+    if (service->live && needs_reading)
+        lp_live_follow(service->live, reading, found->need == QUICK_AND_FRESH);
     if (found->need == (service->live ? SCAN : QUICK_AND_FRESH))
         lp_reading_catch_up(reading);
-    if (found->need != NO_TRACE)
+    if (needs_reading)
         lp_reading_hold(reading, request);
     lp_json_begin_object(&request->reply, NULL);
     found->answer(request);
     lp_json_end_object(&request->reply);
     lp_request_check(request, !request->reply.out.failed);
-    if (found->need != NO_TRACE)
+    if (needs_reading)
         lp_reading_let_go(request);
     /* What a scan has freed lies in the heaps of its threads, of no use to the next one. */
-    if (found->need == SCAN)
+    if (found->need >= SCAN)
         malloc_trim(0);
 }
 

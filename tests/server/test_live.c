@@ -4,10 +4,12 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -81,6 +83,8 @@ static void a_command_is_watched_and_its_trace_stays(void **state) {
     assert_ok(POST("", "live/save?path=early.lapse"));
     assert_complete_trace("early.lapse", "\"messages\": 1,");
     assert_contains(command.output, "\"warnings\": []");
+    assert_true(summary_has("{path live.saved.whole}", "['',false]"));
+    assert_contains(pick("live.saved.path"), "/early.lapse");
 
     end_input(&server.process);
     wait_until(summary_has("live.state", "'disconnected'"));
@@ -97,8 +101,9 @@ static void a_command_is_watched_and_its_trace_stays(void **state) {
     assert_ok(GET("trace"));
     assert_contains(pick("path"), "/early.lapse");
     stop_server();
-    assert_int_equal(process_run(&command, "ls"), 0);
-    assert_string_equal(command.output, "early.lapse\n");
+    assert_contains(server.process.error, "was saved as /");
+    assert_int_equal(process_run(&command, "find . -type f"), 0);
+    assert_string_equal(command.output, "./early.lapse\n");
 }
 
 static void the_program_is_controlled(void **state) {
@@ -203,21 +208,34 @@ static void a_typed_interrupt_ends_the_command_and_a_second_the_server(void **st
     take_address(read_terminal_until(terminal, "\n"));
     await_more("frames");
     assert_int_equal(write(terminal, "\003", 1), 1);
-    read_terminal_until(terminal, "keeps the trace");
+    read_terminal_until(terminal, "viewer stays");
     wait_until(summary_has("live.state", "'disconnected'"));
     assert_true(pick_number("frames") > 0);
+    char zones[48];
+    (void)snprintf(zones, sizeof zones, "\"zones\": %" PRId64 ",", pick_number("zones"));
     assert_int_equal(write(terminal, "\003", 1), 1);
+    read_terminal_until(terminal, "kept the recording");
+    read_terminal_until(terminal, " in ");
+    char *path = (char *)read_terminal_until(terminal, "\r");
+    *strchr(path, '\r') = '\0';
+    assert_contains(path, "/lapse/unsaved/live_game-");
+    assert_complete_trace(path, zones);
     wait_until(waitpid(pid, &status, WNOHANG) == pid);
     assert_int_equal(status, 0);
     close(terminal);
 }
 
+static int start_attaching_server(int *port, const char *more) {
+    int holder = reserve_port(port);
+    char arguments[80];
+    (void)snprintf(arguments, sizeof arguments, "--connect 127.0.0.1:%d %s", *port, more);
+    start_server(arguments);
+    return holder;
+}
+
 static void it_waits_attaches_detaches_and_attaches_again(void **state) {
     (void)state;
-    int port, holder = reserve_port(&port);
-    char arguments[40];
-    (void)snprintf(arguments, sizeof arguments, "--connect 127.0.0.1:%d", port);
-    start_server(arguments);
+    int port, holder = start_attaching_server(&port, "");
     assert_true(summary_has("{live.state zones}", "['waiting',0]"));
     assert_ok(GET("statistics?" PAGE "&sort=name"));
     assert_int_equal(GET("live/sites?" PAGE), 503);
@@ -239,6 +257,201 @@ static void it_waits_attaches_detaches_and_attaches_again(void **state) {
     stop_server();
     assert_int_equal(process_wait(&game), 3);
     close(holder);
+}
+
+/* A string of the last reply, without its quotes. */
+static void copy_picked(char text[PATH_MAX], const char *path) {
+    (void)snprintf(text, PATH_MAX, "%s", pick(path) + 1);
+    text[strlen(text) - 1] = '\0';
+}
+
+static void stop_and_start_again(void) {
+    assert_ok(POST("", "live/stop"));
+    wait_until(summary_has("live.state", "'disconnected'"));
+    assert_ok(POST("", "live/start"));
+    await_more("frames");
+}
+
+static void send_message(process *game, const char *line) {
+    process_tell(game, line);
+    wait_until(count_of("messages") == 1);
+}
+
+static void assert_has_message(const char *path, const char *text) {
+    assert_int_equal(process_run(&command, LAPSE "messages %s", path), 0);
+    assert_contains(command.output, text);
+}
+
+static void every_run_has_its_file_and_is_saved_by_its_number(void **state) {
+    (void)state;
+    write_file("run.lapse", "old");
+    write_file("run-3.lapse", "precious");
+    start_server("-f -o run.lapse -- " GAME);
+    send_message(&server.process, "first\n");
+    stop_and_start_again();
+    send_message(&server.process, "second\n");
+    stop_and_start_again();
+    send_message(&server.process, "third\n");
+    assert_picks("{path live.run live.earlier.run live.earlier.path}",
+                 "['run-4.lapse',3,2,'run-2.lapse']");
+
+    assert_ok(POST("", "live/save?path=copy.lapse&run=1"));
+    assert_has_message("copy.lapse", "first");
+    assert_true(summary_has("live.saved", "null"));
+    assert_int_equal(POST("", "live/save?path=none.lapse&run=4"), 400);
+    assert_int_equal(POST("", "live/snapshot?path=none.lapse&run=2"), 503);
+    assert_contains(pick("error"), "That run has ended");
+    stop_server();
+    assert_contains(server.process.error, "wrote run.lapse");
+    assert_contains(server.process.error, "wrote run-2.lapse");
+    assert_contains(server.process.error, "wrote run-4.lapse");
+    assert_has_message("run.lapse", "first");
+    assert_has_message("run-2.lapse", "second");
+    assert_has_message("run-4.lapse", "third");
+    assert_string_equal(read_file("run-3.lapse"), "precious");
+}
+
+static void a_scan_of_the_last_run_does_not_hold_up_the_next(void **state) {
+    (void)state;
+    start_server("-- " GAME);
+    await_more("zones");
+    int scan = start_endless_job(1);
+    stop_and_start_again();
+    assert_picks("live.run", "2");
+    close(scan);
+    assert_ok(GET("statistics?" PAGE "&sort=name"));
+    stop_server();
+}
+
+static void a_killed_server_has_said_where_its_recording_is(void **state) {
+    (void)state;
+    /* With no home to write to. */
+    start_server_with("XDG_STATE_HOME= HOME=/dev/null", "-- " GAME);
+    send_message(&server.process, "last words\n");
+    char path[PATH_MAX];
+    copy_picked(path, "live.file");
+    assert_contains(path, "/lapse-unsaved-");
+    process_await(&server.process, path);
+    kill(server.process.pid, SIGKILL);
+    process_wait(&server.process);
+    assert_has_message(path, "last words");
+}
+
+static void write_old_recording(const char *name, int mebibytes, int days_ago) {
+    assert_int_equal(process_run(&command,
+                                 "sh -c 'mkdir -p lapse/unsaved && cd lapse/unsaved && "
+                                 "truncate -s %dM %s && touch -d \"%d days ago\" %s'",
+                                 mebibytes, name, days_ago, name),
+                     0);
+}
+
+static void old_recordings_are_removed_unless_in_use(void **state) {
+    (void)state;
+    write_old_recording("newest.lapse", 3000, 1);
+    write_old_recording("fits.lapse", 1500, 2);
+    write_old_recording("too-old.lapse", 1500, 3);
+    write_old_recording("notes.txt", 1500, 4);
+    start_server("-- " GAME);
+    await_more("zones");
+    assert_contains(process_await(&server.process, "removed 1 old"), "within 2.00 GiB");
+    assert_true(file_exists("lapse/unsaved/newest.lapse"));
+    assert_true(file_exists("lapse/unsaved/fits.lapse"));
+    assert_false(file_exists("lapse/unsaved/too-old.lapse"));
+    assert_true(file_exists("lapse/unsaved/notes.txt"));
+
+    end_input(&server.process);
+    wait_until(summary_has("live.state", "'disconnected'"));
+    char viewed[PATH_MAX];
+    copy_picked(viewed, "live.file");
+    write_old_recording(viewed, 1500, 5);
+    for (int is_viewed = 1; is_viewed >= 0; is_viewed--) {
+        process_start(&command, LAPSE "view --no-browser -- true");
+        process_await(&command, "http://");
+        kill(command.pid, SIGTERM);
+        assert_int_equal(process_wait(&command), 0);
+        assert_int_equal(file_exists(viewed), is_viewed);
+        if (is_viewed)
+            stop_server();
+    }
+}
+
+static void a_killed_program_is_saved_as_incomplete_and_attached_to_again(void **state) {
+    (void)state;
+    int port, holder = start_attaching_server(&port, "-o run.lapse --status 'step*=off'");
+    process game;
+    process_start(&game, "LAPSE_LISTEN=%d " GAME, port);
+    send_message(&game, "first\n");
+    kill(game.pid, SIGKILL);
+    process_wait(&game);
+    wait_until(summary_has("{live.state live.awaits_restart}", "['disconnected',true]"));
+    assert_picks("{messages warnings.*.kind}", "[1,['incomplete']]");
+    assert_ok(POST("", "live/save?path=killed.lapse"));
+    assert_int_equal(process_run(&command, LAPSE "info --format json killed.lapse"), 0);
+    assert_contains(command.output, "\"complete\": false");
+    assert_false(file_exists("run-2.lapse"));
+
+    process_start(&game, "LAPSE_LISTEN=%d " GAME, port);
+    wait_until(summary_has("{live.state live.run messages}", "['connected',2,0]"));
+    assert_contains(pick("live.earlier.path"), "/killed.lapse");
+    wait_until(GET("live/sites?search=step&" PAGE) == 200 &&
+               strcmp(pick("rows.*.status"), "['off']") == 0);
+    assert_ok(GET("compare?base=killed.lapse&" PAGE));
+    assert_int_equal(process_wait(&game), 3);
+
+    wait_until(summary_has("{live.state live.awaits_restart}", "['disconnected',true]"));
+    assert_ok(POST("", "live/stop"));
+    assert_true(summary_has("{live.awaits_restart live.run complete}", "[false,2,true]"));
+    stop_server();
+    assert_has_message("run.lapse", "first");
+    assert_complete_trace("run-2.lapse", "live_game");
+    assert_false(file_exists("run-3.lapse"));
+    close(holder);
+}
+
+static void assert_stopping_is_told(pid_t game) {
+    await_more("frames");
+    wait_until(GET("zones/open") == 200 && strstr(pick("tracks.*.*.name"), "'run'"));
+    kill(game, SIGSTOP);
+    wait_until(count_of("live.stopped_ns") > 0);
+    assert_ok(GET("zones/open"));
+    assert_contains(pick("tracks.*.*.name"), "'run']]");
+    kill(game, SIGCONT);
+    wait_until(count_of("live.stopped_ns") == 0);
+}
+
+static pid_t watched_process(void) {
+    wait_until(count_of("zones"));
+    assert_ok(GET("contents"));
+    return (pid_t)pick_number("processes.0.pid");
+}
+
+static void a_stopped_program_is_said_to_be_so(void **state) {
+    (void)state;
+    start_server("-- " GAME);
+    assert_stopping_is_told(watched_process());
+    stop_server();
+
+    int port, holder = start_attaching_server(&port, "");
+    process game;
+    process_start(&game, "LAPSE_LISTEN=%d " GAME, port);
+    assert_stopping_is_told(game.pid);
+    stop_server();
+    assert_int_equal(process_wait(&game), 3);
+    close(holder);
+}
+
+static void a_command_that_a_stopped_server_did_not_answer_is_dropped(void **state) {
+    (void)state;
+    start_server("-- " GAME);
+    await_more("frames");
+    process_stop(&server.process);
+    int socket = send_request("", "live/suspend");
+    shutdown(socket, SHUT_WR);
+    kill(server.process.pid, SIGCONT);
+    assert_int_not_equal(receive(socket), 200);
+    await_more("frames");
+    assert_picks("live.suspended", "false");
+    stop_server();
 }
 
 static void what_cannot_be_watched_is_told(void **state) {
@@ -267,6 +480,13 @@ int main(void) {
         TEST(many_requests_at_once_while_it_grows),
         TEST(a_typed_interrupt_ends_the_command_and_a_second_the_server),
         TEST(it_waits_attaches_detaches_and_attaches_again),
+        TEST(every_run_has_its_file_and_is_saved_by_its_number),
+        TEST(a_scan_of_the_last_run_does_not_hold_up_the_next),
+        TEST(a_killed_server_has_said_where_its_recording_is),
+        TEST(old_recordings_are_removed_unless_in_use),
+        TEST(a_killed_program_is_saved_as_incomplete_and_attached_to_again),
+        TEST(a_stopped_program_is_said_to_be_so),
+        TEST(a_command_that_a_stopped_server_did_not_answer_is_dropped),
         TEST(what_cannot_be_watched_is_told)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

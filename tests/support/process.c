@@ -166,7 +166,11 @@ int enter_scratch_folder(void **state) {
     snprintf(scratch_folder, sizeof scratch_folder, "%s/lapse-test-XXXXXX",
              temporary ? temporary : "/tmp");
     home_folder = open(".", O_RDONLY | O_CLOEXEC);
-    return mkdtemp(scratch_folder) ? chdir(scratch_folder) : -1;
+    if (!mkdtemp(scratch_folder))
+        return -1;
+    /* Else `lapse view` would leave its recordings in the user's home. */
+    setenv("XDG_STATE_HOME", scratch_folder, 1);
+    return chdir(scratch_folder);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {

@@ -42,7 +42,7 @@ static void *answer_ping(void *unused) {
     return unused;
 }
 
-static void play_frame(void) {
+static void play_frame(lapse_id hang) {
     LAPSE_ZONE("update");
     { LAPSE_ZONE("<img src=x onerror=alert(1)>"); }
     { LAPSE_ZONE("quick"); }
@@ -50,6 +50,11 @@ static void play_frame(void) {
     if (atomic_exchange(&hitch_wanted, 0)) {
         LAPSE_ZONE("load level");
         sleep_ms(HITCH_MS);
+    }
+    if (lapse_parameter_value(hang)) {
+        LAPSE_ZONE("stuck");
+        while (lapse_parameter_value(hang))
+            sleep_ms(FRAME_MS);
     }
     sleep_ms(FRAME_MS);
 }
@@ -62,6 +67,7 @@ int main(void) {
     lapse_start_flight_recorder((size_t)4 << 20);
     lapse_id enemies = lapse_parameter_define("enemies", LAPSE_PARAMETER_INTEGER, 5, NULL, NULL);
     lapse_id rain = lapse_parameter_define("rain", LAPSE_PARAMETER_BOOL, 0, NULL, NULL);
+    lapse_id hang = lapse_parameter_define("hang", LAPSE_PARAMETER_BOOL, 0, NULL, NULL);
     lapse_parameter_define("hitch", LAPSE_PARAMETER_TRIGGER, 0, raise_flag, &hitch_wanted);
     lapse_parameter_define("ping", LAPSE_PARAMETER_TRIGGER, 0, ping, NULL);
     lapse_parameter_define("quit", LAPSE_PARAMETER_TRIGGER, 0, raise_flag, &quit_wanted);
@@ -73,7 +79,7 @@ int main(void) {
             LAPSE_MESSAGEF("%d enemies, %s", (int)count, raining ? "rain" : "dry");
         told = 2 * count + raining;
         LAPSE_PLOT("enemies", count);
-        play_frame();
+        play_frame(hang);
         LAPSE_FRAME();
     }
     return QUIT_STATUS;

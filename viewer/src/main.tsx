@@ -7,22 +7,22 @@ import { render } from 'preact';
 import { App } from './shell/App';
 import { programName } from './shell/Header';
 import { listenToKeys } from './shell/keys';
-import { bookmarks } from './state/bookmarks';
+import { watchBookmarks } from './state/bookmarks';
 import { syncWithUrl } from './state/history';
 import { settings } from './state/settings';
 import { palette } from './state/theme';
-import { generation, summary, watchTrace } from './state/trace';
+import { summary, watchTrace } from './state/trace';
 import './styles/theme.css';
 import './styles/base.css';
 import './styles/widgets.css';
 import './styles/shell.css';
+import './styles/live.css';
 import './styles/timeline.css';
 import './styles/panels.css';
 import './styles/sampling.css';
 
 // Working out the palette is what puts the theme on the page.
 palette.subscribe(() => undefined);
-generation.subscribe(() => void bookmarks.load());
 effect(() => {
   if (summary.value) document.title = `${programName(summary.value)} – Lapse`;
 });
@@ -30,4 +30,5 @@ effect(() => {
 syncWithUrl();
 listenToKeys();
 render(<App />, document.body);
+void watchBookmarks();
 void settings.load().then(watchTrace);

@@ -1,13 +1,13 @@
 /** A running program, tests/viewer/watched_program.c, watched and steered through the viewer. */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { built, runLapse, stop } from './support/lapse';
 import { useSession } from './support/session';
-import { factsOf, HOSTILE, matching, type Viewer } from './support/viewer';
+import { boxOf, factsOf, HOSTILE, matching, Viewer } from './support/viewer';
 
 const session = useSession();
 const program = () => built('tests/viewer/watched_program');
@@ -34,6 +34,26 @@ function zonesIn(name: string): number {
   return (
     JSON.parse(runLapse(session.folder, 'info', name, '--format', 'json')) as { zones: number }
   ).zones;
+}
+
+async function toggle(viewer: Viewer, parameter: string): Promise<void> {
+  await viewer.button('Parameters').click();
+  await viewer.page.getByRole('checkbox', { name: parameter }).click();
+  await viewer.page.keyboard.press('Escape');
+}
+
+/** NaN while it is shown in another unit. */
+const seconds = (text = '') => Number(/^([\d.]+) s/.exec(text)?.[1]);
+
+const openZones = (viewer: Viewer) => viewer.page.getByRole('region', { name: 'Open zones' });
+
+async function whileStopped(pid: number, look: () => Promise<void>): Promise<void> {
+  process.kill(pid, 'SIGSTOP');
+  try {
+    await look();
+  } finally {
+    process.kill(pid, 'SIGCONT');
+  }
 }
 
 describe('lapse view -- CMD', () => {
@@ -124,6 +144,50 @@ describe('lapse view -- CMD', () => {
     await viewer.page.keyboard.press('Escape');
   });
 
+  test('a zone in which the thread hangs grows on screen', async () => {
+    await toggle(viewer, 'hang');
+    const { x, width } = await boxOf(viewer.timeline);
+    const y = await viewer.zoneY('main', 1);
+    const length = async () => {
+      await viewer.page.mouse.move(x + width * 0.8, y, { steps: 2 });
+      const [title] = await viewer.tooltip.getByRole('heading').allTextContents();
+      return title === 'stuck' ? seconds((await factsOf(viewer.tooltip)).Time) : 0;
+    };
+    await expect.poll(length).toBeGreaterThan(1);
+    await expect.poll(length).toBeGreaterThan(2);
+  });
+
+  test('a stopped program or server is said to be so, with the open zones', async () => {
+    await viewer.openPanel('Info');
+    const pid = Number((await factsOf(viewer.panel))['Process id']);
+    const server = Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+    for (const [stopped, state] of [
+      [pid, 'Program stopped'],
+      [server, 'No answer'],
+    ] as const) {
+      await whileStopped(stopped, async () => {
+        await expectState(viewer, state);
+        expect(await factsOf(liveBar(viewer))).not.toHaveProperty('Frame rate');
+        await expect.poll(() => openZones(viewer).textContent()).toContain('main › update › stuck');
+      });
+      await expectState(viewer, 'Connected');
+      expect(await openZones(viewer).count()).toBe(0);
+    }
+    await toggle(viewer, 'hang');
+    await viewer.expectMoreFrames();
+  });
+
+  test('Info tells how much is saved', async () => {
+    const saved = async () => (await factsOf(viewer.panel)).Saved;
+    await expect.poll(saved).toBe('Nothing');
+    await saveAs(viewer, 'Save', 'part.lapse');
+    await viewer.page.getByText(/^Saved .* to \/.*part\.lapse$/).waitFor();
+    const zones = zonesIn('part.lapse').toLocaleString('en-US');
+    await expect.poll(saved).toMatch(new RegExp(`^Only the first .* ${zones} zones, in .*part`));
+    expect((await factsOf(viewer.panel)).File).toContain('/lapse/unsaved/');
+    await liveBar(viewer).getByText('Saved up to').waitFor();
+  });
+
   test('suspending stops the zones but not the frame rate', async () => {
     await viewer.button('Suspend recording').click();
     await expectState(viewer, 'Connected, suspended');
@@ -133,6 +197,9 @@ describe('lapse view -- CMD', () => {
       return zones === (await viewer.headerCount('Zones'));
     };
     await expect.poll(isStill).toBe(true);
+    const length = async () => seconds((await factsOf(viewer.header)).Trace);
+    const before = await length();
+    await expect.poll(length).toBeGreaterThan(before + 0.5);
     await expect
       .poll(async () => (await factsOf(liveBar(viewer)))['Frame rate'])
       .toMatch(/^[1-9]\d* fps/);
@@ -189,6 +256,26 @@ describe('lapse view -- CMD', () => {
     await viewer.button('Replace it').click();
     await viewer.page.getByText(/^Saved .* to \/.*saved\.lapse$/).waitFor();
     await viewer.expectHeader({ Zones: zonesIn('saved.lapse').toLocaleString('en-US') });
+    await liveBar(viewer).getByText('Saved in saved.lapse').waitFor();
+  });
+
+  test('a Save dialog keeps to its run when another tab starts again', async () => {
+    await viewer.button('Save').click();
+    const page = await viewer.page.context().browser()?.newPage();
+    if (!page) throw new Error('There is no second tab.');
+    const other = new Viewer(page, viewer.url, viewer.stopServer);
+    await other.go();
+    await other.button('Start again').dblclick({ delay: 200 });
+    await other.expectMoreFrames();
+    await page.close();
+
+    await viewer.page.getByText('This saves run 1').waitFor();
+    await viewer.page.getByRole('dialog').getByRole('textbox').fill('first.lapse');
+    await viewer.page.keyboard.press('Enter');
+    await viewer.page.getByText(/^Saved .* to \/.*first\.lapse$/).waitFor();
+    expect(zonesIn('first.lapse')).toBe(zonesIn('saved.lapse'));
+    await expectState(viewer, 'Connected');
+    await liveBar(viewer).getByText('Not saved').waitFor();
     await viewer.close();
   });
 });
@@ -214,7 +301,7 @@ async function reservePort(): Promise<number> {
   return port;
 }
 
-test('lapse view --connect waits for the program, attaches again, and outlives it', async () => {
+test('lapse view --connect waits for the program, attaches again, and follows a restart', async () => {
   const address = `127.0.0.1:${await reservePort()}`;
   const viewer = await session.view([
     '--connect',
@@ -228,11 +315,13 @@ test('lapse view --connect waits for the program, attaches again, and outlives i
   await expectState(viewer, 'Waiting');
   await viewer.page.getByText(`Waiting for ${address}`).waitFor();
 
-  const child = spawn(program(), {
-    env: { ...process.env, LAPSE_LISTEN: address },
-    stdio: 'ignore',
-  });
-  onTestFinished(() => stop(child));
+  const start = () => {
+    const env = { ...process.env, LAPSE_LISTEN: address };
+    const started = spawn(program(), { env, stdio: 'ignore' });
+    onTestFinished(() => stop(started));
+    return started;
+  };
+  const child = start();
   await expectState(viewer, 'Connected');
   await viewer.expectMoreFrames();
   const listed = () =>
@@ -243,7 +332,6 @@ test('lapse view --connect waits for the program, attaches again, and outlives i
   await viewer.button('Stop').click();
   await expectState(viewer, 'Disconnected');
   await viewer.button('Start again').click();
-  await viewer.button('Start').click();
   await expectState(viewer, 'Connected');
   await viewer.expectMoreFrames();
 
@@ -252,4 +340,13 @@ test('lapse view --connect waits for the program, attaches again, and outlives i
   await viewer.button('Worst frame').click();
   await viewer.details.getByRole('heading', { name: /^Frame \d+$/ }).waitFor();
   await viewer.button('Save').waitFor();
+
+  start();
+  await expectState(viewer, 'Connected');
+  await viewer.button('Compare with it').click();
+  await expect
+    .poll(() => viewer.rowsOf('Comparison'))
+    .toContainEqual(
+      expect.objectContaining({ Zone: 'update', 'Count before': matching(/^[1-9]/) }),
+    );
 });

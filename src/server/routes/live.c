@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 
 static void reply_parameters(lp_request *request, lp_session *session) {
@@ -24,6 +25,33 @@ static void reply_parameters(lp_request *request, lp_session *session) {
     free(parameters);
 }
 
+static void reply_files(lp_json *json, const lp_live_run *run, bool has_trace) {
+    lp_json_uint(json, "run", run->number);
+    lp_json_string(json, "file", has_trace ? run->file.path : "");
+    lp_json_bool(json, "file_is_named", run->is_named);
+    if (run->saved.path) {
+        lp_json_begin_object(json, "saved");
+        lp_json_string(json, "path", run->saved.path);
+        lp_json_int(json, "end", run->saved.end);
+        lp_json_uint(json, "zones", run->saved.zones);
+        lp_json_bool(json, "whole", run->saved.is_whole);
+        lp_json_end_object(json);
+    } else {
+        lp_json_null(json, "saved");
+    }
+    const lp_live_run *before = lp_live_run_before(run);
+    if (before) {
+        lp_json_begin_object(json, "earlier");
+        lp_json_uint(json, "run", before->number);
+        lp_json_string(json, "path", lp_live_run_path(before));
+        lp_json_string(json, "detail", before->last.detail);
+        lp_json_bool(json, "saved", before->is_named || before->saved.is_whole);
+        lp_json_end_object(json);
+    } else {
+        lp_json_null(json, "earlier");
+    }
+}
+
 void lp_reply_origin_members(lp_request *request) {
     static const char *const states[] = {"waiting", "connected", "disconnected"};
     lp_json *json = &request->reply;
@@ -33,13 +61,16 @@ void lp_reply_origin_members(lp_request *request) {
         lp_json_null(json, "live");
         return;
     }
-    lp_session *session = lp_live_hold(live);
+    const lp_live_run *run = lp_live_hold(live);
     lp_session_status status = lp_live_status(live);
-    lp_json_string(json, "path", lp_live_path(live));
+    lp_json_string(json, "path", run->is_named || run->saved.is_whole ? lp_live_run_path(run) : "");
     lp_json_begin_object(json, "live");
     lp_json_string(json, "state", states[status.state]);
     lp_json_string(json, "target", status.target);
     lp_json_string(json, "detail", status.detail);
+    lp_json_int(json, "stopped_ns", status.stopped_ns);
+    lp_json_bool(json, "awaits_restart", lp_live_awaits_restart(live));
+    reply_files(json, run, status.has_trace);
     lp_json_uint(json, "received_bytes", status.totals.bytes);
     lp_json_uint(json, "bytes_per_second", status.bytes_per_second);
     lp_json_uint(json, "memory_bytes", status.memory_bytes);
@@ -52,7 +83,7 @@ void lp_reply_origin_members(lp_request *request) {
     lp_json_bool(json, "sampling", status.records_cpu_samples);
     lp_json_bool(json, "switches", status.records_context_switches);
     lp_json_bool(json, "flight_recorder", status.has_flight_recorder);
-    reply_parameters(request, session);
+    reply_parameters(request, run->session);
     lp_json_end_object(json);
     lp_live_let_go(live);
 }
@@ -60,6 +91,9 @@ void lp_reply_origin_members(lp_request *request) {
 lp_live *lp_required_live(lp_request *request) {
     if (!request->service->live)
         lp_request_fail(request, LP_STATUS_UNAVAILABLE, "This is a file, not a running program.");
+    /* It may have lain in the socket while the server was stopped, until its client gave up. */
+    else if (poll(&(struct pollfd){.fd = request->socket, .events = POLLRDHUP}, 1, 0) > 0)
+        lp_request_fail_cancelled(request);
     return lp_request_failed(request) ? NULL : request->service->live;
 }
 
@@ -68,7 +102,11 @@ void lp_command_session(lp_request *request, lp_session_command *give) {
     if (!live)
         return;
     lapse_error error;
-    int cause = give(request, lp_live_hold(live), &error);
+    const lp_live_run *run = lp_live_hold(live);
+    if (lp_optional_int(request, "run", 1, UINT32_MAX, run->number) != run->number)
+        lp_request_fail(request, LP_STATUS_UNAVAILABLE,
+                        "That run has ended, and the program has been started again.");
+    int cause = lp_request_failed(request) ? 0 : give(request, run->session, &error);
     lp_live_let_go(live);
     if (cause)
         lp_request_fail(request, cause == ENOENT ? LP_STATUS_NOT_FOUND : LP_STATUS_UNAVAILABLE,
@@ -111,14 +149,10 @@ void lp_route_live_switches(lp_request *request) {
     lp_command_session(request, switch_switches);
 }
 
-static int stop(lp_request *request, lp_session *session, lapse_error *error) {
-    (void)request, (void)error;
-    lp_session_stop(session);
-    return 0;
-}
-
 void lp_route_live_stop(lp_request *request) {
-    lp_command_session(request, stop);
+    lp_live *live = lp_required_live(request);
+    if (live)
+        lp_live_stop(live);
 }
 
 void lp_route_live_start(lp_request *request) {

@@ -1,15 +1,21 @@
 /* What the viewer keeps between runs. The browser's own storage will not do, since it belongs to a
- * port, and the port changes. Memos are files in $XDG_STATE_HOME/lapse, or ~/.local/state/lapse. */
+ * port, and the port changes. Memos are files in the state folder.
+ *
+ * Several tabs, and several servers, share them. So a write may name the version that it is based
+ * on, and is refused if there is another by then. */
 #include "format/crc32c.h"
 #include "server/routes/routes.h"
+#include "server/state_folder.h"
 #include "server/whole_file.h"
 #include "store/store.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 /* A recording is known by when it started, so its bookmarks survive a copy, a new name or saving
  * it from a live view. An import may have nothing but its path. */
@@ -29,13 +35,12 @@ static void put_trace_identity(lp_request *request, lp_buffer *out) {
 static lp_buffer memo_path(lp_request *request) {
     static const char *const names[] = {"settings", "bookmarks", NULL};
     bool is_for_trace = lp_required_choice(request, "name", names);
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    int64_t generation = (int64_t)request->reading->generation;
+    if (lp_optional_int(request, "generation", 0, INT64_MAX, generation) != generation)
+        lp_request_fail(request, LP_STATUS_UNAVAILABLE,
+                        "Another trace has taken this one's place.");
     lp_buffer path = {0};
-    if (state && *state == '/')
-        lp_put_format(&path, "%s/lapse/", state);
-    else if (home && *home == '/')
-        lp_put_format(&path, "%s/.local/state/lapse/", home);
-    else
+    if (!lp_put_state_folder(&path))
         return path;
     lp_put_chars(&path, is_for_trace ? "bookmarks/" : "settings");
     if (is_for_trace)
@@ -44,30 +49,30 @@ static lp_buffer memo_path(lp_request *request) {
     return path;
 }
 
-void lp_route_read_memo(lp_request *request) {
-    lp_buffer path = memo_path(request);
-    char *text = malloc(LP_MAX_BODY_BYTES);
-    FILE *file = text ? fopen(lp_buffer_chars(&path), "re") : NULL;
-    size_t size = file ? fread(text, 1, LP_MAX_BODY_BYTES, file) : 0;
+/* Empty if there is none. */
+static lp_buffer read_memo(lp_request *request, const char *path) {
+    lp_buffer text = {0};
+    uint8_t *room = lp_buffer_room(&text, LP_MAX_BODY_BYTES);
+    FILE *file = lp_request_check(request, room) ? fopen(path, "re") : NULL;
+    text.size = file ? fread(room, 1, LP_MAX_BODY_BYTES, file) : 0;
     /* Were this to pass for an empty memo, the viewer would then write over the real one. */
     if (file ? ferror(file) : errno != ENOENT && errno != ENOTDIR)
-        lp_request_fail(request, LP_STATUS_FAILED, "Cannot read %s: %s.", lp_buffer_chars(&path),
-                        strerror(errno));
-    else
-        lp_json_text(&request->reply, "text", (lapse_text){text, size});
+        lp_request_fail(request, LP_STATUS_FAILED, "Cannot read %s: %s.", path, strerror(errno));
     if (file)
         (void)fclose(file);
-    free(text);
-    lp_buffer_free(&path);
+    return text;
 }
 
-static void make_folders_of(lp_buffer *path) {
-    char *chars = (char *)lp_buffer_chars(path);
-    for (char *slash = chars; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(chars, 0700); /* a failure shows when the file is made */
-        *slash = '/';
-    }
+static uint32_t version_of(const lp_buffer *text) {
+    return text->size ? lp_crc32c(text->bytes, text->size) : 0;
+}
+
+void lp_route_read_memo(lp_request *request) {
+    lp_buffer path = memo_path(request), text = read_memo(request, lp_buffer_chars(&path));
+    lp_json_text(&request->reply, "text", lp_buffer_text(&text));
+    lp_json_uint(&request->reply, "version", version_of(&text));
+    lp_buffer_free(&text);
+    lp_buffer_free(&path);
 }
 
 static int write_body(void *body, FILE *file) {
@@ -75,16 +80,48 @@ static int write_body(void *body, FILE *file) {
     return fwrite(text.bytes, 1, text.size, file) == text.size ? 0 : errno;
 }
 
+/* Returns the descriptor to close. The memo itself is replaced, so it cannot hold the lock. */
+static int lock_memos(void) {
+    lp_buffer path = {0};
+    lp_put_state_folder(&path);
+    lp_put_chars(&path, "lock");
+    int lock = open(lp_buffer_chars(&path), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    lp_buffer_free(&path);
+    return lock;
+}
+
+static void check_version(lp_request *request, const char *path) {
+    int64_t version = lp_optional_int(request, "version", 0, UINT32_MAX, -1);
+    if (version < 0)
+        return;
+    lp_buffer text = read_memo(request, path);
+    if (version != version_of(&text))
+        lp_request_fail(request, LP_STATUS_EXISTS, "It has been changed since it was read.");
+    lp_buffer_free(&text);
+}
+
+static void write_memo(lp_request *request, const char *path) {
+    int lock = lock_memos();
+    check_version(request, path);
+    int cause =
+        lp_request_failed(request) ? 0 : lp_write_whole_file(path, true, write_body, request->body);
+    if (cause)
+        lp_request_fail(request, LP_STATUS_FAILED, "Cannot write %s: %s.", path,
+                        lp_os_explain_file_error(cause));
+    if (lock >= 0)
+        close(lock);
+    lp_json_uint(&request->reply, "version", version_of(request->body));
+}
+
 void lp_route_write_memo(lp_request *request) {
     lp_buffer path = memo_path(request);
     if (!path.size)
         lp_request_fail(request, LP_STATUS_FAILED, "This cannot be kept: HOME is not set.");
     if (!lp_request_failed(request)) {
-        make_folders_of(&path);
-        int cause = lp_write_whole_file(lp_buffer_chars(&path), true, write_body, request->body);
-        if (cause)
-            lp_request_fail(request, LP_STATUS_FAILED, "Cannot write %s: %s.",
-                            lp_buffer_chars(&path), strerror(cause));
+        lp_make_folders_of(&path);
+        write_memo(request, lp_buffer_chars(&path));
     }
     lp_buffer_free(&path);
 }

@@ -7,6 +7,7 @@
 #include "store/store.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -20,7 +21,7 @@ static void fail_to_write(lp_request *request, const destination *to, int cause)
         lp_request_fail(request, LP_STATUS_EXISTS, "%s exists.", to->path);
     else
         lp_request_fail(request, LP_STATUS_BAD_REQUEST, "Cannot write %s: %s.", to->path,
-                        strerror(cause));
+                        lp_os_explain_file_error(cause));
 }
 
 /* The session is held. False if the request has failed. */
@@ -68,14 +69,67 @@ void lp_route_live_snapshot(lp_request *request) {
     lp_command_session(request, snapshot);
 }
 
-/* Zones that are open just now become unfinished, in a file that is complete. */
-static int write_copy(void *trace, FILE *stream) {
+typedef struct run_copy {
+    const lp_live_run *run;
+    bool had_ended; /* before its trace was opened */
+    lapse_trace *trace;
+} run_copy;
+
+/* A run that goes on is cut cleanly, with its open zones as unfinished. One whose end was lost,
+ * even while this was copying, stays incomplete. */
+static bool is_complete(const run_copy *copy) {
+    if (copy->had_ended)
+        return lapse_trace_get_info(copy->trace)->complete;
+    lp_live_hold(copy->run->live);
+    lp_session_end end = lp_live_run_status(copy->run).end;
+    lp_live_let_go(copy->run->live);
+    return end == LP_END_NONE || end == LP_END_FINISHED;
+}
+
+static int write_copy(void *context, FILE *stream) {
+    const run_copy *copy = context;
     lp_trace_output output;
-    if (!lp_trace_output_open(&output, stream, lp_store_start_time(trace)))
+    if (!lp_trace_output_open(&output, stream, lp_store_start_time(copy->trace)))
         return ENOMEM;
-    bool copied = lp_copy_trace(trace, LP_WHOLE_TRACE, output.encoder);
-    int cause = lp_trace_output_close(&output, true);
+    bool copied = lp_copy_trace(copy->trace, LP_WHOLE_TRACE, output.encoder);
+    int cause = lp_trace_output_close(&output, is_complete(copy));
     return lp_progress_is_cancelled() ? ECANCELED : copied ? cause : ENOMEM;
+}
+
+/* Finds the run that is asked for, which is the latest unless the client names the one that it
+ * shows. Returns a descriptor of its file, or -1 if the request has failed. */
+static int open_run(lp_request *request, const lp_live_run *latest, run_copy *copy) {
+    int64_t number = lp_optional_int(request, "run", 1, latest->number, latest->number);
+    const lp_live_run *run = latest;
+    while (run->number > number && run->earlier)
+        run = run->earlier;
+    lp_session_status status = lp_live_run_status(run);
+    *copy = (run_copy){.run = run, .had_ended = status.state == LP_SESSION_DISCONNECTED};
+    if (!status.has_trace)
+        lp_request_fail(request, LP_STATUS_UNAVAILABLE, "Nothing has been recorded yet.");
+    if (lp_request_failed(request))
+        return -1;
+    int file = run->file.reader >= 0 ? fcntl(run->file.reader, F_DUPFD_CLOEXEC, 0)
+                                     : open(run->file.path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "Cannot read run %u from %s: %s.",
+                        run->number, run->file.path, strerror(errno));
+    return file;
+}
+
+static void save_copy(lp_request *request, run_copy *copy, const destination *to) {
+    int cause = lp_write_whole_file(to->path, to->overwrite, write_copy, copy);
+    if (cause == ECANCELED)
+        lp_request_fail_cancelled(request);
+    else if (cause)
+        fail_to_write(request, to, cause);
+    char *path = cause ? NULL : strdup(to->path);
+    if (!lp_request_check(request, path))
+        return;
+    const lapse_trace_info *info = lapse_trace_get_info(copy->trace);
+    lp_live_note_saved(copy->run->live, copy->run->number,
+                       (lp_saved_copy){path, info->end, info->zones, copy->had_ended});
+    reply_saved(request, to);
 }
 
 void lp_route_live_save(lp_request *request) {
@@ -83,20 +137,18 @@ void lp_route_live_save(lp_request *request) {
     if (!live)
         return;
     destination to;
-    lp_live_hold(live);
-    read_destination(request, &to);
+    run_copy copy;
+    const lp_live_run *latest = lp_live_hold(live);
+    int file = read_destination(request, &to) ? open_run(request, latest, &copy) : -1;
     lp_live_let_go(live);
-    if (!lapse_trace_get_info(request->trace)->last_id)
-        lp_request_fail(request, LP_STATUS_UNAVAILABLE, "Nothing has been recorded yet.");
-    if (lp_request_failed(request))
+    if (file < 0)
         return;
-    int cause = lp_write_whole_file(to.path, to.overwrite, write_copy, request->trace);
-    if (cause == ECANCELED) {
-        lp_request_fail_cancelled(request);
-    } else if (cause) {
-        fail_to_write(request, &to, cause);
-    } else {
-        lp_live_note_saved(live, to.path);
-        reply_saved(request, &to);
+    lapse_error error;
+    copy.trace = lp_store_open_descriptor(file, "the live trace", LP_OPEN_LAZILY, &error);
+    if (!copy.trace) {
+        lp_request_fail(request, LP_STATUS_FAILED, "%s", error.text);
+        return;
     }
+    save_copy(request, &copy, &to);
+    lapse_trace_close(copy.trace);
 }

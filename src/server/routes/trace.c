@@ -25,8 +25,9 @@ const lp_facts *lp_request_facts(lp_request *request) {
 
 static void reply_warning(lp_request *request, const lapse_warning *warning) {
     lp_json *json = &request->reply;
-    /* That a live trace has no end yet is no news, and its status tells if it gets none. */
-    if (request->service->live && strcmp(warning->kind, "incomplete") == 0)
+    /* That a live trace has no end yet is no news. */
+    if (strcmp(warning->kind, "incomplete") == 0 && request->service->live &&
+        !lp_live_has_ended(request->service->live))
         return;
     lp_json_begin_object(json, NULL);
     lp_json_string(json, "kind", warning->kind);

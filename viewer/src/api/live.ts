@@ -1,10 +1,30 @@
 /** A running program: its state, and what may be changed there. */
-import type { Ns, Wide } from './common';
+import type { Ns, Wide, ZonePlace } from './common';
 
 export interface Parameter {
   name: string;
   type: 'integer' | 'bool' | 'trigger';
   value: Wide;
+}
+
+/** What the user last saved of a run. */
+export interface SavedCopy {
+  path: string;
+  /** As in the summary, at that time. */
+  end: Ns;
+  zones: number;
+  /** The run had ended, so this has all of it. */
+  whole: boolean;
+}
+
+export interface EarlierRun {
+  run: number;
+  /** A file with all of it, to be the `base` for `compare`. */
+  path: string;
+  /** How it ended. */
+  detail: string;
+  /** False if that file is among the unsaved recordings. */
+  saved: boolean;
 }
 
 export interface LiveStatus {
@@ -13,6 +33,19 @@ export interface LiveStatus {
   target: string;
   /** Why it still waits or how it ended, such as "exited with status 0"; may be empty. */
   detail: string;
+  /** For how long a connected program has been stopped or silent; 0 until that is a second. */
+  stopped_ns: Ns;
+  /** The program has gone, and will be attached to when it listens again. */
+  awaits_restart: boolean;
+  /** Counts from 1. */
+  run: number;
+  /** What this run is recorded to; empty until there is a trace. */
+  file: string;
+  /** By `-o`. Otherwise it is among the unsaved recordings, of which old ones are removed. */
+  file_is_named: boolean;
+  saved: SavedCopy | null;
+  /** The last run before this one that recorded anything. */
+  earlier: EarlierRun | null;
   /** Packed data so far, and over the last second. */
   received_bytes: number;
   bytes_per_second: number;
@@ -28,6 +61,13 @@ export interface LiveStatus {
   /** A snapshot can be taken. */
   flight_recorder: boolean;
   parameters: Parameter[];
+}
+
+/** For each track with zones that are open where the trace ends, those zones, innermost first. */
+export interface OpenZones {
+  tracks: (ZonePlace & { name: string })[][];
+  /** Only the first 100 tracks are given. */
+  truncated: boolean;
 }
 
 /** lapse_status, in lower case and without its prefix. */
@@ -62,6 +102,8 @@ export interface SiteChange {
 export interface SaveQuery {
   path: string;
   overwrite: boolean;
+  /** By default the latest. An earlier one can be saved, but has no snapshot. */
+  run?: number;
 }
 
 export interface Saved {

@@ -22,6 +22,12 @@ type PictureRoute<Reply> = Route<timeline.PictureQuery, Reply>;
  */
 export type Memo = 'settings' | 'bookmarks';
 
+export interface MemoQuery {
+  name: Memo;
+  /** If it is not the trace's, the request fails with status 503. */
+  generation?: number;
+}
+
 export interface GetRoutes {
   trace: Route<Nothing, trace.TraceSummary>;
   contents: Route<Nothing, trace.Contents>;
@@ -31,7 +37,7 @@ export interface GetRoutes {
   warnings: Route<Nothing, { warnings: trace.Warning[] }>;
   /** From 0 to 1; null if the job is not running or cannot tell. */
   progress: Route<{ of: number }, { fraction: number | null }>;
-  memo: Route<{ name: Memo }, { text: string }>;
+  memo: Route<MemoQuery, { text: string; version: number }>;
 
   /** Ids are tracks. `depths` keeps to that many of the outermost, less the `first_depth` outermost. */
   'timeline/zones': Route<
@@ -116,14 +122,16 @@ export interface GetRoutes {
   /** The 1,000 peers that were waited for most, in that order. */
   'imbalance/peers': Route<Scope, { rows: imbalance.PeerWait[] }>;
 
+  'zones/open': Route<Nothing, live.OpenZones>;
+
   /** By name. Like all of `live/`, it fails with a sentence if no program is connected. */
   'live/sites': Route<Scope & Paging & { search?: string }, Page<live.LiveSite>>;
 }
 
 export interface PostRoutes {
   cancel: Route<{ of: number }, Nothing>;
-  /** The body is the text. */
-  memo: Route<{ name: Memo }, Nothing>;
+  /** The body is the text. If `version` is not what is stored, it fails with status 412. */
+  memo: Route<MemoQuery & { version?: number }, { version: number }>;
   /**
    * The body is one statement. It may use the parameters :from and :to, which default to the whole
    * trace. `limit` is at most 10,000.
@@ -137,7 +145,7 @@ export interface PostRoutes {
   'live/switches': Route<{ on: boolean }, Nothing>;
   /** Detaches, or ends the command. The data stays. */
   'live/stop': Route<Nothing, Nothing>;
-  /** Once disconnected: attaches or runs the command anew, and drops the data that was not saved. */
+  /** Once disconnected: attaches or runs the command anew, into a file of its own. */
   'live/start': Route<Nothing, Nothing>;
   'live/site': Route<live.SiteChange, Nothing>;
   /** For a trigger, the value is 1. */

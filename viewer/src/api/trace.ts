@@ -24,7 +24,7 @@ export interface TraceSummary extends Counts {
   revision: number;
   /** Changes when another trace takes this one's place, as on attaching anew: ids then differ. */
   generation: number;
-  /** As the user gave it; empty for a live trace that has not been saved. */
+  /** As the user gave it; for a live trace, empty unless a file that the user named has all of it. */
   path: string;
   /** The trace that `--compare` named, as the `base` for `compare`; may be empty. */
   compare_with: string;

@@ -15,6 +15,8 @@ export class RequestError extends Error {
   }
 }
 
+export const NO_ANSWER = 'lapse view does not answer.';
+
 export const describeError = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
 
@@ -33,7 +35,7 @@ async function send(route: string, query: object, init: RequestInit): Promise<un
   const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
   const url = `api/${route}?${encodeQuery(query)}`;
   const response = await fetch(url, { ...init, headers, cache: 'no-store' }).catch(() => {
-    throw new RequestError('lapse view does not answer.', 0);
+    throw new RequestError(NO_ANSWER, 0);
   });
   if (response.ok) return response.json();
   const failure = (await response.json().catch(() => null)) as Failure | null;
@@ -44,12 +46,20 @@ export function get<Name extends keyof GetRoutes>(route: Name, query: QueryOf<Na
   return send(route, query, {}) as Promise<ReplyOf<Name>>;
 }
 
+/**
+ * Longer than the server waits for the program. Giving up closes the connection, and the server
+ * then does not carry the command out, should it run again.
+ */
+const COMMAND_PATIENCE_MS = 12_000;
+const isCommand = (route: string) => /^live\/(?!save|snapshot)/.test(route);
+
 export function post<Name extends keyof PostRoutes>(
   route: Name,
   query: PostRoutes[Name]['query'],
   body = '',
 ) {
-  return send(route, query, { method: 'POST', body }) as Promise<PostRoutes[Name]['reply']>;
+  const signal = isCommand(route) ? AbortSignal.timeout(COMMAND_PATIENCE_MS) : null;
+  return send(route, query, { method: 'POST', body, signal }) as Promise<PostRoutes[Name]['reply']>;
 }
 
 /**

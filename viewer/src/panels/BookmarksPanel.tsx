@@ -4,14 +4,17 @@ import {
   addBookmark,
   type Bookmark,
   bookmarks,
+  lastRemoved,
   removeBookmark,
   renameBookmark,
+  undoRemoval,
 } from '../state/bookmarks';
 import { timeScope } from '../state/selection';
 import { Empty } from '../widgets/Answer';
 import { durationColumn } from '../widgets/cells';
 import { TextField } from '../widgets/controls';
 import { IconButton } from '../widgets/Icon';
+import { IGNORING_REPEATS } from '../widgets/repeats';
 import { type Column, listed, Table } from '../widgets/Table';
 import { Toolbar } from './parts';
 
@@ -20,7 +23,12 @@ const COLUMNS: Column<Bookmark>[] = [
     title: 'Name',
     width: 280,
     cell: (row) => (
-      <TextField label="Name" value={row.name} onChange={(name) => renameBookmark(row, name)} />
+      <TextField
+        key={row.id}
+        label="Name"
+        value={row.name}
+        onChange={(name) => renameBookmark(row, name)}
+      />
     ),
   },
   { title: 'Start', width: 140, numeric: true, cell: ({ begin }) => formatTime(begin) },
@@ -30,7 +38,7 @@ const COLUMNS: Column<Bookmark>[] = [
     width: 40,
     grow: 1,
     cell: (row) => (
-      <span onClick={(event) => event.stopPropagation()}>
+      <span {...IGNORING_REPEATS} onClick={(event) => event.stopPropagation()}>
         <IconButton icon="close" label="Remove" onClick={() => removeBookmark(row)} />
       </span>
     ),
@@ -44,6 +52,14 @@ export function BookmarksPanel() {
     <>
       <Toolbar limits="time">
         <button onClick={addBookmark}>Add bookmark</button>
+        {lastRemoved.value && (
+          <>
+            <span class="dim" role="status">
+              Removed <bdi>{lastRemoved.value.name}</bdi>
+            </span>
+            <button onClick={undoRemoval}>Undo</button>
+          </>
+        )}
       </Toolbar>
       {shown.length === 0 ? (
         <Empty

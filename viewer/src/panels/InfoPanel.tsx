@@ -1,6 +1,14 @@
 /** What the trace says about itself, its warnings and its processes. */
+import type { LiveStatus } from '../api/live';
 import type { Counts, Process, TraceSummary } from '../api/trace';
-import { formatBytes, formatCount, formatDate, formatDuration, formatTime } from '../base/format';
+import {
+  formatBytes,
+  formatCount,
+  formatDate,
+  formatDuration,
+  formatTime,
+  plural,
+} from '../base/format';
 import { timeScope } from '../state/selection';
 import { contents, processName, summary } from '../state/trace';
 import { allWarnings } from '../state/warnings';
@@ -50,7 +58,7 @@ function TraceFacts({ trace }: { trace: TraceSummary }) {
       <h3>Trace</h3>
       <Facts
         of={[
-          ['File', trace.path],
+          ['File', trace.live ? trace.live.file : trace.path],
           ['Size', formatBytes(trace.file_bytes)],
           [
             'Format',
@@ -61,6 +69,35 @@ function TraceFacts({ trace }: { trace: TraceSummary }) {
           ['Processes', formatCount(trace.processes)],
           ['Threads', formatCount(trace.threads)],
           ...countFacts(trace),
+        ]}
+      />
+    </section>
+  );
+}
+
+function describeSaved({ saved, file_is_named }: LiveStatus): string {
+  if (saved?.whole) return `All of it, in ${saved.path}`;
+  const part =
+    saved &&
+    `the first ${formatDuration(saved.end)}, with ${plural(saved.zones, 'zone')}, in ${saved.path}`;
+  if (file_is_named) return `All of it, as it arrives${part ? `; and ${part}` : ''}`;
+  return part ? `Only ${part}` : 'Nothing';
+}
+
+function RunFacts({ live }: { live: LiveStatus }) {
+  return (
+    <section aria-label="Run">
+      <h3>Run {live.run}</h3>
+      <Facts
+        of={[
+          ['Saved', describeSaved(live)],
+          [
+            'Kept',
+            !live.file_is_named &&
+              !live.saved?.whole &&
+              'All of it, among the unsaved recordings, until newer ones take its room',
+          ],
+          ['Run before', live.earlier?.path],
         ]}
       />
     </section>
@@ -97,6 +134,7 @@ function Sections() {
       ) : (
         <TraceFacts trace={trace} />
       )}
+      {trace.live?.file && <RunFacts live={trace.live} />}
       {processes.slice(0, MOST_PROCESSES).map(({ id, pid, executable, properties }) => (
         <section>
           <h3>{processName(id)}</h3>

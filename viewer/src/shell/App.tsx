@@ -23,7 +23,7 @@ import { Banners } from './Banners';
 import { Header } from './Header';
 import { HelpDialog } from './HelpDialog';
 import { LiveBar } from './LiveBar';
-import { ParametersDialog, RestartDialog, SaveDialog } from './LiveDialogs';
+import { ParametersDialog, SaveDialog } from './LiveDialogs';
 import { SearchDialog } from './SearchDialog';
 import { SettingsDialog } from './SettingsDialog';
 
@@ -31,10 +31,10 @@ const DIALOGS = {
   search: <SearchDialog />,
   help: <HelpDialog />,
   settings: <SettingsDialog />,
-  save: <SaveDialog snapshot={false} />,
-  snapshot: <SaveDialog snapshot />,
+  save: <SaveDialog of="run" />,
+  snapshot: <SaveDialog of="snapshot" />,
   parameters: <ParametersDialog />,
-  restart: <RestartDialog />,
+  earlier: <SaveDialog of="earlier" />,
 };
 
 const stage = computed(() => {

@@ -1,17 +1,18 @@
 /** The connection to a running program, and the controls over it. */
 import { signal } from '@preact/signals';
 import type { LiveStatus } from '../api/live';
-import { formatBytes, formatDuration, formatRate } from '../base/format';
+import { baseName, formatBytes, formatDuration, formatRate, SECOND } from '../base/format';
 import { post } from '../net/client';
 import { dialog } from '../state/dialog';
 import { attempt } from '../state/notices';
-import { summary } from '../state/trace';
+import { generation, serverFailure, summary } from '../state/trace';
 import { following, setFollowing } from '../state/view';
 import { Check } from '../widgets/controls';
 import { Facts } from '../widgets/Facts';
 import { Icon } from '../widgets/Icon';
+import { IGNORING_REPEATS } from '../widgets/repeats';
+import { EarlierRunBanner, OpenZonesBanner } from './LiveBanners';
 
-const STATES = { waiting: 'Waiting', connected: 'Connected', disconnected: 'Disconnected' };
 const [SAMPLES, SAMPLE_MS] = [60, 500];
 
 const bandwidth = signal<number[]>([]);
@@ -76,58 +77,105 @@ function Controls({ live }: { live: LiveStatus }) {
   );
 }
 
-export function LiveBar({ live }: { live: LiveStatus }) {
-  const connected = live.state === 'connected';
-  const suspended = connected && live.suspended;
+/** `tone` is a class of the dot beside the label. */
+function describe(live: LiveStatus): { label: string; tone: string; detail?: string } {
+  const { state, detail } = live;
+  if (serverFailure.value) return { label: 'No answer', tone: 'silent' };
+  if (state === 'waiting') return { label: 'Waiting', tone: 'waiting', detail };
+  if (state === 'disconnected')
+    return {
+      label: 'Disconnected',
+      tone: 'ended',
+      detail: live.awaits_restart ? `${detail}; waiting for it to start again` : detail,
+    };
+  if (live.stopped_ns)
+    return {
+      label: 'Program stopped',
+      tone: 'silent',
+      detail: `for ${Math.floor(live.stopped_ns / SECOND)} s: by a debugger or a signal, or it is out of reach`,
+    };
+  return live.suspended
+    ? { label: 'Connected, suspended', tone: 'waiting' }
+    : { label: 'Connected', tone: 'connected', detail };
+}
+
+function SavedState({ live: { saved, file, file_is_named } }: { live: LiveStatus }) {
+  const path = file_is_named ? file : saved?.path;
+  const isAll = file_is_named || saved?.whole;
   return (
-    <section class="live-bar" aria-label="Live">
-      <strong
-        class={`live-state ${suspended ? 'waiting' : live.state}`}
-        role="status"
-        title={live.target}
-      >
-        {STATES[live.state]}
-        {suspended && ', suspended'}
-      </strong>
-      {live.detail && (
-        <span class="dim" title={live.detail}>
-          {live.detail}
-        </span>
+    <span class="dim saved-state" title={path ?? `For now it is kept in ${file}`}>
+      {isAll && `Saved in ${baseName(path ?? '')}`}
+      {!isAll && (saved ? `Saved up to ${formatDuration(saved.end)}` : 'Not saved')}
+    </span>
+  );
+}
+
+function Buttons({ live, runs }: { live: LiveStatus; runs: boolean }) {
+  const hasEnded = live.state === 'disconnected';
+  return (
+    <div class="buttons" {...IGNORING_REPEATS}>
+      {runs && <Controls live={live} />}
+      {hasEnded && !live.awaits_restart ? (
+        <button
+          title="Begin a new run. This one is kept."
+          onClick={() => attempt(post('live/start', {}))}
+        >
+          Start again
+        </button>
+      ) : (
+        <button
+          title="Detach, or end the command. The data stays."
+          onClick={() => attempt(post('live/stop', {}))}
+        >
+          {hasEnded ? 'Stop waiting' : 'Stop'}
+        </button>
       )}
-      {connected && <BandwidthPlot />}
-      <Facts
-        inline
-        of={[
-          ['Bandwidth', connected && `${formatBytes(live.bytes_per_second)}/s`],
-          ['Received', live.state !== 'waiting' && formatBytes(live.received_bytes)],
-          ['Memory', connected && formatBytes(live.memory_bytes)],
-          ['Backlog', connected && formatBytes(live.backlog_bytes)],
-          [
-            'Frame rate',
-            connected &&
-              live.frame_ns !== null &&
-              `${formatRate(live.frame_ns)}, ${formatDuration(live.frame_ns)}`,
-          ],
-        ]}
-      />
-      <div class="buttons">
-        {connected && <Controls live={live} />}
-        {live.state === 'disconnected' ? (
-          <button onClick={() => (dialog.value = 'restart')}>Start again</button>
-        ) : (
-          <button
-            title="Detach, or end the command. The data stays."
-            onClick={() => attempt(post('live/stop', {}))}
-          >
-            Stop
-          </button>
-        )}
-        {live.received_bytes > 0 && (
-          <button class={connected ? '' : 'primary'} onClick={() => (dialog.value = 'save')}>
+      {live.file && (
+        <>
+          <button class={hasEnded ? 'primary' : ''} onClick={() => (dialog.value = 'save')}>
             Save
           </button>
+          <SavedState live={live} />
+        </>
+      )}
+    </div>
+  );
+}
+
+export function LiveBar({ live }: { live: LiveStatus }) {
+  const { label, tone, detail } = describe(live);
+  const runs = live.state === 'connected' && tone !== 'silent';
+  return (
+    <>
+      <section class="live-bar" aria-label="Live">
+        <strong class={`live-state ${tone}`} role="status" title={live.target}>
+          {label}
+        </strong>
+        {detail && (
+          <span class="dim" title={detail}>
+            {detail}
+          </span>
         )}
-      </div>
-    </section>
+        {runs && <BandwidthPlot />}
+        <Facts
+          inline
+          of={[
+            ['Bandwidth', runs && `${formatBytes(live.bytes_per_second)}/s`],
+            ['Received', live.state !== 'waiting' && formatBytes(live.received_bytes)],
+            ['Memory', runs && formatBytes(live.memory_bytes)],
+            ['Backlog', runs && formatBytes(live.backlog_bytes)],
+            [
+              'Frame rate',
+              runs &&
+                live.frame_ns !== null &&
+                `${formatRate(live.frame_ns)}, ${formatDuration(live.frame_ns)}`,
+            ],
+          ]}
+        />
+        {!serverFailure.value && <Buttons live={live} runs={runs} />}
+      </section>
+      {live.state === 'connected' && <OpenZonesBanner key={generation.value} />}
+      {live.earlier && <EarlierRunBanner earlier={live.earlier} />}
+    </>
   );
 }

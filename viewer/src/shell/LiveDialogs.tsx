@@ -1,9 +1,10 @@
-/** Saving a live trace or a flight snapshot, starting again, and setting parameters. */
+/** Saving a live trace or a flight snapshot, and setting parameters. */
+import { computed } from '@preact/signals';
 import { useState } from 'preact/hooks';
 import type { Parameter } from '../api/live';
 import { formatBytes, formatDate } from '../base/format';
 import { describeError, post, RequestError } from '../net/client';
-import { closeDialog, dialog } from '../state/dialog';
+import { closeDialog } from '../state/dialog';
 import { attempt, notify } from '../state/notices';
 import { summary } from '../state/trace';
 import { Check, TextField } from '../widgets/controls';
@@ -16,7 +17,18 @@ function suggestedName(suffix: string): string {
   return `${program}-${formatDate(Date.now()).replace(' ', '-').replace(':', '')}${suffix}.lapse`;
 }
 
-export function SaveDialog({ snapshot }: { snapshot: boolean }) {
+const TITLES = {
+  run: 'Save the trace',
+  earlier: 'Save the earlier run',
+  snapshot: 'Save a flight snapshot',
+};
+
+const latestRun = computed(() => summary.value?.live?.run);
+
+/** It keeps to the run that it was opened for, though another tab or a restart begins a new one. */
+export function SaveDialog({ of }: { of: keyof typeof TITLES }) {
+  const snapshot = of === 'snapshot';
+  const [run] = useState(of === 'earlier' ? summary.peek()?.live?.earlier?.run : latestRun.peek());
   const [path, setPath] = useState(() => suggestedName(snapshot ? '-snapshot' : ''));
   const [failure, setFailure] = useState<{ text: string; exists: boolean } | null>(null);
   const [saving, setSaving] = useState(false);
@@ -24,7 +36,7 @@ export function SaveDialog({ snapshot }: { snapshot: boolean }) {
   async function save(overwrite: boolean): Promise<void> {
     setSaving(true);
     try {
-      const saved = await post(snapshot ? 'live/snapshot' : 'live/save', { path, overwrite });
+      const saved = await post(snapshot ? 'live/snapshot' : 'live/save', { path, overwrite, run });
       notify(`Saved ${formatBytes(saved.bytes)} to ${saved.path}`);
       closeDialog();
     } catch (error) {
@@ -37,7 +49,7 @@ export function SaveDialog({ snapshot }: { snapshot: boolean }) {
   }
 
   return (
-    <Dialog title={snapshot ? 'Save a flight snapshot' : 'Save the trace'} onClose={closeDialog}>
+    <Dialog title={TITLES[of]} onClose={closeDialog}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
@@ -57,6 +69,9 @@ export function SaveDialog({ snapshot }: { snapshot: boolean }) {
             }}
           />
         </label>
+        {of === 'run' && run !== latestRun.value && (
+          <p role="status">A new run has begun. This saves run {run}, which you were looking at.</p>
+        )}
         {failure && (
           <p class="caution" role="alert">
             {failure.text}
@@ -74,28 +89,6 @@ export function SaveDialog({ snapshot }: { snapshot: boolean }) {
           </button>
         </div>
       </form>
-    </Dialog>
-  );
-}
-
-export function RestartDialog() {
-  const restart = () => {
-    closeDialog();
-    attempt(post('live/start', {}));
-  };
-  return (
-    <Dialog title="Start again" onClose={closeDialog}>
-      <p>
-        A new recording of <code>{summary.value?.live?.target}</code> takes the place of this one.
-      </p>
-      <p>What you have not saved is lost.</p>
-      <div class="buttons">
-        <span class="spacer" />
-        <button onClick={() => (dialog.value = 'save')}>Save first</button>
-        <button class="primary" onClick={restart}>
-          Start
-        </button>
-      </div>
     </Dialog>
   );
 }

@@ -1,7 +1,7 @@
 import { formatDuration } from '../base/format';
 import { closeDialog } from '../state/dialog';
 import { notify } from '../state/notices';
-import { budgets, changeSettings, type Settings, settings } from '../state/settings';
+import { budgets, changeRate, changeSettings, type Settings, settings } from '../state/settings';
 import { Check, Choice, TextField } from '../widgets/controls';
 import { Dialog } from '../widgets/Dialog';
 
@@ -14,8 +14,7 @@ const BUDGET_NAMES = ['Fast', 'On budget', 'Slow'];
 
 function setRate(index: number, text: string): void {
   const rate = Number(text);
-  if (rate >= 1e-3 && rate <= 1e9)
-    changeSettings({ rates: settings.value.rates.map((other, i) => (i === index ? rate : other)) });
+  if (rate >= 1e-3 && rate <= 1e9) changeRate(index, rate);
   else notify(`“${text}” is not a number of frames a second.`, true);
 }
 

@@ -40,7 +40,13 @@ export function readSettings(stored: unknown): Settings {
 export const settings = storedValue('settings', readSettings);
 
 export function changeSettings(change: Partial<Settings>): void {
-  settings.set(readSettings({ ...settings.value, ...change }));
+  settings.change((old) => readSettings({ ...old, ...change }));
+}
+
+export function changeRate(index: number, rate: number): void {
+  settings.change((old) =>
+    readSettings({ ...old, rates: old.rates.map((other, i) => (i === index ? rate : other)) }),
+  );
 }
 
 /** The three limits on a frame's time, rising. */

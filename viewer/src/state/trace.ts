@@ -3,12 +3,14 @@ import { batch, computed, signal } from '@preact/signals';
 import type { Id } from '../api/common';
 import type { Contents, FrameSet, Process, Series, Track, TraceSummary } from '../api/trace';
 import { baseName } from '../base/format';
-import { describeError, get, Job, RequestError } from '../net/client';
+import { describeError, get, Job, NO_ANSWER, RequestError } from '../net/client';
 
 /** Short enough that an event is on screen within 200 ms. */
 const LIVE_POLL_MS = 20;
 const IDLE_POLL_MS = 500;
 const RETRY_MS = 1500;
+/** A server that is stopped keeps its connections open, so only time tells. */
+const [LIVE_PATIENCE_MS, FILE_PATIENCE_MS] = [2000, 10_000];
 
 export const summary = signal<TraceSummary | null>(null);
 export const contents = signal<Contents>({
@@ -107,6 +109,11 @@ export async function watchTrace(): Promise<never> {
   for (;;) {
     const started = performance.now();
     let pause = RETRY_MS;
+    const known = summary.peek();
+    const silence = setTimeout(
+      () => known && (serverFailure.value = { text: NO_ANSWER, status: 0 }),
+      known?.live ? LIVE_PATIENCE_MS : FILE_PATIENCE_MS,
+    );
     try {
       const { live } = await refresh();
       if (live) pause = live.state === 'disconnected' ? IDLE_POLL_MS : LIVE_POLL_MS;
@@ -115,6 +122,7 @@ export async function watchTrace(): Promise<never> {
       const status = error instanceof RequestError ? error.status : 0;
       serverFailure.value = { text: describeError(error), status };
     }
+    clearTimeout(silence);
     // Resting at least as long as the work took leaves the machine to the program being measured.
     const rest = Math.max(pause, Math.min(performance.now() - started, RETRY_MS));
     await new Promise((resolve) => setTimeout(resolve, rest));

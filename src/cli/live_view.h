@@ -1,0 +1,16 @@
+/* The terminal's side of `lapse view` on a running program: it tells what happens to each run, and
+ * where its recording is. */
+#ifndef LAPSE_CLI_LIVE_VIEW_H
+#define LAPSE_CLI_LIVE_VIEW_H
+
+#include "cli/command.h"
+#include "server/live.h"
+
+#include <signal.h>
+
+/* Returns when one of the signals, which are blocked, asks the server to stop. */
+void lp_watch_live_view(const lp_arguments *arguments, lp_live *live, const sigset_t *stopping);
+/* Destroys it, and returns the exit status. */
+int lp_finish_live_view(lp_live *live);
+
+#endif
