@@ -391,16 +391,18 @@ bool lp_live_writes_to(lp_live *live, const char *path) {
     return !has_ended(run) && fstat(run->file.reader, &own) == 0 && is_same_file(&own, path);
 }
 
-void lp_live_note_saved(lp_live *live, unsigned number, lp_saved_copy copy) {
+void lp_live_note_saved(lp_live *live, unsigned number, const lp_saved_copy *copy) {
     struct stat file = {0};
-    stat(copy.path, &file);
+    stat(copy->path, &file);
     pthread_rwlock_wrlock(&live->lock);
     for (lp_live_run *run = live->latest; run; run = run->earlier) {
         bool is_overwritten = run->saved.path && is_same_file(&file, run->saved.path);
         if (run->number != number && !is_overwritten)
             continue;
         free(run->saved.path);
-        run->saved = run->number == number ? copy : (lp_saved_copy){0};
+        char *path = run->number == number ? strdup(copy->path) : NULL;
+        run->saved = path ? *copy : (lp_saved_copy){0};
+        run->saved.path = path;
     }
     pthread_rwlock_unlock(&live->lock);
 }

@@ -85,7 +85,7 @@ bool lp_live_awaits_restart(const lp_live *live);
 /* Whether the session is still writing to this file. */
 bool lp_live_writes_to(lp_live *live, const char *path);
 
-/* While it is not held. Takes over the path. */
-void lp_live_note_saved(lp_live *live, unsigned run, lp_saved_copy copy);
+/* While it is not held. */
+void lp_live_note_saved(lp_live *live, unsigned number, const lp_saved_copy *copy);
 
 #endif

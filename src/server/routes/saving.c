@@ -123,12 +123,11 @@ static void save_copy(lp_request *request, run_copy *copy, const destination *to
         lp_request_fail_cancelled(request);
     else if (cause)
         fail_to_write(request, to, cause);
-    char *path = cause ? NULL : strdup(to->path);
-    if (!lp_request_check(request, path))
+    if (cause)
         return;
     const lapse_trace_info *info = lapse_trace_get_info(copy->trace);
     lp_live_note_saved(copy->run->live, copy->run->number,
-                       (lp_saved_copy){path, info->end, info->zones, copy->had_ended});
+                       &(lp_saved_copy){(char *)to->path, info->end, info->zones, copy->had_ended});
     reply_saved(request, to);
 }
 
