@@ -87,7 +87,7 @@ static int watch_all(lp_sampler *sampler, const lp_sampling_plan *plan, int64_t 
         watch_process(&round, sampler->child);
     for (const lp_source *source = sampler->drain->sources; source; source = source->next)
         if (!source->is_stand_in)
-            watch_process(&round, source->pool->process_id);
+            watch_process(&round, lp_outer_process_id(source));
     lp_map_free(&round.watched);
     if (round.error)
         close_perf(sampler, NULL);
@@ -106,16 +106,18 @@ static void send_for_agent(lp_source *source) {
     LP_SET_BITS(&source->pool->gate, LP_GATE_NEEDS_AGENT); /* pairs with lp_start_agent_if_asked */
 }
 
-static int make_timer(lp_sampler *sampler) {
-    return sampler->timer ? 0 : lp_os_timer_create(&sampler->timer, sampler->timer_address);
+static int make_timer(lp_sampler *sampler, bool serves_others) {
+    return sampler->timer
+               ? 0
+               : lp_os_timer_create(&sampler->timer, serves_others, sampler->timer_address);
 }
 
 const char *lp_sampler_timer_address(lp_drain *drain) {
-    return make_timer(drain->sampler) ? NULL : drain->sampler->timer_address;
+    return make_timer(drain->sampler, true) ? NULL : drain->sampler->timer_address;
 }
 
 static int start_timer_sampling(lp_sampler *sampler, const lp_sampling_plan *plan) {
-    int error = make_timer(sampler);
+    int error = make_timer(sampler, sampler->child != 0);
     if (error)
         return error;
     lp_os_timer_follow(sampler->timer, plan);
@@ -191,7 +193,9 @@ static void begin_with_subject(lp_sampler *sampler, lp_subject_process *process,
     for (size_t slot = 0; source && slot < source->reader_capacity; slot++) {
         const lp_reader *reader = source->readers[slot];
         lp_subject_thread *thread =
-            reader ? lp_find_subject_thread(sampler, LP_PEEK(&reader->thread->os_id)) : NULL;
+            reader ? lp_find_subject_thread(sampler, lp_known_id_of_pools_thread(
+                                                         source, LP_PEEK(&reader->thread->os_id)))
+                   : NULL;
         if (thread)
             lp_pause_subject_thread(sampler, thread, reader->suspended_at != 0, time);
     }
@@ -348,11 +352,12 @@ void lp_sampler_forget_source(lp_source *source) {
     lp_sampler_catch_up(source);
     if (sampler->is_running && lp_drain_source_count(source->drain) == 1)
         finish_sampling(sampler);
-    lp_subject_process *process = lp_find_subject_process(sampler, source->pool->process_id);
+    lp_subject_process *process = lp_find_subject_process(sampler, lp_outer_process_id(source));
     if (process && process->source == source)
         process->source = NULL;
     if (sampler->leader == source)
         sampler->leader = NULL;
+    lp_map_remove(&sampler->outer_processes, (uintptr_t)source);
     if (!sampler->child && sampler->timer) {
         lp_os_timer_close(sampler->timer);
         sampler->timer = NULL;
@@ -375,6 +380,9 @@ void lp_sampler_destroy(lp_sampler *sampler) {
     lp_map_free(&sampler->queued_births);
     lp_map_free(&sampler->processes);
     lp_map_free(&sampler->threads);
+    lp_map_free(&sampler->outer_processes);
+    lp_map_free(&sampler->outer_threads);
+    lp_map_free(&sampler->inner_ids);
     free(sampler->queue);
     free(sampler);
 }

@@ -28,6 +28,8 @@ void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *progra
                             const lp_settings *settings);
 /* Lets it look for code in chroots and other mount namespaces too. */
 void lp_sampler_watch_roots(lp_drain *drain, lp_root_watcher *watcher, void *context);
+/* Says which process a new source is, by an id that means something to the recorder. */
+void lp_sampler_place_source(lp_source *source, uint32_t process_id);
 /* Stops it until the next step. Perf events do not survive a fork. */
 void lp_sampler_interrupt(lp_drain *drain);
 /* How it samples, if that has not been said already; else an empty text. */

@@ -29,10 +29,17 @@ static bool is_switch_of_stranger(const lp_sampler *sampler, const lp_sighting *
 
 void lp_enqueue_sighting(void *context, const lp_sighting *sighting) {
     lp_sampler *sampler = (lp_sampler *)context;
-    if (sighting->kind == LP_SAW_BIRTH)
-        lp_map_insert(&sampler->queued_births, sighting->process);
-    if (!is_switch_of_stranger(sampler, sighting))
-        enqueue_notice(sampler, LP_NOTICE_SIGHTING, sighting);
+    lp_sighting outer = *sighting;
+    if (sighting->has_inner_id)
+        outer.thread = sighting->kind == LP_SAW_DEATH
+                           ? lp_known_outer_id(sampler, sighting->process, sighting->thread)
+                           : lp_find_outer_id(sampler, sighting->process, sighting->thread);
+    if (outer.kind == LP_SAW_BIRTH)
+        lp_map_insert(&sampler->queued_births, outer.process);
+    if (outer.kind == LP_SAW_INNER_ID)
+        lp_note_inner_id(sampler, outer.process, outer.thread, (uint32_t)outer.number);
+    else if (!is_switch_of_stranger(sampler, &outer))
+        enqueue_notice(sampler, LP_NOTICE_SIGHTING, &outer);
 }
 
 static void enqueue_pause(lp_sampler *sampler, lp_notice notice, uint32_t process, uint32_t thread,
@@ -54,15 +61,18 @@ void lp_sampler_note_pause(lp_source *source, uint32_t thread, bool is_paused, i
     lp_sampler *sampler = source->drain->sampler;
     if (!sampler->is_running)
         return;
-    if (!source->is_stand_in)
-        enqueue_pause(sampler, LP_NOTICE_PAUSE, source->pool->process_id, thread, is_paused, time);
+    uint32_t outer_thread = lp_known_id_of_pools_thread(source, thread);
+    if (!source->is_stand_in && (outer_thread || !thread))
+        enqueue_pause(sampler, LP_NOTICE_PAUSE, lp_outer_process_id(source), outer_thread,
+                      is_paused, time);
     if (!thread && source == source->drain->sources)
         enqueue_pause(sampler, LP_NOTICE_LEADERS_PAUSE, 0, 0, is_paused, time);
 }
 
 void lp_sampler_note_ended_thread(const lp_reader *reader) {
     lp_sampler *sampler = reader->source->drain->sampler;
-    lp_subject_thread *thread = lp_find_subject_thread(sampler, LP_PEEK(&reader->thread->os_id));
+    lp_subject_thread *thread = lp_find_subject_thread(
+        sampler, lp_known_id_of_pools_thread(reader->source, LP_PEEK(&reader->thread->os_id)));
     if (!thread || thread->id != reader->own_track->id)
         return;
     lp_sighting death =

@@ -169,6 +169,7 @@ static void take_birth(lp_sampler *sampler, const lp_sighting *birth) {
 /* The timer does not see every thread, so with it a process has ended only when it is gone. */
 static void take_death(lp_sampler *sampler, const lp_sighting *death) {
     lp_subject_thread *thread = lp_find_subject_thread(sampler, death->thread);
+    lp_forget_inner_id(sampler, death->thread);
     if (!thread)
         return;
     lp_subject_process *process = thread->process;
@@ -250,12 +251,27 @@ static void take_name(lp_sampler *sampler, const lp_sighting *named) {
         lp_name_subject_thread(sampler, thread, (const char *)named->bytes);
 }
 
+/* Names and mappings are dropped along with the samples. */
+static void survey_after_loss(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+    if (time - process->surveyed_at < LP_LONGEST_SURVEY_PERIOD_NS)
+        return;
+    process->surveyed_at = time;
+    for (lp_subject_thread *thread = process->threads; thread; thread = thread->next) {
+        char name[sizeof thread->name];
+        lp_os_name_of(thread->os_id, name, sizeof name);
+        if (name[0])
+            lp_name_subject_thread(sampler, thread, name);
+    }
+    lp_survey_subjects_code(process, process->os_id, time);
+}
+
 static void take_lost_samples(lp_sampler *sampler, const lp_sighting *loss) {
     lapse_event event =
         lp_plain_event(LAPSE_EVENT_SAMPLES_LOST, sampler->first_process, loss->time);
     event.number = loss->number;
     if (!sampler->wish.cpu_samples)
         return;
+    lp_each_subject(sampler, survey_after_loss, loss->time);
     lp_encoder_event(sampler->drain->encoder, &event);
     lp_encoder_warn(sampler->drain->encoder, "samples_lost",
                     "samples were dropped because they were not read in time; lower the rate",
@@ -303,6 +319,8 @@ static void take_sighting(lp_sampler *sampler, const lp_sighting *sighting) {
         break;
     case LP_SAW_DEATH:
         take_death(sampler, sighting);
+        break;
+    case LP_SAW_INNER_ID: /* is not queued */
         break;
     case LP_SAW_AGENT:
         sampler->has_seen_agent = true;

@@ -38,9 +38,10 @@ static void write_subjects_event(const lp_sampler *sampler, lapse_event_type typ
 
 static const lp_reader *reader_of_thread(const lp_subject_thread *thread) {
     const lp_source *source = thread->process->source;
-    for (size_t slot = 0; source && slot < source->reader_capacity; slot++) {
+    uint32_t id = source ? lp_id_in_pool(source, thread->os_id) : 0;
+    for (size_t slot = 0; id && slot < source->reader_capacity; slot++) {
         const lp_reader *reader = source->readers[slot];
-        if (reader && reader->own_track && LP_PEEK(&reader->thread->os_id) == thread->os_id)
+        if (reader && reader->own_track && LP_PEEK(&reader->thread->os_id) == id)
             return reader;
     }
     return NULL;
@@ -79,7 +80,7 @@ lapse_id lp_subject_track(lp_sampler *sampler, lp_subject_thread *thread) {
         return thread->id;
     lapse_definition definition =
         lp_plain_definition(LAPSE_DEFINES_THREAD, thread->process->id, telling_name(thread));
-    definition.number = thread->os_id;
+    definition.number = lp_shown_thread_id(sampler, thread->os_id);
     definition.flags = thread->os_id == thread->process->os_id ? LAPSE_THREAD_IS_MAIN : 0;
     return thread->id = lp_encoder_define(sampler->drain->encoder, &definition);
 }
@@ -96,14 +97,15 @@ void lp_name_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, cons
 
 void lp_sampler_share_thread(lp_source *source, lapse_definition *definition) {
     lp_sampler *sampler = source->drain->sampler;
-    lp_subject_process *process = lp_find_subject_process(sampler, source->pool->process_id);
-    uint32_t os_id = (uint32_t)definition->number;
+    lp_subject_process *process = lp_find_subject_process(sampler, lp_outer_process_id(source));
     if (!process || process->source != source)
         return;
     /* What is said of a thread after its end must not bring it back. */
-    lp_subject_thread *thread = definition->id || !sampler->is_running
-                                    ? lp_find_subject_thread(sampler, os_id)
-                                    : lp_subject_thread_of(sampler, process, os_id);
+    uint32_t id = (uint32_t)definition->number;
+    lp_subject_thread *thread =
+        definition->id || !sampler->is_running
+            ? lp_find_subject_thread(sampler, lp_known_id_of_pools_thread(source, id))
+            : lp_subject_thread_of(sampler, process, lp_id_of_pools_thread(source, id));
     if (!thread || (definition->id && definition->id != thread->id))
         return;
     thread->has_reader = true;
@@ -111,6 +113,7 @@ void lp_sampler_share_thread(lp_source *source, lapse_definition *definition) {
     if (thread->shows_os_name)
         definition->name = thread->name[0] ? telling_name(thread) : "";
     definition->id = lp_subject_track(sampler, thread);
+    definition->number = lp_shown_thread_id(sampler, thread->os_id);
 }
 
 void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64_t time) {
@@ -120,6 +123,7 @@ void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64
     if (thread->next)
         thread->next->previous = thread->previous;
     lp_map_remove(&sampler->threads, thread->os_id);
+    lp_forget_inner_id(sampler, thread->os_id);
     free(thread);
 }
 
@@ -264,7 +268,7 @@ static void join_source(lp_subject_process *process, lp_source *source) {
 
 void lp_sampler_share_process(lp_source *source, lapse_definition *definition) {
     lp_sampler *sampler = source->drain->sampler;
-    lp_subject_process *process = lp_find_subject_process(sampler, source->pool->process_id);
+    lp_subject_process *process = lp_find_subject_process(sampler, lp_outer_process_id(source));
     if (!process || process->source_start)
         return;
     /* From here on the source tells of pauses, and it knows of none before its start. */
@@ -272,12 +276,13 @@ void lp_sampler_share_process(lp_source *source, lapse_definition *definition) {
         write_subjects_event(sampler, LAPSE_EVENT_RESUME, process->id, source->start_ns);
     join_source(process, source);
     definition->id = process->id;
+    definition->number = process->os_id;
 }
 
 static lp_source *unclaimed_source_of(const lp_sampler *sampler, uint32_t os_id) {
     lp_source *source = sampler->drain->sources;
     while (source &&
-           (source->is_stand_in || source->has_had_subject || source->pool->process_id != os_id))
+           (source->is_stand_in || source->has_had_subject || lp_outer_process_id(source) != os_id))
         source = source->next;
     return source;
 }

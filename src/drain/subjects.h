@@ -4,6 +4,7 @@
  *     sighting_queue.c  puts sightings in order of time
  *     sightings.c       what each of them means for the trace
  *     subjects.c        the processes and threads that they are about
+ *     outer_ids.c       which those are, if they are in another PID namespace
  *
  * Sightings wait in a queue until the sources' rounds have passed their time. By then the queue
  * also holds the suspensions, and a thread with zones has its definition. */
@@ -89,7 +90,10 @@ struct lp_sampler {
     int64_t read_at, busy_since, next_sweep;
 
     lp_code_files files;
-    lp_map processes, threads; /* by their ids in the system */
+    lp_map processes, threads;       /* by their ids in the system */
+    lp_map outer_processes;          /* by source, for those in another PID namespace */
+    lp_map outer_threads, inner_ids; /* from a process and an inner id to the outer, and back */
+    uint32_t made_up_ids;
     lapse_id first_process;
     /* Processes without a pool pause with the first source. */
     const lp_source *leader;
@@ -130,6 +134,22 @@ void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, in
 typedef void lp_subject_visitor(lp_sampler *sampler, lp_subject_process *process, int64_t time);
 /* The visitor may end its process. */
 void lp_each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time);
+
+/* outer_ids.c */
+
+uint32_t lp_outer_process_id(const lp_source *source);
+void lp_note_inner_id(lp_sampler *sampler, uint32_t process, uint32_t thread, uint32_t inner);
+void lp_forget_inner_id(lp_sampler *sampler, uint32_t thread);
+/* A thread's outer id. Those that give only what is known give 0 otherwise. */
+uint32_t lp_known_outer_id(const lp_sampler *sampler, uint32_t process, uint32_t inner);
+uint32_t lp_find_outer_id(lp_sampler *sampler, uint32_t process, uint32_t inner);
+/* The same for any source, in whatever namespace. The second adds to the queue. */
+uint32_t lp_known_id_of_pools_thread(const lp_source *source, uint32_t inner);
+uint32_t lp_id_of_pools_thread(const lp_source *source, uint32_t inner);
+/* The other way; 0 if that cannot be found out. */
+uint32_t lp_id_in_pool(const lp_source *source, uint32_t thread);
+/* For the trace: the outer id, or if that was never found, the inner. */
+uint32_t lp_shown_thread_id(const lp_sampler *sampler, uint32_t thread);
 
 /* sighting_queue.c */
 

@@ -28,11 +28,12 @@ typedef enum lp_sighting_kind {
     /* Code was mapped. start, length, device, inode. number: the offset in the file. bytes: its
      * path. */
     LP_SAW_MAPPING,
-    LP_SAW_NAME,    /* bytes: the thread's name */
-    LP_SAW_PROGRAM, /* the process runs a new program. bytes: its name. */
-    LP_SAW_BIRTH,   /* of a thread, and with the first, of its process. other_*: the parent. */
-    LP_SAW_DEATH,   /* of a thread */
-    LP_SAW_AGENT,   /* the timer's has started, in a new process or a new program */
+    LP_SAW_NAME,     /* bytes: the thread's name */
+    LP_SAW_PROGRAM,  /* the process runs a new program. bytes: its name. */
+    LP_SAW_BIRTH,    /* of a thread, and with the first, of its process. other_*: the parent. */
+    LP_SAW_DEATH,    /* of a thread */
+    LP_SAW_INNER_ID, /* number: the thread's id in its own PID namespace */
+    LP_SAW_AGENT,    /* the timer's has started, in a new process or a new program */
     LP_SAW_NO_FREE_SIGNAL, /* so the timer cannot sample the process */
     /* These are of no one thread. number: how many. */
     LP_SAW_LOST_SAMPLES,
@@ -46,6 +47,7 @@ typedef struct lp_sighting {
     uint32_t process, thread, core;
     uint32_t other_process, other_thread;
     bool has_other, was_preempted;
+    bool has_inner_id; /* `thread` is the id in the process's own PID namespace, which is another */
     int64_t time;
     uint64_t number, start, length, device, inode;
     const void *bytes;
@@ -95,6 +97,8 @@ void lp_os_command_line_of(uint32_t process, char command_line[LP_PATH_SIZE]);
 void lp_os_executable_of(uint32_t process, char executable[LP_PATH_SIZE]);
 void lp_os_name_of(uint32_t thread, char *name, size_t capacity);
 bool lp_os_process_has_ended(uint32_t process);
+/* The thread's id in its own PID namespace; 0 if it is gone. */
+uint32_t lp_os_inner_id(uint32_t thread);
 /* By a signal or a debugger. */
 bool lp_os_process_is_stopped(uint32_t process);
 
@@ -132,7 +136,9 @@ enum {
 /* Names the board to the agent that `lapse record` preloads. */
 #define LP_TIMER_VARIABLE "LAPSE_TIMER_BOARD"
 
-int lp_os_timer_create(lp_os_timer **timer, char address[LP_TIMER_ADDRESS_SIZE]);
+/* Without `serves_others` it is only for an agent in the calling process. */
+int lp_os_timer_create(lp_os_timer **timer, bool serves_others,
+                       char address[LP_TIMER_ADDRESS_SIZE]);
 void lp_os_timer_follow(lp_os_timer *timer, const lp_sampling_plan *plan);
 void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink);
 /* Its agents end. */

@@ -1,5 +1,6 @@
 #include "symbols/module_files.h"
 
+#include "format/text.h"
 #include "symbols/pe_file.h"
 
 #include <elfutils/libdwelf.h>
@@ -13,6 +14,7 @@
 
 typedef struct search {
     const lapse_definition *module;
+    const char *root; /* of all paths that are tried */
     lp_module_files found;
     const char *link; /* the name that the module gives for its debug file, or null */
     uint32_t link_checksum;
@@ -34,11 +36,13 @@ LAPSE_PRINTF(2, 3) static void try_path(search *self, const char *format, ...) {
         return;
     char path[PATH_MAX];
     va_list arguments;
+    size_t size = LP_MIN(strlen(self->root), sizeof path - 1);
+    memcpy(path, self->root, size);
     va_start(arguments, format);
-    int size = vsnprintf(path, sizeof path, format, arguments);
+    size += (size_t)vsnprintf(path + size, sizeof path - size, format, arguments);
     va_end(arguments);
     lp_elf_file file;
-    if (size >= (int)sizeof path || lp_elf_open(&file, path) != 0)
+    if (size >= sizeof path || lp_elf_open(&file, path) != 0)
         return;
     bool matches = is_same_build(self->module, &file) ||
                    ((!self->module->detail[0] || file.origin) && self->link &&
@@ -74,12 +78,20 @@ static void try_link(search *self) {
     try_path(self, SYSTEM_FOLDER "%.*s%s", size, path, self->link);
 }
 
-lp_module_files lp_find_module_files(const lapse_definition *recorded, const char *folders) {
+static void try_usual_places(search *self) {
+    try_folder(self, SYSTEM_FOLDER, sizeof SYSTEM_FOLDER - 1);
+    if (self->link)
+        try_link(self);
+    try_path(self, "%s.debug", self->module->file);
+}
+
+lp_module_files lp_find_module_files(const lapse_definition *recorded, const char *folders,
+                                     lp_input roots) {
     char local_path[PATH_MAX];
     lapse_definition here = *recorded;
     const lapse_definition *module = &here;
     here.file = lp_pe_local_path(recorded->file, local_path);
-    search self = {.module = module};
+    search self = {.module = module, .root = ""};
     lp_elf_file file;
     self.found.error = lp_elf_open(&file, module->file);
     if (!self.found.error && is_same_build(module, &file)) {
@@ -88,14 +100,20 @@ lp_module_files lp_find_module_files(const lapse_definition *recorded, const cha
         self.found.error = ESTALE;
         lp_elf_close(&file);
     }
+    for (lp_input rest = roots; rest.left && !self.found.own.elf;) {
+        self.root = lp_get_c_string(&rest);
+        try_path(&self, "%s", module->file);
+    }
+    self.root = "";
     for (size_t size; *folders; folders += size + (folders[size] == ':')) {
         size = strcspn(folders, ":");
         if (size)
             try_folder(&self, folders, (int)size);
     }
-    try_folder(&self, SYSTEM_FOLDER, sizeof SYSTEM_FOLDER - 1);
-    if (self.link)
-        try_link(&self);
-    try_path(&self, "%s.debug", module->file);
+    try_usual_places(&self);
+    while (roots.left) {
+        self.root = lp_get_c_string(&roots);
+        try_usual_places(&self);
+    }
     return self.found;
 }

@@ -5,6 +5,7 @@
 #ifndef LAPSE_SYMBOLS_MODULE_FILES_H
 #define LAPSE_SYMBOLS_MODULE_FILES_H
 
+#include "format/bytes.h"
 #include "symbols/elf_file.h"
 
 #include <lapse/model.h>
@@ -15,7 +16,9 @@ typedef struct lp_module_files {
     int error; /* why `own` is closed: an errno value, or ESTALE for another build */
 } lp_module_files;
 
-/* `folders`, with colons between them, are searched before /usr/lib/debug. */
-lp_module_files lp_find_module_files(const lapse_definition *recorded, const char *folders);
+/* `folders`, with colons between them, are searched before /usr/lib/debug. `roots` is strings, each
+ * with its NUL: other places where the module's path may start. */
+lp_module_files lp_find_module_files(const lapse_definition *recorded, const char *folders,
+                                     lp_input roots);
 
 #endif

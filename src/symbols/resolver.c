@@ -1,6 +1,7 @@
 #include "symbols/resolver.h"
 
 #include "format/map.h"
+#include "format/text.h"
 #include "store/budget.h"
 #include "symbols/debug_info.h"
 #include "symbols/module_files.h"
@@ -23,6 +24,7 @@ struct lp_binary {
 
 struct lp_resolver {
     lp_map binaries; /* by a hash of the module */
+    lp_buffer roots; /* strings */
 };
 
 lp_resolver *lp_resolver_create(void) {
@@ -43,7 +45,15 @@ void lp_resolver_destroy(lp_resolver *resolver) {
         free(binary);
     }
     lp_map_free(&resolver->binaries);
+    lp_buffer_free(&resolver->roots);
     free(resolver);
+}
+
+void lp_resolver_add_root(lp_resolver *resolver, const char *root) {
+    for (lp_input known = lp_input_of(resolver->roots.bytes, resolver->roots.size); known.left;)
+        if (strcmp(lp_get_c_string(&known), root) == 0)
+            return;
+    lp_put_c_string(&resolver->roots, root);
 }
 
 static void describe_problem(lp_binary *binary, const lapse_definition *module) {
@@ -60,9 +70,11 @@ static void describe_problem(lp_binary *binary, const lapse_definition *module) 
                    module->detail[0] ? ")" : "");
 }
 
-static void read_binary(lp_binary *binary, const lapse_definition *module) {
+static void read_binary(const lp_resolver *resolver, lp_binary *binary,
+                        const lapse_definition *module) {
     const char *folders = getenv(LP_DEBUG_PATH_VARIABLE);
-    binary->files = lp_find_module_files(module, folders ? folders : "");
+    binary->files = lp_find_module_files(module, folders ? folders : "",
+                                         lp_input_of(resolver->roots.bytes, resolver->roots.size));
     lp_elf_file *own = &binary->files.own, *debug = &binary->files.debug;
     if (!own->elf && !debug->elf) {
         describe_problem(binary, module);
@@ -90,7 +102,7 @@ lp_binary *lp_resolver_open(lp_resolver *resolver, const lapse_definition *modul
         return NULL;
     }
     *place = (uintptr_t)binary;
-    read_binary(binary, module);
+    read_binary(resolver, binary, module);
     return binary;
 }
 

@@ -15,6 +15,8 @@ typedef struct lp_binary lp_binary;
 lp_resolver *lp_resolver_create(void);
 lp_binary *lp_resolver_open(lp_resolver *resolver, const lapse_definition *module);
 void lp_resolver_destroy(lp_resolver *resolver);
+/* Modules that are opened from now on are also looked for with this in front of their paths. */
+void lp_resolver_add_root(lp_resolver *resolver, const char *root);
 
 /* A sentence on why no file of this build was found; null if one was. */
 const char *lp_binary_problem(const lp_binary *binary);

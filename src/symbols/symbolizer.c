@@ -2,6 +2,7 @@
 
 #include "format/catalog.h"
 #include "format/sections.h"
+#include "format/text.h"
 #include "os/linux/worker.h"
 
 #include <pthread.h>
@@ -27,6 +28,7 @@ struct lp_symbolizer {
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t changed;
     lp_buffer blocks; /* that wait, one after the other */
+    lp_buffer roots;  /* that wait, as strings */
     lp_buffer pieces; /* that are ready, each as a string */
     bool is_working, is_ending;
 };
@@ -50,14 +52,19 @@ static void unlock_after_change(lp_symbolizer *self) {
     pthread_mutex_unlock(&self->lock);
 }
 
-void lp_symbolizer_destroy(lp_symbolizer *self) {
-    if (!self)
-        return;
+static void end_thread(lp_symbolizer *self) {
     pthread_mutex_lock(&self->lock);
     self->is_ending = true;
     unlock_after_change(self);
     if (self->has_thread)
         pthread_join(self->thread, NULL);
+    self->has_thread = self->is_ending = false;
+}
+
+void lp_symbolizer_destroy(lp_symbolizer *self) {
+    if (!self)
+        return;
+    end_thread(self);
     if (self->owns_resolver)
         lp_resolver_destroy(self->resolver);
     lp_packer_free(&self->packer);
@@ -67,6 +74,7 @@ void lp_symbolizer_destroy(lp_symbolizer *self) {
     lp_buffer_free(&self->section);
     lp_buffer_free(&self->piece);
     lp_buffer_free(&self->blocks);
+    lp_buffer_free(&self->roots);
     lp_buffer_free(&self->pieces);
     free(self);
 }
@@ -129,6 +137,9 @@ static void *work(void *argument) {
             pthread_cond_wait(&self->changed, &self->lock);
             continue;
         }
+        for (lp_input roots = lp_input_of(self->roots.bytes, self->roots.size); roots.left;)
+            lp_resolver_add_root(self->resolver, lp_get_c_string(&roots));
+        lp_buffer_clear(&self->roots);
         lp_buffer blocks = self->blocks;
         self->blocks = (lp_buffer){0};
         self->is_working = true;
@@ -158,6 +169,15 @@ void lp_symbolizer_watch(void *context, const lp_block *block) {
     unlock_after_change(self);
 }
 
+void lp_symbolizer_add_root(void *context, const char *root) {
+    lp_symbolizer *self = context;
+    if (!self)
+        return;
+    pthread_mutex_lock(&self->lock);
+    lp_put_c_string(&self->roots, root);
+    pthread_mutex_unlock(&self->lock);
+}
+
 void lp_symbolizer_wait(lp_symbolizer *self) {
     if (!self)
         return;
@@ -165,6 +185,12 @@ void lp_symbolizer_wait(lp_symbolizer *self) {
     while (self->blocks.size || self->is_working)
         pthread_cond_wait(&self->changed, &self->lock);
     pthread_mutex_unlock(&self->lock);
+}
+
+void lp_symbolizer_rest(lp_symbolizer *self) {
+    lp_symbolizer_wait(self);
+    if (self)
+        end_thread(self);
 }
 
 static lp_buffer take_pieces(lp_symbolizer *self) {

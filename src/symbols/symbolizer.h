@@ -19,8 +19,12 @@ void lp_symbolizer_destroy(lp_symbolizer *self);
 
 /* An lp_block_sink whose context is the symbolizer. Only bytes and size must be set. */
 void lp_symbolizer_watch(void *context, const lp_block *block);
+/* As lp_resolver_add_root, for the blocks that come after. `context` is the symbolizer. */
+void lp_symbolizer_add_root(void *context, const char *root);
 /* Until all that it has seen is ready. */
 void lp_symbolizer_wait(lp_symbolizer *self);
+/* The same, and ends its thread, as for a fork. The next block starts another. */
+void lp_symbolizer_rest(lp_symbolizer *self);
 
 /* These hand on what is ready: to the encoder that made the stream, or after its blocks. */
 void lp_symbolizer_encode(lp_symbolizer *self, lp_encoder *encoder);

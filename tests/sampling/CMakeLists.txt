@@ -1,7 +1,7 @@
 add_executable(sampling_confine confine.c)
 lapse_configure_target(sampling_confine)
 
-foreach(name plain frameless instrumented)
+foreach(name plain frameless static instrumented)
   add_executable(sampling_${name} subject.c)
   lapse_configure_target(sampling_${name})
   set_target_properties(sampling_${name} PROPERTIES OUTPUT_NAME ${name})
@@ -10,9 +10,11 @@ foreach(name plain frameless instrumented)
   string(APPEND programs " $<TARGET_FILE:sampling_${name}>")
 endforeach()
 target_compile_options(sampling_frameless PRIVATE -fomit-frame-pointer)
+target_compile_options(sampling_static PRIVATE -fomit-frame-pointer)
+target_link_options(sampling_static PRIVATE -static)
 target_link_libraries(sampling_instrumented PRIVATE lapse_static)
 # These stand for other people's programs.
-foreach(name confine plain frameless)
+foreach(name confine plain frameless static)
   target_compile_options(sampling_${name} PRIVATE -fno-sanitize=all)
   target_link_options(sampling_${name} PRIVATE -fno-sanitize=all)
 endforeach()
@@ -21,5 +23,5 @@ lapse_add_test(sampling SOURCES sampling_test.c LIBRARIES lapse_test_process)
 target_compile_definitions(test_sampling PRIVATE CONFINE="$<TARGET_FILE:sampling_confine>"
                            OTHER_PROGRAMS="$<TARGET_FILE:lapse_timer>${programs}"
                            SANITIZERS="${LAPSE_SANITIZE}")
-add_dependencies(test_sampling sampling_confine sampling_plain sampling_frameless
+add_dependencies(test_sampling sampling_confine sampling_plain sampling_frameless sampling_static
                  sampling_instrumented)

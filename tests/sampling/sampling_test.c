@@ -17,6 +17,10 @@
 #define SPINNERS                                                                             \
     "select distinct function from samples where function in ('before', 'during', 'after', " \
     "'during_own_pause', 'in_worker', 'in_child') order by 1"
+#define IS_CUT "stack like '%(stack cut short)'"
+#define CUT_SPINNERS                                                                         \
+    "select distinct function from samples where function in ('before', 'during', 'after') " \
+    "and " IS_CUT " order by 1"
 
 static bool has_perf, uses_timer;
 static process last;
@@ -180,19 +184,74 @@ static void instrumented_threads_are_not_doubled(void **state) {
     assert_string_equal(rows("select count(*) from switches"), "0 ");
 }
 
-static void stacks_come_from_frame_pointers_or_tables(void **state) {
+static const char *usual_stack(void) {
+    return rows("select s.function from stacks s where depth < 4 and id = (select stack_id from "
+                "samples where function = 'during' group by 1 order by count(*) desc) "
+                "order by depth");
+}
+
+static void stacks_come_from_tables_or_frame_pointers(void **state) {
     (void)state;
-    static const char *const commands[] = {RECORD "--sample-unwind fp -- ./plain deep",
-                                           RECORD "--cpu-samples -- ./frameless deep",
+    static const char *const commands[] = {RECORD "--cpu-samples -- ./frameless deep",
+                                           RECORD "--sample-unwind fp -- ./plain deep",
                                            OWN_OUTPUT "LAPSE_SAMPLE=1 ./instrumented deep"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         run(commands[i]);
-        assert_string_equal(
-            rows("select s.function from stacks s where depth < 4 and id = (select stack_id from "
-                 "samples where function = 'during' group by 1 order by count(*) desc) "
-                 "order by depth"),
-            "during middle outer main ");
+        assert_string_equal(usual_stack(), "during middle outer main ");
     }
+}
+
+static void assert_callers(void) {
+    process report;
+    assert_int_equal(process_run(&report, "./lapse samples t.lapse --format json"), 0);
+    assert_in_range(share_in(report.output, "\"physics\"", "\"total_share\":", 1000), 720, 780);
+    assert_in_range(share_in(report.output, "\"audio\"", "\"total_share\":", 1000), 220, 280);
+    assert_in_range(share_in(report.output, "\"main\"", "\"total_share\":", 1000), 990, 1000);
+    assert_string_equal(rows(CUT_SPINNERS), "");
+}
+
+static void callers_have_their_shares_without_frame_pointers(void **state) {
+    (void)state;
+    skip_if_sanitized();
+    run(RECORD "--sample -- ./frameless callers");
+    assert_callers();
+}
+
+/* gcc gives such a program no index to its unwind table. */
+static void a_static_program_is_unwound_with_any_privilege(void **state) {
+    (void)state;
+    skip_if_sanitized();
+    if (!has_perf)
+        skip();
+    assert_int_equal(process_run(&last, RECORD "--sample -- ./static callers"), 0);
+    assert_callers();
+    unlink("t.lapse");
+}
+
+static void a_stack_that_is_cut_short_says_so(void **state) {
+    (void)state;
+    run(RECORD "--sample -- ./frameless hard");
+    assert_string_equal(rows(CUT_SPINNERS), uses_timer ? "before " : "after before ");
+    assert_int_equal(
+        number("select count(*) from samples where function = 'before' and not " IS_CUT), 0);
+    long long cut = number("select count(*) from samples where " IS_CUT);
+    assert_int_equal(process_run(&last, "./lapse samples t.lapse --format json"), 0);
+    assert_int_equal(share_in(last.output, "{", "\"cut_samples\":", 1), cut);
+    assert_int_equal(process_run(&last, "./lapse samples t.lapse --tree --depth 1"), 0);
+    assert_has(last.output, "The stack is cut short in ");
+    assert_has(last.output, "\n(stack cut short) ");
+    assert_int_equal(process_run(&last, "./lapse export t.lapse --to folded --samples -o -"), 0);
+    assert_has(last.output, "(stack cut short);descend;");
+    run(RECORD "--sample-unwind fp -- ./frameless deep");
+    assert_string_equal(rows(CUT_SPINNERS), "during ");
+}
+
+static void threads_have_their_last_names(void **state) {
+    (void)state;
+    run(RECORD "--sample -- ./plain rename");
+    assert_string_equal(rows("select distinct thread from samples where function in ('during', "
+                             "'in_worker') order by 1"),
+                        "last name leader ");
 }
 
 static void suspending_pauses_both(void **state) {
@@ -321,7 +380,7 @@ static void privilege_shows_what_ran_instead(void **state) {
 
 static void dropped_samples_are_counted(void **state) {
     (void)state;
-    run(RECORD "--sample-rate 10kHz --sample-unwind dwarf -- ./plain overflow");
+    run(RECORD "--sample-rate 10kHz -- ./plain overflow");
     long long lost = number("select count from warnings where kind = 'samples_lost'");
     assert_true(lost > 0);
     assert_in_range(lost + number("select count(*) from samples"), 2000, 4000);
@@ -406,7 +465,11 @@ int main(int count, char **words) {
                                        WITH_PERF(a_sleep_shows_as_waiting),
                                        BOTH_WAYS(children_and_later_threads_are_followed),
                                        BOTH_WAYS(instrumented_threads_are_not_doubled),
-                                       BOTH_WAYS(stacks_come_from_frame_pointers_or_tables),
+                                       BOTH_WAYS(stacks_come_from_tables_or_frame_pointers),
+                                       BOTH_WAYS(callers_have_their_shares_without_frame_pointers),
+                                       WITH_PERF(a_static_program_is_unwound_with_any_privilege),
+                                       BOTH_WAYS(a_stack_that_is_cut_short_says_so),
+                                       BOTH_WAYS(threads_have_their_last_names),
                                        BOTH_WAYS(suspending_pauses_both),
                                        BOTH_WAYS(the_program_switches_them),
                                        BOTH_WAYS(snapshots_have_them),

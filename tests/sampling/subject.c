@@ -1,6 +1,7 @@
 /* The program that is sampled, built with and without instrumentation. Its argument is what it
  * does. Work is measured in processor time, so that other load on the machine changes nothing. */
 #include <lapse/lapse.h>
+#include <lapse/stacks.h>
 
 #include <errno.h>
 #include <poll.h>
@@ -56,6 +57,47 @@ __attribute__((noinline)) static void outer(void) {
     __asm__ __volatile__("");
 }
 
+__attribute__((noinline)) static void physics(void) {
+    during(1200);
+    __asm__ __volatile__("");
+}
+
+__attribute__((noinline)) static void audio(void) {
+    during(400);
+    __asm__ __volatile__("");
+}
+
+static void callers(void) {
+    physics();
+    audio();
+}
+
+__attribute__((noinline)) static void descend(int levels) {
+    if (levels)
+        descend(levels - 1);
+    else
+        before(80);
+    __asm__ __volatile__("");
+}
+
+__attribute__((noinline)) static void with_large_frame(void) {
+    char room[100000];
+    __asm__ __volatile__("" : : "r"(room));
+    after(80);
+    __asm__ __volatile__("");
+}
+
+static void hard_stacks(void) {
+    descend(300);
+    with_large_frame();
+    outer();
+}
+
+static void stack_and_spin(void) {
+    LAPSE_MESSAGE_STACK("here", 1);
+    outer();
+}
+
 static void *work(void *unused) {
     pthread_setname_np(pthread_self(), "worker");
     LAPSE_ZONE("work");
@@ -73,6 +115,44 @@ static void with_worker(void (*own_part)(int milliseconds)) {
 static void threads(void) {
     before(20);
     with_worker(during);
+}
+
+static void *nap(void *unused) {
+    LAPSE_ZONE("nap");
+    nanosleep(&(struct timespec){0, 100000}, NULL);
+    return unused;
+}
+
+/* Most of them are gone before the recorder can look at them. */
+static void brief_threads(void) {
+    threads();
+    for (int round = 0; round < 10; round++) {
+        pthread_t nappers[4];
+        for (int i = 0; i < 4; i++)
+            pthread_create(&nappers[i], NULL, nap, NULL);
+        for (int i = 0; i < 4; i++)
+            pthread_join(nappers[i], NULL);
+    }
+}
+
+static void *spin_and_sleep(void *barrier) {
+    pthread_setname_np(pthread_self(), "first name");
+    in_worker(80);
+    pthread_barrier_wait(barrier);
+    for (;;)
+        pause();
+    return NULL;
+}
+
+static void rename_threads(void) {
+    static pthread_barrier_t barrier;
+    pthread_t worker;
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&worker, NULL, spin_and_sleep, &barrier);
+    pthread_barrier_wait(&barrier);
+    during(80);
+    pthread_setname_np(worker, "last name");
+    pthread_setname_np(pthread_self(), "leader");
 }
 
 static void family(void) {
@@ -226,7 +306,12 @@ int main(int count, char **words) {
         void (*run)(void);
     } scenarios[] = {{"split", split},
                      {"deep", outer},
+                     {"callers", callers},
+                     {"hard", hard_stacks},
+                     {"stack", stack_and_spin},
                      {"threads", threads},
+                     {"brief", brief_threads},
+                     {"rename", rename_threads},
                      {"family", family},
                      {"sleep", sleep_and_spin},
                      {"pauses", pauses},

@@ -9,6 +9,7 @@
 #include "../../format/map.h"
 #include "../atomic.h"
 #include "linux.h"
+#include "namespaces.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -491,6 +492,7 @@ int lp_os_greet_recorder(lp_os_handle *link, const char *address, const void *gr
     struct stat status;
     lp_linux_adopt_descriptor(link, descriptor, &status);
     int error = connect_to_recorder(link->descriptor, address);
+    lp_linux_note_recorder(link->descriptor);
     if (!error)
         error = send_greeting(link->descriptor, greeting, size, mapping->handle);
     if (error)

@@ -3,7 +3,7 @@
 
 #include "../../format/map.h"
 #include "cfi.h"
-#include "linux.h"
+#include "survey.h"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -101,6 +101,7 @@ static int module_open_mappings(uint32_t process_id) {
     char path[32] = "/proc/thread-self", *end = path + strlen(path);
     if (process_id != lp_os_process_id()) {
         end = path + strlen("/proc/");
+        process_id = lp_linux_number_in_proc(process_id);
         for (uint32_t place = 1000000000; place; place /= 10)
             if (place <= process_id)
                 *end++ = (char)('0' + process_id / place % 10);
@@ -136,46 +137,6 @@ void lp_os_list_mappings(uint32_t process_id,
     if (file >= 0)
         syscall(SYS_close, file);
     lp_os_unmap(&room);
-}
-
-/* 0 if it cannot be reached. */
-static uint64_t module_key_of_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) ? 0 : lp_hash_number(status.st_dev, status.st_ino) | 1;
-}
-
-/* The mounts of a namespace go when its last process does, unless a descriptor names it. A mere
- * chroot is known by its path, since a descriptor would keep its disk from being unmounted. */
-int lp_os_open_root(lp_os_root *root, uint32_t process_id) {
-    LP_KEEP_ERRNO;
-    char folder[48], mounts[48];
-    snprintf(folder, sizeof folder, "/proc/%u/root", (unsigned)process_id);
-    snprintf(mounts, sizeof mounts, "/proc/%u/ns/mnt", (unsigned)process_id);
-    uint64_t folder_key = module_key_of_file(folder), mounts_key = module_key_of_file(mounts);
-    if (!folder_key || !mounts_key)
-        return ESRCH;
-    root->key = lp_hash_number(folder_key, mounts_key);
-    root->folder = root->mounts = -1;
-    if (mounts_key == module_key_of_file("/proc/self/ns/mnt")) {
-        ssize_t size = readlink(folder, root->path, sizeof root->path - 1);
-        root->path[LP_MAX(size, 0)] = '\0';
-        return size < 0 ? ESRCH : strcmp(root->path, "/") == 0 ? EEXIST : 0;
-    }
-    root->mounts = open(mounts, O_RDONLY | O_CLOEXEC);
-    root->folder = open(folder, O_PATH | O_CLOEXEC);
-    snprintf(root->path, sizeof root->path, "/proc/self/fd/%d", root->folder);
-    if (root->mounts >= 0 && root->folder >= 0)
-        return 0;
-    lp_os_close_root(root);
-    return ESRCH;
-}
-
-void lp_os_close_root(lp_os_root *root) {
-    LP_KEEP_ERRNO;
-    if (root->folder >= 0)
-        close(root->folder);
-    if (root->mounts >= 0)
-        close(root->mounts);
 }
 
 /* A module's file. The kernel's own module has none, but is the same in every process. */

@@ -90,6 +90,11 @@ static bool take_mapping(lp_perf_words *words, lp_sighting *sighting) {
     sighting->inode = next_word(words);
     next_word(words); /* its generation */
     next_word(words); /* the protection and the flags */
+    uint32_t announced = lp_linux_announced_thread(sighting->start, sighting->length);
+    if (announced && !sighting->inode) {
+        sighting->kind = LP_SAW_INNER_ID;
+        sighting->number = announced;
+    }
     return take_text(words, sighting);
 }
 

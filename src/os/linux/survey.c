@@ -14,13 +14,14 @@
 
 static int open_process_file(uint32_t process, const char *name) {
     char path[96];
-    snprintf(path, sizeof path, "/proc/%u/%s", (unsigned)process, name);
+    snprintf(path, sizeof path, "/proc/%u/%s", (unsigned)lp_linux_number_in_proc(process), name);
     return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
 }
 
 bool lp_linux_each_thread(uint32_t process, lp_thread_visitor *visit, void *context) {
     LP_KEEP_ERRNO;
     int folder = open_process_file(process, "task");
+    bool is_foreign = lp_linux_proc_is_foreign();
     uint64_t entries[512] = {0};
     for (long size;
          folder >= 0 && (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;)
@@ -30,6 +31,7 @@ bool lp_linux_each_thread(uint32_t process, lp_thread_visitor *visit, void *cont
             memcpy(&length, entry + offsetof(struct dirent64, d_reclen), sizeof length);
             uint32_t thread =
                 (uint32_t)strtoul(entry + offsetof(struct dirent64, d_name), NULL, 10);
+            thread = thread && is_foreign ? lp_linux_id_of_listed_thread(thread) : thread;
             if (thread)
                 visit(context, process, thread);
             at += length;
@@ -39,12 +41,9 @@ bool lp_linux_each_thread(uint32_t process, lp_thread_visitor *visit, void *cont
     return folder >= 0;
 }
 
-size_t lp_linux_read_thread_file(uint32_t process, uint32_t thread, const char *name, char *text,
-                                 size_t capacity) {
+size_t lp_linux_read_proc_file(const char *path, char *text, size_t capacity) {
     LP_KEEP_ERRNO;
-    char path[48];
-    snprintf(path, sizeof path, "task/%u/%s", (unsigned)thread, name);
-    int file = open_process_file(process, path);
+    int file = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     long size = file < 0 ? 0 : syscall(SYS_read, file, text, capacity - 1);
     if (file >= 0)
         syscall(SYS_close, file);
@@ -52,9 +51,17 @@ size_t lp_linux_read_thread_file(uint32_t process, uint32_t thread, const char *
     return size < 0 ? 0 : (size_t)size;
 }
 
-/* Any thread has a folder of its own in /proc, though only those of processes are listed. */
+/* Any thread has a folder of its own in /proc, though only those of processes are listed. Some of
+ * the files there are for the whole process, unlike those in its `task`. */
+size_t lp_linux_read_thread_file(uint32_t thread, const char *name, char *text, size_t capacity) {
+    unsigned number = lp_linux_number_in_proc(thread);
+    char path[96];
+    snprintf(path, sizeof path, "/proc/%u/task/%u/%s", number, number, name);
+    return lp_linux_read_proc_file(path, text, capacity);
+}
+
 void lp_os_name_of(uint32_t thread, char *name, size_t capacity) {
-    size_t size = lp_linux_read_thread_file(thread, thread, "comm", name, capacity);
+    size_t size = lp_linux_read_thread_file(thread, "comm", name, capacity);
     if (size && name[size - 1] == '\n')
         name[size - 1] = '\0';
 }
@@ -93,11 +100,13 @@ void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sighting_sink
 static void survey_children_of_thread(void *context, uint32_t process, uint32_t thread) {
     const lp_survey *survey = (const lp_survey *)context;
     char name[48], text[512];
-    snprintf(name, sizeof name, "task/%u/children", (unsigned)thread);
+    snprintf(name, sizeof name, "task/%u/children", (unsigned)lp_linux_number_in_proc(thread));
     int file = open_process_file(process, name);
     uint32_t child = 0;
     for (long size; file >= 0 && (size = syscall(SYS_read, file, text, sizeof text)) > 0;)
         for (long i = 0; i < size; i++) {
+            if (text[i] == ' ' && lp_linux_proc_is_foreign())
+                child = lp_linux_id_of_listed_thread(child);
             lp_sighting birth = lp_new_sighting(LP_SAW_BIRTH, child, child, survey->time);
             birth.other_process = process;
             birth.other_thread = thread;
@@ -115,8 +124,7 @@ void lp_os_survey_children(uint32_t process, int64_t time, const lp_sighting_sin
 }
 
 void lp_os_command_line_of(uint32_t process, char command_line[LP_PATH_SIZE]) {
-    size_t size =
-        lp_linux_read_thread_file(process, process, "cmdline", command_line, LP_PATH_SIZE);
+    size_t size = lp_linux_read_thread_file(process, "cmdline", command_line, LP_PATH_SIZE);
     for (size_t i = 0; i + 1 < size; i++)
         if (!command_line[i])
             command_line[i] = ' ';
@@ -125,7 +133,7 @@ void lp_os_command_line_of(uint32_t process, char command_line[LP_PATH_SIZE]) {
 void lp_os_executable_of(uint32_t process, char executable[LP_PATH_SIZE]) {
     LP_KEEP_ERRNO;
     char path[48];
-    snprintf(path, sizeof path, "/proc/%u/exe", (unsigned)process);
+    snprintf(path, sizeof path, "/proc/%u/exe", (unsigned)lp_linux_number_in_proc(process));
     ssize_t size = readlink(path, executable, LP_PATH_SIZE - 1);
     executable[size < 0 ? 0 : size] = '\0';
 }
@@ -133,13 +141,13 @@ void lp_os_executable_of(uint32_t process, char executable[LP_PATH_SIZE]) {
 /* One that waits to be reaped has a single thread left, which is a zombie. */
 bool lp_os_process_has_ended(uint32_t process) {
     char status[2048];
-    return !lp_linux_read_thread_file(process, process, "status", status, sizeof status) ||
+    return !lp_linux_read_thread_file(process, "status", status, sizeof status) ||
            (strstr(status, "\nState:\tZ") && strstr(status, "\nThreads:\t1\n"));
 }
 
 bool lp_os_process_is_stopped(uint32_t process) {
     char status[256];
-    lp_linux_read_thread_file(process, process, "status", status, sizeof status);
+    lp_linux_read_thread_file(process, "status", status, sizeof status);
     return strstr(status, "\nState:\tT") || strstr(status, "\nState:\tt");
 }
 

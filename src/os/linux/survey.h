@@ -4,6 +4,7 @@
 
 #include "../sampling.h"
 #include "linux.h"
+#include "namespaces.h"
 
 #define LP_TIMER_THREAD_NAME "lapse-timer"
 
@@ -11,9 +12,9 @@ typedef void lp_thread_visitor(void *context, uint32_t process, uint32_t thread)
 
 /* False if the process is gone. */
 bool lp_linux_each_thread(uint32_t process, lp_thread_visitor *visit, void *context);
-/* Reads one of the thread's files in /proc, as lp_linux_read_text does. */
-size_t lp_linux_read_thread_file(uint32_t process, uint32_t thread, const char *name, char *text,
-                                 size_t capacity);
+/* These read a file of /proc, or one of the thread's there, as lp_linux_read_text does. */
+size_t lp_linux_read_proc_file(const char *path, char *text, size_t capacity);
+size_t lp_linux_read_thread_file(uint32_t thread, const char *name, char *text, size_t capacity);
 /* Whether a thread of this name was started by the profiler. */
 bool lp_linux_is_profilers_thread(uint32_t process, uint32_t thread, const char *name);
 

@@ -9,15 +9,14 @@
 #include "timer.h"
 #include "worker.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,6 +25,7 @@
 
 enum {
     LP_MAX_TIMED_THREADS = 1 << 14,
+    LP_PASSES_PER_NAME_CHECK = 32,
     LP_TIMER_MARK = 0x4c617073
 };
 
@@ -38,17 +38,24 @@ typedef struct lp_timed_thread {
 } lp_timed_thread;
 
 typedef struct lp_agent {
+    char address[LP_TIMER_ADDRESS_SIZE];
     lp_timer_board *board;
     int signal_number; /* 0: it has none */
     int64_t period_ns;
     bool has_complained, program_lives;
+    uint32_t keeper_is_named; /* the agent sleeps on this */
     uint32_t ending_thread; /* the agent's own, once its work is done; its keeper sleeps on this */
+    uint32_t passes;
     size_t count, next_guess;
     lp_timed_thread threads[LP_MAX_TIMED_THREADS];
 } lp_agent;
 
 /* For the handler, which may run after the agent has ended: a board is never unmapped. */
 static lp_timer_board *agents_board;
+/* The process's id for the reader, if that is in another PID namespace; else 0. */
+static uint32_t agents_outer_process;
+/* The process in which this copy of the code has started an agent, until that is to stop. */
+static uint32_t agents_process;
 
 static lp_timer_slot *take_slot(lp_timer_board *board, lp_sighting_kind kind, uint32_t thread) {
     for (size_t i = 0; i < LP_TIMER_SLOTS; i++) {
@@ -56,8 +63,11 @@ static lp_timer_slot *take_slot(lp_timer_board *board, lp_sighting_kind kind, ui
         if (LP_PEEK(&board->states[i]) != state ||
             !LP_REPLACE(&board->states[i], &state, LP_TIMER_SLOT_TAKEN))
             continue;
-        board->slots[i].sighting =
-            lp_new_sighting(kind, (uint32_t)getpid(), thread, lp_os_monotonic_ns());
+        uint32_t outer = LP_PEEK(&agents_outer_process), own = (uint32_t)getpid();
+        bool is_main = thread == own;
+        board->slots[i].sighting = lp_new_sighting(
+            kind, outer ? outer : own, outer && is_main ? outer : thread, lp_os_monotonic_ns());
+        board->slots[i].sighting.has_inner_id = outer && !is_main;
         return &board->slots[i];
     }
     return NULL;
@@ -83,8 +93,8 @@ static void post_news(lp_timer_board *board, lp_sighting_kind kind, uint32_t thr
 static void on_timer(int number, siginfo_t *info, void *context) {
     LP_KEEP_ERRNO;
     (void)number;
-    lp_timer_board *board = LP_ACQUIRE(&agents_board); /* pairs with lp_os_start_timer_agent */
-    int64_t period_ns = LP_PEEK(&board->period_ns);
+    lp_timer_board *board = LP_ACQUIRE(&agents_board); /* pairs with join_board */
+    int64_t period_ns = board ? LP_PEEK(&board->period_ns) : 0;
     if (!info || !context || info->si_code != SI_TIMER ||
         info->si_value.sival_int != LP_TIMER_MARK || !period_ns)
         return;
@@ -163,15 +173,14 @@ static void start_timer(const lp_agent *agent, lp_timed_thread *thread) {
 }
 
 /* While a thread is in sigwait, the signals that it waits for show as not blocked. */
-static bool would_take_signal(uint32_t process, const lp_timed_thread *thread, const char *status,
-                              int number) {
+static bool would_take_signal(const lp_timed_thread *thread, const char *status, int number) {
     const char *mask = strstr(status, "\nSigBlk:\t");
     char call[32];
     if (!number || (mask && strtoull(mask + strlen("\nSigBlk:\t"), NULL, 16) >> (number - 1) & 1))
         return false;
     if (thread->timer >= 0)
         return true;
-    lp_linux_read_thread_file(process, thread->id, "syscall", call, sizeof call);
+    lp_linux_read_thread_file(thread->id, "syscall", call, sizeof call);
     return strtol(call, NULL, 10) != SYS_rt_sigtimedwait;
 }
 
@@ -198,18 +207,19 @@ static void tend_thread(void *context, uint32_t process, uint32_t id) {
         return;
     thread->is_present = true;
     clock_gettime(processor_clock_of(id), &used);
-    if (used.tv_sec * LP_SECOND + used.tv_nsec == thread->processor_ns)
+    if (used.tv_sec * LP_SECOND + used.tv_nsec == thread->processor_ns &&
+        (agent->passes + id) % LP_PASSES_PER_NAME_CHECK)
         return;
     thread->processor_ns = used.tv_sec * LP_SECOND + used.tv_nsec;
     char name[sizeof thread->name], status[4096];
     lp_os_name_of(id, name, sizeof name);
     thread->is_programs = !lp_linux_is_profilers_thread(process, id, name) &&
-                          lp_linux_read_thread_file(process, id, "status", status, sizeof status) &&
+                          lp_linux_read_thread_file(id, "status", status, sizeof status) &&
                           !strstr(status, "\nState:\tZ");
     if (thread->is_programs && strcmp(name, thread->name) != 0)
         post_news(agent->board, LP_SAW_NAME, id, name);
     memcpy(thread->name, name, sizeof name);
-    if (!thread->is_programs || !would_take_signal(process, thread, status, agent->signal_number))
+    if (!thread->is_programs || !would_take_signal(thread, status, agent->signal_number))
         stop_timer(thread);
     else if (thread->timer < 0)
         start_timer(agent, thread);
@@ -241,6 +251,7 @@ static void tend_timers(lp_agent *agent, int64_t period_ns) {
             agent->threads[i].processor_ns = -1;
             agent->threads[i].name[0] = '\0';
         }
+    agent->passes++;
     agent->period_ns = period_ns;
     agent->signal_number = signal_number;
     if (period_ns && !signal_number && !agent->has_complained) {
@@ -266,21 +277,45 @@ static void leave_programs_descriptors(void) {
             syscall(SYS_close, descriptor);
 }
 
-/* If the main thread left by pthread_exit, this one must not keep the process alive. */
-static void *run_agent(void *argument) {
-    lp_agent *agent = (lp_agent *)argument;
+static void join_board(lp_agent *agent, uint32_t outer_process) {
+    const uint32_t process = (uint32_t)getpid();
+    LP_POKE(&agents_outer_process, outer_process == process ? 0 : outer_process);
+    LP_RELEASE(&agents_board, agent->board); /* pairs with the acquire in on_timer */
+    post_news(agent->board, LP_SAW_AGENT, process, NULL);
+}
+
+/* If the main thread left by pthread_exit, the agent must not keep the process alive. */
+static void tend_timers_until_done(lp_agent *agent) {
     lp_timer_board *board = agent->board;
-    pthread_detach(pthread_self());
-    leave_programs_descriptors();
-    for (agent->program_lives = true; agent->program_lives && !LP_PEEK(&board->is_closed);) {
-        uint32_t changes = LP_LOAD(&board->changes); /* pairs with the add in wake_agents */
+    for (agent->program_lives = true; agent->program_lives;) {
+        /* Pairs with the adds in wake_agents and lp_timer_stop_agent. */
+        uint32_t changes = LP_LOAD(&board->changes);
+        if (LP_PEEK(&board->is_closed) || !LP_PEEK(&agents_process))
+            break;
         tend_timers(agent, LP_PEEK(&board->period_ns));
         lp_os_wait(&board->changes, changes, agent->period_ns ? LP_AGENT_PERIOD_NS : LP_SECOND / 4);
     }
     tend_timers(agent, 0);
+}
+
+static void release_keeper(lp_agent *agent, uint32_t ending_thread) {
     /* Pairs with the acquire in outlive_agent. */
-    LP_RELEASE(&agent->ending_thread, (uint32_t)syscall(SYS_gettid));
+    LP_RELEASE(&agent->ending_thread, ending_thread);
     lp_os_wake(&agent->ending_thread);
+}
+
+static void *run_agent(void *argument) {
+    lp_agent *agent = (lp_agent *)argument;
+    prctl(PR_SET_NAME, LP_TIMER_THREAD_NAME);
+    leave_programs_descriptors();
+    uint32_t outer_process;
+    if (!agent->board && (agent->board = lp_timer_request_board(agent->address, &outer_process)))
+        join_board(agent, outer_process);
+    while (!LP_PEEK(&agent->keeper_is_named))
+        lp_os_wait(&agent->keeper_is_named, 0, LP_SECOND);
+    if (agent->board)
+        tend_timers_until_done(agent);
+    release_keeper(agent, (uint32_t)syscall(SYS_gettid));
     return NULL;
 }
 
@@ -297,35 +332,11 @@ static void outlive_agent(lp_agent *agent) {
 /* The last thread to end runs the program's exit handlers, and they need its descriptors. */
 static void *keep_descriptors_for_agent(void *argument) {
     lp_agent *agent = (lp_agent *)argument;
-    pthread_t thread;
-    pthread_setname_np(pthread_self(), LP_TIMER_THREAD_NAME);
-    if (pthread_create(&thread, NULL, run_agent, agent) == 0)
-        outlive_agent(agent);
+    prctl(PR_SET_NAME, LP_TIMER_THREAD_NAME);
+    LP_POKE(&agent->keeper_is_named, 1);
+    lp_os_wake(&agent->keeper_is_named);
+    outlive_agent(agent);
     munmap(agent, sizeof *agent);
-    return NULL;
-}
-
-/* The address may be stale, and name any file of any process by now. */
-static lp_timer_board *open_board(const char *address) {
-    char *path, target[16];
-    uint64_t secret = strtoull(address, &path, 16);
-    if (*path++ != ':' || readlink(path, target, sizeof target) != (ssize_t)sizeof target ||
-        memcmp(target, "/memfd:lapse", strlen("/memfd:lapse")) != 0)
-        return NULL;
-    struct stat status;
-    int file = open(path, O_RDWR | O_CLOEXEC);
-    if (file < 0)
-        return NULL;
-    void *board = MAP_FAILED;
-    if (fstat(file, &status) == 0 && (size_t)status.st_size == sizeof(lp_timer_board))
-        board = mmap(NULL, sizeof(lp_timer_board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    if (board == MAP_FAILED)
-        return NULL;
-    madvise(board, sizeof(lp_timer_board), MADV_DONTDUMP);
-    if (((lp_timer_board *)board)->secret == secret)
-        return (lp_timer_board *)board;
-    munmap(board, sizeof(lp_timer_board));
     return NULL;
 }
 
@@ -338,36 +349,78 @@ static void look_for_agent(void *is_found, uint32_t process, uint32_t thread) {
         *(bool *)is_found = true;
 }
 
-static int start_agent_thread(lp_agent *agent) {
-    pthread_t thread;
-    int error = lp_start_worker(&thread, keep_descriptors_for_agent, agent);
-    if (!error) {
-        pthread_setname_np(thread, LP_TIMER_THREAD_NAME);
-        pthread_detach(thread);
-    }
-    return error;
+static bool process_has_agent(void) {
+    bool has_agent = false;
+    lp_linux_each_thread((uint32_t)getpid(), look_for_agent, &has_agent);
+    return has_agent;
 }
 
+/* It is named from here too, for another copy that looks at once. */
+static int start_agent_thread(void *(*run)(void *), lp_agent *agent) {
+    pthread_t thread;
+    int error = lp_start_worker(&thread, run, agent);
+    if (error)
+        return error;
+    if (!lp_linux_proc_is_foreign())
+        pthread_setname_np(thread, LP_TIMER_THREAD_NAME);
+    pthread_detach(thread);
+    return 0;
+}
+
+/* Both threads start from here, since starting one allocates, and a thread that allocates gets an
+ * arena of many megabytes. */
 int lp_os_start_timer_agent(const char *address) {
     LP_KEEP_ERRNO;
-    const uint32_t process = (uint32_t)getpid();
-    bool has_agent = false;
-    if (!lp_linux_each_thread(process, look_for_agent, &has_agent))
+    if (!lp_linux_number_in_proc((uint32_t)getpid()))
         return ENOENT;
-    if (has_agent)
+    if (process_has_agent())
         return 0;
-    lp_timer_board *board = open_board(address);
-    if (!board)
-        return EACCES;
     void *memory = mmap(NULL, sizeof(lp_agent), PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
         return errno;
-    post_news(board, LP_SAW_AGENT, process, NULL);
-    ((lp_agent *)memory)->board = board;
-    LP_RELEASE(&agents_board, board); /* pairs with the acquire in on_timer */
-    int error = start_agent_thread((lp_agent *)memory);
+    lp_agent *agent = (lp_agent *)memory;
+    snprintf(agent->address, sizeof agent->address, "%s", address);
+    LP_POKE(&agents_board, (lp_timer_board *)NULL);
+    LP_POKE(&agents_process, (uint32_t)getpid());
+    agent->board = lp_timer_open_board(address);
+    if (agent->board)
+        join_board(agent, 0);
+    int error = start_agent_thread(keep_descriptors_for_agent, agent);
     if (error)
-        munmap(memory, sizeof(lp_agent));
+        munmap(agent, sizeof *agent);
+    else if ((error = start_agent_thread(run_agent, agent)) != 0)
+        release_keeper(agent, INT32_MAX); /* which no thread has */
     return error;
+}
+
+static lp_timer_board *board_of_own_agent(void) {
+    /* Pairs with the release in join_board. */
+    return LP_PEEK(&agents_process) == (uint32_t)getpid() ? LP_ACQUIRE(&agents_board) : NULL;
+}
+
+static void post_name(void *board, const lp_sighting *named) {
+    post_news((lp_timer_board *)board, LP_SAW_NAME, named->thread, (const char *)named->bytes);
+}
+
+void lp_timer_report_names(void) {
+    lp_timer_board *board = board_of_own_agent();
+    lp_sighting_sink sink = {post_name, board};
+    if (board && LP_PEEK(&board->period_ns))
+        lp_os_survey_threads((uint32_t)getpid(), 0, &sink);
+}
+
+bool lp_timer_stop_agent(void) {
+    LP_KEEP_ERRNO;
+    lp_timer_board *board = board_of_own_agent();
+    uint32_t process = (uint32_t)getpid(), never = 0;
+    if (!LP_REPLACE(&agents_process, &process, 0))
+        return false;
+    if (board) {
+        LP_ADD(&board->changes, 1); /* pairs with the load in tend_timers_until_done */
+        lp_os_wake(&board->changes);
+    }
+    while (process_has_agent())
+        lp_os_wait(&never, 0, LP_MILLISECOND);
+    return true;
 }

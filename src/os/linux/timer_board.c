@@ -2,18 +2,17 @@
 #include "../../format/bytes.h"
 #include "timer.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 struct lp_os_timer {
     lp_os_mapping mapping;
-    lp_os_handle file;
+    lp_os_handle file, requests;
     lp_timer_board *board;
 };
 
-int lp_os_timer_create(lp_os_timer **timer, char address[LP_TIMER_ADDRESS_SIZE]) {
+int lp_os_timer_create(lp_os_timer **timer, bool serves_others,
+                       char address[LP_TIMER_ADDRESS_SIZE]) {
     LP_KEEP_ERRNO;
     lp_os_timer *made = (lp_os_timer *)calloc(1, sizeof *made);
     int error = made ? lp_os_map(&made->mapping, sizeof *made->board, true) : ENOMEM;
@@ -26,14 +25,16 @@ int lp_os_timer_create(lp_os_timer **timer, char address[LP_TIMER_ADDRESS_SIZE])
     made->mapping.handle = -1;
     made->board = (lp_timer_board *)made->mapping.base;
     made->board->secret = lp_os_random();
-    snprintf(address, LP_TIMER_ADDRESS_SIZE, "%" PRIx64 ":/proc/%" PRIu32 "/fd/%d",
-             made->board->secret, lp_os_process_id(), made->file.descriptor);
+    made->board->pid_namespace = lp_linux_pid_namespace();
+    made->requests.descriptor = -1;
+    lp_timer_publish(made->board, made->file.descriptor, serves_others ? &made->requests : NULL,
+                     address);
     *timer = made;
     return 0;
 }
 
 static void wake_agents(lp_timer_board *board) {
-    LP_ADD(&board->changes, 1); /* pairs with the load in run_agent */
+    LP_ADD(&board->changes, 1); /* pairs with the load in tend_timers_until_done */
     lp_os_wake(&board->changes);
 }
 
@@ -62,7 +63,9 @@ static bool is_sound_sighting(const lp_sighting *sighting, const lp_timer_slot *
 }
 
 void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink) {
+    LP_KEEP_ERRNO;
     lp_timer_board *board = timer->board;
+    lp_timer_serve_requests(board, timer->file.descriptor, &timer->requests);
     int64_t now = lp_os_monotonic_ns();
     for (size_t i = 0; i < LP_TIMER_SLOTS; i++) {
         /* Pairs with the release in post_slot. */
@@ -87,5 +90,6 @@ void lp_os_timer_close(lp_os_timer *timer) {
     wake_agents(timer->board);
     lp_os_unmap(&timer->mapping);
     lp_os_close_link(&timer->file);
+    lp_os_close_link(&timer->requests);
     free(timer);
 }

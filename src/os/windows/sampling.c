@@ -42,6 +42,10 @@ bool lp_os_process_is_stopped(uint32_t process) {
     return false;
 }
 
+uint32_t lp_os_inner_id(uint32_t thread) {
+    return thread;
+}
+
 int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
     (void)created, (void)plan;
     return ENOSYS;
@@ -80,8 +84,9 @@ void lp_os_explain_perf_failure(int error, char *text, size_t capacity) {
     snprintf(text, capacity, "Lapse has them only on Linux");
 }
 
-int lp_os_timer_create(lp_os_timer **timer, char address[LP_TIMER_ADDRESS_SIZE]) {
-    (void)timer;
+int lp_os_timer_create(lp_os_timer **timer, bool serves_others,
+                       char address[LP_TIMER_ADDRESS_SIZE]) {
+    (void)timer, (void)serves_others;
     address[0] = '\0';
     return ENOSYS;
 }
