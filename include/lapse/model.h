@@ -155,6 +155,7 @@ typedef struct lapse_zone {
     uint16_t depth;
     uint16_t flags;
     const lapse_zone_notes *notes; /* null if there are none */
+    int64_t discarded_ns;          /* in its direct children that were discarded */
 } lapse_zone;
 
 /* Events are stored by family, so that reading one family costs nothing for the others. */

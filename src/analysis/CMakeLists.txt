@@ -17,6 +17,7 @@ add_library(lapse_analysis STATIC
   noise.c
   overview.c
   overview_warnings.c
+  partial_zones.c
   pauses.c
   peer_waits.c
   plots.c

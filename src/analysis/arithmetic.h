@@ -4,6 +4,7 @@
 
 #include "format/bytes.h"
 
+#include <lapse/model.h>
 #include <math.h>
 
 static inline void lp_accumulate(int64_t *sum, int64_t amount) {
@@ -23,6 +24,14 @@ static inline int64_t lp_overlap(int64_t begin, int64_t end, int64_t from, int64
 /* To the nearest amount that is not negative. */
 static inline int64_t lp_round(double value) {
     return !(value > 0) ? 0 : value >= 0x1p63 ? INT64_MAX : (int64_t)round(value);
+}
+
+/* A zone's time in discarded children that falls into `own_ns` of its time outside kept ones. When
+ * they ran is not known, so they are taken to be spread evenly. */
+static inline int64_t lp_discarded_within(const lapse_zone *zone, int64_t own_ns) {
+    int64_t all = lp_length(LP_MAX(zone->child_ns, 0), lp_length(zone->begin, zone->end));
+    double share = own_ns < all ? (double)own_ns / (double)all : 1;
+    return LP_MIN(lp_round((double)zone->discarded_ns * share), own_ns);
 }
 
 /* The rank, from 1, of a percentile among `count` values, as lp_durations_percentile has it. */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define RECENT_PATHS 8192
+#define DISCARD_ROUNDS 16
 
 typedef struct recent_path {
     struct lp_call_path_key key;
@@ -29,6 +30,7 @@ void lp_add_figures(lp_tree_node *sum, const lp_tree_node *figures) {
     lp_accumulate(&sum->total_ns, figures->total_ns);
     lp_accumulate(&sum->self_ns, figures->self_ns);
     lp_accumulate(&sum->discarded_ns, figures->discarded_ns);
+    lp_add_partial_times(&sum->partial, &figures->partial);
 }
 
 static lp_call_path *path_at(const lp_records *paths, uint32_t index) {
@@ -76,13 +78,17 @@ static bool count_run(void *state, const lp_zone_run *run) {
         uint32_t path = find_path(self, self->path_of_ancestor[parent], zone->code);
         if (!path)
             return false;
-        lp_tree_node *figures = &path_at(&self->paths, path)->figures;
+        lp_call_path *sum = path_at(&self->paths, path);
         if (zone->flags & LAPSE_ZONE_UNFINISHED) {
-            figures->unfinished++;
-        } else {
-            figures->count++;
-            lp_accumulate(&figures->self_ns, lp_length(zone->child_ns, zone->end - zone->begin));
+            sum->figures.unfinished++;
+            continue;
         }
+        sum->figures.count++;
+        lp_accumulate(&sum->figures.total_ns, zone->end - zone->begin);
+        lp_accumulate(&sum->figures.self_ns, lp_ended_self_ns(zone));
+        lp_accumulate(&sum->recursive_ns, zone->recursive_ns);
+        lp_accumulate(&sum->discarded_children_ns,
+                      lp_zone_discarded_ns(run->block, (size_t)(zone - run->block->zones)));
     }
     return true;
 }
@@ -94,19 +100,41 @@ static bool merge_paths(lp_records *into, lp_records *from) {
         path->number = child_path(into, path_at(from, path->key.parent)->number, path->key.site);
         if (!path->number)
             return false;
-        lp_add_figures(&path_at(into, path->number)->figures, &path->figures);
+        lp_call_path *sum = path_at(into, path->number);
+        lp_add_figures(&sum->figures, &path->figures);
+        lp_accumulate(&sum->recursive_ns, path->recursive_ns);
+        lp_accumulate(&sum->discarded_children_ns, path->discarded_children_ns);
     }
     return true;
 }
 
+static bool add_partial_zones(lapse_trace *trace, const lp_filter *filter, lp_records *paths) {
+    lp_partial_zones partial;
+    if (!lp_partial_zones_find(trace, filter, &partial))
+        return false;
+    uint32_t *path_of = calloc(partial.count + 1, sizeof *path_of); /* by index plus one */
+    bool succeeded = path_of;
+    for (size_t i = 0; succeeded && i < partial.count; i++) {
+        const lp_partial_zone *zone = &partial.zones[i];
+        succeeded = (path_of[i + 1] = child_path(paths, path_of[zone->parent], zone->site)) != 0;
+        lp_call_path *sum = path_at(paths, path_of[i + 1]);
+        lp_add_partial_times(&sum->figures.partial, &zone->times);
+        lp_accumulate(&sum->discarded_children_ns, zone->discarded_children_ns);
+    }
+    free(path_of);
+    lp_partial_zones_free(&partial);
+    return succeeded;
+}
+
 /* Discards are known by site and parent site only, so they are shared among the paths that end in
- * the parent's site, by self time. */
+ * the parent's site, by the time that each spent in discarded children. */
 typedef struct discard_sum {
     struct discard_key {
         lapse_id parent_site;
         lapse_id site; /* 0 for the time to take off the parent's self time */
     } key;
     lp_portions count, ns;
+    bool is_placed;
 } discard_sum;
 
 typedef struct discard_pass {
@@ -130,54 +158,72 @@ static void sum_discards(void *context, lapse_id track, const lp_discards *disca
     pass->failed |= !sum;
 }
 
-/* `first` starts a chain of paths through next_sibling, in which a link is an index plus one. */
-static bool share_discards(lp_records *paths, uint32_t first, discard_sum *sum) {
+static double weight_for(const discard_sum *sum, const lp_call_path *parent) {
+    return 1 + (sum->key.site
+                    ? (double)parent->discarded_children_ns + (double)parent->figures.discarded_ns
+                    : (double)parent->figures.self_ns);
+}
+
+/* The paths that end in a site are a chain through next_sibling, whose links are an index plus one.
+ */
+static void chain_path(lp_records *paths, uint32_t index, uint32_t *first_of_site) {
+    lp_call_path *path = path_at(paths, index);
+    path->next_sibling = first_of_site[path->key.site];
+    first_of_site[path->key.site] = index + 1;
+}
+
+static bool share_discards(lp_records *paths, uint32_t *first_of_site, uint32_t first,
+                           discard_sum *sum) {
+    sum->is_placed = true;
     for (uint32_t link = first; link; link = path_at(paths, link - 1)->next_sibling)
-        sum->count.weight = sum->ns.weight +=
-            (double)path_at(paths, link - 1)->figures.total_ns + 1;
+        sum->count.weight = sum->ns.weight += weight_for(sum, path_at(paths, link - 1));
     for (uint32_t link = first; link; link = path_at(paths, link - 1)->next_sibling) {
-        lp_tree_node *parent = &path_at(paths, link - 1)->figures;
-        double weight = (double)parent->total_ns + 1;
+        lp_call_path *parent = path_at(paths, link - 1);
+        double weight = parent->next_sibling ? weight_for(sum, parent) : INFINITY;
         lp_tree_node share = {.discarded = (uint64_t)lp_take_portion(&sum->count, weight),
                               .discarded_ns = lp_take_portion(&sum->ns, weight)};
         if (!sum->key.site) {
-            parent->self_ns = lp_length(share.discarded_ns, parent->self_ns);
+            parent->figures.self_ns = lp_length(share.discarded_ns, parent->figures.self_ns);
         } else if (share.discarded || share.discarded_ns) {
+            size_t known = paths->count;
             uint32_t child = child_path(paths, link - 1, sum->key.site);
             if (!child)
                 return false;
+            if (child == known)
+                chain_path(paths, child, first_of_site);
             lp_add_figures(&path_at(paths, child)->figures, &share);
         }
     }
     return true;
 }
 
-/* Also starts each total as the time outside kept children. */
+/* A parent that was discarded too has a path only from the next round on. What has none in the end
+ * goes to the root. */
 static bool add_discards(lapse_trace *trace, const lp_filter *filter, lp_records *paths) {
     uint32_t *first_of_site =
         calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof *first_of_site);
     if (!first_of_site)
         return false;
-    for (uint32_t i = 0; i < paths->count; i++) {
-        lp_call_path *path = path_at(paths, i);
-        path->figures.total_ns = path->figures.self_ns;
-        path->next_sibling = first_of_site[path->key.site];
-        first_of_site[path->key.site] = i + 1;
-    }
+    for (uint32_t i = 0; i < paths->count; i++)
+        chain_path(paths, i, first_of_site);
     discard_pass pass = {filter, LP_RECORDS_OF(struct discard_key, discard_sum), false};
     lp_store_discards(trace, 0, filter->from, filter->to, sum_discards, &pass);
     discard_sum *sums = pass.sums.all;
-    for (size_t i = 0; !pass.failed && i < pass.sums.count; i++)
-        pass.failed = !share_discards(paths, first_of_site[sums[i].key.parent_site], &sums[i]);
+    for (unsigned round = 1; round <= DISCARD_ROUNDS; round++) {
+        for (size_t i = 0; !pass.failed && i < pass.sums.count; i++) {
+            uint32_t first = first_of_site[sums[i].key.parent_site];
+            if (!sums[i].is_placed && (first || round == DISCARD_ROUNDS))
+                pass.failed = !share_discards(paths, first_of_site, first ? first : 1, &sums[i]);
+        }
+    }
     lp_records_free(&pass.sums);
     free(first_of_site);
     return !pass.failed;
 }
 
-static void link_and_total(lp_call_path *paths, size_t count) {
+static void link_paths(lp_call_path *paths, size_t count) {
     for (size_t i = count; i-- > 1;) {
         lp_call_path *parent = &paths[paths[i].key.parent];
-        lp_accumulate(&parent->figures.total_ns, paths[i].figures.total_ns);
         paths[i].number = parent->size; /* so far only its place among its siblings' subtrees */
         parent->size += paths[i].size + 1;
         paths[i].next_sibling = parent->first_child;
@@ -204,13 +250,14 @@ lp_call_path *lp_call_paths_gather(lapse_trace *trace, const lp_filter *filter, 
         succeeded = succeeded && merge_paths(&workers[0].paths, &workers[i].paths);
         lp_records_free(&workers[i].paths);
     }
-    succeeded = succeeded && add_discards(trace, filter, &workers[0].paths);
+    succeeded = succeeded && add_partial_zones(trace, filter, &workers[0].paths) &&
+                add_discards(trace, filter, &workers[0].paths);
     lp_call_path *paths = lp_records_take(&workers[0].paths, count);
     free(workers);
     if (!succeeded) {
         free(paths);
         return NULL;
     }
-    link_and_total(paths, *count);
+    link_paths(paths, *count);
     return paths;
 }

@@ -10,6 +10,7 @@ typedef struct lp_call_path {
         lapse_id site;
     } key;
     lp_tree_node figures; /* but for site and depth */
+    int64_t recursive_ns, discarded_children_ns;
     uint32_t first_child, next_sibling;
     /* In a depth-first walk, its descendants are numbered from `number` + 1 to `number` + `size`.
      */

@@ -19,6 +19,12 @@ bool lp_filter_has_name(const lp_filter *filter, const lapse_trace *trace, lapse
            lp_patterns_match(filter->names, lp_text_of(lp_name_of(trace, id)));
 }
 
+bool lp_filter_has_zone(const lp_filter *filter, const lapse_trace *trace, lapse_id site,
+                        lapse_text run_time_name) {
+    return lp_filter_has_name(filter, trace, site) ||
+           (run_time_name.size > 0 && lp_patterns_match(filter->names, run_time_name));
+}
+
 /* Whether a thread, a fiber or a process goes by one of the patterns. */
 static bool goes_by(const lapse_trace *trace, lapse_id id, lp_patterns patterns, lp_buffer *name) {
     const lapse_definition *definition = lapse_trace_definition(trace, id);

@@ -42,5 +42,8 @@ static inline bool lp_filter_has_moment(const lp_filter *filter, lapse_id track,
 
 /* Whether the name of a definition matches. */
 bool lp_filter_has_name(const lp_filter *filter, const lapse_trace *trace, lapse_id id);
+/* Whether a site's name matches, or the run-time name if that is not empty. */
+bool lp_filter_has_zone(const lp_filter *filter, const lapse_trace *trace, lapse_id site,
+                        lapse_text run_time_name);
 
 #endif

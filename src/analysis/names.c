@@ -1,5 +1,7 @@
 #include "analysis/names.h"
 
+#include "store/store.h"
+
 #include <inttypes.h>
 
 const char *lp_name_of(const lapse_trace *trace, lapse_id id) {
@@ -69,4 +71,11 @@ void lp_put_name_and_place(lp_buffer *out, const lapse_trace *trace, lapse_id id
         lp_put_place(out, trace, id);
         lp_put_chars(out, ")");
     }
+}
+
+void lp_put_distinct_name(lp_buffer *out, const lapse_trace *trace, lapse_id id) {
+    if (lp_store_name_is_shared(trace, id))
+        lp_put_name_and_place(out, trace, id);
+    else
+        lp_put_chars(out, lp_name_of(trace, id));
 }

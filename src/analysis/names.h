@@ -22,6 +22,8 @@ void lp_put_track_name(lp_buffer *out, const lapse_trace *trace, lapse_id track)
 /* Append "file:line" and "name (file:line)", with the last part of the path, as far as known. */
 void lp_put_place(lp_buffer *out, const lapse_trace *trace, lapse_id id);
 void lp_put_name_and_place(lp_buffer *out, const lapse_trace *trace, lapse_id id);
+/* A name that tells a site from the others: with its place if another site has the name too. */
+void lp_put_distinct_name(lp_buffer *out, const lapse_trace *trace, lapse_id id);
 /* The last part of a path. */
 const char *lp_base_name(const char *path);
 

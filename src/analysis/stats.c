@@ -73,8 +73,7 @@ static bool is_wanted(const lp_stats_plan *plan, const lp_stats_row *row) {
     const lp_site_summary *summary = &row->summary;
     if (!summary->durations.count && !summary->unfinished && !summary->discarded)
         return false;
-    return lp_filter_has_name(filter, plan->trace, row->key.site) ||
-           (row->key.name.size > 0 && lp_patterns_match(filter->names, row->key.name));
+    return lp_filter_has_zone(filter, plan->trace, row->key.site, row->key.name);
 }
 
 bool lp_stats_compute(lapse_trace *trace, const lp_stats_request *request, lp_stats *stats) {

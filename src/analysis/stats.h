@@ -1,8 +1,8 @@
 /* Statistics of zones, by site or by finer groups.
  *
- * A zone counts if it lies wholly within the filter's range. Without a choice of tracks or a
- * grouping the answer comes from the index; otherwise the zones are scanned on all cores. A site
- * with no name of its own is always split by run-time name. */
+ * A zone counts if it lies wholly within the filter's range; for the others see partial_zones.h.
+ * Without a choice of tracks or a grouping the answer comes from the index; otherwise the zones are
+ * scanned on all cores. A site with no name of its own is always split by run-time name. */
 #ifndef LAPSE_ANALYSIS_STATS_H
 #define LAPSE_ANALYSIS_STATS_H
 
@@ -38,8 +38,7 @@ typedef struct lp_stats_key {
     uint64_t has_value;
 } lp_stats_key;
 
-/* Discarded zones have no notes, so they are in their site's row that has none. Time in discarded
- * children is known by site and track, and is shared among finer rows by their self time. */
+/* Discarded zones have no notes, so they are in their site's row that has none. */
 typedef struct lp_stats_row {
     lp_stats_key key;
     lp_site_summary summary; /* recursion is counted once within the row */

@@ -53,6 +53,7 @@ static bool move_into_row(lp_stats_rows *rows, const lp_stats_key *key, lp_site_
     lp_site_summary *sum = &row->summary;
     lp_accumulate(&sum->total_ns, from->total_ns);
     lp_accumulate(&sum->self_ns, from->self_ns);
+    lp_accumulate(&sum->discarded_children_ns, from->discarded_children_ns);
     sum->unfinished += from->unfinished;
     return lp_durations_move(&sum->durations, &from->durations);
 }
@@ -76,7 +77,8 @@ static bool move_sums(const lp_stats_plan *plan, lp_summary *sums, lp_stats_key 
 static bool sum_run(void *state, const lp_zone_run *run) {
     worker *self = state;
     lp_stats_key key = lp_stats_key_of(self->plan, run->track, 0, 0);
-    if (self->shared_sums && run->block->code_count >= MANY_SITES)
+    if (self->shared_sums && run->block->code_count >= MANY_SITES &&
+        !run->block->has_discarded_children)
         return lp_shared_sums_add(self->shared_sums, run);
     if (memcmp(&key, &self->key_of_sums, sizeof key) != 0 &&
         !move_sums(self->plan, &self->sums, self->key_of_sums, &self->rows))
@@ -140,7 +142,10 @@ static bool count_split_zone(worker *self, const lp_ended_zone *zone) {
     if (!find_counted_inside(self, place - 1, zone, &inside))
         return false;
     lp_accumulate(&summary->total_ns, lp_length(inside, duration));
-    lp_accumulate(&summary->self_ns, lp_length(zone->child_ns, duration));
+    lp_accumulate(&summary->self_ns, lp_ended_self_ns(zone));
+    const lp_zone_block *block = self->finder.block;
+    lp_accumulate(&summary->discarded_children_ns,
+                  lp_zone_discarded_ns(block, (size_t)(zone - block->zones)));
     return lp_durations_add(&summary->durations, duration);
 }
 
@@ -171,7 +176,7 @@ static bool merge_rows(lp_stats_rows *into, lp_stats_rows *from) {
     return true;
 }
 
-/* Time in the discarded children of a site, to be taken off the self time of its rows. */
+/* Time in discarded children that a file has only by site, to be taken off its rows' self time. */
 typedef struct discarded_children {
     lp_stats_key key;
     lp_portions portions;
@@ -227,8 +232,9 @@ static bool add_discards(const lp_stats_plan *plan, lp_stats_rows *rows) {
         lp_site_summary *summary = &all[i].summary;
         lp_portions *portions = portions_for(&pass, &all[i]);
         if (portions && summary->self_ns > 0) {
-            summary->discarded_children_ns = lp_take_portion(portions, (double)summary->self_ns);
-            summary->self_ns = lp_length(summary->discarded_children_ns, summary->self_ns);
+            int64_t portion = lp_take_portion(portions, (double)summary->self_ns);
+            lp_accumulate(&summary->discarded_children_ns, portion);
+            summary->self_ns = lp_length(portion, summary->self_ns);
         }
     }
     lp_records_free(&pass.children);

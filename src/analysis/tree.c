@@ -54,23 +54,32 @@ static int compare_groups(const void *left, const void *right, void *context) {
     return LP_FIRST_ORDER(orders);
 }
 
+/* Leaves out a recursion, which is inside a member that has its time already. */
+static void count_once(const lp_call_path *path, int64_t *ns, uint32_t *covered_to) {
+    if (path->number <= *covered_to)
+        *ns = 0;
+    else if (*ns)
+        *covered_to = path->number + path->size;
+}
+
 /* Sums the members from `first` on that have the same site. */
-static group sum_group(const builder *self, const members *set, size_t first) {
+static group sum_group(const builder *self, const members *set, size_t first, uint32_t depth) {
     const lp_call_path *paths = self->paths;
     group sum = {.node.site = paths[set->all[first].at].key.site, .first = first, .end = first};
-    uint32_t covered_to = 0;
+    uint32_t covered_to = 0, partial_covered_to = 0;
     for (; sum.end < set->count && paths[set->all[sum.end].at].key.site == sum.node.site;
          sum.end++) {
         const lp_call_path *counted = &paths[set->all[sum.end].counted];
         lp_tree_node figures = counted->figures;
-        if (counted->number <= covered_to)
-            figures.total_ns = 0; /* a recursion, inside a member that has its time already */
+        if (self->request->bottom_up && depth == 0)
+            figures.total_ns = lp_wrapping_subtract(figures.total_ns, counted->recursive_ns);
         else
-            covered_to = counted->number + counted->size;
+            count_once(counted, &figures.total_ns, &covered_to);
+        count_once(counted, &figures.partial.total_ns, &partial_covered_to);
         lp_add_figures(&sum.node, &figures);
     }
-    sum.weight = lp_wrapping_add(self->request->bottom_up ? sum.node.self_ns : sum.node.total_ns,
-                                 sum.node.discarded_ns);
+    sum.weight =
+        lp_wrapping_add(lp_tree_weight(&sum.node, self->request->bottom_up), sum.node.discarded_ns);
     return sum;
 }
 
@@ -103,7 +112,7 @@ static bool add_level(builder *self, members *set, uint32_t depth) {
     bool succeeded = true;
     for (size_t first = 0;
          first < set->count && (succeeded = LP_APPEND(groups, count, capacity));) {
-        groups[count - 1] = sum_group(self, set, first);
+        groups[count - 1] = sum_group(self, set, first, depth);
         first = groups[count - 1].end;
         if (depth == 0)
             lp_accumulate(&tree->total_ns, groups[count - 1].weight);

@@ -2,12 +2,12 @@
  *
  * Top-down, a node is a path of calls, and the filter's names choose the roots: the outermost zones
  * that match. Bottom-up, a root is a site that matches, below it are its callers, and every node
- * holds the figures of the root's zones that were reached by that chain. A zone that is unfinished
- * or not wholly in range is not counted, but its node's total still covers its children's. */
+ * holds the figures of the root's zones that were reached by that chain. The same zones count
+ * as in statistics, and the times of those that are unfinished or not wholly in range are apart. */
 #ifndef LAPSE_ANALYSIS_TREE_H
 #define LAPSE_ANALYSIS_TREE_H
 
-#include "analysis/filter.h"
+#include "analysis/partial_zones.h"
 
 typedef struct lp_tree_request {
     lp_filter filter;
@@ -21,10 +21,17 @@ typedef struct lp_tree_node {
     uint32_t depth;
     uint64_t count, unfinished, discarded;
     int64_t total_ns, self_ns, discarded_ns;
+    lp_partial_times partial;
 } lp_tree_node;
 
-/* Each node is followed by its subtree. Siblings come heaviest first: by total top-down, and by
- * self time bottom-up. */
+/* All its time in the range, partial zones included: the total top-down, and self time bottom-up.
+ */
+static inline int64_t lp_tree_weight(const lp_tree_node *node, bool bottom_up) {
+    return bottom_up ? lp_wrapping_add(node->self_ns, node->partial.self_ns)
+                     : lp_wrapping_add(node->total_ns, node->partial.total_ns);
+}
+
+/* Each node is followed by its subtree. Siblings come heaviest first. */
 typedef struct lp_tree {
     lp_tree_node *nodes;
     size_t count;

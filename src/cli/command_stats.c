@@ -93,7 +93,8 @@ const lp_command lp_stats_command = {
              "[OPTION]...",
     .description = "Shows for each site how often its zones ran and how long they took. Total time "
                    "counts recursion once, and self time leaves out the children. With a range, a "
-                   "zone counts if it lies wholly within it.",
+                   "zone counts if it lies wholly within it; the others that have time in it, and "
+                   "unfinished ones, are listed apart.",
     .options = options,
     .examples = examples,
     .min_operands = 1,

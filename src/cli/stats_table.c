@@ -1,3 +1,4 @@
+#include "analysis/partial_zones.h"
 #include "analysis/stats.h"
 #include "cli/stats_output.h"
 #include "store/spells.h"
@@ -198,6 +199,41 @@ static void write_row(lp_table *table, const lapse_trace *trace, const lp_stats_
     lp_cells_place(table, trace, row->key.site);
 }
 
+static void write_partial(const lp_stats_job *job, const lp_partial_stats *partial, size_t limit) {
+    static const lp_column columns[] = {{"name", "zone", true},
+                                        {"count", "count", false},
+                                        {"total_ns", "total", false},
+                                        {"self_ns", "self", false},
+                                        LP_COLUMNS_PLACE("where")};
+    lp_report *report = job->report;
+    if (report->format == LP_REPORT_CSV) {
+        if (partial->count && (job->filter.from != INT64_MIN || job->filter.to != INT64_MAX))
+            lp_tell(
+                "zones that reach beyond the range are not counted; the other formats list them");
+        return;
+    }
+    if (partial->count) {
+        lp_report_gap(report);
+        lp_report_line(report, LP_STYLE_HEADING, "Partial zones, which are not counted above");
+        lp_report_line(
+            report, LP_STYLE_FAINT,
+            "They are unfinished or reach beyond the range. This is their time within it.");
+    }
+    lp_table *table = LP_TABLE_BEGIN(report, "partial_zones", columns);
+    for (size_t i = 0; i < LP_MIN(partial->count, limit); i++) {
+        const lp_partial_row *row = &partial->rows[i];
+        lp_stats_key key = {.site = (lapse_id)row->key.site, .name = row->key.name};
+        lp_cell_text(table, lp_stats_name(job->trace, &key));
+        lp_cell_count(table, row->times.count);
+        lp_cell_duration(table, row->times.total_ns);
+        lp_cell_duration(table, row->times.self_ns);
+        lp_table_style(table, LP_STYLE_FAINT);
+        lp_cells_place(table, job->trace, key.site);
+    }
+    lp_table_end(table);
+    lp_report_rest(report, partial->count, limit);
+}
+
 bool lp_write_stats_table(const lp_stats_job *job) {
     lp_stats_request request = {.filter = job->filter,
                                 .fractions = {0.5, 0.9, 0.99},
@@ -210,6 +246,10 @@ bool lp_write_stats_table(const lp_stats_job *job) {
                         order == LP_ORDER_WAITING;
     size_t limit = lp_row_limit(job->arguments, job->report);
 
+    /* First, since lapse-mpi then keeps only its share of the zones. */
+    lp_partial_stats partial;
+    lp_require_memory(
+        lp_partial_stats_compute(job->trace, &job->filter, request.groups & LP_BY_NAME, &partial));
     lp_stats stats;
     lp_require_memory(lp_compute_stats_table(job->trace, &request, &stats));
     lp_stats_sort(job->trace, &stats, order);
@@ -224,6 +264,9 @@ bool lp_write_stats_table(const lp_stats_job *job) {
         lp_report_line(
             job->report, LP_STYLE_PLAIN,
             "The trace has no context switches. Record them with lapse record --sample.");
+    write_partial(job, &partial, limit);
+    found |= partial.count > 0;
+    lp_partial_stats_free(&partial);
     lp_stats_free(&stats);
     return found;
 }

@@ -8,10 +8,11 @@ bool lp_write_stats_tree(const lp_stats_job *job) {
     lp_tree tree;
     lp_require_memory(lp_tree_compute(job->trace, &request, &tree));
 
-    bool discards = false, unfinished = false;
+    bool discards = false, unfinished = false, partial = false;
     for (size_t i = 0; i < tree.count; i++) {
         discards |= tree.nodes[i].discarded > 0;
         unfinished |= tree.nodes[i].unfinished > 0;
+        partial |= tree.nodes[i].partial.count > 0;
     }
     const lp_column columns[] = {
         {"depth", NULL, false},
@@ -19,6 +20,13 @@ bool lp_write_stats_tree(const lp_stats_job *job) {
         {"count", "count", false},
         {"total_ns", "total", false},
         {"self_ns", "self", false},
+        {"partial", NULL, false},
+        {"partial_total_ns", partial && !request.bottom_up ? "partial" : NULL, false},
+        {"partial_self_ns",
+         !partial            ? NULL
+         : request.bottom_up ? "partial self"
+                             : "its self",
+         false},
         {NULL, request.bottom_up ? "of self" : "of total", false},
         {"discarded", discards ? "discarded" : NULL, false},
         {"discarded_ns", discards ? "their time" : NULL, false},
@@ -33,7 +41,10 @@ bool lp_write_stats_tree(const lp_stats_job *job) {
         lp_cell_count(table, node->count);
         lp_cell_duration(table, node->total_ns);
         lp_cell_duration(table, node->self_ns);
-        lp_cell_percent(table, (double)(request.bottom_up ? node->self_ns : node->total_ns) /
+        lp_cell_count(table, node->partial.count);
+        lp_cell_duration(table, node->partial.total_ns);
+        lp_cell_duration(table, node->partial.self_ns);
+        lp_cell_percent(table, (double)lp_tree_weight(node, request.bottom_up) /
                                    (double)LP_MAX(tree.total_ns, 1));
         lp_cell_count(table, node->discarded);
         lp_cell_duration(table, node->discarded_ns);
@@ -42,5 +53,9 @@ bool lp_write_stats_tree(const lp_stats_job *job) {
         lp_cells_place(table, job->trace, node->site);
     }
     lp_table_end(table);
+    if (partial)
+        lp_report_line(job->report, LP_STYLE_FAINT,
+                       "Partial: time in zones that are unfinished or reach beyond the range. The "
+                       "shares include it.");
     return lp_finish_tree(arguments, job->report, &request, &tree);
 }

@@ -157,6 +157,7 @@ static void on_zone_end(void *context, const lapse_zone *zone) {
         notes = *zone->notes;
         notes.stack = new_stack(state, notes.stack);
     }
+    lp_track_writer_discarded(state->writer, zone->discarded_ns);
     lp_track_writer_end(state->writer, state->new_ids[zone->track],
                         on_clock(state, LP_MIN(zone->end, state->part.to)),
                         zone->end > state->part.to ? LAPSE_ZONE_UNFINISHED : zone->flags,

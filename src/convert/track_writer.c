@@ -25,6 +25,7 @@ struct lp_track_writer {
     size_t count, capacity;
     lp_map index_of_id;
     size_t held_bytes;
+    int64_t discarded_ns; /* of the zone that ends next */
     bool failed;
 };
 
@@ -100,11 +101,14 @@ static size_t held_by(const track *of) {
 
 static void add_step(lp_track_writer *writer, track *to, uint32_t step, int64_t time,
                      const lapse_zone_notes *notes) {
+    static const lapse_zone_notes no_notes;
     size_t held_before = held_by(to);
-    if (notes) {
-        lp_put_bytes(&to->notes, &(lp_step_notes){step_count(to), *notes}, sizeof(lp_step_notes));
-        lp_put_bytes(&to->texts, notes->name.bytes, notes->name.size);
-        lp_put_bytes(&to->texts, notes->text.bytes, notes->text.size);
+    if (notes || writer->discarded_ns) {
+        lp_step_notes all = {step_count(to), notes ? *notes : no_notes, writer->discarded_ns};
+        lp_put_bytes(&to->notes, &all, sizeof all);
+        lp_put_bytes(&to->texts, all.notes.name.bytes, all.notes.name.size);
+        lp_put_bytes(&to->texts, all.notes.text.bytes, all.notes.text.size);
+        writer->discarded_ns = 0;
     }
     to->last_time = LP_MAX(to->last_time, time);
     lp_put_bytes(&to->steps, &step, sizeof step);
@@ -129,6 +133,10 @@ void lp_track_writer_begin(lp_track_writer *writer, lapse_id track_id, lapse_id 
     }
     to->depth++;
     add_step(writer, to, site, time, NULL);
+}
+
+void lp_track_writer_discarded(lp_track_writer *writer, int64_t ns) {
+    writer->discarded_ns = ns;
 }
 
 void lp_track_writer_end(lp_track_writer *writer, lapse_id track_id, int64_t time, unsigned flags,

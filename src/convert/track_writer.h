@@ -15,6 +15,8 @@ lp_track_writer *lp_track_writer_create(lp_encoder *encoder);
 bool lp_track_writer_close(lp_track_writer *writer);
 
 void lp_track_writer_begin(lp_track_writer *writer, lapse_id track, lapse_id site, int64_t time);
+/* Says that the zone that ends next spent this time in discarded children. */
+void lp_track_writer_discarded(lp_track_writer *writer, int64_t ns);
 /* `flags` are those of lapse_zone. `notes` may be null. */
 void lp_track_writer_end(lp_track_writer *writer, lapse_id track, int64_t time, unsigned flags,
                          const lapse_zone_notes *notes);

@@ -53,7 +53,6 @@ void lp_drain_destroy(lp_drain *drain) {
     lp_flight_destroy(drain->flight);
     lp_encoder_destroy(drain->encoder);
     free(drain->block_notes);
-    free(drain->block_discards);
     free(drain);
 }
 

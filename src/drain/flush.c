@@ -66,26 +66,6 @@ static size_t steps_to_write(lp_track *track, lp_flush_reason reason) {
     return track->count;
 }
 
-static void add_discards(lp_drain *drain, lp_steps *block, const lp_discards *row) {
-    if (LP_RESERVE(drain->block_discards, drain->block_discard_capacity,
-                   (size_t)block->discard_count + 1))
-        drain->block_discards[block->discard_count++] = *row;
-    block->discards = drain->block_discards;
-}
-
-static void add_discarded_time(lp_drain *drain, lp_steps *block, lp_map *rows,
-                               const lp_ended_notes *ended) {
-    uint64_t *row = lp_map_insert(rows, ended->site);
-    if (row && *row) {
-        drain->block_discards[*row - 1].total_ns += ended->discarded_ns;
-    } else if (row) {
-        lp_discards fresh = {ended->site, 0, 0, ended->discarded_ns};
-        uint32_t before = block->discard_count;
-        add_discards(drain, block, &fresh);
-        *row = block->discard_count > before ? block->discard_count : 0;
-    }
-}
-
 static void add_notes(const lp_track *track, lp_steps *block, uint32_t step,
                       const lp_ended_notes *ended) {
     lp_drain *drain = track->source->drain;
@@ -101,14 +81,14 @@ static void add_notes(const lp_track *track, lp_steps *block, uint32_t step,
                             ended->color,
                             ended->stack,
                             ended->cores[0],
-                            ended->cores[1]}};
+                            ended->cores[1]},
+                           ended->discarded_ns};
     drain->block_notes[block->note_count++] = notes;
     block->notes = drain->block_notes;
 }
 
 /* Shortens the block if its texts would be too many. */
 static void gather_notes(const lp_track *track, lp_steps *block, uint64_t position) {
-    lp_map rows = {NULL, 0, 0, false};
     size_t first = first_note_from(track, position);
     for (size_t i = first;
          i < track->note_count && track->notes[i].position < position + block->count; i++) {
@@ -118,12 +98,9 @@ static void gather_notes(const lp_track *track, lp_steps *block, uint64_t positi
             block->count = step;
             break;
         }
-        if (ended->has_notes)
+        if (ended->has_notes || ended->discarded_ns)
             add_notes(track, block, step, ended);
-        if (ended->discarded_ns)
-            add_discarded_time(track->source->drain, block, &rows, ended);
     }
-    lp_map_free(&rows);
 }
 
 static lp_steps empty_block(const lp_track *track) {
@@ -138,17 +115,14 @@ static lp_steps empty_block(const lp_track *track) {
 /* Writes the first `count` steps and all discards. */
 static void write_blocks(const lp_track *track, size_t count, lp_open_zones *open,
                          lp_block_sink *sink, void *context) {
-    size_t done = 0, discards_done = 0;
-    while (done < count || discards_done < track->discard_count) {
+    size_t done = 0;
+    for (size_t discards = track->discard_count; done < count || discards; discards = 0) {
         lp_steps block = empty_block(track);
         block.steps = track->steps + done;
         block.times = track->times + done;
         block.count = (uint32_t)LP_MIN(count - done, LP_MAX_STEPS);
-        if (!discards_done && !track->discard_count)
-            block.discards_from = block.discards_to = block.times[0];
-        for (; discards_done < track->discard_count && block.discard_count < LP_MAX_STEPS;
-             discards_done++)
-            add_discards(track->source->drain, &block, &track->discards[discards_done]);
+        block.discards = track->discards;
+        block.discard_count = (uint32_t)discards;
         gather_notes(track, &block, track->written + done);
         lp_encoder_zones(track->encoder, &block, open, sink, context);
         done += block.count;

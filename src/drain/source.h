@@ -31,8 +31,6 @@ struct lp_drain {
     /* Room in which a block's notes and discards are put together. */
     lp_step_notes *block_notes;
     size_t block_note_capacity;
-    lp_discards *block_discards;
-    size_t block_discard_capacity;
 };
 
 /* A line from ticks to nanoseconds. Each round has its own, which starts where the last one ended,

@@ -444,7 +444,8 @@ void lp_encoder_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones 
         return;
     lp_steps part = *steps;
     for (uint32_t left = steps->discard_count;; part.discards += part.discard_count) {
-        part.discard_count = LP_MIN(left, LP_MAX_DISCARD_ROWS);
+        part.discard_count =
+            LP_MIN(left, LP_MAX_DISCARD_ROWS - LP_MAX_STEPS); /* the packer adds some */
         encoder_send_zones(encoder, &part, open, sink ? sink : encoder->sink,
                            sink ? context : encoder->context);
         left -= part.discard_count;

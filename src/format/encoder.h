@@ -97,11 +97,12 @@ void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context)
 typedef struct lp_step_notes {
     uint32_t step; /* index of the step that ends the zone */
     lapse_zone_notes notes;
+    int64_t discarded_ns; /* in its direct children that were discarded */
 } lp_step_notes;
 
 /* Zones that were left out, summed by site and parent site over one block. A row with count 0 says
- * instead that zones of `site` that end in this block spent total_ns in discarded direct children:
- * that is what statistics take off their self time. */
+ * instead that zones of `site` spent total_ns in discarded direct children. A reader gets such rows
+ * only from a block that has no zones to put that time down to. */
 typedef struct lp_discards {
     lapse_id site, parent_site;
     uint64_t count;

@@ -29,7 +29,8 @@ typedef enum lp_section {
     LP_SECTION_EVENT_STACKS = 18,
     LP_SECTION_LOCATIONS = 19,
     LP_SECTION_STACKS = 20,
-    LP_SECTION_SYMBOLS = 21
+    LP_SECTION_SYMBOLS = 21,
+    LP_SECTION_DISCARDED_CHILDREN = 22
 } lp_section;
 
 /* Builds one block at a time. A zeroed struct is ready. */

@@ -176,6 +176,20 @@ static void summary_add_tally(const struct lp_tally *tally) {
     site->self_ns = lp_wrapping_add(site->self_ns, (int64_t)(tally->sum - tally->child_ns));
 }
 
+/* Their self times leave it out already. */
+static void summary_add_discarded_children(lp_summary *summary, const lp_zone_block *block,
+                                           const lp_ended_zone *zone, const lp_ended_zone *last,
+                                           int64_t from) {
+    for (; zone < last; zone++) {
+        int64_t ns = block->discarded_ns[zone - block->zones];
+        lp_site_summary *site = ns && zone->begin >= from && !(zone->flags & LAPSE_ZONE_UNFINISHED)
+                                    ? summary_site(summary, block->sites[zone->code])
+                                    : NULL;
+        if (site)
+            site->discarded_children_ns = lp_wrapping_add(site->discarded_children_ns, ns);
+    }
+}
+
 void lp_summary_add_zones(lp_summary *summary, const lp_zone_block *block, int64_t from,
                           int64_t to) {
     const lp_ended_zone *zone = block->zones + lp_first_zone_ending_from(block, from);
@@ -183,6 +197,8 @@ void lp_summary_add_zones(lp_summary *summary, const lp_zone_block *block, int64
         block->zones + lp_first_zone_ending_from(block, lp_clamp_time(to) + 1);
     if (zone >= last)
         return;
+    if (block->has_discarded_children)
+        summary_add_discarded_children(summary, block, zone, last, from);
     if (block->code_count > block->zone_count / 4) {
         summary_add_scattered(summary, block, zone, last, from);
         return;

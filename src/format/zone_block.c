@@ -10,6 +10,20 @@ size_t lp_first_zone_ending_from(const lp_zone_block *block, int64_t time) {
     return place;
 }
 
+bool lp_zone_add_discarded(lp_zone_block *block, size_t zone, uint64_t ns) {
+    if (!block->has_discarded_children) {
+        if (!LP_RESERVE(block->discarded_ns, block->discarded_ns_capacity, block->zone_count))
+            return false;
+        memset(block->discarded_ns, 0, block->zone_count * sizeof *block->discarded_ns);
+        block->has_discarded_children = true;
+    }
+    lp_ended_zone *parent = &block->zones[zone];
+    ns = LP_MIN(ns, (uint64_t)lp_ended_self_ns(parent));
+    block->discarded_ns[zone] += (int64_t)ns;
+    parent->child_ns += (int64_t)ns;
+    return true;
+}
+
 bool lp_zone_block_reserve(lp_zone_block *block, size_t depth, size_t steps) {
     return LP_RESERVE(block->zones, block->zones_capacity, (depth + steps) / 2 + 1) &&
            LP_RESERVE(block->ancestors, block->ancestors_capacity, depth + steps + 1);
@@ -21,7 +35,9 @@ size_t lp_zone_block_memory(const lp_zone_block *block) {
            block->ancestors_capacity * sizeof *block->ancestors +
            block->notes_capacity * sizeof *block->notes +
            block->note_of_zone_capacity * sizeof *block->note_of_zone + block->texts.capacity +
-           block->discards_capacity * sizeof *block->discards;
+           block->discards_capacity * sizeof *block->discards +
+           block->discarded_ns_capacity * sizeof *block->discarded_ns +
+           block->inherited.capacity * sizeof *block->inherited.zones;
 }
 
 void lp_zone_block_free(lp_zone_block *block) {
@@ -32,6 +48,8 @@ void lp_zone_block_free(lp_zone_block *block) {
     free(block->note_of_zone);
     lp_buffer_free(&block->texts);
     free(block->discards);
+    free(block->discarded_ns);
+    free(block->inherited.zones);
     memset(block, 0, sizeof *block);
 }
 
@@ -169,6 +187,7 @@ bool lp_replay(lp_replay_state *state, lp_zone_block *block) {
     replay_enter(state, block);
     uint32_t inherited = state->depth;
     memset(&block->outline, 0, sizeof block->outline);
+    block->has_discarded_children = false;
     if (!replay_steps(state, block))
         return false;
     block->outline.open_depth = state->depth;

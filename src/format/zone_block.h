@@ -35,10 +35,14 @@ typedef struct lp_zone_place {
 } lp_zone_place;
 
 typedef struct lp_ended_zone {
-    int64_t begin, end, child_ns, recursive_ns;
-    uint16_t code, flags; /* the code is that of its site */
+    int64_t begin, end, child_ns, recursive_ns; /* here child_ns has discarded children too */
+    uint16_t code, flags;                       /* the code is that of its site */
     lp_zone_place place;
 } lp_ended_zone;
+
+static inline int64_t lp_ended_self_ns(const lp_ended_zone *zone) {
+    return LP_MAX(lp_wrapping_subtract(zone->end - zone->begin, zone->child_ns), 0);
+}
 
 /* Every zone that is open in the block has one, but for the leaves. The first stands for no zone.
  */
@@ -67,6 +71,11 @@ struct lp_zone_block {
     lp_discards *discards;
     size_t discard_count, discards_capacity;
     int64_t discards_from, discards_to;
+    bool has_discarded_children;
+    int64_t *discarded_ns; /* if so, by zone: their part of its child_ns */
+    size_t discarded_ns_capacity;
+
+    lp_open_zones inherited; /* those open at its start, with the file's ids; only when unpacked */
 
     const struct lp_picture *picture; /* the one that packing made, if it did */
 };
@@ -75,6 +84,14 @@ static inline const lapse_zone_notes *lp_zone_notes(const lp_zone_block *block, 
     size_t note = block->note_count ? block->note_of_zone[zone] : 0;
     return note ? &block->notes[note - 1].notes : NULL;
 }
+
+static inline int64_t lp_zone_discarded_ns(const lp_zone_block *block, size_t zone) {
+    return block->has_discarded_children ? block->discarded_ns[zone] : 0;
+}
+
+/* After a replay: takes time in discarded children off a zone's self time, as far as that goes.
+ * False if memory runs out. */
+bool lp_zone_add_discarded(lp_zone_block *block, size_t zone, uint64_t ns);
 
 /* The index of the first zone that ends at or after `time`, or the count if there is none. */
 size_t lp_first_zone_ending_from(const lp_zone_block *block, int64_t time);
@@ -100,7 +117,7 @@ typedef struct lp_replay_state {
     int64_t own_times[LP_MAX_STEPS];
     int64_t inherited_begins[LAPSE_MAX_DEPTH + 1]; /* by level, since frames get overwritten */
     uint16_t innermost[LP_MAX_CODES]; /* by code: the level of its innermost open zone, or 0 */
-    uint64_t lengths[LP_MAX_CODES];   /* by code: those that lp_sift lets through */
+    uint64_t lengths[LP_MAX_CODES];   /* by code: those that lp_sift lets through; else free */
     uint16_t by_step[LP_MAX_STEPS];   /* free for any use between replays */
 } lp_replay_state;
 

@@ -255,14 +255,16 @@ static void packer_put_notes(lp_zone_packer *zones, lp_packer *packer) {
     int64_t previous_step = 0, previous_value = 0;
     for (size_t i = 0; i < zones->block.note_count; i++) {
         const lapse_zone_notes *notes = &zones->block.notes[i].notes;
+        bool has_cores = notes->begin_core || notes->end_core;
+        unsigned fields =
+            (notes->name.size ? LP_NOTE_NAME : 0) | (notes->text.size ? LP_NOTE_TEXT : 0) |
+            (notes->has_value ? LP_NOTE_VALUE : 0) | (notes->color ? LP_NOTE_COLOR : 0) |
+            (notes->stack ? LP_NOTE_STACK : 0) | (has_cores ? LP_NOTE_CORES : 0);
+        if (!fields && zones->block.notes[i].discarded_ns)
+            continue;
         lp_put_signed(column, zones->block.notes[i].step - previous_step);
         previous_step = zones->block.notes[i].step;
-        bool has_cores = notes->begin_core || notes->end_core;
-        lp_put_varint(
-            column, (notes->name.size ? LP_NOTE_NAME : 0) | (notes->text.size ? LP_NOTE_TEXT : 0) |
-                        (notes->has_value ? LP_NOTE_VALUE : 0) |
-                        (notes->color ? LP_NOTE_COLOR : 0) | (notes->stack ? LP_NOTE_STACK : 0) |
-                        (has_cores ? LP_NOTE_CORES : 0));
+        lp_put_varint(column, fields);
         const lapse_text *texts[2] = {&notes->name, &notes->text};
         for (size_t t = 0; t < 2; t++)
             if (texts[t]->size)
@@ -285,18 +287,62 @@ static void packer_put_notes(lp_zone_packer *zones, lp_packer *packer) {
     lp_pack_buffer(packer, LP_SECTION_TEXTS, &zones->texts);
 }
 
-static void packer_put_discards(const lp_zone_block *block, lp_packer *packer) {
+/* False if memory runs out. */
+static bool packer_put_discarded_children(lp_zone_block *block, lp_packer *packer) {
+    bool had_memory = true;
+    for (size_t i = 0, previous = 0; had_memory && block->note_count && i < block->zone_count;
+         i++) {
+        size_t note = block->note_of_zone[i];
+        if (!note || block->notes[note - 1].discarded_ns <= 0)
+            continue;
+        had_memory = lp_zone_add_discarded(block, i, (uint64_t)block->notes[note - 1].discarded_ns);
+        lp_put_varint(&packer->column, i - previous);
+        lp_put_varint(&packer->column, (uint64_t)lp_zone_discarded_ns(block, i));
+        previous = i;
+    }
+    lp_pack_column(packer, LP_SECTION_DISCARDED_CHILDREN);
+    return had_memory;
+}
+
+static void packer_put_discard_row(lp_buffer *column, const lp_discards *row) {
+    lp_put_varint(column, row->site);
+    lp_put_varint(column, row->parent_site);
+    lp_put_varint(column, row->count);
+    lp_put_signed(column, row->total_ns);
+}
+
+/* The format has the time in discarded children by site too. */
+static void packer_put_sums_of_discarded_children(lp_zone_packer *zones, lp_buffer *column) {
+    const lp_zone_block *block = &zones->block;
+    uint64_t *by_code = zones->replay.lengths;
+    memset(by_code, 0, block->code_count * sizeof *by_code);
+    for (size_t i = 0; i < block->zone_count; i++)
+        if (!(block->zones[i].flags & LAPSE_ZONE_UNFINISHED))
+            by_code[block->zones[i].code] += (uint64_t)block->discarded_ns[i];
+    for (size_t code = LP_FIRST_SITE_CODE; code < block->code_count; code++) {
+        lp_discards row = {block->sites[code], 0, 0, (int64_t)by_code[code]};
+        if (row.total_ns)
+            packer_put_discard_row(column, &row);
+    }
+}
+
+static void packer_put_discards(lp_zone_packer *zones, lp_packer *packer) {
+    lp_zone_block *block = &zones->block;
     lp_buffer *column = &packer->column;
-    if (block->discard_count == 0)
+    if (block->discard_count == 0 && !block->has_discarded_children)
         return;
+    if (block->discard_count == 0) {
+        block->discards_from = block->header.first_time;
+        block->discards_to = block->header.last_time;
+    }
     lp_put_varint(column, (uint64_t)(block->discards_from - block->header.first_time));
     lp_put_varint(column, (uint64_t)(block->header.last_time - block->discards_to));
-    for (size_t i = 0; i < block->discard_count; i++) {
-        lp_put_varint(column, block->discards[i].site);
-        lp_put_varint(column, block->discards[i].parent_site);
-        lp_put_varint(column, block->discards[i].count);
-        lp_put_signed(column, block->discards[i].total_ns);
-    }
+    size_t rows_at = column->size;
+    for (size_t i = 0; i < block->discard_count; i++)
+        packer_put_discard_row(column, &block->discards[i]);
+    if (block->has_discarded_children)
+        packer_put_sums_of_discarded_children(zones, column);
+    block->outline.has_discards = column->size > rows_at;
     lp_pack_column(packer, LP_SECTION_DISCARDS);
 }
 
@@ -334,7 +380,8 @@ const lp_zone_block *lp_pack_zones(lp_zone_packer *zones, lp_packer *packer, con
     }
     had_memory &= lp_replay_open_zones(&zones->replay, block, open);
     packer_put_notes(zones, packer);
-    packer_put_discards(block, packer);
+    had_memory &= packer_put_discarded_children(block, packer);
+    packer_put_discards(zones, packer);
     packer_put_picture(zones, packer);
     lp_pack_outline(packer, &block->header, &block->outline);
     return had_memory && lp_pack_finish(packer, &block->header) ? block : NULL;

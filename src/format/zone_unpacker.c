@@ -7,7 +7,8 @@ static lp_input unpacker_column(lp_zone_unpacker *unpacker, const uint8_t *bytes
     return lp_unpack_section(&unpacker->sections, bytes, tag, most, &unpacker->column);
 }
 
-bool lp_unpack_discards(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
+static bool unpacker_discard_rows(lp_zone_unpacker *unpacker, const uint8_t *bytes,
+                                  lp_zone_block *block) {
     lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_DISCARDS, LP_MAX_BLOCK_SIZE);
     block->header = lp_block_read_header(bytes);
     block->discard_count = 0;
@@ -30,6 +31,23 @@ bool lp_unpack_discards(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zon
     return !input.failed;
 }
 
+/* Where there are zones, they have that time one by one. */
+static void unpacker_drop_sums_of_children(const uint8_t *bytes, lp_zone_block *block) {
+    if (block->discard_count == 0 || !lp_has_section(bytes, LP_SECTION_STEPS))
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < block->discard_count; i++)
+        if (block->discards[i].count)
+            block->discards[kept++] = block->discards[i];
+    block->discard_count = kept;
+}
+
+bool lp_unpack_discards(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
+    bool unpacked = unpacker_discard_rows(unpacker, bytes, block);
+    unpacker_drop_sums_of_children(bytes, block);
+    return unpacked;
+}
+
 bool lp_unpack_sites(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
     lp_input input =
         unpacker_column(unpacker, bytes, LP_SECTION_SITES, (size_t)LP_MAX_CODES * LP_MAX_VARINT);
@@ -49,7 +67,7 @@ bool lp_unpack_sites(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_b
 }
 
 static bool unpacker_open_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes,
-                                const lp_zone_block *block) {
+                                lp_zone_block *block) {
     lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_OPEN_ZONES,
                                      (size_t)LAPSE_MAX_DEPTH * 4 * LP_MAX_VARINT);
     lp_replay_state *replay = &unpacker->replay;
@@ -63,7 +81,8 @@ static bool unpacker_open_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes
         if (frame->code < LP_FIRST_SITE_CODE)
             return false;
     }
-    return !input.failed && input.left == 0;
+    return !input.failed && input.left == 0 &&
+           lp_replay_open_zones(replay, block, &block->inherited);
 }
 
 /* Returns the highest code. `high` is null if there is no second byte. */
@@ -191,6 +210,58 @@ static bool unpacker_outline_is_true(const uint8_t *bytes, const lp_outline *fou
            stated.open_depth == found->open_depth && stated.has_discards == found->has_discards;
 }
 
+/* For a block that has only the sums by site: the finished zones share them by self time. */
+static bool unpacker_share_out_sums(lp_replay_state *replay, lp_zone_block *block) {
+    lp_map left_by_site = {NULL, 0, 0, false};
+    bool had_memory = true;
+    for (size_t i = 0; had_memory && i < block->discard_count; i++) {
+        const lp_discards *row = &block->discards[i];
+        if (row->count || row->total_ns <= 0)
+            continue;
+        uint64_t *left = lp_map_insert(&left_by_site, row->site);
+        had_memory = left != NULL;
+        if (left)
+            *left += (uint64_t)row->total_ns;
+    }
+    uint64_t *self_by_code = replay->lengths;
+    memset(self_by_code, 0, block->code_count * sizeof *self_by_code);
+    const lp_ended_zone *end = block->zones + (left_by_site.count ? block->zone_count : 0);
+    for (const lp_ended_zone *zone = block->zones; zone < end; zone++)
+        if (!(zone->flags & LAPSE_ZONE_UNFINISHED))
+            self_by_code[zone->code] += (uint64_t)lp_ended_self_ns(zone);
+    for (const lp_ended_zone *zone = block->zones; had_memory && zone < end; zone++) {
+        uint64_t *left = lp_map_find(&left_by_site, block->sites[zone->code]);
+        uint64_t self = (uint64_t)lp_ended_self_ns(zone), *all = &self_by_code[zone->code];
+        if (!left || zone->flags & LAPSE_ZONE_UNFINISHED)
+            continue;
+        uint64_t share = self >= *all ? *left
+                         : *left >= *all
+                             ? self
+                             : (uint64_t)((double)self * ((double)*left / (double)*all));
+        share = LP_MIN(share, *left);
+        *left -= share;
+        *all -= self;
+        had_memory = lp_zone_add_discarded(block, (size_t)(zone - block->zones), share);
+    }
+    lp_map_free(&left_by_site);
+    return had_memory;
+}
+
+static bool unpacker_discarded_children(lp_zone_unpacker *unpacker, const uint8_t *bytes,
+                                        lp_zone_block *block) {
+    lp_input input = unpacker_column(unpacker, bytes, LP_SECTION_DISCARDED_CHILDREN,
+                                     (size_t)LP_MAX_STEPS * 2 * LP_MAX_VARINT);
+    if (input.left == 0)
+        return !input.failed &&
+               (block->discard_count == 0 || unpacker_share_out_sums(&unpacker->replay, block));
+    for (size_t zone = 0; input.left;) {
+        zone += (size_t)lp_get_at_most(&input, LP_MAX_STEPS);
+        if (zone >= block->zone_count || !lp_zone_add_discarded(block, zone, lp_get_varint(&input)))
+            return false;
+    }
+    return !input.failed;
+}
+
 /* The column is still that of the deltas. */
 static bool unpacker_sift(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
     return unpacker->sieve && lp_read_outline(bytes, &block->outline) &&
@@ -200,12 +271,17 @@ static bool unpacker_sift(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_z
 
 bool lp_unpack_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
     lp_replay_state *replay = &unpacker->replay;
-    return lp_unpack_discards(unpacker, bytes, block) && lp_unpack_sites(unpacker, bytes, block) &&
-           unpacker_open_zones(unpacker, bytes, block) && unpacker_codes(unpacker, bytes, block) &&
-           unpacker_notes(unpacker, bytes, block) && unpacker_times(unpacker, bytes, block) &&
-           lp_zone_block_reserve(block, replay->depth, replay->step_count) &&
-           (unpacker_sift(unpacker, bytes, block) ||
-            (lp_replay(replay, block) && unpacker_outline_is_true(bytes, &block->outline)));
+    block->has_discarded_children = false;
+    bool unpacked =
+        unpacker_discard_rows(unpacker, bytes, block) && lp_unpack_sites(unpacker, bytes, block) &&
+        unpacker_open_zones(unpacker, bytes, block) && unpacker_codes(unpacker, bytes, block) &&
+        unpacker_notes(unpacker, bytes, block) && unpacker_times(unpacker, bytes, block) &&
+        lp_zone_block_reserve(block, replay->depth, replay->step_count) &&
+        (unpacker_sift(unpacker, bytes, block) ||
+         (lp_replay(replay, block) && unpacker_outline_is_true(bytes, &block->outline) &&
+          unpacker_discarded_children(unpacker, bytes, block)));
+    unpacker_drop_sums_of_children(bytes, block);
+    return unpacked;
 }
 
 void lp_zone_unpacker_free(lp_zone_unpacker *unpacker) {

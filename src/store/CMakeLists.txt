@@ -3,8 +3,10 @@ add_library(lapse_store STATIC
             cache.c
             calls.c
             checkpoint.c
+            child_time.c
             clocks.c
             damage.c
+            data_end.c
             definitions.c
             demangle.c
             discards.c

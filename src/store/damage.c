@@ -1,5 +1,7 @@
 #include "damage.h"
 
+#include "data_end.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -20,25 +22,35 @@ static double seconds(const lp_trace_file *file, int64_t file_time) {
     return (double)lp_trace_time(&file->clock, file_time) / 1e9;
 }
 
+typedef struct track_name {
+    char text[160];
+} track_name;
+
+static track_name name_track(const lapse_trace *trace, lapse_id id) {
+    const lapse_definition *track = lp_catalog_get(&trace->catalog, id);
+    track_name name = {"an unknown track"};
+    if (track && track->name[0])
+        snprintf(name.text, sizeof name.text, "\"%.128s\"", track->name);
+    else if (track && track->kind == LAPSE_DEFINES_THREAD && (track->flags & LAPSE_THREAD_IS_MAIN))
+        snprintf(name.text, sizeof name.text, "\"main\"");
+    else if (track)
+        snprintf(name.text, sizeof name.text, "%s %" PRId64,
+                 track->kind == LAPSE_DEFINES_PROCESS ? "process"
+                 : track->kind == LAPSE_DEFINES_LANE  ? "lane"
+                                                      : "thread",
+                 track->number);
+    return name;
+}
+
 static void describe_data(const lapse_trace *trace, const lp_trace_file *file,
                           const lp_block_header *header, char *text, size_t size) {
     static const char *const contents[LP_FAMILY_COUNT] = {
         "zones",       "state changes",    "frames",        "messages",
         "plot points", "lock events",      "memory events", "flow events",
         "samples",     "context switches", "module loads"};
-    const lapse_definition *track =
-        lp_catalog_get(&trace->catalog, lp_map_id(&file->ids, header->track));
-    char whose[160] = "an unknown track";
-    if (track && track->name[0])
-        snprintf(whose, sizeof whose, "\"%.128s\"", track->name);
-    else if (track)
-        snprintf(whose, sizeof whose, "%s %" PRId64,
-                 track->kind == LAPSE_DEFINES_PROCESS ? "process"
-                 : track->kind == LAPSE_DEFINES_LANE  ? "lane"
-                                                      : "thread",
-                 track->number);
     snprintf(text, size, "%s of %s from %.6f s to %.6f s are missing",
-             header->family < LP_FAMILY_COUNT ? contents[header->family] : "events", whose,
+             header->family < LP_FAMILY_COUNT ? contents[header->family] : "events",
+             name_track(trace, lp_map_id(&file->ids, header->track)).text,
              seconds(file, header->first_time), seconds(file, header->last_time));
 }
 
@@ -97,14 +109,17 @@ void lp_report_limit(lapse_trace *trace, const char *text) {
     add_lasting_warning(trace, "reader_limit", text);
 }
 
-static int64_t last_time_of(const lp_trace_file *file) {
-    int64_t last = LP_MAX(file->clock.origin, file->marked_until);
-    for (size_t i = 0; i < file->index.stream_count; i++) {
-        const lp_stream *stream = &file->index.streams[i];
-        for (size_t root = 0; root < stream->root_count; root++)
-            last = LP_MAX(last, stream->roots[root].last_time);
-    }
-    return last;
+static void describe_cut(const lapse_trace *trace, const lp_trace_file *file, char *text,
+                         size_t size) {
+    int64_t latest = lp_file_data_end(file), earliest = latest;
+    lapse_id first = lp_file_first_to_end(trace, file, &earliest);
+    if (earliest == latest)
+        snprintf(text, size, "anything after %.6f s is missing", (double)latest / 1e9);
+    else
+        snprintf(text, size,
+                 "anything after %.6f s may be missing, as the data of %s ends there and all of it "
+                 "by %.6f s",
+                 (double)earliest / 1e9, name_track(trace, first).text, (double)latest / 1e9);
 }
 
 bool lp_report_file_state(lapse_trace *trace, lp_trace_file *file) {
@@ -128,14 +143,14 @@ bool lp_report_file_state(lapse_trace *trace, lp_trace_file *file) {
     if (file->has_end && file->says_complete)
         return true;
 
-    char rest[80] = "";
+    char rest[80] = "", missing[TEXT_SIZE / 3];
+    describe_cut(trace, file, missing, sizeof missing);
     if (unread)
-        snprintf(rest, sizeof rest, ", and its last %" PRIu64 " bytes are not a whole block",
-                 unread);
-    snprintf(text, sizeof text, "%.400s %s: anything after %.6f s is missing%s.", name,
+        snprintf(rest, sizeof rest, "; its last %" PRIu64 " bytes are not a whole block", unread);
+    snprintf(text, sizeof text, "%.400s %s: %s%s.", name,
              file->has_end ? "was closed before its recording was complete"
                            : "was cut short or is still being written",
-             seconds(file, last_time_of(file)), file->has_end ? "" : rest);
+             missing, file->has_end ? "" : rest);
     lapse_warning *warning = lp_warnings_entry(&trace->passing_warnings, "incomplete", text);
     if (warning)
         warning->count++;

@@ -6,10 +6,30 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static uint64_t name_key(const lapse_definition *site) {
+    return lp_hash_string(0, *site->name ? site->name : site->detail);
+}
+
+static bool count_name(lapse_trace *trace, const lapse_definition *definition) {
+    if (definition->kind != LAPSE_DEFINES_SITE)
+        return true;
+    uint64_t *count = lp_map_insert(&trace->sites_by_name, name_key(definition));
+    return count && ++*count;
+}
+
+bool lp_store_name_is_shared(const lapse_trace *trace, lapse_id site) {
+    const lapse_definition *definition = lp_catalog_get(&trace->catalog, site);
+    const uint64_t *count = definition && definition->kind == LAPSE_DEFINES_SITE
+                                ? lp_map_find(&trace->sites_by_name, name_key(definition))
+                                : NULL;
+    return count && *count > 1;
+}
+
 static lapse_id add_definition(lapse_trace *trace, lp_trace_file *file,
                                const lapse_definition *definition) {
-    lapse_id id = lp_catalog_add(&trace->catalog, definition);
-    if (id && lp_id_map_set(&file->ids, definition->id, id))
+    lapse_id known = trace->catalog.last_id, id = lp_catalog_add(&trace->catalog, definition);
+    if (id && (id <= known || count_name(trace, lp_catalog_get(&trace->catalog, id))) &&
+        lp_id_map_set(&file->ids, definition->id, id))
         return id;
     trace->out_of_memory = true;
     return 0;

@@ -8,7 +8,8 @@ lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) 
         return (lp_track_extent){0};
     const lp_stream *stream = source->stream;
     const lp_file_clock *clock = &source->file->clock;
-    lp_track_extent extent = {INT64_MAX, INT64_MIN, stream->rows};
+    lp_track_extent extent = {INT64_MAX, INT64_MIN, stream->rows,
+                              stream->counts[LP_COUNT_UNFINISHED] > 0};
     for (const lp_ref *root = stream->roots; root < stream->roots + stream->root_count; root++) {
         if (root->count) {
             extent.begin = LP_MIN(extent.begin, lp_trace_time(clock, root->begin));
@@ -20,6 +21,7 @@ lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) 
         extent.begin = LP_MIN(extent.begin, lp_trace_time(clock, still->open.zones[0].begin));
         extent.end = trace->info.end;
         extent.rows = LP_MAX(extent.rows, still->open.depth);
+        extent.has_unfinished = true;
     }
     return extent.begin <= extent.end ? extent : (lp_track_extent){0};
 }

@@ -81,7 +81,9 @@ static const lp_zone_block *end_open_zones(lp_workspace *work, const lp_open_zon
     replay->depth = replay->step_count = open->depth;
     block->header.first_time = block->header.last_time = time;
     block->note_count = block->discard_count = 0;
-    return lp_replay(replay, block) ? block : NULL;
+    return lp_replay_open_zones(replay, block, &block->inherited) && lp_replay(replay, block)
+               ? block
+               : NULL;
 }
 
 /* Looks only at the dictionary of the block that was fetched. If that is malformed, the answer is

@@ -47,6 +47,7 @@ void lapse_trace_close(lapse_trace *trace) {
         free(trace->families[i].sources);
     lp_trace_stacks_free(&trace->stacks);
     lp_catalog_free(&trace->catalog);
+    lp_map_free(&trace->sites_by_name);
     lp_warning_table_free(&trace->warnings);
     lp_warning_table_free(&trace->passing_warnings);
     pthread_mutex_destroy(&trace->lock);

@@ -53,15 +53,35 @@ char *lp_store_file_path(const lapse_trace *trace, size_t index);
 bool lp_store_set_symbols(lapse_trace *trace, lapse_location_id id, const lp_symbol_list *list);
 void lp_store_warn_of_symbols(lapse_trace *trace, const char *text);
 
+static inline int64_t lp_self_ns(const lapse_zone *zone) {
+    int64_t children = lp_wrapping_add(zone->child_ns, zone->discarded_ns);
+    return LP_MAX(lp_wrapping_subtract(zone->end - zone->begin, children), 0);
+}
+
 typedef struct lp_track_extent {
     int64_t begin, end; /* of its zones */
     unsigned rows;      /* deepest depth plus one; 0 if it has no zones */
+    bool has_unfinished;
 } lp_track_extent;
 
 lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track);
 
+/* Where the data of a track, a process, a plot, a memory pool or a frame set ends in a file that
+ * was cut short. Each is written at its own pace, so they differ. False if nothing of it is
+ * missing. */
+bool lp_store_data_end(const lapse_trace *trace, lapse_id id, int64_t *time);
+
+/* Whether another site goes by this one's name, which for one without is its function's. */
+bool lp_store_name_is_shared(const lapse_trace *trace, lapse_id site);
+
 /* How many of a track's zones, unfinished ones too, have from <= end <= to. */
 uint64_t lp_store_count_ended(lapse_trace *trace, lapse_id track, int64_t from, int64_t to);
+
+/* `stack` has the zones of one track that are open at `time`, each at the index of its depth.
+ * Gives for each the time in its kept children that have ended by then. It reads about one block.
+ */
+void lp_store_child_time(lapse_trace *trace, const lapse_zone *stack, size_t depth, int64_t time,
+                         int64_t *child_ns);
 
 /* One zone, or a band of neighbours too small to draw one by one. */
 typedef struct lp_span {

@@ -56,44 +56,14 @@ static bool is_covered(const coverage *covered, const lp_ref *ref) {
     return place < covered->count && ref->offset < covered->parts[place].end_offset;
 }
 
-/* Time in discarded children comes off the self time of their parents, so of a block at the edge
- * it counts as far as those parents do. Null if memory runs out. */
-typedef struct self_time {
-    double inside, all;
-} self_time;
-
-static self_time *self_time_by_code(const lp_store_query *query, const lp_zone_block *block) {
-    self_time *times = calloc(block->code_count, sizeof *times);
-    for (size_t i = 0; times && i < block->zone_count; i++) {
-        const lp_ended_zone *zone = &block->zones[i];
-        double self = (double)LP_MAX(zone->end - zone->begin - zone->child_ns, 0);
-        times[zone->code].all += self;
-        if (zone->begin >= query->from && zone->end <= query->to)
-            times[zone->code].inside += self;
-    }
-    return times;
-}
-
 static void add_discards(lp_summary *sums, const lp_store_query *query,
                          const lp_zone_block *block) {
-    bool is_inside = block->outline.begin >= query->from && block->header.last_time <= query->to;
-    self_time *times = is_inside ? NULL : self_time_by_code(query, block);
-    lp_map codes = {0};
-    for (size_t code = LP_FIRST_SITE_CODE; times && code < block->code_count; code++) {
-        uint64_t *code_of_site = lp_map_insert(&codes, block->sites[code]);
-        if (code_of_site)
-            *code_of_site = code;
-    }
+    double share = lp_share_of_discards(query, block);
     for (size_t i = 0; i < block->discard_count; i++) {
         lp_discards row = block->discards[i];
-        const uint64_t *code = times && row.count == 0 ? lp_map_find(&codes, row.site) : NULL;
-        double share = code && times[*code].all > 0 ? times[*code].inside / times[*code].all
-                                                    : lp_share_of_discards(query, block);
         if (lp_scale_discards(&row, share))
             lp_summary_add_discards(sums, &row);
     }
-    lp_map_free(&codes);
-    free(times);
 }
 
 /* False if it was told to end early. */

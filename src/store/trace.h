@@ -89,6 +89,7 @@ struct lapse_trace {
     int64_t zero_unix_ns;   /* when the trace's clock read 0 */
     bool is_dated;
     lp_catalog catalog;
+    lp_map sites_by_name; /* a hash of the name to how many sites have it */
     lp_trace_stacks stacks;
     lp_family families[LP_FAMILY_COUNT];
     /* Reading may find damage while another thread looks at the info, so there are two of those. */

@@ -76,13 +76,16 @@ static inline void describe(lapse_zone *zone, const lp_zone_block *block,
                             const lp_ended_zone *ended, const lp_file_clock *clock) {
     zone->begin = lp_trace_time(clock, ended->begin);
     zone->end = lp_trace_time(clock, ended->end);
-    zone->child_ns = lp_trace_duration(clock, ended->child_ns);
+    size_t index = (size_t)(ended - block->zones);
+    int64_t discarded_ns = lp_zone_discarded_ns(block, index);
+    zone->child_ns = lp_trace_duration(clock, ended->child_ns - discarded_ns);
+    zone->discarded_ns = lp_trace_duration(clock, discarded_ns);
     zone->recursive_ns = lp_trace_duration(clock, ended->recursive_ns);
     zone->site = block->sites[ended->code];
     zone->parent_site = block->sites[block->ancestors[ended->place.parent].code];
     zone->depth = ended->place.depth;
     zone->flags = ended->flags;
-    zone->notes = block->note_count ? lp_zone_notes(block, (size_t)(ended - block->zones)) : NULL;
+    zone->notes = lp_zone_notes(block, index);
 }
 
 void lp_zone_of_run(const lp_zone_run *run, const lp_ended_zone *ended, lapse_zone *zone) {

@@ -108,7 +108,8 @@ static void find_merges_what_several_workers_found(void **state) {
     lp_found_groups_free(&groups);
 
     lp_found_zones zones;
-    assert_true(lp_find_zones(trace, &find, &(lp_found_order){true, true, 3}, &zones));
+    assert_true(lp_find_zones(trace, &find,
+                              &(lp_found_order){LP_SORT_BY_DURATION, true, .limit = 3}, &zones));
     assert_true(zones.total == FOUND && zones.first.count == 3);
     for (size_t i = 0; i < 3; i++)
         assert_int_equal(((lapse_zone *)zones.first.elements)[i].begin, 1000 * longest_at[i]);

@@ -172,8 +172,9 @@ static void shows_discarded_and_unfinished_zones(void **state) {
     }
     assert_holds(printed_by("stats t"), "discarded  their time  unfinished");
     ask("stats t --tree");
-    assert_answer("nodes", "depth name total_ns self_ns discarded discarded_ns unfinished",
-                  "0 loop 1000 0 0 0 1; 1 work 1000 950 0 0 0; 2 spin 0 0 2 50 0");
+    assert_answer("nodes",
+                  "depth name total_ns self_ns discarded discarded_ns unfinished partial_total_ns",
+                  "0 loop 0 0 0 0 1 1000; 1 work 1000 950 0 0 0 0; 2 spin 0 0 2 50 0 0");
 }
 
 static void draws_call_trees(void **state) {
@@ -188,7 +189,8 @@ static void draws_call_trees(void **state) {
     ask("stats t --tree --min-percent 25");
     assert_answer("nodes", "depth name", "0 frame; 1 draw; 0 step");
     ask("stats t --tree --from 550ns --to 700ns");
-    assert_answer("nodes", "name count total_ns", "frame 0 50; draw 0 50; step 1 50");
+    assert_answer("nodes", "name count total_ns partial_total_ns",
+                  "frame 0 0 150; draw 0 0 150; step 1 50 0");
     ask("stats t --bottom-up --name step");
     assert_answer("nodes", "depth name count self_ns",
                   "0 step 4 550; 1 update 1 100; 2 frame 1 100; 1 draw 1 50; 2 frame 1 50");
@@ -220,7 +222,7 @@ static void walks_the_deepest_nesting(void **state) {
     ask("stats t -g parent -n open");
     assert_answer("zones", "parent unfinished", "null 1; open 1023");
     ask("stats t --tree --min-percent 50");
-    assert_answer("nodes.1024", "depth unfinished", "1023 1");
+    assert_answer("nodes.1023", "depth unfinished", "1023 1");
     ask("stats t --bottom-up -n open");
     assert_answer("nodes.0", "unfinished", "1024");
 }

@@ -11,7 +11,7 @@ static void every_table_has_its_rows(void **state) {
                                             "test.c|1|1193046|0|0|8|4|3|-|-|-|-|-|-|-|-|-"},
         {"SELECT name, thread, self_ns, unfinished, repaired FROM zones WHERE start_ns > 0 ORDER "
          "BY start_ns",
-         "job|1002|10|0|0; request|-|450|0|0; job|worker|450|0|0; update|Main|250|0|0; "
+         "job|1002|10|0|0; request|-|450|0|0; job|worker|450|0|0; update|Main|240|0|0; "
          "job|task|10|0|0; job|Main|50|0|1; update|Main|400|1|0"},
         {"SELECT name, start_ns, duration_ns, number, startup FROM frames",
          "main|0|300|0|1; main|300|300|1|0"},

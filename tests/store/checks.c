@@ -18,6 +18,8 @@ static void check_text(lapse_text text, lapse_text expected) {
 static void check_zone(const lapse_zone *zone, const model_zone *expected) {
     assert_non_null(zone);
     assert_memory_equal(zone, &expected->zone, offsetof(lapse_zone, notes));
+    if (!(zone->flags & LAPSE_ZONE_UNFINISHED))
+        assert_int_equal(zone->discarded_ns, expected->discarded_ns);
     assert_int_equal(zone->notes != NULL, expected->has_notes);
     if (!zone->notes)
         return;
@@ -137,9 +139,8 @@ static void check_summaries(lapse_trace *trace, const model *truth, range asked)
         const lp_site_summary *site = sites[id] ? sites[id] : &(lp_site_summary){0},
                               *sum = &sums[id];
         check_site(site, sum);
-        if (is_whole || sum->durations.count)
-            assert_true(site->self_ns + site->discarded_children_ns >=
-                        sum->self_ns + sum->discarded_children_ns);
+        assert_int_equal(site->self_ns, sum->self_ns);
+        assert_int_equal(site->discarded_children_ns, sum->discarded_children_ns);
         if (is_whole)
             assert_memory_equal(&site->self_ns, &sum->self_ns,
                                 sizeof *site - offsetof(lp_site_summary, self_ns));

@@ -83,6 +83,7 @@ static void end_zone(recording *run, unsigned track) {
         zone->notes.has_value = (uint32_t)draw(run, 2);
         zone->notes.value = zone->notes.has_value ? (int64_t)random_magnitude(&run->random, 64) : 0;
         zone->notes.color = draw(run, 2) ? (uint32_t)draw(run, 1 << 24) : 0;
+        zone->notes.color |= zone->discarded_ns > 0; /* beside those, empty notes are none */
     }
     trace_builder_end_with(run->builder, run->truth.tracks[track], time, step,
                            zone->has_notes ? &zone->notes : NULL);

@@ -51,14 +51,15 @@ static void record(lp_encoder *encoder, lapse_id thread, lapse_id site) {
             steps[i] = i % 4 < 2 ? site : LP_STEP_END;
             times[i] = time += (int64_t)(i * i % 301);
         }
-        lp_encoder_zones(encoder,
-                         &(lp_steps){.track = thread,
-                                     .steps = steps,
-                                     .times = times,
-                                     .count = 2 * ZONES_PER_BLOCK,
-                                     .notes = &(lp_step_notes){2, {.name = {"name", 4}}},
-                                     .note_count = 1},
-                         &open, NULL, NULL);
+        lp_encoder_zones(
+            encoder,
+            &(lp_steps){.track = thread,
+                        .steps = steps,
+                        .times = times,
+                        .count = 2 * ZONES_PER_BLOCK,
+                        .notes = &(lp_step_notes){.step = 2, .notes.name = {"name", 4}},
+                        .note_count = 1},
+            &open, NULL, NULL);
         lp_encoder_event(encoder, &(lapse_event){.type = LAPSE_EVENT_MESSAGE,
                                                  .track = thread,
                                                  .time = time,

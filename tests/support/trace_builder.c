@@ -200,8 +200,7 @@ static void add_discards(pending_track *track, lp_discards more, int64_t time) {
     track->discards_to = time;
     lp_discards *rows = (void *)track->discards.bytes;
     for (size_t i = 0; i < track->discards.size / sizeof *rows; i++) {
-        if (rows[i].site == more.site && rows[i].parent_site == more.parent_site &&
-            !rows[i].count == !more.count) {
+        if (rows[i].site == more.site && rows[i].parent_site == more.parent_site) {
             rows[i].count += more.count;
             rows[i].total_ns += more.total_ns;
             return;
@@ -229,18 +228,17 @@ static void own_text(lapse_text *text) {
 void trace_builder_end_with(trace_builder *builder, lapse_id track, int64_t time, uint32_t step,
                             const lapse_zone_notes *notes) {
     pending_track *pending = track_of(builder, track);
+    static const lapse_zone_notes no_notes;
     const open_zone *zone = innermost(pending);
     REQUIRE(zone && time >= pending->last_time);
-    if (zone->discarded_ns && step != LP_STEP_END_UNFINISHED && step != LP_STEP_RETRACT)
-        add_discards(pending, (lp_discards){.site = zone->site, .total_ns = zone->discarded_ns},
-                     time);
     pending->stack.size -= sizeof *zone;
-    if (notes) {
-        lp_step_notes copy = {(uint32_t)(pending->steps.size / sizeof step), *notes};
+    if (notes || zone->discarded_ns) {
+        lp_step_notes copy = {(uint32_t)(pending->steps.size / sizeof step),
+                              notes ? *notes : no_notes, zone->discarded_ns};
         own_text(&copy.notes.name);
         own_text(&copy.notes.text);
         append(&pending->notes, &copy, sizeof copy);
-        pending->note_bytes += notes->name.size + notes->text.size;
+        pending->note_bytes += copy.notes.name.size + copy.notes.text.size;
     }
     add_step(builder, pending, step, time);
 }

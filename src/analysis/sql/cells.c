@@ -103,7 +103,7 @@ lp_query_value lp_sql_cell(const lapse_trace *trace, const lp_sql_row *row,
     case LP_SQL_OTHER_ZONE:
         return name_of(trace, row->other_site);
     case LP_SQL_SELF:
-        return integer(lp_wrapping_subtract(row->end - row->start, row->from.zone->child_ns));
+        return integer(lp_self_ns(row->from.zone));
     case LP_SQL_ZONE_VALUE:
         return row->from.zone->notes && row->from.zone->notes->has_value
                    ? integer(row->from.zone->notes->value)

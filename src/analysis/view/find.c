@@ -51,7 +51,7 @@ typedef struct finder {
 } finder;
 
 static int64_t measure(const lp_find *find, const lapse_zone *zone) {
-    return zone->end - zone->begin - (find->self ? zone->child_ns : 0);
+    return find->self ? lp_self_ns(zone) : zone->end - zone->begin;
 }
 
 static lp_group_key key_of(const finder *finding, const lapse_zone *zone) {

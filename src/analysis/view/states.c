@@ -3,6 +3,7 @@
 #include "analysis/pauses.h"
 #include "analysis/scan.h"
 #include "format/search.h"
+#include "store/store.h"
 
 #include <stdlib.h>
 
@@ -51,6 +52,17 @@ static bool add_ending(void *context, const lapse_event *event) {
     return add(states, ending);
 }
 
+static bool add_missing_ends(const lapse_trace *trace, lp_states *states) {
+    const lapse_trace_info *info = lapse_trace_get_info(trace);
+    for (lapse_id id = 1; !info->complete && id <= info->last_id; id++) {
+        lp_state missing = {.end = info->end, .track = id, .kind = LP_STATE_MISSING};
+        if (lp_store_data_end(trace, id, &missing.begin) && missing.begin < missing.end &&
+            !add(states, missing))
+            return false;
+    }
+    return true;
+}
+
 static int compare_states(const void *left, const void *right, void *context) {
     (void)context;
     const lp_state *a = left, *b = right;
@@ -59,9 +71,9 @@ static int compare_states(const void *left, const void *right, void *context) {
     return a->begin != b->begin ? LP_COMPARE(a->begin, b->begin) : LP_COMPARE(a->kind, b->kind);
 }
 
-bool lp_states_load(lapse_trace *trace, lp_states *states) {
+bool lp_states_load(lapse_trace *trace, bool is_live, lp_states *states) {
     *states = (lp_states){0};
-    if (!add_pauses(trace, states) ||
+    if (!add_pauses(trace, states) || (!is_live && !add_missing_ends(trace, states)) ||
         !lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, add_ending, states) ||
         states->failed) {
         lp_states_free(states);

@@ -1,4 +1,5 @@
-/* What befell each track or process: pauses, attaches, exits and crashes, for the timeline. */
+/* What befell each track or process: pauses, attaches, exits and crashes, for the timeline.
+ * Plots, memory pools and frame sets have only missing ends. */
 #ifndef LAPSE_ANALYSIS_VIEW_STATES_H
 #define LAPSE_ANALYSIS_VIEW_STATES_H
 
@@ -12,6 +13,7 @@ typedef enum lp_state_kind {
     LP_STATE_ATTACH,
     LP_STATE_EXIT,
     LP_STATE_CRASH,
+    LP_STATE_MISSING, /* from where its data ends in a file that was cut short */
     LP_STATE_KINDS
 } lp_state_kind;
 
@@ -31,7 +33,8 @@ typedef struct lp_states {
     bool failed; /* while loading: memory ran out */
 } lp_states;
 
-bool lp_states_load(lapse_trace *trace, lp_states *states);
+/* What a live trace lacks is yet to come, so nothing of it is missing. */
+bool lp_states_load(lapse_trace *trace, bool is_live, lp_states *states);
 void lp_states_free(lp_states *states);
 
 /* Visits those of one track or process that touch the window, in order of begin. Those of one

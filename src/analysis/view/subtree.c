@@ -17,10 +17,6 @@ static forest below(const lp_tree *tree, size_t index) {
     return children;
 }
 
-static int64_t weight_of(const lp_subtree_request *request, const lp_tree_node *node) {
-    return request->bottom_up ? node->self_ns : node->total_ns;
-}
-
 static forest follow_path(const lp_tree *tree, const lp_subtree_request *request, int64_t *weight) {
     forest at = {0, tree->count, 0};
     *weight = tree->total_ns;
@@ -29,7 +25,7 @@ static forest follow_path(const lp_tree *tree, const lp_subtree_request *request
         while (i < at.end &&
                (tree->nodes[i].depth != at.depth || tree->nodes[i].site != request->path[step]))
             i++;
-        *weight = i < at.end ? weight_of(request, &tree->nodes[i]) : 0;
+        *weight = i < at.end ? lp_tree_weight(&tree->nodes[i], request->bottom_up) : 0;
         if (i == at.end)
             return (forest){0};
         at = below(tree, i);
@@ -51,7 +47,7 @@ static bool select_from(const lp_tree *tree, const lp_subtree_request *request, 
         open_count = level;
         if (level)
             subtree->nodes[open[level - 1]].children++;
-        if (level ? (double)weight_of(request, node) < min_weight
+        if (level ? (double)lp_tree_weight(node, request->bottom_up) < min_weight
                   : siblings++ >= LP_MAX_SUBTREE_CHILDREN)
             continue;
         if (!LP_RESERVE(subtree->nodes, subtree->capacity, subtree->count + 1))

@@ -4,6 +4,7 @@
 #include "cli/trace_input.h"
 #include "cli/tracy/programs.h"
 #include "cli/tracy/site_times.h"
+#include "store/store.h"
 #include "text/escape.h"
 #include "text/values.h"
 
@@ -130,7 +131,7 @@ static const lapse_zone *next_zone(const exporter *out, lapse_zone_cursor *zones
         if (!*ns || zone->flags & LAPSE_ZONE_UNFINISHED || !passes_filter(out, zone->site))
             continue;
         if (out->takes_self)
-            *ns = lp_length(LP_MAX(zone->child_ns, 0), *ns);
+            *ns = lp_self_ns(zone);
         return zone;
     }
     return NULL;

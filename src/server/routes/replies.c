@@ -16,6 +16,8 @@ void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name) 
     lp_json_string(json, "file", definition->file);
     lp_json_int(json, "line", definition->line);
     lp_json_uint(json, "color", definition->color);
+    if (!name.size && *definition->file && lp_store_name_is_shared(request->trace, site))
+        lp_json_bool(json, "shares_name", true);
     if (site && name.size)
         lp_json_bool(json, "by_name", true);
 }
@@ -40,6 +42,7 @@ void lp_reply_lock(lp_request *request, const char *key, lapse_id lock) {
     lp_json_begin_object(json, key);
     lp_json_uint(json, "id", lock);
     lp_json_string(json, "name", lp_name_of(request->trace, lock));
+    lp_json_uint(json, "process", lp_process_of(request->trace, lock));
     lp_json_string(json, "file", definition ? definition->file : "");
     lp_json_int(json, "line", definition ? definition->line : 0);
     lp_json_end_object(json);
@@ -85,7 +88,8 @@ void lp_reply_zone_members(lp_request *request, const lapse_zone *zone) {
         lp_json_null(json, "value");
     lp_json_uint(json, "color", notes ? notes->color : 0);
     lp_json_uint(json, "flags", zone->flags);
-    lp_json_int(json, "self_ns", zone->end - zone->begin - zone->child_ns);
+    lp_json_int(json, "self_ns", lp_self_ns(zone));
+    lp_json_int(json, "discarded_children_ns", zone->discarded_ns);
 }
 
 lp_page lp_reply_begin_page(lp_request *request, lp_page page, uint64_t total) {

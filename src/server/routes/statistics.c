@@ -13,6 +13,7 @@ static const char *const columns[] = {"count",     "total_ns",     "self_ns",   
                                       "discarded", "discarded_ns", "unfinished", "name",   NULL};
 #define NUMBER_COLUMNS 13
 #define SELF_COLUMN 2
+#define MAX_PARTIAL_ROWS 200
 
 typedef struct row_numbers {
     int64_t in_column[NUMBER_COLUMNS];
@@ -39,14 +40,13 @@ typedef struct site_table {
     } * rows;
     size_t count;
     lp_text_pool *texts;
+    lp_partial_stats partial;
 } site_table;
 
-static bool compute_table(lp_request *request, const void *scope, void *result) {
-    const lp_filter *filter = lp_scope_filter(request, scope);
-    bool by_name = lp_optional_flag(request, "by_name");
+static bool compute_rows(lp_request *request, const lp_filter *filter, bool by_name,
+                         site_table *table) {
     lp_stats stats;
-    if (!filter ||
-        !lp_stats_compute(request->trace,
+    if (!lp_stats_compute(request->trace,
                           &(lp_stats_request){*filter, .groups = by_name ? LP_BY_NAME : 0,
                                               .fractions = {0.5, 0.9, 0.99}, .fraction_count = 3},
                           &stats))
@@ -64,7 +64,7 @@ static bool compute_table(lp_request *request, const void *scope, void *result) 
             lapse_text name = is_split ? lp_stats_name(request->trace, &row->key) : (lapse_text){0};
             rows[i] = (struct site_row){row->key.site, name, numbers_of(row)};
         }
-        *(site_table *)result = (site_table){rows, stats.count, stats.texts};
+        *table = (site_table){rows, stats.count, .texts = stats.texts};
         stats.texts = NULL;
     }
     free(has_names);
@@ -80,6 +80,30 @@ static void free_table(void *result) {
     site_table *table = result;
     free(table->rows);
     lp_text_pool_free(table->texts);
+    lp_partial_stats_free(&table->partial);
+}
+
+static bool compute_table(lp_request *request, const void *scope, void *result) {
+    site_table *table = result;
+    const lp_filter *filter = lp_scope_filter(request, scope);
+    bool by_name = lp_optional_flag(request, "by_name");
+    if (!filter || !compute_rows(request, filter, by_name, table))
+        return false;
+    if (lp_partial_stats_compute(request->trace, filter, by_name, &table->partial))
+        return true;
+    free_table(table);
+    return false;
+}
+
+/* Null if the request has failed. */
+static const site_table *required_table(lp_request *request) {
+    static const lp_result_kind kind = {{"from", "to", "track", "by_name"},
+                                        sizeof(site_table),
+                                        compute_table,
+                                        free_table,
+                                        table_memory};
+    lp_scope scope = lp_optional_scope(request);
+    return lp_request_result(request, &kind, &scope);
 }
 
 /* The rows are in order of name, so their place breaks ties. */
@@ -109,18 +133,28 @@ static void reply_row(lp_request *request, const struct site_row *row) {
     lp_json_end_object(&request->reply);
 }
 
+static void reply_partial(lp_request *request, const lp_partial_stats *partial) {
+    lp_json *json = &request->reply;
+    lp_json_uint(json, "partial_sites", partial->count);
+    lp_json_begin_array(json, "partial");
+    for (size_t i = 0; i < LP_MIN(partial->count, MAX_PARTIAL_ROWS); i++) {
+        const lp_partial_row *row = &partial->rows[i];
+        lp_json_begin_object(json, NULL);
+        lp_reply_site_as(request, "site", (lapse_id)row->key.site, row->key.name);
+        lp_json_uint(json, "count", row->times.count);
+        lp_json_int(json, "total_ns", row->times.total_ns);
+        lp_json_int(json, "self_ns", row->times.self_ns);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
 void lp_route_statistics(lp_request *request) {
-    static const lp_result_kind kind = {{"from", "to", "track", "by_name"},
-                                        sizeof(site_table),
-                                        compute_table,
-                                        free_table,
-                                        table_memory};
-    lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
     int column = lp_required_choice(request, "sort", columns);
     bool descending = lp_optional_flag(request, "descending");
     const char *search = lp_optional_text(request, "search");
-    const site_table *table = lp_request_result(request, &kind, &scope);
+    const site_table *table = required_table(request);
     listed_row *listed = table ? malloc((table->count + 1) * sizeof *listed) : NULL;
     if (!listed) {
         lp_request_check(request, false);
@@ -142,6 +176,72 @@ void lp_route_statistics(lp_request *request) {
         reply_row(request, listed[i].row);
     lp_json_end_array(&request->reply);
     free(listed);
+    reply_partial(request, &table->partial);
+}
+
+typedef struct self_time {
+    struct lp_partial_key key; /* with the name that it is shown under */
+    int64_t ns;
+} self_time;
+
+static bool add_self_time(lp_records *sums, lp_text_pool **texts, const lapse_trace *trace,
+                          lp_stats_key key, int64_t ns) {
+    struct lp_partial_key shown = {lp_stats_name(trace, &key), key.site};
+    self_time *sum = lp_text_pool_keep(texts, &shown.name) ? lp_records_get(sums, &shown) : NULL;
+    if (sum)
+        sum->ns = lp_wrapping_add(sum->ns, ns);
+    return sum;
+}
+
+static int compare_self_times(const void *left, const void *right, void *context) {
+    (void)context;
+    const self_time *a = left, *b = right;
+    int orders[] = {LP_COMPARE(b->ns, a->ns), lp_text_compare(a->key.name, b->key.name),
+                    LP_COMPARE(a->key.site, b->key.site)};
+    return LP_FIRST_ORDER(orders);
+}
+
+/* Of counted and partial zones together, which is all the time that the scope has in zones. */
+void lp_route_self_times(lp_request *request) {
+    lp_json *json = &request->reply;
+    const lapse_trace *trace = request->trace;
+    size_t limit = (size_t)lp_required_int(request, "limit", 0, LP_MAX_PAGE_ROWS), count;
+    const site_table *table = required_table(request);
+    lp_records sums = LP_RECORDS_OF(struct lp_partial_key, self_time);
+    lp_text_pool *texts = NULL;
+    bool added = table;
+    for (const struct site_row *row = table ? table->rows : NULL;
+         added && row < table->rows + table->count; row++)
+        added = add_self_time(&sums, &texts, trace,
+                              (lp_stats_key){.site = row->site, .name = row->name},
+                              row->numbers.in_column[SELF_COLUMN]);
+    for (size_t i = 0; added && i < table->partial.count; i++) {
+        const lp_partial_row *row = &table->partial.rows[i];
+        added =
+            add_self_time(&sums, &texts, trace,
+                          (lp_stats_key){.site = (lapse_id)row->key.site, .name = row->key.name},
+                          row->times.self_ns);
+    }
+    lp_request_check(request, added);
+    self_time *times = lp_records_take(&sums, &count);
+    lp_sort(times, count, sizeof *times, compare_self_times, NULL);
+    int64_t all = 0;
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; i < count && times[i].ns > 0; i++) {
+        all = lp_wrapping_add(all, times[i].ns);
+        if (i >= limit)
+            continue;
+        lapse_id site = (lapse_id)times[i].key.site;
+        bool is_own = lp_text_compare(times[i].key.name, lp_text_of(lp_name_of(trace, site))) == 0;
+        lp_json_begin_object(json, NULL);
+        lp_reply_site_as(request, "site", site, is_own ? (lapse_text){0} : times[i].key.name);
+        lp_json_int(json, "self_ns", times[i].ns);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+    lp_json_int(json, "self_ns", all);
+    free(times);
+    lp_text_pool_free(texts);
 }
 
 typedef struct tree_question {
@@ -180,6 +280,10 @@ static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t
         lp_json_int(json, NULL, node->total_ns);
         lp_json_int(json, NULL, node->self_ns);
         lp_json_uint(json, NULL, subtree->nodes[i].children);
+        if (node->partial.count) {
+            lp_json_int(json, NULL, node->partial.total_ns);
+            lp_json_int(json, NULL, node->partial.self_ns);
+        }
         lp_json_end_array(json);
         sites.failed |= !lp_map_insert(&sites.ids, node->site); /* function 0 has a name too */
     }

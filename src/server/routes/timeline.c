@@ -134,8 +134,8 @@ void lp_route_timeline_flows(lp_request *request) {
 }
 
 static void put_state(void *context, const lp_state *state) {
-    static const char *const kinds[LP_STATE_KINDS] = {"suspended", "gap",  "stall",
-                                                      "attach",    "exit", "crash"};
+    static const char *const kinds[LP_STATE_KINDS] = {"suspended", "gap",   "stall",  "attach",
+                                                      "exit",      "crash", "missing"};
     canvas *drawing = context;
     BEGIN_ITEM(drawing, state->begin, state->end);
     lp_json_string(drawing->json, NULL, kinds[state->kind]);
@@ -148,7 +148,7 @@ static void put_state(void *context, const lp_state *state) {
 
 static bool load_states(lp_request *request, const void *question, void *states) {
     (void)question;
-    return lp_states_load(request->trace, states);
+    return lp_states_load(request->trace, request->service->live, states);
 }
 
 static void free_states(void *states) {
@@ -169,7 +169,8 @@ static bool draw_states(canvas *drawing, lapse_id track) {
 }
 
 void lp_route_timeline_states(lp_request *request) {
-    canvas drawing = read_query(request, LP_TRACK_KINDS | LP_KIND(PROCESS));
+    canvas drawing = read_query(request, LP_TRACK_KINDS | LP_KIND(PROCESS) | LP_KIND(PLOT) |
+                                             LP_KIND(MEMORY_POOL) | LP_KIND(FRAME_SET));
     draw_rows(&drawing, draw_states);
 }
 

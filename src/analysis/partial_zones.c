@@ -1,0 +1,180 @@
+#include "analysis/partial_zones.h"
+
+#include "analysis/arithmetic.h"
+#include "analysis/names.h"
+#include "analysis/progress.h"
+#include "store/store.h"
+
+#include <stdlib.h>
+
+/* The zones that are open at one end of a track's range, by depth. */
+typedef struct edge {
+    size_t depth;
+    lapse_zone zones[LAPSE_MAX_DEPTH]; /* one that damage has taken away has the site 0 */
+    lapse_text names[LAPSE_MAX_DEPTH];
+    int64_t child_ns[LAPSE_MAX_DEPTH]; /* in kept children, up to the edge */
+} edge;
+
+typedef struct finder {
+    lapse_trace *trace;
+    const lp_filter *filter;
+    lp_partial_zones *found;
+    edge first, last;
+} finder;
+
+void lp_add_partial_times(lp_partial_times *sum, const lp_partial_times *more) {
+    sum->count += more->count;
+    lp_accumulate(&sum->total_ns, more->total_ns);
+    lp_accumulate(&sum->self_ns, more->self_ns);
+}
+
+/* Takes the zones that the moment cuts in two, or at a track's end the unfinished ones. */
+static bool read_edge(finder *self, lapse_id track, int64_t time, bool is_end, edge *at) {
+    lapse_zone_cursor *cursor = lapse_zones_open(self->trace, track, time, time);
+    bool succeeded = cursor;
+    for (const lapse_zone *zone; succeeded && (zone = lapse_zones_next(cursor));) {
+        if (is_end ? !(zone->flags & LAPSE_ZONE_UNFINISHED)
+                   : zone->begin == time || zone->end == time)
+            continue;
+        while (at->depth <= zone->depth)
+            at->zones[at->depth++] = (lapse_zone){0};
+        at->zones[zone->depth] = *zone;
+        at->child_ns[zone->depth] = zone->child_ns;
+        at->names[zone->depth] = zone->notes ? zone->notes->name : (lapse_text){0};
+        succeeded = lp_text_pool_keep(&self->found->texts, &at->names[zone->depth]);
+    }
+    lapse_zones_close(cursor);
+    if (is_end)
+        return succeeded;
+    lp_store_child_time(self->trace, at->zones, at->depth, time, at->child_ns);
+    for (size_t depth = 1; depth < at->depth; depth++)
+        if (at->zones[depth].site)
+            lp_accumulate(&at->child_ns[depth - 1], lp_length(at->zones[depth].begin, time));
+    return succeeded;
+}
+
+/* `child_ns` is its time in kept children within the range. */
+static bool add_zone(finder *self, const edge *at, size_t depth, int64_t child_ns, size_t *parent) {
+    const lapse_zone *zone = &at->zones[depth];
+    lp_partial_zones *found = self->found;
+    if (!zone->site)
+        return true;
+    lp_partial_zone *added = LP_APPEND(found->zones, found->count, found->capacity);
+    if (!added)
+        return false;
+    int64_t within = lp_overlap(zone->begin, zone->end, self->filter->from, self->filter->to);
+    int64_t own = lp_length(LP_MAX(child_ns, 0), within);
+    int64_t discarded = lp_discarded_within(zone, own);
+    *added = (lp_partial_zone){
+        zone->site, at->names[depth], *parent, {1, within, own - discarded}, discarded};
+    *parent = found->count;
+    return true;
+}
+
+static bool add_edges(finder *self) {
+    const edge *first = &self->first, *last = &self->last;
+    size_t shared = 0, parent = 0;
+    bool succeeded = true;
+    for (; succeeded && shared < LP_MIN(first->depth, last->depth) &&
+           last->zones[shared].begin == first->zones[shared].begin;
+         shared++)
+        succeeded = add_zone(self, first, shared,
+                             lp_length(first->child_ns[shared], last->child_ns[shared]), &parent);
+    size_t fork = parent;
+    for (size_t depth = shared; succeeded && depth < first->depth; depth++)
+        succeeded =
+            add_zone(self, first, depth,
+                     lp_length(first->child_ns[depth], first->zones[depth].child_ns), &parent);
+    for (size_t depth = shared; succeeded && depth < last->depth; depth++)
+        succeeded = add_zone(self, last, depth, last->child_ns[depth], &fork);
+    return succeeded;
+}
+
+static bool add_track(finder *self, lapse_id track) {
+    int64_t from = self->filter->from, to = self->filter->to;
+    lp_track_extent extent = lp_store_track_extent(self->trace, track);
+    if (extent.rows == 0 || extent.end <= from || extent.begin >= to)
+        return true;
+    bool reaches_end = extent.end <= to;
+    self->first.depth = self->last.depth = 0;
+    return (extent.begin >= from || read_edge(self, track, from, false, &self->first)) &&
+           ((reaches_end && !extent.has_unfinished) ||
+            read_edge(self, track, LP_MIN(to, extent.end), reaches_end, &self->last)) &&
+           add_edges(self);
+}
+
+bool lp_partial_zones_find(lapse_trace *trace, const lp_filter *filter, lp_partial_zones *partial) {
+    *partial = (lp_partial_zones){0};
+    finder *self = malloc(sizeof *self);
+    if (!self)
+        return false;
+    self->trace = trace;
+    self->filter = filter;
+    self->found = partial;
+    bool succeeded = true;
+    lapse_id last_id = lapse_trace_get_info(trace)->last_id;
+    for (lapse_id id = 1; succeeded && id <= last_id; id++)
+        if (lp_filter_has_track(filter, id) && lp_is_track(lapse_trace_definition(trace, id)))
+            succeeded = add_track(self, id) && !lp_progress_is_cancelled();
+    free(self);
+    if (!succeeded)
+        lp_partial_zones_free(partial);
+    return succeeded;
+}
+
+void lp_partial_zones_free(lp_partial_zones *partial) {
+    free(partial->zones);
+    lp_text_pool_free(partial->texts);
+    *partial = (lp_partial_zones){0};
+}
+
+static bool is_recursion(const lp_partial_zones *partial, const lp_partial_zone *zone) {
+    for (size_t at = zone->parent; at; at = partial->zones[at - 1].parent)
+        if (partial->zones[at - 1].site == zone->site &&
+            partial->zones[at - 1].name.bytes == zone->name.bytes)
+            return true;
+    return false;
+}
+
+static int compare_rows(const void *left, const void *right, void *context) {
+    (void)context;
+    const lp_partial_row *a = left, *b = right;
+    int orders[] = {LP_COMPARE(b->times.self_ns, a->times.self_ns),
+                    LP_COMPARE(a->key.site, b->key.site),
+                    lp_text_compare(a->key.name, b->key.name)};
+    return LP_FIRST_ORDER(orders);
+}
+
+bool lp_partial_stats_compute(lapse_trace *trace, const lp_filter *filter, bool by_name,
+                              lp_partial_stats *stats) {
+    lp_records rows = LP_RECORDS_OF(struct lp_partial_key, lp_partial_row);
+    lp_partial_zones partial;
+    bool succeeded = lp_partial_zones_find(trace, filter, &partial);
+    for (size_t i = 0; succeeded && i < partial.count; i++) {
+        lp_partial_zone *zone = &partial.zones[i];
+        if (!by_name && !lp_site_is_nameless(trace, zone->site))
+            zone->name = (lapse_text){0};
+        if (!lp_filter_has_zone(filter, trace, zone->site, zone->name))
+            continue;
+        if (is_recursion(&partial, zone))
+            zone->times.total_ns = 0;
+        lp_partial_row *row =
+            lp_records_get(&rows, &(struct lp_partial_key){zone->name, zone->site});
+        if (row)
+            lp_add_partial_times(&row->times, &zone->times);
+        succeeded = row;
+    }
+    free(partial.zones);
+    stats->texts = partial.texts;
+    stats->rows = lp_records_take(&rows, &stats->count);
+    lp_sort(stats->rows, stats->count, sizeof *stats->rows, compare_rows, NULL);
+    if (!succeeded)
+        lp_partial_stats_free(stats);
+    return succeeded;
+}
+
+void lp_partial_stats_free(lp_partial_stats *stats) {
+    free(stats->rows);
+    lp_text_pool_free(stats->texts);
+    *stats = (lp_partial_stats){0};
+}
