@@ -115,7 +115,8 @@ static bool put_unsaved_folder(lp_buffer *path, lapse_error *error) {
 
 static void put_unsaved_name(lp_buffer *path, const char *title) {
     for (size_t i = 0; i < MAX_TITLE && title[i]; i++)
-        lp_put_bytes(path, isalnum((unsigned char)title[i]) ? &title[i] : "_", 1);
+        lp_put_bytes(
+            path, isalnum((unsigned char)title[i]) || strchr(".-", title[i]) ? &title[i] : "_", 1);
     char date[32];
     struct tm now;
     localtime_r(&(time_t){time(NULL)}, &now);

@@ -42,7 +42,11 @@ export function OpenZonesBanner() {
   const { tracks, truncated } = last.current;
   return (
     <section class="banner open-zones" aria-label="Open zones">
-      <span>{tracks.length > 0 ? 'Last seen in' : 'It was last seen in no zone.'}</span>
+      <span>
+        {tracks.length > 0
+          ? 'Last seen in'
+          : 'When it was last heard, no zone had been open for long enough to be sent.'}
+      </span>
       <div>
         {tracks.map((zones) => (
           <OpenStack zones={zones} />

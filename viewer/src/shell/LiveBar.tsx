@@ -86,7 +86,7 @@ function describe(live: LiveStatus): { label: string; tone: string; detail?: str
     return {
       label: 'Disconnected',
       tone: 'ended',
-      detail: live.awaits_restart ? `${detail}; waiting for it to start again` : detail,
+      detail: live.awaits_restart ? `Waiting for a restart; ${detail}` : detail,
     };
   if (live.stopped_ns)
     return {
