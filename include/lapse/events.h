@@ -60,7 +60,8 @@ LAPSE_API void lapse_value(lapse_id plot, lapse_value_type type, const void *val
 LAPSE_API void lapse_array(lapse_id plot, lapse_value_type type, const void *values, size_t count);
 
 /* Pool 0 is the default one. Report an allocation after making it, and a free before doing it, so
- * that threads that reuse an address stay in order. Null addresses are ignored. */
+ * that threads that reuse an address stay in order. The default pool ignores a null address; in
+ * any other it is an address like the rest, so that a pool may hand out offsets. */
 LAPSE_API lapse_id lapse_memory_pool_define(const char *name);
 LAPSE_API void lapse_alloc(lapse_id pool, const void *address, size_t size);
 LAPSE_API void lapse_free(lapse_id pool, const void *address);

@@ -139,7 +139,8 @@ static void take_event(lp_allocation_cursor *cursor, const lapse_event *event) {
         allocate(cursor, from, event);
     else if (event->type == LAPSE_EVENT_FREE_ALL)
         free_all(cursor, from, event);
-    else if (event->type == LAPSE_EVENT_FREE && !end_address(cursor, from, event, &allocated_at))
+    else if (event->type == LAPSE_EVENT_FREE && !end_address(cursor, from, event, &allocated_at) &&
+             event->number != 0) /* as free does, a pool may take null for nothing */
         blame(cursor, from, event, INT64_MIN, "unknown_free",
               "an address was freed that was not allocated, or was freed already");
 }

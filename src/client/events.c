@@ -244,12 +244,13 @@ LP_OUT_OF_LINE static void record_allocation_in_any_case(lapse_id pool, const vo
 
 void lapse_alloc(lapse_id pool, const void *address, size_t size) {
     lp_entry entry = new_allocation(pool, address, size);
-    if (address && !write_event_quickly(lp_usual_thread(), LAPSE_EVENT_ALLOCATE, &entry))
+    if (lp_is_address_in(pool, address) &&
+        !write_event_quickly(lp_usual_thread(), LAPSE_EVENT_ALLOCATE, &entry))
         record_allocation_in_any_case(pool, address, size);
 }
 
 void lapse_free(lapse_id pool, const void *address) {
-    if (address)
+    if (lp_is_address_in(pool, address))
         record_event(LAPSE_EVENT_FREE, or_default_pool(pool), 0, (uintptr_t)address);
 }
 

@@ -169,7 +169,7 @@ static void record_memory_with_stack(lapse_event_type type, lapse_id pool, const
 
 LP_OUT_OF_LINE void(lapse_alloc_with_stack)(lapse_id pool, const void *address, size_t size,
                                             unsigned depth, const void *from) {
-    if (depth && address)
+    if (depth && lp_is_address_in(pool, address))
         record_memory_with_stack(LAPSE_EVENT_ALLOCATE, pool, address, size, depth,
                                  from ? from : LAPSE_CALLER);
     else
@@ -178,7 +178,7 @@ LP_OUT_OF_LINE void(lapse_alloc_with_stack)(lapse_id pool, const void *address, 
 
 LP_OUT_OF_LINE void(lapse_free_with_stack)(lapse_id pool, const void *address, unsigned depth,
                                            const void *from) {
-    if (depth && address)
+    if (depth && lp_is_address_in(pool, address))
         record_memory_with_stack(LAPSE_EVENT_FREE, pool, address, 0, depth,
                                  from ? from : LAPSE_CALLER);
     else

@@ -40,19 +40,25 @@ lp_track_label *lp_label_tracks(const lapse_trace *trace) {
     return labels;
 }
 
+static bool is_main_thread(const lapse_definition *track) {
+    return track->kind == LAPSE_DEFINES_THREAD && (track->flags & LAPSE_THREAD_IS_MAIN);
+}
+
 void lp_put_track_label(lp_buffer *out, const lapse_trace *trace, const lapse_definition *track) {
     const lapse_definition *owner = lapse_trace_definition(trace, track->parent);
     if (*track->name) {
         lp_put_chars(out, track->name);
     } else if (track->kind == LAPSE_DEFINES_PROCESS) {
         lp_put_chars(out, basename(track->file));
+    } else if (is_main_thread(track)) {
+        lp_put_chars(out, "main");
     } else if (track->kind == LAPSE_DEFINES_FIBER) {
         lp_put_chars(out, "fiber");
     } else if (track->kind == LAPSE_DEFINES_LANE) {
         if (!owner || owner->kind == LAPSE_DEFINES_PROCESS)
             lp_put_chars(out, "spans");
-        else if (*owner->name)
-            lp_put_chars(out, owner->name);
+        else if (*owner->name || is_main_thread(owner))
+            lp_put_chars(out, *owner->name ? owner->name : "main");
         else
             lp_put_format(out, "thread %lld", (long long)owner->number);
         lp_put_format(out, " (lane %llu)", (unsigned long long)track->number + 1);

@@ -17,7 +17,8 @@ typedef struct lp_track_label {
  * has its pid. */
 lp_track_label *lp_label_tracks(const lapse_trace *trace);
 
-/* Appends the name of a process or a track. A thread or process with no name gets none. */
+/* Appends the name of a process or a track. A main thread with no name is "main"; any other gets
+ * none. */
 void lp_put_track_label(lp_buffer *out, const lapse_trace *trace, const lapse_definition *track);
 
 /* The run-time name, or else the site's name or function. */

@@ -117,6 +117,11 @@ static inline size_t lp_last_part_size(size_t size) {
     return size ? (size - 1) % LP_TEXT_PART_BYTES + 1 : 0;
 }
 
+/* Null is no address in the default pool, but any other may hand out offsets. */
+static inline bool lp_is_address_in(lapse_id pool, const void *address) {
+    return address || (pool && pool != LP_DEFAULT_MEMORY_POOL);
+}
+
 /* A frame is  1 | unused:1 | module:22 | address as linked:40,  or else just an address. */
 #define LP_FRAME_IN_MODULE ((uint64_t)1 << 63)
 #define LP_FRAME_ADDRESS_BITS 40

@@ -11,6 +11,7 @@
 #define SHELF_MOST_OFFSETS (LP_MAX_BLOCK_SIZE / 2 / LP_MAX_VARINT) /* so that it is one block */
 /* More may come for a track just after its end. */
 #define SHELF_GRACE_NS INT64_C(3000000000)
+#define SHELF_MOST_WAITING 16384 /* streams; with more, there is no grace */
 
 static bool checkpoint_add_offset(lp_checkpoint_writer *checkpoints, uint64_t offset) {
     if (!LP_RESERVE(checkpoints->offsets, checkpoints->offsets_capacity,
@@ -128,6 +129,14 @@ static bool shelf_track_ended_before(const lp_index *index, lapse_id track, int6
            (!states->root_count || states->roots[states->root_count - 1].last_time < time);
 }
 
+/* Fibers and lanes have no end, nor have the threads of a killed process. Should such a stream go
+ * on after all, its blocks only get fewer nodes above them. */
+static bool shelf_is_silent(const lp_stream *stream, int64_t time) {
+    int64_t first = stream->roots[0].first_time,
+            last = stream->roots[stream->root_count - 1].last_time;
+    return last < time && time - last > last - first;
+}
+
 /* It takes the offsets of the definitions along. */
 static bool shelf_write(lp_checkpoint_writer *checkpoints, lp_block_output *output) {
     lp_packer *packer = &output->packer;
@@ -150,9 +159,10 @@ bool lp_shelve_ended_streams(lp_checkpoint_writer *checkpoints, lp_block_output 
         return true;
     lp_buffer *column = &output->packer.column;
     lp_pack_begin(&output->packer);
+    time = lp_clamp_time(index->stream_count > SHELF_MOST_WAITING ? time : time - SHELF_GRACE_NS);
     for (size_t i = 0; i < index->stream_count && column->size < CHECKPOINT_PART_BYTES; i++) {
         lp_stream *stream = &index->streams[i];
-        if (!shelf_track_ended_before(index, stream->track, time - SHELF_GRACE_NS))
+        if (!shelf_is_silent(stream, time) && !shelf_track_ended_before(index, stream->track, time))
             continue;
         checkpoint_put_stream(column, stream);
         lp_drop_waiting_pictures(nodes, stream);

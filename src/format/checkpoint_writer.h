@@ -2,8 +2,9 @@
  * reader needs only the last one and the blocks after it. It is a run of parts, as many as it
  * takes, and a closing block that says where they start.
  *
- * So that threads can come and go for ever, the streams of those that ended are put on a shelf from
- * time to time: a part that is written once, and that all later checkpoints refer to. */
+ * So that tracks can come and go for ever, the streams of those that ended or fell silent are put
+ * on a shelf from time to time: a part that is written once, and that all later checkpoints refer
+ * to. */
 #ifndef LAPSE_FORMAT_CHECKPOINT_WRITER_H
 #define LAPSE_FORMAT_CHECKPOINT_WRITER_H
 

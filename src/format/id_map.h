@@ -1,7 +1,8 @@
 /* From the ids of one file to those of a trace.
  *
- * A file's ids are dense, so they index an array. Ones far beyond the rest, as after lost
- * definitions or in a file that lies, go in a hash map and so cost no more than their number. */
+ * A file's ids are dense, so they index an array, and so does the latest run of those far beyond
+ * the rest, which passing threads have. Any others, as after lost definitions or in a file that
+ * lies, go in a hash map and so cost no more than their number. */
 #ifndef LAPSE_FORMAT_ID_MAP_H
 #define LAPSE_FORMAT_ID_MAP_H
 
@@ -13,6 +14,8 @@
 typedef struct lp_id_map {
     lapse_id *dense;
     size_t dense_count, dense_capacity;
+    lapse_id *run, run_start;
+    size_t run_count, run_capacity;
     lp_map sparse;
 } lp_id_map;
 
@@ -22,6 +25,8 @@ static inline lapse_id lp_map_id(const lp_id_map *ids, lapse_id id) {
         return id;
     if (id - 1 < ids->dense_count)
         return ids->dense[id - 1];
+    if (id - ids->run_start < ids->run_count)
+        return ids->run[id - ids->run_start];
     const uint64_t *found = id ? lp_map_find(&ids->sparse, id) : NULL;
     return found ? (lapse_id)*found : 0;
 }

@@ -268,6 +268,26 @@ TEST(memory_is_tracked_by_pool) {
     expect_no_warnings();
 }
 
+PROGRAM(offsets) {
+    lapse_id vram = lapse_memory_pool_define("vram");
+    lapse_free(vram, NULL);
+    lapse_alloc(vram, NULL, 16);
+    lapse_free_with_stack(vram, NULL, 4, NULL);
+    lapse_alloc_with_stack(vram, NULL, 24, 4, NULL);
+    lapse_free(vram, NULL);
+    lapse_free(vram, NULL);
+    lapse_alloc(vram, NULL, 32);
+    lapse_alloc(lapse_memory_pool_define(""), NULL, 64);
+    LAPSE_ALLOC_STACK(NULL, 128, 4);
+}
+
+TEST(zero_is_an_address_in_a_named_pool) {
+    record(IN_PROGRAM, "", "offsets");
+    expect("select pool, address, size, outcome from allocations order by size",
+           "vram,0,16,freed | vram,0,24,freed | vram,0,32,live");
+    expect_no_warnings();
+}
+
 /* The manual clock keeps events off their quick path, so this one runs on the real clock. */
 PROGRAM(texts_of_every_length) {
     static char text[1100], block[1100];

@@ -119,6 +119,42 @@ TEST(threads_that_ended_are_forgotten_and_still_read) {
     lapse_trace_close(trace);
 }
 
+/* Each fiber has one zone, and a few come back for another long after. */
+TEST(tracks_that_fall_silent_are_shelved_and_may_go_on) {
+    enum {
+        FIBERS = 3000,
+        BACK_AFTER = 1000
+    };
+    const int64_t second = 1000000000;
+    trace_builder *builder = trace_builder_create("silent.lapse");
+    lp_encoder *encoder = trace_builder_encoder(builder);
+    lp_writer_set_intervals(trace_builder_writer(builder), 1 << 20, 1 << 16);
+    lapse_id process = trace_builder_process(builder, "server", 1);
+    lapse_id site = trace_builder_site(builder, "task");
+    lp_open_zones open = {0};
+    for (int64_t i = 0; i < FIBERS; i++) {
+        lapse_definition fiber = {.kind = LAPSE_DEFINES_FIBER, .parent = process};
+        lp_steps steps = {.track = lp_encoder_define(encoder, &fiber),
+                          .steps = (const uint32_t[]){site, LP_STEP_END},
+                          .times = (const int64_t[]){i * second, i * second + 7},
+                          .count = 2};
+        lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+        steps.track -= BACK_AFTER;
+        if (i >= BACK_AFTER && i % 100 == 0)
+            lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+    }
+    free(open.zones);
+    trace_builder_close(builder, true);
+    assert_true(last_checkpoint_bytes("silent.lapse") < 3000);
+    for (int lazily = 0; lazily < 2; lazily++) {
+        lapse_trace *trace = open_trace("silent.lapse", lazily ? LP_OPEN_LAZILY : 0);
+        assert_int_equal(check_answers_agree(trace), FIBERS + (FIBERS - BACK_AFTER) / 100);
+        assert_int_equal(lapse_trace_count_zones(trace, site + 1), 2);
+        assert_null(lapse_trace_warning(trace, 0));
+        lapse_trace_close(trace);
+    }
+}
+
 TEST(a_hundred_thousand_threads) {
     enum {
         THREADS = 100000 / SCALE
@@ -335,6 +371,7 @@ TEST(waiting_pictures_past_the_budget_cost_no_answer) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_million_sites),
+        cmocka_unit_test(tracks_that_fall_silent_are_shelved_and_may_go_on),
         cmocka_unit_test(a_hundred_thousand_threads),
         cmocka_unit_test(threads_that_ended_are_forgotten_and_still_read),
         cmocka_unit_test(weeks_of_time_at_the_greatest_depth),

@@ -213,11 +213,12 @@ static void write_thread(writer *state, const lapse_definition *track, int32_t f
     put_number(out, (uint32_t)label->tid, 4);
     put_number(out, label->pid == file_pid ? 0 : (uint32_t)label->pid, 4);
     state->text.size = 0;
-    lp_put_track_label(&state->text, state->trace, track);
-    if (!state->has_main_thread && !state->text.size && track->kind == LAPSE_DEFINES_THREAD &&
+    if (!state->has_main_thread && !*track->name && track->kind == LAPSE_DEFINES_THREAD &&
         track->flags & LAPSE_THREAD_IS_MAIN) {
         lp_put_chars(&state->text, LP_PROF_MAIN_THREAD);
         state->has_main_thread = true;
+    } else {
+        lp_put_track_label(&state->text, state->trace, track);
     }
     put_terminated(&state->body, lp_buffer_text(&state->text));
     end_body(state);
