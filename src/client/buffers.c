@@ -10,8 +10,18 @@ static uint64_t cursor_at_start(uint32_t start, uint32_t generation) {
     return lp_cursor_at(start, lp_buffer_end(start), generation);
 }
 
-uint64_t lp_first_cursor(uint32_t slot) {
-    return cursor_at_start(lp_own_buffer_start(slot, 0), 0);
+uint64_t lp_first_cursor(uint32_t slot, uint32_t times_claimed) {
+    return cursor_at_start(lp_own_buffer_start(slot, 0), lp_first_generation(slot, times_claimed));
+}
+
+/* Generations come round again, and the tokens of zones that are still open must not. */
+static uint32_t next_generation(const lp_thread *thread, uint64_t cursor) {
+    uint32_t next = lp_cursor_generation(cursor), tries = 0;
+    do
+        next = (next + 1) % LP_GENERATIONS;
+    while (LP_PEEK(&thread->held_generations[next / 64]) >> next % 64 & 1 &&
+           ++tries < LP_GENERATIONS);
+    return next;
 }
 
 /* Each release here pairs with the acquire by which the drain reads a word. */
@@ -45,9 +55,10 @@ static uint32_t take_buffer(lp_thread *thread) {
 static void install_buffer(lp_thread *thread, uint32_t start) {
     uint64_t cursor = LP_PEEK(&thread->hot.cursor);
     while (lp_words_left(cursor) < 0) {
-        if (LP_REPLACE(&thread->hot.cursor, &cursor,
-                       cursor_at_start(start, lp_cursor_generation(cursor) + 1))) {
-            LP_RELEASE(thread->hot.pool + lp_cursor_end(cursor) + 1, start);
+        uint32_t generation = next_generation(thread, cursor);
+        if (LP_REPLACE(&thread->hot.cursor, &cursor, cursor_at_start(start, generation))) {
+            LP_RELEASE(thread->hot.pool + lp_cursor_end(cursor) + 1,
+                       (uint64_t)generation << 32 | start);
             /* What lies before the lines that the writes fetch ahead. */
             for (uint32_t word = 0; word < LAPSE_DETAIL_WORDS_AHEAD; word += 8)
                 __builtin_prefetch(thread->hot.pool + start + word, 1);

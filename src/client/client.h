@@ -175,7 +175,7 @@ typedef enum lp_weight {
 uint64_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight);
 void lp_count_loss(lp_pool *pool, lp_loss *loss, lp_weight weight);
 /* The cursor of a thread that has written nothing. */
-uint64_t lp_first_cursor(uint32_t slot);
+uint64_t lp_first_cursor(uint32_t slot, uint32_t times_claimed);
 /* Gives back the chunk that the thread holds, if it can do without. */
 void lp_let_go_of_chunk(lp_thread *thread);
 
@@ -203,6 +203,8 @@ void lp_write_crash_stack(lp_thread *thread, lp_entry *crash, const void *interr
 
 /* standing.c */
 
+/* For a thread that is ready to record. It does something only once in a process. */
+void lp_measure_zone_cost(lp_thread *thread);
 /* A warning in which `name` stands for the %s. */
 void lp_warn_about(const char *kind, const char *format, const char *name);
 

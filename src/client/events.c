@@ -103,9 +103,10 @@ static void warn_about_plot(lapse_id id, const char *format) {
 
 void lapse_plot_configure(lapse_id plot, lapse_plot_format format, unsigned flags, uint32_t color) {
     lp_record *record = find_plot(plot);
-    if (record)
-        LP_POKE(&record->state.plot_look, (uint64_t)(flags & 0xff) << 40 |
-                                              (uint64_t)(format & 0xff) << 32 | (color & 0xffffff));
+    uint64_t look =
+        (uint64_t)(flags & 0xff) << 40 | (uint64_t)(format & 0xff) << 32 | (color & 0xffffff);
+    if (record && LP_EXCHANGE(&record->state.plot_look, look) != look)
+        lp_pool_note_change(lp_client_pool(), plot);
 }
 
 void lapse_plot(lapse_id plot, double value) {

@@ -1,9 +1,9 @@
 /* A thread's slot in the pool: claiming it, and handing it on when the thread is gone.
  *
  * A thread may record after its destructors ran (the C library frees its memory then, and the
- * program may track that), so ending only marks the slot. The next thread to start asks the system
- * whether the old one has really gone. Threads without a slot point at stand-ins that are never
- * written to, which spares the hot path a test for null. */
+ * program may track that), so ending only marks the slot. A thread that starts or ends later asks
+ * the system whether the old one has really gone. Threads without a slot point at stand-ins that
+ * are never written to, which spares the hot path a test for null. */
 #include "client.h"
 
 #include "../os/thread_local.h"
@@ -86,7 +86,11 @@ static lp_thread *take_free_slot(lp_pool *pool) {
 }
 
 static void set_up_slot(lp_pool *pool, lp_thread *thread) {
-    LP_POKE(&thread->hot.cursor, lp_first_cursor(lp_pool_slot_of(pool, thread)));
+    uint32_t slot = lp_pool_slot_of(pool, thread);
+    LP_POKE(&thread->hot.cursor, lp_first_cursor(slot, ++thread->times_claimed));
+    /* Apart from those of other threads with the same owner, as the generations are. */
+    thread->unrecorded_tokens = lp_first_generation(slot, thread->times_claimed)
+                                << (LAPSE_DETAIL_SLOT_BITS - LP_GENERATION_BITS);
     thread->hot.pool = lp_pool_words(pool);
     LP_POKE(&thread->hot.gate, LP_GATE_UNUSED);
     /* Any value that the counter's high half does not have: the first entry states the whole time.
@@ -132,8 +136,9 @@ void lp_thread_first_use(lp_thread *thread) {
     if (!(LP_PEEK(&thread->hot.gate) & LP_GATE_UNUSED))
         return;
     LP_EXCHANGE(&thread->is_used, 1); /* pairs with the load in the drain's adopt_threads */
-    LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_UNUSED);
     lp_pool *pool = lp_pool_of(thread);
+    LP_ADD(&pool->first_uses, 1);
+    LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_UNUSED);
     if (thread->fiber) {
         lp_entry entry = lp_new_entry(LP_ENTRY_ENTER_FIBER, thread->fiber, lp_pool_ticks(pool));
         lp_write(thread, &entry, LP_ESSENTIAL);
@@ -155,6 +160,7 @@ lp_thread *lp_prepare_to_record(lp_purpose purpose) {
         lp_start_outputs();
     if (purpose != LP_FOR_MEMORY && (LP_PEEK(&pool->gate) & LP_GATE_NEEDS_AGENT))
         lp_start_agent_if_asked(pool);
+    lp_measure_zone_cost(thread);
     return thread;
 }
 
@@ -168,6 +174,12 @@ lp_thread *lp_writing_thread(void) {
     return thread;
 }
 
+/* So that threads that end in great numbers do not all wait for one to start. */
+static void reap_an_earlier_thread(lp_pool *pool, uint32_t own_slot) {
+    uint32_t *place = &pool->ending_slots[LP_ADD(&pool->thread_ends, 1) % LP_ENDING_THREADS];
+    reap_if_ended(lp_pool_thread(pool, LP_EXCHANGE(place, own_slot) % LP_MAX_THREADS));
+}
+
 void lp_thread_ends(void) {
     if (LP_PEEK(&lapse_detail_self->gate) & LP_GATE_NO_SLOT)
         return;
@@ -177,6 +189,7 @@ void lp_thread_ends(void) {
         lp_write(thread, &entry, LP_ESSENTIAL);
         lp_let_go_of_chunk(thread);
     }
+    reap_an_earlier_thread(lp_pool_of(thread), lp_pool_slot_of(lp_pool_of(thread), thread));
     LP_EXCHANGE(&thread->state, LP_SLOT_ENDING);
 }
 

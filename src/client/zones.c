@@ -147,6 +147,9 @@ static uint64_t end_zone(lapse_token zone) {
         entry.ticks = lp_pool_ticks(lp_pool_of(thread));
         lp_write(thread, &entry, LP_ESSENTIAL);
     }
+    /* Its owner is not this thread after all, but one of those that have the same number. */
+    if (zone & LP_TOKEN_SUPPRESSION && !is_suppressed(thread))
+        lift_foreign_suppression(lp_pool_of(thread), zone);
     bool ends_suppression = zone == LP_PEEK(&thread->suppressor) || !(zone & LP_TOKEN_SUPPRESSION);
     if (ends_suppression && thread->hot.inline_tag == LAPSE_DETAIL_NO_TAG)
         set_suppressor(thread, 0);

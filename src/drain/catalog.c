@@ -41,8 +41,8 @@ static void add_number(lp_source *source, const char *name, int64_t value) {
     define_number(source->drain->encoder, lp_source_process(source), name, value);
 }
 
-/* The smallest step that the clock was seen to take, and the two readings that a zone costs. Here,
- * in place of the program's start, the few microseconds delay nobody. */
+/* The smallest step that the clock was seen to take. Here, in place of the program's start, the few
+ * microseconds delay nobody. */
 static void measure_clock(lp_source *source) {
     enum {
         READINGS = 500,
@@ -50,11 +50,11 @@ static void measure_clock(lp_source *source) {
     };
     uint64_t step = 0;
     bool repeats = false;
-    double ns_per_tick = 0, reading_ns = 0;
+    double ns_per_tick = 0;
     for (int attempt = 0; attempt < TRIES && source->pool->clock != LP_CLOCK_MANUAL; attempt++) {
         lp_clock_pair before, after;
         lp_pool_pair_clocks(source->pool, &before.ticks, &before.ns);
-        uint64_t first = lp_pool_ticks(source->pool), last = first;
+        uint64_t last = lp_pool_ticks(source->pool);
         for (int i = 0; i < READINGS; i++) {
             uint64_t ticks = lp_pool_ticks(source->pool);
             /* Some counters add one to a repeated value, only to keep readings distinct. */
@@ -64,15 +64,26 @@ static void measure_clock(lp_source *source) {
             last = ticks;
         }
         lp_pool_pair_clocks(source->pool, &after.ticks, &after.ns);
-        if (after.ticks <= before.ticks)
-            continue;
-        ns_per_tick = (double)(after.ns - before.ns) / (double)(after.ticks - before.ticks);
-        double ns = (double)(last - first) * ns_per_tick / (int)READINGS;
-        reading_ns = attempt == 0 || ns < reading_ns ? ns : reading_ns;
+        if (after.ticks > before.ticks)
+            ns_per_tick = (double)(after.ns - before.ns) / (double)(after.ticks - before.ticks);
     }
     add_number(source, "timer_resolution_ns",
                LP_MAX((int64_t)((double)step * ns_per_tick + 0.5), 1));
-    add_number(source, "zone_cost_ns", (int64_t)(2 * reading_ns + 0.5));
+    if (source->pool->clock == LP_CLOCK_MANUAL)
+        add_number(source, "zone_cost_ns", 0);
+}
+
+/* The first run has cold caches, and any may be interrupted, so the quickest counts. */
+void lp_source_time_cost_zone(lp_source *source, int64_t time) {
+    uint32_t earlier = source->cost_zones++;
+    if (earlier % LP_COST_RUN)
+        return;
+    int64_t run_ns = LP_MAX(time - source->cost_run_began, 0);
+    source->quickest_cost_run = earlier ? LP_MIN(source->quickest_cost_run, run_ns) : INT64_MAX;
+    source->cost_run_began = time;
+    if (source->cost_zones == LP_COST_ZONES)
+        add_number(source, "zone_cost_ns",
+                   (source->quickest_cost_run + LP_COST_RUN / 2) / LP_COST_RUN);
 }
 
 /* The pair that was read most nearly at once. */
@@ -199,8 +210,6 @@ static lapse_id define_record(lp_source *source, lapse_id id, const lp_record *r
         import->state.fiber->owner = lp_fiber_owner(id);
         return import->state.fiber->id;
     case LP_RECORD_PLOT:
-        if (LP_RESERVE(source->plots, source->plot_capacity, source->plot_count + 1))
-            source->plots[source->plot_count++] = id;
         definition = describe_plot(source, record, import);
         break;
     case LP_RECORD_FRAME_SET:
@@ -249,45 +258,71 @@ lapse_id lp_source_site(lp_source *source, lapse_id id) {
     return site ? site : lp_source_import(source, LP_OVERFLOW_SITE, LP_RECORD_SITE);
 }
 
-static void update_plots(lp_source *source) {
-    for (size_t i = 0; i < source->plot_count; i++) {
-        lapse_id id = source->plots[i];
-        const lp_record *record = lp_pool_record(source->pool, id, LP_RECORD_PLOT);
-        if (!record || !source->ids[id] ||
-            LP_PEEK(&record->state.plot_look) == source->imports[id].state.plot_look)
-            continue;
-        lapse_definition definition = describe_plot(source, record, &source->imports[id]);
-        definition.id = source->ids[id];
-        lp_encoder_redefine(source->drain->encoder, &definition);
+static void update_plot(lp_source *source, lapse_id id) {
+    if (id >= source->id_capacity || !source->ids[id] || source->imports[id].kind != LP_RECORD_PLOT)
+        return;
+    const lp_record *record = lp_pool_record(source->pool, id, LP_RECORD_PLOT);
+    if (!record || LP_PEEK(&record->state.plot_look) == source->imports[id].state.plot_look)
+        return;
+    lapse_definition definition = describe_plot(source, record, &source->imports[id]);
+    definition.id = source->ids[id];
+    lp_encoder_redefine(source->drain->encoder, &definition);
+}
+
+/* False if the record is no warning. */
+static bool update_warning(lp_source *source, lapse_id id) {
+    lp_record *warning = lp_pool_record(source->pool, id, LP_RECORD_WARNING);
+    uint64_t count = warning ? LP_LOAD(&warning->state.warning.count) : 0;
+    if (warning && count > LP_PEEK(&warning->state.warning.reported)) {
+        lp_encoder_warn(source->drain->encoder, lp_record_detail(warning), lp_record_name(warning),
+                        count - warning->state.warning.reported);
+        LP_POKE(&warning->state.warning.reported, count);
     }
+    return warning != NULL;
 }
 
 /* The list runs from the newest, and texts about the program should keep their order. */
-static void update_standing(lp_source *source) {
+static void update_all_records(lp_source *source) {
     lp_pool *pool = source->pool;
     lapse_id id = LP_LOAD(&pool->first_standing), oldest_new = UINT32_MAX, newest_new = 0;
     for (uint32_t seen = 0; id && seen < LP_MAX_RECORDS; seen++) {
-        lp_record *warning = lp_pool_record(pool, id, LP_RECORD_WARNING);
-        const lp_record *record = warning ? warning : lp_pool_record(pool, id, LP_RECORD_ABOUT);
-        uint64_t count = warning ? LP_LOAD(&warning->state.warning.count) : 0;
-        if (warning && count > LP_PEEK(&warning->state.warning.reported)) {
-            lp_encoder_warn(source->drain->encoder, lp_record_detail(warning),
-                            lp_record_name(warning), count - warning->state.warning.reported);
-            LP_POKE(&warning->state.warning.reported, count);
-        } else if (!warning && (id >= source->id_capacity || !source->ids[id])) {
+        bool is_warning = update_warning(source, id);
+        if (!is_warning && (id >= source->id_capacity || !source->ids[id])) {
             oldest_new = LP_MIN(oldest_new, id);
             newest_new = LP_MAX(newest_new, id);
         }
+        const lp_record *record =
+            lp_pool_record(pool, id, is_warning ? LP_RECORD_WARNING : LP_RECORD_ABOUT);
         id = record ? record->next_standing : 0;
     }
     for (id = oldest_new; id <= newest_new && id < LP_MAX_RECORDS; id++)
         lp_source_import(source, id, LP_RECORD_ABOUT);
+    for (id = 1; id < source->id_capacity; id++)
+        update_plot(source, id);
 }
 
+/* False if the log lacks a change: it has been written over, or is only now being written. */
+static bool follow_changes(lp_source *source, uint32_t changes) {
+    for (uint32_t change = source->record_changes; change != changes; change++) {
+        uint64_t logged = LP_PEEK(&source->pool->change_log[change % LP_CHANGE_LOG]);
+        if (logged >> 32 != (uint32_t)(change + 1))
+            return false;
+        update_plot(source, (lapse_id)logged);
+        update_warning(source, (lapse_id)logged);
+        lp_source_import(source, (lapse_id)logged, LP_RECORD_ABOUT);
+    }
+    return true;
+}
+
+/* Records that stay as they are cost nothing here, however many there are. */
 void lp_source_update_catalog(lp_source *source) {
     update_rank(source);
-    update_plots(source);
-    update_standing(source);
+    /* Pairs with the add in lp_pool_note_change. */
+    uint32_t changes = LP_LOAD(&source->pool->record_changes);
+    if (!source->has_seen_all_records || !follow_changes(source, changes))
+        update_all_records(source);
+    source->has_seen_all_records = true;
+    source->record_changes = changes;
 }
 
 void lp_reader_describe(lp_reader *reader) {

@@ -90,8 +90,8 @@ static void update_gates(lp_drain *drain) {
 }
 
 static bool has_suspension(const lp_source *source) {
-    for (size_t i = 0; i < source->reader_capacity; i++)
-        if (source->readers[i] && source->readers[i]->suspended_at)
+    for (size_t i = 0; i < source->reader_count; i++)
+        if (source->readers[i]->suspended_at)
             return true;
     return source->suspended_at != 0;
 }
@@ -155,9 +155,9 @@ void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink 
                        start_time);
         state_at_start(encoder, LAPSE_EVENT_SUSPEND, source->process, source->suspended_at,
                        start_time);
-        for (size_t slot = 0; slot < source->reader_capacity; slot++) {
-            const lp_reader *reader = source->readers[slot];
-            if (reader && reader->own_track)
+        for (size_t i = 0; i < source->reader_count; i++) {
+            const lp_reader *reader = source->readers[i];
+            if (reader->own_track)
                 state_at_start(encoder, LAPSE_EVENT_SUSPEND, reader->own_track->id,
                                reader->suspended_at, start_time);
         }

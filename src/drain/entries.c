@@ -3,11 +3,38 @@
 #include "sampler.h"
 #include "source.h"
 
-static int64_t entry_time(const lp_reader *reader, uint64_t ticks) {
-    return lp_ticks_to_ns(&reader->source->line, ticks);
+/* A thread is told this often, which is early enough unless it is nearly a whole round of
+ * generations ahead of the drain. */
+#define LP_BUFFERS_PER_HOLD 8
+
+static void add_held_generations(const lp_track *track, uint64_t *held) {
+    for (size_t i = 0; i < track->depth; i++) {
+        uint32_t generation = track->stack[i].slot % LP_GENERATIONS;
+        held[generation / 64] |= (uint64_t)1 << generation % 64;
+    }
+}
+
+void lp_reader_hold_generations(lp_reader *reader) {
+    reader->may_repeat_tokens |=
+        LP_PEEK(&reader->thread->held_generations[reader->generation / 64]) >>
+            reader->generation % 64 &
+        1;
+    if (++reader->buffers_left % LP_BUFFERS_PER_HOLD || !reader->track)
+        return;
+    uint64_t held[LP_GENERATIONS / 64] = {0};
+    add_held_generations(reader->own_track, held);
+    add_held_generations(reader->track, held);
+    for (size_t i = 0; i < LP_GENERATIONS / 64; i++)
+        if (LP_PEEK(&reader->thread->held_generations[i]) != held[i])
+            LP_POKE(&reader->thread->held_generations[i], held[i]);
 }
 
 static void take_begin(lp_reader *reader, const lp_entry *entry, uint32_t slot, int64_t time) {
+    if (LP_RARELY(entry->argument == LP_COST_SITE)) {
+        reader->cost_zone = LP_TOKEN_RECORDED | slot;
+        lp_source_time_cost_zone(reader->source, time);
+        return;
+    }
     lp_stack_entry *zone =
         lp_track_begin(reader->track, slot, lp_source_site(reader->source, entry->argument), time);
     if (!zone)
@@ -41,29 +68,53 @@ static void warn_of_stray_end(const lp_reader *reader, lapse_id site) {
         lp_track_warn(track, "ended_twice", "a zone was ended that was not open", 0, 0);
 }
 
-static void take_end(lp_reader *reader, lapse_token token, int64_t time) {
-    if (!lp_track_end(reader->track, token, time) && !may_be_from_parent(reader))
-        warn_of_stray_end(reader, recall_site(reader, token));
-}
-
-static void take_foreign_end(lp_reader *reader, lapse_token token, int64_t time) {
-    lapse_id site = 0;
-    reader->source->foreign_ends++;
-    for (lp_track *track = reader->source->tracks; track; track = track->next) {
+/* False if no track has the zone open; `*site` is then set if one remembers it. */
+static bool end_on_any_track(lp_source *source, lapse_token token, int64_t time, lapse_id *site) {
+    for (lp_track *track = source->tracks; track; track = track->next) {
         if (track->owner != (token & LP_TOKEN_OWNER))
             continue;
         lp_stack_entry *zone = lp_track_find(track, token);
         if (zone) {
             lp_track_end_from_outside(track, zone, time);
-            return;
+            return true;
         }
-        site = site ? site : lp_track_recall(track, token);
+        *site = *site ? *site : lp_track_recall(track, token);
     }
+    return false;
+}
+
+/* A thread takes a zone for its own if the owners are the same, and there are only 128 of those. */
+static void take_end(lp_reader *reader, lapse_token token, int64_t time) {
+    if (lp_track_end(reader->track, token, time))
+        return;
+    if ((token & (LP_TOKEN_RECORDED | LAPSE_DETAIL_SLOT_MASK)) == reader->cost_zone) {
+        reader->cost_zone = 0;
+        return;
+    }
+    lapse_id site = recall_site(reader, token);
+    if ((site || !end_on_any_track(reader->source, token, time, &site)) &&
+        !may_be_from_parent(reader))
+        warn_of_stray_end(reader, site);
+}
+
+static void take_foreign_end(lp_reader *reader, lapse_token token, int64_t time) {
+    lapse_id site = 0;
+    reader->source->foreign_ends++;
+    if (end_on_any_track(reader->source, token, time, &site))
+        return;
     if (site)
         warn_of_stray_end(reader, site);
     else if (!may_be_from_parent(reader))
         lp_track_warn(reader->track, "wrong_thread",
                       "a zone was ended after the thread that began it was gone", 0, 0);
+}
+
+/* See LP_BUFFERS_PER_HOLD. */
+static bool shares_token_with_outer(const lp_track *track, const lp_stack_entry *zone) {
+    for (const lp_stack_entry *outer = track->stack; outer < zone; outer++)
+        if (outer->slot == zone->slot)
+            return true;
+    return false;
 }
 
 static void take_note(lp_reader *reader, const lp_entry *entry) {
@@ -81,6 +132,13 @@ static void take_note(lp_reader *reader, const lp_entry *entry) {
                 track, "stray_note",
                 "a note or discard for zone %s came after its end, or from another thread",
                 is_own ? recall_site(reader, token) : 0, 0);
+        return;
+    }
+    if (LP_RARELY(reader->may_repeat_tokens) && shares_token_with_outer(track, zone)) {
+        lp_track_warn(
+            track, "stray_note",
+            "a note or discard was left out, since zone %s had the token of one around it",
+            zone->site, 0);
         return;
     }
     if (entry->type == LP_ENTRY_DISCARD) {
@@ -216,7 +274,7 @@ static void take_gap(lp_reader *reader, const lp_entry *entry) {
 
 static void take_stall(lp_reader *reader, const lp_entry *entry, int64_t time) {
     lapse_event stall = lp_plain_event(LAPSE_EVENT_STALL, reader->own_track->id, time);
-    stall.duration = LP_MAX(time - entry_time(reader, entry->fields[0]), 0);
+    stall.duration = LP_MAX(time - lp_source_time(reader->source, entry->fields[0]), 0);
     lp_encoder_event(reader->track->encoder, &stall);
 }
 
@@ -246,7 +304,7 @@ static void take_span_begin(lp_source *source, const lp_entry *entry, int64_t ti
 
 void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot) {
     lp_source *source = reader->source;
-    int64_t time = entry_time(reader, entry->ticks);
+    int64_t time = lp_ticks_to_ns(&source->line, entry->ticks);
     switch (entry->type) {
     case LP_ENTRY_BEGIN:
         take_begin(reader, entry, slot, time);

@@ -144,6 +144,7 @@ static void forget_written(lp_track *track, size_t count) {
     lp_map_free(&track->discard_places);
     if (!count)
         return;
+    track->written_until = track->times[count - 1];
     track->written += count;
     track->count -= count;
     memmove(track->steps, track->steps + count, track->count * sizeof *track->steps);

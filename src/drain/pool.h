@@ -22,7 +22,7 @@
 #include "../../include/lapse/live.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 5)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 6)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
@@ -32,6 +32,11 @@ enum {
     LP_MAX_RULES = 256,
     LP_MAX_PARAMETERS = 256,
     LP_SUSPEND_LOG = 4096,
+    LP_CHANGE_LOG = 1024,
+    LP_ENDING_THREADS = 32,
+    LP_GENERATION_BITS =
+        LAPSE_DETAIL_LEFT_SHIFT - 32, /* of a cursor: its thread's buffers so far */
+    LP_GENERATIONS = 1 << LP_GENERATION_BITS,
 
     LP_CHUNK_WORDS = 4096,
     LP_SLOT_WORDS = 1024,
@@ -95,6 +100,14 @@ enum {
     LP_OVERFLOW_SITE = 1,
     LP_MAIN_FRAME_SET = 2,
     LP_DEFAULT_MEMORY_POOL = 3
+};
+
+/* The empty zones by which the cost of a zone is measured. Their id is that of no site, so no rule
+ * applies to it. */
+enum {
+    LP_COST_SITE = LP_MAIN_FRAME_SET,
+    LP_COST_RUN = 12, /* are timed together, since the clock may be coarser than one */
+    LP_COST_ZONES = 4 * LP_COST_RUN + 1
 };
 
 /* A definition. Its name, detail and file follow it, each with a NUL. Only `state` ever changes. */
@@ -163,7 +176,10 @@ typedef struct lp_thread {
     lapse_id name;
     int32_t group;
     uint32_t own_buffer_busy[LP_OWN_BUFFERS];
+    uint32_t times_claimed;
     lp_loss loss;
+    /* A bit for each generation that the token of an open zone has. The drain's to set. */
+    uint64_t held_generations[LP_GENERATIONS / 64];
 } lp_thread;
 
 typedef struct lp_rule {
@@ -216,6 +232,10 @@ typedef struct lp_pool {
     uint32_t drain_has_left;
 
     __attribute__((aligned(128))) uint32_t slots_touched;
+    uint32_t first_uses; /* how often a slot's is_used has been set */
+    uint32_t thread_ends, ending_slots[LP_ENDING_THREADS]; /* the latest, in a ring */
+    uint32_t cost_is_measured;
+    uint32_t record_changes;
     uint32_t last_record, record_bytes_used;
     uint32_t first_standing; /* the records that are said without any event: a list */
     uint64_t last_span, last_inherited_span;
@@ -252,6 +272,7 @@ typedef struct lp_pool {
         uint64_t ticks;
         uint32_t change; /* written last */
     } suspend_log[LP_SUSPEND_LOG];
+    uint64_t change_log[LP_CHANGE_LOG]; /* the change's number, and the record's id */
     lp_rule rules[LP_MAX_RULES];
 } lp_pool;
 
@@ -325,10 +346,6 @@ static inline uint32_t lp_buffer_start(uint32_t index) {
 
 /* The parts of a thread's cursor, as laid out in hot_path.h. Fewer than 0 words are left once a
  * reservation has failed. */
-enum {
-    LP_GENERATION_BITS = LAPSE_DETAIL_LEFT_SHIFT - 32
-};
-
 static inline int32_t lp_words_left(uint64_t cursor) {
     return (int32_t)((int64_t)cursor >> LAPSE_DETAIL_LEFT_SHIFT) + 1;
 }
@@ -345,6 +362,12 @@ static inline uint32_t lp_cursor_end(uint64_t cursor) {
 static inline uint64_t lp_cursor_at(uint32_t index, uint32_t end, uint32_t generation) {
     return (uint64_t)(end - index - 1) << LAPSE_DETAIL_LEFT_SHIFT |
            (uint64_t)(generation % (1u << LP_GENERATION_BITS)) << 32 | index;
+}
+
+/* Threads whose tokens have the same owner start far apart, and so do those that follow each other
+ * in a slot, so that their tokens differ even if they do the same work. */
+static inline uint32_t lp_first_generation(uint32_t slot, uint32_t times_claimed) {
+    return (slot % 128 * 129 + slot / 128 * 16 + times_claimed % 8 * 2) % LP_GENERATIONS;
 }
 
 static inline size_t lp_pool_size(uint32_t chunk_count) {
@@ -391,6 +414,13 @@ static inline lp_record *lp_pool_parameter(lp_pool *pool, uint32_t place) {
     return place < LP_MAX_PARAMETERS && place < LP_LOAD(&pool->parameter_count)
                ? lp_pool_record(pool, LP_PEEK(&pool->parameters[place]), LP_RECORD_PARAMETER)
                : NULL;
+}
+
+/* Tells the drain to look at a plot, a warning or a text about the program, after a change to it.
+ * The add pairs with the load in lp_source_update_catalog. */
+static inline void lp_pool_note_change(lp_pool *pool, lapse_id record) {
+    uint32_t change = LP_ADD(&pool->record_changes, 1);
+    LP_POKE(&pool->change_log[change % LP_CHANGE_LOG], (uint64_t)(change + 1) << 32 | record);
 }
 
 /* Reads both clocks at as nearly one moment as can be had. */

@@ -34,6 +34,7 @@ lp_reader *lp_reader_create(lp_source *source, uint32_t slot) {
     reader->source = source;
     reader->slot = slot;
     reader->thread = lp_pool_thread(source->pool, slot);
+    reader->generation = lp_first_generation(slot, reader->thread->times_claimed);
     enter_buffer(reader, lp_own_buffer_start(slot, 0));
     return reader;
 }
@@ -75,17 +76,18 @@ void lp_reader_close(lp_reader *reader) {
     free(reader);
 }
 
-static bool may_be_next_buffer(const lp_reader *reader, uint64_t start) {
+static bool may_be_next_buffer(const lp_reader *reader, uint64_t link) {
+    uint32_t start = (uint32_t)link;
     for (uint32_t which = 0; which < LP_OWN_BUFFERS; which++)
         if (start == lp_own_buffer_start(reader->slot, which))
             return start != reader->start;
     return start < lp_pool_size(reader->source->chunk_count) / sizeof(uint64_t) &&
-           lp_is_chunk((uint32_t)start) && lp_buffer_start((uint32_t)start) == start &&
-           start != reader->start;
+           lp_is_chunk(start) && lp_buffer_start(start) == start && start != reader->start;
 }
 
-static bool move_to_buffer(lp_reader *reader, uint64_t start) {
-    if (!may_be_next_buffer(reader, start))
+/* A link is the next buffer's generation above its start. */
+static bool move_to_buffer(lp_reader *reader, uint64_t link) {
+    if (!may_be_next_buffer(reader, link))
         return false;
     lp_slot_list *set_aside = &reader->buffers_with_holes;
     if (!reader->buffer_has_hole)
@@ -94,8 +96,9 @@ static bool move_to_buffer(lp_reader *reader, uint64_t start) {
         set_aside->slots[set_aside->count++] = reader->start;
     reader->source->drain->words_read += reader->end - reader->start;
     reader->buffer_has_hole = false;
-    reader->generation++;
-    enter_buffer(reader, (uint32_t)start);
+    reader->generation = (uint32_t)(link >> 32) % LP_GENERATIONS;
+    enter_buffer(reader, (uint32_t)link);
+    lp_reader_hold_generations(reader);
     return true;
 }
 
@@ -133,15 +136,15 @@ static bool pass_over_hole(lp_reader *reader, uint64_t header) {
     if (LP_ACQUIRE(words + reader->at) != header ||
         (link && lp_header_type(header) == LP_ENTRY_BUFFER_END))
         return link != 0 && may_be_next_buffer(reader, link);
-    bool is_link_lost = !link;
-    if (is_link_lost)
-        link = lp_buffer_start(lp_cursor_end(cursor));
+    if (!link)
+        link =
+            (uint64_t)lp_cursor_generation(cursor) << 32 | lp_buffer_start(lp_cursor_end(cursor));
     if (next > reader->end && !may_be_next_buffer(reader, link))
         return false;
     reader->buffer_has_hole = true;
     reader->at = next;
-    if (next > reader->end && move_to_buffer(reader, link) && is_link_lost)
-        reader->generation = lp_cursor_generation(cursor);
+    if (next > reader->end)
+        move_to_buffer(reader, link);
     uint64_t now = reader->source->horizon;
     lp_loss loss = {0, 1, now, now};
     lp_reader_describe(reader);
@@ -225,7 +228,8 @@ static LP_OUT_OF_LINE void take_plain_times(const lp_reader *reader, size_t coun
 
 static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
     lp_track *track = reader->track;
-    if (!track->stack || track->too_deep.count || last_ticks >> 32 < reader->time_high)
+    if (!track->stack || track->too_deep.count || last_ticks >> 32 < reader->time_high ||
+        reader->source->jump.is_new)
         return;
     const uint64_t last_word =
         last_ticks >> 32 > reader->time_high ? UINT64_MAX : last_ticks << 32 | UINT32_MAX;
@@ -283,7 +287,8 @@ static uint32_t unpack_entry(const lp_reader *reader, uint64_t header, lp_entry 
 
 /* An entry that read the clock just before a signal handler ran may be one step behind. */
 static void follow_time_high(lp_reader *reader, uint64_t ticks) {
-    if (ticks && (ticks >> 32) + 1 != reader->time_high)
+    if (ticks && ((ticks >> 32) + 1 != reader->time_high ||
+                  reader->source->horizon >> 32 < reader->time_high))
         reader->time_high = ticks >> 32;
 }
 
@@ -318,6 +323,14 @@ static void take_unpacked(lp_reader *reader, lp_entry *entry, uint32_t slot) {
         lp_take_entry(reader, entry, slot);
 }
 
+/* Any other end waits its turn: it may be of a zone on another track with the same owner, or come
+ * after another thread has ended the zone inside it. */
+static bool ends_innermost(const lp_reader *reader, lapse_token token) {
+    const lp_track *track = reader->track;
+    return track && track->depth &&
+           track->stack[track->depth - 1].slot == (token & LAPSE_DETAIL_SLOT_MASK);
+}
+
 bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
     const uint64_t horizon = reader->source->horizon;
     for (;; reader->stuck_since_ns = 0) {
@@ -344,9 +357,11 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
             return false;
         }
         uint64_t stamped = entry.ticks;
+        entry.ticks = lp_ticks_since_jump(reader->source, stamped);
         if (entry.ticks > horizon + LP_ABSURD_TICKS)
             entry.ticks = horizon;
-        bool is_shared = entry.type >= LP_ENTRY_FIRST_SHARED;
+        bool is_shared = entry.type >= LP_ENTRY_FIRST_SHARED ||
+                         (entry.type == LP_ENTRY_END && !ends_innermost(reader, entry.argument));
         reader->next_key = lp_entry_key(entry.ticks, is_shared);
         if (reader->next_key > (is_shared ? shared_limit : limit))
             return entry.ticks <= horizon;

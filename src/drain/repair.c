@@ -142,12 +142,75 @@ bool lp_track_end(lp_track *track, lapse_token token, int64_t time) {
     return true;
 }
 
+/* The first step after `time` at which the zone is innermost, or the count if there is none. */
+static size_t step_for_late_end(const lp_track *track, const lp_stack_entry *zone, int64_t time) {
+    bool is_written = zone->position < track->written;
+    size_t step = is_written ? 0 : (size_t)(zone->position - track->written) + 1;
+    size_t inside = is_written ? track->written_open.depth - (size_t)(zone - track->stack) - 1 : 0;
+    for (; step < track->count && (inside || track->times[step] <= time); step++)
+        inside = track->steps[step] < LP_STEP_END ? inside + 1 : inside - 1;
+    return step;
+}
+
+static void reverse_bytes(uint8_t *first, uint8_t *end) {
+    while (end - first > 1) {
+        uint8_t byte = *first;
+        *first++ = *--end;
+        *end = byte;
+    }
+}
+
+/* Swaps what lies before `middle` with what lies after it. */
+static void rotate_bytes(void *first, void *middle, void *end) {
+    reverse_bytes((uint8_t *)first, (uint8_t *)middle);
+    reverse_bytes((uint8_t *)middle, (uint8_t *)end);
+    reverse_bytes((uint8_t *)first, (uint8_t *)end);
+}
+
+/* For an end that is put in at `position`. The notes from `count` on are its own. */
+static void reorder_notes(lp_track *track, size_t count, uint64_t position) {
+    lp_ended_notes *own = track->notes + count, *later = own;
+    size_t own_size = track->note_count > count ? own->name_size + own->text_size : 0;
+    size_t bytes_at = track->note_bytes.size - own_size;
+    for (; later > track->notes && later[-1].position >= position; later--) {
+        bytes_at = later[-1].bytes_at;
+        later[-1].position++;
+        later[-1].bytes_at += own_size;
+    }
+    if (track->note_count == count)
+        return;
+    uint8_t *bytes = track->note_bytes.bytes;
+    if (own_size)
+        rotate_bytes(bytes + bytes_at, bytes + own->bytes_at, bytes + track->note_bytes.size);
+    own->position = position;
+    own->bytes_at = bytes_at;
+    rotate_bytes(later, own, own + 1);
+}
+
+/* The track has been read past the zone's end, so what began since has to be taken out of it. */
+static void insert_end(lp_track *track, lp_stack_entry *zone, size_t step, int64_t time) {
+    size_t note_count = track->note_count, last = track->count;
+    lp_track_append_end(track, zone, LP_STEP_END_REPAIRED,
+                        LP_MAX(time, step ? track->times[step - 1] : track->written_until));
+    rotate_bytes(track->steps + step, track->steps + last, track->steps + last + 1);
+    rotate_bytes(track->times + step, track->times + last, track->times + last + 1);
+    if (track->note_count)
+        reorder_notes(track, note_count, track->written + step);
+    lp_stack_entry *top = track->stack + track->depth--;
+    for (lp_stack_entry *inner = zone + 1; inner < top; inner++)
+        inner->position++;
+    rotate_bytes(zone, zone + 1, top);
+}
+
 /* Zones that its own thread has open inside it are not cut short; it ends with them. */
 void lp_track_end_from_outside(lp_track *track, lp_stack_entry *zone, int64_t time) {
     lp_track_warn(track, "wrong_thread",
                   "zone %s was ended on another thread or fiber than began it; a span may do that",
                   zone->site, 0);
-    if (zone == &track->stack[track->depth - 1])
+    size_t step = time < track->time ? step_for_late_end(track, zone, time) : track->count;
+    if (step < track->count && !(zone->marks & LP_MARK_PARENT_HAS_ENDED))
+        insert_end(track, zone, step, time);
+    else if (zone == &track->stack[track->depth - 1])
         lp_track_end_innermost(track, LP_STEP_END_REPAIRED, time);
     else
         zone[1].marks |= LP_MARK_PARENT_HAS_ENDED;

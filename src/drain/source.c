@@ -12,9 +12,8 @@
 #include <stdlib.h>
 
 void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss) {
-    int64_t to =
-        LP_MAX(lp_ticks_to_ns(&source->line, LP_MIN(loss->to, source->horizon)), source->start_ns);
-    int64_t from = LP_MAX(lp_ticks_to_ns(&source->line, loss->from), source->start_ns);
+    int64_t to = LP_MAX(lp_source_time(source, loss->to), source->start_ns);
+    int64_t from = LP_MAX(lp_source_time(source, loss->from), source->start_ns);
     lapse_event gap = lp_plain_event(LAPSE_EVENT_GAP, track, to);
     gap.duration = LP_MAX(to - from, 0);
     gap.number = loss->zones;
@@ -56,18 +55,34 @@ lp_source *lp_drain_add_stand_in(lp_drain *drain, lp_pool *pool) {
     return add_source(drain, pool, 0, true);
 }
 
+/* False if memory runs out. */
+static bool adopt_thread(lp_source *source, uint32_t slot) {
+    size_t count = source->reader_count, before = source->reader_capacity;
+    if (!LP_RESERVE(source->queue, source->queue_capacity, count + 1) ||
+        !LP_RESERVE(source->readers, source->reader_capacity, count + 1))
+        return false;
+    while (before < source->reader_capacity)
+        source->readers[before++] = NULL;
+    source->readers[count] = lp_reader_create(source, slot);
+    if (!source->readers[count])
+        return false;
+    source->reader_count++;
+    source->slots_with_readers[slot / 64] |= (uint64_t)1 << slot % 64;
+    return true;
+}
+
+/* The loads pair with the exchange and the add in lp_thread_first_use, which come after the slot is
+ * set up. */
 static void adopt_threads(lp_source *source) {
-    size_t slots = LP_MIN(LP_LOAD(&source->pool->slots_touched), (uint32_t)LP_MAX_THREADS);
-    size_t before = source->reader_capacity;
-    if (!LP_RESERVE(source->queue, source->queue_capacity, slots) ||
-        !LP_RESERVE(source->readers, source->reader_capacity, slots))
+    uint32_t first_uses = LP_LOAD(&source->pool->first_uses);
+    if (first_uses == source->first_uses)
         return;
-    for (size_t slot = before; slot < source->reader_capacity; slot++)
-        source->readers[slot] = NULL;
+    uint32_t slots = LP_MIN(LP_LOAD(&source->pool->slots_touched), (uint32_t)LP_MAX_THREADS);
     for (uint32_t slot = 0; slot < slots; slot++)
-        /* Pairs with the exchange in lp_thread_first_use, which comes after the slot is set up. */
-        if (!source->readers[slot] && LP_LOAD(&lp_pool_thread(source->pool, slot)->is_used))
-            source->readers[slot] = lp_reader_create(source, slot);
+        if (!(source->slots_with_readers[slot / 64] >> slot % 64 & 1) &&
+            LP_LOAD(&lp_pool_thread(source->pool, slot)->is_used) && !adopt_thread(source, slot))
+            return;
+    source->first_uses = first_uses;
 }
 
 static void enqueue_reader(lp_source *source, lp_reader *reader) {
@@ -94,9 +109,9 @@ static lp_reader *dequeue_reader(lp_source *source) {
 static void run_readers(lp_source *source) {
     const uint64_t horizon = lp_entry_key(source->horizon, true);
     const bool in_step = LP_LOAD(&source->pool->foreign_ends) != source->foreign_ends;
-    for (size_t slot = 0; slot < source->reader_capacity; slot++)
-        if (source->readers[slot] && lp_reader_run(source->readers[slot], in_step ? 0 : horizon, 0))
-            enqueue_reader(source, source->readers[slot]);
+    for (size_t i = 0; i < source->reader_count; i++)
+        if (lp_reader_run(source->readers[i], in_step ? 0 : horizon, 0))
+            enqueue_reader(source, source->readers[i]);
     while (source->queue_count) {
         lp_reader *reader = dequeue_reader(source);
         uint64_t turn_ends = source->queue_count ? source->queue[0]->next_key : horizon;
@@ -106,31 +121,39 @@ static void run_readers(lp_source *source) {
 }
 
 static void close_readers(lp_source *source) {
-    for (size_t slot = 0; slot < source->reader_capacity; slot++) {
-        lp_reader *reader = source->readers[slot];
-        if (reader && (reader->has_ended || source->is_closing)) {
-            if (reader->has_ended && reader->own_track)
-                lp_sampler_note_ended_thread(reader);
-            lp_reader_close(reader);
-            source->readers[slot] = NULL;
-        }
+    for (size_t i = 0; i < source->reader_count; i++) {
+        lp_reader *reader = source->readers[i];
+        if (!reader->has_ended && !source->is_closing)
+            continue;
+        if (reader->has_ended && reader->own_track)
+            lp_sampler_note_ended_thread(reader);
+        source->slots_with_readers[reader->slot / 64] &= ~((uint64_t)1 << reader->slot % 64);
+        lp_reader_close(reader);
+        source->readers[i] = NULL;
+    }
+    size_t count = source->reader_count;
+    source->reader_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        lp_reader *reader = source->readers[i];
+        source->readers[i] = NULL;
+        if (reader)
+            source->readers[source->reader_count++] = reader;
     }
 }
 
-/* What is read before the clock (ends of threads, suspensions, signals) lies wholly before the
- * horizon, and what is read after it (new threads, foreign ends) includes all that does. */
 void lp_source_announce_buffers(lp_source *source) {
     if (source->unannounced_buffers && LP_LOAD(&source->pool->buffer_waiters))
         lp_os_wake(&source->pool->buffers_freed);
     source->unannounced_buffers = 0;
 }
 
+/* What is read before the clock (ends of threads, suspensions, signals) lies wholly before the
+ * horizon, and what is read after it (new threads, foreign ends) includes all that does. */
 void lp_source_round(lp_source *source) {
     lp_pool *pool = source->pool;
-    for (size_t slot = 0; slot < source->reader_capacity; slot++)
-        if (source->readers[slot])
-            source->readers[slot]->has_ended =
-                LP_LOAD(&source->readers[slot]->thread->state) == LP_SLOT_ENDED;
+    for (size_t i = 0; i < source->reader_count; i++)
+        source->readers[i]->has_ended =
+            LP_LOAD(&source->readers[i]->thread->state) == LP_SLOT_ENDED;
     uint32_t suspend_changes = (uint32_t)(LP_LOAD(&pool->gate) >> 32);
     source->snapshots_asked = LP_LOAD(&pool->snapshots_asked);
     lp_source_read_clock(source);
@@ -148,9 +171,9 @@ void lp_source_round(lp_source *source) {
 
 void lp_source_catch_up(lp_source *source) {
     lp_loss loss;
-    for (size_t slot = 0; slot < source->reader_capacity; slot++) {
-        lp_reader *reader = source->readers[slot];
-        if (!reader || !reader->own_track)
+    for (size_t i = 0; i < source->reader_count; i++) {
+        lp_reader *reader = source->readers[i];
+        if (!reader->own_track)
             continue;
         lp_reader_describe(reader);
         if (lp_take_loss(&reader->thread->loss, &loss))
@@ -216,7 +239,6 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     lp_os_wake(&pool->request.answered);
     free(source->ids);
     free(source->imports);
-    free(source->plots);
     free(source->recent_stacks);
     free(source->readers);
     free(source->queue);

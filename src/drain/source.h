@@ -54,6 +54,13 @@ typedef struct lp_clock_pair {
     int64_t ns;
 } lp_clock_pair;
 
+/* The counter has jumped, as it does when the machine sleeps. Adding `shift` to the `count` ticks
+ * from `first` on, which were read before that, puts them where it stands now. */
+typedef struct lp_counter_jump {
+    uint64_t first, count, shift;
+    bool is_new; /* in this round */
+} lp_counter_jump;
+
 /* What the drain keeps about one of a pool's records, once it is in the trace. */
 typedef struct lp_import {
     lp_record_kind kind;
@@ -74,7 +81,10 @@ typedef struct lp_reader {
     lp_thread *thread;
     uint32_t slot;
     uint32_t start, end, at; /* of the buffer, of its trailer, and of the next entry */
-    uint32_t generation;     /* buffers so far, as in the cursor */
+    uint32_t generation;     /* as in the cursor */
+    uint32_t buffers_left;   /* so far */
+    bool may_repeat_tokens;  /* it has used a generation that was held */
+    lapse_token cost_zone;   /* the one that is open, or 0 */
     uint64_t time_high;
     lp_track *own_track; /* null until the first entry */
     lp_track *track;     /* that, or the fiber's that it is in */
@@ -109,17 +119,24 @@ struct lp_source {
     uint64_t horizon;
     int64_t now;
     lp_clock_pair older_pair, newer_pair;
+    double ns_per_tick;
+    lp_counter_jump jump;
+
+    uint32_t cost_zones; /* that have begun */
+    int64_t cost_run_began, quickest_cost_run;
 
     lapse_id *ids; /* in the trace, by id in the pool */
     lp_import *imports;
     size_t id_capacity, import_capacity;
-    lapse_id *plots; /* by id in the pool */
-    size_t plot_count, plot_capacity;
+    bool has_seen_all_records; /* and follows the changes since these many: */
+    uint32_t record_changes;
     lp_recent_stack *recent_stacks;
 
-    lp_reader **readers; /* by slot */
+    lp_reader **readers; /* in order of adoption; null past the count */
     lp_reader **queue;
-    size_t reader_capacity, queue_capacity, queue_count;
+    size_t reader_count, reader_capacity, queue_capacity, queue_count;
+    uint32_t first_uses; /* of slots, as far as they have readers */
+    uint64_t slots_with_readers[LP_MAX_THREADS / 64];
     lp_track *tracks;
     lp_lanes span_lanes;
     uint32_t unannounced_buffers;
@@ -138,6 +155,11 @@ struct lp_source {
     bool has_new_crash;
     uint32_t snapshots_asked, snapshots_taken; /* by signal; asked as of this round */
 };
+
+static inline uint64_t lp_ticks_since_jump(const lp_source *source, uint64_t ticks) {
+    const lp_counter_jump *jump = &source->jump;
+    return LP_RARELY(ticks - jump->first < jump->count) ? ticks + jump->shift : ticks;
+}
 
 /* An event with only these set. With a call or a memset, gcc builds it elsewhere, and the copy
  * stalls on those stores. */
@@ -179,6 +201,8 @@ void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *los
 void lp_source_start_clock(lp_source *source);
 /* Moves the horizon, and the line, up to now. */
 void lp_source_read_clock(lp_source *source);
+/* For a reading of the counter that the program made before the horizon. */
+int64_t lp_source_time(const lp_source *source, uint64_t ticks);
 /* Writes the suspensions up to change number `changes`. */
 void lp_source_follow_suspensions(lp_source *source, uint32_t changes);
 /* LAPSE_DELAY and LAPSE_DURATION. */
@@ -200,6 +224,8 @@ lapse_id lp_source_process(lp_source *source);
 lapse_id lp_source_import(lp_source *source, lapse_id id, lp_record_kind kind);
 /* Never 0, unless memory runs out. */
 lapse_id lp_source_site(lp_source *source, lapse_id id);
+/* For the begin of a zone of LP_COST_SITE. */
+void lp_source_time_cost_zone(lp_source *source, int64_t time);
 void lp_source_update_catalog(lp_source *source);
 /* Defines the thread, or defines it again if it has a new name. */
 void lp_reader_describe(lp_reader *reader);
@@ -228,6 +254,8 @@ lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token);
 
 /* entries.c */
 
+/* At each new buffer: keeps the thread from giving out the tokens of its open zones again. */
+void lp_reader_hold_generations(lp_reader *reader);
 /* `slot` is what the token of a begin carries. */
 void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot);
 

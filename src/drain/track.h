@@ -93,6 +93,7 @@ struct lp_track {
     lp_open_zones written_open;
     size_t flush_at, notes_flush_at;
     uint64_t written_before_period;
+    int64_t written_until; /* the time of the last step that is written */
     lp_ended_notes *notes;
     size_t note_count, note_capacity;
     lp_buffer note_bytes;

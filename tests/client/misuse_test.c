@@ -93,6 +93,70 @@ TEST(a_zone_ended_on_another_thread) {
     }
 }
 
+enum {
+    OWNERS = 128 /* that tokens tell apart */
+};
+
+static pthread_barrier_t all_threads;
+
+/* Threads get their slots in the order in which they first record. */
+static void swap_zones_with_twin(int unused) {
+    static pthread_mutex_t order = PTHREAD_MUTEX_INITIALIZER;
+    static lapse_token strayed[2 * OWNERS], quiet[2 * OWNERS];
+    static int arrived;
+    (void)unused;
+    pthread_mutex_lock(&order);
+    int own = arrived++, twin = own ^ OWNERS;
+    LAPSE_ZONE("parent");
+    pthread_mutex_unlock(&order);
+    LAPSE_BEGIN(zone, "strayed");
+    lapse_zone_textf(zone, "strayed %d", own);
+    make_zones(1);
+    strayed[own] = zone;
+    pthread_barrier_wait(&all_threads);
+    lapse_end(strayed[twin]);
+    pthread_barrier_wait(&all_threads);
+    for (int i = 0; i < 2; i++) {
+        LAPSE_ZONE_AS(later, "later");
+        lapse_zone_textf(later, "later %d", own);
+    }
+    if (own < OWNERS) {
+        LAPSE_BEGIN_WITH(off, "quiet", 0, LAPSE_OFF_WITH_DESCENDANTS, 1);
+        quiet[own] = off;
+    }
+    pthread_barrier_wait(&all_threads);
+    lapse_end(quiet[twin]);
+    pthread_barrier_wait(&all_threads);
+    LAPSE_ZONE("last");
+}
+
+PROGRAM(wrong_thread_among_many) {
+    announce("ready");
+    await_input();
+    pthread_barrier_init(&all_threads, NULL, 2 * OWNERS);
+    run_on_threads(2 * OWNERS, swap_zones_with_twin);
+    announce("done");
+}
+
+/* With the recorder stopped, each thread is read to its end before the drain comes to its twin. */
+TEST(a_zone_ended_on_another_of_many_threads) {
+    for (int stops = 0; stops < 2; stops++) {
+        start_recording(IN_RECORDER, "", "wrong_thread_among_many");
+        process_await(&recorded, "ready");
+        if (stops)
+            process_stop(&recorded);
+        process_tell(&recorded, "\n");
+        process_await(&recorded, "done");
+        kill(recorded.pid, SIGCONT);
+        assert_int_equal(process_wait(&recorded), 0);
+        expect("select name, depth, count(*), sum(unfinished), sum(repaired), "
+               "count(distinct text), sum(text like name || ' %') from zones group by 1, 2",
+               "good,2,256,0,0,0, | last,1,256,0,0,0, | later,1,512,0,0,256,512 | "
+               "parent,0,256,0,0,0, | strayed,1,256,0,256,256,256");
+        expect("select kind, count, text like '%''strayed''%' from warnings", "wrong_thread,256,1");
+    }
+}
+
 /* The flushes keep the thread in its own two small buffers, so it writes the same words again. */
 PROGRAM(long_open) {
     LAPSE_BEGIN(outer, "outer");
@@ -111,6 +175,30 @@ PROGRAM(long_open) {
 TEST(a_long_open_zone_keeps_its_token_to_itself) {
     record(IN_PROGRAM, "", "long_open");
     expect("select name, value from zones where value", "outer,3000");
+    expect_no_warnings();
+}
+
+/* The low bits of a token count its thread's buffers, and the flushes keep those small. */
+PROGRAM(tokens_come_round) {
+    const lapse_token buffer_bits = 2047;
+    LAPSE_BEGIN(outer, "outer");
+    lapse_token last = outer;
+    for (int buffers = 0, i = 1; buffers < 2100; i++) {
+        LAPSE_ZONE_AS(inner, "inner");
+        buffers += ((inner ^ last) & buffer_bits) != 0;
+        last = inner;
+        REQUIRE(!buffers || (inner ^ outer) & buffer_bits);
+        if (i % 100 == 0) {
+            lapse_zone_value(outer, 7);
+            REQUIRE(lapse_flush() == 0);
+        }
+    }
+    LAPSE_END(outer);
+}
+
+TEST(the_token_of_an_open_zone_is_passed_over_when_tokens_come_round) {
+    record(IN_PROGRAM, "", "tokens_come_round");
+    expect("select name, value from zones where value", "outer,7");
     expect_no_warnings();
 }
 

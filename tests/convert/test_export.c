@@ -84,7 +84,7 @@ static void protoc_reads_the_perfetto_trace(void **state) {
         shell(0, "protoc --decode Trace -I '" HERE "' perfetto.proto <everything.pftrace >decoded"),
         "");
     assert_string_equal(shell(0, "awk -f '" HERE "/perfetto.awk' decoded"),
-                        ": job 20-30\n"
+                        "main: job 20-30\n"
                         "Main: job \\\"7\\\";x a\\nb\\\\xff -7 0-100\n"
                         "Main: update 0-300\n"
                         "Main: job 400-450\n"
