@@ -67,6 +67,7 @@ TEST(paths_may_be_in_any_script_and_of_any_length) {
     assert_true(file_exists(strchr(variable, '=') + 1));
     run_alone("LAPSE_OUTPUT=no/such/folder", "one_zone");
     assert_contains(recorded.error, "cannot write no/such/folder: No such file");
+    run_alone("", "path_in_a_code_page");
 }
 
 TEST(ranks_share_a_folder) {

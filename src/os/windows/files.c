@@ -29,6 +29,8 @@ int lp_windows_last_error(void) {
     case ERROR_INVALID_NAME:
     case ERROR_BAD_PATHNAME:
         return EINVAL;
+    case ERROR_NO_UNICODE_TRANSLATION:
+        return EILSEQ;
     case ERROR_INVALID_HANDLE:
         return EBADF;
     case ERROR_BROKEN_PIPE:

@@ -4,9 +4,7 @@
 #include <string.h>
 
 bool lp_windows_widen(const char *text, wchar_t *wide, size_t capacity) {
-    return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, wide, (int)capacity) > 0 ||
-           (GetLastError() == ERROR_NO_UNICODE_TRANSLATION &&
-            MultiByteToWideChar(CP_ACP, 0, text, -1, wide, (int)capacity) > 0);
+    return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, wide, (int)capacity) > 0;
 }
 
 bool lp_windows_narrow(const wchar_t *wide, char *text, size_t capacity) {

@@ -54,8 +54,7 @@ static inline const NT_TIB *lp_windows_thread_block(void) {
     return block;
 }
 
-/* What is not UTF-8 is taken to be in the program's code page, as argv is. False if it does not
- * fit. */
+/* False if it is not UTF-8 or does not fit. */
 bool lp_windows_widen(const char *text, wchar_t *wide, size_t capacity);
 /* False if it does not fit; then it is cut short. */
 bool lp_windows_narrow(const wchar_t *wide, char *text, size_t capacity);

@@ -17,6 +17,10 @@ PROGRAM(one_zone) {
     LAPSE_ZONE("only");
 }
 
+PROGRAM(path_in_a_code_page) {
+    REQUIRE(lapse_start("caf\xe9.lapse", 0) == EILSEQ);
+}
+
 static void use_library(int index) {
     (void)index;
     LAPSE_ZONE("caller");
