@@ -2,16 +2,23 @@
 file(GLOB clang_headers /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include)
 find_path(LAPSE_OMPT_INCLUDE_DIR omp-tools.h PATHS ${clang_headers}
           DOC "The folder with libomp's omp-tools.h")
-find_path(LAPSE_LIBDW_INCLUDE_DIR elfutils/libdw.h)
-if(NOT LAPSE_OMPT_INCLUDE_DIR OR NOT LAPSE_LIBDW_INCLUDE_DIR)
-  message(STATUS "No omp-tools.h or no elfutils/libdw.h, so the OpenMP tool is left out")
+if(NOT LAPSE_OMPT_INCLUDE_DIR)
+  message(STATUS "No omp-tools.h, so the OpenMP tool is left out")
   return()
 endif()
 
 lapse_add_layer(lapse_openmp lapse-openmp lines.c sites.c tool.c)
 target_compile_options(lapse_openmp PRIVATE "-idirafter${LAPSE_OMPT_INCLUDE_DIR}")
-target_include_directories(lapse_openmp SYSTEM PRIVATE ${LAPSE_LIBDW_INCLUDE_DIR})
+
+add_library(lapse_lines MODULE debug_lines.c)
+lapse_configure_target(lapse_lines)
+set_target_properties(lapse_lines PROPERTIES OUTPUT_NAME lapse-lines
+                      LIBRARY_OUTPUT_DIRECTORY ${Lapse_BINARY_DIR})
+target_link_libraries(lapse_lines PRIVATE lapse_symbols PkgConfig::LIBDW)
+add_dependencies(lapse_openmp lapse_lines)
+
 if(LAPSE_INSTALL)
   lapse_set_run_path(lapse_openmp ${CMAKE_INSTALL_LIBDIR})
-  install(TARGETS lapse_openmp)
+  lapse_set_run_path(lapse_lines ${CMAKE_INSTALL_LIBDIR})
+  install(TARGETS lapse_openmp lapse_lines LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()

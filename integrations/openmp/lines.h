@@ -1,6 +1,6 @@
 /* The source line of an address in this process. It is part of a region's name, by which ranks are
- * compared and sites are switched, so it cannot wait until the trace is read. libdw is loaded if it
- * is there. One thread at a time may call these. */
+ * compared and sites are switched, so it cannot wait until the trace is read. One thread at a time
+ * may call these. */
 #ifndef LAPSE_OPENMP_LINES_H
 #define LAPSE_OPENMP_LINES_H
 
@@ -11,7 +11,8 @@
 typedef struct lp_code_place {
     char file[PATH_MAX]; /* the module, if the line is 0 */
     uint32_t line;
-    uintptr_t offset; /* in the module */
+    uintptr_t offset;    /* in the module */
+    const char *problem; /* with the module's debug information, as a clause; or null */
 } lp_code_place;
 
 /* `in_runtime` is any address in the OpenMP runtime. */

@@ -33,6 +33,14 @@ static void *known_sites; /* a search tree */
 /* Keeps the threads of a team off the lock. */
 static _Thread_local known_site remembered[REMEMBERED];
 
+static void warn_of_lines(const lp_code_place *place) {
+    char text[1024];
+    (void)snprintf(text, sizeof text,
+                   "the debug information of %.600s %s, so OpenMP zones are named by offsets",
+                   place->file, place->problem);
+    lp_client->warn("openmp_no_lines", text);
+}
+
 static lapse_site *define_site(lp_construct construct, const void *code) {
     static lp_code_place place;
     char name[NAME_MAX + 48];
@@ -43,6 +51,8 @@ static lapse_site *define_site(lp_construct construct, const void *code) {
         return lp_client->site_define(&content);
     if (!lp_find_code_place((uintptr_t)code, &place))
         return NULL;
+    if (place.problem && !place.line)
+        warn_of_lines(&place);
     const char *slash = strrchr(place.file, '/'), *file = slash ? slash + 1 : place.file;
     if (place.line)
         (void)snprintf(name, sizeof name, "%s %.255s:%" PRIu32, content.name, file, place.line);

@@ -3,6 +3,7 @@ find_package(ZLIB REQUIRED)
 
 add_library(lapse_symbols STATIC
             debug_info.c
+            debug_sections.c
             elf_file.c
             module_files.c
             pe_file.c
@@ -14,4 +15,4 @@ add_library(lapse_symbols STATIC
             trace_symbols.c)
 lapse_configure_target(lapse_symbols)
 target_link_libraries(lapse_symbols PUBLIC lapse_store
-                      PRIVATE PkgConfig::LIBDW ZLIB::ZLIB Threads::Threads)
+                      PRIVATE PkgConfig::LIBDW ZLIB::ZLIB lapse_zstd Threads::Threads)

@@ -5,7 +5,6 @@
 #include "symbols/ranges.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -19,7 +18,7 @@ typedef struct unit {
 } unit;
 
 struct lp_debug_info {
-    Dwarf *dwarf;
+    uint64_t code_from;
     unit *units;
     size_t unit_count, units_capacity;
     lp_ranges unit_ranges;
@@ -29,27 +28,26 @@ struct lp_debug_info {
 };
 
 /* False if it has none. */
-static bool add_ranges_of(lp_ranges *ranges, Dwarf_Die *entry, uint64_t value) {
+static bool add_ranges_of(const lp_debug_info *info, lp_ranges *ranges, Dwarf_Die *entry,
+                          uint64_t value) {
     size_t count = ranges->count;
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
-        lp_ranges_add(ranges, start, end, value);
+        if (start >= info->code_from)
+            lp_ranges_add(ranges, start, end, value);
     return ranges->count > count;
 }
 
-lp_debug_info *lp_debug_info_open(const lp_elf_file *file) {
-    Dwarf *dwarf =
-        lp_elf_has_debug_info(file) ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+lp_debug_info *lp_debug_info_open(const lp_debug_sections *sections) {
+    Dwarf *dwarf = sections->dwarf;
     lp_debug_info *info = dwarf ? calloc(1, sizeof *info) : NULL;
-    if (!info) {
-        dwarf_end(dwarf);
+    if (!info)
         return NULL;
-    }
-    info->dwarf = dwarf;
+    info->code_from = sections->code_from;
     Dwarf_Die head;
     for (Dwarf_CU *at = NULL; dwarf_get_units(dwarf, at, &at, NULL, NULL, &head, NULL) == 0 &&
                               LP_RESERVE(info->units, info->units_capacity, info->unit_count + 1);)
-        if (head.addr && add_ranges_of(&info->unit_ranges, &head, info->unit_count))
+        if (head.addr && add_ranges_of(info, &info->unit_ranges, &head, info->unit_count))
             info->units[info->unit_count++] = (unit){.lines = head, .entries = head};
     lp_ranges_sort(&info->unit_ranges);
     return info;
@@ -67,7 +65,6 @@ void lp_debug_info_close(lp_debug_info *info) {
     free(info->units);
     free(info->unit_ranges.ranges);
     free(info->all_functions);
-    dwarf_end(info->dwarf);
     free(info);
 }
 
@@ -80,7 +77,7 @@ static void index_functions(lp_debug_info *info, unit *in, Dwarf_Die *parent, un
         int tag = dwarf_tag(&entry);
         if (tag == DW_TAG_subprogram &&
             LP_RESERVE(info->all_functions, info->functions_capacity, info->function_count + 1) &&
-            add_ranges_of(&in->functions, &entry, info->function_count))
+            add_ranges_of(info, &in->functions, &entry, info->function_count))
             info->all_functions[info->function_count++] = entry;
         if (tag != DW_TAG_inlined_subroutine)
             index_functions(info, in, &entry, nesting + 1);

@@ -7,12 +7,12 @@
 #define LAPSE_SYMBOLS_DEBUG_INFO_H
 
 #include "format/stack_records.h"
-#include "symbols/elf_file.h"
+#include "symbols/debug_sections.h"
 
 typedef struct lp_debug_info lp_debug_info;
 
-/* Null if the file has none. It must stay open. */
-lp_debug_info *lp_debug_info_open(const lp_elf_file *file);
+/* Null if there is none. The sections must stay open. */
+lp_debug_info *lp_debug_info_open(const lp_debug_sections *sections);
 void lp_debug_info_close(lp_debug_info *info);
 
 /* The list may come out empty, or with a null name for the outermost function, as in assembly. Its

@@ -50,8 +50,8 @@ static int open_regular_file(lp_elf_file *file, const char *path) {
     lp_buffer_free(&image);
     if (error != ENOEXEC)
         return error;
-    file->elf =
-        elf_begin(file->fd, status.st_size > MOST_BYTES_READ ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+    file->elf = elf_begin(
+        file->fd, status.st_size > MOST_BYTES_READ ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);
     return 0;
 }
 
@@ -114,16 +114,20 @@ Elf_Scn *lp_elf_section(const lp_elf_file *file, uint32_t type) {
     return NULL;
 }
 
-bool lp_elf_has_debug_info(const lp_elf_file *file) {
+const char *lp_elf_section_name(const lp_elf_file *file, Elf_Scn *section) {
     size_t names;
     GElf_Shdr head;
-    if (!file->elf || elf_getshdrstrndx(file->elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        const char *name = gelf_getshdr(section, &head) && head.sh_type != SHT_NOBITS
-                               ? elf_strptr(file->elf, names, head.sh_name)
-                               : NULL;
-        if (name && (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0))
+    const char *name = elf_getshdrstrndx(file->elf, &names) == 0 && gelf_getshdr(section, &head) &&
+                               head.sh_type != SHT_NOBITS
+                           ? elf_strptr(file->elf, names, head.sh_name)
+                           : NULL;
+    return name ? name : "";
+}
+
+bool lp_elf_has_debug_info(const lp_elf_file *file) {
+    for (Elf_Scn *section = NULL; file->elf && (section = elf_nextscn(file->elf, section));) {
+        const char *name = lp_elf_section_name(file, section);
+        if (strcmp(name, ".debug_info") == 0 || strcmp(name, ".zdebug_info") == 0)
             return true;
     }
     return false;

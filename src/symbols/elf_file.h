@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A zeroed struct is closed. */
+/* A zeroed struct is closed. What is read of it may be changed, in memory only. */
 typedef struct lp_elf_file {
     Elf *elf;
     int fd;     /* or -1 */
@@ -30,6 +30,8 @@ bool lp_elf_has_build_id(const lp_elf_file *file, const char *build_id);
 bool lp_elf_has_checksum(const lp_elf_file *file, uint32_t checksum);
 /* The first section of a type, such as SHT_SYMTAB; or null. */
 Elf_Scn *lp_elf_section(const lp_elf_file *file, uint32_t type);
+/* Empty if it has none, or no content. */
+const char *lp_elf_section_name(const lp_elf_file *file, Elf_Scn *section);
 bool lp_elf_has_debug_info(const lp_elf_file *file);
 
 #endif

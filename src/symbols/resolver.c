@@ -17,6 +17,7 @@
 struct lp_binary {
     lp_module_files files;
     lp_symbol_table table;
+    lp_debug_sections sections;
     lp_debug_info *debug_info; /* or null */
     char *name_from_table;
     char problem[1024];
@@ -38,6 +39,7 @@ void lp_resolver_destroy(lp_resolver *resolver) {
     for (const lp_map_entry *entry; (entry = lp_map_next(&resolver->binaries, &position));) {
         lp_binary *binary = (lp_binary *)(uintptr_t)entry->value;
         lp_debug_info_close(binary->debug_info);
+        lp_debug_sections_close(&binary->sections);
         lp_symbol_table_free(&binary->table);
         lp_elf_close(&binary->files.own);
         lp_elf_close(&binary->files.debug);
@@ -76,7 +78,7 @@ static void read_binary(const lp_resolver *resolver, lp_binary *binary,
     binary->files = lp_find_module_files(module, folders ? folders : "",
                                          lp_input_of(resolver->roots.bytes, resolver->roots.size));
     lp_elf_file *own = &binary->files.own, *debug = &binary->files.debug;
-    if (!own->elf && !debug->elf) {
+    if (!lp_binary_is_found(binary)) {
         describe_problem(binary, module);
         return;
     }
@@ -84,7 +86,12 @@ static void read_binary(const lp_resolver *resolver, lp_binary *binary,
     if (!lp_symbol_table_read(&binary->table, debug, SHT_SYMTAB) &&
         !lp_symbol_table_read(&binary->table, own, SHT_SYMTAB))
         lp_symbol_table_read(&binary->table, own, SHT_DYNSYM);
-    binary->debug_info = lp_debug_info_open(debug->elf ? debug : own);
+    lp_debug_sections_open(&binary->sections, debug->elf ? debug : own);
+    binary->debug_info = lp_debug_info_open(&binary->sections);
+    if (binary->sections.problem)
+        (void)snprintf(binary->problem, sizeof binary->problem,
+                       "the debug information of %.600s %s, so its lines are missing", module->file,
+                       binary->sections.problem);
     lp_elf_finish_reading(own);
     lp_elf_finish_reading(debug);
 }
@@ -106,6 +113,10 @@ lp_binary *lp_resolver_open(lp_resolver *resolver, const lapse_definition *modul
     return binary;
 }
 
+bool lp_binary_is_found(const lp_binary *binary) {
+    return binary->files.own.elf || binary->files.debug.elf;
+}
+
 const char *lp_binary_problem(const lp_binary *binary) {
     return binary->problem[0] ? binary->problem : NULL;
 }
@@ -124,7 +135,8 @@ void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
     if (outermost->function)
         return;
     free(binary->name_from_table);
-    outermost->function = binary->name_from_table = lp_symbol_table_find(&binary->table, address);
+    outermost->function = binary->name_from_table =
+        lp_symbol_table_find(&binary->table, address, &outermost->function_file);
     if (!outermost->function)
         list->count = 0;
 }

@@ -18,7 +18,9 @@ void lp_resolver_destroy(lp_resolver *resolver);
 /* Modules that are opened from now on are also looked for with this in front of their paths. */
 void lp_resolver_add_root(lp_resolver *resolver, const char *root);
 
-/* A sentence on why no file of this build was found; null if one was. */
+/* Whether a file of this build was found. */
+bool lp_binary_is_found(const lp_binary *binary);
+/* A sentence on why not, or on why its debug information is of no use; else null. */
 const char *lp_binary_problem(const lp_binary *binary);
 /* The list is empty for stripped code. Its strings, some null, last until the next call. */
 void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list);

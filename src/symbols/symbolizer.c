@@ -3,7 +3,9 @@
 #include "format/catalog.h"
 #include "format/sections.h"
 #include "format/text.h"
+#include "format/warnings.h"
 #include "os/linux/worker.h"
+#include "store/store.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -22,14 +24,16 @@ struct lp_symbolizer {
     bool owns_resolver;
     lp_catalog modules;
     lp_map module_ids; /* from the stream's to those of `modules` */
+    lp_map warned_of;  /* binaries */
     lp_unpacker unpacker;
     lp_buffer section, piece;
 
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t changed;
-    lp_buffer blocks; /* that wait, one after the other */
-    lp_buffer roots;  /* that wait, as strings */
-    lp_buffer pieces; /* that are ready, each as a string */
+    lp_buffer blocks;   /* that wait, one after the other */
+    lp_buffer roots;    /* that wait, as strings */
+    lp_buffer pieces;   /* that are ready, each as a string */
+    lp_buffer warnings; /* that are ready, as records */
     bool is_working, is_ending;
 };
 
@@ -76,6 +80,8 @@ void lp_symbolizer_destroy(lp_symbolizer *self) {
     lp_buffer_free(&self->blocks);
     lp_buffer_free(&self->roots);
     lp_buffer_free(&self->pieces);
+    lp_buffer_free(&self->warnings);
+    lp_map_free(&self->warned_of);
     free(self);
 }
 
@@ -102,6 +108,17 @@ static void hand_over_piece(lp_symbolizer *self) {
     lp_buffer_clear(&self->piece);
 }
 
+/* Whoever opens the trace looks again for a file that was not found, but not into one that was. */
+static void warn_of_problem(lp_symbolizer *self, const lp_binary *binary) {
+    lapse_warning warning = {LP_NO_SYMBOLS_WARNING, lp_binary_problem(binary), 1};
+    if (!warning.text || lp_map_find(&self->warned_of, (uintptr_t)binary) ||
+        !lp_map_insert(&self->warned_of, (uintptr_t)binary))
+        return;
+    pthread_mutex_lock(&self->lock);
+    lp_put_warning(&self->warnings, &warning);
+    pthread_mutex_unlock(&self->lock);
+}
+
 static void take_locations(lp_symbolizer *self, const uint8_t *block) {
     lp_input records = section_of(self, block, LP_SECTION_LOCATIONS);
     lp_location_record location = {0};
@@ -110,8 +127,9 @@ static void take_locations(lp_symbolizer *self, const uint8_t *block) {
         const lapse_definition *module =
             own_id ? lp_catalog_get(&self->modules, (lapse_id)*own_id) : NULL;
         lp_binary *binary = module ? lp_resolver_open(self->resolver, module) : NULL;
-        if (!binary || lp_binary_problem(binary))
+        if (!binary || !lp_binary_is_found(binary))
             continue;
+        warn_of_problem(self, binary);
         lp_symbol_list list;
         lp_binary_find(binary, location.address, &list);
         lp_put_symbols(&self->piece, id, &list);
@@ -193,38 +211,52 @@ void lp_symbolizer_rest(lp_symbolizer *self) {
         end_thread(self);
 }
 
-static lp_buffer take_pieces(lp_symbolizer *self) {
-    lp_buffer pieces = {0};
+static void take_ready(lp_symbolizer *self, lp_buffer *pieces, lp_buffer *warnings) {
+    *pieces = *warnings = (lp_buffer){0};
     if (!self)
-        return pieces;
+        return;
     pthread_mutex_lock(&self->lock);
-    pieces = self->pieces;
-    self->pieces = (lp_buffer){0};
+    *pieces = self->pieces;
+    *warnings = self->warnings;
+    self->pieces = self->warnings = (lp_buffer){0};
     pthread_mutex_unlock(&self->lock);
-    return pieces;
 }
 
 void lp_symbolizer_encode(lp_symbolizer *self, lp_encoder *encoder) {
-    lp_buffer pieces = take_pieces(self);
+    lp_buffer pieces, warnings;
+    take_ready(self, &pieces, &warnings);
     for (lp_input rest = lp_input_of(pieces.bytes, pieces.size); rest.left;) {
         lapse_location_id location;
         lp_symbol_list list;
         for (lp_input piece = lp_get_string(&rest); lp_next_symbols(&piece, &location, &list);)
             lp_encoder_symbols(encoder, location, &list);
     }
+    for (lp_input rest = lp_input_of(warnings.bytes, warnings.size); rest.left;) {
+        lapse_warning warning = lp_get_warning(&rest);
+        lp_encoder_warn(encoder, warning.kind, warning.text, warning.count);
+    }
     lp_buffer_free(&pieces);
+    lp_buffer_free(&warnings);
+}
+
+static void write_block(lp_packer *packer, lp_writer *writer, uint8_t type, lp_section tag,
+                        lp_input content) {
+    lp_pack_begin(packer);
+    lp_pack_bytes(packer, tag, content.at, content.left);
+    if (lp_pack_finish(packer, &(lp_block_header){.type = type}))
+        lp_writer_append(writer,
+                         &(lp_block){.bytes = packer->block.bytes, .size = packer->block.size});
 }
 
 void lp_symbolizer_write(lp_symbolizer *self, lp_writer *writer) {
-    lp_buffer pieces = take_pieces(self);
-    for (lp_input rest = lp_input_of(pieces.bytes, pieces.size); rest.left;) {
-        lp_input piece = lp_get_string(&rest);
-        lp_packer *packer = &self->packer;
-        lp_pack_begin(packer);
-        lp_pack_bytes(packer, LP_SECTION_SYMBOLS, piece.at, piece.left);
-        if (lp_pack_finish(packer, &(lp_block_header){.type = LP_TYPE_DEFINITIONS}))
-            lp_writer_append(writer,
-                             &(lp_block){.bytes = packer->block.bytes, .size = packer->block.size});
-    }
+    lp_buffer pieces, warnings;
+    take_ready(self, &pieces, &warnings);
+    for (lp_input rest = lp_input_of(pieces.bytes, pieces.size); rest.left;)
+        write_block(&self->packer, writer, LP_TYPE_DEFINITIONS, LP_SECTION_SYMBOLS,
+                    lp_get_string(&rest));
+    if (warnings.size)
+        write_block(&self->packer, writer, LP_TYPE_WARNINGS, LP_SECTION_RECORDS,
+                    lp_input_of(warnings.bytes, warnings.size));
     lp_buffer_free(&pieces);
+    lp_buffer_free(&warnings);
 }

@@ -20,7 +20,7 @@ static bool resolve_with(lapse_trace *trace, lp_resolver *resolver, lp_wanted_lo
         }
         if (!binary)
             return false;
-        if (lp_binary_problem(binary))
+        if (!lp_binary_is_found(binary))
             continue;
         lp_symbol_list list;
         lp_binary_find(binary, location->address, &list);

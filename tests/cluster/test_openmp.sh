@@ -32,6 +32,17 @@ for variant in clang-O2 gcc-O0 gcc-O2; do
         "$("$lapse" imbalance $trace --format json |
             jq -c '.threads[0] | [.name, .threads, .slowest_thread]')"
 done
+regions_of() {
+    "$lapse" record -f -o lines.lapse --openmp -- "$1" >/dev/null
+    ask lines.lapse "SELECT DISTINCT name FROM zones WHERE name LIKE 'parallel%' ORDER BY 1"
+}
+gcc -g -O2 -fopenmp -ffunction-sections -Wl,--gc-sections,--compress-debug-sections=zstd \
+    -include "$here/../stacks/programs/dropped.c" "$here/regions.c" -o dropping
+expect "lines beside dropped code, in sections that zstd compressed" \
+    "parallel $(place_of loops) | parallel $uneven | parallel $(place_of tasks)" "$(regions_of ./dropping)"
+LC_ALL=C sed -i 's/\x28\xb5\x2f\xfd/oops/g' dropping
+expect "damaged sections give offsets and a warning" "parallel dropping openmp_no_lines" \
+    "$(regions_of ./dropping | cut -d+ -f1) $(ask lines.lapse "SELECT kind FROM warnings")"
 expect "nothing is left behind" "" "$(find . -name 'lapse-gomp-*')"
 
 LAPSE_LIBOMP=none "$lapse" record -o gomp.lapse --openmp -- ./gcc >/dev/null 2>said.txt

@@ -28,7 +28,8 @@ static size_t read_module(lapse_text input) {
     REQUIRE(!lp_elf_has_build_id(&file, "no digits"));
     lp_symbol_table_read(&table, &file, SHT_SYMTAB);
     for (size_t i = 0; i < table.functions.count; i++) {
-        char *name = lp_symbol_table_find(&table, table.functions.ranges[i].start);
+        char *name =
+            lp_symbol_table_find(&table, table.functions.ranges[i].start, &(const char *){NULL});
         REQUIRE(!name || name[0]);
         named += name != NULL;
         free(name);

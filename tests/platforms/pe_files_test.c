@@ -52,7 +52,7 @@ static size_t read_functions(const char *path) {
         return 0;
     assert_true(lp_symbol_table_read(&table, &file, SHT_SYMTAB));
     for (size_t i = 0; i < table.functions.count; i++)
-        free(lp_symbol_table_find(&table, table.functions.ranges[i].start));
+        free(lp_symbol_table_find(&table, table.functions.ranges[i].start, &(const char *){NULL}));
     lp_symbol_table_free(&table);
     lp_elf_close(&file);
     return table.functions.count;

@@ -49,6 +49,46 @@ TEST(debug_information_of_every_kind_is_read) {
     assert_like(recorded_stack(), WITH_LINES("first"));
 }
 
+#define DROPPING \
+    " -ffunction-sections -Wl,--gc-sections -include \"$(dirname " PLUG_IN_SOURCE ")/dropped.c\""
+
+TEST(the_lines_of_dropped_code_are_not_taken) {
+    const char *compilers[] = {"gcc -g" DROPPING, "gcc -gdwarf-4 -gz=zlib-gnu" DROPPING,
+                               "gcc -g -fuse-ld=gold" DROPPING,
+                               "clang -g -gz -fuse-ld=lld" DROPPING};
+    for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
+        build(compilers[i], "first", 8, "a.so");
+        assert_like(recorded_stack(), WITH_LINES("first"));
+    }
+}
+
+TEST(sections_that_zstd_compressed_are_read_and_damaged_ones_told_of) {
+    build("gcc -g -Wl,--compress-debug-sections=zstd" DROPPING, "first", 8, "a.so");
+    assert_like(recorded_stack(), WITH_LINES("first"));
+    RUN("cp a.so whole.so && LC_ALL=C sed 's/\\x28\\xb5\\x2f\\xfd/oops/g' whole.so > a.so");
+    assert_like(recorded_stack(), "say:* < first:0 < enter:0 < loads:*");
+    const char *ways[] = {"true", "rm t.lapse && " LOAD_AND_WRITE,
+                          LAPSE_PROGRAM " symbolize t.lapse"};
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        RUN("%s && " LAPSE_PROGRAM " info t.lapse", ways[i]);
+        assert_like(ran.output, "*no_symbols (1 time): the debug information of */a.so is *");
+    }
+}
+
+TEST(static_functions_of_one_name_differ_without_debug_information) {
+    RUN("cp " PLUG_IN_SOURCE
+        " twin.c && gcc -O2 -fPIC -DNAME=first -DROOM=8 -Denter=other -c twin.c");
+    build("gcc twin.o", "first", 8, "a.so");
+    recorded_stack();
+    lapse_trace *trace = open_trace("t.lapse");
+    const lapse_function *function;
+    for (lapse_function_id id = 1;
+         strcmp((function = lapse_trace_function(trace, id))->name, "first") != 0;)
+        id++;
+    assert_string_equal(function->file, "plug_in.c");
+    lapse_trace_close(trace);
+}
+
 /* Their calls are at equal addresses, but their frames differ in size. */
 TEST(a_library_at_the_address_of_an_unloaded_one_is_told_from_it) {
     build("gcc -g", "first", 16, "a.so");
@@ -132,6 +172,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(cpp_names_read_as_in_the_source),
         IN_FOLDER(debug_information_of_every_kind_is_read),
+        IN_FOLDER(the_lines_of_dropped_code_are_not_taken),
+        IN_FOLDER(sections_that_zstd_compressed_are_read_and_damaged_ones_told_of),
+        IN_FOLDER(static_functions_of_one_name_differ_without_debug_information),
         IN_FOLDER(a_library_at_the_address_of_an_unloaded_one_is_told_from_it),
         IN_FOLDER(stripped_code_shows_as_offsets_until_its_debug_file_is_found),
         IN_FOLDER(a_debug_link_is_followed_only_to_the_right_file),
