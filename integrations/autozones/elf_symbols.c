@@ -1,5 +1,6 @@
 #include "elf_symbols.h"
 
+#include "../../src/format/map.h"
 #include "mappings.h"
 
 #include <fcntl.h>
@@ -13,108 +14,145 @@ typedef ElfW(Ehdr) elf_header;
 typedef ElfW(Shdr) elf_section;
 typedef ElfW(Sym) elf_symbol;
 
-struct lp_elf_slot {
-    uintptr_t address;
-    const char *name;
-};
+typedef struct elf_file {
+    int fd;
+    size_t size;
+} elf_file;
 
-typedef struct symbol_table {
-    const elf_symbol *entries;
-    size_t count;
-    const char *names;
-    size_t names_size;
-} symbol_table;
-
-/* Null unless the whole array lies in the file. Its items are aligned like addresses, or bytes. */
-static const void *array_at(const lp_elf_symbols *symbols, size_t offset, size_t count,
-                            size_t item_size) {
-    if (offset > symbols->file_size || count > (symbols->file_size - offset) / item_size ||
-        (item_size > 1 && offset % sizeof(uintptr_t)))
-        return NULL;
-    return symbols->file + offset;
+/* Empty unless the whole of it lies in the file. */
+static lp_elf_piece map_piece(elf_file file, size_t offset, size_t size) {
+    size_t lead = offset % (size_t)getpagesize();
+    char *pages =
+        size && offset <= file.size && size <= file.size - offset
+            ? mmap(NULL, lead + size, PROT_READ, MAP_PRIVATE, file.fd, (off_t)(offset - lead))
+            : MAP_FAILED;
+    return pages == MAP_FAILED ? (lp_elf_piece){NULL, 0} : (lp_elf_piece){pages + lead, size};
 }
 
-static symbol_table find_table(const lp_elf_symbols *symbols, uint32_t type) {
-    const symbol_table none = {NULL, 0, NULL, 0};
-    const elf_header *header = array_at(symbols, 0, 1, sizeof *header);
-    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
-        header->e_shentsize != sizeof(elf_section))
-        return none;
-    const elf_section *sections =
-        array_at(symbols, header->e_shoff, header->e_shnum, sizeof *sections);
-    for (size_t i = 0; sections && i < header->e_shnum; i++) {
-        if (sections[i].sh_type != type || sections[i].sh_link >= header->e_shnum)
+static void unmap_piece(lp_elf_piece piece) {
+    size_t lead = (uintptr_t)piece.bytes % (size_t)getpagesize();
+    if (piece.size)
+        munmap((void *)(piece.bytes - lead), lead + piece.size);
+}
+
+static bool read_section(elf_file file, const elf_header *header, size_t number,
+                         elf_section *section) {
+    return number < header->e_shnum &&
+           pread(file.fd, section, sizeof *section,
+                 (off_t)(header->e_shoff + number * sizeof *section)) == sizeof *section;
+}
+
+/* Returns the entries, or nothing if there is no sound table of that type. */
+static lp_elf_piece map_table(elf_file file, uint32_t type, lp_elf_piece *names) {
+    elf_header header;
+    elf_section table, strings;
+    if (pread(file.fd, &header, sizeof header, 0) != sizeof header ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_shentsize != sizeof table)
+        return (lp_elf_piece){NULL, 0};
+    for (size_t i = 0; read_section(file, &header, i, &table); i++) {
+        if (table.sh_type != type || table.sh_offset % sizeof(uintptr_t) ||
+            !read_section(file, &header, table.sh_link, &strings))
             continue;
-        const elf_section *names = &sections[sections[i].sh_link];
-        symbol_table table = {.count = sections[i].sh_size / sizeof(elf_symbol),
-                              .names = array_at(symbols, names->sh_offset, names->sh_size, 1),
-                              .names_size = names->sh_size};
-        table.entries = array_at(symbols, sections[i].sh_offset, table.count, sizeof(elf_symbol));
-        if (table.entries && table.names && table.names_size && !table.names[table.names_size - 1])
-            return table;
+        *names = map_piece(file, strings.sh_offset, strings.sh_size);
+        if (names->size && !names->bytes[names->size - 1])
+            return map_piece(file, table.sh_offset, table.sh_size);
+        break;
     }
-    return none;
+    return (lp_elf_piece){NULL, 0};
 }
 
-static struct lp_elf_slot *slot_for(const lp_elf_symbols *symbols, uintptr_t address) {
+static lp_elf_function *slot_for(const lp_elf_symbols *symbols, uintptr_t address) {
     size_t at = (size_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 32) % symbols->slot_count;
     while (symbols->slots[at].name && symbols->slots[at].address != address)
         at = (at + 1) % symbols->slot_count;
     return &symbols->slots[at];
 }
 
+/* For finding twins: a table of functions that is never more than half full. */
+typedef struct name_index {
+    lp_elf_function **slots;
+    size_t count;
+} name_index;
+
+/* Returns the function that it replaces, which has the same name, and if asked, source; or null. */
+static lp_elf_function *put_by_name(name_index index, lp_elf_function *function, bool with_source) {
+    size_t at =
+        lp_hash_string(lp_hash_string(0, function->name), with_source ? function->source : "") %
+        index.count;
+    lp_elf_function *known;
+    while ((known = index.slots[at]) &&
+           (strcmp(known->name, function->name) != 0 ||
+            (with_source && strcmp(known->source, function->source) != 0)))
+        at = (at + 1) % index.count;
+    index.slots[at] = function;
+    return known;
+}
+
 /* Undefined functions count if they have an address: that is how an executable that is not
- * position-independent stands in for a library's function. Of several names the first stays. */
-static void add_functions(lp_elf_symbols *symbols, symbol_table table) {
-    for (size_t i = 0; i < table.count; i++) {
-        const elf_symbol *entry = &table.entries[i];
-        if (ELF64_ST_TYPE(entry->st_info) != STT_FUNC || !entry->st_value || !entry->st_name ||
-            entry->st_name >= table.names_size)
+ * position-independent stands in for a library's function. Of several names the first stays. Local
+ * symbols follow that of their source file, in the order in which the files were linked. */
+static void add_functions(lp_elf_symbols *symbols, lp_elf_piece entries, lp_elf_piece names,
+                          name_index by_name, name_index by_source) {
+    const char *source = "";
+    for (size_t i = 0; i < entries.size / sizeof(elf_symbol); i++) {
+        const elf_symbol *entry = (const elf_symbol *)(const void *)entries.bytes + i;
+        const char *name = entry->st_name < names.size ? names.bytes + entry->st_name : "";
+        if (ELF64_ST_BIND(entry->st_info) != STB_LOCAL)
+            source = "";
+        else if (ELF64_ST_TYPE(entry->st_info) == STT_FILE)
+            source = name;
+        if (ELF64_ST_TYPE(entry->st_info) != STT_FUNC || !entry->st_value || !name[0])
             continue;
-        struct lp_elf_slot *slot = slot_for(symbols, entry->st_value);
-        if (!slot->name)
-            *slot = (struct lp_elf_slot){entry->st_value, table.names + entry->st_name};
+        lp_elf_function *function = slot_for(symbols, entry->st_value);
+        if (function->name)
+            continue;
+        *function = (lp_elf_function){entry->st_value, name, source, 0, false};
+        lp_elf_function *twin = put_by_name(by_name, function, false);
+        if (twin)
+            twin->has_twin = function->has_twin = true;
+        twin = put_by_name(by_source, function, true);
+        function->twins_before = twin ? twin->twins_before + 1 : 0;
     }
 }
 
-static lp_elf_symbols map_file(const char *path) {
-    lp_elf_symbols symbols = {NULL, 0, NULL, 0};
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return symbols;
-    struct stat status;
-    if (fstat(fd, &status) == 0) {
-        void *file = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-        if (file != MAP_FAILED) {
-            symbols.file = file;
-            symbols.file_size = (size_t)status.st_size;
-        }
+static void read_functions(lp_elf_symbols *symbols, elf_file file) {
+    const lp_elf_piece tables[] = {map_table(file, SHT_DYNSYM, &symbols->names[0]),
+                                   map_table(file, SHT_SYMTAB, &symbols->names[1])};
+    const size_t count = 2 * ((tables[0].size + tables[1].size) / sizeof(elf_symbol)) + 1;
+    symbols->slot_count = count;
+    symbols->slots = lp_map_zeroed(count * sizeof *symbols->slots);
+    lp_elf_function **indexes = lp_map_zeroed(2 * count * sizeof(void *));
+    for (size_t i = 0; i < 2; i++) {
+        if (symbols->slots && indexes)
+            add_functions(symbols, tables[i], symbols->names[i], (name_index){indexes, count},
+                          (name_index){indexes + count, count});
+        unmap_piece(tables[i]);
     }
-    close(fd);
-    return symbols;
+    if (indexes)
+        munmap((void *)indexes, 2 * count * sizeof(void *));
 }
 
 lp_elf_symbols lp_elf_symbols_open(const char *path) {
-    lp_elf_symbols symbols = map_file(path);
-    symbol_table exported = find_table(&symbols, SHT_DYNSYM);
-    symbol_table all = find_table(&symbols, SHT_SYMTAB);
-    symbols.slot_count = 2 * (exported.count + all.count) + 1;
-    symbols.slots = lp_map_zeroed(symbols.slot_count * sizeof *symbols.slots);
-    if (symbols.slots) {
-        add_functions(&symbols, exported);
-        add_functions(&symbols, all);
-    }
+    lp_elf_symbols symbols = {0};
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    symbols.has_file = fd >= 0 && fstat(fd, &status) == 0;
+    if (symbols.has_file)
+        read_functions(&symbols, (elf_file){fd, (size_t)status.st_size});
+    if (fd >= 0)
+        close(fd);
     return symbols;
 }
 
 void lp_elf_symbols_close(lp_elf_symbols *symbols) {
     if (symbols->slots)
         munmap(symbols->slots, symbols->slot_count * sizeof *symbols->slots);
-    if (symbols->file)
-        munmap((void *)symbols->file, symbols->file_size);
-    *symbols = (lp_elf_symbols){NULL, 0, NULL, 0};
+    unmap_piece(symbols->names[0]);
+    unmap_piece(symbols->names[1]);
+    *symbols = (lp_elf_symbols){0};
 }
 
-const char *lp_elf_symbols_find(const lp_elf_symbols *symbols, uintptr_t address) {
-    return symbols->slots ? slot_for(symbols, address)->name : NULL;
+const lp_elf_function *lp_elf_symbols_find(const lp_elf_symbols *symbols, uintptr_t address) {
+    const lp_elf_function *function = symbols->slots ? slot_for(symbols, address) : NULL;
+    return function && function->name ? function : NULL;
 }

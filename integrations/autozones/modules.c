@@ -98,7 +98,7 @@ static void read_module(module *known, const loaded_module *loaded) {
     lp_find_mapping(loaded->range.start, known->path, sizeof known->path);
     lp_elf_symbols_close(&known->symbols);
     known->symbols = lp_elf_symbols_open(known->path);
-    if (!known->symbols.file && !loaded->name[0])
+    if (!known->symbols.has_file && !loaded->name[0])
         known->symbols = lp_elf_symbols_open("/proc/self/exe");
 }
 
@@ -146,17 +146,32 @@ LP_READS_FOREIGN_MEMORY static void watch_for_unload(module *known, const loaded
     }
 }
 
+/* Sites with equal texts are one. So for a twin the module is followed by what tells it from the
+ * others and stays the same in the next build, as in "app(parse.c)" or "app(util.c#2)". */
+static const char *file_of(const module *known, const lp_elf_function *function) {
+    static char file[PATH_MAX + NAME_MAX + 16]; /* under the lock */
+    char number[16] = "";
+    if (!function || !function->has_twin || !(function->source[0] || function->twins_before))
+        return known->path;
+    if (function->twins_before)
+        snprintf(number, sizeof number, "#%" PRIu32, function->twins_before + 1);
+    snprintf(file, sizeof file, "%s(%.*s%s)", known->path, NAME_MAX - 4, function->source, number);
+    return file;
+}
+
 static lapse_site *define_site(const module *known, uintptr_t offset) {
     char unnamed[NAME_MAX + 32];
-    const char *name = lp_elf_symbols_find(&known->symbols, offset);
-    if (!name) {
+    const lp_elf_function *function = lp_elf_symbols_find(&known->symbols, offset);
+    const char *name = function ? function->name : unnamed;
+    if (!function) {
         const char *slash = strrchr(known->path, '/');
         snprintf(unnamed, sizeof unnamed, "%.*s+0x%" PRIxPTR, NAME_MAX,
                  slash ? slash + 1 : known->path, offset);
-        name = unnamed;
     }
-    return lapse_site_define(&(lapse_site){
-        .name = name, .function = name, .file = known->path, .flags = LAPSE_SITE_IS_AUTOMATIC});
+    return lapse_site_define(&(lapse_site){.name = name,
+                                           .function = name,
+                                           .file = file_of(known, function),
+                                           .flags = LAPSE_SITE_IS_AUTOMATIC});
 }
 
 lapse_site *lp_name_function(uintptr_t function) {

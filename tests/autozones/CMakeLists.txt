@@ -37,6 +37,20 @@ if(NOT LAPSE_SANITIZE) # which brings a malloc of its own
   target_compile_definitions(test_autozones PRIVATE HAS_ALLOCATOR)
 endif()
 
+# Two of its files have one name, as in different folders.
+configure_file(programs/twin.c other_twin.c COPYONLY)
+add_executable(autozones_twins)
+set_target_properties(autozones_twins PROPERTIES OUTPUT_NAME twins)
+set(sources programs/twin.c programs/twin.c ${CMAKE_CURRENT_BINARY_DIR}/other_twin.c)
+foreach(calls 1 2 3)
+  list(POP_FRONT sources source)
+  add_library(autozones_twin_${calls} OBJECT ${source})
+  target_compile_options(autozones_twin_${calls} PRIVATE -finstrument-functions -DCALLS=${calls})
+  target_link_libraries(autozones_twins PRIVATE autozones_twin_${calls})
+endforeach()
+target_link_libraries(autozones_twins PRIVATE Lapse::lapse)
+add_dependencies(test_autozones autozones_twins)
+
 add_plugin(one)
 add_plugin(two)
 add_plugin(stripped -s)
@@ -48,7 +62,7 @@ add_dependencies(test_autozones autozones_plugin_host)
 
 set(autozones ${Lapse_SOURCE_DIR}/integrations/autozones)
 lapse_add_test(autozones_tables SOURCES test_tables.c ${autozones}/elf_symbols.c
-               ${autozones}/mappings.c ${autozones}/site_cache.c)
+               ${autozones}/mappings.c ${autozones}/site_cache.c LIBRARIES lapse_format)
 target_include_directories(test_autozones_tables PRIVATE ${Lapse_SOURCE_DIR}/integrations)
 target_compile_definitions(test_autozones_tables PRIVATE
                            PLUGIN="$<TARGET_FILE:autozones_one>")

@@ -120,6 +120,21 @@ static void a_site_names_its_module_and_errno_is_kept(void **state) {
     lapse_trace_close(trace);
 }
 
+static void static_functions_of_one_name_are_sites_of_their_own(void **state) {
+    (void)state;
+    process run;
+    assert_string_equal(trees_of(record("twins", "", "")),
+                        "helper helper helper helper helper helper");
+    assert_int_equal(
+        process_run(&run,
+                    "'%s' query run.lapse --format csv \"SELECT count(*), substr(file, "
+                    "instr(file, 'twins(')) FROM zones GROUP BY site_id ORDER BY 1\"",
+                    LAPSE_PROGRAM),
+        0);
+    assert_string_equal(strchr(run.output, '\n'),
+                        "\n1,twins(twin.c)\r\n2,twins(twin.c#2)\r\n3,twins(other_twin.c)\r\n");
+}
+
 static void suspending_leaves_out_what_begins_meanwhile(void **state) {
     (void)state;
     expect("suspending", "suspending(leaf after(leaf))");
@@ -242,6 +257,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(calls_nest),
         cmocka_unit_test(a_site_names_its_module_and_errno_is_kept),
+        cmocka_unit_test(static_functions_of_one_name_are_sites_of_their_own),
         cmocka_unit_test(suspending_leaves_out_what_begins_meanwhile),
         cmocka_unit_test(statuses_apply_by_name),
         cmocka_unit_test(calls_past_the_greatest_depth_are_counted),

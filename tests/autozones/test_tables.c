@@ -13,16 +13,21 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+static bool lies_in(lp_elf_piece piece, const char *name) {
+    return (uintptr_t)name + strlen(name) - (uintptr_t)piece.bytes < piece.size;
+}
+
 /* Reads every name, so that one outside the file would show. */
 static bool has_name(const char *path, const char *wanted) {
     lp_elf_symbols symbols = lp_elf_symbols_open(path);
     bool is_found = false;
     for (uintptr_t address = 0; address < 0x4000; address++) {
-        const char *name = lp_elf_symbols_find(&symbols, address);
-        if (!name)
+        const lp_elf_function *function = lp_elf_symbols_find(&symbols, address);
+        if (!function)
             continue;
-        assert_true(name >= symbols.file && name + strlen(name) < symbols.file + symbols.file_size);
-        is_found |= strcmp(name, wanted) == 0;
+        assert_true(lies_in(symbols.names[0], function->name) ||
+                    lies_in(symbols.names[1], function->name));
+        is_found |= strcmp(function->name, wanted) == 0;
     }
     lp_elf_symbols_close(&symbols);
     return is_found;
@@ -48,16 +53,18 @@ static void what_is_not_a_module_has_no_names(void **state) {
 
 static void damaged_modules_are_read_within_bounds(void **state) {
     (void)state;
-    lp_elf_symbols original = lp_elf_symbols_open(PLUGIN);
-    size_t size = original.file_size;
-    assert_true(copy_has_name(original.file, size, "work_of_one"));
-    assert_false(copy_has_name(original.file, size - 1, "work_of_one"));
+    static _Alignas(ElfW(Ehdr)) char original[1 << 20];
+    FILE *file = fopen(PLUGIN, "rb");
+    size_t size = fread(original, 1, sizeof original, file);
+    fclose(file);
+    assert_true(copy_has_name(original, size, "work_of_one"));
+    assert_false(copy_has_name(original, size / 2, "work_of_one"));
 
-    size_t sections_at = ((const ElfW(Ehdr) *)original.file)->e_shoff;
+    size_t sections_at = ((const ElfW(Ehdr) *)original)->e_shoff;
     char *damaged = malloc(size);
     unsigned seed = 1, survivors = 0;
     for (int trial = 0; trial < 300; trial++) {
-        memcpy(damaged, original.file, size);
+        memcpy(damaged, original, size);
         damaged[(size_t)rand_r(&seed) % sizeof(ElfW(Ehdr))] = (char)rand_r(&seed);
         for (int i = 0; i < 40; i++)
             damaged[sections_at + (size_t)rand_r(&seed) % (size - sections_at)] =
@@ -66,7 +73,6 @@ static void damaged_modules_are_read_within_bounds(void **state) {
     }
     assert_in_range(survivors, 1, 299);
     free(damaged);
-    lp_elf_symbols_close(&original);
 }
 
 static void the_cache_grows_and_forgets(void **state) {
