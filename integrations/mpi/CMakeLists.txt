@@ -1,5 +1,5 @@
-set(sources calls.c clocks.c collectives.c completions.c lifetime.c messages.c point_to_point.c
-            requests.c)
+set(sources calls.c clocks.c collectives.c communicators.c completions.c constructors.c lifetime.c
+            messages.c point_to_point.c requests.c)
 
 # A layer works with one MPI only, so its sources are installed too, for a site to build with its own.
 if(LAPSE_INSTALL)
@@ -10,8 +10,8 @@ if(LAPSE_INSTALL)
   configure_file(Makefile.in Makefile.installed @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/Makefile.installed DESTINATION ${folder}/mpi
           RENAME Makefile)
-  install(FILES ${sources} calls.def calls.h clocks.h messages.h requests.h
-          DESTINATION ${folder}/mpi)
+  install(FILES ${sources} calls.def calls.h clocks.h collectives.def communicators.h messages.h
+          requests.h DESTINATION ${folder}/mpi)
   install(FILES ../layer/client.c ../layer/client.h DESTINATION ${folder}/layer)
 endif()
 

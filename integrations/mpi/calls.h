@@ -4,8 +4,9 @@
  * the next library. A call that MPI makes from within another is passed straight on.
  *
  *   lifetime.c  start, end, MPI_Pcontrol     clocks.c       offsets between ranks
- *   point_to_point.c, completions.c and collectives.c have the other wrappers
- *   messages.c  which send a receive had     requests.c     what a request stands for */
+ *   point_to_point.c, completions.c, collectives.c and constructors.c have the other wrappers
+ *   messages.c  which send a receive had     requests.c     what a request stands for
+ *   communicators.c  an id for each that its ranks agree on */
 #ifndef LAPSE_MPI_CALLS_H
 #define LAPSE_MPI_CALLS_H
 
@@ -40,6 +41,8 @@ typedef struct lp_call {
 /* The second form makes no zone. */
 lp_call lp_call_begin(lp_call_id id);
 lp_call lp_call_enter(void);
+/* Until the call ends, those within it are the program's own. */
+void lp_call_expect_callbacks(lp_call call);
 /* Returns `result`. */
 int lp_call_end(lp_call call, int result);
 /* The same for a poll. One that found nothing is only counted, as discarded. */

@@ -12,6 +12,15 @@
 /* What is passed down the tree ages by at most this part of the time that it takes. */
 #define MOST_DRIFT_ONE_IN 10000
 
+/* A program may still communicate while MPI_Finalize deletes its attributes, and a peer may be
+ * waiting for that. The last one set goes first, so the second reading is taken when ours goes. The
+ * standard has this for MPI_COMM_SELF; MPICH then does the same for MPI_COMM_WORLD. */
+#ifdef MPICH
+#define LAST_TO_GO MPI_COMM_WORLD
+#else
+#define LAST_TO_GO MPI_COMM_SELF
+#endif
+
 /* At `time` on this rank's clock, rank 0's date was `offset` more. */
 typedef struct estimate {
     int64_t time, offset, error;
@@ -78,24 +87,14 @@ static void record(const estimate *own) {
         lp_client->clock_reading(own->time, own->time + own->offset, own->error);
 }
 
-void lp_clocks_start(void) {
-    const char *wanted = getenv("LAPSE_MPI_CLOCKS");
-    int rank_on_host;
-    if (wanted && strcmp(wanted, "0") == 0)
-        return;
-    PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-    PMPI_Comm_rank(host, &rank_on_host);
-    PMPI_Comm_split(MPI_COMM_WORLD, rank_on_host == 0 ? 0 : MPI_UNDEFINED, 0, &leaders);
-    at_start = measure(read_clock(CLOCK_REALTIME) - read_clock(CLOCK_MONOTONIC));
-    record(&at_start);
-}
-
 /* A change within the errors is no sign of drift, and in a short run it would pass for a large one.
- * The barrier keeps a rank's figures from aging while it waits for a late one. */
-void lp_clocks_finish(void) {
-    if (host == MPI_COMM_NULL)
-        return;
-    lp_real.Barrier(MPI_COMM_WORLD);
+ * The barriers keep a rank's figures from aging while it waits for a late one. */
+static int finish(MPI_Comm communicator, int key, void *value, void *unused) {
+    (void)communicator, (void)key, (void)value, (void)unused;
+    lp_call call = lp_call_enter();
+    lp_real.Barrier(host);
+    if (leaders != MPI_COMM_NULL)
+        lp_real.Barrier(leaders);
     estimate at_end = measure(at_start.offset);
     int64_t change = llabs(at_end.offset - at_start.offset);
     if (change <= at_start.error + at_end.error)
@@ -104,4 +103,19 @@ void lp_clocks_finish(void) {
     PMPI_Comm_free(&host);
     if (leaders != MPI_COMM_NULL)
         PMPI_Comm_free(&leaders);
+    return lp_call_end(call, MPI_SUCCESS);
+}
+
+void lp_clocks_start(void) {
+    const char *wanted = getenv("LAPSE_MPI_CLOCKS");
+    int rank_on_host, key;
+    if (wanted && strcmp(wanted, "0") == 0)
+        return;
+    PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    PMPI_Comm_rank(host, &rank_on_host);
+    PMPI_Comm_split(MPI_COMM_WORLD, rank_on_host == 0 ? 0 : MPI_UNDEFINED, 0, &leaders);
+    at_start = measure(read_clock(CLOCK_REALTIME) - read_clock(CLOCK_MONOTONIC));
+    record(&at_start);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, finish, &key, NULL);
+    PMPI_Comm_set_attr(LAST_TO_GO, key, NULL);
 }

@@ -8,8 +8,8 @@
 #ifndef LAPSE_MPI_CLOCKS_H
 #define LAPSE_MPI_CLOCKS_H
 
-/* Both are collective over MPI_COMM_WORLD, whether a rank records or not. */
+/* Right after MPI has started. It is collective over MPI_COMM_WORLD, whether a rank records or not,
+ * and so is the second reading, which MPI_Finalize then takes by itself. */
 void lp_clocks_start(void);
-void lp_clocks_finish(void);
 
 #endif

@@ -28,15 +28,10 @@ static int peer_count(MPI_Comm communicator) {
     return size;
 }
 
-static int64_t sum_over_peers(const int *counts, MPI_Comm communicator) {
-    int64_t sum = 0;
-    for (int i = peer_count(communicator); i-- > 0;)
-        sum += counts[i];
-    return sum;
-}
-
 /* On the root's side of an intercommunicator the root is negative, and no rank has a part. */
-#define COLLECTIVE(name, parameters, arguments, root, bytes)                             \
+#define COLLECTIVE(name, ...) EXPANDED_COLLECTIVE(NAME(name), __VA_ARGS__)
+#define EXPANDED_COLLECTIVE(...) NAMED_COLLECTIVE(__VA_ARGS__)
+#define NAMED_COLLECTIVE(name, parameters, arguments, root, bytes)                       \
     int MPI_##name parameters {                                                          \
         lp_call call = lp_call_begin(LP_MPI_##name);                                     \
         int result = lp_real.name arguments, root_rank = root;                           \
@@ -46,11 +41,12 @@ static int64_t sum_over_peers(const int *counts, MPI_Comm communicator) {
     }                                                                                    \
     LP_ALSO_AS_PMPI(name)
 
-#define OUT const void *out, int out_count, MPI_Datatype out_type
-#define IN void *in, int in_count, MPI_Datatype in_type
-#define OUT_PARTS const void *out, const int out_counts[], const int out_at[], MPI_Datatype out_type
-#define IN_PARTS void *in, const int in_counts[], const int in_at[], MPI_Datatype in_type
-#define REDUCED const void *out, void *in, int count, MPI_Datatype type, MPI_Op op
+#define OUT const void *out, COUNT out_count, MPI_Datatype out_type
+#define IN void *in, COUNT in_count, MPI_Datatype in_type
+#define OUT_PARTS \
+    const void *out, const COUNT out_counts[], const PLACE out_at[], MPI_Datatype out_type
+#define IN_PARTS void *in, const COUNT in_counts[], const PLACE in_at[], MPI_Datatype in_type
+#define REDUCED const void *out, void *in, COUNT count, MPI_Datatype type, MPI_Op op
 
 #define PASS_OUT out, out_count, out_type
 #define PASS_IN in, in_count, in_type
@@ -64,41 +60,17 @@ static int64_t sum_over_peers(const int *counts, MPI_Comm communicator) {
 #define OWN_IN_BYTES lp_bytes_of(in_counts[own_rank(all)], in_type)
 #define BYTES lp_bytes_of(count, type)
 
-/* clang-format off */
-COLLECTIVE(Bcast, (void *data, int count, MPI_Datatype type, int root, MPI_Comm all),
-           (data, count, type, root, all), root, BYTES);
-COLLECTIVE(Ibcast, (void *data, int count, MPI_Datatype type, int root, MPI_Comm all,
-                    MPI_Request *request),
-           (data, count, type, root, all, request), root, BYTES);
-COLLECTIVE(Reduce, (REDUCED, int root, MPI_Comm all), (PASS_REDUCED, root, all), root, BYTES);
-COLLECTIVE(Ireduce, (REDUCED, int root, MPI_Comm all, MPI_Request *request),
-           (PASS_REDUCED, root, all, request), root, BYTES);
-COLLECTIVE(Allreduce, (REDUCED, MPI_Comm all), (PASS_REDUCED, all), NO_ROOT, BYTES);
-COLLECTIVE(Iallreduce, (REDUCED, MPI_Comm all, MPI_Request *request), (PASS_REDUCED, all, request),
-           NO_ROOT, BYTES);
-COLLECTIVE(Scan, (REDUCED, MPI_Comm all), (PASS_REDUCED, all), NO_ROOT, BYTES);
-COLLECTIVE(Exscan, (REDUCED, MPI_Comm all), (PASS_REDUCED, all), NO_ROOT, BYTES);
-COLLECTIVE(Reduce_scatter_block, (REDUCED, MPI_Comm all), (PASS_REDUCED, all), NO_ROOT, BYTES);
-COLLECTIVE(Reduce_scatter, (const void *out, void *in, const int in_counts[], MPI_Datatype in_type,
-                            MPI_Op op, MPI_Comm all),
-           (out, in, in_counts, in_type, op, all), NO_ROOT, OWN_IN_BYTES);
-COLLECTIVE(Gather, (OUT, IN, int root, MPI_Comm all), (PASS_OUT, PASS_IN, root, all), root,
-           out == MPI_IN_PLACE ? IN_BYTES : OUT_BYTES);
-COLLECTIVE(Gatherv, (OUT, IN_PARTS, int root, MPI_Comm all), (PASS_OUT, PASS_IN_PARTS, root, all),
-           root, out == MPI_IN_PLACE ? OWN_IN_BYTES : OUT_BYTES);
-COLLECTIVE(Scatter, (OUT, IN, int root, MPI_Comm all), (PASS_OUT, PASS_IN, root, all), root,
-           in == MPI_IN_PLACE ? OUT_BYTES : IN_BYTES);
-COLLECTIVE(Scatterv, (OUT_PARTS, IN, int root, MPI_Comm all), (PASS_OUT_PARTS, PASS_IN, root, all),
-           root, in == MPI_IN_PLACE ? OWN_OUT_BYTES : IN_BYTES);
-COLLECTIVE(Allgather, (OUT, IN, MPI_Comm all), (PASS_OUT, PASS_IN, all), NO_ROOT,
-           out == MPI_IN_PLACE ? IN_BYTES : OUT_BYTES);
-COLLECTIVE(Allgatherv, (OUT, IN_PARTS, MPI_Comm all), (PASS_OUT, PASS_IN_PARTS, all), NO_ROOT,
-           out == MPI_IN_PLACE ? OWN_IN_BYTES : OUT_BYTES);
-COLLECTIVE(Alltoall, (OUT, IN, MPI_Comm all), (PASS_OUT, PASS_IN, all), NO_ROOT,
-           IN_BYTES * peer_count(all));
-COLLECTIVE(Alltoallv, (OUT_PARTS, IN_PARTS, MPI_Comm all), (PASS_OUT_PARTS, PASS_IN_PARTS, all),
-           NO_ROOT, lp_bytes_of(sum_over_peers(in_counts, all), in_type));
-/* clang-format on */
+#define NAME(name) name
+#define COUNT int
+#define PLACE int
+#include "collectives.def"
+
+#if MPI_VERSION >= 4
+#define NAME(name) name##_c
+#define COUNT MPI_Count
+#define PLACE MPI_Aint
+#include "collectives.def"
+#endif
 
 int MPI_Barrier(MPI_Comm all) {
     lp_call call = lp_call_begin(LP_MPI_Barrier);

@@ -1,16 +1,12 @@
 /* The calls that start and end MPI, and the one by which a program steers its profiler. */
 #include "clocks.h"
-#include "messages.h"
+#include "communicators.h"
 
 static int end_start(lp_call call, int result) {
     if (result != MPI_SUCCESS || !call.is_outermost)
         return lp_call_end(call, result);
-    if (call.counts) {
-        int rank;
-        PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-        lp_client->set_rank(rank);
-        lp_messages_start();
-    }
+    if (call.counts)
+        lp_world_start();
     lp_clocks_start();
     return lp_call_end(call, result);
 }
@@ -29,11 +25,32 @@ LP_ALSO_AS_PMPI(Init_thread);
 
 int MPI_Finalize(void) {
     lp_call call = lp_call_begin(LP_MPI_Finalize);
-    if (call.is_outermost)
-        lp_clocks_finish();
-    return lp_call_end(call, lp_real.Finalize());
+    lp_call_expect_callbacks(call);
+    int result = lp_real.Finalize();
+    if (call.counts && result == MPI_SUCCESS)
+        lp_world_finish();
+    return lp_call_end(call, result);
 }
 LP_ALSO_AS_PMPI(Finalize);
+
+#if MPI_VERSION >= 4
+int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session *session) {
+    lp_call call = lp_call_enter();
+    int result = lp_real.Session_init(info, handler, session);
+    if (call.counts && result == MPI_SUCCESS)
+        lp_session_start(*session);
+    return lp_call_end(call, result);
+}
+LP_ALSO_AS_PMPI(Session_init);
+
+int MPI_Session_finalize(MPI_Session *session) {
+    lp_call call = lp_call_enter();
+    if (call.counts && session)
+        lp_session_finish(*session);
+    return lp_call_end(call, lp_real.Session_finalize(session));
+}
+LP_ALSO_AS_PMPI(Session_finalize);
+#endif
 
 /* The launcher is about to kill every rank, and this one has the story of why. */
 int MPI_Abort(MPI_Comm communicator, int status) {

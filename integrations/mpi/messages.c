@@ -1,203 +1,158 @@
 #include "messages.h"
 
 #include <inttypes.h>
-#include <pthread.h>
-#include <search.h>
-#include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-/* Tags this far apart are counted together, since some programs never use one twice. */
-#define TAGS_KEPT_APART 1024
-
-struct lp_communicator {
-    atomic_uint holders;
-    /* Equal on all of its ranks. For a duplicate of MPI_COMM_WORLD it follows from how many were
-     * made before; for others from the members. */
-    uint64_t id;
-    bool descends_from_world;
-    uint64_t duplicates;
-    int size;
-    int *world_ranks; /* of the peers; null if they are the same */
-    void *channels;   /* a search tree */
-};
-
-typedef struct channel {
-    uint64_t key, count;
-} channel;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for `channels`, and for making one */
-static int attribute = MPI_KEYVAL_INVALID;
-static int own_rank;
-
-static uint64_t mix(uint64_t seed, uint64_t number) {
-    uint64_t bits = (seed ^ seed >> 31) * 0x9e3779b97f4a7c15u + number + 1;
-    bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9u;
-    return bits ^ bits >> 32;
-}
-
-void lp_communicator_hold(lp_communicator *communicator) {
-    atomic_fetch_add(&communicator->holders, 1);
-}
-
-void lp_communicator_release(lp_communicator *communicator) {
-    if (atomic_fetch_sub(&communicator->holders, 1) > 1)
-        return;
-    tdestroy(communicator->channels, free);
-    free(communicator->world_ranks);
-    free(communicator);
-}
-
-static lp_communicator *create(uint64_t id, int size, bool descends_from_world) {
-    lp_communicator *created = calloc(1, sizeof *created);
-    if (!created)
-        return NULL;
-    atomic_init(&created->holders, 1);
-    created->id = id;
-    created->size = size;
-    created->descends_from_world = descends_from_world;
-    return created;
-}
-
-/* Others get their attribute at first use, which is not at the same point on every rank. */
-static int on_duplicate(MPI_Comm handle, int key, void *unused, void *value, void *copy,
-                        int *is_copied) {
-    lp_communicator *original = value, *created = NULL;
-    (void)handle, (void)key, (void)unused;
-    if (original->descends_from_world)
-        created = create(mix(original->id, ++original->duplicates), original->size, true);
-    *(void **)copy = created;
-    *is_copied = created != NULL;
-    return MPI_SUCCESS;
-}
-
-static int on_free(MPI_Comm handle, int key, void *value, void *unused) {
-    (void)handle, (void)key, (void)unused;
-    lp_communicator_release(value);
-    return MPI_SUCCESS;
-}
-
-void lp_messages_start(void) {
-    int size;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &own_rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &size);
-    PMPI_Comm_create_keyval(on_duplicate, on_free, &attribute, NULL);
-    lp_communicator *world = create(1, size, true);
-    if (world)
-        PMPI_Comm_set_attr(MPI_COMM_WORLD, attribute, world);
-}
-
-/* Frees the group, and makes its members the peers. The id does not depend on their order, so that
- * both sides of an intercommunicator agree. */
-static bool take_members(lp_communicator *communicator, MPI_Group group) {
-    MPI_Group world;
-    PMPI_Comm_group(MPI_COMM_WORLD, &world);
-    PMPI_Group_size(group, &communicator->size);
-    size_t size = (size_t)communicator->size;
-    free(communicator->world_ranks);
-    int *ranks = communicator->world_ranks = calloc(2 * size + 1, sizeof *ranks);
-    for (size_t i = 0; ranks && i < size; i++)
-        ranks[size + i] = (int)i;
-    if (ranks)
-        PMPI_Group_translate_ranks(group, communicator->size, ranks + size, world, ranks);
-    for (size_t i = 0; ranks && i < size; i++)
-        communicator->id += mix(2, (uint64_t)ranks[i]);
-    PMPI_Group_free(&world);
-    PMPI_Group_free(&group);
-    return ranks != NULL;
-}
-
-static lp_communicator *find(MPI_Comm handle) {
-    void *value = NULL;
-    int is_found = 0;
-    PMPI_Comm_get_attr(handle, attribute, (void *)&value, &is_found);
-    return is_found ? value : NULL;
-}
-
-static lp_communicator *attach(MPI_Comm handle) {
-    MPI_Group group;
-    int has_two_sides = 0;
-    if (PMPI_Comm_test_inter(handle, &has_two_sides) != MPI_SUCCESS)
-        return NULL;
-    lp_communicator *created = create(0, 0, false);
-    if (!created)
-        return NULL;
-    if (PMPI_Comm_group(handle, &group) == MPI_SUCCESS && take_members(created, group) &&
-        (!has_two_sides ||
-         (PMPI_Comm_remote_group(handle, &group) == MPI_SUCCESS && take_members(created, group))) &&
-        PMPI_Comm_set_attr(handle, attribute, created) == MPI_SUCCESS)
-        return created;
-    lp_communicator_release(created);
-    return NULL;
-}
-
-lp_communicator *lp_communicator_of(lp_call call, MPI_Comm handle) {
-    if (!call.counts || attribute == MPI_KEYVAL_INVALID || handle == MPI_COMM_NULL)
-        return NULL;
-    lp_communicator *found = find(handle);
-    if (found)
-        return found;
-    pthread_mutex_lock(&lock);
-    found = find(handle);
-    if (!found)
-        found = attach(handle);
-    pthread_mutex_unlock(&lock);
-    return found;
-}
+/* Tags this far apart are counted together, since some programs never use one twice. It is a prime,
+ * as tags are often made of bit fields. */
+#define TAGS_KEPT_APART 4093
 
 lp_message lp_message_received(lp_communicator *communicator, const MPI_Status *status) {
-    int was_cancelled = 0;
     MPI_Count bytes = 0;
-    if (!communicator || PMPI_Test_cancelled(status, &was_cancelled) != MPI_SUCCESS ||
-        was_cancelled || status->MPI_SOURCE < 0)
+    if (!communicator || status->MPI_SOURCE < 0)
         return (lp_message){0};
     PMPI_Get_elements_x(status, MPI_BYTE, &bytes);
-    return (lp_message){communicator, status->MPI_SOURCE, status->MPI_TAG,
-                        bytes > 0 ? (int64_t)bytes : 0, true};
+    return (lp_message){.communicator = communicator,
+                        .peer = status->MPI_SOURCE,
+                        .tag = status->MPI_TAG,
+                        .bytes = bytes > 0 ? (int64_t)bytes : 0,
+                        .is_incoming = true};
+}
+
+bool lp_has_received(int result) {
+    int kind;
+    return result == MPI_SUCCESS ||
+           (PMPI_Error_class(result, &kind) == MPI_SUCCESS && kind == MPI_ERR_TRUNCATE);
 }
 
 /* Negative if it is a wildcard, nobody, or of another job. */
 static int world_rank_of(const lp_message *message) {
     const lp_communicator *communicator = message->communicator;
-    if (!communicator || message->peer < 0 || message->peer >= communicator->size)
+    if (!communicator || message->peer < 0 || message->peer >= communicator->peer_count)
         return -1;
     int rank = communicator->world_ranks ? communicator->world_ranks[message->peer] : message->peer;
     return rank == MPI_UNDEFINED ? -1 : rank;
 }
 
-static int compare_channels(const void *left, const void *right) {
-    uint64_t a = ((const channel *)left)->key, b = ((const channel *)right)->key;
-    return (a > b) - (a < b);
+static uint64_t counted_tag(const lp_message *message) {
+    return (unsigned)message->tag % TAGS_KEPT_APART;
 }
 
-/* From 1; 0 if memory runs out. */
-static uint64_t count_on_channel(lp_communicator *communicator, uint64_t key) {
-    channel wanted = {key, 0}, *added = NULL;
-    pthread_mutex_lock(&lock);
-    void *node = tfind(&wanted, &communicator->channels, compare_channels);
-    if (!node && (added = malloc(sizeof *added))) {
-        *added = wanted;
-        node = tsearch(added, &communicator->channels, compare_channels);
-        if (!node)
-            free(added);
-    }
-    uint64_t count = node ? ++(*(channel **)node)->count : 0;
-    pthread_mutex_unlock(&lock);
-    return count;
-}
-
-void lp_message_count(const lp_message *message) {
+/* Null unless the peer and the tag are known. */
+static lp_channel *lock_channel(const lp_message *message) {
     int rank = world_rank_of(message);
-    if (rank < 0)
+    if (rank < 0 || message->tag < 0)
+        return NULL;
+    uint64_t kind = (message->pairing ? 2U : 0U) | message->is_incoming;
+    return lp_channel_lock(message->communicator,
+                           (uint64_t)rank << 32 | counted_tag(message) << 2 | kind);
+}
+
+static uint64_t count_one(const lp_message *message) {
+    lp_channel *channel = lock_channel(message);
+    if (!channel)
+        return 0;
+    uint64_t number = ++channel->count;
+    lp_channel_unlock();
+    return number;
+}
+
+static void record_flow(const lp_message *message, uint64_t number) {
+    int rank = world_rank_of(message);
+    if (rank < 0 || !number)
         return;
-    uint64_t peer = (uint64_t)rank, self = (uint64_t)own_rank;
-    uint64_t tag = (unsigned)message->tag % TAGS_KEPT_APART;
-    uint64_t number =
-        count_on_channel(message->communicator, peer << 32 | tag << 1 | message->is_incoming);
+    uint64_t peer = (uint64_t)rank, self = (uint64_t)lp_world_rank;
     uint64_t ends = message->is_incoming ? peer << 32 | self : self << 32 | peer;
-    uint64_t flow = mix(mix(mix(message->communicator->id, ends), tag), number);
-    if (number)
-        (message->is_incoming ? lp_client->flow_end : lp_client->flow_begin)(flow);
+    uint64_t channel = lp_mix(lp_mix(message->communicator->id, ends), counted_tag(message));
+    (message->is_incoming ? lp_client->flow_end : lp_client->flow_begin)(
+        lp_mix(lp_mix(channel, message->pairing), number));
+}
+
+void lp_message_pair(lp_message *partitioned) {
+    partitioned->pairing = 1; /* which chooses the channel of pairings */
+    partitioned->pairing += count_one(partitioned);
+}
+
+void lp_send_begin(lp_message *sent) {
+    sent->number = sent->pairing ? sent->number + 1 : count_one(sent);
+    record_flow(sent, sent->number);
+}
+
+void lp_send_withdraw(const lp_message *sent) {
+    lp_channel *channel = sent->pairing ? NULL : lock_channel(sent);
+    if (!channel)
+        return;
+    if (channel->count == sent->number)
+        channel->count--;
+    lp_channel_unlock();
+}
+
+lp_posted lp_receive_begin(void) {
+    static atomic_uint_fast64_t receives;
+    return (lp_posted){.order = atomic_fetch_add_explicit(&receives, 1, memory_order_relaxed)};
+}
+
+void lp_receive_post(lp_message *asked, lp_posted *posted) {
+    *posted = lp_receive_begin();
+    if (asked->pairing) {
+        posted->number = ++asked->number;
+        return;
+    }
+    lp_channel *channel = lock_channel(asked);
+    if (!channel)
+        return;
+    posted->tag = asked->tag;
+    posted->is_queued = true;
+    posted->earlier = channel->last;
+    *(channel->last ? &channel->last->later : &channel->first) = posted;
+    channel->last = posted;
+    lp_channel_unlock();
+}
+
+static void dequeue(lp_channel *channel, lp_posted *posted) {
+    if (!posted->is_queued)
+        return;
+    *(posted->earlier ? &posted->earlier->later : &channel->first) = posted->later;
+    *(posted->later ? &posted->later->earlier : &channel->last) = posted->earlier;
+    posted->is_queued = false;
+}
+
+void lp_receive_withdraw(const lp_message *asked, lp_posted *posted) {
+    lp_channel *channel = lock_channel(asked);
+    if (!channel)
+        return;
+    dequeue(channel, posted);
+    lp_channel_unlock();
+}
+
+static uint64_t number_receive(const lp_message *message, lp_posted *posted) {
+    lp_channel *channel = lock_channel(message);
+    if (!channel)
+        return 0;
+    for (lp_posted *other = channel->first;
+         !posted->number && other && other->order < posted->order; other = other->later) {
+        if (other->tag == message->tag) {
+            other->number = ++channel->count;
+            dequeue(channel, other);
+        }
+    }
+    dequeue(channel, posted);
+    uint64_t number = posted->number ? posted->number : ++channel->count;
+    lp_channel_unlock();
+    return number;
+}
+
+void lp_receive_abandon(const lp_message *asked, lp_posted *posted) {
+    if (!lock_channel(asked))
+        return;
+    bool is_queued = posted->is_queued;
+    lp_channel_unlock();
+    if (is_queued)
+        number_receive(asked, posted);
+}
+
+void lp_receive_end(const lp_message *received, lp_posted *posted) {
+    record_flow(received, number_receive(received, posted));
 }
 
 void lp_message_describe(lp_call call, const lp_message *message) {

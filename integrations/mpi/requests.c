@@ -15,6 +15,8 @@ static int compare_requests(const void *left, const void *right) {
 }
 
 static void destroy(lp_request *request) {
+    if (request->is_active && request->message.is_incoming)
+        lp_receive_abandon(&request->message, &request->posted);
     lp_communicator_release(request->message.communicator);
     free(request);
 }
@@ -31,14 +33,14 @@ static void insert(lp_request *request) {
         destroy(unwanted);
 }
 
-void lp_request_add(MPI_Request handle, const lp_message *message) {
+lp_request *lp_request_create(const lp_message *message) {
     bool has_peer = message->communicator && message->peer != MPI_PROC_NULL;
     lp_request *request = has_peer ? malloc(sizeof *request) : NULL;
     if (!request)
-        return;
-    *request = (lp_request){handle, *message};
+        return NULL;
+    *request = (lp_request){.handle = MPI_REQUEST_NULL, .message = *message};
     lp_communicator_hold(message->communicator);
-    insert(request);
+    return request;
 }
 
 lp_request *lp_request_take(MPI_Request handle) {
@@ -52,8 +54,55 @@ lp_request *lp_request_take(MPI_Request handle) {
 }
 
 void lp_request_put_back(lp_request *request, MPI_Request handle) {
-    if (request && request->handle == handle)
-        insert(request);
-    else if (request)
-        destroy(request);
+    if (!request)
+        return;
+    request->handle = handle;
+    (handle == MPI_REQUEST_NULL ? destroy : insert)(request);
+}
+
+void lp_request_start(lp_request *request) {
+    if (!request)
+        return;
+    /* A call that failed may have completed it unseen. */
+    if (request->is_active && request->message.is_incoming)
+        lp_receive_abandon(&request->message, &request->posted);
+    request->is_active = true;
+    if (request->message.is_incoming)
+        lp_receive_post(&request->message, &request->posted);
+    else
+        lp_send_begin(&request->message);
+}
+
+void lp_request_withdraw(lp_request *request) {
+    if (!request || !request->is_active)
+        return;
+    request->is_active = false;
+    if (request->message.is_incoming)
+        lp_receive_withdraw(&request->message, &request->posted);
+    else
+        lp_send_withdraw(&request->message);
+}
+
+lp_message lp_request_outcome(const lp_request *request, const MPI_Status *status) {
+    int was_cancelled = 0;
+    if (!request || !request->is_active)
+        return (lp_message){0};
+    if (request->lacks_status)
+        return request->message;
+    if (PMPI_Test_cancelled(status, &was_cancelled) != MPI_SUCCESS || was_cancelled)
+        return (lp_message){0};
+    return request->message.is_incoming ? lp_message_received(request->message.communicator, status)
+                                        : request->message;
+}
+
+lp_message lp_request_complete(lp_request *request, const MPI_Status *status) {
+    lp_message message = lp_request_outcome(request, status);
+    if (!message.communicator) {
+        lp_request_withdraw(request);
+        return message;
+    }
+    request->is_active = false;
+    if (message.is_incoming)
+        lp_receive_end(&message, &request->posted);
+    return message;
 }

@@ -83,7 +83,7 @@ struct handler : BaseReaderHandler<UTF8<>, handler> {
 } // namespace
 
 bool lp_looks_like_json(lapse_text head) {
-    MemoryStream bytes(head.bytes, head.size);
+    MemoryStream bytes(head.bytes ? head.bytes : "", head.size);
     AutoUTFInputStream<unsigned, MemoryStream> text(bytes);
     SkipWhitespace(text);
     return text.Peek() == '[' || text.Peek() == '{' || (!text.Peek() && bytes.Tell() == head.size);
