@@ -10,7 +10,14 @@ typedef struct lp_file {
     int fd;     /* or -1: then each read opens `name` in `folder`, so many files need few of them */
     int folder; /* not owned */
     uint64_t size;
+    uint64_t inode; /* if `fd` is -1 */
+    void *pin;      /* then a mapping that keeps the file in being, or null */
 } lp_file;
+
+/* Closes the descriptor. With `pins`, it stays readable even if another file takes its name. */
+void lp_file_spare_descriptor(lp_file *file, int folder, bool pins);
+/* Whether its name in `folder` is gone, or is another file's. */
+bool lp_file_was_replaced(const lp_file *file, int folder);
 
 /* Looks up the size again. True if it grew. */
 bool lp_file_measure(lp_file *file);

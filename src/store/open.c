@@ -14,6 +14,7 @@
 #define ALWAYS_VERIFIED_BYTES (128u << 20)
 #define MOST_FILES 65536
 #define MOST_FILES_KEPT_OPEN 64
+#define MOST_FILES_PINNED 16384 /* a quarter of the mappings that a process may have */
 /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
 #define OPEN_MODE (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
 
@@ -68,7 +69,8 @@ static lp_trace_file *open_file(int fd, const char *name, lapse_error *error) {
             close(fd);
         return NULL;
     }
-    file->file = (lp_file){strdup(name), fd, -1, (uint64_t)status.st_size};
+    file->file =
+        (lp_file){.name = strdup(name), .fd = fd, .folder = -1, .size = (uint64_t)status.st_size};
     file->loaded = LP_FILE_HEADER_SIZE;
     file->marked_until = -LP_MAX_TIME;
     lp_budget_add_input(file->file.size);
@@ -92,11 +94,9 @@ static void add_file(lapse_trace *trace, lp_trace_file *file) {
     }
     file->number = (uint32_t)trace->file_count;
     trace->files[trace->file_count++] = file;
-    if (trace->file_count > MOST_FILES_KEPT_OPEN) {
-        close(file->file.fd);
-        file->file.fd = -1;
-        file->file.folder = trace->folder;
-    }
+    if (trace->file_count > MOST_FILES_KEPT_OPEN)
+        lp_file_spare_descriptor(&file->file, trace->folder,
+                                 trace->file_count <= MOST_FILES_PINNED);
 }
 
 static const char *base_name(const char *path) {
@@ -129,6 +129,10 @@ static void warn_of_unread_file(lapse_trace *trace, const lapse_error *reason) {
 
 static void consider_file(lapse_trace *trace, const char *name) {
     if (!may_belong(trace, name) || lp_map_find(&trace->file_names, lp_hash_string(0, name)))
+        return;
+    /* Another job has taken the folder over. */
+    if (trace->is_folder && trace->file_count &&
+        lp_file_was_replaced(&trace->files[0]->file, trace->folder))
         return;
     lapse_error reason;
     lp_trace_file *file = NULL;

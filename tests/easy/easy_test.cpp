@@ -2,6 +2,7 @@
 #include <easy/profiler.h>
 
 #include <inttypes.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "client/scenario.h"
@@ -158,6 +159,37 @@ TEST(a_dump_reads_the_switch_log) {
               "select next_name, next_tid, next_pid, s.duration_ns >= 9900000, out_ns > start_ns, "
               "in_ns < end_ns from switches s, zones",
               "Web Content,71,70,1,1,1");
+}
+
+static void expect_log_to_be_refused() {
+    run_alone("LAPSE_CLOCK=counter", "logs_switches");
+    expect_in("logged.prof", "select count(*) from switches", "0");
+    assert_contains(ask("logged.prof", "select text from warnings"), "another user owns it");
+}
+
+TEST(but_not_one_that_another_user_may_have_written) {
+    fclose(fopen("switches.log", "w"));
+    assert_int_equal(chmod("switches.log", 0666), 0);
+    expect_log_to_be_refused();
+    if (geteuid() != 0)
+        return;
+    assert_int_equal(chmod("switches.log", 0644) | chown("switches.log", 123, 123), 0);
+    expect_log_to_be_refused();
+    assert_int_equal(unlink("switches.log") | symlink("own.log", "switches.log") |
+                         lchown("switches.log", 123, 123),
+                     0);
+    expect_log_to_be_refused();
+}
+
+TEST(a_dump_leaves_the_file_that_it_replaces_to_its_readers) {
+    FILE *older = fopen("logged.prof", "w+");
+    assert_true(fputs("old", older) >= 0 && fflush(older) == 0 && chmod("logged.prof", 0600) == 0);
+    run_alone("", "logs_switches");
+    struct stat status;
+    assert_true(fstat(fileno(older), &status) == 0 && status.st_size == 3);
+    assert_true(stat("logged.prof", &status) == 0 && (status.st_mode & 0777) == 0600);
+    expect_in("logged.prof", "select name from zones", "waits");
+    fclose(older);
 }
 
 PROGRAM(traces_events) {

@@ -99,6 +99,28 @@ TEST(a_thousand_files_are_one_trace_with_few_descriptors) {
     setrlimit(RLIMIT_NOFILE, &before);
 }
 
+static void write_job(int ranks, int64_t start_time) {
+    for (int rank = 0; rank < ranks; rank++) {
+        char path[64];
+        snprintf(path, sizeof path, "replaced/rank-%d.lapse", rank);
+        unlink(path);
+        write_rank(path, rank + ranks, start_time + rank, 1);
+    }
+}
+
+/* It has more files than are kept open. */
+TEST(a_folder_stays_as_it_was_opened_when_another_job_takes_it_over) {
+    assert_int_equal(mkdir("replaced", 0700), 0);
+    write_job(80, 5000);
+    lapse_trace *trace = open_trace("replaced", LP_OPEN_LAZILY);
+    write_job(100, 900000000);
+    assert_false(lapse_trace_refresh(trace));
+    assert_int_equal(check_answers_agree(trace), 2 * 80);
+    assert_int_equal(lapse_trace_get_info(trace)->end, 79 + 15);
+    assert_null(lapse_trace_warning(trace, 1));
+    lapse_trace_close(trace);
+}
+
 TEST(a_rank_that_died_leaves_the_others_usable) {
     assert_int_equal(mkdir("job", 0700), 0);
     write_rank("job/0.lapse", 0, 0, 0);
@@ -165,6 +187,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_no_trace_gets_one_line_with_the_cause),
         cmocka_unit_test(a_thousand_files_are_one_trace_with_few_descriptors),
+        cmocka_unit_test(a_folder_stays_as_it_was_opened_when_another_job_takes_it_over),
         cmocka_unit_test(a_rank_that_died_leaves_the_others_usable),
         cmocka_unit_test(companions_of_the_same_recording_are_opened_too),
         cmocka_unit_test(a_file_needs_no_name_and_may_shrink_under_its_reader),
