@@ -119,6 +119,7 @@
 #include "os/windows/threads.c"
 #include "os/windows/unavailable.c"
 #else
+#include "os/linux/ancestors.c"
 #include "os/linux/cfi.c"
 #include "os/linux/files.c"
 #include "os/linux/folders.c"

@@ -1,6 +1,7 @@
 #include "cli/record_job.h"
 
 #include "cli/live_session.h"
+#include "cli/output_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -49,7 +50,14 @@ void lp_record_job_create_file(lp_record_job *job, const lp_arguments *arguments
     job->is_left_out = !is_chosen(rank);
     for (int32_t lower = 0; job->speaks && lower < rank; lower++)
         job->speaks = !is_chosen(lower);
-    if (job->place.rank != LP_NO_RANK && !job->is_left_out)
-        join_folder(&job->place, lp_option_given(arguments, "force"));
-    lp_create_trace_file(arguments, job->is_left_out ? "/dev/null" : job->place.path, file);
+    if (job->is_left_out) {
+        lp_create_trace_file(arguments, "/dev/null", file);
+        return;
+    }
+    bool overwrite = lp_option_given(arguments, "force");
+    if (job->place.rank != LP_NO_RANK)
+        join_folder(&job->place, overwrite);
+    int error = lp_create_destination_file(&job->place, overwrite, file);
+    if (error)
+        lp_fail_to_write(job->place.path, file, error);
 }

@@ -19,7 +19,8 @@ int lp_find_destination(lp_destination *destination, const char *pattern) {
     destination->rank = is_own ? LP_NO_RANK : lp_launch_rank();
     if (destination->rank != LP_NO_RANK && lp_os_path_kind(destination->name) == LP_PATH_DEVICE)
         destination->rank = LP_NO_RANK;
-    destination->job_is_known = lp_launch_key(destination->job);
+    destination->job[0] = '\0';
+    destination->job_is_known = destination->rank != LP_NO_RANK && lp_launch_key(destination->job);
     return 0;
 }
 
@@ -42,16 +43,24 @@ static bool read_claim(const char *path, char job[LP_JOB_KEY_SIZE]) {
     return true;
 }
 
+typedef struct lp_clearing {
+    const char *folder;
+    const char *only_after; /* what a name must start with */
+    unsigned permissions;   /* what all the removed files had */
+} lp_clearing;
+
 /* rank-N.lapse, and the rank-N.lapse.PID of its children. */
-static void remove_if_of_a_rank(const char *folder, const char *name) {
+static void remove_if_of_a_rank(void *context, const char *name) {
+    lp_clearing *clearing = (lp_clearing *)context;
     char path[LP_PATH_SIZE + 300];
-    if (strncmp(name, LP_RANK_PREFIX, strlen(LP_RANK_PREFIX)) != 0)
+    if (strncmp(name, clearing->only_after, strlen(clearing->only_after)) != 0)
         return;
     const char *rest = name + strlen(LP_RANK_PREFIX);
     rest += strspn(rest, "0123456789");
     if (strncmp(rest, ".lapse", 6) != 0 || rest[6 + strspn(rest + 6, ".0123456789")])
         return;
-    snprintf(path, sizeof path, "%s/%.255s", folder, name);
+    snprintf(path, sizeof path, "%s/%.255s", clearing->folder, name);
+    clearing->permissions &= lp_os_permissions(path);
     lp_os_remove(path);
 }
 
@@ -64,7 +73,9 @@ static int take_over_folder(const lp_destination *destination, const char *claim
         return errno == EEXIST ? 0 : errno;
     int error = complete_claim(next, destination->job);
     if (!error && read_claim(claim_path, owner) && strcmp(owner, destination->job) != 0) {
-        lp_os_list_folder(destination->name, remove_if_of_a_rank);
+        lp_clearing clearing = {destination->name, LP_RANK_PREFIX, lp_os_permissions(claim_path)};
+        lp_os_list_folder(destination->name, remove_if_of_a_rank, &clearing);
+        lp_os_restrict_access(next_path, clearing.permissions);
         if (lp_os_rename(next_path, claim_path) == 0)
             return 0;
         /* Windows renames only to a free name, which any rank may then claim. */
@@ -103,8 +114,10 @@ static int join_folder(lp_destination *destination, bool overwrite) {
         if (!overwrite)
             return EEXIST;
         /* If another rank was quicker, this fails, or takes an empty folder that is made again. */
+        unsigned permissions = lp_os_permissions(destination->name);
         lp_os_remove(destination->name);
         error = lp_os_make_folder(destination->name);
+        lp_os_restrict_access(destination->name, permissions);
     }
     if (error && error != EEXIST)
         return error;
@@ -132,4 +145,24 @@ int lp_prepare_destination(lp_destination *destination, bool overwrite) {
     int saved = errno, error = join_folder(destination, overwrite);
     errno = saved;
     return error;
+}
+
+/* Jobs that cannot be told apart have the same ranks, so each rank clears away its own past. */
+int lp_create_destination_file(const lp_destination *destination, bool overwrite,
+                               lp_os_file *file) {
+    const unsigned flags = overwrite ? (unsigned)LP_FILE_REPLACES : 0;
+    if (destination->rank == LP_NO_RANK)
+        return lp_os_create_file(file, destination->path, flags);
+    char claim[LP_PATH_SIZE + 32], children[48];
+    snprintf(claim, sizeof claim, "%s/job", destination->name);
+    int error = lp_os_create_file_as(file, destination->path, flags | LP_FILE_UNLOCKED,
+                                     lp_os_permissions(claim));
+    if (error || file->was_created)
+        return error;
+    snprintf(children, sizeof children, LP_RANK_PREFIX "%d.lapse.", (int)destination->rank);
+    lp_clearing clearing = {destination->name, children, 0};
+    int saved = errno;
+    lp_os_list_folder(destination->name, remove_if_of_a_rank, &clearing);
+    errno = saved;
+    return 0;
 }

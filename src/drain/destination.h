@@ -4,7 +4,8 @@
  * Ranks have no way to talk, and file locks are often missing or slow on a shared file system. So
  * the folder belongs to the job that first created its file "job", exclusively, with the job's key
  * in it. To take over another job's folder, the rank that first creates "job.next" removes the old
- * traces and then renames that to "job", for which the other ranks wait. */
+ * traces and then renames that to "job", for which the other ranks wait. They give their files the
+ * permissions of "job", which carries over those of the old traces. */
 #ifndef LAPSE_DRAIN_DESTINATION_H
 #define LAPSE_DRAIN_DESTINATION_H
 
@@ -30,5 +31,7 @@ int lp_find_destination(lp_destination *destination, const char *pattern);
 /* Sets `path`, and for a rank makes the folder or joins it. EEXIST if a file or another job has
  * that name, unless `overwrite`. It allocates. */
 int lp_prepare_destination(lp_destination *destination, bool overwrite);
+/* Creates the file at `path`, as lp_os_create_file does. It allocates. */
+int lp_create_destination_file(const lp_destination *destination, bool overwrite, lp_os_file *file);
 
 #endif

@@ -13,12 +13,15 @@ typedef enum lp_path_kind {
     LP_PATH_DEVICE /* or a pipe */
 } lp_path_kind;
 
-/* These three may change errno, and allocate. */
+/* These may change errno, and allocate. */
 lp_path_kind lp_os_path_kind(const char *path);
 /* EEXIST if the name is taken. */
 int lp_os_make_folder(const char *path);
 /* Calls `visit` with each name in a folder, which may remove it. */
-void lp_os_list_folder(const char *path, void (*visit)(const char *folder, const char *name));
+void lp_os_list_folder(const char *path, void (*visit)(void *context, const char *name),
+                       void *context);
+/* Takes from others than the owner what `permissions`, which are a file's, do not grant. */
+void lp_os_restrict_access(const char *path, unsigned permissions);
 
 /* As fopen with "wbx" or "rb", remove and rename, which on Windows would not take UTF-8. */
 FILE *lp_os_open_stream(const char *path, bool is_new);

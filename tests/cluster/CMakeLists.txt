@@ -31,6 +31,8 @@ target_link_libraries(messages_linked PRIVATE lapse_mpi_layer lapse MPI::MPI_C)
 
 lapse_add_cluster_test(mpi)
 lapse_add_cluster_test(clocks)
+lapse_add_cluster_test(launchers $<TARGET_FILE:test_client_ranks>)
+set_tests_properties(cluster_launchers PROPERTIES SKIP_RETURN_CODE 77)
 lapse_add_cluster_test(site_build)
 if(TARGET lapse_example_stencil AND TARGET lapse_openmp)
   lapse_add_cluster_test(stencil)

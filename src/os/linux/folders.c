@@ -18,13 +18,21 @@ int lp_os_make_folder(const char *path) {
     return mkdir(path, 0777) ? errno : 0;
 }
 
-void lp_os_list_folder(const char *path, void (*visit)(const char *folder, const char *name)) {
+void lp_os_list_folder(const char *path, void (*visit)(void *context, const char *name),
+                       void *context) {
     DIR *folder = opendir(path);
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder)) != 0;)
-        visit(path, entry->d_name);
+        visit(context, entry->d_name);
     closedir(folder);
+}
+
+void lp_os_restrict_access(const char *path, unsigned permissions) {
+    struct stat status;
+    unsigned kept = 07700u | permissions | (permissions & 044u) >> 2;
+    if (stat(path, &status) == 0 && (status.st_mode & 0777u & ~kept))
+        chmod(path, status.st_mode & kept);
 }
 
 FILE *lp_os_open_stream(const char *path, bool is_new) {

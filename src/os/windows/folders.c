@@ -32,7 +32,8 @@ int lp_os_make_folder(const char *path) {
     return error || CreateDirectoryW(wide.to_open, NULL) ? error : lp_windows_last_error();
 }
 
-void lp_os_list_folder(const char *path, void (*visit)(const char *folder, const char *name)) {
+void lp_os_list_folder(const char *path, void (*visit)(void *context, const char *name),
+                       void *context) {
     char name[LP_PATH_SIZE];
     lp_windows_path wide;
     WIN32_FIND_DATAW entry;
@@ -43,9 +44,14 @@ void lp_os_list_folder(const char *path, void (*visit)(const char *folder, const
         return;
     do {
         lp_windows_narrow(entry.cFileName, name, sizeof name);
-        visit(path, name);
+        visit(context, name);
     } while (FindNextFileW(folder, &entry));
     FindClose(folder);
+}
+
+/* Here what is in a folder inherits its access list. */
+void lp_os_restrict_access(const char *path, unsigned permissions) {
+    (void)path, (void)permissions;
 }
 
 /* The older C runtime has no "x" for fopen. */

@@ -1,4 +1,5 @@
 /* What only Linux has: forks, signals, a recorder, and looking at processes from outside. */
+#include "../ancestors.h"
 #include "../stacks.h"
 #include "windows.h"
 
@@ -69,4 +70,20 @@ size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find,
                          uint64_t *addresses, size_t most) {
     (void)thread, (void)find, (void)context, (void)addresses, (void)most;
     return 0;
+}
+
+uint32_t lp_os_parent_of(uint32_t process) {
+    (void)process;
+    return 0;
+}
+
+bool lp_os_reads_a_terminal(uint32_t process) {
+    (void)process;
+    return false;
+}
+
+bool lp_os_each_word_of(uint32_t process, lp_word_list list,
+                        void (*visit)(void *context, const char *word), void *context) {
+    (void)process, (void)list, (void)visit, (void)context;
+    return false;
 }
