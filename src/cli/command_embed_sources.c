@@ -8,7 +8,8 @@ static int run(const lp_arguments *arguments) {
     if (!output)
         lp_fail_usage(arguments, "name the new trace with -o FILE");
     lp_source_map map = lp_option_source_map(arguments);
-    lp_embed_sources(arguments->operands[0], output, lp_option_given(arguments, "force"), map);
+    lp_embed_sources(arguments->operands[0], output, lp_option_given(arguments, "force"), map,
+                     false);
     free((void *)map.rules);
     return 0;
 }
@@ -20,10 +21,12 @@ const lp_command lp_embed_sources_command = {
     .description =
         "Writes a copy of the trace with the text of every source file that its zones and locks "
         "name, so that the viewer shows that text on any machine, and also after the files have "
-        "changed. Whoever gets the trace gets those files.",
+        "changed. Whoever gets the trace gets those files, so it lists them, and takes only those "
+        "that are named like source code.",
     .options = (const lp_option[]){{"output", 'o', "FILE", "the trace to write"},
                                    LP_OPTION_FORCE,
                                    LP_OPTION_SOURCE_MAP,
+                                   LP_OPTION_ANY_SOURCE,
                                    {0}},
     .examples = (const lp_example[]){{"Make a trace to send to a colleague",
                                       "lapse embed-sources run.lapse -o with-sources.lapse"},

@@ -23,43 +23,28 @@ enum {
     EXIT_BY_SIGNAL = 128
 };
 
-/* They are blocked and asked for between steps, so the recorder outlives the program whatever
- * comes. SIGPIPE and SIGXFSZ are only blocked: a write then fails like any other. */
-static void block_signals(const lp_settings *settings, sigset_t *watched, sigset_t *before) {
-    const int passed_on[] = {SIGINT,
-                             SIGTERM,
-                             SIGHUP,
-                             SIGQUIT,
-                             SIGUSR1,
-                             SIGUSR2,
-                             SIGALRM,
-                             SIGURG,
-                             SIGXCPU,
-                             settings->toggle_signal,
-                             settings->snapshot_signal};
-    sigemptyset(watched);
+/* Processes that end together with the program need no recorder in the background. */
+#define STRAGGLER_PATIENCE_NS (100 * LP_MILLISECOND)
+
+/* They are blocked, so the recorder outlives the program whatever comes. SIGPIPE and SIGXFSZ are
+ * not passed on: a write then fails like any other. */
+static lp_relayed_signals block_signals(const lp_settings *settings, sigset_t *before) {
+    static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGUSR1,
+                                    SIGUSR2, SIGALRM, SIGURG, SIGXCPU};
+    lp_relayed_signals signals;
+    sigemptyset(&signals.own);
+    if (settings->toggle_signal)
+        sigaddset(&signals.own, settings->toggle_signal);
+    if (settings->snapshot_signal)
+        sigaddset(&signals.own, settings->snapshot_signal);
+    signals.watched = signals.own;
     for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++)
-        if (passed_on[i])
-            sigaddset(watched, passed_on[i]);
-    sigset_t blocked = *watched;
+        sigaddset(&signals.watched, passed_on[i]);
+    sigset_t blocked = signals.watched;
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
     sigprocmask(SIG_BLOCK, &blocked, before);
-}
-
-/* What is typed at the terminal has reached the program already, since it is in the same group. */
-static void pass_signals_on(lp_recorder *recorder, const lp_settings *settings,
-                            const sigset_t *watched) {
-    const struct timespec at_once = {0, 0};
-    for (siginfo_t info; sigtimedwait(watched, &info, &at_once) > 0;) {
-        bool is_own = lp_recorder_obey_signal(recorder, info.si_signo) ||
-                      info.si_signo == settings->toggle_signal ||
-                      info.si_signo == settings->snapshot_signal;
-        bool was_typed =
-            info.si_code == SI_KERNEL && (info.si_signo == SIGINT || info.si_signo == SIGQUIT);
-        if (!is_own && !was_typed)
-            lp_recorder_send_signal(recorder, info.si_signo);
-    }
+    return signals;
 }
 
 static void show_status(lp_recorder *recorder, int64_t elapsed_ns) {
@@ -68,11 +53,9 @@ static void show_status(lp_recorder *recorder, int64_t elapsed_ns) {
         lp_show_status_line(lp_recorder_is_suspended(recorder), elapsed_ns, &recording.totals);
 }
 
-static void run_to_the_end(lp_recorder *recorder, const lp_settings *settings,
-                           const sigset_t *watched, bool shows_status) {
+static void run_to_the_end(lp_recorder *recorder, bool shows_status) {
     int64_t start = lp_os_monotonic_ns(), next_status = start + LP_STATUS_LINE_PERIOD_NS;
     while (lp_recorder_step(recorder)) {
-        pass_signals_on(recorder, settings, watched);
         int64_t now = lp_os_monotonic_ns();
         if (shows_status && now >= next_status) {
             show_status(recorder, now - start);
@@ -83,11 +66,14 @@ static void run_to_the_end(lp_recorder *recorder, const lp_settings *settings,
         lp_clear_status_line();
 }
 
+static void tell_of_fatal_signal(int wait_status, const char *program) {
+    if (WIFSIGNALED(wait_status))
+        lp_tell("%s ended on signal %d (%s)", program, WTERMSIG(wait_status),
+                strsignal(WTERMSIG(wait_status)));
+}
+
 static void tell_outcome(const lp_recording *recording, const char *program, const char *path,
                          bool is_quiet) {
-    if (WIFSIGNALED(recording->wait_status))
-        lp_tell("%s ended on signal %d (%s)", program, WTERMSIG(recording->wait_status),
-                strsignal(WTERMSIG(recording->wait_status)));
     /* The loader exits so when a library is missing, and has then said which. */
     if (WIFEXITED(recording->wait_status) &&
         WEXITSTATUS(recording->wait_status) == EXIT_NOT_FOUND && !recording->processes)
@@ -112,6 +98,25 @@ static int exit_status(const lp_recording *recording) {
     return status == 0 && (recording->write_error || recording->refused) ? LP_EXIT_ERROR : status;
 }
 
+/* Whoever started the program waits only for that, so the first process exits in here. */
+static void follow_other_processes(lp_recorder *recorder, const char *program, const char *path) {
+    int64_t leave_at_ns = lp_os_monotonic_ns() + STRAGGLER_PATIENCE_NS;
+    for (; lp_recorder_is_outlived(recorder); lp_recorder_step(recorder)) {
+        lp_recording recording = lp_recorder_status(recorder);
+        if (!recording.still_running || lp_os_monotonic_ns() < leave_at_ns)
+            continue;
+        leave_at_ns = INT64_MAX;
+        pid_t background = lp_recorder_go_to_background(recorder);
+        if (background <= 0)
+            continue;
+        lp_tell("%s has ended, but %u of its processes still run%s; recording goes on in the "
+                "background. %s is complete when they end, or after: kill %d",
+                program, recording.still_running, recording.still_running == 1 ? "s" : "", path,
+                (int)background);
+        _exit(exit_status(&recording));
+    }
+}
+
 static int record_program(const lp_arguments *arguments, lp_record_job *job, bool *has_trace) {
     char **program = arguments->program;
     lp_settings settings = lp_export_record_settings(arguments);
@@ -121,10 +126,10 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
     lp_record_job_create_file(job, arguments, &file);
     lp_replace_libgomp(arguments);
 
-    sigset_t watched, before;
-    block_signals(&settings, &watched, &before);
+    sigset_t before;
+    lp_relayed_signals signals = block_signals(&settings, &before);
     lp_recorder *recorder;
-    int error = lp_recorder_start(&recorder, &file, program, &before);
+    int error = lp_recorder_start_alone(&recorder, &file, program, &before, &signals);
     if (error) {
         lp_tell("cannot run %s: %s", program[0], strerror(error));
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
@@ -134,8 +139,11 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
     const char *method = lp_sampler_untold_method(lp_recorder_drain(recorder));
     if (method[0] && !is_quiet && job->speaks)
         lp_tell("sampling: %s", method);
-    run_to_the_end(recorder, &settings, &watched,
-                   !is_quiet && !is_rank && lp_terminal_is_capable(STDERR_FILENO));
+    run_to_the_end(recorder, !is_quiet && !is_rank && lp_terminal_is_capable(STDERR_FILENO));
+    if (!job->is_left_out) {
+        tell_of_fatal_signal(lp_recorder_status(recorder).wait_status, program[0]);
+        follow_other_processes(recorder, program[0], job->place.path);
+    }
     lp_recording recording = lp_recorder_finish(recorder);
     if (!job->is_left_out)
         tell_outcome(&recording, program[0], job->place.path, is_quiet || !job->speaks);
@@ -148,6 +156,8 @@ static void check_embedding(const lp_arguments *arguments, const char *path, boo
     struct stat status;
     if (!embeds && lp_option_given(arguments, "source-map"))
         lp_fail_usage(arguments, "--source-map goes with --embed-sources");
+    if (!embeds && lp_option_given(arguments, "any-source"))
+        lp_fail_usage(arguments, "--any-source goes with --embed-sources");
     if (embeds && stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         lp_fail("--embed-sources rewrites the trace, so %s must be an ordinary file", path);
 }
@@ -174,12 +184,12 @@ static int run(const lp_arguments *arguments) {
     int status = attaches ? lp_record_attached(arguments, path)
                           : record_program(arguments, &job, &has_trace);
     if (embeds && has_trace)
-        lp_embed_sources(path, path, true, map);
+        lp_embed_sources(path, path, true, map, lp_option_given(arguments, "quiet"));
     free((void *)map.rules);
     return status;
 }
 
-static lp_option options[9 + LP_MAX_RECORD_SETTINGS] = {
+static lp_option options[10 + LP_MAX_RECORD_SETTINGS] = {
     {"output", 'o', "FILE",
      "the trace to write; %j, %h, %p and %r are the job, host, pid and rank"},
     LP_OPTION_FORCE,
@@ -187,6 +197,7 @@ static lp_option options[9 + LP_MAX_RECORD_SETTINGS] = {
     {"quiet", 'q', NULL, "no status line and no summary"},
     {"embed-sources", 0, NULL, "afterwards, put the source files that the trace names into it"},
     LP_OPTION_SOURCE_MAP,
+    LP_OPTION_ANY_SOURCE,
     {"mpi", 0, NULL, "record MPI calls and messages, and align the ranks' clocks"},
     {"openmp", 0, NULL, "record OpenMP regions, loops, tasks and barriers"},
 };
@@ -216,7 +227,8 @@ const lp_command lp_record_command = {
     .description =
         "Runs the program, records it and its child processes into FILE, and exits with "
         "the program's status. Signals such as Ctrl-C and SIGTERM go on to the program, "
-        "and the file is complete however that ends. Each option from --suspended on is "
+        "and the file is complete however that ends. If instrumented processes outlive the "
+        "program, recording goes on in the background. Each option from --suspended on is "
         "also an environment variable, such as LAPSE_MIN_DURATION for --min-duration. "
         "Under mpirun or srun, FILE is a folder in which each rank writes a file. "
         "With --connect it waits for a program that listens, and records until that ends, "

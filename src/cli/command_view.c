@@ -16,8 +16,8 @@
 
 /* Places in the list of options. */
 enum {
-    FIRST_LIVE_OPTION = 5,
-    FIRST_RECORD_SETTING = 7
+    FIRST_LIVE_OPTION = 6,
+    FIRST_RECORD_SETTING = 8
 };
 
 /* Blocked before any thread starts, and taken by the main thread. One that is ignored, as under
@@ -135,6 +135,7 @@ static lp_option options[FIRST_RECORD_SETTING + LP_MAX_RECORD_SETTINGS + 1] = {
     {"no-browser", 0, NULL, "only print the address"},
     {"compare", 0, "BASE", "an earlier trace to compare with"},
     LP_OPTION_SOURCE_MAP,
+    LP_OPTION_ANY_SOURCE,
     {"connect", 'c', "HOST[:PORT]", "attach to a program that listens, or wait until one does"},
     [FIRST_LIVE_OPTION] = {"output", 'o', "FILE",
                            "record a running program here; later runs get numbered names"},

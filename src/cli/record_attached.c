@@ -2,6 +2,7 @@
 
 #include "cli/live_session.h"
 #include "cli/record_report.h"
+#include "record/signal_relay.h"
 
 #include <unistd.h>
 
@@ -60,6 +61,7 @@ int lp_record_attached(const lp_arguments *arguments, const char *path) {
     if (is_reached && has_rules)
         follow_program(session, &endings, given.duration_ns,
                        !is_quiet && lp_terminal_is_capable(STDERR_FILENO));
+    lp_os_limit_pipe_waits(LP_PIPE_PATIENCE_NS);
     lp_session_status status = lp_session_close(session);
 
     if (!status.has_trace || status.end == LP_END_FAILED)

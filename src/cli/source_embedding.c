@@ -11,8 +11,6 @@
 
 #include <stdlib.h>
 
-#define MISSING_FILES_NAMED 5
-
 lp_source_map lp_option_source_map(const lp_arguments *arguments) {
     const char **rules = calloc(arguments->given_count + 1, sizeof *rules), *rule;
     lp_require_memory(rules);
@@ -22,15 +20,16 @@ lp_source_map lp_option_source_map(const lp_arguments *arguments) {
             lp_option_refuse("source-map", rule, "FROM=TO, as in /build/game=/home/me/game");
         rules[count++] = rule;
     }
-    return (lp_source_map){rules, count};
+    return (lp_source_map){rules, count, lp_option_given(arguments, "any-source")};
 }
 
 typedef struct embedder {
     lapse_trace *trace;
     lp_encoder *encoder;
     lp_source_map map;
+    bool is_quiet;
     lp_text_pool *files_seen;
-    uint64_t embedded, bytes, missing;
+    uint64_t embedded, bytes, missing, refused;
 } embedder;
 
 static bool is_first_sight(embedder *embedding, const char *file) {
@@ -59,8 +58,13 @@ static void embed_file(embedder *embedding, const char *file) {
         define_pieces(embedding->encoder, file, lp_buffer_text(&source.text));
         embedding->embedded++;
         embedding->bytes += source.text.size;
-    } else if (embedding->missing++ < MISSING_FILES_NAMED) {
-        lp_tell("not embedded: %s", lp_buffer_chars(&source.not_found));
+        if (!embedding->is_quiet)
+            lp_tell("embedded: %s", lp_buffer_chars(&source.path));
+    } else {
+        embedding->refused += source.was_refused;
+        embedding->missing += !source.was_refused;
+        if (!embedding->is_quiet)
+            lp_tell("not embedded: %s", lp_buffer_chars(&source.not_found));
     }
     lp_source_text_free(&source);
 }
@@ -82,13 +86,15 @@ static void embed_files(embedder *embedding) {
     lp_text_pool_free(embedding->files_seen);
 }
 
-void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_source_map map) {
+void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_source_map map,
+                      bool is_quiet) {
     lapse_trace *trace = lp_trace_input_open(path, 0);
     FILE *stream = lp_output_file_open(output, overwrite);
     lp_trace_output written;
     lp_require_memory(lp_trace_output_open(&written, stream, lp_store_start_time(trace)));
     lp_require_memory(lp_copy_trace(trace, LP_WHOLE_TRACE, written.encoder));
-    embedder embedding = {.trace = trace, .encoder = written.encoder, .map = map};
+    embedder embedding = {
+        .trace = trace, .encoder = written.encoder, .map = map, .is_quiet = is_quiet};
     embed_files(&embedding);
     lp_output_file_finish(stream,
                           lp_trace_output_close(&written, lapse_trace_get_info(trace)->complete));
@@ -96,6 +102,9 @@ void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_s
 
     lp_tell("embedded %s source file%s (%s) in %s", lp_count_label(embedding.embedded).text,
             lp_plural(embedding.embedded), lp_bytes_label((int64_t)embedding.bytes).text, output);
+    if (embedding.refused)
+        lp_tell("%s left out for not being named like source code; --any-source takes any text",
+                lp_count_label(embedding.refused).text);
     if (embedding.missing)
         lp_tell("%s could not be read; --source-map FROM=TO says where to look",
                 lp_count_label(embedding.missing).text);

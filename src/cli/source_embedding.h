@@ -10,13 +10,18 @@
 #define LP_OPTION_SOURCE_MAP \
     {"source-map", 0, "FROM=TO", "look under the folder TO for the sources that the trace names " \
                                  "under FROM; an empty FROM is for relative paths; may be repeated"}
+#define LP_OPTION_ANY_SOURCE \
+    {"any-source", 0, NULL, "take any text file that the trace names, not only source code; for " \
+                            "traces that you trust"}
 /* clang-format on */
 
 /* The caller frees its `rules`. */
 lp_source_map lp_option_source_map(const lp_arguments *arguments);
 
 /* Writes the trace at `path` to `output`, which may be the same file, with each source file that
- * it names and that can be read. Says on stderr what was embedded and what was not. */
-void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_source_map map);
+ * it names and that can be read. Says on stderr what was embedded and what was not: file by file,
+ * unless `is_quiet`. */
+void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_source_map map,
+                      bool is_quiet);
 
 #endif

@@ -1,18 +1,36 @@
 #include "guests.h"
 
+#include "os/sampling.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+#define ROLL_CALL_PERIOD_NS (100 * LP_MILLISECOND)
+
+/* Hearing a greeting takes two, and the recorder has other uses for a few. */
+enum {
+    SPARE_DESCRIPTORS = 8
+};
+
+static int descriptor_limit(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_NOFILE, &limit) ? INT_MAX
+                                            : (int)LP_MIN(limit.rlim_cur, (rlim_t)INT_MAX);
+}
 
 int lp_guests_open(lp_guests *guests) {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
@@ -43,11 +61,14 @@ static void let_in(lp_guests *guests) {
             getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &size) ? NULL : malloc(sizeof *guest);
         if (!guest) {
             close(link);
+            guests->refused++;
             continue;
         }
         *guest = (lp_guest){.pid = peer.pid, .link = link, .pool_file = -1};
         *last = guest;
         last = &guest->next;
+        if (link >= descriptor_limit() - SPARE_DESCRIPTORS) /* the others wait their turn */
+            return;
     }
 }
 
@@ -79,6 +100,23 @@ static bool map_pool(lp_guest *guest) {
                       MAP_SHARED | MAP_NORESERVE, guest->pool_file, 0);
     guest->pool = base == MAP_FAILED ? NULL : base;
     return guest->pool != NULL;
+}
+
+/* The byte tells the program that the end of the link is not the recorder's. */
+static void give_up_descriptors(lp_guest *guest) {
+    send(guest->link, "", 1, MSG_NOSIGNAL);
+    close(guest->link);
+    close(guest->pool_file);
+    guest->link = guest->pool_file = -1;
+}
+
+/* A process that greets twice has replaced its program, which its id does not show. */
+static void welcome(lp_guests *guests, lp_guest *guest) {
+    for (lp_guest *earlier = guests->first; earlier != guest; earlier = earlier->next)
+        if (earlier->pid == guest->pid && earlier->link < 0 && !earlier->left_at_ns)
+            earlier->left_at_ns = lp_os_monotonic_ns();
+    if (LP_MAX(guest->link, guest->pool_file) >= descriptor_limit() / 2)
+        give_up_descriptors(guest);
 }
 
 /* False if the guest is to be sent away. */
@@ -113,15 +151,31 @@ static bool hear_greeting(lp_guests *guests, lp_guest *guest) {
                   (int)guest->pid);
         return false;
     }
+    if (guest->pool_file < 0) {
+        guests->refused++;
+        lp_os_say("process %d is not recorded, for lack of file descriptors; raise ulimit -n",
+                  (int)guest->pid);
+        return false;
+    }
     guest->pool_file = watch_mapping(guest->pool_file);
-    if (map_pool(guest))
+    if (map_pool(guest)) {
+        welcome(guests, guest);
         return true;
+    }
     guests->refused++;
     lp_os_say("cannot map the pool of process %d: %s", (int)guest->pid, strerror(errno));
     return false;
 }
 
-static bool has_left(const lp_guest *guest) {
+/* Where /proc cannot be read, all processes seem to have ended, even this one. */
+static bool has_process_ended(pid_t pid) {
+    return (kill(pid, 0) && errno == ESRCH) ||
+           (lp_os_process_has_ended((uint32_t)pid) && !lp_os_process_has_ended(lp_os_process_id()));
+}
+
+static bool has_left(const lp_guest *guest, bool is_roll_call) {
+    if (guest->link < 0)
+        return is_roll_call && has_process_ended(guest->pid);
     struct pollfd hang_up = {guest->link, POLLIN, 0};
     return poll(&hang_up, 1, 0) > 0 && flock(guest->pool_file, LOCK_EX | LOCK_NB) == 0;
 }
@@ -130,13 +184,22 @@ void lp_guests_attend(lp_guests *guests, int timeout_ms) {
     struct pollfd knock = {guests->door, POLLIN, 0};
     if (poll(&knock, 1, timeout_ms) > 0)
         let_in(guests);
+    int64_t now = lp_os_monotonic_ns();
+    bool is_roll_call = now >= guests->next_roll_call_ns;
+    if (is_roll_call)
+        guests->next_roll_call_ns = now + ROLL_CALL_PERIOD_NS;
     for (lp_guest *guest = guests->first, *next; guest; guest = next) {
         next = guest->next;
         if (!guest->pool && !hear_greeting(guests, guest))
             lp_guests_dismiss(guests, guest);
-        else if (guest->pool && !guest->left_at_ns && has_left(guest))
+        else if (guest->pool && !guest->left_at_ns && has_left(guest, is_roll_call))
             guest->left_at_ns = lp_os_monotonic_ns();
     }
+}
+
+bool lp_guests_are_knocking(const lp_guests *guests) {
+    struct pollfd knock = {guests->door, POLLIN, 0};
+    return poll(&knock, 1, 0) > 0;
 }
 
 void lp_guests_dismiss(lp_guests *guests, lp_guest *guest) {
@@ -148,7 +211,8 @@ void lp_guests_dismiss(lp_guests *guests, lp_guest *guest) {
         munmap(guest->pool, lp_pool_size(guest->chunk_count));
     if (guest->pool_file >= 0)
         close(guest->pool_file);
-    close(guest->link);
+    if (guest->link >= 0)
+        close(guest->link);
     free(guest);
 }
 

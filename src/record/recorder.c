@@ -1,5 +1,7 @@
 #include "recorder.h"
 
+#include "background.h"
+#include "drain/flight.h"
 #include "drain/sampler.h"
 #include "guests.h"
 #include "spawn.h"
@@ -10,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,6 +20,8 @@
 /* A dying process gives up its pool a moment before it can be waited for. Past this, it has only
  * replaced its program. */
 #define LP_EXIT_GRACE_NS (100 * LP_MILLISECOND)
+/* After the program's end, how long a process may take to start and to bring its pool. */
+#define LP_START_GRACE_NS LP_SECOND
 
 struct lp_recorder {
     lp_guests guests;
@@ -28,6 +33,9 @@ struct lp_recorder {
     lp_source *stand_in_source;
     pid_t child;
     bool child_has_ended;
+    int64_t expects_guests_until_ns;
+    bool is_alone, adopts_orphans;
+    lp_signal_relay relay; /* if it is alone */
     lp_recording recording;
 };
 
@@ -61,6 +69,11 @@ static int spawn_program(lp_recorder *recorder, char *const *program, const sigs
     recorder->child = spawn.child;
     lp_sampler_adopt_child(recorder->drain, (uint32_t)spawn.child, program,
                            stand_in ? &stand_in->settings : NULL);
+    if (recorder->is_alone && (error = lp_relay_start(&recorder->relay, spawn.child, program))) {
+        lp_spawn_cancel(&spawn);
+        return error;
+    }
+    recorder->adopts_orphans = recorder->is_alone && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
     return lp_spawn_release(&spawn);
 }
 
@@ -72,6 +85,8 @@ static void open_output(lp_recorder *recorder, const lp_pool *first) {
 }
 
 static void free_recorder(lp_recorder *recorder) {
+    if (recorder->relay.has_thread)
+        lp_relay_stop(&recorder->relay);
     if (recorder->drain)
         lp_drain_destroy(recorder->drain);
     lp_symbolizer_destroy(recorder->symbolizer);
@@ -80,9 +95,13 @@ static void free_recorder(lp_recorder *recorder) {
     free(recorder);
 }
 
-int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
-                      const sigset_t *signal_mask) {
+static int start_recorder(lp_recorder **recorder, const lp_os_file *file, char *const *program,
+                          const sigset_t *signal_mask, const lp_relayed_signals *signals) {
     lp_recorder *self = calloc(1, sizeof *self);
+    if (self && signals) {
+        self->is_alone = true;
+        self->relay.signals = *signals;
+    }
     if (self)
         self->drain = lp_drain_create();
     int error = self && self->drain ? lp_make_stand_in(&self->stand_in) : ENOMEM;
@@ -96,6 +115,7 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
         return error;
     }
     self->symbolizer = lp_symbolizer_create(NULL);
+    lp_sampler_watch_roots(self->drain, lp_symbolizer_add_root, self->symbolizer);
     self->drain->watcher = lp_symbolizer_watch;
     self->drain->watcher_context = self->symbolizer;
     self->file = *file;
@@ -107,6 +127,16 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
     return 0;
 }
 
+int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
+                      const sigset_t *signal_mask) {
+    return start_recorder(recorder, file, program, signal_mask, NULL);
+}
+
+int lp_recorder_start_alone(lp_recorder **recorder, const lp_os_file *file, char *const *program,
+                            const sigset_t *signal_mask, const lp_relayed_signals *signals) {
+    return start_recorder(recorder, file, program, signal_mask, signals);
+}
+
 static void start_recording(lp_recorder *recorder, lp_guest *guest) {
     if (!recorder->output)
         open_output(recorder, guest->pool);
@@ -114,6 +144,7 @@ static void start_recording(lp_recorder *recorder, lp_guest *guest) {
                         ? lp_drain_add_source(recorder->drain, guest->pool, guest->chunk_count)
                         : NULL;
     if (guest->source) {
+        lp_sampler_place_source(guest->source, (uint32_t)guest->pid);
         recorder->recording.processes++;
         return;
     }
@@ -129,6 +160,10 @@ static void admit_guests(lp_recorder *recorder, int timeout_ms) {
         if (guest->pool && !guest->source)
             start_recording(recorder, guest);
     }
+    lp_encoder_warn(recorder->drain->encoder, "unrecorded_processes",
+                    "instrumented processes could not be recorded; lapse record said why",
+                    recorder->guests.refused - recorder->recording.refused);
+    recorder->recording.refused = recorder->guests.refused;
 }
 
 /* Signals that ask a program to end, such as SIGTERM, are no crash. */
@@ -149,28 +184,145 @@ static void stop_recording(lp_recorder *recorder, lp_guest *guest) {
 }
 
 static bool is_done_with(const lp_recorder *recorder, const lp_guest *guest) {
-    if (!guest->source || !guest->left_at_ns)
+    if (!guest->source)
         return false;
-    return guest->pid != recorder->child || recorder->child_has_ended ||
-           lp_os_monotonic_ns() - guest->left_at_ns > LP_EXIT_GRACE_NS;
+    if (guest->pid != recorder->child)
+        return guest->left_at_ns;
+    if (recorder->child_has_ended)
+        return guest->left_at_ns || guest->link < 0;
+    return guest->left_at_ns && lp_os_monotonic_ns() - guest->left_at_ns > LP_EXIT_GRACE_NS;
 }
 
-/* The child is looked at first: if it has ended, its greeting is sure to be waiting. */
+/* The stand-in's pool counts only while no process has brought its own. */
+static lp_pool *lone_stand_in(const lp_recorder *recorder) {
+    bool is_alone = recorder->stand_in_source && lp_drain_source_count(recorder->drain) == 1;
+    return is_alone ? recorder->stand_in.base : NULL;
+}
+
+static bool obey_signal(lp_pool *pool, int signal_number, bool has_had_it) {
+    if (signal_number == pool->settings.toggle_signal)
+        lp_pool_toggle(pool, true);
+    else if (signal_number == pool->settings.snapshot_signal)
+        LP_ADD(&pool->snapshots_asked, !has_had_it);
+    else
+        return false;
+    return true;
+}
+
+/* Toggles recording, or asks for a snapshot, in each process whose settings name this signal. */
+static bool take_signal(void *context, int signal_number, bool was_for_group) {
+    lp_recorder *recorder = context;
+    /* A program runs on after its greeting, so it may be recording before that has been heard. */
+    admit_guests(recorder, 0);
+    lp_pool *stand_in = lone_stand_in(recorder);
+    bool is_obeyed = stand_in && obey_signal(stand_in, signal_number, false);
+    for (lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
+        is_obeyed |=
+            guest->source && obey_signal(guest->pool, signal_number,
+                                         was_for_group && getpgid(guest->pid) == getpgrp());
+    return is_obeyed;
+}
+
+static void note_end_of_child(lp_recorder *recorder, int wait_status) {
+    recorder->child_has_ended = true;
+    recorder->recording.wait_status = wait_status;
+    if (!recorder->is_alone)
+        return;
+    recorder->expects_guests_until_ns = lp_os_monotonic_ns() + LP_START_GRACE_NS;
+    /* From here on, any child is an orphan of the program, and a signal is the recorder's. */
+    lp_relay_stop(&recorder->relay);
+    lp_relay_start(&recorder->relay, 0, NULL);
+}
+
+static void reap_children(lp_recorder *recorder) {
+    int status = 0;
+    if (!recorder->child_has_ended && waitpid(recorder->child, &status, WNOHANG) != 0)
+        note_end_of_child(recorder, status);
+    for (pid_t pid; recorder->adopts_orphans && (pid = waitpid(-1, &status, WNOHANG)) > 0;)
+        if (pid == recorder->child && !recorder->child_has_ended)
+            note_end_of_child(recorder, status);
+}
+
+static bool is_living(const lp_recorder *recorder, const lp_guest *guest) {
+    return guest->source && !guest->left_at_ns &&
+           !(guest->pid == recorder->child && recorder->child_has_ended);
+}
+
+static unsigned count_living_guests(const lp_recorder *recorder) {
+    unsigned count = 0;
+    for (const lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
+        count += is_living(recorder, guest);
+    return count;
+}
+
+/* The child is looked at first: if it has ended, its greeting is sure to be waiting. A guest that
+ * stays beyond its process has a forked child that is about to greet. */
 bool lp_recorder_step(lp_recorder *recorder) {
+    bool had_ended = recorder->child_has_ended;
     lp_drain_wait(recorder->drain);
-    if (!recorder->child_has_ended)
-        recorder->child_has_ended =
-            waitpid(recorder->child, &recorder->recording.wait_status, WNOHANG) != 0;
-    bool is_idle = !recorder->child_has_ended && lp_drain_source_count(recorder->drain) == 0;
+    reap_children(recorder);
+    bool is_idle =
+        recorder->child_has_ended == had_ended && lp_drain_source_count(recorder->drain) == 0;
     admit_guests(recorder, is_idle ? 5 : 0);
+    if (recorder->is_alone)
+        lp_relay_offer(&recorder->relay, take_signal, recorder);
     lp_symbolizer_encode(recorder->symbolizer, recorder->drain->encoder);
     lp_drain_step(recorder->drain);
     for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
         next = guest->next;
         if (is_done_with(recorder, guest))
             stop_recording(recorder, guest);
+        else if (guest->source && recorder->child_has_ended)
+            recorder->expects_guests_until_ns = lp_os_monotonic_ns() + LP_START_GRACE_NS;
     }
     return !recorder->child_has_ended;
+}
+
+static bool may_have_descendants(const lp_recorder *recorder) {
+    siginfo_t unused;
+    return !recorder->adopts_orphans || waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* With no descendant left, only what they did before their end remains to be heard. */
+bool lp_recorder_is_outlived(const lp_recorder *recorder) {
+    if (lp_relay_is_told_to_stop(&recorder->relay))
+        return false;
+    if (count_living_guests(recorder))
+        return true;
+    bool is_expecting = lp_os_monotonic_ns() < recorder->expects_guests_until_ns;
+    if (is_expecting && may_have_descendants(recorder))
+        return true;
+    for (const lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
+        if (!guest->pool && is_expecting)
+            return true;
+    return lp_guests_are_knocking(&recorder->guests);
+}
+
+/* No thread and no perf event would get across the fork. */
+pid_t lp_recorder_go_to_background(lp_recorder *recorder) {
+    lp_drain *drain = recorder->drain;
+    lp_sampler_interrupt(drain);
+    if (drain->sources)
+        lp_flight_settle(drain->sources);
+    lp_drain_flush(drain, LP_FLUSH_ASKED);
+    lp_drain_flush_outputs(drain);
+    lp_symbolizer_rest(recorder->symbolizer);
+    lp_relay_stop(&recorder->relay);
+    pid_t pid = lp_fork_into_background();
+    if (pid == 0)
+        recorder->adopts_orphans = false;
+    if (pid <= 0)
+        lp_relay_start(&recorder->relay, 0, NULL);
+    return pid;
+}
+
+void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *context, pid_t pid),
+                              void *context) {
+    if (!recorder->child_has_ended)
+        visit(context, recorder->child);
+    for (const lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
+        if (guest->pid != recorder->child && is_living(recorder, guest))
+            visit(context, guest->pid);
 }
 
 void lp_recorder_send_signal(lp_recorder *recorder, int signal_number) {
@@ -180,32 +332,6 @@ void lp_recorder_send_signal(lp_recorder *recorder, int signal_number) {
 
 lp_drain *lp_recorder_drain(const lp_recorder *recorder) {
     return recorder->drain;
-}
-
-/* The stand-in's pool counts only while no process has brought its own. */
-static lp_pool *lone_stand_in(const lp_recorder *recorder) {
-    bool is_alone = recorder->stand_in_source && lp_drain_source_count(recorder->drain) == 1;
-    return is_alone ? recorder->stand_in.base : NULL;
-}
-
-static bool obey_signal(lp_pool *pool, int signal_number) {
-    if (signal_number == pool->settings.toggle_signal)
-        lp_pool_toggle(pool, true);
-    else if (signal_number == pool->settings.snapshot_signal)
-        LP_ADD(&pool->snapshots_asked, 1);
-    else
-        return false;
-    return true;
-}
-
-bool lp_recorder_obey_signal(lp_recorder *recorder, int signal_number) {
-    /* A program runs on after its greeting, so it may be recording before that has been heard. */
-    admit_guests(recorder, 0);
-    lp_pool *stand_in = lone_stand_in(recorder);
-    bool is_obeyed = stand_in && obey_signal(stand_in, signal_number);
-    for (lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
-        is_obeyed |= guest->source && obey_signal(guest->pool, signal_number);
-    return is_obeyed;
 }
 
 bool lp_recorder_is_suspended(const lp_recorder *recorder) {
@@ -218,7 +344,7 @@ bool lp_recorder_is_suspended(const lp_recorder *recorder) {
 
 lp_recording lp_recorder_status(const lp_recorder *recorder) {
     lp_recording recording = recorder->recording;
-    recording.refused = recorder->guests.refused;
+    recording.still_running = count_living_guests(recorder);
     if (!recording.processes && recorder->stand_in_source)
         recording.processes = 1;
     if (recorder->output)
@@ -239,11 +365,8 @@ lp_recording lp_recorder_finish(lp_recorder *recorder) {
     lp_recording recording = lp_recorder_status(recorder);
     for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
         next = guest->next;
-        if (!guest->source)
-            continue;
-        recording.still_running +=
-            !guest->left_at_ns && !(guest->pid == recorder->child && recorder->child_has_ended);
-        stop_recording(recorder, guest);
+        if (guest->source)
+            stop_recording(recorder, guest);
     }
     if (recorder->stand_in_source)
         lp_drain_remove_source(recorder->stand_in_source, 0);

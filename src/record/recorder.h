@@ -6,6 +6,7 @@
 #define LAPSE_RECORD_RECORDER_H
 
 #include "drain/drain.h"
+#include "signal_relay.h"
 
 #include <signal.h>
 
@@ -15,14 +16,23 @@ typedef struct lp_recorder lp_recorder;
  * 0, or an errno value if it could not be run. */
 int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
                       const sigset_t *signal_mask);
+/* The same, for a process that has one thread and no other purpose. The recorder then also deals
+ * with its signals, and adopts the program's orphans. */
+int lp_recorder_start_alone(lp_recorder **recorder, const lp_os_file *file, char *const *program,
+                            const sigset_t *signal_mask, const lp_relayed_signals *signals);
 
 /* Waits a few milliseconds at most, and drains. False once the program has ended. */
 bool lp_recorder_step(lp_recorder *recorder);
+/* Once the program has ended: whether more steps are worthwhile, because an instrumented process
+ * lives or may be starting, and no signal has asked for the end. */
+bool lp_recorder_is_outlived(const lp_recorder *recorder);
+/* For one that was started alone. As fork: the child goes on, and the parent must only _exit. */
+pid_t lp_recorder_go_to_background(lp_recorder *recorder);
 
 void lp_recorder_send_signal(lp_recorder *recorder, int signal_number);
-/* Toggles recording, or asks for a snapshot, in each process whose settings name this signal.
- * False if there is none. */
-bool lp_recorder_obey_signal(lp_recorder *recorder, int signal_number);
+/* Visits the program and each instrumented process, as far as they still run. */
+void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *context, pid_t pid),
+                              void *context);
 /* Whether every process that is being recorded is. */
 bool lp_recorder_is_suspended(const lp_recorder *recorder);
 lp_drain *lp_recorder_drain(const lp_recorder *recorder);
@@ -31,10 +41,9 @@ typedef struct lp_recording {
     lp_writer_totals totals;
     unsigned processes; /* instrumented ones so far, or 1 if there are only sampled ones */
     unsigned refused;   /* each has been told of */
-    /* Only at the end. */
     unsigned still_running;
-    int wait_status;
-    int write_error;
+    int wait_status; /* once the program has ended */
+    int write_error; /* only at the end */
 } lp_recording;
 
 lp_recording lp_recorder_status(const lp_recorder *recorder);

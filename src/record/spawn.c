@@ -73,3 +73,8 @@ int lp_spawn_release(lp_spawn *spawn) {
         TEMP_FAILURE_RETRY(waitpid(spawn->child, NULL, 0));
     return error;
 }
+
+void lp_spawn_cancel(lp_spawn *spawn) {
+    close(spawn->link);
+    TEMP_FAILURE_RETRY(waitpid(spawn->child, NULL, 0));
+}

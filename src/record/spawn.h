@@ -16,5 +16,6 @@ int lp_spawn_prepare(lp_spawn *spawn, char *const *program, char *const *variabl
                      const sigset_t *signal_mask);
 /* Lets it run the program. Returns 0, or why it could not; it has then been waited for. */
 int lp_spawn_release(lp_spawn *spawn);
+void lp_spawn_cancel(lp_spawn *spawn);
 
 #endif

@@ -22,6 +22,7 @@ expect "the same again is another job" "2 yes" "$status $(grep -q 'another job' 
 expect_ranks "-f leaves no rank of the old job" "1"
 "${hydra[@]}" -n 3 env LAPSE_OUTPUT=run.lapse LAPSE_OVERWRITE=1 "${program[@]}"
 expect_ranks "nor does LAPSE_OVERWRITE" "0 1 2"
+# shellcheck disable=SC2016
 "${hydra[@]}" -n 3 sh -c 'test "$PMI_RANK" = 0 || exec "$@"' - "${record[@]}" -f -- "${program[@]}"
 expect_ranks "nor a job of which one rank never records" "1 2"
 

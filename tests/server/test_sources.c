@@ -129,9 +129,42 @@ static void embedded_text_needs_no_files(void **state) {
     write_sources();
 }
 
+/* A trace from a stranger, with what an archive may bring along. */
+static void only_source_files_are_taken_unless_asked(void **state) {
+    (void)state;
+    static const char *const names[] = {"id_rsa",      "link.c",    "include/../id_rsa", ".c",
+                                        "secret.json", "model.F90", "include/vector"};
+    assert_int_equal(mkdir("include", 0777) | symlink("id_rsa", "link.c"), 0);
+    trace_builder *builder = trace_builder_create("foreign.lapse");
+    lapse_id thread = trace_builder_thread(builder, "main");
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        write_file(names[i], "text\n");
+        lapse_definition site = {
+            .kind = LAPSE_DEFINES_SITE, .name = names[i], .file = names[i], .line = 1};
+        trace_builder_zone(builder, thread,
+                           lp_encoder_define(trace_builder_encoder(builder), &site), 0, 0);
+    }
+    trace_builder_close(builder, true);
+    start_server("foreign.lapse");
+    assert_int_equal(get_source("link.c"), 404);
+    assert_contains(pick("error"), "--any-source");
+    assert_ok(get_source("model.F90"));
+    stop_server();
+
+    assert_int_equal(process_run(&command, LAPSE "embed-sources foreign.lapse -o few.lapse"), 0);
+    assert_contains(command.error, "lapse: embedded: model.F90\nlapse: embedded: include/vector\n");
+    assert_contains(command.error, "not embedded: secret.json (not named like source code");
+    assert_contains(command.error, "embedded 2 source files");
+    assert_contains(command.error, "5 left out");
+    assert_int_equal(
+        process_run(&command, LAPSE "embed-sources foreign.lapse -o all.lapse --any-source"), 0);
+    assert_contains(command.error, "embedded 7 source files");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_map_leads_to_the_files),
                                        cmocka_unit_test(only_text_that_the_trace_names_is_served),
-                                       cmocka_unit_test(embedded_text_needs_no_files)};
+                                       cmocka_unit_test(embedded_text_needs_no_files),
+                                       cmocka_unit_test(only_source_files_are_taken_unless_asked)};
     return cmocka_run_group_tests(tests, start, leave_scratch_folder);
 }

@@ -4,6 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -44,7 +47,30 @@ static const char *read_file(const char *path, lp_source_text *source) {
     return problem;
 }
 
-static bool try_path(lp_source_text *source, lapse_text folder, const char *rest) {
+/* C++ libraries have headers with no extension, such as <vector>. */
+static bool is_named_like_source(const char *path) {
+    static const char extensions[] =
+        " c h i cc cp cpp cxx c++ hh hp hpp hxx h++ ipp tpp tcc txx inl inc def cppm ixx m mm s asm"
+        " cu cuh hip cl ispc glsl hlsl metal wgsl f for ftn fpp f77 f90 f95 f03 f08 f18 l ll y yy"
+        " rs zig go d nim odin jai v swift ada adb ads pas cs java kt scala hs ml jl r"
+        " lua luau py pyx pxd js mjs cjs jsx ts tsx rb tcl gd nut wren ";
+    const char *name = lp_base_name(path), *dot = strrchr(name, '.');
+    char word[16];
+    if (!dot)
+        return strstr(path, "/include/") != NULL;
+    return dot != name && !strchr(dot, ' ') &&
+           snprintf(word, sizeof word, " %s ", dot + 1) < (int)sizeof word &&
+           strcasestr(extensions, word);
+}
+
+/* What counts is where links and ".." lead. */
+static bool is_source_file(const char *path) {
+    char target[PATH_MAX];
+    return realpath(path, target) && is_named_like_source(target);
+}
+
+static bool try_path(lp_source_text *source, lp_source_map map, lapse_text folder,
+                     const char *rest) {
     lp_buffer_clear(&source->path);
     lp_put_bytes(&source->path, folder.bytes, folder.size);
     if (folder.size && *rest && folder.bytes[folder.size - 1] != '/')
@@ -52,6 +78,10 @@ static bool try_path(lp_source_text *source, lapse_text folder, const char *rest
     lp_put_chars(&source->path, rest);
     const char *path = lp_buffer_chars(&source->path);
     const char *problem = read_file(path, source);
+    if (!problem && !map.takes_any_text && !is_source_file(path)) {
+        problem = "not named like source code; --any-source allows it";
+        source->was_refused = true;
+    }
     if (problem)
         lp_put_format(&source->not_found, "%s%s (%s)", source->not_found.size ? ", " : "", path,
                       problem);
@@ -62,7 +92,8 @@ static bool is_separator(char c) {
     return c == '/' || c == '\\';
 }
 
-static bool try_rule(lp_source_text *source, const char *rule, const char *file) {
+static bool try_rule(lp_source_text *source, lp_source_map map, const char *rule,
+                     const char *file) {
     size_t from = strcspn(rule, "=");
     const char *to = rule + from + (rule[from] == '=');
     if (from ? strncmp(file, rule, from) != 0 ||
@@ -74,13 +105,13 @@ static bool try_rule(lp_source_text *source, const char *rule, const char *file)
     for (const char *at = file + from; *at; at++)
         if (rest.size || !is_separator(*at))
             lp_put_bytes(&rest, is_separator(*at) ? "/" : at, 1);
-    bool found = try_path(source, lp_text_of(to), lp_buffer_chars(&rest));
+    bool found = try_path(source, map, lp_text_of(to), lp_buffer_chars(&rest));
     lp_buffer_free(&rest);
     return found;
 }
 
-static bool try_beside_executables(lp_source_text *source, const lapse_trace *trace,
-                                   const char *file) {
+static bool try_beside_executables(lp_source_text *source, lp_source_map map,
+                                   const lapse_trace *trace, const char *file) {
     const char *tried = "";
     unsigned count = 0;
     const lapse_definition *process;
@@ -91,7 +122,7 @@ static bool try_beside_executables(lp_source_text *source, const lapse_trace *tr
             continue;
         tried = process->file;
         count++;
-        if (try_path(source, (lapse_text){tried, (size_t)(lp_base_name(tried) - tried)}, file))
+        if (try_path(source, map, (lapse_text){tried, (size_t)(lp_base_name(tried) - tried)}, file))
             return true;
     }
     return false;
@@ -100,10 +131,10 @@ static bool try_beside_executables(lp_source_text *source, const lapse_trace *tr
 bool lp_read_source(const lapse_trace *trace, const char *file, lp_source_map map,
                     lp_source_text *source) {
     for (size_t i = 0; i < map.count; i++)
-        if (try_rule(source, map.rules[i], file))
+        if (try_rule(source, map, map.rules[i], file))
             return true;
-    return try_path(source, lp_text_of(""), file) ||
-           (*file != '/' && try_beside_executables(source, trace, file));
+    return try_path(source, map, lp_text_of(""), file) ||
+           (*file != '/' && try_beside_executables(source, map, trace, file));
 }
 
 bool lp_read_embedded_source(const lapse_trace *trace, const char *file, lp_source_text *source) {

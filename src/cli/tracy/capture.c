@@ -3,6 +3,7 @@
 #include "cli/record_report.h"
 #include "cli/tracy/programs.h"
 #include "record/session.h"
+#include "record/signal_relay.h"
 #include "text/units.h"
 
 #include <errno.h>
@@ -135,6 +136,7 @@ int lp_tracy_capture(int count, char **words) {
     int interruption = wait_while(session, LP_SESSION_WAITING, -1, &endings);
     if (!interruption)
         wait_while(session, LP_SESSION_CONNECTED, asked.seconds * LP_SECOND, &endings);
+    lp_os_limit_pipe_waits(LP_PIPE_PATIENCE_NS);
     lp_session_status status = lp_session_close(session);
 
     if (status.end != LP_END_FINISHED || !status.has_trace)

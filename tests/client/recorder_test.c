@@ -1,0 +1,318 @@
+/* The process of `lapse record`: its signals, an output that nobody reads, programs that leave
+ * others behind, and more of them than it has descriptors. */
+#include "scenario.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#define GOOD "select count(*) from zones where name = 'good'"
+#define RECORD LAPSE_PROGRAM " record -o " TRACE
+
+static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGUSR1,
+                                SIGUSR2, SIGALRM, SIGURG, SIGXCPU};
+enum {
+    PASSED_ON = sizeof passed_on / sizeof *passed_on,
+    LAST_SIGNAL = SIGXCPU
+};
+
+/* Prints [N] for each signal, and ends with its input. */
+PROGRAM(hears) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    if (strcmp(program_argument, "apart") == 0)
+        REQUIRE(setsid() > 0);
+    make_zones(3);
+    fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
+    printf("process %d ready\n", (int)getpid());
+    for (char byte; fflush(stdout) == 0 && read(STDIN_FILENO, &byte, 1) != 0;) {
+        int number = sigtimedwait(&all, NULL, &(struct timespec){0, 1000000});
+        if (number > 0)
+            printf("[%d]", number);
+    }
+}
+
+static pid_t await_program(void) {
+    process_await(&recorded, " ready");
+    return (pid_t)strtol(process_await(&recorded, "process "), NULL, 10);
+}
+
+static void await_signal(int number) {
+    char text[16];
+    snprintf(text, sizeof text, "[%d]", number);
+    process_await(&recorded, text);
+}
+
+static void signal_recorder(int number) {
+    kill(recorded.pid, number);
+}
+
+static void signal_group(int number) {
+    kill(-recorded.pid, number);
+}
+
+/* The recorder and its children, one by one, as a scheduler does. The recorder is stopped
+ * meanwhile, since this test may be held up for any time. */
+static void signal_job(int number) {
+    process list;
+    assert_int_equal(process_run(&list, "pgrep -P %d", (int)recorded.pid), 0);
+    process_stop(&recorded);
+    kill(recorded.pid, number);
+    char *rest = list.output;
+    for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
+        kill(child, number);
+    kill(recorded.pid, SIGCONT);
+}
+
+/* The recorder keeps the order, so whatever it would repeat comes before the last one. */
+static void expect_each_signal_once(const char *program, void (*send)(int)) {
+    char expected[256] = "";
+    start_recording(IN_RECORDER, "", program);
+    await_program();
+    for (int i = 0; i < PASSED_ON; i++) {
+        (passed_on[i] == LAST_SIGNAL ? signal_recorder : send)(passed_on[i]);
+        await_signal(passed_on[i]);
+        sprintf(expected + strlen(expected), "[%d]", passed_on[i]);
+    }
+    assert_int_equal(process_wait(&recorded), 0);
+    assert_string_equal(strchr(recorded.output, '['), expected);
+    expect(GOOD, "3");
+}
+
+TEST(a_signal_arrives_once_whoever_it_was_sent_to) {
+    static void (*const ways[])(int) = {signal_recorder, signal_group, signal_job};
+    for (int i = 0; i < 3; i++) {
+        expect_each_signal_once("hears", ways[i]);
+        expect_each_signal_once("hears apart", ways[i]);
+    }
+}
+
+TEST(a_signal_for_the_group_does_not_hide_a_later_one) {
+    start_recording(IN_RECORDER, "", "hears");
+    await_program();
+    signal_group(SIGTERM);
+    signal_recorder(SIGUSR1);
+    process_await(&recorded, "[15][10]");
+    sleep_ms(100);
+    signal_recorder(SIGUSR2);
+    await_signal(SIGUSR2);
+    signal_recorder(SIGTERM);
+    process_await(&recorded, "[15][10][12][15]");
+    assert_int_equal(process_wait(&recorded), 0);
+}
+
+TEST(only_the_recorder_goes_by_its_name) {
+    process list;
+    start_recording(IN_RECORDER, "", "hears");
+    await_program();
+    assert_int_equal(process_run(&list, "pgrep -P %d -x lapse", (int)recorded.pid), 1);
+    assert_int_equal(process_run(&list, "pgrep -P %d -f 'lapse record'", (int)recorded.pid), 1);
+    assert_int_equal(process_wait(&recorded), 0);
+}
+
+TEST(ctrl_c_at_a_terminal_arrives_once) {
+    process_start(&recorded, "script -qec 'exec " RECORD " -q -- %s hears' /dev/null", self);
+    await_program();
+    process_tell(&recorded, "\003");
+    await_signal(SIGINT);
+    sleep_ms(200);
+    process_tell(&recorded, "\004");
+    assert_int_equal(process_wait(&recorded), 0);
+    assert_null(strstr(strstr(recorded.output, "[2]") + 1, "[2]"));
+}
+
+PROGRAM(idles) {
+    make_zones(3);
+    printf("process %d ready\n", (int)getpid());
+    fflush(stdout);
+    for (char byte; read(STDIN_FILENO, &byte, 1) != 0;)
+        continue;
+}
+
+/* The stop keeps the two from falling into one round, which would hide the second. */
+TEST(a_snapshot_signal_for_the_group_takes_one_snapshot) {
+    start_recording(IN_RECORDER, "LAPSE_FLIGHT=1M LAPSE_SNAPSHOT_SIGNAL=USR2", "idles");
+    pid_t program = await_program();
+    kill(program, SIGSTOP);
+    signal_group(SIGUSR2);
+    sleep_ms(100);
+    kill(program, SIGCONT);
+    process_await(&recorded, "snapshot-1.lapse");
+    assert_int_equal(process_wait(&recorded), 0);
+    assert_false(file_exists("snapshot-2.lapse"));
+}
+
+/* Far more than a pipe holds, and then it waits. */
+PROGRAM(floods) {
+    for (uint64_t i = 0; i < 100000; i++) {
+        LAPSE_ZONE_AS(zone, "good");
+        lapse_zone_value(zone, (int64_t)(i * i * 0x9e3779b97f4a7c15u));
+    }
+    printf("process %d ready\n", (int)getpid());
+    fflush(stdout);
+    await_input();
+}
+
+static void start_into_pipe(const char *name, process *recorder) {
+    assert_int_equal(mkfifo(name, 0600), 0);
+    process_start(recorder, LAPSE_PROGRAM " record -o %s -- %s floods", name, self);
+}
+
+TEST(an_unread_pipe_holds_up_neither_signals_nor_the_end) {
+    static process unopened, full, ending;
+    start_into_pipe("unopened", &unopened);
+    start_into_pipe("full", &full);
+    start_into_pipe("ending", &ending);
+    int reader = open("full", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    process_await(&ending, "ready");
+    process_tell(&ending, "\n");
+    process *const stopped[] = {&unopened, &full};
+    for (int i = 0; i < 2; i++) {
+        process_await(stopped[i], "ready");
+        kill(stopped[i]->pid, SIGTERM);
+    }
+    for (int i = 0; i < 2; i++) {
+        process_await(stopped[i], "ended on signal 15");
+        assert_int_equal(process_wait(stopped[i]), 128 + SIGTERM);
+        assert_contains(stopped[i]->error, "nothing reads it");
+    }
+    assert_int_equal(process_wait(&ending), 2);
+    assert_contains(ending.error, "nothing reads it");
+    close(reader);
+}
+
+TEST(a_pipe_that_is_read_late_gets_everything) {
+    static process reader;
+    assert_int_equal(mkfifo("pipe", 0600), 0);
+    for (int i = 0; i < 2; i++) {
+        process_start(&recorded, "%s %s floods",
+                      i ? "LAPSE_OUTPUT=pipe" : LAPSE_PROGRAM " record -o pipe --", self);
+        await_program();
+        process_start(&reader, "dd if=pipe of=" TRACE);
+        assert_int_equal(process_wait(&recorded), 0);
+        assert_int_equal(process_wait(&reader), 0);
+        expect(GOOD, "100000");
+    }
+}
+
+static void await_file(const char *path) {
+    for (int waited_ms = 0; !file_exists(path); waited_ms++) {
+        REQUIRE(waited_ms < 180000);
+        sleep_ms(1);
+    }
+}
+
+static void make_file(const char *path) {
+    fclose(fopen(path, "w"));
+}
+
+/* As daemons did before there was daemon(3), and with "again" as those that run themselves anew. */
+PROGRAM(becomes_a_daemon) {
+    make_zones(1000);
+    if (fork())
+        _exit(7);
+    setsid();
+    if (fork())
+        _exit(0);
+    closefrom(0);
+    await_file("go");
+    if (strcmp(program_argument, "again") == 0)
+        execl(self, self, "serves", (char *)NULL);
+    make_zones(2000);
+    lapse_flush();
+    make_file("done");
+}
+
+PROGRAM(serves) {
+    make_zones(2000);
+    lapse_flush();
+    make_file("done");
+    if (*program_argument)
+        await_file(program_argument);
+}
+
+static void await_complete_trace(void) {
+    for (int tries = 0; !reported("info " TRACE, "complete"); tries++) {
+        assert_true(tries < 3000);
+        sleep_ms(50);
+    }
+}
+
+static void let_daemon_finish(void) {
+    make_file("go");
+    await_file("done");
+    remove("go");
+    remove("done");
+}
+
+TEST(the_recorder_follows_a_daemon_in_the_background) {
+    /* `cat` ends only when nobody holds its pipe. */
+    process_start(&recorded,
+                  "sh -c '(" RECORD " --sample -- %s becomes_a_daemon again; echo status $?) 2>&1 "
+                  "3>&1 | cat'",
+                  self);
+    assert_int_equal(process_wait(&recorded), 0);
+    assert_contains(recorded.output, "status 7");
+    assert_contains(recorded.output, "recording goes on in the background");
+    expect(GOOD, "1000");
+    assert_int_equal(process_run(&recorded, RECORD " -f -- true"), 2);
+    let_daemon_finish();
+    await_complete_trace();
+    expect(GOOD, "3000");
+}
+
+TEST(a_program_that_a_script_leaves_behind_is_recorded_until_the_recorder_is_told_to_stop) {
+    assert_int_equal(process_run(&recorded, RECORD " -- sh -c '%s serves stop & exit 3'", self), 3);
+    assert_contains(recorded.error, "or after: kill ");
+    await_file("done");
+    kill((pid_t)strtol(strstr(recorded.error, "kill ") + 5, NULL, 10), SIGTERM);
+    await_complete_trace();
+    expect(GOOD, "2000");
+    make_file("stop");
+    sleep_ms(20);
+}
+
+TEST(what_is_left_behind_without_instrumentation_is_not_followed) {
+    process_start(&recorded, RECORD " -- sh -c 'exec 3<&0; cat <&3 & %s serves'", self);
+    process_await(&recorded, "wrote " TRACE);
+    assert_int_equal(process_wait(&recorded), 0);
+    assert_null(strstr(recorded.error, "background"));
+}
+
+enum {
+    CROWD = 100
+};
+
+/* All live at once. One in ten replaces its program, and none is reaped before the end. */
+PROGRAM(crowds) {
+    int gate[2], arrivals[2];
+    char byte = 0;
+    REQUIRE(pipe(gate) == 0 && pipe(arrivals) == 0);
+    for (int i = 0; i < CROWD; i++) {
+        if (fork())
+            continue;
+        close(gate[1]);
+        make_zones(1);
+        REQUIRE(lapse_flush() == 0 && write(arrivals[1], &byte, 1) == 1);
+        REQUIRE(read(gate[0], &byte, 1) == 0);
+        if (i % 10 == 0)
+            execl(self, self, "serves", (char *)NULL);
+        make_zones(2000);
+        exit(0);
+    }
+    for (int i = 0; i < CROWD; i++)
+        REQUIRE(read(arrivals[0], &byte, 1) == 1);
+    close(gate[1]);
+    for (int status; wait(&status) > 0;)
+        REQUIRE(status == 0);
+}
+
+TEST(there_may_be_more_processes_than_descriptors) {
+    assert_int_equal(process_run(&recorded, "prlimit --nofile=64 " RECORD " -q -- %s crowds", self),
+                     0);
+    assert_string_equal(recorded.error, "");
+    assert_int_equal(reported("info " TRACE, "zones"), CROWD * 2001);
+    assert_true(reported("info " TRACE, "complete"));
+    expect_no_warnings();
+}
