@@ -19,6 +19,7 @@ typedef struct sizes {
     const char *shape_items;
     const char *timeline_queries;
     const char *ranks;
+    const char *sampled_turns;
 } sizes;
 
 typedef struct group {

@@ -25,7 +25,8 @@ static const sizes full = {.bursts = "50",
                            .long_game_frames = "3000",
                            .shape_items = "10000000",
                            .timeline_queries = "1000",
-                           .ranks = "1000"};
+                           .ranks = "1000",
+                           .sampled_turns = "15"};
 static const sizes quick = {.bursts = "3",
                             .flood_zones = "1000000",
                             .discarded_zones = "50000",
@@ -34,7 +35,8 @@ static const sizes quick = {.bursts = "3",
                             .long_game_frames = "12",
                             .shape_items = "40000",
                             .timeline_queries = "20",
-                            .ranks = "5"};
+                            .ranks = "5",
+                            .sampled_turns = "1"};
 
 typedef struct options {
     const sizes *size;

@@ -1,4 +1,5 @@
-/* What `lapse record --sample` costs the real program, examples/game. */
+/* What `lapse record --sample` costs: a thread that switches it on and off, and the real program,
+ * examples/game. */
 #include "../groups.h"
 
 #include <math.h>
@@ -14,8 +15,28 @@ static double seconds_played(void) {
     return query.succeeded && row ? strtod(row, NULL) / 1e9 : NAN;
 }
 
+#define TURN_SAMPLES(way) \
+    { way " off", way " on", way " off, processor", way " on, processor" }
+
+static void measure_turns(const sizes *size, int round) {
+    static const struct {
+        const char *setting, *frames, *samples[4];
+    } ways[] = {{"LAPSE_SAMPLER=auto", "4", TURN_SAMPLES("shallow")},
+                {"LAPSE_SAMPLER=auto", "55", TURN_SAMPLES("deep")},
+                {"LAPSE_SAMPLER=timer", "55", TURN_SAMPLES("timer")}};
+    for (size_t way = 0; way < sizeof ways / sizeof *ways; way++) {
+        unlink(TRACE);
+        outcome turns = RUN(BARE, "env", ways[way].setting, BENCH_LAPSE, "record", "-o", TRACE,
+                            "--", "./sampled", size->sampled_turns, ways[way].frames);
+        char *rest = turns.output;
+        for (size_t i = 0; turns.succeeded && i < 4; i++)
+            add_sample(ways[way].samples[i], round, strtod(rest, &rest));
+    }
+}
+
 /* The two take turns to go first. */
 static void measure_sampling(const sizes *size, int round) {
+    measure_turns(size, round);
     for (int turn = round; turn < round + 2; turn++) {
         bool samples = turn % 2;
         unlink(TRACE);
@@ -32,7 +53,16 @@ static void measure_sampling(const sizes *size, int round) {
 
 static const unit unit_samples = {"samples", 1};
 
+#define TURN_FIGURES(label, way)                                                                  \
+    {"Sampled at 1 kHz, " label ": its own time", way " on", &unit_s_as_ms, 1.03, way " off"}, {  \
+        "Sampled at 1 kHz, " label ": processor time, with the recorder's", way " on, processor", \
+            &unit_s_as_ms, NO_TARGET, way " off, processor"                                       \
+    }
+
 static const figure sampling_figures[] = {
+    TURN_FIGURES("4 KB of stack", "shallow"),
+    TURN_FIGURES("55 KB of stack", "deep"),
+    TURN_FIGURES("55 KB of stack, by the timer", "timer"),
     {"Real program, sampled at 1 kHz: samples", "samples", &unit_samples, NO_TARGET},
     {"Real program, sampled at 1 kHz: its own time", "sampled run", &unit_s, 1.03, "unsampled run"},
     {"Real program, sampled at 1 kHz: start to saved file, with symbols", "sampled recording",

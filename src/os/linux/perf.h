@@ -50,7 +50,7 @@ struct lp_os_perf {
     lp_map trusted_events;
     int64_t trusted_since_ns;
 
-    uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)];
+    uint64_t record[(UINT16_MAX + 1) / sizeof(uint64_t)]; /* one that wraps round its ring */
     lp_copied_stack stack;
 };
 

@@ -161,10 +161,11 @@ static bool is_from_trusted_event(lp_os_perf *perf, uint32_t ring, uint32_t thre
 }
 
 /* A sample starts with its event, thread and time, and any other record ends with them. */
-static void take_record(lp_os_perf *perf, uint32_t ring, const lp_sighting_sink *sink) {
+static void take_record(lp_os_perf *perf, uint32_t ring, const uint64_t *record,
+                        const lp_sighting_sink *sink) {
     struct perf_event_header header;
-    memcpy(&header, perf->record, sizeof header);
-    lp_perf_words words = {perf->record + 1, perf->record + header.size / sizeof(uint64_t)};
+    memcpy(&header, record, sizeof header);
+    lp_perf_words words = {record + 1, record + header.size / sizeof(uint64_t)};
     if (words_left(&words) < 3)
         return;
     bool is_sample = header.type == PERF_RECORD_SAMPLE;
@@ -197,15 +198,21 @@ static bool read_ring(lp_os_perf *perf, uint32_t index, const lp_sighting_sink *
         memcpy(&header, data + at, sizeof header);
         if (header.size < sizeof header)
             break;
-        size_t before_end = LP_MIN((size_t)header.size, ring->data_size - at);
-        memcpy(perf->record, data + at, before_end);
-        memcpy((char *)perf->record + before_end, data, header.size - before_end);
-        take_record(perf, index, sink);
+        const uint64_t *record = (const uint64_t *)(const void *)(data + at);
+        size_t before_end = ring->data_size - at;
+        if (before_end < header.size) {
+            memcpy(perf->record, record, before_end);
+            memcpy((char *)perf->record + before_end, data, header.size - before_end);
+            record = perf->record;
+        }
+        take_record(perf, index, record, sink);
     }
     /* Pairs with the kernel's reading of data_tail, after which it writes over the records. */
     if (head != first)
         LP_RELEASE(&ring->page->data_tail, head);
-    return head - first > ring->data_size / 32;
+    /* Samples come at a steady rate, unlike switches. */
+    bool has_copies = index < perf->core_count && perf->plan.period_ns && perf->plan.unwinds;
+    return head - first > ring->data_size / (has_copies ? 5 : 32);
 }
 
 bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink) {
