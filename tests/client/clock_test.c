@@ -17,15 +17,15 @@ static int64_t true_ns(void) {
 }
 
 /* In a pause the clock stands still, and so does every thread that reads it. */
-int clock_gettime(clockid_t clock, struct timespec *time) {
-    if (clock != CLOCK_MONOTONIC)
-        return (int)syscall(SYS_clock_gettime, clock, time);
+int clock_gettime(clockid_t clock_id, struct timespec *tp) {
+    if (clock_id != CLOCK_MONOTONIC)
+        return (int)syscall(SYS_clock_gettime, clock_id, tp);
     int64_t at = bend_at, now = true_ns();
     for (; at && now >= at && now < at + pause_ns; now = true_ns())
         usleep(1000);
     if (at && now >= at)
         now += leap_ns - pause_ns + (now - at) * slew_percent / 100;
-    *time = (struct timespec){now / LP_SECOND, now % LP_SECOND};
+    *tp = (struct timespec){now / LP_SECOND, now % LP_SECOND};
     return 0;
 }
 

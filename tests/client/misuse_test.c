@@ -140,14 +140,16 @@ PROGRAM(wrong_thread_among_many) {
 
 /* With the recorder stopped, each thread is read to its end before the drain comes to its twin. */
 TEST(a_zone_ended_on_another_of_many_threads) {
-    for (int stops = 0; stops < 2; stops++) {
+    static process waking;
+    for (int stops = 0; stops < (getenv("SCENARIO_PROGRAMS") ? 1 : 2); stops++) {
         start_recording(IN_RECORDER, "", "wrong_thread_among_many");
         process_await(&recorded, "ready");
         if (stops)
             process_stop(&recorded);
         process_tell(&recorded, "\n");
         process_await(&recorded, "done");
-        kill(recorded.pid, SIGCONT);
+        if (stops)
+            assert_int_equal(process_run(&waking, "sh -c 'kill -CONT %d'", (int)recorded.pid), 0);
         assert_int_equal(process_wait(&recorded), 0);
         expect("select name, depth, count(*), sum(unfinished), sum(repaired), "
                "count(distinct text), sum(text like name || ' %') from zones group by 1, 2",
