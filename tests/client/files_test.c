@@ -166,15 +166,15 @@ PROGRAM(snapshots) {
 }
 
 TEST(a_replaced_file_keeps_its_mode_and_its_readers_keep_the_old_one) {
-    static const char *const ways[] = {"$LAPSE record -fo trace.lapse -- $SELF stays 2",
-                                       "$LAPSE record -fo link -- $SELF stays 2",
-                                       "$LAPSE record -fo " TRACE
-                                       " --embed-sources -- $SELF stays 2",
-                                       "LAPSE_OVERWRITE=1 LAPSE_OUTPUT=trace.lapse $SELF stays 2",
-                                       "$SELF starts",
-                                       "$SELF snapshots",
-                                       "$LAPSE merge two.lapse -fo link",
-                                       "$LAPSE embed-sources two.lapse -fo trace.lapse"};
+    static const char *const ways[] = {
+        "$LAPSE record -fo trace.lapse -- $SELF stays 2",
+        "$LAPSE record -fo link -- $SELF stays 2",
+        "$LAPSE record -fo trace.lapse --embed-sources -- $SELF stays 2",
+        "LAPSE_OVERWRITE=1 LAPSE_OUTPUT=trace.lapse $SELF stays 2",
+        "$SELF starts",
+        "$SELF snapshots",
+        "$LAPSE merge two.lapse -fo link",
+        "$LAPSE embed-sources two.lapse -fo trace.lapse"};
     shell("LAPSE_OUTPUT=one.lapse $SELF stays 1; LAPSE_OUTPUT=two.lapse $SELF stays 2; ln -s " TRACE
           " link");
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
