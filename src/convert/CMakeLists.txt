@@ -6,6 +6,7 @@ add_library(lapse_convert STATIC
   chrome/builder.c
   chrome/export.c
   chrome/import.c
+  chrome/js_profile.c
   chrome/pairs.c
   chrome/parser.c
   chrome/relay.c

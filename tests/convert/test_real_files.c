@@ -106,6 +106,15 @@ static void catapults_flows(void **state) {
     lapse_trace_close(trace);
 }
 
+static void what_devtools_writes(void **state) {
+    (void)state;
+    lapse_trace *trace = open_foreign(FOREIGN_TRACES "/devtools/chrome141-profile.json");
+    /* The file was shortened, and lacks the nodes of five samples. */
+    assert_rows(trace, "SELECT kind, count FROM warnings", "samples_as_zones|416; bad_event|5");
+    assert_rows(trace, "SELECT DISTINCT thread FROM zones", "CrRendererMain");
+    lapse_trace_close(trace);
+}
+
 static void what_easy_profiler_writes(void **state) {
     (void)state;
     lapse_trace *trace = open_foreign(FOREIGN_TRACES "/easy-2.1.prof");
@@ -123,8 +132,9 @@ static void what_easy_profiler_writes(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(what_clang_writes),   cmocka_unit_test(what_node_writes),
-        cmocka_unit_test(speedscopes_samples), cmocka_unit_test(other_releases_of_clang),
-        cmocka_unit_test(catapults_flows),     cmocka_unit_test(what_easy_profiler_writes)};
+        cmocka_unit_test(what_clang_writes),        cmocka_unit_test(what_node_writes),
+        cmocka_unit_test(speedscopes_samples),      cmocka_unit_test(other_releases_of_clang),
+        cmocka_unit_test(catapults_flows),          cmocka_unit_test(what_devtools_writes),
+        cmocka_unit_test(what_easy_profiler_writes)};
     return RUN_TESTS(tests);
 }

@@ -144,6 +144,11 @@ static void make_chrome_seeds(void) {
     add_json(
         "[{'ph':'X','name':'C:\\dir\\','ts':0,'dur':2,'loc':'a.d:1','args':{'k':-inf,'t':'\t'},},"
         "{'ph':'f','id':1,'ts':0},{'ph':'X','name':'cut\n{'ph':'f','bp':'e','id':1,'ts':1}] log");
+    add_json("[{'ph':'P','name':'Profile','ts':1,'args':{'data':{'startTime':1,'timeDeltas':[1,2],'"
+             "cpuProfile':{'"
+             "samples':[1,2],"
+             "'nodes':[{'id':1},{'id':2,'parent':1,'callFrame':{'functionName':'f','url':'u','"
+             "lineNumber':1}}]}}}}]");
     add_json("{'traceEvents':[{'ph':'P','ts':1,'sf':2},{'ph':'i','s':'g','ts':2},],"
              "'stackFrames':{'1':{'name':'a','category':'m'},'2':{'name':'b','parent':'1'}},"
              "'samples':[{'ts':3,'sf':1,'tid':1},{'ts':4,'sf':2,'tid':1}]}");

@@ -10,6 +10,7 @@
 
 enum {
     EVENT_DEPTH = 1,
+    ARGUMENTS_DEPTH,
     MAX_ARGUMENT_BYTES = 4 * LAPSE_MAX_TEXT
 };
 
@@ -190,18 +191,23 @@ static void on_start(void *context) {
     lp_chrome_builder *state = context;
     lp_chrome_batch *batch = state->batch;
     *state = (lp_chrome_builder){.batch = batch,
+                                 .profile = state->profile,
                                  .may_hold_lists = state->may_hold_lists,
                                  .event = &batch->events[batch->event_count]};
     *state->event = empty;
+    if (state->profile->has_parts)
+        lp_js_profile_clear(state->profile);
     state->event->arguments = batch->arguments + batch->argument_count;
 }
 
 static void on_scalar(void *context, lp_json_scalar kind, lapse_text text) {
     lp_chrome_builder *state = context;
     if (in_arguments(state)) {
-        if (state->keeps_argument && state->depth == EVENT_DEPTH + 1)
+        if (state->keeps_argument && state->depth == ARGUMENTS_DEPTH)
             last_argument(state)->is_number = kind == LP_JSON_NUMBER;
         add_to_argument(state, text, "", true);
+        if (state->depth > ARGUMENTS_DEPTH)
+            lp_js_profile_scalar(state->profile, text);
     } else if (state->depth == EVENT_DEPTH || state->field == LP_FIELD_ID_WITH_REACH) {
         if (kind != LP_JSON_NULL)
             set_field(state, text);
@@ -216,10 +222,12 @@ static void on_key(void *context, lapse_text text) {
         state->field = field_named(text);
         state->keeps_argument = false;
     } else if (in_arguments(state)) {
-        if (state->depth == EVENT_DEPTH + 1)
+        if (state->depth == ARGUMENTS_DEPTH) {
             begin_argument(state, text);
-        else
+        } else {
             add_to_argument(state, text, ": ", false);
+            lp_js_profile_key(state->profile, text, state->depth - ARGUMENTS_DEPTH);
+        }
     } else if (state->field == LP_FIELD_ID_WITH_REACH) {
         state->event->id_is_local = IS("local");
     }
@@ -234,10 +242,12 @@ static bool opens_list(const lp_chrome_builder *state, bool is_object) {
 
 static bool on_open(void *context, bool is_object) {
     lp_chrome_builder *state = context;
-    if (in_arguments(state))
+    if (in_arguments(state)) {
         add_to_argument(state, lp_text_of(is_object ? "{" : "["), "", false);
-    else if (state->depth == EVENT_DEPTH && opens_list(state, is_object))
+        lp_js_profile_open(state->profile, state->depth + 1 - ARGUMENTS_DEPTH);
+    } else if (state->depth == EVENT_DEPTH && opens_list(state, is_object)) {
         state->list = state->field;
+    }
     state->depth++;
     return !state->list;
 }

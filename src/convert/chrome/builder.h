@@ -4,6 +4,7 @@
 #define LAPSE_CONVERT_CHROME_BUILDER_H
 
 #include "convert/chrome/batch.h"
+#include "convert/chrome/js_profile.h"
 #include "convert/json/library.h"
 
 typedef enum lp_chrome_field {
@@ -35,7 +36,8 @@ typedef enum lp_chrome_field {
 typedef struct lp_chrome_builder {
     /* Set before each object. */
     lp_chrome_batch *batch; /* with room for one more event */
-    bool may_hold_lists;    /* it may be the object that holds the trace, and no event */
+    lp_js_profile *profile;
+    bool may_hold_lists; /* it may be the object that holds the trace, and no event */
 
     lp_chrome_event *event; /* a string alone, such as a key of stackFrames, gives its id */
     lp_chrome_field list;   /* if not unknown, the builder has stopped just inside this list */

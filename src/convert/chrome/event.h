@@ -38,5 +38,9 @@ typedef struct lp_chrome_event {
 #define LP_CHROME_SAMPLE 'P'
 /* No phase of the format: a member of stackFrames, whose key is the id. */
 #define LP_CHROME_STACK_FRAME '\1'
+/* Nor are these: parts of the JavaScript profile that has the id. A sample's time is that since the
+ * one before. */
+#define LP_CHROME_PROFILE_START '\2'
+#define LP_CHROME_PROFILE_SAMPLE '\3'
 
 #endif

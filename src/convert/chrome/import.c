@@ -417,6 +417,12 @@ static void read_timed(reader *state, const lp_chrome_event *event) {
     case 'f':
         read_flow(state, event, LAPSE_EVENT_FLOW_END);
         break;
+    case LP_CHROME_PROFILE_START:
+        lp_samples_start_profile(state->samples, thread_of(state, event), event);
+        break;
+    case LP_CHROME_PROFILE_SAMPLE:
+        lp_samples_add_to_profile(state->samples, event);
+        break;
     default:
         if (event->phase == LP_CHROME_SAMPLE && event->stack_frame.given)
             lp_samples_add(state->samples, event->pid.given ? thread_of(state, event) : 0, event);

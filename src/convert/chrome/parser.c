@@ -30,9 +30,11 @@ typedef struct parser {
     lp_json_reader *reader;
     lp_relay *relay;
     lp_chrome_builder builder;
+    lp_js_profile profile;
     lp_chrome_field list; /* unknown outside a list */
     uint64_t frame_id;    /* the last key of stackFrames */
     uint64_t event_count;
+    bool lacks_memory;
 
     bool is_lost;
     uint64_t fault_position; /* what starts before it has been told of */
@@ -96,7 +98,10 @@ static void take_event(parser *state, uint64_t start) {
     const char *flaw = flaw_of(&state->builder);
     if (!flaw) {
         find_way(state);
-        lp_builder_keep_event(&state->builder);
+        if (lp_is_js_profile(event))
+            state->lacks_memory |= !lp_js_profile_pass_on(&state->profile, event, state->relay);
+        else
+            lp_builder_keep_event(&state->builder);
         state->event_count++;
     } else if (claims_to_be_event && !(state->is_lost && start < state->fault_position)) {
         add_loss(state, (loss){.offset = offset_of(state, start), .cause = flaw});
@@ -111,6 +116,7 @@ static void read_value(parser *state, char first) {
     if (follows_list)
         lp_json_put_back(state->reader, '{');
     builder->batch = lp_relay_batch(state->relay);
+    builder->profile = &state->profile;
     builder->may_hold_lists = follows_list || !state->list;
     lp_json_fault fault = lp_json_read(state->reader, &lp_chrome_builder_visitor, builder);
     if (fault.is_cut && follows_list && !state->list && builder->depth <= 1) {
@@ -241,8 +247,9 @@ void lp_chrome_parse(lp_importer *importer, lp_chrome_consumer *consume, void *c
                                                          : ECANCELED;
     if (state.relay)
         lp_relay_close(state.relay);
-    if (state.reader && !lp_json_reader_close(state.reader))
+    if ((state.reader && !lp_json_reader_close(state.reader)) || state.lacks_memory)
         error = ENOMEM;
+    lp_js_profile_free(&state.profile);
     lp_importer_check(importer, error);
     lp_importer_carry_on(importer);
     bool is_cut = state.cut.cause || lp_source_is_cut(importer->source);

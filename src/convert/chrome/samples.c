@@ -11,6 +11,14 @@ enum {
     COST_OF_A_ZONE = 32 /* in steps from a frame to its parent */
 };
 
+/* In place of a thread. */
+#define OF_PROFILE UINT32_MAX
+
+typedef struct profile {
+    lapse_id thread; /* 0 until its start is seen */
+    int64_t start, elapsed;
+} profile;
+
 typedef struct stack_frame {
     uint64_t parent;
     lapse_id site;
@@ -19,12 +27,15 @@ typedef struct stack_frame {
 
 struct lp_samples {
     lp_importer *importer;
-    /* By thread, by tid where the thread is 0, and by time. `order` is the frame, and the body is
-     * the tid's name. */
+    /* By thread; then by tid if that is 0, or by index if it is OF_PROFILE; then by time. `order`
+     * is the frame, and the body is the tid's name. */
     lp_sorter *sorter;
     stack_frame *frames;
     size_t frame_count, frame_capacity;
     lp_map index_of_frame;
+    profile *profiles;
+    size_t profile_count, profile_capacity;
+    lp_map index_of_profile;
 
     lp_loose_zone open[LAPSE_MAX_DEPTH];
     size_t depth;
@@ -68,6 +79,36 @@ void lp_samples_add(lp_samples *samples, lapse_id thread, const lp_chrome_event 
         memcpy(body, tid.name.bytes, tid.name.size);
 }
 
+static profile *profile_of(lp_samples *samples, const lp_chrome_event *event) {
+    uint64_t *position = lp_map_insert(&samples->index_of_profile, event->id.number);
+    if (!position ||
+        !LP_RESERVE(samples->profiles, samples->profile_capacity, samples->profile_count + 1)) {
+        lp_importer_check(samples->importer, ENOMEM);
+        return NULL;
+    }
+    if (!*position) {
+        samples->profiles[samples->profile_count++] = (profile){0};
+        *position = samples->profile_count;
+    }
+    return &samples->profiles[*position - 1];
+}
+
+void lp_samples_start_profile(lp_samples *samples, lapse_id thread, const lp_chrome_event *start) {
+    profile *started = profile_of(samples, start);
+    if (started)
+        *started = (profile){thread, start->time.ns, started->elapsed};
+}
+
+void lp_samples_add_to_profile(lp_samples *samples, const lp_chrome_event *sample) {
+    profile *of = profile_of(samples, sample);
+    if (!of)
+        return;
+    of->elapsed = lp_clamp_time(of->elapsed + sample->time.ns);
+    lp_sorter_add(samples->sorter,
+                  &(lp_record){of - samples->profiles, of->elapsed,
+                               (int64_t)sample->stack_frame.number, OF_PROFILE, 0});
+}
+
 static lp_chrome_id tid_of(const lp_record *sample) {
     return (lp_chrome_id){true, (uint64_t)sample->major, {lp_record_body(sample), sample->size}};
 }
@@ -81,10 +122,10 @@ static void end_from_depth(lp_samples *samples, size_t depth, int64_t time) {
 }
 
 /* False if the sample's frame is not known. */
-static bool take_sample(lp_samples *samples, lapse_id thread, const lp_record *sample) {
+static bool take_sample(lp_samples *samples, lapse_id thread, int64_t time, uint64_t innermost) {
     lapse_id sites[LAPSE_MAX_DEPTH]; /* innermost first */
     size_t count = 0;
-    const uint64_t *index = lp_map_find(&samples->index_of_frame, (uint64_t)sample->order);
+    const uint64_t *index = lp_map_find(&samples->index_of_frame, innermost);
     while (index && count < LAPSE_MAX_DEPTH) {
         const stack_frame *frame = &samples->frames[*index];
         sites[count++] = frame->site;
@@ -95,11 +136,11 @@ static bool take_sample(lp_samples *samples, lapse_id thread, const lp_record *s
            samples->open[shared].site == sites[count - 1 - shared])
         shared++;
     samples->cost += count + (count - shared) * COST_OF_A_ZONE;
-    end_from_depth(samples, shared, sample->minor);
+    end_from_depth(samples, shared, time);
     for (; samples->depth < count; samples->depth++)
         samples->open[samples->depth] = (lp_loose_zone){.track = thread,
                                                         .site = sites[count - 1 - samples->depth],
-                                                        .begin = sample->minor,
+                                                        .begin = time,
                                                         .order = samples->zone_count++,
                                                         .family = SAMPLE_FAMILY};
     return count > 0;
@@ -112,18 +153,23 @@ void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void 
     uint64_t drawn = 0, unknown = 0;
     uint64_t most_cost = lp_source_allowance(importer->source);
     lp_record last = {0};
-    lapse_id thread = 0;
+    profile owner = {0};
     int64_t last_end = 0; /* a thread's last sample lasts as long as the one before */
     for (const lp_record *sample; !importer->failed && (sample = lp_sorter_next(samples->sorter));
          last = *sample) {
-        bool same_thread = thread && sample->group == last.group && sample->major == last.major;
+        bool same_thread =
+            owner.thread && sample->group == last.group && sample->major == last.major;
         if (!same_thread) {
             end_from_depth(samples, 0, last_end);
-            thread = sample->group ? sample->group : find_thread(context, tid_of(sample));
+            owner = sample->group == OF_PROFILE
+                        ? samples->profiles[sample->major]
+                        : (profile){.thread = sample->group ? sample->group
+                                                            : find_thread(context, tid_of(sample))};
         }
+        int64_t time = lp_clamp_time(owner.start + sample->minor);
         int64_t interval = same_thread ? lp_clamp_time(sample->minor - last.minor) : 0;
-        last_end = lp_clamp_time(sample->minor + interval);
-        if (take_sample(samples, thread, sample))
+        last_end = lp_clamp_time(time + interval);
+        if (owner.thread && take_sample(samples, owner.thread, time, (uint64_t)sample->order))
             drawn++;
         else
             unknown++;
@@ -136,9 +182,11 @@ void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void 
     lp_importer_warn(importer, "samples_as_zones", drawn,
                      "Samples are shown as zones on a lane, each lasting until the next.");
     lp_importer_warn(importer, "bad_event", unknown,
-                     "Samples whose stack is not in \"stackFrames\" were left out.");
+                     "Samples whose stack or profile is not in the file were left out.");
     lp_sorter_destroy(samples->sorter);
     lp_map_free(&samples->index_of_frame);
+    lp_map_free(&samples->index_of_profile);
+    free(samples->profiles);
     free(samples->frames);
     free(samples);
 }

@@ -15,6 +15,9 @@ void lp_samples_add_frame(lp_samples *samples, uint64_t frame, const uint64_t *p
                           lapse_id site);
 /* `thread` is 0 for a sample without a pid, whose thread may only turn up later in the file. */
 void lp_samples_add(lp_samples *samples, lapse_id thread, const lp_chrome_event *sample);
+/* A JavaScript profile's samples come in order, but its start may come after them. */
+void lp_samples_start_profile(lp_samples *samples, lapse_id thread, const lp_chrome_event *start);
+void lp_samples_add_to_profile(lp_samples *samples, const lp_chrome_event *sample);
 
 typedef lapse_id lp_thread_finder(void *context, lp_chrome_id tid);
 /* Gives the zones to the assembler, unless the importer has failed, and frees `samples`. */
