@@ -30,6 +30,7 @@ target_link_libraries(messages_static PRIVATE lapse_static MPI::MPI_C)
 target_link_libraries(messages_linked PRIVATE lapse_mpi_layer lapse MPI::MPI_C)
 
 lapse_add_cluster_test(mpi)
+lapse_add_cluster_test(flows)
 lapse_add_cluster_test(clocks)
 lapse_add_cluster_test(launchers $<TARGET_FILE:test_client_ranks>)
 set_tests_properties(cluster_launchers PROPERTIES SKIP_RETURN_CODE 77)

@@ -17,6 +17,12 @@
 #define END(ts) "{'ph':'E','ts':" #ts "},"
 #define ASYNC(phase, name, id, ts, more) \
     "{'ph':'" #phase "','cat':'c','name':'" #name "','id':" id ",'ts':" #ts more "},"
+#define JS(name, id, tid, data)                                                                    \
+    "{'ph':'P','name':'" #name "','id':" #id ",'tid':" #tid ",'ts':11,'args':{'data':{" data "}}}" \
+                                                                                             ","
+#define JS_NODES                                      \
+    "{'callFrame':{'functionName':'(root)'},'id':1}," \
+    "{'id':2,'parent':1,'callFrame':{'functionName':'f','url':'http://h:80/a.js','lineNumber':4}}"
 
 typedef struct quirk {
     const char *name, *events, *sql, *expected, *warnings;
@@ -133,19 +139,11 @@ static const quirk quirks[] = {
      "SELECT file, coalesce(line, 0) FROM zones ORDER BY start_ns", "reader.d|41; C:/a.d|7; b.d|0",
      ""},
     {"a JavaScript profile, with its start last",
-     "{'ph':'P','name':'ProfileChunk','id':'0x1','tid':9,'ts':50,'args':{'data':{'cpuProfile':{'"
-     "nodes':[{'callFrame':{'"
-     "functionName':'(root)'},'id':1},"
-     "{'id':2,'parent':1,'callFrame':{'functionName':'f','url':'http://h:80/"
-     "a.js','lineNumber':4}}],'samples':[1,2]},'timeDeltas':[5,10]}}},"
-     "{'ph':'P','name':'ProfileChunk','id':'0x1','tid':9,'ts':60,'args':{'data':{'timeDeltas':[20,-"
-     "5],'lines':[1,1],'"
-     "cpuProfile':{'samples':[1,2]}}}},"
-     "{'ph':'P','name':'ProfileChunk','id':'0x2','tid':9,'ts':60,'args':{'data':{'timeDeltas':[1],'"
-     "cpuProfile':{'samples'"
-     ":[1]}}}},"
-     "{'ph':'P','name':'Profile','id':'0x1','tid':3,'ts':11,'args':{'data':{'startTime':10}}}," X(
-         a, 0, 1),
+     X(a, 0, 1) JS(ProfileChunk, 1, 9,
+                   "'cpuProfile':{'nodes':[" JS_NODES "],'samples':[1,2]},'timeDeltas':[5,10]")
+         JS(ProfileChunk, 1, 9, "'timeDeltas':[20,-5],'lines':[1,1],'cpuProfile':{'samples':[1,2]}")
+             JS(ProfileChunk, 2, 9, "'timeDeltas':[1],'cpuProfile':{'samples':[1]}")
+                 JS(Profile, 1, 3, "'startTime':10"),
      "SELECT name, start_ns / 1000, end_ns / 1000, thread, file || ':' || line FROM zones WHERE "
      "name != 'a' ORDER BY 2",
      "(root)|15|50|3|-; f|25|45|3|http://h:80/a.js:5", "bad_event|1; samples_as_zones|4"},
