@@ -2,7 +2,7 @@
 
 #include "flight.h"
 #include "listener.h"
-#include "sampler.h"
+#include "subjects.h"
 
 #include <errno.h>
 
@@ -55,13 +55,11 @@ static void put_parameters(const lp_drain *drain, lp_buffer *status) {
 static bool every_process_is_stopped(const lp_drain *drain) {
     bool has_any = false;
     for (const lp_source *source = drain->sources; source; source = source->next) {
-        lapse_id id =
-            source->is_stand_in && !has_any ? lp_sampler_first_process(drain) : source->process;
-        const lapse_definition *definition = id ? lp_encoder_definition(drain->encoder, id) : NULL;
-        if (!definition)
-            continue;
-        uint32_t process = (uint32_t)definition->number;
-        if (process == lp_os_process_id() || !lp_os_process_is_stopped(process))
+        if (source->is_stand_in && has_any)
+            break;
+        uint32_t process =
+            source->is_stand_in ? drain->sampler->child : lp_outer_process_id(source);
+        if (!process || process == lp_os_process_id() || !lp_os_process_is_stopped(process))
             return false;
         has_any = true;
     }

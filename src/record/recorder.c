@@ -330,6 +330,10 @@ void lp_recorder_send_signal(lp_recorder *recorder, int signal_number) {
         kill(recorder->child, signal_number);
 }
 
+const char *lp_recorder_variable(const lp_recorder *recorder) {
+    return recorder->guests.variable;
+}
+
 lp_drain *lp_recorder_drain(const lp_recorder *recorder) {
     return recorder->drain;
 }

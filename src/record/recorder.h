@@ -33,6 +33,8 @@ void lp_recorder_send_signal(lp_recorder *recorder, int signal_number);
 /* Visits the program and each instrumented process, as far as they still run. */
 void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *context, pid_t pid),
                               void *context);
+/* NAME=VALUE, which the program and all that it starts inherit. */
+const char *lp_recorder_variable(const lp_recorder *recorder);
 /* Whether every process that is being recorded is. */
 bool lp_recorder_is_suspended(const lp_recorder *recorder);
 lp_drain *lp_recorder_drain(const lp_recorder *recorder);

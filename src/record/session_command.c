@@ -2,6 +2,7 @@
 #include "drain/control.h"
 #include "drain/flight.h"
 #include "os/linux/worker.h"
+#include "process_tree.h"
 #include "session_core.h"
 
 #include <errno.h>
@@ -10,13 +11,19 @@
 
 #define STATUS_PERIOD_NS (50 * LP_MILLISECOND)
 #define KILL_AFTER_NS (3 * LP_SECOND)
+/* For what the command has started. One that hangs in the kernel may never end. */
+#define GIVE_UP_AFTER_NS (5 * LP_SECOND)
+#define LOOK_PERIOD_NS (20 * LP_MILLISECOND)
 
 typedef struct command_run {
     lp_session *session;
     lp_drain *drain;
     bool is_connected, is_taking_snapshot;
     int snapshot_outcome;
-    int64_t next_status_ns, kill_at_ns;
+    int64_t next_status_ns;
+    int64_t stopped_at_ns, next_look_ns; /* 0 until it is asked to end */
+    lp_process_tree processes;
+    bool has_survivors;
 } command_run;
 
 static void publish_status(command_run *run) {
@@ -52,17 +59,42 @@ static void serve_call(command_run *run, lp_session_call *call) {
     }
 }
 
-static void end_command_if_asked(command_run *run) {
-    if (!run->kill_at_ns && LP_LOAD(&run->session->is_stopping)) {
-        run->kill_at_ns = lp_os_monotonic_ns() + KILL_AFTER_NS;
-        lp_recorder_send_signal(run->session->recorder, SIGTERM);
-    } else if (run->kill_at_ns && lp_os_monotonic_ns() >= run->kill_at_ns) {
-        lp_recorder_send_signal(run->session->recorder, SIGKILL);
+static void add_process(void *processes, pid_t pid) {
+    lp_process_tree_add(processes, pid);
+}
+
+/* What they start while they tidy up is not asked to end, but is killed with them. A stopped
+ * process takes SIGTERM only once it runs. */
+static void end_processes(command_run *run, int64_t now) {
+    lp_recorder *recorder = run->session->recorder;
+    lp_process_tree *processes = &run->processes;
+    lp_recorder_each_process(recorder, add_process, processes);
+    bool is_first = !run->stopped_at_ns;
+    bool is_overdue = !is_first && now - run->stopped_at_ns >= KILL_AFTER_NS;
+    if (is_first || is_overdue || !lp_process_tree_signal(processes, 0))
+        lp_process_tree_grow(processes, lp_recorder_variable(recorder));
+    if (is_first) {
+        run->stopped_at_ns = now;
+        lp_process_tree_signal(processes, SIGTERM);
     }
+    int signal_number = is_first ? SIGCONT : is_overdue ? SIGKILL : 0;
+    run->has_survivors = lp_process_tree_signal(processes, signal_number) &&
+                         now - run->stopped_at_ns < GIVE_UP_AFTER_NS;
+    run->next_look_ns = now + LOOK_PERIOD_NS;
+}
+
+/* False once there is nothing left to record, or to end. */
+static bool step_command(command_run *run) {
+    lp_recorder *recorder = run->session->recorder;
+    bool is_stopping = lp_session_was_stopped(run->session);
+    int64_t now = lp_os_monotonic_ns();
+    if (is_stopping && now >= run->next_look_ns)
+        end_processes(run, now);
+    return lp_recorder_step(recorder) ||
+           (is_stopping ? run->has_survivors : lp_recorder_is_outlived(recorder));
 }
 
 static void attend_command(command_run *run) {
-    end_command_if_asked(run);
     if (!run->is_connected) {
         if (!lp_drain_source_count(run->drain))
             return;
@@ -109,8 +141,9 @@ static void note_outcome(lp_session *session, const lp_recording *recording) {
 static void *run_command(void *argument) {
     lp_session *session = argument;
     command_run run = {.session = session, .drain = lp_recorder_drain(session->recorder)};
-    while (lp_recorder_step(session->recorder))
+    while (step_command(&run))
         attend_command(&run);
+    lp_process_tree_free(&run.processes);
     lp_recording recording = lp_recorder_finish(session->recorder);
     finish_snapshot_if_done(&run);
     note_outcome(session, &recording);

@@ -9,6 +9,7 @@
 #include <pty.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -454,6 +455,48 @@ static void a_command_that_a_stopped_server_did_not_answer_is_dropped(void **sta
     stop_server();
 }
 
+static bool has_ended(const char *name) {
+    char path[64];
+    (void)snprintf(path, sizeof path, "/proc/%ld/stat", strtol(read_file(name), NULL, 10));
+    return !*read_file(path) || strstr(read_file(path), ") Z ");
+}
+
+static void stop_ends_what_a_script_has_started(void **state) {
+    (void)state;
+    write_file("script", "exec 3<&0\n"
+                         "(sleep 600 & echo $! >orphan)\n"
+                         "(setsid sh -c 'echo $$ >daemon; exec sleep 600' &)\n"
+                         "env -i sh -c 'trap \"\" TERM; echo $$ >stubborn; exec sleep 600' &\n"
+                         "until [ -s daemon ] && [ -s stubborn ]; do sleep 0.01; done\n" GAME
+                         " <&3 & echo $! >game\n"
+                         "wait\n");
+    start_server("-- sh script");
+    await_more("frames");
+    kill(watched_process(), SIGSTOP);
+    assert_ok(POST("", "live/stop"));
+    wait_until(summary_has("live.state", "'disconnected'"));
+    assert_true(has_ended("game") && has_ended("orphan") && has_ended("stubborn"));
+    assert_false(has_ended("daemon"));
+    kill((pid_t)strtol(read_file("daemon"), NULL, 10), SIGKILL);
+    stop_server();
+}
+
+static void a_program_that_outlives_its_script_is_watched_and_ended(void **state) {
+    (void)state;
+    write_file("script", "exec 3<&0; echo $$ >parent\n"
+                         "setsid " GAME " <&3 >output & echo $! >game\n"
+                         "until [ -s output ]; do sleep 0.01; done\n");
+    start_server("-- sh script");
+    await_more("frames");
+    wait_until(has_ended("parent"));
+    await_more("frames");
+    /* Its input stays open, so only the server can have ended it. */
+    kill(server.process.pid, SIGTERM);
+    process_await(&server.process, "kept the recording");
+    assert_true(has_ended("game"));
+    assert_int_equal(process_wait(&server.process), 0);
+}
+
 static void what_cannot_be_watched_is_told(void **state) {
     (void)state;
     assert_int_equal(process_run(&command, LAPSE "view -- ./missing"), 2);
@@ -487,6 +530,8 @@ int main(void) {
         TEST(a_killed_program_is_saved_as_incomplete_and_attached_to_again),
         TEST(a_stopped_program_is_said_to_be_so),
         TEST(a_command_that_a_stopped_server_did_not_answer_is_dropped),
+        TEST(stop_ends_what_a_script_has_started),
+        TEST(a_program_that_outlives_its_script_is_watched_and_ended),
         TEST(what_cannot_be_watched_is_told)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
