@@ -33,7 +33,7 @@ lp_counts lp_count_contents(const lapse_trace *trace) {
                         .flows = lapse_trace_count_events(trace, 0, LAPSE_EVENT_FLOW_BEGIN),
                         .samples = lapse_trace_count_events(trace, 0, LAPSE_EVENT_SAMPLE),
                         .switches = lapse_trace_count_events(trace, 0, LAPSE_EVENT_SWITCH_OUT)};
-    lp_map owners = {0}; /* a thread counts once, whether its zones are on it or on its lanes */
+    lp_map owners = {0}; /* those that have been counted for a lane, having no data of their own */
     for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
         const lapse_definition *definition = lapse_trace_definition(trace, id);
         if (!definition)
@@ -43,9 +43,11 @@ lp_counts lp_count_contents(const lapse_trace *trace) {
         if (!lp_is_track(definition) || !lp_track_has_data(trace, id))
             continue;
         const lapse_definition *owner = lapse_trace_definition(trace, lp_owner_of(trace, id));
-        uint64_t *seen = lp_map_insert(&owners, owner->id);
-        if (seen && (*seen)++ > 0)
-            continue;
+        if (owner->id != id) {
+            uint64_t *seen = lp_map_insert(&owners, owner->id);
+            if ((seen && (*seen)++ > 0) || lp_track_has_data(trace, owner->id))
+                continue;
+        }
         counts.threads += owner->kind == LAPSE_DEFINES_THREAD;
         counts.fibers += owner->kind == LAPSE_DEFINES_FIBER;
     }

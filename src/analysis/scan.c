@@ -110,9 +110,8 @@ bool lp_scan_zones(lapse_trace *trace, const lp_scan *scan) {
     return planned && !atomic_load(&work.stopped);
 }
 
-bool lp_scan_events(lapse_trace *trace, lapse_event_family family, int64_t from, int64_t to,
-                    bool (*visit)(void *context, const lapse_event *event), void *context) {
-    lapse_event_cursor *cursor = lapse_events_open(trace, family, 0, from, to);
+static bool scan_cursor(lapse_event_cursor *cursor,
+                        bool (*visit)(void *context, const lapse_event *event), void *context) {
     if (!cursor)
         return false;
     const lapse_event *event = lapse_events_next(cursor);
@@ -120,4 +119,14 @@ bool lp_scan_events(lapse_trace *trace, lapse_event_family family, int64_t from,
         event = lapse_events_next(cursor);
     lapse_events_close(cursor);
     return !lp_progress_is_cancelled();
+}
+
+bool lp_scan_events(lapse_trace *trace, lapse_event_family family, int64_t from, int64_t to,
+                    bool (*visit)(void *context, const lapse_event *event), void *context) {
+    return scan_cursor(lapse_events_open(trace, family, 0, from, to), visit, context);
+}
+
+bool lp_scan_unusual_states(lapse_trace *trace,
+                            bool (*visit)(void *context, const lapse_event *event), void *context) {
+    return scan_cursor(lp_unusual_states_open(trace), visit, context);
 }

@@ -30,5 +30,9 @@ bool lp_scan_zones(lapse_trace *trace, const lp_scan *scan);
  * only if the cursor could not be opened or the work was cancelled. */
 bool lp_scan_events(lapse_trace *trace, lapse_event_family family, int64_t from, int64_t to,
                     bool (*visit)(void *context, const lapse_event *event), void *context);
+/* The same for all state events, but for those of the tracks that did nothing but exit. There may
+ * be millions of these, with a block each. */
+bool lp_scan_unusual_states(lapse_trace *trace,
+                            bool (*visit)(void *context, const lapse_event *event), void *context);
 
 #endif

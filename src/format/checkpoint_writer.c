@@ -98,24 +98,9 @@ static bool checkpoint_write_summaries(lp_block_output *output, const lp_index *
     return checkpoint_end_part(output, LP_SECTION_SUMMARIES, 0);
 }
 
-static void checkpoint_put_stream(lp_buffer *column, const lp_stream *stream) {
-    size_t types = LP_TOTALLED_TYPES;
-    while (types && stream->counts[types - 1] == 0)
-        types--;
-    lp_put_varint(column, stream->track);
-    lp_put_varint(column, stream->family);
-    lp_put_varint(column, stream->rows);
-    lp_put_varint(column, stream->open_offset);
-    lp_put_varint(column, types);
-    for (size_t type = 0; type < types; type++)
-        lp_put_varint(column, stream->counts[type]);
-    lp_put_varint(column, stream->root_count);
-    lp_put_refs(column, stream->roots, stream->root_count);
-}
-
 static bool checkpoint_write_streams(lp_block_output *output, const lp_index *index) {
     for (size_t i = 0; i < index->stream_count; i++) {
-        checkpoint_put_stream(&output->packer.column, &index->streams[i]);
+        lp_put_stream(&output->packer.column, &index->streams[i]);
         if (!checkpoint_end_part(output, LP_SECTION_STREAMS, CHECKPOINT_PART_BYTES))
             return false;
     }
@@ -127,14 +112,6 @@ static bool shelf_track_ended_before(const lp_index *index, lapse_id track, int6
     const lp_stream *states = lp_index_find(index, track, LAPSE_FAMILY_STATE);
     return states && states->counts[LAPSE_EVENT_EXIT % LP_TYPES_IN_FAMILY] &&
            (!states->root_count || states->roots[states->root_count - 1].last_time < time);
-}
-
-/* Fibers and lanes have no end, nor have the threads of a killed process. Should such a stream go
- * on after all, its blocks only get fewer nodes above them. */
-static bool shelf_is_silent(const lp_stream *stream, int64_t time) {
-    int64_t first = stream->roots[0].first_time,
-            last = stream->roots[stream->root_count - 1].last_time;
-    return last < time && time - last > last - first;
 }
 
 /* It takes the offsets of the definitions along. */
@@ -162,9 +139,10 @@ bool lp_shelve_ended_streams(lp_checkpoint_writer *checkpoints, lp_block_output 
     time = lp_clamp_time(index->stream_count > SHELF_MOST_WAITING ? time : time - SHELF_GRACE_NS);
     for (size_t i = 0; i < index->stream_count && column->size < CHECKPOINT_PART_BYTES; i++) {
         lp_stream *stream = &index->streams[i];
-        if (!shelf_is_silent(stream, time) && !shelf_track_ended_before(index, stream->track, time))
+        if (!lp_stream_is_silent(stream, time) &&
+            !shelf_track_ended_before(index, stream->track, time))
             continue;
-        checkpoint_put_stream(column, stream);
+        lp_put_stream(column, stream);
         lp_drop_waiting_pictures(nodes, stream);
         stream->root_count = 0;
     }

@@ -105,6 +105,12 @@ void lp_stream_add_node(lp_stream *stream, uint64_t offset) {
     stream->root_count -= LP_FAN_OUT - 1;
 }
 
+bool lp_stream_is_silent(const lp_stream *stream, int64_t time) {
+    int64_t first = stream->roots[0].first_time,
+            last = stream->roots[stream->root_count - 1].last_time;
+    return last < time && time - last > last - first;
+}
+
 void lp_put_refs(lp_buffer *buffer, const lp_ref *refs, size_t count) {
     for (size_t i = 0; i < count; i++) {
         const lp_ref *ref = &refs[i];
@@ -134,4 +140,32 @@ lp_ref lp_get_ref(lp_input *input, const lp_ref *previous, uint64_t end_offset) 
     if (ref.first_offset <= previous->offset || ref.offset >= end_offset)
         lp_input_fail(input);
     return ref;
+}
+
+void lp_put_stream(lp_buffer *buffer, const lp_stream *stream) {
+    size_t types = LP_TOTALLED_TYPES;
+    while (types && stream->counts[types - 1] == 0)
+        types--;
+    lp_put_varint(buffer, stream->track);
+    lp_put_varint(buffer, stream->family);
+    lp_put_varint(buffer, stream->rows);
+    lp_put_varint(buffer, stream->open_offset);
+    lp_put_varint(buffer, types);
+    for (size_t type = 0; type < types; type++)
+        lp_put_varint(buffer, stream->counts[type]);
+    lp_put_varint(buffer, stream->root_count);
+    lp_put_refs(buffer, stream->roots, stream->root_count);
+}
+
+size_t lp_get_stream_totals(lp_input *input, lp_stream *stream, uint64_t end_offset) {
+    uint16_t rows = (uint16_t)lp_get_at_most(input, LAPSE_MAX_DEPTH);
+    stream->rows = LP_MAX(stream->rows, rows);
+    stream->open_offset = lp_get_at_most(input, end_offset);
+    for (uint64_t type = 0, types = lp_get_at_most(input, LP_TYPES_IN_FAMILY); type < types;
+         type++) {
+        uint64_t count = lp_get_varint(input);
+        if (type < LP_TOTALLED_TYPES)
+            stream->counts[type] += count;
+    }
+    return (size_t)lp_get_at_most(input, input->left);
 }

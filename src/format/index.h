@@ -71,10 +71,19 @@ lp_ref lp_ref_above(const lp_ref *children, size_t count, uint64_t offset);
 /* Puts that node in place of the stream's last LP_FAN_OUT roots. */
 void lp_stream_add_node(lp_stream *stream, uint64_t offset);
 
+/* Whether by `time` it has had nothing for longer than it had something. Fibers and lanes have no
+ * end, so this is all that tells of one. It must have roots. */
+bool lp_stream_is_silent(const lp_stream *stream, int64_t time);
+
 /* A list is stored as differences, so reading a reference needs the one before it; a zeroed one
  * comes before the first. Reading makes sure that it follows that one and lies before `end_offset`.
  */
 lp_ref lp_get_ref(lp_input *input, const lp_ref *previous, uint64_t end_offset);
 void lp_put_refs(lp_buffer *buffer, const lp_ref *refs, size_t count);
+
+/* A stream's record: its track and family, its totals, and its roots. */
+void lp_put_stream(lp_buffer *buffer, const lp_stream *stream);
+/* Adds the totals to the stream's, and returns how many roots follow. */
+size_t lp_get_stream_totals(lp_input *input, lp_stream *stream, uint64_t end_offset);
 
 #endif

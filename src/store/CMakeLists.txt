@@ -24,6 +24,7 @@ add_library(lapse_store STATIC
             spells.c
             stacks.c
             standing.c
+            streams.c
             stretches.c
             summarise.c
             timeline.c

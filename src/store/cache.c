@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define CACHE_MEMORY (32u << 20)
+#define CACHE_MOST_AGE 256 /* about ten seconds of a live trace */
 
 void lp_cache_init(lp_cache *cache) {
     *cache = (lp_cache){0};
@@ -23,6 +24,7 @@ static void unlink_entry(lp_cache *cache, lp_cached *entry) {
 }
 
 static void link_as_newest(lp_cache *cache, lp_cached *entry) {
+    entry->used_at = cache->age;
     entry->newer = NULL;
     entry->older = cache->newest;
     *(cache->newest ? &cache->newest->newer : &cache->oldest) = entry;
@@ -45,6 +47,12 @@ void lp_cache_free(lp_cache *cache) {
     evict_down_to(cache, 0);
     lp_map_free(&cache->entries);
     pthread_mutex_destroy(&cache->lock);
+}
+
+void lp_cache_grow_older(lp_cache *cache) {
+    cache->age++;
+    while (cache->oldest && cache->age - cache->oldest->used_at > CACHE_MOST_AGE)
+        evict_down_to(cache, cache->memory - 1);
 }
 
 lp_cached *lp_cache_find(lp_cache *cache, uint64_t key) {

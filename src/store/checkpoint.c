@@ -72,18 +72,9 @@ static bool take_stream(loading *load, lp_input *records, uint64_t end_offset) {
         lp_index_stream(&load->file->index, track, (uint16_t)lp_get_at_most(records, UINT16_MAX));
     if (!stream)
         return false;
-    uint16_t rows = (uint16_t)lp_get_at_most(records, LAPSE_MAX_DEPTH);
-    stream->rows = LP_MAX(stream->rows, rows);
-    stream->open_offset = lp_get_at_most(records, end_offset);
-    for (uint64_t type = 0, types = lp_get_at_most(records, LP_TYPES_IN_FAMILY); type < types;
-         type++) {
-        uint64_t count = lp_get_varint(records);
-        if (type < LP_TOTALLED_TYPES)
-            stream->counts[type] += count;
-    }
-    size_t count = (size_t)lp_get_at_most(records, LP_MIN(load->blocks_left, records->left));
-    size_t first = stream->root_count;
-    if (count == 0 || !LP_RESERVE(stream->roots, stream->roots_capacity, first + count))
+    size_t count = lp_get_stream_totals(records, stream, end_offset), first = stream->root_count;
+    if (count == 0 || count > load->blocks_left ||
+        !LP_RESERVE(stream->roots, stream->roots_capacity, first + count))
         return false;
     load->blocks_left -= count;
     for (lp_ref root = {0}; stream->root_count < first + count;)
@@ -162,6 +153,8 @@ void lp_load_checkpoint(lapse_trace *trace, lp_trace_file *file) {
         file->index.lost_zones = found.lost_zones;
         file->index.lost_events = found.lost_events;
         file->loaded = found.end_offset;
+        file->streams_have_changed = true;
+        file->packed.streams_left = file->index.stream_count;
     } else {
         /* Definitions and warnings may stay: taking them again changes nothing. */
         lp_index_free(&file->index);

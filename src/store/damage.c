@@ -81,10 +81,12 @@ void lp_report_damage(lapse_trace *trace, const lp_trace_file *file, const lp_da
 }
 
 lp_block_header lp_header_of(const lp_source *source, const lp_ref *ref) {
-    uint8_t leaf_type = source->stream->family == LP_FAMILY_ZONES ? LP_TYPE_ZONES : LP_TYPE_EVENTS;
+    lp_stream_room room;
+    const lp_stream *stream = lp_stream_of(source, &room);
+    uint8_t leaf_type = stream->family == LP_FAMILY_ZONES ? LP_TYPE_ZONES : LP_TYPE_EVENTS;
     return (lp_block_header){.type = ref->level ? LP_TYPE_NODE : leaf_type,
-                             .family = source->stream->family,
-                             .track = source->stream->track,
+                             .family = stream->family,
+                             .track = stream->track,
                              .first_time = ref->first_time,
                              .last_time = ref->last_time};
 }

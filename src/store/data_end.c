@@ -4,15 +4,16 @@
 
 #include "owners.h"
 
+/* A time mark comes after a flush of every stream. */
 static int64_t last_time_of(const lp_trace_file *file, const lp_stream *stream) {
-    int64_t last = file->clock.origin;
+    int64_t last = LP_MAX(file->clock.origin, file->marked_until);
     for (size_t root = 0; root < stream->root_count; root++)
         last = LP_MAX(last, stream->roots[root].last_time);
     return lp_trace_time(&file->clock, last);
 }
 
 int64_t lp_file_data_end(const lp_trace_file *file) {
-    int64_t last = lp_trace_time(&file->clock, file->clock.origin);
+    int64_t last = lp_trace_time(&file->clock, LP_MAX(file->clock.origin, file->marked_until));
     for (size_t i = 0; i < file->index.stream_count; i++)
         last = LP_MAX(last, last_time_of(file, &file->index.streams[i]));
     return last;
@@ -30,7 +31,8 @@ static bool find_end_of_track(const lapse_trace *trace, lapse_id track, int64_t 
         const lp_source *source = lp_find_sources(trace, family, track, &count);
         if (!source || source->file->has_end)
             continue;
-        int64_t last = last_time_of(source->file, source->stream);
+        lp_stream_room room;
+        int64_t last = last_time_of(source->file, lp_stream_of(source, &room));
         *time = found ? LP_MAX(*time, last) : last;
         found = true;
         if (family == LP_FAMILY_ZONES)
@@ -49,7 +51,8 @@ static bool find_end_in_process(const lapse_trace *trace, lapse_id process, unsi
         for (size_t i = 0; i < count; i++) {
             if (sources[i].file->has_end || lp_process_of(trace, sources[i].track) != process)
                 continue;
-            int64_t last = last_time_of(sources[i].file, sources[i].stream);
+            lp_stream_room room;
+            int64_t last = last_time_of(sources[i].file, lp_stream_of(&sources[i], &room));
             *time = found ? LP_MAX(*time, last) : last;
             found = true;
         }

@@ -30,9 +30,9 @@ typedef struct turn {
 
 struct lapse_event_cursor {
     lp_store_query query;
-    stream_reader *readers; /* one for each source */
+    stream_reader *readers;
     turn *heap;
-    size_t heap_size, open_bytes;
+    size_t reader_count, reader_capacity, heap_size, heap_capacity, open_bytes;
     bool first_was_returned, is_cut_short;
     int64_t last_returned, cut_at; /* times, as in the heap */
 };
@@ -120,30 +120,57 @@ static bool advance(lapse_event_cursor *cursor, turn *next) {
     return true;
 }
 
-lapse_event_cursor *lapse_events_open(lapse_trace *trace, lapse_event_family family, lapse_id track,
-                                      int64_t from, int64_t to) {
+static bool has_more_than_exit(const lp_source *source) {
+    lp_stream_room room;
+    const uint64_t *counts = lp_stream_of(source, &room)->counts;
+    for (unsigned type = 0; type < LP_TOTALLED_TYPES; type++)
+        if (counts[type] && type != LAPSE_EVENT_EXIT % LP_TYPES_IN_FAMILY)
+            return true;
+    return false;
+}
+
+/* Only streams with something in the range get a reader. False if memory runs out. */
+static bool add_reader(lapse_event_cursor *cursor, const lp_source *source) {
+    size_t count = cursor->reader_count;
+    if (!LP_RESERVE(cursor->readers, cursor->reader_capacity, count + 1) ||
+        !LP_RESERVE(cursor->heap, cursor->heap_capacity, count + 1))
+        return false;
+    cursor->readers[count] = (stream_reader){.walk.source = source};
+    cursor->heap[count].reader = (uint32_t)count;
+    cursor->heap_size = cursor->reader_count += advance(cursor, &cursor->heap[count]);
+    return true;
+}
+
+/* `wants` may be null. */
+static lapse_event_cursor *open_cursor(lapse_trace *trace, unsigned family, lapse_id track,
+                                       int64_t from, int64_t to,
+                                       bool (*wants)(const lp_source *source)) {
     lapse_event_cursor *cursor = calloc(1, sizeof *cursor);
     if (!cursor)
         return NULL;
     lp_store_query *query = &cursor->query;
     cursor->last_returned = INT64_MIN;
-    unsigned known_family = family >= LAPSE_FAMILY_STATE ? (unsigned)family : LP_FAMILY_COUNT;
-    if (lp_query_start(query, trace, known_family, track, from, to)) {
-        cursor->readers = calloc(query->source_count + 1, sizeof *cursor->readers);
-        cursor->heap = calloc(query->source_count + 1, sizeof *cursor->heap);
-    }
-    if (!cursor->readers || !cursor->heap) {
+    bool has_memory = lp_query_start(query, trace, family, track, from, to);
+    for (size_t i = 0; has_memory && i < query->source_count; i++)
+        has_memory =
+            (wants && !wants(&query->sources[i])) || add_reader(cursor, &query->sources[i]);
+    if (!has_memory) {
         lapse_events_close(cursor);
         return NULL;
-    }
-    for (uint32_t i = 0; i < query->source_count; i++) {
-        cursor->readers[i].walk.source = &query->sources[i];
-        cursor->heap[cursor->heap_size].reader = i;
-        cursor->heap_size += advance(cursor, &cursor->heap[cursor->heap_size]);
     }
     for (size_t at = cursor->heap_size / 2; at-- > 0;)
         sift_down(cursor, at);
     return cursor;
+}
+
+lapse_event_cursor *lapse_events_open(lapse_trace *trace, lapse_event_family family, lapse_id track,
+                                      int64_t from, int64_t to) {
+    unsigned known_family = family >= LAPSE_FAMILY_STATE ? (unsigned)family : LP_FAMILY_COUNT;
+    return open_cursor(trace, known_family, track, from, to, NULL);
+}
+
+lapse_event_cursor *lp_unusual_states_open(lapse_trace *trace) {
+    return open_cursor(trace, LAPSE_FAMILY_STATE, 0, INT64_MIN, INT64_MAX, has_more_than_exit);
 }
 
 static const lapse_event *hand_out(const stream_reader *reader) {
@@ -195,7 +222,7 @@ bool lp_events_were_cut_short(const lapse_event_cursor *cursor, int64_t *rest_fr
 void lapse_events_close(lapse_event_cursor *cursor) {
     if (!cursor)
         return;
-    for (size_t i = 0; cursor->readers && i < cursor->query.source_count; i++) {
+    for (size_t i = 0; i < cursor->reader_count; i++) {
         close_block(cursor, &cursor->readers[i]);
         lp_walk_free(&cursor->readers[i].walk);
     }

@@ -6,7 +6,8 @@ lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) 
     const lp_source *source = track ? lp_find_sources(trace, LP_FAMILY_ZONES, track, &count) : NULL;
     if (!source)
         return (lp_track_extent){0};
-    const lp_stream *stream = source->stream;
+    lp_stream_room room;
+    const lp_stream *stream = lp_stream_of(source, &room);
     const lp_file_clock *clock = &source->file->clock;
     lp_track_extent extent = {INT64_MAX, INT64_MIN, stream->rows,
                               stream->counts[LP_COUNT_UNFINISHED] > 0};

@@ -25,7 +25,9 @@ static bool take_leaf(lp_workspace *work, lp_trace_file *file, const lp_scanned 
         return false;
     if (file->damage_end)
         lp_require_definitions_of(work, file, block->bytes);
-    if (!lp_index_add_leaf(&file->index, &block->place.header, &outline, block->place.offset))
+    lp_prepare_for_leaf(work->trace, file, &block->place.header);
+    if (work->trace->out_of_memory ||
+        !lp_index_add_leaf(&file->index, &block->place.header, &outline, block->place.offset))
         work->trace->out_of_memory = true;
     return true;
 }

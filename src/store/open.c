@@ -26,6 +26,7 @@ static void destroy_file(lp_trace_file *file) {
         free(still);
     }
     lp_index_free(&file->index);
+    lp_buffer_free(&file->packed.records);
     lp_id_map_free(&file->ids);
     lp_id_map_free(&file->stacks.stacks);
     lp_id_map_free(&file->stacks.locations);
@@ -44,8 +45,10 @@ void lapse_trace_close(lapse_trace *trace) {
         destroy_file(trace->files[i]);
     free((void *)trace->files);
     lp_map_free(&trace->file_names);
-    for (unsigned i = 0; i < LP_FAMILY_COUNT; i++)
+    for (unsigned i = 0; i < LP_FAMILY_COUNT; i++) {
         free(trace->families[i].sources);
+        free(trace->families[i].unpacked);
+    }
     lp_trace_stacks_free(&trace->stacks);
     lp_catalog_free(&trace->catalog);
     lp_map_free(&trace->sites_by_name);
@@ -287,6 +290,8 @@ int lapse_trace_refresh(lapse_trace *trace) {
         changed |= file->loaded != loaded;
     }
     load_new_files(trace, known_files);
+    if (changed)
+        lp_cache_grow_older(&trace->cache);
     lp_align_clocks(trace, false);
     lp_update_totals(trace);
     return changed;

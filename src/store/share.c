@@ -47,6 +47,7 @@ bool lp_store_keep_share(lapse_trace *trace, size_t share, size_t shares) {
         if (is_own[zones->sources[i].file->number])
             zones->sources[kept++] = zones->sources[i];
     zones->count = kept;
+    trace->packed_until = INT64_MAX; /* so that every query goes by this list */
     free(is_own);
     return true;
 }

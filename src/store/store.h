@@ -74,6 +74,12 @@ bool lp_store_data_end(const lapse_trace *trace, lapse_id id, int64_t *time);
 /* Whether another site goes by this one's name, which for one without is its function's. */
 bool lp_store_name_is_shared(const lapse_trace *trace, lapse_id site);
 
+/* How far a growing trace has been taken in; 0 if it has several files. */
+uint64_t lp_store_bytes_taken(const lapse_trace *trace);
+/* By id, from malloc or null: the tracks that may have changed since that was `bytes_taken`. The
+ * others are over, or have no data. */
+bool *lp_store_unsettled_tracks(const lapse_trace *trace, uint64_t bytes_taken);
+
 /* How many of a track's zones, unfinished ones too, have from <= end <= to. */
 uint64_t lp_store_count_ended(lapse_trace *trace, lapse_id track, int64_t from, int64_t to);
 
@@ -174,6 +180,8 @@ void lp_store_discard_blocks(lapse_trace *trace, lapse_id track, int64_t from, i
 /* Cursors and lp_store_summarise call `report` on their own thread between blocks, and end early if
  * it returns false. The setting is per thread; null removes it. */
 void lp_store_watch_progress(bool (*report)(void *context, double fraction), void *context);
+/* All state events of the tracks that have any but an exit. */
+lapse_event_cursor *lp_unusual_states_open(lapse_trace *trace);
 /* Whether a cursor that has ended did so early. It has then given exactly the events before
  * `rest_from`. */
 bool lp_events_were_cut_short(const lapse_event_cursor *cursor, int64_t *rest_from);

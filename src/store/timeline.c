@@ -48,9 +48,11 @@ static void paint(lp_store_query *query, const lp_source *source) {
 
 /* Sifted blocks are not cached, but a query of a deep track needs more than the cache would hold.
  */
-static bool shows_few_rows(const lp_stream *stream, lp_depths depths) {
+static bool shows_few_rows(const lp_source *source, lp_depths depths) {
     const unsigned fewest_hidden = 64;
-    return stream->rows >= (uint64_t)depths.end - LP_MIN(depths.first, depths.end) + fewest_hidden;
+    lp_stream_room room;
+    return lp_stream_of(source, &room)->rows >=
+           (uint64_t)depths.end - LP_MIN(depths.first, depths.end) + fewest_hidden;
 }
 
 void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
@@ -65,7 +67,7 @@ void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t 
     picture->first_depth = depths.first;
     picture->end_depth = depths.end;
     lp_sieve sieve = {.first_depth = depths.first, .end_depth = depths.end};
-    if (query.source_count && shows_few_rows(query.sources->stream, depths))
+    if (query.source_count && shows_few_rows(query.sources, depths))
         query.work->unpacker.sieve = &sieve;
     if (query.source_count)
         paint(&query, query.sources);

@@ -6,44 +6,6 @@
 
 #include <stdlib.h>
 
-static int compare_sources(const void *left, const void *right) {
-    lapse_id a = ((const lp_source *)left)->track, b = ((const lp_source *)right)->track;
-    return (a > b) - (a < b);
-}
-
-static void list_streams(lapse_trace *trace, lp_trace_file *file) {
-    for (size_t i = 0; i < file->index.stream_count; i++) {
-        lp_stream *stream = &file->index.streams[i];
-        if (stream->family >= LP_FAMILY_COUNT)
-            continue;
-        lp_family *family = &trace->families[stream->family];
-        lapse_id track = lp_require_definition(trace, file, stream->track, LAPSE_DEFINES_THREAD);
-        if (!track || lp_is_known_by_content(lp_catalog_get(&trace->catalog, track)->kind))
-            continue;
-        if (LP_RESERVE(family->sources, family->capacity, family->count + 1))
-            family->sources[family->count++] = (lp_source){track, file, stream};
-        else
-            trace->out_of_memory = true;
-    }
-    file->listed_streams = file->index.stream_count;
-}
-
-/* A new stream may have moved the others of its file, so all are listed again. */
-static void update_families(lapse_trace *trace) {
-    bool has_new_streams = false;
-    for (size_t i = 0; i < trace->file_count; i++)
-        has_new_streams |= trace->files[i]->listed_streams != trace->files[i]->index.stream_count;
-    if (!has_new_streams)
-        return;
-    for (unsigned i = 0; i < LP_FAMILY_COUNT; i++)
-        trace->families[i].count = 0;
-    for (size_t i = 0; i < trace->file_count; i++)
-        list_streams(trace, trace->files[i]);
-    for (lp_family *family = trace->families; family < trace->families + LP_FAMILY_COUNT; family++)
-        if (family->count)
-            qsort(family->sources, family->count, sizeof *family->sources, compare_sources);
-}
-
 /* Returns how many zones the track leaves open. */
 static uint32_t update_still_open(lp_workspace *work, const lp_source *source) {
     lp_stream *stream = source->stream;
@@ -62,18 +24,23 @@ static uint32_t update_still_open(lp_workspace *work, const lp_source *source) {
 
 static void update_counts(lapse_trace *trace, lp_family *family) {
     memset(family->counts, 0, sizeof family->counts);
-    for (size_t i = 0; i < family->count; i++) {
-        const lp_stream *stream = family->sources[i].stream;
+    for (size_t i = 0; i < trace->file_count; i++)
+        for (unsigned type = 0; type < LP_TOTALLED_TYPES; type++)
+            family->counts[type] += trace->files[i]->packed.counts[family - trace->families][type];
+    for (size_t i = 0; i < family->unpacked_count; i++) {
+        const lp_source *source = &family->unpacked[i];
+        const lp_stream *stream = source->stream;
         for (unsigned type = 0; type < LP_TOTALLED_TYPES; type++)
             family->counts[type] += stream->counts[type];
         for (size_t root = 0; root < stream->root_count; root++)
-            trace->info.end = LP_MAX(trace->info.end, lp_trace_time(&family->sources[i].file->clock,
+            trace->info.end = LP_MAX(trace->info.end, lp_trace_time(&source->file->clock,
                                                                     stream->roots[root].last_time));
     }
 }
 
 void lp_update_totals(lapse_trace *trace) {
-    update_families(trace);
+    lp_list_streams(trace);
+    trace->packed_until = INT64_MIN;
     lapse_trace_info *info = &trace->info;
     *info = (lapse_trace_info){.format_version = LP_FORMAT_VERSION,
                                .complete = !trace->has_unread_files,
@@ -84,6 +51,9 @@ void lp_update_totals(lapse_trace *trace) {
         info->lost_zones += file->index.lost_zones;
         info->lost_events += file->index.lost_events;
         info->file_bytes += file->file.size;
+        if (file->packed.records.size)
+            trace->packed_until =
+                LP_MAX(trace->packed_until, lp_trace_time(&file->clock, file->packed.last_time));
         if (file->marked_until > -LP_MAX_TIME)
             info->end = LP_MAX(info->end, lp_trace_time(&file->clock, file->marked_until));
     }
@@ -95,8 +65,8 @@ void lp_update_totals(lapse_trace *trace) {
     info->unfinished_zones = zones->counts[LP_COUNT_UNFINISHED];
     lp_workspace *work = lp_workspace_take(trace);
     trace->out_of_memory |= !work;
-    for (size_t i = 0; work && i < zones->count; i++)
-        info->unfinished_zones += update_still_open(work, &zones->sources[i]);
+    for (size_t i = 0; work && i < zones->unpacked_count; i++)
+        info->unfinished_zones += update_still_open(work, &zones->unpacked[i]);
     lp_workspace_return(work);
 
     trace->info_if_damaged = *info;
@@ -104,26 +74,13 @@ void lp_update_totals(lapse_trace *trace) {
     lp_count_stacks(trace);
 }
 
-const lp_source *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,
-                                 size_t *count) {
-    *count = family < LP_FAMILY_COUNT ? trace->families[family].count : 0;
-    if (*count == 0)
-        return NULL;
-    const lp_source *sources = trace->families[family].sources;
-    if (track == 0)
-        return sources;
-    lp_source wanted = {.track = track};
-    const lp_source *found = bsearch(&wanted, sources, *count, sizeof *sources, compare_sources);
-    *count = found != NULL;
-    return found;
-}
-
 static uint64_t count_of(const lapse_trace *trace, lapse_id track, unsigned family, unsigned type) {
     if (track == 0)
         return trace->families[family].counts[type];
     size_t count;
     const lp_source *source = lp_find_sources(trace, family, track, &count);
-    return source ? source->stream->counts[type] : 0;
+    lp_stream_room room;
+    return source ? lp_stream_of(source, &room)->counts[type] : 0;
 }
 
 uint64_t lapse_trace_count_zones(const lapse_trace *trace, lapse_id track) {

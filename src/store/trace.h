@@ -9,6 +9,7 @@
  *   checkpoint.c   skips most of that         standing.c  takes those that stay in memory
  *   definitions.c  maps ids, also lost ones   stacks.c    keeps stacks and symbols
  *   totals.c       what follows from them     damage.c    says what is missing
+ *   streams.c      lists and packs streams
  *   walk.c         descends a stream's trees  fetch.c     reads and unpacks, through cache.c */
 #ifndef LAPSE_STORE_TRACE_H
 #define LAPSE_STORE_TRACE_H
@@ -34,6 +35,15 @@ typedef struct lp_damage {
     lp_block_header header;
 } lp_damage;
 
+/* The streams of a file that have left its index. */
+typedef struct lp_packed_streams {
+    lp_buffer records;
+    uint64_t counts[LP_FAMILY_COUNT][LP_TOTALLED_TYPES];
+    int64_t last_time;    /* of any, if there are records */
+    uint64_t last_offset; /* likewise */
+    size_t streams_left;  /* in the index, when it was last gone through */
+} lp_packed_streams;
+
 typedef struct lp_trace_file {
     lp_file file;
     uint32_t number;
@@ -49,7 +59,8 @@ typedef struct lp_trace_file {
     size_t damage_count, damage_capacity;
 
     lp_index index; /* attached to a stream of zones is an lp_still_open, or nothing */
-    size_t listed_streams;
+    lp_packed_streams packed;
+    bool streams_have_changed; /* some have come, gone or moved since they were listed */
     lp_id_map ids;
     lp_file_stacks stacks;
     uint64_t standing_bytes; /* what its definitions and warnings have taken, roughly */
@@ -63,14 +74,17 @@ typedef struct lp_still_open {
 } lp_still_open;
 
 typedef struct lp_source {
-    lapse_id track; /* in the trace's ids */
+    lapse_id track;     /* in the trace's ids */
+    uint32_t packed_at; /* among the file's records, if the stream is null */
     lp_trace_file *file;
-    lp_stream *stream;
+    lp_stream *stream; /* read it through lp_stream_of */
 } lp_source;
 
 typedef struct lp_family {
     lp_source *sources; /* in order of track */
     size_t count, capacity;
+    lp_source *unpacked; /* those of them with a stream */
+    size_t unpacked_count, unpacked_capacity;
     uint64_t counts[LP_TOTALLED_TYPES];
 } lp_family;
 
@@ -92,6 +106,7 @@ struct lapse_trace {
     lp_map sites_by_name; /* a hash of the name to how many sites have it */
     lp_trace_stacks stacks;
     lp_family families[LP_FAMILY_COUNT];
+    int64_t packed_until; /* no packed stream has anything later */
     /* Reading may find damage while another thread looks at the info, so there are two of those. */
     lapse_trace_info info, info_if_damaged;
     lp_warnings passing_warnings; /* that a refresh may take back */
@@ -103,6 +118,26 @@ struct lapse_trace {
     lp_warnings warnings;
     struct lp_workspace *idle_workspaces;
 };
+
+#define LP_MOST_PACKED_ROOTS 16
+
+typedef struct lp_stream_room {
+    lp_stream stream;
+    lp_ref roots[LP_MOST_PACKED_ROOTS];
+} lp_stream_room;
+
+const lp_stream *lp_unpack_stream(const lp_source *source, lp_stream_room *room);
+
+/* Valid as long as the room. */
+static inline const lp_stream *lp_stream_of(const lp_source *source, lp_stream_room *room) {
+    return source->stream ? source->stream : lp_unpack_stream(source, room);
+}
+
+/* Brings the families up to the files' indexes. */
+void lp_list_streams(lapse_trace *trace);
+/* Before a leaf is added: brings its stream back into the index if it was packed, and from time to
+ * time packs others. */
+void lp_prepare_for_leaf(lapse_trace *trace, lp_trace_file *file, const lp_block_header *leaf);
 
 /* The streams of one family on one track, or on all for 0. */
 const lp_source *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,

@@ -17,9 +17,14 @@ bool lp_query_start(lp_store_query *query, lapse_trace *trace, unsigned family, 
                     int64_t from, int64_t to) {
     *query = (lp_store_query){.work = lp_workspace_take(trace), .asked_from = from, .asked_to = to};
     query->sources = lp_find_sources(trace, family, track, &query->source_count);
+    if (track == 0 && query->source_count && from > trace->packed_until) {
+        query->sources = trace->families[family].unpacked;
+        query->source_count = trace->families[family].unpacked_count;
+    }
     lp_query_aim(query, query->source_count ? query->sources->file : trace->files[0]);
     for (size_t i = 0; i < query->source_count; i++) {
-        const lp_stream *stream = query->sources[i].stream;
+        lp_stream_room room;
+        const lp_stream *stream = lp_stream_of(&query->sources[i], &room);
         for (size_t root = 0; root < stream->root_count; root++)
             query->total += stream->roots[root].count;
     }
@@ -37,11 +42,12 @@ void lp_query_end(lp_store_query *query) {
 }
 
 static bool next_unfiltered(lp_walk *walk, const lapse_trace *trace, lp_ref *ref) {
-    const lp_stream *stream = walk->source->stream;
     if (walk->pending_count) {
         *ref = walk->pending[--walk->pending_count];
         return true;
     }
+    lp_stream_room room;
+    const lp_stream *stream = lp_stream_of(walk->source, &room);
     if (walk->next_root < stream->root_count) {
         *ref = stream->roots[walk->next_root++];
         return true;
@@ -78,7 +84,8 @@ static void push(lp_walk *walk, lapse_trace *trace, const lp_ref *ref) {
 
 /* A damaged node loses nothing: its leaves are in the part of the file that it stands for. */
 static void push_leaves_by_scanning(lp_walk *walk, lapse_trace *trace, const lp_ref *node) {
-    const lp_stream *stream = walk->source->stream;
+    lp_stream_room room;
+    const lp_stream *stream = lp_stream_of(walk->source, &room);
     lp_scanner scanner =
         lp_scanner_start(&walk->source->file->file, node->first_offset, node->offset);
     for (lp_scanned block; lp_scanner_next(&scanner, &block) && !scanner.out_of_memory;) {

@@ -1,6 +1,6 @@
 /* The program that the soak test watches: `soak_subject LAPSE NAME`. It reads the port that it is
  * reached at, and runs until its input ends. Then it prints what a trace of the whole run must
- * hold.
+ * hold. With SOAK_ONE_THREAD it does the work of its threads itself.
  *
  * It knows that in two ways. "gated" zones are made under a lock that every suspend and resume
  * takes, and counted by the state alone. "racing" zones take no lock, and are counted by their
@@ -105,12 +105,16 @@ int main(int count, char **words) {
     fflush(stdout);
 
     pthread_t workers[LIVE_THREADS];
+    const bool has_workers = !getenv("SOAK_ONE_THREAD");
     uintptr_t tick = 0;
     for (; poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, TICK_MS) <= 0; tick++) {
         pthread_t *worker = &workers[tick % LIVE_THREADS];
-        if (tick >= LIVE_THREADS)
+        if (has_workers && tick >= LIVE_THREADS)
             pthread_join(*worker, NULL);
-        require(pthread_create(worker, NULL, work, (void *)tick) == 0, "start a thread");
+        if (has_workers)
+            require(pthread_create(worker, NULL, work, (void *)tick) == 0, "start a thread");
+        else
+            race(0);
         make_serial_zone();
         LAPSE_FRAME();
         if (tick % TICKS_PER_SUSPEND == TICKS_PER_SUSPEND - TICKS_SUSPENDED - 1)
@@ -120,7 +124,7 @@ int main(int count, char **words) {
         if (tick % TICKS_PER_SNAPSHOT == TICKS_PER_SUSPEND)
             take_snapshot(words[2]);
     }
-    for (uintptr_t i = 0; i < LIVE_THREADS && i < tick; i++)
+    for (uintptr_t i = 0; has_workers && i < LIVE_THREADS && i < tick; i++)
         pthread_join(workers[i], NULL);
     printf("gated %lu racing %lu serial %lu messages %lu suspends %lu threads %lu\n", gated, racing,
            serial, messages, suspends, threads);

@@ -1,33 +1,34 @@
 /* `test_soak [SECONDS]`: two programs start and end threads, suspend, and take snapshots, while
  * readers attach and fetch snapshots too. One drains itself, and one runs under `lapse record`.
- * Every trace that comes of it must be exact, and no process may grow.
+ * Live views follow the second, and a third that keeps to one thread. Every trace that comes of it
+ * must be exact, and no process may grow, but for what a view has to know of each thread.
  *
  * The default of two seconds only shows that it works; scripts/soak runs it for ten minutes. */
+#include "server/view_client.h"
 #include "store/store.h"
-#include "support/process.h"
 
 #include <dirent.h>
-#include <setjmp.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include <cmocka.h>
-
-#define LAPSE "'" LAPSE_PROGRAM "' "
 #define RING "256K"
 
 enum {
     /* The ring has to fill, and the heap to settle, before the first that counts. */
     PERIODS = 5,
     SHORTEST_PERIOD_SECONDS = 20,
-    ALLOWED_GROWTH_KIB = 1024
+    ALLOWED_GROWTH_KIB = 1024,
+    /* Its definition, where its three blocks are, and its row of messages. */
+    VIEWED_THREAD_BYTES = 512
 };
 
 /* The least seen in a period, which leaves out what an attach or a snapshot holds for a moment. */
 typedef struct usage {
     long kib, descriptors;
+    long threads; /* that a view has to know of */
 } usage;
 
 typedef struct watched {
@@ -94,7 +95,7 @@ static usage usage_of(pid_t pid) {
     snprintf(path, sizeof path, "/proc/%d/status", pid);
     FILE *file = fopen(path, "r");
     assert_true(file && fread(status, 1, sizeof status - 1, file) && fclose(file) == 0);
-    usage now = {number_after(status, "RssAnon:") + number_after(status, "RssShmem:"), 0};
+    usage now = {.kib = number_after(status, "RssAnon:") + number_after(status, "RssShmem:")};
     snprintf(path, sizeof path, "/proc/%d/fd", pid);
     DIR *folder = opendir(path);
     assert_non_null(folder);
@@ -104,9 +105,10 @@ static usage usage_of(pid_t pid) {
     return now;
 }
 
-static void measure(watched *one, long period) {
+static void measure(watched *one, long period, long threads) {
     usage now = usage_of(one->pid), *least = &one->periods[period];
     least->descriptors = least->kib ? LP_MIN(least->descriptors, now.descriptors) : now.descriptors;
+    least->threads = !least->kib || now.kib < least->kib ? threads : least->threads;
     least->kib = least->kib ? LP_MIN(least->kib, now.kib) : now.kib;
 }
 
@@ -114,9 +116,58 @@ static bool report_whether_flat(const watched *one) {
     printf("%-22s KiB (descriptors):", one->name);
     for (int i = 0; i < PERIODS; i++)
         printf(" %ld (%ld)", one->periods[i].kib, one->periods[i].descriptors);
-    printf("\n");
     const usage *early = &one->periods[1], *late = &one->periods[PERIODS - 1];
-    return late->kib <= early->kib + ALLOWED_GROWTH_KIB && late->descriptors <= early->descriptors;
+    long threads = late->threads - early->threads;
+    if (threads)
+        printf(", %ld bytes for each of %ld threads", (late->kib - early->kib) * 1024 / threads,
+               threads);
+    printf("\n");
+    return late->kib <= early->kib + ALLOWED_GROWTH_KIB + threads * VIEWED_THREAD_BYTES / 1024 &&
+           late->descriptors <= early->descriptors;
+}
+
+typedef struct view {
+    view_server server;
+    char since[64];
+    long threads;
+    int64_t main_thread, frames, memory; /* their ids */
+} view;
+
+static void draw(const char *rows, int64_t id, int64_t end) {
+    if (id)
+        assert_ok(GET("timeline/%s?ids=%" PRId64 "&from=%" PRId64 "&to=%" PRId64
+                      "&resolution=1000000",
+                      rows, id, LP_MAX(end - 1000000000, 0), end + 1));
+}
+
+static int64_t first_id(const char *list) {
+    char path[32];
+    snprintf(path, sizeof path, "%s.#", list);
+    int64_t count = pick_number(path);
+    snprintf(path, sizeof path, "%s.0.id", list);
+    return count ? pick_number(path) : 0;
+}
+
+/* Asks what a viewer does while it follows the end, for about a third of a second. */
+static void follow(view *shown) {
+    server = shown->server;
+    for (int i = 0; i < 10; i++) {
+        sleep_ms(30);
+        assert_ok(GET("trace"));
+        int64_t end = pick_number("end");
+        shown->threads = (long)pick_number("threads");
+        assert_ok(GET("contents?since=%s", shown->since));
+        const char *since = pick("since");
+        snprintf(shown->since, sizeof shown->since, "%.*s", (int)strlen(since) - 2, since + 1);
+        shown->main_thread = shown->main_thread ? shown->main_thread : first_id("tracks");
+        shown->frames = first_id("frame_sets");
+        shown->memory = first_id("series");
+        draw("zones", shown->main_thread, end);
+        draw("marks", shown->main_thread, end);
+        draw("states", shown->main_thread, end);
+        draw("frames", shown->frames, end);
+        draw("series", shown->memory, end);
+    }
 }
 
 /* Returns the pid of the subject itself. */
@@ -172,30 +223,58 @@ static void finish(program *one) {
     assert_int_equal(whole.suspends, number_after(said, "suspends"));
 }
 
+static pid_t start_view(view *shown, const program *one) {
+    char arguments[64];
+    snprintf(arguments, sizeof arguments, "-o %s-viewed.lapse --connect %d", one->name, one->port);
+    start_server(arguments);
+    shown->server = server;
+    return server.process.pid;
+}
+
+static void finish_view(view *shown, const program *one) {
+    do
+        follow(shown);
+    while (!shown->frames);
+    stop_server();
+    char path[64];
+    snprintf(path, sizeof path, "%s-viewed.lapse", one->name);
+    assert_true(check_trace(path).serial > 0);
+}
+
 static void counts_stay_exact_and_memory_flat(void **state) {
     (void)state;
-    static program programs[] = {{.name = "alone"}, {.name = "recorded"}};
-    watched processes[] = {
-        {.name = "program that drains"}, {.name = "recorded program"}, {.name = "recorder"}};
+    static program programs[] = {{.name = "alone"}, {.name = "recorded"}, {.name = "steady"}};
+    static view views[2];
+    watched processes[] = {{.name = "program that drains"},
+                           {.name = "recorded program"},
+                           {.name = "recorder"},
+                           {.name = "view of many threads"},
+                           {.name = "view of one thread"}};
     processes[0].pid =
         start(&programs[0], "LAPSE_OUTPUT=alone.lapse LAPSE_LISTEN=0 LAPSE_FLIGHT=" RING);
     processes[1].pid =
         start(&programs[1], LAPSE "record -o recorded.lapse --listen 0 --flight " RING " --");
     processes[2].pid = programs[1].process.pid;
+    start(&programs[2],
+          "SOAK_ONE_THREAD=1 LAPSE_OUTPUT=steady.lapse LAPSE_LISTEN=0 LAPSE_FLIGHT=" RING);
+    for (int i = 0; i < 2; i++)
+        processes[3 + i].pid = start_view(&views[i], &programs[1 + i]);
 
     for (time_t begin = time(NULL), passed = 0; passed < seconds; passed = time(NULL) - begin) {
         for (int i = 0; i < 2; i++) {
             attach(&programs[i]);
             check_snapshots(&programs[i]);
+            follow(&views[i]);
         }
-        sleep_ms(300);
-        for (int i = 0; i < 3; i++)
-            measure(&processes[i], passed * PERIODS / seconds);
+        for (int i = 0; i < 5; i++)
+            measure(&processes[i], passed * PERIODS / seconds, i < 3 ? 0 : views[i - 3].threads);
     }
     for (int i = 0; i < 2; i++)
+        finish_view(&views[i], &programs[1 + i]);
+    for (int i = 0; i < 3; i++)
         finish(&programs[i]);
     bool is_flat = true;
-    for (int i = 0; i < 3 && seconds >= (long)PERIODS * SHORTEST_PERIOD_SECONDS; i++)
+    for (int i = 0; i < 5 && seconds >= (long)PERIODS * SHORTEST_PERIOD_SECONDS; i++)
         is_flat &= report_whether_flat(&processes[i]);
     assert_true(is_flat);
 }

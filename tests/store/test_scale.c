@@ -155,6 +155,76 @@ TEST(tracks_that_fall_silent_are_shelved_and_may_go_on) {
     }
 }
 
+enum {
+    REQUESTS = 6000
+};
+
+/* A thread with a zone and a message, a hundred in a second. Now and then one that ended long ago
+ * gets another zone. */
+static void serve_request(lp_encoder *encoder, lapse_id process, lapse_id site, int64_t number) {
+    int64_t time = number * 10000000;
+    lapse_id thread = lp_encoder_define(
+        encoder, &(lapse_definition){.kind = LAPSE_DEFINES_THREAD, .parent = process});
+    lp_open_zones open = {0};
+    lp_steps steps = {.track = thread,
+                      .steps = (const uint32_t[]){site, LP_STEP_END},
+                      .times = (const int64_t[]){time, time + 7},
+                      .count = 2};
+    lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+    steps.track = site + 1 + (lapse_id)(number % 3);
+    if (number >= REQUESTS / 2 && number % 100 == 0)
+        lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+    free(open.zones);
+    lp_encoder_event(encoder,
+                     &(lapse_event){.type = LAPSE_EVENT_MESSAGE, .track = thread, .time = time});
+    lp_encoder_event(encoder,
+                     &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = thread, .time = time + 8});
+    lp_encoder_flush(encoder);
+}
+
+static uint64_t count_messages_from(lapse_trace *trace, int64_t from) {
+    uint64_t count = 0;
+    lapse_event_cursor *cursor =
+        lapse_events_open(trace, LAPSE_FAMILY_MESSAGES, 0, from, INT64_MAX);
+    while (lapse_events_next(cursor))
+        count++;
+    lapse_events_close(cursor);
+    return count;
+}
+
+TEST(a_growing_trace_packs_the_threads_that_ended_and_loses_nothing) {
+    trace_builder *builder = trace_builder_create("server.lapse");
+    lapse_id process = trace_builder_process(builder, "server", 1);
+    lapse_id site = trace_builder_site(builder, "request");
+    lapse_trace *trace = NULL;
+    for (int64_t served = 1; served <= REQUESTS; served++) {
+        serve_request(trace_builder_encoder(builder), process, site, served - 1);
+        if (served % 500)
+            continue;
+        assert_int_equal(lp_writer_flush(trace_builder_writer(builder)), 0);
+        uint64_t taken = trace ? lp_store_bytes_taken(trace) : 0;
+        trace = trace ? trace : open_trace("server.lapse", 0);
+        lapse_trace_refresh(trace);
+        assert_int_equal(lapse_trace_get_info(trace)->end, (served - 1) * 10000000 + 8);
+        assert_int_equal(lapse_trace_count_events(trace, 0, LAPSE_EVENT_EXIT), served);
+        for (int64_t last = 1; last <= served; last *= 4)
+            assert_int_equal(count_messages_from(trace, (served - last) * 10000000), last);
+        bool *unsettled = lp_store_unsettled_tracks(trace, taken);
+        int64_t count = 0;
+        for (int64_t i = 0; i < served; i++) {
+            count += unsettled[site + 1 + i];
+            assert_true(unsettled[site + 1 + i] || i < served - 500);
+        }
+        assert_in_range(count, 500, 1000);
+        free(unsettled);
+    }
+    assert_int_equal(check_answers_agree(trace), REQUESTS + REQUESTS / 200);
+    for (lapse_id i = 0; i < REQUESTS; i++)
+        assert_int_equal(lapse_trace_count_zones(trace, site + 1 + i), i < 3 ? 11 : 1);
+    trace_builder_close(builder, true);
+    lapse_trace_close(trace);
+}
+
 TEST(a_hundred_thousand_threads) {
     enum {
         THREADS = 100000 / SCALE
@@ -372,6 +442,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_million_sites),
         cmocka_unit_test(tracks_that_fall_silent_are_shelved_and_may_go_on),
+        cmocka_unit_test(a_growing_trace_packs_the_threads_that_ended_and_loses_nothing),
         cmocka_unit_test(a_hundred_thousand_threads),
         cmocka_unit_test(threads_that_ended_are_forgotten_and_still_read),
         cmocka_unit_test(weeks_of_time_at_the_greatest_depth),

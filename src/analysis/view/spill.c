@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#define RECENT_BYTES (1 << 20)
+#define RECENT_BYTES (64 << 10)
 
 bool lp_spill_settle(lp_spill *spill) {
     lp_buffer *recent = &spill->recent;

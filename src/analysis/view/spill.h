@@ -1,4 +1,4 @@
-/* Bytes that are only appended, and of which all but the last megabyte lie in a temporary file.
+/* Bytes that are only appended, and of which all but the last 64 KiB lie in a temporary file.
  * If no file can be made or written, they stay in memory. Any number of threads may read at once,
  * while none appends. */
 #ifndef LAPSE_ANALYSIS_VIEW_SPILL_H

@@ -72,10 +72,9 @@ static int compare_states(const void *left, const void *right, void *context) {
 }
 
 bool lp_states_load(lapse_trace *trace, bool is_live, lp_states *states) {
-    *states = (lp_states){0};
+    *states = (lp_states){.trace = trace};
     if (!add_pauses(trace, states) || (!is_live && !add_missing_ends(trace, states)) ||
-        !lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, add_ending, states) ||
-        states->failed) {
+        !lp_scan_unusual_states(trace, add_ending, states) || states->failed) {
         lp_states_free(states);
         return false;
     }
@@ -111,10 +110,24 @@ static void add_to_pixel(pixel *current, const lp_state *state) {
     current->states[current->count++] = *state;
 }
 
+static void visit_exits(lapse_trace *trace, lapse_id track, const lp_window *window,
+                        void (*visit)(void *context, const lp_state *state), void *context) {
+    lapse_event_cursor *cursor =
+        lapse_events_open(trace, LAPSE_FAMILY_STATE, track, window->from, window->to);
+    for (const lapse_event *event; cursor && (event = lapse_events_next(cursor));)
+        visit(context,
+              &(lp_state){event->time, event->time, .track = track, .kind = LP_STATE_EXIT});
+    lapse_events_close(cursor);
+}
+
 void lp_states_picture(const lp_states *states, lapse_id track, const lp_window *window,
                        void (*visit)(void *context, const lp_state *state), void *context) {
+    size_t first = first_of_track(states, track);
+    if ((first == states->count || states->states[first].track != track) &&
+        lapse_trace_count_events(states->trace, track, LAPSE_EVENT_EXIT))
+        visit_exits(states->trace, track, window, visit, context);
     pixel current = {0};
-    for (size_t i = first_of_track(states, track);; i++) {
+    for (size_t i = first;; i++) {
         const lp_state *state = i < states->count ? &states->states[i] : NULL;
         bool is_over = !state || state->track != track || state->begin > window->to;
         if (!is_over && state->end < window->from)

@@ -29,6 +29,7 @@ typedef struct lp_state {
 typedef struct lp_states {
     lp_state *states; /* by track and begin */
     size_t count, capacity;
+    lapse_trace *trace; /* has the exit of any track with no state here */
     lp_text_pool *texts;
     bool failed; /* while loading: memory ran out */
 } lp_states;

@@ -7,7 +7,9 @@
 #include "store/store.h"
 #include "text/words.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_WARNINGS 200
@@ -101,10 +103,40 @@ typedef struct listed_ids {
     size_t count, capacity;
 } listed_ids;
 
-static bool list_all_but_sites(const lapse_trace *trace, listed_ids *list) {
+/* What an earlier reply has told, so that tracks that are over are not listed again and again. */
+typedef struct told {
+    uint64_t bytes_taken;
+    lapse_id last_id; /* 0: nothing */
+} told;
+
+static told read_told(const lp_request *request) {
+    const char *text = lp_optional_text(request, "since");
+    uint64_t parts[3] = {0};
+    for (size_t i = 0; text && i < 3; i++) {
+        char *end;
+        parts[i] = strtoull(text, &end, 10);
+        text = *end == '-' ? end + 1 : NULL;
+    }
+    return parts[0] == request->reading->generation && parts[1]
+               ? (told){parts[1], (lapse_id)parts[2]}
+               : (told){0};
+}
+
+static void reply_told(lp_request *request, told before) {
+    char text[64];
+    (void)snprintf(text, sizeof text, "%" PRIu64 "-%" PRIu64 "-%" PRIu32,
+                   request->reading->generation, lp_store_bytes_taken(request->trace),
+                   lapse_trace_get_info(request->trace)->last_id);
+    lp_json_string(&request->reply, "since", text);
+    lp_json_bool(&request->reply, "partial", before.last_id != 0);
+}
+
+static bool list_all_but_sites(const lapse_trace *trace, lapse_id last_told, const bool *unsettled,
+                               listed_ids *list) {
     const lapse_definition *definition;
     for (lapse_id id = 1; (definition = lapse_trace_definition(trace, id)); id++) {
-        if (definition->kind == LAPSE_DEFINES_SITE)
+        if (definition->kind == LAPSE_DEFINES_SITE ||
+            (id <= last_told && !unsettled[id] && lp_is_track(definition)))
             continue;
         if (!LP_RESERVE(list->ids, list->capacity, list->count + 1))
             return false;
@@ -237,7 +269,11 @@ static void reply_each(lp_request *request, const char *key, const listed_ids *l
 
 void lp_route_contents(lp_request *request) {
     listed_ids list = {0};
-    if (lp_request_check(request, list_all_but_sites(request->trace, &list))) {
+    told before = read_told(request);
+    bool *unsettled = lp_store_unsettled_tracks(request->trace, before.bytes_taken);
+    if (lp_request_check(request, unsettled && list_all_but_sites(request->trace, before.last_id,
+                                                                  unsettled, &list))) {
+        reply_told(request, before);
         reply_each(request, "tracks", &list, reply_track);
         reply_each(request, "frame_sets", &list, reply_frame_set);
         reply_each(request, "series", &list, reply_series);
@@ -246,5 +282,6 @@ void lp_route_contents(lp_request *request) {
         lp_json_uint(&request->reply, "flow_events",
                      count_types(request->trace, 0, LAPSE_EVENT_FLOW_BEGIN, LAPSE_EVENT_FLOW_END));
     }
+    free(unsettled);
     free(list.ids);
 }
