@@ -76,6 +76,12 @@ bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments)
            send_rules(session, arguments, "min-duration", LP_RULE_THRESHOLD);
 }
 
+void lp_tell_of_stopping(const lp_session_status *before, const lp_session_status *now) {
+    if (now->state == LP_SESSION_CONNECTED && !before->stopped_ns != !now->stopped_ns)
+        lp_tell(now->stopped_ns ? "the program is stopped, or out of reach"
+                                : "the program runs again");
+}
+
 sigset_t lp_block_ending_signals(void) {
     sigset_t endings;
     sigemptyset(&endings);

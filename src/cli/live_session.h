@@ -17,6 +17,9 @@ void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given)
 /* Passes them on to a program that has been reached. False, after saying why, if it refuses one. */
 bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments);
 
+/* Says when the program has stopped, and when it runs again. */
+void lp_tell_of_stopping(const lp_session_status *before, const lp_session_status *now);
+
 /* How long to wait on a session before looking for a signal. */
 #define LP_LOOK_PERIOD_NS (10 * LP_MILLISECOND)
 /* Blocks the signals that ask to detach, and returns them. SIGPIPE is ignored from then on. */

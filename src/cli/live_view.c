@@ -21,6 +21,7 @@ static void tell_changes(const lp_live_run *run, const lp_session_status *told,
                          const lp_session_status *status) {
     if (status->has_trace && !told->has_trace)
         lp_tell("connected to %s; recording to %s", status->target, run->file.path);
+    lp_tell_of_stopping(told, status);
     if (*status->detail && strcmp(status->detail, told->detail) != 0)
         lp_tell("%s", status->detail);
     if (status->state == LP_SESSION_DISCONNECTED && status->state != told->state &&
@@ -75,7 +76,6 @@ typedef struct view_outcome {
 
 static void tell_of_run(void *context, const lp_live_run *run) {
     view_outcome *outcome = context;
-    const lp_writer_totals *totals = &run->last.totals;
     bool has_failed = run->last.end == LP_END_FAILED;
     outcome->has_failed |= has_failed;
     if (has_failed)
@@ -83,10 +83,9 @@ static void tell_of_run(void *context, const lp_live_run *run) {
     if (!run->last.has_trace)
         return;
     if (run->is_named && !has_failed) {
-        lp_tell_of_written_trace(run->file.path, totals);
+        lp_tell_of_written_trace(run->file.path, &run->last.totals);
     } else if (!run->is_named && access(run->file.path, F_OK) == 0) {
-        lp_tell("kept the recording, with %s zone%s, in %s", lp_count_label(totals->zones).text,
-                lp_plural(totals->zones), run->file.path);
+        lp_tell("kept the recording in %s", run->file.path);
         outcome->has_unsaved = true;
     } else if (run->saved.is_whole) {
         lp_tell("the recording was saved as %s", run->saved.path);

@@ -26,6 +26,7 @@ static bool wait_for_program(lp_session *session, const sigset_t *endings, bool 
 static void follow_program(lp_session *session, const sigset_t *endings, int64_t duration_ns,
                            bool shows_status) {
     int64_t elapsed = 0, next_status = 0;
+    lp_session_status told = {0};
     for (int64_t start = lp_os_monotonic_ns();
          !lp_take_signal(endings) && (!duration_ns || elapsed < duration_ns);
          elapsed = lp_os_monotonic_ns() - start) {
@@ -33,7 +34,12 @@ static void follow_program(lp_session *session, const sigset_t *endings, int64_t
             lp_session_await(session, LP_SESSION_CONNECTED, LP_LOOK_PERIOD_NS);
         if (status.state != LP_SESSION_CONNECTED)
             break;
-        if (shows_status && elapsed >= next_status) {
+        if (shows_status && !told.stopped_ns != !status.stopped_ns) {
+            lp_clear_status_line();
+            lp_tell_of_stopping(&told, &status);
+        }
+        told = status;
+        if (shows_status && !status.stopped_ns && elapsed >= next_status) {
             lp_show_status_line(status.is_suspended, elapsed, &status.totals);
             next_status = elapsed + LP_STATUS_LINE_PERIOD_NS;
         }

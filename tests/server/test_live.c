@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -215,8 +216,7 @@ static void a_typed_interrupt_ends_the_command_and_a_second_the_server(void **st
     char zones[48];
     (void)snprintf(zones, sizeof zones, "\"zones\": %" PRId64 ",", pick_number("zones"));
     assert_int_equal(write(terminal, "\003", 1), 1);
-    read_terminal_until(terminal, "kept the recording");
-    read_terminal_until(terminal, " in ");
+    read_terminal_until(terminal, "kept the recording in ");
     char *path = (char *)read_terminal_until(terminal, "\r");
     *strchr(path, '\r') = '\0';
     assert_contains(path, "/lapse/unsaved/live_game-");
@@ -310,6 +310,21 @@ static void every_run_has_its_file_and_is_saved_by_its_number(void **state) {
     assert_has_message("run-2.lapse", "second");
     assert_has_message("run-4.lapse", "third");
     assert_string_equal(read_file("run-3.lapse"), "precious");
+}
+
+static void a_run_that_is_no_longer_recorded_is_said_to_be_so(void **state) {
+    (void)state;
+    start_server("-- " GAME);
+    await_more("frames");
+    assert_picks("live.recording", "true");
+    assert_int_equal(prlimit(server.process.pid, RLIMIT_FSIZE, &(struct rlimit){2048, 2048}, NULL),
+                     0);
+    wait_until(summary_has("{live.state live.recording}", "['connected',false]"));
+    assert_ok(POST("", "live/stop"));
+    wait_until(summary_has("live.state", "'disconnected'"));
+    assert_contains(pick("live.detail"), "cannot write");
+    kill(server.process.pid, SIGTERM);
+    assert_int_equal(process_wait(&server.process), 2);
 }
 
 static void a_scan_of_the_last_run_does_not_hold_up_the_next(void **state) {
@@ -416,6 +431,7 @@ static void assert_stopping_is_told(pid_t game) {
     wait_until(count_of("live.stopped_ns") > 0);
     assert_ok(GET("zones/open"));
     assert_contains(pick("tracks.*.*.name"), "'run']]");
+    process_await(&server.process, "the program is stopped");
     kill(game, SIGCONT);
     wait_until(count_of("live.stopped_ns") == 0);
 }
@@ -524,6 +540,7 @@ int main(void) {
         TEST(a_typed_interrupt_ends_the_command_and_a_second_the_server),
         TEST(it_waits_attaches_detaches_and_attaches_again),
         TEST(every_run_has_its_file_and_is_saved_by_its_number),
+        TEST(a_run_that_is_no_longer_recorded_is_said_to_be_so),
         TEST(a_scan_of_the_last_run_does_not_hold_up_the_next),
         TEST(a_killed_server_has_said_where_its_recording_is),
         TEST(old_recordings_are_removed_unless_in_use),

@@ -80,6 +80,7 @@ void lp_reply_origin_members(lp_request *request) {
     else
         lp_json_null(json, "frame_ns");
     lp_json_bool(json, "suspended", status.is_suspended);
+    lp_json_bool(json, "recording", status.is_recording);
     lp_json_bool(json, "sampling", status.records_cpu_samples);
     lp_json_bool(json, "switches", status.records_context_switches);
     lp_json_bool(json, "flight_recorder", status.has_flight_recorder);

@@ -55,6 +55,8 @@ export interface LiveStatus {
   /** The recent mean, known also while suspended; null without frames. */
   frame_ns: Ns | null;
   suspended: boolean;
+  /** False also once the file is full or cannot be written, and between two processes. */
+  recording: boolean;
   /** Whether samples, and context switches, are being recorded. */
   sampling: boolean;
   switches: boolean;

@@ -94,9 +94,9 @@ function describe(live: LiveStatus): { label: string; tone: string; detail?: str
       tone: 'silent',
       detail: `for ${Math.floor(live.stopped_ns / SECOND)} s: by a debugger or a signal, or it is out of reach`,
     };
-  return live.suspended
-    ? { label: 'Connected, suspended', tone: 'waiting' }
-    : { label: 'Connected', tone: 'connected', detail };
+  if (live.suspended) return { label: 'Connected, suspended', tone: 'waiting' };
+  if (!live.recording) return { label: 'Connected, not recording', tone: 'waiting', detail };
+  return { label: 'Connected', tone: 'connected', detail };
 }
 
 function SavedState({ live: { saved, file, file_is_named } }: { live: LiveStatus }) {
