@@ -29,8 +29,8 @@ enum {
 /* They are blocked, so the recorder outlives the program whatever comes. SIGPIPE and SIGXFSZ are
  * not passed on: a write then fails like any other. */
 static lp_relayed_signals block_signals(const lp_settings *settings, sigset_t *before) {
-    static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGUSR1,
-                                    SIGUSR2, SIGALRM, SIGURG, SIGXCPU};
+    static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGUSR1,
+                                    SIGUSR2, SIGALRM, SIGURG, SIGXCPU, SIGPWR,  SIGWINCH};
     lp_relayed_signals signals;
     sigemptyset(&signals.own);
     if (settings->toggle_signal)
@@ -40,6 +40,8 @@ static lp_relayed_signals block_signals(const lp_settings *settings, sigset_t *b
     signals.watched = signals.own;
     for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++)
         sigaddset(&signals.watched, passed_on[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&signals.watched, number);
     sigset_t blocked = signals.watched;
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);

@@ -1,20 +1,16 @@
 /* The process of `lapse record`: its signals, an output that nobody reads, programs that leave
  * others behind, and more of them than it has descriptors. */
+#include "drain/pool.h"
 #include "scenario.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 
 #define GOOD "select count(*) from zones where name = 'good'"
 #define RECORD LAPSE_PROGRAM " record -o " TRACE
-
-static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGUSR1,
-                                SIGUSR2, SIGALRM, SIGURG, SIGXCPU};
-enum {
-    PASSED_ON = sizeof passed_on / sizeof *passed_on,
-    LAST_SIGNAL = SIGXCPU
-};
 
 /* Prints [N] for each signal, and ends with its input. */
 PROGRAM(hears) {
@@ -67,11 +63,15 @@ static void signal_job(int number) {
 
 /* The recorder keeps the order, so whatever it would repeat comes before the last one. */
 static void expect_each_signal_once(const char *program, void (*send)(int)) {
+    const int passed_on[] = {SIGINT,  SIGTERM,  SIGHUP,       SIGQUIT,     SIGABRT,
+                             SIGUSR1, SIGUSR2,  SIGALRM,      SIGURG,      SIGXCPU,
+                             SIGPWR,  SIGWINCH, SIGRTMIN + 1, SIGRTMIN + 2};
+    const int count = sizeof passed_on / sizeof *passed_on;
     char expected[256] = "";
     start_recording(IN_RECORDER, "", program);
     await_program();
-    for (int i = 0; i < PASSED_ON; i++) {
-        (passed_on[i] == LAST_SIGNAL ? signal_recorder : send)(passed_on[i]);
+    for (int i = 0; i < count; i++) {
+        (i == count - 1 ? signal_recorder : send)(passed_on[i]);
         await_signal(passed_on[i]);
         sprintf(expected + strlen(expected), "[%d]", passed_on[i]);
     }
@@ -92,6 +92,7 @@ TEST(a_signal_for_the_group_does_not_hide_a_later_one) {
     start_recording(IN_RECORDER, "", "hears");
     await_program();
     signal_group(SIGTERM);
+    await_signal(SIGTERM);
     signal_recorder(SIGUSR1);
     process_await(&recorded, "[15][10]");
     sleep_ms(100);
@@ -228,8 +229,10 @@ PROGRAM(serves) {
     make_zones(2000);
     lapse_flush();
     make_file("done");
-    if (*program_argument)
+    if (*program_argument) {
         await_file(program_argument);
+        make_file("stopped");
+    }
 }
 
 static void await_complete_trace(void) {
@@ -270,7 +273,7 @@ TEST(a_program_that_a_script_leaves_behind_is_recorded_until_the_recorder_is_tol
     await_complete_trace();
     expect(GOOD, "2000");
     make_file("stop");
-    sleep_ms(20);
+    await_file("stopped");
 }
 
 TEST(what_is_left_behind_without_instrumentation_is_not_followed) {
@@ -315,4 +318,25 @@ TEST(there_may_be_more_processes_than_descriptors) {
     assert_int_equal(reported("info " TRACE, "zones"), CROWD * 2001);
     assert_true(reported("info " TRACE, "complete"));
     expect_no_warnings();
+}
+
+/* It also greets as a process that was built with another Lapse. */
+PROGRAM(has_a_stranger) {
+    char *address;
+    struct sockaddr_un name = {.sun_family = AF_UNIX};
+    lp_greeting greeting = {.secret = strtoull(getenv(LP_RECORDER_VARIABLE), &address, 16),
+                            .version = LP_POOL_VERSION + 1};
+    int size = snprintf(name.sun_path + 1, sizeof name.sun_path - 1, "%s", address + 1);
+    int link = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+    REQUIRE(connect(link, (struct sockaddr *)&name,
+                    (socklen_t)offsetof(struct sockaddr_un, sun_path) + 1 + (socklen_t)size) == 0);
+    REQUIRE(send(link, &greeting, sizeof greeting, 0) > 0);
+    make_zones(1);
+}
+
+TEST(a_process_that_cannot_be_recorded_is_counted_in_the_trace) {
+    start_recording(IN_RECORDER, "", "has_a_stranger");
+    assert_int_equal(process_wait(&recorded), 2);
+    assert_contains(recorded.error, "use the matching lapse");
+    expect("select kind, count from warnings", "unrecorded_processes,1");
 }
