@@ -30,6 +30,7 @@ add_library(lapse_analysis STATIC
   samples.c
   scan.c
   shared_sums.c
+  site_matching.c
   slow_frame.c
   stats.c
   stats_exact.c

@@ -2,46 +2,121 @@
 
 #include "analysis/arithmetic.h"
 #include "analysis/containers.h"
+#include "analysis/names.h"
 #include "analysis/noise.h"
 #include "analysis/overview.h"
 #include "analysis/progress.h"
+#include "analysis/site_matching.h"
 #include "text/text.h"
 
 #include <stdlib.h>
 
 typedef struct matcher {
-    lp_records rows; /* of lp_diff_row, whose first field is the key */
-    lp_pair *pairs;  /* one for each row */
+    lapse_trace *traces[LP_RUNS];
+    lp_stats stats[LP_RUNS];
+    lp_matched_site *sites; /* their `user` is the row of statistics */
+    size_t site_count, site_capacity;
+    lp_diff *diff;
+    size_t row_capacity;
+    lp_pair *pairs; /* one for each row */
     size_t pair_count, pair_capacity;
-    lp_text_pool *texts;
 } matcher;
 
-static bool add_row(matcher *self, const lapse_trace *trace, lp_stats_row *from,
-                    lp_compared_run run) {
-    lapse_text name = lp_stats_name(trace, &from->key);
-    lp_diff_row *row =
-        lp_text_pool_keep(&self->texts, &name) ? lp_records_get(&self->rows, &name) : NULL;
-    if (!row || (self->pair_count < self->rows.count &&
-                 !LP_APPEND(self->pairs, self->pair_count, self->pair_capacity)))
+static bool add_trace(matcher *self, const lp_filter *filter, lp_compared_run run) {
+    lp_stats *stats = &self->stats[run];
+    if (!lp_stats_compute(self->traces[run], &(lp_stats_request){.filter = *filter}, stats))
         return false;
-    lp_pair *pair = &self->pairs[row - (lp_diff_row *)self->rows.all];
-    lp_zone_in_run *sum = &pair->runs[run];
-    (run == LP_AFTER ? &row->after : &row->before)->site = from->key.site;
+    for (lp_stats_row *row = stats->rows; row < stats->rows + stats->count; row++) {
+        const lp_durations *durations = &row->summary.durations;
+        if (durations->count == 0)
+            continue;
+        if (!LP_APPEND(self->sites, self->site_count, self->site_capacity))
+            return false;
+        self->sites[self->site_count - 1] =
+            (lp_matched_site){.site = lapse_trace_definition(self->traces[run], row->key.site),
+                              .is_after = run == LP_AFTER,
+                              .count = (double)durations->count,
+                              .median_ns = (double)lp_durations_percentile(durations, 0.5),
+                              .user = row};
+    }
+    return true;
+}
+
+static lapse_text name_of(const matcher *self, const lp_matched_site *site) {
+    return lp_stats_name(self->traces[site->is_after], &((const lp_stats_row *)site->user)->key);
+}
+
+static int compare_names(const void *a, const void *b, void *self) {
+    return lp_text_compare(name_of(self, a), name_of(self, b));
+}
+
+static bool start_row(matcher *self, const lp_matched_site *site, bool with_place) {
+    lp_diff *diff = self->diff;
+    lp_diff_row *row = LP_APPEND(diff->rows, diff->count, self->row_capacity);
+    if (!row || !LP_APPEND(self->pairs, self->pair_count, self->pair_capacity))
+        return false;
+    row->name = name_of(self, site);
+    lp_buffer label = {0};
+    lp_put_bytes(&label, row->name.bytes, row->name.size);
+    if (with_place)
+        lp_put_place_in_brackets(&label, self->traces[site->is_after], site->site->id);
+    row->label = lp_buffer_text(&label);
+    bool kept = !label.failed && lp_text_pool_keep(&diff->texts, &row->name) &&
+                lp_text_pool_keep(&diff->texts, &row->label);
+    lp_buffer_free(&label);
+    return kept;
+}
+
+static bool add_to_row(matcher *self, lp_stats_row *from, bool is_after) {
+    lp_diff_row *row = &self->diff->rows[self->pair_count - 1];
+    lp_zone_in_run *sum = &self->pairs[self->pair_count - 1].runs[is_after];
+    (is_after ? &row->after : &row->before)->site = from->key.site;
     lp_accumulate(&sum->total_ns, from->summary.total_ns);
     lp_accumulate(&sum->self_ns, from->summary.self_ns);
     return lp_durations_move(&sum->durations, &from->summary.durations);
 }
 
-static bool add_trace(matcher *self, lapse_trace *trace, const lp_filter *filter,
-                      lp_compared_run run) {
-    lp_stats stats;
-    bool succeeded = lp_stats_compute(trace, &(lp_stats_request){.filter = *filter}, &stats);
-    for (size_t i = 0; succeeded && i < stats.count; i++)
-        if (stats.rows[i].summary.durations.count > 0)
-            succeeded =
-                add_row(self, trace, &stats.rows[i], run) && lp_progress_of_rows(i, stats.count);
-    lp_stats_free(&stats);
-    return succeeded;
+/* As an imported trace may have it: one site without a place, for all those of the other trace. */
+static bool lacks_places(const lp_matched_site *sites, size_t count) {
+    size_t on_side[LP_RUNS] = {0}, placed[LP_RUNS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        on_side[sites[i].is_after]++;
+        placed[sites[i].is_after] += *sites[i].site->file != '\0';
+    }
+    return (on_side[LP_BEFORE] == 1 && !placed[LP_BEFORE]) ||
+           (on_side[LP_AFTER] == 1 && !placed[LP_AFTER]);
+}
+
+static bool add_rows_of_name(matcher *self, lp_matched_site *sites, size_t count) {
+    bool is_one_row = count == 1 || (count == 2 && sites[0].is_after != sites[1].is_after) ||
+                      lacks_places(sites, count);
+    bool added = is_one_row ? start_row(self, sites, false) : lp_match_sites(sites, count);
+    for (const lp_matched_site *site = sites; added && site < sites + count; site++) {
+        if (site->partner && !site->is_after)
+            continue;
+        added = (is_one_row || start_row(self, site, true)) &&
+                add_to_row(self, site->user, site->is_after) &&
+                (!site->partner || add_to_row(self, site->partner, false));
+    }
+    return added;
+}
+
+static bool make_rows(matcher *self, const lp_diff_request *request) {
+    bool made =
+        add_trace(self, &request->before, LP_BEFORE) && add_trace(self, &request->after, LP_AFTER);
+    lp_matched_site *sites = self->sites;
+    lp_sort(sites, self->site_count, sizeof *sites, compare_names, self);
+    for (size_t first = 0, end; made && first < self->site_count; first = end) {
+        for (end = first + 1;
+             end < self->site_count && !compare_names(&sites[first], &sites[end], self);)
+            end++;
+        made = add_rows_of_name(self, sites + first, end - first) &&
+               lp_progress_of_rows(self->pair_count, self->site_count);
+    }
+    free(sites);
+    lp_stats_free(&self->stats[LP_BEFORE]);
+    lp_stats_free(&self->stats[LP_AFTER]);
+    return made;
 }
 
 static int64_t clock_step_of(const lapse_trace *trace) {
@@ -88,21 +163,20 @@ static int compare_rows(const void *left, const void *right, void *context) {
     int orders[] = {LP_COMPARE(places[a->verdict], places[b->verdict]),
                     a->verdict == LP_SAME ? 0 : LP_COMPARE(b_size, a_size),
                     LP_COMPARE(b->after.total_ns, a->after.total_ns),
-                    lp_text_compare(a->name, b->name)};
+                    lp_text_compare(a->label, b->label)};
     return LP_FIRST_ORDER(orders);
 }
 
 bool lp_diff_compute(lapse_trace *before, lapse_trace *after, const lp_diff_request *request,
                      lp_diff *diff) {
-    matcher self = {.rows = LP_RECORDS_OF(lapse_text, lp_diff_row)};
+    *diff = (lp_diff){0};
+    matcher self = {.traces = {before, after}, .diff = diff};
     lp_machine_noise machine = {0};
     bool succeeded =
-        add_trace(&self, before, &request->before, LP_BEFORE) &&
-        add_trace(&self, after, &request->after, LP_AFTER) &&
+        make_rows(&self, request) &&
         lp_machine_noise_measure(self.pairs, self.pair_count,
                                  LP_MAX(clock_step_of(before), clock_step_of(after)), &machine);
-    *diff = (lp_diff){.texts = self.texts, .drift = lp_machine_drift(&machine)};
-    diff->rows = lp_records_take(&self.rows, &diff->count);
+    diff->drift = lp_machine_drift(&machine);
     for (size_t i = 0; i < self.pair_count; i++) {
         lp_diff_row *row = &diff->rows[i];
         succeeded = succeeded && lp_progress_of_rows(i, self.pair_count);
@@ -116,8 +190,9 @@ bool lp_diff_compute(lapse_trace *before, lapse_trace *after, const lp_diff_requ
     }
     free(self.pairs);
     lp_machine_noise_free(&machine);
-    lp_sort(diff->rows, diff->count, sizeof *diff->rows, compare_rows, NULL);
-    if (!succeeded)
+    if (succeeded)
+        lp_sort(diff->rows, diff->count, sizeof *diff->rows, compare_rows, NULL);
+    else
         lp_diff_free(diff);
     return succeeded;
 }

@@ -1,5 +1,5 @@
-/* Two traces compared zone by zone. Zones are matched by name, so that moved lines still match and
- * sites with one name are one zone. */
+/* Two traces compared zone by zone. Zones are matched by name, so that moved lines still match, and
+ * sites with one name by site_matching.h. */
 #ifndef LAPSE_ANALYSIS_DIFF_H
 #define LAPSE_ANALYSIS_DIFF_H
 
@@ -17,13 +17,14 @@ typedef enum lp_verdict {
 const char *lp_verdict_name(lp_verdict verdict);
 
 typedef struct lp_diff_side {
-    lapse_id site; /* in that side's trace: one of those with the name, or 0 */
+    lapse_id site; /* in that side's trace, or 0 */
     uint64_t count;
     int64_t total_ns, self_ns, mean_ns, median_ns;
 } lp_diff_side;
 
 typedef struct lp_diff_row {
     lapse_text name;
+    lapse_text label; /* the name, with the site's place if other rows have that name too */
     lp_diff_side before, after;
     double change; /* 0.3 is 30 % slower; NaN if there is nothing to compare */
     double noise;  /* a change up to this size could be chance */

@@ -2,6 +2,7 @@
 
 #include "analysis/names.h"
 #include "format/notation.h"
+#include "store/store.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,9 +15,26 @@ bool lp_patterns_match(lp_patterns patterns, lapse_text text) {
     return patterns.count == 0;
 }
 
+/* Only a pattern that ends like one is tried on "name (file:line)", or `*.c*` would match all. */
+static bool matches_with_place(lp_patterns names, const lapse_trace *trace, lapse_id id) {
+    lp_buffer label = {0};
+    bool matches = false;
+    for (size_t i = 0; !matches && i < names.count; i++) {
+        const char *bracket = strrchr(names.patterns[i], ')');
+        if (!bracket || bracket[1] || !lp_store_name_is_shared(trace, id))
+            continue;
+        if (label.size == 0)
+            lp_put_name_and_place(&label, trace, id);
+        matches = lp_patterns_match((lp_patterns){names.patterns + i, 1}, lp_buffer_text(&label));
+    }
+    lp_buffer_free(&label);
+    return matches;
+}
+
 bool lp_filter_has_name(const lp_filter *filter, const lapse_trace *trace, lapse_id id) {
     return filter->names.count == 0 ||
-           lp_patterns_match(filter->names, lp_text_of(lp_name_of(trace, id)));
+           lp_patterns_match(filter->names, lp_text_of(lp_name_of(trace, id))) ||
+           matches_with_place(filter->names, trace, id);
 }
 
 bool lp_filter_has_zone(const lp_filter *filter, const lapse_trace *trace, lapse_id site,

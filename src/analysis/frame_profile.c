@@ -8,6 +8,7 @@
 typedef struct profiler {
     lapse_trace *trace;
     const lp_frame *frame;
+    int64_t until; /* how far the track in hand is known */
     lp_records *rows;
     lp_text_pool **texts;
     int64_t child_ns[LAPSE_MAX_DEPTH + 2]; /* by depth: in the zones there since one above ended */
@@ -39,26 +40,16 @@ static bool is_recursive(const lapse_zone_cursor *cursor, const lapse_zone *zone
     return false;
 }
 
-static bool count_zone(profiler *self, const lapse_zone_cursor *cursor, const lapse_zone *zone,
-                       bool on_frame_thread) {
-    const lp_frame *frame = self->frame;
-    if (zone->begin >= frame->end || (zone->begin < frame->begin && zone->end <= frame->begin))
-        return true;
-    int64_t within = lp_overlap(zone->begin, zone->end, frame->begin, frame->end);
-    int64_t self_ns = lp_length(self->child_ns[zone->depth + 1], within);
-    self->child_ns[zone->depth + 1] = 0;
-    lp_accumulate(&self->child_ns[zone->depth], within);
-
-    lp_profile_key key = {.site = zone->site, .on_frame_thread = on_frame_thread};
-    if (zone->notes && lp_site_is_nameless(self->trace, zone->site))
-        key.name = zone->notes->name;
-    lp_profile_row *row =
-        lp_text_pool_keep(self->texts, &key.name) ? lp_records_get(self->rows, &key) : NULL;
+static bool add_call(profiler *self, const lapse_zone_cursor *cursor, const lapse_zone *zone,
+                     const lp_profile_key *key, int64_t self_ns, int64_t within) {
+    lp_profile_row *row = lp_records_get(self->rows, key);
     if (!row)
         return false;
     bool is_first = row->share.count++ == 0;
+    row->threads += row->last_track != zone->track;
+    row->last_track = zone->track;
     lp_accumulate(&row->share.self_ns, self_ns);
-    if (key.name.size || !is_recursive(cursor, zone))
+    if (key->name.size || key->of_discarded || !is_recursive(cursor, zone))
         lp_accumulate(&row->share.total_ns, within);
     if ((is_first || self_ns > row->most_self.self_ns) &&
         !describe_call(self, cursor, zone, self_ns, &row->most_self))
@@ -69,14 +60,41 @@ static bool count_zone(profiler *self, const lapse_zone_cursor *cursor, const la
     return describe_call(self, cursor, zone, self_ns, &row->widest);
 }
 
+static bool count_zone(profiler *self, const lapse_zone_cursor *cursor, const lapse_zone *zone,
+                       bool on_frame_thread) {
+    int64_t begin = self->frame->begin;
+    if (zone->begin >= self->until || (zone->begin < begin && zone->end <= begin))
+        return true;
+    int64_t within = lp_overlap(zone->begin, zone->end, begin, self->until);
+    int64_t own = lp_length(self->child_ns[zone->depth + 1], within);
+    int64_t discarded = lp_discarded_within(zone, own);
+    self->child_ns[zone->depth + 1] = 0;
+    lp_accumulate(&self->child_ns[zone->depth], within);
+
+    lp_profile_key key = {.site = zone->site, .on_frame_thread = on_frame_thread};
+    if (zone->notes && lp_site_is_nameless(self->trace, zone->site))
+        key.name = zone->notes->name;
+    if (!lp_text_pool_keep(self->texts, &key.name) ||
+        !add_call(self, cursor, zone, &key, own - discarded, within))
+        return false;
+    key.of_discarded = true;
+    return discarded == 0 || add_call(self, cursor, zone, &key, discarded, discarded);
+}
+
 static bool count_time_outside_zones(profiler *self, lapse_id track) {
     lp_profile_row *row = lp_records_get(self->rows, &(lp_profile_key){.on_frame_thread = true});
     if (!row)
         return false;
-    int64_t outside = lp_length(self->child_ns[0], lp_frame_duration(self->frame));
+    int64_t outside = lp_length(self->child_ns[0], lp_length(self->frame->begin, self->until));
     row->share = (lp_frame_share){outside, outside, 0};
+    row->threads = 1;
     row->most_self = (lp_zone_call){self->frame->begin, self->frame->end, outside, .track = track};
     return true;
+}
+
+int64_t lp_frame_known_until(const lapse_trace *trace, const lp_frame *frame, lapse_id track) {
+    int64_t end;
+    return lp_store_data_end(trace, track, &end) ? LP_MIN(end, frame->end) : frame->end;
 }
 
 static bool profile_track(profiler *self, lapse_id track, bool is_frame_thread) {
@@ -84,6 +102,9 @@ static bool profile_track(profiler *self, lapse_id track, bool is_frame_thread) 
     lp_track_extent extent = lp_store_track_extent(self->trace, track);
     if (!is_frame_thread &&
         (extent.rows == 0 || extent.end < frame->begin || extent.begin > frame->end))
+        return true;
+    self->until = lp_frame_known_until(self->trace, frame, track);
+    if (self->until < frame->begin)
         return true;
     lapse_zone_cursor *cursor = lapse_zones_open(self->trace, track, frame->begin, frame->end);
     if (!cursor)

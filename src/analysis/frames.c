@@ -3,7 +3,6 @@
 #include "analysis/arithmetic.h"
 #include "analysis/containers.h"
 #include "analysis/names.h"
-#include "analysis/pauses.h"
 #include "analysis/scan.h"
 
 #include <stdlib.h>
@@ -21,6 +20,23 @@ typedef struct loader {
     bool failed;
 } loader;
 
+lp_frame lp_frame_of_event(const lapse_trace *trace, const lp_pauses *pauses,
+                           const lapse_event *event) {
+    int64_t begin = lp_wrapping_subtract(event->time, LP_MAX(event->duration, 0));
+    lp_frame frame = {.begin = LP_MIN(begin, event->time),
+                      .end = event->time,
+                      .number = event->number,
+                      .track = event->track,
+                      .is_startup = event->flags & LAPSE_FRAME_IS_STARTUP};
+    frame.interrupted = lp_pauses_interrupt(pauses, trace, frame.track, frame.begin, frame.end);
+    return frame;
+}
+
+const char *lp_frame_left_out(const lp_frame *frame) {
+    static const char *const words[] = {[LP_BY_SUSPENSION] = "suspended", [LP_BY_GAP] = "gap"};
+    return frame->is_startup ? "startup" : words[frame->interrupted];
+}
+
 static bool take_frame(void *context, const lapse_event *event) {
     loader *self = context;
     if (event->type != LAPSE_EVENT_FRAME)
@@ -28,17 +44,9 @@ static bool take_frame(void *context, const lapse_event *event) {
     growing_set *set = lp_records_get(&self->sets, &event->subject);
     lp_frame *frame = set ? LP_APPEND(set->frames, set->count, set->capacity) : NULL;
     self->failed = !frame;
-    if (!frame)
-        return false;
-    int64_t begin = lp_wrapping_subtract(event->time, LP_MAX(event->duration, 0));
-    *frame = (lp_frame){.begin = LP_MIN(begin, event->time),
-                        .end = event->time,
-                        .number = event->number,
-                        .track = event->track,
-                        .is_startup = event->flags & LAPSE_FRAME_IS_STARTUP};
-    frame->interrupted = lp_pauses_interrupt(
-        &self->pauses, lp_process_of(self->trace, event->track), frame->begin, frame->end);
-    return true;
+    if (frame)
+        *frame = lp_frame_of_event(self->trace, &self->pauses, event);
+    return frame;
 }
 
 static int compare_sets(const void *left, const void *right, void *context) {

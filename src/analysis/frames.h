@@ -2,15 +2,21 @@
 #ifndef LAPSE_ANALYSIS_FRAMES_H
 #define LAPSE_ANALYSIS_FRAMES_H
 
-#include "analysis/filter.h"
+#include "analysis/pauses.h"
 
 typedef struct lp_frame {
     int64_t begin, end;
     uint64_t number;
-    lapse_id track;   /* that ended it */
-    bool is_startup;  /* LAPSE_FRAME_IS_STARTUP */
-    bool interrupted; /* it overlaps a suspended span of its process, or a gap */
+    lapse_id track;      /* that ended it */
+    bool is_startup;     /* LAPSE_FRAME_IS_STARTUP */
+    uint8_t interrupted; /* an lp_interruption of that track */
 } lp_frame;
+
+lp_frame lp_frame_of_event(const lapse_trace *trace, const lp_pauses *pauses,
+                           const lapse_event *event);
+/* Why statistics leave it out, as JSON and SQL have it: "startup", "suspended" or "gap"; or null.
+ */
+const char *lp_frame_left_out(const lp_frame *frame);
 
 typedef struct lp_frame_set {
     lapse_id id;

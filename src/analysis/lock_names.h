@@ -1,4 +1,7 @@
-/* Which definitions stand for one lock, and which name it ends up with. */
+/* Which definitions stand for one lock, and which name it ends up with.
+ *
+ * Only locks that were seen to change their name are kept for good. To see that, those that are in
+ * use are remembered, and a limited number of idle ones. */
 #ifndef LAPSE_ANALYSIS_LOCK_NAMES_H
 #define LAPSE_ANALYSIS_LOCK_NAMES_H
 
@@ -7,7 +10,8 @@
 
 typedef struct lp_lock_names {
     lp_map declaration_of_kind; /* only kinds that share their process, file and line */
-    lp_records last_kinds;
+    lp_records recent, renamed;
+    size_t kept_recent; /* when the idle ones were last forgotten */
 } lp_lock_names;
 
 lp_lock_names lp_no_lock_names(void);

@@ -1,12 +1,19 @@
+/* A trace does not say when a lock is destroyed, and a program may make millions. So if they do not
+ * fit, one replay picks the heaviest in bounded memory, and another sums those one by one and the
+ * rest by kind. Every row is exact; only the choice is an estimate. */
 #include "analysis/lock_stats.h"
 
 #include "analysis/arithmetic.h"
 
 #include <stdlib.h>
 
+#define MOST_CANDIDATES 16384
+
 /* The three tables of sums share this key, and leave at 0 the tracks that they do not go by. */
 typedef struct sum_key {
-    uint64_t address, kind;
+    uint64_t address;
+    lapse_id kind;
+    uint32_t is_sum;
     lapse_id track, behind;
 } sum_key;
 
@@ -24,49 +31,66 @@ typedef struct sums {
     lp_records locks, users, contentions;
 } sums;
 
-static int64_t wait_within(const lp_hold *hold, const lp_filter *filter) {
+typedef struct candidate {
+    sum_key key;
+    int64_t wait_ns, hold_ns;
+} candidate;
+
+int64_t lp_wait_within(const lp_hold *hold, const lp_filter *filter) {
     return lp_overlap(hold->wait_begin, hold->obtain, filter->from, filter->to);
 }
 
-static bool add_contention(sums *all, const lp_hold *hold, const lp_filter *filter) {
-    sum_key key = {hold->lock.address, hold->lock.kind, hold->track, hold->behind};
+bool lp_is_contended_within(const lp_hold *hold, const lp_filter *filter) {
+    return hold->behind && hold->obtain >= filter->from;
+}
+
+static int64_t hold_within(const lp_hold *hold, const lp_filter *filter) {
+    return hold->depth ? 0 : lp_overlap(hold->obtain, hold->release, filter->from, filter->to);
+}
+
+static sum_key key_of(const lp_hold *hold) {
+    return (sum_key){.address = hold->lock.address, .kind = hold->lock.kind};
+}
+
+static bool add_contention(sums *all, sum_key key, const lp_hold *hold, const lp_filter *filter) {
+    key.behind = hold->behind;
     contention_sum *sum = lp_records_get(&all->contentions, &key);
     if (!sum)
         return false;
     lp_contention *contention = &sum->contention;
     if (contention->count++ == 0 ||
-        wait_within(hold, filter) > wait_within(&contention->longest, filter))
+        lp_wait_within(hold, filter) > lp_wait_within(&contention->longest, filter))
         contention->longest = *hold;
-    contention->lock = hold->lock;
+    contention->lock = (lp_lock){key.kind, key.address};
+    contention->is_sum = key.is_sum;
     contention->waiter = hold->track;
     contention->holder = hold->behind;
-    lp_accumulate(&contention->wait_ns, wait_within(hold, filter));
+    lp_accumulate(&contention->wait_ns, lp_wait_within(hold, filter));
     return true;
 }
 
-static bool add_hold(sums *all, const lp_hold *hold, const lp_filter *filter) {
-    sum_key key = {.address = hold->lock.address, .kind = hold->lock.kind};
+static bool add_hold(sums *all, sum_key key, const lp_hold *hold, const lp_filter *filter) {
     lock_sum *sum = lp_records_get(&all->locks, &key);
     size_t users_before = all->users.count;
     key.track = hold->track;
     if (!sum || !lp_records_get(&all->users, &key))
         return false;
     lp_lock_totals *totals = &sum->totals;
-    int64_t wait = wait_within(hold, filter);
-    int64_t held =
-        hold->depth ? 0 : lp_overlap(hold->obtain, hold->release, filter->from, filter->to);
-    bool contended = hold->behind && hold->obtain >= filter->from;
-    totals->lock = hold->lock;
+    int64_t wait = lp_wait_within(hold, filter);
+    int64_t held = hold_within(hold, filter);
+    bool contended = lp_is_contended_within(hold, filter), ends_wait = hold->obtain <= filter->to;
+    totals->lock = (lp_lock){key.kind, key.address};
+    totals->is_sum = key.is_sum;
     totals->threads += all->users.count - users_before;
-    totals->holds += hold->obtained;
+    totals->holds += hold->obtained && ends_wait;
     totals->contended += contended;
-    totals->gave_up += hold->end == LP_HOLD_GAVE_UP;
+    totals->gave_up += hold->end == LP_HOLD_GAVE_UP && ends_wait;
     totals->still_waiting += !hold->obtained && hold->end == LP_HOLD_UNFINISHED;
     lp_accumulate(&totals->wait_ns, wait);
     lp_accumulate(&totals->hold_ns, held);
     totals->max_wait_ns = LP_MAX(totals->max_wait_ns, wait);
     totals->max_hold_ns = LP_MAX(totals->max_hold_ns, held);
-    return !contended || add_contention(all, hold, filter);
+    return !contended || add_contention(all, key, hold, filter);
 }
 
 static int compare_locks(lp_lock a, lp_lock b) {
@@ -106,20 +130,79 @@ static bool arrange(const sums *all, lp_lock_stats *stats) {
     return true;
 }
 
-bool lp_lock_stats_compute(lapse_trace *trace, const lp_filter *filter, lp_lock_stats *stats) {
+/* `own_rows` has the locks that get one. If it is null all do, and that fails with `too_many` set
+ * if they do not fit. */
+static bool sum_holds(lapse_trace *trace, const lp_filter *filter, const lp_records *own_rows,
+                      lp_lock_stats *stats, bool *too_many) {
     *stats = (lp_lock_stats){0};
     sums all = {LP_RECORDS_OF(sum_key, lock_sum), LP_RECORDS_OF(sum_key, sum_key),
                 LP_RECORDS_OF(sum_key, contention_sum)};
     lp_hold_cursor *cursor = lp_holds_open(trace, filter, &stats->warnings);
     bool succeeded = cursor;
-    for (const lp_hold *hold; succeeded && (hold = lp_holds_next(cursor));)
-        succeeded = add_hold(&all, hold, filter);
+    for (const lp_hold *hold; succeeded && (hold = lp_holds_next(cursor));) {
+        sum_key key = key_of(hold);
+        if (own_rows && !lp_records_find(own_rows, &key))
+            key = (sum_key){.kind = key.kind, .is_sum = true};
+        succeeded = add_hold(&all, key, hold, filter);
+        *too_many = !own_rows && all.locks.count > LP_MOST_LOCK_ROWS;
+        succeeded &= !*too_many;
+    }
     succeeded = lp_holds_close(cursor) && succeeded && arrange(&all, stats);
     lp_records_free(&all.locks);
     lp_records_free(&all.users);
     lp_records_free(&all.contentions);
     if (!succeeded)
         lp_lock_stats_free(stats);
+    return succeeded;
+}
+
+static int compare_candidates(const void *left, const void *right, void *context) {
+    (void)context;
+    const candidate *a = left, *b = right;
+    return a->wait_ns != b->wait_ns ? LP_COMPARE(b->wait_ns, a->wait_ns)
+                                    : LP_COMPARE(b->hold_ns, a->hold_ns);
+}
+
+static bool keep_heaviest(lp_records *candidates, size_t most) {
+    size_t count;
+    candidate *all = lp_records_take(candidates, &count);
+    lp_sort(all, count, sizeof *all, compare_candidates, NULL);
+    bool kept = true;
+    for (size_t i = 0; kept && i < LP_MIN(count, most); i++) {
+        candidate *again = lp_records_get(candidates, &all[i].key);
+        if (again)
+            *again = all[i];
+        kept = again;
+    }
+    free(all);
+    return kept;
+}
+
+static bool choose_heaviest(lapse_trace *trace, const lp_filter *filter, lp_records *candidates) {
+    lp_hold_cursor *cursor = lp_holds_open(trace, filter, NULL);
+    bool succeeded = cursor;
+    for (const lp_hold *hold; succeeded && (hold = lp_holds_next(cursor));) {
+        sum_key key = key_of(hold);
+        candidate *lock = lp_records_get(candidates, &key);
+        if (lock) {
+            lp_accumulate(&lock->wait_ns, lp_wait_within(hold, filter));
+            lp_accumulate(&lock->hold_ns, hold_within(hold, filter));
+        }
+        succeeded = lock && (candidates->count < MOST_CANDIDATES ||
+                             keep_heaviest(candidates, MOST_CANDIDATES / 4));
+    }
+    return lp_holds_close(cursor) && succeeded && keep_heaviest(candidates, LP_HEAVIEST_LOCKS);
+}
+
+bool lp_lock_stats_compute(lapse_trace *trace, const lp_filter *filter, bool by_kind,
+                           lp_lock_stats *stats) {
+    lp_records chosen = LP_RECORDS_OF(sum_key, candidate);
+    bool too_many = false;
+    bool succeeded = sum_holds(trace, filter, by_kind ? &chosen : NULL, stats, &too_many);
+    if (too_many)
+        succeeded = choose_heaviest(trace, filter, &chosen) &&
+                    sum_holds(trace, filter, &chosen, stats, &too_many);
+    lp_records_free(&chosen);
     return succeeded;
 }
 

@@ -63,14 +63,18 @@ void lp_put_place(lp_buffer *out, const lapse_trace *trace, lapse_id id) {
         lp_put_format(out, ":%" PRId32, definition->line);
 }
 
-void lp_put_name_and_place(lp_buffer *out, const lapse_trace *trace, lapse_id id) {
+void lp_put_place_in_brackets(lp_buffer *out, const lapse_trace *trace, lapse_id id) {
     const lapse_definition *definition = lapse_trace_definition(trace, id);
-    lp_put_chars(out, lp_name_of(trace, id));
     if (definition && *definition->file) {
         lp_put_chars(out, " (");
         lp_put_place(out, trace, id);
         lp_put_chars(out, ")");
     }
+}
+
+void lp_put_name_and_place(lp_buffer *out, const lapse_trace *trace, lapse_id id) {
+    lp_put_chars(out, lp_name_of(trace, id));
+    lp_put_place_in_brackets(out, trace, id);
 }
 
 void lp_put_distinct_name(lp_buffer *out, const lapse_trace *trace, lapse_id id) {

@@ -19,8 +19,10 @@ bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site);
 /* Appends the name of a track's owner or of a process, or else "main", "thread 4711" and the like.
  * Nothing for id 0. */
 void lp_put_track_name(lp_buffer *out, const lapse_trace *trace, lapse_id track);
-/* Append "file:line" and "name (file:line)", with the last part of the path, as far as known. */
+/* Append "file:line", " (file:line)" and "name (file:line)", with the last part of the path, as far
+ * as known. */
 void lp_put_place(lp_buffer *out, const lapse_trace *trace, lapse_id id);
+void lp_put_place_in_brackets(lp_buffer *out, const lapse_trace *trace, lapse_id id);
 void lp_put_name_and_place(lp_buffer *out, const lapse_trace *trace, lapse_id id);
 /* A name that tells a site from the others: with its place if another site has the name too. */
 void lp_put_distinct_name(lp_buffer *out, const lapse_trace *trace, lapse_id id);

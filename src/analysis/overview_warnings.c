@@ -73,15 +73,20 @@ static bool warn_of_misuse(lapse_trace *trace, lp_warnings *warnings) {
     return lp_allocations_close(allocations);
 }
 
+void lp_collect_warnings_about(const lapse_trace *trace, unsigned topics, lp_warnings *warnings) {
+    warn_of_gaps(trace, warnings);
+    const lapse_warning *own;
+    for (size_t i = 0; (own = lapse_trace_warning(trace, i)); i++)
+        if (topics == LP_ABOUT_ANYTHING || lp_warning_bears_on(own, topics))
+            lp_warnings_add(warnings, own->kind, own->text, own->count);
+}
+
 bool lp_collect_warnings(lapse_trace *trace, lp_warnings *warnings) {
     collector self = {trace, warnings};
     bool succeeded =
         lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, warn_of_crash, &self) &&
         warn_of_misuse(trace, warnings) && warn_of_plots(trace, warnings);
-    warn_of_gaps(trace, warnings);
     /* Last, because the reading above may have found damage. */
-    const lapse_warning *own;
-    for (size_t i = 0; (own = lapse_trace_warning(trace, i)); i++)
-        lp_warnings_add(warnings, own->kind, own->text, own->count);
+    lp_collect_warnings_about(trace, LP_ABOUT_ANYTHING, warnings);
     return succeeded && !warnings->failed;
 }

@@ -10,13 +10,15 @@
 
 typedef enum question {
     HIDES_EVENTS,
-    INTERRUPTS
+    SUSPENDS,
+    LOSES_DATA
 } question;
 
-/* The pauses that bear on one question in one process, merged where they meet, and sorted. */
+/* The pauses that bear on one question in one process or thread, merged where they meet, and
+ * sorted. */
 typedef struct lp_cover {
     question question;
-    lapse_id process;
+    lapse_id owner;
     int64_t begin, end;
 } lp_cover;
 
@@ -92,7 +94,7 @@ static int compare_pauses(const void *left, const void *right, void *context) {
 static int compare_covers(const void *left, const void *right, void *context) {
     (void)context;
     const lp_cover *a = left, *b = right;
-    int orders[] = {LP_COMPARE(a->question, b->question), LP_COMPARE(a->process, b->process),
+    int orders[] = {LP_COMPARE(a->question, b->question), LP_COMPARE(a->owner, b->owner),
                     LP_COMPARE(a->begin, b->begin)};
     return LP_FIRST_ORDER(orders);
 }
@@ -109,15 +111,16 @@ static bool make_covers(lp_pauses *pauses) {
         if (pause->kind != LP_PAUSE_STALL)
             covers[count++] = (lp_cover){HIDES_EVENTS, pause->process,
                                          attach ? INT64_MIN : pause->begin, pause->end};
-        if (pause->kind == LP_PAUSE_GAP ||
-            (pause->kind == LP_PAUSE_SUSPENDED && pause->track == pause->process))
-            covers[count++] = (lp_cover){INTERRUPTS, pause->process, pause->begin, pause->end};
+        if (pause->kind == LP_PAUSE_GAP)
+            covers[count++] = (lp_cover){LOSES_DATA, pause->process, pause->begin, pause->end};
+        if (pause->kind == LP_PAUSE_SUSPENDED)
+            covers[count++] = (lp_cover){SUSPENDS, pause->track, pause->begin, pause->end};
     }
     lp_sort(covers, count, sizeof *covers, compare_covers, NULL);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         lp_cover *last = kept ? &covers[kept - 1] : NULL;
-        if (last && last->question == covers[i].question && last->process == covers[i].process &&
+        if (last && last->question == covers[i].question && last->owner == covers[i].owner &&
             covers[i].begin <= last->end)
             last->end = LP_MAX(last->end, covers[i].end);
         else
@@ -161,23 +164,29 @@ lp_pause_totals lp_pauses_total(const lp_pauses *pauses, lp_pause_kind kind) {
 }
 
 /* Whether a cover begins at or before `begins_by` and ends at or after `ends_from`. */
-static bool is_covered(const lp_pauses *pauses, question asked, lapse_id process, int64_t ends_from,
+static bool is_covered(const lp_pauses *pauses, question asked, lapse_id owner, int64_t ends_from,
                        int64_t begins_by) {
-    lp_cover latest = {asked, process, begins_by, 0};
+    lp_cover latest = {asked, owner, begins_by, 0};
     size_t after;
     LP_LOWER_BOUND(after, pauses->cover_count,
                    compare_covers(&pauses->covers[after], &latest, NULL) <= 0);
     const lp_cover *cover = after ? &pauses->covers[after - 1] : NULL;
-    return cover && cover->question == asked && cover->process == process &&
-           cover->end >= ends_from;
+    return cover && cover->question == asked && cover->owner == owner && cover->end >= ends_from;
 }
 
 bool lp_pauses_hide_events(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to) {
     return is_covered(pauses, HIDES_EVENTS, process, from, to);
 }
 
-bool lp_pauses_interrupt(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to) {
-    return from < to && is_covered(pauses, INTERRUPTS, process, from + 1, to - 1);
+lp_interruption lp_pauses_interrupt(const lp_pauses *pauses, const lapse_trace *trace,
+                                    lapse_id track, int64_t from, int64_t to) {
+    if (from >= to || pauses->cover_count == 0)
+        return LP_UNINTERRUPTED;
+    lapse_id process = lp_process_of(trace, track);
+    if (is_covered(pauses, SUSPENDS, process, from + 1, to - 1) ||
+        is_covered(pauses, SUSPENDS, track, from + 1, to - 1))
+        return LP_BY_SUSPENSION;
+    return is_covered(pauses, LOSES_DATA, process, from + 1, to - 1) ? LP_BY_GAP : LP_UNINTERRUPTED;
 }
 
 const lp_pause *lp_pauses_next_break(const lp_pauses *pauses, size_t *position, int64_t before) {

@@ -39,8 +39,16 @@ lp_pause_totals lp_pauses_total(const lp_pauses *pauses, lp_pause_kind kind);
 
 /* Whether events of some thread of the process may be missing from [from, to]. Touching counts. */
 bool lp_pauses_hide_events(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to);
-/* Whether the whole process was suspended, or had a gap, within (from, to). Touching does not. */
-bool lp_pauses_interrupt(const lp_pauses *pauses, lapse_id process, int64_t from, int64_t to);
+
+typedef enum lp_interruption {
+    LP_UNINTERRUPTED,
+    LP_BY_SUSPENSION, /* of the track or of its whole process */
+    LP_BY_GAP         /* on any track of its process */
+} lp_interruption;
+
+/* What interrupted the recording of a track within (from, to). Touching does not count. */
+lp_interruption lp_pauses_interrupt(const lp_pauses *pauses, const lapse_trace *trace,
+                                    lapse_id track, int64_t from, int64_t to);
 
 /* For a replay of events: each suspended span or gap in turn that begins before a time, and then
  * null. `position` starts at 0. */

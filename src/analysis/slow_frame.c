@@ -91,10 +91,13 @@ void lp_typical_frame_free(lp_typical_frame *typical) {
 }
 
 const char *lp_cause_kind_name(lp_cause_kind kind) {
-    static const char *const names[] = {
-        [LP_CAUSE_SLOWER] = "slower",     [LP_CAUSE_MORE_CALLS] = "more_calls",
-        [LP_CAUSE_ONE_CALL] = "one_call", [LP_CAUSE_UNUSUAL] = "unusual",
-        [LP_CAUSE_CHILDREN] = "children", [LP_CAUSE_OUTSIDE_ZONES] = "outside_zones"};
+    static const char *const names[] = {[LP_CAUSE_SLOWER] = "slower",
+                                        [LP_CAUSE_MORE_CALLS] = "more_calls",
+                                        [LP_CAUSE_ONE_CALL] = "one_call",
+                                        [LP_CAUSE_UNUSUAL] = "unusual",
+                                        [LP_CAUSE_CHILDREN] = "children",
+                                        [LP_CAUSE_OUTSIDE_ZONES] = "outside_zones",
+                                        [LP_CAUSE_DISCARDED] = "discarded_children"};
     return names[kind];
 }
 
@@ -121,9 +124,10 @@ static lp_cause compare_with_typical(const lp_typical_frame *typical, const lp_p
                       .on_frame_thread = key.on_frame_thread,
                       .here = row->share,
                       .typical = usual ? usual->median : (lp_frame_share){0},
+                      .threads = row->threads,
                       .longest = row->most_self};
     cause.excess_ns = lp_length(cause.typical.self_ns, cause.here.self_ns);
-    cause.kind = classify(&cause);
+    cause.kind = key.of_discarded ? LP_CAUSE_DISCARDED : classify(&cause);
     return cause;
 }
 
@@ -192,7 +196,10 @@ static int compare_causes(const void *left, const void *right, void *context) {
 
 bool lp_slow_frame_explain(lapse_trace *trace, const lp_typical_frame *typical,
                            const lp_frame *frame, lp_slow_frame *explanation) {
-    *explanation = (lp_slow_frame){.typical_ns = typical->duration_ns};
+    *explanation = (lp_slow_frame){.typical_ns = typical->duration_ns,
+                                   .known_until = lp_frame_known_until(trace, frame, frame->track)};
+    if (frame->interrupted)
+        return true;
     lp_records profile;
     if (lp_profile_frame(trace, frame, 0, 1, &profile, &explanation->texts))
         explanation->causes = calloc(profile.count + 2, sizeof *explanation->causes);

@@ -20,6 +20,7 @@ typedef enum lp_cause_kind {
     LP_CAUSE_ONE_CALL,      /* of several calls, a single one accounts for most of it */
     LP_CAUSE_UNUSUAL,       /* a typical frame does not have it */
     LP_CAUSE_OUTSIDE_ZONES, /* time in no zone at all; the site is 0 */
+    LP_CAUSE_DISCARDED,     /* time in the site's discarded children, given as self time */
     /* The delay is spread over many zones, and this is the narrowest that encloses most of it. Its
      * excess and its longest call are by total time, so it overlaps the other causes. */
     LP_CAUSE_CHILDREN
@@ -45,6 +46,7 @@ typedef struct lp_cause {
     lp_cause_kind kind;
     bool on_frame_thread;
     lp_frame_share here, typical;
+    uint64_t threads;     /* how many its times here are summed over */
     int64_t excess_ns;    /* of self time */
     lp_zone_call longest; /* the call with the most self time in this frame */
 } lp_cause;
@@ -52,7 +54,8 @@ typedef struct lp_cause {
 typedef struct lp_slow_frame {
     lp_cause *causes; /* the frame's thread first, and then by excess; trifles are left out */
     size_t count;
-    int64_t typical_ns; /* the median frame */
+    int64_t typical_ns;  /* the median frame */
+    int64_t known_until; /* before the frame's end, if a cut file lacks the rest of its thread */
     struct lp_text_pool *texts;
 } lp_slow_frame;
 
@@ -62,6 +65,7 @@ typedef struct lp_typical_frame lp_typical_frame;
 lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, const lp_frame_stats *stats);
 void lp_typical_frame_free(lp_typical_frame *typical);
 
+/* An interrupted frame gets no causes, since what was not recorded would be put down to others. */
 bool lp_slow_frame_explain(lapse_trace *trace, const lp_typical_frame *typical,
                            const lp_frame *frame, lp_slow_frame *explanation);
 void lp_slow_frame_free(lp_slow_frame *explanation);

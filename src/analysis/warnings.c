@@ -1,8 +1,34 @@
 #include "analysis/warnings.h"
 
 #include "analysis/names.h"
+#include "store/store.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+bool lp_warning_bears_on(const lapse_warning *warning, unsigned topics) {
+    static const struct {
+        unsigned topics;
+        const char *kinds;
+    } known[] = {
+        {LP_ABOUT_ZONES, " misnested ended_twice wrong_thread stray_note too_deep backwards_zone "
+                         "kept_zone kept_name too_many_spans too_many_lanes too_many_names "
+                         "too_many_sections unmatched_end overlapping samples_as_zones "
+                         "lua_end_without_begin gpu_not_recorded openmp_not_recorded "},
+        {LP_ABOUT_FRAMES, " frame_misuse "},
+        {LP_ABOUT_PLOTS, " value_misuse "},
+        {LP_ABOUT_SAMPLES, " samples_lost samples_missing samples_throttled sampling_not_started "
+                           "too_many_stack_frames "},
+        {LP_ABOUT_SWITCHES, " switches_lost switches_missing "},
+        {LP_ABOUT_STACKS, " " LP_NO_SYMBOLS_WARNING " "},
+        {0, " frame_images_not_recorded openmp_no_lines "}};
+    char word[64];
+    (void)snprintf(word, sizeof word, " %s ", warning->kind);
+    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
+        if (strstr(known[i].kinds, word))
+            return known[i].topics & topics;
+    return true;
+}
 
 typedef struct warning_place {
     struct warning_key {

@@ -6,6 +6,21 @@
 
 #include <lapse/reader.h>
 
+/* What an answer is about, and what a warning bears on. */
+enum lp_topic {
+    LP_ABOUT_ZONES = 1 << 0,
+    LP_ABOUT_FRAMES = 1 << 1,
+    LP_ABOUT_PLOTS = 1 << 2,
+    LP_ABOUT_SAMPLES = 1 << 3,
+    LP_ABOUT_SWITCHES = 1 << 4,
+    LP_ABOUT_STACKS = 1 << 5,
+    LP_ABOUT_ANYTHING = (1 << 6) - 1
+};
+
+/* Whether it may change an answer about these topics. Loss and damage may change any, also one
+ * about none of them, and so may a kind that is not known here. */
+bool lp_warning_bears_on(const lapse_warning *warning, unsigned topics);
+
 /* A zeroed struct is empty. */
 typedef struct lp_warnings {
     lapse_warning *warnings; /* in the order first seen */

@@ -22,6 +22,7 @@ add_executable(lapse_cli
   record_report.c
   record_settings.c
   report.c
+  report_warnings.c
   source_embedding.c
   stats_histogram.c
   stats_table.c

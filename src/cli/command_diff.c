@@ -30,8 +30,10 @@ static void write_both(lp_table *table, const lp_diff_row *row, int64_t before_n
     }
 }
 
-static void write_rows(lp_report *report, const lp_diff *diff, size_t limit) {
-    static const lp_column columns[] = {{"name", "zone", true},
+static void write_rows(lp_report *report, lapse_trace *const traces[2], const lp_diff *diff,
+                       size_t limit) {
+    static const lp_column columns[] = {{"name", NULL, false},
+                                        {NULL, "zone", true},
                                         {"verdict", NULL, false},
                                         {NULL, "verdict", false},
                                         {"change", "change", false},
@@ -45,7 +47,11 @@ static void write_rows(lp_report *report, const lp_diff *diff, size_t limit) {
                                         {"before_mean_ns", NULL, false},
                                         {"after_mean_ns", NULL, false},
                                         {"before_count", "count before", false},
-                                        {"after_count", "after", false}};
+                                        {"after_count", "after", false},
+                                        LP_COLUMNS_PLACE(NULL),
+                                        {"before_file", NULL, false},
+                                        {"before_line", NULL, false},
+                                        {NULL, NULL, false}};
     lp_table *table = LP_TABLE_BEGIN(report, "zones", columns);
     for (size_t i = 0; i < LP_MIN(diff->count, limit); i++) {
         const lp_diff_row *row = &diff->rows[i];
@@ -53,6 +59,7 @@ static void write_rows(lp_report *report, const lp_diff *diff, size_t limit) {
                               : row->verdict == LP_FASTER ? LP_STYLE_GOOD
                                                           : LP_STYLE_PLAIN);
         lp_cell_text(table, row->name);
+        lp_cell_text(table, row->label);
         lp_cell_string(table, lp_verdict_name(row->verdict));
         lp_cell_string(table, row->verdict == LP_SAME ? "" : lp_verdict_name(row->verdict));
         write_change(table, row->change);
@@ -67,12 +74,18 @@ static void write_rows(lp_report *report, const lp_diff *diff, size_t limit) {
         write_both(table, row, row->before.mean_ns, row->after.mean_ns);
         lp_cell_count(table, row->before.count);
         lp_cell_count(table, row->after.count);
+        lp_cells_place(table, traces[1], row->after.site);
+        lp_cells_place(table, traces[0], row->before.site);
     }
     lp_table_end(table);
     lp_report_rest(report, diff->count, limit);
 }
 
 static void put_verdict(lp_buffer *out, const lp_diff *diff, double threshold) {
+    if (diff->matched == 0) {
+        lp_put_chars(out, "Nothing was compared: the traces have no zone in common.");
+        return;
+    }
     if (diff->slower == 0) {
         lp_put_format(out, "No zone is slower by more than %g%% and the noise.", 100 * threshold);
         return;
@@ -80,31 +93,37 @@ static void put_verdict(lp_buffer *out, const lp_diff *diff, double threshold) {
     lp_put_format(out, "%zu zone%s slower by more than %g%% and the noise:", diff->slower,
                   diff->slower == 1 ? " is" : "s are", 100 * threshold);
     for (size_t i = 0; i < LP_MIN(diff->slower, NAMES_TOLD); i++)
-        lp_put_format(out, "%s %s (%+.0f%%)", i ? "," : "", diff->rows[i].name.bytes,
+        lp_put_format(out, "%s %s (%+.0f%%)", i ? "," : "", diff->rows[i].label.bytes,
                       100 * diff->rows[i].change);
     lp_put_chars(out, diff->slower > NAMES_TOLD ? " and more." : ".");
 }
 
-static void write_diff(lp_report *report, const lp_diff *diff, double threshold, size_t limit) {
+static void write_diff(lp_report *report, lapse_trace *const traces[2], const lp_diff *diff,
+                       double threshold, size_t limit) {
     lp_buffer verdict = {0};
     put_verdict(&verdict, diff, threshold);
     lp_json_begin_object(&report->json, NULL);
     lp_json_real(&report->json, "threshold", threshold);
+    lp_json_uint(&report->json, "compared", diff->matched);
     lp_json_uint(&report->json, "slower", diff->slower);
     lp_json_uint(&report->json, "faster", diff->faster);
     lp_json_real(&report->json, "drift", diff->drift);
-    lp_report_line(report, diff->slower ? LP_STYLE_BAD : LP_STYLE_HEADING, "%s",
+    lp_report_line(report, diff->slower || !diff->matched ? LP_STYLE_BAD : LP_STYLE_HEADING, "%s",
                    lp_buffer_chars(&verdict));
+    if (diff->matched && diff->matched < diff->count)
+        lp_report_line(report, LP_STYLE_PLAIN, "Not compared: %s zone%s that only one trace has.",
+                       lp_count_label(diff->count - diff->matched).text,
+                       lp_plural(diff->count - diff->matched));
     if (fabs(diff->drift) >= DRIFT_WORTH_TELLING)
         lp_report_line(
             report, LP_STYLE_PLAIN,
             "Most zones share a change of %+.0f%%, which is counted as the machine's noise.",
             100 * diff->drift);
     lp_report_gap(report);
-    write_rows(report, diff, limit);
-    lp_json_end_object(&report->json);
+    write_rows(report, traces, diff, limit);
     /* In CI the answer often goes to a file, and the log should still say why the step failed. */
-    if (report->exit_status == EXIT_REGRESSION && report->format != LP_REPORT_TABLE)
+    if ((report->exit_status == EXIT_REGRESSION || !diff->matched) &&
+        report->format != LP_REPORT_TABLE)
         lp_tell("%s", lp_buffer_chars(&verdict));
     lp_buffer_free(&verdict);
 }
@@ -128,11 +147,19 @@ static int run_diff(const lp_arguments *arguments) {
                 arguments->operands[0], arguments->operands[1]);
 
     report.exit_status = gate && diff.slower > 0 ? EXIT_REGRESSION : 0;
-    write_diff(&report, &diff, request.threshold, limit);
+    lapse_trace *const traces[] = {before, after};
+    write_diff(&report, traces, &diff, request.threshold, limit);
     lp_diff_free(&diff);
-    int status = lp_finish_answer(arguments, &report, before, &request.before);
+    lp_json_begin_array(&report.json, "trace_warnings");
+    for (size_t i = 0; i < 2; i++)
+        lp_report_trace_warnings(&report, traces[i], arguments->operands[i], LP_ABOUT_ZONES);
+    lp_json_end_array(&report.json);
+    lp_json_end_object(&report.json);
+    int status = lp_report_close(&report);
+    lp_trace_input_filter_free(&request.before);
     lp_trace_input_filter_free(&request.after);
-    lp_trace_input_close(after, arguments->operands[1]);
+    for (size_t i = 0; i < 2; i++)
+        lp_trace_input_close_about(traces[i], arguments->operands[i], LP_ABOUT_ZONES);
     return status;
 }
 
@@ -160,7 +187,8 @@ const lp_command lp_diff_command = {
     .name = "diff",
     .summary = "which zones got slower or faster between two traces",
     .usage = "BEFORE AFTER [OPTION]...",
-    .description = "Compares two traces zone by zone. Zones are matched by name, so code may move. "
+    .description = "Compares two traces zone by zone. Zones are matched by name, so code may move; "
+                   "sites of one name are told apart. "
                    "A change counts only if it stands out from the noise, which is estimated from "
                    "the spread of the zone's calls and from what happened to the other zones.\n\n"
                    "The exit status is 1 for a regression under --fail-above, 2 for an error, and "

@@ -63,7 +63,7 @@ static int run(const lp_arguments *arguments) {
     if (formats[format].write == lp_export_prof)
         check_prof(trace, path, error);
     lp_output_file_finish(stream, error);
-    lp_trace_input_close(trace, path);
+    lp_trace_input_close_about(trace, path, LP_ABOUT_ANYTHING);
     return 0;
 }
 

@@ -85,13 +85,11 @@ static void write_sets(lp_report *report, const lapse_trace *trace, const lp_fra
 
 static void write_list(lp_report *report, const lp_frame_set *set, const lp_filter *filter,
                        int64_t budget_ns) {
-    static const lp_column columns[] = {{"frame", "frame", false},
-                                        {"start_ns", "start", false},
-                                        {"duration_ns", "duration", false},
-                                        {"over_budget", NULL, false},
-                                        {"startup", NULL, false},
-                                        {"interrupted", NULL, false},
-                                        {NULL, "", false}};
+    static const lp_column columns[] = {
+        {"frame", "frame", false},          {"start_ns", "start", false},
+        {"duration_ns", "duration", false}, {"over_budget", NULL, false},
+        {"startup", NULL, false},           {"interrupted", NULL, false},
+        {"left_out", NULL, false},          {NULL, "", false}};
     lp_report_gap(report);
     lp_table *table = LP_TABLE_BEGIN(report, "frames", columns);
     for (const lp_frame *frame = set->frames; frame < set->frames + set->count; frame++) {
@@ -106,10 +104,15 @@ static void write_list(lp_report *report, const lp_frame_set *set, const lp_filt
         lp_cell_bool(table, over);
         lp_cell_bool(table, frame->is_startup);
         lp_cell_bool(table, frame->interrupted);
-        lp_cell_string(table, frame->is_startup    ? "start-up"
-                              : frame->interrupted ? "interrupted"
-                              : over               ? "over budget"
-                                                   : "");
+        if (lp_frame_left_out(frame))
+            lp_cell_string(table, lp_frame_left_out(frame));
+        else
+            lp_cell_null(table);
+        lp_cell_string(table, frame->is_startup                 ? "left out: start-up"
+                              : frame->interrupted == LP_BY_GAP ? "left out: data was lost"
+                              : frame->interrupted              ? "left out: suspended"
+                              : over                            ? "over budget"
+                                                                : "");
     }
     lp_table_end(table);
 }
@@ -188,11 +191,12 @@ static int run_frames(const lp_arguments *arguments) {
         write_list(&report, set, &filter, budget_ns);
     else
         write_stories(arguments, &report, trace, set, &stats, asked);
-    lp_json_end_object(&report.json);
 
     lp_frame_stats_free(&stats);
     lp_frames_free(&frames);
-    return lp_finish_answer(arguments, &report, trace, &filter);
+    return lp_finish_answer(arguments, &report, trace, &filter,
+                            LP_ABOUT_FRAMES |
+                                (lp_option_given(arguments, "list") ? 0 : LP_ABOUT_ZONES));
 }
 
 static const lp_option options[] = {

@@ -5,6 +5,7 @@
 #include "analysis/peer_waits.h"
 #include "cli/trace_cells.h"
 #include "cli/trace_input.h"
+#include "store/store.h"
 #include "text/units.h"
 
 #include <stdio.h>
@@ -54,7 +55,9 @@ static lapse_text name_of(const lapse_trace *trace, const lp_spread *spread) {
 }
 
 static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, part kind) {
-    bool of_threads = kind == THREADS;
+    bool of_threads = kind == THREADS, twins = false;
+    for (size_t i = 0; i < LP_MIN(spreads->count, job->limit); i++)
+        twins |= lp_store_name_is_shared(job->trace, (lapse_id)spreads->rows[i].key.site);
     const char *rank_title = of_threads ? "in rank" : "slowest rank";
     const char *pid_title = of_threads ? lp_pid_title(job->trace) : "slowest pid";
     const lp_column columns[] = {
@@ -70,7 +73,7 @@ static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, p
         {of_threads ? "pid" : "slowest_pid", job->has_ranks ? NULL : pid_title, false},
         {"waits", NULL, false},
         {NULL, "kind", false},
-        LP_COLUMNS_PLACE(NULL)};
+        LP_COLUMNS_PLACE(twins ? "where" : NULL)};
     write_heading(job, spreads->count,
                   of_threads       ? "Across the threads of a process, where each zone is worst"
                   : job->has_ranks ? "Across ranks"
@@ -126,7 +129,7 @@ static void write_waits(const imbalance_job *job, const lp_peer_wait *waits, siz
         write_rank(table, wait->rank);
         lp_cell_duration(table, lp_length(wait->longest.begin, wait->longest.end));
         lp_cell_time(table, wait->longest.begin);
-        lp_cell_name(table, job->trace, wait->longest.site);
+        lp_cell_site(table, job->trace, wait->longest.site);
     }
     lp_table_end(table);
     lp_report_rest(job->report, count, job->limit);
@@ -234,8 +237,7 @@ static int run_imbalance(const lp_arguments *arguments) {
     imbalance_job job = {&report, trace, lp_row_limit(arguments, &report), chosen, false};
     lp_json_begin_object(&report.json, NULL);
     write_report(&job, &filter);
-    lp_json_end_object(&report.json);
-    return lp_finish_answer(arguments, &report, trace, &filter);
+    return lp_finish_answer(arguments, &report, trace, &filter, LP_ABOUT_ZONES);
 }
 
 static const lp_option options[] = {

@@ -1,5 +1,4 @@
 /* lapse locks: who waited, for how long, and behind whom. */
-#include "analysis/arithmetic.h"
 #include "analysis/lock_stats.h"
 #include "analysis/names.h"
 #include "cli/trace_cells.h"
@@ -23,10 +22,15 @@ static bool has_twins(const lp_lock_stats *stats) {
     return twins;
 }
 
-static void write_lock(lp_table *table, const lapse_trace *trace, lp_lock lock) {
-    lp_cell_name(table, trace, lock.kind);
-    lp_cell_address(table, lock.address);
-    lp_cell_pid(table, trace, lock.kind);
+static void write_lock(lp_table *table, const locks_job *job, lp_lock lock, bool is_sum) {
+    lp_cell_name(table, job->trace, lock.kind);
+    if (!is_sum)
+        lp_cell_address(table, lock.address);
+    else if (lp_report_is_for_people(job->report))
+        lp_cell_string(table, "(the rest)");
+    else
+        lp_cell_null(table);
+    lp_cell_pid(table, job->trace, lock.kind);
 }
 
 static void write_site(lp_table *table, const lapse_trace *trace, lapse_id site) {
@@ -36,9 +40,11 @@ static void write_site(lp_table *table, const lapse_trace *trace, lapse_id site)
 }
 
 static void write_totals(const locks_job *job, const lp_lock_stats *stats) {
-    bool gave_up = false;
-    for (size_t i = 0; i < stats->lock_count; i++)
+    bool gave_up = false, sums = false;
+    for (size_t i = 0; i < stats->lock_count; i++) {
         gave_up |= stats->locks[i].gave_up > 0;
+        sums |= stats->locks[i].is_sum;
+    }
     const lp_column columns[] = {{"name", "lock", true},
                                  {"address", job->address_title, false},
                                  {"pid", lp_pid_title(job->trace), false},
@@ -55,7 +61,7 @@ static void write_totals(const locks_job *job, const lp_lock_stats *stats) {
     lp_table *table = LP_TABLE_BEGIN(job->report, "locks", columns);
     for (size_t i = 0; i < LP_MIN(stats->lock_count, job->limit); i++) {
         const lp_lock_totals *totals = &stats->locks[i];
-        write_lock(table, job->trace, totals->lock);
+        write_lock(table, job, totals->lock, totals->is_sum);
         lp_cell_count(table, totals->holds);
         lp_cell_count(table, totals->threads);
         lp_cell_count(table, totals->contended);
@@ -75,6 +81,11 @@ static void write_totals(const locks_job *job, const lp_lock_stats *stats) {
                            : "The trace has no locks. <lapse/pthread.h> and <lapse/lockable.hpp> "
                              "have wrappers that record them.");
     lp_report_rest(job->report, stats->lock_count, job->limit);
+    if (sums)
+        lp_report_line(job->report, LP_STYLE_FAINT,
+                       "There are over %s locks, so all but the heaviest %s are summed by name.",
+                       lp_count_label(LP_MOST_LOCK_ROWS).text,
+                       lp_count_label(LP_HEAVIEST_LOCKS).text);
 }
 
 static void write_waits(const locks_job *job, const lp_lock_stats *stats) {
@@ -97,15 +108,14 @@ static void write_waits(const locks_job *job, const lp_lock_stats *stats) {
     for (size_t i = 0; i < LP_MIN(stats->contention_count, job->limit); i++) {
         const lp_contention *waits = &stats->contentions[i];
         const lp_hold *longest = &waits->longest;
-        write_lock(table, job->trace, waits->lock);
+        write_lock(table, job, waits->lock, waits->is_sum);
         lp_cell_track(table, job->trace, waits->waiter);
         lp_cell_track(table, job->trace, waits->holder);
         lp_cell_count(table, waits->count);
         lp_cell_duration(table, waits->wait_ns);
-        lp_cell_duration(table, lp_overlap(longest->wait_begin, longest->obtain, job->filter->from,
-                                           job->filter->to));
-        lp_cell_time(table, longest->wait_begin);
-        lp_cell_name(table, job->trace, longest->zone_site);
+        lp_cell_duration(table, lp_wait_within(longest, job->filter));
+        lp_cell_time(table, LP_MAX(longest->wait_begin, job->filter->from));
+        lp_cell_site(table, job->trace, longest->zone_site);
         write_site(table, job->trace, longest->behind_site);
     }
     lp_table_end(table);
@@ -150,7 +160,7 @@ static void write_state(const locks_job *job, const char *key, int64_t time) {
         if (!lp_filter_has_track(job->filter, hold->track))
             continue;
         bool held = lp_hold_is_held_at(hold, time);
-        write_lock(table, job->trace, hold->lock);
+        write_lock(table, job, hold->lock, false);
         lp_cell_track(table, job->trace, hold->track);
         lp_cell_string(table, held ? "holds" : "waits");
         lp_cell_string(table, hold->shared ? "shared" : "exclusive");
@@ -168,7 +178,7 @@ static void write_state(const locks_job *job, const char *key, int64_t time) {
 
 static void write_summary(locks_job *job, bool only_waits) {
     lp_lock_stats stats;
-    lp_require_memory(lp_lock_stats_compute(job->trace, job->filter, &stats));
+    lp_require_memory(lp_lock_stats_compute(job->trace, job->filter, false, &stats));
     job->address_title = has_twins(&stats) ? "address" : NULL;
     bool is_csv = job->report->format == LP_REPORT_CSV, stuck = false;
     if (!only_waits)
@@ -198,8 +208,7 @@ static int run_locks(const lp_arguments *arguments) {
         write_state(&job, "state", LP_MIN(at, end));
     else
         write_summary(&job, lp_option_given(arguments, "waits"));
-    lp_json_end_object(&report.json);
-    return lp_finish_answer(arguments, &report, trace, &filter);
+    return lp_finish_answer(arguments, &report, trace, &filter, 0);
 }
 
 static const lp_option options[] = {

@@ -124,9 +124,12 @@ static int run_memory(const lp_arguments *arguments) {
     else if (zones || !is_csv)
         write_totals(&report, trace, stats.sites, stats.site_count, limit, true);
     lp_report_warnings(&report, &stats.warnings);
-    lp_json_end_object(&report.json);
     lp_memory_stats_free(&stats);
-    return lp_finish_answer(arguments, &report, trace, &filter);
+    return lp_finish_answer(arguments, &report, trace, &filter,
+                            lp_option_given(arguments, "stacks") ||
+                                    lp_option_given(arguments, "leaks")
+                                ? LP_ABOUT_STACKS
+                                : 0);
 }
 
 static const lp_option options[] = {

@@ -37,7 +37,7 @@ static bool list_message(void *context, const lapse_event *event) {
     lp_cell_pid(table, self->trace, event->track);
     lp_cell_track(table, self->trace, event->track);
     lp_cell_string(table, is_instant ? "instant" : lp_severity_words[severity]);
-    lp_cell_name(table, self->trace, event->zone_site);
+    lp_cell_site(table, self->trace, event->zone_site);
     if (!is_instant && event->number)
         lp_cell_printf(table, "#%06x", (unsigned)(event->number & 0xffffff));
     else
@@ -81,8 +81,8 @@ static int run_messages(const lp_arguments *arguments) {
                            ? "No messages match."
                            : "The trace has no messages. A program writes them with "
                              "LAPSE_MESSAGE().");
-    lp_json_end_object(&report.json);
-    return lp_finish_answer(arguments, &report, trace, &filter);
+    return lp_finish_answer(arguments, &report, trace, &filter,
+                            lp_option_given(arguments, "stacks") ? LP_ABOUT_STACKS : 0);
 }
 
 static const lp_option options[] = {

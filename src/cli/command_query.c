@@ -117,10 +117,11 @@ static int run(const lp_arguments *arguments) {
     if (!query)
         lp_fail("SQL: %s", error.text);
     write_rows(&report, query);
+    unsigned topics = lp_query_topics(query);
     lp_query_close(query);
     lp_buffer_free(&typed);
     int status = lp_report_close(&report);
-    lp_trace_input_close(trace, path);
+    lp_trace_input_close_about(trace, path, topics);
     return status;
 }
 

@@ -202,10 +202,11 @@ static int run_samples(const lp_arguments *arguments) {
                            ? "No samples match. A name has to match as a whole, and a thread is "
                              "sampled only while it runs."
                            : "The trace has no samples. Record them with lapse record --sample.");
-    lp_json_end_object(&report.json);
     free(self.profile.stacks);
     free((void *)kinds.names.patterns);
-    return lp_finish_answer(arguments, &report, trace, &self.filter);
+    return lp_finish_answer(arguments, &report, trace, &self.filter,
+                            LP_ABOUT_SAMPLES | LP_ABOUT_STACKS |
+                                (lp_option_given(arguments, "zone") ? LP_ABOUT_ZONES : 0));
 }
 
 static const lp_option options[] = {

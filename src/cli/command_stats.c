@@ -44,14 +44,15 @@ static int run_stats(const lp_arguments *arguments) {
     bool found = chosen == TREE        ? lp_write_stats_tree(&job)
                  : chosen == HISTOGRAM ? lp_write_stats_histogram(&job)
                                        : lp_write_stats_table(&job);
-    lp_json_end_object(&report.json);
     if (!found)
         lp_report_line(&report, LP_STYLE_PLAIN,
                        lapse_trace_get_info(trace)->zones
                            ? "No zones match. A name has to match as a whole, and a zone has to "
                              "lie wholly within a range."
                            : "The trace has no zones. A program marks them with LAPSE_ZONE().");
-    return lp_finish_answer(arguments, &report, trace, &job.filter);
+    return lp_finish_answer(arguments, &report, trace, &job.filter,
+                            LP_ABOUT_ZONES |
+                                (lp_stats_uses_switches(arguments) ? LP_ABOUT_SWITCHES : 0));
 }
 
 static const lp_option options[] = {

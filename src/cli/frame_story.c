@@ -33,6 +33,10 @@ static void put_reason(lp_buffer *out, const lp_cause *cause) {
     lp_label here = lp_duration_label(cause->here.self_ns);
     lp_label typical = lp_duration_label(cause->typical.self_ns);
     lp_label calls = lp_count_label(cause->here.count);
+    const char *of_self = cause->here.self_ns != cause->here.total_ns ||
+                                  cause->typical.self_ns != cause->typical.total_ns
+                              ? " of self time"
+                              : "";
     switch (cause->kind) {
     case LP_CAUSE_MORE_CALLS:
         lp_put_format(out, "%s calls, typically %s", calls.text,
@@ -40,9 +44,12 @@ static void put_reason(lp_buffer *out, const lp_cause *cause) {
         break;
     case LP_CAUSE_ONE_CALL:
         lp_put_format(
-            out, "one of %s calls took %s, typically %s", calls.text,
-            lp_duration_label(cause->longest.self_ns).text,
+            out, "one of %s calls took %s%s, typically %s", calls.text,
+            lp_duration_label(cause->longest.self_ns).text, of_self,
             lp_duration_label(cause->typical.self_ns / (int64_t)cause->typical.count).text);
+        break;
+    case LP_CAUSE_DISCARDED:
+        lp_put_format(out, "its discarded children took %s, typically %s", here.text, typical.text);
         break;
     case LP_CAUSE_UNUSUAL:
         lp_put_format(out, "%s call%s, none in a typical frame", calls.text,
@@ -56,7 +63,7 @@ static void put_reason(lp_buffer *out, const lp_cause *cause) {
             lp_put_chars(out, "none in a typical frame");
         break;
     default:
-        lp_put_format(out, "took %s, typically %s", here.text, typical.text);
+        lp_put_format(out, "took %s%s, typically %s", here.text, of_self, typical.text);
     }
 }
 
@@ -67,11 +74,15 @@ static void put_callers(lp_buffer *out, const lapse_trace *trace, const lp_zone_
     bool needs_mark = call->marked_caller;
     for (unsigned i = 0; i < count; i++)
         needs_mark &= call->callers[i] != call->marked_caller;
-    if (needs_mark)
-        lp_put_format(out, "%s > ", lp_name_of(trace, call->marked_caller));
+    if (needs_mark) {
+        lp_put_distinct_name(out, trace, call->marked_caller);
+        lp_put_chars(out, " > ");
+    }
     lp_put_chars(out, call->depth > count + needs_mark ? "... > " : "");
-    for (unsigned i = count; i-- > 0;)
-        lp_put_format(out, "%s%s", lp_name_of(trace, call->callers[i]), i ? " > " : "");
+    for (unsigned i = count; i-- > 0;) {
+        lp_put_distinct_name(out, trace, call->callers[i]);
+        lp_put_chars(out, i ? " > " : "");
+    }
 }
 
 static void write_line(const story *self, lp_style style, lp_buffer *line) {
@@ -84,14 +95,17 @@ static void tell_cause(const story *self, const lp_cause *cause) {
     const lp_zone_call *call = &cause->longest;
     lp_label excess = lp_duration_label(cause->excess_ns);
     lp_buffer line = {0};
-    lp_put_format(&line, "%*s%s  %s: ", 12 - (int)strlen(excess.text), "+", excess.text,
+    lp_put_format(&line, "%*s%s  %s", 12 - (int)strlen(excess.text), "+", excess.text,
                   cause->name.bytes);
+    if (cause->threads > 1)
+        lp_put_format(&line, ", summed over %s threads", lp_count_label(cause->threads).text);
+    lp_put_chars(&line, ": ");
     put_reason(&line, cause);
     write_line(self, LP_STYLE_PLAIN, &line);
     if (!cause->site)
         return;
 
-    lp_put_format(&line, "%14son ", "");
+    lp_put_format(&line, "%14s%s ", "", cause->threads > 1 ? "the longest call on" : "on");
     lp_put_track_name(&line, self->trace, call->track);
     lp_put_chars(&line, call->depth ? ", in " : "");
     put_callers(&line, self->trace, call, CALLERS_FOR_PEOPLE);
@@ -123,7 +137,8 @@ static void tell_waits(const story *self, const lp_frame_waits *waits) {
     lp_put_chars(&line, wait->behind_site ? " in " : "");
     lp_put_name_and_place(&line, self->trace, wait->behind_site);
     if (waits->total_ns > waits->longest_ns)
-        lp_put_format(&line, "; %s of waits in all", lp_duration_label(waits->total_ns).text);
+        lp_put_format(&line, "; %s of waits in all%s", lp_duration_label(waits->total_ns).text,
+                      wait->track == self->frame->track ? "" : ", summed over the other threads");
     write_line(self, LP_STYLE_PLAIN, &line);
 }
 
@@ -133,9 +148,10 @@ static void tell_events(const story *self) {
     tell_waits(self, &events->own_waits);
     tell_waits(self, &events->other_waits);
     if (events->stalled_ns > 0)
-        lp_report_line(self->report, LP_STYLE_PLAIN,
-                       "  The profiler itself held threads up for %s, because its pool was full.",
-                       lp_duration_label(events->stalled_ns).text);
+        lp_report_line(
+            self->report, LP_STYLE_PLAIN,
+            "  The profiler itself held threads up for %s in sum, because its pool was full.",
+            lp_duration_label(events->stalled_ns).text);
     for (size_t i = 0; i < LP_MIN(events->message_count, LP_FRAME_MESSAGES); i++) {
         lp_put_chars(&line, "  Message: ");
         put_excerpt(&line, lp_buffer_text(&events->messages[i]));
@@ -144,6 +160,21 @@ static void tell_events(const story *self) {
     if (events->message_count > LP_FRAME_MESSAGES)
         lp_report_line(self->report, LP_STYLE_FAINT, "  ... and %s more messages",
                        lp_count_label(events->message_count - LP_FRAME_MESSAGES).text);
+}
+
+static void tell_what_is_unknown(const story *self) {
+    const lp_frame *frame = self->frame;
+    if (frame->interrupted)
+        lp_report_line(self->report, LP_STYLE_PLAIN,
+                       "  Left out of the statistics, and not explained: %s.",
+                       frame->interrupted == LP_BY_GAP ? "data was lost in it"
+                                                       : "recording was suspended in it");
+    else if (self->explanation.known_until < frame->end)
+        lp_report_line(self->report, LP_STYLE_PLAIN,
+                       "  The file lacks its thread's zones after %s.",
+                       lp_time_label(self->explanation.known_until).text);
+    else if (self->explanation.count == 0)
+        lp_report_line(self->report, LP_STYLE_PLAIN, "  No zone stands out.");
 }
 
 static void tell_story(const story *self) {
@@ -164,8 +195,7 @@ static void tell_story(const story *self) {
         if (told[own]++ < (own ? CAUSES_ON_FRAME_THREAD : CAUSES_ON_OTHER_THREADS))
             tell_cause(self, cause);
     }
-    if (self->explanation.count == 0)
-        lp_report_line(self->report, LP_STYLE_PLAIN, "  No zone stands out.");
+    tell_what_is_unknown(self);
     tell_events(self);
 }
 
@@ -189,7 +219,8 @@ static const lp_column cause_columns[] = {{.key = "frame"},
                                           {.key = "longest_ns"},
                                           {.key = "longest_name"},
                                           {.key = "longest_text"},
-                                          LP_COLUMNS_PLACE(NULL)};
+                                          LP_COLUMNS_PLACE(NULL),
+                                          {.key = "threads"}};
 
 static void write_causes(const story *self, lp_table *table) {
     for (size_t i = 0; i < self->explanation.count; i++) {
@@ -217,6 +248,7 @@ static void write_causes(const story *self, lp_table *table) {
         lp_cell_text(table, cause->longest.name);
         lp_cell_text(table, cause->longest.text);
         lp_cells_place(table, self->trace, cause->site);
+        lp_cell_count(table, cause->threads);
     }
 }
 
@@ -228,6 +260,11 @@ static void write_json(const story *self) {
     lp_json_int(json, "start_ns", self->frame->begin);
     lp_json_int(json, "duration_ns", lp_frame_duration(self->frame));
     lp_json_int(json, "typical_ns", self->explanation.typical_ns);
+    if (lp_frame_left_out(self->frame))
+        lp_json_string(json, "left_out", lp_frame_left_out(self->frame));
+    else
+        lp_json_null(json, "left_out");
+    lp_json_int(json, "known_until_ns", self->explanation.known_until);
     lp_json_int(json, "lock_wait_ns", events->own_waits.total_ns);
     lp_json_int(json, "other_threads_lock_wait_ns", events->other_waits.total_ns);
     lp_json_int(json, "stalled_ns", events->stalled_ns);

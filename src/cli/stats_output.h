@@ -21,4 +21,7 @@ bool lp_write_stats_table(const lp_stats_job *job);
 bool lp_write_stats_tree(const lp_stats_job *job);
 bool lp_write_stats_histogram(const lp_stats_job *job);
 
+/* Whether the table divides times into running and waiting. */
+bool lp_stats_uses_switches(const lp_arguments *arguments);
+
 #endif

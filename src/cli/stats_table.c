@@ -78,12 +78,13 @@ static void add_columns(layout *table, const lp_column *columns, size_t size) {
 
 static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_request *request,
                     const lp_stats *stats, size_t limit, unsigned order) {
-    bool discards = false, unfinished = false, places = false, unknown = false;
+    bool discards = false, unfinished = false, places = false, twins = false, unknown = false;
     for (size_t i = 0; i < stats->count; i++) {
         unknown |= stats->rows[i].run_times.unknown_ns > 0;
         discards |= stats->rows[i].summary.discarded > 0;
         unfinished |= i < limit && stats->rows[i].summary.unfinished > 0;
         places |= *lapse_trace_definition(job->trace, stats->rows[i].key.site)->file != '\0';
+        twins |= i < limit && lp_store_name_is_shared(job->trace, stats->rows[i].key.site);
     }
     /* A terminal gets fewer figures before it gets wrapped rows. */
     unsigned width = lp_terminal_width(STDOUT_FILENO), by = request->groups;
@@ -135,7 +136,7 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
                                {"discarded_children_ns", NULL, false},
                                {"unfinished", unfinished ? "unfinished" : NULL, false},
                                {"function", NULL, false},
-                               LP_COLUMNS_PLACE(places && !narrow ? "where" : NULL)};
+                               LP_COLUMNS_PLACE(places && (!narrow || twins) ? "where" : NULL)};
     add_columns(table, after, sizeof after);
 }
 
@@ -150,7 +151,7 @@ static void write_key(lp_table *table, const lapse_trace *trace, const lp_stats_
         lp_cell_int(table, row->key.value);
     else
         lp_cell_null(table);
-    lp_cell_name(table, trace, row->key.parent_site);
+    lp_cell_site(table, trace, row->key.parent_site);
     lp_cell_track(table, trace, row->key.track);
     lp_cell_os_id(table, trace, row->key.track);
     lp_cell_track(table, trace, row->key.process);
@@ -199,6 +200,12 @@ static void write_row(lp_table *table, const lapse_trace *trace, const lp_stats_
     lp_cells_place(table, trace, row->key.site);
 }
 
+bool lp_stats_uses_switches(const lp_arguments *arguments) {
+    unsigned order = read_order(arguments, &(lp_stats_request){0});
+    return lp_option_given(arguments, "waiting") || order == LP_ORDER_RUNNING ||
+           order == LP_ORDER_WAITING;
+}
+
 static void write_partial(const lp_stats_job *job, const lp_partial_stats *partial, size_t limit) {
     static const lp_column columns[] = {{"name", "zone", true},
                                         {"count", "count", false},
@@ -242,8 +249,7 @@ bool lp_write_stats_table(const lp_stats_job *job) {
     read_list(job->arguments, "group", take_group, &request);
     read_list(job->arguments, "percentiles", take_percentile, &request);
     unsigned order = read_order(job->arguments, &request);
-    request.run_times = lp_option_given(job->arguments, "waiting") || order == LP_ORDER_RUNNING ||
-                        order == LP_ORDER_WAITING;
+    request.run_times = lp_stats_uses_switches(job->arguments);
     size_t limit = lp_row_limit(job->arguments, job->report);
 
     /* First, since lapse-mpi then keeps only its share of the zones. */

@@ -20,30 +20,18 @@ void lp_report_rest(lp_report *report, size_t count, size_t limit) {
                        lp_count_label(count - limit).text);
 }
 
-void lp_report_warnings(lp_report *report, const lp_warnings *warnings) {
-    lp_require_memory(!warnings->failed);
-    if (warnings->count > 0) {
-        lp_report_gap(report);
-        lp_report_line(report, LP_STYLE_HEADING, "Warnings");
-    }
-    lp_json_begin_array(&report->json, "warnings");
-    for (size_t i = 0; i < warnings->count; i++) {
-        const lapse_warning *warning = &warnings->warnings[i];
-        lp_json_begin_object(&report->json, NULL);
-        lp_json_string(&report->json, "kind", warning->kind);
-        lp_json_uint(&report->json, "count", warning->count);
-        lp_json_string(&report->json, "text", warning->text);
-        lp_json_end_object(&report->json);
-        lp_report_line(report, LP_STYLE_PLAIN, "  %s (%s time%s): %s", warning->kind,
-                       lp_count_label(warning->count).text, lp_plural(warning->count),
-                       warning->text);
-    }
-    lp_json_end_array(&report->json);
-}
-
 void lp_cell_name(lp_table *table, const lapse_trace *trace, lapse_id id) {
     if (id)
         lp_cell_string(table, lp_name_of(trace, id));
+    else
+        lp_cell_null(table);
+}
+
+void lp_cell_site(lp_table *table, const lapse_trace *trace, lapse_id site) {
+    lp_buffer name = {0};
+    lp_put_distinct_name(&name, trace, site);
+    if (site)
+        lp_cell_built(table, &name);
     else
         lp_cell_null(table);
 }

@@ -2,8 +2,9 @@
 #ifndef LAPSE_CLI_TRACE_CELLS_H
 #define LAPSE_CLI_TRACE_CELLS_H
 
-#include "analysis/warnings.h"
 #include "cli/table.h"
+
+#include <lapse/reader.h>
 
 /* clang-format off */
 #define LP_OPTION_LIMIT \
@@ -16,10 +17,11 @@
 size_t lp_row_limit(const lp_arguments *arguments, const lp_report *report);
 /* Tells people of the rows that the limit left out, if any. */
 void lp_report_rest(lp_report *report, size_t count, size_t limit);
-void lp_report_warnings(lp_report *report, const lp_warnings *warnings);
 
 /* Null for id 0. */
 void lp_cell_name(lp_table *table, const lapse_trace *trace, lapse_id id);
+/* For a site whose place the row does not have: with that, if another site has its name. */
+void lp_cell_site(lp_table *table, const lapse_trace *trace, lapse_id site);
 void lp_cell_track(lp_table *table, const lapse_trace *trace, lapse_id track);
 /* The OS's number for a track's thread or for a process; null for others. */
 void lp_cell_os_id(lp_table *table, const lapse_trace *trace, lapse_id id);

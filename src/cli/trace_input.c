@@ -32,18 +32,15 @@ lapse_trace *lp_trace_input_open(const char *path, unsigned flags) {
     return trace;
 }
 
-void lp_trace_input_close(lapse_trace *trace, const char *path) {
-    const lapse_trace_info *info = lapse_trace_get_info(trace);
-    if (!info->complete)
-        lp_tell("%s is incomplete or damaged, and this is from the intact part; 'lapse info' says "
-                "what is missing",
-                path);
+void lp_trace_input_close_about(lapse_trace *trace, const char *path, unsigned topics) {
+    lp_tell_trace_warnings(trace, path, topics);
     if (lp_budget_refusal())
         lp_tell("%s", lp_budget_refusal());
-    if (info->lost_zones || info->lost_events)
-        lp_tell("%s lacks %s zones and %s other events that were lost while recording", path,
-                lp_count_label(info->lost_zones).text, lp_count_label(info->lost_events).text);
     lapse_trace_close(trace);
+}
+
+void lp_trace_input_close(lapse_trace *trace, const char *path) {
+    lp_trace_input_close_about(trace, path, 0);
 }
 
 lp_patterns lp_option_patterns(const lp_arguments *arguments, const char *name) {
@@ -154,9 +151,13 @@ void lp_trace_input_filter_free(lp_filter *filter) {
 }
 
 int lp_finish_answer(const lp_arguments *arguments, lp_report *report, lapse_trace *trace,
-                     lp_filter *filter) {
+                     lp_filter *filter, unsigned topics) {
+    lp_json_begin_array(&report->json, "trace_warnings");
+    lp_report_trace_warnings(report, trace, arguments->operands[0], topics);
+    lp_json_end_array(&report->json);
+    lp_json_end_object(&report->json);
     int status = lp_report_close(report);
     lp_trace_input_filter_free(filter);
-    lp_trace_input_close(trace, arguments->operands[0]);
+    lp_trace_input_close_about(trace, arguments->operands[0], topics);
     return status;
 }

@@ -4,7 +4,7 @@
 #define LAPSE_CLI_TRACE_INPUT_H
 
 #include "analysis/frames.h"
-#include "cli/report.h"
+#include "cli/report_warnings.h"
 
 /* clang-format off */
 #define LP_OPTION_NAME(things) \
@@ -27,8 +27,9 @@ void lp_trace_input_limit_memory(void);
 
 /* Also starts the progress bar. */
 lapse_trace *lp_trace_input_open(const char *path, unsigned flags);
-/* Says on stderr whether the trace was cut, damaged or lost data, and closes it. That comes last
- * because reading may find damage. */
+/* Tells the warnings that bear on some lp_topic, and closes it. The second is for a copy, which
+ * keeps its warnings: it tells only of what is missing. */
+void lp_trace_input_close_about(lapse_trace *trace, const char *path, unsigned topics);
 void lp_trace_input_close(lapse_trace *trace, const char *path);
 
 /* The values of a repeatable option. The caller frees `patterns`. */
@@ -38,9 +39,10 @@ lp_patterns lp_option_patterns(const lp_arguments *arguments, const char *name);
 lp_filter lp_trace_input_filter(const lp_arguments *arguments, lapse_trace *trace);
 void lp_trace_input_filter_free(lp_filter *filter);
 
-/* Closes all that a command about one trace has open, and returns the exit status. */
+/* Ends the JSON object of a command about one trace with the warnings that bear on its topics,
+ * closes all that is open, and returns the exit status. */
 int lp_finish_answer(const lp_arguments *arguments, lp_report *report, lapse_trace *trace,
-                     lp_filter *filter);
+                     lp_filter *filter, unsigned topics);
 
 /* The set that --frame-set means; fails, listing the sets, if there is none. */
 const lp_frame_set *lp_trace_input_frame_set(const lp_arguments *arguments,

@@ -8,6 +8,7 @@
 #include "convert/zone_walk.h"
 #include "format/map.h"
 #include "store/calls.h"
+#include "store/store.h"
 #include "text/escape.h"
 
 #include <inttypes.h>
@@ -35,11 +36,23 @@ typedef struct writer {
     stack *stacks;
     size_t count, capacity;
     lp_map index_of_hash;
-    lp_buffer texts;
+    lp_buffer texts, label;
 } writer;
 
-static lapse_text name_of(const writer *state, const lapse_zone *zone) {
-    return lp_label_of_site(state->trace, zone->site, lp_run_time_name(zone));
+/* Valid until the next call. Sites of one name get their place, or a flame graph would merge them.
+ */
+static lapse_text name_of(writer *state, const lapse_zone *zone) {
+    lapse_text name = lp_label_of_site(state->trace, zone->site, lp_run_time_name(zone));
+    const lapse_definition *site = lapse_trace_definition(state->trace, zone->site);
+    if (lp_run_time_name(zone).size || !site->line ||
+        !lp_store_name_is_shared(state->trace, site->id))
+        return name;
+    const char *slash = strrchr(site->file, '/');
+    lp_buffer_clear(&state->label);
+    lp_put_format(&state->label, "%s (%s:%" PRId32 ")", name.bytes, slash ? slash + 1 : site->file,
+                  site->line);
+    state->failed |= state->label.failed;
+    return lp_buffer_text(&state->label);
 }
 
 static uint64_t hash_name(writer *state, const lapse_zone *zone) {
@@ -125,6 +138,7 @@ int lp_export_folded(lapse_trace *trace, FILE *stream) {
     free(state.hash_of_site);
     free(state.stacks);
     lp_buffer_free(&state.texts);
+    lp_buffer_free(&state.label);
     return lp_stream_output_close(&state.output, !state.failed);
 }
 

@@ -101,11 +101,77 @@ static void exits_with_2_on_an_error(void **state) {
     assert_refused("diff a", "too few arguments");
 }
 
+typedef struct update_site {
+    int line;
+    int64_t ns;
+} update_site;
+
+/* Sites that are all named update, and are called in this order. */
+static void write_updates(const char *path, const char *file, const update_site *sites) {
+    trace_builder *b = trace_builder_create(path);
+    lapse_id thread = trace_builder_thread(b, "");
+    int64_t now = 0;
+    for (int frame = 0; frame < 200; frame++) {
+        for (const update_site *at = sites; at->ns; now += at++->ns) {
+            lapse_definition site = {
+                .kind = LAPSE_DEFINES_SITE, .detail = "update", .file = file, .line = at->line};
+            trace_builder_zone(b, thread, lp_encoder_define(trace_builder_encoder(b), &site), now,
+                               now + at->ns);
+        }
+    }
+    trace_builder_close(b, true);
+}
+
+#define UPDATES(...) ((const update_site[]){__VA_ARGS__, {0}})
+
+static void tells_sites_of_one_name_apart(void **state) {
+    (void)state;
+    const char *keys = "verdict before_line line";
+    write_updates("a", "/old/g.cpp", UPDATES({10, 10 * US}, {16, 20 * US}, {22, 100 * US}));
+    write_updates("b", "/new/g.cpp", UPDATES({16, 10 * US}, {22, 20 * US}, {28, 500 * US}));
+    ask_expecting(1, "diff a b --fail-above 10%");
+    assert_answer("zones", keys, "slower 22 28; same 16 22; same 10 16");
+    assert_holds(printed_by("diff a b"), "the noise: update (g.cpp:28) (+400%).");
+
+    write_updates("b", "/old/g.cpp", UPDATES({16, 10 * US}, {22, 20 * US}, {10, 100 * US}));
+    ask("diff a b --fail-above 10%");
+    assert_answer("zones", keys, "same 22 10; same 16 22; same 10 16");
+
+    write_updates("b", "/old/g.cpp",
+                  UPDATES({10, 3 * US}, {16, 10 * US}, {22, 20 * US}, {28, 500 * US}));
+    ask_expecting(1, "diff a b --fail-above 10%");
+    assert_answer("zones", keys, "slower 22 28; added 0 10; same 16 22; same 10 16");
+    assert_holds(printed_by("diff a b"), "Not compared: 1 zone that only one trace has.");
+    ask("diff b a");
+    assert_answer("zones", keys, "faster 28 22; removed 10 0; same 22 16; same 16 10");
+
+    ask("stats a --name 'update (g.cpp:16)'");
+    assert_answer("zones", "name line", "update 16");
+    assert_holds(printed_by("export a --to folded -o -"), "update (g.cpp:16) 4000000\n");
+
+    write_updates("b", "", UPDATES({0, 10 * US}, {0, 20 * US}, {0, 100 * US}));
+    ask("diff a b --fail-above 10%");
+    assert_answer("zones", "verdict before_count after_count", "same 600 600");
+}
+
+static void says_that_nothing_was_compared(void **state) {
+    (void)state;
+    write_run("a", (run){0});
+    write_updates("b", "g.cpp", UPDATES({1, US}));
+    const char *told = printed_by("diff a b");
+    assert_holds(told, "Nothing was compared");
+    assert_null(strstr(told, "No zone is slower"));
+    ask("diff a b");
+    assert_answer("", "compared", "0");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {SCRATCH_TEST(passes_two_runs_on_a_noisy_machine),
                                        SCRATCH_TEST(fails_and_names_a_zone_made_slower),
                                        SCRATCH_TEST(fails_when_everything_is_far_slower),
                                        SCRATCH_TEST(sees_more_calls_in_the_total),
+                                       SCRATCH_TEST(tells_sites_of_one_name_apart),
+                                       SCRATCH_TEST(says_that_nothing_was_compared),
                                        SCRATCH_TEST(exits_with_2_on_an_error)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

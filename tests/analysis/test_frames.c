@@ -87,6 +87,78 @@ static void leaves_out_frames_that_overlap_a_pause(void **state) {
     ask("frames t --list");
     assert_answer("frames", "interrupted", "false; true; true; false; false; false; true; false");
     assert_answer("", "count interrupted", "5 3");
+    const char *reasons = "null; suspended; suspended; null; null; null; gap; null";
+    assert_answer("frames", "left_out", reasons);
+    ask("query t 'SELECT left_out FROM frames'");
+    assert_answer("", "left_out", reasons);
+}
+
+static void blames_nothing_for_a_suspension(void **state) {
+    (void)state;
+    for (int whole_process = 0; whole_process < 2; whole_process++) {
+        game g = start_game();
+        for (int frame = 0; frame < 9; frame++) {
+            run(&g, "draw", MS);
+            if (frame == 4) {
+                lapse_id who = whole_process ? g.process : g.ui;
+                add_event(g.builder, LAPSE_EVENT_SUSPEND, who, g.now, 0, 0);
+                add_event(g.builder, LAPSE_EVENT_RESUME, who, g.now += 500 * MS, 0, 0);
+            }
+            end_frame(&g, g.set, 0);
+        }
+        trace_builder_close(g.builder, true);
+        ask("frames t --explain 4");
+        assert_answer("", "max_ns interrupted", "1000000 1");
+        assert_answer("worst", "left_out zones", "suspended []");
+        assert_holds(printed_by("frames t --explain 4"), "not explained: recording was suspended");
+    }
+}
+
+static void calls_sums_and_self_times_that(void **state) {
+    (void)state;
+    game g = start_game();
+    lapse_id workers[] = {g.worker, trace_builder_thread(g.builder, "b"),
+                          trace_builder_thread(g.builder, "c")};
+    for (int frame = 0; frame < 9; frame++) {
+        int64_t ns = frame == 4 ? 10 * MS : MS;
+        for (size_t i = 0; i < 3; i++)
+            add_named_zone(g.builder, workers[i], "query", g.now, g.now + ns - (int64_t)i);
+        enter(&g, "update");
+        run(&g, "input", MS);
+        if (frame == 6)
+            trace_builder_discard(g.builder, g.ui, trace_builder_site(g.builder, "poll"), g.now,
+                                  g.now + 3 * MS);
+        trace_builder_end(g.builder, g.ui, g.now += ns + (frame == 6) * 3 * MS);
+        end_frame(&g, g.set, 0);
+    }
+    trace_builder_close(g.builder, true);
+    const char *told = printed_by("frames t");
+    assert_holds(told, "update: took 10.0 ms of self time, typically 1.00 ms\n");
+    assert_holds(told, "query, summed over 3 threads: took 30.0 ms, typically 3.00 ms\n");
+    assert_holds(told, "the longest call on worker,");
+    assert_holds(told, "update: its discarded children took 3.00 ms");
+    ask("frames t");
+    assert_answer("worst.0.zones", "name threads", "update 1; query 3");
+    assert_answer("worst.1.zones", "name kind excess_ns", "update discarded_children 3000000");
+}
+
+static void has_the_zone_around_the_mark_in_a_frame(void **state) {
+    (void)state;
+    game g = start_game();
+    for (int frame = 0; frame < 9; frame++) {
+        enter(&g, "tick");
+        run(&g, "physics", MS);
+        g.now += frame == 4 ? 50 * MS : 4 * MS;
+        end_frame(&g, g.set, 0);
+        trace_builder_end(g.builder, g.ui, g.now += 100);
+    }
+    trace_builder_close(g.builder, true);
+    ask("stats t --frames 4");
+    assert_answer("zones", "name self_ns", "physics 1000000");
+    assert_answer("partial_zones", "name count total_ns self_ns", "tick 2 51000100 50000100");
+    assert_holds(printed_by("stats t --frames 4"), "tick      2  51.0 ms  50.0 ms");
+    ask("frames t");
+    assert_answer("worst.0.zones", "name self_ns", "tick 50000100");
 }
 
 static void play_physics(game *g, int frame) {
@@ -217,6 +289,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(counts_frames_and_leaves_out_the_startup),
         SCRATCH_TEST(leaves_out_frames_that_overlap_a_pause),
+        SCRATCH_TEST(blames_nothing_for_a_suspension),
+        SCRATCH_TEST(calls_sums_and_self_times_that),
+        SCRATCH_TEST(has_the_zone_around_the_mark_in_a_frame),
         SCRATCH_TEST(names_the_zone_and_the_way_it_was_slow),
         SCRATCH_TEST(tells_it_in_words),
         SCRATCH_TEST(blames_time_outside_zones),

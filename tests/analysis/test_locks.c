@@ -139,9 +139,45 @@ static void knows_a_lock_by_address_and_declaration(void **state) {
     assert_answer("warnings", "kind", "");
 }
 
+static void clips_both_tables_to_a_range(void **state) {
+    (void)state;
+    write_history("0aO 10bW 60aR 60bO 70bR");
+    ask("locks t --from 20ns --to 50ns");
+    assert_answer("locks", TOTALS " max_wait_ns", "1 2 1 30 30 30");
+    assert_answer("waits", "count wait_ns max_wait_ns longest_start_ns", "1 30 30 20");
+}
+
+static void sums_short_lived_locks_in_bounded_memory(void **state) {
+    (void)state;
+    enum {
+        LOCKS = 400000
+    };
+    trace_builder *b = trace_builder_create("t");
+    lapse_id thread = trace_builder_thread(b, "");
+    /* Both have one declaration, so any lock might turn out to be renamed. */
+    lapse_id brief = trace_builder_define(b, LAPSE_DEFINES_LOCK, "brief");
+    lapse_id named = trace_builder_define(b, LAPSE_DEFINES_LOCK, "named");
+    add_event(b, LAPSE_EVENT_LOCK_OBTAIN, thread, 0, brief, 1);
+    for (int64_t i = 0; i < LOCKS; i++) {
+        uint64_t address = i % 1000 ? 16 + (uint64_t)i : 2;
+        add_event(b, LAPSE_EVENT_LOCK_OBTAIN, thread, 10 * i, brief, address);
+        add_event(b, LAPSE_EVENT_LOCK_RELEASE, thread, 10 * i + 3, brief, address);
+    }
+    add_event(b, LAPSE_EVENT_LOCK_RELEASE, thread, 10LL * LOCKS, named, 1);
+    trace_builder_close(b, true);
+    setenv("LAPSE_READER_MEMORY", "48M", 1);
+    ask("locks t --limit 3");
+    unsetenv("LAPSE_READER_MEMORY");
+    assert_answer("locks", "name address holds hold_ns",
+                  "named 0x1 1 4000000; brief null 398602 1195806; brief 0x2 400 1200");
+    assert_answer("warnings", "kind", "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {SCRATCH_TEST(says_who_waited_behind_whom),
                                        SCRATCH_TEST(gives_the_state_at_a_moment),
+                                       SCRATCH_TEST(clips_both_tables_to_a_range),
+                                       SCRATCH_TEST(sums_short_lived_locks_in_bounded_memory),
                                        SCRATCH_TEST(nests_recursive_holds_and_counts_failed_tries),
                                        SCRATCH_TEST(shows_threads_stuck_at_the_end),
                                        SCRATCH_TEST(warns_once_of_each_mistake),

@@ -96,6 +96,47 @@ static void a_cut_file_is_read_and_reported(void **state) {
     assert_holds(lapse.error, "t is incomplete");
 }
 
+static void a_warning_is_told_by_the_commands_that_it_affects(void **state) {
+    (void)state;
+    static const struct {
+        const char *command, *kinds;
+    } cases[] = {{"stats t", "gap; misnested; new_kind"},
+                 {"stats t --tree", "gap; misnested; new_kind"},
+                 {"stats t --waiting", "gap; misnested; switches_lost; new_kind"},
+                 {"frames t", "gap; misnested; frame_misuse; new_kind"},
+                 {"imbalance t", "gap; misnested; new_kind"},
+                 {"samples t", "gap; samples_lost; new_kind"},
+                 {"locks t", "gap; new_kind"},
+                 {"memory t", "gap; new_kind"},
+                 {"messages t", "gap; new_kind"},
+                 {"plots t", "gap; value_misuse; new_kind"},
+                 {"diff t t", "gap; misnested; new_kind; gap; misnested; new_kind"},
+                 {"query t 'SELECT count(*) FROM zones'", "gap; misnested; new_kind"},
+                 {"query t 'SELECT number FROM frames'", "gap; frame_misuse; new_kind"}};
+    static const char *const kinds[] = {"misnested",    "frame_misuse", "switches_lost",
+                                        "samples_lost", "value_misuse", "new_kind"};
+    trace_builder *b = trace_builder_create("t");
+    lapse_id thread = trace_builder_thread(b, "");
+    add_named_zone(b, thread, "kept", 0, 10);
+    add_event(b, LAPSE_EVENT_GAP, thread, 20, 0, 7);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        lp_encoder_warn(trace_builder_encoder(b), kinds[i], "Something was.", 1);
+    trace_builder_close(b, true);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        process lapse;
+        assert_int_equal(process_run(&lapse, "%s %s --format csv", LAPSE_PROGRAM, cases[i].command),
+                         0);
+        assert_holds(lapse.error, "lapse: t: gap: 7 zones and 0 other events were lost.\n");
+        for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
+            assert_int_equal(!strstr(lapse.error, kinds[k]), !strstr(cases[i].kinds, kinds[k]));
+        if (strstr(cases[i].command, "query"))
+            continue;
+        ask(cases[i].command);
+        assert_answer("trace_warnings", "kind", cases[i].kinds);
+    }
+    assert_holds(printed_by("diff t t --format markdown"), "Warning about t: 7 zones");
+}
+
 static void people_get_units_and_programs_nanoseconds(void **state) {
     (void)state;
     write_trace_named("zone");
@@ -188,6 +229,7 @@ int main(void) {
         SCRATCH_TEST(mistakes_get_one_helpful_line),
         SCRATCH_TEST(a_bad_file_gets_one_line_from_every_command),
         SCRATCH_TEST(a_cut_file_is_read_and_reported),
+        SCRATCH_TEST(a_warning_is_told_by_the_commands_that_it_affects),
         SCRATCH_TEST(people_get_units_and_programs_nanoseconds),
         SCRATCH_TEST(names_come_back_and_are_no_formulas),
         SCRATCH_TEST(no_control_character_gets_out),

@@ -8,7 +8,7 @@ static void every_table_has_its_rows(void **state) {
     static const char *const cases[][2] = {
         {"SELECT * FROM zones WHERE value", "job "
                                             "\"7\";x|0|100|1|Main|a\nb\xff|100|100|-7|job|update|-|"
-                                            "test.c|1|1193046|0|0|8|4|3|-|-|-|-|-|-|-|-|-"},
+                                            "test.c|1|1193046|0|0|8|4|3|-|-|-|-|-|-|-|-|-|0|7"},
         {"SELECT name, thread, self_ns, unfinished, repaired FROM zones WHERE start_ns > 0 ORDER "
          "BY start_ns",
          "job|1002|10|0|0; request|-|450|0|0; job|worker|450|0|0; update|Main|240|0|0; "

@@ -80,6 +80,8 @@ lp_query_value lp_sql_cell(const lapse_trace *trace, const lp_sql_row *row,
         return integer(lp_process_of(trace, row->track));
     case LP_SQL_ZONE:
         return name_of(trace, row->zone_site);
+    case LP_SQL_ZONE_SITE_ID:
+        return integer_if(row->zone_site, row->zone_site);
     case LP_SQL_START:
         return integer(row->start);
     case LP_SQL_END:
@@ -104,6 +106,8 @@ lp_query_value lp_sql_cell(const lapse_trace *trace, const lp_sql_row *row,
         return name_of(trace, row->other_site);
     case LP_SQL_SELF:
         return integer(lp_self_ns(row->from.zone));
+    case LP_SQL_DISCARDED_CHILDREN:
+        return integer(row->from.zone->discarded_ns);
     case LP_SQL_ZONE_VALUE:
         return row->from.zone->notes && row->from.zone->notes->has_value
                    ? integer(row->from.zone->notes->value)

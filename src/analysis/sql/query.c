@@ -2,6 +2,7 @@
 
 #include "analysis/sql/tables.h"
 #include "analysis/sql/virtual_table.h"
+#include "analysis/warnings.h"
 #include "store/budget.h"
 #include "text/text.h"
 
@@ -18,7 +19,34 @@ struct lp_query {
     sqlite3 *connection;
     sqlite3_stmt *statement;
     bool refused;
+    unsigned topics;
 };
+
+static unsigned topics_of(const char *table, const char *column) {
+    static const struct {
+        const char *table, *column; /* null for any */
+        unsigned topics;
+    } all[] = {{"zones", NULL, LP_ABOUT_ZONES},
+               {"discards", NULL, LP_ABOUT_ZONES},
+               {"frames", NULL, LP_ABOUT_FRAMES},
+               {"plot_points", NULL, LP_ABOUT_PLOTS},
+               {"samples", NULL, LP_ABOUT_SAMPLES | LP_ABOUT_STACKS},
+               {"stacks", NULL, LP_ABOUT_STACKS},
+               {"switches", NULL, LP_ABOUT_SWITCHES},
+               {NULL, "stack", LP_ABOUT_STACKS},
+               {NULL, "zone", LP_ABOUT_ZONES},
+               {NULL, "running_ns", LP_ABOUT_SWITCHES},
+               {NULL, "waiting_ns", LP_ABOUT_SWITCHES},
+               {NULL, "preempted_ns", LP_ABOUT_SWITCHES},
+               {NULL, "blocked_ns", LP_ABOUT_SWITCHES},
+               {NULL, "migrations", LP_ABOUT_SWITCHES}};
+    unsigned topics = 0;
+    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
+        if (all[i].table ? !sqlite3_stricmp(table, all[i].table)
+                         : !sqlite3_stricmp(column, all[i].column))
+            topics |= all[i].topics;
+    return topics;
+}
 
 static int authorise(void *context, int action, const char *first, const char *second,
                      const char *database, const char *trigger) {
@@ -31,6 +59,8 @@ static int authorise(void *context, int action, const char *first, const char *s
         allowed = sqlite3_stricmp(first, "table_info") == 0;
     else if (action == SQLITE_UPDATE) /* SQLite asks this when it first meets a virtual table */
         allowed = strcmp(first, "sqlite_master") == 0;
+    else if (action == SQLITE_READ)
+        ((lp_query *)context)->topics |= topics_of(first, second);
     ((lp_query *)context)->refused |= !allowed;
     return allowed ? SQLITE_OK : SQLITE_DENY;
 }
@@ -125,6 +155,10 @@ void lp_query_bind(lp_query *query, const char *name, int64_t value) {
     int index = sqlite3_bind_parameter_index(query->statement, name);
     if (index)
         sqlite3_bind_int64(query->statement, index, value);
+}
+
+unsigned lp_query_topics(const lp_query *query) {
+    return query->topics;
 }
 
 int lp_query_column_count(const lp_query *query) {

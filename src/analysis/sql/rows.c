@@ -1,5 +1,6 @@
 #include "analysis/sql/rows.h"
 
+#include "analysis/frames.h"
 #include "analysis/names.h"
 #include "analysis/overview.h"
 #include "analysis/progress.h"
@@ -27,6 +28,7 @@ struct lp_sql_rows {
     lp_sample_cursor *samples;
     lp_spell_cursor *spells;
     lp_warnings warnings;
+    lp_pauses pauses; /* for frames */
 
     lp_sql_row *discards;
     size_t discard_count, discard_capacity;
@@ -125,6 +127,10 @@ static bool next_event(lp_sql_rows *rows) {
         .flags = event->flags,
         .stack = event->stack,
         .from.event = event};
+    if (event->type == LAPSE_EVENT_FRAME) {
+        lp_frame frame = lp_frame_of_event(rows->trace, &rows->pauses, event);
+        rows->row.word = lp_frame_left_out(&frame);
+    }
     return true;
 }
 
@@ -306,6 +312,11 @@ static bool next_column(lp_sql_rows *rows) {
 
 /* One track has a cursor of its own. Several are picked out of all, which keeps them in order. */
 static bool open_events(lp_sql_rows *rows) {
+    if (rows->table->first == LAPSE_EVENT_FRAME &&
+        (lapse_trace_count_events(rows->trace, 0, LAPSE_EVENT_SUSPEND) ||
+         lapse_trace_count_events(rows->trace, 0, LAPSE_EVENT_GAP)) &&
+        !lp_pauses_load(rows->trace, &rows->pauses))
+        return false;
     lapse_id track = rows->filter.tracks ? next_track(rows) : 0;
     if (rows->filter.tracks && !track)
         return true;
@@ -380,6 +391,7 @@ bool lp_sql_rows_close(lp_sql_rows *rows) {
     lapse_zones_close(rows->zones);
     lapse_events_close(rows->events);
     lp_warnings_free(&rows->warnings);
+    lp_pauses_free(&rows->pauses);
     if (rows->holds)
         whole &= lp_holds_close(rows->holds);
     if (rows->allocations)

@@ -32,6 +32,7 @@ typedef enum lp_sql_field {
     LP_SQL_THREAD_ID,
     LP_SQL_PROCESS_ID,
     LP_SQL_ZONE,
+    LP_SQL_ZONE_SITE_ID,
     LP_SQL_START,
     LP_SQL_END,
     LP_SQL_DURATION,
@@ -46,6 +47,7 @@ typedef enum lp_sql_field {
     LP_SQL_OTHER_ZONE,
     /* Of one source each. */
     LP_SQL_SELF,
+    LP_SQL_DISCARDED_CHILDREN,
     LP_SQL_ZONE_VALUE,
     LP_SQL_PLOT_VALUE,
     LP_SQL_GAP_ZONES,

@@ -13,6 +13,7 @@ target_sources(lapse_analysis PRIVATE
   plot_rows.c
   presence.c
   ranking.c
+  recursion.c
   rows.c
   sample_rows.c
   schedule_rows.c

@@ -3,6 +3,7 @@
 #include "analysis/arithmetic.h"
 #include "analysis/progress.h"
 #include "analysis/scan.h"
+#include "analysis/view/recursion.h"
 #include "format/map.h"
 #include "format/search.h"
 #include "text/escape.h"
@@ -36,7 +37,12 @@ typedef struct finder {
     int64_t wanted_number; /* what the key says, if it is a number */
     lp_buffer key;
     uint64_t unfinished;
+    int64_t recursive_ns; /* of the zones taken */
     union {
+        struct {
+            lp_recursion recursion;
+            const grouper *groups; /* null if all zones are one */
+        } nesting;
         lp_found_histogram histogram;
         struct {
             grouper own;
@@ -101,27 +107,63 @@ static bool is_wanted(finder *finding, const lapse_zone *zone) {
            (!find->key || is_spelled(finding, key_of(finding, zone), find->key));
 }
 
-static bool offer_run(void *context, const lp_zone_run *run) {
-    finder *finding = context;
+/* For a zone of the site. Fills in `zone` if it is one of those asked for. */
+static inline bool is_chosen(finder *finding, const lp_zone_run *run, const lp_ended_zone *ended,
+                             lapse_zone *zone) {
     const lp_find *find = finding->find;
-    const lapse_id *const sites = run->block->sites, site = find->site;
-    for (const lp_ended_zone *ended = run->first, *end = run->end; ended < end; ended++) {
-        if (sites[ended->code] != site || ended->begin < run->from)
-            continue;
-        lapse_zone zone;
-        lp_zone_of_run(run, ended, &zone);
-        if (measure(find, &zone) < find->min_ns || measure(find, &zone) > find->max_ns)
-            continue;
-        bool wanted = is_wanted(finding, &zone), unfinished = zone.flags & LAPSE_ZONE_UNFINISHED;
-        finding->unfinished += wanted && unfinished;
-        if (wanted && unfinished == find->unfinished ? !finding->take(finding, &zone)
-                                                     : finding->key.failed)
-            return false;
-    }
-    return true;
+    if (ended->begin < run->from)
+        return false;
+    lp_zone_of_run(run, ended, zone);
+    if (measure(find, zone) < find->min_ns || measure(find, zone) > find->max_ns ||
+        !is_wanted(finding, zone))
+        return false;
+    bool unfinished = zone->flags & LAPSE_ZONE_UNFINISHED;
+    finding->unfinished += unfinished;
+    return unfinished == find->unfinished;
 }
 
-/* The caller has prepared each finder's answer, and frees it. */
+static bool offer_run(void *context, const lp_zone_run *run) {
+    finder *finding = context;
+    const lapse_id *const sites = run->block->sites, site = finding->find->site;
+    for (const lp_ended_zone *ended = run->first, *end = run->end; ended < end; ended++) {
+        lapse_zone zone;
+        if (sites[ended->code] != site || !is_chosen(finding, run, ended, &zone))
+            continue;
+        lp_accumulate(&finding->recursive_ns, zone.recursive_ns);
+        if (!finding->take(finding, &zone))
+            return false;
+    }
+    return !finding->key.failed;
+}
+
+/* The group's index plus one. */
+static uint64_t number_of_group(const finder *finding, const lapse_zone *zone) {
+    const grouper *groups = finding->nesting.groups;
+    if (!groups)
+        return 1;
+    lp_group_key key = key_of(finding, zone);
+    const lp_found_group *group =
+        lp_text_pool_find(groups->keys, &key.text) ? lp_records_find(&groups->records, &key) : NULL;
+    return group ? (uint64_t)(group - (const lp_found_group *)groups->records.all) + 1 : 0;
+}
+
+static bool follow_recursion(void *context, const lp_zone_run *run) {
+    finder *finding = context;
+    for (const lp_ended_zone *ended = run->first; ended < run->end; ended++) {
+        if (run->block->sites[ended->code] != finding->find->site)
+            continue;
+        lapse_zone zone = {0};
+        uint64_t group =
+            is_chosen(finding, run, ended, &zone) ? number_of_group(finding, &zone) : 0;
+        if (!lp_recursion_add(&finding->nesting.recursion, run, ended, group,
+                              zone.end - zone.begin))
+            return false;
+    }
+    return !finding->key.failed;
+}
+
+/* The caller has prepared each finder's answer, and frees it. With a null `take` it follows the
+ * recursion. */
 static bool scan(lapse_trace *trace, const lp_find *find,
                  bool (*take)(finder *finding, const lapse_zone *zone), lp_note_detail notes,
                  finder *finders) {
@@ -142,7 +184,8 @@ static bool scan(lapse_trace *trace, const lp_find *find,
     lp_site_choice choice = lp_choice_of_site(&find->site);
     lp_scan pass = {.filter = &filter,
                     .choice = &choice,
-                    .visit = offer_run,
+                    .whole_tracks = !take,
+                    .visit = take ? offer_run : follow_recursion,
                     .states = finders,
                     .state_size = sizeof *finders,
                     .notes = find->key || find->name ? LP_ALL_NOTES : notes};
@@ -151,6 +194,40 @@ static bool scan(lapse_trace *trace, const lp_find *find,
         lp_buffer_free(&finding->key);
     free(tracks);
     return scanned;
+}
+
+static lp_note_detail notes_for_grouping(const lp_find *find) {
+    return find->grouping == LP_GROUP_BY_TEXT ? LP_ALL_NOTES : LP_NOTES_BUT_TEXTS;
+}
+
+/* Whether some of the zones that these have taken may lie within each other. */
+static bool may_repeat(const lp_find *find, const finder *finders) {
+    bool is_recursive = find->unfinished;
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
+        is_recursive |= finders[i].recursive_ns != 0;
+    return is_recursive && !find->self;
+}
+
+/* Takes the time that recursion repeats off each group's total, or else off the one total. */
+static bool count_recursion_once(lapse_trace *trace, const lp_find *find, const grouper *groups,
+                                 int64_t *total_ns) {
+    finder finders[LP_MAX_WORKERS] = {0};
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
+        finders[i].nesting.groups = groups;
+    bool found = scan(trace, find, NULL, groups ? notes_for_grouping(find) : LP_NO_NOTES, finders);
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
+        lp_recursion *recursion = &finders[i].nesting.recursion;
+        size_t position = 0;
+        for (const lp_map_entry *repeated;
+             (repeated = lp_map_next(&recursion->repeated_ns, &position));) {
+            int64_t *total =
+                groups ? &((lp_found_group *)groups->records.all)[repeated->key - 1].total_ns
+                       : total_ns;
+            *total = lp_wrapping_subtract(*total, (int64_t)repeated->value);
+        }
+        lp_recursion_free(recursion);
+    }
+    return found;
 }
 
 static bool take_duration(finder *finding, const lapse_zone *zone) {
@@ -193,7 +270,15 @@ static bool gather_durations(lapse_trace *trace, const lp_find *find,
         histogram->unfinished += find->unfinished ? 0 : finding->unfinished;
         lp_durations_free(&finding->histogram.durations);
     }
-    return found;
+    histogram->total_ns = histogram->durations.sum;
+    if (!found || !may_repeat(find, finders))
+        return found;
+    if (find->key || find->name || find->unfinished || find->min_ns > 0 || find->max_ns < INT64_MAX)
+        return count_recursion_once(trace, find, NULL, &histogram->total_ns);
+    /* With all of the site's zones chosen, each knows what it repeats. */
+    for (size_t i = 0; i < LP_MAX_WORKERS; i++)
+        histogram->total_ns = lp_wrapping_subtract(histogram->total_ns, finders[i].recursive_ns);
+    return true;
 }
 
 static bool fill_bins(lapse_trace *trace, const lp_find *find, lp_found_histogram *histogram) {
@@ -280,7 +365,7 @@ static bool take_into_group(finder *finding, const lapse_zone *zone) {
 static int compare_groups(const void *left, const void *right, void *context) {
     (void)context;
     const lp_found_group *a = left, *b = right;
-    int order = LP_COMPARE(b->durations.sum, a->durations.sum);
+    int order = LP_COMPARE(b->total_ns, a->total_ns);
     return order ? order : compare_keys(&a->key, &b->key);
 }
 
@@ -291,11 +376,15 @@ bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *gr
         finding->grouping.own = NO_GROUPS;
         finding->grouping.all = &all;
     }
-    lp_note_detail notes = find->grouping == LP_GROUP_BY_TEXT ? LP_ALL_NOTES : LP_NOTES_BUT_TEXTS;
-    bool found = scan(trace, find, take_into_group, notes, finders);
+    bool found = scan(trace, find, take_into_group, notes_for_grouping(find), finders);
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
         found = hand_over_groups(finding) && found;
     pthread_mutex_destroy(&all.mutex);
+    lp_found_group *each = all.groups.records.all;
+    for (size_t i = 0; i < all.groups.records.count; i++)
+        each[i].total_ns = each[i].durations.sum;
+    if (found && may_repeat(find, finders))
+        found = count_recursion_once(trace, find, &all.groups, NULL);
     bool too_many = has_too_many(&all.groups);
     *groups = take_groups(&all.groups);
     if (found) {

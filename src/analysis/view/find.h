@@ -49,6 +49,7 @@ typedef struct lp_found_bin {
 
 typedef struct lp_found_histogram {
     lp_durations durations;
+    int64_t total_ns;   /* with recursion among the zones counted once, which the bins do not */
     lp_found_bin *bins; /* adjoining, from the shortest zone to the longest */
     size_t count;
     uint64_t unfinished; /* zones that are left out for that reason alone */
@@ -64,6 +65,7 @@ void lp_found_histogram_free(lp_found_histogram *histogram);
 typedef struct lp_found_group {
     lp_group_key key;
     lp_durations durations;
+    int64_t total_ns; /* with recursion within the group counted once */
 } lp_found_group;
 
 typedef struct lp_found_groups {

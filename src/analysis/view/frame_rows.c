@@ -1,19 +1,63 @@
 #include "analysis/view/frame_rows.h"
 
+#include "analysis/arithmetic.h"
+#include "analysis/containers.h"
 #include "format/block.h"
 
-static bool feed(lp_digest *digest, void *state, const lapse_event *event) {
-    (void)state;
-    int64_t duration = LP_MAX(0, lp_clamp_time(event->duration));
-    lp_item frame = {.begin = lp_clamp_time(event->time) - duration,
-                     .end = event->time,
-                     .key = (int64_t)LP_MIN(event->number, (uint64_t)LP_MAX_TIME),
-                     .high = event->flags & LAPSE_FRAME_IS_STARTUP ? -1 : (double)duration,
-                     .flags = event->flags};
-    return event->type != LAPSE_EVENT_FRAME || lp_digest_add(digest, event->subject, &frame);
+#include <stdlib.h>
+
+#define INTERRUPTION_SHIFT 1
+
+static void *create(lapse_trace *trace) {
+    return lp_array_copy(&LP_REPLAY_OF(trace, LAPSE_FAMILY_FRAMES), 1, sizeof(lp_event_replay));
 }
 
-const lp_digest_kind lp_frame_digest = {.family = LAPSE_FAMILY_FRAMES, .feed = feed};
+static void *copy(const void *original) {
+    lp_event_replay copied = lp_replay_copy(original);
+    return lp_array_copy(&copied, 1, sizeof copied);
+}
+
+static void destroy(void *replay) {
+    lp_replay_free(replay);
+    free(replay);
+}
+
+static bool add_frame(lp_digest *digest, const lp_event_replay *replay, const lapse_event *event) {
+    lp_frame frame = lp_frame_of_event(replay->trace, &replay->pauses, event);
+    lp_item item = {.begin = frame.begin,
+                    .end = frame.end,
+                    .key = (int64_t)LP_MIN(frame.number, (uint64_t)LP_MAX_TIME),
+                    .high =
+                        lp_frame_left_out(&frame) ? -1 : (double)lp_length(frame.begin, frame.end),
+                    .flags = frame.is_startup | (uint32_t)frame.interrupted << INTERRUPTION_SHIFT};
+    return lp_digest_add(digest, event->subject, &item);
+}
+
+static bool replay_frames(lp_digest *digest, void *state, int64_t until, lp_step *step) {
+    lp_event_replay *replay = state;
+    bool added = lp_replay_step_to(replay, until);
+    for (const lapse_event *event; added && (event = lp_replay_next_event(replay));)
+        added = event->type != LAPSE_EVENT_FRAME || add_frame(digest, replay, event);
+    while (added && lp_replay_next_break(replay, NULL))
+        continue;
+    lp_replay_end_step(replay);
+    *step = replay->step;
+    return added;
+}
+
+const lp_digest_kind lp_frame_digest = {.family = LAPSE_FAMILY_FRAMES,
+                                        .replay = replay_frames,
+                                        .create = create,
+                                        .copy = copy,
+                                        .destroy = destroy};
+
+lp_frame lp_frame_of_item(const lp_item *item) {
+    return (lp_frame){.begin = item->begin,
+                      .end = item->end,
+                      .number = (uint64_t)item->key,
+                      .is_startup = item->flags & LAPSE_FRAME_IS_STARTUP,
+                      .interrupted = (uint8_t)(item->flags >> INTERRUPTION_SHIFT)};
+}
 
 static bool add_to_bars(void *context, const lp_run *run) {
     lp_frame_bars *bars = context;

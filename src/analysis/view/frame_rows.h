@@ -3,11 +3,15 @@
 #ifndef LAPSE_ANALYSIS_VIEW_FRAME_ROWS_H
 #define LAPSE_ANALYSIS_VIEW_FRAME_ROWS_H
 
+#include "analysis/frames.h"
 #include "analysis/view/rows.h"
+
+/* An item's flags are 1 for the start-up, 2 for a suspension and 4 for a gap. It has no track. */
+lp_frame lp_frame_of_item(const lp_item *item);
 
 typedef struct lp_frame_bars {
     int64_t first, group; /* bar i has the `group` numbers from first + i * group on */
-    lp_run *bars;         /* zeroed by the caller; a bar's peak is its worst frame */
+    lp_run *bars;         /* zeroed by the caller; a bar's peak is its worst frame that counts */
     size_t count;
 } lp_frame_bars;
 

@@ -147,10 +147,11 @@ void lp_route_compare(lp_request *request) {
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; diff && i < diff->count; i++) {
         const lp_diff_row *row = &diff->rows[i];
-        if (!lp_search_finds(search, row->name) || !lp_page_has(page, total++))
+        if (!lp_search_finds(search, row->label) || !lp_page_has(page, total++))
             continue;
         lp_json_begin_object(json, NULL);
         lp_json_text(json, "name", row->name);
+        lp_json_text(json, "label", row->label);
         lp_json_uint(json, "site", row->after.site);
         lp_json_bool(json, "by_name",
                      row->after.site && lp_site_is_nameless(request->trace, row->after.site));

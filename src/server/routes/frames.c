@@ -17,6 +17,8 @@ static void reply_frame(lp_json *json, const char *key, const lp_frame *frame) {
     lp_json_int(json, "begin", frame->begin);
     lp_json_int(json, "end", frame->end);
     lp_json_bool(json, "startup", frame->is_startup);
+    if (lp_frame_left_out(frame))
+        lp_json_string(json, "left_out", lp_frame_left_out(frame));
     lp_json_end_object(json);
 }
 
@@ -30,12 +32,9 @@ void lp_route_frame(lp_request *request) {
     if (!frames ||
         !lp_request_check_rows(request, lp_frame_pick_one(frames, set, pick, value, &found)))
         return;
+    lp_frame frame = found.count ? lp_frame_of_item(&found.last) : (lp_frame){0};
     if (found.count)
-        reply_frame(&request->reply, "frame",
-                    &(lp_frame){.begin = found.begin,
-                                .end = found.end,
-                                .number = (uint64_t)found.last.key,
-                                .is_startup = found.last.flags & LAPSE_FRAME_IS_STARTUP});
+        reply_frame(&request->reply, "frame", &frame);
     else
         lp_json_null(&request->reply, "frame");
 }
@@ -107,6 +106,7 @@ void lp_route_frame_statistics(lp_request *request) {
         !lp_request_check(request, lp_frame_stats_compute(set, scope.from, scope.to, &stats)))
         return;
     lp_json_uint(json, "count", stats.count);
+    lp_json_uint(json, "interrupted", stats.interrupted);
     lp_json_int(json, "mean_ns", stats.mean_ns);
     lp_json_int(json, "p50_ns", lp_frame_percentile(&stats, 0.5));
     lp_json_int(json, "p90_ns", lp_frame_percentile(&stats, 0.9));
@@ -148,6 +148,7 @@ static void reply_cause(lp_request *request, const lp_cause *cause) {
     lp_json_int(json, "typical_self_ns", cause->typical.self_ns);
     lp_json_int(json, "excess_ns", cause->excess_ns);
     lp_json_uint(json, "count", cause->here.count);
+    lp_json_uint(json, "threads", cause->threads);
     lp_json_uint(json, "typical_count", cause->typical.count);
     lp_reply_place(request, "longest",
                    &(lapse_zone){.track = cause->site ? cause->longest.track : 0,
@@ -173,6 +174,8 @@ void lp_route_frame_explanation(lp_request *request) {
         return;
     reply_frame(&request->reply, "frame", frame);
     lp_json_int(&request->reply, "typical_ns", why.typical_ns);
+    if (why.known_until < frame->end)
+        lp_json_int(&request->reply, "known_until", why.known_until);
     lp_json_begin_array(&request->reply, "causes");
     for (size_t i = 0; i < LP_MIN(why.count, MAX_CAUSES); i++)
         reply_cause(request, &why.causes[i]);

@@ -3,7 +3,6 @@
 #include "server/routes/routes.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define MAX_WAITS 200
 
@@ -14,25 +13,25 @@ typedef struct question {
 
 static bool compute_kinds(lp_request *request, const void *scope, void *kinds) {
     const lp_filter *filter = lp_scope_filter(request, scope);
-    return filter && lp_lock_kinds_compute(request->trace, filter, kinds);
+    return filter && lp_lock_stats_compute(request->trace, filter, true, kinds);
 }
 
 static void free_kinds(void *kinds) {
-    free(((lp_lock_kinds *)kinds)->kinds);
+    lp_lock_stats_free(kinds);
 }
 
 void lp_route_locks(lp_request *request) {
     static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_lock_kinds), compute_kinds, .release = free_kinds};
+        {"from", "to", "track"}, sizeof(lp_lock_stats), compute_kinds, .release = free_kinds};
     lp_json *json = &request->reply;
     lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
-    const lp_lock_kinds *kinds = lp_request_result(request, &kind, &scope);
+    const lp_lock_stats *kinds = lp_request_result(request, &kind, &scope);
     if (!kinds)
         return;
-    page = lp_reply_begin_page(request, page, kinds->count);
+    page = lp_reply_begin_page(request, page, kinds->lock_count);
     for (uint64_t i = page.first; i < page.end; i++) {
-        const lp_lock_totals *totals = &kinds->kinds[i];
+        const lp_lock_totals *totals = &kinds->locks[i];
         lp_json_begin_object(json, NULL);
         lp_reply_lock(request, "lock", totals->lock.kind);
         lp_json_uint(json, "holds", totals->holds);
@@ -63,6 +62,7 @@ void lp_route_lock_waits(lp_request *request) {
     question asked = {.scope = lp_optional_scope(request)};
     asked.lock = lp_required_id(request, "lock", LP_KIND(LOCK));
     const lp_ranking *waits = lp_request_result(request, &kind, &asked);
+    const lp_filter range = {.from = asked.scope.from, .to = asked.scope.to};
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; waits && i < waits->count; i++) {
         const lp_hold *wait = (const lp_hold *)waits->elements + i;
@@ -70,6 +70,7 @@ void lp_route_lock_waits(lp_request *request) {
         lp_json_uint(json, "track", wait->track);
         lp_json_int(json, "begin", wait->wait_begin);
         lp_json_int(json, "end", wait->obtain);
+        lp_json_int(json, "wait_ns", lp_wait_within(wait, &range));
         lp_reply_site(request, "site", wait->zone_site);
         lp_json_uint(json, "holder", wait->behind);
         lp_reply_site(request, "held_at", wait->behind_site);

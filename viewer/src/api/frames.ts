@@ -7,6 +7,20 @@ export interface Frame {
   end: Ns;
   /** It holds the program's start-up, and so is left out of statistics and of "worst". */
   startup: boolean;
+  /** Why it is left out of them, if it is. */
+  left_out?: 'startup' | 'suspended' | 'gap';
+}
+
+const LEFT_OUT = [
+  [1, 'startup'],
+  [2, 'suspended'],
+  [4, 'gap'],
+] as const;
+
+/** From the fields of a bar or of a timeline's item. */
+export function frameOf(number: number, begin: Ns, end: Ns, flags: number): Frame {
+  const reason = LEFT_OUT.find(([flag]) => flags & flag)?.[1];
+  return { number, begin, end, startup: reason === 'startup', ...(reason && { left_out: reason }) };
 }
 
 /** A bar for each run of `group` numbers from `first` on, `bars` runs in all (at most 8,192). */
@@ -19,7 +33,7 @@ export interface FrameBarsQuery {
 
 /**
  * The worst of a run's `count` frames, and the time from the begin of its first to the end of its
- * last. A run without frames has no bar. The start-up frame is the worst only if it is alone.
+ * last. A run without frames has no bar. A frame that is left out is the worst only if all are.
  */
 export type FrameBar = [
   number: number,
@@ -44,6 +58,8 @@ export interface FrameQuery {
 
 export interface FrameStatistics {
   count: number;
+  /** Frames that are left out for a suspension or a gap. */
+  interrupted: number;
   mean_ns: Ns;
   p50_ns: Ns;
   p90_ns: Ns;
@@ -64,9 +80,17 @@ export interface FrameCause {
    * - one_call: of several calls, one accounts for most of it
    * - unusual: a typical frame does not have it
    * - outside_zones: time in no zone at all
+   * - discarded_children: time in the site's discarded children
    * - children: the narrowest zone around a delay that is spread over many; by total time
    */
-  kind: 'slower' | 'more_calls' | 'one_call' | 'unusual' | 'outside_zones' | 'children';
+  kind:
+    | 'slower'
+    | 'more_calls'
+    | 'one_call'
+    | 'unusual'
+    | 'outside_zones'
+    | 'discarded_children'
+    | 'children';
   /** These come first and add up to the delay. The others tell what it may have waited for. */
   on_frame_thread: boolean;
   self_ns: Ns;
@@ -74,6 +98,8 @@ export interface FrameCause {
   excess_ns: Ns;
   count: number;
   typical_count: number;
+  /** How many its times are summed over. */
+  threads: number;
   /** Its longest zone in the frame. */
   longest: ZonePlace | null;
 }
@@ -81,6 +107,8 @@ export interface FrameCause {
 export interface FrameExplanation {
   frame: Frame;
   typical_ns: Ns;
-  /** At most 50, those that explain the most first. */
+  /** If a cut file lacks the zones of the frame's thread from some time before its end. */
+  known_until?: Ns;
+  /** At most 50, those that explain the most first. None for a suspension or a gap. */
   causes: FrameCause[];
 }

@@ -8,12 +8,12 @@ import {
   formatRate,
   formatTime,
 } from '../base/format';
-import { frameTitle } from '../framebar/FrameCard';
+import { FrameLength, frameTitle, whyLeftOut } from '../framebar/FrameCard';
 import { goToZone, selectRange } from '../state/actions';
 import { frameSetId } from '../state/selection';
 import { trackName } from '../state/trace';
 import { Answer } from '../widgets/Answer';
-import { FrameTime, SiteName } from '../widgets/cells';
+import { SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
 import { useQuery } from '../widgets/use-query';
 import { HotFunctions } from './HotFunctions';
@@ -24,21 +24,52 @@ const MAIN_CAUSES = 6;
 
 export function reasonFor(cause: FrameCause): string {
   const reason = {
-    slower: `Usually ${formatDuration(cause.typical_self_ns)}`,
+    slower: `Usually ${formatDuration(cause.typical_self_ns)} of self time`,
     more_calls: `${plural(cause.count, 'call')}, usually ${formatCount(cause.typical_count)}`,
     one_call: `One of its ${plural(cause.count, 'call')} was slow`,
     unusual: 'Not in a typical frame',
     outside_zones: 'Time outside any zone',
+    discarded_children: 'Time in its discarded children',
     children: 'Spread over the zones inside it',
   }[cause.kind];
   if (cause.on_frame_thread) return reason;
+  if (cause.threads > 1) return `${reason}, summed over ${plural(cause.threads, 'other thread')}`;
   return `${reason}, on ${cause.longest ? trackName(cause.longest.track) : 'another thread'}`;
 }
 
-function Explained({ frame, typical_ns: typical, causes }: FrameExplanation) {
+function Causes({ frame, typical_ns: typical, known_until: known, causes }: FrameExplanation) {
   const duration = frame.end - frame.begin;
   const slower = causes.filter((cause) => cause.excess_ns > 0).slice(0, MAIN_CAUSES);
   const most = Math.max(...slower.map((cause) => cause.excess_ns));
+  return (
+    <Section title={duration > 1.1 * typical ? 'Why it took longer' : 'Against a typical frame'}>
+      {known !== undefined && (
+        <p class="dim">The file lacks this thread's zones after {formatTime(known)}.</p>
+      )}
+      {known === undefined && slower.length === 0 && (
+        <p class="dim">No zone took longer than it usually does.</p>
+      )}
+      {slower.map((cause) => (
+        <>
+          <Line
+            share={cause.excess_ns / most}
+            values={[formatDifference(cause.excess_ns)]}
+            points={cause.site.id ? { site: cause.site.id } : null}
+            onOpen={() => cause.longest && goToZone(cause.longest)}
+          >
+            <SiteName site={cause.site.id ? cause.site : null} />
+          </Line>
+          <p class="dim reason">{reasonFor(cause)}</p>
+        </>
+      ))}
+    </Section>
+  );
+}
+
+function Explained(explanation: FrameExplanation) {
+  const { frame, typical_ns: typical } = explanation;
+  const duration = frame.end - frame.begin;
+  const interrupted = frame.left_out && !frame.startup;
   return (
     <>
       <SelectionHeader title={frameTitle(frame)} onDeselect={() => selectRange(null)} />
@@ -47,30 +78,17 @@ function Explained({ frame, typical_ns: typical, causes }: FrameExplanation) {
           [
             'Time',
             <>
-              <FrameTime ns={duration} /> <span class="dim">{formatRate(duration)}</span>
+              <FrameLength frame={frame} />{' '}
+              <span class="dim">{!interrupted && formatRate(duration)}</span>
             </>,
           ],
+          ['Left out', whyLeftOut(frame)],
           ['Typical frame', formatDuration(typical)],
-          ['Difference', formatDifference(duration - typical)],
+          ['Difference', !interrupted && formatDifference(duration - typical)],
           ['Start', formatTime(frame.begin)],
         ]}
       />
-      <Section title={duration > 1.1 * typical ? 'Why it took longer' : 'Against a typical frame'}>
-        {slower.length === 0 && <p class="dim">No zone took longer than it usually does.</p>}
-        {slower.map((cause) => (
-          <>
-            <Line
-              share={cause.excess_ns / most}
-              values={[formatDifference(cause.excess_ns)]}
-              points={cause.site.id ? { site: cause.site.id } : null}
-              onOpen={() => cause.longest && goToZone(cause.longest)}
-            >
-              <SiteName site={cause.site.id ? cause.site : null} />
-            </Line>
-            <p class="dim reason">{reasonFor(cause)}</p>
-          </>
-        ))}
-      </Section>
+      {!interrupted && <Causes {...explanation} />}
       <TopZones scope={{ from: frame.begin, to: frame.end }} />
       <HotFunctions scope={{ from: frame.begin, to: frame.end }} />
     </>

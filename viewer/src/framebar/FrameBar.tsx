@@ -1,8 +1,7 @@
 /** A bar for each frame, with a view of its own: the way to find a slow frame and go there. */
 import { computed, signal } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Frame, FrameBar as Bar } from '../api/frames';
-import { FRAME_IS_STARTUP } from '../api/timeline';
+import { type Frame, type FrameBar as Bar, frameOf } from '../api/frames';
 import * as actions from '../state/actions';
 import { attempt } from '../state/notices';
 import { frameSet, frameSetId } from '../state/selection';
@@ -31,7 +30,7 @@ const hovered = computed(() =>
 );
 
 function worstOf([number, begin, end, flags]: Bar): Frame {
-  return { number, begin, end, startup: (flags & FRAME_IS_STARTUP) !== 0 };
+  return frameOf(number, begin, end, flags);
 }
 
 function panBy(pixels: number): void {

@@ -1,5 +1,4 @@
-import type { FrameBar } from '../api/frames';
-import { FRAME_IS_STARTUP } from '../api/timeline';
+import { type FrameBar, frameOf } from '../api/frames';
 import { formatDuration } from '../base/format';
 import { frame } from '../state/selection';
 import { budgetLevel, budgets } from '../state/settings';
@@ -11,6 +10,8 @@ import { bars, strip } from './bars';
 const MOST_TO_USUAL = 3;
 
 const durationOf = ([, begin, end]: FrameBar) => end - begin;
+const leftOut = ([number, begin, end, flags]: FrameBar) =>
+  frameOf(number, begin, end, flags).left_out;
 
 /** The left and the right edge of the run that holds a frame. */
 export function runEdges(number: number): [number, number] {
@@ -20,7 +21,7 @@ export function runEdges(number: number): [number, number] {
 }
 
 function fullScale(shown: FrameBar[]): number {
-  const durations = shown.filter((bar) => !(bar[3] & FRAME_IS_STARTUP)).map(durationOf);
+  const durations = shown.filter((bar) => !leftOut(bar)).map(durationOf);
   durations.sort((a, b) => a - b);
   const [usual = 1, longest = 1] = [durations[durations.length >> 1], durations.at(-1)];
   // Steps of a half octave keep a live strip from twitching.
@@ -54,8 +55,15 @@ export function paintFrameBar(
   for (const bar of shown) {
     const [[left, right], duration] = [runEdges(bar[0]), durationOf(bar)];
     const selected = frame.value !== null && runEdges(frame.value)[0] === left;
-    const usual = bar[3] & FRAME_IS_STARTUP ? palette.dim : palette.budgets[budgetLevel(duration)];
+    const reason = leftOut(bar);
+    const usual = reason ? palette.dim : palette.budgets[budgetLevel(duration)];
     const color = selected || bar === hovered ? palette.text : (usual ?? palette.dim);
+    // The length of an interrupted frame says nothing about the program, so its bar has none.
+    if (reason && reason !== 'startup') {
+      pen.translucent(0.4, () => pen.hatch(color, left, top, right - 1, bottom));
+      pen.box(color, left, bottom - 3, right - 1, bottom);
+      continue;
+    }
     pen.box(color, left, Math.min(y(duration), bottom - 1), right - 1, bottom);
     if (duration > scale) pen.box(palette.canvas, left, top + 3, right - 1, top + 5);
   }

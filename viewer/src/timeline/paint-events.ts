@@ -89,12 +89,13 @@ export function paintStates(pen: Pen, scene: Scene, row: Row, id: Id, named: boo
         if (named && Math.min(limit, pen.width + 200) - x > pen.measure(text) + 6)
           pen.tag(color, canvas, text, x, top + 11);
       };
-      if (kind === 'suspended' || kind === 'gap' || kind === 'stall') {
-        const color = { suspended: dim, gap: danger, stall: warning }[kind];
+      if (kind !== 'attach' && kind !== 'exit' && kind !== 'crash') {
+        const color = { suspended: dim, gap: danger, stall: warning, missing: danger }[kind];
         const text = {
           suspended: 'Suspended',
           gap: `${formatCount(amount)} lost`,
           stall: 'Stalled',
+          missing: 'Not in the file',
         };
         // Stalls come by the thousand and lose nothing, so they must not hide the zones.
         if (kind === 'stall') pen.box(color, left, top, right, top + 2);

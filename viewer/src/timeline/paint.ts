@@ -23,6 +23,7 @@ const MOST_FLOW_SOURCES = 64;
 const idsOf = (rows: { id: Id }[]) => rows.map(({ id }) => id);
 const processOf = (row: Row) => row.owner || row.id;
 const isOfCores = ({ kind }: Row) => kind === 'core' || kind === 'cores';
+const hasStates = ({ kind }: Row) => kind === 'track' || kind === 'series' || kind === 'frames';
 
 function flowSources(rows: Row[]): Id[] {
   const { tracks, flow_events: flows } = contents.value;
@@ -49,7 +50,10 @@ function askForPictures(rows: Row[], width: number): void {
   pictures.zones.want(idsOf(tracks), destination.value, width, depthsInView(tracks));
   const wanted = {
     frames: frameSetId.value ? [frameSetId.value, ...sets] : sets,
-    states: [...new Set(rows.filter((row) => !isOfCores(row)).map(processOf)), ...idsOf(tracks)],
+    states: [
+      ...new Set(rows.filter((row) => !isOfCores(row)).map(processOf)),
+      ...idsOf(rows.filter(hasStates)),
+    ],
     samples: idsOf(tracks.filter((row) => row.runningTop > row.samplesTop)),
     running: idsOf(tracks.filter((row) => row.zonesTop > row.runningTop)),
     cores: idsOf(rows.filter(({ kind }) => kind === 'core')),
@@ -75,8 +79,8 @@ function paintRow(pen: Pen, scene: Scene, row: Row, region: Region, hovered: Zon
     paintRunning(pen, scene, row);
     if (!row.collapsed) paintMarks(pen, scene, row);
     paintLocks(pen, scene, row);
-    paintStates(pen, scene, row, row.id, true);
   }
+  if (hasStates(row)) paintStates(pen, scene, row, row.id, true);
   const firstOfProcess = region.rows.find((other) => processOf(other) === processOf(row)) === row;
   paintStates(pen, scene, row, processOf(row), firstOfProcess);
   pen.horizontal(pen.palette.grid, bottom - 1);
