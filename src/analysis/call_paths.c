@@ -108,22 +108,17 @@ static bool merge_paths(lp_records *into, lp_records *from) {
     return true;
 }
 
-static bool add_partial_zones(lapse_trace *trace, const lp_filter *filter, lp_records *paths) {
-    lp_partial_zones partial;
-    if (!lp_partial_zones_find(trace, filter, &partial))
-        return false;
-    uint32_t *path_of = calloc(partial.count + 1, sizeof *path_of); /* by index plus one */
-    bool succeeded = path_of;
-    for (size_t i = 0; succeeded && i < partial.count; i++) {
-        const lp_partial_zone *zone = &partial.zones[i];
-        succeeded = (path_of[i + 1] = child_path(paths, path_of[zone->parent], zone->site)) != 0;
+static bool add_partial_zones(void *paths, lp_partial_zone *zones, size_t count) {
+    uint32_t path_of[LP_MOST_PARTIAL_ZONES + 1]; /* by index plus one */
+    path_of[0] = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!(path_of[i + 1] = child_path(paths, path_of[zones[i].parent], zones[i].site)))
+            return false;
         lp_call_path *sum = path_at(paths, path_of[i + 1]);
-        lp_add_partial_times(&sum->figures.partial, &zone->times);
-        lp_accumulate(&sum->discarded_children_ns, zone->discarded_children_ns);
+        lp_add_partial_times(&sum->figures.partial, &zones[i].times);
+        lp_accumulate(&sum->discarded_children_ns, zones[i].discarded_children_ns);
     }
-    free(path_of);
-    lp_partial_zones_free(&partial);
-    return succeeded;
+    return true;
 }
 
 /* Discards are known by site and parent site only, so they are shared among the paths that end in
@@ -250,7 +245,8 @@ lp_call_path *lp_call_paths_gather(lapse_trace *trace, const lp_filter *filter, 
         succeeded = succeeded && merge_paths(&workers[0].paths, &workers[i].paths);
         lp_records_free(&workers[i].paths);
     }
-    succeeded = succeeded && add_partial_zones(trace, filter, &workers[0].paths) &&
+    succeeded = succeeded &&
+                lp_visit_partial_zones(trace, filter, NULL, add_partial_zones, &workers[0].paths) &&
                 add_discards(trace, filter, &workers[0].paths);
     lp_call_path *paths = lp_records_take(&workers[0].paths, count);
     free(workers);

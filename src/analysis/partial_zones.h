@@ -25,15 +25,14 @@ typedef struct lp_partial_zone {
     int64_t discarded_children_ns;
 } lp_partial_zone;
 
-typedef struct lp_partial_zones {
-    lp_partial_zone *zones;
-    size_t count, capacity;
-    lp_text_pool *texts;
-} lp_partial_zones;
+/* Gets those of one track. It may change them, and returns false to end the search as a failure. */
+typedef bool lp_partial_visitor(void *context, lp_partial_zone *zones, size_t count);
 
-/* The filter's names are not looked at. */
-bool lp_partial_zones_find(lapse_trace *trace, const lp_filter *filter, lp_partial_zones *partial);
-void lp_partial_zones_free(lp_partial_zones *partial);
+#define LP_MOST_PARTIAL_ZONES (2 * LAPSE_MAX_DEPTH) /* of one track */
+
+/* The filter's names are not looked at. Run-time names go to `texts`, or are left out for null. */
+bool lp_visit_partial_zones(lapse_trace *trace, const lp_filter *filter, lp_text_pool **texts,
+                            lp_partial_visitor *visit, void *context);
 
 /* Their sums by site, which like rows of statistics are split by run-time name if the site has no
  * name of its own. */
