@@ -109,8 +109,7 @@ static void bad_parameters_are_named(void **state) {
                  {"site?id=1", 404, "id 1"},
                  {"memo?name=../x", 400, "one of settings, bookmarks"},
                  {"timeline/zones?ids=10,&from=0&to=1&resolution=1", 400, "joined by commas"},
-                 {"timeline/zones?ids=10&from=0&to=1000000&resolution=1", 400, "'resolution'"},
-                 {"find/zones?site=21&offset=100000&limit=1", 400, "first 100,000"}};
+                 {"timeline/zones?ids=10&from=0&to=1000000&resolution=1", 400, "'resolution'"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         assert_int_equal(GET("%s", cases[i].route), cases[i].status);
         assert_contains(pick("error"), cases[i].says);

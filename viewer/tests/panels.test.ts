@@ -13,19 +13,8 @@ beforeAll(async () => {
   viewer = await session.view([session.writeFixture('game.lapse')]);
 });
 
-const limitToSelection = () =>
-  viewer.page.getByRole('checkbox', { name: 'Limit to selection' }).check();
-const clickRow = (table: string, text: string) =>
-  viewer.grid(table).getByRole('row', { name: text }).first().click();
-
-async function search(text: string): Promise<void> {
-  await viewer.page.keyboard.press('/');
-  await viewer.page.getByRole('combobox', { name: 'Zone, function or file' }).fill(text);
-  await viewer.page.keyboard.press('Enter');
-}
-
 test('statistics sort, filter, and keep to the selection or a thread', async () => {
-  await viewer.go(FRAME_3);
+  await viewer.start(FRAME_3);
   await viewer.button('Count').click();
   await viewer.expectRows('Statistics', [
     { Zone: 'collide', Count: '2,000', Total: '200 ms', Mean: '100 µs' },
@@ -34,12 +23,12 @@ test('statistics sort, filter, and keep to the selection or a thread', async () 
   await expect
     .poll(() => viewer.rowsOf('Statistics'))
     .toContainEqual(expect.objectContaining({ Zone: 'physics', Self: '400 ms', Total: '600 ms' }));
-  await limitToSelection();
+  await viewer.limitToSelection();
   await viewer.expectRows('Statistics', [{ Zone: 'collide', Count: '10' }]);
   await viewer.page.getByRole('combobox', { name: 'Thread' }).selectOption('worker (game)');
   await viewer.expectRows('Statistics', [{ Zone: 'job', Count: '1', Share: '100.0 %' }]);
 
-  await viewer.go();
+  await viewer.start();
   const filter = viewer.page.getByRole('searchbox', { name: 'Filter zones' });
   await filter.fill('SPIN');
   await viewer.expectRows('Statistics', [{ Zone: 'spin', Discarded: '200 in 200 µs' }]);
@@ -50,7 +39,7 @@ test('statistics sort, filter, and keep to the selection or a thread', async () 
 });
 
 test('the call tree opens and closes by keyboard, both ways up', async () => {
-  await viewer.go();
+  await viewer.start();
   await viewer.page.getByRole('tab', { name: 'Statistics' }).press('ArrowRight');
   await viewer.expectRows('Call tree', [
     { Zone: 'frame', Total: '3.04 s', Self: '200 ms' },
@@ -69,7 +58,7 @@ test('the call tree opens and closes by keyboard, both ways up', async () => {
 });
 
 test('the flame graph tells shares, narrows on a click, and takes keys', async () => {
-  await viewer.go(`panel=flame&${FRAME_3}&limit=1`);
+  await viewer.start(`panel=flame&${FRAME_3}&limit=1`);
   const { x, y } = await boxOf(viewer.canvas('Flame graph'));
   await viewer.expectTooltip([x + 20, y + 10], 'frame', {
     Total: '15.0 ms',
@@ -89,8 +78,8 @@ test('the flame graph tells shares, narrows on a click, and takes keys', async (
 });
 
 test('find zone has a histogram whose brush lists zones to jump to', async () => {
-  await viewer.go();
-  await search('rend');
+  await viewer.start();
+  await viewer.search('rend');
   await expect
     .poll(() => factsOf(viewer.panel))
     .toMatchObject({ Count: '200', Min: '8.00 ms', Max: '48.0 ms' });
@@ -101,7 +90,7 @@ test('find zone has a histogram whose brush lists zones to jump to', async () =>
   await viewer.expectTooltip([x + 12, y + 40], '8.00 ms to 8.50 ms');
   await viewer.drag([x + width / 2, y + 40], [x + width - 2, y + 40]);
   await viewer.expectRowCount('Zones', 1);
-  await clickRow('Zones', '48.0 ms');
+  await viewer.clickRow('Zones', '48.0 ms');
   await viewer.expectDetails('render', { Start: '1.926 000 000 s' });
   await viewer.canvas('Histogram').press('ArrowLeft');
   await viewer.expectRowCount('Zones', 199);
@@ -114,8 +103,8 @@ test.each([
   ['<img', 'thread', 2, { Count: '200' }],
   ['collide', 'parent', 1, { Group: 'physics', Count: '2,000' }],
 ])('find zone groups %s by %s', async (zone, by, groups, first) => {
-  await viewer.go();
-  await search(zone);
+  await viewer.start();
+  await viewer.search(zone);
   await viewer.page.getByRole('combobox', { name: 'Group by' }).selectOption(`By ${by}`);
   await viewer.expectRowCount('Groups', groups);
   await viewer.expectRows('Groups', [first]);
@@ -124,8 +113,8 @@ test.each([
 });
 
 test('a long list holds only the rows on screen, and reaches its last', async () => {
-  await viewer.go();
-  await search('collide');
+  await viewer.start();
+  await viewer.search('collide');
   await viewer.button('Start').click();
   await viewer.expectRowCount('Zones', 2000);
   await viewer.expectRows('Zones', [{ Start: '3.227 700 s', Text: 'odd · 9' }]);
@@ -137,7 +126,7 @@ test('a long list holds only the rows on screen, and reaches its last', async ()
 });
 
 test('frames are summed up, and the worst is explained', async () => {
-  await viewer.go('panel=frames');
+  await viewer.start('panel=frames');
   await expect
     .poll(() => factsOf(viewer.panel))
     .toMatchObject({
@@ -152,9 +141,9 @@ test('frames are summed up, and the worst is explained', async () => {
 });
 
 test('messages filter by text, severity and selection, and lead to their moment', async () => {
-  await viewer.go(`panel=messages&${FRAME_3}&view=0,0,${MS}`);
+  await viewer.start(`panel=messages&${FRAME_3}&view=0,0,${MS}`);
   await viewer.expectRowCount('Messages', 202);
-  await limitToSelection();
+  await viewer.limitToSelection();
   await viewer.expectRows('Messages', [
     { Message: 'Frame 3 begins', Thread: 'main' },
     { Message: HOSTILE, Severity: 'error' },
@@ -166,7 +155,7 @@ test('messages filter by text, severity and selection, and lead to their moment'
   await viewer.expectRows('Messages', [
     { Message: 'Überlauf: cache miss \\xff', Time: '1.940 000 000 s' },
   ]);
-  await clickRow('Messages', 'cache');
+  await viewer.clickRow('Messages', 'cache');
   await expect.poll(async () => (await viewer.viewInUrl()).begin).toBeCloseTo(1939.5 * MS, 0);
 });
 
@@ -179,68 +168,70 @@ test('a click on a message on the timeline finds it in the list', async () => {
 });
 
 test('locks say who waited behind whom', async () => {
-  await viewer.go('panel=locks');
+  await viewer.start('panel=locks');
   await viewer.expectRows('Locks', [
     { Lock: 'queue', Holds: '400', Contended: '200', Waited: '100 ms' },
     { Lock: HOSTILE, Holds: '200' },
   ]);
   await viewer.expectRows('Longest waits', [{ Wait: '500 µs', Thread: 'worker', Behind: 'main' }]);
-  await clickRow('Longest waits', 'worker');
+  await viewer.clickRow('Longest waits', 'worker');
   await viewer.expectHeader({ View: '560 µs' });
 });
 
 test('memory has the peak, and what is still live by zone', async () => {
-  await viewer.go(`panel=memory&${FRAME_3}`);
+  await viewer.start(`panel=memory&${FRAME_3}`);
   await viewer.expectRows('Pools', [{ Pool: 'default', Peak: '20.4 KiB', Allocations: '400' }]);
-  await limitToSelection();
+  await viewer.limitToSelection();
   await viewer.expectRows('Allocations by zone', [
     { Zone: 'physics', 'Still live': '100 B', Allocated: '1000 B' },
   ]);
 });
 
 test('sites are listed with their place, and lead to Find zone', async () => {
-  await viewer.go('panel=sites');
+  await viewer.start('panel=sites');
   await viewer.expectRows('Sites', [{ Zone: HOSTILE, Function: 'define_sites' }]);
-  await clickRow('Sites', HOSTILE);
+  await viewer.clickRow('Sites', HOSTILE);
   await expect.poll(() => factsOf(viewer.panel)).toMatchObject({ Count: '400' });
 });
 
 test('a comparison names what got slower, and a wrong path gets a reason', async () => {
-  await viewer.go('panel=compare');
+  await viewer.start('panel=compare');
   await viewer.button('before.lapse').click();
   await viewer.grid('Comparison').waitFor();
   const rows = await viewer.rowsOf('Comparison');
   expect(rows).toContainEqual(
     expect.objectContaining({
       Zone: 'collide',
-      Change: matching(/^\+(99|100)\./),
-      Verdict: '▲ Slower',
+      'Median change': matching(/^\+(99|100)\./),
+      'Median verdict': '▲ Slower',
       'Mean before': '50.0 µs',
     }),
   );
-  expect(rows).toContainEqual(expect.objectContaining({ Zone: 'load texture', Verdict: 'New' }));
+  expect(rows).toContainEqual(
+    expect.objectContaining({ Zone: 'load texture', 'Median verdict': 'New' }),
+  );
   await viewer.page.getByRole('textbox', { name: 'Earlier trace' }).fill('missing.lapse');
   await viewer.page.keyboard.press('Enter');
   await expect.poll(() => viewer.panel.getByRole('alert').textContent()).toContain('missing.lapse');
 });
 
 test('SQL answers, keeps to the selection, names a mistake, and can be cancelled', async () => {
-  await viewer.go(`panel=sql&${FRAME_3}`);
+  await viewer.start(`panel=sql&${FRAME_3}`);
   await expect.poll(() => viewer.panel.textContent()).toContain('lock_holds');
   const run = async (sql: string) => {
     await viewer.page.getByRole('textbox', { name: 'SQL' }).fill(sql);
     await viewer.page.keyboard.press('Control+Enter');
   };
   await viewer.button('Run').click();
-  await clickRow('Result', '55000000');
+  await viewer.clickRow('Result', '55000000');
   await viewer.expectHeader({ View: '61.6 ms' });
 
-  await viewer.go(`panel=sql&${FRAME_3}`);
+  await viewer.start(`panel=sql&${FRAME_3}`);
   await run(
     `SELECT name, count(*) AS n FROM zones WHERE name LIKE '<%' AND start_ns BETWEEN :from AND :to`,
   );
   await viewer.expectRows('Result', [{ name: HOSTILE, n: '400' }]);
-  await limitToSelection();
+  await viewer.limitToSelection();
   await viewer.expectRows('Result', [{ n: '2' }]);
   await run('SELECT nonsense FROM zones');
   await expect.poll(() => viewer.panel.getByRole('alert').textContent()).toContain('nonsense');
@@ -253,7 +244,7 @@ test('SQL answers, keeps to the selection, names a mistake, and can be cancelled
 });
 
 test('bookmarks are named, lead back, and are there in the next run', async () => {
-  await viewer.go(`panel=bookmarks&${FRAME_3}`);
+  await viewer.start(`panel=bookmarks&${FRAME_3}`);
   await viewer.page.keyboard.press('b');
   await viewer.page.getByRole('textbox', { name: 'Name' }).fill(HOSTILE);
   const saved = viewer.page.waitForResponse(
@@ -274,10 +265,10 @@ test('bookmarks are named, lead back, and are there in the next run', async () =
 });
 
 test('sites, bookmarks and information keep to the selection', async () => {
-  await viewer.go(`panel=sites&${FRAME_3}`);
+  await viewer.start(`panel=sites&${FRAME_3}`);
   const zones = async () => (await viewer.rowsOf('Sites')).map((row) => row.Zone);
   await expect.poll(zones).toContain('load texture');
-  await limitToSelection();
+  await viewer.limitToSelection();
   await expect.poll(zones).not.toContain('load texture');
   await expect.poll(() => zones()).toContain('physics');
 
@@ -286,20 +277,20 @@ test('sites, bookmarks and information keep to the selection', async () => {
     .poll(() => factsOf(viewer.panel.getByRole('region', { name: 'Selection' })))
     .toMatchObject({ Length: '16.0 ms', Frames: '1', Messages: '2' });
 
-  await viewer.go(`panel=bookmarks&range=${MS},${2 * MS}`);
+  await viewer.start(`panel=bookmarks&range=${MS},${2 * MS}`);
   await viewer.page.keyboard.press('b');
   await viewer.grid('Bookmarks').waitFor();
-  await viewer.go(`panel=bookmarks&range=${3 * MS},${4 * MS}&limit=1`);
+  await viewer.start(`panel=bookmarks&range=${3 * MS},${4 * MS}&limit=1`);
   await viewer.panel.getByText('No bookmarks within the selection').waitFor();
 });
 
 test('a trace without samples says how to record them', async () => {
-  await viewer.go('panel=samples');
+  await viewer.start('panel=samples');
   await expect.poll(() => viewer.panel.textContent()).toContain('lapse record --sample');
 });
 
 test('the trace and its processes are described', async () => {
-  await viewer.go('panel=info');
+  await viewer.start('panel=info');
   await expect
     .poll(() => factsOf(viewer.panel))
     .toMatchObject({

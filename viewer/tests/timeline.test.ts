@@ -27,7 +27,7 @@ test('the header has the facts, and lost data is in plain sight', async () => {
   });
   const banner = viewer.page.getByRole('note');
   await expect.poll(() => banner.textContent()).toMatch(/^12 zones and 5 events lost.*SIGSEGV/);
-  await banner.getByRole('button').click();
+  await banner.getByRole('button', { name: 'warnings' }).click();
   await expect
     .poll(() => viewer.panel.textContent())
     .toContain(`Zone "${HOSTILE}" ended before its child`);
@@ -172,7 +172,9 @@ describe('tooltips', () => {
     await viewer.expectTooltip(await at(10 * MS, 'mode'), 'mode', {
       Value: expect.stringContaining('explore'),
     });
-    await viewer.expectTooltip(await at(5 * MS, 'Memory'), 'Memory', { Value: '1.27 KiB' });
+    await viewer.expectTooltip(await at(5 * MS, 'Memory'), 'Memory', {
+      Value: '1.27 KiB (1,300 B)',
+    });
   });
 
   test('tell about suspended spans, gaps, ends, crashes and unfinished zones', async () => {

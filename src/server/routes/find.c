@@ -180,9 +180,6 @@ void lp_route_find_zones(lp_request *request) {
     asked.order.sort = lp_optional_choice(request, "sort", sorts, LP_SORT_BY_BEGIN);
     asked.order.descending = lp_optional_flag(request, "descending");
     lp_page page = lp_required_page(request);
-    if (page.end > 100000)
-        lp_request_fail(request, LP_STATUS_BAD_REQUEST,
-                        "Only the first 100,000 zones can be listed.");
     uint64_t part = page.first - page.first % ZONES_OF_A_PART;
     uint64_t skipped = start_near(request, &asked, part);
     asked.order.limit = part - skipped + ZONES_OF_A_PART + LP_MAX_PAGE_ROWS;

@@ -41,6 +41,7 @@ void lp_reply_lock(lp_request *request, const char *key, lapse_id lock) {
     const lapse_definition *definition = lapse_trace_definition(request->trace, lock);
     lp_json_begin_object(json, key);
     lp_json_uint(json, "id", lock);
+    lp_json_uint(json, "process", lp_process_of(request->trace, lock));
     lp_json_string(json, "name", lp_name_of(request->trace, lock));
     lp_json_uint(json, "process", lp_process_of(request->trace, lock));
     lp_json_string(json, "file", definition ? definition->file : "");

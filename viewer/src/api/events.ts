@@ -20,6 +20,16 @@ export interface Message {
   text: string;
 }
 
+export interface Crash {
+  time: Ns;
+  /** The thread, or else the process. */
+  track: Id;
+  signal: number;
+  /** One a line, the outermost first. */
+  open_zones: string;
+  stack: StackId;
+}
+
 /** All locks of one kind. */
 export interface LockStatistics {
   lock: LockKind;

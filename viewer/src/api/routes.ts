@@ -34,7 +34,8 @@ export interface GetRoutes {
   /** A gap counts in full if it touches the scope. */
   counts: Route<Scope, trace.Counts>;
   /** The first 200 of all warnings, also of those that take a scan to find, such as misused locks. */
-  warnings: Route<Nothing, { warnings: trace.Warning[] }>;
+  warnings: Route<Nothing, { warnings: trace.Warning[]; more: number }>;
+  crashes: Route<Paging, Page<events.Crash>>;
   /** From 0 to 1; null if the job is not running or cannot tell. */
   progress: Route<{ of: number }, { fraction: number | null }>;
   memo: Route<MemoQuery, { text: string; version: number }>;
@@ -97,9 +98,10 @@ export interface GetRoutes {
   'find/histogram': Route<zones.FindQuery & { bins: number; log: boolean }, zones.Histogram>;
   /** By falling total. */
   'find/groups': Route<zones.FindQuery & Paging, Page<zones.ZoneGroup>>;
-  /** `offset + limit` is at most 100,000. Texts are cut to 200 bytes. */
+  /** Texts are cut to 200 bytes. */
   'find/zones': Route<zones.FindQuery & Paging & Sorting<'begin' | 'duration'>, Page<zones.Zone>>;
-  compare: Route<zones.CompareQuery, Page<zones.Comparison>>;
+  /** `matched` counts the zones that both traces have, searched or not. */
+  compare: Route<zones.CompareQuery, Page<zones.Comparison> & { matched: number }>;
   /** Up to 100 other traces in the open one's folder (live: the working folder), newest first. */
   'compare/candidates': Route<Nothing, { paths: string[] }>;
 

@@ -50,6 +50,9 @@ export interface SpotsQuery extends SampleScope, Paging, Sorting<SpotKey> {
 export interface Sampled {
   samples: number;
   sampled_ns: Ns;
+  /** Those of them whose stack is cut short. */
+  cut_samples: number;
+  cut_ns: Ns;
 }
 
 export type LineCost = [line: number, self_ns: Ns, total_ns: Ns];

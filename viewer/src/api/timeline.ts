@@ -50,7 +50,14 @@ export type FrameItem = [begin: Ns, end: Ns, count: number, number: number, flag
  * A track's messages and instants, in order of time. Merged ones show the most severe. An instant has
  * severity -1, and its name as text. The text is cut to 200 bytes.
  */
-export type MarkItem = [time: Ns, count: number, severity: Severity, color: Color, text: string];
+export type MarkItem = [
+  time: Ns,
+  count: number,
+  severity: Severity,
+  color: Color,
+  text: string,
+  stack?: StackId,
+];
 
 /**
  * Of a track, or of a process for all its tracks, in order of begin. Merged ones are of one kind.
@@ -80,6 +87,7 @@ export type LockItem = [begin: Ns, end: Ns, count: number, lock: Id, state: numb
 
 export interface LockKind {
   id: Id;
+  process: Id;
   name: string;
   /** Where it is declared. */
   file: string;
@@ -90,6 +98,8 @@ export interface LockPicture extends Picture<LockItem> {
   /** Each kind that the items name, once. */
   locks: LockKind[];
 }
+
+export const MOST_TRACKS_OF_A_MOMENT = 16;
 
 export interface LockMoment {
   lock: LockKind;
@@ -102,7 +112,7 @@ export interface LockMoment {
   waiting: boolean;
   /** The holder's mark, or else the zone in which it took the lock. */
   held_at: Site | null;
-  /** The first 16 of each, the asking track too. */
+  /** The first so many of each, the asking track too. */
   holders: Id[];
   waiters: Id[];
 }

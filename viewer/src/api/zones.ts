@@ -40,7 +40,7 @@ export interface ChildGroup {
   longest: ZonePlace;
 }
 
-/** `child` is the first child; `next` and `previous` are of the same site, on any track, by begin. */
+/** `child` is the first child; `next` and `previous` are of the same kind, on any track, by begin. */
 export type ZoneStep = 'child' | 'next' | 'previous';
 
 export interface SourceText {
@@ -75,6 +75,8 @@ export type StatisticsKey = 'name' | Exclude<keyof SiteStatistics, 'site'>;
 export interface StatisticsQuery extends Scope, Paging, Sorting<StatisticsKey> {
   /** Part of the site's name, function or file, in any case. */
   search?: string;
+  /** Splits every site by run-time name, which takes a scan. A site with no name always is. */
+  by_name?: boolean;
 }
 
 /**
@@ -110,6 +112,10 @@ export type Grouping = 'name' | 'text' | 'value' | 'thread' | 'parent';
 /** The finished zones of one site, perhaps only some of them. */
 export interface FindQuery extends Scope {
   site: Id;
+  /** Only the zones that are shown under this name. */
+  name?: string;
+  /** The unfinished zones in place of the finished ones. */
+  unfinished?: boolean;
   /** Measure self time in place of duration, in the limits and in the replies. */
   self: boolean;
   /** Both inclusive. */
@@ -133,6 +139,8 @@ export interface Distribution {
 
 export interface Histogram extends Distribution {
   deviation_ns: Ns;
+  /** Zones that are left out because they have no end. */
+  unfinished: number;
   /**
    * At most `bins`, none narrower than 1 ns, with no holes between them, the empty ones too. A bin
    * holds begin <= duration < end.
@@ -148,8 +156,11 @@ export interface ZoneGroup extends Distribution {
 }
 
 export interface CompareQuery extends Scope, Paging {
-  /** A trace on the server's machine. It is taken whole; the scope limits only the open trace. */
+  /** A trace on the server's machine. The scope limits it too; threads match by name. */
   base: string;
+  /** Limits `base` to its own frame of this set and number, in place of `from` and `to`. */
+  set?: Id;
+  frame?: number;
   search?: string;
 }
 
@@ -165,6 +176,8 @@ export interface Comparison {
   name: string;
   /** In the open trace, or 0. */
   site: Id;
+  /** `name` is a run-time name of that site. */
+  by_name: boolean;
   base: CompareSide | null;
   current: CompareSide | null;
   /** 0.3 is 30 % slower. Null if one side lacks the zone. */

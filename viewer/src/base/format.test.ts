@@ -31,11 +31,30 @@ test('a duration is read with any unit, also as it is shown, and never without o
     expect(format.parseDuration(text), text).toBeNull();
 });
 
-test('values follow their format', () => {
-  expect(format.formatValue(1536, 'bytes')).toBe('1.50 KiB');
-  expect(format.formatValue(12_345_678, 'number')).toBe('12,345,678');
-  expect(format.formatValue(1 / 3, 'percent')).toBe('0.333333 %');
-  expect(format.formatValue(1e300, 'number')).toBe('1.00000e+300');
+test.each([
+  [1536, 'bytes', '1.50 KiB (1,536 B)'],
+  [12_345_678, 'number', '12,345,678'],
+  [1500000.95, 'number', '1,500,000.95'],
+  [1500003.75, 'watts', '1,500,003.75 W'],
+  [1 + 2 ** -52, 'number', '1.0000000000000002'],
+  [Math.fround(0.1), 'percent', '0.1 %'],
+  [1e300, 'number', '1e+300'],
+  [-2.5e-9, 'number', '-2.5e-9'],
+] as const)('the value %d as %s reads %s', (value, as, text) => {
+  expect(format.formatValue(value, as)).toBe(text);
+});
+
+test('the ends of a scale are short, but never read alike', () => {
+  expect(format.formatOnScale(1 / 3, 0.2, 'number')).toBe('0.333333');
+  expect(format.formatOnScale(1500003.75, 2.8, 'number')).toBe('1,500,003.75');
+  expect(format.formatOnScale(2 ** 30, 2 ** 29, 'bytes')).toBe('1.00 GiB');
+  expect(format.formatDurations(8_000_000, 8_000_050)).toBe('8,000,000 ns to 8,000,050 ns');
+  for (const as of ['number', 'bytes', 'nanoseconds'] as const)
+    for (let low = 1; low < 1e14; low = Math.ceil(low * 1.37))
+      for (let step = 1; step < 1e14; step *= 3)
+        expect(format.formatOnScale(low, step, as)).not.toBe(
+          format.formatOnScale(low + step, step, as),
+        );
 });
 
 test('a location is shortened on either kind of path', () => {

@@ -1,6 +1,7 @@
 /** Numbers as people read them. */
 import type { Ns, Site } from '../api/common';
 import type { ValueFormat } from '../api/trace';
+import { clamp } from './numbers';
 
 export const SECOND = 1e9;
 export const MINUTE = 60 * SECOND;
@@ -8,7 +9,7 @@ export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
 const grouped = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
-const precise = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 6 });
+const unrounded = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 21 });
 
 const pad = (value: number, digits: number) => String(value).padStart(digits, '0');
 
@@ -85,21 +86,46 @@ export function formatShare(part: number, whole: number): string {
 export const formatRate = (frameNs: Ns): string =>
   frameNs > 0 ? `${formatCount(SECOND / frameNs)} fps` : '–';
 
-export function formatValue(value: number, format: ValueFormat): string {
-  const plain = Number.isSafeInteger(value) ? formatCount(value) : precise.format(value);
-  switch (format) {
-    case 'number':
-      return Math.abs(value) >= 1e16 ? value.toExponential(5) : plain;
-    case 'bytes':
-      return formatBytes(value);
-    case 'percent':
-      return `${plain} %`;
-    case 'watts':
-      return `${plain} W`;
-    case 'nanoseconds':
-      return formatDuration(value);
-  }
+/** Every digit that tells it from its neighbours; but not those that a float gains as a double. */
+function formatNumber(value: number): string {
+  const cut = (digits: number) => Number(value.toPrecision(digits));
+  const widened = cut(15) !== value && !Number.isInteger(value);
+  const float = widened ? [6, 7, 8, 9].map(cut).find((near) => Math.fround(near) === value) : value;
+  const [shown, size] = [float ?? value, Math.abs(value)];
+  return size >= 1e16 || (size > 0 && size < 1e-6)
+    ? shown.toExponential()
+    : unrounded.format(shown);
 }
+
+const UNITS = { number: '', bytes: ' B', percent: ' %', watts: ' W', nanoseconds: ' ns' };
+const SCALED: Partial<Record<ValueFormat, (value: number) => string>> = {
+  bytes: formatBytes,
+  nanoseconds: formatDuration,
+};
+
+export const formatExactly = (value: number, format: ValueFormat): string =>
+  formatNumber(value) + UNITS[format];
+
+/** In a larger unit too, where there is one: "1.50 KiB (1,536 B)". */
+export function formatValue(value: number, format: ValueFormat): string {
+  const [exact, scaled] = [formatExactly(value, format), SCALED[format]?.(value)];
+  return scaled && Math.abs(value) >= 1024 ? `${scaled} (${exact})` : exact;
+}
+
+/** A value on a scale, as short as it can be and still differ from one that is `step` away. */
+export function formatOnScale(value: number, step: number, format: ValueFormat): string {
+  const magnitude = (of: number) => Math.floor(Math.log10(Math.abs(of)));
+  const digits = value && step ? magnitude(value) - magnitude(step) + 1 : 0;
+  const scaled = SCALED[format];
+  // Their three digits tell apart what differs by more than a hundredth.
+  if (scaled && (step === 0 || 90 * step >= Math.abs(value))) return scaled(value);
+  const kept = clamp(Math.max(digits + 2, magnitude(value) + 1), 6, 17);
+  return formatExactly(Number(value.toPrecision(kept)), format);
+}
+
+/** "8.00 ms to 8.18 ms". */
+export const formatDurations = (from: Ns, to: Ns): string =>
+  [from, to].map((ns) => formatOnScale(ns, to - from, 'nanoseconds')).join(' to ');
 
 export function formatDate(unixMs: number): string {
   const date = new Date(unixMs);

@@ -1,22 +1,25 @@
 /** Where to start looking: the slowest frames and the heaviest zones, of the trace or of a range. */
 import type { Scope } from '../api/common';
-import { formatDuration, formatTime } from '../base/format';
+import { formatCount, formatDuration, formatTime } from '../base/format';
 import type { Range } from '../base/time-window';
 import { frameTitle } from '../framebar/FrameCard';
-import { goToFrame, selectRange } from '../state/actions';
+import { findSite, selectRange, visitFrame } from '../state/actions';
 import { addBookmark } from '../state/bookmarks';
 import { hasSamples } from '../state/sampling';
 import { frameSetId } from '../state/selection';
 import { mainBudget } from '../state/settings';
 import { hasZones } from '../state/trace';
 import { zoomTo } from '../state/view';
-import { exactly, FrameTime } from '../widgets/cells';
+import { hasUnfinishedZones } from '../state/warnings';
+import { exactly, FrameTime, SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
 import { IconButton } from '../widgets/Icon';
 import { useQuery } from '../widgets/use-query';
 import { HotFunctions } from './HotFunctions';
 import { Line, Section, SelectionHeader } from './parts';
 import { TopZones } from './TopZones';
+
+const MOST_UNFINISHED = 5;
 
 function SlowestFrames({ scope }: { scope: Scope }) {
   const query = { ...scope, set: frameSetId.value, budget_ns: mainBudget.value, limit: 5 };
@@ -28,11 +31,34 @@ function SlowestFrames({ scope }: { scope: Scope }) {
         <Line
           share={(frame.end - frame.begin) / data.max_ns}
           values={[<FrameTime ns={frame.end - frame.begin} />]}
-          onOpen={() => goToFrame(frame)}
+          onOpen={() => visitFrame(frame)}
         >
           {frameTitle(frame)}
         </Line>
       ))}
+    </Section>
+  );
+}
+
+/** Where a program hung, or what it was doing when it ended. */
+function UnfinishedZones({ scope }: { scope: Scope }) {
+  const query = {
+    ...scope,
+    sort: 'unfinished',
+    descending: true,
+    offset: 0,
+    limit: MOST_UNFINISHED + 1,
+  } as const;
+  const rows = useQuery('statistics', query).data?.rows.filter((row) => row.unfinished > 0) ?? [];
+  if (rows.length === 0) return null;
+  return (
+    <Section title="Unfinished zones">
+      {rows.slice(0, MOST_UNFINISHED).map(({ site, unfinished }) => (
+        <Line values={[formatCount(unfinished)]} onOpen={() => findSite(site)}>
+          <SiteName site={site} />
+        </Line>
+      ))}
+      {rows.length > MOST_UNFINISHED && <p class="dim">Statistics lists the others.</p>}
     </Section>
   );
 }
@@ -74,6 +100,7 @@ export function Overview({ range }: { range: Range | null }) {
       )}
       <SlowestFrames scope={scope} />
       {(hasZones.value || !hasSamples.value) && <TopZones scope={scope} />}
+      {hasUnfinishedZones.value && <UnfinishedZones scope={scope} />}
       <HotFunctions scope={scope} />
       {!range && (
         <p class="dim hint">

@@ -2,6 +2,7 @@
 import type { Scope } from '../api/common';
 import { formatDuration, formatShare } from '../base/format';
 import { findSite } from '../state/actions';
+import { zonesOf } from '../state/selection';
 import { Answer } from '../widgets/Answer';
 import { SiteName } from '../widgets/cells';
 import { useQuery } from '../widgets/use-query';
@@ -20,8 +21,8 @@ export function TopZones({ scope }: { scope: Scope }) {
               <Line
                 share={self / all}
                 values={[formatDuration(self), formatShare(self, all)]}
-                points={{ site: site.id }}
-                onOpen={() => findSite(site.id)}
+                points={zonesOf(site)}
+                onOpen={() => findSite(site)}
               >
                 <SiteName site={site} />
               </Line>

@@ -30,6 +30,7 @@ interface Props {
 
 function Buttons({ zone }: Props) {
   const step = (to: Parameters<typeof actions.stepZone>[0]) => () => attempt(actions.stepZone(to));
+  const runTimeName = zone.name === zone.site.name ? undefined : zone.name;
   return (
     <div class="buttons">
       <IconButton icon="zoom" label="Zoom to zone" shortcut="F" onClick={() => zoomTo(zone)} />
@@ -42,7 +43,7 @@ function Buttons({ zone }: Props) {
       <IconButton
         icon="chart"
         label="Find all of its kind"
-        onClick={() => actions.findSite(zone.site.id)}
+        onClick={() => actions.findZones({ site: zone.site.id, name: runTimeName })}
       />
       <span class="spacer" />
       <IconButton
@@ -152,10 +153,10 @@ function MessagesInside({ zone: { track, begin, end } }: Props) {
   const { rows, total } = asked.data;
   return (
     <Section title="Messages">
-      {rows.map(({ time, text, severity }) => (
+      {rows.map(({ time, text, severity, stack }) => (
         <Line
           values={[format.formatDifference(time - begin)]}
-          onOpen={() => actions.goToMoment(time, track)}
+          onOpen={() => actions.goToMessage({ time, track, text, stack })}
         >
           <bdi class={`severity-${format.severityName(severity)}`} title={text}>
             {text}

@@ -1,5 +1,5 @@
 import { formatTime } from '../base/format';
-import { goToRange } from '../state/actions';
+import { visitRange } from '../state/actions';
 import {
   addBookmark,
   type Bookmark,
@@ -73,7 +73,7 @@ export function BookmarksPanel() {
           label="Bookmarks"
           rows={listed(shown)}
           columns={COLUMNS}
-          onOpen={(row) => goToRange(row)}
+          onOpen={(row) => visitRange(row)}
         />
       )}
     </>

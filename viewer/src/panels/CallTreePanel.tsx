@@ -11,6 +11,7 @@ import { Choice } from '../widgets/controls';
 import { Icon } from '../widgets/Icon';
 import { type Column, listed, Table } from '../widgets/Table';
 import { useJob } from '../widgets/use-query';
+import { Unlisted } from './FlameGraph';
 import { NoZones, pointAtSite, siteColumn, sourceColumn, Toolbar } from './parts';
 import { type CallNode, type Direction, DIRECTIONS, flatten, grow, PARTS, pathOf } from './tree';
 
@@ -71,9 +72,10 @@ function TreeTable({ query }: { query: TreeQuery }) {
         <Icon name={isOpen(node) ? 'down' : 'right'} />
       </button>
       <SiteName site={node.site} />
-      {isOpen(node) && node.children.length < node.childCount && !completed.includes(node.key) && (
+      {isOpen(node) && node.children.length < node.childCount && (
         <button
           class="link"
+          disabled={completed.includes(node.key)}
           tabIndex={-1}
           onClick={(event) => {
             event.stopPropagation();
@@ -109,14 +111,17 @@ function TreeTable({ query }: { query: TreeQuery }) {
         roots.length === 0 ? (
           <NoZones />
         ) : (
-          <Table
-            label="Call tree"
-            rows={listed(flatten(roots, isOpen))}
-            columns={columns}
-            onKey={onKey}
-            onOpen={({ site }) => findSite(site.id)}
-            onPoint={pointAtSite}
-          />
+          <>
+            <Table
+              label="Call tree"
+              rows={listed(flatten(roots, isOpen))}
+              columns={columns}
+              onKey={onKey}
+              onOpen={({ site }) => findSite(site)}
+              onPoint={pointAtSite}
+            />
+            <Unlisted roots={roots} total={total} />
+          </>
         )
       }
     </Answer>

@@ -1,9 +1,9 @@
 /** This trace against an earlier one, zone by zone. */
 import { signal } from '@preact/signals';
 import type { CompareSide, Comparison } from '../api/zones';
-import { baseName, formatCount, formatDuration } from '../base/format';
-import { findSite } from '../state/actions';
-import { compareBase, timeScope } from '../state/selection';
+import { baseName, formatCount, formatDuration, formatTime } from '../base/format';
+import { findZones } from '../state/actions';
+import { compareBase, frame, frameSetId, pointedRange, timeScope } from '../state/selection';
 import { Answer, Empty } from '../widgets/Answer';
 import { SearchBox, TextField } from '../widgets/controls';
 import { type Column, Table } from '../widgets/Table';
@@ -29,25 +29,38 @@ function pair(title: string, show: (side: CompareSide) => string): Column<Compar
       numeric: true,
       cell: ({ base }) => base && <span class="dim">{show(base)}</span>,
     },
-    { title: 'now', width: 80, numeric: true, cell: ({ current }) => current && show(current) },
+    {
+      title: `${title} now`,
+      width: 84,
+      numeric: true,
+      cell: ({ current }) => current && show(current),
+    },
   ];
 }
+
+function changeColumn(title: string, read: (row: Comparison) => number | null): Column<Comparison> {
+  const cell = (row: Comparison) => {
+    const change = read(row);
+    return change !== null && `${change < 0 ? '−' : '+'}${Math.abs(100 * change).toFixed(1)} %`;
+  };
+  return { title, width: 104, numeric: true, cell };
+}
+
+const meanChange = ({ base, current }: Comparison) =>
+  base?.mean_ns && current ? current.mean_ns / base.mean_ns - 1 : null;
 
 const COLUMNS: Column<Comparison>[] = [
   { title: 'Zone', width: 160, grow: 1, cell: ({ name }) => <bdi title={name}>{name}</bdi> },
   {
-    title: 'Change',
-    width: 80,
-    numeric: true,
-    cell: ({ change }) =>
-      change !== null && `${change < 0 ? '−' : '+'}${Math.abs(100 * change).toFixed(1)} %`,
-  },
-  {
-    title: 'Verdict',
+    title: 'Median verdict',
     width: 116,
+    hint: 'Whether a typical call has changed by more than the noise',
     cell: ({ verdict }) => <span class={`verdict-${verdict}`}>{VERDICTS[verdict]}</span>,
   },
+  ...pair('Median', (side) => formatDuration(side.p50_ns)),
+  changeColumn('Median change', (row) => row.change),
   ...pair('Mean', (side) => formatDuration(side.mean_ns)),
+  changeColumn('Mean change', meanChange),
   ...pair('Total', (side) => formatDuration(side.total_ns)),
   ...pair('Count', (side) => formatCount(side.count)),
 ];
@@ -58,7 +71,7 @@ function Candidates() {
     <Empty title="Compare this trace with an earlier one">
       Type its path above{paths.length > 0 ? ', or pick one from the same folder:' : '.'}
       <span class="candidates">
-        {paths.slice(0, 12).map((path) => (
+        {paths.map((path) => (
           <button title={path} onClick={() => (compareBase.value = path)}>
             {baseName(path)}
           </button>
@@ -68,11 +81,26 @@ function Candidates() {
   );
 }
 
+/** Both traces are limited. Their frames drift apart, so a frame is compared with its namesake. */
+function limitsOfBoth() {
+  const { from, to } = timeScope.value;
+  if (from === undefined || to === undefined) return { query: {}, words: '' };
+  if (frame.value === null || pointedRange.value)
+    return {
+      query: { from, to },
+      words: `${formatTime(from, 6)} to ${formatTime(to, 6)} of both traces`,
+    };
+  return {
+    query: { from, to, set: frameSetId.value, frame: frame.value },
+    words: `Frame ${formatCount(frame.value)} of both traces`,
+  };
+}
+
 export function ComparePanel() {
-  const base = compareBase.value;
+  const [base, limits] = [compareBase.value, limitsOfBoth()];
   const asked = usePages(
     'compare',
-    base ? { ...timeScope.value, base, search: search.value || undefined } : null,
+    base ? { ...limits.query, base, search: search.value || undefined } : null,
   );
   return (
     <>
@@ -92,19 +120,30 @@ export function ComparePanel() {
             onChange={(text) => (search.value = text)}
           />
         )}
+        <span class="dim">{base && limits.words}</span>
       </Toolbar>
       {base ? (
         <Answer of={asked}>
-          {({ total }) =>
+          {({ total, matched }) =>
             total === 0 ? (
               <NoZones search={search.value} />
             ) : (
-              <Table
-                label="Comparison"
-                rows={asked.rows}
-                columns={COLUMNS}
-                onOpen={({ site }) => site && findSite(site)}
-              />
+              <>
+                {matched === 0 && (
+                  <p class="more caution">
+                    Nothing was compared: the traces have no zone in common
+                    {limits.words && ' within the selection'}.
+                  </p>
+                )}
+                <Table
+                  label="Comparison"
+                  rows={asked.rows}
+                  columns={COLUMNS}
+                  onOpen={({ site, name, by_name }) =>
+                    site && findZones({ site, name: by_name ? name : undefined })
+                  }
+                />
+              </>
             )
           }
         </Answer>

@@ -1,9 +1,11 @@
-/** The panels below the timeline, one at a time. */
-import type { ComponentType } from 'preact';
+/** The panels below the timeline, one at a time. One that is left is only hidden, and loses nothing. */
+import type { ComponentChild } from 'preact';
+import { useRef } from 'preact/hooks';
 import { panel, type PanelName, PANELS } from '../state/selection';
 import { changeSettings, settings } from '../state/settings';
 import { IconButton } from '../widgets/Icon';
 import { Splitter } from '../widgets/Splitter';
+import { Shown } from '../widgets/use-query';
 import { BookmarksPanel } from './BookmarksPanel';
 import { CallTreePanel } from './CallTreePanel';
 import { ComparePanel } from './ComparePanel';
@@ -20,22 +22,22 @@ import { SitesPanel } from './SitesPanel';
 import { SqlPanel } from './SqlPanel';
 import { StatisticsPanel } from './StatisticsPanel';
 
-const COMPONENTS: Record<PanelName, ComponentType> = {
-  statistics: StatisticsPanel,
-  tree: CallTreePanel,
-  flame: FlamePanel,
-  samples: SamplesPanel,
-  find: FindPanel,
-  frames: FramesPanel,
-  messages: MessagesPanel,
-  locks: LocksPanel,
-  memory: MemoryPanel,
-  imbalance: ImbalancePanel,
-  sites: SitesPanel,
-  compare: ComparePanel,
-  sql: SqlPanel,
-  bookmarks: BookmarksPanel,
-  info: InfoPanel,
+const CONTENTS: Record<PanelName, ComponentChild> = {
+  statistics: <StatisticsPanel />,
+  tree: <CallTreePanel />,
+  flame: <FlamePanel />,
+  samples: <SamplesPanel />,
+  find: <FindPanel />,
+  frames: <FramesPanel />,
+  messages: <MessagesPanel />,
+  locks: <LocksPanel />,
+  memory: <MemoryPanel />,
+  imbalance: <ImbalancePanel />,
+  sites: <SitesPanel />,
+  compare: <ComparePanel />,
+  sql: <SqlPanel />,
+  bookmarks: <BookmarksPanel />,
+  info: <InfoPanel />,
 };
 
 const NAMES = Object.keys(PANELS) as PanelName[];
@@ -58,7 +60,8 @@ function onTabKey(event: KeyboardEvent, index: number): void {
 
 export function Dock() {
   const [open, { dockHeight }] = [panel.value, settings.value];
-  const Panel = open && COMPONENTS[open];
+  const opened = useRef(new Set<PanelName>()).current;
+  if (open) opened.add(open);
   return (
     <section
       class={open ? 'dock open' : 'dock'}
@@ -93,11 +96,17 @@ export function Dock() {
           onClick={toggleDock}
         />
       </div>
-      {Panel && (
-        <div class="panel" role="tabpanel" aria-labelledby={`tab-${open}`}>
-          <Panel />
+      {[...opened].map((name) => (
+        <div
+          key={name}
+          class="panel"
+          role="tabpanel"
+          aria-labelledby={`tab-${name}`}
+          hidden={name !== open}
+        >
+          <Shown.Provider value={name === open}>{CONTENTS[name]}</Shown.Provider>
         </div>
-      )}
+      ))}
     </section>
   );
 }

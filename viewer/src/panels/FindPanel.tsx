@@ -1,25 +1,31 @@
 /** All zones of one site: their histogram, their groups, and a list that leads to each. */
 import { signal } from '@preact/signals';
 import { useState } from 'preact/hooks';
-import type { Id, Sorting } from '../api/common';
+import type { Sorting } from '../api/common';
 import type { FindQuery, Grouping, Histogram, Zone, ZoneGroup } from '../api/zones';
-import { formatCount, formatDuration, formatTime } from '../base/format';
-import { goToZone } from '../state/actions';
+import { formatCount, formatDuration, formatDurations, formatTime } from '../base/format';
+import { findZones, goToZone } from '../state/actions';
 import { dialog } from '../state/dialog';
-import { scope, soughtSite, zone as selectedZone } from '../state/selection';
+import {
+  foundWantsFocus,
+  type Highlight,
+  scope,
+  sought,
+  zone as selectedZone,
+} from '../state/selection';
 import { trackName } from '../state/trace';
 import { Answer, Empty } from '../widgets/Answer';
 import { countColumn, durationColumn, SiteName } from '../widgets/cells';
-import { Check, Select } from '../widgets/controls';
+import { Check, Choice, Select } from '../widgets/controls';
 import { Facts } from '../widgets/Facts';
 import { Icon, IconButton } from '../widgets/Icon';
 import { type Column, Table } from '../widgets/Table';
+import { useChoice } from '../widgets/use-choice';
 import { usePages } from '../widgets/use-pages';
 import { useQuery } from '../widgets/use-query';
 import { type Brush, HistogramView } from './HistogramView';
 import { Nothing, Toolbar } from './parts';
 
-const MOST_LISTED = 100_000;
 const GROUPINGS = ['name', 'text', 'value', 'thread', 'parent'] as const;
 
 const logTime = signal(true);
@@ -47,44 +53,51 @@ function Figures({ of }: { of: Histogram }) {
   return <Facts inline of={[['Count', formatCount(of.count)], ...facts]} />;
 }
 
-function Groups({
-  query,
-  chosen,
-  onChoose,
-}: {
-  query: FindQuery;
-  chosen?: string;
-  onChoose: (key?: string) => void;
-}) {
-  const asked = usePages('find/groups', query);
-  const columns: Column<ZoneGroup>[] = [
-    {
-      title: 'Group',
-      width: 90,
-      grow: 1,
-      cell: ({ label }) => <bdi title={label}>{label || '(none)'}</bdi>,
+const GROUP_COLUMNS: Column<ZoneGroup>[] = [
+  {
+    title: 'Group',
+    width: 90,
+    grow: 1,
+    cell: ({ key, label }) => {
+      const name = grouping.value === 'thread' ? trackName(Number(key)) : label;
+      return <bdi title={name}>{name || '(none)'}</bdi>;
     },
-    { ...countColumn('Count', (group: ZoneGroup) => group.count), width: 72 },
-    durationColumn('Total', (group) => group.total_ns),
-    durationColumn('Mean', (group) => group.mean_ns),
-  ];
-  return (
-    <Answer of={asked}>
-      {() => (
-        <Table
-          label="Groups"
-          rows={asked.rows}
-          columns={columns}
-          isSelected={({ key }) => key === chosen}
-          onOpen={({ key }) => onChoose(key === chosen ? undefined : key)}
-        />
-      )}
-    </Answer>
+  },
+  { ...countColumn('Count', (group: ZoneGroup) => group.count), width: 72 },
+  durationColumn('Total', (group) => group.total_ns),
+  durationColumn('Mean', (group) => group.mean_ns),
+];
+
+/** The groups of the zones, and the one that was chosen if it is among them. */
+function useGroups(query: FindQuery) {
+  const by = grouping.value;
+  const asked = usePages('find/groups', by ? { ...query, group_by: by } : null);
+  const top = asked.top?.map(({ key }) => ({ group_by: by, key }));
+  const choice = useChoice({ key: asked.key, top }, (group) => `${group.group_by} ${group.key}`);
+  const chosen = top ? choice.row : choice.lastChosen;
+  const group = chosen?.group_by === by ? chosen : undefined;
+  const list = by && (
+    <div class="column">
+      <Answer of={asked}>
+        {() => (
+          <Table
+            label="Groups"
+            rows={asked.rows}
+            columns={GROUP_COLUMNS}
+            isSelected={({ key }) => key === group?.key}
+            onOpen={({ key }) =>
+              choice.choose(key === group?.key ? undefined : { group_by: by, key })
+            }
+          />
+        )}
+      </Answer>
+    </div>
   );
+  return { group, list };
 }
 
 function Zones({ query }: { query: FindQuery }) {
-  const asked = usePages('find/zones', { ...query, ...sorting.value }, MOST_LISTED);
+  const asked = usePages('find/zones', { ...query, ...sorting.value });
   const time = (zone: Zone) => (query.self ? zone.self_ns : zone.end - zone.begin);
   const note = ({ name, site, text, value }: Zone) =>
     [name !== site.name && name, text, value].filter(Boolean).join(' · ');
@@ -97,7 +110,10 @@ function Zones({ query }: { query: FindQuery }) {
       sort: 'begin',
       cell: ({ begin }) => formatTime(begin, 6),
     },
-    { ...durationColumn(query.self ? 'Self' : 'Time', time), sort: 'duration' },
+    {
+      ...durationColumn(query.self ? 'Self' : query.unfinished ? 'So far' : 'Time', time),
+      sort: 'duration',
+    },
     { title: 'Thread', width: 70, grow: 1, cell: ({ track }) => trackName(track) },
     ...(noted
       ? [
@@ -113,29 +129,40 @@ function Zones({ query }: { query: FindQuery }) {
   const selected = selectedZone.value;
   return (
     <Answer of={asked}>
-      {() => (
-        <Table
-          label="Zones"
-          rows={asked.rows}
-          columns={columns}
-          sorting={sorting.value}
-          onSort={(chosen) => (sorting.value = chosen)}
-          isSelected={({ track, depth, begin }) =>
-            selected?.track === track && selected.depth === depth && selected.begin === begin
-          }
-          onOpen={goToZone}
-        />
-      )}
+      {({ total }) =>
+        total === 0 ? (
+          query.min_ns !== undefined && <Empty title="No zones in this part of the histogram" />
+        ) : (
+          <Table
+            label={query.unfinished ? 'Unfinished zones' : 'Zones'}
+            rows={asked.rows}
+            columns={columns}
+            sorting={sorting.value}
+            onSort={(chosen) => (sorting.value = chosen)}
+            isSelected={({ track, depth, begin }) =>
+              selected?.track === track && selected.depth === depth && selected.begin === begin
+            }
+            onOpen={goToZone}
+            wantsFocus={foundWantsFocus}
+          />
+        )
+      }
     </Answer>
   );
 }
 
-function Results({ site }: { site: Id }) {
+function Results({ of: { site, name } }: { of: Highlight }) {
   const [brush, setBrush] = useState<Brush | null>(null);
-  const [picked, setPicked] = useState<{ group_by?: Grouping; key?: string }>({});
-  const group = picked.key !== undefined && picked.group_by === grouping.value ? picked : {};
-  const all = { ...scope.value, site, self: selfTime.value };
+  const [wantsUnfinished, setWantsUnfinished] = useState(false);
+  const all = { ...scope.value, site, name, self: selfTime.value };
+  const { group, list: groups } = useGroups({ ...all, ...brush });
   const asked = useQuery('find/histogram', { ...all, ...group, bins: 80, log: logTime.value });
+  const { count, unfinished = 0 } = asked.data ?? {};
+  const listsUnfinished = unfinished > 0 && (wantsUnfinished || count === 0);
+  const chooseBrush = (chosen: Brush | null) => {
+    setBrush(chosen);
+    setWantsUnfinished(false);
+  };
   return (
     <div class="columns">
       <div class="column wide">
@@ -143,7 +170,7 @@ function Results({ site }: { site: Id }) {
           {(histogram) =>
             histogram.count === 0 ? (
               <Nothing of="finished zones of this kind">
-                They may all be unfinished, or under their threshold.
+                {unfinished === 0 && 'They may all be under their threshold.'}
               </Nothing>
             ) : (
               <>
@@ -154,40 +181,45 @@ function Results({ site }: { site: Id }) {
                   histogram={histogram}
                   logCount={logCount.value}
                   brush={brush}
-                  onBrush={setBrush}
+                  onBrush={chooseBrush}
                 />
               </>
             )
           }
         </Answer>
       </div>
-      {grouping.value && (
-        <div class="column">
-          <Groups
-            query={{ ...all, ...brush, group_by: grouping.value }}
-            chosen={group.key}
-            onChoose={(key) => setPicked({ group_by: grouping.value, key })}
-          />
-        </div>
-      )}
+      {groups}
       <div class="column">
-        {brush && (
+        {unfinished > 0 && (
           <div class="toolbar">
-            {formatDuration(brush.min_ns)} to {formatDuration(brush.max_ns + 1)}
+            <Choice
+              label="List"
+              value={listsUnfinished}
+              options={[
+                [false, `${formatCount(count ?? 0)} finished`],
+                [true, `${formatCount(unfinished)} unfinished`],
+              ]}
+              onChange={setWantsUnfinished}
+            />
+          </div>
+        )}
+        {brush && !listsUnfinished && (
+          <div class="toolbar">
+            {formatDurations(brush.min_ns, brush.max_ns + 1)}
             <span class="spacer" />
             <IconButton icon="close" label="List all" onClick={() => setBrush(null)} />
           </div>
         )}
-        <Zones query={{ ...all, ...brush, ...group }} />
+        <Zones query={{ ...all, ...group, ...(listsUnfinished ? { unfinished: true } : brush) }} />
       </div>
     </div>
   );
 }
 
 export function FindPanel() {
-  const id = soughtSite.value;
-  const site = useQuery('site', id ? { id } : null).data;
-  if (!id)
+  const zones = sought.value;
+  const site = useQuery('site', zones && { id: zones.site }).data;
+  if (!zones)
     return (
       <Empty title="Choose a zone to see how its time varies">
         <button onClick={openSearch}>Search zones</button> or click a row in Statistics.
@@ -197,9 +229,14 @@ export function FindPanel() {
     <>
       <Toolbar limits="time and thread">
         <button class="sought" title="Choose another zone (/)" onClick={openSearch}>
-          {site && <SiteName site={site} />}
+          {site && <SiteName site={{ ...site, name: zones.name ?? site.name }} />}
           <Icon name="search" />
         </button>
+        {site && zones.name && (
+          <button class="link" onClick={() => findZones({ site: site.id })}>
+            All of <bdi>{site.name}</bdi>
+          </button>
+        )}
         <Select
           label="Group by"
           value={grouping.value}
@@ -213,7 +250,7 @@ export function FindPanel() {
         <Check label="Log count" value={logCount.value} onChange={(on) => (logCount.value = on)} />
         <Check label="Self time" value={selfTime.value} onChange={(on) => (selfTime.value = on)} />
       </Toolbar>
-      <Results key={`${id} ${String(selfTime.value)}`} site={id} />
+      <Results key={JSON.stringify([zones, selfTime.value])} of={zones} />
     </>
   );
 }

@@ -5,6 +5,7 @@ import type { Site } from '../api/common';
 import type { Tree } from '../api/zones';
 import { formatCount, formatDuration, formatShare, fullLocation } from '../base/format';
 import { clamp } from '../base/numbers';
+import { Empty } from '../widgets/Answer';
 import { Canvas } from '../widgets/Canvas';
 import { SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
@@ -16,6 +17,8 @@ import { pointAtSite } from './parts';
 import { type CallNode, type Direction, flatten, grow } from './tree';
 
 const LEVEL_HEIGHT = 18;
+/** As the route `tree` has it. */
+const MOST_ROOTS = 1000;
 
 function sitesTo(node: CallNode): Site[] {
   return [...(node.parent ? sitesTo(node.parent) : []), node.site];
@@ -136,6 +139,7 @@ export function FlameGraph({ tree, direction, sampled, onNarrow, onWiden }: Grap
       <div class="picture">
         <Canvas label="Flame graph" paint={paint} gestures={gestures} onKeyDown={onKeyDown} />
       </div>
+      <Unlisted roots={roots} total={total} />
       {cursor && (
         <div class="toolbar" role="status">
           <SiteName site={cursor.site} /> {formatDuration(cursor.weight)},{' '}
@@ -161,5 +165,28 @@ export function Crumbs({ path, onChange }: { path: Site[]; onChange: (path: Site
         </button>
       ))}
     </nav>
+  );
+}
+
+/** A tree's top level is cut to its heaviest nodes. */
+export function Unlisted({ roots, total }: { roots: CallNode[]; total: number }) {
+  const rest = roots.reduce((left, { weight }) => left - weight, total);
+  return (
+    roots.length >= MOST_ROOTS &&
+    rest > 0 && (
+      <p class="more">
+        The heaviest {formatCount(roots.length)}. The others have {formatDuration(rest)},{' '}
+        {formatShare(rest, total)}.
+      </p>
+    )
+  );
+}
+
+/** For a graph that was narrowed under other limits. */
+export function NothingBelow({ site, onWiden }: { site: Site; onWiden: () => void }) {
+  return (
+    <Empty title={`Nothing below “${site.name}” within these limits`}>
+      <button onClick={onWiden}>Show all</button>
+    </Empty>
   );
 }

@@ -7,7 +7,7 @@ import { scope } from '../state/selection';
 import { Answer } from '../widgets/Answer';
 import { Choice } from '../widgets/controls';
 import { useQuery } from '../widgets/use-query';
-import { Crumbs, FlameGraph } from './FlameGraph';
+import { Crumbs, FlameGraph, NothingBelow } from './FlameGraph';
 import { NoZones, Toolbar } from './parts';
 import { type Direction, DIRECTIONS, PARTS } from './tree';
 
@@ -17,6 +17,7 @@ export function FlamePanel() {
   const [path, setPath] = useState<Site[]>([]);
   const query = { ...scope.value, direction: direction.value, parts: PARTS };
   const asked = useQuery('tree', { ...query, path: path.map(({ id }) => id) });
+  const last = path.at(-1);
   const turn = (chosen: Direction) => {
     direction.value = chosen;
     setPath([]);
@@ -31,7 +32,11 @@ export function FlamePanel() {
       <Answer of={asked}>
         {(tree) =>
           tree.nodes.length === 0 ? (
-            <NoZones />
+            last ? (
+              <NothingBelow site={last} onWiden={() => setPath([])} />
+            ) : (
+              <NoZones />
+            )
           ) : (
             <FlameGraph
               direction={direction.value}

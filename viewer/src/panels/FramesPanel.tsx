@@ -9,10 +9,10 @@ import {
 } from '../base/format';
 import { reasonFor } from '../details/FrameView';
 import { frameTitle } from '../framebar/FrameCard';
-import { goToFrame, goToZone } from '../state/actions';
-import { frame, frameSetId, timeScope } from '../state/selection';
+import { goToZone, visitFrame } from '../state/actions';
+import { currentRange, frame, frameSetId, timeScope } from '../state/selection';
 import { mainBudget } from '../state/settings';
-import { Answer, Empty } from '../widgets/Answer';
+import { Answer, Empty, More } from '../widgets/Answer';
 import { countColumn, durationColumn, FrameTime, Meter, SiteName } from '../widgets/cells';
 import { Facts } from '../widgets/Facts';
 import { type Column, listed, Table } from '../widgets/Table';
@@ -76,13 +76,15 @@ function Causes({ frame, typical_ns: typical, causes }: FrameExplanation) {
 
 export function FramesPanel() {
   const [set, budget] = [frameSetId.value, mainBudget.value];
-  // Going to a frame selects it, which must not shrink the list to that frame.
-  const limits = frame.value === null ? timeScope.value : {};
+  const limits = timeScope.value;
   const asked = useQuery(
     'frames/statistics',
     set ? { ...limits, set, budget_ns: budget, limit: 100 } : null,
   );
-  const number = frame.value ?? asked.data?.worst[0]?.number;
+  const { from = -Infinity, to = Infinity } = limits;
+  const { begin = from, end = to } = currentRange.value ?? {};
+  const chosen = begin >= from && end <= to ? frame.value : null;
+  const number = chosen ?? asked.data?.worst[0]?.number;
   const explained = useQuery(
     'frames/explain',
     set && number !== undefined ? { set, number } : null,
@@ -97,7 +99,7 @@ export function FramesPanel() {
   return (
     <>
       <Toolbar limits="time">
-        {all && (
+        {all && all.count > 0 && (
           <Facts
             inline
             of={[
@@ -118,15 +120,26 @@ export function FramesPanel() {
       <div class="columns">
         <div class="column">
           <Answer of={asked}>
-            {({ worst }) => (
-              <Table
-                label="Slowest frames"
-                rows={listed(worst)}
-                columns={FRAME_COLUMNS}
-                isSelected={(row) => row.number === number}
-                onOpen={goToFrame}
-              />
-            )}
+            {({ worst, count }) =>
+              count === 0 ? (
+                <Empty
+                  title={`No whole frame ${limits.from === undefined ? 'besides the start-up' : 'within the selection'}`}
+                />
+              ) : (
+                <>
+                  <Table
+                    label="Slowest frames"
+                    rows={listed(worst)}
+                    columns={FRAME_COLUMNS}
+                    isSelected={(row) => row.number === number}
+                    onOpen={visitFrame}
+                  />
+                  <More shown={worst.length} of={count}>
+                    The frame bar has all.
+                  </More>
+                </>
+              )
+            }
           </Answer>
         </div>
         <div class="column widest">

@@ -2,7 +2,7 @@
 import { useState } from 'preact/hooks';
 import type { Ns } from '../api/common';
 import type { Histogram } from '../api/zones';
-import { formatCount, formatDuration } from '../base/format';
+import { formatCount, formatDuration, formatDurations, formatOnScale } from '../base/format';
 import { clamp } from '../base/numbers';
 import { Canvas } from '../widgets/Canvas';
 import { Facts } from '../widgets/Facts';
@@ -12,6 +12,7 @@ import { Tooltip } from '../widgets/Tooltip';
 import type { Size } from '../widgets/use-size';
 
 const [SIDE, TOP, AXIS] = [10, 18, 20];
+const LABEL_PITCH = 76;
 
 /** Both inclusive. */
 export interface Brush {
@@ -53,11 +54,15 @@ export function HistogramView({ histogram, logCount, brush, onBrush }: Props) {
       const top = bottom - Math.max((scale(count) / tallest) * (bottom - TOP), 2);
       const color = index === hovered ? text : shown && !picked ? dim : accent;
       if (count > 0) pen.box(color, left, top, left + pitch - 1, bottom);
-      const label = formatDuration(begin);
+      const label = formatOnScale(
+        begin,
+        Math.ceil(LABEL_PITCH / pitch) * (end - begin),
+        'nanoseconds',
+      );
       if (left < labelEnd || left + pen.measure(label) + 4 > pen.width) return;
       pen.vertical(line, left, bottom, bottom + 14);
       pen.label(dim, label, left + 4, bottom + 10);
-      labelEnd = left + 76;
+      labelEnd = left + Math.max(LABEL_PITCH, pen.measure(label) + 12);
     });
     pen.horizontal(line, bottom, SIDE, pen.width - SIDE);
 
@@ -112,7 +117,7 @@ export function HistogramView({ histogram, logCount, brush, onBrush }: Props) {
       <Canvas label="Histogram" paint={paint} gestures={gestures} onKeyDown={onKeyDown} />
       {bin && (
         <Tooltip>
-          <h3>{`${formatDuration(bin[0])} to ${formatDuration(bin[1])}`}</h3>
+          <h3>{formatDurations(bin[0], bin[1])}</h3>
           <Facts
             of={[
               ['Zones', formatCount(bin[2])],

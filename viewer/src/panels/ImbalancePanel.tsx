@@ -1,6 +1,5 @@
 /** Which rank or thread holds the others up, and whom the ranks wait for in MPI. */
 import { signal } from '@preact/signals';
-import { useState } from 'preact/hooks';
 import type { Across, PeerWait, Spread } from '../api/imbalance';
 import { formatDuration, formatShare } from '../base/format';
 import { goToRow, goToZone } from '../state/actions';
@@ -10,6 +9,7 @@ import { Answer, Empty } from '../widgets/Answer';
 import { countColumn, durationColumn } from '../widgets/cells';
 import { Choice } from '../widgets/controls';
 import { type Column, listed, Table } from '../widgets/Table';
+import { useChoice } from '../widgets/use-choice';
 import { usePages } from '../widgets/use-pages';
 import { useQuery } from '../widgets/use-query';
 import { pointAtSite, siteColumn, Toolbar } from './parts';
@@ -20,6 +20,9 @@ const SUBJECTS: [Across | 'peers', string][] = [
   ['threads', 'Across threads'],
   ['peers', 'Waiting in MPI'],
 ];
+
+/** As the route `imbalance/peers` has it. */
+const MOST_PEERS = 1000;
 
 const subject = signal<Across | 'peers'>('ranks');
 
@@ -61,7 +64,7 @@ const times = () => ({ from: scope.value.from, to: scope.value.to });
 
 function NothingToCompare({ title }: { title: string }) {
   return (
-    <Empty title={title}>
+    <Empty title={times().from === undefined ? title : `${title} within the selection`}>
       <code>lapse record --mpi --openmp</code> records the ranks and threads of a parallel program.
     </Empty>
   );
@@ -69,8 +72,8 @@ function NothingToCompare({ title }: { title: string }) {
 
 function Spreads({ across }: { across: Across }) {
   const asked = usePages('imbalance', { ...times(), across });
-  const [chosen, setChosen] = useState<Spread['site']>();
-  const site = across === 'ranks' ? (chosen ?? asked.data?.rows[0]?.site) : undefined;
+  const choice = useChoice(asked, ({ site }) => `${site.id} ${site.name}`);
+  const site = across === 'ranks' ? (choice.row ?? asked.top?.[0])?.site : undefined;
   const byRank = useQuery(
     'imbalance/zone',
     site ? { ...times(), site: site.id, name: site.name } : null,
@@ -93,7 +96,7 @@ function Spreads({ across }: { across: Across }) {
                   isSelected={(row) => row.site.id === site?.id && row.site.name === site.name}
                   onPoint={pointAtSite}
                   onOpen={(row) => {
-                    setChosen(row.site);
+                    choice.choose(row);
                     goToRow(row.slowest);
                   }}
                 />
@@ -123,12 +126,17 @@ function Peers() {
           rows.length === 0 ? (
             <NothingToCompare title="No rank waited in MPI" />
           ) : (
-            <Table
-              label="Waiting by peer"
-              rows={listed(rows)}
-              columns={PEER_COLUMNS}
-              onOpen={({ longest }) => goToZone(longest)}
-            />
+            <>
+              <Table
+                label="Waiting by peer"
+                rows={listed(rows)}
+                columns={PEER_COLUMNS}
+                onOpen={({ longest }) => goToZone(longest)}
+              />
+              {rows.length >= MOST_PEERS && (
+                <p class="more">Only the peers that were waited for most are listed.</p>
+              )}
+            </>
           )
         }
       </Answer>

@@ -11,7 +11,7 @@ import {
 } from '../base/format';
 import { timeScope } from '../state/selection';
 import { contents, processName, summary } from '../state/trace';
-import { allWarnings } from '../state/warnings';
+import { allWarnings, moreWarnings } from '../state/warnings';
 import { Answer } from '../widgets/Answer';
 import { type Fact, Facts } from '../widgets/Facts';
 import { useQuery } from '../widgets/use-query';
@@ -127,6 +127,9 @@ function Sections() {
               {text}
             </p>
           ))}
+          {moreWarnings.value > 0 && (
+            <p class="dim">And {formatCount(moreWarnings.value)} more, which lapse info lists.</p>
+          )}
         </section>
       )}
       {from !== undefined && to !== undefined ? (

@@ -1,25 +1,29 @@
 /** Which locks were waited for, and for one of them who waited behind whom. */
-import { useState } from 'preact/hooks';
 import type { LockStatistics, LockWait } from '../api/events';
 import { formatTime, fullLocation, shortLocation } from '../base/format';
 import { goToMoment } from '../state/actions';
-import { scope } from '../state/selection';
+import { isLimited, scope } from '../state/selection';
 import { trackName } from '../state/trace';
 import { zoomTo } from '../state/view';
-import { Answer, Empty } from '../widgets/Answer';
+import { Answer, Empty, More } from '../widgets/Answer';
 import { countColumn, durationColumn } from '../widgets/cells';
 import { type Column, listed, Table } from '../widgets/Table';
+import { useChoice } from '../widgets/use-choice';
 import { usePages } from '../widgets/use-pages';
 import { useQuery } from '../widgets/use-query';
-import { Nothing, Toolbar } from './parts';
+import { Nothing, processColumns, Toolbar } from './parts';
 
-const LOCK_COLUMNS: Column<LockStatistics>[] = [
+/** As the route `locks/waits` has it. */
+const MOST_WAITS = 200;
+
+const lockColumns = (): Column<LockStatistics>[] => [
   {
     title: 'Lock',
     width: 100,
     grow: 1,
     cell: ({ lock }) => <bdi title={`${lock.name}\n${fullLocation(lock)}`}>{lock.name}</bdi>,
   },
+  ...processColumns((row: LockStatistics) => row.lock.process),
   durationColumn('Waited', (row) => row.wait_ns),
   durationColumn('Max wait', (row) => row.max_wait_ns),
   durationColumn('Held', (row) => row.hold_ns),
@@ -58,8 +62,9 @@ function goToWait(wait: LockWait): void {
 
 export function LocksPanel() {
   const asked = usePages('locks', scope.value);
-  const [chosen, setChosen] = useState<number>();
-  const lock = chosen ?? asked.data?.rows[0]?.lock.id;
+  const choice = useChoice(asked, (row) => row.lock.id);
+  const chosen = choice.row ?? asked.top?.[0];
+  const lock = chosen?.lock.id;
   const waits = useQuery('locks/waits', lock ? { ...scope.value, lock } : null);
   return (
     <>
@@ -78,23 +83,34 @@ export function LocksPanel() {
                 <Table
                   label="Locks"
                   rows={asked.rows}
-                  columns={LOCK_COLUMNS}
+                  columns={lockColumns()}
                   isSelected={(row) => row.lock.id === lock}
-                  onOpen={(row) => setChosen(row.lock.id)}
+                  onOpen={choice.choose}
                 />
               </div>
               <div class="column">
                 <Answer of={waits}>
                   {({ rows }) =>
                     rows.length === 0 ? (
-                      <Empty title="No thread waited for this lock" />
+                      waits.current && (
+                        <Empty
+                          title={`No waits for this lock${isLimited.value ? ' within these limits' : ''}`}
+                        />
+                      )
                     ) : (
-                      <Table
-                        label="Longest waits"
-                        rows={listed(rows)}
-                        columns={WAIT_COLUMNS}
-                        onOpen={goToWait}
-                      />
+                      <>
+                        <Table
+                          label="Longest waits"
+                          rows={listed(rows)}
+                          columns={WAIT_COLUMNS}
+                          onOpen={goToWait}
+                        />
+                        {rows.length >= MOST_WAITS && (
+                          <More shown={rows.length} of={chosen?.contended ?? 0}>
+                            Limit the time or the thread for others.
+                          </More>
+                        )}
+                      </>
                     )
                   }
                 </Answer>

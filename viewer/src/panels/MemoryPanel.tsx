@@ -2,17 +2,17 @@
 import { useState } from 'preact/hooks';
 import type { PoolStatistics, SiteMemory } from '../api/events';
 import { formatBytes, formatCount, formatTime, plural } from '../base/format';
-import { findSite, goToMoment } from '../state/actions';
-import { shownStack } from '../state/sampling';
+import { findSite, goToMoment, showStack } from '../state/actions';
 import { scope } from '../state/selection';
 import { contents } from '../state/trace';
 import { Answer } from '../widgets/Answer';
 import { countColumn } from '../widgets/cells';
 import { Check } from '../widgets/controls';
 import { type Column, listed, Table } from '../widgets/Table';
+import { useChoice } from '../widgets/use-choice';
 import { usePages } from '../widgets/use-pages';
 import { useQuery } from '../widgets/use-query';
-import { Nothing, pointAtSite, siteColumn, Toolbar } from './parts';
+import { Nothing, pointAtSite, processColumns, siteColumn, Toolbar } from './parts';
 
 function bytesColumn<Row>(title: string, read: (row: Row) => number): Column<Row> {
   const cell = (row: Row) => (
@@ -21,8 +21,7 @@ function bytesColumn<Row>(title: string, read: (row: Row) => number): Column<Row
   return { title, width: 76, numeric: true, cell };
 }
 
-const poolName = ({ pool }: PoolStatistics) =>
-  contents.value.series.find(({ id }) => id === pool)?.name || 'default';
+const seriesOf = ({ pool }: PoolStatistics) => contents.value.series.find(({ id }) => id === pool);
 
 type Figures = Omit<SiteMemory, 'site' | 'stack' | 'functions'>;
 
@@ -38,8 +37,9 @@ const UNKNOWN_COLUMN: Column<Figures> = {
   hint: 'Not seen freed, but that may have happened while suspended or in a gap',
 };
 
-const POOL_COLUMNS: Column<PoolStatistics>[] = [
-  { title: 'Pool', width: 80, grow: 1, cell: poolName },
+const poolColumns = (): Column<PoolStatistics>[] => [
+  { title: 'Pool', width: 80, grow: 1, cell: (row) => seriesOf(row)?.name || 'default' },
+  ...processColumns((row: PoolStatistics) => seriesOf(row)?.process ?? 0),
   bytesColumn('Peak', (row) => row.peak_bytes),
   { title: 'Peak at', width: 76, numeric: true, cell: (row) => formatTime(row.peak_time, 3) },
   ...SHARED_COLUMNS,
@@ -68,22 +68,23 @@ function openSite({ site, stack, ...figures }: SiteMemory): void {
       `${formatBytes(figures.allocated_bytes)} in ${plural(figures.allocations, 'block')}`,
     ],
   ];
-  if (stack) shownStack.value = { title: 'Allocations', facts, stack };
-  else if (site) findSite(site.id);
+  if (stack) showStack({ title: 'Allocations', facts, stack });
+  else if (site) findSite(site);
 }
 
 export function MemoryPanel() {
   const asked = useQuery('memory', scope.value);
-  const [chosen, setChosen] = useState<number>();
+  const top = asked.current ? asked.data?.rows : undefined;
+  const choice = useChoice({ key: JSON.stringify(scope.value), top }, (row) => row.pool);
   const [byStack, setByStack] = useState(false);
-  const pool = chosen ?? asked.data?.rows[0]?.pool;
+  const pool = (choice.row ?? top?.[0])?.pool;
   const sites = usePages(
     'memory/sites',
     pool ? { ...scope.value, pool, by_stack: byStack || undefined } : null,
   );
   const unknown = asked.data?.rows.some((row) => row.unknown_bytes > 0) ? [UNKNOWN_COLUMN] : [];
   const openPool = (row: PoolStatistics) => {
-    setChosen(row.pool);
+    choice.choose(row);
     goToMoment(row.peak_time, row.pool);
   };
   return (
@@ -104,7 +105,7 @@ export function MemoryPanel() {
                 <Table<PoolStatistics>
                   label="Pools"
                   rows={listed(rows)}
-                  columns={[...POOL_COLUMNS, ...unknown]}
+                  columns={[...poolColumns(), ...unknown]}
                   isSelected={(row) => row.pool === pool}
                   onOpen={openPool}
                 />

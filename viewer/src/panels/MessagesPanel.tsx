@@ -1,12 +1,11 @@
 import { signal } from '@preact/signals';
 import type { Message } from '../api/events';
 import { formatTime, plural, severityName } from '../base/format';
-import { goToMoment } from '../state/actions';
-import { shownStack } from '../state/sampling';
+import { goToMessage } from '../state/actions';
 import { pointedTime, scope } from '../state/selection';
 import { palette } from '../state/theme';
 import { trackName } from '../state/trace';
-import { Answer, Empty } from '../widgets/Answer';
+import { Answer } from '../widgets/Answer';
 import { SearchBox, Select } from '../widgets/controls';
 import { type Column, Table } from '../widgets/Table';
 import { usePages } from '../widgets/use-pages';
@@ -48,16 +47,6 @@ const COLUMNS: Column<Message>[] = [
   },
 ];
 
-function open({ time, track, text, stack }: Message): void {
-  goToMoment(time, track);
-  const facts: [string, string][] = [
-    ['At', formatTime(time)],
-    ['Thread', trackName(track)],
-    ['Text', text],
-  ];
-  shownStack.value = stack ? { title: 'Message', facts, stack } : null;
-}
-
 export function MessagesPanel() {
   const query = {
     ...scope.value,
@@ -73,8 +62,8 @@ export function MessagesPanel() {
     isListed ? { ...query, to: pointed, offset: 0, limit: 1 } : null,
   ).data;
   const nothing =
-    leastSeverity.value > 0 && !search.value ? (
-      <Empty title="No messages this severe" />
+    leastSeverity.value > 0 ? (
+      <Nothing of="messages this severe" search={search.value} />
     ) : (
       <Nothing of="messages" search={search.value}>
         Write some with <code>LAPSE_MESSAGE("text")</code>.
@@ -108,7 +97,7 @@ export function MessagesPanel() {
               rows={asked.rows}
               columns={COLUMNS}
               isSelected={({ time }) => time === pointed}
-              onOpen={open}
+              onOpen={goToMessage}
             />
           )
         }

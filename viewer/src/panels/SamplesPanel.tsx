@@ -1,9 +1,9 @@
 /** Where the samples fell: functions or lines beside their source, or a flame graph. */
 import { computed, signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Id, Site, Sorting } from '../api/common';
-import type { HotSpot, SampleScope, SpotKey, SpotsQuery } from '../api/sampling';
+import type { Call, HotSpot, SampleScope, SpotKey, SpotsQuery } from '../api/sampling';
 import { formatDuration, formatShare, plural } from '../base/format';
 import { CallSource } from '../details/Source';
 import { hasSamples, hotCall } from '../state/sampling';
@@ -14,17 +14,20 @@ import { CallLocation, CallName } from '../widgets/calls';
 import { durationColumn, Meter } from '../widgets/cells';
 import { Choice, SearchBox, Select } from '../widgets/controls';
 import { type Column, Table } from '../widgets/Table';
+import { useChoice } from '../widgets/use-choice';
 import { usePages } from '../widgets/use-pages';
 import { useQuery } from '../widgets/use-query';
-import { Crumbs, FlameGraph } from './FlameGraph';
-import { Toolbar } from './parts';
+import { Crumbs, FlameGraph, NothingBelow } from './FlameGraph';
+import { Nothing, Toolbar } from './parts';
+import { SiteSearch } from './SiteSearch';
 import { type Direction, DIRECTIONS, PARTS } from './tree';
 
 const MOST_ZONE_OPTIONS = 500;
+const HOTTEST_FIRST: Sorting<SpotKey> = { sort: 'self_ns', descending: true };
 const VIEWS = Object.entries(SAMPLE_VIEWS) as [SampleView, string][];
 
 const search = signal('');
-const sorting = signal<Sorting<SpotKey>>({ sort: 'self_ns', descending: true });
+const sorting = signal(HOTTEST_FIRST);
 const direction = signal<Direction>('top_down');
 const sampleScope = computed((): SampleScope => ({
   ...scope.value,
@@ -32,32 +35,43 @@ const sampleScope = computed((): SampleScope => ({
 }));
 
 function ZoneChoice() {
+  const [searching, setSearching] = useState(false);
   const chosen = sampledSite.value;
-  const listed = useQuery('sites', { offset: 0, limit: MOST_ZONE_OPTIONS }).data?.rows ?? [];
-  const isListed = !chosen || listed.some(({ id }) => id === chosen);
+  const { rows = [], total = 0 } =
+    useQuery('sites', { offset: 0, limit: MOST_ZONE_OPTIONS }).data ?? {};
+  const isListed = !chosen || rows.some(({ id }) => id === chosen);
   const other = useQuery('site', isListed ? null : { id: chosen }).data;
-  const sites = other ? [other, ...listed] : listed;
+  const options: [Id | 'search', string][] = [[0, 'Anywhere']];
+  if (total > rows.length) options.push(['search', `Search all ${plural(total, 'zone')}…`]);
+  for (const { id, name } of other ? [other, ...rows] : rows) options.push([id, `Inside ${name}`]);
   return (
-    <Select
-      label="Inside zones"
-      value={chosen}
-      options={[
-        [0, 'Anywhere'],
-        ...sites.map(({ id, name }): [Id, string] => [id, `Inside ${name}`]),
-      ]}
-      onChange={(id) => (sampledSite.value = id)}
-    />
+    <>
+      <Select<Id | 'search'>
+        label="Inside zones"
+        value={searching ? 'search' : chosen}
+        options={options}
+        onChange={(id) => (id === 'search' ? setSearching(true) : (sampledSite.value = id))}
+      />
+      {searching && (
+        <SiteSearch
+          title="Samples inside a zone"
+          onChoose={({ id }) => (sampledSite.value = id)}
+          onClose={() => setSearching(false)}
+        />
+      )}
+    </>
   );
 }
 
 function Heading({ children }: { children: ComponentChildren }) {
-  const choose = (view: SampleView) => {
-    sampleView.value = view;
-    hotCall.value = null;
-  };
   return (
     <Toolbar limits="time and thread">
-      <Choice label="Show" value={sampleView.value} options={VIEWS} onChange={choose} />
+      <Choice
+        label="Show"
+        value={sampleView.value}
+        options={VIEWS}
+        onChange={(view) => (sampleView.value = view)}
+      />
       {hasZones.value && <ZoneChoice />}
       {children}
     </Toolbar>
@@ -106,6 +120,8 @@ function columnsFor(of: SpotsQuery['of'], all: number): Column<HotSpot, SpotKey>
   ];
 }
 
+const idOf = ({ name, file, line }: Call) => JSON.stringify([name, file, line]);
+
 function Spots({ of }: { of: SpotsQuery['of'] }) {
   const asked = usePages('samples/spots', {
     ...sampleScope.value,
@@ -113,9 +129,15 @@ function Spots({ of }: { of: SpotsQuery['of'] }) {
     of,
     search: search.value || undefined,
   });
-  const chosen = hotCall.value ?? asked.rows.get(0);
-  const isChosen = (row: HotSpot) =>
-    row.name === chosen?.name && row.file === chosen.file && row.line === chosen.line;
+  const choice = useChoice<Call>(asked, idOf);
+  const chosen = choice.row ?? asked.top?.[0];
+  const isChosen = (row: HotSpot) => chosen !== undefined && idOf(row) === idOf(chosen);
+  const wanted = hotCall.value;
+  useLayoutEffect(() => {
+    if (!wanted) return;
+    [search.value, sorting.value, hotCall.value] = ['', HOTTEST_FIRST, null];
+    choice.choose(wanted);
+  }, [wanted]);
   return (
     <>
       <Heading>
@@ -128,11 +150,16 @@ function Spots({ of }: { of: SpotsQuery['of'] }) {
           {asked.data &&
             `${plural(asked.data.samples, 'sample')}, ${formatDuration(asked.data.sampled_ns)}`}
         </span>
+        {asked.data && asked.data.cut_samples > 0 && (
+          <span class="caution" title="The totals of outer functions lack this time">
+            Stacks are cut short in {formatShare(asked.data.cut_ns, asked.data.sampled_ns)} of it
+          </span>
+        )}
       </Heading>
       <Answer of={asked}>
         {({ total, samples, sampled_ns: all }) => {
           if (samples === 0) return <NoneHere />;
-          if (total === 0) return <Empty title={`No functions match “${search.value}”`} />;
+          if (total === 0) return <Nothing of="functions" search={search.value} />;
           return (
             <div class="columns">
               <div class="column spots">
@@ -143,17 +170,19 @@ function Spots({ of }: { of: SpotsQuery['of'] }) {
                   sorting={sorting.value}
                   onSort={(order) => (sorting.value = order)}
                   isSelected={isChosen}
-                  onOpen={(row) => (hotCall.value = row)}
+                  onOpen={choice.choose}
                 />
               </div>
               <section class="column costed" aria-label="Cost per line">
                 {chosen?.file ? (
                   <CallSource at={chosen} scope={sampleScope.value} />
                 ) : (
-                  <Empty title="No source lines for this function">
-                    Build {chosen?.module || 'it'} with <code>-g</code>, or install its debug
-                    symbols.
-                  </Empty>
+                  chosen && (
+                    <Empty title="No source lines for this function">
+                      Build {chosen.module || 'it'} with <code>-g</code>, or install its debug
+                      symbols.
+                    </Empty>
+                  )
                 )}
               </section>
             </div>
@@ -168,6 +197,7 @@ function Flames() {
   const [path, setPath] = useState<Site[]>([]);
   const query = { ...sampleScope.value, direction: direction.value, parts: PARTS };
   const asked = useQuery('samples/tree', { ...query, path: path.map(({ id }) => id) });
+  const last = path.at(-1);
   const turn = (chosen: Direction) => {
     direction.value = chosen;
     setPath([]);
@@ -182,7 +212,11 @@ function Flames() {
       <Answer of={asked}>
         {(tree) =>
           tree.nodes.length === 0 ? (
-            <NoneHere />
+            last ? (
+              <NothingBelow site={last} onWiden={() => setPath([])} />
+            ) : (
+              <NoneHere />
+            )
           ) : (
             <FlameGraph
               sampled

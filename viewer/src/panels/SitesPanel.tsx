@@ -75,7 +75,7 @@ function RecordedSites() {
               label="Sites"
               rows={asked.rows}
               columns={RECORDED_COLUMNS}
-              onOpen={({ id }) => findSite(id)}
+              onOpen={findSite}
               onPoint={(site) => pointAtSite({ site })}
             />
           )

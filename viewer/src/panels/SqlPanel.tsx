@@ -3,7 +3,7 @@ import { signal } from '@preact/signals';
 import { useState } from 'preact/hooks';
 import type { SqlResult } from '../api/events';
 import { formatCount, plural } from '../base/format';
-import { goToRange } from '../state/actions';
+import { visitRange } from '../state/actions';
 import { timeScope } from '../state/selection';
 import { Answer, Empty } from '../widgets/Answer';
 import { type Column, listed, Table } from '../widgets/Table';
@@ -38,7 +38,7 @@ function Result({ columns, rows }: SqlResult) {
   const open = (row: Cells) => {
     const [begin, duration] = [row[start], row[columns.indexOf('duration_ns')]];
     if (typeof begin === 'number')
-      goToRange({
+      visitRange({
         begin: Math.round(begin),
         end: Math.round(begin + Math.max(Number(duration) || 0, 0)),
       });
@@ -47,6 +47,7 @@ function Result({ columns, rows }: SqlResult) {
   return (
     <Table
       label="Result"
+      scrolls
       rows={listed(rows)}
       columns={shown}
       onOpen={start >= 0 ? open : undefined}
@@ -88,7 +89,7 @@ export function SqlPanel() {
           {!result
             ? ':from and :to are the ends of the trace, or of the selection if limited to it.'
             : result.truncated
-              ? `The first ${formatCount(result.rows.length)} rows`
+              ? `Only the first ${formatCount(result.rows.length)} rows; lapse query gives all`
               : plural(result.rows.length, 'row')}
         </span>
       </Toolbar>

@@ -4,14 +4,16 @@ import type { SiteStatistics, StatisticsKey } from '../api/zones';
 import { formatCount, formatDuration, formatShare, plural } from '../base/format';
 import { findSite } from '../state/actions';
 import { scope } from '../state/selection';
+import { hasUnfinishedZones } from '../state/warnings';
 import { Answer } from '../widgets/Answer';
 import { countColumn, durationColumn, Meter } from '../widgets/cells';
-import { SearchBox } from '../widgets/controls';
+import { Check, SearchBox } from '../widgets/controls';
 import { type Column, Table } from '../widgets/Table';
 import { usePages } from '../widgets/use-pages';
 import { NoZones, pointAtSite, siteColumn, sourceColumn, Toolbar } from './parts';
 
 const search = signal('');
+const byName = signal(false);
 const sorting = signal<Sorting<StatisticsKey>>({ sort: 'self_ns', descending: true });
 
 type StatisticsColumn = Column<SiteStatistics, StatisticsKey>;
@@ -63,7 +65,7 @@ function columnsFor(rows: SiteStatistics[], allSelf: number): StatisticsColumn[]
     time('Max', 'max_ns'),
     time('Std dev', 'deviation_ns'),
     ...(rows.some((row) => row.discarded > 0) ? [discarded] : []),
-    ...(rows.some((row) => row.unfinished > 0) ? [unfinished] : []),
+    ...(hasUnfinishedZones.value ? [unfinished] : []),
     sourceColumn,
   ];
 }
@@ -73,6 +75,7 @@ export function StatisticsPanel() {
     ...scope.value,
     ...sorting.value,
     search: search.value || undefined,
+    by_name: byName.value || undefined,
   });
   return (
     <>
@@ -82,7 +85,14 @@ export function StatisticsPanel() {
           value={search.value}
           onChange={(text) => (search.value = text)}
         />
-        <span class="dim">{asked.data && plural(asked.data.total, 'site')}</span>
+        <Check
+          label="By run-time name"
+          value={byName.value}
+          onChange={(on) => (byName.value = on)}
+        />
+        <span class="dim">
+          {asked.data && plural(asked.data.total, byName.value ? 'name' : 'site')}
+        </span>
       </Toolbar>
       <Answer of={asked}>
         {({ total, rows, self_ns: allSelf }) =>
@@ -95,7 +105,7 @@ export function StatisticsPanel() {
               columns={columnsFor(rows, allSelf)}
               sorting={sorting.value}
               onSort={(chosen) => (sorting.value = chosen)}
-              onOpen={({ site }) => findSite(site.id)}
+              onOpen={({ site }) => findSite(site)}
               onPoint={pointAtSite}
             />
           )

@@ -2,9 +2,18 @@
 import { computed } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import type { Id, Site } from '../api/common';
-import { formatDuration } from '../base/format';
+import { formatCount, formatDuration } from '../base/format';
+import { arrangement, matcherOf } from '../state/arrangement';
 import { hasSamples } from '../state/sampling';
-import { limitToRange, limitToTrack, panel, pointAt, range, scope } from '../state/selection';
+import {
+  isLimited,
+  limitToRange,
+  limitToTrack,
+  panel,
+  pointAt,
+  range,
+  zonesOf,
+} from '../state/selection';
 import { contents, processName, trackLabel } from '../state/trace';
 import { Empty } from '../widgets/Answer';
 import { Location, SiteName } from '../widgets/cells';
@@ -13,19 +22,28 @@ import type { Column } from '../widgets/Table';
 
 const MOST_THREAD_OPTIONS = 2000;
 
+/** Of very many threads, it has those that the timeline's filter lets through, and counts the rest. */
 const threadOptions = computed(() => {
   const { tracks, processes } = contents.value;
-  const options = tracks.slice(0, MOST_THREAD_OPTIONS).map((track): [Id, string] => {
+  const all = tracks.map((track): [Id, string] => {
     const owner = processes.length > 1 ? ` (${processName(track.process) ?? ''})` : '';
     return [track.id, trackLabel(track) + owner];
   });
-  return [[0, 'All threads'] as [Id, string], ...options];
+  const first: [Id, string] = [0, 'All threads'];
+  if (all.length <= MOST_THREAD_OPTIONS) return [first, ...all];
+  const matches = matcherOf(arrangement.value.filter);
+  const listed = all
+    .filter(([, label]) => matches(label))
+    .filter(([id], index) => index < MOST_THREAD_OPTIONS && id !== limitToTrack.value);
+  const options = [...all.filter(([id]) => id === limitToTrack.value), ...listed];
+  const rest = `${formatCount(all.length - options.length)} more: use Filter threads`;
+  return [first, ...options, [0, rest] as [Id, string]];
 });
 
 function Limits({ threads }: { threads: boolean }) {
   const length = range.value && formatDuration(range.value.end - range.value.begin);
   return (
-    <>
+    <div class="limits">
       {threads && (
         <Select
           label="Thread"
@@ -41,7 +59,7 @@ function Limits({ threads }: { threads: boolean }) {
           onChange={(limit) => (limitToRange.value = limit)}
         />
       </span>
-    </>
+    </div>
   );
 }
 
@@ -55,7 +73,6 @@ export function Toolbar({ limits, children }: ToolbarProps) {
   return (
     <div class="toolbar">
       {children}
-      <span class="spacer" />
       {limits && <Limits threads={limits !== 'time'} />}
     </div>
   );
@@ -69,11 +86,16 @@ export function Nothing({
 }: {
   of: string;
   search?: string;
-  children: ComponentChildren;
+  children?: ComponentChildren;
 }) {
-  const { from, track } = scope.value;
-  if (search) return <Empty title={`No ${of} match “${search}”`}>Try fewer letters.</Empty>;
-  if (from !== undefined || track !== undefined)
+  const limited = isLimited.value;
+  if (search)
+    return (
+      <Empty title={`No ${of} match “${search}”${limited ? ' within these limits' : ''}`}>
+        Try fewer letters.
+      </Empty>
+    );
+  if (limited)
     return (
       <Empty title={`No ${of} within these limits`}>Select a longer range or other threads.</Empty>
     );
@@ -99,7 +121,7 @@ export function NoZones({ search }: { search?: string }) {
 }
 
 export function pointAtSite(row: { site: Site | null } | null): void {
-  pointAt(row?.site?.id ? { site: row.site.id } : null);
+  pointAt(row?.site?.id ? zonesOf(row.site) : null);
 }
 
 export const siteColumn: Column<{ site: Site | null }> = {
@@ -108,6 +130,16 @@ export const siteColumn: Column<{ site: Site | null }> = {
   grow: 3,
   cell: ({ site }) => <SiteName site={site} />,
 };
+
+/** Whose a lock or a pool is. There is no such column in a trace of one process. */
+export function processColumns<Row>(processOf: (row: Row) => Id): Column<Row>[] {
+  const { processes } = contents.value;
+  const cell = (row: Row) => {
+    const name = processName(processOf(row));
+    return <bdi title={name}>{name}</bdi>;
+  };
+  return processes.length > 1 ? [{ title: 'Process', width: 76, grow: 1, cell }] : [];
+}
 
 export const sourceColumn: Column<{ site: Site | null }> = {
   title: 'Source',

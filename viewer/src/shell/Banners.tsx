@@ -1,10 +1,29 @@
 /** Trouble that must be in plain sight: lost data, warnings, and a server that has gone. */
+import { useState } from 'preact/hooks';
 import type { TraceSummary } from '../api/trace';
 import { plural } from '../base/format';
+import { goToCrash } from '../state/actions';
 import { panel } from '../state/selection';
 import { serverFailure } from '../state/trace';
-import { allWarnings } from '../state/warnings';
+import { allWarnings, moreWarnings } from '../state/warnings';
 import { Icon } from '../widgets/Icon';
+import { useQuery } from '../widgets/use-query';
+
+/** In a job, several ranks may have crashed. Each click then leads to the next. */
+function CrashLink() {
+  const [offset, setOffset] = useState(0);
+  const { rows: [crash] = [], total = 0 } = useQuery('crashes', { offset, limit: 1 }).data ?? {};
+  if (!crash) return null;
+  const show = () => {
+    goToCrash(crash);
+    setOffset((offset + 1) % total);
+  };
+  return (
+    <button class="link" onClick={show}>
+      {total > 1 ? `Show crash ${offset + 1} of ${total}` : 'Show the crash'}
+    </button>
+  );
+}
 
 export function Banners({ trace }: { trace: TraceSummary }) {
   const { lost_zones: zones, lost_events: events } = trace;
@@ -25,10 +44,13 @@ export function Banners({ trace }: { trace: TraceSummary }) {
         <div class="banner" role="note" aria-label="Trouble with the trace">
           <Icon name="warning" />
           {lost && <strong>{lost} lost.</strong>}
-          <span class="banner-text">{first}</span>
+          <span class="banner-text" title={first}>
+            {first}
+          </span>
+          {warnings.some(({ kind }) => kind === 'crash') && <CrashLink />}
           {warnings.length > 0 && (
             <button class="link" onClick={() => (panel.value = 'info')}>
-              Show {plural(warnings.length, 'warning')}
+              Show {plural(warnings.length + moreWarnings.value, 'warning')}
             </button>
           )}
         </div>

@@ -4,11 +4,12 @@ import * as actions from '../state/actions';
 import { addBookmark } from '../state/bookmarks';
 import { dialog } from '../state/dialog';
 import { attempt } from '../state/notices';
-import { zone } from '../state/selection';
+import { currentRange, frame, zone } from '../state/selection';
 import { liveState } from '../state/trace';
+import { inTurn } from '../state/turns';
 import { following, pan, setFollowing, showAll, zoom } from '../state/view';
 import { pointerShare } from '../timeline/interaction';
-import { scrollBy } from '../timeline/rows';
+import { panes } from '../timeline/rows';
 import { toggleDetails, toggleTheme } from './Header';
 
 interface Shortcut {
@@ -20,7 +21,7 @@ interface Shortcut {
 
 function upOrDown(which: number): void {
   if (zone.value) attempt(actions.stepZone(which ? 'child' : 'parent'));
-  else scrollBy(which ? 60 : -60);
+  else panes.scrolling.scrollBy(which ? 60 : -60);
 }
 
 function leftOrRight(which: number): void {
@@ -32,9 +33,17 @@ function toggleFollowing(): void {
   if (liveState.value === 'connected') setFollowing(!following.value);
 }
 
+function selectTime(): void {
+  if (zone.value) actions.selectRange(zone.value);
+  else actions.selectRange(currentRange.value, frame.value);
+}
+
+/** For what depends on where the keys before it lead. */
+const afterSteps = (action: () => void) => () => attempt(inTurn(action));
+
 export const SHORTCUTS: Shortcut[] = [
-  { keys: ['f'], does: 'Zoom to the selection', run: actions.zoomToSelection },
-  { keys: ['0'], does: 'Show the whole trace', run: showAll },
+  { keys: ['f'], does: 'Zoom to the selection', run: afterSteps(actions.zoomToSelection) },
+  { keys: ['0'], does: 'Show the whole trace', run: afterSteps(showAll) },
   {
     keys: ['q', 'e'],
     does: 'Previous and next frame',
@@ -46,11 +55,11 @@ export const SHORTCUTS: Shortcut[] = [
   {
     keys: ['r'],
     does: "Select the zone's time",
-    run: () => zone.value && actions.selectRange(zone.value),
+    run: afterSteps(selectTime),
   },
   { keys: ['escape'], does: 'Deselect', run: actions.clearSelection },
   { keys: ['/'], does: 'Find a zone', run: () => (dialog.value = 'search') },
-  { keys: ['b'], does: 'Add a bookmark', run: addBookmark },
+  { keys: ['b'], does: 'Add a bookmark', run: afterSteps(addBookmark) },
   { keys: [' '], does: 'Follow or pause a live view', run: toggleFollowing },
   {
     keys: ['p', 'i'],
@@ -89,18 +98,35 @@ function startMoving(code: string): void {
   keepMoving(performance.now());
 }
 
+/**
+ * The control that the pointer has put the focus on. Keys are then still meant for the page: only a
+ * control that was reached by keyboard takes Space, or a list of options the letters.
+ */
+let clicked: Element | null = null;
+
+const wasClicked = (target: EventTarget | null): target is HTMLElement =>
+  target instanceof HTMLElement &&
+  (clicked?.contains(target) ?? false) &&
+  !target.closest('dialog');
+
 function onKeyDown(event: KeyboardEvent): void {
   const within = (selector: string) =>
     event.target instanceof Element && event.target.closest(selector) !== null;
   const key = event.key.toLowerCase();
+  if (key === 'tab') clicked = null;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   if (within('dialog')) return;
   if (within('textarea, select, input:not([type=checkbox])')) {
     if (key === 'escape' && event.target instanceof HTMLElement) event.target.blur();
     return;
   }
-  if (key === ' ' && within('button, input')) return;
-  if (key.startsWith('arrow') && within('.source, .info, .table, .timeline-scroll')) return;
+  if (key === ' ' && within('button, input')) {
+    if (!wasClicked(event.target)) return;
+    event.target.blur();
+  }
+  if (key.startsWith('arrow') && within('.source, .info, .timeline-scroll')) return;
+  const stepsSideways = zone.value && (key === 'arrowleft' || key === 'arrowright');
+  if (key.startsWith('arrow') && within('.table') && !stepsSideways) return;
 
   const shortcut = SHORTCUTS.find(({ keys }) => keys.includes(key));
   if (MOVES.has(event.code)) startMoving(event.code);
@@ -111,6 +137,12 @@ function onKeyDown(event: KeyboardEvent): void {
 
 export function listenToKeys(): void {
   addEventListener('keydown', onKeyDown);
+  addEventListener('pointerdown', ({ target }) => {
+    clicked = target instanceof Element ? target.closest('button, label, select') : null;
+  });
+  addEventListener('change', ({ target }) => {
+    if (target instanceof HTMLSelectElement && wasClicked(target)) target.blur();
+  });
   addEventListener('keyup', (event) => held.delete(event.code));
   addEventListener('blur', () => held.clear());
 }

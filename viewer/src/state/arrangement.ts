@@ -23,6 +23,7 @@ export const UNARRANGED: Arrangement = {
 
 export const arrangement = signal(UNARRANGED);
 export const scrollTop = signal(0);
+export const pinnedScrollTop = signal(0);
 /** A row that is to be scrolled into view. The timeline does so, and clears this. */
 export const rowToReveal = signal<{ id: Id; depth: number } | null>(null);
 
@@ -35,6 +36,11 @@ export function toggleRow(list: 'collapsed' | 'pinned', id: Id): void {
   arrange({ [list]: ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id] });
 }
 
+export function togglePin(id: Id): void {
+  toggleRow('pinned', id);
+  if (arrangement.value.pinned.includes(id)) rowToReveal.value = { id, depth: 0 };
+}
+
 export function moveRow(id: Id, place: Id): void {
   arrange({ moves: [...arrangement.value.moves, [id, place]] });
 }
@@ -43,4 +49,11 @@ export function moveRow(id: Id, place: Id): void {
 export function showDepths(id: Id, count: number | null): void {
   const others = arrangement.value.depths.filter(([track]) => track !== id);
   arrange({ depths: count === null ? others : [...others, [id, count]] });
+}
+
+/** A filter is parts of names, in any case, separated by commas. An empty one lets all through. */
+export function matcherOf(filter: string): (label: string) => boolean {
+  const terms = filter.toLowerCase().split(',');
+  const words = terms.map((term) => term.trim()).filter(Boolean);
+  return (label) => words.length === 0 || words.some((word) => label.toLowerCase().includes(word));
 }

@@ -10,12 +10,14 @@ export interface Place {
   scroll: number;
   zone: ZonePlace | null;
   range: Range | null;
+  pointedRange: Range | null;
   frameSet: Id;
   frame: number | null;
   panel: PanelName | null;
   limitToRange: boolean;
   track: Id;
   site: Id;
+  name: string;
   base: string;
   sampleView: SampleView;
   sampledSite: Id;
@@ -23,7 +25,7 @@ export interface Place {
 }
 
 export function encodePlace(place: Place): string {
-  const { window, zone, range, arrangement } = place;
+  const { window, zone, range, pointedRange, arrangement } = place;
   const round = (value: number) => Number(value.toFixed(3));
   const fields = {
     view: window && [window.start, round(window.fraction), round(window.span)].join(),
@@ -31,12 +33,14 @@ export function encodePlace(place: Place): string {
     scroll: Math.round(place.scroll),
     zone: zone && [zone.track, zone.depth, zone.begin, zone.end].join(),
     range: range && [range.begin, range.end].join(),
+    point: pointedRange && [pointedRange.begin, pointedRange.end].join(),
     set: place.frameSet,
     frame: place.frame?.toString(),
     panel: place.panel !== 'statistics' && (place.panel ?? 'none'),
     limit: place.limitToRange && 1,
     thread: place.track,
     find: place.site,
+    name: place.name,
     base: place.base,
     samples: place.sampleView !== 'functions' && place.sampleView,
     inside: place.sampledSite,
@@ -71,7 +75,6 @@ export function decodePlace(text: string): Place {
   const [start = 0, fraction = 0, span = 0] = numbers('view', inRange);
   const [track = 0, depth = 0, zoneBegin, zoneEnd] = numbers('zone');
   const zoneRange = ordered(zoneBegin, zoneEnd);
-  const [rangeBegin, rangeEnd] = numbers('range');
   const panel = fields.get('panel') ?? '';
   const samples = fields.get('samples') ?? '';
   const window = span >= 1 ? new TimeWindow(Math.floor(start), fraction, span) : null;
@@ -80,7 +83,8 @@ export function decodePlace(text: string): Place {
     follow: !window || fields.has('follow'),
     scroll: natural('scroll'),
     zone: zoneRange && track > 0 && depth >= 0 ? { track, depth, ...zoneRange } : null,
-    range: ordered(rangeBegin, rangeEnd),
+    range: ordered(...numbers('range')),
+    pointedRange: ordered(...numbers('point')),
     frameSet: natural('set'),
     frame: numbers('frame')[0] ?? null,
     panel:
@@ -88,6 +92,7 @@ export function decodePlace(text: string): Place {
     limitToRange: fields.has('limit'),
     track: natural('thread'),
     site: natural('find'),
+    name: fields.get('name') ?? '',
     base: fields.get('base') ?? '',
     sampleView: Object.hasOwn(SAMPLE_VIEWS, samples) ? (samples as SampleView) : 'functions',
     sampledSite: natural('inside'),

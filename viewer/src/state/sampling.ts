@@ -57,6 +57,5 @@ export const shownStack = signal<ShownStack | null>(null);
 for (const selected of [zone, range, generation])
   selected.subscribe(() => (shownStack.value = null));
 
-/** The function or line whose source the Samples panel shows; null for the first in its list. */
+/** The function or line that another part of the page asks the Samples panel to show. */
 export const hotCall = signal<Call | null>(null);
-generation.subscribe(() => (hotCall.value = null));

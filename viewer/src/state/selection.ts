@@ -1,6 +1,6 @@
 /** What is selected, and what the panels are looking at. */
 import { computed, signal } from '@preact/signals';
-import type { Id, Ns, Scope, ZonePlace } from '../api/common';
+import type { Id, Ns, Scope, Site, ZonePlace } from '../api/common';
 import type { ZoneQuery } from '../api/zones';
 import type { Range } from '../base/time-window';
 import { contents } from './trace';
@@ -27,6 +27,8 @@ export type PanelName = keyof typeof PANELS;
 
 export interface Highlight {
   site: Id;
+  /** Only the zones that are shown under this name. */
+  name?: string;
   /** Only the direct children of this zone. */
   inside?: ZonePlace;
 }
@@ -43,6 +45,10 @@ export const panel = signal<PanelName | null>('statistics');
 export const limitToRange = signal(false);
 export const limitToTrack = signal<Id>(0);
 export const soughtSite = signal<Id>(0);
+/** The run-time name that Find zone keeps to, or empty for all of the site. */
+export const soughtName = signal('');
+/** Set until the list of Find zone has taken the focus. */
+export const foundWantsFocus = signal(false);
 export const compareBase = signal('');
 
 export const SAMPLE_VIEWS = {
@@ -59,21 +65,40 @@ export const sampledSite = signal<Id>(0);
 const pointedAt = signal<Highlight | null>(null);
 /** A moment that a panel points out on the timeline. */
 export const pointedTime = signal<Ns | null>(null);
+/** A stretch that a panel points out, where selecting it would change what the panel shows. */
+export const pointedRange = signal<Range | null>(null);
+/** The stretch that was gone to last. With a `frame`, it is that frame's. */
+export const currentRange = computed(() => pointedRange.value ?? range.value);
 
-let pointTimer = 0;
+let pointTimer: ReturnType<typeof setTimeout> | undefined;
 
 /** A pointer that only passes over a list, or from line to line, must not make the timeline blink. */
 export function pointAt(target: Highlight | null): void {
   clearTimeout(pointTimer);
   const delay = pointedAt.peek() ? (target ? 0 : 40) : POINT_DELAY_MS;
-  pointTimer = self.setTimeout(() => (pointedAt.value = target), delay);
+  pointTimer = setTimeout(() => (pointedAt.value = target), delay);
 }
 
-export const highlight = computed(
-  (): Highlight | null =>
-    pointedAt.value ??
-    (panel.value === 'find' && soughtSite.value ? { site: soughtSite.value } : null),
+// What the pointer was on may have gone with its panel.
+panel.subscribe(() => pointAt(null));
+
+export const sought = computed(() =>
+  soughtSite.value ? { site: soughtSite.value, name: soughtName.value || undefined } : null,
 );
+
+export const highlight = computed(
+  (): Highlight | null => pointedAt.value ?? (panel.value === 'find' ? sought.value : null),
+);
+
+/** The zones that a row of a list stands for. */
+export const zonesOf = ({
+  id,
+  name,
+  by_name,
+}: Pick<Site, 'id' | 'name' | 'by_name'>): Highlight => ({
+  site: id,
+  name: by_name && name,
+});
 
 /** The chosen set, or else the main one, or else the busiest. */
 export const frameSet = computed(() => {
@@ -97,6 +122,8 @@ export const scope = computed((): Scope => ({
   ...timeScope.value,
   track: limitToTrack.value || undefined,
 }));
+
+export const isLimited = computed(() => scope.value.from !== undefined || limitToTrack.value > 0);
 
 /** The middle tells a zone from neighbours that touch it. */
 export const zoneQuery = ({ track, depth, begin, end }: ZonePlace): ZoneQuery => ({

@@ -12,12 +12,11 @@ const FOLLOW_PATIENCE_MS = 500;
 /** Where the user put the view; null until they move it, which means all of the trace. */
 export const placed = signal<TimeWindow | null>(null);
 export const wantsToFollow = signal(true);
-/** Counts the moves that deserve an entry of their own in the browser's history. */
-export const departures = signal(0);
+/** Counts the moves that are no gesture. Each is a step in the browser's history. */
+export const jumps = signal(0);
 
 const gliding = signal<TimeWindow | null>(null);
 let glideFrame = 0;
-let arrivedByJump = true;
 
 export const following = computed(() => wantsToFollow.value && liveState.value === 'connected');
 
@@ -54,10 +53,8 @@ export function followOn(pictured: boolean): void {
 
 function settle(window: TimeWindow, follow: boolean, jump: boolean): void {
   cancelAnimationFrame(glideFrame);
-  // A gesture after a jump departs too, so that Back returns to where the jump landed.
-  if (jump || arrivedByJump) departures.value++;
-  arrivedByJump = jump;
   batch(() => {
+    if (jump) jumps.value++;
     placed.value = window;
     wantsToFollow.value = follow;
     gliding.value = null;

@@ -6,6 +6,10 @@ import { notify } from './notices';
 import { generation, liveState, summary } from './trace';
 
 const scanned = signal<Warning[]>([]);
+/** How many there are beyond those that are listed. */
+export const moreWarnings = signal(0);
+
+export const hasUnfinishedZones = computed(() => (summary.value?.unfinished_zones ?? 0) > 0);
 
 /** Which trace to scan. A live one is scanned once it has ended. */
 const finishedTrace = computed(() =>
@@ -14,11 +18,12 @@ const finishedTrace = computed(() =>
 
 effect(() => {
   scanned.value = [];
+  moreWarnings.value = 0;
   if (finishedTrace.value === null) return;
   const job = new Job();
   job.watch(
     job.get('warnings', {}),
-    ({ warnings }) => (scanned.value = warnings),
+    ({ warnings, more }) => ([scanned.value, moreWarnings.value] = [warnings, more]),
     (why) => notify(`The trace could not be checked for mistakes. ${why}`, true),
   );
   return () => job.cancel();
@@ -28,7 +33,5 @@ effect(() => {
 export const allWarnings = computed(() => {
   const known = new Set(scanned.value.map(({ text }) => text));
   const noted = summary.value?.warnings.filter(({ text }) => !known.has(text)) ?? [];
-  return [...scanned.value, ...noted].filter(
-    ({ kind }) => !liveState.value || kind !== 'incomplete',
-  );
+  return [...scanned.value, ...noted];
 });

@@ -1,6 +1,11 @@
 /** What the tooltip says about each kind of thing on the timeline. */
 import type { Id } from '../api/common';
-import { FRAME_IS_STARTUP, ZONE_REPAIRED, ZONE_UNFINISHED } from '../api/timeline';
+import {
+  FRAME_IS_STARTUP,
+  MOST_TRACKS_OF_A_MOMENT,
+  ZONE_REPAIRED,
+  ZONE_UNFINISHED,
+} from '../api/timeline';
 import * as format from '../base/format';
 import { formatCount, formatDuration, formatTime, fullLocation, plural } from '../base/format';
 import { FrameCard } from '../framebar/FrameCard';
@@ -65,8 +70,7 @@ function BandCard({ hit }: { hit: HitOf<'zone'> }) {
   );
 }
 
-function LockCard({ hit: { track, lock, item, begin, end } }: { hit: HitOf<'lock'> }) {
-  const at = begin + Math.floor((end - begin) / 2);
+function LockCard({ hit: { track, lock, item, begin, end, at } }: { hit: HitOf<'lock'> }) {
   const asked = useQuery(
     'locks/moment',
     useRest([track, lock.id, at]) && item[2] === 1 ? { track, lock: lock.id, at } : null,
@@ -76,8 +80,9 @@ function LockCard({ hit: { track, lock, item, begin, end } }: { hit: HitOf<'lock
     ids
       .filter((id) => id !== track)
       .map(trackName)
-      .join(', ');
-  const heldAt = moment?.held_at;
+      .join(', ') + (ids.length < MOST_TRACKS_OF_A_MOMENT ? '' : ', and perhaps more');
+  const isFree = moment?.waiting && moment.holders.length === 0;
+  const heldAt = !isFree && moment?.held_at;
   return (
     <>
       <h3>{lock.name}</h3>
@@ -87,7 +92,11 @@ function LockCard({ hit: { track, lock, item, begin, end } }: { hit: HitOf<'lock
           ['Merged', item[2] > 1 && plural(item[2], 'span')],
           ['Mode', moment?.shared && 'Shared'],
           ['Time', formatDuration(end - begin)],
-          [moment?.waiting ? 'Held by' : 'Shared with', others(moment?.holders)],
+          ['At', moment && formatTime(at)],
+          [
+            moment?.waiting ? 'Held by' : 'Shared with',
+            isFree ? 'no thread at this moment' : others(moment?.holders),
+          ],
           [moment?.waiting ? 'Also waiting' : 'Blocks', others(moment?.waiters)],
           ['Held at', heldAt && `${heldAt.name}, ${format.shortLocation(heldAt)}`],
           ['Declared at', fullLocation(lock)],
@@ -117,7 +126,7 @@ function PointCard({ hit: { series, label, item } }: { hit: HitOf<'point'> }) {
 }
 
 function MarkCard({ hit: { item } }: { hit: HitOf<'mark'> }) {
-  const [time, count, severity, , text] = item;
+  const [time, count, severity, , text, stack] = item;
   return (
     <>
       <h3>{text}</h3>
@@ -128,6 +137,7 @@ function MarkCard({ hit: { item } }: { hit: HitOf<'mark'> }) {
           ['Nearby', count > 1 && `${formatCount(count - 1)} more`],
         ]}
       />
+      <StackExcerpt stack={stack ?? 0} />
     </>
   );
 }

@@ -4,7 +4,15 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Id } from '../api/common';
 import { fullLocation, plural } from '../base/format';
 import { clamp } from '../base/numbers';
-import { arrangement, moveRow, rowToReveal, showDepths, toggleRow } from '../state/arrangement';
+import { showLocksOf } from '../state/actions';
+import {
+  arrangement,
+  moveRow,
+  rowToReveal,
+  showDepths,
+  togglePin,
+  toggleRow,
+} from '../state/arrangement';
 import { listenToGestures } from '../widgets/gestures';
 import { Icon, IconButton } from '../widgets/Icon';
 import { DEPTH_HEIGHT, LOCK_HEIGHT, type Row, type TrackRow } from './layout';
@@ -82,6 +90,15 @@ function TrackExtras({ row }: { row: TrackRow }) {
           {lock.name}
         </div>
       ))}
+      {row.moreLocks > 0 && (
+        <button
+          class="deeper"
+          style={{ top: `${row.locksTop + row.locks.length * LOCK_HEIGHT}px` }}
+          onClick={() => showLocksOf(row.id)}
+        >
+          {plural(row.moreLocks, 'more lock')}
+        </button>
+      )}
       {row.track.rows > 1 && <DepthGrip row={row} />}
     </>
   );
@@ -136,7 +153,7 @@ function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
             icon="pin"
             label="Pin"
             pressed={row.pinned}
-            onClick={() => toggleRow('pinned', row.id)}
+            onClick={() => togglePin(row.id)}
           />
         )}
       </div>

@@ -4,8 +4,8 @@
  */
 import { computed } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { formatDuration } from '../base/format';
-import { arrange, arrangement, scrollTop } from '../state/arrangement';
+import { formatDuration, plural } from '../base/format';
+import { arrange, arrangement } from '../state/arrangement';
 import { frameSet } from '../state/selection';
 import { frameSetLabel } from '../state/trace';
 import { view } from '../state/view';
@@ -21,7 +21,7 @@ import { paintTimeline } from './paint';
 import { fineMarks } from './paint-zones';
 import { cancelledPictures, pictureFailure, slowPictures, waitingCaches } from './picture-cache';
 import { RowHeads } from './RowHeads';
-import { layout, scrollBy, scrolled, scrollingTop, scrollRange, timelineHeight } from './rows';
+import { layout, type Pane, paneAt, panes, timelineHeight } from './rows';
 import { rulerOrigin } from './ticks';
 
 const origin = computed(() => rulerOrigin(view.value).label);
@@ -93,9 +93,10 @@ function Notes() {
   );
 }
 
-function ScrollBar() {
+function ScrollBar({ of: pane, label }: { of: Pane; label: string }) {
   const element = useRef<HTMLDivElement>(null);
-  const [position, range] = [scrolled.value, scrollRange.value];
+  const [position, range] = [pane.scrolled.value, pane.range.value];
+  const [top, bottom] = [pane.top.value, pane.bottom.value];
   useLayoutEffect(() => {
     if (element.current) element.current.scrollTop = position;
   }, [position, range]);
@@ -104,15 +105,32 @@ function ScrollBar() {
       ref={element}
       class="timeline-scroll"
       tabIndex={range > 0 ? 0 : -1}
-      aria-label="Scroll the rows"
-      style={{ top: `${scrollingTop.value}px` }}
+      aria-label={label}
+      style={{ top: `${top}px`, height: `${Math.max(bottom - top, 0)}px` }}
       onScroll={({ currentTarget }) => {
-        if (Math.abs(currentTarget.scrollTop - scrolled.value) >= 1)
-          scrollTop.value = currentTarget.scrollTop;
+        if (Math.abs(currentTarget.scrollTop - pane.scrolled.value) >= 1)
+          pane.position.value = currentTarget.scrollTop;
       }}
     >
       <div style={{ height: `calc(100% + ${range}px)` }} />
     </div>
+  );
+}
+
+/** A scroll bar may not show until it is used, and a row that was pinned must not seem gone. */
+function MorePinned() {
+  const pane = panes.pinned;
+  const hidden = pane.range.value > 0 && layout.value.pinned.filter((row) => !pane.shows(row));
+  if (!hidden || !hidden[0]) return null;
+  const next = hidden.find(({ top }) => top > pane.scrolled.value) ?? hidden[0];
+  return (
+    <button
+      class="more-pinned"
+      style={{ top: `${pane.bottom.value}px` }}
+      onClick={() => (pane.position.value = next.top)}
+    >
+      {plural(hidden.length, 'more pinned row')}
+    </button>
   );
 }
 
@@ -121,7 +139,8 @@ export function Timeline() {
   const picture = useRef<HTMLDivElement>(null);
   const size = useSize(picture);
   useLayoutEffect(() => {
-    if (gutter.current) listenToWheel(gutter.current, () => ({ scroll: ({ y }) => scrollBy(y) }));
+    if (gutter.current)
+      listenToWheel(gutter.current, () => ({ scroll: ({ y }, at) => paneAt(at.y).scrollBy(y) }));
     return size.subscribe(({ width, height }) => {
       timelineWidth.value = width;
       timelineHeight.value = height;
@@ -140,7 +159,9 @@ export function Timeline() {
         <Canvas label="Zones over time" paint={paint} gestures={() => timelineGestures} />
         <Notes />
       </div>
-      <ScrollBar />
+      <MorePinned />
+      <ScrollBar of={panes.pinned} label="Scroll the pinned rows" />
+      <ScrollBar of={panes.scrolling} label="Scroll the rows" />
       <Hover />
     </section>
   );

@@ -3,7 +3,7 @@ import type { Id, Ns, Site, ZonePlace } from '../api/common';
 import type { SampleItem, ScheduleItem } from '../api/sampling';
 import type * as items from '../api/timeline';
 import type { Series } from '../api/trace';
-import { firstWhere } from '../base/numbers';
+import { clamp, firstWhere } from '../base/numbers';
 import type { Range } from '../base/time-window';
 import { frameSetId } from '../state/selection';
 import type { Point } from '../widgets/gestures';
@@ -22,9 +22,9 @@ export type Hit = Range &
     | { kind: 'sample'; track: Id; item: SampleItem }
     | { kind: 'spell'; track: Id; item: ScheduleItem }
     | { kind: 'core'; label: string; item: ScheduleItem }
-    | { kind: 'lock'; track: Id; lock: items.LockKind; item: items.LockItem }
+    | { kind: 'lock'; track: Id; lock: items.LockKind; item: items.LockItem; at: Ns }
     | { kind: 'point'; series: Series; label: string; item: items.PointItem }
-    | { kind: 'state'; item: items.StateItem }
+    | { kind: 'state'; owner: Id; item: items.StateItem }
   );
 
 /** How near the pointer must come to something thin. */
@@ -62,7 +62,18 @@ function hitTrack(scene: Scene, row: TrackRow, { x, y }: Point): Hit | undefined
   if (lock) {
     const spans = scene.dataAt(pictures.locks, track, time)?.get(lock.id);
     const item = scene.nearest(spans, x, REACH, extentOf);
-    return item && { kind: 'lock', track, lock, item, begin: item[0], end: item[1] };
+    if (!item) return undefined;
+    const [begin, end] = item;
+    // At its end the next wait or hold may have begun.
+    return {
+      kind: 'lock',
+      track,
+      lock,
+      item,
+      begin,
+      end,
+      at: clamp(time, begin, Math.max(end - 1, begin)),
+    };
   }
   const depth = Math.floor((inside - row.zonesTop) / DEPTH_HEIGHT);
   const zones = depth < row.depths ? scene.dataAt(pictures.zones, track, time) : undefined;
@@ -93,7 +104,8 @@ function hitState(scene: Scene, row: Row, x: number): Hit | undefined {
   const states = [...of(row.owner), ...of(row.id)];
   const crashes = states.filter((state) => state[2] === 'crash');
   const item = scene.nearest([...states, ...crashes], x, REACH, extentOf);
-  return item && { kind: 'state', item, begin: item[0], end: item[1] };
+  const owner = item && of(row.id).includes(item) ? row.id : row.owner;
+  return item && { kind: 'state', owner, item, begin: item[0], end: item[1] };
 }
 
 export function hitTest(scene: Scene, at: Point): Hit | undefined {

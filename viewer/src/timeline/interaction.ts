@@ -1,17 +1,17 @@
 /** What the pointer does on the timeline. */
 import { computed, signal } from '@preact/signals';
 import { FRAME_IS_STARTUP } from '../api/timeline';
-import { formatTime } from '../base/format';
 import { clamp } from '../base/numbers';
-import { chooseFrameSet, selectRange } from '../state/actions';
+import { chooseFrameSet, goToCrash, goToMessage, goToSample, selectRange } from '../state/actions';
 import { shownStack } from '../state/sampling';
 import * as selection from '../state/selection';
-import { traceEnd, trackName } from '../state/trace';
+import { traceEnd } from '../state/trace';
+import { dropTurns } from '../state/turns';
 import { jumpTo, pan, setFollowing, view, zoom, zoomTo } from '../state/view';
 import type { Drag, Gestures, Point } from '../widgets/gestures';
 import { type Hit, hitTest } from './hit';
 import { RULER_HEIGHT } from './layout';
-import { scrollBy } from './rows';
+import { paneAt } from './rows';
 import { Scene } from './scene';
 
 const EDGE_REACH = 5;
@@ -53,6 +53,7 @@ function dragRange(from: Point): Drag {
 }
 
 function select(hit: Hit | undefined): void {
+  dropTurns();
   selection.pointedTime.value = null;
   shownStack.value = null;
   if (hit?.kind === 'zone') {
@@ -62,28 +63,14 @@ function select(hit: Hit | undefined): void {
     const single = hit.item[2] === 1 && !(hit.item[4] & FRAME_IS_STARTUP);
     selectRange(hit, single ? hit.item[3] : null);
   } else if (hit?.kind === 'mark') {
-    selection.pointedTime.value = hit.begin;
-    if (hit.item[2] >= 0) selection.panel.value = 'messages';
+    const [time, , severity, , text, stack = 0] = hit.item;
+    goToMessage({ time, track: hit.track, text, stack });
+    if (severity >= 0) selection.panel.value = 'messages';
   } else if (hit?.kind === 'sample') {
-    selection.pointedTime.value = hit.begin;
-    shownStack.value = {
-      title: 'Sample',
-      facts: [
-        ['At', formatTime(hit.begin)],
-        ['Thread', trackName(hit.track)],
-      ],
-      stack: hit.item[2],
-    };
-  } else if (hit?.kind === 'state' && hit.item[5]) {
-    shownStack.value = {
-      title: 'Crash',
-      facts: [
-        ['At', formatTime(hit.begin)],
-        ['Signal', String(hit.item[3])],
-        ['Open zones', hit.item[4]],
-      ],
-      stack: hit.item[5],
-    };
+    goToSample(hit.begin, hit.track, hit.item[2]);
+  } else if (hit?.kind === 'state' && hit.item[2] === 'crash') {
+    const [time, , , signal, open_zones, stack = 0] = hit.item;
+    goToCrash({ time, track: hit.owner, signal, open_zones, stack });
   } else if (hit?.kind === 'time') selectRange(null);
   else selection.zone.value = null;
   if (hit && hit.kind !== 'time') setFollowing(false);
@@ -100,16 +87,16 @@ function zoomInto(hit: Hit | undefined, x: number): void {
 export const timelineGestures: Gestures = {
   hover: (at) => (pointer.value = at),
   zoom: (factor, { x }) => zoom(factor, x / timelineWidth.value),
-  scroll({ x, y }) {
+  scroll({ x, y }, at) {
     if (x !== 0) pan(x / timelineWidth.value);
-    scrollBy(y);
+    paneAt(at.y).scrollBy(y);
   },
   drag(from, other) {
     if (other || from.y < RULER_HEIGHT) return dragRange(from);
     return {
       move(_, by) {
         if (by.x !== 0) pan(-by.x / timelineWidth.value);
-        scrollBy(-by.y);
+        paneAt(from.y).scrollBy(-by.y);
       },
     };
   },

@@ -4,7 +4,7 @@ import type { Core } from '../api/sampling';
 import type { LockKind } from '../api/timeline';
 import type { Contents, FrameSet, Process, Series, Track } from '../api/trace';
 import { clamp } from '../base/numbers';
-import type { Arrangement } from '../state/arrangement';
+import { type Arrangement, matcherOf } from '../state/arrangement';
 
 export const RULER_HEIGHT = 24;
 export const FRAMES_HEIGHT = 20;
@@ -32,6 +32,8 @@ export interface TrackParts {
   /** How many are shown. */
   depths: number;
   locks: LockKind[];
+  /** Kinds that have no row. A line under the others counts them. */
+  moreLocks: number;
   /** From the row's top. */
   samplesTop: number;
   runningTop: number;
@@ -177,12 +179,9 @@ export function layOut(input: LayoutInput): Layout {
   const layout: Layout = { pinned: [], scrolling: [] };
   const [collapsedIds, pinnedIds] = [new Set(arrangement.collapsed), new Set(arrangement.pinned)];
   const chosenDepths = new Map(arrangement.depths);
-  const terms = arrangement.filter.toLowerCase().split(',');
-  const words = terms.map((term) => term.trim()).filter(Boolean);
-  const matchesLabel = (label: string) =>
-    words.length === 0 || words.some((word) => label.toLowerCase().includes(word));
+  const matchesLabel = matcherOf(arrangement.filter);
   const matches = (subject: Subject | Process) =>
-    words.length === 0 || matchesLabel(labelOf(subject));
+    !arrangement.filter || matchesLabel(labelOf(subject));
 
   const isRank = (subject: Subject | Process) => 'pid' in subject && subject.rank !== null;
   const crowded = contents.processes.filter(isRank).length > MOST_OPEN_RANKS;
@@ -199,7 +198,9 @@ export function layOut(input: LayoutInput): Layout {
   ): TrackParts & { height: number } {
     const wanted = collapsed ? fewest : (chosenDepths.get(track.id) ?? usualDepths);
     const depths = clamp(wanted, 1, Math.max(track.rows, 1));
-    const locks = collapsed ? [] : (input.lockRows.get(track.id) ?? []).slice(0, MOST_LOCK_ROWS);
+    const kinds = collapsed ? [] : (input.lockRows.get(track.id) ?? []);
+    const locks = kinds.slice(0, MOST_LOCK_ROWS);
+    const moreLocks = kinds.length - locks.length;
     const samplesTop = track.marks > 0 && !collapsed ? MARKS_HEIGHT : PADDING;
     const showsStrips = !collapsed || track.rows === 0;
     const runningTop = samplesTop + (showsStrips && track.samples > 0 ? SAMPLES_HEIGHT : 0);
@@ -209,12 +210,13 @@ export function layOut(input: LayoutInput): Layout {
       track.rows > 0
         ? zonesTop + depths * DEPTH_HEIGHT + peek
         : Math.max(zonesTop, samplesTop + DEPTH_HEIGHT);
-    const height = locksTop + locks.length * LOCK_HEIGHT + PADDING;
+    const height = locksTop + (locks.length + Math.sign(moreLocks)) * LOCK_HEIGHT + PADDING;
     return {
       kind: 'track',
       track,
       depths,
       locks,
+      moreLocks,
       samplesTop,
       runningTop,
       zonesTop,

@@ -3,7 +3,7 @@ import type { Id } from '../api/common';
 import { FRAME_IS_STARTUP } from '../api/timeline';
 import { formatCount, formatDuration } from '../base/format';
 import { bookmarks } from '../state/bookmarks';
-import { pointedTime, range } from '../state/selection';
+import { pointedRange, pointedTime, range } from '../state/selection';
 import { budgetLevel } from '../state/settings';
 import type { Pen } from '../widgets/pen';
 import { FRAMES_HEIGHT, RULER_HEIGHT } from './layout';
@@ -90,6 +90,9 @@ export function paintBookmarks(pen: Pen, scene: Scene): void {
 export function paintSelection(pen: Pen, scene: Scene): void {
   const { accent, canvas, text } = pen.palette;
   if (pointedTime.value !== null) pen.vertical(text, scene.x(pointedTime.value), 0, pen.height);
+  const pointed = pointedRange.value;
+  for (const time of pointed ? [pointed.begin, pointed.end] : [])
+    pen.vertical(text, scene.x(time), 0, pen.height);
   if (!range.value) return;
   const [left, right] = [scene.x(range.value.begin), scene.x(range.value.end)];
   if (right < 0 || left > pen.width) return;

@@ -2,7 +2,7 @@
 import type { PointItem } from '../api/timeline';
 import type { Series } from '../api/trace';
 import { hashText } from '../base/color';
-import { formatValue } from '../base/format';
+import { formatOnScale } from '../base/format';
 import { firstWhere } from '../base/numbers';
 import { traceEnd } from '../state/trace';
 import type { Pen } from '../widgets/pen';
@@ -88,8 +88,9 @@ export function paintSeries(pen: Pen, scene: Scene, row: Row, series: Series): v
   });
 
   if (row.collapsed || low > high) return;
+  const label = (value: number) => formatOnScale(value, high - low, series.format);
   pen.translucent(0.85, () => {
-    pen.tag(dim, canvas, formatValue(high, series.format), 6, top + 4);
-    if (high > low) pen.tag(dim, canvas, formatValue(low, series.format), 6, bottom - 5);
+    pen.tag(dim, canvas, label(high), 6, top + 4);
+    if (high > low) pen.tag(dim, canvas, label(low), 6, bottom - 5);
   });
 }

@@ -81,7 +81,11 @@ function paintDepth(pen: Pen, scene: Scene, row: TrackRow, depth: number, piece:
     if (begin > to) break;
     const left = scene.x(begin);
     const right = scene.x(end);
-    const standsOut = lit?.site === site && litHere && (!lit.inside || isInside(item, lit.inside));
+    const standsOut =
+      lit?.site === site &&
+      litHere &&
+      (!lit.inside || isInside(item, lit.inside)) &&
+      (lit.name === undefined || count > 1 || lit.name === zoneName(item, zones));
     if (right < drawnTo && !standsOut) continue;
     drawnTo = Math.max(right, left + 1);
 

@@ -1,9 +1,10 @@
 /** The layout of the open trace, and which of its rows are on screen and where. */
-import { computed, effect, signal } from '@preact/signals';
+import { computed, effect, type ReadonlySignal, type Signal, signal } from '@preact/signals';
 import { clamp, firstWhere } from '../base/numbers';
 import {
   arrange,
   arrangement,
+  pinnedScrollTop,
   rowToReveal,
   scrollTop,
   showDepths,
@@ -20,10 +21,18 @@ import {
   trackLabel,
   tracksById,
 } from '../state/trace';
-import { bottomOf, DEPTH_HEIGHT, FRAMES_HEIGHT, layOut, type Row, RULER_HEIGHT } from './layout';
+import {
+  bottomOf,
+  DEPTH_HEIGHT,
+  FRAMES_HEIGHT,
+  type Layout,
+  layOut,
+  type Row,
+  RULER_HEIGHT,
+} from './layout';
 import { lockRows } from './pictures';
 
-/** Pinned rows leave this share of the height to the others. */
+/** Pinned rows leave this share of the height to the others, and scroll if they need more. */
 const LEAST_SCROLLING = 0.25;
 
 export const timelineHeight = signal(0);
@@ -55,33 +64,64 @@ export interface Region {
 
 export const headHeight = computed(() => RULER_HEIGHT + (frameSetId.value ? FRAMES_HEIGHT : 0));
 
-export const scrollingTop = computed(() => {
+const scrollingTop = computed(() => {
   const room = Math.max(timelineHeight.value - headHeight.value, 0);
-  const pinned = Math.min(bottomOf(layout.value.pinned), room * (1 - LEAST_SCROLLING));
+  const others = Math.min(bottomOf(layout.value.scrolling), room * LEAST_SCROLLING);
+  const pinned = Math.min(bottomOf(layout.value.pinned), room - others);
   return headHeight.value + Math.round(pinned);
 });
 
-export const scrollRange = computed(() =>
-  Math.max(bottomOf(layout.value.scrolling) - (timelineHeight.value - scrollingTop.value), 0),
-);
+/** A part of the timeline's height that scrolls by itself. */
+export class Pane {
+  private readonly room = computed(() => this.bottom.value - this.top.value);
+  readonly range = computed(() => Math.max(bottomOf(layout.value[this.list]) - this.room.value, 0));
+  readonly scrolled = computed(() => Math.round(clamp(this.position.value, 0, this.range.value)));
 
-export const scrolled = computed(() => Math.round(clamp(scrollTop.value, 0, scrollRange.value)));
+  constructor(
+    private readonly list: keyof Layout,
+    readonly position: Signal<number>,
+    readonly top: ReadonlySignal<number>,
+    readonly bottom: ReadonlySignal<number>,
+  ) {}
 
-export function scrollBy(pixels: number): void {
-  scrollTop.value = clamp(scrolled.value + pixels, 0, scrollRange.value);
+  scrollBy(pixels: number): void {
+    this.position.value = clamp(this.scrolled.value + pixels, 0, this.range.value);
+  }
+
+  /** No further than it takes. */
+  scrollTo(top: number, bottom: number): void {
+    this.position.value = Math.max(
+      clamp(this.scrolled.value, bottom - this.room.value, top) || 0,
+      0,
+    );
+  }
+
+  /** Whether a line of the row, and so its name, is on screen. */
+  shows({ top, height }: Row): boolean {
+    const scroll = this.scrolled.value;
+    return top + height - scroll >= DEPTH_HEIGHT && scroll + this.room.value - top >= DEPTH_HEIGHT;
+  }
+
+  region(): Region {
+    const [rows, scroll] = [layout.value[this.list], this.scrolled.value];
+    const [top, bottom] = [this.top.value, this.bottom.value];
+    const first = firstWhere(rows, (row) => row.top + row.height > scroll);
+    const last = firstWhere(rows, (row) => row.top >= scroll + bottom - top);
+    const shown = rows.slice(first, last).map((row) => ({ ...row, top: row.top + top - scroll }));
+    return { top, bottom, rows: shown };
+  }
 }
 
-function region(rows: Row[], top: number, bottom: number, scroll: number): Region {
-  const first = firstWhere(rows, (row) => row.top + row.height > scroll);
-  const last = firstWhere(rows, (row) => row.top >= scroll + bottom - top);
-  const shown = rows.slice(first, last).map((row) => ({ ...row, top: row.top + top - scroll }));
-  return { top, bottom, rows: shown };
-}
+export const panes = {
+  pinned: new Pane('pinned', pinnedScrollTop, headHeight, scrollingTop),
+  scrolling: new Pane('scrolling', scrollTop, scrollingTop, timelineHeight),
+};
 
-export const regions = computed(() => [
-  region(layout.value.pinned, headHeight.value, scrollingTop.value, 0),
-  region(layout.value.scrolling, scrollingTop.value, timelineHeight.value, scrolled.value),
-]);
+/** The one that scrolls under a pointer at this height. */
+export const paneAt = (y: number): Pane =>
+  y < scrollingTop.value && panes.pinned.range.value > 0 ? panes.pinned : panes.scrolling;
+
+export const regions = computed(() => [panes.pinned.region(), panes.scrolling.region()]);
 
 export function rowAt(y: number): Row | undefined {
   const rows = regions.value.find(({ top, bottom }) => y >= top && y < bottom)?.rows;
@@ -107,12 +147,11 @@ function revealRow(id: number, depth: number): void {
   if (before?.kind === 'track' && depth >= before.depths) showDepths(id, depth + 2);
 
   const row = find();
-  if (!row || row.pinned) return;
+  if (!row) return;
   const top =
     row.top + (row.kind === 'track' && depth > 0 ? row.zonesTop + depth * DEPTH_HEIGHT : 0);
   const bottom = Math.min(top + 4 * DEPTH_HEIGHT, row.top + row.height);
-  const room = timelineHeight.value - scrollingTop.value;
-  scrollTop.value = Math.max(clamp(scrolled.value, bottom - room, top) || 0, 0);
+  panes[row.pinned ? 'pinned' : 'scrolling'].scrollTo(top, bottom);
 }
 
 effect(() => {

@@ -1,8 +1,9 @@
 /** The states of a question to the server: waiting with progress, failed, empty, and answered. */
 import type { ComponentChildren } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import { formatCount } from '../base/format';
 import type { Job } from '../net/client';
-import type { Asked } from './use-query';
+import { type Asked, Shown } from './use-query';
 
 /** Quicker answers than this show no sign of waiting. */
 const PATIENCE_MS = 300;
@@ -32,14 +33,26 @@ export function Empty({ title, children }: { title: string; children?: Component
   );
 }
 
+/** Under a list that shows only the first of its rows. Nothing if that is all of them. */
+export function More({ shown, of, children }: { shown: number; of: number; children: string }) {
+  return (
+    of > shown && (
+      <p class="more">
+        The first {formatCount(shown)} of {formatCount(of)}. {children}
+      </p>
+    )
+  );
+}
+
 interface Props<Data> {
   of: Asked<Data>;
   children: (data: Data) => ComponentChildren;
 }
 
 export function Answer<Data>({ of: asked, children }: Props<Data>) {
+  const shown = useContext(Shown);
   return (
-    <div class="answer" aria-busy={!asked.current || asked.job !== null}>
+    <div class="answer" aria-busy={shown && (!asked.current || asked.job !== null)}>
       {asked.failure !== null ? (
         <div class="empty" role="alert">
           <p>{asked.failure}</p>

@@ -1,12 +1,15 @@
 /** A virtualised table for any number of rows, usable by keyboard. */
+import type { Signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Sorting } from '../api/common';
 import { clamp } from '../base/numbers';
+import { foldColumns, type Track } from './fold';
 import { useSize } from './use-size';
 
-const ROW_HEIGHT = 22;
-const HEADER_HEIGHT = 24;
+const LINE_HEIGHT = 18;
+const ROW_PADDING = 4;
+const HEADER_PADDING = 6;
 /** Browsers cap an element's height. Past this, a pixel of scrolling stands for several. */
 const TALLEST = 8e6;
 
@@ -24,12 +27,8 @@ export const listed = <Row,>(rows: readonly Row[]): Rows<Row> => ({
   get: (index) => rows[index],
 });
 
-export interface Column<Row, Key extends string = never> {
+export interface Column<Row, Key extends string = never> extends Track {
   title: string;
-  /** In pixels. A column that grows has this as its least width. */
-  width: number;
-  /** By how much, in steps of about a word. */
-  grow?: number;
   numeric?: boolean;
   sort?: Key;
   hint?: string;
@@ -53,23 +52,34 @@ interface Props<Row, Key extends string> {
   tail?: boolean;
   /** A row to scroll to, whenever this changes. */
   reveal?: number;
+  /** Scroll sideways where the columns do not fit, since there may be any number of them. */
+  scrolls?: boolean;
+  /** Once this is set, the table takes the focus and clears it. */
+  wantsFocus?: Signal<boolean>;
 }
 
 export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
   const { rows, columns, sorting, onOpen, onPoint } = props;
   const element = useRef<HTMLDivElement>(null);
   const atEnd = useRef(false);
+  const opensOnArrival = useRef(false);
   const id = useId();
   const [scrolled, setScrolled] = useState(0);
   const [cursor, setCursor] = useState(-1);
 
-  const viewport = Math.max(useSize(element).value.height - HEADER_HEIGHT, 0);
-  const fullHeight = rows.length * ROW_HEIGHT;
+  // A hidden table has no size, and keeps the shape that it had.
+  const [measured, size] = [useSize(element).value, useRef({ width: Infinity, height: 0 })];
+  if (measured.width > 0) size.current = measured;
+  const fold = foldColumns(columns, props.scrolls ? Infinity : size.current.width);
+  const rowHeight = fold.lines * LINE_HEIGHT + ROW_PADDING;
+  const headerHeight = fold.lines * LINE_HEIGHT + HEADER_PADDING;
+  const viewport = Math.max(size.current.height - headerHeight, 0);
+  const fullHeight = rows.length * rowHeight;
   const height = Math.min(fullHeight, TALLEST);
   const stretch = fullHeight > height ? (fullHeight - viewport) / (height - viewport) : 1;
   const top = Math.min(scrolled * stretch, Math.max(fullHeight - viewport, 0));
-  const first = Math.floor(top / ROW_HEIGHT);
-  const last = Math.min(Math.ceil((top + viewport) / ROW_HEIGHT), rows.length);
+  const first = Math.floor(top / rowHeight);
+  const last = Math.min(Math.ceil((top + viewport) / rowHeight), rows.length);
 
   const scrollTo = (position: number) => {
     element.current?.scrollTo({ top: position / stretch });
@@ -87,13 +97,27 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
   useLayoutEffect(() => {
     const { reveal } = props;
     if (reveal !== undefined && (reveal < first || reveal >= last - 1))
-      scrollTo(reveal * ROW_HEIGHT - viewport / 2);
+      scrollTo(reveal * rowHeight - viewport / 2);
   }, [props.reveal, viewport > 0]);
   useLayoutEffect(() => () => onPoint?.(null), []);
+  const wantsFocus = props.wantsFocus?.value && measured.width > 0;
+  useLayoutEffect(() => {
+    if (!wantsFocus || !props.wantsFocus) return;
+    props.wantsFocus.value = false;
+    if (document.activeElement?.matches('dialog *, textarea, [type=text], [type=search]')) return;
+    element.current?.focus();
+    setCursor(first);
+  }, [wantsFocus]);
+  useLayoutEffect(() => {
+    const row = rows.get(cursor);
+    if (!opensOnArrival.current || row === undefined) return;
+    opensOnArrival.current = false;
+    onOpen?.(row);
+  });
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.target !== element.current || event.altKey || event.ctrlKey) return;
-    const page = Math.floor(viewport / ROW_HEIGHT);
+    const page = Math.floor(viewport / rowHeight);
     const moves: Record<string, number | undefined> = {
       ArrowDown: 1,
       ArrowUp: -1,
@@ -103,10 +127,11 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
       Home: -rows.length,
     };
     const [move, row] = [moves[event.key], rows.get(cursor)];
+    opensOnArrival.current = event.key === 'Enter' && row === undefined && cursor >= 0;
     if (move !== undefined) {
       const next = clamp(cursor + move, 0, rows.length - 1);
       setCursor(next);
-      scrollTo(clamp(top, (next + 1) * ROW_HEIGHT - viewport, next * ROW_HEIGHT));
+      scrollTo(clamp(top, (next + 1) * rowHeight - viewport, next * rowHeight));
     } else if (row !== undefined && event.key === 'Enter') onOpen?.(row);
     else if (row === undefined || !props.onKey?.(row, event.key)) return;
     event.preventDefault();
@@ -138,7 +163,7 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
         class={index === cursor ? 'cursor' : ''}
         aria-rowindex={index + 2}
         aria-selected={selected}
-        style={{ top: `${index * ROW_HEIGHT - top + top / stretch}px` }}
+        style={{ top: `${index * rowHeight - top + top / stretch}px` }}
         onPointerEnter={() => onPoint?.(row ?? null)}
         onClick={() => {
           setCursor(index);
@@ -154,22 +179,16 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
     );
   }
 
-  // Only the last column grows far, so that figures stay near their names on a wide screen.
-  const widths = columns.map(
-    ({ width, grow = 0 }, index) =>
-      `minmax(${width}px, ${width + grow * (index === columns.length - 1 ? 2000 : 80)}px)`,
-  );
-  const least = columns.reduce((sum, { width }) => sum + width, 0);
   return (
     <div
       ref={element}
-      class={onOpen ? 'table opens' : 'table'}
+      class={`table${onOpen ? ' opens' : ''}${fold.lines > 1 ? ' folded' : ''}`}
       role="grid"
       tabIndex={0}
       aria-label={props.label}
       aria-rowcount={rows.length + 1}
       aria-activedescendant={cursor >= first && cursor < last ? `${id}-${cursor}` : undefined}
-      style={{ '--columns': widths.join(' '), '--least': `${least}px` }}
+      style={{ '--columns': fold.template, '--least': `${fold.least}px`, '--lines': fold.lines }}
       onKeyDown={onKeyDown}
       onScroll={({ currentTarget: { scrollTop } }) => {
         atEnd.current = scrollTop > 0 && scrollTop >= height - viewport - 2;

@@ -1,5 +1,5 @@
 /** Small inputs. */
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { Icon } from './Icon';
 
 interface Props<Value> {
@@ -11,10 +11,14 @@ interface Props<Value> {
 /** Reports its text once typing pauses. */
 export function SearchBox({ label, value, onChange }: Props<string>) {
   const [text, setText] = useState(value);
-  useEffect(() => setText(value), [value]);
+  // The value that it reported itself may come back after more has been typed.
+  const reported = useRef(value);
   useEffect(() => {
-    if (text === value) return;
-    const timer = setTimeout(() => onChange(text), 120);
+    if (value !== reported.current) setText((reported.current = value));
+  }, [value]);
+  useEffect(() => {
+    if (text === reported.current) return;
+    const timer = setTimeout(() => onChange((reported.current = text)), 120);
     return () => clearTimeout(timer);
   }, [text]);
   return (
@@ -33,12 +37,16 @@ export function SearchBox({ label, value, onChange }: Props<string>) {
   );
 }
 
-/** Reports its text on Enter or on leaving, and is not disturbed by new values meanwhile. */
+/** Reports its text on Enter or on leaving, but not on Esc. New values do not disturb typing. */
 export function TextField(props: Props<string> & { placeholder?: string; disabled?: boolean }) {
   const [draft, setDraft] = useState<string | null>(null);
+  // Esc makes the field lose the focus before it is rendered again.
+  const typed = useRef<string | null>(null);
+  const type = (text: string | null) => setDraft((typed.current = text));
   const commit = () => {
-    if (draft !== null && draft !== props.value) props.onChange(draft);
-    setDraft(null);
+    const text = typed.current;
+    type(null);
+    if (text !== null && text !== props.value) props.onChange(text);
   };
   return (
     <input
@@ -48,10 +56,13 @@ export function TextField(props: Props<string> & { placeholder?: string; disable
       disabled={props.disabled}
       spellcheck={false}
       value={draft ?? props.value}
-      onInput={(event) => setDraft(event.currentTarget.value)}
+      onInput={(event) => type(event.currentTarget.value)}
       onBlur={commit}
       onClick={(event) => event.stopPropagation()}
-      onKeyDown={(event) => event.key === 'Enter' && commit()}
+      onKeyDown={({ key }) => {
+        if (key === 'Enter') commit();
+        else if (key === 'Escape') type(null);
+      }}
     />
   );
 }

@@ -13,7 +13,7 @@ export interface Drag {
 export interface Gestures {
   /** A factor above 1 zooms out. */
   zoom?: (factor: number, at: Point) => void;
-  scroll?: (by: Point) => void;
+  scroll?: (by: Point, at: Point) => void;
   /** `other` is set with Shift, or with a button other than the first. */
   drag?: (from: Point, other: boolean) => Drag;
   click?: (at: Point) => void;
@@ -37,15 +37,12 @@ export function listenToWheel(element: HTMLElement, gestures: () => Gestures): v
     event.preventDefault();
     const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 32;
     const [x, y] = [event.deltaX * unit, event.deltaY * unit];
+    const at = placeIn(element, event);
     // Some systems turn the wheel sideways while Shift is down.
-    if (event.shiftKey || !zoom) scroll?.({ x: 0, y: y || x });
-    else if (Math.abs(x) > Math.abs(y)) scroll?.({ x, y: 0 });
+    if (event.shiftKey || !zoom) scroll?.({ x: 0, y: y || x }, at);
+    else if (Math.abs(x) > Math.abs(y)) scroll?.({ x, y: 0 }, at);
     // A pinch on a trackpad arrives as small steps of the wheel with Ctrl.
-    else
-      zoom(
-        Math.exp(y * (event.ctrlKey && Math.abs(y) < 50 ? 0.01 : 0.0025)),
-        placeIn(element, event),
-      );
+    else zoom(Math.exp(y * (event.ctrlKey && Math.abs(y) < 50 ? 0.01 : 0.0025)), at);
   };
   element.addEventListener('wheel', onWheel, { passive: false });
 }

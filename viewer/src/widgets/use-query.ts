@@ -3,12 +3,24 @@
  * meanwhile. While the trace grows the question is repeated, at a pace that follows its cost.
  */
 import { effect } from '@preact/signals';
-import { useEffect, useState } from 'preact/hooks';
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
 import type { GetRoutes } from '../api/routes';
 import { encodeQuery, Job, type QueryOf, type ReplyOf } from '../net/client';
 import { generation, revision } from '../state/trace';
 
 const REFRESH_MS = 500;
+
+/** False within a part of the page that is hidden. It keeps its answers, and asks once it is shown. */
+export const Shown = createContext(true);
+
+interface Reply<Data> {
+  question: string;
+  /** Of a reply with data: which try it answered, and the trace's revision then. */
+  made?: { tries: number; revision: number };
+  data?: Data;
+  failure?: string;
+}
 
 export interface Asked<Data> {
   data: Data | undefined;
@@ -27,48 +39,52 @@ export function useJob<Data>(
   ask: (job: Job) => Promise<Data>,
   refresh = true,
 ): Asked<Data> {
+  const shown = useContext(Shown);
   const [tries, setTries] = useState(0);
   const question = key === null ? null : `${generation.value} ${key}`;
-  const [answer, setAnswer] = useState<{ question: string; data?: Data; failure?: string }>();
+  const [answer, setAnswer] = useState<Reply<Data>>();
   const [job, setJob] = useState<Job | null>(null);
 
   useEffect(() => {
-    if (question === null) return;
-    let running: Job;
+    if (question === null || !shown) return;
+    let running: Job | undefined;
     let timer = 0;
     let stopWatching: (() => void) | undefined;
+    const repeatAfter = (asked: number, rest: number) => {
+      if (!refresh) return;
+      stopWatching = effect(() => {
+        if (revision.value === asked || timer) return;
+        timer = window.setTimeout(() => {
+          stopWatching?.();
+          timer = 0;
+          run();
+        }, rest);
+      });
+    };
     const run = (): Job => {
-      const asked = revision.peek();
-      running = new Job();
-      const finish = (result: { data: Data } | { failure: string }) => {
+      const [made, job] = [{ tries, revision: revision.peek() }, new Job()];
+      const finish = (result: Omit<Reply<Data>, 'question'>) => {
         setAnswer({ question, ...result });
         setJob(null);
-        if (!refresh) return;
-        const rest = Math.max(REFRESH_MS, 4 * (performance.now() - running.startedAt));
-        stopWatching = effect(() => {
-          if (revision.value === asked || timer) return;
-          timer = window.setTimeout(() => {
-            stopWatching?.();
-            timer = 0;
-            run();
-          }, rest);
-        });
+        repeatAfter(made.revision, Math.max(REFRESH_MS, 4 * (performance.now() - job.startedAt)));
       };
-      running.watch(
-        ask(running),
-        (data) => finish({ data }),
+      job.watch(
+        ask(job),
+        (data) => finish({ data, made }),
         (failure) => finish({ failure }),
       );
-      return running;
+      return (running = job);
     };
-    setJob(run());
+    const made = answer?.question === question ? answer.made : undefined;
+    if (made?.tries === tries) repeatAfter(made.revision, 0);
+    else setJob(run());
     return () => {
-      running.cancel();
+      running?.cancel();
       clearTimeout(timer);
       stopWatching?.();
       setJob(null);
     };
-  }, [question, tries]);
+  }, [question, tries, shown]);
 
   const current = answer?.question === question;
   return {

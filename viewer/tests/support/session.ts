@@ -1,5 +1,5 @@
 /**
- * A folder and a Chromium for a file of tests. Whatever a test does, no tab may run injected script,
+ * A folder and a browser for a file of tests. Whatever a test does, no tab may run injected script,
  * break the content security policy, throw, or ask anything but its own server.
  */
 import { execFileSync } from 'node:child_process';
@@ -11,15 +11,17 @@ import { launchChromium } from './chromium';
 import { built, makeFolder, startServer } from './lapse';
 import { Viewer } from './viewer';
 
-export function useSession() {
+// The same engine, without the work of a window that nobody sees.
+const launchHeadlessShell = () => launchChromium('chromium-headless-shell');
+
+export function useSession(launch = launchHeadlessShell) {
   const folder = makeFolder();
   const stops: (() => Promise<void>)[] = [];
   const faults: string[] = [];
   let browser: Browser;
 
   beforeAll(async () => {
-    // The same engine, without the work of a window that nobody sees.
-    browser = await launchChromium('chromium-headless-shell');
+    browser = await launch();
   });
   afterEach(() => expect(faults.splice(0)).toEqual([]));
   afterAll(async () => {
@@ -34,6 +36,12 @@ export function useSession() {
     /** The trace that tests/server/fixture.h describes. */
     writeFixture(name: string, ...variant: ('far' | 'faster')[]): string {
       execFileSync(built('tests/server/write_fixture'), [join(folder, name), ...variant]);
+      return name;
+    },
+
+    /** The trace that tests/viewer/write_crowded.c describes. */
+    writeCrowded(name: string, ...variant: 'earlier'[]): string {
+      execFileSync(built('tests/viewer/write_crowded'), [join(folder, name), ...variant]);
       return name;
     },
 

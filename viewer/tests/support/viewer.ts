@@ -68,6 +68,12 @@ export class Viewer {
     await this.settled();
   }
 
+  /** The same in a page that has forgotten all that was done in it. */
+  async start(fragment = ''): Promise<void> {
+    await this.page.goto('about:blank');
+    await this.go(fragment);
+  }
+
   /** Shows a stretch of time. Returns a function that gives the x of a time in it. */
   async show(begin: number, span: number, more = ''): Promise<(time: number) => number> {
     await this.go(`view=${begin},0,${span}&${more}`);
@@ -86,6 +92,30 @@ export class Viewer {
 
   async openPanel(name: string): Promise<void> {
     await this.page.getByRole('tab', { name }).click();
+  }
+
+  async search(text: string): Promise<void> {
+    await this.page.keyboard.press('/');
+    await this.page.getByRole('combobox', { name: 'Zone, function or file' }).fill(text);
+    await this.page.keyboard.press('Enter');
+  }
+
+  async limitToSelection(): Promise<void> {
+    await this.page.getByRole('checkbox', { name: 'Limit to selection' }).check();
+  }
+
+  async clickRow(table: string, text: string): Promise<void> {
+    await this.grid(table).getByRole('row', { name: text }).first().click();
+  }
+
+  async expectPanel(facts: Record<string, unknown>) {
+    await expect.poll(() => factsOf(this.panel)).toMatchObject(facts);
+  }
+
+  async expectInUrl(field: string, value: string | null) {
+    const read = async () =>
+      new URLSearchParams(await this.page.evaluate(() => location.hash.slice(1)));
+    await expect.poll(async () => (await read()).get(field)).toBe(value);
   }
 
   /** It is inside the depth whether or not the row has a strip of marks above its zones. */
