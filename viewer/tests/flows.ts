@@ -40,7 +40,7 @@ export function testMainFlows(session: ReturnType<typeof useSession>): void {
   });
 
   test('the timeline is drawn, tells, zooms and selects', async () => {
-    await viewer.start();
+    await viewer.page.goto('about:blank');
     const x = await viewer.show(F3, 16 * MS);
     const spot: [number, number] = [
       Math.round(x(F3 + 3900 * US)),
