@@ -137,6 +137,10 @@ static void describe_sampling(lp_sampler *sampler, const char *why, int timer_er
     else if (timer_error)
         snprintf(text, LP_METHOD_TEXT_SIZE, "missing, because %s, and the timer cannot start (%s)",
                  why, strerror(timer_error));
+    else if (!why[0] && sampler->wish.unwinds)
+        snprintf(text, LP_METHOD_TEXT_SIZE,
+                 "perf events at %u Hz with DWARF unwinding of %u KiB of stack",
+                 (unsigned)sampler->wish.rate, (unsigned)lp_os_perf_copy_size(sampler->perf) >> 10);
     else
         snprintf(text, LP_METHOD_TEXT_SIZE, "%s at %u Hz with %s%s%s",
                  why[0] ? "a timer" : "perf events", (unsigned)sampler->wish.rate,
@@ -378,6 +382,7 @@ void lp_sampler_destroy(lp_sampler *sampler) {
     lp_forget_other_names(sampler);
     lp_code_files_free(&sampler->files);
     lp_map_free(&sampler->queued_births);
+    lp_map_free(&sampler->timer_threads);
     lp_map_free(&sampler->processes);
     lp_map_free(&sampler->threads);
     lp_map_free(&sampler->outer_processes);

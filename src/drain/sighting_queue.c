@@ -36,6 +36,9 @@ void lp_enqueue_sighting(void *context, const lp_sighting *sighting) {
                            : lp_find_outer_id(sampler, sighting->process, sighting->thread);
     if (outer.kind == LP_SAW_BIRTH)
         lp_map_insert(&sampler->queued_births, outer.process);
+    /* Its first switch comes before its name. */
+    if (outer.kind == LP_SAW_NAME && strcmp((const char *)outer.bytes, LP_TIMER_THREAD_NAME) == 0)
+        lp_map_insert(&sampler->timer_threads, outer.thread);
     if (outer.kind == LP_SAW_INNER_ID)
         lp_note_inner_id(sampler, outer.process, outer.thread, (uint32_t)outer.number);
     else if (!is_switch_of_stranger(sampler, &outer))

@@ -68,6 +68,7 @@ static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_subject_proc
         const lp_copied_stack *copy = (const lp_copied_stack *)sample->bytes;
         lp_thread_copy thread = copy->thread;
         thread.stack = copy->bytes;
+        thread.chain = copy->chain;
         survey_code_if_due(sampler, process, thread.pc, sample);
         count = lp_code_map_unwind(process->code, &thread, addresses, LP_SAMPLE_DEPTH);
     } else {
@@ -115,7 +116,7 @@ static const char *name_of_other(lp_sampler *sampler, uint32_t os_id) {
 /* With privilege, the switches of every thread on the machine come here. */
 static void take_seen_switch(lp_sampler *sampler, const lp_sighting *sighting) {
     lp_subject_thread *thread = lp_find_subject_thread(sampler, sighting->thread);
-    if (!thread)
+    if (!thread || lp_map_find(&sampler->timer_threads, sighting->thread))
         return;
     lp_update_subject(sampler, thread->process, sighting->time);
     bool is_out = sighting->kind == LP_SAW_SWITCH_OUT;
@@ -170,6 +171,7 @@ static void take_birth(lp_sampler *sampler, const lp_sighting *birth) {
 static void take_death(lp_sampler *sampler, const lp_sighting *death) {
     lp_subject_thread *thread = lp_find_subject_thread(sampler, death->thread);
     lp_forget_inner_id(sampler, death->thread);
+    lp_map_remove(&sampler->timer_threads, death->thread);
     if (!thread)
         return;
     lp_subject_process *process = thread->process;

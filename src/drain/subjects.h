@@ -87,6 +87,7 @@ struct lp_sampler {
     size_t queue_count, queue_capacity;
     uint64_t next_serial;
     lp_map queued_births; /* the processes that have one in the queue */
+    lp_map timer_threads; /* those of its agents, whose switches are left out */
     int64_t read_at, busy_since, next_sweep;
 
     lp_code_files files;

@@ -66,7 +66,8 @@ static inline lp_sighting lp_new_sighting(lp_sighting_kind kind, uint32_t proces
 }
 
 typedef struct lp_copied_stack {
-    lp_thread_copy thread; /* but for its `stack`, which is here: */
+    lp_thread_copy thread; /* but for its `chain` and `stack`, which are here: */
+    uint64_t chain[LP_SAMPLE_DEPTH];
     uint8_t bytes[LP_COPIED_STACK_BYTES];
 } lp_copied_stack;
 
@@ -115,6 +116,8 @@ int lp_os_perf_try(const lp_sampling_plan *plan);
 int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program);
 /* Whether it has the privilege to see what ran instead. */
 bool lp_os_perf_sees_others(const lp_os_perf *perf);
+/* How many bytes of each stack it copies, which depends on the memory that it could lock. */
+uint32_t lp_os_perf_copy_size(const lp_os_perf *perf);
 /* True if it should be called again soon, lest the kernel drop something. A birth from before the
  * call is reported ahead of that thread's switches. */
 bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink);
@@ -133,6 +136,7 @@ enum {
     LP_TIMER_ADDRESS_SIZE = 64
 };
 
+#define LP_TIMER_THREAD_NAME "lapse-timer"
 /* Names the board to the agent that `lapse record` preloads. */
 #define LP_TIMER_VARIABLE "LAPSE_TIMER_BOARD"
 

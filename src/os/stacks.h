@@ -88,6 +88,9 @@ typedef struct lp_thread_copy {
     uint64_t known;                   /* a bit for each; the stack pointer's must be set */
     const void *stack;                /* from the stack pointer up */
     size_t stack_size;
+    /* The return addresses that its frame pointers led to, also beyond that copy of the stack. */
+    const uint64_t *chain;
+    size_t chain_length;
 } lp_thread_copy;
 
 /* What says how to get from each of a module's instructions to its caller. */

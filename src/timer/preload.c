@@ -49,5 +49,8 @@ __attribute__((visibility("default"))) int unshare(int flags) {
 }
 
 __attribute__((visibility("default"))) int setns(int fd, int nstype) {
-    return call_without_agent(SYS_setns, fd, nstype);
+    const int of_one_thread =
+        CLONE_NEWCGROUP | CLONE_NEWIPC | CLONE_NEWNET | CLONE_NEWPID | CLONE_NEWUTS;
+    return !nstype || nstype & ~of_one_thread ? call_without_agent(SYS_setns, fd, nstype)
+                                              : (int)syscall(SYS_setns, fd, nstype);
 }

@@ -125,7 +125,7 @@ TEST(a_damaged_table_gives_at_worst_a_wrong_stack) {
         for (size_t i = 0; i <= table->size / 20000; i++, draws++)
             bytes[lp_hash_number(2, draws) % table->size] = (uint8_t)lp_hash_number(3, draws);
         table->key++;
-        lp_thread_copy copy = {stack[0], {0}, UINT64_MAX, stack, sizeof stack};
+        lp_thread_copy copy = {stack[0], {0}, UINT64_MAX, stack, sizeof stack, stack, 64};
         for (size_t i = 0; i < LP_REGISTERS; i++)
             copy.registers[i] = 4096;
         size_t count = lp_os_unwind_copy(&copy, the_table, table, addresses, MOST);

@@ -58,7 +58,7 @@ static long kernel_setting(const char *name, long otherwise) {
 }
 
 /* The kernel copies only what the stack has, but a sample takes the whole size in its ring. */
-static uint32_t size_of_copies(const lp_os_perf *perf) {
+uint32_t lp_os_perf_copy_size(const lp_os_perf *perf) {
     uint64_t lasting =
         perf->largest_ring / (uint64_t)LP_MAX(LP_PERF_RING_NS / perf->plan.period_ns, 1);
     uint64_t least = LP_MIN(perf->largest_ring / 32, (size_t)LP_PERF_USUAL_COPY_BYTES);
@@ -69,12 +69,11 @@ static void ask_for_samples(const lp_os_perf *perf, struct perf_event_attr *attr
     const lp_sampling_plan *plan = &perf->plan;
     attributes->config = PERF_COUNT_SW_CPU_CLOCK;
     attributes->sample_period = (uint64_t)plan->period_ns;
+    attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
     if (plan->unwinds) {
         attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attributes->sample_regs_user = LP_PERF_REGISTERS;
-        attributes->sample_stack_user = size_of_copies(perf);
-    } else {
-        attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
+        attributes->sample_stack_user = lp_os_perf_copy_size(perf);
     }
 }
 

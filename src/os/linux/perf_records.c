@@ -33,7 +33,7 @@ static bool take_text(const lp_perf_words *words, lp_sighting *sighting) {
 }
 
 /* A mark that says "user space" comes first. */
-static bool take_call_chain(lp_perf_words *words, lp_sighting *sighting) {
+static void take_call_chain(lp_perf_words *words, lp_sighting *sighting) {
     uint64_t count = next_word(words);
     count = LP_MIN(count, words_left(words));
     for (; count && *words->at >= (uint64_t)PERF_CONTEXT_MAX; count--)
@@ -41,7 +41,7 @@ static bool take_call_chain(lp_perf_words *words, lp_sighting *sighting) {
     sighting->kind = LP_SAW_FRAME_CHAIN;
     sighting->bytes = words->at;
     sighting->size = (size_t)LP_MIN(count, (uint64_t)LP_SAMPLE_DEPTH) * sizeof(uint64_t);
-    return true;
+    words->at += count;
 }
 
 /* They come in the order of asm/perf_regs.h. */
@@ -61,9 +61,13 @@ static void take_registers(lp_perf_words *words, lp_thread_copy *thread) {
 #endif
 }
 
+/* The sighting has the call chain so far. */
 static bool take_copied_stack(lp_perf_words *words, lp_copied_stack *stack, lp_sighting *sighting) {
     if (next_word(words) == PERF_SAMPLE_REGS_ABI_NONE)
         return false;
+    stack->thread.chain_length = LP_MAX(sighting->size / sizeof(uint64_t), (size_t)1) - 1;
+    memcpy(stack->chain, (const uint64_t *)sighting->bytes + 1,
+           stack->thread.chain_length * sizeof(uint64_t));
     take_registers(words, &stack->thread);
     uint64_t room = next_word(words) / sizeof(uint64_t);
     size_t size = room && room < words_left(words)
@@ -116,8 +120,8 @@ static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
     switch (header->type) {
     case PERF_RECORD_SAMPLE:
         sighting->number = (uint64_t)perf->plan.period_ns;
-        return perf->plan.unwinds ? take_copied_stack(words, &perf->stack, sighting)
-                                  : take_call_chain(words, sighting);
+        take_call_chain(words, sighting);
+        return !perf->plan.unwinds || take_copied_stack(words, &perf->stack, sighting);
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         return take_switch(header, words, sighting);

@@ -6,8 +6,6 @@
 #include "linux.h"
 #include "namespaces.h"
 
-#define LP_TIMER_THREAD_NAME "lapse-timer"
-
 typedef void lp_thread_visitor(void *context, uint32_t process, uint32_t thread);
 
 /* False if the process is gone. */

@@ -325,6 +325,52 @@ bool lp_unwinding_is_in_stub(const lp_unwinding *unwinding, lp_os_table_finder *
     return true;
 }
 
+/* Code without a table is taken to. On ARM the CFA goes by the stack pointer all the same. */
+static bool unwind_keeps_frame_pointer(uint64_t address, lp_os_table_finder *find, void *context) {
+    uint64_t bias = 0;
+    const lp_os_unwind_table *table = find(context, address, &bias);
+    lp_cfi_row row;
+    if (!table || !lp_cfi_find_row(table, address - bias, &row))
+        return true;
+#ifdef __x86_64__
+    if (row.cfa.way != LP_CFI_IS_REGISTER || row.cfa.number != LP_FRAME_POINTER)
+        return false;
+#endif
+    return row.rules[0].way == LP_CFI_AT_OFFSET && row.rules[1].way == LP_CFI_AT_OFFSET &&
+           (uint64_t)row.rules[0].offset - (uint64_t)row.rules[1].offset == 8;
+}
+
+/* Where the chain leaves the copy, if the walk has stopped at that very frame; else its end. */
+static size_t unwind_place_in_chain(lp_unwinding *stopped, const lp_thread_copy *thread) {
+    uint64_t record = thread->registers[LP_FRAME_POINTER], wanted, unused;
+    size_t place = 0;
+    while (place < thread->chain_length && unwind_read(stopped, record + 8, &unused) &&
+           unwind_read(stopped, record, &record))
+        place++;
+    return unwind_register(stopped, LP_FRAME_POINTER, &wanted) && wanted == record &&
+                   record >= stopped->thread.registers[LP_STACK_POINTER]
+               ? place
+               : thread->chain_length;
+}
+
+/* Goes on beyond the copy, for as long as each function keeps a frame pointer. */
+static size_t unwind_by_chain(lp_unwinding *stopped, const lp_thread_copy *thread,
+                              lp_os_table_finder *find, void *context, uint64_t *addresses,
+                              size_t most) {
+    uint64_t address = lp_unwinding_address(stopped), bias = 0;
+    size_t count = 0;
+    for (size_t place = unwind_place_in_chain(stopped, thread);
+         place < thread->chain_length && count < most && !stopped->is_whole &&
+         unwind_keeps_frame_pointer(address, find, context);
+         place++) {
+        addresses[count++] = thread->chain[place];
+        address = thread->chain[place] - 1;
+        const lp_os_unwind_table *table = find(context, address, &bias);
+        stopped->is_whole = table && lp_os_is_outermost(table, address - bias);
+    }
+    return count;
+}
+
 size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,
                          uint64_t *addresses, size_t most) {
     lp_unwinding unwinding = {
@@ -338,6 +384,8 @@ size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find,
                       ? lp_unwind_call(&unwinding)
                       : unwind_by_finder(&unwinding, find, context);
     }
+    count +=
+        unwind_by_chain(&unwinding, thread, find, context, addresses + count, most - 1 - count);
     if (!unwinding.is_whole)
         addresses[count++] = LP_CUT_RETURN_ADDRESS;
     return count;

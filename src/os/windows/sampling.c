@@ -66,6 +66,11 @@ bool lp_os_perf_sees_others(const lp_os_perf *perf) {
     return false;
 }
 
+uint32_t lp_os_perf_copy_size(const lp_os_perf *perf) {
+    (void)perf;
+    return 0;
+}
+
 bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink) {
     (void)perf, (void)sink;
     return false;
