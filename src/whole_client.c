@@ -16,6 +16,7 @@
 #define LAPSE_API LAPSE_C_LINKAGE __attribute__((weak, visibility("default")))
 #endif
 
+#include "format/allocation.c"
 #include "format/block.c"
 #include "format/bytes.c"
 #include "format/catalog.c"
@@ -50,6 +51,7 @@
 #include "format/zone_unpacker.c"
 
 #include "drain/catalog.c"
+#include "drain/chain.c"
 #include "drain/code_files.c"
 #include "drain/code_map.c"
 #include "drain/connection.c"
@@ -58,6 +60,7 @@
 #include "drain/discards.c"
 #include "drain/drain.c"
 #include "drain/entries.c"
+#include "drain/faults.c"
 #include "drain/feed.c"
 #include "drain/file_output.c"
 #include "drain/flight.c"
@@ -86,13 +89,18 @@
 
 #include "client/buffers.c"
 #include "client/control.c"
+#include "client/copies.c"
+#include "client/crashes.c"
 #include "client/definitions.c"
 #include "client/driver.c"
 #include "client/events.c"
 #include "client/frames.c"
+#include "client/heap.c"
 #include "client/hosting.c"
-#include "client/layers.c"
 #include "client/live.c"
+#include "client/lock.c"
+#include "client/mailbox.c"
+#include "client/mapping.c"
 #include "client/notes.c"
 #include "client/output.c"
 #include "client/parameters.c"
@@ -123,6 +131,7 @@
 #include "os/linux/cfi.c"
 #include "os/linux/files.c"
 #include "os/linux/folders.c"
+#include "os/linux/memory.c"
 #include "os/linux/modules.c"
 #include "os/linux/namespaces.c"
 #include "os/linux/perf_events.c"

@@ -2,7 +2,8 @@
  *
  * Functions that return int give 0 on success and otherwise an errno value, unless they ask a
  * question. Only those that say so are safe in signal handlers. Those that wait for a file give
- * EDEADLK in a handler that has interrupted one of them. */
+ * EPIPE once the recording has made no progress for 5 s. No call of Lapse is a cancellation point.
+ */
 #ifndef LAPSE_CONTROL_H
 #define LAPSE_CONTROL_H
 

@@ -40,6 +40,8 @@ typedef struct lapse_client {
     void (*resume)(void);
     int (*is_recording)(void);
     int (*flush)(void);
+
+    const void *detail; /* for other copies of the client, which pass their calls to the first */
 } lapse_client;
 
 #endif

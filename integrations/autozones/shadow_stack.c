@@ -1,5 +1,6 @@
 #include "shadow_stack.h"
 
+#include "os/thread_local.h"
 #include "quiet.h"
 
 #include <sys/auxv.h>
@@ -8,7 +9,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-__thread lp_shadow_stack *lp_this_shadow_stack __attribute__((tls_model("initial-exec")));
+__attribute__((used)) __thread lp_shadow_stack *lp_own_shadow_stack;
+
+#ifdef __x86_64__
+intptr_t lp_shadow_stack_offset;
+
+__attribute__((noinline)) intptr_t lp_locate_shadow_stack(void) {
+    LP_LOCATE_THREAD_LOCAL(lp_own_shadow_stack, lp_shadow_stack_offset);
+}
+#endif
 
 static pthread_once_t exit_key_once = PTHREAD_ONCE_INIT;
 static pthread_key_t exit_key;
@@ -30,8 +39,15 @@ static void create_exit_key(void) {
     has_exit_key = pthread_key_create(&exit_key, free_at_thread_exit) == 0;
 }
 
+/* The module may be a plug-in that is being unloaded. */
+__attribute__((destructor(101))) static void delete_exit_key(void) {
+    if (has_exit_key)
+        pthread_key_delete(exit_key);
+    has_exit_key = false;
+}
+
 /* pthread_getattr_np would tell, but it calls malloc. The main thread's stack grows down from the
- * kernel's start-up data; that of any other from its thread-local variables. */
+ * kernel's start-up data; that of any other from its descriptor. */
 static lp_address_range find_own_stack(void) {
     if (syscall(SYS_gettid) == getpid()) {
         uintptr_t size = (uintptr_t)1 << 30;
@@ -40,7 +56,7 @@ static lp_address_range find_own_stack(void) {
             size = limit.rlim_cur;
         return (lp_address_range){(getauxval(AT_RANDOM) & -sizeof size) - size, size};
     }
-    uintptr_t end = (uintptr_t)&lp_this_shadow_stack;
+    uintptr_t end = (uintptr_t)pthread_self();
     lp_address_range mapping = lp_find_mapping(end, NULL, 0);
     return (lp_address_range){mapping.start, mapping.size ? end - mapping.start : 0};
 }

@@ -41,8 +41,17 @@ typedef struct lp_shadow_stack {
 /* In place of a thread's shadow stack: its hooks do nothing. */
 #define LP_HOOKS_CLOSED ((lp_shadow_stack *)1)
 
-extern __thread lp_shadow_stack *lp_this_shadow_stack
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+/* lapse/detail/self.h says why it is reached like this. */
+#ifdef __x86_64__
+extern __attribute__((visibility("hidden"))) intptr_t lp_shadow_stack_offset;
+LAPSE_DETAIL_COLD intptr_t lp_locate_shadow_stack(void);
+#define lp_this_shadow_stack                                                 \
+    (*(lp_shadow_stack **)lapse_detail_thread_local(&lp_shadow_stack_offset, \
+                                                    lp_locate_shadow_stack))
+#else
+extern __attribute__((visibility("hidden"))) __thread lp_shadow_stack *lp_own_shadow_stack;
+#define lp_this_shadow_stack lp_own_shadow_stack
+#endif
 
 static inline bool lp_is_shadow_stack(const lp_shadow_stack *stack) {
     return (uintptr_t)stack > (uintptr_t)LP_HOOKS_CLOSED;

@@ -2,26 +2,32 @@
  *
  * The only party that can race with a thread here is its own signal handler, and no step needs to
  * keep that out. A reservation is one add to the cursor. Exactly one reservation is the first not
- * to fit, and that one closes the buffer. Exactly one compare-and-swap replaces a spent cursor, and
- * its winner links the old buffer to the new. The drain waits at whatever is not yet written. */
+ * to fit, and that one closes the buffer. Exactly one compare-and-swap links it to the next, and
+ * whoever then finds the cursor spent follows the link. So a handler that jumps away leaves at
+ * worst some words unwritten, which the drain passes over, or one chunk unused. */
 #include "write.h"
 
 static uint64_t cursor_at_start(uint32_t start, uint32_t generation) {
     return lp_cursor_at(start, lp_buffer_end(start), generation);
 }
 
-uint64_t lp_first_cursor(uint32_t slot, uint32_t times_claimed) {
-    return cursor_at_start(lp_own_buffer_start(slot, 0), lp_first_generation(slot, times_claimed));
+static uint64_t *link_at_cursor(const lp_thread *thread, uint64_t cursor) {
+    return thread->hot.pool + lp_cursor_end(cursor) + 1;
 }
 
-/* Generations come round again, and the tokens of zones that are still open must not. */
-static uint32_t next_generation(const lp_thread *thread, uint64_t cursor) {
-    uint32_t next = lp_cursor_generation(cursor), tries = 0;
-    do
-        next = (next + 1) % LP_GENERATIONS;
-    while (LP_PEEK(&thread->held_generations[next / 64]) >> next % 64 & 1 &&
-           ++tries < LP_GENERATIONS);
-    return next;
+/* Threads whose tokens have the same owner start far apart, and so do those that follow each other
+ * in a slot, so that their tokens differ even if they do the same work. */
+static uint32_t first_generation(uint32_t slot, uint32_t times_claimed) {
+    return (slot % 128 * 129 + slot / 128 * 16 + times_claimed % 8 * 2) % LP_GENERATIONS;
+}
+
+void lp_start_first_buffer(lp_thread *thread) {
+    const uint32_t slot = thread->slot_number,
+                   generation = first_generation(slot, ++thread->slot->times_claimed);
+    uint64_t cursor = cursor_at_start(lp_own_buffer_start(slot, 0), generation);
+    LP_POKE(&thread->hot.cursor, cursor);
+    LP_POKE(link_at_cursor(thread, cursor), lp_open_link(slot, generation));
+    thread->unrecorded_tokens = generation << (LAPSE_DETAIL_SLOT_BITS - LP_GENERATION_BITS);
 }
 
 /* Each release here pairs with the acquire by which the drain reads a word. */
@@ -34,54 +40,114 @@ void lapse_detail_give_back(uint64_t cursor, uint32_t words) {
                         : lp_entry_header(LP_ENTRY_BUFFER_END, 1));
 }
 
-static uint32_t take_own_buffer(lp_thread *thread, uint32_t which) {
-    /* Pairs with the exchange in the drain's recycle_buffer, which comes after its zeroing. */
-    if (LP_PEEK(&thread->own_buffer_busy[which]) || LP_EXCHANGE(&thread->own_buffer_busy[which], 1))
+/* For the buffer after the one that the cursor `old` is in. Generations come round again, and the
+ * tokens of zones that are still open must not. */
+static uint64_t link_after(const lp_thread *thread, uint64_t old) {
+    uint32_t next = lp_cursor_generation(old), tries = 0;
+    do
+        next = (next + 1) % LP_GENERATIONS;
+    while (LP_PEEK(&thread->slot->held_generations[next / 64]) >> next % 64 & 1 &&
+           ++tries < LP_GENERATIONS);
+    return lp_open_link(thread->slot_number, next);
+}
+
+/* These take a buffer to follow that one, and return its start or 0. */
+
+/* Any buffer that the drain has yet to read leads on to another, or is the thread's present one. */
+static uint32_t take_own_buffer(lp_thread *thread, uint64_t old, uint32_t which) {
+    uint32_t start = lp_own_buffer_start(thread->slot_number, which);
+    uint64_t *place = lp_buffer_link(lp_pool_of(thread), start);
+    uint64_t link = LP_ACQUIRE(place); /* pairs with the release in the drain's recycle_buffer */
+    if ((uint32_t)link || lp_buffer_end(start) == lp_cursor_end(old) ||
+        lp_cursor_generation(LP_PEEK(&thread->hot.cursor)) != lp_cursor_generation(old))
         return 0;
-    return lp_own_buffer_start(lp_pool_slot_of(lp_pool_of(thread), thread), which);
+    return LP_REPLACE(place, &link, link_after(thread, old)) ? start : 0;
 }
 
 /* A slow thread thus never holds a chunk. */
-static uint32_t take_small_buffer(lp_thread *thread) {
-    uint32_t start = take_own_buffer(thread, 0);
-    return start ? start : take_own_buffer(thread, 1);
+static uint32_t take_small_buffer(lp_thread *thread, uint64_t old) {
+    uint32_t start = take_own_buffer(thread, old, 0);
+    return start ? start : take_own_buffer(thread, old, 1);
 }
 
-static uint32_t take_buffer(lp_thread *thread) {
-    uint32_t start = take_small_buffer(thread);
-    return start ? start : lp_pool_take_chunk(lp_pool_of(thread));
+static uint32_t take_new_chunk(lp_pool *pool) {
+    uint32_t touched = LP_LOAD(&pool->chunks_touched);
+    while (touched < pool->chunk_count &&
+           lp_commit(LP_PART_CHUNKS, lp_pool_size(touched + 1) - LP_CHUNKS_AT))
+        if (LP_REPLACE(&pool->chunks_touched, &touched, touched + 1))
+            return (uint32_t)(lp_pool_size(touched) / sizeof(uint64_t));
+    return 0;
 }
 
-static void install_buffer(lp_thread *thread, uint32_t start) {
+static uint32_t take_buffer(lp_thread *thread, uint64_t old) {
+    lp_pool *pool = lp_pool_of(thread);
+    uint32_t start = take_small_buffer(thread, old);
+    if (start)
+        return start;
+    if ((start = lp_pool_take_chunk(pool)) != 0 || (start = take_new_chunk(pool)) != 0)
+        LP_POKE(lp_buffer_link(pool, start), link_after(thread, old));
+    else if (LP_PEEK(&thread->slot->lacks_a_buffer))
+        start = take_own_buffer(thread, old, LP_SPARE_BUFFER);
+    return start;
+}
+
+/* False if the cursor is still spent. The drain leaves a buffer as it is until something is written
+ * to the next, so the link holds for as long as the cursor is unchanged. */
+static bool follow_link(lp_thread *thread) {
     uint64_t cursor = LP_PEEK(&thread->hot.cursor);
     while (lp_words_left(cursor) < 0) {
-        uint32_t generation = next_generation(thread, cursor);
-        if (LP_REPLACE(&thread->hot.cursor, &cursor, cursor_at_start(start, generation))) {
-            LP_RELEASE(thread->hot.pool + lp_cursor_end(cursor) + 1,
-                       (uint64_t)generation << 32 | start);
+        uint32_t start = (uint32_t)LP_PEEK(link_at_cursor(thread, cursor));
+        if (!start)
+            return false;
+        uint64_t link = LP_PEEK(lp_buffer_link(lp_pool_of(thread), start));
+        if (LP_REPLACE(&thread->hot.cursor, &cursor,
+                       cursor_at_start(start, lp_link_generation(link)))) {
             /* What lies before the lines that the writes fetch ahead. */
             for (uint32_t word = 0; word < LAPSE_DETAIL_WORDS_AHEAD; word += 8)
                 __builtin_prefetch(thread->hot.pool + start + word, 1);
-            return;
+            break;
         }
     }
-    /* A signal handler got there first. */
-    if (lp_is_chunk(start))
+    return true;
+}
+
+/* The swap fails if a signal handler got there first. It pairs with the drain's acquire of a link.
+ */
+static void install_buffer(lp_thread *thread, uint64_t old, uint32_t start) {
+    uint64_t open = lp_open_link(thread->slot_number, lp_cursor_generation(old));
+    if (!LP_REPLACE(link_at_cursor(thread, old), &open, open | start) && lp_is_chunk(start))
         lp_pool_return_chunk(lp_pool_of(thread), start);
-    else
-        LP_EXCHANGE(&thread->own_buffer_busy[lp_own_buffer_at(start)], 0);
+    follow_link(thread);
 }
 
-static void switch_early(lp_thread *thread, uint32_t start) {
-    lapse_detail_give_back(lp_advance_cursor(thread, LP_CHUNK_WORDS), LP_CHUNK_WORDS);
-    install_buffer(thread, start);
-}
-
-void lp_let_go_of_chunk(lp_thread *thread) {
+/* For a spent cursor. False if there is no buffer; with true it may be spent again already. */
+static bool switch_buffer(lp_thread *thread, bool to_spare) {
+    uint64_t old = LP_PEEK(&thread->hot.cursor);
+    if (follow_link(thread))
+        return true;
     uint32_t start =
-        lp_is_chunk(lp_cursor_end(LP_PEEK(&thread->hot.cursor))) ? take_small_buffer(thread) : 0;
+        to_spare ? take_own_buffer(thread, old, LP_SPARE_BUFFER) : take_buffer(thread, old);
     if (start)
-        switch_early(thread, start);
+        install_buffer(thread, old, start);
+    return start || LP_PEEK(&thread->hot.cursor) != old;
+}
+
+static bool switch_early(lp_thread *thread, uint32_t (*take)(lp_thread *, uint64_t)) {
+    follow_link(thread);
+    uint64_t old = LP_PEEK(&thread->hot.cursor);
+    uint32_t start = take(thread, old);
+    if (!start)
+        return false;
+    lapse_detail_give_back(lp_advance_cursor(thread, LP_CHUNK_WORDS), LP_CHUNK_WORDS);
+    install_buffer(thread, old, start);
+    return true;
+}
+
+/* The word of padding lets the drain go on to the new buffer. */
+void lp_let_go_of_chunk(lp_thread *thread) {
+    if (lp_is_chunk(lp_cursor_end(LP_PEEK(&thread->hot.cursor))) &&
+        switch_early(thread, take_small_buffer))
+        lapse_detail_give_back(lp_advance_cursor(thread, 1), 1);
 }
 
 void lp_count_loss(lp_pool *pool, lp_loss *loss, lp_weight weight) {
@@ -99,17 +165,15 @@ static bool wait_for_buffer(lp_thread *thread) {
     lp_patience patience = {0, 0};
     lp_entry stall = lp_new_entry(LP_ENTRY_STALL, 0, 0);
     lp_add_field(&stall, lp_pool_ticks(pool));
-    LP_ADD(&pool->buffer_waiters, 1);
     lp_pool_ring(pool);
-    uint32_t start, freed;
-    do {
-        freed = LP_LOAD(&pool->buffers_freed);
-        start = take_buffer(thread);
-    } while (!start && lp_wait_for_drain(&pool->buffers_freed, freed, &patience));
-    LP_SUBTRACT(&pool->buffer_waiters, 1);
-    if (!start)
-        return false;
-    install_buffer(thread, start);
+    for (;;) {
+        uint32_t freed = LP_LOAD(&pool->buffers_freed);
+        LP_ADD(&pool->buffer_waiters, 1); /* pairs with lp_source_announce_buffers */
+        if (switch_buffer(thread, false))
+            break;
+        if (!lp_wait_for_drain(&pool->buffers_freed, freed, &patience))
+            return false;
+    }
     stall.ticks = lp_pool_ticks(pool);
     lp_write(thread, &stall, LP_ESSENTIAL);
     return true;
@@ -118,31 +182,23 @@ static bool wait_for_buffer(lp_thread *thread) {
 /* While a thread is dropping, it stays off the inline path, so that the spare buffer is left
  * to the ends of the zones that are open. */
 static bool next_buffer(lp_thread *thread, lp_weight weight) {
-    uint32_t start = take_buffer(thread);
-    if (!start && !LP_PEEK(&lp_pool_of(thread)->drops_when_full) && wait_for_buffer(thread))
+    if (LP_PEEK(&thread->hot.gate) & LP_GATE_NO_SLOT) /* a signal handler has forked */
+        return false;
+    if (switch_buffer(thread, false) ||
+        (!LP_PEEK(&lp_pool_of(thread)->drops_when_full) && wait_for_buffer(thread)))
         return true;
-    if (!start) {
-        LP_SET_BITS(&thread->hot.gate, LP_GATE_DROPPING);
-        lp_thread_update_tags(thread);
-        if (weight != LP_ESSENTIAL)
-            return false;
-        start = take_own_buffer(thread, LP_SPARE_BUFFER);
-    }
-    if (!start)
-        return wait_for_buffer(thread);
-    install_buffer(thread, start);
-    return true;
+    LP_SET_BITS(&thread->hot.gate, LP_GATE_DROPPING);
+    lp_thread_update_tags(thread);
+    return weight == LP_ESSENTIAL && (switch_buffer(thread, true) || wait_for_buffer(thread));
 }
 
 static bool stop_dropping(lp_thread *thread) {
-    uint32_t start = take_buffer(thread);
-    if (!start)
+    if (!switch_early(thread, take_buffer))
         return false;
-    switch_early(thread, start);
     LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_DROPPING);
     lp_thread_update_tags(thread);
     lp_loss loss;
-    if (lp_take_loss(&thread->loss, &loss)) {
+    if (lp_take_loss(&thread->slot->loss, &loss)) {
         lp_entry gap = lp_new_entry(LP_ENTRY_GAP, 0, loss.to);
         lp_add_field(&gap, loss.zones);
         lp_add_field(&gap, loss.events);
@@ -207,6 +263,6 @@ uint64_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
     if (entry->text.size <= LP_TEXT_PART_BYTES || write_leading_parts(thread, entry, weight))
         cursor = write_one(thread, entry, weight);
     if (!cursor)
-        lp_count_loss(lp_pool_of(thread), &thread->loss, weight);
+        lp_count_loss(lp_pool_of(thread), &thread->slot->loss, weight);
     return cursor;
 }

@@ -1,8 +1,9 @@
 /* Definitions, interned by content in the pool.
  *
- * Records are only ever added: an atomic add claims the space and the id, and a compare-and-swap
+ * Records are only ever added: one compare-and-swap claims the space and one the id, and a third
  * puts the finished record at the head of its hash chain. Of two threads that add the same content
  * at once, the loser's record is left unused. */
+#include "../format/bytes.h"
 #include "../format/map.h"
 #include "client.h"
 
@@ -77,18 +78,32 @@ static lp_record *find_in_chain(lp_pool *pool, uint32_t offset, const lp_record_
     return NULL;
 }
 
-/* The checks before the adds keep the counters from wrapping round once the table is full. */
+/* These return 0 if there is no room. */
+static uint32_t claim_bytes(lp_pool *pool, uint32_t size) {
+    uint32_t used = LP_LOAD(&pool->record_bytes_used);
+    while (lp_commit(LP_PART_RECORDS, (size_t)used + size))
+        if (LP_REPLACE(&pool->record_bytes_used, &used, used + size))
+            return used;
+    return 0;
+}
+
+static lapse_id claim_id(lp_pool *pool) {
+    lapse_id last = LP_LOAD(&pool->last_record);
+    while (lp_commit(LP_PART_INDEX, ((size_t)last + 2) * sizeof(uint32_t)) &&
+           lp_commit(LP_PART_HEADER, LAPSE_DETAIL_VERDICTS_AT + (size_t)last + 2))
+        if (LP_REPLACE(&pool->last_record, &last, last + 1))
+            return last + 1;
+    return 0;
+}
+
+static uint32_t record_size(const uint16_t sizes[3]) {
+    return ((uint32_t)sizeof(lp_record) + sizes[0] + sizes[1] + sizes[2] + 3 + 7) & ~7u;
+}
+
 static uint32_t add_record(lp_pool *pool, const lp_record_key *key) {
-    uint32_t size =
-        (uint32_t)(sizeof(lp_record) + key->sizes[0] + key->sizes[1] + key->sizes[2] + 3);
-    size = (size + 7) & ~7u;
-    if (LP_PEEK(&pool->record_bytes_used) >= LP_RECORD_BYTES ||
-        LP_PEEK(&pool->last_record) >= LP_MAX_RECORDS)
-        return 0;
-    uint32_t offset = LP_ADD(&pool->record_bytes_used, size);
-    lapse_id id = LP_ADD(&pool->last_record, 1) + 1;
-    if (offset + size > LP_RECORD_BYTES || id >= LP_MAX_RECORDS ||
-        !lp_os_commit(record_at(pool, offset), size))
+    uint32_t offset = claim_bytes(pool, record_size(key->sizes));
+    lapse_id id = offset ? claim_id(pool) : 0;
+    if (!id)
         return 0;
     lp_record *record = record_at(pool, offset);
     char *stored = (char *)(record + 1);
@@ -162,29 +177,46 @@ void lp_define_built_ins(lp_pool *pool) {
     define_in(pool, LP_RECORD_MEMORY_POOL, &unnamed);
 }
 
-/* The parent may still be adding to a pool that it shares, so only published records are taken, and
- * their chains are made anew. */
-void lp_copy_definitions(lp_pool *to, lp_pool *from) {
-    to->last_record = LP_LOAD(&from->last_record);
-    for (lapse_id id = 1; id <= to->last_record && id < LP_MAX_RECORDS; id++) {
-        uint32_t offset = LP_LOAD(record_index(from) + id);
+/* The parent went on adding to the pool while it was copied, the index before the records. So only
+ * the records that are in the index are whole, and their chains are made anew. */
+static void link_copied_records(lp_pool *pool) {
+    const size_t bytes = lp_committed(LP_PART_RECORDS);
+    const size_t ids = LP_MIN(lp_committed(LP_PART_INDEX) / sizeof(uint32_t),
+                              lp_committed(LP_PART_HEADER) - LAPSE_DETAIL_VERDICTS_AT);
+    pool->last_record = (lapse_id)LP_MIN((size_t)pool->last_record, ids - 1);
+    pool->record_bytes_used = (uint32_t)LP_MIN((size_t)pool->record_bytes_used, bytes);
+    pool->first_standing = 0;
+    memset(hash_head(pool, 0), 0, LP_HASH_HEADS * sizeof(uint32_t));
+    for (lapse_id id = 1; id < ids; id++) {
+        uint32_t offset = record_index(pool)[id];
+        lp_record *record = record_at(pool, offset);
         if (!offset)
             continue;
-        const lp_record *original = record_at(from, offset);
-        lp_record *copy = record_at(to, offset);
-        memcpy(copy, original,
-               (size_t)(lp_record_file(original) - (const char *)original) + original->sizes[2]);
-        record_index(to)[id] = offset;
-        copy->next_in_bucket = *hash_head(to, copy->hash);
-        *hash_head(to, copy->hash) = offset;
-        if (copy->kind == LP_RECORD_SITE)
-            lp_pool_judge_site(to, copy);
-        if (copy->kind == LP_RECORD_WARNING)
-            copy->state.warning.count = copy->state.warning.reported = 0;
-        if (is_standing(copy))
-            add_standing(to, copy);
+        if (id > pool->last_record || offset + sizeof *record > pool->record_bytes_used ||
+            offset + record_size(record->sizes) > pool->record_bytes_used) {
+            record_index(pool)[id] = 0;
+            continue;
+        }
+        record->next_in_bucket = *hash_head(pool, record->hash);
+        *hash_head(pool, record->hash) = offset;
+        if (record->kind == LP_RECORD_SITE)
+            lp_pool_judge_site(pool, record);
+        if (is_standing(record))
+            add_standing(pool, record);
     }
-    to->record_bytes_used = LP_LOAD(&from->record_bytes_used);
+    /* What lies further was the parent's, and new records expect zeros. */
+    memset(record_at(pool, pool->record_bytes_used), 0, bytes - pool->record_bytes_used);
+}
+
+void lp_inherit_definitions(lp_pool *pool, bool were_copied) {
+    if (were_copied)
+        link_copied_records(pool);
+    for (lapse_id id = pool->first_standing; id;) {
+        lp_record *record = record_at(pool, record_index(pool)[id]);
+        if (record->kind == LP_RECORD_WARNING)
+            record->state.warning.count = record->state.warning.reported = 0;
+        id = record->next_standing;
+    }
 }
 
 lapse_site *lapse_site_define(const lapse_site *description) {

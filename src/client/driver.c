@@ -2,9 +2,15 @@
  *
  * Normally a thread of its own does, from start to end. Windows lets no new thread run while a DLL
  * is being loaded, and ends all threads but one before it runs the destructors of DLLs. At those
- * times a thread of the program that would wait for the drain stands in, and runs it. */
+ * times a thread of the program that would wait for the drain stands in, and runs it. In a child
+ * that can start no thread at all, the threads that record also do so now and then. */
 #include "../drain/flight.h"
+#include "../os/races.h"
 #include "client.h"
+
+#include <errno.h>
+
+#define LP_STAND_IN_PERIOD_NS (10 * LP_MILLISECOND)
 
 typedef enum lp_driver_state {
     LP_DRIVER_NONE,
@@ -16,9 +22,27 @@ typedef enum lp_driver_state {
 static struct {
     uint32_t state; /* each exchange pairs with the next driver's, and hands over the drain */
     uint32_t is_dismissed;
+    int64_t stood_in_at;
     lp_drain *drain;
     lp_source *source;
 } driver;
+
+static const lp_allocator *allocator_of_thread(void) {
+    return lp_thread_is_muted() ? &lp_heap : NULL;
+}
+
+lapse_detail_thread *lp_become_drain(void) {
+    lapse_detail_thread *self = lapse_detail_self;
+    lp_choose_allocators_by(allocator_of_thread);
+    lp_thread_mute();
+    lp_hide_thread_from_race_detector(true);
+    return self;
+}
+
+void lp_become_program(lapse_detail_thread *self) {
+    lp_hide_thread_from_race_detector(false);
+    lapse_detail_self = self;
+}
 
 static bool take_over_drain(uint32_t from, lp_driver_state to) {
     return LP_REPLACE(&driver.state, &from, to);
@@ -66,10 +90,7 @@ void lp_dismiss_driver(lp_pool *pool) {
     while (state != LP_DRIVER_NONE && lp_wait_for_drain(&driver.state, state, &patience));
 }
 
-bool lp_stand_in_for_driver(lp_pool *pool) {
-    if (!lp_has_drain_thread() || LP_LOAD(&pool->drain_has_left) ||
-        (lp_os_threads_can_start() && !LP_LOAD(&driver.is_dismissed)))
-        return false;
+static bool stand_in(lp_pool *pool) {
     if (!take_over_drain(LP_DRIVER_NONE, LP_DRIVER_STAND_IN)) {
         if (!lp_os_has_ended_other_threads())
             return false;
@@ -78,10 +99,28 @@ bool lp_stand_in_for_driver(lp_pool *pool) {
             return false;
         }
     }
-    lapse_detail_thread *self = lapse_detail_self;
-    lp_thread_mute();
+    lapse_detail_thread *self = lp_become_drain();
     lp_drain_step(driver.drain);
-    lapse_detail_self = self;
+    lp_become_program(self);
+    LP_POKE(&driver.stood_in_at, lp_os_monotonic_ns());
     LP_EXCHANGE(&driver.state, LP_DRIVER_NONE);
     return true;
+}
+
+bool lp_stand_in_for_driver(lp_pool *pool) {
+    if (!lp_has_own_drain() || LP_LOAD(&pool->drain_has_left) ||
+        (lp_os_threads_can_start() && !LP_LOAD(&driver.is_dismissed)))
+        return false;
+    lp_os_interruptions saved;
+    const int programs_errno = errno;
+    lp_os_block_interruptions(&saved);
+    bool has_stepped = stand_in(pool);
+    lp_os_restore_interruptions(&saved);
+    errno = programs_errno;
+    return has_stepped;
+}
+
+void lp_stand_in_if_due(lp_pool *pool) {
+    if (lp_os_monotonic_ns() - LP_PEEK(&driver.stood_in_at) >= LP_STAND_IN_PERIOD_NS)
+        lp_stand_in_for_driver(pool);
 }

@@ -87,7 +87,7 @@ static lp_frame_tally *own_tally(void) {
     lp_thread *thread = lp_own_thread();
     if (!thread)
         return NULL;
-    return thread->is_main ? &lp_pool_of(thread)->main_frames : &thread->frames;
+    return thread->slot->is_main ? &lp_pool_of(thread)->main_frames : &thread->frames;
 }
 
 static bool is_over_budget(const lp_frame_edge *edge, uint64_t number, int64_t began_ns) {

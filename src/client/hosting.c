@@ -1,74 +1,61 @@
-/* Where the drain runs, and how the program talks to it.
+/* Where the drain runs, and how long the program waits for it.
  *
  * Under `lapse record` the recorder drains the pool, and the program starts no thread. Otherwise a
- * thread of the program does, from the moment that something asks for an output. Requests take the
- * same way in both cases: a mailbox in the pool. */
+ * thread of the program does, from the moment that something asks for an output. */
 #include "../drain/sampler.h"
 #include "../format/bytes.h"
 #include "client.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-
-#define LP_PATIENCE_NS (3 * LP_SECOND)
-
-typedef enum lp_host {
-    LP_HOST_NONE,
-    LP_HOST_WANTED, /* a thread, as soon as one can be started */
-    LP_HOST_STARTING,
-    LP_HOST_THREAD,
-    LP_HOST_RECORDER
-} lp_host;
 
 static struct {
     uint32_t host;
-    uint32_t request_lock; /* the thread that has the mailbox, or 0 */
-    uint32_t stuck_at;     /* one more than the heartbeat at which the drain was given up on */
+    uint32_t stuck_at; /* one more than the heartbeat at which the drain was given up on */
     lp_os_handle link;
+    bool has_parents_link;
     lp_drain *drain;
 } hosting;
 
 bool lp_has_recorder(void) {
     return lp_os_environment(LP_RECORDER_VARIABLE) != NULL;
 }
-bool lp_has_drain(void) {
-    return LP_LOAD(&hosting.host) != LP_HOST_NONE;
-}
-bool lp_has_drain_thread(void) {
-    return LP_LOAD(&hosting.host) == LP_HOST_THREAD;
+
+lp_host lp_drain_host(void) {
+    return lp_first_copy() ? lp_first_copy()->drain_host() : (lp_host)LP_LOAD(&hosting.host);
 }
 
-bool lp_is_under_recorder(void) {
-    return LP_LOAD(&hosting.host) == LP_HOST_RECORDER;
-}
-
-static int greet_recorder(lp_os_mapping *mapping) {
-    lp_pool *pool = (lp_pool *)mapping->base;
+static int greet_recorder(lp_pool *pool) {
     char *address;
     lp_greeting greeting = {strtoull(lp_os_environment(LP_RECORDER_VARIABLE), &address, 16),
                             LP_POOL_VERSION,
                             pool->clock == LP_CLOCK_COUNTER ? LP_COUNTER_KIND : 0u};
     lp_os_gather_facts(&pool->facts);
     return lp_os_greet_recorder(&hosting.link, address + (*address == ':'), &greeting,
-                                sizeof greeting, mapping);
+                                sizeof greeting, lp_pool_mapping());
 }
 
-bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
-    lp_pool *pool = (lp_pool *)mapping->base;
-    if (hosting.host == LP_HOST_RECORDER)
-        lp_os_close_link(&hosting.link);
+void lp_leave_parents_drain(void) {
+    hosting.has_parents_link = hosting.host == LP_HOST_RECORDER;
     if (hosting.drain) {
         lp_drain_close_sockets_in_child(hosting.drain);
         lp_sampler_abandon_in_child(hosting.drain);
     }
     hosting.drain = NULL;
     hosting.host = LP_HOST_NONE;
-    hosting.request_lock = hosting.stuck_at = 0;
+    hosting.stuck_at = 0;
+    lp_forget_heap();
+}
+
+bool lp_host_new_pool(lp_pool *pool, bool in_forked_child) {
     if (pool->settings.is_left_out)
         return false;
     if (lp_has_recorder()) {
-        int error = greet_recorder(mapping);
+        /* The recorder must not find itself alone between a daemon's parent and its child. */
+        lp_os_handle parents_link = hosting.link;
+        int error = greet_recorder(pool);
+        if (hosting.has_parents_link)
+            lp_os_close_link(&parents_link);
         if (!error)
             hosting.host = LP_HOST_RECORDER;
         else if (!in_forked_child)
@@ -84,35 +71,58 @@ bool lp_host_new_pool(lp_os_mapping *mapping, bool in_forked_child) {
     return keeps_data || !pool->settings.on_demand;
 }
 
-static int start_drain_thread(lp_pool *pool) {
+static int start_own_drain(lp_pool *pool) {
     lp_os_gather_facts(&pool->facts);
     lp_create_output(pool);
+    lapse_detail_thread *self = lp_become_drain();
     hosting.drain = lp_drain_create();
     lp_source *source =
         hosting.drain ? lp_drain_add_source(hosting.drain, pool, pool->chunk_count) : NULL;
-    if (!source)
-        return ENOMEM;
-    int error = lp_record_to_output(source);
+    int error = source ? lp_record_to_output(source) : ENOMEM;
+    lp_become_program(self);
     return error ? error : lp_start_driver(hosting.drain, source);
 }
 
 /* Returns at once if another caller is doing it, which may be this thread itself. */
 static void start_drain_if(lp_pool *pool, uint32_t host) {
-    if (!LP_REPLACE(&hosting.host, &host, LP_HOST_STARTING))
+    if (LP_LOAD(&hosting.host) != host)
         return;
-    LP_CLEAR_BITS(&pool->gate, LP_GATE_NEEDS_DRAIN);
-    int error = start_drain_thread(pool);
-    if (error) {
-        lp_os_say("not recording: cannot start: %s", strerror(error));
-        LP_SET_BITS(&pool->gate, LP_GATE_NO_OUTPUT);
-        LP_EXCHANGE(&pool->drain_has_left, 1);
+    lp_os_interruptions saved;
+    lp_os_block_interruptions(&saved);
+    if (LP_REPLACE(&hosting.host, &host, LP_HOST_STARTING)) {
+        LP_CLEAR_BITS(&pool->gate, LP_GATE_NEEDS_DRAIN);
+        lp_os_stay_loaded();
+        int error = start_own_drain(pool);
+        if (error == ENOSYS) {
+            LP_SET_BITS(&pool->gate, LP_GATE_NEEDS_DRAIN);
+        } else if (error) {
+            lp_os_say("not recording: cannot start: %s", strerror(error));
+            LP_SET_BITS(&pool->gate, LP_GATE_NO_OUTPUT);
+            LP_EXCHANGE(&pool->drain_has_left, 1);
+        }
+        LP_EXCHANGE(&hosting.host, LP_HOST_PROGRAM);
+        lp_start_parameter_thread(pool);
     }
-    LP_EXCHANGE(&hosting.host, LP_HOST_THREAD);
-    lp_start_parameter_thread(pool);
+    lp_os_restore_interruptions(&saved);
 }
 
 void lp_start_outputs(void) {
     start_drain_if(lp_client_pool(), LP_HOST_WANTED);
+}
+
+void lp_start_drain(lp_pool *pool) {
+    start_drain_if(pool, LP_HOST_WANTED);
+    start_drain_if(pool, LP_HOST_NONE);
+}
+
+static bool has_lost_recorder(void) {
+    if (LP_LOAD(&hosting.host) != LP_HOST_RECORDER)
+        return false;
+    lp_os_interruptions saved;
+    lp_os_block_interruptions(&saved);
+    bool is_down = lp_os_link_state(&hosting.link) == LP_LINK_DOWN;
+    lp_os_restore_interruptions(&saved);
+    return is_down;
 }
 
 static void give_up_on_recorder(lp_pool *pool) {
@@ -121,9 +131,10 @@ static void give_up_on_recorder(lp_pool *pool) {
         lp_os_say("the recorder is gone; the program runs on unrecorded");
 }
 
-/* A drain inside the program allocates, so it can be held up by the very thread that waits for it,
- * if that one is inside malloc. Time counts only while this process runs, not under a debugger. */
+/* Time counts only while this process runs, not under a debugger. */
 bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience) {
+    if (lp_first_copy())
+        return lp_first_copy()->wait_for_drain(word, seen, patience);
     const int64_t nap = 50 * LP_MILLISECOND;
     lp_pool *pool = lp_client_pool();
     if (LP_LOAD(&hosting.host) == LP_HOST_WANTED) {
@@ -140,14 +151,9 @@ bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience) {
     int64_t slept = lp_os_monotonic_ns() - before;
     if (LP_LOAD(word) != seen)
         return true;
-    bool is_busy = LP_PEEK(&pool->drain_is_writing);
-    if (LP_LOAD(&hosting.host) == LP_HOST_RECORDER) {
-        lp_link_state link = lp_os_link_state(&hosting.link);
-        if (link == LP_LINK_DOWN)
-            give_up_on_recorder(pool);
-        is_busy = link == LP_LINK_UP;
-    }
-    bool is_silent = !is_busy && heartbeat == patience->heartbeat;
+    if (has_lost_recorder())
+        give_up_on_recorder(pool);
+    bool is_silent = heartbeat == patience->heartbeat;
     patience->silent_ns = is_silent ? patience->silent_ns + LP_MIN(slept, nap) : 0;
     patience->heartbeat = heartbeat;
     if (patience->silent_ns >= LP_PATIENCE_NS)
@@ -155,66 +161,21 @@ bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience) {
     return true;
 }
 
-static bool await_answer(lp_request *request) {
-    lp_patience patience = {0, 0};
-    /* Pairs with the exchange in lp_answer_request, which publishes the result. */
-    for (uint32_t seen; (seen = LP_LOAD(&request->answered)) != LP_LOAD(&request->asked);)
-        if (!lp_wait_for_drain(&request->answered, seen, &patience))
-            return LP_LOAD(&request->answered) != seen;
-    return true;
-}
-
-static int ask(lp_pool *pool, lp_request_kind kind, const char *text, uint64_t *number) {
-    lp_request *request = &pool->request;
-    if (!await_answer(request))
-        return EPIPE;
-    request->kind = kind;
-    request->number = *number;
-    snprintf(request->text, sizeof request->text, "%s", text);
-    LP_ADD(&request->asked, 1); /* pairs with the load in lp_source_has_request */
-    lp_pool_ring(pool);
-    if (!await_answer(request))
-        return EPIPE;
-    *number = request->number;
-    return request->error;
-}
-
-int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number) {
-    lp_client_start_up();
-    lp_pool *pool = lp_client_pool();
-    if (!pool)
-        return ENOMEM;
-    start_drain_if(pool, LP_HOST_WANTED);
-    start_drain_if(pool, LP_HOST_NONE);
-    lp_patience patience = {0, 0};
-    const uint32_t self = lp_os_thread_id();
-    for (uint32_t holder = 0; !LP_REPLACE(&hosting.request_lock, &holder, self); holder = 0) {
-        if (lp_os_has_ended_other_threads())
-            break;
-        /* A signal handler has interrupted a request, which after an exit will never go on. */
-        if (holder == self)
-            return kind == LP_REQUEST_FINISH ? ask(pool, kind, text, number) : EDEADLK;
-        if (!lp_wait_for_drain(&hosting.request_lock, holder, &patience))
-            return EPIPE;
-    }
-    int error = ask(pool, kind, text, number);
-    LP_EXCHANGE(&hosting.request_lock, 0);
-    lp_os_wake(&hosting.request_lock);
-    return error;
-}
-
 void lp_finish_outputs(void) {
-    lp_pool *pool = lp_client_pool();
+    /* A child that has made no call has nothing to finish, and one of vfork has its parent's pool.
+     */
+    lp_pool *pool = lp_pool_of_this_process();
     uint32_t host = LP_LOAD(&hosting.host);
     uint64_t unused = 0;
-    if (!pool || host == LP_HOST_NONE || pool->process_id != lp_os_process_id())
+    if (!pool || host == LP_HOST_NONE)
         return;
-    if (host == LP_HOST_RECORDER) {
-        if (lp_os_link_state(&hosting.link) == LP_LINK_DOWN)
-            give_up_on_recorder(pool);
-    } else if (host != LP_HOST_WANTED || LP_LOAD(&pool->slots_touched)) {
-        lp_ask_drain(LP_REQUEST_FINISH, "", &unused);
-    }
+    if (has_lost_recorder())
+        give_up_on_recorder(pool);
+    if (host == LP_HOST_RECORDER || (host == LP_HOST_WANTED && !LP_LOAD(&pool->slots_touched)))
+        return;
+    if (lp_ask_drain(LP_REQUEST_FINISH, "", &unused) && !LP_LOAD(&pool->drain_has_left))
+        lp_os_say("the recording has made no progress for %d s, and is left incomplete",
+                  (int)(LP_PATIENCE_NS / LP_SECOND));
 }
 
 /* Sockets no longer work once the other threads are gone. A file can wait for what the destructors
@@ -223,6 +184,6 @@ void lp_prepare_for_lone_exit(void) {
     lp_pool *pool = lp_client_pool();
     if (pool && (LP_LOAD(&pool->is_listening) || LP_LOAD(&pool->readers)))
         lp_finish_outputs();
-    else if (pool && lp_has_drain_thread())
+    else if (pool && lp_has_own_drain())
         lp_dismiss_driver(pool);
 }

@@ -64,7 +64,7 @@ static int create_output_at(lp_destination *place, bool overwrite) {
     int error = lp_prepare_destination(place, overwrite);
     if (error)
         return error;
-    error = lp_os_create_file(&own_output.file, place->path, overwrite);
+    error = lp_create_destination_file(place, overwrite, &own_output.file);
     if (error == EBUSY)
         return EEXIST;
     if (error != EEXIST || place->rank == LP_NO_RANK || !place->job_is_known)
@@ -132,6 +132,13 @@ static bool create_output(lp_pool *pool) {
 
 void lp_create_output(lp_pool *pool) {
     own_output.is_open = own_output.is_asked_for = own_output.is_asked_for && create_output(pool);
+}
+
+/* A daemon's parent leaves by _exit right after its fork. */
+void lp_flush_output_before_fork(void) {
+    uint64_t unused = 0;
+    if (lp_has_own_drain() && own_output.is_open && !lp_thread_is_muted())
+        lp_ask_drain(LP_REQUEST_FLUSH, "", &unused);
 }
 
 int lp_record_to_output(lp_source *source) {

@@ -2,7 +2,10 @@
  *
  * The drain may be another process, and a callback may take any time or call back into Lapse, so
  * callbacks get a thread of their own. It exists only once there is both a callback and a drain. */
+#include "../os/races.h"
 #include "client.h"
+
+#include <errno.h>
 
 typedef struct lp_parameter_watcher {
     lapse_parameter_callback *callback;
@@ -16,27 +19,22 @@ static struct {
     lp_parameter_watcher watchers[LP_MAX_PARAMETERS];
 } parameters;
 
-static void lock_parameters(void) {
-    while (LP_EXCHANGE(&parameters.lock, 1))
-        lp_os_wait(&parameters.lock, 1, LP_MILLISECOND / 10);
-}
-
-static void unlock_parameters(void) {
-    LP_EXCHANGE(&parameters.lock, 0);
-}
-
 /* Values that were set in quick succession give one call, but every press of a trigger counts. */
 static void run_callbacks_of(const lp_record *parameter, lp_parameter_watcher *shared) {
-    lock_parameters();
+    lp_os_interruptions saved;
+    lp_lock(&parameters.lock, &saved);
     lp_parameter_watcher watcher = *shared;
     /* Pairs with the add in the drain's set_parameter_everywhere. */
     shared->times_told = LP_LOAD(&parameter->state.parameter.times_set);
     uint32_t calls = shared->times_told - watcher.times_told;
-    unlock_parameters();
+    lp_unlock(&parameters.lock, &saved);
     if (calls && LP_PEEK(&parameter->state.parameter.type) != LAPSE_PARAMETER_TRIGGER)
         calls = 1;
+    lp_tell_race_detector_of_acquire(&parameters);
+    lp_hide_thread_from_race_detector(false);
     for (; calls && watcher.callback; calls--)
         watcher.callback(watcher.context, LP_LOAD(&parameter->state.parameter.value));
+    lp_hide_thread_from_race_detector(true);
 }
 
 /* If the main thread left by pthread_exit, this one must not keep the process alive. */
@@ -44,8 +42,7 @@ static void watch_parameters(void *argument) {
     lp_pool *pool = (lp_pool *)argument;
     lp_thread_unmute();
     lapse_thread_name("Parameters");
-    while (!LP_LOAD(&pool->drain_has_left) &&
-           !lp_os_only_threads_left(1u + lp_has_drain_thread())) {
+    while (!LP_LOAD(&pool->drain_has_left) && !lp_os_only_threads_left(1u + lp_has_own_drain())) {
         uint32_t bell = LP_LOAD(&pool->parameter_bell);
         const lp_record *parameter;
         for (uint32_t i = 0; (parameter = lp_pool_parameter(pool, i)) != NULL; i++)
@@ -55,18 +52,16 @@ static void watch_parameters(void *argument) {
 }
 
 void lp_start_parameter_thread(lp_pool *pool) {
-    if (!LP_LOAD(&parameters.has_callback) || !(lp_has_drain_thread() || lp_is_under_recorder()) ||
+    if (!LP_LOAD(&parameters.has_callback) || !(lp_has_own_drain() || lp_is_under_recorder()) ||
         LP_EXCHANGE(&parameters.has_thread, 1))
         return;
     int error = lp_os_start_thread(watch_parameters, pool);
-    if (error)
+    if (error && error != ENOSYS)
         lp_os_say("cannot start the thread for parameter callbacks: %s", strerror(error));
 }
 
-void lp_copy_parameters(lp_pool *to, const lp_pool *from) {
-    to->parameter_count = LP_LOAD(&from->parameter_count);
-    memcpy(to->parameters, from->parameters, sizeof to->parameters);
-    parameters.lock = parameters.has_thread = 0;
+void lp_forget_parameter_thread(void) {
+    parameters.has_thread = 0;
 }
 
 /* LP_MAX_PARAMETERS if there is no room. */
@@ -77,15 +72,16 @@ static uint32_t place_of_parameter(const lp_pool *pool, lapse_id id) {
     return place;
 }
 
-lapse_id lapse_parameter_define(const char *name, lapse_parameter_type type, int64_t value,
-                                lapse_parameter_callback *callback, void *context) {
-    lp_client_start_up();
+lapse_id lp_define_parameter(const char *name, lapse_parameter_type type, int64_t value,
+                             lapse_parameter_callback *callback, void *context) {
     lp_pool *pool = lp_client_pool();
     lapse_id id = lp_define_name(LP_RECORD_PARAMETER, name);
     if (!id)
         return 0;
     lp_record *parameter = lp_pool_record(pool, id, LP_RECORD_PARAMETER);
-    lock_parameters();
+    lp_os_interruptions saved;
+    lp_tell_race_detector_of_release(&parameters);
+    lp_lock(&parameters.lock, &saved);
     uint32_t place = place_of_parameter(pool, id);
     if (place < LP_MAX_PARAMETERS) {
         lp_parameter_watcher watcher = {callback, context,
@@ -98,13 +94,20 @@ lapse_id lapse_parameter_define(const char *name, lapse_parameter_type type, int
         if (place == pool->parameter_count)
             LP_ADD(&pool->parameter_count, 1); /* pairs with the load in lp_pool_parameter */
     }
-    unlock_parameters();
+    lp_unlock(&parameters.lock, &saved);
     if (place == LP_MAX_PARAMETERS)
         return 0;
     if (callback)
         LP_EXCHANGE(&parameters.has_callback, 1);
     lp_start_parameter_thread(pool);
     return id;
+}
+
+lapse_id lapse_parameter_define(const char *name, lapse_parameter_type type, int64_t value,
+                                lapse_parameter_callback *callback, void *context) {
+    lp_client_start_up();
+    return (lp_first_copy() ? lp_first_copy()->define_parameter
+                            : lp_define_parameter)(name, type, value, callback, context);
 }
 
 int64_t lapse_parameter_value(lapse_id parameter) {

@@ -2,15 +2,19 @@
  *
  * Starting has two steps. Making the pool needs only system calls, so it happens at the first call
  * of any kind, even inside malloc. What allocates (hooks, the drain's thread) waits for the
- * constructor; entries gather in the pool meanwhile. */
+ * constructor; entries gather in the pool meanwhile.
+ *
+ * Not every way to make a child runs the fork handlers. So the word that says that the pool is
+ * ready lies in memory that the kernel zeroes in any child, as do the threads' cursors. The child's
+ * first call then comes here, and gives it a pool of its own at the same address. */
 #include "client.h"
 
 #include <errno.h>
 
-static lp_os_mapping pool_mapping;
 static lp_pool *the_pool;
-static uint32_t pool_maker; /* the thread that is making the pool */
-static uint32_t pool_is_settled;
+static uint32_t *pool_is_ready; /* null until the first call */
+static uint32_t pool_lock;
+static uint32_t pool_maker; /* the thread that has that lock */
 static uint32_t has_started_up;
 
 static lp_clock choose_clock(lp_clock asked) {
@@ -19,35 +23,22 @@ static lp_clock choose_clock(lp_clock asked) {
     return lp_os_counter_is_trustworthy() ? LP_CLOCK_COUNTER : LP_CLOCK_MONOTONIC;
 }
 
-static int map_pool(lp_os_mapping *mapping, const lp_settings *settings, lp_clock clock) {
-    uint32_t chunks = (uint32_t)(settings->pool_bytes / (LP_CHUNK_WORDS * sizeof(uint64_t)));
-    int error = lp_os_reserve(mapping, lp_pool_size(chunks), lp_has_recorder());
-    if (error)
-        return error;
-    if (!lp_os_commit(mapping->base, LP_SLOTS_AT)) {
-        lp_os_unmap(mapping);
-        return ENOMEM;
-    }
-    lp_pool *pool = (lp_pool *)mapping->base;
+static void set_up_header(lp_pool *pool, lp_clock clock) {
+    const lp_settings *settings = &pool->settings;
     pool->gate = LP_GATE_NO_OUTPUT | (clock == LP_CLOCK_COUNTER ? 0 : LP_GATE_SLOW_CLOCK) |
                  (settings->notes_cores ? LP_GATE_NOTES_CORES : 0);
     pool->clock = clock;
-    pool->chunk_count = chunks;
-    pool->settings = *settings;
+    pool->chunk_count = lp_chunks_in(settings->pool_bytes);
     pool->drops_when_full = settings->overflow == LP_OVERFLOW_DROP;
     pool->past_skipped_frames = settings->skipped_frames == 0;
     pool->process_id = lp_os_process_id();
-    pool->manual_time = LP_SECOND;
     pool->start_unix_ns = lp_os_unix_ns();
-    lp_pool_verdicts(pool)[0] = LP_VERDICT_UNDEFINED;
-    return 0;
 }
 
-static void start_pool(lp_os_mapping *mapping, bool suspended, bool in_forked_child) {
-    lp_pool *pool = (lp_pool *)mapping->base;
+static void start_pool(lp_pool *pool, bool suspended, bool in_forked_child) {
     lp_pool_pair_clocks(pool, &pool->start_ticks, &pool->start_ns);
     lp_pool_set_suspended(pool, suspended, pool->start_ticks);
-    if (lp_host_new_pool(mapping, in_forked_child))
+    if (lp_host_new_pool(pool, in_forked_child))
         LP_CLEAR_BITS(&pool->gate, LP_GATE_NO_OUTPUT);
 }
 
@@ -68,46 +59,30 @@ static void add_rules_from_settings(lp_pool *pool) {
 
 static lp_pool *make_pool(void) {
     static lp_settings settings;
+    lp_pool *pool;
     lp_settings_from_environment(&settings);
-    int error = map_pool(&pool_mapping, &settings, choose_clock(settings.clock));
+    int error = lp_map_pool(&pool, lp_chunks_in(settings.pool_bytes));
     if (error) {
         if (lp_has_recorder() || lp_os_environment("LAPSE_OUTPUT") || settings.flight_bytes)
             lp_os_say("not recording: cannot make the pool: %s", strerror(error));
         return NULL;
     }
-    lp_pool *pool = (lp_pool *)pool_mapping.base;
+    pool->settings = settings;
+    pool->manual_time = LP_SECOND;
+    lp_pool_verdicts(pool)[0] = LP_VERDICT_UNDEFINED;
+    set_up_header(pool, choose_clock(settings.clock));
     lp_define_built_ins(pool);
     add_rules_from_settings(pool);
-    start_pool(&pool_mapping, lp_settings_start_suspended(&settings), false);
+    start_pool(pool, lp_settings_start_suspended(&settings), false);
     return pool;
-}
-
-lp_pool *lp_client_pool(void) {
-    /* Pairs with the exchange below, which publishes the_pool. */
-    while (!LP_ACQUIRE(&pool_is_settled)) {
-        uint32_t maker = 0, self = lp_os_thread_id();
-        if (!lp_os_has_environment() && !LP_PEEK(&has_started_up))
-            return NULL;
-        if (LP_REPLACE(&pool_maker, &maker, self)) {
-            the_pool = make_pool();
-            lp_threads_use(the_pool);
-            LP_EXCHANGE(&pool_is_settled, 1);
-        } else if (maker == self) {
-            return NULL;
-        } else {
-            lp_os_wait(&pool_is_settled, 0, LP_MILLISECOND / 10);
-        }
-    }
-    return the_pool;
 }
 
 /* The child's times count from the fork. Returns whether it starts suspended, which covers a change
  * that is due but that the parent's drain has not made yet. */
-static bool inherit_schedule(lp_settings *settings, const lp_pool *parent) {
-    uint32_t made = LP_LOAD(&parent->schedule_changes); /* set after the gate, so read before it */
-    bool suspended = LP_LOAD(&parent->gate) & LP_GATE_SUSPENDED;
-    int64_t elapsed = lp_pool_ns(parent) - parent->start_ns,
-            past_delay = elapsed - settings->delay_ns;
+static bool inherit_schedule(lp_pool *pool, uint32_t made) {
+    lp_settings *settings = &pool->settings;
+    bool suspended = pool->gate & LP_GATE_SUSPENDED;
+    int64_t elapsed = lp_pool_ns(pool) - pool->start_ns, past_delay = elapsed - settings->delay_ns;
     if (past_delay < 0) {
         settings->delay_ns = -past_delay;
         return suspended;
@@ -123,52 +98,119 @@ static bool inherit_schedule(lp_settings *settings, const lp_pool *parent) {
     return suspended;
 }
 
-/* The child must not write into its parent's pool, and the threads that held parts of it are gone.
- * A fresh one takes its address, so that ids and pointers to sites stay good. */
-static void restart_in_forked_child(void) {
-    lp_pool *parent = the_pool;
-    if (!parent)
-        return;
-    lp_thread_restart_after_fork();
+/* The definitions stay where they are, so that ids and pointers to sites stay good. The threads
+ * that held the rest of the pool are gone. */
+static lp_pool *renew_pool(lp_pool *pool) {
+    uint32_t made = LP_LOAD(&pool->schedule_changes); /* set after the gate, so read before it */
+    const bool was_shared = lp_has_shared_pool();
+    lp_forget_threads(pool);
     lp_forget_crashes();
-    lp_os_mapping fresh;
-    bool suspended = false;
-    int error = map_pool(&fresh, &parent->settings, parent->clock);
-    if (!error) {
-        lp_pool *pool = (lp_pool *)fresh.base;
-        suspended = inherit_schedule(&pool->settings, parent);
-        pool->was_forked = 1;
-        pool->last_span = pool->last_inherited_span = LP_LOAD(&parent->last_span);
-        pool->manual_time = LP_LOAD(&parent->manual_time);
-        pool->rule_changes = LP_LOAD(&parent->rule_changes);
-        pool->rule_count = LP_LOAD(&parent->rule_count);
-        memcpy(pool->rules, parent->rules,
-               sizeof(lp_rule) *
-                   (pool->rule_count < LP_MAX_RULES ? pool->rule_count : (uint32_t)LP_MAX_RULES));
-        lp_copy_definitions(pool, parent);
-        lp_copy_parameters(pool, parent);
-        pool->settings.listen[0] = '\0';
-        error = lp_os_move_mapping(&fresh, &pool_mapping);
+    lp_forget_parameter_thread();
+    lp_leave_parents_drain();
+    if (lp_renew_pool_mapping())
+        return NULL;
+    const bool suspended = inherit_schedule(pool, made);
+    const lp_clock clock = pool->clock;
+    const uint64_t logged = LP_MIN((pool->gate >> 32) + 1, (uint64_t)LP_SUSPEND_LOG);
+    memset(pool->suspend_log, 0, (size_t)logged * sizeof *pool->suspend_log);
+    memset(pool, 0, offsetof(lp_pool, last_record));
+    set_up_header(pool, clock);
+    pool->was_forked = 1;
+    pool->last_inherited_span = pool->last_span;
+    pool->settings.listen[0] = '\0';
+    lp_inherit_definitions(pool, was_shared);
+    start_pool(pool, suspended, true);
+    return pool;
+}
+
+static void settle_pool(bool ran_fork_handlers) {
+    static uint32_t without_pool;
+    uint32_t *is_ready = pool_is_ready;
+    if (is_ready) {
+        lp_os_note_fork(ran_fork_handlers);
+        the_pool = the_pool ? renew_pool(the_pool) : NULL;
+    } else if (!lp_join_first_copy()) {
+        is_ready = (uint32_t *)lp_os_map_wiped_on_fork(sizeof *is_ready);
+        the_pool = is_ready ? make_pool() : NULL;
+        is_ready = is_ready ? is_ready : &without_pool;
     }
-    if (error) {
-        the_pool = NULL;
-        lp_threads_use(NULL);
-        return;
+    lp_threads_use(is_ready ? the_pool : lp_first_copy()->pool());
+    if (is_ready) {
+        LP_RELEASE(is_ready, 1); /* these pair with the acquires in is_pool_ready */
+        LP_RELEASE(&pool_is_ready, is_ready);
     }
-    start_pool(&pool_mapping, suspended, true);
-    if (the_pool->settings.delay_ns) /* only a drain ends it */
+}
+
+static bool is_pool_ready(void) {
+    const uint32_t *is_ready = LP_ACQUIRE(&pool_is_ready);
+    return is_ready && LP_ACQUIRE(is_ready);
+}
+
+static LP_OUT_OF_LINE lp_pool *await_pool(bool ran_fork_handlers) {
+    if (lp_first_copy())
+        return lp_first_copy()->pool();
+    const uint32_t self = lp_os_thread_id();
+    if ((!lp_os_has_environment() && !LP_PEEK(&has_started_up)) || LP_PEEK(&pool_maker) == self)
+        return NULL;
+    lp_os_interruptions saved;
+    lp_lock(&pool_lock, &saved);
+    LP_POKE(&pool_maker, self);
+    if (!is_pool_ready() && !lp_first_copy())
+        settle_pool(ran_fork_handlers);
+    LP_POKE(&pool_maker, 0);
+    lp_unlock(&pool_lock, &saved);
+    return lp_first_copy() ? lp_first_copy()->pool() : the_pool;
+}
+
+lp_pool *lp_client_pool(void) {
+    return is_pool_ready() ? the_pool : await_pool(false);
+}
+
+lp_pool *lp_pool_of_this_process(void) {
+    return is_pool_ready() && the_pool && the_pool->process_id == lp_os_process_id() ? the_pool
+                                                                                     : NULL;
+}
+
+bool lp_has_own_pool(void) {
+    return LP_ACQUIRE(&pool_is_ready) != NULL;
+}
+
+/* Whatever the child of a child inherits must be its parent's own. */
+static void before_fork(void) {
+    if (lp_client_pool())
+        lp_flush_output_before_fork();
+}
+
+/* An older kernel, or an emulator, has zeroed nothing. */
+static void in_forked_child(void) {
+    LP_POKE(pool_is_ready, 0);
+    lp_pool *pool = await_pool(true);
+    if (pool && pool->settings.delay_ns) /* only a drain ends it */
         lp_start_outputs();
 }
 
+static void at_process_end(void) {
+    lp_note_exit();
+    lp_finish_outputs();
+}
+
 void lp_client_start_up(void) {
-    static const lp_os_hooks hooks = {lp_thread_ends, lp_finish_outputs, restart_in_forked_child,
-                                      lp_thread_mute, lp_prepare_for_lone_exit};
+    static const lp_os_hooks hooks = {lp_thread_ends,  at_process_end, before_fork,
+                                      in_forked_child, lp_thread_mute, lp_prepare_for_lone_exit};
     if (LP_EXCHANGE(&has_started_up, 1))
         return;
     lp_pool *pool = lp_client_pool();
+    if (lp_first_copy()) {
+        lp_first_copy()->stay_loaded();
+        lp_first_copy()->start_up();
+        return;
+    }
     if (!pool)
         return;
     lp_os_install_hooks(&hooks);
+    /* A plug-in that nothing records is unloaded as it would be without Lapse. */
+    if (lp_has_drain() || pool->settings.toggle_signal || pool->settings.snapshot_signal)
+        lp_os_stay_loaded();
     lp_catch_signals(pool);
     if (pool->settings.listen[0])
         lp_os_set_environment(LP_PARENT_LISTEN_VARIABLE, pool->settings.listen);
@@ -178,20 +220,14 @@ void lp_client_start_up(void) {
     lp_await_sampling(pool);
 }
 
-/* A process may hold several copies of the client, as when it links both liblapse and
- * libTracyClient. The dynamic linker binds each exported name to the first copy, so going through
- * one starts the copy that gets all the calls, and leaves the others idle. */
+/* Where the dynamic linker binds the exported names of several copies of the client to one, as when
+ * a program links both liblapse and libTracyClient, this starts that one. */
 LAPSE_API void (*lapse_detail_start_up)(void);
 void (*lapse_detail_start_up)(void) = lp_client_start_up;
 
 __attribute__((constructor(101))) static void start_with_the_program(void) {
     lapse_detail_start_up();
 }
-
-#ifdef __ELF__
-/* Nothing calls into layers.c, so this is what brings it out of a static library. */
-__attribute__((used)) static const lapse_client *const with_layers = &lp_client_for_layers;
-#endif
 
 int64_t lapse_now(void) {
     lp_pool *pool = lp_client_pool();

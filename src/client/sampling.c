@@ -4,9 +4,17 @@
 #include <errno.h>
 
 void lp_start_agent_if_asked(lp_pool *pool) {
+    if (lp_first_copy()) {
+        lp_first_copy()->start_agent_if_asked(pool);
+        return;
+    }
+    lp_os_interruptions saved;
+    lp_os_block_interruptions(&saved);
     /* Pairs with the setting of this bit in send_for_agent, which comes after the address. */
-    if (LP_CLEAR_BITS(&pool->gate, LP_GATE_NEEDS_AGENT) & LP_GATE_NEEDS_AGENT)
+    if (LP_CLEAR_BITS(&pool->gate, LP_GATE_NEEDS_AGENT) & LP_GATE_NEEDS_AGENT &&
+        lp_os_threads_can_start())
         lp_os_start_timer_agent(pool->timer_address);
+    lp_os_restore_interruptions(&saved);
 }
 
 /* Without a drain the wish waits in the pool for one. */

@@ -49,7 +49,8 @@ LP_ALWAYS_INLINE void lp_fill_entry(lp_thread *thread, uint64_t cursor, const lp
     uint32_t words = lp_entry_words(entry);
     uint64_t *header = thread->hot.pool + (uint32_t)cursor, *next = header + 1;
     /* Should this write never finish, the drain can tell how much to pass over. The barrier
-     * pairs with the acquires in its pass_over_hole, which must not take a field for an entry. */
+     * pairs with the acquires in its find_finished_entry, which must not take a field for an entry.
+     */
     LP_POKE(header, lp_entry_header(LP_ENTRY_PENDING, words));
     lp_order_stores();
     *next++ = entry->ticks;

@@ -110,7 +110,7 @@ static lapse_token begin_zone(lp_thread *thread, lapse_site *site, unsigned cond
 /* Otherwise a suppressor that is ended on the wrong thread would silence its own for good. */
 static void lift_foreign_suppression(lp_pool *pool, lapse_token zone) {
     for (uint32_t slot = 0; slot < LP_LOAD(&pool->slots_touched); slot++) {
-        lp_thread *owner = lp_pool_thread(pool, slot);
+        lp_thread *owner = lp_thread_in_slot(slot);
         lapse_token expected = zone;
         if (LP_REPLACE(&owner->suppressor, &expected, 0))
             LP_CLEAR_BITS(&owner->hot.gate, LP_GATE_SUPPRESSED);

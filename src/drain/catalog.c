@@ -326,7 +326,7 @@ void lp_source_update_catalog(lp_source *source) {
 }
 
 void lp_reader_describe(lp_reader *reader) {
-    const lp_thread *thread = reader->thread;
+    const lp_thread_slot *thread = reader->thread;
     lapse_id name = LP_ACQUIRE(&thread->name); /* pairs with the release in lapse_thread_name */
     int32_t group = LP_PEEK(&thread->group);
     if (reader->own_track && name == reader->name && group == reader->group)

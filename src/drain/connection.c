@@ -219,10 +219,17 @@ static bool refill_outgoing(lp_connection *connection) {
     return true;
 }
 
-static bool send_to_peer(lp_connection *connection) {
+static bool refill_with_blocks(lp_connection *connection) {
+    lp_buffer_clear(&connection->outgoing);
+    connection->sent = 0;
+    lp_feed_take(&connection->feed, &connection->outgoing, LP_SEND_BYTES);
+    return true;
+}
+
+static bool send_to_peer(lp_connection *connection, bool (*refill)(lp_connection *)) {
     lp_buffer *outgoing = &connection->outgoing;
     for (int i = 0; i < LP_SENDS_AT_ONCE; i++) {
-        if (connection->sent == outgoing->size && !refill_outgoing(connection))
+        if (connection->sent == outgoing->size && !refill(connection))
             return false;
         if (outgoing->failed || connection->feed.output.has_failed)
             return false;
@@ -263,9 +270,15 @@ static bool has_kept_us_waiting(lp_connection *connection) {
            (connection->is_admitted ? LP_READER_PATIENCE_NS : LP_HANDSHAKE_PATIENCE_NS);
 }
 
+/* A failure comes again when the connection is served. */
+void lp_connection_send_blocks(lp_connection *connection) {
+    if (connection->state == LP_CONNECTION_OPEN && connection->feed.size)
+        send_to_peer(connection, refill_with_blocks);
+}
+
 void lp_connection_serve(lp_connection *connection) {
     if (connection->state != LP_CONNECTION_UNUSED &&
-        (!receive_from_peer(connection) || !send_to_peer(connection) ||
+        (!receive_from_peer(connection) || !send_to_peer(connection, refill_outgoing) ||
          has_kept_us_waiting(connection)))
         lp_connection_close(connection);
 }

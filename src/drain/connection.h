@@ -50,6 +50,8 @@ typedef struct lp_connection {
 void lp_connection_open(lp_connection *connection, lp_lobby *lobby, const lp_os_handle *link);
 /* Moves what can be moved now. It may close the connection. */
 void lp_connection_serve(lp_connection *connection);
+/* Only sends what its feed has, so it may be called in the middle of a round. */
+void lp_connection_send_blocks(lp_connection *connection);
 /* Completes an open connection's trace; it closes when the peer has taken that. */
 void lp_connection_end(lp_connection *connection, lp_parting parting);
 void lp_connection_close(lp_connection *connection);

@@ -7,6 +7,7 @@
 
 /* With the 30 ms for which young zones are held back, nothing waits as long as 100 ms. */
 #define LP_FLUSH_PERIOD_NS (40 * LP_MILLISECOND)
+#define LP_PROGRESS_PERIOD_NS (2 * LP_MILLISECOND)
 #define LP_LONGEST_NAP_NS (8 * LP_MILLISECOND)
 /* A thread's last samples and switches may be drained after its end. */
 #define LP_ENDED_THREAD_GRACE_NS (3 * LP_SECOND)
@@ -130,6 +131,8 @@ int lp_drain_flush_outputs(lp_drain *drain) {
         int error = output->flush(output);
         first_error = first_error ? first_error : error;
     }
+    for (lp_source *source = drain->sources; source; source = source->next)
+        lp_source_restate_possible_crash(source);
     return first_error;
 }
 
@@ -204,14 +207,20 @@ void lp_drain_remove_output(lp_drain *drain, lp_output *output) {
     update_gates(drain);
 }
 
-/* The crashing thread waits for this, if its death would take the drain along. */
-static void save_after_crash(lp_source *source) {
-    lp_drain_flush(source->drain, LP_FLUSH_ALL);
-    lp_drain_flush_outputs(source->drain);
-    lp_flight_settle(source);
-    lp_listener_settle(source);
-    LP_ADD(&source->pool->crashes_recorded, 1);
-    lp_os_wake(&source->pool->crashes_recorded);
+void lp_append_block_to_buffer(void *buffer, const lp_block *block) {
+    lp_put_bytes((lp_buffer *)buffer, block->bytes, block->size);
+}
+
+void lp_drain_show_progress(lp_drain *drain) {
+    int64_t now = lp_os_monotonic_ns();
+    if (now - drain->progress_shown_ns < LP_PROGRESS_PERIOD_NS)
+        return;
+    drain->progress_shown_ns = now;
+    for (lp_source *source = drain->sources; source; source = source->next)
+        LP_ADD(&source->pool->heartbeat, 1);
+    lp_listener_send(drain);
+    if (drain->while_busy)
+        drain->while_busy(drain->busy_context);
 }
 
 static int64_t flush_period(const lp_drain *drain) {
@@ -235,6 +244,7 @@ static void forget_ended_threads(lp_drain *drain) {
 void lp_drain_step(lp_drain *drain) {
     bool sampler_is_busy = false;
     drain->words_read = 0;
+    drain->progress_shown_ns = lp_os_monotonic_ns();
     if (drain->sources)
         drain->bell_heard = LP_LOAD(&drain->sources->pool->bell);
     for (lp_source *source = drain->sources, *next; source; source = next) {
@@ -242,10 +252,11 @@ void lp_drain_step(lp_drain *drain) {
         /* Looked at before the round, which then covers all that came before the request. */
         bool has_request = lp_source_has_request(source);
         lp_source_round(source);
-        if (!next || has_request || source->has_new_crash)
+        bool is_awaited = source->has_new_crash || source->has_new_fault;
+        if (!next || has_request || is_awaited)
             sampler_is_busy = lp_sampler_catch_up(source);
-        if (source->has_new_crash)
-            save_after_crash(source);
+        if (is_awaited)
+            lp_source_save_crash(source);
         lp_flight_step(source);
         if (has_request)
             lp_source_serve_request(source);

@@ -16,8 +16,8 @@ static void add_held_generations(const lp_track *track, uint64_t *held) {
 
 void lp_reader_hold_generations(lp_reader *reader) {
     reader->may_repeat_tokens |=
-        LP_PEEK(&reader->thread->held_generations[reader->generation / 64]) >>
-            reader->generation % 64 &
+        LP_PEEK(&reader->thread->held_generations[reader->place.generation / 64]) >>
+            reader->place.generation % 64 &
         1;
     if (++reader->buffers_left % LP_BUFFERS_PER_HOLD || !reader->track)
         return;
@@ -209,12 +209,11 @@ static bool follow_thread_state(lp_reader *reader, lapse_event *event, lp_buffer
                               reader->suspended_at != 0, event->time);
         return true;
     case LAPSE_EVENT_EXIT:
+        lp_reader_forget_fault(reader);
         reader->own_track->ended_at = event->time;
         return true;
     case LAPSE_EVENT_CRASH:
         list_open_zones(reader->track, text);
-        reader->source->crash_signal = (int)event->number;
-        reader->source->has_new_crash = true;
         return true;
     default:
         return false;
@@ -261,7 +260,9 @@ static void take_event(lp_reader *reader, const lp_entry *entry, int64_t time) {
         event.text.bytes = (const char *)text.bytes;
         event.text.size = text.size;
     }
-    if (is_sound)
+    if (LP_RARELY(event.type == LAPSE_EVENT_CRASH))
+        lp_reader_take_fault(reader, &event);
+    else if (is_sound)
         lp_encoder_event(reader->track->encoder, &event);
     if (text.bytes)
         lp_buffer_free(&text);

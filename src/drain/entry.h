@@ -79,6 +79,14 @@ typedef enum lp_zone_condition {
     LP_ZONE_HAS_BUDGET = 0x8
 } lp_zone_condition;
 
+/* The flags of a crash's entry. A thread has one possible crash at most. */
+typedef enum lp_crash_state {
+    LP_CRASH_IS_CERTAIN,
+    LP_CRASH_IS_POSSIBLE,
+    LP_CRASH_IS_FEARED, /* possible, and the first of its signal; the thread waits for the files */
+    LP_CRASH_IS_AVERTED
+} lp_crash_state;
+
 typedef struct lp_zone_limits {
     int64_t threshold_ns;
     int64_t rename_ns;

@@ -17,23 +17,25 @@ struct lp_file_output {
     lp_os_file file;
     uint64_t end_at_bytes, most_data_bytes; /* 0: no limit */
     bool takes_no_data;
+    size_t ending_for_now; /* bytes at the end of the file that the writer knows nothing of */
 };
 
-/* Each piece is a heartbeat, by which the programs tell a slow output from a stuck one. */
+/* By the pieces the programs tell a slow output from a stuck one. */
 static int write_in_pieces(lp_file_output *self, const char *bytes, size_t size) {
     const size_t most = self->file.is_device ? 16 << 10 : 1 << 20;
     int error = 0;
     for (size_t at = 0; at < size && !error; at += most) {
         error = lp_os_write_file(&self->file, bytes + at, LP_MIN(most, size - at));
-        for (lp_source *source = self->drain->sources; source; source = source->next)
-            LP_ADD(&source->pool->heartbeat, 1);
+        lp_drain_show_progress(self->drain);
     }
     return error;
 }
 
 static int write_to_file(void *context, const void *bytes, size_t size) {
     lp_file_output *self = (lp_file_output *)context;
-    int error = write_in_pieces(self, (const char *)bytes, size);
+    int error = self->ending_for_now ? lp_os_shorten_file(&self->file, self->ending_for_now) : 0;
+    self->ending_for_now = 0;
+    error = error ? error : write_in_pieces(self, (const char *)bytes, size);
     if (error) {
         self->output.has_failed = true;
         lp_os_say("cannot write %s: %s; the trace ends here, and the program runs on",
@@ -106,6 +108,13 @@ void lp_file_output_follow(lp_file_output *output, const lp_settings *settings) 
     output->output.after_step = limit ? end_file_if_full : NULL;
     output->end_at_bytes = limit - rest;
     output->most_data_bytes = limit - rest / 2;
+}
+
+void lp_file_output_end_for_now(lp_file_output *output, const lp_buffer *blocks) {
+    if (output && output->writer && !output->file.is_device && !blocks->failed &&
+        !lp_writer_flush(output->writer) && !output->output.has_failed &&
+        !write_to_file(output, blocks->bytes, blocks->size))
+        output->ending_for_now = blocks->size;
 }
 
 lp_writer_totals lp_file_output_totals(const lp_file_output *output) {

@@ -1,6 +1,7 @@
 #include "flight.h"
 
 #include "../format/block.h"
+#include "../os/folders.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -16,6 +17,7 @@ typedef struct lp_snapshot {
     lp_source *asker;            /* whom to tell how it went */
     int *outcome;                /* or where to leave that */
     char reason[LP_REASON_SIZE]; /* with neither, it is told on standard error */
+    lp_drain *waiting_drain;     /* if it is written on the drain's own thread */
     lp_os_file file;
     int64_t start_time;
     lp_buffer prologue, epilogue;
@@ -34,6 +36,10 @@ struct lp_flight {
     int64_t due_at;
     char reason[LP_REASON_SIZE];
     uint64_t triggered, numbered;
+    bool is_settling; /* the program's heap may be locked, and starting a thread needs that */
+    const lp_source *fears_crash;   /* the snapshot being taken ends with its possible crash */
+    char provisional[LP_PATH_SIZE]; /* the path of that one, or empty */
+    uint64_t provisional_number;
 };
 
 static void append_to_ring(void *context, const lp_block *block) {
@@ -97,12 +103,11 @@ const lp_ring *lp_flight_ring(const lp_drain *drain) {
     return drain->flight ? &drain->flight->ring : NULL;
 }
 
-static void append_to_buffer(void *buffer, const lp_block *block) {
-    lp_put_bytes((lp_buffer *)buffer, block->bytes, block->size);
-}
-
-static int write_snapshot_bytes(void *file, const void *bytes, size_t size) {
-    return lp_os_write_file((lp_os_file *)file, bytes, size);
+static int write_snapshot_bytes(void *context, const void *bytes, size_t size) {
+    lp_snapshot *snapshot = (lp_snapshot *)context;
+    if (snapshot->waiting_drain)
+        lp_drain_show_progress(snapshot->waiting_drain);
+    return lp_os_write_file(&snapshot->file, bytes, size);
 }
 
 static void write_joined_blocks(lp_writer *writer, const uint8_t *bytes, size_t size) {
@@ -117,7 +122,7 @@ static void write_joined_blocks(lp_writer *writer, const uint8_t *bytes, size_t 
 
 static int write_snapshot_file(lp_snapshot *snapshot) {
     lp_file_identity identity = {snapshot->start_time, 0};
-    lp_writer *writer = lp_writer_create(&identity, write_snapshot_bytes, &snapshot->file);
+    lp_writer *writer = lp_writer_create(&identity, write_snapshot_bytes, snapshot);
     if (!writer)
         return ENOMEM;
     write_joined_blocks(writer, snapshot->prologue.bytes, snapshot->prologue.size);
@@ -149,9 +154,11 @@ static int take_snapshot(lp_flight *flight, lp_os_file *file, lp_source *asker,
                          const char *reason) {
     lp_snapshot *snapshot = (lp_snapshot *)calloc(1, sizeof *snapshot);
     if (snapshot) {
-        lp_drain_write_epilogue(flight->drain, append_to_buffer, &snapshot->epilogue);
+        lp_drain_write_epilogue(flight->drain, lp_append_block_to_buffer, &snapshot->epilogue);
+        if (flight->fears_crash)
+            lp_source_write_possible_crash(flight->fears_crash, &snapshot->epilogue);
         snapshot->start_time = flight->ring.start_time;
-        lp_drain_write_prologue(flight->drain, snapshot->start_time, append_to_buffer,
+        lp_drain_write_prologue(flight->drain, snapshot->start_time, lp_append_block_to_buffer,
                                 &snapshot->prologue);
     }
     if (!snapshot || snapshot->epilogue.failed || snapshot->prologue.failed ||
@@ -166,8 +173,11 @@ static int take_snapshot(lp_flight *flight, lp_os_file *file, lp_source *asker,
     snprintf(snapshot->reason, sizeof snapshot->reason, "%s", reason);
     snapshot->next = flight->snapshots;
     flight->snapshots = snapshot;
-    if (!lp_os_threads_can_start() || lp_os_start_thread(run_snapshot, snapshot))
+    if (flight->is_settling || flight->fears_crash || !lp_os_threads_can_start() ||
+        lp_os_start_thread(run_snapshot, snapshot)) {
+        snapshot->waiting_drain = flight->drain;
         run_snapshot(snapshot);
+    }
     return 0;
 }
 
@@ -204,6 +214,10 @@ static void take_numbered_snapshot(lp_flight *flight, const lp_source *source, c
     } while (error == EEXIST);
     if (!error)
         error = take_snapshot(flight, &file, NULL, reason);
+    if (!error && flight->fears_crash) {
+        memcpy(flight->provisional, file.path, sizeof flight->provisional);
+        flight->provisional_number = flight->numbered;
+    }
     if (error)
         lp_os_say("%s, but cannot write %s: %s", reason, path, strerror(error));
 }
@@ -226,7 +240,7 @@ static void clear_finished_snapshots(lp_flight *flight) {
         } else if (snapshot->error) {
             lp_os_say("%s, but cannot write %s: %s", snapshot->reason, snapshot->file.path,
                       strerror(snapshot->error));
-        } else {
+        } else if (snapshot->reason[0]) {
             lp_os_say("%s; wrote %s", snapshot->reason, snapshot->file.path);
         }
         *place = snapshot->next;
@@ -284,17 +298,40 @@ void lp_flight_step(lp_source *source) {
     take_due_snapshots(source, false);
 }
 
+void lp_flight_save_possible_crash(const lp_source *source) {
+    lp_flight *flight = source->drain->flight;
+    if (!flight || flight->output.is_live)
+        return;
+    lp_flight_retract_possible_crash(source->drain);
+    flight->fears_crash = source;
+    take_numbered_snapshot(flight, source, "the program had a fault");
+    flight->fears_crash = NULL;
+    if (flight->provisional[0] && !flight->snapshots->error)
+        flight->snapshots->reason[0] = '\0'; /* not worth a word yet */
+}
+
+void lp_flight_retract_possible_crash(lp_drain *drain) {
+    lp_flight *flight = drain->flight;
+    if (!flight || !flight->provisional[0])
+        return;
+    lp_os_remove(flight->provisional);
+    flight->provisional[0] = '\0';
+    flight->numbered -= flight->numbered == flight->provisional_number;
+}
+
 void lp_flight_settle(lp_source *source) {
     lp_flight *flight = source->drain->flight;
     bool has_crashed = source->has_new_crash;
     source->has_new_crash = false;
     if (!flight)
         return;
+    flight->is_settling = true;
     take_due_snapshots(source, true);
     if (has_crashed && !flight->output.is_live)
         take_numbered_snapshot(flight, source, "the program crashed");
+    flight->is_settling = false;
     for (clear_finished_snapshots(flight); flight->snapshots; clear_finished_snapshots(flight)) {
         lp_os_wait(&flight->snapshots->is_done, 0, LP_MILLISECOND);
-        LP_ADD(&source->pool->heartbeat, 1);
+        lp_drain_show_progress(source->drain);
     }
 }

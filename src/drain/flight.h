@@ -35,4 +35,8 @@ void lp_flight_step(lp_source *source);
 /* At a crash or the end of a source: takes what is owed now, and waits until all is written. */
 void lp_flight_settle(lp_source *source);
 
+/* A snapshot that ends with the source's possible crash, and its removal once more is known. */
+void lp_flight_save_possible_crash(const lp_source *source);
+void lp_flight_retract_possible_crash(lp_drain *drain);
+
 #endif

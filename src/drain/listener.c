@@ -210,6 +210,11 @@ bool lp_listener_step(lp_drain *drain) {
     return serve_connections(listener) && listener->lobby.bytes_sent != sent;
 }
 
+void lp_listener_send(lp_drain *drain) {
+    for (size_t i = 0; drain->listener && i < LP_MAX_CONNECTIONS; i++)
+        lp_connection_send_blocks(&drain->listener->connections[i]);
+}
+
 typedef struct lp_last_wait {
     int64_t began_ns, progress_ns;
     uint64_t bytes_sent;

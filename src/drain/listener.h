@@ -17,6 +17,8 @@ void lp_listener_stop(lp_source *source);
 
 /* True if it sent something and has more. */
 bool lp_listener_step(lp_drain *drain);
+/* In the middle of a step: sends what the readers will take, and does nothing else. */
+void lp_listener_send(lp_drain *drain);
 /* Before the program may be gone: waits, but not long, until what is queued is on its way. */
 void lp_listener_settle(lp_source *source);
 /* At the end of the last source: waits until the readers have everything, and is gone. */

@@ -3,11 +3,11 @@
 #include <assert.h>
 
 static_assert(sizeof(lp_pool) <= LAPSE_DETAIL_VERDICTS_AT, "the header overlaps the verdicts");
-static_assert(sizeof(lp_thread) <= LP_SLOT_HEADER_WORDS * sizeof(uint64_t),
+static_assert(sizeof(lp_thread_slot) <= LP_SLOT_HEADER_WORDS * sizeof(uint64_t),
               "a slot's header overlaps its buffers");
 
 lp_record *lp_pool_record(lp_pool *pool, lapse_id id, lp_record_kind kind) {
-    if (id >= LP_MAX_RECORDS)
+    if (id >= LP_MAX_RECORDS || id > LP_PEEK(&pool->last_record))
         return NULL;
     /* Pairs with the exchange in lp_define that publishes the finished record. */
     size_t offset = LP_LOAD((uint32_t *)lp_pool_at(pool, LP_INDEX_AT) + id);
@@ -42,11 +42,6 @@ void lp_pool_pair_clocks(const lp_pool *pool, uint64_t *ticks, int64_t *ns) {
     lp_fence_counter();
 }
 
-/* A free chunk keeps the next free one in the word that otherwise links it to the next buffer. */
-static uint64_t *chunk_link(lp_pool *pool, uint32_t start) {
-    return lp_pool_words(pool) + lp_buffer_end(start) + 1;
-}
-
 static uint64_t changed_stack(uint64_t top, uint64_t start) {
     return ((top >> 32) + 1) << 32 | start;
 }
@@ -56,26 +51,19 @@ uint32_t lp_pool_take_chunk(lp_pool *pool) {
     uint64_t top = LP_LOAD(&pool->free_chunks);
     while ((uint32_t)top) {
         uint32_t start = (uint32_t)top;
-        /* Pairs with the release in the client's install_buffer. The drain lies between the two,
+        /* Pairs with the swap in the client's install_buffer. The drain lies between the two,
          * but in another process a race detector does not see it. */
-        uint32_t next = (uint32_t)LP_ACQUIRE(chunk_link(pool, start));
-        if (LP_REPLACE(&pool->free_chunks, &top, changed_stack(top, next))) {
-            LP_POKE(chunk_link(pool, start), 0);
+        uint32_t next = (uint32_t)LP_ACQUIRE(lp_buffer_link(pool, start));
+        if (LP_REPLACE(&pool->free_chunks, &top, changed_stack(top, next)))
             return start;
-        }
     }
-    uint32_t touched = LP_LOAD(&pool->chunks_touched);
-    while (touched < pool->chunk_count &&
-           lp_os_commit(lp_pool_at(pool, lp_pool_size(touched)), LP_CHUNK_WORDS * sizeof(uint64_t)))
-        if (LP_REPLACE(&pool->chunks_touched, &touched, touched + 1))
-            return (uint32_t)(lp_pool_size(touched) / sizeof(uint64_t));
     return 0;
 }
 
 void lp_pool_return_chunk(lp_pool *pool, uint32_t start) {
     uint64_t top = LP_LOAD(&pool->free_chunks);
     do
-        LP_POKE(chunk_link(pool, start), (uint32_t)top);
+        LP_POKE(lp_buffer_link(pool, start), (uint32_t)top);
     while (!LP_REPLACE(&pool->free_chunks, &top, changed_stack(top, start)));
 }
 

@@ -1,11 +1,11 @@
 /* The pool: the one mapping through which a program and its drain meet, whether the drain is a
  * thread of the program or another process.
  *
- *     header | verdicts | record index | hash heads | thread slots | records | chunks
+ *     header | verdicts | record index | hash heads | records | thread slots | chunks
  *
  * It holds offsets, no pointers that the drain would follow, and nothing in it is guarded by a
- * lock: any thread may die, fork or take a signal at any point. Only what is used is ever touched,
- * and slots, records and chunks are committed one by one before that.
+ * lock: any thread may die, fork or take a signal at any point. The program maps each table only as
+ * far as it is used, so whatever counts its entries goes up only once they are mapped.
  *
  * A thread writes entries (see entry.h) into a chain of buffers. A buffer is either a chunk from
  * the common stock or one of three small ones in the thread's own slot, so a thread can always go
@@ -22,20 +22,20 @@
 #include "../../include/lapse/live.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 6)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 7)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
-    LP_HASH_HEADS = 1 << 18,
+    LP_HASH_HEADS = 1 << 16,
     LP_MAX_THREADS = 1 << 14,
     LP_RECORD_BYTES = 1 << 29,
     LP_MAX_RULES = 256,
     LP_MAX_PARAMETERS = 256,
     LP_SUSPEND_LOG = 4096,
     LP_CHANGE_LOG = 1024,
+    LP_KEPT_ANSWERS = 1024,
     LP_ENDING_THREADS = 32,
-    LP_GENERATION_BITS =
-        LAPSE_DETAIL_LEFT_SHIFT - 32, /* of a cursor: its thread's buffers so far */
+    LP_GENERATION_BITS = LAPSE_DETAIL_LEFT_SHIFT - 32, /* of a cursor: its buffers so far */
     LP_GENERATIONS = 1 << LP_GENERATION_BITS,
 
     LP_CHUNK_WORDS = 4096,
@@ -44,15 +44,15 @@ enum {
     LP_OWN_BUFFER_WORDS = 224, /* two of these follow the slot's header, then the spare buffer */
     LP_SPARE_BUFFER = 2,       /* kept for what must not be dropped, such as ends */
     LP_OWN_BUFFERS = 3,
-    /* A buffer ends with room for the entry that closes it, and the index of the next buffer. */
+    /* A buffer ends with room for the entry that closes it, and its link. */
     LP_TRAILER_WORDS = 2
 };
 
 #define LP_INDEX_AT ((size_t)LAPSE_DETAIL_VERDICTS_AT + LP_MAX_RECORDS)
 #define LP_HEADS_AT (LP_INDEX_AT + sizeof(uint32_t) * LP_MAX_RECORDS)
-#define LP_SLOTS_AT (LP_HEADS_AT + sizeof(uint32_t) * LP_HASH_HEADS)
-#define LP_RECORDS_AT (LP_SLOTS_AT + sizeof(uint64_t) * LP_SLOT_WORDS * LP_MAX_THREADS)
-#define LP_CHUNKS_AT (LP_RECORDS_AT + LP_RECORD_BYTES)
+#define LP_RECORDS_AT (LP_HEADS_AT + sizeof(uint32_t) * LP_HASH_HEADS)
+#define LP_SLOTS_AT (LP_RECORDS_AT + LP_RECORD_BYTES)
+#define LP_CHUNKS_AT (LP_SLOTS_AT + sizeof(uint64_t) * LP_SLOT_WORDS * LP_MAX_THREADS)
 
 /* Bits of the process's gate and of a thread's. */
 enum {
@@ -64,6 +64,8 @@ enum {
     LP_GATE_SLOW_CLOCK = 0x400,
     LP_GATE_SUPPRESSED = 0x800,
     LP_GATE_DROPPING = 0x1000,
+    LP_GATE_UNCLAIMED = 0x4000, /* it has not yet looked for a slot */
+    LP_GATE_IN_FAULT = 0x8000,  /* the program's handler has a fault, or has jumped away from it */
     LP_GATE_NEEDS_AGENT = 0x10000, /* the recorder samples by the timer */
     LP_GATE_NOTES_CORES = 0x20000,
     LP_GATE_NEEDS_DRAIN = 0x2000 /* a forked child starts its own only if it records something */
@@ -160,27 +162,20 @@ typedef struct lp_frame_tally {
     lapse_id set;
 } lp_frame_tally;
 
-typedef struct lp_thread {
-    lapse_detail_thread hot;
-    /* The thread's own. */
-    lapse_token suppressor;
-    lapse_id fiber;
-    lapse_token suppressor_outside_fibers;
-    uint32_t unrecorded_tokens;
-    lp_frame_tally frames;
-    /* The drain reads these too; they lie apart from what the hot path writes. */
-    __attribute__((aligned(128))) uint32_t state;
+/* What a thread and the drain share, at the start of its slot. */
+typedef struct lp_thread_slot {
+    uint32_t state;
     uint32_t is_used; /* set before its first entry, and cleared by the drain */
     uint32_t os_id;
     uint32_t is_main;
     lapse_id name;
     int32_t group;
-    uint32_t own_buffer_busy[LP_OWN_BUFFERS];
+    uint32_t lacks_a_buffer; /* the drain keeps one of its own, so the spare may stand in */
     uint32_t times_claimed;
     lp_loss loss;
     /* A bit for each generation that the token of an open zone has. The drain's to set. */
     uint64_t held_generations[LP_GENERATIONS / 64];
-} lp_thread;
+} lp_thread_slot;
 
 typedef struct lp_rule {
     uint32_t is_ready;
@@ -206,10 +201,14 @@ typedef enum lp_request_kind {
 typedef struct lp_request {
     uint32_t asked, answered;
     uint32_t kind;
-    int32_t error;
-    uint64_t number; /* an argument, and then a result */
+    uint64_t number;
     char text[LP_PATH_SIZE];
 } lp_request;
+
+typedef struct lp_answer {
+    int32_t error;
+    uint64_t number;
+} lp_answer;
 
 typedef struct lp_pool {
     /* Low half: the gate. High half: how many times LP_GATE_SUSPENDED has changed. */
@@ -224,22 +223,17 @@ typedef struct lp_pool {
 
     __attribute__((aligned(128))) uint64_t free_chunks; /* a stack: index, and a count of changes */
     uint32_t chunks_touched;
-    uint32_t buffers_freed, buffer_waiters;
+    uint32_t buffers_freed;
+    uint32_t buffer_waiters; /* since the drain last woke them */
 
     __attribute__((aligned(128))) uint32_t bell; /* wakes the drain */
     uint32_t heartbeat;
-    uint32_t drain_is_writing;
     uint32_t drain_has_left;
 
     __attribute__((aligned(128))) uint32_t slots_touched;
     uint32_t first_uses; /* how often a slot's is_used has been set */
     uint32_t thread_ends, ending_slots[LP_ENDING_THREADS]; /* the latest, in a ring */
     uint32_t cost_is_measured;
-    uint32_t record_changes;
-    uint32_t last_record, record_bytes_used;
-    uint32_t first_standing; /* the records that are said without any event: a list */
-    uint64_t last_span, last_inherited_span;
-    uint64_t manual_time;
     uint64_t foreign_ends;
     lp_loss slotless_loss;
     lp_frame_tally main_frames;
@@ -248,7 +242,8 @@ typedef struct lp_pool {
         int64_t mean_ns;
     } frame_rate;
 
-    uint32_t crashes_recorded;
+    uint32_t crashes_recorded; /* and faults that may become one */
+    uint32_t is_exiting;
     uint32_t snapshots_asked;
     uint32_t budgets_ignored;
     uint32_t past_skipped_frames;
@@ -259,15 +254,25 @@ typedef struct lp_pool {
 
     uint32_t is_listening, readers; /* the listener's to set */
     uint64_t attaches;
-    uint32_t parameter_count, parameter_bell;
+    uint32_t parameter_bell;
+    lp_request request;
+    char timer_address[LP_TIMER_ADDRESS_SIZE];
+
+    /* A forked child starts with zeros up to here, and with what follows as its parent had it. */
+    __attribute__((aligned(128))) uint32_t last_record;
+    uint32_t record_bytes_used, record_changes;
+    uint32_t first_standing; /* the records that are said without any event: a list */
+    uint64_t last_span, last_inherited_span;
+    uint64_t manual_time;
+    uint32_t parameter_count;
     lapse_id parameters[LP_MAX_PARAMETERS];
 
     uint32_t rule_count;
     uint64_t rule_changes;
-    lp_request request;
     lp_settings settings;
     lp_os_facts facts;
-    char timer_address[LP_TIMER_ADDRESS_SIZE];
+    /* By the number of the request. Whoever asked need not come back for it, or not at once. */
+    lp_answer answers[LP_KEPT_ANSWERS];
     struct {
         uint64_t ticks;
         uint32_t change; /* written last */
@@ -302,13 +307,8 @@ static inline uint32_t lp_slot_start(uint32_t slot) {
     return (uint32_t)(LP_SLOTS_AT / sizeof(uint64_t)) + slot * LP_SLOT_WORDS;
 }
 
-static inline lp_thread *lp_pool_thread(lp_pool *pool, uint32_t slot) {
-    return (lp_thread *)(void *)(lp_pool_words(pool) + lp_slot_start(slot));
-}
-
-static inline uint32_t lp_pool_slot_of(lp_pool *pool, const lp_thread *thread) {
-    return (uint32_t)(((const char *)thread - (char *)lp_pool_thread(pool, 0)) /
-                      (ptrdiff_t)(LP_SLOT_WORDS * sizeof(uint64_t)));
+static inline lp_thread_slot *lp_pool_thread(lp_pool *pool, uint32_t slot) {
+    return (lp_thread_slot *)(void *)(lp_pool_words(pool) + lp_slot_start(slot));
 }
 
 static inline uint32_t lp_own_buffer_start(uint32_t slot, uint32_t which) {
@@ -335,13 +335,11 @@ static inline uint32_t lp_buffer_end(uint32_t start) {
     return start + words - LP_TRAILER_WORDS;
 }
 
-/* The start of the buffer that holds this word. */
-static inline uint32_t lp_buffer_start(uint32_t index) {
-    if (lp_is_chunk(index))
-        return index - (uint32_t)((index - LP_CHUNKS_AT / sizeof(uint64_t)) % LP_CHUNK_WORDS);
-    uint32_t which = lp_own_buffer_at(index);
-    return lp_own_buffer_start((index - lp_slot_start(0)) / LP_SLOT_WORDS,
-                               which < LP_SPARE_BUFFER ? which : (uint32_t)LP_SPARE_BUFFER);
+/* The last word of a buffer is its link:  1 | unused:6 | slot:14 | generation:11 | next:32.  `next`
+ * is the start of the buffer that follows, or 0 as yet. The rest tells this use of the buffer from
+ * its others. A free chunk has only `next`, which is then the next free one. */
+static inline uint64_t *lp_buffer_link(lp_pool *pool, uint32_t start) {
+    return lp_pool_words(pool) + lp_buffer_end(start) + 1;
 }
 
 /* The parts of a thread's cursor, as laid out in hot_path.h. Fewer than 0 words are left once a
@@ -354,6 +352,14 @@ static inline uint32_t lp_cursor_generation(uint64_t cursor) {
     return (uint32_t)(cursor >> 32) % (1u << LP_GENERATION_BITS);
 }
 
+static inline uint64_t lp_open_link(uint32_t slot, uint32_t generation) {
+    return (uint64_t)(1u << 31 | slot << LP_GENERATION_BITS | generation) << 32;
+}
+
+static inline uint32_t lp_link_generation(uint64_t link) {
+    return lp_cursor_generation(link);
+}
+
 /* The index goes up as the words left go down, so their sum stays the buffer's end. */
 static inline uint32_t lp_cursor_end(uint64_t cursor) {
     return (uint32_t)cursor + (uint32_t)lp_words_left(cursor);
@@ -364,10 +370,8 @@ static inline uint64_t lp_cursor_at(uint32_t index, uint32_t end, uint32_t gener
            (uint64_t)(generation % (1u << LP_GENERATION_BITS)) << 32 | index;
 }
 
-/* Threads whose tokens have the same owner start far apart, and so do those that follow each other
- * in a slot, so that their tokens differ even if they do the same work. */
-static inline uint32_t lp_first_generation(uint32_t slot, uint32_t times_claimed) {
-    return (slot % 128 * 129 + slot / 128 * 16 + times_claimed % 8 * 2) % LP_GENERATIONS;
+static inline uint32_t lp_chunks_in(uint64_t bytes) {
+    return (uint32_t)(bytes / (LP_CHUNK_WORDS * sizeof(uint64_t)));
 }
 
 static inline size_t lp_pool_size(uint32_t chunk_count) {
@@ -426,7 +430,7 @@ static inline void lp_pool_note_change(lp_pool *pool, lapse_id record) {
 /* Reads both clocks at as nearly one moment as can be had. */
 void lp_pool_pair_clocks(const lp_pool *pool, uint64_t *ticks, int64_t *ns);
 
-/* The start of a zeroed chunk, or 0 if none is left. */
+/* The start of a chunk that was given back, zeroed but for its link; 0 if there is none. */
 uint32_t lp_pool_take_chunk(lp_pool *pool);
 void lp_pool_return_chunk(lp_pool *pool, uint32_t start);
 

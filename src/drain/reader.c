@@ -1,30 +1,17 @@
-/* Following one thread's chain of buffers.
+/* Taking one thread's entries out of its chain of buffers.
  *
  * Plain begins and ends, which are nearly everything, are taken in one tight loop; any other entry
- * is unpacked and goes to entries.c. The reader stops at the first word that is not yet written.
- * Normally that is the thread's cursor. If there are entries behind it, it is a hole: a write that
- * a signal handler interrupted. A hole that lasts (the handler jumped away, or the process died) is
- * passed over, and its buffer is not used again, since the write might still come. */
+ * is unpacked and goes to entries.c. The reader stops at the first word that is not yet written,
+ * unless that is a hole; chain.c deals with those. */
 #include "source.h"
 
 #include <stdlib.h>
 
-#define LP_HOLE_PATIENCE_NS LP_SECOND
-
 /* Further ahead than any skew between cores: the counter has jumped, or the entry is garbage. */
 #define LP_ABSURD_TICKS ((uint64_t)1 << 34)
 
-static uint64_t *reader_words(const lp_reader *reader) {
-    return lp_pool_words(reader->source->pool);
-}
-
-static void enter_buffer(lp_reader *reader, uint32_t start) {
-    reader->start = reader->at = start;
-    reader->end = lp_buffer_end(start);
-}
-
-static uint32_t slot_at(const lp_reader *reader, uint32_t index) {
-    return LAPSE_DETAIL_SLOT_OF(lp_cursor_at(index, reader->end, reader->generation));
+static uint32_t slot_at(const lp_place *place, uint32_t index) {
+    return LAPSE_DETAIL_SLOT_OF(lp_cursor_at(index, place->end, place->generation));
 }
 
 lp_reader *lp_reader_create(lp_source *source, uint32_t slot) {
@@ -34,28 +21,13 @@ lp_reader *lp_reader_create(lp_source *source, uint32_t slot) {
     reader->source = source;
     reader->slot = slot;
     reader->thread = lp_pool_thread(source->pool, slot);
-    reader->generation = lp_first_generation(slot, reader->thread->times_claimed);
-    enter_buffer(reader, lp_own_buffer_start(slot, 0));
+    lp_chain_start(reader);
     return reader;
 }
 
-static void recycle_buffer(lp_reader *reader, uint32_t start) {
-    lp_pool *pool = reader->source->pool;
-    uint32_t end = lp_buffer_end(start);
-    memset(reader_words(reader) + start, 0, (end + 1 - start) * sizeof(uint64_t));
-    LP_POKE(reader_words(reader) + end + 1, 0);
-    if (lp_is_chunk(start))
-        lp_pool_return_chunk(pool, start);
-    else /* pairs with the exchange in the client's take_own_buffer */
-        LP_EXCHANGE(&reader->thread->own_buffer_busy[lp_own_buffer_at(start)], 0);
-    LP_ADD(&pool->heartbeat, 1);
-    LP_ADD(&pool->buffers_freed, 1);
-    /* Every waiter wakes, so with many of them that must wait until each can have a buffer. */
-    if (++reader->source->unannounced_buffers >= LP_LOAD(&pool->buffer_waiters))
-        lp_source_announce_buffers(reader->source);
-}
-
 void lp_reader_close(lp_reader *reader) {
+    lp_chain_close(reader);
+    lp_reader_settle_fault(reader);
     lp_loss loss;
     bool has_lost = lp_take_loss(&reader->thread->loss, &loss);
     if (reader->own_track || has_lost)
@@ -65,92 +37,11 @@ void lp_reader_close(lp_reader *reader) {
     if (reader->own_track)
         lp_track_close(reader->own_track, reader->source->now);
     if (reader->has_ended) {
-        recycle_buffer(reader, reader->start);
-        for (size_t i = 0; i < reader->buffers_with_holes.count; i++)
-            recycle_buffer(reader, reader->buffers_with_holes.slots[i]);
         LP_POKE(&reader->thread->is_used, 0);
         LP_EXCHANGE(&reader->thread->state, LP_SLOT_FREE);
     }
     lp_buffer_free(&reader->text);
-    free(reader->buffers_with_holes.slots);
     free(reader);
-}
-
-static bool may_be_next_buffer(const lp_reader *reader, uint64_t link) {
-    uint32_t start = (uint32_t)link;
-    for (uint32_t which = 0; which < LP_OWN_BUFFERS; which++)
-        if (start == lp_own_buffer_start(reader->slot, which))
-            return start != reader->start;
-    return start < lp_pool_size(reader->source->chunk_count) / sizeof(uint64_t) &&
-           lp_is_chunk(start) && lp_buffer_start(start) == start && start != reader->start;
-}
-
-/* A link is the next buffer's generation above its start. */
-static bool move_to_buffer(lp_reader *reader, uint64_t link) {
-    if (!may_be_next_buffer(reader, link))
-        return false;
-    lp_slot_list *set_aside = &reader->buffers_with_holes;
-    if (!reader->buffer_has_hole)
-        recycle_buffer(reader, reader->start);
-    else if (LP_RESERVE(set_aside->slots, set_aside->capacity, set_aside->count + 1))
-        set_aside->slots[set_aside->count++] = reader->start;
-    reader->source->drain->words_read += reader->end - reader->start;
-    reader->buffer_has_hole = false;
-    reader->generation = (uint32_t)(link >> 32) % LP_GENERATIONS;
-    enter_buffer(reader, (uint32_t)link);
-    lp_reader_hold_generations(reader);
-    return true;
-}
-
-/* Pairs with the release in the client's install_buffer. */
-static uint64_t buffer_link(const lp_reader *reader) {
-    return LP_ACQUIRE(reader_words(reader) + reader->end + 1);
-}
-
-static bool is_out_of_patience(lp_reader *reader) {
-    if (reader->has_ended || reader->source->is_closing)
-        return true;
-    if ((uint32_t)LP_PEEK(&reader->thread->hot.cursor) == reader->at)
-        return false;
-    int64_t now = lp_os_monotonic_ns();
-    if (!reader->stuck_since_ns)
-        reader->stuck_since_ns = now;
-    return now - reader->stuck_since_ns > LP_HOLE_PATIENCE_NS;
-}
-
-/* The hole may also be the link itself; then the buffer that the thread is in now is all that can
- * be found again. */
-static bool pass_over_hole(lp_reader *reader, uint64_t header) {
-    if (!is_out_of_patience(reader))
-        return false;
-    const uint64_t *words = reader_words(reader);
-    uint32_t next = reader->at + LP_MAX(lp_header_words(header), 1u);
-    if (lp_header_type(header) == LP_ENTRY_BUFFER_END)
-        next = reader->end + 1;
-    while (next <= reader->end && !LP_ACQUIRE(words + next))
-        next++;
-    /* Pairs with the swap in install_buffer, and keeps the two loads below behind it. */
-    uint64_t cursor = LP_ACQUIRE(&reader->thread->hot.cursor);
-    uint64_t link = buffer_link(reader);
-    /* What was found behind it proves nothing if the word itself has been written meanwhile. */
-    if (LP_ACQUIRE(words + reader->at) != header ||
-        (link && lp_header_type(header) == LP_ENTRY_BUFFER_END))
-        return link != 0 && may_be_next_buffer(reader, link);
-    if (!link)
-        link =
-            (uint64_t)lp_cursor_generation(cursor) << 32 | lp_buffer_start(lp_cursor_end(cursor));
-    if (next > reader->end && !may_be_next_buffer(reader, link))
-        return false;
-    reader->buffer_has_hole = true;
-    reader->at = next;
-    if (next > reader->end)
-        move_to_buffer(reader, link);
-    uint64_t now = reader->source->horizon;
-    lp_loss loss = {0, 1, now, now};
-    lp_reader_describe(reader);
-    if (reader->own_track)
-        lp_source_report_loss(reader->source, reader->own_track->id, &loss);
-    return true;
 }
 
 static bool is_inline_entry(uint64_t word) {
@@ -161,8 +52,10 @@ static bool is_inline_entry(uint64_t word) {
  * entry, if that is an end. */
 static size_t plain_entries_at_most(const lp_reader *reader) {
     const lp_track *track = reader->track;
+    uint32_t end =
+        reader->hole_count ? LP_MIN(reader->checked_to, reader->place.end) : reader->place.end;
     size_t begins = (track->room - LP_MIN(track->room, track->count + track->depth)) / 2;
-    return LP_MIN((size_t)LP_MAX(reader->end - reader->at, 1) - 1, begins);
+    return LP_MIN((size_t)LP_MAX(end - reader->place.at, 1) - 1, begins);
 }
 
 /* Stops at anything but a plain begin of a known site, or the plain end of the innermost zone, and
@@ -174,10 +67,10 @@ static LP_OUT_OF_LINE size_t take_plain_steps(const lp_reader *reader, uint64_t 
     lp_track *track = reader->track;
     const lapse_id *const ids = reader->source->ids;
     const size_t id_count = reader->source->id_capacity, most = plain_entries_at_most(reader);
-    const uint64_t *const words = reader_words(reader) + reader->at;
+    const uint64_t *const words = lp_reader_words(reader) + reader->place.at;
     const uint64_t first_position = track->written + track->count;
     uint32_t *const steps = track->steps + track->count;
-    uint32_t own_end = LP_TOKEN_RECORDED | slot_at(reader, reader->at);
+    uint32_t own_end = LP_TOKEN_RECORDED | slot_at(&reader->place, reader->place.at);
     lp_stack_entry *const bottom = track->stack, *const ceiling = bottom + track->stack_capacity;
     lp_stack_entry *above = bottom + track->depth;
     size_t taken = 0;
@@ -217,8 +110,8 @@ static LP_OUT_OF_LINE size_t take_plain_steps(const lp_reader *reader, uint64_t 
 static LP_OUT_OF_LINE void take_plain_times(const lp_reader *reader, size_t count) {
     lp_track *track = reader->track;
     lp_time_line line = reader->source->line;
-    line.ticks -= reader->time_high << 32;
-    const uint64_t *const words = reader_words(reader) + reader->at;
+    line.ticks -= reader->place.time_high << 32;
+    const uint64_t *const words = lp_reader_words(reader) + reader->place.at;
     int64_t *const times = track->times + track->count, time = track->time;
     LP_UNROLL
     for (size_t i = 0; i < count; i++)
@@ -228,15 +121,15 @@ static LP_OUT_OF_LINE void take_plain_times(const lp_reader *reader, size_t coun
 
 static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
     lp_track *track = reader->track;
-    if (!track->stack || track->too_deep.count || last_ticks >> 32 < reader->time_high ||
+    if (!track->stack || track->too_deep.count || last_ticks >> 32 < reader->place.time_high ||
         reader->source->jump.is_new)
         return;
     const uint64_t last_word =
-        last_ticks >> 32 > reader->time_high ? UINT64_MAX : last_ticks << 32 | UINT32_MAX;
+        last_ticks >> 32 > reader->place.time_high ? UINT64_MAX : last_ticks << 32 | UINT32_MAX;
     const uint64_t first_position = track->written + track->count;
     size_t taken = take_plain_steps(reader, last_word);
     take_plain_times(reader, taken);
-    reader->at += (uint32_t)taken;
+    reader->place.at += (uint32_t)taken;
     track->count += taken;
     /* Only the zones that are still open need to know when they began. */
     for (lp_stack_entry *above = track->stack + track->depth;
@@ -244,31 +137,32 @@ static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
         above[-1].begin = track->times[above[-1].position - track->written];
 }
 
-static void unpack_inline(const lp_reader *reader, uint64_t word, lp_entry *entry) {
+static void unpack_inline(const lp_place *place, uint64_t word, lp_entry *entry) {
     entry->type = word & LP_TOKEN_RECORDED ? LP_ENTRY_END : LP_ENTRY_BEGIN;
     entry->argument = (uint32_t)word;
-    entry->ticks = reader->time_high << 32 | word >> 32;
+    entry->ticks = place->time_high << 32 | word >> 32;
 }
 
 /* Returns the entry's length in words, or 0 if it makes no sense. Its text is then only the last
  * part, with the size of the whole. */
-static uint32_t unpack_entry(const lp_reader *reader, uint64_t header, lp_entry *entry) {
-    const uint64_t *next = reader_words(reader) + reader->at + 1;
+static uint32_t unpack_entry(const lp_reader *reader, const lp_place *place, uint64_t header,
+                             lp_entry *entry) {
+    const uint64_t *next = lp_reader_words(reader) + place->at + 1;
     uint32_t type = lp_header_type(header), words = lp_header_words(header);
     memset(entry, 0, sizeof *entry);
     if (is_inline_entry(header)) {
-        unpack_inline(reader, header, entry);
+        unpack_inline(place, header, entry);
         return 1;
     }
     if (type == LP_ENTRY_THRESHOLD) {
-        unpack_inline(reader, LP_PEEK(next), entry);
+        unpack_inline(place, LP_PEEK(next), entry);
         entry->flags = LP_ZONE_IF_SLOWER;
         entry->fields[0] = header >> 32;
         return 2;
     }
     entry->field_count = (uint32_t)header >> 8 & 7;
     if (type > LP_ENTRY_FOREIGN_END || entry->field_count > LP_MAX_FIELDS ||
-        words < 2 + entry->field_count || reader->at + words > reader->end)
+        words < 2 + entry->field_count || place->at + words > place->end)
         return 0;
     entry->type = (lp_entry_type)type;
     entry->flags = (uint32_t)header >> 16 & 0xff;
@@ -285,11 +179,14 @@ static uint32_t unpack_entry(const lp_reader *reader, uint64_t header, lp_entry 
     return words;
 }
 
-/* An entry that read the clock just before a signal handler ran may be one step behind. */
-static void follow_time_high(lp_reader *reader, uint64_t ticks) {
-    if (ticks && ((ticks >> 32) + 1 != reader->time_high ||
-                  reader->source->horizon >> 32 < reader->time_high))
-        reader->time_high = ticks >> 32;
+/* An entry that read the clock just before a signal handler ran may be behind: by one step, or by
+ * any number if it comes late. */
+static void follow_time_high(lp_reader *reader, uint64_t ticks, bool is_late) {
+    lp_place *place = &reader->place;
+    uint64_t high = ticks >> 32;
+    bool is_behind = is_late ? high < place->time_high : high + 1 == place->time_high;
+    if (ticks && (!is_behind || reader->source->horizon >> 32 < place->time_high))
+        place->time_high = high;
 }
 
 /* Takes the parts that went ahead off their stack. They stay readable until the next one comes. */
@@ -331,30 +228,59 @@ static bool ends_innermost(const lp_reader *reader, lapse_token token) {
            track->stack[track->depth - 1].slot == (token & LAPSE_DETAIL_SLOT_MASK);
 }
 
+/* How many words at `place` hold no entry to take; 0 if they do. */
+static uint32_t unpack_or_skip(lp_reader *reader, const lp_place *place, uint32_t end,
+                               uint64_t header, lp_entry *entry, uint32_t *words) {
+    const uint32_t type = lp_header_type(header), room = end - place->at;
+    if (type == LP_ENTRY_BUFFER_END)
+        return room;
+    *words = type == LP_ENTRY_PADDING ? 0 : unpack_entry(reader, place, header, entry);
+    if (*words && *words <= room && place->at + *words <= place->end)
+        return 0;
+    if (type != LP_ENTRY_PADDING)
+        lp_reader_count_lost_entry(reader);
+    return LP_MIN(is_inline_entry(header) ? 1 : LP_MAX(lp_header_words(header), 1u), room);
+}
+
+static void move_past(lp_reader *reader, lp_hole *hole, uint32_t words) {
+    if (hole)
+        lp_chain_close_up_hole(reader, hole, words);
+    else
+        reader->place.at += words;
+}
+
 bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
-    const uint64_t horizon = reader->source->horizon;
-    for (;; reader->stuck_since_ns = 0) {
-        uint32_t before = reader->at;
-        if (reader->track && is_inline_entry(LP_PEEK(reader_words(reader) + before)))
+    const uint64_t horizon = reader->source->horizon, *const pool = lp_reader_words(reader);
+    for (;;) {
+        lp_hole *hole = LP_RARELY(reader->hole_count) ? lp_chain_late_entry(reader) : NULL;
+        const lp_place *place = hole ? &hole->place : &reader->place;
+        const uint32_t before = place->at;
+        if (!reader->has_late_entry && reader->track && is_inline_entry(LP_PEEK(pool + before)))
             take_plain_entries(reader, limit >> 1);
-        if (reader->at != before)
-            reader->stuck_since_ns = 0;
-        /* Pairs with the releases in the client's buffers.c. */
-        uint64_t header = LP_ACQUIRE(reader_words(reader) + reader->at);
-        uint32_t type = lp_header_type(header), words = lp_header_words(header);
-        if (type == LP_ENTRY_BUFFER_END && move_to_buffer(reader, buffer_link(reader)))
-            continue;
-        if (type == LP_ENTRY_PADDING && words && reader->at + words <= reader->end) {
-            reader->at += words;
-            continue;
+        if (LP_RARELY(reader->hole_count) && !hole && place->at >= reader->checked_to) {
+            if (place->at == before && place->at <= place->end)
+                return false;
+            if (place->at <= place->end)
+                continue;
         }
-        lp_entry entry;
-        bool is_whole = header && (type < LP_ENTRY_PADDING || type > LP_ENTRY_PENDING);
-        words = is_whole ? unpack_entry(reader, header, &entry) : 0;
-        if (!words || reader->at + words > reader->end) {
-            if (pass_over_hole(reader, header))
+        if (place->at > place->end) {
+            if (lp_chain_next_buffer(reader))
                 continue;
             return false;
+        }
+        /* Pairs with the releases in the client's buffers.c. */
+        uint64_t header = LP_ACQUIRE(pool + place->at);
+        if (lp_unfinished_words(pool + place->at, header)) {
+            if (!hole && lp_chain_pass_over_hole(reader))
+                continue;
+            return false;
+        }
+        lp_entry entry;
+        uint32_t words = 0, end = hole ? hole->to : place->end + 1;
+        uint32_t skipped = unpack_or_skip(reader, place, end, header, &entry, &words);
+        if (skipped) {
+            move_past(reader, hole, skipped);
+            continue;
         }
         uint64_t stamped = entry.ticks;
         entry.ticks = lp_ticks_since_jump(reader->source, stamped);
@@ -365,18 +291,20 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
         reader->next_key = lp_entry_key(entry.ticks, is_shared);
         if (reader->next_key > (is_shared ? shared_limit : limit))
             return entry.ticks <= horizon;
-        follow_time_high(reader, stamped);
-        take_unpacked(reader, &entry, slot_at(reader, reader->at + (type == LP_ENTRY_THRESHOLD)));
-        reader->at += words;
+        follow_time_high(reader, stamped, hole != NULL);
+        bool has_threshold = lp_header_type(header) == LP_ENTRY_THRESHOLD;
+        take_unpacked(reader, &entry, slot_at(place, place->at + has_threshold));
+        move_past(reader, hole, words);
     }
 }
 
 lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token) {
+    const lp_place *place = &reader->place;
     uint32_t slot = token & LAPSE_DETAIL_SLOT_MASK,
-             index = reader->end - 1 - (slot >> LP_GENERATION_BITS);
-    if (index < reader->start || index >= reader->at || slot_at(reader, index) != slot)
+             index = place->end - 1 - (slot >> LP_GENERATION_BITS);
+    if (index < place->start || index >= place->at || slot_at(place, index) != slot)
         return 0;
-    uint64_t word = LP_PEEK(reader_words(reader) + index);
+    uint64_t word = LP_PEEK(lp_reader_words(reader) + index);
     lapse_id site =
         lp_header_type(word) == LP_ENTRY_BEGIN ? (lapse_id)(word >> 32) : (lapse_id)word;
     return lp_source_import(reader->source, site, LP_RECORD_SITE);

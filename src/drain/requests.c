@@ -8,15 +8,15 @@
 
 bool lp_source_has_request(const lp_source *source) {
     const lp_request *request = &source->pool->request;
-    /* Pairs with the add in the client's ask, which publishes the request. */
+    /* Pairs with the exchange in the client's post_request, which publishes the request. */
     return !source->is_answering && LP_LOAD(&request->asked) != LP_LOAD(&request->answered);
 }
 
 void lp_answer_request(lp_pool *pool, int error, uint64_t number) {
-    pool->request.error = error;
-    pool->request.number = number;
-    LP_EXCHANGE(&pool->request.answered,
-                LP_LOAD(&pool->request.asked)); /* pairs with await_answer */
+    uint32_t asked = LP_LOAD(&pool->request.asked);
+    LP_POKE(&pool->answers[asked % LP_KEPT_ANSWERS].error, error);
+    LP_POKE(&pool->answers[asked % LP_KEPT_ANSWERS].number, number);
+    LP_EXCHANGE(&pool->request.answered, asked); /* pairs with await_answer */
     lp_os_wake(&pool->request.answered);
 }
 

@@ -11,6 +11,8 @@
 
 #include <stdlib.h>
 
+#define LP_CLOSE_LOOK_PERIOD_NS (30 * LP_MILLISECOND)
+
 void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss) {
     int64_t to = LP_MAX(lp_source_time(source, loss->to), source->start_ns);
     int64_t from = LP_MAX(lp_source_time(source, loss->from), source->start_ns);
@@ -142,9 +144,23 @@ static void close_readers(lp_source *source) {
 }
 
 void lp_source_announce_buffers(lp_source *source) {
-    if (source->unannounced_buffers && LP_LOAD(&source->pool->buffer_waiters))
+    uint32_t *waiters = &source->pool->buffer_waiters;
+    if (source->unannounced_buffers && LP_LOAD(waiters) && LP_EXCHANGE(waiters, 0))
         lp_os_wake(&source->pool->buffers_freed);
     source->unannounced_buffers = 0;
+}
+
+/* Whoever rings or asks is waiting for all that it has written. */
+static void decide_to_look_closely(lp_source *source) {
+    uint32_t bell = LP_LOAD(&source->pool->bell);
+    int64_t now = lp_os_monotonic_ns();
+    source->looks_closely = source->is_closing || bell != source->bell_at_close_look ||
+                            lp_source_has_request(source) ||
+                            now - source->close_look_ns >= LP_CLOSE_LOOK_PERIOD_NS;
+    if (source->looks_closely) {
+        source->bell_at_close_look = bell;
+        source->close_look_ns = now;
+    }
 }
 
 /* What is read before the clock (ends of threads, suspensions, signals) lies wholly before the
@@ -156,6 +172,7 @@ void lp_source_round(lp_source *source) {
             LP_LOAD(&source->readers[i]->thread->state) == LP_SLOT_ENDED;
     uint32_t suspend_changes = (uint32_t)(LP_LOAD(&pool->gate) >> 32);
     source->snapshots_asked = LP_LOAD(&pool->snapshots_asked);
+    decide_to_look_closely(source);
     lp_source_read_clock(source);
     adopt_threads(source);
     if (source->is_first || (lp_sampler_is_running(source->drain->sampler) && !source->is_stand_in))
@@ -190,7 +207,8 @@ void lp_source_catch_up(lp_source *source) {
         lp_source_update_catalog(source);
 }
 
-static void end_process(lp_source *source, int fatal_signal) {
+static void end_process(lp_source *source) {
+    const int fatal_signal = source->fatal_signal;
     lp_encoder *encoder = source->drain->encoder;
     const lp_settings *settings = &source->pool->settings;
     if (fatal_signal && fatal_signal != source->crash_signal) {
@@ -216,6 +234,7 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     lp_pool *pool = source->pool;
     LP_SET_BITS(&pool->gate, LP_GATE_NO_OUTPUT);
     source->is_closing = true;
+    source->fatal_signal = fatal_signal;
     lp_source_round(source);
     lp_sampler_forget_source(source);
     lp_close_lanes(&source->span_lanes, source->now);
@@ -223,7 +242,7 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
         if (source->ids[id] && source->imports[id].kind == LP_RECORD_FIBER)
             lp_track_close(source->imports[id].state.fiber, source->now);
     lp_source_catch_up(source);
-    end_process(source, fatal_signal);
+    end_process(source);
     lp_encoder_flush(drain->encoder);
     lp_flight_settle(source);
     uint64_t records;

@@ -3,6 +3,7 @@
 #ifndef LAPSE_DRAIN_SOURCE_H
 #define LAPSE_DRAIN_SOURCE_H
 
+#include "chain.h"
 #include "track.h"
 
 typedef struct lp_flight lp_flight;
@@ -16,6 +17,9 @@ struct lp_drain {
     lp_output *outputs;
     lp_block_sink *watcher; /* sees the definitions without counting as an output; may be null */
     void *watcher_context;
+    void (*while_busy)(void *context); /* from lp_drain_show_progress; may be null */
+    void *busy_context;
+    int64_t progress_shown_ns;
     lp_flight *flight;
     lp_listener *listener;
     lp_sampler *sampler;
@@ -76,19 +80,23 @@ typedef struct lp_import {
 
 #define LP_WAITING_STACKS 4
 
-typedef struct lp_reader {
+/* A fault that has gone to the program's handler, and may yet turn out to be a crash. */
+typedef struct lp_possible_crash {
+    lapse_event event;
+    bool is_first; /* of its signal: the program has not shown that it survives those */
+} lp_possible_crash;
+
+struct lp_reader {
     lp_source *source;
-    lp_thread *thread;
+    lp_thread_slot *thread;
     uint32_t slot;
-    uint32_t start, end, at; /* of the buffer, of its trailer, and of the next entry */
-    uint32_t generation;     /* as in the cursor */
-    uint32_t buffers_left;   /* so far */
-    bool may_repeat_tokens;  /* it has used a generation that was held */
-    lapse_token cost_zone;   /* the one that is open, or 0 */
-    uint64_t time_high;
-    lp_track *own_track; /* null until the first entry */
-    lp_track *track;     /* that, or the fiber's that it is in */
-    lp_buffer text;      /* parts that wait for their entry */
+    lp_place place;
+    uint32_t buffers_left;  /* so far */
+    bool may_repeat_tokens; /* it has used a generation that was held */
+    lapse_token cost_zone;  /* the one that is open, or 0 */
+    lp_track *own_track;    /* null until the first entry */
+    lp_track *track;        /* that, or the fiber's that it is in */
+    lp_buffer text;         /* parts that wait for their entry */
     /* Those that wait for their events, as a ring with the latest on top. */
     lapse_stack_id waiting_stacks[LP_WAITING_STACKS];
     uint32_t top_waiting_stack;
@@ -97,10 +105,13 @@ typedef struct lp_reader {
     int64_t suspended_at; /* 0: it is not */
     lapse_id name;
     int32_t group;
-    int64_t stuck_since_ns;
-    bool buffer_has_hole;
-    lp_slot_list buffers_with_holes;
-} lp_reader;
+    lp_possible_crash *possible_crash; /* its text follows it */
+    /* See chain.h. */
+    lp_hole *holes;
+    size_t hole_count;
+    uint32_t checked_to;
+    bool has_late_entry;
+};
 
 struct lp_source {
     lp_drain *drain;
@@ -139,7 +150,10 @@ struct lp_source {
     uint64_t slots_with_readers[LP_MAX_THREADS / 64];
     lp_track *tracks;
     lp_lanes span_lanes;
-    uint32_t unannounced_buffers;
+    uint32_t unannounced_buffers, chunks_with_holes;
+    bool looks_closely; /* in this round, for entries behind unwritten words */
+    uint32_t bell_at_close_look;
+    int64_t close_look_ns;
     uint64_t spans_lost;
     uint64_t foreign_ends;
     bool is_closing;
@@ -148,13 +162,18 @@ struct lp_source {
     int64_t suspended_at; /* 0: it is not */
     int64_t last_suspend_change;
 
-    lp_file_output *whole_file;   /* of LAPSE_OUTPUT */
-    lp_file_output *started_file; /* of lapse_start */
-    bool is_answering;            /* a snapshot that the program waits for is being written */
-    int crash_signal;
-    bool has_new_crash;
+    lp_file_output *whole_file;     /* of LAPSE_OUTPUT */
+    lp_file_output *started_file;   /* of lapse_start */
+    bool is_answering;              /* a snapshot that the program waits for is being written */
+    int crash_signal, fatal_signal; /* as the program said, and as its parent saw */
+    bool has_new_crash, has_new_fault;
+    lp_reader *in_first_fault; /* the thread whose possible crash the outputs end with for now */
     uint32_t snapshots_asked, snapshots_taken; /* by signal; asked as of this round */
 };
+
+static inline uint64_t *lp_reader_words(const lp_reader *reader) {
+    return lp_pool_words(reader->source->pool);
+}
 
 static inline uint64_t lp_ticks_since_jump(const lp_source *source, uint64_t ticks) {
     const lp_counter_jump *jump = &source->jump;
@@ -179,11 +198,16 @@ static inline lapse_event lp_plain_event(lapse_event_type type, lapse_id track, 
 
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason);
 int lp_drain_flush_outputs(lp_drain *drain);
+/* For work that may take long, as often as it likes: keeps the programs from giving up on the
+ * drain, and readers from falling behind. It makes no blocks. */
+void lp_drain_show_progress(lp_drain *drain);
 bool lp_drain_has_output(const lp_drain *drain);
 /* What one output needs before and after the blocks that all of them get. */
 void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink *sink,
                              void *context);
 void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context);
+/* A sink whose context is an lp_buffer. */
+void lp_append_block_to_buffer(void *buffer, const lp_block *block);
 /* The last part of lp_drain_add_output, for an output that has had its prologue. */
 void lp_drain_join_output(lp_drain *drain, lp_output *output);
 
@@ -259,6 +283,20 @@ void lp_reader_hold_generations(lp_reader *reader);
 /* `slot` is what the token of a begin carries. */
 void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot);
 
+/* faults.c */
+
+/* Its flags are an lp_crash_state. */
+void lp_reader_take_fault(lp_reader *reader, lapse_event *fault);
+void lp_reader_forget_fault(lp_reader *reader);
+/* When it closes: records the possible crash if it has turned out to be one. */
+void lp_reader_settle_fault(lp_reader *reader);
+/* After a round: writes what a thread is waiting for, if its death would take the drain along. */
+void lp_source_save_crash(lp_source *source);
+/* After the outputs were flushed. */
+void lp_source_restate_possible_crash(lp_source *source);
+/* The block that says it, for one output. */
+void lp_source_write_possible_crash(const lp_source *source, lp_buffer *blocks);
+
 /* logged_switches.c */
 
 /* As lapse_detail_read_switch_log. */
@@ -273,6 +311,8 @@ void lp_answer_request(lp_pool *pool, int error, uint64_t number);
 
 /* file_output.c */
 
+/* Has the file end with these blocks until anything else is written to it. Null is ignored. */
+void lp_file_output_end_for_now(lp_file_output *output, const lp_buffer *blocks);
 /* Closes *file and sets it to null. ENOENT if it is null; else as lp_file_output_close. */
 int lp_close_source_file(lp_file_output **file, uint64_t *records);
 

@@ -16,6 +16,7 @@ if(LAPSE_WITH_ZSTD)
 endif()
 
 set(sources
+    allocation.c
     block.c
     bytes.c
     catalog.c

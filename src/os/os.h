@@ -6,6 +6,7 @@
 #define LAPSE_OS_OS_H
 
 #include "../../include/lapse/base.h"
+#include "memory.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,28 +24,22 @@ int64_t lp_os_unix_ns(void);
 /* Whether the cycle counter runs at one rate and agrees between cores. */
 bool lp_os_counter_is_trustworthy(void);
 
-/* Memory */
-
-typedef struct lp_os_mapping {
-    void *base;
-    size_t size;
-    int handle; /* by which another process can map it, or -1 */
-} lp_os_mapping;
-
-/* Zeroed memory that costs nothing until it is touched. */
-int lp_os_map(lp_os_mapping *mapping, size_t size, bool shareable);
-/* The same, but a part may be touched only after lp_os_commit, which fails if the system will not
- * promise the memory. Windows would otherwise count all of it as taken. */
-int lp_os_reserve(lp_os_mapping *mapping, size_t size, bool shareable);
-bool lp_os_commit(void *start, size_t size);
-/* Moves `from` to the address of `onto`, which it replaces. */
-int lp_os_move_mapping(lp_os_mapping *from, lp_os_mapping *onto);
-void lp_os_unmap(lp_os_mapping *mapping);
+/* Waiting */
 
 /* Sleeps while *word is `expected`, at most for timeout_ns. Works across processes that
  * share a mapping. */
 void lp_os_wait(uint32_t *word, uint32_t expected, int64_t timeout_ns);
 void lp_os_wake(uint32_t *word);
+
+typedef struct lp_os_interruptions {
+    uint64_t signals[16];
+    int cancel_state;
+} lp_os_interruptions;
+
+/* Between these two the thread runs no signal handler, except for a fault, and is not cancelled. So
+ * it is sure to reach the second. */
+void lp_os_block_interruptions(lp_os_interruptions *saved);
+void lp_os_restore_interruptions(const lp_os_interruptions *saved);
 
 /* Processes and threads */
 
@@ -55,17 +50,22 @@ bool lp_os_is_main_thread(void);
 bool lp_os_thread_has_ended(uint32_t thread_id);
 /* Whether the main thread has ended and no more than `count` others run. */
 bool lp_os_only_threads_left(unsigned count);
-/* Starts a detached thread that takes no signals. It allocates. */
+/* Starts a detached thread that takes no signals. It allocates. ENOSYS where none can ever start.
+ */
 int lp_os_start_thread(void (*run)(void *argument), void *argument);
 /* False while a new thread could not run until some other has gone on: on Windows, while a DLL is
- * being loaded or unloaded. */
+ * being loaded or unloaded. False for good where none can start. */
 bool lp_os_threads_can_start(void);
+/* In a child. One that was made without the C library's fork may find that library's locks taken,
+ * so it starts no threads. */
+void lp_os_note_fork(bool ran_fork_handlers);
 /* Whether the exit has ended all threads but the caller, wherever they were. */
 bool lp_os_has_ended_other_threads(void);
 
 typedef struct lp_os_hooks {
     void (*thread_ends)(void);  /* on each thread that called lp_os_watch_thread */
     void (*process_ends)(void); /* after the program's own exit handlers and destructors */
+    void (*before_fork)(void);
     void (*in_forked_child)(void);
     void (*own_thread_starts)(void); /* first thing on each thread from lp_os_start_thread */
     void (*threads_will_end)(void);  /* at an exit that ends other threads before process_ends */
@@ -74,15 +74,18 @@ typedef struct lp_os_hooks {
 /* It may allocate. */
 void lp_os_install_hooks(const lp_os_hooks *hooks);
 void lp_os_watch_thread(void);
+/* The module that holds this code will outlive its unloading. Until then the hooks go with it, and
+ * process_ends is not called. It may allocate. */
+void lp_os_stay_loaded(void);
 
-/* `interrupted`, which may be null, is for lp_os_walk_interrupted. */
-typedef void lp_os_crash_report(int signal_number, uint64_t address, const void *interrupted);
+/* The first copy of the client in this process that `is_wanted` accepts, or null. With null, the
+ * caller's `own` may be offered to the copies that come later. */
+struct lapse_client;
+const struct lapse_client *lp_os_find_client(const struct lapse_client *own,
+                                             bool (*is_wanted)(const struct lapse_client *));
 
-/* Calls `report` before a fatal signal goes to the handler that is in place now. Calling this again
- * covers handlers that were installed since. */
-void lp_os_catch_crashes(lp_os_crash_report *report);
-/* Lets the report run on this thread even after its stack overflowed. */
-void lp_os_prepare_thread_for_crash(void);
+/* Signals; see also crashes.h */
+
 /* Calls `handler` on that signal, and then any handler that the program had for it. */
 void lp_os_catch_signal(int signal_number, void (*handler)(void));
 #ifdef _WIN32
@@ -159,6 +162,8 @@ int lp_os_write_file(lp_os_file *file, const void *bytes, size_t size);
 /* From now on, a write of any thread fails with EAGAIN once its pipe has taken nothing for so long.
  * Not on Windows. */
 void lp_os_limit_pipe_waits(int64_t patience_ns);
+/* Takes back the last bytes that were written to a regular file. */
+int lp_os_shorten_file(lp_os_file *file, size_t by);
 int lp_os_close_file(lp_os_file *file);
 /* Closes it, and removes it if it was made for this. Safe in a signal handler. */
 void lp_os_abandon_file(lp_os_file *file);

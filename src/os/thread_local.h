@@ -1,4 +1,5 @@
-/* LP_DEFINE_SELF(initial) defines what lapse/detail/self.h declares. */
+/* LP_DEFINE_SELF(initial) defines what lapse/detail/self.h declares. With ELF on x86-64,
+ * LP_LOCATE_THREAD_LOCAL is the body of a function for lapse_detail_thread_local. */
 #ifndef LAPSE_OS_THREAD_LOCAL_H
 #define LAPSE_OS_THREAD_LOCAL_H
 
@@ -13,11 +14,41 @@ LAPSE_C_LINKAGE char *_tls_start;
     __attribute__((section(".tls$LAPSE"))) static lapse_detail_thread *self_in_template = initial; \
     const lapse_detail_tls_place lapse_detail_tls = {&_tls_index, &_tls_start, &self_in_template}
 
+#elif defined(__x86_64__) && defined(__ELF__)
+
+/* It calls the variable's TLS descriptor, which compilers do only on request. The linker may turn
+ * the descriptor's address into the offset itself. Otherwise its second word is the offset, if that
+ * is the same in all threads. Some versions of glibc keep only the integer registers. The call
+ * needs an aligned stack below the red zone, and the frame pointer lets unwinders follow that. */
+#define LP_LOCATE_THREAD_LOCAL(variable, known)                                                   \
+    const intptr_t *descriptor;                                                                   \
+    intptr_t offset;                                                                              \
+    __asm__ __volatile__("{|.att_syntax\n\t}mov %%rsp, %%rbx\n\t"                                 \
+                         "lea -128(%%rsp), %%rsp\n\t"                                             \
+                         "and $-16, %%rsp\n\t"                                                    \
+                         "lea " #variable "@TLSDESC(%%rip), %%rax\n\t"                            \
+                         "mov %%rax, %%rdx\n\t"                                                   \
+                         "call *" #variable "@TLSCALL(%%rax)\n\t"                                 \
+                         "mov %%rbx, %%rsp{|\n\t.intel_syntax noprefix}"                          \
+                         : "=&a"(offset), "=&d"(descriptor)                                       \
+                         : "r"(__builtin_frame_address(0))                                        \
+                         : "memory", "cc", "rbx", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", \
+                           "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13",    \
+                           "xmm14", "xmm15");                                                     \
+    if ((intptr_t)descriptor == offset || descriptor[1] == offset)                                \
+        __atomic_store_n(&(known), offset, __ATOMIC_RELAXED);                                     \
+    return offset
+
+#define LP_DEFINE_SELF(initial)                                                 \
+    intptr_t lapse_detail_self_offset;                                          \
+    __attribute__((noinline)) intptr_t lapse_detail_locate_self(void) {         \
+        LP_LOCATE_THREAD_LOCAL(lapse_detail_self_v1, lapse_detail_self_offset); \
+    }                                                                           \
+    __attribute__((used)) __thread lapse_detail_thread *lapse_detail_self_v1 = initial
+
 #else
 
-#define LP_DEFINE_SELF(initial)                                                                  \
-    __thread lapse_detail_thread *lapse_detail_self __attribute__((tls_model("initial-exec"))) = \
-        initial
+#define LP_DEFINE_SELF(initial) __thread lapse_detail_thread *lapse_detail_self = initial
 
 #endif
 

@@ -1,5 +1,5 @@
 # It goes into any program, so it is built without sanitizers, and needs no other library.
-set(os cfi.c modules.c namespaces.c stacks.c survey.c system.c timer_access.c timer_agent.c
+set(os cfi.c memory.c modules.c namespaces.c stacks.c survey.c system.c timer_access.c timer_agent.c
        unwind.c)
 list(TRANSFORM os PREPEND ../os/linux/)
 add_library(lapse_timer MODULE preload.c ../format/map.c ${os})

@@ -292,10 +292,8 @@ TEST(a_write_that_never_finishes_is_passed_over) {
 
 static void exit_inside_a_request(int number) {
     (void)number;
-    int error = lapse_flush();
-    REQUIRE(error == 0 || error == EDEADLK);
-    if (error)
-        exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): programs do */
+    REQUIRE(lapse_flush() == 0);
+    exit(0); /* NOLINT(bugprone-signal-handler,cert-sig30-c,cert-msc54-cpp): programs do */
 }
 
 PROGRAM(exits_in_handler) {

@@ -101,7 +101,9 @@ uint32_t lapse_easy_dump(const char *path) {
 void lapse_easy_listen(uint16_t port) {
     char address[8];
     snprintf(address, sizeof address, "%u", (unsigned)port);
+    lapse_easy_lock(EASY_CAPTURE_LOCK);
     int error = lapse_listen(address, LAPSE_LISTEN_ON_DEMAND | LAPSE_LISTEN_RESUMES);
     if (error && error != EBUSY)
         complain("listen on port", address, error);
+    lapse_easy_unlock(EASY_CAPTURE_LOCK);
 }

@@ -9,17 +9,27 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static pthread_mutex_t locks[] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+static int holders_cancel_states[sizeof locks / sizeof *locks];
 static pthread_key_t thread_key;
+static bool has_thread_key;
 static pthread_once_t thread_key_once = PTHREAD_ONCE_INIT;
 
+/* A capture is saved under a lock, and a thread that was cancelled there would keep that. */
 void lapse_easy_lock(easy_lock lock) {
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_mutex_lock(&locks[lock]);
+    holders_cancel_states[lock] = cancel_state;
 }
+
 void lapse_easy_unlock(easy_lock lock) {
+    int cancel_state = holders_cancel_states[lock];
     pthread_mutex_unlock(&locks[lock]);
+    pthread_setcancelstate(cancel_state, NULL);
 }
 
 static void before_fork(void) {
@@ -52,12 +62,20 @@ static void on_thread_end(void *call) {
 }
 
 static void create_thread_key(void) {
-    pthread_key_create(&thread_key, on_thread_end);
+    has_thread_key = pthread_key_create(&thread_key, on_thread_end) == 0;
+}
+
+/* The module may be a plug-in that is being unloaded. */
+__attribute__((destructor(102))) static void delete_thread_key(void) {
+    if (has_thread_key)
+        pthread_key_delete(thread_key);
+    has_thread_key = false;
 }
 
 void lapse_easy_call_at_thread_end(void (*call)(void)) {
     pthread_once(&thread_key_once, create_thread_key);
-    pthread_setspecific(thread_key, (void *)call);
+    if (has_thread_key)
+        pthread_setspecific(thread_key, (void *)call);
 }
 
 int lapse_easy_start_spool(int *spool, char *folder, size_t capacity) {
@@ -82,7 +100,7 @@ int lapse_easy_read_spool(int spool, void *bytes, int size, int64_t at) {
 }
 
 void lapse_easy_close_spool(int spool) {
-    close(spool);
+    syscall(SYS_close, spool); /* no cancellation point, since a fork comes here too */
 }
 
 /* An older file is removed, not emptied, since a viewer may be reading it. */

@@ -37,7 +37,7 @@ typedef struct easy_thread {
     frame_times frames;
 } easy_thread;
 
-static __thread easy_thread *this_thread __attribute__((tls_model("initial-exec")));
+static __thread easy_thread *this_thread;
 static bool main_is_named;
 static frame_times main_frames;
 

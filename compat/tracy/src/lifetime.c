@@ -88,6 +88,7 @@ static void tracy_listen(const lapse_tracy_options *options) {
 void ___tracy_startup_profiler(void) {
     if (TRACY_SWAP(is_started, true))
         return;
+    TRACY_NO_CANCELLATION;
     int programs_errno = errno;
     TRACY_SET(shutdown_is_requested, false);
     lapse_tracy_options options = tracy_compiled_options();
@@ -115,6 +116,7 @@ static bool tracy_try_to_finish(void) {
 }
 
 void ___tracy_shutdown_profiler(void) {
+    TRACY_NO_CANCELLATION;
     while (!tracy_try_to_finish())
         tracy_sleep_ms(10);
     TRACY_SET(is_started, false);

@@ -17,6 +17,7 @@ typedef SRWLOCK tracy_mutex;
 #define tracy_unlock ReleaseSRWLockExclusive
 #define tracy_getenv getenv
 #define tracy_sleep_ms Sleep
+#define TRACY_NO_CANCELLATION
 
 #else
 
@@ -29,6 +30,21 @@ typedef pthread_mutex_t tracy_mutex;
 #define tracy_unlock pthread_mutex_unlock
 #define tracy_getenv secure_getenv
 #define tracy_sleep_ms(milliseconds) poll(NULL, 0, milliseconds)
+
+static inline int tracy_disable_cancellation(void) {
+    int before;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
+    return before;
+}
+
+static inline void tracy_restore_cancellation(const int *before) {
+    pthread_setcancelstate(*before, NULL);
+}
+
+/* To the end of the scope. */
+#define TRACY_NO_CANCELLATION                                                             \
+    const int cancel_state __attribute__((cleanup(tracy_restore_cancellation), unused)) = \
+        tracy_disable_cancellation()
 
 #endif
 

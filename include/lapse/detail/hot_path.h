@@ -29,7 +29,9 @@ typedef struct lapse_detail_thread {
     /* words left, less one:21 | buffers so far:11 | index in the pool of the next word:32. The low
      * bits of its high half are thus a serial number for the word, which tokens carry. */
     uint64_t cursor;
-    /* Its first word holds the process's gate; the sites' verdicts are at a fixed place in it. */
+    /* Its first word holds the process's gate; the sites' verdicts are at a fixed place in it. The
+     * kernel zeroes all of this struct in a child process, which so never writes to its parent's.
+     */
     uint64_t *pool;
     uint32_t gate;      /* any bit here or in the process's gate keeps begins off the inline path */
     uint32_t time_high; /* the half of the counter that entries leave out */
@@ -120,7 +122,10 @@ LAPSE_DETAIL_INLINE int lapse_detail_reserve_two(lapse_detail_thread *thread,
 LAPSE_DETAIL_INLINE unsigned lapse_detail_verdict(const lapse_detail_thread *thread,
                                                   const lapse_site *site, lapse_id *id) {
     const uint64_t *pool = __atomic_load_n(&thread->pool, __ATOMIC_ACQUIRE);
-    uint32_t gate = LAPSE_DETAIL_PEEK(&thread->gate) | (uint32_t)LAPSE_DETAIL_PEEK(pool);
+    uint32_t gate;
+    if (LAPSE_DETAIL_RARELY(!pool))
+        return ~0u;
+    gate = LAPSE_DETAIL_PEEK(&thread->gate) | (uint32_t)LAPSE_DETAIL_PEEK(pool);
     if (LAPSE_DETAIL_RARELY(gate))
         return __builtin_expect(gate & LAPSE_DETAIL_GATE_CLOSED, 1) ? (unsigned)LAPSE_OFF : ~0u;
     *id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
@@ -198,9 +203,8 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site,
                             !lapse_detail_reserve_two(thread, &slot)))
         return lapse_begin_if_slower(site, threshold_ns);
     LAPSE_DETAIL_FETCH_AHEAD(slot.words);
-    /* The first word goes last, so that the drain sees both or neither. */
-    LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
     LAPSE_DETAIL_COMMIT(slot.words, (uint64_t)threshold_ns << 32 | LAPSE_DETAIL_THRESHOLD_TAG);
+    LAPSE_DETAIL_COMMIT(slot.words + 1, slot.stamp | id);
     return lapse_detail_token(thread, slot.cursor + LAPSE_DETAIL_CURSOR_STEP(1));
 }
 

@@ -29,8 +29,35 @@ LAPSE_DETAIL_INLINE lapse_detail_thread **lapse_detail_find_self(void) {
 #elif defined(__GNUC__)
 
 #define lapse_detail_self lapse_detail_self_v1
-LAPSE_API __thread lapse_detail_thread *lapse_detail_self
-    __attribute__((tls_model("initial-exec")));
+LAPSE_API __thread lapse_detail_thread *lapse_detail_self;
+
+#if defined(__x86_64__) && defined(__ELF__)
+
+/* In a shared library, the compiler would call __tls_get_addr, which is slow and may allocate. The
+ * initial-exec model would claim room for all the variables of a plug-in that holds the client,
+ * and a process has little. But the loader mostly gives the variable one offset from every thread's
+ * pointer anyway. The first of these is that offset, once it is known, and else 0. */
+LAPSE_API intptr_t lapse_detail_self_offset;
+LAPSE_API LAPSE_DETAIL_COLD intptr_t lapse_detail_locate_self(void);
+
+/* Volatile, since a fiber may wake on another thread. */
+LAPSE_DETAIL_INLINE void *lapse_detail_thread_local(intptr_t *known, intptr_t (*locate)(void)) {
+    intptr_t offset = __atomic_load_n(known, __ATOMIC_RELAXED);
+    uintptr_t thread_pointer;
+    if (__builtin_expect(!offset, 0))
+        offset = locate();
+    __asm__ __volatile__("mov {%%fs:0, %0|%0, fs:[0]}" : "=r"(thread_pointer));
+    return (void *)(thread_pointer + (uintptr_t)offset);
+}
+
+#if defined(__PIC__) && !defined(__PIE__)
+#undef lapse_detail_self
+#define lapse_detail_self                                                          \
+    (*(lapse_detail_thread **)lapse_detail_thread_local(&lapse_detail_self_offset, \
+                                                        lapse_detail_locate_self))
+#endif
+
+#endif
 
 #endif
 

@@ -360,6 +360,15 @@ int lp_os_write_file(lp_os_file *file, const void *bytes, size_t size) {
     return file->is_pending && !(file->flags & LP_FILE_WHOLE) ? replace_older_file(file) : 0;
 }
 
+int lp_os_shorten_file(lp_os_file *file, size_t by) {
+    LP_KEEP_ERRNO;
+    int error = lp_linux_is_still_ours(&file->handle) ? 0 : reopen_file(file);
+    if (error)
+        return error;
+    off_t end = lseek(file->handle.descriptor, -(off_t)by, SEEK_END);
+    return end < 0 || ftruncate(file->handle.descriptor, end) ? errno : 0;
+}
+
 void lp_os_abandon_file(lp_os_file *file) {
     LP_KEEP_ERRNO;
     char temporary[LP_TEMPORARY_PATH_SIZE];

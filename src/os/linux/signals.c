@@ -6,15 +6,18 @@
  * memory of what lay under it. */
 #include "../../format/notation.h"
 #include "../atomic.h"
+#include "../crashes.h"
 #include "linux.h"
 
 #include <signal.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     LP_CRASH_LAYERS = 3,
+    LP_DEEPEST_HANDLER = 1 << 20, /* bytes of stack */
     LP_SIGNAL_STACK_SIZE = 256 * 1024
 };
 
@@ -23,7 +26,6 @@ typedef void lp_signal_action(int, siginfo_t *, void *);
 static lp_os_crash_report *crash_reporter;
 static struct sigaction under_crash_layer[LP_CRASH_LAYERS][SIGSYS + 1];
 static unsigned crash_layers_used[SIGSYS + 1];
-static uint32_t covering_crash_signals;
 
 static void (*signal_handlers[NSIG])(void);
 static struct sigaction under_signal_handler[NSIG];
@@ -40,18 +42,82 @@ static void call_handler(const struct sigaction *action, int number, siginfo_t *
         action->sa_handler(number);
 }
 
-static void on_crash(int layer, int number, siginfo_t *info, void *context) {
-    const struct sigaction *under = &under_crash_layer[layer][number];
-    bool is_fault = info && info->si_code > 0;
-    crash_reporter(number, is_fault ? (uint64_t)(uintptr_t)info->si_addr : 0, context);
-    if (is_handler(under)) {
-        call_handler(under, number, info, context);
-        return;
-    }
-    /* A fault happens again on return, which leaves the core dump as it would have been. */
-    sigaction(number, under, NULL);
-    if (!is_fault)
+static lp_os_fault describe_fault(int number, const siginfo_t *info, const void *context) {
+    bool has_address = info && info->si_code > 0;
+    lp_os_fault fault = {number, has_address ? (uint64_t)(uintptr_t)info->si_addr : 0, context,
+                         info, NULL};
+    return fault;
+}
+
+/* A fault happens again on return, which leaves the core dump as it would have been. */
+static void on_unhandled_crash(int number, siginfo_t *info, void *context) {
+    lp_os_fault fault = describe_fault(number, info, context);
+    crash_reporter(LP_FAULT_IS_FATAL, &fault);
+    signal(number, SIG_DFL);
+    if (!info || info->si_code <= 0)
         raise(number);
+}
+
+static void cover_default_action(int number) {
+    struct sigaction action;
+    memset(&action, 0, sizeof action);
+    action.sa_sigaction = on_unhandled_crash;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(number, &action, NULL);
+}
+
+/* After the program's handler has returned. abort goes on to end the process. A handler that gives
+ * up puts the default action back, and raises the signal or lets the fault happen again. */
+static bool is_fatal_after_all(int number, const siginfo_t *info) {
+    LP_KEEP_ERRNO;
+    struct sigaction action;
+    sigset_t pending;
+    if (number == SIGABRT && (!info || (info->si_code == SI_TKILL && info->si_pid == getpid())))
+        return true;
+    if (sigaction(number, NULL, &action) || action.sa_handler != SIG_DFL)
+        return false;
+    if (sigpending(&pending) == 0 && sigismember(&pending, number))
+        return true;
+    cover_default_action(number);
+    return false;
+}
+
+static void on_crash(int layer, int number, siginfo_t *info, void *context) {
+    lp_os_fault fault = describe_fault(number, info, context);
+    fault.frame = __builtin_frame_address(0);
+    crash_reporter(LP_FAULT_GOES_TO_HANDLER, &fault);
+    call_handler(&under_crash_layer[layer][number], number, info, context);
+    crash_reporter(is_fatal_after_all(number, info) ? LP_FAULT_IS_FATAL : LP_FAULT_WAS_HANDLED,
+                   &fault);
+}
+
+static uintptr_t stack_pointer_at(const void *interrupted) {
+    const mcontext_t *machine = &((const ucontext_t *)interrupted)->uc_mcontext;
+#ifdef __x86_64__
+    return (uintptr_t)machine->gregs[REG_RSP];
+#else
+    return (uintptr_t)machine->sp;
+#endif
+}
+
+/* The handler's frames lie a little above the caller's on the same stack, and the kernel's record
+ * of the signal has not been written over. */
+__attribute__((no_sanitize("address"))) bool lp_os_is_handling(const lp_os_fault *fault,
+                                                               const lp_os_fault *later) {
+    LP_KEEP_ERRNO;
+    const uintptr_t there = (uintptr_t)fault->frame;
+    /* A handler may pass its own fault on to an older handler. */
+    const uintptr_t here = later && later->interrupted && later->interrupted != fault->interrupted
+                               ? stack_pointer_at(later->interrupted)
+                               : (uintptr_t)__builtin_frame_address(0);
+    const siginfo_t *info = (const siginfo_t *)fault->record;
+    stack_t stack;
+    if (there - here > LP_DEEPEST_HANDLER || sigaltstack(NULL, &stack) ||
+        (here - (uintptr_t)stack.ss_sp < stack.ss_size) !=
+            (there - (uintptr_t)stack.ss_sp < stack.ss_size))
+        return false;
+    return !info || (info->si_signo == fault->signal_number &&
+                     (info->si_code <= 0 || (uintptr_t)info->si_addr == fault->address));
 }
 
 static void on_crash_0(int number, siginfo_t *info, void *at) {
@@ -68,15 +134,19 @@ static void cover_crash_signal(int number) {
     static lp_signal_action *const layers[LP_CRASH_LAYERS] = {on_crash_0, on_crash_1, on_crash_2};
     unsigned layer = crash_layers_used[number];
     struct sigaction action;
-    if (layer >= LP_CRASH_LAYERS || sigaction(number, NULL, &action) ||
-        action.sa_handler == SIG_IGN)
+    if (sigaction(number, NULL, &action))
+        return;
+    if (action.sa_handler == SIG_DFL)
+        cover_default_action(number);
+    if (!is_handler(&action) || action.sa_sigaction == on_unhandled_crash ||
+        layer >= LP_CRASH_LAYERS)
         return;
     for (unsigned i = 0; i < layer; i++)
         if (action.sa_sigaction == layers[i])
             return;
     /* The program's mask and flags stay, so that its handler runs as it asked to. */
     under_crash_layer[layer][number] = action;
-    action.sa_flags = is_handler(&action) ? action.sa_flags | SA_SIGINFO : SA_SIGINFO | SA_ONSTACK;
+    action.sa_flags |= SA_SIGINFO;
     action.sa_sigaction = layers[layer];
     crash_layers_used[number]++;
     sigaction(number, &action, NULL);
@@ -85,13 +155,10 @@ static void cover_crash_signal(int number) {
 void lp_os_catch_crashes(lp_os_crash_report *report) {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     LP_KEEP_ERRNO;
-    if (LP_EXCHANGE(&covering_crash_signals, 1))
-        return;
     if (!crash_reporter)
         crash_reporter = report;
     for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
         cover_crash_signal(fatal[i]);
-    LP_RELEASE(&covering_crash_signals, 0); /* pairs with the exchange above */
 }
 
 /* The odd size tells our stacks from any that the program set. */

@@ -1,17 +1,17 @@
-/* Clocks, memory, the environment and facts about the machine, on Linux. */
+/* Clocks, waiting, the environment and facts about the machine, on Linux. */
 #include "../counter.h"
 #include "linux.h"
 
+#include <assert.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -59,73 +59,6 @@ bool lp_os_counter_is_trustworthy(void) {
 #endif
 }
 
-/* A memfd counts as a file, so growing it past the limit on file sizes would raise SIGXFSZ. The
- * soft limit is lifted for that moment; a hard one leaves no way. */
-static int size_memory_file(int file, size_t size) {
-    struct rlimit limit, lifted;
-    getrlimit(RLIMIT_FSIZE, &limit);
-    if (limit.rlim_max < size)
-        return EFBIG;
-    lifted = limit;
-    lifted.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_FSIZE, &lifted);
-    int error = ftruncate(file, (off_t)size) ? errno : 0;
-    setrlimit(RLIMIT_FSIZE, &limit);
-    if (!error && fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL))
-        return errno;
-    return error;
-}
-
-int lp_os_map(lp_os_mapping *mapping, size_t size, bool shareable) {
-    LP_KEEP_ERRNO;
-    int file = shareable ? memfd_create("lapse-pool", MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
-    int error = !shareable ? 0 : file < 0 ? errno : size_memory_file(file, size);
-    int kind = shareable ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS;
-    void *base = MAP_FAILED;
-    if (!error)
-        base = mmap(NULL, size, PROT_READ | PROT_WRITE, kind | MAP_NORESERVE, file, 0);
-    if (base == MAP_FAILED) {
-        error = error ? error : errno;
-        if (file >= 0)
-            close(file);
-        return error;
-    }
-    /* Huge pages would make each thinly used table cost megabytes. */
-    madvise(base, size, MADV_NOHUGEPAGE);
-    madvise(base, size, MADV_DONTDUMP);
-    mapping->base = base;
-    mapping->size = size;
-    mapping->handle = file;
-    return 0;
-}
-
-int lp_os_reserve(lp_os_mapping *mapping, size_t size, bool shareable) {
-    return lp_os_map(mapping, size, shareable);
-}
-
-bool lp_os_commit(void *start, size_t size) {
-    (void)start, (void)size;
-    return true;
-}
-
-int lp_os_move_mapping(lp_os_mapping *from, lp_os_mapping *onto) {
-    LP_KEEP_ERRNO;
-    if (mremap(from->base, from->size, onto->size, MREMAP_MAYMOVE | MREMAP_FIXED, onto->base) ==
-        MAP_FAILED)
-        return errno;
-    if (onto->handle >= 0)
-        close(onto->handle);
-    onto->handle = from->handle;
-    return 0;
-}
-
-void lp_os_unmap(lp_os_mapping *mapping) {
-    LP_KEEP_ERRNO;
-    munmap(mapping->base, mapping->size);
-    if (mapping->handle >= 0)
-        close(mapping->handle);
-}
-
 void lp_os_wait(uint32_t *word, uint32_t expected, int64_t timeout_ns) {
     LP_KEEP_ERRNO;
     struct timespec timeout = {timeout_ns / LP_SECOND, timeout_ns % LP_SECOND};
@@ -135,6 +68,22 @@ void lp_os_wait(uint32_t *word, uint32_t expected, int64_t timeout_ns) {
 void lp_os_wake(uint32_t *word) {
     LP_KEEP_ERRNO;
     syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+}
+
+void lp_os_block_interruptions(lp_os_interruptions *saved) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    static_assert(sizeof(sigset_t) <= sizeof saved->signals, "no room for the signal mask");
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, (sigset_t *)(void *)saved->signals);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &saved->cancel_state);
+}
+
+void lp_os_restore_interruptions(const lp_os_interruptions *saved) {
+    pthread_setcancelstate(saved->cancel_state, NULL);
+    pthread_sigmask(SIG_SETMASK, (const sigset_t *)(const void *)saved->signals, NULL);
 }
 
 bool lp_os_has_environment(void) {
@@ -168,8 +117,9 @@ void lp_os_write_error(const char *line) {
     sigemptyset(&pipe_signal);
     sigaddset(&pipe_signal, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &pipe_signal, &before);
-    if (write(STDERR_FILENO, line, strlen(line)) < 0 && errno == EPIPE)
-        sigtimedwait(&pipe_signal, NULL, &at_once);
+    /* Unlike the C library's functions, these are no cancellation points. */
+    if (syscall(SYS_write, STDERR_FILENO, line, strlen(line)) < 0 && errno == EPIPE)
+        syscall(SYS_rt_sigtimedwait, &pipe_signal, NULL, &at_once, (size_t)NSIG / 8);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 

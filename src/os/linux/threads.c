@@ -1,6 +1,9 @@
 /* Threads, and hearing of the ends of threads and of the process, on Linux. */
+#include "../../../include/lapse/detail/notes.h"
 #include "../atomic.h"
+#include "../races.h"
 #include "linux.h"
+#include "namespaces.h"
 #include "worker.h"
 
 #include <dlfcn.h>
@@ -19,6 +22,8 @@ int __cxa_atexit(void (*)(void *), void *, void *);
 static lp_os_hooks installed_hooks;
 static pthread_key_t thread_end_key;
 static pthread_once_t thread_end_key_once = PTHREAD_ONCE_INIT;
+static bool starts_no_threads;
+static uint32_t stays_loaded, has_run_destructor, has_deleted_key;
 
 uint32_t lp_os_process_id(void) {
     return (uint32_t)getpid();
@@ -42,39 +47,49 @@ bool lp_os_only_threads_left(unsigned count) {
     return field && strtoul(field, NULL, 10) <= count + 1;
 }
 
+/* It is mapped, since one call of free would give the thread an arena of 64 MiB. */
 typedef struct lp_thread_start {
     void (*run)(void *argument);
     void *argument;
+    lp_os_mapping mapping;
 } lp_thread_start;
 
-static void *run_started_thread(void *allocated) {
-    lp_thread_start *start = (lp_thread_start *)allocated;
+static void *run_started_thread(void *mapped) {
+    lp_thread_start start = *(lp_thread_start *)mapped;
+    lp_os_unmap(&start.mapping);
     pthread_detach(pthread_self()); /* its starter may not get to that before the process ends */
     if (installed_hooks.own_thread_starts)
         installed_hooks.own_thread_starts();
     pthread_setname_np(pthread_self(), "lapse");
-    start->run(start->argument);
-    free(start);
+    lp_hide_thread_from_race_detector(true);
+    start.run(start.argument);
+    lp_hide_thread_from_race_detector(false);
     return NULL;
 }
 
 int lp_os_start_thread(void (*run)(void *argument), void *argument) {
     LP_KEEP_ERRNO;
-    lp_thread_start *start = (lp_thread_start *)malloc(sizeof *start);
-    if (!start)
-        return ENOMEM;
-    start->run = run;
-    start->argument = argument;
-    pthread_t thread;
-    int error = lp_start_worker(&thread, run_started_thread, start);
+    lp_thread_start start = {run, argument, {NULL, 0, -1}};
+    int error = starts_no_threads ? ENOSYS : lp_os_map(&start.mapping, sizeof start, false);
     if (error)
-        free(start);
+        return error;
+    *(lp_thread_start *)start.mapping.base = start;
+    pthread_t thread;
+    error = lp_start_worker(&thread, run_started_thread, start.mapping.base);
+    if (error)
+        lp_os_unmap(&start.mapping);
     return error;
 }
 
 bool lp_os_threads_can_start(void) {
-    return true;
+    return !starts_no_threads;
 }
+
+/* ThreadSanitizer ends a forked child that starts a thread. */
+void lp_os_note_fork(bool ran_fork_handlers) {
+    starts_no_threads |= !ran_fork_handlers || lp_has_race_detector();
+}
+
 bool lp_os_has_ended_other_threads(void) {
     return false;
 }
@@ -100,7 +115,9 @@ static void create_thread_end_key(void) {
 void lp_os_watch_thread(void) {
     LP_KEEP_ERRNO;
     pthread_once(&thread_end_key_once, create_thread_end_key);
-    pthread_setspecific(thread_end_key, &thread_end_key);
+    lp_linux_announce_thread();
+    if (!LP_LOAD(&has_deleted_key))
+        pthread_setspecific(thread_end_key, &thread_end_key);
 }
 
 static void on_process_end(void *unused) {
@@ -110,14 +127,22 @@ static void on_process_end(void *unused) {
 
 /* Libraries' destructors may still come after this one. A handler that is registered during exit
  * runs when all of those are done. */
-__attribute__((destructor(101))) static void defer_process_end(void) {
+static void defer_process_end(void) {
     if (installed_hooks.process_ends && __cxa_atexit(on_process_end, NULL, NULL) != 0)
         installed_hooks.process_ends();
 }
 
-/* Hooks and threads point into this code, so it must outlive a dlclose of the plug-in that it is
- * linked into. Looking dlopen up keeps the linker from warning about it in a static program. */
-static void stay_loaded(void) {
+/* This is the exit, unless the module may be unloaded. The C library forgets its fork handlers. */
+__attribute__((destructor(101))) static void leave_with_the_module(void) {
+    LP_EXCHANGE(&has_run_destructor, 1);
+    if (LP_LOAD(&stays_loaded))
+        defer_process_end();
+    else if (installed_hooks.process_ends && !LP_EXCHANGE(&has_deleted_key, 1))
+        pthread_key_delete(thread_end_key);
+}
+
+/* Looking dlopen up keeps the linker from warning about it in a static program. */
+static void pin_module(void) {
     void *(*open_module)(const char *, int);
     void *symbol = dlsym(RTLD_DEFAULT, "dlopen");
     Dl_info module;
@@ -128,12 +153,27 @@ static void stay_loaded(void) {
     dlerror();
 }
 
+void lp_os_stay_loaded(void) {
+    LP_KEEP_ERRNO;
+    if (LP_EXCHANGE(&stays_loaded, 1))
+        return;
+    if (LP_LOAD(&has_run_destructor))
+        defer_process_end();
+    else
+        pin_module();
+}
+
+const lapse_client *lp_os_find_client(const lapse_client *own,
+                                      bool (*is_wanted)(const lapse_client *)) {
+    (void)own; /* its note offers it */
+    return lapse_detail_find_client(is_wanted);
+}
+
 void lp_os_install_hooks(const lp_os_hooks *hooks) {
     LP_KEEP_ERRNO;
     installed_hooks.process_ends = hooks->process_ends;
     installed_hooks.own_thread_starts = hooks->own_thread_starts;
     LP_RELEASE(&installed_hooks.thread_ends, hooks->thread_ends);
     pthread_once(&thread_end_key_once, create_thread_end_key);
-    pthread_atfork(NULL, NULL, hooks->in_forked_child);
-    stay_loaded();
+    pthread_atfork(hooks->before_fork, NULL, hooks->in_forked_child);
 }

@@ -3,6 +3,7 @@
  *
  * A program may put its own filter over ours and pass on to ours in turn. Covering that one with
  * the same function would loop, so each covering is a layer with its own function. */
+#include "../crashes.h"
 #include "windows.h"
 
 #include <signal.h>
@@ -25,7 +26,6 @@ static lp_os_crash_report *crash_reporter;
 static LPTOP_LEVEL_EXCEPTION_FILTER under_filter[LP_CRASH_LAYERS];
 static lp_abort_handler *under_abort_handler[LP_CRASH_LAYERS];
 static unsigned filters_used, abort_handlers_used;
-static uint32_t covering_crashes;
 
 /* 0 for what is no error. gcc's C++ exceptions come by like that, on their way to abort. */
 static int signal_for_exception(DWORD code) {
@@ -54,23 +54,44 @@ static LONG on_exception(int layer, EXCEPTION_POINTERS *exception) {
     int signal_number = signal_for_exception(record->ExceptionCode);
     bool is_access = record->ExceptionCode == EXCEPTION_ACCESS_VIOLATION ||
                      record->ExceptionCode == EXCEPTION_IN_PAGE_ERROR;
+    lp_os_fault fault = {signal_number,
+                         is_access ? record->ExceptionInformation[1]
+                                   : (uintptr_t)record->ExceptionAddress,
+                         exception->ContextRecord, NULL, &fault};
+    LPTOP_LEVEL_EXCEPTION_FILTER under = under_filter[layer];
+    if (signal_number && under)
+        crash_reporter(LP_FAULT_GOES_TO_HANDLER, &fault);
+    LONG outcome = under ? under(exception) : EXCEPTION_CONTINUE_SEARCH;
     if (signal_number)
-        crash_reporter(signal_number,
-                       is_access ? record->ExceptionInformation[1]
-                                 : (uintptr_t)record->ExceptionAddress,
-                       exception->ContextRecord);
-    return under_filter[layer] ? under_filter[layer](exception) : EXCEPTION_CONTINUE_SEARCH;
+        crash_reporter(outcome == EXCEPTION_CONTINUE_EXECUTION ? LP_FAULT_WAS_HANDLED
+                                                               : LP_FAULT_IS_FATAL,
+                       &fault);
+    return outcome;
 }
 
 /* The runtime has put the default back by now. */
 static void on_abort(int layer, int number, const void *caller) {
     CONTEXT machine;
     lp_windows_context_at(caller, &machine);
-    crash_reporter(LP_SIGNAL_ABORT, 0, &machine);
-    if (under_abort_handler[layer] == SIG_DFL)
+    lp_os_fault fault = {LP_SIGNAL_ABORT, 0, &machine, NULL, &fault};
+    lp_abort_handler *under = under_abort_handler[layer];
+    if (under != SIG_DFL && under != SIG_IGN) {
+        crash_reporter(LP_FAULT_GOES_TO_HANDLER, &fault);
+        under(number);
+    }
+    crash_reporter(LP_FAULT_IS_FATAL, &fault);
+    if (under == SIG_DFL)
         raise(number);
-    else if (under_abort_handler[layer] != SIG_IGN)
-        under_abort_handler[layer](number);
+}
+
+/* The fault is its own record, in the handler's frame. */
+bool lp_os_is_handling(const lp_os_fault *fault, const lp_os_fault *later) {
+    (void)later; /* it is handled on the stack that it was made on */
+    const NT_TIB *thread = (const NT_TIB *)lp_windows_thread_block();
+    const lp_os_fault *record = (const lp_os_fault *)fault->frame;
+    return (uintptr_t)record > (uintptr_t)&record &&
+           (uintptr_t)record < (uintptr_t)thread->StackBase && record->frame == record &&
+           record->interrupted == fault->interrupted;
 }
 
 #define LP_CRASH_LAYER(layer)                                                \
@@ -121,13 +142,9 @@ static void cover_abort(void) {
 
 void lp_os_catch_crashes(lp_os_crash_report *report) {
     LP_KEEP_ERRORS;
-    if (LP_EXCHANGE(&covering_crashes, 1))
-        return;
-    if (!crash_reporter)
-        crash_reporter = report;
+    crash_reporter = report;
     cover_exceptions();
     cover_abort();
-    LP_RELEASE(&covering_crashes, 0); /* pairs with the exchange above */
 }
 
 /* The room comes out of the thread's own stack, so a small one is left as it is. */

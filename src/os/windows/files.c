@@ -137,6 +137,16 @@ int lp_os_write_file(lp_os_file *file, const void *bytes, size_t size) {
     return 0;
 }
 
+int lp_os_shorten_file(lp_os_file *file, size_t by) {
+    LP_KEEP_ERRORS;
+    LARGE_INTEGER back;
+    back.QuadPart = -(LONGLONG)by;
+    return SetFilePointerEx(handle_of_file(file), back, NULL, FILE_END) &&
+                   SetEndOfFile(handle_of_file(file))
+               ? 0
+               : lp_windows_last_error();
+}
+
 int lp_os_close_file(lp_os_file *file) {
     LP_KEEP_ERRORS;
     bool is_open = file->handle.descriptor != -1;

@@ -53,14 +53,27 @@ int lp_os_map(lp_os_mapping *mapping, size_t size, bool shareable) {
     return allocate_mapping(mapping, size, MEM_RESERVE | MEM_COMMIT);
 }
 
-int lp_os_reserve(lp_os_mapping *mapping, size_t size, bool shareable) {
-    (void)shareable;
-    return allocate_mapping(mapping, size, MEM_RESERVE);
+void *lp_os_map_wiped_on_fork(size_t size) {
+    lp_os_mapping mapping;
+    return lp_os_map(&mapping, size, false) ? NULL : mapping.base;
 }
 
-bool lp_os_commit(void *start, size_t size) {
+int lp_os_reserve(lp_os_mapping *mapping, lp_os_part *parts, size_t count, bool shareable) {
+    (void)shareable;
+    int error =
+        allocate_mapping(mapping, parts[count - 1].start + parts[count - 1].most, MEM_RESERVE);
+    for (size_t i = 0; i < count && !error; i++)
+        if ((error = lp_os_extend(mapping, &parts[i], parts[i].size)) != 0)
+            lp_os_unmap(mapping);
+    return error;
+}
+
+int lp_os_extend(const lp_os_mapping *mapping, lp_os_part *part, size_t size) {
     LP_KEEP_ERRORS;
-    return VirtualAlloc(start, size, MEM_COMMIT, PAGE_READWRITE) != NULL;
+    if (!VirtualAlloc((char *)mapping->base + part->start, size, MEM_COMMIT, PAGE_READWRITE))
+        return ENOMEM;
+    LP_EXCHANGE(&part->size, size);
+    return 0;
 }
 
 void lp_os_unmap(lp_os_mapping *mapping) {
@@ -90,6 +103,15 @@ void lp_os_wake(uint32_t *word) {
         &known, L"kernelbase.dll", "WakeByAddressAll");
     if (wake && !lp_os_has_ended_other_threads())
         wake(word);
+}
+
+/* Windows interrupts no thread to run the program's code on it. */
+void lp_os_block_interruptions(lp_os_interruptions *saved) {
+    saved->cancel_state = 0;
+}
+
+void lp_os_restore_interruptions(const lp_os_interruptions *saved) {
+    (void)saved;
 }
 
 /* It tells recordings apart, and is no secret. The system's generator would load a DLL. */

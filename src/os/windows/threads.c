@@ -5,6 +5,7 @@
  * executable's destructors; the end of all other threads; each DLL's destructors, users first. */
 #include "windows.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <tlhelp32.h>
 
@@ -165,6 +166,33 @@ __attribute__((section(".CRT$XLY"), used)) static const PIMAGE_TLS_CALLBACK load
 
 /* The loader tells of every thread. */
 void lp_os_watch_thread(void) {}
+
+/* lp_os_install_hooks has seen to it, since the runtime cannot forget an exit handler. */
+void lp_os_stay_loaded(void) {}
+
+/* The first copy leaves its address in a section that is named after the process. The loader's lock
+ * keeps two from starting at once. */
+const struct lapse_client *lp_os_find_client(const struct lapse_client *own,
+                                             bool (*is_wanted)(const struct lapse_client *)) {
+    LP_KEEP_ERRORS;
+    const size_t size = sizeof(const struct lapse_client *);
+    char name[32];
+    snprintf(name, sizeof name, "Local\\lapse-client-%lu", GetCurrentProcessId());
+    HANDLE section = CreateFileMappingA(INVALID_HANDLE_VALUE, NULL, PAGE_READWRITE, 0, size, name);
+    bool is_first = GetLastError() != ERROR_ALREADY_EXISTS;
+    const struct lapse_client **place =
+        section ? (const struct lapse_client **)MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, size)
+                : NULL;
+    if (!place)
+        return NULL;
+    if (is_first)
+        *place = own;
+    const struct lapse_client *first = *place;
+    UnmapViewOfFile(place);
+    if (!is_first)
+        CloseHandle(section);
+    return first && is_wanted(first) ? first : NULL;
+}
 
 /* Hooks and threads point into this code, so it must outlive a FreeLibrary. Registered first, the
  * exit handler runs last of the module's. */

@@ -3,9 +3,14 @@
 #include "../stacks.h"
 #include "windows.h"
 
-int lp_os_move_mapping(lp_os_mapping *from, lp_os_mapping *onto) {
-    (void)from, (void)onto;
+int lp_os_renew(lp_os_mapping *mapping, lp_os_part *parts, size_t count, size_t kept_count,
+                bool shareable) {
+    (void)mapping, (void)parts, (void)count, (void)kept_count, (void)shareable;
     return ENOSYS;
+}
+
+void lp_os_note_fork(bool ran_fork_handlers) {
+    (void)ran_fork_handlers;
 }
 
 bool lp_os_parse_signal(const char *text, int *signal_number) {

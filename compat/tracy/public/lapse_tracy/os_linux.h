@@ -29,7 +29,7 @@ static inline void lapse_tracy_os_name_thread(const char *name) {
 static inline void lapse_tracy_os_thread_name(uint32_t thread, char *name, int capacity) {
     char path[48];
     snprintf(path, sizeof path, "/proc/self/task/%u/comm", thread);
-    FILE *file = fopen(path, "re");
+    FILE *file = fopen(path, "rec"); /* with "c", glibc makes these no cancellation points */
     if (file && fgets(name, capacity, file))
         name[strcspn(name, "\n")] = '\0';
     else
