@@ -122,9 +122,9 @@ static void json_is_bounded(void **state) {
     (void)state;
     write_gzip_bomb("bomb", "[", "{\"a\":1},                                   ", 2000);
     expect_refusal(USUAL, "import bomb -o out", "over 256 times its size");
-    write_gzip_bomb("bomb", "[{\"name\":\"", "a", 2000);
+    write_gzip_bomb("bomb", "[{\"name\":\"", "a", 70);
     expect_refusal(USUAL, "info bomb", "over 64 MiB long");
-    write_gzip_bomb("bomb", "[{\"args\":", "[", 2000);
+    write_gzip_bomb("bomb", "[{\"args\":", "[", 4);
     expect_refusal(USUAL, "info bomb", "nests more than 1000 deep");
     write_gzip_bomb("bomb",
                     "{\"stackFrames\":{\"1\":{\"name\":\"a\",\"parent\":1},"
