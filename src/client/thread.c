@@ -9,9 +9,7 @@
 #include "../os/races.h"
 #include "../os/thread_local.h"
 
-enum {
-    LP_THREADS_A_BLOCK = 64
-};
+#define LP_THREADS_A_BLOCK 64u
 
 #define LP_WITHOUT_SLOT(pool_gate, gate) \
     { 0, pool_gate, LP_GATE_NO_SLOT | (gate), 0, 0, LAPSE_DETAIL_NO_TAG }
