@@ -20,6 +20,8 @@ target_compile_definitions(test_analysis_recorded PRIVATE
                            RECORDED_PROGRAM="$<TARGET_FILE:analysis_program>")
 add_dependencies(test_analysis_recorded analysis_program)
 
+lapse_add_test(analysis_agreement SOURCES test_agreement.c random_run.c
+               LIBRARIES analysis_answers lapse_view_client m)
 lapse_add_test(analysis_scans SOURCES test_scans.c LIBRARIES analysis_answers lapse_analysis)
 lapse_add_test(analysis_containers SOURCES test_containers.c LIBRARIES lapse_analysis)
 lapse_add_test(text SOURCES test_text.c LIBRARIES lapse_text)

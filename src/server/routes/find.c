@@ -36,9 +36,9 @@ static question read_question(lp_request *request) {
     return (question){.find = find};
 }
 
-static void reply_distribution(lp_json *json, const lp_durations *durations) {
+static void reply_distribution(lp_json *json, const lp_durations *durations, int64_t total_ns) {
     lp_json_uint(json, "count", durations->count);
-    lp_json_int(json, "total_ns", durations->sum);
+    lp_json_int(json, "total_ns", total_ns);
     lp_reply_duration_members(json, durations);
 }
 
@@ -64,7 +64,7 @@ void lp_route_find_histogram(lp_request *request) {
     const lp_found_histogram *histogram = lp_request_result(request, &kind, &asked);
     if (!histogram)
         return;
-    reply_distribution(json, &histogram->durations);
+    reply_distribution(json, &histogram->durations, histogram->total_ns);
     lp_json_uint(json, "unfinished", histogram->unfinished);
     lp_json_begin_array(json, "bins");
     for (size_t i = 0; i < histogram->count; i++) {
@@ -109,7 +109,7 @@ static void reply_key(lp_request *request, lp_grouping grouping, const lp_group_
     if (grouping == LP_GROUP_BY_THREAD)
         lp_put_track_name(&text, request->trace, (lapse_id)key->number);
     else if (grouping == LP_GROUP_BY_PARENT)
-        lp_put_chars(&text, lp_name_of(request->trace, (lapse_id)key->number));
+        lp_put_distinct_name(&text, request->trace, (lapse_id)key->number);
     lp_json_text(&request->reply, "label", lp_buffer_text(&text));
     lp_request_check(request, !text.failed);
     lp_buffer_free(&text);
@@ -129,7 +129,7 @@ void lp_route_find_groups(lp_request *request) {
         const lp_found_group *group = &groups->groups[i];
         lp_json_begin_object(json, NULL);
         reply_key(request, asked.find.grouping, &group->key);
-        reply_distribution(json, &group->durations);
+        reply_distribution(json, &group->durations, group->total_ns);
         lp_json_end_object(json);
     }
     lp_json_end_array(json);
