@@ -79,6 +79,7 @@ add_library(lapse_server STATIC
   routes/trace.c
   routes/zones.c
   run_files.c
+  run_trace.c
   service.c
   state_folder.c
   whole_file.c)

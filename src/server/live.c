@@ -1,18 +1,14 @@
 #include "server/live.h"
 
 #include "analysis/names.h"
-#include "convert/temporary.h"
-#include "convert/trace_output.h"
-#include "store/store.h"
+#include "server/run_trace.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define TRACE_NAME "the live trace"
 
 /* After something that is no program of ours has answered, such as a tunnel with nothing behind. */
 #define RETRY_AFTER_NS LP_SECOND
@@ -42,48 +38,14 @@ struct lp_live {
     lapse_error open_error;
 };
 
-static bool refuse(lapse_error *error, const char *format, ...) LAPSE_PRINTF(2, 3);
-
-static bool refuse(lapse_error *error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(error->text, sizeof error->text, format, arguments);
-    va_end(arguments);
-    return false;
-}
-
-static bool refuse_temporary(lapse_error *error, int cause) {
-    return refuse(error, "cannot write a temporary file in %s: %s; TMPDIR chooses another folder",
-                  lp_temporary_folder(), strerror(cause));
-}
-
-static lapse_trace *open_trace_in(int file, lapse_error *error) {
-    return lp_store_open_descriptor(fcntl(file, F_DUPFD_CLOEXEC, 0), TRACE_NAME, LP_OPEN_LAZILY,
-                                    error);
-}
-
-static lapse_trace *open_empty_trace(lapse_error *error) {
-    FILE *file = lp_temporary_file();
-    lp_trace_output output;
-    int cause = !file                                     ? errno
-                : !lp_trace_output_open(&output, file, 0) ? ENOMEM
-                                                          : lp_trace_output_close(&output, true);
-    if (file && !cause && fflush(file) != 0)
-        cause = errno;
-    lapse_trace *trace = file && !cause ? open_trace_in(fileno(file), error) : NULL;
-    if (cause)
-        refuse_temporary(error, cause);
-    if (file)
-        (void)fclose(file);
-    return trace;
-}
+#define OUT_OF_MEMORY ((lapse_error){"out of memory"})
 
 lp_live *lp_live_create(const lp_live_options *options, lp_reading **quick, lp_reading **scans,
                         lapse_error *error) {
-    refuse(error, "%s", strerror(ENOMEM));
-    lapse_trace *empty = open_empty_trace(error);
+    *error = OUT_OF_MEMORY;
+    lapse_trace *empty = lp_open_run_trace(-1, error);
     *quick = empty ? lp_reading_create(empty) : NULL;
-    empty = *quick ? open_empty_trace(error) : NULL;
+    empty = *quick ? lp_open_run_trace(-1, error) : NULL;
     *scans = empty ? lp_reading_create(empty) : NULL;
     lp_live *live = *scans ? malloc(sizeof *live) : NULL;
     if (!live) {
@@ -170,7 +132,7 @@ static lp_session *start_session(lp_live_run *run, bool is_lazy, lapse_error *er
 static lp_live_run *start_run(lp_live *live, bool is_lazy, lapse_error *error) {
     lp_live_run *run = malloc(sizeof *run);
     if (!run) {
-        refuse(error, "%s", strerror(ENOMEM));
+        *error = OUT_OF_MEMORY;
         return NULL;
     }
     *run = (lp_live_run){.live = live,
@@ -208,8 +170,10 @@ static bool has_ended(const lp_live_run *run) {
 }
 
 static bool start_unless_running(lp_live *live, lapse_error *error) {
-    if (live->latest && !has_ended(live->latest))
-        return refuse(error, "the session has not ended");
+    if (live->latest && !has_ended(live->latest)) {
+        *error = (lapse_error){"the session has not ended"};
+        return false;
+    }
     lp_live_run *run = live->next ? live->next : start_run(live, false, error);
     if (!run)
         return false;
@@ -237,7 +201,7 @@ static void stop_waiting(lp_live *live) {
     lp_live_run *next = live->next;
     if (next)
         lp_session_stop(next->session);
-    if (next && lp_session_await(next->session, LP_SESSION_WAITING, LP_MAX_TIME).has_trace) {
+    if (next && lp_session_await(next->session, LP_SESSION_WAITING, INT64_MAX).has_trace) {
         make_latest(live, next);
         return;
     }
@@ -318,19 +282,22 @@ void lp_live_destroy(lp_live *live, void (*tell)(void *context, const lp_live_ru
     free(live);
 }
 
-/* Takes over the trace, which may be null. */
-static bool show_trace(shown_run *shown, lapse_trace *trace, lapse_error *error) {
-    return trace &&
-           (lp_reading_replace(shown->reading, trace) || refuse(error, "%s", strerror(ENOMEM)));
+/* Takes over the file; -1 is an empty trace. */
+static bool show_trace(shown_run *shown, int file, lapse_error *error) {
+    lapse_trace *trace = lp_open_run_trace(file, error);
+    if (!trace || lp_reading_replace(shown->reading, trace))
+        return trace;
+    *error = OUT_OF_MEMORY;
+    return false;
 }
 
 static void show_run(lp_live *live, shown_run *shown, unsigned number, int file) {
     lapse_error error = {""};
     shown->state = LP_SESSION_WAITING;
-    if (file >= 0 && show_trace(shown, open_trace_in(file, &error), &error)) {
+    if (file >= 0 && show_trace(shown, file, &error)) {
         shown->number = shown->opened_number = number;
         error.text[0] = '\0';
-    } else if (shown->number != number && show_trace(shown, open_empty_trace(&error), &error)) {
+    } else if (shown->number != number && show_trace(shown, -1, &error)) {
         shown->number = number;
     }
     pthread_rwlock_wrlock(&live->lock);
@@ -351,8 +318,6 @@ void lp_live_follow(lp_live *live, const lp_reading *reading, bool catch_up) {
     lp_live_let_go(live);
     if (file >= 0 || shown->number != run->number)
         show_run(live, shown, run->number, file);
-    if (file >= 0)
-        close(file);
     if (catch_up && lp_reading_catch_up(shown->reading))
         shown->state = status.state;
     pthread_mutex_unlock(&shown->changing);

@@ -3,6 +3,7 @@
 #include "convert/copy.h"
 #include "convert/trace_output.h"
 #include "server/routes/routes.h"
+#include "server/run_trace.h"
 #include "server/whole_file.h"
 #include "store/store.h"
 
@@ -143,7 +144,7 @@ void lp_route_live_save(lp_request *request) {
     if (file < 0)
         return;
     lapse_error error;
-    copy.trace = lp_store_open_descriptor(file, "the live trace", LP_OPEN_LAZILY, &error);
+    copy.trace = lp_open_run_trace(file, &error);
     if (!copy.trace) {
         lp_request_fail(request, LP_STATUS_FAILED, "%s", error.text);
         return;
