@@ -19,8 +19,10 @@ typedef struct lp_guest {
     int link, pool_file; /* both -1 if it is watched by its id */
     lp_pool *pool;       /* null until it has greeted */
     uint32_t chunk_count;
-    lp_source *source;  /* the recorder's to set */
-    int64_t left_at_ns; /* when its pool was found unmapped, by exit or exec; else 0 */
+    lp_source *source;         /* the recorder's to set */
+    int64_t left_at_ns;        /* when its pool was found unmapped, by exit or exec; else 0 */
+    uint32_t snapshot_signals; /* the recorder's count of those meant for it */
+    int64_t snapshots_due_ns;  /* when the pool must show as many; or 0 */
 } lp_guest;
 
 typedef struct lp_guests {

@@ -22,6 +22,7 @@
 #define LP_EXIT_GRACE_NS (100 * LP_MILLISECOND)
 /* After the program's end, how long a process may take to start and to bring its pool. */
 #define LP_START_GRACE_NS LP_SECOND
+#define LP_HANDLER_GRACE_NS LP_SECOND
 
 struct lp_recorder {
     lp_guests guests;
@@ -176,7 +177,15 @@ static int crash_signal(int wait_status) {
     return 0;
 }
 
+static void ask_for_missed_snapshots(lp_guest *guest) {
+    int32_t missed = (int32_t)(guest->snapshot_signals - LP_LOAD(&guest->pool->snapshots_asked));
+    if (missed > 0)
+        LP_ADD(&guest->pool->snapshots_asked, (uint32_t)missed);
+    guest->snapshots_due_ns = 0;
+}
+
 static void stop_recording(lp_recorder *recorder, lp_guest *guest) {
+    ask_for_missed_snapshots(guest);
     bool is_child = guest->pid == recorder->child && recorder->child_has_ended;
     lp_drain_remove_source(guest->source,
                            is_child ? crash_signal(recorder->recording.wait_status) : 0);
@@ -199,13 +208,23 @@ static lp_pool *lone_stand_in(const lp_recorder *recorder) {
     return is_alone ? recorder->stand_in.base : NULL;
 }
 
-static bool obey_signal(lp_pool *pool, int signal_number, bool has_had_it) {
+static bool obey_signal(lp_pool *pool, int signal_number) {
     if (signal_number == pool->settings.toggle_signal)
         lp_pool_toggle(pool, true);
     else if (signal_number == pool->settings.snapshot_signal)
-        LP_ADD(&pool->snapshots_asked, !has_had_it);
+        LP_ADD(&pool->snapshots_asked, 1);
     else
         return false;
+    return true;
+}
+
+/* A process that got the signal too asks for the snapshot itself, unless it blocks signals. */
+static bool obey_for_guest(lp_guest *guest, int signal_number, bool was_for_group) {
+    bool is_for_snapshot = signal_number == guest->pool->settings.snapshot_signal;
+    guest->snapshot_signals += is_for_snapshot;
+    if (!is_for_snapshot || !was_for_group || getpgid(guest->pid) != getpgrp())
+        return obey_signal(guest->pool, signal_number);
+    guest->snapshots_due_ns = lp_os_monotonic_ns() + LP_HANDLER_GRACE_NS;
     return true;
 }
 
@@ -215,11 +234,9 @@ static bool take_signal(void *context, int signal_number, bool was_for_group) {
     /* A program runs on after its greeting, so it may be recording before that has been heard. */
     admit_guests(recorder, 0);
     lp_pool *stand_in = lone_stand_in(recorder);
-    bool is_obeyed = stand_in && obey_signal(stand_in, signal_number, false);
+    bool is_obeyed = stand_in && obey_signal(stand_in, signal_number);
     for (lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
-        is_obeyed |=
-            guest->source && obey_signal(guest->pool, signal_number,
-                                         was_for_group && getpgid(guest->pid) == getpgrp());
+        is_obeyed |= guest->source && obey_for_guest(guest, signal_number, was_for_group);
     return is_obeyed;
 }
 
@@ -270,6 +287,8 @@ bool lp_recorder_step(lp_recorder *recorder) {
     lp_drain_step(recorder->drain);
     for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
         next = guest->next;
+        if (guest->snapshots_due_ns && lp_os_monotonic_ns() >= guest->snapshots_due_ns)
+            ask_for_missed_snapshots(guest);
         if (is_done_with(recorder, guest))
             stop_recording(recorder, guest);
         else if (guest->source && recorder->child_has_ended)

@@ -197,3 +197,24 @@ TEST(so_do_its_owner_and_its_group) {
                               " -- $SELF stays 1 >&2 && stat -c %u:%g " TRACE),
                         "123:456\n");
 }
+
+TEST(the_files_of_children_and_of_ranks_are_as_private_as_what_they_replace) {
+    assert_string_equal(shell("echo old >" TRACE "; chmod 600 " TRACE
+                              "; LAPSE_OVERWRITE=1 LAPSE_OUTPUT=" TRACE
+                              " $SELF has_a_child >&2; stat -c %a " TRACE "*; rm " TRACE ".*"),
+                        "600\n600\n");
+    assert_string_equal(
+        shell(RANK("1", "0") "$LAPSE record -fo " TRACE " -- $SELF stays 1 >&2; stat -c %a " TRACE),
+        "700\n");
+    shell("chmod 600 " TRACE "/rank-0.lapse; " RANK("2", "1") "$LAPSE record -fo " TRACE
+                                                              " -- $SELF stays 1");
+    shell(RANK("2", "0") "LAPSE_OUTPUT=" TRACE " $SELF stays 1");
+    assert_string_equal(shell("stat -c %a " TRACE "/*.lapse"), "600\n600\n");
+}
+
+TEST(a_rank_that_is_replaced_takes_its_children_along) {
+    shell("PMI_RANK=0 LAPSE_OUTPUT=" TRACE " $SELF has_a_child");
+    expect(ZONES, "2");
+    shell("PMI_RANK=0 LAPSE_OVERWRITE=1 LAPSE_OUTPUT=" TRACE " $SELF stays 5");
+    expect(ZONES, "5");
+}

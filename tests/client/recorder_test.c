@@ -127,21 +127,23 @@ PROGRAM(idles) {
     make_zones(3);
     printf("process %d ready\n", (int)getpid());
     fflush(stdout);
+    fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK); /* TSan runs no handler during a read */
     for (char byte; read(STDIN_FILENO, &byte, 1) != 0;)
-        continue;
+        sleep_ms(1);
 }
 
-/* The stop keeps the two from falling into one round, which would hide the second. */
+/* The program takes it too, unless it keeps the signal from its handler as "hears" does. */
 TEST(a_snapshot_signal_for_the_group_takes_one_snapshot) {
-    start_recording(IN_RECORDER, "LAPSE_FLIGHT=1M LAPSE_SNAPSHOT_SIGNAL=USR2", "idles");
-    pid_t program = await_program();
-    kill(program, SIGSTOP);
-    signal_group(SIGUSR2);
-    sleep_ms(100);
-    kill(program, SIGCONT);
-    process_await(&recorded, "snapshot-1.lapse");
-    assert_int_equal(process_wait(&recorded), 0);
-    assert_false(file_exists("snapshot-2.lapse"));
+    for (int is_deaf = 0; is_deaf < 2; is_deaf++) {
+        remove("snapshot-1.lapse");
+        start_recording(IN_RECORDER, "LAPSE_FLIGHT=1M LAPSE_SNAPSHOT_SIGNAL=USR2",
+                        is_deaf ? "hears" : "idles");
+        await_program();
+        signal_group(SIGUSR2);
+        process_await(&recorded, "snapshot-1.lapse");
+        assert_int_equal(process_wait(&recorded), 0);
+        assert_false(file_exists("snapshot-2.lapse"));
+    }
 }
 
 /* Far more than a pipe holds, and then it waits. */
@@ -281,6 +283,13 @@ TEST(what_is_left_behind_without_instrumentation_is_not_followed) {
     process_await(&recorded, "wrote " TRACE);
     assert_int_equal(process_wait(&recorded), 0);
     assert_null(strstr(recorded.error, "background"));
+}
+
+TEST(a_daemon_that_drains_itself_loses_nothing) {
+    start_recording(IN_PROGRAM, "", "becomes_a_daemon");
+    assert_int_equal(process_wait(&recorded), 7);
+    let_daemon_finish();
+    expect(GOOD, "3000");
 }
 
 enum {
