@@ -184,10 +184,13 @@ static void instrumented_threads_are_not_doubled(void **state) {
     assert_string_equal(rows("select count(*) from switches"), "0 ");
 }
 
-static const char *usual_stack(void) {
-    return rows("select s.function from stacks s where depth < 4 and id = (select stack_id from "
-                "samples where function = 'during' group by 1 order by count(*) desc) "
-                "order by depth");
+static const char *usual_stack_of(const char *function) {
+    char sql[256];
+    snprintf(sql, sizeof sql,
+             "select s.function from stacks s where depth < 4 and id = (select stack_id from "
+             "samples where function = '%s' group by 1 order by count(*) desc) order by depth",
+             function);
+    return rows(sql);
 }
 
 static void stacks_come_from_tables_or_frame_pointers(void **state) {
@@ -197,7 +200,7 @@ static void stacks_come_from_tables_or_frame_pointers(void **state) {
                                            OWN_OUTPUT "LAPSE_SAMPLE=1 ./instrumented deep"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         run(commands[i]);
-        assert_string_equal(usual_stack(), "during middle outer main ");
+        assert_string_equal(usual_stack_of("during"), "during middle outer main ");
     }
 }
 
@@ -246,12 +249,90 @@ static void a_stack_that_is_cut_short_says_so(void **state) {
     assert_string_equal(rows(CUT_SPINNERS), "during ");
 }
 
+static void frame_pointers_lead_beyond_the_copy_of_a_stack(void **state) {
+    (void)state;
+    run(RECORD "--sample -- ./plain hard");
+    assert_string_equal(usual_stack_of("after"), "after with_large_frame hard_stacks main ");
+}
+
+/* It is linked as lld would do it, with no unwind table for the calls into libraries. */
+static void a_stub_has_its_caller(void **state) {
+    (void)state;
+    run(RECORD "--sample -- ./frameless stubs");
+    assert_true(number("select count(*) from samples where function like 'frameless+%' and stack "
+                       "like '%call_through_stubs%main%'") > 0);
+    assert_int_equal(
+        number("select count(*) from samples where function like 'frameless+%' and " IS_CUT), 0);
+}
+
 static void threads_have_their_last_names(void **state) {
     (void)state;
     run(RECORD "--sample -- ./plain rename");
     assert_string_equal(rows("select distinct thread from samples where function in ('during', "
                              "'in_worker') order by 1"),
                         "last name leader ");
+}
+
+static void skip_without_namespaces(void) {
+    if (process_run(&last, CONFINE " unshare -rpf --mount-proc true") != 0)
+        skip();
+}
+
+static void assert_threads_are_matched(void) {
+    assert_string_equal(
+        rows("select distinct zone, thread from samples where function = 'in_worker'"),
+        "work,worker ");
+    assert_int_equal(number("select count(*) from processes where name = 'instrumented'"), 1);
+    assert_string_equal(usual_stack_of("during"), "during with_worker threads brief_threads ");
+    if (uses_timer)
+        return;
+    assert_int_equal(number("select count(*) from zones where name = 'nap' and running_ns > 0"),
+                     40);
+    assert_int_equal(number("select count(*) from threads t join processes p on p.id = "
+                            "t.process_id where p.name = 'instrumented'"),
+                     42);
+}
+
+/* Without --mount-proc, /proc goes on showing the ids of the outer namespace. */
+static void a_pid_namespace_changes_nothing(void **state) {
+    (void)state;
+    static const char *const commands[] = {
+        RECORD "--sample -- unshare -rpf --mount-proc ./instrumented brief",
+        RECORD "--sample -- unshare -rpf ./instrumented brief",
+        "unshare -rpf " RECORD "--sample -- ./instrumented brief",
+        "unshare -rpf env " OWN_OUTPUT "LAPSE_SAMPLE=1 ./instrumented brief"};
+    skip_without_namespaces();
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        run(commands[i]);
+        assert_threads_are_matched();
+    }
+    run(RECORD
+        "--sample -- sh -c 'for i in 1 2; do unshare -rpf --mount-proc ./instrumented threads "
+        "& done; wait'");
+    assert_string_equal(rows("select count(distinct process_id), count(distinct thread_id), "
+                             "min(zone is not null) from samples where function = 'in_worker'"),
+                        "2,2,1 ");
+    run(RECORD "--sample -- unshare -rpf --mount-proc ./instrumented pauses");
+    assert_string_equal(rows(SPINNERS), "after before ");
+}
+
+static void symbols_are_those_of_the_file_that_ran(void **state) {
+    (void)state;
+    skip_without_namespaces();
+    run("sh -c 'mkdir -p place && cp plain place/program'");
+    run(RECORD "--sample -- unshare -rm sh -c 'mount -t tmpfs none place && "
+               "cp frameless place/program && place/program deep'");
+    assert_string_equal(usual_stack_of("during"), "during middle outer main ");
+    assert_string_equal(rows(CUT_SPINNERS), "");
+    assert_int_equal(number("select count(*) from warnings where kind = 'no_symbols'"), 0);
+    run(RECORD "-- unshare -rm sh -c 'mount --bind instrumented place/program && "
+               "place/program stack'");
+    assert_has(rows("select stack from messages"), "stack_and_spin at ");
+    if (uses_timer)
+        return;
+    run("sh -c 'mkdir -p jail$PWD && cp static jail$PWD/plain && " RECORD
+        "--sample -- unshare -r --root jail $PWD/plain deep'");
+    assert_string_equal(usual_stack_of("during"), "during middle outer main ");
 }
 
 static void suspending_pauses_both(void **state) {
@@ -469,7 +550,11 @@ int main(int count, char **words) {
                                        BOTH_WAYS(callers_have_their_shares_without_frame_pointers),
                                        WITH_PERF(a_static_program_is_unwound_with_any_privilege),
                                        BOTH_WAYS(a_stack_that_is_cut_short_says_so),
+                                       WITH_PERF(frame_pointers_lead_beyond_the_copy_of_a_stack),
+                                       BOTH_WAYS(a_stub_has_its_caller),
                                        BOTH_WAYS(threads_have_their_last_names),
+                                       BOTH_WAYS(a_pid_namespace_changes_nothing),
+                                       BOTH_WAYS(symbols_are_those_of_the_file_that_ran),
                                        BOTH_WAYS(suspending_pauses_both),
                                        BOTH_WAYS(the_program_switches_them),
                                        BOTH_WAYS(snapshots_have_them),

@@ -93,6 +93,13 @@ static void hard_stacks(void) {
     outer();
 }
 
+static void call_through_stubs(void) {
+    for (long long end = read_ns(CLOCK_THREAD_CPUTIME_ID) + 400000000;
+         read_ns(CLOCK_THREAD_CPUTIME_ID) < end;)
+        for (int i = 0; i < 100000; i++)
+            __asm__ __volatile__("" : : "r"(pthread_getconcurrency()));
+}
+
 static void stack_and_spin(void) {
     LAPSE_MESSAGE_STACK("here", 1);
     outer();
@@ -308,6 +315,7 @@ int main(int count, char **words) {
                      {"deep", outer},
                      {"callers", callers},
                      {"hard", hard_stacks},
+                     {"stubs", call_through_stubs},
                      {"stack", stack_and_spin},
                      {"threads", threads},
                      {"brief", brief_threads},
