@@ -1,11 +1,13 @@
 /* Call stacks on zones, messages and memory events. Include <lapse/lapse.h>.
  *
- * `depth` is how many frames to record, innermost first: 0 for none, and no more than
- * LAPSE_MAX_STACK_DEPTH count. Functions that were inlined come on top of that. `from` is null for
- * a stack that starts in the calling function; a wrapper leaves itself out by passing LAPSE_CALLER.
+ * `depth` is how many frames to record, innermost first, or 0 for none. Functions that were inlined
+ * come on top of that. A stack that ends before either that depth or its thread's outermost
+ * function is marked as cut short, as is one that would pass LAPSE_MAX_STACK_DEPTH. `from` is null
+ * for a stack that starts in the calling function; a wrapper leaves itself out by passing
+ * LAPSE_CALLER.
  *
- * Optimised code needs no frame pointers. No stack is taken while nothing is recorded. With glibc
- * 2.35 or later these take no lock, so they too are safe inside malloc and in signal handlers. */
+ * Optimised code needs no frame pointers. No stack is taken while nothing is recorded. On Linux
+ * these take no lock, so they too are safe inside malloc and in signal handlers. */
 #ifndef LAPSE_STACKS_H
 #define LAPSE_STACKS_H
 

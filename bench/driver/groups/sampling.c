@@ -15,8 +15,11 @@ static double seconds_played(void) {
     return query.succeeded && row ? strtod(row, NULL) / 1e9 : NAN;
 }
 
-#define TURN_SAMPLES(way) \
-    { way " off", way " on", way " off, processor", way " on, processor" }
+#define TURN_SAMPLES(way)                                                               \
+    {                                                                                   \
+        "unsampled turn, " way, "sampled turn, " way, "unsampled processor time, " way, \
+            "sampled processor time, " way                                              \
+    }
 
 static void measure_turns(const sizes *size, int round) {
     static const struct {
@@ -53,10 +56,13 @@ static void measure_sampling(const sizes *size, int round) {
 
 static const unit unit_samples = {"samples", 1};
 
-#define TURN_FIGURES(label, way)                                                                  \
-    {"Sampled at 1 kHz, " label ": its own time", way " on", &unit_s_as_ms, 1.03, way " off"}, {  \
-        "Sampled at 1 kHz, " label ": processor time, with the recorder's", way " on, processor", \
-            &unit_s_as_ms, NO_TARGET, way " off, processor"                                       \
+#define TURN_FIGURES(label, way)                                                             \
+    {"Sampled at 1 kHz, " label ": its own time", "sampled turn, " way, &unit_s_as_ms, 1.03, \
+     "unsampled turn, " way},                                                                \
+    {                                                                                        \
+        "Sampled at 1 kHz, " label ": processor time, with the recorder's",                  \
+            "sampled processor time, " way, &unit_s_as_ms, NO_TARGET,                        \
+            "unsampled processor time, " way                                                 \
     }
 
 static const figure sampling_figures[] = {
