@@ -65,6 +65,7 @@
 #include "drain/file_output.c"
 #include "drain/flight.c"
 #include "drain/flush.c"
+#include "drain/idle.c"
 #include "drain/lanes.c"
 #include "drain/launch.c"
 #include "drain/listener.c"

@@ -135,8 +135,7 @@ bool lp_pauses_load(lapse_trace *trace, lp_pauses *pauses) {
     *pauses = (lp_pauses){0};
     loader self = {.trace = trace, .pauses = pauses};
     bool succeeded =
-        lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, take_event, &self) &&
-        !self.failed && make_covers(pauses);
+        lp_scan_unusual_states(trace, take_event, &self) && !self.failed && make_covers(pauses);
     lp_map_free(&self.open_by_track);
     if (succeeded)
         lp_sort(pauses->pauses, pauses->count, sizeof *pauses->pauses, compare_pauses, NULL);

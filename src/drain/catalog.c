@@ -204,11 +204,8 @@ static lapse_id define_record(lp_source *source, lapse_id id, const lp_record *r
         return define_module_record(source, record);
     case LP_RECORD_FIBER:
         definition = describe_record(source, record, LAPSE_DEFINES_FIBER);
-        import->state.fiber = lp_track_create(source, &definition);
-        if (!import->state.fiber)
-            return 0;
-        import->state.fiber->owner = lp_fiber_owner(id);
-        return import->state.fiber->id;
+        import->state.fiber.time = INT64_MIN;
+        break;
     case LP_RECORD_PLOT:
         definition = describe_plot(source, record, import);
         break;

@@ -120,6 +120,8 @@ void lp_drain_flush(lp_drain *drain, lp_flush_reason reason) {
         lp_source_catch_up(source);
         for (lp_track *track = source->tracks; track; track = track->next)
             lp_track_flush(track, reason);
+        if (reason == LP_FLUSH_PERIODIC)
+            lp_source_set_quiet_tracks_aside(source);
     }
     lp_encoder_flush(drain->encoder);
     mark_time_if_due(drain, reason);
@@ -172,7 +174,7 @@ void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink 
 void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context) {
     for (lp_source *source = drain->sources; source; source = source->next) {
         lp_source_catch_up(source);
-        for (lp_track *track = source->tracks; track; track = track->next)
+        for (lp_track *track = NULL; (track = lp_source_next_track(source, track));)
             lp_track_write_tail(track, source->now, sink, context);
         if (has_suspension(source))
             lp_encoder_mark_time(drain->encoder, source->now, sink, context);
@@ -188,7 +190,7 @@ void lp_drain_add_output(lp_drain *drain, lp_output *output, int64_t start_time)
 
 void lp_drain_join_output(lp_drain *drain, lp_output *output) {
     for (lp_source *source = drain->sources; source; source = source->next)
-        for (lp_track *track = source->tracks; track; track = track->next)
+        for (lp_track *track = NULL; (track = lp_source_next_track(source, track));)
             lp_track_write_head(track, output->append, output);
     if (leaves_something_open(drain))
         lp_encoder_mark_time(drain->encoder, drain->now, output->append, output);

@@ -70,7 +70,7 @@ static void warn_of_stray_end(const lp_reader *reader, lapse_id site) {
 
 /* False if no track has the zone open; `*site` is then set if one remembers it. */
 static bool end_on_any_track(lp_source *source, lapse_token token, int64_t time, lapse_id *site) {
-    for (lp_track *track = source->tracks; track; track = track->next) {
+    for (lp_track *track = NULL; (track = lp_source_next_track(source, track));) {
         if (track->owner != (token & LP_TOKEN_OWNER))
             continue;
         lp_stack_entry *zone = lp_track_find(track, token);
@@ -280,8 +280,8 @@ static void take_stall(lp_reader *reader, const lp_entry *entry, int64_t time) {
 }
 
 static void enter_fiber(lp_reader *reader, lapse_id fiber) {
-    bool is_known = lp_source_import(reader->source, fiber, LP_RECORD_FIBER) != 0;
-    reader->track = is_known ? reader->source->imports[fiber].state.fiber : reader->own_track;
+    lp_track *track = lp_source_fiber(reader->source, fiber);
+    reader->track = track ? track : reader->own_track;
 }
 
 /* Its limits follow the fields of its own. */

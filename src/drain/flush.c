@@ -202,6 +202,8 @@ static void report_too_deep(lp_track *track) {
 void lp_track_flush(lp_track *track, lp_flush_reason reason) {
     size_t count = steps_to_write(track, reason),
            *left_open = &track->source->drain->tracks_left_open;
+    if (track->count || track->discard_count)
+        track->quiet_since = track->source->now;
     *left_open -= track->written_open.depth != 0;
     write_blocks(track, count, &track->written_open, NULL, NULL);
     *left_open += track->written_open.depth != 0;
@@ -217,6 +219,7 @@ void lp_track_flush(lp_track *track, lp_flush_reason reason) {
 }
 
 bool lp_track_make_room(lp_track *track) {
+    lp_track_wake(track);
     if (track->count + track->depth + 2 > track->flush_at)
         lp_track_flush(track, LP_FLUSH_FULL);
     if (track->count + track->depth + 2 > track->capacity &&

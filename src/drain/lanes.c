@@ -80,6 +80,7 @@ void lp_place_zone(lp_track *track, const lp_loose_zone *zone, int64_t begin, in
         end += track->time - begin;
         begin = track->time;
     }
+    lp_track_wake(track);
     if (!place)
         track->lost_too_deep++;
     else if (begin_loose(place, zone, begin))
@@ -97,6 +98,7 @@ void lp_begin_span(lp_source *source, lapse_span span, const lp_loose_zone *zone
     if (lane || !source->span_lanes.count)
         return;
     lane = source->span_lanes.tracks[0];
+    lp_track_wake(lane);
     lane->lost_too_deep++;
     lp_track_warn(lane, "too_many_spans",
                   "span %s began while 4096 others were open, and was counted as lost", zone->site,

@@ -76,6 +76,7 @@ void lp_track_begin_too_deep(lp_track *track, uint32_t slot, lapse_id site) {
                       site, 0);
     if (track->depth)
         track->stack[track->depth - 1].marks |= LP_MARK_HOLDS_TOO_DEEP;
+    lp_track_wake(track);
     track->lost_too_deep++;
     if (track->too_deep.count == LP_MAX_TOO_DEEP || !add_slot(&track->too_deep, slot))
         track->unlisted_too_deep++;

@@ -239,8 +239,8 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     lp_sampler_forget_source(source);
     lp_close_lanes(&source->span_lanes, source->now);
     for (size_t id = 0; id < source->id_capacity; id++)
-        if (source->ids[id] && source->imports[id].kind == LP_RECORD_FIBER)
-            lp_track_close(source->imports[id].state.fiber, source->now);
+        if (source->imports[id].kind == LP_RECORD_FIBER && source->imports[id].state.fiber.track)
+            lp_track_close(source->imports[id].state.fiber.track, source->now);
     lp_source_catch_up(source);
     end_process(source);
     lp_encoder_flush(drain->encoder);

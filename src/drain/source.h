@@ -69,7 +69,10 @@ typedef struct lp_counter_jump {
 typedef struct lp_import {
     lp_record_kind kind;
     union {
-        lp_track *fiber;
+        struct {
+            lp_track *track; /* null while it needs none */
+            int64_t time;    /* that track's, meanwhile */
+        } fiber;
         uint64_t plot_look;
         struct {
             uint64_t number;
@@ -148,7 +151,8 @@ struct lp_source {
     size_t reader_count, reader_capacity, queue_capacity, queue_count;
     uint32_t first_uses; /* of slots, as far as they have readers */
     uint64_t slots_with_readers[LP_MAX_THREADS / 64];
-    lp_track *tracks;
+    lp_track *tracks, *idle_tracks; /* see idle.c; the newest first */
+    uint32_t fibers_defined;
     lp_lanes span_lanes;
     uint32_t unannounced_buffers, chunks_with_holes;
     bool looks_closely; /* in this round, for entries behind unwritten words */
@@ -253,6 +257,15 @@ void lp_source_time_cost_zone(lp_source *source, int64_t time);
 void lp_source_update_catalog(lp_source *source);
 /* Defines the thread, or defines it again if it has a new name. */
 void lp_reader_describe(lp_reader *reader);
+
+/* idle.c */
+
+/* Goes through the idle ones too. Takes null for the first. */
+lp_track *lp_source_next_track(const lp_source *source, const lp_track *track);
+/* Null if the id is of no fiber, or memory runs out. */
+lp_track *lp_source_fiber(lp_source *source, lapse_id id);
+/* After a periodic flush. */
+void lp_source_set_quiet_tracks_aside(lp_source *source);
 
 /* stacks.c */
 

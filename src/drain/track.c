@@ -5,35 +5,58 @@
 
 #define LP_CUT_TEXT "[cut]"
 
-lp_track *lp_track_create(lp_source *source, const lapse_definition *definition) {
-    lp_track *track = (lp_track *)calloc(1, sizeof *track);
+static lp_track **list_of_track(const lp_track *track) {
+    return track->is_idle ? &track->source->idle_tracks : &track->source->tracks;
+}
+
+static void link_track(lp_track *track) {
+    track->previous = NULL;
+    track->next = *list_of_track(track);
+    if (track->next)
+        track->next->previous = track;
+    *list_of_track(track) = track;
+}
+
+static void unlink_track(const lp_track *track) {
+    *(track->previous ? &track->previous->next : list_of_track(track)) = track->next;
+    if (track->next)
+        track->next->previous = track->previous;
+}
+
+/* With no room, the reader's tight loop leaves the next step to the functions that wake it. */
+void lp_track_set_idle(lp_track *track, bool is_idle) {
+    unlink_track(track);
+    track->is_idle = is_idle;
+    track->room = 0;
+    track->quiet_since = track->source->now;
+    link_track(track);
+}
+
+lp_track *lp_track_open(lp_source *source, lapse_id id) {
+    lp_track *track = id ? (lp_track *)calloc(1, sizeof *track) : NULL;
     if (!track)
         return NULL;
     track->source = source;
     track->encoder = source->drain->encoder;
-    track->id = lp_define_or_replace(track->encoder, definition);
-    if (!track->id) {
-        free(track);
-        return NULL;
-    }
+    track->id = id;
     track->owner = UINT32_MAX;
-    track->time = INT64_MIN;
+    track->time = track->written_until = INT64_MIN;
+    track->quiet_since = source->now;
     track->flush_at = LP_MAX_STEPS;
     track->notes_flush_at = LP_MAX_NOTE_BYTES;
-    track->next = source->tracks;
-    if (track->next)
-        track->next->previous = track;
-    source->tracks = track;
+    link_track(track);
     return track;
+}
+
+lp_track *lp_track_create(lp_source *source, const lapse_definition *definition) {
+    return lp_track_open(source, lp_define_or_replace(source->drain->encoder, definition));
 }
 
 void lp_track_close(lp_track *track, int64_t time) {
     lp_close_lanes(&track->lanes, time);
     lp_track_write_tail(track, time, NULL, NULL);
     track->source->drain->tracks_left_open -= track->written_open.depth != 0;
-    *(track->previous ? &track->previous->next : &track->source->tracks) = track->next;
-    if (track->next)
-        track->next->previous = track->previous;
+    unlink_track(track);
     for (size_t i = 0; i < track->stack_capacity; i++) {
         lp_open_notes *notes = track->stack[i].notes;
         if (!notes)
@@ -140,6 +163,7 @@ static void end_one_zone(lp_track *track, uint32_t step, int64_t time) {
 }
 
 void lp_track_end_innermost(lp_track *track, uint32_t step, int64_t time) {
+    lp_track_wake(track);
     time = lp_track_advance(track, time);
     end_one_zone(track, step, time);
     while (track->depth && track->stack[track->depth].marks & LP_MARK_PARENT_HAS_ENDED)

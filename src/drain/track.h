@@ -89,6 +89,11 @@ struct lp_track {
     lapse_span span;  /* the one that is open on a lane */
     lp_lanes lanes;
     lp_track *previous, *next;
+    lapse_id fiber;      /* its id in the pool, if it is one */
+    int64_t quiet_since; /* the last flush that had anything of it */
+    bool is_idle;
+    bool is_entered;   /* a thread is in this fiber, as of the last look */
+    bool has_returned; /* this fiber has had a track before */
 
     lp_open_zones written_open;
     size_t flush_at, notes_flush_at;
@@ -112,6 +117,17 @@ struct lp_track {
 /* track.c */
 
 lp_track *lp_track_create(lp_source *source, const lapse_definition *definition);
+/* For one that is defined already. */
+lp_track *lp_track_open(lp_source *source, lapse_id id);
+/* Moves it to the front of the source's tracks, or of its idle ones. */
+void lp_track_set_idle(lp_track *track, bool is_idle);
+
+/* Before anything that gives it something to write. */
+static inline void lp_track_wake(lp_track *track) {
+    if (LP_RARELY(track->is_idle))
+        lp_track_set_idle(track, false);
+}
+
 /* Writes what is left, with open zones as unfinished at `time`, and frees it and its lanes. */
 void lp_track_close(lp_track *track, int64_t time);
 

@@ -333,7 +333,8 @@ static void encoder_flush_events(lp_encoder *encoder) {
         encoder_send_events(encoder, stream);
         uint64_t *last_time = lp_map_find(
             &encoder->last_times, encoder_stream_key(stream->header.track, stream->header.family));
-        *last_time = (uint64_t)stream->header.last_time;
+        if (last_time)
+            *last_time = (uint64_t)stream->header.last_time;
     }
     encoder_free_streams(encoder);
 }
@@ -366,11 +367,8 @@ void lp_encoder_event(lp_encoder *encoder, const lapse_event *event) {
     uint16_t family = (uint16_t)((unsigned)event->type / LP_TYPES_IN_FAMILY);
     if (event->track == 0 || family == LP_FAMILY_ZONES)
         return;
-    if (LP_RARELY(event->type == LAPSE_EVENT_EXIT)) {
-        lp_passing_track *ended = lp_passing_find(&encoder->passing, event->track);
-        if (ended)
-            ended->end_time = event->time;
-    }
+    if (LP_RARELY(event->type == LAPSE_EVENT_EXIT))
+        lp_passing_note_end(&encoder->passing, event->track, event->time);
     lp_event_packer *stream = encoder->recent_stream;
     if (!stream || stream->header.track != event->track || stream->header.family != family)
         stream = encoder->recent_stream = encoder_open_stream(encoder, event->track, family);
@@ -409,13 +407,17 @@ void lp_encoder_flush(lp_encoder *encoder) {
     encoder_tell_warnings(encoder);
 }
 
+void lp_encoder_forget_order(lp_encoder *encoder, lapse_id track) {
+    for (unsigned family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_MODULES; family++)
+        lp_map_remove(&encoder->last_times, encoder_stream_key(track, family));
+}
+
 static void encoder_forget_times(void *encoder, lapse_id track) {
-    for (unsigned family = 0; family <= UINT8_MAX / LP_TYPES_IN_FAMILY; family++)
-        lp_map_remove(&((lp_encoder *)encoder)->last_times, encoder_stream_key(track, family));
+    lp_encoder_forget_order((lp_encoder *)encoder, track);
 }
 
 void lp_encoder_forget_threads(lp_encoder *encoder, int64_t time) {
-    if (!encoder->passing.count)
+    if (!encoder->passing.ended_count || encoder->passing.first_end >= time)
         return;
     lp_encoder_flush(encoder);
     lp_passing_forget(&encoder->passing, time, encoder_forget_times, encoder);

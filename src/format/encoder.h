@@ -49,8 +49,8 @@ const lapse_definition *lp_encoder_definition_after(const lp_encoder *encoder, l
 /* For a recording with no end in sight. Past the first `lasting` threads, further ones and their
  * lanes get ids far from the others, and can be forgotten. */
 void lp_encoder_let_threads_pass(lp_encoder *encoder, uint32_t lasting);
-/* Flushes, and forgets those that had their LAPSE_EVENT_EXIT before `time`. An output that starts
- * later lacks their definitions. */
+/* Flushes, and forgets those that had, or whose process had, its LAPSE_EVENT_EXIT before `time`. An
+ * output that starts later lacks their definitions. */
 void lp_encoder_forget_threads(lp_encoder *encoder, int64_t time);
 
 /* Equal locations get one id; 0 if memory runs out. Past a million of them, the further ones of a
@@ -74,6 +74,9 @@ void lp_encoder_warn(lp_encoder *encoder, const char *kind, const char *text, ui
 /* Within one track and family, an event earlier than the one before takes that one's time.
  * LAPSE_EVENT_GAP is what makes up a trace's counts of lost zones and events. */
 void lp_encoder_event(lp_encoder *encoder, const lapse_event *event);
+
+/* Forgets the times of the track's last events. The caller sees to the order of any later ones. */
+void lp_encoder_forget_order(lp_encoder *encoder, lapse_id track);
 
 /* Says that the recording went on until `time`, which is how long open zones and suspensions have
  * then lasted. The block goes to `sink`, or to the encoder's own if that is null. */

@@ -52,17 +52,33 @@ lp_passing_track *lp_passing_find(const lp_passing *passing, lapse_id id) {
                : NULL;
 }
 
+static void passing_end_track(lp_passing *passing, lp_passing_track *track, int64_t time) {
+    track->end_time = time;
+    passing->first_end = passing->ended_count++ ? LP_MIN(passing->first_end, time) : time;
+}
+
+void lp_passing_note_end(lp_passing *passing, lapse_id id, int64_t time) {
+    lp_passing_track *thread = lp_passing_find(passing, id);
+    if (thread)
+        passing_end_track(passing, thread, time);
+    for (size_t i = 0; id < LP_FIRST_PASSING_ID && i < passing->count; i++)
+        if (passing->tracks[i].definition.parent == id && passing->tracks[i].end_time == INT64_MAX)
+            passing_end_track(passing, &passing->tracks[i], time);
+}
+
 /* A lane comes after its thread, so it looks for that among those kept so far. */
 void lp_passing_forget(lp_passing *passing, int64_t time,
                        void (*forgotten)(void *context, lapse_id id), void *context) {
     size_t count = passing->count;
-    passing->count = 0;
+    passing->count = passing->ended_count = 0;
     for (size_t i = 0; i < count; i++) {
         lp_passing_track track = passing->tracks[i];
         lapse_id parent = track.definition.parent;
         if (track.end_time >= time &&
             (parent < LP_FIRST_PASSING_ID || lp_passing_find(passing, parent))) {
             passing->tracks[passing->count++] = track;
+            if (track.end_time != INT64_MAX)
+                passing_end_track(passing, &passing->tracks[passing->count - 1], track.end_time);
         } else {
             forgotten(context, track.definition.id);
             free((void *)track.definition.name);

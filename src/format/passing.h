@@ -19,6 +19,8 @@ typedef struct lp_passing {
     lp_passing_track *tracks; /* in order of id */
     size_t count, capacity;
     uint32_t ids_given;
+    size_t ended_count;
+    int64_t first_end; /* among those */
 } lp_passing;
 
 /* As lp_catalog_add and lp_catalog_replace. Only the name of the strings is kept. */
@@ -30,6 +32,8 @@ size_t lp_passing_place(const lp_passing *passing, lapse_id id);
 /* Null if it is unknown or forgotten. */
 lp_passing_track *lp_passing_find(const lp_passing *passing, lapse_id id);
 
+/* For a thread, or for a process, which takes its threads along. Any other id changes nothing. */
+void lp_passing_note_end(lp_passing *passing, lapse_id id, int64_t time);
 /* Drops the threads that ended before `time`, with their lanes, and calls `forgotten` for each. */
 void lp_passing_forget(lp_passing *passing, int64_t time,
                        void (*forgotten)(void *context, lapse_id id), void *context);

@@ -4,7 +4,7 @@ target_include_directories(lapse_scenario PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_compile_definitions(lapse_scenario PRIVATE LAPSE_ENABLE)
 target_link_libraries(lapse_scenario PUBLIC lapse_test_process PkgConfig::CMOCKA)
 
-set(groups zones selection model flight events misuse faults ranks times clock files recorder)
+set(groups zones selection model flight events misuse faults ranks times clock idle files recorder)
 # The sanitizers have a malloc of their own.
 if(NOT LAPSE_SANITIZE)
   list(APPEND groups malloc)

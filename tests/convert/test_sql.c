@@ -11,7 +11,7 @@ static void every_table_has_its_rows(void **state) {
                                             "test.c|1|1193046|0|0|8|4|3|-|-|-|-|-|-|-|-|-|0|7"},
         {"SELECT name, thread, self_ns, unfinished, repaired FROM zones WHERE start_ns > 0 ORDER "
          "BY start_ns",
-         "job|1002|10|0|0; request|-|450|0|0; job|worker|450|0|0; update|Main|240|0|0; "
+         "job|main|10|0|0; request|-|450|0|0; job|worker|450|0|0; update|Main|240|0|0; "
          "job|task|10|0|0; job|Main|50|0|1; update|Main|400|1|0"},
         {"SELECT name, start_ns, duration_ns, number, startup FROM frames",
          "main|0|300|0|1; main|300|300|1|0"},
@@ -38,7 +38,7 @@ static void every_table_has_its_rows(void **state) {
         {"SELECT count(thread || out_ns || in_ns) FROM switches", "0"},
         {"SELECT t.name, kind, main, zones, pid FROM threads t JOIN processes p ON p.id = "
          "process_id ORDER BY t.id",
-         "1002|thread|1|1|78; Main|thread|1|4|77; worker|thread|0|1|77; task|fiber|0|1|77; "
+         "main|thread|1|1|78; Main|thread|1|4|77; worker|thread|0|1|77; task|fiber|0|1|77; "
          "-|lane|0|1|77"},
         {"SELECT name, value FROM properties", "start_unix_ns|5000"},
         {"SELECT name FROM sites WHERE id IN (-1, 0, 3, 8, 1e99)", "job"},
@@ -80,7 +80,7 @@ static void put_random_condition(lp_buffer *sql, const lp_sql_table *table, uint
     static const char *const relations[] = {"=", "<", "<=", ">", ">="};
     static const char *const texts[] = {"'t1'",      "'z1'",  "'z7'",   "'worker'",
                                         "'Main'",    "'job'", "'load'", "'queue'",
-                                        "'default'", "1002",  "'1002'", "'MAIN' COLLATE NOCASE",
+                                        "'default'", "1002",  "'main'", "'MAIN' COLLATE NOCASE",
                                         "NULL",      "''"};
     const lp_sql_column *pushed[16];
     unsigned count = 0;

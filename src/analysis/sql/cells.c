@@ -17,6 +17,8 @@ static lp_query_value thread_of(const lapse_trace *trace, lapse_id track, lp_buf
         return null;
     if (*owner->name)
         return text(lp_text_of(owner->name));
+    if (owner->kind == LAPSE_DEFINES_THREAD && (owner->flags & LAPSE_THREAD_IS_MAIN))
+        return text(lp_text_of("main"));
     lp_put_format(scratch, "%" PRId64,
                   owner->kind == LAPSE_DEFINES_THREAD ? owner->number : (int64_t)owner->id);
     return text(lp_buffer_text(scratch));
