@@ -21,11 +21,17 @@ lapse_add_test(stacks_recording SOURCES test_recording.c LIBRARIES stacks_test_s
 lapse_add_test(stacks_symbols SOURCES test_symbols.c LIBRARIES stacks_test_support)
 lapse_add_test(stacks_storing SOURCES test_storing.c LIBRARIES stacks_test_support lapse_convert)
 lapse_add_test(stacks_unwinding SOURCES test_unwinding.c LIBRARIES lapse_drain m)
+lapse_add_test(stacks_unwinding_older_libc
+               SOURCES test_unwinding.c ${Lapse_SOURCE_DIR}/src/os/linux/stacks.c
+               LIBRARIES lapse_drain m)
+target_compile_options(test_stacks_unwinding_older_libc PRIVATE
+                       "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/older_libc.h")
 
 # The sanitizers have a malloc of their own.
 if(LAPSE_SANITIZE)
   set_target_properties(stacks_allocator PROPERTIES EXCLUDE_FROM_ALL ON)
   target_compile_definitions(test_stacks_unwinding PRIVATE IS_SANITIZED)
+  target_compile_definitions(test_stacks_unwinding_older_libc PRIVATE IS_SANITIZED)
 else()
   target_compile_definitions(test_stacks_recording PRIVATE
                              ALLOCATOR="$<TARGET_FILE:stacks_allocator>")
