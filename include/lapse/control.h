@@ -44,7 +44,8 @@ LAPSE_API int lapse_record_context_switches(int on);
 LAPSE_API int lapse_set_sample_rate(uint32_t per_second);
 
 /* Records to a file, beside any other output, until lapse_stop or the end of the program.
- * EEXIST if the file exists and `flags` lacks LAPSE_OVERWRITE; EBUSY if one is already started. */
+ * EEXIST if the file exists and `flags` lacks LAPSE_OVERWRITE; EBUSY if one is already started,
+ * or if the file to overwrite is still being written. */
 LAPSE_API int lapse_start(const char *path, unsigned flags);
 /* Returns once all that was recorded before the call is in every open file, except what
  * conditional zones still hold back. */
@@ -55,7 +56,8 @@ LAPSE_API int lapse_stop(void);
 /* Keeps the latest `bytes` of packed data in memory, as LAPSE_FLIGHT does. */
 LAPSE_API int lapse_start_flight_recorder(size_t bytes);
 /* Writes what the flight recorder has to a file, which it replaces, and returns when that is
- * done. Other threads go on recording. ENODATA if there is no flight recorder. */
+ * done. Other threads go on recording. ENODATA if there is no flight recorder; EBUSY if the file
+ * is still being written. */
 LAPSE_API int lapse_snapshot(const char *path);
 
 /* While `ignore` is nonzero, as during a loading screen, no frame or zone that is over its budget

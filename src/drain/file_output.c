@@ -38,8 +38,10 @@ static int write_to_file(void *context, const void *bytes, size_t size) {
     error = error ? error : write_in_pieces(self, (const char *)bytes, size);
     if (error) {
         self->output.has_failed = true;
-        lp_os_say("cannot write %s: %s; the trace ends here, and the program runs on",
-                  self->file.path, lp_os_explain_file_error(error));
+        /* A pipe is given up only after the program's end. */
+        lp_os_say("cannot write %s: %s; the trace ends here%s", self->file.path,
+                  lp_os_explain_file_error(error),
+                  error == EAGAIN ? "" : ", and the program runs on");
     }
     return error;
 }
