@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { useSession } from './support/session';
 import { boxOf, matching, MS, type Viewer } from './support/viewer';
 
-const [RANK_0, RANK_1] = ['rank 0 · solver', 'rank 1 · solver'];
+const [RANK_0, RANK_1] = ['rank 0', 'rank 1'];
 
 const session = useSession();
 let viewer: Viewer;
@@ -172,4 +172,16 @@ test('pinned rows that do not fit scroll', async () => {
   await small.page.mouse.wheel(0, 1000);
   await expect.poll(() => small.rowNames()).toContain('helper 19');
   await small.close();
+});
+
+test('time in zones that the selection cuts is shown, and called that', async () => {
+  await viewer.start(`range=${11 * MS},${21.5 * MS}&limit=1`);
+  await viewer.panel.getByText('reach beyond the selection: beta 1.50 ms').waitFor();
+  await expect
+    .poll(() => viewer.linesOf('Most self time'))
+    .toEqual(['beta | 1.50 ms | 60.0 %', 'task | 1.00 ms | 40.0 %']);
+  await viewer.openPanel('Call tree');
+  await viewer.expectRows('Call tree', [
+    { Zone: 'run_script', Partial: '1.50 ms', Share: '60.0 %' },
+  ]);
 });

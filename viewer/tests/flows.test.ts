@@ -6,7 +6,11 @@ import { boxOf, MS } from './support/viewer';
 
 const session = useSession();
 
-testMainFlows(session);
+testMainFlows(session, [
+  [1280, 720],
+  [960, 1080],
+  [640, 720],
+]);
 
 test('keys that come while a reply is awaited all count, in their order', async () => {
   const viewer = await session.view(['game.lapse']);

@@ -12,12 +12,18 @@ function findCutOff(): string[] {
   return [...parts].flatMap((part) => {
     const { left, right, width } = part.getBoundingClientRect();
     const room = (part.closest('.table, .toolbar') ?? document.body).getBoundingClientRect();
-    const isCut = left < room.left - 1 || right > Math.min(room.right, innerWidth) + 1;
+    const isCut =
+      (part.scrollWidth > part.clientWidth + 1 && part.role === 'columnheader') ||
+      left < room.left - 1 ||
+      right > Math.min(room.right, innerWidth) + 1;
     return width > 0 && isCut ? [part.ariaLabel ?? part.textContent] : [];
   });
 }
 
-export function testMainFlows(session: ReturnType<typeof useSession>): void {
+export function testMainFlows(
+  session: ReturnType<typeof useSession>,
+  sizes: [number, number][],
+): void {
   let viewer: Viewer;
   const press = async (...keys: string[]) => {
     for (const key of keys) await viewer.page.keyboard.press(key);
@@ -166,11 +172,7 @@ export function testMainFlows(session: ReturnType<typeof useSession>): void {
     await expect.poll(async () => (await viewer.rowNames())[0]).toBe('worker');
   });
 
-  test.each([
-    [1280, 720],
-    [960, 1080],
-    [640, 720],
-  ])('no button or column falls off a window of %d by %d', async (width, height) => {
+  test.each(sizes)('no button or column falls off a window of %d by %d', async (width, height) => {
     await viewer.page.setViewportSize({ width, height });
     await viewer.start('base=before.lapse');
     await viewer.search('collide');

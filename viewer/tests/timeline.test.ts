@@ -280,7 +280,11 @@ describe('moving about', () => {
     });
     await expect
       .poll(() => viewer.linesOf('Most self time'))
-      .toEqual(['physics | 2.00 ms | 66.7 %', 'collide | 1.00 ms | 33.3 %']);
+      .toEqual(
+        ['job | 2.', 'physics | 2.00 ms', 'collide | 1.00 ms', 'update | ', 'script | '].map(
+          (start): unknown => expect.stringContaining(start),
+        ),
+      );
     await viewer.page.keyboard.press('Escape');
     await viewer.expectDetails('Overview');
   });

@@ -39,6 +39,8 @@ export interface Site {
   color: Color;
   /** It stands only for those of the site's zones that are shown under `name`. */
   by_name?: true;
+  /** Another site has the same name. */
+  shares_name?: true;
 }
 
 /** What a panel looks at. What is left out does not limit. Zones count if they lie wholly within. */

@@ -46,6 +46,8 @@ export interface LockWait {
   track: Id;
   begin: Ns;
   end: Ns;
+  /** The part of it within the scope. */
+  wait_ns: Ns;
   /** The waiter's zone. */
   site: Site | null;
   /** Whom it waited behind, or 0, and the mark or zone where that one held the lock. */

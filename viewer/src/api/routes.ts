@@ -83,8 +83,9 @@ export interface GetRoutes {
   /** By name: all sites, or with a scope those with zones in it. `search` is as for `statistics`. */
   sites: Route<Scope & Paging & { search?: string }, Page<Site>>;
   site: Route<{ id: Id }, Site>;
-  /** The sites with zones or discards in the scope. `self_ns` sums all of them, searched or not. */
-  statistics: Route<zones.StatisticsQuery, Page<zones.SiteStatistics> & { self_ns: Ns }>;
+  /** The sites with zones or discards in the scope. */
+  statistics: Route<zones.StatisticsQuery, zones.Statistics>;
+  self_times: Route<Scope & { limit: number }, zones.SelfTimes>;
   tree: Route<zones.TreeQuery, zones.Tree>;
   /** Innermost first. */
   stack: Route<{ id: sampling.StackId }, { calls: sampling.Call[] }>;

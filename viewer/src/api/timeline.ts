@@ -64,12 +64,13 @@ export type MarkItem = [
  * - suspended: until the resume, or the end of the trace
  * - gap: data was lost; `amount` is the zones and events lost
  * - stall: the thread waited for room in the pool
+ * - missing: from where a cut file's data for the row ends; also of a plot or a pool
  * - attach, exit, crash: moments. For a crash, `amount` is the signal and `text` the open zones.
  */
 export type StateItem = [
   begin: Ns,
   end: Ns,
-  kind: 'suspended' | 'gap' | 'stall' | 'attach' | 'exit' | 'crash',
+  kind: 'suspended' | 'gap' | 'stall' | 'missing' | 'attach' | 'exit' | 'crash',
   amount: number,
   text: string,
   stack?: StackId,

@@ -1,5 +1,5 @@
 /** Single zones, and what is summed over many: statistics, call tree, find zone, comparison. */
-import type { Color, Id, Ns, Paging, Scope, Site, Sorting, Wide, ZonePlace } from './common';
+import type { Color, Id, Ns, Page, Paging, Scope, Site, Sorting, Wide, ZonePlace } from './common';
 import type { Cores, StackId } from './sampling';
 
 /** The zone of this track and depth that holds `at`; of several, the one that begins last. */
@@ -19,6 +19,7 @@ export interface Zone extends ZonePlace {
   color: Color;
   flags: number;
   self_ns: Ns;
+  discarded_children_ns: Ns;
 }
 
 /** Quick enough for a tooltip. The cores are those that the zone itself recorded. */
@@ -70,6 +71,28 @@ export interface SiteStatistics {
   unfinished: number;
 }
 
+/** Zones that statistics leave out, being unfinished or cut by the range: their part within it. */
+export interface PartialZones {
+  site: Site;
+  count: number;
+  total_ns: Ns;
+  self_ns: Ns;
+}
+
+export interface Statistics extends Page<SiteStatistics> {
+  /** Of all rows, searched or not. */
+  self_ns: Ns;
+  /** The 200 with the most self time, of `partial_sites`. */
+  partial: PartialZones[];
+  partial_sites: number;
+}
+
+/** Of whole and partial zones together, the most first. */
+export interface SelfTimes {
+  self_ns: Ns;
+  rows: { site: Site; self_ns: Ns }[];
+}
+
 export type StatisticsKey = 'name' | Exclude<keyof SiteStatistics, 'site'>;
 
 export interface StatisticsQuery extends Scope, Paging, Sorting<StatisticsKey> {
@@ -89,7 +112,10 @@ export interface TreeQuery extends Scope {
   parts: number;
 }
 
-/** `depth` counts from 0 below the path. `children` counts those left out too. */
+/**
+ * `depth` counts from 0 below the path. `children` counts those left out too. The last two come if
+ * there are partial zones, which the other figures leave out.
+ */
 export type TreeNode = [
   depth: number,
   site: Id,
@@ -97,6 +123,8 @@ export type TreeNode = [
   total_ns: Ns,
   self_ns: Ns,
   children: number,
+  partial_total_ns?: Ns,
+  partial_self_ns?: Ns,
 ];
 
 export interface Tree {
@@ -174,6 +202,8 @@ export interface CompareSide {
 /** As `lapse diff BASE TRACE` has it, and in its order. */
 export interface Comparison {
   name: string;
+  /** With its place, if several sites have the name. */
+  label: string;
   /** In the open trace, or 0. */
   site: Id;
   /** `name` is a run-time name of that site. */

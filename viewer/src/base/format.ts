@@ -142,6 +142,10 @@ export const fullLocation = ({ file, line }: SourcePlace): string =>
 
 export const shortLocation = (place: SourcePlace): string => baseName(fullLocation(place));
 
+/** With its place, if that is what tells it from another. */
+export const siteLabel = (site: Site): string =>
+  site.shares_name ? `${site.name} (${shortLocation(site)})` : site.name;
+
 const SEVERITIES = ['trace', 'debug', 'info', 'warning', 'error', 'fatal'];
 
 export const severityName = (severity: number): string => SEVERITIES[severity] ?? 'instant';

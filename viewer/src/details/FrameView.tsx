@@ -9,8 +9,8 @@ import {
   formatTime,
 } from '../base/format';
 import { FrameLength, frameTitle, whyLeftOut } from '../framebar/FrameCard';
-import { goToZone, selectRange } from '../state/actions';
-import { frameSetId } from '../state/selection';
+import { goToZone, leaveRange } from '../state/actions';
+import { frameSetId, zonesOf } from '../state/selection';
 import { trackName } from '../state/trace';
 import { Answer } from '../widgets/Answer';
 import { SiteName } from '../widgets/cells';
@@ -54,7 +54,7 @@ function Causes({ frame, typical_ns: typical, known_until: known, causes }: Fram
           <Line
             share={cause.excess_ns / most}
             values={[formatDifference(cause.excess_ns)]}
-            points={cause.site.id ? { site: cause.site.id } : null}
+            points={cause.site.id ? zonesOf(cause.site) : null}
             onOpen={() => cause.longest && goToZone(cause.longest)}
           >
             <SiteName site={cause.site.id ? cause.site : null} />
@@ -72,7 +72,7 @@ function Explained(explanation: FrameExplanation) {
   const interrupted = frame.left_out && !frame.startup;
   return (
     <>
-      <SelectionHeader title={frameTitle(frame)} onDeselect={() => selectRange(null)} />
+      <SelectionHeader title={frameTitle(frame)} onDeselect={leaveRange} />
       <Facts
         of={[
           [

@@ -9,13 +9,12 @@ import { useQuery } from '../widgets/use-query';
 import { Line, Section } from './parts';
 
 export function TopZones({ scope }: { scope: Scope }) {
-  const query = { ...scope, sort: 'self_ns', descending: true, offset: 0, limit: 10 } as const;
   return (
-    <Section title="Most self time">
-      <Answer of={useQuery('statistics', query)}>
+    <Section title="Most self time, all threads">
+      <Answer of={useQuery('self_times', { ...scope, limit: 10 })}>
         {({ rows, self_ns: all }) =>
           rows.length === 0 ? (
-            <p class="dim">No finished zone lies within this time.</p>
+            <p class="dim">No zone lies within this time.</p>
           ) : (
             rows.map(({ site, self_ns: self }) => (
               <Line

@@ -169,7 +169,12 @@ function MessagesInside({ zone: { track, begin, end } }: Props) {
 }
 
 function Found({ zone }: Props) {
-  const { site, self_ns: self, less_overhead_ns: lessOverhead } = zone;
+  const {
+    site,
+    self_ns: self,
+    less_overhead_ns: lessOverhead,
+    discarded_children_ns: discarded,
+  } = zone;
   const duration = zone.end - zone.begin;
   const caveat = zoneCaveat(zone.flags);
   const schedule = useScheduleFacts(zone);
@@ -189,6 +194,10 @@ function Found({ zone }: Props) {
         of={[
           ['Time', timed(duration, duration >= 1000 ? exactly(duration) : '')],
           ['Self time', timed(self, formatShare(self, duration))],
+          [
+            'Discarded children',
+            discarded > 0 && timed(discarded, formatShare(discarded, duration)),
+          ],
           ['Less overhead', lessOverhead !== null && formatDuration(lessOverhead)],
           ...schedule,
           ['Start', formatTime(zone.begin)],

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { useState } from 'preact/hooks';
 import type { TreeQuery } from '../api/zones';
-import { formatShare } from '../base/format';
+import { formatDuration, formatShare } from '../base/format';
 import { encodeQuery, type Job } from '../net/client';
 import { findSite } from '../state/actions';
 import { scope } from '../state/selection';
@@ -20,6 +20,14 @@ const direction = signal<Direction>('top_down');
 /** Until the user decides, the top-down tree is open along its heaviest paths. */
 const HEAVY = 0.15;
 const DEEPEST_OPEN = 4;
+
+const PARTIAL_COLUMN: Column<CallNode> = {
+  title: 'Partial',
+  width: 72,
+  numeric: true,
+  hint: 'In zones that are unfinished or reach beyond the selection. Only the share counts it',
+  cell: ({ partial }) => partial > 0 && formatDuration(partial),
+};
 
 /** The tree, with all children of the nodes in `completed`, which lists parents first. */
 async function fetchTree(job: Job, query: TreeQuery, completed: string[]) {
@@ -98,6 +106,9 @@ function TreeTable({ query }: { query: TreeQuery }) {
     },
     durationColumn('Self', (node) => node.self),
     countColumn('Count', (node) => node.count),
+    ...(flatten(asked.data?.roots ?? [], () => true).some((node) => node.partial > 0)
+      ? [PARTIAL_COLUMN]
+      : []),
     sourceColumn,
   ];
   const onKey = (node: CallNode, key: string) => {

@@ -25,13 +25,13 @@ function pair(title: string, show: (side: CompareSide) => string): Column<Compar
   return [
     {
       title: `${title} before`,
-      width: 96,
+      width: 104,
       numeric: true,
       cell: ({ base }) => base && <span class="dim">{show(base)}</span>,
     },
     {
       title: `${title} now`,
-      width: 84,
+      width: 88,
       numeric: true,
       cell: ({ current }) => current && show(current),
     },
@@ -43,14 +43,14 @@ function changeColumn(title: string, read: (row: Comparison) => number | null): 
     const change = read(row);
     return change !== null && `${change < 0 ? '−' : '+'}${Math.abs(100 * change).toFixed(1)} %`;
   };
-  return { title, width: 104, numeric: true, cell };
+  return { title, width: 108, numeric: true, cell };
 }
 
 const meanChange = ({ base, current }: Comparison) =>
   base?.mean_ns && current ? current.mean_ns / base.mean_ns - 1 : null;
 
 const COLUMNS: Column<Comparison>[] = [
-  { title: 'Zone', width: 160, grow: 1, cell: ({ name }) => <bdi title={name}>{name}</bdi> },
+  { title: 'Zone', width: 130, grow: 2, cell: ({ label }) => <bdi title={label}>{label}</bdi> },
   {
     title: 'Median verdict',
     width: 116,
@@ -59,10 +59,10 @@ const COLUMNS: Column<Comparison>[] = [
   },
   ...pair('Median', (side) => formatDuration(side.p50_ns)),
   changeColumn('Median change', (row) => row.change),
+  ...pair('Count', (side) => formatCount(side.count)),
   ...pair('Mean', (side) => formatDuration(side.mean_ns)),
   changeColumn('Mean change', meanChange),
   ...pair('Total', (side) => formatDuration(side.total_ns)),
-  ...pair('Count', (side) => formatCount(side.count)),
 ];
 
 function Candidates() {

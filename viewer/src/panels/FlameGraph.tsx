@@ -3,7 +3,7 @@ import { useSignal } from '@preact/signals';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Site } from '../api/common';
 import type { Tree } from '../api/zones';
-import { formatCount, formatDuration, formatShare, fullLocation } from '../base/format';
+import { formatCount, formatDuration, formatShare, fullLocation, siteLabel } from '../base/format';
 import { clamp } from '../base/numbers';
 import { Empty } from '../widgets/Answer';
 import { Canvas } from '../widgets/Canvas';
@@ -35,6 +35,7 @@ function NodeCard({ node, total, sampled }: { node: CallNode; total: number; sam
           ['Share', formatShare(node.weight, total)],
           ['Total', formatDuration(node.total)],
           ['Self time', formatDuration(node.self)],
+          ['In partial zones', node.partial > 0 && formatDuration(node.partial)],
           [sampled ? 'Samples' : 'Count', formatCount(node.count)],
           ['Source', fullLocation(node.site)],
         ]}
@@ -77,7 +78,7 @@ export function FlameGraph({ tree, direction, sampled, onNarrow, onWiden }: Grap
       const { fill, text } = pen.palette.swatch(node.site.name, node.site.color);
       pen.box(fill, left, top, right, bottom);
       const [room, y] = [right - left - 8, (top + bottom) / 2];
-      const used = room > 18 ? pen.label(text, node.site.name, left + 4, y, room) + 7 : room;
+      const used = room > 18 ? pen.label(text, siteLabel(node.site), left + 4, y, room) + 7 : room;
       const time = formatDuration(node.weight);
       if (room - used > pen.measure(time))
         pen.translucent(0.62, () => pen.label(text, time, left + 4 + used, y));

@@ -8,7 +8,7 @@ import {
   formatTime,
 } from '../base/format';
 import { reasonFor } from '../details/FrameView';
-import { frameTitle } from '../framebar/FrameCard';
+import { frameTitle, whyLeftOut } from '../framebar/FrameCard';
 import { goToZone, visitFrame } from '../state/actions';
 import { currentRange, frame, frameSetId, timeScope } from '../state/selection';
 import { mainBudget } from '../state/settings';
@@ -30,25 +30,34 @@ const FRAME_COLUMNS: Column<Frame>[] = [
   { title: 'Start', width: 84, numeric: true, cell: ({ begin }) => formatTime(begin, 3) },
 ];
 
-function Causes({ frame, typical_ns: typical, causes }: FrameExplanation) {
+function Causes({ frame, typical_ns: typical, known_until: known, causes }: FrameExplanation) {
   const duration = frame.end - frame.begin;
   const most = Math.max(...causes.map((cause) => cause.excess_ns), 1);
   const columns: Column<FrameCause>[] = [
-    { ...siteColumn, width: 130, cell: ({ site }) => <SiteName site={site.id ? site : null} /> },
+    {
+      ...siteColumn,
+      width: 130,
+      grow: 1,
+      cell: ({ site }) => <SiteName site={site.id ? site : null} />,
+    },
     {
       title: 'Extra time',
       width: 96,
       numeric: true,
       cell: ({ excess_ns: ns }) => <Meter share={ns / most}>{formatDifference(ns)}</Meter>,
     },
-    durationColumn('Self', (cause) => cause.self_ns),
+    durationColumn('Self time', (cause) => cause.self_ns),
     durationColumn('Typical', (cause) => cause.typical_self_ns),
     { ...countColumn('Calls', (cause: FrameCause) => cause.count), width: 68 },
     {
       title: 'Why',
       width: 150,
       grow: 4,
-      cell: (cause) => <span class="dim">{reasonFor(cause)}</span>,
+      cell: (cause) => (
+        <span class="dim" title={reasonFor(cause)}>
+          {reasonFor(cause)}
+        </span>
+      ),
     },
   ];
   return (
@@ -60,7 +69,15 @@ function Causes({ frame, typical_ns: typical, causes }: FrameExplanation) {
         </span>
       </div>
       {causes.length === 0 ? (
-        <Empty title="No zone took longer than it usually does" />
+        <Empty
+          title={
+            frame.left_out && !frame.startup
+              ? whyLeftOut(frame)
+              : known === undefined
+                ? 'No zone took longer than it usually does'
+                : 'The file lacks the zones of this frame'
+          }
+        />
       ) : (
         <Table
           label="Causes"
@@ -104,6 +121,7 @@ export function FramesPanel() {
             inline
             of={[
               ['Frames', formatCount(all.count)],
+              ['Left out', all.interrupted > 0 && `${formatCount(all.interrupted)} interrupted`],
               ['Mean', formatDuration(all.mean_ns)],
               ['Median', formatDuration(all.p50_ns)],
               ['P90', formatDuration(all.p90_ns)],

@@ -121,7 +121,7 @@ export function HistogramView({ histogram, logCount, brush, onBrush }: Props) {
           <Facts
             of={[
               ['Zones', formatCount(bin[2])],
-              ['Their time', formatDuration(bin[3])],
+              ['Sum of their times', formatDuration(bin[3])],
             ]}
           />
         </Tooltip>

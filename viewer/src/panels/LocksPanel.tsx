@@ -33,7 +33,7 @@ const lockColumns = (): Column<LockStatistics>[] => [
 ];
 
 const WAIT_COLUMNS: Column<LockWait>[] = [
-  durationColumn('Wait', ({ begin, end }) => end - begin),
+  durationColumn('Wait', (wait) => wait.wait_ns),
   { title: 'Start', width: 96, numeric: true, cell: ({ begin }) => formatTime(begin, 6) },
   {
     title: 'Thread',

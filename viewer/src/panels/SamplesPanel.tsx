@@ -4,7 +4,7 @@ import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Id, Site, Sorting } from '../api/common';
 import type { Call, HotSpot, SampleScope, SpotKey, SpotsQuery } from '../api/sampling';
-import { formatDuration, formatShare, plural } from '../base/format';
+import { formatDuration, formatShare, plural, siteLabel } from '../base/format';
 import { CallSource } from '../details/Source';
 import { hasSamples, hotCall } from '../state/sampling';
 import { SAMPLE_VIEWS, sampledSite, type SampleView, sampleView, scope } from '../state/selection';
@@ -43,7 +43,8 @@ function ZoneChoice() {
   const other = useQuery('site', isListed ? null : { id: chosen }).data;
   const options: [Id | 'search', string][] = [[0, 'Anywhere']];
   if (total > rows.length) options.push(['search', `Search all ${plural(total, 'zone')}…`]);
-  for (const { id, name } of other ? [other, ...rows] : rows) options.push([id, `Inside ${name}`]);
+  for (const site of other ? [other, ...rows] : rows)
+    options.push([site.id, `Inside ${siteLabel(site)}`]);
   return (
     <>
       <Select<Id | 'search'>

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import type { Sorting } from '../api/common';
-import type { SiteStatistics, StatisticsKey } from '../api/zones';
-import { formatCount, formatDuration, formatShare, plural } from '../base/format';
+import type { SiteStatistics, Statistics, StatisticsKey } from '../api/zones';
+import { formatCount, formatDuration, formatShare, plural, siteLabel } from '../base/format';
 import { findSite } from '../state/actions';
 import { scope } from '../state/selection';
 import { hasUnfinishedZones } from '../state/warnings';
@@ -11,6 +11,8 @@ import { Check, SearchBox } from '../widgets/controls';
 import { type Column, Table } from '../widgets/Table';
 import { usePages } from '../widgets/use-pages';
 import { NoZones, pointAtSite, siteColumn, sourceColumn, Toolbar } from './parts';
+
+const NAMED_PARTIALS = 4;
 
 const search = signal('');
 const byName = signal(false);
@@ -70,6 +72,26 @@ function columnsFor(rows: SiteStatistics[], allSelf: number): StatisticsColumn[]
   ];
 }
 
+function NotCounted({ partial, partial_sites: sites }: Statistics) {
+  const named = partial.slice(0, NAMED_PARTIALS);
+  const times = named
+    .map(({ site, self_ns: ns }) => `${siteLabel(site)} ${formatDuration(ns)}`)
+    .join(', ');
+  const rest = sites > named.length ? ` and ${formatCount(sites - named.length)} more` : '';
+  const why =
+    scope.value.from === undefined
+      ? 'are unfinished'
+      : 'are unfinished or reach beyond the selection';
+  return (
+    sites > 0 && (
+      <p class="more">
+        Self time not counted, in zones that {why}: {times}
+        {rest}.
+      </p>
+    )
+  );
+}
+
 export function StatisticsPanel() {
   const asked = usePages('statistics', {
     ...scope.value,
@@ -111,6 +133,7 @@ export function StatisticsPanel() {
           )
         }
       </Answer>
+      {asked.data && <NotCounted {...asked.data} />}
     </>
   );
 }

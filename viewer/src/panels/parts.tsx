@@ -134,9 +134,10 @@ export const siteColumn: Column<{ site: Site | null }> = {
 /** Whose a lock or a pool is. There is no such column in a trace of one process. */
 export function processColumns<Row>(processOf: (row: Row) => Id): Column<Row>[] {
   const { processes } = contents.value;
+  const ranks = new Map(processes.map(({ id, rank }) => [id, rank]));
   const cell = (row: Row) => {
-    const name = processName(processOf(row));
-    return <bdi title={name}>{name}</bdi>;
+    const [name, rank] = [processName(processOf(row)), ranks.get(processOf(row)) ?? null];
+    return <bdi title={name}>{rank === null ? name : `rank ${rank}`}</bdi>;
   };
   return processes.length > 1 ? [{ title: 'Process', width: 76, grow: 1, cell }] : [];
 }

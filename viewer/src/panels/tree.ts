@@ -21,7 +21,9 @@ export interface CallNode {
   count: number;
   total: Ns;
   self: Ns;
-  /** What it is ordered and sized by: its total, or bottom-up its self time. */
+  /** The part of its weight from zones that are unfinished or that the range cuts. */
+  partial: Ns;
+  /** What it is ordered and sized by: its total, or bottom-up its self time, with `partial`. */
   weight: Ns;
   /** The weight of its earlier siblings and of those of its ancestors: its place in a flame graph. */
   offset: Ns;
@@ -36,18 +38,20 @@ export const pathOf = (key: string): Id[] => (key ? key.split(',').map(Number) :
 export function grow(tree: Tree, direction: Direction, root: CallNode | null = null): CallNode[] {
   const sites = new Map(tree.sites.map((site) => [site.id, site]));
   const [tops, open]: [CallNode[], CallNode[]] = [[], []];
-  for (const [level, id, count, total, self, childCount] of tree.nodes) {
+  for (const [level, id, count, total, self, childCount, ...partials] of tree.nodes) {
     const site = sites.get(id);
     if (!site) continue;
     const parent = open[level - 1] ?? root;
     const siblings = open[level - 1]?.children ?? tops;
     const before = siblings.at(-1);
+    const partial = partials[direction === 'top_down' ? 0 : 1] ?? 0;
     const node = {
       site,
       parent,
       key: parent ? `${parent.key},${id}` : String(id),
       depth: parent ? parent.depth + 1 : 0,
-      weight: direction === 'top_down' ? total : self,
+      weight: (direction === 'top_down' ? total : self) + partial,
+      partial,
       offset: before ? before.offset + before.weight : (parent?.offset ?? 0),
       count,
       total,

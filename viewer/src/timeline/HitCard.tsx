@@ -1,11 +1,7 @@
 /** What the tooltip says about each kind of thing on the timeline. */
 import type { Id } from '../api/common';
-import {
-  FRAME_IS_STARTUP,
-  MOST_TRACKS_OF_A_MOMENT,
-  ZONE_REPAIRED,
-  ZONE_UNFINISHED,
-} from '../api/timeline';
+import { frameOf } from '../api/frames';
+import { MOST_TRACKS_OF_A_MOMENT, ZONE_REPAIRED, ZONE_UNFINISHED } from '../api/timeline';
 import * as format from '../base/format';
 import { formatCount, formatDuration, formatTime, fullLocation, plural } from '../base/format';
 import { FrameCard } from '../framebar/FrameCard';
@@ -146,6 +142,7 @@ const STATES = {
   suspended: 'Recording was suspended',
   gap: 'Data was lost: the pool was full',
   stall: 'The thread waited for room in the pool',
+  missing: 'The file was cut short: this row has no data from here on',
   attach: 'The recording attached here',
   exit: 'Ended',
   crash: 'Crashed',
@@ -178,8 +175,7 @@ export function HitCard({ hit }: { hit: Hit }) {
       return hit.item[3] > 1 ? <BandCard hit={hit} /> : <ZoneCard hit={hit} />;
     case 'frame': {
       const [begin, end, count, number, flags] = hit.item;
-      const startup = (flags & FRAME_IS_STARTUP) !== 0;
-      if (count === 1) return <FrameCard frame={{ number, begin, end, startup }} among={1} />;
+      if (count === 1) return <FrameCard frame={frameOf(number, begin, end, flags)} among={1} />;
       return <h3>{`${plural(count, 'frame')} in ${formatDuration(end - begin)}`}</h3>;
     }
     case 'mark':

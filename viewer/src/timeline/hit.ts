@@ -117,6 +117,7 @@ export function hitTest(scene: Scene, at: Point): Hit | undefined {
   const state = hitState(scene, row, at.x);
   if (state?.kind === 'state' && state.item[2] === 'crash') return state;
   if (row.kind === 'track') return hitTrack(scene, row, at) ?? state;
-  if (row.kind === 'series') return hitSeries(scene, row, row.series, at.x) ?? state;
+  const isMissing = state?.kind === 'state' && state.item[2] === 'missing';
+  if (row.kind === 'series' && !isMissing) return hitSeries(scene, row, row.series, at.x) ?? state;
   return (row.kind === 'frames' ? hitFrame(scene, row.id, at.x) : undefined) ?? state;
 }

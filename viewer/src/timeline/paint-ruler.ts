@@ -1,6 +1,6 @@
 /** What spans all rows: the ruler, frames, bookmarks and the selected range. */
 import type { Id } from '../api/common';
-import { FRAME_IS_STARTUP } from '../api/timeline';
+import { frameOf } from '../api/frames';
 import { formatCount, formatDuration } from '../base/format';
 import { bookmarks } from '../state/bookmarks';
 import { pointedRange, pointedTime, range } from '../state/selection';
@@ -55,8 +55,8 @@ export function paintFrames(pen: Pen, scene: Scene, set: Id, rowTop: number): vo
     for (const [begin, end, count, number, flags] of frames) {
       if (end < from || begin > to) continue;
       const [left, right] = [scene.x(begin), Math.max(scene.x(end) - 1, scene.x(begin))];
-      const startup = count === 1 && (flags & FRAME_IS_STARTUP) !== 0;
-      const color = count > 1 || startup ? dim : (budgets[budgetLevel(end - begin)] ?? dim);
+      const { startup, left_out: leftOut } = frameOf(number, begin, end, flags);
+      const color = count > 1 || leftOut ? dim : (budgets[budgetLevel(end - begin)] ?? dim);
       pen.box(right - left < 2 ? line : raised, left, top, right, bottom);
       pen.box(color, left, bottom - 2, right, bottom);
 

@@ -27,6 +27,7 @@ const asTheyAre = <Item>(picture: Picture<Item>) => byId(picture, (items) => ite
 function noteLockRows(track: Id, kinds: LockKind[]): void {
   const known = lockRows.peek().get(track) ?? [];
   const added = kinds.filter((kind) => !known.some(({ id }) => id === kind.id));
+  added.sort((a, b) => a.id - b.id);
   if (added.length > 0) lockRows.value = new Map(lockRows.peek()).set(track, [...known, ...added]);
 }
 

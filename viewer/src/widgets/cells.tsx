@@ -8,17 +8,23 @@ import { palette } from '../state/theme';
 import type { Column } from './Table';
 
 /** A zone's name, beside the colour that it has on the timeline. */
-export function ZoneName({ name, color }: { name: string; color: Color }) {
+export function ZoneName({ name, color, place }: { name: string; color: Color; place?: string }) {
   return (
-    <span class="zone-name" title={name}>
+    <span class="zone-name" title={place ? `${name} (${place})` : name}>
       <i style={{ background: palette.value.swatch(name, color).fill }} />
-      <bdi>{name}</bdi>
+      <bdi>
+        {name}
+        {place && <span class="dim"> ({place})</span>}
+      </bdi>
     </span>
   );
 }
 
 export function SiteName({ site }: { site: Site | null }) {
-  return site ? <ZoneName name={site.name} color={site.color} /> : <span class="dim">No zone</span>;
+  if (!site) return <span class="dim">No zone</span>;
+  return (
+    <ZoneName name={site.name} color={site.color} place={site.shares_name && shortLocation(site)} />
+  );
 }
 
 export function Location({ of }: { of: Pick<Site, 'file' | 'line'> }) {
