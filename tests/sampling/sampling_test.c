@@ -481,6 +481,16 @@ static void the_timer_takes_nothing_from_the_program(void **state) {
     assert_string_equal(last.output, "0\n");
 }
 
+/* That is the usual limit. */
+static void a_sampled_program_can_lock_its_memory_in_8_mib(void **state) {
+    (void)state;
+    if (process_run(&last, "prlimit --memlock=8388608 true") != 0)
+        skip();
+    run("prlimit --memlock=8388608 " RECORD "--sample -- ./plain lock");
+    assert_string_equal(last.output, "0\n");
+    assert_string_equal(rows(SPINNERS " desc limit 1"), "during ");
+}
+
 /* TSan fails a program that exits before it has joined a thread that has ended. The programs crowd
  * the processors, so that the timer's threads are held up at the exit. */
 static void the_timer_leaves_no_thread_to_join(void **state) {
@@ -564,6 +574,7 @@ int main(int count, char **words) {
                                        WITH_PERF(privilege_shows_what_ran_instead),
                                        WITH_PERF(dropped_samples_are_counted),
                                        WITHOUT_PERF(the_timer_takes_nothing_from_the_program),
+                                       BOTH_WAYS(a_sampled_program_can_lock_its_memory_in_8_mib),
                                        WITHOUT_PERF(the_timer_leaves_no_thread_to_join),
                                        WITHOUT_PERF(a_program_out_of_the_timers_reach_is_told_of),
                                        WITHOUT_PERF(zones_can_record_their_cores),

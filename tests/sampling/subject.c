@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -307,6 +308,12 @@ static void use_descriptors(void) {
     printf("%d\n", surprises);
 }
 
+static void lock_memory(void) {
+    before(30);
+    printf("%d\n", mlockall(MCL_CURRENT | MCL_FUTURE));
+    during(80);
+}
+
 int main(int count, char **words) {
     static const struct {
         const char *name;
@@ -331,6 +338,7 @@ int main(int count, char **words) {
                      {"compete", compete},
                      {"overflow", overflow},
                      {"descriptors", use_descriptors},
+                     {"lock", lock_memory},
                      {"leave", leave_main_thread}};
     for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(words[1], scenarios[i].name) == 0) {

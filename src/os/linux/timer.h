@@ -46,6 +46,7 @@ void lp_timer_publish(const lp_timer_board *board, int file, lp_os_handle *reque
 void lp_timer_serve_requests(const lp_timer_board *board, int file, const lp_os_handle *requests);
 /* For an agent: the quick way, and the one that waits for the reader. Null if it fails. */
 lp_timer_board *lp_timer_open_board(const char *address);
+bool lp_timer_can_request_board(const char *address);
 lp_timer_board *lp_timer_request_board(const char *address, uint32_t *outer_process);
 
 /* timer_agent.c, for the library that is preloaded. These act on its own agent only. */

@@ -26,7 +26,7 @@ enum {
 
 typedef struct lp_timer_address {
     uint64_t secret;
-    uint32_t socket;
+    uint32_t socket; /* 0: there is none */
     const char *path;
 } lp_timer_address;
 
@@ -72,7 +72,7 @@ static socklen_t name_timer_socket(struct sockaddr_un *name, uint32_t number) {
 
 void lp_timer_publish(const lp_timer_board *board, int file, lp_os_handle *requests,
                       char address[LP_TIMER_ADDRESS_SIZE]) {
-    const uint32_t number = (uint32_t)lp_os_random();
+    const uint32_t number = requests ? (uint32_t)lp_os_random() | 1 : 0;
     const int on = 1;
     snprintf(address, LP_TIMER_ADDRESS_SIZE, "%" PRIx64 ":%" PRIx32 ":/proc/%" PRIu32 "/fd/%d",
              board->secret, number, lp_linux_number_in_proc((uint32_t)getpid()), file);
@@ -145,23 +145,27 @@ static lp_timer_board *map_board(int file, uint64_t secret, uint64_t pid_namespa
 }
 
 /* The address may be stale, and name any file of any process by now. */
-lp_timer_board *lp_timer_open_board(const char *text) {
-    lp_timer_address address = parse_timer_address(text);
+lp_timer_board *lp_timer_open_board(const char *address) {
+    lp_timer_address parts = parse_timer_address(address);
     char target[16];
-    if (readlink(address.path, target, sizeof target) != (ssize_t)sizeof target ||
+    if (readlink(parts.path, target, sizeof target) != (ssize_t)sizeof target ||
         memcmp(target, "/memfd:lapse", strlen("/memfd:lapse")) != 0)
         return NULL;
-    return map_board((int)syscall(SYS_openat, AT_FDCWD, address.path, O_RDWR | O_CLOEXEC),
-                     address.secret, lp_linux_pid_namespace());
+    return map_board((int)syscall(SYS_openat, AT_FDCWD, parts.path, O_RDWR | O_CLOEXEC),
+                     parts.secret, lp_linux_pid_namespace());
+}
+
+bool lp_timer_can_request_board(const char *address) {
+    return parse_timer_address(address).socket != 0;
 }
 
 /* A socket that is bound to an empty name gets one from the kernel, for the reply to go to. */
-lp_timer_board *lp_timer_request_board(const char *text, uint32_t *outer_process) {
-    const lp_timer_address address = parse_timer_address(text);
+lp_timer_board *lp_timer_request_board(const char *address, uint32_t *outer_process) {
+    const lp_timer_address parts = parse_timer_address(address);
     const struct timeval patience = {LP_TIMER_PATIENCE_SECONDS, 0};
-    const uint32_t request = (uint32_t)address.secret;
+    const uint32_t request = (uint32_t)parts.secret;
     struct sockaddr_un name;
-    socklen_t name_size = name_timer_socket(&name, address.socket);
+    socklen_t name_size = name_timer_socket(&name, parts.socket);
     lp_timer_message reply;
     start_timer_message(&reply, sizeof(int));
     int link = (int)syscall(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), file = -1;
@@ -175,5 +179,5 @@ lp_timer_board *lp_timer_request_board(const char *text, uint32_t *outer_process
         receive_timer_message(link, &reply, SCM_RIGHTS, &file, sizeof file);
     syscall(SYS_close, link);
     *outer_process = reply.number;
-    return map_board(file, address.secret, 0);
+    return map_board(file, parts.secret, 0);
 }

@@ -9,6 +9,7 @@
 #include "timer.h"
 #include "worker.h"
 
+#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -26,6 +27,9 @@
 enum {
     LP_MAX_TIMED_THREADS = 1 << 14,
     LP_PASSES_PER_NAME_CHECK = 32,
+    /* Under mlockall the whole of a stack is locked. */
+    LP_AGENT_STACK_BYTES = 256 << 10,
+    LP_KEEPER_STACK_BYTES = 1 << 20,
     LP_TIMER_MARK = 0x4c617073
 };
 
@@ -355,10 +359,33 @@ static bool process_has_agent(void) {
     return has_agent;
 }
 
+static int add_thread_local_bytes(struct dl_phdr_info *module, size_t size, void *sum) {
+    (void)size;
+    for (size_t i = 0; i < module->dlpi_phnum; i++)
+        if (module->dlpi_phdr[i].p_type == PT_TLS)
+            *(size_t *)sum += module->dlpi_phdr[i].p_memsz + module->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+/* The C library takes these out of each thread's stack, and settles how many at the start. They are
+ * counted only once, since in a forked child the loader's lock may be held for ever. */
+static size_t thread_local_bytes(void) {
+    static size_t known;
+    size_t sum = LP_PEEK(&known);
+    if (!sum)
+        dl_iterate_phdr(add_thread_local_bytes, &sum);
+    LP_POKE(&known, sum | 1);
+    return sum;
+}
+
 /* It is named from here too, for another copy that looks at once. */
-static int start_agent_thread(void *(*run)(void *), lp_agent *agent) {
+static int start_agent_thread(void *(*run)(void *), size_t stack_bytes, lp_agent *agent) {
     pthread_t thread;
-    int error = lp_start_worker(&thread, run, agent);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes + thread_local_bytes());
+    int error = lp_start_worker_with(&thread, &attributes, run, agent);
+    pthread_attr_destroy(&attributes);
     if (error)
         return error;
     if (!lp_linux_proc_is_foreign())
@@ -386,10 +413,12 @@ int lp_os_start_timer_agent(const char *address) {
     agent->board = lp_timer_open_board(address);
     if (agent->board)
         join_board(agent, 0);
-    int error = start_agent_thread(keep_descriptors_for_agent, agent);
+    int error = agent->board || lp_timer_can_request_board(address)
+                    ? start_agent_thread(keep_descriptors_for_agent, LP_KEEPER_STACK_BYTES, agent)
+                    : EACCES;
     if (error)
         munmap(agent, sizeof *agent);
-    else if ((error = start_agent_thread(run_agent, agent)) != 0)
+    else if ((error = start_agent_thread(run_agent, LP_AGENT_STACK_BYTES, agent)) != 0)
         release_keeper(agent, INT32_MAX); /* which no thread has */
     return error;
 }
