@@ -16,12 +16,6 @@ void *lp_array_copy(const void *array, size_t count, size_t element_size) {
     return copy && count ? memcpy(copy, array, count * element_size) : copy;
 }
 
-void lp_sort(void *array, size_t count, size_t element_size,
-             int (*compare)(const void *a, const void *b, void *context), const void *context) {
-    if (count > 1)
-        qsort_r(array, count, element_size, compare, (void *)context);
-}
-
 /* A slot has the high half of a key's hash, which also says where the slot belongs, above the
  * record's place: its index plus one. Probing is linear, and at most half of the slots are used. */
 #define PLACE_MASK UINT64_C(0xffffffff)

@@ -3,6 +3,7 @@
 #ifndef LAPSE_ANALYSIS_CONTAINERS_H
 #define LAPSE_ANALYSIS_CONTAINERS_H
 
+#include "format/allocation.h"
 #include "format/bytes.h"
 #include "format/map.h"
 
@@ -27,10 +28,6 @@ static inline int lp_first_order(const int *orders, size_t count) {
             return orders[i];
     return 0;
 }
-
-/* qsort_r that takes an empty array. */
-void lp_sort(void *array, size_t count, size_t element_size,
-             int (*compare)(const void *a, const void *b, void *context), const void *context);
 
 /* Records that are found by the key that each starts with. Keys are compared as bytes, so they have
  * no padding, and their size is a multiple of four. The records lie in one array, in the order

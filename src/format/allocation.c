@@ -46,7 +46,8 @@ char *lp_strdup(const char *text) {
 
 typedef struct lp_sorting {
     size_t size;
-    int (*compare)(const void *, const void *);
+    lp_comparison *compare;
+    void *context;
     uint8_t *spare; /* room for half of the array */
 } lp_sorting;
 
@@ -57,12 +58,15 @@ static void merge_sort(const lp_sorting *sorting, uint8_t *array, size_t count) 
     uint8_t *right = array + half * size, *const end = array + count * size;
     merge_sort(sorting, array, half);
     merge_sort(sorting, right, count - half);
-    if (sorting->compare(right - size, right) <= 0)
+    if (sorting->compare(right - size, right, sorting->context) <= 0)
         return;
     uint8_t *left = (uint8_t *)memcpy(sorting->spare, array, half * size);
     for (; array < right && right < end; array += size) {
-        uint8_t **from = sorting->compare(left, right) <= 0 ? &left : &right;
-        memcpy(array, *from, size);
+        uint8_t **from = sorting->compare(left, right, sorting->context) <= 0 ? &left : &right;
+        if (size == sizeof(uint64_t)) /* spares the commonest size a call */
+            memcpy(array, *from, sizeof(uint64_t));
+        else
+            memcpy(array, *from, size);
         *from += size;
     }
     memcpy(array, left, (size_t)(right - array));
@@ -72,7 +76,8 @@ static void merge_sort(const lp_sorting *sorting, uint8_t *array, size_t count) 
 static void insertion_sort(const lp_sorting *sorting, uint8_t *array, size_t count) {
     const size_t size = sorting->size;
     for (size_t i = 1; i < count; i++) {
-        for (uint8_t *at = array + i * size; at > array && sorting->compare(at - size, at) > 0;) {
+        for (uint8_t *at = array + i * size;
+             at > array && sorting->compare(at - size, at, sorting->context) > 0;) {
             for (const uint8_t *before = at - size; at > before;) {
                 uint8_t byte = *--at;
                 *at = at[size];
@@ -82,8 +87,9 @@ static void insertion_sort(const lp_sorting *sorting, uint8_t *array, size_t cou
     }
 }
 
-void lp_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *)) {
-    lp_sorting sorting = {size, compare, count > 2 ? (uint8_t *)lp_malloc(count / 2 * size) : NULL};
+void lp_sort(void *array, size_t count, size_t size, lp_comparison *compare, const void *context) {
+    lp_sorting sorting = {size, compare, (void *)(uintptr_t)context,
+                          count > 2 ? (uint8_t *)lp_malloc(count / 2 * size) : NULL};
     if (sorting.spare)
         merge_sort(&sorting, (uint8_t *)array, count);
     else

@@ -26,7 +26,9 @@ void *lp_realloc(void *memory, size_t size);
 void lp_free(void *memory);
 char *lp_strdup(const char *text);
 
-/* As qsort, and stable. */
-void lp_sort(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+typedef int lp_comparison(const void *a, const void *b, void *context);
+
+/* As qsort_r, and stable. */
+void lp_sort(void *array, size_t count, size_t size, lp_comparison *compare, const void *context);
 
 #endif

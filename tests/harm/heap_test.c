@@ -48,7 +48,8 @@ static void blocks_keep_their_content_and_never_overlap(void **state) {
     assert_null(lp_heap.realloc(NULL, SIZE_MAX - 8));
 }
 
-static int compare_keys(const void *a, const void *b) {
+static int compare_keys(const void *a, const void *b, void *unused) {
+    (void)unused;
     return *(const int *)a - *(const int *)b;
 }
 
@@ -73,7 +74,7 @@ static void sorting_is_stable_with_or_without_memory(void **state) {
             items[i][1] = items[i][2] = i;
         }
         lp_choose_allocators_by(count % 2 ? without_memory : NULL);
-        lp_sort(items, (size_t)count, sizeof *items, compare_keys);
+        lp_sort(items, (size_t)count, sizeof *items, compare_keys, NULL);
         for (int i = 0; i < count; sum += items[i++][2])
             assert_true(!i ||
                         items[i - 1][0] * 200 + items[i - 1][1] < items[i][0] * 200 + items[i][1]);
