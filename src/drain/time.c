@@ -144,8 +144,14 @@ void lp_source_follow_suspensions(lp_source *source, uint32_t changes) {
     while (source->suspend_changes != changes) {
         uint32_t change = source->suspend_changes + 1;
         /* Pairs with the release in lp_pool_set_suspended. */
-        if (LP_ACQUIRE(&pool->suspend_log[change % LP_SUSPEND_LOG].change) != change)
-            return;
+        if (LP_ACQUIRE(&pool->suspend_log[change % LP_SUSPEND_LOG].change) != change) {
+            /* A signal handler may have interrupted the call for good. Then the start of the round
+             * stands in for its time. */
+            if (!source->looks_closely)
+                return;
+            write_change(source, change, source->line.ns);
+            continue;
+        }
         uint64_t ticks = LP_PEEK(&pool->suspend_log[change % LP_SUSPEND_LOG].ticks);
         write_change(source, change,
                      ticks == pool->start_ticks ? source->start_ns : lp_source_time(source, ticks));
