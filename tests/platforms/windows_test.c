@@ -44,7 +44,7 @@ TEST(a_full_pool_loses_nothing_and_leaves_the_last_error_alone) {
 TEST(the_pool_is_committed_only_as_it_is_used) {
     record(IN_PROGRAM, "", "commits");
     char *rest;
-    assert_in_range(strtol(recorded.output, &rest, 10), 1, 24);
+    assert_in_range(strtol(recorded.output, &rest, 10), 0, 4);
     assert_true(strtol(rest, NULL, 10) > 600);
     expect("select count(*), count(distinct thread_id) from zones where name = 'good'",
            "150300,301");
