@@ -84,6 +84,7 @@
 #include "drain/source.c"
 #include "drain/stacks.c"
 #include "drain/subjects.c"
+#include "drain/thread_names.c"
 #include "drain/time.c"
 #include "drain/track.c"
 #include "drain/wire.c"

@@ -197,6 +197,10 @@ void lp_thread_mute(void);
 void lp_thread_unmute(void);
 bool lp_thread_is_muted(void);
 void lp_thread_ends(void);
+/* Leaves the drain what the system calls a thread, or all of them, since it may be too late to ask.
+ * The second takes null. */
+void lp_note_system_name(lp_thread_slot *slot);
+void lp_note_system_names(lp_pool *pool);
 /* In a forked child, while the pool still has its parent's slots. */
 void lp_forget_threads(lp_pool *pool);
 /* Null if it has never had one. */

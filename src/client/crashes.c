@@ -25,6 +25,7 @@ static uint32_t covering_lock;
 
 static bool write_fault(lp_thread *thread, lp_crash_state state, const lp_os_fault *fault,
                         bool with_stack) {
+    lp_note_system_name(thread->slot);
     lp_entry entry = lp_new_event(LAPSE_EVENT_CRASH, 0, lp_pool_ticks(lp_pool_of(thread)));
     entry.flags = state;
     lp_add_field(&entry, (uint64_t)fault->signal_number);

@@ -32,6 +32,11 @@ static void set_up_header(lp_pool *pool, lp_clock clock) {
     pool->drops_when_full = settings->overflow == LP_OVERFLOW_DROP;
     pool->past_skipped_frames = settings->skipped_frames == 0;
     pool->process_id = lp_os_process_id();
+    /* A forked child's threads have the name that its parent began with. */
+    static char first_name[LP_SYSTEM_NAME_SIZE];
+    if (!first_name[0])
+        lp_os_name_of(pool->process_id, first_name, sizeof first_name);
+    memcpy(pool->inherited_thread_name, first_name, sizeof first_name);
     pool->start_unix_ns = lp_os_unix_ns();
 }
 
@@ -189,14 +194,20 @@ static void in_forked_child(void) {
         lp_start_outputs();
 }
 
+static void before_other_threads_end(void) {
+    lp_note_system_names(lp_pool_of_this_process());
+    lp_prepare_for_lone_exit();
+}
+
 static void at_process_end(void) {
     lp_note_exit();
+    lp_note_system_names(lp_pool_of_this_process());
     lp_finish_outputs();
 }
 
 void lp_client_start_up(void) {
     static const lp_os_hooks hooks = {lp_thread_ends,  at_process_end, before_fork,
-                                      in_forked_child, lp_thread_mute, lp_prepare_for_lone_exit};
+                                      in_forked_child, lp_thread_mute, before_other_threads_end};
     if (LP_EXCHANGE(&has_started_up, 1))
         return;
     lp_pool *pool = lp_client_pool();

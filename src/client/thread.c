@@ -196,9 +196,30 @@ lp_thread *lp_own_thread(void) {
     return LP_PEEK(&hot->gate) & LP_GATE_NO_SLOT ? NULL : (lp_thread *)hot;
 }
 
+void lp_note_system_name(lp_thread_slot *slot) {
+    uint64_t words[LP_SYSTEM_NAME_SIZE / 8] = {0};
+    if (!LP_PEEK(&slot->name))
+        lp_os_name_of(LP_PEEK(&slot->os_id), (char *)words, sizeof words);
+    /* The thread may be gone. Before its first use, the name is that of the slot's last one. */
+    if (!words[0] && LP_PEEK(&slot->is_used))
+        return;
+    for (size_t i = 0; i < LP_SYSTEM_NAME_SIZE / 8; i++)
+        LP_POKE(&slot->system_name[i], words[i]);
+    LP_ADD(&slot->system_name_changes, 1); /* pairs with the load in lp_reader_follow_system_name */
+}
+
+void lp_note_system_names(lp_pool *pool) {
+    for (uint32_t number = 0; pool && number < LP_LOAD(&pool->slots_touched); number++) {
+        lp_thread_slot *slot = lp_pool_thread(pool, number);
+        if (LP_LOAD(&slot->state) == LP_SLOT_IN_USE && LP_LOAD(&slot->is_used))
+            lp_note_system_name(slot);
+    }
+}
+
 void lp_thread_first_use(lp_thread *thread) {
     if (!(LP_PEEK(&thread->hot.gate) & LP_GATE_UNUSED))
         return;
+    lp_note_system_name(thread->slot);
     LP_EXCHANGE(&thread->slot->is_used, 1); /* pairs with the load in the drain's adopt_threads */
     lp_pool *pool = lp_pool_of(thread);
     LP_ADD(&pool->first_uses, 1);
@@ -259,6 +280,7 @@ void lp_thread_ends(void) {
         lp_entry entry = lp_new_event(LAPSE_EVENT_EXIT, 0, lp_pool_ticks(lp_pool_of(thread)));
         lp_write(thread, &entry, LP_ESSENTIAL);
         lp_let_go_of_chunk(thread);
+        lp_note_system_name(thread->slot);
     }
     reap_an_earlier_thread(lp_pool_of(thread), thread->slot_number);
     LP_EXCHANGE(&thread->slot->state, LP_SLOT_ENDING);

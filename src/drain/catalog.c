@@ -326,14 +326,17 @@ void lp_reader_describe(lp_reader *reader) {
     const lp_thread_slot *thread = reader->thread;
     lapse_id name = LP_ACQUIRE(&thread->name); /* pairs with the release in lapse_thread_name */
     int32_t group = LP_PEEK(&thread->group);
-    if (reader->own_track && name == reader->name && group == reader->group)
+    lp_reader_follow_system_name(reader);
+    if (reader->own_track && name == reader->name && group == reader->group &&
+        !reader->system_name_is_new)
         return;
+    reader->system_name_is_new = false;
     reader->name = name;
     reader->group = group;
     const lp_record *named = lp_pool_record(reader->source->pool, name, LP_RECORD_THREAD_NAME);
     lapse_definition definition =
         lp_plain_definition(LAPSE_DEFINES_THREAD, lp_source_process(reader->source),
-                            named ? lp_record_name(named) : "");
+                            named ? lp_record_name(named) : reader->system_name);
     definition.flags = thread->is_main ? LAPSE_THREAD_IS_MAIN : 0;
     definition.line = group;
     definition.number = LP_PEEK(&thread->os_id);

@@ -117,6 +117,7 @@ static void mark_time_if_due(lp_drain *drain, lp_flush_reason reason) {
 
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason) {
     for (lp_source *source = drain->sources; source; source = source->next) {
+        lp_source_ask_thread_names(source, reason == LP_FLUSH_ALL);
         lp_source_catch_up(source);
         for (lp_track *track = source->tracks; track; track = track->next)
             lp_track_flush(track, reason);
@@ -173,6 +174,7 @@ void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink 
 
 void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context) {
     for (lp_source *source = drain->sources; source; source = source->next) {
+        lp_source_ask_thread_names(source, true);
         lp_source_catch_up(source);
         for (lp_track *track = NULL; (track = lp_source_next_track(source, track));)
             lp_track_write_tail(track, source->now, sink, context);

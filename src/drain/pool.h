@@ -22,7 +22,7 @@
 #include "../../include/lapse/live.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 7)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 8)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
@@ -35,6 +35,7 @@ enum {
     LP_CHANGE_LOG = 1024,
     LP_KEPT_ANSWERS = 1024,
     LP_ENDING_THREADS = 32,
+    LP_SYSTEM_NAME_SIZE = 64,
     LP_GENERATION_BITS = LAPSE_DETAIL_LEFT_SHIFT - 32, /* of a cursor: its buffers so far */
     LP_GENERATIONS = 1 << LP_GENERATION_BITS,
 
@@ -172,6 +173,8 @@ typedef struct lp_thread_slot {
     int32_t group;
     uint32_t lacks_a_buffer; /* the drain keeps one of its own, so the spare may stand in */
     uint32_t times_claimed;
+    uint32_t system_name_changes; /* counted after each */
+    uint64_t system_name[LP_SYSTEM_NAME_SIZE / 8];
     lp_loss loss;
     /* A bit for each generation that the token of an open zone has. The drain's to set. */
     uint64_t held_generations[LP_GENERATIONS / 64];
@@ -271,6 +274,8 @@ typedef struct lp_pool {
     uint64_t rule_changes;
     lp_settings settings;
     lp_os_facts facts;
+    char inherited_thread_name[LP_SYSTEM_NAME_SIZE]; /* what the system calls one that nobody named
+                                                      */
     /* By the number of the request. Whoever asked need not come back for it, or not at once. */
     lp_answer answers[LP_KEPT_ANSWERS];
     struct {

@@ -108,6 +108,10 @@ struct lp_reader {
     int64_t suspended_at; /* 0: it is not */
     lapse_id name;
     int32_t group;
+    char system_name[LP_SYSTEM_NAME_SIZE]; /* empty if it is only the inherited one */
+    bool system_name_is_new;
+    uint32_t system_name_changes;
+    int64_t adopted_at, name_asked_at;
     lp_possible_crash *possible_crash; /* its text follows it */
     /* See chain.h. */
     lp_hole *holes;
@@ -266,6 +270,13 @@ lp_track *lp_source_next_track(const lp_source *source, const lp_track *track);
 lp_track *lp_source_fiber(lp_source *source, lapse_id id);
 /* After a periodic flush. */
 void lp_source_set_quiet_tracks_aside(lp_source *source);
+
+/* thread_names.c */
+
+/* Takes the name that the thread has left in its slot, if there is a new one. */
+void lp_reader_follow_system_name(lp_reader *reader);
+/* Asks the system about the threads whose turn it is, or about all. */
+void lp_source_ask_thread_names(lp_source *source, bool of_all);
 
 /* stacks.c */
 

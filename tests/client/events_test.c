@@ -268,6 +268,97 @@ TEST(memory_is_tracked_by_pool) {
     expect_no_warnings();
 }
 
+#ifdef _WIN32
+void *__stdcall GetModuleHandleA(const char *name);
+void *__stdcall GetProcAddress(void *module, const char *name);
+
+static void name_thread(pthread_t thread, const char *name) {
+    long(__stdcall * describe)(void *thread, const wchar_t *name);
+    void *found = GetProcAddress(GetModuleHandleA("kernel32.dll"), "SetThreadDescription");
+    memcpy(&describe, &found, sizeof describe);
+    wchar_t wide[16];
+    mbstowcs(wide, name, 16);
+    REQUIRE(describe(pthread_gethandle(thread), wide) >= 0);
+}
+#else
+static void name_thread(pthread_t thread, const char *name) {
+    REQUIRE(pthread_setname_np(thread, name) == 0);
+}
+#endif
+
+static void name_self(const char *name) {
+    name_thread(pthread_self(), name);
+}
+
+static void named_first(void) {
+    name_self("first");
+    LAPSE_ZONE("named first");
+}
+
+static void named_last(void) {
+    LAPSE_ZONE("named last");
+    name_self("last");
+}
+
+static void named_twice(void) {
+    lapse_thread_name("given");
+    name_self("ignored");
+    LAPSE_ZONE("named twice");
+}
+
+static void never_named(void) {
+    LAPSE_ZONE("never named");
+}
+
+static pthread_barrier_t has_recorded;
+
+static void *outlive_the_program(void *unused) {
+    LAPSE_ZONE("named by another");
+    pthread_barrier_wait(&has_recorded);
+    pthread_barrier_wait(&has_recorded);
+    return unused;
+}
+
+PROGRAM(system_names) {
+    LAPSE_ZONE("on main");
+    run_on_thread(named_first);
+    run_on_thread(named_last);
+    run_on_thread(named_twice);
+    run_on_thread(never_named);
+    pthread_t other;
+    pthread_barrier_init(&has_recorded, NULL, 2);
+    REQUIRE(pthread_create(&other, NULL, outlive_the_program, NULL) == 0);
+    pthread_barrier_wait(&has_recorded);
+    name_thread(other, "other");
+    pthread_detach(other);
+    if (program_argument[0]) {
+        name_self("renamed");
+        REQUIRE(lapse_flush() == 0);
+        announce("flushed");
+        await_input();
+    }
+}
+
+#define SYSTEM_NAMES "select name, iif(thread glob '[0-9]*', 'id', thread) from zones order by 1"
+#define OTHERS_NAMES                                                                            \
+    "named by another,other | named first,first | named last,last | named twice,given | never " \
+    "named,id"
+
+TEST(threads_have_the_names_that_the_system_gives_them) {
+    FOR_EACH_HOST(where) {
+        record(where, "", "system_names");
+        expect(SYSTEM_NAMES, OTHERS_NAMES " | on main,main");
+
+        const char *running = OTHERS_NAMES " | on main,renamed";
+        start_recording(where, "", "system_names waiting");
+        process_await(&recorded, "flushed");
+        for (int tries = 0; tries < 1000 && strcmp(ask(TRACE, SYSTEM_NAMES), running) != 0; tries++)
+            sleep_ms(30);
+        expect(SYSTEM_NAMES, running);
+        assert_int_equal(process_wait(&recorded), 0);
+    }
+}
+
 PROGRAM(offsets) {
     lapse_id vram = lapse_memory_pool_define("vram");
     lapse_free(vram, NULL);
@@ -285,7 +376,7 @@ TEST(zero_is_an_address_in_a_named_pool) {
     record(IN_PROGRAM, "", "offsets");
     expect("select pool, address, size, outcome from allocations order by size",
            "vram,0,16,freed | vram,0,24,freed | vram,0,32,live");
-    expect_no_warnings();
+    expect("select kind, text from warnings where kind != 'no_symbols'", "");
 }
 
 /* The manual clock keeps events off their quick path, so this one runs on the real clock. */

@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -61,6 +62,10 @@ size_t lp_linux_read_thread_file(uint32_t thread, const char *name, char *text, 
 }
 
 void lp_os_name_of(uint32_t thread, char *name, size_t capacity) {
+    LP_KEEP_ERRNO;
+    if (capacity >= LP_THREAD_NAME_SIZE && thread == (uint32_t)syscall(SYS_gettid) &&
+        prctl(PR_GET_NAME, name) == 0)
+        return;
     size_t size = lp_linux_read_thread_file(thread, "comm", name, capacity);
     if (size && name[size - 1] == '\n')
         name[size - 1] = '\0';

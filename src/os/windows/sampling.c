@@ -28,11 +28,6 @@ void lp_os_executable_of(uint32_t process, char executable[LP_PATH_SIZE]) {
     executable[0] = '\0';
 }
 
-void lp_os_name_of(uint32_t thread, char *name, size_t capacity) {
-    (void)thread, (void)capacity;
-    name[0] = '\0';
-}
-
 bool lp_os_process_has_ended(uint32_t process) {
     return process != lp_os_process_id();
 }

@@ -3,6 +3,7 @@
  * The client may be part of the executable or of any DLL, so it has no DllMain; the loader calls a
  * TLS callback in either. An exit goes: the C runtime's handlers for the process, which include the
  * executable's destructors; the end of all other threads; each DLL's destructors, users first. */
+#include "../sampling.h"
 #include "windows.h"
 
 #include <stdio.h>
@@ -21,17 +22,41 @@ uint32_t lp_os_thread_id(void) {
     return GetCurrentThreadId();
 }
 
-/* The main thread is the one that started at the executable's entry point. */
-bool lp_os_is_main_thread(void) {
+static bool ask_about_thread(HANDLE thread, int question, void *answer, ULONG size) {
     typedef LONG WINAPI query_thread(HANDLE, int, void *, ULONG, ULONG *);
     static lp_any_function *known;
-    LP_KEEP_ERRORS;
-    const int start_address_class = 9;
     query_thread *query = (query_thread *)lp_windows_cached_function(&known, L"ntdll.dll",
                                                                      "NtQueryInformationThread");
+    return query && query(thread, question, answer, size, NULL) == 0;
+}
+
+/* GetThreadDescription asks the same, but takes the answer from the program's heap. */
+void lp_os_name_of(uint32_t thread, char *name, size_t capacity) {
+    LP_KEEP_ERRORS;
+    const int name_class = 38;
+    struct {
+        USHORT size, room;
+        wchar_t *text;
+        wchar_t units[256];
+    } answer;
+    memset(&answer, 0, sizeof answer);
+    name[0] = '\0';
+    HANDLE handle = OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, thread);
+    if (!handle)
+        return;
+    if (GetProcessIdOfThread(handle) == GetCurrentProcessId() &&
+        ask_about_thread(handle, name_class, &answer, sizeof answer - sizeof(wchar_t)) &&
+        answer.size)
+        lp_windows_narrow(answer.text, name, capacity);
+    CloseHandle(handle);
+}
+
+/* The main thread is the one that started at the executable's entry point. */
+bool lp_os_is_main_thread(void) {
+    LP_KEEP_ERRORS;
+    const int start_address_class = 9;
     const char *start = NULL, *image = (const char *)GetModuleHandleW(NULL);
-    return query &&
-           query(GetCurrentThread(), start_address_class, &start, sizeof start, NULL) == 0 &&
+    return ask_about_thread(GetCurrentThread(), start_address_class, &start, sizeof start) &&
            start == image + lp_windows_headers(image)->OptionalHeader.AddressOfEntryPoint;
 }
 
