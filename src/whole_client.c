@@ -138,6 +138,7 @@
 #include "os/linux/namespaces.c"
 #include "os/linux/perf_events.c"
 #include "os/linux/perf_records.c"
+#include "os/linux/recorder_link.c"
 #include "os/linux/signals.c"
 #include "os/linux/sockets.c"
 #include "os/linux/stacks.c"
