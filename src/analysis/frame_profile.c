@@ -45,7 +45,10 @@ static bool add_call(profiler *self, const lapse_zone_cursor *cursor, const laps
     lp_profile_row *row = lp_records_get(self->rows, key);
     if (!row)
         return false;
-    bool is_first = row->share.count++ == 0;
+    /* The tail of the last frame's call is not another call. */
+    bool is_first = row->share.count == 0;
+    row->calls_begun += zone->begin >= self->frame->begin;
+    row->share.count = LP_MAX(row->calls_begun, 1);
     row->threads += row->last_track != zone->track;
     row->last_track = zone->track;
     lp_accumulate(&row->share.self_ns, self_ns);

@@ -17,7 +17,7 @@ typedef struct lp_profile_row {
     lp_frame_share share;
     lp_zone_call most_self, widest;
     int64_t widest_ns; /* that call's time within the frame */
-    uint64_t threads;
+    uint64_t calls_begun, threads;
     lapse_id last_track;
 } lp_profile_row;
 

@@ -23,19 +23,25 @@ static bool has_exited(const lapse_trace *trace, lapse_id id) {
     return id && lapse_trace_count_events(trace, id, LAPSE_EVENT_EXIT) > 0;
 }
 
+/* Moves `time` up to where a stream ends, if its file was cut. */
+static void take_end(const lp_source *source, bool *found, int64_t *time) {
+    if (source->file->has_end)
+        return;
+    lp_stream_room room;
+    int64_t last = last_time_of(source->file, lp_stream_of(source, &room));
+    *time = *found ? LP_MAX(*time, last) : last;
+    *found = true;
+}
+
 /* Its zones tell, or else its latest event. */
 static bool find_end_of_track(const lapse_trace *trace, lapse_id track, int64_t *time) {
     bool found = false;
     for (unsigned family = LP_FAMILY_ZONES; family < LP_FAMILY_COUNT; family++) {
         size_t count;
         const lp_source *source = lp_find_sources(trace, family, track, &count);
-        if (!source || source->file->has_end)
-            continue;
-        lp_stream_room room;
-        int64_t last = last_time_of(source->file, lp_stream_of(source, &room));
-        *time = found ? LP_MAX(*time, last) : last;
-        found = true;
-        if (family == LP_FAMILY_ZONES)
+        if (source)
+            take_end(source, &found, time);
+        if (source && family == LP_FAMILY_ZONES)
             break;
     }
     return found;
@@ -48,14 +54,9 @@ static bool find_end_in_process(const lapse_trace *trace, lapse_id process, unsi
     for (unsigned family = first_family; family <= last_family; family++) {
         size_t count;
         const lp_source *sources = lp_find_sources(trace, family, 0, &count);
-        for (size_t i = 0; i < count; i++) {
-            if (sources[i].file->has_end || lp_process_of(trace, sources[i].track) != process)
-                continue;
-            lp_stream_room room;
-            int64_t last = last_time_of(sources[i].file, lp_stream_of(&sources[i], &room));
-            *time = found ? LP_MAX(*time, last) : last;
-            found = true;
-        }
+        for (size_t i = 0; i < count; i++)
+            if (!sources[i].file->has_end && lp_process_of(trace, sources[i].track) == process)
+                take_end(&sources[i], &found, time);
     }
     return found;
 }

@@ -73,7 +73,8 @@ bool lp_store_read_stretch(lapse_trace *trace, const lp_stretch *stretch,
             run.is_continued &= run.first == block->zones;
             goes_on = run.first >= run.end || visit(context, &run);
         }
-        run.is_continued = block && run.end == block->zones + block->zone_count;
+        run.is_continued = block && run.end == block->zones + block->zone_count &&
+                           (run.is_continued || run.first < run.end);
         done += ref.count;
         goes_on =
             goes_on && lp_store_report_progress(LP_MIN((double)done / (double)stretch->zones, 1));

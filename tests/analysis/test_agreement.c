@@ -12,7 +12,9 @@
 #define SCOPES_OF_A_RUN 6
 #define MOST_ROWS 2048
 
-static uint64_t run_count = 4;
+/* The last two once failed. */
+static const uint64_t usual_seeds[] = {1, 2, 10, 35};
+static uint64_t seed_count;
 static random_run run;
 
 static struct scope {
@@ -501,7 +503,9 @@ static void check_scope(void) {
 
 static void all_answers_agree_with_the_model(void **state) {
     (void)state;
-    for (scope.seed = 1; scope.seed <= run_count; scope.seed++) {
+    for (size_t n = 0; n < (seed_count ? seed_count : sizeof usual_seeds / sizeof *usual_seeds);
+         n++) {
+        scope.seed = seed_count ? n : usual_seeds[n];
         write_random_run(&run, scope.seed);
         start_server("t");
         choose_scope(0, run.end, 0);
@@ -521,7 +525,7 @@ static void all_answers_agree_with_the_model(void **state) {
 
 int main(int count, char **arguments) {
     if (count > 1)
-        run_count = strtoull(arguments[1], NULL, 10);
+        seed_count = strtoull(arguments[1], NULL, 10);
     const struct CMUnitTest tests[] = {SCRATCH_TEST(all_answers_agree_with_the_model)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -158,7 +158,7 @@ static void has_the_zone_around_the_mark_in_a_frame(void **state) {
     assert_answer("partial_zones", "name count total_ns self_ns", "tick 2 51000100 50000100");
     assert_holds(printed_by("stats t --frames 4"), "tick      2  51.0 ms  50.0 ms");
     ask("frames t");
-    assert_answer("worst.0.zones", "name self_ns", "tick 50000100");
+    assert_answer("worst.0.zones", "name kind count self_ns", "tick slower 1 50000100");
 }
 
 static void play_physics(game *g, int frame) {
@@ -285,6 +285,25 @@ static void says_how_to_get_frames(void **state) {
     assert_refused("frames t --explain 3", "has no frames");
 }
 
+static void explains_only_what_a_cut_file_has(void **state) {
+    (void)state;
+    game g = start_game();
+    for (int frame = 0; frame < 9; frame++) {
+        if (frame < 7)
+            run(&g, "draw", MS);
+        else
+            g.now += 5 * MS;
+        end_frame(&g, g.set, 0);
+    }
+    trace_builder_flush(g.builder);
+    process copy;
+    assert_int_equal(process_run(&copy, "cp t cut"), 0);
+    trace_builder_close(g.builder, true);
+    ask("frames cut --explain 8");
+    assert_answer("worst", "known_until_ns zones", "7000000 []");
+    assert_holds(printed_by("frames cut"), "The file lacks its thread's zones after 0.007000 s.");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(counts_frames_and_leaves_out_the_startup),
@@ -296,6 +315,7 @@ int main(void) {
         SCRATCH_TEST(tells_it_in_words),
         SCRATCH_TEST(blames_time_outside_zones),
         SCRATCH_TEST(counts_a_recursion_that_outlasts_the_frame_once),
+        SCRATCH_TEST(explains_only_what_a_cut_file_has),
         SCRATCH_TEST(says_how_to_get_frames)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

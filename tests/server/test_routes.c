@@ -356,6 +356,39 @@ static void memos_outlast_the_server_and_follow_the_recording(void **state) {
     stop_server();
 }
 
+static void rows_of_a_cut_file_show_where_they_end(void **state) {
+    (void)state;
+    trace_builder *b = trace_builder_create("whole.lapse");
+    lapse_id site = trace_builder_site(b, "work"),
+             plot = trace_builder_define(b, LAPSE_DEFINES_PLOT, "load");
+    lapse_id late = trace_builder_thread(b, "late"), early = trace_builder_thread(b, "early");
+    lapse_id ended = trace_builder_thread(b, "ended");
+    trace_builder_zone(b, late, site, 0, 9000);
+    trace_builder_zone(b, early, site, 0, 5000);
+    trace_builder_zone(b, ended, site, 0, 1000);
+    trace_builder_event(b, &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = ended, .time = 1000});
+    trace_builder_event(
+        b, &(lapse_event){.type = LAPSE_EVENT_VALUE, .track = late, .time = 7000, .subject = plot});
+    trace_builder_flush(b);
+    process copy;
+    assert_int_equal(process_run(&copy, "cp whole.lapse cut.lapse"), 0);
+    trace_builder_close(b, true);
+
+    start_server("cut.lapse");
+    assert_ok(GET("timeline/states?ids=%u,%u,%u,%u&from=0&to=9000&resolution=10", late, early,
+                  ended, plot));
+    assert_picks("rows.*.items.*.{0 1 2}",
+                 "[[],[[5000,9000,'missing']],[[1000,1000,'exit']],[[7000,9000,'missing']]]");
+    assert_ok(GET("trace"));
+    assert_contains(pick("warnings.0.text"), "anything after 0.000005 s may be missing");
+    assert_contains(pick("warnings.0.text"), "early");
+    stop_server();
+    start_server("whole.lapse");
+    assert_ok(GET("timeline/states?ids=%u,%u&from=0&to=9000&resolution=10", early, plot));
+    assert_picks("rows.*.items", "[[],[]]");
+    stop_server();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(summary_and_contents),
@@ -373,6 +406,7 @@ int main(void) {
         cmocka_unit_test(messages_and_memory),
         cmocka_unit_test(sql_with_a_selection),
         cmocka_unit_test(comparison),
-        cmocka_unit_test(memos_outlast_the_server_and_follow_the_recording)};
+        cmocka_unit_test(memos_outlast_the_server_and_follow_the_recording),
+        cmocka_unit_test(rows_of_a_cut_file_show_where_they_end)};
     return cmocka_run_group_tests(tests, start, leave_scratch_folder);
 }

@@ -26,9 +26,11 @@ static void forget_track(lp_recursion *recursion) {
 
 bool lp_recursion_add(lp_recursion *recursion, const lp_zone_run *run, const lp_ended_zone *zone,
                       uint64_t group, int64_t ns) {
-    if (recursion->track != run->track)
+    /* A zone that ends past the range never comes, and a lane may then go back in time. */
+    if (recursion->track != run->track || zone->end < recursion->last_end)
         forget_track(recursion);
     recursion->track = run->track;
+    recursion->last_end = zone->end;
     if (!recursion->inside && !(recursion->inside = calloc(LAPSE_MAX_DEPTH, sizeof(lp_map))))
         return false;
     lp_map *own = &recursion->inside[zone->place.depth];

@@ -13,6 +13,7 @@ typedef struct lp_recursion {
     lp_map repeated_ns; /* the result, by group */
     lp_map *inside;     /* by depth */
     lapse_id track;
+    int64_t last_end;
 } lp_recursion;
 
 /* Takes every zone of the site that a track has in turn; `group` is 0 if it is not chosen. False if
