@@ -5,6 +5,7 @@ add_library(lapse_analysis STATIC
   filter.c
   frame_events.c
   frame_profile.c
+  frame_stats.c
   frames.c
   histogram.c
   imbalance.c
@@ -24,6 +25,7 @@ add_library(lapse_analysis STATIC
   profile.c
   profile_tree.c
   progress.c
+  ranking.c
   ranks.c
   replay.c
   run_times.c

@@ -26,7 +26,8 @@ static bool add_trace(matcher *self, const lp_filter *filter, lp_compared_run ru
     lp_stats *stats = &self->stats[run];
     if (!lp_stats_compute(self->traces[run], &(lp_stats_request){.filter = *filter}, stats))
         return false;
-    for (lp_stats_row *row = stats->rows; row < stats->rows + stats->count; row++) {
+    for (size_t i = 0; i < stats->count; i++) {
+        lp_stats_row *row = &stats->rows[i];
         const lp_durations *durations = &row->summary.durations;
         if (durations->count == 0)
             continue;

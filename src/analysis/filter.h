@@ -17,7 +17,7 @@ typedef struct lp_patterns {
 } lp_patterns;
 
 typedef struct lp_filter {
-    int64_t from, to;   /* both included; for a range of frames see lp_frames_range */
+    int64_t from, to;   /* both included; for a range of frames see lp_frames_numbered */
     lp_patterns names;  /* of what is asked about: zones, locks, memory pools or plots */
     const bool *tracks; /* indexed by id, up to last_id; null for all */
 } lp_filter;

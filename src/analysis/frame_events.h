@@ -21,8 +21,7 @@ typedef struct lp_frame_events {
 } lp_frame_events;
 
 /* An array with an element for each frame. The locks are replayed once for all of them. */
-lp_frame_events *lp_frame_events_gather(lapse_trace *trace, const lp_frame *const *frames,
-                                        size_t count);
+lp_frame_events *lp_frame_events_gather(lapse_trace *trace, const lp_frame *frames, size_t count);
 void lp_frame_events_free(lp_frame_events *events, size_t count);
 
 #endif

@@ -1,4 +1,4 @@
-/* Frames as an array for each set, and their statistics. For why one was slow, see slow_frame.h. */
+/* Frames and their sets. Every answer is a pass over the events, and keeps none of them. */
 #ifndef LAPSE_ANALYSIS_FRAMES_H
 #define LAPSE_ANALYSIS_FRAMES_H
 
@@ -18,48 +18,37 @@ lp_frame lp_frame_of_event(const lapse_trace *trace, const lp_pauses *pauses,
  */
 const char *lp_frame_left_out(const lp_frame *frame);
 
-typedef struct lp_frame_set {
-    lapse_id id;
-    lp_frame *frames; /* in order of end */
-    size_t count;
-} lp_frame_set;
-
-typedef struct lp_frames {
-    lp_frame_set *sets; /* those with frames, the busiest first */
-    size_t count;
-} lp_frames;
-
-bool lp_frames_load(lapse_trace *trace, lp_frames *frames);
-void lp_frames_free(lp_frames *frames);
-
-/* The busiest set with this name, or with any if it is null, in a process that the filter has. */
-const lp_frame_set *lp_frames_find(const lapse_trace *trace, const lp_frames *frames,
-                                   const char *name, const lp_filter *filter);
-/* Null if it was not recorded. */
-const lp_frame *lp_frame_numbered(const lp_frame_set *set, uint64_t number);
-/* The time that the frames numbered `first` to `last` span; false if there is none of them. */
-bool lp_frames_range(const lp_frame_set *set, uint64_t first, uint64_t last, int64_t *from,
-                     int64_t *to);
-
 static inline int64_t lp_frame_duration(const lp_frame *frame) {
     return frame->end - frame->begin;
 }
 
-/* Of the frames wholly within a range, less the start-up frame and the interrupted ones. */
-typedef struct lp_frame_stats {
-    const lp_frame **slowest_first; /* into the set */
-    size_t count;
-    int64_t total_ns, mean_ns, deviation_ns;
-    size_t interrupted;
-    const lp_frame *startup; /* null if it is not in range */
-} lp_frame_stats;
+/* Those that lp_frame_of_event needs. */
+bool lp_frame_pauses_load(lapse_trace *trace, lp_pauses *pauses);
 
-bool lp_frame_stats_compute(const lp_frame_set *set, int64_t from, int64_t to,
-                            lp_frame_stats *stats);
-void lp_frame_stats_free(lp_frame_stats *stats);
-/* Exact, by nearest rank: 0 gives the minimum and 1 the maximum. 0 if there are no frames. */
-int64_t lp_frame_percentile(const lp_frame_stats *stats, double fraction);
-/* How many took longer than the budget. */
-size_t lp_frames_over_budget(const lp_frame_stats *stats, int64_t budget_ns);
+/* Visits a set's frames that lie wholly within a range, in order of end, until `visit` returns
+ * false. */
+bool lp_frames_visit(lapse_trace *trace, lapse_id set, int64_t from, int64_t to,
+                     bool (*visit)(void *context, const lp_frame *frame), void *context);
+
+/* The frames numbered `first` to `last` as one: the last of them, from where the earliest begins.
+ * Its track is 0 if none of them was recorded. */
+bool lp_frames_numbered(lapse_trace *trace, lapse_id set, uint64_t first, uint64_t last,
+                        lp_frame *span);
+
+typedef struct lp_frame_set {
+    lapse_id id;
+    lapse_id track; /* of its first frame */
+    uint64_t count, first_number, last_number;
+} lp_frame_set;
+
+typedef struct lp_frame_sets {
+    lp_frame_set *sets; /* from malloc: those with frames, the busiest first */
+    size_t count;
+} lp_frame_sets;
+
+bool lp_frame_sets_load(lapse_trace *trace, lp_frame_sets *sets);
+/* The busiest set with this name, or with any if it is null, in a process that the filter has. */
+const lp_frame_set *lp_frame_sets_find(const lapse_trace *trace, const lp_frame_sets *sets,
+                                       const char *name, const lp_filter *filter);
 
 #endif

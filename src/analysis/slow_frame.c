@@ -2,6 +2,7 @@
 
 #include "analysis/arithmetic.h"
 #include "analysis/frame_profile.h"
+#include "analysis/frame_stats.h"
 #include "analysis/names.h"
 
 #include <stdlib.h>
@@ -58,18 +59,44 @@ static int64_t median_of(int64_t *values, size_t count) {
     return values[(count - 1) / 2];
 }
 
-lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, const lp_frame_stats *stats) {
-    lp_typical_frame *typical = calloc(1, sizeof *typical);
+typedef struct sampler {
+    lp_frame_stats stats;
+    uint64_t seen;
+    size_t count;
+    lp_frame frames[SAMPLES];
+} sampler;
+
+/* Evenly through the run, from the middle half by length; of very few, all but the slowest. */
+static bool take_sample(void *context, const lp_frame *frame) {
+    sampler *self = context;
+    const lp_frame_stats *stats = &self->stats;
+    if (lp_frame_left_out(frame))
+        return true;
+    int64_t ns = lp_frame_duration(frame);
+    bool is_due = ++self->seen * SAMPLES > self->count * stats->count;
+    if (is_due && ns >= stats->percentiles[LP_FRAME_P25] &&
+        ns <= stats->percentiles[LP_FRAME_P75] &&
+        (stats->count == 1 || frame->number != stats->worst->number))
+        self->frames[self->count++] = *frame;
+    return self->count < SAMPLES;
+}
+
+lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, lapse_id set) {
+    sampler chosen = {0};
+    const lp_frame_question all = {set, INT64_MIN, INT64_MAX, .worst = 1};
+    if (!lp_frame_stats_compute(trace, &all, &chosen.stats))
+        return NULL;
+    bool succeeded = chosen.stats.count == 0 ||
+                     lp_frames_visit(trace, set, all.from, all.to, take_sample, &chosen);
+    free(chosen.stats.worst);
+    lp_typical_frame *typical = succeeded ? calloc(1, sizeof *typical) : NULL;
     if (!typical)
         return NULL;
     typical->rows = LP_RECORDS_OF(lp_profile_key, typical_row);
-    typical->duration_ns = lp_frame_percentile(stats, 0.5);
-    /* The middle half by length; of very few frames, all but the slowest. */
-    size_t first = LP_MAX(stats->count / 4, (size_t)(stats->count > 1));
-    size_t span = stats->count - stats->count / 4 - first, samples = LP_MIN(span, SAMPLES);
+    typical->duration_ns = chosen.stats.percentiles[LP_FRAME_P50];
+    size_t samples = chosen.count;
     for (size_t i = 0; i < samples; i++) {
-        if (!add_sample(trace, typical, stats->slowest_first[first + i * span / samples], i,
-                        samples)) {
+        if (!add_sample(trace, typical, &chosen.frames[i], i, samples)) {
             lp_typical_frame_free(typical);
             return NULL;
         }
@@ -80,6 +107,10 @@ lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, const lp_frame_st
                                           median_of(rows[i].samples[TOTAL], samples),
                                           (uint64_t)median_of(rows[i].samples[COUNT], samples)};
     return typical;
+}
+
+int64_t lp_typical_frame_ns(const lp_typical_frame *typical) {
+    return typical->duration_ns;
 }
 
 void lp_typical_frame_free(lp_typical_frame *typical) {

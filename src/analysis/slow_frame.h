@@ -61,8 +61,10 @@ typedef struct lp_slow_frame {
 
 typedef struct lp_typical_frame lp_typical_frame;
 
-/* Reads the zones of a few dozen of the frames in `stats`. Keep it to explain many frames. */
-lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, const lp_frame_stats *stats);
+/* Reads the zones of a few dozen of a set's frames. Keep it to explain many frames. */
+lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, lapse_id set);
+/* That of the median frame. */
+int64_t lp_typical_frame_ns(const lp_typical_frame *typical);
 void lp_typical_frame_free(lp_typical_frame *typical);
 
 /* An interrupted frame gets no causes, since what was not recorded would be put down to others. */

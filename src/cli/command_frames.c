@@ -1,4 +1,5 @@
 /* lapse frames: how long the frames took, and why the worst were slow. */
+#include "analysis/frame_stats.h"
 #include "analysis/names.h"
 #include "cli/frame_story.h"
 #include "cli/trace_cells.h"
@@ -6,25 +7,27 @@
 #include "text/units.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define SIXTY_A_SECOND_NS 16666667
 #define OTHER_SETS_SHOWN 8
 
 static const struct {
     const char *key, *title;
-    double fraction;
-} percentiles[] = {{"min_ns", "min", 0},    {"p50_ns", "p50", 0.5},  {"p90_ns", "p90", 0.9},
-                   {"p95_ns", "p95", 0.95}, {"p99_ns", "p99", 0.99}, {"max_ns", "max", 1}};
+    lp_frame_percentile which;
+} percentiles[] = {{"min_ns", "min", LP_FRAME_MIN}, {"p50_ns", "p50", LP_FRAME_P50},
+                   {"p90_ns", "p90", LP_FRAME_P90}, {"p95_ns", "p95", LP_FRAME_P95},
+                   {"p99_ns", "p99", LP_FRAME_P99}, {"max_ns", "max", LP_FRAME_MAX}};
 
 static void write_figures(lp_report *report, const lp_frame_stats *stats, int64_t budget_ns) {
     lp_json *json = &report->json;
-    size_t over = lp_frames_over_budget(stats, budget_ns);
+    uint64_t over = stats->over_budget;
     lp_json_int(json, "total_ns", stats->total_ns);
     lp_json_int(json, "mean_ns", stats->mean_ns);
     lp_json_int(json, "deviation_ns", stats->deviation_ns);
     lp_buffer line = {0};
     for (size_t i = 0; i < sizeof percentiles / sizeof *percentiles; i++) {
-        int64_t ns = lp_frame_percentile(stats, percentiles[i].fraction);
+        int64_t ns = stats->percentiles[percentiles[i].which];
         lp_json_int(json, percentiles[i].key, ns);
         lp_put_format(&line, "%s%s %s", i ? ", " : "", percentiles[i].title,
                       lp_duration_label(ns).text);
@@ -47,11 +50,11 @@ static void write_figures(lp_report *report, const lp_frame_stats *stats, int64_
 
 static void write_left_out(lp_report *report, const lp_frame_stats *stats) {
     lp_json_uint(&report->json, "interrupted", stats->interrupted);
-    if (stats->startup) {
-        lp_json_int(&report->json, "startup_ns", lp_frame_duration(stats->startup));
+    if (stats->startup.track) {
+        lp_json_int(&report->json, "startup_ns", lp_frame_duration(&stats->startup));
         lp_report_line(
             report, LP_STYLE_FAINT, "  Left out: frame %" PRIu64 ", which holds the start-up (%s).",
-            stats->startup->number, lp_duration_label(lp_frame_duration(stats->startup)).text);
+            stats->startup.number, lp_duration_label(lp_frame_duration(&stats->startup)).text);
     } else {
         lp_json_null(&report->json, "startup_ns");
     }
@@ -61,12 +64,13 @@ static void write_left_out(lp_report *report, const lp_frame_stats *stats) {
                        lp_count_label(stats->interrupted).text, lp_plural(stats->interrupted));
 }
 
-static void write_sets(lp_report *report, const lapse_trace *trace, const lp_frames *frames,
+static void write_sets(lp_report *report, const lapse_trace *trace, const lp_frame_sets *frames,
                        const lp_frame_set *chosen) {
     lp_buffer others = {0};
     size_t other_count = 0;
     lp_json_begin_array(&report->json, "sets");
-    for (const lp_frame_set *set = frames->sets; set < frames->sets + frames->count; set++) {
+    for (size_t i = 0; i < frames->count; i++) {
+        const lp_frame_set *set = &frames->sets[i];
         const char *name = lp_name_of(trace, set->id);
         lp_json_begin_object(&report->json, NULL);
         lp_json_string(&report->json, "name", name);
@@ -83,8 +87,35 @@ static void write_sets(lp_report *report, const lapse_trace *trace, const lp_fra
     lp_buffer_free(&others);
 }
 
-static void write_list(lp_report *report, const lp_frame_set *set, const lp_filter *filter,
-                       int64_t budget_ns) {
+typedef struct lister {
+    lp_table *table;
+    int64_t budget_ns;
+} lister;
+
+static bool list_frame(void *context, const lp_frame *frame) {
+    const lister *self = context;
+    lp_table *table = self->table;
+    bool over = !lp_frame_left_out(frame) && lp_frame_duration(frame) > self->budget_ns;
+    lp_table_style(table, over ? LP_STYLE_BAD : LP_STYLE_PLAIN);
+    lp_cell_count(table, frame->number);
+    lp_cell_time(table, frame->begin);
+    lp_cell_duration(table, lp_frame_duration(frame));
+    lp_cell_bool(table, over);
+    lp_cell_bool(table, frame->is_startup);
+    lp_cell_bool(table, frame->interrupted);
+    if (lp_frame_left_out(frame))
+        lp_cell_string(table, lp_frame_left_out(frame));
+    else
+        lp_cell_null(table);
+    lp_cell_string(table, frame->is_startup                 ? "left out: start-up"
+                          : frame->interrupted == LP_BY_GAP ? "left out: data was lost"
+                          : frame->interrupted              ? "left out: suspended"
+                          : over                            ? "over budget"
+                                                            : "");
+    return true;
+}
+
+static void write_list(lp_report *report, lapse_trace *trace, const lp_frame_question *question) {
     static const lp_column columns[] = {
         {"frame", "frame", false},          {"start_ns", "start", false},
         {"duration_ns", "duration", false}, {"over_budget", NULL, false},
@@ -92,65 +123,47 @@ static void write_list(lp_report *report, const lp_frame_set *set, const lp_filt
         {"left_out", NULL, false},          {NULL, "", false}};
     lp_report_gap(report);
     lp_table *table = LP_TABLE_BEGIN(report, "frames", columns);
-    for (const lp_frame *frame = set->frames; frame < set->frames + set->count; frame++) {
-        if (frame->begin < filter->from || frame->end > filter->to)
-            continue;
-        bool over =
-            !frame->is_startup && !frame->interrupted && lp_frame_duration(frame) > budget_ns;
-        lp_table_style(table, over ? LP_STYLE_BAD : LP_STYLE_PLAIN);
-        lp_cell_count(table, frame->number);
-        lp_cell_time(table, frame->begin);
-        lp_cell_duration(table, lp_frame_duration(frame));
-        lp_cell_bool(table, over);
-        lp_cell_bool(table, frame->is_startup);
-        lp_cell_bool(table, frame->interrupted);
-        if (lp_frame_left_out(frame))
-            lp_cell_string(table, lp_frame_left_out(frame));
-        else
-            lp_cell_null(table);
-        lp_cell_string(table, frame->is_startup                 ? "left out: start-up"
-                              : frame->interrupted == LP_BY_GAP ? "left out: data was lost"
-                              : frame->interrupted              ? "left out: suspended"
-                              : over                            ? "over budget"
-                                                                : "");
-    }
+    lp_require_memory(lp_frames_visit(trace, question->set, question->from, question->to,
+                                      list_frame, &(lister){table, question->budget_ns}));
     lp_table_end(table);
 }
 
-static void write_stories(const lp_arguments *arguments, lp_report *report, lapse_trace *trace,
-                          const lp_frame_set *set, const lp_frame_stats *stats,
-                          const lp_frame *asked) {
+/* Of the frame that was asked for, or else of the worst as far as they are slow at all. */
+static void write_stories(lp_report *report, lapse_trace *trace, lapse_id set,
+                          const lp_frame_stats *stats, const lp_frame *asked) {
+    lp_typical_frame *typical = NULL;
     /* However narrow the range, what is typical is learnt from the whole run. */
-    lp_frame_stats whole;
-    lp_require_memory(lp_frame_stats_compute(set, INT64_MIN, INT64_MAX, &whole));
-    size_t count = (size_t)lp_option_number(arguments, "worst", 5, 0, 100000), slow = 0;
-    int64_t typical_ns = lp_frame_percentile(&whole, 0.5);
-    while (slow < LP_MIN(count, stats->count) &&
-           lp_frame_duration(stats->slowest_first[slow]) > typical_ns)
+    if (asked->track || stats->worst_count)
+        lp_require_memory((typical = lp_typical_frame_measure(trace, set)) != NULL);
+    size_t slow = 0;
+    while (slow < stats->worst_count &&
+           lp_frame_duration(&stats->worst[slow]) > lp_typical_frame_ns(typical))
         slow++;
-    lp_write_frame_stories(report, trace, &whole, asked ? &asked : stats->slowest_first,
-                           asked ? 1 : slow);
-    lp_frame_stats_free(&whole);
+    lp_write_frame_stories(report, trace, typical, asked->track ? asked : stats->worst,
+                           asked->track ? 1 : slow);
+    lp_typical_frame_free(typical);
 }
 
-static const lp_frame *find_asked_frame(const lp_arguments *arguments, const lp_frame_set *set) {
+/* Its track is 0 if none was asked for. */
+static lp_frame find_asked_frame(const lp_arguments *arguments, lapse_trace *trace,
+                                 const lp_frame_set *set) {
+    lp_frame frame = {0};
     if (!lp_option_given(arguments, "explain"))
-        return NULL;
+        return frame;
     uint64_t number = lp_option_number(arguments, "explain", 0, 0, UINT64_MAX);
-    const lp_frame *frame = lp_frame_numbered(set, number);
-    if (frame)
+    lp_require_memory(lp_frames_numbered(trace, set->id, number, number, &frame));
+    if (frame.track)
         return frame;
     lp_fail("the trace has no frame %" PRIu64 "; this set's are numbered %" PRIu64 " to %" PRIu64,
-            number, set->frames[0].number, set->frames[set->count - 1].number);
+            number, set->first_number, set->last_number);
 }
 
 /* Having no frames is an answer, unless the user asked for some in particular. */
 static const lp_frame_set *choose_set(const lp_arguments *arguments, const lapse_trace *trace,
-                                      const lp_frames *frames, const lp_filter *filter) {
-    static lp_frame no_frame;
-    static const lp_frame_set no_set = {.frames = &no_frame};
+                                      const lp_frame_sets *frames, const lp_filter *filter) {
+    static const lp_frame_set no_set;
     if (lp_option_given(arguments, "frame-set") || lp_option_given(arguments, "explain") ||
-        lp_frames_find(trace, frames, NULL, filter))
+        lp_frame_sets_find(trace, frames, NULL, filter))
         return lp_trace_input_frame_set(arguments, trace, frames, filter);
     return &no_set;
 }
@@ -175,12 +188,14 @@ static int run_frames(const lp_arguments *arguments) {
     int64_t budget_ns = lp_option_duration(arguments, "budget", SIXTY_A_SECOND_NS);
     lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
     lp_filter filter = lp_trace_input_filter(arguments, trace);
-    lp_frames frames;
-    lp_require_memory(lp_frames_load(trace, &frames));
+    lp_frame_sets frames;
+    lp_require_memory(lp_frame_sets_load(trace, &frames));
     const lp_frame_set *set = choose_set(arguments, trace, &frames, &filter);
-    const lp_frame *asked = find_asked_frame(arguments, set);
+    lp_frame asked = find_asked_frame(arguments, trace, set);
+    lp_frame_question question = {set->id, filter.from, filter.to, budget_ns,
+                                  (size_t)lp_option_number(arguments, "worst", 5, 0, 100000)};
     lp_frame_stats stats;
-    lp_require_memory(lp_frame_stats_compute(set, filter.from, filter.to, &stats));
+    lp_require_memory(lp_frame_stats_compute(trace, &question, &stats));
 
     lp_json_begin_object(&report.json, NULL);
     write_heading(&report, trace, set, &stats);
@@ -188,12 +203,12 @@ static int run_frames(const lp_arguments *arguments) {
     write_left_out(&report, &stats);
     write_sets(&report, trace, &frames, set);
     if (lp_option_given(arguments, "list"))
-        write_list(&report, set, &filter, budget_ns);
+        write_list(&report, trace, &question);
     else
-        write_stories(arguments, &report, trace, set, &stats, asked);
+        write_stories(&report, trace, set->id, &stats, &asked);
 
-    lp_frame_stats_free(&stats);
-    lp_frames_free(&frames);
+    free(stats.worst);
+    free(frames.sets);
     return lp_finish_answer(arguments, &report, trace, &filter,
                             LP_ABOUT_FRAMES |
                                 (lp_option_given(arguments, "list") ? 0 : LP_ABOUT_ZONES));

@@ -3,7 +3,6 @@
 #include "analysis/arithmetic.h"
 #include "analysis/frame_events.h"
 #include "analysis/names.h"
-#include "analysis/slow_frame.h"
 #include "cli/trace_cells.h"
 #include "text/units.h"
 
@@ -280,18 +279,17 @@ static void write_json(const story *self) {
     lp_json_end_object(json);
 }
 
-void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_frame_stats *stats,
-                            const lp_frame *const *frames, size_t count) {
-    lp_typical_frame *typical = count ? lp_typical_frame_measure(trace, stats) : NULL;
+void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typical_frame *typical,
+                            const lp_frame *frames, size_t count) {
     lp_frame_events *events = count ? lp_frame_events_gather(trace, frames, count) : NULL;
-    lp_require_memory(count == 0 || (typical && events));
+    lp_require_memory(count == 0 || events);
     lp_table *csv =
         report->format == LP_REPORT_CSV ? LP_TABLE_BEGIN(report, NULL, cause_columns) : NULL;
     report->json.line_depth = 4;
     lp_json_begin_array(&report->json, "worst");
     for (size_t i = 0; i < count; i++) {
-        story self = {report, trace, frames[i], .events = &events[i]};
-        lp_require_memory(lp_slow_frame_explain(trace, typical, frames[i], &self.explanation));
+        story self = {report, trace, &frames[i], .events = &events[i]};
+        lp_require_memory(lp_slow_frame_explain(trace, typical, &frames[i], &self.explanation));
         if (csv)
             write_causes(&self, csv);
         else if (report->format == LP_REPORT_JSON)
@@ -304,5 +302,4 @@ void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_fram
     if (csv)
         lp_table_end(csv);
     lp_frame_events_free(events, count);
-    lp_typical_frame_free(typical);
 }

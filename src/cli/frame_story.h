@@ -3,11 +3,11 @@
 #ifndef LAPSE_CLI_FRAME_STORY_H
 #define LAPSE_CLI_FRAME_STORY_H
 
-#include "analysis/frames.h"
+#include "analysis/slow_frame.h"
 #include "cli/report.h"
 
 /* Writes the array "worst" of the open JSON object, or prose, or a CSV row for each cause. */
-void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_frame_stats *stats,
-                            const lp_frame *const *frames, size_t count);
+void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typical_frame *typical,
+                            const lp_frame *frames, size_t count);
 
 #endif

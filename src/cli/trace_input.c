@@ -96,10 +96,10 @@ static const bool *read_tracks(const lp_arguments *arguments, const lapse_trace 
 }
 
 const lp_frame_set *lp_trace_input_frame_set(const lp_arguments *arguments,
-                                             const lapse_trace *trace, const lp_frames *frames,
+                                             const lapse_trace *trace, const lp_frame_sets *frames,
                                              const lp_filter *filter) {
     const char *name = lp_option_text(arguments, "frame-set");
-    const lp_frame_set *set = lp_frames_find(trace, frames, name, filter);
+    const lp_frame_set *set = lp_frame_sets_find(trace, frames, name, filter);
     if (set)
         return set;
     if (!name || frames->count == 0)
@@ -117,18 +117,18 @@ static void narrow_to_frames(const lp_arguments *arguments, lapse_trace *trace, 
     uint64_t first, last;
     if (!lp_parse_range(range, &first, &last))
         lp_option_refuse("frames", range, LP_RANGE_FORMS);
-    lp_frames frames;
-    lp_require_memory(lp_frames_load(trace, &frames));
+    lp_frame_sets frames;
+    lp_require_memory(lp_frame_sets_load(trace, &frames));
     const lp_frame_set *set = lp_trace_input_frame_set(arguments, trace, &frames, filter);
-    int64_t from, to;
-    if (!lp_frames_range(set, first, last, &from, &to))
+    lp_frame span;
+    lp_require_memory(lp_frames_numbered(trace, set->id, first, last, &span));
+    if (!span.track)
         lp_fail("the trace has no frames %s; those of set '%s' are numbered %" PRIu64
                 " to %" PRIu64,
-                range, lp_name_of(trace, set->id), set->frames[0].number,
-                set->frames[set->count - 1].number);
-    filter->from = LP_MAX(filter->from, from);
-    filter->to = LP_MIN(filter->to, to);
-    lp_frames_free(&frames);
+                range, lp_name_of(trace, set->id), set->first_number, set->last_number);
+    filter->from = LP_MAX(filter->from, span.begin);
+    filter->to = LP_MIN(filter->to, span.end);
+    free(frames.sets);
 }
 
 lp_filter lp_trace_input_filter(const lp_arguments *arguments, lapse_trace *trace) {

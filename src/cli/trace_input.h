@@ -46,7 +46,7 @@ int lp_finish_answer(const lp_arguments *arguments, lp_report *report, lapse_tra
 
 /* The set that --frame-set means; fails, listing the sets, if there is none. */
 const lp_frame_set *lp_trace_input_frame_set(const lp_arguments *arguments,
-                                             const lapse_trace *trace, const lp_frames *frames,
+                                             const lapse_trace *trace, const lp_frame_sets *frames,
                                              const lp_filter *filter);
 
 #endif

@@ -402,6 +402,19 @@ static bool is_in_range(const run_frame *frame) {
     return frame->begin >= scope.from && frame->end <= scope.to;
 }
 
+/* The length of a counted frame that has this share of them at or below it. */
+static int64_t frame_percentile(int64_t count, int64_t percent) {
+    for (int64_t ns = 0;; ns++) {
+        int64_t up_to = 0;
+        EACH(run_frame, frame, frames, frame_count) {
+            up_to += is_in_range(frame) && !strcmp(frame->left_out, "null") &&
+                     frame->end - frame->begin <= ns;
+        }
+        if (100 * up_to >= percent * count)
+            return ns;
+    }
+}
+
 static void check_frames(void) {
     int64_t count = 0, sum = 0, longest = 0, over = 0, interrupted = 0;
     lp_buffer_clear(&expected);
@@ -425,13 +438,13 @@ static void check_frames(void) {
                "", 2);
 
     lp_buffer_clear(&expected);
-    EXPECT(N N N N N, count, count ? (2 * sum + count) / (2 * count) : 0, longest, over,
-           interrupted);
-    agree("frames", answer("", "count mean_ns max_ns over_budget interrupted"), 0);
+    EXPECT(N N N N N N N, count, count ? (2 * sum + count) / (2 * count) : 0, longest, over,
+           interrupted, frame_percentile(count, 50), frame_percentile(count, 90));
+    agree("frames", answer("", "count mean_ns max_ns over_budget interrupted p50_ns p90_ns"), 0);
     char route[96];
     (void)snprintf(route, sizeof route, "frames/statistics?set=%u&budget_ns=30&limit=0",
                    run.frame_set);
-    route_agrees(route, "{count mean_ns max_ns over_budget interrupted}", 0);
+    route_agrees(route, "{count mean_ns max_ns over_budget interrupted p50_ns p90_ns}", 0);
 }
 
 static bool is_discarded(const run_zone *zone) {

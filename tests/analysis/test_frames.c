@@ -67,6 +67,18 @@ static void counts_frames_and_leaves_out_the_startup(void **state) {
     assert_refused("frames t --explain 500", "no frame 500");
 }
 
+static void finds_exact_percentiles_of_any_length(void **state) {
+    (void)state;
+    game g = start_game();
+    for (int64_t i = 0; i < 1000; i++) {
+        g.now += 1 + i * 7919 % 1000 * 10000007; /* every length once, up to ten seconds */
+        end_frame(&g, g.set, 0);
+    }
+    trace_builder_close(g.builder, true);
+    ask("frames t --frames 0: --worst 0");
+    assert_answer("", "count p50_ns p99_ns", "1000 4990003494 9890006924");
+}
+
 static void leaves_out_frames_that_overlap_a_pause(void **state) {
     (void)state;
     game g = start_game();
@@ -307,6 +319,7 @@ static void explains_only_what_a_cut_file_has(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(counts_frames_and_leaves_out_the_startup),
+        SCRATCH_TEST(finds_exact_percentiles_of_any_length),
         SCRATCH_TEST(leaves_out_frames_that_overlap_a_pause),
         SCRATCH_TEST(blames_nothing_for_a_suspension),
         SCRATCH_TEST(calls_sums_and_self_times_that),

@@ -37,7 +37,7 @@ void write_frames_bomb(const char *path) {
 
 void write_allocations_bomb(const char *path) {
     write_events(path, (lapse_event){.type = LAPSE_EVENT_ALLOCATE, .size = 1},
-                 LAPSE_DEFINES_MEMORY_POOL, 3 * MILLION);
+                 LAPSE_DEFINES_MEMORY_POOL, 6 * MILLION);
 }
 
 void write_locks_bomb(const char *path) {

@@ -74,12 +74,20 @@ static void false_sizes_and_counts_cost_nothing(void **state) {
 
 static void the_budget_follows_the_size_of_the_file(void **state) {
     (void)state;
-    make(write_frames_bomb);
-    expect_refusal(USUAL, "frames bomb", "far more than a real trace of its size");
-    expect_refusal(TIGHT, "stats bomb --frames 1:2", "more than 32 MiB");
-    expect(TIGHT, "query bomb 'SELECT count(*) FROM frames' --format csv", 0, "10000000");
-    expect_of_server("frames/statistics?set=3&budget_ns=1&limit=1");
+    make(write_allocations_bomb);
+    expect_refusal(USUAL, "memory bomb", "far more than a real trace of its size");
+    expect_refusal(TIGHT, "memory bomb", "more than 32 MiB");
     expect_refusal("LAPSE_READER_MEMORY=much ", "info bomb", "LAPSE_READER_MEMORY is 'much'");
+}
+
+static void frames_cost_no_memory(void **state) {
+    (void)state;
+    make(write_frames_bomb);
+    expect(TIGHT, "frames bomb --frames 1:", 0, "10,000,000 frames");
+    start_server_with(TIGHT, "bomb --no-browser");
+    assert_ok(GET("frames/statistics?set=3&budget_ns=1&limit=1"));
+    assert_picks("count", "10000000");
+    stop_server();
 }
 
 static void what_is_live_at_once_is_bounded(void **state) {
@@ -140,6 +148,7 @@ static void json_is_bounded(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(false_sizes_and_counts_cost_nothing),
                                        cmocka_unit_test(the_budget_follows_the_size_of_the_file),
+                                       cmocka_unit_test(frames_cost_no_memory),
                                        cmocka_unit_test(what_is_live_at_once_is_bounded),
                                        cmocka_unit_test(groups_and_call_paths_are_bounded),
                                        cmocka_unit_test(what_opening_keeps_is_bounded),

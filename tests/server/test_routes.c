@@ -1,5 +1,6 @@
 /* The answers of each route about the trace that fixture.h describes. */
 #include "fixture.h"
+#include "support/trace_builder.h"
 #include "view_client.h"
 
 #include <inttypes.h>

@@ -313,9 +313,7 @@ static bool next_column(lp_sql_rows *rows) {
 /* One track has a cursor of its own. Several are picked out of all, which keeps them in order. */
 static bool open_events(lp_sql_rows *rows) {
     if (rows->table->first == LAPSE_EVENT_FRAME &&
-        (lapse_trace_count_events(rows->trace, 0, LAPSE_EVENT_SUSPEND) ||
-         lapse_trace_count_events(rows->trace, 0, LAPSE_EVENT_GAP)) &&
-        !lp_pauses_load(rows->trace, &rows->pauses))
+        !lp_frame_pauses_load(rows->trace, &rows->pauses))
         return false;
     lapse_id track = rows->filter.tracks ? next_track(rows) : 0;
     if (rows->filter.tracks && !track)

@@ -12,7 +12,6 @@ target_sources(lapse_analysis PRIVATE
   picture.c
   plot_rows.c
   presence.c
-  ranking.c
   recursion.c
   rows.c
   sample_rows.c

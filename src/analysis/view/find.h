@@ -6,7 +6,7 @@
 #ifndef LAPSE_ANALYSIS_VIEW_FIND_H
 #define LAPSE_ANALYSIS_VIEW_FIND_H
 
-#include "analysis/view/ranking.h"
+#include "analysis/ranking.h"
 #include "analysis/view/zone_details.h"
 #include "format/durations.h"
 

@@ -3,7 +3,7 @@
 #define LAPSE_ANALYSIS_VIEW_LOCK_LISTS_H
 
 #include "analysis/lock_stats.h"
-#include "analysis/view/ranking.h"
+#include "analysis/ranking.h"
 
 /* Ranks as lp_hold the waits that another thread caused, the longest within the range first. False
  * if memory ran out or the work was cancelled, and then there is nothing to free. */

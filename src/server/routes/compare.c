@@ -2,7 +2,7 @@
 #include "analysis/diff.h"
 #include "analysis/frames.h"
 #include "analysis/names.h"
-#include "analysis/view/ranking.h"
+#include "analysis/ranking.h"
 #include "analysis/view/search.h"
 #include "server/routes/routes.h"
 
@@ -53,18 +53,20 @@ typedef struct question {
 
 static bool limit_to_frame(lp_request *request, lapse_trace *trace, const question *asked,
                            lp_filter *filter) {
-    lp_frames frames;
-    if (!lp_frames_load(trace, &frames))
+    lp_frame_sets sets;
+    if (!lp_frame_sets_load(trace, &sets))
         return false;
     const lp_frame_set *set =
-        lp_frames_find(trace, &frames, lp_name_of(request->trace, asked->set), &LP_FILTER_ALL);
-    bool found =
-        set && lp_frames_range(set, asked->frame, asked->frame, &filter->from, &filter->to);
-    lp_frames_free(&frames);
-    if (!found)
+        lp_frame_sets_find(trace, &sets, lp_name_of(request->trace, asked->set), &LP_FILTER_ALL);
+    lp_frame frame = {0};
+    bool searched = !set || lp_frames_numbered(trace, set->id, asked->frame, asked->frame, &frame);
+    free(sets.sets);
+    if (searched && !frame.track)
         lp_request_fail(request, LP_STATUS_NOT_FOUND, "%s has no frame %" PRIu64 ".", asked->base,
                         asked->frame);
-    return found;
+    filter->from = frame.begin;
+    filter->to = frame.end;
+    return searched && frame.track;
 }
 
 /* Ids differ between traces, so threads match by name. From malloc; null if memory runs out. */

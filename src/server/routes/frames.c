@@ -1,4 +1,5 @@
 /* Frames by number: the frame bar, stepping, statistics, and why a frame was slow. */
+#include "analysis/frame_stats.h"
 #include "analysis/names.h"
 #include "analysis/slow_frame.h"
 #include "analysis/view/frame_rows.h"
@@ -73,60 +74,45 @@ void lp_route_frame_bars(lp_request *request) {
     free(bars.bars);
 }
 
-static bool load_frames(lp_request *request, const void *question, void *frames) {
-    (void)question;
-    return lp_frames_load(request->trace, frames);
+static bool compute_stats(lp_request *request, const void *question, void *stats) {
+    return lp_frame_stats_compute(request->trace, question, stats);
 }
 
-static void free_frames(void *frames) {
-    lp_frames_free(frames);
-}
-
-/* Null if the request has failed. */
-static const lp_frame_set *required_set(lp_request *request) {
-    static const lp_result_kind kind = {
-        {0}, sizeof(lp_frames), load_frames, .release = free_frames};
-    static const lp_frame_set empty;
-    lapse_id id = lp_required_id(request, "set", LP_KIND(FRAME_SET));
-    const lp_frames *frames = lp_request_result(request, &kind, NULL);
-    for (size_t i = 0; frames && i < frames->count; i++)
-        if (frames->sets[i].id == id)
-            return &frames->sets[i];
-    return frames ? &empty : NULL;
+static void free_stats(void *stats) {
+    free(((lp_frame_stats *)stats)->worst);
 }
 
 void lp_route_frame_statistics(lp_request *request) {
+    static const lp_result_kind kind = {{"from", "to", "set", "budget_ns", "limit"},
+                                        sizeof(lp_frame_stats),
+                                        compute_stats,
+                                        .release = free_stats};
     lp_json *json = &request->reply;
     lp_scope scope = lp_optional_scope(request);
-    int64_t budget = lp_required_int(request, "budget_ns", 0, LP_MAX_TIME);
-    size_t limit = (size_t)lp_required_int(request, "limit", 0, LP_MAX_PAGE_ROWS);
-    const lp_frame_set *set = required_set(request);
-    lp_frame_stats stats;
-    if (!set ||
-        !lp_request_check(request, lp_frame_stats_compute(set, scope.from, scope.to, &stats)))
+    lp_frame_question question = {.from = scope.from, .to = scope.to};
+    question.budget_ns = lp_required_int(request, "budget_ns", 0, LP_MAX_TIME);
+    question.worst = (size_t)lp_required_int(request, "limit", 0, LP_MAX_PAGE_ROWS);
+    question.set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    const lp_frame_stats *stats = lp_request_result(request, &kind, &question);
+    if (!stats)
         return;
-    lp_json_uint(json, "count", stats.count);
-    lp_json_uint(json, "interrupted", stats.interrupted);
-    lp_json_int(json, "mean_ns", stats.mean_ns);
-    lp_json_int(json, "p50_ns", lp_frame_percentile(&stats, 0.5));
-    lp_json_int(json, "p90_ns", lp_frame_percentile(&stats, 0.9));
-    lp_json_int(json, "p99_ns", lp_frame_percentile(&stats, 0.99));
-    lp_json_int(json, "max_ns", lp_frame_percentile(&stats, 1));
-    lp_json_uint(json, "over_budget", lp_frames_over_budget(&stats, budget));
+    lp_json_uint(json, "count", stats->count);
+    lp_json_uint(json, "interrupted", stats->interrupted);
+    lp_json_int(json, "mean_ns", stats->mean_ns);
+    lp_json_int(json, "p50_ns", stats->percentiles[LP_FRAME_P50]);
+    lp_json_int(json, "p90_ns", stats->percentiles[LP_FRAME_P90]);
+    lp_json_int(json, "p99_ns", stats->percentiles[LP_FRAME_P99]);
+    lp_json_int(json, "max_ns", stats->percentiles[LP_FRAME_MAX]);
+    lp_json_uint(json, "over_budget", stats->over_budget);
     lp_json_begin_array(json, "worst");
-    for (size_t i = 0; i < LP_MIN(limit, stats.count); i++)
-        reply_frame(json, NULL, stats.slowest_first[i]);
+    for (size_t i = 0; i < stats->worst_count; i++)
+        reply_frame(json, NULL, &stats->worst[i]);
     lp_json_end_array(json);
-    lp_frame_stats_free(&stats);
 }
 
 static bool measure_typical(lp_request *request, const void *set, void *result) {
     lp_typical_frame **typical = result;
-    lp_frame_stats stats;
-    if (!lp_frame_stats_compute(set, INT64_MIN, INT64_MAX, &stats))
-        return false;
-    *typical = lp_typical_frame_measure(request->trace, &stats);
-    lp_frame_stats_free(&stats);
+    *typical = lp_typical_frame_measure(request->trace, *(const lapse_id *)set);
     return *typical;
 }
 
@@ -162,14 +148,17 @@ void lp_route_frame_explanation(lp_request *request) {
     static const lp_result_kind kind = {
         {"set"}, sizeof(lp_typical_frame *), measure_typical, .release = free_typical};
     uint64_t number = (uint64_t)lp_required_int(request, "number", 0, INT64_MAX);
-    const lp_frame_set *set = required_set(request);
-    const lp_frame *frame = set ? lp_frame_numbered(set, number) : NULL;
-    if (!frame)
+    lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    lp_frame found, *frame = &found;
+    if (lp_request_failed(request) ||
+        !lp_request_check(request, lp_frames_numbered(request->trace, set, number, number, frame)))
+        return;
+    if (!frame->track)
         lp_request_fail(request, LP_STATUS_NOT_FOUND, "Frame %" PRIu64 " was not recorded.",
                         number);
-    lp_typical_frame *const *typical = lp_request_result(request, &kind, set);
+    lp_typical_frame *const *typical = lp_request_result(request, &kind, &set);
     lp_slow_frame why;
-    if (!frame || !typical ||
+    if (!typical ||
         !lp_request_check(request, lp_slow_frame_explain(request->trace, *typical, frame, &why)))
         return;
     reply_frame(&request->reply, "frame", frame);

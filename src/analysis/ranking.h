@@ -1,7 +1,7 @@
 /* Keeps the first so many, in some order, of any number of elements: in memory for twice as many,
  * and at one comparison for each that does not make it. */
-#ifndef LAPSE_ANALYSIS_VIEW_RANKING_H
-#define LAPSE_ANALYSIS_VIEW_RANKING_H
+#ifndef LAPSE_ANALYSIS_RANKING_H
+#define LAPSE_ANALYSIS_RANKING_H
 
 #include <stdbool.h>
 #include <stddef.h>

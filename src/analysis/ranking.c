@@ -1,4 +1,4 @@
-#include "analysis/view/ranking.h"
+#include "analysis/ranking.h"
 
 #include "analysis/containers.h"
 
