@@ -75,7 +75,8 @@ static void false_sizes_and_counts_cost_nothing(void **state) {
 static void the_budget_follows_the_size_of_the_file(void **state) {
     (void)state;
     make(write_allocations_bomb);
-    expect_refusal(USUAL, "memory bomb", "far more than a real trace of its size");
+    /* A file of under 1 MiB has a budget of under 512 MiB. */
+    expect_refusal(CAPS(640), "memory bomb", "far more than a real trace of its size");
     expect_refusal(TIGHT, "memory bomb", "more than 32 MiB");
     expect_refusal("LAPSE_READER_MEMORY=much ", "info bomb", "LAPSE_READER_MEMORY is 'much'");
 }
