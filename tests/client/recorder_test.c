@@ -286,7 +286,7 @@ TEST(what_is_left_behind_without_instrumentation_is_not_followed) {
 }
 
 TEST(a_daemon_that_drains_itself_loses_nothing) {
-    start_recording(IN_PROGRAM, "", "becomes_a_daemon");
+    start_recording(IN_PROGRAM, "TSAN_OPTIONS=die_after_fork=0", "becomes_a_daemon");
     assert_int_equal(process_wait(&recorded), 7);
     let_daemon_finish();
     expect(GOOD, "3000");
