@@ -111,7 +111,7 @@ static void write_helpers(lapse_id process) {
             int64_t at = 200 * MS + i * MS;
             trace_builder_zone(builder, thread, trace_builder_site(builder, numbered("zone", i)),
                                at, at + 500 * US);
-            EVENT(SAMPLE, thread, at + 100 * US, .duration = 100 * US,
+            EVENT(SAMPLE, thread, at + 100 * US,
                   .stack = trace_builder_stack(builder, numbered("work", i)));
         }
     }

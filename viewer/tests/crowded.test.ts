@@ -164,13 +164,13 @@ test('pinned rows that do not fit scroll', async () => {
   for (let i = 0; i < 15; i++) {
     await small.page.getByRole('searchbox', { name: 'Filter threads' }).fill(`helper ${i + 5}`);
     await small.button('Pin', small.row(`helper ${i + 5}`)).press('Enter');
-    await expect.poll(() => small.rowNames()).toContain(`helper ${i + 5}`);
+    await expect.poll(() => small.rowNames()).toContain(`rank 0 · helper ${i + 5}`);
   }
-  expect(await small.rowNames()).not.toContain('helper 5');
+  expect(await small.rowNames()).not.toContain('rank 0 · helper 5');
   await small.page.getByRole('button', { name: 'more pinned rows' }).click();
-  await small.row('helper 5').hover();
+  await small.row('rank 0 · helper 5').hover();
   await small.page.mouse.wheel(0, 1000);
-  await expect.poll(() => small.rowNames()).toContain('helper 19');
+  await expect.poll(() => small.rowNames()).toContain('rank 0 · helper 19');
   await small.close();
 });
 

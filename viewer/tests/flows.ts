@@ -54,7 +54,8 @@ export function testMainFlows(
     ];
     expect(await viewer.colorAt(viewer.timeline, spot)).not.toBe(await viewer.themeColor('canvas'));
     await viewer.expectTooltip(spot, 'physics', { 'Self time': '2.00 ms' });
-    await viewer.page.mouse.dblclick(...spot);
+    await viewer.page.mouse.click(...spot);
+    await press('f');
     await viewer.expectHeader({ View: '3.36 ms' });
     await viewer.page.mouse.wheel(0, 100);
     await expect.poll(async () => (await viewer.viewInUrl()).span).toBeGreaterThan(3.4 * MS);

@@ -19,6 +19,9 @@ import { type Column, listed, Table } from '../widgets/Table';
 import { useQuery } from '../widgets/use-query';
 import { pointAtSite, siteColumn, Toolbar } from './parts';
 
+/** As the route `frames/explain` has it. */
+const MOST_CAUSES = 50;
+
 const FRAME_COLUMNS: Column<Frame>[] = [
   { title: 'Slowest', width: 90, grow: 1, cell: frameTitle },
   {
@@ -87,6 +90,7 @@ function Causes({ frame, typical_ns: typical, known_until: known, causes }: Fram
           onPoint={pointAtSite}
         />
       )}
+      {causes.length >= MOST_CAUSES && <p class="more">Only the largest causes are listed.</p>}
     </>
   );
 }

@@ -226,9 +226,14 @@ export function layOut(input: LayoutInput): Layout {
   }
 
   function add(subject: Subject | Process): void {
-    const [id, label] = [subject.id, labelOf(subject)];
+    const { id } = subject;
     const [collapsed, pinned] = [isCollapsed(subject), pinnedIds.has(id) && !('pid' in subject)];
     const owner = 'pid' in subject ? 0 : subject.process;
+    // Every rank has the same names, and a pinned row is not under its rank's heading.
+    const rank = pinned
+      ? (contents.processes.find((process) => process.id === owner)?.rank ?? null)
+      : null;
+    const label = rank === null ? labelOf(subject) : `rank ${rank} · ${labelOf(subject)}`;
     const { list, place } = placeRow(layout, { id, label, owner, collapsed, pinned });
     if ('pid' in subject) list.push({ ...place, kind: 'process', process: subject });
     else if ('rows' in subject) list.push(Object.assign(place, trackParts(subject, collapsed)));
