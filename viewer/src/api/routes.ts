@@ -30,7 +30,7 @@ export interface MemoQuery {
 
 export interface GetRoutes {
   trace: Route<Nothing, trace.TraceSummary>;
-  contents: Route<Nothing, trace.Contents>;
+  contents: Route<{ since?: string }, trace.Contents>;
   /** A gap counts in full if it touches the scope. */
   counts: Route<Scope, trace.Counts>;
   /** The first 200 of all warnings, also of those that take a scan to find, such as misused locks. */

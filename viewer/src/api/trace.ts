@@ -110,7 +110,12 @@ export interface Series {
 
 /** Everything that can have a row on the timeline, in order of id. */
 export interface Contents {
+  /** For the next request, whose reply may then be partial. */
+  since?: string;
+  /** `tracks` leaves out those that are as they were. */
+  partial?: boolean;
   processes: Process[];
+  /** In order of id. */
   tracks: Track[];
   /** Only those with frames. */
   frame_sets: FrameSet[];

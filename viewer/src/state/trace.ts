@@ -90,12 +90,24 @@ function listForTheFirstTime(): Promise<Contents> {
   }).finally(() => (firstListing.value = null));
 }
 
+/** A server with a thread for each request has far more tracks that are over than others. */
+async function listAgain(known: Contents): Promise<Contents> {
+  const latest = await get('contents', { since: known.since });
+  if (!latest.partial) return latest;
+  const changed = new Map(latest.tracks.map((track) => [track.id, track]));
+  const lastKnown = known.tracks.at(-1)?.id ?? 0;
+  const tracks = known.tracks
+    .map((track) => changed.get(track.id) ?? track)
+    .concat(latest.tracks.filter(({ id }) => id > lastKnown));
+  return { ...latest, partial: false, tracks };
+}
+
 async function refresh(): Promise<TraceSummary> {
   const [known, latest] = [summary.peek(), await get('trace', {})];
   const same = known?.revision === latest.revision && known.generation === latest.generation;
   const listed = same
     ? contents.peek()
-    : await (known ? get('contents', {}) : listForTheFirstTime());
+    : await (known ? listAgain(contents.peek()) : listForTheFirstTime());
   batch(() => {
     summary.value = latest;
     contents.value = listed;
