@@ -1,7 +1,5 @@
 #include "source.h"
 
-#include <stdlib.h>
-
 /* These look at words that the thread may be writing without atomic operations. */
 #define LP_LOOKS_AHEAD __attribute__((no_sanitize("thread")))
 
@@ -118,7 +116,7 @@ void lp_chain_close(lp_reader *reader) {
         give_up_on_hole(reader, reader->holes);
     if (reader->has_ended)
         recycle_buffer(reader, place->start);
-    free(reader->holes);
+    lp_free(reader->holes);
 }
 
 /* The thread is left two of its own buffers, and holes take a quarter of the chunks at most, beside
@@ -171,7 +169,7 @@ bool lp_chain_pass_over_hole(lp_reader *reader) {
         return false;
     if (reader->hole_count == LP_MAX_HOLES)
         give_up_on_hole(reader, reader->holes);
-    if (!reader->holes && !(reader->holes = (lp_hole *)malloc(LP_MAX_HOLES * sizeof(lp_hole))))
+    if (!reader->holes && !(reader->holes = (lp_hole *)lp_malloc(LP_MAX_HOLES * sizeof(lp_hole))))
         return false;
     lp_hole hole = {*place,
                     place->at,

@@ -1,7 +1,6 @@
 #include "code_files.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #define LP_KEPT_TABLE_BYTES ((size_t)32 << 20)
 /* So that a program that needs more is not read again for each sample. */
@@ -18,15 +17,15 @@ static const char *path_of_root(const lp_code_files *files, uint64_t key) {
 static void free_root(lp_os_root *root) {
     if (root)
         lp_os_close_root(root);
-    free(root);
+    lp_free(root);
 }
 
 void lp_code_files_find_root(lp_code_files *files, uint32_t process_id, uint64_t *root) {
-    lp_os_root *found = files->watcher ? (lp_os_root *)malloc(sizeof *found) : NULL;
+    lp_os_root *found = files->watcher ? (lp_os_root *)lp_malloc(sizeof *found) : NULL;
     int error = found ? lp_os_open_root(found, process_id) : ENOMEM;
     if (error) {
         *root = error == EEXIST ? 0 : *root;
-        free(found);
+        lp_free(found);
         return;
     }
     *root = found->key;
@@ -78,7 +77,7 @@ const lp_os_unwind_table *lp_code_files_table(lp_code_files *files, const lp_cod
 static void free_tables(lp_code_files *files) {
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&files->tables, &position));)
-        free((void *)(uintptr_t)entry->value);
+        lp_free((void *)(uintptr_t)entry->value);
     lp_map_free(&files->tables);
     files->table_bytes = 0;
 }

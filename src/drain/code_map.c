@@ -3,8 +3,6 @@
 #include "../format/search.h"
 #include "source.h"
 
-#include <stdlib.h>
-
 /* Shared by the ranges that it has been cut into, and by forked children. */
 typedef struct code_module {
     size_t users;
@@ -46,7 +44,7 @@ lapse_id lp_define_module(lp_encoder *encoder, lapse_id process, int64_t time,
 }
 
 lp_code_map *lp_code_map_create(lp_code_files *files, lp_encoder *encoder, lapse_id process) {
-    lp_code_map *map = (lp_code_map *)calloc(1, sizeof *map);
+    lp_code_map *map = (lp_code_map *)lp_calloc(1, sizeof *map);
     if (map) {
         map->files = files;
         map->encoder = encoder;
@@ -58,7 +56,7 @@ lp_code_map *lp_code_map_create(lp_code_files *files, lp_encoder *encoder, lapse
 lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process) {
     lp_code_map *copy = lp_code_map_create(map->files, map->encoder, process);
     if (!copy || !LP_RESERVE(copy->ranges, copy->capacity, map->count)) {
-        free(copy);
+        lp_free(copy);
         return NULL;
     }
     copy->root = map->root;
@@ -74,7 +72,7 @@ lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process) {
 
 static void code_release_module(code_module *module) {
     if (--module->users == 0)
-        free(module);
+        lp_free(module);
 }
 
 void lp_code_map_clear(lp_code_map *map) {
@@ -86,8 +84,8 @@ void lp_code_map_destroy(lp_code_map *map) {
     if (!map)
         return;
     lp_code_map_clear(map);
-    free(map->ranges);
-    free(map);
+    lp_free(map->ranges);
+    lp_free(map);
 }
 
 /* The place of the first range that ends after `address`. */
@@ -133,9 +131,9 @@ static void code_add_mapping(lp_code_map *map, int64_t time, const lp_os_code_ma
     memmove(map->ranges + first, map->ranges + end, (map->count - end) * sizeof *map->ranges);
     map->count -= end - first;
 
-    code_module *module = (code_module *)calloc(1, sizeof *module);
+    code_module *module = (code_module *)lp_calloc(1, sizeof *module);
     if (!module || !lp_code_files_describe(map->files, map->root, mapping, &module->file)) {
-        free(module);
+        lp_free(module);
         return;
     }
     module->users = 1;

@@ -3,8 +3,6 @@
 #include "sampler.h"
 #include "source.h"
 
-#include <stdlib.h>
-
 /* With the 30 ms for which young zones are held back, nothing waits as long as 100 ms. */
 #define LP_FLUSH_PERIOD_NS (40 * LP_MILLISECOND)
 #define LP_PROGRESS_PERIOD_NS (2 * LP_MILLISECOND)
@@ -33,7 +31,7 @@ static void append_to_outputs(void *context, const lp_block *block) {
 }
 
 lp_drain *lp_drain_create(void) {
-    lp_drain *drain = (lp_drain *)calloc(1, sizeof *drain);
+    lp_drain *drain = (lp_drain *)lp_calloc(1, sizeof *drain);
     if (drain)
         drain->encoder = lp_encoder_create(append_to_outputs, drain);
     if (drain && drain->encoder)
@@ -44,7 +42,7 @@ lp_drain *lp_drain_create(void) {
     }
     if (drain)
         lp_encoder_destroy(drain->encoder);
-    free(drain);
+    lp_free(drain);
     return NULL;
 }
 
@@ -53,8 +51,8 @@ void lp_drain_destroy(lp_drain *drain) {
     lp_sampler_destroy(drain->sampler);
     lp_flight_destroy(drain->flight);
     lp_encoder_destroy(drain->encoder);
-    free(drain->block_notes);
-    free(drain);
+    lp_free(drain->block_notes);
+    lp_free(drain);
 }
 
 size_t lp_drain_source_count(const lp_drain *drain) {

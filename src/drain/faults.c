@@ -7,8 +7,6 @@
 #include "listener.h"
 #include "source.h"
 
-#include <stdlib.h>
-
 /* Past this, a thread that has recorded nothing more has surely jumped out of the handler. */
 #define LP_LONGEST_HANDLER_NS (60 * LP_SECOND)
 
@@ -27,7 +25,7 @@ static void retract_possible_crash(lp_source *source) {
 void lp_reader_forget_fault(lp_reader *reader) {
     if (reader->source->in_first_fault == reader)
         retract_possible_crash(reader->source);
-    free(reader->possible_crash);
+    lp_free(reader->possible_crash);
     reader->possible_crash = NULL;
 }
 
@@ -51,7 +49,7 @@ void lp_reader_take_fault(lp_reader *reader, lapse_event *fault) {
     const bool is_awaited =
         state == LP_CRASH_IS_FEARED && source->pool->process_id == lp_os_process_id();
     source->has_new_fault |= is_awaited;
-    lp_possible_crash *kept = (lp_possible_crash *)malloc(sizeof *kept + fault->text.size);
+    lp_possible_crash *kept = (lp_possible_crash *)lp_malloc(sizeof *kept + fault->text.size);
     if (!kept)
         return;
     kept->event = *fault;

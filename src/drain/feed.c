@@ -3,10 +3,9 @@
 #include "../format/block.h"
 #include "flight.h"
 
-#include <stdlib.h>
-
 /* What may pile up beyond the limit, of the blocks that cannot be dropped. */
 #define LP_FEED_RESERVE ((uint64_t)32 << 20)
+#define LP_FEED_BURST ((uint64_t)64 << 20)
 
 /* Takes over the reference. */
 static void enqueue_block(lp_feed *feed, lp_ring_block *block) {
@@ -45,10 +44,28 @@ static void count_dropped_block(lp_feed *feed, const lp_block *block, lapse_id t
     gap->size += block->event_count;
 }
 
+static uint64_t feed_lag(const lp_feed *feed) {
+    return feed->size - feed->opening_size - feed->burst_size;
+}
+
+static void count_towards_burst(lp_feed *feed, uint64_t size) {
+    feed->step_size = LP_MIN(feed->step_size + size, feed_lag(feed));
+    feed->is_in_burst |= feed->step_size > feed->limit / 2;
+    if (feed->is_in_burst && feed->burst_size + feed->step_size <= LP_FEED_BURST) {
+        feed->burst_size += feed->step_size;
+        feed->step_size = 0;
+    }
+}
+
+static void end_burst(lp_output *output) {
+    ((lp_feed *)output)->step_size = 0;
+    ((lp_feed *)output)->is_in_burst = false;
+}
+
 static void append_to_feed(void *context, const lp_block *block) {
     lp_feed *feed = (lp_feed *)context;
     lp_block_header header = lp_block_read_header(block->bytes);
-    uint64_t behind = feed->size - feed->opening_size;
+    uint64_t behind = feed_lag(feed);
     if (feed->may_drop && block->role == LP_BLOCK_DATA && header.family != LAPSE_FAMILY_STATE &&
         (feed->is_dropping || behind >= feed->limit)) {
         feed->is_dropping = true;
@@ -57,6 +74,8 @@ static void append_to_feed(void *context, const lp_block *block) {
         feed->output.has_failed = true;
     } else {
         enqueue_block(feed, lp_ring_block_create(block));
+        if (feed->may_drop)
+            count_towards_burst(feed, sizeof(lp_ring_block) + block->size);
     }
 }
 
@@ -93,7 +112,7 @@ static void report_gaps(lp_feed *feed) {
 /* All tracks were just flushed, so they go on from one moment. */
 static int resume_feed_if_caught_up(lp_output *output) {
     lp_feed *feed = (lp_feed *)output;
-    if (feed->is_dropping && feed->size - feed->opening_size <= feed->limit / 2)
+    if (feed->is_dropping && feed_lag(feed) <= feed->limit / 2)
         report_gaps(feed);
     return 0;
 }
@@ -101,6 +120,7 @@ static int resume_feed_if_caught_up(lp_output *output) {
 int64_t lp_feed_start(lp_feed *feed, lp_drain *drain, uint64_t limit, bool with_history) {
     feed->output.append = append_to_feed;
     feed->output.flush = resume_feed_if_caught_up;
+    feed->output.after_step = end_burst;
     feed->output.is_live = true;
     feed->drain = drain;
     feed->limit = limit;
@@ -130,8 +150,8 @@ void lp_feed_free(lp_feed *feed) {
     lp_feed_end(feed);
     while (feed->first < feed->count)
         lp_ring_block_release(feed->queue[feed->first++]);
-    free(feed->queue);
-    free(feed->gaps);
+    lp_free(feed->queue);
+    lp_free(feed->gaps);
     lp_map_free(&feed->gap_places);
 }
 
@@ -142,6 +162,7 @@ void lp_feed_take(lp_feed *feed, lp_buffer *out, size_t enough) {
         lp_put_bytes(out, lp_ring_bytes(block), block->size);
         feed->size -= size;
         feed->opening_size -= LP_MIN(feed->opening_size, size);
+        feed->burst_size = LP_MIN(feed->burst_size, feed->size - feed->opening_size);
         lp_ring_block_release(block);
     }
 }

@@ -3,7 +3,10 @@
  * What a new reader gets first (definitions, and the flight recorder's blocks, which are shared and
  * not copied) is queued whatever its size. Past that, a reader that falls behind by the limit loses
  * whole blocks until it has caught up by half, and gets a gap event for each track. Definitions and
- * changes of state are never dropped; if even those pile up, the feed fails. */
+ * changes of state are never dropped; if even those pile up, the feed fails.
+ *
+ * A drain that has fallen behind makes in one step what the program made over many. That is no
+ * fault of the reader's, so such a burst has a reserve of its own. */
 #ifndef LAPSE_DRAIN_FEED_H
 #define LAPSE_DRAIN_FEED_H
 
@@ -20,6 +23,9 @@ typedef struct lp_feed {
     size_t first, count, capacity;
     uint64_t size, limit;
     uint64_t opening_size; /* the part of `size` that the limit does not count */
+    uint64_t burst_size;   /* likewise */
+    uint64_t step_size;    /* what it counts of this step */
+    bool is_in_burst;
 
     lapse_event *gaps; /* not yet reported; `duration` holds when each began */
     size_t gap_count, gap_capacity;

@@ -6,7 +6,6 @@
 #include "source.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 struct lp_file_output {
     lp_output output;
@@ -61,7 +60,7 @@ static int flush_file(lp_output *output) {
 
 lp_file_output *lp_file_output_open(lp_drain *drain, const lp_os_file *file,
                                     const lp_file_identity *identity) {
-    lp_file_output *self = (lp_file_output *)calloc(1, sizeof *self);
+    lp_file_output *self = (lp_file_output *)lp_calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->output.append = append_to_file;
@@ -70,7 +69,7 @@ lp_file_output *lp_file_output_open(lp_drain *drain, const lp_os_file *file,
     self->file = *file;
     self->writer = lp_writer_create(identity, write_to_file, self);
     if (!self->writer) {
-        free(self);
+        lp_free(self);
         return NULL;
     }
     lp_drain_add_output(drain, &self->output, identity->start_time);
@@ -128,7 +127,7 @@ int lp_file_output_close(lp_file_output *output, lp_writer_totals *totals) {
         end_file(output);
     *totals = output->totals;
     int error = output->error;
-    free(output);
+    lp_free(output);
     return error;
 }
 

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 enum {
     LP_REASON_SIZE = 320
@@ -59,7 +58,7 @@ int lp_flight_start(lp_drain *drain, uint64_t bytes, int64_t start_time) {
         drain->flight->output.is_live = false;
         return 0;
     }
-    lp_flight *flight = (lp_flight *)calloc(1, sizeof *flight);
+    lp_flight *flight = (lp_flight *)lp_calloc(1, sizeof *flight);
     if (!flight)
         return ENOMEM;
     flight->output.append = append_to_ring;
@@ -77,7 +76,7 @@ int lp_flight_start(lp_drain *drain, uint64_t bytes, int64_t start_time) {
 void lp_flight_destroy(lp_flight *flight) {
     if (flight)
         lp_ring_clear(&flight->ring);
-    free(flight);
+    lp_free(flight);
 }
 
 int lp_flight_keep_history(lp_drain *drain, uint64_t bytes, int64_t start_time) {
@@ -145,14 +144,14 @@ static void free_snapshot(lp_snapshot *snapshot) {
     lp_ring_release(&snapshot->view);
     lp_buffer_free(&snapshot->prologue);
     lp_buffer_free(&snapshot->epilogue);
-    free(snapshot);
+    lp_free(snapshot);
 }
 
 /* Takes over the file. The epilogue is made first, since it brings the ring and the definitions up
  * to date. */
 static int take_snapshot(lp_flight *flight, lp_os_file *file, lp_source *asker,
                          const char *reason) {
-    lp_snapshot *snapshot = (lp_snapshot *)calloc(1, sizeof *snapshot);
+    lp_snapshot *snapshot = (lp_snapshot *)lp_calloc(1, sizeof *snapshot);
     if (snapshot) {
         lp_drain_write_epilogue(flight->drain, lp_append_block_to_buffer, &snapshot->epilogue);
         if (flight->fears_crash)

@@ -2,8 +2,6 @@
 #include "../format/search.h"
 #include "source.h"
 
-#include <stdlib.h>
-
 /* What lapse_discard promises in zones.h rests on these. */
 enum {
     LP_SMALL_STEPS = LP_MAX_STEPS / 2,
@@ -162,11 +160,11 @@ static void forget_written(lp_track *track, size_t count) {
 }
 
 static bool resize_steps(lp_track *track, size_t capacity) {
-    uint32_t *steps = (uint32_t *)realloc(track->steps, capacity * sizeof *steps);
+    uint32_t *steps = (uint32_t *)lp_realloc(track->steps, capacity * sizeof *steps);
     if (!steps)
         return false;
     track->steps = steps;
-    int64_t *times = (int64_t *)realloc(track->times, capacity * sizeof *times);
+    int64_t *times = (int64_t *)lp_realloc(track->times, capacity * sizeof *times);
     if (times)
         track->times = times;
     track->capacity = times ? capacity : LP_MIN(capacity, track->capacity);
@@ -183,7 +181,7 @@ static void shed_spare_room(lp_track *track) {
     resize_steps(track, 2 * lately);
     if (track->note_count)
         return;
-    free(track->notes);
+    lp_free(track->notes);
     track->notes = NULL;
     track->note_capacity = 0;
     lp_buffer_free(&track->note_bytes);
@@ -232,7 +230,7 @@ bool lp_track_make_room(lp_track *track) {
 static bool copy_written_open(const lp_track *track, lp_open_zones *copy) {
     size_t size = track->written_open.depth * sizeof *copy->zones;
     copy->depth = copy->capacity = track->written_open.depth;
-    copy->zones = size ? (lp_open_zone *)malloc(size) : NULL;
+    copy->zones = size ? (lp_open_zone *)lp_malloc(size) : NULL;
     if (copy->zones)
         memcpy(copy->zones, track->written_open.zones, size);
     return copy->zones || !size;
@@ -245,7 +243,7 @@ void lp_track_write_head(lp_track *track, lp_block_sink *sink, void *context) {
     lp_steps block = empty_block(track);
     block.discards_from = block.discards_to = track->count ? track->times[0] : track->time;
     lp_encoder_zones(track->encoder, &block, &open, sink, context);
-    free(open.zones);
+    lp_free(open.zones);
 }
 
 void lp_track_write_tail(lp_track *track, int64_t time, lp_block_sink *sink, void *context) {
@@ -262,5 +260,5 @@ void lp_track_write_tail(lp_track *track, int64_t time, lp_block_sink *sink, voi
     track->count = count;
     track->note_count = note_count;
     track->note_bytes.size = note_bytes;
-    free(open.zones);
+    lp_free(open.zones);
 }

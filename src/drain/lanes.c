@@ -3,8 +3,6 @@
 #include "../format/block.h"
 #include "source.h"
 
-#include <stdlib.h>
-
 enum {
     LP_MAX_ZONE_LANES = 256,
     LP_MAX_SPAN_LANES = 4096
@@ -31,7 +29,7 @@ static lp_track *free_lane(lp_source *source, lp_lanes *lanes, lapse_id parent, 
 void lp_close_lanes(lp_lanes *lanes, int64_t time) {
     while (lanes->count)
         lp_track_close(lanes->tracks[--lanes->count], time);
-    free(lanes->tracks);
+    lp_free(lanes->tracks);
 }
 
 static bool begin_loose(lp_track *track, const lp_loose_zone *loose, int64_t time) {

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define LP_HISTORY_BYTES ((uint64_t)16 << 20)
 #define LP_LEAST_QUEUE_BYTES ((uint64_t)1 << 20)
@@ -87,7 +86,7 @@ static int start_listening(lp_source *source, const char *address, const char *t
     lp_drain *drain = source->drain;
     const lp_settings *settings = &source->pool->settings;
     if (!drain->listener)
-        drain->listener = (lp_listener *)calloc(1, sizeof *drain->listener);
+        drain->listener = (lp_listener *)lp_calloc(1, sizeof *drain->listener);
     lp_listener *listener = drain->listener;
     if (!listener || listener->is_open)
         return listener ? EBUSY : ENOMEM;
@@ -292,7 +291,7 @@ void lp_listener_finish(lp_source *source) {
         lp_connection_close(&listener->connections[i]);
     publish_listener(listener);
     source->drain->listener = NULL;
-    free(listener);
+    lp_free(listener);
 }
 
 uint64_t lp_listener_memory(const lp_drain *drain) {

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 typedef struct lp_placed_switch {
     int64_t time;
@@ -43,7 +42,8 @@ static void place_logged_switch(void *context, const lp_logged_switch *logged) {
         reading->switches[reading->count++] = placed;
 }
 
-static int compare_placed_switches(const void *first, const void *second) {
+static int compare_placed_switches(const void *first, const void *second, void *unused) {
+    (void)unused;
     const lp_placed_switch *a = (const lp_placed_switch *)first,
                            *b = (const lp_placed_switch *)second;
     if (a->time != b->time)
@@ -54,7 +54,8 @@ static int compare_placed_switches(const void *first, const void *second) {
 static void write_logged_switches(const lp_log_reading *reading) {
     const lp_source *source = reading->source;
     lp_encoder *encoder = source->drain->encoder;
-    qsort(reading->switches, reading->count, sizeof *reading->switches, compare_placed_switches);
+    lp_sort(reading->switches, reading->count, sizeof *reading->switches, compare_placed_switches,
+            NULL);
     lapse_event event = lp_plain_event(LAPSE_EVENT_SWITCHES_BEGIN, source->process, reading->since);
     lp_encoder_event(encoder, &event);
     for (size_t i = 0; i < 2 * reading->count; i++) {
@@ -105,6 +106,6 @@ int lp_source_read_switch_log(lp_source *source, const char *path, int64_t since
     snprintf(text, sizeof text, LP_BAD_SWITCH_LINES_TEXT, (unsigned long long)log.first_bad_line);
     lp_encoder_warn(source->drain->encoder, LP_BAD_SWITCH_LINES_KIND, text, log.bad_lines);
     lp_map_free(&reading.tracks);
-    free(reading.switches);
+    lp_free(reading.switches);
     return error;
 }

@@ -5,8 +5,6 @@
  * unless that is a hole; chain.c deals with those. */
 #include "source.h"
 
-#include <stdlib.h>
-
 /* Further ahead than any skew between cores: the counter has jumped, or the entry is garbage. */
 #define LP_ABSURD_TICKS ((uint64_t)1 << 34)
 
@@ -15,7 +13,7 @@ static uint32_t slot_at(const lp_place *place, uint32_t index) {
 }
 
 lp_reader *lp_reader_create(lp_source *source, uint32_t slot) {
-    lp_reader *reader = (lp_reader *)calloc(1, sizeof *reader);
+    lp_reader *reader = (lp_reader *)lp_calloc(1, sizeof *reader);
     if (!reader)
         return NULL;
     reader->source = source;
@@ -41,7 +39,7 @@ void lp_reader_close(lp_reader *reader) {
         LP_EXCHANGE(&reader->thread->state, LP_SLOT_FREE);
     }
     lp_buffer_free(&reader->text);
-    free(reader);
+    lp_free(reader);
 }
 
 static bool is_inline_entry(uint64_t word) {

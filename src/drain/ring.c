@@ -2,10 +2,8 @@
 
 #include "../format/bytes.h"
 
-#include <stdlib.h>
-
 lp_ring_block *lp_ring_block_create(const lp_block *block) {
-    lp_ring_block *copy = (lp_ring_block *)malloc(sizeof *copy + block->size);
+    lp_ring_block *copy = (lp_ring_block *)lp_malloc(sizeof *copy + block->size);
     if (!copy)
         return NULL;
     lp_ring_block header = {NULL, 0, block->last_time, block->size, 1};
@@ -16,7 +14,7 @@ lp_ring_block *lp_ring_block_create(const lp_block *block) {
 
 void lp_ring_block_release(lp_ring_block *block) {
     if (--block->references == 0)
-        free(block);
+        lp_free(block);
 }
 
 static void drop_first_block(lp_ring *ring) {
@@ -65,7 +63,7 @@ void lp_ring_clear(lp_ring *ring) {
 
 bool lp_ring_hold(lp_ring *ring, lp_ring_view *view) {
     view->count = 0;
-    view->blocks = (lp_ring_block **)malloc((ring->count + 1) * sizeof(lp_ring_block *));
+    view->blocks = (lp_ring_block **)lp_malloc((ring->count + 1) * sizeof(lp_ring_block *));
     for (lp_ring_block *block = ring->first; block && view->blocks; block = block->next) {
         block->references++;
         view->blocks[view->count++] = block;
@@ -76,6 +74,6 @@ bool lp_ring_hold(lp_ring *ring, lp_ring_view *view) {
 void lp_ring_release(lp_ring_view *view) {
     while (view->count)
         lp_ring_block_release(view->blocks[--view->count]);
-    free(view->blocks);
+    lp_free(view->blocks);
     view->blocks = NULL;
 }

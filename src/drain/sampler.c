@@ -6,10 +6,9 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 lp_sampler *lp_sampler_create(lp_drain *drain) {
-    lp_sampler *sampler = (lp_sampler *)calloc(1, sizeof *sampler);
+    lp_sampler *sampler = (lp_sampler *)lp_calloc(1, sizeof *sampler);
     if (!sampler)
         return NULL;
     sampler->drain = drain;
@@ -388,6 +387,6 @@ void lp_sampler_destroy(lp_sampler *sampler) {
     lp_map_free(&sampler->outer_processes);
     lp_map_free(&sampler->outer_threads);
     lp_map_free(&sampler->inner_ids);
-    free(sampler->queue);
-    free(sampler);
+    lp_free(sampler->queue);
+    lp_free(sampler);
 }

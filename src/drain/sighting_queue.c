@@ -1,15 +1,13 @@
 /* Puts sightings and pauses in order of time, and passes them on once no earlier one can come. */
 #include "subjects.h"
 
-#include <stdlib.h>
-
 #define LP_SWEEP_PERIOD_NS (100 * LP_MILLISECOND)
 
 static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sighting *sighting) {
-    void *bytes = sighting->size ? malloc(sighting->size) : NULL;
+    void *bytes = sighting->size ? lp_malloc(sighting->size) : NULL;
     if ((sighting->size && !bytes) ||
         !LP_RESERVE(sampler->queue, sampler->queue_capacity, sampler->queue_count + 1)) {
-        free(bytes);
+        lp_free(bytes);
         return;
     }
     lp_queued queued = {notice, sampler->next_serial++, *sighting};
@@ -86,7 +84,8 @@ void lp_sampler_note_ended_thread(const lp_reader *reader) {
         lp_end_subject_thread(sampler, thread, 0);
 }
 
-static int compare_queued(const void *first, const void *second) {
+static int compare_queued(const void *first, const void *second, void *unused) {
+    (void)unused;
     const lp_queued *a = (const lp_queued *)first, *b = (const lp_queued *)second;
     if (a->sighting.time != b->sighting.time)
         return a->sighting.time < b->sighting.time ? -1 : 1;
@@ -96,13 +95,13 @@ static int compare_queued(const void *first, const void *second) {
 void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit) {
     if (!sampler->queue_count)
         return;
-    qsort(sampler->queue, sampler->queue_count, sizeof *sampler->queue, compare_queued);
+    lp_sort(sampler->queue, sampler->queue_count, sizeof *sampler->queue, compare_queued, NULL);
     size_t taken = 0;
     for (; taken < sampler->queue_count && sampler->queue[taken].sighting.time <= limit; taken++) {
         lp_take_queued(sampler, &sampler->queue[taken]);
         if (sampler->queue[taken].sighting.kind == LP_SAW_BIRTH)
             lp_map_remove(&sampler->queued_births, sampler->queue[taken].sighting.process);
-        free((void *)(uintptr_t)sampler->queue[taken].sighting.bytes);
+        lp_free((void *)(uintptr_t)sampler->queue[taken].sighting.bytes);
     }
     sampler->queue_count -= taken;
     memmove(sampler->queue, sampler->queue + taken, sampler->queue_count * sizeof *sampler->queue);

@@ -2,7 +2,6 @@
 #include "subjects.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* Only perf events tell of mappings, and even they may drop one. So the mappings are read again for
  * an address that none covers, and with the timer in case a library has taken another's place. */
@@ -94,7 +93,7 @@ static void take_sample(lp_sampler *sampler, const lp_sighting *sample) {
 void lp_forget_other_names(lp_sampler *sampler) {
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&sampler->other_names, &position));)
-        free((void *)(uintptr_t)entry->value);
+        lp_free((void *)(uintptr_t)entry->value);
     lp_map_free(&sampler->other_names);
 }
 
@@ -108,7 +107,7 @@ static const char *name_of_other(lp_sampler *sampler, uint32_t os_id) {
     if (place && !*place) {
         char name[LP_THREAD_NAME_SIZE + 1];
         lp_os_name_of(os_id, name, sizeof name);
-        *place = (uintptr_t)strdup(name);
+        *place = (uintptr_t)lp_strdup(name);
     }
     return place && *place ? (const char *)(uintptr_t)*place : "";
 }

@@ -9,8 +9,6 @@
 #include "listener.h"
 #include "sampler.h"
 
-#include <stdlib.h>
-
 #define LP_CLOSE_LOOK_PERIOD_NS (30 * LP_MILLISECOND)
 
 void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss) {
@@ -25,7 +23,7 @@ void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *los
 
 static lp_source *add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_count,
                              bool is_stand_in) {
-    lp_source *source = (lp_source *)calloc(1, sizeof *source);
+    lp_source *source = (lp_source *)lp_calloc(1, sizeof *source);
     if (!source)
         return NULL;
     source->drain = drain;
@@ -256,10 +254,10 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     *place = source->next;
     LP_EXCHANGE(&pool->drain_has_left, 1);
     lp_os_wake(&pool->request.answered);
-    free(source->ids);
-    free(source->imports);
-    free(source->recent_stacks);
-    free(source->readers);
-    free(source->queue);
-    free(source);
+    lp_free(source->ids);
+    lp_free(source->imports);
+    lp_free(source->recent_stacks);
+    lp_free(source->readers);
+    lp_free(source->queue);
+    lp_free(source);
 }

@@ -2,8 +2,6 @@
  * remembered by a hash of their frames. */
 #include "source.h"
 
-#include <stdlib.h>
-
 enum {
     LP_RECENT_STACKS = 4096
 };
@@ -32,7 +30,7 @@ static lapse_stack_id define_stack(lp_source *source, lapse_text frames) {
 lapse_stack_id lp_source_stack(lp_source *source, lapse_text frames) {
     if (!source->recent_stacks)
         source->recent_stacks =
-            (lp_recent_stack *)calloc(LP_RECENT_STACKS, sizeof *source->recent_stacks);
+            (lp_recent_stack *)lp_calloc(LP_RECENT_STACKS, sizeof *source->recent_stacks);
     if (!source->recent_stacks)
         return define_stack(source, frames);
     uint64_t hash = lp_hash_bytes(0, frames.bytes, frames.size);

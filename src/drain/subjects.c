@@ -2,7 +2,6 @@
 #include "subjects.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static void *find_subject_in(const lp_map *map, uint32_t os_id) {
     const uint64_t *found = lp_map_find(map, os_id);
@@ -10,10 +9,10 @@ static void *find_subject_in(const lp_map *map, uint32_t os_id) {
 }
 
 static void *add_subject_to(lp_map *map, uint32_t os_id, size_t size) {
-    void *subject = calloc(1, size);
+    void *subject = lp_calloc(1, size);
     uint64_t *place = subject ? lp_map_insert(map, os_id) : NULL;
     if (!place) {
-        free(subject);
+        lp_free(subject);
         return NULL;
     }
     *place = (uintptr_t)subject;
@@ -124,7 +123,7 @@ void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64
         thread->next->previous = thread->previous;
     lp_map_remove(&sampler->threads, thread->os_id);
     lp_forget_inner_id(sampler, thread->os_id);
-    free(thread);
+    lp_free(thread);
 }
 
 /* Pauses */
@@ -205,8 +204,8 @@ void lp_tell_subjects_facts(lp_sampler *sampler, lp_subject_process *process) {
 void lp_set_subjects_command_line(lp_subject_process *process, const char *command_line) {
     if (!command_line[0])
         return;
-    free(process->command_line);
-    process->command_line = strdup(command_line);
+    lp_free(process->command_line);
+    process->command_line = lp_strdup(command_line);
 }
 
 void lp_read_subjects_command_line(lp_subject_process *process) {
@@ -336,8 +335,8 @@ void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, in
         write_subjects_event(sampler, LAPSE_EVENT_EXIT, process->id, time);
     lp_map_remove(&sampler->processes, process->os_id);
     lp_code_map_destroy(process->code);
-    free(process->command_line);
-    free(process);
+    lp_free(process->command_line);
+    lp_free(process);
 }
 
 void lp_each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time) {

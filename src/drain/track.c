@@ -1,8 +1,6 @@
 #include "flight.h"
 #include "source.h"
 
-#include <stdlib.h>
-
 #define LP_CUT_TEXT "[cut]"
 
 static lp_track **list_of_track(const lp_track *track) {
@@ -33,7 +31,7 @@ void lp_track_set_idle(lp_track *track, bool is_idle) {
 }
 
 lp_track *lp_track_open(lp_source *source, lapse_id id) {
-    lp_track *track = id ? (lp_track *)calloc(1, sizeof *track) : NULL;
+    lp_track *track = id ? (lp_track *)lp_calloc(1, sizeof *track) : NULL;
     if (!track)
         return NULL;
     track->source = source;
@@ -63,26 +61,26 @@ void lp_track_close(lp_track *track, int64_t time) {
             continue;
         lp_buffer_free(&notes->name);
         lp_buffer_free(&notes->text);
-        free(notes);
+        lp_free(notes);
     }
-    free(track->steps);
-    free(track->times);
-    free(track->stack);
-    free(track->written_open.zones);
-    free(track->notes);
+    lp_free(track->steps);
+    lp_free(track->times);
+    lp_free(track->stack);
+    lp_free(track->written_open.zones);
+    lp_free(track->notes);
     lp_buffer_free(&track->note_bytes);
-    free(track->discards);
+    lp_free(track->discards);
     lp_map_free(&track->discard_places);
-    free(track->too_deep.slots);
-    free(track->closed_early.slots);
-    free(track);
+    lp_free(track->too_deep.slots);
+    lp_free(track->closed_early.slots);
+    lp_free(track);
 }
 
 static bool grow_stack(lp_track *track) {
     size_t capacity = LP_MIN(LP_MAX(2 * track->stack_capacity, 4), LAPSE_MAX_DEPTH);
     if (capacity == track->stack_capacity)
         return false;
-    lp_stack_entry *stack = (lp_stack_entry *)realloc(track->stack, capacity * sizeof *stack);
+    lp_stack_entry *stack = (lp_stack_entry *)lp_realloc(track->stack, capacity * sizeof *stack);
     if (!stack)
         return false;
     memset(stack + track->stack_capacity, 0, (capacity - track->stack_capacity) * sizeof *stack);
@@ -176,7 +174,7 @@ lp_open_notes *lp_open_zone_notes(lp_stack_entry *zone) {
     if (zone->marks & LP_MARK_NOTES)
         return zone->notes;
     if (!zone->notes)
-        zone->notes = (lp_open_notes *)calloc(1, sizeof *zone->notes);
+        zone->notes = (lp_open_notes *)lp_calloc(1, sizeof *zone->notes);
     lp_open_notes *notes = zone->notes;
     if (!notes)
         return NULL;

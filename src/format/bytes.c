@@ -1,7 +1,6 @@
 #include "bytes.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 bool (*lp_growth_guard)(size_t bytes);
 
@@ -20,7 +19,7 @@ bool lp_grow_array(void *array_address, size_t *capacity, size_t count, size_t e
         return false;
     void *array;
     memcpy((void *)&array, array_address, sizeof array);
-    array = realloc(array, grown * element_size);
+    array = lp_realloc(array, grown * element_size);
     if (!array)
         return false;
     memcpy(array_address, (const void *)&array, sizeof array);
@@ -37,6 +36,6 @@ bool lp_buffer_grow(lp_buffer *buffer, size_t more) {
 }
 
 void lp_buffer_free(lp_buffer *buffer) {
-    free(buffer->bytes);
+    lp_free(buffer->bytes);
     memset(buffer, 0, sizeof *buffer);
 }

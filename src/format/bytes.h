@@ -6,6 +6,8 @@
 #ifndef LAPSE_FORMAT_BYTES_H
 #define LAPSE_FORMAT_BYTES_H
 
+#include "allocation.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

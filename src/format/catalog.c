@@ -2,8 +2,6 @@
 
 #include "text.h"
 
-#include <stdlib.h>
-
 /* Points the strings of `definition` at copies that lie one after the other in `strings`. */
 static void catalog_point_at(lapse_definition *definition, lp_input strings) {
     definition->name = lp_get_c_string(&strings);
@@ -26,7 +24,7 @@ static bool catalog_stage(lp_catalog *catalog, lapse_definition *definition) {
 }
 
 static bool catalog_keep_staged(const lp_catalog *catalog, lapse_definition *definition) {
-    void *strings = malloc(catalog->strings.size);
+    void *strings = lp_malloc(catalog->strings.size);
     if (!strings)
         return false;
     memcpy(strings, catalog->strings.bytes, catalog->strings.size);
@@ -84,15 +82,15 @@ bool lp_catalog_replace(lp_catalog *catalog, const lapse_definition *definition)
     if (!catalog_stage(catalog, &copy) || catalog_same_content(old, &copy) ||
         !catalog_keep_staged(catalog, &copy))
         return false;
-    free((void *)old->name);
+    lp_free((void *)old->name);
     catalog->definitions[copy.id - 1] = copy;
     return true;
 }
 
 void lp_catalog_free(lp_catalog *catalog) {
     for (lapse_id i = 0; i < catalog->last_id; i++)
-        free((void *)catalog->definitions[i].name);
-    free(catalog->definitions);
+        lp_free((void *)catalog->definitions[i].name);
+    lp_free(catalog->definitions);
     lp_map_free(&catalog->by_content);
     lp_buffer_free(&catalog->strings);
     memset(catalog, 0, sizeof *catalog);

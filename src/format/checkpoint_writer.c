@@ -2,8 +2,6 @@
 
 #include "warnings.h"
 
-#include <stdlib.h>
-
 #define CHECKPOINT_PART_BYTES (1u << 20)
 #define CHECKPOINT_SHARE 32            /* they take one part in this of the file, or less */
 #define CHECKPOINT_STREAM_BYTES 16     /* what a stream adds at the least */
@@ -55,7 +53,8 @@ static bool checkpoint_end_part(lp_block_output *output, lp_section tag, size_t 
     return written;
 }
 
-static int checkpoint_compare_offsets(const void *left, const void *right) {
+static int checkpoint_compare_offsets(const void *left, const void *right, void *unused) {
+    (void)unused;
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
     return (a > b) - (a < b);
 }
@@ -64,14 +63,14 @@ static bool checkpoint_write_standing(const lp_checkpoint_writer *checkpoints,
                                       lp_block_output *output) {
     size_t count = checkpoints->offset_count, position = 0;
     uint64_t *offsets =
-        (uint64_t *)calloc(count + checkpoints->warnings.count + 1, sizeof *offsets);
+        (uint64_t *)lp_calloc(count + checkpoints->warnings.count + 1, sizeof *offsets);
     if (!offsets)
         return false;
     for (size_t i = 0; i < count; i++)
         offsets[i] = checkpoints->offsets[i];
     for (const lp_map_entry *entry; (entry = lp_map_next(&checkpoints->warnings, &position));)
         offsets[count++] = entry->value;
-    qsort(offsets, count, sizeof *offsets, checkpoint_compare_offsets);
+    lp_sort(offsets, count, sizeof *offsets, checkpoint_compare_offsets, NULL);
     bool written = true;
     for (size_t i = 0; i < count && written; i++) {
         uint64_t distance = offsets[i] - (i ? offsets[i - 1] : 0);
@@ -79,7 +78,7 @@ static bool checkpoint_write_standing(const lp_checkpoint_writer *checkpoints,
             lp_put_varint(&output->packer.column, distance);
         written = checkpoint_end_part(output, LP_SECTION_STANDING, CHECKPOINT_PART_BYTES);
     }
-    free(offsets);
+    lp_free(offsets);
     return written && checkpoint_end_part(output, LP_SECTION_STANDING, 0);
 }
 
@@ -170,7 +169,7 @@ void lp_write_checkpoint(lp_checkpoint_writer *checkpoints, lp_block_output *out
 }
 
 void lp_checkpoint_writer_free(lp_checkpoint_writer *checkpoints) {
-    free(checkpoints->offsets);
+    lp_free(checkpoints->offsets);
     lp_map_free(&checkpoints->warnings);
     lp_unpacker_free(&checkpoints->unpacker);
     lp_buffer_free(&checkpoints->records);

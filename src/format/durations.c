@@ -1,7 +1,5 @@
 #include "durations.h"
 
-#include <stdlib.h>
-
 #define DURATIONS_BUCKET_BITS 12
 #define DURATIONS_BUCKET_MASK ((1u << DURATIONS_BUCKET_BITS) - 1)
 #define DURATIONS_MOST_SPARSE 16384 /* a slot's other 20 bits hold more than this */
@@ -77,7 +75,7 @@ static lp_durations durations_stretched(const lp_durations *durations, int64_t m
 bool lp_durations_widen(lp_durations *durations, int64_t min, int64_t max) {
     lp_durations wider = durations_stretched(durations, min, max);
     if (!durations->buckets || wider.bucket_count != durations->bucket_count) {
-        lp_durations_use_array(&wider, (uint64_t *)calloc(wider.bucket_count, sizeof(uint64_t)));
+        lp_durations_use_array(&wider, (uint64_t *)lp_calloc(wider.bucket_count, sizeof(uint64_t)));
         if (!wider.buckets)
             return false;
         if (durations->buckets)
@@ -113,11 +111,11 @@ static bool durations_grow_slots(lp_durations *durations, size_t buckets) {
     for (grown.slot_count = DURATIONS_FEWEST_SLOTS;
          !durations_slots_hold(grown.slot_count, buckets);)
         grown.slot_count = (uint16_t)(2 * grown.slot_count);
-    grown.slots = (uint32_t *)calloc(grown.slot_count, sizeof *grown.slots);
+    grown.slots = (uint32_t *)lp_calloc(grown.slot_count, sizeof *grown.slots);
     if (!grown.slots)
         return false;
     durations_count_entries(&grown, durations);
-    free(durations->slots);
+    lp_free(durations->slots);
     *durations = grown;
     return true;
 }
@@ -127,7 +125,7 @@ static bool durations_reserve_list(lp_durations *durations, size_t count) {
     if (durations->list_room && count <= durations->list_room)
         return true;
     size_t room = 12 + (count + 19) / 32 * 32;
-    uint16_t *list = (uint16_t *)realloc(durations->list, room * sizeof *list);
+    uint16_t *list = (uint16_t *)lp_realloc(durations->list, room * sizeof *list);
     if (!list)
         return false;
     durations->list = list;
@@ -204,8 +202,8 @@ bool lp_durations_move(lp_durations *into, lp_durations *from) {
 }
 
 void lp_durations_free(lp_durations *durations) {
-    free(durations->buckets);
-    free(durations->slots);
+    lp_free(durations->buckets);
+    lp_free(durations->slots);
     memset(durations, 0, sizeof *durations);
 }
 

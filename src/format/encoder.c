@@ -7,8 +7,6 @@
 #include "warnings.h"
 #include "zone_packer.h"
 
-#include <stdlib.h>
-
 #define ENCODER_RECORDS_PER_BLOCK (256u << 10) /* in bytes, of definitions or warnings */
 #define ENCODER_EVENT_MEMORY (8u << 20)        /* for the unfinished event blocks together */
 
@@ -43,7 +41,7 @@ struct lp_encoder {
 };
 
 lp_encoder *lp_encoder_create(lp_block_sink *sink, void *context) {
-    lp_encoder *encoder = (lp_encoder *)calloc(1, sizeof *encoder);
+    lp_encoder *encoder = (lp_encoder *)lp_calloc(1, sizeof *encoder);
     if (!encoder)
         return NULL;
     encoder->sink = sink;
@@ -51,7 +49,7 @@ lp_encoder *lp_encoder_create(lp_block_sink *sink, void *context) {
     encoder->lasting_threads_left = UINT32_MAX;
     encoder->zones = lp_zone_packer_create();
     if (!encoder->zones) {
-        free(encoder);
+        lp_free(encoder);
         return NULL;
     }
     return encoder;
@@ -60,7 +58,7 @@ lp_encoder *lp_encoder_create(lp_block_sink *sink, void *context) {
 static void encoder_free_streams(lp_encoder *encoder) {
     for (size_t i = 0; i < encoder->stream_count; i++) {
         lp_event_packer_free(encoder->streams[i]);
-        free(encoder->streams[i]);
+        lp_free(encoder->streams[i]);
     }
     encoder->stream_count = encoder->stream_memory = 0;
     encoder->recent_stream = NULL;
@@ -71,17 +69,17 @@ void lp_encoder_destroy(lp_encoder *encoder) {
     if (!encoder)
         return;
     encoder_free_streams(encoder);
-    free((void *)encoder->streams);
+    lp_free((void *)encoder->streams);
     lp_map_free(&encoder->last_times);
     lp_warning_table_free(&encoder->warnings);
-    free(encoder->told_counts);
+    lp_free(encoder->told_counts);
     lp_map_free(&encoder->redefined);
     lp_stack_table_free(&encoder->stacks);
     lp_catalog_free(&encoder->catalog);
     lp_passing_free(&encoder->passing);
     lp_zone_packer_destroy(encoder->zones);
     lp_packer_free(&encoder->packer);
-    free(encoder);
+    lp_free(encoder);
 }
 
 /* Describes the block that the packer holds. */
@@ -351,7 +349,7 @@ static lp_event_packer *encoder_open_stream(lp_encoder *encoder, lapse_id track,
     if (!last_time ||
         !LP_RESERVE(encoder->streams, encoder->streams_capacity, encoder->stream_count + 1))
         return NULL;
-    lp_event_packer *stream = (lp_event_packer *)calloc(1, sizeof *stream);
+    lp_event_packer *stream = (lp_event_packer *)lp_calloc(1, sizeof *stream);
     if (!stream)
         return NULL;
     stream->header.track = track;

@@ -2,8 +2,6 @@
 
 #include "bytes.h"
 
-#include <stdlib.h>
-
 static bool id_map_set_sparse(lp_id_map *ids, lapse_id id, lapse_id to) {
     uint64_t *value = lp_map_insert(&ids->sparse, id);
     if (value)
@@ -34,8 +32,8 @@ bool lp_id_map_set(lp_id_map *ids, lapse_id id, lapse_id to) {
 }
 
 void lp_id_map_free(lp_id_map *ids) {
-    free(ids->dense);
-    free(ids->run);
+    lp_free(ids->dense);
+    lp_free(ids->run);
     lp_map_free(&ids->sparse);
     memset(ids, 0, sizeof *ids);
 }

@@ -1,7 +1,5 @@
 #include "index.h"
 
-#include <stdlib.h>
-
 static uint64_t index_stream_key(lapse_id track, unsigned family) {
     return (uint64_t)track << 32 | family;
 }
@@ -57,7 +55,7 @@ void lp_index_drop_empty_streams(lp_index *index) {
             index->streams[kept++] = stream;
             *lp_map_find(&index->places, key) = kept;
         } else {
-            free(stream.roots);
+            lp_free(stream.roots);
             lp_map_remove(&index->places, key);
         }
     }
@@ -66,10 +64,10 @@ void lp_index_drop_empty_streams(lp_index *index) {
 
 void lp_index_free(lp_index *index) {
     for (size_t i = 0; i < index->stream_count; i++)
-        free(index->streams[i].roots);
-    free(index->streams);
+        lp_free(index->streams[i].roots);
+    lp_free(index->streams);
     lp_map_free(&index->places);
-    free(index->summaries);
+    lp_free(index->summaries);
     memset(index, 0, sizeof *index);
 }
 

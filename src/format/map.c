@@ -2,7 +2,6 @@
 
 #include "bytes.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 uint64_t lp_hash_number(uint64_t seed, uint64_t number) {
@@ -49,13 +48,13 @@ static bool map_grow(lp_map *map) {
     grown.capacity = map->capacity ? map->capacity * 2 : 8;
     if (!lp_may_grow_by(grown.capacity * sizeof *grown.entries))
         return false;
-    grown.entries = (lp_map_entry *)calloc(grown.capacity + 1, sizeof *grown.entries);
+    grown.entries = (lp_map_entry *)lp_calloc(grown.capacity + 1, sizeof *grown.entries);
     if (!grown.entries)
         return false;
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(map, &position));)
         *map_probe(&grown, entry->key) = *entry;
-    free(map->entries);
+    lp_free(map->entries);
     *map = grown;
     return true;
 }
@@ -120,7 +119,7 @@ bool lp_map_copy(lp_map *copy, const lp_map *map) {
     if (!map->entries)
         return true;
     size_t size = (map->capacity + 1) * sizeof *map->entries;
-    void *entries = malloc(size);
+    void *entries = lp_malloc(size);
     if (!entries)
         return false;
     *copy = *map;
@@ -129,6 +128,6 @@ bool lp_map_copy(lp_map *copy, const lp_map *map) {
 }
 
 void lp_map_free(lp_map *map) {
-    free(map->entries);
+    lp_free(map->entries);
     memset(map, 0, sizeof *map);
 }

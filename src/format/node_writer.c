@@ -1,7 +1,5 @@
 #include "node_writer.h"
 
-#include <stdlib.h>
-
 #define NODES_PICTURE_MEMORY (24u << 20)
 /* A parent spans about LP_FAN_OUT times as long, so this loses nothing that it would show. */
 #define NODES_COARSENING (LP_FAN_OUT / 2)
@@ -15,14 +13,14 @@ void lp_drop_waiting_pictures(lp_node_writer *nodes, lp_stream *stream) {
         return;
     nodes->memory -= sizeof *stack + stack->capacity;
     lp_buffer_free(stack);
-    free(stack);
+    lp_free(stack);
     stream->attached = NULL;
 }
 
 static void nodes_push_picture(lp_node_writer *nodes, lp_stream *stream,
                                const lp_picture *picture) {
     if (!stream->attached) {
-        stream->attached = calloc(1, sizeof(lp_buffer));
+        stream->attached = lp_calloc(1, sizeof(lp_buffer));
         nodes->memory += stream->attached ? sizeof(lp_buffer) : 0;
     }
     lp_buffer *stack = (lp_buffer *)stream->attached;

@@ -3,8 +3,6 @@
 #include "search.h"
 #include "text.h"
 
-#include <stdlib.h>
-
 static bool passing_keep_name(lapse_definition *definition) {
     lp_buffer name = {NULL, 0, 0, false};
     lp_put_c_string(&name, definition->name);
@@ -34,7 +32,7 @@ bool lp_passing_replace(lp_passing *passing, const lapse_definition *definition)
     if (!track || !passing_keep_name(&copy))
         return false;
     copy.kind = track->definition.kind;
-    free((void *)track->definition.name);
+    lp_free((void *)track->definition.name);
     track->definition = copy;
     return true;
 }
@@ -81,14 +79,14 @@ void lp_passing_forget(lp_passing *passing, int64_t time,
                 passing_end_track(passing, &passing->tracks[passing->count - 1], track.end_time);
         } else {
             forgotten(context, track.definition.id);
-            free((void *)track.definition.name);
+            lp_free((void *)track.definition.name);
         }
     }
 }
 
 void lp_passing_free(lp_passing *passing) {
     for (size_t i = 0; i < passing->count; i++)
-        free((void *)passing->tracks[i].definition.name);
-    free(passing->tracks);
+        lp_free((void *)passing->tracks[i].definition.name);
+    lp_free(passing->tracks);
     memset(passing, 0, sizeof *passing);
 }

@@ -1,7 +1,5 @@
 #include "picture.h"
 
-#include <stdlib.h>
-
 #define PICTURE_BAND_PIXELS 16
 
 /* A stored mark starts with these bits, below which are the zone's flags. */
@@ -171,7 +169,8 @@ void lp_picture_add_picture(lp_picture *picture, const lp_picture *finished) {
         picture_add(picture, &finished->marks[i], picture_name(finished, &finished->marks[i]));
 }
 
-static int picture_compare_marks(const void *left, const void *right) {
+static int picture_compare_marks(const void *left, const void *right, void *unused) {
+    (void)unused;
     const lp_mark *a = (const lp_mark *)left, *b = (const lp_mark *)right;
     if (a->depth != b->depth)
         return a->depth < b->depth ? -1 : 1;
@@ -183,7 +182,7 @@ static int picture_compare_marks(const void *left, const void *right) {
 /* For a lane that went back in time: sorting brings new neighbours together, which may merge. */
 static void picture_sort_and_merge(lp_picture *picture) {
     size_t count = picture->count;
-    qsort(picture->marks, count, sizeof *picture->marks, picture_compare_marks);
+    lp_sort(picture->marks, count, sizeof *picture->marks, picture_compare_marks, NULL);
     picture_forget_rows(picture);
     picture->count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -229,8 +228,8 @@ bool lp_picture_finish(lp_picture *picture) {
 }
 
 void lp_picture_free(lp_picture *picture) {
-    free(picture->marks);
-    free(picture->spare);
+    lp_free(picture->marks);
+    lp_free(picture->spare);
     lp_buffer_free(&picture->names);
     memset(picture, 0, sizeof *picture);
 }

@@ -2,8 +2,6 @@
 
 #include "map.h"
 
-#include <stdlib.h>
-
 static const uint8_t *record_set_at(const lp_record_set *set, uint32_t number, size_t size) {
     return (const uint8_t *)set->records + (size_t)(number - 1) * size;
 }
@@ -25,10 +23,10 @@ static bool record_set_grow(lp_record_set *set, size_t size) {
     if (set->capacity < slot_count / 2 &&
         !lp_grow_array((void *)&set->records, &set->capacity, slot_count / 2, size))
         return false;
-    uint32_t *slots = (uint32_t *)calloc(slot_count, sizeof *slots);
+    uint32_t *slots = (uint32_t *)lp_calloc(slot_count, sizeof *slots);
     if (!slots)
         return false;
-    free(set->slots);
+    lp_free(set->slots);
     set->slots = slots;
     set->slot_count = slot_count;
     for (uint32_t number = 1; number <= set->count; number++)
@@ -53,7 +51,7 @@ uint32_t lp_record_set_add(lp_record_set *set, const void *record, size_t size) 
 }
 
 void lp_record_set_free(lp_record_set *set) {
-    free(set->records);
-    free(set->slots);
+    lp_free(set->records);
+    lp_free(set->slots);
     memset(set, 0, sizeof *set);
 }

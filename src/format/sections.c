@@ -4,6 +4,7 @@
 #define SECTION_SLACK 1024
 
 #ifdef LAPSE_HAVE_ZSTD
+#define ZSTD_STATIC_LINKING_ONLY /* for ZSTD_customMem, which every version has had */
 #include <zstd.h>
 
 /* Below this, zstd's own framing eats what it saves. */
@@ -27,13 +28,25 @@ static void section_choose_effort(ZSTD_CCtx *compressor, lp_section tag) {
     }
 }
 
+static void *section_allocate(void *unused, size_t size) {
+    (void)unused;
+    return lp_malloc(size);
+}
+
+static void section_free(void *unused, void *memory) {
+    (void)unused;
+    lp_free(memory);
+}
+
+static const ZSTD_customMem section_allocator = {section_allocate, section_free, NULL};
+
 /* The size, or 0 if it would not be smaller than `size`. */
 static size_t section_compress(lp_packer *packer, lp_section tag, uint8_t *to, const uint8_t *bytes,
                                size_t size) {
     if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_OUTLINE)
         return 0;
     if (!packer->compressor)
-        packer->compressor = ZSTD_createCCtx();
+        packer->compressor = ZSTD_createCCtx_advanced(section_allocator);
     ZSTD_CCtx *compressor = (ZSTD_CCtx *)packer->compressor;
     if (!compressor)
         return 0;
@@ -44,7 +57,7 @@ static size_t section_compress(lp_packer *packer, lp_section tag, uint8_t *to, c
 
 static bool section_decompress(lp_unpacker *unpacker, uint8_t *to, size_t size, lp_input packed) {
     if (!unpacker->decompressor)
-        unpacker->decompressor = ZSTD_createDCtx();
+        unpacker->decompressor = ZSTD_createDCtx_advanced(section_allocator);
     return unpacker->decompressor && ZSTD_decompressDCtx((ZSTD_DCtx *)unpacker->decompressor, to,
                                                          size, packed.at, packed.left) == size;
 }

@@ -1,7 +1,5 @@
 #include "stack_table.h"
 
-#include <stdlib.h>
-
 #define STACK_TABLE_RECORDS_PER_BLOCK 32768u
 #define STACK_TABLE_SYMBOLS_PER_BLOCK (1u << 20) /* in bytes, give or take one location's */
 
@@ -45,7 +43,7 @@ bool lp_stack_table_is_full(const lp_stack_table *table) {
 }
 
 void lp_stack_table_start_generation(lp_stack_table *table) {
-    free(table->older);
+    lp_free(table->older);
     table->older = (lapse_stack *)table->stacks.records;
     table->older_count = table->stacks.count;
     table->stacks_before += table->stacks.count;
@@ -112,7 +110,7 @@ void lp_stack_table_pack(const lp_stack_table *table, lp_stack_progress *progres
 void lp_stack_table_free(lp_stack_table *table) {
     lp_record_set_free(&table->locations);
     lp_record_set_free(&table->stacks);
-    free(table->older);
+    lp_free(table->older);
     lp_buffer_free(&table->symbols);
     lp_map_free(&table->has_symbols);
 }

@@ -1,7 +1,5 @@
 #include "summary.h"
 
-#include <stdlib.h>
-
 /* What the map and the allocator add to each site. */
 #define SUMMARY_SITE_OVERHEAD 64
 /* Up to so many sites, each gets an array of buckets at once, which is quickest to count in. */
@@ -18,7 +16,7 @@ typedef struct summary_entry {
 static lp_site_summary *summary_site(lp_summary *summary, lapse_id id) {
     uint64_t *address = lp_map_insert(&summary->sites, id);
     if (address && *address == 0) {
-        *address = (uintptr_t)calloc(1, sizeof(summary_entry));
+        *address = (uintptr_t)lp_calloc(1, sizeof(summary_entry));
         summary->memory += sizeof(summary_entry) + SUMMARY_SITE_OVERHEAD;
     }
     lp_map_entry entry = {id, address ? *address : 0};
@@ -279,24 +277,25 @@ static void summary_put_durations(lp_buffer *records, const lp_durations *durati
     }
 }
 
-static int summary_compare_entries(const void *left, const void *right) {
+static int summary_compare_entries(const void *left, const void *right, void *unused) {
+    (void)unused;
     uint64_t a = ((const lp_map_entry *)left)->key, b = ((const lp_map_entry *)right)->key;
     return (a > b) - (a < b);
 }
 
 void lp_put_summary(lp_buffer *records, const lp_summary *summary) {
-    lp_map_entry *entries = (lp_map_entry *)malloc((summary->sites.count + 1) * sizeof *entries);
-    uint64_t *room = (uint64_t *)malloc(LP_DURATION_BUCKETS * sizeof *room);
+    lp_map_entry *entries = (lp_map_entry *)lp_malloc((summary->sites.count + 1) * sizeof *entries);
+    uint64_t *room = (uint64_t *)lp_malloc(LP_DURATION_BUCKETS * sizeof *room);
     if (!entries || !room) {
         records->failed = true;
-        free(entries);
-        free(room);
+        lp_free(entries);
+        lp_free(room);
         return;
     }
     size_t count = 0, position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&summary->sites, &position));)
         entries[count++] = *entry;
-    qsort(entries, count, sizeof *entries, summary_compare_entries);
+    lp_sort(entries, count, sizeof *entries, summary_compare_entries, NULL);
     for (size_t i = 0; i < count; i++) {
         const lp_site_summary *site = lp_summary_at(&entries[i]);
         lp_put_varint(records, entries[i].key - (i ? entries[i - 1].key : 0));
@@ -308,8 +307,8 @@ void lp_put_summary(lp_buffer *records, const lp_summary *summary) {
         lp_put_varint(records, site->discarded);
         lp_put_signed(records, site->discarded_ns);
     }
-    free(entries);
-    free(room);
+    lp_free(entries);
+    lp_free(room);
 }
 
 /* Reads everything but the buckets, and returns those as they are stored. */
@@ -389,7 +388,7 @@ bool lp_summary_add_stored(lp_summary *summary, lp_input records, const lp_id_ma
 void lp_site_summary_destroy(lp_site_summary *site) {
     if (site)
         lp_durations_free(&site->durations);
-    free(site);
+    lp_free(site);
 }
 
 void lp_summary_free(lp_summary *summary) {
@@ -397,6 +396,6 @@ void lp_summary_free(lp_summary *summary) {
     for (const lp_map_entry *entry; (entry = lp_map_next(&summary->sites, &position));)
         lp_site_summary_destroy(lp_summary_at(entry));
     lp_map_free(&summary->sites);
-    free(summary->tallies);
+    lp_free(summary->tallies);
     memset(summary, 0, sizeof *summary);
 }

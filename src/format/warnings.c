@@ -2,8 +2,6 @@
 
 #include "text.h"
 
-#include <stdlib.h>
-
 uint64_t lp_warning_key(const char *kind, const char *text) {
     return lp_hash_string(lp_hash_string(0, kind), text);
 }
@@ -19,7 +17,7 @@ static lapse_warning *warnings_add(lp_warnings *warnings, const char *kind, cons
     if (!place || !LP_RESERVE(warnings->items, warnings->capacity, warnings->count + 1))
         return NULL;
     size_t kind_size = strlen(kind) + 1, text_size = strlen(text) + 1;
-    lapse_warning *warning = (lapse_warning *)malloc(sizeof *warning + kind_size + text_size);
+    lapse_warning *warning = (lapse_warning *)lp_malloc(sizeof *warning + kind_size + text_size);
     if (!warning)
         return NULL;
     char *strings = (char *)(warning + 1);
@@ -47,8 +45,8 @@ lapse_warning *lp_warnings_entry(lp_warnings *warnings, const char *kind, const 
 
 void lp_warning_table_free(lp_warnings *warnings) {
     for (size_t i = 0; i < warnings->count; i++)
-        free(warnings->items[i]);
-    free((void *)warnings->items);
+        lp_free(warnings->items[i]);
+    lp_free((void *)warnings->items);
     lp_map_free(&warnings->places);
     lp_map_free(&warnings->texts_of_kind);
     memset(warnings, 0, sizeof *warnings);

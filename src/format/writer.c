@@ -5,8 +5,6 @@
 #include "summary_writer.h"
 #include "zone_unpacker.h"
 
-#include <stdlib.h>
-
 #define WRITER_ZONES_PER_SUMMARY (2u << 20)
 #define WRITER_BYTES_PER_CHECKPOINT (4u << 20)
 
@@ -27,7 +25,7 @@ struct lp_writer {
 
 lp_writer *lp_writer_create(const lp_file_identity *identity, lp_write_function *write,
                             void *context) {
-    lp_writer *writer = (lp_writer *)calloc(1, sizeof *writer);
+    lp_writer *writer = (lp_writer *)lp_calloc(1, sizeof *writer);
     if (!writer)
         return NULL;
     writer->output.write = write;
@@ -49,7 +47,7 @@ void lp_writer_set_intervals(lp_writer *writer, uint64_t zones_per_summary,
 
 static const lp_zone_block *writer_unpack(lp_writer *writer, const uint8_t *bytes) {
     if (!writer->unpacker)
-        writer->unpacker = (lp_zone_unpacker *)calloc(1, sizeof *writer->unpacker);
+        writer->unpacker = (lp_zone_unpacker *)lp_calloc(1, sizeof *writer->unpacker);
     return writer->unpacker && lp_unpack_zones(writer->unpacker, bytes, &writer->unpacked)
                ? &writer->unpacked
                : NULL;
@@ -151,13 +149,13 @@ int lp_writer_close(lp_writer *writer, bool complete) {
 
     if (writer->unpacker)
         lp_zone_unpacker_free(writer->unpacker);
-    free(writer->unpacker);
+    lp_free(writer->unpacker);
     lp_zone_block_free(&writer->unpacked);
     lp_checkpoint_writer_free(&writer->checkpoints);
     lp_summary_writer_free(&writer->summaries);
     lp_node_writer_free(&writer->nodes, &writer->index);
     lp_index_free(&writer->index);
     lp_output_free(&writer->output);
-    free(writer);
+    lp_free(writer);
     return error;
 }

@@ -2,8 +2,6 @@
 
 #include "search.h"
 
-#include <stdlib.h>
-
 size_t lp_first_zone_ending_from(const lp_zone_block *block, int64_t time) {
     size_t place;
     LP_LOWER_BOUND(place, block->zone_count, block->zones[place].end < time);
@@ -41,15 +39,15 @@ size_t lp_zone_block_memory(const lp_zone_block *block) {
 }
 
 void lp_zone_block_free(lp_zone_block *block) {
-    free(block->sites);
-    free(block->zones);
-    free(block->ancestors);
-    free(block->notes);
-    free(block->note_of_zone);
+    lp_free(block->sites);
+    lp_free(block->zones);
+    lp_free(block->ancestors);
+    lp_free(block->notes);
+    lp_free(block->note_of_zone);
     lp_buffer_free(&block->texts);
-    free(block->discards);
-    free(block->discarded_ns);
-    free(block->inherited.zones);
+    lp_free(block->discards);
+    lp_free(block->discarded_ns);
+    lp_free(block->inherited.zones);
     memset(block, 0, sizeof *block);
 }
 

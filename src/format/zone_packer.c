@@ -4,8 +4,6 @@
 #include "short_deltas.h"
 #include "text.h"
 
-#include <stdlib.h>
-
 /* Fewer zones than this unpack about as fast as their picture would. */
 #define PACKER_FEWEST_PICTURED 256
 
@@ -31,7 +29,7 @@ static inline size_t packer_key(uint32_t step) {
 }
 
 lp_zone_packer *lp_zone_packer_create(void) {
-    lp_zone_packer *zones = (lp_zone_packer *)calloc(1, sizeof *zones);
+    lp_zone_packer *zones = (lp_zone_packer *)lp_calloc(1, sizeof *zones);
     if (!zones)
         return NULL;
     if (!lp_zone_packer_allow(zones, LP_FIRST_SITE_CODE) ||
@@ -53,8 +51,8 @@ void lp_zone_packer_destroy(lp_zone_packer *zones) {
     lp_zone_block_free(&zones->block);
     lp_picture_free(&zones->picture);
     lp_buffer_free(&zones->texts);
-    free(zones->code_of);
-    free(zones);
+    lp_free(zones->code_of);
+    lp_free(zones);
 }
 
 bool lp_zone_packer_allow(lp_zone_packer *zones, lapse_id last_id) {

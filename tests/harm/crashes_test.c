@@ -15,6 +15,49 @@ static bool asks_for(const char *word) {
     return strstr(program_argument, word) != NULL;
 }
 
+static void make_varied_data(void) {
+    char name[32];
+    for (int i = 0; i < 3000; i++) {
+        snprintf(name, sizeof name, "site %d", i);
+        lapse_end(lapse_begin_with_stack(lapse_site_define(&(lapse_site){.name = name}), 4, NULL));
+        lapse_plot(lapse_plot_define(name), i);
+    }
+}
+
+static int free_twice(struct dl_phdr_info *module, size_t size, void *unused) {
+    (void)module, (void)size, (void)unused;
+    flockfile(stdout);
+    flockfile(stderr);
+    char *volatile block = malloc(5000), *volatile guard = malloc(5000);
+    make_varied_data();
+    make_zones(31000);
+    free(block);
+    free(block); /* NOLINT(clang-analyzer-unix.Malloc): the crash */
+    return guard != NULL;
+}
+
+PROGRAM(crashes_with_all_locks) {
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    dl_iterate_phdr(free_twice, NULL);
+}
+
+TEST(a_crash_is_saved_without_the_programs_heap_or_loader) {
+    if (IS_SANITIZED) /* they have a malloc of their own */
+        skip();
+    for (int samples = 0; samples < 2; samples++) {
+        remove(SNAPSHOT);
+        start_recording(IN_PROGRAM,
+                        samples ? "MALLOC_ARENA_MAX=1 LAPSE_FLIGHT=8M LAPSE_CPU_SAMPLES=1"
+                                : "MALLOC_ARENA_MAX=1 LAPSE_FLIGHT=8M",
+                        "crashes_with_all_locks");
+        assert_int_equal(process_wait(&recorded), 128 + SIGABRT);
+        for (int i = 0; i < 2; i++) {
+            expect_in(i ? TRACE : SNAPSHOT, CRASHES, "6");
+            expect_in(i ? TRACE : SNAPSHOT, ZONES, "31000");
+        }
+    }
+}
+
 static char *barrier;
 static sigjmp_buf escape;
 

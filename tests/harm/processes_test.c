@@ -35,6 +35,21 @@ TEST(a_program_that_is_not_recorded_can_lock_its_memory) {
     assert_int_equal(recorded.status, 0);
 }
 
+PROGRAM(measures_itself) {
+    make_zones(3000000);
+    printf("%ld", mapped_kib());
+}
+
+TEST(one_that_is_maps_little_more_than_its_pool) {
+    if (IS_SANITIZED)
+        skip();
+    FOR_EACH_HOST(where) {
+        record(where, "LAPSE_POOL=4M", "measures_itself");
+        assert_in_range(strtol(recorded.output, NULL, 10), 1,
+                        (where == IN_RECORDER ? 12 : 24) << 10);
+    }
+}
+
 PROGRAM(runs_out_of_locked_memory) {
     char name[32];
     make_zones(1);

@@ -189,6 +189,17 @@ TEST(a_stalled_reader_loses_counted_zones_but_no_definitions) {
     assert_int_equal(process_wait(&subject), 0);
 }
 
+TEST(a_long_round_is_not_held_against_the_reader) {
+    start_listening_subject("LAPSE_FLIGHT=1M " LAPSE_PROGRAM " record -qo whole.lapse --");
+    start_reader(&reader, "");
+    process_stop(&subject); /* its recorder */
+    order("burst 30000");
+    kill(subject.pid, SIGCONT);
+    end_both();
+    assert_int_equal(INFO("lost_zones"), 0);
+    assert_int_equal(INFO("zones"), 30000);
+}
+
 TEST(a_reader_that_catches_up_gets_zones_again) {
     start_listening_subject("LAPSE_FLIGHT=1M");
     start_reader(&reader, "");

@@ -52,7 +52,7 @@ static long make_sites(void) {
 
 /* Zones with a kilobyte of text each that does not compress. They come in batches that the pool has
  * room for, so that only a reader can lose any. */
-static long make_noise(void) {
+static long make_noise_in_batches(long batch) {
     static uint64_t random = 1;
     for (long i = 0; i < number; i++) {
         uint64_t noise[128];
@@ -63,10 +63,18 @@ static long make_noise(void) {
         LAPSE_BEGIN(zone, "noise");
         lapse_zone_text(zone, (const char *)noise, sizeof noise);
         LAPSE_END(zone);
-        if (i % 256 == 255)
+        if (i % batch == batch - 1)
             lapse_flush();
     }
-    return lapse_flush();
+    return 0;
+}
+
+static long make_noise(void) {
+    return make_noise_in_batches(256) + lapse_flush();
+}
+
+static long make_burst(void) {
+    return make_noise_in_batches(number + 1);
 }
 
 /* It waits for the drain now and then, which may be slowed by a sanitizer and must not fall behind.
@@ -247,6 +255,7 @@ static const struct {
                 {"open", open_zone},
                 {"sites", make_sites},
                 {"noise", make_noise},
+                {"burst", make_burst},
                 {"worker", start_worker},
                 {"idler", start_idler},
                 {"pass", pass_time},

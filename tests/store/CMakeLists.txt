@@ -16,7 +16,7 @@ find_program(LAPSE_AARCH64_QEMU qemu-aarch64)
 mark_as_advanced(LAPSE_AARCH64_CC LAPSE_AARCH64_QEMU)
 if(LAPSE_AARCH64_CC AND LAPSE_AARCH64_QEMU AND NOT LAPSE_SANITIZE)
   set(sources ${CMAKE_CURRENT_SOURCE_DIR}/test_short_deltas.c)
-  foreach(name bytes map short_deltas)
+  foreach(name allocation bytes map short_deltas)
     list(APPEND sources ${Lapse_SOURCE_DIR}/src/format/${name}.c)
   endforeach()
   add_custom_command(OUTPUT short_deltas_neon DEPENDS ${sources} VERBATIM

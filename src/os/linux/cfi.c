@@ -1,8 +1,7 @@
 #include "cfi.h"
+#include "../../format/allocation.h"
 
 #include "../../format/search.h"
-
-#include <stdlib.h>
 
 enum {
     CFI_REMEMBERED_ROWS = 4,
@@ -332,7 +331,8 @@ bool lp_cfi_find_row(const lp_os_unwind_table *table, uint64_t address, lp_cfi_r
     return true;
 }
 
-static int cfi_compare_pairs(const void *first, const void *second) {
+static int cfi_compare_pairs(const void *first, const void *second, void *unused) {
+    (void)unused;
     int32_t a = *(const int32_t *)first, b = *(const int32_t *)second;
     return (a > b) - (a < b);
 }
@@ -355,7 +355,7 @@ void lp_cfi_append_index(lp_os_unwind_table *table, uint8_t *end) {
         }
         at = next;
     }
-    qsort(pairs, count, 2 * sizeof *pairs, cfi_compare_pairs);
+    lp_sort(pairs, count, 2 * sizeof *pairs, cfi_compare_pairs, NULL);
     memcpy(head, encodings, sizeof encodings);
     head[1] = 0;
     head[2] = (int32_t)count;

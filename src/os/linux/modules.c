@@ -1,5 +1,6 @@
 /* Modules from outside: a process's mappings, and the little of ELF that they need. */
 #include "modules.h"
+#include "../../format/allocation.h"
 
 #include "../../format/map.h"
 #include "cfi.h"
@@ -8,7 +9,6 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -238,9 +238,9 @@ lp_mapped_file lp_os_describe_mapping(const lp_os_code_mapping *mapping, const c
 
 static lp_os_unwind_table *module_read_piece(const module_image *image, uint64_t offset,
                                              uint64_t address, size_t size, size_t room) {
-    lp_os_unwind_table *table = (lp_os_unwind_table *)malloc(sizeof *table + size + room);
+    lp_os_unwind_table *table = (lp_os_unwind_table *)lp_malloc(sizeof *table + size + room);
     if (!table || !module_read(image, offset, table + 1, size)) {
-        free(table);
+        lp_free(table);
         return NULL;
     }
     table->bytes = (const uint8_t *)(table + 1);
@@ -302,7 +302,7 @@ static lp_os_unwind_table *module_find_table(const module_image *image) {
         lp_os_unwind_table *head =
             segment->p_type == PT_LOAD ? module_read_table(image, segment, at, at, 32) : NULL;
         uint64_t frames = head ? lp_cfi_frames_address(head) : 0;
-        free(head);
+        lp_free(head);
         if (frames)
             return module_read_table(image, segment, at, LP_MIN(frames, at),
                                      MODULE_MOST_TABLE_BYTES);

@@ -1,4 +1,5 @@
 /* Opening and closing perf events. See perf.h. */
+#include "../../format/allocation.h"
 #include "../../format/bytes.h"
 #include "perf.h"
 
@@ -28,7 +29,7 @@ enum {
 
 int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
     LP_KEEP_ERRNO;
-    lp_os_perf *perf = (lp_os_perf *)calloc(1, sizeof *perf);
+    lp_os_perf *perf = (lp_os_perf *)lp_calloc(1, sizeof *perf);
     if (!perf)
         return ENOMEM;
     long cores = sysconf(_SC_NPROCESSORS_CONF);
@@ -38,9 +39,9 @@ int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
     perf->largest_ring = (size_t)LP_PERF_LARGE_RING_BYTES << (cores <= LP_PERF_FEW_CORES);
     perf->kernel_counts_losses = perf->kernel_can_skip_children = true;
     perf->rings =
-        (lp_perf_ring *)calloc((size_t)perf->core_count * LP_PERF_STREAMS, sizeof *perf->rings);
+        (lp_perf_ring *)lp_calloc((size_t)perf->core_count * LP_PERF_STREAMS, sizeof *perf->rings);
     if (!perf->rings) {
-        free(perf);
+        lp_free(perf);
         return ENOMEM;
     }
     *created = perf;
@@ -319,9 +320,9 @@ void lp_os_perf_close(lp_os_perf *perf, const lp_sighting_sink *sink) {
     close_events_from(perf, 0);
     lp_map_free(&perf->watched_threads);
     lp_map_free(&perf->trusted_events);
-    free(perf->events);
-    free(perf->rings);
-    free(perf);
+    lp_free(perf->events);
+    lp_free(perf->rings);
+    lp_free(perf);
 }
 
 int lp_os_perf_try(const lp_sampling_plan *plan) {

@@ -1,8 +1,8 @@
 /* The reader's side of the timer. See timer.h. */
+#include "../../format/allocation.h"
 #include "../../format/bytes.h"
 #include "timer.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 struct lp_os_timer {
@@ -14,10 +14,10 @@ struct lp_os_timer {
 int lp_os_timer_create(lp_os_timer **timer, bool serves_others,
                        char address[LP_TIMER_ADDRESS_SIZE]) {
     LP_KEEP_ERRNO;
-    lp_os_timer *made = (lp_os_timer *)calloc(1, sizeof *made);
+    lp_os_timer *made = (lp_os_timer *)lp_calloc(1, sizeof *made);
     int error = made ? lp_os_map(&made->mapping, sizeof *made->board, true) : ENOMEM;
     if (error) {
-        free(made);
+        lp_free(made);
         return error;
     }
     struct stat status;
@@ -91,5 +91,5 @@ void lp_os_timer_close(lp_os_timer *timer) {
     lp_os_unmap(&timer->mapping);
     lp_os_close_link(&timer->file);
     lp_os_close_link(&timer->requests);
-    free(timer);
+    lp_free(timer);
 }
