@@ -1,6 +1,7 @@
 /* The file of LAPSE_OUTPUT: which name this process gets, and its children after it. */
 #include "../drain/destination.h"
 #include "../format/map.h"
+#include "../os/folders.h"
 #include "client.h"
 
 #include <errno.h>
@@ -48,6 +49,9 @@ static bool joins_parent_recording(const char *asked) {
 /* A process that has replaced its program finds its own number taken, and adds a digit. */
 static int create_child_output(void) {
     char path[LP_PATH_SIZE + 32];
+    if (strncmp(own_output.path, "/dev/", 5) == 0 &&
+        lp_os_path_kind(own_output.path) == LP_PATH_DEVICE)
+        return ENOTSUP; /* there is no place beside /dev/null */
     int error = EEXIST;
     const unsigned flags = LP_FILE_UNLOCKED; /* the name is this process's alone */
     for (unsigned attempt = 0; error == EEXIST && attempt < 1000; attempt++) {
