@@ -282,15 +282,17 @@ static void assert_threads_are_matched(void) {
     assert_string_equal(
         rows("select distinct zone, thread from samples where function = 'in_worker'"),
         "work,worker ");
-    assert_int_equal(number("select count(*) from processes where name = 'instrumented'"), 1);
+    assert_int_equal(number("select count(*) from (select process_id from zones union select "
+                            "process_id from samples where function = 'during')"),
+                     1);
     assert_string_equal(usual_stack_of("during"), "during with_worker threads brief_threads ");
     if (uses_timer)
         return;
     assert_int_equal(number("select count(*) from zones where name = 'nap' and running_ns > 0"),
                      40);
-    assert_int_equal(number("select count(*) from threads t join processes p on p.id = "
-                            "t.process_id where p.name = 'instrumented'"),
-                     42);
+    assert_int_equal(
+        number("select count(*) from threads where process_id in (select process_id from zones)"),
+        42 + (strstr(SANITIZERS, "thread") != NULL)); /* which has one of its own */
 }
 
 /* Without --mount-proc, /proc goes on showing the ids of the outer namespace. */

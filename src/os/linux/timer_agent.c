@@ -88,8 +88,9 @@ static void post_news(lp_timer_board *board, lp_sighting_kind kind, uint32_t thr
     if (!slot)
         return;
     slot->sighting.size = name ? strlen(name) + 1 : 0;
-    if (name)
-        memcpy(slot->content.name, name, slot->sighting.size);
+    /* ThreadSanitizer would see a memcpy here, but not that the slot has changed hands. */
+    for (size_t i = 0; i < slot->sighting.size; i++)
+        LP_POKE(&slot->content.name[i], name[i]);
     post_slot(board, slot);
 }
 
