@@ -21,13 +21,13 @@ static void add_wait(const lapse_trace *trace, const lp_hold *hold, const lp_fra
 }
 
 static bool add_lock_waits(lapse_trace *trace, const lp_frame *frames, size_t count,
-                           lp_frame_events *events) {
+                           lp_frame_events *events, lp_warnings *warnings) {
     lp_filter filter = {.from = INT64_MAX, .to = INT64_MIN};
     for (size_t i = 0; i < count; i++) {
         filter.from = LP_MIN(filter.from, frames[i].begin);
         filter.to = LP_MAX(filter.to, frames[i].end);
     }
-    lp_hold_cursor *cursor = lp_holds_open(trace, &filter, NULL);
+    lp_hold_cursor *cursor = lp_holds_open(trace, &filter, warnings);
     for (const lp_hold *hold; cursor && (hold = lp_holds_next(cursor));)
         for (size_t i = 0; hold->behind && i < count; i++)
             add_wait(trace, hold, &frames[i], &events[i]);
@@ -68,11 +68,12 @@ static bool add_messages_and_stalls(lapse_trace *trace, const lp_pauses *pauses,
                                           !taker.failed);
 }
 
-lp_frame_events *lp_frame_events_gather(lapse_trace *trace, const lp_frame *frames, size_t count) {
+lp_frame_events *lp_frame_events_gather(lapse_trace *trace, const lp_frame *frames, size_t count,
+                                        lp_warnings *warnings) {
     lp_frame_events *events = calloc(count + 1, sizeof *events);
     lp_pauses pauses = {0};
-    bool succeeded =
-        events && lp_pauses_load(trace, &pauses) && add_lock_waits(trace, frames, count, events);
+    bool succeeded = events && lp_pauses_load(trace, &pauses) &&
+                     add_lock_waits(trace, frames, count, events, warnings);
     for (size_t i = 0; succeeded && i < count; i++)
         succeeded = add_messages_and_stalls(trace, &pauses, &frames[i], &events[i]);
     lp_pauses_free(&pauses);

@@ -224,11 +224,11 @@ static int compare_claims(const void *left, const void *right, void *context) {
 }
 
 bool lp_lock_state_at(lapse_trace *trace, const lp_filter *filter, int64_t time,
-                      lp_lock_state *state) {
+                      lp_warnings *warnings, lp_lock_state *state) {
     *state = (lp_lock_state){0};
     lp_filter moment = *filter;
     moment.from = moment.to = time;
-    lp_hold_cursor *cursor = lp_holds_open(trace, &moment, NULL);
+    lp_hold_cursor *cursor = lp_holds_open(trace, &moment, warnings);
     bool succeeded = cursor;
     size_t capacity = 0;
     for (const lp_hold *hold; succeeded && (hold = lp_holds_next(cursor));) {

@@ -53,9 +53,9 @@ typedef struct lp_lock_state {
     size_t count;
 } lp_lock_state;
 
-/* Of the filter, only names and tracks count. */
+/* Of the filter, only names and tracks count. Misuse goes to `warnings`, which may be null. */
 bool lp_lock_state_at(lapse_trace *trace, const lp_filter *filter, int64_t time,
-                      lp_lock_state *state);
+                      lp_warnings *warnings, lp_lock_state *state);
 void lp_lock_state_free(lp_lock_state *state);
 
 #endif

@@ -24,8 +24,8 @@ const char *lp_property(const lapse_trace *trace, lapse_id process, const char *
  * and plot points that are not finite. It reads all events of those families. The caller frees
  * `warnings` also after a failure. */
 bool lp_collect_warnings(lapse_trace *trace, lp_warnings *warnings);
-/* Adds those that need no reading and bear on some topics: the trace's own, and that for gaps. */
-void lp_collect_warnings_about(const lapse_trace *trace, unsigned topics, lp_warnings *warnings);
+/* Adds those that bear on some topics: of misuse, of gaps, and the trace's own. */
+void lp_collect_warnings_about(lapse_trace *trace, unsigned topics, lp_warnings *warnings);
 /* "SIGSEGV", or "signal 77". */
 lp_label lp_signal_label(uint64_t number);
 

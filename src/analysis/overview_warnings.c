@@ -61,19 +61,24 @@ static bool warn_of_plots(lapse_trace *trace, lp_warnings *warnings) {
     return true;
 }
 
-static bool warn_of_misuse(lapse_trace *trace, lp_warnings *warnings) {
+static bool warn_of_lock_misuse(lapse_trace *trace, lp_warnings *warnings) {
     lp_hold_cursor *holds = lp_holds_open(trace, &LP_FILTER_ALL, warnings);
     while (holds && lp_holds_next(holds))
         continue;
-    if (!lp_holds_close(holds))
-        return false;
+    return lp_holds_close(holds);
+}
+
+static bool warn_of_memory_misuse(lapse_trace *trace, lp_warnings *warnings) {
     lp_allocation_cursor *allocations = lp_allocations_open(trace, &LP_FILTER_ALL, warnings);
     while (allocations && lp_allocations_next(allocations))
         continue;
     return lp_allocations_close(allocations);
 }
 
-void lp_collect_warnings_about(const lapse_trace *trace, unsigned topics, lp_warnings *warnings) {
+void lp_collect_warnings_about(lapse_trace *trace, unsigned topics, lp_warnings *warnings) {
+    if (((topics & LP_ABOUT_HOLDS) && !warn_of_lock_misuse(trace, warnings)) ||
+        ((topics & LP_ABOUT_ALLOCATIONS) && !warn_of_memory_misuse(trace, warnings)))
+        warnings->failed = true;
     warn_of_gaps(trace, warnings);
     const lapse_warning *own;
     for (size_t i = 0; (own = lapse_trace_warning(trace, i)); i++)
@@ -85,7 +90,8 @@ bool lp_collect_warnings(lapse_trace *trace, lp_warnings *warnings) {
     collector self = {trace, warnings};
     bool succeeded =
         lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX, warn_of_crash, &self) &&
-        warn_of_misuse(trace, warnings) && warn_of_plots(trace, warnings);
+        warn_of_lock_misuse(trace, warnings) && warn_of_memory_misuse(trace, warnings) &&
+        warn_of_plots(trace, warnings);
     /* Last, because the reading above may have found damage. */
     lp_collect_warnings_about(trace, LP_ABOUT_ANYTHING, warnings);
     return succeeded && !warnings->failed;

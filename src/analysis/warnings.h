@@ -14,7 +14,11 @@ enum lp_topic {
     LP_ABOUT_SAMPLES = 1 << 3,
     LP_ABOUT_SWITCHES = 1 << 4,
     LP_ABOUT_STACKS = 1 << 5,
-    LP_ABOUT_ANYTHING = (1 << 6) - 1
+    LP_ABOUT_ANYTHING = (1 << 6) - 1,
+    /* Misuse is found only by a replay of all events of the family, so these are no part of
+     * "anything". They are for an answer that has not collected it on its way. */
+    LP_ABOUT_HOLDS = 1 << 6,
+    LP_ABOUT_ALLOCATIONS = 1 << 7
 };
 
 /* Whether it may change an answer about these topics. Loss and damage may change any, also one

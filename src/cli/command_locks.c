@@ -138,7 +138,8 @@ static void write_others(lp_table *table, const lapse_trace *trace, const lp_loc
     lp_cell_built(table, &names);
 }
 
-static void write_state(const locks_job *job, const char *key, int64_t time) {
+static void write_state(const locks_job *job, const char *key, int64_t time,
+                        lp_warnings *warnings) {
     const lp_column columns[] = {{"name", "lock", true},
                                  {"address", "address", false},
                                  {"pid", lp_pid_title(job->trace), false},
@@ -153,7 +154,7 @@ static void write_state(const locks_job *job, const char *key, int64_t time) {
     lp_filter all_threads = *job->filter;
     all_threads.tracks = NULL;
     lp_lock_state state;
-    lp_require_memory(lp_lock_state_at(job->trace, &all_threads, time, &state));
+    lp_require_memory(lp_lock_state_at(job->trace, &all_threads, time, warnings, &state));
     lp_table *table = LP_TABLE_BEGIN(job->report, key, columns);
     for (size_t i = 0; i < state.count; i++) {
         const lp_hold *hold = &state.holds[i];
@@ -191,10 +192,17 @@ static void write_summary(locks_job *job, bool only_waits) {
         lp_report_gap(job->report);
         lp_report_line(job->report, LP_STYLE_BAD,
                        "Threads were still waiting when the trace ended");
-        write_state(job, "at_end", lapse_trace_get_info(job->trace)->end);
+        write_state(job, "at_end", lapse_trace_get_info(job->trace)->end, NULL);
     }
     lp_report_warnings(job->report, &stats.warnings);
     lp_lock_stats_free(&stats);
+}
+
+static void write_moment(const locks_job *job, int64_t time) {
+    lp_warnings warnings = {0};
+    write_state(job, "state", time, &warnings);
+    lp_report_warnings(job->report, &warnings);
+    lp_warnings_free(&warnings);
 }
 
 static int run_locks(const lp_arguments *arguments) {
@@ -205,7 +213,7 @@ static int run_locks(const lp_arguments *arguments) {
     lp_json_begin_object(&report.json, NULL);
     int64_t end = lapse_trace_get_info(trace)->end, at = lp_option_duration(arguments, "at", end);
     if (lp_option_given(arguments, "at"))
-        write_state(&job, "state", LP_MIN(at, end));
+        write_moment(&job, LP_MIN(at, end));
     else
         write_summary(&job, lp_option_given(arguments, "waits"));
     return lp_finish_answer(arguments, &report, trace, &filter, 0);

@@ -3,6 +3,7 @@
 #include "analysis/arithmetic.h"
 #include "analysis/frame_events.h"
 #include "analysis/names.h"
+#include "cli/report_warnings.h"
 #include "cli/trace_cells.h"
 #include "text/units.h"
 
@@ -281,7 +282,8 @@ static void write_json(const story *self) {
 
 void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typical_frame *typical,
                             const lp_frame *frames, size_t count) {
-    lp_frame_events *events = count ? lp_frame_events_gather(trace, frames, count) : NULL;
+    lp_warnings misuse = {0};
+    lp_frame_events *events = count ? lp_frame_events_gather(trace, frames, count, &misuse) : NULL;
     lp_require_memory(count == 0 || events);
     lp_table *csv =
         report->format == LP_REPORT_CSV ? LP_TABLE_BEGIN(report, NULL, cause_columns) : NULL;
@@ -301,5 +303,7 @@ void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typi
     lp_json_end_array(&report->json);
     if (csv)
         lp_table_end(csv);
+    lp_report_warnings(report, &misuse);
+    lp_warnings_free(&misuse);
     lp_frame_events_free(events, count);
 }

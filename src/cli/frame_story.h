@@ -6,7 +6,8 @@
 #include "analysis/slow_frame.h"
 #include "cli/report.h"
 
-/* Writes the array "worst" of the open JSON object, or prose, or a CSV row for each cause. */
+/* Writes the array "worst" of the open JSON object, or prose, or a CSV row for each cause.
+ * Then come the warnings of misused locks, which may have changed who waited for whom. */
 void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typical_frame *typical,
                             const lp_frame *frames, size_t count);
 

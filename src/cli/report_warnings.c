@@ -48,7 +48,7 @@ void lp_report_warnings(lp_report *report, const lp_warnings *warnings) {
     lp_json_end_array(&report->json);
 }
 
-void lp_report_trace_warnings(lp_report *report, const lapse_trace *trace, const char *path,
+void lp_report_trace_warnings(lp_report *report, lapse_trace *trace, const char *path,
                               unsigned topics) {
     lp_warnings warnings = {0};
     lp_collect_warnings_about(trace, topics, &warnings);
@@ -64,7 +64,7 @@ void lp_report_trace_warnings(lp_report *report, const lapse_trace *trace, const
     lp_warnings_free(&warnings);
 }
 
-void lp_tell_trace_warnings(const lapse_trace *trace, const char *path, unsigned topics) {
+void lp_tell_trace_warnings(lapse_trace *trace, const char *path, unsigned topics) {
     lp_warnings warnings = {0};
     lp_collect_warnings_about(trace, topics, &warnings);
     tell_warnings(&warnings, path);

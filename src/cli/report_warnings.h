@@ -11,8 +11,8 @@ void lp_report_warnings(lp_report *report, const lp_warnings *warnings);
 /* Those of a trace that may have changed an answer about some topics. The first adds them to an
  * open array of JSON, or to Markdown, which is often read far from stderr. The second tells them on
  * stderr. Call both last, since reading may find damage. */
-void lp_report_trace_warnings(lp_report *report, const lapse_trace *trace, const char *path,
+void lp_report_trace_warnings(lp_report *report, lapse_trace *trace, const char *path,
                               unsigned topics);
-void lp_tell_trace_warnings(const lapse_trace *trace, const char *path, unsigned topics);
+void lp_tell_trace_warnings(lapse_trace *trace, const char *path, unsigned topics);
 
 #endif

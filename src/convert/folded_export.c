@@ -86,26 +86,30 @@ static void put_frame(lp_buffer *out, bool is_first, lapse_text name) {
             out->bytes[at] = ':';
 }
 
-static stack spell_open_stack(writer *state) {
+static stack spell_open_stack(writer *state, const char *ending) {
     lp_buffer *texts = &state->texts;
     size_t start = texts->size;
     for (size_t depth = 0; depth < state->depth; depth++)
         put_frame(texts, depth == 0, name_of(state, state->open[depth]));
+    lp_put_chars(texts, ending);
     state->failed |= texts->failed;
     return (stack){texts->size - start, 0};
 }
 
-static void charge_open_stack(writer *state, uint64_t self_ns) {
-    uint64_t *position = lp_map_insert(&state->index_of_hash, state->hashes[state->depth]);
+static void charge_open_stack(writer *state, int64_t self_ns, const char *ending) {
+    if (self_ns <= 0)
+        return;
+    uint64_t hash = lp_hash_number(state->hashes[state->depth], strlen(ending));
+    uint64_t *position = lp_map_insert(&state->index_of_hash, hash);
     if (!position || !LP_RESERVE(state->stacks, state->capacity, state->count + 1)) {
         state->failed = true;
         return;
     }
     if (!*position) {
-        state->stacks[state->count++] = spell_open_stack(state);
+        state->stacks[state->count++] = spell_open_stack(state, ending);
         *position = state->count;
     }
-    state->stacks[*position - 1].self_ns += self_ns;
+    state->stacks[*position - 1].self_ns += (uint64_t)self_ns;
     if (state->texts.size + state->count * (sizeof(stack) + sizeof(lp_map_entry)) > MAX_TABLE_BYTES)
         write_table(state);
 }
@@ -115,9 +119,8 @@ static bool on_begin(void *context, const lapse_zone *zone) {
     state->hashes[state->depth + 1] =
         lp_hash_number(state->hashes[state->depth], hash_name(state, zone));
     state->open[state->depth++] = zone;
-    int64_t self_ns = lp_wrapping_subtract(zone->end - zone->begin, zone->child_ns);
-    if (self_ns > 0)
-        charge_open_stack(state, (uint64_t)self_ns);
+    charge_open_stack(state, lp_self_ns(zone), "");
+    charge_open_stack(state, zone->discarded_ns, ";(discarded)");
     return !state->failed;
 }
 

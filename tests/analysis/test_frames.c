@@ -144,6 +144,7 @@ static void calls_sums_and_self_times_that(void **state) {
         end_frame(&g, g.set, 0);
     }
     trace_builder_close(g.builder, true);
+    assert_holds(printed_by("export t --to folded -o -"), "update;(discarded) 3000000\n");
     const char *told = printed_by("frames t");
     assert_holds(told, "update: took 10.0 ms of self time, typically 1.00 ms\n");
     assert_holds(told, "query, summed over 3 threads: took 30.0 ms, typically 3.00 ms\n");

@@ -137,6 +137,44 @@ static void a_warning_is_told_by_the_commands_that_it_affects(void **state) {
     assert_holds(printed_by("diff t t --format markdown"), "Warning about t: 7 zones");
 }
 
+static void misuse_is_told_wherever_it_changes_an_answer(void **state) {
+    (void)state;
+    static const struct {
+        const char *command;
+        bool of_lock, of_memory;
+    } cases[] = {{"locks t", true, false},
+                 {"locks t --at 40ns", true, false},
+                 {"frames t --explain 0", true, false},
+                 {"query t 'SELECT count(*) FROM lock_holds'", true, false},
+                 {"memory t", false, true},
+                 {"query t 'SELECT sum(size) FROM allocations'", false, true},
+                 {"query t 'SELECT count(*) FROM lock_events'", false, false},
+                 {"stats t", false, false}};
+    trace_builder *b = trace_builder_create("t");
+    lapse_id thread = trace_builder_thread(b, "");
+    lapse_id lock = trace_builder_define(b, LAPSE_DEFINES_LOCK, "queue");
+    lapse_id pool = trace_builder_define(b, LAPSE_DEFINES_MEMORY_POOL, "heap");
+    add_event(b, LAPSE_EVENT_LOCK_RELEASE, thread, 10, lock, 8);
+    add_event(b, LAPSE_EVENT_ALLOCATE, thread, 20, pool, 8);
+    add_event(b, LAPSE_EVENT_ALLOCATE, thread, 30, pool, 8);
+    trace_builder_event(
+        b, &(lapse_event){.type = LAPSE_EVENT_FRAME,
+                          .track = thread,
+                          .subject = trace_builder_define(b, LAPSE_DEFINES_FRAME_SET, ""),
+                          .time = 50,
+                          .duration = 50});
+    trace_builder_close(b, true);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        process lapse;
+        assert_int_equal(process_run(&lapse, "%s %s --format csv", LAPSE_PROGRAM, cases[i].command),
+                         0);
+        assert_int_equal(!!strstr(lapse.error, "lock_release_without_obtain"), cases[i].of_lock);
+        assert_int_equal(!!strstr(lapse.error, "double_allocation"), cases[i].of_memory);
+    }
+    ask("frames t --explain 0");
+    assert_answer("warnings", "kind count", "lock_release_without_obtain 1");
+}
+
 static void people_get_units_and_programs_nanoseconds(void **state) {
     (void)state;
     write_trace_named("zone");
@@ -230,6 +268,7 @@ int main(void) {
         SCRATCH_TEST(a_bad_file_gets_one_line_from_every_command),
         SCRATCH_TEST(a_cut_file_is_read_and_reported),
         SCRATCH_TEST(a_warning_is_told_by_the_commands_that_it_affects),
+        SCRATCH_TEST(misuse_is_told_wherever_it_changes_an_answer),
         SCRATCH_TEST(people_get_units_and_programs_nanoseconds),
         SCRATCH_TEST(names_come_back_and_are_no_formulas),
         SCRATCH_TEST(no_control_character_gets_out),

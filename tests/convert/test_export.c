@@ -143,7 +143,8 @@ static void folded_stacks_have_self_times(void **state) {
     lapse_trace_close(build_everything());
     assert_string_equal(
         shell(0, "lapse export everything.lapse --to folded -fo folded 2>/dev/null; cat folded"),
-        "job 470\nupdate 850\nupdate;job \"7\":x 100\nupdate;job 50\nrequest 450\n");
+        "job 470\nupdate 840\nupdate;job \"7\":x 100\nupdate;(discarded) 10\nupdate;job "
+        "50\nrequest 450\n");
 }
 
 static void a_full_disk_is_reported(void **state) {

@@ -30,6 +30,8 @@ static unsigned topics_of(const char *table, const char *column) {
                {"discards", NULL, LP_ABOUT_ZONES},
                {"frames", NULL, LP_ABOUT_FRAMES},
                {"plot_points", NULL, LP_ABOUT_PLOTS},
+               {"lock_holds", NULL, LP_ABOUT_HOLDS},
+               {"allocations", NULL, LP_ABOUT_ALLOCATIONS},
                {"samples", NULL, LP_ABOUT_SAMPLES | LP_ABOUT_STACKS},
                {"stacks", NULL, LP_ABOUT_STACKS},
                {"switches", NULL, LP_ABOUT_SWITCHES},
