@@ -214,6 +214,15 @@ static inline lp_input lp_get_bytes(lp_input *input, uint64_t size) {
     return part;
 }
 
+/* A little-endian number of up to eight bytes. */
+static inline uint64_t lp_get_unsigned(lp_input *input, size_t width) {
+    lp_input bytes = lp_get_bytes(input, width);
+    uint64_t value = 0;
+    while (bytes.left)
+        value = value << 8 | bytes.at[--bytes.left];
+    return value;
+}
+
 static inline lp_input lp_get_string(lp_input *input) {
     return lp_get_bytes(input, lp_get_varint(input));
 }

@@ -39,21 +39,13 @@ static bool unpack_zstd(lp_debug_sections *sections, Elf *elf, Elf_Scn *section)
 #endif
 }
 
-static uint64_t get_number(lp_input *input, size_t size) {
-    lp_input bytes = lp_get_bytes(input, size);
-    uint64_t number = 0;
-    while (bytes.left)
-        number = number << 8 | bytes.at[--bytes.left];
-    return number;
-}
-
 /* Some linkers use the highest addresses in place of 0, from where the lines would wrap round. */
 static void move_if_dropped(lp_input operand, uint64_t code_from) {
     uint8_t *bytes = (uint8_t *)operand.at;
     size_t size = operand.left;
     if (size != 4 && size != 8)
         return;
-    uint64_t address = get_number(&operand, size);
+    uint64_t address = lp_get_unsigned(&operand, size);
     if (address >= code_from && address < (UINT64_MAX >> (64 - 8 * size)) - 1)
         return;
     memset(bytes, 0, size);
@@ -62,16 +54,16 @@ static void move_if_dropped(lp_input operand, uint64_t code_from) {
 
 /* The layout is that of the DWARF standard, 6.2.4 and 6.2.5. */
 static void move_lines_of_unit(lp_input program, size_t offset_size, uint64_t code_from) {
-    uint64_t version = get_number(&program, 2);
+    uint64_t version = lp_get_unsigned(&program, 2);
     lp_get_bytes(&program, version >= 5 ? 2 : 0);
-    lp_input head = lp_get_bytes(&program, get_number(&program, offset_size));
+    lp_input head = lp_get_bytes(&program, lp_get_unsigned(&program, offset_size));
     lp_get_bytes(&head, version >= 4 ? 5 : 4);
-    lp_input operand_counts = lp_get_bytes(&head, get_number(&head, 1) - 1);
+    lp_input operand_counts = lp_get_bytes(&head, lp_get_unsigned(&head, 1) - 1);
     while (program.left && !head.failed) {
-        uint64_t opcode = get_number(&program, 1);
+        uint64_t opcode = lp_get_unsigned(&program, 1);
         if (opcode == 0) {
             lp_input extended = lp_get_string(&program);
-            if (get_number(&extended, 1) == DW_LNE_set_address)
+            if (lp_get_unsigned(&extended, 1) == DW_LNE_set_address)
                 move_if_dropped(extended, code_from);
         } else if (opcode == DW_LNS_fixed_advance_pc) {
             lp_get_bytes(&program, 2);
@@ -85,9 +77,9 @@ static void move_lines_of_unit(lp_input program, size_t offset_size, uint64_t co
 /* Moves the lines of dropped code far above all that is live. */
 static void move_dropped_lines(const Elf_Data *lines, uint64_t code_from) {
     for (lp_input rest = lp_input_of(lines->d_buf, lines->d_buf ? lines->d_size : 0); rest.left;) {
-        uint64_t size = get_number(&rest, 4);
+        uint64_t size = lp_get_unsigned(&rest, 4);
         bool is_wide = size == UINT32_MAX;
-        move_lines_of_unit(lp_get_bytes(&rest, is_wide ? get_number(&rest, 8) : size),
+        move_lines_of_unit(lp_get_bytes(&rest, is_wide ? lp_get_unsigned(&rest, 8) : size),
                            is_wide ? 8 : 4, code_from);
     }
 }

@@ -42,21 +42,13 @@ enum {
     CFI_RESTORE = 0xc0
 };
 
-uint64_t lp_cfi_unsigned(lp_input *input, unsigned width) {
-    lp_input bytes = lp_get_bytes(input, width);
-    uint64_t value = 0;
-    while (bytes.left)
-        value = value << 8 | bytes.at[--bytes.left];
-    return value;
-}
-
 static int64_t cfi_extend_sign(uint64_t value, size_t bits) {
     uint64_t sign = bits && bits < 64 ? (uint64_t)1 << (bits - 1) : 0;
     return (int64_t)((value ^ sign) - sign);
 }
 
 int64_t lp_cfi_signed(lp_input *input, unsigned width) {
-    return cfi_extend_sign(lp_cfi_unsigned(input, width), 8 * (size_t)width);
+    return cfi_extend_sign(lp_get_unsigned(input, width), 8 * (size_t)width);
 }
 
 int64_t lp_cfi_signed_leb(lp_input *input) {
@@ -82,7 +74,7 @@ static uint64_t cfi_pointer(const lp_os_unwind_table *table, lp_input *input, un
     unsigned width = widths[encoding & 7];
     if (encoding & 8)
         return base + (uint64_t)(width ? lp_cfi_signed(input, width) : lp_cfi_signed_leb(input));
-    return base + (width ? lp_cfi_unsigned(input, width) : lp_get_varint(input));
+    return base + (width ? lp_get_unsigned(input, width) : lp_get_varint(input));
 }
 
 /* Reads the head of the index, and leaves `input` at its sorted pairs. Returns their count. */
@@ -120,8 +112,8 @@ static uint64_t cfi_search_index(const lp_os_unwind_table *table, uint64_t addre
 
 static lp_input cfi_record_at(const lp_os_unwind_table *table, uint64_t address) {
     lp_input input = cfi_input_at(table, address);
-    uint64_t size = lp_cfi_unsigned(&input, 4);
-    return lp_get_bytes(&input, size == UINT32_MAX ? lp_cfi_unsigned(&input, 8) : size);
+    uint64_t size = lp_get_unsigned(&input, 4);
+    return lp_get_bytes(&input, size == UINT32_MAX ? lp_get_unsigned(&input, 8) : size);
 }
 
 /* Runs the instructions of one function up to an address in it. */
@@ -139,13 +131,13 @@ typedef struct cfi_machine {
 /* The letters say what the extra data holds. */
 static void cfi_read_extra_data(cfi_machine *machine, lp_input letters, lp_input data) {
     while (letters.left) {
-        uint64_t letter = lp_cfi_unsigned(&letters, 1);
+        uint64_t letter = lp_get_unsigned(&letters, 1);
         if (letter == 'R')
-            machine->pointer_encoding = (unsigned)lp_cfi_unsigned(&data, 1);
+            machine->pointer_encoding = (unsigned)lp_get_unsigned(&data, 1);
         else if (letter == 'P')
-            cfi_pointer(machine->table, &data, (unsigned)lp_cfi_unsigned(&data, 1));
+            cfi_pointer(machine->table, &data, (unsigned)lp_get_unsigned(&data, 1));
         else if (letter == 'L')
-            lp_cfi_unsigned(&data, 1);
+            lp_get_unsigned(&data, 1);
         else if (letter == 'S')
             machine->row.is_signal_frame = true;
     }
@@ -154,14 +146,14 @@ static void cfi_read_extra_data(cfi_machine *machine, lp_input letters, lp_input
 /* Reads what several descriptions have in common (a CIE), and returns its instructions. */
 static lp_input cfi_read_common(cfi_machine *machine, uint64_t address) {
     lp_input input = cfi_record_at(machine->table, address);
-    bool is_common = lp_cfi_unsigned(&input, 4) == 0;
-    uint64_t version = lp_cfi_unsigned(&input, 1);
+    bool is_common = lp_get_unsigned(&input, 4) == 0;
+    uint64_t version = lp_get_unsigned(&input, 1);
     lp_input letters = lp_input_of(input.at, 0);
-    while (lp_cfi_unsigned(&input, 1))
+    while (lp_get_unsigned(&input, 1))
         letters.left++;
     machine->code_factor = lp_get_varint(&input);
     machine->data_factor = (uint64_t)lp_cfi_signed_leb(&input);
-    uint64_t return_column = version == 1 ? lp_cfi_unsigned(&input, 1) : lp_get_varint(&input);
+    uint64_t return_column = version == 1 ? lp_get_unsigned(&input, 1) : lp_get_varint(&input);
     machine->has_extra_data = letters.left > 0;
     if (!is_common || return_column != LP_RETURN_ADDRESS || (letters.left && *letters.at != 'z'))
         lp_input_fail(&input);
@@ -255,7 +247,7 @@ static void cfi_execute_plain(cfi_machine *machine, unsigned instruction, lp_inp
     case CFI_ADVANCE_LOC2:
     case CFI_ADVANCE_LOC4:
         machine->at +=
-            machine->code_factor * lp_cfi_unsigned(code, 1u << (instruction - CFI_ADVANCE_LOC1));
+            machine->code_factor * lp_get_unsigned(code, 1u << (instruction - CFI_ADVANCE_LOC1));
         break;
     case CFI_REMEMBER_STATE:
         if (machine->remembered_count == CFI_REMEMBERED_ROWS)
@@ -286,7 +278,7 @@ static void cfi_execute_plain(cfi_machine *machine, unsigned instruction, lp_inp
 
 static bool cfi_run(cfi_machine *machine, lp_input code) {
     while (code.left && machine->at <= machine->target) {
-        unsigned instruction = (unsigned)lp_cfi_unsigned(&code, 1), operand = instruction & 0x3f;
+        unsigned instruction = (unsigned)lp_get_unsigned(&code, 1), operand = instruction & 0x3f;
         if (instruction >= CFI_RESTORE)
             cfi_change_register(machine, CFI_RESTORE_EXTENDED, operand, &code);
         else if (instruction >= CFI_OFFSET)
@@ -306,7 +298,7 @@ static lp_input cfi_start_function(cfi_machine *machine, const lp_os_unwind_tabl
     memset(machine, 0, sizeof *machine);
     machine->table = table;
     uint64_t link = cfi_address_of(table, description);
-    lp_input common = cfi_read_common(machine, link - lp_cfi_unsigned(description, 4));
+    lp_input common = cfi_read_common(machine, link - lp_get_unsigned(description, 4));
     machine->at = cfi_pointer(table, description, machine->pointer_encoding);
     *size = cfi_pointer(table, description, machine->pointer_encoding & 0xf);
     if (machine->has_extra_data)

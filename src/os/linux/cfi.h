@@ -76,7 +76,6 @@ uint64_t lp_cfi_frames_address(const lp_os_unwind_table *table);
 void lp_cfi_append_index(lp_os_unwind_table *table, uint8_t *end);
 
 /* Numbers as DWARF has them. An unsigned LEB128 is a varint. */
-uint64_t lp_cfi_unsigned(lp_input *input, unsigned width);
 int64_t lp_cfi_signed(lp_input *input, unsigned width);
 int64_t lp_cfi_signed_leb(lp_input *input);
 

@@ -66,7 +66,7 @@ static bool unwind_operand(const lp_unwinding *unwinding, unsigned operation, lp
     if (operation >= UNWIND_CONST1U && operation <= UNWIND_CONST8S) {
         unsigned width = 1u << (operation - UNWIND_CONST1U) / 2;
         *value =
-            operation % 2 ? (uint64_t)lp_cfi_signed(code, width) : lp_cfi_unsigned(code, width);
+            operation % 2 ? (uint64_t)lp_cfi_signed(code, width) : lp_get_unsigned(code, width);
     } else if (operation == UNWIND_CONSTU || operation == UNWIND_CONSTS) {
         *value = operation % 2 ? (uint64_t)lp_cfi_signed_leb(code) : lp_get_varint(code);
     } else if (operation - UNWIND_LIT0 < 32) {
@@ -110,7 +110,7 @@ static bool unwind_evaluate(lp_unwinding *unwinding, const lp_cfi_rule *rule, ui
     uint64_t stack[UNWIND_EXPRESSION_DEPTH + 1] = {0, *value}, *top = stack + 1, operand;
     lp_input code = lp_input_of(rule->expression, rule->number);
     while (code.left) {
-        unsigned operation = (unsigned)lp_cfi_unsigned(&code, 1);
+        unsigned operation = (unsigned)lp_get_unsigned(&code, 1);
         if (operation == UNWIND_DEREF) {
             if (!unwind_read(unwinding, *top, top))
                 return false;
