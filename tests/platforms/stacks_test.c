@@ -41,6 +41,7 @@ TEST(stacks_have_functions_lines_and_inlined_calls) {
     expect(CALLS("zones"), "inlined+ < leaf < middle < calls_program");
     expect(CALLS("messages"), "leaf < middle");
     expect("select line from stacks where function = 'inlined'", "13");
+    expect("select count(*) from stacks where function = '(stack cut short)'", "0");
     expect(
         "select count(*) from stacks where function = 'main' and id = (select stack_id from zones)",
         "1");
