@@ -53,15 +53,11 @@ static void close_new_fibers(lp_source *source) {
     mark_entered_fibers(source, false);
 }
 
-lp_track *lp_source_fiber(lp_source *source, lapse_id id) {
+static LP_OUT_OF_LINE lp_track *open_fiber(lp_source *source, lapse_id id) {
     lapse_id defined = lp_source_import(source, id, LP_RECORD_FIBER);
     if (!defined)
         return NULL;
     lp_import *fiber = &source->imports[id];
-    if (fiber->state.fiber.track) {
-        lp_track_wake(fiber->state.fiber.track);
-        return fiber->state.fiber.track;
-    }
     bool is_new = fiber->state.fiber.time == INT64_MIN;
     if (is_new && ++source->fibers_defined % LP_FIBERS_PER_BATCH == 0)
         close_new_fibers(source);
@@ -72,6 +68,16 @@ lp_track *lp_source_fiber(lp_source *source, lapse_id id) {
     track->fiber = id;
     track->has_returned = !is_new;
     track->time = track->written_until = fiber->state.fiber.time;
+    return track;
+}
+
+lp_track *lp_source_fiber(lp_source *source, lapse_id id) {
+    lp_track *track = id < source->id_capacity && source->imports[id].kind == LP_RECORD_FIBER
+                          ? source->imports[id].state.fiber.track
+                          : NULL;
+    if (!track)
+        return open_fiber(source, id);
+    lp_track_wake(track);
     return track;
 }
 

@@ -3,10 +3,12 @@
 #include "convert/temporary.h"
 #include "store/budget.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <time.h>
 
 #define CATCH_UP_PATIENCE_NS 100000000
+#define TRIM_PERIOD_NS INT64_C(10000000000)
 
 static void close_trace(lp_reading *reading) {
     lp_results_clear(&reading->results);
@@ -62,6 +64,15 @@ static bool is_complete(lp_reading *reading) {
     return complete;
 }
 
+/* Requests run on threads with heaps of their own. Over hours each of those would come to keep the
+ * most that it ever held. */
+static void trim_heaps_if_due(lp_reading *reading) {
+    int64_t end = lapse_trace_get_info(reading->trace)->end;
+    if (end / TRIM_PERIOD_NS != reading->last_end / TRIM_PERIOD_NS)
+        malloc_trim(0);
+    reading->last_end = end;
+}
+
 bool lp_reading_catch_up(lp_reading *reading) {
     if (is_complete(reading))
         return true;
@@ -78,6 +89,7 @@ bool lp_reading_catch_up(lp_reading *reading) {
         lp_results_clear(&reading->results);
         lp_rows_outdate(reading->rows);
         reading->revision++;
+        trim_heaps_if_due(reading);
     }
     pthread_rwlock_unlock(&reading->lock);
     return true;

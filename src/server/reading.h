@@ -14,6 +14,7 @@ typedef struct lp_reading {
     lp_results results;
     lp_resolver *resolver; /* for what is appended; null if that comes with its symbols */
     uint64_t revision;     /* counts the changes */
+    int64_t last_end;      /* of the trace, at the last change */
     uint64_t generation;   /* counts the replacements */
 } lp_reading;
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #define CACHE_MEMORY (32u << 20)
-#define CACHE_MOST_AGE 256 /* about ten seconds of a live trace */
+#define CACHE_MOST_AGE_NS INT64_C(10000000000)
 
 void lp_cache_init(lp_cache *cache) {
     *cache = (lp_cache){0};
@@ -24,7 +24,7 @@ static void unlink_entry(lp_cache *cache, lp_cached *entry) {
 }
 
 static void link_as_newest(lp_cache *cache, lp_cached *entry) {
-    entry->used_at = cache->age;
+    entry->used_at = cache->trace_end;
     entry->newer = NULL;
     entry->older = cache->newest;
     *(cache->newest ? &cache->newest->newer : &cache->oldest) = entry;
@@ -49,9 +49,9 @@ void lp_cache_free(lp_cache *cache) {
     pthread_mutex_destroy(&cache->lock);
 }
 
-void lp_cache_grow_older(lp_cache *cache) {
-    cache->age++;
-    while (cache->oldest && cache->age - cache->oldest->used_at > CACHE_MOST_AGE)
+void lp_cache_follow(lp_cache *cache, int64_t trace_end) {
+    cache->trace_end = trace_end;
+    while (cache->oldest && cache->oldest->used_at < trace_end - CACHE_MOST_AGE_NS)
         evict_down_to(cache, cache->memory - 1);
 }
 

@@ -17,7 +17,7 @@ typedef struct lp_cached {
     lp_ref children[LP_FAN_OUT];
 
     uint64_t key;
-    uint64_t used_at; /* the cache's age then */
+    int64_t used_at; /* where the trace ended then */
     size_t memory;
     unsigned users; /* the cache itself is one */
     struct lp_cached *newer, *older;
@@ -28,7 +28,7 @@ typedef struct lp_cache {
     lp_map entries; /* key to address */
     lp_cached *newest, *oldest;
     size_t memory;
-    uint64_t age;
+    int64_t trace_end;
 } lp_cache;
 
 void lp_cache_init(lp_cache *cache);
@@ -37,7 +37,7 @@ void lp_cache_free(lp_cache *cache);
 /* Call whenever the trace has grown, with no other thread at it. A view that follows the end of a
  * trace never comes back to a block, so what has long been unused goes before the budget is spent.
  */
-void lp_cache_grow_older(lp_cache *cache);
+void lp_cache_follow(lp_cache *cache, int64_t trace_end);
 
 /* Null if it is not there. */
 lp_cached *lp_cache_find(lp_cache *cache, uint64_t key);

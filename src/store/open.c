@@ -214,6 +214,7 @@ static lapse_trace *finish_opening(lapse_trace *trace, const char *path, lapse_e
         load_new_files(trace, 0);
         lp_align_clocks(trace, true);
         lp_update_totals(trace);
+        lp_cache_follow(&trace->cache, trace->info.end);
     }
     if (check_loaded(trace, path, error))
         return trace;
@@ -290,9 +291,8 @@ int lapse_trace_refresh(lapse_trace *trace) {
         changed |= file->loaded != loaded;
     }
     load_new_files(trace, known_files);
-    if (changed)
-        lp_cache_grow_older(&trace->cache);
     lp_align_clocks(trace, false);
     lp_update_totals(trace);
+    lp_cache_follow(&trace->cache, trace->info.end);
     return changed;
 }
