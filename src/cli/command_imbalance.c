@@ -116,7 +116,8 @@ static void write_waits(const imbalance_job *job, const lp_peer_wait *waits, siz
                                  {"longest_call", "in", true}};
     write_heading(job, count, is_total ? "Waiting in MPI, by peer" : "Who waited for whom in MPI");
     lp_table *table = LP_TABLE_BEGIN(job->report, part_names[kind], columns);
-    for (const lp_peer_wait *wait = waits; wait < waits + LP_MIN(count, job->limit); wait++) {
+    for (size_t i = 0; i < LP_MIN(count, job->limit); i++) {
+        const lp_peer_wait *wait = &waits[i];
         write_rank(table, wait->rank);
         write_rank(table, wait->peer);
         if (wait->peer == LP_NO_PEER)
