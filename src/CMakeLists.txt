@@ -11,7 +11,7 @@ endif()
 
 # Each layer may use only those listed before it.
 add_subdirectory(format)
-add_subdirectory(drain)
+add_subdirectory(capture)
 add_subdirectory(client)
 
 if(LAPSE_BUILD_TOOLS)
@@ -21,7 +21,7 @@ if(LAPSE_BUILD_TOOLS)
   add_subdirectory(record)
   add_subdirectory(text)
   add_subdirectory(convert)
-  add_subdirectory(analysis)
+  add_subdirectory(query)
   add_subdirectory(server)
   add_subdirectory(cli)
   if(MPI_C_FOUND)

@@ -1,4 +1,4 @@
-/* The picture in docs/performance.md: pairs of bars, in nanoseconds. */
+/* The tile in docs/performance.md: pairs of bars, in nanoseconds. */
 #ifndef BENCH_CHART_H
 #define BENCH_CHART_H
 

@@ -3,7 +3,7 @@
  *   viewing LAPSE TRACE QUERIES           opens the trace, and zooms so many times
  *   viewing LAPSE TRACE QUERIES panels    then also opens every panel
  *
- * It prints a line of figures, in seconds and bytes: the time to the first picture and the server's
+ * It prints a line of figures, in seconds and bytes: the time to the first tile and the server's
  * peak memory by then; the 99th percentile of the timeline's queries; the time of all panels and
  * the longest silence of any request; and the peak memory in the end. Each panel's own figures go
  * to standard error. */
@@ -24,7 +24,7 @@ enum {
 };
 
 #define PAGE "offset=0&limit=100"
-#define PICTURE "ids=%s&from=%" PRId64 "&to=%" PRId64 "&resolution=%" PRId64
+#define TILE "ids=%s&from=%" PRId64 "&to=%" PRId64 "&resolution=%" PRId64
 
 typedef struct id_list {
     char text[12 * MOST_IDS];
@@ -68,11 +68,11 @@ static answer noted(answer given) {
 }
 
 static answer ask_for_whole(const char *route, const id_list *ids, const char *more) {
-    return noted(ask(NULL, "timeline/%s?" PICTURE "%s", route, ids->text, INT64_C(0), trace_end,
+    return noted(ask(NULL, "timeline/%s?" TILE "%s", route, ids->text, INT64_C(0), trace_end,
                      trace_end / PIXELS + 1, more));
 }
 
-static void draw_first_picture(void) {
+static void draw_first_tile(void) {
     noted(ask(NULL, "trace"));
     trace_end = number_member(last_reply(), "end");
     noted(ask(NULL, "contents"));
@@ -100,10 +100,9 @@ static double zoom_about(size_t queries) {
         int64_t pixel = (int64_t)pow((double)trace_end / PIXELS + 1, random_fraction());
         int64_t from = (int64_t)(random_fraction() * fmax((double)(trace_end - pixel * PIXELS), 0));
         int depth = (int)(random_fraction() * fmax((double)(busiest_rows - ROWS_ON_SCREEN), 0));
-        seconds[i] =
-            noted(ask(NULL, "timeline/zones?" PICTURE "&first_depth=%d&depths=%d", track.text, from,
-                      from + pixel * PIXELS, pixel, depth, depth + ROWS_ON_SCREEN))
-                .seconds;
+        seconds[i] = noted(ask(NULL, "timeline/zones?" TILE "&first_depth=%d&depths=%d", track.text,
+                               from, from + pixel * PIXELS, pixel, depth, depth + ROWS_ON_SCREEN))
+                         .seconds;
     }
     sort_for_median(seconds, queries);
     double percentile = seconds[(queries * 99 + 99) / 100 - 1];
@@ -204,7 +203,7 @@ int main(int count, char **arguments) {
         errx(2, "this is run by lapse_bench");
     int64_t start = now_ns();
     start_server(arguments[1], arguments[2]);
-    draw_first_picture();
+    draw_first_tile();
     printf("%f ", (double)(now_ns() - start) / 1e9);
     printf("%.0f ", server_peak_bytes());
     printf("%f ", zoom_about(queries));

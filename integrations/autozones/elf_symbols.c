@@ -1,6 +1,6 @@
 #include "elf_symbols.h"
 
-#include "../../src/format/map.h"
+#include "../../src/base/map.h"
 #include "mappings.h"
 
 #include <fcntl.h>

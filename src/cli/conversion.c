@@ -24,7 +24,7 @@ FILE *lp_conversion_open_trace(const lp_arguments *arguments) {
     return lp_conversion_open(arguments, lp_option_text(arguments, "output"), true);
 }
 
-void lp_conversion_tell_of_trace(const lp_arguments *arguments, bool with_warnings) {
+void lp_conversion_emit_of_trace(const lp_arguments *arguments, bool with_warnings) {
     const char *path = lp_option_text(arguments, "output");
     struct stat status;
     if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -36,14 +36,14 @@ void lp_conversion_tell_of_trace(const lp_arguments *arguments, bool with_warnin
     const lapse_warning *warning;
     for (size_t i = 0; with_warnings && (warning = lapse_trace_warning(trace, i)); i++) {
         if (i == MAX_WARNINGS_TOLD) {
-            lp_tell("there are more warnings; lapse info lists them");
+            lp_notify("there are more warnings; lapse info lists them");
             break;
         }
-        lp_tell("warning: %s (%s)", warning->text, lp_count_label(warning->count).text);
+        lp_notify("warning: %s (%s)", warning->text, lp_count_label(warning->count).text);
     }
     const lapse_trace_info *info = lapse_trace_get_info(trace);
     uint64_t zones = info->zones + info->unfinished_zones;
-    lp_tell("wrote %s: %s zone%s over %s, %s", path, lp_count_label(zones).text, lp_plural(zones),
-            lp_duration_label(info->end).text, lp_bytes_label((int64_t)info->file_bytes).text);
+    lp_notify("wrote %s: %s zone%s over %s, %s", path, lp_count_label(zones).text, lp_plural(zones),
+              lp_duration_label(info->end).text, lp_bytes_label((int64_t)info->file_bytes).text);
     lapse_trace_close(trace);
 }

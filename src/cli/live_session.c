@@ -46,7 +46,7 @@ static bool send_rules(lp_session *session, const lp_arguments *arguments, const
                                             &error)
                     : lp_session_set_threshold(session, pattern, LP_NAME_PATTERN, value, &error);
             if (failure && failure != ENOTCONN) {
-                lp_tell("--%s: %s", flag, error.text);
+                lp_notify("--%s: %s", flag, error.text);
                 return false;
             }
         }
@@ -62,12 +62,12 @@ static void send_sampling(lp_session *session, const lp_arguments *arguments) {
     const lp_sampling_wish *wish = &given.sampling;
     bool has_only_rate = wish->rate && !lp_sampling_is_wished(wish);
     if (wish->rate && lp_session_set_sample_rate(session, wish->rate, &error))
-        lp_tell("%s", error.text);
+        lp_notify("%s", error.text);
     if ((wish->cpu_samples || has_only_rate) && lp_session_set_cpu_samples(session, true, &error))
-        lp_tell("%s", error.text);
+        lp_notify("%s", error.text);
     if ((wish->context_switches || has_only_rate) &&
         lp_session_set_context_switches(session, true, &error))
-        lp_tell("%s", error.text);
+        lp_notify("%s", error.text);
 }
 
 bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments) {
@@ -76,10 +76,10 @@ bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments)
            send_rules(session, arguments, "min-duration", LP_RULE_THRESHOLD);
 }
 
-void lp_tell_of_stopping(const lp_session_status *before, const lp_session_status *now) {
+void lp_emit_of_stopping(const lp_session_status *before, const lp_session_status *now) {
     if (now->state == LP_SESSION_CONNECTED && !before->stopped_ns != !now->stopped_ns)
-        lp_tell(now->stopped_ns ? "the program is stopped, or out of reach"
-                                : "the program runs again");
+        lp_notify(now->stopped_ns ? "the program is stopped, or out of reach"
+                                  : "the program runs again");
 }
 
 sigset_t lp_block_ending_signals(void) {

@@ -2,8 +2,8 @@
 #ifndef LAPSE_CLI_LIVE_SESSION_H
 #define LAPSE_CLI_LIVE_SESSION_H
 
+#include "capture/settings.h"
 #include "cli/command.h"
-#include "drain/settings.h"
 #include "record/session.h"
 
 #include <signal.h>
@@ -18,7 +18,7 @@ void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given)
 bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments);
 
 /* Says when the program has stopped, and when it runs again. */
-void lp_tell_of_stopping(const lp_session_status *before, const lp_session_status *now);
+void lp_emit_of_stopping(const lp_session_status *before, const lp_session_status *now);
 
 /* How long to wait on a session before looking for a signal. */
 #define LP_LOOK_PERIOD_NS (10 * LP_MILLISECOND)

@@ -1,7 +1,7 @@
 #include "cli/live_view.h"
 
 #include "cli/live_session.h"
-#include "cli/record_report.h"
+#include "cli/record/report.h"
 #include "text/units.h"
 
 #include <unistd.h>
@@ -17,16 +17,16 @@ typedef struct watched_run {
 } watched_run;
 
 /* The file is named from the start, should the server be killed. */
-static void tell_changes(const lp_live_run *run, const lp_session_status *told,
+static void emit_changes(const lp_live_run *run, const lp_session_status *told,
                          const lp_session_status *status) {
     if (status->has_trace && !told->has_trace)
-        lp_tell("connected to %s; recording to %s", status->target, run->file.path);
-    lp_tell_of_stopping(told, status);
+        lp_notify("connected to %s; recording to %s", status->target, run->file.path);
+    lp_emit_of_stopping(told, status);
     if (*status->detail && strcmp(status->detail, told->detail) != 0)
-        lp_tell("%s", status->detail);
+        lp_notify("%s", status->detail);
     if (status->state == LP_SESSION_DISCONNECTED && status->state != told->state &&
         status->has_trace)
-        lp_tell("the viewer stays until Ctrl-C");
+        lp_notify("the viewer stays until Ctrl-C");
 }
 
 /* The options apply to each run anew. */
@@ -42,7 +42,7 @@ static void look_at_run(const lp_arguments *arguments, lp_live *live, watched_ru
     lp_session_status status = lp_live_run_status(run);
     if (run->number != watched->number)
         *watched = (watched_run){.number = run->number};
-    tell_changes(run, &watched->status, &status);
+    emit_changes(run, &watched->status, &status);
     bool is_connected = status.state == LP_SESSION_CONNECTED;
     if (!arguments->program && is_connected && watched->status.state != status.state)
         apply_attach_options(arguments, run, watched);
@@ -66,7 +66,7 @@ void lp_watch_live_view(const lp_arguments *arguments, lp_live *live, const sigs
         lp_live_attend(live);
         watched.was_interrupted |= is_for_command;
         if (is_for_command && watched.status.state != LP_SESSION_DISCONNECTED)
-            lp_tell("Ctrl-C again stops the server");
+            lp_notify("Ctrl-C again stops the server");
     }
 }
 
@@ -74,29 +74,30 @@ typedef struct view_outcome {
     bool has_failed, has_unsaved;
 } view_outcome;
 
-static void tell_of_run(void *context, const lp_live_run *run) {
+static void emit_of_run(void *context, const lp_live_run *run) {
     view_outcome *outcome = context;
     bool has_failed = run->last.end == LP_END_FAILED;
     outcome->has_failed |= has_failed;
     if (has_failed)
-        lp_tell("%s", run->last.detail);
+        lp_notify("%s", run->last.detail);
     if (!run->last.has_trace)
         return;
     if (run->is_named && !has_failed) {
-        lp_tell_of_written_trace(run->file.path, &run->last.totals);
+        lp_emit_of_written_trace(run->file.path, &run->last.totals);
     } else if (!run->is_named && access(run->file.path, F_OK) == 0) {
-        lp_tell("kept the recording in %s", run->file.path);
+        lp_notify("kept the recording in %s", run->file.path);
         outcome->has_unsaved = true;
     } else if (run->saved.is_whole) {
-        lp_tell("the recording was saved as %s", run->saved.path);
+        lp_notify("the recording was saved as %s", run->saved.path);
     }
 }
 
 int lp_finish_live_view(lp_live *live) {
     view_outcome outcome = {0};
-    lp_live_destroy(live, tell_of_run, &outcome);
+    lp_live_destroy(live, emit_of_run, &outcome);
     if (outcome.has_unsaved)
-        lp_tell("old recordings there are removed beyond %s; move out those that you want to keep",
-                lp_bytes_label(LP_UNSAVED_LIMIT_BYTES).text);
+        lp_notify(
+            "old recordings there are removed beyond %s; move out those that you want to keep",
+            lp_bytes_label(LP_UNSAVED_LIMIT_BYTES).text);
     return outcome.has_failed ? LP_EXIT_ERROR : 0;
 }

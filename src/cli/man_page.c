@@ -1,7 +1,7 @@
 #include "cli/man_page.h"
 
+#include "capture/settings.h"
 #include "cli/help.h"
-#include "drain/settings.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The part of command.h that reads the values of options. */
 #include "cli/command.h"
 
-#include "format/notation.h"
+#include "base/notation.h"
 #include "text/text.h"
 
 #include <inttypes.h>

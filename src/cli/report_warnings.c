@@ -1,6 +1,6 @@
 #include "cli/report_warnings.h"
 
-#include "analysis/overview.h"
+#include "query/overview.h"
 #include "text/units.h"
 
 #define MOST_TOLD 8
@@ -11,26 +11,26 @@ static void write_members(lp_json *json, const lapse_warning *warning) {
     lp_json_string(json, "text", warning->text);
 }
 
-static void tell_warnings(const lp_warnings *warnings, const char *path) {
+static void emit_warnings(const lp_warnings *warnings, const char *path) {
     for (size_t i = 0; i < LP_MIN(warnings->count, MOST_TOLD); i++) {
         const lapse_warning *warning = &warnings->warnings[i];
         if (strcmp(warning->kind, "incomplete") == 0)
-            lp_tell("%s is incomplete: %s", path, warning->text);
+            lp_notify("%s is incomplete: %s", path, warning->text);
         else if (warning->count > 1)
-            lp_tell("%s: %s (%s times): %s", path, warning->kind,
-                    lp_count_label(warning->count).text, warning->text);
+            lp_notify("%s: %s (%s times): %s", path, warning->kind,
+                      lp_count_label(warning->count).text, warning->text);
         else
-            lp_tell("%s: %s: %s", path, warning->kind, warning->text);
+            lp_notify("%s: %s: %s", path, warning->kind, warning->text);
     }
     if (warnings->count > MOST_TOLD)
-        lp_tell("%s: and %s more warnings, which 'lapse info' lists", path,
-                lp_count_label(warnings->count - MOST_TOLD).text);
+        lp_notify("%s: and %s more warnings, which 'lapse info' lists", path,
+                  lp_count_label(warnings->count - MOST_TOLD).text);
 }
 
 void lp_report_warnings(lp_report *report, const lp_warnings *warnings) {
     lp_require_memory(!warnings->failed);
     if (report->format == LP_REPORT_CSV)
-        tell_warnings(warnings, "warning");
+        emit_warnings(warnings, "warning");
     if (warnings->count > 0) {
         lp_report_gap(report);
         lp_report_line(report, LP_STYLE_HEADING, "Warnings");
@@ -64,11 +64,11 @@ void lp_report_trace_warnings(lp_report *report, lapse_trace *trace, const char 
     lp_warnings_free(&warnings);
 }
 
-void lp_tell_trace_warnings(lapse_trace *trace, const char *path, unsigned topics) {
+void lp_emit_trace_warnings(lapse_trace *trace, const char *path, unsigned topics) {
     lp_warnings warnings = {0};
     lp_collect_warnings_about(trace, topics, &warnings);
-    tell_warnings(&warnings, path);
+    emit_warnings(&warnings, path);
     if (warnings.failed)
-        lp_tell("%s may have warnings for which there was no memory", path);
+        lp_notify("%s may have warnings for which there was no memory", path);
     lp_warnings_free(&warnings);
 }

@@ -2,8 +2,8 @@
 #ifndef LAPSE_CLI_REPORT_WARNINGS_H
 #define LAPSE_CLI_REPORT_WARNINGS_H
 
-#include "analysis/warnings.h"
 #include "cli/report.h"
+#include "query/warnings.h"
 
 /* Those that are part of the answer, as "warnings". CSV has no room, so they then go to stderr. */
 void lp_report_warnings(lp_report *report, const lp_warnings *warnings);
@@ -13,6 +13,6 @@ void lp_report_warnings(lp_report *report, const lp_warnings *warnings);
  * stderr. Call both last, since reading may find damage. */
 void lp_report_trace_warnings(lp_report *report, lapse_trace *trace, const char *path,
                               unsigned topics);
-void lp_tell_trace_warnings(lapse_trace *trace, const char *path, unsigned topics);
+void lp_emit_trace_warnings(lapse_trace *trace, const char *path, unsigned topics);
 
 #endif

@@ -1,10 +1,10 @@
 #include "cli/source_embedding.h"
 
-#include "analysis/containers.h"
 #include "cli/output_file.h"
 #include "cli/trace_input.h"
 #include "convert/copy.h"
 #include "convert/trace_output.h"
+#include "query/containers.h"
 #include "store/store.h"
 #include "text/text.h"
 #include "text/units.h"
@@ -59,12 +59,12 @@ static void embed_file(embedder *embedding, const char *file) {
         embedding->embedded++;
         embedding->bytes += source.text.size;
         if (!embedding->is_quiet)
-            lp_tell("embedded: %s", lp_buffer_chars(&source.path));
+            lp_notify("embedded: %s", lp_buffer_chars(&source.path));
     } else {
         embedding->refused += source.was_refused;
         embedding->missing += !source.was_refused;
         if (!embedding->is_quiet)
-            lp_tell("not embedded: %s", lp_buffer_chars(&source.not_found));
+            lp_notify("not embedded: %s", lp_buffer_chars(&source.not_found));
     }
     lp_source_text_free(&source);
 }
@@ -100,12 +100,12 @@ void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_s
                           lp_trace_output_close(&written, lapse_trace_get_info(trace)->complete));
     lp_trace_input_close(trace, path);
 
-    lp_tell("embedded %s source file%s (%s) in %s", lp_count_label(embedding.embedded).text,
-            lp_plural(embedding.embedded), lp_bytes_label((int64_t)embedding.bytes).text, output);
+    lp_notify("embedded %s source file%s (%s) in %s", lp_count_label(embedding.embedded).text,
+              lp_plural(embedding.embedded), lp_bytes_label((int64_t)embedding.bytes).text, output);
     if (embedding.refused)
-        lp_tell("%s left out for not being named like source code; --any-source takes any text",
-                lp_count_label(embedding.refused).text);
+        lp_notify("%s left out for not being named like source code; --any-source takes any text",
+                  lp_count_label(embedding.refused).text);
     if (embedding.missing)
-        lp_tell("%s could not be read; --source-map FROM=TO says where to look",
-                lp_count_label(embedding.missing).text);
+        lp_notify("%s could not be read; --source-map FROM=TO says where to look",
+                  lp_count_label(embedding.missing).text);
 }

@@ -3,8 +3,8 @@
 #ifndef LAPSE_CLI_SOURCE_EMBEDDING_H
 #define LAPSE_CLI_SOURCE_EMBEDDING_H
 
-#include "analysis/view/sources.h"
 #include "cli/command.h"
+#include "query/sources.h"
 
 /* clang-format off */
 #define LP_OPTION_SOURCE_MAP \

@@ -1,6 +1,6 @@
 #include "cli/suggestion.h"
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <ctype.h>
 #include <stdbool.h>

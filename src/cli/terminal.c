@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-LAPSE_PRINTF(1, 0) static void tell(const char *format, va_list arguments) {
+LAPSE_PRINTF(1, 0) static void emit(const char *format, va_list arguments) {
     lp_buffer message = {0}, line = {0};
     lp_put_vformat(&message, format, arguments);
     lp_escape_terminal(&line, lp_buffer_text(&message));
@@ -24,10 +24,10 @@ LAPSE_PRINTF(1, 0) static void tell(const char *format, va_list arguments) {
     lp_buffer_free(&line);
 }
 
-void lp_tell(const char *format, ...) {
+void lp_notify(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    tell(format, arguments);
+    emit(format, arguments);
     va_end(arguments);
 }
 
@@ -35,9 +35,9 @@ void lp_fail(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     if (lp_budget_refusal()) /* which the caller has taken for memory running out */
-        lp_tell("%s", lp_budget_refusal());
+        lp_notify("%s", lp_budget_refusal());
     else
-        tell(format, arguments);
+        emit(format, arguments);
     va_end(arguments);
     lp_output_file_abandon();
     _exit(LP_EXIT_ERROR);

@@ -11,7 +11,7 @@
 /* The exit status for every failure of lapse itself; 1 is left for answers, as in `lapse diff`. */
 #define LP_EXIT_ERROR 2
 
-void lp_tell(const char *format, ...) LAPSE_PRINTF(1, 2);
+void lp_notify(const char *format, ...) LAPSE_PRINTF(1, 2);
 /* Tells, removes an unfinished output file, and exits with LP_EXIT_ERROR. */
 _Noreturn void lp_fail(const char *format, ...) LAPSE_PRINTF(1, 2);
 /* Fails with "out of memory" unless `succeeded`. */

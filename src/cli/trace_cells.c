@@ -1,6 +1,6 @@
 #include "cli/trace_cells.h"
 
-#include "analysis/names.h"
+#include "query/names.h"
 #include "store/calls.h"
 #include "text/units.h"
 

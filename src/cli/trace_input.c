@@ -1,9 +1,9 @@
 #include "cli/trace_input.h"
 
-#include "analysis/names.h"
-#include "analysis/progress.h"
+#include "base/notation.h"
 #include "cli/progress_bar.h"
-#include "format/notation.h"
+#include "query/names.h"
+#include "query/progress.h"
 #include "store/budget.h"
 #include "symbols/trace_symbols.h"
 #include "text/units.h"
@@ -33,9 +33,9 @@ lapse_trace *lp_trace_input_open(const char *path, unsigned flags) {
 }
 
 void lp_trace_input_close_about(lapse_trace *trace, const char *path, unsigned topics) {
-    lp_tell_trace_warnings(trace, path, topics);
+    lp_emit_trace_warnings(trace, path, topics);
     if (lp_budget_refusal())
-        lp_tell("%s", lp_budget_refusal());
+        lp_notify("%s", lp_budget_refusal());
     lapse_trace_close(trace);
 }
 

@@ -3,8 +3,8 @@
 #ifndef LAPSE_CLI_TRACE_INPUT_H
 #define LAPSE_CLI_TRACE_INPUT_H
 
-#include "analysis/frames.h"
 #include "cli/report_warnings.h"
+#include "kinds/frames/frames.h"
 
 /* clang-format off */
 #define LP_OPTION_NAME(things) \

@@ -2,8 +2,8 @@
 #ifndef LAPSE_CLI_TREE_OPTIONS_H
 #define LAPSE_CLI_TREE_OPTIONS_H
 
-#include "analysis/tree.h"
 #include "cli/report.h"
+#include "kinds/zones/tree.h"
 
 /* clang-format off */
 #define LP_OPTIONS_TREE \

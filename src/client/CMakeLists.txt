@@ -3,10 +3,10 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(lapse_client_objects OBJECT ${sources})
 lapse_configure_target(lapse_client_objects)
 target_compile_definitions(lapse_client_objects PRIVATE LAPSE_ENABLE)
-add_dependencies(lapse_client_objects lapse_drain lapse_format)
+add_dependencies(lapse_client_objects lapse_capture lapse_format)
 
 # Each library holds the drain and the format too, so that it stands alone when installed.
-set(LAPSE_CLIENT_OBJECTS $<TARGET_OBJECTS:lapse_client_objects> $<TARGET_OBJECTS:lapse_drain>
+set(LAPSE_CLIENT_OBJECTS $<TARGET_OBJECTS:lapse_client_objects> $<TARGET_OBJECTS:lapse_capture>
     $<TARGET_OBJECTS:lapse_format> CACHE INTERNAL "All that a library of the client holds")
 
 # Objects that export from a DLL would also export from whatever links the static library.

@@ -7,9 +7,9 @@
 #ifndef LAPSE_CLIENT_CLIENT_H
 #define LAPSE_CLIENT_CLIENT_H
 
-#include "../drain/drain.h"
-#include "../drain/entry.h"
-#include "../format/allocation.h"
+#include "../base/allocation.h"
+#include "../capture/drain/drain.h"
+#include "../capture/pool/entry.h"
 #include "../os/crashes.h"
 
 #include "../../include/lapse/lapse.h"
@@ -303,7 +303,7 @@ void lp_scratch_close(lp_scratch *scratch);
 /* Writes the stack for a crash's entry, which the caller writes next. */
 void lp_write_crash_stack(lp_thread *thread, lp_entry *crash, const void *interrupted);
 
-/* standing.c */
+/* metadata.c */
 
 /* For a thread that is ready to record. It does something only once in a process. */
 void lp_measure_zone_cost(lp_thread *thread);

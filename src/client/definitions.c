@@ -3,8 +3,8 @@
  * Records are only ever added: one compare-and-swap claims the space and one the id, and a third
  * puts the finished record at the head of its hash chain. Of two threads that add the same content
  * at once, the loser's record is left unused. */
-#include "../format/bytes.h"
-#include "../format/map.h"
+#include "../base/bytes.h"
+#include "../base/map.h"
 #include "client.h"
 
 #define LP_CUT_MARK "[cut]"
@@ -128,13 +128,13 @@ static uint32_t add_record(lp_pool *pool, const lp_record_key *key) {
     return offset;
 }
 
-static bool is_standing(const lp_record *record) {
+static bool is_metadata(const lp_record *record) {
     return record->kind == LP_RECORD_ABOUT || record->kind == LP_RECORD_WARNING;
 }
 
-static void add_standing(lp_pool *pool, lp_record *record) {
-    record->next_standing = LP_LOAD(&pool->first_standing);
-    while (!LP_REPLACE(&pool->first_standing, &record->next_standing, record->site.id))
+static void add_metadata(lp_pool *pool, lp_record *record) {
+    record->next_metadata = LP_LOAD(&pool->first_metadata);
+    while (!LP_REPLACE(&pool->first_metadata, &record->next_metadata, record->site.id))
         continue;
 }
 
@@ -152,8 +152,8 @@ static lp_record *define_in(lp_pool *pool, lp_record_kind kind, const lapse_site
             return NULL;
         record_at(pool, added)->next_in_bucket = first;
     } while (!LP_REPLACE(head, &first, added));
-    if (is_standing(record_at(pool, added)))
-        add_standing(pool, record_at(pool, added));
+    if (is_metadata(record_at(pool, added)))
+        add_metadata(pool, record_at(pool, added));
     return record_at(pool, added);
 }
 
@@ -185,7 +185,7 @@ static void link_copied_records(lp_pool *pool) {
                               lp_committed(LP_PART_HEADER) - LAPSE_DETAIL_VERDICTS_AT);
     pool->last_record = (lapse_id)LP_MIN((size_t)pool->last_record, ids - 1);
     pool->record_bytes_used = (uint32_t)LP_MIN((size_t)pool->record_bytes_used, bytes);
-    pool->first_standing = 0;
+    pool->first_metadata = 0;
     memset(hash_head(pool, 0), 0, LP_HASH_HEADS * sizeof(uint32_t));
     for (lapse_id id = 1; id < ids; id++) {
         uint32_t offset = record_index(pool)[id];
@@ -201,8 +201,8 @@ static void link_copied_records(lp_pool *pool) {
         *hash_head(pool, record->hash) = offset;
         if (record->kind == LP_RECORD_SITE)
             lp_pool_judge_site(pool, record);
-        if (is_standing(record))
-            add_standing(pool, record);
+        if (is_metadata(record))
+            add_metadata(pool, record);
     }
     /* What lies further was the parent's, and new records expect zeros. */
     memset(record_at(pool, pool->record_bytes_used), 0, bytes - pool->record_bytes_used);
@@ -211,11 +211,11 @@ static void link_copied_records(lp_pool *pool) {
 void lp_inherit_definitions(lp_pool *pool, bool were_copied) {
     if (were_copied)
         link_copied_records(pool);
-    for (lapse_id id = pool->first_standing; id;) {
+    for (lapse_id id = pool->first_metadata; id;) {
         lp_record *record = record_at(pool, record_index(pool)[id]);
         if (record->kind == LP_RECORD_WARNING)
             record->state.warning.count = record->state.warning.reported = 0;
-        id = record->next_standing;
+        id = record->next_metadata;
     }
 }
 

@@ -4,7 +4,7 @@
  * is being loaded, and ends all threads but one before it runs the destructors of DLLs. At those
  * times a thread of the program that would wait for the drain stands in, and runs it. In a child
  * that can start no thread at all, the threads that record also do so now and then. */
-#include "../drain/flight.h"
+#include "../capture/outputs/flight.h"
 #include "../os/races.h"
 #include "client.h"
 

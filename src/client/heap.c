@@ -1,11 +1,11 @@
-/* The heap of Lapse's own threads; format/allocation.h says why they have one.
+/* The heap of Lapse's own threads; base/allocation.h says why they have one.
  *
  * Large blocks are mappings of their own. The others are cut from arenas, carry their own size and
  * that of the block before, and are joined with free neighbours when freed. Free blocks wait in
  * bins by size, four to each power of two, so every call takes constant time. An arena that falls
  * empty goes back to the system, unless it is the only such one. */
-#include "../format/allocation.h"
-#include "../format/bytes.h"
+#include "../base/allocation.h"
+#include "../base/bytes.h"
 #include "client.h"
 
 enum {

@@ -2,8 +2,8 @@
  *
  * Under `lapse record` the recorder drains the pool, and the program starts no thread. Otherwise a
  * thread of the program does, from the moment that something asks for an output. */
-#include "../drain/sampler.h"
-#include "../format/bytes.h"
+#include "../base/bytes.h"
+#include "../capture/sampling/sampler.h"
 #include "client.h"
 
 #include <errno.h>

@@ -10,7 +10,7 @@
 static uint32_t mailbox_lock;
 
 /* False while the last one is not answered. */
-static bool post_request(lp_request *request, lp_request_kind kind, const char *text,
+static bool post_request(lp_drain_request *request, lp_request_kind kind, const char *text,
                          uint64_t number, uint32_t *asked) {
     lp_os_interruptions saved;
     lp_lock(&mailbox_lock, &saved);
@@ -26,7 +26,7 @@ static bool post_request(lp_request *request, lp_request_kind kind, const char *
     return is_free;
 }
 
-static bool await_answer(lp_request *request, uint32_t asked) {
+static bool await_answer(lp_drain_request *request, uint32_t asked) {
     lp_patience patience = {0, 0};
     /* Pairs with the exchange in lp_answer_request, which publishes the answer. */
     while (LP_LOAD(&request->answered) == asked - 1)
@@ -43,7 +43,7 @@ int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number) {
     if (!pool)
         return ENOMEM;
     lp_start_drain(pool);
-    lp_request *request = &pool->request;
+    lp_drain_request *request = &pool->request;
     uint32_t asked;
     while (!post_request(request, kind, text, *number, &asked))
         if (!await_answer(request, asked))

@@ -1,6 +1,6 @@
 /* The pool's memory. Each of its tables is mapped only as far as it is used, so a program that is
  * not recorded has less than a megabyte of it, and one that is has about what its drain lags by. */
-#include "../format/bytes.h"
+#include "../base/bytes.h"
 #include "../os/races.h"
 #include "client.h"
 

@@ -1,6 +1,6 @@
 /* The file of LAPSE_OUTPUT: which name this process gets, and its children after it. */
-#include "../drain/destination.h"
-#include "../format/map.h"
+#include "../base/map.h"
+#include "../capture/outputs/destination.h"
 #include "../os/folders.h"
 #include "client.h"
 

@@ -4,7 +4,7 @@
  * what was loaded where and when. A module is defined at the first stack that passes through it.
  * The exported functions are kept out of line, or their caller would be another. */
 #include "../os/stacks.h"
-#include "../format/bytes.h"
+#include "../base/bytes.h"
 #include "client.h"
 
 enum {

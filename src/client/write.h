@@ -4,7 +4,7 @@
 #ifndef LAPSE_CLIENT_WRITE_H
 #define LAPSE_CLIENT_WRITE_H
 
-#include "../format/bytes.h"
+#include "../base/bytes.h"
 #include "client.h"
 
 #define LP_ALWAYS_INLINE static inline __attribute__((always_inline))

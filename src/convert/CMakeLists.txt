@@ -1,40 +1,8 @@
 find_package(ZLIB REQUIRED)
 pkg_check_modules(RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON>=1.1)
 
-add_library(lapse_convert STATIC
-  assembler.c
-  chrome/builder.c
-  chrome/export.c
-  chrome/import.c
-  chrome/js_profile.c
-  chrome/pairs.c
-  chrome/parser.c
-  chrome/relay.c
-  chrome/samples.c
-  copy.c
-  folded_export.c
-  import.c
-  importer.c
-  json/numbers.c
-  json/rapidjson.cpp
-  json/reader.c
-  json/repair.c
-  lanes.c
-  nester.c
-  open.c
-  perfetto_export.c
-  prof/export.c
-  prof/import.c
-  sorter.c
-  source.c
-  stream_output.c
-  temporary.c
-  timeline.c
-  timeline_sampling.c
-  trace_output.c
-  track_labels.c
-  track_writer.c
-  zone_walk.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c */*.cpp)
+add_library(lapse_convert STATIC ${sources})
 lapse_configure_target(lapse_convert)
 set_target_properties(lapse_convert PROPERTIES CXX_STANDARD 11 CXX_VISIBILITY_PRESET hidden)
 # clang's check of function types needs the C++ run-time library.

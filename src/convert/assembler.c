@@ -83,7 +83,7 @@ static void cover(lp_assembler *assembler, int64_t begin, int64_t end) {
     lp_assembler_reach(assembler, end == LP_NEVER ? begin : end);
 }
 
-static void add_detailed(lp_sorter *sorter, lp_record record, head first, details rest,
+static void add_detailed(lp_sorter *sorter, lp_sort_record record, head first, details rest,
                          lapse_text name, lapse_text text) {
     rest.name_size = lp_kept_size(name);
     rest.text_size = lp_kept_size(text);
@@ -97,11 +97,11 @@ static void add_detailed(lp_sorter *sorter, lp_record record, head first, detail
     lp_copy_name_and_text(copy + 1, name, text);
 }
 
-void lp_assembler_zone(lp_assembler *assembler, const lp_loose_zone *zone) {
+void lp_assembler_zone(lp_assembler *assembler, const lp_imported_zone *zone) {
     const lapse_zone_notes *notes = &zone->notes;
     bool by_order = zone->knows_place && zone->begin == zone->end;
     cover(assembler, zone->begin, zone->end);
-    lp_record record = {zone->begin, -zone->end, zone->order, zone->track, sizeof(head)};
+    lp_sort_record record = {zone->begin, -zone->end, zone->order, zone->track, sizeof(head)};
     head first = {zone->site, 0,
                   (zone->repaired ? ZONE_REPAIRED : 0) | (notes->has_value ? ZONE_HAS_VALUE : 0) |
                       (zone->knows_place ? ZONE_KNOWS_PLACE : 0)};
@@ -118,7 +118,8 @@ void lp_assembler_zone(lp_assembler *assembler, const lp_loose_zone *zone) {
 
 void lp_assembler_event(lp_assembler *assembler, const lapse_event *event) {
     cover(assembler, event->time - event->duration, event->time);
-    add_detailed(assembler->by_length, (lp_record){event->time, AFTER_ZONES, 0, event->track, 0},
+    add_detailed(assembler->by_length,
+                 (lp_sort_record){event->time, AFTER_ZONES, 0, event->track, 0},
                  (head){event->subject, (uint16_t)event->type, (uint16_t)event->flags},
                  (details){event->number, (uint64_t)event->duration, (int64_t)event->size, 0, 0},
                  (lapse_text){0}, event->text);
@@ -127,8 +128,8 @@ void lp_assembler_event(lp_assembler *assembler, const lapse_event *event) {
 void lp_assembler_flow(lp_assembler *assembler, const lp_loose_flow *flow) {
     cover(assembler, flow->time, flow->time);
     add_detailed(assembler->by_length,
-                 (lp_record){flow->time, flow->is_in_next_zone ? BEFORE_ZONES : AFTER_ZONES, 0,
-                             flow->track, 0},
+                 (lp_sort_record){flow->time, flow->is_in_next_zone ? BEFORE_ZONES : AFTER_ZONES, 0,
+                                  flow->track, 0},
                  (head){flow->site, (uint16_t)flow->type, 0}, (details){.number = flow->id},
                  (lapse_text){0}, (lapse_text){0});
 }
@@ -143,7 +144,7 @@ int lp_assembler_error(const lp_assembler *assembler) {
     return error ? error : lp_sorter_error(assembler->by_order);
 }
 
-static void place(const lp_assembler *assembler, lp_nester *nester, const lp_record *record) {
+static void place(const lp_assembler *assembler, lp_nester *nester, const lp_sort_record *record) {
     static const details none;
     const head *first = lp_record_body(record);
     const details *rest = record->size > sizeof *first ? (const details *)(first + 1) : &none;
@@ -171,24 +172,24 @@ static void place(const lp_assembler *assembler, lp_nester *nester, const lp_rec
                                               .subject = first->subject});
         return;
     }
-    lp_loose_zone zone = {.track = record->group,
-                          .site = first->subject,
-                          .begin = lp_clamp_time(record->major - start),
-                          .end = -record->minor == LP_NEVER ? LP_NEVER
-                                                            : lp_clamp_time(-record->minor - start),
-                          .order = record->order,
-                          .family = rest->family_or_duration,
-                          .knows_place = first->flags & ZONE_KNOWS_PLACE,
-                          .parent_order = rest->parent_order_or_size,
-                          .repaired = first->flags & ZONE_REPAIRED,
-                          .notes = {.name = name,
-                                    .text = text,
-                                    .value = (int64_t)rest->number,
-                                    .has_value = (first->flags & ZONE_HAS_VALUE) != 0}};
+    lp_imported_zone zone = {
+        .track = record->group,
+        .site = first->subject,
+        .begin = lp_clamp_time(record->major - start),
+        .end = -record->minor == LP_NEVER ? LP_NEVER : lp_clamp_time(-record->minor - start),
+        .order = record->order,
+        .family = rest->family_or_duration,
+        .knows_place = first->flags & ZONE_KNOWS_PLACE,
+        .parent_order = rest->parent_order_or_size,
+        .repaired = first->flags & ZONE_REPAIRED,
+        .notes = {.name = name,
+                  .text = text,
+                  .value = (int64_t)rest->number,
+                  .has_value = (first->flags & ZONE_HAS_VALUE) != 0}};
     lp_nester_zone(nester, &zone);
 }
 
-static bool goes_first(const lp_record *by_order, const lp_record *by_length) {
+static bool goes_first(const lp_sort_record *by_order, const lp_sort_record *by_length) {
     if (by_order->group != by_length->group)
         return by_order->group < by_length->group;
     if (by_order->major != by_length->major)
@@ -205,8 +206,8 @@ int lp_assembler_finish(lp_assembler *assembler) {
         assembler->frame_thread, assembler->frame_set);
     if (!nester)
         return ENOMEM;
-    const lp_record *by_length = lp_sorter_next(assembler->by_length);
-    const lp_record *by_order = lp_sorter_next(assembler->by_order);
+    const lp_sort_record *by_length = lp_sorter_next(assembler->by_length);
+    const lp_sort_record *by_order = lp_sorter_next(assembler->by_order);
     bool wanted = true;
     for (uint64_t count = 1; wanted && (by_length || by_order); count++) {
         if (by_order && (!by_length || goes_first(by_order, by_length))) {

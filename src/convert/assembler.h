@@ -18,7 +18,7 @@ typedef struct lp_assembler lp_assembler;
 /* The kind and the text. */
 #define LP_TOO_DEEP_WARNING "too_deep", "Zones nested more than 1,024 deep are counted as lost."
 
-typedef struct lp_loose_zone {
+typedef struct lp_imported_zone {
     lapse_id track; /* a thread; or with a family, a process */
     lapse_id site;
     int64_t begin, end;
@@ -31,7 +31,7 @@ typedef struct lp_loose_zone {
     int64_t parent_order;
     bool repaired;
     lapse_zone_notes notes; /* without colour */
-} lp_loose_zone;
+} lp_imported_zone;
 
 /* A flow's begin, step or end. It is in the zone that is open at its time, unless it says more. */
 typedef struct lp_loose_flow {
@@ -48,7 +48,7 @@ typedef struct lp_loose_flow {
 lp_assembler *lp_assembler_create(lp_encoder *encoder, size_t sort_memory);
 void lp_assembler_destroy(lp_assembler *assembler);
 
-void lp_assembler_zone(lp_assembler *assembler, const lp_loose_zone *zone);
+void lp_assembler_zone(lp_assembler *assembler, const lp_imported_zone *zone);
 /* Fills in zone_site, and ignores `stack` and `core`. Events of one time keep the order of these
  * calls. */
 void lp_assembler_event(lp_assembler *assembler, const lapse_event *event);

@@ -3,10 +3,10 @@
  * is written out and started anew. Samples have a line for each distinct stack of addresses. */
 #include "convert/export.h"
 
+#include "base/map.h"
 #include "convert/stream_output.h"
 #include "convert/track_labels.h"
 #include "convert/zone_walk.h"
-#include "format/map.h"
 #include "store/calls.h"
 #include "store/store.h"
 #include "text/escape.h"

@@ -9,8 +9,8 @@
 
 #include <errno.h>
 
-lp_source *lp_import_open(const char *path, lapse_error *error) {
-    lp_source *source = lp_source_open(path);
+lp_input_file *lp_import_open(const char *path, lapse_error *error) {
+    lp_input_file *source = lp_input_file_open(path);
     if (!source)
         (void)snprintf(error->text, sizeof error->text, "%.500s: %s", path, strerror(errno));
     return source;
@@ -25,7 +25,7 @@ static int copy(lp_importer *importer, FILE *stream) {
     char bytes[1 << 15];
     int error = 0;
     for (size_t size; !error && lp_importer_carry_on(importer) &&
-                      (size = lp_source_read(importer->source, bytes, sizeof bytes));)
+                      (size = lp_input_file_read(importer->source, bytes, sizeof bytes));)
         error = lp_write_to_stream(stream, bytes, size);
     lp_importer_carry_on(importer);
     return error;
@@ -40,7 +40,7 @@ static int convert(lp_importer *importer, FILE *stream) {
     lp_store_progress_span(0, 0.8);
     if (!importer->assembler)
         lp_importer_check(importer, ENOMEM);
-    else if (lp_looks_like_prof(lp_source_head(importer->source)))
+    else if (lp_looks_like_prof(lp_input_file_head(importer->source)))
         lp_prof_import(importer);
     else
         lp_chrome_import(importer);
@@ -55,30 +55,30 @@ static int convert(lp_importer *importer, FILE *stream) {
 
 /* The store can tell what many other files are, such as Tracy's, if it can read them again. */
 static void refuse(lp_importer *importer) {
-    if (lp_source_is_plain_file(importer->source)) {
+    if (lp_input_file_is_plain_file(importer->source)) {
         lapse_trace *trace = lp_store_open(importer->path, 0, importer->error);
         importer->failed = !trace;
         lapse_trace_close(trace);
     }
     lp_importer_fail(importer, "%s",
-                     lp_source_head(importer->source).size
+                     lp_input_file_head(importer->source).size
                          ? "not a Lapse trace, Chrome JSON or an easy_profiler file"
                          : "the file is empty");
 }
 
-int lp_import(lp_source *source, const char *path, FILE *stream, size_t sort_memory,
+int lp_import(lp_input_file *source, const char *path, FILE *stream, size_t sort_memory,
               lapse_error *error) {
     return lp_import_with_switches(source, NULL, path, stream, sort_memory, error);
 }
 
-int lp_import_with_switches(lp_source *source, lp_source *switch_log, const char *path,
+int lp_import_with_switches(lp_input_file *source, lp_input_file *switch_log, const char *path,
                             FILE *stream, size_t sort_memory, lapse_error *error) {
     lp_importer importer = {.path = path,
                             .source = source,
                             .switch_log = switch_log,
                             .sort_memory = sort_memory,
                             .error = error};
-    lapse_text head = lp_source_head(source);
+    lapse_text head = lp_input_file_head(source);
     int write_error = 0;
     if (switch_log && !lp_looks_like_prof(head))
         lp_importer_fail(&importer, "a context switch log goes only with a .prof file");

@@ -5,7 +5,7 @@
 #ifndef LAPSE_CONVERT_IMPORT_H
 #define LAPSE_CONVERT_IMPORT_H
 
-#include "convert/source.h"
+#include "convert/input_file.h"
 
 #include <lapse/reader.h>
 #include <stdio.h>
@@ -15,16 +15,16 @@
 
 /* Writes the source to `stream` as a Lapse trace; one that is that already is copied. Returns 0;
  * or the errno value of a failed write; or LP_IMPORT_FAILED with the cause in `error`. */
-int lp_import(lp_source *source, const char *path, FILE *stream, size_t sort_memory,
+int lp_import(lp_input_file *source, const char *path, FILE *stream, size_t sort_memory,
               lapse_error *error);
 #define LP_IMPORT_FAILED (-1)
 /* The same for a .prof file, whose context switches then come from easy_profiler's log. That may be
  * null. */
-int lp_import_with_switches(lp_source *source, lp_source *switch_log, const char *path,
+int lp_import_with_switches(lp_input_file *source, lp_input_file *switch_log, const char *path,
                             FILE *stream, size_t sort_memory, lapse_error *error);
 
 /* Opens a source for a path, or says why not. */
-lp_source *lp_import_open(const char *path, lapse_error *error);
+lp_input_file *lp_import_open(const char *path, lapse_error *error);
 /* Whether it is in a format that has to be converted. */
 bool lp_import_recognises(lapse_text head);
 

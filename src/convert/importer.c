@@ -50,16 +50,16 @@ void lp_importer_cut_short(lp_importer *importer, const char *what) {
     if (!importer->incomplete)
         lp_importer_warn(importer, "truncated", 1,
                          "The file ends at byte %" PRIu64 ", in the middle of %s.",
-                         lp_source_offset(importer->source), what);
+                         lp_input_file_offset(importer->source), what);
     importer->incomplete = true;
 }
 
 bool lp_importer_carry_on(lp_importer *importer) {
-    if (lp_source_failure(importer->source))
-        lp_importer_fail(importer, "%s", lp_source_failure(importer->source));
+    if (lp_input_file_failure(importer->source))
+        lp_importer_fail(importer, "%s", lp_input_file_failure(importer->source));
     if (importer->assembler)
         lp_importer_check(importer, lp_assembler_error(importer->assembler));
-    if (!lp_store_report_progress(lp_source_progress(importer->source)))
+    if (!lp_store_report_progress(lp_input_file_progress(importer->source)))
         lp_importer_check(importer, ECANCELED);
     return !importer->failed;
 }

@@ -3,16 +3,16 @@
 #ifndef LAPSE_CONVERT_IMPORTER_H
 #define LAPSE_CONVERT_IMPORTER_H
 
+#include "base/map.h"
 #include "convert/assembler.h"
-#include "convert/source.h"
-#include "format/map.h"
+#include "convert/input_file.h"
 
 #include <lapse/reader.h>
 
 typedef struct lp_importer {
     const char *path;
-    lp_source *source;
-    lp_source *switch_log; /* easy_profiler's, for a .prof file; may be null */
+    lp_input_file *source;
+    lp_input_file *switch_log; /* easy_profiler's, for a .prof file; may be null */
     lp_encoder *encoder;
     lp_assembler *assembler;
     size_t sort_memory; /* for a sorter of the reader's own */

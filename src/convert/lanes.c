@@ -8,7 +8,7 @@ static void update(int64_t *tree, size_t node) {
     tree[node] = left < right ? left : right;
 }
 
-static bool double_lanes(lp_lanes *lanes) {
+static bool double_lanes(lp_lane_chooser *lanes) {
     size_t leaves = lanes->leaves ? 2 * lanes->leaves : 1;
     int64_t *tree = leaves <= LP_MAX_LANES ? calloc(2 * leaves, sizeof *tree) : NULL;
     if (!tree)
@@ -19,11 +19,11 @@ static bool double_lanes(lp_lanes *lanes) {
     for (size_t node = leaves - 1; node > 0; node--)
         update(tree, node);
     free(lanes->free_at);
-    *lanes = (lp_lanes){tree, leaves};
+    *lanes = (lp_lane_chooser){tree, leaves};
     return true;
 }
 
-size_t lp_lanes_take(lp_lanes *lanes, int64_t begin, int64_t end) {
+size_t lp_lanes_take(lp_lane_chooser *lanes, int64_t begin, int64_t end) {
     if ((!lanes->leaves || lanes->free_at[1] > begin) && !double_lanes(lanes))
         return LP_NO_LANE;
     size_t leaf = 1;
@@ -35,7 +35,7 @@ size_t lp_lanes_take(lp_lanes *lanes, int64_t begin, int64_t end) {
     return leaf - lanes->leaves;
 }
 
-void lp_lanes_free(lp_lanes *lanes) {
+void lp_lanes_free(lp_lane_chooser *lanes) {
     free(lanes->free_at);
-    *lanes = (lp_lanes){0};
+    *lanes = (lp_lane_chooser){0};
 }

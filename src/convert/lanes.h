@@ -9,16 +9,16 @@
 #define LP_NO_LANE SIZE_MAX
 #define LP_MAX_LANES 65536
 
-typedef struct lp_lanes {
+typedef struct lp_lane_chooser {
     /* A binary tree with its root at 1 and a leaf per lane: the earliest moment at which a lane
      * below the node is free. */
     int64_t *free_at;
     size_t leaves;
-} lp_lanes;
+} lp_lane_chooser;
 
 /* Returns the lane's number, which is at most one more than any before; or LP_NO_LANE if
  * LP_MAX_LANES are busy or memory ran out. */
-size_t lp_lanes_take(lp_lanes *lanes, int64_t begin, int64_t end);
-void lp_lanes_free(lp_lanes *lanes);
+size_t lp_lanes_take(lp_lane_chooser *lanes, int64_t begin, int64_t end);
+void lp_lanes_free(lp_lane_chooser *lanes);
 
 #endif

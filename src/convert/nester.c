@@ -38,7 +38,7 @@ struct lp_nester {
     stack own;
     stack *lanes;
     size_t lane_count, lane_capacity;
-    lp_lanes schedule;
+    lp_lane_chooser schedule;
     /* The lane last taken by a family with these low bits. A clash only costs a lane. */
     uint16_t lane_of_family[LP_MAX_LANES];
     lp_loose_flow *waiting_flows; /* for the next zone of the thread in hand */
@@ -88,7 +88,7 @@ static void end_before(lp_nester *nester, stack *of, int64_t time) {
 }
 
 /* Ends the zones that are over when `zone` begins, and says whether it nests in the rest. */
-static bool make_way(lp_nester *nester, stack *on, const lp_loose_zone *zone) {
+static bool make_way(lp_nester *nester, stack *on, const lp_imported_zone *zone) {
     const open_zone *parent;
     while ((parent = innermost(on)) && parent->end <= zone->begin) {
         if (zone->knows_place && parent->order == zone->parent_order && parent->end == zone->end)
@@ -98,13 +98,13 @@ static bool make_way(lp_nester *nester, stack *on, const lp_loose_zone *zone) {
     return !parent || zone->end <= parent->end;
 }
 
-static void lose(lp_nester *nester, const lp_loose_zone *zone) {
+static void lose(lp_nester *nester, const lp_imported_zone *zone) {
     if (!nester->lost++)
         nester->lost_from = zone->begin;
     nester->lost_to = zone->begin;
 }
 
-static void begin_on(lp_nester *nester, stack *on, const lp_loose_zone *zone) {
+static void begin_on(lp_nester *nester, stack *on, const lp_imported_zone *zone) {
     if (on->depth == LAPSE_MAX_DEPTH) {
         lp_encoder_warn(nester->encoder, LP_TOO_DEEP_WARNING, 1);
         lose(nester, zone);
@@ -144,7 +144,7 @@ static stack *add_lane(lp_nester *nester) {
     return &nester->lanes[nester->lane_count++];
 }
 
-static void begin_on_lane(lp_nester *nester, const lp_loose_zone *zone) {
+static void begin_on_lane(lp_nester *nester, const lp_imported_zone *zone) {
     /* A zone that never ends takes a lane for good, and some programs leave thousands. */
     bool shares = zone->end == LP_NEVER && nester->lane_count >= LANES_BEFORE_SHARING;
     uint64_t family = shares ? UINT64_MAX : zone->family;
@@ -188,7 +188,7 @@ static lapse_event event_of(const lp_loose_flow *flow) {
 }
 
 /* `zone` is null if none comes. */
-static void bind_waiting_flows(lp_nester *nester, const lp_loose_zone *zone) {
+static void bind_waiting_flows(lp_nester *nester, const lp_imported_zone *zone) {
     for (size_t i = 0; i < nester->waiting_count; i++) {
         lapse_event event = event_of(&nester->waiting_flows[i]);
         if (zone) {
@@ -220,7 +220,7 @@ static void turn_to(lp_nester *nester, lapse_id track) {
     nester->own = (stack){.track = track};
 }
 
-static void warn_of_overlap(lp_nester *nester, const lp_loose_zone *zone) {
+static void warn_of_overlap(lp_nester *nester, const lp_imported_zone *zone) {
     lp_buffer text = {0};
     lp_put_format(&text, "\"%.200s\" begins inside \"%.200s\" and outlasts it, so it is on a lane.",
                   lp_encoder_definition(nester->encoder, zone->site)->name,
@@ -229,7 +229,7 @@ static void warn_of_overlap(lp_nester *nester, const lp_loose_zone *zone) {
     lp_buffer_free(&text);
 }
 
-void lp_nester_zone(lp_nester *nester, const lp_loose_zone *zone) {
+void lp_nester_zone(lp_nester *nester, const lp_imported_zone *zone) {
     if (nester->failed)
         return;
     turn_to(nester, zone->track);

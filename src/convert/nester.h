@@ -13,7 +13,7 @@ lp_nester *lp_nester_create(lp_encoder *encoder, int64_t trace_end, lapse_id fra
 /* Ends what is open and frees the nester. False if memory ran out at any point. */
 bool lp_nester_close(lp_nester *nester);
 
-void lp_nester_zone(lp_nester *nester, const lp_loose_zone *zone);
+void lp_nester_zone(lp_nester *nester, const lp_imported_zone *zone);
 void lp_nester_event(lp_nester *nester, lapse_event event);
 void lp_nester_flow(lp_nester *nester, const lp_loose_flow *flow);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static lapse_trace *open_converted(lp_source *source, const char *path, unsigned flags,
+static lapse_trace *open_converted(lp_input_file *source, const char *path, unsigned flags,
                                    lapse_error *error) {
     FILE *file = lp_temporary_file();
     int failure = file ? lp_import(source, path, file, LP_IMPORT_SORT_MEMORY, error) : errno;
@@ -30,14 +30,14 @@ lapse_trace *lapse_trace_open(const char *path, unsigned flags, lapse_error *err
     struct stat status;
     if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
         return lp_store_open(path, flags, error);
-    lp_source *source = lp_import_open(path, error);
+    lp_input_file *source = lp_import_open(path, error);
     if (!source)
         return NULL;
     /* The store also has the words for a file that is no trace at all. */
     bool for_store =
-        lp_source_is_plain_file(source) && !lp_import_recognises(lp_source_head(source));
+        lp_input_file_is_plain_file(source) && !lp_import_recognises(lp_input_file_head(source));
     lapse_trace *trace =
         for_store ? lp_store_open(path, flags, error) : open_converted(source, path, flags, error);
-    lp_source_close(source);
+    lp_input_file_close(source);
     return trace;
 }

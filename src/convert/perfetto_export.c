@@ -121,7 +121,7 @@ static void put_counter(lp_buffer *out, lapse_plot_format format) {
     close_field(out, counter);
 }
 
-static void describe_row(writer *state, const lp_item *item) {
+static void describe_row(writer *state, const lp_export_item *item) {
     lp_buffer *out = state->out;
     uint64_t *remembered = &state->described[item->id % REMEMBERED_ROWS];
     if (*remembered == item->id)
@@ -155,7 +155,8 @@ static void intern_site(writer *state, const lapse_definition *site) {
     state->interned[site->id] = true;
 }
 
-static void put_description(lp_buffer *out, const lp_item *item, const lapse_definition *site) {
+static void put_description(lp_buffer *out, const lp_export_item *item,
+                            const lapse_definition *site) {
     if (site && !item->has_run_time_name)
         put_number(out, EVENT_NAME_IID, site->id);
     else
@@ -176,7 +177,7 @@ static void put_description(lp_buffer *out, const lp_item *item, const lapse_def
     }
 }
 
-static void put_event(lp_buffer *out, const lp_item *item, const lapse_definition *site) {
+static void put_event(lp_buffer *out, const lp_export_item *item, const lapse_definition *site) {
     static const unsigned types[] = {[LP_ZONE_BEGIN] = TYPE_BEGIN,   [LP_ZONE_END] = TYPE_END,
                                      [LP_SPAN_BEGIN] = TYPE_BEGIN,   [LP_SPAN_END] = TYPE_END,
                                      [LP_INSTANT] = TYPE_INSTANT,    [LP_COUNTER] = TYPE_COUNTER,
@@ -200,7 +201,7 @@ static void put_event(lp_buffer *out, const lp_item *item, const lapse_definitio
     close_field(out, event);
 }
 
-static bool write_item(void *context, const lp_item *item) {
+static bool write_item(void *context, const lp_export_item *item) {
     writer *state = context;
     lp_buffer *out = state->out;
     const lapse_definition *site = lapse_trace_definition(state->trace, item->site);

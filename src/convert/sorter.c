@@ -44,7 +44,7 @@ struct lp_sorter {
     int error;
 };
 
-static size_t record_bytes(const lp_record *record) {
+static size_t record_bytes(const lp_sort_record *record) {
     return sizeof *record + (((size_t)record->size + 7) & ~(size_t)7);
 }
 
@@ -52,11 +52,11 @@ static entry *entries_of(const lp_sorter *sorter) {
     return (entry *)(sorter->arena + sorter->capacity) - sorter->entry_count;
 }
 
-static const lp_record *record_at(const char *bytes, size_t offset) {
-    return (const lp_record *)(bytes + offset);
+static const lp_sort_record *record_at(const char *bytes, size_t offset) {
+    return (const lp_sort_record *)(bytes + offset);
 }
 
-static int compare_records(const lp_record *a, const lp_record *b) {
+static int compare_records(const lp_sort_record *a, const lp_sort_record *b) {
     if (a->group != b->group)
         return a->group < b->group ? -1 : 1;
     if (a->major != b->major)
@@ -136,7 +136,7 @@ static void sort_entries(lp_sorter *sorter) {
                   count - at < 2 * width ? count - at : 2 * width, spare);
 }
 
-static const lp_record *sorted_record(const lp_sorter *sorter, size_t index) {
+static const lp_sort_record *sorted_record(const lp_sorter *sorter, size_t index) {
     const entry *entries = entries_of(sorter);
     if (index + PREFETCH_AHEAD < sorter->entry_count)
         __builtin_prefetch(sorter->arena + entries[index + PREFETCH_AHEAD].offset);
@@ -157,7 +157,7 @@ static int write_run(lp_sorter *sorter) {
     sort_entries(sorter);
     size_t filled = 0;
     for (size_t i = 0; i < sorter->entry_count; i++) {
-        const lp_record *record = sorted_record(sorter, i);
+        const lp_sort_record *record = sorted_record(sorter, i);
         size_t size = record_bytes(record);
         if (filled + size > FILE_BUFFER_BYTES) {
             fwrite(buffer, 1, filled, sorter->file);
@@ -208,7 +208,7 @@ void lp_sorter_destroy(lp_sorter *sorter) {
     free(sorter);
 }
 
-void *lp_sorter_add(lp_sorter *sorter, const lp_record *record) {
+void *lp_sorter_add(lp_sorter *sorter, const lp_sort_record *record) {
     size_t size = record_bytes(record);
     while (!sorter->error &&
            sorter->used + size + 2 * (sorter->entry_count + 1) * sizeof(entry) > sorter->capacity)
@@ -216,7 +216,7 @@ void *lp_sorter_add(lp_sorter *sorter, const lp_record *record) {
             sorter->capacity < sorter->full_capacity ? grow_arena(sorter) : write_run(sorter);
     if (sorter->error)
         return NULL;
-    lp_record *added = (lp_record *)(sorter->arena + sorter->used);
+    lp_sort_record *added = (lp_sort_record *)(sorter->arena + sorter->used);
     memset((char *)added + size - 8, 0, 8); /* the padding goes to the file too */
     *added = *record;
     sorter->entry_count++;
@@ -228,14 +228,14 @@ void *lp_sorter_add(lp_sorter *sorter, const lp_record *record) {
     return added + 1;
 }
 
-static const lp_record *current(const run *of) {
+static const lp_sort_record *current(const run *of) {
     return record_at(of->buffer, of->at);
 }
 
 /* Makes the run's current record whole in its buffer. False at the end of the run. */
 static bool load(lp_sorter *sorter, run *from) {
     size_t left = from->filled - from->at;
-    if (left >= sizeof(lp_record) && left >= record_bytes(current(from)))
+    if (left >= sizeof(lp_sort_record) && left >= record_bytes(current(from)))
         return true;
     memmove(from->buffer, from->buffer + from->at, left);
     from->at = 0;
@@ -305,7 +305,7 @@ static void advance_first_run(lp_sorter *sorter) {
     sift_down(sorter->runs, sorter->run_count, 0);
 }
 
-const lp_record *lp_sorter_next(lp_sorter *sorter) {
+const lp_sort_record *lp_sorter_next(lp_sorter *sorter) {
     if (sorter->error || sorter->returned == sorter->added)
         return NULL;
     if (!sorter->reading) {

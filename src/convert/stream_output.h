@@ -2,7 +2,7 @@
 #ifndef LAPSE_CONVERT_STREAM_OUTPUT_H
 #define LAPSE_CONVERT_STREAM_OUTPUT_H
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <stdio.h>
 

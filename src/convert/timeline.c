@@ -1,8 +1,8 @@
 #include "convert/timeline.h"
 
+#include "base/map.h"
 #include "convert/track_labels.h"
 #include "convert/zone_walk.h"
-#include "format/map.h"
 #include "text/values.h"
 
 #include <inttypes.h>
@@ -30,22 +30,22 @@ enum {
     ONE_OPEN = 2
 };
 
-static void emit(walk *state, lp_item *item, lp_shape shape, int64_t time) {
+static void emit(walk *state, lp_export_item *item, lp_shape shape, int64_t time) {
     item->shape = shape;
     item->time = LP_MAX(time, 0);
     state->going = state->going && !state->text.failed && state->visit(state->context, item);
 }
 
-static void add_number(lp_item *item, const char *key, int64_t number) {
+static void add_number(lp_export_item *item, const char *key, int64_t number) {
     item->arguments[item->argument_count++] = (lp_argument){key, {NULL, 0}, number};
 }
 
-static void add_text(lp_item *item, const char *key, lapse_text text) {
+static void add_text(lp_export_item *item, const char *key, lapse_text text) {
     item->arguments[item->argument_count++] =
         (lp_argument){key, {text.size ? text.bytes : "", text.size}, 0};
 }
 
-static void name_after_site(const walk *state, lp_item *item, lapse_id site,
+static void name_after_site(const walk *state, lp_export_item *item, lapse_id site,
                             lapse_text run_time_name) {
     item->site = site;
     item->name = lp_label_of_site(state->trace, site, run_time_name);
@@ -71,7 +71,7 @@ static lapse_text joined(walk *state, const char *first, const char *second) {
 
 static bool on_zone_begin(void *context, const lapse_zone *zone) {
     walk *state = context;
-    lp_item item = {.track = zone->track, .duration = -1};
+    lp_export_item item = {.track = zone->track, .duration = -1};
     if (!(zone->flags & LAPSE_ZONE_UNFINISHED))
         item.duration = LP_MAX(zone->end, 0) - LP_MAX(zone->begin, 0);
     name_after_site(state, &item, zone->site, lp_run_time_name(zone));
@@ -84,14 +84,15 @@ static bool on_zone_begin(void *context, const lapse_zone *zone) {
 }
 
 static void on_zone_end(void *state, const lapse_zone *zone) {
-    lp_item item = {.track = zone->track};
+    lp_export_item item = {.track = zone->track};
     item.name = lp_label_of_site(((walk *)state)->trace, zone->site, lp_run_time_name(zone));
     if (!(zone->flags & LAPSE_ZONE_UNFINISHED))
         emit(state, &item, LP_ZONE_END, zone->end);
 }
 
 /* For an event that tells of the time before it. */
-static void emit_past_span(walk *state, lp_item *item, const lapse_event *event, uint64_t row) {
+static void emit_past_span(walk *state, lp_export_item *item, const lapse_event *event,
+                           uint64_t row) {
     item->id = row_id(event, row);
     item->row_name = item->name;
     emit(state, item, LP_SPAN_BEGIN, event->time - event->duration);
@@ -111,7 +112,7 @@ static void forget_if_closed(walk *state, uint64_t row, const uint64_t *open) {
         lp_map_remove(&state->open_rows, row);
 }
 
-static void on_pause(walk *state, lp_item *item, const lapse_event *event) {
+static void on_pause(walk *state, lp_export_item *item, const lapse_event *event) {
     item->row_name = item->name = lp_text_of("suspended");
     item->id = row_id(event, LAPSE_EVENT_SUSPEND);
     uint64_t *open = open_on_row(state, item->id);
@@ -129,7 +130,7 @@ static lapse_text hexadecimal(char (*digits)[20], uint64_t address) {
 }
 
 static void on_state(walk *state, const lapse_event *event) {
-    lp_item item = {.track = event->track, .category = LP_CATEGORY_STATE};
+    lp_export_item item = {.track = event->track, .category = LP_CATEGORY_STATE};
     char address[20];
     switch (event->type) {
     case LAPSE_EVENT_SUSPEND:
@@ -164,10 +165,11 @@ static void on_state(walk *state, const lapse_event *event) {
 }
 
 static void on_frame(walk *state, const lapse_event *event) {
-    lp_item item = {.track = event->track,
-                    .name = lp_text_of(name_of(state, event->subject, LP_MAIN_FRAMES)),
-                    .category = event->flags & LAPSE_FRAME_IS_STARTUP ? LP_CATEGORY_STARTUP_FRAME
-                                                                      : LP_CATEGORY_FRAME};
+    lp_export_item item = {.track = event->track,
+                           .name = lp_text_of(name_of(state, event->subject, LP_MAIN_FRAMES)),
+                           .category = event->flags & LAPSE_FRAME_IS_STARTUP
+                                           ? LP_CATEGORY_STARTUP_FRAME
+                                           : LP_CATEGORY_FRAME};
     const lapse_definition *set = lapse_trace_definition(state->trace, event->subject);
     if (set && set->parent)
         item.track = set->parent;
@@ -176,7 +178,7 @@ static void on_frame(walk *state, const lapse_event *event) {
 }
 
 static void on_message(walk *state, const lapse_event *event) {
-    lp_item item = {.track = event->track};
+    lp_export_item item = {.track = event->track};
     if (event->type == LAPSE_EVENT_MESSAGE) {
         item.name = event->text;
         item.category = LP_CATEGORY_MESSAGE;
@@ -189,7 +191,7 @@ static void on_message(walk *state, const lapse_event *event) {
     emit(state, &item, LP_INSTANT, event->time);
 }
 
-static void make_counter(const walk *state, lp_item *item, const lapse_event *event) {
+static void make_counter(const walk *state, lp_export_item *item, const lapse_event *event) {
     const lapse_definition *subject = lapse_trace_definition(state->trace, event->subject);
     if (subject && subject->parent)
         item->track = subject->parent;
@@ -202,9 +204,9 @@ static void make_counter(const walk *state, lp_item *item, const lapse_event *ev
 }
 
 static void on_value(walk *state, const lapse_event *event) {
-    lp_item item = {.track = event->track,
-                    .name = lp_text_of(name_of(state, event->subject, "(unnamed)")),
-                    .category = LP_CATEGORY_VALUE};
+    lp_export_item item = {.track = event->track,
+                           .name = lp_text_of(name_of(state, event->subject, "(unnamed)")),
+                           .category = LP_CATEGORY_VALUE};
     if (lp_value_number(event, &item.real) && isfinite(item.real)) {
         item.is_integer = lp_value_integer(event, &item.integer);
         make_counter(state, &item, event);
@@ -220,10 +222,10 @@ static void on_value(walk *state, const lapse_event *event) {
 static void on_lock(walk *state, const lapse_event *event) {
     const char *name = name_of(state, event->subject, "lock");
     const char *hold = event->flags & LAPSE_LOCK_SHARED ? "share " : "hold ";
-    lp_item item = {.track = event->track,
-                    .category = LP_CATEGORY_LOCK,
-                    .id = row_id(event, event->number),
-                    .row_name = lp_text_of(name)};
+    lp_export_item item = {.track = event->track,
+                           .category = LP_CATEGORY_LOCK,
+                           .id = row_id(event, event->number),
+                           .row_name = lp_text_of(name)};
     uint64_t *open = open_on_row(state, item.id);
     if (!open)
         return;
@@ -285,11 +287,11 @@ static void on_memory(walk *state, const lapse_event *event) {
         return;
     }
     const char *name = name_of(state, event->subject, "default");
-    lp_item item = {.track = event->track,
-                    .category = LP_CATEGORY_MEMORY,
-                    .name = lp_text_of(event->type == LAPSE_EVENT_ALLOCATE ? "allocate"
-                                       : event->type == LAPSE_EVENT_FREE   ? "free"
-                                                                           : "free all")};
+    lp_export_item item = {.track = event->track,
+                           .category = LP_CATEGORY_MEMORY,
+                           .name = lp_text_of(event->type == LAPSE_EVENT_ALLOCATE ? "allocate"
+                                              : event->type == LAPSE_EVENT_FREE   ? "free"
+                                                                                  : "free all")};
     char address[20];
     add_text(&item, "pool", lp_text_of(name));
     if (event->type != LAPSE_EVENT_FREE_ALL)
@@ -306,10 +308,10 @@ static void on_memory(walk *state, const lapse_event *event) {
 }
 
 static void on_flow(walk *state, const lapse_event *event) {
-    lp_item item = {.track = event->track,
-                    .name = lp_text_of("flow"),
-                    .category = LP_CATEGORY_FLOW,
-                    .id = event->number};
+    lp_export_item item = {.track = event->track,
+                           .name = lp_text_of("flow"),
+                           .category = LP_CATEGORY_FLOW,
+                           .id = event->number};
     emit(state, &item,
          event->type == LAPSE_EVENT_FLOW_BEGIN ? LP_FLOW_BEGIN
          : event->type == LAPSE_EVENT_FLOW_END ? LP_FLOW_END

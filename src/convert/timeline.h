@@ -38,7 +38,7 @@ typedef struct lp_argument {
     int64_t number;
 } lp_argument;
 
-typedef struct lp_item {
+typedef struct lp_export_item {
     lp_shape shape;
     lapse_id track; /* or a process */
     int64_t time;
@@ -59,10 +59,10 @@ typedef struct lp_item {
 
     lp_argument arguments[3];
     unsigned argument_count;
-} lp_item;
+} lp_export_item;
 
 /* False stops the walk. */
-typedef bool lp_item_visitor(void *context, const lp_item *item);
+typedef bool lp_item_visitor(void *context, const lp_export_item *item);
 
 /* Each track's zones come in order of time, and so does each row. False if memory ran out or the
  * visitor stopped it. */

@@ -2,28 +2,28 @@
 #include "convert/timeline.h"
 #include "convert/track_labels.h"
 #include "store/calls.h"
-#include "store/spells.h"
+#include "store/sched_intervals.h"
 
 /* Apart from the rows of timeline.c, whose ids have bit 63 or bit 62 alone. */
 #define SWITCH_ROWS ((uint64_t)3 << 61)
 
-static bool visit_spell(lp_item item, const lp_spell *spell, lp_item_visitor *visit,
-                        void *context) {
-    item.name = lp_text_of(lp_thread_state_name(spell->state));
-    lp_item end = item;
+static bool visit_interval(lp_export_item item, const lp_sched_interval *interval,
+                           lp_item_visitor *visit, void *context) {
+    item.name = lp_text_of(lp_thread_state_name(interval->state));
+    lp_export_item end = item;
     end.shape = LP_SPAN_END;
-    end.time = spell->end;
+    end.time = interval->end;
     item.shape = LP_SPAN_BEGIN;
-    item.time = spell->begin;
-    if (spell->core)
+    item.time = interval->begin;
+    if (interval->core)
         item.arguments[item.argument_count++] =
-            (lp_argument){"core", .number = (int64_t)spell->core - 1};
-    if (spell->has_next)
+            (lp_argument){"core", .number = (int64_t)interval->core - 1};
+    if (interval->has_next)
         item.arguments[item.argument_count++] =
-            (lp_argument){"next_tid", .number = spell->next_thread};
-    if (*spell->next_name)
+            (lp_argument){"next_tid", .number = interval->next_thread};
+    if (*interval->next_name)
         item.arguments[item.argument_count++] =
-            (lp_argument){"next_name", .text = lp_text_of(spell->next_name)};
+            (lp_argument){"next_name", .text = lp_text_of(interval->next_name)};
     return visit(context, &item) && visit(context, &end);
 }
 
@@ -34,15 +34,15 @@ static bool walk_thread(lapse_trace *trace, const lapse_definition *thread, lp_i
     if (!name.size)
         lp_put_format(&name, "thread %lld", (long long)thread->number);
     lp_put_chars(&name, " state");
-    lp_item row = {.track = thread->id,
-                   .category = LP_CATEGORY_SWITCH,
-                   .id = SWITCH_ROWS | thread->id,
-                   .row_name = lp_buffer_text(&name)};
-    lp_spell_cursor *spells = lp_spells_open(trace, thread->id);
-    bool going = spells && !name.failed;
-    for (const lp_spell *spell; going && (spell = lp_spells_next(spells));)
-        going = visit_spell(row, spell, visit, context);
-    lp_spells_close(spells);
+    lp_export_item row = {.track = thread->id,
+                          .category = LP_CATEGORY_SWITCH,
+                          .id = SWITCH_ROWS | thread->id,
+                          .row_name = lp_buffer_text(&name)};
+    lp_sched_cursor *intervals = lp_sched_cursor_open(trace, thread->id);
+    bool going = intervals && !name.failed;
+    for (const lp_sched_interval *interval; going && (interval = lp_sched_cursor_next(intervals));)
+        going = visit_interval(row, interval, visit, context);
+    lp_sched_cursor_close(intervals);
     lp_buffer_free(&name);
     return going;
 }
@@ -67,7 +67,7 @@ bool lp_walk_samples(lapse_trace *trace, lp_item_visitor *visit, void *context) 
         const lapse_symbol *innermost = lp_innermost_call(trace, event->stack).symbol;
         stack.size = 0;
         lp_put_stack(&stack, trace, event->stack);
-        lp_item item = {
+        lp_export_item item = {
             .shape = LP_INSTANT,
             .track = event->track,
             .time = LP_MAX(event->time, 0),

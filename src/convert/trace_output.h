@@ -2,7 +2,7 @@
 #ifndef LAPSE_CONVERT_TRACE_OUTPUT_H
 #define LAPSE_CONVERT_TRACE_OUTPUT_H
 
-#include "format/writer.h"
+#include "index/writer.h"
 
 #include <stdio.h>
 

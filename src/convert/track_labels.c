@@ -1,6 +1,6 @@
 #include "convert/track_labels.h"
 
-#include "format/map.h"
+#include "base/map.h"
 #include "store/owners.h"
 
 #include <stdlib.h>

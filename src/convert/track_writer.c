@@ -1,6 +1,6 @@
 #include "convert/track_writer.h"
 
-#include "format/map.h"
+#include "base/map.h"
 #include "text/text.h"
 
 #include <stdlib.h>

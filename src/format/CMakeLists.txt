@@ -15,41 +15,7 @@ if(LAPSE_WITH_ZSTD)
   endif()
 endif()
 
-set(sources
-    allocation.c
-    block.c
-    bytes.c
-    catalog.c
-    checkpoint_writer.c
-    crc32c.c
-    durations.c
-    encoder.c
-    event_block.c
-    id_map.c
-    index.c
-    map.c
-    node_writer.c
-    notation.c
-    outline.c
-    output.c
-    passing.c
-    picture.c
-    record_set.c
-    sections.c
-    short_deltas.c
-    stack_records.c
-    stack_table.c
-    step_bits.c
-    summary.c
-    summary_writer.c
-    switch_log.c
-    warnings.c
-    writer.c
-    zone_block.c
-    zone_packer.c
-    zone_sieve.c
-    zone_unpacker.c)
-list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+file(GLOB sources CONFIGURE_DEPENDS ../base/*.c *.c ../index/*.c)
 set(LAPSE_FORMAT_SOURCES ${sources} CACHE INTERNAL "The format's sources, which the client holds too")
 
 add_library(lapse_format STATIC ${LAPSE_FORMAT_SOURCES})

@@ -1,6 +1,6 @@
 #include "block.h"
 
-#include "crc32c.h"
+#include "../base/crc32c.h"
 
 enum {
     BLOCK_TYPE_AT = 4,

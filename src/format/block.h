@@ -6,7 +6,7 @@
 #ifndef LAPSE_FORMAT_BLOCK_H
 #define LAPSE_FORMAT_BLOCK_H
 
-#include "bytes.h"
+#include "../base/bytes.h"
 
 #include "../../include/lapse/base.h"
 

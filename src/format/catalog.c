@@ -1,6 +1,6 @@
 #include "catalog.h"
 
-#include "text.h"
+#include "../base/cut_text.h"
 
 /* Points the strings of `definition` at copies that lie one after the other in `strings`. */
 static void catalog_point_at(lapse_definition *definition, lp_input strings) {

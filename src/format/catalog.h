@@ -4,8 +4,8 @@
 #ifndef LAPSE_FORMAT_CATALOG_H
 #define LAPSE_FORMAT_CATALOG_H
 
-#include "bytes.h"
-#include "map.h"
+#include "../base/bytes.h"
+#include "../base/map.h"
 
 #include "../../include/lapse/model.h"
 

@@ -2,7 +2,7 @@
 
 #include "catalog.h"
 #include "event_block.h"
-#include "passing.h"
+#include "short_lived.h"
 #include "stack_table.h"
 #include "warnings.h"
 #include "zone_packer.h"
@@ -18,13 +18,13 @@ struct lp_encoder {
 
     lp_catalog catalog;
     lapse_id last_told_id;
-    lp_passing passing;
-    uint32_t told_passing_ids;
+    lp_short_lived short_lived;
+    uint32_t told_short_lived_ids;
     uint32_t lasting_threads_left;
     lp_map redefined; /* the ids that were told and have changed since */
     lp_stack_table stacks;
     lp_stack_progress told_stacks;
-    lp_warnings warnings;
+    lp_warning_table warnings;
     uint64_t *told_counts; /* of each warning */
     size_t told_counts_capacity;
     bool has_untold_warnings;
@@ -76,7 +76,7 @@ void lp_encoder_destroy(lp_encoder *encoder) {
     lp_map_free(&encoder->redefined);
     lp_stack_table_free(&encoder->stacks);
     lp_catalog_free(&encoder->catalog);
-    lp_passing_free(&encoder->passing);
+    lp_short_lived_free(&encoder->short_lived);
     lp_zone_packer_destroy(encoder->zones);
     lp_packer_free(&encoder->packer);
     lp_free(encoder);
@@ -120,13 +120,13 @@ static encoder_records encoder_begin_records(lp_encoder *encoder, lp_block_type 
     return records;
 }
 
-static void encoder_send_standing(encoder_records *records) {
+static void encoder_send_metadata(encoder_records *records) {
     lp_packer *packer = &records->encoder->packer;
     lp_block_header header;
     memset(&header, 0, sizeof header);
     header.type = (uint8_t)records->type;
     if (lp_pack_finish(packer, &header)) {
-        lp_block block = encoder_block(records->encoder, &header, LP_BLOCK_STANDING);
+        lp_block block = encoder_block(records->encoder, &header, LP_BLOCK_METADATA);
         records->sink(records->context, &block);
     } else {
         records->failed = true;
@@ -139,7 +139,7 @@ static bool encoder_send_records(encoder_records *records, size_t bytes) {
     lp_packer *packer = &records->encoder->packer;
     if (packer->column.size > bytes || packer->column.failed) {
         lp_pack_column(packer, LP_SECTION_RECORDS);
-        encoder_send_standing(records);
+        encoder_send_metadata(records);
     }
     return !records->failed;
 }
@@ -150,7 +150,7 @@ static bool encoder_send_stacks(encoder_records *records, lp_stack_progress *tol
     while (!records->failed && lp_stack_table_has_more(&encoder->stacks, told)) {
         lp_stack_progress progress = *told;
         lp_stack_table_pack(&encoder->stacks, &progress, &encoder->packer);
-        encoder_send_standing(records);
+        encoder_send_metadata(records);
         if (!records->failed)
             *told = progress;
     }
@@ -165,11 +165,11 @@ static void encoder_put_definition(encoder_records *records, lapse_id id) {
     encoder_send_records(records, ENCODER_RECORDS_PER_BLOCK);
 }
 
-static void encoder_put_passing(encoder_records *records, uint32_t skipped_ids) {
-    const lp_passing *passing = &records->encoder->passing;
-    for (size_t i = lp_passing_place(passing, LP_FIRST_PASSING_ID + skipped_ids);
-         i < passing->count; i++)
-        encoder_put_definition(records, passing->tracks[i].definition.id);
+static void encoder_put_short_lived(encoder_records *records, uint32_t skipped_ids) {
+    const lp_short_lived *short_lived = &records->encoder->short_lived;
+    for (size_t i = lp_short_lived_place(short_lived, LP_FIRST_SHORT_LIVED_ID + skipped_ids);
+         i < short_lived->count; i++)
+        encoder_put_definition(records, short_lived->tracks[i].definition.id);
 }
 
 static void encoder_put_warning(encoder_records *records, size_t index) {
@@ -178,28 +178,28 @@ static void encoder_put_warning(encoder_records *records, size_t index) {
 }
 
 /* False if memory ran out; they are then still pending, and nothing that needs them may go. */
-static bool encoder_tell_definitions(lp_encoder *encoder) {
+static bool encoder_emit_definitions(lp_encoder *encoder) {
     if (encoder->last_told_id == encoder->catalog.last_id && encoder->redefined.count == 0 &&
-        encoder->told_passing_ids == encoder->passing.ids_given &&
+        encoder->told_short_lived_ids == encoder->short_lived.ids_given &&
         !lp_stack_table_has_more(&encoder->stacks, &encoder->told_stacks))
         return true;
     encoder_records records =
         encoder_begin_records(encoder, LP_TYPE_DEFINITIONS, encoder->sink, encoder->context);
     for (lapse_id id = encoder->last_told_id + 1; id <= encoder->catalog.last_id; id++)
         encoder_put_definition(&records, id);
-    encoder_put_passing(&records, encoder->told_passing_ids);
+    encoder_put_short_lived(&records, encoder->told_short_lived_ids);
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&encoder->redefined, &position));)
         encoder_put_definition(&records, (lapse_id)entry->key);
     if (!encoder_send_records(&records, 0))
         return false;
     encoder->last_told_id = encoder->catalog.last_id;
-    encoder->told_passing_ids = encoder->passing.ids_given;
+    encoder->told_short_lived_ids = encoder->short_lived.ids_given;
     lp_map_free(&encoder->redefined);
     return encoder_send_stacks(&records, &encoder->told_stacks);
 }
 
-static void encoder_tell_warnings(lp_encoder *encoder) {
+static void encoder_emit_warnings(lp_encoder *encoder) {
     if (!encoder->has_untold_warnings)
         return;
     encoder_records records =
@@ -218,7 +218,7 @@ void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context)
     encoder_records records = encoder_begin_records(encoder, LP_TYPE_DEFINITIONS, sink, context);
     for (lapse_id id = 1; id <= encoder->catalog.last_id; id++)
         encoder_put_definition(&records, id);
-    encoder_put_passing(&records, 0);
+    encoder_put_short_lived(&records, 0);
     encoder_send_records(&records, 0);
     lp_stack_progress told = {0, 0, 0};
     encoder_send_stacks(&records, &told);
@@ -230,11 +230,11 @@ void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context)
 
 lapse_id lp_encoder_define(lp_encoder *encoder, const lapse_definition *definition) {
     bool is_thread = definition->kind == LAPSE_DEFINES_THREAD;
-    if (is_thread
-            ? !encoder->lasting_threads_left
-            : definition->kind == LAPSE_DEFINES_LANE && definition->parent >= LP_FIRST_PASSING_ID)
-        return lp_passing_add(&encoder->passing, definition);
-    if (encoder->catalog.last_id + 1 == LP_FIRST_PASSING_ID ||
+    if (is_thread ? !encoder->lasting_threads_left
+                  : definition->kind == LAPSE_DEFINES_LANE &&
+                        definition->parent >= LP_FIRST_SHORT_LIVED_ID)
+        return lp_short_lived_add(&encoder->short_lived, definition);
+    if (encoder->catalog.last_id + 1 == LP_FIRST_SHORT_LIVED_ID ||
         !lp_zone_packer_allow(encoder->zones, encoder->catalog.last_id + 1))
         return 0;
     encoder->lasting_threads_left -= is_thread;
@@ -243,25 +243,26 @@ lapse_id lp_encoder_define(lp_encoder *encoder, const lapse_definition *definiti
 
 void lp_encoder_redefine(lp_encoder *encoder, const lapse_definition *definition) {
     lapse_id id = definition->id;
-    if (id < LP_FIRST_PASSING_ID
+    if (id < LP_FIRST_SHORT_LIVED_ID
             ? lp_catalog_replace(&encoder->catalog, definition) && id <= encoder->last_told_id
-            : lp_passing_replace(&encoder->passing, definition) &&
-                  id - LP_FIRST_PASSING_ID < encoder->told_passing_ids)
+            : lp_short_lived_replace(&encoder->short_lived, definition) &&
+                  id - LP_FIRST_SHORT_LIVED_ID < encoder->told_short_lived_ids)
         lp_map_insert(&encoder->redefined, id);
 }
 
 const lapse_definition *lp_encoder_definition(const lp_encoder *encoder, lapse_id id) {
-    if (id < LP_FIRST_PASSING_ID)
+    if (id < LP_FIRST_SHORT_LIVED_ID)
         return lp_catalog_get(&encoder->catalog, id);
-    const lp_passing_track *track = lp_passing_find(&encoder->passing, id);
+    const lp_short_lived_track *track = lp_short_lived_find(&encoder->short_lived, id);
     return track ? &track->definition : NULL;
 }
 
 const lapse_definition *lp_encoder_definition_after(const lp_encoder *encoder, lapse_id id) {
     if (id < encoder->catalog.last_id)
         return lp_catalog_get(&encoder->catalog, id + 1);
-    size_t place = lp_passing_place(&encoder->passing, id + 1);
-    return place < encoder->passing.count ? &encoder->passing.tracks[place].definition : NULL;
+    size_t place = lp_short_lived_place(&encoder->short_lived, id + 1);
+    return place < encoder->short_lived.count ? &encoder->short_lived.tracks[place].definition
+                                              : NULL;
 }
 
 void lp_encoder_let_threads_pass(lp_encoder *encoder, uint32_t lasting) {
@@ -275,7 +276,7 @@ lapse_location_id lp_encoder_location(lp_encoder *encoder, lapse_id module, uint
 lapse_stack_id lp_encoder_stack(lp_encoder *encoder, const lapse_location_id *locations,
                                 size_t count) {
     if (lp_stack_table_is_full(&encoder->stacks)) {
-        if (encoder->stacks.stacks_before > INT32_MAX || !encoder_tell_definitions(encoder))
+        if (encoder->stacks.stacks_before > INT32_MAX || !encoder_emit_definitions(encoder))
             return 0;
         lp_stack_table_start_generation(&encoder->stacks);
     }
@@ -310,17 +311,17 @@ static uint64_t encoder_stream_key(lapse_id track, unsigned family) {
 static void encoder_send_events(lp_encoder *encoder, lp_event_packer *stream) {
     if (stream->size == 0)
         return;
-    uint64_t count = lp_outline_total(&stream->outline);
-    bool told = encoder_tell_definitions(encoder);
+    uint64_t count = lp_block_stats_total(&stream->block_stats);
+    bool told = encoder_emit_definitions(encoder);
     if (lp_pack_events(stream, &encoder->packer) && told) {
         lp_block block = encoder_block(encoder, &stream->header, LP_BLOCK_DATA);
         block.event_count = count;
         encoder->sink(encoder->context, &block);
     } else {
         if (stream->header.family == LAPSE_FAMILY_STATE)
-            count -= stream->outline.counts[LAPSE_EVENT_GAP % LP_TYPES_IN_FAMILY];
+            count -= stream->block_stats.counts[LAPSE_EVENT_GAP % LP_TYPES_IN_FAMILY];
         encoder_count_loss(encoder, stream->header.track, stream->header.last_time,
-                           stream->outline.lost_zones, stream->outline.lost_events + count);
+                           stream->block_stats.lost_zones, stream->block_stats.lost_events + count);
     }
     lp_event_packer_clear(stream);
 }
@@ -366,7 +367,7 @@ void lp_encoder_event(lp_encoder *encoder, const lapse_event *event) {
     if (event->track == 0 || family == LP_FAMILY_ZONES)
         return;
     if (LP_RARELY(event->type == LAPSE_EVENT_EXIT))
-        lp_passing_note_end(&encoder->passing, event->track, event->time);
+        lp_short_lived_note_end(&encoder->short_lived, event->track, event->time);
     lp_event_packer *stream = encoder->recent_stream;
     if (!stream || stream->header.track != event->track || stream->header.family != family)
         stream = encoder->recent_stream = encoder_open_stream(encoder, event->track, family);
@@ -394,7 +395,7 @@ void lp_encoder_mark_time(lp_encoder *encoder, int64_t time, lp_block_sink *sink
 }
 
 void lp_encoder_flush(lp_encoder *encoder) {
-    encoder_tell_definitions(encoder);
+    encoder_emit_definitions(encoder);
     encoder_flush_events(encoder);
     if (encoder->loss.number || encoder->loss.size) {
         lapse_event gap = encoder->loss;
@@ -402,7 +403,7 @@ void lp_encoder_flush(lp_encoder *encoder) {
         lp_encoder_event(encoder, &gap);
         encoder_flush_events(encoder);
     }
-    encoder_tell_warnings(encoder);
+    encoder_emit_warnings(encoder);
 }
 
 void lp_encoder_forget_order(lp_encoder *encoder, lapse_id track) {
@@ -415,19 +416,19 @@ static void encoder_forget_times(void *encoder, lapse_id track) {
 }
 
 void lp_encoder_forget_threads(lp_encoder *encoder, int64_t time) {
-    if (!encoder->passing.ended_count || encoder->passing.first_end >= time)
+    if (!encoder->short_lived.ended_count || encoder->short_lived.first_end >= time)
         return;
     lp_encoder_flush(encoder);
-    lp_passing_forget(&encoder->passing, time, encoder_forget_times, encoder);
+    lp_short_lived_forget(&encoder->short_lived, time, encoder_forget_times, encoder);
 }
 
 static void encoder_send_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,
                                lp_block_sink *sink, void *context) {
-    bool told = encoder_tell_definitions(encoder);
+    bool told = encoder_emit_definitions(encoder);
     const lp_zone_block *decoded = lp_pack_zones(encoder->zones, &encoder->packer, steps, open);
     if (decoded && told) {
         lp_block block = encoder_block(encoder, &decoded->header, LP_BLOCK_DATA);
-        block.zone_count = decoded->outline.counts[LP_COUNT_FINISHED];
+        block.zone_count = decoded->block_stats.counts[LP_COUNT_FINISHED];
         block.decoded = decoded;
         sink(context, &block);
     } else if (steps->count) {

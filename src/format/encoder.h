@@ -15,7 +15,7 @@ typedef struct lp_zone_block lp_zone_block;
 
 typedef enum lp_block_role {
     LP_BLOCK_DATA,     /* zones or events of one track */
-    LP_BLOCK_STANDING, /* definitions, stacks and warnings: what lp_encoder_restate says again */
+    LP_BLOCK_METADATA, /* definitions, stacks and warnings: what lp_encoder_restate says again */
     LP_BLOCK_TIME_MARK /* of no use once a later one has come */
 } lp_block_role;
 

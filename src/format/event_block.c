@@ -1,6 +1,6 @@
 #include "event_block.h"
 
-#include "text.h"
+#include "../base/cut_text.h"
 
 /* An event starts with a varint of its type within the family and these bits. */
 #define EVENT_NUMBER_IS_STEP 0x10u
@@ -90,10 +90,10 @@ void lp_event_packer_add(lp_event_packer *events, const lapse_event *event, int6
         lp_put_varint(&events->columns[LP_COLUMN_STACKS],
                       events->expected.by_type[type].stack = event->stack);
 
-    events->outline.counts[type]++;
+    events->block_stats.counts[type]++;
     if (event->type == LAPSE_EVENT_GAP) {
-        events->outline.lost_zones += event->number;
-        events->outline.lost_events += event->size;
+        events->block_stats.lost_zones += event->number;
+        events->block_stats.lost_events += event->size;
     }
     events->size = 1;
     for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
@@ -103,7 +103,7 @@ void lp_event_packer_add(lp_event_packer *events, const lapse_event *event, int6
 bool lp_pack_events(lp_event_packer *events, lp_packer *packer) {
     events->header.type = LP_TYPE_EVENTS;
     lp_pack_begin(packer);
-    lp_pack_outline(packer, &events->header, &events->outline);
+    lp_pack_block_stats(packer, &events->header, &events->block_stats);
     for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
         lp_pack_buffer(packer, event_sections[i], &events->columns[i]);
     return lp_pack_finish(packer, &events->header);
@@ -111,7 +111,7 @@ bool lp_pack_events(lp_event_packer *events, lp_packer *packer) {
 
 void lp_event_packer_clear(lp_event_packer *events) {
     events->size = 0;
-    memset(&events->outline, 0, sizeof events->outline);
+    memset(&events->block_stats, 0, sizeof events->block_stats);
     memset(&events->expected, 0, sizeof events->expected);
 }
 

@@ -8,7 +8,7 @@
 #ifndef LAPSE_FORMAT_EVENT_BLOCK_H
 #define LAPSE_FORMAT_EVENT_BLOCK_H
 
-#include "outline.h"
+#include "block_stats.h"
 
 #include "../../include/lapse/model.h"
 
@@ -37,7 +37,7 @@ typedef struct lp_event_expectation {
 /* A zeroed struct with the header's track and family set is empty. */
 typedef struct lp_event_packer {
     lp_block_header header;
-    lp_outline outline;
+    lp_block_stats block_stats;
     size_t size; /* of the columns together; 0 while there are no events */
     lp_event_expectation expected;
     lp_buffer columns[LP_EVENT_COLUMNS];

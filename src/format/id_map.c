@@ -1,6 +1,6 @@
 #include "id_map.h"
 
-#include "bytes.h"
+#include "../base/bytes.h"
 
 static bool id_map_set_sparse(lp_id_map *ids, lapse_id id, lapse_id to) {
     uint64_t *value = lp_map_insert(&ids->sparse, id);

@@ -1,12 +1,12 @@
 /* From the ids of one file to those of a trace.
  *
  * A file's ids are dense, so they index an array, and so does the latest run of those far beyond
- * the rest, which passing threads have. Any others, as after lost definitions or in a file that
+ * the rest, which short-lived threads have. Any others, as after lost definitions or in a file that
  * lies, go in a hash map and so cost no more than their number. */
 #ifndef LAPSE_FORMAT_ID_MAP_H
 #define LAPSE_FORMAT_ID_MAP_H
 
-#include "map.h"
+#include "../base/map.h"
 
 #include "../../include/lapse/base.h"
 

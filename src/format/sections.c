@@ -19,7 +19,7 @@ static void section_choose_effort(ZSTD_CCtx *compressor, lp_section tag) {
     ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, 1);
     if (tag == LP_SECTION_STEPS)
         ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);
-    if ((tag == LP_SECTION_DELTAS || tag == LP_SECTION_PICTURE) &&
+    if ((tag == LP_SECTION_DELTAS || tag == LP_SECTION_LOD) &&
         !ZSTD_isError(
             ZSTD_CCtx_setParameter(compressor, ZSTD_c_experimentalParam5, huffman_coding_on))) {
         ZSTD_CCtx_setParameter(compressor, ZSTD_c_targetLength, skip_when_searching);
@@ -43,7 +43,7 @@ static const ZSTD_customMem section_allocator = {section_allocate, section_free,
 /* The size, or 0 if it would not be smaller than `size`. */
 static size_t section_compress(lp_packer *packer, lp_section tag, uint8_t *to, const uint8_t *bytes,
                                size_t size) {
-    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_OUTLINE)
+    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_BLOCK_STATS)
         return 0;
     if (!packer->compressor)
         packer->compressor = ZSTD_createCCtx_advanced(section_allocator);

@@ -9,7 +9,7 @@
 #include "block.h"
 
 typedef enum lp_section {
-    LP_SECTION_OUTLINE = 1, /* never compressed */
+    LP_SECTION_BLOCK_STATS = 1, /* never compressed */
     LP_SECTION_SITES = 2,
     LP_SECTION_OPEN_ZONES = 3,
     LP_SECTION_STEPS = 4,
@@ -18,12 +18,12 @@ typedef enum lp_section {
     LP_SECTION_NOTES = 7,
     LP_SECTION_TEXTS = 8,
     LP_SECTION_DISCARDS = 9,
-    LP_SECTION_PICTURE = 10,
+    LP_SECTION_LOD = 10,
     LP_SECTION_EVENTS = 11,
     LP_SECTION_EVENT_TIMES = 12,
     LP_SECTION_EVENT_NUMBERS = 13,
     LP_SECTION_RECORDS = 14,
-    LP_SECTION_STANDING = 15,
+    LP_SECTION_METADATA = 15,
     LP_SECTION_SUMMARIES = 16,
     LP_SECTION_STREAMS = 17,
     LP_SECTION_EVENT_STACKS = 18,

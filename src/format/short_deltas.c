@@ -57,7 +57,7 @@ lp_delta_coder lp_portable_delta_coder(void) {
 
 #include <immintrin.h>
 
-#include "x86_features.h"
+#include "../base/x86_features.h"
 
 static inline LP_AVX2 __m256 deltas_take_four(const int64_t *times) {
     return _mm256_castsi256_ps(_mm256_sub_epi64(_mm256_loadu_si256((const __m256i *)times),

@@ -1,6 +1,6 @@
 #include "stack_records.h"
 
-#include "text.h"
+#include "../base/cut_text.h"
 
 void lp_put_locations(lp_buffer *section, lapse_location_id first,
                       const lp_location_record *locations, size_t count) {

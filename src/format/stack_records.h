@@ -6,7 +6,7 @@
 #ifndef LAPSE_FORMAT_STACK_RECORDS_H
 #define LAPSE_FORMAT_STACK_RECORDS_H
 
-#include "bytes.h"
+#include "../base/bytes.h"
 
 #include "../../include/lapse/model.h"
 

@@ -6,9 +6,9 @@
 #ifndef LAPSE_FORMAT_STACK_TABLE_H
 #define LAPSE_FORMAT_STACK_TABLE_H
 
+#include "../base/map.h"
+#include "../base/record_set.h"
 #include "encoder.h"
-#include "map.h"
-#include "record_set.h"
 #include "sections.h"
 
 #define LP_STACKS_PER_GENERATION (1u << 20)

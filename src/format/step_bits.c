@@ -31,7 +31,7 @@ bool lp_sort_steps_portably(const uint16_t *codes, const uint8_t *deltas, uint8_
 
 #include <immintrin.h>
 
-#include "x86_features.h"
+#include "../base/x86_features.h"
 
 /* A bit for each byte that is less than its fellow in `limits`. */
 static inline LP_AVX2 uint64_t steps_below(__m256i bytes, __m256i limits) {

@@ -1,6 +1,6 @@
 #include "switch_log.h"
 
-#include "bytes.h"
+#include "../base/bytes.h"
 
 static bool is_log_space(char c) {
     return c == ' ' || c == '\t';

@@ -1,18 +1,18 @@
 #include "warnings.h"
 
-#include "text.h"
+#include "../base/cut_text.h"
 
 uint64_t lp_warning_key(const char *kind, const char *text) {
     return lp_hash_string(lp_hash_string(0, kind), text);
 }
 
-static lapse_warning *warnings_find(const lp_warnings *warnings, const char *kind,
+static lapse_warning *warnings_find(const lp_warning_table *warnings, const char *kind,
                                     const char *text) {
     const uint64_t *place = lp_map_find(&warnings->places, lp_warning_key(kind, text));
     return place && *place ? warnings->items[*place - 1] : NULL;
 }
 
-static lapse_warning *warnings_add(lp_warnings *warnings, const char *kind, const char *text) {
+static lapse_warning *warnings_add(lp_warning_table *warnings, const char *kind, const char *text) {
     uint64_t *place = lp_map_insert(&warnings->places, lp_warning_key(kind, text));
     if (!place || !LP_RESERVE(warnings->items, warnings->capacity, warnings->count + 1))
         return NULL;
@@ -29,7 +29,7 @@ static lapse_warning *warnings_add(lp_warnings *warnings, const char *kind, cons
     return warning;
 }
 
-lapse_warning *lp_warnings_entry(lp_warnings *warnings, const char *kind, const char *text) {
+lapse_warning *lp_warnings_entry(lp_warning_table *warnings, const char *kind, const char *text) {
     lapse_warning *warning = warnings_find(warnings, kind, text);
     if (warning)
         return warning;
@@ -43,7 +43,7 @@ lapse_warning *lp_warnings_entry(lp_warnings *warnings, const char *kind, const 
     return warning ? warning : warnings_add(warnings, kind, text);
 }
 
-void lp_warning_table_free(lp_warnings *warnings) {
+void lp_warning_table_free(lp_warning_table *warnings) {
     for (size_t i = 0; i < warnings->count; i++)
         lp_free(warnings->items[i]);
     lp_free((void *)warnings->items);

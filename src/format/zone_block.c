@@ -1,6 +1,6 @@
 #include "zone_block.h"
 
-#include "search.h"
+#include "../base/search.h"
 
 size_t lp_first_zone_ending_from(const lp_zone_block *block, int64_t time) {
     size_t place;
@@ -143,7 +143,7 @@ static bool replay_steps(lp_replay_state *state, lp_zone_block *block) {
                 if (code == LP_CODE_OF_END(LP_STEP_END_UNFINISHED)) {
                     zone->flags = LAPSE_ZONE_UNFINISHED;
                     recursive_ns = frame->recursive_ns;
-                    block->outline.counts[LP_COUNT_UNFINISHED]++;
+                    block->block_stats.counts[LP_COUNT_UNFINISHED]++;
                 }
             }
             replay_add_recursion(state, frame->same_site, recursive_ns);
@@ -157,9 +157,9 @@ static bool replay_steps(lp_replay_state *state, lp_zone_block *block) {
     top->child_ns = child_ns;
     state->depth = top->inside.depth;
     block->zone_count = (size_t)(zone - block->zones);
-    block->outline.counts[LP_COUNT_FINISHED] =
-        block->zone_count - block->outline.counts[LP_COUNT_UNFINISHED];
-    block->outline.rows = deepest_parent ? deepest_parent->inside.depth + 1u : 0;
+    block->block_stats.counts[LP_COUNT_FINISHED] =
+        block->zone_count - block->block_stats.counts[LP_COUNT_UNFINISHED];
+    block->block_stats.rows = deepest_parent ? deepest_parent->inside.depth + 1u : 0;
     return true;
 }
 
@@ -184,16 +184,17 @@ static bool replay_attach_notes(lp_replay_state *state, lp_zone_block *block) {
 bool lp_replay(lp_replay_state *state, lp_zone_block *block) {
     replay_enter(state, block);
     uint32_t inherited = state->depth;
-    memset(&block->outline, 0, sizeof block->outline);
+    memset(&block->block_stats, 0, sizeof block->block_stats);
     block->has_discarded_children = false;
     if (!replay_steps(state, block))
         return false;
-    block->outline.open_depth = state->depth;
-    block->outline.has_discards = block->discard_count != 0;
-    block->outline.begin = block->header.first_time;
+    block->block_stats.open_depth = state->depth;
+    block->block_stats.has_discards = block->discard_count != 0;
+    block->block_stats.begin = block->header.first_time;
     for (uint32_t level = inherited; level > 0; level--)
         if (level > state->depth || state->frames[level].inside.parent != level)
-            block->outline.begin = LP_MIN(block->outline.begin, state->inherited_begins[level]);
+            block->block_stats.begin =
+                LP_MIN(block->block_stats.begin, state->inherited_begins[level]);
     return block->note_count == 0 || replay_attach_notes(state, block);
 }
 

@@ -8,8 +8,8 @@
 #ifndef LAPSE_FORMAT_ZONE_BLOCK_H
 #define LAPSE_FORMAT_ZONE_BLOCK_H
 
+#include "block_stats.h"
 #include "encoder.h"
-#include "outline.h"
 
 #define LP_CODE_OF_END(step) ((step)-LP_STEP_END)
 #define LP_FIRST_SITE_CODE 4
@@ -53,7 +53,7 @@ typedef struct lp_ancestor {
 /* A zeroed struct is empty. Its arrays are kept and reused from one block to the next. */
 struct lp_zone_block {
     lp_block_header header;
-    lp_outline outline;
+    lp_block_stats block_stats;
 
     lapse_id *sites; /* by code; 0 for the codes that end */
     size_t code_count, sites_capacity;
@@ -77,7 +77,7 @@ struct lp_zone_block {
 
     lp_open_zones inherited; /* those open at its start, with the file's ids; only when unpacked */
 
-    const struct lp_picture *picture; /* the one that packing made, if it did */
+    const struct lp_lod *lod; /* the one that packing made, if it did */
 };
 
 static inline const lapse_zone_notes *lp_zone_notes(const lp_zone_block *block, size_t zone) {
@@ -121,10 +121,10 @@ typedef struct lp_replay_state {
     uint16_t by_step[LP_MAX_STEPS];   /* free for any use between replays */
 } lp_replay_state;
 
-/* Fills in the block's zones, ancestors and outline, and leaves the frames as they are at its end.
- * It needs the header's first time, the codes in use, the notes and the discards of a block with
- * room reserved; and in `state`, the steps, whose times never decrease, and the begin, sums and
- * code of each frame. False if the steps are not well nested or memory runs out. */
+/* Fills in the block's zones, ancestors and block stats, and leaves the frames as they are at its
+ * end. It needs the header's first time, the codes in use, the notes and the discards of a block
+ * with room reserved; and in `state`, the steps, whose times never decrease, and the begin, sums
+ * and code of each frame. False if the steps are not well nested or memory runs out. */
 bool lp_replay(lp_replay_state *state, lp_zone_block *block);
 
 /* Copies out the zones that a replay left open. False if memory runs out. */

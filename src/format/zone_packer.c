@@ -1,17 +1,17 @@
 #include "zone_packer.h"
 
-#include "picture.h"
+#include "../base/cut_text.h"
+#include "lod.h"
 #include "short_deltas.h"
-#include "text.h"
 
-/* Fewer zones than this unpack about as fast as their picture would. */
-#define PACKER_FEWEST_PICTURED 256
+/* Fewer zones than this unpack about as fast as their level of detail would. */
+#define PACKER_FEWEST_DRAWN 256
 
 #define PACKER_NO_CODE 0xffffu
 
 struct lp_zone_packer {
     lp_zone_block block;
-    lp_picture picture;
+    lp_lod lod;
     lp_buffer texts;
     /* By packer_key: the code, or PACKER_NO_CODE for a site that is not in the block yet. Their
      * number is a power of two, of which the first `allowed_keys` may get a code. */
@@ -49,7 +49,7 @@ void lp_zone_packer_destroy(lp_zone_packer *zones) {
     if (!zones)
         return;
     lp_zone_block_free(&zones->block);
-    lp_picture_free(&zones->picture);
+    lp_lod_free(&zones->lod);
     lp_buffer_free(&zones->texts);
     lp_free(zones->code_of);
     lp_free(zones);
@@ -340,19 +340,19 @@ static void packer_put_discards(lp_zone_packer *zones, lp_packer *packer) {
         packer_put_discard_row(column, &block->discards[i]);
     if (block->has_discarded_children)
         packer_put_sums_of_discarded_children(zones, column);
-    block->outline.has_discards = column->size > rows_at;
+    block->block_stats.has_discards = column->size > rows_at;
     lp_pack_column(packer, LP_SECTION_DISCARDS);
 }
 
-static void packer_put_picture(lp_zone_packer *zones, lp_packer *packer) {
+static void packer_put_lod(lp_zone_packer *zones, lp_packer *packer) {
     lp_zone_block *block = &zones->block;
-    block->picture = NULL;
-    if (block->zone_count < PACKER_FEWEST_PICTURED || !lp_picture_of_block(&zones->picture, block))
+    block->lod = NULL;
+    if (block->zone_count < PACKER_FEWEST_DRAWN || !lp_lod_of_block(&zones->lod, block))
         return;
-    block->picture = &zones->picture;
-    if (lp_picture_is_worth_keeping(&zones->picture, block->zone_count, 1)) {
-        lp_put_picture(&packer->column, &zones->picture);
-        lp_pack_column(packer, LP_SECTION_PICTURE);
+    block->lod = &zones->lod;
+    if (lp_lod_is_worth_keeping(&zones->lod, block->zone_count, 1)) {
+        lp_put_lod(&packer->column, &zones->lod);
+        lp_pack_column(packer, LP_SECTION_LOD);
     }
 }
 
@@ -380,7 +380,7 @@ const lp_zone_block *lp_pack_zones(lp_zone_packer *zones, lp_packer *packer, con
     packer_put_notes(zones, packer);
     had_memory &= packer_put_discarded_children(block, packer);
     packer_put_discards(zones, packer);
-    packer_put_picture(zones, packer);
-    lp_pack_outline(packer, &block->header, &block->outline);
+    packer_put_lod(zones, packer);
+    lp_pack_block_stats(packer, &block->header, &block->block_stats);
     return had_memory && lp_pack_finish(packer, &block->header) ? block : NULL;
 }

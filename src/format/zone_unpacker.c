@@ -201,10 +201,10 @@ static bool unpacker_notes(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_
     return unpacker_read_notes(input, &texts, block) && !texts.failed;
 }
 
-/* The index is made from outlines, so one that disagrees with its block would make it lie. */
-static bool unpacker_outline_is_true(const uint8_t *bytes, const lp_outline *found) {
-    lp_outline stated;
-    return lp_read_outline(bytes, &stated) &&
+/* The index is made from block stats, so one that disagrees with its block would make it lie. */
+static bool unpacker_block_stats_is_true(const uint8_t *bytes, const lp_block_stats *found) {
+    lp_block_stats stated;
+    return lp_read_block_stats(bytes, &stated) &&
            memcmp(stated.counts, found->counts, sizeof stated.counts) == 0 &&
            stated.begin == found->begin && stated.rows == found->rows &&
            stated.open_depth == found->open_depth && stated.has_discards == found->has_discards;
@@ -264,8 +264,8 @@ static bool unpacker_discarded_children(lp_zone_unpacker *unpacker, const uint8_
 
 /* The column is still that of the deltas. */
 static bool unpacker_sift(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_block *block) {
-    return unpacker->sieve && lp_read_outline(bytes, &block->outline) &&
-           lp_sift(unpacker->sieve, unpacker->ids, &unpacker->replay, unpacker->column.bytes,
+    return unpacker->zone_filter && lp_read_block_stats(bytes, &block->block_stats) &&
+           lp_sift(unpacker->zone_filter, unpacker->ids, &unpacker->replay, unpacker->column.bytes,
                    block);
 }
 
@@ -278,7 +278,7 @@ bool lp_unpack_zones(lp_zone_unpacker *unpacker, const uint8_t *bytes, lp_zone_b
         unpacker_notes(unpacker, bytes, block) && unpacker_times(unpacker, bytes, block) &&
         lp_zone_block_reserve(block, replay->depth, replay->step_count) &&
         (unpacker_sift(unpacker, bytes, block) ||
-         (lp_replay(replay, block) && unpacker_outline_is_true(bytes, &block->outline) &&
+         (lp_replay(replay, block) && unpacker_block_stats_is_true(bytes, &block->block_stats) &&
           unpacker_discarded_children(unpacker, bytes, block)));
     unpacker_drop_sums_of_children(bytes, block);
     return unpacked;

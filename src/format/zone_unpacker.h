@@ -2,7 +2,7 @@
 #ifndef LAPSE_FORMAT_ZONE_UNPACKER_H
 #define LAPSE_FORMAT_ZONE_UNPACKER_H
 
-#include "zone_sieve.h"
+#include "zone_filter.h"
 
 /* With a text on every zone, notes are most of the work. */
 typedef enum lp_note_detail {
@@ -14,8 +14,9 @@ typedef enum lp_note_detail {
 /* Working memory for one thread. It is large, so allocate it; zeroed, it is ready. */
 typedef struct lp_zone_unpacker {
     lp_note_detail detail; /* what the caller needs */
-    const lp_sieve *sieve; /* if not null, the caller needs no more than lp_sift gives */
-    const lp_id_map *ids;  /* from the block's sites to the sieve's */
+    const lp_zone_filter
+        *zone_filter;     /* if not null, the caller needs no more than lp_sift gives */
+    const lp_id_map *ids; /* from the block's sites to the filter's */
     lp_unpacker sections;
     lp_buffer column, long_deltas;
     lp_replay_state replay; /* has the zones left open by the last block, unless it was sifted */

@@ -4,8 +4,8 @@
  * takes only the indexes. Where the command would compute its table, each rank reads the zones of
  * its own share of the files, and the rows are summed up a tree to rank 0, which alone prints.
  * Rank 0 goes first, so that a mistake on the command line is reported once. */
-#include "cli/stats_output.h"
 #include "cli/trace_input.h"
+#include "kinds/zones/command_output.h"
 #include "mpi/reduction.h"
 
 #include <fcntl.h>
@@ -47,8 +47,9 @@ static bool compute_together(lapse_trace *trace, const lp_stats_request *request
     if (rank == 0)
         return true;
     if (info.complete && !lapse_trace_get_info(trace)->complete)
-        lp_tell("rank %d found damage, and used the intact part; 'lapse info' says what is missing",
-                rank);
+        lp_notify(
+            "rank %d found damage, and used the intact part; 'lapse info' says what is missing",
+            rank);
     MPI_Finalize();
     exit(0);
 }

@@ -1,8 +1,8 @@
 #include "mpi/reduction.h"
 
-#include "analysis/arithmetic.h"
-#include "analysis/containers.h"
 #include "cli/terminal.h"
+#include "query/arithmetic.h"
+#include "query/containers.h"
 
 #include <mpi.h>
 #include <stdlib.h>

@@ -9,7 +9,7 @@
 #ifndef LAPSE_RECORD_GUESTS_H
 #define LAPSE_RECORD_GUESTS_H
 
-#include "drain/drain.h"
+#include "capture/drain/drain.h"
 
 #include <sys/types.h>
 

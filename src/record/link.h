@@ -1,9 +1,9 @@
 /* The reader's end of a connection to a program that listens: the handshake, and cutting what
- * arrives into checked blocks and messages. See drain/wire.h. */
+ * arrives into checked blocks and messages. See capture/listen/wire.h. */
 #ifndef LAPSE_RECORD_LINK_H
 #define LAPSE_RECORD_LINK_H
 
-#include "drain/wire.h"
+#include "capture/listen/wire.h"
 #include "session.h"
 
 typedef struct lp_endpoint {

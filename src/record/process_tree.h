@@ -6,7 +6,7 @@
 #ifndef LAPSE_RECORD_PROCESS_TREE_H
 #define LAPSE_RECORD_PROCESS_TREE_H
 
-#include "format/map.h"
+#include "base/map.h"
 
 #include <sys/types.h>
 

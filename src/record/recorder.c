@@ -1,8 +1,8 @@
 #include "recorder.h"
 
 #include "background.h"
-#include "drain/flight.h"
-#include "drain/sampler.h"
+#include "capture/outputs/flight.h"
+#include "capture/sampling/sampler.h"
 #include "guests.h"
 #include "spawn.h"
 #include "stand_in.h"

@@ -5,7 +5,7 @@
 #ifndef LAPSE_RECORD_RECORDER_H
 #define LAPSE_RECORD_RECORDER_H
 
-#include "drain/drain.h"
+#include "capture/drain/drain.h"
 #include "signal_relay.h"
 
 #include <signal.h>

@@ -10,7 +10,7 @@
 #ifndef LAPSE_RECORD_SESSION_H
 #define LAPSE_RECORD_SESSION_H
 
-#include "format/writer.h"
+#include "index/writer.h"
 #include "os/os.h"
 
 #include <lapse/live.h>
@@ -21,7 +21,7 @@ typedef struct lp_session lp_session;
 /* Both take over `file`, from lp_os_create_file, and return at once; null if they fail. If no
  * program is ever reached, nothing is written, and a file that was made for this is removed. */
 
-/* The program inherits the environment (see cli/record_settings.h), and has no signal blocked. */
+/* The program inherits the environment (see cli/record/settings.h), and has no signal blocked. */
 lp_session *lp_session_run(char *const *program, const lp_os_file *file, lapse_error *error);
 
 /* Suspend the program at the attach, where otherwise it may be resumed (LAPSE_LISTEN_RESUMES). */

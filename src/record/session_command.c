@@ -1,6 +1,6 @@
 /* A session on a command: its thread drives a recorder, and so is the drain's thread too. */
-#include "drain/control.h"
-#include "drain/flight.h"
+#include "capture/listen/control.h"
+#include "capture/outputs/flight.h"
 #include "os/linux/worker.h"
 #include "process_tree.h"
 #include "session_core.h"

@@ -2,7 +2,7 @@
 #ifndef LAPSE_RECORD_STAND_IN_H
 #define LAPSE_RECORD_STAND_IN_H
 
-#include "drain/pool.h"
+#include "capture/pool/pool.h"
 
 /* Makes it from the environment, which the program will inherit. Its base stays null if that asks
  * for neither samples nor switches. Returns 0 or an errno value. */

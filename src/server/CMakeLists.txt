@@ -48,41 +48,8 @@ add_custom_command(OUTPUT assets.c
   COMMENT "Embedding the viewer"
   VERBATIM)
 
-add_library(lapse_server STATIC
-  ${CMAKE_CURRENT_BINARY_DIR}/assets.c
-  admission.c
-  http.c
-  jobs.c
-  live.c
-  reading.c
-  request.c
-  results.c
-  routes/compare.c
-  routes/find.c
-  routes/frames.c
-  routes/imbalance.c
-  routes/jobs.c
-  routes/live.c
-  routes/locks.c
-  routes/memory.c
-  routes/memos.c
-  routes/messages.c
-  routes/open_zones.c
-  routes/presence.c
-  routes/replies.c
-  routes/samples.c
-  routes/saving.c
-  routes/sites.c
-  routes/sql.c
-  routes/statistics.c
-  routes/timeline.c
-  routes/trace.c
-  routes/zones.c
-  run_files.c
-  run_trace.c
-  service.c
-  state_folder.c
-  whole_file.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c routes/*.c ../kinds/*/routes*.c ../compare/routes.c)
+add_library(lapse_server STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
 lapse_configure_target(lapse_server)
 set_target_properties(lapse_server PROPERTIES LAPSE_VIEWER "${viewer_build}")
 target_link_libraries(lapse_server PUBLIC lapse_analysis lapse_convert lapse_record

@@ -1,7 +1,7 @@
 #include "server/jobs.h"
 
-#include "analysis/progress.h"
 #include "os/os.h"
+#include "query/progress.h"
 
 #include <poll.h>
 

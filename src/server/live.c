@@ -1,6 +1,6 @@
 #include "server/live.h"
 
-#include "analysis/names.h"
+#include "query/names.h"
 #include "server/run_trace.h"
 
 #include <fcntl.h>
@@ -259,7 +259,7 @@ static void remove_if_saved(const lp_live_run *run) {
         unlink(run->file.path);
 }
 
-void lp_live_destroy(lp_live *live, void (*tell)(void *context, const lp_live_run *run),
+void lp_live_destroy(lp_live *live, void (*emit)(void *context, const lp_live_run *run),
                      void *context) {
     lp_live_stop(live);
     close_session(live->latest);
@@ -272,7 +272,7 @@ void lp_live_destroy(lp_live *live, void (*tell)(void *context, const lp_live_ru
     for (lp_live_run *run = first, *later; run; run = later) {
         later = run->earlier;
         remove_if_saved(run);
-        tell(context, run);
+        emit(context, run);
         free_run(run);
     }
     for (size_t i = 0; i < 2; i++)

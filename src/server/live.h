@@ -48,7 +48,7 @@ lp_live *lp_live_create(const lp_live_options *options, lp_reading **quick, lp_r
                         lapse_error *error);
 /* Ends the session, and shows every run to `tell`, oldest first. The unsaved recording of a run
  * that was saved whole is removed. The readings are the caller's. */
-void lp_live_destroy(lp_live *live, void (*tell)(void *context, const lp_live_run *run),
+void lp_live_destroy(lp_live *live, void (*emit)(void *context, const lp_live_run *run),
                      void *context);
 
 /* Any number of threads may call the rest at once. These four must hold neither the lp_live nor a

@@ -12,7 +12,7 @@
 
 static void close_trace(lp_reading *reading) {
     lp_results_clear(&reading->results);
-    lp_rows_destroy(reading->rows);
+    lp_event_indexes_destroy(reading->rows);
     if (reading->trace)
         lapse_trace_close(reading->trace);
 }
@@ -42,7 +42,7 @@ void lp_reading_destroy(lp_reading *reading) {
 }
 
 bool lp_reading_replace(lp_reading *reading, lapse_trace *trace) {
-    lp_rows *rows = lp_rows_create(trace, lp_temporary_file);
+    lp_event_indexes *rows = lp_event_indexes_create(trace, lp_temporary_file);
     if (!rows) {
         lapse_trace_close(trace);
         return false;
@@ -87,7 +87,7 @@ bool lp_reading_catch_up(lp_reading *reading) {
         if (reading->resolver)
             lp_resolve_trace(reading->trace, reading->resolver, LP_NOT_LOOKED_UP);
         lp_results_clear(&reading->results);
-        lp_rows_outdate(reading->rows);
+        lp_event_indexes_outdate(reading->rows);
         reading->revision++;
         trim_heaps_if_due(reading);
     }
@@ -108,12 +108,12 @@ void lp_reading_let_go(lp_request *request) {
     request->trace = NULL;
 }
 
-const lp_digest *lp_request_rows(lp_request *request, lp_rows_kind kind) {
+const lp_event_index *lp_request_rows(lp_request *request, lp_rows_kind kind) {
     if (lp_request_failed(request))
         return NULL;
-    const lp_digest *digest = lp_rows_get(request->reading->rows, kind);
-    lp_request_check(request, digest);
-    return digest;
+    const lp_event_index *event_index = lp_event_indexes_get(request->reading->rows, kind);
+    lp_request_check(request, event_index);
+    return event_index;
 }
 
 const void *lp_request_result(lp_request *request, const lp_result_kind *kind,

@@ -3,14 +3,14 @@
 #ifndef LAPSE_SERVER_READING_H
 #define LAPSE_SERVER_READING_H
 
-#include "analysis/view/rows.h"
+#include "query/timeline/indexes.h"
 #include "server/results.h"
 #include "symbols/trace_symbols.h"
 
 typedef struct lp_reading {
     pthread_rwlock_t lock;
     lapse_trace *trace;
-    lp_rows *rows;
+    lp_event_indexes *rows;
     lp_results results;
     lp_resolver *resolver; /* for what is appended; null if that comes with its symbols */
     uint64_t revision;     /* counts the changes */
@@ -33,10 +33,10 @@ void lp_reading_hold(lp_reading *reading, lp_request *request);
 void lp_reading_let_go(lp_request *request);
 
 /* For routes. Both give null if the request has failed, before or now. */
-const lp_digest *lp_request_rows(lp_request *request, lp_rows_kind kind);
+const lp_event_index *lp_request_rows(lp_request *request, lp_rows_kind kind);
 const void *lp_request_result(lp_request *request, const lp_result_kind *kind,
                               const void *question);
-/* Takes what a walk over a digest returned, and passes it on. False fails the request. */
+/* Takes what a walk over an event index returned, and passes it on. False fails the request. */
 bool lp_request_check_rows(lp_request *request, bool succeeded);
 
 #endif

@@ -1,7 +1,7 @@
 #include "server/request.h"
 
-#include "analysis/progress.h"
 #include "format/block.h"
+#include "query/progress.h"
 #include "store/budget.h"
 
 #include <errno.h>

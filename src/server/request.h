@@ -6,7 +6,7 @@
 #ifndef LAPSE_SERVER_REQUEST_H
 #define LAPSE_SERVER_REQUEST_H
 
-#include "analysis/filter.h"
+#include "query/filter.h"
 #include "text/json.h"
 
 typedef enum lp_status {

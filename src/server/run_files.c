@@ -1,8 +1,8 @@
 #include "server/run_files.h"
 
-#include "analysis/containers.h"
-#include "analysis/names.h"
 #include "convert/temporary.h"
+#include "query/containers.h"
+#include "query/names.h"
 #include "server/state_folder.h"
 #include "text/units.h"
 

@@ -10,7 +10,7 @@ typedef enum route_need {
     NO_TRACE,
     QUICK,
     QUICK_AND_FRESH, /* what has arrived is taken in first */
-    ROWS,            /* quick once a digest has been made, which can be cancelled */
+    ROWS,            /* quick once an event index has been made, which can be cancelled */
     SCAN,
     OWN_TRACE /* it opens one for itself, and can be cancelled */
 } route_need;

@@ -1,12 +1,12 @@
 /* The API of docs/http-api.md over one trace, or over a program that is running.
  *
- * A route is either quick, since it is answered from the index or from a digest, or a scan, which
- * can be cancelled. A live trace is opened once for each of the two, so that a long scan does not
- * keep new data off the timeline. */
+ * A route is either quick, since it is answered from the index or from an event index, or a scan,
+ * which can be cancelled. A live trace is opened once for each of the two, so that a long scan does
+ * not keep new data off the timeline. */
 #ifndef LAPSE_SERVER_SERVICE_H
 #define LAPSE_SERVER_SERVICE_H
 
-#include "analysis/view/sources.h"
+#include "query/sources.h"
 #include "server/jobs.h"
 #include "server/live.h"
 

@@ -1,6 +1,6 @@
 #include "budget.h"
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <inttypes.h>
 #include <malloc.h>

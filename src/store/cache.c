@@ -14,7 +14,7 @@ void lp_cached_destroy(lp_cached *entry) {
     if (!entry)
         return;
     lp_zone_block_free(&entry->zones);
-    lp_buffer_free(&entry->picture);
+    lp_buffer_free(&entry->lod);
     free(entry);
 }
 
@@ -70,7 +70,7 @@ lp_cached *lp_cache_find(lp_cache *cache, uint64_t key) {
 
 void lp_cache_add(lp_cache *cache, uint64_t key, lp_cached *entry) {
     entry->key = key;
-    entry->memory = sizeof *entry + lp_zone_block_memory(&entry->zones) + entry->picture.capacity;
+    entry->memory = sizeof *entry + lp_zone_block_memory(&entry->zones) + entry->lod.capacity;
     entry->users = 1;
     pthread_mutex_lock(&cache->lock);
     uint64_t *address = lp_map_insert(&cache->entries, key);

@@ -5,15 +5,15 @@
 #ifndef LAPSE_STORE_CACHE_H
 #define LAPSE_STORE_CACHE_H
 
-#include "format/index.h"
 #include "format/zone_block.h"
+#include "index/index.h"
 
 #include <pthread.h>
 
-/* It has either a block's zones, or its picture and any children. Allocate one zeroed. */
+/* It has either a block's zones, or its level of detail and any children. Allocate one zeroed. */
 typedef struct lp_cached {
     lp_zone_block zones;
-    lp_buffer picture; /* as stored; empty if the block has none */
+    lp_buffer lod; /* as stored; empty if the block has none */
     lp_ref children[LP_FAN_OUT];
 
     uint64_t key;

@@ -3,7 +3,7 @@
 #ifndef LAPSE_STORE_CALLS_H
 #define LAPSE_STORE_CALLS_H
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <lapse/reader.h>
 

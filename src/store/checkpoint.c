@@ -1,6 +1,6 @@
 /* Opens a large file without going through it: finds the last checkpoint by searching backwards
  * from the end, which works the same for a closed file, a cut one and one that is still growing. */
-#include "standing.h"
+#include "metadata.h"
 
 #define SEARCH_STEP (256u << 10)
 
@@ -14,13 +14,13 @@ static bool read_closing_block(const lp_file *file, uint64_t offset, lp_buffer *
                                checkpoint *found) {
     if (!lp_file_read_block(file, offset, bytes))
         return false;
-    lp_input outline = lp_raw_section(bytes->bytes, LP_SECTION_OUTLINE);
-    found->offset = lp_get_varint(&outline);
-    found->first_offset = lp_get_at_most(&outline, offset);
-    found->lost_zones = lp_get_varint(&outline);
-    found->lost_events = lp_get_varint(&outline);
+    lp_input block_stats = lp_raw_section(bytes->bytes, LP_SECTION_BLOCK_STATS);
+    found->offset = lp_get_varint(&block_stats);
+    found->first_offset = lp_get_at_most(&block_stats, offset);
+    found->lost_zones = lp_get_varint(&block_stats);
+    found->lost_events = lp_get_varint(&block_stats);
     found->end_offset = offset + bytes->size;
-    return !outline.failed && found->offset == offset;
+    return !block_stats.failed && found->offset == offset;
 }
 
 /* Only the last candidate is tried: if that is damaged, the whole file had better be checked. */
@@ -65,7 +65,7 @@ typedef struct loading {
     uint64_t blocks_left; /* that the file has room for, which bounds what its claims can cost */
 } loading;
 
-/* A stream that was on a shelf may go on. */
+/* A stream that was on a retired-stream index may go on. */
 static bool take_stream(loading *load, lp_input *records, uint64_t end_offset) {
     lapse_id track = lp_get_u32(records);
     lp_stream *stream =
@@ -86,8 +86,8 @@ static bool take_stream(loading *load, lp_input *records, uint64_t end_offset) {
 typedef struct part {
     lp_buffer bytes, column;
     uint64_t end_offset;      /* of what it may refer to */
-    uint64_t standing_offset; /* the last in the list so far */
-    bool is_shelf;
+    uint64_t metadata_offset; /* the last in the list so far */
+    bool is_retired_index;
 } part;
 
 static bool take_part(loading *load, part *into, uint64_t offset);
@@ -97,23 +97,23 @@ static void free_part(part *freed) {
     lp_buffer_free(&freed->column);
 }
 
-static bool take_standing(loading *load, part *listing, lp_input records) {
+static bool take_metadata(loading *load, part *listing, lp_input records) {
     lp_buffer *bytes = &load->work->bytes;
     bool taken = true;
     while (taken && records.left) {
         uint64_t distance = lp_get_at_most(&records, listing->end_offset);
-        uint64_t offset = listing->standing_offset += distance;
+        uint64_t offset = listing->metadata_offset += distance;
         if (distance == 0 || load->blocks_left == 0 ||
             !lp_file_read_block(&load->file->file, offset, bytes))
             return false;
         load->blocks_left--;
         uint8_t type = lp_block_read_header(bytes->bytes).type;
-        part shelf = {.end_offset = offset, .is_shelf = true};
+        part retired_index = {.end_offset = offset, .is_retired_index = true};
         if (type == LP_TYPE_DEFINITIONS || type == LP_TYPE_WARNINGS)
-            taken = lp_take_standing(load->work, load->file, bytes->bytes);
+            taken = lp_take_metadata(load->work, load->file, bytes->bytes);
         else
-            taken = !listing->is_shelf && take_part(load, &shelf, offset);
-        free_part(&shelf);
+            taken = !listing->is_retired_index && take_part(load, &retired_index, offset);
+        free_part(&retired_index);
     }
     return taken && !records.failed;
 }
@@ -121,11 +121,11 @@ static bool take_standing(loading *load, part *listing, lp_input records) {
 static bool take_part(loading *load, part *into, uint64_t offset) {
     bool taken = lp_file_read_block(&load->file->file, offset, &into->bytes) &&
                  lp_block_read_header(into->bytes.bytes).type == LP_TYPE_CHECKPOINT_PART;
-    for (lp_section tag = LP_SECTION_STANDING; taken && tag <= LP_SECTION_STREAMS; tag++) {
+    for (lp_section tag = LP_SECTION_METADATA; taken && tag <= LP_SECTION_STREAMS; tag++) {
         lp_input records = lp_unpack_section(&load->work->unpacker.sections, into->bytes.bytes, tag,
                                              LP_MAX_BLOCK_SIZE, &into->column);
-        if (tag == LP_SECTION_STANDING)
-            taken = take_standing(load, into, records);
+        if (tag == LP_SECTION_METADATA)
+            taken = take_metadata(load, into, records);
         else if (tag == LP_SECTION_SUMMARIES)
             taken = take_summaries(&load->file->index, records, into->end_offset);
         else

@@ -80,7 +80,7 @@ void lp_report_damage(lapse_trace *trace, const lp_trace_file *file, const lp_da
     add_lasting_warning(trace, "damaged", text);
 }
 
-lp_block_header lp_header_of(const lp_source *source, const lp_ref *ref) {
+lp_block_header lp_header_of(const lp_track_stream *source, const lp_ref *ref) {
     lp_stream_room room;
     const lp_stream *stream = lp_stream_of(source, &room);
     uint8_t leaf_type = stream->family == LP_FAMILY_ZONES ? LP_TYPE_ZONES : LP_TYPE_EVENTS;
@@ -102,7 +102,7 @@ void lp_report_failed_read(lapse_trace *trace, const lp_trace_file *file, const 
         lp_report_damage(trace, file, damage);
 }
 
-void lp_report_damaged_ref(lapse_trace *trace, const lp_source *source, const lp_ref *ref) {
+void lp_report_damaged_ref(lapse_trace *trace, const lp_track_stream *source, const lp_ref *ref) {
     lp_damage damage = {.offset = ref->offset, .header = lp_header_of(source, ref)};
     lp_report_failed_read(trace, source->file, &damage);
 }
@@ -153,7 +153,7 @@ bool lp_report_file_state(lapse_trace *trace, lp_trace_file *file) {
              file->has_end ? "was closed before its recording was complete"
                            : "was cut short or is still being written",
              missing, file->has_end ? "" : rest);
-    lapse_warning *warning = lp_warnings_entry(&trace->passing_warnings, "incomplete", text);
+    lapse_warning *warning = lp_warnings_entry(&trace->short_lived_warnings, "incomplete", text);
     if (warning)
         warning->count++;
     return false;

@@ -24,7 +24,7 @@ static bool has_exited(const lapse_trace *trace, lapse_id id) {
 }
 
 /* Moves `time` up to where a stream ends, if its file was cut. */
-static void take_end(const lp_source *source, bool *found, int64_t *time) {
+static void take_end(const lp_track_stream *source, bool *found, int64_t *time) {
     if (source->file->has_end)
         return;
     lp_stream_room room;
@@ -38,7 +38,7 @@ static bool find_end_of_track(const lapse_trace *trace, lapse_id track, int64_t 
     bool found = false;
     for (unsigned family = LP_FAMILY_ZONES; family < LP_FAMILY_COUNT; family++) {
         size_t count;
-        const lp_source *source = lp_find_sources(trace, family, track, &count);
+        const lp_track_stream *source = lp_find_sources(trace, family, track, &count);
         if (source)
             take_end(source, &found, time);
         if (source && family == LP_FAMILY_ZONES)
@@ -53,7 +53,7 @@ static bool find_end_in_process(const lapse_trace *trace, lapse_id process, unsi
     bool found = false;
     for (unsigned family = first_family; family <= last_family; family++) {
         size_t count;
-        const lp_source *sources = lp_find_sources(trace, family, 0, &count);
+        const lp_track_stream *sources = lp_find_sources(trace, family, 0, &count);
         for (size_t i = 0; i < count; i++)
             if (!sources[i].file->has_end && lp_process_of(trace, sources[i].track) == process)
                 take_end(&sources[i], &found, time);

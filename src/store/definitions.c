@@ -97,7 +97,7 @@ static void take_automatic_site(lapse_trace *trace, lp_trace_file *file, lapse_d
     site.name = name ? name : site.name;
     site.detail = function ? function : site.detail;
     add_definition(trace, file, &site);
-    file->standing_bytes += (name ? strlen(name) : 0) + (function ? strlen(function) : 0);
+    file->metadata_bytes += (name ? strlen(name) : 0) + (function ? strlen(function) : 0);
     free(name);
     free(function);
 }

@@ -1,6 +1,6 @@
 #include "demangle.h"
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <lapse/base.h>
 #include <setjmp.h>

@@ -19,8 +19,8 @@ bool lp_scale_discards(lp_discards *row, double share) {
 
 typedef void block_visitor(void *context, const lp_steps *block);
 
-static void visit_leaf(const lp_store_query *query, const lp_source *source, const lp_ref *leaf,
-                       block_visitor *visit, void *context) {
+static void visit_leaf(const lp_store_query *query, const lp_track_stream *source,
+                       const lp_ref *leaf, block_visitor *visit, void *context) {
     lp_zone_block *block = lp_fetch_discards(query->work, source, leaf);
     if (!block || block->discard_count == 0)
         return;

@@ -120,7 +120,7 @@ static bool advance(lapse_event_cursor *cursor, turn *next) {
     return true;
 }
 
-static bool has_more_than_exit(const lp_source *source) {
+static bool has_more_than_exit(const lp_track_stream *source) {
     lp_stream_room room;
     const uint64_t *counts = lp_stream_of(source, &room)->counts;
     for (unsigned type = 0; type < LP_TOTALLED_TYPES; type++)
@@ -130,7 +130,7 @@ static bool has_more_than_exit(const lp_source *source) {
 }
 
 /* Only streams with something in the range get a reader. False if memory runs out. */
-static bool add_reader(lapse_event_cursor *cursor, const lp_source *source) {
+static bool add_reader(lapse_event_cursor *cursor, const lp_track_stream *source) {
     size_t count = cursor->reader_count;
     if (!LP_RESERVE(cursor->readers, cursor->reader_capacity, count + 1) ||
         !LP_RESERVE(cursor->heap, cursor->heap_capacity, count + 1))
@@ -144,7 +144,7 @@ static bool add_reader(lapse_event_cursor *cursor, const lp_source *source) {
 /* `wants` may be null. */
 static lapse_event_cursor *open_cursor(lapse_trace *trace, unsigned family, lapse_id track,
                                        int64_t from, int64_t to,
-                                       bool (*wants)(const lp_source *source)) {
+                                       bool (*wants)(const lp_track_stream *source)) {
     lapse_event_cursor *cursor = calloc(1, sizeof *cursor);
     if (!cursor)
         return NULL;
@@ -174,7 +174,7 @@ lapse_event_cursor *lp_unusual_states_open(lapse_trace *trace) {
 }
 
 static const lapse_event *hand_out(const stream_reader *reader) {
-    const lp_source *source = reader->walk.source;
+    const lp_track_stream *source = reader->walk.source;
     lapse_event *event = &reader->block->event;
     event->time = lp_trace_time(&source->file->clock, event->time);
     event->duration = lp_trace_duration(&source->file->clock, event->duration);

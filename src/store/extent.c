@@ -3,7 +3,8 @@
 
 lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) {
     size_t count;
-    const lp_source *source = track ? lp_find_sources(trace, LP_FAMILY_ZONES, track, &count) : NULL;
+    const lp_track_stream *source =
+        track ? lp_find_sources(trace, LP_FAMILY_ZONES, track, &count) : NULL;
     if (!source)
         return (lp_track_extent){0};
     lp_stream_room room;

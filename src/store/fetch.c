@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-const uint8_t *lp_fetch_block(lp_workspace *work, const lp_source *source, const lp_ref *ref) {
+const uint8_t *lp_fetch_block(lp_workspace *work, const lp_track_stream *source,
+                              const lp_ref *ref) {
     if (lp_file_read_block(&source->file->file, ref->offset, &work->bytes)) {
         lp_block_header header = lp_block_read_header(work->bytes.bytes);
         lp_block_header expected = lp_header_of(source, ref);
@@ -20,7 +21,7 @@ const uint8_t *lp_fetch_block(lp_workspace *work, const lp_source *source, const
 /* A block's zones are cached in the form of their lp_note_detail, and its overview in this one. */
 #define OVERVIEW_FORM 3
 
-static uint64_t cache_key(const lp_source *source, const lp_ref *ref, unsigned form) {
+static uint64_t cache_key(const lp_track_stream *source, const lp_ref *ref, unsigned form) {
     return (uint64_t)source->file->number << 48 ^ ref->offset << 2 ^ form;
 }
 
@@ -36,7 +37,7 @@ static void map_discards(const lp_id_map *ids, lp_zone_block *block) {
     block->discard_count = kept;
 }
 
-static bool unpack_zones(lp_workspace *work, const lp_source *source, lp_zone_block *block) {
+static bool unpack_zones(lp_workspace *work, const lp_track_stream *source, lp_zone_block *block) {
     const lp_id_map *ids = &source->file->ids;
     work->unpacker.ids = ids;
     if (!lp_unpack_zones(&work->unpacker, work->bytes.bytes, block))
@@ -88,7 +89,7 @@ static const lp_zone_block *end_open_zones(lp_workspace *work, const lp_open_zon
 
 /* Looks only at the dictionary of the block that was fetched. If that is malformed, the answer is
  * yes, so that unpacking finds the damage. */
-static bool may_have_chosen_zones(lp_workspace *work, const lp_source *source) {
+static bool may_have_chosen_zones(lp_workspace *work, const lp_track_stream *source) {
     const lp_site_choice *choice = work->choice;
     const uint8_t *bytes = work->bytes.bytes;
     lp_zone_block *block = &work->zones;
@@ -103,8 +104,8 @@ static bool may_have_chosen_zones(lp_workspace *work, const lp_source *source) {
     return false;
 }
 
-const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source, const lp_ref *leaf,
-                                    bool keep) {
+const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_track_stream *source,
+                                    const lp_ref *leaf, bool keep) {
     if (leaf->offset == LP_STILL_OPEN_OFFSET) {
         const lp_still_open *still = source->stream->attached;
         return end_open_zones(work, &still->open, leaf->last_time);
@@ -115,7 +116,7 @@ const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source,
         return &work->held->zones;
     if (!lp_fetch_block(work, source, leaf) || !may_have_chosen_zones(work, source))
         return NULL;
-    lp_cached *entry = keep && !work->unpacker.sieve ? calloc(1, sizeof *entry) : NULL;
+    lp_cached *entry = keep && !work->unpacker.zone_filter ? calloc(1, sizeof *entry) : NULL;
     lp_zone_block *block = entry ? &entry->zones : &work->zones;
     if (!unpack_zones(work, source, block)) {
         lp_cached_destroy(entry);
@@ -128,7 +129,8 @@ const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_source *source,
     return block;
 }
 
-lp_zone_block *lp_fetch_discards(lp_workspace *work, const lp_source *source, const lp_ref *leaf) {
+lp_zone_block *lp_fetch_discards(lp_workspace *work, const lp_track_stream *source,
+                                 const lp_ref *leaf) {
     const uint8_t *bytes = lp_fetch_block(work, source, leaf);
     if (!bytes)
         return NULL;
@@ -140,7 +142,7 @@ lp_zone_block *lp_fetch_discards(lp_workspace *work, const lp_source *source, co
     return &work->zones;
 }
 
-void lp_fetch_open_zones(lp_workspace *work, const lp_source *source, uint64_t offset,
+void lp_fetch_open_zones(lp_workspace *work, const lp_track_stream *source, uint64_t offset,
                          lp_open_zones *open) {
     open->depth = 0;
     if (lp_file_read_block(&source->file->file, offset, &work->bytes) &&
@@ -152,7 +154,7 @@ void lp_fetch_open_zones(lp_workspace *work, const lp_source *source, uint64_t o
 }
 
 bool lp_read_children(const uint8_t *node, uint64_t offset, lp_ref children[LP_FAN_OUT]) {
-    lp_input input = lp_raw_section(node, LP_SECTION_OUTLINE);
+    lp_input input = lp_raw_section(node, LP_SECTION_BLOCK_STATS);
     const lp_ref none = {0};
     for (size_t i = 0; i < LP_FAN_OUT; i++) {
         children[i] = lp_get_ref(&input, i ? &children[i - 1] : &none, offset);
@@ -170,12 +172,12 @@ static bool unpack_overview(lp_workspace *work, const lp_ref *ref, lp_cached *en
                         entry->children[0].level + 1 == ref->level &&
                         entry->children[0].first_offset == ref->first_offset))
         return false;
-    return !lp_unpack_section(&work->unpacker.sections, bytes, LP_SECTION_PICTURE,
-                              LP_MAX_BLOCK_SIZE, &entry->picture)
+    return !lp_unpack_section(&work->unpacker.sections, bytes, LP_SECTION_LOD, LP_MAX_BLOCK_SIZE,
+                              &entry->lod)
                 .failed;
 }
 
-lp_cached *lp_fetch_overview(lp_workspace *work, const lp_source *source, const lp_ref *ref) {
+lp_cached *lp_fetch_overview(lp_workspace *work, const lp_track_stream *source, const lp_ref *ref) {
     uint64_t key = cache_key(source, ref, OVERVIEW_FORM);
     lp_cached *entry = lp_cache_find(&work->trace->cache, key);
     if (entry || !lp_fetch_block(work, source, ref))

@@ -3,8 +3,8 @@
  * after damage all answers still agree, and a file with no index at all simply has more roots. */
 #include "definitions.h"
 #include "fetch.h"
+#include "metadata.h"
 #include "scanner.h"
-#include "standing.h"
 
 #include <errno.h>
 
@@ -20,14 +20,14 @@ static void note_damage(lp_trace_file *file, const lp_damage *damage) {
 }
 
 static bool take_leaf(lp_workspace *work, lp_trace_file *file, const lp_scanned *block) {
-    lp_outline outline;
-    if (!lp_read_outline(block->bytes, &outline))
+    lp_block_stats block_stats;
+    if (!lp_read_block_stats(block->bytes, &block_stats))
         return false;
     if (file->damage_end)
         lp_require_definitions_of(work, file, block->bytes);
     lp_prepare_for_leaf(work->trace, file, &block->place.header);
     if (work->trace->out_of_memory ||
-        !lp_index_add_leaf(&file->index, &block->place.header, &outline, block->place.offset))
+        !lp_index_add_leaf(&file->index, &block->place.header, &block_stats, block->place.offset))
         work->trace->out_of_memory = true;
     return true;
 }
@@ -47,16 +47,16 @@ static void take_node(lp_trace_file *file, const lp_scanned *block) {
 }
 
 static bool take_summary(lapse_trace *trace, lp_trace_file *file, const lp_scanned *block) {
-    lp_input outline = lp_raw_section(block->bytes, LP_SECTION_OUTLINE);
+    lp_input block_stats = lp_raw_section(block->bytes, LP_SECTION_BLOCK_STATS);
     lp_summary_ref summary = {.begin = block->place.header.first_time,
                               .last_time = block->place.header.last_time};
-    summary.offset = lp_get_varint(&outline);
-    summary.first_offset = lp_get_at_most(&outline, summary.offset);
-    summary.end_offset = lp_get_at_most(&outline, summary.offset);
-    if (!outline.failed && summary.offset == block->place.offset &&
+    summary.offset = lp_get_varint(&block_stats);
+    summary.first_offset = lp_get_at_most(&block_stats, summary.offset);
+    summary.end_offset = lp_get_at_most(&block_stats, summary.offset);
+    if (!block_stats.failed && summary.offset == block->place.offset &&
         summary.first_offset >= file->damage_end && !lp_index_add_summary(&file->index, &summary))
         trace->out_of_memory = true;
-    return !outline.failed;
+    return !block_stats.failed;
 }
 
 /* False if the block is malformed. */
@@ -67,7 +67,7 @@ static bool take_block(lp_workspace *work, lp_trace_file *file, const lp_scanned
     switch (header->type) {
     case LP_TYPE_DEFINITIONS:
     case LP_TYPE_WARNINGS:
-        return lp_take_standing(work, file, block->bytes);
+        return lp_take_metadata(work, file, block->bytes);
     case LP_TYPE_ZONES:
     case LP_TYPE_EVENTS:
         return take_leaf(work, file, block);
@@ -80,9 +80,9 @@ static bool take_block(lp_workspace *work, lp_trace_file *file, const lp_scanned
     case LP_TYPE_SUMMARY:
         return take_summary(work->trace, file, block);
     case LP_TYPE_END: {
-        lp_input outline = lp_raw_section(block->bytes, LP_SECTION_OUTLINE);
+        lp_input block_stats = lp_raw_section(block->bytes, LP_SECTION_BLOCK_STATS);
         file->has_end = true;
-        file->says_complete = (lp_get_varint(&outline) & 1) != 0;
+        file->says_complete = (lp_get_varint(&block_stats) & 1) != 0;
         return true;
     }
     default:

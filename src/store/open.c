@@ -53,7 +53,7 @@ void lapse_trace_close(lapse_trace *trace) {
     lp_catalog_free(&trace->catalog);
     lp_map_free(&trace->sites_by_name);
     lp_warning_table_free(&trace->warnings);
-    lp_warning_table_free(&trace->passing_warnings);
+    lp_warning_table_free(&trace->short_lived_warnings);
     pthread_mutex_destroy(&trace->lock);
     if (trace->folder >= 0)
         close(trace->folder);
@@ -124,7 +124,8 @@ static bool may_belong(const lapse_trace *trace, const char *name) {
 static void warn_of_unread_file(lapse_trace *trace, const lapse_error *reason) {
     char text[sizeof reason->text + 32];
     snprintf(text, sizeof text, "Left out %s.", reason->text);
-    lapse_warning *warning = lp_warnings_entry(&trace->passing_warnings, "unreadable_file", text);
+    lapse_warning *warning =
+        lp_warnings_entry(&trace->short_lived_warnings, "unreadable_file", text);
     if (warning)
         warning->count++;
     trace->has_unread_files = true;
@@ -154,7 +155,7 @@ static void consider_file(lapse_trace *trace, const char *name) {
 
 /* In order of name with numbers by value, so that ids are the same each time and ranks in order. */
 static void find_more_files(lapse_trace *trace) {
-    lp_warning_table_free(&trace->passing_warnings);
+    lp_warning_table_free(&trace->short_lived_warnings);
     trace->has_unread_files = false;
     struct dirent **entries;
     int count = trace->folder < 0 ? -1 : scandirat(trace->folder, ".", &entries, NULL, versionsort);
@@ -202,9 +203,9 @@ static bool check_loaded(const lapse_trace *trace, const char *path, lapse_error
         return lp_refuse(error, path,
                          "the trace is compressed in a way that needs a newer Lapse (codec %u)",
                          trace->missing_codec);
-    if (trace->file_count == 0 && trace->passing_warnings.count)
+    if (trace->file_count == 0 && trace->short_lived_warnings.count)
         return lp_refuse(error, path, "no trace in this folder can be read. %s",
-                         trace->passing_warnings.items[0]->text);
+                         trace->short_lived_warnings.items[0]->text);
     return trace->file_count || lp_refuse(error, path, "this folder has no .lapse files");
 }
 

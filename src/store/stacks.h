@@ -6,8 +6,8 @@
 #ifndef LAPSE_STORE_STACKS_H
 #define LAPSE_STORE_STACKS_H
 
+#include "base/record_set.h"
 #include "format/id_map.h"
-#include "format/record_set.h"
 #include "format/stack_records.h"
 
 #include <lapse/reader.h>

@@ -4,8 +4,8 @@
 #define LAPSE_STORE_STORE_H
 
 #include "format/encoder.h"
-#include "format/summary.h"
 #include "format/zone_unpacker.h"
+#include "index/summary.h"
 
 #include <lapse/reader.h>
 
@@ -106,9 +106,9 @@ typedef struct lp_depths {
 
 /* Visits what a timeline shows of [from, to] when a pixel is `resolution` nanoseconds wide, in
  * order of depth and then time. Zones of at least that length come singly and exactly. */
-void lp_store_picture(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
-                      int64_t resolution, lp_depths depths,
-                      void (*visit)(void *context, const lp_span *span), void *context);
+void lp_store_tile(lapse_trace *trace, lapse_id track, int64_t from, int64_t to, int64_t resolution,
+                   lp_depths depths, void (*visit)(void *context, const lp_span *span),
+                   void *context);
 
 /* Sums the zones of all tracks that lie wholly within [from, to]. Returns an array indexed by id,
  * up to last_id, with null for what has no zones; or null if memory runs out. */
@@ -127,8 +127,9 @@ lp_summing_cost lp_store_summing_cost(lapse_trace *trace, int64_t from, int64_t 
 typedef struct lp_site_choice {
     bool (*wants)(const void *context, lapse_id site);
     const void *context;
-    bool or_named;         /* zones with a run-time name are wanted whatever their site */
-    const lp_sieve *sieve; /* for a stretch: if not null, blocks may come sifted by it */
+    bool or_named; /* zones with a run-time name are wanted whatever their site */
+    const lp_zone_filter
+        *zone_filter; /* for a stretch: if not null, blocks may come sifted by it */
 } lp_site_choice;
 
 /* The site must last as long as the choice. */

@@ -14,25 +14,26 @@
 #define PACKING_GRACE_NS INT64_C(1000000000)
 
 static int compare_sources(const void *left, const void *right) {
-    lapse_id a = ((const lp_source *)left)->track, b = ((const lp_source *)right)->track;
+    lapse_id a = ((const lp_track_stream *)left)->track,
+             b = ((const lp_track_stream *)right)->track;
     return (a > b) - (a < b);
 }
 
-static lp_source *find_source(const lp_family *family, lapse_id track) {
-    lp_source wanted = {.track = track};
+static lp_track_stream *find_source(const lp_family *family, lapse_id track) {
+    lp_track_stream wanted = {.track = track};
     return family->count
                ? bsearch(&wanted, family->sources, family->count, sizeof wanted, compare_sources)
                : NULL;
 }
 
-const lp_source *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,
-                                 size_t *count) {
+const lp_track_stream *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,
+                                       size_t *count) {
     *count = family < LP_FAMILY_COUNT ? trace->families[family].count : 0;
     if (*count == 0)
         return NULL;
     if (track == 0)
         return trace->families[family].sources;
-    const lp_source *found = find_source(&trace->families[family], track);
+    const lp_track_stream *found = find_source(&trace->families[family], track);
     *count = found != NULL;
     return found;
 }
@@ -47,7 +48,7 @@ static void list_unpacked(lapse_trace *trace, lp_trace_file *file) {
         if (!track || lp_is_known_by_content(lp_catalog_get(&trace->catalog, track)->kind))
             continue;
         if (LP_RESERVE(family->unpacked, family->unpacked_capacity, family->unpacked_count + 1))
-            family->unpacked[family->unpacked_count++] = (lp_source){track, 0, file, stream};
+            family->unpacked[family->unpacked_count++] = (lp_track_stream){track, 0, file, stream};
         else
             trace->out_of_memory = true;
     }
@@ -58,7 +59,7 @@ static void list_unpacked(lapse_trace *trace, lp_trace_file *file) {
 static void merge_unpacked(lapse_trace *trace, lp_family *family) {
     size_t added = 0, left = family->unpacked_count;
     for (size_t i = 0; i < left; i++) {
-        lp_source *known = find_source(family, family->unpacked[i].track);
+        lp_track_stream *known = find_source(family, family->unpacked[i].track);
         if (known)
             *known = family->unpacked[i];
         added += !known;
@@ -69,7 +70,7 @@ static void merge_unpacked(lapse_trace *trace, lp_family *family) {
     }
     size_t earlier = family->count;
     for (family->count += added; added;) {
-        const lp_source *next = &family->unpacked[left - 1];
+        const lp_track_stream *next = &family->unpacked[left - 1];
         if (earlier && family->sources[earlier - 1].track >= next->track) {
             left -= family->sources[--earlier].track == next->track;
             family->sources[earlier + added] = family->sources[earlier];
@@ -94,12 +95,13 @@ void lp_list_streams(lapse_trace *trace) {
     for (lp_family *family = trace->families; family < trace->families + LP_FAMILY_COUNT;
          family++) {
         if (family->unpacked_count)
-            qsort(family->unpacked, family->unpacked_count, sizeof(lp_source), compare_sources);
+            qsort(family->unpacked, family->unpacked_count, sizeof(lp_track_stream),
+                  compare_sources);
         merge_unpacked(trace, family);
     }
 }
 
-const lp_stream *lp_unpack_stream(const lp_source *source, lp_stream_room *room) {
+const lp_stream *lp_unpack_stream(const lp_track_stream *source, lp_stream_room *room) {
     const lp_buffer *records = &source->file->packed.records;
     lp_input record =
         lp_input_of(records->bytes + source->packed_at, records->size - source->packed_at);
@@ -116,7 +118,7 @@ static bool has_exited(const lapse_trace *trace, lapse_id id) {
     return id && lapse_trace_count_events(trace, id, LAPSE_EVENT_EXIT);
 }
 
-static bool is_over(const lapse_trace *trace, const lp_source *source, int64_t time) {
+static bool is_over(const lapse_trace *trace, const lp_track_stream *source, int64_t time) {
     const lp_stream *stream = source->stream;
     if (stream->open_offset || !stream->root_count || stream->root_count > LP_MOST_PACKED_ROOTS)
         return false;
@@ -127,7 +129,7 @@ static bool is_over(const lapse_trace *trace, const lp_source *source, int64_t t
             has_exited(trace, lp_process_of(trace, source->track)));
 }
 
-static void pack_stream(lp_source *source) {
+static void pack_stream(lp_track_stream *source) {
     lp_packed_streams *packed = &source->file->packed;
     lp_stream *stream = source->stream;
     size_t at = packed->records.size;
@@ -146,7 +148,7 @@ static void pack_stream(lp_source *source) {
         free(still->open.zones);
     free(still);
     stream->root_count = 0;
-    *source = (lp_source){source->track, (uint32_t)at, source->file, NULL};
+    *source = (lp_track_stream){source->track, (uint32_t)at, source->file, NULL};
 }
 
 /* `time` is that of a leaf that is about to be added, so the file's end stays in the index. */
@@ -156,7 +158,7 @@ static void pack_streams(lapse_trace *trace, lp_trace_file *file, int64_t time) 
         return;
     for (lp_family *family = trace->families; family < trace->families + LP_FAMILY_COUNT; family++)
         for (size_t i = 0; i < family->unpacked_count; i++) {
-            const lp_source *source = &family->unpacked[i];
+            const lp_track_stream *source = &family->unpacked[i];
             if (source->file == file &&
                 is_over(trace, source, lp_clamp_time(time - PACKING_GRACE_NS)))
                 pack_stream(find_source(family, source->track));
@@ -165,7 +167,7 @@ static void pack_streams(lapse_trace *trace, lp_trace_file *file, int64_t time) 
     file->packed.streams_left = file->index.stream_count;
 }
 
-static void unpack_into_index(lapse_trace *trace, lp_source *source) {
+static void unpack_into_index(lapse_trace *trace, lp_track_stream *source) {
     lp_stream_room room;
     lp_stream whole = *lp_unpack_stream(source, &room);
     size_t size = whole.root_count * sizeof(lp_ref);
@@ -195,9 +197,9 @@ void lp_prepare_for_leaf(lapse_trace *trace, lp_trace_file *file, const lp_block
         pack_streams(trace, file, leaf->last_time);
     file->streams_have_changed = true;
     lapse_id track = lp_map_id(&file->ids, leaf->track);
-    lp_source *source = leaf->family < LP_FAMILY_COUNT && file->packed.records.size
-                            ? find_source(&trace->families[leaf->family], track)
-                            : NULL;
+    lp_track_stream *source = leaf->family < LP_FAMILY_COUNT && file->packed.records.size
+                                  ? find_source(&trace->families[leaf->family], track)
+                                  : NULL;
     if (source && !source->stream)
         unpack_into_index(trace, source);
 }
@@ -212,7 +214,7 @@ bool *lp_store_unsettled_tracks(const lapse_trace *trace, uint64_t bytes_taken) 
         trace->file_count > 1 || trace->files[0]->packed.last_offset >= bytes_taken;
     for (unsigned i = 0; unsettled && i < LP_FAMILY_COUNT; i++) {
         const lp_family *family = &trace->families[i];
-        const lp_source *sources = has_packed_since ? family->sources : family->unpacked;
+        const lp_track_stream *sources = has_packed_since ? family->sources : family->unpacked;
         for (size_t left = has_packed_since ? family->count : family->unpacked_count; left--;) {
             lp_stream_room room;
             const lp_stream *stream = lp_stream_of(&sources[left], &room);

@@ -48,7 +48,7 @@ bool lp_store_read_stretch(lapse_trace *trace, const lp_stretch *stretch,
         return false;
     query.work->choice = choice;
     query.work->unpacker.detail = detail;
-    query.work->unpacker.sieve = choice ? choice->sieve : NULL;
+    query.work->unpacker.zone_filter = choice ? choice->zone_filter : NULL;
     lp_walk walk = {.source = query.sources};
     lp_zone_run run = {.track = stretch->track, .clock = query.clock};
     uint64_t done = 0;

@@ -1,8 +1,8 @@
 /* Statistics by site for a range of time: the stored summaries that lie wholly inside it, coarsest
  * first, and then the zone blocks that those do not cover. */
+#include "base/search.h"
 #include "damage.h"
 #include "discards.h"
-#include "format/search.h"
 
 #include <stdlib.h>
 
@@ -67,8 +67,8 @@ static void add_discards(lp_summary *sums, const lp_store_query *query,
 }
 
 /* False if it was told to end early. */
-static bool add_uncovered_blocks(lp_summary *sums, lp_store_query *query, const lp_source *source,
-                                 const coverage *covered) {
+static bool add_uncovered_blocks(lp_summary *sums, lp_store_query *query,
+                                 const lp_track_stream *source, const coverage *covered) {
     lp_walk walk = {.source = source};
     bool goes_on = true;
     for (lp_ref ref; goes_on && lp_walk_next(&walk, query, &ref);) {
@@ -133,7 +133,7 @@ lp_summing_cost lp_store_summing_cost(lapse_trace *trace, int64_t from, int64_t 
     if (!covered)
         return cost;
     for (size_t i = 0; i < query.source_count; i++) {
-        const lp_source *source = &query.sources[i];
+        const lp_track_stream *source = &query.sources[i];
         lp_walk walk = {.source = source};
         for (lp_ref ref; lp_walk_next(&walk, &query, &ref);) {
             bool is_summed = is_covered(&covered[source->file->number], &ref);

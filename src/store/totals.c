@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Returns how many zones the track leaves open. */
-static uint32_t update_still_open(lp_workspace *work, const lp_source *source) {
+static uint32_t update_still_open(lp_workspace *work, const lp_track_stream *source) {
     lp_stream *stream = source->stream;
     if (stream->open_offset && !stream->attached)
         stream->attached = calloc(1, sizeof(lp_still_open));
@@ -28,7 +28,7 @@ static void update_counts(lapse_trace *trace, lp_family *family) {
         for (unsigned type = 0; type < LP_TOTALLED_TYPES; type++)
             family->counts[type] += trace->files[i]->packed.counts[family - trace->families][type];
     for (size_t i = 0; i < family->unpacked_count; i++) {
-        const lp_source *source = &family->unpacked[i];
+        const lp_track_stream *source = &family->unpacked[i];
         const lp_stream *stream = source->stream;
         for (unsigned type = 0; type < LP_TOTALLED_TYPES; type++)
             family->counts[type] += stream->counts[type];
@@ -78,7 +78,7 @@ static uint64_t count_of(const lapse_trace *trace, lapse_id track, unsigned fami
     if (track == 0)
         return trace->families[family].counts[type];
     size_t count;
-    const lp_source *source = lp_find_sources(trace, family, track, &count);
+    const lp_track_stream *source = lp_find_sources(trace, family, track, &count);
     lp_stream_room room;
     return source ? lp_stream_of(source, &room)->counts[type] : 0;
 }
@@ -107,9 +107,9 @@ const lapse_trace_info *lapse_trace_get_info(const lapse_trace *trace) {
 }
 
 const lapse_warning *lapse_trace_warning(const lapse_trace *trace, size_t index) {
-    if (index < trace->passing_warnings.count)
-        return trace->passing_warnings.items[index];
-    index -= trace->passing_warnings.count;
+    if (index < trace->short_lived_warnings.count)
+        return trace->short_lived_warnings.items[index];
+    index -= trace->short_lived_warnings.count;
     pthread_mutex_lock(lock_of(trace));
     const lapse_warning *warning =
         index < trace->warnings.count ? trace->warnings.items[index] : NULL;

@@ -6,7 +6,7 @@
  * guards.
  *
  *   open.c         finds the files            load.c      takes a file's blocks into its index
- *   checkpoint.c   skips most of that         standing.c  takes those that stay in memory
+ *   checkpoint.c   skips most of that         metadata.c  takes those that stay in memory
  *   definitions.c  maps ids, also lost ones   stacks.c    keeps stacks and symbols
  *   totals.c       what follows from them     damage.c    says what is missing
  *   streams.c      lists and packs streams
@@ -19,8 +19,8 @@
 #include "clocks.h"
 #include "file.h"
 #include "format/catalog.h"
-#include "format/index.h"
 #include "format/warnings.h"
+#include "index/index.h"
 #include "stacks.h"
 #include "store.h"
 
@@ -63,7 +63,7 @@ typedef struct lp_trace_file {
     bool streams_have_changed; /* some have come, gone or moved since they were listed */
     lp_id_map ids;
     lp_file_stacks stacks;
-    uint64_t standing_bytes; /* what its definitions and warnings have taken, roughly */
+    uint64_t metadata_bytes; /* what its definitions and warnings have taken, roughly */
     lp_map warning_counts;   /* lp_warning_key to what this file has added to the trace's count */
 } lp_trace_file;
 
@@ -73,17 +73,17 @@ typedef struct lp_still_open {
     lp_open_zones open;
 } lp_still_open;
 
-typedef struct lp_source {
+typedef struct lp_track_stream {
     lapse_id track;     /* in the trace's ids */
     uint32_t packed_at; /* among the file's records, if the stream is null */
     lp_trace_file *file;
     lp_stream *stream; /* read it through lp_stream_of */
-} lp_source;
+} lp_track_stream;
 
 typedef struct lp_family {
-    lp_source *sources; /* in order of track */
+    lp_track_stream *sources; /* in order of track */
     size_t count, capacity;
-    lp_source *unpacked; /* those of them with a stream */
+    lp_track_stream *unpacked; /* those of them with a stream */
     size_t unpacked_count, unpacked_capacity;
     uint64_t counts[LP_TOTALLED_TYPES];
 } lp_family;
@@ -109,13 +109,13 @@ struct lapse_trace {
     int64_t packed_until; /* no packed stream has anything later */
     /* Reading may find damage while another thread looks at the info, so there are two of those. */
     lapse_trace_info info, info_if_damaged;
-    lp_warnings passing_warnings; /* that a refresh may take back */
+    lp_warning_table short_lived_warnings; /* that a refresh may take back */
     bool has_unread_files;
 
     lp_cache cache;
     pthread_mutex_t lock; /* guards what follows */
     bool is_damaged;
-    lp_warnings warnings;
+    lp_warning_table warnings;
     struct lp_workspace *idle_workspaces;
 };
 
@@ -126,10 +126,10 @@ typedef struct lp_stream_room {
     lp_ref roots[LP_MOST_PACKED_ROOTS];
 } lp_stream_room;
 
-const lp_stream *lp_unpack_stream(const lp_source *source, lp_stream_room *room);
+const lp_stream *lp_unpack_stream(const lp_track_stream *source, lp_stream_room *room);
 
 /* Valid as long as the room. */
-static inline const lp_stream *lp_stream_of(const lp_source *source, lp_stream_room *room) {
+static inline const lp_stream *lp_stream_of(const lp_track_stream *source, lp_stream_room *room) {
     return source->stream ? source->stream : lp_unpack_stream(source, room);
 }
 
@@ -140,8 +140,8 @@ void lp_list_streams(lapse_trace *trace);
 void lp_prepare_for_leaf(lapse_trace *trace, lp_trace_file *file, const lp_block_header *leaf);
 
 /* The streams of one family on one track, or on all for 0. */
-const lp_source *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,
-                                 size_t *count);
+const lp_track_stream *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,
+                                       size_t *count);
 
 /* Takes in the file's blocks from `loaded` to its size. */
 void lp_load_blocks(lapse_trace *trace, lp_trace_file *file);

@@ -90,13 +90,13 @@ static void push_leaves_by_scanning(lp_walk *walk, lapse_trace *trace, const lp_
         lp_scanner_start(&walk->source->file->file, node->first_offset, node->offset);
     for (lp_scanned block; lp_scanner_next(&scanner, &block) && !scanner.out_of_memory;) {
         const lp_block_header *header = &block.place.header;
-        lp_outline outline;
+        lp_block_stats block_stats;
         if (!block.bytes) {
             lp_report_damage(trace, walk->source->file, &block.place);
         } else if ((header->type == LP_TYPE_ZONES || header->type == LP_TYPE_EVENTS) &&
                    header->track == stream->track && header->family == stream->family &&
-                   lp_read_outline(block.bytes, &outline)) {
-            lp_ref leaf = lp_ref_of_leaf(header, &outline, block.place.offset);
+                   lp_read_block_stats(block.bytes, &block_stats)) {
+            lp_ref leaf = lp_ref_of_leaf(header, &block_stats, block.place.offset);
             push(walk, trace, &leaf);
         }
     }

@@ -11,7 +11,7 @@ typedef struct lp_store_query {
     int64_t asked_from, asked_to; /* times of the trace */
     const lp_file_clock *clock;   /* of the file that was last walked or aimed at */
     int64_t from, to;             /* on that clock */
-    const lp_source *sources;
+    const lp_track_stream *sources;
     size_t source_count;
     uint64_t done, total; /* zones or events, for progress */
 } lp_store_query;
@@ -42,7 +42,7 @@ static inline bool lp_query_straddles(const lp_store_query *query, const lp_ref 
 
 /* Zeroed but for the source, it is at the start. */
 typedef struct lp_walk {
-    const lp_source *source;
+    const lp_track_stream *source;
     size_t next_root;
     lp_ref *pending; /* a stack */
     size_t pending_count, pending_capacity;

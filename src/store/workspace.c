@@ -21,7 +21,7 @@ lp_workspace *lp_workspace_take(lapse_trace *trace) {
 static void destroy_workspace(lp_workspace *work) {
     lp_buffer_free(&work->bytes);
     lp_zone_block_free(&work->zones);
-    lp_picture_free(&work->picture);
+    lp_lod_free(&work->lod);
     lp_zone_unpacker_free(&work->unpacker);
     free(work);
 }
@@ -38,7 +38,7 @@ void lp_workspace_return(lp_workspace *work) {
     lp_workspace_hold(work, NULL);
     work->choice = NULL;
     work->unpacker.detail = LP_ALL_NOTES;
-    work->unpacker.sieve = NULL;
+    work->unpacker.zone_filter = NULL;
     pthread_mutex_lock(&trace->lock);
     unsigned idle = 0;
     for (const lp_workspace *other = trace->idle_workspaces; other; other = other->next_idle)

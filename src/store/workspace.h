@@ -2,7 +2,7 @@
 #ifndef LAPSE_STORE_WORKSPACE_H
 #define LAPSE_STORE_WORKSPACE_H
 
-#include "format/picture.h"
+#include "format/lod.h"
 #include "format/zone_unpacker.h"
 #include "trace.h"
 
@@ -11,8 +11,8 @@ typedef struct lp_workspace {
     lp_buffer bytes;
     lp_zone_block zones;
     lp_cached *held; /* where the zones last fetched are, if not above */
-    lp_picture picture;
-    const lp_site_choice *choice; /* reset when it is returned, as are the detail and the sieve */
+    lp_lod lod;
+    const lp_site_choice *choice; /* reset when it is returned, as are the detail and the filter */
     struct lp_workspace *next_idle;
     lp_zone_unpacker unpacker; /* last, as its replay state is within it */
 } lp_workspace;

@@ -1,6 +1,6 @@
 #include "symbols/debug_info.h"
 
-#include "format/map.h"
+#include "base/map.h"
 #include "store/demangle.h"
 #include "symbols/ranges.h"
 

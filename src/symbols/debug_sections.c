@@ -1,6 +1,6 @@
 #include "symbols/debug_sections.h"
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

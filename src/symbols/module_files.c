@@ -1,6 +1,6 @@
 #include "symbols/module_files.h"
 
-#include "format/text.h"
+#include "base/cut_text.h"
 #include "symbols/pe_file.h"
 
 #include <elfutils/libdwelf.h>

@@ -5,7 +5,7 @@
 #ifndef LAPSE_SYMBOLS_MODULE_FILES_H
 #define LAPSE_SYMBOLS_MODULE_FILES_H
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 #include "symbols/elf_file.h"
 
 #include <lapse/model.h>

@@ -2,7 +2,7 @@
 #ifndef LAPSE_SYMBOLS_PE_FILE_H
 #define LAPSE_SYMBOLS_PE_FILE_H
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <limits.h>
 

@@ -1,6 +1,6 @@
 #include "symbols/ranges.h"
 
-#include "format/search.h"
+#include "base/search.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef LAPSE_SYMBOLS_RANGES_H
 #define LAPSE_SYMBOLS_RANGES_H
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 typedef struct lp_range {
     uint64_t start, end;

@@ -1,7 +1,7 @@
 #include "symbols/resolver.h"
 
-#include "format/map.h"
-#include "format/text.h"
+#include "base/cut_text.h"
+#include "base/map.h"
 #include "store/budget.h"
 #include "symbols/debug_info.h"
 #include "symbols/module_files.h"

@@ -3,7 +3,7 @@
 #ifndef LAPSE_SYMBOLS_SYMBOL_TABLE_H
 #define LAPSE_SYMBOLS_SYMBOL_TABLE_H
 
-#include "format/map.h"
+#include "base/map.h"
 #include "symbols/elf_file.h"
 #include "symbols/ranges.h"
 

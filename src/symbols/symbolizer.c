@@ -1,8 +1,8 @@
 #include "symbols/symbolizer.h"
 
+#include "base/cut_text.h"
 #include "format/catalog.h"
 #include "format/sections.h"
-#include "format/text.h"
 #include "format/warnings.h"
 #include "os/linux/worker.h"
 #include "store/store.h"

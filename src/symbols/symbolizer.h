@@ -7,7 +7,7 @@
 #ifndef LAPSE_SYMBOLS_SYMBOLIZER_H
 #define LAPSE_SYMBOLS_SYMBOLIZER_H
 
-#include "format/writer.h"
+#include "index/writer.h"
 #include "symbols/resolver.h"
 
 typedef struct lp_symbolizer lp_symbolizer;

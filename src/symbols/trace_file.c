@@ -17,8 +17,8 @@ static int copy_blocks(const lp_file *file, lp_writer *writer, lp_symbolizer *sy
         lp_writer_append(writer, &block);
         lp_symbolizer_watch(symbolizer, &block);
         if (is_intact && scanned.place.header.type == LP_TYPE_END) {
-            lp_input outline = lp_raw_section(scanned.bytes, LP_SECTION_OUTLINE);
-            *is_complete = lp_get_varint(&outline) & 1;
+            lp_input block_stats = lp_raw_section(scanned.bytes, LP_SECTION_BLOCK_STATS);
+            *is_complete = lp_get_varint(&block_stats) & 1;
         }
     }
     /* What is left over can only be a block that was cut short, or else reading failed. */

@@ -2,7 +2,7 @@
 #ifndef LAPSE_SYMBOLS_TRACE_FILE_H
 #define LAPSE_SYMBOLS_TRACE_FILE_H
 
-#include "format/writer.h"
+#include "index/writer.h"
 #include "symbols/resolver.h"
 
 /* Writes the blocks of the file at `fd`, and then the symbols of all its locations, as a file that

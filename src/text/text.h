@@ -2,7 +2,7 @@
 #ifndef LAPSE_TEXT_TEXT_H
 #define LAPSE_TEXT_TEXT_H
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <lapse/model.h>
 #include <stdarg.h>

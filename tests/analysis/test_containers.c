@@ -1,6 +1,6 @@
 /* Records against a plain array, under seeded adds and removals. */
 #include "analysis/answers.h"
-#include "analysis/containers.h"
+#include "query/containers.h"
 
 #define KEYS 500
 

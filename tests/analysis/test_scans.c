@@ -1,10 +1,10 @@
 /* Passes over zones where their short cuts apply: very many sites, several workers, and blocks that
  * are passed over. */
 #include "analysis/answers.h"
-#include "analysis/arithmetic.h"
-#include "analysis/scan.h"
-#include "analysis/stats.h"
-#include "analysis/view/find.h"
+#include "kinds/zones/find.h"
+#include "kinds/zones/stats.h"
+#include "query/arithmetic.h"
+#include "query/scan.h"
 #include "text/text.h"
 
 #include <stdio.h>

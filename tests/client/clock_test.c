@@ -1,6 +1,6 @@
 /* From the cycle counter to times, when it and the monotonic clock part ways; and what the drain
  * says of the clock. This executable has a monotonic clock of its own, which a program can bend. */
-#include "drain/source.h"
+#include "capture/drain/source.h"
 
 #include "scenario.h"
 

@@ -1,6 +1,6 @@
 /* The process of `lapse record`: its signals, an output that nobody reads, programs that leave
  * others behind, and more of them than it has descriptors. */
-#include "drain/pool.h"
+#include "capture/pool/pool.h"
 #include "scenario.h"
 
 #include <fcntl.h>

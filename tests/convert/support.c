@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "analysis/sql/query.h"
+#include "query/sql/query.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

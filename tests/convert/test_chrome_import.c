@@ -19,7 +19,7 @@
     "{'ph':'" #phase "','cat':'c','name':'" #name "','id':" id ",'ts':" #ts more "},"
 #define JS(name, id, tid, data)                                                                    \
     "{'ph':'P','name':'" #name "','id':" #id ",'tid':" #tid ",'ts':11,'args':{'data':{" data "}}}" \
-                                                                                             ","
+    ","
 #define JS_NODES                                      \
     "{'callFrame':{'functionName':'(root)'},'id':1}," \
     "{'id':2,'parent':1,'callFrame':{'functionName':'f','url':'http://h:80/a.js','lineNumber':4}}"
@@ -266,10 +266,10 @@ static lapse_trace *import_shuffled(lapse_trace *original) {
         "FROM zones ORDER BY (start_ns + end_ns) * 7919 % 10007)");
     write_file("shuffled.json", json, strlen(json));
     lapse_error error;
-    lp_source *source = lp_import_open("shuffled.json", &error);
+    lp_input_file *source = lp_import_open("shuffled.json", &error);
     FILE *output = fopen("shuffled.lapse", "w");
     assert_int_equal(lp_import(source, "shuffled.json", output, 0, &error), 0);
-    lp_source_close(source);
+    lp_input_file_close(source);
     assert_int_equal(fclose(output), 0);
     return open_trace("shuffled.lapse");
 }

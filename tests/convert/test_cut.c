@@ -1,9 +1,9 @@
 #include "support.h"
 
-#include "analysis/sql/tables.h"
 #include "convert/copy.h"
 #include "convert/trace_output.h"
 #include "profiles/profiled.h"
+#include "query/sql/tables.h"
 
 #define ZONES "SELECT thread, name, start_ns, end_ns, unfinished FROM zones ORDER BY 3, depth"
 

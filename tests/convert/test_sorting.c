@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-static int compare(const lp_record *a, const lp_record *b) {
+static int compare(const lp_sort_record *a, const lp_sort_record *b) {
     int64_t differences[] = {(int64_t)a->group - b->group, a->major - b->major, a->minor - b->minor,
                              a->order - b->order};
     for (size_t i = 0; i < 4; i++)
@@ -19,17 +19,17 @@ static void sort_random_records(uint32_t count) {
     lp_sorter *sorter = lp_sorter_create(LP_SORTER_MIN_MEMORY + 100000);
     uint64_t seed = count;
     for (uint32_t number = 0; number < count; number++) {
-        lp_record record = {(int64_t)random_below(&seed, 50) - 25, random_below(&seed, 3),
-                            random_below(&seed, 2), random_below(&seed, 5) * 70001,
-                            number % 9000 == 77 ? LP_SORTER_MAX_BODY : 5 + number % 30};
+        lp_sort_record record = {(int64_t)random_below(&seed, 50) - 25, random_below(&seed, 3),
+                                 random_below(&seed, 2), random_below(&seed, 5) * 70001,
+                                 number % 9000 == 77 ? LP_SORTER_MAX_BODY : 5 + number % 30};
         uint8_t *body = lp_sorter_add(sorter, &record);
         memcpy(body, &number, 4);
         body[record.size - 1] = (uint8_t)number;
     }
-    lp_record last = {.major = -99};
+    lp_sort_record last = {.major = -99};
     uint32_t last_number = 0, seen = 0;
     uint64_t sum = 0;
-    for (const lp_record *record; (record = lp_sorter_next(sorter)); seen++) {
+    for (const lp_sort_record *record; (record = lp_sorter_next(sorter)); seen++) {
         const uint8_t *body = lp_record_body(record);
         uint32_t number;
         memcpy(&number, body, 4);
@@ -58,7 +58,7 @@ static void a_missing_temporary_folder_is_an_error(void **state) {
     (void)state;
     setenv("TMPDIR", "nowhere", 1);
     lp_sorter *sorter = lp_sorter_create(LP_SORTER_MIN_MEMORY);
-    while (lp_sorter_add(sorter, &(lp_record){0}))
+    while (lp_sorter_add(sorter, &(lp_sort_record){0}))
         continue;
     assert_int_equal(lp_sorter_error(sorter), ENOENT);
     assert_null(lp_sorter_next(sorter));
@@ -68,7 +68,7 @@ static void a_missing_temporary_folder_is_an_error(void **state) {
 
 static void a_zone_takes_the_first_free_lane(void **state) {
     (void)state;
-    lp_lanes lanes = {0};
+    lp_lane_chooser lanes = {0};
     int64_t free_at[400] = {0};
     uint64_t seed = 1;
     for (int64_t begin = 0; begin < 5000; begin++) {

@@ -1,7 +1,7 @@
 #include "support.h"
 
-#include "analysis/sql/query.h"
-#include "analysis/sql/tables.h"
+#include "query/sql/query.h"
+#include "query/sql/tables.h"
 
 static void every_table_has_its_rows(void **state) {
     (void)state;

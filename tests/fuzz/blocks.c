@@ -1,12 +1,12 @@
 /* A .lapse file: its blocks and its index, and all that is worked out from them. */
 #include "requests.h"
 
-#include "analysis/imbalance.h"
-#include "analysis/stats.h"
+#include "base/map.h"
 #include "convert/copy.h"
 #include "convert/export.h"
 #include "convert/support.h"
-#include "format/map.h"
+#include "kinds/ranks/imbalance.h"
+#include "kinds/zones/stats.h"
 #include "profiles/profiled.h"
 
 #include <sys/stat.h>
@@ -66,9 +66,8 @@ static void draw_few_rows(lapse_trace *trace, unsigned choice) {
         if (extent.rows == 0)
             continue;
         lp_depths depths = {choice % extent.rows, choice % extent.rows + 3};
-        lp_store_picture(trace, id, extent.begin, extent.end,
-                         (extent.end / 2 - extent.begin / 2) / 1000 + 1, depths, check_span,
-                         &depths);
+        lp_store_tile(trace, id, extent.begin, extent.end,
+                      (extent.end / 2 - extent.begin / 2) / 1000 + 1, depths, check_span, &depths);
     }
 }
 
@@ -116,7 +115,8 @@ static void add_trace(lapse_trace *trace, const char *path) {
     lp_buffer_free(&file);
 }
 
-/* Small, but with nodes, pictures, summaries and checkpoints, and a zone that is left open. */
+/* Small, but with nodes, levels of detail, summaries and checkpoints, and a zone that is left open.
+ */
 static lapse_trace *build_indexed(const char *path) {
     trace_builder *builder = trace_builder_create(path);
     lp_writer_set_intervals(trace_builder_writer(builder), 200, 1000);
@@ -164,7 +164,7 @@ static lapse_trace *build_deep(const char *path) {
     return trace_builder_finish(builder);
 }
 
-/* With shelves. */
+/* With retired-stream indexes. */
 static lapse_trace *build_passing_threads(const char *path) {
     trace_builder *builder = trace_builder_create(path);
     lp_writer_set_intervals(trace_builder_writer(builder), 200, 1000);

@@ -4,7 +4,7 @@
 #ifndef LAPSE_TESTS_FUZZ_FUZZ_H
 #define LAPSE_TESTS_FUZZ_FUZZ_H
 
-#include "format/bytes.h"
+#include "base/bytes.h"
 
 #include <lapse/reader.h>
 

@@ -2,12 +2,12 @@
  * not damaged. */
 #include "fuzz.h"
 
+#include "base/map.h"
 #include "convert/export.h"
 #include "convert/import.h"
 #include "convert/prof/import.h"
 #include "convert/prof/layout.h"
 #include "convert/support.h"
-#include "format/map.h"
 #include "format/switch_log.h"
 
 #include <fcntl.h>
@@ -25,11 +25,11 @@ static void require_intact(int fd) {
     lapse_trace_close(trace);
 }
 
-static void import(const char *path, bool as_prof, lp_source *switch_log) {
+static void import(const char *path, bool as_prof, lp_input_file *switch_log) {
     lapse_error error = {""};
-    lp_source *source = lp_import_open(path, &error);
+    lp_input_file *source = lp_import_open(path, &error);
     REQUIRE(source);
-    lapse_text head = lp_source_head(source);
+    lapse_text head = lp_input_file_head(source);
     if (lp_import_recognises(head) && as_prof == lp_looks_like_prof(head)) {
         FILE *output = fdopen(memfd_create("imported", MFD_CLOEXEC), "w+");
         REQUIRE(output);
@@ -39,7 +39,7 @@ static void import(const char *path, bool as_prof, lp_source *switch_log) {
             REQUIRE(*error.text);
         REQUIRE(fclose(output) == 0);
     }
-    lp_source_close(source);
+    lp_input_file_close(source);
 }
 
 /* The reader's window first moves after 256 KiB, so some inputs are also read across that place. */
@@ -85,10 +85,10 @@ static void import_switches(lapse_text input) {
     REQUIRE(hash == hash_of_log(input, 1 + input.size % 5));
     if (hash % 16)
         return;
-    lp_source *log = lp_source_open(fuzz_file_of(input));
+    lp_input_file *log = lp_input_file_open(fuzz_file_of(input));
     REQUIRE(log);
     import("exported", true, log);
-    lp_source_close(log);
+    lp_input_file_close(log);
 }
 
 static void add_packed(lapse_text seed) {

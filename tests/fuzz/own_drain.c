@@ -1,7 +1,7 @@
 #include "own_drain.h"
 
+#include "capture/outputs/flight.h"
 #include "client/client.h"
-#include "drain/flight.h"
 #include "fuzz.h"
 
 lp_drain *fuzz_own_drain(void) {

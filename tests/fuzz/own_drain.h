@@ -1,7 +1,7 @@
 #ifndef LAPSE_TESTS_FUZZ_OWN_DRAIN_H
 #define LAPSE_TESTS_FUZZ_OWN_DRAIN_H
 
-#include "drain/drain.h"
+#include "capture/drain/drain.h"
 
 /* Drains this very process, which has two sites, the parameters "speed" and "fog", and a flight
  * recorder. It has no thread. */

@@ -2,8 +2,8 @@
  * "reader" what `lapse record --connect` hears. Both go through a pair of sockets, in pieces. */
 #include "fuzz.h"
 
-#include "drain/connection.h"
-#include "drain/control.h"
+#include "capture/listen/connection.h"
+#include "capture/listen/control.h"
 #include "os/linux/linux.h"
 #include "own_drain.h"
 #include "record/session_core.h"

@@ -1,14 +1,14 @@
 #include "requests.h"
 
-#include "analysis/sql/tables.h"
 #include "format/block.h"
+#include "query/sql/tables.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <yajl/yajl_parse.h>
 
-#define PICTURE "from=0&to=$e&resolution=$r&ids="
+#define TILE "from=0&to=$e&resolution=$r&ids="
 #define PAGE "offset=0&limit=50"
 #define RANGE "from=$q&to=$h"
 #define ZONE "track=$T&depth=1&at=$h"
@@ -19,14 +19,14 @@ static const char *const examples[] = {
     "GET trace",
     "GET contents",
     "GET warnings?job=1",
-    "GET timeline/zones?" PICTURE "$T,$T&depths=9",
+    "GET timeline/zones?" TILE "$T,$T&depths=9",
     "GET timeline/zones?" RANGE "&resolution=$r&ids=$N",
-    "GET timeline/marks?" PICTURE "$T",
-    "GET timeline/flows?" PICTURE "$T",
-    "GET timeline/states?" PICTURE "$T,$C",
-    "GET timeline/frames?" PICTURE "$F",
-    "GET timeline/series?" PICTURE "$P,$M",
-    "GET timeline/locks?" PICTURE "$T",
+    "GET timeline/marks?" TILE "$T",
+    "GET timeline/flows?" TILE "$T",
+    "GET timeline/states?" TILE "$T,$C",
+    "GET timeline/frames?" TILE "$F",
+    "GET timeline/series?" TILE "$P,$M",
+    "GET timeline/locks?" TILE "$T",
     "GET frame?set=$F&pick=time&value=$h",
     "GET frames/bars?set=$F&first=0&group=2&bars=10",
     "GET frames/statistics?set=$F&from=0&to=$e&budget_ns=$r&limit=5",
@@ -48,9 +48,9 @@ static const char *const examples[] = {
     "GET find/zones?site=$S&sort=duration&descending=1&" PAGE,
     "GET find/zones?site=$S&group_by=value&key=1&" PAGE,
     "GET counts?track=$T&" RANGE,
-    "GET timeline/samples?" PICTURE "$T",
-    "GET timeline/running?" PICTURE "$T",
-    "GET timeline/cores?" PICTURE "1,2",
+    "GET timeline/samples?" TILE "$T",
+    "GET timeline/running?" TILE "$T",
+    "GET timeline/cores?" TILE "1,2",
     "GET cores",
     "GET zone/running?" ZONE,
     "GET stack?id=3",

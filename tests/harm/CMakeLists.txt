@@ -25,7 +25,7 @@ add_dependencies(test_harm_plug_ins harm_host harm_outer harm_inner harm_other_v
 
 if(NOT LAPSE_SANITIZE)
   add_test(NAME harm_own_heap COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_own_heap.sh
-           $<TARGET_FILE:lapse_format> $<TARGET_FILE:lapse_drain>)
+           $<TARGET_FILE:lapse_format> $<TARGET_FILE:lapse_capture>)
   get_target_property(zstd lapse_zstd INTERFACE_LINK_LIBRARIES)
   add_test(NAME harm_race_detector COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_race_detector.sh
            $<TARGET_FILE:lapse_cli> $<TARGET_FILE:TracyClient> $<$<BOOL:${zstd}>:${zstd}>)

@@ -143,7 +143,7 @@ void write_false_trace(const char *path) {
             lp_pack_begin(&packer);
             for (int field = 0; field < (family ? 4 : 1); field++)
                 lp_put_varint(&packer.column, claims[i]);
-            lp_pack_column(&packer, LP_SECTION_OUTLINE);
+            lp_pack_column(&packer, LP_SECTION_BLOCK_STATS);
             for (unsigned tag = LP_SECTION_SITES; tag <= LP_SECTION_RECORDS; tag++)
                 put_false_section(&packer.block, tag, claims[i]);
             lp_block_header header = {.type = family ? LP_TYPE_EVENTS : LP_TYPE_ZONES,

@@ -1,7 +1,7 @@
 /* Who is let in, and what becomes of peers on either side that are not what they should be. */
-#include "drain/wire.h"
+#include "base/map.h"
+#include "capture/listen/wire.h"
 #include "fixture.h"
-#include "format/map.h"
 
 #include <arpa/inet.h>
 #include <net/if.h>

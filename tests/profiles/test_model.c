@@ -1,9 +1,9 @@
 /* A random thread, simulated a nanosecond at a time, against what the analysis makes of its trace.
  * It is long enough for many chunks of switches and batches of samples. */
 #include "analysis/answers.h"
-#include "analysis/profile.h"
-#include "analysis/stats.h"
-#include "analysis/view/schedule_rows.h"
+#include "kinds/samples/profile.h"
+#include "kinds/switches/timeline.h"
+#include "kinds/zones/stats.h"
 #include "profiled.h"
 
 #include <stdlib.h>
@@ -192,25 +192,25 @@ static void add_running(void *sum, const lp_schedule_span *span) {
     *(int64_t *)sum += span->running_ns;
 }
 
-static void pictures_are_exact_and_sized_by_pixels(void **state) {
+static void tiles_are_exact_and_sized_by_pixels(void **state) {
     (void)state;
-    lp_rows *rows = lp_rows_create(world.trace, tmpfile);
-    const lp_digest *digest = lp_rows_get(rows, LP_SCHEDULE_ROWS);
+    lp_event_indexes *rows = lp_event_indexes_create(world.trace, tmpfile);
+    const lp_event_index *event_index = lp_event_indexes_get(rows, LP_SCHEDULE_ROWS);
     for (int64_t resolution = 1; resolution <= 1000; resolution *= 10) {
         int64_t count = 0;
-        assert_true(lp_schedule_picture(digest, world.thread,
-                                        &(lp_window){50000, 50000 + 300 * resolution, resolution},
-                                        check_span, &count));
+        assert_true(lp_schedule_tile(event_index, world.thread,
+                                     &(lp_window){50000, 50000 + 300 * resolution, resolution},
+                                     check_span, &count));
         assert_in_range(count, 30, 610);
     }
     int64_t running = 0, on_cores = 0;
     for (int64_t time = 0; time < LENGTH; time++)
         running += world.state[time] == LP_RUNNING;
     for (uint32_t core = 1; core <= 2; core++)
-        assert_true(lp_schedule_picture(digest, LP_FIRST_CORE_ROW + core,
-                                        &(lp_window){0, LENGTH, 5000}, add_running, &on_cores));
+        assert_true(lp_schedule_tile(event_index, LP_FIRST_CORE_ROW + core,
+                                     &(lp_window){0, LENGTH, 5000}, add_running, &on_cores));
     assert_int_equal(on_cores, running);
-    lp_rows_destroy(rows);
+    lp_event_indexes_destroy(rows);
 }
 
 /* A thread that never switches, one that waits from before the trace, and a loss. */
@@ -242,7 +242,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_zone_has_its_times),
                                        cmocka_unit_test(statistics_count_recursion_once),
                                        cmocka_unit_test(samples_fall_in_the_zones_that_were_open),
-                                       cmocka_unit_test(pictures_are_exact_and_sized_by_pixels),
+                                       cmocka_unit_test(tiles_are_exact_and_sized_by_pixels),
                                        cmocka_unit_test(what_no_switch_tells)};
     return cmocka_run_group_tests(tests, simulate, finish);
 }

@@ -23,7 +23,7 @@ static int stop(void **state) {
     return leave_scratch_folder(state);
 }
 
-static void threads_and_cores_have_pictures(void **state) {
+static void threads_and_cores_have_tiles(void **state) {
     (void)state;
     assert_ok(
         GET("timeline/running?ids=%d&from=35000000&to=50000000&resolution=1000", PROFILED_MAIN));
@@ -127,7 +127,7 @@ static void machines_have_their_own_cores(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(threads_and_cores_have_pictures),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(threads_and_cores_have_tiles),
                                        cmocka_unit_test(a_zone_has_its_stack_and_its_waiting),
                                        cmocka_unit_test(samples_are_summed),
                                        cmocka_unit_test(source_comes_with_costs_and_only_by_id),

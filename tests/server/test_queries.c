@@ -1,12 +1,12 @@
 /* The viewer's queries against plain reference answers, on seeded random traces. */
-#include "analysis/frame_profile.h"
-#include "analysis/progress.h"
-#include "analysis/view/find.h"
-#include "analysis/view/message_list.h"
-#include "analysis/view/picture.h"
-#include "analysis/view/rows.h"
-#include "analysis/view/subtree.h"
 #include "convert/temporary.h"
+#include "kinds/frames/profile.h"
+#include "kinds/messages/list.h"
+#include "kinds/zones/find.h"
+#include "kinds/zones/subtree.h"
+#include "query/progress.h"
+#include "query/timeline/indexes.h"
+#include "query/timeline/tile.h"
 #include "support/trace_builder.h"
 #include "view_client.h"
 
@@ -40,14 +40,14 @@ static int64_t times[POINTS];
 static double values[POINTS];
 
 /* The runs must be the points from the one before the window to the one after, in order. */
-static void check_picture(const lp_digest *plots, lapse_id plot, lp_window window) {
-    runs picture = {0};
-    assert_true(lp_picture(plots, plot, &window, true, keep_run, &picture));
-    assert_true(picture.count <= (size_t)((window.to - window.from) / window.resolution) + 4);
+static void check_tile(const lp_event_index *plots, lapse_id plot, lp_window window) {
+    runs tile = {0};
+    assert_true(lp_tile(plots, plot, &window, true, keep_run, &tile));
+    assert_true(tile.count <= (size_t)((window.to - window.from) / window.resolution) + 4);
     size_t next = 0;
     while (next + 1 < POINTS && times[next + 1] < window.from)
         next++;
-    for (const lp_run *run = picture.all; run < picture.all + picture.count; run++) {
+    for (const lp_run *run = tile.all; run < tile.all + tile.count; run++) {
         double low = INFINITY, high = -INFINITY;
         assert_int_equal(run->begin, times[next]);
         for (size_t end = next + run->count; next < end; next++) {
@@ -60,7 +60,7 @@ static void check_picture(const lp_digest *plots, lapse_id plot, lp_window windo
     }
     assert_true(next == POINTS ||
                 (times[next - 1] > window.to && (next == 1 || times[next - 2] <= window.to)));
-    free(picture.all);
+    free(tile.all);
 }
 
 static unsigned files_made;
@@ -74,7 +74,7 @@ static FILE *make_no_file(void) {
     return NULL;
 }
 
-static void pictures_of_a_plot_at_any_zoom(void **state) {
+static void tiles_of_a_plot_at_any_zoom(void **state) {
     (void)state;
     seed = 1;
     trace_builder *builder = trace_builder_create("plot.lapse");
@@ -89,13 +89,14 @@ static void pictures_of_a_plot_at_any_zoom(void **state) {
     }
     lapse_trace *trace = trace_builder_finish(builder);
     for (int with_file = 0; with_file < 2; with_file++) {
-        lp_rows *rows = lp_rows_create(trace, with_file ? make_counted_file : make_no_file);
+        lp_event_indexes *rows =
+            lp_event_indexes_create(trace, with_file ? make_counted_file : make_no_file);
         for (int round = 0; round < 40; round++) {
             int64_t span = 1 + (point.time >> below(24)), from = times[below(POINTS)] - below(span);
-            check_picture(lp_rows_get(rows, LP_PLOT_ROWS), point.subject,
-                          (lp_window){from, from + span, 1 + span / (1 + below(2000))});
+            check_tile(lp_event_indexes_get(rows, LP_PLOT_ROWS), point.subject,
+                       (lp_window){from, from + span, 1 + span / (1 + below(2000))});
         }
-        lp_rows_destroy(rows);
+        lp_event_indexes_destroy(rows);
     }
     assert_int_equal(files_made, 1);
     lapse_trace_close(trace);
@@ -109,23 +110,23 @@ static bool hash_items(void *hash, const lp_run *run) {
     return true;
 }
 
-static uint64_t hash_of_rows(lp_rows *rows, lp_rows_kind kind) {
-    const lp_digest *digest = lp_rows_get(rows, kind);
+static uint64_t hash_of_rows(lp_event_indexes *rows, lp_rows_kind kind) {
+    const lp_event_index *event_index = lp_event_indexes_get(rows, kind);
     size_t count;
-    const uint64_t *keys = lp_digest_rows(digest, 0, UINT64_MAX, &count);
+    const uint64_t *keys = lp_event_index_rows(event_index, 0, UINT64_MAX, &count);
     uint64_t hash = 0;
     for (size_t i = 0; i < count; i++) {
-        lp_run all = lp_digest_summary(digest, keys[i]);
+        lp_run all = lp_event_index_summary(event_index, keys[i]);
         lp_item_text room;
-        lapse_text text = lp_digest_text(digest, &all.last, &room);
+        lapse_text text = lp_event_index_text(event_index, &all.last, &room);
         if (all.count)
             hash = lp_hash_bytes(lp_hash_number(hash, keys[i]), text.bytes, text.size);
-        assert_true(lp_digest_walk(digest, keys[i], hash_items, &hash));
+        assert_true(lp_event_index_walk(event_index, keys[i], hash_items, &hash));
     }
     return hash;
 }
 
-/* The events need make no sense together: misuse must be digested alike both ways too. */
+/* The events need make no sense together: misuse must be indexed alike both ways too. */
 static void add_random_event(trace_builder *builder, lapse_id track, int64_t time,
                              lapse_id subjects) {
     static const lapse_event_type types[] = {
@@ -166,7 +167,7 @@ static void a_growing_trace_gives_the_rows_of_one_opened_afresh(void **state) {
     trace_builder_flush(builder);
     lapse_error error;
     lapse_trace *trace = lp_store_open("growing.lapse", 0, &error);
-    lp_rows *followed = lp_rows_create(trace, lp_temporary_file);
+    lp_event_indexes *followed = lp_event_indexes_create(trace, lp_temporary_file);
 
     for (int round = 1; round <= 80; round++) {
         if (round == 20)
@@ -189,16 +190,16 @@ static void a_growing_trace_gives_the_rows_of_one_opened_afresh(void **state) {
         else
             trace_builder_close(builder, true);
         assert_true(lapse_trace_refresh(trace));
-        lp_rows_outdate(followed);
-        lp_rows *fresh = lp_rows_create(trace, lp_temporary_file);
+        lp_event_indexes_outdate(followed);
+        lp_event_indexes *fresh = lp_event_indexes_create(trace, lp_temporary_file);
         for (lp_rows_kind kind = 0; kind < LP_ROWS_KINDS; kind++) {
             uint64_t hash = hash_of_rows(followed, kind);
             if (round % 3 == 2 && (hash != hash_of_rows(fresh, kind) || hash == 0))
                 fail_msg("the rows of kind %d differ in round %d", kind, round);
         }
-        lp_rows_destroy(fresh);
+        lp_event_indexes_destroy(fresh);
     }
-    lp_rows_destroy(followed);
+    lp_event_indexes_destroy(followed);
     lapse_trace_close(trace);
 }
 
@@ -226,23 +227,23 @@ static void rows_go_on_from_where_they_were_cancelled(void **state) {
         }
         trace_builder_close(builder, complete);
         lapse_trace *trace = lp_store_open("cancelled.lapse", 0, &(lapse_error){""});
-        lp_rows *resumed = lp_rows_create(trace, lp_temporary_file);
-        lp_rows *at_once = lp_rows_create(trace, lp_temporary_file);
+        lp_event_indexes *resumed = lp_event_indexes_create(trace, lp_temporary_file);
+        lp_event_indexes *at_once = lp_event_indexes_create(trace, lp_temporary_file);
         for (lp_rows_kind kind = 0; kind < LP_ROWS_KINDS; kind++) {
             /* No try is long enough by itself, but for the tail of a trace that may grow. */
             int tries = 0;
             for (bool is_done = false; !is_done && tries < 100; tries++) {
                 int reports_left = complete || tries < 20 ? 40 : 200;
                 lp_watch_progress(cancel_soon, &reports_left);
-                is_done = lp_rows_get(resumed, kind);
+                is_done = lp_event_indexes_get(resumed, kind);
                 lp_watch_progress(NULL, NULL);
             }
             if (tries < 2 || tries == 100 ||
                 hash_of_rows(resumed, kind) != hash_of_rows(at_once, kind))
                 fail_msg("the rows of kind %d differ after %d tries", kind, tries);
         }
-        lp_rows_destroy(resumed);
-        lp_rows_destroy(at_once);
+        lp_event_indexes_destroy(resumed);
+        lp_event_indexes_destroy(at_once);
         lapse_trace_close(trace);
     }
 }
@@ -478,7 +479,7 @@ static void a_vast_tree_is_cut_to_its_heaviest_nodes(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(pictures_of_a_plot_at_any_zoom),
+        cmocka_unit_test(tiles_of_a_plot_at_any_zoom),
         cmocka_unit_test(a_growing_trace_gives_the_rows_of_one_opened_afresh),
         cmocka_unit_test(rows_go_on_from_where_they_were_cancelled),
         cmocka_unit_test(relatives_of_every_zone),

@@ -20,10 +20,10 @@ add_dependencies(stacks_test_support stacks_subject)
 lapse_add_test(stacks_recording SOURCES test_recording.c LIBRARIES stacks_test_support)
 lapse_add_test(stacks_symbols SOURCES test_symbols.c LIBRARIES stacks_test_support)
 lapse_add_test(stacks_storing SOURCES test_storing.c LIBRARIES stacks_test_support lapse_convert)
-lapse_add_test(stacks_unwinding SOURCES test_unwinding.c LIBRARIES lapse_drain m)
+lapse_add_test(stacks_unwinding SOURCES test_unwinding.c LIBRARIES lapse_capture m)
 lapse_add_test(stacks_unwinding_older_libc
                SOURCES test_unwinding.c ${Lapse_SOURCE_DIR}/src/os/linux/stacks.c
-               LIBRARIES lapse_drain m)
+               LIBRARIES lapse_capture m)
 target_compile_options(test_stacks_unwinding_older_libc PRIVATE
                        "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/older_libc.h")
 

@@ -1,7 +1,7 @@
 /* The unwinder against the compiler's own, at whatever instructions a timer stops at, and against
  * tables and stacks that make no sense. */
-#include "drain/code_map.h"
-#include "format/map.h"
+#include "base/map.h"
+#include "capture/sampling/code_map.h"
 #include "os/linux/unwind.h"
 
 #include <execinfo.h>

@@ -8,7 +8,7 @@ foreach(topic answers clocks damage encoder opening scale utilities)
                  LIBRARIES store_test_support Threads::Threads)
 endforeach()
 
-lapse_add_test(store_sieve SOURCES test_sieve.c LIBRARIES lapse_format)
+lapse_add_test(store_zone_filter SOURCES test_zone_filter.c LIBRARIES lapse_format)
 lapse_add_test(store_short_deltas SOURCES test_short_deltas.c LIBRARIES lapse_format)
 
 find_program(LAPSE_AARCH64_CC aarch64-linux-gnu-gcc)
@@ -16,8 +16,8 @@ find_program(LAPSE_AARCH64_QEMU qemu-aarch64)
 mark_as_advanced(LAPSE_AARCH64_CC LAPSE_AARCH64_QEMU)
 if(LAPSE_AARCH64_CC AND LAPSE_AARCH64_QEMU AND NOT LAPSE_SANITIZE)
   set(sources ${CMAKE_CURRENT_SOURCE_DIR}/test_short_deltas.c)
-  foreach(name allocation bytes map short_deltas)
-    list(APPEND sources ${Lapse_SOURCE_DIR}/src/format/${name}.c)
+  foreach(name base/allocation base/bytes base/map format/short_deltas)
+    list(APPEND sources ${Lapse_SOURCE_DIR}/src/${name}.c)
   endforeach()
   add_custom_command(OUTPUT short_deltas_neon DEPENDS ${sources} VERBATIM
                      COMMAND ${LAPSE_AARCH64_CC} -O2 -static -I${Lapse_SOURCE_DIR}/src

@@ -193,8 +193,8 @@ static bool shows_exactly(const seen_span *seen, const model_zone *zone) {
 }
 
 /* Whether a span has it. Notes in each band that it may be in how long it is. */
-static bool find_in_picture(seen_spans *seen, const model_zone *zone, int64_t resolution,
-                            bool may_overlap) {
+static bool find_in_lod(seen_spans *seen, const model_zone *zone, int64_t resolution,
+                        bool may_overlap) {
     int64_t ns = zone->zone.end - zone->zone.begin;
     size_t after = 0;
     for (size_t high = seen->count; after < high;) {
@@ -226,7 +226,7 @@ static void check_some_depths(lapse_trace *trace, lapse_id track, range asked, i
                               const seen_spans *all) {
     const lp_depths depths = {1, 3};
     seen_spans some = {0};
-    lp_store_picture(trace, track, asked.from, asked.to, resolution, depths, see_span, &some);
+    lp_store_tile(trace, track, asked.from, asked.to, resolution, depths, see_span, &some);
     size_t count = 0;
     for (size_t i = 0; i < all->count; i++) {
         const lp_span *span = &all->spans[i].span;
@@ -241,17 +241,16 @@ static void check_some_depths(lapse_trace *trace, lapse_id track, range asked, i
     free(some.spans);
 }
 
-static void check_picture(lapse_trace *trace, const model *truth, lapse_id track, range asked,
-                          int64_t resolution) {
+static void check_lod(lapse_trace *trace, const model *truth, lapse_id track, range asked,
+                      int64_t resolution) {
     bool is_lane = track == truth->tracks[MODEL_TRACKS - 1];
     seen_spans seen = {0};
-    lp_store_picture(trace, track, asked.from, asked.to, resolution, LP_ALL_DEPTHS, see_span,
-                     &seen);
+    lp_store_tile(trace, track, asked.from, asked.to, resolution, LP_ALL_DEPTHS, see_span, &seen);
     check_some_depths(trace, track, asked, resolution, &seen);
     uint64_t zones = 0;
     for (const model_zone *at = truth->zones; at < truth->zones + truth->zone_count; at++) {
         if (at->zone.track == track && touches(&at->zone, asked)) {
-            assert_true(find_in_picture(&seen, at, resolution, is_lane));
+            assert_true(find_in_lod(&seen, at, resolution, is_lane));
             zones++;
         }
     }
@@ -311,7 +310,7 @@ void check_against_model(lapse_trace *trace, const model *truth, unsigned ranges
     for (unsigned family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_FLOWS; family++)
         check_events(trace, truth, (lapse_event_family)family, 0, all);
     for (size_t i = 0; i < MODEL_TRACKS; i++)
-        check_picture(trace, truth, truth->tracks[i], all, truth->end >> (3 + 2 * i));
+        check_lod(trace, truth, truth->tracks[i], all, truth->end >> (3 + 2 * i));
 
     for (unsigned i = 0; i < ranges; i++) {
         /* Starting on a zone's edge puts the comparisons to the test. */
@@ -323,12 +322,12 @@ void check_against_model(lapse_trace *trace, const model *truth, unsigned ranges
         check_zones(trace, truth, track, asked);
         check_events(trace, truth, (lapse_event_family)(1 + i % 7), track, asked);
         check_summaries(trace, truth, asked);
-        check_picture(trace, truth, zone->track, asked, width >> random_below(&random, 12));
+        check_lod(trace, truth, zone->track, asked, width >> random_below(&random, 12));
     }
 }
 
 uint64_t check_answers_agree(lapse_trace *trace) {
-    uint64_t read[2] = {0}, summed[2] = {0}, pictured = 0;
+    uint64_t read[2] = {0}, summed[2] = {0}, drawn = 0;
     lapse_zone_cursor *cursor = lapse_zones_open(trace, 0, INT64_MIN, INT64_MAX);
     for (const lapse_zone *zone; (zone = lapse_zones_next(cursor));) {
         read[zone->flags == LAPSE_ZONE_UNFINISHED]++;
@@ -341,14 +340,14 @@ uint64_t check_answers_agree(lapse_trace *trace) {
         summed[0] += sites[id] ? sites[id]->durations.count : 0;
         summed[1] += sites[id] ? sites[id]->unfinished : 0;
         seen_spans seen = {0};
-        lp_store_picture(trace, id, INT64_MIN, INT64_MAX, info->end / 4, LP_ALL_DEPTHS, see_span,
-                         &seen);
-        pictured += seen.zones;
+        lp_store_tile(trace, id, INT64_MIN, INT64_MAX, info->end / 4, LP_ALL_DEPTHS, see_span,
+                      &seen);
+        drawn += seen.zones;
         free(seen.spans);
     }
     lp_store_free_summaries(trace, sites);
     assert_memory_equal(read, summed, sizeof read);
-    assert_int_equal(pictured, read[0] + read[1]);
+    assert_int_equal(drawn, read[0] + read[1]);
     assert_int_equal(info->zones, read[0]);
     assert_int_equal(info->unfinished_zones, read[1]);
     return read[0];
@@ -410,7 +409,7 @@ uint64_t read_everything(lapse_trace *trace, int64_t from, int64_t to) {
         if (sites && sites[id])
             so_far.hash += (uint64_t)lp_durations_percentile(&sites[id]->durations, 0.9);
         so_far.hash += lp_store_track_extent(trace, id).rows;
-        lp_store_picture(trace, id, from, to, info->end / 16, LP_ALL_DEPTHS, digest_span, &so_far);
+        lp_store_tile(trace, id, from, to, info->end / 16, LP_ALL_DEPTHS, digest_span, &so_far);
     }
     lp_store_free_summaries(trace, sites);
     lp_store_discards(trace, 0, from, to, digest_discards, &so_far);

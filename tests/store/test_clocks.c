@@ -78,7 +78,7 @@ static void check_aligned(lapse_trace *trace, int files) {
         site = zone->site;
         assert_near(zone->begin, 70 * STEP);
         assert_near(lp_store_track_extent(trace, zone->track).begin, 0);
-        lp_store_picture(trace, zone->track, from, to, 1000, LP_ALL_DEPTHS, check_span, &spans);
+        lp_store_tile(trace, zone->track, from, to, 1000, LP_ALL_DEPTHS, check_span, &spans);
         /* A range that is given the times that were handed out must have the same ends. */
         assert_int_equal(lp_store_count_ended(trace, zone->track, zone->end, zone->end), 1);
         assert_int_equal(lp_store_count_ended(trace, zone->track, zone->end + 1, to), 0);

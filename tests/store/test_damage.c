@@ -1,8 +1,8 @@
 /* Cut, damaged and lying files: everything intact is read, and the rest is named. */
 #include "checks.h"
 #include "files.h"
+#include "format/block_stats.h"
 #include "format/catalog.h"
-#include "format/outline.h"
 
 static lp_buffer model_file(model_plan plan) {
     model truth = write_model("model.lapse", plan);
@@ -13,12 +13,12 @@ static lp_buffer model_file(model_plan plan) {
 /* The finished zones of the blocks that have no byte in [from, to). */
 static uint64_t zones_outside(const lp_buffer *file, size_t from, size_t to) {
     uint64_t zones = 0;
-    lp_outline outline;
+    lp_block_stats block_stats;
     for (found_block at = {0}; next_block(file, &at);)
         if (at.header.type == LP_TYPE_ZONES &&
             (at.offset + at.header.size <= from || at.offset >= to) &&
-            lp_read_outline(file->bytes + at.offset, &outline))
-            zones += outline.counts[LP_COUNT_FINISHED];
+            lp_read_block_stats(file->bytes + at.offset, &block_stats))
+            zones += block_stats.counts[LP_COUNT_FINISHED];
     return zones;
 }
 

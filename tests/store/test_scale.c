@@ -106,7 +106,8 @@ TEST(threads_that_ended_are_forgotten_and_still_read) {
         lapse_trace_close(trace);
     }
 
-    /* Only a reader that really takes the shelves, and skips the blocks, overlooks this. */
+    /* Only a reader that really takes the retired-stream indexes, and skips the blocks, overlooks
+     * this. */
     lp_buffer file = read_file("passing.lapse");
     found_block block = {0};
     while (next_block(&file, &block) && block.header.type != LP_TYPE_EVENTS)
@@ -120,7 +121,7 @@ TEST(threads_that_ended_are_forgotten_and_still_read) {
 }
 
 /* Each fiber has one zone, and a few come back for another long after. */
-TEST(tracks_that_fall_silent_are_shelved_and_may_go_on) {
+TEST(tracks_that_fall_silent_are_retired_and_may_go_on) {
     enum {
         FIBERS = 3000,
         BACK_AFTER = 1000
@@ -281,8 +282,8 @@ TEST(weeks_of_time_at_the_greatest_depth) {
     lapse_trace *trace = trace_builder_finish(builder);
     assert_int_equal(lp_store_track_extent(trace, thread).rows, LAPSE_MAX_DEPTH);
     lp_span last;
-    lp_store_picture(trace, thread, 1000 * hour, 1000 * hour + 2000, 1, LP_ALL_DEPTHS,
-                     keep_last_span, &last);
+    lp_store_tile(trace, thread, 1000 * hour, 1000 * hour + 2000, 1, LP_ALL_DEPTHS, keep_last_span,
+                  &last);
     assert_true(last.begin == 1000 * hour + 1 && last.end == 1000 * hour + 4);
     lp_site_summary **sites = lp_store_summarise(trace, INT64_MIN, INT64_MAX);
     assert_int_equal(sites[site]->total_ns, (hours + 1) * hour);
@@ -322,9 +323,9 @@ TEST(a_deep_track_looks_the_same_a_few_rows_at_a_time) {
     for (int64_t resolution = 1; resolution < now; resolution *= 8) {
         lp_buffer all = {0}, pieced = {0};
         for (unsigned depth = 0; depth < deepest; depth += rows_at_once)
-            lp_store_picture(trace, thread, now / 7, now, resolution,
-                             (lp_depths){depth, depth + rows_at_once}, keep_span, &pieced);
-        lp_store_picture(trace, thread, now / 7, now, resolution, LP_ALL_DEPTHS, keep_span, &all);
+            lp_store_tile(trace, thread, now / 7, now, resolution,
+                          (lp_depths){depth, depth + rows_at_once}, keep_span, &pieced);
+        lp_store_tile(trace, thread, now / 7, now, resolution, LP_ALL_DEPTHS, keep_span, &all);
         assert_true(all.size > 0 && all.size == pieced.size);
         assert_memory_equal(all.bytes, pieced.bytes, all.size);
         lp_buffer_free(&all);
@@ -400,10 +401,10 @@ TEST(the_index_answers_without_the_zones) {
     assert_int_equal(count_warnings(trace), 0);
 
     /* The last four blocks have no node above them yet. */
-    uint64_t pictured = 0;
-    lp_store_picture(trace, thread, 0, 100 * ZONES, 100 * ZONES / 2000, LP_ALL_DEPTHS, add_zones,
-                     &pictured);
-    assert_int_equal(pictured, ZONES - 4 * ZONES_PER_BLOCK);
+    uint64_t drawn = 0;
+    lp_store_tile(trace, thread, 0, 100 * ZONES, 100 * ZONES / 2000, LP_ALL_DEPTHS, add_zones,
+                  &drawn);
+    assert_int_equal(drawn, ZONES - 4 * ZONES_PER_BLOCK);
     assert_int_equal(count_warnings(trace), 4);
 
     lp_store_free_summaries(trace, lp_store_summarise(trace, 55 * ZONES + 50, 90 * ZONES + 50));
@@ -411,8 +412,8 @@ TEST(the_index_answers_without_the_zones) {
     lapse_trace_close(trace);
 }
 
-/* Every block is a tower of named zones, whose picture is large however coarse it is. */
-TEST(waiting_pictures_past_the_budget_cost_no_answer) {
+/* Every block is a tower of named zones, whose level of detail is large however coarse it is. */
+TEST(waiting_lods_past_the_budget_cost_no_answer) {
     enum {
         THREADS = 60 / SCALE,
         DEPTH = 1000,
@@ -441,7 +442,7 @@ TEST(waiting_pictures_past_the_budget_cost_no_answer) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_million_sites),
-        cmocka_unit_test(tracks_that_fall_silent_are_shelved_and_may_go_on),
+        cmocka_unit_test(tracks_that_fall_silent_are_retired_and_may_go_on),
         cmocka_unit_test(a_growing_trace_packs_the_threads_that_ended_and_loses_nothing),
         cmocka_unit_test(a_hundred_thousand_threads),
         cmocka_unit_test(threads_that_ended_are_forgotten_and_still_read),
@@ -449,7 +450,7 @@ int main(void) {
         cmocka_unit_test(a_deep_track_looks_the_same_a_few_rows_at_a_time),
         cmocka_unit_test(more_discarded_sites_than_one_block_holds),
         cmocka_unit_test(the_index_answers_without_the_zones),
-        cmocka_unit_test(waiting_pictures_past_the_budget_cost_no_answer),
+        cmocka_unit_test(waiting_lods_past_the_budget_cost_no_answer),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -1,6 +1,6 @@
 /* The vector path of this processor, and the portable one, against a plain loop. It needs only
  * libc, so that it can also be built for aarch64 and run under qemu. */
-#include "format/map.h"
+#include "base/map.h"
 #include "format/short_deltas.h"
 #include "format/zone_block.h"
 

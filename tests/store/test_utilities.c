@@ -1,5 +1,5 @@
 /* The small parts that the format is built from. */
-#include "format/crc32c.h"
+#include "base/crc32c.h"
 #include "testing.h"
 
 TEST(the_checksum_is_crc32c_on_every_path) {

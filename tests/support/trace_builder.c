@@ -1,7 +1,7 @@
 #include "trace_builder.h"
 
-#include "format/bytes.h"
-#include "format/map.h"
+#include "base/bytes.h"
+#include "base/map.h"
 
 #include <errno.h>
 #include <stdio.h>

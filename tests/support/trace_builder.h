@@ -5,7 +5,7 @@
 #ifndef LAPSE_TESTS_TRACE_BUILDER_H
 #define LAPSE_TESTS_TRACE_BUILDER_H
 
-#include "format/writer.h"
+#include "index/writer.h"
 #include "store/store.h"
 
 typedef struct trace_builder trace_builder;

@@ -62,7 +62,7 @@ static double recording_memory(const recording *made) {
 
 /* What viewing/viewing.c prints. */
 typedef struct viewing {
-    double first_picture, first_memory, query, panels, silence, memory;
+    double first_tile, first_memory, query, panels, silence, memory;
 } viewing;
 
 static viewing view(const recording *made, const char *queries, const char *panels) {
@@ -106,7 +106,7 @@ static void measure_billion(const sizes *size, int round) {
     if (isnan(billion->zones))
         return;
     viewing viewed = view(billion, size->timeline_queries, NULL);
-    add_sample("first picture", round, viewed.first_picture);
+    add_sample("first picture", round, viewed.first_tile);
     add_sample("first memory", round, viewed.first_memory);
     add_sample("query", round, viewed.query);
     add_sample("memory", round, viewed.memory);

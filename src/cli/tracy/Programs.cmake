@@ -1,7 +1,4 @@
 # Tracy's programs are links to lapse, in a folder of their own so that they hide no real Tracy.
-target_sources(lapse_cli PRIVATE tracy/capture.c tracy/csvexport.c tracy/profiler.c
-               tracy/programs.c tracy/site_times.c)
-
 set(installed ${CMAKE_INSTALL_LIBDIR}/lapse/compat/bin)
 file(RELATIVE_PATH installed_lapse ${CMAKE_INSTALL_FULL_LIBDIR}/lapse/compat/bin
      ${CMAKE_INSTALL_FULL_BINDIR}/lapse)

@@ -1,6 +1,6 @@
 /* tracy-capture: waits for a program that listens, and records it to a file. */
 #include "cli/live_session.h"
-#include "cli/record_report.h"
+#include "cli/record/report.h"
 #include "cli/tracy/programs.h"
 #include "record/session.h"
 #include "record/signal_relay.h"
@@ -108,13 +108,13 @@ static void print_summary(const char *path, const lp_session_status *status) {
         lapse_trace_close(trace);
     }
     printf("Zones: %s\n", lp_count_label(status->totals.zones).text);
-    lp_tell_of_lost_zones(path, &status->totals);
+    lp_emit_of_lost_zones(path, &status->totals);
 }
 
 int lp_tracy_capture(int count, char **words) {
     request asked = parse(count, words);
     if (!asked.overwrites && access(asked.path, F_OK) == 0) {
-        lp_tell("%s exists; use -f to overwrite it", asked.path);
+        lp_notify("%s exists; use -f to overwrite it", asked.path);
         return EXIT_FILE_EXISTS;
     }
     sigset_t endings = lp_block_ending_signals();
@@ -122,13 +122,13 @@ int lp_tracy_capture(int count, char **words) {
     lp_os_file file;
     int failure = lp_os_create_file(&file, asked.path, asked.overwrites);
     if (failure) {
-        lp_tell("cannot write %s: %s", asked.path, lp_os_explain_file_error(failure));
+        lp_notify("cannot write %s: %s", asked.path, lp_os_explain_file_error(failure));
         return failure == EEXIST ? EXIT_FILE_EXISTS : EXIT_UNWRITABLE;
     }
     lapse_error error;
     lp_session *session = lp_session_attach(asked.address.text, 0, &file, &error);
     if (!session) {
-        lp_tell("%s", error.text);
+        lp_notify("%s", error.text);
         return EXIT_USAGE_OR_MISMATCH;
     }
     printf("Connecting to %s...\n", asked.address.text);
@@ -140,7 +140,7 @@ int lp_tracy_capture(int count, char **words) {
     lp_session_status status = lp_session_close(session);
 
     if (status.end != LP_END_FINISHED || !status.has_trace)
-        lp_tell("%s", status.detail);
+        lp_notify("%s", status.detail);
     if (!status.has_trace || status.end == LP_END_FAILED)
         return interruption ? EXIT_BY_SIGNAL + interruption : exit_status_of(status.end);
     print_summary(asked.path, &status);

@@ -1,9 +1,9 @@
 /* tracy-csvexport: a trace's zones, plots or messages in Tracy's columns. Rows are streamed. Unlike
  * Tracy's, a field is quoted if it would break its row, and cannot be taken for a formula. */
-#include "analysis/arithmetic.h"
 #include "cli/trace_input.h"
 #include "cli/tracy/programs.h"
 #include "cli/tracy/site_times.h"
+#include "query/arithmetic.h"
 #include "store/store.h"
 #include "text/escape.h"
 #include "text/values.h"
@@ -241,7 +241,7 @@ static void list_messages(exporter *out) {
 static void list_gpu_zones(exporter *out) {
     put_titles(out, "name,src_file,Time from start of program,GPU execution time");
     end_row(out);
-    lp_tell("GPU zones are not recorded, so there are no rows");
+    lp_notify("GPU zones are not recorded, so there are no rows");
 }
 
 int lp_tracy_csvexport(int count, char **words) {
@@ -250,7 +250,7 @@ int lp_tracy_csvexport(int count, char **words) {
     lapse_error error;
     out.trace = lapse_trace_open(path, 0, &error);
     if (!out.trace) {
-        lp_tell("%s", error.text);
+        lp_notify("%s", error.text);
         return 1;
     }
     if (out.lists_messages) {
@@ -268,6 +268,6 @@ int lp_tracy_csvexport(int count, char **words) {
     int failure = fflush(stdout) != 0 || ferror(stdout) ? errno : 0;
     lp_trace_input_close_about(out.trace, path, LP_ABOUT_ZONES | LP_ABOUT_PLOTS);
     if (failure && failure != EPIPE)
-        lp_tell("cannot write the output: %s", strerror(failure));
+        lp_notify("cannot write the output: %s", strerror(failure));
     return failure && failure != EPIPE;
 }

@@ -29,7 +29,8 @@ long lp_tracy_number(const char *flag, const char *text, long min, long max) {
     long number = strtol(text, &rest, 10);
     if (!errno && rest != text && !*rest && number >= min && number <= max)
         return number;
-    lp_tell("%s: '%s' is not valid; expected a whole number from %ld to %ld", flag, text, min, max);
+    lp_notify("%s: '%s' is not valid; expected a whole number from %ld to %ld", flag, text, min,
+              max);
     exit(1);
 }
 

@@ -1,6 +1,6 @@
 #include "cli/tracy/site_times.h"
 
-#include "analysis/arithmetic.h"
+#include "query/arithmetic.h"
 
 #include <stdlib.h>
 

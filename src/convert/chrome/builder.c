@@ -1,8 +1,8 @@
 #include "convert/chrome/builder.h"
 
+#include "base/map.h"
 #include "convert/assembler.h"
 #include "convert/json/numbers.h"
-#include "format/map.h"
 #include "store/store.h"
 #include "text/text.h"
 

@@ -80,7 +80,7 @@ static void write_names(writer *state, const lapse_definition *track, lp_buffer 
     }
 }
 
-static void put_arguments(lp_buffer *out, const lp_item *item) {
+static void put_arguments(lp_buffer *out, const lp_export_item *item) {
     for (unsigned i = 0; i < item->argument_count; i++) {
         const lp_argument *argument = &item->arguments[i];
         lp_put_chars(out, i ? ",\"" : ",\"args\":{\"");
@@ -108,7 +108,7 @@ static bool has_ties(lapse_trace *trace, lapse_id track) {
     return found;
 }
 
-static bool write_item(void *context, const lp_item *item) {
+static bool write_item(void *context, const lp_export_item *item) {
     static const char phases[] = {
         [LP_ZONE_BEGIN] = 'B', [LP_ZONE_END] = 'E',  [LP_SPAN_BEGIN] = 'b',
         [LP_SPAN_END] = 'e',   [LP_INSTANT] = 'i',   [LP_COUNTER] = 'C',

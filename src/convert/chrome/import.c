@@ -217,11 +217,11 @@ static void read_bound_flow(reader *state, const lp_chrome_event *event, lapse_i
 }
 
 static void read_mark(reader *state, const lp_chrome_event *event, bool is_end, bool is_async) {
-    lp_mark mark = {.is_end = is_end,
-                    .name_hash = name_hash(event),
-                    .time = event->time.ns,
-                    .order = state->order,
-                    .notes = notes_of(state, event)};
+    lp_zone_edge mark = {.is_end = is_end,
+                         .name_hash = name_hash(event),
+                         .time = event->time.ns,
+                         .order = state->order,
+                         .notes = notes_of(state, event)};
     if (is_async) {
         mark.family = family_of(event);
         mark.thread_key = thread_key(event);
@@ -243,7 +243,7 @@ static void read_mark(reader *state, const lp_chrome_event *event, bool is_end, 
     lp_pairs_add(state->pairs, &mark);
 }
 
-static bool writes_children_first(reader *state, const lp_loose_zone *zone) {
+static bool writes_children_first(reader *state, const lp_imported_zone *zone) {
     uint64_t *position = lp_map_insert(&state->habit_of_thread, zone->track);
     if (!position || !LP_RESERVE(state->habits, state->habit_capacity, state->habit_count + 1)) {
         lp_importer_check(state->importer, ENOMEM);
@@ -263,12 +263,12 @@ static bool writes_children_first(reader *state, const lp_loose_zone *zone) {
 
 static void read_complete(reader *state, const lp_chrome_event *event) {
     lp_chrome_time duration = event->duration.given ? event->duration : event->thread_duration;
-    lp_loose_zone zone = {.track = thread_of(state, event),
-                          .begin = event->time.ns,
-                          .end = duration.given && duration.ns >= 0
-                                     ? LP_MIN(event->time.ns + duration.ns, LP_MAX_TIME)
-                                     : LP_NEVER,
-                          .notes = notes_of(state, event)};
+    lp_imported_zone zone = {.track = thread_of(state, event),
+                             .begin = event->time.ns,
+                             .end = duration.given && duration.ns >= 0
+                                        ? LP_MIN(event->time.ns + duration.ns, LP_MAX_TIME)
+                                        : LP_NEVER,
+                             .notes = notes_of(state, event)};
     zone.site = site_of(state, event, &zone.notes.name);
     /* As in speedscope, it lies inside a begin and an end with the same times. */
     zone.order =

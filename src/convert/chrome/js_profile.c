@@ -1,8 +1,8 @@
 #include "convert/chrome/js_profile.h"
 
+#include "base/map.h"
 #include "convert/json/numbers.h"
 #include "format/block.h"
-#include "format/map.h"
 #include "text/text.h"
 
 #include <inttypes.h>

@@ -7,8 +7,8 @@
 #ifndef LAPSE_CONVERT_CHROME_JS_PROFILE_H
 #define LAPSE_CONVERT_CHROME_JS_PROFILE_H
 
+#include "base/bytes.h"
 #include "convert/chrome/relay.h"
-#include "format/bytes.h"
 
 /* A zeroed struct is empty. */
 typedef struct lp_js_profile {

@@ -62,7 +62,7 @@ lp_pairs *lp_pairs_create(lp_importer *importer) {
     return pairs;
 }
 
-void lp_pairs_add(lp_pairs *pairs, const lp_mark *mark) {
+void lp_pairs_add(lp_pairs *pairs, const lp_zone_edge *mark) {
     const lapse_zone_notes *notes = &mark->notes;
     stored_mark stored = {mark->name_hash,
                           notes->value,
@@ -75,9 +75,9 @@ void lp_pairs_add(lp_pairs *pairs, const lp_mark *mark) {
                           notes->has_value,
                           mark->is_frame,
                           mark->frame_flags};
-    lp_record record = {(int64_t)mark->family, mark->time, mark->order,
-                        mark->family ? ASYNC_GROUP : mark->track,
-                        (uint32_t)sizeof stored + stored.name_size + stored.text_size};
+    lp_sort_record record = {(int64_t)mark->family, mark->time, mark->order,
+                             mark->family ? ASYNC_GROUP : mark->track,
+                             (uint32_t)sizeof stored + stored.name_size + stored.text_size};
     stored_mark *body = lp_sorter_add(pairs->sorter, &record);
     if (!body) {
         lp_importer_check(pairs->importer, lp_sorter_error(pairs->sorter));
@@ -95,7 +95,7 @@ static void emit(const lp_pairs *pairs, const open_mark *begun, int64_t end, boo
         lp_importer_check(pairs->importer, ENOMEM);
     } else if (!mark->is_frame) {
         lapse_text texts = lp_buffer_text(&begun->texts);
-        lp_loose_zone zone = {
+        lp_imported_zone zone = {
             .track = mark->track,
             .site = mark->subject,
             .begin = begun->time,
@@ -154,7 +154,8 @@ static open_mark *innermost_without_end(lp_pairs *pairs) {
     return NULL;
 }
 
-static bool completes_stray_end(lp_pairs *pairs, const lp_record *record, const stored_mark *mark) {
+static bool completes_stray_end(lp_pairs *pairs, const lp_sort_record *record,
+                                const stored_mark *mark) {
     if (!mark->name_hash || mark->name_hash != pairs->stray.name_hash ||
         record->minor != pairs->stray.time)
         return false;
@@ -169,7 +170,7 @@ static bool completes_stray_end(lp_pairs *pairs, const lp_record *record, const 
     return true;
 }
 
-static void on_begin(lp_pairs *pairs, const lp_record *record, const stored_mark *mark) {
+static void on_begin(lp_pairs *pairs, const lp_sort_record *record, const stored_mark *mark) {
     if (pairs->depth == MAX_OPEN) {
         pairs->too_deep++;
         if (!pairs->lost.number++)
@@ -194,7 +195,7 @@ static void on_begin(lp_pairs *pairs, const lp_record *record, const stored_mark
         pairs->depth++;
 }
 
-static open_mark *begin_named_like(lp_pairs *pairs, const lp_record *record,
+static open_mark *begin_named_like(lp_pairs *pairs, const lp_sort_record *record,
                                    const stored_mark *end) {
     open_mark *best = NULL, *on_other_thread = NULL;
     for (size_t at = pairs->depth; at-- > 0;) {
@@ -222,7 +223,7 @@ static void add_notes_of_end(open_mark *begun, const stored_mark *end) {
     lp_put_bytes(&begun->texts, (const char *)(end + 1) + end->name_size, end->text_size);
 }
 
-static void on_end(lp_pairs *pairs, const lp_record *record, const stored_mark *mark) {
+static void on_end(lp_pairs *pairs, const lp_sort_record *record, const stored_mark *mark) {
     int64_t time = record->minor;
     if (pairs->too_deep) {
         pairs->too_deep--;
@@ -268,7 +269,7 @@ void lp_pairs_finish(lp_pairs *pairs) {
     if (!pairs)
         return;
     lp_importer *importer = pairs->importer;
-    const lp_record *record;
+    const lp_sort_record *record;
     for (uint64_t count = 1; !importer->failed && (record = lp_sorter_next(pairs->sorter));
          count++) {
         if (record->group != pairs->group || (uint64_t)record->major != pairs->family) {

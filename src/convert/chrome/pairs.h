@@ -12,7 +12,7 @@
 
 typedef struct lp_pairs lp_pairs;
 
-typedef struct lp_mark {
+typedef struct lp_zone_edge {
     bool is_end;
     /* Async marks with one nonzero family share a stack; the others use their thread's. */
     uint64_t family;
@@ -25,11 +25,11 @@ typedef struct lp_mark {
     int64_t time;
     int64_t order; /* counts the file's events from 1 */
     lapse_zone_notes notes;
-} lp_mark;
+} lp_zone_edge;
 
 /* Null if memory runs out. */
 lp_pairs *lp_pairs_create(lp_importer *importer);
-void lp_pairs_add(lp_pairs *pairs, const lp_mark *mark);
+void lp_pairs_add(lp_pairs *pairs, const lp_zone_edge *mark);
 /* Gives the zones to the assembler, unless the importer has failed, and frees `pairs`. */
 void lp_pairs_finish(lp_pairs *pairs);
 

@@ -188,7 +188,7 @@ static void step(parser *state, lapse_text ahead) {
 }
 
 /* False if it was cancelled. */
-static bool parse_source(parser *state, lp_source *source) {
+static bool parse_source(parser *state, lp_input_file *source) {
     uint64_t reported = 0;
     for (lapse_text ahead;
          (ahead = lp_json_ahead(state->reader)).size && !lp_relay_is_refused(state->relay);) {
@@ -196,9 +196,9 @@ static bool parse_source(parser *state, lp_source *source) {
         if (lp_json_position(state->reader) - reported < BYTES_PER_REPORT)
             continue;
         reported = lp_json_position(state->reader);
-        if (lp_source_failure(source))
+        if (lp_input_file_failure(source))
             break;
-        if (!lp_store_report_progress(lp_source_progress(source)))
+        if (!lp_store_report_progress(lp_input_file_progress(source)))
             return false;
     }
     return true;
@@ -216,7 +216,7 @@ static void refuse(const parser *state, lp_importer *importer, bool is_cut) {
     else if (is_cut)
         lp_importer_fail(importer,
                          "broken JSON at byte %" PRIu64 ": it ends before its first event",
-                         lp_source_offset(importer->source));
+                         lp_input_file_offset(importer->source));
     else
         lp_importer_fail(importer, "it has no trace events; a Chrome trace is a JSON array of "
                                    "objects with \"ph\" and \"ts\", bare or under \"traceEvents\"");
@@ -252,7 +252,7 @@ void lp_chrome_parse(lp_importer *importer, lp_chrome_consumer *consume, void *c
     lp_js_profile_free(&state.profile);
     lp_importer_check(importer, error);
     lp_importer_carry_on(importer);
-    bool is_cut = state.cut.cause || lp_source_is_cut(importer->source);
+    bool is_cut = state.cut.cause || lp_input_file_is_cut(importer->source);
     if (!state.event_count)
         refuse(&state, importer, is_cut);
     else if (is_cut)

@@ -37,7 +37,7 @@ struct lp_samples {
     size_t profile_count, profile_capacity;
     lp_map index_of_profile;
 
-    lp_loose_zone open[LAPSE_MAX_DEPTH];
+    lp_imported_zone open[LAPSE_MAX_DEPTH];
     size_t depth;
     int64_t zone_count;
     uint64_t cost;
@@ -72,8 +72,8 @@ void lp_samples_add_frame(lp_samples *samples, uint64_t frame, const uint64_t *p
 
 void lp_samples_add(lp_samples *samples, lapse_id thread, const lp_chrome_event *sample) {
     lp_chrome_id tid = thread ? (lp_chrome_id){0} : sample->tid;
-    lp_record record = {(int64_t)tid.number, sample->time.ns, (int64_t)sample->stack_frame.number,
-                        thread, (uint32_t)tid.name.size};
+    lp_sort_record record = {(int64_t)tid.number, sample->time.ns,
+                             (int64_t)sample->stack_frame.number, thread, (uint32_t)tid.name.size};
     void *body = lp_sorter_add(samples->sorter, &record);
     if (body && tid.name.size)
         memcpy(body, tid.name.bytes, tid.name.size);
@@ -105,17 +105,17 @@ void lp_samples_add_to_profile(lp_samples *samples, const lp_chrome_event *sampl
         return;
     of->elapsed = lp_clamp_time(of->elapsed + sample->time.ns);
     lp_sorter_add(samples->sorter,
-                  &(lp_record){of - samples->profiles, of->elapsed,
-                               (int64_t)sample->stack_frame.number, OF_PROFILE, 0});
+                  &(lp_sort_record){of - samples->profiles, of->elapsed,
+                                    (int64_t)sample->stack_frame.number, OF_PROFILE, 0});
 }
 
-static lp_chrome_id tid_of(const lp_record *sample) {
+static lp_chrome_id tid_of(const lp_sort_record *sample) {
     return (lp_chrome_id){true, (uint64_t)sample->major, {lp_record_body(sample), sample->size}};
 }
 
 static void end_from_depth(lp_samples *samples, size_t depth, int64_t time) {
     while (samples->depth > depth) {
-        lp_loose_zone *zone = &samples->open[--samples->depth];
+        lp_imported_zone *zone = &samples->open[--samples->depth];
         zone->end = time;
         lp_assembler_zone(samples->importer->assembler, zone);
     }
@@ -138,11 +138,12 @@ static bool take_sample(lp_samples *samples, lapse_id thread, int64_t time, uint
     samples->cost += count + (count - shared) * COST_OF_A_ZONE;
     end_from_depth(samples, shared, time);
     for (; samples->depth < count; samples->depth++)
-        samples->open[samples->depth] = (lp_loose_zone){.track = thread,
-                                                        .site = sites[count - 1 - samples->depth],
-                                                        .begin = time,
-                                                        .order = samples->zone_count++,
-                                                        .family = SAMPLE_FAMILY};
+        samples->open[samples->depth] =
+            (lp_imported_zone){.track = thread,
+                               .site = sites[count - 1 - samples->depth],
+                               .begin = time,
+                               .order = samples->zone_count++,
+                               .family = SAMPLE_FAMILY};
     return count > 0;
 }
 
@@ -151,12 +152,12 @@ void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void 
         return;
     lp_importer *importer = samples->importer;
     uint64_t drawn = 0, unknown = 0;
-    uint64_t most_cost = lp_source_allowance(importer->source);
-    lp_record last = {0};
+    uint64_t most_cost = lp_input_file_allowance(importer->source);
+    lp_sort_record last = {0};
     profile owner = {0};
     int64_t last_end = 0; /* a thread's last sample lasts as long as the one before */
-    for (const lp_record *sample; !importer->failed && (sample = lp_sorter_next(samples->sorter));
-         last = *sample) {
+    for (const lp_sort_record *sample;
+         !importer->failed && (sample = lp_sorter_next(samples->sorter)); last = *sample) {
         bool same_thread =
             owner.thread && sample->group == last.group && sample->major == last.major;
         if (!same_thread) {

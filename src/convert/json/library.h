@@ -2,7 +2,7 @@
 #ifndef LAPSE_CONVERT_JSON_LIBRARY_H
 #define LAPSE_CONVERT_JSON_LIBRARY_H
 
-#include "convert/source.h"
+#include "convert/input_file.h"
 
 /* Whether a file that starts with these bytes could be JSON with an array or object in it. */
 bool lp_looks_like_json(lapse_text head);
@@ -11,7 +11,7 @@ bool lp_looks_like_json(lapse_text head);
 typedef struct lp_json_decoder lp_json_decoder;
 
 /* Null if memory runs out. The result goes to free. */
-lp_json_decoder *lp_json_decoder_create(lp_source *source);
+lp_json_decoder *lp_json_decoder_create(lp_input_file *source);
 /* `room` is at least 4. Returns 0 only at the end. */
 size_t lp_json_decode(lp_json_decoder *decoder, char *text, size_t room);
 /* How many bytes of the source the byte-order mark took, and how many a decoded text did. */

@@ -25,20 +25,20 @@ const char too_deep[] = "It nests more than 1000 deep.";
 /* A source as RapidJSON reads bytes. Past its end come zeros. */
 struct byte_stream {
     typedef char Ch;
-    lp_source *source;
+    lp_input_file *source;
     size_t at = 0, size = 0;
     bool has_ended = false;
     char bytes[4096];
 
-    explicit byte_stream(lp_source *from) : source(from) {}
+    explicit byte_stream(lp_input_file *from) : source(from) {}
     const Ch *Peek4() const {
-        lapse_text head = lp_source_head(source);
+        lapse_text head = lp_input_file_head(source);
         return head.size < 4 ? nullptr : head.bytes;
     }
     Ch Take() {
         if (at == size) {
             at = 0;
-            size = lp_source_read(source, bytes, sizeof bytes);
+            size = lp_input_file_read(source, bytes, sizeof bytes);
             has_ended = size == 0;
         }
         return has_ended ? '\0' : bytes[at++];
@@ -94,7 +94,7 @@ struct lp_json_decoder {
     AutoUTFInputStream<unsigned, byte_stream> units; /* is one unit ahead */
     size_t unit_size, mark_size;
 
-    explicit lp_json_decoder(lp_source *source)
+    explicit lp_json_decoder(lp_input_file *source)
         : bytes(source), units(bytes), unit_size(units.GetType() == kUTF8      ? 1
                                                  : units.GetType() <= kUTF16BE ? 2
                                                                                : 4),
@@ -103,7 +103,7 @@ struct lp_json_decoder {
                                      : unit_size) {}
 };
 
-lp_json_decoder *lp_json_decoder_create(lp_source *source) {
+lp_json_decoder *lp_json_decoder_create(lp_input_file *source) {
     void *memory = std::malloc(sizeof(lp_json_decoder));
     return memory ? new (memory) lp_json_decoder(source) : nullptr;
 }
@@ -124,7 +124,7 @@ size_t lp_json_decode(lp_json_decoder *decoder, char *text, size_t room) {
         out.Put(static_cast<char>(decoder->units.Peek()));
         size_t size = out.PutEnd(start);
         if (bytes.at == bytes.size)
-            out.Push(lp_source_read(bytes.source, text + size, room - size));
+            out.Push(lp_input_file_read(bytes.source, text + size, room - size));
         decoder->units.Take();
     }
     return out.PutEnd(start);

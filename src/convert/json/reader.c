@@ -24,7 +24,7 @@ struct lp_json_reader {
     bool has_ended, failed;
 };
 
-lp_json_reader *lp_json_reader_create(lp_source *source) {
+lp_json_reader *lp_json_reader_create(lp_input_file *source) {
     lp_json_reader *reader = calloc(1, sizeof *reader);
     if (!reader || !(reader->decoder = lp_json_decoder_create(source))) {
         free(reader);

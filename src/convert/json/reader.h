@@ -12,7 +12,7 @@
 typedef struct lp_json_reader lp_json_reader;
 
 /* Null if memory runs out. */
-lp_json_reader *lp_json_reader_create(lp_source *source);
+lp_json_reader *lp_json_reader_create(lp_input_file *source);
 /* False if memory ran out at any point; the text then seemed to end. */
 bool lp_json_reader_close(lp_json_reader *reader);
 

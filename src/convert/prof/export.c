@@ -2,11 +2,11 @@
  * through twice: to count and to write. Times are nanoseconds, which a clock rate of 0 says. */
 #include "convert/export.h"
 
+#include "base/map.h"
 #include "convert/prof/layout.h"
 #include "convert/stream_output.h"
 #include "convert/track_labels.h"
 #include "convert/zone_walk.h"
-#include "format/map.h"
 #include "store/owners.h"
 #include "text/values.h"
 

@@ -62,13 +62,14 @@ static uint64_t number_at(const uint8_t *bytes, size_t width) {
 
 static uint64_t read_number(reader *state, size_t width) {
     uint8_t bytes[8];
-    state->ended |= lp_source_read(state->importer->source, bytes, width) < width;
+    state->ended |= lp_input_file_read(state->importer->source, bytes, width) < width;
     return state->ended ? 0 : number_at(bytes, width);
 }
 
 static bool read_body(reader *state) {
     state->size = read_number(state, 2);
-    state->ended |= lp_source_read(state->importer->source, state->body, state->size) < state->size;
+    state->ended |=
+        lp_input_file_read(state->importer->source, state->body, state->size) < state->size;
     state->body[state->size] = 0;
     if (++state->record_count % RECORDS_PER_REPORT == 0)
         lp_importer_carry_on(state->importer);
@@ -245,7 +246,7 @@ static bool read_record(reader *state, lapse_id thread) {
         return false;
     const descriptor *described = &state->descriptors[lp_read_u32(state->body + 16)];
     if (described->type == LP_PROF_BLOCK && end >= begin) {
-        lp_loose_zone zone = {
+        lp_imported_zone zone = {
             .track = thread, .begin = begin, .end = end, .order = -state->record_count};
         zone.site = site_of(state, described, &zone.notes.name);
         lp_assembler_zone(state->importer->assembler, &zone);
@@ -297,10 +298,10 @@ static void read_thread(reader *state, uint64_t id) {
 /* Before 2.1, threads run to the end of the file. */
 static void read_uncounted_threads(reader *state) {
     while (can_read(state)) {
-        uint64_t offset = lp_source_offset(state->importer->source);
+        uint64_t offset = lp_input_file_offset(state->importer->source);
         uint64_t id = read_number(state, id_width(state));
-        if (lp_source_offset(state->importer->source) == offset) {
-            state->ended = lp_source_is_cut(state->importer->source);
+        if (lp_input_file_offset(state->importer->source) == offset) {
+            state->ended = lp_input_file_is_cut(state->importer->source);
             return;
         }
         read_thread(state, id);
@@ -366,13 +367,14 @@ static void read_switch_log(reader *state) {
         lp_importer_fail(importer, "it was saved without its clock rate, so the ticks of a context "
                                    "switch log cannot be placed in it");
     state->first_logged = INT64_MAX;
-    for (size_t size; !importer->failed && (size = lp_source_read(importer->switch_log, state->body,
-                                                                  sizeof state->body));)
+    for (size_t size;
+         !importer->failed &&
+         (size = lp_input_file_read(importer->switch_log, state->body, sizeof state->body));)
         lp_switch_log_read(&log, state->body, size);
     lp_switch_log_end(&log);
-    if (lp_source_failure(importer->switch_log))
+    if (lp_input_file_failure(importer->switch_log))
         lp_importer_fail(importer, "cannot read the context switch log: %s",
-                         lp_source_failure(importer->switch_log));
+                         lp_input_file_failure(importer->switch_log));
     if (!log.switches)
         lp_importer_fail(importer,
                          "the context switch log has no switches; it should be ASCII or UTF-8, "

@@ -1,7 +1,7 @@
 #include "cfi.h"
-#include "../../format/allocation.h"
+#include "../../base/allocation.h"
 
-#include "../../format/search.h"
+#include "../../base/search.h"
 
 enum {
     CFI_REMEMBERED_ROWS = 4,

@@ -7,7 +7,7 @@
 #ifndef LAPSE_OS_LINUX_CFI_H
 #define LAPSE_OS_LINUX_CFI_H
 
-#include "../../format/bytes.h"
+#include "../../base/bytes.h"
 #include "../stacks.h"
 
 /* As DWARF numbers them. */

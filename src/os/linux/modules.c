@@ -1,8 +1,8 @@
 /* Modules from outside: a process's mappings, and the little of ELF that they need. */
 #include "modules.h"
-#include "../../format/allocation.h"
+#include "../../base/allocation.h"
 
-#include "../../format/map.h"
+#include "../../base/map.h"
 #include "cfi.h"
 #include "survey.h"
 

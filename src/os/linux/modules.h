@@ -2,7 +2,7 @@
 #ifndef LAPSE_OS_LINUX_MODULES_H
 #define LAPSE_OS_LINUX_MODULES_H
 
-#include "../../format/bytes.h"
+#include "../../base/bytes.h"
 #include "../stacks.h"
 
 #include <link.h>

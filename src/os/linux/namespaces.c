@@ -1,6 +1,6 @@
 #include "namespaces.h"
 
-#include "../../format/map.h"
+#include "../../base/map.h"
 #include "../atomic.h"
 #include "survey.h"
 

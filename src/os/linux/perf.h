@@ -9,7 +9,7 @@
 #ifndef LAPSE_OS_LINUX_PERF_H
 #define LAPSE_OS_LINUX_PERF_H
 
-#include "../../format/map.h"
+#include "../../base/map.h"
 #include "survey.h"
 
 #include <linux/perf_event.h>
@@ -63,7 +63,7 @@ struct lp_os_perf {
 #define LP_PERF_REGISTERS 0u
 #endif
 
-void lp_perf_tell_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
+void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
                           const lp_sighting_sink *sink);
 
 #endif

@@ -1,6 +1,6 @@
 /* Opening and closing perf events. See perf.h. */
-#include "../../format/allocation.h"
-#include "../../format/bytes.h"
+#include "../../base/allocation.h"
+#include "../../base/bytes.h"
 #include "perf.h"
 
 #include <fcntl.h>
@@ -296,7 +296,7 @@ int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program)
 }
 
 /* The kernel tells of a loss only with the next record that fits, and there may be none. */
-static void tell_of_last_losses(lp_os_perf *perf, const lp_sighting_sink *sink) {
+static void emit_of_last_losses(lp_os_perf *perf, const lp_sighting_sink *sink) {
     uint64_t lost[LP_PERF_STREAMS] = {0, 0}, count_and_lost[2];
     for (size_t i = 0; i < perf->event_count; i++)
         if (is_still_our_event(&perf->events[i]) &&
@@ -305,7 +305,7 @@ static void tell_of_last_losses(lp_os_perf *perf, const lp_sighting_sink *sink) 
             lost[perf->events[i].stream] += count_and_lost[1];
     for (int stream = 0; stream < LP_PERF_STREAMS; stream++)
         if (lost[stream] > perf->losses_told[stream])
-            lp_perf_tell_of_loss(perf, (lp_perf_stream)stream,
+            lp_perf_emit_of_loss(perf, (lp_perf_stream)stream,
                                  lost[stream] - perf->losses_told[stream], lp_os_monotonic_ns(),
                                  sink);
 }
@@ -314,7 +314,7 @@ void lp_os_perf_close(lp_os_perf *perf, const lp_sighting_sink *sink) {
     LP_KEEP_ERRNO;
     if (sink) {
         lp_os_perf_read(perf, sink);
-        tell_of_last_losses(perf, sink);
+        emit_of_last_losses(perf, sink);
     }
     unmap_rings(perf);
     close_events_from(perf, 0);

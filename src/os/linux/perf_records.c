@@ -1,6 +1,6 @@
 /* From the records in the kernel's rings to sightings. The layouts are those of linux/perf_event.h,
  * for the sample_type that perf_events.c asks for. */
-#include "../../format/bytes.h"
+#include "../../base/bytes.h"
 #include "../atomic.h"
 #include "perf.h"
 
@@ -146,7 +146,7 @@ static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
     }
 }
 
-void lp_perf_tell_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
+void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
                           const lp_sighting_sink *sink) {
     lp_sighting loss = lp_new_sighting(
         stream == LP_PERF_THREADS ? LP_SAW_LOST_SAMPLES : LP_SAW_LOST_SWITCHES, 0, 0, time);
@@ -183,7 +183,7 @@ static void take_record(lp_os_perf *perf, uint32_t ring, const uint64_t *record,
     sighting.core = ring % perf->core_count;
     if (header.type == PERF_RECORD_LOST) {
         next_word(&words); /* the event */
-        lp_perf_tell_of_loss(perf, (lp_perf_stream)(ring / perf->core_count), next_word(&words),
+        lp_perf_emit_of_loss(perf, (lp_perf_stream)(ring / perf->core_count), next_word(&words),
                              sighting.time, sink);
     } else if (is_from_trusted_event(perf, ring, sighting.thread, id) &&
                take_body(perf, &header, &words, &sighting)) {

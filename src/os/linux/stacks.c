@@ -3,7 +3,7 @@
  * The loader tells nobody of a dlclose, so nothing is remembered by address. Each walk asks it anew
  * which module an address is in, and what is cached goes under a hash of that module's name, place
  * and build id. No page of the stack is read before the kernel has said that it can be. */
-#include "../../format/map.h"
+#include "../../base/map.h"
 #include "../atomic.h"
 #include "linux.h"
 #include "modules.h"

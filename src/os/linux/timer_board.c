@@ -1,6 +1,6 @@
 /* The reader's side of the timer. See timer.h. */
-#include "../../format/allocation.h"
-#include "../../format/bytes.h"
+#include "../../base/allocation.h"
+#include "../../base/bytes.h"
 #include "timer.h"
 
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
  *
  * A module's addresses as linked are taken to start at 0, so its bias is where it is loaded. */
 #include "../stacks.h"
-#include "../../format/map.h"
+#include "../../base/map.h"
 #include "../pe_identity.h"
 #include "windows.h"
 

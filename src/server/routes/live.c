@@ -1,7 +1,7 @@
 /* A running program: its status, and what may be changed there. */
-#include "analysis/view/search.h"
-#include "drain/settings.h"
+#include "capture/settings.h"
 #include "format/block.h"
+#include "query/search.h"
 #include "server/routes/routes.h"
 
 #include <errno.h>

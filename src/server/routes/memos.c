@@ -3,7 +3,7 @@
  *
  * Several tabs, and several servers, share them. So a write may name the version that it is based
  * on, and is refused if there is another by then. */
-#include "format/crc32c.h"
+#include "base/crc32c.h"
 #include "server/routes/routes.h"
 #include "server/state_folder.h"
 #include "server/whole_file.h"

@@ -1,5 +1,5 @@
 /* What occurs within a scope. */
-#include "analysis/view/presence.h"
+#include "query/presence.h"
 #include "server/routes/routes.h"
 
 #include <stdlib.h>

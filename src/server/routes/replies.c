@@ -1,6 +1,6 @@
-#include "analysis/names.h"
-#include "analysis/stats.h"
-#include "analysis/view/zone_details.h"
+#include "kinds/zones/details.h"
+#include "kinds/zones/stats.h"
+#include "query/names.h"
 #include "server/routes/routes.h"
 
 #include <inttypes.h>

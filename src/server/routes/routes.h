@@ -2,10 +2,10 @@
 #ifndef LAPSE_SERVER_ROUTES_ROUTES_H
 #define LAPSE_SERVER_ROUTES_ROUTES_H
 
-#include "analysis/tree.h"
-#include "analysis/view/facts.h"
-#include "format/durations.h"
-#include "format/map.h"
+#include "base/map.h"
+#include "index/durations.h"
+#include "kinds/zones/tree.h"
+#include "query/facts.h"
 #include "server/service.h"
 
 #define LP_GET(name, function, need) void lp_route_##function(lp_request *request);

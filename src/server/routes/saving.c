@@ -1,7 +1,7 @@
 /* Writing a live trace, or a snapshot of the program's flight recorder, to a file. */
-#include "analysis/progress.h"
 #include "convert/copy.h"
 #include "convert/trace_output.h"
+#include "query/progress.h"
 #include "server/routes/routes.h"
 #include "server/run_trace.h"
 #include "server/whole_file.h"

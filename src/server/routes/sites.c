@@ -1,7 +1,7 @@
 /* Sites as they are defined, and the source text around a site or a lock. */
-#include "analysis/names.h"
-#include "analysis/view/excerpt.h"
-#include "analysis/view/search.h"
+#include "query/excerpt.h"
+#include "query/names.h"
+#include "query/search.h"
 #include "server/routes/routes.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-#include "analysis/sql/query.h"
-#include "analysis/view/excerpt.h"
+#include "query/excerpt.h"
+#include "query/sql/query.h"
 #include "server/routes/routes.h"
 
 #include <inttypes.h>

@@ -1,9 +1,9 @@
-/* The pictures of a stretch of time, one row for each id that is asked for. */
-#include "analysis/view/flow_rows.h"
-#include "analysis/view/lock_rows.h"
-#include "analysis/view/schedule_rows.h"
-#include "analysis/view/states.h"
+/* The tiles of a stretch of time, one row for each id that is asked for. */
+#include "kinds/flows/timeline.h"
 #include "format/block.h"
+#include "kinds/locks/timeline.h"
+#include "kinds/switches/timeline.h"
+#include "query/timeline/states.h"
 #include "server/routes/routes.h"
 #include "store/store.h"
 
@@ -21,7 +21,7 @@ typedef struct canvas {
     lapse_id ids[MAX_ROWS];
     unsigned id_count;
     lp_depths depths;
-    const lp_digest *digest;
+    const lp_event_index *event_index;
     lp_named_ids named;
 } canvas;
 
@@ -50,8 +50,8 @@ static void draw_rows(canvas *drawing, bool (*draw)(canvas *drawing, lapse_id id
     lp_json_end_array(json);
 }
 
-static bool use_digest(canvas *drawing, lp_rows_kind kind) {
-    return (drawing->digest = lp_request_rows(drawing->request, kind));
+static bool use_event_index(canvas *drawing, lp_rows_kind kind) {
+    return (drawing->event_index = lp_request_rows(drawing->request, kind));
 }
 
 static void begin_item(canvas *drawing, const int64_t *numbers, size_t count) {
@@ -66,7 +66,7 @@ static void begin_item(canvas *drawing, const int64_t *numbers, size_t count) {
 
 static void put_text_of(canvas *drawing, const lp_item *item) {
     lp_item_text room;
-    lp_json_text(drawing->json, NULL, lp_digest_text(drawing->digest, item, &room));
+    lp_json_text(drawing->json, NULL, lp_event_index_text(drawing->event_index, item, &room));
 }
 
 static void put_span(void *context, const lp_span *span) {
@@ -83,8 +83,8 @@ static void put_span(void *context, const lp_span *span) {
 
 static bool draw_zones(canvas *drawing, lapse_id track) {
     const lp_window *window = &drawing->window;
-    lp_store_picture(drawing->request->trace, track, window->from, window->to, window->resolution,
-                     drawing->depths, put_span, drawing);
+    lp_store_tile(drawing->request->trace, track, window->from, window->to, window->resolution,
+                  drawing->depths, put_span, drawing);
     return true;
 }
 
@@ -107,8 +107,8 @@ static void put_marks(void *context, const lp_run *run) {
 }
 
 static bool draw_marks(canvas *drawing, lapse_id track) {
-    return use_digest(drawing, LP_MARK_ROWS) &&
-           lp_picture(drawing->digest, track, &drawing->window, false, put_marks, drawing);
+    return use_event_index(drawing, LP_MARK_ROWS) &&
+           lp_tile(drawing->event_index, track, &drawing->window, false, put_marks, drawing);
 }
 
 void lp_route_timeline_marks(lp_request *request) {
@@ -124,8 +124,8 @@ static void put_leg(void *context, const lp_run *run) {
 }
 
 static bool draw_flows(canvas *drawing, lapse_id track) {
-    return use_digest(drawing, LP_FLOW_ROWS) &&
-           lp_flow_picture(drawing->digest, track, &drawing->window, put_leg, drawing);
+    return use_event_index(drawing, LP_FLOW_ROWS) &&
+           lp_flow_tile(drawing->event_index, track, &drawing->window, put_leg, drawing);
 }
 
 void lp_route_timeline_flows(lp_request *request) {
@@ -164,7 +164,7 @@ static const lp_states *states_of(lp_request *request) {
 static bool draw_states(canvas *drawing, lapse_id track) {
     const lp_states *states = states_of(drawing->request);
     if (states)
-        lp_states_picture(states, track, &drawing->window, put_state, drawing);
+        lp_states_tile(states, track, &drawing->window, put_state, drawing);
     return states;
 }
 
@@ -203,8 +203,8 @@ static void put_frames(void *context, const lp_run *run) {
 }
 
 static bool draw_frames(canvas *drawing, lapse_id set) {
-    return use_digest(drawing, LP_FRAME_ROWS) &&
-           lp_picture(drawing->digest, set, &drawing->window, false, put_frames, drawing);
+    return use_event_index(drawing, LP_FRAME_ROWS) &&
+           lp_tile(drawing->event_index, set, &drawing->window, false, put_frames, drawing);
 }
 
 void lp_route_timeline_frames(lp_request *request) {
@@ -212,7 +212,7 @@ void lp_route_timeline_frames(lp_request *request) {
     draw_rows(&drawing, draw_frames);
 }
 
-/* Searching for the shortest spelling, as lp_json_real does, would be most of a picture's time. */
+/* Searching for the shortest spelling, as lp_json_real does, would be most of a tile's time. */
 static void put_value(lp_json *json, double value) {
     char digits[32] = "null";
     if (isfinite(value))
@@ -233,8 +233,8 @@ static void put_points(void *context, const lp_run *run) {
 
 static bool draw_series(canvas *drawing, lapse_id id) {
     bool is_plot = lapse_trace_definition(drawing->request->trace, id)->kind == LAPSE_DEFINES_PLOT;
-    return use_digest(drawing, is_plot ? LP_PLOT_ROWS : LP_MEMORY_ROWS) &&
-           lp_picture(drawing->digest, id, &drawing->window, true, put_points, drawing);
+    return use_event_index(drawing, is_plot ? LP_PLOT_ROWS : LP_MEMORY_ROWS) &&
+           lp_tile(drawing->event_index, id, &drawing->window, true, put_points, drawing);
 }
 
 void lp_route_timeline_series(lp_request *request) {
@@ -250,8 +250,8 @@ static void put_lock_span(void *context, const lp_lock_span *span) {
 }
 
 static bool draw_locks(canvas *drawing, lapse_id track) {
-    return use_digest(drawing, LP_LOCK_ROWS) &&
-           lp_lock_picture(drawing->digest, track, &drawing->window, put_lock_span, drawing);
+    return use_event_index(drawing, LP_LOCK_ROWS) &&
+           lp_lock_tile(drawing->event_index, track, &drawing->window, put_lock_span, drawing);
 }
 
 void lp_route_timeline_locks(lp_request *request) {
@@ -267,8 +267,8 @@ static void put_samples(void *context, const lp_run *run) {
 }
 
 static bool draw_samples(canvas *drawing, lapse_id track) {
-    return use_digest(drawing, LP_SAMPLE_ROWS) &&
-           lp_picture(drawing->digest, track, &drawing->window, false, put_samples, drawing);
+    return use_event_index(drawing, LP_SAMPLE_ROWS) &&
+           lp_tile(drawing->event_index, track, &drawing->window, false, put_samples, drawing);
 }
 
 void lp_route_timeline_samples(lp_request *request) {
@@ -287,8 +287,9 @@ static void put_schedule_span(void *context, const lp_schedule_span *span) {
 }
 
 static bool draw_schedule(canvas *drawing, lapse_id row) {
-    return use_digest(drawing, LP_SCHEDULE_ROWS) &&
-           lp_schedule_picture(drawing->digest, row, &drawing->window, put_schedule_span, drawing);
+    return use_event_index(drawing, LP_SCHEDULE_ROWS) &&
+           lp_schedule_tile(drawing->event_index, row, &drawing->window, put_schedule_span,
+                            drawing);
 }
 
 void lp_route_timeline_running(lp_request *request) {
@@ -303,14 +304,15 @@ void lp_route_timeline_cores(lp_request *request) {
 
 void lp_route_cores(lp_request *request) {
     lp_json *json = &request->reply;
-    const lp_digest *digest = lp_request_rows(request, LP_SCHEDULE_ROWS);
+    const lp_event_index *event_index = lp_request_rows(request, LP_SCHEDULE_ROWS);
     size_t count = 0;
     const uint64_t *rows =
-        digest ? lp_digest_rows(digest, LP_FIRST_CORE_ROW, LP_LAST_CORE_ROW, &count) : NULL;
+        event_index ? lp_event_index_rows(event_index, LP_FIRST_CORE_ROW, LP_LAST_CORE_ROW, &count)
+                    : NULL;
     lp_core_name core = {0};
     lp_json_begin_array(json, "cores");
     for (size_t i = 0; i < LP_MIN(count, MAX_CORES); i++) {
-        lp_name_core(digest, (uint32_t)rows[i], &core);
+        lp_name_core(event_index, (uint32_t)rows[i], &core);
         lp_json_begin_object(json, NULL);
         lp_json_uint(json, "id", rows[i]);
         lp_json_uint(json, "number", core.number);

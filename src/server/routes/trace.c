@@ -1,9 +1,9 @@
 /* The trace as a whole: its summary, what can have a row on the timeline, and its warnings. */
-#include "analysis/names.h"
-#include "analysis/overview.h"
-#include "analysis/view/facts.h"
+#include "query/facts.h"
+#include "query/names.h"
+#include "query/overview.h"
 #include "server/routes/routes.h"
-#include "store/spells.h"
+#include "store/sched_intervals.h"
 #include "store/store.h"
 #include "text/words.h"
 
@@ -229,9 +229,9 @@ static void reply_track(lp_request *request, const lapse_definition *track) {
 
 static void reply_frame_set(lp_request *request, const lapse_definition *set) {
     lp_json *json = &request->reply;
-    const lp_digest *frames =
+    const lp_event_index *frames =
         set->kind == LAPSE_DEFINES_FRAME_SET ? lp_request_rows(request, LP_FRAME_ROWS) : NULL;
-    lp_run all = frames ? lp_digest_summary(frames, set->id) : (lp_run){0};
+    lp_run all = frames ? lp_event_index_summary(frames, set->id) : (lp_run){0};
     if (!all.count)
         return;
     begin_definition(json, set);

@@ -54,7 +54,7 @@ target_link_libraries(easy_game PRIVATE easy_profiler)
 set_target_properties(plug_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
 # The same with the client inside the executable, and unoptimised, which is quicker to build.
-foreach(part lapse_client_objects lapse_drain lapse_format)
+foreach(part lapse_client_objects lapse_capture lapse_format)
   target_compile_options(${part} PRIVATE -O0)
 endforeach()
 add_executable(windows_static windows.c main.c ${root}/tests/client/scenario_program.c

@@ -1,0 +1,150 @@
+/* Puts sightings and pauses in order of time, and passes them on once no earlier one can come. */
+#include "sampled.h"
+
+#define LP_SWEEP_PERIOD_NS (100 * LP_MILLISECOND)
+
+static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sighting *sighting) {
+    void *bytes = sighting->size ? lp_malloc(sighting->size) : NULL;
+    if ((sighting->size && !bytes) ||
+        !LP_RESERVE(sampler->queue, sampler->queue_capacity, sampler->queue_count + 1)) {
+        lp_free(bytes);
+        return;
+    }
+    lp_queued queued = {notice, sampler->next_serial++, *sighting};
+    queued.sighting.bytes = bytes ? memcpy(bytes, sighting->bytes, sighting->size) : NULL;
+    if (sighting->kind == LP_SAW_LOST_SWITCHES)
+        queued.sighting.start = (uint64_t)sampler->busy_since;
+    sampler->queue[sampler->queue_count++] = queued;
+}
+
+/* With privilege most switches are of other programs, and would only have to be sorted. */
+static bool is_switch_of_stranger(const lp_sampler *sampler, const lp_sighting *sighting) {
+    return (sighting->kind == LP_SAW_SWITCH_IN || sighting->kind == LP_SAW_SWITCH_OUT) &&
+           sighting->time < sampler->read_at &&
+           !lp_find_subject_process(sampler, sighting->process) &&
+           !lp_map_find(&sampler->queued_births, sighting->process);
+}
+
+void lp_enqueue_sighting(void *context, const lp_sighting *sighting) {
+    lp_sampler *sampler = (lp_sampler *)context;
+    lp_sighting outer = *sighting;
+    if (sighting->has_inner_id)
+        outer.thread = sighting->kind == LP_SAW_DEATH
+                           ? lp_known_outer_id(sampler, sighting->process, sighting->thread)
+                           : lp_find_outer_id(sampler, sighting->process, sighting->thread);
+    if (outer.kind == LP_SAW_BIRTH)
+        lp_map_insert(&sampler->queued_births, outer.process);
+    /* Its first switch comes before its name. */
+    if (outer.kind == LP_SAW_NAME && strcmp((const char *)outer.bytes, LP_TIMER_THREAD_NAME) == 0)
+        lp_map_insert(&sampler->timer_threads, outer.thread);
+    if (outer.kind == LP_SAW_INNER_ID)
+        lp_note_inner_id(sampler, outer.process, outer.thread, (uint32_t)outer.number);
+    else if (!is_switch_of_stranger(sampler, &outer))
+        enqueue_notice(sampler, LP_NOTICE_SIGHTING, &outer);
+}
+
+static void enqueue_pause(lp_sampler *sampler, lp_notice notice, uint32_t process, uint32_t thread,
+                          bool is_paused, int64_t time) {
+    lp_sighting pause = lp_new_sighting(LP_SAW_SAMPLE, process, thread, time);
+    pause.number = is_paused;
+    enqueue_notice(sampler, notice, &pause);
+}
+
+static void follow_leader(lp_sampler *sampler, int64_t time) {
+    const lp_source *first = sampler->drain->sources;
+    if (first && first != sampler->leader)
+        enqueue_pause(sampler, LP_NOTICE_LEADERS_PAUSE, 0, 0, first->suspended_at != 0,
+                      first->suspended_at ? LP_MIN(first->suspended_at, time) : time);
+    sampler->leader = first;
+}
+
+void lp_sampler_note_pause(lp_source *source, uint32_t thread, bool is_paused, int64_t time) {
+    lp_sampler *sampler = source->drain->sampler;
+    if (!sampler->is_running)
+        return;
+    uint32_t outer_thread = lp_known_id_of_pools_thread(source, thread);
+    if (!source->is_stand_in && (outer_thread || !thread))
+        enqueue_pause(sampler, LP_NOTICE_PAUSE, lp_outer_process_id(source), outer_thread,
+                      is_paused, time);
+    if (!thread && source == source->drain->sources)
+        enqueue_pause(sampler, LP_NOTICE_LEADERS_PAUSE, 0, 0, is_paused, time);
+}
+
+void lp_sampler_note_ended_thread(const lp_reader *reader) {
+    lp_sampler *sampler = reader->source->drain->sampler;
+    lp_subject_thread *thread = lp_find_subject_thread(
+        sampler, lp_known_id_of_pools_thread(reader->source, LP_PEEK(&reader->thread->os_id)));
+    if (!thread || thread->id != reader->own_track->id)
+        return;
+    lp_sighting death =
+        lp_new_sighting(LP_SAW_DEATH, thread->process->os_id, thread->os_id, reader->source->now);
+    if (sampler->is_running)
+        lp_enqueue_sighting(sampler, &death);
+    else
+        lp_end_subject_thread(sampler, thread, 0);
+}
+
+static int compare_queued(const void *first, const void *second, void *unused) {
+    (void)unused;
+    const lp_queued *a = (const lp_queued *)first, *b = (const lp_queued *)second;
+    if (a->sighting.time != b->sighting.time)
+        return a->sighting.time < b->sighting.time ? -1 : 1;
+    return (a->serial > b->serial) - (a->serial < b->serial);
+}
+
+void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit) {
+    if (!sampler->queue_count)
+        return;
+    lp_sort(sampler->queue, sampler->queue_count, sizeof *sampler->queue, compare_queued, NULL);
+    size_t taken = 0;
+    for (; taken < sampler->queue_count && sampler->queue[taken].sighting.time <= limit; taken++) {
+        lp_take_queued(sampler, &sampler->queue[taken]);
+        if (sampler->queue[taken].sighting.kind == LP_SAW_BIRTH)
+            lp_map_remove(&sampler->queued_births, sampler->queue[taken].sighting.process);
+        lp_free((void *)(uintptr_t)sampler->queue[taken].sighting.bytes);
+    }
+    sampler->queue_count -= taken;
+    memmove(sampler->queue, sampler->queue + taken, sampler->queue_count * sizeof *sampler->queue);
+}
+
+/* A ring that overflows does so between two readings, and says so at the one after. */
+bool lp_read_sightings(lp_sampler *sampler) {
+    lp_sighting_sink sink = {lp_enqueue_sighting, sampler};
+    int64_t last_read_at = sampler->read_at;
+    sampler->read_at = lp_os_monotonic_ns();
+    bool is_busy = sampler->perf && lp_os_perf_read(sampler->perf, &sink);
+    if (is_busy)
+        sampler->busy_since = last_read_at;
+    if (sampler->samples_by_timer)
+        lp_os_timer_read(sampler->timer, &sink);
+    return is_busy;
+}
+
+/* What it reported last may still be on its way, so a process ends one sweep after it is gone. */
+static void sweep_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+    if (time - process->seen_at >= LP_SWEEP_PERIOD_NS)
+        lp_emit_subjects_facts(sampler, process);
+    if (process->gone_at)
+        lp_end_subject_process(sampler, process, process->gone_at);
+    else if (!sampler->sees_all && !process->source && lp_os_process_has_ended(process->os_id))
+        process->gone_at = time;
+}
+
+bool lp_sampler_catch_up(lp_source *source) {
+    lp_sampler *sampler = source->drain->sampler;
+    if (!sampler->is_running)
+        return false;
+    bool is_busy = lp_read_sightings(sampler);
+    int64_t limit = sampler->read_at;
+    for (const lp_source *other = sampler->drain->sources; other; other = other->next)
+        if (other->pool->clock != LP_CLOCK_MANUAL && (other == source || !source->is_closing))
+            limit = LP_MIN(limit, other->now);
+    follow_leader(sampler, limit);
+    lp_take_queue_up_to(sampler, limit);
+    if (limit >= sampler->next_sweep) {
+        sampler->next_sweep = limit + LP_SWEEP_PERIOD_NS;
+        lp_each_subject(sampler, sweep_subject, limit);
+        lp_code_files_trim(&sampler->files, limit);
+    }
+    return is_busy;
+}

@@ -1,0 +1,168 @@
+/* The insides of the sampler.
+ *
+ *     sampler.c         chooses the method, and starts and stops it
+ *     record_queue.c  puts sightings in order of time
+ *     records.c       what each of them means for the trace
+ *     sampled.c        the processes and threads that they are about
+ *     outer_ids.c       which those are, if they are in another PID namespace
+ *
+ * Sightings wait in a queue until the sources' rounds have passed their time. By then the queue
+ * also holds the suspensions, and a thread with zones has its definition. */
+#ifndef LAPSE_CAPTURE_SAMPLING_SAMPLED_H
+#define LAPSE_CAPTURE_SAMPLING_SAMPLED_H
+
+#include "sampler.h"
+
+enum {
+    LP_METHOD_TEXT_SIZE = 256
+};
+
+typedef struct lp_subject_process lp_subject_process;
+
+typedef struct lp_subject_thread {
+    lp_subject_process *process;
+    struct lp_subject_thread *previous, *next;
+    uint32_t os_id;
+    lapse_id id; /* 0 until it has something to show */
+    char name[LP_THREAD_NAME_SIZE + 1];
+    bool has_reader, is_paused;
+    bool shows_os_name;
+    /* Its latest switch, also during a pause. */
+    lapse_event_type switch_type;
+    uint32_t switch_flags;
+    lapse_core_id core;
+} lp_subject_thread;
+
+/* One program's time in a process. One that has no pool takes the name of the next program. */
+struct lp_subject_process {
+    uint32_t os_id;
+    lapse_id id;
+    lp_subject_thread *threads;
+    lp_code_map *code;
+    char name[LP_THREAD_NAME_SIZE + 1];
+    lp_source *source;
+    int64_t source_start; /* 0 if it never had one */
+    int64_t seen_at, surveyed_at, gone_at;
+    bool awaits_executable, has_agent;
+
+    bool source_is_paused;
+    bool shows_pause, shows_switches; /* as the trace has it */
+
+    /* A source would tell these facts too, so they wait a little for one. */
+    char *command_line;
+    bool has_facts;
+    lapse_id sampling_property, switches_property;
+};
+
+typedef enum lp_notice {
+    LP_NOTICE_SIGHTING,
+    LP_NOTICE_PAUSE, /* number: whether it is paused. thread: 0 for the whole process. */
+    LP_NOTICE_LEADERS_PAUSE
+} lp_notice;
+
+typedef struct lp_queued {
+    lp_notice notice;
+    uint64_t serial;
+    lp_sighting sighting; /* its bytes are from malloc */
+} lp_queued;
+
+struct lp_sampler {
+    lp_drain *drain;
+    lp_sampling_wish wish;
+    bool has_wish, wish_has_changed, is_running;
+    uint32_t child; /* the recorder's, or 0 inside a program */
+    int32_t rank;   /* of that child; negative: none */
+
+    lp_os_perf *perf;
+    lp_os_timer *timer;
+    char timer_address[LP_TIMER_ADDRESS_SIZE];
+    bool sees_all; /* births, deaths, programs and mappings, as perf events do */
+    bool samples_by_timer, has_switches;
+    bool has_seen_agent;
+    bool lacks_samples, lacks_switches;
+    char sampling_method[LP_METHOD_TEXT_SIZE], switches_method[LP_METHOD_TEXT_SIZE];
+    char last_said[2 * LP_METHOD_TEXT_SIZE];
+
+    lp_queued *queue;
+    size_t queue_count, queue_capacity;
+    uint64_t next_serial;
+    lp_map queued_births; /* the processes that have one in the queue */
+    lp_map timer_threads; /* those of its agents, whose switches are left out */
+    int64_t read_at, busy_since, next_sweep;
+
+    lp_code_files files;
+    lp_map processes, threads;       /* by their ids in the system */
+    lp_map outer_processes;          /* by source, for those in another PID namespace */
+    lp_map outer_threads, inner_ids; /* from a process and an inner id to the outer, and back */
+    uint32_t made_up_ids;
+    lapse_id first_process;
+    /* Processes without a pool pause with the first source. */
+    const lp_source *leader;
+    bool leader_is_paused;
+    lp_map other_names; /* of the threads that ran instead: to 16 bytes from malloc */
+};
+
+/* sampled.c */
+
+lp_subject_process *lp_find_subject_process(const lp_sampler *sampler, uint32_t os_id);
+lp_subject_thread *lp_find_subject_thread(const lp_sampler *sampler, uint32_t os_id);
+/* These make it if need be; null if memory runs out. A process takes after `parent`, or if that is
+ * null, is surveyed. */
+lp_subject_process *lp_subject_process_of(lp_sampler *sampler, uint32_t os_id,
+                                          const lp_subject_process *parent, int64_t time);
+lp_subject_thread *lp_subject_thread_of(lp_sampler *sampler, lp_subject_process *process,
+                                        uint32_t os_id);
+lapse_id lp_subject_track(lp_sampler *sampler, lp_subject_thread *thread);
+void lp_name_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, const char *name);
+/* Says what a process without a pool runs. */
+void lp_name_subject_process(lp_sampler *sampler, lp_subject_process *process,
+                             const char *executable);
+/* What it has stays if there is none, as when the process is gone. */
+void lp_set_subjects_command_line(lp_subject_process *process, const char *command_line);
+void lp_read_subjects_command_line(lp_subject_process *process);
+void lp_survey_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+/* Through one of its threads, since a main thread that has ended shows none. */
+void lp_survey_subjects_code(lp_subject_process *process, uint32_t thread, int64_t time);
+void lp_emit_subjects_facts(lp_sampler *sampler, lp_subject_process *process);
+void lp_emit_subjects_methods(lp_sampler *sampler, lp_subject_process *process);
+/* Brings pauses and the recording of switches in the trace up to date. */
+void lp_update_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+void lp_pause_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, bool is_paused,
+                             int64_t time);
+/* These free it. With a time of 0 it has not ended, and is only no longer watched. */
+void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64_t time);
+void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+typedef void lp_subject_visitor(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+/* The visitor may end its process. */
+void lp_each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time);
+
+/* outer_ids.c */
+
+uint32_t lp_outer_process_id(const lp_source *source);
+void lp_note_inner_id(lp_sampler *sampler, uint32_t process, uint32_t thread, uint32_t inner);
+void lp_forget_inner_id(lp_sampler *sampler, uint32_t thread);
+/* A thread's outer id. Those that give only what is known give 0 otherwise. */
+uint32_t lp_known_outer_id(const lp_sampler *sampler, uint32_t process, uint32_t inner);
+uint32_t lp_find_outer_id(lp_sampler *sampler, uint32_t process, uint32_t inner);
+/* The same for any source, in whatever namespace. The second adds to the queue. */
+uint32_t lp_known_id_of_pools_thread(const lp_source *source, uint32_t inner);
+uint32_t lp_id_of_pools_thread(const lp_source *source, uint32_t inner);
+/* The other way; 0 if that cannot be found out. */
+uint32_t lp_id_in_pool(const lp_source *source, uint32_t thread);
+/* For the trace: the outer id, or if that was never found, the inner. */
+uint32_t lp_shown_thread_id(const lp_sampler *sampler, uint32_t thread);
+
+/* record_queue.c */
+
+/* The function of an lp_sighting_sink whose context is the sampler. */
+void lp_enqueue_sighting(void *context, const lp_sighting *sighting);
+/* Queues what the system has seen. True if there was much. */
+bool lp_read_sightings(lp_sampler *sampler);
+void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit);
+
+/* records.c */
+
+void lp_take_queued(lp_sampler *sampler, const lp_queued *queued);
+void lp_forget_other_names(lp_sampler *sampler);
+
+#endif

@@ -1,0 +1,323 @@
+/* lapse info: what a trace holds, where it comes from, and what went wrong in it. */
+#include "cli/trace_cells.h"
+#include "cli/trace_input.h"
+#include "query/arithmetic.h"
+#include "query/names.h"
+#include "query/overview.h"
+#include "query/pauses.h"
+#include "query/scan.h"
+#include "store/calls.h"
+#include "store/store.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define THREADS_FOR_PEOPLE 16
+#define MOST_FACTS 48
+
+typedef enum fact_kind {
+    TEXT,
+    COUNT,
+    DURATION,
+    BYTES,
+    DATE,
+    FLAG
+} fact_kind;
+
+typedef struct fact {
+    const char *key, *title;
+    fact_kind kind;
+    uint64_t number;
+    const char *text;
+    bool is_unknown; /* null for programs */
+    bool always;     /* people are shown it even if it is 0 */
+} fact;
+
+static fact text_property(const lapse_trace *trace, const char *key, const char *title) {
+    const char *text = lp_property(trace, 0, key);
+    return (fact){key, title, TEXT, .text = text, .is_unknown = !text};
+}
+
+static fact number_property(const lapse_trace *trace, const char *key, const char *title,
+                            fact_kind kind) {
+    const char *text = lp_property(trace, 0, key);
+    uint64_t number = !text          ? 0
+                      : kind == DATE ? strtoull(text, NULL, 10)
+                                     : (uint64_t)lp_round(strtod(text, NULL));
+    return (fact){key, title, kind, number, .is_unknown = !text};
+}
+
+static const char *program_name(const lapse_trace *trace) {
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
+        const lapse_definition *process = lapse_trace_definition(trace, id);
+        if (process->kind == LAPSE_DEFINES_PROCESS && *process->name)
+            return lp_program_name(process);
+    }
+    return NULL;
+}
+
+static size_t gather_facts(const lapse_trace *trace, const lp_pauses *pauses, fact *facts) {
+    const lapse_trace_info *info = lapse_trace_get_info(trace);
+    lp_counts counts = lp_count_contents(trace);
+    lp_pause_totals suspended = lp_pauses_total(pauses, LP_PAUSE_SUSPENDED);
+    lp_pause_totals stalls = lp_pauses_total(pauses, LP_PAUSE_STALL);
+    const char *program = program_name(trace);
+    const fact all[] = {
+        {"program", "Program", TEXT, .text = program, .is_unknown = !program},
+        text_property(trace, "command_line", "Command line"),
+        text_property(trace, "host", "Host"),
+        text_property(trace, "processor", "Processor"),
+        number_property(trace, "start_unix_ns", "Started", DATE),
+        text_property(trace, "clock", "Clock"),
+        number_property(trace, "timer_resolution_ns", "Timer resolution", DURATION),
+        number_property(trace, "zone_cost_ns", "Cost of a zone", DURATION),
+        {"duration_ns", "Duration", DURATION, (uint64_t)LP_MAX(info->end, 0), .always = true},
+        {"file_bytes", "Size", BYTES, info->file_bytes, .always = true},
+        {"format_version", "Format version", COUNT, info->format_version, .always = true},
+        {"complete", "Complete", FLAG, info->complete != 0, .always = true},
+        {"processes", "Processes", COUNT, counts.processes, .always = true},
+        {"threads", "Threads", COUNT, counts.threads, .always = true},
+        {"fibers", "Fibers", COUNT, .number = counts.fibers},
+        {"sites", "Sites", COUNT, counts.sites, .always = true},
+        {"zones", "Zones", COUNT, info->zones, .always = true},
+        {"unfinished_zones", "Unfinished zones", COUNT, .number = info->unfinished_zones},
+        {"lost_zones", "Lost zones", COUNT, .number = info->lost_zones},
+        {"lost_events", "Lost events", COUNT, .number = info->lost_events},
+        {"frames", "Frames", COUNT, .number = counts.frames},
+        {"messages", "Messages", COUNT, .number = counts.messages},
+        {"instants", "Instants", COUNT, .number = counts.instants},
+        {"plot_points", "Plot points", COUNT, .number = counts.plot_points},
+        {"lock_holds", "Lock holds", COUNT, .number = counts.lock_holds},
+        {"allocations", "Allocations", COUNT, .number = counts.allocations},
+        {"flows", "Flows", COUNT, .number = counts.flows},
+        {"samples", "Samples", COUNT, .number = counts.samples},
+        text_property(trace, "sampling", "Sampled with"),
+        {"context_switches", "Context switches", COUNT, .number = counts.switches},
+        text_property(trace, "switches", "Switches from"),
+        {"suspended_spans", "Suspended spans", COUNT, .number = suspended.count},
+        {"suspended_ns", "Time suspended", DURATION, .number = (uint64_t)suspended.total_ns},
+        {"gaps", "Gaps", COUNT, .number = lp_pauses_total(pauses, LP_PAUSE_GAP).count},
+        {"stalls", "Waits for the drain", COUNT, .number = stalls.count},
+        {"stalled_ns", "Time in those waits", DURATION, .number = (uint64_t)stalls.total_ns},
+    };
+    _Static_assert(sizeof all <= MOST_FACTS * sizeof(fact), "raise MOST_FACTS");
+    memcpy(facts, all, sizeof all);
+    return sizeof all / sizeof *all;
+}
+
+static lp_label label_of(const fact *shown) {
+    lp_label label = {"no"};
+    struct tm date;
+    switch (shown->kind) {
+    case DURATION:
+        return lp_duration_label((int64_t)shown->number);
+    case BYTES:
+        return lp_bytes_label((int64_t)shown->number);
+    case DATE:
+        gmtime_r(&(time_t){(time_t)(shown->number / 1000000000)}, &date);
+        (void)strftime(label.text, sizeof label.text, "%Y-%m-%d %H:%M:%S UTC", &date);
+        return label;
+    case FLAG:
+        return shown->number ? (lp_label){"yes"} : label;
+    default:
+        return lp_count_label(shown->number);
+    }
+}
+
+static void write_fact(lp_report *report, const fact *shown) {
+    if (shown->is_unknown) {
+        lp_json_null(&report->json, shown->key);
+        return;
+    }
+    if (shown->kind == TEXT)
+        lp_json_string(&report->json, shown->key, shown->text);
+    else if (shown->kind == FLAG)
+        lp_json_bool(&report->json, shown->key, shown->number);
+    else
+        lp_json_uint(&report->json, shown->key, shown->number);
+    if (shown->kind == TEXT || shown->number || shown->always)
+        lp_report_line(
+            report, shown->kind == FLAG && !shown->number ? LP_STYLE_BAD : LP_STYLE_PLAIN,
+            "%-20s %s", shown->title, shown->kind == TEXT ? shown->text : label_of(shown).text);
+}
+
+/* One row, so that the rows of many traces can be stacked. */
+static void write_csv(lp_report *report, const fact *facts, size_t count,
+                      const lp_warnings *warnings) {
+    lp_column columns[MOST_FACTS + 1];
+    for (size_t i = 0; i <= count; i++)
+        columns[i] = (lp_column){.key = i < count ? facts[i].key : "warnings"};
+    lp_table *table = lp_table_begin(report, NULL, columns, count + 1);
+    for (const fact *shown = facts; shown < facts + count; shown++) {
+        if (shown->is_unknown)
+            lp_cell_null(table);
+        else if (shown->kind == TEXT)
+            lp_cell_string(table, shown->text);
+        else if (shown->kind == FLAG)
+            lp_cell_bool(table, shown->number);
+        else
+            lp_cell_count(table, shown->number);
+    }
+    lp_buffer text = {0};
+    for (size_t i = 0; i < warnings->count; i++)
+        lp_put_format(&text, "%s%s (%" PRIu64 "): %s", i ? "\n" : "", warnings->warnings[i].kind,
+                      warnings->warnings[i].count, warnings->warnings[i].text);
+    lp_cell_built(table, &text);
+    lp_table_end(table);
+}
+
+static void write_about(lp_report *report, const lapse_trace *trace) {
+    lp_json_begin_array(&report->json, "about");
+    for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
+        const lapse_definition *about = lapse_trace_definition(trace, id);
+        if (about->kind == LAPSE_DEFINES_PROPERTY && strcmp(about->name, "about") == 0) {
+            lp_json_string(&report->json, NULL, about->detail);
+            lp_report_line(report, LP_STYLE_PLAIN, "%-20s %s", "About", about->detail);
+        }
+    }
+    lp_json_end_array(&report->json);
+}
+
+static void write_tracks(lp_report *report, const lapse_trace *trace) {
+    const lp_column columns[] = {{"name", "thread", true},
+                                 {"kind", NULL, false},
+                                 {"tid", "id", false},
+                                 {"pid", lp_pid_title(trace), false},
+                                 {"zones", "zones", false}};
+    lapse_id last_id = lapse_trace_get_info(trace)->last_id;
+    uint64_t *zones_plus_one = calloc((size_t)last_id + 1, sizeof *zones_plus_one);
+    lp_require_memory(zones_plus_one);
+    for (lapse_id id = 1; id <= last_id; id++) {
+        uint64_t *of_owner = &zones_plus_one[lp_owner_of(trace, id)];
+        if (lp_is_track(lapse_trace_definition(trace, id)) && lp_track_has_data(trace, id))
+            *of_owner = LP_MAX(*of_owner, 1) + lapse_trace_count_zones(trace, id);
+    }
+    lp_report_gap(report);
+    size_t count = 0, limit = lp_report_is_for_people(report) ? THREADS_FOR_PEOPLE : SIZE_MAX;
+    lp_table *table = LP_TABLE_BEGIN(report, "tracks", columns);
+    for (lapse_id id = 1; id <= last_id; id++) {
+        if (!zones_plus_one[id] || count++ >= limit)
+            continue;
+        lapse_definition_kind kind = lapse_trace_definition(trace, id)->kind;
+        bool is_thread = kind == LAPSE_DEFINES_THREAD, is_fiber = kind == LAPSE_DEFINES_FIBER;
+        lp_buffer name = {0};
+        lp_put_track_name(&name, trace, id);
+        if (!is_thread && lp_report_is_for_people(report))
+            lp_put_chars(&name, is_fiber ? " (fiber)" : " (spans)");
+        lp_cell_built(table, &name);
+        lp_cell_string(table, is_thread ? "thread" : is_fiber ? "fiber" : "spans");
+        lp_cell_os_id(table, trace, is_thread ? id : 0);
+        lp_cell_pid(table, trace, id);
+        lp_cell_count(table, zones_plus_one[id] - 1);
+    }
+    lp_table_end(table);
+    if (count > limit)
+        lp_report_line(report, LP_STYLE_FAINT, "... and %s more (--format json lists all)",
+                       lp_count_label(count - limit).text);
+    free(zones_plus_one);
+}
+
+typedef struct crash_writer {
+    lp_report *report;
+    const lapse_trace *trace;
+} crash_writer;
+
+static void write_crash_stack(const crash_writer *self, lapse_stack_id stack) {
+    if (stack) {
+        lp_report_gap(self->report);
+        lp_report_line(self->report, LP_STYLE_HEADING, "Stack at the crash");
+    }
+    lp_json_begin_array(&self->report->json, "stack");
+    for (lp_call call = lp_innermost_call(self->trace, stack); call.symbol;
+         call = lp_outer_call(self->trace, call)) {
+        lp_buffer text = {0};
+        lp_put_call(&text, self->trace, call.symbol, call.symbol->file);
+        lp_require_memory(!text.failed);
+        lp_json_text(&self->report->json, NULL, lp_buffer_text(&text));
+        lp_report_line(self->report, LP_STYLE_PLAIN, "  %s", lp_buffer_chars(&text));
+        lp_buffer_free(&text);
+    }
+    lp_json_end_array(&self->report->json);
+}
+
+/* People read the rest of a crash among the warnings. */
+static bool write_crash(void *context, const lapse_event *event) {
+    const crash_writer *self = context;
+    if (event->type != LAPSE_EVENT_CRASH)
+        return true;
+    lp_json *json = &self->report->json;
+    lp_json_begin_object(json, NULL);
+    lp_json_int(json, "time_ns", event->time);
+    lp_json_uint(json, "signal", event->number);
+    lp_json_string(json, "signal_name", lp_signal_label(event->number).text);
+    lp_buffer text = {0};
+    lp_put_format(&text, "0x%" PRIx64, event->size);
+    lp_json_text(json, "address", lp_buffer_text(&text));
+    text.size = 0;
+    lp_put_track_name(&text, self->trace, event->track);
+    if (event->track == lp_process_of(self->trace, event->track))
+        lp_json_null(json, "thread");
+    else
+        lp_json_text(json, "thread", lp_buffer_text(&text));
+    lp_require_memory(!text.failed);
+    lp_buffer_free(&text);
+    lp_json_begin_array(json, "open_zones");
+    for (size_t at = 0; at < event->text.size;) {
+        const char *line = event->text.bytes + at, *end = memchr(line, '\n', event->text.size - at);
+        size_t size = end ? (size_t)(end - line) : event->text.size - at;
+        lp_json_text(json, NULL, (lapse_text){line, size});
+        at += size + 1;
+    }
+    lp_json_end_array(json);
+    write_crash_stack(self, event->stack);
+    lp_json_end_object(json);
+    return true;
+}
+
+static int run_info(const lp_arguments *arguments) {
+    lp_report report = lp_report_open(arguments);
+    lapse_trace *trace = lp_trace_input_open(arguments->operands[0], LAPSE_OPEN_VERIFY);
+    lp_warnings warnings = {0};
+    lp_pauses pauses;
+    lp_require_memory(lp_collect_warnings(trace, &warnings) && lp_pauses_load(trace, &pauses));
+    fact facts[MOST_FACTS];
+    size_t count = gather_facts(trace, &pauses, facts);
+
+    if (report.format == LP_REPORT_CSV) {
+        write_csv(&report, facts, count, &warnings);
+    } else {
+        lp_json_begin_object(&report.json, NULL);
+        for (size_t i = 0; i < count; i++)
+            write_fact(&report, &facts[i]);
+        write_about(&report, trace);
+        write_tracks(&report, trace);
+        lp_json_begin_array(&report.json, "crashes");
+        lp_require_memory(lp_scan_events(trace, LAPSE_FAMILY_STATE, INT64_MIN, INT64_MAX,
+                                         write_crash, &(crash_writer){&report, trace}));
+        lp_json_end_array(&report.json);
+        lp_report_warnings(&report, &warnings);
+        lp_json_end_object(&report.json);
+    }
+    lp_pauses_free(&pauses);
+    lp_warnings_free(&warnings);
+    lapse_trace_close(trace);
+    return lp_report_close(&report);
+}
+
+const lp_command lp_info_command = {
+    .name = "info",
+    .summary = "what a trace holds, and its warnings",
+    .usage = "TRACE [OPTION]...",
+    .description = "Shows where a trace comes from and what it holds, and lists what went wrong: "
+                   "damage, lost data, a crash, and mistakes in the instrumentation. It checks "
+                   "every block of the file.",
+    .options = (const lp_option[]){LP_OPTION_FORMAT, {0}},
+    .examples =
+        (const lp_example[]){{"Look at a trace", "lapse info run.lapse"},
+                             {"Fail a script if anything went wrong",
+                              "lapse info run.lapse --format json | jq -e '.warnings == []'"},
+                             {0}},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run_info};

@@ -1,0 +1,243 @@
+/* lapse record: runs a program and writes its trace. */
+#include "cli/command.h"
+#include "capture/sampling/sampler.h"
+#include "cli/record/attached.h"
+#include "cli/record/job.h"
+#include "cli/record/layers.h"
+#include "cli/record/report.h"
+#include "cli/record/settings.h"
+#include "cli/source_embedding.h"
+#include "record/recorder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* As in a shell. */
+enum {
+    EXIT_CANNOT_RUN = 126,
+    EXIT_NOT_FOUND = 127,
+    EXIT_BY_SIGNAL = 128
+};
+
+/* Processes that end together with the program need no recorder in the background. */
+#define STRAGGLER_PATIENCE_NS (100 * LP_MILLISECOND)
+
+/* They are blocked, so the recorder outlives the program whatever comes. SIGPIPE and SIGXFSZ are
+ * not passed on: a write then fails like any other. */
+static lp_relayed_signals block_signals(const lp_settings *settings, sigset_t *before) {
+    static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGUSR1,
+                                    SIGUSR2, SIGALRM, SIGURG, SIGXCPU, SIGPWR,  SIGWINCH};
+    lp_relayed_signals signals;
+    sigemptyset(&signals.own);
+    if (settings->toggle_signal)
+        sigaddset(&signals.own, settings->toggle_signal);
+    if (settings->snapshot_signal)
+        sigaddset(&signals.own, settings->snapshot_signal);
+    signals.watched = signals.own;
+    for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++)
+        sigaddset(&signals.watched, passed_on[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&signals.watched, number);
+    sigset_t blocked = signals.watched;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &blocked, before);
+    return signals;
+}
+
+static void show_status(lp_recorder *recorder, int64_t elapsed_ns) {
+    lp_recording recording = lp_recorder_status(recorder);
+    if (recording.processes)
+        lp_show_status_line(lp_recorder_is_suspended(recorder), elapsed_ns, &recording.totals);
+}
+
+static void run_to_the_end(lp_recorder *recorder, bool shows_status) {
+    int64_t start = lp_os_monotonic_ns(), next_status = start + LP_STATUS_LINE_PERIOD_NS;
+    while (lp_recorder_step(recorder)) {
+        int64_t now = lp_os_monotonic_ns();
+        if (shows_status && now >= next_status) {
+            show_status(recorder, now - start);
+            next_status = now + LP_STATUS_LINE_PERIOD_NS;
+        }
+    }
+    if (shows_status)
+        lp_clear_status_line();
+}
+
+static void emit_of_fatal_signal(int wait_status, const char *program) {
+    if (WIFSIGNALED(wait_status))
+        lp_notify("%s ended on signal %d (%s)", program, WTERMSIG(wait_status),
+                  strsignal(WTERMSIG(wait_status)));
+}
+
+static void emit_outcome(const lp_recording *recording, const char *program, const char *path,
+                         bool is_quiet) {
+    /* The loader exits so when a library is missing, and has then said which. */
+    if (WIFEXITED(recording->wait_status) &&
+        WEXITSTATUS(recording->wait_status) == EXIT_NOT_FOUND && !recording->processes)
+        lp_notify("%s did not start, so no trace was written", program);
+    else if (!recording->processes && !recording->refused)
+        lp_notify("%s is not instrumented, so no trace was written. Include <lapse/lapse.h>, mark "
+                  "code with LAPSE_ZONE(\"name\"), and build with $(pkg-config --cflags --libs "
+                  "lapse), which defines LAPSE_ENABLE; or record with --sample",
+                  program);
+    if (recording->still_running)
+        lp_notify("%u of its processes still run, and are no longer recorded",
+                  recording->still_running);
+    lp_emit_of_lost_zones(path, &recording->totals);
+    if (recording->processes && !recording->write_error && !is_quiet)
+        lp_emit_of_written_trace(path, &recording->totals);
+}
+
+static int exit_status(const lp_recording *recording) {
+    if (WIFSIGNALED(recording->wait_status))
+        return EXIT_BY_SIGNAL + WTERMSIG(recording->wait_status);
+    int status = WEXITSTATUS(recording->wait_status);
+    return status == 0 && (recording->write_error || recording->refused) ? LP_EXIT_ERROR : status;
+}
+
+/* Whoever started the program waits only for that, so the first process exits in here. */
+static void follow_other_processes(lp_recorder *recorder, const char *program, const char *path) {
+    int64_t leave_at_ns = lp_os_monotonic_ns() + STRAGGLER_PATIENCE_NS;
+    for (; lp_recorder_is_outlived(recorder); lp_recorder_step(recorder)) {
+        lp_recording recording = lp_recorder_status(recorder);
+        if (!recording.still_running || lp_os_monotonic_ns() < leave_at_ns)
+            continue;
+        leave_at_ns = INT64_MAX;
+        pid_t background = lp_recorder_go_to_background(recorder);
+        if (background <= 0)
+            continue;
+        lp_notify("%s has ended, but %u of its processes still run%s; recording goes on in the "
+                  "background. %s is complete when they end, or after: kill %d",
+                  program, recording.still_running, recording.still_running == 1 ? "s" : "", path,
+                  (int)background);
+        _exit(exit_status(&recording));
+    }
+}
+
+static int record_program(const lp_arguments *arguments, lp_record_job *job, bool *has_trace) {
+    char **program = arguments->program;
+    lp_settings settings = lp_export_record_settings(arguments);
+    lp_load_layers(arguments);
+
+    lp_os_file file;
+    lp_record_job_create_file(job, arguments, &file);
+    lp_replace_libgomp(arguments);
+
+    sigset_t before;
+    lp_relayed_signals signals = block_signals(&settings, &before);
+    lp_recorder *recorder;
+    int error = lp_recorder_start_alone(&recorder, &file, program, &before, &signals);
+    if (error) {
+        lp_notify("cannot run %s: %s", program[0], strerror(error));
+        return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    }
+    bool is_quiet = lp_option_given(arguments, "quiet");
+    bool is_rank = job->place.rank != LP_NO_RANK;
+    const char *method = lp_sampler_untold_method(lp_recorder_drain(recorder));
+    if (method[0] && !is_quiet && job->speaks)
+        lp_notify("sampling: %s", method);
+    run_to_the_end(recorder, !is_quiet && !is_rank && lp_terminal_is_capable(STDERR_FILENO));
+    if (!job->is_left_out) {
+        emit_of_fatal_signal(lp_recorder_status(recorder).wait_status, program[0]);
+        follow_other_processes(recorder, program[0], job->place.path);
+    }
+    lp_recording recording = lp_recorder_finish(recorder);
+    if (!job->is_left_out)
+        emit_outcome(&recording, program[0], job->place.path, is_quiet || !job->speaks);
+    *has_trace = recording.processes && !recording.write_error;
+    return exit_status(&recording);
+}
+
+/* Before recording, so that no run is wasted. */
+static void check_embedding(const lp_arguments *arguments, const char *path, bool embeds) {
+    struct stat status;
+    if (!embeds && lp_option_given(arguments, "source-map"))
+        lp_fail_usage(arguments, "--source-map goes with --embed-sources");
+    if (!embeds && lp_option_given(arguments, "any-source"))
+        lp_fail_usage(arguments, "--any-source goes with --embed-sources");
+    if (embeds && stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        lp_fail("--embed-sources rewrites the trace, so %s must be an ordinary file", path);
+}
+
+static int run(const lp_arguments *arguments) {
+    const char *path = lp_option_text(arguments, "output");
+    char **program = arguments->program;
+    if (!path)
+        lp_fail_usage(arguments, "name the trace with -o FILE");
+    bool attaches = lp_option_given(arguments, "connect");
+    if (attaches == (program && program[0]))
+        lp_fail_usage(arguments, "name a program to run, after --, or an address with --connect%s",
+                      attaches ? ", but not both" : "");
+    if (attaches && (lp_option_given(arguments, "mpi") || lp_option_given(arguments, "openmp")))
+        lp_fail_usage(arguments, "--mpi and --openmp do not go with --connect, since they load "
+                                 "libraries as the program starts");
+    bool embeds = lp_option_given(arguments, "embed-sources");
+    lp_record_job job;
+    lp_record_job_start(&job, arguments, path);
+    path = job.place.path;
+    check_embedding(arguments, path, embeds);
+    lp_source_map map = lp_option_source_map(arguments);
+    bool has_trace = attaches;
+    int status = attaches ? lp_record_attached(arguments, path)
+                          : record_program(arguments, &job, &has_trace);
+    if (embeds && has_trace)
+        lp_embed_sources(path, path, true, map, lp_option_given(arguments, "quiet"));
+    free((void *)map.rules);
+    return status;
+}
+
+static lp_option options[10 + LP_MAX_RECORD_SETTINGS] = {
+    {"output", 'o', "FILE",
+     "the trace to write; %j, %h, %p and %r are the job, host, pid and rank"},
+    LP_OPTION_FORCE,
+    {"connect", 'c', "HOST[:PORT]", "attach to a program that listens there (port 8086)"},
+    {"quiet", 'q', NULL, "no status line and no summary"},
+    {"embed-sources", 0, NULL, "afterwards, put the source files that the trace names into it"},
+    LP_OPTION_SOURCE_MAP,
+    LP_OPTION_ANY_SOURCE,
+    {"mpi", 0, NULL, "record MPI calls and messages, and align the ranks' clocks"},
+    {"openmp", 0, NULL, "record OpenMP regions, loops, tasks and barriers"},
+};
+
+__attribute__((constructor)) static void complete_options(void) {
+    lp_add_record_settings(options);
+}
+
+static const lp_example examples[] = {
+    {"Record a program", "lapse record -o run.lapse -- ./game --level 3"},
+    {"Also what was not instrumented: samples and context switches",
+     "lapse record -o run.lapse --sample -- ./game"},
+    {"Only steps 500 to 510", "lapse record -o run.lapse --frames 500:510 -- ./solver"},
+    {"A folder with a file for each rank",
+     "mpirun -n 4 lapse record -o run.lapse --mpi --openmp -- ./solver"},
+    {"Leave out the fast spins and all logging",
+     "lapse record -o run.lapse --min-duration 'spin*=3us' --status 'log*=off' -- ./game"},
+    {"Five seconds of a program that was started with LAPSE_LISTEN=8086",
+     "lapse record -o run.lapse --connect localhost --duration 5s"},
+    {NULL, NULL}};
+
+const lp_command lp_record_command = {
+    .name = "record",
+    .summary = "run a program and write its trace",
+    .usage = "-o FILE [OPTION]... -- PROGRAM [ARGUMENT]...\n"
+             "-o FILE [OPTION]... --connect HOST[:PORT]",
+    .description =
+        "Runs the program, records it and its child processes into FILE, and exits with "
+        "the program's status. Signals such as Ctrl-C and SIGTERM go on to the program, "
+        "and the file is complete however that ends. If instrumented processes outlive the "
+        "program, recording goes on in the background. Each option from --suspended on is "
+        "also an environment variable, such as LAPSE_MIN_DURATION for --min-duration. "
+        "Under mpirun or srun, FILE is a folder in which each rank writes a file. "
+        "With --connect it waits for a program that listens, and records until that ends, "
+        "--duration is over or Ctrl-C detaches; --suspended, --status, --min-duration and --sample "
+        "then change the running program.",
+    .options = options,
+    .examples = examples,
+    .program = LP_PROGRAM_AT_FIRST_WORD,
+    .run = run,
+};

@@ -1,0 +1,137 @@
+#include "cli/record/layers.h"
+
+#include "os/os.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A folder whose libgomp.so.1 is a link to libomp, for as long as this program runs. */
+static char gomp_folder[PATH_MAX], gomp_link[PATH_MAX + 16];
+
+static void put_first(const char *variable, const char *value) {
+    const char *before = lp_os_environment(variable);
+    char *joined;
+    lp_require_memory(asprintf(&joined, "%s%s%s", value, before ? ":" : "", before ? before : "") >=
+                      0);
+    lp_require_memory(setenv(variable, joined, 1) == 0);
+    free(joined);
+}
+
+static bool find_in(const char *folder, size_t folder_size, const char *name, char path[PATH_MAX]) {
+    char candidate[2 * PATH_MAX];
+    (void)snprintf(candidate, sizeof candidate, "%.*s/%s", (int)folder_size, folder, name);
+    return realpath(candidate, path) != NULL;
+}
+
+/* Where it is installed, or else where it is built. */
+static bool find_own_library(const char *name, char path[PATH_MAX]) {
+    char self[PATH_MAX], installed[PATH_MAX];
+    if (!realpath("/proc/self/exe", self))
+        return false;
+    size_t folder_size = (size_t)(strrchr(self, '/') - self);
+    (void)snprintf(installed, sizeof installed, "%s/%s", LP_LIBRARIES_FROM_PROGRAM, name);
+    return find_in(self, folder_size, installed, path) || find_in(self, folder_size, name, path);
+}
+
+/* The dynamic linker splits LD_PRELOAD at spaces too, but not LD_LIBRARY_PATH. */
+static void preload(char *path) {
+    char *name = strrchr(path, '/') + 1;
+    if (strchr(path, ':') || strchr(name, ' '))
+        lp_fail("cannot load %s, since the dynamic linker would split that path", path);
+    bool has_space = strchr(path, ' ') != NULL;
+    put_first("LD_PRELOAD", has_space ? name : path);
+    name[-1] = '\0';
+    if (has_space)
+        put_first("LD_LIBRARY_PATH", path);
+}
+
+static void load_mpi_layer(void) {
+    const char *named = lp_os_environment("LAPSE_MPI_LIBRARY");
+    char path[PATH_MAX];
+    if (named && !realpath(named, path))
+        lp_fail("LAPSE_MPI_LIBRARY: cannot use %s: %s", named, strerror(errno));
+    if (!named && !find_own_library("liblapse-mpi.so", path))
+        lp_fail("--mpi: the MPI layer is not installed. Build it for your MPI with `make -f "
+                "PREFIX/share/lapse/mpi/Makefile`, and name it in LAPSE_MPI_LIBRARY");
+    preload(path);
+}
+
+static bool find_libomp(char path[PATH_MAX]) {
+    static const char *const usual[] = {"/usr/lib/*-linux-gnu/libomp.so.5", "/usr/lib64/libomp.so",
+                                        "/usr/local/lib/libomp.so", "/usr/lib/libomp.so",
+                                        "/usr/lib/llvm-*/lib/libomp.so.5"};
+    const char *named = lp_os_environment("LAPSE_LIBOMP");
+    if (named && strcmp(named, "none") == 0)
+        return false;
+    if (named && !realpath(named, path))
+        lp_fail("LAPSE_LIBOMP: cannot use %s: %s", named, strerror(errno));
+    bool is_found = named != NULL;
+    for (const char *list = lp_os_environment("LD_LIBRARY_PATH"); !is_found && list && *list;) {
+        size_t size = strcspn(list, ":");
+        is_found =
+            find_in(list, size, "libomp.so.5", path) || find_in(list, size, "libomp.so", path);
+        list += size + (list[size] == ':');
+    }
+    for (size_t i = 0; !is_found && i < sizeof usual / sizeof *usual; i++) {
+        glob_t matches = {0};
+        is_found = glob(usual[i], 0, NULL, &matches) == 0 &&
+                   realpath(matches.gl_pathv[matches.gl_pathc - 1], path);
+        globfree(&matches);
+    }
+    return is_found;
+}
+
+static void remove_gomp_folder(void) {
+    unlink(gomp_link);
+    rmdir(gomp_folder);
+}
+
+/* Preloading libomp would not do: libgomp would still start, and with OMP_PROC_BIND it binds the
+ * main thread to one core, which is then all that libomp sees. If this fails, the tool finds itself
+ * beside libgomp and says so. */
+static void put_libomp_in_place_of_libgomp(void) {
+    const char *temporary = lp_os_environment("TMPDIR");
+    char libomp[PATH_MAX];
+    (void)snprintf(gomp_folder, sizeof gomp_folder, "%s/lapse-gomp-XXXXXX",
+                   temporary && *temporary == '/' ? temporary : "/tmp");
+    if (!find_libomp(libomp) || !mkdtemp(gomp_folder))
+        return;
+    (void)snprintf(gomp_link, sizeof gomp_link, "%s/libgomp.so.1", gomp_folder);
+    lp_require_memory(atexit(remove_gomp_folder) == 0);
+    if (symlink(libomp, gomp_link) == 0)
+        put_first("LD_LIBRARY_PATH", gomp_folder);
+}
+
+void lp_load_layers(const lp_arguments *arguments) {
+    if (lp_option_given(arguments, "mpi"))
+        load_mpi_layer();
+    if (!lp_option_given(arguments, "openmp"))
+        return;
+    char path[PATH_MAX];
+    if (!find_own_library("liblapse-openmp.so", path))
+        lp_fail("--openmp: this Lapse was built without the OpenMP tool, which needs omp-tools.h "
+                "from LLVM's libomp");
+    preload(path);
+    unsetenv("OMP_TOOL");
+}
+
+/* AddressSanitizer would end a program in which it is not the first library. */
+void lp_load_timer_agent(void) {
+    char path[PATH_MAX];
+    if (!find_own_library("liblapse-timer.so", path)) {
+        lp_notify("liblapse-timer.so is not installed, so only instrumented programs are sampled");
+        return;
+    }
+    preload(path);
+    put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void lp_replace_libgomp(const lp_arguments *arguments) {
+    if (lp_option_given(arguments, "openmp"))
+        put_libomp_in_place_of_libgomp();
+}

@@ -1,0 +1,200 @@
+/* lapse diff: which zones got slower or faster between two traces, with a gate for CI. */
+#include "cli/trace_cells.h"
+#include "cli/trace_input.h"
+#include "compare/diff.h"
+#include "text/units.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define EXIT_REGRESSION 1
+#define DRIFT_WORTH_TELLING 0.05
+#define NAMES_TOLD 5
+
+static void write_change(lp_table *table, double change) {
+    char label[48];
+    (void)snprintf(label, sizeof label, "%+.1f%%", 100 * change);
+    if (isfinite(change))
+        lp_cell_labelled(table, lp_real_label(change).text, label);
+    else
+        lp_cell_null(table);
+}
+
+static void write_both(lp_table *table, const lp_diff_row *row, int64_t before_ns,
+                       int64_t after_ns) {
+    for (int is_after = 0; is_after < 2; is_after++) {
+        if ((is_after ? row->after : row->before).count > 0)
+            lp_cell_duration(table, is_after ? after_ns : before_ns);
+        else
+            lp_cell_null(table);
+    }
+}
+
+static void write_rows(lp_report *report, lapse_trace *const traces[2], const lp_diff *diff,
+                       size_t limit) {
+    static const lp_column columns[] = {{"name", NULL, false},
+                                        {NULL, "zone", true},
+                                        {"verdict", NULL, false},
+                                        {NULL, "verdict", false},
+                                        {"change", "change", false},
+                                        {"noise", "noise", false},
+                                        {"before_p50_ns", "p50 before", false},
+                                        {"after_p50_ns", "after", false},
+                                        {"before_total_ns", "total before", false},
+                                        {"after_total_ns", "after", false},
+                                        {"before_self_ns", NULL, false},
+                                        {"after_self_ns", NULL, false},
+                                        {"before_mean_ns", NULL, false},
+                                        {"after_mean_ns", NULL, false},
+                                        {"before_count", "count before", false},
+                                        {"after_count", "after", false},
+                                        LP_COLUMNS_PLACE(NULL),
+                                        {"before_file", NULL, false},
+                                        {"before_line", NULL, false},
+                                        {NULL, NULL, false}};
+    lp_table *table = LP_TABLE_BEGIN(report, "zones", columns);
+    for (size_t i = 0; i < LP_MIN(diff->count, limit); i++) {
+        const lp_diff_row *row = &diff->rows[i];
+        lp_table_style(table, row->verdict == LP_SLOWER   ? LP_STYLE_BAD
+                              : row->verdict == LP_FASTER ? LP_STYLE_GOOD
+                                                          : LP_STYLE_PLAIN);
+        lp_cell_text(table, row->name);
+        lp_cell_text(table, row->label);
+        lp_cell_string(table, lp_verdict_name(row->verdict));
+        lp_cell_string(table, row->verdict == LP_SAME ? "" : lp_verdict_name(row->verdict));
+        write_change(table, row->change);
+        lp_table_style(table, LP_STYLE_PLAIN);
+        if (row->noise >= 10)
+            lp_cell_labelled(table, lp_real_label(row->noise).text, ">999%");
+        else
+            lp_cell_percent(table, row->noise);
+        write_both(table, row, row->before.median_ns, row->after.median_ns);
+        write_both(table, row, row->before.total_ns, row->after.total_ns);
+        write_both(table, row, row->before.self_ns, row->after.self_ns);
+        write_both(table, row, row->before.mean_ns, row->after.mean_ns);
+        lp_cell_count(table, row->before.count);
+        lp_cell_count(table, row->after.count);
+        lp_cells_place(table, traces[1], row->after.site);
+        lp_cells_place(table, traces[0], row->before.site);
+    }
+    lp_table_end(table);
+    lp_report_rest(report, diff->count, limit);
+}
+
+static void put_verdict(lp_buffer *out, const lp_diff *diff, double threshold) {
+    if (diff->matched == 0) {
+        lp_put_chars(out, "Nothing was compared: the traces have no zone in common.");
+        return;
+    }
+    if (diff->slower == 0) {
+        lp_put_format(out, "No zone is slower by more than %g%% and the noise.", 100 * threshold);
+        return;
+    }
+    lp_put_format(out, "%zu zone%s slower by more than %g%% and the noise:", diff->slower,
+                  diff->slower == 1 ? " is" : "s are", 100 * threshold);
+    for (size_t i = 0; i < LP_MIN(diff->slower, NAMES_TOLD); i++)
+        lp_put_format(out, "%s %s (%+.0f%%)", i ? "," : "", diff->rows[i].label.bytes,
+                      100 * diff->rows[i].change);
+    lp_put_chars(out, diff->slower > NAMES_TOLD ? " and more." : ".");
+}
+
+static void write_diff(lp_report *report, lapse_trace *const traces[2], const lp_diff *diff,
+                       double threshold, size_t limit) {
+    lp_buffer verdict = {0};
+    put_verdict(&verdict, diff, threshold);
+    lp_json_begin_object(&report->json, NULL);
+    lp_json_real(&report->json, "threshold", threshold);
+    lp_json_uint(&report->json, "compared", diff->matched);
+    lp_json_uint(&report->json, "slower", diff->slower);
+    lp_json_uint(&report->json, "faster", diff->faster);
+    lp_json_real(&report->json, "drift", diff->drift);
+    lp_report_line(report, diff->slower || !diff->matched ? LP_STYLE_BAD : LP_STYLE_HEADING, "%s",
+                   lp_buffer_chars(&verdict));
+    if (diff->matched && diff->matched < diff->count)
+        lp_report_line(report, LP_STYLE_PLAIN, "Not compared: %s zone%s that only one trace has.",
+                       lp_count_label(diff->count - diff->matched).text,
+                       lp_plural(diff->count - diff->matched));
+    if (fabs(diff->drift) >= DRIFT_WORTH_TELLING)
+        lp_report_line(
+            report, LP_STYLE_PLAIN,
+            "Most zones share a change of %+.0f%%, which is counted as the machine's noise.",
+            100 * diff->drift);
+    lp_report_gap(report);
+    write_rows(report, traces, diff, limit);
+    /* In CI the answer often goes to a file, and the log should still say why the step failed. */
+    if ((report->exit_status == EXIT_REGRESSION || !diff->matched) &&
+        report->format != LP_REPORT_TABLE)
+        lp_notify("%s", lp_buffer_chars(&verdict));
+    lp_buffer_free(&verdict);
+}
+
+static int run_diff(const lp_arguments *arguments) {
+    static const char *const measures[] = {"call", "total", NULL};
+    lp_report report = lp_report_open(arguments);
+    size_t limit = lp_row_limit(arguments, &report);
+    const char *gate = lp_option_text(arguments, "fail-above");
+    lp_diff_request request = {.threshold = gate ? lp_fraction_of("fail-above", gate, INFINITY)
+                                                 : LP_USUAL_THRESHOLD,
+                               .by_total = lp_option_choice(arguments, "by", measures, 0)};
+    lapse_trace *before = lp_trace_input_open(arguments->operands[0], 0);
+    lapse_trace *after = lp_trace_input_open(arguments->operands[1], 0);
+    request.before = lp_trace_input_filter(arguments, before);
+    request.after = lp_trace_input_filter(arguments, after);
+    lp_diff diff;
+    lp_require_memory(lp_diff_compute(before, after, &request, &diff));
+    if (gate && diff.matched == 0)
+        lp_fail("%s and %s have no zone in common, so there is nothing to judge",
+                arguments->operands[0], arguments->operands[1]);
+
+    report.exit_status = gate && diff.slower > 0 ? EXIT_REGRESSION : 0;
+    lapse_trace *const traces[] = {before, after};
+    write_diff(&report, traces, &diff, request.threshold, limit);
+    lp_diff_free(&diff);
+    lp_json_begin_array(&report.json, "trace_warnings");
+    for (size_t i = 0; i < 2; i++)
+        lp_report_trace_warnings(&report, traces[i], arguments->operands[i], LP_ABOUT_ZONES);
+    lp_json_end_array(&report.json);
+    lp_json_end_object(&report.json);
+    int status = lp_report_close(&report);
+    lp_trace_input_filter_free(&request.before);
+    lp_trace_input_filter_free(&request.after);
+    for (size_t i = 0; i < 2; i++)
+        lp_trace_input_close_about(traces[i], arguments->operands[i], LP_ABOUT_ZONES);
+    return status;
+}
+
+static const lp_option options[] = {
+    {"fail-above", 0, "PERCENT",
+     "exit with 1 if a zone got slower by more than this and by more than the noise"},
+    {"by", 0, "MEASURE",
+     "call (the default): a zone's median call; or total: all its calls together, which also sees "
+     "more calls and rare slow ones, and needs runs of equal length on a quiet machine"},
+    LP_OPTION_NAME("zones"),
+    LP_OPTIONS_TRACKS,
+    LP_OPTIONS_RANGE,
+    LP_OPTION_LIMIT,
+    LP_OPTION_FORMAT,
+    {0}};
+
+static const lp_example examples[] = {
+    {"What changed", "lapse diff main.lapse branch.lapse"},
+    {"Fail a CI job, and write a comment for the pull request",
+     "lapse diff main.lapse branch.lapse --fail-above 10% --format markdown"},
+    {"Leave out the warm-up", "lapse diff main.lapse branch.lapse --frames 100:"},
+    {0}};
+
+const lp_command lp_diff_command = {
+    .name = "diff",
+    .summary = "which zones got slower or faster between two traces",
+    .usage = "BEFORE AFTER [OPTION]...",
+    .description = "Compares two traces zone by zone. Zones are matched by name, so code may move; "
+                   "sites of one name are told apart. "
+                   "A change counts only if it stands out from the noise, which is estimated from "
+                   "the spread of the zone's calls and from what happened to the other zones.\n\n"
+                   "The exit status is 1 for a regression under --fail-above, 2 for an error, and "
+                   "otherwise 0.",
+    .options = options,
+    .examples = examples,
+    .min_operands = 2,
+    .max_operands = 2,
+    .run = run_diff};

@@ -1,0 +1,229 @@
+/* The open trace against another one on the server's machine. */
+#include "server/routes/routes.h"
+#include "compare/diff.h"
+#include "kinds/frames/frames.h"
+#include "query/names.h"
+#include "query/ranking.h"
+#include "query/search.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#define MAX_CANDIDATES 100
+
+static bool open_base(lp_request *request, const void *path, void *result) {
+    lapse_trace **trace = result;
+    lapse_error error;
+    *trace = lapse_trace_open(path, 0, &error);
+    if (!*trace && request->job->cancelled)
+        lp_request_fail_cancelled(request);
+    else if (!*trace)
+        lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s", error.text);
+    return *trace;
+}
+
+static void close_base(void *result) {
+    lapse_trace_close(*(lapse_trace **)result);
+}
+
+/* A number that changes when the file does. */
+static uint64_t version_of(lp_request *request, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "%s: %s", path, strerror(errno));
+        return 0;
+    }
+    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+        lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s: not a file or a folder", path);
+    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                             status.st_mtim.tv_nsec};
+    return lp_hash_bytes(0, facts, sizeof facts);
+}
+
+typedef struct question {
+    lp_scope scope;
+    const char *base;
+    uint64_t version;
+    lapse_id set; /* with `frame`, or 0 */
+    uint64_t frame;
+} question;
+
+static bool limit_to_frame(lp_request *request, lapse_trace *trace, const question *asked,
+                           lp_filter *filter) {
+    lp_frame_sets sets;
+    if (!lp_frame_sets_load(trace, &sets))
+        return false;
+    const lp_frame_set *set =
+        lp_frame_sets_find(trace, &sets, lp_name_of(request->trace, asked->set), &LP_FILTER_ALL);
+    lp_frame frame = {0};
+    bool searched = !set || lp_frames_numbered(trace, set->id, asked->frame, asked->frame, &frame);
+    free(sets.sets);
+    if (searched && !frame.track)
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "%s has no frame %" PRIu64 ".", asked->base,
+                        asked->frame);
+    filter->from = frame.begin;
+    filter->to = frame.end;
+    return searched && frame.track;
+}
+
+/* Ids differ between traces, so threads match by name. From malloc; null if memory runs out. */
+static bool *tracks_named_like(lp_request *request, lapse_id track, const lapse_trace *base) {
+    lapse_id last_id = lapse_trace_get_info(base)->last_id;
+    bool *tracks = calloc((size_t)last_id + 1, sizeof *tracks);
+    lp_buffer wanted = {0}, name = {0};
+    lp_put_track_name(&wanted, request->trace, track);
+    for (lapse_id id = 1; tracks && id <= last_id; id++) {
+        if (!lp_is_track(lapse_trace_definition(base, id)))
+            continue;
+        lp_buffer_clear(&name);
+        lp_put_track_name(&name, base, id);
+        tracks[id] = lp_text_compare(lp_buffer_text(&name), lp_buffer_text(&wanted)) == 0;
+    }
+    lp_buffer_free(&wanted);
+    lp_buffer_free(&name);
+    return tracks;
+}
+
+static bool compute_diff(lp_request *request, const void *context, void *diff) {
+    static const lp_result_kind kind = {
+        {"base"}, sizeof(lapse_trace *), open_base, .release = close_base};
+    const question *asked = context;
+    lapse_trace *const *base = lp_results_get(&request->service->other_traces, request, &kind,
+                                              asked->version, asked->base);
+    if (!base)
+        return false;
+    const lp_filter range = {.from = asked->scope.from, .to = asked->scope.to};
+    lp_diff_request both = {.before = range, .after = range, .threshold = LP_USUAL_THRESHOLD};
+    lapse_id track = asked->scope.track;
+    both.before.tracks = track ? tracks_named_like(request, track, *base) : NULL;
+    both.after.tracks = track ? tracks_named_like(request, track, request->trace) : NULL;
+    bool computed = (!track || (both.before.tracks && both.after.tracks)) &&
+                    (!asked->set || limit_to_frame(request, *base, asked, &both.before)) &&
+                    lp_diff_compute(*base, request->trace, &both, diff);
+    free((void *)both.before.tracks);
+    free((void *)both.after.tracks);
+    return computed;
+}
+
+static size_t diff_memory(const void *diff) {
+    return ((const lp_diff *)diff)->count * sizeof(lp_diff_row);
+}
+
+static void free_diff(void *diff) {
+    lp_diff_free(diff);
+}
+
+static void reply_side(lp_json *json, const char *key, const lp_diff_side *side) {
+    if (!side->site) {
+        lp_json_null(json, key);
+        return;
+    }
+    lp_json_begin_object(json, key);
+    lp_json_uint(json, "count", side->count);
+    lp_json_int(json, "total_ns", side->total_ns);
+    lp_json_int(json, "mean_ns", side->mean_ns);
+    lp_json_int(json, "p50_ns", side->median_ns);
+    lp_json_end_object(json);
+}
+
+void lp_route_compare(lp_request *request) {
+    static const lp_result_kind kind = {{"from", "to", "track", "base", "set", "frame"},
+                                        sizeof(lp_diff),
+                                        compute_diff,
+                                        free_diff,
+                                        diff_memory};
+    lp_json *json = &request->reply;
+    question asked = {.scope = lp_optional_scope(request)};
+    asked.base = lp_required_text(request, "base");
+    asked.set = lp_optional_id(request, "set", LP_KIND(FRAME_SET));
+    asked.frame = asked.set ? (uint64_t)lp_required_int(request, "frame", 0, INT64_MAX) : 0;
+    lp_page page = lp_required_page(request);
+    asked.version = version_of(request, asked.base);
+    const char *search = lp_optional_text(request, "search");
+    const lp_diff *diff =
+        lp_results_get(&request->reading->results, request, &kind, asked.version, &asked);
+    uint64_t total = 0;
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; diff && i < diff->count; i++) {
+        const lp_diff_row *row = &diff->rows[i];
+        if (!lp_search_finds(search, row->label) || !lp_page_has(page, total++))
+            continue;
+        lp_json_begin_object(json, NULL);
+        lp_json_text(json, "name", row->name);
+        lp_json_text(json, "label", row->label);
+        lp_json_uint(json, "site", row->after.site);
+        lp_json_bool(json, "by_name",
+                     row->after.site && lp_site_is_nameless(request->trace, row->after.site));
+        reply_side(json, "base", &row->before);
+        reply_side(json, "current", &row->after);
+        lp_json_real(json, "change", row->change);
+        lp_json_string(json, "verdict", lp_verdict_name(row->verdict));
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+    lp_json_uint(json, "total", total);
+    lp_json_uint(json, "matched", diff ? diff->matched : 0);
+}
+
+typedef struct candidate {
+    struct timespec modified;
+    char name[NAME_MAX + 1];
+} candidate;
+
+static int compare_candidates(const void *left, const void *right, void *context) {
+    (void)context;
+    const candidate *a = left, *b = right;
+    int orders[] = {LP_COMPARE(b->modified.tv_sec, a->modified.tv_sec),
+                    LP_COMPARE(b->modified.tv_nsec, a->modified.tv_nsec), strcmp(a->name, b->name)};
+    return LP_FIRST_ORDER(orders);
+}
+
+/* Not .json: most files with that ending are no traces. */
+static bool is_named_like_a_trace(const char *name) {
+    const char *ending = strrchr(name, '.');
+    return ending && (strcmp(ending, ".lapse") == 0 || strcmp(ending, ".prof") == 0);
+}
+
+static void rank_candidates(const char *folder, const char *own_name, lp_ranking *ranking) {
+    DIR *listing = opendir(*folder ? folder : ".");
+    if (!listing)
+        return;
+    struct stat status;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (!is_named_like_a_trace(entry->d_name) || strcmp(entry->d_name, own_name) == 0 ||
+            fstatat(dirfd(listing), entry->d_name, &status, 0) != 0)
+            continue;
+        candidate found = {.modified = status.st_mtim};
+        (void)snprintf(found.name, sizeof found.name, "%s", entry->d_name);
+        lp_ranking_add(ranking, &found);
+    }
+    closedir(listing);
+    lp_ranking_finish(ranking);
+}
+
+void lp_route_compare_candidates(lp_request *request) {
+    lp_buffer own = {0}, path = {0};
+    lp_put_chars(&own, request->service->options.path);
+    while (own.size > 1 && own.bytes[own.size - 1] == '/')
+        own.size--;
+    const char *own_path = lp_buffer_chars(&own), *own_name = lp_base_name(own_path);
+    size_t folder_size = (size_t)(own_name - own_path);
+    lp_put_bytes(&path, own_path, folder_size);
+
+    lp_ranking ranking = {
+        .limit = MAX_CANDIDATES, .element_size = sizeof(candidate), .compare = compare_candidates};
+    rank_candidates(lp_buffer_chars(&path), own_name, &ranking);
+    lp_json_begin_array(&request->reply, "paths");
+    for (size_t i = 0; i < ranking.count && !path.failed; i++) {
+        path.size = folder_size;
+        lp_put_chars(&path, ((const candidate *)ranking.elements)[i].name);
+        lp_json_text(&request->reply, NULL, lp_buffer_text(&path));
+    }
+    lp_json_end_array(&request->reply);
+    lp_ranking_free(&ranking);
+    lp_buffer_free(&path);
+    lp_buffer_free(&own);
+}

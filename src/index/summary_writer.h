@@ -1,0 +1,37 @@
+/* Sums the zone blocks as they pass, and writes a summary for every so many zones, with coarser
+ * ones above those.
+ *
+ * No summary is ever needed: a reader unpacks what none covers. So one that would be large beside
+ * its zones, as with a million sites, is left out, and memory stays within a budget. */
+#ifndef LAPSE_INDEX_SUMMARY_WRITER_H
+#define LAPSE_INDEX_SUMMARY_WRITER_H
+
+#include "index.h"
+#include "output.h"
+#include "summary.h"
+
+#define LP_SUMMARY_LEVELS 4
+
+typedef struct lp_summary_level {
+    lp_summary sums;
+    lp_summary_ref covers; /* first_offset is 0 while it is empty */
+    uint64_t zone_bytes;   /* of the blocks that it covers */
+    uint64_t parts;        /* zones on the lowest level, summaries from below on the others */
+} lp_summary_level;
+
+/* A zeroed struct with zones_per_summary set is ready. */
+typedef struct lp_summary_writer {
+    uint64_t zones_per_summary;
+    uint64_t end_offset; /* of what was summed so far; each summary starts where the last ended */
+    uint64_t rest;       /* zones still to be let pass unsummed */
+    lp_summary_level levels[LP_SUMMARY_LEVELS];
+} lp_summary_writer;
+
+/* Call with each zone block, once it is in the output. */
+void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
+                        const lp_zone_block *block);
+/* Summarises the zones since the last summary, at the end of the file. */
+void lp_write_last_summary(lp_summary_writer *summaries, lp_block_output *output, lp_index *index);
+void lp_summary_writer_free(lp_summary_writer *summaries);
+
+#endif

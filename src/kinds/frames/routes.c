@@ -1,0 +1,173 @@
+/* Frames by number: the frame bar, stepping, statistics, and why a frame was slow. */
+#include "server/routes/routes.h"
+#include "format/block.h"
+#include "kinds/frames/slow_frame.h"
+#include "kinds/frames/stats.h"
+#include "kinds/frames/timeline.h"
+#include "query/names.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define MAX_BARS 8192
+#define MAX_CAUSES 50
+
+static void reply_frame(lp_json *json, const char *key, const lp_frame *frame) {
+    lp_json_begin_object(json, key);
+    lp_json_uint(json, "number", frame->number);
+    lp_json_int(json, "begin", frame->begin);
+    lp_json_int(json, "end", frame->end);
+    lp_json_bool(json, "startup", frame->is_startup);
+    if (lp_frame_left_out(frame))
+        lp_json_string(json, "left_out", lp_frame_left_out(frame));
+    lp_json_end_object(json);
+}
+
+void lp_route_frame(lp_request *request) {
+    static const char *const picks[] = {"number", "next", "previous", "time", NULL};
+    lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    lp_frame_pick pick = lp_required_choice(request, "pick", picks);
+    int64_t value = lp_required_time(request, "value");
+    const lp_event_index *frames = lp_request_rows(request, LP_FRAME_ROWS);
+    lp_run found;
+    if (!frames ||
+        !lp_request_check_rows(request, lp_frame_pick_one(frames, set, pick, value, &found)))
+        return;
+    lp_frame frame = found.count ? lp_frame_of_item(&found.last) : (lp_frame){0};
+    if (found.count)
+        reply_frame(&request->reply, "frame", &frame);
+    else
+        lp_json_null(&request->reply, "frame");
+}
+
+static void reply_bar(lp_json *json, const lp_run *bar) {
+    lp_json_begin_array(json, NULL);
+    lp_json_int(json, NULL, bar->peak.key);
+    lp_json_int(json, NULL, bar->peak.begin);
+    lp_json_int(json, NULL, bar->peak.end);
+    lp_json_uint(json, NULL, bar->peak.flags);
+    lp_json_uint(json, NULL, bar->count);
+    lp_json_int(json, NULL, bar->begin);
+    lp_json_int(json, NULL, bar->end);
+    lp_json_end_array(json);
+}
+
+void lp_route_frame_bars(lp_request *request) {
+    lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    lp_frame_bars bars;
+    bars.first = lp_required_time(request, "first");
+    bars.group = lp_required_int(request, "group", 1, LP_MAX_TIME);
+    bars.count = (size_t)lp_required_int(request, "bars", 0, MAX_BARS);
+    const lp_event_index *frames = lp_request_rows(request, LP_FRAME_ROWS);
+    if (!frames)
+        return;
+    bars.bars = calloc(bars.count + 1, sizeof *bars.bars);
+    bool filled = bars.bars && lp_frame_bars_fill(frames, set, &bars);
+    lp_request_check_rows(request, filled);
+    if (filled) {
+        lp_json_begin_array(&request->reply, "bars");
+        for (size_t i = 0; i < bars.count; i++)
+            if (bars.bars[i].count)
+                reply_bar(&request->reply, &bars.bars[i]);
+        lp_json_end_array(&request->reply);
+    }
+    free(bars.bars);
+}
+
+static bool compute_stats(lp_request *request, const void *question, void *stats) {
+    return lp_frame_stats_compute(request->trace, question, stats);
+}
+
+static void free_stats(void *stats) {
+    free(((lp_frame_stats *)stats)->worst);
+}
+
+void lp_route_frame_statistics(lp_request *request) {
+    static const lp_result_kind kind = {{"from", "to", "set", "budget_ns", "limit"},
+                                        sizeof(lp_frame_stats),
+                                        compute_stats,
+                                        .release = free_stats};
+    lp_json *json = &request->reply;
+    lp_scope scope = lp_optional_scope(request);
+    lp_frame_question question = {.from = scope.from, .to = scope.to};
+    question.budget_ns = lp_required_int(request, "budget_ns", 0, LP_MAX_TIME);
+    question.worst = (size_t)lp_required_int(request, "limit", 0, LP_MAX_PAGE_ROWS);
+    question.set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    const lp_frame_stats *stats = lp_request_result(request, &kind, &question);
+    if (!stats)
+        return;
+    lp_json_uint(json, "count", stats->count);
+    lp_json_uint(json, "interrupted", stats->interrupted);
+    lp_json_int(json, "mean_ns", stats->mean_ns);
+    lp_json_int(json, "p50_ns", stats->percentiles[LP_FRAME_P50]);
+    lp_json_int(json, "p90_ns", stats->percentiles[LP_FRAME_P90]);
+    lp_json_int(json, "p99_ns", stats->percentiles[LP_FRAME_P99]);
+    lp_json_int(json, "max_ns", stats->percentiles[LP_FRAME_MAX]);
+    lp_json_uint(json, "over_budget", stats->over_budget);
+    lp_json_begin_array(json, "worst");
+    for (size_t i = 0; i < stats->worst_count; i++)
+        reply_frame(json, NULL, &stats->worst[i]);
+    lp_json_end_array(json);
+}
+
+static bool measure_typical(lp_request *request, const void *set, void *result) {
+    lp_typical_frame **typical = result;
+    *typical = lp_typical_frame_measure(request->trace, *(const lapse_id *)set);
+    return *typical;
+}
+
+static void free_typical(void *result) {
+    lp_typical_frame_free(*(lp_typical_frame **)result);
+}
+
+static void reply_cause(lp_request *request, const lp_cause *cause) {
+    lp_json *json = &request->reply;
+    lp_json_begin_object(json, NULL);
+    if (cause->site && !lp_site_is_nameless(request->trace, cause->site))
+        lp_reply_site(request, "site", cause->site);
+    else
+        lp_reply_site_as(request, "site", cause->site,
+                         cause->site ? cause->name : lp_text_of("(outside any zone)"));
+    lp_json_string(json, "kind", lp_cause_kind_name(cause->kind));
+    lp_json_bool(json, "on_frame_thread", cause->on_frame_thread);
+    lp_json_int(json, "self_ns", cause->here.self_ns);
+    lp_json_int(json, "typical_self_ns", cause->typical.self_ns);
+    lp_json_int(json, "excess_ns", cause->excess_ns);
+    lp_json_uint(json, "count", cause->here.count);
+    lp_json_uint(json, "threads", cause->threads);
+    lp_json_uint(json, "typical_count", cause->typical.count);
+    lp_reply_place(request, "longest",
+                   &(lapse_zone){.track = cause->site ? cause->longest.track : 0,
+                                 .depth = cause->longest.depth,
+                                 .begin = cause->longest.begin,
+                                 .end = cause->longest.end});
+    lp_json_end_object(json);
+}
+
+void lp_route_frame_explanation(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"set"}, sizeof(lp_typical_frame *), measure_typical, .release = free_typical};
+    uint64_t number = (uint64_t)lp_required_int(request, "number", 0, INT64_MAX);
+    lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    lp_frame found, *frame = &found;
+    if (lp_request_failed(request) ||
+        !lp_request_check(request, lp_frames_numbered(request->trace, set, number, number, frame)))
+        return;
+    if (!frame->track)
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "Frame %" PRIu64 " was not recorded.",
+                        number);
+    lp_typical_frame *const *typical = lp_request_result(request, &kind, &set);
+    lp_slow_frame why;
+    if (!typical ||
+        !lp_request_check(request, lp_slow_frame_explain(request->trace, *typical, frame, &why)))
+        return;
+    reply_frame(&request->reply, "frame", frame);
+    lp_json_int(&request->reply, "typical_ns", why.typical_ns);
+    if (why.known_until < frame->end)
+        lp_json_int(&request->reply, "known_until", why.known_until);
+    lp_json_begin_array(&request->reply, "causes");
+    for (size_t i = 0; i < LP_MIN(why.count, MAX_CAUSES); i++)
+        reply_cause(request, &why.causes[i]);
+    lp_json_end_array(&request->reply);
+    lp_slow_frame_free(&why);
+}

@@ -1,0 +1,114 @@
+#include "server/routes/routes.h"
+#include "kinds/locks/timeline.h"
+#include "kinds/locks/waits.h"
+
+#include <inttypes.h>
+
+#define MAX_WAITS 200
+
+typedef struct question {
+    lp_scope scope;
+    lapse_id lock;
+} question;
+
+static bool compute_kinds(lp_request *request, const void *scope, void *kinds) {
+    const lp_filter *filter = lp_scope_filter(request, scope);
+    return filter && lp_lock_stats_compute(request->trace, filter, true, kinds);
+}
+
+static void free_kinds(void *kinds) {
+    lp_lock_stats_free(kinds);
+}
+
+void lp_route_locks(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"from", "to", "track"}, sizeof(lp_lock_stats), compute_kinds, .release = free_kinds};
+    lp_json *json = &request->reply;
+    lp_scope scope = lp_optional_scope(request);
+    lp_page page = lp_required_page(request);
+    const lp_lock_stats *kinds = lp_request_result(request, &kind, &scope);
+    if (!kinds)
+        return;
+    page = lp_reply_begin_page(request, page, kinds->lock_count);
+    for (uint64_t i = page.first; i < page.end; i++) {
+        const lp_lock_totals *totals = &kinds->locks[i];
+        lp_json_begin_object(json, NULL);
+        lp_reply_lock(request, "lock", totals->lock.kind);
+        lp_json_uint(json, "holds", totals->holds);
+        lp_json_uint(json, "contended", totals->contended);
+        lp_json_int(json, "wait_ns", totals->wait_ns);
+        lp_json_int(json, "max_wait_ns", totals->max_wait_ns);
+        lp_json_int(json, "hold_ns", totals->hold_ns);
+        lp_json_int(json, "max_hold_ns", totals->max_hold_ns);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
+static bool rank_waits(lp_request *request, const void *context, void *waits) {
+    const question *asked = context;
+    const lp_filter *filter = lp_scope_filter(request, &asked->scope);
+    return filter && lp_longest_waits(request->trace, filter, asked->lock, MAX_WAITS, waits);
+}
+
+static void free_waits(void *waits) {
+    lp_ranking_free(waits);
+}
+
+void lp_route_lock_waits(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"from", "to", "track", "lock"}, sizeof(lp_ranking), rank_waits, .release = free_waits};
+    lp_json *json = &request->reply;
+    question asked = {.scope = lp_optional_scope(request)};
+    asked.lock = lp_required_id(request, "lock", LP_KIND(LOCK));
+    const lp_ranking *waits = lp_request_result(request, &kind, &asked);
+    const lp_filter range = {.from = asked.scope.from, .to = asked.scope.to};
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; waits && i < waits->count; i++) {
+        const lp_hold *wait = (const lp_hold *)waits->elements + i;
+        lp_json_begin_object(json, NULL);
+        lp_json_uint(json, "track", wait->track);
+        lp_json_int(json, "begin", wait->wait_begin);
+        lp_json_int(json, "end", wait->obtain);
+        lp_json_int(json, "wait_ns", lp_wait_within(wait, &range));
+        lp_reply_site(request, "site", wait->zone_site);
+        lp_json_uint(json, "holder", wait->behind);
+        lp_reply_site(request, "held_at", wait->behind_site);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
+static void reply_tracks(lp_json *json, const char *key, const lp_moment_tracks *list) {
+    lp_json_begin_array(json, key);
+    for (size_t i = 0; i < list->count; i++)
+        lp_json_uint(json, NULL, list->tracks[i]);
+    lp_json_end_array(json);
+}
+
+void lp_route_lock_moment(lp_request *request) {
+    lp_json *json = &request->reply;
+    lapse_id track = lp_required_id(request, "track", LP_TRACK_KINDS);
+    lapse_id lock = lp_required_id(request, "lock", LP_KIND(LOCK));
+    int64_t at = lp_required_time(request, "at");
+    const lp_event_index *locks = lp_request_rows(request, LP_LOCK_ROWS);
+    lp_lock_moment moment;
+    if (!locks ||
+        !lp_request_check_rows(request, lp_lock_moment_at(locks, track, lock, at, &moment)))
+        return;
+    if (!moment.is_found) {
+        lp_json_null(json, "moment");
+        return;
+    }
+    lp_json_begin_object(json, "moment");
+    lp_reply_lock(request, "lock", lock);
+    lp_reply_wide(request, "instance", "0x%" PRIx64, moment.address);
+    lp_json_bool(json, "shared", moment.shared);
+    lp_json_int(json, "begin", moment.begin);
+    lp_json_int(json, "end", moment.end);
+    lp_json_bool(json, "waiting", moment.waiting);
+    lp_reply_site(request, "held_at", moment.held_at);
+    reply_tracks(json, "holders", &moment.holders);
+    reply_tracks(json, "waiters", &moment.waiters);
+    lp_json_end_object(json);
+}

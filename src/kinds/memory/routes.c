@@ -1,0 +1,81 @@
+#include "server/routes/routes.h"
+#include "kinds/memory/stats.h"
+#include "store/calls.h"
+
+#define NAMED_CALLS 4
+
+static bool compute_stats(lp_request *request, const void *scope, void *stats) {
+    const lp_filter *filter = lp_scope_filter(request, scope);
+    lp_memory_grouping grouping =
+        lp_optional_flag(request, "by_stack") ? LP_MEMORY_BY_STACK : LP_MEMORY_BY_ZONE;
+    return filter && lp_memory_stats_compute(request->trace, filter, grouping, 0, false, stats);
+}
+
+static void free_stats(void *stats) {
+    lp_memory_stats_free(stats);
+}
+
+static const lp_memory_stats *stats_of_scope(lp_request *request) {
+    static const lp_result_kind kind = {{"from", "to", "track", "by_stack"},
+                                        sizeof(lp_memory_stats),
+                                        compute_stats,
+                                        .release = free_stats};
+    lp_scope scope = lp_optional_scope(request);
+    return lp_request_result(request, &kind, &scope);
+}
+
+static void reply_totals(lp_json *json, const lp_memory_totals *totals) {
+    lp_json_uint(json, "allocations", totals->allocations);
+    lp_json_uint(json, "allocated_bytes", totals->allocated_bytes);
+    lp_json_uint(json, "live_count", totals->live_allocations);
+    lp_json_uint(json, "live_bytes", totals->live_bytes);
+    lp_json_uint(json, "unknown_bytes", totals->unknown_bytes);
+}
+
+void lp_route_memory(lp_request *request) {
+    lp_json *json = &request->reply;
+    const lp_memory_stats *stats = stats_of_scope(request);
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; stats && i < stats->pool_count; i++) {
+        const lp_memory_totals *pool = &stats->pools[i];
+        lp_json_begin_object(json, NULL);
+        lp_json_uint(json, "pool", pool->pool);
+        reply_totals(json, pool);
+        lp_json_uint(json, "frees",
+                     pool->allocations - pool->live_allocations - pool->unknown_allocations);
+        lp_json_uint(json, "peak_bytes", pool->peak_bytes);
+        lp_json_int(json, "peak_time", pool->peak_time);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
+static void reply_stack(lp_request *request, lapse_stack_id stack) {
+    lp_json_uint(&request->reply, "stack", stack);
+    lp_json_begin_array(&request->reply, "functions");
+    for (lp_call call = lp_innermost_call(request->trace, stack);
+         call.symbol && call.index < NAMED_CALLS; call = lp_outer_call(request->trace, call))
+        lp_json_string(&request->reply, NULL,
+                       lp_function_of(request->trace, call.symbol->function)->name);
+    lp_json_end_array(&request->reply);
+}
+
+void lp_route_memory_sites(lp_request *request) {
+    lp_json *json = &request->reply;
+    lapse_id pool = lp_required_id(request, "pool", LP_KIND(MEMORY_POOL));
+    lp_page page = lp_required_page(request);
+    const lp_memory_stats *stats = stats_of_scope(request);
+    uint64_t total = 0;
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; stats && i < stats->site_count; i++) {
+        if (stats->sites[i].pool != pool || !lp_page_has(page, total++))
+            continue;
+        lp_json_begin_object(json, NULL);
+        lp_reply_site(request, "site", stats->sites[i].site);
+        reply_stack(request, stats->sites[i].stack);
+        reply_totals(json, &stats->sites[i]);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+    lp_json_uint(json, "total", total);
+}

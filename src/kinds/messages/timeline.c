@@ -1,0 +1,24 @@
+#include "query/names.h"
+#include "query/timeline/indexes.h"
+
+static bool feed(lp_event_index *event_index, void *state, const lapse_event *event) {
+    (void)state;
+    lp_item mark = {.begin = event->time, .end = event->time, .detail = event->stack};
+    lapse_text text = event->text;
+    if (event->type == LAPSE_EVENT_MESSAGE) {
+        mark.high = event->flags;
+        mark.tag = (uint32_t)event->number;
+    } else if (event->type == LAPSE_EVENT_INSTANT) {
+        const lapse_trace *trace = lp_event_index_trace(event_index);
+        mark.high = -1;
+        mark.tag = event->subject ? lapse_trace_definition(trace, event->subject)->color : 0;
+        if (!text.size)
+            text = lp_text_of(lp_name_of(trace, event->subject));
+    } else {
+        return true;
+    }
+    mark.text = lp_event_index_keep_text(event_index, text);
+    return lp_event_index_add(event_index, event->track, &mark);
+}
+
+const lp_event_indexer lp_mark_event_index = {.family = LAPSE_FAMILY_MESSAGES, .feed = feed};

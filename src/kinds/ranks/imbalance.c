@@ -1,0 +1,246 @@
+#include "kinds/ranks/imbalance.h"
+
+#include "kinds/ranks/peer_waits.h"
+#include "kinds/zones/stats.h"
+#include "query/arithmetic.h"
+#include "query/names.h"
+
+#include <stdlib.h>
+
+/* Enough to keep every core busy. */
+#define TRACKS_AT_A_TIME 128
+#define WORKER_PREFIX "OpenMP "
+
+typedef struct gathering {
+    lapse_trace *trace;
+    const lp_filter *filter;
+    const lp_ranks *ranks;
+    uint32_t *track_counts; /* by rank */
+    uint32_t *team_sizes;   /* by process: its main thread and OpenMP workers */
+    lp_records across_ranks, across_threads;
+    lp_text_pool *texts;
+} gathering;
+
+int64_t lp_spread_mean_ns(const lp_spread *spread) {
+    return spread->members ? spread->sum_ns / spread->members : 0;
+}
+
+static int64_t excess_of(const lp_spread *spread) {
+    return lp_length(lp_spread_mean_ns(spread), spread->max_ns);
+}
+
+double lp_spread_imbalance(const lp_spread *spread) {
+    int64_t mean = lp_spread_mean_ns(spread);
+    return mean > 0 ? (double)excess_of(spread) / (double)mean : 0;
+}
+
+static void add_member(lp_spread *spread, lapse_id member, int64_t ns) {
+    if (!spread->ran || ns > spread->max_ns) {
+        spread->max_ns = ns;
+        spread->slowest = member;
+    }
+    spread->min_ns = spread->ran++ ? LP_MIN(spread->min_ns, ns) : ns;
+    lp_accumulate(&spread->sum_ns, ns);
+}
+
+static void set_members(lp_spread *spread, const lapse_trace *trace, size_t members) {
+    spread->members = (uint32_t)LP_MAX(members, spread->ran);
+    if (spread->members > spread->ran)
+        spread->min_ns = 0;
+    spread->waits =
+        lapse_trace_definition(trace, (lapse_id)spread->key.site)->flags & LAPSE_SITE_WAITS;
+}
+
+static bool is_worker(const lapse_definition *thread) {
+    return thread && thread->kind == LAPSE_DEFINES_THREAD &&
+           strncmp(thread->name, WORKER_PREFIX, strlen(WORKER_PREFIX)) == 0;
+}
+
+static void count_tracks(gathering *work) {
+    const lapse_definition *track;
+    for (lapse_id id = 1; (track = lapse_trace_definition(work->trace, id)); id++) {
+        uint32_t place = work->ranks->places[id];
+        if (!place || !lp_is_track(track) || !lp_filter_has_track(work->filter, id))
+            continue;
+        work->track_counts[place - 1]++;
+        if (is_worker(track) ||
+            (track->kind == LAPSE_DEFINES_THREAD && (track->flags & LAPSE_THREAD_IS_MAIN)))
+            work->team_sizes[lp_process_of(work->trace, id)]++;
+    }
+}
+
+static int compare_zones(const lp_stats_key *a, const lp_stats_key *b) {
+    return a->site != b->site ? LP_COMPARE(a->site, b->site) : lp_text_compare(a->name, b->name);
+}
+
+static int compare_rows(const void *left, const void *right, void *places) {
+    const lp_stats_key *a = left, *b = right;
+    const uint32_t *place = places;
+    int orders[] = {compare_zones(a, b), LP_COMPARE(place[a->process], place[b->process]),
+                    LP_COMPARE(a->process, b->process), LP_COMPARE(a->track, b->track)};
+    return LP_FIRST_ORDER(orders);
+}
+
+/* The rows are the threads of one process that ran the zone. */
+static bool take_threads(gathering *work, lp_spread_key key, const lp_stats_row *row,
+                         const lp_stats_row *end) {
+    lp_spread spread = {.key = key};
+    size_t team = 0;
+    for (; row < end; row++) {
+        add_member(&spread, row->key.track, row->summary.total_ns);
+        if (is_worker(lapse_trace_definition(work->trace, row->key.track)))
+            team = work->team_sizes[row->key.process];
+    }
+    set_members(&spread, work->trace, team);
+    if (spread.members < 2)
+        return true;
+    lp_spread *worst = lp_records_get(&work->across_threads, &key);
+    if (worst && (!worst->members || excess_of(&spread) > excess_of(worst)))
+        *worst = spread;
+    return worst != NULL;
+}
+
+/* The rows are those of one zone on one rank. */
+static bool take_rank(gathering *work, const lp_stats_row *row, const lp_stats_row *end) {
+    lp_spread_key key = {row->key.name, row->key.site};
+    lapse_id process = work->ranks->ranks[work->ranks->places[row->key.process] - 1].process;
+    bool succeeded = lp_text_pool_keep(&work->texts, &key.name), has_finished = false;
+    int64_t total = 0;
+    for (const lp_stats_row *first = row; succeeded && row < end; row++) {
+        has_finished |= row->summary.durations.count > 0;
+        lp_accumulate(&total, row->summary.total_ns);
+        if (row + 1 < end && row[1].key.process == row->key.process)
+            continue;
+        succeeded = !has_finished || take_threads(work, key, first, row + 1);
+        first = row + 1;
+    }
+    if (!succeeded || !has_finished || work->ranks->count < 2)
+        return succeeded;
+    lp_spread *spread = lp_records_get(&work->across_ranks, &key);
+    if (spread)
+        add_member(spread, process, total);
+    return spread != NULL;
+}
+
+static bool take_ranks(gathering *work, size_t first, size_t end, bool *tracks) {
+    const uint32_t *places = work->ranks->places;
+    for (lapse_id id = lapse_trace_get_info(work->trace)->last_id; id > 0; id--)
+        tracks[id] =
+            places[id] > first && places[id] <= end && lp_filter_has_track(work->filter, id);
+    lp_stats_request request = {.filter = *work->filter, .groups = LP_BY_THREAD};
+    request.filter.tracks = tracks;
+    lp_stats stats;
+    if (!lp_stats_compute(work->trace, &request, &stats))
+        return false;
+    lp_sort(stats.rows, stats.count, sizeof *stats.rows, compare_rows, places);
+    bool succeeded = true;
+    for (size_t i = 0, start = 0; succeeded && i < stats.count; i++) {
+        const lp_stats_row *row = &stats.rows[i];
+        if (i + 1 < stats.count && compare_zones(&row->key, &row[1].key) == 0 &&
+            places[row->key.process] == places[row[1].key.process])
+            continue;
+        succeeded = take_rank(work, &stats.rows[start], row + 1);
+        start = i + 1;
+    }
+    lp_stats_free(&stats);
+    return succeeded;
+}
+
+static bool gather(gathering *work) {
+    size_t ids = (size_t)lapse_trace_get_info(work->trace)->last_id + 1, count = work->ranks->count;
+    bool *tracks = calloc(ids, sizeof *tracks);
+    work->team_sizes = calloc(ids, sizeof *work->team_sizes);
+    work->track_counts = calloc(count + 1, sizeof *work->track_counts);
+    bool succeeded = tracks && work->team_sizes && work->track_counts;
+    if (succeeded)
+        count_tracks(work);
+    for (size_t first = 0, end = 0; succeeded && first < count; first = end) {
+        for (size_t taken = 0; end < count && taken < TRACKS_AT_A_TIME; end++)
+            taken += work->track_counts[end];
+        succeeded = take_ranks(work, first, end, tracks);
+    }
+    free(tracks);
+    free(work->team_sizes);
+    free(work->track_counts);
+    return succeeded;
+}
+
+/* A zone round an exchange is longest on the rank that is kept waiting, which is not the culprit.
+ */
+static bool finish_rank_spreads(gathering *work) {
+    lp_records waiting;
+    if (!work->across_ranks.count)
+        return true;
+    if (!lp_waiting_inside_compute(work->trace, work->filter, &waiting))
+        return false;
+    for (size_t i = 0; i < work->across_ranks.count; i++) {
+        lp_spread *spread = (lp_spread *)work->across_ranks.all + i;
+        set_members(spread, work->trace, work->ranks->count);
+        lp_waiting_inside key = {.site = (lapse_id)spread->key.site,
+                                 .rank = lp_rank_of(work->trace, spread->slowest)};
+        const lp_waiting_inside *inside = lp_records_find(&waiting, &key);
+        spread->waits |= inside && inside->ns > spread->max_ns / 2;
+    }
+    lp_records_free(&waiting);
+    return true;
+}
+
+static int compare_spreads(const void *left, const void *right, void *unused) {
+    const lp_spread *a = left, *b = right;
+    (void)unused;
+    int orders[] = {LP_COMPARE(a->waits, b->waits), LP_COMPARE(excess_of(b), excess_of(a)),
+                    LP_COMPARE(a->key.site, b->key.site),
+                    lp_text_compare(a->key.name, b->key.name)};
+    return LP_FIRST_ORDER(orders);
+}
+
+static lp_spreads take_sorted(lp_records *records) {
+    lp_spreads spreads;
+    spreads.rows = lp_records_take(records, &spreads.count);
+    lp_sort(spreads.rows, spreads.count, sizeof *spreads.rows, compare_spreads, NULL);
+    return spreads;
+}
+
+bool lp_imbalance_compute(lapse_trace *trace, const lp_filter *filter, lp_imbalance *imbalance) {
+    *imbalance = (lp_imbalance){0};
+    if (!lp_ranks_list(trace, filter->tracks, &imbalance->ranks))
+        return false;
+    gathering work = {.trace = trace,
+                      .filter = filter,
+                      .ranks = &imbalance->ranks,
+                      .across_ranks = LP_RECORDS_OF(lp_spread_key, lp_spread),
+                      .across_threads = LP_RECORDS_OF(lp_spread_key, lp_spread)};
+    bool succeeded = gather(&work) && finish_rank_spreads(&work);
+    imbalance->across_ranks = take_sorted(&work.across_ranks);
+    imbalance->across_threads = take_sorted(&work.across_threads);
+    imbalance->texts = work.texts;
+    if (!succeeded)
+        lp_imbalance_free(imbalance);
+    return succeeded;
+}
+
+void lp_imbalance_free(lp_imbalance *imbalance) {
+    lp_ranks_free(&imbalance->ranks);
+    free(imbalance->across_ranks.rows);
+    free(imbalance->across_threads.rows);
+    lp_text_pool_free(imbalance->texts);
+    *imbalance = (lp_imbalance){0};
+}
+
+int64_t *lp_time_by_rank(lapse_trace *trace, const lp_filter *filter, const lp_ranks *ranks,
+                         lp_spread_key zone) {
+    lp_stats_request request = {
+        .filter = *filter, .site = (lapse_id)zone.site, .groups = LP_BY_PROCESS};
+    lp_stats stats;
+    if (!lp_stats_compute(trace, &request, &stats))
+        return NULL;
+    int64_t *times = calloc(ranks->count + 1, sizeof *times);
+    for (const lp_stats_row *row = stats.rows; times && row < stats.rows + stats.count; row++) {
+        uint32_t place = ranks->places[row->key.process];
+        if (place && (!lp_site_is_nameless(trace, row->key.site) ||
+                      lp_text_compare(row->key.name, zone.name) == 0))
+            lp_accumulate(&times[place - 1], row->summary.total_ns);
+    }
+    lp_stats_free(&stats);
+    return times;
+}

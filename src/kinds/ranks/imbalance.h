@@ -1,0 +1,49 @@
+/* How evenly the time in each zone is spread over ranks, and over the threads of a process.
+ *
+ * A rank's time is the total of all its threads. A rank that never ran a zone counts with 0, and so
+ * does an OpenMP thread if another worker of its process ran it. Ranks are summed a few at a time,
+ * so memory follows the sites and not their product with the ranks. */
+#ifndef LAPSE_KINDS_RANKS_IMBALANCE_H
+#define LAPSE_KINDS_RANKS_IMBALANCE_H
+
+#include "kinds/ranks/ranks.h"
+#include "query/containers.h"
+
+typedef struct lp_spread_key {
+    lapse_text name; /* at run time, for a site with none of its own */
+    uint64_t site;
+} lp_spread_key;
+
+typedef struct lp_spread {
+    lp_spread_key key;
+    bool waits;            /* by its site, or since the slowest rank spent most of it in MPI */
+    uint32_t members, ran; /* ranks or threads, and those of them that have the zone */
+    int64_t min_ns, max_ns, sum_ns;
+    lapse_id slowest; /* a rank's process, or a thread */
+} lp_spread;
+
+/* Work comes before waiting, and then what has the most between its maximum and its mean. */
+typedef struct lp_spreads {
+    lp_spread *rows;
+    size_t count;
+} lp_spreads;
+
+typedef struct lp_imbalance {
+    lp_ranks ranks;
+    lp_spreads across_ranks;   /* empty with fewer than two */
+    lp_spreads across_threads; /* for each zone, the process in which it is worst */
+    lp_text_pool *texts;
+} lp_imbalance;
+
+bool lp_imbalance_compute(lapse_trace *trace, const lp_filter *filter, lp_imbalance *imbalance);
+void lp_imbalance_free(lp_imbalance *imbalance);
+
+int64_t lp_spread_mean_ns(const lp_spread *spread);
+/* How far the maximum is above the mean, as a fraction of that. */
+double lp_spread_imbalance(const lp_spread *spread);
+
+/* Each rank's time in one zone, in the order of `ranks`; from malloc. */
+int64_t *lp_time_by_rank(lapse_trace *trace, const lp_filter *filter, const lp_ranks *ranks,
+                         lp_spread_key zone);
+
+#endif

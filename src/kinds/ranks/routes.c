@@ -1,0 +1,133 @@
+/* Ranks and threads compared, and who waited for whom. */
+#include "server/routes/routes.h"
+#include "kinds/ranks/imbalance.h"
+#include "kinds/ranks/peer_waits.h"
+#include "query/names.h"
+
+#include <stdlib.h>
+
+#define MAX_PEER_ROWS 1000
+
+static bool compute_imbalance(lp_request *request, const void *scope, void *imbalance) {
+    const lp_filter *filter = lp_scope_filter(request, scope);
+    return filter && lp_imbalance_compute(request->trace, filter, imbalance);
+}
+
+static void free_imbalance(void *imbalance) {
+    lp_imbalance_free(imbalance);
+}
+
+static const lp_imbalance *imbalance_of(lp_request *request, const lp_scope *scope) {
+    static const lp_result_kind kind = {{"from", "to", "track"},
+                                        sizeof(lp_imbalance),
+                                        compute_imbalance,
+                                        .release = free_imbalance};
+    return lp_request_result(request, &kind, scope);
+}
+
+void lp_route_imbalance(lp_request *request) {
+    static const char *const choices[] = {"ranks", "threads", NULL};
+    lp_json *json = &request->reply;
+    bool of_threads = lp_required_choice(request, "across", choices) == 1;
+    lp_scope scope = lp_optional_scope(request);
+    lp_page page = lp_required_page(request);
+    const lp_imbalance *imbalance = imbalance_of(request, &scope);
+    if (!imbalance)
+        return;
+    if (imbalance->ranks.clock_error_ns < 0)
+        lp_json_null(json, "clock_error_ns");
+    else
+        lp_json_int(json, "clock_error_ns", imbalance->ranks.clock_error_ns);
+    const lp_spreads *spreads = of_threads ? &imbalance->across_threads : &imbalance->across_ranks;
+    page = lp_reply_begin_page(request, page, spreads->count);
+    for (uint64_t i = page.first; i < page.end; i++) {
+        const lp_spread *spread = &spreads->rows[i];
+        lp_json_begin_object(json, NULL);
+        lp_reply_site_as(request, "site", (lapse_id)spread->key.site, spread->key.name);
+        lp_json_bool(json, "waits", spread->waits);
+        lp_json_uint(json, "members", spread->members);
+        lp_json_int(json, "min_ns", spread->min_ns);
+        lp_json_int(json, "mean_ns", lp_spread_mean_ns(spread));
+        lp_json_int(json, "max_ns", spread->max_ns);
+        lp_json_uint(json, "slowest", spread->slowest);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
+typedef struct zone_question {
+    lp_scope scope;
+    const lp_ranks *ranks;
+    lp_spread_key zone;
+} zone_question;
+
+static bool compute_times(lp_request *request, const void *context, void *result) {
+    const zone_question *asked = context;
+    const lp_filter *filter = lp_scope_filter(request, &asked->scope);
+    int64_t **times = result;
+    *times = filter ? lp_time_by_rank(request->trace, filter, asked->ranks, asked->zone) : NULL;
+    return *times != NULL;
+}
+
+static void free_times(void *times) {
+    free(*(int64_t **)times);
+}
+
+void lp_route_imbalance_zone(lp_request *request) {
+    static const lp_result_kind kind = {{"from", "to", "track", "site", "name"},
+                                        sizeof(int64_t *),
+                                        compute_times,
+                                        .release = free_times};
+    lp_json *json = &request->reply;
+    zone_question asked = {.scope = lp_optional_scope(request)};
+    asked.zone.site = lp_required_id(request, "site", LP_KIND(SITE));
+    const char *name = lp_optional_text(request, "name");
+    if (name && strcmp(name, lp_name_of(request->trace, (lapse_id)asked.zone.site)) != 0)
+        asked.zone.name = lp_text_of(name);
+    const lp_imbalance *imbalance = imbalance_of(request, &asked.scope);
+    if (!imbalance)
+        return;
+    asked.ranks = &imbalance->ranks;
+    int64_t *const *times = (int64_t *const *)lp_request_result(request, &kind, &asked);
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; times && i < asked.ranks->count; i++) {
+        lp_json_begin_object(json, NULL);
+        lp_json_uint(json, "process", asked.ranks->ranks[i].process);
+        lp_json_int(json, "total_ns", (*times)[i]);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}
+
+static bool compute_waits(lp_request *request, const void *scope, void *waits) {
+    const lp_filter *filter = lp_scope_filter(request, scope);
+    return filter && lp_peer_waits_compute(request->trace, filter, waits);
+}
+
+static void free_waits(void *waits) {
+    lp_peer_waits_free(waits);
+}
+
+void lp_route_imbalance_peers(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"from", "to", "track"}, sizeof(lp_peer_waits), compute_waits, .release = free_waits};
+    lp_json *json = &request->reply;
+    lp_scope scope = lp_optional_scope(request);
+    const lp_peer_waits *waits = lp_request_result(request, &kind, &scope);
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; waits && i < LP_MIN(waits->total_count, MAX_PEER_ROWS); i++) {
+        const lp_peer_wait *wait = &waits->totals[i];
+        lp_json_begin_object(json, NULL);
+        if (wait->peer == LP_NO_PEER)
+            lp_json_null(json, "peer");
+        else
+            lp_json_int(json, "peer", wait->peer);
+        lp_json_int(json, "wait_ns", wait->total_ns);
+        lp_json_uint(json, "count", wait->count);
+        lp_json_uint(json, "ranks", wait->waiters);
+        lp_json_int(json, "most_by", wait->rank);
+        lp_reply_place(request, "longest", &wait->longest);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+}

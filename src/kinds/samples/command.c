@@ -1,0 +1,248 @@
+/* lapse samples: the hottest functions and lines, and the call tree, of the samples. */
+#include "cli/trace_cells.h"
+#include "cli/trace_input.h"
+#include "cli/tree_options.h"
+#include "kinds/samples/profile.h"
+#include "query/arithmetic.h"
+#include "query/names.h"
+#include "text/units.h"
+
+#include <stdlib.h>
+
+typedef struct job {
+    const lp_arguments *arguments;
+    lp_report *report;
+    lapse_trace *trace;
+    lp_filter filter;
+    lp_profile profile;
+} job;
+
+static bool wants_tree(const lp_arguments *arguments) {
+    return lp_option_given(arguments, "tree") || lp_option_given(arguments, "bottom-up");
+}
+
+static void check_options(const lp_arguments *arguments) {
+    static const char *const for_lists[] = {"lines", "sort"},
+                             *const for_trees[] = {"depth", "min-percent"},
+                             *const for_zones[] = {"at", "longest"};
+    for (size_t i = 0; i < 2; i++) {
+        if (wants_tree(arguments) && lp_option_given(arguments, for_lists[i]))
+            lp_fail_usage(arguments, "--%s does not go with a call tree", for_lists[i]);
+        if (!wants_tree(arguments) && lp_option_given(arguments, for_trees[i]))
+            lp_fail_usage(arguments, "--%s needs --tree or --bottom-up", for_trees[i]);
+        if (!lp_option_given(arguments, "zone") && lp_option_given(arguments, for_zones[i]))
+            lp_fail_usage(arguments, "--%s needs --zone", for_zones[i]);
+    }
+}
+
+static void describe_zone(const job *self, const lapse_zone *zone) {
+    lp_json *json = &self->report->json;
+    lp_buffer thread = {0};
+    lp_put_track_name(&thread, self->trace, zone->track);
+    lp_json_begin_object(json, "zone");
+    lp_json_string(json, "name", lp_name_of(self->trace, zone->site));
+    lp_json_string(json, "thread", lp_buffer_chars(&thread));
+    lp_json_int(json, "start_ns", zone->begin);
+    lp_json_int(json, "duration_ns", lp_length(zone->begin, zone->end));
+    lp_json_end_object(json);
+    lp_report_line(self->report, LP_STYLE_HEADING, "%s on %s at %s, %s long",
+                   lp_name_of(self->trace, zone->site), lp_buffer_chars(&thread),
+                   lp_time_label(zone->begin).text,
+                   lp_duration_label(lp_length(zone->begin, zone->end)).text);
+    lp_buffer_free(&thread);
+}
+
+/* One zone is a thread and a range, so the filter takes its place. */
+static void narrow_to_one_zone(job *self, lp_zone_kinds kinds) {
+    lp_filter *filter = &self->filter, sought = *filter;
+    const char *at = lp_option_text(self->arguments, "at");
+    if (at)
+        sought.from = sought.to = lp_option_duration(self->arguments, "at", 0);
+    lapse_zone zone;
+    lp_require_memory(lp_find_longest_zone(self->trace, &sought, kinds, &zone));
+    if (!zone.track)
+        lp_fail("no zone that matches --zone is open %s%s",
+                at ? "at " : "in that part of the trace", at ? at : "");
+    bool *tracks = calloc((size_t)lapse_trace_get_info(self->trace)->last_id + 1, sizeof *tracks);
+    lp_require_memory(tracks);
+    tracks[zone.track] = true;
+    free((void *)filter->tracks);
+    filter->tracks = tracks;
+    filter->from = LP_MAX(filter->from, zone.begin);
+    filter->to = LP_MIN(filter->to, zone.end - 1);
+    describe_zone(self, &zone);
+}
+
+static void write_totals(const job *self) {
+    lp_cost all = self->profile.all, cut = self->profile.cut;
+    uint64_t lost;
+    lp_require_memory(lp_count_lost_samples(self->trace, &self->filter, &lost));
+    lp_json_uint(&self->report->json, "samples", all.samples);
+    lp_json_int(&self->report->json, "sampled_ns", all.ns);
+    lp_json_uint(&self->report->json, "lost_samples", lost);
+    lp_json_uint(&self->report->json, "cut_samples", cut.samples);
+    lp_json_int(&self->report->json, "cut_ns", cut.ns);
+    if (all.samples)
+        lp_report_line(self->report, LP_STYLE_PLAIN, "%s sample%s, for %s of processor time",
+                       lp_count_label(all.samples).text, lp_plural(all.samples),
+                       lp_duration_label(all.ns).text);
+    if (cut.samples)
+        lp_report_line(self->report, LP_STYLE_BAD,
+                       "The stack is cut short in %s of them (%.1f%% of the time), so the totals "
+                       "of outer functions may be too low by as much.",
+                       lp_count_label(cut.samples).text,
+                       100.0 * (double)cut.ns / (double)LP_MAX(all.ns, 1));
+    if (lost)
+        lp_report_line(self->report, LP_STYLE_BAD, "The system dropped %s more.",
+                       lp_count_label(lost).text);
+    lp_report_gap(self->report);
+}
+
+static void write_cost(lp_table *table, lp_cost cost, int64_t all_ns) {
+    lp_cell_percent(table, (double)cost.ns / (double)LP_MAX(all_ns, 1));
+    lp_cell_duration(table, cost.ns);
+    lp_cell_count(table, cost.samples);
+}
+
+/* The module, the file, the line, and for people the last two or else the first. */
+static void write_place(lp_table *table, const lapse_trace *trace, const lapse_function *function,
+                        lp_source_line source) {
+    const lapse_definition *module = lapse_trace_definition(trace, function->module);
+    lp_table_style(table, LP_STYLE_FAINT);
+    lp_cell_string(table, module ? module->file : "");
+    lp_cell_string(table, source.file);
+    lp_cell_int(table, source.line);
+    if (*source.file && source.line > 0)
+        lp_cell_printf(table, "%s:%d", lp_base_name(source.file), (int)source.line);
+    else
+        lp_cell_string(table, module ? lp_base_name(module->file) : "");
+}
+
+static bool write_spots(const job *self) {
+    static const char *const orders[] = {"self", "total", "name", NULL};
+    lp_spot_kind kind = lp_option_given(self->arguments, "lines") ? LP_LINES : LP_FUNCTIONS;
+    lp_spot_order order =
+        (lp_spot_order)lp_option_choice(self->arguments, "sort", orders, LP_SPOTS_BY_SELF);
+    size_t limit = lp_row_limit(self->arguments, self->report), count = 0;
+    lp_hot_spots hot;
+    lp_require_memory(lp_profile_spots(self->trace, &self->profile, kind, order, &hot));
+    const lp_column columns[] = {{kind == LP_LINES ? "function" : "name", "function", true},
+                                 {"self_share", "self", false},
+                                 {"self_ns", "time", false},
+                                 {"self_samples", "samples", false},
+                                 {"total_share", "total", false},
+                                 {"total_ns", "time", false},
+                                 {"total_samples", NULL, false},
+                                 {"module", NULL, false},
+                                 LP_COLUMNS_PLACE(kind == LP_LINES ? "line" : "where")};
+    lp_table *table =
+        LP_TABLE_BEGIN(self->report, kind == LP_LINES ? "lines" : "functions", columns);
+    for (size_t i = 0; i < hot.count; i++) {
+        const lp_hot_spot *spot = &hot.spots[i];
+        const lapse_function *function = lp_function_of(self->trace, spot->function);
+        if (!lp_patterns_match(self->filter.names, lp_text_of(function->name)) || count++ >= limit)
+            continue;
+        lp_cell_string(table, function->name);
+        write_cost(table, spot->self, self->profile.all.ns);
+        write_cost(table, spot->total, self->profile.all.ns);
+        write_place(table, self->trace, function, lp_spot_source(self->trace, spot, kind));
+    }
+    lp_table_end(table);
+    lp_report_rest(self->report, count, limit);
+    free(hot.spots);
+    return count > 0;
+}
+
+static bool write_tree(const job *self) {
+    const lp_arguments *arguments = self->arguments;
+    lp_tree_request request = lp_option_tree(arguments, self->report, &self->filter);
+    size_t limit = lp_tree_limit(arguments, self->report);
+    lp_tree tree;
+    lp_require_memory(lp_profile_tree(self->trace, &self->profile, &request, &tree));
+    const lp_column columns[] = {
+        {"depth", NULL, false},
+        {"name", request.bottom_up ? "function, and its callers" : "function", true},
+        {"share", "share", false},
+        {"total_ns", "time", false},
+        {"samples", "samples", false},
+        {"self_ns", request.bottom_up ? NULL : "self", false},
+        {"module", NULL, false},
+        LP_COLUMNS_PLACE("where")};
+    lp_table *table = LP_TABLE_BEGIN(self->report, "nodes", columns);
+    for (size_t i = 0; i < LP_MIN(tree.count, limit); i++) {
+        const lp_tree_node *node = &tree.nodes[i];
+        const lapse_function *function = lp_function_of(self->trace, node->site);
+        lp_cell_int(table, node->depth);
+        lp_table_indent(table, node->depth);
+        lp_cell_string(table, function->name);
+        write_cost(table, (lp_cost){node->count, node->total_ns}, self->profile.all.ns);
+        lp_cell_duration(table, node->self_ns);
+        write_place(table, self->trace, function, (lp_source_line){function->file, function->line});
+    }
+    lp_table_end(table);
+    return lp_finish_tree(arguments, self->report, &request, &tree);
+}
+
+static int run_samples(const lp_arguments *arguments) {
+    lp_report report = lp_report_open(arguments);
+    check_options(arguments);
+    lp_zone_kinds kinds = {.names = lp_option_patterns(arguments, "zone")};
+    lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
+    job self = {arguments, &report, trace, .filter = lp_trace_input_filter(arguments, trace)};
+    bool is_one_zone = lp_option_given(arguments, "at") || lp_option_given(arguments, "longest");
+    lp_json_begin_object(&report.json, NULL);
+    if (is_one_zone)
+        narrow_to_one_zone(&self, kinds);
+    lp_require_memory(lp_profile_compute(trace, &self.filter,
+                                         is_one_zone ? (lp_zone_kinds){0} : kinds, &self.profile));
+    write_totals(&self);
+    if (!(wants_tree(arguments) ? write_tree(&self) : write_spots(&self)))
+        lp_report_line(&report, LP_STYLE_PLAIN,
+                       lapse_trace_count_events(trace, 0, LAPSE_EVENT_SAMPLE)
+                           ? "No samples match. A name has to match as a whole, and a thread is "
+                             "sampled only while it runs."
+                           : "The trace has no samples. Record them with lapse record --sample.");
+    free(self.profile.stacks);
+    free((void *)kinds.names.patterns);
+    return lp_finish_answer(arguments, &report, trace, &self.filter,
+                            LP_ABOUT_SAMPLES | LP_ABOUT_STACKS |
+                                (lp_option_given(arguments, "zone") ? LP_ABOUT_ZONES : 0));
+}
+
+static const lp_option options[] = {
+    {"lines", 0, NULL, "list source lines in place of functions"},
+    {"zone", 'z', "PATTERN",
+     "only samples inside zones with this name, at any depth; may be repeated"},
+    {"at", 0, "TIME", "only the one such zone that is open at this time; of several, the longest"},
+    {"longest", 0, NULL, "only the longest such zone"},
+    LP_OPTION_NAME("functions"),
+    LP_OPTIONS_TRACKS,
+    LP_OPTIONS_RANGE,
+    {"sort", 's', "COLUMN", "self (the default), total or name"},
+    LP_OPTION_LIMIT,
+    {"tree", 0, NULL, "show the call tree; --name then chooses its roots"},
+    {"bottom-up", 0, NULL, "show the hottest functions, and their callers below them"},
+    LP_OPTIONS_TREE,
+    LP_OPTION_FORMAT,
+    {0}};
+
+static const lp_example examples[] = {
+    {"The hottest functions", "lapse samples run.lapse"},
+    {"The hottest lines in one kind of zone", "lapse samples run.lapse --lines --zone physics"},
+    {"What ran in the slowest one", "lapse samples run.lapse --zone physics --longest --tree"},
+    {"Who calls memcpy", "lapse samples run.lapse --bottom-up --name '*memcpy*'"},
+    {0}};
+
+const lp_command lp_samples_command = {
+    .name = "samples",
+    .summary = "the hottest functions and lines, from sampling",
+    .usage = "TRACE [OPTION]...\nTRACE --tree|--bottom-up [OPTION]...",
+    .description = "Shows where the samples of lapse record --sample fell. Self is the time in a "
+                   "function's own code. Total adds what it called, and counts recursion once. A "
+                   "function that was inlined is listed like any other. Shares are of all the "
+                   "samples in the chosen zones, threads and range.",
+    .options = options,
+    .examples = examples,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run_samples};

@@ -1,0 +1,201 @@
+/* Stacks, and where the samples fell. */
+#include "server/routes/routes.h"
+#include "kinds/samples/profile.h"
+#include "query/names.h"
+#include "query/search.h"
+
+#include <stdlib.h>
+
+#define PROFILE_PARAMETERS "from", "to", "track", "inside"
+
+static const char *module_name(const lapse_trace *trace, const lapse_function *function) {
+    const lapse_definition *module = lapse_trace_definition(trace, function->module);
+    return module ? lp_base_name(module->file) : "";
+}
+
+/* A `Call`. */
+static void reply_call_members(lp_request *request, lp_call_place place, lp_source_line source) {
+    lp_json *json = &request->reply;
+    const lapse_symbol *symbol = lp_symbol_at(request->trace, place);
+    const lapse_function *function = lp_function_of(request->trace, symbol ? symbol->function : 0);
+    lp_json_string(json, "name", function->name);
+    lp_json_string(json, "module", module_name(request->trace, function));
+    lp_json_string(json, "file", source.file);
+    lp_json_int(json, "line", source.line);
+    lp_json_bool(json, "inlined", symbol && symbol->inlined_into);
+    lp_json_uint(json, "location", place.location);
+    lp_json_uint(json, "level", place.level);
+}
+
+void lp_route_stack(lp_request *request) {
+    const lapse_trace *trace = request->trace;
+    lapse_stack_id stack = (lapse_stack_id)lp_required_int(request, "id", 1, UINT32_MAX);
+    if (!lapse_trace_stack(trace, stack))
+        lp_request_fail(request, LP_STATUS_NOT_FOUND, "The trace has no such stack.");
+    lp_json_begin_array(&request->reply, "calls");
+    for (lp_call call = lp_innermost_call(trace, stack); call.symbol;
+         call = lp_outer_call(trace, call)) {
+        lp_json_begin_object(&request->reply, NULL);
+        reply_call_members(request, call.place,
+                           (lp_source_line){call.symbol->file, call.symbol->line});
+        lp_json_end_object(&request->reply);
+    }
+    lp_json_end_array(&request->reply);
+}
+
+typedef struct profile_question {
+    lp_scope scope;
+    lp_zone_kinds inside;
+} profile_question;
+
+static bool compute_profile(lp_request *request, const void *context, void *profile) {
+    const profile_question *question = context;
+    const lp_filter *filter = lp_scope_filter(request, &question->scope);
+    return filter && lp_profile_compute(request->trace, filter, question->inside, profile);
+}
+
+static void free_profile(void *profile) {
+    free(((lp_profile *)profile)->stacks);
+}
+
+static const lp_profile *asked_profile(lp_request *request) {
+    static const lp_result_kind kind = {
+        {PROFILE_PARAMETERS}, sizeof(lp_profile), compute_profile, .release = free_profile};
+    profile_question question = {.scope = lp_optional_scope(request)};
+    question.inside.site = lp_optional_id(request, "inside", LP_KIND(SITE));
+    return lp_request_result(request, &kind, &question);
+}
+
+typedef struct spot_question {
+    const lp_profile *profile;
+    lp_spot_kind kind;
+    lp_spot_order order;
+} spot_question;
+
+static bool compute_spots(lp_request *request, const void *context, void *spots) {
+    const spot_question *question = context;
+    return lp_profile_spots(request->trace, question->profile, question->kind, question->order,
+                            spots);
+}
+
+static void free_spots(void *spots) {
+    free(((lp_hot_spots *)spots)->spots);
+}
+
+static void reply_spot(lp_request *request, const lp_hot_spot *spot, lp_source_line source) {
+    lp_json *json = &request->reply;
+    lp_json_begin_object(json, NULL);
+    reply_call_members(request, spot->place, source);
+    lp_json_int(json, "self_ns", spot->self.ns);
+    lp_json_uint(json, "self_samples", spot->self.samples);
+    lp_json_int(json, "total_ns", spot->total.ns);
+    lp_json_uint(json, "total_samples", spot->total.samples);
+    lp_json_end_object(json);
+}
+
+void lp_route_sample_spots(lp_request *request) {
+    static const lp_result_kind kind = {{PROFILE_PARAMETERS, "of", "sort"},
+                                        sizeof(lp_hot_spots),
+                                        compute_spots,
+                                        .release = free_spots};
+    static const char *const kinds[] = {"functions", "lines", NULL};
+    static const char *const orders[] = {"self_ns", "total_ns", "name", NULL};
+    lp_json *json = &request->reply;
+    spot_question question = {.kind = lp_required_choice(request, "of", kinds)};
+    question.order = lp_required_choice(request, "sort", orders);
+    bool is_reversed =
+        lp_optional_flag(request, "descending") == (question.order == LP_SPOTS_BY_NAME);
+    const char *search = lp_optional_text(request, "search");
+    lp_page page = lp_required_page(request);
+    question.profile = asked_profile(request);
+    const lp_hot_spots *hot = lp_request_result(request, &kind, &question);
+    if (!hot)
+        return;
+    uint64_t total = 0;
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; i < hot->count; i++) {
+        const lp_hot_spot *spot = &hot->spots[is_reversed ? hot->count - 1 - i : i];
+        const lapse_function *function = lp_function_of(request->trace, spot->function);
+        lp_source_line source = lp_spot_source(request->trace, spot, question.kind);
+        if ((lp_search_finds(search, lp_text_of(function->name)) ||
+             lp_search_finds(search, lp_text_of(source.file)) ||
+             lp_search_finds(search, lp_text_of(module_name(request->trace, function)))) &&
+            lp_page_has(page, total++))
+            reply_spot(request, spot, source);
+    }
+    lp_json_end_array(json);
+    lp_json_uint(json, "total", total);
+    lp_json_uint(json, "samples", question.profile->all.samples);
+    lp_json_int(json, "sampled_ns", question.profile->all.ns);
+    lp_json_uint(json, "cut_samples", question.profile->cut.samples);
+    lp_json_int(json, "cut_ns", question.profile->cut.ns);
+}
+
+static bool compute_tree(lp_request *request, const void *profile, void *tree) {
+    return lp_profile_tree(request->trace, profile,
+                           &(lp_tree_request){.bottom_up = lp_required_bottom_up(request)}, tree);
+}
+
+static void free_tree(void *tree) {
+    lp_tree_free(tree);
+}
+
+/* In the shape of a `Site`, so that one flame graph draws both. */
+static void reply_function(lp_request *request, const char *key, lapse_function_id id) {
+    lp_json *json = &request->reply;
+    const lapse_function *function = lp_function_of(request->trace, id);
+    lp_json_begin_object(json, key);
+    lp_json_uint(json, "id", id);
+    lp_json_string(json, "name", function->name);
+    lp_json_string(json, "function", function->name);
+    lp_json_string(json, "file",
+                   *function->file ? function->file : module_name(request->trace, function));
+    lp_json_int(json, "line", *function->file ? function->line : 0);
+    lp_json_uint(json, "color", 0);
+    lp_json_end_object(json);
+}
+
+void lp_route_sample_tree(lp_request *request) {
+    static const lp_result_kind kind = {
+        {PROFILE_PARAMETERS, "direction"}, sizeof(lp_tree), compute_tree, .release = free_tree};
+    bool bottom_up = lp_required_bottom_up(request);
+    const lp_tree *tree = lp_request_result(request, &kind, asked_profile(request));
+    if (tree)
+        lp_reply_tree_members(request, tree, bottom_up, LP_ANY_ID, reply_function);
+}
+
+static void reply_line_costs(lp_request *request, const lp_hot_spots *lines,
+                             const lapse_symbol *around) {
+    lp_json *json = &request->reply;
+    lp_json_begin_array(json, "costs");
+    for (size_t i = 0; i < lines->count; i++) {
+        const lp_hot_spot *spot = &lines->spots[i];
+        lp_source_line source = lp_spot_source(request->trace, spot, LP_LINES);
+        if (llabs((long long)source.line - around->line) > LP_SOURCE_REACH || source.line <= 0 ||
+            strcmp(source.file, around->file) != 0)
+            continue;
+        lp_json_begin_array(json, NULL);
+        lp_json_int(json, NULL, source.line);
+        lp_json_int(json, NULL, spot->self.ns);
+        lp_json_int(json, NULL, spot->total.ns);
+        lp_json_end_array(json);
+    }
+    lp_json_end_array(json);
+}
+
+void lp_route_sample_source(lp_request *request) {
+    static const lp_result_kind kind = {
+        {PROFILE_PARAMETERS}, sizeof(lp_hot_spots), compute_spots, .release = free_spots};
+    lp_call_place place = {
+        .location = (lapse_location_id)lp_required_int(request, "location", 0, UINT32_MAX)};
+    place.level = (uint32_t)lp_required_int(request, "level", 0, LAPSE_MAX_INLINE_DEPTH);
+    const lapse_symbol *symbol = lp_symbol_at(request->trace, place);
+    lp_reply_source_members(request, symbol ? symbol->file : "", symbol ? symbol->line : 0);
+    spot_question question = {asked_profile(request), LP_LINES, LP_SPOTS_BY_SELF};
+    const lp_hot_spots *lines = lp_request_result(request, &kind, &question);
+    if (!symbol || !lines)
+        return;
+    lp_json_int(&request->reply, "line", symbol->line);
+    lp_json_int(&request->reply, "sampled_ns", question.profile->all.ns);
+    reply_line_costs(request, lines, symbol);
+}

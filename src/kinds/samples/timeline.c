@@ -1,0 +1,10 @@
+#include "query/timeline/indexes.h"
+
+static bool feed(lp_event_index *event_index, void *state, const lapse_event *event) {
+    (void)state;
+    return event->type != LAPSE_EVENT_SAMPLE ||
+           lp_event_index_add(event_index, event->track,
+                              &(lp_item){event->time, event->time, .tag = event->stack});
+}
+
+const lp_event_indexer lp_sample_event_index = {.family = LAPSE_FAMILY_SAMPLES, .feed = feed};

@@ -1,0 +1,64 @@
+#include "base/notation.h"
+#include "kinds/zones/command_output.h"
+#include "kinds/zones/histogram.h"
+#include "kinds/zones/stats.h"
+#include "text/units.h"
+
+#define MOST_BINS 1000
+#define BAR_WIDTH 44
+
+static void write_bins(lp_report *report, const lp_durations *durations, const lp_bin *bins,
+                       size_t count) {
+    static const lp_column columns[] = {{"from_ns", "from", false},
+                                        {"to_ns", "to", false},
+                                        {"count", "count", false},
+                                        {NULL, "share", false},
+                                        {NULL, "", false}};
+    uint64_t tallest = 0;
+    for (size_t i = 0; i < count; i++)
+        tallest = LP_MAX(tallest, bins[i].count);
+    lp_table *table = LP_TABLE_BEGIN(report, "bins", columns);
+    for (size_t i = 0; i < count; i++) {
+        lp_cell_duration(table, bins[i].from);
+        lp_cell_duration(table, bins[i].to);
+        lp_cell_count(table, bins[i].count);
+        lp_cell_percent(table, (double)bins[i].count / (double)durations->count);
+        lp_cell_bar(table, (double)bins[i].count / (double)tallest, BAR_WIDTH);
+    }
+    lp_table_end(table);
+}
+
+bool lp_write_stats_histogram(const lp_stats_job *job) {
+    const char *pattern = lp_option_text(job->arguments, "histogram");
+    if (!lp_pattern_is_valid(pattern))
+        lp_option_refuse("histogram", pattern, LP_PATTERN_FORMS);
+    size_t capacity = (size_t)lp_option_number(job->arguments, "bins", 20, 1, MOST_BINS);
+    lp_stats_request request = {.filter = job->filter};
+    request.filter.names = (lp_patterns){&pattern, 1};
+    lp_stats stats;
+    lp_require_memory(lp_stats_compute(job->trace, &request, &stats));
+    lp_durations all = {0};
+    for (size_t i = 0; i < stats.count; i++)
+        lp_require_memory(lp_durations_merge(&all, &stats.rows[i].summary.durations));
+
+    lp_report *report = job->report;
+    lp_json_string(&report->json, "name", pattern);
+    lp_json_uint(&report->json, "count", all.count);
+    if (all.count > 0) {
+        lp_report_line(report, LP_STYLE_HEADING, "%s: %s zone%s of %zu site%s", pattern,
+                       lp_count_label(all.count).text, lp_plural(all.count), stats.count,
+                       lp_plural(stats.count));
+        lp_report_line(report, LP_STYLE_PLAIN, "mean %s, p50 %s, p90 %s, p99 %s",
+                       lp_duration_label(lp_mean_ns(&all)).text,
+                       lp_duration_label(lp_durations_percentile(&all, 0.5)).text,
+                       lp_duration_label(lp_durations_percentile(&all, 0.9)).text,
+                       lp_duration_label(lp_durations_percentile(&all, 0.99)).text);
+        lp_report_gap(report);
+    }
+    lp_bin bins[MOST_BINS];
+    size_t count = lp_histogram(&all, !lp_option_given(job->arguments, "linear"), bins, capacity);
+    write_bins(report, &all, bins, count);
+    lp_durations_free(&all);
+    lp_stats_free(&stats);
+    return count > 0;
+}

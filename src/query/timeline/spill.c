@@ -1,0 +1,41 @@
+#include "query/timeline/spill.h"
+
+#include <unistd.h>
+
+#define RECENT_BYTES (64 << 10)
+
+bool lp_spill_settle(lp_spill *spill) {
+    lp_buffer *recent = &spill->recent;
+    if (recent->failed || recent->size < RECENT_BYTES || !spill->make_file)
+        return !recent->failed;
+    if (!spill->file)
+        spill->file = spill->make_file();
+    if (spill->file && pwrite(fileno(spill->file), recent->bytes, recent->size,
+                              (off_t)spill->file_size) == (ssize_t)recent->size) {
+        spill->file_size += recent->size;
+        lp_buffer_clear(recent);
+    } else {
+        spill->make_file = NULL;
+    }
+    return true;
+}
+
+bool lp_spill_read(const lp_spill *spill, uint64_t offset, void *bytes, size_t size) {
+    if (offset < spill->file_size)
+        return pread(fileno(spill->file), bytes, size, (off_t)offset) == (ssize_t)size;
+    if (size)
+        memcpy(bytes, spill->recent.bytes + (offset - spill->file_size), size);
+    return true;
+}
+
+void lp_spill_rewind(lp_spill *spill, uint64_t offset) {
+    lp_buffer_clear(&spill->recent);
+    spill->file_size = LP_MIN(spill->file_size, offset);
+    spill->recent.size = offset - spill->file_size;
+}
+
+void lp_spill_free(lp_spill *spill) {
+    if (spill->file)
+        (void)fclose(spill->file);
+    lp_buffer_free(&spill->recent);
+}
