@@ -24,7 +24,7 @@ install(DIRECTORY ../docs DESTINATION ${documents})
 # RapidJSON is only headers, so its code is in the program.
 install(FILES /usr/share/doc/rapidjson-dev/copyright DESTINATION ${documents}
         RENAME LICENSE-RapidJSON.txt OPTIONAL)
-get_target_property(viewer lapse_server LAPSE_VIEWER)
+get_target_property(viewer lapse_assets LAPSE_VIEWER)
 if(viewer)
   install(FILES ${viewer}/licenses.txt DESTINATION ${documents} RENAME LICENSE-viewer.txt)
 endif()

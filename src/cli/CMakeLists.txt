@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c */*.c ../kinds/*/command*.c ../compare/command.c)
+file(GLOB sources CONFIGURE_DEPENDS main.c */*.c)
 add_executable(lapse_cli ${sources})
 lapse_configure_target(lapse_cli)
 set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse
@@ -6,13 +6,7 @@ set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse
 file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_source_files_properties(record/layers.c PROPERTIES
                             COMPILE_DEFINITIONS LP_LIBRARIES_FROM_PROGRAM="${libraries}")
-target_link_libraries(lapse_cli PRIVATE
-  lapse_analysis
-  lapse_convert
-  lapse_server
-  lapse_record
-  lapse_text)
-
+target_link_libraries(lapse_cli PRIVATE lapse_tools)
 add_dependencies(lapse_cli lapse_timer)
 
 include(tracy/Programs.cmake)

@@ -1,5 +1,5 @@
 /* A command describes itself in an lp_command, from which its parsing and its --help follow.
- * To add one, write its file and list it in commands.def.
+ * To add one, write its file and name it in its kind's kind.c, or else in main.c.
  *
  * A function here that meets a bad value ends the program with the option's name and the forms
  * that it accepts. */

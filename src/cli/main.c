@@ -8,19 +8,33 @@
 #include "cli/suggestion.h"
 #include "cli/trace_input.h"
 #include "cli/tracy/programs.h"
+#include "query/kind.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define LP_COMMAND(name) extern const lp_command lp_##name##_command;
-#include "cli/commands.def"
-#undef LP_COMMAND
+#define MOST_COMMANDS 64
 
-static const lp_command *const commands[] = {
-#define LP_COMMAND(name) &lp_##name##_command,
-#include "cli/commands.def"
-#undef LP_COMMAND
-    NULL};
+extern const lp_command lp_record_command, lp_control_command, lp_view_command, lp_info_command,
+    lp_query_command, lp_import_command, lp_export_command, lp_cut_command, lp_merge_command,
+    lp_symbolize_command, lp_embed_sources_command;
+
+/* In the order that --help lists them, up to a null. */
+static const lp_command *commands[MOST_COMMANDS] = {&lp_record_command, &lp_control_command,
+                                                    &lp_view_command, &lp_info_command};
+
+static void list_commands(void) {
+    static const lp_command *const after_kinds[] = {
+        &lp_query_command, &lp_import_command,    &lp_export_command,       &lp_cut_command,
+        &lp_merge_command, &lp_symbolize_command, &lp_embed_sources_command};
+    const lp_command **end = commands;
+    while (*end)
+        end++;
+    LP_FOR_EACH_KIND (kind)
+        if (kind->command)
+            *end++ = kind->command;
+    memcpy(end, after_kinds, sizeof after_kinds);
+}
 
 static const lp_command *find_command(const char *name) {
     lp_suggestion suggestion = {.typed = name};
@@ -42,6 +56,7 @@ static bool asks_for_help(const char *word) {
 
 int main(int count, char **words) {
     int status = 0;
+    list_commands();
     lp_trace_input_limit_memory();
     lp_tracy_program *tracy_program = count > 0 ? lp_find_tracy_program(words[0]) : NULL;
     if (tracy_program) {

@@ -1,5 +1,3 @@
-pkg_check_modules(MICROHTTPD REQUIRED IMPORTED_TARGET GLOBAL libmicrohttpd>=0.9.71)
-
 set(LAPSE_VIEWER_DIR "" CACHE PATH "A folder with the viewer's build, to embed without running npm")
 
 set(viewer_source ${Lapse_SOURCE_DIR}/viewer)
@@ -48,9 +46,6 @@ add_custom_command(OUTPUT assets.c
   COMMENT "Embedding the viewer"
   VERBATIM)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c routes/*.c ../kinds/*/routes*.c ../compare/routes.c)
-add_library(lapse_server STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
-lapse_configure_target(lapse_server)
-set_target_properties(lapse_server PROPERTIES LAPSE_VIEWER "${viewer_build}")
-target_link_libraries(lapse_server PUBLIC lapse_analysis lapse_convert lapse_record
-                      PRIVATE PkgConfig::MICROHTTPD)
+add_library(lapse_assets STATIC ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
+lapse_configure_target(lapse_assets)
+set_target_properties(lapse_assets PROPERTIES LAPSE_VIEWER "${viewer_build}")

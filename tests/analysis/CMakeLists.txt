@@ -22,10 +22,7 @@ add_dependencies(test_analysis_recorded analysis_program)
 
 lapse_add_test(analysis_agreement SOURCES test_agreement.c random_run.c
                LIBRARIES analysis_answers lapse_view_client m)
-lapse_add_test(analysis_scans SOURCES test_scans.c LIBRARIES analysis_answers lapse_analysis)
-lapse_add_test(analysis_containers SOURCES test_containers.c LIBRARIES lapse_analysis)
+lapse_add_test(analysis_scans SOURCES test_scans.c LIBRARIES analysis_answers lapse_tools)
+lapse_add_test(analysis_containers SOURCES test_containers.c LIBRARIES lapse_tools)
 lapse_add_test(text SOURCES test_text.c LIBRARIES lapse_text)
-
-set(cli ${Lapse_SOURCE_DIR}/src/cli)
-lapse_add_test(cli_output SOURCES test_output.c ${cli}/output_file.c ${cli}/progress_bar.c
-               ${cli}/terminal.c LIBRARIES analysis_answers lapse_server)
+lapse_add_test(cli_output SOURCES test_output.c LIBRARIES analysis_answers lapse_tools)

@@ -6,7 +6,7 @@ add_library(fuzz_targets OBJECT
   requests.c)
 lapse_configure_target(fuzz_targets)
 target_include_directories(fuzz_targets PRIVATE ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(fuzz_targets PUBLIC convert_support lapse_profiled lapse_server lapse_static
+target_link_libraries(fuzz_targets PUBLIC convert_support lapse_profiled lapse_tools lapse_static
                       lapse_symbols PkgConfig::YAJL ZLIB::ZLIB)
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR NOT LAPSE_SANITIZE MATCHES address)

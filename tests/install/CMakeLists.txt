@@ -12,7 +12,7 @@ add_script_test(install ${Lapse_BINARY_DIR})
 add_script_test(completion_and_man ${Lapse_BINARY_DIR})
 
 # A release is made from a checkout, on Debian, and has the viewer.
-get_target_property(viewer lapse_server LAPSE_VIEWER)
+get_target_property(viewer lapse_assets LAPSE_VIEWER)
 find_program(LAPSE_DPKG_SHLIBDEPS dpkg-shlibdeps)
 if(viewer AND LAPSE_DPKG_SHLIBDEPS AND EXISTS ${Lapse_SOURCE_DIR}/.git)
   set(release ${CMAKE_CURRENT_BINARY_DIR}/release)

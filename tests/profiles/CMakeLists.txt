@@ -16,5 +16,5 @@ lapse_add_test(profile_commands SOURCES test_commands.c LIBRARIES lapse_profiled
 target_compile_definitions(test_profile_commands PRIVATE
                            CONVERT_TESTS="${Lapse_SOURCE_DIR}/tests/convert")
 lapse_add_test(profile_model SOURCES test_model.c
-               LIBRARIES lapse_profiled analysis_answers lapse_analysis lapse_convert)
+               LIBRARIES lapse_profiled analysis_answers lapse_tools)
 lapse_add_test(profile_routes SOURCES test_routes.c LIBRARIES lapse_profiled lapse_view_client)

@@ -19,7 +19,7 @@ target_link_libraries(lapse_view_client PUBLIC lapse_test_process lapse_text
 
 foreach(part http live queries routes sources)
   lapse_add_test(view_${part} SOURCES test_${part}.c
-                 LIBRARIES lapse_view_client lapse_fixture lapse_analysis lapse_convert)
+                 LIBRARIES lapse_view_client lapse_fixture lapse_tools)
 endforeach()
 
 add_executable(live_game live_game.c)

@@ -1,0 +1,9 @@
+/* Memory: allocations and frees, in pools. */
+#include "query/kind.h"
+
+extern const struct lp_command lp_memory_command;
+
+const lp_kind lp_memory_kind = {
+    .family = LAPSE_FAMILY_MEMORY,
+    .command = &lp_memory_command,
+};

@@ -1,0 +1,9 @@
+/* Messages and instants: moments of a track, with a text or a name. */
+#include "query/kind.h"
+
+extern const struct lp_command lp_messages_command;
+
+const lp_kind lp_messages_kind = {
+    .family = LAPSE_FAMILY_MESSAGES,
+    .command = &lp_messages_command,
+};

@@ -1,0 +1,9 @@
+/* Plots: named values over time. */
+#include "query/kind.h"
+
+extern const struct lp_command lp_plots_command;
+
+const lp_kind lp_plots_kind = {
+    .family = LAPSE_FAMILY_PLOTS,
+    .command = &lp_plots_command,
+};
