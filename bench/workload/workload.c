@@ -10,7 +10,7 @@
  * Every kind has the shape of the flood: a function that calls another nine times, with one
  * operation in each. */
 #include "../measuring.h"
-#include "faces.h"
+#include "interfaces.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -213,20 +213,20 @@ INLINE void leave(lp_shadow_stack *stack, uintptr_t function, uintptr_t sp, bool
 
 /* ---- Guests ---- */
 
-OUT_OF_LINE void enter_as_guest(lp_shadow_stack *stack, uintptr_t function) {
-    if (stack->is_in_guest_hook)
+OUT_OF_LINE void enter_as_nested(lp_shadow_stack *stack, uintptr_t function) {
+    if (stack->is_in_nested_hook)
         return;
-    stack->is_in_guest_hook = true;
+    stack->is_in_nested_hook = true;
     SIGNAL_FENCE();
     push_or_overflow(stack, (lp_call){.function = function});
     SIGNAL_FENCE();
-    stack->is_in_guest_hook = false;
+    stack->is_in_nested_hook = false;
 }
 
-OUT_OF_LINE void leave_as_guest(lp_shadow_stack *stack, uintptr_t function) {
-    if (stack->is_in_guest_hook)
+OUT_OF_LINE void leave_as_nested(lp_shadow_stack *stack, uintptr_t function) {
+    if (stack->is_in_nested_hook)
         return;
-    stack->is_in_guest_hook = true;
+    stack->is_in_nested_hook = true;
     SIGNAL_FENCE();
     for (lp_call *call = stack->top; call != stack->calls && !call->sp; call--)
         if (call->function == function) {
@@ -234,7 +234,7 @@ OUT_OF_LINE void leave_as_guest(lp_shadow_stack *stack, uintptr_t function) {
             break;
         }
     SIGNAL_FENCE();
-    stack->is_in_guest_hook = false;
+    stack->is_in_nested_hook = false;
 }
 
 /* ---- The hooks ---- */
@@ -244,7 +244,7 @@ INLINE bool begin_hook(lp_shadow_stack *stack, uintptr_t sp) {
     if (!LIKELY(lp_range_holds(stack->own_stack, sp) && sp >= stack->hook_sp))
         return false;
     stack->hook_sp = sp;
-    stack->is_in_guest_hook = false;
+    stack->is_in_nested_hook = false;
     SIGNAL_FENCE();
     return true;
 }
@@ -271,7 +271,7 @@ __cyg_profile_func_enter(void *function, void *return_address) {
         enter(stack, call);
         end_hook(stack);
     } else {
-        enter_as_guest(stack, call.function);
+        enter_as_nested(stack, call.function);
     }
 }
 
@@ -285,7 +285,7 @@ __cyg_profile_func_exit(void *function, void *return_address) {
         leave(stack, (uintptr_t)function, sp, __builtin_return_address(0) == return_address);
         end_hook(stack);
     } else {
-        leave_as_guest(stack, (uintptr_t)function);
+        leave_as_nested(stack, (uintptr_t)function);
     }
 }
 

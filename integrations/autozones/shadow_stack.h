@@ -31,8 +31,8 @@ enum {
 typedef struct lp_shadow_stack {
     lp_call *top;
     lp_address_range own_stack;
-    uintptr_t hook_sp;     /* while a hook runs on the thread's own stack, its stack pointer */
-    bool is_in_guest_hook; /* one runs on another stack, or has interrupted the first */
+    uintptr_t hook_sp;      /* while a hook runs on the thread's own stack, its stack pointer */
+    bool is_in_nested_hook; /* one runs on another stack, or has interrupted the first */
     bool has_seen_exit;
     /* The first outlives every real call. The last stands for all calls that do not fit. */
     lp_call calls[LP_SHADOW_STACK_CALLS];

@@ -247,17 +247,18 @@ static bool set_on_demand(lp_settings *s, const char *text) {
     return set_switch(&s->on_demand, text);
 }
 
-lp_sampling_wish lp_load_sampling_wish(const lp_sampling_wish *wish) {
-    lp_sampling_wish copy = {LP_PEEK(&wish->cpu_samples), LP_PEEK(&wish->context_switches),
-                             LP_PEEK(&wish->rate), wish->unwinds, wish->wants_timer};
+lp_sampling_config lp_load_sampling_config(const lp_sampling_config *config) {
+    lp_sampling_config copy = {LP_PEEK(&config->cpu_samples), LP_PEEK(&config->context_switches),
+                               LP_PEEK(&config->rate), config->unwinds, config->wants_timer};
     return copy;
 }
 
-bool lp_change_sampling_wish(lp_sampling_wish *wish, lp_sampling_part part, int64_t value) {
+bool lp_change_sampling_config(lp_sampling_config *config, lp_sampling_part part, int64_t value) {
     if (part == LP_SAMPLING_CPU || part == LP_SAMPLING_SWITCHES)
-        LP_POKE(part == LP_SAMPLING_CPU ? &wish->cpu_samples : &wish->context_switches, value != 0);
+        LP_POKE(part == LP_SAMPLING_CPU ? &config->cpu_samples : &config->context_switches,
+                value != 0);
     else if (part == LP_SAMPLING_RATE && value >= 1 && value <= LP_MAX_SAMPLE_RATE)
-        LP_POKE(&wish->rate, (uint32_t)value);
+        LP_POKE(&config->rate, (uint32_t)value);
     else
         return false;
     return true;
@@ -265,7 +266,7 @@ bool lp_change_sampling_wish(lp_sampling_wish *wish, lp_sampling_part part, int6
 
 static bool set_sampling_part(lp_settings *settings, lp_sampling_part part, const char *text) {
     bool on;
-    return set_switch(&on, text) && lp_change_sampling_wish(&settings->sampling, part, on);
+    return set_switch(&on, text) && lp_change_sampling_config(&settings->sampling, part, on);
 }
 
 static bool set_cpu_samples(lp_settings *s, const char *text) {

@@ -34,11 +34,11 @@ typedef enum lp_rule_kind {
 } lp_rule_kind;
 
 /* What the sampler is to record. The first three may change while the program runs. */
-typedef struct lp_sampling_wish {
+typedef struct lp_sampling_config {
     uint32_t cpu_samples, context_switches;
     uint32_t rate; /* samples a second */
     uint32_t unwinds, wants_timer;
-} lp_sampling_wish;
+} lp_sampling_config;
 
 typedef enum lp_sampling_part {
     LP_SAMPLING_CPU,
@@ -51,14 +51,14 @@ typedef enum lp_sampling_part {
 #define LP_SAMPLE_RATE_FORMS "samples a second from 1 to 50000, as in 500, 500Hz or 2kHz"
 bool lp_parse_sample_rate(const char *text, uint32_t *rate);
 
-static inline bool lp_sampling_is_wished(const lp_sampling_wish *wish) {
-    return LP_PEEK(&wish->cpu_samples) || LP_PEEK(&wish->context_switches);
+static inline bool lp_sampling_is_enabled(const lp_sampling_config *config) {
+    return LP_PEEK(&config->cpu_samples) || LP_PEEK(&config->context_switches);
 }
 
 /* For one that another thread may be changing. */
-lp_sampling_wish lp_load_sampling_wish(const lp_sampling_wish *wish);
+lp_sampling_config lp_load_sampling_config(const lp_sampling_config *config);
 /* False if the value is out of range. */
-bool lp_change_sampling_wish(lp_sampling_wish *wish, lp_sampling_part part, int64_t value);
+bool lp_change_sampling_config(lp_sampling_config *config, lp_sampling_part part, int64_t value);
 
 typedef struct lp_settings {
     lp_clock clock;
@@ -79,7 +79,7 @@ typedef struct lp_settings {
     uint64_t first_frame, last_frame;
     char window_set[LP_PATTERN_SIZE];
 
-    lp_sampling_wish sampling;
+    lp_sampling_config sampling;
     bool notes_cores;
 
     uint64_t flight_bytes;

@@ -59,13 +59,13 @@ static void send_sampling(lp_session *session, const lp_arguments *arguments) {
     lp_settings given = {0};
     lapse_error error;
     lp_check_attach_settings(arguments, &given);
-    const lp_sampling_wish *wish = &given.sampling;
-    bool has_only_rate = wish->rate && !lp_sampling_is_wished(wish);
-    if (wish->rate && lp_session_set_sample_rate(session, wish->rate, &error))
+    const lp_sampling_config *mode = &given.sampling;
+    bool has_only_rate = mode->rate && !lp_sampling_is_enabled(mode);
+    if (mode->rate && lp_session_set_sample_rate(session, mode->rate, &error))
         lp_notify("%s", error.text);
-    if ((wish->cpu_samples || has_only_rate) && lp_session_set_cpu_samples(session, true, &error))
+    if ((mode->cpu_samples || has_only_rate) && lp_session_set_cpu_samples(session, true, &error))
         lp_notify("%s", error.text);
-    if ((wish->context_switches || has_only_rate) &&
+    if ((mode->context_switches || has_only_rate) &&
         lp_session_set_context_switches(session, true, &error))
         lp_notify("%s", error.text);
 }

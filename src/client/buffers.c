@@ -165,7 +165,7 @@ static bool wait_for_buffer(lp_thread *thread) {
     lp_patience patience = {0, 0};
     lp_entry stall = lp_new_entry(LP_ENTRY_STALL, 0, 0);
     lp_add_field(&stall, lp_pool_ticks(pool));
-    lp_pool_ring(pool);
+    lp_pool_wake_drain(pool);
     for (;;) {
         uint32_t freed = LP_LOAD(&pool->buffers_freed);
         LP_ADD(&pool->buffer_waiters, 1); /* pairs with lp_source_announce_buffers */

@@ -54,7 +54,7 @@ void lp_unlock(uint32_t *lock, const lp_os_interruptions *saved);
 
 /* mapping.c */
 
-/* In the order of their addresses. The header's includes the verdicts. */
+/* In the order of their addresses. The header's includes the site states. */
 typedef enum lp_pool_part {
     LP_PART_HEADER,
     LP_PART_INDEX,
@@ -155,9 +155,9 @@ int lp_start_driver(lp_drain *drain, lp_source *source);
 /* Has the thread end between two steps. */
 void lp_dismiss_driver(lp_pool *pool);
 /* Runs one step on the calling thread if the drain's own cannot; false otherwise. */
-bool lp_stand_in_for_driver(lp_pool *pool);
+bool lp_step_drain_here(lp_pool *pool);
 /* The same, unless that was done a moment ago. */
-void lp_stand_in_if_due(lp_pool *pool);
+void lp_step_drain_if_due(lp_pool *pool);
 
 /* definitions.c */
 

@@ -46,7 +46,7 @@ static void save_fault(lp_thread *thread, lp_crash_state state, const lp_os_faul
     uint32_t recorded = LP_LOAD(&pool->crashes_recorded);
     if (!write_fault(thread, state, fault, true) || !lp_has_own_drain())
         return;
-    lp_pool_ring(pool);
+    lp_pool_wake_drain(pool);
     await_change(&pool->crashes_recorded, recorded);
 }
 

@@ -10,11 +10,11 @@
 
 #include <errno.h>
 
-#define LP_STAND_IN_PERIOD_NS (10 * LP_MILLISECOND)
+#define LP_CALLER_STEP_PERIOD_NS (10 * LP_MILLISECOND)
 
 typedef enum lp_driver_state {
     LP_DRIVER_NONE,
-    LP_DRIVER_STAND_IN,
+    LP_DRIVER_CALLER,
     LP_DRIVER_WORKS,
     LP_DRIVER_NAPS /* the drain is whole, should its thread be ended now */
 } lp_driver_state;
@@ -22,7 +22,7 @@ typedef enum lp_driver_state {
 static struct {
     uint32_t state; /* each exchange pairs with the next driver's, and hands over the drain */
     uint32_t is_dismissed;
-    int64_t stood_in_at;
+    int64_t caller_stepped_at;
     lp_drain *drain;
     lp_source *source;
 } driver;
@@ -54,7 +54,7 @@ static void run_drain(void *argument) {
     if (LP_LOAD(&driver.is_dismissed))
         return;
     while (!take_over_drain(LP_DRIVER_NONE, LP_DRIVER_WORKS))
-        lp_os_wait(&driver.state, LP_DRIVER_STAND_IN, LP_MILLISECOND);
+        lp_os_wait(&driver.state, LP_DRIVER_CALLER, LP_MILLISECOND);
     int64_t next_look = lp_os_monotonic_ns() + LP_SECOND / 4;
     while (lp_drain_source_count(drain) > 0 && !LP_LOAD(&driver.is_dismissed)) {
         LP_EXCHANGE(&driver.state, LP_DRIVER_NAPS);
@@ -83,18 +83,18 @@ int lp_start_driver(lp_drain *drain, lp_source *source) {
 void lp_dismiss_driver(lp_pool *pool) {
     lp_patience patience = {0, 0};
     LP_EXCHANGE(&driver.is_dismissed, 1);
-    lp_pool_ring(pool);
+    lp_pool_wake_drain(pool);
     uint32_t state;
     do
         state = LP_LOAD(&driver.state);
     while (state != LP_DRIVER_NONE && lp_wait_for_drain(&driver.state, state, &patience));
 }
 
-static bool stand_in(lp_pool *pool) {
-    if (!take_over_drain(LP_DRIVER_NONE, LP_DRIVER_STAND_IN)) {
+static bool step_as_caller(lp_pool *pool) {
+    if (!take_over_drain(LP_DRIVER_NONE, LP_DRIVER_CALLER)) {
         if (!lp_os_has_ended_other_threads())
             return false;
-        if (!take_over_drain(LP_DRIVER_NAPS, LP_DRIVER_STAND_IN)) {
+        if (!take_over_drain(LP_DRIVER_NAPS, LP_DRIVER_CALLER)) {
             LP_EXCHANGE(&pool->drain_has_left, 1); /* it was cut off in the middle of a step */
             return false;
         }
@@ -102,25 +102,25 @@ static bool stand_in(lp_pool *pool) {
     lapse_detail_thread *self = lp_become_drain();
     lp_drain_step(driver.drain);
     lp_become_program(self);
-    LP_POKE(&driver.stood_in_at, lp_os_monotonic_ns());
+    LP_POKE(&driver.caller_stepped_at, lp_os_monotonic_ns());
     LP_EXCHANGE(&driver.state, LP_DRIVER_NONE);
     return true;
 }
 
-bool lp_stand_in_for_driver(lp_pool *pool) {
+bool lp_step_drain_here(lp_pool *pool) {
     if (!lp_has_own_drain() || LP_LOAD(&pool->drain_has_left) ||
         (lp_os_threads_can_start() && !LP_LOAD(&driver.is_dismissed)))
         return false;
     lp_os_interruptions saved;
     const int programs_errno = errno;
     lp_os_block_interruptions(&saved);
-    bool has_stepped = stand_in(pool);
+    bool has_stepped = step_as_caller(pool);
     lp_os_restore_interruptions(&saved);
     errno = programs_errno;
     return has_stepped;
 }
 
-void lp_stand_in_if_due(lp_pool *pool) {
-    if (lp_os_monotonic_ns() - LP_PEEK(&driver.stood_in_at) >= LP_STAND_IN_PERIOD_NS)
-        lp_stand_in_for_driver(pool);
+void lp_step_drain_if_due(lp_pool *pool) {
+    if (lp_os_monotonic_ns() - LP_PEEK(&driver.caller_stepped_at) >= LP_CALLER_STEP_PERIOD_NS)
+        lp_step_drain_here(pool);
 }

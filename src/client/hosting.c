@@ -141,7 +141,7 @@ bool lp_wait_for_drain(uint32_t *word, uint32_t seen, lp_patience *patience) {
         lp_client_start_up();
         lp_start_outputs();
     }
-    if (lp_stand_in_for_driver(pool))
+    if (lp_step_drain_here(pool))
         return true;
     uint32_t heartbeat = LP_PEEK(&pool->heartbeat);
     if (LP_LOAD(&pool->drain_has_left) || LP_PEEK(&hosting.stuck_at) == heartbeat + 1)

@@ -48,7 +48,7 @@ int lp_ask_drain(lp_request_kind kind, const char *text, uint64_t *number) {
     while (!post_request(request, kind, text, *number, &asked))
         if (!await_answer(request, asked))
             return EPIPE;
-    lp_pool_ring(pool);
+    lp_pool_wake_drain(pool);
     if (!await_answer(request, asked))
         return EPIPE;
     lp_answer *answer = &pool->answers[asked % LP_KEPT_ANSWERS];

@@ -43,11 +43,11 @@ static void watch_parameters(void *argument) {
     lp_thread_unmute();
     lapse_thread_name("Parameters");
     while (!LP_LOAD(&pool->drain_has_left) && !lp_os_only_threads_left(1u + lp_has_own_drain())) {
-        uint32_t bell = LP_LOAD(&pool->parameter_bell);
+        uint32_t wake_ups = LP_LOAD(&pool->parameter_wake_ups);
         const lp_record *parameter;
         for (uint32_t i = 0; (parameter = lp_pool_parameter(pool, i)) != NULL; i++)
             run_callbacks_of(parameter, &parameters.watchers[i]);
-        lp_os_wait(&pool->parameter_bell, bell, LP_SECOND / 4);
+        lp_os_wait(&pool->parameter_wake_ups, wake_ups, LP_SECOND / 4);
     }
 }
 

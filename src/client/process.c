@@ -74,7 +74,7 @@ static lp_pool *make_pool(void) {
     }
     pool->settings = settings;
     pool->manual_time = LP_SECOND;
-    lp_pool_verdicts(pool)[0] = LP_VERDICT_UNDEFINED;
+    lp_pool_site_states(pool)[0] = LP_SITE_STATE_UNDEFINED;
     set_up_header(pool, choose_clock(settings.clock));
     lp_define_built_ins(pool);
     add_rules_from_settings(pool);

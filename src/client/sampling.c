@@ -17,12 +17,12 @@ void lp_start_agent_if_asked(lp_pool *pool) {
     lp_os_restore_interruptions(&saved);
 }
 
-/* Without a drain the wish waits in the pool for one. */
+/* Without a drain the configuration waits in the pool for one. */
 static int change_sampling_part(lp_sampling_part part, uint32_t value) {
     lp_pool *pool = lp_client_pool();
     if (!pool)
         return ENOMEM;
-    if (!lp_change_sampling_wish(&pool->settings.sampling, part, value))
+    if (!lp_change_sampling_config(&pool->settings.sampling, part, value))
         return EINVAL;
     uint64_t number = (uint64_t)part << 32 | value;
     int error = lp_has_drain() ? lp_ask_drain(LP_REQUEST_SAMPLING, "", &number) : 0;
@@ -32,7 +32,7 @@ static int change_sampling_part(lp_sampling_part part, uint32_t value) {
 
 /* Any answer of the drain comes after it has seen to the sampler. */
 void lp_await_sampling(lp_pool *pool) {
-    if (!lp_sampling_is_wished(&pool->settings.sampling))
+    if (!lp_sampling_is_enabled(&pool->settings.sampling))
         return;
     lapse_flush();
     lp_start_agent_if_asked(pool);

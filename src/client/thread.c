@@ -2,7 +2,7 @@
  *
  * A thread may record after its destructors ran (the C library frees its memory then, and the
  * program may track that), so ending only marks the slot. A thread that starts or ends later asks
- * the system whether the old one has really gone. Threads without a slot point at stand-ins that
+ * the system whether the old one has really gone. Threads without a slot point at placeholders that
  * are never written to, which spares the hot path a test for null. */
 #include "client.h"
 
@@ -31,7 +31,7 @@ LP_DEFINE_SELF(&unclaimed_thread);
 
 void lp_threads_use(lp_pool *pool) {
     uint64_t *gate = pool ? lp_pool_words(pool) : &gate_without_pool;
-    LP_RELEASE(&unclaimed_thread.pool, gate); /* pairs with lp_gates and lapse_detail_verdict */
+    LP_RELEASE(&unclaimed_thread.pool, gate); /* pairs with lp_gates and lapse_detail_site_state */
     LP_RELEASE(&slotless_thread.pool, gate);
 }
 
@@ -246,7 +246,7 @@ lp_thread *lp_prepare_to_record(lp_purpose purpose) {
     lp_note_escape_from_fault(thread);
     if (purpose != LP_FOR_MEMORY && (LP_PEEK(&pool->gate) & LP_GATE_NEEDS_DRAIN)) {
         lp_start_outputs();
-        lp_stand_in_if_due(pool);
+        lp_step_drain_if_due(pool);
     }
     if (purpose != LP_FOR_MEMORY && (LP_PEEK(&pool->gate) & LP_GATE_NEEDS_AGENT))
         lp_start_agent_if_asked(pool);

@@ -21,13 +21,13 @@ static bool is_suppressed(const lp_thread *thread) {
     return LP_PEEK(&thread->hot.gate) & LP_GATE_SUPPRESSED;
 }
 
-static unsigned site_verdict(const lp_thread *thread, lapse_id site) {
+static unsigned site_state(const lp_thread *thread, lapse_id site) {
     /* Pairs with the exchange in apply_rules, which comes after the site's limits are stored. */
-    return LP_ACQUIRE(lp_pool_verdicts(lp_pool_of(thread)) + site % LP_MAX_RECORDS);
+    return LP_ACQUIRE(lp_pool_site_states(lp_pool_of(thread)) + site % LP_MAX_RECORDS);
 }
 
 bool lp_site_is_admitted(lp_thread *thread, lapse_id site) {
-    return status_records(site_verdict(thread, site) & ~(unsigned)LP_VERDICT_HAS_LIMITS,
+    return status_records(site_state(thread, site) & ~(unsigned)LP_SITE_STATE_HAS_LIMITS,
                           is_suppressed(thread));
 }
 
@@ -85,12 +85,11 @@ static lapse_token begin_zone(lp_thread *thread, lapse_site *site, unsigned cond
     if (!thread || !site)
         return 0;
     lapse_id id = lp_site_id(site);
-    unsigned verdict = site_verdict(thread, id),
-             status = verdict & ~(unsigned)LP_VERDICT_HAS_LIMITS;
+    unsigned state = site_state(thread, id), status = state & ~(unsigned)LP_SITE_STATE_HAS_LIMITS;
     bool was_suppressed = is_suppressed(thread);
     lapse_token zone = 0;
     if (status_records(status, was_suppressed)) {
-        if (verdict & LP_VERDICT_HAS_LIMITS)
+        if (state & LP_SITE_STATE_HAS_LIMITS)
             conditions = add_site_limits(lp_pool_of(thread), id, conditions, limits);
         zone = write_begin(thread, id, conditions, limits, ticks);
         note_core_if_asked(thread, zone, false);
@@ -215,7 +214,7 @@ int lapse_site_is_recording(lapse_site *site) {
 
 static void add_limits_to_entry(lp_thread *thread, lp_entry *entry) {
     lp_zone_limits limits = {0, 0, 0, 0};
-    if (!(site_verdict(thread, entry->argument) & LP_VERDICT_HAS_LIMITS))
+    if (!(site_state(thread, entry->argument) & LP_SITE_STATE_HAS_LIMITS))
         return;
     entry->flags = add_site_limits(lp_pool_of(thread), entry->argument, 0, &limits);
     lp_add_field(entry, (uint64_t)limits.threshold_ns);

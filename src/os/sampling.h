@@ -1,8 +1,8 @@
 /* Watching threads from outside: samples of where they run, and their context switches.
  *
- * There are two ways, perf events and a timer, and both report in the same form, as sightings. So
- * does a survey, which tells how things stand with a process that is already running. The
- * conventions are those of os.h, except that all here may allocate. */
+ * There are two ways, perf events and a timer, and both report in the same form, as sampler
+ * records. So does a survey, which tells how things stand with a process that is already running.
+ * The conventions are those of os.h, except that all here may allocate. */
 #ifndef LAPSE_OS_SAMPLING_H
 #define LAPSE_OS_SAMPLING_H
 
@@ -17,7 +17,7 @@ enum {
 };
 
 /* Each kind lists the fields that it uses, besides process, thread and time. */
-typedef enum lp_sighting_kind {
+typedef enum lp_sampler_record_kind {
     /* core. number: the processor time that it stands for. bytes: addresses, innermost first. */
     LP_SAW_SAMPLE,
     LP_SAW_FRAME_CHAIN, /* the same by frame pointers, with no mark if it is cut short */
@@ -39,11 +39,11 @@ typedef enum lp_sighting_kind {
     LP_SAW_LOST_SAMPLES,
     LP_SAW_LOST_SWITCHES,
     LP_SAW_THROTTLING
-} lp_sighting_kind;
+} lp_sampler_record_kind;
 
 /* Times are the monotonic clock's. Texts include their NUL. */
-typedef struct lp_sighting {
-    lp_sighting_kind kind;
+typedef struct lp_sampler_record {
+    lp_sampler_record_kind kind;
     uint32_t process, thread, core;
     uint32_t other_process, other_thread;
     bool has_other, was_preempted;
@@ -52,17 +52,17 @@ typedef struct lp_sighting {
     uint64_t number, start, length, device, inode;
     const void *bytes;
     size_t size;
-} lp_sighting;
+} lp_sampler_record;
 
-static inline lp_sighting lp_new_sighting(lp_sighting_kind kind, uint32_t process, uint32_t thread,
-                                          int64_t time) {
-    lp_sighting sighting;
-    memset(&sighting, 0, sizeof sighting);
-    sighting.kind = kind;
-    sighting.process = process;
-    sighting.thread = thread;
-    sighting.time = time;
-    return sighting;
+static inline lp_sampler_record lp_new_sampler_record(lp_sampler_record_kind kind, uint32_t process,
+                                                      uint32_t thread, int64_t time) {
+    lp_sampler_record record;
+    memset(&record, 0, sizeof record);
+    record.kind = kind;
+    record.process = process;
+    record.thread = thread;
+    record.time = time;
+    return record;
 }
 
 typedef struct lp_copied_stack {
@@ -71,11 +71,11 @@ typedef struct lp_copied_stack {
     uint8_t bytes[LP_COPIED_STACK_BYTES];
 } lp_copied_stack;
 
-/* What it is given lasts only during the call. Sightings come in no particular order. */
-typedef struct lp_sighting_sink {
-    void (*take)(void *context, const lp_sighting *sighting);
+/* What it is given lasts only during the call. Sampler records come in no particular order. */
+typedef struct lp_sampler_record_sink {
+    void (*take)(void *context, const lp_sampler_record *record);
     void *context;
-} lp_sighting_sink;
+} lp_sampler_record_sink;
 
 typedef struct lp_sampling_plan {
     int64_t period_ns; /* 0: no samples */
@@ -90,9 +90,9 @@ typedef struct lp_sampling_plan {
 /* Surveys */
 
 /* Reports the names of the process's threads, as of `time`. */
-void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sighting_sink *sink);
+void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sampler_record_sink *sink);
 /* Reports each child process as a birth. */
-void lp_os_survey_children(uint32_t process, int64_t time, const lp_sighting_sink *sink);
+void lp_os_survey_children(uint32_t process, int64_t time, const lp_sampler_record_sink *sink);
 /* Each is empty if it cannot be found out. */
 void lp_os_command_line_of(uint32_t process, char command_line[LP_PATH_SIZE]);
 void lp_os_executable_of(uint32_t process, char executable[LP_PATH_SIZE]);
@@ -120,15 +120,16 @@ bool lp_os_perf_sees_others(const lp_os_perf *perf);
 uint32_t lp_os_perf_copy_size(const lp_os_perf *perf);
 /* True if it should be called again soon, lest the kernel drop something. A birth from before the
  * call is reported ahead of that thread's switches. */
-bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink);
+bool lp_os_perf_read(lp_os_perf *perf, const lp_sampler_record_sink *sink);
 /* Reports what is left, unless `sink` is null, and frees it. */
-void lp_os_perf_close(lp_os_perf *perf, const lp_sighting_sink *sink);
+void lp_os_perf_close(lp_os_perf *perf, const lp_sampler_record_sink *sink);
 /* For a forked child. */
 void lp_os_perf_abandon(lp_os_perf *perf);
 /* Why lp_os_perf_watch failed, as a clause such as "perf events are forbidden (...)". */
 void lp_os_explain_perf_failure(int error, char *text, size_t capacity);
 
-/* The timer: each process to be sampled runs an agent, which puts its sightings on one board. */
+/* The timer: each process to be sampled runs an agent, which puts its sampler records on one board.
+ */
 
 typedef struct lp_os_timer lp_os_timer;
 
@@ -144,7 +145,7 @@ enum {
 int lp_os_timer_create(lp_os_timer **timer, bool serves_others,
                        char address[LP_TIMER_ADDRESS_SIZE]);
 void lp_os_timer_follow(lp_os_timer *timer, const lp_sampling_plan *plan);
-void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink);
+void lp_os_timer_read(lp_os_timer *timer, const lp_sampler_record_sink *sink);
 /* Its agents end. */
 void lp_os_timer_close(lp_os_timer *timer);
 /* Starts the calling process's agent, which is two threads, unless it has one. */

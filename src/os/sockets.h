@@ -17,8 +17,8 @@ typedef struct lp_os_address {
 bool lp_os_parse_host(const char *text, lp_os_address *address);
 
 /* A port of 0 is replaced by the one that the system chose. */
-int lp_os_listen(lp_os_handle *door, lp_os_address *address);
-int lp_os_accept(const lp_os_handle *door, lp_os_handle *link);
+int lp_os_listen(lp_os_handle *listening_socket, lp_os_address *address);
+int lp_os_accept(const lp_os_handle *listening_socket, lp_os_handle *link);
 /* Whether the other end is on this machine, and is held by the user that this process runs as. */
 bool lp_os_peer_is_same_user(const lp_os_handle *link);
 

@@ -43,7 +43,7 @@ void lp_link_fail(lp_link *link, lp_session_end end, const char *format, ...) {
     va_end(arguments);
 }
 
-/* Knocking again and again on a free port of this machine, a socket is in the end given that very
+/* Connecting again and again on a free port of this machine, a socket is in the end given that very
  * port as its own. */
 static bool is_connected_to_itself(int descriptor) {
     struct sockaddr_storage own = {0}, peer = {0};
@@ -137,12 +137,12 @@ void lp_link_send(lp_link *link, lp_message_type type, const lp_buffer *body) {
     send_message(link, &bytes, type, body);
 }
 
-bool lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_wish wish) {
+bool lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_attach_mode mode) {
     *link = (lp_link){.endpoint = endpoint, .socket = -1};
     if (!reach_endpoint(link))
         return false;
     lp_buffer bytes = {0}, hello = {0};
-    lp_put_varint(&hello, wish);
+    lp_put_varint(&hello, mode);
     lp_put_c_string(&hello, endpoint->token);
     lp_put_greeting(&bytes);
     send_message(link, &bytes, LP_MESSAGE_HELLO, &hello);
@@ -232,7 +232,7 @@ static const char *reason_for(lp_refusal refusal) {
     }
 }
 
-static void hear_verdict(lp_link *link, lp_input item) {
+static void hear_admission(lp_link *link, lp_input item) {
     lp_input body = lp_is_block(item) ? lp_input_of(NULL, 0) : lp_message_body(item.at);
     if (*item.at == LP_MESSAGE_WELCOME) {
         link->start_time = lp_clamp_time(lp_get_signed(&body));
@@ -270,7 +270,7 @@ lp_input lp_link_next(lp_link *link) {
         lp_input item = cut_item(link);
         if (link->is_welcome || !item.left)
             return item;
-        hear_verdict(link, item);
+        hear_admission(link, item);
     }
     return lp_input_of(NULL, 0);
 }

@@ -30,7 +30,7 @@ typedef struct lp_link {
 } lp_link;
 
 /* Makes one attempt, of a few seconds at most, and says hello. Close it whether or not it fails. */
-bool lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_wish wish);
+bool lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_attach_mode mode);
 void lp_link_close(lp_link *link);
 void lp_link_fail(lp_link *link, lp_session_end end, const char *format, ...) LAPSE_PRINTF(3, 4);
 

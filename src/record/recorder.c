@@ -3,9 +3,9 @@
 #include "background.h"
 #include "capture/outputs/flight.h"
 #include "capture/sampling/sampler.h"
-#include "guests.h"
+#include "clients.h"
+#include "placeholder.h"
 #include "spawn.h"
-#include "stand_in.h"
 #include "symbols/symbolizer.h"
 
 #include <errno.h>
@@ -25,23 +25,23 @@
 #define LP_HANDLER_GRACE_NS LP_SECOND
 
 struct lp_recorder {
-    lp_guests guests;
+    lp_clients clients;
     lp_drain *drain;
     lp_symbolizer *symbolizer;
     lp_os_file file;
-    lp_file_output *output; /* from the first instrumented process on */
-    lp_os_mapping stand_in; /* a pool, if the program is sampled from its start */
-    lp_source *stand_in_source;
+    lp_file_output *output;    /* from the first instrumented process on */
+    lp_os_mapping placeholder; /* a pool, if the program is sampled from its start */
+    lp_source *placeholder_source;
     pid_t child;
     bool child_has_ended;
-    int64_t expects_guests_until_ns;
+    int64_t expects_clients_until_ns;
     bool is_alone, adopts_orphans;
     lp_signal_relay relay; /* if it is alone */
     lp_recording recording;
 };
 
 /* Each process takes two descriptors. This comes after the fork, so the program keeps its limit. */
-static void allow_many_guests(void) {
+static void allow_many_clients(void) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit))
         return;
@@ -55,21 +55,21 @@ void lp_abandon_file(const lp_os_file *file) {
 }
 
 static int spawn_program(lp_recorder *recorder, char *const *program, const sigset_t *signal_mask) {
-    const lp_pool *stand_in = recorder->stand_in.base;
-    const char *timer = stand_in && stand_in->settings.sampling.cpu_samples
+    const lp_pool *placeholder = recorder->placeholder.base;
+    const char *timer = placeholder && placeholder->settings.sampling.cpu_samples
                             ? lp_sampler_timer_address(recorder->drain)
                             : NULL;
     char timer_variable[sizeof LP_TIMER_VARIABLE + LP_TIMER_ADDRESS_SIZE];
     snprintf(timer_variable, sizeof timer_variable, LP_TIMER_VARIABLE "=%s", timer ? timer : "");
-    char *const variables[] = {recorder->guests.variable, timer ? timer_variable : NULL, NULL};
+    char *const variables[] = {recorder->clients.variable, timer ? timer_variable : NULL, NULL};
     lp_spawn spawn;
     int error = lp_spawn_prepare(&spawn, program, variables, signal_mask);
     if (error)
         return error;
-    allow_many_guests();
+    allow_many_clients();
     recorder->child = spawn.child;
     lp_sampler_adopt_child(recorder->drain, (uint32_t)spawn.child, program,
-                           stand_in ? &stand_in->settings : NULL);
+                           placeholder ? &placeholder->settings : NULL);
     if (recorder->is_alone && (error = lp_relay_start(&recorder->relay, spawn.child, program))) {
         lp_spawn_cancel(&spawn);
         return error;
@@ -91,8 +91,8 @@ static void free_recorder(lp_recorder *recorder) {
     if (recorder->drain)
         lp_drain_destroy(recorder->drain);
     lp_symbolizer_destroy(recorder->symbolizer);
-    if (recorder->stand_in.base)
-        lp_os_unmap(&recorder->stand_in);
+    if (recorder->placeholder.base)
+        lp_os_unmap(&recorder->placeholder);
     free(recorder);
 }
 
@@ -105,10 +105,10 @@ static int start_recorder(lp_recorder **recorder, const lp_os_file *file, char *
     }
     if (self)
         self->drain = lp_drain_create();
-    int error = self && self->drain ? lp_make_stand_in(&self->stand_in) : ENOMEM;
-    error = error ? error : lp_guests_open(&self->guests);
+    int error = self && self->drain ? lp_make_placeholder(&self->placeholder) : ENOMEM;
+    error = error ? error : lp_clients_open(&self->clients);
     if (!error && (error = spawn_program(self, program, signal_mask)) != 0)
-        lp_guests_close(&self->guests);
+        lp_clients_close(&self->clients);
     if (error) {
         lp_abandon_file(file);
         if (self)
@@ -120,10 +120,10 @@ static int start_recorder(lp_recorder **recorder, const lp_os_file *file, char *
     self->drain->watcher = lp_symbolizer_watch;
     self->drain->watcher_context = self->symbolizer;
     self->file = *file;
-    if (self->stand_in.base)
-        open_output(self, self->stand_in.base);
+    if (self->placeholder.base)
+        open_output(self, self->placeholder.base);
     if (self->output)
-        self->stand_in_source = lp_drain_add_stand_in(self->drain, self->stand_in.base);
+        self->placeholder_source = lp_drain_add_placeholder(self->drain, self->placeholder.base);
     *recorder = self;
     return 0;
 }
@@ -138,33 +138,33 @@ int lp_recorder_start_alone(lp_recorder **recorder, const lp_os_file *file, char
     return start_recorder(recorder, file, program, signal_mask, signals);
 }
 
-static void start_recording(lp_recorder *recorder, lp_guest *guest) {
+static void start_recording(lp_recorder *recorder, lp_recorded_client *client) {
     if (!recorder->output)
-        open_output(recorder, guest->pool);
-    guest->source = recorder->output
-                        ? lp_drain_add_source(recorder->drain, guest->pool, guest->chunk_count)
-                        : NULL;
-    if (guest->source) {
-        lp_sampler_place_source(guest->source, (uint32_t)guest->pid);
+        open_output(recorder, client->pool);
+    client->source = recorder->output
+                         ? lp_drain_add_source(recorder->drain, client->pool, client->chunk_count)
+                         : NULL;
+    if (client->source) {
+        lp_sampler_place_source(client->source, (uint32_t)client->pid);
         recorder->recording.processes++;
         return;
     }
-    lp_os_say("out of memory; process %d is not recorded", (int)guest->pid);
-    recorder->guests.refused++;
-    lp_guests_dismiss(&recorder->guests, guest);
+    lp_os_say("out of memory; process %d is not recorded", (int)client->pid);
+    recorder->clients.refused++;
+    lp_clients_remove(&recorder->clients, client);
 }
 
-static void admit_guests(lp_recorder *recorder, int timeout_ms) {
-    lp_guests_attend(&recorder->guests, timeout_ms);
-    for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
-        next = guest->next;
-        if (guest->pool && !guest->source)
-            start_recording(recorder, guest);
+static void admit_clients(lp_recorder *recorder, int timeout_ms) {
+    lp_clients_poll(&recorder->clients, timeout_ms);
+    for (lp_recorded_client *client = recorder->clients.first, *next; client; client = next) {
+        next = client->next;
+        if (client->pool && !client->source)
+            start_recording(recorder, client);
     }
     lp_encoder_warn(recorder->drain->encoder, "unrecorded_processes",
                     "instrumented processes could not be recorded; lapse record said why",
-                    recorder->guests.refused - recorder->recording.refused);
-    recorder->recording.refused = recorder->guests.refused;
+                    recorder->clients.refused - recorder->recording.refused);
+    recorder->recording.refused = recorder->clients.refused;
 }
 
 /* Signals that ask a program to end, such as SIGTERM, are no crash. */
@@ -177,35 +177,35 @@ static int crash_signal(int wait_status) {
     return 0;
 }
 
-static void ask_for_missed_snapshots(lp_guest *guest) {
-    int32_t missed = (int32_t)(guest->snapshot_signals - LP_LOAD(&guest->pool->snapshots_asked));
+static void ask_for_missed_snapshots(lp_recorded_client *client) {
+    int32_t missed = (int32_t)(client->snapshot_signals - LP_LOAD(&client->pool->snapshots_asked));
     if (missed > 0)
-        LP_ADD(&guest->pool->snapshots_asked, (uint32_t)missed);
-    guest->snapshots_due_ns = 0;
+        LP_ADD(&client->pool->snapshots_asked, (uint32_t)missed);
+    client->snapshots_due_ns = 0;
 }
 
-static void stop_recording(lp_recorder *recorder, lp_guest *guest) {
-    ask_for_missed_snapshots(guest);
-    bool is_child = guest->pid == recorder->child && recorder->child_has_ended;
-    lp_drain_remove_source(guest->source,
+static void stop_recording(lp_recorder *recorder, lp_recorded_client *client) {
+    ask_for_missed_snapshots(client);
+    bool is_child = client->pid == recorder->child && recorder->child_has_ended;
+    lp_drain_remove_source(client->source,
                            is_child ? crash_signal(recorder->recording.wait_status) : 0);
-    lp_guests_dismiss(&recorder->guests, guest);
+    lp_clients_remove(&recorder->clients, client);
 }
 
-static bool is_done_with(const lp_recorder *recorder, const lp_guest *guest) {
-    if (!guest->source)
+static bool is_done_with(const lp_recorder *recorder, const lp_recorded_client *client) {
+    if (!client->source)
         return false;
-    if (guest->pid != recorder->child)
-        return guest->left_at_ns;
+    if (client->pid != recorder->child)
+        return client->left_at_ns;
     if (recorder->child_has_ended)
-        return guest->left_at_ns || guest->link < 0;
-    return guest->left_at_ns && lp_os_monotonic_ns() - guest->left_at_ns > LP_EXIT_GRACE_NS;
+        return client->left_at_ns || client->link < 0;
+    return client->left_at_ns && lp_os_monotonic_ns() - client->left_at_ns > LP_EXIT_GRACE_NS;
 }
 
-/* The stand-in's pool counts only while no process has brought its own. */
-static lp_pool *lone_stand_in(const lp_recorder *recorder) {
-    bool is_alone = recorder->stand_in_source && lp_drain_source_count(recorder->drain) == 1;
-    return is_alone ? recorder->stand_in.base : NULL;
+/* The placeholder's pool counts only while no process has brought its own. */
+static lp_pool *lone_placeholder(const lp_recorder *recorder) {
+    bool is_alone = recorder->placeholder_source && lp_drain_source_count(recorder->drain) == 1;
+    return is_alone ? recorder->placeholder.base : NULL;
 }
 
 static bool obey_signal(lp_pool *pool, int signal_number) {
@@ -219,12 +219,12 @@ static bool obey_signal(lp_pool *pool, int signal_number) {
 }
 
 /* A process that got the signal too asks for the snapshot itself, unless it blocks signals. */
-static bool obey_for_guest(lp_guest *guest, int signal_number, bool was_for_group) {
-    bool is_for_snapshot = signal_number == guest->pool->settings.snapshot_signal;
-    guest->snapshot_signals += is_for_snapshot;
-    if (!is_for_snapshot || !was_for_group || getpgid(guest->pid) != getpgrp())
-        return obey_signal(guest->pool, signal_number);
-    guest->snapshots_due_ns = lp_os_monotonic_ns() + LP_HANDLER_GRACE_NS;
+static bool obey_for_client(lp_recorded_client *client, int signal_number, bool was_for_group) {
+    bool is_for_snapshot = signal_number == client->pool->settings.snapshot_signal;
+    client->snapshot_signals += is_for_snapshot;
+    if (!is_for_snapshot || !was_for_group || getpgid(client->pid) != getpgrp())
+        return obey_signal(client->pool, signal_number);
+    client->snapshots_due_ns = lp_os_monotonic_ns() + LP_HANDLER_GRACE_NS;
     return true;
 }
 
@@ -232,11 +232,11 @@ static bool obey_for_guest(lp_guest *guest, int signal_number, bool was_for_grou
 static bool take_signal(void *context, int signal_number, bool was_for_group) {
     lp_recorder *recorder = context;
     /* A program runs on after its greeting, so it may be recording before that has been heard. */
-    admit_guests(recorder, 0);
-    lp_pool *stand_in = lone_stand_in(recorder);
-    bool is_obeyed = stand_in && obey_signal(stand_in, signal_number);
-    for (lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
-        is_obeyed |= guest->source && obey_for_guest(guest, signal_number, was_for_group);
+    admit_clients(recorder, 0);
+    lp_pool *placeholder = lone_placeholder(recorder);
+    bool is_obeyed = placeholder && obey_signal(placeholder, signal_number);
+    for (lp_recorded_client *client = recorder->clients.first; client; client = client->next)
+        is_obeyed |= client->source && obey_for_client(client, signal_number, was_for_group);
     return is_obeyed;
 }
 
@@ -245,7 +245,7 @@ static void note_end_of_child(lp_recorder *recorder, int wait_status) {
     recorder->recording.wait_status = wait_status;
     if (!recorder->is_alone)
         return;
-    recorder->expects_guests_until_ns = lp_os_monotonic_ns() + LP_START_GRACE_NS;
+    recorder->expects_clients_until_ns = lp_os_monotonic_ns() + LP_START_GRACE_NS;
     /* From here on, any child is an orphan of the program, and a signal is the recorder's. */
     lp_relay_stop(&recorder->relay);
     lp_relay_start(&recorder->relay, 0, NULL);
@@ -260,19 +260,19 @@ static void reap_children(lp_recorder *recorder) {
             note_end_of_child(recorder, status);
 }
 
-static bool is_living(const lp_recorder *recorder, const lp_guest *guest) {
-    return guest->source && !guest->left_at_ns &&
-           !(guest->pid == recorder->child && recorder->child_has_ended);
+static bool is_living(const lp_recorder *recorder, const lp_recorded_client *client) {
+    return client->source && !client->left_at_ns &&
+           !(client->pid == recorder->child && recorder->child_has_ended);
 }
 
-static unsigned count_living_guests(const lp_recorder *recorder) {
+static unsigned count_living_clients(const lp_recorder *recorder) {
     unsigned count = 0;
-    for (const lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
-        count += is_living(recorder, guest);
+    for (const lp_recorded_client *client = recorder->clients.first; client; client = client->next)
+        count += is_living(recorder, client);
     return count;
 }
 
-/* The child is looked at first: if it has ended, its greeting is sure to be waiting. A guest that
+/* The child is looked at first: if it has ended, its greeting is sure to be waiting. A client that
  * stays beyond its process has a forked child that is about to greet. */
 bool lp_recorder_step(lp_recorder *recorder) {
     bool had_ended = recorder->child_has_ended;
@@ -280,19 +280,19 @@ bool lp_recorder_step(lp_recorder *recorder) {
     reap_children(recorder);
     bool is_idle =
         recorder->child_has_ended == had_ended && lp_drain_source_count(recorder->drain) == 0;
-    admit_guests(recorder, is_idle ? 5 : 0);
+    admit_clients(recorder, is_idle ? 5 : 0);
     if (recorder->is_alone)
         lp_relay_offer(&recorder->relay, take_signal, recorder);
     lp_symbolizer_encode(recorder->symbolizer, recorder->drain->encoder);
     lp_drain_step(recorder->drain);
-    for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
-        next = guest->next;
-        if (guest->snapshots_due_ns && lp_os_monotonic_ns() >= guest->snapshots_due_ns)
-            ask_for_missed_snapshots(guest);
-        if (is_done_with(recorder, guest))
-            stop_recording(recorder, guest);
-        else if (guest->source && recorder->child_has_ended)
-            recorder->expects_guests_until_ns = lp_os_monotonic_ns() + LP_START_GRACE_NS;
+    for (lp_recorded_client *client = recorder->clients.first, *next; client; client = next) {
+        next = client->next;
+        if (client->snapshots_due_ns && lp_os_monotonic_ns() >= client->snapshots_due_ns)
+            ask_for_missed_snapshots(client);
+        if (is_done_with(recorder, client))
+            stop_recording(recorder, client);
+        else if (client->source && recorder->child_has_ended)
+            recorder->expects_clients_until_ns = lp_os_monotonic_ns() + LP_START_GRACE_NS;
     }
     return !recorder->child_has_ended;
 }
@@ -306,15 +306,15 @@ static bool may_have_descendants(const lp_recorder *recorder) {
 bool lp_recorder_is_outlived(const lp_recorder *recorder) {
     if (lp_relay_is_told_to_stop(&recorder->relay))
         return false;
-    if (count_living_guests(recorder))
+    if (count_living_clients(recorder))
         return true;
-    bool is_expecting = lp_os_monotonic_ns() < recorder->expects_guests_until_ns;
+    bool is_expecting = lp_os_monotonic_ns() < recorder->expects_clients_until_ns;
     if (is_expecting && may_have_descendants(recorder))
         return true;
-    for (const lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
-        if (!guest->pool && is_expecting)
+    for (const lp_recorded_client *client = recorder->clients.first; client; client = client->next)
+        if (!client->pool && is_expecting)
             return true;
-    return lp_guests_are_knocking(&recorder->guests);
+    return lp_clients_are_connecting(&recorder->clients);
 }
 
 /* No thread and no perf event would get across the fork. */
@@ -339,9 +339,9 @@ void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *c
                               void *context) {
     if (!recorder->child_has_ended)
         visit(context, recorder->child);
-    for (const lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
-        if (guest->pid != recorder->child && is_living(recorder, guest))
-            visit(context, guest->pid);
+    for (const lp_recorded_client *client = recorder->clients.first; client; client = client->next)
+        if (client->pid != recorder->child && is_living(recorder, client))
+            visit(context, client->pid);
 }
 
 void lp_recorder_send_signal(lp_recorder *recorder, int signal_number) {
@@ -350,7 +350,7 @@ void lp_recorder_send_signal(lp_recorder *recorder, int signal_number) {
 }
 
 const char *lp_recorder_variable(const lp_recorder *recorder) {
-    return recorder->guests.variable;
+    return recorder->clients.variable;
 }
 
 lp_drain *lp_recorder_drain(const lp_recorder *recorder) {
@@ -358,17 +358,17 @@ lp_drain *lp_recorder_drain(const lp_recorder *recorder) {
 }
 
 bool lp_recorder_is_suspended(const lp_recorder *recorder) {
-    for (const lp_guest *guest = recorder->guests.first; guest; guest = guest->next)
-        if (guest->source && !(LP_PEEK(&guest->pool->gate) & LP_GATE_SUSPENDED))
+    for (const lp_recorded_client *client = recorder->clients.first; client; client = client->next)
+        if (client->source && !(LP_PEEK(&client->pool->gate) & LP_GATE_SUSPENDED))
             return false;
-    const lp_pool *stand_in = lone_stand_in(recorder);
-    return !stand_in || (LP_PEEK(&stand_in->gate) & LP_GATE_SUSPENDED);
+    const lp_pool *placeholder = lone_placeholder(recorder);
+    return !placeholder || (LP_PEEK(&placeholder->gate) & LP_GATE_SUSPENDED);
 }
 
 lp_recording lp_recorder_status(const lp_recorder *recorder) {
     lp_recording recording = recorder->recording;
-    recording.still_running = count_living_guests(recorder);
-    if (!recording.processes && recorder->stand_in_source)
+    recording.still_running = count_living_clients(recorder);
+    if (!recording.processes && recorder->placeholder_source)
         recording.processes = 1;
     if (recorder->output)
         recording.totals = lp_file_output_totals(recorder->output);
@@ -386,19 +386,19 @@ static void add_last_symbols(lp_recorder *recorder) {
 
 lp_recording lp_recorder_finish(lp_recorder *recorder) {
     lp_recording recording = lp_recorder_status(recorder);
-    for (lp_guest *guest = recorder->guests.first, *next; guest; guest = next) {
-        next = guest->next;
-        if (guest->source)
-            stop_recording(recorder, guest);
+    for (lp_recorded_client *client = recorder->clients.first, *next; client; client = next) {
+        next = client->next;
+        if (client->source)
+            stop_recording(recorder, client);
     }
-    if (recorder->stand_in_source)
-        lp_drain_remove_source(recorder->stand_in_source, 0);
+    if (recorder->placeholder_source)
+        lp_drain_remove_source(recorder->placeholder_source, 0);
     add_last_symbols(recorder);
     if (recorder->output)
         recording.write_error = lp_file_output_close(recorder->output, &recording.totals);
     else
         lp_abandon_file(&recorder->file);
-    lp_guests_close(&recorder->guests);
+    lp_clients_close(&recorder->clients);
     free_recorder(recorder);
     return recording;
 }

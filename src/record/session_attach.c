@@ -100,12 +100,12 @@ static void take_clock(attachment *self, lp_input message) {
     self->clock_offset_ns = lp_clamp_time(lp_get_signed(&message)) - lp_os_monotonic_ns();
 }
 
-static void take_parting(attachment *self, lp_input message) {
-    uint64_t parting = lp_get_varint(&message);
+static void take_end_reason(attachment *self, lp_input message) {
+    uint64_t end_reason = lp_get_varint(&message);
     lp_link_fail(&self->link, LP_END_FINISHED, "%s",
-                 parting == LP_PARTING_PROGRAM_ENDED       ? "the program ended"
-                 : parting == LP_PARTING_STOPPED_LISTENING ? "the program stopped listening"
-                                                           : "detached");
+                 end_reason == LP_END_REASON_PROGRAM_ENDED       ? "the program ended"
+                 : end_reason == LP_END_REASON_STOPPED_LISTENING ? "the program stopped listening"
+                                                                 : "detached");
 }
 
 static void take_block(attachment *self, lp_input item) {
@@ -125,13 +125,13 @@ static void take_item(attachment *self, lp_input item) {
     else if (*item.at == LP_MESSAGE_CLOCK)
         take_clock(self, lp_message_body(item.at));
     else if (*item.at == LP_MESSAGE_END)
-        take_parting(self, lp_message_body(item.at));
+        take_end_reason(self, lp_message_body(item.at));
 }
 
 static void take_what_came(attachment *self) {
     self->heard_ns = lp_os_monotonic_ns();
     for (lp_input item; (item = lp_link_next(&self->link)).left;) {
-        if (self->session->wish != LP_WISH_CONTROL && !self->writer)
+        if (self->session->mode != LP_ATTACH_MODE_CONTROL && !self->writer)
             start_trace(self);
         if (!self->link.end)
             take_item(self, item);
@@ -168,7 +168,7 @@ static void send_wishes(attachment *self, int64_t now) {
         self->awaits_reply = false;
         self->replies_given_up++;
         lp_session_finish_call(self->session, ETIMEDOUT);
-    } else if ((self->asked_to_detach_ns || self->session->wish == LP_WISH_SNAPSHOT) &&
+    } else if ((self->asked_to_detach_ns || self->session->mode == LP_ATTACH_MODE_SNAPSHOT) &&
                has_lost_patience(self, now, self->asked_to_detach_ns)) {
         lp_link_fail(&self->link, LP_END_LOST,
                      "the program at %s does not answer, so the end of its trace is missing",
@@ -178,7 +178,7 @@ static void send_wishes(attachment *self, int64_t now) {
 
 static void reach_program(attachment *self) {
     lp_session *session = self->session;
-    while (!lp_link_open(&self->link, &session->endpoint, session->wish) &&
+    while (!lp_link_open(&self->link, &session->endpoint, session->mode) &&
            self->link.may_come_later && session->waits) {
         lp_session_note_waiting(session, self->link.reason.text);
         poll(NULL, 0, RETRY_MS);
@@ -235,13 +235,14 @@ static void *run_attachment(void *session) {
 }
 
 /* Takes over the session, which may be null. */
-static lp_session *start_attachment(lp_session *session, const lp_endpoint *endpoint, lp_wish wish,
-                                    unsigned flags, lapse_error *error) {
+static lp_session *start_attachment(lp_session *session, const lp_endpoint *endpoint,
+                                    lp_attach_mode mode, unsigned flags, lapse_error *error) {
     if (!session)
         return NULL;
     session->endpoint = *endpoint;
-    session->wish =
-        wish == LP_WISH_ATTACH && flags & LP_ATTACH_SUSPENDED ? LP_WISH_ATTACH_SUSPENDED : wish;
+    session->mode = mode == LP_ATTACH_MODE_ATTACH && flags & LP_ATTACH_SUSPENDED
+                        ? LP_ATTACH_MODE_ATTACH_SUSPENDED
+                        : mode;
     session->waits = !(flags & LP_ATTACH_AT_ONCE);
     snprintf(session->status.target, sizeof session->status.target, "%.*s",
              (int)sizeof session->status.target - 1, endpoint->name);
@@ -264,7 +265,7 @@ lp_session *lp_session_attach(const char *address, unsigned flags, const lp_os_f
         return NULL;
     }
     return start_attachment(lp_session_create(file, error), &endpoint,
-                            file ? LP_WISH_ATTACH : LP_WISH_CONTROL, flags, error);
+                            file ? LP_ATTACH_MODE_ATTACH : LP_ATTACH_MODE_CONTROL, flags, error);
 }
 
 lp_session *lp_session_attach_lazily(const char *address, unsigned flags,
@@ -277,14 +278,14 @@ lp_session *lp_session_attach_lazily(const char *address, unsigned flags,
         session->make_file = make_file;
         session->file_context = context;
     }
-    return start_attachment(session, &endpoint, LP_WISH_ATTACH, flags, error);
+    return start_attachment(session, &endpoint, LP_ATTACH_MODE_ATTACH, flags, error);
 }
 
 /* It comes over a connection of its own, so that no reader can name a file for the program to
  * write. */
 int lp_session_fetch_snapshot(lp_session *session, const lp_os_file *file, lapse_error *error) {
     lp_session *fetch = start_attachment(lp_session_create(file, error), &session->endpoint,
-                                         LP_WISH_SNAPSHOT, LP_ATTACH_AT_ONCE, error);
+                                         LP_ATTACH_MODE_SNAPSHOT, LP_ATTACH_AT_ONCE, error);
     if (!fetch)
         return ENOMEM;
     pthread_join(fetch->thread, NULL);

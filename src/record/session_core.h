@@ -31,7 +31,7 @@ struct lp_session {
 
     lp_recorder *recorder; /* or else these: */
     lp_endpoint endpoint;
-    lp_wish wish;
+    lp_attach_mode mode;
     bool waits;
     lp_refusal refusal;
 

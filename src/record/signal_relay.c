@@ -81,7 +81,7 @@ static void pass_on_what_is_due(lp_signal_relay *relay) {
 /* A signal came after the last look, which is long ago if the recorder was stopped. */
 static void *run_relay(void *argument) {
     lp_signal_relay *relay = argument;
-    struct pollfd inputs[] = {{relay->pending, POLLIN, 0}, {relay->bell, POLLIN, 0}};
+    struct pollfd inputs[] = {{relay->pending, POLLIN, 0}, {relay->wake_ups, POLLIN, 0}};
     for (int64_t last_look_ns = 0; !inputs[1].revents;) {
         int64_t look_ns = lp_os_monotonic_ns();
         take_arrivals(relay, last_look_ns);
@@ -100,8 +100,8 @@ int lp_relay_start(lp_signal_relay *relay, pid_t program, char *const *words) {
     const sigset_t *watched = &relay->signals.watched;
     relay->program = program;
     relay->pending = signalfd(-1, watched, SFD_NONBLOCK | SFD_CLOEXEC);
-    relay->bell = eventfd(0, EFD_CLOEXEC);
-    int error = relay->pending < 0 || relay->bell < 0 ? errno : 0;
+    relay->wake_ups = eventfd(0, EFD_CLOEXEC);
+    int error = relay->pending < 0 || relay->wake_ups < 0 ? errno : 0;
     if (!error && program)
         error = lp_witness_start(&relay->inside, watched, words, false);
     if (!error && program)
@@ -115,14 +115,14 @@ int lp_relay_start(lp_signal_relay *relay, pid_t program, char *const *words) {
 }
 
 void lp_relay_stop(lp_signal_relay *relay) {
-    if (relay->has_thread && eventfd_write(relay->bell, 1) == 0)
+    if (relay->has_thread && eventfd_write(relay->wake_ups, 1) == 0)
         pthread_join(relay->thread, NULL);
     relay->has_thread = false;
     lp_witness_end(&relay->inside);
     lp_witness_end(&relay->outside);
     close(relay->pending);
-    close(relay->bell);
-    relay->pending = relay->bell = -1;
+    close(relay->wake_ups);
+    relay->pending = relay->wake_ups = -1;
 }
 
 void lp_relay_offer(lp_signal_relay *relay, lp_signal_taker *take, void *context) {

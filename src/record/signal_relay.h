@@ -40,7 +40,7 @@ typedef struct lp_signal_relay {
     lp_witness inside, outside;
     bool has_thread;
     pthread_t thread;
-    int pending, bell;
+    int pending, wake_ups;
     lp_arrival arrivals[LP_MOST_ARRIVALS]; /* a ring */
     uint32_t arrived, offered, settled;
     bool is_in_a_hurry;   /* a signal has asked for the end */

@@ -39,15 +39,15 @@ static void forget_changes(lp_drain *drain) {
 
 /* Returns what the program said. */
 static lp_buffer converse(lapse_text input) {
-    lp_lobby lobby = {.drain = fuzz_own_drain(), .token = TOKEN, .queue_limit = 1 << 20};
-    lobby.has_told_of_tracy = true;
-    lobby.flags = input.size % 4;
+    lp_listener_state shared = {.drain = fuzz_own_drain(), .token = TOKEN, .queue_limit = 1 << 20};
+    shared.has_told_of_tracy = true;
+    shared.flags = input.size % 4;
     int pair[2];
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair) == 0);
     lp_os_handle link;
     lp_linux_adopt_descriptor(&link, pair[0], &(struct stat){0});
     lp_connection connection = {0};
-    lp_connection_open(&connection, &lobby, &link);
+    lp_connection_open(&connection, &shared, &link);
     lp_buffer said = {0};
     for (size_t i = 0; i < PIECES + 2; i++) {
         if (i < PIECES)
@@ -60,8 +60,8 @@ static lp_buffer converse(lapse_text input) {
     }
     REQUIRE(!connection.is_admitted || memmem(input.bytes, input.size, TOKEN, sizeof TOKEN));
     lp_connection_close(&connection);
-    REQUIRE(!lobby.admitted && !lobby.attached && close(pair[1]) == 0);
-    forget_changes(lobby.drain);
+    REQUIRE(!shared.admitted && !shared.attached && close(pair[1]) == 0);
+    forget_changes(shared.drain);
     return said;
 }
 
@@ -78,11 +78,11 @@ static void put_request(lp_buffer *out, lp_control_kind kind, int64_t value, con
     lp_end_message(out, start);
 }
 
-static lp_buffer words_of_a_reader(lp_wish wish) {
+static lp_buffer words_of_a_reader(lp_attach_mode mode) {
     lp_buffer out = {0};
     lp_put_greeting(&out);
     size_t start = lp_begin_message(&out, LP_MESSAGE_HELLO);
-    lp_put_varint(&out, wish);
+    lp_put_varint(&out, mode);
     lp_put_c_string(&out, TOKEN);
     lp_end_message(&out, start);
     put_request(&out, LP_CONTROL_SUSPEND, 1, "");
@@ -100,19 +100,19 @@ static void add_and_free(lp_buffer seed) {
 }
 
 static void make_program_seeds(void) {
-    for (lp_wish wish = 0; wish <= LP_WISH_SNAPSHOT; wish++)
-        add_and_free(words_of_a_reader(wish));
+    for (lp_attach_mode mode = 0; mode <= LP_ATTACH_MODE_SNAPSHOT; mode++)
+        add_and_free(words_of_a_reader(mode));
 }
 
 /* The linker puts these two in place of the reader's connecting and of its waiting for a reply. */
-bool __wrap_lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_wish wish);
+bool __wrap_lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_attach_mode mode);
 int __wrap_lp_session_make_call(lp_session *session, lp_session_call *call);
 
 static int readers_socket;
 static lp_input replies;
 
-bool __wrap_lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_wish wish) {
-    (void)wish;
+bool __wrap_lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_attach_mode mode) {
+    (void)mode;
     *link = (lp_link){.endpoint = endpoint, .socket = readers_socket};
     return true;
 }
@@ -183,7 +183,7 @@ static void add_stream_of(lapse_trace *trace, const char *path) {
     for (size_t at = LP_FILE_HEADER_SIZE; at < file.size; at += lp_block_size(file.bytes + at))
         if (lp_block_read_header(file.bytes + at).type < LP_TYPE_NODE)
             lp_put_bytes(&stream, file.bytes + at, lp_block_size(file.bytes + at));
-    lp_put_number_message(&stream, LP_MESSAGE_END, LP_PARTING_PROGRAM_ENDED);
+    lp_put_number_message(&stream, LP_MESSAGE_END, LP_END_REASON_PROGRAM_ENDED);
     lp_buffer_free(&file);
     add_and_free(stream);
 }

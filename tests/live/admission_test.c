@@ -51,11 +51,11 @@ static void expect_hang_up(int link) {
     close(link);
 }
 
-static void expect_verdict(int link, lp_refusal refusal) {
-    const char verdict[] = {
+static void expect_admission(int link, lp_refusal refusal) {
+    const char admission[] = {
         refusal ? LP_MESSAGE_REFUSAL : LP_MESSAGE_WELCOME, 1, 0, 0, 0, (char)refusal};
     expect_bytes(link, GREETING, LP_WIRE_GREETING_SIZE);
-    expect_bytes(link, verdict, sizeof verdict);
+    expect_bytes(link, admission, sizeof admission);
 }
 
 static void expect_unharmed(void) {
@@ -96,7 +96,7 @@ TEST(random_requests_are_answered) {
     start_listening_subject("");
     order("parameters");
     int link = SAY(knock(), HELLO);
-    expect_verdict(link, LP_ADMITTED);
+    expect_admission(link, LP_ADMITTED);
     for (uint64_t round = 0; round < 300; round++) {
         uint64_t random = lp_hash_number(7, round), more = lp_hash_number(8, round);
         uint8_t request[16] = {
@@ -122,7 +122,7 @@ TEST(readers_are_bounded) {
     start_listening_subject("");
     int links[8];
     for (size_t i = 0; i < 8; i++)
-        expect_verdict(links[i] = SAY(knock(), HELLO), LP_ADMITTED);
+        expect_admission(links[i] = SAY(knock(), HELLO), LP_ADMITTED);
     expect_failure("as many readers as it takes", LAPSE_PROGRAM " control -c %d", port);
     for (size_t i = 0; i < 8; i++)
         close(links[i]);
@@ -150,14 +150,15 @@ static int knock_as_nobody(const char *token) {
     setfsuid(NOBODY);
     int link = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     setfsuid(0);
-    const char hello[] = {LP_MESSAGE_HELLO, (char)(strlen(token) + 2), 0, 0, 0, LP_WISH_CONTROL};
+    const char hello[] = {LP_MESSAGE_HELLO,      (char)(strlen(token) + 2), 0, 0, 0,
+                          LP_ATTACH_MODE_CONTROL};
     SAY(connect_socket(link), GREETING);
     return say(say(link, hello, sizeof hello), token, strlen(token) + 1);
 }
 
 static void expect_for_nobody(const char *token, lp_refusal refusal) {
     int link = knock_as_nobody(token);
-    expect_verdict(link, refusal);
+    expect_admission(link, refusal);
     close(link);
 }
 
@@ -237,13 +238,13 @@ TEST(the_same_user_is_known_over_ipv6) {
 
 /* Plays a program that says `answer` and hangs up. */
 static lp_session_status attach_to_impostor(const char *answer, size_t size) {
-    int door = reserve_port(&port);
-    assert_int_equal(listen(door, 1), 0);
+    int listening_socket = reserve_port(&port);
+    assert_int_equal(listen(listening_socket, 1), 0);
     lp_session *session = attach_session(TRACE);
-    int link = accept(door, NULL, NULL);
+    int link = accept(listening_socket, NULL, NULL);
     expect_bytes(link, GREETING "\1\2\0\0\0\1\0", sizeof HELLO - 1);
     close(say(link, answer, size));
-    close(door);
+    close(listening_socket);
     lp_session_await(session, LP_SESSION_WAITING, PATIENCE_NS);
     lp_session_await(session, LP_SESSION_CONNECTED, PATIENCE_NS);
     return lp_session_close(session);

@@ -1,4 +1,4 @@
-# Tracy's face. Each library holds the whole client, so that -lTracyClient is all a program needs.
+# Tracy's compatibility layer. Each library holds the whole client, so that -lTracyClient is all a program needs.
 include(../cmake/TracyOptions.cmake)
 get_filename_component(tracy_root .. ABSOLUTE)
 

@@ -1,6 +1,6 @@
 /* Frames, plots, messages and memory. Tracy tells sets, plots and pools by the address of their
  * name; here it is by the text, which is what programs mean when a literal has two addresses. */
-#include "face.h"
+#include "layer.h"
 
 static lapse_id tracy_frame_set(const char *set) {
     return set ? lapse_frame_set_define(set) : 0;

@@ -1,6 +1,6 @@
 /* Starting and stopping as a Tracy program expects to: it listens from before main, unless it is
  * being recorded in another way or starts the profiler itself. */
-#include "face.h"
+#include "layer.h"
 #include "system.h"
 
 #include <errno.h>

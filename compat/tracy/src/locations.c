@@ -4,7 +4,7 @@
  * address and those of its strings come back with other content. The cache therefore trusts no
  * address: it only suggests a site, whose own copies of the strings are then compared. A slot is
  * one word, and needs no lock. */
-#include "face.h"
+#include "layer.h"
 
 #define TRACY_CACHE_BITS 14
 

@@ -1,6 +1,6 @@
 /* The locks of the C ABI, whose contexts are a lapse_tracy_lock on the heap, and what the C++
  * wrappers share with them. The ABI hears of a release only after the unlock. */
-#include "face.h"
+#include "layer.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Tracy has one callback for all parameters, which may be registered after they are set up, and
  * tells them apart by an index. */
-#include "face.h"
+#include "layer.h"
 #include "system.h"
 
 static tracy_mutex tracy_parameter_lock = TRACY_MUTEX_INITIALIZER;

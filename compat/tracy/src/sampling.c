@@ -1,6 +1,6 @@
 /* Tracy's sampling options and calls. Tracy samples by default, but only with privilege; here it
  * takes a rate or a call. The options that forbid it do not overrule `lapse record --sample`. */
-#include "face.h"
+#include "layer.h"
 
 #include <stdio.h>
 #include <stdlib.h>

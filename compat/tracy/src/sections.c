@@ -2,7 +2,7 @@
  *
  * A section's id has 32 bits and a span 64, so open ones are kept in a table. An id is a serial
  * number whose low bits are its slot, and one that has been left no longer matches there. */
-#include "face.h"
+#include "layer.h"
 
 #include <stdio.h>
 

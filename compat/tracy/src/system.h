@@ -1,4 +1,5 @@
-/* What the sources of Tracy's face need from the operating system, beyond lapse_tracy/os.h. */
+/* What the sources of Tracy's compatibility layer need from the operating system, beyond
+ * lapse_tracy/os.h. */
 #ifndef LAPSE_TRACY_SYSTEM_H
 #define LAPSE_TRACY_SYSTEM_H
 

@@ -1,6 +1,6 @@
 /* Threads and fibers. The kernel cuts a thread's name short, so the latest names are also kept
  * here, for tracy::GetThreadName. */
-#include "face.h"
+#include "layer.h"
 #include "system.h"
 
 #include "../public/lapse_tracy/os.h"

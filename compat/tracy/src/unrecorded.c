@@ -1,5 +1,5 @@
 /* What Lapse does not record. Each call is safe, and leaves a warning in the trace. */
-#include "face.h"
+#include "layer.h"
 
 void lapse_tracy_warn_of_gpu(void) {
     lapse_warn("gpu_not_recorded", "the program has Tracy GPU zones, which Lapse does not record");

@@ -1,4 +1,5 @@
-/* Lapse's client and Tracy's face in one translation unit, as C11 or C++11; or nothing. */
+/* Lapse's client and Tracy's compatibility layer in one translation unit, as C11 or C++11; or
+ * nothing. */
 #ifdef TRACY_ENABLE
 
 #include "../../../src/whole_client.c"

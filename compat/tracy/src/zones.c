@@ -1,5 +1,5 @@
 /* The zones of the C ABI. A context's id is the zone's token, and a handle is a site's address. */
-#include "face.h"
+#include "layer.h"
 
 TracyCZoneCtx ___tracy_emit_zone_begin(const struct ___tracy_source_location_data *location,
                                        int32_t active) {

@@ -29,7 +29,7 @@ typedef struct lapse_detail_thread {
     /* words left, less one:21 | buffers so far:11 | index in the pool of the next word:32. The low
      * bits of its high half are thus a serial number for the word, which tokens carry. */
     uint64_t cursor;
-    /* Its first word holds the process's gate; the sites' verdicts are at a fixed place in it. The
+    /* Its first word holds the process's gate; the sites' states are at a fixed place in it. The
      * kernel zeroes all of this struct in a child process, which so never writes to its parent's.
      */
     uint64_t *pool;
@@ -40,7 +40,7 @@ typedef struct lapse_detail_thread {
 } lapse_detail_thread;
 
 #define LAPSE_DETAIL_GATE_CLOSED 0xffu /* these bits mean that nothing is recorded */
-#define LAPSE_DETAIL_VERDICTS_AT 0x40000
+#define LAPSE_DETAIL_SITE_STATES_AT 0x40000
 #define LAPSE_DETAIL_SLOT_BITS 23
 #define LAPSE_DETAIL_SLOT_MASK ((1u << LAPSE_DETAIL_SLOT_BITS) - 1)
 #define LAPSE_DETAIL_NO_TAG 0x00800000u /* an owner, but neither recorded nor suppressing */
@@ -55,8 +55,8 @@ typedef struct lapse_detail_thread {
 /* Moves the clock that LAPSE_CLOCK=manual selects, for tests that need exact times. */
 LAPSE_API void lapse_detail_advance_clock(int64_t ns);
 
-/* For easy_profiler's face: adds the context switches in its log from `since` on, a time from
- * lapse_now, unless Lapse records them itself. ENODATA if there are none. */
+/* For easy_profiler's compatibility layer: adds the context switches in its log from `since` on, a
+ * time from lapse_now, unless Lapse records them itself. ENODATA if there are none. */
 LAPSE_API int lapse_detail_read_switch_log(const char *path, int64_t since);
 
 /* Hands back a reservation that found no room, or that the counter's high half outran. */
@@ -119,8 +119,8 @@ LAPSE_DETAIL_INLINE int lapse_detail_reserve_two(lapse_detail_thread *thread,
 
 /* LAPSE_ON: the inline path may record the site. LAPSE_OFF: nothing is recorded. Anything else: the
  * library decides. The acquire pairs with the release that stores a site's id at its first use. */
-LAPSE_DETAIL_INLINE unsigned lapse_detail_verdict(const lapse_detail_thread *thread,
-                                                  const lapse_site *site, lapse_id *id) {
+LAPSE_DETAIL_INLINE unsigned lapse_detail_site_state(const lapse_detail_thread *thread,
+                                                     const lapse_site *site, lapse_id *id) {
     const uint64_t *pool = __atomic_load_n(&thread->pool, __ATOMIC_ACQUIRE);
     uint32_t gate;
     if (LAPSE_DETAIL_RARELY(!pool))
@@ -129,7 +129,7 @@ LAPSE_DETAIL_INLINE unsigned lapse_detail_verdict(const lapse_detail_thread *thr
     if (LAPSE_DETAIL_RARELY(gate))
         return __builtin_expect(gate & LAPSE_DETAIL_GATE_CLOSED, 1) ? (unsigned)LAPSE_OFF : ~0u;
     *id = __atomic_load_n(&site->id, __ATOMIC_ACQUIRE);
-    return LAPSE_DETAIL_PEEK((const uint8_t *)pool + LAPSE_DETAIL_VERDICTS_AT + *id);
+    return LAPSE_DETAIL_PEEK((const uint8_t *)pool + LAPSE_DETAIL_SITE_STATES_AT + *id);
 }
 
 LAPSE_DETAIL_INLINE lapse_token lapse_detail_token(const lapse_detail_thread *thread,
@@ -149,10 +149,10 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
     lapse_detail_thread *thread = lapse_detail_self;
     lapse_detail_slot slot;
     lapse_id id = 0;
-    unsigned verdict = lapse_detail_verdict(thread, site, &id);
-    if (verdict == LAPSE_OFF)
+    unsigned site_state = lapse_detail_site_state(thread, site, &id);
+    if (site_state == LAPSE_OFF)
         return 0;
-    if (verdict != LAPSE_ON)
+    if (site_state != LAPSE_ON)
         return lapse_detail_begin_again(site, LAPSE_DETAIL_NOTHING_RESERVED);
     if (!lapse_detail_reserve(thread, 1, &slot))
         return lapse_detail_begin_again(site, slot.cursor);
@@ -179,9 +179,9 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_next(lapse_token zone, lapse_site *
     lapse_detail_thread *thread = lapse_detail_self;
     lapse_detail_slot slot;
     lapse_id id = 0;
-    unsigned verdict = lapse_detail_verdict(thread, site, &id);
-    if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON))
-        return verdict == LAPSE_OFF && !zone ? 0 : lapse_next(zone, site);
+    unsigned site_state = lapse_detail_site_state(thread, site, &id);
+    if (LAPSE_DETAIL_RARELY(site_state != LAPSE_ON))
+        return site_state == LAPSE_OFF && !zone ? 0 : lapse_next(zone, site);
     if (LAPSE_DETAIL_RARELY(!lapse_detail_ends_inline(thread, zone) ||
                             !lapse_detail_reserve_two(thread, &slot)))
         return lapse_next(zone, site);
@@ -196,10 +196,10 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site,
     lapse_detail_thread *thread = lapse_detail_self;
     lapse_detail_slot slot;
     lapse_id id = 0;
-    unsigned verdict = lapse_detail_verdict(thread, site, &id);
-    if (verdict == LAPSE_OFF)
+    unsigned site_state = lapse_detail_site_state(thread, site, &id);
+    if (site_state == LAPSE_OFF)
         return 0;
-    if (LAPSE_DETAIL_RARELY(verdict != LAPSE_ON || (uint64_t)threshold_ns >> 32 ||
+    if (LAPSE_DETAIL_RARELY(site_state != LAPSE_ON || (uint64_t)threshold_ns >> 32 ||
                             !lapse_detail_reserve_two(thread, &slot)))
         return lapse_begin_if_slower(site, threshold_ns);
     LAPSE_DETAIL_FETCH_AHEAD(slot.words);

@@ -248,7 +248,7 @@ void lp_drain_step(lp_drain *drain) {
     drain->words_read = 0;
     drain->progress_shown_ns = lp_os_monotonic_ns();
     if (drain->sources)
-        drain->bell_heard = LP_LOAD(&drain->sources->pool->bell);
+        drain->wake_ups_seen = LP_LOAD(&drain->sources->pool->wake_ups);
     for (lp_source *source = drain->sources, *next; source; source = next) {
         next = source->next;
         /* Looked at before the round, which then covers all that came before the request. */
@@ -284,10 +284,10 @@ void lp_drain_step(lp_drain *drain) {
         drain->nap_ns = LP_MIN(drain->nap_ns + LP_MILLISECOND / 2, LP_LONGEST_NAP_NS);
 }
 
-/* Only the first program's bell can be heard, so with several the naps stay short. */
+/* Only the first program's wake-up can be heard, so with several the naps stay short. */
 void lp_drain_wait(lp_drain *drain) {
     lp_source *first = drain->sources;
     if (first && drain->nap_ns)
-        lp_os_wait(&first->pool->bell, drain->bell_heard,
-                   first->next && !first->next->is_stand_in ? LP_MILLISECOND : drain->nap_ns);
+        lp_os_wait(&first->pool->wake_ups, drain->wake_ups_seen,
+                   first->next && !first->next->is_placeholder ? LP_MILLISECOND : drain->nap_ns);
 }

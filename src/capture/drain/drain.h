@@ -24,7 +24,7 @@ lp_source *lp_drain_add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_co
 /* For a pool that belongs to no process and has only settings. It stays the last source, and stands
  * in for a program that is sampled but has no pool: it keeps the schedule, the flight recorder and
  * the listener, and can be suspended. */
-lp_source *lp_drain_add_stand_in(lp_drain *drain, lp_pool *pool);
+lp_source *lp_drain_add_placeholder(lp_drain *drain, lp_pool *pool);
 /* Takes what is left, ends the process in the trace and frees the source. A nonzero
  * `fatal_signal` is recorded as a crash, unless the program has reported that one itself. */
 void lp_drain_remove_source(lp_source *source, int fatal_signal);

@@ -22,7 +22,7 @@ void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *los
 }
 
 static lp_source *add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_count,
-                             bool is_stand_in) {
+                             bool is_placeholder) {
     lp_source *source = (lp_source *)lp_calloc(1, sizeof *source);
     if (!source)
         return NULL;
@@ -32,13 +32,13 @@ static lp_source *add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_coun
     lp_source_start_clock(source);
     drain->now = LP_MAX(drain->now, source->now);
     lp_source **last = &drain->sources;
-    while (*last && !(*last)->is_stand_in)
+    while (*last && !(*last)->is_placeholder)
         last = &(*last)->next;
     source->next = *last;
     *last = source;
-    source->is_stand_in = is_stand_in;
-    source->is_first = !is_stand_in && !drain->has_had_source;
-    drain->has_had_source |= !is_stand_in;
+    source->is_placeholder = is_placeholder;
+    source->is_first = !is_placeholder && !drain->has_had_source;
+    drain->has_had_source |= !is_placeholder;
     if (pool->settings.flight_bytes &&
         lp_flight_start(drain, pool->settings.flight_bytes, source->start_ns))
         lp_os_say("there is no memory for the flight recorder");
@@ -51,7 +51,7 @@ lp_source *lp_drain_add_source(lp_drain *drain, lp_pool *pool, uint32_t chunk_co
     return add_source(drain, pool, chunk_count, false);
 }
 
-lp_source *lp_drain_add_stand_in(lp_drain *drain, lp_pool *pool) {
+lp_source *lp_drain_add_placeholder(lp_drain *drain, lp_pool *pool) {
     return add_source(drain, pool, 0, true);
 }
 
@@ -150,13 +150,13 @@ void lp_source_announce_buffers(lp_source *source) {
 
 /* Whoever rings or asks is waiting for all that it has written. */
 static void decide_to_look_closely(lp_source *source) {
-    uint32_t bell = LP_LOAD(&source->pool->bell);
+    uint32_t wake_ups = LP_LOAD(&source->pool->wake_ups);
     int64_t now = lp_os_monotonic_ns();
-    source->looks_closely = source->is_closing || bell != source->bell_at_close_look ||
+    source->looks_closely = source->is_closing || wake_ups != source->wake_ups_at_close_look ||
                             lp_source_has_request(source) ||
                             now - source->close_look_ns >= LP_CLOSE_LOOK_PERIOD_NS;
     if (source->looks_closely) {
-        source->bell_at_close_look = bell;
+        source->wake_ups_at_close_look = wake_ups;
         source->close_look_ns = now;
     }
 }
@@ -173,10 +173,11 @@ void lp_source_round(lp_source *source) {
     decide_to_look_closely(source);
     lp_source_read_clock(source);
     adopt_threads(source);
-    if (source->is_first || (lp_sampler_is_running(source->drain->sampler) && !source->is_stand_in))
+    if (source->is_first ||
+        (lp_sampler_is_running(source->drain->sampler) && !source->is_placeholder))
         lp_source_process(source);
     run_readers(source);
-    if (source->process || source->is_stand_in)
+    if (source->process || source->is_placeholder)
         lp_source_follow_suspensions(source, suspend_changes);
     close_readers(source);
     lp_source_announce_buffers(source);

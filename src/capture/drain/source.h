@@ -30,7 +30,7 @@ struct lp_drain {
     size_t tracks_left_open;          /* by the blocks that they have had */
     int64_t nap_ns;
     uint64_t words_read; /* in this step */
-    uint32_t bell_heard;
+    uint32_t wake_ups_seen;
     bool has_had_source;
     /* Room in which a block's notes and discards are put together. */
     lp_step_notes *block_notes;
@@ -129,8 +129,8 @@ struct lp_source {
      * only forked to run something else. */
     lapse_id process;
     bool is_first;
-    bool is_stand_in;
-    bool has_had_subject, has_timer_address; /* the sampler's */
+    bool is_placeholder;
+    bool has_been_sampled, has_timer_address; /* the sampler's */
     int64_t start_ns;
 
     lp_time_line line;
@@ -160,7 +160,7 @@ struct lp_source {
     lp_lanes span_lanes;
     uint32_t unannounced_buffers, chunks_with_holes;
     bool looks_closely; /* in this round, for entries behind unwritten words */
-    uint32_t bell_at_close_look;
+    uint32_t wake_ups_at_close_look;
     int64_t close_look_ns;
     uint64_t spans_lost;
     uint64_t foreign_ends;

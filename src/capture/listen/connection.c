@@ -19,34 +19,35 @@ enum {
     LP_SENDS_AT_ONCE = 16
 };
 
-void lp_connection_open(lp_connection *connection, lp_lobby *lobby, const lp_os_handle *link) {
-    connection->lobby = lobby;
+void lp_connection_open(lp_connection *connection, lp_listener_state *shared,
+                        const lp_os_handle *link) {
+    connection->shared = shared;
     connection->link = *link;
-    connection->progress_at = lobby->drain->now;
+    connection->progress_at = shared->drain->now;
     connection->state = LP_CONNECTION_GREETING;
 }
 
-static void leave_lobby(lp_connection *connection) {
-    lp_lobby *lobby = connection->lobby;
-    if (connection->is_reader && connection->feed.is_joined && --lobby->attached == 0 &&
-        lobby->flags & LAPSE_LISTEN_RESUMES)
-        lp_control_set_suspended(lobby->drain, true);
+static void detach_reader(lp_connection *connection) {
+    lp_listener_state *shared = connection->shared;
+    if (connection->is_reader && connection->feed.is_joined && --shared->attached == 0 &&
+        shared->flags & LAPSE_LISTEN_RESUMES)
+        lp_control_set_suspended(shared->drain, true);
     lp_feed_end(&connection->feed);
 }
 
-void lp_connection_end(lp_connection *connection, lp_parting parting) {
+void lp_connection_end(lp_connection *connection, lp_end_reason end_reason) {
     if (connection->state != LP_CONNECTION_OPEN)
         return;
-    leave_lobby(connection);
-    connection->parting = parting;
+    detach_reader(connection);
+    connection->end_reason = end_reason;
     connection->state = LP_CONNECTION_ENDING;
 }
 
 void lp_connection_close(lp_connection *connection) {
     if (connection->state == LP_CONNECTION_UNUSED)
         return;
-    leave_lobby(connection);
-    connection->lobby->admitted -= connection->is_admitted;
+    detach_reader(connection);
+    connection->shared->admitted -= connection->is_admitted;
     lp_os_hang_up(&connection->link);
     lp_feed_free(&connection->feed);
     lp_buffer_free(&connection->incoming);
@@ -65,11 +66,11 @@ static bool starts_like(const lp_buffer *bytes, const char *magic) {
 }
 
 static void turn_tracy_away(lp_connection *connection) {
-    if (!connection->lobby->has_told_of_tracy)
+    if (!connection->shared->has_told_of_tracy)
         lp_os_say("a Tracy viewer or tracy-capture connected, but this program is built with "
                   "Lapse, which does not speak Tracy's protocol; use lapse view --connect or "
                   "lapse record --connect");
-    connection->lobby->has_told_of_tracy = true;
+    connection->shared->has_told_of_tracy = true;
     lp_put_bytes(&connection->outgoing, LP_TRACY_MISMATCH, 1);
     connection->state = LP_CONNECTION_CLOSING;
 }
@@ -102,56 +103,56 @@ static bool is_the_token(const char token[LP_TOKEN_SIZE], const char *offered) {
     return !difference;
 }
 
-static lp_refusal judge_hello(const lp_connection *connection, uint64_t wish, const char *token) {
-    const lp_lobby *lobby = connection->lobby;
-    if (!is_the_token(lobby->token, token) &&
-        !(lobby->admits_same_user && lp_os_peer_is_same_user(&connection->link)))
-        return !lobby->token[0] ? LP_REFUSAL_OTHER_USER
-               : token[0]       ? LP_REFUSAL_WRONG_TOKEN
-                                : LP_REFUSAL_NO_TOKEN;
-    if (wish > LP_WISH_SNAPSHOT)
-        return LP_REFUSAL_UNKNOWN_WISH;
-    if (wish == LP_WISH_SNAPSHOT && !lp_flight_ring(lobby->drain))
+static lp_refusal judge_hello(const lp_connection *connection, uint64_t mode, const char *token) {
+    const lp_listener_state *shared = connection->shared;
+    if (!is_the_token(shared->token, token) &&
+        !(shared->admits_same_user && lp_os_peer_is_same_user(&connection->link)))
+        return !shared->token[0] ? LP_REFUSAL_OTHER_USER
+               : token[0]        ? LP_REFUSAL_WRONG_TOKEN
+                                 : LP_REFUSAL_NO_TOKEN;
+    if (mode > LP_ATTACH_MODE_SNAPSHOT)
+        return LP_REFUSAL_UNKNOWN_MODE;
+    if (mode == LP_ATTACH_MODE_SNAPSHOT && !lp_flight_ring(shared->drain))
         return LP_REFUSAL_NO_FLIGHT_RECORDER;
-    return lobby->admitted < LP_MAX_ADMITTED ? LP_ADMITTED : LP_REFUSAL_BUSY;
+    return shared->admitted < LP_MAX_ADMITTED ? LP_ADMITTED : LP_REFUSAL_BUSY;
 }
 
 static int64_t attach_reader(lp_connection *connection, bool suspended) {
-    lp_lobby *lobby = connection->lobby;
-    int64_t start_time = lp_feed_start(&connection->feed, lobby->drain, lobby->queue_limit,
-                                       !(lobby->flags & LAPSE_LISTEN_ON_DEMAND));
-    if (suspended || lobby->flags & LAPSE_LISTEN_RESUMES)
-        lp_control_set_suspended(lobby->drain, suspended);
+    lp_listener_state *shared = connection->shared;
+    int64_t start_time = lp_feed_start(&connection->feed, shared->drain, shared->queue_limit,
+                                       !(shared->flags & LAPSE_LISTEN_ON_DEMAND));
+    if (suspended || shared->flags & LAPSE_LISTEN_RESUMES)
+        lp_control_set_suspended(shared->drain, suspended);
     connection->is_reader = true;
-    lobby->attached++;
-    lobby->attaches++;
+    shared->attached++;
+    shared->attaches++;
     return start_time;
 }
 
 /* A snapshot is a trace that ends as soon as it has begun. */
-static void admit_peer(lp_connection *connection, lp_wish wish) {
-    lp_lobby *lobby = connection->lobby;
+static void admit_peer(lp_connection *connection, lp_attach_mode mode) {
+    lp_listener_state *shared = connection->shared;
     int64_t start_time = 0;
     connection->state = LP_CONNECTION_OPEN;
     connection->is_admitted = true;
-    lobby->admitted++;
-    if (wish == LP_WISH_SNAPSHOT) {
-        start_time = lp_feed_start(&connection->feed, lobby->drain, lobby->queue_limit, true);
-        lp_connection_end(connection, LP_PARTING_DETACHED);
-    } else if (wish != LP_WISH_CONTROL) {
-        start_time = attach_reader(connection, wish == LP_WISH_ATTACH_SUSPENDED);
+    shared->admitted++;
+    if (mode == LP_ATTACH_MODE_SNAPSHOT) {
+        start_time = lp_feed_start(&connection->feed, shared->drain, shared->queue_limit, true);
+        lp_connection_end(connection, LP_END_REASON_DETACHED);
+    } else if (mode != LP_ATTACH_MODE_CONTROL) {
+        start_time = attach_reader(connection, mode == LP_ATTACH_MODE_ATTACH_SUSPENDED);
     }
     lp_put_number_message(&connection->outgoing, LP_MESSAGE_WELCOME, lp_zigzag(start_time));
 }
 
 static bool hear_hello(lp_connection *connection, lp_input hello) {
-    uint64_t wish = lp_get_varint(&hello);
+    uint64_t mode = lp_get_varint(&hello);
     const char *token = lp_get_c_string(&hello);
     if (hello.failed)
         return false;
-    lp_refusal refusal = judge_hello(connection, wish, token);
+    lp_refusal refusal = judge_hello(connection, mode, token);
     if (refusal == LP_ADMITTED) {
-        admit_peer(connection, (lp_wish)wish);
+        admit_peer(connection, (lp_attach_mode)mode);
         return true;
     }
     lp_put_number_message(&connection->outgoing, LP_MESSAGE_REFUSAL, refusal);
@@ -162,7 +163,7 @@ static bool hear_hello(lp_connection *connection, lp_input hello) {
 static void put_status_message(lp_connection *connection) {
     lp_put_number_message(&connection->outgoing, LP_MESSAGE_CLOCK, lp_zigzag(lp_os_unix_ns()));
     size_t start = lp_begin_message(&connection->outgoing, LP_MESSAGE_STATUS);
-    lp_control_describe(connection->lobby->drain, connection->feed.size, &connection->outgoing);
+    lp_control_describe(connection->shared->drain, connection->feed.size, &connection->outgoing);
     lp_end_message(&connection->outgoing, start);
     connection->next_status_ns = lp_os_monotonic_ns() + LP_STATUS_PERIOD_NS;
 }
@@ -171,7 +172,7 @@ static void put_status_message(lp_connection *connection) {
 static void answer_peer(lp_connection *connection, lp_input request) {
     lp_buffer reply = {NULL, 0, 0, false};
     size_t start = lp_begin_message(&reply, LP_MESSAGE_REPLY);
-    lp_control_serve(connection->lobby->drain, request, &reply);
+    lp_control_serve(connection->shared->drain, request, &reply);
     lp_end_message(&reply, start);
     put_status_message(connection);
     lp_put_bytes(&connection->outgoing, reply.bytes, reply.size);
@@ -192,7 +193,7 @@ static bool hear_message(lp_connection *connection) {
     else if (*message == LP_MESSAGE_REQUEST)
         answer_peer(connection, lp_message_body(message));
     else if (*message == LP_MESSAGE_DETACH)
-        lp_connection_end(connection, LP_PARTING_DETACHED);
+        lp_connection_end(connection, LP_END_REASON_DETACHED);
     else
         is_sound = false;
     forget_incoming(connection, (size_t)size);
@@ -213,7 +214,7 @@ static bool refill_outgoing(lp_connection *connection) {
         put_status_message(connection);
     lp_feed_take(&connection->feed, &connection->outgoing, LP_SEND_BYTES);
     if (connection->state == LP_CONNECTION_ENDING && !connection->feed.size) {
-        lp_put_number_message(&connection->outgoing, LP_MESSAGE_END, connection->parting);
+        lp_put_number_message(&connection->outgoing, LP_MESSAGE_END, connection->end_reason);
         connection->state = LP_CONNECTION_CLOSING;
     }
     return true;
@@ -239,9 +240,9 @@ static bool send_to_peer(lp_connection *connection, bool (*refill)(lp_connection
         if (error)
             return error == EAGAIN;
         connection->sent += size;
-        connection->lobby->bytes_sent += size;
+        connection->shared->bytes_sent += size;
         if (connection->is_admitted)
-            connection->progress_at = connection->lobby->drain->now;
+            connection->progress_at = connection->shared->drain->now;
     }
     return true;
 }
@@ -257,13 +258,13 @@ static bool receive_from_peer(lp_connection *connection) {
     if (!error)
         connection->incoming.size += size;
     if (error == EPIPE && connection->state == LP_CONNECTION_CLOSING && connection->is_reader &&
-        connection->parting == LP_PARTING_PROGRAM_ENDED && !lp_connection_backlog(connection))
-        connection->lobby->has_delivered_ending = true;
+        connection->end_reason == LP_END_REASON_PROGRAM_ENDED && !lp_connection_backlog(connection))
+        connection->shared->has_delivered_ending = true;
     return !error || error == EAGAIN;
 }
 
 static bool has_kept_us_waiting(lp_connection *connection) {
-    int64_t now = connection->lobby->drain->now;
+    int64_t now = connection->shared->drain->now;
     if (connection->state == LP_CONNECTION_OPEN && !lp_connection_backlog(connection))
         connection->progress_at = now;
     return now - connection->progress_at >

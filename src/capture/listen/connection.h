@@ -1,4 +1,4 @@
-/* One connection to the listener, from the greeting to the parting. It never waits for its peer.
+/* One connection to the listener, from the greeting to the end. It never waits for its peer.
  *
  * Bytes go out from one buffer, which is refilled only when it is empty: first with replies and a
  * status, then with blocks. So an answer overtakes the backlog, and a peer that asks without
@@ -10,7 +10,7 @@
 #include "wire.h"
 
 /* What the connections of one listener share. */
-typedef struct lp_lobby {
+typedef struct lp_listener_state {
     lp_drain *drain;
     unsigned flags; /* as for lapse_listen */
     char token[LP_TOKEN_SIZE];
@@ -22,7 +22,7 @@ typedef struct lp_lobby {
     bool has_told_of_tracy;
     bool has_delivered_ending; /* a reader has taken all up to the end of the program */
     uint64_t bytes_sent;
-} lp_lobby;
+} lp_listener_state;
 
 typedef enum lp_connection_state {
     LP_CONNECTION_UNUSED,
@@ -35,10 +35,10 @@ typedef enum lp_connection_state {
 
 typedef struct lp_connection {
     lp_connection_state state;
-    lp_lobby *lobby;
+    lp_listener_state *shared;
     lp_os_handle link;
     bool is_admitted, is_reader;
-    lp_parting parting;
+    lp_end_reason end_reason;
     int64_t progress_at;    /* on the trace's clock */
     int64_t next_status_ns; /* on the system's */
     lp_buffer incoming, outgoing;
@@ -47,13 +47,14 @@ typedef struct lp_connection {
 } lp_connection;
 
 /* Takes over the link. */
-void lp_connection_open(lp_connection *connection, lp_lobby *lobby, const lp_os_handle *link);
+void lp_connection_open(lp_connection *connection, lp_listener_state *shared,
+                        const lp_os_handle *link);
 /* Moves what can be moved now. It may close the connection. */
 void lp_connection_serve(lp_connection *connection);
 /* Only sends what its feed has, so it may be called in the middle of a round. */
 void lp_connection_send_blocks(lp_connection *connection);
 /* Completes an open connection's trace; it closes when the peer has taken that. */
-void lp_connection_end(lp_connection *connection, lp_parting parting);
+void lp_connection_end(lp_connection *connection, lp_end_reason end_reason);
 void lp_connection_close(lp_connection *connection);
 
 static inline uint64_t lp_connection_backlog(const lp_connection *connection) {

@@ -55,10 +55,10 @@ static void put_parameters(const lp_drain *drain, lp_buffer *status) {
 static bool every_process_is_stopped(const lp_drain *drain) {
     bool has_any = false;
     for (const lp_source *source = drain->sources; source; source = source->next) {
-        if (source->is_stand_in && has_any)
+        if (source->is_placeholder && has_any)
             break;
         uint32_t process =
-            source->is_stand_in ? drain->sampler->child : lp_outer_process_id(source);
+            source->is_placeholder ? drain->sampler->child : lp_outer_process_id(source);
         if (!process || process == lp_os_process_id() || !lp_os_process_is_stopped(process))
             return false;
         has_any = true;
@@ -76,7 +76,7 @@ void lp_control_describe(lp_drain *drain, uint64_t backlog, lp_buffer *status) {
     flags |= lp_sampler_records(drain, LP_SAMPLING_SWITCHES) ? LP_STATUS_CONTEXT_SWITCHES : 0;
     flags |= every_process_is_stopped(drain) ? LP_STATUS_STOPPED : 0;
     for (lp_source *source = drain->sources; source; source = source->next) {
-        if (source->is_stand_in && source != drain->sources)
+        if (source->is_placeholder && source != drain->sources)
             break;
         uint64_t gate = LP_PEEK(&source->pool->gate);
         if (!(gate & LP_GATE_SUSPENDED))
@@ -108,11 +108,11 @@ static void put_live_site(lp_pool *pool, lapse_id id, lp_buffer *reply) {
     const lp_record *site = lp_pool_record(pool, id, LP_RECORD_SITE);
     if (!site || id == LP_OVERFLOW_SITE)
         return;
-    unsigned verdict = LP_LOAD(lp_pool_verdicts(pool) + id);
+    unsigned site_state = LP_LOAD(lp_pool_site_states(pool) + id);
     lp_put_c_string(reply, lp_record_name(site));
     lp_put_c_string(reply, lp_record_file(site));
     lp_put_varint(reply, site->site.line);
-    lp_put_varint(reply, verdict & ~(unsigned)LP_VERDICT_HAS_LIMITS);
+    lp_put_varint(reply, site_state & ~(unsigned)LP_SITE_STATE_HAS_LIMITS);
     lp_put_signed(reply, LP_PEEK(&site->state.site.threshold_ns));
     lp_put_signed(reply, LP_PEEK(&site->state.site.source_threshold_ns));
 }
@@ -164,8 +164,8 @@ static lp_control_outcome set_parameter_everywhere(const lp_drain *drain, const 
         LP_EXCHANGE(&parameter->state.parameter.value, is_bool ? (int64_t)(value != 0) : value);
         /* Pairs with the load in the client's run_callbacks_of, which then reads the value. */
         LP_ADD(&parameter->state.parameter.times_set, 1);
-        LP_ADD(&source->pool->parameter_bell, 1);
-        lp_os_wake(&source->pool->parameter_bell);
+        LP_ADD(&source->pool->parameter_wake_ups, 1);
+        lp_os_wake(&source->pool->parameter_wake_ups);
         outcome = LP_CONTROL_DONE;
     }
     return outcome;

@@ -21,9 +21,9 @@ enum {
 };
 
 struct lp_listener {
-    lp_lobby lobby;
+    lp_listener_state shared;
     bool is_open;
-    lp_os_handle door;
+    lp_os_handle listening_socket;
     lp_os_address address;
     char name[LP_HOST_SIZE + 16];
     int64_t next_step_ns;
@@ -52,26 +52,26 @@ static void publish_word(uint32_t *word, uint32_t value) {
 
 /* The gates are open by now, so a program that sees a reader is being recorded. */
 static void publish_listener(const lp_listener *listener) {
-    const lp_lobby *lobby = &listener->lobby;
-    bool drops = listener->is_open && has_only_live_outputs(lobby->drain);
-    for (lp_source *source = lobby->drain->sources; source; source = source->next) {
+    const lp_listener_state *shared = &listener->shared;
+    bool drops = listener->is_open && has_only_live_outputs(shared->drain);
+    for (lp_source *source = shared->drain->sources; source; source = source->next) {
         lp_pool *pool = source->pool;
         if (pool->settings.overflow == LP_OVERFLOW_DEFAULT)
             publish_word(&pool->drops_when_full, drops);
-        LP_POKE(&pool->attaches, lobby->attaches);
+        LP_POKE(&pool->attaches, shared->attaches);
         publish_word(&pool->is_listening, listener->is_open);
-        publish_word(&pool->readers, lobby->attached);
+        publish_word(&pool->readers, shared->attached);
     }
 }
 
-static int open_door(lp_listener *listener, const char *text, bool has_token) {
+static int open_listening_socket(lp_listener *listener, const char *text, bool has_token) {
     char host[LP_HOST_SIZE];
     if (!lp_parse_listening_address(text, host, &listener->address))
         return EINVAL;
     if (!has_token && !is_loopback(&listener->address))
         return EACCES;
     bool is_any_port = listener->address.port == 0;
-    int error = lp_os_listen(&listener->door, &listener->address);
+    int error = lp_os_listen(&listener->listening_socket, &listener->address);
     if (error)
         return error;
     snprintf(listener->name, sizeof listener->name, listener->address.is_ipv6 ? "[%s]:%u" : "%s:%u",
@@ -90,23 +90,23 @@ static int start_listening(lp_source *source, const char *address, const char *t
     lp_listener *listener = drain->listener;
     if (!listener || listener->is_open)
         return listener ? EBUSY : ENOMEM;
-    lp_lobby *lobby = &listener->lobby;
-    lobby->drain = drain;
-    int error = open_door(listener, address, token[0] != '\0');
+    lp_listener_state *shared = &listener->shared;
+    shared->drain = drain;
+    int error = open_listening_socket(listener, address, token[0] != '\0');
     if (error)
         return error;
-    lobby->flags = flags | (settings->on_demand ? LAPSE_LISTEN_ON_DEMAND : 0);
-    if (!(lobby->flags & LAPSE_LISTEN_ON_DEMAND) &&
+    shared->flags = flags | (settings->on_demand ? LAPSE_LISTEN_ON_DEMAND : 0);
+    if (!(shared->flags & LAPSE_LISTEN_ON_DEMAND) &&
         lp_flight_keep_history(drain, LP_HISTORY_BYTES, start_time)) {
-        lp_os_hang_up(&listener->door);
+        lp_os_hang_up(&listener->listening_socket);
         return ENOMEM;
     }
-    memset(lobby->token, 0, sizeof lobby->token);
-    memcpy(lobby->token, token, strnlen(token, sizeof lobby->token - 1));
-    lobby->admits_same_user = is_loopback(&listener->address);
-    lobby->queue_limit = settings->flight_bytes
-                             ? LP_MAX(settings->flight_bytes, LP_LEAST_QUEUE_BYTES)
-                             : LP_HISTORY_BYTES;
+    memset(shared->token, 0, sizeof shared->token);
+    memcpy(shared->token, token, strnlen(token, sizeof shared->token - 1));
+    shared->admits_same_user = is_loopback(&listener->address);
+    shared->queue_limit = settings->flight_bytes
+                              ? LP_MAX(settings->flight_bytes, LP_LEAST_QUEUE_BYTES)
+                              : LP_HISTORY_BYTES;
     listener->is_open = true;
     publish_listener(listener);
     return 0;
@@ -135,14 +135,14 @@ void lp_listener_follow_settings(lp_source *source) {
                   : lp_os_socket_error_text(error));
 }
 
-static void end_connections(lp_listener *listener, lp_parting parting) {
+static void end_connections(lp_listener *listener, lp_end_reason end_reason) {
     for (size_t i = 0; i < LP_MAX_CONNECTIONS; i++)
-        lp_connection_end(&listener->connections[i], parting);
+        lp_connection_end(&listener->connections[i], end_reason);
 }
 
-static void close_door(lp_listener *listener) {
+static void close_listening_socket(lp_listener *listener) {
     if (listener->is_open)
-        lp_os_hang_up(&listener->door);
+        lp_os_hang_up(&listener->listening_socket);
     listener->is_open = false;
     for (size_t i = 0; i < LP_MAX_CONNECTIONS; i++)
         if (!listener->connections[i].is_admitted)
@@ -153,8 +153,8 @@ void lp_listener_stop(lp_source *source) {
     lp_listener *listener = source->drain->listener;
     if (!listener)
         return;
-    close_door(listener);
-    end_connections(listener, LP_PARTING_STOPPED_LISTENING);
+    close_listening_socket(listener);
+    end_connections(listener, LP_END_REASON_STOPPED_LISTENING);
     lp_flight_drop_history(source);
     publish_listener(listener);
 }
@@ -176,13 +176,14 @@ static void accept_connections(lp_listener *listener) {
     int error = 0;
     for (int i = 0; i < LP_ACCEPTS_AT_ONCE && !error; i++) {
         lp_os_handle link;
-        error = lp_os_accept(&listener->door, &link);
+        error = lp_os_accept(&listener->listening_socket, &link);
         if (!error)
-            lp_connection_open(place_for_connection(listener), &listener->lobby, &link);
+            lp_connection_open(place_for_connection(listener), &listener->shared, &link);
     }
-    if (error == EBADF && (error = lp_os_listen(&listener->door, &listener->address)) != 0) {
+    if (error == EBADF &&
+        (error = lp_os_listen(&listener->listening_socket, &listener->address)) != 0) {
         lp_os_say("no longer listening on %s: %s", listener->name, lp_os_socket_error_text(error));
-        close_door(listener);
+        close_listening_socket(listener);
     }
 }
 
@@ -205,8 +206,8 @@ bool lp_listener_step(lp_drain *drain) {
     if (!listener || now < listener->next_step_ns)
         return false;
     listener->next_step_ns = now + LP_LISTENER_PERIOD_NS;
-    uint64_t sent = listener->lobby.bytes_sent;
-    return serve_connections(listener) && listener->lobby.bytes_sent != sent;
+    uint64_t sent = listener->shared.bytes_sent;
+    return serve_connections(listener) && listener->shared.bytes_sent != sent;
 }
 
 void lp_listener_send(lp_drain *drain) {
@@ -221,7 +222,7 @@ typedef struct lp_last_wait {
 
 static lp_last_wait begin_last_wait(const lp_listener *listener) {
     int64_t now = lp_os_monotonic_ns();
-    lp_last_wait wait = {now, now, listener->lobby.bytes_sent};
+    lp_last_wait wait = {now, now, listener->shared.bytes_sent};
     return wait;
 }
 
@@ -231,9 +232,9 @@ static bool go_on_waiting(lp_source *source, lp_last_wait *wait) {
     lp_os_wait(&never_woken, 0, LP_MILLISECOND);
     LP_ADD(&source->pool->heartbeat, 1);
     int64_t now = lp_os_monotonic_ns();
-    if (wait->bytes_sent != source->drain->listener->lobby.bytes_sent)
+    if (wait->bytes_sent != source->drain->listener->shared.bytes_sent)
         wait->progress_ns = now;
-    wait->bytes_sent = source->drain->listener->lobby.bytes_sent;
+    wait->bytes_sent = source->drain->listener->shared.bytes_sent;
     return now - wait->progress_ns < LP_LAST_SILENCE_NS && now - wait->began_ns < LP_LAST_WAIT_NS;
 }
 
@@ -253,19 +254,19 @@ static unsigned end_readers(lp_listener *listener) {
     for (size_t i = 0; i < LP_MAX_CONNECTIONS; i++) {
         if (!listener->connections[i].is_reader)
             continue;
-        lp_connection_end(&listener->connections[i], LP_PARTING_PROGRAM_ENDED);
+        lp_connection_end(&listener->connections[i], LP_END_REASON_PROGRAM_ENDED);
         readers++;
     }
     return readers;
 }
 
 static void wait_for_a_reader(lp_source *source, lp_listener *listener) {
-    lp_lobby *lobby = &listener->lobby;
-    bool has_history = !(lobby->flags & LAPSE_LISTEN_ON_DEMAND);
-    if (has_history && !lobby->attached)
+    lp_listener_state *shared = &listener->shared;
+    bool has_history = !(shared->flags & LAPSE_LISTEN_ON_DEMAND);
+    if (has_history && !shared->attached)
         lp_os_say("waiting at exit until a reader has attached to %s", listener->name);
     lp_last_wait wait = begin_last_wait(listener);
-    while (listener->is_open && !lobby->has_delivered_ending &&
+    while (listener->is_open && !shared->has_delivered_ending &&
            (end_readers(listener) || has_history)) {
         serve_connections(listener);
         go_on_waiting(source, &wait);
@@ -276,17 +277,17 @@ void lp_listener_finish(lp_source *source) {
     lp_listener *listener = source->drain->listener;
     if (!listener)
         return;
-    listener->lobby.flags &= ~LAPSE_LISTEN_RESUMES;
-    /* Whoever has only just knocked still gets the trace of a short program. */
+    listener->shared.flags &= ~LAPSE_LISTEN_RESUMES;
+    /* Whoever has only just connected still gets the trace of a short program. */
     serve_connections(listener);
-    if (listener->is_open && listener->lobby.flags & LAPSE_LISTEN_WAIT_AT_EXIT)
+    if (listener->is_open && listener->shared.flags & LAPSE_LISTEN_WAIT_AT_EXIT)
         wait_for_a_reader(source, listener);
-    close_door(listener);
-    end_connections(listener, LP_PARTING_PROGRAM_ENDED);
+    close_listening_socket(listener);
+    end_connections(listener, LP_END_REASON_PROGRAM_ENDED);
     lp_last_wait wait = begin_last_wait(listener);
     do
         serve_connections(listener);
-    while (listener->lobby.admitted && go_on_waiting(source, &wait));
+    while (listener->shared.admitted && go_on_waiting(source, &wait));
     for (size_t i = 0; i < LP_MAX_CONNECTIONS; i++)
         lp_connection_close(&listener->connections[i]);
     publish_listener(listener);
@@ -307,7 +308,7 @@ void lp_drain_close_sockets_in_child(lp_drain *drain) {
     lp_listener *listener = drain->listener;
     if (!listener)
         return;
-    lp_os_close_link(&listener->door);
+    lp_os_close_link(&listener->listening_socket);
     for (size_t i = 0; i < LP_MAX_CONNECTIONS; i++)
         lp_os_close_link(&listener->connections[i].link);
 }

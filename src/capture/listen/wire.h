@@ -40,12 +40,12 @@ typedef enum lp_message_type {
     LP_MESSAGE_CLOCK = 21
 } lp_message_type;
 
-typedef enum lp_wish {
-    LP_WISH_CONTROL = 0,
-    LP_WISH_ATTACH = 1,
-    LP_WISH_ATTACH_SUSPENDED = 2,
-    LP_WISH_SNAPSHOT = 3
-} lp_wish;
+typedef enum lp_attach_mode {
+    LP_ATTACH_MODE_CONTROL = 0,
+    LP_ATTACH_MODE_ATTACH = 1,
+    LP_ATTACH_MODE_ATTACH_SUSPENDED = 2,
+    LP_ATTACH_MODE_SNAPSHOT = 3
+} lp_attach_mode;
 
 typedef enum lp_refusal {
     LP_ADMITTED = 0,
@@ -54,14 +54,14 @@ typedef enum lp_refusal {
     LP_REFUSAL_WRONG_TOKEN = 3,
     LP_REFUSAL_BUSY = 4,
     LP_REFUSAL_NO_FLIGHT_RECORDER = 5,
-    LP_REFUSAL_UNKNOWN_WISH = 6
+    LP_REFUSAL_UNKNOWN_MODE = 6
 } lp_refusal;
 
-typedef enum lp_parting {
-    LP_PARTING_DETACHED = 0,
-    LP_PARTING_PROGRAM_ENDED = 1,
-    LP_PARTING_STOPPED_LISTENING = 2
-} lp_parting;
+typedef enum lp_end_reason {
+    LP_END_REASON_DETACHED = 0,
+    LP_END_REASON_PROGRAM_ENDED = 1,
+    LP_END_REASON_STOPPED_LISTENING = 2
+} lp_end_reason;
 
 typedef enum lp_control_kind {
     LP_CONTROL_SUSPEND = 1,

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-static_assert(sizeof(lp_pool) <= LAPSE_DETAIL_VERDICTS_AT, "the header overlaps the verdicts");
+static_assert(sizeof(lp_pool) <= LAPSE_DETAIL_SITE_STATES_AT, "the header overlaps the verdicts");
 static_assert(sizeof(lp_thread_slot) <= LP_SLOT_HEADER_WORDS * sizeof(uint64_t),
               "a slot's header overlaps its buffers");
 
@@ -67,9 +67,9 @@ void lp_pool_return_chunk(lp_pool *pool, uint32_t start) {
     while (!LP_REPLACE(&pool->free_chunks, &top, changed_stack(top, start)));
 }
 
-void lp_pool_ring(lp_pool *pool) {
-    LP_ADD(&pool->bell, 1);
-    lp_os_wake(&pool->bell);
+void lp_pool_wake_drain(lp_pool *pool) {
+    LP_ADD(&pool->wake_ups, 1);
+    lp_os_wake(&pool->wake_ups);
 }
 
 bool lp_take_loss(lp_loss *counted, lp_loss *taken) {

@@ -1,7 +1,7 @@
 /* The pool: the one mapping through which a program and its drain meet, whether the drain is a
  * thread of the program or another process.
  *
- *     header | verdicts | record index | hash heads | records | thread slots | chunks
+ *     header | site states | record index | hash heads | records | thread slots | chunks
  *
  * It holds offsets, no pointers that the drain would follow, and nothing in it is guarded by a
  * lock: any thread may die, fork or take a signal at any point. The program maps each table only as
@@ -49,7 +49,7 @@ enum {
     LP_TRAILER_WORDS = 2
 };
 
-#define LP_INDEX_AT ((size_t)LAPSE_DETAIL_VERDICTS_AT + LP_MAX_RECORDS)
+#define LP_INDEX_AT ((size_t)LAPSE_DETAIL_SITE_STATES_AT + LP_MAX_RECORDS)
 #define LP_HEADS_AT (LP_INDEX_AT + sizeof(uint32_t) * LP_MAX_RECORDS)
 #define LP_RECORDS_AT (LP_HEADS_AT + sizeof(uint32_t) * LP_HASH_HEADS)
 #define LP_SLOTS_AT (LP_RECORDS_AT + LP_RECORD_BYTES)
@@ -78,10 +78,10 @@ enum {
     LP_DURATION_IS_OVER = 0x2
 };
 
-/* A site's verdict is its lapse_status, with this bit if it has a threshold or a budget. */
+/* A site's state is its lapse_status, with this bit if it has a threshold or a budget. */
 enum {
-    LP_VERDICT_HAS_LIMITS = 0x80,
-    LP_VERDICT_UNDEFINED = 0x40
+    LP_SITE_STATE_HAS_LIMITS = 0x80,
+    LP_SITE_STATE_UNDEFINED = 0x40
 };
 
 typedef enum lp_record_kind {
@@ -229,7 +229,7 @@ typedef struct lp_pool {
     uint32_t buffers_freed;
     uint32_t buffer_waiters; /* since the drain last woke them */
 
-    __attribute__((aligned(128))) uint32_t bell; /* wakes the drain */
+    __attribute__((aligned(128))) uint32_t wake_ups; /* wakes the drain */
     uint32_t heartbeat;
     uint32_t drain_has_left;
 
@@ -257,7 +257,7 @@ typedef struct lp_pool {
 
     uint32_t is_listening, readers; /* the listener's to set */
     uint64_t attaches;
-    uint32_t parameter_bell;
+    uint32_t parameter_wake_ups;
     lp_drain_request request;
     char timer_address[LP_TIMER_ADDRESS_SIZE];
 
@@ -304,8 +304,8 @@ static inline void *lp_pool_at(lp_pool *pool, size_t offset) {
     return (char *)pool + offset;
 }
 
-static inline uint8_t *lp_pool_verdicts(lp_pool *pool) {
-    return (uint8_t *)lp_pool_at(pool, LAPSE_DETAIL_VERDICTS_AT);
+static inline uint8_t *lp_pool_site_states(lp_pool *pool) {
+    return (uint8_t *)lp_pool_at(pool, LAPSE_DETAIL_SITE_STATES_AT);
 }
 
 static inline uint32_t lp_slot_start(uint32_t slot) {
@@ -439,7 +439,7 @@ void lp_pool_pair_clocks(const lp_pool *pool, uint64_t *ticks, int64_t *ns);
 uint32_t lp_pool_take_chunk(lp_pool *pool);
 void lp_pool_return_chunk(lp_pool *pool, uint32_t start);
 
-void lp_pool_ring(lp_pool *pool);
+void lp_pool_wake_drain(lp_pool *pool);
 
 /* Takes what has been counted, so that it is reported once, by the thread or by the drain. */
 bool lp_take_loss(lp_loss *counted, lp_loss *taken);
@@ -453,7 +453,7 @@ void lp_pool_toggle(lp_pool *pool, bool by_recorder);
 
 /* Returns 0, EINVAL or ENOSPC. A negative value takes a threshold or budget away again. */
 int lp_pool_set_rule(lp_pool *pool, const char *pattern, lp_rule_kind kind, int64_t value);
-/* Works out a site's verdict and limits from its own status and the rules. */
-void lp_pool_judge_site(lp_pool *pool, lp_record *site);
+/* Works out a site's state and limits from its own status and the rules. */
+void lp_pool_update_site_state(lp_pool *pool, lp_record *site);
 
 #endif

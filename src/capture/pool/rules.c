@@ -1,6 +1,6 @@
 /* Name patterns that give sites a status, a threshold or a budget.
  *
- * Rules are only added or given new values, and each site keeps the result in its verdict, so a
+ * Rules are only added or given new values, and each site keeps the result in its state, so a
  * begin never looks at them. The program and a recorder may both set rules while sites are being
  * defined. */
 #include "pool.h"
@@ -35,13 +35,13 @@ static void apply_rules(lp_pool *pool, lp_record *site) {
     LP_POKE(&site->state.site.budget_ns, value[LP_RULE_BUDGET]);
     bool has_limits = value[LP_RULE_THRESHOLD] >= 0 || value[LP_RULE_BUDGET] >= 0;
     if (has_limits && value[LP_RULE_STATUS] != LAPSE_OFF)
-        value[LP_RULE_STATUS] |= LP_VERDICT_HAS_LIMITS;
-    LP_EXCHANGE(lp_pool_verdicts(pool) + site->site.id % LP_MAX_RECORDS,
+        value[LP_RULE_STATUS] |= LP_SITE_STATE_HAS_LIMITS;
+    LP_EXCHANGE(lp_pool_site_states(pool) + site->site.id % LP_MAX_RECORDS,
                 (uint8_t)value[LP_RULE_STATUS]);
 }
 
 /* Whoever stores last has seen every rule: if one came meanwhile, it judges again. */
-void lp_pool_judge_site(lp_pool *pool, lp_record *site) {
+void lp_pool_update_site_state(lp_pool *pool, lp_record *site) {
     uint64_t changes;
     do {
         changes = LP_LOAD(&pool->rule_changes);
@@ -75,7 +75,7 @@ int lp_pool_set_rule(lp_pool *pool, const char *pattern, lp_rule_kind kind, int6
     for (lapse_id id = 1; id <= last && id < LP_MAX_RECORDS; id++) {
         lp_record *site = lp_pool_record(pool, id, LP_RECORD_SITE);
         if (site && lp_pattern_matches(pattern, lp_record_name(site), site->sizes[0]))
-            lp_pool_judge_site(pool, site);
+            lp_pool_update_site_state(pool, site);
     }
     return 0;
 }

@@ -1,5 +1,5 @@
-/* Context switches from easy_profiler's log, which its face has read at a dump. The log has the
- * whole machine, and each core's lines may come in batches. */
+/* Context switches from easy_profiler's log, which its compatibility layer has read at a dump. The
+ * log has the whole machine, and each core's lines may come in batches. */
 #include "../../format/switch_log.h"
 #include "sampler.h"
 

@@ -61,12 +61,12 @@ static uint32_t inner_id_of(lp_sampler *sampler, uint32_t process, uint32_t thre
     return inner;
 }
 
-static void ask_for_inner_id(void *sampler, const lp_sighting *named) {
+static void ask_for_inner_id(void *sampler, const lp_sampler_record *named) {
     inner_id_of((lp_sampler *)sampler, named->process, named->thread);
 }
 
 uint32_t lp_find_outer_id(lp_sampler *sampler, uint32_t process, uint32_t inner) {
-    lp_sighting_sink sink = {ask_for_inner_id, sampler};
+    lp_sampler_record_sink sink = {ask_for_inner_id, sampler};
     if (!lp_known_outer_id(sampler, process, inner))
         lp_os_survey_threads(process, 0, &sink);
     if (!lp_known_outer_id(sampler, process, inner))
@@ -89,7 +89,7 @@ uint32_t lp_id_of_pools_thread(const lp_source *source, uint32_t inner) {
     uint32_t known = lp_known_id_of_pools_thread(source, inner);
     if (known || !inner)
         return known;
-    lp_read_sightings(sampler);
+    lp_read_sampler_records(sampler);
     return lp_find_outer_id(sampler, lp_outer_process_id(source), inner);
 }
 

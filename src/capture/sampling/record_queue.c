@@ -1,37 +1,37 @@
-/* Puts sightings and pauses in order of time, and passes them on once no earlier one can come. */
+/* Puts sampler records and pauses in order of time, and passes them on once no earlier one can
+ * come. */
 #include "sampled.h"
 
 #define LP_SWEEP_PERIOD_NS (100 * LP_MILLISECOND)
 
-static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sighting *sighting) {
-    void *bytes = sighting->size ? lp_malloc(sighting->size) : NULL;
-    if ((sighting->size && !bytes) ||
+static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sampler_record *record) {
+    void *bytes = record->size ? lp_malloc(record->size) : NULL;
+    if ((record->size && !bytes) ||
         !LP_RESERVE(sampler->queue, sampler->queue_capacity, sampler->queue_count + 1)) {
         lp_free(bytes);
         return;
     }
-    lp_queued queued = {notice, sampler->next_serial++, *sighting};
-    queued.sighting.bytes = bytes ? memcpy(bytes, sighting->bytes, sighting->size) : NULL;
-    if (sighting->kind == LP_SAW_LOST_SWITCHES)
-        queued.sighting.start = (uint64_t)sampler->busy_since;
+    lp_queued queued = {notice, sampler->next_serial++, *record};
+    queued.record.bytes = bytes ? memcpy(bytes, record->bytes, record->size) : NULL;
+    if (record->kind == LP_SAW_LOST_SWITCHES)
+        queued.record.start = (uint64_t)sampler->busy_since;
     sampler->queue[sampler->queue_count++] = queued;
 }
 
 /* With privilege most switches are of other programs, and would only have to be sorted. */
-static bool is_switch_of_stranger(const lp_sampler *sampler, const lp_sighting *sighting) {
-    return (sighting->kind == LP_SAW_SWITCH_IN || sighting->kind == LP_SAW_SWITCH_OUT) &&
-           sighting->time < sampler->read_at &&
-           !lp_find_subject_process(sampler, sighting->process) &&
-           !lp_map_find(&sampler->queued_births, sighting->process);
+static bool is_switch_of_stranger(const lp_sampler *sampler, const lp_sampler_record *record) {
+    return (record->kind == LP_SAW_SWITCH_IN || record->kind == LP_SAW_SWITCH_OUT) &&
+           record->time < sampler->read_at && !lp_find_sampled_process(sampler, record->process) &&
+           !lp_map_find(&sampler->queued_births, record->process);
 }
 
-void lp_enqueue_sighting(void *context, const lp_sighting *sighting) {
+void lp_enqueue_sampler_record(void *context, const lp_sampler_record *record) {
     lp_sampler *sampler = (lp_sampler *)context;
-    lp_sighting outer = *sighting;
-    if (sighting->has_inner_id)
-        outer.thread = sighting->kind == LP_SAW_DEATH
-                           ? lp_known_outer_id(sampler, sighting->process, sighting->thread)
-                           : lp_find_outer_id(sampler, sighting->process, sighting->thread);
+    lp_sampler_record outer = *record;
+    if (record->has_inner_id)
+        outer.thread = record->kind == LP_SAW_DEATH
+                           ? lp_known_outer_id(sampler, record->process, record->thread)
+                           : lp_find_outer_id(sampler, record->process, record->thread);
     if (outer.kind == LP_SAW_BIRTH)
         lp_map_insert(&sampler->queued_births, outer.process);
     /* Its first switch comes before its name. */
@@ -40,12 +40,12 @@ void lp_enqueue_sighting(void *context, const lp_sighting *sighting) {
     if (outer.kind == LP_SAW_INNER_ID)
         lp_note_inner_id(sampler, outer.process, outer.thread, (uint32_t)outer.number);
     else if (!is_switch_of_stranger(sampler, &outer))
-        enqueue_notice(sampler, LP_NOTICE_SIGHTING, &outer);
+        enqueue_notice(sampler, LP_NOTICE_RECORD, &outer);
 }
 
 static void enqueue_pause(lp_sampler *sampler, lp_notice notice, uint32_t process, uint32_t thread,
                           bool is_paused, int64_t time) {
-    lp_sighting pause = lp_new_sighting(LP_SAW_SAMPLE, process, thread, time);
+    lp_sampler_record pause = lp_new_sampler_record(LP_SAW_SAMPLE, process, thread, time);
     pause.number = is_paused;
     enqueue_notice(sampler, notice, &pause);
 }
@@ -63,7 +63,7 @@ void lp_sampler_note_pause(lp_source *source, uint32_t thread, bool is_paused, i
     if (!sampler->is_running)
         return;
     uint32_t outer_thread = lp_known_id_of_pools_thread(source, thread);
-    if (!source->is_stand_in && (outer_thread || !thread))
+    if (!source->is_placeholder && (outer_thread || !thread))
         enqueue_pause(sampler, LP_NOTICE_PAUSE, lp_outer_process_id(source), outer_thread,
                       is_paused, time);
     if (!thread && source == source->drain->sources)
@@ -72,23 +72,23 @@ void lp_sampler_note_pause(lp_source *source, uint32_t thread, bool is_paused, i
 
 void lp_sampler_note_ended_thread(const lp_reader *reader) {
     lp_sampler *sampler = reader->source->drain->sampler;
-    lp_subject_thread *thread = lp_find_subject_thread(
+    lp_sampled_thread *thread = lp_find_sampled_thread(
         sampler, lp_known_id_of_pools_thread(reader->source, LP_PEEK(&reader->thread->os_id)));
     if (!thread || thread->id != reader->own_track->id)
         return;
-    lp_sighting death =
-        lp_new_sighting(LP_SAW_DEATH, thread->process->os_id, thread->os_id, reader->source->now);
+    lp_sampler_record death = lp_new_sampler_record(LP_SAW_DEATH, thread->process->os_id,
+                                                    thread->os_id, reader->source->now);
     if (sampler->is_running)
-        lp_enqueue_sighting(sampler, &death);
+        lp_enqueue_sampler_record(sampler, &death);
     else
-        lp_end_subject_thread(sampler, thread, 0);
+        lp_end_sampled_thread(sampler, thread, 0);
 }
 
 static int compare_queued(const void *first, const void *second, void *unused) {
     (void)unused;
     const lp_queued *a = (const lp_queued *)first, *b = (const lp_queued *)second;
-    if (a->sighting.time != b->sighting.time)
-        return a->sighting.time < b->sighting.time ? -1 : 1;
+    if (a->record.time != b->record.time)
+        return a->record.time < b->record.time ? -1 : 1;
     return (a->serial > b->serial) - (a->serial < b->serial);
 }
 
@@ -97,19 +97,19 @@ void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit) {
         return;
     lp_sort(sampler->queue, sampler->queue_count, sizeof *sampler->queue, compare_queued, NULL);
     size_t taken = 0;
-    for (; taken < sampler->queue_count && sampler->queue[taken].sighting.time <= limit; taken++) {
+    for (; taken < sampler->queue_count && sampler->queue[taken].record.time <= limit; taken++) {
         lp_take_queued(sampler, &sampler->queue[taken]);
-        if (sampler->queue[taken].sighting.kind == LP_SAW_BIRTH)
-            lp_map_remove(&sampler->queued_births, sampler->queue[taken].sighting.process);
-        lp_free((void *)(uintptr_t)sampler->queue[taken].sighting.bytes);
+        if (sampler->queue[taken].record.kind == LP_SAW_BIRTH)
+            lp_map_remove(&sampler->queued_births, sampler->queue[taken].record.process);
+        lp_free((void *)(uintptr_t)sampler->queue[taken].record.bytes);
     }
     sampler->queue_count -= taken;
     memmove(sampler->queue, sampler->queue + taken, sampler->queue_count * sizeof *sampler->queue);
 }
 
 /* A ring that overflows does so between two readings, and says so at the one after. */
-bool lp_read_sightings(lp_sampler *sampler) {
-    lp_sighting_sink sink = {lp_enqueue_sighting, sampler};
+bool lp_read_sampler_records(lp_sampler *sampler) {
+    lp_sampler_record_sink sink = {lp_enqueue_sampler_record, sampler};
     int64_t last_read_at = sampler->read_at;
     sampler->read_at = lp_os_monotonic_ns();
     bool is_busy = sampler->perf && lp_os_perf_read(sampler->perf, &sink);
@@ -121,11 +121,11 @@ bool lp_read_sightings(lp_sampler *sampler) {
 }
 
 /* What it reported last may still be on its way, so a process ends one sweep after it is gone. */
-static void sweep_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+static void sweep_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     if (time - process->seen_at >= LP_SWEEP_PERIOD_NS)
-        lp_emit_subjects_facts(sampler, process);
+        lp_emit_process_facts(sampler, process);
     if (process->gone_at)
-        lp_end_subject_process(sampler, process, process->gone_at);
+        lp_end_sampled_process(sampler, process, process->gone_at);
     else if (!sampler->sees_all && !process->source && lp_os_process_has_ended(process->os_id))
         process->gone_at = time;
 }
@@ -134,7 +134,7 @@ bool lp_sampler_catch_up(lp_source *source) {
     lp_sampler *sampler = source->drain->sampler;
     if (!sampler->is_running)
         return false;
-    bool is_busy = lp_read_sightings(sampler);
+    bool is_busy = lp_read_sampler_records(sampler);
     int64_t limit = sampler->read_at;
     for (const lp_source *other = sampler->drain->sources; other; other = other->next)
         if (other->pool->clock != LP_CLOCK_MANUAL && (other == source || !source->is_closing))
@@ -143,7 +143,7 @@ bool lp_sampler_catch_up(lp_source *source) {
     lp_take_queue_up_to(sampler, limit);
     if (limit >= sampler->next_sweep) {
         sampler->next_sweep = limit + LP_SWEEP_PERIOD_NS;
-        lp_each_subject(sampler, sweep_subject, limit);
+        lp_each_sampled_process(sampler, sweep_sampled_process, limit);
         lp_code_files_trim(&sampler->files, limit);
     }
     return is_busy;

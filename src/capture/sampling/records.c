@@ -1,4 +1,4 @@
-/* What each sighting means for the trace. They come here in order of time. */
+/* What each sampler record means for the trace. They come here in order of time. */
 #include "sampled.h"
 
 #include <stdio.h>
@@ -13,26 +13,26 @@ enum {
 };
 
 /* Before Linux 5.13 a program's children are reported too, and they record for themselves. */
-static lp_subject_process *process_of_sighting(lp_sampler *sampler, const lp_sighting *sighting) {
-    lp_subject_process *process =
-        sampler->child ? lp_subject_process_of(sampler, sighting->process, NULL, sighting->time)
-                       : lp_find_subject_process(sampler, sighting->process);
+static lp_sampled_process *process_of_record(lp_sampler *sampler, const lp_sampler_record *record) {
+    lp_sampled_process *process =
+        sampler->child ? lp_sampled_process_of(sampler, record->process, NULL, record->time)
+                       : lp_find_sampled_process(sampler, record->process);
     if (!process)
         return NULL;
     /* The system has none to show in the middle of an exec. */
     if (!process->command_line && !process->has_facts && !process->source_start)
-        lp_read_subjects_command_line(process);
-    lp_update_subject(sampler, process, sighting->time);
+        lp_read_process_command_line(process);
+    lp_update_sampled_process(sampler, process, record->time);
     return process;
 }
 
-static lp_subject_thread *thread_of_sighting(lp_sampler *sampler, const lp_sighting *sighting) {
-    lp_subject_process *process = process_of_sighting(sampler, sighting);
-    return process ? lp_subject_thread_of(sampler, process, sighting->thread) : NULL;
+static lp_sampled_thread *thread_of_record(lp_sampler *sampler, const lp_sampler_record *record) {
+    lp_sampled_process *process = process_of_record(sampler, record);
+    return process ? lp_sampled_thread_of(sampler, process, record->thread) : NULL;
 }
 
-static void survey_code_if_due(const lp_sampler *sampler, lp_subject_process *process,
-                               uint64_t address, const lp_sighting *sample) {
+static void survey_code_if_due(const lp_sampler *sampler, lp_sampled_process *process,
+                               uint64_t address, const lp_sampler_record *sample) {
     bool is_known = lp_code_map_has(process->code, address);
     if (is_known && sampler->sees_all)
         return;
@@ -40,7 +40,7 @@ static void survey_code_if_due(const lp_sampler *sampler, lp_subject_process *pr
         (is_known || sampler->sees_all ? LP_LONGEST_SURVEY_PERIOD_NS : LP_LEAST_SURVEY_PERIOD_NS))
         return;
     process->surveyed_at = lp_os_monotonic_ns();
-    lp_survey_subjects_code(process, sample->thread, sample->time);
+    lp_survey_process_code(process, sample->thread, sample->time);
 }
 
 /* Without a table, a step may lead anywhere. And frame pointers tell nothing of where they end. */
@@ -57,8 +57,8 @@ static size_t end_stack(lp_code_map *code, bool by_tables, uint64_t addresses[LP
     return count;
 }
 
-static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_subject_process *process,
-                                      const lp_sighting *sample) {
+static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_sampled_process *process,
+                                      const lp_sampler_record *sample) {
     uint64_t addresses[LP_SAMPLE_DEPTH];
     size_t count = sample->size / sizeof *addresses;
     if (!process->code || !count)
@@ -78,12 +78,12 @@ static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_subject_proc
     return lp_code_map_stack(process->code, sample->time, addresses, count);
 }
 
-static void take_sample(lp_sampler *sampler, const lp_sighting *sample) {
-    lp_subject_thread *thread = thread_of_sighting(sampler, sample);
+static void take_sample(lp_sampler *sampler, const lp_sampler_record *sample) {
+    lp_sampled_thread *thread = thread_of_record(sampler, sample);
     if (!thread || thread->is_paused || thread->process->shows_pause)
         return;
     lapse_event event =
-        lp_plain_event(LAPSE_EVENT_SAMPLE, lp_subject_track(sampler, thread), sample->time);
+        lp_plain_event(LAPSE_EVENT_SAMPLE, lp_sampled_track(sampler, thread), sample->time);
     event.stack = stack_of_sample(sampler, thread->process, sample);
     event.core = sample->core + 1;
     event.number = sample->number;
@@ -98,7 +98,7 @@ void lp_forget_other_names(lp_sampler *sampler) {
 }
 
 static const char *name_of_other(lp_sampler *sampler, uint32_t os_id) {
-    const lp_subject_thread *subject = lp_find_subject_thread(sampler, os_id);
+    const lp_sampled_thread *subject = lp_find_sampled_thread(sampler, os_id);
     if (subject || !os_id)
         return subject ? subject->name : "";
     if (sampler->other_names.count >= LP_MAX_OTHER_NAMES)
@@ -113,94 +113,94 @@ static const char *name_of_other(lp_sampler *sampler, uint32_t os_id) {
 }
 
 /* With privilege, the switches of every thread on the machine come here. */
-static void take_seen_switch(lp_sampler *sampler, const lp_sighting *sighting) {
-    lp_subject_thread *thread = lp_find_subject_thread(sampler, sighting->thread);
-    if (!thread || lp_map_find(&sampler->timer_threads, sighting->thread))
+static void take_seen_switch(lp_sampler *sampler, const lp_sampler_record *record) {
+    lp_sampled_thread *thread = lp_find_sampled_thread(sampler, record->thread);
+    if (!thread || lp_map_find(&sampler->timer_threads, record->thread))
         return;
-    lp_update_subject(sampler, thread->process, sighting->time);
-    bool is_out = sighting->kind == LP_SAW_SWITCH_OUT;
+    lp_update_sampled_process(sampler, thread->process, record->time);
+    bool is_out = record->kind == LP_SAW_SWITCH_OUT;
     thread->switch_type = is_out ? LAPSE_EVENT_SWITCH_OUT : LAPSE_EVENT_SWITCH_IN;
-    thread->switch_flags = !is_out                   ? 0
-                           : sighting->was_preempted ? LAPSE_SWITCH_PREEMPTED
-                                                     : LAPSE_SWITCH_BLOCKED;
-    thread->core = sighting->core + 1;
+    thread->switch_flags = !is_out                 ? 0
+                           : record->was_preempted ? LAPSE_SWITCH_PREEMPTED
+                                                   : LAPSE_SWITCH_BLOCKED;
+    thread->core = record->core + 1;
     if (thread->is_paused || !thread->process->shows_switches)
         return;
     lapse_event event =
-        lp_plain_event(thread->switch_type, lp_subject_track(sampler, thread), sighting->time);
+        lp_plain_event(thread->switch_type, lp_sampled_track(sampler, thread), record->time);
     event.flags = thread->switch_flags;
     event.core = thread->core;
-    if (is_out && sighting->has_other) {
+    if (is_out && record->has_other) {
         event.flags |= LAPSE_SWITCH_HAS_NEXT;
-        event.number = sighting->other_thread;
-        event.size = sighting->other_process;
-        event.text.bytes = name_of_other(sampler, sighting->other_thread);
+        event.number = record->other_thread;
+        event.size = record->other_process;
+        event.text.bytes = name_of_other(sampler, record->other_thread);
         event.text.size = strlen(event.text.bytes);
     }
     lp_encoder_event(sampler->drain->encoder, &event);
 }
 
 /* The first code that a new program maps is its own. */
-static void take_seen_mapping(lp_sampler *sampler, const lp_sighting *mapping) {
-    lp_subject_process *process = process_of_sighting(sampler, mapping);
+static void take_seen_mapping(lp_sampler *sampler, const lp_sampler_record *mapping) {
+    lp_sampled_process *process = process_of_record(sampler, mapping);
     const char *path = (const char *)mapping->bytes;
     if (!process)
         return;
     if (process->awaits_executable && path[0] == '/' && path[1] != '/') {
         process->awaits_executable = false;
-        lp_name_subject_process(sampler, process, path);
+        lp_name_sampled_process(sampler, process, path);
     }
     lp_os_code_mapping code = {mapping->start,  mapping->length, mapping->number,
                                mapping->device, mapping->inode,  path};
-    if (process->code && sampler->wish.cpu_samples)
+    if (process->code && sampler->config.cpu_samples)
         lp_code_map_add_file(process->code, mapping->time, mapping->thread, &code);
 }
 
-static void take_birth(lp_sampler *sampler, const lp_sighting *birth) {
+static void take_birth(lp_sampler *sampler, const lp_sampler_record *birth) {
     if (sampler->child)
-        lp_subject_process_of(sampler, birth->process,
-                              lp_find_subject_process(sampler, birth->other_process), birth->time);
-    lp_subject_thread *thread = thread_of_sighting(sampler, birth);
-    const lp_subject_thread *parent = lp_find_subject_thread(sampler, birth->other_thread);
+        lp_sampled_process_of(sampler, birth->process,
+                              lp_find_sampled_process(sampler, birth->other_process), birth->time);
+    lp_sampled_thread *thread = thread_of_record(sampler, birth);
+    const lp_sampled_thread *parent = lp_find_sampled_thread(sampler, birth->other_thread);
     if (thread && parent && thread != parent)
-        lp_name_subject_thread(sampler, thread, parent->name);
+        lp_name_sampled_thread(sampler, thread, parent->name);
 }
 
 /* The timer does not see every thread, so with it a process has ended only when it is gone. */
-static void take_death(lp_sampler *sampler, const lp_sighting *death) {
-    lp_subject_thread *thread = lp_find_subject_thread(sampler, death->thread);
+static void take_death(lp_sampler *sampler, const lp_sampler_record *death) {
+    lp_sampled_thread *thread = lp_find_sampled_thread(sampler, death->thread);
     lp_forget_inner_id(sampler, death->thread);
     lp_map_remove(&sampler->timer_threads, death->thread);
     if (!thread)
         return;
-    lp_subject_process *process = thread->process;
-    lp_end_subject_thread(sampler, thread, death->time);
+    lp_sampled_process *process = thread->process;
+    lp_end_sampled_thread(sampler, thread, death->time);
     if (!process->threads && sampler->sees_all && sampler->child)
-        lp_end_subject_process(sampler, process, death->time);
+        lp_end_sampled_process(sampler, process, death->time);
 }
 
-/* Returns the subject that goes on: the same, unless the old program had a pool. */
-static lp_subject_process *begin_program(lp_sampler *sampler, lp_subject_process *process,
+/* Returns the sampled process that goes on: the same, unless the old program had a pool. */
+static lp_sampled_process *begin_program(lp_sampler *sampler, lp_sampled_process *process,
                                          bool source_is_old, int64_t time) {
     const uint32_t os_id = process->os_id;
     if (source_is_old) {
-        lp_end_subject_process(sampler, process, time);
-        process = lp_subject_process_of(sampler, os_id, NULL, time);
+        lp_end_sampled_process(sampler, process, time);
+        process = lp_sampled_process_of(sampler, os_id, NULL, time);
     }
     if (!process)
         return NULL;
     lp_code_map_clear(process->code);
     process->surveyed_at = 0;
-    for (lp_subject_thread *thread = process->threads, *next; thread; thread = next) {
+    for (lp_sampled_thread *thread = process->threads, *next; thread; thread = next) {
         next = thread->next;
         if (thread->os_id != os_id && !thread->has_reader)
-            lp_end_subject_thread(sampler, thread, time);
+            lp_end_sampled_thread(sampler, thread, time);
     }
     return process;
 }
 
-static void take_program(lp_sampler *sampler, const lp_sighting *program) {
-    lp_subject_process *process = process_of_sighting(sampler, program);
+static void take_program(lp_sampler *sampler, const lp_sampler_record *program) {
+    lp_sampled_process *process = process_of_record(sampler, program);
     if (process)
         process = begin_program(sampler, process,
                                 process->source_start && process->source_start < program->time,
@@ -209,13 +209,13 @@ static void take_program(lp_sampler *sampler, const lp_sighting *program) {
         return;
     process->awaits_executable = true;
     snprintf(process->name, sizeof process->name, "%s", (const char *)program->bytes);
-    lp_subject_thread *thread = thread_of_sighting(sampler, program);
+    lp_sampled_thread *thread = thread_of_record(sampler, program);
     if (thread)
-        lp_name_subject_thread(sampler, thread, process->name);
+        lp_name_sampled_thread(sampler, thread, process->name);
 }
 
 /* An agent may start before or after its program's pool, so times do not tell whose that is. */
-static bool source_is_of_earlier_program(const lp_subject_process *process) {
+static bool source_is_of_earlier_program(const lp_sampled_process *process) {
     char executable[LP_PATH_SIZE];
     if (!process->source)
         return process->source_start != 0;
@@ -225,14 +225,14 @@ static bool source_is_of_earlier_program(const lp_subject_process *process) {
 }
 
 /* Nothing more can be found out about it, and it has nothing to show unless a sample comes. */
-static bool has_come_and_gone(const lp_sampler *sampler, const lp_sighting *sighting) {
-    return !lp_find_subject_process(sampler, sighting->process) &&
-           lp_os_process_has_ended(sighting->process);
+static bool has_come_and_gone(const lp_sampler *sampler, const lp_sampler_record *record) {
+    return !lp_find_sampled_process(sampler, record->process) &&
+           lp_os_process_has_ended(record->process);
 }
 
-static void take_agent(lp_sampler *sampler, const lp_sighting *agent) {
-    lp_subject_process *process =
-        has_come_and_gone(sampler, agent) ? NULL : process_of_sighting(sampler, agent);
+static void take_agent(lp_sampler *sampler, const lp_sampler_record *agent) {
+    lp_sampled_process *process =
+        has_come_and_gone(sampler, agent) ? NULL : process_of_record(sampler, agent);
     if (!process || sampler->sees_all)
         return;
     if (process->has_agent)
@@ -242,37 +242,37 @@ static void take_agent(lp_sampler *sampler, const lp_sighting *agent) {
         return;
     process->has_agent = true;
     process->awaits_executable = false;
-    lp_survey_subject(sampler, process, agent->time);
+    lp_survey_sampled_process(sampler, process, agent->time);
 }
 
-static void take_name(lp_sampler *sampler, const lp_sighting *named) {
-    lp_subject_thread *thread =
-        has_come_and_gone(sampler, named) ? NULL : thread_of_sighting(sampler, named);
+static void take_name(lp_sampler *sampler, const lp_sampler_record *named) {
+    lp_sampled_thread *thread =
+        has_come_and_gone(sampler, named) ? NULL : thread_of_record(sampler, named);
     if (thread)
-        lp_name_subject_thread(sampler, thread, (const char *)named->bytes);
+        lp_name_sampled_thread(sampler, thread, (const char *)named->bytes);
 }
 
 /* Names and mappings are dropped along with the samples. */
-static void survey_after_loss(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+static void survey_after_loss(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     if (time - process->surveyed_at < LP_LONGEST_SURVEY_PERIOD_NS)
         return;
     process->surveyed_at = time;
-    for (lp_subject_thread *thread = process->threads; thread; thread = thread->next) {
+    for (lp_sampled_thread *thread = process->threads; thread; thread = thread->next) {
         char name[sizeof thread->name];
         lp_os_name_of(thread->os_id, name, sizeof name);
         if (name[0])
-            lp_name_subject_thread(sampler, thread, name);
+            lp_name_sampled_thread(sampler, thread, name);
     }
-    lp_survey_subjects_code(process, process->os_id, time);
+    lp_survey_process_code(process, process->os_id, time);
 }
 
-static void take_lost_samples(lp_sampler *sampler, const lp_sighting *loss) {
+static void take_lost_samples(lp_sampler *sampler, const lp_sampler_record *loss) {
     lapse_event event =
         lp_plain_event(LAPSE_EVENT_SAMPLES_LOST, sampler->first_process, loss->time);
     event.number = loss->number;
-    if (!sampler->wish.cpu_samples)
+    if (!sampler->config.cpu_samples)
         return;
-    lp_each_subject(sampler, survey_after_loss, loss->time);
+    lp_each_sampled_process(sampler, survey_after_loss, loss->time);
     lp_encoder_event(sampler->drain->encoder, &event);
     lp_encoder_warn(sampler->drain->encoder, "samples_lost",
                     "samples were dropped because they were not read in time; lower the rate",
@@ -280,13 +280,13 @@ static void take_lost_samples(lp_sampler *sampler, const lp_sighting *loss) {
 }
 
 /* Nobody knows whose they were, so all processes have the gap, and one has the count. */
-static void take_lost_switches(lp_sampler *sampler, const lp_sighting *loss) {
+static void take_lost_switches(lp_sampler *sampler, const lp_sampler_record *loss) {
     lapse_event event = lp_plain_event(LAPSE_EVENT_SWITCHES_LOST, 0, loss->time);
     event.number = loss->number;
     event.duration = LP_MAX(loss->time - (int64_t)loss->start, 0);
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&sampler->processes, &position));) {
-        event.track = ((const lp_subject_process *)(uintptr_t)entry->value)->id;
+        event.track = ((const lp_sampled_process *)(uintptr_t)entry->value)->id;
         lp_encoder_event(sampler->drain->encoder, &event);
         event.number = 0;
     }
@@ -295,37 +295,37 @@ static void take_lost_switches(lp_sampler *sampler, const lp_sighting *loss) {
                     loss->number);
 }
 
-static void take_sighting(lp_sampler *sampler, const lp_sighting *sighting) {
-    switch (sighting->kind) {
+static void take_record(lp_sampler *sampler, const lp_sampler_record *record) {
+    switch (record->kind) {
     case LP_SAW_SAMPLE:
     case LP_SAW_FRAME_CHAIN:
     case LP_SAW_COPIED_STACK:
-        take_sample(sampler, sighting);
+        take_sample(sampler, record);
         break;
     case LP_SAW_SWITCH_IN:
     case LP_SAW_SWITCH_OUT:
-        take_seen_switch(sampler, sighting);
+        take_seen_switch(sampler, record);
         break;
     case LP_SAW_MAPPING:
-        take_seen_mapping(sampler, sighting);
+        take_seen_mapping(sampler, record);
         break;
     case LP_SAW_NAME:
-        take_name(sampler, sighting);
+        take_name(sampler, record);
         break;
     case LP_SAW_PROGRAM:
-        take_program(sampler, sighting);
+        take_program(sampler, record);
         break;
     case LP_SAW_BIRTH:
-        take_birth(sampler, sighting);
+        take_birth(sampler, record);
         break;
     case LP_SAW_DEATH:
-        take_death(sampler, sighting);
+        take_death(sampler, record);
         break;
     case LP_SAW_INNER_ID: /* is not queued */
         break;
     case LP_SAW_AGENT:
         sampler->has_seen_agent = true;
-        take_agent(sampler, sighting);
+        take_agent(sampler, record);
         break;
     case LP_SAW_NO_FREE_SIGNAL:
         lp_encoder_warn(sampler->drain->encoder, "samples_missing",
@@ -334,47 +334,48 @@ static void take_sighting(lp_sampler *sampler, const lp_sighting *sighting) {
                         1);
         break;
     case LP_SAW_LOST_SAMPLES:
-        take_lost_samples(sampler, sighting);
+        take_lost_samples(sampler, record);
         break;
     case LP_SAW_LOST_SWITCHES:
-        take_lost_switches(sampler, sighting);
+        take_lost_switches(sampler, record);
         break;
     case LP_SAW_THROTTLING:
         lp_encoder_warn(sampler->drain->encoder, "samples_throttled",
                         "the kernel held sampling back for a moment; lower the rate, or raise "
                         "kernel.perf_event_max_sample_rate",
-                        sighting->number);
+                        record->number);
         break;
     }
 }
 
 /* What is said of a thread after its end must not bring it back. */
-static void take_pause(lp_sampler *sampler, const lp_sighting *pause) {
+static void take_pause(lp_sampler *sampler, const lp_sampler_record *pause) {
     if (pause->thread) {
-        lp_subject_thread *thread = lp_find_subject_thread(sampler, pause->thread);
+        lp_sampled_thread *thread = lp_find_sampled_thread(sampler, pause->thread);
         if (thread)
-            lp_pause_subject_thread(sampler, thread, pause->number != 0, pause->time);
+            lp_pause_sampled_thread(sampler, thread, pause->number != 0, pause->time);
         return;
     }
-    lp_subject_process *process = lp_subject_process_of(sampler, pause->process, NULL, pause->time);
+    lp_sampled_process *process = lp_sampled_process_of(sampler, pause->process, NULL, pause->time);
     if (!process)
         return;
     process->source_is_paused = pause->number != 0;
-    lp_update_subject(sampler, process, pause->time);
+    lp_update_sampled_process(sampler, process, pause->time);
 }
 
-static void take_leaders_pause(lp_sampler *sampler, const lp_sighting *pause) {
+static void take_leaders_pause(lp_sampler *sampler, const lp_sampler_record *pause) {
     sampler->leader_is_paused = pause->number != 0;
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&sampler->processes, &position));)
-        lp_update_subject(sampler, (lp_subject_process *)(uintptr_t)entry->value, pause->time);
+        lp_update_sampled_process(sampler, (lp_sampled_process *)(uintptr_t)entry->value,
+                                  pause->time);
 }
 
 void lp_take_queued(lp_sampler *sampler, const lp_queued *queued) {
-    if (queued->notice == LP_NOTICE_SIGHTING)
-        take_sighting(sampler, &queued->sighting);
+    if (queued->notice == LP_NOTICE_RECORD)
+        take_record(sampler, &queued->record);
     else if (queued->notice == LP_NOTICE_PAUSE)
-        take_pause(sampler, &queued->sighting);
+        take_pause(sampler, &queued->record);
     else
-        take_leaders_pause(sampler, &queued->sighting);
+        take_leaders_pause(sampler, &queued->record);
 }

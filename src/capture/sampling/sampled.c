@@ -19,23 +19,23 @@ static void *add_subject_to(lp_map *map, uint32_t os_id, size_t size) {
     return subject;
 }
 
-lp_subject_process *lp_find_subject_process(const lp_sampler *sampler, uint32_t os_id) {
-    return (lp_subject_process *)find_subject_in(&sampler->processes, os_id);
+lp_sampled_process *lp_find_sampled_process(const lp_sampler *sampler, uint32_t os_id) {
+    return (lp_sampled_process *)find_subject_in(&sampler->processes, os_id);
 }
 
-lp_subject_thread *lp_find_subject_thread(const lp_sampler *sampler, uint32_t os_id) {
-    return (lp_subject_thread *)find_subject_in(&sampler->threads, os_id);
+lp_sampled_thread *lp_find_sampled_thread(const lp_sampler *sampler, uint32_t os_id) {
+    return (lp_sampled_thread *)find_subject_in(&sampler->threads, os_id);
 }
 
-static void write_subjects_event(const lp_sampler *sampler, lapse_event_type type, lapse_id track,
-                                 int64_t time) {
+static void write_sampled_event(const lp_sampler *sampler, lapse_event_type type, lapse_id track,
+                                int64_t time) {
     lapse_event event = lp_plain_event(type, track, time);
     lp_encoder_event(sampler->drain->encoder, &event);
 }
 
 /* Threads */
 
-static const lp_reader *reader_of_thread(const lp_subject_thread *thread) {
+static const lp_reader *reader_of_thread(const lp_sampled_thread *thread) {
     const lp_source *source = thread->process->source;
     uint32_t id = source ? lp_id_in_pool(source, thread->os_id) : 0;
     for (size_t slot = 0; id && slot < source->reader_capacity; slot++) {
@@ -46,14 +46,14 @@ static const lp_reader *reader_of_thread(const lp_subject_thread *thread) {
     return NULL;
 }
 
-lp_subject_thread *lp_subject_thread_of(lp_sampler *sampler, lp_subject_process *process,
+lp_sampled_thread *lp_sampled_thread_of(lp_sampler *sampler, lp_sampled_process *process,
                                         uint32_t os_id) {
-    lp_subject_thread *thread = lp_find_subject_thread(sampler, os_id);
+    lp_sampled_thread *thread = lp_find_sampled_thread(sampler, os_id);
     if (thread && thread->process == process)
         return thread;
     if (thread)
-        lp_end_subject_thread(sampler, thread, 0);
-    thread = (lp_subject_thread *)add_subject_to(&sampler->threads, os_id, sizeof *thread);
+        lp_end_sampled_thread(sampler, thread, 0);
+    thread = (lp_sampled_thread *)add_subject_to(&sampler->threads, os_id, sizeof *thread);
     if (!thread)
         return NULL;
     thread->os_id = os_id;
@@ -70,11 +70,11 @@ lp_subject_thread *lp_subject_thread_of(lp_sampler *sampler, lp_subject_process 
 }
 
 /* A thread that was given no name has that of its process, which says nothing. */
-static const char *telling_name(const lp_subject_thread *thread) {
+static const char *telling_name(const lp_sampled_thread *thread) {
     return strcmp(thread->name, thread->process->name) == 0 ? "" : thread->name;
 }
 
-lapse_id lp_subject_track(lp_sampler *sampler, lp_subject_thread *thread) {
+lapse_id lp_sampled_track(lp_sampler *sampler, lp_sampled_thread *thread) {
     if (thread->id)
         return thread->id;
     lapse_definition definition =
@@ -84,7 +84,7 @@ lapse_id lp_subject_track(lp_sampler *sampler, lp_subject_thread *thread) {
     return thread->id = lp_encoder_define(sampler->drain->encoder, &definition);
 }
 
-void lp_name_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, const char *name) {
+void lp_name_sampled_thread(lp_sampler *sampler, lp_sampled_thread *thread, const char *name) {
     snprintf(thread->name, sizeof thread->name, "%s", name);
     const lapse_definition *known = lp_encoder_definition(sampler->drain->encoder, thread->id);
     if (!known || !thread->shows_os_name)
@@ -96,28 +96,28 @@ void lp_name_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, cons
 
 void lp_sampler_share_thread(lp_source *source, lapse_definition *definition) {
     lp_sampler *sampler = source->drain->sampler;
-    lp_subject_process *process = lp_find_subject_process(sampler, lp_outer_process_id(source));
+    lp_sampled_process *process = lp_find_sampled_process(sampler, lp_outer_process_id(source));
     if (!process || process->source != source)
         return;
     /* What is said of a thread after its end must not bring it back. */
     uint32_t id = (uint32_t)definition->number;
-    lp_subject_thread *thread =
+    lp_sampled_thread *thread =
         definition->id || !sampler->is_running
-            ? lp_find_subject_thread(sampler, lp_known_id_of_pools_thread(source, id))
-            : lp_subject_thread_of(sampler, process, lp_id_of_pools_thread(source, id));
+            ? lp_find_sampled_thread(sampler, lp_known_id_of_pools_thread(source, id))
+            : lp_sampled_thread_of(sampler, process, lp_id_of_pools_thread(source, id));
     if (!thread || (definition->id && definition->id != thread->id))
         return;
     thread->has_reader = true;
     thread->shows_os_name = !definition->name[0];
     if (thread->shows_os_name)
         definition->name = thread->name[0] ? telling_name(thread) : "";
-    definition->id = lp_subject_track(sampler, thread);
+    definition->id = lp_sampled_track(sampler, thread);
     definition->number = lp_shown_thread_id(sampler, thread->os_id);
 }
 
-void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64_t time) {
+void lp_end_sampled_thread(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time) {
     if (time && !thread->has_reader)
-        write_subjects_event(sampler, LAPSE_EVENT_EXIT, thread->id, time);
+        write_sampled_event(sampler, LAPSE_EVENT_EXIT, thread->id, time);
     *(thread->previous ? &thread->previous->next : &thread->process->threads) = thread->next;
     if (thread->next)
         thread->next->previous = thread->previous;
@@ -129,43 +129,43 @@ void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64
 /* Pauses */
 
 /* A thread that neither stops nor starts would otherwise stay unknown. */
-static void restate_switch(lp_sampler *sampler, lp_subject_thread *thread, int64_t time) {
+static void restate_switch(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time) {
     if (!thread->switch_type || thread->is_paused)
         return;
     lapse_event event =
-        lp_plain_event(thread->switch_type, lp_subject_track(sampler, thread), time);
+        lp_plain_event(thread->switch_type, lp_sampled_track(sampler, thread), time);
     event.flags = thread->switch_flags;
     event.core = thread->core;
     lp_encoder_event(sampler->drain->encoder, &event);
 }
 
-void lp_pause_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, bool is_paused,
+void lp_pause_sampled_thread(lp_sampler *sampler, lp_sampled_thread *thread, bool is_paused,
                              int64_t time) {
     if (thread->is_paused == is_paused)
         return;
     thread->is_paused = is_paused;
     if (sampler->has_switches)
-        write_subjects_event(sampler,
-                             is_paused ? LAPSE_EVENT_SWITCHES_END : LAPSE_EVENT_SWITCHES_BEGIN,
-                             lp_subject_track(sampler, thread), time);
+        write_sampled_event(sampler,
+                            is_paused ? LAPSE_EVENT_SWITCHES_END : LAPSE_EVENT_SWITCHES_BEGIN,
+                            lp_sampled_track(sampler, thread), time);
     if (thread->process->shows_switches)
         restate_switch(sampler, thread, time);
 }
 
-void lp_update_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+void lp_update_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     bool follows_source = process->source_start && time >= process->source_start;
     bool is_paused = follows_source ? process->source_is_paused : sampler->leader_is_paused;
     if (is_paused != process->shows_pause && !process->source_start)
-        write_subjects_event(sampler, is_paused ? LAPSE_EVENT_SUSPEND : LAPSE_EVENT_RESUME,
-                             process->id, time);
+        write_sampled_event(sampler, is_paused ? LAPSE_EVENT_SUSPEND : LAPSE_EVENT_RESUME,
+                            process->id, time);
     process->shows_pause = is_paused;
     if (process->shows_switches == (sampler->has_switches && !is_paused))
         return;
     process->shows_switches = !process->shows_switches;
-    write_subjects_event(
+    write_sampled_event(
         sampler, process->shows_switches ? LAPSE_EVENT_SWITCHES_BEGIN : LAPSE_EVENT_SWITCHES_END,
         process->id, time);
-    for (lp_subject_thread *thread = process->threads; thread; thread = thread->next)
+    for (lp_sampled_thread *thread = process->threads; thread; thread = thread->next)
         if (process->shows_switches)
             restate_switch(sampler, thread, time);
         else if (!sampler->has_switches)
@@ -174,7 +174,7 @@ void lp_update_subject(lp_sampler *sampler, lp_subject_process *process, int64_t
 
 /* Processes */
 
-static lapse_id emit_property(lp_sampler *sampler, const lp_subject_process *process, lapse_id id,
+static lapse_id emit_property(lp_sampler *sampler, const lp_sampled_process *process, lapse_id id,
                               const char *name, const char *value) {
     lapse_definition property = lp_plain_definition(LAPSE_DEFINES_PROPERTY, process->id, name);
     property.id = id;
@@ -182,14 +182,14 @@ static lapse_id emit_property(lp_sampler *sampler, const lp_subject_process *pro
     return value[0] ? lp_define_or_replace(sampler->drain->encoder, &property) : id;
 }
 
-void lp_emit_subjects_methods(lp_sampler *sampler, lp_subject_process *process) {
+void lp_emit_process_methods(lp_sampler *sampler, lp_sampled_process *process) {
     process->sampling_property = emit_property(sampler, process, process->sampling_property,
                                                "sampling", sampler->sampling_method);
     process->switches_property = emit_property(sampler, process, process->switches_property,
                                                "switches", sampler->switches_method);
 }
 
-void lp_emit_subjects_facts(lp_sampler *sampler, lp_subject_process *process) {
+void lp_emit_process_facts(lp_sampler *sampler, lp_sampled_process *process) {
     if (process->has_facts || process->source_start)
         return;
     process->has_facts = true;
@@ -201,20 +201,20 @@ void lp_emit_subjects_facts(lp_sampler *sampler, lp_subject_process *process) {
                     lp_os_unix_ns() - (lp_os_monotonic_ns() - process->seen_at));
 }
 
-void lp_set_subjects_command_line(lp_subject_process *process, const char *command_line) {
+void lp_set_process_command_line(lp_sampled_process *process, const char *command_line) {
     if (!command_line[0])
         return;
     lp_free(process->command_line);
     process->command_line = lp_strdup(command_line);
 }
 
-void lp_read_subjects_command_line(lp_subject_process *process) {
+void lp_read_process_command_line(lp_sampled_process *process) {
     char command_line[LP_PATH_SIZE];
     lp_os_command_line_of(process->os_id, command_line);
-    lp_set_subjects_command_line(process, command_line);
+    lp_set_process_command_line(process, command_line);
 }
 
-void lp_name_subject_process(lp_sampler *sampler, lp_subject_process *process,
+void lp_name_sampled_process(lp_sampler *sampler, lp_sampled_process *process,
                              const char *executable) {
     if (process->source_start || !executable[0])
         return;
@@ -225,54 +225,54 @@ void lp_name_subject_process(lp_sampler *sampler, lp_subject_process *process,
     definition.flags = 0;
     lp_encoder_redefine(sampler->drain->encoder, &definition);
     lp_define_rank(sampler->drain->encoder, process->id, sampler->rank);
-    lp_read_subjects_command_line(process);
+    lp_read_process_command_line(process);
 }
 
-typedef struct lp_subject_survey {
+typedef struct lp_process_survey {
     lp_sampler *sampler;
-    lp_subject_process *process;
-} lp_subject_survey;
+    lp_sampled_process *process;
+} lp_process_survey;
 
-void lp_survey_subjects_code(lp_subject_process *process, uint32_t thread, int64_t time) {
+void lp_survey_process_code(lp_sampled_process *process, uint32_t thread, int64_t time) {
     if (process->code)
         lp_code_map_add_process(process->code, time, thread);
 }
 
-static void take_surveyed_thread(void *context, const lp_sighting *named) {
-    const lp_subject_survey *survey = (const lp_subject_survey *)context;
-    lp_subject_thread *thread =
-        lp_subject_thread_of(survey->sampler, survey->process, named->thread);
+static void take_surveyed_thread(void *context, const lp_sampler_record *named) {
+    const lp_process_survey *survey = (const lp_process_survey *)context;
+    lp_sampled_thread *thread =
+        lp_sampled_thread_of(survey->sampler, survey->process, named->thread);
     if (thread)
-        lp_name_subject_thread(survey->sampler, thread, (const char *)named->bytes);
+        lp_name_sampled_thread(survey->sampler, thread, (const char *)named->bytes);
 }
 
-void lp_survey_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+void lp_survey_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     char executable[LP_PATH_SIZE];
     lp_os_executable_of(process->os_id, executable);
-    lp_name_subject_process(sampler, process, executable);
+    lp_name_sampled_process(sampler, process, executable);
     lp_os_name_of(process->os_id, process->name, sizeof process->name);
-    lp_subject_survey survey = {sampler, process};
-    lp_sighting_sink sink = {take_surveyed_thread, &survey};
+    lp_process_survey survey = {sampler, process};
+    lp_sampler_record_sink sink = {take_surveyed_thread, &survey};
     lp_os_survey_threads(process->os_id, time, &sink);
     /* The recorder's child still has the recorder's code. */
-    if (sampler->wish.cpu_samples && !process->awaits_executable)
-        lp_survey_subjects_code(process, process->os_id, time);
+    if (sampler->config.cpu_samples && !process->awaits_executable)
+        lp_survey_process_code(process, process->os_id, time);
 }
 
-static void join_source(lp_subject_process *process, lp_source *source) {
-    source->has_had_subject = true;
+static void join_source(lp_sampled_process *process, lp_source *source) {
+    source->has_been_sampled = true;
     process->source = source;
     process->source_start = source->start_ns;
 }
 
 void lp_sampler_share_process(lp_source *source, lapse_definition *definition) {
     lp_sampler *sampler = source->drain->sampler;
-    lp_subject_process *process = lp_find_subject_process(sampler, lp_outer_process_id(source));
+    lp_sampled_process *process = lp_find_sampled_process(sampler, lp_outer_process_id(source));
     if (!process || process->source_start)
         return;
     /* From here on the source tells of pauses, and it knows of none before its start. */
     if (process->shows_pause)
-        write_subjects_event(sampler, LAPSE_EVENT_RESUME, process->id, source->start_ns);
+        write_sampled_event(sampler, LAPSE_EVENT_RESUME, process->id, source->start_ns);
     join_source(process, source);
     definition->id = process->id;
     definition->number = process->os_id;
@@ -280,14 +280,14 @@ void lp_sampler_share_process(lp_source *source, lapse_definition *definition) {
 
 static lp_source *unclaimed_source_of(const lp_sampler *sampler, uint32_t os_id) {
     lp_source *source = sampler->drain->sources;
-    while (source &&
-           (source->is_stand_in || source->has_had_subject || lp_outer_process_id(source) != os_id))
+    while (source && (source->is_placeholder || source->has_been_sampled ||
+                      lp_outer_process_id(source) != os_id))
         source = source->next;
     return source;
 }
 
-static lapse_id define_subject_process(lp_sampler *sampler, uint32_t os_id,
-                                       const lp_subject_process *parent) {
+static lapse_id define_sampled_process(lp_sampler *sampler, uint32_t os_id,
+                                       const lp_sampled_process *parent) {
     lp_encoder *encoder = sampler->drain->encoder;
     lapse_definition definition = parent ? *lp_encoder_definition(encoder, parent->id)
                                          : lp_plain_definition(LAPSE_DEFINES_PROCESS, 0, "");
@@ -295,15 +295,15 @@ static lapse_id define_subject_process(lp_sampler *sampler, uint32_t os_id,
     return lp_encoder_define(encoder, &definition);
 }
 
-lp_subject_process *lp_subject_process_of(lp_sampler *sampler, uint32_t os_id,
-                                          const lp_subject_process *parent, int64_t time) {
-    lp_subject_process *process = lp_find_subject_process(sampler, os_id);
+lp_sampled_process *lp_sampled_process_of(lp_sampler *sampler, uint32_t os_id,
+                                          const lp_sampled_process *parent, int64_t time) {
+    lp_sampled_process *process = lp_find_sampled_process(sampler, os_id);
     if (process)
         return process;
     lp_source *source = unclaimed_source_of(sampler, os_id);
     lapse_id id =
-        source ? lp_source_process(source) : define_subject_process(sampler, os_id, parent);
-    process = id ? (lp_subject_process *)add_subject_to(&sampler->processes, os_id, sizeof *process)
+        source ? lp_source_process(source) : define_sampled_process(sampler, os_id, parent);
+    process = id ? (lp_sampled_process *)add_subject_to(&sampler->processes, os_id, sizeof *process)
                  : NULL;
     if (!process)
         return NULL;
@@ -319,31 +319,31 @@ lp_subject_process *lp_subject_process_of(lp_sampler *sampler, uint32_t os_id,
     if (parent)
         memcpy(process->name, parent->name, sizeof process->name);
     else
-        lp_survey_subject(sampler, process, time);
+        lp_survey_sampled_process(sampler, process, time);
     sampler->first_process = sampler->first_process ? sampler->first_process : id;
-    lp_emit_subjects_methods(sampler, process);
+    lp_emit_process_methods(sampler, process);
     return process;
 }
 
-void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
-    for (lp_subject_thread *thread = process->threads, *next; thread; thread = next) {
+void lp_end_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
+    for (lp_sampled_thread *thread = process->threads, *next; thread; thread = next) {
         next = thread->next;
-        lp_end_subject_thread(sampler, thread, time);
+        lp_end_sampled_thread(sampler, thread, time);
     }
-    lp_emit_subjects_facts(sampler, process);
+    lp_emit_process_facts(sampler, process);
     if (time && !process->source_start)
-        write_subjects_event(sampler, LAPSE_EVENT_EXIT, process->id, time);
+        write_sampled_event(sampler, LAPSE_EVENT_EXIT, process->id, time);
     lp_map_remove(&sampler->processes, process->os_id);
     lp_code_map_destroy(process->code);
     lp_free(process->command_line);
     lp_free(process);
 }
 
-void lp_each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time) {
+void lp_each_sampled_process(lp_sampler *sampler, lp_sampled_process_visitor *visit, int64_t time) {
     lp_map all = {NULL, 0, 0, false};
     size_t position = 0;
     lp_map_copy(&all, &sampler->processes);
     for (const lp_map_entry *entry; (entry = lp_map_next(&all, &position));)
-        visit(sampler, (lp_subject_process *)(uintptr_t)entry->value, time);
+        visit(sampler, (lp_sampled_process *)(uintptr_t)entry->value, time);
     lp_map_free(&all);
 }

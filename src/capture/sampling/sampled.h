@@ -1,13 +1,13 @@
 /* The insides of the sampler.
  *
  *     sampler.c         chooses the method, and starts and stops it
- *     record_queue.c  puts sightings in order of time
+ *     record_queue.c  puts sampler records in order of time
  *     records.c       what each of them means for the trace
  *     sampled.c        the processes and threads that they are about
  *     outer_ids.c       which those are, if they are in another PID namespace
  *
- * Sightings wait in a queue until the sources' rounds have passed their time. By then the queue
- * also holds the suspensions, and a thread with zones has its definition. */
+ * Sampler records wait in a queue until the sources' rounds have passed their time. By then the
+ * queue also holds the suspensions, and a thread with zones has its definition. */
 #ifndef LAPSE_CAPTURE_SAMPLING_SAMPLED_H
 #define LAPSE_CAPTURE_SAMPLING_SAMPLED_H
 
@@ -17,11 +17,11 @@ enum {
     LP_METHOD_TEXT_SIZE = 256
 };
 
-typedef struct lp_subject_process lp_subject_process;
+typedef struct lp_sampled_process lp_sampled_process;
 
-typedef struct lp_subject_thread {
-    lp_subject_process *process;
-    struct lp_subject_thread *previous, *next;
+typedef struct lp_sampled_thread {
+    lp_sampled_process *process;
+    struct lp_sampled_thread *previous, *next;
     uint32_t os_id;
     lapse_id id; /* 0 until it has something to show */
     char name[LP_THREAD_NAME_SIZE + 1];
@@ -31,13 +31,13 @@ typedef struct lp_subject_thread {
     lapse_event_type switch_type;
     uint32_t switch_flags;
     lapse_core_id core;
-} lp_subject_thread;
+} lp_sampled_thread;
 
 /* One program's time in a process. One that has no pool takes the name of the next program. */
-struct lp_subject_process {
+struct lp_sampled_process {
     uint32_t os_id;
     lapse_id id;
-    lp_subject_thread *threads;
+    lp_sampled_thread *threads;
     lp_code_map *code;
     char name[LP_THREAD_NAME_SIZE + 1];
     lp_source *source;
@@ -55,7 +55,7 @@ struct lp_subject_process {
 };
 
 typedef enum lp_notice {
-    LP_NOTICE_SIGHTING,
+    LP_NOTICE_RECORD,
     LP_NOTICE_PAUSE, /* number: whether it is paused. thread: 0 for the whole process. */
     LP_NOTICE_LEADERS_PAUSE
 } lp_notice;
@@ -63,13 +63,13 @@ typedef enum lp_notice {
 typedef struct lp_queued {
     lp_notice notice;
     uint64_t serial;
-    lp_sighting sighting; /* its bytes are from malloc */
+    lp_sampler_record record; /* its bytes are from malloc */
 } lp_queued;
 
 struct lp_sampler {
     lp_drain *drain;
-    lp_sampling_wish wish;
-    bool has_wish, wish_has_changed, is_running;
+    lp_sampling_config config;
+    bool has_config, config_has_changed, is_running;
     uint32_t child; /* the recorder's, or 0 inside a program */
     int32_t rank;   /* of that child; negative: none */
 
@@ -104,37 +104,38 @@ struct lp_sampler {
 
 /* sampled.c */
 
-lp_subject_process *lp_find_subject_process(const lp_sampler *sampler, uint32_t os_id);
-lp_subject_thread *lp_find_subject_thread(const lp_sampler *sampler, uint32_t os_id);
+lp_sampled_process *lp_find_sampled_process(const lp_sampler *sampler, uint32_t os_id);
+lp_sampled_thread *lp_find_sampled_thread(const lp_sampler *sampler, uint32_t os_id);
 /* These make it if need be; null if memory runs out. A process takes after `parent`, or if that is
  * null, is surveyed. */
-lp_subject_process *lp_subject_process_of(lp_sampler *sampler, uint32_t os_id,
-                                          const lp_subject_process *parent, int64_t time);
-lp_subject_thread *lp_subject_thread_of(lp_sampler *sampler, lp_subject_process *process,
+lp_sampled_process *lp_sampled_process_of(lp_sampler *sampler, uint32_t os_id,
+                                          const lp_sampled_process *parent, int64_t time);
+lp_sampled_thread *lp_sampled_thread_of(lp_sampler *sampler, lp_sampled_process *process,
                                         uint32_t os_id);
-lapse_id lp_subject_track(lp_sampler *sampler, lp_subject_thread *thread);
-void lp_name_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, const char *name);
+lapse_id lp_sampled_track(lp_sampler *sampler, lp_sampled_thread *thread);
+void lp_name_sampled_thread(lp_sampler *sampler, lp_sampled_thread *thread, const char *name);
 /* Says what a process without a pool runs. */
-void lp_name_subject_process(lp_sampler *sampler, lp_subject_process *process,
+void lp_name_sampled_process(lp_sampler *sampler, lp_sampled_process *process,
                              const char *executable);
 /* What it has stays if there is none, as when the process is gone. */
-void lp_set_subjects_command_line(lp_subject_process *process, const char *command_line);
-void lp_read_subjects_command_line(lp_subject_process *process);
-void lp_survey_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+void lp_set_process_command_line(lp_sampled_process *process, const char *command_line);
+void lp_read_process_command_line(lp_sampled_process *process);
+void lp_survey_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time);
 /* Through one of its threads, since a main thread that has ended shows none. */
-void lp_survey_subjects_code(lp_subject_process *process, uint32_t thread, int64_t time);
-void lp_emit_subjects_facts(lp_sampler *sampler, lp_subject_process *process);
-void lp_emit_subjects_methods(lp_sampler *sampler, lp_subject_process *process);
+void lp_survey_process_code(lp_sampled_process *process, uint32_t thread, int64_t time);
+void lp_emit_process_facts(lp_sampler *sampler, lp_sampled_process *process);
+void lp_emit_process_methods(lp_sampler *sampler, lp_sampled_process *process);
 /* Brings pauses and the recording of switches in the trace up to date. */
-void lp_update_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time);
-void lp_pause_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, bool is_paused,
+void lp_update_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time);
+void lp_pause_sampled_thread(lp_sampler *sampler, lp_sampled_thread *thread, bool is_paused,
                              int64_t time);
 /* These free it. With a time of 0 it has not ended, and is only no longer watched. */
-void lp_end_subject_thread(lp_sampler *sampler, lp_subject_thread *thread, int64_t time);
-void lp_end_subject_process(lp_sampler *sampler, lp_subject_process *process, int64_t time);
-typedef void lp_subject_visitor(lp_sampler *sampler, lp_subject_process *process, int64_t time);
+void lp_end_sampled_thread(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time);
+void lp_end_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time);
+typedef void lp_sampled_process_visitor(lp_sampler *sampler, lp_sampled_process *process,
+                                        int64_t time);
 /* The visitor may end its process. */
-void lp_each_subject(lp_sampler *sampler, lp_subject_visitor *visit, int64_t time);
+void lp_each_sampled_process(lp_sampler *sampler, lp_sampled_process_visitor *visit, int64_t time);
 
 /* outer_ids.c */
 
@@ -154,10 +155,10 @@ uint32_t lp_shown_thread_id(const lp_sampler *sampler, uint32_t thread);
 
 /* record_queue.c */
 
-/* The function of an lp_sighting_sink whose context is the sampler. */
-void lp_enqueue_sighting(void *context, const lp_sighting *sighting);
+/* The function of an lp_sampler_record_sink whose context is the sampler. */
+void lp_enqueue_sampler_record(void *context, const lp_sampler_record *record);
 /* Queues what the system has seen. True if there was much. */
-bool lp_read_sightings(lp_sampler *sampler);
+bool lp_read_sampler_records(lp_sampler *sampler);
 void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit);
 
 /* records.c */

@@ -1,7 +1,7 @@
 /* Starting and stopping the sampler. See sampler.h and sampled.h.
  *
- * Any change of the wish closes everything and opens it again: that takes milliseconds, and leaves
- * one way of starting. */
+ * Any change of the configuration closes everything and opens it again: that takes milliseconds,
+ * and leaves one way of starting. */
 #include "sampled.h"
 
 #include <errno.h>
@@ -12,8 +12,8 @@ lp_sampler *lp_sampler_create(lp_drain *drain) {
     if (!sampler)
         return NULL;
     sampler->drain = drain;
-    sampler->wish.rate = LP_USUAL_SAMPLE_RATE;
-    sampler->wish.unwinds = true;
+    sampler->config.rate = LP_USUAL_SAMPLE_RATE;
+    sampler->config.unwinds = true;
     return sampler;
 }
 
@@ -25,9 +25,9 @@ lapse_id lp_sampler_first_process(const lp_drain *drain) {
     return drain->sampler->first_process;
 }
 
-static void end_if_gone(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+static void end_if_gone(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     if (!process->source && lp_os_process_has_ended(process->os_id))
-        lp_end_subject_process(sampler, process, time);
+        lp_end_sampled_process(sampler, process, time);
 }
 
 /* Starting */
@@ -42,7 +42,7 @@ typedef struct lp_watch_round {
 
 static void watch_process(lp_watch_round *round, uint32_t os_id);
 
-static void watch_surveyed_child(void *round, const lp_sighting *birth) {
+static void watch_surveyed_child(void *round, const lp_sampler_record *birth) {
     watch_process((lp_watch_round *)round, birth->process);
 }
 
@@ -60,24 +60,24 @@ static void watch_process(lp_watch_round *round, uint32_t os_id) {
     bool is_fatal = round->watched.count == 1 || (error != EACCES && error != EPERM);
     if (error && error != ESRCH && is_fatal)
         round->error = error;
-    lp_subject_process *process = lp_find_subject_process(sampler, os_id);
+    lp_sampled_process *process = lp_find_sampled_process(sampler, os_id);
     if (process)
-        lp_survey_subject(sampler, process, round->time);
+        lp_survey_sampled_process(sampler, process, round->time);
     else
-        lp_subject_process_of(sampler, os_id, NULL, round->time);
-    lp_sighting_sink sink = {watch_surveyed_child, round};
+        lp_sampled_process_of(sampler, os_id, NULL, round->time);
+    lp_sampler_record_sink sink = {watch_surveyed_child, round};
     if (sampler->child)
         lp_os_survey_children(os_id, round->time, &sink);
 }
 
 /* A child that is forked meanwhile must not find it half freed. */
-static void close_perf(lp_sampler *sampler, const lp_sighting_sink *sink) {
+static void close_perf(lp_sampler *sampler, const lp_sampler_record_sink *sink) {
     lp_os_perf *perf = LP_EXCHANGE(&sampler->perf, NULL);
     if (perf)
         lp_os_perf_close(perf, sink);
 }
 
-/* Returns why there are no perf events, or 0. The processes become subjects in any case. */
+/* Returns why there are no perf events, or 0. The processes are followed in any case. */
 static int watch_all(lp_sampler *sampler, const lp_sampling_plan *plan, int64_t time) {
     lp_watch_round round = {sampler, {NULL, 0, 0, false}, time, !sampler->drain->sources, 0};
     if (plan->period_ns || plan->has_switches)
@@ -85,7 +85,7 @@ static int watch_all(lp_sampler *sampler, const lp_sampling_plan *plan, int64_t 
     if (sampler->child)
         watch_process(&round, sampler->child);
     for (const lp_source *source = sampler->drain->sources; source; source = source->next)
-        if (!source->is_stand_in)
+        if (!source->is_placeholder)
             watch_process(&round, lp_outer_process_id(source));
     lp_map_free(&round.watched);
     if (round.error)
@@ -97,7 +97,7 @@ static int watch_all(lp_sampler *sampler, const lp_sampling_plan *plan, int64_t 
 /* The recorder cannot start a thread in a program, so it has the program's next zone do that. */
 static void send_for_agent(lp_source *source) {
     const lp_sampler *sampler = source->drain->sampler;
-    if (!sampler->child || !sampler->samples_by_timer || source->is_stand_in ||
+    if (!sampler->child || !sampler->samples_by_timer || source->is_placeholder ||
         source->has_timer_address)
         return;
     source->has_timer_address = true;
@@ -136,14 +136,15 @@ static void describe_sampling(lp_sampler *sampler, const char *why, int timer_er
     else if (timer_error)
         snprintf(text, LP_METHOD_TEXT_SIZE, "missing, because %s, and the timer cannot start (%s)",
                  why, strerror(timer_error));
-    else if (!why[0] && sampler->wish.unwinds)
+    else if (!why[0] && sampler->config.unwinds)
         snprintf(text, LP_METHOD_TEXT_SIZE,
                  "perf events at %u Hz with DWARF unwinding of %u KiB of stack",
-                 (unsigned)sampler->wish.rate, (unsigned)lp_os_perf_copy_size(sampler->perf) >> 10);
+                 (unsigned)sampler->config.rate,
+                 (unsigned)lp_os_perf_copy_size(sampler->perf) >> 10);
     else
         snprintf(text, LP_METHOD_TEXT_SIZE, "%s at %u Hz with %s%s%s",
-                 why[0] ? "a timer" : "perf events", (unsigned)sampler->wish.rate,
-                 sampler->wish.unwinds ? "DWARF unwinding" : "frame pointers",
+                 why[0] ? "a timer" : "perf events", (unsigned)sampler->config.rate,
+                 sampler->config.unwinds ? "DWARF unwinding" : "frame pointers",
                  why[0] ? ", because " : "", why);
 }
 
@@ -160,8 +161,8 @@ static void describe_switches(lp_sampler *sampler, const char *why) {
 static void emit_of_shortfall(lp_sampler *sampler) {
     lp_encoder *encoder = sampler->drain->encoder;
     char line[sizeof sampler->last_said] = "";
-    bool lacks_switches = sampler->wish.context_switches && sampler->lacks_switches;
-    if (sampler->wish.cpu_samples && (sampler->samples_by_timer || sampler->lacks_samples))
+    bool lacks_switches = sampler->config.context_switches && sampler->lacks_switches;
+    if (sampler->config.cpu_samples && (sampler->samples_by_timer || sampler->lacks_samples))
         snprintf(line, sizeof line, "sampling: %s%s", sampler->sampling_method,
                  lacks_switches ? "; context switches are missing" : "");
     else if (lacks_switches)
@@ -174,7 +175,7 @@ static void emit_of_shortfall(lp_sampler *sampler) {
     if (lacks_switches)
         lp_encoder_warn(encoder, "switches_missing", line, 1);
     snprintf(line, sizeof line, "samples are %s", sampler->sampling_method);
-    if (sampler->wish.cpu_samples && sampler->lacks_samples)
+    if (sampler->config.cpu_samples && sampler->lacks_samples)
         lp_encoder_warn(encoder, "samples_missing", line, 1);
 }
 
@@ -188,77 +189,78 @@ const char *lp_sampler_untold_method(const lp_drain *drain) {
 }
 
 /* The pauses that came while it did not run were not noted. */
-static void begin_with_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
+static void begin_with_subject(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     const lp_source *source = process->source;
     process->source_is_paused = source && source->suspended_at;
-    lp_emit_subjects_methods(sampler, process);
-    lp_update_subject(sampler, process, time);
+    lp_emit_process_methods(sampler, process);
+    lp_update_sampled_process(sampler, process, time);
     for (size_t slot = 0; source && slot < source->reader_capacity; slot++) {
         const lp_reader *reader = source->readers[slot];
-        lp_subject_thread *thread =
-            reader ? lp_find_subject_thread(sampler, lp_known_id_of_pools_thread(
+        lp_sampled_thread *thread =
+            reader ? lp_find_sampled_thread(sampler, lp_known_id_of_pools_thread(
                                                          source, LP_PEEK(&reader->thread->os_id)))
                    : NULL;
         if (thread)
-            lp_pause_subject_thread(sampler, thread, reader->suspended_at != 0, time);
+            lp_pause_sampled_thread(sampler, thread, reader->suspended_at != 0, time);
     }
 }
 
-static lp_sampling_plan plan_for(const lp_sampling_wish *wish, bool follows_children) {
-    lp_sampling_plan plan = {wish->cpu_samples ? LP_SECOND / LP_MAX(wish->rate, 1u) : 0,
-                             wish->unwinds != 0, wish->context_switches != 0, follows_children};
+static lp_sampling_plan plan_for(const lp_sampling_config *config, bool follows_children) {
+    lp_sampling_plan plan = {config->cpu_samples ? LP_SECOND / LP_MAX(config->rate, 1u) : 0,
+                             config->unwinds != 0, config->context_switches != 0, follows_children};
     return plan;
 }
 
-bool lp_sampling_needs_agents(const lp_sampling_wish *wish) {
-    lp_sampling_plan plan = plan_for(wish, true);
-    return wish->cpu_samples && (wish->wants_timer || lp_os_perf_try(&plan));
+bool lp_sampling_needs_agents(const lp_sampling_config *config) {
+    lp_sampling_plan plan = plan_for(config, true);
+    return config->cpu_samples && (config->wants_timer || lp_os_perf_try(&plan));
 }
 
 static void start_sampler(lp_sampler *sampler) {
-    const lp_sampling_wish *wish = &sampler->wish;
-    lp_sampling_plan plan = plan_for(wish, sampler->child != 0), perf_plan = plan;
-    if (wish->wants_timer)
+    const lp_sampling_config *config = &sampler->config;
+    lp_sampling_plan plan = plan_for(config, sampler->child != 0), perf_plan = plan;
+    if (config->wants_timer)
         perf_plan.period_ns = 0;
     int64_t time = sampler->read_at = sampler->busy_since = lp_os_monotonic_ns();
-    lp_each_subject(sampler, end_if_gone, time);
+    lp_each_sampled_process(sampler, end_if_gone, time);
     int error = watch_all(sampler, &perf_plan, time);
     char failure[160] = "";
     if (error)
         lp_os_explain_perf_failure(error, failure, sizeof failure);
-    const char *why = wish->wants_timer ? "that was asked for" : failure;
-    if (wish->cpu_samples)
+    const char *why = config->wants_timer ? "that was asked for" : failure;
+    if (config->cpu_samples)
         describe_sampling(sampler, why, why[0] ? start_timer_sampling(sampler, &plan) : 0);
-    if (wish->context_switches)
+    if (config->context_switches)
         describe_switches(sampler, failure);
     emit_of_shortfall(sampler);
     sampler->is_running = true;
-    sampler->has_switches = wish->context_switches && !error;
+    sampler->has_switches = config->context_switches && !error;
     sampler->leader = sampler->drain->sources;
     sampler->leader_is_paused =
         sampler->leader ? sampler->leader->suspended_at != 0 : sampler->leader_is_paused;
-    lp_each_subject(sampler, begin_with_subject, sampler->leader ? lp_os_monotonic_ns() : time);
+    lp_each_sampled_process(sampler, begin_with_subject,
+                            sampler->leader ? lp_os_monotonic_ns() : time);
 }
 
 /* Stopping, and changing */
 
-static void end_with_subject(lp_sampler *sampler, lp_subject_process *process, int64_t time) {
-    lp_emit_subjects_facts(sampler, process);
-    lp_update_subject(sampler, process, time);
+static void end_with_subject(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
+    lp_emit_process_facts(sampler, process);
+    lp_update_sampled_process(sampler, process, time);
     end_if_gone(sampler, process, time);
 }
 
 static void stop_sampler(lp_sampler *sampler) {
     const lp_sampling_plan nothing = {0, false, false, false};
-    lp_sighting_sink sink = {lp_enqueue_sighting, sampler};
-    lp_read_sightings(sampler);
+    lp_sampler_record_sink sink = {lp_enqueue_sampler_record, sampler};
+    lp_read_sampler_records(sampler);
     close_perf(sampler, &sink);
     if (sampler->samples_by_timer)
         lp_os_timer_follow(sampler->timer, &nothing);
     lp_take_queue_up_to(sampler, INT64_MAX);
     sampler->sees_all = false;
     sampler->is_running = sampler->samples_by_timer = sampler->has_switches = false;
-    lp_each_subject(sampler, end_with_subject, lp_os_monotonic_ns());
+    lp_each_sampled_process(sampler, end_with_subject, lp_os_monotonic_ns());
 }
 
 void lp_sampler_interrupt(lp_drain *drain) {
@@ -267,24 +269,24 @@ void lp_sampler_interrupt(lp_drain *drain) {
 }
 
 void lp_sampler_step(lp_sampler *sampler) {
-    bool should_run = lp_sampling_is_wished(&sampler->wish) && sampler->drain->sources &&
+    bool should_run = lp_sampling_is_enabled(&sampler->config) && sampler->drain->sources &&
                       lp_drain_has_output(sampler->drain);
-    if (sampler->is_running && (!should_run || sampler->wish_has_changed))
+    if (sampler->is_running && (!should_run || sampler->config_has_changed))
         stop_sampler(sampler);
-    sampler->wish_has_changed = false;
+    sampler->config_has_changed = false;
     if (should_run && !sampler->is_running)
         start_sampler(sampler);
 }
 
 /* As yet the child looks like the recorder, and it may be gone before it is looked at again. */
-static void name_after_command(lp_sampler *sampler, lp_subject_process *process,
+static void name_after_command(lp_sampler *sampler, lp_sampled_process *process,
                                char *const *program) {
     char line[LP_PATH_SIZE] = "";
     size_t size = 0;
     for (char *const *word = program; *word && size < sizeof line; word++)
         size += (size_t)snprintf(line + size, sizeof line - size, "%s%s", size ? " " : "", *word);
-    lp_name_subject_process(sampler, process, program[0]);
-    lp_set_subjects_command_line(process, line);
+    lp_name_sampled_process(sampler, process, program[0]);
+    lp_set_process_command_line(process, line);
 }
 
 void lp_sampler_watch_roots(lp_drain *drain, lp_root_watcher *watcher, void *context) {
@@ -299,11 +301,11 @@ void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *progra
     sampler->rank = settings ? settings->rank : -1;
     if (!settings)
         return;
-    sampler->has_wish = true;
-    sampler->wish = settings->sampling;
+    sampler->has_config = true;
+    sampler->config = settings->sampling;
     sampler->leader_is_paused = lp_settings_start_suspended(settings);
     start_sampler(sampler);
-    lp_subject_process *process = lp_find_subject_process(sampler, child);
+    lp_sampled_process *process = lp_find_sampled_process(sampler, child);
     if (process)
         name_after_command(sampler, process, program);
 }
@@ -311,31 +313,31 @@ void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *progra
 /* Under the recorder, a wrapper script may have set the variables for one process. */
 void lp_sampler_note_new_source(lp_source *source) {
     lp_sampler *sampler = source->drain->sampler;
-    if (!sampler->has_wish && !source->is_stand_in) {
-        sampler->wish = lp_load_sampling_wish(&source->pool->settings.sampling);
-        sampler->has_wish = lp_sampling_is_wished(&sampler->wish);
+    if (!sampler->has_config && !source->is_placeholder) {
+        sampler->config = lp_load_sampling_config(&source->pool->settings.sampling);
+        sampler->has_config = lp_sampling_is_enabled(&sampler->config);
     }
     send_for_agent(source);
 }
 
 int lp_sampler_change(lp_drain *drain, lp_sampling_part part, int64_t value) {
     lp_sampler *sampler = drain->sampler;
-    lp_sampling_wish before = sampler->wish;
-    if (!lp_change_sampling_wish(&sampler->wish, part, value))
+    lp_sampling_config before = sampler->config;
+    if (!lp_change_sampling_config(&sampler->config, part, value))
         return EINVAL;
-    sampler->has_wish = true;
-    sampler->wish_has_changed = memcmp(&before, &sampler->wish, sizeof before) != 0;
+    sampler->has_config = true;
+    sampler->config_has_changed = memcmp(&before, &sampler->config, sizeof before) != 0;
     /* For the children that they fork. */
     for (lp_source *source = drain->sources; source; source = source->next)
-        lp_change_sampling_wish(&source->pool->settings.sampling, part, value);
+        lp_change_sampling_config(&source->pool->settings.sampling, part, value);
     lp_sampler_step(sampler);
     return value && part != LP_SAMPLING_RATE && !lp_sampler_records(drain, part) ? ENOTSUP : 0;
 }
 
 bool lp_sampler_records(const lp_drain *drain, lp_sampling_part part) {
     const lp_sampler *sampler = drain->sampler;
-    return part == LP_SAMPLING_CPU ? sampler->wish.cpu_samples && !sampler->lacks_samples
-                                   : sampler->wish.context_switches && !sampler->lacks_switches;
+    return part == LP_SAMPLING_CPU ? sampler->config.cpu_samples && !sampler->lacks_samples
+                                   : sampler->config.context_switches && !sampler->lacks_switches;
 }
 
 static void finish_sampling(lp_sampler *sampler) {
@@ -355,7 +357,7 @@ void lp_sampler_forget_source(lp_source *source) {
     lp_sampler_catch_up(source);
     if (sampler->is_running && lp_drain_source_count(source->drain) == 1)
         finish_sampling(sampler);
-    lp_subject_process *process = lp_find_subject_process(sampler, lp_outer_process_id(source));
+    lp_sampled_process *process = lp_find_sampled_process(sampler, lp_outer_process_id(source));
     if (process && process->source == source)
         process->source = NULL;
     if (sampler->leader == source)
@@ -375,7 +377,7 @@ void lp_sampler_abandon_in_child(lp_drain *drain) {
 void lp_sampler_destroy(lp_sampler *sampler) {
     if (sampler->is_running)
         stop_sampler(sampler);
-    lp_each_subject(sampler, lp_end_subject_process, 0);
+    lp_each_sampled_process(sampler, lp_end_sampled_process, 0);
     if (sampler->timer)
         lp_os_timer_close(sampler->timer);
     lp_forget_other_names(sampler);

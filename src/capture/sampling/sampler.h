@@ -1,7 +1,7 @@
 /* The sampler: the part of a drain that records samples and context switches.
  *
  * Inside a program it watches that process. In the recorder it watches the program and all its
- * descendants, whether they have a pool or not. It runs while something is wished for and the drain
+ * descendants, whether they have a pool or not. It runs while something is asked for and the drain
  * has an output. Suspending does not stop it, so that a resume misses nothing: what was seen
  * meanwhile is left out by its time. */
 #ifndef LAPSE_CAPTURE_SAMPLING_SAMPLER_H
@@ -20,7 +20,7 @@ void lp_sampler_abandon_in_child(lp_drain *drain);
 /* For the recorder. */
 
 /* Whether programs will have to run the timer's agent. */
-bool lp_sampling_needs_agents(const lp_sampling_wish *wish);
+bool lp_sampling_needs_agents(const lp_sampling_config *config);
 /* What an agent is started with; null if there can be no timer. */
 const char *lp_sampler_timer_address(lp_drain *drain);
 /* Before the child has replaced its program. `settings` are null unless they ask for something. */
@@ -37,11 +37,12 @@ const char *lp_sampler_untold_method(const lp_drain *drain);
 
 /* For requests and controls. */
 
-/* Changes one part of the wish. Returns 0, EINVAL, or ENOTSUP if that cannot be recorded here. */
+/* Changes one part of the configuration. Returns 0, EINVAL, or ENOTSUP if that cannot be recorded
+ * here. */
 int lp_sampler_change(lp_drain *drain, lp_sampling_part part, int64_t value);
 /* Whether that part is on, as far as is known. */
 bool lp_sampler_records(const lp_drain *drain, lp_sampling_part part);
-/* How it was last recorded, or why it is missing; an empty text if it never was wished for. */
+/* How it was last recorded, or why it is missing; an empty text if it never was asked for. */
 const char *lp_sampler_method(const lp_drain *drain, lp_sampling_part part);
 /* The first process that it saw, or 0. */
 lapse_id lp_sampler_first_process(const lp_drain *drain);

@@ -64,6 +64,6 @@ struct lp_os_perf {
 #endif
 
 void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
-                          const lp_sighting_sink *sink);
+                          const lp_sampler_record_sink *sink);
 
 #endif

@@ -296,7 +296,7 @@ int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program)
 }
 
 /* The kernel tells of a loss only with the next record that fits, and there may be none. */
-static void emit_of_last_losses(lp_os_perf *perf, const lp_sighting_sink *sink) {
+static void emit_of_last_losses(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
     uint64_t lost[LP_PERF_STREAMS] = {0, 0}, count_and_lost[2];
     for (size_t i = 0; i < perf->event_count; i++)
         if (is_still_our_event(&perf->events[i]) &&
@@ -310,7 +310,7 @@ static void emit_of_last_losses(lp_os_perf *perf, const lp_sighting_sink *sink) 
                                  sink);
 }
 
-void lp_os_perf_close(lp_os_perf *perf, const lp_sighting_sink *sink) {
+void lp_os_perf_close(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
     LP_KEEP_ERRNO;
     if (sink) {
         lp_os_perf_read(perf, sink);

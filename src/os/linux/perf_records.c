@@ -1,5 +1,5 @@
-/* From the records in the kernel's rings to sightings. The layouts are those of linux/perf_event.h,
- * for the sample_type that perf_events.c asks for. */
+/* From the records in the kernel's rings to sampler records. The layouts are those of
+ * linux/perf_event.h, for the sample_type that perf_events.c asks for. */
 #include "../../base/bytes.h"
 #include "../atomic.h"
 #include "perf.h"
@@ -25,22 +25,22 @@ static void next_pair(lp_perf_words *words, uint32_t *first, uint32_t *second) {
     memcpy(second, (const char *)&word + sizeof *first, sizeof *second);
 }
 
-static bool take_text(const lp_perf_words *words, lp_sighting *sighting) {
+static bool take_text(const lp_perf_words *words, lp_sampler_record *taken) {
     size_t room = words_left(words) * sizeof(uint64_t);
-    sighting->bytes = words->at;
-    sighting->size = strnlen((const char *)words->at, room) + 1;
-    return sighting->size <= room;
+    taken->bytes = words->at;
+    taken->size = strnlen((const char *)words->at, room) + 1;
+    return taken->size <= room;
 }
 
 /* A mark that says "user space" comes first. */
-static void take_call_chain(lp_perf_words *words, lp_sighting *sighting) {
+static void take_call_chain(lp_perf_words *words, lp_sampler_record *taken) {
     uint64_t count = next_word(words);
     count = LP_MIN(count, words_left(words));
     for (; count && *words->at >= (uint64_t)PERF_CONTEXT_MAX; count--)
         words->at++;
-    sighting->kind = LP_SAW_FRAME_CHAIN;
-    sighting->bytes = words->at;
-    sighting->size = (size_t)LP_MIN(count, (uint64_t)LP_SAMPLE_DEPTH) * sizeof(uint64_t);
+    taken->kind = LP_SAW_FRAME_CHAIN;
+    taken->bytes = words->at;
+    taken->size = (size_t)LP_MIN(count, (uint64_t)LP_SAMPLE_DEPTH) * sizeof(uint64_t);
     words->at += count;
 }
 
@@ -61,12 +61,13 @@ static void take_registers(lp_perf_words *words, lp_thread_copy *thread) {
 #endif
 }
 
-/* The sighting has the call chain so far. */
-static bool take_copied_stack(lp_perf_words *words, lp_copied_stack *stack, lp_sighting *sighting) {
+/* The sampler record has the call chain so far. */
+static bool take_copied_stack(lp_perf_words *words, lp_copied_stack *stack,
+                              lp_sampler_record *taken) {
     if (next_word(words) == PERF_SAMPLE_REGS_ABI_NONE)
         return false;
-    stack->thread.chain_length = LP_MAX(sighting->size / sizeof(uint64_t), (size_t)1) - 1;
-    memcpy(stack->chain, (const uint64_t *)sighting->bytes + 1,
+    stack->thread.chain_length = LP_MAX(taken->size / sizeof(uint64_t), (size_t)1) - 1;
+    memcpy(stack->chain, (const uint64_t *)taken->bytes + 1,
            stack->thread.chain_length * sizeof(uint64_t));
     take_registers(words, &stack->thread);
     uint64_t room = next_word(words) / sizeof(uint64_t);
@@ -76,70 +77,70 @@ static bool take_copied_stack(lp_perf_words *words, lp_copied_stack *stack, lp_s
     size = LP_MIN(size, sizeof stack->bytes);
     memcpy(stack->bytes, words->at, size);
     stack->thread.stack_size = size;
-    sighting->kind = LP_SAW_COPIED_STACK;
-    sighting->bytes = stack;
-    sighting->size = offsetof(lp_copied_stack, bytes) + size;
+    taken->kind = LP_SAW_COPIED_STACK;
+    taken->bytes = stack;
+    taken->size = offsetof(lp_copied_stack, bytes) + size;
     return true;
 }
 
-static bool take_mapping(lp_perf_words *words, lp_sighting *sighting) {
-    sighting->kind = LP_SAW_MAPPING;
-    next_pair(words, &sighting->process, &sighting->thread);
-    sighting->start = next_word(words);
-    sighting->length = next_word(words);
-    sighting->number = next_word(words);
+static bool take_mapping(lp_perf_words *words, lp_sampler_record *taken) {
+    taken->kind = LP_SAW_MAPPING;
+    next_pair(words, &taken->process, &taken->thread);
+    taken->start = next_word(words);
+    taken->length = next_word(words);
+    taken->number = next_word(words);
     uint32_t major_number, minor_number;
     next_pair(words, &major_number, &minor_number);
-    sighting->device = makedev(major_number, minor_number);
-    sighting->inode = next_word(words);
+    taken->device = makedev(major_number, minor_number);
+    taken->inode = next_word(words);
     next_word(words); /* its generation */
     next_word(words); /* the protection and the flags */
-    uint32_t announced = lp_linux_announced_thread(sighting->start, sighting->length);
-    if (announced && !sighting->inode) {
-        sighting->kind = LP_SAW_INNER_ID;
-        sighting->number = announced;
+    uint32_t announced = lp_linux_announced_thread(taken->start, taken->length);
+    if (announced && !taken->inode) {
+        taken->kind = LP_SAW_INNER_ID;
+        taken->number = announced;
     }
-    return take_text(words, sighting);
+    return take_text(words, taken);
 }
 
 static bool take_switch(const struct perf_event_header *header, lp_perf_words *words,
-                        lp_sighting *sighting) {
+                        lp_sampler_record *taken) {
     bool is_out = header->misc & PERF_RECORD_MISC_SWITCH_OUT;
-    sighting->kind = is_out ? LP_SAW_SWITCH_OUT : LP_SAW_SWITCH_IN;
-    sighting->was_preempted = header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
-    next_pair(words, &sighting->other_process, &sighting->other_thread);
+    taken->kind = is_out ? LP_SAW_SWITCH_OUT : LP_SAW_SWITCH_IN;
+    taken->was_preempted = header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
+    next_pair(words, &taken->other_process, &taken->other_thread);
     /* A thread that has all but ended is number -1. */
-    sighting->has_other =
-        header->type == PERF_RECORD_SWITCH_CPU_WIDE && sighting->other_thread != UINT32_MAX;
+    taken->has_other =
+        header->type == PERF_RECORD_SWITCH_CPU_WIDE && taken->other_thread != UINT32_MAX;
     return true;
 }
 
 /* False if there is nothing to report. */
 static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
-                      lp_perf_words *words, lp_sighting *sighting) {
+                      lp_perf_words *words, lp_sampler_record *taken) {
     switch (header->type) {
     case PERF_RECORD_SAMPLE:
-        sighting->number = (uint64_t)perf->plan.period_ns;
-        take_call_chain(words, sighting);
-        return !perf->plan.unwinds || take_copied_stack(words, &perf->stack, sighting);
+        taken->number = (uint64_t)perf->plan.period_ns;
+        take_call_chain(words, taken);
+        return !perf->plan.unwinds || take_copied_stack(words, &perf->stack, taken);
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
-        return take_switch(header, words, sighting);
+        return take_switch(header, words, taken);
     case PERF_RECORD_MMAP2:
-        return take_mapping(words, sighting);
+        return take_mapping(words, taken);
     case PERF_RECORD_COMM:
-        sighting->kind = header->misc & PERF_RECORD_MISC_COMM_EXEC ? LP_SAW_PROGRAM : LP_SAW_NAME;
-        next_pair(words, &sighting->process, &sighting->thread);
-        return take_text(words, sighting);
+        taken->kind = header->misc & PERF_RECORD_MISC_COMM_EXEC ? LP_SAW_PROGRAM : LP_SAW_NAME;
+        next_pair(words, &taken->process, &taken->thread);
+        return take_text(words, taken);
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
-        sighting->kind = header->type == PERF_RECORD_FORK ? LP_SAW_BIRTH : LP_SAW_DEATH;
-        next_pair(words, &sighting->process, &sighting->other_process);
-        next_pair(words, &sighting->thread, &sighting->other_thread);
+        taken->kind = header->type == PERF_RECORD_FORK ? LP_SAW_BIRTH : LP_SAW_DEATH;
+        next_pair(words, &taken->process, &taken->other_process);
+        next_pair(words, &taken->thread, &taken->other_thread);
         return true;
     case PERF_RECORD_THROTTLE:
-        sighting->kind = LP_SAW_THROTTLING;
-        sighting->number = 1;
+        taken->kind = LP_SAW_THROTTLING;
+        taken->number = 1;
         return true;
     default:
         return false;
@@ -147,8 +148,8 @@ static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
 }
 
 void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
-                          const lp_sighting_sink *sink) {
-    lp_sighting loss = lp_new_sighting(
+                          const lp_sampler_record_sink *sink) {
+    lp_sampler_record loss = lp_new_sampler_record(
         stream == LP_PERF_THREADS ? LP_SAW_LOST_SAMPLES : LP_SAW_LOST_SWITCHES, 0, 0, time);
     loss.number = count;
     perf->losses_told[stream] += count;
@@ -166,7 +167,7 @@ static bool is_from_trusted_event(lp_os_perf *perf, uint32_t ring, uint32_t thre
 
 /* A sample starts with its event, thread and time, and any other record ends with them. */
 static void take_record(lp_os_perf *perf, uint32_t ring, const uint64_t *record,
-                        const lp_sighting_sink *sink) {
+                        const lp_sampler_record_sink *sink) {
     struct perf_event_header header;
     memcpy(&header, record, sizeof header);
     lp_perf_words words = {record + 1, record + header.size / sizeof(uint64_t)};
@@ -177,21 +178,21 @@ static void take_record(lp_os_perf *perf, uint32_t ring, const uint64_t *record,
     uint64_t id = is_sample ? words.at[0] : words.end[-1];
     words.at += is_sample ? 3 : 0;
     words.end -= is_sample ? 0 : 3;
-    lp_sighting sighting = lp_new_sighting(LP_SAW_SAMPLE, 0, 0, 0);
-    next_pair(&origin, &sighting.process, &sighting.thread);
-    sighting.time = (int64_t)next_word(&origin);
-    sighting.core = ring % perf->core_count;
+    lp_sampler_record taken = lp_new_sampler_record(LP_SAW_SAMPLE, 0, 0, 0);
+    next_pair(&origin, &taken.process, &taken.thread);
+    taken.time = (int64_t)next_word(&origin);
+    taken.core = ring % perf->core_count;
     if (header.type == PERF_RECORD_LOST) {
         next_word(&words); /* the event */
         lp_perf_emit_of_loss(perf, (lp_perf_stream)(ring / perf->core_count), next_word(&words),
-                             sighting.time, sink);
-    } else if (is_from_trusted_event(perf, ring, sighting.thread, id) &&
-               take_body(perf, &header, &words, &sighting)) {
-        sink->take(sink->context, &sighting);
+                             taken.time, sink);
+    } else if (is_from_trusted_event(perf, ring, taken.thread, id) &&
+               take_body(perf, &header, &words, &taken)) {
+        sink->take(sink->context, &taken);
     }
 }
 
-static bool read_ring(lp_os_perf *perf, uint32_t index, const lp_sighting_sink *sink) {
+static bool read_ring(lp_os_perf *perf, uint32_t index, const lp_sampler_record_sink *sink) {
     const lp_perf_ring *ring = &perf->rings[index];
     const char *data = (const char *)ring->page + (ring->mapped_size - ring->data_size);
     /* Pairs with the barrier that the kernel puts between a record and data_head. */
@@ -219,7 +220,7 @@ static bool read_ring(lp_os_perf *perf, uint32_t index, const lp_sighting_sink *
     return head - first > ring->data_size / (has_copies ? 5 : 32);
 }
 
-bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink) {
+bool lp_os_perf_read(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
     int64_t now = lp_os_monotonic_ns();
     if (now - perf->trusted_since_ns > LP_SECOND) {
         lp_map_free(&perf->trusted_events);

@@ -24,7 +24,7 @@ static void switch_socket_option_on(int descriptor, int level, int option) {
     setsockopt(descriptor, level, option, &on, sizeof on);
 }
 
-int lp_os_listen(lp_os_handle *door, lp_os_address *address) {
+int lp_os_listen(lp_os_handle *listening_socket, lp_os_address *address) {
     LP_KEEP_ERRNO;
     lp_socket_name name;
     socklen_t size = name_of_address(address, &name);
@@ -41,15 +41,16 @@ int lp_os_listen(lp_os_handle *door, lp_os_address *address) {
     }
     address->port = ntohs(port_of_name(&name));
     struct stat status;
-    lp_linux_adopt_descriptor(door, descriptor, &status);
+    lp_linux_adopt_descriptor(listening_socket, descriptor, &status);
     return 0;
 }
 
-int lp_os_accept(const lp_os_handle *door, lp_os_handle *link) {
+int lp_os_accept(const lp_os_handle *listening_socket, lp_os_handle *link) {
     LP_KEEP_ERRNO;
-    if (!lp_linux_is_still_ours(door))
+    if (!lp_linux_is_still_ours(listening_socket))
         return EBADF;
-    int descriptor = accept4(door->descriptor, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int descriptor =
+        accept4(listening_socket->descriptor, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (descriptor < 0)
         return errno;
     switch_socket_option_on(descriptor, IPPROTO_TCP, TCP_NODELAY);

@@ -81,7 +81,7 @@ bool lp_linux_is_profilers_thread(uint32_t process, uint32_t thread, const char 
 }
 
 typedef struct lp_survey {
-    const lp_sighting_sink *sink;
+    const lp_sampler_record_sink *sink;
     int64_t time;
 } lp_survey;
 
@@ -89,14 +89,14 @@ static void survey_thread(void *context, uint32_t process, uint32_t thread) {
     const lp_survey *survey = (const lp_survey *)context;
     char name[LP_THREAD_NAME_SIZE + 1];
     lp_os_name_of(thread, name, sizeof name);
-    lp_sighting sighting = lp_new_sighting(LP_SAW_NAME, process, thread, survey->time);
-    sighting.bytes = name;
-    sighting.size = strlen(name) + 1;
+    lp_sampler_record record = lp_new_sampler_record(LP_SAW_NAME, process, thread, survey->time);
+    record.bytes = name;
+    record.size = strlen(name) + 1;
     if (!lp_linux_is_profilers_thread(process, thread, name))
-        survey->sink->take(survey->sink->context, &sighting);
+        survey->sink->take(survey->sink->context, &record);
 }
 
-void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sighting_sink *sink) {
+void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sampler_record_sink *sink) {
     lp_survey survey = {sink, time};
     lp_linux_each_thread(process, survey_thread, &survey);
 }
@@ -112,7 +112,8 @@ static void survey_children_of_thread(void *context, uint32_t process, uint32_t 
         for (long i = 0; i < size; i++) {
             if (text[i] == ' ' && lp_linux_proc_is_foreign())
                 child = lp_linux_id_of_listed_thread(child);
-            lp_sighting birth = lp_new_sighting(LP_SAW_BIRTH, child, child, survey->time);
+            lp_sampler_record birth =
+                lp_new_sampler_record(LP_SAW_BIRTH, child, child, survey->time);
             birth.other_process = process;
             birth.other_thread = thread;
             if (text[i] == ' ' && child)
@@ -123,7 +124,7 @@ static void survey_children_of_thread(void *context, uint32_t process, uint32_t 
         syscall(SYS_close, file);
 }
 
-void lp_os_survey_children(uint32_t process, int64_t time, const lp_sighting_sink *sink) {
+void lp_os_survey_children(uint32_t process, int64_t time, const lp_sampler_record_sink *sink) {
     lp_survey survey = {sink, time};
     lp_linux_each_thread(process, survey_children_of_thread, &survey);
 }

@@ -20,7 +20,7 @@ typedef enum lp_timer_slot_state {
 } lp_timer_slot_state;
 
 typedef struct lp_timer_slot {
-    lp_sighting sighting; /* its bytes follow */
+    lp_sampler_record record; /* its bytes follow */
     union {
         char name[LP_THREAD_NAME_SIZE + 1];
         uint64_t addresses[LP_SAMPLE_DEPTH];

@@ -61,7 +61,8 @@ static uint32_t agents_outer_process;
 /* The process in which this copy of the code has started an agent, until that is to stop. */
 static uint32_t agents_process;
 
-static lp_timer_slot *take_slot(lp_timer_board *board, lp_sighting_kind kind, uint32_t thread) {
+static lp_timer_slot *take_slot(lp_timer_board *board, lp_sampler_record_kind kind,
+                                uint32_t thread) {
     for (size_t i = 0; i < LP_TIMER_SLOTS; i++) {
         uint8_t state = LP_TIMER_SLOT_FREE;
         if (LP_PEEK(&board->states[i]) != state ||
@@ -69,9 +70,9 @@ static lp_timer_slot *take_slot(lp_timer_board *board, lp_sighting_kind kind, ui
             continue;
         uint32_t outer = LP_PEEK(&agents_outer_process), own = (uint32_t)getpid();
         bool is_main = thread == own;
-        board->slots[i].sighting = lp_new_sighting(
+        board->slots[i].record = lp_new_sampler_record(
             kind, outer ? outer : own, outer && is_main ? outer : thread, lp_os_monotonic_ns());
-        board->slots[i].sighting.has_inner_id = outer && !is_main;
+        board->slots[i].record.has_inner_id = outer && !is_main;
         return &board->slots[i];
     }
     return NULL;
@@ -82,14 +83,14 @@ static void post_slot(lp_timer_board *board, const lp_timer_slot *slot) {
     LP_RELEASE(&board->states[slot - board->slots], LP_TIMER_SLOT_FILLED);
 }
 
-static void post_news(lp_timer_board *board, lp_sighting_kind kind, uint32_t thread,
+static void post_news(lp_timer_board *board, lp_sampler_record_kind kind, uint32_t thread,
                       const char *name) {
     lp_timer_slot *slot = take_slot(board, kind, thread);
     if (!slot)
         return;
-    slot->sighting.size = name ? strlen(name) + 1 : 0;
+    slot->record.size = name ? strlen(name) + 1 : 0;
     /* ThreadSanitizer would see a memcpy here, but not that the slot has changed hands. */
-    for (size_t i = 0; i < slot->sighting.size; i++)
+    for (size_t i = 0; i < slot->record.size; i++)
         LP_POKE(&slot->content.name[i], name[i]);
     post_slot(board, slot);
 }
@@ -112,9 +113,9 @@ static void on_timer(int number, siginfo_t *info, void *context) {
     }
     size_t count =
         lp_os_interrupted_stack(context, unwinds, slot->content.addresses, LP_SAMPLE_DEPTH);
-    slot->sighting.size = count * sizeof(uint64_t);
-    slot->sighting.core = lp_os_current_core();
-    slot->sighting.number = (uint64_t)period_ns * (1 + (uint64_t)info->si_overrun);
+    slot->record.size = count * sizeof(uint64_t);
+    slot->record.core = lp_os_current_core();
+    slot->record.number = (uint64_t)period_ns * (1 + (uint64_t)info->si_overrun);
     post_slot(board, slot);
 }
 
@@ -429,13 +430,13 @@ static lp_timer_board *board_of_own_agent(void) {
     return LP_PEEK(&agents_process) == (uint32_t)getpid() ? LP_ACQUIRE(&agents_board) : NULL;
 }
 
-static void post_name(void *board, const lp_sighting *named) {
+static void post_name(void *board, const lp_sampler_record *named) {
     post_news((lp_timer_board *)board, LP_SAW_NAME, named->thread, (const char *)named->bytes);
 }
 
 void lp_timer_report_names(void) {
     lp_timer_board *board = board_of_own_agent();
-    lp_sighting_sink sink = {post_name, board};
+    lp_sampler_record_sink sink = {post_name, board};
     if (board && LP_PEEK(&board->period_ns))
         lp_os_survey_threads((uint32_t)getpid(), 0, &sink);
 }

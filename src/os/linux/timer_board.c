@@ -45,24 +45,24 @@ void lp_os_timer_follow(lp_os_timer *timer, const lp_sampling_plan *plan) {
 }
 
 /* The program can write anything over the board. */
-static bool is_sound_sighting(const lp_sighting *sighting, const lp_timer_slot *slot) {
-    switch (sighting->kind) {
+static bool is_sound_record(const lp_sampler_record *record, const lp_timer_slot *slot) {
+    switch (record->kind) {
     case LP_SAW_SAMPLE:
     case LP_SAW_FRAME_CHAIN:
-        return sighting->size <= sizeof slot->content.addresses;
+        return record->size <= sizeof slot->content.addresses;
     case LP_SAW_NAME:
-        return sighting->size && sighting->size <= sizeof slot->content.name &&
-               !slot->content.name[sighting->size - 1];
+        return record->size && record->size <= sizeof slot->content.name &&
+               !slot->content.name[record->size - 1];
     case LP_SAW_AGENT:
     case LP_SAW_DEATH:
     case LP_SAW_NO_FREE_SIGNAL:
-        return sighting->size == 0;
+        return record->size == 0;
     default:
         return false;
     }
 }
 
-void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink) {
+void lp_os_timer_read(lp_os_timer *timer, const lp_sampler_record_sink *sink) {
     LP_KEEP_ERRNO;
     lp_timer_board *board = timer->board;
     lp_timer_serve_requests(board, timer->file.descriptor, &timer->requests);
@@ -71,15 +71,15 @@ void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink) {
         /* Pairs with the release in post_slot. */
         if (LP_ACQUIRE(&board->states[i]) != LP_TIMER_SLOT_FILLED)
             continue;
-        lp_sighting sighting = board->slots[i].sighting;
-        sighting.bytes = &board->slots[i].content;
+        lp_sampler_record record = board->slots[i].record;
+        record.bytes = &board->slots[i].content;
         /* A process in another time namespace has another clock. */
-        sighting.time = sighting.time > now + LP_SECOND ? now : sighting.time;
-        if (is_sound_sighting(&sighting, &board->slots[i]))
-            sink->take(sink->context, &sighting);
+        record.time = record.time > now + LP_SECOND ? now : record.time;
+        if (is_sound_record(&record, &board->slots[i]))
+            sink->take(sink->context, &record);
         LP_RELEASE(&board->states[i], LP_TIMER_SLOT_FREE); /* pairs with take_slot */
     }
-    lp_sighting loss = lp_new_sighting(LP_SAW_LOST_SAMPLES, 0, 0, now);
+    lp_sampler_record loss = lp_new_sampler_record(LP_SAW_LOST_SAMPLES, 0, 0, now);
     loss.number = LP_PEEK(&board->lost_samples) ? LP_EXCHANGE(&board->lost_samples, 0) : 0;
     if (loss.number)
         sink->take(sink->context, &loss);

@@ -10,11 +10,11 @@ uint32_t lp_os_current_core(void) {
     return core.Group * 64u + core.Number;
 }
 
-void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sighting_sink *sink) {
+void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sampler_record_sink *sink) {
     (void)process, (void)time, (void)sink;
 }
 
-void lp_os_survey_children(uint32_t process, int64_t time, const lp_sighting_sink *sink) {
+void lp_os_survey_children(uint32_t process, int64_t time, const lp_sampler_record_sink *sink) {
     (void)process, (void)time, (void)sink;
 }
 
@@ -66,12 +66,12 @@ uint32_t lp_os_perf_copy_size(const lp_os_perf *perf) {
     return 0;
 }
 
-bool lp_os_perf_read(lp_os_perf *perf, const lp_sighting_sink *sink) {
+bool lp_os_perf_read(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
     (void)perf, (void)sink;
     return false;
 }
 
-void lp_os_perf_close(lp_os_perf *perf, const lp_sighting_sink *sink) {
+void lp_os_perf_close(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
     (void)perf, (void)sink;
 }
 
@@ -95,7 +95,7 @@ void lp_os_timer_follow(lp_os_timer *timer, const lp_sampling_plan *plan) {
     (void)timer, (void)plan;
 }
 
-void lp_os_timer_read(lp_os_timer *timer, const lp_sighting_sink *sink) {
+void lp_os_timer_read(lp_os_timer *timer, const lp_sampler_record_sink *sink) {
     (void)timer, (void)sink;
 }
 

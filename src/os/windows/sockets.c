@@ -53,7 +53,7 @@ static void switch_socket_option_on(SOCKET socket, int level, int option) {
 }
 
 /* An accepted socket takes over from this one that it neither blocks nor goes to children. */
-int lp_os_listen(lp_os_handle *door, lp_os_address *address) {
+int lp_os_listen(lp_os_handle *listening_socket, lp_os_address *address) {
     LP_KEEP_ERRORS;
     WSADATA about;
     if (WSAStartup(MAKEWORD(2, 2), &about))
@@ -74,13 +74,13 @@ int lp_os_listen(lp_os_handle *door, lp_os_address *address) {
         return error;
     }
     address->port = ntohs(port_of_name(&name));
-    door->descriptor = (int)made;
+    listening_socket->descriptor = (int)made;
     return 0;
 }
 
-int lp_os_accept(const lp_os_handle *door, lp_os_handle *link) {
+int lp_os_accept(const lp_os_handle *listening_socket, lp_os_handle *link) {
     LP_KEEP_ERRORS;
-    SOCKET accepted = accept(socket_of(door), NULL, NULL);
+    SOCKET accepted = accept(socket_of(listening_socket), NULL, NULL);
     if (accepted == INVALID_SOCKET)
         return last_socket_error();
     SetHandleInformation((HANDLE)accepted, HANDLE_FLAG_INHERIT, 0);

@@ -1,7 +1,7 @@
 /* What the workload says to a profiler, in the words of the one that it is built for: Tracy's
  * macros with TRACY_ENABLE, else Lapse's, which without LAPSE_ENABLE are nothing. */
-#ifndef BENCH_FACES_H
-#define BENCH_FACES_H
+#ifndef BENCH_INTERFACES_H
+#define BENCH_INTERFACES_H
 
 #ifdef TRACY_ENABLE
 

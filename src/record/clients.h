@@ -6,15 +6,15 @@
  *
  * Two descriptors tell at once when a process gives up its pool. Once half of all descriptors are
  * in use, a newcomer is watched by its process id instead, so no limit keeps it out. */
-#ifndef LAPSE_RECORD_GUESTS_H
-#define LAPSE_RECORD_GUESTS_H
+#ifndef LAPSE_RECORD_CLIENTS_H
+#define LAPSE_RECORD_CLIENTS_H
 
 #include "capture/drain/drain.h"
 
 #include <sys/types.h>
 
-typedef struct lp_guest {
-    struct lp_guest *next;
+typedef struct lp_recorded_client {
+    struct lp_recorded_client *next;
     pid_t pid;
     int link, pool_file; /* both -1 if it is watched by its id */
     lp_pool *pool;       /* null until it has greeted */
@@ -23,24 +23,24 @@ typedef struct lp_guest {
     int64_t left_at_ns;        /* when its pool was found unmapped, by exit or exec; else 0 */
     uint32_t snapshot_signals; /* the recorder's count of those meant for it */
     int64_t snapshots_due_ns;  /* when the pool must show as many; or 0 */
-} lp_guest;
+} lp_recorded_client;
 
-typedef struct lp_guests {
-    int door;
+typedef struct lp_clients {
+    int listening_socket;
     uint64_t secret;
     char variable[96]; /* NAME=VALUE, for the program's environment */
-    lp_guest *first;
+    lp_recorded_client *first;
     unsigned refused;
     int64_t next_roll_call_ns;
-} lp_guests;
+} lp_clients;
 
 /* Returns 0 or an errno value. */
-int lp_guests_open(lp_guests *guests);
-/* Lets in those who knock and notices those who left, waiting up to timeout_ms for either. */
-void lp_guests_attend(lp_guests *guests, int timeout_ms);
-bool lp_guests_are_knocking(const lp_guests *guests);
+int lp_clients_open(lp_clients *clients);
+/* Accepts new clients and notices those who left, waiting up to timeout_ms for either. */
+void lp_clients_poll(lp_clients *clients, int timeout_ms);
+bool lp_clients_are_connecting(const lp_clients *clients);
 /* Its source must have been removed. */
-void lp_guests_dismiss(lp_guests *guests, lp_guest *guest);
-void lp_guests_close(lp_guests *guests);
+void lp_clients_remove(lp_clients *clients, lp_recorded_client *client);
+void lp_clients_close(lp_clients *clients);
 
 #endif

@@ -1,7 +1,7 @@
-/* What the sources of Tracy's face share. TracyClient.cpp includes them all after the client's, so
- * they are valid C++ too, and their static names start with tracy_. */
-#ifndef LAPSE_TRACY_FACE_H
-#define LAPSE_TRACY_FACE_H
+/* What the sources of Tracy's compatibility layer share. TracyClient.cpp includes them all after
+ * the client's, so they are valid C++ too, and their static names start with tracy_. */
+#ifndef LAPSE_TRACY_LAYER_H
+#define LAPSE_TRACY_LAYER_H
 
 #define LAPSE_TRACY_IS_LIBRARY
 #include "../public/lapse_tracy/abi.h"

@@ -1,12 +1,12 @@
-#include "stand_in.h"
+#include "placeholder.h"
 
-int lp_make_stand_in(lp_os_mapping *mapping) {
+int lp_make_placeholder(lp_os_mapping *mapping) {
     lp_settings settings;
     *mapping = (lp_os_mapping){0};
     if (!lp_environment_mentions_sampling())
         return 0;
     lp_settings_from_environment(&settings);
-    if (!lp_sampling_is_wished(&settings.sampling) || settings.is_left_out)
+    if (!lp_sampling_is_enabled(&settings.sampling) || settings.is_left_out)
         return 0;
     int error = lp_os_map(mapping, lp_pool_size(0), false);
     if (error)

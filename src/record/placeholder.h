@@ -1,0 +1,11 @@
+/* The pool that lets a program be sampled though it has none: see lp_drain_add_placeholder. */
+#ifndef LAPSE_RECORD_PLACEHOLDER_H
+#define LAPSE_RECORD_PLACEHOLDER_H
+
+#include "capture/pool/pool.h"
+
+/* Makes it from the environment, which the program will inherit. Its base stays null if that asks
+ * for neither samples nor switches. Returns 0 or an errno value. */
+int lp_make_placeholder(lp_os_mapping *mapping);
+
+#endif
