@@ -295,7 +295,7 @@ static void take_lost_switches(lp_sampler *sampler, const lp_sampler_record *los
                     loss->number);
 }
 
-static void take_record(lp_sampler *sampler, const lp_sampler_record *record) {
+static void take_sampler_record(lp_sampler *sampler, const lp_sampler_record *record) {
     switch (record->kind) {
     case LP_SAW_SAMPLE:
     case LP_SAW_FRAME_CHAIN:
@@ -373,7 +373,7 @@ static void take_leaders_pause(lp_sampler *sampler, const lp_sampler_record *pau
 
 void lp_take_queued(lp_sampler *sampler, const lp_queued *queued) {
     if (queued->notice == LP_NOTICE_RECORD)
-        take_record(sampler, &queued->record);
+        take_sampler_record(sampler, &queued->record);
     else if (queued->notice == LP_NOTICE_PAUSE)
         take_pause(sampler, &queued->record);
     else

@@ -1,10 +1,10 @@
 /* The insides of the sampler.
  *
- *     sampler.c         chooses the method, and starts and stops it
+ *     sampler.c       chooses the method, and starts and stops it
  *     record_queue.c  puts sampler records in order of time
  *     records.c       what each of them means for the trace
- *     sampled.c        the processes and threads that they are about
- *     outer_ids.c       which those are, if they are in another PID namespace
+ *     sampled.c       the processes and threads that they are about
+ *     outer_ids.c     which those are, if they are in another PID namespace
  *
  * Sampler records wait in a queue until the sources' rounds have passed their time. By then the
  * queue also holds the suspensions, and a thread with zones has its definition. */
