@@ -1,6 +1,6 @@
 /* The program that the soak test watches: `soak_subject LAPSE NAME`. It reads the port that it is
  * reached at, and runs until its input ends. Then it prints what a trace of the whole run must
- * hold. With SOAK_ONE_THREAD it does the work of its threads itself.
+ * hold. With SOAK_ONE_THREAD it does the work of its threads itself, and never suspends.
  *
  * It knows that in two ways. "gated" zones are made under a lock that every suspend and resume
  * takes, and counted by the state alone. "racing" zones take no lock, and are counted by their
@@ -117,9 +117,9 @@ int main(int count, char **words) {
             race(0);
         make_serial_zone();
         LAPSE_FRAME();
-        if (tick % TICKS_PER_SUSPEND == TICKS_PER_SUSPEND - TICKS_SUSPENDED - 1)
+        if (has_workers && tick % TICKS_PER_SUSPEND == TICKS_PER_SUSPEND - TICKS_SUSPENDED - 1)
             set_suspended(true, words[1], port);
-        else if (tick % TICKS_PER_SUSPEND == TICKS_PER_SUSPEND - 1)
+        else if (has_workers && tick % TICKS_PER_SUSPEND == TICKS_PER_SUSPEND - 1)
             set_suspended(false, words[1], port);
         if (tick % TICKS_PER_SNAPSHOT == TICKS_PER_SUSPEND)
             take_snapshot(words[2]);

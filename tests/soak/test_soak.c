@@ -1,7 +1,8 @@
 /* `test_soak [SECONDS]`: two programs start and end threads, suspend, and take snapshots, while
  * readers attach and fetch snapshots too. One drains itself, and one runs under `lapse record`.
- * Live views follow the second, and a third that keeps to one thread. Every trace that comes of it
- * must be exact, and no process may grow, but for what a view has to know of each thread.
+ * Live views follow the second, and a third that has one thread and never suspends. Every trace
+ * that comes of it must be exact, and no process may grow, but for what a view has to know of each
+ * thread.
  *
  * The default of two seconds only shows that it works; scripts/soak runs it for ten minutes. */
 #include "server/view_client.h"
@@ -21,8 +22,9 @@ enum {
     PERIODS = 5,
     SHORTEST_PERIOD_SECONDS = 20,
     ALLOWED_GROWTH_KIB = 1024,
-    /* Its definition, where its three blocks are, and its row of messages. */
-    VIEWED_THREAD_BYTES = 512
+    /* Its definition, where its three blocks are, its row of messages, and its share of the
+     * suspensions. */
+    VIEWED_THREAD_BYTES = 1024
 };
 
 /* The least seen in a period, which leaves out what an attach or a snapshot holds for a moment. */
@@ -122,8 +124,9 @@ static bool report_whether_flat(const watched *one) {
         printf(", %ld bytes for each of %ld threads", (late->kib - early->kib) * 1024 / threads,
                threads);
     printf("\n");
+    /* A view opens a temporary file for each kind of row, but only once it has enough of them. */
     return late->kib <= early->kib + ALLOWED_GROWTH_KIB + threads * VIEWED_THREAD_BYTES / 1024 &&
-           late->descriptors <= early->descriptors;
+           late->descriptors <= late[-1].descriptors;
 }
 
 typedef struct view {
