@@ -23,13 +23,14 @@ static void execute(const char *sql) {
     check(sqlite3_exec(database, sql, NULL, NULL, NULL));
 }
 
-void database_open(void) {
+void database_open(bool has_index) {
     LAPSE_ZONE("open database");
     check(sqlite3_open(":memory:", &database));
     execute("CREATE TABLE crates(depot, amount); CREATE TABLE trips(frame, squad, depot)");
     execute("WITH RECURSIVE n(i) AS (VALUES (0) UNION ALL SELECT i + 1 FROM n WHERE i < 4000) "
             "INSERT INTO crates SELECT i % 64, i * i % 97 FROM n");
-    execute("CREATE INDEX crates_by_depot ON crates(depot, amount)");
+    if (has_index)
+        execute("CREATE INDEX crates_by_depot ON crates(depot, amount)");
     check(sqlite3_prepare_v2(database, "SELECT avg(amount) FROM crates WHERE depot = ?", -1,
                              &select_stock, NULL));
     check(

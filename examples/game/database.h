@@ -2,7 +2,9 @@
 #ifndef GAME_DATABASE_H
 #define GAME_DATABASE_H
 
-void database_open(void);
+#include <stdbool.h>
+
+void database_open(bool has_index);
 void database_close(void);
 
 int database_stock_of(int depot);

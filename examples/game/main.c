@@ -2,7 +2,8 @@
  *
  * In each frame worker threads run the squads' scripts, which query a database, while the main
  * thread draws; then it moves the settlers. Every 100 frames an autosave holds the database's lock
- * for too long. `lapse frames` and `lapse locks` both find it. */
+ * for too long. `lapse frames` and `lapse locks` both find it. Two flags add the faults that
+ * the manual's guide looks for. */
 #include "database.h"
 #include "jobs.h"
 #include "scripts.h"
@@ -61,19 +62,25 @@ static void sleep_for_rest_of_frame(struct timespec start) {
 
 int main(int count, char **arguments) {
     long frames = DEFAULT_FRAMES;
-    bool is_paced = false;
+    bool is_paced = false, lacks_index = false, leaks = false;
     for (int i = 1; i < count; i++) {
-        if (strcmp(arguments[i], "--paced") == 0) {
-            is_paced = true;
+        bool *flag = strcmp(arguments[i], "--paced") == 0      ? &is_paced
+                     : strcmp(arguments[i], "--no-index") == 0 ? &lacks_index
+                     : strcmp(arguments[i], "--leak") == 0     ? &leaks
+                                                               : NULL;
+        if (flag) {
+            *flag = true;
             continue;
         }
         char *end;
         frames = strtol(arguments[i], &end, 10);
         if (*end || frames < 1 || frames > INT_MAX) {
             fprintf(stderr,
-                    "usage: game [FRAMES] [--paced]\n"
-                    "  FRAMES   how many to play; by default %d\n"
-                    "  --paced  a frame every 16 ms, as for watching live\n",
+                    "usage: game [FRAMES] [--paced] [--no-index] [--leak]\n"
+                    "  FRAMES      how many to play; by default %d\n"
+                    "  --paced     a frame every 16 ms, as for watching live\n"
+                    "  --no-index  a regression: the database has no index\n"
+                    "  --leak      a leak: old terrain is never unloaded\n",
                     DEFAULT_FRAMES);
             return 2;
         }
@@ -81,8 +88,9 @@ int main(int count, char **arguments) {
 
     lapse_thread_name("Main");
     lapse_about("The example game of Lapse, with Duktape and SQLite", LAPSE_TERMINATED);
-    database_open();
+    database_open(!lacks_index);
     world_create(&colony);
+    colony.leaks = leaks;
     jobs_start();
     LAPSE_FRAME();
 

@@ -59,7 +59,8 @@ void world_stream_terrain(world *colony) {
         if (old && old->column == column && old->row == row)
             continue;
         colony->chunks[i] = load_chunk(column, row);
-        unload_chunk(old);
+        if (!colony->leaks)
+            unload_chunk(old);
     }
 }
 

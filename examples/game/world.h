@@ -2,6 +2,8 @@
 #ifndef GAME_WORLD_H
 #define GAME_WORLD_H
 
+#include <stdbool.h>
+
 enum {
     SQUADS = 6,
     SQUAD_SIZE = 100,
@@ -27,6 +29,7 @@ typedef struct world {
     settler settlers[SETTLERS];
     squad squads[SQUADS];
     struct chunk *chunks[SQUADS]; /* the terrain under each squad */
+    bool leaks;                   /* terrain that a squad has left is never unloaded */
 } world;
 
 void world_create(world *colony);
