@@ -1,5 +1,6 @@
 # Writes each fenced block of a page that has a language to the file LINE.LANGUAGE, and prints those
-# names in order. A block under a line <!-- not run: REASON --> is left out.
+# names in order. A block under a line <!-- not run: REASON --> is left out, and a line
+# <!-- shows: REGEX --> becomes LINE.shows.
 /^ *```/ && inside {
     inside = 0
     if (file)
@@ -14,6 +15,10 @@
     if (file)
         print file
     next
+}
+/^<!-- shows: .+ -->$/ {
+    print substr($0, 13, length($0) - 16) >(NR ".shows")
+    print NR ".shows"
 }
 inside && file { print substr($0, indent) >file }
 { previous = $0 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # test_page.sh PAGE STAGE: runs the examples of a page of the manual, in order, among the files that
-# stage.sh made and whatever pages/NAME.sh adds.
+# stage.sh made and whatever pages/NAME.sh adds. A page of the guide runs among the real examples.
 #
 #   c, cpp  A program, which becomes main.c or main.cpp; or statements, whose made-up names are in
 #           pages/NAME.h. It must build without a warning, and record a trace that has none.
@@ -10,7 +10,8 @@
 #   fortran Declarations, which must compile.
 #   json    It must parse.
 #
-# A block with no language is output. One under <!-- not run: REASON --> is left out.
+# A block with no language is output. A line <!-- shows: REGEX --> above it says what both the page
+# and the commands before it must show. A block under <!-- not run: REASON --> is left out.
 page=$1
 stage=$2
 name=$(basename "$page" .md)
@@ -28,7 +29,12 @@ fi
 source "$here/../support/expect.sh"
 trap 'jobs -p | xargs -r kill 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
 mkdir blocks
-cp -r "$stage/files" home
+if [[ $page == */guide/* ]]; then
+    cp -r "$stage/examples" home
+    [[ -e home/game ]] || exit 77
+else
+    cp -r "$stage/files" home
+fi
 mkdir home/.local
 ln -s "$here/bin" "$stage/prefix/lib" home/.local
 export HOME=$scratch/home MANUAL_LAPSE=$stage/prefix/bin/lapse PATH=$here/bin:$stage/prefix/bin:$PATH
@@ -97,7 +103,12 @@ for block in "${blocks[@]}"; do
     *.sh)
         { grep -oP ' -o \K\w[-\w.]*' "$block" || true; } | xargs rm -rf
         # shellcheck source=/dev/null
-        source "$block" </dev/null
+        source "$block" </dev/null >"$scratch/printed"
+        cat "$scratch/printed"
+        ;;
+    *.shows)
+        grep -Ef "$block" "$scratch/printed"
+        grep -v '^<!--' "$page" | grep -Ef "$block"
         ;;
     *) expect "a language that this test knows" "" "${block##*.}" ;;
     esac

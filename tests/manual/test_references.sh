@@ -1,11 +1,32 @@
 #!/usr/bin/env bash
-# test_references.sh LAPSE: whatever the manual names exists: commands, flags, the names of the
-# interface, files and headings. And it names every command, and README.md every page.
+# test_references.sh STAGE: the manual and the product agree. Whatever the manual names exists, and
+# it names every command, flag, variable, build option, key, SQL column, warning and route.
 # shellcheck disable=SC2016 # the backquotes are Markdown's
 set -euo pipefail
-lapse=$1
+shopt -s globstar
+stage=$1
+lapse=$stage/prefix/bin/lapse
 cd "$(dirname "$0")/../.."
-pages=(README.md CHANGELOG.md docs/*.md)
+pages=(README.md CHANGELOG.md docs/**/*.md)
+product=(src include compat integrations)
+everything=tests/compatibility/traces/format-1.lapse # a trace with every kind of event
+
+# These three take what they are about, and lists with a name on each line.
+exist() { comm -23 <(sort -u <<<"$2") <(sort -u <<<"$3") | sed -n "s|.\+|$1: & does not exist|p"; }
+documented() { comm -13 <(sort -u <<<"$2") <(sort -u <<<"$3") | sed -n "s|.\+|$1: & is not documented|p"; }
+agree() { exist "$@" && documented "$@"; }
+
+quoted() { { grep -oP '`[^`]+`' || true; } | tr -d '`'; }
+flags_in() { grep -oP '`\K--[a-z][-a-z0-9]*' || true; }
+first_cells() { grep -oP '^\| \K[^|]*`[^|]*' || true; }
+anchor() { tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'; }
+
+# section PAGE[#ANCHOR]: its text, up to the next heading of the second level.
+section() {
+    [[ $1 == *#* ]] || { cat "docs/$1" && return; }
+    awk -v wanted="${1#*#}" '/^## / { title = tolower(substr($0, 4)); gsub(/ /, "-", title) } title == wanted' \
+        "docs/${1%#*}"
+}
 
 commands=$("$lapse" --complete '' | tail -n +2 | cut -f 1)
 declare -A flags_of
@@ -27,55 +48,113 @@ check_command_lines() {
     done
 }
 
-# Each `--flag` by itself is some command's, unless it is listed here as another program's.
+# A command's flags are where the list of commands leads, among the common options, or settings.
 check_flags() {
-    local known=" ${flags_of[*]} --version --cap-add --static "
-    { grep -noP '`(-., )?\K--[a-z][-a-z0-9]*' "$1" || true; } | while IFS=: read -r line flag; do
-        [[ $known == *" $flag "* ]] || echo "$1:$line: no command has $flag"
+    local others='--cap-add --static' command link own flags common settings
+    exist flag "$(cat "${pages[@]}" | flags_in)" "$(tr ' ' '\n' <<<"${flags_of[*]} --help --version $others")"
+    agree command "$(grep -oP '\[`\K[a-z-]+(?=`\]\()' <(sed '/^## /q' docs/command-line.md))" "$commands"
+    common=$(section command-line.md#common-options | flags_in)$'\n--help'
+    settings=$(first_cells <docs/settings.md | flags_in)
+    for command in $commands; do
+        link=$(grep -m 1 -oP "\[\`$command\`\]\(\K[^)]+" docs/command-line.md) || continue
+        own=$(section "${link/#\#/command-line.md#}" | grep -oP '(?<![-\w])--[a-z][-a-z0-9]*' || true)
+        flags=$(grep -oP -- '--\S+' <<<"${flags_of[$command]}")
+        [[ $link == \#* ]] && exist "lapse $command" "$own" "$flags"
+        if [[ $command == record || $command == view ]]; then
+            exist "lapse $command" "$settings" "$flags"
+            own+=$'\n'$settings
+        fi
+        documented "lapse $command" "$own"$'\n'"$common" "$flags"
     done
 }
 
 check_names() {
-    local pattern='\b(LAPSE|lapse)_\w*[A-Za-z0-9]\b(?![.0-9_a-z]*\.deb)'
-    grep -noP "$pattern" "${pages[@]}" | awk -F : '
-        NR == FNR { exists[$0]; next }
-        !($3 in exists) { print $1 ":" $2 ": the sources have no " $3 }' \
-        <(grep -rhoIP "$pattern" CMakeLists.txt bench cmake compat include integrations src scripts tests) -
+    local name='\b(LAPSE|lapse)_\w*[A-Za-z0-9]\b(?![.0-9_a-z]*\.deb)'
+    exist name "$(grep -hoP "$name" "${pages[@]}")" \
+        "$(grep -rhoIP "$name" CMakeLists.txt bench cmake scripts tests "${product[@]}")"
+    agree variable "$(grep -oP '`\KLAPSE_\w+' docs/settings.md)" "$(grep -rhoP '"\KLAPSE_\w+(?=")' "${product[@]}")"
+    documented "build option" "$(first_cells <docs/building.md | quoted)" "$(grep -oP '^option\(\K\w+' CMakeLists.txt)"
 }
 
-anchors_of() {
-    sed -n '/^```/,/^```/d; s/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
+# keys_of COMMAND [ARGUMENT...]: all keys of its JSON and columns of its CSV.
+keys_of() {
+    local subject=("$everything")
+    [[ $1 == diff ]] && subject+=("$everything")
+    [[ $1 == control ]] && subject=(--connect "$port")
+    "$lapse" "$@" "${subject[@]}" --format json | jq -r 'paths | last | strings'
+    "$lapse" "$@" "${subject[@]}" --format csv | sed -n '1{s/\r//; s/,/\n/g; p}'
+} 2>/dev/null
+
+# A row has only keys that its command line gives, and a command's rows together have all of them.
+check_keys() {
+    local common=$'trace_warnings\nwarnings\nkind\ncount\ntext\ntrace' line keys words actual
+    while IFS='|' read -r _ line keys _; do
+        read -ra words <<<"${line//\`/}"
+        actual=$(keys_of "${words[@]}")
+        exist "lapse ${words[*]}" "$(quoted <<<"$keys")" "$actual"
+        documented "lapse ${words[*]}" "$common"$'\n'"$(grep "^| \`${words[0]}" docs/output.md | quoted)" "$actual"
+    done < <(grep '^| `' docs/output.md)
+    documented "keys of" "$(first_cells <docs/output.md | grep -oP '^`\K\w+')"$'\nquery' \
+        "$(for command in $commands; do [[ ${flags_of[$command]} != *--format* ]] || echo "$command"; done)"
+}
+
+check_sql() {
+    agree "SQL column" \
+        "$(grep '^| `' docs/sql.md | while IFS='|' read -r _ table _ columns _; do
+            quoted <<<"$columns" | sed "s/^/$(quoted <<<"$table")./"
+        done)" \
+        "$("$lapse" query "$everything" 'SELECT * FROM schema' --format json 2>/dev/null |
+            jq -r '.[] | .table_name + "." + .column_name')"
+}
+
+# A kind is the first literal in a call that warns, or a macro's value.
+check_warnings() {
+    local listed raised='(warn\w*|blame)\([^;"{]*"\K[a-z_]+(?=",)|_WARNING "\K[a-z_]+'
+    listed=$(first_cells <docs/warnings.md | quoted)
+    exist warning "$listed" "$(grep -rhoP '"\K[a-z_]+(?=")' "${product[@]}")"
+    documented warning "$listed" "$(grep -rhzoP "$raised" "${product[@]}" | tr '\0' '\n')"
+}
+
+check_routes() {
+    local routes
+    routes=$(section http-api.md#routes)
+    agree route "$(first_cells <<<"$routes" | grep -oP '(POST )?`[^`]+`' | tr -d '`')" \
+        "$(grep -rhoP '^\s*LP_(GET|POST)\("[^"]+' src | sed -E 's/.*GET\("//; s/.*POST\("/POST /')"
+    exist parameter "$(grep '^| ' <<<"$routes" | cut -d '|' -f 3 | quoted)" "$(grep -rhoP '"\K[a-z_]+(?=")' src)"
 }
 
 check_links() {
-    { grep -noP '\]\(\K(?!https?:)[^) ]+' "$1" || true; } | while IFS=':#' read -r line path anchor; do
+    { grep -noP '\]\(\K(?!https?:)[^) ]+' "$1" || true; } | while IFS=':#' read -r line path heading; do
         local target=$1
         [[ $path ]] && target=$(dirname "$1")/$path
         if [[ ! -e $target ]]; then
             echo "$1:$line: there is no $path"
-        elif [[ $anchor ]] && ! grep -qFx -- "$anchor" <(anchors_of "$target"); then
-            echo "$1:$line: $target has no heading $anchor"
+        elif [[ $heading ]] && ! grep -qFx -- "$heading" <(sed -n '/^```/,/^```/d; s/^#\+ //p' "$target" | anchor); then
+            echo "$1:$line: $target has no heading $heading"
         fi
     done
 }
 
-check_coverage() {
-    for command in $commands; do
-        grep -qF "[\`$command\`]" docs/command-line.md || echo "docs/command-line.md does not list $command"
-    done
-    for page in docs/*.md; do
-        grep -qF "($page)" README.md || echo "README.md does not list $page"
-    done
-}
+# lapse control needs a program to ask.
+coproc game { LAPSE_LISTEN=0 exec "$stage/files/game" 2>&1; }
+# shellcheck disable=SC2154 # coproc sets it
+pid=$game_PID
+trap 'kill "$pid"' EXIT
+read -r -u "${game[0]}" announcement
+port=$(grep -oP '[0-9]+(?=[^0-9]*$)' <<<"$announcement")
 
 faults=$(
+    check_keys
     for page in "${pages[@]}"; do
         check_command_lines "$page"
-        check_flags "$page"
         check_links "$page"
     done
+    documented "in README.md, the page" "$(grep -oP '\(\Kdocs/[^#)]+' README.md)" "$(printf '%s\n' docs/**/*.md)"
+    check_flags
     check_names
-    check_coverage
+    check_sql
+    check_warnings
+    check_routes
 )
 echo "${faults:-ok: ${#pages[@]} pages}"
 [[ ! $faults ]]

@@ -106,7 +106,7 @@ static void measure_billion(const sizes *size, int round) {
     if (isnan(billion->zones))
         return;
     viewing viewed = view(billion, size->timeline_queries, NULL);
-    add_sample("first picture", round, viewed.first_tile);
+    add_sample("first timeline", round, viewed.first_tile);
     add_sample("first memory", round, viewed.first_memory);
     add_sample("query", round, viewed.query);
     add_sample("memory", round, viewed.memory);
@@ -116,8 +116,8 @@ static void measure_billion(const sizes *size, int round) {
 
 static const figure billion_figures[] = {
     {"A billion zones: memory to record", "recording", &unit_mib, 1.1, "a tenth of it"},
-    {"A billion zones: first picture", "first picture", &unit_s, 1},
-    {"A billion zones: memory to the first picture", "first memory", &unit_mib, 256},
+    {"A billion zones: first timeline", "first timeline", &unit_s, 1},
+    {"A billion zones: memory to the first timeline", "first memory", &unit_mib, 256},
     {"A billion zones: timeline query, 99th percentile", "query", &unit_s_as_ms, 10},
     {"A billion zones: memory after those queries", "memory", &unit_mib, 256},
     {"A billion zones: `lapse stats`", "stats", &unit_s_as_ms, 250},
