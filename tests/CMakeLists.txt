@@ -21,7 +21,9 @@ function(lapse_add_test name)
   if(LAPSE_SANITIZE MATCHES thread AND name IN_LIST nothing_for_tsan)
     set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   else()
-    add_test(NAME ${name} COMMAND test_${name})
+    add_test(NAME ${name} COMMAND ${Lapse_SOURCE_DIR}/tests/support/skippable
+             $<TARGET_FILE:test_${name}>)
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
   endif()
 endfunction()
 

@@ -20,7 +20,7 @@ mpicc "$here/flows.c" -o flows
 count=$(launch 2 "$lapse" record -q -o open.lapse --mpi -- ./flows)
 expect_true_flows open.lapse "$count"
 
-command -v mpicc.mpich >/dev/null || exit 0
+command -v mpicc.mpich >/dev/null || exit 77
 launch_mpich() {
     UCX_TLS=self,sm timeout 300 mpiexec.mpich -launcher fork -hosts 127.0.0.1 -n 2 "$@" </dev/null
 }

@@ -13,7 +13,7 @@ export LAPSE_MPI_LIBRARY=$PWD/liblapse-mpi.so OMP_NUM_THREADS=2
 launch 3 "$lapse" record -o plain.lapse --mpi -- "$build/tests/cluster/messages_plain"
 expect_flows plain.lapse 500 500
 
-command -v gfortran >/dev/null && [[ -e prefix/lib/liblapse-openmp.so ]] || exit 0
+command -v gfortran >/dev/null && [[ -e prefix/lib/liblapse-openmp.so ]] || exit 77
 for binding in mpi mpi_f08; do
     mpifort -g -cpp -DBINDING=$binding -fopenmp -finstrument-functions "$here/ring.f90" -o ring \
         -Lprefix/lib -Wl,-rpath,"$PWD/prefix/lib" -llapse

@@ -172,7 +172,7 @@ TEST(but_not_one_that_another_user_may_have_written) {
     assert_int_equal(chmod("switches.log", 0666), 0);
     expect_log_to_be_refused();
     if (geteuid() != 0)
-        return;
+        skip();
     assert_int_equal(chmod("switches.log", 0644) | chown("switches.log", 123, 123), 0);
     expect_log_to_be_refused();
     assert_int_equal(unlink("switches.log") | symlink("own.log", "switches.log") |
