@@ -1,7 +1,7 @@
 /* The viewer's HTTP server, on libmicrohttpd: it listens on loopback, admits or refuses each
  * request, serves the viewer's files and hands the rest to the service.
  *
- * Each connection has a thread, so a slow request holds up no other. docs/limits.md states the
+ * Each connection has a thread, so a slow request holds up no other. docs/http-api.md states the
  * limits. */
 #ifndef LAPSE_SERVER_HTTP_H
 #define LAPSE_SERVER_HTTP_H

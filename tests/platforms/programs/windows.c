@@ -200,7 +200,7 @@ PROGRAM(serves) {
     make_zones(100000);
 }
 
-/* Says hello with no token, as docs/live.md has it, and prints the type of the answer. */
+/* Says hello with no token, as docs/wire-protocol.md has it, and prints the type of the answer. */
 PROGRAM(knocks) {
     static const char hello[] = "LapseNet\1\0\1\0\1\2\0\0\0\0";
     struct sockaddr_in name = {.sin_family = AF_INET};
