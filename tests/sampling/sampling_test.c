@@ -475,6 +475,9 @@ static void the_timer_takes_nothing_from_the_program(void **state) {
     (void)state;
     run(RECORD "--sample -- ./plain signals");
     assert_string_equal(last.output, "0 1 0\n");
+    /* For 30 ms it blocks every signal. */
+    assert_true(number("select sum(weight_ns) from samples where stack = '(stack cut short)'") >=
+                10000000);
     assert_string_equal(rows(SPINNERS " desc limit 1"), "during ");
     run(RECORD "--sample -- ./plain leave");
     assert_string_equal(last.output, "flushed at exit\n");

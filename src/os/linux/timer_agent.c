@@ -4,12 +4,13 @@
  * The program must not notice. Such a timer fires only while its thread runs, so it ends no sleep.
  * The signal is one that the program does not handle: SIGURG if that is free, since it does no harm
  * after an exec or after the program has reset its handlers. If the program takes it later, the
- * agent moves on to another. A thread that blocks the signal or waits for signals gets no timer.
+ * agent moves on to another. A thread that blocks the signal or waits for signals gets no timer,
+ * and its time is reported without a stack.
  * The agent's memory is mapped, since the program may be tracking malloc. */
+#include "../stacks.h"
 #include "timer.h"
 #include "worker.h"
 
-#include <link.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -27,7 +28,6 @@
 enum {
     LP_MAX_TIMED_THREADS = 1 << 14,
     LP_PASSES_PER_NAME_CHECK = 32,
-    /* Under mlockall the whole of a stack is locked. */
     LP_AGENT_STACK_BYTES = 256 << 10,
     LP_KEEPER_STACK_BYTES = 1 << 20,
     LP_TIMER_MARK = 0x4c617073
@@ -204,6 +204,17 @@ static lp_timed_thread *find_timed_thread(lp_agent *agent, uint32_t id) {
     return &agent->threads[agent->count++];
 }
 
+static void post_time_without_stack(lp_timer_board *board, uint32_t thread, int64_t ns) {
+    lp_timer_slot *slot = take_slot(board, LP_SAW_SAMPLE, thread);
+    if (!slot)
+        return;
+    slot->content.addresses[0] = LP_CUT_ADDRESS;
+    slot->record.size = sizeof(uint64_t);
+    slot->record.core = UINT32_MAX; /* one less than none */
+    slot->record.number = (uint64_t)ns;
+    post_slot(board, slot);
+}
+
 /* Nothing about a thread that has not run can have changed, but for a name that another gave it. */
 static void tend_thread(void *context, uint32_t process, uint32_t id) {
     lp_agent *agent = (lp_agent *)context;
@@ -216,7 +227,11 @@ static void tend_thread(void *context, uint32_t process, uint32_t id) {
     if (used.tv_sec * LP_SECOND + used.tv_nsec == thread->processor_ns &&
         (agent->passes + id) % LP_PASSES_PER_NAME_CHECK)
         return;
+    const int64_t before_ns = thread->processor_ns;
     thread->processor_ns = used.tv_sec * LP_SECOND + used.tv_nsec;
+    if (thread->is_programs && thread->timer < 0 && agent->signal_number && before_ns >= 0 &&
+        thread->processor_ns - before_ns >= agent->period_ns / 2)
+        post_time_without_stack(agent->board, id, thread->processor_ns - before_ns);
     char name[sizeof thread->name], status[4096];
     lp_os_name_of(id, name, sizeof name);
     thread->is_programs = !lp_linux_is_profilers_thread(process, id, name) &&
@@ -361,33 +376,10 @@ static bool process_has_agent(void) {
     return has_agent;
 }
 
-static int add_thread_local_bytes(struct dl_phdr_info *module, size_t size, void *sum) {
-    (void)size;
-    for (size_t i = 0; i < module->dlpi_phnum; i++)
-        if (module->dlpi_phdr[i].p_type == PT_TLS)
-            *(size_t *)sum += module->dlpi_phdr[i].p_memsz + module->dlpi_phdr[i].p_align;
-    return 0;
-}
-
-/* The C library takes these out of each thread's stack, and settles how many at the start. They are
- * counted only once, since in a forked child the loader's lock may be held for ever. */
-static size_t thread_local_bytes(void) {
-    static size_t known;
-    size_t sum = LP_PEEK(&known);
-    if (!sum)
-        dl_iterate_phdr(add_thread_local_bytes, &sum);
-    LP_POKE(&known, sum | 1);
-    return sum;
-}
-
 /* It is named from here too, for another copy that looks at once. */
 static int start_agent_thread(void *(*run)(void *), size_t stack_bytes, lp_agent *agent) {
     pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_bytes + thread_local_bytes());
-    int error = lp_start_worker_with(&thread, &attributes, run, agent);
-    pthread_attr_destroy(&attributes);
+    int error = lp_start_small_worker(&thread, stack_bytes, run, agent);
     if (error)
         return error;
     if (!lp_linux_proc_is_foreign())
