@@ -114,9 +114,26 @@ static void summarises_typed_values(void **state) {
     assert_answer("points", "time_ns value", "5 -7; 6 3");
 }
 
+static void large_values_keep_their_fractions(void **state) {
+    (void)state;
+    trace_builder *b = trace_builder_create("t");
+    lapse_id thread = trace_builder_thread(b, "");
+    trace_builder_event(
+        b, &(lapse_event){.type = LAPSE_EVENT_VALUE,
+                          .track = thread,
+                          .time = 1,
+                          .subject = trace_builder_define(b, LAPSE_DEFINES_PLOT, "large"),
+                          .flags = LAPSE_DOUBLE,
+                          .number = lp_bits_of_double(1500000.95)});
+    trace_builder_close(b, true);
+    static process plots;
+    assert_int_equal(process_run(&plots, LAPSE_PROGRAM " plots t"), 0);
+    assert_non_null(strstr(plots.output, " 1500000.95"));
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(info_counts_and_describes),
-                                       SCRATCH_TEST(lists_and_filters_messages),
-                                       SCRATCH_TEST(summarises_typed_values)};
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(info_counts_and_describes), SCRATCH_TEST(lists_and_filters_messages),
+        SCRATCH_TEST(summarises_typed_values), SCRATCH_TEST(large_values_keep_their_fractions)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,8 +16,10 @@ void lp_plot_format_number(lp_buffer *out, lapse_plot_format format, double numb
         lp_put_chars(out, lp_duration_label(llround(number)).text);
     else if (!isfinite(number) || (fits_integer && number == round(number)))
         lp_put_chars(out, lp_real_label(number).text);
-    else
-        lp_put_format(out, "%.6g", number);
+    else /* large values that differ only after the point must not read alike */
+        lp_put_format(out, "%.*g",
+                      fits_integer && fabs(number) >= 1e4 ? (int)log10(fabs(number)) + 3 : 6,
+                      number);
     if (isfinite(number))
         lp_put_chars(out, format == LAPSE_PLOT_PERCENT ? "%"
                           : format == LAPSE_PLOT_WATTS ? " W"
