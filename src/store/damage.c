@@ -116,7 +116,8 @@ static void describe_cut(const lapse_trace *trace, const lp_trace_file *file, ch
     int64_t latest = lp_file_data_end(file), earliest = latest;
     lapse_id first = lp_file_first_to_end(trace, file, &earliest);
     if (earliest == latest)
-        snprintf(text, size, "anything after %.6f s is missing", (double)latest / 1e9);
+        snprintf(text, size, "its data ends at %.6f s, and the rest is missing",
+                 (double)latest / 1e9);
     else
         snprintf(text, size,
                  "anything after %.6f s may be missing, as the data of %s ends there and all of it "
