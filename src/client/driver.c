@@ -77,7 +77,7 @@ int lp_start_driver(lp_drain *drain, lp_source *source) {
     driver.state = LP_DRIVER_NONE; /* a forked child has its parent's */
     driver.drain = drain;
     driver.source = source;
-    return lp_os_start_thread(run_drain, drain);
+    return lp_os_start_thread(run_drain, drain, false);
 }
 
 void lp_dismiss_driver(lp_pool *pool) {

@@ -55,7 +55,7 @@ void lp_start_parameter_thread(lp_pool *pool) {
     if (!LP_LOAD(&parameters.has_callback) || !(lp_has_own_drain() || lp_is_under_recorder()) ||
         LP_EXCHANGE(&parameters.has_thread, 1))
         return;
-    int error = lp_os_start_thread(watch_parameters, pool);
+    int error = lp_os_start_thread(watch_parameters, pool, true);
     if (error && error != ENOSYS)
         lp_os_say("cannot start the thread for parameter callbacks: %s", strerror(error));
 }

@@ -52,7 +52,7 @@ bool lp_os_thread_has_ended(uint32_t thread_id);
 bool lp_os_only_threads_left(unsigned count);
 /* Starts a detached thread that takes no signals. It allocates. ENOSYS where none can ever start.
  */
-int lp_os_start_thread(void (*run)(void *argument), void *argument);
+int lp_os_start_thread(void (*run)(void *argument), void *argument, bool runs_programs_code);
 /* False while a new thread could not run until some other has gone on: on Windows, while a DLL is
  * being loaded or unloaded. False for good where none can start. */
 bool lp_os_threads_can_start(void);

@@ -46,29 +46,48 @@ TEST(one_that_is_maps_little_more_than_its_pool) {
     FOR_EACH_HOST(where) {
         record(where, "LAPSE_POOL=4M", "measures_itself");
         assert_in_range(strtol(recorded.output, NULL, 10), 1,
-                        (where == IN_RECORDER ? 12 : 24) << 10);
+                        (where == IN_RECORDER ? 12 : 20) << 10);
     }
 }
 
-PROGRAM(runs_out_of_locked_memory) {
+static void make_sites(int count) {
     char name[32];
-    make_zones(1);
-    limit_locked_memory(mapped_kib() + 64);
-    REQUIRE(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
-    make_zones(1000000);
-    for (int i = 0; i < 5000; i++) {
+    for (int i = 0; i < count; i++) {
         snprintf(name, sizeof name, "site %d", i);
         lapse_end(lapse_begin(lapse_site_define(&(lapse_site){.name = name})));
     }
 }
 
-TEST(and_makes_do_when_it_can_get_no_more) {
+PROGRAM(locks_memory_and_records) {
+    make_zones(1);
+    limit_locked_memory(mapped_kib() + 1200);
+    REQUIRE(mlockall(MCL_CURRENT | MCL_FUTURE) == 0);
+    make_sites(30000);
+    REQUIRE(mmap(NULL, 1 << 20, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+}
+
+TEST(the_pool_grows_without_taking_the_programs_locked_memory) {
     if (IS_SANITIZED)
         skip();
-    start_recording(IN_RECORDER, "", "runs_out_of_locked_memory");
+    start_recording(IN_RECORDER, "", "locks_memory_and_records");
     if (process_wait(&recorded) == 77)
         skip();
     assert_int_equal(recorded.status, 0);
+    expect("select count(distinct name) from zones", "30001");
+}
+
+PROGRAM(runs_out_of_addresses) {
+    make_zones(1);
+    rlim_t bytes = (rlim_t)(mapped_kib() + 64) * 1024;
+    REQUIRE(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) == 0);
+    make_zones(1000000);
+    make_sites(5000);
+}
+
+TEST(and_makes_do_when_it_can_get_no_more) {
+    if (IS_SANITIZED)
+        skip();
+    record(IN_RECORDER, "", "runs_out_of_addresses");
     expect("select count(*), sum(name = '(too many sites)') > 0 from zones", "1005001,1");
 }
 

@@ -173,7 +173,7 @@ static int take_snapshot(lp_flight *flight, lp_os_file *file, lp_source *asker,
     snapshot->next = flight->snapshots;
     flight->snapshots = snapshot;
     if (flight->is_settling || flight->fears_crash || !lp_os_threads_can_start() ||
-        lp_os_start_thread(run_snapshot, snapshot)) {
+        lp_os_start_thread(run_snapshot, snapshot, false)) {
         snapshot->waiting_drain = flight->drain;
         run_snapshot(snapshot);
     }

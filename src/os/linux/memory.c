@@ -54,6 +54,7 @@ static char *map_piece(const lp_os_mapping *mapping, void *at, size_t start, siz
                        is_shared ? (off_t)start : 0);
     if (piece == MAP_FAILED)
         return NULL;
+    munlock(piece, size); /* what mlockall allows is the program's to use */
     /* Huge pages would make each thinly used table cost megabytes. */
     madvise(piece, size, MADV_NOHUGEPAGE);
     madvise(piece, size, MADV_DONTDUMP);
@@ -125,6 +126,7 @@ int lp_os_reserve(lp_os_mapping *mapping, lp_os_part *parts, size_t count, bool 
 int lp_os_extend(const lp_os_mapping *mapping, lp_os_part *part, size_t size) {
     LP_KEEP_ERRNO;
     char *last_granule = (char *)mapping->base + part->start + part->size - LP_GRANULE;
+    munlock(last_granule, LP_GRANULE); /* or else what is added would be locked too */
     LP_EXCHANGE(&part->extending_to, size);
     bool fails = mremap(last_granule, LP_GRANULE, LP_GRANULE + size - part->size, 0) == MAP_FAILED;
     if (!fails)

@@ -67,7 +67,7 @@ static void *run_started_thread(void *mapped) {
     return NULL;
 }
 
-int lp_os_start_thread(void (*run)(void *argument), void *argument) {
+int lp_os_start_thread(void (*run)(void *argument), void *argument, bool runs_programs_code) {
     LP_KEEP_ERRNO;
     lp_thread_start start = {run, argument, {NULL, 0, -1}};
     int error = starts_no_threads ? ENOSYS : lp_os_map(&start.mapping, sizeof start, false);
@@ -75,7 +75,10 @@ int lp_os_start_thread(void (*run)(void *argument), void *argument) {
         return error;
     *(lp_thread_start *)start.mapping.base = start;
     pthread_t thread;
-    error = lp_start_worker(&thread, run_started_thread, start.mapping.base);
+    /* Even the others may be the last thread, and then run the program's exit handlers. */
+    error = runs_programs_code
+                ? lp_start_worker(&thread, run_started_thread, start.mapping.base)
+                : lp_start_small_worker(&thread, 1 << 20, run_started_thread, start.mapping.base);
     if (error)
         lp_os_unmap(&start.mapping);
     return error;

@@ -151,9 +151,10 @@ static DWORD WINAPI run_started_thread(void *allocated) {
     return 0;
 }
 
-int lp_os_start_thread(void (*run)(void *argument), void *argument) {
+int lp_os_start_thread(void (*run)(void *argument), void *argument, bool runs_programs_code) {
     LP_KEEP_ERRORS;
-    const size_t stack_size = 1 << 20; /* the executable's own choice may be too small */
+    const size_t stack_size = (size_t)(runs_programs_code ? 8 : 1)
+                              << 20; /* the executable's own choice may be too small */
     lp_thread_start *start = (lp_thread_start *)malloc(sizeof *start);
     if (!start)
         return ENOMEM;
