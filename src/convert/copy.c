@@ -3,7 +3,7 @@
 #include "convert/trace_output.h"
 #include "convert/track_labels.h"
 #include "convert/track_writer.h"
-#include "convert/zone_walk.h"
+#include "store/zone_walk.h"
 #include "format/block.h"
 #include "format/catalog.h"
 #include "store/owners.h"

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "convert/stream_output.h"
 #include "convert/track_labels.h"
-#include "convert/zone_walk.h"
+#include "store/zone_walk.h"
 #include "store/calls.h"
 #include "store/store.h"
 #include "text/escape.h"

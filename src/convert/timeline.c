@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "convert/track_labels.h"
-#include "convert/zone_walk.h"
+#include "store/zone_walk.h"
 #include "text/values.h"
 
 #include <inttypes.h>

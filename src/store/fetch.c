@@ -129,6 +129,18 @@ const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_track_stream *s
     return block;
 }
 
+const lp_zone_block *lp_fetch_steps(lp_workspace *work, const lp_track_stream *source,
+                                    const lp_ref *leaf) {
+    if (leaf->offset == LP_STILL_OPEN_OFFSET)
+        return lp_fetch_zones(work, source, leaf, false);
+    if (!lp_fetch_block(work, source, leaf))
+        return NULL;
+    if (unpack_zones(work, source, &work->zones))
+        return &work->zones;
+    lp_report_damaged_ref(work->trace, source, leaf);
+    return NULL;
+}
+
 lp_zone_block *lp_fetch_discards(lp_workspace *work, const lp_track_stream *source,
                                  const lp_ref *leaf) {
     const uint8_t *bytes = lp_fetch_block(work, source, leaf);

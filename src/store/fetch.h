@@ -16,6 +16,9 @@ const uint8_t *lp_fetch_block(lp_workspace *work, const lp_track_stream *source,
  * a pass over a whole trace. */
 const lp_zone_block *lp_fetch_zones(lp_workspace *work, const lp_track_stream *source,
                                     const lp_ref *leaf, bool keep);
+/* The same, never from the cache, so that the block's steps are in the workspace's replay state. */
+const lp_zone_block *lp_fetch_steps(lp_workspace *work, const lp_track_stream *source,
+                                    const lp_ref *leaf);
 /* The same with only the discards filled in, which the caller may change. */
 lp_zone_block *lp_fetch_discards(lp_workspace *work, const lp_track_stream *source,
                                  const lp_ref *leaf);

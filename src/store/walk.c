@@ -134,6 +134,17 @@ bool lp_walk_next_leaf(lp_walk *walk, lp_store_query *query, lp_ref *leaf) {
     return false;
 }
 
+bool lp_walk_copy(lp_walk *copy, const lp_walk *walk) {
+    if (!LP_RESERVE(copy->pending, copy->pending_capacity, walk->pending_count + 1))
+        return false;
+    copy->source = walk->source;
+    copy->next_root = walk->next_root;
+    copy->pending_count = walk->pending_count;
+    for (size_t i = 0; i < walk->pending_count; i++)
+        copy->pending[i] = walk->pending[i];
+    return true;
+}
+
 void lp_walk_free(lp_walk *walk) {
     free(walk->pending);
     *walk = (lp_walk){0};

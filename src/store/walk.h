@@ -54,6 +54,8 @@ bool lp_walk_next(lp_walk *walk, lp_store_query *query, lp_ref *ref);
 void lp_walk_descend(lp_walk *walk, lp_store_query *query, const lp_ref *node);
 /* Descends into every node. */
 bool lp_walk_next_leaf(lp_walk *walk, lp_store_query *query, lp_ref *leaf);
+/* Makes `copy` go on from where `walk` is. False if memory runs out. */
+bool lp_walk_copy(lp_walk *copy, const lp_walk *walk);
 void lp_walk_free(lp_walk *walk);
 
 #endif

@@ -110,7 +110,7 @@ static void a_thread_comes_with_its_process_and_frames(void **state) {
     lapse_trace_close(part);
 }
 
-/* Large enough for zones to stay open across the batches in which a track is read. */
+/* Large enough for zones to stay open across blocks. */
 static void random_ranges_hold_exactly_their_zones(void **state) {
     (void)state;
     lapse_trace *whole = build_random("random.lapse", 4, 330000);

@@ -8,7 +8,6 @@
 #include "convert/stream_output.h"
 #include "convert/timeline.h"
 #include "convert/track_labels.h"
-#include "convert/zone_walk.h"
 #include "store/calls.h"
 #include "store/owners.h"
 #include "text/escape.h"

@@ -6,7 +6,6 @@
 #include "convert/prof/layout.h"
 #include "convert/stream_output.h"
 #include "convert/track_labels.h"
-#include "convert/zone_walk.h"
 #include "store/owners.h"
 #include "text/values.h"
 

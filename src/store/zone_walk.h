@@ -1,9 +1,7 @@
-/* Goes through a track's zones as the program did, and knows all about each zone at its begin.
- *
- * The store gives a zone only after its children. So the zones are read in batches, each turned
- * round in memory, after a first pass has set aside the few that are open between batches. */
-#ifndef LAPSE_CONVERT_ZONE_WALK_H
-#define LAPSE_CONVERT_ZONE_WALK_H
+/* Goes through a track's begins and ends in the order of the file, and knows all about each zone at
+ * its begin. A zone whose end was in a damaged block is left out, and its children stay. */
+#ifndef LAPSE_STORE_ZONE_WALK_H
+#define LAPSE_STORE_ZONE_WALK_H
 
 #include <lapse/reader.h>
 #include <stdbool.h>
