@@ -3,11 +3,11 @@
 #include "convert/trace_output.h"
 #include "convert/track_labels.h"
 #include "convert/track_writer.h"
-#include "store/zone_walk.h"
 #include "format/block.h"
 #include "format/catalog.h"
 #include "store/owners.h"
 #include "store/store.h"
+#include "store/zone_walk.h"
 
 #include <errno.h>
 #include <inttypes.h>

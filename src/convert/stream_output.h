@@ -1,4 +1,4 @@
-/* A buffer that empties into a stream. The first failure sticks. */
+/* Empties a buffer into a stream. The first failure sticks. */
 #ifndef LAPSE_CONVERT_STREAM_OUTPUT_H
 #define LAPSE_CONVERT_STREAM_OUTPUT_H
 
@@ -8,7 +8,7 @@
 
 typedef struct lp_stream_output {
     FILE *stream;
-    lp_buffer buffer;
+    lp_buffer *buffer;
     int error;
 } lp_stream_output;
 

@@ -6,10 +6,15 @@
 
 #include <lapse/reader.h>
 
+struct lp_exporter;
+/* Emits a kind's events as the items of export/items.h. */
+typedef void lp_export_mapping(struct lp_exporter *out);
+
 typedef struct lp_kind {
     lapse_event_family family; /* 0 if it has no events of its own */
 
     const struct lp_command *command; /* cli/command.h */
+    lp_export_mapping *export_items, *export_samples;
 } lp_kind;
 
 /* Ends in a null. The program supplies it: `lapse` has that of kinds/kinds.c. */

@@ -91,9 +91,19 @@ void lp_escape_utf8(lp_buffer *out, lapse_text text) {
     escape(out, text, TO_UTF8);
 }
 
+/* Keys and most names are plain ASCII, and an export writes billions of them. */
 void lp_escape_json(lp_buffer *out, lapse_text text) {
-    lp_put_bytes(out, "\"", 1);
-    escape(out, text, TO_JSON);
+    uint8_t *at = lp_buffer_room(out, text.size + 1);
+    if (!at)
+        return;
+    *at++ = '"';
+    size_t plain = 0;
+    for (uint8_t c; plain < text.size && (c = (uint8_t)text.bytes[plain]) >= 0x20 && c < 0x7f &&
+                    c != '"' && c != '\\';)
+        at[plain++] = c;
+    out->size += 1 + plain;
+    if (plain < text.size)
+        escape(out, (lapse_text){text.bytes + plain, text.size - plain}, TO_JSON);
     lp_put_bytes(out, "\"", 1);
 }
 

@@ -17,7 +17,9 @@ static void start_value(lp_json *json, const char *key) {
         start_line(json);
     if (key) {
         lp_escape_json(&json->out, lp_text_of(key));
-        lp_put_chars(&json->out, json->line_depth ? ": " : ":");
+        lp_put_bytes(&json->out, ":", 1);
+        if (json->line_depth)
+            lp_put_bytes(&json->out, " ", 1);
     }
     json->needs_comma = true;
 }
@@ -50,6 +52,13 @@ void lp_json_begin_array(lp_json *json, const char *key) {
 
 void lp_json_end_array(lp_json *json) {
     close_bracket(json, "]");
+}
+
+void lp_json_break_line(lp_json *json) {
+    if (json->needs_comma)
+        lp_put_bytes(&json->out, ",", 1);
+    lp_put_bytes(&json->out, "\n", 1);
+    json->needs_comma = false;
 }
 
 void lp_json_raw(lp_json *json, const char *key, const char *value) {
@@ -115,6 +124,15 @@ void lp_json_int(lp_json *json, const char *key, int64_t value) {
 
 void lp_json_uint(lp_json *json, const char *key, uint64_t value) {
     write_integer(json, key, value, false);
+}
+
+void lp_json_thousandths(lp_json *json, const char *key, int64_t value) {
+    lp_json_int(json, key, value / 1000);
+    int rest = (int)(value % 1000);
+    char fraction[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+                       (char)('0' + rest % 10)};
+    if (rest)
+        lp_put_bytes(&json->out, fraction, sizeof fraction);
 }
 
 void lp_json_real(lp_json *json, const char *key, double value) {

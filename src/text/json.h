@@ -18,11 +18,15 @@ void lp_json_begin_object(lp_json *json, const char *key);
 void lp_json_end_object(lp_json *json);
 void lp_json_begin_array(lp_json *json, const char *key);
 void lp_json_end_array(lp_json *json);
+/* Puts the member that must follow at the start of a line, whatever `line_depth` says. */
+void lp_json_break_line(lp_json *json);
 
 void lp_json_text(lp_json *json, const char *key, lapse_text text);
 void lp_json_string(lp_json *json, const char *key, const char *text);
 void lp_json_int(lp_json *json, const char *key, int64_t value);
 void lp_json_uint(lp_json *json, const char *key, uint64_t value);
+/* `value`, which is not negative, divided by 1000, exactly. */
+void lp_json_thousandths(lp_json *json, const char *key, int64_t value);
 /* One or more elements of an array, on one line. */
 void lp_json_ints(lp_json *json, const int64_t *values, size_t count);
 /* Null if it is not finite. */

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "convert/export.h"
+#include "export/export.h"
 
 #include <errno.h>
 

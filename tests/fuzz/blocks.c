@@ -3,8 +3,8 @@
 
 #include "base/map.h"
 #include "convert/copy.h"
-#include "convert/export.h"
 #include "convert/support.h"
+#include "export/export.h"
 #include "kinds/ranks/imbalance.h"
 #include "kinds/zones/stats.h"
 #include "profiles/profiled.h"

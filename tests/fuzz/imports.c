@@ -3,11 +3,11 @@
 #include "fuzz.h"
 
 #include "base/map.h"
-#include "convert/export.h"
 #include "convert/import.h"
 #include "convert/prof/import.h"
 #include "convert/prof/layout.h"
 #include "convert/support.h"
+#include "export/export.h"
 #include "format/switch_log.h"
 
 #include <fcntl.h>

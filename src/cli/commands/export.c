@@ -3,7 +3,7 @@
 #include "cli/progress_bar.h"
 #include "cli/trace_input.h"
 
-#include "convert/export.h"
+#include "export/export.h"
 #include "store/store.h"
 
 #include <errno.h>

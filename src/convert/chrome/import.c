@@ -1,10 +1,10 @@
 #include "convert/chrome/import.h"
 
+#include "convert/chrome/categories.h"
 #include "convert/chrome/pairs.h"
 #include "convert/chrome/parser.h"
 #include "convert/chrome/samples.h"
 #include "convert/json/numbers.h"
-#include "convert/timeline.h"
 #include "text/text.h"
 
 #include <errno.h>

@@ -2,8 +2,10 @@
 #include "query/kind.h"
 
 extern const struct lp_command lp_messages_command;
+lp_export_mapping lp_messages_export;
 
 const lp_kind lp_messages_kind = {
     .family = LAPSE_FAMILY_MESSAGES,
     .command = &lp_messages_command,
+    .export_items = lp_messages_export,
 };

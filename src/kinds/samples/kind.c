@@ -2,8 +2,10 @@
 #include "query/kind.h"
 
 extern const struct lp_command lp_samples_command;
+lp_export_mapping lp_samples_export;
 
 const lp_kind lp_samples_kind = {
     .family = LAPSE_FAMILY_SAMPLES,
     .command = &lp_samples_command,
+    .export_samples = lp_samples_export,
 };

@@ -1,6 +1,6 @@
 /* The header and each thread start with counts, and the output may be a pipe, so the trace is gone
  * through twice: to count and to write. Times are nanoseconds, which a clock rate of 0 says. */
-#include "convert/export.h"
+#include "export/export.h"
 
 #include "base/map.h"
 #include "convert/prof/layout.h"
@@ -27,6 +27,7 @@ typedef struct descriptor {
 typedef struct writer {
     lapse_trace *trace;
     lp_stream_output output;
+    lp_buffer out;
     lp_track_label *labels;
     bool counting, failed;
     bool has_main_thread; /* by name, which is how easy_profiler knows it */
@@ -59,8 +60,8 @@ static size_t end_body(writer *state) {
     size_t size = state->body.size;
     state->failed |= state->body.failed || state->text.failed;
     if (!state->counting) {
-        put_number(&state->output.buffer, size, 2);
-        lp_put_bytes(&state->output.buffer, state->body.bytes, size);
+        put_number(&state->out, size, 2);
+        lp_put_bytes(&state->out, state->body.bytes, size);
         state->failed |= !lp_stream_output_drain(&state->output);
     }
     state->body.size = 0;
@@ -208,7 +209,7 @@ static size_t write_descriptor(writer *state, size_t index) {
 
 static void write_thread(writer *state, const lapse_definition *track, int32_t file_pid) {
     const lp_track_label *label = &state->labels[track->id];
-    lp_buffer *out = &state->output.buffer;
+    lp_buffer *out = &state->out;
     put_number(out, (uint32_t)label->tid, 4);
     put_number(out, label->pid == file_pid ? 0 : (uint32_t)label->pid, 4);
     state->text.size = 0;
@@ -251,7 +252,7 @@ static int32_t count_records(writer *state) {
 
 static void write_file(writer *state, int32_t pid) {
     const lapse_trace_info *info = lapse_trace_get_info(state->trace);
-    lp_buffer *out = &state->output.buffer;
+    lp_buffer *out = &state->out;
     uint64_t descriptor_bytes = 0;
     for (size_t i = 0; i < state->descriptor_count; i++)
         descriptor_bytes += write_descriptor(state, i);
@@ -279,7 +280,7 @@ static void write_file(writer *state, int32_t pid) {
 
 int lp_export_prof(lapse_trace *trace, FILE *stream) {
     writer state = {.trace = trace,
-                    .output = {.stream = stream},
+                    .output = {.stream = stream, .buffer = &state.out},
                     .labels = lp_label_tracks(trace),
                     .records_of_track = calloc((size_t)lapse_trace_get_info(trace)->last_id + 1,
                                                sizeof *state.records_of_track)};

@@ -2,8 +2,8 @@
  *
  * They stream, never seek, and return 0 or an errno value. What began before the trace did is
  * written as beginning at 0, since no timeline takes negative times. */
-#ifndef LAPSE_CONVERT_EXPORT_H
-#define LAPSE_CONVERT_EXPORT_H
+#ifndef LAPSE_EXPORT_EXPORT_H
+#define LAPSE_EXPORT_EXPORT_H
 
 #include <lapse/reader.h>
 #include <stdio.h>

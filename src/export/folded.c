@@ -1,14 +1,14 @@
 /* Folded stacks, as flame graph tools read them: "outer;inner NANOSECONDS" for each stack with
  * self time, over all threads. Readers add up equal lines, so when the table of stacks is full it
  * is written out and started anew. Samples have a line for each distinct stack of addresses. */
-#include "convert/export.h"
+#include "export/export.h"
 
 #include "base/map.h"
 #include "convert/stream_output.h"
 #include "convert/track_labels.h"
-#include "store/zone_walk.h"
 #include "store/calls.h"
 #include "store/store.h"
+#include "store/zone_walk.h"
 #include "text/escape.h"
 
 #include <inttypes.h>
@@ -26,6 +26,7 @@ typedef struct stack {
 typedef struct writer {
     lapse_trace *trace;
     lp_stream_output output;
+    lp_buffer out;
     bool failed;
 
     uint64_t *hash_of_site;
@@ -68,8 +69,8 @@ static uint64_t hash_name(writer *state, const lapse_zone *zone) {
 static void write_table(writer *state) {
     const uint8_t *text = state->texts.bytes;
     for (size_t i = 0; i < state->count && !state->failed; i++) {
-        lp_put_bytes(&state->output.buffer, text, state->stacks[i].text_size);
-        lp_put_format(&state->output.buffer, " %" PRIu64 "\n", state->stacks[i].self_ns);
+        lp_put_bytes(&state->out, text, state->stacks[i].text_size);
+        lp_put_format(&state->out, " %" PRIu64 "\n", state->stacks[i].self_ns);
         text += state->stacks[i].text_size;
         state->failed = !lp_stream_output_drain(&state->output);
     }
@@ -131,7 +132,7 @@ static void on_end(void *context, const lapse_zone *zone) {
 
 int lp_export_folded(lapse_trace *trace, FILE *stream) {
     writer state = {.trace = trace,
-                    .output = {.stream = stream},
+                    .output = {.stream = stream, .buffer = &state.out},
                     .hash_of_site =
                         calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(uint64_t))};
     if (!state.hash_of_site || !lp_walk_zones(trace, NULL, INT64_MIN, INT64_MAX,
@@ -163,7 +164,8 @@ static uint64_t *weigh_stacks(lapse_trace *trace) {
 }
 
 int lp_export_folded_samples(lapse_trace *trace, FILE *stream) {
-    lp_stream_output output = {.stream = stream};
+    lp_buffer out = {0};
+    lp_stream_output output = {.stream = stream, .buffer = &out};
     uint64_t *weights = weigh_stacks(trace);
     bool going = weights;
     for (uint64_t id = 0; going && id <= lapse_trace_get_info(trace)->last_stack; id++) {
@@ -172,9 +174,8 @@ int lp_export_folded_samples(lapse_trace *trace, FILE *stream) {
         lapse_function_id functions[LP_MAX_CALLS];
         unsigned count = lp_functions_of(trace, (lapse_stack_id)id, functions);
         for (unsigned i = count; i-- > 0;)
-            put_frame(&output.buffer, i + 1 == count,
-                      lp_text_of(lp_function_of(trace, functions[i])->name));
-        lp_put_format(&output.buffer, " %" PRIu64 "\n", weights[id]);
+            put_frame(&out, i + 1 == count, lp_text_of(lp_function_of(trace, functions[i])->name));
+        lp_put_format(&out, " %" PRIu64 "\n", weights[id]);
         going = lp_stream_output_drain(&output);
     }
     free(weights);

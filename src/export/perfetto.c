@@ -2,11 +2,12 @@
  *
  * A track's uuid is its id in the trace, and a site's id is the iid of its name and of its place
  * in the source. Field numbers are those of protos/perfetto/trace/ in google/perfetto. */
-#include "convert/export.h"
+#include "export/export.h"
 
 #include "convert/stream_output.h"
-#include "convert/timeline.h"
 #include "convert/track_labels.h"
+#include "export/items.h"
+#include "store/calls.h"
 #include "store/owners.h"
 #include "text/escape.h"
 
@@ -39,7 +40,7 @@ enum {
 typedef struct writer {
     lapse_trace *trace;
     lp_stream_output output;
-    lp_buffer *out; /* the output's */
+    lp_buffer out, text;
     lp_track_label *labels;
     bool *interned; /* by id */
     /* Rows known to be described. Describing one again does no harm. */
@@ -89,7 +90,7 @@ static size_t open_packet(lp_buffer *out) {
 }
 
 static void describe_track(writer *state, const lapse_definition *track, lapse_text name) {
-    lp_buffer *out = state->out;
+    lp_buffer *out = &state->out;
     const lp_track_label *label = &state->labels[track->id];
     size_t packet = open_packet(out), descriptor = open_field(out, PACKET_TRACK);
     put_number(out, TRACK_UUID, track->id);
@@ -121,7 +122,7 @@ static void put_counter(lp_buffer *out, lapse_plot_format format) {
 }
 
 static void describe_row(writer *state, const lp_export_item *item) {
-    lp_buffer *out = state->out;
+    lp_buffer *out = &state->out;
     uint64_t *remembered = &state->described[item->id % REMEMBERED_ROWS];
     if (*remembered == item->id)
         return;
@@ -137,7 +138,7 @@ static void describe_row(writer *state, const lp_export_item *item) {
 }
 
 static void intern_site(writer *state, const lapse_definition *site) {
-    lp_buffer *out = state->out;
+    lp_buffer *out = &state->out;
     size_t interned = open_field(out, PACKET_INTERNED), name = open_field(out, INTERNED_NAME);
     put_number(out, IID, site->id);
     put_text(out, NAME_TEXT, lp_label_of_site(state->trace, site->id, (lapse_text){0}));
@@ -202,7 +203,7 @@ static void put_event(lp_buffer *out, const lp_export_item *item, const lapse_de
 
 static bool write_item(void *context, const lp_export_item *item) {
     writer *state = context;
-    lp_buffer *out = state->out;
+    lp_buffer *out = &state->out;
     const lapse_definition *site = lapse_trace_definition(state->trace, item->site);
     if (item->shape == LP_SPAN_BEGIN || item->shape == LP_COUNTER)
         describe_row(state, item);
@@ -217,36 +218,49 @@ static bool write_item(void *context, const lp_export_item *item) {
     return lp_stream_output_drain(&state->output);
 }
 
+/* An instant named after the innermost function, with the stack as text. */
+static bool write_sample(void *context, const lp_export_item *sample) {
+    writer *state = context;
+    const lapse_symbol *innermost = lp_innermost_call(state->trace, sample->stack).symbol;
+    lp_export_item item = *sample;
+    item.shape = LP_INSTANT;
+    item.name = lp_text_of(lp_function_of(state->trace, innermost ? innermost->function : 0)->name);
+    state->text.size = 0;
+    lp_put_stack(&state->text, state->trace, sample->stack);
+    item.arguments[item.argument_count++] =
+        (lp_argument){"stack", .text = lp_buffer_text(&state->text)};
+    return !state->text.failed && write_item(state, &item);
+}
+
 static bool describe_tracks(writer *state, bool processes) {
-    lp_buffer name = {0};
     bool going = true;
     for (lapse_id id = 1; going && id <= lapse_trace_get_info(state->trace)->last_id; id++) {
         const lapse_definition *track = lapse_trace_definition(state->trace, id);
         if (processes ? state->labels[id].process != id : !lp_is_track(track))
             continue;
-        name.size = 0;
-        lp_put_track_label(&name, state->trace, track);
-        describe_track(state, track, lp_buffer_text(&name));
-        going = !name.failed && lp_stream_output_drain(&state->output);
+        state->text.size = 0;
+        lp_put_track_label(&state->text, state->trace, track);
+        describe_track(state, track, lp_buffer_text(&state->text));
+        going = !state->text.failed && lp_stream_output_drain(&state->output);
     }
-    lp_buffer_free(&name);
     return going;
 }
 
 int lp_export_perfetto(lapse_trace *trace, FILE *stream) {
     writer state = {.trace = trace,
-                    .output = {.stream = stream},
+                    .output = {.stream = stream, .buffer = &state.out},
                     .labels = lp_label_tracks(trace),
                     .interned =
                         calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(bool))};
-    state.out = &state.output.buffer;
-    size_t first = open_packet(state.out);
-    put_number(state.out, PACKET_FLAGS, STATE_CLEARED);
-    close_field(state.out, first);
-    bool succeeded =
-        state.labels && state.interned && describe_tracks(&state, true) &&
-        describe_tracks(&state, false) && lp_walk_timeline(trace, write_item, &state) &&
-        lp_walk_switches(trace, write_item, &state) && lp_walk_samples(trace, write_item, &state);
+    size_t first = open_packet(&state.out);
+    put_number(&state.out, PACKET_FLAGS, STATE_CLEARED);
+    close_field(&state.out, first);
+    lp_exporter items = {.trace = trace, .write = write_item, .context = &state};
+    lp_exporter samples = {.trace = trace, .write = write_sample, .context = &state};
+    bool succeeded = state.labels && state.interned && describe_tracks(&state, true) &&
+                     describe_tracks(&state, false) && lp_export_items(&items) &&
+                     lp_export_samples(&samples);
+    lp_buffer_free(&state.text);
     free(state.labels);
     free(state.interned);
     return lp_stream_output_close(&state.output, succeeded);

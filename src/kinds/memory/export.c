@@ -1,0 +1,62 @@
+/* An allocation or a free is an instant, and a point of a counter of its pool's bytes. */
+#include "export/items.h"
+
+#include <stdlib.h>
+
+typedef struct pool_usage {
+    lp_map size_at_address;
+    uint64_t bytes;
+} pool_usage;
+
+/* False if memory runs out. */
+static bool account(pool_usage *pool, const lapse_event *event) {
+    uint64_t *size = lp_map_insert(&pool->size_at_address, event->number);
+    if (!size)
+        return false;
+    pool->bytes -= *size;
+    if (event->type == LAPSE_EVENT_ALLOCATE) {
+        *size = event->size;
+        pool->bytes += event->size;
+    } else if (event->type == LAPSE_EVENT_FREE) {
+        lp_map_remove(&pool->size_at_address, event->number);
+    } else {
+        lp_map_free(&pool->size_at_address);
+        pool->bytes = 0;
+    }
+    return true;
+}
+
+static void map_event(lp_exporter *out, const lapse_event *event, void *pools) {
+    if (event->type > LAPSE_EVENT_ALLOCATE)
+        return;
+    pool_usage *pool = (pool_usage *)pools + event->subject;
+    out->failed |= !account(pool, event);
+    const char *name = lp_subject_name(out, event, "default");
+    lp_export_item item = {.track = event->track,
+                           .category = "lapse.memory",
+                           .name = lp_text_of(event->type == LAPSE_EVENT_ALLOCATE ? "allocate"
+                                              : event->type == LAPSE_EVENT_FREE   ? "free"
+                                                                                  : "free all")};
+    lp_item_add_text(&item, "pool", lp_text_of(name));
+    if (event->type != LAPSE_EVENT_FREE_ALL)
+        lp_item_add_address(out, &item, event->number);
+    if (event->type == LAPSE_EVENT_ALLOCATE)
+        lp_item_add_number(&item, "size", (int64_t)event->size);
+    lp_emit(out, &item, LP_INSTANT, event->time);
+
+    lp_export_item counter = {.name = lp_export_join(out, "memory: ", name),
+                              .is_integer = true,
+                              .integer = (int64_t)pool->bytes,
+                              .format = LAPSE_PLOT_BYTES};
+    lp_emit_counter(out, &counter, event);
+}
+
+void lp_memory_export(lp_exporter *out) {
+    size_t count = (size_t)lapse_trace_get_info(out->trace)->last_id + 1;
+    pool_usage *pools = calloc(count, sizeof *pools); /* by id */
+    out->failed |= !pools;
+    lp_export_events(out, LAPSE_FAMILY_MEMORY, map_event, pools);
+    for (size_t id = 0; pools && id < count; id++)
+        lp_map_free(&pools[id].size_at_address);
+    free(pools);
+}
