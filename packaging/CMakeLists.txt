@@ -21,7 +21,9 @@ install(FILES completion/lapse.fish DESTINATION ${data}/fish/vendor_completions.
 set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/lapse)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${documents})
 install(DIRECTORY ../docs DESTINATION ${documents})
-# RapidJSON is only headers, so its code is in the program.
+# The code of these is in the program: RapidJSON is only headers, and libiberty is static.
+install(FILES /usr/share/doc/libiberty-dev/copyright DESTINATION ${documents}
+        RENAME LICENSE-libiberty.txt OPTIONAL)
 install(FILES /usr/share/doc/rapidjson-dev/copyright DESTINATION ${documents}
         RENAME LICENSE-RapidJSON.txt OPTIONAL)
 get_target_property(viewer lapse_assets LAPSE_VIEWER)

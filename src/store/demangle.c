@@ -1,16 +1,13 @@
+/* A few hundred mangled bytes can stand for gigabytes. So libiberty hands the text over in pieces,
+ * which allocates nothing and can be left half way. To spare the stack, it refuses a name of more
+ * than half of DEMANGLE_RECURSION_LIMIT bytes. */
 #include "demangle.h"
 
 #include "base/bytes.h"
 
 #include <lapse/base.h>
+#include <libiberty/demangle.h>
 #include <setjmp.h>
-
-/* GCC's demangler as libsupc++ has it: the one behind __cxa_demangle, but handing its text over in
- * pieces and allocating nothing. A few hundred mangled bytes can stand for gigabytes, and this form
- * can be left half way. Returns 0 on success. */
-int __gcclibcxx_demangle_callback(const char *name,
-                                  void (*take)(const char *piece, size_t size, void *context),
-                                  void *context);
 
 typedef struct demangling {
     jmp_buf enough;
@@ -30,7 +27,7 @@ static void take_piece(const char *piece, size_t size, void *context) {
 static bool demangle_into(demangling *so_far, const char *name) {
     if (setjmp(so_far->enough))
         return true;
-    return __gcclibcxx_demangle_callback(name, take_piece, so_far) == 0;
+    return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_TYPES, take_piece, so_far) != 0;
 }
 
 char *lp_demangle(const char *name) {

@@ -21,6 +21,7 @@ expect_working_prefix() {
         "$(fetch_from_viewer viewer.js "$1/bin/lapse" view app.lapse | cksum)"
     expect "has the viewer's licences" "== preact" "$(grep -x '== preact' "$1/share/doc/lapse/LICENSE-viewer.txt")"
     expect "and RapidJSON's" "Upstream-Name: rapidjson" "$(grep Upstream-Name "$1/share/doc/lapse/LICENSE-RapidJSON.txt")"
+    expect "and libiberty's" "Upstream-Name: libiberty" "$(grep Upstream-Name "$1/share/doc/lapse/LICENSE-libiberty.txt")"
     expect "the version is the package's" "lapse $(PKG_CONFIG_PATH=$1/lib/pkgconfig pkg-config --modversion lapse)" \
         "$("$1/bin/lapse" --version)"
 }
