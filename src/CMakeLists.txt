@@ -15,6 +15,7 @@ add_subdirectory(capture)
 add_subdirectory(client)
 
 if(LAPSE_BUILD_TOOLS)
+  add_subdirectory(os/tools)
   add_subdirectory(timer)
   add_subdirectory(store)
   add_subdirectory(symbols)
