@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS main.c */*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
 add_executable(lapse_cli ${sources})
 lapse_configure_target(lapse_cli)
 set_target_properties(lapse_cli PROPERTIES OUTPUT_NAME lapse

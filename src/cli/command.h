@@ -1,11 +1,12 @@
 /* A command describes itself in an lp_command, from which its parsing and its --help follow.
- * To add one, write its file and name it in its kind's kind.c, or else in main.c.
+ * To add one, write its file and name it in its kind's kind.c, or else in main/main.c.
  *
  * A function here that meets a bad value ends the program with the option's name and the forms
  * that it accepts. */
 #ifndef LAPSE_CLI_COMMAND_H
 #define LAPSE_CLI_COMMAND_H
 
+#include "cli/notify.h"
 #include "cli/terminal.h"
 
 typedef struct lp_option {

@@ -1,6 +1,6 @@
 #include "cli/output_file.h"
 
-#include "cli/terminal.h"
+#include "cli/notify.h"
 #include "server/whole_file.h"
 
 #include <errno.h>
@@ -56,6 +56,7 @@ FILE *lp_output_file_open(const char *path, bool overwrite) {
         return stdout;
     sigset_t fatal, before;
     FILE *stream;
+    lp_before_failing = lp_output_file_abandon;
     catch_fatal_signals(&fatal);
     pthread_sigmask(SIG_BLOCK, &fatal, &before);
     int error = lp_open_whole_file(&file.own, path, overwrite, &stream);

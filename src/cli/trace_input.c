@@ -2,6 +2,7 @@
 
 #include "base/notation.h"
 #include "cli/progress_bar.h"
+#include "query/kind.h"
 #include "query/names.h"
 #include "query/progress.h"
 #include "store/budget.h"
@@ -95,50 +96,14 @@ static const bool *read_tracks(const lp_arguments *arguments, const lapse_trace 
     return tracks;
 }
 
-const lp_frame_set *lp_trace_input_frame_set(const lp_arguments *arguments,
-                                             const lapse_trace *trace, const lp_frame_sets *frames,
-                                             const lp_filter *filter) {
-    const char *name = lp_option_text(arguments, "frame-set");
-    const lp_frame_set *set = lp_frame_sets_find(trace, frames, name, filter);
-    if (set)
-        return set;
-    if (!name || frames->count == 0)
-        lp_fail("%s has no frames; a program marks them with LAPSE_FRAME()",
-                frames->count ? "that process" : "the trace");
-    lp_buffer names = {0};
-    for (size_t i = 0; i < LP_MIN(frames->count, NAMES_IN_ERROR); i++)
-        lp_put_format(&names, "%s%s", i ? ", " : "", lp_name_of(trace, frames->sets[i].id));
-    lp_fail("no frame set is named '%s'; the trace has %s%s", name, lp_buffer_chars(&names),
-            frames->count > NAMES_IN_ERROR ? " and more" : "");
-}
-
-static void narrow_to_frames(const lp_arguments *arguments, lapse_trace *trace, const char *range,
-                             lp_filter *filter) {
-    uint64_t first, last;
-    if (!lp_parse_range(range, &first, &last))
-        lp_option_refuse("frames", range, LP_RANGE_FORMS);
-    lp_frame_sets frames;
-    lp_require_memory(lp_frame_sets_load(trace, &frames));
-    const lp_frame_set *set = lp_trace_input_frame_set(arguments, trace, &frames, filter);
-    lp_frame span;
-    lp_require_memory(lp_frames_numbered(trace, set->id, first, last, &span));
-    if (!span.track)
-        lp_fail("the trace has no frames %s; those of set '%s' are numbered %" PRIu64
-                " to %" PRIu64,
-                range, lp_name_of(trace, set->id), set->first_number, set->last_number);
-    filter->from = LP_MAX(filter->from, span.begin);
-    filter->to = LP_MIN(filter->to, span.end);
-    free(frames.sets);
-}
-
 lp_filter lp_trace_input_filter(const lp_arguments *arguments, lapse_trace *trace) {
     lp_filter filter = {.from = lp_option_duration(arguments, "from", INT64_MIN),
                         .to = lp_option_duration(arguments, "to", INT64_MAX),
                         .names = lp_option_patterns(arguments, "name"),
                         .tracks = read_tracks(arguments, trace)};
-    const char *frames = lp_option_text(arguments, "frames");
-    if (frames)
-        narrow_to_frames(arguments, trace, frames, &filter);
+    LP_FOR_EACH_KIND (kind)
+        if (kind->narrow)
+            kind->narrow(arguments, trace, &filter);
     if (filter.from > filter.to)
         lp_fail("the range is empty: it would begin at %s and end at %s",
                 lp_time_label(filter.from).text, lp_time_label(filter.to).text);

@@ -4,7 +4,7 @@
 #define LAPSE_CLI_TRACE_INPUT_H
 
 #include "cli/report_warnings.h"
-#include "kinds/frames/frames.h"
+#include "query/filter.h"
 
 /* clang-format off */
 #define LP_OPTION_NAME(things) \
@@ -43,10 +43,5 @@ void lp_trace_input_filter_free(lp_filter *filter);
  * closes all that is open, and returns the exit status. */
 int lp_finish_answer(const lp_arguments *arguments, lp_report *report, lapse_trace *trace,
                      lp_filter *filter, unsigned topics);
-
-/* The set that --frame-set means; fails, listing the sets, if there is none. */
-const lp_frame_set *lp_trace_input_frame_set(const lp_arguments *arguments,
-                                             const lapse_trace *trace, const lp_frame_sets *frames,
-                                             const lp_filter *filter);
 
 #endif

@@ -129,7 +129,7 @@ static void reply_side(lp_json *json, const char *key, const lp_diff_side *side)
     lp_json_end_object(json);
 }
 
-void lp_route_compare(lp_request *request) {
+static void route_compare(lp_request *request) {
     static const lp_result_kind kind = {{"from", "to", "track", "base", "set", "frame"},
                                         sizeof(lp_diff),
                                         compute_diff,
@@ -204,7 +204,7 @@ static void rank_candidates(const char *folder, const char *own_name, lp_ranking
     lp_ranking_finish(ranking);
 }
 
-void lp_route_compare_candidates(lp_request *request) {
+static void route_compare_candidates(lp_request *request) {
     lp_buffer own = {0}, path = {0};
     lp_put_chars(&own, request->service->options.path);
     while (own.size > 1 && own.bytes[own.size - 1] == '/')
@@ -227,3 +227,9 @@ void lp_route_compare_candidates(lp_request *request) {
     lp_buffer_free(&path);
     lp_buffer_free(&own);
 }
+
+static const lp_route routes[] = {LP_GET("compare", route_compare, SCAN),
+                                  LP_GET("compare/candidates", route_compare_candidates, NO_TRACE),
+                                  {0}};
+
+const lp_api lp_compare_api = {.routes = routes};

@@ -7,7 +7,6 @@
 #include "cli/trace_input.h"
 #include "kinds/zones/command_output.h"
 #include "mpi/reduction.h"
-#include "query/kind.h"
 
 #include <fcntl.h>
 #include <mpi.h>
@@ -17,9 +16,6 @@
 #include <unistd.h>
 
 extern const lp_command lp_stats_command;
-
-/* The command asks no kind for anything, and kinds/kinds.c would bring in the server. */
-const lp_kind *const lp_kinds[] = {NULL};
 
 /* What rank 0 has opened; `is_divided` is 0 if it needs no help. */
 typedef struct order {

@@ -1,6 +1,6 @@
 #include "mpi/reduction.h"
 
-#include "cli/terminal.h"
+#include "cli/notify.h"
 #include "query/arithmetic.h"
 #include "query/containers.h"
 

@@ -1,5 +1,6 @@
 #include "query/overview.h"
 
+#include "query/kind.h"
 #include "query/names.h"
 #include "store/store.h"
 
@@ -7,32 +8,25 @@
 #include <stdio.h>
 
 bool lp_track_has_data(const lapse_trace *trace, lapse_id track) {
-    /* A thread that only ended, or was only suspended, recorded nothing. */
-    static const lapse_event_type types[] = {
-        LAPSE_EVENT_GAP,          LAPSE_EVENT_CRASH,       LAPSE_EVENT_FRAME,
-        LAPSE_EVENT_MESSAGE,      LAPSE_EVENT_INSTANT,     LAPSE_EVENT_VALUE,
-        LAPSE_EVENT_LOCK_WAIT,    LAPSE_EVENT_LOCK_OBTAIN, LAPSE_EVENT_LOCK_RELEASE,
-        LAPSE_EVENT_LOCK_GIVE_UP, LAPSE_EVENT_ALLOCATE,    LAPSE_EVENT_FREE,
-        LAPSE_EVENT_FREE_ALL,     LAPSE_EVENT_FLOW_BEGIN,  LAPSE_EVENT_FLOW_STEP,
-        LAPSE_EVENT_FLOW_END,     LAPSE_EVENT_SAMPLE,      LAPSE_EVENT_SWITCH_OUT};
     if (lp_store_track_extent(trace, track).rows > 0)
         return true;
-    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-        if (lapse_trace_count_events(trace, track, types[i]) > 0)
-            return true;
+    LP_FOR_EACH_KIND (kind)
+        for (size_t i = 0; i < sizeof kind->recorded / sizeof *kind->recorded; i++)
+            if (kind->recorded[i] && lapse_trace_count_events(trace, track, kind->recorded[i]) > 0)
+                return true;
     return false;
 }
 
+uint64_t lp_count_types(const lapse_trace *trace, lapse_id track, lapse_event_type first,
+                        lapse_event_type last) {
+    uint64_t count = 0;
+    for (unsigned type = first; type <= last; type++)
+        count += lapse_trace_count_events(trace, track, type);
+    return count;
+}
+
 lp_counts lp_count_contents(const lapse_trace *trace) {
-    lp_counts counts = {.frames = lapse_trace_count_events(trace, 0, LAPSE_EVENT_FRAME),
-                        .messages = lapse_trace_count_events(trace, 0, LAPSE_EVENT_MESSAGE),
-                        .instants = lapse_trace_count_events(trace, 0, LAPSE_EVENT_INSTANT),
-                        .plot_points = lapse_trace_count_events(trace, 0, LAPSE_EVENT_VALUE),
-                        .lock_holds = lapse_trace_count_events(trace, 0, LAPSE_EVENT_LOCK_OBTAIN),
-                        .allocations = lapse_trace_count_events(trace, 0, LAPSE_EVENT_ALLOCATE),
-                        .flows = lapse_trace_count_events(trace, 0, LAPSE_EVENT_FLOW_BEGIN),
-                        .samples = lapse_trace_count_events(trace, 0, LAPSE_EVENT_SAMPLE),
-                        .switches = lapse_trace_count_events(trace, 0, LAPSE_EVENT_SWITCH_OUT)};
+    lp_counts counts = {0};
     lp_map owners = {0}; /* those that have been counted for a lane, having no data of their own */
     for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {
         const lapse_definition *definition = lapse_trace_definition(trace, id);
@@ -80,4 +74,37 @@ lp_label lp_signal_label(uint64_t number) {
     else
         (void)snprintf(label.text, sizeof label.text, "signal %" PRIu64, number);
     return label;
+}
+
+static void warn_of_gaps(const lapse_trace *trace, lp_warnings *warnings) {
+    uint64_t gaps = lapse_trace_count_events(trace, 0, LAPSE_EVENT_GAP);
+    if (gaps == 0)
+        return;
+    const lapse_trace_info *info = lapse_trace_get_info(trace);
+    lp_buffer text = {0};
+    lp_put_format(&text, "%s zones and %s other events were lost.",
+                  lp_count_label(info->lost_zones).text, lp_count_label(info->lost_events).text);
+    lp_warnings_add_built(warnings, "gap", &text, gaps);
+}
+
+void lp_collect_warnings_about(lapse_trace *trace, unsigned topics, lp_warnings *warnings) {
+    if (((topics & LP_ABOUT_HOLDS) &&
+         !lp_kind_of_family(LAPSE_FAMILY_LOCKS)->warn(trace, warnings)) ||
+        ((topics & LP_ABOUT_ALLOCATIONS) &&
+         !lp_kind_of_family(LAPSE_FAMILY_MEMORY)->warn(trace, warnings)))
+        warnings->failed = true;
+    warn_of_gaps(trace, warnings);
+    const lapse_warning *own;
+    for (size_t i = 0; (own = lapse_trace_warning(trace, i)); i++)
+        if (topics == LP_ABOUT_ANYTHING || lp_warning_bears_on(own, topics))
+            lp_warnings_add(warnings, own->kind, own->text, own->count);
+}
+
+bool lp_collect_warnings(lapse_trace *trace, lp_warnings *warnings) {
+    bool succeeded = true;
+    LP_FOR_EACH_KIND (kind)
+        succeeded = succeeded && (!kind->warn || kind->warn(trace, warnings));
+    /* Last, because the reading above may have found damage. */
+    lp_collect_warnings_about(trace, LP_ABOUT_ANYTHING, warnings);
+    return succeeded && !warnings->failed;
 }

@@ -8,21 +8,21 @@
 
 /* From the index alone. */
 typedef struct lp_counts {
-    uint64_t processes;
+    uint64_t processes, sites;
     uint64_t threads, fibers; /* that recorded anything */
-    uint64_t sites, frames, messages, instants, plot_points, lock_holds, allocations, flows;
-    uint64_t samples, switches; /* a switch is a thread leaving its core */
 } lp_counts;
 
 lp_counts lp_count_contents(const lapse_trace *trace);
-/* Whether a thread, a fiber or a lane has any zone or event. */
+/* As lapse_trace_count_events, for the types from `first` to `last`. */
+uint64_t lp_count_types(const lapse_trace *trace, lapse_id track, lapse_event_type first,
+                        lapse_event_type last);
+/* Whether a thread, a fiber or a lane recorded anything. To end or be suspended is not enough. */
 bool lp_track_has_data(const lapse_trace *trace, lapse_id track);
 /* The first value of a property of a process, or for 0 of the first that has it; else null. */
 const char *lp_property(const lapse_trace *trace, lapse_id process, const char *name);
 
-/* Adds the trace's own warnings, and those for crashes, gaps, misused locks and memory
- * and plot points that are not finite. It reads all events of those families. The caller frees
- * `warnings` also after a failure. */
+/* Adds the trace's own warnings, that of gaps, and those that the kinds find by reading all of
+ * their events. The caller frees `warnings` also after a failure. */
 bool lp_collect_warnings(lapse_trace *trace, lp_warnings *warnings);
 /* Adds those that bear on some topics: of misuse, of gaps, and the trace's own. */
 void lp_collect_warnings_about(lapse_trace *trace, unsigned topics, lp_warnings *warnings);

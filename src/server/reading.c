@@ -108,10 +108,10 @@ void lp_reading_let_go(lp_request *request) {
     request->trace = NULL;
 }
 
-const lp_event_index *lp_request_rows(lp_request *request, lp_rows_kind kind) {
+const lp_event_index *lp_request_rows(lp_request *request, lapse_event_family family) {
     if (lp_request_failed(request))
         return NULL;
-    const lp_event_index *event_index = lp_event_indexes_get(request->reading->rows, kind);
+    const lp_event_index *event_index = lp_event_indexes_get(request->reading->rows, family);
     lp_request_check(request, event_index);
     return event_index;
 }

@@ -1,32 +1,10 @@
 #include "server/service.h"
 
-#include "server/routes/routes.h"
+#include "server/api.h"
 #include "store/budget.h"
 
 #include <malloc.h>
 #include <stdlib.h>
-
-typedef enum route_need {
-    NO_TRACE,
-    QUICK,
-    QUICK_AND_FRESH, /* what has arrived is taken in first */
-    ROWS,            /* quick once an event index has been made, which can be cancelled */
-    SCAN,
-    OWN_TRACE /* it opens one for itself, and can be cancelled */
-} route_need;
-
-typedef struct route {
-    const char *name;
-    void (*answer)(lp_request *request);
-    route_need need;
-    bool is_post;
-} route;
-
-static const route routes[] = {
-#define LP_GET(name, function, need) {name, lp_route_##function, need, false},
-#define LP_POST(name, function, need) {name, lp_route_##function, need, true},
-#include "server/routes/routes.def"
-};
 
 static lp_service *create(const lp_service_options *options) {
     /* Under a sanitizer the first call sets up glibc's heap, so threads must not race for it. */
@@ -71,14 +49,16 @@ void lp_service_destroy(lp_service *service) {
     free(service);
 }
 
-static const route *find_route(lp_request *request) {
+static const lp_route *find_route(lp_request *request) {
     bool has_other_method = false;
-    for (size_t i = 0; i < sizeof routes / sizeof *routes; i++) {
-        if (strcmp(routes[i].name, request->route) != 0)
-            continue;
-        if (routes[i].is_post == request->is_post)
-            return &routes[i];
-        has_other_method = true;
+    LP_FOR_EACH_API (api) {
+        for (const lp_route *route = api->routes; route && route->name; route++) {
+            if (strcmp(route->name, request->route) != 0)
+                continue;
+            if (route->is_post == request->is_post)
+                return route;
+            has_other_method = true;
+        }
     }
     if (has_other_method)
         lp_request_fail(request, LP_STATUS_WRONG_METHOD, "The route '%s' needs %s.", request->route,
@@ -88,13 +68,13 @@ static const route *find_route(lp_request *request) {
     return NULL;
 }
 
-static void run(const route *found, lp_request *request) {
+static void run(const lp_route *found, lp_request *request) {
     lp_service *service = request->service;
-    lp_reading *reading = found->need == SCAN ? service->scans : service->quick;
-    bool needs_reading = found->need != NO_TRACE && found->need != OWN_TRACE;
+    lp_reading *reading = found->need == LP_NEEDS_SCAN ? service->scans : service->quick;
+    bool needs_reading = found->need != LP_NEEDS_NO_TRACE && found->need != LP_NEEDS_OWN_TRACE;
     if (service->live && needs_reading)
-        lp_live_follow(service->live, reading, found->need == QUICK_AND_FRESH);
-    if (found->need == (service->live ? SCAN : QUICK_AND_FRESH))
+        lp_live_follow(service->live, reading, found->need == LP_NEEDS_QUICK_AND_FRESH);
+    if (found->need == (service->live ? LP_NEEDS_SCAN : LP_NEEDS_QUICK_AND_FRESH))
         lp_reading_catch_up(reading);
     if (needs_reading)
         lp_reading_hold(reading, request);
@@ -105,15 +85,15 @@ static void run(const route *found, lp_request *request) {
     if (needs_reading)
         lp_reading_let_go(request);
     /* What a scan has freed lies in the heaps of its threads, of no use to the next one. */
-    if (found->need >= SCAN)
+    if (found->need >= LP_NEEDS_SCAN)
         malloc_trim(0);
 }
 
 void lp_service_answer(lp_service *service, lp_request *request) {
-    const route *found = find_route(request);
+    const lp_route *found = find_route(request);
     lp_job job = {.number = lp_optional_int(request, "job", 0, INT64_MAX, LP_NO_JOB_NUMBER),
                   .socket = request->socket,
-                  .can_be_cancelled = found && found->need >= ROWS};
+                  .can_be_cancelled = found && found->need >= LP_NEEDS_ROWS};
     if (!found || lp_request_failed(request))
         return;
     request->service = service;

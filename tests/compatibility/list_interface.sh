@@ -44,7 +44,7 @@ list_exports() {
 }
 
 list_routes() {
-    sed -n 's/^LP_\(GET\|POST\)("\([^"]*\)".*/route \1 \2/p' "$here/../../src/server/routes/routes.def"
+    grep -rhoE 'LP_(GET|POST)\("[^"]*' "$here/../../src" | sed 's/LP_/route /; s/("/ /'
 }
 
 {

@@ -5,7 +5,9 @@
 #include "convert/support.h"
 #include "profiles/profiled.h"
 #include "server/admission.h"
+#include "server/api.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -66,14 +68,19 @@ static void make_seeds(void) {
         "GET live/sites?offset=0&limit=1",
         "POST live/site?name=a&status=off&threshold_ns=5",
         "POST live/parameter?name=a&value=1",
-#define LP_GET(name, function, need) "GET " name,
-#define LP_POST(name, function, need) "POST " name,
-#include "server/routes/routes.def"
     };
     for (size_t i = 0; i < SERVICES; i++)
         add_examples(service_number(i));
     for (size_t i = 0; i < sizeof others / sizeof *others; i++)
         fuzz_add_seed(lp_text_of(others[i]));
+    LP_FOR_EACH_API (api) {
+        for (const lp_route *route = api->routes; route && route->name; route++) {
+            char line[64];
+            (void)snprintf(line, sizeof line, "%s %s", route->is_post ? "POST" : "GET",
+                           route->name);
+            fuzz_add_seed(lp_text_of(line));
+        }
+    }
 }
 
 /* Whole numbers at the edges of their ranges are too far from any others for changes of bytes. */

@@ -5,6 +5,7 @@
 #include "kinds/switches/timeline.h"
 #include "kinds/zones/stats.h"
 #include "profiled.h"
+#include "query/timeline/indexes.h"
 
 #include <stdlib.h>
 
@@ -195,7 +196,7 @@ static void add_running(void *sum, const lp_schedule_span *span) {
 static void tiles_are_exact_and_sized_by_pixels(void **state) {
     (void)state;
     lp_event_indexes *rows = lp_event_indexes_create(world.trace, tmpfile);
-    const lp_event_index *event_index = lp_event_indexes_get(rows, LP_SCHEDULE_ROWS);
+    const lp_event_index *event_index = lp_event_indexes_get(rows, LAPSE_FAMILY_SWITCHES);
     for (int64_t resolution = 1; resolution <= 1000; resolution *= 10) {
         int64_t count = 0;
         assert_true(lp_schedule_tile(event_index, world.thread,

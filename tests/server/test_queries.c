@@ -4,6 +4,7 @@
 #include "kinds/messages/list.h"
 #include "kinds/zones/find.h"
 #include "kinds/zones/subtree.h"
+#include "query/kind.h"
 #include "query/progress.h"
 #include "query/timeline/indexes.h"
 #include "query/timeline/tile.h"
@@ -93,7 +94,7 @@ static void tiles_of_a_plot_at_any_zoom(void **state) {
             lp_event_indexes_create(trace, with_file ? make_counted_file : make_no_file);
         for (int round = 0; round < 40; round++) {
             int64_t span = 1 + (point.time >> below(24)), from = times[below(POINTS)] - below(span);
-            check_tile(lp_event_indexes_get(rows, LP_PLOT_ROWS), point.subject,
+            check_tile(lp_event_indexes_get(rows, LAPSE_FAMILY_PLOTS), point.subject,
                        (lp_window){from, from + span, 1 + span / (1 + below(2000))});
         }
         lp_event_indexes_destroy(rows);
@@ -110,8 +111,8 @@ static bool hash_items(void *hash, const lp_run *run) {
     return true;
 }
 
-static uint64_t hash_of_rows(lp_event_indexes *rows, lp_rows_kind kind) {
-    const lp_event_index *event_index = lp_event_indexes_get(rows, kind);
+static uint64_t hash_of_rows(lp_event_indexes *rows, const lp_kind *kind) {
+    const lp_event_index *event_index = lp_event_indexes_get(rows, kind->family);
     size_t count;
     const uint64_t *keys = lp_event_index_rows(event_index, 0, UINT64_MAX, &count);
     uint64_t hash = 0;
@@ -192,10 +193,12 @@ static void a_growing_trace_gives_the_rows_of_one_opened_afresh(void **state) {
         assert_true(lapse_trace_refresh(trace));
         lp_event_indexes_outdate(followed);
         lp_event_indexes *fresh = lp_event_indexes_create(trace, lp_temporary_file);
-        for (lp_rows_kind kind = 0; kind < LP_ROWS_KINDS; kind++) {
+        LP_FOR_EACH_KIND (kind) {
+            if (!kind->rows)
+                continue;
             uint64_t hash = hash_of_rows(followed, kind);
             if (round % 3 == 2 && (hash != hash_of_rows(fresh, kind) || hash == 0))
-                fail_msg("the rows of kind %d differ in round %d", kind, round);
+                fail_msg("the rows of family %d differ in round %d", kind->family, round);
         }
         lp_event_indexes_destroy(fresh);
     }
@@ -229,18 +232,20 @@ static void rows_go_on_from_where_they_were_cancelled(void **state) {
         lapse_trace *trace = lp_store_open("cancelled.lapse", 0, &(lapse_error){""});
         lp_event_indexes *resumed = lp_event_indexes_create(trace, lp_temporary_file);
         lp_event_indexes *at_once = lp_event_indexes_create(trace, lp_temporary_file);
-        for (lp_rows_kind kind = 0; kind < LP_ROWS_KINDS; kind++) {
+        LP_FOR_EACH_KIND (kind) {
+            if (!kind->rows)
+                continue;
             /* No try is long enough by itself, but for the tail of a trace that may grow. */
             int tries = 0;
             for (bool is_done = false; !is_done && tries < 100; tries++) {
                 int reports_left = complete || tries < 20 ? 40 : 200;
                 lp_watch_progress(cancel_soon, &reports_left);
-                is_done = lp_event_indexes_get(resumed, kind);
+                is_done = lp_event_indexes_get(resumed, kind->family);
                 lp_watch_progress(NULL, NULL);
             }
             if (tries < 2 || tries == 100 ||
                 hash_of_rows(resumed, kind) != hash_of_rows(at_once, kind))
-                fail_msg("the rows of kind %d differ after %d tries", kind, tries);
+                fail_msg("the rows of family %d differ after %d tries", kind->family, tries);
         }
         lp_event_indexes_destroy(resumed);
         lp_event_indexes_destroy(at_once);

@@ -2,6 +2,7 @@
 #include "cli/trace_cells.h"
 #include "cli/trace_input.h"
 #include "query/arithmetic.h"
+#include "query/kind.h"
 #include "query/names.h"
 #include "query/overview.h"
 #include "query/pauses.h"
@@ -14,7 +15,8 @@
 #include <time.h>
 
 #define THREADS_FOR_PEOPLE 16
-#define MOST_FACTS 48
+#define OWN_FACTS 32
+#define MOST_FACTS (OWN_FACTS + LP_MOST_FAMILIES * LP_COUNTS_OF_KIND * 2)
 
 typedef enum fact_kind {
     TEXT,
@@ -57,13 +59,27 @@ static const char *program_name(const lapse_trace *trace) {
     return NULL;
 }
 
+static fact *add_counts_of_kinds(const lapse_trace *trace, fact *end) {
+    for (unsigned family = 1; family < LP_MOST_FAMILIES; family++) {
+        const lp_kind *kind = lp_kind_of_family(family);
+        for (size_t i = 0; kind && i < LP_COUNTS_OF_KIND && kind->counts[i].key; i++) {
+            const struct lp_event_count *count = &kind->counts[i];
+            *end++ = (fact){count->key, count->title, COUNT,
+                            .number = lapse_trace_count_events(trace, 0, count->type)};
+            if (count->property)
+                *end++ = text_property(trace, count->property, count->property_title);
+        }
+    }
+    return end;
+}
+
 static size_t gather_facts(const lapse_trace *trace, const lp_pauses *pauses, fact *facts) {
     const lapse_trace_info *info = lapse_trace_get_info(trace);
     lp_counts counts = lp_count_contents(trace);
     lp_pause_totals suspended = lp_pauses_total(pauses, LP_PAUSE_SUSPENDED);
     lp_pause_totals stalls = lp_pauses_total(pauses, LP_PAUSE_STALL);
     const char *program = program_name(trace);
-    const fact all[] = {
+    const fact first[] = {
         {"program", "Program", TEXT, .text = program, .is_unknown = !program},
         text_property(trace, "command_line", "Command line"),
         text_property(trace, "host", "Host"),
@@ -84,26 +100,19 @@ static size_t gather_facts(const lapse_trace *trace, const lp_pauses *pauses, fa
         {"unfinished_zones", "Unfinished zones", COUNT, .number = info->unfinished_zones},
         {"lost_zones", "Lost zones", COUNT, .number = info->lost_zones},
         {"lost_events", "Lost events", COUNT, .number = info->lost_events},
-        {"frames", "Frames", COUNT, .number = counts.frames},
-        {"messages", "Messages", COUNT, .number = counts.messages},
-        {"instants", "Instants", COUNT, .number = counts.instants},
-        {"plot_points", "Plot points", COUNT, .number = counts.plot_points},
-        {"lock_holds", "Lock holds", COUNT, .number = counts.lock_holds},
-        {"allocations", "Allocations", COUNT, .number = counts.allocations},
-        {"flows", "Flows", COUNT, .number = counts.flows},
-        {"samples", "Samples", COUNT, .number = counts.samples},
-        text_property(trace, "sampling", "Sampled with"),
-        {"context_switches", "Context switches", COUNT, .number = counts.switches},
-        text_property(trace, "switches", "Switches from"),
+    };
+    const fact last[] = {
         {"suspended_spans", "Suspended spans", COUNT, .number = suspended.count},
         {"suspended_ns", "Time suspended", DURATION, .number = (uint64_t)suspended.total_ns},
         {"gaps", "Gaps", COUNT, .number = lp_pauses_total(pauses, LP_PAUSE_GAP).count},
         {"stalls", "Waits for the drain", COUNT, .number = stalls.count},
         {"stalled_ns", "Time in those waits", DURATION, .number = (uint64_t)stalls.total_ns},
     };
-    _Static_assert(sizeof all <= MOST_FACTS * sizeof(fact), "raise MOST_FACTS");
-    memcpy(facts, all, sizeof all);
-    return sizeof all / sizeof *all;
+    _Static_assert(sizeof first + sizeof last <= OWN_FACTS * sizeof(fact), "raise OWN_FACTS");
+    memcpy(facts, first, sizeof first);
+    fact *end = add_counts_of_kinds(trace, facts + sizeof first / sizeof *first);
+    memcpy(end, last, sizeof last);
+    return (size_t)(end - facts) + sizeof last / sizeof *last;
 }
 
 static lp_label label_of(const fact *shown) {

@@ -1,5 +1,6 @@
 #include "cli/record/report.h"
 
+#include "cli/notify.h"
 #include "cli/terminal.h"
 #include "text/units.h"
 

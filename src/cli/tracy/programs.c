@@ -5,19 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-lp_tracy_program *lp_find_tracy_program(const char *path) {
-    static const struct {
-        const char *name;
-        lp_tracy_program *run;
-    } programs[] = {{"tracy-capture", lp_tracy_capture},
-                    {"tracy-csvexport", lp_tracy_csvexport},
-                    {"tracy-profiler", lp_tracy_profiler}};
-    for (size_t i = 0; i < sizeof programs / sizeof *programs; i++)
-        if (strcmp(basename(path), programs[i].name) == 0)
-            return programs[i].run;
-    return NULL;
-}
-
 void lp_tracy_exit_with_usage(const char *usage, bool was_asked_for) {
     fputs(usage, was_asked_for ? stdout : stderr);
     exit(was_asked_for ? 0 : 1);

@@ -3,14 +3,11 @@
 #ifndef LAPSE_CLI_TRACY_PROGRAMS_H
 #define LAPSE_CLI_TRACY_PROGRAMS_H
 
-#include "cli/terminal.h"
+#include "cli/notify.h"
 
 typedef int lp_tracy_program(int count, char **words);
 
 lp_tracy_program lp_tracy_capture, lp_tracy_csvexport, lp_tracy_profiler;
-
-/* Null unless `path`, as the program was run, names one of them. */
-lp_tracy_program *lp_find_tracy_program(const char *path);
 
 /* Prints `usage`, and exits: with 0 if it was asked for, else with 1 as Tracy's programs do. */
 _Noreturn void lp_tracy_exit_with_usage(const char *usage, bool was_asked_for);

@@ -2,8 +2,12 @@
 #include "query/kind.h"
 
 lp_export_mapping lp_flows_export;
+extern const struct lp_event_indexer lp_flows_rows;
 
 const lp_kind lp_flows_kind = {
     .family = LAPSE_FAMILY_FLOWS,
+    .recorded = {LAPSE_EVENT_FLOW_BEGIN, LAPSE_EVENT_FLOW_STEP, LAPSE_EVENT_FLOW_END},
+    .counts = {{"flows", "Flows", .type = LAPSE_EVENT_FLOW_BEGIN}},
+    .rows = &lp_flows_rows,
     .export_items = lp_flows_export,
 };

@@ -1,3 +1,5 @@
+/* A row for each track, of the legs that leave it. key: the begin. detail: the flow. tag: the track
+ * that it goes to. */
 #include "kinds/flows/timeline.h"
 
 #include "query/containers.h"
@@ -49,7 +51,7 @@ static bool feed(lp_event_index *event_index, void *open, const lapse_event *eve
     return true;
 }
 
-const lp_event_indexer lp_flow_event_index = {
+const lp_event_indexer lp_flows_rows = {
     .family = LAPSE_FAMILY_FLOWS, .feed = feed, .create = create, .copy = copy, .destroy = destroy};
 
 enum {

@@ -1,8 +1,7 @@
-/* The legs of flows that a timeline draws, from the event index of LP_FLOW_ROWS. */
+/* The legs of flows that a timeline draws, from their event index. */
 #ifndef LAPSE_KINDS_FLOWS_TIMELINE_H
 #define LAPSE_KINDS_FLOWS_TIMELINE_H
 
-#include "query/timeline/indexes.h"
 #include "query/timeline/tile.h"
 
 /* Of the legs that leave the track and touch the window, gives one for each pixel in which any

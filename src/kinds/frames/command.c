@@ -2,6 +2,7 @@
 #include "cli/trace_cells.h"
 #include "cli/trace_input.h"
 #include "kinds/frames/command_causes.h"
+#include "kinds/frames/options.h"
 #include "kinds/frames/stats.h"
 #include "query/names.h"
 #include "text/units.h"
@@ -164,7 +165,7 @@ static const lp_frame_set *choose_set(const lp_arguments *arguments, const lapse
     static const lp_frame_set no_set;
     if (lp_option_given(arguments, "frame-set") || lp_option_given(arguments, "explain") ||
         lp_frame_sets_find(trace, frames, NULL, filter))
-        return lp_trace_input_frame_set(arguments, trace, frames, filter);
+        return lp_option_frame_set(arguments, trace, frames, filter);
     return &no_set;
 }
 

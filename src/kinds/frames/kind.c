@@ -1,11 +1,18 @@
 /* Frames: the numbered rounds of a program's loop, in sets. */
 #include "query/kind.h"
+#include "kinds/frames/options.h"
 
+extern const struct lp_event_indexer lp_frames_rows;
 extern const struct lp_command lp_frames_command;
 lp_export_mapping lp_frames_export;
 
 const lp_kind lp_frames_kind = {
     .family = LAPSE_FAMILY_FRAMES,
+    .recorded = {LAPSE_EVENT_FRAME},
+    .counts = {{"frames", "Frames", .type = LAPSE_EVENT_FRAME}},
+    .is_headline = true,
+    .rows = &lp_frames_rows,
     .command = &lp_frames_command,
+    .narrow = lp_narrow_to_frames,
     .export_items = lp_frames_export,
 };

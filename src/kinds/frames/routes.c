@@ -1,10 +1,11 @@
 /* Frames by number: the frame bar, stepping, statistics, and why a frame was slow. */
-#include "server/routes/routes.h"
 #include "format/block.h"
 #include "kinds/frames/slow_frame.h"
 #include "kinds/frames/stats.h"
 #include "kinds/frames/timeline.h"
+#include "kinds/zones/replies.h"
 #include "query/names.h"
+#include "server/routes/tiles.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,12 +24,12 @@ static void reply_frame(lp_json *json, const char *key, const lp_frame *frame) {
     lp_json_end_object(json);
 }
 
-void lp_route_frame(lp_request *request) {
+static void route_frame(lp_request *request) {
     static const char *const picks[] = {"number", "next", "previous", "time", NULL};
     lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
     lp_frame_pick pick = lp_required_choice(request, "pick", picks);
     int64_t value = lp_required_time(request, "value");
-    const lp_event_index *frames = lp_request_rows(request, LP_FRAME_ROWS);
+    const lp_event_index *frames = lp_request_rows(request, LAPSE_FAMILY_FRAMES);
     lp_run found;
     if (!frames ||
         !lp_request_check_rows(request, lp_frame_pick_one(frames, set, pick, value, &found)))
@@ -52,13 +53,13 @@ static void reply_bar(lp_json *json, const lp_run *bar) {
     lp_json_end_array(json);
 }
 
-void lp_route_frame_bars(lp_request *request) {
+static void route_frame_bars(lp_request *request) {
     lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
     lp_frame_bars bars;
     bars.first = lp_required_time(request, "first");
     bars.group = lp_required_int(request, "group", 1, LP_MAX_TIME);
     bars.count = (size_t)lp_required_int(request, "bars", 0, MAX_BARS);
-    const lp_event_index *frames = lp_request_rows(request, LP_FRAME_ROWS);
+    const lp_event_index *frames = lp_request_rows(request, LAPSE_FAMILY_FRAMES);
     if (!frames)
         return;
     bars.bars = calloc(bars.count + 1, sizeof *bars.bars);
@@ -82,7 +83,7 @@ static void free_stats(void *stats) {
     free(((lp_frame_stats *)stats)->worst);
 }
 
-void lp_route_frame_statistics(lp_request *request) {
+static void route_frame_statistics(lp_request *request) {
     static const lp_result_kind kind = {{"from", "to", "set", "budget_ns", "limit"},
                                         sizeof(lp_frame_stats),
                                         compute_stats,
@@ -144,7 +145,7 @@ static void reply_cause(lp_request *request, const lp_cause *cause) {
     lp_json_end_object(json);
 }
 
-void lp_route_frame_explanation(lp_request *request) {
+static void route_frame_explanation(lp_request *request) {
     static const lp_result_kind kind = {
         {"set"}, sizeof(lp_typical_frame *), measure_typical, .release = free_typical};
     uint64_t number = (uint64_t)lp_required_int(request, "number", 0, INT64_MAX);
@@ -171,3 +172,41 @@ void lp_route_frame_explanation(lp_request *request) {
     lp_json_end_array(&request->reply);
     lp_slow_frame_free(&why);
 }
+
+static void put_frames(void *context, const lp_run *run) {
+    lp_tiles *tiles = context;
+    LP_BEGIN_ITEM(tiles, run->begin, run->end, (int64_t)run->count, run->min_key, run->peak.flags);
+    lp_json_end_array(tiles->json);
+}
+
+static bool draw_frames(lp_tiles *tiles, lapse_id set) {
+    return lp_tile(tiles->event_index, set, &tiles->window, false, put_frames, tiles);
+}
+
+static void route_timeline_frames(lp_request *request) {
+    lp_reply_tiles(request, LP_KIND(FRAME_SET), LAPSE_FAMILY_FRAMES, draw_frames, NULL);
+}
+
+static void reply_frame_set(lp_request *request, const lapse_definition *set) {
+    lp_json *json = &request->reply;
+    const lp_event_index *frames = lp_request_rows(request, LAPSE_FAMILY_FRAMES);
+    lp_run all = frames ? lp_event_index_summary(frames, set->id) : (lp_run){0};
+    if (!all.count)
+        return;
+    lp_begin_definition(json, set);
+    lp_json_uint(json, "process", lp_process_of(request->trace, set->id));
+    lp_json_uint(json, "count", all.count);
+    lp_json_int(json, "first", all.min_key);
+    lp_json_int(json, "last", all.max_key);
+    lp_json_end_object(json);
+}
+
+static const lp_route routes[] = {LP_GET("timeline/frames", route_timeline_frames, ROWS),
+                                  LP_GET("frame", route_frame, ROWS),
+                                  LP_GET("frames/bars", route_frame_bars, ROWS),
+                                  LP_GET("frames/statistics", route_frame_statistics, SCAN),
+                                  LP_GET("frames/explain", route_frame_explanation, SCAN),
+                                  {0}};
+
+const lp_api lp_frames_api = {.routes = routes,
+                              .listed = {"frame_sets", LAPSE_DEFINES_FRAME_SET, reply_frame_set}};

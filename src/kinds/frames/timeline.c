@@ -1,3 +1,5 @@
+/* A row for each frame set. key: the number. high: the duration, or -1 for the start-up frame.
+ * flags: the event's. */
 #include "kinds/frames/timeline.h"
 
 #include "format/block.h"
@@ -46,11 +48,11 @@ static bool replay_frames(lp_event_index *event_index, void *state, int64_t unti
     return added;
 }
 
-const lp_event_indexer lp_frame_event_index = {.family = LAPSE_FAMILY_FRAMES,
-                                               .replay = replay_frames,
-                                               .create = create,
-                                               .copy = copy,
-                                               .destroy = destroy};
+const lp_event_indexer lp_frames_rows = {.family = LAPSE_FAMILY_FRAMES,
+                                         .replay = replay_frames,
+                                         .create = create,
+                                         .copy = copy,
+                                         .destroy = destroy};
 
 lp_frame lp_frame_of_item(const lp_item *item) {
     return (lp_frame){.begin = item->begin,

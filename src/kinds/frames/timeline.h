@@ -1,10 +1,10 @@
-/* Frames by number, from the event index of LP_FRAME_ROWS. The functions return false if its file
+/* Frames by number, from their event index. The functions return false if its file
  * cannot be read. */
 #ifndef LAPSE_KINDS_FRAMES_TIMELINE_H
 #define LAPSE_KINDS_FRAMES_TIMELINE_H
 
 #include "kinds/frames/frames.h"
-#include "query/timeline/indexes.h"
+#include "query/timeline/event_index.h"
 
 /* An item's flags are 1 for the start-up, 2 for a suspension and 4 for a gap. It has no track. */
 lp_frame lp_frame_of_item(const lp_item *item);

@@ -1,6 +1,7 @@
-#include "server/routes/routes.h"
 #include "kinds/locks/timeline.h"
 #include "kinds/locks/waits.h"
+#include "query/names.h"
+#include "server/routes/tiles.h"
 
 #include <inttypes.h>
 
@@ -11,6 +12,19 @@ typedef struct question {
     lapse_id lock;
 } question;
 
+/* A `LockKind`. */
+static void reply_lock(lp_request *request, const char *key, lapse_id lock) {
+    lp_json *json = &request->reply;
+    const lapse_definition *definition = lapse_trace_definition(request->trace, lock);
+    lp_json_begin_object(json, key);
+    lp_json_uint(json, "id", lock);
+    lp_json_uint(json, "process", lp_process_of(request->trace, lock));
+    lp_json_string(json, "name", lp_name_of(request->trace, lock));
+    lp_json_string(json, "file", definition ? definition->file : "");
+    lp_json_int(json, "line", definition ? definition->line : 0);
+    lp_json_end_object(json);
+}
+
 static bool compute_kinds(lp_request *request, const void *scope, void *kinds) {
     const lp_filter *filter = lp_scope_filter(request, scope);
     return filter && lp_lock_stats_compute(request->trace, filter, true, kinds);
@@ -20,7 +34,7 @@ static void free_kinds(void *kinds) {
     lp_lock_stats_free(kinds);
 }
 
-void lp_route_locks(lp_request *request) {
+static void route_locks(lp_request *request) {
     static const lp_result_kind kind = {
         {"from", "to", "track"}, sizeof(lp_lock_stats), compute_kinds, .release = free_kinds};
     lp_json *json = &request->reply;
@@ -33,7 +47,7 @@ void lp_route_locks(lp_request *request) {
     for (uint64_t i = page.first; i < page.end; i++) {
         const lp_lock_totals *totals = &kinds->locks[i];
         lp_json_begin_object(json, NULL);
-        lp_reply_lock(request, "lock", totals->lock.kind);
+        reply_lock(request, "lock", totals->lock.kind);
         lp_json_uint(json, "holds", totals->holds);
         lp_json_uint(json, "contended", totals->contended);
         lp_json_int(json, "wait_ns", totals->wait_ns);
@@ -55,7 +69,7 @@ static void free_waits(void *waits) {
     lp_ranking_free(waits);
 }
 
-void lp_route_lock_waits(lp_request *request) {
+static void route_lock_waits(lp_request *request) {
     static const lp_result_kind kind = {
         {"from", "to", "track", "lock"}, sizeof(lp_ranking), rank_waits, .release = free_waits};
     lp_json *json = &request->reply;
@@ -86,12 +100,12 @@ static void reply_tracks(lp_json *json, const char *key, const lp_moment_tracks 
     lp_json_end_array(json);
 }
 
-void lp_route_lock_moment(lp_request *request) {
+static void route_lock_moment(lp_request *request) {
     lp_json *json = &request->reply;
     lapse_id track = lp_required_id(request, "track", LP_TRACK_KINDS);
     lapse_id lock = lp_required_id(request, "lock", LP_KIND(LOCK));
     int64_t at = lp_required_time(request, "at");
-    const lp_event_index *locks = lp_request_rows(request, LP_LOCK_ROWS);
+    const lp_event_index *locks = lp_request_rows(request, LAPSE_FAMILY_LOCKS);
     lp_lock_moment moment;
     if (!locks ||
         !lp_request_check_rows(request, lp_lock_moment_at(locks, track, lock, at, &moment)))
@@ -101,7 +115,7 @@ void lp_route_lock_moment(lp_request *request) {
         return;
     }
     lp_json_begin_object(json, "moment");
-    lp_reply_lock(request, "lock", lock);
+    reply_lock(request, "lock", lock);
     lp_reply_wide(request, "instance", "0x%" PRIx64, moment.address);
     lp_json_bool(json, "shared", moment.shared);
     lp_json_int(json, "begin", moment.begin);
@@ -112,3 +126,30 @@ void lp_route_lock_moment(lp_request *request) {
     reply_tracks(json, "waiters", &moment.waiters);
     lp_json_end_object(json);
 }
+
+static void put_lock_span(void *context, const lp_lock_span *span) {
+    lp_tiles *tiles = context;
+    LP_BEGIN_ITEM(tiles, span->begin, span->end, (int64_t)span->count, span->lock, span->activity);
+    lp_json_end_array(tiles->json);
+    lp_named_ids_add(&tiles->named, span->lock);
+}
+
+static bool draw_locks(lp_tiles *tiles, lapse_id track) {
+    return lp_lock_tile(tiles->event_index, track, &tiles->window, put_lock_span, tiles);
+}
+
+static void route_timeline_locks(lp_request *request) {
+    lp_named_ids locks =
+        lp_reply_tiles(request, LP_TRACK_KINDS, LAPSE_FAMILY_LOCKS, draw_locks, NULL);
+    lp_reply_named_ids(request, "locks", &locks, reply_lock);
+}
+
+static const lp_route routes[] = {LP_GET("timeline/locks", route_timeline_locks, ROWS),
+                                  LP_GET("locks", route_locks, SCAN),
+                                  LP_GET("locks/waits", route_lock_waits, SCAN),
+                                  LP_GET("locks/moment", route_lock_moment, ROWS),
+                                  {0}};
+
+const lp_api lp_locks_api = {
+    .routes = routes,
+    .track_count = {"lock_events", LAPSE_EVENT_LOCK_WAIT, LAPSE_EVENT_LOCK_OBTAIN}};

@@ -49,11 +49,11 @@ static bool replay(lp_event_index *event_index, void *cursor, int64_t until, lp_
     return lp_holds_get_step(cursor, step);
 }
 
-const lp_event_indexer lp_lock_event_index = {.family = LAPSE_FAMILY_LOCKS,
-                                              .replay = replay,
-                                              .create = create,
-                                              .copy = copy,
-                                              .destroy = destroy};
+const lp_event_indexer lp_locks_rows = {.family = LAPSE_FAMILY_LOCKS,
+                                        .replay = replay,
+                                        .create = create,
+                                        .copy = copy,
+                                        .destroy = destroy};
 
 typedef struct painter {
     const lp_window *window;

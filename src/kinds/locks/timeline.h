@@ -1,9 +1,8 @@
-/* What each track does with locks, from the event index of LP_LOCK_ROWS. The functions return false
+/* What each track does with locks, from their event index. The functions return false
  * if memory ran out or the event index's file cannot be read. */
 #ifndef LAPSE_KINDS_LOCKS_TIMELINE_H
 #define LAPSE_KINDS_LOCKS_TIMELINE_H
 
-#include "query/timeline/indexes.h"
 #include "query/timeline/tile.h"
 
 typedef enum lp_lock_activity {

@@ -1,6 +1,7 @@
 #include "server/routes/routes.h"
 #include "kinds/memory/stats.h"
 #include "store/calls.h"
+#include "text/words.h"
 
 #define NAMED_CALLS 4
 
@@ -32,7 +33,7 @@ static void reply_totals(lp_json *json, const lp_memory_totals *totals) {
     lp_json_uint(json, "unknown_bytes", totals->unknown_bytes);
 }
 
-void lp_route_memory(lp_request *request) {
+static void route_memory(lp_request *request) {
     lp_json *json = &request->reply;
     const lp_memory_stats *stats = stats_of_scope(request);
     lp_json_begin_array(json, "rows");
@@ -60,7 +61,7 @@ static void reply_stack(lp_request *request, lapse_stack_id stack) {
     lp_json_end_array(&request->reply);
 }
 
-void lp_route_memory_sites(lp_request *request) {
+static void route_memory_sites(lp_request *request) {
     lp_json *json = &request->reply;
     lapse_id pool = lp_required_id(request, "pool", LP_KIND(MEMORY_POOL));
     lp_page page = lp_required_page(request);
@@ -79,3 +80,17 @@ void lp_route_memory_sites(lp_request *request) {
     lp_json_end_array(json);
     lp_json_uint(json, "total", total);
 }
+
+static void add_style(lp_json *json, const lapse_definition *pool) {
+    (void)pool;
+    lp_json_string(json, "kind", "memory");
+    lp_json_string(json, "format", lp_plot_format_word(LAPSE_PLOT_BYTES));
+    lp_json_bool(json, "step", true);
+    lp_json_bool(json, "fill", true);
+}
+
+static const lp_route routes[] = {
+    LP_GET("memory", route_memory, SCAN), LP_GET("memory/sites", route_memory_sites, SCAN), {0}};
+
+const lp_api lp_memory_api = {
+    .routes = routes, .series = {LAPSE_DEFINES_MEMORY_POOL, LAPSE_FAMILY_MEMORY, add_style}};

@@ -1,5 +1,6 @@
+/* A row for each memory pool. low, high: the bytes in use. */
 #include "kinds/memory/memory.h"
-#include "query/timeline/indexes.h"
+#include "query/timeline/event_index.h"
 
 #include <stdlib.h>
 
@@ -66,8 +67,8 @@ static bool replay(lp_event_index *event_index, void *context, int64_t until, lp
     return lp_allocations_get_step(state->cursor, step) && !state->failed;
 }
 
-const lp_event_indexer lp_memory_event_index = {.family = LAPSE_FAMILY_MEMORY,
-                                                .replay = replay,
-                                                .create = create,
-                                                .copy = copy,
-                                                .destroy = destroy};
+const lp_event_indexer lp_memory_rows = {.family = LAPSE_FAMILY_MEMORY,
+                                         .replay = replay,
+                                         .create = create,
+                                         .copy = copy,
+                                         .destroy = destroy};

@@ -1,6 +1,6 @@
-#include "server/routes/routes.h"
 #include "kinds/messages/list.h"
 #include "query/excerpt.h"
+#include "server/routes/tiles.h"
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ static void reply_message(void *json, const lapse_event *message) {
     lp_json_end_object(json);
 }
 
-void lp_route_messages(lp_request *request) {
+static void route_messages(lp_request *request) {
     static const lp_result_kind kind = {{"from", "to", "track", "search", "min_severity"},
                                         sizeof(lp_message_list),
                                         make_list,
@@ -43,3 +43,29 @@ void lp_route_messages(lp_request *request) {
                                                    page.end, reply_message, &request->reply));
     lp_json_end_array(&request->reply);
 }
+
+static void put_marks(void *context, const lp_run *run) {
+    lp_tiles *tiles = context;
+    LP_BEGIN_ITEM(tiles, run->peak.begin, (int64_t)run->count, (int64_t)run->peak.high,
+                  run->peak.tag);
+    lp_put_item_text(tiles, &run->peak);
+    if (run->peak.detail)
+        lp_json_uint(tiles->json, NULL, run->peak.detail);
+    lp_json_end_array(tiles->json);
+}
+
+static bool draw_marks(lp_tiles *tiles, lapse_id track) {
+    return lp_tile(tiles->event_index, track, &tiles->window, false, put_marks, tiles);
+}
+
+static void route_timeline_marks(lp_request *request) {
+    lp_reply_tiles(request, LP_TRACK_KINDS | LP_KIND(PROCESS), LAPSE_FAMILY_MESSAGES, draw_marks,
+                   NULL);
+}
+
+static const lp_route routes[] = {LP_GET("timeline/marks", route_timeline_marks, ROWS),
+                                  LP_GET("messages", route_messages, SCAN),
+                                  {0}};
+
+const lp_api lp_messages_api = {.routes = routes,
+                                .track_count = {"marks", LAPSE_EVENT_MESSAGE, LAPSE_EVENT_INSTANT}};

@@ -1,5 +1,7 @@
+/* A row for each track, of messages and instants. high: the severity, or -1 for an instant. tag:
+ * the colour. detail: the stack. text. */
 #include "query/names.h"
-#include "query/timeline/indexes.h"
+#include "query/timeline/event_index.h"
 
 static bool feed(lp_event_index *event_index, void *state, const lapse_event *event) {
     (void)state;
@@ -21,4 +23,4 @@ static bool feed(lp_event_index *event_index, void *state, const lapse_event *ev
     return lp_event_index_add(event_index, event->track, &mark);
 }
 
-const lp_event_indexer lp_mark_event_index = {.family = LAPSE_FAMILY_MESSAGES, .feed = feed};
+const lp_event_indexer lp_messages_rows = {.family = LAPSE_FAMILY_MESSAGES, .feed = feed};

@@ -1,16 +1,11 @@
-#include "query/timeline/indexes.h"
+/* A row for each plot. low, high: the extremes of the value's finite numbers, else NaN; see also
+ * lp_point_value. text: the value, where a double cannot show it. */
+#include "query/timeline/event_index.h"
 #include "text/values.h"
 
 #include <math.h>
 
 #define LARGEST_EXACT_INTEGER 0x1p53
-
-double lp_point_value(const lp_item *item) {
-    double last = item->high;
-    if (item->flags & LAPSE_VALUE_IS_ARRAY)
-        memcpy(&last, &item->detail, sizeof last);
-    return last;
-}
 
 static void span_elements(lp_item *point, const lapse_event *event) {
     unsigned type = event->flags & ~LAPSE_VALUE_IS_ARRAY;
@@ -59,4 +54,4 @@ static bool feed(lp_event_index *event_index, void *state, const lapse_event *ev
            lp_event_index_add(event_index, event->subject, &point);
 }
 
-const lp_event_indexer lp_plot_event_index = {.family = LAPSE_FAMILY_PLOTS, .feed = feed};
+const lp_event_indexer lp_plots_rows = {.family = LAPSE_FAMILY_PLOTS, .feed = feed};

@@ -1,7 +1,7 @@
 /* Ranks and threads compared, and who waited for whom. */
-#include "server/routes/routes.h"
 #include "kinds/ranks/imbalance.h"
 #include "kinds/ranks/peer_waits.h"
+#include "kinds/zones/replies.h"
 #include "query/names.h"
 
 #include <stdlib.h>
@@ -25,7 +25,7 @@ static const lp_imbalance *imbalance_of(lp_request *request, const lp_scope *sco
     return lp_request_result(request, &kind, scope);
 }
 
-void lp_route_imbalance(lp_request *request) {
+static void route_imbalance(lp_request *request) {
     static const char *const choices[] = {"ranks", "threads", NULL};
     lp_json *json = &request->reply;
     bool of_threads = lp_required_choice(request, "across", choices) == 1;
@@ -73,7 +73,7 @@ static void free_times(void *times) {
     free(*(int64_t **)times);
 }
 
-void lp_route_imbalance_zone(lp_request *request) {
+static void route_imbalance_zone(lp_request *request) {
     static const lp_result_kind kind = {{"from", "to", "track", "site", "name"},
                                         sizeof(int64_t *),
                                         compute_times,
@@ -108,7 +108,7 @@ static void free_waits(void *waits) {
     lp_peer_waits_free(waits);
 }
 
-void lp_route_imbalance_peers(lp_request *request) {
+static void route_imbalance_peers(lp_request *request) {
     static const lp_result_kind kind = {
         {"from", "to", "track"}, sizeof(lp_peer_waits), compute_waits, .release = free_waits};
     lp_json *json = &request->reply;
@@ -131,3 +131,10 @@ void lp_route_imbalance_peers(lp_request *request) {
     }
     lp_json_end_array(json);
 }
+
+static const lp_route routes[] = {LP_GET("imbalance", route_imbalance, SCAN),
+                                  LP_GET("imbalance/zone", route_imbalance_zone, SCAN),
+                                  LP_GET("imbalance/peers", route_imbalance_peers, SCAN),
+                                  {0}};
+
+const lp_api lp_ranks_api = {.routes = routes};

@@ -1,8 +1,8 @@
 /* lapse samples: the hottest functions and lines, and the call tree, of the samples. */
 #include "cli/trace_cells.h"
 #include "cli/trace_input.h"
-#include "cli/tree_options.h"
 #include "kinds/samples/profile.h"
+#include "kinds/zones/tree_options.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
 #include "text/units.h"

@@ -1,11 +1,16 @@
 /* Samples: the stack of a running thread, taken at intervals. */
 #include "query/kind.h"
 
+extern const struct lp_event_indexer lp_samples_rows;
 extern const struct lp_command lp_samples_command;
 lp_export_mapping lp_samples_export;
 
 const lp_kind lp_samples_kind = {
     .family = LAPSE_FAMILY_SAMPLES,
+    .recorded = {LAPSE_EVENT_SAMPLE},
+    .counts = {{"samples", "Samples", LAPSE_EVENT_SAMPLE, "sampling", "Sampled with"}},
+    .is_headline = true,
+    .rows = &lp_samples_rows,
     .command = &lp_samples_command,
     .export_samples = lp_samples_export,
 };

@@ -1,8 +1,9 @@
 /* Stacks, and where the samples fell. */
-#include "server/routes/routes.h"
 #include "kinds/samples/profile.h"
+#include "kinds/zones/replies.h"
 #include "query/names.h"
 #include "query/search.h"
+#include "server/routes/tiles.h"
 
 #include <stdlib.h>
 
@@ -27,7 +28,7 @@ static void reply_call_members(lp_request *request, lp_call_place place, lp_sour
     lp_json_uint(json, "level", place.level);
 }
 
-void lp_route_stack(lp_request *request) {
+static void route_stack(lp_request *request) {
     const lapse_trace *trace = request->trace;
     lapse_stack_id stack = (lapse_stack_id)lp_required_int(request, "id", 1, UINT32_MAX);
     if (!lapse_trace_stack(trace, stack))
@@ -93,7 +94,7 @@ static void reply_spot(lp_request *request, const lp_hot_spot *spot, lp_source_l
     lp_json_end_object(json);
 }
 
-void lp_route_sample_spots(lp_request *request) {
+static void route_sample_spots(lp_request *request) {
     static const lp_result_kind kind = {{PROFILE_PARAMETERS, "of", "sort"},
                                         sizeof(lp_hot_spots),
                                         compute_spots,
@@ -155,7 +156,7 @@ static void reply_function(lp_request *request, const char *key, lapse_function_
     lp_json_end_object(json);
 }
 
-void lp_route_sample_tree(lp_request *request) {
+static void route_sample_tree(lp_request *request) {
     static const lp_result_kind kind = {
         {PROFILE_PARAMETERS, "direction"}, sizeof(lp_tree), compute_tree, .release = free_tree};
     bool bottom_up = lp_required_bottom_up(request);
@@ -183,7 +184,7 @@ static void reply_line_costs(lp_request *request, const lp_hot_spots *lines,
     lp_json_end_array(json);
 }
 
-void lp_route_sample_source(lp_request *request) {
+static void route_sample_source(lp_request *request) {
     static const lp_result_kind kind = {
         {PROFILE_PARAMETERS}, sizeof(lp_hot_spots), compute_spots, .release = free_spots};
     lp_call_place place = {
@@ -199,3 +200,27 @@ void lp_route_sample_source(lp_request *request) {
     lp_json_int(&request->reply, "sampled_ns", question.profile->all.ns);
     reply_line_costs(request, lines, symbol);
 }
+
+static void put_samples(void *context, const lp_run *run) {
+    lp_tiles *tiles = context;
+    LP_BEGIN_ITEM(tiles, run->begin, (int64_t)run->count, run->peak.tag);
+    lp_json_end_array(tiles->json);
+}
+
+static bool draw_samples(lp_tiles *tiles, lapse_id track) {
+    return lp_tile(tiles->event_index, track, &tiles->window, false, put_samples, tiles);
+}
+
+static void route_timeline_samples(lp_request *request) {
+    lp_reply_tiles(request, LP_TRACK_KINDS, LAPSE_FAMILY_SAMPLES, draw_samples, NULL);
+}
+
+static const lp_route routes[] = {LP_GET("timeline/samples", route_timeline_samples, ROWS),
+                                  LP_GET("stack", route_stack, QUICK),
+                                  LP_GET("samples/spots", route_sample_spots, SCAN),
+                                  LP_GET("samples/tree", route_sample_tree, SCAN),
+                                  LP_GET("samples/source", route_sample_source, SCAN),
+                                  {0}};
+
+const lp_api lp_samples_api = {.routes = routes,
+                               .track_count = {"samples", LAPSE_EVENT_SAMPLE, LAPSE_EVENT_SAMPLE}};

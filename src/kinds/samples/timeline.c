@@ -1,4 +1,5 @@
-#include "query/timeline/indexes.h"
+/* A row for each thread. tag: the stack. */
+#include "query/timeline/event_index.h"
 
 static bool feed(lp_event_index *event_index, void *state, const lapse_event *event) {
     (void)state;
@@ -7,4 +8,4 @@ static bool feed(lp_event_index *event_index, void *state, const lapse_event *ev
                               &(lp_item){event->time, event->time, .tag = event->stack});
 }
 
-const lp_event_indexer lp_sample_event_index = {.family = LAPSE_FAMILY_SAMPLES, .feed = feed};
+const lp_event_indexer lp_samples_rows = {.family = LAPSE_FAMILY_SAMPLES, .feed = feed};

@@ -2,8 +2,13 @@
 #include "query/kind.h"
 
 lp_export_mapping lp_switches_export;
+extern const struct lp_event_indexer lp_switches_rows;
 
 const lp_kind lp_switches_kind = {
     .family = LAPSE_FAMILY_SWITCHES,
+    .recorded = {LAPSE_EVENT_SWITCH_OUT},
+    .counts = {{"context_switches", "Context switches", LAPSE_EVENT_SWITCH_OUT, "switches",
+                "Switches from"}},
+    .rows = &lp_switches_rows,
     .export_items = lp_switches_export,
 };

@@ -234,11 +234,11 @@ static bool replay(lp_event_index *event_index, void *context, int64_t until, lp
     return going;
 }
 
-const lp_event_indexer lp_schedule_event_index = {.family = LAPSE_FAMILY_SWITCHES,
-                                                  .replay = replay,
-                                                  .create = create,
-                                                  .copy = copy,
-                                                  .destroy = destroy};
+const lp_event_indexer lp_switches_rows = {.family = LAPSE_FAMILY_SWITCHES,
+                                           .replay = replay,
+                                           .create = create,
+                                           .copy = copy,
+                                           .destroy = destroy};
 
 typedef struct painter {
     const lp_event_index *event_index;

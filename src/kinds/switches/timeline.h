@@ -2,7 +2,6 @@
 #ifndef LAPSE_KINDS_SWITCHES_TIMELINE_H
 #define LAPSE_KINDS_SWITCHES_TIMELINE_H
 
-#include "query/timeline/indexes.h"
 #include "query/timeline/tile.h"
 #include "store/sched_intervals.h"
 

@@ -1,7 +1,7 @@
 /* lapse stats: where the time went, as a table, a call tree or a histogram. */
 #include "cli/trace_input.h"
-#include "cli/tree_options.h"
 #include "kinds/zones/command_output.h"
+#include "kinds/zones/tree_options.h"
 
 typedef enum view {
     TABLE = 1,

@@ -1,5 +1,5 @@
-#include "cli/tree_options.h"
 #include "kinds/zones/command_output.h"
+#include "kinds/zones/tree_options.h"
 
 bool lp_write_stats_tree(const lp_stats_job *job) {
     const lp_arguments *arguments = job->arguments;

@@ -1,7 +1,9 @@
 /* One zone: its details, its children, and steps from it to others. */
-#include "server/routes/routes.h"
+#include "kinds/zones/routes.h"
 #include "kinds/switches/run_times.h"
 #include "kinds/zones/details.h"
+#include "server/routes/tiles.h"
+#include "store/store.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -49,7 +51,7 @@ static void reply_details(lp_request *request, const lp_zone_stack *stack) {
     lp_json_end_object(json);
 }
 
-void lp_route_zone(lp_request *request) {
+static void route_zone(lp_request *request) {
     lp_zone_stack stack;
     if (!required_stack(request, &stack))
         return;
@@ -60,7 +62,7 @@ void lp_route_zone(lp_request *request) {
     lp_zone_stack_free(&stack);
 }
 
-void lp_route_zone_children(lp_request *request) {
+static void route_zone_children(lp_request *request) {
     lp_json *json = &request->reply;
     lp_zone_stack stack;
     if (!required_stack(request, &stack))
@@ -84,7 +86,7 @@ void lp_route_zone_children(lp_request *request) {
     lp_zone_stack_free(&stack);
 }
 
-void lp_route_zone_step(lp_request *request) {
+static void route_zone_step(lp_request *request) {
     static const char *const steps[] = {"child", "next", "previous", NULL};
     lp_zone_step step = lp_required_choice(request, "step", steps);
     lp_zone_stack stack;
@@ -97,7 +99,7 @@ void lp_route_zone_step(lp_request *request) {
     lp_zone_stack_free(&stack);
 }
 
-void lp_route_zone_running(lp_request *request) {
+static void route_zone_running(lp_request *request) {
     lp_json *json = &request->reply;
     lp_zone_stack stack;
     if (!required_stack(request, &stack))
@@ -118,3 +120,51 @@ void lp_route_zone_running(lp_request *request) {
     reply_cores(json, schedule.begin_core, schedule.end_core);
     lp_zone_stack_free(&stack);
 }
+
+static void put_span(void *context, const lp_span *span) {
+    lp_tiles *tiles = context;
+    LP_BEGIN_ITEM(tiles, span->depth, span->begin, span->end, (int64_t)span->count, span->site,
+                  span->flags);
+    if (span->color || span->name.size) {
+        lp_json_uint(tiles->json, NULL, span->color);
+        lp_json_text(tiles->json, NULL, span->name);
+    }
+    lp_json_end_array(tiles->json);
+    lp_named_ids_add(&tiles->named, span->site);
+}
+
+static bool draw_zones(lp_tiles *tiles, lapse_id track) {
+    const lp_window *window = &tiles->window;
+    lp_store_tile(tiles->request->trace, track, window->from, window->to, window->resolution,
+                  *(const lp_depths *)tiles->context, put_span, tiles);
+    return true;
+}
+
+static void route_timeline_zones(lp_request *request) {
+    lp_depths depths;
+    depths.first = (unsigned)lp_optional_int(request, "first_depth", 0, INT32_MAX, 0);
+    depths.end = (unsigned)lp_optional_int(request, "depths", 1, INT32_MAX, INT32_MAX);
+    lp_named_ids sites = lp_reply_tiles(request, LP_TRACK_KINDS, 0, draw_zones, &depths);
+    lp_reply_named_ids(request, "sites", &sites, lp_reply_site);
+}
+
+static const lp_route routes[] = {LP_GET("counts", lp_route_counts, SCAN),
+                                  LP_GET("timeline/zones", route_timeline_zones, QUICK),
+                                  LP_GET("zone", route_zone, QUICK),
+                                  LP_GET("zone/children", route_zone_children, SCAN),
+                                  LP_GET("zone/step", route_zone_step, SCAN),
+                                  LP_GET("zone/running", route_zone_running, SCAN),
+                                  LP_GET("zones/open", lp_route_open_zones, QUICK),
+                                  LP_GET("site", lp_route_site, QUICK),
+                                  LP_GET("sites", lp_route_sites, SCAN),
+                                  LP_GET("statistics", lp_route_statistics, SCAN),
+                                  LP_GET("self_times", lp_route_self_times, SCAN),
+                                  LP_GET("tree", lp_route_tree, SCAN),
+                                  LP_GET("find/histogram", lp_route_find_histogram, SCAN),
+                                  LP_GET("find/groups", lp_route_find_groups, SCAN),
+                                  LP_GET("find/zones", lp_route_find_zones, SCAN),
+                                  LP_GET("live/sites", lp_route_live_sites, SCAN),
+                                  LP_POST("live/site", lp_route_live_site, NO_TRACE),
+                                  {0}};
+
+const lp_api lp_zones_api = {.routes = routes};

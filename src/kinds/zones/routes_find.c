@@ -2,8 +2,8 @@
 #include "kinds/zones/find.h"
 
 #include "base/search.h"
+#include "kinds/zones/routes.h"
 #include "query/names.h"
-#include "server/routes/routes.h"
 
 #define MAX_BINS 4096
 /* A list is ranked a part at a time: this many zones, and a page more. */

@@ -1,6 +1,6 @@
 /* The zones that are open where the trace ends: what a program was doing when it was last heard. */
 #include "kinds/zones/details.h"
-#include "server/routes/routes.h"
+#include "kinds/zones/routes.h"
 #include "store/owners.h"
 #include "store/store.h"
 

@@ -1,10 +1,9 @@
 /* Sums over many zones: by site, and as a call tree. */
+#include "kinds/zones/routes.h"
 #include "kinds/zones/stats.h"
-#include "kinds/zones/subtree.h"
 #include "query/containers.h"
 #include "query/names.h"
 #include "query/search.h"
-#include "server/routes/routes.h"
 
 #include <stdlib.h>
 
@@ -263,51 +262,6 @@ static size_t tree_memory(const void *tree) {
 
 static void free_tree(void *tree) {
     lp_tree_free(tree);
-}
-
-static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t path_length,
-                          void (*reply_id)(lp_request *request, const char *key, lapse_id id)) {
-    lp_json *json = &request->reply;
-    lp_named_ids sites = {0};
-    lp_json_int(json, "total_ns", subtree->weight);
-    lp_json_begin_array(json, "nodes");
-    for (size_t i = 0; i < subtree->count; i++) {
-        const lp_tree_node *node = subtree->nodes[i].node;
-        lp_json_begin_array(json, NULL);
-        lp_json_uint(json, NULL, node->depth - path_length);
-        lp_json_uint(json, NULL, node->site);
-        lp_json_uint(json, NULL, node->count);
-        lp_json_int(json, NULL, node->total_ns);
-        lp_json_int(json, NULL, node->self_ns);
-        lp_json_uint(json, NULL, subtree->nodes[i].children);
-        if (node->partial.count) {
-            lp_json_int(json, NULL, node->partial.total_ns);
-            lp_json_int(json, NULL, node->partial.self_ns);
-        }
-        lp_json_end_array(json);
-        sites.failed |= !lp_map_insert(&sites.ids, node->site); /* function 0 has a name too */
-    }
-    lp_json_end_array(json);
-    lp_reply_named_ids(request, "sites", &sites, reply_id);
-}
-
-void lp_reply_tree_members(lp_request *request, const lp_tree *tree, bool bottom_up, unsigned kinds,
-                           void (*reply_id)(lp_request *request, const char *key, lapse_id id)) {
-    lapse_id path[LAPSE_MAX_DEPTH];
-    lp_subtree_request part = {.bottom_up = bottom_up, .path = path};
-    part.path_length = lp_optional_ids(request, "path", kinds, path, LAPSE_MAX_DEPTH);
-    part.parts = lp_required_int(request, "parts", 1, INT64_MAX);
-    lp_subtree subtree;
-    if (lp_request_failed(request) ||
-        !lp_request_check(request, lp_subtree_select(tree, &part, &subtree)))
-        return;
-    reply_subtree(request, &subtree, part.path_length, reply_id);
-    free(subtree.nodes);
-}
-
-bool lp_required_bottom_up(lp_request *request) {
-    static const char *const directions[] = {"top_down", "bottom_up", NULL};
-    return lp_required_choice(request, "direction", directions);
 }
 
 void lp_route_tree(lp_request *request) {

@@ -1,4 +1,4 @@
-/* The rows of statistics while they are being made: what stats.c and its passes share. */
+/* The rows of statistics while they are being made: what stats_compute.c and its passes share. */
 #ifndef LAPSE_KINDS_ZONES_STATS_ROWS_H
 #define LAPSE_KINDS_ZONES_STATS_ROWS_H
 

@@ -69,3 +69,10 @@ bool lp_tile(const lp_event_index *event_index, uint64_t row, const lp_window *w
     flush(&painting);
     return read;
 }
+
+double lp_point_value(const lp_item *item) {
+    double last = item->high;
+    if (item->flags & LAPSE_VALUE_IS_ARRAY)
+        memcpy(&last, &item->detail, sizeof last);
+    return last;
+}

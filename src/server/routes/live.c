@@ -1,7 +1,7 @@
 /* A running program: its status, and what may be changed there. */
+#include "server/routes/live.h"
+
 #include "capture/settings.h"
-#include "format/block.h"
-#include "query/search.h"
 #include "server/routes/routes.h"
 
 #include <errno.h>
@@ -119,7 +119,7 @@ static int suspend(lp_request *request, lp_session *session, lapse_error *error)
     return lp_session_set_suspended(session, true, error);
 }
 
-void lp_route_live_suspend(lp_request *request) {
+static void route_live_suspend(lp_request *request) {
     lp_command_session(request, suspend);
 }
 
@@ -128,7 +128,7 @@ static int resume(lp_request *request, lp_session *session, lapse_error *error) 
     return lp_session_set_suspended(session, false, error);
 }
 
-void lp_route_live_resume(lp_request *request) {
+static void route_live_resume(lp_request *request) {
     lp_command_session(request, resume);
 }
 
@@ -137,7 +137,7 @@ static int switch_sampling(lp_request *request, lp_session *session, lapse_error
     return lp_request_failed(request) ? 0 : lp_session_set_cpu_samples(session, on, error);
 }
 
-void lp_route_live_sampling(lp_request *request) {
+static void route_live_sampling(lp_request *request) {
     lp_command_session(request, switch_sampling);
 }
 
@@ -146,100 +146,21 @@ static int switch_switches(lp_request *request, lp_session *session, lapse_error
     return lp_request_failed(request) ? 0 : lp_session_set_context_switches(session, on, error);
 }
 
-void lp_route_live_switches(lp_request *request) {
+static void route_live_switches(lp_request *request) {
     lp_command_session(request, switch_switches);
 }
 
-void lp_route_live_stop(lp_request *request) {
+static void route_live_stop(lp_request *request) {
     lp_live *live = lp_required_live(request);
     if (live)
         lp_live_stop(live);
 }
 
-void lp_route_live_start(lp_request *request) {
+static void route_live_start(lp_request *request) {
     lp_live *live = lp_required_live(request);
     lapse_error error;
     if (live && !lp_live_start(live, &error))
         lp_request_fail(request, LP_STATUS_UNAVAILABLE, "%s", error.text);
-}
-
-static void reply_site(lp_json *json, const lp_live_site *site) {
-    lp_json_begin_object(json, NULL);
-    lp_json_string(json, "name", site->name);
-    lp_json_string(json, "file", site->file);
-    lp_json_uint(json, "line", site->line);
-    lp_json_string(json, "status", lp_status_name(site->status));
-    lp_json_int(json, "threshold_ns", site->threshold_ns);
-    lp_json_int(json, "source_threshold_ns", site->source_threshold_ns);
-    lp_json_end_object(json);
-}
-
-/* The program's sites have no ids in the trace, so the two are matched by content. */
-static uint64_t site_key(const char *name, const char *file, uint32_t line) {
-    return lp_hash_string(lp_hash_string(line, name), file);
-}
-
-static bool collect_site_keys(const lapse_trace *trace, const bool *wanted, lp_map *keys) {
-    const lapse_definition *site;
-    for (lapse_id id = 1; (site = lapse_trace_definition(trace, id)); id++)
-        if (wanted[id] &&
-            !lp_map_insert(keys, site_key(site->name, site->file, (uint32_t)site->line)))
-            return false;
-    return true;
-}
-
-static int list_sites(lp_request *request, lp_session *session, lapse_error *error) {
-    lp_page page = lp_required_page(request);
-    const char *search = lp_optional_text(request, "search");
-    lp_live_site *sites;
-    size_t count;
-    int cause = lp_session_sites(session, &sites, &count, error);
-    if (cause)
-        return cause;
-    const bool *in_scope = lp_request_sites_in_scope(request);
-    lp_map keys = {0};
-    lp_request_check(request, !in_scope || collect_site_keys(request->trace, in_scope, &keys));
-    uint64_t total = 0;
-    lp_json_begin_array(&request->reply, "rows");
-    for (size_t i = 0; i < count; i++)
-        if ((lp_search_finds(search, lp_text_of(sites[i].name)) ||
-             lp_search_finds(search, lp_text_of(sites[i].file))) &&
-            (!in_scope ||
-             lp_map_find(&keys, site_key(sites[i].name, sites[i].file, sites[i].line))) &&
-            lp_page_has(page, total++))
-            reply_site(&request->reply, &sites[i]);
-    lp_json_end_array(&request->reply);
-    lp_json_uint(&request->reply, "total", total);
-    lp_map_free(&keys);
-    free(sites);
-    return 0;
-}
-
-void lp_route_live_sites(lp_request *request) {
-    lp_command_session(request, list_sites);
-}
-
-static int change_site(lp_request *request, lp_session *session, lapse_error *error) {
-    const char *name = lp_required_text(request, "name");
-    const char *status_name = lp_optional_text(request, "status");
-    lapse_status status = LAPSE_ON;
-    if (status_name && !lp_parse_status(status_name, &status))
-        lp_request_fail(request, LP_STATUS_BAD_REQUEST,
-                        "The parameter 'status' must be " LP_STATUS_FORMS ", not '%.40s'.",
-                        status_name);
-    int64_t threshold =
-        lp_optional_int(request, "threshold_ns", LAPSE_NO_THRESHOLD, LP_MAX_TIME, INT64_MIN);
-    if (lp_request_failed(request))
-        return 0;
-    int cause =
-        status_name ? lp_session_set_status(session, name, LP_EXACT_NAME, status, error) : 0;
-    return cause || threshold == INT64_MIN
-               ? cause
-               : lp_session_set_threshold(session, name, LP_EXACT_NAME, threshold, error);
-}
-
-void lp_route_live_site(lp_request *request) {
-    lp_command_session(request, change_site);
 }
 
 static int set_parameter(lp_request *request, lp_session *session, lapse_error *error) {
@@ -248,6 +169,17 @@ static int set_parameter(lp_request *request, lp_session *session, lapse_error *
     return lp_request_failed(request) ? 0 : lp_session_set_parameter(session, name, value, error);
 }
 
-void lp_route_live_parameter(lp_request *request) {
+static void route_live_parameter(lp_request *request) {
     lp_command_session(request, set_parameter);
 }
+
+static const lp_route routes[] = {LP_POST("live/parameter", route_live_parameter, NO_TRACE),
+                                  LP_POST("live/suspend", route_live_suspend, NO_TRACE),
+                                  LP_POST("live/resume", route_live_resume, NO_TRACE),
+                                  LP_POST("live/sampling", route_live_sampling, NO_TRACE),
+                                  LP_POST("live/switches", route_live_switches, NO_TRACE),
+                                  LP_POST("live/stop", route_live_stop, NO_TRACE),
+                                  LP_POST("live/start", route_live_start, NO_TRACE),
+                                  {0}};
+
+const lp_api lp_live_api = {.routes = routes};

@@ -67,7 +67,7 @@ static uint32_t version_of(const lp_buffer *text) {
     return text->size ? lp_crc32c(text->bytes, text->size) : 0;
 }
 
-void lp_route_read_memo(lp_request *request) {
+static void route_read_memo(lp_request *request) {
     lp_buffer path = memo_path(request), text = read_memo(request, lp_buffer_chars(&path));
     lp_json_text(&request->reply, "text", lp_buffer_text(&text));
     lp_json_uint(&request->reply, "version", version_of(&text));
@@ -115,7 +115,7 @@ static void write_memo(lp_request *request, const char *path) {
     lp_json_uint(&request->reply, "version", version_of(request->body));
 }
 
-void lp_route_write_memo(lp_request *request) {
+static void route_write_memo(lp_request *request) {
     lp_buffer path = memo_path(request);
     if (!path.size)
         lp_request_fail(request, LP_STATUS_FAILED, "This cannot be kept: HOME is not set.");
@@ -125,3 +125,8 @@ void lp_route_write_memo(lp_request *request) {
     }
     lp_buffer_free(&path);
 }
+
+static const lp_route routes[] = {
+    LP_GET("memo", route_read_memo, QUICK), LP_POST("memo", route_write_memo, QUICK), {0}};
+
+const lp_api lp_memos_api = {.routes = routes};

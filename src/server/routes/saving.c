@@ -2,6 +2,7 @@
 #include "convert/copy.h"
 #include "convert/trace_output.h"
 #include "query/progress.h"
+#include "server/routes/live.h"
 #include "server/routes/routes.h"
 #include "server/run_trace.h"
 #include "server/whole_file.h"
@@ -66,7 +67,7 @@ static int snapshot(lp_request *request, lp_session *session, lapse_error *error
     return cause;
 }
 
-void lp_route_live_snapshot(lp_request *request) {
+static void route_live_snapshot(lp_request *request) {
     lp_command_session(request, snapshot);
 }
 
@@ -132,7 +133,7 @@ static void save_copy(lp_request *request, run_copy *copy, const destination *to
     reply_saved(request, to);
 }
 
-void lp_route_live_save(lp_request *request) {
+static void route_live_save(lp_request *request) {
     lp_live *live = lp_required_live(request);
     if (!live)
         return;
@@ -152,3 +153,9 @@ void lp_route_live_save(lp_request *request) {
     save_copy(request, &copy, &to);
     lapse_trace_close(copy.trace);
 }
+
+static const lp_route routes[] = {LP_POST("live/snapshot", route_live_snapshot, NO_TRACE),
+                                  LP_POST("live/save", route_live_save, OWN_TRACE),
+                                  {0}};
+
+const lp_api lp_saving_api = {.routes = routes};

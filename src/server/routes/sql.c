@@ -48,7 +48,7 @@ static void reply_rows(lp_request *request, lp_query *query, int64_t limit) {
         lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s", error.text);
 }
 
-void lp_route_sql(lp_request *request) {
+static void route_sql(lp_request *request) {
     lp_scope scope = lp_optional_scope(request);
     int64_t limit = lp_required_int(request, "limit", 0, MAX_ROWS);
     const char *statement = lp_buffer_chars(request->body);
@@ -68,3 +68,7 @@ void lp_route_sql(lp_request *request) {
     reply_rows(request, query, limit);
     lp_query_close(query);
 }
+
+static const lp_route routes[] = {LP_POST("sql", route_sql, SCAN), {0}};
+
+const lp_api lp_sql_api = {.routes = routes};

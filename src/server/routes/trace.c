@@ -1,9 +1,11 @@
 /* The trace as a whole: its summary, what can have a row on the timeline, and its warnings. */
 #include "query/facts.h"
+#include "query/kind.h"
 #include "query/names.h"
 #include "query/overview.h"
+#include "server/routes/live.h"
 #include "server/routes/routes.h"
-#include "store/sched_intervals.h"
+#include "server/routes/series.h"
 #include "store/store.h"
 #include "text/words.h"
 
@@ -13,17 +15,6 @@
 #include <stdlib.h>
 
 #define MAX_WARNINGS 200
-
-static bool gather_facts(lp_request *request, const void *question, void *facts) {
-    (void)question;
-    *(lp_facts *)facts = lp_facts_of(request->trace);
-    return true;
-}
-
-const lp_facts *lp_request_facts(lp_request *request) {
-    static const lp_result_kind kind = {.size = sizeof(lp_facts), .compute = gather_facts};
-    return lp_request_result(request, &kind, NULL);
-}
 
 static void reply_warning(lp_request *request, const lapse_warning *warning) {
     lp_json *json = &request->reply;
@@ -38,7 +29,7 @@ static void reply_warning(lp_request *request, const lapse_warning *warning) {
     lp_json_end_object(json);
 }
 
-void lp_route_trace(lp_request *request) {
+static void route_trace(lp_request *request) {
     lp_json *json = &request->reply;
     const lapse_trace_info *info = lapse_trace_get_info(request->trace);
     const lp_facts *facts = lp_request_facts(request);
@@ -55,10 +46,13 @@ void lp_route_trace(lp_request *request) {
     lp_json_uint(json, "unfinished_zones", info->unfinished_zones);
     lp_json_uint(json, "lost_zones", info->lost_zones);
     lp_json_uint(json, "lost_events", info->lost_events);
-    lp_json_uint(json, "frames", facts->counts.frames);
-    lp_json_uint(json, "messages", facts->counts.messages);
-    lp_json_uint(json, "samples", facts->counts.samples);
-    lp_json_bool(json, "has_switches", lp_trace_has_switches(request->trace));
+    LP_FOR_EACH_KIND (kind)
+        if (kind->is_headline)
+            lp_json_uint(json, kind->counts->key,
+                         lapse_trace_count_events(request->trace, 0, kind->counts->type));
+    LP_FOR_EACH_API (api)
+        if (api->add_to_trace)
+            api->add_to_trace(request);
     lp_json_uint(json, "threads", facts->counts.threads);
     lp_json_uint(json, "processes", facts->counts.processes);
     lp_json_real(json, "timer_resolution_ns", facts->timer_resolution_ns);
@@ -86,7 +80,7 @@ static void free_warnings(void *warnings) {
     lp_warnings_free(warnings);
 }
 
-void lp_route_warnings(lp_request *request) {
+static void route_warnings(lp_request *request) {
     static const lp_result_kind kind = {
         {0}, sizeof(lp_warnings), collect_warnings, .release = free_warnings};
     const lp_warnings *all = lp_request_result(request, &kind, NULL);
@@ -145,12 +139,6 @@ static bool list_all_but_sites(const lapse_trace *trace, lapse_id last_told, con
     return true;
 }
 
-static void begin_definition(lp_json *json, const lapse_definition *definition) {
-    lp_json_begin_object(json, NULL);
-    lp_json_uint(json, "id", definition->id);
-    lp_json_string(json, "name", definition->name);
-}
-
 static lapse_id process_of(const lapse_trace *trace, const void *id) {
     return lp_process_of(trace, *(const lapse_id *)id);
 }
@@ -171,7 +159,7 @@ static void reply_processes(lp_request *request, const listed_ids *list) {
             i++;
             continue;
         }
-        begin_definition(json, process);
+        lp_begin_definition(json, process);
         lp_json_int(json, "pid", process->number);
         if (process->flags & LAPSE_PROCESS_HAS_RANK)
             lp_json_int(json, "rank", process->line);
@@ -194,21 +182,11 @@ static void reply_processes(lp_request *request, const listed_ids *list) {
     lp_json_end_array(json);
 }
 
-static uint64_t count_types(const lapse_trace *trace, lapse_id track, lapse_event_type first,
-                            lapse_event_type last) {
-    uint64_t count = 0;
-    for (unsigned type = first; type <= last; type++)
-        count += lapse_trace_count_events(trace, track, type);
-    return count;
-}
-
 static void reply_track(lp_request *request, const lapse_definition *track) {
     lp_json *json = &request->reply;
     const lapse_trace *trace = request->trace;
-    if (!lp_is_track(track))
-        return;
     bool is_thread = track->kind == LAPSE_DEFINES_THREAD;
-    begin_definition(json, track);
+    lp_begin_definition(json, track);
     lp_json_string(json, "kind", lp_track_kind_word(track->kind));
     lp_json_uint(json, "process", lp_process_of(trace, track->id));
     lp_json_uint(json, "parent", track->parent);
@@ -217,71 +195,51 @@ static void reply_track(lp_request *request, const lapse_definition *track) {
     lp_json_bool(json, "main", is_thread && track->flags & LAPSE_THREAD_IS_MAIN);
     lp_json_uint(json, "rows", lp_store_track_extent(trace, track->id).rows);
     lp_json_uint(json, "zones", lapse_trace_count_zones(trace, track->id));
-    lp_json_uint(json, "marks",
-                 count_types(trace, track->id, LAPSE_EVENT_MESSAGE, LAPSE_EVENT_INSTANT));
-    lp_json_uint(json, "samples", lapse_trace_count_events(trace, track->id, LAPSE_EVENT_SAMPLE));
-    lp_json_uint(json, "switches",
-                 count_types(trace, track->id, LAPSE_EVENT_SWITCH_OUT, LAPSE_EVENT_SWITCH_IN));
-    lp_json_uint(json, "lock_events",
-                 count_types(trace, track->id, LAPSE_EVENT_LOCK_WAIT, LAPSE_EVENT_LOCK_OBTAIN));
+    LP_FOR_EACH_API (api)
+        if (api->track_count.key)
+            lp_json_uint(
+                json, api->track_count.key,
+                lp_count_types(trace, track->id, api->track_count.first, api->track_count.last));
     lp_json_end_object(json);
 }
 
-static void reply_frame_set(lp_request *request, const lapse_definition *set) {
-    lp_json *json = &request->reply;
-    const lp_event_index *frames =
-        set->kind == LAPSE_DEFINES_FRAME_SET ? lp_request_rows(request, LP_FRAME_ROWS) : NULL;
-    lp_run all = frames ? lp_event_index_summary(frames, set->id) : (lp_run){0};
-    if (!all.count)
-        return;
-    begin_definition(json, set);
-    lp_json_uint(json, "process", lp_process_of(request->trace, set->id));
-    lp_json_uint(json, "count", all.count);
-    lp_json_int(json, "first", all.min_key);
-    lp_json_int(json, "last", all.max_key);
-    lp_json_end_object(json);
-}
-
-static void reply_series(lp_request *request, const lapse_definition *series) {
-    lp_json *json = &request->reply;
-    bool is_pool = series->kind == LAPSE_DEFINES_MEMORY_POOL;
-    if (!is_pool && series->kind != LAPSE_DEFINES_PLOT)
-        return;
-    const char *format = lp_plot_format_word(is_pool ? LAPSE_PLOT_BYTES : series->number);
-    begin_definition(json, series);
-    lp_json_string(json, "kind", is_pool ? "memory" : "plot");
-    lp_json_uint(json, "process", lp_process_of(request->trace, series->id));
-    lp_json_uint(json, "color", series->color);
-    lp_json_string(json, "format", format ? format : lp_plot_format_word(LAPSE_PLOT_NUMBER));
-    lp_json_bool(json, "step", is_pool || series->flags & LAPSE_PLOT_STEP);
-    lp_json_bool(json, "fill", is_pool || series->flags & LAPSE_PLOT_FILL);
-    lp_json_end_object(json);
-}
-
-/* `reply` passes over the kinds that are not its own. */
-static void reply_each(lp_request *request, const char *key, const listed_ids *list,
+static void reply_each(lp_request *request, const char *key, const listed_ids *list, unsigned kinds,
                        void (*reply)(lp_request *request, const lapse_definition *definition)) {
     lp_json_begin_array(&request->reply, key);
-    for (size_t i = 0; i < list->count; i++)
-        reply(request, lapse_trace_definition(request->trace, list->ids[i]));
+    for (size_t i = 0; i < list->count; i++) {
+        const lapse_definition *definition = lapse_trace_definition(request->trace, list->ids[i]);
+        if (definition->kind < 32 && kinds >> definition->kind & 1)
+            reply(request, definition);
+    }
     lp_json_end_array(&request->reply);
 }
 
-void lp_route_contents(lp_request *request) {
+static void route_contents(lp_request *request) {
     listed_ids list = {0};
     told before = read_told(request);
     bool *unsettled = lp_store_unsettled_tracks(request->trace, before.bytes_taken);
     if (lp_request_check(request, unsettled && list_all_but_sites(request->trace, before.last_id,
                                                                   unsettled, &list))) {
         reply_told(request, before);
-        reply_each(request, "tracks", &list, reply_track);
-        reply_each(request, "frame_sets", &list, reply_frame_set);
-        reply_each(request, "series", &list, reply_series);
+        reply_each(request, "tracks", &list, LP_TRACK_KINDS, reply_track);
+        reply_each(request, "series", &list, lp_series_kinds(), lp_reply_series);
+        LP_FOR_EACH_API (api) {
+            if (api->listed.key)
+                reply_each(request, api->listed.key, &list, 1u << api->listed.defines,
+                           api->listed.write);
+            if (api->add_to_contents)
+                api->add_to_contents(request);
+        }
         lp_sort(list.ids, list.count, sizeof *list.ids, compare_by_process, request->trace);
         reply_processes(request, &list);
-        lp_json_uint(&request->reply, "flow_events",
-                     count_types(request->trace, 0, LAPSE_EVENT_FLOW_BEGIN, LAPSE_EVENT_FLOW_END));
     }
     free(unsettled);
     free(list.ids);
 }
+
+static const lp_route routes[] = {LP_GET("trace", route_trace, QUICK_AND_FRESH),
+                                  LP_GET("contents", route_contents, ROWS),
+                                  LP_GET("warnings", route_warnings, SCAN),
+                                  {0}};
+
+const lp_api lp_trace_api = {.routes = routes};

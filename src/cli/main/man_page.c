@@ -1,4 +1,4 @@
-#include "cli/man_page.h"
+#include "cli/main/man_page.h"
 
 #include "capture/settings.h"
 #include "cli/help.h"

@@ -1,9 +1,9 @@
 /* The lapse program: finds the command that the first word names, and runs it.
  *
  * --complete and --man-page serve the files in packaging/, and are no part of the interface. */
-#include "cli/completion.h"
 #include "cli/help.h"
-#include "cli/man_page.h"
+#include "cli/main/completion.h"
+#include "cli/main/man_page.h"
 #include "cli/progress_bar.h"
 #include "cli/suggestion.h"
 #include "cli/trace_input.h"
@@ -50,6 +50,20 @@ static const lp_command *find_command(const char *name) {
     lp_fail("unknown command '%s' (see 'lapse --help')", name);
 }
 
+/* Null unless `path`, as the program was run, names one of Tracy's. */
+static lp_tracy_program *find_tracy_program(const char *path) {
+    static const struct {
+        const char *name;
+        lp_tracy_program *run;
+    } programs[] = {{"tracy-capture", lp_tracy_capture},
+                    {"tracy-csvexport", lp_tracy_csvexport},
+                    {"tracy-profiler", lp_tracy_profiler}};
+    for (size_t i = 0; i < sizeof programs / sizeof *programs; i++)
+        if (strcmp(basename(path), programs[i].name) == 0)
+            return programs[i].run;
+    return NULL;
+}
+
 static bool asks_for_help(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
@@ -58,7 +72,7 @@ int main(int count, char **words) {
     int status = 0;
     list_commands();
     lp_trace_input_limit_memory();
-    lp_tracy_program *tracy_program = count > 0 ? lp_find_tracy_program(words[0]) : NULL;
+    lp_tracy_program *tracy_program = count > 0 ? find_tracy_program(words[0]) : NULL;
     if (tracy_program) {
         status = tracy_program(count, words);
     } else if (count < 2) {

@@ -1,4 +1,4 @@
-#include "query/timeline/states.h"
+#include "kinds/states/states.h"
 
 #include "base/search.h"
 #include "query/pauses.h"

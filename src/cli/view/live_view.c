@@ -1,4 +1,4 @@
-#include "cli/live_view.h"
+#include "cli/view/live_view.h"
 
 #include "cli/live_session.h"
 #include "cli/record/report.h"

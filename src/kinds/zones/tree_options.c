@@ -1,4 +1,4 @@
-#include "cli/tree_options.h"
+#include "kinds/zones/tree_options.h"
 
 #include "cli/trace_cells.h"
 

@@ -1,4 +1,4 @@
-#include "cli/browser.h"
+#include "cli/view/browser.h"
 
 #include "os/os.h"
 #include "text/text.h"

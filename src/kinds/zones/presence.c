@@ -1,4 +1,4 @@
-#include "query/presence.h"
+#include "kinds/zones/presence.h"
 
 #include "kinds/zones/stats.h"
 #include "query/scan.h"
@@ -8,6 +8,7 @@
 typedef struct counter {
     const lp_filter *filter;
     lp_presence *presence;
+    lapse_event_type type;
 } counter;
 
 static bool count_event(void *context, const lapse_event *event) {
@@ -16,9 +17,8 @@ static bool count_event(void *context, const lapse_event *event) {
     int64_t begin = lp_wrapping_subtract(event->time, event->duration);
     if (!lp_filter_has_track(self->filter, event->track))
         return true;
-    presence->messages += event->type == LAPSE_EVENT_MESSAGE;
-    presence->samples += event->type == LAPSE_EVENT_SAMPLE;
-    presence->frames += event->type == LAPSE_EVENT_FRAME && begin >= self->filter->from;
+    presence->events[LAPSE_FAMILY_OF(event->type)] +=
+        event->type == self->type && begin >= self->filter->from;
     if (event->type == LAPSE_EVENT_GAP && begin <= self->filter->to) {
         presence->lost_zones += event->number;
         presence->lost_events += event->size;
@@ -43,13 +43,13 @@ static bool count_zones(lapse_trace *trace, const lp_filter *filter, lp_presence
 bool lp_presence_find(lapse_trace *trace, const lp_filter *filter, lp_presence *presence) {
     size_t ids = (size_t)lapse_trace_get_info(trace)->last_id + 1;
     *presence = (lp_presence){.sites = calloc(ids, sizeof(bool))};
-    counter counting = {filter, presence};
-    int64_t from = filter->from, to = filter->to;
-    if (presence->sites && count_zones(trace, filter, presence) &&
-        lp_scan_events(trace, LAPSE_FAMILY_FRAMES, from, to, count_event, &counting) &&
-        lp_scan_events(trace, LAPSE_FAMILY_MESSAGES, from, to, count_event, &counting) &&
-        lp_scan_events(trace, LAPSE_FAMILY_SAMPLES, from, to, count_event, &counting) &&
-        lp_scan_events(trace, LAPSE_FAMILY_STATE, from, INT64_MAX, count_event, &counting))
+    bool found = presence->sites && count_zones(trace, filter, presence);
+    LP_FOR_EACH_KIND (kind)
+        if (found && kind->is_headline)
+            found = lp_scan_events(trace, kind->family, filter->from, filter->to, count_event,
+                                   &(counter){filter, presence, kind->counts->type});
+    if (found && lp_scan_events(trace, LAPSE_FAMILY_STATE, filter->from, INT64_MAX, count_event,
+                                &(counter){filter, presence, 0}))
         return true;
     free(presence->sites);
     return false;

@@ -1,7 +1,7 @@
 /* What befell each track or process: pauses, attaches, exits and crashes, for the timeline.
  * Plots, memory pools and frame sets have only missing ends. */
-#ifndef LAPSE_QUERY_TIMELINE_STATES_H
-#define LAPSE_QUERY_TIMELINE_STATES_H
+#ifndef LAPSE_KINDS_STATES_STATES_H
+#define LAPSE_KINDS_STATES_STATES_H
 
 #include "query/containers.h"
 #include "query/timeline/tile.h"

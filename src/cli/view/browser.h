@@ -2,8 +2,8 @@
  *
  * They can read any command line, and a sandboxed browser cannot read a private file. So the
  * browser is given the server's ticket, which is of no use to them. */
-#ifndef LAPSE_CLI_BROWSER_H
-#define LAPSE_CLI_BROWSER_H
+#ifndef LAPSE_CLI_VIEW_BROWSER_H
+#define LAPSE_CLI_VIEW_BROWSER_H
 
 #include "server/http.h"
 

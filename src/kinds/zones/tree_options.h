@@ -1,6 +1,6 @@
 /* What the call trees of zones and of samples share. */
-#ifndef LAPSE_CLI_TREE_OPTIONS_H
-#define LAPSE_CLI_TREE_OPTIONS_H
+#ifndef LAPSE_KINDS_ZONES_TREE_OPTIONS_H
+#define LAPSE_KINDS_ZONES_TREE_OPTIONS_H
 
 #include "cli/report.h"
 #include "kinds/zones/tree.h"

@@ -1,6 +1,6 @@
 /* The man pages, in roff on standard output. They come from the same tables as --help. */
-#ifndef LAPSE_CLI_MAN_PAGE_H
-#define LAPSE_CLI_MAN_PAGE_H
+#ifndef LAPSE_CLI_MAIN_MAN_PAGE_H
+#define LAPSE_CLI_MAIN_MAN_PAGE_H
 
 #include "cli/command.h"
 

@@ -1,7 +1,7 @@
 /* The terminal's side of `lapse view` on a running program: it tells what happens to each run, and
  * where its recording is. */
-#ifndef LAPSE_CLI_LIVE_VIEW_H
-#define LAPSE_CLI_LIVE_VIEW_H
+#ifndef LAPSE_CLI_VIEW_LIVE_VIEW_H
+#define LAPSE_CLI_VIEW_LIVE_VIEW_H
 
 #include "cli/command.h"
 #include "server/live.h"

@@ -1,67 +1,8 @@
-/* Sites as they are defined, and the source text around a site or a lock. */
+/* The source text around a site or a lock. */
 #include "query/excerpt.h"
-#include "query/names.h"
-#include "query/search.h"
 #include "server/routes/routes.h"
 
-#include <stdlib.h>
-
 #define MAX_LINE_BYTES 2000
-
-void lp_route_site(lp_request *request) {
-    lapse_id site = lp_required_id(request, "id", LP_KIND(SITE));
-    if (!lp_request_failed(request))
-        lp_reply_site_members(request, site, (lapse_text){0});
-}
-
-typedef struct site_list {
-    lapse_id *ids;
-    size_t count;
-} site_list;
-
-static int compare_sites(const void *left, const void *right, void *trace) {
-    lapse_id a = *(const lapse_id *)left, b = *(const lapse_id *)right;
-    int order = strcmp(lp_name_of(trace, a), lp_name_of(trace, b));
-    return order ? order : LP_COMPARE(a, b);
-}
-
-typedef struct site_question {
-    const char *search;
-    const bool *in_scope;
-} site_question;
-
-static bool list_sites(lp_request *request, const void *context, void *result) {
-    const site_question *question = context;
-    site_list *list = result;
-    lapse_id last_id = lapse_trace_get_info(request->trace)->last_id;
-    list->ids = malloc(((size_t)last_id + 1) * sizeof *list->ids);
-    const lapse_definition *site;
-    for (lapse_id id = 1; list->ids && (site = lapse_trace_definition(request->trace, id)); id++)
-        if (site->kind == LAPSE_DEFINES_SITE && (!question->in_scope || question->in_scope[id]) &&
-            lp_search_finds_site(question->search, site))
-            list->ids[list->count++] = id;
-    lp_sort(list->ids, list->count, sizeof *list->ids, compare_sites, request->trace);
-    return list->ids;
-}
-
-static void free_sites(void *list) {
-    free(((site_list *)list)->ids);
-}
-
-void lp_route_sites(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"search", "from", "to", "track"}, sizeof(site_list), list_sites, .release = free_sites};
-    lp_page page = lp_required_page(request);
-    site_question question = {lp_optional_text(request, "search"),
-                              lp_request_sites_in_scope(request)};
-    const site_list *list = lp_request_result(request, &kind, &question);
-    if (!list)
-        return;
-    page = lp_reply_begin_page(request, page, list->count);
-    for (uint64_t i = page.first; i < page.end; i++)
-        lp_reply_site(request, NULL, list->ids[i]);
-    lp_json_end_array(&request->reply);
-}
 
 /* Takes a line off the text, without its ending. */
 static lapse_text take_line(lapse_text *text) {
@@ -111,10 +52,14 @@ void lp_reply_source_members(lp_request *request, const char *file, int32_t line
     lp_source_text_free(&source);
 }
 
-void lp_route_source(lp_request *request) {
+static void route_source(lp_request *request) {
     lapse_id id = lp_required_id(request, "id", LP_KIND(SITE) | LP_KIND(LOCK));
     if (lp_request_failed(request))
         return;
     const lapse_definition *named = lapse_trace_definition(request->trace, id);
     lp_reply_source_members(request, named->file, named->line);
 }
+
+static const lp_route routes[] = {LP_GET("source", route_source, QUICK), {0}};
+
+const lp_api lp_source_api = {.routes = routes};

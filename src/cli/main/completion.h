@@ -3,8 +3,8 @@
  * The first line says what belongs at the cursor: "words", "files", or "program N" if words from
  * the Nth on, counted from 0, are another program's command line. After "words" come those that
  * fit, one a line, each with a tab and a description. In --option=value only the value is meant. */
-#ifndef LAPSE_CLI_COMPLETION_H
-#define LAPSE_CLI_COMPLETION_H
+#ifndef LAPSE_CLI_MAIN_COMPLETION_H
+#define LAPSE_CLI_MAIN_COMPLETION_H
 
 #include "cli/command.h"
 

@@ -1,11 +1,11 @@
 /* lapse view: serves the viewer for a trace or a running program, until it is interrupted. */
-#include "cli/browser.h"
 #include "cli/live_session.h"
-#include "cli/live_view.h"
 #include "cli/progress_bar.h"
 #include "cli/record/settings.h"
 #include "cli/source_embedding.h"
 #include "cli/trace_input.h"
+#include "cli/view/browser.h"
+#include "cli/view/live_view.h"
 #include "server/http.h"
 #include "store/store.h"
 
