@@ -93,7 +93,7 @@ void lp_escape_utf8(lp_buffer *out, lapse_text text) {
 
 /* Keys and most names are plain ASCII, and an export writes billions of them. */
 void lp_escape_json(lp_buffer *out, lapse_text text) {
-    uint8_t *at = lp_buffer_room(out, text.size + 1);
+    uint8_t *at = lp_buffer_room(out, text.size + 2);
     if (!at)
         return;
     *at++ = '"';
@@ -101,10 +101,12 @@ void lp_escape_json(lp_buffer *out, lapse_text text) {
     for (uint8_t c; plain < text.size && (c = (uint8_t)text.bytes[plain]) >= 0x20 && c < 0x7f &&
                     c != '"' && c != '\\';)
         at[plain++] = c;
-    out->size += 1 + plain;
-    if (plain < text.size)
+    at[plain] = '"';
+    out->size += 1 + plain + (plain == text.size);
+    if (plain < text.size) {
         escape(out, (lapse_text){text.bytes + plain, text.size - plain}, TO_JSON);
-    lp_put_bytes(out, "\"", 1);
+        lp_put_bytes(out, "\"", 1);
+    }
 }
 
 void lp_escape_terminal(lp_buffer *out, lapse_text text) {

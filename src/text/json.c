@@ -25,7 +25,8 @@ static void start_value(lp_json *json, const char *key) {
 }
 
 static void open_bracket(lp_json *json, const char *key, const char *bracket) {
-    lp_json_raw(json, key, bracket);
+    start_value(json, key);
+    lp_put_bytes(&json->out, bracket, 1);
     json->depth++;
     json->needs_comma = false;
 }
@@ -34,7 +35,7 @@ static void close_bracket(lp_json *json, const char *bracket) {
     json->depth--;
     if (json->needs_comma && json->depth < json->line_depth)
         start_line(json);
-    lp_put_chars(&json->out, bracket);
+    lp_put_bytes(&json->out, bracket, 1);
     json->needs_comma = true;
 }
 

@@ -40,6 +40,12 @@ static const quirk quirks[] = {
      B(a, 0) B(first, 0) END(0) B(b, 0) B(last, 5) B(in, 5) END(5) END(5) END(5) END(5) B(after, 5)
          END(5) B(c, 5) END(6),
      "SELECT name, parent FROM zones", "first|a; in|last; last|b; b|a; a|-; after|-; c|-", ""},
+    {"complete events with no length", X(a, 0, 9) X(b, 1, 0) X(c, 2, 0), ZONES,
+     "a 0-9 d0; b 1-1 d1; c 2-2 d1", ""},
+    {"a thread's id in two processes",
+     "{'ph':'B','name':'a','ts':0,'pid':1,'tid':5},{'ph':'B','name':'b','ts':1,'pid':2,'tid':5},"
+     "{'ph':'E','ts':2,'pid':1,'tid':5},{'ph':'E','ts':3,'pid':2,'tid':5}",
+     ZONES, "a 0-2 d0; b 1-3 d0", ""},
     {"unsorted pairs", E(a, 9) E(b, 5) B(b, 1) B(a, 0), ZONES, "a 0-9 d0; b 1-5 d1", ""},
     {"an end just before its begin", B(a, 0) E(b, 2) B(b, 2) END(9), ZONES, "a 0-9 d0; b 2-2 d1",
      ""},

@@ -1,6 +1,8 @@
 #include "support.h"
 
+#include "convert/track_labels.h"
 #include "export/export.h"
+#include "store/zone_walk.h"
 
 #include <errno.h>
 
@@ -147,6 +149,81 @@ static void folded_stacks_have_self_times(void **state) {
         "50\nrequest 450\n");
 }
 
+/* Blocks of a few steps, so that most zones outlast theirs, also those that are retracted. */
+static void write_short_blocks(const char *path, uint64_t seed) {
+    trace_builder *builder = trace_builder_create(path);
+    trace_builder_set_block_steps(builder, 3 + random_below(&seed, 9));
+    lapse_id thread = trace_builder_thread(builder, "t"), site = trace_builder_site(builder, "z");
+    bool has_just_begun = false;
+    for (int64_t step = 0, now = 0, depth = 0; step < 4000; step++) {
+        now += random_below(&seed, 2);
+        char name[24];
+        (void)snprintf(name, sizeof name, "%d", (int)step);
+        bool begins = depth < 2 || random_below(&seed, 16) > depth + 2;
+        if (begins)
+            trace_builder_begin(builder, thread, site, now);
+        else if (has_just_begun && !random_below(&seed, 4))
+            trace_builder_end_with(builder, thread, now, LP_STEP_RETRACT, NULL);
+        else
+            trace_builder_end_with(builder, thread, now, LP_STEP_END,
+                                   &(lapse_zone_notes){.name = lp_text_of(name)});
+        depth += begins ? 1 : -1;
+        has_just_begun = begins;
+    }
+    trace_builder_close(builder, true);
+}
+
+typedef struct comparison {
+    lapse_zone_cursor *cursor;
+    lapse_zone open[LAPSE_MAX_DEPTH];
+    size_t depth, count;
+} comparison;
+
+static bool note_begin(void *context, const lapse_zone *zone) {
+    comparison *state = context;
+    const lapse_zone *parent = state->depth ? &state->open[state->depth - 1] : NULL;
+    assert_true(!parent || (zone->depth > parent->depth && zone->begin >= parent->begin &&
+                            zone->end <= parent->end));
+    state->open[state->depth++] = *zone;
+    return true;
+}
+
+static void compare_end(void *context, const lapse_zone *zone) {
+    comparison *state = context;
+    const lapse_zone *begun = &state->open[--state->depth];
+    const lapse_zone *expected = lapse_zones_next(state->cursor);
+    assert_non_null(expected);
+    assert_true(begun->begin == expected->begin && begun->end == expected->end &&
+                begun->depth == expected->depth && begun->child_ns == expected->child_ns &&
+                begun->flags == expected->flags);
+    assert_int_equal(lp_text_compare(lp_run_time_name(zone), lp_run_time_name(expected)), 0);
+    state->count++;
+}
+
+static void the_walk_ends_the_zones_that_a_cursor_gives(void **state) {
+    (void)state;
+    static const int64_t ranges[][2] = {{INT64_MIN, INT64_MAX}, {500, 900}, {1200, 1200}};
+    for (uint64_t seed = 1; seed <= 12; seed++) {
+        write_short_blocks("short.lapse", seed);
+        lp_buffer file = read_file("short.lapse");
+        for (uint64_t hits = 0, place = seed; seed % 2 && hits < 20; hits++)
+            file.bytes[1000 + random_below(&place, (unsigned)file.size / 2)] ^= 0xff;
+        write_file("short.lapse", file.bytes, file.size);
+        lp_buffer_free(&file);
+        lapse_trace *trace = open_trace("short.lapse");
+        for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+            comparison compared = {.cursor =
+                                       lapse_zones_open(trace, 0, ranges[i][0], ranges[i][1])};
+            assert_true(lp_walk_zones(trace, NULL, ranges[i][0], ranges[i][1],
+                                      &(lp_zone_visitor){note_begin, compare_end, &compared}));
+            assert_true(compared.count > 0 && compared.depth == 0);
+            assert_null(lapse_zones_next(compared.cursor));
+            lapse_zones_close(compared.cursor);
+        }
+        lapse_trace_close(trace);
+    }
+}
+
 static void a_full_disk_is_reported(void **state) {
     (void)state;
     int (*const exports[])(lapse_trace *, FILE *) = {lp_export_chrome, lp_export_perfetto,
@@ -168,6 +245,7 @@ int main(void) {
         cmocka_unit_test(protoc_reads_the_perfetto_trace),
         cmocka_unit_test(long_perfetto_fields_get_long_sizes),
         cmocka_unit_test(folded_stacks_have_self_times),
+        cmocka_unit_test(the_walk_ends_the_zones_that_a_cursor_gives),
         cmocka_unit_test(a_full_disk_is_reported)};
     return RUN_TESTS(tests);
 }

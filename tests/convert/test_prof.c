@@ -169,6 +169,17 @@ static void every_version_is_read(void **state) {
     }
 }
 
+static void ticks_need_not_divide_a_nanosecond(void **state) {
+    (void)state;
+    lp_buffer file = make_file(VERSION(2, 1, 0));
+    lp_write_fixed(file.bytes + 16, 2445190, 8); /* the clock rate */
+    write_file("a.prof", file.bytes, file.size);
+    lp_buffer_free(&file);
+    lapse_trace *trace = open_trace("a.prof");
+    assert_rows(trace, "SELECT duration_ns / 10 FROM zones WHERE site_name = 'odd'", "3271");
+    lapse_trace_close(trace);
+}
+
 static void a_file_cut_anywhere_gives_what_is_whole(void **state) {
     (void)state;
     lp_buffer file = make_file(VERSION(2, 1, 0));
@@ -347,6 +358,7 @@ static void a_wrong_switch_log_is_explained(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_version_is_read),
+                                       cmocka_unit_test(ticks_need_not_divide_a_nanosecond),
                                        cmocka_unit_test(a_file_cut_anywhere_gives_what_is_whole),
                                        cmocka_unit_test(no_damage_does_harm),
                                        cmocka_unit_test(a_switch_log_is_read_however_it_was_saved),

@@ -1,4 +1,5 @@
-/* Files that other programs wrote. */
+/* Files that other programs wrote: clang and node, which are run here, and those in
+ * LAPSE_FOREIGN_TRACES. Those are a second opinion; the other tests make a file for each quirk. */
 #include "support.h"
 
 #include <unistd.h>
