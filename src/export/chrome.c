@@ -15,16 +15,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-typedef struct writer {
+typedef struct chrome_writer {
     lapse_trace *trace;
     lp_json json;
     lp_stream_output output;
     lp_track_label *labels;
     lapse_id track; /* of the last zone */
     bool track_has_ties, has_samples;
-} writer;
+} chrome_writer;
 
-static void begin_event(writer *state, const char *phase, lapse_text name, lapse_id track) {
+static void begin_event(chrome_writer *state, const char *phase, lapse_text name, lapse_id track) {
     lp_json *json = &state->json;
     const lp_track_label *label = &state->labels[track];
     lp_json_break_line(json);
@@ -35,7 +35,7 @@ static void begin_event(writer *state, const char *phase, lapse_text name, lapse
     lp_json_int(json, "tid", label->process == track ? label->pid : label->tid);
 }
 
-static bool end_event(writer *state, const lp_argument *arguments, unsigned count) {
+static bool end_event(chrome_writer *state, const lp_argument *arguments, unsigned count) {
     lp_json *json = &state->json;
     if (count) {
         lp_json_begin_object(json, "args");
@@ -50,7 +50,7 @@ static bool end_event(writer *state, const lp_argument *arguments, unsigned coun
     return lp_stream_output_drain(&state->output);
 }
 
-static void write_names(writer *state, const lapse_definition *track, lp_buffer *name) {
+static void write_names(chrome_writer *state, const lapse_definition *track, lp_buffer *name) {
     bool is_process = track->kind == LAPSE_DEFINES_PROCESS;
     name->size = 0;
     lp_put_track_label(name, state->trace, track);
@@ -82,7 +82,7 @@ static bool write_item(void *context, const lp_export_item *item) {
         [LP_ZONE_BEGIN] = "B", [LP_ZONE_END] = "E",  [LP_SPAN_BEGIN] = "b",
         [LP_SPAN_END] = "e",   [LP_INSTANT] = "i",   [LP_COUNTER] = "C",
         [LP_FLOW_BEGIN] = "s", [LP_FLOW_STEP] = "t", [LP_FLOW_END] = "f"};
-    writer *state = context;
+    chrome_writer *state = context;
     lp_json *json = &state->json;
     if (item->shape == LP_ZONE_BEGIN && item->track != state->track) {
         state->track = item->track;
@@ -136,7 +136,7 @@ static const char *frame_id(char (*digits)[24], lapse_stack_id stack, unsigned l
     return *digits;
 }
 
-static void write_stack_frames(writer *state) {
+static void write_stack_frames(chrome_writer *state) {
     lp_json *json = &state->json;
     char digits[24];
     lp_json_begin_object(json, "stackFrames");
@@ -163,7 +163,7 @@ static void write_stack_frames(writer *state) {
 }
 
 static bool write_sample(void *context, const lp_export_item *sample) {
-    writer *state = context;
+    chrome_writer *state = context;
     lp_json *json = &state->json;
     if (!state->has_samples) {
         write_stack_frames(state);
@@ -187,9 +187,9 @@ static bool write_sample(void *context, const lp_export_item *sample) {
 }
 
 int lp_export_chrome(lapse_trace *trace, FILE *stream) {
-    writer state = {.trace = trace,
-                    .output = {.stream = stream, .buffer = &state.json.out},
-                    .labels = lp_label_tracks(trace)};
+    chrome_writer state = {.trace = trace,
+                           .output = {.stream = stream, .buffer = &state.json.out},
+                           .labels = lp_label_tracks(trace)};
     lp_exporter items = {.trace = trace, .write = write_item, .context = &state};
     lp_exporter samples = {.trace = trace, .write = write_sample, .context = &state};
     lp_json *json = &state.json;

@@ -18,12 +18,12 @@ enum {
     MAX_TABLE_BYTES = 32 << 20
 };
 
-typedef struct stack {
+typedef struct folded_stack {
     size_t text_size;
     uint64_t self_ns;
-} stack;
+} folded_stack;
 
-typedef struct writer {
+typedef struct folded_writer {
     lapse_trace *trace;
     lp_stream_output output;
     lp_buffer out;
@@ -34,15 +34,15 @@ typedef struct writer {
     uint64_t hashes[LAPSE_MAX_DEPTH + 1]; /* of the stack with that many zones */
     size_t depth;
 
-    stack *stacks;
+    folded_stack *stacks;
     size_t count, capacity;
     lp_map index_of_hash;
     lp_buffer texts, label;
-} writer;
+} folded_writer;
 
 /* Valid until the next call. Sites of one name get their place, or a flame graph would merge them.
  */
-static lapse_text name_of(writer *state, const lapse_zone *zone) {
+static lapse_text name_of(folded_writer *state, const lapse_zone *zone) {
     lapse_text name = lp_label_of_site(state->trace, zone->site, lp_run_time_name(zone));
     const lapse_definition *site = lapse_trace_definition(state->trace, zone->site);
     if (lp_run_time_name(zone).size || !site->line ||
@@ -56,7 +56,7 @@ static lapse_text name_of(writer *state, const lapse_zone *zone) {
     return lp_buffer_text(&state->label);
 }
 
-static uint64_t hash_name(writer *state, const lapse_zone *zone) {
+static uint64_t hash_name(folded_writer *state, const lapse_zone *zone) {
     uint64_t unshared = 0;
     uint64_t *hash = lp_run_time_name(zone).size ? &unshared : &state->hash_of_site[zone->site];
     if (!*hash) {
@@ -66,7 +66,7 @@ static uint64_t hash_name(writer *state, const lapse_zone *zone) {
     return *hash;
 }
 
-static void write_table(writer *state) {
+static void write_table(folded_writer *state) {
     const uint8_t *text = state->texts.bytes;
     for (size_t i = 0; i < state->count && !state->failed; i++) {
         lp_put_bytes(&state->out, text, state->stacks[i].text_size);
@@ -87,17 +87,17 @@ static void put_frame(lp_buffer *out, bool is_first, lapse_text name) {
             out->bytes[at] = ':';
 }
 
-static stack spell_open_stack(writer *state, const char *ending) {
+static folded_stack spell_open_stack(folded_writer *state, const char *ending) {
     lp_buffer *texts = &state->texts;
     size_t start = texts->size;
     for (size_t depth = 0; depth < state->depth; depth++)
         put_frame(texts, depth == 0, name_of(state, state->open[depth]));
     lp_put_chars(texts, ending);
     state->failed |= texts->failed;
-    return (stack){texts->size - start, 0};
+    return (folded_stack){texts->size - start, 0};
 }
 
-static void charge_open_stack(writer *state, int64_t self_ns, const char *ending) {
+static void charge_open_stack(folded_writer *state, int64_t self_ns, const char *ending) {
     if (self_ns <= 0)
         return;
     uint64_t hash = lp_hash_number(state->hashes[state->depth], strlen(ending));
@@ -111,12 +111,13 @@ static void charge_open_stack(writer *state, int64_t self_ns, const char *ending
         *position = state->count;
     }
     state->stacks[*position - 1].self_ns += (uint64_t)self_ns;
-    if (state->texts.size + state->count * (sizeof(stack) + sizeof(lp_map_entry)) > MAX_TABLE_BYTES)
+    if (state->texts.size + state->count * (sizeof(folded_stack) + sizeof(lp_map_entry)) >
+        MAX_TABLE_BYTES)
         write_table(state);
 }
 
 static bool on_begin(void *context, const lapse_zone *zone) {
-    writer *state = context;
+    folded_writer *state = context;
     state->hashes[state->depth + 1] =
         lp_hash_number(state->hashes[state->depth], hash_name(state, zone));
     state->open[state->depth++] = zone;
@@ -127,14 +128,14 @@ static bool on_begin(void *context, const lapse_zone *zone) {
 
 static void on_end(void *context, const lapse_zone *zone) {
     (void)zone;
-    ((writer *)context)->depth--;
+    ((folded_writer *)context)->depth--;
 }
 
 int lp_export_folded(lapse_trace *trace, FILE *stream) {
-    writer state = {.trace = trace,
-                    .output = {.stream = stream, .buffer = &state.out},
-                    .hash_of_site =
-                        calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(uint64_t))};
+    folded_writer state = {
+        .trace = trace,
+        .output = {.stream = stream, .buffer = &state.out},
+        .hash_of_site = calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(uint64_t))};
     if (!state.hash_of_site || !lp_walk_zones(trace, NULL, INT64_MIN, INT64_MAX,
                                               &(lp_zone_visitor){on_begin, on_end, &state}))
         state.failed = true;

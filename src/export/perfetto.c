@@ -37,7 +37,7 @@ enum {
     REMEMBERED_ROWS = 1024
 };
 
-typedef struct writer {
+typedef struct perfetto_writer {
     lapse_trace *trace;
     lp_stream_output output;
     lp_buffer out, text;
@@ -45,7 +45,7 @@ typedef struct writer {
     bool *interned; /* by id */
     /* Rows known to be described. Describing one again does no harm. */
     uint64_t described[REMEMBERED_ROWS];
-} writer;
+} perfetto_writer;
 
 static void put_number(lp_buffer *out, unsigned field, uint64_t number) {
     lp_put_varint(out, field << 3 | VARINT);
@@ -89,7 +89,7 @@ static size_t open_packet(lp_buffer *out) {
     return packet;
 }
 
-static void describe_track(writer *state, const lapse_definition *track, lapse_text name) {
+static void describe_track(perfetto_writer *state, const lapse_definition *track, lapse_text name) {
     lp_buffer *out = &state->out;
     const lp_track_label *label = &state->labels[track->id];
     size_t packet = open_packet(out), descriptor = open_field(out, PACKET_TRACK);
@@ -121,7 +121,7 @@ static void put_counter(lp_buffer *out, lapse_plot_format format) {
     close_field(out, counter);
 }
 
-static void describe_row(writer *state, const lp_export_item *item) {
+static void describe_row(perfetto_writer *state, const lp_export_item *item) {
     lp_buffer *out = &state->out;
     uint64_t *remembered = &state->described[item->id % REMEMBERED_ROWS];
     if (*remembered == item->id)
@@ -137,7 +137,7 @@ static void describe_row(writer *state, const lp_export_item *item) {
     close_field(out, packet);
 }
 
-static void intern_site(writer *state, const lapse_definition *site) {
+static void intern_site(perfetto_writer *state, const lapse_definition *site) {
     lp_buffer *out = &state->out;
     size_t interned = open_field(out, PACKET_INTERNED), name = open_field(out, INTERNED_NAME);
     put_number(out, IID, site->id);
@@ -202,7 +202,7 @@ static void put_event(lp_buffer *out, const lp_export_item *item, const lapse_de
 }
 
 static bool write_item(void *context, const lp_export_item *item) {
-    writer *state = context;
+    perfetto_writer *state = context;
     lp_buffer *out = &state->out;
     const lapse_definition *site = lapse_trace_definition(state->trace, item->site);
     if (item->shape == LP_SPAN_BEGIN || item->shape == LP_COUNTER)
@@ -220,7 +220,7 @@ static bool write_item(void *context, const lp_export_item *item) {
 
 /* An instant named after the innermost function, with the stack as text. */
 static bool write_sample(void *context, const lp_export_item *sample) {
-    writer *state = context;
+    perfetto_writer *state = context;
     const lapse_symbol *innermost = lp_innermost_call(state->trace, sample->stack).symbol;
     lp_export_item item = *sample;
     item.shape = LP_INSTANT;
@@ -232,7 +232,7 @@ static bool write_sample(void *context, const lp_export_item *sample) {
     return !state->text.failed && write_item(state, &item);
 }
 
-static bool describe_tracks(writer *state, bool processes) {
+static bool describe_tracks(perfetto_writer *state, bool processes) {
     bool going = true;
     for (lapse_id id = 1; going && id <= lapse_trace_get_info(state->trace)->last_id; id++) {
         const lapse_definition *track = lapse_trace_definition(state->trace, id);
@@ -247,11 +247,11 @@ static bool describe_tracks(writer *state, bool processes) {
 }
 
 int lp_export_perfetto(lapse_trace *trace, FILE *stream) {
-    writer state = {.trace = trace,
-                    .output = {.stream = stream, .buffer = &state.out},
-                    .labels = lp_label_tracks(trace),
-                    .interned =
-                        calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(bool))};
+    perfetto_writer state = {
+        .trace = trace,
+        .output = {.stream = stream, .buffer = &state.out},
+        .labels = lp_label_tracks(trace),
+        .interned = calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(bool))};
     size_t first = open_packet(&state.out);
     put_number(&state.out, PACKET_FLAGS, STATE_CLEARED);
     close_field(&state.out, first);

@@ -19,12 +19,12 @@ enum {
 };
 
 /* Subject 0 stands for messages. */
-typedef struct descriptor {
+typedef struct written_descriptor {
     lapse_id subject;
     uint8_t type;
-} descriptor;
+} written_descriptor;
 
-typedef struct writer {
+typedef struct prof_writer {
     lapse_trace *trace;
     lp_stream_output output;
     lp_buffer out;
@@ -32,7 +32,7 @@ typedef struct writer {
     bool counting, failed;
     bool has_main_thread; /* by name, which is how easy_profiler knows it */
 
-    descriptor *descriptors;
+    written_descriptor *descriptors;
     size_t descriptor_count, descriptor_capacity;
     lp_map index_of_descriptor;
 
@@ -41,7 +41,7 @@ typedef struct writer {
     } * records_of_track;
     uint64_t record_count, record_bytes, thread_count;
     lp_buffer body, text;
-} writer;
+} prof_writer;
 
 static void put_number(lp_buffer *out, uint64_t number, unsigned width) {
     uint8_t bytes[8];
@@ -56,7 +56,7 @@ static void put_terminated(lp_buffer *out, lapse_text text) {
 }
 
 /* Writes the body in hand after its size, unless this is the counting pass. */
-static size_t end_body(writer *state) {
+static size_t end_body(prof_writer *state) {
     size_t size = state->body.size;
     state->failed |= state->body.failed || state->text.failed;
     if (!state->counting) {
@@ -68,7 +68,7 @@ static size_t end_body(writer *state) {
     return size;
 }
 
-static uint64_t descriptor_index(writer *state, descriptor wanted) {
+static uint64_t descriptor_index(prof_writer *state, written_descriptor wanted) {
     uint64_t *position =
         lp_map_insert(&state->index_of_descriptor, (uint64_t)wanted.subject << 8 | wanted.type);
     if (!position ||
@@ -83,18 +83,19 @@ static uint64_t descriptor_index(writer *state, descriptor wanted) {
     return *position - 1;
 }
 
-static void begin_record(writer *state, int64_t begin, int64_t end, descriptor described) {
+static void begin_record(prof_writer *state, int64_t begin, int64_t end,
+                         written_descriptor described) {
     put_number(&state->body, (uint64_t)LP_MAX(begin, 0), 8);
     put_number(&state->body, (uint64_t)LP_MAX(end, 0), 8);
     put_number(&state->body, descriptor_index(state, described), 4);
 }
 
-static void end_record(writer *state) {
+static void end_record(prof_writer *state) {
     state->record_bytes += end_body(state);
     state->record_count++;
 }
 
-static void write_value(writer *state, const lapse_event *event) {
+static void write_value(prof_writer *state, const lapse_event *event) {
     unsigned type = event->flags & ~LAPSE_VALUE_IS_ARRAY;
     lapse_text data = event->text;
     uint8_t element[8];
@@ -110,7 +111,8 @@ static void write_value(writer *state, const lapse_event *event) {
         data = (lapse_text){(const char *)element, lp_value_width(type)};
     }
     data.size = LP_MIN(data.size, MAX_VALUE_BYTES);
-    begin_record(state, event->time, event->time, (descriptor){event->subject, LP_PROF_VALUE});
+    begin_record(state, event->time, event->time,
+                 (written_descriptor){event->subject, LP_PROF_VALUE});
     put_number(&state->body, 0, 2);
     put_number(&state->body, data.size, 2);
     put_number(&state->body, type, 1);
@@ -120,23 +122,23 @@ static void write_value(writer *state, const lapse_event *event) {
     end_record(state);
 }
 
-static void write_event(writer *state, const lapse_event *event) {
+static void write_event(prof_writer *state, const lapse_event *event) {
     lapse_id site = event->type == LAPSE_EVENT_INSTANT ? event->subject : 0;
-    begin_record(state, event->time, event->time, (descriptor){site, LP_PROF_EVENT});
+    begin_record(state, event->time, event->time, (written_descriptor){site, LP_PROF_EVENT});
     put_terminated(&state->body, event->text);
     end_record(state);
 }
 
-static void write_zone(writer *state, const lapse_zone *zone) {
+static void write_zone(prof_writer *state, const lapse_zone *zone) {
     if (zone->depth >= LP_PROF_MAX_DEPTH)
         return;
-    begin_record(state, zone->begin, zone->end, (descriptor){zone->site, LP_PROF_BLOCK});
+    begin_record(state, zone->begin, zone->end, (written_descriptor){zone->site, LP_PROF_BLOCK});
     put_terminated(&state->body, lp_run_time_name(zone));
     end_record(state);
 }
 
 /* A record is a whole wait. One whose end is not known is left out. */
-static void write_switches(writer *state, lapse_id track) {
+static void write_switches(prof_writer *state, lapse_id track) {
     lapse_event_cursor *switches =
         lapse_events_open(state->trace, LAPSE_FAMILY_SWITCHES, track, INT64_MIN, INT64_MAX);
     state->failed |= !switches;
@@ -158,7 +160,7 @@ static void write_switches(writer *state, lapse_id track) {
 }
 
 /* Merges a track's zones, messages and values in order of ending. */
-static void write_records(writer *state, lapse_id track) {
+static void write_records(prof_writer *state, lapse_id track) {
     lapse_trace *trace = state->trace;
     lapse_zone_cursor *zones = lapse_zones_open(trace, track, INT64_MIN, INT64_MAX);
     lapse_event_cursor *messages =
@@ -188,9 +190,9 @@ static void write_records(writer *state, lapse_id track) {
     lapse_events_close(values);
 }
 
-static size_t write_descriptor(writer *state, size_t index) {
+static size_t write_descriptor(prof_writer *state, size_t index) {
     static const lapse_definition for_messages = {.name = "message", .file = ""};
-    descriptor described = state->descriptors[index];
+    written_descriptor described = state->descriptors[index];
     const lapse_definition *subject = lapse_trace_definition(state->trace, described.subject);
     lapse_text name = subject ? lp_label_of_site(state->trace, subject->id, (lapse_text){0})
                               : lp_text_of(for_messages.name);
@@ -207,7 +209,7 @@ static size_t write_descriptor(writer *state, size_t index) {
     return end_body(state);
 }
 
-static void write_thread(writer *state, const lapse_definition *track, int32_t file_pid) {
+static void write_thread(prof_writer *state, const lapse_definition *track, int32_t file_pid) {
     const lp_track_label *label = &state->labels[track->id];
     lp_buffer *out = &state->out;
     put_number(out, (uint32_t)label->tid, 4);
@@ -229,7 +231,7 @@ static void write_thread(writer *state, const lapse_definition *track, int32_t f
 }
 
 /* Returns the pid that the file is to have. */
-static int32_t count_records(writer *state) {
+static int32_t count_records(prof_writer *state) {
     int32_t pid = 0;
     state->counting = true;
     for (lapse_id id = 1; id <= lapse_trace_get_info(state->trace)->last_id; id++) {
@@ -250,7 +252,7 @@ static int32_t count_records(writer *state) {
     return pid;
 }
 
-static void write_file(writer *state, int32_t pid) {
+static void write_file(prof_writer *state, int32_t pid) {
     const lapse_trace_info *info = lapse_trace_get_info(state->trace);
     lp_buffer *out = &state->out;
     uint64_t descriptor_bytes = 0;
@@ -279,11 +281,12 @@ static void write_file(writer *state, int32_t pid) {
 }
 
 int lp_export_prof(lapse_trace *trace, FILE *stream) {
-    writer state = {.trace = trace,
-                    .output = {.stream = stream, .buffer = &state.out},
-                    .labels = lp_label_tracks(trace),
-                    .records_of_track = calloc((size_t)lapse_trace_get_info(trace)->last_id + 1,
-                                               sizeof *state.records_of_track)};
+    prof_writer state = {.trace = trace,
+                         .output = {.stream = stream, .buffer = &state.out},
+                         .labels = lp_label_tracks(trace),
+                         .records_of_track =
+                             calloc((size_t)lapse_trace_get_info(trace)->last_id + 1,
+                                    sizeof *state.records_of_track)};
     state.failed = !state.labels || !state.records_of_track;
     int32_t pid = state.failed ? 0 : count_records(&state);
     if (!state.failed && (!state.record_count || state.record_count > UINT32_MAX))

@@ -17,7 +17,7 @@ typedef struct thread_habit {
     int64_t children_first; /* less the times that a parent came first */
 } thread_habit;
 
-typedef struct reader {
+typedef struct chrome_reader {
     lp_importer *importer;
     lp_pairs *pairs;
     lp_samples *samples;
@@ -27,7 +27,7 @@ typedef struct reader {
     size_t habit_count, habit_capacity;
     lp_map habit_of_thread, thread_of_tid;
     uint64_t unsupported[128];
-} reader;
+} chrome_reader;
 
 static bool equals(lapse_text text, const char *chars) {
     return text.size == strlen(chars) && memcmp(text.bytes, chars, text.size) == 0;
@@ -49,7 +49,7 @@ static int64_t os_id(lp_chrome_id id) {
     return id.name.size ? 0 : (int64_t)id.number;
 }
 
-static lapse_id process_of(reader *state, const lp_chrome_event *event) {
+static lapse_id process_of(chrome_reader *state, const lp_chrome_event *event) {
     uint64_t key = process_key(event);
     lapse_id id = lp_importer_find(state->importer, key);
     if (id)
@@ -58,7 +58,7 @@ static lapse_id process_of(reader *state, const lp_chrome_event *event) {
     return lp_importer_define(state->importer, key, process, event->pid.name);
 }
 
-static lapse_id thread_of(reader *state, const lp_chrome_event *event) {
+static lapse_id thread_of(chrome_reader *state, const lp_chrome_event *event) {
     uint64_t key = thread_key(event);
     lapse_id id = lp_importer_find(state->importer, key);
     if (id)
@@ -78,13 +78,13 @@ static lapse_id thread_of(reader *state, const lp_chrome_event *event) {
 }
 
 static lapse_id thread_in_any_process(void *context, lp_chrome_id tid) {
-    reader *state = context;
+    chrome_reader *state = context;
     const uint64_t *known = lp_map_find(&state->thread_of_tid, tid.number);
     return known ? (lapse_id)*known : thread_of(state, &(lp_chrome_event){.tid = tid});
 }
 
 /* A plot or a frame set of the event's process. */
-static lapse_id named_in_process(reader *state, const lp_chrome_event *event,
+static lapse_id named_in_process(chrome_reader *state, const lp_chrome_event *event,
                                  lapse_definition definition, lapse_text name) {
     uint64_t key = hash_text(process_key(event) + definition.kind, name);
     lapse_id id = lp_importer_find(state->importer, key);
@@ -122,7 +122,8 @@ static int32_t take_line(lapse_text *location) {
     return (int32_t)line;
 }
 
-static lapse_id site_of(reader *state, const lp_chrome_event *event, lapse_text *run_time_name) {
+static lapse_id site_of(chrome_reader *state, const lp_chrome_event *event,
+                        lapse_text *run_time_name) {
     lapse_text location = event->location;
     uint64_t key = hash_text(name_hash(event), event->category);
     key = location.size ? hash_text(key, location) : key;
@@ -148,7 +149,7 @@ static void put_argument(lp_buffer *out, const lp_chrome_argument *argument) {
     lp_put_bytes(out, argument->value.bytes, argument->value.size);
 }
 
-static lapse_zone_notes notes_of(reader *state, const lp_chrome_event *event) {
+static lapse_zone_notes notes_of(chrome_reader *state, const lp_chrome_event *event) {
     lapse_zone_notes notes = {0};
     state->text.size = 0;
     for (size_t i = 0; i < event->argument_count; i++) {
@@ -184,7 +185,7 @@ static int64_t whole_argument(const lp_chrome_event *event, const char *key, int
                : fallback;
 }
 
-static void add_event(reader *state, const lp_chrome_event *source, lapse_event event) {
+static void add_event(chrome_reader *state, const lp_chrome_event *source, lapse_event event) {
     event.time = source->time.ns;
     if (!state->importer->failed)
         lp_assembler_event(state->importer->assembler, &event);
@@ -199,14 +200,14 @@ static uint64_t family_of(const lp_chrome_event *event) {
     return lp_hash_number(seed, event->id.number) | (uint64_t)1 << 62;
 }
 
-static void add_flow(reader *state, const lp_chrome_event *source, lp_loose_flow flow) {
+static void add_flow(chrome_reader *state, const lp_chrome_event *source, lp_loose_flow flow) {
     flow.track = thread_of(state, source);
     flow.time = source->time.ns;
     if (!state->importer->failed)
         lp_assembler_flow(state->importer->assembler, &flow);
 }
 
-static void read_bound_flow(reader *state, const lp_chrome_event *event, lapse_id site) {
+static void read_bound_flow(chrome_reader *state, const lp_chrome_event *event, lapse_id site) {
     if (!event->bind_id.given || !(event->flow_in || event->flow_out))
         return;
     lapse_event_type type = !event->flow_in    ? LAPSE_EVENT_FLOW_BEGIN
@@ -216,7 +217,8 @@ static void read_bound_flow(reader *state, const lp_chrome_event *event, lapse_i
              (lp_loose_flow){.type = type, .id = event->bind_id.number, .site = site});
 }
 
-static void read_mark(reader *state, const lp_chrome_event *event, bool is_end, bool is_async) {
+static void read_mark(chrome_reader *state, const lp_chrome_event *event, bool is_end,
+                      bool is_async) {
     lp_zone_edge mark = {.is_end = is_end,
                          .name_hash = name_hash(event),
                          .time = event->time.ns,
@@ -243,7 +245,7 @@ static void read_mark(reader *state, const lp_chrome_event *event, bool is_end, 
     lp_pairs_add(state->pairs, &mark);
 }
 
-static bool writes_children_first(reader *state, const lp_imported_zone *zone) {
+static bool writes_children_first(chrome_reader *state, const lp_imported_zone *zone) {
     uint64_t *position = lp_map_insert(&state->habit_of_thread, zone->track);
     if (!position || !LP_RESERVE(state->habits, state->habit_capacity, state->habit_count + 1)) {
         lp_importer_check(state->importer, ENOMEM);
@@ -261,7 +263,7 @@ static bool writes_children_first(reader *state, const lp_imported_zone *zone) {
     return habit->children_first > 0;
 }
 
-static void read_complete(reader *state, const lp_chrome_event *event) {
+static void read_complete(chrome_reader *state, const lp_chrome_event *event) {
     lp_chrome_time duration = event->duration.given ? event->duration : event->thread_duration;
     lp_imported_zone zone = {.track = thread_of(state, event),
                              .begin = event->time.ns,
@@ -277,7 +279,7 @@ static void read_complete(reader *state, const lp_chrome_event *event) {
     read_bound_flow(state, event, zone.site);
 }
 
-static void read_instant(reader *state, const lp_chrome_event *event) {
+static void read_instant(chrome_reader *state, const lp_chrome_event *event) {
     bool of_process = event->instant_scope == 'g' || event->instant_scope == 'p';
     lapse_event instant = {.track =
                                of_process ? process_of(state, event) : thread_of(state, event)};
@@ -305,7 +307,7 @@ static void read_instant(reader *state, const lp_chrome_event *event) {
     add_event(state, event, instant);
 }
 
-static lapse_text series_name(reader *state, const lp_chrome_event *event, lapse_text key) {
+static lapse_text series_name(chrome_reader *state, const lp_chrome_event *event, lapse_text key) {
     lp_buffer *name = &state->text;
     name->size = 0;
     lp_put_bytes(name, event->name.bytes, LP_MIN(event->name.size, LAPSE_MAX_NAME + 1));
@@ -320,7 +322,7 @@ static lapse_text series_name(reader *state, const lp_chrome_event *event, lapse
     return lp_buffer_text(name);
 }
 
-static void read_counter(reader *state, const lp_chrome_event *event) {
+static void read_counter(chrome_reader *state, const lp_chrome_event *event) {
     for (size_t i = 0; i < event->argument_count; i++) {
         const lp_chrome_argument *series = &event->arguments[i];
         lapse_definition plot = {.kind = LAPSE_DEFINES_PLOT, .flags = LAPSE_PLOT_STEP};
@@ -344,7 +346,7 @@ static void read_counter(reader *state, const lp_chrome_event *event) {
     }
 }
 
-static void read_flow(reader *state, const lp_chrome_event *event, lapse_event_type type) {
+static void read_flow(chrome_reader *state, const lp_chrome_event *event, lapse_event_type type) {
     uint64_t id = equals(event->category, LP_CATEGORY_FLOW)
                       ? event->id.number
                       : hash_text(family_of(event), event->name) | (uint64_t)1 << 62;
@@ -355,7 +357,7 @@ static void read_flow(reader *state, const lp_chrome_event *event, lapse_event_t
                                  type == LAPSE_EVENT_FLOW_END && !event->binds_to_enclosing});
 }
 
-static void read_metadata(reader *state, const lp_chrome_event *event) {
+static void read_metadata(chrome_reader *state, const lp_chrome_event *event) {
     lp_importer *importer = state->importer;
     const lp_chrome_argument *name = argument_named(event, "name");
     const lp_chrome_argument *labels = argument_named(event, "labels");
@@ -380,7 +382,7 @@ static void read_metadata(reader *state, const lp_chrome_event *event) {
     }
 }
 
-static void read_timed(reader *state, const lp_chrome_event *event) {
+static void read_timed(chrome_reader *state, const lp_chrome_event *event) {
     switch (event->phase) {
     case 'X':
         read_complete(state, event);
@@ -431,7 +433,7 @@ static void read_timed(reader *state, const lp_chrome_event *event) {
     }
 }
 
-static void read_event(reader *state, const lp_chrome_event *event) {
+static void read_event(chrome_reader *state, const lp_chrome_event *event) {
     state->order++;
     if (event->phase == 'M')
         read_metadata(state, event);
@@ -444,7 +446,7 @@ static void read_event(reader *state, const lp_chrome_event *event) {
 }
 
 static bool read_batch(void *context, const lp_chrome_batch *batch) {
-    reader *state = context;
+    chrome_reader *state = context;
     for (size_t i = 0; i < batch->event_count && !state->importer->failed; i++)
         read_event(state, &batch->events[i]);
     lp_importer_check(state->importer, lp_assembler_error(state->importer->assembler));
@@ -452,9 +454,9 @@ static bool read_batch(void *context, const lp_chrome_batch *batch) {
 }
 
 void lp_chrome_import(lp_importer *importer) {
-    reader state = {.importer = importer,
-                    .pairs = lp_pairs_create(importer),
-                    .samples = lp_samples_create(importer)};
+    chrome_reader state = {.importer = importer,
+                           .pairs = lp_pairs_create(importer),
+                           .samples = lp_samples_create(importer)};
     if (state.pairs && state.samples)
         lp_chrome_parse(importer, read_batch, &state);
     if (!state.pairs || !state.samples || state.text.failed)

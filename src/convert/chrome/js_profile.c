@@ -42,11 +42,11 @@ typedef struct kept_text {
     uint32_t at, size;
 } kept_text;
 
-typedef struct node {
+typedef struct profile_node {
     int64_t id, parent; /* from 1 */
     int64_t line;       /* from 0 */
     kept_text name, url;
-} node;
+} profile_node;
 
 void lp_js_profile_key(lp_js_profile *profile, lapse_text key, unsigned depth) {
     profile->key = OTHER;
@@ -60,7 +60,7 @@ void lp_js_profile_key(lp_js_profile *profile, lapse_text key, unsigned depth) {
 
 void lp_js_profile_open(lp_js_profile *profile, unsigned depth) {
     if (profile->is_in_nodes && depth == NODE_DEPTH)
-        lp_put_bytes(&profile->nodes, &(node){.line = -1}, sizeof(node));
+        lp_put_bytes(&profile->nodes, &(profile_node){.line = -1}, sizeof(profile_node));
 }
 
 static kept_text keep(lp_js_profile *profile, lapse_text text) {
@@ -70,7 +70,7 @@ static kept_text keep(lp_js_profile *profile, lapse_text text) {
     return kept;
 }
 
-static void set_in_node(lp_js_profile *profile, node *last, lapse_text text) {
+static void set_in_node(lp_js_profile *profile, profile_node *last, lapse_text text) {
     if (profile->key == FUNCTION_NAME)
         last->name = keep(profile, text);
     else if (profile->key == URL)
@@ -90,7 +90,8 @@ void lp_js_profile_scalar(lp_js_profile *profile, lapse_text text) {
         number = lp_parse_scaled(text, is_delta ? 3 : 0, &number) ? number : 0;
         lp_put_bytes(is_delta ? &profile->deltas : &profile->samples, &number, sizeof number);
     } else if (profile->key >= ID && profile->is_in_nodes && profile->nodes.size) {
-        set_in_node(profile, (node *)(profile->nodes.bytes + profile->nodes.size) - 1, text);
+        set_in_node(profile, (profile_node *)(profile->nodes.bytes + profile->nodes.size) - 1,
+                    text);
     }
 }
 
@@ -124,7 +125,7 @@ static lp_chrome_id frame_id(uint64_t profile_id, int64_t node_id) {
 }
 
 static void add_frame(lp_chrome_batch *batch, const lp_js_profile *profile, uint64_t profile_id,
-                      const node *from) {
+                      const profile_node *from) {
     lp_chrome_event *frame =
         add_event(batch, LP_CHROME_STACK_FRAME, frame_id(profile_id, from->id).number);
     frame->stack_frame = frame_id(profile_id, from->parent);
@@ -154,8 +155,9 @@ bool lp_js_profile_pass_on(const lp_js_profile *profile, const lp_chrome_event *
         start->tid = tid;
         start->time = (lp_chrome_time){true, lp_clamp_time(profile->start.ns)};
     }
-    for (size_t i = 0; i < profile->nodes.size / sizeof(node); i++)
-        add_frame(lp_relay_batch(relay), profile, id, (const node *)profile->nodes.bytes + i);
+    for (size_t i = 0; i < profile->nodes.size / sizeof(profile_node); i++)
+        add_frame(lp_relay_batch(relay), profile, id,
+                  (const profile_node *)profile->nodes.bytes + i);
     for (size_t i = 0; i < LP_MIN(profile->samples.size, profile->deltas.size) / sizeof(int64_t);
          i++) {
         lp_chrome_event *sample = add_event(lp_relay_batch(relay), LP_CHROME_PROFILE_SAMPLE, id);

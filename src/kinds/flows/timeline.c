@@ -59,21 +59,21 @@ enum {
     LEG_ENDS = 2
 };
 
-typedef struct painter {
+typedef struct flow_painter {
     const lp_window *window;
     uint8_t *pixels; /* what each already has */
     unsigned crossing;
     lp_run_sink *sink;
     void *context;
-} painter;
+} flow_painter;
 
-static uint8_t *pixel_at(const painter *painting, int64_t time) {
+static uint8_t *pixel_at(const flow_painter *painting, int64_t time) {
     const lp_window *window = painting->window;
     time = LP_MAX(window->from, LP_MIN(time, window->to));
     return painting->pixels + (lp_pixel_of(window, time) - lp_pixel_of(window, window->from));
 }
 
-static bool all_have(const painter *painting, int64_t from, int64_t to, uint8_t what) {
+static bool all_have(const flow_painter *painting, int64_t from, int64_t to, uint8_t what) {
     for (const uint8_t *at = pixel_at(painting, from), *last = pixel_at(painting, to); at <= last;
          at++)
         if (!(*at & what))
@@ -82,7 +82,7 @@ static bool all_have(const painter *painting, int64_t from, int64_t to, uint8_t 
 }
 
 static bool paint(void *context, const lp_run *run) {
-    painter *painting = context;
+    flow_painter *painting = context;
     const lp_window *window = painting->window;
     if (!lp_window_touches(window, run->begin, run->end))
         return false;
@@ -107,7 +107,7 @@ static bool paint(void *context, const lp_run *run) {
 bool lp_flow_tile(const lp_event_index *flows, lapse_id track, const lp_window *window,
                   lp_run_sink *sink, void *context) {
     size_t width = (size_t)((window->to - window->from) / window->resolution) + 2;
-    painter painting = {window, calloc(width, 1), 0, sink, context};
+    flow_painter painting = {window, calloc(width, 1), 0, sink, context};
     bool painted = painting.pixels && lp_event_index_walk(flows, track, paint, &painting);
     free(painting.pixels);
     return painted;

@@ -88,13 +88,13 @@ static void write_sets(lp_report *report, const lapse_trace *trace, const lp_fra
     lp_buffer_free(&others);
 }
 
-typedef struct lister {
+typedef struct frame_lister {
     lp_table *table;
     int64_t budget_ns;
-} lister;
+} frame_lister;
 
 static bool list_frame(void *context, const lp_frame *frame) {
-    const lister *self = context;
+    const frame_lister *self = context;
     lp_table *table = self->table;
     bool over = !lp_frame_left_out(frame) && lp_frame_duration(frame) > self->budget_ns;
     lp_table_style(table, over ? LP_STYLE_BAD : LP_STYLE_PLAIN);
@@ -125,7 +125,7 @@ static void write_list(lp_report *report, lapse_trace *trace, const lp_frame_que
     lp_report_gap(report);
     lp_table *table = LP_TABLE_BEGIN(report, "frames", columns);
     lp_require_memory(lp_frames_visit(trace, question->set, question->from, question->to,
-                                      list_frame, &(lister){table, question->budget_ns}));
+                                      list_frame, &(frame_lister){table, question->budget_ns}));
     lp_table_end(table);
 }
 

@@ -11,13 +11,13 @@
 
 #define CELLS 65536
 
-typedef struct summer {
+typedef struct frame_summer {
     const lp_frame_question *question;
     lp_frame_stats *stats;
     double mean, squares; /* running, by Welford's method */
     lp_ranking worst;
     bool failed;
-} summer;
+} frame_summer;
 
 static int compare_slowest_first(const void *left, const void *right, void *context) {
     (void)context;
@@ -28,7 +28,7 @@ static int compare_slowest_first(const void *left, const void *right, void *cont
 }
 
 static bool add_frame(void *context, const lp_frame *frame) {
-    summer *self = context;
+    frame_summer *self = context;
     lp_frame_stats *stats = self->stats;
     if (lp_frame_left_out(frame)) {
         if (frame->is_startup)
@@ -49,31 +49,31 @@ static bool add_frame(void *context, const lp_frame *frame) {
     return !self->failed;
 }
 
-typedef struct search {
+typedef struct frame_search {
     int64_t low, high; /* the percentile is in this range */
     uint64_t rank;     /* among the frames in it, from 1 */
     unsigned shift;    /* a cell is this power of two wide */
     uint64_t cells[CELLS];
-} search;
+} frame_search;
 
 static bool count_in_cells(void *searches, const lp_frame *frame) {
     int64_t ns = lp_frame_duration(frame);
     bool counts = !lp_frame_left_out(frame);
-    for (search *open = searches; counts && open < (search *)searches + LP_FRAME_PERCENTILES;
-         open++)
+    for (frame_search *open = searches;
+         counts && open < (frame_search *)searches + LP_FRAME_PERCENTILES; open++)
         if (ns >= open->low && ns <= open->high)
             open->cells[(ns - open->low) >> open->shift]++;
     return true;
 }
 
 /* Both return whether the range still has more than one value. */
-static bool lay_out_cells(search *open) {
+static bool lay_out_cells(frame_search *open) {
     for (open->shift = 0; (open->high - open->low) >> open->shift >= CELLS;)
         open->shift++;
     return open->low < open->high;
 }
 
-static bool narrow(search *open) {
+static bool narrow(frame_search *open) {
     size_t last = (size_t)((open->high - open->low) >> open->shift), cell = 0;
     for (; cell < last && open->rank > open->cells[cell]; cell++)
         open->rank -= open->cells[cell];
@@ -86,7 +86,7 @@ static bool narrow(search *open) {
 static bool find_percentiles(lapse_trace *trace, const lp_frame_question *question,
                              lp_frame_stats *stats) {
     static const double fractions[LP_FRAME_PERCENTILES] = {0, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 1};
-    search *searches = calloc(LP_FRAME_PERCENTILES, sizeof *searches);
+    frame_search *searches = calloc(LP_FRAME_PERCENTILES, sizeof *searches);
     bool succeeded = searches, is_open = false;
     for (size_t i = 0; succeeded && i < LP_FRAME_PERCENTILES; i++) {
         searches[i].low = stats->percentiles[i == LP_FRAME_MAX ? LP_FRAME_MAX : LP_FRAME_MIN];
@@ -110,10 +110,10 @@ static bool find_percentiles(lapse_trace *trace, const lp_frame_question *questi
 bool lp_frame_stats_compute(lapse_trace *trace, const lp_frame_question *question,
                             lp_frame_stats *stats) {
     *stats = (lp_frame_stats){0};
-    summer self = {question, stats,
-                   .worst = {.limit = question->worst,
-                             .element_size = sizeof(lp_frame),
-                             .compare = compare_slowest_first}};
+    frame_summer self = {question, stats,
+                         .worst = {.limit = question->worst,
+                                   .element_size = sizeof(lp_frame),
+                                   .compare = compare_slowest_first}};
     if (!lp_frames_visit(trace, question->set, question->from, question->to, add_frame, &self) ||
         self.failed || !find_percentiles(trace, question, stats)) {
         lp_ranking_free(&self.worst);

@@ -83,15 +83,15 @@ bool lp_frame_bars_fill(const lp_event_index *frames, lapse_id set, lp_frame_bar
 
 #define UNFIT INT64_MAX
 
-typedef struct search {
+typedef struct pick_search {
     lp_frame_pick pick;
     int64_t value;
     int64_t distance; /* that the best frame has at most; UNFIT at first */
     lp_run *found;
-} search;
+} pick_search;
 
 /* No frame of the run is nearer than this, and for a single frame it is exact. */
-static int64_t least_distance(const search *searching, const lp_run *run) {
+static int64_t least_distance(const pick_search *searching, const lp_run *run) {
     int64_t value = searching->value;
     switch (searching->pick) {
     case LP_FRAME_NUMBERED:
@@ -106,7 +106,7 @@ static int64_t least_distance(const search *searching, const lp_run *run) {
 }
 
 static bool look_closer(void *context, const lp_run *run) {
-    search *searching = context;
+    pick_search *searching = context;
     int64_t least = least_distance(searching, run);
     if (least >= searching->distance)
         return false;
@@ -122,5 +122,5 @@ static bool look_closer(void *context, const lp_run *run) {
 bool lp_frame_pick_one(const lp_event_index *frames, lapse_id set, lp_frame_pick pick,
                        int64_t value, lp_run *frame) {
     frame->count = 0;
-    return lp_event_index_walk(frames, set, look_closer, &(search){pick, value, UNFIT, frame});
+    return lp_event_index_walk(frames, set, look_closer, &(pick_search){pick, value, UNFIT, frame});
 }

@@ -7,10 +7,10 @@
 
 #define MAX_WAITS 200
 
-typedef struct question {
+typedef struct lock_question {
     lp_scope scope;
     lapse_id lock;
-} question;
+} lock_question;
 
 /* A `LockKind`. */
 static void reply_lock(lp_request *request, const char *key, lapse_id lock) {
@@ -60,7 +60,7 @@ static void route_locks(lp_request *request) {
 }
 
 static bool rank_waits(lp_request *request, const void *context, void *waits) {
-    const question *asked = context;
+    const lock_question *asked = context;
     const lp_filter *filter = lp_scope_filter(request, &asked->scope);
     return filter && lp_longest_waits(request->trace, filter, asked->lock, MAX_WAITS, waits);
 }
@@ -73,7 +73,7 @@ static void route_lock_waits(lp_request *request) {
     static const lp_result_kind kind = {
         {"from", "to", "track", "lock"}, sizeof(lp_ranking), rank_waits, .release = free_waits};
     lp_json *json = &request->reply;
-    question asked = {.scope = lp_optional_scope(request)};
+    lock_question asked = {.scope = lp_optional_scope(request)};
     asked.lock = lp_required_id(request, "lock", LP_KIND(LOCK));
     const lp_ranking *waits = lp_request_result(request, &kind, &asked);
     const lp_filter range = {.from = asked.scope.from, .to = asked.scope.to};

@@ -31,10 +31,10 @@ typedef struct sums {
     lp_records locks, users, contentions;
 } sums;
 
-typedef struct candidate {
+typedef struct lock_candidate {
     sum_key key;
     int64_t wait_ns, hold_ns;
-} candidate;
+} lock_candidate;
 
 int64_t lp_wait_within(const lp_hold *hold, const lp_filter *filter) {
     return lp_overlap(hold->wait_begin, hold->obtain, filter->from, filter->to);
@@ -158,18 +158,18 @@ static bool sum_holds(lapse_trace *trace, const lp_filter *filter, const lp_reco
 
 static int compare_candidates(const void *left, const void *right, void *context) {
     (void)context;
-    const candidate *a = left, *b = right;
+    const lock_candidate *a = left, *b = right;
     return a->wait_ns != b->wait_ns ? LP_COMPARE(b->wait_ns, a->wait_ns)
                                     : LP_COMPARE(b->hold_ns, a->hold_ns);
 }
 
 static bool keep_heaviest(lp_records *candidates, size_t most) {
     size_t count;
-    candidate *all = lp_records_take(candidates, &count);
+    lock_candidate *all = lp_records_take(candidates, &count);
     lp_sort(all, count, sizeof *all, compare_candidates, NULL);
     bool kept = true;
     for (size_t i = 0; kept && i < LP_MIN(count, most); i++) {
-        candidate *again = lp_records_get(candidates, &all[i].key);
+        lock_candidate *again = lp_records_get(candidates, &all[i].key);
         if (again)
             *again = all[i];
         kept = again;
@@ -183,7 +183,7 @@ static bool choose_heaviest(lapse_trace *trace, const lp_filter *filter, lp_reco
     bool succeeded = cursor;
     for (const lp_hold *hold; succeeded && (hold = lp_holds_next(cursor));) {
         sum_key key = key_of(hold);
-        candidate *lock = lp_records_get(candidates, &key);
+        lock_candidate *lock = lp_records_get(candidates, &key);
         if (lock) {
             lp_accumulate(&lock->wait_ns, lp_wait_within(hold, filter));
             lp_accumulate(&lock->hold_ns, hold_within(hold, filter));
@@ -196,7 +196,7 @@ static bool choose_heaviest(lapse_trace *trace, const lp_filter *filter, lp_reco
 
 bool lp_lock_stats_compute(lapse_trace *trace, const lp_filter *filter, bool by_kind,
                            lp_lock_stats *stats) {
-    lp_records chosen = LP_RECORDS_OF(sum_key, candidate);
+    lp_records chosen = LP_RECORDS_OF(sum_key, lock_candidate);
     bool too_many = false;
     bool succeeded = sum_holds(trace, filter, by_kind ? &chosen : NULL, stats, &too_many);
     if (too_many)

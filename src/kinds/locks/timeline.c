@@ -55,15 +55,15 @@ const lp_event_indexer lp_locks_rows = {.family = LAPSE_FAMILY_LOCKS,
                                         .copy = copy,
                                         .destroy = destroy};
 
-typedef struct painter {
+typedef struct lock_painter {
     const lp_window *window;
     lapse_id lock;
     lp_lock_span *spans;
     size_t count, capacity;
     bool failed;
-} painter;
+} lock_painter;
 
-static void add_span(painter *painting, lp_lock_span span) {
+static void add_span(lock_painter *painting, lp_lock_span span) {
     if (!lp_window_touches(painting->window, span.begin, span.end))
         return;
     if (LP_RESERVE(painting->spans, painting->capacity, painting->count + 1))
@@ -73,7 +73,7 @@ static void add_span(painter *painting, lp_lock_span span) {
 }
 
 static void add_run(void *context, const lp_run *run) {
-    painter *painting = context;
+    lock_painter *painting = context;
     lp_lock_span span = {run->begin, run->end, run->count, painting->lock,
                          (lp_lock_activity)run->peak.high};
     int64_t blocking_from = run->peak.key;
@@ -99,7 +99,7 @@ bool lp_lock_tile(const lp_event_index *locks, lapse_id track, const lp_window *
     size_t row_count;
     const uint64_t *rows =
         lp_event_index_rows(locks, row_of(track, 0), row_of(track, UINT32_MAX), &row_count);
-    painter painting = {.window = window};
+    lock_painter painting = {.window = window};
     for (size_t i = 0; i < row_count && !painting.failed; i++) {
         painting.lock = (lapse_id)rows[i];
         if (!lp_tile(locks, rows[i], window, false, add_run, &painting))

@@ -3,13 +3,13 @@
 
 #include <stdlib.h>
 
-typedef struct pool_usage {
+typedef struct exported_pool {
     lp_map size_at_address;
     uint64_t bytes;
-} pool_usage;
+} exported_pool;
 
 /* False if memory runs out. */
-static bool account(pool_usage *pool, const lapse_event *event) {
+static bool account(exported_pool *pool, const lapse_event *event) {
     uint64_t *size = lp_map_insert(&pool->size_at_address, event->number);
     if (!size)
         return false;
@@ -29,7 +29,7 @@ static bool account(pool_usage *pool, const lapse_event *event) {
 static void map_event(lp_exporter *out, const lapse_event *event, void *pools) {
     if (event->type > LAPSE_EVENT_ALLOCATE)
         return;
-    pool_usage *pool = (pool_usage *)pools + event->subject;
+    exported_pool *pool = (exported_pool *)pools + event->subject;
     out->failed |= !account(pool, event);
     const char *name = lp_subject_name(out, event, "default");
     lp_export_item item = {.track = event->track,
@@ -53,7 +53,7 @@ static void map_event(lp_exporter *out, const lapse_event *event, void *pools) {
 
 void lp_memory_export(lp_exporter *out) {
     size_t count = (size_t)lapse_trace_get_info(out->trace)->last_id + 1;
-    pool_usage *pools = calloc(count, sizeof *pools); /* by id */
+    exported_pool *pools = calloc(count, sizeof *pools); /* by id */
     out->failed |= !pools;
     lp_export_events(out, LAPSE_FAMILY_MEMORY, map_event, pools);
     for (size_t id = 0; pools && id < count; id++)

@@ -8,11 +8,11 @@
 
 #include <stdlib.h>
 
-typedef enum table {
+typedef enum memory_table {
     IN_USE,
     DOUBTFUL,
     TABLES
-} table;
+} memory_table;
 
 typedef struct pool {
     lapse_id id, process;
@@ -48,7 +48,7 @@ static void note_usage(const lp_allocation_cursor *cursor, const pool *from,
 }
 
 /* The event frees the allocation, or else allocates its address again. */
-static void end_allocation(lp_allocation_cursor *cursor, pool *from, table where,
+static void end_allocation(lp_allocation_cursor *cursor, pool *from, memory_table where,
                            lp_allocation *allocation, const lapse_event *event) {
     allocation->fate = event->type == LAPSE_EVENT_ALLOCATE ? LP_FATE_UNKNOWN : LP_FREED;
     if (allocation->fate == LP_FREED) {
@@ -73,7 +73,7 @@ static void end_allocation(lp_allocation_cursor *cursor, pool *from, table where
 /* Ends what lies at the event's address. Returns false if nothing does, and else gives its time. */
 static bool end_address(lp_allocation_cursor *cursor, pool *from, const lapse_event *event,
                         int64_t *allocated_at) {
-    for (table where = IN_USE; where < TABLES; where++) {
+    for (memory_table where = IN_USE; where < TABLES; where++) {
         lp_allocation *allocation = lp_records_find(&from->tables[where], &event->number);
         if (allocation) {
             *allocated_at = allocation->time;
@@ -116,7 +116,7 @@ static void allocate(lp_allocation_cursor *cursor, pool *from, const lapse_event
 }
 
 static void free_all(lp_allocation_cursor *cursor, pool *from, const lapse_event *event) {
-    for (table where = IN_USE; where < TABLES; where++) {
+    for (memory_table where = IN_USE; where < TABLES; where++) {
         lp_records *allocations = &from->tables[where];
         while (allocations->count > 0)
             end_allocation(cursor, from, where,
@@ -177,7 +177,7 @@ static void advance(lp_allocation_cursor *cursor) {
 static const lp_allocation *next_left_over(lp_allocation_cursor *cursor) {
     for (; cursor->left_table < TABLES * cursor->pools.count; cursor->left_table++) {
         const pool *from = (pool *)cursor->pools.all + cursor->left_table / TABLES;
-        table where = cursor->left_table % TABLES;
+        memory_table where = cursor->left_table % TABLES;
         while (cursor->left_next < from->tables[where].count) {
             lp_allocation *left = (lp_allocation *)from->tables[where].all + cursor->left_next++;
             if (!is_wanted(cursor, from, left))

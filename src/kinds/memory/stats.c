@@ -14,16 +14,17 @@ typedef struct usage {
     uint64_t peak_number; /* of a pool's latest peak; for a zone, the one its peak_bytes is from */
 } usage;
 
-typedef struct summer {
+typedef struct memory_summer {
     int64_t to;
     lp_memory_grouping grouping;
     lp_records pools, sites;
     size_t max_leaks, leak_capacity;
     lp_memory_stats *stats;
     bool failed;
-} summer;
+} memory_summer;
 
-static bool find_usages(summer *self, const lp_allocation *allocation, usage **pool, usage **site) {
+static bool find_usages(memory_summer *self, const lp_allocation *allocation, usage **pool,
+                        usage **site) {
     *pool = lp_records_get(&self->pools, &(struct usage_key){.pool = allocation->pool});
     *site = lp_records_get(
         &self->sites,
@@ -42,7 +43,7 @@ static void catch_up_with_peak(usage *site, const usage *pool) {
 
 static void change_usage(void *context, int64_t time, const lp_allocation *allocation,
                          bool in_use) {
-    summer *self = context;
+    memory_summer *self = context;
     usage *pool, *site;
     if (time > self->to || !find_usages(self, allocation, &pool, &site))
         return;
@@ -65,13 +66,13 @@ static int compare_leaks(const void *left, const void *right, void *context) {
     return LP_FIRST_ORDER(orders);
 }
 
-static void keep_largest_leaks(summer *self) {
+static void keep_largest_leaks(memory_summer *self) {
     lp_memory_stats *stats = self->stats;
     lp_sort(stats->leaks, stats->leak_count, sizeof *stats->leaks, compare_leaks, NULL);
     stats->leak_count = LP_MIN(stats->leak_count, self->max_leaks);
 }
 
-static void add_leak(summer *self, const lp_allocation *allocation) {
+static void add_leak(memory_summer *self, const lp_allocation *allocation) {
     lp_memory_stats *stats = self->stats;
     if (stats->leak_count / 2 > self->max_leaks)
         keep_largest_leaks(self);
@@ -81,7 +82,7 @@ static void add_leak(summer *self, const lp_allocation *allocation) {
     self->failed |= !leak;
 }
 
-static void add_allocation(summer *self, const lp_allocation *allocation) {
+static void add_allocation(memory_summer *self, const lp_allocation *allocation) {
     usage *usages[2];
     if (!find_usages(self, allocation, &usages[0], &usages[1]))
         return;
@@ -112,7 +113,8 @@ static int compare_totals(const void *left, const void *right, void *context) {
     return LP_FIRST_ORDER(orders);
 }
 
-static lp_memory_totals *list_totals(const summer *self, const lp_records *usages, size_t *count) {
+static lp_memory_totals *list_totals(const memory_summer *self, const lp_records *usages,
+                                     size_t *count) {
     bool of_sites = usages == &self->sites;
     lp_memory_totals *list = calloc(usages->count + 1, sizeof *list);
     if (!list)
@@ -140,7 +142,8 @@ bool lp_memory_stats_compute(lapse_trace *trace, const lp_filter *filter,
         lp_allocations_open(trace, filter, finds_misuse ? &stats->warnings : NULL);
     if (!cursor)
         return false;
-    summer self = {.to = filter->to, .grouping = grouping, .max_leaks = max_leaks, .stats = stats};
+    memory_summer self = {
+        .to = filter->to, .grouping = grouping, .max_leaks = max_leaks, .stats = stats};
     self.pools = self.sites = LP_RECORDS_OF(struct usage_key, usage);
     lp_allocations_watch_usage(cursor, change_usage, &self);
     for (const lp_allocation *next; !self.failed && (next = lp_allocations_next(cursor));)

@@ -9,25 +9,25 @@ typedef struct pool_usage {
     uint64_t bytes;
 } pool_usage;
 
-typedef struct usage {
+typedef struct usage_replay {
     lp_allocation_cursor *cursor;
     lp_records pools;
     lp_event_index *event_index;
     bool failed;
-} usage;
+} usage_replay;
 
 static void destroy(void *context) {
-    usage *state = context;
+    usage_replay *state = context;
     lp_allocations_close(state->cursor);
     lp_records_free(&state->pools);
     free(state);
 }
 
 /* Takes over the cursor, which may be null. */
-static usage *create_on(lp_allocation_cursor *cursor) {
-    usage *state = cursor ? malloc(sizeof *state) : NULL;
+static usage_replay *create_on(lp_allocation_cursor *cursor) {
+    usage_replay *state = cursor ? malloc(sizeof *state) : NULL;
     if (state)
-        *state = (usage){.cursor = cursor, .pools = LP_RECORDS_OF(lapse_id, pool_usage)};
+        *state = (usage_replay){.cursor = cursor, .pools = LP_RECORDS_OF(lapse_id, pool_usage)};
     else
         lp_allocations_close(cursor);
     return state;
@@ -38,8 +38,8 @@ static void *create(lapse_trace *trace) {
 }
 
 static void *copy(const void *context) {
-    const usage *original = context;
-    usage *state = create_on(lp_allocations_copy(original->cursor));
+    const usage_replay *original = context;
+    usage_replay *state = create_on(lp_allocations_copy(original->cursor));
     if (state && !lp_records_copy(&state->pools, &original->pools)) {
         destroy(state);
         return NULL;
@@ -48,7 +48,7 @@ static void *copy(const void *context) {
 }
 
 static void add_point(void *context, int64_t time, const lp_allocation *allocation, bool in_use) {
-    usage *state = context;
+    usage_replay *state = context;
     pool_usage *pool = lp_records_get(&state->pools, &allocation->pool);
     if (pool)
         pool->bytes += in_use ? allocation->size : 0 - allocation->size;
@@ -58,7 +58,7 @@ static void add_point(void *context, int64_t time, const lp_allocation *allocati
 }
 
 static bool replay(lp_event_index *event_index, void *context, int64_t until, lp_step *step) {
-    usage *state = context;
+    usage_replay *state = context;
     state->event_index = event_index;
     lp_allocations_watch_usage(state->cursor, add_point, state);
     lp_allocations_step_to(state->cursor, until);

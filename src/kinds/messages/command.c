@@ -5,7 +5,7 @@
 #include "query/scan.h"
 #include "text/words.h"
 
-typedef struct lister {
+typedef struct message_lister {
     const lapse_trace *trace;
     const lp_filter *filter;
     const char *contains;
@@ -14,10 +14,10 @@ typedef struct lister {
     size_t column_count;
     uint64_t left;
     lp_table *table;
-} lister;
+} message_lister;
 
 static bool list_message(void *context, const lapse_event *event) {
-    lister *self = context;
+    message_lister *self = context;
     bool is_instant = event->type == LAPSE_EVENT_INSTANT;
     if (event->type != LAPSE_EVENT_MESSAGE && !(is_instant && self->instants))
         return true;
@@ -49,7 +49,7 @@ static bool list_message(void *context, const lapse_event *event) {
 
 static int run_messages(const lp_arguments *arguments) {
     lp_report report = lp_report_open(arguments);
-    lister self = {
+    message_lister self = {
         .contains = lp_option_text(arguments, "contains"),
         .least_severity = (unsigned)lp_option_choice(arguments, "severity", lp_severity_words, 0),
         .instants = lp_option_given(arguments, "instants"),

@@ -76,15 +76,15 @@ static uint64_t write_summary(lp_report *report, lapse_trace *trace, const lp_fi
     return rows;
 }
 
-typedef struct lister {
+typedef struct point_lister {
     const lapse_trace *trace;
     const lp_filter *filter;
     size_t left;
     lp_table *table;
-} lister;
+} point_lister;
 
 static bool list_point(void *context, const lapse_event *event) {
-    lister *self = context;
+    point_lister *self = context;
     if (!lp_plot_point_passes(self->trace, self->filter, event))
         return true;
     lp_cell_time(self->table, event->time);
@@ -101,7 +101,7 @@ static uint64_t write_points(lp_report *report, lapse_trace *trace, const lp_fil
     const lp_column columns[] = {
         {"time_ns", "time", false},  {"name", "plot", false}, {"pid", lp_pid_title(trace), false},
         {"thread", "thread", false}, {"type", "type", false}, {"value", "value", false}};
-    lister self = {trace, filter, limit, LP_TABLE_BEGIN(report, "points", columns)};
+    point_lister self = {trace, filter, limit, LP_TABLE_BEGIN(report, "points", columns)};
     lp_require_memory(
         lp_scan_events(trace, LAPSE_FAMILY_PLOTS, filter->from, filter->to, list_point, &self));
     return lp_table_end(self.table);

@@ -33,15 +33,15 @@ bool lp_plot_point_passes(const lapse_trace *trace, const lp_filter *filter,
            lp_filter_has_name(filter, trace, event->subject);
 }
 
-typedef struct summer {
+typedef struct plot_summer {
     const lapse_trace *trace;
     const lp_filter *filter;
     lp_records plots; /* of lp_plot_totals, whose first field is the key */
     bool failed;
-} summer;
+} plot_summer;
 
 static bool add_point(void *context, const lapse_event *event) {
-    summer *self = context;
+    plot_summer *self = context;
     if (!lp_plot_point_passes(self->trace, self->filter, event))
         return true;
     lp_plot_totals *totals = lp_records_get(&self->plots, &event->subject);
@@ -75,7 +75,7 @@ static int compare_plots(const void *left, const void *right, void *trace) {
 }
 
 bool lp_plot_stats_compute(lapse_trace *trace, const lp_filter *filter, lp_plot_stats *stats) {
-    summer self = {trace, filter, LP_RECORDS_OF(lapse_id, lp_plot_totals), false};
+    plot_summer self = {trace, filter, LP_RECORDS_OF(lapse_id, lp_plot_totals), false};
     bool succeeded =
         lp_scan_events(trace, LAPSE_FAMILY_PLOTS, filter->from, filter->to, add_point, &self) &&
         !self.failed;

@@ -10,14 +10,14 @@
 
 #include <stdio.h>
 
-typedef enum part {
+typedef enum shown_part {
     RANKS,
     THREADS,
     PEERS,
     WAITS,
     CLOCKS,
     USUAL
-} part;
+} shown_part;
 
 static const char *const part_names[] = {"ranks", "threads", "peers", "waits", "clocks", NULL};
 
@@ -25,12 +25,12 @@ typedef struct imbalance_job {
     lp_report *report;
     lapse_trace *trace;
     size_t limit;
-    part chosen;
+    shown_part chosen;
     bool has_ranks;
 } imbalance_job;
 
 /* People get the pairs and the clocks only on request; CSV has room for one table. */
-static bool shows(const imbalance_job *job, part wanted) {
+static bool shows(const imbalance_job *job, shown_part wanted) {
     return job->chosen == wanted ||
            (job->chosen == USUAL && (job->report->format == LP_REPORT_JSON || wanted <= PEERS));
 }
@@ -54,7 +54,7 @@ static lapse_text name_of(const lapse_trace *trace, const lp_spread *spread) {
                                  : lp_text_of(lp_name_of(trace, (lapse_id)spread->key.site));
 }
 
-static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, part kind) {
+static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, shown_part kind) {
     bool of_threads = kind == THREADS, twins = false;
     for (size_t i = 0; i < LP_MIN(spreads->count, job->limit); i++)
         twins |= lp_store_name_is_shared(job->trace, (lapse_id)spreads->rows[i].key.site);
@@ -102,7 +102,7 @@ static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, p
 }
 
 static void write_waits(const imbalance_job *job, const lp_peer_wait *waits, size_t count,
-                        part kind) {
+                        shown_part kind) {
     bool is_total = kind == PEERS;
     const lp_column columns[] = {{is_total ? NULL : "rank", is_total ? NULL : "rank", false},
                                  {"peer", NULL, false},
@@ -231,8 +231,8 @@ static void write_report(imbalance_job *job, const lp_filter *filter) {
 
 static int run_imbalance(const lp_arguments *arguments) {
     lp_report report = lp_report_open(arguments);
-    part chosen = (part)lp_option_choice(arguments, "show", part_names,
-                                         report.format == LP_REPORT_CSV ? RANKS : USUAL);
+    shown_part chosen = (shown_part)lp_option_choice(
+        arguments, "show", part_names, report.format == LP_REPORT_CSV ? RANKS : USUAL);
     lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
     lp_filter filter = lp_trace_input_filter(arguments, trace);
     imbalance_job job = {&report, trace, lp_row_limit(arguments, &report), chosen, false};

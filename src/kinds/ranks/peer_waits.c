@@ -35,21 +35,21 @@ static void add_wait(lp_peer_wait *into, const lp_peer_wait *wait) {
 }
 
 /* What a pass makes of the waits. `merge` adds one of its own records to others. */
-typedef struct pass {
+typedef struct wait_pass {
     bool (*take)(lp_records *records, int32_t rank, const lp_zone_run *run,
                  const lp_ended_zone *wait);
     bool (*merge)(lp_records *records, const void *record);
-} pass;
+} wait_pass;
 
-typedef struct worker {
+typedef struct wait_worker {
     const lapse_trace *trace;
-    const pass *kind;
+    const wait_pass *kind;
     const bool *sites;
     lp_records records;
-} worker;
+} wait_worker;
 
 static bool visit_run(void *state, const lp_zone_run *run) {
-    worker *self = state;
+    wait_worker *self = state;
     int32_t rank = lp_rank_of(self->trace, run->track);
     for (const lp_ended_zone *ended = run->first; ended < run->end; ended++)
         if (self->sites[run->block->sites[ended->code]] && ended->begin >= run->from &&
@@ -64,7 +64,7 @@ static bool wants_site(const void *sites, lapse_id site) {
 }
 
 /* `records` starts empty, and is the caller's to free whatever happens. */
-static bool gather(lapse_trace *trace, const lp_filter *filter, const pass *kind,
+static bool gather(lapse_trace *trace, const lp_filter *filter, const wait_pass *kind,
                    lp_records *records) {
     lapse_id last_id = lapse_trace_get_info(trace)->last_id;
     bool *sites = calloc((size_t)last_id + 1, sizeof *sites), has_sites = false;
@@ -73,9 +73,9 @@ static bool gather(lapse_trace *trace, const lp_filter *filter, const pass *kind
             is_mpi_wait(lapse_trace_definition(trace, id)) && lp_filter_has_name(filter, trace, id);
         has_sites |= sites[id];
     }
-    worker workers[LP_MAX_WORKERS];
+    wait_worker workers[LP_MAX_WORKERS];
     for (size_t i = 0; i < LP_MAX_WORKERS; i++)
-        workers[i] = (worker){trace, kind, sites, *records};
+        workers[i] = (wait_worker){trace, kind, sites, *records};
     lp_scan scan = {.filter = filter,
                     .choice = &(lp_site_choice){.wants = wants_site, .context = sites},
                     .visit = visit_run,
@@ -83,7 +83,7 @@ static bool gather(lapse_trace *trace, const lp_filter *filter, const pass *kind
                     .state_size = sizeof *workers};
     bool succeeded = sites && (!has_sites || lp_scan_zones(trace, &scan));
     *records = workers[0].records;
-    for (worker *other = workers + 1; other < workers + LP_MAX_WORKERS; other++) {
+    for (wait_worker *other = workers + 1; other < workers + LP_MAX_WORKERS; other++) {
         const char *all = other->records.all;
         for (size_t i = 0; succeeded && i < other->records.count; i++)
             succeeded = kind->merge(records, all + i * records->record_size);
@@ -128,7 +128,7 @@ static lp_peer_wait *take_sorted(lp_records *records, size_t *count) {
 bool lp_peer_waits_compute(lapse_trace *trace, const lp_filter *filter, lp_peer_waits *waits) {
     lp_records pairs = LP_RECORDS_OF(int32_t[2], lp_peer_wait);
     lp_records totals = LP_RECORDS_OF(int32_t, lp_peer_wait);
-    bool succeeded = gather(trace, filter, &(pass){take_for_pair, add_to_pair}, &pairs);
+    bool succeeded = gather(trace, filter, &(wait_pass){take_for_pair, add_to_pair}, &pairs);
     waits->pairs = take_sorted(&pairs, &waits->pair_count);
     for (size_t i = 0; succeeded && i < waits->pair_count; i++) {
         lp_peer_wait *total = lp_records_get(&totals, &waits->pairs[i]);
@@ -174,7 +174,8 @@ bool lp_waiting_inside_compute(lapse_trace *trace, const lp_filter *filter, lp_r
     lp_filter all_calls = *filter;
     all_calls.names.count = 0;
     *records = LP_RECORDS_OF(int32_t[2], lp_waiting_inside);
-    bool succeeded = gather(trace, &all_calls, &(pass){take_for_ancestors, add_inside}, records);
+    bool succeeded =
+        gather(trace, &all_calls, &(wait_pass){take_for_ancestors, add_inside}, records);
     if (!succeeded)
         lp_records_free(records);
     return succeeded;

@@ -84,14 +84,14 @@ lp_source_line lp_spot_source(const lapse_trace *trace, const lp_hot_spot *spot,
     return (lp_source_line){symbol->file, symbol->line};
 }
 
-typedef struct sorting {
+typedef struct profile_sorting {
     const lapse_trace *trace;
     lp_spot_kind kind;
     lp_spot_order order;
-} sorting;
+} profile_sorting;
 
 static int compare_spots(const void *left, const void *right, void *context) {
-    const sorting *by = context;
+    const profile_sorting *by = context;
     const lp_hot_spot *a = left, *b = right;
     int self = LP_COMPARE(b->self.ns, a->self.ns), total = LP_COMPARE(b->total.ns, a->total.ns);
     if (by->order != LP_SPOTS_BY_NAME && (self || total))
@@ -117,6 +117,6 @@ bool lp_profile_spots(const lapse_trace *trace, const lp_profile *profile, lp_sp
     }
     spots->spots = lp_records_take(&sums, &spots->count);
     lp_sort(spots->spots, spots->count, sizeof *spots->spots, compare_spots,
-            &(sorting){trace, kind, order});
+            &(profile_sorting){trace, kind, order});
     return true;
 }

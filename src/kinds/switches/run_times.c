@@ -211,21 +211,21 @@ static const cached_chunk *chunk_at(lp_run_meter *meter, thread *of, int64_t tim
     return get_chunk(meter, of, place);
 }
 
-typedef struct moment {
+typedef struct zone_moment {
     reading total;
     bool is_in_interval;
     lapse_core_id core;
-} moment;
+} zone_moment;
 
-static bool read_at(lp_run_meter *meter, thread *of, int64_t time, moment *found) {
+static bool read_at(lp_run_meter *meter, thread *of, int64_t time, zone_moment *found) {
     const cached_chunk *holder = chunk_at(meter, of, time);
     if (!holder)
         return false;
     size_t place;
     LP_LOWER_BOUND(place, holder->count, holder->intervals[place].end < time);
     const measured_interval *interval = place < holder->count ? &holder->intervals[place] : NULL;
-    *found = (moment){.total = interval ? interval->before : holder->after,
-                      .is_in_interval = interval && interval->begin <= time};
+    *found = (zone_moment){.total = interval ? interval->before : holder->after,
+                           .is_in_interval = interval && interval->begin <= time};
     if (!found->is_in_interval)
         return true;
     found->core = interval->core;
@@ -237,7 +237,7 @@ static bool read_at(lp_run_meter *meter, thread *of, int64_t time, moment *found
 /* A thread has no intervals in a span in which it never switched. But if it began or ended a zone
  * there it was running, and so ran throughout. */
 static int64_t running_without_switches(const thread *of, const lapse_zone *zone,
-                                        const moment *first, const moment *last) {
+                                        const zone_moment *first, const zone_moment *last) {
     const lp_covered_span *at_begin =
         first->is_in_interval ? NULL : lp_covered_span_at(&of->cover, zone->begin);
     const lp_covered_span *at_end = last->is_in_interval || zone->flags & LAPSE_ZONE_UNFINISHED
@@ -257,7 +257,7 @@ bool lp_run_meter_measure(lp_run_meter *meter, const lapse_zone *zone, lp_zone_s
     thread *of = find_thread(meter, zone->track);
     if (!of || !of->is_known)
         return of;
-    moment first, last;
+    zone_moment first, last;
     if (!read_at(meter, of, zone->begin, &first) || !read_at(meter, of, zone->end, &last))
         return false;
     run->begin_core = run->begin_core ? run->begin_core : first.core;

@@ -24,11 +24,11 @@ typedef struct row_state {
 } row_state;
 
 /* Kept for one step, since the trace may grow between two. */
-typedef struct process_facts {
+typedef struct switched_process {
     lapse_id id;
     uint32_t first_core_row;
     lp_switch_cover cover;
-} process_facts;
+} switched_process;
 
 typedef struct schedule {
     lp_event_replay replay;
@@ -39,7 +39,7 @@ typedef struct schedule {
 
 static void forget_processes(schedule *self) {
     for (size_t i = 0; i < self->processes.count; i++)
-        free(((process_facts *)self->processes.all)[i].cover.spans);
+        free(((switched_process *)self->processes.all)[i].cover.spans);
     lp_records_free(&self->processes);
 }
 
@@ -48,7 +48,7 @@ static void *create(lapse_trace *trace) {
     if (self)
         *self = (schedule){.replay = LP_REPLAY_OF(trace, LAPSE_FAMILY_SWITCHES),
                            .rows = LP_RECORDS_OF(uint32_t, row_state),
-                           .processes = LP_RECORDS_OF(lapse_id, process_facts)};
+                           .processes = LP_RECORDS_OF(lapse_id, switched_process)};
     return self;
 }
 
@@ -105,10 +105,10 @@ void lp_name_core(const lp_event_index *event_index, uint32_t row, lp_core_name 
             name->host = other->detail;
 }
 
-static const process_facts *facts_of(schedule *self, lapse_id thread) {
+static const switched_process *facts_of(schedule *self, lapse_id thread) {
     lapse_trace *trace = self->replay.trace;
     lapse_id id = lp_process_of(trace, thread);
-    process_facts *facts = lp_records_get(&self->processes, &id);
+    switched_process *facts = lp_records_get(&self->processes, &id);
     if (!facts || facts->first_core_row)
         return facts;
     facts->first_core_row = LP_FIRST_CORE_ROW + (machine_of(trace, id) << CORE_BITS);
@@ -173,7 +173,7 @@ static bool add_to_core(schedule *self, uint32_t first_core_row, lapse_id thread
 
 /* A thread that ends, or stops being recorded, leaves its core without a switch. */
 static bool end_open_interval(schedule *self, lapse_id thread, int64_t until, bool only_on_core) {
-    const process_facts *facts = facts_of(self, thread);
+    const switched_process *facts = facts_of(self, thread);
     row_state *state = lp_records_find(&self->rows, &thread);
     lp_sched_interval interval;
     if (!facts || !lp_open_interval(&state->follower, &facts->cover, self->replay.trace, thread,
@@ -196,7 +196,7 @@ static bool take_event(schedule *self, const lapse_event *event) {
     const lapse_definition *track = lapse_trace_definition(self->replay.trace, event->track);
     if (!track || track->kind != LAPSE_DEFINES_THREAD)
         return true;
-    const process_facts *facts = facts_of(self, track->id);
+    const switched_process *facts = facts_of(self, track->id);
     row_state *thread = facts ? lp_records_get(&self->rows, &track->id) : NULL;
     if (!thread)
         return false;
@@ -240,17 +240,17 @@ const lp_event_indexer lp_switches_rows = {.family = LAPSE_FAMILY_SWITCHES,
                                            .copy = copy,
                                            .destroy = destroy};
 
-typedef struct painter {
+typedef struct schedule_painter {
     const lp_event_index *event_index;
     const lp_window *window;
     bool is_core;
     lp_item before;
     void (*visit)(void *context, const lp_schedule_span *span);
     void *context;
-} painter;
+} schedule_painter;
 
 static void paint(void *context, const lp_run *run) {
-    painter *self = context;
+    schedule_painter *self = context;
     lp_item before = self->before;
     self->before = run->last;
     if (!lp_window_touches(self->window, run->begin, run->end))
@@ -269,7 +269,7 @@ static void paint(void *context, const lp_run *run) {
 
 bool lp_schedule_tile(const lp_event_index *event_index, uint32_t row, const lp_window *window,
                       void (*visit)(void *context, const lp_schedule_span *span), void *context) {
-    painter painting = {event_index, window, row >= LP_FIRST_CORE_ROW, .visit = visit,
-                        .context = context};
+    schedule_painter painting = {event_index, window, row >= LP_FIRST_CORE_ROW, .visit = visit,
+                                 .context = context};
     return lp_tile(event_index, row, window, true, paint, &painting);
 }

@@ -15,13 +15,13 @@ typedef struct recent_path {
     uint32_t index;
 } recent_path;
 
-typedef struct worker {
+typedef struct path_worker {
     lp_records paths;
     const lp_zone_block *block;
     uint32_t *path_of_ancestor; /* 0 until a zone below it has asked */
     size_t ancestors_capacity;
     recent_path recent[RECENT_PATHS];
-} worker;
+} path_worker;
 
 void lp_add_figures(lp_tree_node *sum, const lp_tree_node *figures) {
     sum->count += figures->count;
@@ -43,7 +43,7 @@ static uint32_t child_path(lp_records *paths, uint32_t parent, lapse_id site) {
     return path ? (uint32_t)(path - path_at(paths, 0)) : 0;
 }
 
-static inline uint32_t find_path(worker *self, uint32_t parent, uint16_t code) {
+static inline uint32_t find_path(path_worker *self, uint32_t parent, uint16_t code) {
     lapse_id site = self->block->sites[code];
     recent_path *recent = &self->recent[(parent * 37 + site) % RECENT_PATHS];
     if (LP_RARELY(recent->key.parent != parent || recent->key.site != site))
@@ -52,7 +52,7 @@ static inline uint32_t find_path(worker *self, uint32_t parent, uint16_t code) {
 }
 
 /* False if memory runs out. */
-static bool find_ancestor(worker *self, uint16_t index) {
+static bool find_ancestor(path_worker *self, uint16_t index) {
     const lp_ancestor *ancestor = &self->block->ancestors[index];
     uint32_t *paths = self->path_of_ancestor;
     if (ancestor->parent && !paths[ancestor->parent] && !find_ancestor(self, ancestor->parent))
@@ -61,7 +61,7 @@ static bool find_ancestor(worker *self, uint16_t index) {
 }
 
 static bool count_run(void *state, const lp_zone_run *run) {
-    worker *self = state;
+    path_worker *self = state;
     self->block = run->block;
     size_t known = 0;
     if (!LP_RESERVE(self->path_of_ancestor, self->ancestors_capacity,
@@ -132,14 +132,14 @@ typedef struct discard_sum {
     bool is_placed;
 } discard_sum;
 
-typedef struct discard_pass {
+typedef struct path_discards {
     const lp_filter *filter;
     lp_records sums;
     bool failed;
-} discard_pass;
+} path_discards;
 
 static void sum_discards(void *context, lapse_id track, const lp_discards *discards) {
-    discard_pass *pass = context;
+    path_discards *pass = context;
     if (!lp_filter_has_track(pass->filter, track))
         return;
     struct discard_key key = {discards->parent_site, discards->site};
@@ -201,7 +201,7 @@ static bool add_discards(lapse_trace *trace, const lp_filter *filter, lp_records
         return false;
     for (uint32_t i = 0; i < paths->count; i++)
         chain_path(paths, i, first_of_site);
-    discard_pass pass = {filter, LP_RECORDS_OF(struct discard_key, discard_sum), false};
+    path_discards pass = {filter, LP_RECORDS_OF(struct discard_key, discard_sum), false};
     lp_store_discards(trace, 0, filter->from, filter->to, sum_discards, &pass);
     discard_sum *sums = pass.sums.all;
     for (unsigned round = 1; round <= DISCARD_ROUNDS; round++) {
@@ -229,7 +229,7 @@ static void link_paths(lp_call_path *paths, size_t count) {
 }
 
 lp_call_path *lp_call_paths_gather(lapse_trace *trace, const lp_filter *filter, size_t *count) {
-    worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
+    path_worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
     if (!workers)
         return NULL;
     for (size_t i = 0; i < LP_MAX_WORKERS; i++)

@@ -15,14 +15,14 @@ typedef struct edge {
     int64_t child_ns[LAPSE_MAX_DEPTH]; /* in kept children, up to the edge */
 } edge;
 
-typedef struct finder {
+typedef struct partial_finder {
     lapse_trace *trace;
     const lp_filter *filter;
     lp_text_pool **texts;
     edge first, last;
     size_t count;
     lp_partial_zone found[LP_MOST_PARTIAL_ZONES];
-} finder;
+} partial_finder;
 
 void lp_add_partial_times(lp_partial_times *sum, const lp_partial_times *more) {
     sum->count += more->count;
@@ -31,7 +31,7 @@ void lp_add_partial_times(lp_partial_times *sum, const lp_partial_times *more) {
 }
 
 /* Takes the zones that the moment cuts in two, or at a track's end the unfinished ones. */
-static bool read_edge(finder *self, lapse_id track, int64_t time, bool is_end, edge *at) {
+static bool read_edge(partial_finder *self, lapse_id track, int64_t time, bool is_end, edge *at) {
     lapse_zone_cursor *cursor = lapse_zones_open(self->trace, track, time, time);
     bool succeeded = cursor;
     for (const lapse_zone *zone; succeeded && (zone = lapse_zones_next(cursor));) {
@@ -56,7 +56,8 @@ static bool read_edge(finder *self, lapse_id track, int64_t time, bool is_end, e
 }
 
 /* `child_ns` is its time in kept children within the range. */
-static void add_zone(finder *self, const edge *at, size_t depth, int64_t child_ns, size_t *parent) {
+static void add_zone(partial_finder *self, const edge *at, size_t depth, int64_t child_ns,
+                     size_t *parent) {
     const lapse_zone *zone = &at->zones[depth];
     if (!zone->site)
         return;
@@ -68,7 +69,7 @@ static void add_zone(finder *self, const edge *at, size_t depth, int64_t child_n
     *parent = self->count;
 }
 
-static void list_zones(finder *self) {
+static void list_zones(partial_finder *self) {
     const edge *first = &self->first, *last = &self->last;
     size_t shared = 0, parent = 0;
     self->count = 0;
@@ -85,7 +86,7 @@ static void list_zones(finder *self) {
         add_zone(self, last, depth, last->child_ns[depth], &fork);
 }
 
-static bool read_edges(finder *self, lapse_id track) {
+static bool read_edges(partial_finder *self, lapse_id track) {
     int64_t from = self->filter->from, to = self->filter->to;
     lp_track_extent extent = lp_store_track_extent(self->trace, track);
     self->first.depth = self->last.depth = 0;
@@ -99,7 +100,7 @@ static bool read_edges(finder *self, lapse_id track) {
 
 bool lp_visit_partial_zones(lapse_trace *trace, const lp_filter *filter, lp_text_pool **texts,
                             lp_partial_visitor *visit, void *context) {
-    finder *self = malloc(sizeof *self);
+    partial_finder *self = malloc(sizeof *self);
     if (!self)
         return false;
     self->trace = trace;
@@ -125,15 +126,15 @@ static bool is_recursion(const lp_partial_zone *zones, const lp_partial_zone *zo
     return false;
 }
 
-typedef struct summer {
+typedef struct partial_summer {
     const lapse_trace *trace;
     const lp_filter *filter;
     bool by_name;
     lp_records rows;
-} summer;
+} partial_summer;
 
 static bool add_to_rows(void *context, lp_partial_zone *zones, size_t count) {
-    summer *self = context;
+    partial_summer *self = context;
     for (lp_partial_zone *zone = zones; zone < zones + count; zone++) {
         if (!self->by_name && !lp_site_is_nameless(self->trace, zone->site))
             zone->name = (lapse_text){0};
@@ -162,7 +163,8 @@ static int compare_rows(const void *left, const void *right, void *context) {
 bool lp_partial_stats_compute(lapse_trace *trace, const lp_filter *filter, bool by_name,
                               lp_partial_stats *stats) {
     *stats = (lp_partial_stats){0};
-    summer self = {trace, filter, by_name, LP_RECORDS_OF(struct lp_partial_key, lp_partial_row)};
+    partial_summer self = {trace, filter, by_name,
+                           LP_RECORDS_OF(struct lp_partial_key, lp_partial_row)};
     bool succeeded = lp_visit_partial_zones(trace, filter, &stats->texts, add_to_rows, &self);
     stats->rows = lp_records_take(&self.rows, &stats->count);
     lp_sort(stats->rows, stats->count, sizeof *stats->rows, compare_rows, NULL);

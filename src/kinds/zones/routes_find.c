@@ -14,14 +14,14 @@
     "site", "track", "from", "to", "self", "min_ns", "max_ns", "group_by", "key", "name", \
         "unfinished"
 
-typedef struct question {
+typedef struct find_question {
     lp_find find;
     size_t bins;
     bool logarithmic;
     lp_found_order order;
-} question;
+} find_question;
 
-static question read_question(lp_request *request) {
+static find_question read_question(lp_request *request) {
     static const char *const groupings[] = {"name", "text", "value", "thread", "parent", NULL};
     lp_scope scope = lp_optional_scope(request);
     lp_find find = {.track = scope.track, .from = scope.from, .to = scope.to};
@@ -33,7 +33,7 @@ static question read_question(lp_request *request) {
     find.key = lp_optional_text(request, "key");
     find.name = lp_optional_text(request, "name");
     find.unfinished = lp_optional_flag(request, "unfinished");
-    return (question){.find = find};
+    return (find_question){.find = find};
 }
 
 static void reply_distribution(lp_json *json, const lp_durations *durations, int64_t total_ns) {
@@ -43,7 +43,7 @@ static void reply_distribution(lp_json *json, const lp_durations *durations, int
 }
 
 static bool find_histogram(lp_request *request, const void *context, void *histogram) {
-    const question *asked = context;
+    const find_question *asked = context;
     return lp_find_histogram(request->trace, &asked->find, asked->bins, asked->logarithmic,
                              histogram);
 }
@@ -58,7 +58,7 @@ void lp_route_find_histogram(lp_request *request) {
                                         find_histogram,
                                         .release = free_histogram};
     lp_json *json = &request->reply;
-    question asked = read_question(request);
+    find_question asked = read_question(request);
     asked.bins = (size_t)lp_required_int(request, "bins", 1, MAX_BINS);
     asked.logarithmic = lp_optional_flag(request, "log");
     const lp_found_histogram *histogram = lp_request_result(request, &kind, &asked);
@@ -81,7 +81,7 @@ void lp_route_find_histogram(lp_request *request) {
 
 static bool find_groups(lp_request *request, const void *context, void *result) {
     lp_found_groups *groups = result;
-    if (!lp_find_groups(request->trace, &((const question *)context)->find, groups))
+    if (!lp_find_groups(request->trace, &((const find_question *)context)->find, groups))
         return false;
     if (!groups->too_many)
         return true;
@@ -119,7 +119,7 @@ void lp_route_find_groups(lp_request *request) {
     static const lp_result_kind kind = {
         {FIND_PARAMETERS}, sizeof(lp_found_groups), find_groups, free_groups, groups_memory};
     lp_json *json = &request->reply;
-    question asked = read_question(request);
+    find_question asked = read_question(request);
     lp_page page = lp_required_page(request);
     const lp_found_groups *groups = lp_request_result(request, &kind, &asked);
     if (!groups)
@@ -136,7 +136,7 @@ void lp_route_find_groups(lp_request *request) {
 }
 
 static bool find_zones(lp_request *request, const void *context, void *zones) {
-    const question *asked = context;
+    const find_question *asked = context;
     return lp_find_zones(request->trace, &asked->find, &asked->order, zones);
 }
 
@@ -145,7 +145,7 @@ static void free_zones(void *zones) {
 }
 
 static bool find_pivots(lp_request *request, const void *context, void *pivots) {
-    const question *asked = context;
+    const find_question *asked = context;
     lp_found_order order = asked->order;
     order.limit = PIVOTS;
     return lp_find_pivots(request->trace, &asked->find, &order, pivots);
@@ -156,7 +156,7 @@ static void free_pivots(void *pivots) {
 }
 
 /* Makes the order start at or shortly before a row, and returns the row where it does. */
-static uint64_t start_near(lp_request *request, question *asked, uint64_t row) {
+static uint64_t start_near(lp_request *request, find_question *asked, uint64_t row) {
     static const lp_result_kind kind = {{FIND_PARAMETERS, "sort", "descending"},
                                         sizeof(lp_found_pivots),
                                         find_pivots,
@@ -176,7 +176,7 @@ void lp_route_find_zones(lp_request *request) {
                                         find_zones,
                                         .release = free_zones};
     static const char *const sorts[] = {"begin", "duration", NULL};
-    question asked = read_question(request);
+    find_question asked = read_question(request);
     asked.order.sort = lp_optional_choice(request, "sort", sorts, LP_SORT_BY_BEGIN);
     asked.order.descending = lp_optional_flag(request, "descending");
     lp_page page = lp_required_page(request);

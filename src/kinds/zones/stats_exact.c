@@ -15,13 +15,13 @@
 #define FEWEST_CELLS 4
 #define PENDING_CELLS 256
 
-typedef struct search {
+typedef struct percentile_search {
     int64_t low, high;    /* the answer is in this range */
     uint64_t count, rank; /* of the durations in the range, and among them, from 1 */
     size_t first_cell, cell_count;
     unsigned shift; /* a cell is this power of two wide */
     bool lists;     /* or else the first cell counts the durations, and the others hold them */
-} search;
+} percentile_search;
 
 /* A search's range as the pass tests it; the width is 0 once the search is over. */
 typedef struct window {
@@ -36,12 +36,12 @@ enum {
     FIRST_ROW
 };
 
-typedef struct pass {
-    search *searches; /* for each row, one for each percentile */
-    window *windows;  /* likewise, after two rows' worth for UNKNOWN_ROW and NO_ROW */
+typedef struct exact_pass {
+    percentile_search *searches; /* for each row, one for each percentile */
+    window *windows;             /* likewise, after two rows' worth for UNKNOWN_ROW and NO_ROW */
     size_t per_row;
     atomic_uint_fast64_t *cells; /* the end of the scan publishes them */
-} pass;
+} exact_pass;
 
 /* Cores that counted straight into a busy cell would fight over it. */
 typedef struct pending_count {
@@ -49,38 +49,40 @@ typedef struct pending_count {
     uint64_t count;
 } pending_count;
 
-typedef struct worker {
+typedef struct exact_worker {
     lp_row_finder finder;
-    const pass *pass;
+    const exact_pass *pass;
     /* While the site alone tells the row, on tracks with this key. */
     lp_stats_key key_of_track;
     uint32_t *row_of_site, *row_of_code;
     size_t id_count, codes_capacity;
     pending_count pending[PENDING_CELLS];
-} worker;
+} exact_worker;
 
-static search start_search(const lp_durations *durations, const uint64_t *counts, double fraction) {
+static percentile_search start_search(const lp_durations *durations, const uint64_t *counts,
+                                      double fraction) {
     uint64_t rank = lp_nearest_rank(fraction, durations->count);
     if (rank == 1 || rank == durations->count) {
         int64_t extreme = rank == 1 ? durations->min : durations->max;
-        return (search){.low = extreme, .high = extreme};
+        return (percentile_search){.low = extreme, .high = extreme};
     }
     uint32_t at = 0;
     for (; at + 1 < durations->bucket_count && rank > counts[at]; at++)
         rank -= counts[at];
     uint32_t bucket = durations->first_bucket + at;
-    return (search){.low = LP_MAX(lp_durations_bucket_start(bucket), durations->min),
-                    .high = LP_MIN(lp_durations_bucket_start(bucket + 1) - 1, durations->max),
-                    .count = counts[at],
-                    .rank = rank};
+    return (percentile_search){
+        .low = LP_MAX(lp_durations_bucket_start(bucket), durations->min),
+        .high = LP_MIN(lp_durations_bucket_start(bucket + 1) - 1, durations->max),
+        .count = counts[at],
+        .rank = rank};
 }
 
-static uint64_t width_of(const search *candidate) {
+static uint64_t width_of(const percentile_search *candidate) {
     return candidate->low < candidate->high ? (uint64_t)(candidate->high - candidate->low) + 1 : 0;
 }
 
 /* Plans a search's next pass within `most` cells, and returns how many it takes. */
-static size_t lay_out(search *open, size_t most) {
+static size_t lay_out(percentile_search *open, size_t most) {
     uint64_t width = width_of(open);
     open->lists = open->count < LP_MIN(width, most);
     for (open->shift = 0; width && (width - 1) >> open->shift >= most;)
@@ -90,11 +92,11 @@ static size_t lay_out(search *open, size_t most) {
 }
 
 /* Returns the number of cells that the next pass needs. */
-static size_t share_out_cells(pass *shared, size_t count) {
+static size_t share_out_cells(exact_pass *shared, size_t count) {
     for (size_t most = CELL_BUDGET;; most /= 2) {
         size_t cells = 0;
         for (size_t i = 0; i < count; i++) {
-            search *each = &shared->searches[i];
+            percentile_search *each = &shared->searches[i];
             each->first_cell = cells;
             cells += lay_out(each, most);
             shared->windows[FIRST_ROW * shared->per_row + i] =
@@ -105,17 +107,17 @@ static size_t share_out_cells(pass *shared, size_t count) {
     }
 }
 
-static void settle(const pass *shared, pending_count *pending) {
+static void settle(const exact_pass *shared, pending_count *pending) {
     if (pending->count)
         atomic_fetch_add_explicit(&shared->cells[pending->cell], pending->count,
                                   memory_order_relaxed);
     pending->count = 0;
 }
 
-static void count_duration(worker *self, size_t row, int64_t duration) {
-    const pass *shared = self->pass;
+static void count_duration(exact_worker *self, size_t row, int64_t duration) {
+    const exact_pass *shared = self->pass;
     for (size_t i = row * shared->per_row; i < (row + 1) * shared->per_row; i++) {
-        const search *open = &shared->searches[i];
+        const percentile_search *open = &shared->searches[i];
         if (!open->cell_count || duration < open->low || duration > open->high)
             continue;
         if (open->lists) {
@@ -134,19 +136,19 @@ static void count_duration(worker *self, size_t row, int64_t duration) {
     }
 }
 
-static bool site_tells_row(const worker *self) {
+static bool site_tells_row(const exact_worker *self) {
     return !self->finder.by_parent && !self->finder.by_notes;
 }
 
 /* The row, or NO_ROW if all of its percentiles are known, as those under 128 ns always are. */
-static uint32_t if_searched(const pass *shared, uint32_t row) {
+static uint32_t if_searched(const exact_pass *shared, uint32_t row) {
     for (size_t i = 0; i < shared->per_row; i++)
         if (shared->windows[row * shared->per_row + i].width)
             return row;
     return NO_ROW;
 }
 
-static LP_OUT_OF_LINE void count_candidate(worker *self, const lp_zone_run *run,
+static LP_OUT_OF_LINE void count_candidate(exact_worker *self, const lp_zone_run *run,
                                            const lp_ended_zone *zone) {
     uint32_t row = self->row_of_code[zone->code];
     if (row == UNKNOWN_ROW)
@@ -158,7 +160,7 @@ static LP_OUT_OF_LINE void count_candidate(worker *self, const lp_zone_run *run,
 }
 
 /* The loop that every zone passes through. Few are in any window. */
-static inline void count_zones(worker *self, const lp_zone_run *run, size_t per_row) {
+static inline void count_zones(exact_worker *self, const lp_zone_run *run, size_t per_row) {
     const window *const windows = self->pass->windows;
     const uint32_t *const row_of_code = self->row_of_code;
     for (const lp_ended_zone *zone = run->first, *end = run->end; zone < end; zone++) {
@@ -176,7 +178,7 @@ static inline void count_zones(worker *self, const lp_zone_run *run, size_t per_
     }
 }
 
-static bool recall_rows(worker *self, const lp_zone_block *block) {
+static bool recall_rows(exact_worker *self, const lp_zone_block *block) {
     if (memcmp(&self->key_of_track, &self->finder.key_of_track, sizeof self->key_of_track) != 0) {
         free(self->row_of_site);
         self->row_of_site = NULL;
@@ -195,7 +197,7 @@ static bool recall_rows(worker *self, const lp_zone_block *block) {
 
 static bool count_run(void *state, const lp_zone_run *run) {
     const size_t usual_per_row = 3;
-    worker *self = state;
+    exact_worker *self = state;
     if (!lp_row_finder_start(&self->finder, run) || !recall_rows(self, run->block))
         return false;
     if (self->pass->per_row == usual_per_row)
@@ -211,7 +213,7 @@ static int compare_cells(const void *left, const void *right, void *context) {
     return LP_COMPARE(a, b);
 }
 
-static void narrow(search *open, atomic_uint_fast64_t *cells) {
+static void narrow(percentile_search *open, atomic_uint_fast64_t *cells) {
     cells += open->first_cell;
     if (open->lists) {
         /* A damaged block leaves fewer than the index promised. */
@@ -233,14 +235,14 @@ static void narrow(search *open, atomic_uint_fast64_t *cells) {
 
 /* Lets through little more than the windows, each of which lies within a bucket. Its lengths are
  * from malloc; null if memory runs out. */
-static lp_zone_filter make_zone_filter(const pass *shared, const lp_stats_rows *rows,
+static lp_zone_filter make_zone_filter(const exact_pass *shared, const lp_stats_rows *rows,
                                        size_t id_count) {
     const lp_stats_row *all = rows->records.all;
     uint64_t *lengths = calloc(id_count, sizeof *lengths);
     lp_zone_filter zone_filter = {
         .end_depth = LAPSE_MAX_DEPTH, .shortest = INT64_MAX, .lengths = lengths};
     for (size_t i = 0; lengths && i < rows->records.count * shared->per_row; i++) {
-        const search *open = &shared->searches[i];
+        const percentile_search *open = &shared->searches[i];
         if (open->cell_count) {
             zone_filter.shortest = LP_MIN(zone_filter.shortest, open->low);
             lengths[all[i / shared->per_row].key.site] |=
@@ -250,9 +252,9 @@ static lp_zone_filter make_zone_filter(const pass *shared, const lp_stats_rows *
     return zone_filter;
 }
 
-static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *shared,
+static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, exact_pass *shared,
                      size_t cell_count) {
-    worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
+    exact_worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
     if (!workers)
         return false;
     shared->cells = calloc(cell_count, sizeof *shared->cells);
@@ -290,9 +292,9 @@ static bool run_pass(const lp_stats_plan *plan, lp_stats_rows *rows, pass *share
 bool lp_stats_refine(const lp_stats_plan *plan, lp_stats_rows *rows) {
     lp_stats_row *all = rows->records.all;
     size_t per_row = plan->request->fraction_count, count = rows->records.count * per_row;
-    pass shared = {.searches = calloc(count + 1, sizeof(search)),
-                   .windows = calloc(count + FIRST_ROW * per_row + 1, sizeof(window)),
-                   .per_row = per_row};
+    exact_pass shared = {.searches = calloc(count + 1, sizeof(percentile_search)),
+                         .windows = calloc(count + FIRST_ROW * per_row + 1, sizeof(window)),
+                         .per_row = per_row};
     bool succeeded = shared.searches && shared.windows;
     if (succeeded)
         shared.windows[UNKNOWN_ROW].width = UINT64_MAX;

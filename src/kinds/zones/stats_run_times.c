@@ -13,16 +13,16 @@ typedef struct counted_inside {
     lp_run_times times;
 } counted_inside;
 
-typedef struct pass {
+typedef struct run_time_pass {
     const lp_stats_plan *plan;
     lp_stats_rows *rows;
     lp_run_meter *meter;
     lapse_zone_cursor *zones;
     unsigned levels_used;
     lp_records levels[LAPSE_MAX_DEPTH + 2];
-} pass;
+} run_time_pass;
 
-static lp_stats_row *row_of(const pass *self, const lapse_zone *zone) {
+static lp_stats_row *row_of(const run_time_pass *self, const lapse_zone *zone) {
     const lp_stats_plan *plan = self->plan;
     const lp_filter *filter = &plan->request->filter;
     if (plan->site_uses[zone->site] == LP_SITE_IGNORED || zone->flags & LAPSE_ZONE_UNFINISHED ||
@@ -38,7 +38,7 @@ static lp_stats_row *row_of(const pass *self, const lapse_zone *zone) {
                : NULL;
 }
 
-static bool leave_with_level(pass *self, unsigned level, const counted_inside *counted) {
+static bool leave_with_level(run_time_pass *self, unsigned level, const counted_inside *counted) {
     for (; self->levels_used <= level; self->levels_used++)
         self->levels[self->levels_used] = LP_RECORDS_OF(size_t, counted_inside);
     counted_inside *sum = lp_records_get(&self->levels[level], &counted->row);
@@ -47,19 +47,19 @@ static bool leave_with_level(pass *self, unsigned level, const counted_inside *c
     return sum;
 }
 
-static void drop_levels_from(pass *self, unsigned level) {
+static void drop_levels_from(run_time_pass *self, unsigned level) {
     while (self->levels_used > level)
         lp_records_free(&self->levels[--self->levels_used]);
 }
 
-static bool has_ancestor_of_its_site(const pass *self, const lapse_zone *zone) {
+static bool has_ancestor_of_its_site(const run_time_pass *self, const lapse_zone *zone) {
     for (unsigned depth = zone->depth; depth-- > 0;)
         if (lapse_zones_ancestor(self->zones, depth) == zone->site)
             return true;
     return false;
 }
 
-static bool add_zone(pass *self, const lapse_zone *zone, lp_stats_row *row) {
+static bool add_zone(run_time_pass *self, const lapse_zone *zone, lp_stats_row *row) {
     lp_zone_schedule schedule;
     if (!lp_run_meter_measure(self->meter, zone, &schedule))
         return false;
@@ -73,7 +73,7 @@ static bool add_zone(pass *self, const lapse_zone *zone, lp_stats_row *row) {
     return !has_ancestor_of_its_site(self, zone) || leave_with_level(self, zone->depth, &own);
 }
 
-static bool take_zone(pass *self, const lapse_zone *zone) {
+static bool take_zone(run_time_pass *self, const lapse_zone *zone) {
     lp_stats_row *row = row_of(self, zone);
     bool going = !row || add_zone(self, zone, row);
     unsigned below = zone->depth + 1u;
@@ -85,7 +85,7 @@ static bool take_zone(pass *self, const lapse_zone *zone) {
 
 bool lp_stats_add_run_times(const lp_stats_plan *plan, lp_stats_rows *rows) {
     const lp_filter *filter = &plan->request->filter;
-    pass *self = calloc(1, sizeof *self);
+    run_time_pass *self = calloc(1, sizeof *self);
     if (!self)
         return false;
     self->plan = plan;

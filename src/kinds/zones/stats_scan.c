@@ -28,7 +28,7 @@ typedef struct counted_stack {
     size_t count, capacity;
 } counted_stack;
 
-typedef struct worker {
+typedef struct scan_worker {
     const lp_stats_plan *plan;
     lp_stats_rows rows;
 
@@ -43,7 +43,7 @@ typedef struct worker {
     size_t stack_count, stack_capacity;
     unsigned shared_levels; /* how many, from the outermost down, enclosed the last zone too */
     uint64_t number, first[LAPSE_MAX_DEPTH + 1];
-} worker;
+} scan_worker;
 
 /* Empties `from`, or leaves it to be freed. */
 static bool move_into_row(lp_stats_rows *rows, const lp_stats_key *key, lp_site_summary *from) {
@@ -75,7 +75,7 @@ static bool move_sums(const lp_stats_plan *plan, lp_summary *sums, lp_stats_key 
 }
 
 static bool sum_run(void *state, const lp_zone_run *run) {
-    worker *self = state;
+    scan_worker *self = state;
     lp_stats_key key = lp_stats_key_of(self->plan, run->track, 0, 0);
     if (self->shared_sums && run->block->code_count >= MANY_SITES &&
         !run->block->has_discarded_children)
@@ -104,7 +104,7 @@ static void merge_entries(counted_stack *stack, const uint64_t *first, unsigned 
 }
 
 /* Finds the time that the row has already counted inside this zone. */
-static bool find_counted_inside(worker *self, size_t row, const lp_ended_zone *zone,
+static bool find_counted_inside(scan_worker *self, size_t row, const lp_ended_zone *zone,
                                 int64_t *inside) {
     while (self->stack_count <= row)
         if (!LP_APPEND(self->stacks, self->stack_count, self->stack_capacity))
@@ -125,7 +125,7 @@ static bool find_counted_inside(worker *self, size_t row, const lp_ended_zone *z
     return true;
 }
 
-static bool count_split_zone(worker *self, const lp_ended_zone *zone) {
+static bool count_split_zone(scan_worker *self, const lp_ended_zone *zone) {
     self->number++;
     for (unsigned level = self->shared_levels; level <= zone->place.depth; level++)
         self->first[level] = self->number;
@@ -150,7 +150,7 @@ static bool count_split_zone(worker *self, const lp_ended_zone *zone) {
 }
 
 static bool count_split_run(void *state, const lp_zone_run *run) {
-    worker *self = state;
+    scan_worker *self = state;
     if (!run->is_continued)
         self->shared_levels = 0;
     bool counted = lp_row_finder_start(&self->finder, run);
@@ -242,7 +242,7 @@ static bool add_discards(const lp_stats_plan *plan, lp_stats_rows *rows) {
 }
 
 bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows) {
-    worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
+    scan_worker *workers = calloc(LP_MAX_WORKERS, sizeof *workers);
     if (!workers)
         return false;
     bool splits_sites =

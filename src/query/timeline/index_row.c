@@ -119,18 +119,18 @@ void lp_index_row_free(lp_index_row *index_row) {
     *index_row = (lp_index_row){0};
 }
 
-typedef struct walk {
+typedef struct row_walk {
     const lp_spill *spill;
     lp_run_visitor *visit;
     void *context;
-} walk;
+} row_walk;
 
-static void visit_item(const walk *walking, const lp_item *item) {
+static void visit_item(const row_walk *walking, const lp_item *item) {
     lp_run single = lp_run_of(item);
     walking->visit(walking->context, &single);
 }
 
-static bool walk_chunk(const walk *walking, const node *chunk) {
+static bool walk_chunk(const row_walk *walking, const node *chunk) {
     uint8_t bytes[CHUNK_ITEMS * MAX_PACKED_ITEM];
     if (!lp_spill_read(walking->spill, chunk->offset, bytes, chunk->size))
         return false;
@@ -143,7 +143,7 @@ static bool walk_chunk(const walk *walking, const node *chunk) {
     return true;
 }
 
-static bool walk_nodes(const walk *walking, size_t height, const node *nodes, size_t count) {
+static bool walk_nodes(const row_walk *walking, size_t height, const node *nodes, size_t count) {
     node children[FAN_OUT];
     for (const node *at = nodes; at < nodes + count; at++) {
         if (!walking->visit(walking->context, &at->run))
@@ -158,7 +158,7 @@ static bool walk_nodes(const walk *walking, size_t height, const node *nodes, si
 
 bool lp_index_row_walk(const lp_index_row *index_row, const lp_spill *spill, lp_run_visitor *visit,
                        void *context) {
-    walk walking = {spill, visit, context};
+    row_walk walking = {spill, visit, context};
     for (size_t height = index_row->level_count; height-- > 0;)
         if (!walk_nodes(&walking, height, index_row->levels[height].nodes,
                         index_row->levels[height].count))
