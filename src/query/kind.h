@@ -33,6 +33,7 @@ typedef struct lp_kind {
     /* Reads the family's events, for the mistakes that only show then. False if memory ran out. */
     bool (*warn)(lapse_trace *trace, struct lp_warnings *warnings);
     const struct lp_event_indexer *rows; /* query/timeline/event_index.h */
+    const struct lp_table *tables;       /* query/table.h */
 
     const struct lp_command *command; /* cli/command.h */
     /* Applies its own options to the filter of any command. */

@@ -52,12 +52,12 @@ const char *refusal_of(const char *path) {
     return error.text;
 }
 
-static void put_cell(lp_buffer *out, lp_query_value value) {
-    if (value.type == LP_QUERY_INTEGER)
+static void put_cell(lp_buffer *out, lp_cell value) {
+    if (value.type == LP_CELL_INTEGER)
         lp_put_format(out, "%" PRId64, value.integer);
-    else if (value.type == LP_QUERY_REAL)
+    else if (value.type == LP_CELL_REAL)
         lp_put_format(out, "%g", value.real);
-    else if (value.type == LP_QUERY_TEXT)
+    else if (value.type == LP_CELL_TEXT)
         lp_put_bytes(out, value.text.bytes, value.text.size);
     else
         lp_put_chars(out, "-");

@@ -3,7 +3,7 @@
 #include "convert/copy.h"
 #include "convert/trace_output.h"
 #include "profiles/profiled.h"
-#include "query/sql/tables.h"
+#include "query/table.h"
 
 #define ZONES "SELECT thread, name, start_ns, end_ns, unfinished FROM zones ORDER BY 3, depth"
 
@@ -19,16 +19,17 @@ static lapse_trace *cut(const char *arguments) {
 /* Closes both. Returns a bit for each table that has rows. */
 static uint64_t assert_nothing_lost(lapse_trace *whole, lapse_trace *copy) {
     uint64_t tables = 0;
-    for (const lp_sql_table *table = lp_sql_tables; table->name; table++) {
+    for (size_t i = 0; lp_table_at(i); i++) {
+        const lp_table *table = lp_table_at(i);
         lp_buffer sql = {0};
         lp_put_chars(&sql, "SELECT ''");
-        for (const lp_sql_column *column = table->columns; column->name; column++)
+        for (const lp_column *column = table->columns; column->name; column++)
             if (!strstr(column->name, "_id") && strcmp(column->name, "id") != 0)
                 lp_put_format(&sql, " || quote(%s)", column->name);
         lp_put_format(&sql, " FROM %s ORDER BY 1", table->name);
         if (*rows(whole, lp_buffer_chars(&sql))) {
             assert_same_rows(whole, copy, lp_buffer_chars(&sql));
-            tables |= (uint64_t)1 << (table - lp_sql_tables);
+            tables |= (uint64_t)1 << i;
         }
         lp_buffer_free(&sql);
     }
@@ -40,9 +41,9 @@ static uint64_t assert_nothing_lost(lapse_trace *whole, lapse_trace *copy) {
 }
 
 static void assert_has_every_table(uint64_t tables) {
-    for (const lp_sql_table *table = lp_sql_tables; table->name; table++)
-        if (!(tables >> (table - lp_sql_tables) & 1))
-            fail_msg("no trace here has rows in %s", table->name);
+    for (size_t i = 0; lp_table_at(i); i++)
+        if (!(tables >> i & 1))
+            fail_msg("no trace here has rows in %s", lp_table_at(i)->name);
 }
 
 static void a_whole_copy_loses_nothing(void **state) {

@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "query/sql/query.h"
-#include "query/sql/tables.h"
+#include "query/table.h"
 
 static void every_table_has_its_rows(void **state) {
     (void)state;
@@ -46,8 +46,11 @@ static void every_table_has_its_rows(void **state) {
          "memory_pools m",
          "main|load|number|queue|default; main|state|number|queue|default"},
         {"SELECT * FROM warnings WHERE count = 3", "misnested|3|Something was."},
-        {"SELECT * FROM schema WHERE table_name = 'switches' LIMIT 3",
-         "switches|thread|TEXT; switches|out_ns|INTEGER; switches|in_ns|INTEGER"},
+        {"SELECT * FROM schema WHERE table_name = 'switches' LIMIT 1 OFFSET 1",
+         "switches|out_ns|INTEGER|ns since the start|when it left"},
+        {"SELECT count(*) FROM schema WHERE meaning IS NULL OR (column_name GLOB '*_ns') != "
+         "(ifnull(unit, '') GLOB 'ns*')",
+         "0"},
         {"SELECT count(*) FROM pragma_table_info('samples'); -- a comment", "15"},
         {"SELECT f.number, count(*) FROM frames f JOIN zones z ON z.start_ns >= f.start_ns AND "
          "z.end_ns <= f.end_ns GROUP BY 1",
@@ -58,55 +61,63 @@ static void every_table_has_its_rows(void **state) {
     lapse_trace_close(trace);
 }
 
-static void the_manual_lists_every_column(void **state) {
+static void the_manual_has_the_tables_of_the_code(void **state) {
     (void)state;
     lp_buffer manual = read_file(HERE "/../../docs/sql.md");
-    for (const lp_sql_table *table = lp_sql_tables; table->name; table++) {
-        char word[64];
-        (void)snprintf(word, sizeof word, "\n| `%s` |", table->name);
-        const char *line = strstr(lp_buffer_chars(&manual), word);
-        assert_non_null(line);
-        for (const lp_sql_column *column = table->columns; column->name; column++) {
-            (void)snprintf(word, sizeof word, "`%s`", column->name);
-            if (!memmem(line, strcspn(line + 1, "\n"), word, strlen(word)))
-                fail_msg("%s.%s is not in the manual", table->name, column->name);
-        }
+    size_t count = 0, listed = 0;
+    for (const lp_table *table; (table = lp_table_at(count)); count++) {
+        lp_buffer line = {0};
+        lp_put_format(&line, "\n| `%s` | %s | ", table->name, table->meaning);
+        for (const lp_column *column = table->columns; column->name; column++)
+            lp_put_format(&line, "`%s`%s", column->name, column[1].name ? ", " : " |\n");
+        if (!strstr(lp_buffer_chars(&manual), lp_buffer_chars(&line)))
+            fail_msg("docs/sql.md lacks the line%s", lp_buffer_chars(&line));
+        lp_buffer_free(&line);
     }
+    for (const char *at = lp_buffer_chars(&manual); (at = strstr(at, "` |\n")); at++)
+        listed++;
+    assert_int_equal(listed, count);
     lp_buffer_free(&manual);
 }
 
-static void put_random_condition(lp_buffer *sql, const lp_sql_table *table, uint64_t *seed,
+static void put_random_condition(lp_buffer *sql, const lp_table *table, uint64_t *seed,
                                  unsigned span) {
     static const char *const relations[] = {"=", "<", "<=", ">", ">="};
     static const char *const texts[] = {"'t1'",      "'z1'",  "'z7'",   "'worker'",
                                         "'Main'",    "'job'", "'load'", "'queue'",
                                         "'default'", "1002",  "'main'", "'MAIN' COLLATE NOCASE",
                                         "NULL",      "''"};
-    const lp_sql_column *pushed[16];
+    const lp_column *pushed[16];
     unsigned count = 0;
-    for (const lp_sql_column *column = table->columns; column->name; column++)
-        if (column->field <= LP_SQL_SUBJECT_NAME || column->field == LP_SQL_OBTAINED ||
-            column->field == LP_SQL_FREED ||
-            (column->field >= LP_SQL_THREAD && column->field <= LP_SQL_END))
+    for (const lp_column *column = table->columns; column->name; column++)
+        if (column->flags & (LP_BOUNDS | LP_CHOOSES_TRACK | LP_CHOOSES_NAME))
             pushed[count++] = column;
-    const lp_sql_column *column = pushed[random_below(seed, count)];
-    if (*column->type == 'T')
+    const lp_column *column = pushed[random_below(seed, count)];
+    if (lp_column_cell_type(column) == LP_CELL_TEXT)
         lp_put_format(sql, "%s = %s", column->name,
                       texts[random_below(seed, sizeof texts / sizeof *texts)]);
-    else if (strstr(column->name, "_id"))
+    else if (column->flags & LP_CHOOSES_TRACK)
         lp_put_format(sql, "%s IN (%u, '%u')", column->name, random_below(seed, 6),
                       random_below(seed, 6));
     else
         lp_put_format(sql, "%s %s %u%s", column->name, relations[random_below(seed, 5)],
-                      random_below(seed, span) / 10 * 10, random_below(seed, 4) ? "" : ".5");
+                      column->type == LP_AS_TIME ? random_below(seed, span) / 10 * 10
+                                                 : random_below(seed, 16),
+                      random_below(seed, 4) ? "" : ".5");
 }
 
 /* A materialised copy of a table is out of reach of what is pushed down. */
 static void compare_with_plain_scans(lapse_trace *trace, unsigned span, int rounds) {
     uint64_t seed = span;
+    const lp_table *tables[64];
+    unsigned count = 0;
+    for (size_t i = 0; lp_table_at(i); i++)
+        if (lp_column_named(lp_table_at(i)->columns, "thread") ||
+            lp_column_named(lp_table_at(i)->columns, "id"))
+            tables[count++] = lp_table_at(i);
     int with_rows = 0;
     for (int round = 0; round < rounds; round++) {
-        const lp_sql_table *table = &lp_sql_tables[round % 2 ? random_below(&seed, 11) : 0];
+        const lp_table *table = tables[round % 2 ? random_below(&seed, count) : 0];
         lp_buffer where = {0}, sql = {0};
         for (unsigned left = 1 + random_below(&seed, 3); left > 0; left--) {
             put_random_condition(&where, table, &seed, span);
@@ -186,7 +197,7 @@ static void mistakes_are_explained(void **state) {
     (void)state;
     lapse_trace *trace = build_everything();
     assert_contains(rows(trace, "SELECT * FROM zone"),
-                    "no such table: zone; the tables are zones, frames");
+                    "no such table: zone; the tables are zones, discards");
     assert_contains(rows(trace, "SELECT duration FROM zones"),
                     "no such column: duration; SELECT * FROM schema");
     assert_contains(rows(trace, "SELEC 1"), "near \"SELEC\": syntax error");
@@ -218,7 +229,7 @@ static void a_query_can_be_cancelled(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_table_has_its_rows),
-                                       cmocka_unit_test(the_manual_lists_every_column),
+                                       cmocka_unit_test(the_manual_has_the_tables_of_the_code),
                                        cmocka_unit_test(pushing_down_changes_no_answer),
                                        cmocka_unit_test(a_narrow_query_reads_few_blocks),
                                        cmocka_unit_test(nothing_can_be_written),

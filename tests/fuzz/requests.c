@@ -1,7 +1,7 @@
 #include "requests.h"
 
 #include "format/block.h"
-#include "query/sql/tables.h"
+#include "query/table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -103,9 +103,9 @@ bool fuzz_example_request(const lapse_trace *trace, size_t index, unsigned choic
     const size_t count = sizeof examples / sizeof *examples;
     lp_buffer_clear(request);
     if (index >= count) {
-        const char *table = lp_sql_tables[index - count].name;
+        const lp_table *table = lp_table_at(index - count);
         if (table)
-            lp_put_format(request, "POST sql?limit=100\nSELECT * FROM %s", table);
+            lp_put_format(request, "POST sql?limit=100\nSELECT * FROM %s", table->name);
         return table;
     }
     for (const char *at = examples[index]; *at; at++) {

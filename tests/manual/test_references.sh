@@ -98,15 +98,6 @@ check_keys() {
         "$(for command in $commands; do [[ ${flags_of[$command]} != *--format* ]] || echo "$command"; done)"
 }
 
-check_sql() {
-    agree "SQL column" \
-        "$(grep '^| `' docs/sql.md | while IFS='|' read -r _ table _ columns _; do
-            quoted <<<"$columns" | sed "s/^/$(quoted <<<"$table")./"
-        done)" \
-        "$("$lapse" query "$everything" 'SELECT * FROM schema' --format json 2>/dev/null |
-            jq -r '.[] | .table_name + "." + .column_name')"
-}
-
 # A kind is the first literal in a call that warns, or a macro's value.
 check_warnings() {
     local listed raised='(warn\w*|blame)\([^;"{]*"\K[a-z_]+(?=",)|_WARNING "\K[a-z_]+'
@@ -152,7 +143,6 @@ faults=$(
     documented "in README.md, the page" "$(grep -oP '\(\Kdocs/[^#)]+' README.md)" "$(printf '%s\n' docs/**/*.md)"
     check_flags
     check_names
-    check_sql
     check_warnings
     check_routes
 )

@@ -40,14 +40,14 @@ static unit unit_of(const char *name) {
     return DURATION;
 }
 
-static void write_cell(lp_table *table, lp_query_value value, unit shown_as) {
-    if (value.type == LP_QUERY_REAL && shown_as != PLAIN && value.real > -1e18 && value.real < 1e18)
-        value = (lp_query_value){.type = LP_QUERY_INTEGER, .integer = (int64_t)value.real};
-    if (value.type == LP_QUERY_NULL)
+static void write_cell(lp_table *table, lp_cell value, unit shown_as) {
+    if (value.type == LP_CELL_REAL && shown_as != PLAIN && value.real > -1e18 && value.real < 1e18)
+        value = (lp_cell){.type = LP_CELL_INTEGER, .integer = (int64_t)value.real};
+    if (value.type == LP_CELL_NULL)
         lp_cell_null(table);
-    else if (value.type == LP_QUERY_TEXT)
+    else if (value.type == LP_CELL_TEXT)
         lp_cell_text(table, value.text);
-    else if (value.type == LP_QUERY_REAL)
+    else if (value.type == LP_CELL_REAL)
         lp_cell_real(table, value.real);
     else if (shown_as == DURATION)
         lp_cell_duration(table, value.integer);

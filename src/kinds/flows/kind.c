@@ -1,8 +1,10 @@
 /* Flows: pieces of work that pass from track to track. */
 #include "query/kind.h"
+#include "query/table.h"
 
 lp_export_mapping lp_flows_export;
 extern const struct lp_event_indexer lp_flows_rows;
+extern const lp_table lp_flows_tables[];
 
 const lp_kind lp_flows_kind = {
     .family = LAPSE_FAMILY_FLOWS,
@@ -10,4 +12,5 @@ const lp_kind lp_flows_kind = {
     .counts = {{"flows", "Flows", .type = LAPSE_EVENT_FLOW_BEGIN}},
     .rows = &lp_flows_rows,
     .export_items = lp_flows_export,
+    .tables = lp_flows_tables,
 };

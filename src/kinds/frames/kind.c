@@ -1,10 +1,13 @@
 /* Frames: the numbered rounds of a program's loop, in sets. */
 #include "query/kind.h"
 #include "kinds/frames/options.h"
+#include "query/table.h"
 
 extern const struct lp_event_indexer lp_frames_rows;
 extern const struct lp_command lp_frames_command;
 lp_export_mapping lp_frames_export;
+
+extern const lp_table lp_frames_tables[];
 
 const lp_kind lp_frames_kind = {
     .family = LAPSE_FAMILY_FRAMES,
@@ -15,4 +18,5 @@ const lp_kind lp_frames_kind = {
     .command = &lp_frames_command,
     .narrow = lp_narrow_to_frames,
     .export_items = lp_frames_export,
+    .tables = lp_frames_tables,
 };

@@ -1,6 +1,7 @@
 /* Locks: who waited for one, and who held it. */
 #include "query/kind.h"
 #include "kinds/locks/locks.h"
+#include "query/table.h"
 
 extern const struct lp_event_indexer lp_locks_rows;
 extern const struct lp_command lp_locks_command;
@@ -13,6 +14,8 @@ static bool warn_of_lock_misuse(lapse_trace *trace, lp_warnings *warnings) {
     return lp_holds_close(holds);
 }
 
+extern const lp_table lp_locks_tables[];
+
 const lp_kind lp_locks_kind = {
     .family = LAPSE_FAMILY_LOCKS,
     .recorded = {LAPSE_EVENT_LOCK_WAIT, LAPSE_EVENT_LOCK_OBTAIN, LAPSE_EVENT_LOCK_RELEASE,
@@ -22,4 +25,5 @@ const lp_kind lp_locks_kind = {
     .rows = &lp_locks_rows,
     .command = &lp_locks_command,
     .export_items = lp_locks_export,
+    .tables = lp_locks_tables,
 };

@@ -1,6 +1,7 @@
 /* Memory: allocations and frees, in pools. */
 #include "query/kind.h"
 #include "kinds/memory/memory.h"
+#include "query/table.h"
 
 extern const struct lp_event_indexer lp_memory_rows;
 extern const struct lp_command lp_memory_command;
@@ -13,6 +14,8 @@ static bool warn_of_memory_misuse(lapse_trace *trace, lp_warnings *warnings) {
     return lp_allocations_close(allocations);
 }
 
+extern const lp_table lp_memory_tables[];
+
 const lp_kind lp_memory_kind = {
     .family = LAPSE_FAMILY_MEMORY,
     .recorded = {LAPSE_EVENT_ALLOCATE, LAPSE_EVENT_FREE, LAPSE_EVENT_FREE_ALL},
@@ -21,4 +24,5 @@ const lp_kind lp_memory_kind = {
     .rows = &lp_memory_rows,
     .command = &lp_memory_command,
     .export_items = lp_memory_export,
+    .tables = lp_memory_tables,
 };

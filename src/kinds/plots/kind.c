@@ -2,6 +2,7 @@
 #include "query/kind.h"
 #include "kinds/plots/plots.h"
 #include "query/names.h"
+#include "query/table.h"
 #include "query/warnings.h"
 #include "text/text.h"
 
@@ -25,6 +26,8 @@ static bool warn_of_plots(lapse_trace *trace, lp_warnings *warnings) {
     return true;
 }
 
+extern const lp_table lp_plots_tables[];
+
 const lp_kind lp_plots_kind = {
     .family = LAPSE_FAMILY_PLOTS,
     .recorded = {LAPSE_EVENT_VALUE},
@@ -33,4 +36,5 @@ const lp_kind lp_plots_kind = {
     .rows = &lp_plots_rows,
     .command = &lp_plots_command,
     .export_items = lp_plots_export,
+    .tables = lp_plots_tables,
 };

@@ -1,9 +1,12 @@
 /* Samples: the stack of a running thread, taken at intervals. */
 #include "query/kind.h"
+#include "query/table.h"
 
 extern const struct lp_event_indexer lp_samples_rows;
 extern const struct lp_command lp_samples_command;
 lp_export_mapping lp_samples_export;
+
+extern const lp_table lp_samples_tables[];
 
 const lp_kind lp_samples_kind = {
     .family = LAPSE_FAMILY_SAMPLES,
@@ -13,4 +16,5 @@ const lp_kind lp_samples_kind = {
     .rows = &lp_samples_rows,
     .command = &lp_samples_command,
     .export_samples = lp_samples_export,
+    .tables = lp_samples_tables,
 };

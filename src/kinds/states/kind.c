@@ -3,6 +3,7 @@
 #include "query/names.h"
 #include "query/overview.h"
 #include "query/scan.h"
+#include "query/table.h"
 
 typedef struct collector {
     const lapse_trace *trace;
@@ -36,8 +37,11 @@ static bool warn_of_crashes(lapse_trace *trace, lp_warnings *warnings) {
                           &(collector){trace, warnings});
 }
 
+extern const lp_table lp_states_tables[];
+
 const lp_kind lp_states_kind = {
     .family = LAPSE_FAMILY_STATE,
     .recorded = {LAPSE_EVENT_GAP, LAPSE_EVENT_CRASH},
     .warn = warn_of_crashes,
+    .tables = lp_states_tables,
 };

@@ -1,8 +1,7 @@
 #include "query/sql/query.h"
 
-#include "query/sql/tables.h"
 #include "query/sql/virtual_table.h"
-#include "query/warnings.h"
+#include "query/table.h"
 #include "store/budget.h"
 #include "text/text.h"
 
@@ -22,32 +21,10 @@ struct lp_query {
     unsigned topics;
 };
 
-static unsigned topics_of(const char *table, const char *column) {
-    static const struct {
-        const char *table, *column; /* null for any */
-        unsigned topics;
-    } all[] = {{"zones", NULL, LP_ABOUT_ZONES},
-               {"discards", NULL, LP_ABOUT_ZONES},
-               {"frames", NULL, LP_ABOUT_FRAMES},
-               {"plot_points", NULL, LP_ABOUT_PLOTS},
-               {"lock_holds", NULL, LP_ABOUT_HOLDS},
-               {"allocations", NULL, LP_ABOUT_ALLOCATIONS},
-               {"samples", NULL, LP_ABOUT_SAMPLES | LP_ABOUT_STACKS},
-               {"stacks", NULL, LP_ABOUT_STACKS},
-               {"switches", NULL, LP_ABOUT_SWITCHES},
-               {NULL, "stack", LP_ABOUT_STACKS},
-               {NULL, "zone", LP_ABOUT_ZONES},
-               {NULL, "running_ns", LP_ABOUT_SWITCHES},
-               {NULL, "waiting_ns", LP_ABOUT_SWITCHES},
-               {NULL, "preempted_ns", LP_ABOUT_SWITCHES},
-               {NULL, "blocked_ns", LP_ABOUT_SWITCHES},
-               {NULL, "migrations", LP_ABOUT_SWITCHES}};
-    unsigned topics = 0;
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
-        if (all[i].table ? !sqlite3_stricmp(table, all[i].table)
-                         : !sqlite3_stricmp(column, all[i].column))
-            topics |= all[i].topics;
-    return topics;
+static unsigned topics_of(const char *table_name, const char *column_name) {
+    const lp_table *table = lp_table_named(table_name);
+    const lp_column *column = table ? lp_column_named(table->columns, column_name) : NULL;
+    return (table ? table->topics : 0) | (column ? column->topics : 0);
 }
 
 static int authorise(void *context, int action, const char *first, const char *second,
@@ -96,9 +73,8 @@ static void explain_failure(const lp_query *query, lapse_error *error) {
     lp_buffer text = {0};
     lp_put_format(&text, "%.500s", message);
     if (strstr(message, "no such table") == message)
-        for (const lp_sql_table *table = lp_sql_tables; table->name; table++)
-            lp_put_format(&text, table == lp_sql_tables ? "; the tables are %s" : ", %s",
-                          table->name);
+        for (size_t i = 0; lp_table_at(i); i++)
+            lp_put_format(&text, i ? ", %s" : "; the tables are %s", lp_table_at(i)->name);
     else if (strstr(message, "no such column") == message)
         lp_put_chars(&text, "; SELECT * FROM schema lists the columns");
     set_error(error, text.failed ? message : lp_buffer_chars(&text));
@@ -186,26 +162,15 @@ lp_query_status lp_query_next(lp_query *query, lapse_error *error) {
     }
 }
 
-lp_query_value lp_query_column(lp_query *query, int column) {
-    lp_query_value value = {.type = LP_QUERY_NULL};
-    switch (sqlite3_column_type(query->statement, column)) {
-    case SQLITE_NULL:
-        break;
-    case SQLITE_INTEGER:
-        value.type = LP_QUERY_INTEGER;
-        value.integer = sqlite3_column_int64(query->statement, column);
-        break;
-    case SQLITE_FLOAT:
-        value.type = LP_QUERY_REAL;
-        value.real = sqlite3_column_double(query->statement, column);
-        break;
-    default:
-        value.type = LP_QUERY_TEXT;
-        value.text = lp_text_of("");
-        const char *bytes = sqlite3_column_blob(query->statement, column);
-        if (bytes)
-            value.text =
-                (lapse_text){bytes, (size_t)sqlite3_column_bytes(query->statement, column)};
-    }
-    return value;
+lp_cell lp_query_column(lp_query *query, int column) {
+    int type = sqlite3_column_type(query->statement, column);
+    if (type == SQLITE_NULL)
+        return LP_NULL_CELL;
+    if (type == SQLITE_INTEGER)
+        return lp_int_cell(sqlite3_column_int64(query->statement, column));
+    if (type == SQLITE_FLOAT)
+        return lp_real_cell(sqlite3_column_double(query->statement, column));
+    const char *bytes = sqlite3_column_blob(query->statement, column);
+    return lp_text_cell(
+        (lapse_text){bytes ? bytes : "", (size_t)sqlite3_column_bytes(query->statement, column)});
 }

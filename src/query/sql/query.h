@@ -6,6 +6,8 @@
 #ifndef LAPSE_QUERY_SQL_QUERY_H
 #define LAPSE_QUERY_SQL_QUERY_H
 
+#include "query/cell.h"
+
 #include <lapse/reader.h>
 #include <stdbool.h>
 
@@ -40,21 +42,7 @@ typedef enum lp_query_status {
 
 lp_query_status lp_query_next(lp_query *query, lapse_error *error);
 
-typedef enum lp_query_type {
-    LP_QUERY_NULL,
-    LP_QUERY_INTEGER,
-    LP_QUERY_REAL, /* may be infinite, never NaN */
-    LP_QUERY_TEXT  /* any bytes: not always UTF-8 */
-} lp_query_type;
-
-typedef struct lp_query_value {
-    lp_query_type type;
-    int64_t integer;
-    double real;
-    lapse_text text;
-} lp_query_value;
-
-/* A cell of the current row. Its text is valid until the next lp_query_next. */
-lp_query_value lp_query_column(lp_query *query, int column);
+/* A cell of the current row. A real is never NaN. Text is valid until the next lp_query_next. */
+lp_cell lp_query_column(lp_query *query, int column);
 
 #endif

@@ -4,7 +4,7 @@
 #include "format/block.h"
 #include "query/names.h"
 #include "query/progress.h"
-#include "query/sql/cells.h"
+#include "query/table.h"
 
 #include <stdlib.h>
 
@@ -21,7 +21,6 @@ enum {
 
 enum {
     ROWS_PER_CHECK = 1 << 14,
-    USUAL_STACK_DEPTH = 16,
     UNSEEN = 0,
     MATCHES = 1,
     DIFFERS = 2
@@ -29,25 +28,23 @@ enum {
 
 typedef struct table {
     sqlite3_vtab base;
-    const lp_sql_table *shape;
+    const lp_table *shape;
     const lp_sql_context *context;
 } table;
 
 typedef struct cursor {
     sqlite3_vtab_cursor base;
-    const lp_sql_table *shape;
     const lp_sql_context *context;
-    lp_sql_rows *rows;
-    const lp_sql_row *row;
+    lp_rows rows;
+    bool is_open;
+    const void *row;
     uint64_t rows_read;
-    lp_buffer scratch;
-    lp_run_meter *meter;
 
     /* A join filters again and again, mostly by the same thread and name, so these are kept. */
-    const lp_sql_column *track_column, *name_column;
+    const lp_column *track_column, *name_column;
     lp_buffer track_key, name;
     bool *tracks;
-    uint8_t *verdicts; /* on the name, by subject */
+    uint8_t *verdicts; /* on the name, by id */
     bool by_track, by_name;
     lp_site_choice named_sites;
 } cursor;
@@ -60,13 +57,11 @@ bool lp_sql_is_cancelled(const lp_sql_context *context) {
 static int connect_table(sqlite3 *connection, void *context, int count, const char *const *words,
                          sqlite3_vtab **result, char **error) {
     (void)count, (void)error;
-    const lp_sql_table *shape = lp_sql_tables;
-    while (sqlite3_stricmp(shape->name, words[0]) != 0)
-        shape++;
+    const lp_table *shape = lp_table_named(words[0]);
     lp_buffer declaration = {0};
-    for (const lp_sql_column *column = shape->columns; column->name; column++)
+    for (const lp_column *column = shape->columns; column->name; column++)
         lp_put_format(&declaration, "%s\"%s\" %s", declaration.size ? ", " : "CREATE TABLE t(",
-                      column->name, column->type);
+                      column->name, lp_column_type_name(column));
     lp_put_chars(&declaration, ")");
     int status = sqlite3_declare_vtab(connection, lp_buffer_chars(&declaration));
     lp_buffer_free(&declaration);
@@ -83,81 +78,35 @@ static int disconnect_table(sqlite3_vtab *base) {
     return SQLITE_OK;
 }
 
-/* Zones and holds are found by overlap, events by their end and allocations by their start. So a
- * bound on another time carries over only in one direction. */
-static char step_for_time(lp_sql_source source, lp_sql_field field, int relation) {
-    bool lower = relation == SQLITE_INDEX_CONSTRAINT_GT || relation == SQLITE_INDEX_CONSTRAINT_GE;
-    bool upper = relation == SQLITE_INDEX_CONSTRAINT_LT || relation == SQLITE_INDEX_CONSTRAINT_LE;
-    if (relation == SQLITE_INDEX_CONSTRAINT_EQ)
-        lower = upper = true;
-    upper &= !(source == LP_SQL_EVENTS && field == LP_SQL_START);
-    lower &= field != LP_SQL_FREED;
-    return lower && upper ? EXACTLY : lower ? AT_LEAST : upper ? AT_MOST : 0;
-}
-
-static char step_for(const lp_sql_table *shape, sqlite3_index_info *plan, int index) {
+static char step_for(const lp_table *shape, sqlite3_index_info *plan, int index) {
     const struct sqlite3_index_constraint *condition = &plan->aConstraint[index];
     if (!condition->usable || condition->iColumn < 0)
         return 0;
-    lp_sql_field field = shape->columns[condition->iColumn].field;
-    bool is_equality = condition->op == SQLITE_INDEX_CONSTRAINT_EQ &&
-                       sqlite3_stricmp(sqlite3_vtab_collation(plan, index), "BINARY") == 0;
-    if (shape->source == LP_SQL_STACKS)
-        return field == LP_SQL_STACK_ID && is_equality ? EXACTLY : 0;
-    if (shape->source > LP_SQL_ALLOCATIONS)
-        return shape->source == LP_SQL_DEFINITIONS && field == LP_SQL_SUBJECT_ID && is_equality
-                   ? EXACTLY
-                   : 0;
-    switch (field) {
-    case LP_SQL_START:
-    case LP_SQL_END:
-    case LP_SQL_OBTAINED:
-    case LP_SQL_FREED:
-    case LP_SQL_SWITCH_IN:
-        return step_for_time(shape->source, field, condition->op);
-    case LP_SQL_THREAD:
-    case LP_SQL_THREAD_ID:
-    case LP_SQL_PROCESS_ID:
-        return is_equality ? ON_TRACK : 0;
-    case LP_SQL_NAME:
-    case LP_SQL_SUBJECT_NAME:
-        return is_equality ? NAMED : 0;
-    default:
-        return 0;
+    unsigned flags = shape->columns[condition->iColumn].flags, relation = condition->op;
+    bool equal = relation == SQLITE_INDEX_CONSTRAINT_EQ;
+    if (flags & (LP_CHOOSES_TRACK | LP_CHOOSES_NAME)) {
+        if (!equal || sqlite3_stricmp(sqlite3_vtab_collation(plan, index), "BINARY") != 0)
+            return 0;
+        return flags & LP_CHOOSES_TRACK ? ON_TRACK : NAMED;
     }
+    bool lower = (flags & LP_BOUNDS_FROM) && (equal || relation == SQLITE_INDEX_CONSTRAINT_GT ||
+                                              relation == SQLITE_INDEX_CONSTRAINT_GE);
+    bool upper = (flags & LP_BOUNDS_TO) && (equal || relation == SQLITE_INDEX_CONSTRAINT_LT ||
+                                            relation == SQLITE_INDEX_CONSTRAINT_LE);
+    return lower && upper ? EXACTLY : lower ? AT_LEAST : upper ? AT_MOST : 0;
 }
 
-static double rows_in(const table *of) {
-    const lapse_trace *trace = of->context->trace;
-    double rows = 1;
-    if (of->shape->source == LP_SQL_ZONES)
-        return rows + (double)lapse_trace_count_zones(trace, 0);
-    if (of->shape->source == LP_SQL_HOLDS || of->shape->source == LP_SQL_ALLOCATIONS)
-        return rows + (double)lapse_trace_count_events(trace, 0,
-                                                       of->shape->source == LP_SQL_HOLDS
-                                                           ? LAPSE_EVENT_LOCK_OBTAIN
-                                                           : LAPSE_EVENT_ALLOCATE);
-    if (of->shape->source == LP_SQL_SAMPLES || of->shape->source == LP_SQL_SWITCHES)
-        return rows + (double)lapse_trace_count_events(trace, 0,
-                                                       of->shape->source == LP_SQL_SAMPLES
-                                                           ? LAPSE_EVENT_SAMPLE
-                                                           : LAPSE_EVENT_SWITCH_OUT);
-    if (of->shape->source == LP_SQL_STACKS)
-        return rows + USUAL_STACK_DEPTH * (double)lapse_trace_get_info(trace)->last_stack;
-    if (of->shape->source != LP_SQL_EVENTS)
-        return rows + lapse_trace_get_info(trace)->last_id;
-    for (unsigned type = of->shape->first; type <= of->shape->last; type++)
+static double rows_in(const lp_table *shape, const lapse_trace *trace) {
+    double rows = shape->count ? (double)shape->count(trace) : 0;
+    for (unsigned type = shape->first; !shape->count && type <= shape->last; type++)
         rows += (double)lapse_trace_count_events(trace, 0, (lapse_event_type)type);
-    return rows;
+    return rows + 1;
 }
 
 static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *plan) {
-    const lp_sql_table *shape = ((table *)base)->shape;
+    const lp_table *shape = ((table *)base)->shape;
     char steps[2 * MAX_STEPS + 1] = {0};
-    double read = rows_in((table *)base), rows = read;
-    /* Holds and switches are replayed from the start, and allocations up to their frees. */
-    bool seeks = shape->source != LP_SQL_HOLDS && shape->source != LP_SQL_ALLOCATIONS &&
-                 shape->source != LP_SQL_SWITCHES;
+    double read = rows_in(shape, ((table *)base)->context->trace), rows = read;
     int count = 0;
     for (int i = 0; i < plan->nConstraint && count < MAX_STEPS; i++) {
         char step = step_for(shape, plan, i);
@@ -168,40 +117,46 @@ static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *plan) {
         plan->aConstraintUsage[i].argvIndex = ++count;
         double share = step == EXACTLY ? 1e-4 : step == ON_TRACK ? 0.25 : 0.05;
         rows *= share;
-        read *= seeks && step != NAMED ? share : 1;
+        read *= shape->replays || step == NAMED ? 1 : share;
     }
     plan->idxStr = sqlite3_mprintf("%s", steps);
     plan->needToFreeIdxStr = 1;
     plan->estimatedRows = (sqlite3_int64)rows + 1;
     /* The constant is what it takes to open a cursor and unpack a block. */
-    plan->estimatedCost =
-        read + rows +
-        (shape->source == LP_SQL_DEFINITIONS || shape->source == LP_SQL_STACKS ? 1 : 1000);
-    plan->orderByConsumed = shape->source == LP_SQL_EVENTS && plan->nOrderBy == 1 &&
-                            !plan->aOrderBy[0].desc && plan->aOrderBy[0].iColumn >= 0 &&
-                            shape->columns[plan->aOrderBy[0].iColumn].field == LP_SQL_END;
+    plan->estimatedCost = read + rows + (shape->is_in_memory ? 1 : 1000);
+    plan->orderByConsumed = plan->nOrderBy == 1 && !plan->aOrderBy[0].desc &&
+                            plan->aOrderBy[0].iColumn >= 0 &&
+                            (shape->columns[plan->aOrderBy[0].iColumn].flags & LP_IN_ORDER);
     return plan->idxStr ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **result) {
-    cursor *made = malloc(sizeof *made);
+    const table *of = (table *)base;
+    cursor *made = calloc(1, sizeof *made + of->shape->data_size);
     if (!made)
         return SQLITE_NOMEM;
-    *made = (cursor){.shape = ((table *)base)->shape, .context = ((table *)base)->context};
-    made->meter = lp_run_meter_create(made->context->trace, INT64_MIN, INT64_MAX);
-    if (!made->meter) {
-        free(made);
-        return SQLITE_NOMEM;
-    }
+    made->context = of->context;
+    made->rows = (lp_rows){of->shape, .context = {of->context->trace, .data = made + 1}};
     *result = &made->base;
     return SQLITE_OK;
 }
 
+static void end_pass(cursor *self) {
+    if (self->is_open && self->rows.table->close)
+        self->rows.table->close(&self->rows);
+    self->is_open = false;
+}
+
+static int failure(const cursor *self) {
+    return lp_sql_is_cancelled(self->context) ? SQLITE_INTERRUPT : SQLITE_NOMEM;
+}
+
 static int close_cursor(sqlite3_vtab_cursor *base) {
     cursor *self = (cursor *)base;
-    lp_sql_rows_close(self->rows);
-    lp_run_meter_destroy(self->meter);
-    lp_buffer_free(&self->scratch);
+    end_pass(self);
+    if (self->rows.table->release)
+        self->rows.table->release(self->rows.context.data);
+    lp_buffer_free(&self->rows.context.scratch);
     lp_buffer_free(&self->track_key);
     lp_buffer_free(&self->name);
     free(self->tracks);
@@ -210,43 +165,46 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     return SQLITE_OK;
 }
 
-static bool is_named(cursor *self, const lp_sql_row *row) {
-    lp_query_value name = lp_sql_cell(self->context->trace, row, self->name_column, &self->scratch);
-    return lp_text_compare(name.text, lp_buffer_text(&self->name)) == 0;
+static bool shows_text(cursor *self, const lp_column *column, lp_cell value,
+                       const lp_buffer *text) {
+    lp_cell cell = lp_column_show(column, value, &self->rows.context);
+    return cell.type == LP_CELL_TEXT && lp_text_compare(cell.text, lp_buffer_text(text)) == 0;
 }
 
-static bool has_wanted_name(cursor *self, const lp_sql_row *row) {
-    if (row->run_time_name.size)
-        return is_named(self, row);
-    uint8_t *verdict = &self->verdicts[row->subject];
+/* The value is a run-time name or an id. */
+static bool is_wanted_name(cursor *self, lp_cell value) {
+    if (value.type == LP_CELL_TEXT)
+        return shows_text(self, self->name_column, value, &self->name);
+    uint8_t *verdict = &self->verdicts[value.integer];
     if (*verdict == UNSEEN)
-        *verdict = is_named(self, row) ? MATCHES : DIFFERS;
+        *verdict = shows_text(self, self->name_column, value, &self->name) ? MATCHES : DIFFERS;
     return *verdict == MATCHES;
 }
 
-static bool is_wanted(cursor *self, const lp_sql_row *row) {
-    return (!self->by_track || self->tracks[row->track]) &&
-           (!self->by_name || has_wanted_name(self, row));
+static bool is_wanted(cursor *self, const void *row) {
+    lp_cell_context *context = &self->rows.context;
+    return (!self->by_track ||
+            self->tracks[lp_column_value(self->track_column, row, context).integer]) &&
+           (!self->by_name ||
+            is_wanted_name(self, lp_column_value(self->name_column, row, context)));
 }
 
 static bool is_named_site(const void *context, lapse_id site) {
-    return has_wanted_name((cursor *)context, &(lp_sql_row){.subject = site});
+    return is_wanted_name((cursor *)context, lp_int_cell(site));
 }
 
 static int next_row(sqlite3_vtab_cursor *base) {
     cursor *self = (cursor *)base;
     self->row = NULL;
-    if (!self->rows)
-        return SQLITE_OK;
-    while ((self->row = lp_sql_rows_next(self->rows))) {
+    while (self->is_open && !self->rows.failed &&
+           (self->row = self->rows.table->next(&self->rows))) {
         if (++self->rows_read % ROWS_PER_CHECK == 0 && lp_sql_is_cancelled(self->context))
             return SQLITE_INTERRUPT;
         if (is_wanted(self, self->row))
             return SQLITE_OK;
     }
-    bool whole = lp_sql_rows_close(self->rows);
-    self->rows = NULL;
-    return whole ? SQLITE_OK : lp_sql_is_cancelled(self->context) ? SQLITE_INTERRUPT : SQLITE_NOMEM;
+    end_pass(self);
+    return self->rows.failed || lp_progress_is_cancelled() ? failure(self) : SQLITE_OK;
 }
 
 /* Stores the value's text; false if that is what was there already. */
@@ -264,7 +222,7 @@ static size_t id_count(const cursor *self) {
     return (size_t)lapse_trace_get_info(self->context->trace)->last_id + 1;
 }
 
-static bool choose_tracks(cursor *self, const lp_sql_column *column, sqlite3_value *value) {
+static bool choose_tracks(cursor *self, const lp_column *column, sqlite3_value *value) {
     const lapse_trace *trace = self->context->trace;
     int64_t number = sqlite3_value_int64(value);
     self->by_track = true;
@@ -277,17 +235,16 @@ static bool choose_tracks(cursor *self, const lp_sql_column *column, sqlite3_val
         const lapse_definition *track = lapse_trace_definition(trace, id);
         if (!track || (!lp_is_track(track) && track->kind != LAPSE_DEFINES_PROCESS))
             continue;
-        lp_query_value cell =
-            lp_sql_cell(trace, &(lp_sql_row){.track = id}, column, &self->scratch);
-        self->tracks[id] = cell.type == LP_QUERY_INTEGER
+        lp_cell cell = lp_column_show(column, lp_int_cell(id), &self->rows.context);
+        self->tracks[id] = cell.type == LP_CELL_INTEGER
                                ? cell.integer == number
-                               : cell.type == LP_QUERY_TEXT &&
+                               : cell.type == LP_CELL_TEXT &&
                                      !lp_text_compare(cell.text, lp_buffer_text(&self->track_key));
     }
     return !self->track_key.failed;
 }
 
-static bool choose_name(cursor *self, const lp_sql_column *column, sqlite3_value *value) {
+static bool choose_name(cursor *self, const lp_column *column, sqlite3_value *value) {
     self->by_name = true;
     self->name_column = column;
     if (replace_key(&self->name, value)) {
@@ -312,16 +269,17 @@ static int filter_rows(sqlite3_vtab_cursor *base, int unused, const char *steps,
                        sqlite3_value **values) {
     (void)unused;
     cursor *self = (cursor *)base;
-    lp_sql_rows_close(self->rows);
-    self->rows = NULL;
+    end_pass(self);
+    const lp_table *shape = self->rows.table;
     self->by_track = self->by_name = false;
     lp_filter filter = LP_FILTER_ALL;
     bool ready = true;
     for (int i = 0; i < count; i++) {
         char step = steps[2 * i];
-        const lp_sql_column *column = &self->shape->columns[steps[2 * i + 1] - 'A'];
+        const lp_column *column = &shape->columns[steps[2 * i + 1] - 'A'];
         int type = sqlite3_value_type(values[i]);
-        bool fits = type == (strcmp(column->type, "TEXT") == 0 ? SQLITE_TEXT : SQLITE_INTEGER);
+        bool fits =
+            type == (lp_column_cell_type(column) == LP_CELL_TEXT ? SQLITE_TEXT : SQLITE_INTEGER);
         if (step == ON_TRACK && fits && !self->by_track)
             ready &= choose_tracks(self, column, values[i]);
         else if (step == NAMED && fits && !self->by_name)
@@ -333,12 +291,13 @@ static int filter_rows(sqlite3_vtab_cursor *base, int unused, const char *steps,
         filter.from = filter.to;
     filter.tracks = self->by_track ? self->tracks : NULL;
     self->named_sites = (lp_site_choice){is_named_site, self, .or_named = true};
-    const lp_site_choice *sites = self->by_name ? &self->named_sites : NULL;
-    self->rows =
-        ready ? lp_sql_rows_open(self->context->trace, self->shape, &filter, sites, self->meter)
-              : NULL;
-    if (!self->rows)
-        return lp_sql_is_cancelled(self->context) ? SQLITE_INTERRUPT : SQLITE_NOMEM;
+    if (!ready)
+        return failure(self);
+    self->rows = (lp_rows){shape, self->rows.context, filter,
+                           .sites = self->by_name ? &self->named_sites : NULL};
+    self->is_open = true;
+    if (shape->open)
+        shape->open(&self->rows);
     return next_row(base);
 }
 
@@ -348,17 +307,15 @@ static int is_at_end(sqlite3_vtab_cursor *base) {
 
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int column) {
     cursor *self = (cursor *)base;
-    lp_query_value cell =
-        lp_sql_cell(self->context->trace, self->row, &self->shape->columns[column], &self->scratch);
-    if (cell.type == LP_QUERY_INTEGER)
+    lp_cell cell =
+        lp_column_cell(&self->rows.table->columns[column], self->row, &self->rows.context);
+    if (cell.type == LP_CELL_INTEGER)
         sqlite3_result_int64(result, cell.integer);
-    else if (cell.type == LP_QUERY_REAL)
+    else if (cell.type == LP_CELL_REAL)
         sqlite3_result_double(result, cell.real);
-    else if (cell.type == LP_QUERY_TEXT)
+    else if (cell.type == LP_CELL_TEXT)
         sqlite3_result_text(result, cell.text.bytes, (int)cell.text.size, SQLITE_TRANSIENT);
-    if (self->scratch.failed)
-        return lp_sql_is_cancelled(self->context) ? SQLITE_INTERRUPT : SQLITE_NOMEM;
-    return SQLITE_OK;
+    return self->rows.context.scratch.failed ? failure(self) : SQLITE_OK;
 }
 
 /* For `a OR b` SQLite may scan once for each, and drop from the second scan the rowids that the
@@ -366,15 +323,15 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
 static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid) {
     cursor *self = (cursor *)base;
     uint64_t hash = 0;
-    for (const lp_sql_column *column = self->shape->columns; column->name; column++) {
-        /* These follow from the other columns, and cost much. */
-        if (column->field == LP_SQL_STACK || column->field == LP_SQL_SAMPLE_ZONE ||
-            column->field >= LP_SQL_RUNNING)
+    for (const lp_column *column = self->rows.table->columns; column->name; column++) {
+        if (column->flags & LP_COSTLY)
             continue;
-        lp_query_value cell = lp_sql_cell(self->context->trace, self->row, column, &self->scratch);
-        hash = lp_hash_number(hash + cell.type, (uint64_t)cell.integer);
-        hash = lp_hash_bytes(hash, &cell.real, sizeof cell.real);
-        hash = lp_hash_bytes(hash, cell.text.bytes, cell.text.size);
+        lp_cell cell = lp_column_cell(column, self->row, &self->rows.context);
+        hash =
+            lp_hash_number(hash + cell.type, cell.type == LP_CELL_TEXT
+                                                 ? lp_hash_bytes(0, cell.text.bytes, cell.text.size)
+                                             : cell.type ? (uint64_t)cell.integer
+                                                         : 0);
     }
     *rowid = (sqlite3_int64)hash;
     return SQLITE_OK;
@@ -393,7 +350,7 @@ int lp_sql_add_tables(sqlite3 *connection, lp_sql_context *context) {
                                           .xColumn = read_column,
                                           .xRowid = read_rowid};
     int status = SQLITE_OK;
-    for (const lp_sql_table *shape = lp_sql_tables; shape->name && status == SQLITE_OK; shape++)
-        status = sqlite3_create_module(connection, shape->name, &module, context);
+    for (size_t i = 0; lp_table_at(i) && status == SQLITE_OK; i++)
+        status = sqlite3_create_module(connection, lp_table_at(i)->name, &module, context);
     return status;
 }

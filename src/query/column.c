@@ -1,0 +1,111 @@
+#include "query/column.h"
+
+#include "query/names.h"
+#include "store/calls.h"
+
+#include <inttypes.h>
+
+lp_cell lp_column_value(const lp_column *column, const void *row, lp_cell_context *context) {
+    context->scratch.size = 0;
+    const void *field = (const char *)row + column->from.offset;
+    switch (column->from.form) {
+    case 0:
+        return column->from.get(row, context);
+    case sizeof(uint8_t):
+        return lp_int_cell(*(const uint8_t *)field);
+    case sizeof(uint16_t):
+        return lp_int_cell(*(const uint16_t *)field);
+    case sizeof(uint32_t):
+        return lp_int_cell(*(const uint32_t *)field);
+    case LP_FIELD_INT32:
+        return lp_int_cell(*(const int32_t *)field);
+    case LP_FIELD_DOUBLE:
+        return lp_real_cell(*(const double *)field);
+    case LP_FIELD_STRING:
+        return lp_string_cell(*(const char *const *)field);
+    case LP_FIELD_TEXT:
+        return lp_text_cell(*(const lapse_text *)field);
+    default:
+        return lp_int_cell(*(const int64_t *)field);
+    }
+}
+
+static lp_cell thread_of(const lapse_trace *trace, lapse_id track, lp_buffer *scratch) {
+    const lapse_definition *owner = lapse_trace_definition(trace, lp_owner_of(trace, track));
+    if (!owner || !lp_is_track(owner))
+        return LP_NULL_CELL;
+    if (*owner->name)
+        return lp_string_cell(owner->name);
+    if (owner->kind == LAPSE_DEFINES_THREAD && (owner->flags & LAPSE_THREAD_IS_MAIN))
+        return lp_string_cell("main");
+    lp_put_format(scratch, "%" PRId64,
+                  owner->kind == LAPSE_DEFINES_THREAD ? owner->number : (int64_t)owner->id);
+    return lp_text_cell(lp_buffer_text(scratch));
+}
+
+static const lapse_definition *definition_of(const lapse_trace *trace, lapse_id id) {
+    static const lapse_definition none = {.detail = "", .file = ""};
+    const lapse_definition *found = lapse_trace_definition(trace, id);
+    return found ? found : &none;
+}
+
+static lp_cell look_up(lp_column_type type, lapse_id id, const lapse_trace *trace, lp_buffer *out) {
+    switch (type) {
+    case LP_AS_NAME:
+        return lp_string_cell(id ? lp_name_of(trace, id) : NULL);
+    case LP_AS_NAME_AND_PLACE:
+        lp_put_name_and_place(out, trace, id);
+        return lp_text_cell(lp_buffer_text(out));
+    case LP_AS_DETAIL:
+        return lp_string_cell(definition_of(trace, id)->detail);
+    case LP_AS_FILE:
+        return lp_string_cell(definition_of(trace, id)->file);
+    case LP_AS_THREAD:
+        return thread_of(trace, id, out);
+    case LP_AS_STACK:
+        lp_put_stack(out, trace, id);
+        break;
+    case LP_AS_LINE:
+        return lp_int_cell(definition_of(trace, id)->line);
+    case LP_AS_THREAD_ID:
+        return lp_int_cell_if(lp_process_of(trace, id) != id, id);
+    case LP_AS_PROCESS_ID:
+        return lp_int_cell(lp_process_of(trace, id));
+    default:
+        return lp_int_cell_if(id, (int64_t)id - 1);
+    }
+    return id ? lp_text_cell(lp_buffer_text(out)) : LP_NULL_CELL;
+}
+
+const lp_column *lp_column_named(const lp_column *columns, const char *name) {
+    for (const lp_column *column = columns; column->type; column++)
+        if (column->name && strcmp(column->name, name) == 0)
+            return column;
+    return NULL;
+}
+
+lp_cell lp_column_show(const lp_column *column, lp_cell value, lp_cell_context *context) {
+    if (column->type >= LP_AS_NAME && value.type == LP_CELL_INTEGER) {
+        context->scratch.size = 0;
+        value = look_up(column->type, (lapse_id)value.integer, context->trace, &context->scratch);
+    }
+    if ((column->flags & LP_OR_NULL) &&
+        (value.type == LP_CELL_TEXT ? !value.text.size : !value.integer))
+        value.type = LP_CELL_NULL;
+    return value;
+}
+
+lp_cell lp_column_cell(const lp_column *column, const void *row, lp_cell_context *context) {
+    return lp_column_show(column, lp_column_value(column, row, context), context);
+}
+
+lp_cell_type lp_column_cell_type(const lp_column *column) {
+    if (column->type == LP_AS_ANY)
+        return LP_CELL_NULL;
+    return column->type >= LP_AS_TEXT && column->type < LP_AS_LINE ? LP_CELL_TEXT : LP_CELL_INTEGER;
+}
+
+const char *lp_column_type_name(const lp_column *column) {
+    lp_cell_type type = lp_column_cell_type(column);
+    return type == LP_CELL_TEXT ? "TEXT" : type == LP_CELL_INTEGER ? "INTEGER" : "";
+}
