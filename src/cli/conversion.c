@@ -1,19 +1,19 @@
 #include "cli/conversion.h"
 
 #include "cli/output_file.h"
+#include "os/tools/files.h"
+#include "os/tools/system.h"
 #include "text/units.h"
 
 #include <lapse/reader.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     MAX_WARNINGS_TOLD = 10
 };
 
 FILE *lp_conversion_open(const lp_arguments *arguments, const char *path, bool is_binary) {
-    if (is_binary && strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
+    if (is_binary && strcmp(path, "-") == 0 && lp_os_is_terminal(LP_STDOUT))
         lp_fail_usage(arguments, "the output is not text; name a file for it with -o");
     return lp_output_file_open(path, lp_option_given(arguments, "force"));
 }
@@ -26,8 +26,7 @@ FILE *lp_conversion_open_trace(const lp_arguments *arguments) {
 
 void lp_conversion_emit_of_trace(const lp_arguments *arguments, bool with_warnings) {
     const char *path = lp_option_text(arguments, "output");
-    struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (strcmp(path, "-") == 0 || lp_os_status_of(LP_HERE, path).kind != LP_PATH_FILE)
         return;
     lapse_error error;
     lapse_trace *trace = lapse_trace_open(path, 0, &error);

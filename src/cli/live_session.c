@@ -3,7 +3,6 @@
 #include "cli/output_file.h"
 
 #include <errno.h>
-#include <signal.h>
 
 void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os_file *file) {
     int error = lp_os_create_file(file, path, lp_option_given(arguments, "force"));
@@ -80,21 +79,4 @@ void lp_emit_of_stopping(const lp_session_status *before, const lp_session_statu
     if (now->state == LP_SESSION_CONNECTED && !before->stopped_ns != !now->stopped_ns)
         lp_notify(now->stopped_ns ? "the program is stopped, or out of reach"
                                   : "the program runs again");
-}
-
-sigset_t lp_block_ending_signals(void) {
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    sigaddset(&endings, SIGHUP);
-    sigprocmask(SIG_BLOCK, &endings, NULL);
-    signal(SIGPIPE, SIG_IGN);
-    return endings;
-}
-
-int lp_take_signal(const sigset_t *blocked) {
-    const struct timespec at_once = {0, 0};
-    int number = sigtimedwait(blocked, NULL, &at_once);
-    return LP_MAX(number, 0);
 }

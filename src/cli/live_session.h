@@ -6,8 +6,6 @@
 #include "cli/command.h"
 #include "record/session.h"
 
-#include <signal.h>
-
 /* Opens the file for a trace, honouring --force, or fails. */
 void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os_file *file);
 
@@ -22,9 +20,5 @@ void lp_emit_of_stopping(const lp_session_status *before, const lp_session_statu
 
 /* How long to wait on a session before looking for a signal. */
 #define LP_LOOK_PERIOD_NS (10 * LP_MILLISECOND)
-/* Blocks the signals that ask to detach, and returns them. SIGPIPE is ignored from then on. */
-sigset_t lp_block_ending_signals(void);
-/* One of those that is pending, or 0. */
-int lp_take_signal(const sigset_t *blocked);
 
 #endif

@@ -2,10 +2,10 @@
 
 #include "cli/terminal.h"
 #include "os/os.h"
+#include "os/tools/system.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #define QUIET_NS LP_SECOND
 #define REDRAW_NS (100 * LP_MILLISECOND)
@@ -20,7 +20,7 @@ static struct {
 void lp_progress_bar_start(const char *label) {
     if (!bar.label)
         bar.next_draw = lp_os_monotonic_ns() + QUIET_NS;
-    bar.label = lp_terminal_is_capable(STDERR_FILENO) ? label : NULL;
+    bar.label = lp_terminal_is_capable(LP_STDERR) ? label : NULL;
 }
 
 bool lp_progress_bar_update(void *context, double fraction) {

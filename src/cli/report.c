@@ -1,22 +1,23 @@
 #include "cli/report.h"
 
 #include "cli/progress_bar.h"
+#include "os/tools/signals.h"
+#include "os/tools/system.h"
 #include "text/escape.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <unistd.h>
+#include <stdlib.h>
 
 #define WRITE_SIZE 65536
 
 lp_report lp_report_open(const lp_arguments *arguments) {
     static const char *const formats[] = {"table", "csv", "json", "markdown", NULL};
-    (void)signal(SIGPIPE, SIG_IGN);
+    lp_os_survive_failed_writes();
     lp_report_format format = lp_option_choice(arguments, "format", formats, LP_REPORT_TABLE);
     return (lp_report){.format = format,
                        .json.line_depth = 2,
-                       .on_terminal = isatty(STDOUT_FILENO),
-                       .color = format == LP_REPORT_TABLE && lp_terminal_has_color(STDOUT_FILENO)};
+                       .on_terminal = lp_os_is_terminal(LP_STDOUT),
+                       .color = format == LP_REPORT_TABLE && lp_terminal_has_color(LP_STDOUT)};
 }
 
 static void write_out(lp_report *report, size_t at_least) {
@@ -28,17 +29,13 @@ static void write_out(lp_report *report, size_t at_least) {
         return;
     if (report->on_terminal)
         lp_progress_bar_clear();
-    for (size_t written = 0; written < pending->size;) {
-        ssize_t size = write(STDOUT_FILENO, pending->bytes + written, pending->size - written);
-        if (size >= 0) {
-            written += (size_t)size;
-        } else if (errno == EPIPE) {
-            lp_progress_bar_clear();
-            _exit(report->exit_status);
-        } else if (errno != EINTR) {
-            lp_fail("cannot write the standard output: %s", strerror(errno));
-        }
+    int error = lp_os_write_output(pending->bytes, pending->size);
+    if (error == EPIPE) {
+        lp_progress_bar_clear();
+        _Exit(report->exit_status);
     }
+    if (error)
+        lp_fail("cannot write the standard output: %s", strerror(error));
     lp_buffer_clear(pending);
 }
 

@@ -1,5 +1,6 @@
 #include "cli/table.h"
 
+#include "os/tools/system.h"
 #include "text/escape.h"
 #include "text/units.h"
 
@@ -7,7 +8,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define HELD_ROWS 1000
 #define HELD_BYTES (4 << 20)
@@ -50,9 +50,9 @@ static size_t fit(lapse_text *text, size_t limit) {
     while (at < text->size) {
         uint32_t character;
         size_t size = lp_utf8_decode((lapse_text){text->bytes + at, text->size - at}, &character);
-        if (width + lp_character_width(character) > limit)
+        if (width + lp_os_character_width(character) > limit)
             break;
-        width += lp_character_width(character);
+        width += lp_os_character_width(character);
         at += size ? size : 1;
     }
     text->size = at;
@@ -88,7 +88,7 @@ static void lay_out(lp_table *table) {
         if (table->held[i].width > shown->width)
             shown->width = table->held[i].width;
     }
-    size_t total = 0, available = lp_terminal_width(STDOUT_FILENO);
+    size_t total = 0, available = lp_os_terminal_width(LP_STDOUT);
     for (size_t i = 0; i < table->shown_count; i++)
         total += table->shown[i].width + (i ? GUTTER : 0);
     for (; available && total > available; total--) {

@@ -1,25 +1,17 @@
 #include "cli/terminal.h"
 
 #include "os/os.h"
+#include "os/tools/system.h"
 
-#include <locale.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-#include <wchar.h>
 
-bool lp_terminal_is_capable(int descriptor) {
+bool lp_terminal_is_capable(lp_standard_stream stream) {
     const char *kind = lp_os_environment("TERM");
-    return isatty(descriptor) && !(kind && strcmp(kind, "dumb") == 0);
+    return lp_os_is_terminal(stream) && !(kind && strcmp(kind, "dumb") == 0);
 }
 
-bool lp_terminal_has_color(int descriptor) {
-    return lp_terminal_is_capable(descriptor) && !lp_os_environment("NO_COLOR");
-}
-
-unsigned lp_terminal_width(int descriptor) {
-    struct winsize size;
-    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+bool lp_terminal_has_color(lp_standard_stream stream) {
+    return lp_terminal_is_capable(stream) && !lp_os_environment("NO_COLOR");
 }
 
 bool lp_terminal_is_utf8(void) {
@@ -30,16 +22,4 @@ bool lp_terminal_is_utf8(void) {
             return strcasestr(locale, "utf-8") || strcasestr(locale, "utf8");
     }
     return false;
-}
-
-unsigned lp_character_width(uint32_t character) {
-    if (character < 0x80)
-        return 1;
-    static locale_t utf8;
-    if (!utf8)
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    locale_t previous = uselocale(utf8);
-    int width = wcwidth((wchar_t)character);
-    uselocale(previous);
-    return width < 0 ? 1 : (unsigned)width;
 }

@@ -2,15 +2,14 @@
 #include "server/routes/routes.h"
 #include "compare/diff.h"
 #include "kinds/frames/frames.h"
+#include "os/tools/files.h"
 #include "query/names.h"
 #include "query/ranking.h"
 #include "query/search.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #define MAX_CANDIDATES 100
 
@@ -31,15 +30,14 @@ static void close_base(void *result) {
 
 /* A number that changes when the file does. */
 static uint64_t version_of(lp_request *request, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) {
+    lp_os_status status = lp_os_status_of(LP_HERE, path);
+    if (status.kind == LP_PATH_NOTHING) {
         lp_request_fail(request, LP_STATUS_NOT_FOUND, "%s: %s", path, strerror(errno));
         return 0;
     }
-    if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode))
+    if (status.kind == LP_PATH_DEVICE)
         lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s: not a file or a folder", path);
-    const int64_t facts[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                             status.st_mtim.tv_nsec};
+    const uint64_t facts[] = {status.inode, status.size, (uint64_t)status.modified_ns};
     return lp_hash_bytes(0, facts, sizeof facts);
 }
 
@@ -169,15 +167,14 @@ static void route_compare(lp_request *request) {
 }
 
 typedef struct candidate {
-    struct timespec modified;
-    char name[NAME_MAX + 1];
+    int64_t modified_ns;
+    char name[LP_NAME_SIZE];
 } candidate;
 
 static int compare_candidates(const void *left, const void *right, void *context) {
     (void)context;
     const candidate *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->modified.tv_sec, a->modified.tv_sec),
-                    LP_COMPARE(b->modified.tv_nsec, a->modified.tv_nsec), strcmp(a->name, b->name)};
+    int orders[] = {LP_COMPARE(b->modified_ns, a->modified_ns), strcmp(a->name, b->name)};
     return LP_FIRST_ORDER(orders);
 }
 
@@ -187,20 +184,27 @@ static bool is_named_like_a_trace(const char *name) {
     return ending && (strcmp(ending, ".lapse") == 0 || strcmp(ending, ".prof") == 0);
 }
 
-static void rank_candidates(const char *folder, const char *own_name, lp_ranking *ranking) {
-    DIR *listing = opendir(*folder ? folder : ".");
-    if (!listing)
+typedef struct candidate_search {
+    int folder;
+    const char *own_name;
+    lp_ranking *ranking;
+} candidate_search;
+
+static void consider_candidate(void *context, const char *name) {
+    const candidate_search *search = context;
+    if (!is_named_like_a_trace(name) || strcmp(name, search->own_name) == 0)
         return;
-    struct stat status;
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (!is_named_like_a_trace(entry->d_name) || strcmp(entry->d_name, own_name) == 0 ||
-            fstatat(dirfd(listing), entry->d_name, &status, 0) != 0)
-            continue;
-        candidate found = {.modified = status.st_mtim};
-        (void)snprintf(found.name, sizeof found.name, "%s", entry->d_name);
-        lp_ranking_add(ranking, &found);
-    }
-    closedir(listing);
+    lp_os_status status = lp_os_status_of(search->folder, name);
+    candidate found = {.modified_ns = status.modified_ns};
+    (void)snprintf(found.name, sizeof found.name, "%s", name);
+    if (status.kind != LP_PATH_NOTHING)
+        lp_ranking_add(search->ranking, &found);
+}
+
+static void rank_candidates(const char *folder, const char *own_name, lp_ranking *ranking) {
+    candidate_search search = {lp_os_open(LP_HERE, *folder ? folder : "."), own_name, ranking};
+    lp_os_list_in_order(search.folder, consider_candidate, &search);
+    lp_os_close(search.folder);
     lp_ranking_finish(ranking);
 }
 

@@ -1,13 +1,11 @@
 #include "convert/input_file.h"
 
+#include "os/tools/files.h"
 #include "store/budget.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
 enum {
@@ -16,7 +14,7 @@ enum {
 
 struct lp_input_file {
     gzFile file; /* zlib passes through what is not gzip */
-    off_t file_size;
+    int64_t file_size;
     bool regular, cut;
     const char *failure;
     uint64_t offset, checked_offset, reported_input;
@@ -42,20 +40,20 @@ static size_t read_file(lp_input_file *source, void *bytes, size_t size) {
 }
 
 lp_input_file *lp_input_file_open(const char *path) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = lp_os_open_input(path);
     if (fd < 0)
         return NULL;
     lp_input_file *source = calloc(1, sizeof *source);
     if (!source || !(source->file = gzdopen(fd, "rb"))) {
         free(source);
-        close(fd);
+        lp_os_close(fd);
         errno = ENOMEM;
         return NULL;
     }
-    struct stat status;
-    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+    lp_os_status status = lp_os_status_of_open(fd);
+    if (status.kind == LP_PATH_FILE) {
         source->regular = true;
-        source->file_size = status.st_size;
+        source->file_size = (int64_t)status.size;
     }
     gzbuffer(source->file, 64 << 10);
     source->head_size = read_file(source, source->head, sizeof source->head);

@@ -2,18 +2,17 @@
  * converted to a temporary file with no name, which lasts as long as the trace is open. */
 #include "convert/import.h"
 #include "convert/temporary.h"
+#include "os/tools/files.h"
 #include "store/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static lapse_trace *open_converted(lp_input_file *source, const char *path, unsigned flags,
                                    lapse_error *error) {
     FILE *file = lp_temporary_file();
     int failure = file ? lp_import(source, path, file, LP_IMPORT_SORT_MEMORY, error) : errno;
-    int fd = failure ? -1 : fcntl(fileno(file), F_DUPFD_CLOEXEC, 0);
+    int fd = failure ? -1 : lp_os_duplicate(fileno(file));
     if (!failure && fd < 0)
         failure = errno;
     if (file)
@@ -27,8 +26,8 @@ static lapse_trace *open_converted(lp_input_file *source, const char *path, unsi
 lapse_trace *lapse_trace_open(const char *path, unsigned flags, lapse_error *error) {
     lapse_error unwanted;
     error = error ? error : &unwanted;
-    struct stat status;
-    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
+    lp_path_kind kind = lp_os_status_of(LP_HERE, path).kind;
+    if (kind == LP_PATH_NOTHING || kind == LP_PATH_FOLDER)
         return lp_store_open(path, flags, error);
     lp_input_file *source = lp_import_open(path, error);
     if (!source)

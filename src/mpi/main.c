@@ -7,13 +7,12 @@
 #include "cli/trace_input.h"
 #include "kinds/zones/command_output.h"
 #include "mpi/reduction.h"
+#include "os/tools/system.h"
 
-#include <fcntl.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 extern const lp_command lp_stats_command;
 
@@ -81,7 +80,7 @@ int main(int count, char **words) {
     lp_compute_stats_table = compute_together;
     if (rank != 0) {
         pass_order_on();
-        dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+        lp_os_discard_output();
     }
     if (rank == 0 || given.is_divided)
         status = run_command(count, words);

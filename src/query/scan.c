@@ -1,12 +1,10 @@
 #include "query/scan.h"
 
-#include "os/linux/worker.h"
+#include "os/tools/threads.h"
 #include "query/containers.h"
 #include "query/names.h"
 #include "query/progress.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -14,7 +12,7 @@
 #define FEWEST_ZONES_PER_PIECE 250000
 #define PIECES_OF_A_LARGE_TRACE 1024
 
-/* The atomics only hand out work and give hints; pthread_join is what publishes the results. */
+/* The atomics only hand out work and give hints; lp_os_join is what publishes the results. */
 typedef struct shared_work {
     lapse_trace *trace;
     const lp_scan *scan;
@@ -30,7 +28,7 @@ typedef struct worker {
     shared_work *work;
     void *state;
     uint64_t piece_weight;
-    pthread_t thread;
+    lp_os_worker thread;
 } worker;
 
 static bool add_piece(void *context, const lp_stretch *stretch) {
@@ -83,9 +81,8 @@ static void *run_worker(void *context) {
 }
 
 static size_t count_workers(const shared_work *work) {
-    cpu_set_t cores;
-    size_t count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores)
-                                                                   : LP_MAX_WORKERS;
+    unsigned cores = lp_os_core_count();
+    size_t count = cores ? cores : LP_MAX_WORKERS;
     count = LP_MIN(count, LP_MIN(work->count, work->weight / FEWEST_ZONES_PER_PIECE));
     return LP_MAX(LP_MIN(count, LP_MAX_WORKERS), 1);
 }
@@ -100,11 +97,11 @@ bool lp_scan_zones(lapse_trace *trace, const lp_scan *scan) {
                 (worker){.work = &work, .state = (char *)scan->states + i * scan->state_size};
         size_t wanted = count_workers(&work), started = 1;
         while (started < wanted &&
-               lp_start_worker(&workers[started].thread, run_worker, &workers[started]) == 0)
+               lp_os_start_worker(&workers[started].thread, run_worker, &workers[started]) == 0)
             started++;
         run_worker(&workers[0]);
         for (size_t i = 1; i < started; i++)
-            pthread_join(workers[i].thread, NULL);
+            lp_os_join(workers[i].thread);
     }
     free(work.pieces);
     return planned && !atomic_load(&work.stopped);

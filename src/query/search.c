@@ -1,28 +1,17 @@
 #include "query/search.h"
 
+#include "os/tools/system.h"
 #include "text/escape.h"
-
-#include <locale.h>
-#include <pthread.h>
-#include <wctype.h>
-
-static locale_t unicode; /* where the system lacks it, only ASCII letters have a case */
-
-static void load_unicode(void) {
-    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
 
 /* Takes one character off the text, and returns it in lower case. */
 static uint32_t take_folded(lapse_text *text) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     uint32_t character = (unsigned char)*text->bytes;
     size_t size = character < 0x80 ? 1 : lp_utf8_decode(*text, &character);
     text->bytes += LP_MAX(size, 1);
     text->size -= LP_MAX(size, 1);
     if (size == 1)
         return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
-    pthread_once(&once, load_unicode);
-    return size && unicode ? towlower_l(character, unicode) : character;
+    return size ? lp_os_lower_case(character) : character;
 }
 
 static bool starts_with(lapse_text text, lapse_text start) {

@@ -1,14 +1,11 @@
 #include "query/sources.h"
 
+#include "os/tools/files.h"
 #include "query/names.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define MAX_EXECUTABLES 8
 
@@ -23,27 +20,28 @@ static const char *read_text(int fd, size_t size, lp_buffer *text) {
     uint8_t *bytes = lp_buffer_room(text, size);
     if (!bytes)
         return strerror(ENOMEM);
-    for (ssize_t got = 1; got && text->size < size; text->size += (size_t)got)
-        if ((got = read(fd, bytes + text->size, size - text->size)) < 0)
-            return strerror(errno);
+    int64_t got = lp_os_read_at(fd, bytes, size, 0);
+    if (got < 0)
+        return strerror(errno);
+    text->size = (size_t)got;
     return memchr(bytes, 0, text->size) ? "not text" : NULL;
 }
 
 static const char *read_file(const char *path, lp_source_text *source) {
     /* Looked at before it is opened, since merely opening a device can have effects. */
-    struct stat status;
-    if (stat(path, &status) != 0)
+    lp_os_status status = lp_os_status_of(LP_HERE, path);
+    if (status.kind == LP_PATH_NOTHING)
         return strerror(errno);
-    if (!S_ISREG(status.st_mode))
+    if (status.kind != LP_PATH_FILE)
         return "not a regular file";
-    if (status.st_size > LP_MAX_SOURCE_BYTES)
+    if (status.size > LP_MAX_SOURCE_BYTES)
         return "larger than 16 MiB";
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int fd = lp_os_open(LP_HERE, path);
     if (fd < 0)
         return strerror(errno);
-    const char *problem = read_text(fd, (size_t)status.st_size, &source->text);
-    close(fd);
-    source->modified_ns = (double)status.st_mtim.tv_sec * 1e9 + (double)status.st_mtim.tv_nsec;
+    const char *problem = read_text(fd, (size_t)status.size, &source->text);
+    lp_os_close(fd);
+    source->modified_ns = (double)status.modified_ns;
     return problem;
 }
 
@@ -65,7 +63,7 @@ static bool is_named_like_source(const char *path) {
 
 /* What counts is where links and ".." lead. */
 static bool is_source_file(const char *path) {
-    char target[PATH_MAX];
+    char target[LP_PATH_SIZE];
     return realpath(path, target) && is_named_like_source(target);
 }
 

@@ -1,20 +1,13 @@
 #include "link.h"
 
+#include "os/tools/connections.h"
+#include "os/tools/files.h"
+
 #include <errno.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-enum {
-    RECEIVE_BYTES = 256 << 10,
-    CONNECT_SECONDS = 2,
-    KEEPALIVE_SECONDS = 5
-};
+#define RECEIVE_BYTES (256 << 10)
 
 bool lp_endpoint_parse(lp_endpoint *endpoint, const char *address, lapse_error *error) {
     if (!lp_split_address(address, endpoint->host, &endpoint->port) || endpoint->port == 0) {
@@ -43,69 +36,15 @@ void lp_link_fail(lp_link *link, lp_session_end end, const char *format, ...) {
     va_end(arguments);
 }
 
-/* Connecting again and again on a free port of this machine, a socket is in the end given that very
- * port as its own. */
-static bool is_connected_to_itself(int descriptor) {
-    struct sockaddr_storage own = {0}, peer = {0};
-    socklen_t own_size = sizeof own, peer_size = sizeof peer;
-    return getsockname(descriptor, (struct sockaddr *)&own, &own_size) == 0 &&
-           getpeername(descriptor, (struct sockaddr *)&peer, &peer_size) == 0 &&
-           memcmp(&own, &peer, own_size) == 0;
-}
-
-static void set_option(int descriptor, int level, int option, int value) {
-    setsockopt(descriptor, level, option, &value, sizeof value);
-}
-
-static void reset_on_closing(int descriptor) {
-    const struct linger leave_nothing_behind = {1, 0};
-    setsockopt(descriptor, SOL_SOCKET, SO_LINGER, &leave_nothing_behind,
-               sizeof leave_nothing_behind);
-}
-
-/* Returns 0 or an errno value. */
-static int connect_to(lp_link *link, const struct addrinfo *address) {
-    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (descriptor < 0)
-        return errno;
-    /* This limits connect as well as send. */
-    const struct timeval patience = {CONNECT_SECONDS, 0};
-    setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
-    int error = connect(descriptor, address->ai_addr, address->ai_addrlen) ? errno : 0;
-    if (!error && is_connected_to_itself(descriptor)) {
-        reset_on_closing(descriptor);
-        error = ECONNREFUSED;
-    }
-    if (error) {
-        close(descriptor);
-        return error == EINPROGRESS ? ETIMEDOUT : error;
-    }
-    set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
-    /* Silence may be a debugger, so only the other machine's kernel can tell that it is gone. */
-    set_option(descriptor, SOL_SOCKET, SO_KEEPALIVE, 1);
-    set_option(descriptor, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_SECONDS);
-    set_option(descriptor, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_SECONDS);
-    link->socket = descriptor;
-    return 0;
-}
-
 static bool reach_endpoint(lp_link *link) {
     const lp_endpoint *endpoint = link->endpoint;
-    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *addresses;
-    char port[16];
-    snprintf(port, sizeof port, "%d", endpoint->port);
-    int error = getaddrinfo(endpoint->host, port, &hints, &addresses);
-    if (error) {
+    const char *problem = lp_os_connect(endpoint->host, endpoint->port, &link->socket);
+    int error = errno;
+    if (problem) {
         lp_link_fail(link, LP_END_UNREACHABLE, "cannot find the host %s: %s", endpoint->host,
-                     gai_strerror(error));
+                     problem);
         return false;
     }
-    for (const struct addrinfo *at = addresses; at && link->socket < 0; at = at->ai_next) {
-        int its_error = connect_to(link, at);
-        error = error == ECONNREFUSED ? error : its_error;
-    }
-    freeaddrinfo(addresses);
     if (link->socket >= 0)
         return true;
     link->may_come_later = true;
@@ -127,8 +66,8 @@ static void send_message(lp_link *link, lp_buffer *bytes, lp_message_type type,
     lp_end_message(bytes, start);
     if (bytes->failed || body->failed)
         lp_link_fail(link, LP_END_FAILED, "out of memory");
-    else if (send(link->socket, bytes->bytes, bytes->size, MSG_NOSIGNAL) != (ssize_t)bytes->size)
-        shutdown(link->socket, SHUT_WR);
+    else
+        lp_os_send_all(link->socket, bytes->bytes, bytes->size);
     lp_buffer_free(bytes);
 }
 
@@ -154,9 +93,8 @@ bool lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_attach_mode mod
  * and so never gets as far as attaching or suspending. */
 void lp_link_close(lp_link *link) {
     if (link->socket >= 0 && !link->is_greeted)
-        reset_on_closing(link->socket);
-    if (link->socket >= 0)
-        close(link->socket);
+        lp_os_reset_on_closing(link->socket);
+    lp_os_close(link->socket);
     link->socket = -1;
     lp_buffer_free(&link->incoming);
 }
@@ -177,8 +115,7 @@ static void note_hang_up(lp_link *link) {
 
 bool lp_link_receive(lp_link *link, int timeout_ms) {
     lp_buffer *incoming = &link->incoming;
-    struct pollfd readable = {link->socket, POLLIN, 0};
-    if (link->end || poll(&readable, 1, timeout_ms) <= 0)
+    if (link->end || !lp_os_await_input(link->socket, timeout_ms))
         return false;
     if (link->taken)
         memmove(incoming->bytes, incoming->bytes + link->taken, incoming->size - link->taken);
@@ -189,10 +126,10 @@ bool lp_link_receive(lp_link *link, int timeout_ms) {
         lp_link_fail(link, LP_END_FAILED, "out of memory");
         return false;
     }
-    ssize_t size = recv(link->socket, room, RECEIVE_BYTES, MSG_DONTWAIT);
+    int64_t size = lp_os_receive_some(link->socket, room, RECEIVE_BYTES);
     if (size > 0)
         incoming->size += (size_t)size;
-    else if (size == 0 || (errno != EAGAIN && errno != EINTR))
+    else if (size < 0)
         note_hang_up(link);
     return size > 0;
 }

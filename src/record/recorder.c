@@ -1,21 +1,17 @@
 #include "recorder.h"
 
-#include "background.h"
 #include "capture/outputs/flight.h"
 #include "capture/sampling/sampler.h"
-#include "clients.h"
+#include "os/tools/clients.h"
+#include "os/tools/processes.h"
+#include "os/tools/spawn.h"
 #include "placeholder.h"
-#include "spawn.h"
 #include "symbols/symbolizer.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* A dying process gives up its pool a moment before it can be waited for. Past this, it has only
  * replaced its program. */
@@ -32,29 +28,20 @@ struct lp_recorder {
     lp_file_output *output;    /* from the first instrumented process on */
     lp_os_mapping placeholder; /* a pool, if the program is sampled from its start */
     lp_source *placeholder_source;
-    pid_t child;
+    int child;
     bool child_has_ended;
     int64_t expects_clients_until_ns;
-    bool is_alone, adopts_orphans;
-    lp_signal_relay relay; /* if it is alone */
+    bool adopts_orphans;
+    lp_signal_relay *relay; /* or null */
     lp_recording recording;
 };
-
-/* Each process takes two descriptors. This comes after the fork, so the program keeps its limit. */
-static void allow_many_clients(void) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit))
-        return;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 void lp_abandon_file(const lp_os_file *file) {
     lp_os_file unused = *file;
     lp_os_abandon_file(&unused);
 }
 
-static int spawn_program(lp_recorder *recorder, char *const *program, const sigset_t *signal_mask) {
+static int spawn_program(lp_recorder *recorder, char *const *program) {
     const lp_pool *placeholder = recorder->placeholder.base;
     const char *timer = placeholder && placeholder->settings.sampling.cpu_samples
                             ? lp_sampler_timer_address(recorder->drain)
@@ -63,18 +50,19 @@ static int spawn_program(lp_recorder *recorder, char *const *program, const sigs
     snprintf(timer_variable, sizeof timer_variable, LP_TIMER_VARIABLE "=%s", timer ? timer : "");
     char *const variables[] = {recorder->clients.variable, timer ? timer_variable : NULL, NULL};
     lp_spawn spawn;
-    int error = lp_spawn_prepare(&spawn, program, variables, signal_mask);
+    int error = lp_spawn_prepare(&spawn, program, variables, recorder->relay);
     if (error)
         return error;
-    allow_many_clients();
+    /* Each process takes two. This comes after the fork, so the program keeps its limit. */
+    lp_os_allow_many_files();
     recorder->child = spawn.child;
     lp_sampler_adopt_child(recorder->drain, (uint32_t)spawn.child, program,
                            placeholder ? &placeholder->settings : NULL);
-    if (recorder->is_alone && (error = lp_relay_start(&recorder->relay, spawn.child, program))) {
+    if (recorder->relay && (error = lp_signal_relay_start(recorder->relay, spawn.child, program))) {
         lp_spawn_cancel(&spawn);
         return error;
     }
-    recorder->adopts_orphans = recorder->is_alone && prctl(PR_SET_CHILD_SUBREAPER, 1) == 0;
+    recorder->adopts_orphans = recorder->relay && lp_os_adopt_orphans();
     return lp_spawn_release(&spawn);
 }
 
@@ -86,8 +74,7 @@ static void open_output(lp_recorder *recorder, const lp_pool *first) {
 }
 
 static void free_recorder(lp_recorder *recorder) {
-    if (recorder->relay.has_thread)
-        lp_relay_stop(&recorder->relay);
+    lp_signal_relay_destroy(recorder->relay);
     if (recorder->drain)
         lp_drain_destroy(recorder->drain);
     lp_symbolizer_destroy(recorder->symbolizer);
@@ -96,18 +83,18 @@ static void free_recorder(lp_recorder *recorder) {
     free(recorder);
 }
 
-static int start_recorder(lp_recorder **recorder, const lp_os_file *file, char *const *program,
-                          const sigset_t *signal_mask, const lp_relayed_signals *signals) {
+int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
+                      lp_signal_relay *relay) {
     lp_recorder *self = calloc(1, sizeof *self);
-    if (self && signals) {
-        self->is_alone = true;
-        self->relay.signals = *signals;
-    }
-    if (self)
+    if (self) {
+        self->relay = relay;
         self->drain = lp_drain_create();
+    } else {
+        lp_signal_relay_destroy(relay);
+    }
     int error = self && self->drain ? lp_make_placeholder(&self->placeholder) : ENOMEM;
     error = error ? error : lp_clients_open(&self->clients);
-    if (!error && (error = spawn_program(self, program, signal_mask)) != 0)
+    if (!error && (error = spawn_program(self, program)) != 0)
         lp_clients_close(&self->clients);
     if (error) {
         lp_abandon_file(file);
@@ -126,16 +113,6 @@ static int start_recorder(lp_recorder **recorder, const lp_os_file *file, char *
         self->placeholder_source = lp_drain_add_placeholder(self->drain, self->placeholder.base);
     *recorder = self;
     return 0;
-}
-
-int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
-                      const sigset_t *signal_mask) {
-    return start_recorder(recorder, file, program, signal_mask, NULL);
-}
-
-int lp_recorder_start_alone(lp_recorder **recorder, const lp_os_file *file, char *const *program,
-                            const sigset_t *signal_mask, const lp_relayed_signals *signals) {
-    return start_recorder(recorder, file, program, signal_mask, signals);
 }
 
 static void start_recording(lp_recorder *recorder, lp_recorded_client *client) {
@@ -167,16 +144,6 @@ static void admit_clients(lp_recorder *recorder, int timeout_ms) {
     recorder->recording.refused = recorder->clients.refused;
 }
 
-/* Signals that ask a program to end, such as SIGTERM, are no crash. */
-static int crash_signal(int wait_status) {
-    static const int crashes[] = {SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
-                                  SIGABRT, SIGTRAP, SIGSYS, SIGKILL};
-    for (size_t i = 0; WIFSIGNALED(wait_status) && i < sizeof crashes / sizeof *crashes; i++)
-        if (WTERMSIG(wait_status) == crashes[i])
-            return crashes[i];
-    return 0;
-}
-
 static void ask_for_missed_snapshots(lp_recorded_client *client) {
     int32_t missed = (int32_t)(client->snapshot_signals - LP_LOAD(&client->pool->snapshots_asked));
     if (missed > 0)
@@ -187,8 +154,9 @@ static void ask_for_missed_snapshots(lp_recorded_client *client) {
 static void stop_recording(lp_recorder *recorder, lp_recorded_client *client) {
     ask_for_missed_snapshots(client);
     bool is_child = client->pid == recorder->child && recorder->child_has_ended;
+    const lp_os_ending *ending = &recorder->recording.ending;
     lp_drain_remove_source(client->source,
-                           is_child ? crash_signal(recorder->recording.wait_status) : 0);
+                           is_child && ending->is_crash ? ending->signal_number : 0);
     lp_clients_remove(&recorder->clients, client);
 }
 
@@ -222,7 +190,7 @@ static bool obey_signal(lp_pool *pool, int signal_number) {
 static bool obey_for_client(lp_recorded_client *client, int signal_number, bool was_for_group) {
     bool is_for_snapshot = signal_number == client->pool->settings.snapshot_signal;
     client->snapshot_signals += is_for_snapshot;
-    if (!is_for_snapshot || !was_for_group || getpgid(client->pid) != getpgrp())
+    if (!is_for_snapshot || !was_for_group || !lp_os_is_in_own_group(client->pid))
         return obey_signal(client->pool, signal_number);
     client->snapshots_due_ns = lp_os_monotonic_ns() + LP_HANDLER_GRACE_NS;
     return true;
@@ -240,24 +208,24 @@ static bool take_signal(void *context, int signal_number, bool was_for_group) {
     return is_obeyed;
 }
 
-static void note_end_of_child(lp_recorder *recorder, int wait_status) {
+static void note_end_of_child(lp_recorder *recorder, lp_os_ending ending) {
     recorder->child_has_ended = true;
-    recorder->recording.wait_status = wait_status;
-    if (!recorder->is_alone)
+    recorder->recording.ending = ending;
+    if (!recorder->relay)
         return;
     recorder->expects_clients_until_ns = lp_os_monotonic_ns() + LP_START_GRACE_NS;
     /* From here on, any child is an orphan of the program, and a signal is the recorder's. */
-    lp_relay_stop(&recorder->relay);
-    lp_relay_start(&recorder->relay, 0, NULL);
+    lp_signal_relay_stop(recorder->relay);
+    lp_signal_relay_start(recorder->relay, 0, NULL);
 }
 
 static void reap_children(lp_recorder *recorder) {
-    int status = 0;
-    if (!recorder->child_has_ended && waitpid(recorder->child, &status, WNOHANG) != 0)
-        note_end_of_child(recorder, status);
-    for (pid_t pid; recorder->adopts_orphans && (pid = waitpid(-1, &status, WNOHANG)) > 0;)
+    lp_os_ending ending;
+    if (!recorder->child_has_ended && lp_os_reap(recorder->child, &ending) != 0)
+        note_end_of_child(recorder, ending);
+    for (int pid; recorder->adopts_orphans && (pid = lp_os_reap(LP_ANY_CHILD, &ending)) > 0;)
         if (pid == recorder->child && !recorder->child_has_ended)
-            note_end_of_child(recorder, status);
+            note_end_of_child(recorder, ending);
 }
 
 static bool is_living(const lp_recorder *recorder, const lp_recorded_client *client) {
@@ -281,8 +249,8 @@ bool lp_recorder_step(lp_recorder *recorder) {
     bool is_idle =
         recorder->child_has_ended == had_ended && lp_drain_source_count(recorder->drain) == 0;
     admit_clients(recorder, is_idle ? 5 : 0);
-    if (recorder->is_alone)
-        lp_relay_offer(&recorder->relay, take_signal, recorder);
+    if (recorder->relay)
+        lp_signal_relay_offer(recorder->relay, take_signal, recorder);
     lp_symbolizer_encode(recorder->symbolizer, recorder->drain->encoder);
     lp_drain_step(recorder->drain);
     for (lp_recorded_client *client = recorder->clients.first, *next; client; client = next) {
@@ -297,19 +265,14 @@ bool lp_recorder_step(lp_recorder *recorder) {
     return !recorder->child_has_ended;
 }
 
-static bool may_have_descendants(const lp_recorder *recorder) {
-    siginfo_t unused;
-    return !recorder->adopts_orphans || waitid(P_ALL, 0, &unused, WEXITED | WNOHANG | WNOWAIT) == 0;
-}
-
 /* With no descendant left, only what they did before their end remains to be heard. */
 bool lp_recorder_is_outlived(const lp_recorder *recorder) {
-    if (lp_relay_is_told_to_stop(&recorder->relay))
+    if (recorder->relay && lp_signal_relay_is_told_to_stop(recorder->relay))
         return false;
     if (count_living_clients(recorder))
         return true;
     bool is_expecting = lp_os_monotonic_ns() < recorder->expects_clients_until_ns;
-    if (is_expecting && may_have_descendants(recorder))
+    if (is_expecting && (!recorder->adopts_orphans || lp_os_has_children()))
         return true;
     for (const lp_recorded_client *client = recorder->clients.first; client; client = client->next)
         if (!client->pool && is_expecting)
@@ -318,7 +281,7 @@ bool lp_recorder_is_outlived(const lp_recorder *recorder) {
 }
 
 /* No thread and no perf event would get across the fork. */
-pid_t lp_recorder_go_to_background(lp_recorder *recorder) {
+int lp_recorder_go_to_background(lp_recorder *recorder) {
     lp_drain *drain = recorder->drain;
     lp_sampler_interrupt(drain);
     if (drain->sources)
@@ -326,16 +289,16 @@ pid_t lp_recorder_go_to_background(lp_recorder *recorder) {
     lp_drain_flush(drain, LP_FLUSH_ASKED);
     lp_drain_flush_outputs(drain);
     lp_symbolizer_rest(recorder->symbolizer);
-    lp_relay_stop(&recorder->relay);
-    pid_t pid = lp_fork_into_background();
+    lp_signal_relay_stop(recorder->relay);
+    int pid = lp_os_fork_into_background();
     if (pid == 0)
         recorder->adopts_orphans = false;
     if (pid <= 0)
-        lp_relay_start(&recorder->relay, 0, NULL);
+        lp_signal_relay_start(recorder->relay, 0, NULL);
     return pid;
 }
 
-void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *context, pid_t pid),
+void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *context, int pid),
                               void *context) {
     if (!recorder->child_has_ended)
         visit(context, recorder->child);
@@ -344,9 +307,9 @@ void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *c
             visit(context, client->pid);
 }
 
-void lp_recorder_send_signal(lp_recorder *recorder, int signal_number) {
+void lp_recorder_kill_program(lp_recorder *recorder) {
     if (!recorder->child_has_ended)
-        kill(recorder->child, signal_number);
+        lp_os_ask_to_end(recorder->child, LP_ASK_BY_FORCE);
 }
 
 const char *lp_recorder_variable(const lp_recorder *recorder) {

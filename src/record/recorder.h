@@ -6,32 +6,29 @@
 #define LAPSE_RECORD_RECORDER_H
 
 #include "capture/drain/drain.h"
-#include "signal_relay.h"
-
-#include <signal.h>
+#include "os/tools/processes.h"
+#include "os/tools/signal_relay.h"
 
 typedef struct lp_recorder lp_recorder;
 
-/* Takes over `file`. The program starts with `signal_mask`, and inherits the environment. Returns
- * 0, or an errno value if it could not be run. */
+/* Takes over `file` and `relay`. The program inherits the environment. A process that has one
+ * thread and no other purpose gives a relay, and else null. The recorder then also deals with its
+ * signals, and adopts the program's orphans. Returns 0, or an errno value if it could not be run.
+ */
 int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
-                      const sigset_t *signal_mask);
-/* The same, for a process that has one thread and no other purpose. The recorder then also deals
- * with its signals, and adopts the program's orphans. */
-int lp_recorder_start_alone(lp_recorder **recorder, const lp_os_file *file, char *const *program,
-                            const sigset_t *signal_mask, const lp_relayed_signals *signals);
+                      lp_signal_relay *relay);
 
 /* Waits a few milliseconds at most, and drains. False once the program has ended. */
 bool lp_recorder_step(lp_recorder *recorder);
 /* Once the program has ended: whether more steps are worthwhile, because an instrumented process
  * lives or may be starting, and no signal has asked for the end. */
 bool lp_recorder_is_outlived(const lp_recorder *recorder);
-/* For one that was started alone. As fork: the child goes on, and the parent must only _exit. */
-pid_t lp_recorder_go_to_background(lp_recorder *recorder);
+/* For one with a relay. As fork: the child goes on, and the parent must only _Exit. */
+int lp_recorder_go_to_background(lp_recorder *recorder);
 
-void lp_recorder_send_signal(lp_recorder *recorder, int signal_number);
+void lp_recorder_kill_program(lp_recorder *recorder);
 /* Visits the program and each instrumented process, as far as they still run. */
-void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *context, pid_t pid),
+void lp_recorder_each_process(const lp_recorder *recorder, void (*visit)(void *context, int pid),
                               void *context);
 /* NAME=VALUE, which the program and all that it starts inherit. */
 const char *lp_recorder_variable(const lp_recorder *recorder);
@@ -44,8 +41,8 @@ typedef struct lp_recording {
     unsigned processes; /* instrumented ones so far, or 1 if there are only sampled ones */
     unsigned refused;   /* each has been told of */
     unsigned still_running;
-    int wait_status; /* once the program has ended */
-    int write_error; /* only at the end */
+    lp_os_ending ending; /* once the program has ended */
+    int write_error;     /* only at the end */
 } lp_recording;
 
 lp_recording lp_recorder_status(const lp_recorder *recorder);

@@ -56,7 +56,7 @@ bool lp_session_was_stopped(lp_session *session) {
 
 lp_session_status lp_session_close(lp_session *session) {
     lp_session_stop(session);
-    pthread_join(session->thread, NULL);
+    lp_os_join(session->thread);
     lp_session_status status = session->status;
     lp_session_free(session);
     return status;

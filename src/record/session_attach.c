@@ -3,12 +3,11 @@
  *
  * What has been sent cannot be taken back, so each request names a deadline on the program's own
  * clock, and the session gives up only after that has passed. */
-#include "os/linux/worker.h"
+#include "os/tools/threads.h"
 #include "session_core.h"
 #include "symbols/symbolizer.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdio.h>
 
 #define FLUSH_PERIOD_NS (20 * LP_MILLISECOND)
@@ -181,7 +180,7 @@ static void reach_program(attachment *self) {
     while (!lp_link_open(&self->link, &session->endpoint, session->mode) &&
            self->link.may_come_later && session->waits) {
         lp_session_note_waiting(session, self->link.reason.text);
-        poll(NULL, 0, RETRY_MS);
+        lp_os_sleep(RETRY_MS * LP_MILLISECOND);
         if (lp_session_was_stopped(session)) {
             self->link.end = LP_END_NONE;
             lp_link_fail(&self->link, LP_END_FINISHED, "no program was reached");
@@ -246,7 +245,7 @@ static lp_session *start_attachment(lp_session *session, const lp_endpoint *endp
     session->waits = !(flags & LP_ATTACH_AT_ONCE);
     snprintf(session->status.target, sizeof session->status.target, "%.*s",
              (int)sizeof session->status.target - 1, endpoint->name);
-    int failure = lp_start_worker(&session->thread, run_attachment, session);
+    int failure = lp_os_start_worker(&session->thread, run_attachment, session);
     if (!failure)
         return session;
     lp_session_error(error, failure, "cannot start a thread: %s", strerror(failure));
@@ -288,7 +287,7 @@ int lp_session_fetch_snapshot(lp_session *session, const lp_os_file *file, lapse
                                          LP_ATTACH_MODE_SNAPSHOT, LP_ATTACH_AT_ONCE, error);
     if (!fetch)
         return ENOMEM;
-    pthread_join(fetch->thread, NULL);
+    lp_os_join(fetch->thread);
     int failure = fetch->status.end == LP_END_FINISHED              ? 0
                   : fetch->refusal == LP_REFUSAL_NO_FLIGHT_RECORDER ? ENODATA
                                                                     : EIO;

@@ -1,13 +1,12 @@
 /* A session on a command: its thread drives a recorder, and so is the drain's thread too. */
 #include "capture/listen/control.h"
 #include "capture/outputs/flight.h"
-#include "os/linux/worker.h"
-#include "process_tree.h"
+#include "os/tools/process_tree.h"
+#include "os/tools/threads.h"
 #include "session_core.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <sys/wait.h>
 
 #define STATUS_PERIOD_NS (50 * LP_MILLISECOND)
 #define KILL_AFTER_NS (3 * LP_SECOND)
@@ -59,27 +58,28 @@ static void serve_call(command_run *run, lp_session_call *call) {
     }
 }
 
-static void add_process(void *processes, pid_t pid) {
+static void add_process(void *processes, int pid) {
     lp_process_tree_add(processes, pid);
 }
 
-/* What they start while they tidy up is not asked to end, but is killed with them. A stopped
- * process takes SIGTERM only once it runs. */
+/* What they start while they tidy up is not asked to end, but is killed with them. */
 static void end_processes(command_run *run, int64_t now) {
     lp_recorder *recorder = run->session->recorder;
     lp_process_tree *processes = &run->processes;
     lp_recorder_each_process(recorder, add_process, processes);
     bool is_first = !run->stopped_at_ns;
     bool is_overdue = !is_first && now - run->stopped_at_ns >= KILL_AFTER_NS;
-    if (is_first || is_overdue || !lp_process_tree_signal(processes, 0))
+    if (is_first || is_overdue || !lp_process_tree_signal(processes, LP_ASK_NOTHING))
         lp_process_tree_grow(processes, lp_recorder_variable(recorder));
     if (is_first) {
         run->stopped_at_ns = now;
-        lp_process_tree_signal(processes, SIGTERM);
+        lp_process_tree_signal(processes, LP_ASK_TO_END);
     }
-    int signal_number = is_first ? SIGCONT : is_overdue ? SIGKILL : 0;
-    run->has_survivors = lp_process_tree_signal(processes, signal_number) &&
-                         now - run->stopped_at_ns < GIVE_UP_AFTER_NS;
+    lp_end_request request = is_first     ? LP_ASK_TO_RUN
+                             : is_overdue ? LP_ASK_BY_FORCE
+                                          : LP_ASK_NOTHING;
+    run->has_survivors =
+        lp_process_tree_signal(processes, request) && now - run->stopped_at_ns < GIVE_UP_AFTER_NS;
     run->next_look_ns = now + LOOK_PERIOD_NS;
 }
 
@@ -112,14 +112,15 @@ static void attend_command(command_run *run) {
 }
 
 static void note_outcome(lp_session *session, const lp_recording *recording) {
-    int status = recording->wait_status;
+    int signal_number = recording->ending.signal_number;
     char ending[128];
     lapse_error detail;
-    if (WIFSIGNALED(status))
-        snprintf(ending, sizeof ending, "the program ended on signal %d (%s)", WTERMSIG(status),
-                 strsignal(WTERMSIG(status)));
+    if (signal_number)
+        snprintf(ending, sizeof ending, "the program ended on signal %d (%s)", signal_number,
+                 strsignal(signal_number));
     else
-        snprintf(ending, sizeof ending, "the program exited with status %d", WEXITSTATUS(status));
+        snprintf(ending, sizeof ending, "the program exited with status %d",
+                 recording->ending.exit_status);
     lp_session_end end = LP_END_FINISHED;
     if (recording->write_error) {
         end = LP_END_FAILED;
@@ -163,11 +164,9 @@ lp_session *lp_session_run(char *const *program, const lp_os_file *file, lapse_e
     if (!session)
         return NULL;
     describe_command(&session->status, program);
-    sigset_t none;
-    sigemptyset(&none);
-    int failure = lp_recorder_start(&session->recorder, file, program, &none);
-    if (!failure && (failure = lp_start_worker(&session->thread, run_command, session)) != 0) {
-        lp_recorder_send_signal(session->recorder, SIGKILL);
+    int failure = lp_recorder_start(&session->recorder, file, program, NULL);
+    if (!failure && (failure = lp_os_start_worker(&session->thread, run_command, session)) != 0) {
+        lp_recorder_kill_program(session->recorder);
         while (lp_recorder_step(session->recorder))
             continue;
         lp_recorder_finish(session->recorder);

@@ -6,6 +6,7 @@
 #define LAPSE_RECORD_SESSION_CORE_H
 
 #include "link.h"
+#include "os/tools/threads.h"
 #include "recorder.h"
 
 #include <pthread.h>
@@ -22,7 +23,7 @@ enum {
 };
 
 struct lp_session {
-    pthread_t thread;
+    lp_os_worker thread;
     lp_os_file file;
     bool has_file;
     lp_session_file_maker *make_file; /* null if the file, or none, was given at the start */

@@ -1,13 +1,13 @@
 #include "server/admission.h"
 
+#include "os/tools/system.h"
+
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 bool lp_token_create(lp_token *token) {
     unsigned char random[LP_TOKEN_LENGTH / 2];
-    if (getentropy(random, sizeof random) != 0)
+    if (!lp_os_fill_secret(random, sizeof random))
         return false;
     for (size_t i = 0; i < sizeof random; i++)
         (void)snprintf(token->text + 2 * i, 3, "%02x", random[i]);

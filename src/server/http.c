@@ -1,12 +1,12 @@
 #include "server/http.h"
 
 #include "os/sockets.h"
+#include "os/tools/connections.h"
 #include "server/admission.h"
 #include "server/assets.h"
 
 #include <errno.h>
 #include <microhttpd.h>
-#include <netinet/in.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -219,29 +219,10 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     *state = NULL;
 }
 
-/* Our own socket, because libmicrohttpd does not tell why it could not listen. */
-static int listen_on_loopback(uint16_t *port) {
-    struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons(*port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    socklen_t size = sizeof address;
-    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-        return -1;
-    if (setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-        bind(fd, (struct sockaddr *)&address, size) != 0 || listen(fd, SOMAXCONN) != 0 ||
-        getsockname(fd, (struct sockaddr *)&address, &size) != 0) {
-        int cause = errno;
-        close(fd);
-        errno = cause;
-        return -1;
-    }
-    *port = ntohs(address.sin_port);
-    return fd;
-}
-
+/* With our own socket, because libmicrohttpd does not tell why it could not listen. */
 static bool start_daemon(lp_http *http) {
     int fd = lp_token_create(&http->token) && lp_token_create(&http->ticket)
-                 ? listen_on_loopback(&http->port)
+                 ? lp_os_listen_on_loopback(&http->port)
                  : -1;
     if (fd < 0)
         return false;

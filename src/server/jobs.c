@@ -1,27 +1,18 @@
 #include "server/jobs.h"
 
 #include "os/os.h"
+#include "os/tools/connections.h"
 #include "query/progress.h"
-
-#include <poll.h>
 
 #define SOCKET_CHECK_INTERVAL_NS (50 * LP_MILLISECOND)
 #define EARLY_CANCEL_LIFE_NS (2 * LP_SECOND)
-
-void lp_jobs_init(lp_jobs *jobs) {
-    *jobs = (lp_jobs){.mutex = PTHREAD_MUTEX_INITIALIZER};
-}
-
-void lp_jobs_destroy(lp_jobs *jobs) {
-    pthread_mutex_destroy(&jobs->mutex);
-}
 
 bool lp_job_is_cancelled(void *context) {
     lp_job *job = context;
     int64_t now = lp_os_monotonic_ns();
     if (job->can_be_cancelled && now >= job->next_socket_check) {
         job->next_socket_check = now + SOCKET_CHECK_INTERVAL_NS;
-        if (poll(&(struct pollfd){.fd = job->socket, .events = POLLRDHUP}, 1, 0) > 0)
+        if (lp_os_peer_has_left(job->socket))
             job->cancelled = true;
     }
     return job->cancelled;
@@ -46,22 +37,22 @@ static bool take_early_cancel(lp_jobs *jobs, int64_t number) {
 void lp_jobs_enter(lp_jobs *jobs, lp_job *job) {
     job->fraction = LP_UNKNOWN_FRACTION;
     job->next_socket_check = lp_os_monotonic_ns() + SOCKET_CHECK_INTERVAL_NS;
-    pthread_mutex_lock(&jobs->mutex);
+    lp_os_lock(&jobs->mutex);
     job->cancelled = job->can_be_cancelled && take_early_cancel(jobs, job->number);
     job->next = jobs->first;
     jobs->first = job;
-    pthread_mutex_unlock(&jobs->mutex);
+    lp_os_unlock(&jobs->mutex);
     lp_watch_progress(report, job);
 }
 
 void lp_jobs_leave(lp_jobs *jobs, lp_job *job) {
     lp_watch_progress(NULL, NULL);
-    pthread_mutex_lock(&jobs->mutex);
+    lp_os_lock(&jobs->mutex);
     lp_job **link = &jobs->first;
     while (*link != job)
         link = &(*link)->next;
     *link = job->next;
-    pthread_mutex_unlock(&jobs->mutex);
+    lp_os_unlock(&jobs->mutex);
 }
 
 static lp_job *find(const lp_jobs *jobs, int64_t number) {
@@ -72,15 +63,15 @@ static lp_job *find(const lp_jobs *jobs, int64_t number) {
 }
 
 double lp_jobs_progress(lp_jobs *jobs, int64_t number) {
-    pthread_mutex_lock(&jobs->mutex);
+    lp_os_lock(&jobs->mutex);
     const lp_job *job = find(jobs, number);
     double fraction = job ? job->fraction : -1;
-    pthread_mutex_unlock(&jobs->mutex);
+    lp_os_unlock(&jobs->mutex);
     return fraction;
 }
 
 void lp_jobs_cancel(lp_jobs *jobs, int64_t number) {
-    pthread_mutex_lock(&jobs->mutex);
+    lp_os_lock(&jobs->mutex);
     lp_job *job = find(jobs, number);
     if (!job) {
         unsigned slot = jobs->early_cancel_count++ % LP_REMEMBERED_CANCELS;
@@ -89,5 +80,5 @@ void lp_jobs_cancel(lp_jobs *jobs, int64_t number) {
     } else if (job->can_be_cancelled) {
         job->cancelled = true;
     }
-    pthread_mutex_unlock(&jobs->mutex);
+    lp_os_unlock(&jobs->mutex);
 }

@@ -2,7 +2,8 @@
 #ifndef LAPSE_SERVER_JOBS_H
 #define LAPSE_SERVER_JOBS_H
 
-#include <pthread.h>
+#include "os/tools/threads.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -22,7 +23,7 @@ typedef struct lp_job {
 } lp_job;
 
 typedef struct lp_jobs {
-    pthread_mutex_t mutex;
+    lp_os_mutex mutex;
     lp_job *first;
     /* A cancel travels on another connection and may overtake its job, so those that found none
      * are kept for a moment. */
@@ -31,9 +32,6 @@ typedef struct lp_jobs {
     } early_cancels[LP_REMEMBERED_CANCELS];
     unsigned early_cancel_count;
 } lp_jobs;
-
-void lp_jobs_init(lp_jobs *jobs);
-void lp_jobs_destroy(lp_jobs *jobs);
 
 /* Between these two, the calling thread's scans report to the job and end when it is cancelled. */
 void lp_jobs_enter(lp_jobs *jobs, lp_job *job);

@@ -1,14 +1,13 @@
 #include "server/live.h"
 
+#include "os/tools/files.h"
+#include "os/tools/threads.h"
 #include "query/names.h"
 #include "server/run_trace.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* After something that is no program of ours has answered, such as a tunnel with nothing behind. */
 #define RETRY_AFTER_NS LP_SECOND
@@ -16,7 +15,7 @@
 /* Each reading moves on to a new run by itself, so a long scan of the old one holds up nothing. */
 typedef struct shown_run {
     lp_reading *reading;
-    pthread_mutex_t changing;
+    lp_os_mutex changing;
     atomic_uint number, opened_number; /* the second, once it is not the empty trace */
     _Atomic lp_session_state state;
 } shown_run;
@@ -27,13 +26,13 @@ struct lp_live {
     shown_run shown[2]; /* the quick one first */
     atomic_uint run_count;
 
-    pthread_mutex_t starting;
+    lp_os_mutex starting;
     int64_t retry_at_ns;
     bool was_stopped;
 
-    pthread_rwlock_t lock; /* guards the rest, and the runs */
-    lp_live_run *latest;   /* these two also change only under `starting` */
-    lp_live_run *next;     /* waits for the program to start again */
+    lp_os_rwlock lock;   /* guards the rest, and the runs */
+    lp_live_run *latest; /* these two also change only under `starting` */
+    lp_live_run *next;   /* waits for the program to start again */
     bool awaits_restart;
     lapse_error open_error;
 };
@@ -53,11 +52,7 @@ lp_live *lp_live_create(const lp_live_options *options, lp_reading **quick, lp_r
         lp_reading_destroy(*scans);
         return NULL;
     }
-    *live = (lp_live){.options = *options,
-                      .shown = {{*quick, PTHREAD_MUTEX_INITIALIZER, .number = 1},
-                                {*scans, PTHREAD_MUTEX_INITIALIZER, .number = 1}},
-                      .starting = PTHREAD_MUTEX_INITIALIZER,
-                      .lock = PTHREAD_RWLOCK_INITIALIZER};
+    *live = (lp_live){.options = *options, .shown = {{*quick, .number = 1}, {*scans, .number = 1}}};
     return live;
 }
 
@@ -77,8 +72,7 @@ const char *lp_live_run_path(const lp_live_run *run) {
 }
 
 static void close_reader(lp_live_run *run) {
-    if (run->file.reader >= 0)
-        close(run->file.reader);
+    lp_os_close(run->file.reader);
     run->file.reader = -1;
 }
 
@@ -109,9 +103,9 @@ static bool make_run_file(void *context, lp_os_file *writer, lapse_error *error)
     lp_run_file file;
     if (!lp_run_file_create(&naming, after, &file, writer, error))
         return false;
-    pthread_rwlock_wrlock(&live->lock);
+    lp_os_rwlock_write(&live->lock);
     run->file = file;
-    pthread_rwlock_unlock(&live->lock);
+    lp_os_rwlock_unlock(&live->lock);
     return true;
 }
 
@@ -150,7 +144,7 @@ static lp_live_run *start_run(lp_live *live, bool is_lazy, lapse_error *error) {
 /* The run before stays open, which keeps it from being pruned while it is offered to compare with.
  */
 static void make_latest(lp_live *live, lp_live_run *run) {
-    pthread_rwlock_wrlock(&live->lock);
+    lp_os_rwlock_write(&live->lock);
     if (live->latest)
         close_session(live->latest);
     const lp_live_run *before = lp_live_run_before(run);
@@ -162,7 +156,7 @@ static void make_latest(lp_live *live, lp_live_run *run) {
     live->awaits_restart = false;
     live->open_error.text[0] = '\0';
     live->run_count = run->number;
-    pthread_rwlock_unlock(&live->lock);
+    lp_os_rwlock_unlock(&live->lock);
 }
 
 static bool has_ended(const lp_live_run *run) {
@@ -183,17 +177,17 @@ static bool start_unless_running(lp_live *live, lapse_error *error) {
 }
 
 bool lp_live_start(lp_live *live, lapse_error *error) {
-    pthread_mutex_lock(&live->starting);
+    lp_os_lock(&live->starting);
     bool started = start_unless_running(live, error);
-    pthread_mutex_unlock(&live->starting);
+    lp_os_unlock(&live->starting);
     return started;
 }
 
 static void set_next(lp_live *live, lp_live_run *next, bool awaits_restart) {
-    pthread_rwlock_wrlock(&live->lock);
+    lp_os_rwlock_write(&live->lock);
     live->next = next;
     live->awaits_restart = awaits_restart;
-    pthread_rwlock_unlock(&live->lock);
+    lp_os_rwlock_unlock(&live->lock);
 }
 
 /* A program may have answered at the last moment. */
@@ -211,11 +205,11 @@ static void stop_waiting(lp_live *live) {
 }
 
 void lp_live_stop(lp_live *live) {
-    pthread_mutex_lock(&live->starting);
+    lp_os_lock(&live->starting);
     live->was_stopped = true;
     lp_session_stop(live->latest->session);
     stop_waiting(live);
-    pthread_mutex_unlock(&live->starting);
+    lp_os_unlock(&live->starting);
 }
 
 /* A refusal, or a file that cannot be written, is shown as a run, and ends the waiting. */
@@ -238,25 +232,27 @@ static bool program_has_gone(const lp_live *live) {
 }
 
 void lp_live_attend(lp_live *live) {
-    pthread_mutex_lock(&live->starting);
+    lp_os_lock(&live->starting);
     if (live->next)
         look_at_next(live);
     if (live->options.address && !live->next && !live->was_stopped && program_has_gone(live) &&
         lp_os_monotonic_ns() >= live->retry_at_ns)
         set_next(live, start_run(live, true, &(lapse_error){""}), true);
-    pthread_mutex_unlock(&live->starting);
+    lp_os_unlock(&live->starting);
 }
 
-static bool is_same_file(const struct stat *file, const char *path) {
-    struct stat other;
-    return stat(path, &other) == 0 && file->st_dev == other.st_dev && file->st_ino == other.st_ino;
+static bool is_same_file(lp_os_status file, const char *path) {
+    lp_os_status other = lp_os_status_of(LP_HERE, path);
+    return other.kind != LP_PATH_NOTHING && file.device == other.device &&
+           file.inode == other.inode;
 }
 
 static void remove_if_saved(const lp_live_run *run) {
-    struct stat copy;
-    if (!run->is_named && run->saved.is_whole && stat(run->saved.path, &copy) == 0 &&
-        !is_same_file(&copy, run->file.path))
-        unlink(run->file.path);
+    if (run->is_named || !run->saved.is_whole)
+        return;
+    lp_os_status copy = lp_os_status_of(LP_HERE, run->saved.path);
+    if (copy.kind != LP_PATH_NOTHING && !is_same_file(copy, run->file.path))
+        (void)remove(run->file.path);
 }
 
 void lp_live_destroy(lp_live *live, void (*emit)(void *context, const lp_live_run *run),
@@ -275,10 +271,6 @@ void lp_live_destroy(lp_live *live, void (*emit)(void *context, const lp_live_ru
         emit(context, run);
         free_run(run);
     }
-    for (size_t i = 0; i < 2; i++)
-        pthread_mutex_destroy(&live->shown[i].changing);
-    pthread_mutex_destroy(&live->starting);
-    pthread_rwlock_destroy(&live->lock);
     free(live);
 }
 
@@ -300,27 +292,27 @@ static void show_run(lp_live *live, shown_run *shown, unsigned number, int file)
     } else if (shown->number != number && show_trace(shown, -1, &error)) {
         shown->number = number;
     }
-    pthread_rwlock_wrlock(&live->lock);
+    lp_os_rwlock_write(&live->lock);
     live->open_error = error;
-    pthread_rwlock_unlock(&live->lock);
+    lp_os_rwlock_unlock(&live->lock);
 }
 
 void lp_live_follow(lp_live *live, const lp_reading *reading, bool catch_up) {
     shown_run *shown = &live->shown[reading != live->shown[0].reading];
     if (!catch_up && shown->opened_number == live->run_count)
         return;
-    pthread_mutex_lock(&shown->changing);
+    lp_os_lock(&shown->changing);
     const lp_live_run *run = lp_live_hold(live);
     lp_session_status status = lp_live_run_status(run);
     int file = status.has_trace && shown->opened_number != run->number
-                   ? fcntl(run->file.reader, F_DUPFD_CLOEXEC, 0)
+                   ? lp_os_duplicate(run->file.reader)
                    : -1;
     lp_live_let_go(live);
     if (file >= 0 || shown->number != run->number)
         show_run(live, shown, run->number, file);
     if (catch_up && lp_reading_catch_up(shown->reading))
         shown->state = status.state;
-    pthread_mutex_unlock(&shown->changing);
+    lp_os_unlock(&shown->changing);
 }
 
 bool lp_live_has_ended(const lp_live *live) {
@@ -328,12 +320,12 @@ bool lp_live_has_ended(const lp_live *live) {
 }
 
 const lp_live_run *lp_live_hold(lp_live *live) {
-    pthread_rwlock_rdlock(&live->lock);
+    lp_os_rwlock_read(&live->lock);
     return live->latest;
 }
 
 void lp_live_let_go(lp_live *live) {
-    pthread_rwlock_unlock(&live->lock);
+    lp_os_rwlock_unlock(&live->lock);
 }
 
 lp_session_status lp_live_status(lp_live *live) {
@@ -352,16 +344,14 @@ bool lp_live_awaits_restart(const lp_live *live) {
 
 bool lp_live_writes_to(lp_live *live, const char *path) {
     const lp_live_run *run = live->next ? live->next : live->latest;
-    struct stat own;
-    return !has_ended(run) && fstat(run->file.reader, &own) == 0 && is_same_file(&own, path);
+    return !has_ended(run) && is_same_file(lp_os_status_of_open(run->file.reader), path);
 }
 
 void lp_live_note_saved(lp_live *live, unsigned number, const lp_saved_copy *copy) {
-    struct stat file = {0};
-    stat(copy->path, &file);
-    pthread_rwlock_wrlock(&live->lock);
+    lp_os_status file = lp_os_status_of(LP_HERE, copy->path);
+    lp_os_rwlock_write(&live->lock);
     for (lp_live_run *run = live->latest; run; run = run->earlier) {
-        bool is_overwritten = run->saved.path && is_same_file(&file, run->saved.path);
+        bool is_overwritten = run->saved.path && is_same_file(file, run->saved.path);
         if (run->number != number && !is_overwritten)
             continue;
         free(run->saved.path);
@@ -369,5 +359,5 @@ void lp_live_note_saved(lp_live *live, unsigned number, const lp_saved_copy *cop
         run->saved = path ? *copy : (lp_saved_copy){0};
         run->saved.path = path;
     }
-    pthread_rwlock_unlock(&live->lock);
+    lp_os_rwlock_unlock(&live->lock);
 }

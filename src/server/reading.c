@@ -1,11 +1,10 @@
 #include "server/reading.h"
 
 #include "convert/temporary.h"
+#include "os/tools/system.h"
 #include "store/budget.h"
 
-#include <malloc.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define CATCH_UP_PATIENCE_NS 100000000
 #define TRIM_PERIOD_NS INT64_C(10000000000)
@@ -18,14 +17,13 @@ static void close_trace(lp_reading *reading) {
 }
 
 lp_reading *lp_reading_create(lapse_trace *trace) {
-    lp_reading *reading = malloc(sizeof *reading);
+    lp_reading *reading = calloc(1, sizeof *reading);
     if (!reading) {
         lapse_trace_close(trace);
         return NULL;
     }
     /* Otherwise a viewer that always has some request under way would keep new data out. */
-    *reading = (lp_reading){.lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
-                            .results = LP_NO_RESULTS};
+    lp_os_rwlock_prefer_writers(&reading->lock);
     if (lp_reading_replace(reading, trace))
         return reading;
     free(reading);
@@ -37,7 +35,6 @@ void lp_reading_destroy(lp_reading *reading) {
         return;
     close_trace(reading);
     lp_resolver_destroy(reading->resolver);
-    pthread_rwlock_destroy(&reading->lock);
     free(reading);
 }
 
@@ -47,20 +44,20 @@ bool lp_reading_replace(lp_reading *reading, lapse_trace *trace) {
         lapse_trace_close(trace);
         return false;
     }
-    pthread_rwlock_wrlock(&reading->lock);
+    lp_os_rwlock_write(&reading->lock);
     close_trace(reading);
     reading->trace = trace;
     reading->rows = rows;
     reading->revision++;
     reading->generation++;
-    pthread_rwlock_unlock(&reading->lock);
+    lp_os_rwlock_unlock(&reading->lock);
     return true;
 }
 
 static bool is_complete(lp_reading *reading) {
-    pthread_rwlock_rdlock(&reading->lock);
+    lp_os_rwlock_read(&reading->lock);
     bool complete = lapse_trace_get_info(reading->trace)->complete;
-    pthread_rwlock_unlock(&reading->lock);
+    lp_os_rwlock_unlock(&reading->lock);
     return complete;
 }
 
@@ -69,19 +66,14 @@ static bool is_complete(lp_reading *reading) {
 static void trim_heaps_if_due(lp_reading *reading) {
     int64_t end = lapse_trace_get_info(reading->trace)->end;
     if (end / TRIM_PERIOD_NS != reading->last_end / TRIM_PERIOD_NS)
-        malloc_trim(0);
+        lp_os_trim_heap();
     reading->last_end = end;
 }
 
 bool lp_reading_catch_up(lp_reading *reading) {
     if (is_complete(reading))
         return true;
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_nsec += CATCH_UP_PATIENCE_NS;
-    deadline.tv_sec += deadline.tv_nsec / 1000000000;
-    deadline.tv_nsec %= 1000000000;
-    if (pthread_rwlock_timedwrlock(&reading->lock, &deadline) != 0)
+    if (!lp_os_rwlock_write_within(&reading->lock, CATCH_UP_PATIENCE_NS))
         return false;
     if (lapse_trace_refresh(reading->trace)) {
         if (reading->resolver)
@@ -91,19 +83,19 @@ bool lp_reading_catch_up(lp_reading *reading) {
         reading->revision++;
         trim_heaps_if_due(reading);
     }
-    pthread_rwlock_unlock(&reading->lock);
+    lp_os_rwlock_unlock(&reading->lock);
     return true;
 }
 
 void lp_reading_hold(lp_reading *reading, lp_request *request) {
-    pthread_rwlock_rdlock(&reading->lock);
+    lp_os_rwlock_read(&reading->lock);
     request->reading = reading;
     request->trace = reading->trace;
 }
 
 void lp_reading_let_go(lp_request *request) {
     lp_results_let_go(request);
-    pthread_rwlock_unlock(&request->reading->lock);
+    lp_os_rwlock_unlock(&request->reading->lock);
     request->reading = NULL;
     request->trace = NULL;
 }

@@ -3,12 +3,13 @@
 #ifndef LAPSE_SERVER_READING_H
 #define LAPSE_SERVER_READING_H
 
+#include "os/tools/threads.h"
 #include "query/timeline/indexes.h"
 #include "server/results.h"
 #include "symbols/trace_symbols.h"
 
 typedef struct lp_reading {
-    pthread_rwlock_t lock;
+    lp_os_rwlock lock;
     lapse_trace *trace;
     lp_event_indexes *rows;
     lp_results results;

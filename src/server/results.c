@@ -45,7 +45,7 @@ static lp_buffer key_of(const lp_request *request, const lp_result_kind *kind, u
 
 static result *find_and_hold(lp_results *results, const lp_result_kind *kind,
                              const lp_buffer *key) {
-    pthread_mutex_lock(&results->mutex);
+    lp_os_lock(&results->mutex);
     result **link = &results->newest, *found;
     while ((found = *link) && (found->kind != kind || lp_text_compare(lp_buffer_text(&found->key),
                                                                       lp_buffer_text(key)) != 0))
@@ -56,7 +56,7 @@ static result *find_and_hold(lp_results *results, const lp_result_kind *kind,
         results->newest = found;
         found->holders++;
     }
-    pthread_mutex_unlock(&results->mutex);
+    lp_os_unlock(&results->mutex);
     return found;
 }
 
@@ -68,7 +68,7 @@ static bool is_large(const result *kept) {
 static void make_room_and_keep(lp_results *results, const lp_result_kind *kind, result *added) {
     result *dropped = NULL;
     unsigned of_kind = 0;
-    pthread_mutex_lock(&results->mutex);
+    lp_os_lock(&results->mutex);
     for (result **link = &results->newest, *kept; (kept = *link);) {
         if (kept->kind == kind && (is_large(kept) || (added && ++of_kind >= KEPT_OF_EACH_KIND))) {
             *link = kept->older;
@@ -82,7 +82,7 @@ static void make_room_and_keep(lp_results *results, const lp_result_kind *kind, 
         added->older = results->newest;
         results->newest = added;
     }
-    pthread_mutex_unlock(&results->mutex);
+    lp_os_unlock(&results->mutex);
     lp_results_clear(&(lp_results){.newest = dropped});
 }
 

@@ -6,9 +6,8 @@
 #ifndef LAPSE_SERVER_RESULTS_H
 #define LAPSE_SERVER_RESULTS_H
 
+#include "os/tools/threads.h"
 #include "server/request.h"
-
-#include <pthread.h>
 
 typedef struct lp_result_kind {
     const char *parameters[16]; /* those that the result depends on; a null ends them */
@@ -22,11 +21,9 @@ typedef struct lp_result_kind {
 } lp_result_kind;
 
 typedef struct lp_results {
-    pthread_mutex_t mutex;
+    lp_os_mutex mutex;
     struct lp_result *newest;
 } lp_results;
-
-#define LP_NO_RESULTS ((lp_results){.mutex = PTHREAD_MUTEX_INITIALIZER})
 
 /* No request may be using any. */
 void lp_results_clear(lp_results *results);

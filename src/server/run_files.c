@@ -1,20 +1,17 @@
 #include "server/run_files.h"
 
 #include "convert/temporary.h"
+#include "os/tools/files.h"
+#include "os/tools/system.h"
 #include "query/containers.h"
 #include "query/names.h"
 #include "server/state_folder.h"
 #include "text/units.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 #define ENDING ".lapse"
 #define MAX_TITLE 64
@@ -25,67 +22,50 @@ static const char *ending_of(const char *path) {
 }
 
 typedef struct unsaved_file {
-    struct timespec modified;
-    int64_t bytes;
-    char name[NAME_MAX + 1];
+    int64_t modified_ns, bytes;
+    char name[LP_NAME_SIZE];
 } unsaved_file;
+
+typedef struct unsaved_list {
+    int folder;
+    unsaved_file *files;
+    size_t count, capacity;
+} unsaved_list;
 
 static int compare_newest_first(const void *left, const void *right, void *context) {
     (void)context;
     const unsaved_file *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->modified.tv_sec, a->modified.tv_sec),
-                    LP_COMPARE(b->modified.tv_nsec, a->modified.tv_nsec)};
-    return LP_FIRST_ORDER(orders);
+    return LP_COMPARE(b->modified_ns, a->modified_ns);
 }
 
-/* Those that have something in them, newest first. */
-static unsaved_file *list_unsaved(DIR *folder, size_t *count) {
-    unsaved_file *files = NULL;
-    size_t capacity = 0;
-    struct stat status;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (strcmp(ending_of(entry->d_name), ENDING) != 0 ||
-            fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-            !S_ISREG(status.st_mode) || !status.st_size || !LP_RESERVE(files, capacity, *count + 1))
-            continue;
-        unsaved_file *file = &files[(*count)++];
-        *file = (unsaved_file){.modified = status.st_mtim, .bytes = status.st_size};
-        (void)snprintf(file->name, sizeof file->name, "%s", entry->d_name);
-    }
-    lp_sort(files, *count, sizeof *files, compare_newest_first, NULL);
-    return files;
-}
-
-/* NFS gives an exclusive lock only to a writer. */
-static bool remove_unless_in_use(int folder, const char *name) {
-    int file = openat(folder, name, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (file < 0)
-        return false;
-    bool is_in_use = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    bool is_removed = !is_in_use && unlinkat(folder, name, 0) == 0;
-    close(file);
-    return is_removed;
+static void list_unless_empty(void *context, const char *name) {
+    unsaved_list *list = context;
+    lp_os_status status = lp_os_status_of_name(list->folder, name);
+    if (strcmp(ending_of(name), ENDING) != 0 || status.kind != LP_PATH_FILE || !status.size ||
+        !LP_RESERVE(list->files, list->capacity, list->count + 1))
+        return;
+    unsaved_file *file = &list->files[list->count++];
+    *file = (unsaved_file){.modified_ns = status.modified_ns, .bytes = (int64_t)status.size};
+    (void)snprintf(file->name, sizeof file->name, "%s", name);
 }
 
 static void prune_unsaved(const char *path) {
-    DIR *folder = opendir(path);
-    if (!folder)
-        return;
-    size_t count = 0;
+    unsaved_list list = {.folder = lp_os_open(LP_HERE, path)};
+    lp_os_list_in_order(list.folder, list_unless_empty, &list);
+    lp_sort(list.files, list.count, sizeof *list.files, compare_newest_first, NULL);
     unsigned removed = 0;
-    unsaved_file *files = list_unsaved(folder, &count);
     int64_t room = LP_UNSAVED_LIMIT_BYTES;
-    for (size_t i = 1; i < count; i++) {
-        if (files[i].bytes <= room)
-            room -= files[i].bytes;
+    for (size_t i = 1; i < list.count; i++) {
+        if (list.files[i].bytes <= room)
+            room -= list.files[i].bytes;
         else
-            removed += remove_unless_in_use(dirfd(folder), files[i].name);
+            removed += lp_os_remove_unless_held(list.folder, list.files[i].name);
     }
     if (removed)
         lp_os_say("removed %u old unsaved recording%s, to keep them within %s", removed,
                   lp_plural(removed), lp_bytes_label(LP_UNSAVED_LIMIT_BYTES).text);
-    free(files);
-    closedir(folder);
+    free(list.files);
+    lp_os_close(list.folder);
 }
 
 /* In a container, or on a cluster's node, there may be no home to write to. The temporary folder is
@@ -94,15 +74,14 @@ static bool put_unsaved_folder(lp_buffer *path, lapse_error *error) {
     if (lp_put_state_folder(path)) {
         lp_put_chars(path, "unsaved/");
         lp_make_folders_of(path);
-        if (access(lp_buffer_chars(path), W_OK) == 0)
+        if (lp_os_may_write(lp_buffer_chars(path)))
             return true;
     }
     lp_buffer_clear(path);
-    lp_put_format(path, "%s/lapse-unsaved-%u", lp_temporary_folder(), (unsigned)geteuid());
-    struct stat status;
-    mkdir(lp_buffer_chars(path), 0700);
-    if (lstat(lp_buffer_chars(path), &status) != 0 || !S_ISDIR(status.st_mode) ||
-        status.st_uid != geteuid() || status.st_mode & 077) {
+    lp_put_format(path, "%s/lapse-unsaved-%u", lp_temporary_folder(), lp_os_user_id());
+    lp_os_make_private_folder(lp_buffer_chars(path));
+    lp_os_status status = lp_os_status_of_name(LP_HERE, lp_buffer_chars(path));
+    if (status.kind != LP_PATH_FOLDER || !status.is_private) {
         (void)snprintf(error->text, sizeof error->text,
                        "neither the home folder nor %s can hold a private recording; name a file "
                        "with -o",
@@ -131,15 +110,12 @@ static int create_and_open(const char *path, bool overwrite, lp_run_file *made,
     int cause = lp_os_create_file(writer, path, overwrite ? LP_FILE_REPLACES : 0);
     if (cause)
         return cause;
-    char own[32];
-    (void)snprintf(own, sizeof own, "/proc/self/fd/%d", writer->handle.descriptor);
-    made->reader = open(own, O_RDONLY | O_CLOEXEC);
+    made->reader = lp_os_reopen(writer->handle.descriptor);
     made->path = made->reader < 0 ? NULL : strdup(path);
     if (made->path)
         return 0;
     cause = errno;
-    if (made->reader >= 0)
-        close(made->reader);
+    lp_os_close(made->reader);
     lp_os_abandon_file(writer);
     return cause;
 }
@@ -156,7 +132,7 @@ static int create_first_free(const char *path, unsigned number, lp_run_file *mad
         else
             lp_put_format(&name, "%.*s-%u%s", (int)(ending - path), path, number, ending);
         made->number = number;
-        if (lstat(lp_buffer_chars(&name), &(struct stat){0}) != 0)
+        if (lp_os_status_of_name(LP_HERE, lp_buffer_chars(&name)).kind == LP_PATH_NOTHING)
             cause = create_and_open(lp_buffer_chars(&name), false, made, writer);
     }
     lp_buffer_free(&name);
@@ -182,9 +158,8 @@ static bool create_unsaved(const char *title, lp_run_file *made, lp_os_file *wri
         const char *wanted = lp_buffer_chars(&path);
         is_made = explain_creation(create_first_free(wanted, 1, made, writer), wanted, error);
     }
-    /* Where this fails, as beside the writer's lock on NFS, so does the pruner's. */
     if (is_made)
-        flock(made->reader, LOCK_SH | LOCK_NB);
+        lp_os_hold(made->reader);
     lp_buffer_free(&path);
     return is_made;
 }
@@ -196,8 +171,7 @@ bool lp_run_file_create(const lp_run_naming *naming, unsigned after, lp_run_file
         return create_unsaved(naming->title, made, writer, error);
     if (after)
         return explain_creation(create_first_free(output, after + 1, made, writer), output, error);
-    struct stat status;
-    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode)) {
+    if (lp_os_is_other_than_file(output)) {
         (void)snprintf(error->text, sizeof error->text,
                        "%s is not a regular file, so the viewer could not read it", output);
         return false;

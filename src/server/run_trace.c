@@ -2,10 +2,10 @@
 
 #include "convert/temporary.h"
 #include "convert/trace_output.h"
+#include "os/tools/files.h"
 #include "store/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 
 /* Returns 0 or an errno value. */
 static int write_empty_trace(int *descriptor) {
@@ -15,8 +15,7 @@ static int write_empty_trace(int *descriptor) {
     lp_trace_output output;
     int cause =
         lp_trace_output_open(&output, file, 0) ? lp_trace_output_close(&output, true) : ENOMEM;
-    if (!cause &&
-        (fflush(file) != 0 || (*descriptor = fcntl(fileno(file), F_DUPFD_CLOEXEC, 0)) < 0))
+    if (!cause && (fflush(file) != 0 || (*descriptor = lp_os_duplicate(fileno(file))) < 0))
         cause = errno;
     (void)fclose(file);
     return cause;

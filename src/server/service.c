@@ -1,18 +1,17 @@
 #include "server/service.h"
 
+#include "os/tools/system.h"
 #include "server/api.h"
 #include "store/budget.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 
 static lp_service *create(const lp_service_options *options) {
     /* Under a sanitizer the first call sets up glibc's heap, so threads must not race for it. */
-    malloc_trim(0);
+    lp_os_trim_heap();
     lp_service *service = malloc(sizeof *service);
     if (service) {
-        *service = (lp_service){.options = *options, .other_traces = LP_NO_RESULTS};
-        lp_jobs_init(&service->jobs);
+        *service = (lp_service){.options = *options};
     }
     return service;
 }
@@ -45,7 +44,6 @@ void lp_service_destroy(lp_service *service) {
         lp_reading_destroy(service->scans);
     lp_reading_destroy(service->quick);
     lp_results_clear(&service->other_traces);
-    lp_jobs_destroy(&service->jobs);
     free(service);
 }
 
@@ -86,7 +84,7 @@ static void run(const lp_route *found, lp_request *request) {
         lp_reading_let_go(request);
     /* What a scan has freed lies in the heaps of its threads, of no use to the next one. */
     if (found->need >= LP_NEEDS_SCAN)
-        malloc_trim(0);
+        lp_os_trim_heap();
 }
 
 void lp_service_answer(lp_service *service, lp_request *request) {

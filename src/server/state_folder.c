@@ -1,7 +1,8 @@
 #include "server/state_folder.h"
 
+#include "os/tools/files.h"
+
 #include <stdlib.h>
-#include <sys/stat.h>
 
 bool lp_put_state_folder(lp_buffer *path) {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
@@ -18,7 +19,7 @@ void lp_make_folders_of(lp_buffer *path) {
     char *chars = (char *)lp_buffer_chars(path);
     for (char *slash = chars; *slash && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        mkdir(chars, 0700);
+        lp_os_make_private_folder(chars);
         *slash = '/';
     }
 }

@@ -1,7 +1,8 @@
 #include "server/whole_file.h"
 
+#include "os/tools/files.h"
+
 #include <errno.h>
-#include <sys/stat.h>
 
 static ssize_t write_bytes(void *file, const char *bytes, size_t size) {
     int error = lp_os_write_file(file, bytes, size);
@@ -33,9 +34,8 @@ int lp_close_whole_file(lp_os_file *file, FILE *stream, int write_error) {
 
 int lp_write_whole_file(const char *path, bool overwrite, int (*write)(void *context, FILE *file),
                         void *context) {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    if (lp_os_is_other_than_file(path))
+        return lp_os_status_of(LP_HERE, path).kind == LP_PATH_FOLDER ? EISDIR : EINVAL;
     lp_os_file file;
     FILE *stream;
     int error = lp_open_whole_file(&file, path, overwrite, &stream);

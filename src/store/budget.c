@@ -1,9 +1,9 @@
 #include "budget.h"
 
 #include "base/bytes.h"
+#include "os/tools/system.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -17,16 +17,6 @@ static _Atomic uint64_t input_bytes, other_needs;
 static _Atomic int64_t headroom; /* growth that needs no look at the heap */
 static atomic_bool is_lifted, has_refused;
 
-static uint64_t heap_in_use(void) {
-#if __GLIBC_PREREQ(2, 33)
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-#else
-    struct mallinfo heap = mallinfo(); /* it wraps at 4 GiB, which only makes the guard lenient */
-    return (uint64_t)(unsigned)heap.uordblks + (unsigned)heap.hblkhd;
-#endif
-}
-
 static uint64_t budget(void) {
     uint64_t bytes =
         fixed_budget ? fixed_budget : FIXED_NEEDS + other_needs + lp_memory_allowance(input_bytes);
@@ -39,7 +29,7 @@ static bool allows_growth(size_t bytes) {
     int64_t more = (int64_t)LP_MIN(bytes, INT64_MAX / 1024);
     if (atomic_fetch_sub(&headroom, more) >= more)
         return true;
-    int64_t left = (int64_t)budget() - (int64_t)heap_in_use() - more;
+    int64_t left = (int64_t)budget() - (int64_t)lp_os_heap_in_use() - more;
     headroom = LP_MAX(left, LEAST_BETWEEN_CHECKS);
     if (left < 0)
         has_refused = true;

@@ -7,7 +7,6 @@
 
 void lp_cache_init(lp_cache *cache) {
     *cache = (lp_cache){0};
-    pthread_mutex_init(&cache->lock, NULL);
 }
 
 void lp_cached_destroy(lp_cached *entry) {
@@ -46,7 +45,6 @@ static void evict_down_to(lp_cache *cache, size_t memory) {
 void lp_cache_free(lp_cache *cache) {
     evict_down_to(cache, 0);
     lp_map_free(&cache->entries);
-    pthread_mutex_destroy(&cache->lock);
 }
 
 void lp_cache_follow(lp_cache *cache, int64_t trace_end) {
@@ -56,7 +54,7 @@ void lp_cache_follow(lp_cache *cache, int64_t trace_end) {
 }
 
 lp_cached *lp_cache_find(lp_cache *cache, uint64_t key) {
-    pthread_mutex_lock(&cache->lock);
+    lp_os_lock(&cache->lock);
     const uint64_t *address = lp_map_find(&cache->entries, key);
     lp_cached *entry = address ? (lp_cached *)(uintptr_t)*address : NULL;
     if (entry) {
@@ -64,7 +62,7 @@ lp_cached *lp_cache_find(lp_cache *cache, uint64_t key) {
         unlink_entry(cache, entry);
         link_as_newest(cache, entry);
     }
-    pthread_mutex_unlock(&cache->lock);
+    lp_os_unlock(&cache->lock);
     return entry;
 }
 
@@ -72,7 +70,7 @@ void lp_cache_add(lp_cache *cache, uint64_t key, lp_cached *entry) {
     entry->key = key;
     entry->memory = sizeof *entry + lp_zone_block_memory(&entry->zones) + entry->lod.capacity;
     entry->users = 1;
-    pthread_mutex_lock(&cache->lock);
+    lp_os_lock(&cache->lock);
     uint64_t *address = lp_map_insert(&cache->entries, key);
     /* Another thread may have unpacked the same block meanwhile. */
     if (address && *address == 0) {
@@ -82,15 +80,15 @@ void lp_cache_add(lp_cache *cache, uint64_t key, lp_cached *entry) {
         cache->memory += entry->memory;
         evict_down_to(cache, CACHE_MEMORY);
     }
-    pthread_mutex_unlock(&cache->lock);
+    lp_os_unlock(&cache->lock);
 }
 
 void lp_cache_release(lp_cache *cache, lp_cached *entry) {
     if (!entry)
         return;
-    pthread_mutex_lock(&cache->lock);
+    lp_os_lock(&cache->lock);
     bool was_last = --entry->users == 0;
-    pthread_mutex_unlock(&cache->lock);
+    lp_os_unlock(&cache->lock);
     if (was_last)
         lp_cached_destroy(entry);
 }

@@ -7,8 +7,7 @@
 
 #include "format/zone_block.h"
 #include "index/index.h"
-
-#include <pthread.h>
+#include "os/tools/threads.h"
 
 /* It has either a block's zones, or its level of detail and any children. Allocate one zeroed. */
 typedef struct lp_cached {
@@ -24,7 +23,7 @@ typedef struct lp_cached {
 } lp_cached;
 
 typedef struct lp_cache {
-    pthread_mutex_t lock;
+    lp_os_mutex lock;
     lp_map entries; /* key to address */
     lp_cached *newest, *oldest;
     size_t memory;

@@ -1,87 +1,57 @@
 #include "file.h"
 
 #include "budget.h"
+#include "os/tools/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 /* Enough for a node or a small block to come with its header in one read. */
 #define FIRST_READ_SIZE 2048
 
-static uint64_t inode_of(int fd) {
-    struct stat status;
-    return fstat(fd, &status) == 0 ? status.st_ino : 0;
+static lp_os_status status_of(const lp_file *file) {
+    return file->fd >= 0 ? lp_os_status_of_open(file->fd)
+                         : lp_os_status_of(file->folder, file->name);
 }
 
 void lp_file_spare_descriptor(lp_file *file, int folder, bool pins) {
-    void *pin = pins ? mmap(NULL, 1, PROT_READ, MAP_SHARED, file->fd, 0) : MAP_FAILED;
-    file->pin = pin == MAP_FAILED ? NULL : pin;
-    file->inode = inode_of(file->fd);
+    file->pin = pins ? lp_os_pin(file->fd) : NULL;
+    file->inode = status_of(file).inode;
     file->folder = folder;
-    close(file->fd);
+    lp_os_close(file->fd);
     file->fd = -1;
 }
 
 bool lp_file_was_replaced(const lp_file *file, int folder) {
-    struct stat status;
-    return fstatat(folder, file->name, &status, 0) != 0 ||
-           status.st_ino != (file->fd >= 0 ? inode_of(file->fd) : file->inode);
+    lp_os_status named = lp_os_status_of(folder, file->name);
+    return named.kind == LP_PATH_NOTHING ||
+           named.inode != (file->fd >= 0 ? status_of(file).inode : file->inode);
 }
 
 bool lp_file_measure(lp_file *file) {
-    struct stat status;
-    if (file->fd >= 0 ? fstat(file->fd, &status) : fstatat(file->folder, file->name, &status, 0))
-        return false;
-    bool grew =
-        (uint64_t)status.st_size > file->size && (file->fd >= 0 || status.st_ino == file->inode);
+    lp_os_status status = status_of(file);
+    bool grew = status.size > file->size && (file->fd >= 0 || status.inode == file->inode);
     if (grew) {
-        lp_budget_add_input((uint64_t)status.st_size - file->size);
-        file->size = (uint64_t)status.st_size;
+        lp_budget_add_input(status.size - file->size);
+        file->size = status.size;
     }
     return grew;
-}
-
-/* With an old size of 0, mremap maps the same file once more. The system does the copying, so that
- * a file that has shrunk raises no signal. */
-static void append_from_pin(const lp_file *file, uint64_t offset, size_t size, lp_buffer *into) {
-    char *mapped = file->pin ? mremap(file->pin, 0, offset + size, MREMAP_MAYMOVE) : MAP_FAILED;
-    if (mapped == MAP_FAILED)
-        return;
-    struct iovec to = {into->bytes + into->size, size}, from = {mapped + offset, size};
-    ssize_t got = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
-    into->size += got > 0 ? (size_t)got : 0;
-    munmap(mapped, offset + size);
 }
 
 static void append(const lp_file *file, uint64_t offset, size_t size, lp_buffer *into) {
     if (offset >= file->size)
         return;
     size = (size_t)LP_MIN(size, file->size - offset);
-    if (!lp_buffer_room(into, size))
+    uint8_t *room = lp_buffer_room(into, size);
+    if (!room)
         return;
-    int fd = file->fd;
-    if (fd < 0)
-        fd = openat(file->folder, file->name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool is_same = fd >= 0 && (fd == file->fd || inode_of(fd) == file->inode);
-    if (!is_same)
-        append_from_pin(file, offset, size, into);
-    while (is_same && size) {
-        ssize_t got = pread(fd, into->bytes + into->size, size, (off_t)offset);
-        if (got < 0 && errno == EINTR)
-            continue;
-        if (got <= 0)
-            break;
-        into->size += (size_t)got;
-        offset += (size_t)got;
-        size -= (size_t)got;
-    }
+    int fd = file->fd >= 0 ? file->fd : lp_os_open(file->folder, file->name);
+    bool is_same = fd >= 0 && (fd == file->fd || lp_os_status_of_open(fd).inode == file->inode);
+    int64_t got = is_same ? lp_os_read_at(fd, room, size, offset)
+                          : (int64_t)lp_os_read_pinned(file->pin, room, size, offset);
+    into->size += (size_t)LP_MAX(got, 0);
     if (fd != file->fd)
-        close(fd);
+        lp_os_close(fd);
 }
 
 void lp_file_read(const lp_file *file, uint64_t offset, size_t size, lp_buffer *into) {
@@ -100,9 +70,7 @@ bool lp_file_read_block(const lp_file *file, uint64_t offset, lp_buffer *into) {
 }
 
 void lp_file_close(lp_file *file) {
-    if (file->fd >= 0)
-        close(file->fd);
-    if (file->pin)
-        munmap(file->pin, 1);
+    lp_os_close(file->fd);
+    lp_os_unpin(file->pin);
     free(file->name);
 }

@@ -1,27 +1,24 @@
 #include "symbols/elf_file.h"
 
+#include "os/tools/files.h"
+#include "os/tools/system.h"
 #include "symbols/pe_file.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zlib.h>
 
 /* A mapped file that is overwritten, as plug-ins are, ends its reader with a signal. So only those
  * are mapped that would be too much to read. */
 #define MOST_BYTES_READ (64 << 20)
 
-/* libelf wants memory that it may write to. The section headers come last in it. */
+/* libelf wants memory that it may write to. */
 static int open_kernel_module(lp_elf_file *file) {
-    const ElfW(Ehdr) *head = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR);
-    size_t size = head ? head->e_shoff + (size_t)head->e_shnum * head->e_shentsize : 0;
+    size_t size;
+    const void *head = lp_os_kernel_module(&size);
     file->copy = size ? malloc(size) : NULL;
     if (!file->copy)
         return ENOENT;
@@ -30,18 +27,17 @@ static int open_kernel_module(lp_elf_file *file) {
 }
 
 static int open_regular_file(lp_elf_file *file, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    lp_path_kind kind = lp_os_status_of(LP_HERE, path).kind;
+    if (kind != LP_PATH_FILE)
+        return kind == LP_PATH_NOTHING ? errno : ENOEXEC;
+    file->fd = lp_os_open(LP_HERE, path);
+    if (file->fd < 0)
         return errno;
-    if (!S_ISREG(status.st_mode))
-        return ENOEXEC;
-    file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file->fd < 0 || fstat(file->fd, &status) != 0)
-        return errno;
-    file->size = (uint64_t)status.st_size;
-    file->modified_ns = status.st_mtim.tv_sec * (int64_t)1000000000 + status.st_mtim.tv_nsec;
+    lp_os_status status = lp_os_status_of_open(file->fd);
+    file->size = status.size;
+    file->modified_ns = status.modified_ns;
     lp_buffer image = {0};
-    int error = lp_pe_read_as_elf(file->fd, (size_t)status.st_size, &image, &file->origin);
+    int error = lp_pe_read_as_elf(file->fd, (size_t)status.size, &image, &file->origin);
     if (!error) {
         file->copy = image.bytes;
         file->elf = elf_memory(file->copy, image.size);
@@ -51,7 +47,7 @@ static int open_regular_file(lp_elf_file *file, const char *path) {
     if (error != ENOEXEC)
         return error;
     file->elf = elf_begin(
-        file->fd, status.st_size > MOST_BYTES_READ ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);
+        file->fd, status.size > MOST_BYTES_READ ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ, NULL);
     return 0;
 }
 
@@ -63,8 +59,7 @@ int lp_elf_open(lp_elf_file *file, const char *path) {
     if (!error && elf_kind(file->elf) == ELF_K_ELF)
         return 0;
     elf_end(file->elf);
-    if (file->fd >= 0)
-        close(file->fd);
+    lp_os_close(file->fd);
     free(file->copy);
     *file = (lp_elf_file){0};
     return error ? error : ENOEXEC;
@@ -74,7 +69,7 @@ void lp_elf_finish_reading(lp_elf_file *file) {
     if (!file->elf || file->fd < 0)
         return;
     elf_cntl(file->elf, ELF_C_FDDONE);
-    close(file->fd);
+    lp_os_close(file->fd);
     file->fd = -1;
 }
 
@@ -100,8 +95,8 @@ bool lp_elf_has_build_id(const lp_elf_file *file, const char *build_id) {
 bool lp_elf_has_checksum(const lp_elf_file *file, uint32_t checksum) {
     uint8_t bytes[1 << 16];
     uLong sum = 0;
-    ssize_t size;
-    for (off_t at = 0; (size = pread(file->fd, bytes, sizeof bytes, at)) > 0; at += size)
+    for (int64_t at = 0, size;
+         (size = lp_os_read_at(file->fd, bytes, sizeof bytes, (uint64_t)at)) > 0; at += size)
         sum = crc32(sum, bytes, (uInt)size);
     return sum == checksum;
 }

@@ -34,7 +34,7 @@ static void take_own_file(search *self, const lp_elf_file *file) {
 LAPSE_PRINTF(2, 3) static void try_path(search *self, const char *format, ...) {
     if (self->found.debug.elf || lp_elf_has_debug_info(&self->found.own))
         return;
-    char path[PATH_MAX];
+    char path[LP_PATH_SIZE];
     va_list arguments;
     size_t size = LP_MIN(strlen(self->root), sizeof path - 1);
     memcpy(path, self->root, size);
@@ -87,7 +87,7 @@ static void try_usual_places(search *self) {
 
 lp_module_files lp_find_module_files(const lapse_definition *recorded, const char *folders,
                                      lp_input roots) {
-    char local_path[PATH_MAX];
+    char local_path[LP_PATH_SIZE];
     lapse_definition here = *recorded;
     const lapse_definition *module = &here;
     here.file = lp_pe_local_path(recorded->file, local_path);

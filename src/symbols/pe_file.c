@@ -7,16 +7,16 @@
 #include "symbols/pe_file.h"
 
 #include "os/pe_identity.h"
+#include "os/tools/files.h"
 #include "symbols/ranges.h"
 
 #include <lapse/model.h>
 
 #include <ctype.h>
-#include <elf.h>
 #include <errno.h>
+#include <libelf.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     SECTION_SIZE = 40,
@@ -247,17 +247,15 @@ static bool read_headers(pe_file *pe) {
 
 static int read_whole(int fd, size_t size, lp_buffer *image) {
     char start[2];
-    if (size < sizeof(Elf64_Ehdr) || size > UINT32_MAX || pread(fd, start, 2, 0) != 2 ||
+    if (size < sizeof(Elf64_Ehdr) || size > UINT32_MAX || lp_os_read_at(fd, start, 2, 0) != 2 ||
         memcmp(start, "MZ", 2) != 0)
         return ENOEXEC;
     if (!lp_buffer_room(image, size))
         return ENOMEM;
-    while (image->size < size) {
-        ssize_t got = pread(fd, image->bytes + image->size, size - image->size, (off_t)image->size);
-        if (got <= 0)
-            return got < 0 ? errno : ENOEXEC;
-        image->size += (size_t)got;
-    }
+    int64_t got = lp_os_read_at(fd, image->bytes, size, 0);
+    if (got != (int64_t)size)
+        return got < 0 ? errno : ENOEXEC;
+    image->size = size;
     return 0;
 }
 
@@ -288,10 +286,10 @@ int lp_pe_read_as_elf(int fd, size_t size, lp_buffer *image, uint64_t *origin) {
 }
 
 static bool is_there(int size, const char *path) {
-    return size < PATH_MAX && access(path, F_OK) == 0;
+    return size < LP_PATH_SIZE && lp_os_status_of(LP_HERE, path).kind != LP_PATH_NOTHING;
 }
 
-const char *lp_pe_local_path(const char *path, char local[PATH_MAX]) {
+const char *lp_pe_local_path(const char *path, char local[LP_PATH_SIZE]) {
     if (strncmp(path, "//wsl", 5) == 0) { /* //wsl.localhost/DISTRIBUTION/... */
         const char *distribution = strchr(path + 2, '/');
         const char *rest = distribution ? strchr(distribution + 1, '/') : NULL;
@@ -301,8 +299,8 @@ const char *lp_pe_local_path(const char *path, char local[PATH_MAX]) {
         return path;
     int drive = tolower((unsigned char)path[0]);
     const char *rest = path + 2, *wine = getenv("WINEPREFIX"), *home = getenv("HOME");
-    if (is_there(snprintf(local, PATH_MAX, "/mnt/%c%s", drive, rest), local) ||
-        is_there(snprintf(local, PATH_MAX, "%s%s/dosdevices/%c:%s",
+    if (is_there(snprintf(local, LP_PATH_SIZE, "/mnt/%c%s", drive, rest), local) ||
+        is_there(snprintf(local, LP_PATH_SIZE, "%s%s/dosdevices/%c:%s",
                           wine   ? wine
                           : home ? home
                                  : "",

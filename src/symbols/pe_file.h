@@ -3,8 +3,7 @@
 #define LAPSE_SYMBOLS_PE_FILE_H
 
 #include "base/bytes.h"
-
-#include <limits.h>
+#include "os/os.h"
 
 /* Fills `image` with the file's DWARF, its functions and its build id, as an ELF file. Addresses in
  * that count from `*origin`. Returns 0 or an errno value: ENOEXEC unless it is a PE file for x64.
@@ -13,6 +12,6 @@ int lp_pe_read_as_elf(int fd, size_t size, lp_buffer *image, uint64_t *origin);
 
 /* Where a path of Windows' leads on this machine, through WSL or Wine. It stays as it is if it is
  * none, or nothing is there. */
-const char *lp_pe_local_path(const char *path, char local[PATH_MAX]);
+const char *lp_pe_local_path(const char *path, char local[LP_PATH_SIZE]);
 
 #endif

@@ -4,10 +4,9 @@
 #include "format/catalog.h"
 #include "format/sections.h"
 #include "format/warnings.h"
-#include "os/linux/worker.h"
+#include "os/tools/threads.h"
 #include "store/store.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 /* The thread hands over its symbols in pieces of about this size, each of which makes a block. */
@@ -16,7 +15,7 @@
 struct lp_symbolizer {
     /* The stream's thread's. */
     lp_packer packer;
-    pthread_t thread;
+    lp_os_worker thread;
     bool has_thread;
 
     /* The other thread's. */
@@ -28,8 +27,8 @@ struct lp_symbolizer {
     lp_unpacker unpacker;
     lp_buffer section, piece;
 
-    pthread_mutex_t lock; /* for all below */
-    pthread_cond_t changed;
+    lp_os_mutex lock; /* for all below */
+    lp_os_condition changed;
     lp_buffer blocks;   /* that wait, one after the other */
     lp_buffer roots;    /* that wait, as strings */
     lp_buffer pieces;   /* that are ready, each as a string */
@@ -42,9 +41,8 @@ lp_symbolizer *lp_symbolizer_create(lp_resolver *resolver) {
     if (!self)
         return NULL;
     *self = (lp_symbolizer){.resolver = resolver ? resolver : lp_resolver_create(),
-                            .owns_resolver = !resolver,
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .changed = PTHREAD_COND_INITIALIZER};
+                            .owns_resolver = !resolver};
+    lp_os_condition_init(&self->changed);
     if (self->resolver)
         return self;
     free(self);
@@ -52,16 +50,16 @@ lp_symbolizer *lp_symbolizer_create(lp_resolver *resolver) {
 }
 
 static void unlock_after_change(lp_symbolizer *self) {
-    pthread_cond_broadcast(&self->changed);
-    pthread_mutex_unlock(&self->lock);
+    lp_os_notify_all(&self->changed);
+    lp_os_unlock(&self->lock);
 }
 
 static void end_thread(lp_symbolizer *self) {
-    pthread_mutex_lock(&self->lock);
+    lp_os_lock(&self->lock);
     self->is_ending = true;
     unlock_after_change(self);
     if (self->has_thread)
-        pthread_join(self->thread, NULL);
+        lp_os_join(self->thread);
     self->has_thread = self->is_ending = false;
 }
 
@@ -101,10 +99,10 @@ static void take_modules(lp_symbolizer *self, const uint8_t *block) {
 }
 
 static void hand_over_piece(lp_symbolizer *self) {
-    pthread_mutex_lock(&self->lock);
+    lp_os_lock(&self->lock);
     if (self->piece.size && !self->piece.failed)
         lp_put_string(&self->pieces, self->piece.bytes, self->piece.size);
-    pthread_mutex_unlock(&self->lock);
+    lp_os_unlock(&self->lock);
     lp_buffer_clear(&self->piece);
 }
 
@@ -114,9 +112,9 @@ static void warn_of_problem(lp_symbolizer *self, const lp_binary *binary) {
     if (!warning.text || lp_map_find(&self->warned_of, (uintptr_t)binary) ||
         !lp_map_insert(&self->warned_of, (uintptr_t)binary))
         return;
-    pthread_mutex_lock(&self->lock);
+    lp_os_lock(&self->lock);
     lp_put_warning(&self->warnings, &warning);
-    pthread_mutex_unlock(&self->lock);
+    lp_os_unlock(&self->lock);
 }
 
 static void take_locations(lp_symbolizer *self, const uint8_t *block) {
@@ -149,10 +147,10 @@ static void take_blocks(lp_symbolizer *self, lp_buffer blocks) {
 
 static void *work(void *argument) {
     lp_symbolizer *self = argument;
-    pthread_mutex_lock(&self->lock);
+    lp_os_lock(&self->lock);
     while (!self->is_ending) {
         if (self->blocks.size == 0) {
-            pthread_cond_wait(&self->changed, &self->lock);
+            lp_os_await(&self->changed, &self->lock);
             continue;
         }
         for (lp_input roots = lp_input_of(self->roots.bytes, self->roots.size); roots.left;)
@@ -161,13 +159,13 @@ static void *work(void *argument) {
         lp_buffer blocks = self->blocks;
         self->blocks = (lp_buffer){0};
         self->is_working = true;
-        pthread_mutex_unlock(&self->lock);
+        lp_os_unlock(&self->lock);
         take_blocks(self, blocks);
-        pthread_mutex_lock(&self->lock);
+        lp_os_lock(&self->lock);
         self->is_working = false;
-        pthread_cond_broadcast(&self->changed);
+        lp_os_notify_all(&self->changed);
     }
-    pthread_mutex_unlock(&self->lock);
+    lp_os_unlock(&self->lock);
     return NULL;
 }
 
@@ -178,10 +176,10 @@ void lp_symbolizer_watch(void *context, const lp_block *block) {
         lp_block_size(block->bytes) != block->size)
         return;
     if (!self->has_thread)
-        self->has_thread = lp_start_worker(&self->thread, work, self) == 0;
+        self->has_thread = lp_os_start_worker(&self->thread, work, self) == 0;
     if (!self->has_thread)
         return;
-    pthread_mutex_lock(&self->lock);
+    lp_os_lock(&self->lock);
     lp_put_bytes(&self->blocks, block->bytes, block->size);
     self->blocks.failed = false;
     unlock_after_change(self);
@@ -191,18 +189,18 @@ void lp_symbolizer_add_root(void *context, const char *root) {
     lp_symbolizer *self = context;
     if (!self)
         return;
-    pthread_mutex_lock(&self->lock);
+    lp_os_lock(&self->lock);
     lp_put_c_string(&self->roots, root);
-    pthread_mutex_unlock(&self->lock);
+    lp_os_unlock(&self->lock);
 }
 
 void lp_symbolizer_wait(lp_symbolizer *self) {
     if (!self)
         return;
-    pthread_mutex_lock(&self->lock);
+    lp_os_lock(&self->lock);
     while (self->blocks.size || self->is_working)
-        pthread_cond_wait(&self->changed, &self->lock);
-    pthread_mutex_unlock(&self->lock);
+        lp_os_await(&self->changed, &self->lock);
+    lp_os_unlock(&self->lock);
 }
 
 void lp_symbolizer_rest(lp_symbolizer *self) {
@@ -215,11 +213,11 @@ static void take_ready(lp_symbolizer *self, lp_buffer *pieces, lp_buffer *warnin
     *pieces = *warnings = (lp_buffer){0};
     if (!self)
         return;
-    pthread_mutex_lock(&self->lock);
+    lp_os_lock(&self->lock);
     *pieces = self->pieces;
     *warnings = self->warnings;
     self->pieces = self->warnings = (lp_buffer){0};
-    pthread_mutex_unlock(&self->lock);
+    lp_os_unlock(&self->lock);
 }
 
 void lp_symbolizer_encode(lp_symbolizer *self, lp_encoder *encoder) {

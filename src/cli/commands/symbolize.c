@@ -3,6 +3,7 @@
 #include "cli/output_file.h"
 #include "convert/copy.h"
 #include "convert/stream_output.h"
+#include "os/tools/files.h"
 #include "store/store.h"
 #include "symbols/trace_file.h"
 #include "symbols/trace_symbols.h"
@@ -10,18 +11,13 @@
 #include "text/units.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static void add_debug_folders(const lp_arguments *arguments) {
     lp_buffer folders = {0};
     unsigned position = 0;
     for (const char *folder; (folder = lp_option_next(arguments, "debug-dir", &position));) {
-        struct stat status;
-        if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode) || strchr(folder, ':'))
+        if (lp_os_status_of(LP_HERE, folder).kind != LP_PATH_FOLDER || strchr(folder, ':'))
             lp_option_refuse("debug-dir", folder, "a folder, with no colon in its path");
         lp_put_format(&folders, "%s:", folder);
     }
@@ -32,35 +28,25 @@ static void add_debug_folders(const lp_arguments *arguments) {
     lp_buffer_free(&folders);
 }
 
-/* The system grants no lease for reading on a file that is open for writing. That also tells of a
- * rank's file, which has no lock. */
-static bool is_being_written(int fd) {
-    (void)signal(SIGIO, SIG_IGN); /* by which it would ask for the lease back */
-    if (fcntl(fd, F_SETLEASE, F_RDLCK) != 0)
-        return errno == EAGAIN;
-    fcntl(fd, F_SETLEASE, F_UNLCK);
-    return false;
-}
-
 _Noreturn static void leave_as_it_is(const char *path, const char *state) {
     lp_fail("%s is %s, and stays as it is; -o FILE writes a copy with symbols", path, state);
 }
 
 static void replace_file(const char *path, lp_resolver *resolver) {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat before, after;
-    if (fd < 0 || fstat(fd, &before) != 0)
+    int fd = lp_os_open(LP_HERE, path);
+    if (fd < 0)
         lp_fail("cannot read %s: %s", path, strerror(errno));
-    if (is_being_written(fd))
+    uint64_t size = lp_os_status_of_open(fd).size;
+    if (lp_os_is_being_written(fd))
         leave_as_it_is(path, "still being recorded");
     FILE *stream = lp_output_file_open(path, true);
     int error = lp_symbolize_file(fd, resolver, lp_write_to_stream, stream);
-    if (fstat(fd, &after) != 0 || after.st_size != before.st_size)
+    if (lp_os_status_of_open(fd).size != size)
         leave_as_it_is(path, "still being recorded");
     if (error == EBADMSG)
         leave_as_it_is(path, "damaged");
     lp_output_file_finish(stream, error);
-    close(fd);
+    lp_os_close(fd);
 }
 
 typedef struct tally {

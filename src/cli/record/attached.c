@@ -2,14 +2,14 @@
 
 #include "cli/live_session.h"
 #include "cli/record/report.h"
-#include "record/signal_relay.h"
-
-#include <unistd.h>
+#include "os/tools/signal_relay.h"
+#include "os/tools/signals.h"
+#include "os/tools/system.h"
 
 /* False if it was not reached. */
-static bool wait_for_program(lp_session *session, const sigset_t *endings, bool is_quiet) {
+static bool wait_for_program(lp_session *session, bool is_quiet) {
     lp_session_status told = {0};
-    while (!lp_take_signal(endings)) {
+    while (!lp_os_take_interrupt(0).signal_number) {
         lp_session_status status = lp_session_await(session, LP_SESSION_WAITING, LP_LOOK_PERIOD_NS);
         if (status.state == LP_SESSION_CONNECTED && !is_quiet)
             lp_notify("attached to %s (process %u) at %s; Ctrl-C detaches", status.program,
@@ -23,12 +23,11 @@ static bool wait_for_program(lp_session *session, const sigset_t *endings, bool 
     return false;
 }
 
-static void follow_program(lp_session *session, const sigset_t *endings, int64_t duration_ns,
-                           bool shows_status) {
+static void follow_program(lp_session *session, int64_t duration_ns, bool shows_status) {
     int64_t elapsed = 0, next_status = 0;
     lp_session_status told = {0};
     for (int64_t start = lp_os_monotonic_ns();
-         !lp_take_signal(endings) && (!duration_ns || elapsed < duration_ns);
+         !lp_os_take_interrupt(0).signal_number && (!duration_ns || elapsed < duration_ns);
          elapsed = lp_os_monotonic_ns() - start) {
         lp_session_status status =
             lp_session_await(session, LP_SESSION_CONNECTED, LP_LOOK_PERIOD_NS);
@@ -54,7 +53,7 @@ int lp_record_attached(const lp_arguments *arguments, const char *path) {
     bool is_quiet = lp_option_given(arguments, "quiet");
     lp_os_file file;
     lp_create_trace_file(arguments, path, &file);
-    sigset_t endings = lp_block_ending_signals();
+    lp_os_hold_interrupts(true);
 
     lapse_error error;
     lp_session *session =
@@ -62,11 +61,10 @@ int lp_record_attached(const lp_arguments *arguments, const char *path) {
                           given.start_suspended ? LP_ATTACH_SUSPENDED : 0, &file, &error);
     if (!session)
         lp_fail("%s", error.text);
-    bool is_reached = wait_for_program(session, &endings, is_quiet);
+    bool is_reached = wait_for_program(session, is_quiet);
     bool has_rules = !is_reached || lp_send_attach_settings(session, arguments);
     if (is_reached && has_rules)
-        follow_program(session, &endings, given.duration_ns,
-                       !is_quiet && lp_terminal_is_capable(STDERR_FILENO));
+        follow_program(session, given.duration_ns, !is_quiet && lp_terminal_is_capable(LP_STDERR));
     lp_os_limit_pipe_waits(LP_PIPE_PATIENCE_NS);
     lp_session_status status = lp_session_close(session);
 

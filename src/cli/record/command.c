@@ -7,14 +7,13 @@
 #include "cli/record/report.h"
 #include "cli/record/settings.h"
 #include "cli/source_embedding.h"
+#include "os/tools/files.h"
+#include "os/tools/system.h"
 #include "record/recorder.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 /* As in a shell. */
 enum {
@@ -25,29 +24,6 @@ enum {
 
 /* Processes that end together with the program need no recorder in the background. */
 #define STRAGGLER_PATIENCE_NS (100 * LP_MILLISECOND)
-
-/* They are blocked, so the recorder outlives the program whatever comes. SIGPIPE and SIGXFSZ are
- * not passed on: a write then fails like any other. */
-static lp_relayed_signals block_signals(const lp_settings *settings, sigset_t *before) {
-    static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGUSR1,
-                                    SIGUSR2, SIGALRM, SIGURG, SIGXCPU, SIGPWR,  SIGWINCH};
-    lp_relayed_signals signals;
-    sigemptyset(&signals.own);
-    if (settings->toggle_signal)
-        sigaddset(&signals.own, settings->toggle_signal);
-    if (settings->snapshot_signal)
-        sigaddset(&signals.own, settings->snapshot_signal);
-    signals.watched = signals.own;
-    for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++)
-        sigaddset(&signals.watched, passed_on[i]);
-    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
-        sigaddset(&signals.watched, number);
-    sigset_t blocked = signals.watched;
-    sigaddset(&blocked, SIGPIPE);
-    sigaddset(&blocked, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &blocked, before);
-    return signals;
-}
 
 static void show_status(lp_recorder *recorder, int64_t elapsed_ns) {
     lp_recording recording = lp_recorder_status(recorder);
@@ -68,17 +44,15 @@ static void run_to_the_end(lp_recorder *recorder, bool shows_status) {
         lp_clear_status_line();
 }
 
-static void emit_of_fatal_signal(int wait_status, const char *program) {
-    if (WIFSIGNALED(wait_status))
-        lp_notify("%s ended on signal %d (%s)", program, WTERMSIG(wait_status),
-                  strsignal(WTERMSIG(wait_status)));
+static void emit_of_fatal_signal(int signal_number, const char *program) {
+    if (signal_number)
+        lp_notify("%s ended on signal %d (%s)", program, signal_number, strsignal(signal_number));
 }
 
 static void emit_outcome(const lp_recording *recording, const char *program, const char *path,
                          bool is_quiet) {
     /* The loader exits so when a library is missing, and has then said which. */
-    if (WIFEXITED(recording->wait_status) &&
-        WEXITSTATUS(recording->wait_status) == EXIT_NOT_FOUND && !recording->processes)
+    if (recording->ending.exit_status == EXIT_NOT_FOUND && !recording->processes)
         lp_notify("%s did not start, so no trace was written", program);
     else if (!recording->processes && !recording->refused)
         lp_notify("%s is not instrumented, so no trace was written. Include <lapse/lapse.h>, mark "
@@ -94,9 +68,9 @@ static void emit_outcome(const lp_recording *recording, const char *program, con
 }
 
 static int exit_status(const lp_recording *recording) {
-    if (WIFSIGNALED(recording->wait_status))
-        return EXIT_BY_SIGNAL + WTERMSIG(recording->wait_status);
-    int status = WEXITSTATUS(recording->wait_status);
+    if (recording->ending.signal_number)
+        return EXIT_BY_SIGNAL + recording->ending.signal_number;
+    int status = recording->ending.exit_status;
     return status == 0 && (recording->write_error || recording->refused) ? LP_EXIT_ERROR : status;
 }
 
@@ -108,14 +82,14 @@ static void follow_other_processes(lp_recorder *recorder, const char *program, c
         if (!recording.still_running || lp_os_monotonic_ns() < leave_at_ns)
             continue;
         leave_at_ns = INT64_MAX;
-        pid_t background = lp_recorder_go_to_background(recorder);
+        int background = lp_recorder_go_to_background(recorder);
         if (background <= 0)
             continue;
         lp_notify("%s has ended, but %u of its processes still run%s; recording goes on in the "
                   "background. %s is complete when they end, or after: kill %d",
                   program, recording.still_running, recording.still_running == 1 ? "s" : "", path,
                   (int)background);
-        _exit(exit_status(&recording));
+        _Exit(exit_status(&recording));
     }
 }
 
@@ -128,10 +102,11 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
     lp_record_job_create_file(job, arguments, &file);
     lp_replace_libgomp(arguments);
 
-    sigset_t before;
-    lp_relayed_signals signals = block_signals(&settings, &before);
+    lp_signal_relay *relay =
+        lp_signal_relay_create(settings.toggle_signal, settings.snapshot_signal);
+    lp_require_memory(relay);
     lp_recorder *recorder;
-    int error = lp_recorder_start_alone(&recorder, &file, program, &before, &signals);
+    int error = lp_recorder_start(&recorder, &file, program, relay);
     if (error) {
         lp_notify("cannot run %s: %s", program[0], strerror(error));
         return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
@@ -141,9 +116,9 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
     const char *method = lp_sampler_untold_method(lp_recorder_drain(recorder));
     if (method[0] && !is_quiet && job->speaks)
         lp_notify("sampling: %s", method);
-    run_to_the_end(recorder, !is_quiet && !is_rank && lp_terminal_is_capable(STDERR_FILENO));
+    run_to_the_end(recorder, !is_quiet && !is_rank && lp_terminal_is_capable(LP_STDERR));
     if (!job->is_left_out) {
-        emit_of_fatal_signal(lp_recorder_status(recorder).wait_status, program[0]);
+        emit_of_fatal_signal(lp_recorder_status(recorder).ending.signal_number, program[0]);
         follow_other_processes(recorder, program[0], job->place.path);
     }
     lp_recording recording = lp_recorder_finish(recorder);
@@ -155,12 +130,11 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
 
 /* Before recording, so that no run is wasted. */
 static void check_embedding(const lp_arguments *arguments, const char *path, bool embeds) {
-    struct stat status;
     if (!embeds && lp_option_given(arguments, "source-map"))
         lp_fail_usage(arguments, "--source-map goes with --embed-sources");
     if (!embeds && lp_option_given(arguments, "any-source"))
         lp_fail_usage(arguments, "--any-source goes with --embed-sources");
-    if (embeds && stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    if (embeds && lp_os_is_other_than_file(path))
         lp_fail("--embed-sources rewrites the trace, so %s must be an ordinary file", path);
 }
 

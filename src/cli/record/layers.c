@@ -1,17 +1,16 @@
 #include "cli/record/layers.h"
 
 #include "os/os.h"
+#include "os/tools/files.h"
+#include "os/tools/system.h"
 
 #include <errno.h>
-#include <glob.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A folder whose libgomp.so.1 is a link to libomp, for as long as this program runs. */
-static char gomp_folder[PATH_MAX], gomp_link[PATH_MAX + 16];
+static char gomp_folder[LP_PATH_SIZE], gomp_link[LP_PATH_SIZE + 16];
 
 static void put_first(const char *variable, const char *value) {
     const char *before = lp_os_environment(variable);
@@ -22,16 +21,17 @@ static void put_first(const char *variable, const char *value) {
     free(joined);
 }
 
-static bool find_in(const char *folder, size_t folder_size, const char *name, char path[PATH_MAX]) {
-    char candidate[2 * PATH_MAX];
+static bool find_in(const char *folder, size_t folder_size, const char *name,
+                    char path[LP_PATH_SIZE]) {
+    char candidate[2 * LP_PATH_SIZE];
     (void)snprintf(candidate, sizeof candidate, "%.*s/%s", (int)folder_size, folder, name);
     return realpath(candidate, path) != NULL;
 }
 
 /* Where it is installed, or else where it is built. */
-static bool find_own_library(const char *name, char path[PATH_MAX]) {
-    char self[PATH_MAX], installed[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
+static bool find_own_library(const char *name, char path[LP_PATH_SIZE]) {
+    char self[LP_PATH_SIZE], installed[LP_PATH_SIZE];
+    if (!lp_os_own_path(self))
         return false;
     size_t folder_size = (size_t)(strrchr(self, '/') - self);
     (void)snprintf(installed, sizeof installed, "%s/%s", LP_LIBRARIES_FROM_PROGRAM, name);
@@ -52,7 +52,7 @@ static void preload(char *path) {
 
 static void load_mpi_layer(void) {
     const char *named = lp_os_environment("LAPSE_MPI_LIBRARY");
-    char path[PATH_MAX];
+    char path[LP_PATH_SIZE];
     if (named && !realpath(named, path))
         lp_fail("LAPSE_MPI_LIBRARY: cannot use %s: %s", named, strerror(errno));
     if (!named && !find_own_library("liblapse-mpi.so", path))
@@ -61,7 +61,7 @@ static void load_mpi_layer(void) {
     preload(path);
 }
 
-static bool find_libomp(char path[PATH_MAX]) {
+static bool find_libomp(char path[LP_PATH_SIZE]) {
     static const char *const usual[] = {"/usr/lib/*-linux-gnu/libomp.so.5", "/usr/lib64/libomp.so",
                                         "/usr/local/lib/libomp.so", "/usr/lib/libomp.so",
                                         "/usr/lib/llvm-*/lib/libomp.so.5"};
@@ -77,18 +77,14 @@ static bool find_libomp(char path[PATH_MAX]) {
             find_in(list, size, "libomp.so.5", path) || find_in(list, size, "libomp.so", path);
         list += size + (list[size] == ':');
     }
-    for (size_t i = 0; !is_found && i < sizeof usual / sizeof *usual; i++) {
-        glob_t matches = {0};
-        is_found = glob(usual[i], 0, NULL, &matches) == 0 &&
-                   realpath(matches.gl_pathv[matches.gl_pathc - 1], path);
-        globfree(&matches);
-    }
+    for (size_t i = 0; !is_found && i < sizeof usual / sizeof *usual; i++)
+        is_found = lp_os_find_last(usual[i], path);
     return is_found;
 }
 
 static void remove_gomp_folder(void) {
-    unlink(gomp_link);
-    rmdir(gomp_folder);
+    (void)remove(gomp_link);
+    (void)remove(gomp_folder);
 }
 
 /* Preloading libomp would not do: libgomp would still start, and with OMP_PROC_BIND it binds the
@@ -96,14 +92,14 @@ static void remove_gomp_folder(void) {
  * beside libgomp and says so. */
 static void put_libomp_in_place_of_libgomp(void) {
     const char *temporary = lp_os_environment("TMPDIR");
-    char libomp[PATH_MAX];
+    char libomp[LP_PATH_SIZE];
     (void)snprintf(gomp_folder, sizeof gomp_folder, "%s/lapse-gomp-XXXXXX",
                    temporary && *temporary == '/' ? temporary : "/tmp");
     if (!find_libomp(libomp) || !mkdtemp(gomp_folder))
         return;
     (void)snprintf(gomp_link, sizeof gomp_link, "%s/libgomp.so.1", gomp_folder);
     lp_require_memory(atexit(remove_gomp_folder) == 0);
-    if (symlink(libomp, gomp_link) == 0)
+    if (lp_os_make_link(gomp_link, libomp))
         put_first("LD_LIBRARY_PATH", gomp_folder);
 }
 
@@ -112,7 +108,7 @@ void lp_load_layers(const lp_arguments *arguments) {
         load_mpi_layer();
     if (!lp_option_given(arguments, "openmp"))
         return;
-    char path[PATH_MAX];
+    char path[LP_PATH_SIZE];
     if (!find_own_library("liblapse-openmp.so", path))
         lp_fail("--openmp: this Lapse was built without the OpenMP tool, which needs omp-tools.h "
                 "from LLVM's libomp");
@@ -122,7 +118,7 @@ void lp_load_layers(const lp_arguments *arguments) {
 
 /* AddressSanitizer would end a program in which it is not the first library. */
 void lp_load_timer_agent(void) {
-    char path[PATH_MAX];
+    char path[LP_PATH_SIZE];
     if (!find_own_library("liblapse-timer.so", path)) {
         lp_notify("liblapse-timer.so is not installed, so only instrumented programs are sampled");
         return;

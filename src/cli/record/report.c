@@ -2,15 +2,15 @@
 
 #include "cli/notify.h"
 #include "cli/terminal.h"
+#include "os/tools/files.h"
+#include "os/tools/system.h"
 #include "text/units.h"
 
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* The cursor goes back to the start of the line, so the program's own output writes over it. */
 void lp_show_status_line(bool is_suspended, int64_t elapsed_ns, const lp_writer_totals *totals) {
-    if (tcgetpgrp(STDERR_FILENO) != getpgrp())
+    if (!lp_os_is_in_foreground(LP_STDERR))
         return;
     char line[256];
     snprintf(line, sizeof line, "%s  %s  %s zones  %s%s%s%s%s",
@@ -20,7 +20,7 @@ void lp_show_status_line(bool is_suspended, int64_t elapsed_ns, const lp_writer_
              totals->samples ? " samples  " : "", lp_bytes_label((int64_t)totals->bytes).text,
              totals->lost_zones ? "  lost: " : "",
              totals->lost_zones ? lp_count_label(totals->lost_zones).text : "");
-    unsigned width = lp_terminal_width(STDERR_FILENO);
+    unsigned width = lp_os_terminal_width(LP_STDERR);
     fprintf(stderr, "\033[K%.*s\r", width ? (int)width - 1 : 79, line);
 }
 
@@ -35,9 +35,8 @@ void lp_emit_of_lost_zones(const char *path, const lp_writer_totals *totals) {
 }
 
 void lp_emit_of_written_trace(const char *path, const lp_writer_totals *totals) {
-    struct stat status;
-    int64_t bytes = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size
-                                                                        : (int64_t)totals->bytes;
+    lp_os_status status = lp_os_status_of(LP_HERE, path);
+    int64_t bytes = (int64_t)(status.kind == LP_PATH_FILE ? status.size : totals->bytes);
     lp_notify("wrote %s: %s zone%s, %s%s%s", path, lp_count_label(totals->zones).text,
               lp_plural(totals->zones), totals->samples ? lp_count_label(totals->samples).text : "",
               totals->samples > 1 ? " samples, "

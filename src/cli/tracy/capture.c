@@ -2,8 +2,10 @@
 #include "cli/live_session.h"
 #include "cli/record/report.h"
 #include "cli/tracy/programs.h"
+#include "os/tools/files.h"
+#include "os/tools/signal_relay.h"
+#include "os/tools/signals.h"
 #include "record/session.h"
-#include "record/signal_relay.h"
 #include "text/units.h"
 
 #include <errno.h>
@@ -12,8 +14,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     EXIT_USAGE_OR_MISMATCH = 1,
@@ -70,12 +70,11 @@ static request parse(int count, char **words) {
 
 /* Until the session leaves `state` or limit_ns, unless negative, has passed. Returns the signal
  * that cut the wait short, or 0. */
-static int wait_while(lp_session *session, lp_session_state state, int64_t limit_ns,
-                      const sigset_t *endings) {
+static int wait_while(lp_session *session, lp_session_state state, int64_t limit_ns) {
     int64_t start = lp_os_monotonic_ns();
     while (lp_session_await(session, state, LP_LOOK_PERIOD_NS).state == state &&
            (limit_ns < 0 || lp_os_monotonic_ns() - start < limit_ns)) {
-        int signal_number = lp_take_signal(endings);
+        int signal_number = lp_os_take_interrupt(0).signal_number;
         if (signal_number)
             return signal_number;
     }
@@ -98,9 +97,8 @@ static int exit_status_of(lp_session_end end) {
 
 /* What goes to a pipe or a device cannot be read back, and then only the zones are known. */
 static void print_summary(const char *path, const lp_session_status *status) {
-    struct stat file;
     lapse_error error;
-    bool is_file = stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    bool is_file = lp_os_status_of(LP_HERE, path).kind == LP_PATH_FILE;
     lapse_trace *trace = is_file ? lapse_trace_open(path, 0, &error) : NULL;
     if (trace) {
         printf("Frames: %" PRIu64 "\n", lapse_trace_count_events(trace, 0, LAPSE_EVENT_FRAME));
@@ -113,11 +111,11 @@ static void print_summary(const char *path, const lp_session_status *status) {
 
 int lp_tracy_capture(int count, char **words) {
     request asked = parse(count, words);
-    if (!asked.overwrites && access(asked.path, F_OK) == 0) {
+    if (!asked.overwrites && lp_os_status_of(LP_HERE, asked.path).kind != LP_PATH_NOTHING) {
         lp_notify("%s exists; use -f to overwrite it", asked.path);
         return EXIT_FILE_EXISTS;
     }
-    sigset_t endings = lp_block_ending_signals();
+    lp_os_hold_interrupts(true);
 
     lp_os_file file;
     int failure = lp_os_create_file(&file, asked.path, asked.overwrites);
@@ -133,9 +131,9 @@ int lp_tracy_capture(int count, char **words) {
     }
     printf("Connecting to %s...\n", asked.address.text);
     fflush(stdout);
-    int interruption = wait_while(session, LP_SESSION_WAITING, -1, &endings);
+    int interruption = wait_while(session, LP_SESSION_WAITING, -1);
     if (!interruption)
-        wait_while(session, LP_SESSION_CONNECTED, asked.seconds * LP_SECOND, &endings);
+        wait_while(session, LP_SESSION_CONNECTED, asked.seconds * LP_SECOND);
     lp_os_limit_pipe_waits(LP_PIPE_PATIENCE_NS);
     lp_session_status status = lp_session_close(session);
 

@@ -6,13 +6,12 @@
 #include "cli/trace_input.h"
 #include "cli/view/browser.h"
 #include "cli/view/live_view.h"
+#include "os/tools/signals.h"
+#include "os/tools/system.h"
 #include "server/http.h"
 #include "store/store.h"
 
-#include <malloc.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* Places in the list of options. */
 enum {
@@ -20,26 +19,9 @@ enum {
     FIRST_RECORD_SETTING = 8
 };
 
-/* Blocked before any thread starts, and taken by the main thread. One that is ignored, as under
- * nohup, stays so. SIGPIPE and SIGXFSZ are only blocked: a write then fails like any other. */
-static sigset_t block_stop_signals(void) {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    sigset_t stopping;
-    sigemptyset(&stopping);
-    struct sigaction action;
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        if (sigaction(signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&stopping, signals[i]);
-    sigset_t blocked = stopping;
-    sigaddset(&blocked, SIGPIPE);
-    sigaddset(&blocked, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
-    return stopping;
-}
-
 static void explain_tunnel(unsigned port) {
-    char host[256] = "";
-    gethostname(host, sizeof host - 1);
+    char host[256];
+    lp_os_host_name(host);
     lp_notify("to open it on your own machine, first run there: ssh -N -L %u:127.0.0.1:%u %s", port,
               port, host);
 }
@@ -94,22 +76,14 @@ static lp_service *create_service(const lp_arguments *arguments, const lp_servic
     return service;
 }
 
-/* By default glibc comes to keep blocks of up to 32 MiB in the heap of the thread that asked, where
- * the next request, on another thread, cannot use them. */
-static void return_large_blocks_to_the_system(void) {
-    const int large = 4 << 20;
-    mallopt(M_MMAP_THRESHOLD, large);
-    mallopt(M_TRIM_THRESHOLD, 2 * large);
-}
-
 static int run(const lp_arguments *arguments) {
-    return_large_blocks_to_the_system();
+    lp_os_return_large_blocks();
     uint16_t port = (uint16_t)lp_option_number(arguments, "port", 0, 0, UINT16_MAX);
     lp_service_options served = {.path = arguments->operand_count ? arguments->operands[0] : "",
                                  .base_path = checked_base(arguments),
                                  .source_map = lp_option_source_map(arguments)};
     lp_service *service = create_service(arguments, &served);
-    sigset_t stopping = block_stop_signals();
+    lp_os_hold_interrupts(false);
     lapse_error error;
     /* The port comes first, so that a taken one starts no program. */
     lp_http *http = lp_http_start(service, port, &error);
@@ -117,12 +91,12 @@ static int run(const lp_arguments *arguments) {
         lp_fail("%s", error.text);
     announce(arguments, http);
     if (service->live)
-        lp_watch_live_view(arguments, service->live, &stopping);
-    else
-        sigwait(&stopping, &(int){0});
+        lp_watch_live_view(arguments, service->live);
+    while (!service->live && !lp_os_take_interrupt(3600 * LP_SECOND).signal_number)
+        continue;
 
     /* From here a second signal ends the program at once. */
-    pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
+    lp_os_release_interrupts();
     lp_http_stop(http);
     int status = service->live ? lp_finish_live_view(service->live) : 0;
     lp_service_destroy(service);

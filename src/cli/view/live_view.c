@@ -2,9 +2,9 @@
 
 #include "cli/live_session.h"
 #include "cli/record/report.h"
+#include "os/tools/files.h"
+#include "os/tools/signals.h"
 #include "text/units.h"
-
-#include <unistd.h>
 
 #define STATUS_PERIOD_NS (50 * LP_MILLISECOND)
 
@@ -53,14 +53,12 @@ static void look_at_run(const lp_arguments *arguments, lp_live *live, watched_ru
 }
 
 /* A Ctrl-C that is typed while the command runs is meant for the command, and leaves the viewer. */
-void lp_watch_live_view(const lp_arguments *arguments, lp_live *live, const sigset_t *stopping) {
+void lp_watch_live_view(const lp_arguments *arguments, lp_live *live) {
     for (watched_run watched = {0};;) {
-        siginfo_t signal;
-        int taken = sigtimedwait(stopping, &signal, &(struct timespec){0, STATUS_PERIOD_NS});
-        bool is_for_command = taken == SIGINT && signal.si_code == SI_KERNEL &&
-                              arguments->program && !watched.was_interrupted &&
+        lp_interrupt taken = lp_os_take_interrupt(STATUS_PERIOD_NS);
+        bool is_for_command = taken.was_typed && arguments->program && !watched.was_interrupted &&
                               watched.status.state != LP_SESSION_DISCONNECTED;
-        if (taken > 0 && !is_for_command)
+        if (taken.signal_number && !is_for_command)
             return;
         look_at_run(arguments, live, &watched);
         lp_live_attend(live);
@@ -84,7 +82,7 @@ static void emit_of_run(void *context, const lp_live_run *run) {
         return;
     if (run->is_named && !has_failed) {
         lp_emit_of_written_trace(run->file.path, &run->last.totals);
-    } else if (!run->is_named && access(run->file.path, F_OK) == 0) {
+    } else if (!run->is_named && lp_os_status_of(LP_HERE, run->file.path).kind != LP_PATH_NOTHING) {
         lp_notify("kept the recording in %s", run->file.path);
         outcome->has_unsaved = true;
     } else if (run->saved.is_whole) {

@@ -6,10 +6,8 @@
 #include "cli/command.h"
 #include "server/live.h"
 
-#include <signal.h>
-
-/* Returns when one of the signals, which are blocked, asks the server to stop. */
-void lp_watch_live_view(const lp_arguments *arguments, lp_live *live, const sigset_t *stopping);
+/* Returns when an interrupt, which must be held, asks the server to stop. */
+void lp_watch_live_view(const lp_arguments *arguments, lp_live *live);
 /* Destroys it, and returns the exit status. */
 int lp_finish_live_view(lp_live *live);
 

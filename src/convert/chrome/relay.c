@@ -1,6 +1,6 @@
 #include "convert/chrome/relay.h"
 
-#include "os/linux/worker.h"
+#include "os/tools/threads.h"
 
 #include <stdlib.h>
 
@@ -15,10 +15,10 @@ struct lp_relay {
     lp_chrome_batch *batches[BATCHES]; /* one, and with the thread a ring */
     lp_chrome_batch *filling;
     bool has_thread, seen_refused;
-    pthread_t thread;
+    lp_os_worker thread;
 
-    pthread_mutex_t mutex; /* guards the rest, and orders the uses of each batch */
-    pthread_cond_t changed;
+    lp_os_mutex mutex; /* guards the rest, and orders the uses of each batch */
+    lp_os_condition changed;
     size_t passed, consumed;
     bool closed, refused;
 };
@@ -36,33 +36,30 @@ lp_relay *lp_relay_create(lp_chrome_consumer *consume, void *context) {
         free(first);
         return NULL;
     }
-    *relay = (lp_relay){.consume = consume,
-                        .context = context,
-                        .batches = {first},
-                        .mutex = PTHREAD_MUTEX_INITIALIZER,
-                        .changed = PTHREAD_COND_INITIALIZER};
+    *relay = (lp_relay){.consume = consume, .context = context, .batches = {first}};
+    lp_os_condition_init(&relay->changed);
     start_filling(relay);
     return relay;
 }
 
 static void *consume_until_closed(void *context) {
     lp_relay *relay = context;
-    pthread_mutex_lock(&relay->mutex);
+    lp_os_lock(&relay->mutex);
     while (relay->consumed < relay->passed || !relay->closed) {
         if (relay->consumed == relay->passed) {
-            pthread_cond_wait(&relay->changed, &relay->mutex);
+            lp_os_await(&relay->changed, &relay->mutex);
             continue;
         }
         const lp_chrome_batch *batch = relay->batches[relay->consumed % BATCHES];
         bool refused = relay->refused;
-        pthread_mutex_unlock(&relay->mutex);
+        lp_os_unlock(&relay->mutex);
         refused = refused || !relay->consume(relay->context, batch);
-        pthread_mutex_lock(&relay->mutex);
+        lp_os_lock(&relay->mutex);
         relay->refused = refused;
         relay->consumed++;
-        pthread_cond_signal(&relay->changed);
+        lp_os_notify_all(&relay->changed);
     }
-    pthread_mutex_unlock(&relay->mutex);
+    lp_os_unlock(&relay->mutex);
     return NULL;
 }
 
@@ -70,7 +67,7 @@ static bool start_thread(lp_relay *relay) {
     for (size_t i = 0; i < BATCHES; i++)
         if (!relay->batches[i] && !(relay->batches[i] = malloc(sizeof(lp_chrome_batch))))
             return false;
-    return lp_start_worker(&relay->thread, consume_until_closed, relay) == 0;
+    return lp_os_start_worker(&relay->thread, consume_until_closed, relay) == 0;
 }
 
 static void pass_on(lp_relay *relay, bool is_last) {
@@ -79,14 +76,14 @@ static void pass_on(lp_relay *relay, bool is_last) {
             relay->seen_refused || !relay->consume(relay->context, relay->filling);
         return;
     }
-    pthread_mutex_lock(&relay->mutex);
+    lp_os_lock(&relay->mutex);
     relay->passed++;
     relay->closed = is_last;
-    pthread_cond_signal(&relay->changed);
+    lp_os_notify_all(&relay->changed);
     while (relay->passed - relay->consumed == BATCHES)
-        pthread_cond_wait(&relay->changed, &relay->mutex);
+        lp_os_await(&relay->changed, &relay->mutex);
     relay->seen_refused |= relay->refused;
-    pthread_mutex_unlock(&relay->mutex);
+    lp_os_unlock(&relay->mutex);
 }
 
 lp_chrome_batch *lp_relay_batch(lp_relay *relay) {
@@ -105,9 +102,7 @@ bool lp_relay_is_refused(const lp_relay *relay) {
 void lp_relay_close(lp_relay *relay) {
     pass_on(relay, true);
     if (relay->has_thread)
-        pthread_join(relay->thread, NULL);
-    pthread_cond_destroy(&relay->changed);
-    pthread_mutex_destroy(&relay->mutex);
+        lp_os_join(relay->thread);
     for (size_t i = 0; i < BATCHES; i++)
         free(relay->batches[i]);
     free(relay);

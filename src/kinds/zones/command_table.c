@@ -1,12 +1,12 @@
 #include "kinds/zones/command_output.h"
 #include "kinds/zones/partial_zones.h"
 #include "kinds/zones/stats.h"
+#include "os/tools/system.h"
 #include "store/sched_intervals.h"
 #include "text/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define USUAL_PERCENTILES 3
 #define USUAL_TERMINAL 100
@@ -87,7 +87,7 @@ static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_reque
         twins |= i < limit && lp_store_name_is_shared(job->trace, stats->rows[i].key.site);
     }
     /* A terminal gets fewer figures before it gets wrapped rows. */
-    unsigned width = lp_terminal_width(STDOUT_FILENO), by = request->groups;
+    unsigned width = lp_os_terminal_width(LP_STDOUT), by = request->groups;
     bool wide = width == 0 || width >= WIDE_TERMINAL, narrow = width > 0 && width < USUAL_TERMINAL;
     bool spread = wide && !request->run_times;
 #define IF_TIMED(text) (request->run_times ? (text) : NULL)

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/search.h"
 #include "kinds/zones/recursion.h"
+#include "os/tools/threads.h"
 #include "query/arithmetic.h"
 #include "query/progress.h"
 #include "query/scan.h"
@@ -10,7 +11,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 /* Past this a worker hands its groups over, so that more cores do not mean more memory. */
@@ -25,7 +25,7 @@ typedef struct grouper {
 #define NO_GROUPS ((grouper){LP_RECORDS_OF(lp_group_key, lp_found_group), NULL, NULL})
 
 typedef struct shared_groups {
-    pthread_mutex_t mutex;
+    lp_os_mutex mutex;
     grouper groups;
 } shared_groups;
 
@@ -345,12 +345,12 @@ static bool hand_over_groups(finder *finding) {
     lp_found_groups part = take_groups(&finding->grouping.own);
     shared_groups *all = finding->grouping.all;
     bool merged = true;
-    pthread_mutex_lock(&all->mutex);
+    lp_os_lock(&all->mutex);
     for (size_t i = 0; merged && i < part.count; i++) {
         lp_durations *durations = group_of(&all->groups, part.groups[i].key);
         merged = durations && lp_durations_move(durations, &part.groups[i].durations);
     }
-    pthread_mutex_unlock(&all->mutex);
+    lp_os_unlock(&all->mutex);
     lp_found_groups_free(&part);
     return merged;
 }
@@ -370,7 +370,7 @@ static int compare_groups(const void *left, const void *right, void *context) {
 }
 
 bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *groups) {
-    shared_groups all = {PTHREAD_MUTEX_INITIALIZER, NO_GROUPS};
+    shared_groups all = {.groups = NO_GROUPS};
     finder finders[LP_MAX_WORKERS] = {0};
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++) {
         finding->grouping.own = NO_GROUPS;
@@ -379,7 +379,6 @@ bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *gr
     bool found = scan(trace, find, take_into_group, notes_for_grouping(find), finders);
     for (finder *finding = finders; finding < finders + LP_MAX_WORKERS; finding++)
         found = hand_over_groups(finding) && found;
-    pthread_mutex_destroy(&all.mutex);
     lp_found_group *each = all.groups.records.all;
     for (size_t i = 0; i < all.groups.records.count; i++)
         each[i].total_ns = each[i].durations.sum;

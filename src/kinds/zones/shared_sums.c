@@ -4,7 +4,7 @@
 
 void lp_shared_sums_init(lp_shared_sums *shared) {
     for (size_t i = 0; i < LP_SUM_SHARDS; i++)
-        shared->shards[i] = (struct lp_sum_shard){.mutex = PTHREAD_MUTEX_INITIALIZER};
+        shared->shards[i] = (struct lp_sum_shard){0};
 }
 
 static size_t shard_of(const lp_zone_run *run, const lp_ended_zone *zone) {
@@ -38,10 +38,10 @@ bool lp_shared_sums_add(lp_shared_sums *shared, const lp_zone_run *run) {
         struct lp_sum_shard *shard = &shared->shards[i];
         part.zones = sorted + starts[i];
         part.zone_count = starts[i + 1] - starts[i];
-        pthread_mutex_lock(&shard->mutex);
+        lp_os_lock(&shard->mutex);
         lp_summary_add_zones(&shard->sums, &part, run->from, run->to);
         added = !shard->sums.failed;
-        pthread_mutex_unlock(&shard->mutex);
+        lp_os_unlock(&shard->mutex);
     }
     free(sorted);
     return added;
@@ -50,6 +50,5 @@ bool lp_shared_sums_add(lp_shared_sums *shared, const lp_zone_run *run) {
 void lp_shared_sums_free(lp_shared_sums *shared) {
     for (size_t i = 0; i < LP_SUM_SHARDS; i++) {
         lp_summary_free(&shared->shards[i].sums);
-        pthread_mutex_destroy(&shared->shards[i].mutex);
     }
 }

@@ -6,15 +6,14 @@
 #ifndef LAPSE_KINDS_ZONES_SHARED_SUMS_H
 #define LAPSE_KINDS_ZONES_SHARED_SUMS_H
 
+#include "os/tools/threads.h"
 #include "store/store.h"
-
-#include <pthread.h>
 
 #define LP_SUM_SHARDS 64
 
 typedef struct lp_shared_sums {
     struct lp_sum_shard {
-        _Alignas(64) pthread_mutex_t mutex;
+        _Alignas(64) lp_os_mutex mutex;
         lp_summary sums;
     } shards[LP_SUM_SHARDS];
 } lp_shared_sums;

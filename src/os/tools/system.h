@@ -28,6 +28,8 @@ void lp_os_trim_heap(void);
 /* From now on a large block goes back to the system when it is freed. */
 void lp_os_return_large_blocks(void);
 
+/* With up to 256 bytes that nobody can guess. False, with errno set, if the system has none. */
+bool lp_os_fill_secret(void *bytes, size_t size);
 unsigned lp_os_user_id(void);
 void lp_os_host_name(char name[256]);
 bool lp_os_own_path(char path[LP_PATH_SIZE]);

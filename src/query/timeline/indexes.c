@@ -1,11 +1,10 @@
 #include "query/timeline/indexes.h"
 
+#include "os/tools/threads.h"
 #include "query/kind.h"
 #include "query/progress.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define WAIT_NS 20000000
 
@@ -13,7 +12,7 @@ struct lp_event_indexes {
     lapse_trace *trace;
     lp_file_maker *make_file;
     struct guarded_event_index {
-        pthread_mutex_t mutex;
+        lp_os_mutex mutex;
         lp_event_index *event_index;
         bool is_current;
     } of_family[LP_MOST_FAMILIES];
@@ -26,13 +25,12 @@ lp_event_indexes *lp_event_indexes_create(lapse_trace *trace, lp_file_maker *mak
     rows->trace = trace;
     rows->make_file = make_file;
     for (unsigned i = 0; i < LP_MOST_FAMILIES; i++)
-        rows->of_family[i] = (struct guarded_event_index){.mutex = PTHREAD_MUTEX_INITIALIZER};
+        rows->of_family[i] = (struct guarded_event_index){.mutex = {{0}}};
     return rows;
 }
 
 void lp_event_indexes_destroy(lp_event_indexes *rows) {
     for (unsigned i = 0; rows && i < LP_MOST_FAMILIES; i++) {
-        pthread_mutex_destroy(&rows->of_family[i].mutex);
         lp_event_index_destroy(rows->of_family[i].event_index);
     }
     free(rows);
@@ -45,18 +43,11 @@ void lp_event_indexes_outdate(lp_event_indexes *rows) {
 
 /* Another thread may be reading the events, for minutes. False if this one is cancelled meanwhile.
  */
-static bool wait_for_turn(pthread_mutex_t *mutex) {
-    for (;;) {
-        struct timespec deadline;
-        clock_gettime(CLOCK_REALTIME, &deadline);
-        deadline.tv_nsec += WAIT_NS;
-        deadline.tv_sec += deadline.tv_nsec / 1000000000;
-        deadline.tv_nsec %= 1000000000;
-        if (pthread_mutex_timedlock(mutex, &deadline) == 0)
-            return true;
+static bool wait_for_turn(lp_os_mutex *mutex) {
+    while (!lp_os_lock_within(mutex, WAIT_NS))
         if (!lp_progress_report(LP_UNKNOWN_FRACTION))
             return false;
-    }
+    return true;
 }
 
 const lp_event_index *lp_event_indexes_get(lp_event_indexes *rows, lapse_event_family family) {
@@ -69,6 +60,6 @@ const lp_event_index *lp_event_indexes_get(lp_event_indexes *rows, lapse_event_f
     if (guarded->event_index && !guarded->is_current)
         guarded->is_current = lp_event_index_update(guarded->event_index);
     const lp_event_index *event_index = guarded->is_current ? guarded->event_index : NULL;
-    pthread_mutex_unlock(&guarded->mutex);
+    lp_os_unlock(&guarded->mutex);
     return event_index;
 }

@@ -1,6 +1,6 @@
 #include "query/timeline/spill.h"
 
-#include <unistd.h>
+#include "os/tools/files.h"
 
 #define RECENT_BYTES (64 << 10)
 
@@ -10,8 +10,8 @@ bool lp_spill_settle(lp_spill *spill) {
         return !recent->failed;
     if (!spill->file)
         spill->file = spill->make_file();
-    if (spill->file && pwrite(fileno(spill->file), recent->bytes, recent->size,
-                              (off_t)spill->file_size) == (ssize_t)recent->size) {
+    if (spill->file &&
+        lp_os_write_at(fileno(spill->file), recent->bytes, recent->size, spill->file_size)) {
         spill->file_size += recent->size;
         lp_buffer_clear(recent);
     } else {
@@ -22,7 +22,7 @@ bool lp_spill_settle(lp_spill *spill) {
 
 bool lp_spill_read(const lp_spill *spill, uint64_t offset, void *bytes, size_t size) {
     if (offset < spill->file_size)
-        return pread(fileno(spill->file), bytes, size, (off_t)offset) == (ssize_t)size;
+        return lp_os_read_at(fileno(spill->file), bytes, size, offset) == (int64_t)size;
     if (size)
         memcpy(bytes, spill->recent.bytes + (offset - spill->file_size), size);
     return true;

@@ -2,11 +2,11 @@
 #include "server/routes/live.h"
 
 #include "capture/settings.h"
+#include "os/tools/connections.h"
 #include "server/routes/routes.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdlib.h>
 
 static void reply_parameters(lp_request *request, lp_session *session) {
@@ -93,7 +93,7 @@ lp_live *lp_required_live(lp_request *request) {
     if (!request->service->live)
         lp_request_fail(request, LP_STATUS_UNAVAILABLE, "This is a file, not a running program.");
     /* It may have lain in the socket while the server was stopped, until its client gave up. */
-    else if (poll(&(struct pollfd){.fd = request->socket, .events = POLLRDHUP}, 1, 0) > 0)
+    else if (lp_os_peer_has_left(request->socket))
         lp_request_fail_cancelled(request);
     return lp_request_failed(request) ? NULL : request->service->live;
 }

@@ -4,18 +4,16 @@
  * Several tabs, and several servers, share them. So a write may name the version that it is based
  * on, and is refused if there is another by then. */
 #include "base/crc32c.h"
+#include "os/tools/files.h"
 #include "server/routes/routes.h"
 #include "server/state_folder.h"
 #include "server/whole_file.h"
 #include "store/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 /* A recording is known by when it started, so its bookmarks survive a copy, a new name or saving
  * it from a live view. An import may have nothing but its path. */
@@ -85,9 +83,7 @@ static int lock_memos(void) {
     lp_buffer path = {0};
     lp_put_state_folder(&path);
     lp_put_chars(&path, "lock");
-    int lock = open(lp_buffer_chars(&path), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (lock >= 0)
-        flock(lock, LOCK_EX);
+    int lock = lp_os_open_lock(lp_buffer_chars(&path));
     lp_buffer_free(&path);
     return lock;
 }
@@ -110,8 +106,7 @@ static void write_memo(lp_request *request, const char *path) {
     if (cause)
         lp_request_fail(request, LP_STATUS_FAILED, "Cannot write %s: %s.", path,
                         lp_os_explain_file_error(cause));
-    if (lock >= 0)
-        close(lock);
+    lp_os_close(lock);
     lp_json_uint(&request->reply, "version", version_of(request->body));
 }
 

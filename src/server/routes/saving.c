@@ -1,6 +1,7 @@
 /* Writing a live trace, or a snapshot of the program's flight recorder, to a file. */
 #include "convert/copy.h"
 #include "convert/trace_output.h"
+#include "os/tools/files.h"
 #include "query/progress.h"
 #include "server/routes/live.h"
 #include "server/routes/routes.h"
@@ -9,9 +10,7 @@
 #include "store/store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 typedef struct destination {
     char path[LP_PATH_SIZE]; /* absolute */
@@ -34,10 +33,9 @@ static bool read_destination(lp_request *request, destination *to) {
     bool is_at_home = home && strncmp(typed, "~/", 2) == 0;
     lp_buffer path = {0};
     lp_put_format(&path, "%s%s", is_at_home ? home : "", typed + is_at_home);
-    struct stat status;
     if (!*typed || lp_os_absolute_path(lp_buffer_chars(&path), to->path) != 0)
         lp_request_fail(request, LP_STATUS_BAD_REQUEST, "The file's name is empty or too long.");
-    else if (stat(to->path, &status) == 0 && !S_ISREG(status.st_mode))
+    else if (lp_os_is_other_than_file(to->path))
         lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s is not a regular file.", to->path);
     else if (lp_live_writes_to(request->service->live, to->path))
         lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s is the file being recorded to.",
@@ -47,9 +45,8 @@ static bool read_destination(lp_request *request, destination *to) {
 }
 
 static void reply_saved(lp_request *request, const destination *to) {
-    struct stat status;
     lp_json_string(&request->reply, "path", to->path);
-    lp_json_int(&request->reply, "bytes", stat(to->path, &status) == 0 ? status.st_size : 0);
+    lp_json_uint(&request->reply, "bytes", lp_os_status_of(LP_HERE, to->path).size);
 }
 
 static int snapshot(lp_request *request, lp_session *session, lapse_error *error) {
@@ -111,8 +108,8 @@ static int open_run(lp_request *request, const lp_live_run *latest, run_copy *co
         lp_request_fail(request, LP_STATUS_UNAVAILABLE, "Nothing has been recorded yet.");
     if (lp_request_failed(request))
         return -1;
-    int file = run->file.reader >= 0 ? fcntl(run->file.reader, F_DUPFD_CLOEXEC, 0)
-                                     : open(run->file.path, O_RDONLY | O_CLOEXEC);
+    int file = run->file.reader >= 0 ? lp_os_duplicate(run->file.reader)
+                                     : lp_os_open(LP_HERE, run->file.path);
     if (file < 0)
         lp_request_fail(request, LP_STATUS_NOT_FOUND, "Cannot read run %u from %s: %s.",
                         run->number, run->file.path, strerror(errno));

@@ -88,6 +88,10 @@ void lp_os_return_large_blocks(void) {
     mallopt(M_TRIM_THRESHOLD, 2 * large);
 }
 
+bool lp_os_fill_secret(void *bytes, size_t size) {
+    return getentropy(bytes, size) == 0;
+}
+
 unsigned lp_os_user_id(void) {
     return geteuid();
 }

@@ -1,7 +1,7 @@
 /* A witness is an idle process that notes which signals it gets. A signal for a process group or a
  * whole job reaches it, and one for the recorder alone does not. */
-#ifndef LAPSE_RECORD_WITNESS_H
-#define LAPSE_RECORD_WITNESS_H
+#ifndef LAPSE_OS_TOOLS_LINUX_WITNESS_H
+#define LAPSE_OS_TOOLS_LINUX_WITNESS_H
 
 #include <signal.h>
 #include <stdbool.h>

@@ -1,7 +1,9 @@
-#include "spawn.h"
+#include "os/tools/spawn.h"
 
 #include <errno.h>
-#include <stdbool.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -34,10 +36,10 @@ static char **join_environment(char *const *variables) {
 
 /* A successful exec closes the link with nothing said. */
 static _Noreturn void run_when_released(int link, char *const *program, char *const *environment,
-                                        const sigset_t *signal_mask) {
+                                        const lp_signal_relay *relay) {
     int error;
     if (TEMP_FAILURE_RETRY(recv(link, &error, sizeof error, 0)) == sizeof error) {
-        sigprocmask(SIG_SETMASK, signal_mask, NULL);
+        lp_signal_relay_restore_signals(relay);
         execvpe(program[0], program, environment);
         error = errno;
         send(link, &error, sizeof error, MSG_NOSIGNAL);
@@ -46,7 +48,7 @@ static _Noreturn void run_when_released(int link, char *const *program, char *co
 }
 
 int lp_spawn_prepare(lp_spawn *spawn, char *const *program, char *const *variables,
-                     const sigset_t *signal_mask) {
+                     const lp_signal_relay *relay) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return errno;
@@ -58,7 +60,7 @@ int lp_spawn_prepare(lp_spawn *spawn, char *const *program, char *const *variabl
     if (spawn->child <= 0)
         close(ends[0]);
     if (spawn->child == 0)
-        run_when_released(ends[1], program, environment, signal_mask);
+        run_when_released(ends[1], program, environment, relay);
     close(ends[1]);
     free((void *)environment);
     return error;
@@ -77,4 +79,26 @@ int lp_spawn_release(lp_spawn *spawn) {
 void lp_spawn_cancel(lp_spawn *spawn) {
     close(spawn->link);
     TEMP_FAILURE_RETRY(waitpid(spawn->child, NULL, 0));
+}
+
+bool lp_spawn_apart(char *const *program, char *const *variables) {
+    char **environment = join_environment(variables);
+    if (!environment)
+        return false;
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&files);
+    posix_spawnattr_init(&attributes);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    pid_t child;
+    bool started = posix_spawnp(&child, program[0], &files, &attributes, program, environment) == 0;
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    free((void *)environment);
+    return started;
 }

@@ -1,11 +1,12 @@
-#include "signal_relay.h"
+#include "os/tools/signal_relay.h"
 
 #include "os/atomic.h"
 #include "os/linux/worker.h"
-#include "os/os.h"
+#include "witness.h"
 
 #include <errno.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -20,6 +21,67 @@ enum {
     LOOK_PERIOD_MS = 20
 };
 
+enum {
+    LP_MOST_ARRIVALS = 64
+};
+
+typedef struct lp_arrival {
+    int number;
+    int64_t after_ns, before_ns;
+    bool was_for_group;
+    bool is_own; /* set by the recorder's thread */
+} lp_arrival;
+
+struct lp_signal_relay {
+    sigset_t watched, blocked_before;
+    sigset_t own; /* those that are watched but never passed on */
+    int program;
+    lp_witness inside, outside;
+    bool has_thread;
+    pthread_t thread;
+    int pending, wake_ups;
+    lp_arrival arrivals[LP_MOST_ARRIVALS]; /* a ring */
+    uint32_t arrived, offered, settled;
+    bool is_in_a_hurry;   /* a signal has asked for the end */
+    bool is_told_to_stop; /* one has since the program's end */
+};
+
+/* SIGPIPE and SIGXFSZ are not passed on: a write then fails like any other. */
+lp_signal_relay *lp_signal_relay_create(int toggle_signal, int snapshot_signal) {
+    static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGABRT, SIGUSR1,
+                                    SIGUSR2, SIGALRM, SIGURG, SIGXCPU, SIGPWR,  SIGWINCH};
+    lp_signal_relay *relay = calloc(1, sizeof *relay);
+    if (!relay)
+        return NULL;
+    sigemptyset(&relay->own);
+    if (toggle_signal)
+        sigaddset(&relay->own, toggle_signal);
+    if (snapshot_signal)
+        sigaddset(&relay->own, snapshot_signal);
+    relay->watched = relay->own;
+    for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++)
+        sigaddset(&relay->watched, passed_on[i]);
+    for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+        sigaddset(&relay->watched, number);
+    sigset_t blocked = relay->watched;
+    sigaddset(&blocked, SIGPIPE);
+    sigaddset(&blocked, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &blocked, &relay->blocked_before);
+    return relay;
+}
+
+void lp_signal_relay_destroy(lp_signal_relay *relay) {
+    if (relay && relay->has_thread)
+        lp_signal_relay_stop(relay);
+    free(relay);
+}
+
+void lp_signal_relay_restore_signals(const lp_signal_relay *relay) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, relay ? &relay->blocked_before : &none, NULL);
+}
+
 static bool has_program_ended(const lp_signal_relay *relay) {
     siginfo_t end = {0};
     return !relay->program ||
@@ -30,12 +92,12 @@ static bool has_program_ended(const lp_signal_relay *relay) {
 static bool asks_for_the_end(const lp_signal_relay *relay, int number) {
     struct sigaction action;
     return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
-           !sigismember(&relay->signals.own, number) && sigaction(number, NULL, &action) == 0 &&
+           !sigismember(&relay->own, number) && sigaction(number, NULL, &action) == 0 &&
            action.sa_handler != SIG_IGN;
 }
 
 static bool has_room(const lp_signal_relay *relay) {
-    /* Pairs with the add in lp_relay_offer, which is then done with the entry. */
+    /* Pairs with the add in lp_signal_relay_offer, which is then done with the entry. */
     return relay->arrived - relay->settled < LP_MOST_ARRIVALS &&
            relay->arrived - LP_LOAD(&relay->offered) < LP_MOST_ARRIVALS;
 }
@@ -51,11 +113,11 @@ static void take_arrivals(lp_signal_relay *relay, int64_t after_ns) {
         if (number == SIGXCPU && info.ssi_code == SI_KERNEL)
             continue;
         bool was_for_group = lp_witness_saw(&relay->inside, number, after_ns);
-        bool is_own = sigismember(&relay->signals.own, number);
+        bool is_own = sigismember(&relay->own, number);
         if (has_room(relay)) {
             relay->arrivals[relay->arrived % LP_MOST_ARRIVALS] =
                 (lp_arrival){number, after_ns, lp_os_monotonic_ns(), was_for_group, is_own};
-            LP_ADD(&relay->arrived, 1); /* pairs with the load in lp_relay_offer */
+            LP_ADD(&relay->arrived, 1); /* pairs with the load in lp_signal_relay_offer */
         } else if (!was_for_group && !is_own && !has_program_ended(relay)) {
             kill(relay->program, number);
         }
@@ -96,8 +158,8 @@ static void *run_relay(void *argument) {
     return NULL;
 }
 
-int lp_relay_start(lp_signal_relay *relay, pid_t program, char *const *words) {
-    const sigset_t *watched = &relay->signals.watched;
+int lp_signal_relay_start(lp_signal_relay *relay, pid_t program, char *const *words) {
+    const sigset_t *watched = &relay->watched;
     relay->program = program;
     relay->pending = signalfd(-1, watched, SFD_NONBLOCK | SFD_CLOEXEC);
     relay->wake_ups = eventfd(0, EFD_CLOEXEC);
@@ -110,11 +172,11 @@ int lp_relay_start(lp_signal_relay *relay, pid_t program, char *const *words) {
         error = lp_start_worker(&relay->thread, run_relay, relay);
     relay->has_thread = !error;
     if (error)
-        lp_relay_stop(relay);
+        lp_signal_relay_stop(relay);
     return error;
 }
 
-void lp_relay_stop(lp_signal_relay *relay) {
+void lp_signal_relay_stop(lp_signal_relay *relay) {
     if (relay->has_thread && eventfd_write(relay->wake_ups, 1) == 0)
         pthread_join(relay->thread, NULL);
     relay->has_thread = false;
@@ -125,7 +187,7 @@ void lp_relay_stop(lp_signal_relay *relay) {
     relay->pending = relay->wake_ups = -1;
 }
 
-void lp_relay_offer(lp_signal_relay *relay, lp_signal_taker *take, void *context) {
+void lp_signal_relay_offer(lp_signal_relay *relay, lp_signal_taker *take, void *context) {
     /* Pairs with the add in take_arrivals, which publishes the entry. */
     while (LP_PEEK(&relay->offered) != LP_LOAD(&relay->arrived)) {
         lp_arrival *arrival = &relay->arrivals[LP_PEEK(&relay->offered) % LP_MOST_ARRIVALS];
@@ -135,6 +197,6 @@ void lp_relay_offer(lp_signal_relay *relay, lp_signal_taker *take, void *context
     }
 }
 
-bool lp_relay_is_told_to_stop(const lp_signal_relay *relay) {
+bool lp_signal_relay_is_told_to_stop(const lp_signal_relay *relay) {
     return LP_PEEK(&relay->is_told_to_stop);
 }

@@ -6,16 +6,14 @@
  *
  * Two descriptors tell at once when a process gives up its pool. Once half of all descriptors are
  * in use, a newcomer is watched by its process id instead, so no limit keeps it out. */
-#ifndef LAPSE_RECORD_CLIENTS_H
-#define LAPSE_RECORD_CLIENTS_H
+#ifndef LAPSE_OS_TOOLS_CLIENTS_H
+#define LAPSE_OS_TOOLS_CLIENTS_H
 
 #include "capture/drain/drain.h"
 
-#include <sys/types.h>
-
 typedef struct lp_recorded_client {
     struct lp_recorded_client *next;
-    pid_t pid;
+    int pid;
     int link, pool_file; /* both -1 if it is watched by its id */
     lp_pool *pool;       /* null until it has greeted */
     uint32_t chunk_count;

@@ -1,4 +1,4 @@
-#include "clients.h"
+#include "os/tools/clients.h"
 
 #include "os/sampling.h"
 

@@ -1,9 +1,8 @@
-#include "process_tree.h"
+#include "os/tools/process_tree.h"
 
 #include "os/linux/survey.h"
 
 #include <dirent.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -93,12 +92,12 @@ void lp_process_tree_grow(lp_process_tree *tree, const char *variable) {
         closedir(all);
 }
 
-unsigned lp_process_tree_signal(const lp_process_tree *tree, int signal_number) {
+unsigned lp_process_tree_signal(const lp_process_tree *tree, lp_end_request request) {
     unsigned count = 0;
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&tree->starts, &position));)
         count += is_running_member(tree, (pid_t)entry->key) &&
-                 kill((pid_t)entry->key, signal_number) == 0;
+                 lp_os_ask_to_end((pid_t)entry->key, request);
     return count;
 }
 

@@ -1,4 +1,5 @@
-#include "background.h"
+/* Going on after whoever started this process has seen it exit. */
+#include "os/tools/processes.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -31,7 +32,7 @@ static void give_up_standard_streams(void) {
     close(nowhere);
 }
 
-pid_t lp_fork_into_background(void) {
+int lp_os_fork_into_background(void) {
     int done[2];
     if (pipe2(done, O_CLOEXEC))
         return -1;
