@@ -8,6 +8,10 @@
 #include <lapse/base.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <stdlib.h>
+
+#define OPTIONS (DMGL_PARAMS | DMGL_TYPES)
+#define MOST_PARTS_SEARCHED 100000
 
 typedef struct demangling {
     jmp_buf enough;
@@ -27,12 +31,57 @@ static void take_piece(const char *piece, size_t size, void *context) {
 static bool demangle_into(demangling *so_far, const char *name) {
     if (setjmp(so_far->enough))
         return true;
-    return cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_TYPES, take_piece, so_far) != 0;
+    return cplus_demangle_v3_callback(name, OPTIONS, take_piece, so_far) != 0;
+}
+
+/* Counts a part as often as the name refers to it. Returns what is left, or less than 0. */
+static int count_down(const struct demangle_component *part, int left) {
+    if (!part || --left < 0)
+        return left;
+    switch (part->type) {
+    case DEMANGLE_COMPONENT_BUILTIN_TYPE:
+    case DEMANGLE_COMPONENT_CHARACTER:
+    case DEMANGLE_COMPONENT_CTOR:
+    case DEMANGLE_COMPONENT_DTOR:
+    case DEMANGLE_COMPONENT_EXTENDED_OPERATOR:
+    case DEMANGLE_COMPONENT_FIXED_TYPE:
+    case DEMANGLE_COMPONENT_FUNCTION_PARAM:
+    case DEMANGLE_COMPONENT_NAME:
+    case DEMANGLE_COMPONENT_NUMBER:
+    case DEMANGLE_COMPONENT_OPERATOR:
+    case DEMANGLE_COMPONENT_SUB_STD:
+    case DEMANGLE_COMPONENT_TEMPLATE_PARAM:
+    case DEMANGLE_COMPONENT_UNNAMED_TYPE:
+        return left;
+    case DEMANGLE_COMPONENT_DEFAULT_ARG:
+    case DEMANGLE_COMPONENT_LAMBDA:
+        return count_down(part->u.s_unary_num.sub, left);
+    default: /* later types differ between releases, so what they hold is not known */
+        return part->type > DEMANGLE_COMPONENT_THROW_SPEC
+                   ? -1
+                   : count_down(part->u.s_binary.right, count_down(part->u.s_binary.left, left));
+    }
+}
+
+/* To expand a parameter pack, libiberty first searches all parts below it, and hands nothing over
+ * meanwhile. */
+static bool may_take_too_long(const char *name) {
+    if (!strstr(name, "Dp") && !strstr(name, "sp") && !strstr(name, "sZ"))
+        return false;
+    if (strlen(name) > DEMANGLE_RECURSION_LIMIT / 2)
+        return true;
+    void *memory = NULL;
+    const struct demangle_component *whole = cplus_demangle_v3_components(name, OPTIONS, &memory);
+    if (!whole)
+        return true;
+    int left = count_down(whole, MOST_PARTS_SEARCHED);
+    free(memory);
+    return left < 0;
 }
 
 char *lp_demangle(const char *name) {
     /* Without the prefix it would be taken for a type, and a function "f" would become "float". */
-    if (strncmp(name, "_Z", 2) != 0)
+    if (strncmp(name, "_Z", 2) != 0 || may_take_too_long(name))
         return NULL;
     demangling so_far;
     so_far.size = 0;

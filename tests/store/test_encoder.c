@@ -77,6 +77,21 @@ TEST(a_name_that_would_demangle_to_gigabytes_is_cut) {
     lapse_trace_close(trace);
 }
 
+TEST(a_pack_with_billions_of_parts_stays_mangled) {
+    char name[1024] = "_Z1fDp1AI";
+    for (int i = 0; i < 36; i++)
+        snprintf(name + strlen(name), 16, i < 35 ? "S_I" : "S_IiiE");
+    for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *digit; digit++)
+        snprintf(name + strlen(name), 16, "S%c_E", *digit);
+    trace_builder *builder = trace_builder_create("mangled.lapse");
+    lapse_id hostile = automatic_site(builder, name),
+             usual = automatic_site(builder, "_Z1fIJicEEvDpT_");
+    lapse_trace *trace = trace_builder_finish(builder);
+    assert_string_equal(lapse_trace_definition(trace, hostile)->name, name);
+    assert_string_equal(lapse_trace_definition(trace, usual)->name, "void f<int, char>(int, char)");
+    lapse_trace_close(trace);
+}
+
 TEST(long_text_is_visibly_cut_once) {
     enum {
         LONG = 3 * LAPSE_MAX_TEXT
@@ -284,6 +299,7 @@ int main(void) {
         cmocka_unit_test(sites_are_one_by_content_and_other_definitions_can_change),
         cmocka_unit_test(automatic_sites_are_demangled_and_then_may_be_one),
         cmocka_unit_test(a_name_that_would_demangle_to_gigabytes_is_cut),
+        cmocka_unit_test(a_pack_with_billions_of_parts_stays_mangled),
         cmocka_unit_test(long_text_is_visibly_cut_once),
         cmocka_unit_test(warnings_add_up_and_restating_them_counts_nothing_twice),
         cmocka_unit_test(times_never_go_back_within_a_stream),
