@@ -16,7 +16,7 @@ add_subdirectory(client)
 
 if(LAPSE_BUILD_TOOLS)
   add_subdirectory(os/tools)
-  add_subdirectory(timer)
+  add_subdirectory(os/timer)
   add_subdirectory(store)
   add_subdirectory(symbols)
   add_subdirectory(record)

@@ -1,8 +1,9 @@
 # It goes into any program, so it is built without sanitizers, and needs no other library.
 set(os cfi.c memory.c modules.c namespaces.c stacks.c survey.c system.c timer_access.c timer_agent.c
        unwind.c)
-list(TRANSFORM os PREPEND ../os/linux/)
-add_library(lapse_timer MODULE preload.c ../base/allocation.c ../base/map.c ${os})
+list(TRANSFORM os PREPEND ../linux/)
+add_library(lapse_timer MODULE preload.c
+            ../../base/allocation.c ../../base/map.c ${os})
 lapse_configure_target(lapse_timer)
 set_target_properties(lapse_timer PROPERTIES OUTPUT_NAME lapse-timer
                       LIBRARY_OUTPUT_DIRECTORY ${Lapse_BINARY_DIR})
