@@ -5,7 +5,6 @@
 #include "text/escape.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 void (*lp_before_failing)(void);
 
@@ -37,5 +36,5 @@ void lp_fail(const char *format, ...) {
     va_end(arguments);
     if (lp_before_failing)
         lp_before_failing();
-    _exit(LP_EXIT_ERROR);
+    _Exit(LP_EXIT_ERROR);
 }

@@ -3,7 +3,7 @@
 #include "query/kind.h"
 #include "store/calls.h"
 
-#include <strings.h>
+#include <string.h>
 
 static const lp_table *take(const lp_table *list, size_t *index) {
     for (; list && list->name; list++)
