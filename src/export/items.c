@@ -1,18 +1,14 @@
 #include "export/items.h"
 
 #include "query/kind.h"
-#include "store/trace.h"
 
 #include <inttypes.h>
 
 bool lp_export_items(lp_exporter *out) {
-    for (unsigned family = 0; family < LP_FAMILY_COUNT; family++) {
-        if (family == LAPSE_FAMILY_STATE)
-            lp_export_states(out);
+    for (unsigned family = 0; family < LP_MOST_FAMILIES; family++)
         LP_FOR_EACH_KIND (kind)
             if (kind->family == family && kind->export_items && !out->failed)
                 kind->export_items(out);
-    }
     lp_buffer_free(&out->text);
     return !out->failed;
 }

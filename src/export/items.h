@@ -94,7 +94,4 @@ void lp_item_add_text(lp_export_item *item, const char *key, lapse_text text);
 /* In hexadecimal, under "address". It uses the exporter's `text`. */
 void lp_item_add_address(lp_exporter *out, lp_export_item *item, uint64_t address);
 
-/* Suspensions, gaps, crashes and the like, which belong to no kind. */
-void lp_export_states(lp_exporter *out);
-
 #endif

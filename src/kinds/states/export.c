@@ -1,3 +1,4 @@
+/* Suspensions, gaps and stalls are spans, and what begins or ends a recording is an instant. */
 #include "export/items.h"
 
 static void map_pause(lp_exporter *out, lp_export_item *item, const lapse_event *event,
@@ -46,7 +47,7 @@ static void map_state(lp_exporter *out, const lapse_event *event, void *suspende
     }
 }
 
-void lp_export_states(lp_exporter *out) {
+void lp_states_export(lp_exporter *out) {
     lp_map suspended = {0};
     lp_export_events(out, LAPSE_FAMILY_STATE, map_state, &suspended);
     lp_map_free(&suspended);
