@@ -1,6 +1,8 @@
 #include "cli/table.h"
 
 #include "os/tools/system.h"
+#include "query/names.h"
+#include "store/calls.h"
 #include "text/escape.h"
 #include "text/units.h"
 
@@ -16,6 +18,8 @@
 #define WIDEST_PADDING 72
 #define NARROWEST_SHORTENED 20
 #define DEEPEST_INDENT 40
+#define BAR_WIDTH 44
+#define ROWS_FOR_PEOPLE 40
 
 typedef struct held_cell {
     size_t offset, size, width;
@@ -28,19 +32,19 @@ typedef struct shown_column {
     bool has_numbers, shortened;
 } shown_column;
 
-struct lp_table {
+struct lp_table_writer {
     lp_report *report;
-    const lp_column *columns;
-    size_t column_count, next_column;
+    lp_listing listing;
+    lp_cell_context context;
     uint64_t rows;
-    lp_style style;
-    unsigned indent;
+    unsigned indent;                /* of the next cell */
+    const lp_column *depth, *stack; /* for people; may be null */
 
     shown_column *shown; /* the columns that this format has */
-    size_t shown_count, next_shown;
+    size_t shown_count;
     held_cell *held;
     size_t held_count;
-    lp_buffer held_text, scratch;
+    lp_buffer held_text;
     bool laid_out;
 };
 
@@ -59,18 +63,19 @@ static size_t fit(lapse_text *text, size_t limit) {
     return width;
 }
 
-static void escape_for_people(const lp_table *table, lp_buffer *out, lapse_text text) {
+static void escape_for_people(const lp_table_writer *table, lp_buffer *out, lapse_text text) {
     if (table->report->format == LP_REPORT_MARKDOWN)
         lp_escape_markdown(out, text);
     else
         lp_escape_terminal(out, text);
 }
 
-static void hold(lp_table *table, lapse_text text, lp_style style) {
+static void hold(lp_table_writer *table, lapse_text text, lp_style style) {
     size_t offset = table->held_text.size;
     lp_put_repeated(&table->held_text,
                     table->report->format == LP_REPORT_MARKDOWN ? "&emsp;" : "  ",
                     table->indent < DEEPEST_INDENT ? table->indent : DEEPEST_INDENT);
+    table->indent = 0;
     escape_for_people(table, &table->held_text, text);
     lp_require_memory(!table->held_text.failed);
     lapse_text kept = {lp_buffer_text(&table->held_text).bytes + offset,
@@ -78,11 +83,11 @@ static void hold(lp_table *table, lapse_text text, lp_style style) {
     table->held[table->held_count++] = (held_cell){offset, kept.size, fit(&kept, SIZE_MAX), style};
 }
 
-static lapse_text text_of_cell(const lp_table *table, const held_cell *cell) {
+static lapse_text text_of_cell(const lp_table_writer *table, const held_cell *cell) {
     return (lapse_text){lp_buffer_text(&table->held_text).bytes + cell->offset, cell->size};
 }
 
-static void lay_out(lp_table *table) {
+static void lay_out(lp_table_writer *table) {
     for (size_t i = 0; i < table->held_count; i++) {
         shown_column *shown = &table->shown[i % table->shown_count];
         if (table->held[i].width > shown->width)
@@ -94,7 +99,8 @@ static void lay_out(lp_table *table) {
     for (; available && total > available; total--) {
         shown_column *widest = NULL;
         for (shown_column *shown = table->shown; shown < table->shown + table->shown_count; shown++)
-            if (shown->column->may_shorten && (!widest || shown->width > widest->width))
+            if ((shown->column->flags & LP_MAY_SHORTEN) &&
+                (!widest || shown->width > widest->width))
                 widest = shown;
         if (!widest || widest->width <= NARROWEST_SHORTENED)
             break;
@@ -106,7 +112,7 @@ static void lay_out(lp_table *table) {
             table->shown[i].width = WIDEST_PADDING;
 }
 
-static void write_aligned_row(lp_table *table, const held_cell *cells) {
+static void write_aligned_row(lp_table_writer *table, const held_cell *cells) {
     lp_report *report = table->report;
     size_t spaces = 0; /* owed before the next text, so that no line ends in blanks */
     for (size_t i = 0; i < table->shown_count; i++) {
@@ -127,7 +133,7 @@ static void write_aligned_row(lp_table *table, const held_cell *cells) {
     lp_put_chars(&report->out, "\n");
 }
 
-static void write_markdown_row(lp_table *table, const held_cell *cells, bool is_titles) {
+static void write_markdown_row(lp_table_writer *table, const held_cell *cells, bool is_titles) {
     lp_buffer *out = &table->report->out;
     for (size_t i = 0; i < table->shown_count; i++) {
         lp_put_chars(out, i ? " | " : "| ");
@@ -142,7 +148,7 @@ static void write_markdown_row(lp_table *table, const held_cell *cells, bool is_
     lp_put_chars(out, "|\n");
 }
 
-static void write_held_rows(lp_table *table) {
+static void write_held_rows(lp_table_writer *table) {
     if (!table->laid_out)
         lay_out(table);
     for (size_t i = 0; i < table->held_count; i += table->shown_count) {
@@ -157,7 +163,7 @@ static void write_held_rows(lp_table *table) {
     lp_report_drain(table->report);
 }
 
-static void write_csv_field(lp_table *table, size_t index, lapse_text text, bool is_text) {
+static void write_csv_field(lp_table_writer *table, size_t index, lapse_text text, bool is_text) {
     lp_buffer *out = &table->report->out;
     lp_put_chars(out, index ? "," : "");
     if (is_text)
@@ -171,189 +177,207 @@ static void write_csv_field(lp_table *table, size_t index, lapse_text text, bool
         lp_put_chars(out, "\r\n");
 }
 
-static bool is_shown(const lp_table *table, const lp_column *column) {
-    return (lp_report_is_for_people(table->report) ? column->title : column->key) != NULL;
+static bool has_several_processes(const lapse_trace *trace) {
+    unsigned processes = 0;
+    for (lapse_id id = 1; processes < 2 && id <= lapse_trace_get_info(trace)->last_id; id++)
+        processes += lapse_trace_definition(trace, id)->kind == LAPSE_DEFINES_PROCESS;
+    return processes > 1;
 }
 
-lp_table *lp_table_begin(lp_report *report, const char *key, const lp_column *columns,
-                         size_t count) {
-    lp_table *table = calloc(1, sizeof *table);
+static bool is_met(const lp_table_writer *table, unsigned when) {
+    return !when || (when & table->listing.conditions);
+}
+
+static void add_column(lp_table_writer *table, const lp_column *column) {
+    if (!table->context.for_people) {
+        if (column->name)
+            table->shown[table->shown_count++].column = column;
+    } else if (column->flags & LP_INDENTS_NEXT) {
+        table->depth = column;
+    } else if (column->type == LP_AS_STACK) {
+        table->stack = column;
+    } else if (column->title && is_met(table, column->title_when) &&
+               (!(column->flags & LP_IF_PROCESSES) ||
+                has_several_processes(table->context.trace))) {
+        table->shown[table->shown_count++].column = column;
+        hold(table, lp_text_of(column->title), LP_STYLE_HEADING);
+    }
+}
+
+lp_table_writer *lp_table_begin(lp_report *report, const lp_listing *listing) {
+    size_t count = 0;
+    while (listing->columns[count].type)
+        count++;
+    lp_table_writer *table = calloc(1, sizeof *table);
     lp_require_memory(table);
-    *table = (lp_table){.report = report,
-                        .columns = columns,
-                        .column_count = count,
-                        .shown = calloc(count + 1, sizeof *table->shown),
-                        .held = calloc((count + 1) * (HELD_ROWS + 1), sizeof *table->held)};
+    *table = (lp_table_writer){.report = report,
+                               .listing = *listing,
+                               .context = {listing->trace, (void *)listing->data,
+                                           .for_people = lp_report_is_for_people(report)},
+                               .shown = calloc(count + 1, sizeof *table->shown),
+                               .held = calloc((count + 1) * (HELD_ROWS + 1), sizeof *table->held)};
     lp_require_memory(table->shown && table->held);
     for (size_t i = 0; i < count; i++)
-        if (is_shown(table, &columns[i]))
-            table->shown[table->shown_count++].column = &columns[i];
-    for (size_t i = 0; i < table->shown_count; i++) {
-        if (lp_report_is_for_people(report))
-            hold(table, lp_text_of(table->shown[i].column->title), LP_STYLE_HEADING);
-        else if (report->format == LP_REPORT_CSV)
-            write_csv_field(table, i, lp_text_of(table->shown[i].column->key), true);
-    }
+        if (is_met(table, listing->columns[i].when))
+            add_column(table, &listing->columns[i]);
+    for (size_t i = 0; report->format == LP_REPORT_CSV && i < table->shown_count; i++)
+        write_csv_field(table, i, lp_text_of(table->shown[i].column->name), true);
     if (report->json.depth == 0)
         report->json.line_depth = 1;
-    lp_json_begin_array(&report->json, key);
+    lp_json_begin_array(&report->json, listing->key);
     return table;
 }
 
-uint64_t lp_table_end(lp_table *table) {
-    uint64_t rows = table->rows;
-    if (rows > 0 && lp_report_is_for_people(table->report))
+bool lp_table_end(lp_table_writer *table) {
+    bool has_rows = table->rows > 0;
+    if (has_rows && table->context.for_people)
         write_held_rows(table);
-    if (rows > 0 && table->report->format == LP_REPORT_MARKDOWN)
+    if (has_rows && table->report->format == LP_REPORT_MARKDOWN)
         lp_put_chars(&table->report->out, "\n");
     lp_json_end_array(&table->report->json);
     lp_buffer_free(&table->held_text);
-    lp_buffer_free(&table->scratch);
+    lp_buffer_free(&table->context.scratch);
     free(table->shown);
     free(table->held);
     free(table);
-    return rows;
+    return has_rows;
 }
 
-static void end_row(lp_table *table) {
+static void end_row(lp_table_writer *table) {
     table->rows++;
-    table->next_column = table->next_shown = 0;
-    table->style = LP_STYLE_PLAIN;
-    if (table->report->format == LP_REPORT_JSON)
-        lp_json_end_object(&table->report->json);
-    if (!lp_report_is_for_people(table->report))
+    if (!table->context.for_people)
         lp_report_drain(table->report);
     else if (table->laid_out || table->rows == HELD_ROWS || table->held_text.size > HELD_BYTES)
         write_held_rows(table);
 }
 
-/* `json` is the value if it is not text: a number, true, false or null. `text` is for people, and
- * for CSV if the cell is text. */
-static void add_cell(lp_table *table, const char *json, lapse_text text) {
-    lp_report *report = table->report;
-    const lp_column *column = &table->columns[table->next_column];
-    if (table->next_column == 0 && report->format == LP_REPORT_JSON)
-        lp_json_begin_object(&report->json, NULL);
-    if (is_shown(table, column)) {
-        size_t index = table->next_shown++;
-        bool is_null = json && strcmp(json, "null") == 0;
-        if (lp_report_is_for_people(report)) {
-            table->shown[index].has_numbers |= json && !is_null && !table->laid_out;
-            hold(table, text, table->style);
-        } else if (report->format == LP_REPORT_CSV) {
-            write_csv_field(table, index, json && !is_null ? lp_text_of(json) : text, !json);
-        } else if (json) {
-            lp_json_raw(&report->json, column->key, json);
-        } else {
-            lp_json_text(&report->json, column->key, text);
-        }
-    }
-    table->indent = 0;
-    if (++table->next_column == table->column_count)
-        end_row(table);
+static lp_label integer_label(lp_column_type type, int64_t value, bool for_people) {
+    if (type == LP_AS_BOOL && for_people)
+        return value ? (lp_label){"yes"} : (lp_label){"no"};
+    if (type == LP_AS_BOOL)
+        return value ? (lp_label){"true"} : (lp_label){"false"};
+    if (for_people && type == LP_AS_COUNT)
+        return lp_count_label((uint64_t)value);
+    if (for_people && type == LP_AS_BYTES)
+        return lp_bytes_label(value < 0 ? INT64_MAX : value);
+    if (for_people && (type == LP_AS_DURATION || type == LP_AS_TIME))
+        return type == LP_AS_TIME ? lp_time_label(value) : lp_duration_label(value);
+    lp_label label;
+    (void)snprintf(label.text, sizeof label.text,
+                   type == LP_AS_COUNT || type == LP_AS_BYTES ? "%" PRIu64 : "%" PRId64, value);
+    return label;
 }
 
-void lp_table_style(lp_table *table, lp_style style) {
-    table->style = style;
-}
-
-void lp_table_indent(lp_table *table, unsigned levels) {
-    table->indent = levels;
-}
-
-void lp_cell_text(lp_table *table, lapse_text text) {
-    add_cell(table, NULL, text);
-}
-
-void lp_cell_string(lp_table *table, const char *text) {
-    add_cell(table, NULL, lp_text_of(text));
-}
-
-void lp_cell_built(lp_table *table, lp_buffer *text) {
-    lp_require_memory(!text->failed);
-    add_cell(table, NULL, lp_buffer_text(text));
-    lp_buffer_free(text);
-}
-
-void lp_cell_printf(lp_table *table, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    lp_buffer_clear(&table->scratch);
-    lp_put_vformat(&table->scratch, format, arguments);
-    va_end(arguments);
-    lp_require_memory(!table->scratch.failed);
-    add_cell(table, NULL, lp_buffer_text(&table->scratch));
-}
-
-void lp_cell_labelled(lp_table *table, const char *number, const char *label) {
-    add_cell(table, number, lp_text_of(label));
-}
-
-/* `label` may be null. It is called only for people. */
-static void add_integer(lp_table *table, int64_t value, lp_label (*label)(int64_t)) {
-    char number[24];
-    (void)snprintf(number, sizeof number, "%" PRId64, value);
-    bool labelled = label && lp_report_is_for_people(table->report);
-    lp_cell_labelled(table, number, labelled ? label(value).text : number);
-}
-
-static void add_unsigned(lp_table *table, uint64_t value, lp_label label) {
-    char number[24];
-    (void)snprintf(number, sizeof number, "%" PRIu64, value);
-    lp_cell_labelled(table, number, label.text);
-}
-
-void lp_cell_int(lp_table *table, int64_t value) {
-    add_integer(table, value, NULL);
-}
-
-void lp_cell_count(lp_table *table, uint64_t count) {
-    add_unsigned(table, count, lp_count_label(count));
-}
-
-void lp_cell_real(lp_table *table, double value) {
-    lp_label label = lp_real_label(value);
-    lp_cell_labelled(table, isfinite(value) ? label.text : "null", label.text);
-}
-
-void lp_cell_duration(lp_table *table, int64_t ns) {
-    add_integer(table, ns, lp_duration_label);
-}
-
-void lp_cell_time(lp_table *table, int64_t ns) {
-    add_integer(table, ns, lp_time_label);
-}
-
-void lp_cell_bytes(lp_table *table, uint64_t bytes) {
-    add_unsigned(table, bytes, lp_bytes_label(bytes > INT64_MAX ? INT64_MAX : (int64_t)bytes));
-}
-
-void lp_cell_percent(lp_table *table, double fraction) {
-    char label[48];
-    (void)snprintf(label, sizeof label, "%.1f%%", 100 * fraction);
-    if (isfinite(fraction))
-        lp_cell_labelled(table, lp_real_label(fraction).text, label);
-    else
-        lp_cell_null(table);
-}
-
-void lp_cell_bool(lp_table *table, bool value) {
-    lp_cell_labelled(table, value ? "true" : "false", value ? "yes" : "no");
-}
-
-void lp_cell_null(lp_table *table) {
-    lp_cell_labelled(table, "null", "");
-}
-
-void lp_cell_bar(lp_table *table, double fraction, unsigned width) {
+static lp_cell draw_bar(lp_table_writer *table, double share) {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    size_t length = (size_t)ceil(fmin(fmax(fraction, 0), 1) * width * 8);
-    lp_buffer_clear(&table->scratch);
+    lp_buffer *out = &table->context.scratch;
+    size_t length = (size_t)ceil(fmin(fmax(share, 0), 1) * BAR_WIDTH * 8);
     if (lp_terminal_is_utf8() || table->report->format == LP_REPORT_MARKDOWN) {
-        lp_put_repeated(&table->scratch, "█", length / 8);
-        lp_put_chars(&table->scratch, eighths[length % 8]);
+        lp_put_repeated(out, "█", length / 8);
+        lp_put_chars(out, eighths[length % 8]);
     } else {
-        lp_put_repeated(&table->scratch, "#", (length + 7) / 8);
+        lp_put_repeated(out, "#", (length + 7) / 8);
     }
-    add_cell(table, NULL, lp_buffer_text(&table->scratch));
+    return lp_text_cell(lp_buffer_text(out));
+}
+
+/* Gives the cell its `text`, which may lie in `label`. A number that JSON lacks is null there. */
+static lp_cell spell_out(lp_table_writer *table, lp_column_type type, lp_cell cell,
+                         lp_label *label) {
+    lp_cell_context *context = &table->context;
+    if (cell.type == LP_CELL_INTEGER && type == LP_AS_ADDRESS)
+        return lp_format_cell(context, LP_CELL_TEXT, "0x%" PRIx64, (uint64_t)cell.integer);
+    if (cell.type == LP_CELL_REAL && type == LP_AS_BAR)
+        return draw_bar(table, cell.real);
+    if (cell.type == LP_CELL_NULL ||
+        (cell.type == LP_CELL_REAL && type == LP_AS_SHARE && !isfinite(cell.real)))
+        return (lp_cell){LP_CELL_NULL, .text = lp_text_of("")};
+    if (cell.type == LP_CELL_REAL && type == LP_AS_SHARE && context->for_people)
+        return lp_format_cell(context, LP_CELL_NUMERAL, "%.1f%%", 100 * cell.real);
+    if (cell.type == LP_CELL_TEXT || cell.type == LP_CELL_NUMERAL)
+        return cell;
+    bool is_real = cell.type == LP_CELL_REAL;
+    *label =
+        is_real ? lp_real_label(cell.real) : integer_label(type, cell.integer, context->for_people);
+    return (lp_cell){is_real && !isfinite(cell.real) ? LP_CELL_NULL : LP_CELL_NUMERAL,
+                     .text = lp_text_of(label->text)};
+}
+
+static void write_cell(lp_table_writer *table, size_t index, const void *row, lp_style style) {
+    lp_json *json = &table->report->json;
+    const lp_column *column = table->shown[index].column;
+    lp_label label;
+    lp_cell cell =
+        spell_out(table, column->type, lp_column_cell(column, row, &table->context), &label);
+    lp_require_memory(!table->context.scratch.failed);
+    if (table->context.for_people) {
+        table->shown[index].has_numbers |= cell.type == LP_CELL_NUMERAL && !table->laid_out;
+        hold(table, cell.text, style);
+    } else if (table->report->format == LP_REPORT_CSV) {
+        write_csv_field(table, index, cell.text, cell.type == LP_CELL_TEXT);
+    } else if (cell.type == LP_CELL_TEXT) {
+        lp_json_text(json, column->name, cell.text);
+    } else {
+        lp_json_raw(json, column->name, cell.type == LP_CELL_NULL ? "null" : cell.text.bytes);
+    }
+}
+
+static void write_calls(lp_table_writer *table, lapse_stack_id stack) {
+    const lapse_trace *trace = table->context.trace;
+    lp_buffer *line = &table->context.scratch;
+    for (lp_call call = lp_innermost_call(trace, stack); call.symbol;
+         call = lp_outer_call(trace, call)) {
+        for (size_t i = 1; i < table->shown_count; i++)
+            hold(table, lp_text_of(""), LP_STYLE_PLAIN);
+        lp_buffer_clear(line);
+        lp_put_call(line, trace, call.symbol, lp_base_name(call.symbol->file));
+        lp_require_memory(!line->failed);
+        table->indent = 1;
+        hold(table, lp_buffer_text(line), LP_STYLE_FAINT);
+        end_row(table);
+    }
+}
+
+void lp_table_row(lp_table_writer *table, const void *row) {
+    const lp_listing *listing = &table->listing;
+    bool is_json = table->report->format == LP_REPORT_JSON;
+    lp_style style = listing->style_of ? listing->style_of(row, listing->data) : LP_STYLE_PLAIN;
+    if (is_json)
+        lp_json_begin_object(&table->report->json, NULL);
+    for (size_t i = 0; i < table->shown_count; i++) {
+        const lp_column *column = table->shown[i].column;
+        if (column->flags & (LP_FAINT | LP_PLAIN))
+            style = column->flags & LP_FAINT ? LP_STYLE_FAINT : LP_STYLE_PLAIN;
+        if (table->depth && column == table->depth + 1)
+            table->indent = (unsigned)lp_column_value(table->depth, row, &table->context).integer;
+        write_cell(table, i, row, style);
+    }
+    if (is_json)
+        lp_json_end_object(&table->report->json);
+    end_row(table);
+    if (table->stack)
+        write_calls(table,
+                    (lapse_stack_id)lp_column_value(table->stack, row, &table->context).integer);
+}
+
+bool lp_write_table(lp_report *report, const lp_listing *listing, const void *rows, size_t row_size,
+                    size_t count, size_t limit) {
+    lp_table_writer *table = lp_table_begin(report, listing);
+    for (size_t i = 0; i < LP_MIN(count, limit); i++)
+        lp_table_row(table, (const char *)rows + i * row_size);
+    bool has_rows = lp_table_end(table);
+    lp_report_rest(report, count, limit);
+    return has_rows;
+}
+
+size_t lp_row_limit(const lp_arguments *arguments, const lp_report *report) {
+    uint64_t limit = lp_option_number(
+        arguments, "limit", lp_report_is_for_people(report) ? ROWS_FOR_PEOPLE : 0, 0, SIZE_MAX);
+    return limit ? (size_t)limit : SIZE_MAX;
+}
+
+void lp_report_rest(lp_report *report, size_t count, size_t limit) {
+    if (count > limit)
+        lp_report_line(report, LP_STYLE_FAINT, "... and %s more (--limit 0 shows all)",
+                       lp_count_label(count - limit).text);
 }

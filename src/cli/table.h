@@ -1,56 +1,56 @@
-/* Rows of typed cells, streamed in the report's format.
+/* Writes the tables of query/column.h in the report's format.
  *
  * People get readable units; CSV and JSON get plain numbers, with times in nanoseconds. In JSON a
  * table is an array with an object per row. A table for the terminal holds back its first rows to
- * choose the widths of its columns. Give every column a cell, in order, and the row ends by itself.
- * CSV has room for one table only, so a command with several picks one. */
+ * choose the widths of its columns. CSV has room for one table only, so a command with several
+ * picks one. */
 #ifndef LAPSE_CLI_TABLE_H
 #define LAPSE_CLI_TABLE_H
 
 #include "cli/report.h"
+#include "query/column.h"
 
-typedef struct lp_column {
-    const char *key;   /* in CSV and JSON; null to leave the column out of them */
-    const char *title; /* for people; null likewise */
-    bool may_shorten;  /* its text may lose its end so that rows fit the terminal */
-} lp_column;
+/* What it points to must last until the table's end. */
+typedef struct lp_listing {
+    const char *key; /* of the array in the open JSON object; null if that is the whole document */
+    const lp_column *columns;
+    lapse_trace *trace;
+    const void *data;                                        /* for the getters and `style_of` */
+    unsigned conditions;                                     /* see lp_column.when */
+    lp_style (*style_of)(const void *row, const void *data); /* may be null */
+} lp_listing;
 
-typedef struct lp_table lp_table;
+typedef struct lp_table_writer lp_table_writer;
 
-/* `key` names the array in the open JSON object; null if the table is the whole document. The
- * columns must last until the end. With no rows, people get nothing, not even the titles. */
-lp_table *lp_table_begin(lp_report *report, const char *key, const lp_column *columns,
-                         size_t count);
-#define LP_TABLE_BEGIN(report, key, columns) \
-    lp_table_begin(report, key, columns, sizeof(columns) / sizeof *(columns))
-/* Returns the number of rows. */
-uint64_t lp_table_end(lp_table *table);
+/* With no rows, people get nothing, not even the titles. */
+lp_table_writer *lp_table_begin(lp_report *report, const lp_listing *listing);
+void lp_table_row(lp_table_writer *table, const void *row);
+/* Returns whether there were rows. */
+bool lp_table_end(lp_table_writer *table);
 
-/* Applies to the rest of this row. */
-void lp_table_style(lp_table *table, lp_style style);
-/* Indents the next cell, for people, as a level of a tree. */
-void lp_table_indent(lp_table *table, unsigned levels);
+/* The three in one for an array, up to the limit, and then lp_report_rest. */
+bool lp_write_table(lp_report *report, const lp_listing *listing, const void *rows, size_t row_size,
+                    size_t count, size_t limit);
+/* Takes the members of the listing last. */
+#define LP_WRITE_TABLE(report, rows, count, limit, ...) \
+    lp_write_table(report, &(lp_listing){.key = __VA_ARGS__}, rows, sizeof *(rows), count, limit)
 
-void lp_cell_text(lp_table *table, lapse_text text);
-void lp_cell_string(lp_table *table, const char *text);
-/* Text that was built in a buffer, which it frees. */
-void lp_cell_built(lp_table *table, lp_buffer *text);
-void lp_cell_printf(lp_table *table, const char *format, ...) LAPSE_PRINTF(2, 3);
-void lp_cell_int(lp_table *table, int64_t value);
-/* With thousands separated. */
-void lp_cell_count(lp_table *table, uint64_t count);
-void lp_cell_real(lp_table *table, double value);
-void lp_cell_duration(lp_table *table, int64_t ns);
-/* A moment in the trace. */
-void lp_cell_time(lp_table *table, int64_t ns);
-void lp_cell_bytes(lp_table *table, uint64_t bytes);
-/* `fraction` 0.5 is 50 % for people and 0.5 for programs. */
-void lp_cell_percent(lp_table *table, double fraction);
-/* A number with a label of the caller's own for people. */
-void lp_cell_labelled(lp_table *table, const char *number, const char *label);
-void lp_cell_bool(lp_table *table, bool value);
-void lp_cell_null(lp_table *table);
-/* A bar, `fraction` of `width` characters long. For a column with no key. */
-void lp_cell_bar(lp_table *table, double fraction, unsigned width);
+/* Reads --limit. */
+size_t lp_row_limit(const lp_arguments *arguments, const lp_report *report);
+/* Tells people of the rows that the limit left out, if any. */
+void lp_report_rest(lp_report *report, size_t count, size_t limit);
+
+/* clang-format off */
+#define LP_OPTION_LIMIT \
+    {"limit", 'l', "N", "at most N rows, or all for 0 (default: 40 in a table, all in CSV and JSON)"}
+
+/* These take where a definition's id comes from, and any further members. */
+#define LP_PID_COLUMN(...) {"pid", LP_AS_PID, __VA_ARGS__, .title = "pid", .flags = LP_IF_PROCESSES}
+#define LP_FILE_COLUMNS(...) {"file", LP_AS_FILE, __VA_ARGS__}, {"line", LP_AS_LINE, __VA_ARGS__}
+#define LP_PLACE_COLUMNS(its_title, ...) LP_FILE_COLUMNS(__VA_ARGS__), \
+    {NULL, LP_AS_PLACE, __VA_ARGS__, .title = (its_title), .flags = LP_MAY_SHORTEN | LP_FAINT}
+/* In place of `.title`. */
+#define LP_SHORT_TITLE(text) .title = (text), .flags = LP_MAY_SHORTEN
+/* clang-format on */
 
 #endif

@@ -1,85 +1,68 @@
 /* lapse diff: which zones got slower or faster between two traces, with a gate for CI. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "compare/diff.h"
 #include "text/units.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #define EXIT_REGRESSION 1
 #define DRIFT_WORTH_TELLING 0.05
 #define NAMES_TOLD 5
 
-static void write_change(lp_table *table, double change) {
-    char label[48];
-    (void)snprintf(label, sizeof label, "%+.1f%%", 100 * change);
-    if (isfinite(change))
-        lp_cell_labelled(table, lp_real_label(change).text, label);
-    else
-        lp_cell_null(table);
+static lp_cell change_of(const void *any, lp_cell_context *context) {
+    const lp_diff_row *row = any;
+    if (context->for_people && isfinite(row->change))
+        return lp_format_cell(context, LP_CELL_NUMERAL, "%+.1f%%", 100 * row->change);
+    return lp_real_cell(row->change);
 }
 
-static void write_both(lp_table *table, const lp_diff_row *row, int64_t before_ns,
-                       int64_t after_ns) {
-    for (int is_after = 0; is_after < 2; is_after++) {
-        if ((is_after ? row->after : row->before).count > 0)
-            lp_cell_duration(table, is_after ? after_ns : before_ns);
-        else
-            lp_cell_null(table);
-    }
+static lp_style style_of(const void *row, const void *data) {
+    (void)data;
+    lp_verdict verdict = ((const lp_diff_row *)row)->verdict;
+    return verdict == LP_SLOWER   ? LP_STYLE_BAD
+           : verdict == LP_FASTER ? LP_STYLE_GOOD
+                                  : LP_STYLE_PLAIN;
 }
 
-static void write_rows(lp_report *report, lapse_trace *const traces[2], const lp_diff *diff,
-                       size_t limit) {
-    static const lp_column columns[] = {{"name", NULL, false},
-                                        {NULL, "zone", true},
-                                        {"verdict", NULL, false},
-                                        {NULL, "verdict", false},
-                                        {"change", "change", false},
-                                        {"noise", "noise", false},
-                                        {"before_p50_ns", "p50 before", false},
-                                        {"after_p50_ns", "after", false},
-                                        {"before_total_ns", "total before", false},
-                                        {"after_total_ns", "after", false},
-                                        {"before_self_ns", NULL, false},
-                                        {"after_self_ns", NULL, false},
-                                        {"before_mean_ns", NULL, false},
-                                        {"after_mean_ns", NULL, false},
-                                        {"before_count", "count before", false},
-                                        {"after_count", "after", false},
-                                        LP_COLUMNS_PLACE(NULL),
-                                        {"before_file", NULL, false},
-                                        {"before_line", NULL, false},
-                                        {NULL, NULL, false}};
-    lp_table *table = LP_TABLE_BEGIN(report, "zones", columns);
-    for (size_t i = 0; i < LP_MIN(diff->count, limit); i++) {
-        const lp_diff_row *row = &diff->rows[i];
-        lp_table_style(table, row->verdict == LP_SLOWER   ? LP_STYLE_BAD
-                              : row->verdict == LP_FASTER ? LP_STYLE_GOOD
-                                                          : LP_STYLE_PLAIN);
-        lp_cell_text(table, row->name);
-        lp_cell_text(table, row->label);
-        lp_cell_string(table, lp_verdict_name(row->verdict));
-        lp_cell_string(table, row->verdict == LP_SAME ? "" : lp_verdict_name(row->verdict));
-        write_change(table, row->change);
-        lp_table_style(table, LP_STYLE_PLAIN);
-        if (row->noise >= 10)
-            lp_cell_labelled(table, lp_real_label(row->noise).text, ">999%");
-        else
-            lp_cell_percent(table, row->noise);
-        write_both(table, row, row->before.median_ns, row->after.median_ns);
-        write_both(table, row, row->before.total_ns, row->after.total_ns);
-        write_both(table, row, row->before.self_ns, row->after.self_ns);
-        write_both(table, row, row->before.mean_ns, row->after.mean_ns);
-        lp_cell_count(table, row->before.count);
-        lp_cell_count(table, row->after.count);
-        lp_cells_place(table, traces[1], row->after.site);
-        lp_cells_place(table, traces[0], row->before.site);
-    }
-    lp_table_end(table);
-    lp_report_rest(report, diff->count, limit);
+/* The listing's trace is the later one, and its data the earlier. */
+static lp_cell place_before(const lp_diff_row *row, lp_cell_context *context, bool line) {
+    const lapse_definition *site = lapse_trace_definition(context->data, row->before.site);
+    return line ? lp_int_cell(site ? site->line : 0) : lp_string_cell(site ? site->file : "");
 }
+
+/* clang-format off */
+#define ROW(member) LP_FIELD(lp_diff_row, member)
+#define TIME(side, member) LP_AS_DURATION, LP_FIELD_VIA(if_##side, lp_diff_row, side.member)
+LP_GETTER(if_before, lp_diff_row, row->before.count ? context->field : LP_NULL_CELL)
+LP_GETTER(if_after, lp_diff_row, row->after.count ? context->field : LP_NULL_CELL)
+LP_GETTER(verdict_of, lp_diff_row, lp_string_cell(context->for_people && row->verdict == LP_SAME
+                                                  ? "" : lp_verdict_name(row->verdict)))
+LP_GETTER(noise_of, lp_diff_row, context->for_people && row->noise >= 10
+          ? lp_format_cell(context, LP_CELL_NUMERAL, ">999%%") : lp_real_cell(row->noise))
+LP_GETTER(file_before, lp_diff_row, place_before(row, context, false))
+LP_GETTER(line_before, lp_diff_row, place_before(row, context, true))
+static const lp_column columns[] = {
+    {"name", LP_AS_TEXT, ROW(name)},
+    {NULL, LP_AS_TEXT, ROW(label), LP_SHORT_TITLE("zone")},
+    {"verdict", LP_AS_TEXT, LP_GOT_BY(verdict_of), .title = "verdict"},
+    {"change", LP_AS_SHARE, LP_GOT_BY(change_of), .title = "change"},
+    {"noise", LP_AS_SHARE, LP_GOT_BY(noise_of), .title = "noise", .flags = LP_PLAIN},
+    {"before_p50_ns", TIME(before, median_ns), .title = "p50 before"},
+    {"after_p50_ns", TIME(after, median_ns), .title = "after"},
+    {"before_total_ns", TIME(before, total_ns), .title = "total before"},
+    {"after_total_ns", TIME(after, total_ns), .title = "after"},
+    {"before_self_ns", TIME(before, self_ns)},
+    {"after_self_ns", TIME(after, self_ns)},
+    {"before_mean_ns", TIME(before, mean_ns)},
+    {"after_mean_ns", TIME(after, mean_ns)},
+    {"before_count", LP_AS_COUNT, ROW(before.count), .title = "count before"},
+    {"after_count", LP_AS_COUNT, ROW(after.count), .title = "after"},
+    LP_FILE_COLUMNS(ROW(after.site)),
+    {"before_file", LP_AS_TEXT, LP_GOT_BY(file_before)},
+    {"before_line", LP_AS_INTEGER, LP_GOT_BY(line_before)},
+    {0}};
+/* clang-format on */
 
 static void put_verdict(lp_buffer *out, const lp_diff *diff, double threshold) {
     if (diff->matched == 0) {
@@ -120,7 +103,8 @@ static void write_diff(lp_report *report, lapse_trace *const traces[2], const lp
             "Most zones share a change of %+.0f%%, which is counted as the machine's noise.",
             100 * diff->drift);
     lp_report_gap(report);
-    write_rows(report, traces, diff, limit);
+    LP_WRITE_TABLE(report, diff->rows, diff->count, limit, "zones", columns, traces[1], traces[0],
+                   .style_of = style_of);
     /* In CI the answer often goes to a file, and the log should still say why the step failed. */
     if ((report->exit_status == EXIT_REGRESSION || !diff->matched) &&
         report->format != LP_REPORT_TABLE)

@@ -1,4 +1,4 @@
-/* One value of a table, with SQL's types. */
+/* One value of a table. */
 #ifndef LAPSE_QUERY_CELL_H
 #define LAPSE_QUERY_CELL_H
 
@@ -8,7 +8,8 @@ typedef enum lp_cell_type {
     LP_CELL_NULL,
     LP_CELL_INTEGER,
     LP_CELL_REAL,
-    LP_CELL_TEXT /* any bytes: not always UTF-8 */
+    LP_CELL_TEXT,   /* any bytes: not always UTF-8 */
+    LP_CELL_NUMERAL /* not in SQL: a number that is spelled out in `text`, with a NUL after it */
 } lp_cell_type;
 
 typedef struct lp_cell {

@@ -5,12 +5,23 @@
 
 #include <inttypes.h>
 
-lp_cell lp_column_value(const lp_column *column, const void *row, lp_cell_context *context) {
-    context->scratch.size = 0;
-    const void *field = (const char *)row + column->from.offset;
-    switch (column->from.form) {
-    case 0:
-        return column->from.get(row, context);
+lp_cell lp_scratch_cell(lp_cell_context *context, lp_cell_type type) {
+    const char *chars = lp_buffer_chars(&context->scratch);
+    return (lp_cell){type, .text = {chars, context->scratch.failed ? 0 : context->scratch.size}};
+}
+
+lp_cell lp_format_cell(lp_cell_context *context, lp_cell_type type, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    lp_put_vformat(&context->scratch, format, arguments);
+    va_end(arguments);
+    return lp_scratch_cell(context, type);
+}
+
+static lp_cell read_field(const void *field, size_t form) {
+    switch (form) {
+    case LP_FIELD_CELL:
+        return *(const lp_cell *)field;
     case sizeof(uint8_t):
         return lp_int_cell(*(const uint8_t *)field);
     case sizeof(uint16_t):
@@ -28,6 +39,16 @@ lp_cell lp_column_value(const lp_column *column, const void *row, lp_cell_contex
     default:
         return lp_int_cell(*(const int64_t *)field);
     }
+}
+
+lp_cell lp_column_value(const lp_column *column, const void *row, lp_cell_context *context) {
+    context->scratch.size = 0;
+    const void *field = (const char *)row + column->from.offset;
+    if (!column->from.get)
+        return read_field(field, column->from.form);
+    if (column->from.form)
+        context->field = read_field(field, column->from.form);
+    return column->from.get(row, context);
 }
 
 static lp_cell thread_of(const lapse_trace *trace, lapse_id track, lp_buffer *scratch) {
@@ -49,6 +70,12 @@ static const lapse_definition *definition_of(const lapse_trace *trace, lapse_id 
     return found ? found : &none;
 }
 
+static lp_cell os_id_of(const lapse_trace *trace, lapse_id id) {
+    const lapse_definition *owner = definition_of(trace, lp_owner_of(trace, id));
+    return lp_int_cell_if(
+        owner->kind == LAPSE_DEFINES_THREAD || owner->kind == LAPSE_DEFINES_PROCESS, owner->number);
+}
+
 static lp_cell look_up(lp_column_type type, lapse_id id, const lapse_trace *trace, lp_buffer *out) {
     switch (type) {
     case LP_AS_NAME:
@@ -56,6 +83,15 @@ static lp_cell look_up(lp_column_type type, lapse_id id, const lapse_trace *trac
     case LP_AS_NAME_AND_PLACE:
         lp_put_name_and_place(out, trace, id);
         return lp_text_cell(lp_buffer_text(out));
+    case LP_AS_PLACE:
+        lp_put_place(out, trace, id);
+        return lp_text_cell(lp_buffer_text(out));
+    case LP_AS_SITE:
+        lp_put_distinct_name(out, trace, id);
+        break;
+    case LP_AS_TRACK:
+        lp_put_track_name(out, trace, id);
+        break;
     case LP_AS_DETAIL:
         return lp_string_cell(definition_of(trace, id)->detail);
     case LP_AS_FILE:
@@ -71,6 +107,10 @@ static lp_cell look_up(lp_column_type type, lapse_id id, const lapse_trace *trac
         return lp_int_cell_if(lp_process_of(trace, id) != id, id);
     case LP_AS_PROCESS_ID:
         return lp_int_cell(lp_process_of(trace, id));
+    case LP_AS_OS_ID:
+        return os_id_of(trace, id);
+    case LP_AS_PID:
+        return os_id_of(trace, lp_process_of(trace, id));
     default:
         return lp_int_cell_if(id, (int64_t)id - 1);
     }
@@ -100,12 +140,12 @@ lp_cell lp_column_cell(const lp_column *column, const void *row, lp_cell_context
 }
 
 lp_cell_type lp_column_cell_type(const lp_column *column) {
-    if (column->type == LP_AS_ANY)
-        return LP_CELL_NULL;
+    if (column->type < LP_AS_INTEGER)
+        return column->type == LP_AS_ANY ? LP_CELL_NULL : LP_CELL_REAL;
     return column->type >= LP_AS_TEXT && column->type < LP_AS_LINE ? LP_CELL_TEXT : LP_CELL_INTEGER;
 }
 
 const char *lp_column_type_name(const lp_column *column) {
-    lp_cell_type type = lp_column_cell_type(column);
-    return type == LP_CELL_TEXT ? "TEXT" : type == LP_CELL_INTEGER ? "INTEGER" : "";
+    static const char *const names[] = {"", "INTEGER", "REAL", "TEXT"};
+    return names[lp_column_cell_type(column)];
 }

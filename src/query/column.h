@@ -2,7 +2,7 @@
  *
  * A column takes a value from the row, as a field or through a getter, and its type says what the
  * value is. The writers need no more: cli/table.h for the terminal, CSV, JSON and Markdown,
- * server/routes/rows.h for HTTP, and sql/virtual_table.h for SQL. Names are public and stay. */
+ * lp_reply_columns for HTTP, and sql/virtual_table.h for SQL. Names are public and stay. */
 #ifndef LAPSE_QUERY_COLUMN_H
 #define LAPSE_QUERY_COLUMN_H
 
@@ -14,24 +14,32 @@
 typedef enum lp_column_type {
     LP_NO_COLUMN, /* ends a list */
     LP_AS_ANY,    /* it varies by row */
+    LP_AS_REAL,
+    LP_AS_SHARE, /* 0.5 is 50 % for people */
+    LP_AS_BAR,   /* a share that is drawn */
     LP_AS_INTEGER,
     LP_AS_COUNT,
     LP_AS_BOOL,
     LP_AS_DURATION,
     LP_AS_TIME,
     LP_AS_BYTES,
-    LP_AS_ADDRESS,
+    LP_AS_ADDRESS, /* text outside SQL, since JSON readers round large numbers */
     LP_AS_TEXT,
     /* For the rest the row has an id, and the cell is looked up. Text stands for itself. */
     LP_AS_NAME,           /* of any definition; null for 0 */
+    LP_AS_SITE,           /* the same, with the place if another site has the name */
     LP_AS_NAME_AND_PLACE, /* "name (file:line)" */
-    LP_AS_DETAIL,         /* a site's function */
+    LP_AS_PLACE,          /* "file:line" */
+    LP_AS_DETAIL,         /* a site's function, or a property's value */
     LP_AS_FILE,
-    LP_AS_THREAD, /* the name of a track's thread or fiber, or else its number */
-    LP_AS_STACK,  /* a line for each call */
+    LP_AS_TRACK,  /* its name, or else "thread 4711" and the like */
+    LP_AS_THREAD, /* for SQL: the name of a track's thread or fiber, or else its number */
+    LP_AS_STACK,  /* a line for each call; people get these as rows, under the last column */
     LP_AS_LINE,   /* this and those below give integers */
     LP_AS_THREAD_ID,
     LP_AS_PROCESS_ID,
+    LP_AS_OS_ID, /* of a track's thread, or of a process */
+    LP_AS_PID,
     LP_AS_CORE
 } lp_column_type;
 
@@ -44,13 +52,21 @@ enum lp_column_flag {
     LP_CHOOSES_TRACK = 1 << 3,
     LP_CHOOSES_NAME = 1 << 4,
     LP_IN_ORDER = 1 << 5, /* the rows come sorted by it */
-    LP_COSTLY = 1 << 6    /* and it follows from the other columns */
+    LP_COSTLY = 1 << 6,   /* and it follows from the other columns */
+    /* For people. */
+    LP_MAY_SHORTEN = 1 << 7,  /* so that rows fit the terminal */
+    LP_IF_PROCESSES = 1 << 8, /* shown only if the trace has several */
+    LP_INDENTS_NEXT = 1 << 9, /* it is the depth in a tree */
+    LP_FAINT = 1 << 10,       /* this and the next hold for the rest of the row */
+    LP_PLAIN = 1 << 11
 };
 
 typedef struct lp_cell_context {
     lapse_trace *trace;
     void *data;        /* of whoever lists the rows */
     lp_buffer scratch; /* empty for each cell, whose text may lie in it; a failure is left here */
+    lp_cell field;     /* for the getter of LP_FIELD_VIA */
+    bool for_people;
 } lp_cell_context;
 
 typedef lp_cell lp_getter(const void *row, lp_cell_context *context);
@@ -60,11 +76,12 @@ enum lp_field_form {
     LP_FIELD_INT32 = 9,
     LP_FIELD_DOUBLE,
     LP_FIELD_STRING,
-    LP_FIELD_TEXT
+    LP_FIELD_TEXT,
+    LP_FIELD_CELL
 };
 
 typedef struct lp_column {
-    const char *name;
+    const char *name; /* for programs; null to leave the column out for them */
     lp_column_type type;
     struct {
         lp_getter *get;
@@ -72,27 +89,39 @@ typedef struct lp_column {
     } from;
     const char *meaning; /* for the reference */
     unsigned flags;
-    unsigned topics; /* the lp_topic that it adds to an answer */
+    unsigned topics;   /* the lp_topic that it adds to an answer */
+    const char *title; /* for people; null likewise */
+    /* If set, the column, or only its title, is there only under one of these conditions. They are
+     * bits that each table chooses for itself. */
+    unsigned when, title_when;
 } lp_column;
 
 /* clang-format off */
 #define LP_COLUMNS(...) (const lp_column[]){__VA_ARGS__, {0}}
-#define LP_FIELD(type, member) .from = {NULL, offsetof(type, member), \
+#define LP_FIELD(type, member) LP_FIELD_VIA(NULL, type, member)
+#define LP_FIELD_VIA(getter, type, member) .from = {getter, offsetof(type, member), \
     _Generic(((type *)0)->member, int32_t: LP_FIELD_INT32, double: LP_FIELD_DOUBLE, \
              const char *: LP_FIELD_STRING, lapse_text: LP_FIELD_TEXT, \
              default: sizeof(((type *)0)->member))}
 #define LP_GOT_BY(getter) .from = {getter, 0, 0}
+/* For a row that is an array of cells. */
+#define LP_CELL_AT(index) .from = {NULL, (size_t)(index) * sizeof(lp_cell), LP_FIELD_CELL}
 /* Defines a getter as an expression in `row` and `context`. */
 #define LP_GETTER(name, type, expression) \
     static lp_cell name(const void *any, lp_cell_context *context) { \
         const type *row = any; \
-        (void)context; \
+        (void)row, (void)context; \
         return expression; \
     }
 /* clang-format on */
 
 /* Null if there is none. */
 const lp_column *lp_column_named(const lp_column *columns, const char *name);
+
+/* For getters: text, or a number, that is made in the context's scratch. */
+lp_cell lp_scratch_cell(lp_cell_context *context, lp_cell_type type);
+lp_cell lp_format_cell(lp_cell_context *context, lp_cell_type type, const char *format, ...)
+    LAPSE_PRINTF(3, 4);
 
 /* What the row has for the column. */
 lp_cell lp_column_value(const lp_column *column, const void *row, lp_cell_context *context);
@@ -103,7 +132,7 @@ lp_cell lp_column_cell(const lp_column *column, const void *row, lp_cell_context
 
 /* That of its cells that are not null, or null if it varies. */
 lp_cell_type lp_column_cell_type(const lp_column *column);
-/* "TEXT", "INTEGER", or empty if it varies. */
+/* That type in SQL, or empty. */
 const char *lp_column_type_name(const lp_column *column);
 
 #endif

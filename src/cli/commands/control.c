@@ -41,44 +41,66 @@ static void require_success(control *self, int failure) {
     lp_fail("%s", self->error.text);
 }
 
+static lp_cell frame_rate(const void *any, lp_cell_context *context) {
+    const lp_session_status *status = any;
+    if (!status->frame_ns)
+        return LP_NULL_CELL;
+    double rate = (double)LP_SECOND / (double)status->frame_ns;
+    return context->for_people ? lp_format_cell(context, LP_CELL_NUMERAL, "%.1f", rate)
+                               : lp_real_cell(rate);
+}
+
+static lp_cell source_threshold(const void *any, lp_cell_context *context) {
+    (void)context;
+    int64_t ns = ((const lp_live_site *)any)->source_threshold_ns;
+    return lp_int_cell_if(ns && ns != LAPSE_NO_THRESHOLD, ns);
+}
+
+/* clang-format off */
+#define STATUS(member) LP_FIELD(lp_session_status, member)
+LP_GETTER(program_of, lp_session_status, lp_string_cell(row->program))
+LP_GETTER(state_of, lp_session_status,
+          lp_string_cell(row->is_suspended ? "suspended"
+                         : row->is_recording ? "recording" : "idle"))
+static const lp_column status_columns[] = {
+    {"program", LP_AS_TEXT, LP_GOT_BY(program_of), LP_SHORT_TITLE("program")},
+    {"pid", LP_AS_INTEGER, STATUS(process_id), .title = "pid"},
+    {NULL, LP_AS_TEXT, LP_GOT_BY(state_of), .title = "state"},
+    {"recording", LP_AS_BOOL, STATUS(is_recording)},
+    {"suspended", LP_AS_BOOL, STATUS(is_suspended)},
+    {"frame_ns", LP_AS_DURATION, STATUS(frame_ns), .title = "frame", .flags = LP_OR_NULL},
+    {"frames_per_second", LP_AS_REAL, LP_GOT_BY(frame_rate), .title = "frames/s"},
+    {"readers", LP_AS_COUNT, STATUS(readers), .title = "readers"},
+    {"memory_bytes", LP_AS_BYTES, STATUS(memory_bytes), .title = "memory"},
+    {"flight_recorder", LP_AS_BOOL, STATUS(has_flight_recorder), .title = "flight recorder"},
+    {"cpu_samples", LP_AS_BOOL, STATUS(records_cpu_samples), .title = "samples"},
+    {"context_switches", LP_AS_BOOL, STATUS(records_context_switches), .title = "switches"},
+    {0}};
+
+LP_GETTER(site_status, lp_live_site, lp_string_cell(lp_status_name(row->status)))
+LP_GETTER(threshold_of, lp_live_site, row->threshold_ns == LAPSE_NO_THRESHOLD
+          ? source_threshold(row, context) : lp_int_cell(row->threshold_ns))
+static const lp_column site_columns[] = {
+    {"name", LP_AS_TEXT, LP_FIELD(lp_live_site, name), LP_SHORT_TITLE("site")},
+    {"status", LP_AS_TEXT, LP_GOT_BY(site_status), .title = "status"},
+    {"min_duration_ns", LP_AS_DURATION, LP_GOT_BY(threshold_of), .title = "min duration"},
+    {"source_min_duration_ns", LP_AS_DURATION, LP_GOT_BY(source_threshold),
+     .title = "in the source"},
+    {"file", LP_AS_TEXT, LP_FIELD(lp_live_site, file), LP_SHORT_TITLE("file")},
+    {"line", LP_AS_INTEGER, LP_FIELD(lp_live_site, line), .title = "line"},
+    {0}};
+
+LP_GETTER(type_of, lp_live_parameter, lp_string_cell(lp_parameter_type_name(row->type)))
+static const lp_column parameter_columns[] = {
+    {"name", LP_AS_TEXT, LP_FIELD(lp_live_parameter, name), LP_SHORT_TITLE("parameter")},
+    {"type", LP_AS_TEXT, LP_GOT_BY(type_of), .title = "type"},
+    {"value", LP_AS_INTEGER, LP_FIELD(lp_live_parameter, value), .title = "value"},
+    {0}};
+/* clang-format on */
+
 static void show_status(control *self) {
     lp_session_status status = lp_session_get_status(connect_session(self));
-    static const lp_column columns[] = {{"program", "program", true},
-                                        {"pid", "pid", false},
-                                        {NULL, "state", false},
-                                        {"recording", NULL, false},
-                                        {"suspended", NULL, false},
-                                        {"frame_ns", "frame", false},
-                                        {"frames_per_second", "frames/s", false},
-                                        {"readers", "readers", false},
-                                        {"memory_bytes", "memory", false},
-                                        {"flight_recorder", "flight recorder", false},
-                                        {"cpu_samples", "samples", false},
-                                        {"context_switches", "switches", false}};
-    lp_table *table = LP_TABLE_BEGIN(&self->report, NULL, columns);
-    lp_cell_string(table, status.program);
-    lp_cell_int(table, status.process_id);
-    lp_cell_string(table, status.is_suspended   ? "suspended"
-                          : status.is_recording ? "recording"
-                                                : "idle");
-    lp_cell_bool(table, status.is_recording);
-    lp_cell_bool(table, status.is_suspended);
-    if (status.frame_ns) {
-        double rate = (double)LP_SECOND / (double)status.frame_ns;
-        char label[32];
-        snprintf(label, sizeof label, "%.1f", rate);
-        lp_cell_duration(table, status.frame_ns);
-        lp_cell_labelled(table, lp_real_label(rate).text, label);
-    } else {
-        lp_cell_null(table);
-        lp_cell_null(table);
-    }
-    lp_cell_count(table, status.readers);
-    lp_cell_bytes(table, status.memory_bytes);
-    lp_cell_bool(table, status.has_flight_recorder);
-    lp_cell_bool(table, status.records_cpu_samples);
-    lp_cell_bool(table, status.records_context_switches);
-    lp_table_end(table);
+    LP_WRITE_TABLE(&self->report, &status, 1, 1, NULL, status_columns);
 }
 
 static void suspend(control *self) {
@@ -95,38 +117,15 @@ static void require_pattern(const control *self, const char *pattern) {
                       pattern);
 }
 
-static void write_threshold(lp_table *table, int64_t threshold_ns) {
-    if (threshold_ns == LAPSE_NO_THRESHOLD)
-        lp_cell_null(table);
-    else
-        lp_cell_duration(table, threshold_ns);
-}
-
 static void show_sites(control *self, const char *pattern) {
-    static const lp_column columns[] = {{"name", "site", true},
-                                        {"status", "status", false},
-                                        {"min_duration_ns", "min duration", false},
-                                        {"source_min_duration_ns", "in the source", false},
-                                        {"file", "file", true},
-                                        {"line", "line", false}};
     lp_live_site *sites;
     size_t count;
     require_success(self, lp_session_sites(self->session, &sites, &count, &self->error));
-    lp_table *table = LP_TABLE_BEGIN(&self->report, NULL, columns);
-    for (size_t i = 0; i < count; i++) {
-        if (!lp_pattern_matches(pattern, sites[i].name, strlen(sites[i].name)))
-            continue;
-        lp_cell_string(table, sites[i].name);
-        lp_cell_string(table, lp_status_name(sites[i].status));
-        int64_t set = sites[i].threshold_ns;
-        int64_t given =
-            sites[i].source_threshold_ns ? sites[i].source_threshold_ns : LAPSE_NO_THRESHOLD;
-        write_threshold(table, set == LAPSE_NO_THRESHOLD ? given : set);
-        write_threshold(table, given);
-        lp_cell_string(table, sites[i].file);
-        lp_cell_int(table, sites[i].line);
-    }
-    if (lp_table_end(table) == 0)
+    lp_table_writer *table = lp_table_begin(&self->report, &(lp_listing){.columns = site_columns});
+    for (size_t i = 0; i < count; i++)
+        if (lp_pattern_matches(pattern, sites[i].name, strlen(sites[i].name)))
+            lp_table_row(table, &sites[i]);
+    if (!lp_table_end(table))
         lp_report_line(&self->report, LP_STYLE_PLAIN,
                        "No site matches so far. A site is known once the program has come to it "
                        "while recording.");
@@ -188,17 +187,9 @@ static void take_snapshot(control *self) {
 }
 
 static void list_parameters(control *self) {
-    static const lp_column columns[] = {
-        {"name", "parameter", true}, {"type", "type", false}, {"value", "value", false}};
     size_t count;
     lp_live_parameter *parameters = lp_session_parameters(connect_session(self), &count);
-    lp_table *table = LP_TABLE_BEGIN(&self->report, NULL, columns);
-    for (size_t i = 0; i < count; i++) {
-        lp_cell_string(table, parameters[i].name);
-        lp_cell_string(table, lp_parameter_type_name(parameters[i].type));
-        lp_cell_int(table, parameters[i].value);
-    }
-    if (lp_table_end(table) == 0)
+    if (!LP_WRITE_TABLE(&self->report, parameters, count, SIZE_MAX, NULL, parameter_columns))
         lp_report_line(
             &self->report, LP_STYLE_PLAIN,
             "The program has no parameters. It makes them with lapse_parameter_define().");

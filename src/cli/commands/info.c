@@ -1,5 +1,5 @@
 /* lapse info: what a trace holds, where it comes from, and what went wrong in it. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "query/arithmetic.h"
 #include "query/kind.h"
@@ -154,26 +154,25 @@ static void write_fact(lp_report *report, const fact *shown) {
 /* One row, so that the rows of many traces can be stacked. */
 static void write_csv(lp_report *report, const fact *facts, size_t count,
                       const lp_warnings *warnings) {
-    lp_column columns[MOST_FACTS + 1];
-    for (size_t i = 0; i <= count; i++)
-        columns[i] = (lp_column){.key = i < count ? facts[i].key : "warnings"};
-    lp_table *table = lp_table_begin(report, NULL, columns, count + 1);
-    for (const fact *shown = facts; shown < facts + count; shown++) {
-        if (shown->is_unknown)
-            lp_cell_null(table);
-        else if (shown->kind == TEXT)
-            lp_cell_string(table, shown->text);
-        else if (shown->kind == FLAG)
-            lp_cell_bool(table, shown->number);
-        else
-            lp_cell_count(table, shown->number);
+    lp_column columns[MOST_FACTS + 2] = {0};
+    lp_cell row[MOST_FACTS + 1];
+    for (size_t i = 0; i < count; i++) {
+        const fact *shown = &facts[i];
+        columns[i] =
+            (lp_column){shown->key, shown->kind == FLAG ? LP_AS_BOOL : LP_AS_COUNT, LP_CELL_AT(i)};
+        row[i] = shown->is_unknown     ? LP_NULL_CELL
+                 : shown->kind == TEXT ? lp_string_cell(shown->text)
+                                       : lp_int_cell((int64_t)shown->number);
     }
     lp_buffer text = {0};
     for (size_t i = 0; i < warnings->count; i++)
         lp_put_format(&text, "%s%s (%" PRIu64 "): %s", i ? "\n" : "", warnings->warnings[i].kind,
                       warnings->warnings[i].count, warnings->warnings[i].text);
-    lp_cell_built(table, &text);
-    lp_table_end(table);
+    lp_require_memory(!text.failed);
+    columns[count] = (lp_column){"warnings", LP_AS_TEXT, LP_CELL_AT(count)};
+    row[count] = lp_text_cell(lp_buffer_text(&text));
+    LP_WRITE_TABLE(report, &row, 1, 1, NULL, columns);
+    lp_buffer_free(&text);
 }
 
 static void write_about(lp_report *report, const lapse_trace *trace) {
@@ -188,12 +187,31 @@ static void write_about(lp_report *report, const lapse_trace *trace) {
     lp_json_end_array(&report->json);
 }
 
-static void write_tracks(lp_report *report, const lapse_trace *trace) {
-    const lp_column columns[] = {{"name", "thread", true},
-                                 {"kind", NULL, false},
-                                 {"tid", "id", false},
-                                 {"pid", lp_pid_title(trace), false},
-                                 {"zones", "zones", false}};
+static lp_cell track_name(const void *any, lp_cell_context *context) {
+    const lapse_definition *track = any;
+    lp_put_track_name(&context->scratch, context->trace, track->id);
+    if (track->kind != LAPSE_DEFINES_THREAD && context->for_people)
+        lp_put_chars(&context->scratch,
+                     track->kind == LAPSE_DEFINES_FIBER ? " (fiber)" : " (spans)");
+    return lp_scratch_cell(context, LP_CELL_TEXT);
+}
+
+/* clang-format off */
+#define IS(what) (row->kind == LAPSE_DEFINES_##what)
+LP_GETTER(track_kind, lapse_definition,
+          lp_string_cell(IS(THREAD) ? "thread" : IS(FIBER) ? "fiber" : "spans"))
+LP_GETTER(tid_of, lapse_definition, lp_int_cell_if(IS(THREAD), row->number))
+LP_GETTER(zones_of, lapse_definition, lp_int_cell(((int64_t *)context->data)[row->id] - 1))
+static const lp_column track_columns[] = {
+    {"name", LP_AS_TEXT, LP_GOT_BY(track_name), LP_SHORT_TITLE("thread")},
+    {"kind", LP_AS_TEXT, LP_GOT_BY(track_kind)},
+    {"tid", LP_AS_INTEGER, LP_GOT_BY(tid_of), .title = "id"},
+    LP_PID_COLUMN(LP_FIELD(lapse_definition, id)),
+    {"zones", LP_AS_COUNT, LP_GOT_BY(zones_of), .title = "zones"},
+    {0}};
+/* clang-format on */
+
+static void write_tracks(lp_report *report, lapse_trace *trace) {
     lapse_id last_id = lapse_trace_get_info(trace)->last_id;
     uint64_t *zones_plus_one = calloc((size_t)last_id + 1, sizeof *zones_plus_one);
     lp_require_memory(zones_plus_one);
@@ -204,22 +222,11 @@ static void write_tracks(lp_report *report, const lapse_trace *trace) {
     }
     lp_report_gap(report);
     size_t count = 0, limit = lp_report_is_for_people(report) ? THREADS_FOR_PEOPLE : SIZE_MAX;
-    lp_table *table = LP_TABLE_BEGIN(report, "tracks", columns);
-    for (lapse_id id = 1; id <= last_id; id++) {
-        if (!zones_plus_one[id] || count++ >= limit)
-            continue;
-        lapse_definition_kind kind = lapse_trace_definition(trace, id)->kind;
-        bool is_thread = kind == LAPSE_DEFINES_THREAD, is_fiber = kind == LAPSE_DEFINES_FIBER;
-        lp_buffer name = {0};
-        lp_put_track_name(&name, trace, id);
-        if (!is_thread && lp_report_is_for_people(report))
-            lp_put_chars(&name, is_fiber ? " (fiber)" : " (spans)");
-        lp_cell_built(table, &name);
-        lp_cell_string(table, is_thread ? "thread" : is_fiber ? "fiber" : "spans");
-        lp_cell_os_id(table, trace, is_thread ? id : 0);
-        lp_cell_pid(table, trace, id);
-        lp_cell_count(table, zones_plus_one[id] - 1);
-    }
+    lp_table_writer *table = lp_table_begin(
+        report, &(lp_listing){"tracks", track_columns, trace, .data = zones_plus_one});
+    for (lapse_id id = 1; id <= last_id; id++)
+        if (zones_plus_one[id] && count++ < limit)
+            lp_table_row(table, lapse_trace_definition(trace, id));
     lp_table_end(table);
     if (count > limit)
         lp_report_line(report, LP_STYLE_FAINT, "... and %s more (--format json lists all)",

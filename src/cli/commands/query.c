@@ -2,26 +2,20 @@
 #include "cli/trace_input.h"
 
 #include "query/sql/query.h"
+#include "query/table.h"
 #include "text/text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-
-typedef enum unit {
-    PLAIN,
-    DURATION,
-    MOMENT
-} unit;
 
 static bool ends_with(const char *text, const char *end) {
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
 /* People get readable units for a column named like total_ns, or for sum(duration_ns). */
-static unit unit_of(const char *name) {
-    static const char *const moments[] = {"start_ns", "end_ns",      "time_ns", "freed_ns",
-                                          "out_ns",   "obtained_ns", "in_ns"};
+static lp_column_type type_of(const char *name) {
     static const char *const aggregates[] = {"sum(", "min(", "max(", "avg(", "total("};
     size_t start = 0, size = strlen(name);
     for (size_t i = 0; i < sizeof aggregates / sizeof *aggregates; i++) {
@@ -33,28 +27,18 @@ static unit unit_of(const char *name) {
     lapse_text inner = {name + start, size};
     if (size < 3 || memcmp(inner.bytes + size - 3, "_ns", 3) != 0 ||
         strcspn(inner.bytes, " */%()<>=") < size)
-        return PLAIN;
-    for (size_t i = 0; i < sizeof moments / sizeof *moments; i++)
-        if (lp_text_compare(inner, lp_text_of(moments[i])) == 0)
-            return MOMENT;
-    return DURATION;
+        return LP_AS_ANY;
+    for (size_t i = 0; lp_table_at(i); i++)
+        for (const lp_column *column = lp_table_at(i)->columns; column->type; column++)
+            if (lp_text_compare(inner, lp_text_of(column->name)) == 0)
+                return column->type;
+    return LP_AS_DURATION;
 }
 
-static void write_cell(lp_table *table, lp_cell value, unit shown_as) {
-    if (value.type == LP_CELL_REAL && shown_as != PLAIN && value.real > -1e18 && value.real < 1e18)
-        value = (lp_cell){.type = LP_CELL_INTEGER, .integer = (int64_t)value.real};
-    if (value.type == LP_CELL_NULL)
-        lp_cell_null(table);
-    else if (value.type == LP_CELL_TEXT)
-        lp_cell_text(table, value.text);
-    else if (value.type == LP_CELL_REAL)
-        lp_cell_real(table, value.real);
-    else if (shown_as == DURATION)
-        lp_cell_duration(table, value.integer);
-    else if (shown_as == MOMENT)
-        lp_cell_time(table, value.integer);
-    else
-        lp_cell_int(table, value.integer);
+static lp_cell cell_of(lp_query *query, int column, lp_column_type type) {
+    lp_cell cell = lp_query_column(query, column);
+    bool is_time = cell.type == LP_CELL_REAL && type != LP_AS_ANY && fabs(cell.real) < 1e18;
+    return is_time ? lp_int_cell((int64_t)cell.real) : cell;
 }
 
 /* A JSON object cannot have a key twice, as `SELECT a.name, b.name` would give it. */
@@ -76,24 +60,27 @@ static void write_rows(lp_report *report, lp_query *query) {
         lp_fail("SQL: %s", error.text);
     int count = lp_query_column_count(query);
     lp_column *columns = calloc((size_t)count + 1, sizeof *columns);
-    unit *units = calloc((size_t)count + 1, sizeof *units);
-    lp_require_memory(columns && units);
+    lp_cell *row = calloc((size_t)count + 1, sizeof *row);
+    lp_require_memory(columns && row);
     for (int i = 0; i < count; i++) {
-        columns[i].key = columns[i].title = unique_name(query, i);
-        units[i] = lp_report_is_for_people(report) ? unit_of(columns[i].key) : PLAIN;
+        const char *name = unique_name(query, i);
+        lp_column_type type = lp_report_is_for_people(report) ? type_of(name) : LP_AS_ANY;
+        columns[i] = (lp_column){name, type, LP_CELL_AT(i), .title = name};
     }
-    lp_table *table = lp_table_begin(report, NULL, columns, (size_t)count);
-    for (; status == LP_QUERY_ROW; status = lp_query_next(query, &error))
+    lp_table_writer *table = lp_table_begin(report, &(lp_listing){.columns = columns});
+    for (; status == LP_QUERY_ROW; status = lp_query_next(query, &error)) {
         for (int i = 0; i < count; i++)
-            write_cell(table, lp_query_column(query, i), units[i]);
+            row[i] = cell_of(query, i, columns[i].type);
+        lp_table_row(table, row);
+    }
     if (status == LP_QUERY_FAILED)
         lp_fail("SQL: %s", error.text);
     if (!lp_table_end(table))
         lp_report_line(report, LP_STYLE_FAINT, "No rows.");
     for (int i = 0; i < count; i++)
-        free((char *)columns[i].key);
+        free((char *)columns[i].name);
     free(columns);
-    free(units);
+    free(row);
 }
 
 static const char *read_standard_input(lp_buffer *sql) {

@@ -1,5 +1,5 @@
 /* lapse frames: how long the frames took, and why the worst were slow. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "kinds/frames/command_causes.h"
 #include "kinds/frames/options.h"
@@ -88,44 +88,46 @@ static void write_sets(lp_report *report, const lapse_trace *trace, const lp_fra
     lp_buffer_free(&others);
 }
 
-typedef struct frame_lister {
-    lp_table *table;
-    int64_t budget_ns;
-} frame_lister;
+static bool is_over(const lp_frame *frame, const lp_frame_question *question) {
+    return !lp_frame_left_out(frame) && lp_frame_duration(frame) > question->budget_ns;
+}
 
-static bool list_frame(void *context, const lp_frame *frame) {
-    const frame_lister *self = context;
-    lp_table *table = self->table;
-    bool over = !lp_frame_left_out(frame) && lp_frame_duration(frame) > self->budget_ns;
-    lp_table_style(table, over ? LP_STYLE_BAD : LP_STYLE_PLAIN);
-    lp_cell_count(table, frame->number);
-    lp_cell_time(table, frame->begin);
-    lp_cell_duration(table, lp_frame_duration(frame));
-    lp_cell_bool(table, over);
-    lp_cell_bool(table, frame->is_startup);
-    lp_cell_bool(table, frame->interrupted);
-    if (lp_frame_left_out(frame))
-        lp_cell_string(table, lp_frame_left_out(frame));
-    else
-        lp_cell_null(table);
-    lp_cell_string(table, frame->is_startup                 ? "left out: start-up"
-                          : frame->interrupted == LP_BY_GAP ? "left out: data was lost"
-                          : frame->interrupted              ? "left out: suspended"
-                          : over                            ? "over budget"
-                                                            : "");
+static lp_style style_of(const void *frame, const void *question) {
+    return is_over(frame, question) ? LP_STYLE_BAD : LP_STYLE_PLAIN;
+}
+
+/* clang-format off */
+LP_GETTER(duration_of, lp_frame, lp_int_cell(lp_frame_duration(row)))
+LP_GETTER(over_budget, lp_frame, lp_int_cell(is_over(row, context->data)))
+LP_GETTER(left_out, lp_frame, lp_string_cell(lp_frame_left_out(row)))
+LP_GETTER(remark, lp_frame,
+          lp_string_cell(row->is_startup ? "left out: start-up"
+                         : row->interrupted == LP_BY_GAP ? "left out: data was lost"
+                         : row->interrupted ? "left out: suspended"
+                         : is_over(row, context->data) ? "over budget" : ""))
+static const lp_column columns[] = {
+    {"frame", LP_AS_COUNT, LP_FIELD(lp_frame, number), .title = "frame"},
+    {"start_ns", LP_AS_TIME, LP_FIELD(lp_frame, begin), .title = "start"},
+    {"duration_ns", LP_AS_DURATION, LP_GOT_BY(duration_of), .title = "duration"},
+    {"over_budget", LP_AS_BOOL, LP_GOT_BY(over_budget)},
+    {"startup", LP_AS_BOOL, LP_FIELD(lp_frame, is_startup)},
+    {"interrupted", LP_AS_BOOL, LP_FIELD(lp_frame, interrupted)},
+    {"left_out", LP_AS_TEXT, LP_GOT_BY(left_out)},
+    {NULL, LP_AS_TEXT, LP_GOT_BY(remark), .title = ""},
+    {0}};
+/* clang-format on */
+
+static bool list_frame(void *table, const lp_frame *frame) {
+    lp_table_row(table, frame);
     return true;
 }
 
 static void write_list(lp_report *report, lapse_trace *trace, const lp_frame_question *question) {
-    static const lp_column columns[] = {
-        {"frame", "frame", false},          {"start_ns", "start", false},
-        {"duration_ns", "duration", false}, {"over_budget", NULL, false},
-        {"startup", NULL, false},           {"interrupted", NULL, false},
-        {"left_out", NULL, false},          {NULL, "", false}};
     lp_report_gap(report);
-    lp_table *table = LP_TABLE_BEGIN(report, "frames", columns);
-    lp_require_memory(lp_frames_visit(trace, question->set, question->from, question->to,
-                                      list_frame, &(frame_lister){table, question->budget_ns}));
+    lp_table_writer *table = lp_table_begin(
+        report, &(lp_listing){"frames", columns, trace, question, .style_of = style_of});
+    lp_require_memory(
+        lp_frames_visit(trace, question->set, question->from, question->to, list_frame, table));
     lp_table_end(table);
 }
 

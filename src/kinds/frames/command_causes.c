@@ -1,7 +1,7 @@
 #include "kinds/frames/command_causes.h"
 
 #include "cli/report_warnings.h"
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "kinds/frames/events.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
@@ -15,6 +15,7 @@
 #define CALLERS_FOR_PEOPLE 2
 #define WAITS_WORTH_TELLING 20 /* one part in this many of the frame */
 #define TEXT_FOR_PEOPLE 100
+#define IN_CSV 1 /* which has no object for the frame around its causes */
 
 typedef struct story {
     lp_report *report;
@@ -199,58 +200,42 @@ static void emit_story(const story *self) {
     emit_events(self);
 }
 
-/* In JSON the first two are left out, as the frame's own object has them. */
-#define FRAME_COLUMNS 2
-static const lp_column cause_columns[] = {{.key = "frame"},
-                                          {.key = "frame_ns"},
-                                          {.key = "name"},
-                                          {.key = "kind"},
-                                          {.key = "excess_ns"},
-                                          {.key = "self_ns"},
-                                          {.key = "typical_self_ns"},
-                                          {.key = "total_ns"},
-                                          {.key = "typical_total_ns"},
-                                          {.key = "count"},
-                                          {.key = "typical_count"},
-                                          {.key = "thread"},
-                                          {.key = "on_frame_thread"},
-                                          {.key = "callers"},
-                                          {.key = "longest_start_ns"},
-                                          {.key = "longest_ns"},
-                                          {.key = "longest_name"},
-                                          {.key = "longest_text"},
-                                          LP_COLUMNS_PLACE(NULL),
-                                          {.key = "threads"}};
-
-static void write_causes(const story *self, lp_table *table) {
-    for (size_t i = 0; i < self->explanation.count; i++) {
-        const lp_cause *cause = &self->explanation.causes[i];
-        if (self->report->format == LP_REPORT_CSV) {
-            lp_cell_count(table, self->frame->number);
-            lp_cell_duration(table, lp_frame_duration(self->frame));
-        }
-        lp_cell_text(table, cause->name);
-        lp_cell_string(table, lp_cause_kind_name(cause->kind));
-        lp_cell_duration(table, cause->excess_ns);
-        lp_cell_duration(table, cause->here.self_ns);
-        lp_cell_duration(table, cause->typical.self_ns);
-        lp_cell_duration(table, cause->here.total_ns);
-        lp_cell_duration(table, cause->typical.total_ns);
-        lp_cell_count(table, cause->here.count);
-        lp_cell_count(table, cause->typical.count);
-        lp_cell_track(table, self->trace, cause->longest.track);
-        lp_cell_bool(table, cause->on_frame_thread);
-        lp_buffer callers = {0};
-        put_callers(&callers, self->trace, &cause->longest, LP_CAUSE_CALLERS);
-        lp_cell_built(table, &callers);
-        lp_cell_time(table, cause->longest.begin);
-        lp_cell_duration(table, lp_length(cause->longest.begin, cause->longest.end));
-        lp_cell_text(table, cause->longest.name);
-        lp_cell_text(table, cause->longest.text);
-        lp_cells_place(table, self->trace, cause->site);
-        lp_cell_count(table, cause->threads);
-    }
+static lp_cell callers_of(const void *row, lp_cell_context *context) {
+    const lp_cause *cause = row;
+    put_callers(&context->scratch, context->trace, &cause->longest, LP_CAUSE_CALLERS);
+    return lp_scratch_cell(context, LP_CELL_TEXT);
 }
+
+/* clang-format off */
+#define CAUSE(member) LP_FIELD(lp_cause, member)
+#define FRAME (((story *)context->data)->frame)
+LP_GETTER(frame_number, lp_cause, lp_int_cell((int64_t)FRAME->number))
+LP_GETTER(frame_duration, lp_cause, lp_int_cell(lp_frame_duration(FRAME)))
+LP_GETTER(kind_of, lp_cause, lp_string_cell(lp_cause_kind_name(row->kind)))
+LP_GETTER(longest_of, lp_cause, lp_int_cell(lp_length(row->longest.begin, row->longest.end)))
+const lp_column lp_cause_columns[] = {
+    {"frame", LP_AS_COUNT, LP_GOT_BY(frame_number), .when = IN_CSV},
+    {"frame_ns", LP_AS_DURATION, LP_GOT_BY(frame_duration), .when = IN_CSV},
+    {"name", LP_AS_TEXT, CAUSE(name)},
+    {"kind", LP_AS_TEXT, LP_GOT_BY(kind_of)},
+    {"excess_ns", LP_AS_DURATION, CAUSE(excess_ns)},
+    {"self_ns", LP_AS_DURATION, CAUSE(here.self_ns)},
+    {"typical_self_ns", LP_AS_DURATION, CAUSE(typical.self_ns)},
+    {"total_ns", LP_AS_DURATION, CAUSE(here.total_ns)},
+    {"typical_total_ns", LP_AS_DURATION, CAUSE(typical.total_ns)},
+    {"count", LP_AS_COUNT, CAUSE(here.count)},
+    {"typical_count", LP_AS_COUNT, CAUSE(typical.count)},
+    {"thread", LP_AS_TRACK, CAUSE(longest.track)},
+    {"on_frame_thread", LP_AS_BOOL, CAUSE(on_frame_thread)},
+    {"callers", LP_AS_TEXT, LP_GOT_BY(callers_of)},
+    {"longest_start_ns", LP_AS_TIME, CAUSE(longest.begin)},
+    {"longest_ns", LP_AS_DURATION, LP_GOT_BY(longest_of)},
+    {"longest_name", LP_AS_TEXT, CAUSE(longest.name)},
+    {"longest_text", LP_AS_TEXT, CAUSE(longest.text)},
+    LP_FILE_COLUMNS(CAUSE(site)),
+    {"threads", LP_AS_COUNT, CAUSE(threads)},
+    {0}};
+/* clang-format on */
 
 static void write_json(const story *self) {
     lp_json *json = &self->report->json;
@@ -273,10 +258,8 @@ static void write_json(const story *self) {
     for (size_t i = 0; i < LP_MIN(events->message_count, LP_FRAME_MESSAGES); i++)
         lp_json_text(json, NULL, lp_buffer_text(&events->messages[i]));
     lp_json_end_array(json);
-    lp_table *table = lp_table_begin(self->report, "zones", cause_columns + FRAME_COLUMNS,
-                                     sizeof cause_columns / sizeof *cause_columns - FRAME_COLUMNS);
-    write_causes(self, table);
-    lp_table_end(table);
+    LP_WRITE_TABLE(self->report, self->explanation.causes, self->explanation.count, SIZE_MAX,
+                   "zones", lp_cause_columns, self->trace);
     lp_json_end_object(json);
 }
 
@@ -285,18 +268,19 @@ void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typi
     lp_warnings misuse = {0};
     lp_frame_events *events = count ? lp_frame_events_gather(trace, frames, count, &misuse) : NULL;
     lp_require_memory(count == 0 || events);
-    lp_table *csv =
-        report->format == LP_REPORT_CSV ? LP_TABLE_BEGIN(report, NULL, cause_columns) : NULL;
+    story self;
+    lp_listing causes = {NULL, lp_cause_columns, trace, &self, .conditions = IN_CSV};
+    lp_table_writer *csv = report->format == LP_REPORT_CSV ? lp_table_begin(report, &causes) : NULL;
     report->json.line_depth = 4;
     lp_json_begin_array(&report->json, "worst");
     for (size_t i = 0; i < count; i++) {
-        story self = {report, trace, &frames[i], .events = &events[i]};
+        self = (story){report, trace, &frames[i], .events = &events[i]};
         lp_require_memory(lp_slow_frame_explain(trace, typical, &frames[i], &self.explanation));
-        if (csv)
-            write_causes(&self, csv);
-        else if (report->format == LP_REPORT_JSON)
+        for (size_t j = 0; csv && j < self.explanation.count; j++)
+            lp_table_row(csv, &self.explanation.causes[j]);
+        if (report->format == LP_REPORT_JSON)
             write_json(&self);
-        else
+        else if (!csv)
             emit_story(&self);
         lp_slow_frame_free(&self.explanation);
     }

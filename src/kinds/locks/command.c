@@ -1,16 +1,21 @@
 /* lapse locks: who waited, for how long, and behind whom. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "kinds/locks/stats.h"
 #include "query/names.h"
 #include "text/units.h"
+
+enum {
+    HAS_TWINS = 1, /* names do not tell the locks apart */
+    GAVE_UP = 2
+};
 
 typedef struct locks_job {
     lp_report *report;
     lapse_trace *trace;
     const lp_filter *filter;
     size_t limit;
-    const char *address_title; /* only where names do not tell the locks apart */
+    unsigned conditions;
 } locks_job;
 
 static bool has_twins(const lp_lock_stats *stats) {
@@ -22,65 +27,108 @@ static bool has_twins(const lp_lock_stats *stats) {
     return twins;
 }
 
-static void write_lock(lp_table *table, const locks_job *job, lp_lock lock, bool is_sum) {
-    lp_cell_name(table, job->trace, lock.kind);
-    if (!is_sum)
-        lp_cell_address(table, lock.address);
-    else if (lp_report_is_for_people(job->report))
-        lp_cell_string(table, "(the rest)");
-    else
-        lp_cell_null(table);
-    lp_cell_pid(table, job->trace, lock.kind);
+static lp_cell address_of(lp_lock lock, bool is_sum, const lp_cell_context *context) {
+    return is_sum ? lp_string_cell(context->for_people ? "(the rest)" : NULL)
+                  : lp_int_cell((int64_t)lock.address);
 }
 
-static void write_site(lp_table *table, const lapse_trace *trace, lapse_id site) {
-    lp_buffer text = {0};
-    lp_put_name_and_place(&text, trace, site);
-    lp_cell_built(table, &text);
+typedef struct lock_moment {
+    lp_lock_state state;
+    int64_t time;
+} lock_moment;
+
+/* The other threads on the same lock that `hold` blocks, or that block it. */
+static lp_cell others(const lp_hold *hold, lp_cell_context *context, bool blocked_by_it) {
+    const lock_moment *at = context->data;
+    for (const lp_hold *other = at->state.holds; other < at->state.holds + at->state.count;
+         other++) {
+        const lp_hold *holder = blocked_by_it ? hold : other,
+                      *waiter = blocked_by_it ? other : hold;
+        if (holder->depth == 0 && lp_hold_is_held_at(holder, at->time) &&
+            lp_hold_is_awaited_at(waiter, at->time) && lp_hold_blocks(holder, waiter)) {
+            lp_put_chars(&context->scratch, context->scratch.size ? ", " : "");
+            lp_put_track_name(&context->scratch, context->trace, other->track);
+        }
+    }
+    return lp_scratch_cell(context, LP_CELL_TEXT);
 }
+
+/* clang-format off */
+#define LOCK_COLUMNS(row, address_getter) \
+    {"name", LP_AS_NAME, LP_FIELD(row, lock.kind), LP_SHORT_TITLE("lock")}, \
+    {"address", LP_AS_ADDRESS, LP_GOT_BY(address_getter), .title = "address", \
+     .title_when = HAS_TWINS}, \
+    LP_PID_COLUMN(LP_FIELD(row, lock.kind))
+
+#define TOTAL(member) LP_FIELD(lp_lock_totals, member)
+LP_GETTER(totals_address, lp_lock_totals, address_of(row->lock, row->is_sum, context))
+const lp_column lp_lock_totals_columns[] = {
+    LOCK_COLUMNS(lp_lock_totals, totals_address),
+    {"holds", LP_AS_COUNT, TOTAL(holds), .title = "holds"},
+    {"threads", LP_AS_COUNT, TOTAL(threads), .title = "threads"},
+    {"contended", LP_AS_COUNT, TOTAL(contended), .title = "contended"},
+    {"gave_up", LP_AS_COUNT, TOTAL(gave_up), .title = "gave up", .title_when = GAVE_UP},
+    {"still_waiting", LP_AS_COUNT, TOTAL(still_waiting)},
+    {"wait_ns", LP_AS_DURATION, TOTAL(wait_ns), .title = "waited"},
+    {"max_wait_ns", LP_AS_DURATION, TOTAL(max_wait_ns), .title = "longest"},
+    {"hold_ns", LP_AS_DURATION, TOTAL(hold_ns), .title = "held"},
+    {"max_hold_ns", LP_AS_DURATION, TOTAL(max_hold_ns), .title = "longest"},
+    LP_PLACE_COLUMNS("declared", TOTAL(lock.kind)),
+    {0}};
+
+#define WAITS(member) LP_FIELD(lp_contention, member)
+LP_GETTER(waits_address, lp_contention, address_of(row->lock, row->is_sum, context))
+LP_GETTER(longest_wait, lp_contention, lp_int_cell(lp_wait_within(&row->longest, context->data)))
+LP_GETTER(longest_start, lp_contention,
+          lp_int_cell(LP_MAX(row->longest.wait_begin, ((lp_filter *)context->data)->from)))
+static const lp_column wait_columns[] = {
+    LOCK_COLUMNS(lp_contention, waits_address),
+    {"thread", LP_AS_TRACK, WAITS(waiter), LP_SHORT_TITLE("thread")},
+    {"behind", LP_AS_TRACK, WAITS(holder), LP_SHORT_TITLE("behind")},
+    {"count", LP_AS_COUNT, WAITS(count), .title = "waits"},
+    {"wait_ns", LP_AS_DURATION, WAITS(wait_ns), .title = "waited"},
+    {"max_wait_ns", LP_AS_DURATION, LP_GOT_BY(longest_wait), .title = "longest"},
+    {"longest_start_ns", LP_AS_TIME, LP_GOT_BY(longest_start), .title = "at"},
+    {"longest_zone", LP_AS_SITE, WAITS(longest.zone_site), LP_SHORT_TITLE("waiting in")},
+    {"longest_holder_zone", LP_AS_NAME_AND_PLACE, WAITS(longest.behind_site),
+     LP_SHORT_TITLE("held in")},
+    {0}};
+
+#define IS_HELD lp_hold_is_held_at(row, ((lock_moment *)context->data)->time)
+LP_GETTER(hold_address, lp_hold, address_of(row->lock, false, context))
+LP_GETTER(state_of, lp_hold, lp_string_cell(IS_HELD ? "holds" : "waits"))
+LP_GETTER(mode_of, lp_hold, lp_string_cell(row->shared ? "shared" : "exclusive"))
+LP_GETTER(since, lp_hold, lp_int_cell(IS_HELD ? row->obtain : row->wait_begin))
+LP_GETTER(zone_of, lp_hold,
+          lp_int_cell(IS_HELD && row->marked_site ? row->marked_site : row->zone_site))
+LP_GETTER(blocks, lp_hold, others(row, context, true))
+LP_GETTER(behind, lp_hold, others(row, context, false))
+static const lp_column state_columns[] = {
+    LOCK_COLUMNS(lp_hold, hold_address),
+    {"thread", LP_AS_TRACK, LP_FIELD(lp_hold, track), LP_SHORT_TITLE("thread")},
+    {"state", LP_AS_TEXT, LP_GOT_BY(state_of), .title = "state"},
+    {"mode", LP_AS_TEXT, LP_GOT_BY(mode_of), .title = "mode"},
+    {"since_ns", LP_AS_TIME, LP_GOT_BY(since), .title = "since"},
+    {"zone", LP_AS_NAME_AND_PLACE, LP_GOT_BY(zone_of), LP_SHORT_TITLE("in")},
+    {"blocks", LP_AS_TEXT, LP_GOT_BY(blocks), LP_SHORT_TITLE("blocks")},
+    {"behind", LP_AS_TEXT, LP_GOT_BY(behind), LP_SHORT_TITLE("behind")},
+    {0}};
+/* clang-format on */
 
 static void write_totals(const locks_job *job, const lp_lock_stats *stats) {
-    bool gave_up = false, sums = false;
+    unsigned conditions = job->conditions;
+    bool sums = false;
     for (size_t i = 0; i < stats->lock_count; i++) {
-        gave_up |= stats->locks[i].gave_up > 0;
+        conditions |= stats->locks[i].gave_up ? GAVE_UP : 0;
         sums |= stats->locks[i].is_sum;
     }
-    const lp_column columns[] = {{"name", "lock", true},
-                                 {"address", job->address_title, false},
-                                 {"pid", lp_pid_title(job->trace), false},
-                                 {"holds", "holds", false},
-                                 {"threads", "threads", false},
-                                 {"contended", "contended", false},
-                                 {"gave_up", gave_up ? "gave up" : NULL, false},
-                                 {"still_waiting", NULL, false},
-                                 {"wait_ns", "waited", false},
-                                 {"max_wait_ns", "longest", false},
-                                 {"hold_ns", "held", false},
-                                 {"max_hold_ns", "longest", false},
-                                 LP_COLUMNS_PLACE("declared")};
-    lp_table *table = LP_TABLE_BEGIN(job->report, "locks", columns);
-    for (size_t i = 0; i < LP_MIN(stats->lock_count, job->limit); i++) {
-        const lp_lock_totals *totals = &stats->locks[i];
-        write_lock(table, job, totals->lock, totals->is_sum);
-        lp_cell_count(table, totals->holds);
-        lp_cell_count(table, totals->threads);
-        lp_cell_count(table, totals->contended);
-        lp_cell_count(table, totals->gave_up);
-        lp_cell_count(table, totals->still_waiting);
-        lp_cell_duration(table, totals->wait_ns);
-        lp_cell_duration(table, totals->max_wait_ns);
-        lp_cell_duration(table, totals->hold_ns);
-        lp_cell_duration(table, totals->max_hold_ns);
-        lp_table_style(table, LP_STYLE_FAINT);
-        lp_cells_place(table, job->trace, totals->lock.kind);
-    }
-    if (lp_table_end(table) == 0)
+    if (!LP_WRITE_TABLE(job->report, stats->locks, stats->lock_count, job->limit, "locks",
+                        lp_lock_totals_columns, job->trace, NULL, conditions))
         lp_report_line(job->report, LP_STYLE_PLAIN,
                        lapse_trace_count_events(job->trace, 0, LAPSE_EVENT_LOCK_OBTAIN)
                            ? "No locks match."
                            : "The trace has no locks. <lapse/pthread.h> and <lapse/lockable.hpp> "
                              "have wrappers that record them.");
-    lp_report_rest(job->report, stats->lock_count, job->limit);
     if (sums)
         lp_report_line(job->report, LP_STYLE_FAINT,
                        "There are over %s locks, so all but the heaviest %s are summed by name.",
@@ -89,98 +137,36 @@ static void write_totals(const locks_job *job, const lp_lock_stats *stats) {
 }
 
 static void write_waits(const locks_job *job, const lp_lock_stats *stats) {
-    const lp_column columns[] = {{"name", "lock", true},
-                                 {"address", job->address_title, false},
-                                 {"pid", lp_pid_title(job->trace), false},
-                                 {"thread", "thread", true},
-                                 {"behind", "behind", true},
-                                 {"count", "waits", false},
-                                 {"wait_ns", "waited", false},
-                                 {"max_wait_ns", "longest", false},
-                                 {"longest_start_ns", "at", false},
-                                 {"longest_zone", "waiting in", true},
-                                 {"longest_holder_zone", "held in", true}};
     if (stats->contention_count > 0) {
         lp_report_gap(job->report);
         lp_report_line(job->report, LP_STYLE_HEADING, "Who waited behind whom");
     }
-    lp_table *table = LP_TABLE_BEGIN(job->report, "waits", columns);
-    for (size_t i = 0; i < LP_MIN(stats->contention_count, job->limit); i++) {
-        const lp_contention *waits = &stats->contentions[i];
-        const lp_hold *longest = &waits->longest;
-        write_lock(table, job, waits->lock, waits->is_sum);
-        lp_cell_track(table, job->trace, waits->waiter);
-        lp_cell_track(table, job->trace, waits->holder);
-        lp_cell_count(table, waits->count);
-        lp_cell_duration(table, waits->wait_ns);
-        lp_cell_duration(table, lp_wait_within(longest, job->filter));
-        lp_cell_time(table, LP_MAX(longest->wait_begin, job->filter->from));
-        lp_cell_site(table, job->trace, longest->zone_site);
-        write_site(table, job->trace, longest->behind_site);
-    }
-    lp_table_end(table);
-    lp_report_rest(job->report, stats->contention_count, job->limit);
-}
-
-/* The other threads on the same lock that `hold` blocks, or that block it. */
-static void write_others(lp_table *table, const lapse_trace *trace, const lp_lock_state *state,
-                         const lp_hold *hold, int64_t time, bool blocked_by_it) {
-    lp_buffer names = {0};
-    for (const lp_hold *other = state->holds; other < state->holds + state->count; other++) {
-        const lp_hold *holder = blocked_by_it ? hold : other,
-                      *waiter = blocked_by_it ? other : hold;
-        if (holder->depth == 0 && lp_hold_is_held_at(holder, time) &&
-            lp_hold_is_awaited_at(waiter, time) && lp_hold_blocks(holder, waiter)) {
-            lp_put_chars(&names, names.size ? ", " : "");
-            lp_put_track_name(&names, trace, other->track);
-        }
-    }
-    lp_cell_built(table, &names);
+    LP_WRITE_TABLE(job->report, stats->contentions, stats->contention_count, job->limit, "waits",
+                   wait_columns, job->trace, job->filter, job->conditions);
 }
 
 static void write_state(const locks_job *job, const char *key, int64_t time,
                         lp_warnings *warnings) {
-    const lp_column columns[] = {{"name", "lock", true},
-                                 {"address", "address", false},
-                                 {"pid", lp_pid_title(job->trace), false},
-                                 {"thread", "thread", true},
-                                 {"state", "state", false},
-                                 {"mode", "mode", false},
-                                 {"since_ns", "since", false},
-                                 {"zone", "in", true},
-                                 {"blocks", "blocks", true},
-                                 {"behind", "behind", true}};
     /* Other threads are needed to name those on the far side of a block. */
     lp_filter all_threads = *job->filter;
     all_threads.tracks = NULL;
-    lp_lock_state state;
-    lp_require_memory(lp_lock_state_at(job->trace, &all_threads, time, warnings, &state));
-    lp_table *table = LP_TABLE_BEGIN(job->report, key, columns);
-    for (size_t i = 0; i < state.count; i++) {
-        const lp_hold *hold = &state.holds[i];
-        if (!lp_filter_has_track(job->filter, hold->track))
-            continue;
-        bool held = lp_hold_is_held_at(hold, time);
-        write_lock(table, job, hold->lock, false);
-        lp_cell_track(table, job->trace, hold->track);
-        lp_cell_string(table, held ? "holds" : "waits");
-        lp_cell_string(table, hold->shared ? "shared" : "exclusive");
-        lp_cell_time(table, held ? hold->obtain : hold->wait_begin);
-        write_site(table, job->trace,
-                   held && hold->marked_site ? hold->marked_site : hold->zone_site);
-        write_others(table, job->trace, &state, hold, time, true);
-        write_others(table, job->trace, &state, hold, time, false);
-    }
-    if (lp_table_end(table) == 0)
+    lock_moment at = {.time = time};
+    lp_require_memory(lp_lock_state_at(job->trace, &all_threads, time, warnings, &at.state));
+    lp_table_writer *table = lp_table_begin(
+        job->report, &(lp_listing){key, state_columns, job->trace, &at, .conditions = HAS_TWINS});
+    for (size_t i = 0; i < at.state.count; i++)
+        if (lp_filter_has_track(job->filter, at.state.holds[i].track))
+            lp_table_row(table, &at.state.holds[i]);
+    if (!lp_table_end(table))
         lp_report_line(job->report, LP_STYLE_PLAIN, "No lock is held or awaited at %s.",
                        lp_time_label(time).text);
-    lp_lock_state_free(&state);
+    lp_lock_state_free(&at.state);
 }
 
 static void write_summary(locks_job *job, bool only_waits) {
     lp_lock_stats stats;
     lp_require_memory(lp_lock_stats_compute(job->trace, job->filter, false, &stats));
-    job->address_title = has_twins(&stats) ? "address" : NULL;
+    job->conditions = has_twins(&stats) ? HAS_TWINS : 0;
     bool is_csv = job->report->format == LP_REPORT_CSV, stuck = false;
     if (!only_waits)
         write_totals(job, &stats);
@@ -209,7 +195,7 @@ static int run_locks(const lp_arguments *arguments) {
     lp_report report = lp_report_open(arguments);
     lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
     lp_filter filter = lp_trace_input_filter(arguments, trace);
-    locks_job job = {&report, trace, &filter, lp_row_limit(arguments, &report), NULL};
+    locks_job job = {&report, trace, &filter, lp_row_limit(arguments, &report), 0};
     lp_json_begin_object(&report.json, NULL);
     int64_t end = lapse_trace_get_info(trace)->end, at = lp_option_duration(arguments, "at", end);
     if (lp_option_given(arguments, "at"))

@@ -1,91 +1,74 @@
 /* lapse memory: the peak of each pool, and what was never freed, by zone. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "kinds/memory/stats.h"
-#include "query/names.h"
 
-static void write_zone(lp_table *table, const lp_report *report, const lapse_trace *trace,
-                       lapse_id site) {
-    if (!site && lp_report_is_for_people(report))
-        lp_cell_string(table, "(no zone)");
-    else
-        lp_cell_name(table, trace, site);
+enum {
+    BY_POOL = 1,
+    BY_ZONE = 2,
+    HAS_UNKNOWN = 4,
+    HAS_STACKS = 8
+};
+
+static lp_cell zone_name(const void *row, lp_cell_context *context) {
+    (void)row;
+    return context->for_people && !context->field.integer ? lp_string_cell("(no zone)")
+                                                          : context->field;
 }
 
-static void write_totals(lp_report *report, const lapse_trace *trace, const lp_memory_totals *all,
+/* clang-format off */
+#define TOTAL(member) LP_FIELD(lp_memory_totals, member)
+const lp_column lp_memory_totals_columns[] = {
+    {"zone", LP_AS_NAME, LP_FIELD_VIA(zone_name, lp_memory_totals, site), LP_SHORT_TITLE("zone"),
+     .when = BY_ZONE},
+    {"pool", LP_AS_NAME, TOTAL(pool), LP_SHORT_TITLE("pool"), .when = BY_ZONE},
+    {"name", LP_AS_NAME, TOTAL(pool), LP_SHORT_TITLE("pool"), .when = BY_POOL},
+    LP_PID_COLUMN(TOTAL(pool)),
+    {"allocations", LP_AS_COUNT, TOTAL(allocations), .title = "allocations"},
+    {"allocated_bytes", LP_AS_BYTES, TOTAL(allocated_bytes), .title = "in all"},
+    {"peak_bytes", LP_AS_BYTES, TOTAL(peak_bytes), .title = "at the peak", .when = BY_ZONE},
+    {"peak_bytes", LP_AS_BYTES, TOTAL(peak_bytes), .title = "peak", .when = BY_POOL},
+    {"peak_time_ns", LP_AS_TIME, TOTAL(peak_time), .title = "at", .when = BY_POOL},
+    {"live_bytes", LP_AS_BYTES, TOTAL(live_bytes), .title = "still live"},
+    {"live_allocations", LP_AS_COUNT, TOTAL(live_allocations), .title = "blocks"},
+    {"unknown_bytes", LP_AS_BYTES, TOTAL(unknown_bytes), .title = "unknown",
+     .title_when = HAS_UNKNOWN},
+    {"unknown_allocations", LP_AS_COUNT, TOTAL(unknown_allocations)},
+    LP_PLACE_COLUMNS("where", TOTAL(site), .when = BY_ZONE),
+    {"stack", LP_AS_STACK, TOTAL(stack), .when = HAS_STACKS},
+    {0}};
+
+#define LEAK(member) LP_FIELD(lp_allocation, member)
+static const lp_column leak_columns[] = {
+    {"size", LP_AS_BYTES, LEAK(size), .title = "size"},
+    {"address", LP_AS_ADDRESS, LEAK(address), .title = "address"},
+    {"pool", LP_AS_NAME, LEAK(pool), LP_SHORT_TITLE("pool")},
+    LP_PID_COLUMN(LEAK(pool)),
+    {"time_ns", LP_AS_TIME, LEAK(time), .title = "allocated at"},
+    {"thread", LP_AS_TRACK, LEAK(track), LP_SHORT_TITLE("thread")},
+    {"zone", LP_AS_NAME, LP_FIELD_VIA(zone_name, lp_allocation, zone_site), LP_SHORT_TITLE("zone")},
+    LP_PLACE_COLUMNS("where", LEAK(zone_site)),
+    {"stack", LP_AS_STACK, LEAK(stack)},
+    {0}};
+/* clang-format on */
+
+static void write_totals(lp_report *report, lapse_trace *trace, const lp_memory_totals *all,
                          size_t count, size_t limit, bool by_zone) {
-    bool unknown = false, stacks = false;
-    for (size_t i = 0; i < count; i++) {
-        unknown |= all[i].unknown_allocations > 0;
-        stacks |= all[i].stack != 0;
-    }
-    const lp_column columns[] = {{by_zone ? "zone" : NULL, by_zone ? "zone" : NULL, true},
-                                 {by_zone ? "pool" : "name", "pool", true},
-                                 {"pid", lp_pid_title(trace), false},
-                                 {"allocations", "allocations", false},
-                                 {"allocated_bytes", "in all", false},
-                                 {"peak_bytes", by_zone ? "at the peak" : "peak", false},
-                                 {by_zone ? NULL : "peak_time_ns", by_zone ? NULL : "at", false},
-                                 {"live_bytes", "still live", false},
-                                 {"live_allocations", "blocks", false},
-                                 {"unknown_bytes", unknown ? "unknown" : NULL, false},
-                                 {"unknown_allocations", NULL, false},
-                                 {by_zone ? "file" : NULL, NULL, false},
-                                 {by_zone ? "line" : NULL, NULL, false},
-                                 {NULL, by_zone ? "where" : NULL, true},
-                                 {stacks ? "stack" : NULL, NULL, false}};
-    lp_table *table = LP_TABLE_BEGIN(report, by_zone ? "zones" : "pools", columns);
-    for (const lp_memory_totals *totals = all; totals < all + LP_MIN(count, limit); totals++) {
-        write_zone(table, report, trace, totals->site);
-        lp_cell_name(table, trace, totals->pool);
-        lp_cell_pid(table, trace, totals->pool);
-        lp_cell_count(table, totals->allocations);
-        lp_cell_bytes(table, totals->allocated_bytes);
-        lp_cell_bytes(table, totals->peak_bytes);
-        lp_cell_time(table, totals->peak_time);
-        lp_cell_bytes(table, totals->live_bytes);
-        lp_cell_count(table, totals->live_allocations);
-        lp_cell_bytes(table, totals->unknown_bytes);
-        lp_cell_count(table, totals->unknown_allocations);
-        lp_table_style(table, LP_STYLE_FAINT);
-        lp_cells_place(table, trace, totals->site);
-        lp_cell_stack(table, trace, totals->stack, sizeof columns / sizeof *columns,
-                      lp_report_is_for_people(report));
-    }
-    lp_table_end(table);
-    lp_report_rest(report, count, limit);
-    if (unknown && !by_zone)
+    unsigned conditions = by_zone ? BY_ZONE : BY_POOL;
+    for (size_t i = 0; i < count; i++)
+        conditions |=
+            (all[i].unknown_allocations ? HAS_UNKNOWN : 0) | (all[i].stack ? HAS_STACKS : 0);
+    LP_WRITE_TABLE(report, all, count, limit, by_zone ? "zones" : "pools", lp_memory_totals_columns,
+                   trace, NULL, conditions);
+    if ((conditions & HAS_UNKNOWN) && !by_zone)
         lp_report_line(report, LP_STYLE_FAINT,
                        "Unknown: never seen to be freed, but that may not have been recorded.");
 }
 
-static void write_leaks(lp_report *report, const lapse_trace *trace, const lp_memory_stats *stats,
+static void write_leaks(lp_report *report, lapse_trace *trace, const lp_memory_stats *stats,
                         size_t limit) {
-    const lp_column columns[] = {{"size", "size", false},
-                                 {"address", "address", false},
-                                 {"pool", "pool", true},
-                                 {"pid", lp_pid_title(trace), false},
-                                 {"time_ns", "allocated at", false},
-                                 {"thread", "thread", true},
-                                 {"zone", "zone", true},
-                                 LP_COLUMNS_PLACE("where"),
-                                 {"stack", NULL, false}};
-    lp_table *table = LP_TABLE_BEGIN(report, "leaks", columns);
-    for (size_t i = 0; i < stats->leak_count; i++) {
-        const lp_allocation *leak = &stats->leaks[i];
-        lp_cell_bytes(table, leak->size);
-        lp_cell_address(table, leak->address);
-        lp_cell_name(table, trace, leak->pool);
-        lp_cell_pid(table, trace, leak->pool);
-        lp_cell_time(table, leak->time);
-        lp_cell_track(table, trace, leak->track);
-        write_zone(table, report, trace, leak->zone_site);
-        lp_table_style(table, LP_STYLE_FAINT);
-        lp_cells_place(table, trace, leak->zone_site);
-        lp_cell_stack(table, trace, leak->stack, sizeof columns / sizeof *columns,
-                      lp_report_is_for_people(report));
-    }
-    if (lp_table_end(table) == 0)
+    if (!LP_WRITE_TABLE(report, stats->leaks, stats->leak_count, SIZE_MAX, "leaks", leak_columns,
+                        trace))
         lp_report_line(report, LP_STYLE_PLAIN, "No allocation is known to be still live.");
     size_t live = 0;
     for (size_t i = 0; i < stats->pool_count; i++)

@@ -1,49 +1,70 @@
 /* lapse messages: what the program said, and its instants, in order of time. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "query/names.h"
 #include "query/scan.h"
 #include "text/words.h"
+
+#define WITH_STACKS 1
 
 typedef struct message_lister {
     const lapse_trace *trace;
     const lp_filter *filter;
     const char *contains;
     unsigned least_severity;
-    bool instants, shows_stacks;
-    size_t column_count;
+    bool instants;
     uint64_t left;
-    lp_table *table;
+    lp_table_writer *table;
 } message_lister;
+
+static unsigned severity_of(const lapse_event *event) {
+    return event->type == LAPSE_EVENT_INSTANT ? LAPSE_INFO : LP_MIN(event->flags, LAPSE_FATAL);
+}
+
+static lapse_text text_of(const lapse_trace *trace, const lapse_event *event) {
+    if (event->text.size)
+        return event->text;
+    return lp_text_of(event->type == LAPSE_EVENT_INSTANT ? lp_name_of(trace, event->subject) : "");
+}
+
+static lp_style style_of(const void *event, const void *data) {
+    (void)data;
+    unsigned severity = severity_of(event);
+    return severity >= LAPSE_WARNING ? LP_STYLE_BAD
+           : severity < LAPSE_INFO   ? LP_STYLE_FAINT
+                                     : LP_STYLE_PLAIN;
+}
+
+/* clang-format off */
+#define IS_INSTANT (row->type == LAPSE_EVENT_INSTANT)
+LP_GETTER(severity_word, lapse_event,
+          lp_string_cell(IS_INSTANT ? "instant" : lp_severity_words[severity_of(row)]))
+LP_GETTER(color_text, lapse_event, IS_INSTANT || !row->number ? LP_NULL_CELL
+          : lp_format_cell(context, LP_CELL_TEXT, "#%06x", (unsigned)(row->number & 0xffffff)))
+LP_GETTER(full_text, lapse_event, lp_text_cell(text_of(context->trace, row)))
+static const lp_column columns[] = {
+    {"time_ns", LP_AS_TIME, LP_FIELD(lapse_event, time), .title = "time"},
+    LP_PID_COLUMN(LP_FIELD(lapse_event, track)),
+    {"thread", LP_AS_TRACK, LP_FIELD(lapse_event, track), .title = "thread"},
+    {"severity", LP_AS_TEXT, LP_GOT_BY(severity_word), .title = "severity"},
+    {"zone", LP_AS_SITE, LP_FIELD(lapse_event, zone_site), .title = "zone"},
+    {"color", LP_AS_TEXT, LP_GOT_BY(color_text)},
+    {"text", LP_AS_TEXT, LP_GOT_BY(full_text), .title = "text"},
+    {"stack", LP_AS_STACK, LP_FIELD(lapse_event, stack), .when = WITH_STACKS},
+    {0}};
+/* clang-format on */
 
 static bool list_message(void *context, const lapse_event *event) {
     message_lister *self = context;
-    bool is_instant = event->type == LAPSE_EVENT_INSTANT;
-    if (event->type != LAPSE_EVENT_MESSAGE && !(is_instant && self->instants))
+    if (event->type != LAPSE_EVENT_MESSAGE &&
+        !(event->type == LAPSE_EVENT_INSTANT && self->instants))
         return true;
-    unsigned severity = is_instant ? LAPSE_INFO : LP_MIN(event->flags, LAPSE_FATAL);
-    lapse_text text = event->text;
-    if (text.size == 0)
-        text = lp_text_of(is_instant ? lp_name_of(self->trace, event->subject) : "");
-    if (severity < self->least_severity || !lp_filter_has_track(self->filter, event->track) ||
+    lapse_text text = text_of(self->trace, event);
+    if (severity_of(event) < self->least_severity ||
+        !lp_filter_has_track(self->filter, event->track) ||
         (self->contains && !memmem(text.bytes, text.size, self->contains, strlen(self->contains))))
         return true;
-
-    lp_table *table = self->table;
-    lp_table_style(table, severity >= LAPSE_WARNING ? LP_STYLE_BAD
-                          : severity < LAPSE_INFO   ? LP_STYLE_FAINT
-                                                    : LP_STYLE_PLAIN);
-    lp_cell_time(table, event->time);
-    lp_cell_pid(table, self->trace, event->track);
-    lp_cell_track(table, self->trace, event->track);
-    lp_cell_string(table, is_instant ? "instant" : lp_severity_words[severity]);
-    lp_cell_site(table, self->trace, event->zone_site);
-    if (!is_instant && event->number)
-        lp_cell_printf(table, "#%06x", (unsigned)(event->number & 0xffffff));
-    else
-        lp_cell_null(table);
-    lp_cell_text(table, text);
-    lp_cell_stack(table, self->trace, event->stack, self->column_count, self->shows_stacks);
+    lp_table_row(self->table, event);
     return --self->left > 0;
 }
 
@@ -53,29 +74,20 @@ static int run_messages(const lp_arguments *arguments) {
         .contains = lp_option_text(arguments, "contains"),
         .least_severity = (unsigned)lp_option_choice(arguments, "severity", lp_severity_words, 0),
         .instants = lp_option_given(arguments, "instants"),
-        .shows_stacks = lp_option_given(arguments, "stacks") && lp_report_is_for_people(&report),
         .left = lp_option_number(arguments, "limit", 0, 0, UINT64_MAX)};
     if (self.left == 0)
         self.left = UINT64_MAX;
     lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
     lp_filter filter = lp_trace_input_filter(arguments, trace);
-    const lp_column columns[] = {
-        {"time_ns", "time", false},
-        {"pid", lp_pid_title(trace), false},
-        {"thread", "thread", false},
-        {"severity", "severity", false},
-        {"zone", "zone", false},
-        {"color", NULL, false},
-        {"text", "text", false},
-        {lp_option_given(arguments, "stacks") ? "stack" : NULL, NULL, false}};
+    unsigned conditions = lp_option_given(arguments, "stacks") ? WITH_STACKS : 0;
     lp_json_begin_object(&report.json, NULL);
     self.trace = trace;
     self.filter = &filter;
-    self.column_count = sizeof columns / sizeof *columns;
-    self.table = LP_TABLE_BEGIN(&report, "messages", columns);
+    self.table = lp_table_begin(
+        &report, &(lp_listing){"messages", columns, trace, NULL, conditions, style_of});
     lp_require_memory(
         lp_scan_events(trace, LAPSE_FAMILY_MESSAGES, filter.from, filter.to, list_message, &self));
-    if (lp_table_end(self.table) == 0)
+    if (!lp_table_end(self.table))
         lp_report_line(&report, LP_STYLE_PLAIN,
                        lapse_trace_count_events(trace, 0, LAPSE_EVENT_MESSAGE)
                            ? "No messages match."

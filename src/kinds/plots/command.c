@@ -1,107 +1,105 @@
 /* lapse plots: a summary of each plot and series of typed values, or their points. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "kinds/plots/plots.h"
 #include "query/scan.h"
-#include "text/units.h"
 
 #include <math.h>
+
+#define HAS_NOT_FINITE 1
 
 static lapse_plot_format format_of(const lapse_trace *trace, lapse_id plot) {
     const lapse_definition *definition = lapse_trace_definition(trace, plot);
     return definition ? (lapse_plot_format)definition->number : LAPSE_PLOT_NUMBER;
 }
 
-static void write_number(lp_table *table, lapse_plot_format format, double number) {
-    lp_buffer label = {0};
-    lp_plot_format_number(&label, format, number);
-    if (isfinite(number))
-        lp_cell_labelled(table, lp_real_label(number).text, lp_buffer_chars(&label));
-    else
-        lp_cell_null(table);
-    lp_buffer_free(&label);
+static lp_cell figure(const void *row, lp_cell_context *context) {
+    const lp_plot_totals *totals = row;
+    if (!isfinite(context->field.real))
+        return LP_NULL_CELL;
+    if (!context->for_people)
+        return context->field;
+    lp_plot_format_number(&context->scratch, format_of(context->trace, totals->plot),
+                          context->field.real);
+    return lp_scratch_cell(context, LP_CELL_NUMERAL);
 }
 
 /* A finite number or a bool stays one, with all its digits; anything else is text. */
-static void write_value(lp_table *table, const lapse_trace *trace, const lapse_event *event) {
-    lp_buffer exact = {0}, label = {0};
-    lp_value_format(&exact, event);
+static lp_cell value_of(const void *row, lp_cell_context *context) {
+    const lapse_event *event = row;
     double number;
-    if (event->flags == LAPSE_CHAR || !lp_value_number(event, &number) || !isfinite(number)) {
-        lp_cell_built(table, &exact);
-        return;
-    }
-    lapse_plot_format format = format_of(trace, event->subject);
-    if (format != LAPSE_PLOT_NUMBER || event->flags == LAPSE_DOUBLE)
-        lp_plot_format_number(&label, format, number);
-    lp_require_memory(!exact.failed && !label.failed);
-    lp_cell_labelled(table, lp_buffer_chars(&exact), lp_buffer_chars(label.size ? &label : &exact));
-    lp_buffer_free(&exact);
-    lp_buffer_free(&label);
+    bool is_number =
+        event->flags != LAPSE_CHAR && lp_value_number(event, &number) && isfinite(number);
+    lapse_plot_format format = format_of(context->trace, event->subject);
+    if (is_number && context->for_people &&
+        (format != LAPSE_PLOT_NUMBER || event->flags == LAPSE_DOUBLE))
+        lp_plot_format_number(&context->scratch, format, number);
+    else
+        lp_value_format(&context->scratch, event);
+    return lp_scratch_cell(context, is_number ? LP_CELL_NUMERAL : LP_CELL_TEXT);
 }
 
-static uint64_t write_summary(lp_report *report, lapse_trace *trace, const lp_filter *filter,
-                              size_t limit) {
+/* clang-format off */
+#define TOTAL(member) LP_FIELD(lp_plot_totals, member)
+LP_GETTER(last_type, lp_plot_totals, lp_string_cell(lp_value_type_name(row->last.flags)))
+LP_GETTER(last_value, lp_plot_totals, value_of(&row->last, context))
+static const lp_column total_columns[] = {
+    {"name", LP_AS_NAME, TOTAL(plot), LP_SHORT_TITLE("plot")},
+    LP_PID_COLUMN(TOTAL(plot)),
+    {"type", LP_AS_TEXT, LP_GOT_BY(last_type), .title = "type"},
+    {"count", LP_AS_COUNT, TOTAL(count), .title = "count"},
+    {"not_finite", LP_AS_COUNT, TOTAL(not_finite), .title = "not finite",
+     .title_when = HAS_NOT_FINITE},
+    {"min", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, min), .title = "min"},
+    {"max", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, max), .title = "max"},
+    {"mean", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, mean), .title = "mean"},
+    {"last", LP_AS_ANY, LP_GOT_BY(last_value), LP_SHORT_TITLE("last")},
+    {0}};
+
+LP_GETTER(type_of, lapse_event, lp_string_cell(lp_value_type_name(row->flags)))
+static const lp_column point_columns[] = {
+    {"time_ns", LP_AS_TIME, LP_FIELD(lapse_event, time), .title = "time"},
+    {"name", LP_AS_NAME, LP_FIELD(lapse_event, subject), .title = "plot"},
+    LP_PID_COLUMN(LP_FIELD(lapse_event, track)),
+    {"thread", LP_AS_TRACK, LP_FIELD(lapse_event, track), .title = "thread"},
+    {"type", LP_AS_TEXT, LP_GOT_BY(type_of), .title = "type"},
+    {"value", LP_AS_ANY, LP_GOT_BY(value_of), .title = "value"},
+    {0}};
+/* clang-format on */
+
+static bool write_summary(lp_report *report, lapse_trace *trace, const lp_filter *filter,
+                          size_t limit) {
     lp_plot_stats stats;
     lp_require_memory(lp_plot_stats_compute(trace, filter, &stats));
-    bool not_finite = false;
+    unsigned conditions = 0;
     for (size_t i = 0; i < stats.count; i++)
-        not_finite |= stats.plots[i].not_finite > 0;
-    const lp_column columns[] = {{"name", "plot", true},
-                                 {"pid", lp_pid_title(trace), false},
-                                 {"type", "type", false},
-                                 {"count", "count", false},
-                                 {"not_finite", not_finite ? "not finite" : NULL, false},
-                                 {"min", "min", false},
-                                 {"max", "max", false},
-                                 {"mean", "mean", false},
-                                 {"last", "last", true}};
-    lp_table *table = LP_TABLE_BEGIN(report, "plots", columns);
-    for (size_t i = 0; i < LP_MIN(stats.count, limit); i++) {
-        const lp_plot_totals *totals = &stats.plots[i];
-        lapse_plot_format format = format_of(trace, totals->plot);
-        lp_cell_name(table, trace, totals->plot);
-        lp_cell_pid(table, trace, totals->plot);
-        lp_cell_string(table, lp_value_type_name(totals->last.flags));
-        lp_cell_count(table, totals->count);
-        lp_cell_count(table, totals->not_finite);
-        write_number(table, format, totals->min);
-        write_number(table, format, totals->max);
-        write_number(table, format, totals->mean);
-        write_value(table, trace, &totals->last);
-    }
-    uint64_t rows = lp_table_end(table);
-    lp_report_rest(report, stats.count, limit);
+        conditions |= stats.plots[i].not_finite ? HAS_NOT_FINITE : 0;
+    bool found = LP_WRITE_TABLE(report, stats.plots, stats.count, limit, "plots", total_columns,
+                                trace, NULL, conditions);
     lp_plot_stats_free(&stats);
-    return rows;
+    return found;
 }
 
 typedef struct point_lister {
     const lapse_trace *trace;
     const lp_filter *filter;
     size_t left;
-    lp_table *table;
+    lp_table_writer *table;
 } point_lister;
 
 static bool list_point(void *context, const lapse_event *event) {
     point_lister *self = context;
     if (!lp_plot_point_passes(self->trace, self->filter, event))
         return true;
-    lp_cell_time(self->table, event->time);
-    lp_cell_name(self->table, self->trace, event->subject);
-    lp_cell_pid(self->table, self->trace, event->track);
-    lp_cell_track(self->table, self->trace, event->track);
-    lp_cell_string(self->table, lp_value_type_name(event->flags));
-    write_value(self->table, self->trace, event);
+    lp_table_row(self->table, event);
     return --self->left > 0;
 }
 
-static uint64_t write_points(lp_report *report, lapse_trace *trace, const lp_filter *filter,
-                             size_t limit) {
-    const lp_column columns[] = {
-        {"time_ns", "time", false},  {"name", "plot", false}, {"pid", lp_pid_title(trace), false},
-        {"thread", "thread", false}, {"type", "type", false}, {"value", "value", false}};
-    point_lister self = {trace, filter, limit, LP_TABLE_BEGIN(report, "points", columns)};
+static bool write_points(lp_report *report, lapse_trace *trace, const lp_filter *filter,
+                         size_t limit) {
+    point_lister self = {
+        trace, filter, limit,
+        lp_table_begin(report, &(lp_listing){"points", point_columns, .trace = trace})};
     lp_require_memory(
         lp_scan_events(trace, LAPSE_FAMILY_PLOTS, filter->from, filter->to, list_point, &self));
     return lp_table_end(self.table);
@@ -115,7 +113,7 @@ static int run_plots(const lp_arguments *arguments) {
     lp_filter filter = lp_trace_input_filter(arguments, trace);
     lp_json_begin_object(&report.json, NULL);
     bool points = lp_option_given(arguments, "points");
-    if ((points ? write_points : write_summary)(&report, trace, &filter, limit) == 0)
+    if (!(points ? write_points : write_summary)(&report, trace, &filter, limit))
         lp_report_line(&report, LP_STYLE_PLAIN,
                        lapse_trace_count_events(trace, 0, LAPSE_EVENT_VALUE)
                            ? "No points match."

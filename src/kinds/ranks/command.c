@@ -1,5 +1,5 @@
 /* lapse imbalance: which rank or thread holds the others up. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "kinds/ranks/imbalance.h"
 #include "kinds/ranks/peer_waits.h"
@@ -20,6 +20,16 @@ typedef enum shown_part {
 } shown_part;
 
 static const char *const part_names[] = {"ranks", "threads", "peers", "waits", "clocks", NULL};
+
+enum {
+    OF_RANKS = 1 << RANKS,
+    OF_THREADS = 1 << THREADS,
+    OF_PEERS = 1 << PEERS,
+    OF_PAIRS = 1 << WAITS,
+    HAS_RANKS = 1 << USUAL,
+    HAS_NO_RANKS = HAS_RANKS << 1,
+    HAS_TWINS = HAS_RANKS << 2
+};
 
 typedef struct imbalance_job {
     lp_report *report;
@@ -42,131 +52,109 @@ static void write_heading(const imbalance_job *job, size_t rows, const char *hea
     lp_report_line(job->report, LP_STYLE_HEADING, "%s", heading);
 }
 
-static void write_rank(lp_table *table, int32_t rank) {
-    if (rank < 0)
-        lp_cell_null(table);
-    else
-        lp_cell_int(table, rank);
-}
-
 static lapse_text name_of(const lapse_trace *trace, const lp_spread *spread) {
     return spread->key.name.size ? spread->key.name
                                  : lp_text_of(lp_name_of(trace, (lapse_id)spread->key.site));
 }
 
+static lp_style style_of(const void *spread, const void *data) {
+    (void)data;
+    return ((const lp_spread *)spread)->waits ? LP_STYLE_FAINT : LP_STYLE_PLAIN;
+}
+
+static lp_cell unless_negative(int64_t number) {
+    return lp_int_cell_if(number >= 0, number);
+}
+
+/* clang-format off */
+LP_GETTER(if_known, void, unless_negative(context->field.integer))
+
+#define SPREAD(member) LP_FIELD(lp_spread, member)
+LP_GETTER(zone_name, lp_spread, lp_text_cell(name_of(context->trace, row)))
+LP_GETTER(mean_of, lp_spread, lp_int_cell(lp_spread_mean_ns(row)))
+LP_GETTER(imbalance_of, lp_spread, lp_real_cell(lp_spread_imbalance(row)))
+LP_GETTER(slowest_rank, lp_spread, unless_negative(lp_rank_of(context->trace, row->slowest)))
+LP_GETTER(kind_of, lp_spread, lp_string_cell(row->waits ? "wait" : "work"))
+const lp_column lp_spread_columns[] = {
+    {"name", LP_AS_TEXT, LP_GOT_BY(zone_name), LP_SHORT_TITLE("zone")},
+    {"ranks", LP_AS_COUNT, SPREAD(members), .when = OF_RANKS},
+    {"threads", LP_AS_COUNT, SPREAD(members), .title = "threads", .when = OF_THREADS},
+    {"ran", LP_AS_COUNT, SPREAD(ran), .title = "ran on", .title_when = OF_RANKS},
+    {"min_ns", LP_AS_DURATION, SPREAD(min_ns), .title = "min"},
+    {"mean_ns", LP_AS_DURATION, LP_GOT_BY(mean_of), .title = "mean"},
+    {"max_ns", LP_AS_DURATION, SPREAD(max_ns), .title = "max"},
+    {"imbalance", LP_AS_SHARE, LP_GOT_BY(imbalance_of), .title = "imbalance"},
+    {"slowest_thread", LP_AS_TRACK, SPREAD(slowest), LP_SHORT_TITLE("slowest thread"),
+     .when = OF_THREADS},
+    {"rank", LP_AS_INTEGER, LP_GOT_BY(slowest_rank), .title = "in rank", .when = OF_THREADS,
+     .title_when = HAS_RANKS},
+    LP_PID_COLUMN(SPREAD(slowest), .when = OF_THREADS, .title_when = HAS_NO_RANKS),
+    {"slowest_rank", LP_AS_INTEGER, LP_GOT_BY(slowest_rank), .title = "slowest rank",
+     .when = OF_RANKS, .title_when = HAS_RANKS},
+    {"slowest_pid", LP_AS_PID, SPREAD(slowest), .title = "slowest pid", .when = OF_RANKS,
+     .title_when = HAS_NO_RANKS},
+    {"waits", LP_AS_BOOL, SPREAD(waits)},
+    {NULL, LP_AS_TEXT, LP_GOT_BY(kind_of), .title = "kind"},
+    LP_FILE_COLUMNS(SPREAD(key.site)),
+    {NULL, LP_AS_PLACE, SPREAD(key.site), LP_SHORT_TITLE("where"), .when = HAS_TWINS},
+    {0}};
+
+#define WAIT(member) LP_FIELD(lp_peer_wait, member)
+#define RANK(member) LP_AS_INTEGER, LP_FIELD_VIA(if_known, lp_peer_wait, member)
+LP_GETTER(peer_name, lp_peer_wait, row->peer == LP_NO_PEER ? lp_string_cell("(collective)")
+          : lp_format_cell(context, LP_CELL_TEXT, "rank %d", (int)row->peer))
+LP_GETTER(longest_of, lp_peer_wait, lp_int_cell(lp_length(row->longest.begin, row->longest.end)))
+const lp_column lp_peer_wait_columns[] = {
+    {"rank", RANK(rank), .title = "rank", .when = OF_PAIRS},
+    {"peer", RANK(peer)},
+    {NULL, LP_AS_TEXT, LP_GOT_BY(peer_name), .title = "waited for"},
+    {"wait_ns", LP_AS_DURATION, WAIT(total_ns), .title = "time"},
+    {"count", LP_AS_COUNT, WAIT(count), .title = "calls"},
+    {"ranks", LP_AS_COUNT, WAIT(waiters), .title = "by ranks", .when = OF_PEERS},
+    {"rank", RANK(rank), .title = "most by", .when = OF_PEERS},
+    {"max_wait_ns", LP_AS_DURATION, LP_GOT_BY(longest_of), .title = "longest"},
+    {"longest_start_ns", LP_AS_TIME, WAIT(longest.begin), .title = "at"},
+    {"longest_call", LP_AS_SITE, WAIT(longest.site), LP_SHORT_TITLE("in")},
+    {0}};
+
+LP_GETTER(offset_of, lp_rank, lp_int_cell_if(row->is_dated, row->clock_offset_ns))
+LP_GETTER(drift_of, lp_rank, row->clock_error_ns < 0 ? LP_NULL_CELL
+          : lp_real_cell(round(row->clock_drift * 1e9) / 1e3))
+static const lp_column clock_columns[] = {
+    {"rank", LP_AS_INTEGER, LP_FIELD_VIA(if_known, lp_rank, number), .title = "rank"},
+    {"pid", LP_AS_PID, LP_FIELD(lp_rank, process), .title = "pid"},
+    {"host", LP_AS_DETAIL, LP_FIELD(lp_rank, host), LP_SHORT_TITLE("host")},
+    {"offset_ns", LP_AS_DURATION, LP_GOT_BY(offset_of), .title = "ahead by"},
+    {"drift_ppm", LP_AS_REAL, LP_GOT_BY(drift_of), .title = "drift (ppm)"},
+    {"error_ns", LP_AS_DURATION, LP_FIELD_VIA(if_known, lp_rank, clock_error_ns), .title = "error"},
+    {0}};
+/* clang-format on */
+
 static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, shown_part kind) {
-    bool of_threads = kind == THREADS, twins = false;
+    unsigned conditions = 1u << kind | (job->has_ranks ? HAS_RANKS : HAS_NO_RANKS);
     for (size_t i = 0; i < LP_MIN(spreads->count, job->limit); i++)
-        twins |= lp_store_name_is_shared(job->trace, (lapse_id)spreads->rows[i].key.site);
-    const char *rank_title = of_threads ? "in rank" : "slowest rank";
-    const char *pid_title = of_threads ? lp_pid_title(job->trace) : "slowest pid";
-    const lp_column columns[] = {
-        {"name", "zone", true},
-        {part_names[kind], of_threads ? "threads" : NULL, false},
-        {"ran", of_threads ? NULL : "ran on", false},
-        {"min_ns", "min", false},
-        {"mean_ns", "mean", false},
-        {"max_ns", "max", false},
-        {"imbalance", "imbalance", false},
-        {of_threads ? "slowest_thread" : NULL, of_threads ? "slowest thread" : NULL, true},
-        {of_threads ? "rank" : "slowest_rank", job->has_ranks ? rank_title : NULL, false},
-        {of_threads ? "pid" : "slowest_pid", job->has_ranks ? NULL : pid_title, false},
-        {"waits", NULL, false},
-        {NULL, "kind", false},
-        LP_COLUMNS_PLACE(twins ? "where" : NULL)};
+        if (lp_store_name_is_shared(job->trace, (lapse_id)spreads->rows[i].key.site))
+            conditions |= HAS_TWINS;
     write_heading(job, spreads->count,
-                  of_threads       ? "Across the threads of a process, where each zone is worst"
+                  kind == THREADS  ? "Across the threads of a process, where each zone is worst"
                   : job->has_ranks ? "Across ranks"
                                    : "Across processes");
-    lp_table *table = LP_TABLE_BEGIN(job->report, part_names[kind], columns);
-    for (size_t i = 0; i < LP_MIN(spreads->count, job->limit); i++) {
-        const lp_spread *spread = &spreads->rows[i];
-        if (spread->waits)
-            lp_table_style(table, LP_STYLE_FAINT);
-        lp_cell_text(table, name_of(job->trace, spread));
-        lp_cell_count(table, spread->members);
-        lp_cell_count(table, spread->ran);
-        lp_cell_duration(table, spread->min_ns);
-        lp_cell_duration(table, lp_spread_mean_ns(spread));
-        lp_cell_duration(table, spread->max_ns);
-        lp_cell_percent(table, lp_spread_imbalance(spread));
-        lp_cell_track(table, job->trace, spread->slowest);
-        write_rank(table, lp_rank_of(job->trace, spread->slowest));
-        lp_cell_pid(table, job->trace, spread->slowest);
-        lp_cell_bool(table, spread->waits);
-        lp_cell_string(table, spread->waits ? "wait" : "work");
-        lp_cells_place(table, job->trace, (lapse_id)spread->key.site);
-    }
-    lp_table_end(table);
-    lp_report_rest(job->report, spreads->count, job->limit);
+    LP_WRITE_TABLE(job->report, spreads->rows, spreads->count, job->limit, part_names[kind],
+                   lp_spread_columns, job->trace, NULL, conditions, style_of);
 }
 
 static void write_waits(const imbalance_job *job, const lp_peer_wait *waits, size_t count,
                         shown_part kind) {
-    bool is_total = kind == PEERS;
-    const lp_column columns[] = {{is_total ? NULL : "rank", is_total ? NULL : "rank", false},
-                                 {"peer", NULL, false},
-                                 {NULL, "waited for", false},
-                                 {"wait_ns", "time", false},
-                                 {"count", "calls", false},
-                                 {is_total ? "ranks" : NULL, is_total ? "by ranks" : NULL, false},
-                                 {is_total ? "rank" : NULL, is_total ? "most by" : NULL, false},
-                                 {"max_wait_ns", "longest", false},
-                                 {"longest_start_ns", "at", false},
-                                 {"longest_call", "in", true}};
-    write_heading(job, count, is_total ? "Waiting in MPI, by peer" : "Who waited for whom in MPI");
-    lp_table *table = LP_TABLE_BEGIN(job->report, part_names[kind], columns);
-    for (size_t i = 0; i < LP_MIN(count, job->limit); i++) {
-        const lp_peer_wait *wait = &waits[i];
-        write_rank(table, wait->rank);
-        write_rank(table, wait->peer);
-        if (wait->peer == LP_NO_PEER)
-            lp_cell_string(table, "(collective)");
-        else
-            lp_cell_printf(table, "rank %d", (int)wait->peer);
-        lp_cell_duration(table, wait->total_ns);
-        lp_cell_count(table, wait->count);
-        lp_cell_count(table, wait->waiters);
-        write_rank(table, wait->rank);
-        lp_cell_duration(table, lp_length(wait->longest.begin, wait->longest.end));
-        lp_cell_time(table, wait->longest.begin);
-        lp_cell_site(table, job->trace, wait->longest.site);
-    }
-    lp_table_end(table);
-    lp_report_rest(job->report, count, job->limit);
-}
-
-static void write_known_duration(lp_table *table, bool is_known, int64_t ns) {
-    if (is_known)
-        lp_cell_duration(table, ns);
-    else
-        lp_cell_null(table);
+    write_heading(job, count,
+                  kind == PEERS ? "Waiting in MPI, by peer" : "Who waited for whom in MPI");
+    LP_WRITE_TABLE(job->report, waits, count, job->limit, part_names[kind], lp_peer_wait_columns,
+                   job->trace, NULL, 1u << kind);
 }
 
 static void write_clocks(const imbalance_job *job, const lp_ranks *ranks) {
-    static const lp_column columns[] = {{"rank", "rank", false},
-                                        {"pid", "pid", false},
-                                        {"host", "host", true},
-                                        {"offset_ns", "ahead by", false},
-                                        {"drift_ppm", "drift (ppm)", false},
-                                        {"error_ns", "error", false}};
     write_heading(job, ranks->count, "Clocks, as they were before they were aligned");
-    lp_table *table = LP_TABLE_BEGIN(job->report, part_names[CLOCKS], columns);
-    for (size_t i = 0; i < LP_MIN(ranks->count, job->limit); i++) {
-        const lp_rank *rank = &ranks->ranks[i];
-        const lapse_definition *host = lapse_trace_definition(job->trace, rank->host);
-        write_rank(table, rank->number);
-        lp_cell_pid(table, job->trace, rank->process);
-        lp_cell_string(table, host ? host->detail : "");
-        write_known_duration(table, rank->is_dated, rank->clock_offset_ns);
-        if (rank->clock_error_ns < 0)
-            lp_cell_null(table);
-        else
-            lp_cell_real(table, round(rank->clock_drift * 1e9) / 1e3);
-        write_known_duration(table, rank->clock_error_ns >= 0, rank->clock_error_ns);
-    }
-    lp_table_end(table);
-    lp_report_rest(job->report, ranks->count, job->limit);
+    LP_WRITE_TABLE(job->report, ranks->ranks, ranks->count, job->limit, part_names[CLOCKS],
+                   clock_columns, job->trace);
 }
 
 static void write_overview(const imbalance_job *job, const lp_imbalance *imbalance) {

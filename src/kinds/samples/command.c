@@ -1,5 +1,5 @@
 /* lapse samples: the hottest functions and lines, and the call tree, of the samples. */
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "cli/trace_input.h"
 #include "kinds/samples/profile.h"
 #include "kinds/zones/tree_options.h"
@@ -98,25 +98,35 @@ static void write_totals(const job *self) {
     lp_report_gap(self->report);
 }
 
-static void write_cost(lp_table *table, lp_cost cost, int64_t all_ns) {
-    lp_cell_percent(table, (double)cost.ns / (double)LP_MAX(all_ns, 1));
-    lp_cell_duration(table, cost.ns);
-    lp_cell_count(table, cost.samples);
+/* A function, a line or a node of a tree. */
+typedef struct code_row {
+    const lapse_function *function;
+    lp_source_line source;
+    lp_cost self, total;
+    uint32_t depth;
+} code_row;
+
+static lp_cell place_of(const void *any, lp_cell_context *context) {
+    const code_row *row = any;
+    const lapse_definition *module = lapse_trace_definition(context->trace, row->function->module);
+    if (*row->source.file && row->source.line > 0)
+        return lp_format_cell(context, LP_CELL_TEXT, "%s:%d", lp_base_name(row->source.file),
+                              (int)row->source.line);
+    return lp_string_cell(module ? lp_base_name(module->file) : "");
 }
 
-/* The module, the file, the line, and for people the last two or else the first. */
-static void write_place(lp_table *table, const lapse_trace *trace, const lapse_function *function,
-                        lp_source_line source) {
-    const lapse_definition *module = lapse_trace_definition(trace, function->module);
-    lp_table_style(table, LP_STYLE_FAINT);
-    lp_cell_string(table, module ? module->file : "");
-    lp_cell_string(table, source.file);
-    lp_cell_int(table, source.line);
-    if (*source.file && source.line > 0)
-        lp_cell_printf(table, "%s:%d", lp_base_name(source.file), (int)source.line);
-    else
-        lp_cell_string(table, module ? lp_base_name(module->file) : "");
-}
+/* clang-format off */
+LP_GETTER(name_of, code_row, lp_string_cell(row->function->name))
+LP_GETTER(module_of, code_row, lp_int_cell(row->function->module))
+LP_GETTER(share_of, code_row, lp_real_cell((double)context->field.integer /
+                                           (double)LP_MAX(((lp_cost *)context->data)->ns, 1)))
+#define CODE(member) LP_FIELD(code_row, member)
+#define SHARE(cost) LP_AS_SHARE, LP_FIELD_VIA(share_of, code_row, cost.ns)
+#define SOURCE_COLUMNS(its_title) \
+    {"module", LP_AS_FILE, LP_GOT_BY(module_of)}, {"file", LP_AS_TEXT, CODE(source.file)}, \
+    {"line", LP_AS_INTEGER, CODE(source.line)}, \
+    {NULL, LP_AS_TEXT, LP_GOT_BY(place_of), .title = its_title, .flags = LP_MAY_SHORTEN | LP_FAINT}
+/* clang-format on */
 
 static bool write_spots(const job *self) {
     static const char *const orders[] = {"self", "total", "name", NULL};
@@ -126,26 +136,26 @@ static bool write_spots(const job *self) {
     size_t limit = lp_row_limit(self->arguments, self->report), count = 0;
     lp_hot_spots hot;
     lp_require_memory(lp_profile_spots(self->trace, &self->profile, kind, order, &hot));
-    const lp_column columns[] = {{kind == LP_LINES ? "function" : "name", "function", true},
-                                 {"self_share", "self", false},
-                                 {"self_ns", "time", false},
-                                 {"self_samples", "samples", false},
-                                 {"total_share", "total", false},
-                                 {"total_ns", "time", false},
-                                 {"total_samples", NULL, false},
-                                 {"module", NULL, false},
-                                 LP_COLUMNS_PLACE(kind == LP_LINES ? "line" : "where")};
-    lp_table *table =
-        LP_TABLE_BEGIN(self->report, kind == LP_LINES ? "lines" : "functions", columns);
+    const lp_column columns[] = {
+        {kind == LP_LINES ? "function" : "name", LP_AS_TEXT, LP_GOT_BY(name_of),
+         LP_SHORT_TITLE("function")},
+        {"self_share", SHARE(self), .title = "self"},
+        {"self_ns", LP_AS_DURATION, CODE(self.ns), .title = "time"},
+        {"self_samples", LP_AS_COUNT, CODE(self.samples), .title = "samples"},
+        {"total_share", SHARE(total), .title = "total"},
+        {"total_ns", LP_AS_DURATION, CODE(total.ns), .title = "time"},
+        {"total_samples", LP_AS_COUNT, CODE(total.samples)},
+        SOURCE_COLUMNS(kind == LP_LINES ? "line" : "where"),
+        {0}};
+    lp_table_writer *table = lp_table_begin(
+        self->report, &(lp_listing){kind == LP_LINES ? "lines" : "functions", columns, self->trace,
+                                    .data = &self->profile.all});
     for (size_t i = 0; i < hot.count; i++) {
         const lp_hot_spot *spot = &hot.spots[i];
         const lapse_function *function = lp_function_of(self->trace, spot->function);
-        if (!lp_patterns_match(self->filter.names, lp_text_of(function->name)) || count++ >= limit)
-            continue;
-        lp_cell_string(table, function->name);
-        write_cost(table, spot->self, self->profile.all.ns);
-        write_cost(table, spot->total, self->profile.all.ns);
-        write_place(table, self->trace, function, lp_spot_source(self->trace, spot, kind));
+        if (lp_patterns_match(self->filter.names, lp_text_of(function->name)) && count++ < limit)
+            lp_table_row(table, &(code_row){function, lp_spot_source(self->trace, spot, kind),
+                                            spot->self, spot->total, 0});
     }
     lp_table_end(table);
     lp_report_rest(self->report, count, limit);
@@ -160,24 +170,25 @@ static bool write_tree(const job *self) {
     lp_tree tree;
     lp_require_memory(lp_profile_tree(self->trace, &self->profile, &request, &tree));
     const lp_column columns[] = {
-        {"depth", NULL, false},
-        {"name", request.bottom_up ? "function, and its callers" : "function", true},
-        {"share", "share", false},
-        {"total_ns", "time", false},
-        {"samples", "samples", false},
-        {"self_ns", request.bottom_up ? NULL : "self", false},
-        {"module", NULL, false},
-        LP_COLUMNS_PLACE("where")};
-    lp_table *table = LP_TABLE_BEGIN(self->report, "nodes", columns);
+        {"depth", LP_AS_INTEGER, CODE(depth), .flags = LP_INDENTS_NEXT},
+        {"name", LP_AS_TEXT, LP_GOT_BY(name_of),
+         LP_SHORT_TITLE(request.bottom_up ? "function, and its callers" : "function")},
+        {"share", SHARE(total), .title = "share"},
+        {"total_ns", LP_AS_DURATION, CODE(total.ns), .title = "time"},
+        {"samples", LP_AS_COUNT, CODE(total.samples), .title = "samples"},
+        {"self_ns", LP_AS_DURATION, CODE(self.ns), .title = request.bottom_up ? NULL : "self"},
+        SOURCE_COLUMNS("where"),
+        {0}};
+    lp_table_writer *table = lp_table_begin(
+        self->report, &(lp_listing){"nodes", columns, self->trace, .data = &self->profile.all});
     for (size_t i = 0; i < LP_MIN(tree.count, limit); i++) {
         const lp_tree_node *node = &tree.nodes[i];
         const lapse_function *function = lp_function_of(self->trace, node->site);
-        lp_cell_int(table, node->depth);
-        lp_table_indent(table, node->depth);
-        lp_cell_string(table, function->name);
-        write_cost(table, (lp_cost){node->count, node->total_ns}, self->profile.all.ns);
-        lp_cell_duration(table, node->self_ns);
-        write_place(table, self->trace, function, (lp_source_line){function->file, function->line});
+        lp_table_row(table, &(code_row){function,
+                                        {function->file, function->line},
+                                        {0, node->self_ns},
+                                        {node->count, node->total_ns},
+                                        node->depth});
     }
     lp_table_end(table);
     return lp_finish_tree(arguments, self->report, &request, &tree);

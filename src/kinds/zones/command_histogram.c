@@ -5,28 +5,23 @@
 #include "text/units.h"
 
 #define MOST_BINS 1000
-#define BAR_WIDTH 44
 
-static void write_bins(lp_report *report, const lp_durations *durations, const lp_bin *bins,
-                       size_t count) {
-    static const lp_column columns[] = {{"from_ns", "from", false},
-                                        {"to_ns", "to", false},
-                                        {"count", "count", false},
-                                        {NULL, "share", false},
-                                        {NULL, "", false}};
-    uint64_t tallest = 0;
-    for (size_t i = 0; i < count; i++)
-        tallest = LP_MAX(tallest, bins[i].count);
-    lp_table *table = LP_TABLE_BEGIN(report, "bins", columns);
-    for (size_t i = 0; i < count; i++) {
-        lp_cell_duration(table, bins[i].from);
-        lp_cell_duration(table, bins[i].to);
-        lp_cell_count(table, bins[i].count);
-        lp_cell_percent(table, (double)bins[i].count / (double)durations->count);
-        lp_cell_bar(table, (double)bins[i].count / (double)tallest, BAR_WIDTH);
-    }
-    lp_table_end(table);
-}
+typedef struct bin_scale {
+    uint64_t all, tallest;
+} bin_scale;
+
+/* clang-format off */
+#define SHARE_OF(whole) lp_real_cell((double)row->count / (double)((bin_scale *)context->data)->whole)
+LP_GETTER(share_of, lp_bin, SHARE_OF(all))
+LP_GETTER(bar_of, lp_bin, SHARE_OF(tallest))
+static const lp_column columns[] = {
+    {"from_ns", LP_AS_DURATION, LP_FIELD(lp_bin, from), .title = "from"},
+    {"to_ns", LP_AS_DURATION, LP_FIELD(lp_bin, to), .title = "to"},
+    {"count", LP_AS_COUNT, LP_FIELD(lp_bin, count), .title = "count"},
+    {NULL, LP_AS_SHARE, LP_GOT_BY(share_of), .title = "share"},
+    {NULL, LP_AS_BAR, LP_GOT_BY(bar_of), .title = ""},
+    {0}};
+/* clang-format on */
 
 bool lp_write_stats_histogram(const lp_stats_job *job) {
     const char *pattern = lp_option_text(job->arguments, "histogram");
@@ -57,7 +52,10 @@ bool lp_write_stats_histogram(const lp_stats_job *job) {
     }
     lp_bin bins[MOST_BINS];
     size_t count = lp_histogram(&all, !lp_option_given(job->arguments, "linear"), bins, capacity);
-    write_bins(report, &all, bins, count);
+    bin_scale sizes = {all.count, 0};
+    for (size_t i = 0; i < count; i++)
+        sizes.tallest = LP_MAX(sizes.tallest, bins[i].count);
+    LP_WRITE_TABLE(report, bins, count, SIZE_MAX, "bins", columns, job->trace, &sizes);
     lp_durations_free(&all);
     lp_stats_free(&stats);
     return count > 0;

@@ -3,7 +3,7 @@
 #ifndef LAPSE_KINDS_ZONES_COMMAND_OUTPUT_H
 #define LAPSE_KINDS_ZONES_COMMAND_OUTPUT_H
 
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 #include "kinds/zones/stats.h"
 
 typedef struct lp_stats_job {

@@ -11,7 +11,6 @@
 #define USUAL_PERCENTILES 3
 #define USUAL_TERMINAL 100
 #define WIDE_TERMINAL 130
-#define MOST_COLUMNS (40 + LP_MAX_PERCENTILES)
 
 bool (*lp_compute_stats_table)(lapse_trace *trace, const lp_stats_request *request,
                                lp_stats *stats) = lp_stats_compute;
@@ -65,139 +64,131 @@ static unsigned read_order(const lp_arguments *arguments, lp_stats_request *requ
     return (unsigned)lp_option_choice(arguments, "sort", orders, LP_ORDER_TOTAL);
 }
 
-typedef struct layout {
-    lp_column columns[MOST_COLUMNS];
-    size_t count;
-    lp_label keys[LP_MAX_PERCENTILES], titles[LP_MAX_PERCENTILES];
-} layout;
+/* The conditions of the columns, beside the groups. */
+enum {
+    TIMED = 1 << 16,
+    HAS_UNKNOWN = 1 << 17,
+    HAS_DISCARDS = 1 << 18,
+    HAS_UNFINISHED = 1 << 19,
+    NOT_NARROW = 1 << 20,
+    WIDE = 1 << 21,
+    SHOWS_DEVIATION = 1 << 22,
+    SHOWS_MIN = 1 << 23,
+    SHOWS_PLACE = 1 << 24
+};
 
-static void add_columns(layout *table, const lp_column *columns, size_t size) {
-    memcpy(table->columns + table->count, columns, size);
-    table->count += size / sizeof *columns;
+/* With no finished zone there is no such figure; programs get 0, so that it is always a number. */
+static lp_cell figure(const lp_stats_row *row, lp_cell_context *context, int64_t ns) {
+    if (row->summary.durations.count)
+        return lp_int_cell(ns);
+    return context->for_people ? lp_format_cell(context, LP_CELL_NUMERAL, "-") : lp_int_cell(0);
 }
 
-static void lay_out(layout *table, const lp_stats_job *job, const lp_stats_request *request,
-                    const lp_stats *stats, size_t limit, unsigned order) {
-    bool discards = false, unfinished = false, places = false, twins = false, unknown = false;
+/* clang-format off */
+#define ROW(member) LP_FIELD(lp_stats_row, member)
+#define FIGURE(member) LP_AS_DURATION, LP_FIELD_VIA(figure_of, lp_stats_row, member)
+LP_GETTER(figure_of, lp_stats_row, figure(row, context, context->field.integer))
+LP_GETTER(mean_of, lp_stats_row, figure(row, context, lp_mean_ns(&row->summary.durations)))
+LP_GETTER(spread_of, lp_stats_row, figure(row, context, lp_deviation_ns(&row->summary.durations)))
+LP_GETTER(name_of, lp_stats_row, lp_text_cell(lp_stats_name(context->trace, &row->key)))
+LP_GETTER(value_of, lp_stats_row, lp_int_cell_if(row->key.has_value, row->key.value))
+static const lp_column before_percentiles[] = {
+    {"name", LP_AS_TEXT, LP_GOT_BY(name_of), LP_SHORT_TITLE("zone")},
+    {"site", LP_AS_NAME, ROW(key.site), LP_SHORT_TITLE("site"), .when = LP_BY_NAME},
+    {"text", LP_AS_TEXT, ROW(key.text), .title = "text", .flags = LP_MAY_SHORTEN | LP_OR_NULL,
+     .when = LP_BY_TEXT},
+    {"value", LP_AS_INTEGER, LP_GOT_BY(value_of), .title = "value", .when = LP_BY_VALUE},
+    {"parent", LP_AS_SITE, ROW(key.parent_site), LP_SHORT_TITLE("parent"), .when = LP_BY_PARENT},
+    {"thread", LP_AS_TRACK, ROW(key.track), LP_SHORT_TITLE("thread"), .when = LP_BY_THREAD},
+    {"tid", LP_AS_OS_ID, ROW(key.track), .title = "id", .when = LP_BY_THREAD},
+    {"process", LP_AS_TRACK, ROW(key.process), LP_SHORT_TITLE("process"), .when = LP_BY_PROCESS},
+    LP_PID_COLUMN(ROW(key.process), .when = LP_BY_THREAD | LP_BY_PROCESS),
+    {"count", LP_AS_COUNT, ROW(summary.durations.count), .title = "count"},
+    {"total_ns", FIGURE(summary.total_ns), .title = "total"},
+    {"self_ns", FIGURE(summary.self_ns), .title = "self"},
+    {"running_ns", FIGURE(run_times.running_ns), .title = "running", .when = TIMED},
+    {"waiting_ns", FIGURE(run_times.waiting_ns), .title = "waiting", .when = TIMED},
+    {"preempted_ns", FIGURE(run_times.preempted_ns), .title = "preempted", .when = TIMED,
+     .title_when = NOT_NARROW},
+    {"blocked_ns", FIGURE(run_times.blocked_ns), .title = "blocked", .when = TIMED,
+     .title_when = NOT_NARROW},
+    {"unknown_ns", FIGURE(run_times.unknown_ns), .title = "unknown", .when = TIMED,
+     .title_when = HAS_UNKNOWN},
+    {"waits", LP_AS_COUNT, ROW(run_times.waits), .title = "waits", .when = TIMED,
+     .title_when = WIDE},
+    {"migrations", LP_AS_COUNT, ROW(run_times.migrations), .when = TIMED},
+    {"mean_ns", LP_AS_DURATION, LP_GOT_BY(mean_of), .title = "mean"},
+    {"deviation_ns", LP_AS_DURATION, LP_GOT_BY(spread_of), .title = "deviation",
+     .title_when = SHOWS_DEVIATION},
+    {"min_ns", FIGURE(summary.durations.min), .title = "min", .title_when = SHOWS_MIN}};
+static const lp_column after_percentiles[] = {
+    {"max_ns", FIGURE(summary.durations.max), .title = "max"},
+    {"discarded", LP_AS_COUNT, ROW(summary.discarded), .title = "discarded",
+     .title_when = HAS_DISCARDS},
+    {"discarded_ns", LP_AS_DURATION, ROW(summary.discarded_ns), .title = "their time",
+     .title_when = HAS_DISCARDS},
+    {"discarded_children_ns", LP_AS_DURATION, ROW(summary.discarded_children_ns)},
+    {"unfinished", LP_AS_COUNT, ROW(summary.unfinished), .title = "unfinished",
+     .title_when = HAS_UNFINISHED},
+    {"function", LP_AS_DETAIL, ROW(key.site)},
+    LP_PLACE_COLUMNS("where", ROW(key.site), .title_when = SHOWS_PLACE),
+    {0}};
+
+#define PARTIAL(member) LP_FIELD(lp_partial_row, member)
+LP_GETTER(partial_name, lp_partial_row,
+          row->key.name.size ? lp_text_cell(row->key.name) : lp_int_cell((int64_t)row->key.site))
+const lp_column lp_partial_columns[] = {
+    {"name", LP_AS_NAME, LP_GOT_BY(partial_name), LP_SHORT_TITLE("zone")},
+    {"count", LP_AS_COUNT, PARTIAL(times.count), .title = "count"},
+    {"total_ns", LP_AS_DURATION, PARTIAL(times.total_ns), .title = "total"},
+    {"self_ns", LP_AS_DURATION, PARTIAL(times.self_ns), .title = "self"},
+    LP_PLACE_COLUMNS("where", PARTIAL(key.site)),
+    {0}};
+/* clang-format on */
+
+/* A terminal gets fewer figures before it gets wrapped rows. */
+static unsigned conditions_of(const lapse_trace *trace, const lp_stats_request *request,
+                              const lp_stats *stats, size_t limit, unsigned order) {
+    unsigned width = lp_os_terminal_width(LP_STDOUT), met = request->groups;
+    met |= width == 0 || width >= USUAL_TERMINAL ? NOT_NARROW : 0;
+    met |= width == 0 || width >= WIDE_TERMINAL ? WIDE : 0;
+    met |= request->run_times ? TIMED : met & WIDE ? SHOWS_DEVIATION | SHOWS_MIN : 0;
+    met |= order == LP_ORDER_DEVIATION ? SHOWS_DEVIATION : order == LP_ORDER_MIN ? SHOWS_MIN : 0;
+    bool places = false, twins = false;
     for (size_t i = 0; i < stats->count; i++) {
-        unknown |= stats->rows[i].run_times.unknown_ns > 0;
-        discards |= stats->rows[i].summary.discarded > 0;
-        unfinished |= i < limit && stats->rows[i].summary.unfinished > 0;
-        places |= *lapse_trace_definition(job->trace, stats->rows[i].key.site)->file != '\0';
-        twins |= i < limit && lp_store_name_is_shared(job->trace, stats->rows[i].key.site);
+        const lp_stats_row *row = &stats->rows[i];
+        met |= row->run_times.unknown_ns > 0 ? HAS_UNKNOWN : 0;
+        met |= row->summary.discarded ? HAS_DISCARDS : 0;
+        met |= i < limit && row->summary.unfinished ? HAS_UNFINISHED : 0;
+        places |= *lapse_trace_definition(trace, row->key.site)->file != '\0';
+        twins |= i < limit && lp_store_name_is_shared(trace, row->key.site);
     }
-    /* A terminal gets fewer figures before it gets wrapped rows. */
-    unsigned width = lp_os_terminal_width(LP_STDOUT), by = request->groups;
-    bool wide = width == 0 || width >= WIDE_TERMINAL, narrow = width > 0 && width < USUAL_TERMINAL;
-    bool spread = wide && !request->run_times;
-#define IF_TIMED(text) (request->run_times ? (text) : NULL)
-#define IF_BY(group, text) (by & (group) ? (text) : NULL)
-    const lp_column before[] = {
-        {"name", "zone", true},
-        {IF_BY(LP_BY_NAME, "site"), IF_BY(LP_BY_NAME, "site"), true},
-        {IF_BY(LP_BY_TEXT, "text"), IF_BY(LP_BY_TEXT, "text"), true},
-        {IF_BY(LP_BY_VALUE, "value"), IF_BY(LP_BY_VALUE, "value"), false},
-        {IF_BY(LP_BY_PARENT, "parent"), IF_BY(LP_BY_PARENT, "parent"), true},
-        {IF_BY(LP_BY_THREAD, "thread"), IF_BY(LP_BY_THREAD, "thread"), true},
-        {IF_BY(LP_BY_THREAD, "tid"), IF_BY(LP_BY_THREAD, "id"), false},
-        {IF_BY(LP_BY_PROCESS, "process"), IF_BY(LP_BY_PROCESS, "process"), true},
-        {IF_BY(LP_BY_THREAD | LP_BY_PROCESS, "pid"),
-         IF_BY(LP_BY_THREAD | LP_BY_PROCESS, lp_pid_title(job->trace)), false},
-        {"count", "count", false},
-        {"total_ns", "total", false},
-        {"self_ns", "self", false},
-        {IF_TIMED("running_ns"), IF_TIMED("running"), false},
-        {IF_TIMED("waiting_ns"), IF_TIMED("waiting"), false},
-        {IF_TIMED("preempted_ns"), IF_TIMED(narrow ? NULL : "preempted"), false},
-        {IF_TIMED("blocked_ns"), IF_TIMED(narrow ? NULL : "blocked"), false},
-        {IF_TIMED("unknown_ns"), unknown ? "unknown" : NULL, false},
-        {IF_TIMED("waits"), IF_TIMED(wide ? "waits" : NULL), false},
-        {IF_TIMED("migrations"), NULL, false},
-        {"mean_ns", "mean", false},
-        {"deviation_ns", spread || order == LP_ORDER_DEVIATION ? "deviation" : NULL, false},
-        {"min_ns", spread || order == LP_ORDER_MIN ? "min" : NULL, false}};
-#undef IF_TIMED
-#undef IF_BY
-    add_columns(table, before, sizeof before);
+    return met | (places && ((met & NOT_NARROW) || twins) ? SHOWS_PLACE : 0);
+}
+
+static bool write_zones(const lp_stats_job *job, const lp_stats_request *request,
+                        const lp_stats *stats, size_t limit, unsigned order) {
+    unsigned conditions = conditions_of(job->trace, request, stats, limit, order);
+    lp_column columns[(sizeof before_percentiles + sizeof after_percentiles) / sizeof(lp_column) +
+                      LP_MAX_PERCENTILES];
+    lp_label keys[LP_MAX_PERCENTILES], titles[LP_MAX_PERCENTILES];
+    memcpy(columns, before_percentiles, sizeof before_percentiles);
+    lp_column *next = columns + sizeof before_percentiles / sizeof *columns;
     for (unsigned i = 0; i < request->fraction_count; i++) {
-        char *key = table->keys[i].text, *title = table->titles[i].text;
+        char *key = keys[i].text, *title = titles[i].text;
         (void)snprintf(title, sizeof(lp_label), "p%.10g", 100 * request->fractions[i]);
         (void)snprintf(key, sizeof(lp_label), "p%.10g_ns", 100 * request->fractions[i]);
         if (strchr(key, '.'))
             *strchr(key, '.') = '_';
-        bool gives_way = i == 1 || (i == 0 && narrow) || request->run_times;
+        bool gives_way = i == 1 || (i == 0 && !(conditions & NOT_NARROW)) || request->run_times;
         bool shown = !gives_way || order == LP_ORDER_PERCENTILE + i ||
                      lp_option_given(job->arguments, "percentiles");
-        table->columns[table->count++] = (lp_column){key, shown ? title : NULL, false};
+        *next = (lp_column){key, FIGURE(percentiles[0]), .title = shown ? title : NULL};
+        next++->from.offset += i * sizeof(int64_t);
     }
-    const lp_column after[] = {{"max_ns", "max", false},
-                               {"discarded", discards ? "discarded" : NULL, false},
-                               {"discarded_ns", discards ? "their time" : NULL, false},
-                               {"discarded_children_ns", NULL, false},
-                               {"unfinished", unfinished ? "unfinished" : NULL, false},
-                               {"function", NULL, false},
-                               LP_COLUMNS_PLACE(places && (!narrow || twins) ? "where" : NULL)};
-    add_columns(table, after, sizeof after);
-}
-
-static void write_key(lp_table *table, const lapse_trace *trace, const lp_stats_row *row) {
-    lp_cell_text(table, lp_stats_name(trace, &row->key));
-    lp_cell_name(table, trace, row->key.site);
-    if (row->key.text.size)
-        lp_cell_text(table, row->key.text);
-    else
-        lp_cell_null(table);
-    if (row->key.has_value)
-        lp_cell_int(table, row->key.value);
-    else
-        lp_cell_null(table);
-    lp_cell_site(table, trace, row->key.parent_site);
-    lp_cell_track(table, trace, row->key.track);
-    lp_cell_os_id(table, trace, row->key.track);
-    lp_cell_track(table, trace, row->key.process);
-    lp_cell_os_id(table, trace, row->key.process);
-}
-
-/* With no finished zone there is no such figure; programs get 0, so that it is always a number. */
-static void write_figure(lp_table *table, const lp_durations *durations, int64_t ns) {
-    if (durations->count)
-        lp_cell_duration(table, ns);
-    else
-        lp_cell_labelled(table, "0", "-");
-}
-
-static void write_run_times(lp_table *table, const lp_durations *durations,
-                            const lp_run_times *times) {
-    const int64_t parts[] = {times->running_ns, times->waiting_ns, times->preempted_ns,
-                             times->blocked_ns, times->unknown_ns};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        write_figure(table, durations, parts[i]);
-    lp_cell_count(table, (uint64_t)times->waits);
-    lp_cell_count(table, (uint64_t)times->migrations);
-}
-
-static void write_row(lp_table *table, const lapse_trace *trace, const lp_stats_row *row,
-                      unsigned percentile_count) {
-    const lp_site_summary *summary = &row->summary;
-    const lp_durations *durations = &summary->durations;
-    write_key(table, trace, row);
-    lp_cell_count(table, durations->count);
-    write_figure(table, durations, summary->total_ns);
-    write_figure(table, durations, summary->self_ns);
-    write_run_times(table, durations, &row->run_times);
-    write_figure(table, durations, lp_mean_ns(durations));
-    write_figure(table, durations, lp_deviation_ns(durations));
-    write_figure(table, durations, durations->min);
-    for (unsigned i = 0; i < percentile_count; i++)
-        write_figure(table, durations, row->percentiles[i]);
-    write_figure(table, durations, durations->max);
-    lp_cell_count(table, summary->discarded);
-    lp_cell_duration(table, summary->discarded_ns);
-    lp_cell_duration(table, summary->discarded_children_ns);
-    lp_cell_count(table, summary->unfinished);
-    lp_cell_string(table, lapse_trace_definition(trace, row->key.site)->detail);
-    lp_table_style(table, LP_STYLE_FAINT);
-    lp_cells_place(table, trace, row->key.site);
+    memcpy(next, after_percentiles, sizeof after_percentiles);
+    return LP_WRITE_TABLE(job->report, stats->rows, stats->count, limit, "zones", columns,
+                          job->trace, NULL, conditions);
 }
 
 bool lp_stats_uses_switches(const lp_arguments *arguments) {
@@ -207,11 +198,6 @@ bool lp_stats_uses_switches(const lp_arguments *arguments) {
 }
 
 static void write_partial(const lp_stats_job *job, const lp_partial_stats *partial, size_t limit) {
-    static const lp_column columns[] = {{"name", "zone", true},
-                                        {"count", "count", false},
-                                        {"total_ns", "total", false},
-                                        {"self_ns", "self", false},
-                                        LP_COLUMNS_PLACE("where")};
     lp_report *report = job->report;
     if (report->format == LP_REPORT_CSV) {
         if (partial->count && (job->filter.from != INT64_MIN || job->filter.to != INT64_MAX))
@@ -226,19 +212,8 @@ static void write_partial(const lp_stats_job *job, const lp_partial_stats *parti
             report, LP_STYLE_FAINT,
             "They are unfinished or reach beyond the range. This is their time within it.");
     }
-    lp_table *table = LP_TABLE_BEGIN(report, "partial_zones", columns);
-    for (size_t i = 0; i < LP_MIN(partial->count, limit); i++) {
-        const lp_partial_row *row = &partial->rows[i];
-        lp_stats_key key = {.site = (lapse_id)row->key.site, .name = row->key.name};
-        lp_cell_text(table, lp_stats_name(job->trace, &key));
-        lp_cell_count(table, row->times.count);
-        lp_cell_duration(table, row->times.total_ns);
-        lp_cell_duration(table, row->times.self_ns);
-        lp_table_style(table, LP_STYLE_FAINT);
-        lp_cells_place(table, job->trace, key.site);
-    }
-    lp_table_end(table);
-    lp_report_rest(report, partial->count, limit);
+    LP_WRITE_TABLE(report, partial->rows, partial->count, limit, "partial_zones",
+                   lp_partial_columns, job->trace);
 }
 
 bool lp_write_stats_table(const lp_stats_job *job) {
@@ -259,13 +234,7 @@ bool lp_write_stats_table(const lp_stats_job *job) {
     lp_stats stats;
     lp_require_memory(lp_compute_stats_table(job->trace, &request, &stats));
     lp_stats_sort(job->trace, &stats, order);
-    layout columns = {0};
-    lay_out(&columns, job, &request, &stats, limit, order);
-    lp_table *table = lp_table_begin(job->report, "zones", columns.columns, columns.count);
-    for (size_t i = 0; i < LP_MIN(stats.count, limit); i++)
-        write_row(table, job->trace, &stats.rows[i], request.fraction_count);
-    bool found = lp_table_end(table) > 0;
-    lp_report_rest(job->report, stats.count, limit);
+    bool found = write_zones(job, &request, &stats, limit, order);
     if (found && request.run_times && !lp_trace_has_switches(job->trace))
         lp_report_line(
             job->report, LP_STYLE_PLAIN,

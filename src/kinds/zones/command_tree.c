@@ -1,6 +1,19 @@
 #include "kinds/zones/command_output.h"
 #include "kinds/zones/tree_options.h"
 
+typedef struct shown_tree {
+    const lp_tree *tree;
+    bool bottom_up;
+} shown_tree;
+
+static lp_cell share_of(const void *node, lp_cell_context *context) {
+    const shown_tree *shown = context->data;
+    return lp_real_cell((double)lp_tree_weight(node, shown->bottom_up) /
+                        (double)LP_MAX(shown->tree->total_ns, 1));
+}
+
+#define NODE(member) LP_FIELD(lp_tree_node, member)
+
 bool lp_write_stats_tree(const lp_stats_job *job) {
     const lp_arguments *arguments = job->arguments;
     lp_tree_request request = lp_option_tree(arguments, job->report, &job->filter);
@@ -14,45 +27,29 @@ bool lp_write_stats_tree(const lp_stats_job *job) {
         unfinished |= tree.nodes[i].unfinished > 0;
         partial |= tree.nodes[i].partial.count > 0;
     }
+    bool up = request.bottom_up;
+    const char *partial_self = up ? "partial self" : "its self";
     const lp_column columns[] = {
-        {"depth", NULL, false},
-        {"name", request.bottom_up ? "zone, and its callers" : "zone", true},
-        {"count", "count", false},
-        {"total_ns", "total", false},
-        {"self_ns", "self", false},
-        {"partial", NULL, false},
-        {"partial_total_ns", partial && !request.bottom_up ? "partial" : NULL, false},
-        {"partial_self_ns",
-         !partial            ? NULL
-         : request.bottom_up ? "partial self"
-                             : "its self",
-         false},
-        {NULL, request.bottom_up ? "of self" : "of total", false},
-        {"discarded", discards ? "discarded" : NULL, false},
-        {"discarded_ns", discards ? "their time" : NULL, false},
-        {"unfinished", unfinished ? "unfinished" : NULL, false},
-        LP_COLUMNS_PLACE("where")};
-    lp_table *table = LP_TABLE_BEGIN(job->report, "nodes", columns);
-    for (size_t i = 0; i < LP_MIN(tree.count, limit); i++) {
-        const lp_tree_node *node = &tree.nodes[i];
-        lp_cell_int(table, node->depth);
-        lp_table_indent(table, node->depth);
-        lp_cell_name(table, job->trace, node->site);
-        lp_cell_count(table, node->count);
-        lp_cell_duration(table, node->total_ns);
-        lp_cell_duration(table, node->self_ns);
-        lp_cell_count(table, node->partial.count);
-        lp_cell_duration(table, node->partial.total_ns);
-        lp_cell_duration(table, node->partial.self_ns);
-        lp_cell_percent(table, (double)lp_tree_weight(node, request.bottom_up) /
-                                   (double)LP_MAX(tree.total_ns, 1));
-        lp_cell_count(table, node->discarded);
-        lp_cell_duration(table, node->discarded_ns);
-        lp_cell_count(table, node->unfinished);
-        lp_table_style(table, LP_STYLE_FAINT);
-        lp_cells_place(table, job->trace, node->site);
-    }
-    lp_table_end(table);
+        {"depth", LP_AS_INTEGER, NODE(depth), .flags = LP_INDENTS_NEXT},
+        {"name", LP_AS_NAME, NODE(site), LP_SHORT_TITLE(up ? "zone, and its callers" : "zone")},
+        {"count", LP_AS_COUNT, NODE(count), .title = "count"},
+        {"total_ns", LP_AS_DURATION, NODE(total_ns), .title = "total"},
+        {"self_ns", LP_AS_DURATION, NODE(self_ns), .title = "self"},
+        {"partial", LP_AS_COUNT, NODE(partial.count)},
+        {"partial_total_ns", LP_AS_DURATION, NODE(partial.total_ns),
+         .title = partial && !up ? "partial" : NULL},
+        {"partial_self_ns", LP_AS_DURATION, NODE(partial.self_ns),
+         .title = partial ? partial_self : NULL},
+        {NULL, LP_AS_SHARE, LP_GOT_BY(share_of), .title = up ? "of self" : "of total"},
+        {"discarded", LP_AS_COUNT, NODE(discarded), .title = discards ? "discarded" : NULL},
+        {"discarded_ns", LP_AS_DURATION, NODE(discarded_ns),
+         .title = discards ? "their time" : NULL},
+        {"unfinished", LP_AS_COUNT, NODE(unfinished), .title = unfinished ? "unfinished" : NULL},
+        LP_PLACE_COLUMNS("where", NODE(site)),
+        {0}};
+    shown_tree shown = {&tree, up};
+    LP_WRITE_TABLE(job->report, tree.nodes, LP_MIN(tree.count, limit), limit, "nodes", columns,
+                   job->trace, &shown);
     if (partial)
         lp_report_line(job->report, LP_STYLE_FAINT,
                        "Partial: time in zones that are unfinished or reach beyond the range. The "

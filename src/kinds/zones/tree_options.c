@@ -1,6 +1,6 @@
 #include "kinds/zones/tree_options.h"
 
-#include "cli/trace_cells.h"
+#include "cli/table.h"
 
 #define MIN_SHARE_FOR_PEOPLE 0.005
 
