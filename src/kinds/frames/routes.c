@@ -129,14 +129,9 @@ static void reply_cause(lp_request *request, const lp_cause *cause) {
     else
         lp_reply_site_as(request, "site", cause->site,
                          cause->site ? cause->name : lp_text_of("(outside any zone)"));
-    lp_json_string(json, "kind", lp_cause_kind_name(cause->kind));
-    lp_json_bool(json, "on_frame_thread", cause->on_frame_thread);
-    lp_json_int(json, "self_ns", cause->here.self_ns);
-    lp_json_int(json, "typical_self_ns", cause->typical.self_ns);
-    lp_json_int(json, "excess_ns", cause->excess_ns);
-    lp_json_uint(json, "count", cause->here.count);
-    lp_json_uint(json, "threads", cause->threads);
-    lp_json_uint(json, "typical_count", cause->typical.count);
+    lp_reply_columns(
+        request, lp_cause_columns, cause,
+        "kind on_frame_thread self_ns typical_self_ns excess_ns count threads typical_count");
     lp_reply_place(request, "longest",
                    &(lapse_zone){.track = cause->site ? cause->longest.track : 0,
                                  .depth = cause->longest.depth,

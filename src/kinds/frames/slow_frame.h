@@ -8,6 +8,7 @@
 #define LAPSE_KINDS_FRAMES_SLOW_FRAME_H
 
 #include "kinds/frames/frames.h"
+#include "query/column.h"
 
 typedef struct lp_frame_share {
     int64_t self_ns, total_ns;
@@ -50,6 +51,8 @@ typedef struct lp_cause {
     int64_t excess_ns;    /* of self time */
     lp_zone_call longest; /* the call with the most self time in this frame */
 } lp_cause;
+
+extern const lp_column lp_cause_columns[];
 
 typedef struct lp_slow_frame {
     lp_cause *causes; /* the frame's thread first, and then by excess; trifles are left out */

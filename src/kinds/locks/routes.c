@@ -48,12 +48,8 @@ static void route_locks(lp_request *request) {
         const lp_lock_totals *totals = &kinds->locks[i];
         lp_json_begin_object(json, NULL);
         reply_lock(request, "lock", totals->lock.kind);
-        lp_json_uint(json, "holds", totals->holds);
-        lp_json_uint(json, "contended", totals->contended);
-        lp_json_int(json, "wait_ns", totals->wait_ns);
-        lp_json_int(json, "max_wait_ns", totals->max_wait_ns);
-        lp_json_int(json, "hold_ns", totals->hold_ns);
-        lp_json_int(json, "max_hold_ns", totals->max_hold_ns);
+        lp_reply_columns(request, lp_lock_totals_columns, totals,
+                         "holds contended wait_ns max_wait_ns hold_ns max_hold_ns");
         lp_json_end_object(json);
     }
     lp_json_end_array(json);

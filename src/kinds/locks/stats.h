@@ -3,6 +3,7 @@
 #define LAPSE_KINDS_LOCKS_STATS_H
 
 #include "kinds/locks/locks.h"
+#include "query/column.h"
 
 /* Past so many locks, only those with the most waiting or holding keep a row of their own. */
 #define LP_MOST_LOCK_ROWS 65536
@@ -16,6 +17,8 @@ typedef struct lp_lock_totals {
     uint64_t still_waiting; /* when the trace ended */
     int64_t wait_ns, max_wait_ns, hold_ns, max_hold_ns;
 } lp_lock_totals;
+
+extern const lp_column lp_lock_totals_columns[];
 
 /* The contended waits of one thread for one lock behind one other thread. */
 typedef struct lp_contention {

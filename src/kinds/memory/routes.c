@@ -4,6 +4,7 @@
 #include "text/words.h"
 
 #define NAMED_CALLS 4
+#define TOTALS "allocations allocated_bytes live_count=live_allocations live_bytes unknown_bytes"
 
 static bool compute_stats(lp_request *request, const void *scope, void *stats) {
     const lp_filter *filter = lp_scope_filter(request, scope);
@@ -25,14 +26,6 @@ static const lp_memory_stats *stats_of_scope(lp_request *request) {
     return lp_request_result(request, &kind, &scope);
 }
 
-static void reply_totals(lp_json *json, const lp_memory_totals *totals) {
-    lp_json_uint(json, "allocations", totals->allocations);
-    lp_json_uint(json, "allocated_bytes", totals->allocated_bytes);
-    lp_json_uint(json, "live_count", totals->live_allocations);
-    lp_json_uint(json, "live_bytes", totals->live_bytes);
-    lp_json_uint(json, "unknown_bytes", totals->unknown_bytes);
-}
-
 static void route_memory(lp_request *request) {
     lp_json *json = &request->reply;
     const lp_memory_stats *stats = stats_of_scope(request);
@@ -40,12 +33,11 @@ static void route_memory(lp_request *request) {
     for (size_t i = 0; stats && i < stats->pool_count; i++) {
         const lp_memory_totals *pool = &stats->pools[i];
         lp_json_begin_object(json, NULL);
-        lp_json_uint(json, "pool", pool->pool);
-        reply_totals(json, pool);
+        lp_reply_columns(request, lp_memory_totals_columns, pool, "pool " TOTALS);
         lp_json_uint(json, "frees",
                      pool->allocations - pool->live_allocations - pool->unknown_allocations);
-        lp_json_uint(json, "peak_bytes", pool->peak_bytes);
-        lp_json_int(json, "peak_time", pool->peak_time);
+        lp_reply_columns(request, lp_memory_totals_columns, pool,
+                         "peak_bytes peak_time=peak_time_ns");
         lp_json_end_object(json);
     }
     lp_json_end_array(json);
@@ -74,7 +66,7 @@ static void route_memory_sites(lp_request *request) {
         lp_json_begin_object(json, NULL);
         lp_reply_site(request, "site", stats->sites[i].site);
         reply_stack(request, stats->sites[i].stack);
-        reply_totals(json, &stats->sites[i]);
+        lp_reply_columns(request, lp_memory_totals_columns, &stats->sites[i], TOTALS);
         lp_json_end_object(json);
     }
     lp_json_end_array(json);

@@ -3,6 +3,7 @@
 #define LAPSE_KINDS_MEMORY_STATS_H
 
 #include "kinds/memory/memory.h"
+#include "query/column.h"
 
 /* Of a whole pool, or of what one zone allocated in it. "Live" is at the end of the range. */
 typedef struct lp_memory_totals {
@@ -15,6 +16,8 @@ typedef struct lp_memory_totals {
     uint64_t peak_bytes;                         /* for a zone: its part of the pool's peak */
     int64_t peak_time;
 } lp_memory_totals;
+
+extern const lp_column lp_memory_totals_columns[];
 
 typedef struct lp_memory_stats {
     lp_memory_totals *pools; /* highest peak first */

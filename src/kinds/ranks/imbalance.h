@@ -7,6 +7,7 @@
 #define LAPSE_KINDS_RANKS_IMBALANCE_H
 
 #include "kinds/ranks/ranks.h"
+#include "query/column.h"
 #include "query/containers.h"
 
 typedef struct lp_spread_key {
@@ -21,6 +22,8 @@ typedef struct lp_spread {
     int64_t min_ns, max_ns, sum_ns;
     lapse_id slowest; /* a rank's process, or a thread */
 } lp_spread;
+
+extern const lp_column lp_spread_columns[];
 
 /* Work comes before waiting, and then what has the most between its maximum and its mean. */
 typedef struct lp_spreads {

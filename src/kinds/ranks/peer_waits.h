@@ -4,6 +4,7 @@
 #ifndef LAPSE_KINDS_RANKS_PEER_WAITS_H
 #define LAPSE_KINDS_RANKS_PEER_WAITS_H
 
+#include "query/column.h"
 #include "query/containers.h"
 #include "query/filter.h"
 
@@ -17,6 +18,8 @@ typedef struct lp_peer_wait {
     int64_t total_ns;
     lapse_zone longest; /* without notes */
 } lp_peer_wait;
+
+extern const lp_column lp_peer_wait_columns[];
 
 /* Both lists have the most waiting first. */
 typedef struct lp_peer_waits {

@@ -44,12 +44,8 @@ static void route_imbalance(lp_request *request) {
         const lp_spread *spread = &spreads->rows[i];
         lp_json_begin_object(json, NULL);
         lp_reply_site_as(request, "site", (lapse_id)spread->key.site, spread->key.name);
-        lp_json_bool(json, "waits", spread->waits);
-        lp_json_uint(json, "members", spread->members);
-        lp_json_int(json, "min_ns", spread->min_ns);
-        lp_json_int(json, "mean_ns", lp_spread_mean_ns(spread));
-        lp_json_int(json, "max_ns", spread->max_ns);
-        lp_json_uint(json, "slowest", spread->slowest);
+        lp_reply_columns(request, lp_spread_columns, spread,
+                         "waits members=ranks min_ns mean_ns max_ns slowest=slowest_thread");
         lp_json_end_object(json);
     }
     lp_json_end_array(json);
@@ -118,13 +114,7 @@ static void route_imbalance_peers(lp_request *request) {
     for (size_t i = 0; waits && i < LP_MIN(waits->total_count, MAX_PEER_ROWS); i++) {
         const lp_peer_wait *wait = &waits->totals[i];
         lp_json_begin_object(json, NULL);
-        if (wait->peer == LP_NO_PEER)
-            lp_json_null(json, "peer");
-        else
-            lp_json_int(json, "peer", wait->peer);
-        lp_json_int(json, "wait_ns", wait->total_ns);
-        lp_json_uint(json, "count", wait->count);
-        lp_json_uint(json, "ranks", wait->waiters);
+        lp_reply_columns(request, lp_peer_wait_columns, wait, "peer wait_ns count ranks");
         lp_json_int(json, "most_by", wait->rank);
         lp_reply_place(request, "longest", &wait->longest);
         lp_json_end_object(json);

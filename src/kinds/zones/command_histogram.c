@@ -11,7 +11,8 @@ typedef struct bin_scale {
 } bin_scale;
 
 /* clang-format off */
-#define SHARE_OF(whole) lp_real_cell((double)row->count / (double)((bin_scale *)context->data)->whole)
+#define SHARE_OF(whole) \
+    lp_real_cell((double)row->count / (double)((bin_scale *)context->data)->whole)
 LP_GETTER(share_of, lp_bin, SHARE_OF(all))
 LP_GETTER(bar_of, lp_bin, SHARE_OF(tallest))
 static const lp_column columns[] = {

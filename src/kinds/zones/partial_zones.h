@@ -5,6 +5,7 @@
 #ifndef LAPSE_KINDS_ZONES_PARTIAL_ZONES_H
 #define LAPSE_KINDS_ZONES_PARTIAL_ZONES_H
 
+#include "query/column.h"
 #include "query/containers.h"
 #include "query/filter.h"
 
@@ -43,6 +44,8 @@ typedef struct lp_partial_row {
     } key;
     lp_partial_times times; /* recursion is counted once */
 } lp_partial_row;
+
+extern const lp_column lp_partial_columns[];
 
 typedef struct lp_partial_stats {
     lp_partial_row *rows; /* the most self time first */

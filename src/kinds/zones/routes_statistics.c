@@ -140,9 +140,7 @@ static void reply_partial(lp_request *request, const lp_partial_stats *partial) 
         const lp_partial_row *row = &partial->rows[i];
         lp_json_begin_object(json, NULL);
         lp_reply_site_as(request, "site", (lapse_id)row->key.site, row->key.name);
-        lp_json_uint(json, "count", row->times.count);
-        lp_json_int(json, "total_ns", row->times.total_ns);
-        lp_json_int(json, "self_ns", row->times.self_ns);
+        lp_reply_columns(request, lp_partial_columns, row, "count total_ns self_ns");
         lp_json_end_object(json);
     }
     lp_json_end_array(json);

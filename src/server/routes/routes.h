@@ -3,6 +3,7 @@
 #define LAPSE_SERVER_ROUTES_ROUTES_H
 
 #include "base/map.h"
+#include "query/column.h"
 #include "query/facts.h"
 #include "server/api.h"
 #include "server/service.h"
@@ -20,7 +21,11 @@ void lp_begin_definition(lp_json *json, const lapse_definition *definition);
 void lp_reply_wide(lp_request *request, const char *key, const char *format, ...)
     LAPSE_PRINTF(3, 4);
 
-/* These write into an object that is open. */
+/* These write into an object that is open. The first takes the names of some of a table's columns,
+ * with spaces between, and "key=name" for one under another key. It gives ids in place of what they
+ * stand for, and the getters get no data. */
+void lp_reply_columns(lp_request *request, const lp_column *columns, const void *row,
+                      const char *names);
 void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name);
 /* A `SourceText`: this many lines on each side of one. The file must be one that the trace names.
  */
