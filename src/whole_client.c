@@ -21,7 +21,6 @@
 #include "base/crc32c.c"
 #include "base/map.c"
 #include "base/notation.c"
-#include "base/record_set.c"
 
 #include "format/block.c"
 #include "format/block_stats.c"

@@ -26,6 +26,9 @@ void *lp_realloc(void *memory, size_t size);
 void lp_free(void *memory);
 char *lp_strdup(const char *text);
 
+/* For comparisons. */
+#define LP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 typedef int lp_comparison(const void *a, const void *b, void *context);
 
 /* As qsort_r, and stable. */

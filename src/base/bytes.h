@@ -20,11 +20,13 @@
 
 #ifdef __GNUC__
 #define LP_RARELY(condition) __builtin_expect(!!(condition), 0)
+#define LP_ALWAYS_INLINE static inline __attribute__((always_inline))
 #define LP_OUT_OF_LINE __attribute__((noinline))
 #define LP_UNROLL _Pragma("GCC unroll 8")
 #define LP_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define LP_RARELY(condition) (condition)
+#define LP_ALWAYS_INLINE static inline
 #define LP_OUT_OF_LINE
 #define LP_UNROLL
 #define LP_PREFETCH(address) ((void)(address))

@@ -7,8 +7,6 @@
 #include "../base/bytes.h"
 #include "client.h"
 
-#define LP_ALWAYS_INLINE static inline __attribute__((always_inline))
-
 LP_ALWAYS_INLINE uint64_t lp_advance_cursor(lp_thread *thread, uint32_t words) {
 #ifdef LAPSE_DETAIL_HAS_INLINE_PATH
     return lapse_detail_advance(&thread->hot, words);

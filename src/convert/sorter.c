@@ -2,6 +2,7 @@
  * by group, and then goes through a merge sort that costs little where the order is right. */
 #include "convert/sorter.h"
 
+#include "base/heap.h"
 #include "convert/temporary.h"
 
 #include <errno.h>
@@ -63,7 +64,7 @@ static int compare_records(const lp_sort_record *a, const lp_sort_record *b) {
         return a->major < b->major ? -1 : 1;
     if (a->minor != b->minor)
         return a->minor < b->minor ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    return LP_COMPARE(a->order, b->order);
 }
 
 static inline bool entry_precedes(const char *arena, entry a, entry b) {
@@ -255,21 +256,10 @@ static bool load(lp_sorter *sorter, run *from) {
     return from->filled > 0;
 }
 
-static bool run_precedes(const run *a, const run *b) {
+static bool run_precedes(const void *left, const void *right) {
+    const run *a = left, *b = right;
     int order = compare_records(current(a), current(b));
     return order ? order < 0 : a->end < b->end;
-}
-
-static void sift_down(run *heap, size_t count, size_t at) {
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        if (child + 1 < count && run_precedes(&heap[child + 1], &heap[child]))
-            child++;
-        if (!run_precedes(&heap[child], &heap[at]))
-            return;
-        run swapped = heap[at];
-        heap[at] = heap[child];
-        heap[child] = swapped;
-    }
 }
 
 /* Trades the arena for a buffer per run. */
@@ -289,20 +279,19 @@ static void start_merging(lp_sorter *sorter) {
         return;
     }
     for (size_t i = 0; i < sorter->run_count; i++) {
-        sorter->runs[i].buffer = sorter->arena + i * sorter->run_buffer_bytes;
-        if (!load(sorter, &sorter->runs[i]))
+        run next = sorter->runs[i];
+        next.buffer = sorter->arena + i * sorter->run_buffer_bytes;
+        if (!load(sorter, &next))
             return;
+        lp_heap_push(sorter->runs, i, &next, sizeof next, run_precedes);
     }
-    for (size_t i = sorter->run_count / 2; i-- > 0;)
-        sift_down(sorter->runs, sorter->run_count, i);
 }
 
 static void advance_first_run(lp_sorter *sorter) {
     run *first = sorter->runs;
     first->at += record_bytes(current(first));
-    if (!load(sorter, first))
-        *first = sorter->runs[--sorter->run_count];
-    sift_down(sorter->runs, sorter->run_count, 0);
+    run next = load(sorter, first) ? *first : sorter->runs[--sorter->run_count];
+    lp_heap_replace_first(sorter->runs, sorter->run_count, &next, sizeof next, run_precedes);
 }
 
 const lp_sort_record *lp_sorter_next(lp_sorter *sorter) {

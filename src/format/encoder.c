@@ -47,6 +47,7 @@ lp_encoder *lp_encoder_create(lp_block_sink *sink, void *context) {
     encoder->sink = sink;
     encoder->context = context;
     encoder->lasting_threads_left = UINT32_MAX;
+    lp_stack_table_init(&encoder->stacks);
     encoder->zones = lp_zone_packer_create();
     if (!encoder->zones) {
         lp_free(encoder);

@@ -171,7 +171,7 @@ static int lod_compare_marks(const void *left, const void *right, void *unused) 
         return a->depth < b->depth ? -1 : 1;
     if (a->begin != b->begin)
         return a->begin < b->begin ? -1 : 1;
-    return (a->end > b->end) - (a->end < b->end);
+    return LP_COMPARE(a->end, b->end);
 }
 
 /* For a lane that went back in time: sorting brings new neighbours together, which may merge. */

@@ -3,13 +3,18 @@
 #define STACK_TABLE_RECORDS_PER_BLOCK 32768u
 #define STACK_TABLE_SYMBOLS_PER_BLOCK (1u << 20) /* in bytes, give or take one location's */
 
+void lp_stack_table_init(lp_stack_table *table) {
+    table->locations = LP_RECORDS_OF(lp_location_record, lp_location_record);
+    table->stacks = LP_RECORDS_OF(lapse_stack, lapse_stack);
+}
+
 lapse_location_id lp_stack_table_location(lp_stack_table *table, lapse_id module,
                                           uint64_t address) {
     lp_location_record location = {address, module};
     if (table->locations.count >= LP_MAX_LOCATIONS &&
-        !lp_record_set_find(&table->locations, &location, sizeof location))
+        !lp_records_find(&table->locations, &location))
         location.address = 0;
-    return lp_record_set_add(&table->locations, &location, sizeof location);
+    return lp_records_number(&table->locations, &location);
 }
 
 lapse_stack_id lp_stack_table_stack(lp_stack_table *table, const lapse_location_id *locations,
@@ -17,8 +22,7 @@ lapse_stack_id lp_stack_table_stack(lp_stack_table *table, const lapse_location_
     lapse_stack stack = {0, 0};
     for (size_t i = LP_MIN(count, LAPSE_MAX_STACK_DEPTH); i-- > 0;) {
         stack.location = locations[i];
-        uint32_t number =
-            stack.location ? lp_record_set_add(&table->stacks, &stack, sizeof stack) : 0;
+        uint32_t number = stack.location ? lp_records_number(&table->stacks, &stack) : 0;
         if (!number)
             return 0;
         stack.caller = table->stacks_before + number;
@@ -44,20 +48,18 @@ bool lp_stack_table_is_full(const lp_stack_table *table) {
 
 void lp_stack_table_start_generation(lp_stack_table *table) {
     lp_free(table->older);
-    table->older = (lapse_stack *)table->stacks.records;
-    table->older_count = table->stacks.count;
-    table->stacks_before += table->stacks.count;
-    table->stacks.records = NULL;
-    lp_record_set_free(&table->stacks);
+    table->older = (lapse_stack *)lp_records_take(&table->stacks, &table->older_count);
+    table->stacks_before += (lapse_stack_id)table->older_count;
 }
 
 static void stack_table_pack_locations(const lp_stack_table *table, lapse_location_id *told,
                                        lp_packer *packer) {
-    uint32_t count = LP_MIN(table->locations.count - *told, STACK_TABLE_RECORDS_PER_BLOCK);
+    uint32_t count =
+        LP_MIN((uint32_t)table->locations.count - *told, STACK_TABLE_RECORDS_PER_BLOCK);
     if (count == 0)
         return;
     lp_put_locations(&packer->column, *told + 1,
-                     (const lp_location_record *)table->locations.records + *told, count);
+                     (const lp_location_record *)table->locations.all + *told, count);
     lp_pack_column(packer, LP_SECTION_LOCATIONS);
     *told += count;
 }
@@ -65,10 +67,9 @@ static void stack_table_pack_locations(const lp_stack_table *table, lapse_locati
 static void stack_table_pack_stacks(const lp_stack_table *table, lapse_stack_id *told,
                                     lp_packer *packer) {
     bool is_older = *told < table->stacks_before;
-    const lapse_stack *stacks =
-        is_older ? table->older : (const lapse_stack *)table->stacks.records;
-    lapse_stack_id before = table->stacks_before - (is_older ? table->older_count : 0);
-    lapse_stack_id last = table->stacks_before + (is_older ? 0 : table->stacks.count);
+    const lapse_stack *stacks = is_older ? table->older : (const lapse_stack *)table->stacks.all;
+    lapse_stack_id before = table->stacks_before - (is_older ? (uint32_t)table->older_count : 0);
+    lapse_stack_id last = table->stacks_before + (is_older ? 0 : (uint32_t)table->stacks.count);
     *told = LP_MAX(*told, before);
     uint32_t count = LP_MIN(last - *told, STACK_TABLE_RECORDS_PER_BLOCK);
     if (count == 0)
@@ -108,8 +109,8 @@ void lp_stack_table_pack(const lp_stack_table *table, lp_stack_progress *progres
 }
 
 void lp_stack_table_free(lp_stack_table *table) {
-    lp_record_set_free(&table->locations);
-    lp_record_set_free(&table->stacks);
+    lp_records_free(&table->locations);
+    lp_records_free(&table->stacks);
     lp_free(table->older);
     lp_buffer_free(&table->symbols);
     lp_map_free(&table->has_symbols);

@@ -7,7 +7,6 @@
 #define LAPSE_FORMAT_STACK_TABLE_H
 
 #include "../base/map.h"
-#include "../base/record_set.h"
 #include "encoder.h"
 #include "sections.h"
 
@@ -21,15 +20,17 @@ typedef struct lp_stack_progress {
     size_t symbol_bytes;
 } lp_stack_progress;
 
-/* A zeroed struct is empty. */
 typedef struct lp_stack_table {
-    lp_record_set locations, stacks;
+    lp_records locations, stacks;
     lapse_stack_id stacks_before; /* in earlier generations */
     lapse_stack *older;           /* the last of those */
-    uint32_t older_count;
+    size_t older_count;
     lp_buffer symbols;
     lp_map has_symbols; /* by location */
 } lp_stack_table;
+
+/* For a zeroed struct. */
+void lp_stack_table_init(lp_stack_table *table);
 
 /* As their namesakes in encoder.h. */
 lapse_location_id lp_stack_table_location(lp_stack_table *table, lapse_id module, uint64_t address);

@@ -212,7 +212,7 @@ static bool unpacker_block_stats_is_true(const uint8_t *bytes, const lp_block_st
 
 /* For a block that has only the sums by site: the finished zones share them by self time. */
 static bool unpacker_share_out_sums(lp_replay_state *replay, lp_zone_block *block) {
-    lp_map left_by_site = {NULL, 0, 0, false};
+    lp_map left_by_site = LP_EMPTY_MAP;
     bool had_memory = true;
     for (size_t i = 0; had_memory && i < block->discard_count; i++) {
         const lp_discards *row = &block->discards[i];

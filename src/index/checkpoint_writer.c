@@ -58,7 +58,7 @@ static bool checkpoint_end_part(lp_block_output *output, lp_section tag, size_t 
 static int checkpoint_compare_offsets(const void *left, const void *right, void *unused) {
     (void)unused;
     uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return LP_COMPARE(a, b);
 }
 
 static bool checkpoint_write_metadata(const lp_checkpoint_writer *checkpoints,

@@ -280,7 +280,7 @@ static void summary_put_durations(lp_buffer *records, const lp_durations *durati
 static int summary_compare_entries(const void *left, const void *right, void *unused) {
     (void)unused;
     uint64_t a = ((const lp_map_entry *)left)->key, b = ((const lp_map_entry *)right)->key;
-    return (a > b) - (a < b);
+    return LP_COMPARE(a, b);
 }
 
 void lp_put_summary(lp_buffer *records, const lp_summary *summary) {

@@ -18,8 +18,6 @@ void *lp_array_append(void *array, size_t *count, size_t *capacity, size_t eleme
 /* A copy from malloc, or null. */
 void *lp_array_copy(const void *array, size_t count, size_t element_size);
 
-/* For comparators. */
-#define LP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 /* The first of an array of comparisons that is not a tie. */
 #define LP_FIRST_ORDER(orders) lp_first_order(orders, sizeof(orders) / sizeof *(orders))
 static inline int lp_first_order(const int *orders, size_t count) {
@@ -28,34 +26,6 @@ static inline int lp_first_order(const int *orders, size_t count) {
             return orders[i];
     return 0;
 }
-
-/* Records that are found by the key that each starts with. Keys are compared as bytes, so they have
- * no padding, and their size is a multiple of four. The records lie in one array, in the order
- * added until one is removed; adding or removing moves them. */
-typedef struct lp_records {
-    void *all; /* from malloc */
-    size_t count, capacity;
-    size_t key_size, record_size;
-    uint64_t *slots; /* a hash table of their places */
-    size_t slot_count;
-    size_t last_place; /* of the record that was last got, which is often the next one too */
-} lp_records;
-
-#define LP_RECORDS_OF(key_type, record_type)                                                   \
-    ((lp_records){.key_size = sizeof(char[sizeof(key_type) % 4 ? -1 : (int)sizeof(key_type)]), \
-                  .record_size = sizeof(record_type)})
-
-/* Null if there is none. */
-void *lp_records_find(const lp_records *records, const void *key);
-/* Finds the record, or adds one that is zeroed after its key; null if memory runs out. */
-void *lp_records_get(lp_records *records, const void *key);
-/* The last record takes its place. */
-void lp_records_remove(lp_records *records, void *record);
-/* Into a struct that holds nothing yet, and that can be freed also after a failure. */
-bool lp_records_copy(lp_records *copy, const lp_records *records);
-/* Both leave it empty and usable. Taking hands the array to the caller. */
-void *lp_records_take(lp_records *records, size_t *count);
-void lp_records_free(lp_records *records);
 
 /* Keeps one copy of each text, so that equal texts have equal pointers and can be part of keys.
  * A null pointer is an empty pool. */

@@ -175,11 +175,12 @@ static void read_site(lp_input *input, void *row) {
     site->source_threshold_ns = LP_MAX(threshold_ns, 0);
 }
 
-static int compare_sites(const void *first, const void *second) {
+static int compare_sites(const void *first, const void *second, void *unused) {
+    (void)unused;
     const lp_live_site *a = first, *b = second;
     int order = strcmp(a->name, b->name);
     order = order ? order : strcmp(a->file, b->file);
-    return order ? order : (a->line > b->line) - (a->line < b->line);
+    return order ? order : LP_COMPARE(a->line, b->line);
 }
 
 static int fetch_site_pages(lp_session *session, lp_buffer *all, lapse_error *error) {
@@ -215,9 +216,9 @@ int lp_session_sites(lp_session *session, lp_live_site **sites, size_t *count, l
     if (!*sites)
         return failure;
     /* Each process lists the sites that they share. */
-    qsort(rows, found, sizeof *rows, compare_sites);
+    lp_sort(rows, found, sizeof *rows, compare_sites, NULL);
     for (size_t i = 0; i < found; i++)
-        if (!*count || compare_sites(&rows[*count - 1], &rows[i]) != 0)
+        if (!*count || compare_sites(&rows[*count - 1], &rows[i], NULL) != 0)
             rows[(*count)++] = rows[i];
     return 0;
 }

@@ -2,6 +2,7 @@
  *
  * A stream waits in the heap under the first time of its next block, and holds that block only from
  * then until its last event. So memory follows the blocks that overlap in time, not the tracks. */
+#include "base/heap.h"
 #include "damage.h"
 #include "format/event_block.h"
 #include "walk.h"
@@ -37,23 +38,11 @@ struct lapse_event_cursor {
     int64_t last_returned, cut_at; /* times, as in the heap */
 };
 
-static bool is_before(const turn *a, const turn *b) {
+static bool is_before(const void *left, const void *right) {
+    const turn *a = left, *b = right;
     if (a->time != b->time)
         return a->time < b->time;
     return a->type != b->type ? a->type < b->type : a->reader < b->reader;
-}
-
-static void sift_down(lapse_event_cursor *cursor, size_t at) {
-    turn *heap = cursor->heap;
-    turn moved = heap[at];
-    for (size_t child; (child = 2 * at + 1) < cursor->heap_size; at = child) {
-        if (child + 1 < cursor->heap_size && is_before(&heap[child + 1], &heap[child]))
-            child++;
-        if (!is_before(&heap[child], &moved))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = moved;
 }
 
 static void close_block(lapse_event_cursor *cursor, stream_reader *reader) {
@@ -136,8 +125,11 @@ static bool add_reader(lapse_event_cursor *cursor, const lp_track_stream *source
         !LP_RESERVE(cursor->heap, cursor->heap_capacity, count + 1))
         return false;
     cursor->readers[count] = (stream_reader){.walk.source = source};
-    cursor->heap[count].reader = (uint32_t)count;
-    cursor->heap_size = cursor->reader_count += advance(cursor, &cursor->heap[count]);
+    turn first = {.reader = (uint32_t)count};
+    if (advance(cursor, &first)) {
+        lp_heap_push(cursor->heap, count, &first, sizeof first, is_before);
+        cursor->heap_size = ++cursor->reader_count;
+    }
     return true;
 }
 
@@ -158,8 +150,6 @@ static lapse_event_cursor *open_cursor(lapse_trace *trace, unsigned family, laps
         lapse_events_close(cursor);
         return NULL;
     }
-    for (size_t at = cursor->heap_size / 2; at-- > 0;)
-        sift_down(cursor, at);
     return cursor;
 }
 
@@ -205,9 +195,8 @@ const lapse_event *lapse_events_next(lapse_event_cursor *cursor) {
             }
             open_leaf(cursor, reader);
         }
-        if (!advance(cursor, first))
-            *first = cursor->heap[--cursor->heap_size];
-        sift_down(cursor, 0);
+        turn next = advance(cursor, first) ? *first : cursor->heap[--cursor->heap_size];
+        lp_heap_replace_first(cursor->heap, cursor->heap_size, &next, sizeof next, is_before);
     }
     cursor->heap_size = 0;
     return NULL;

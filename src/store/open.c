@@ -188,6 +188,7 @@ static lapse_trace *create_trace(const char *path, unsigned flags) {
     trace->out_of_memory = !trace->path;
     trace->flags = flags;
     trace->folder = -1;
+    lp_trace_stacks_init(&trace->stacks);
     lp_cache_init(&trace->cache);
     pthread_mutex_init(&trace->lock, NULL);
     return trace;

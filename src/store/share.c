@@ -4,11 +4,12 @@
 
 #include <stdlib.h>
 
-static int larger_first(const void *left, const void *right) {
+static int larger_first(const void *left, const void *right, void *unused) {
+    (void)unused;
     const lp_trace_file *a = *(lp_trace_file *const *)left, *b = *(lp_trace_file *const *)right;
     if (a->file.size != b->file.size)
         return a->file.size > b->file.size ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return LP_COMPARE(a->number, b->number);
 }
 
 /* By the number of the file; null if memory runs out. */
@@ -20,7 +21,7 @@ static bool *choose_files(const lapse_trace *trace, size_t share, size_t shares)
     bool *is_own = files && bytes ? calloc(count, sizeof *is_own) : NULL;
     if (is_own) {
         memcpy((void *)files, (void *)trace->files, count * sizeof *files);
-        qsort((void *)files, count, sizeof *files, larger_first);
+        lp_sort((void *)files, count, sizeof *files, larger_first, NULL);
     }
     for (size_t i = 0; is_own && i < count; i++) {
         size_t least = 0;

@@ -26,9 +26,7 @@ static lapse_function_id keep_function(lp_trace_stacks *all, const lp_symbol_rec
                                .file = keep_string(all, symbol->function_file),
                                .line = symbol->function_line,
                                .module = module};
-    return function.name && function.file
-               ? lp_record_set_add(&all->functions, &function, sizeof function)
-               : 0;
+    return function.name && function.file ? lp_records_number(&all->functions, &function) : 0;
 }
 
 static bool set_symbols(lp_trace_stacks *all, lapse_location *location,
@@ -72,17 +70,16 @@ void lp_store_warn_of_symbols(lapse_trace *trace, const char *text) {
 void lp_count_stacks(lapse_trace *trace) {
     lapse_trace_info *infos[] = {&trace->info, &trace->info_if_damaged};
     for (size_t i = 0; i < 2; i++) {
-        infos[i]->last_stack = trace->stacks.stacks.count;
-        infos[i]->last_location = trace->stacks.places.count;
-        infos[i]->last_function = trace->stacks.functions.count;
+        infos[i]->last_stack = (uint32_t)trace->stacks.stacks.count;
+        infos[i]->last_location = (uint32_t)trace->stacks.places.count;
+        infos[i]->last_function = (uint32_t)trace->stacks.functions.count;
     }
 }
 
 lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place) {
     lp_trace_stacks *all = &trace->stacks;
-    lapse_location_id id = lp_record_set_find(&all->places, &place, sizeof place);
-    if (id)
-        return id;
+    if (lp_records_find(&all->places, &place))
+        return lp_records_number(&all->places, &place);
     lapse_location location = {.address = place.address, .module = (lapse_id)place.module};
     const lapse_definition *module = lp_catalog_get(&trace->catalog, location.module);
     char name[320] = "(unknown)";
@@ -94,9 +91,10 @@ lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place) 
                  module ? "+" : "", place.address);
     }
     lp_symbol_record unnamed = {.function = name, .function_file = "", .file = ""};
-    if (LP_RESERVE(all->locations, all->locations_capacity, (size_t)all->places.count + 1) &&
+    lapse_location_id id = 0;
+    if (LP_RESERVE(all->locations, all->locations_capacity, all->places.count + 1) &&
         set_symbols(all, &location, &unnamed, 1))
-        id = lp_record_set_add(&all->places, &place, sizeof place);
+        id = lp_records_number(&all->places, &place);
     if (id)
         all->locations[id - 1] = location;
     else
@@ -107,32 +105,37 @@ lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place) 
 lapse_stack_id lp_add_stack(lp_trace_stacks *all, lapse_stack stack) {
     if (stack.caller && all->callers[stack.caller - 1] == LAPSE_MAX_STACK_DEPTH - 1)
         stack.caller = 0;
-    if (!stack.location ||
-        !LP_RESERVE(all->callers, all->callers_capacity, (size_t)all->stacks.count + 1))
+    if (!stack.location || !LP_RESERVE(all->callers, all->callers_capacity, all->stacks.count + 1))
         return 0;
-    lapse_stack_id id = lp_record_set_add(&all->stacks, &stack, sizeof stack);
+    lapse_stack_id id = lp_records_number(&all->stacks, &stack);
     if (id)
         all->callers[id - 1] = stack.caller ? (uint8_t)(all->callers[stack.caller - 1] + 1) : 0;
     return id;
 }
 
+void lp_trace_stacks_init(lp_trace_stacks *stacks) {
+    *stacks = (lp_trace_stacks){.stacks = LP_RECORDS_OF(lapse_stack, lapse_stack),
+                                .places = LP_RECORDS_OF(lp_location_record, lp_location_record),
+                                .functions = LP_RECORDS_OF(lapse_function, lapse_function)};
+}
+
 void lp_trace_stacks_free(lp_trace_stacks *stacks) {
-    for (uint32_t i = 0; i < stacks->places.count; i++)
+    for (size_t i = 0; i < stacks->places.count; i++)
         free((void *)stacks->locations[i].symbol);
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&stacks->strings, &position));)
         free((void *)(uintptr_t)entry->value);
     lp_map_free(&stacks->strings);
-    lp_record_set_free(&stacks->stacks);
-    lp_record_set_free(&stacks->places);
-    lp_record_set_free(&stacks->functions);
+    lp_records_free(&stacks->stacks);
+    lp_records_free(&stacks->places);
+    lp_records_free(&stacks->functions);
     free(stacks->callers);
     free(stacks->locations);
 }
 
 const lapse_stack *lapse_trace_stack(const lapse_trace *trace, lapse_stack_id id) {
-    const lp_record_set *stacks = &trace->stacks.stacks;
-    return id - 1 < stacks->count ? (const lapse_stack *)stacks->records + (id - 1) : NULL;
+    const lp_records *stacks = &trace->stacks.stacks;
+    return id - 1 < stacks->count ? (const lapse_stack *)stacks->all + (id - 1) : NULL;
 }
 
 const lapse_location *lapse_trace_location(const lapse_trace *trace, lapse_location_id id) {
@@ -140,6 +143,6 @@ const lapse_location *lapse_trace_location(const lapse_trace *trace, lapse_locat
 }
 
 const lapse_function *lapse_trace_function(const lapse_trace *trace, lapse_function_id id) {
-    const lp_record_set *functions = &trace->stacks.functions;
-    return id - 1 < functions->count ? (const lapse_function *)functions->records + (id - 1) : NULL;
+    const lp_records *functions = &trace->stacks.functions;
+    return id - 1 < functions->count ? (const lapse_function *)functions->all + (id - 1) : NULL;
 }

@@ -6,21 +6,21 @@
 #ifndef LAPSE_STORE_STACKS_H
 #define LAPSE_STORE_STACKS_H
 
-#include "base/record_set.h"
+#include "base/map.h"
 #include "format/id_map.h"
 #include "format/stack_records.h"
 
 #include <lapse/reader.h>
 
 typedef struct lp_trace_stacks {
-    lp_record_set stacks; /* of lapse_stack */
-    uint8_t *callers;     /* by stack: how many it has above it */
+    lp_records stacks; /* of lapse_stack */
+    uint8_t *callers;  /* by stack: how many it has above it */
     size_t callers_capacity;
-    lp_record_set places;      /* of lp_location_record */
+    lp_records places;         /* of lp_location_record */
     lapse_location *locations; /* one for each of those; its symbols are one allocation */
     size_t locations_capacity;
-    lp_record_set functions; /* of lapse_function */
-    lp_map strings;          /* hash to a string from malloc; a collision moves on to the next */
+    lp_records functions; /* of lapse_function */
+    lp_map strings;       /* hash to a string from malloc; a collision moves on to the next */
 } lp_trace_stacks;
 
 /* From a file's ids to the trace's. */
@@ -33,6 +33,7 @@ typedef struct lp_file_stacks {
 lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place);
 lapse_stack_id lp_add_stack(lp_trace_stacks *all, lapse_stack stack);
 
+void lp_trace_stacks_init(lp_trace_stacks *stacks);
 void lp_trace_stacks_free(lp_trace_stacks *stacks);
 
 #endif

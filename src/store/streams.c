@@ -4,6 +4,7 @@
  * blocks are taken in, the streams that are over leave their file's index, and are packed as in a
  * checkpoint, in a tenth of the memory. A refresh then goes only through the others, and so does a
  * query of the latest times. A packed stream that gets another block moves back. */
+#include "base/search.h"
 #include "definitions.h"
 #include "owners.h"
 
@@ -13,17 +14,16 @@
 /* A thread's last samples may come after its end. */
 #define PACKING_GRACE_NS INT64_C(1000000000)
 
-static int compare_sources(const void *left, const void *right) {
-    lapse_id a = ((const lp_track_stream *)left)->track,
-             b = ((const lp_track_stream *)right)->track;
-    return (a > b) - (a < b);
+static int compare_sources(const void *left, const void *right, void *unused) {
+    (void)unused;
+    return LP_COMPARE(((const lp_track_stream *)left)->track,
+                      ((const lp_track_stream *)right)->track);
 }
 
 static lp_track_stream *find_source(const lp_family *family, lapse_id track) {
-    lp_track_stream wanted = {.track = track};
-    return family->count
-               ? bsearch(&wanted, family->sources, family->count, sizeof wanted, compare_sources)
-               : NULL;
+    size_t at;
+    LP_LOWER_BOUND(at, family->count, family->sources[at].track < track);
+    return at < family->count && family->sources[at].track == track ? &family->sources[at] : NULL;
 }
 
 const lp_track_stream *lp_find_sources(const lapse_trace *trace, unsigned family, lapse_id track,
@@ -94,9 +94,8 @@ void lp_list_streams(lapse_trace *trace) {
         list_unpacked(trace, trace->files[i]);
     for (lp_family *family = trace->families; family < trace->families + LP_FAMILY_COUNT;
          family++) {
-        if (family->unpacked_count)
-            qsort(family->unpacked, family->unpacked_count, sizeof(lp_track_stream),
-                  compare_sources);
+        lp_sort(family->unpacked, family->unpacked_count, sizeof(lp_track_stream), compare_sources,
+                NULL);
         merge_unpacked(trace, family);
     }
 }

@@ -2,23 +2,21 @@
 
 #include "base/search.h"
 
-#include <stdlib.h>
-
 void lp_ranges_add(lp_ranges *all, uint64_t start, uint64_t end, uint64_t value) {
     if (start && start < end && LP_RESERVE(all->ranges, all->capacity, all->count + 1))
         all->ranges[all->count++] = (lp_range){start, end, value, end};
 }
 
-static int compare_ranges(const void *left, const void *right) {
+static int compare_ranges(const void *left, const void *right, void *unused) {
+    (void)unused;
     const lp_range *a = left, *b = right;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
-    return (a->value > b->value) - (a->value < b->value);
+    return LP_COMPARE(a->value, b->value);
 }
 
 void lp_ranges_sort(lp_ranges *all) {
-    if (all->count)
-        qsort(all->ranges, all->count, sizeof *all->ranges, compare_ranges);
+    lp_sort(all->ranges, all->count, sizeof *all->ranges, compare_ranges, NULL);
     for (size_t i = 1; i < all->count; i++)
         all->ranges[i].reach = LP_MAX(all->ranges[i].end, all->ranges[i - 1].reach);
 }

@@ -5,6 +5,7 @@
  * thread that comes to one waits its turn in a heap. After a zone was ended on the wrong thread,
  * every entry of the round waits its turn, so that the zone is closed in its proper place. */
 #include "source.h"
+#include "../../base/heap.h"
 #include "../listen/listener.h"
 #include "../outputs/flight.h"
 #include "../sampling/sampler.h"
@@ -85,24 +86,19 @@ static void adopt_threads(lp_source *source) {
     source->first_uses = first_uses;
 }
 
+static bool reader_is_earlier(const void *a, const void *b) {
+    return (*(lp_reader *const *)a)->next_key < (*(lp_reader *const *)b)->next_key;
+}
+
 static void enqueue_reader(lp_source *source, lp_reader *reader) {
-    size_t at = source->queue_count++;
-    for (; at && source->queue[(at - 1) / 2]->next_key > reader->next_key; at = (at - 1) / 2)
-        source->queue[at] = source->queue[(at - 1) / 2];
-    source->queue[at] = reader;
+    lp_heap_push((void *)source->queue, source->queue_count++, (const void *)&reader, sizeof reader,
+                 reader_is_earlier);
 }
 
 static lp_reader *dequeue_reader(lp_source *source) {
-    lp_reader **queue = source->queue, *first = queue[0], *last = queue[--source->queue_count];
-    size_t at = 0;
-    for (size_t child = 1; child < source->queue_count; at = child, child = 2 * at + 1) {
-        child +=
-            child + 1 < source->queue_count && queue[child + 1]->next_key < queue[child]->next_key;
-        if (queue[child]->next_key >= last->next_key)
-            break;
-        queue[at] = queue[child];
-    }
-    queue[at] = last;
+    lp_reader *first = source->queue[0], *last = source->queue[--source->queue_count];
+    lp_heap_replace_first((void *)source->queue, source->queue_count, (const void *)&last,
+                          sizeof last, reader_is_earlier);
     return first;
 }
 

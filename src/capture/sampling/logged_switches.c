@@ -48,7 +48,7 @@ static int compare_placed_switches(const void *first, const void *second, void *
                            *b = (const lp_placed_switch *)second;
     if (a->time != b->time)
         return a->time < b->time ? -1 : 1;
-    return (a->line > b->line) - (a->line < b->line);
+    return LP_COMPARE(a->line, b->line);
 }
 
 static void write_logged_switches(const lp_log_reading *reading) {
@@ -93,7 +93,7 @@ int lp_source_read_switch_log(lp_source *source, const char *path, int64_t since
         return 0;
     if (source->pool->clock != LP_CLOCK_COUNTER)
         return ENOTSUP;
-    lp_log_reading reading = {source, since, {NULL, 0, 0, false}, NULL, 0, 0};
+    lp_log_reading reading = {source, since, LP_EMPTY_MAP, NULL, 0, 0};
     lp_switch_log log = {place_logged_switch, &reading, 0, 0, 0, 0, 0, 0, ""};
     char text[512];
     list_tracks(&reading);

@@ -89,7 +89,7 @@ static int compare_queued(const void *first, const void *second, void *unused) {
     const lp_queued *a = (const lp_queued *)first, *b = (const lp_queued *)second;
     if (a->record.time != b->record.time)
         return a->record.time < b->record.time ? -1 : 1;
-    return (a->serial > b->serial) - (a->serial < b->serial);
+    return LP_COMPARE(a->serial, b->serial);
 }
 
 void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit) {

@@ -340,9 +340,9 @@ void lp_end_sampled_process(lp_sampler *sampler, lp_sampled_process *process, in
 }
 
 void lp_each_sampled_process(lp_sampler *sampler, lp_sampled_process_visitor *visit, int64_t time) {
-    lp_map all = {NULL, 0, 0, false};
+    lp_map all = LP_EMPTY_MAP;
     size_t position = 0;
-    lp_map_copy(&all, &sampler->processes);
+    lp_records_copy(&all, &sampler->processes);
     for (const lp_map_entry *entry; (entry = lp_map_next(&all, &position));)
         visit(sampler, (lp_sampled_process *)(uintptr_t)entry->value, time);
     lp_map_free(&all);

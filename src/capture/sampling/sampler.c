@@ -79,7 +79,7 @@ static void close_perf(lp_sampler *sampler, const lp_sampler_record_sink *sink) 
 
 /* Returns why there are no perf events, or 0. The processes are followed in any case. */
 static int watch_all(lp_sampler *sampler, const lp_sampling_plan *plan, int64_t time) {
-    lp_watch_round round = {sampler, {NULL, 0, 0, false}, time, !sampler->drain->sources, 0};
+    lp_watch_round round = {sampler, LP_EMPTY_MAP, time, !sampler->drain->sources, 0};
     if (plan->period_ns || plan->has_switches)
         round.error = lp_os_perf_create(&sampler->perf, plan);
     if (sampler->child)

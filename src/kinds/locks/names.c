@@ -130,7 +130,7 @@ bool lp_lock_names_load(lapse_trace *trace, int64_t from, lp_lock_names *names, 
 bool lp_lock_names_copy(lp_lock_names *copy, const lp_lock_names *names) {
     *copy = lp_no_lock_names();
     copy->kept_recent = names->kept_recent;
-    return lp_map_copy(&copy->declaration_of_kind, &names->declaration_of_kind) &&
+    return lp_records_copy(&copy->declaration_of_kind, &names->declaration_of_kind) &&
            lp_records_copy(&copy->recent, &names->recent) &&
            lp_records_copy(&copy->renamed, &names->renamed);
 }

@@ -326,7 +326,7 @@ bool lp_cfi_find_row(const lp_os_unwind_table *table, uint64_t address, lp_cfi_r
 static int cfi_compare_pairs(const void *first, const void *second, void *unused) {
     (void)unused;
     int32_t a = *(const int32_t *)first, b = *(const int32_t *)second;
-    return (a > b) - (a < b);
+    return LP_COMPARE(a, b);
 }
 
 /* A description is at least as large as its pair. */
