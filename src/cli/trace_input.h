@@ -27,8 +27,8 @@ void lp_trace_input_limit_memory(void);
 
 /* Also starts the progress bar. */
 lapse_trace *lp_trace_input_open(const char *path, unsigned flags);
-/* Tells the warnings that bear on some lp_topic, and closes it. The second is for a copy, which
- * keeps its warnings: it tells only of what is missing. */
+/* Tells the warnings that bear on some topics (warnings.h), and closes it. The second is for a
+ * copy, which keeps its warnings: it tells only of what is missing. */
 void lp_trace_input_close_about(lapse_trace *trace, const char *path, unsigned topics);
 void lp_trace_input_close(lapse_trace *trace, const char *path);
 

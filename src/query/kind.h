@@ -30,6 +30,8 @@ typedef struct lp_kind {
     } counts[LP_COUNTS_OF_KIND];
     bool is_headline; /* the viewer shows the first count, also for a part of the trace */
 
+    /* The stored warnings that bear on this kind alone, each between spaces. */
+    const char *warnings;
     /* Reads the family's events, for the mistakes that only show then. False if memory ran out. */
     bool (*warn)(lapse_trace *trace, struct lp_warnings *warnings);
     const struct lp_event_indexer *rows; /* query/timeline/event_index.h */

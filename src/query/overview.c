@@ -88,11 +88,9 @@ static void warn_of_gaps(const lapse_trace *trace, lp_warnings *warnings) {
 }
 
 void lp_collect_warnings_about(lapse_trace *trace, unsigned topics, lp_warnings *warnings) {
-    if (((topics & LP_ABOUT_HOLDS) &&
-         !lp_kind_of_family(LAPSE_FAMILY_LOCKS)->warn(trace, warnings)) ||
-        ((topics & LP_ABOUT_ALLOCATIONS) &&
-         !lp_kind_of_family(LAPSE_FAMILY_MEMORY)->warn(trace, warnings)))
-        warnings->failed = true;
+    LP_FOR_EACH_KIND (kind)
+        if (topics >> LP_MOST_FAMILIES >> kind->family & 1 && !kind->warn(trace, warnings))
+            warnings->failed = true;
     warn_of_gaps(trace, warnings);
     const lapse_warning *own;
     for (size_t i = 0; (own = lapse_trace_warning(trace, i)); i++)

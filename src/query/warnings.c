@@ -7,27 +7,14 @@
 #include <stdlib.h>
 
 bool lp_warning_bears_on(const lapse_warning *warning, unsigned topics) {
-    static const struct {
-        unsigned topics;
-        const char *kinds;
-    } known[] = {
-        {LP_ABOUT_ZONES, " misnested ended_twice wrong_thread stray_note too_deep backwards_zone "
-                         "kept_zone kept_name too_many_spans too_many_lanes too_many_names "
-                         "too_many_sections unmatched_end overlapping samples_as_zones "
-                         "lua_end_without_begin gpu_not_recorded openmp_not_recorded "},
-        {LP_ABOUT_FRAMES, " frame_misuse "},
-        {LP_ABOUT_PLOTS, " value_misuse "},
-        {LP_ABOUT_SAMPLES, " samples_lost samples_missing samples_throttled sampling_not_started "
-                           "too_many_stack_frames "},
-        {LP_ABOUT_SWITCHES, " switches_lost switches_missing "},
-        {LP_ABOUT_STACKS, " " LP_NO_SYMBOLS_WARNING " "},
-        {0, " frame_images_not_recorded openmp_no_lines "}};
     char word[64];
     (void)snprintf(word, sizeof word, " %s ", warning->kind);
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++)
-        if (strstr(known[i].kinds, word))
-            return known[i].topics & topics;
-    return true;
+    LP_FOR_EACH_KIND (kind)
+        if (kind->warnings && strstr(kind->warnings, word))
+            return topics >> kind->family & 1;
+    if (strcmp(warning->kind, LP_NO_SYMBOLS_WARNING) == 0)
+        return topics & LP_ABOUT_STACKS;
+    return !strstr(" frame_images_not_recorded openmp_no_lines ", word);
 }
 
 typedef struct warning_place {
@@ -69,11 +56,11 @@ void lp_warnings_add_built(lp_warnings *warnings, const char *kind, lp_buffer *t
 }
 
 void lp_warn_of_misuse(lp_warnings *warnings, const lapse_trace *trace, const lapse_event *event,
-                       const char *kind, const char *what_happened) {
+                       const char *noun, const char *kind, const char *what_happened) {
     if (!warnings)
         return;
     lp_buffer text = {0};
-    lp_put_chars(&text, LAPSE_FAMILY_OF(event->type) == LAPSE_FAMILY_LOCKS ? "Lock " : "Pool ");
+    lp_put_format(&text, "%s ", noun);
     lp_put_name_and_place(&text, trace, event->subject);
     lp_put_format(&text, ": %s, %s", what_happened, event->zone_site ? "in " : "outside any zone");
     lp_put_name_and_place(&text, trace, event->zone_site);

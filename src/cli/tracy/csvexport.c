@@ -266,7 +266,7 @@ int lp_tracy_csvexport(int count, char **words) {
     }
     lp_buffer_free(&out.row);
     int failure = fflush(stdout) != 0 || ferror(stdout) ? errno : 0;
-    lp_trace_input_close_about(out.trace, path, LP_ABOUT_ZONES | LP_ABOUT_PLOTS);
+    lp_trace_input_close_about(out.trace, path, LP_ABOUT_ZONES | LP_ABOUT(PLOTS));
     if (failure && failure != EPIPE)
         lp_notify("cannot write the output: %s", strerror(failure));
     return failure && failure != EPIPE;

@@ -213,7 +213,7 @@ static int run_frames(const lp_arguments *arguments) {
     free(stats.worst);
     free(frames.sets);
     return lp_finish_answer(arguments, &report, trace, &filter,
-                            LP_ABOUT_FRAMES |
+                            LP_ABOUT(FRAMES) |
                                 (lp_option_given(arguments, "list") ? 0 : LP_ABOUT_ZONES));
 }
 

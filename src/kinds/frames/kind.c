@@ -14,6 +14,7 @@ const lp_kind lp_frames_kind = {
     .recorded = {LAPSE_EVENT_FRAME},
     .counts = {{"frames", "Frames", .type = LAPSE_EVENT_FRAME}},
     .is_headline = true,
+    .warnings = " frame_misuse ",
     .rows = &lp_frames_rows,
     .command = &lp_frames_command,
     .narrow = lp_narrow_to_frames,

@@ -35,7 +35,7 @@ const lp_table lp_frames_tables[] = {
         LP_TRACK_ID_COLUMNS(lapse_event),
         {"left_out", LP_AS_TEXT, LP_GOT_BY(left_out),
          "why statistics leave it out: startup, suspended or gap"}),
-     LP_ABOUT_FRAMES, sizeof(lp_pauses), open_frames, lp_next_event_row, close_frames,
+     LP_ABOUT(FRAMES), sizeof(lp_pauses), open_frames, lp_next_event_row, close_frames,
      .first = LAPSE_EVENT_FRAME, .last = LAPSE_EVENT_FRAME},
     {"frame_sets", "a set of frames",
      LP_COLUMNS(LP_DEFINITION_ID, LP_DEFINITION_NAME, LP_DEFINITION_PROCESS),

@@ -117,7 +117,7 @@ static bool blame(lp_hold_cursor *cursor, const busy_address *at, const lapse_ev
     if (lp_pauses_hide_events(&cursor->replay.pauses, (lapse_id)at->key.process, since,
                               event->time))
         return false;
-    lp_warn_of_misuse(cursor->warnings, cursor->trace, event, kind, what_happened);
+    lp_warn_of_misuse(cursor->warnings, cursor->trace, event, "Lock", kind, what_happened);
     return true;
 }
 

@@ -52,7 +52,7 @@ const lp_table lp_locks_tables[] = {
         {"behind_zone", LP_AS_NAME, HOLD(behind_site), "that holder's held_at, or else its zone"},
         {"lock_id", LP_AS_INTEGER, HOLD(lock.kind), "joins locks.id"},
         LP_TRACK_ID_COLUMNS(lp_hold), LP_ZONE_ID_COLUMN(lp_hold)),
-     LP_ABOUT_HOLDS, 0, open_holds, next_hold, close_holds,
+     LP_ABOUT_MISUSE_OF(LOCKS), 0, open_holds, next_hold, close_holds,
      .first = LAPSE_EVENT_LOCK_OBTAIN, .last = LAPSE_EVENT_LOCK_OBTAIN, .replays = true},
     {"lock_events", "a wait, obtain, release, give_up or mark", LP_COLUMNS(
         {"name", LP_AS_NAME, LP_EVENT(subject), "the lock's name, or a mark's", LP_CHOOSES_NAME},

@@ -88,7 +88,7 @@ static void blame(lp_allocation_cursor *cursor, const pool *from, const lapse_ev
                   int64_t since, const char *kind, const char *what_happened) {
     if (cursor->warnings &&
         !lp_pauses_hide_events(&cursor->replay.pauses, from->process, since, event->time))
-        lp_warn_of_misuse(cursor->warnings, cursor->trace, event, kind, what_happened);
+        lp_warn_of_misuse(cursor->warnings, cursor->trace, event, "Pool", kind, what_happened);
 }
 
 static void allocate(lp_allocation_cursor *cursor, pool *from, const lapse_event *event) {

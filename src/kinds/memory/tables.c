@@ -42,7 +42,7 @@ const lp_table lp_memory_tables[] = {
         LP_WHERE_COLUMNS(lp_allocation), LP_STACK_COLUMNS(ALLOCATION(stack)),
         {"freed_stack_id", LP_AS_INTEGER, ALLOCATION(freed_stack), "joins stacks.id", LP_OR_NULL},
         LP_ZONE_ID_COLUMN(lp_allocation)),
-     LP_ABOUT_ALLOCATIONS, 0, open_allocations, next_allocation, close_allocations,
+     LP_ABOUT_MISUSE_OF(MEMORY), 0, open_allocations, next_allocation, close_allocations,
      .first = LAPSE_EVENT_ALLOCATE, .last = LAPSE_EVENT_ALLOCATE, .replays = true},
     {"memory_events", "an allocate, free or free_all", LP_COLUMNS(
         {"pool", LP_AS_NAME, LP_EVENT(subject), "the pool's name, or default", LP_CHOOSES_NAME},

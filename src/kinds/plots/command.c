@@ -118,7 +118,7 @@ static int run_plots(const lp_arguments *arguments) {
                        lapse_trace_count_events(trace, 0, LAPSE_EVENT_VALUE)
                            ? "No points match."
                            : "The trace has no plots. A program records them with LAPSE_PLOT().");
-    return lp_finish_answer(arguments, &report, trace, &filter, LP_ABOUT_PLOTS);
+    return lp_finish_answer(arguments, &report, trace, &filter, LP_ABOUT(PLOTS));
 }
 
 static const lp_option options[] = {LP_OPTION_NAME("plots"),

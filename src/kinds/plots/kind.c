@@ -32,6 +32,7 @@ const lp_kind lp_plots_kind = {
     .family = LAPSE_FAMILY_PLOTS,
     .recorded = {LAPSE_EVENT_VALUE},
     .counts = {{"plot_points", "Plot points", .type = LAPSE_EVENT_VALUE}},
+    .warnings = " value_misuse ",
     .warn = warn_of_plots,
     .rows = &lp_plots_rows,
     .command = &lp_plots_command,

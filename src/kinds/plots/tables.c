@@ -30,7 +30,7 @@ const lp_table lp_plots_tables[] = {
         {"type", LP_AS_TEXT, LP_GOT_BY(type_of), "the value's type in the program", LP_OR_NULL},
         {"plot_id", LP_AS_INTEGER, LP_EVENT(subject), "joins plots.id"},
         LP_WHERE_COLUMNS(lapse_event), LP_ZONE_ID_COLUMN(lapse_event)),
-     LP_ABOUT_PLOTS, LP_EVENT_ROWS(VALUE, VALUE)},
+     LP_ABOUT(PLOTS), LP_EVENT_ROWS(VALUE, VALUE)},
     {"plots", "a plot or series of values", LP_COLUMNS(
         LP_DEFINITION_ID, LP_DEFINITION_NAME,
         {"format", LP_AS_TEXT, LP_GOT_BY(format_of), "how its numbers are shown"},

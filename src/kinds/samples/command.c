@@ -216,7 +216,7 @@ static int run_samples(const lp_arguments *arguments) {
     free(self.profile.stacks);
     free((void *)kinds.names.patterns);
     return lp_finish_answer(arguments, &report, trace, &self.filter,
-                            LP_ABOUT_SAMPLES | LP_ABOUT_STACKS |
+                            LP_ABOUT(SAMPLES) | LP_ABOUT_STACKS |
                                 (lp_option_given(arguments, "zone") ? LP_ABOUT_ZONES : 0));
 }
 

@@ -13,6 +13,8 @@ const lp_kind lp_samples_kind = {
     .recorded = {LAPSE_EVENT_SAMPLE},
     .counts = {{"samples", "Samples", LAPSE_EVENT_SAMPLE, "sampling", "Sampled with"}},
     .is_headline = true,
+    .warnings = " samples_lost samples_missing samples_throttled sampling_not_started "
+                "too_many_stack_frames ",
     .rows = &lp_samples_rows,
     .command = &lp_samples_command,
     .export_samples = lp_samples_export,

@@ -40,7 +40,7 @@ const lp_table lp_samples_tables[] = {
         {"zone", LP_AS_NAME, LP_GOT_BY(zone_of), "the site of the zone around it", LP_COSTLY,
          LP_ABOUT_ZONES},
         LP_TRACK_ID_COLUMNS(sample_row), LP_STACK_COLUMNS(SAMPLE(stack))),
-     LP_ABOUT_SAMPLES | LP_ABOUT_STACKS, sizeof(sample_row), open_samples, next_sample,
+     LP_ABOUT(SAMPLES) | LP_ABOUT_STACKS, sizeof(sample_row), open_samples, next_sample,
      close_samples, .first = LAPSE_EVENT_SAMPLE, .last = LAPSE_EVENT_SAMPLE},
     {0}};
 /* clang-format on */

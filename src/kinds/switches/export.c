@@ -1,6 +1,6 @@
 /* Each thread has a row of the spans in which it ran or waited. */
 #include "export/items.h"
-#include "store/sched_intervals.h"
+#include "kinds/switches/intervals.h"
 
 /* Apart from the ids of other rows and of counters, which have bit 63 or bit 62 alone. */
 #define SWITCH_ROWS ((uint64_t)3 << 61)

@@ -11,6 +11,7 @@ const lp_kind lp_switches_kind = {
     .recorded = {LAPSE_EVENT_SWITCH_OUT},
     .counts = {{"context_switches", "Context switches", LAPSE_EVENT_SWITCH_OUT, "switches",
                 "Switches from"}},
+    .warnings = " switches_lost switches_missing ",
     .rows = &lp_switches_rows,
     .export_items = lp_switches_export,
     .tables = lp_switches_tables,

@@ -7,10 +7,10 @@
 
 #include "base/search.h"
 #include "format/block.h"
+#include "kinds/switches/intervals.h"
 #include "query/arithmetic.h"
 #include "query/containers.h"
 #include "query/progress.h"
-#include "store/sched_intervals.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
+#include "kinds/switches/intervals.h"
 #include "query/table.h"
 #include "store/owners.h"
-#include "store/sched_intervals.h"
 
 typedef struct switch_row {
     lp_sched_interval wait;
@@ -58,7 +58,7 @@ const lp_table lp_switches_tables[] = {
         {"next_pid", LP_AS_INTEGER, LP_GOT_BY(next_pid), "that thread's pid", LP_OR_NULL},
         {"next_name", LP_AS_TEXT, LP_GOT_BY(next_name), "that thread's name", LP_OR_NULL},
         LP_TRACK_ID_COLUMNS(switch_row)),
-     LP_ABOUT_SWITCHES, sizeof(switch_row), NULL, next_switch, close_switches,
+     LP_ABOUT(SWITCHES), sizeof(switch_row), NULL, next_switch, close_switches,
      .first = LAPSE_EVENT_SWITCH_OUT, .last = LAPSE_EVENT_SWITCH_OUT, .replays = true},
     {0}};
 /* clang-format on */

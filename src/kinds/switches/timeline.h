@@ -2,8 +2,8 @@
 #ifndef LAPSE_KINDS_SWITCHES_TIMELINE_H
 #define LAPSE_KINDS_SWITCHES_TIMELINE_H
 
+#include "kinds/switches/intervals.h"
 #include "query/timeline/tile.h"
-#include "store/sched_intervals.h"
 
 /* A thread's row is its id. A core's is above these, and stands for the machine too. */
 #define LP_FIRST_CORE_ROW 0x80000000u

@@ -52,7 +52,7 @@ static int run_stats(const lp_arguments *arguments) {
                            : "The trace has no zones. A program marks them with LAPSE_ZONE().");
     return lp_finish_answer(arguments, &report, trace, &job.filter,
                             LP_ABOUT_ZONES |
-                                (lp_stats_uses_switches(arguments) ? LP_ABOUT_SWITCHES : 0));
+                                (lp_stats_uses_switches(arguments) ? LP_ABOUT(SWITCHES) : 0));
 }
 
 static const lp_option options[] = {

@@ -1,8 +1,8 @@
+#include "kinds/switches/intervals.h"
 #include "kinds/zones/command_output.h"
 #include "kinds/zones/partial_zones.h"
 #include "kinds/zones/stats.h"
 #include "os/tools/system.h"
-#include "store/sched_intervals.h"
 #include "text/units.h"
 
 #include <stdio.h>

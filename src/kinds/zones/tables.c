@@ -105,7 +105,7 @@ static void close_discards(lp_rows *rows) {
         return lp_int_cell_if(times.running_ns || times.waiting_ns, times.member); \
     }
 #define RUN_TIME(member, type, meaning) \
-    {#member, type, LP_GOT_BY(member), meaning, LP_COSTLY, LP_ABOUT_SWITCHES}
+    {#member, type, LP_GOT_BY(member), meaning, LP_COSTLY, LP_ABOUT(SWITCHES)}
 
 LP_GETTER(name_of, lapse_zone, row->notes && row->notes->name.size ? lp_text_cell(row->notes->name)
                                                                    : lp_int_cell(row->site))

@@ -3,8 +3,8 @@
  * An interval lies between two switches of its thread. Where switches were not recorded or were
  * lost it is cut short, and the switch after that tells what the thread did from when recording
  * went on. Time in no interval is unknown. */
-#ifndef LAPSE_STORE_SCHED_INTERVALS_H
-#define LAPSE_STORE_SCHED_INTERVALS_H
+#ifndef LAPSE_KINDS_SWITCHES_INTERVALS_H
+#define LAPSE_KINDS_SWITCHES_INTERVALS_H
 
 #include <lapse/reader.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "sched_intervals.h"
+#include "kinds/switches/intervals.h"
 
 #include "base/search.h"
 #include "format/block.h"
