@@ -1,6 +1,6 @@
 #include "convert/importer.h"
 
-#include "convert/temporary.h"
+#include "os/tools/temporary.h"
 #include "store/store.h"
 #include "text/text.h"
 

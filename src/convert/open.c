@@ -1,8 +1,8 @@
 /* The way in to every trace. A Lapse trace goes straight to the store. Anything else is first
  * converted to a temporary file with no name, which lasts as long as the trace is open. */
 #include "convert/import.h"
-#include "convert/temporary.h"
 #include "os/tools/files.h"
+#include "os/tools/temporary.h"
 #include "store/store.h"
 
 #include <errno.h>

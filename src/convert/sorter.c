@@ -3,12 +3,12 @@
 #include "convert/sorter.h"
 
 #include "base/heap.h"
-#include "convert/temporary.h"
+#include "os/tools/files.h"
+#include "os/tools/temporary.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     INSERTION_SORT_BELOW = 16,
@@ -23,7 +23,7 @@ typedef struct entry {
 } entry;
 
 typedef struct run {
-    off_t next, end; /* the part in the file that is not read yet */
+    int64_t next, end; /* the part in the file that is not read yet */
     char *buffer;
     size_t at, filled;
 } run;
@@ -36,7 +36,7 @@ struct lp_sorter {
     size_t largest_record;
 
     FILE *file;
-    off_t file_size;
+    int64_t file_size;
     run *runs; /* while reading, a heap by current record */
     size_t run_count, run_buffer_bytes;
 
@@ -171,7 +171,7 @@ static int write_run(lp_sorter *sorter) {
     int error = fflush(sorter->file) != 0 || ferror(sorter->file) ? errno : 0;
     free(buffer);
 
-    off_t end = sorter->file_size + (off_t)sorter->used;
+    int64_t end = sorter->file_size + (int64_t)sorter->used;
     runs[sorter->run_count++] = (run){.next = sorter->file_size, .end = end};
     sorter->file_size = end;
     sorter->used = sorter->entry_count = 0;
@@ -243,9 +243,10 @@ static bool load(lp_sorter *sorter, run *from) {
     from->filled = left;
     while (from->filled < sorter->run_buffer_bytes && from->next < from->end) {
         size_t wanted = sorter->run_buffer_bytes - from->filled;
-        if ((off_t)wanted > from->end - from->next)
+        if ((int64_t)wanted > from->end - from->next)
             wanted = (size_t)(from->end - from->next);
-        ssize_t got = pread(fileno(sorter->file), from->buffer + from->filled, wanted, from->next);
+        int64_t got = lp_os_read_at(fileno(sorter->file), from->buffer + from->filled, wanted,
+                                    (uint64_t)from->next);
         if (got <= 0) {
             sorter->error = got ? errno : EIO;
             return false;

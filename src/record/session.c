@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define CALL_IS_OPEN (-1)
 /* Anything shorter is a busy machine, or a tracer between two system calls. */
@@ -30,18 +29,11 @@ lp_session *lp_session_create(const lp_os_file *file, lapse_error *error) {
     session->has_file = file != NULL;
     if (file)
         session->file = *file;
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&session->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&session->lock, NULL);
+    lp_os_condition_init(&session->changed);
     return session;
 }
 
 void lp_session_free(lp_session *session) {
-    pthread_cond_destroy(&session->changed);
-    pthread_mutex_destroy(&session->lock);
     lp_buffer_free(&session->parameters);
     free(session);
 }
@@ -63,28 +55,27 @@ lp_session_status lp_session_close(lp_session *session) {
 }
 
 lp_session_status lp_session_get_status(lp_session *session) {
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     lp_session_status status = session->status;
-    pthread_mutex_unlock(&session->lock);
+    lp_os_unlock(&session->lock);
     return status;
 }
 
 lp_session_status lp_session_await(lp_session *session, lp_session_state state,
                                    int64_t timeout_ns) {
     int64_t until_ns = lp_os_monotonic_ns() + LP_MIN(timeout_ns, LP_MAX_TIME);
-    struct timespec until = {until_ns / LP_SECOND, until_ns % LP_SECOND};
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     while (session->status.state == state &&
-           pthread_cond_timedwait(&session->changed, &session->lock, &until) == 0)
+           lp_os_await_until(&session->changed, &session->lock, until_ns))
         continue;
     lp_session_status status = session->status;
-    pthread_mutex_unlock(&session->lock);
+    lp_os_unlock(&session->lock);
     return status;
 }
 
 static void unlock_after_change(lp_session *session) {
-    pthread_cond_broadcast(&session->changed);
-    pthread_mutex_unlock(&session->lock);
+    lp_os_notify_all(&session->changed);
+    lp_os_unlock(&session->lock);
 }
 
 static void set_detail(lp_session_status *status, const char *detail) {
@@ -92,9 +83,9 @@ static void set_detail(lp_session_status *status, const char *detail) {
 }
 
 void lp_session_note_waiting(lp_session *session, const char *detail) {
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     set_detail(&session->status, detail);
-    pthread_mutex_unlock(&session->lock);
+    lp_os_unlock(&session->lock);
 }
 
 static void sample_rate(lp_session *session, uint64_t bytes) {
@@ -114,18 +105,18 @@ static void sample_rate(lp_session *session, uint64_t bytes) {
 }
 
 void lp_session_note_totals(lp_session *session, lp_writer_totals totals) {
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     session->status.totals = totals;
     sample_rate(session, totals.bytes);
-    pthread_mutex_unlock(&session->lock);
+    lp_os_unlock(&session->lock);
 }
 
 void lp_session_note_silence(lp_session *session, int64_t silent_ns) {
     if (silent_ns < LEAST_STOP_NS)
         return;
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     session->status.stopped_ns = silent_ns;
-    pthread_mutex_unlock(&session->lock);
+    lp_os_unlock(&session->lock);
 }
 
 static int64_t time_stopped(lp_session *session, bool is_stopped) {
@@ -138,7 +129,7 @@ static int64_t time_stopped(lp_session *session, bool is_stopped) {
 
 void lp_session_note_status(lp_session *session, lp_input message) {
     lp_session_status *status = &session->status;
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     status->state = LP_SESSION_CONNECTED;
     status->has_trace = session->has_file;
     status->detail[0] = '\0';
@@ -170,7 +161,7 @@ static void end_call(lp_session *session, int error) {
 void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace,
                          const char *detail) {
     lp_session_status *status = &session->status;
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     status->state = LP_SESSION_DISCONNECTED;
     status->end = end;
     status->has_trace = has_trace;
@@ -183,30 +174,30 @@ void lp_session_note_end(lp_session *session, lp_session_end end, bool has_trace
 }
 
 lp_session_call *lp_session_posted_call(lp_session *session) {
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     lp_session_call *call = session->call;
-    pthread_mutex_unlock(&session->lock);
+    lp_os_unlock(&session->lock);
     return call;
 }
 
 void lp_session_finish_call(lp_session *session, int error) {
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     end_call(session, error);
     unlock_after_change(session);
 }
 
 int lp_session_make_call(lp_session *session, lp_session_call *call) {
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     unsigned timed_out = session->calls_timed_out;
     while (session->call && timed_out == session->calls_timed_out)
-        pthread_cond_wait(&session->changed, &session->lock);
+        lp_os_await(&session->changed, &session->lock);
     call->error = session->status.state != LP_SESSION_CONNECTED ? ENOTCONN
                   : timed_out != session->calls_timed_out       ? ETIMEDOUT
                                                                 : CALL_IS_OPEN;
     if (call->error == CALL_IS_OPEN)
         session->call = call;
     while (call->error == CALL_IS_OPEN)
-        pthread_cond_wait(&session->changed, &session->lock);
-    pthread_mutex_unlock(&session->lock);
+        lp_os_await(&session->changed, &session->lock);
+    lp_os_unlock(&session->lock);
     return call->error;
 }

@@ -156,9 +156,9 @@ const char *lp_parameter_type_name(lapse_parameter_type type) {
 }
 
 lp_live_parameter *lp_session_parameters(lp_session *session, size_t *count) {
-    pthread_mutex_lock(&session->lock);
+    lp_os_lock(&session->lock);
     lp_live_parameter *rows = read_rows(&session->parameters, sizeof *rows, read_parameter, count);
-    pthread_mutex_unlock(&session->lock);
+    lp_os_unlock(&session->lock);
     *count = rows ? *count : 0;
     return rows;
 }

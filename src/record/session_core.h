@@ -9,8 +9,6 @@
 #include "os/tools/threads.h"
 #include "recorder.h"
 
-#include <pthread.h>
-
 /* It is the session thread's from being posted until it is done. */
 typedef struct lp_session_call {
     lp_buffer request, reply; /* as on the wire */
@@ -43,8 +41,8 @@ struct lp_session {
     size_t sample_count;
     int64_t seen_stopped_at_ns; /* 0 while the program runs */
 
-    pthread_mutex_t lock; /* for all below */
-    pthread_cond_t changed;
+    lp_os_mutex lock; /* for all below */
+    lp_os_condition changed;
     lp_session_status status;
     lp_buffer parameters; /* as in the last status message */
     lp_session_call *call;

@@ -1,7 +1,7 @@
 #include "server/reading.h"
 
-#include "convert/temporary.h"
 #include "os/tools/system.h"
+#include "os/tools/temporary.h"
 #include "store/budget.h"
 
 #include <stdlib.h>

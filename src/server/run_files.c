@@ -1,8 +1,8 @@
 #include "server/run_files.h"
 
-#include "convert/temporary.h"
 #include "os/tools/files.h"
 #include "os/tools/system.h"
+#include "os/tools/temporary.h"
 #include "query/containers.h"
 #include "query/names.h"
 #include "server/state_folder.h"

@@ -1,8 +1,8 @@
 #include "server/run_trace.h"
 
-#include "convert/temporary.h"
 #include "convert/trace_output.h"
 #include "os/tools/files.h"
+#include "os/tools/temporary.h"
 #include "store/store.h"
 
 #include <errno.h>

@@ -9,13 +9,13 @@
 #define TEXT_SIZE 1024
 
 static void add_lasting_warning(lapse_trace *trace, const char *kind, const char *text) {
-    pthread_mutex_lock(&trace->lock);
+    lp_os_lock(&trace->lock);
     trace->is_damaged = true;
     lapse_warning *warning = lp_warnings_entry(&trace->warnings, kind, text);
     /* Other threads may be reading a warning that is already there, so it must stay as it is. */
     if (warning && warning->count == 0)
         warning->count = 1;
-    pthread_mutex_unlock(&trace->lock);
+    lp_os_unlock(&trace->lock);
 }
 
 static double seconds(const lp_trace_file *file, int64_t file_time) {

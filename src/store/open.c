@@ -1,22 +1,17 @@
 /* Opening, refreshing and closing: which files make up a trace, and how much of each is checked. */
 #include "fetch.h"
+#include "os/tools/files.h"
 #include "recognise.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Up to this size in all, checking every block takes no time that a person would notice. */
 #define ALWAYS_VERIFIED_BYTES (128u << 20)
 #define MOST_FILES 65536
 #define MOST_FILES_KEPT_OPEN 64
 #define MOST_FILES_PINNED 16384 /* a quarter of the mappings that a process may have */
-/* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-#define OPEN_MODE (O_RDONLY | O_CLOEXEC | O_NONBLOCK)
 
 static void destroy_file(lp_trace_file *file) {
     for (size_t i = 0; i < file->index.stream_count; i++) {
@@ -54,9 +49,7 @@ void lapse_trace_close(lapse_trace *trace) {
     lp_map_free(&trace->sites_by_name);
     lp_warning_table_free(&trace->warnings);
     lp_warning_table_free(&trace->short_lived_warnings);
-    pthread_mutex_destroy(&trace->lock);
-    if (trace->folder >= 0)
-        close(trace->folder);
+    lp_os_close(trace->folder);
     free(trace->path);
     free(trace);
 }
@@ -64,22 +57,20 @@ void lapse_trace_close(lapse_trace *trace) {
 /* Takes over `fd`, which may be the -1 of a failed open. Null, with the reason, if it is no trace.
  */
 static lp_trace_file *open_file(int fd, const char *name, lapse_error *error) {
-    struct stat status;
-    lp_trace_file *file = fd >= 0 && fstat(fd, &status) == 0 ? calloc(1, sizeof *file) : NULL;
+    lp_os_status status = fd >= 0 ? lp_os_status_of_open(fd) : (lp_os_status){0};
+    lp_trace_file *file = status.kind != LP_PATH_NOTHING ? calloc(1, sizeof *file) : NULL;
     if (!file) {
         lp_refuse(error, name, "%s", strerror(errno));
-        if (fd >= 0)
-            close(fd);
+        lp_os_close(fd);
         return NULL;
     }
-    file->file =
-        (lp_file){.name = strdup(name), .fd = fd, .folder = -1, .size = (uint64_t)status.st_size};
+    file->file = (lp_file){.name = strdup(name), .fd = fd, .folder = -1, .size = status.size};
     file->loaded = LP_FILE_HEADER_SIZE;
     file->marked_until = -LP_MAX_TIME;
     lp_budget_add_input(file->file.size);
     if (!file->file.name)
         lp_refuse(error, name, "%s", strerror(ENOMEM));
-    else if (!S_ISREG(status.st_mode))
+    else if (status.kind != LP_PATH_FILE)
         lp_refuse(error, name,
                   "not a regular file; a trace has to be read from a file or a folder");
     else if (lp_read_file_header(file, error))
@@ -131,7 +122,8 @@ static void warn_of_unread_file(lapse_trace *trace, const lapse_error *reason) {
     trace->has_unread_files = true;
 }
 
-static void consider_file(lapse_trace *trace, const char *name) {
+static void consider_file(void *context, const char *name) {
+    lapse_trace *trace = context;
     if (!may_belong(trace, name) || lp_map_find(&trace->file_names, lp_hash_string(0, name)))
         return;
     /* Another job has taken the folder over. */
@@ -143,7 +135,7 @@ static void consider_file(lapse_trace *trace, const char *name) {
     if (trace->file_count == MOST_FILES)
         lp_refuse(&reason, name, "a trace has at most %d files", MOST_FILES);
     else
-        file = open_file(openat(trace->folder, name, OPEN_MODE), name, &reason);
+        file = open_file(lp_os_open(trace->folder, name), name, &reason);
     if (!file && trace->is_folder)
         warn_of_unread_file(trace, &reason);
     else if (file && (trace->is_folder ||
@@ -157,14 +149,7 @@ static void consider_file(lapse_trace *trace, const char *name) {
 static void find_more_files(lapse_trace *trace) {
     lp_warning_table_free(&trace->short_lived_warnings);
     trace->has_unread_files = false;
-    struct dirent **entries;
-    int count = trace->folder < 0 ? -1 : scandirat(trace->folder, ".", &entries, NULL, versionsort);
-    for (int i = 0; i < count; i++) {
-        consider_file(trace, entries[i]->d_name);
-        free(entries[i]);
-    }
-    if (count >= 0)
-        free((void *)entries);
+    lp_os_list_in_order(trace->folder, consider_file, trace);
 }
 
 static void load_new_files(lapse_trace *trace, size_t first) {
@@ -190,7 +175,6 @@ static lapse_trace *create_trace(const char *path, unsigned flags) {
     trace->folder = -1;
     lp_trace_stacks_init(&trace->stacks);
     lp_cache_init(&trace->cache);
-    pthread_mutex_init(&trace->lock, NULL);
     return trace;
 }
 
@@ -226,7 +210,7 @@ static lapse_trace *finish_opening(lapse_trace *trace, const char *path, lapse_e
 
 static int open_folder_of(const char *path) {
     char *folder = strndup(path, (size_t)(base_name(path) - path));
-    int fd = folder ? open(folder[0] ? folder : ".", OPEN_MODE | O_DIRECTORY) : -1;
+    int fd = folder ? lp_os_open(LP_HERE, folder[0] ? folder : ".") : -1;
     free(folder);
     return fd;
 }
@@ -252,16 +236,15 @@ lapse_trace *lp_store_open_descriptor(int fd, const char *name, unsigned flags,
 }
 
 lapse_trace *lp_store_open(const char *path, unsigned flags, lapse_error *error) {
-    int fd = open(path, OPEN_MODE);
-    struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0 || !S_ISDIR(status.st_mode))
+    int fd = lp_os_open(LP_HERE, path);
+    if (fd < 0 || lp_os_status_of_open(fd).kind != LP_PATH_FOLDER)
         return open_one_file(fd, path, flags, true, error);
     lapse_trace *trace = create_trace(path, flags);
     if (trace) {
         trace->folder = fd;
         trace->is_folder = true;
     } else {
-        close(fd);
+        lp_os_close(fd);
     }
     return finish_opening(trace, path, error);
 }

@@ -3,6 +3,7 @@
 #include "definitions.h"
 #include "fetch.h"
 #include "format/event_block.h"
+#include "os/tools/threads.h"
 
 #include <stdlib.h>
 
@@ -95,14 +96,14 @@ uint64_t lapse_trace_count_events(const lapse_trace *trace, lapse_id track, laps
     return count_of(trace, track, LAPSE_FAMILY_OF(type), type % LP_TYPES_IN_FAMILY);
 }
 
-static pthread_mutex_t *lock_of(const lapse_trace *trace) {
-    return (pthread_mutex_t *)&trace->lock;
+static lp_os_mutex *lock_of(const lapse_trace *trace) {
+    return (lp_os_mutex *)&trace->lock;
 }
 
 const lapse_trace_info *lapse_trace_get_info(const lapse_trace *trace) {
-    pthread_mutex_lock(lock_of(trace));
+    lp_os_lock(lock_of(trace));
     bool is_damaged = trace->is_damaged;
-    pthread_mutex_unlock(lock_of(trace));
+    lp_os_unlock(lock_of(trace));
     return is_damaged ? &trace->info_if_damaged : &trace->info;
 }
 
@@ -110,10 +111,10 @@ const lapse_warning *lapse_trace_warning(const lapse_trace *trace, size_t index)
     if (index < trace->short_lived_warnings.count)
         return trace->short_lived_warnings.items[index];
     index -= trace->short_lived_warnings.count;
-    pthread_mutex_lock(lock_of(trace));
+    lp_os_lock(lock_of(trace));
     const lapse_warning *warning =
         index < trace->warnings.count ? trace->warnings.items[index] : NULL;
-    pthread_mutex_unlock(lock_of(trace));
+    lp_os_unlock(lock_of(trace));
     return warning;
 }
 

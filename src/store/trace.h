@@ -21,10 +21,9 @@
 #include "format/catalog.h"
 #include "format/warnings.h"
 #include "index/index.h"
+#include "os/tools/threads.h"
 #include "stacks.h"
 #include "store.h"
-
-#include <pthread.h>
 
 /* Zones and the families of events that this release knows. */
 #define LP_FAMILY_COUNT (LAPSE_FAMILY_MODULES + 1)
@@ -113,7 +112,7 @@ struct lapse_trace {
     bool has_unread_files;
 
     lp_cache cache;
-    pthread_mutex_t lock; /* guards what follows */
+    lp_os_mutex lock; /* guards what follows */
     bool is_damaged;
     lp_warning_table warnings;
     struct lp_workspace *idle_workspaces;

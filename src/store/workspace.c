@@ -5,11 +5,11 @@
 #define MOST_IDLE_WORKSPACES 4
 
 lp_workspace *lp_workspace_take(lapse_trace *trace) {
-    pthread_mutex_lock(&trace->lock);
+    lp_os_lock(&trace->lock);
     lp_workspace *work = trace->idle_workspaces;
     if (work)
         trace->idle_workspaces = work->next_idle;
-    pthread_mutex_unlock(&trace->lock);
+    lp_os_unlock(&trace->lock);
     if (!work && (work = malloc(sizeof *work))) {
         /* The replay state is nearly all of it, and needs no clearing. */
         memset(work, 0, offsetof(lp_workspace, unpacker.replay));
@@ -39,7 +39,7 @@ void lp_workspace_return(lp_workspace *work) {
     work->choice = NULL;
     work->unpacker.detail = LP_ALL_NOTES;
     work->unpacker.zone_filter = NULL;
-    pthread_mutex_lock(&trace->lock);
+    lp_os_lock(&trace->lock);
     unsigned idle = 0;
     for (const lp_workspace *other = trace->idle_workspaces; other; other = other->next_idle)
         idle++;
@@ -47,7 +47,7 @@ void lp_workspace_return(lp_workspace *work) {
         work->next_idle = trace->idle_workspaces;
         trace->idle_workspaces = work;
     }
-    pthread_mutex_unlock(&trace->lock);
+    lp_os_unlock(&trace->lock);
     if (idle == MOST_IDLE_WORKSPACES)
         destroy_workspace(work);
 }

@@ -1,9 +1,9 @@
 /* The viewer's queries against plain reference answers, on seeded random traces. */
-#include "convert/temporary.h"
 #include "kinds/frames/profile.h"
 #include "kinds/messages/list.h"
 #include "kinds/zones/find.h"
 #include "kinds/zones/subtree.h"
+#include "os/tools/temporary.h"
 #include "query/kind.h"
 #include "query/progress.h"
 #include "query/timeline/indexes.h"

@@ -1,6 +1,6 @@
 /* Files with no name, which the system removes when they are closed, however the process ends. */
-#ifndef LAPSE_CONVERT_TEMPORARY_H
-#define LAPSE_CONVERT_TEMPORARY_H
+#ifndef LAPSE_OS_TOOLS_TEMPORARY_H
+#define LAPSE_OS_TOOLS_TEMPORARY_H
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "convert/temporary.h"
+#include "os/tools/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
