@@ -1,8 +1,8 @@
 #include "cli/output_file.h"
 
 #include "cli/notify.h"
+#include "common/whole_file.h"
 #include "os/tools/signals.h"
-#include "server/whole_file.h"
 
 #include <errno.h>
 #include <stdatomic.h>

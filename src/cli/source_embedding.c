@@ -2,9 +2,9 @@
 
 #include "cli/output_file.h"
 #include "cli/trace_input.h"
+#include "common/containers.h"
 #include "convert/copy.h"
 #include "convert/trace_output.h"
-#include "query/containers.h"
 #include "store/store.h"
 #include "text/text.h"
 #include "text/units.h"

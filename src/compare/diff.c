@@ -1,9 +1,9 @@
 #include "compare/diff.h"
 
+#include "common/containers.h"
 #include "compare/noise.h"
 #include "compare/site_matching.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 #include "query/names.h"
 #include "query/overview.h"
 #include "query/progress.h"

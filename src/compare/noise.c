@@ -6,8 +6,8 @@
  * fastest calls, and leaves unrelated zones alone. */
 #include "compare/noise.h"
 
+#include "common/containers.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 #include "query/progress.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "compare/site_matching.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 #include "query/names.h"
 
 #include <math.h>

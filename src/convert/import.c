@@ -1,5 +1,6 @@
 #include "convert/import.h"
 
+#include "common/error.h"
 #include "convert/chrome/import.h"
 #include "convert/json/library.h"
 #include "convert/prof/import.h"
@@ -12,7 +13,7 @@
 lp_input_file *lp_import_open(const char *path, lapse_error *error) {
     lp_input_file *source = lp_input_file_open(path);
     if (!source)
-        (void)snprintf(error->text, sizeof error->text, "%.500s: %s", path, strerror(errno));
+        lp_set_error(error, "%.500s: %s", path, strerror(errno));
     return source;
 }
 

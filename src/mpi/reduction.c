@@ -1,8 +1,8 @@
 #include "mpi/reduction.h"
 
 #include "cli/notify.h"
+#include "common/containers.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 
 #include <mpi.h>
 #include <stdlib.h>

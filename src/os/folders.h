@@ -24,7 +24,7 @@ void lp_os_list_folder(const char *path, void (*visit)(void *context, const char
 void lp_os_restrict_access(const char *path, unsigned permissions);
 
 /* As fopen with "wbx" or "rb", remove and rename, which on Windows would not take UTF-8. */
-FILE *lp_os_open_stream(const char *path, bool is_new);
+int lp_os_open_stream(FILE **stream, const char *path, bool is_new);
 int lp_os_remove(const char *path);
 int lp_os_rename(const char *from, const char *to);
 

@@ -1,8 +1,8 @@
 #include "query/pauses.h"
 
 #include "base/search.h"
+#include "common/containers.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 #include "query/names.h"
 #include "query/scan.h"
 

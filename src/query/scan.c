@@ -1,7 +1,7 @@
 #include "query/scan.h"
 
+#include "common/containers.h"
 #include "os/tools/threads.h"
-#include "query/containers.h"
 #include "query/names.h"
 #include "query/progress.h"
 

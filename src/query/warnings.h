@@ -2,7 +2,7 @@
 #ifndef LAPSE_QUERY_WARNINGS_H
 #define LAPSE_QUERY_WARNINGS_H
 
-#include "query/containers.h"
+#include "common/containers.h"
 #include "query/kind.h"
 
 /* Topics, as bits: what an answer is about, and what a warning bears on. A kind's is its family. */

@@ -1,5 +1,6 @@
 #include "link.h"
 
+#include "common/error.h"
 #include "os/tools/connections.h"
 #include "os/tools/files.h"
 
@@ -11,10 +12,11 @@
 
 bool lp_endpoint_parse(lp_endpoint *endpoint, const char *address, lapse_error *error) {
     if (!lp_split_address(address, endpoint->host, &endpoint->port) || endpoint->port == 0) {
-        snprintf(error->text, sizeof error->text,
-                 "'%.300s' is not an address; expected HOST, HOST:PORT, [IPV6]:PORT or PORT, with "
-                 "a port from 1 to 65535",
-                 address);
+        lp_set_error(
+            error,
+            "'%.300s' is not an address; expected HOST, HOST:PORT, [IPV6]:PORT or PORT, with "
+            "a port from 1 to 65535",
+            address);
         return false;
     }
     if (endpoint->port < 0)

@@ -3,6 +3,7 @@
  *
  * What has been sent cannot be taken back, so each request names a deadline on the program's own
  * clock, and the session gives up only after that has passed. */
+#include "common/error.h"
 #include "os/tools/threads.h"
 #include "session_core.h"
 #include "symbols/symbolizer.h"
@@ -143,8 +144,8 @@ static void await_welcome(attachment *self, int64_t silent_ns) {
         lp_link_fail(&self->link, LP_END_FINISHED, "no program was reached");
     if (silent_ns < LP_SECOND)
         return;
-    lp_session_error(&silence, 0, "%s does not answer: it is stopped, or not built with Lapse",
-                     self->session->endpoint.name);
+    lp_set_error(&silence, "%s does not answer: it is stopped, or not built with Lapse",
+                 self->session->endpoint.name);
     lp_session_note_waiting(self->session, silence.text);
     if (silent_ns > PATIENCE_NS && !self->session->waits)
         lp_link_fail(&self->link, LP_END_DROPPED, "%s", silence.text);
@@ -248,7 +249,7 @@ static lp_session *start_attachment(lp_session *session, const lp_endpoint *endp
     int failure = lp_os_start_worker(&session->thread, run_attachment, session);
     if (!failure)
         return session;
-    lp_session_error(error, failure, "cannot start a thread: %s", strerror(failure));
+    lp_set_error(error, "cannot start a thread: %s", strerror(failure));
     if (session->has_file)
         lp_abandon_file(&session->file);
     lp_session_free(session);
@@ -291,7 +292,7 @@ int lp_session_fetch_snapshot(lp_session *session, const lp_os_file *file, lapse
     int failure = fetch->status.end == LP_END_FINISHED              ? 0
                   : fetch->refusal == LP_REFUSAL_NO_FLIGHT_RECORDER ? ENODATA
                                                                     : EIO;
-    lp_session_error(error, failure, "%s", fetch->status.detail);
+    lp_set_error(error, "%s", fetch->status.detail);
     if (failure && fetch->status.has_trace)
         lp_abandon_file(&fetch->file);
     lp_session_free(fetch);

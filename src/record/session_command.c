@@ -1,6 +1,7 @@
 /* A session on a command: its thread drives a recorder, and so is the drain's thread too. */
 #include "capture/listen/control.h"
 #include "capture/outputs/flight.h"
+#include "common/error.h"
 #include "os/tools/process_tree.h"
 #include "os/tools/threads.h"
 #include "session_core.h"
@@ -124,16 +125,16 @@ static void note_outcome(lp_session *session, const lp_recording *recording) {
     lp_session_end end = LP_END_FINISHED;
     if (recording->write_error) {
         end = LP_END_FAILED;
-        lp_session_error(&detail, 0, "cannot write %s: %s", session->file.path,
-                         strerror(recording->write_error));
+        lp_set_error(&detail, "cannot write %s: %s", session->file.path,
+                     strerror(recording->write_error));
     } else if (!recording->processes && recording->refused) {
         end = LP_END_MISMATCH;
-        lp_session_error(&detail, 0, "%s, and could not be recorded by this lapse", ending);
+        lp_set_error(&detail, "%s, and could not be recorded by this lapse", ending);
     } else {
-        lp_session_error(&detail, 0, "%s%s", ending,
-                         recording->processes ? ""
-                                              : ", and is not instrumented: build it with "
-                                                "$(pkg-config --cflags --libs lapse)");
+        lp_set_error(&detail, "%s%s", ending,
+                     recording->processes ? ""
+                                          : ", and is not instrumented: build it with "
+                                            "$(pkg-config --cflags --libs lapse)");
     }
     lp_session_note_totals(session, recording->totals);
     lp_session_note_end(session, end, recording->processes > 0, detail.text);
@@ -173,7 +174,7 @@ lp_session *lp_session_run(char *const *program, const lp_os_file *file, lapse_e
     }
     if (!failure)
         return session;
-    lp_session_error(error, failure, "cannot run %s: %s", program[0], strerror(failure));
+    lp_set_error(error, "cannot run %s: %s", program[0], strerror(failure));
     lp_session_free(session);
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "server/http.h"
 
+#include "common/error.h"
 #include "os/sockets.h"
 #include "os/tools/connections.h"
 #include "server/admission.h"
@@ -243,8 +244,8 @@ lp_http *lp_http_start(lp_service *service, uint16_t port, lapse_error *error) {
     if (http)
         *http = (lp_http){.service = service, .port = port};
     if (!http || !start_daemon(http)) {
-        (void)snprintf(error->text, sizeof error->text, "cannot serve on 127.0.0.1:%u: %s%s", port,
-                       strerror(errno), port ? "; choose another --port, or leave it out" : "");
+        lp_set_error(error, "cannot serve on 127.0.0.1:%u: %s%s", port, strerror(errno),
+                     port ? "; choose another --port, or leave it out" : "");
         free(http);
         return NULL;
     }

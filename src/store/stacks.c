@@ -9,15 +9,11 @@
 _Static_assert(LAPSE_MAX_STACK_DEPTH - 1 <= UINT8_MAX, "a byte counts the callers");
 
 static const char *keep_string(lp_trace_stacks *all, const char *string) {
-    string = string ? string : "";
-    for (uint64_t hash = lp_hash_string(0, string);; hash++) {
-        uint64_t *slot = lp_map_insert(&all->strings, hash);
-        if (slot && !*slot)
-            *slot = (uintptr_t)strdup(string);
-        const char *kept = slot ? (const char *)(uintptr_t)*slot : NULL;
-        if (!kept || strcmp(kept, string) == 0)
-            return kept;
-    }
+    static const char empty[] = ""; /* at one address, as equal texts of the pool are */
+    if (!string || !*string)
+        return empty;
+    lapse_text text = {string, strlen(string)};
+    return lp_text_pool_keep(&all->strings, &text) ? text.bytes : NULL;
 }
 
 static lapse_function_id keep_function(lp_trace_stacks *all, const lp_symbol_record *symbol,
@@ -122,10 +118,7 @@ void lp_trace_stacks_init(lp_trace_stacks *stacks) {
 void lp_trace_stacks_free(lp_trace_stacks *stacks) {
     for (size_t i = 0; i < stacks->places.count; i++)
         free((void *)stacks->locations[i].symbol);
-    size_t position = 0;
-    for (const lp_map_entry *entry; (entry = lp_map_next(&stacks->strings, &position));)
-        free((void *)(uintptr_t)entry->value);
-    lp_map_free(&stacks->strings);
+    lp_text_pool_free(stacks->strings);
     lp_records_free(&stacks->stacks);
     lp_records_free(&stacks->places);
     lp_records_free(&stacks->functions);

@@ -6,7 +6,7 @@
 #ifndef LAPSE_STORE_STACKS_H
 #define LAPSE_STORE_STACKS_H
 
-#include "base/map.h"
+#include "common/containers.h"
 #include "format/id_map.h"
 #include "format/stack_records.h"
 
@@ -20,7 +20,7 @@ typedef struct lp_trace_stacks {
     lapse_location *locations; /* one for each of those; its symbols are one allocation */
     size_t locations_capacity;
     lp_records functions; /* of lapse_function */
-    lp_map strings;       /* hash to a string from malloc; a collision moves on to the next */
+    lp_text_pool *strings;
 } lp_trace_stacks;
 
 /* From a file's ids to the trace's. */

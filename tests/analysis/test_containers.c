@@ -1,6 +1,6 @@
 /* Records against a plain array, under seeded adds and removals. */
 #include "analysis/answers.h"
-#include "query/containers.h"
+#include "common/containers.h"
 
 #define KEYS 500
 

@@ -32,8 +32,8 @@ static int complete_claim(FILE *claim, const char *job) {
 /* False if it is not there, or not yet whole. */
 static bool read_claim(const char *path, char job[LP_JOB_KEY_SIZE]) {
     char line[LP_JOB_KEY_SIZE + 1] = "";
-    FILE *claim = lp_os_open_stream(path, false);
-    if (!claim)
+    FILE *claim;
+    if (lp_os_open_stream(&claim, path, false))
         return false;
     size_t size = fread(line, 1, LP_JOB_KEY_SIZE, claim), end = strcspn(line, "\n");
     fclose(claim);
@@ -68,10 +68,11 @@ static void remove_if_of_a_rank(void *context, const char *name) {
 static int take_over_folder(const lp_destination *destination, const char *claim_path) {
     char next_path[LP_PATH_SIZE + 32], owner[LP_JOB_KEY_SIZE];
     snprintf(next_path, sizeof next_path, "%s/job.next", destination->name);
-    FILE *next = lp_os_open_stream(next_path, true);
-    if (!next)
-        return errno == EEXIST ? 0 : errno;
-    int error = complete_claim(next, destination->job);
+    FILE *next;
+    int error = lp_os_open_stream(&next, next_path, true);
+    if (error)
+        return error == EEXIST ? 0 : error;
+    error = complete_claim(next, destination->job);
     if (!error && read_claim(claim_path, owner) && strcmp(owner, destination->job) != 0) {
         lp_clearing clearing = {destination->name, LP_RANK_PREFIX, lp_os_permissions(claim_path)};
         lp_os_list_folder(destination->name, remove_if_of_a_rank, &clearing);
@@ -79,7 +80,7 @@ static int take_over_folder(const lp_destination *destination, const char *claim
         if (lp_os_rename(next_path, claim_path) == 0)
             return 0;
         /* Windows renames only to a free name, which any rank may then claim. */
-        error = lp_os_remove(claim_path) == 0 ? 0 : errno;
+        error = lp_os_remove(claim_path);
     }
     lp_os_remove(next_path);
     return error;
@@ -90,10 +91,11 @@ static int try_to_claim(lp_destination *destination, bool overwrite) {
     char path[LP_PATH_SIZE + 32], owner[LP_JOB_KEY_SIZE];
     snprintf(path, sizeof path, "%s/job", destination->name);
     if (!read_claim(path, owner)) {
-        FILE *claim = lp_os_open_stream(path, true);
-        if (!claim)
-            return errno == EEXIST ? EAGAIN : errno;
-        int error = complete_claim(claim, destination->job);
+        FILE *claim;
+        int error = lp_os_open_stream(&claim, path, true);
+        if (error)
+            return error == EEXIST ? EAGAIN : error;
+        error = complete_claim(claim, destination->job);
         if (error)
             lp_os_remove(path);
         return error;

@@ -4,6 +4,7 @@
 #include "cli/live_session.h"
 #include "cli/suggestion.h"
 #include "cli/table.h"
+#include "common/error.h"
 #include "text/units.h"
 
 #include <errno.h>
@@ -230,8 +231,8 @@ static void press_trigger(control *self) {
         takes_value |= strcmp(parameters[i].name, self->operand) == 0 &&
                        parameters[i].type != LAPSE_PARAMETER_TRIGGER;
     free(parameters);
-    snprintf(self->error.text, sizeof self->error.text,
-             "'%.300s' is not a trigger; give it a value with set NAME=VALUE", self->operand);
+    lp_set_error(&self->error, "'%.300s' is not a trigger; give it a value with set NAME=VALUE",
+                 self->operand);
     require_success(self, takes_value ? EINVAL
                                       : lp_session_set_parameter(self->session, self->operand, 1,
                                                                  &self->error));

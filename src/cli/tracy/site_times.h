@@ -4,7 +4,7 @@
 #ifndef LAPSE_CLI_TRACY_SITE_TIMES_H
 #define LAPSE_CLI_TRACY_SITE_TIMES_H
 
-#include "query/containers.h"
+#include "common/containers.h"
 
 typedef struct lp_site_times {
     uint64_t site;

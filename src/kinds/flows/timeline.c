@@ -2,7 +2,7 @@
  * that it goes to. */
 #include "kinds/flows/timeline.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 
 #include <stdlib.h>
 

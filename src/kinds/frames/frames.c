@@ -1,6 +1,6 @@
 #include "kinds/frames/frames.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 #include "query/names.h"
 #include "query/scan.h"
 

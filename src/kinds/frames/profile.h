@@ -2,8 +2,8 @@
 #ifndef LAPSE_KINDS_FRAMES_PROFILE_H
 #define LAPSE_KINDS_FRAMES_PROFILE_H
 
+#include "common/containers.h"
 #include "kinds/frames/slow_frame.h"
-#include "query/containers.h"
 
 typedef struct lp_profile_key {
     lapse_id site; /* 0 for the frame thread's time outside any zone */

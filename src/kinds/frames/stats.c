@@ -3,9 +3,9 @@
  * such passes settle frames of up to four seconds. */
 #include "kinds/frames/stats.h"
 
+#include "common/containers.h"
+#include "common/ranking.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
-#include "query/ranking.h"
 
 #include <stdlib.h>
 

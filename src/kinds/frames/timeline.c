@@ -2,9 +2,9 @@
  * flags: the event's. */
 #include "kinds/frames/timeline.h"
 
+#include "common/containers.h"
 #include "format/block.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,8 @@
 #ifndef LAPSE_KINDS_LOCKS_NAMES_H
 #define LAPSE_KINDS_LOCKS_NAMES_H
 
+#include "common/containers.h"
 #include "kinds/locks/locks.h"
-#include "query/containers.h"
 
 typedef struct lp_lock_names {
     lp_map declaration_of_kind; /* only kinds that share their process, file and line */

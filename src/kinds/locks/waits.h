@@ -2,8 +2,8 @@
 #ifndef LAPSE_KINDS_LOCKS_WAITS_H
 #define LAPSE_KINDS_LOCKS_WAITS_H
 
+#include "common/ranking.h"
 #include "kinds/locks/stats.h"
-#include "query/ranking.h"
 
 /* Ranks as lp_hold the waits that another thread caused, the longest within the range first. False
  * if memory ran out or the work was cancelled, and then there is nothing to free. */

@@ -1,6 +1,6 @@
 #include "kinds/messages/list.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 #include "query/progress.h"
 #include "query/search.h"
 

@@ -1,6 +1,6 @@
 #include "kinds/plots/plots.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 #include "query/names.h"
 #include "query/scan.h"
 #include "text/units.h"

@@ -6,9 +6,9 @@
 #ifndef LAPSE_KINDS_RANKS_IMBALANCE_H
 #define LAPSE_KINDS_RANKS_IMBALANCE_H
 
+#include "common/containers.h"
 #include "kinds/ranks/ranks.h"
 #include "query/column.h"
-#include "query/containers.h"
 
 typedef struct lp_spread_key {
     lapse_text name; /* at run time, for a site with none of its own */

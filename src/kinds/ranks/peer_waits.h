@@ -4,8 +4,8 @@
 #ifndef LAPSE_KINDS_RANKS_PEER_WAITS_H
 #define LAPSE_KINDS_RANKS_PEER_WAITS_H
 
+#include "common/containers.h"
 #include "query/column.h"
-#include "query/containers.h"
 #include "query/filter.h"
 
 /* A collective call, or one with nobody in particular. */

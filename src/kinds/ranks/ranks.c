@@ -1,6 +1,6 @@
 #include "kinds/ranks/ranks.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 #include "query/names.h"
 #include "store/store.h"
 

@@ -1,6 +1,6 @@
 #include "kinds/samples/profile.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 #include "query/progress.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The call tree of a profile. Stacks come heaviest first, so the nodes that find no room are light.
  */
+#include "common/containers.h"
 #include "kinds/samples/profile.h"
-#include "query/containers.h"
 #include "query/progress.h"
 #include "text/text.h"
 

@@ -3,7 +3,7 @@
 #ifndef LAPSE_KINDS_STATES_STATES_H
 #define LAPSE_KINDS_STATES_STATES_H
 
-#include "query/containers.h"
+#include "common/containers.h"
 #include "query/timeline/tile.h"
 
 typedef enum lp_state_kind {

@@ -6,10 +6,10 @@
 #include "kinds/switches/run_times.h"
 
 #include "base/search.h"
+#include "common/containers.h"
 #include "format/block.h"
 #include "kinds/switches/intervals.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 #include "query/progress.h"
 
 #include <stdlib.h>

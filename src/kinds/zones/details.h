@@ -3,7 +3,7 @@
 #ifndef LAPSE_KINDS_ZONES_DETAILS_H
 #define LAPSE_KINDS_ZONES_DETAILS_H
 
-#include "query/containers.h"
+#include "common/containers.h"
 
 #include <lapse/reader.h>
 

@@ -6,9 +6,9 @@
 #ifndef LAPSE_KINDS_ZONES_FIND_H
 #define LAPSE_KINDS_ZONES_FIND_H
 
+#include "common/ranking.h"
 #include "index/durations.h"
 #include "kinds/zones/details.h"
-#include "query/ranking.h"
 
 typedef enum lp_grouping {
     LP_GROUP_BY_NAME,

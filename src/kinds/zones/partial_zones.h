@@ -5,8 +5,8 @@
 #ifndef LAPSE_KINDS_ZONES_PARTIAL_ZONES_H
 #define LAPSE_KINDS_ZONES_PARTIAL_ZONES_H
 
+#include "common/containers.h"
 #include "query/column.h"
-#include "query/containers.h"
 #include "query/filter.h"
 
 /* Times within the range. Discarded children are taken to be spread evenly over a zone's own time.

@@ -1,5 +1,5 @@
+#include "common/containers.h"
 #include "kinds/switches/run_times.h"
-#include "query/containers.h"
 #include "query/table.h"
 
 /* The meter lasts from pass to pass, since it keeps the switches that it has read. */

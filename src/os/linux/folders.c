@@ -35,12 +35,15 @@ void lp_os_restrict_access(const char *path, unsigned permissions) {
         chmod(path, status.st_mode & kept);
 }
 
-FILE *lp_os_open_stream(const char *path, bool is_new) {
-    return fopen(path, is_new ? "wbxe" : "rbe");
+int lp_os_open_stream(FILE **stream, const char *path, bool is_new) {
+    *stream = fopen(path, is_new ? "wbxe" : "rbe");
+    return *stream ? 0 : errno;
 }
+
 int lp_os_remove(const char *path) {
-    return remove(path);
+    return remove(path) ? errno : 0;
 }
+
 int lp_os_rename(const char *from, const char *to) {
-    return rename(from, to);
+    return rename(from, to) ? errno : 0;
 }

@@ -55,24 +55,26 @@ void lp_os_restrict_access(const char *path, unsigned permissions) {
 }
 
 /* The older C runtime has no "x" for fopen. */
-FILE *lp_os_open_stream(const char *path, bool is_new) {
+int lp_os_open_stream(FILE **stream, const char *path, bool is_new) {
     lp_windows_path wide;
     int how = _O_BINARY | _O_NOINHERIT | (is_new ? _O_WRONLY | _O_CREAT | _O_EXCL : _O_RDONLY);
     int file = widen_or_fail(path, &wide) ? _wopen(wide.to_open, how, _S_IREAD | _S_IWRITE) : -1;
-    FILE *stream = file < 0 ? NULL : _fdopen(file, is_new ? "wb" : "rb");
-    if (file >= 0 && !stream)
+    *stream = file < 0 ? NULL : _fdopen(file, is_new ? "wb" : "rb");
+    int error = *stream ? 0 : errno;
+    if (file >= 0 && error)
         _close(file);
-    return stream;
+    return error;
 }
 
 int lp_os_remove(const char *path) {
     lp_windows_path wide;
-    return widen_or_fail(path, &wide) ? _wremove(wide.to_open) : -1;
+    return widen_or_fail(path, &wide) && _wremove(wide.to_open) == 0 ? 0 : errno;
 }
 
 int lp_os_rename(const char *from, const char *to) {
     lp_windows_path wide_from, wide_to;
-    return widen_or_fail(from, &wide_from) && widen_or_fail(to, &wide_to)
-               ? _wrename(wide_from.to_open, wide_to.to_open)
-               : -1;
+    return widen_or_fail(from, &wide_from) && widen_or_fail(to, &wide_to) &&
+                   _wrename(wide_from.to_open, wide_to.to_open) == 0
+               ? 0
+               : errno;
 }

@@ -1,11 +1,11 @@
 #include "query/sql/query.h"
 
+#include "common/error.h"
 #include "query/sql/virtual_table.h"
 #include "query/table.h"
 #include "store/budget.h"
 #include "text/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -63,7 +63,7 @@ static int connect(lp_query *query) {
 }
 
 static void set_error(lapse_error *error, const char *text) {
-    (void)snprintf(error->text, sizeof error->text, "%s", text);
+    lp_set_error(error, "%s", text);
 }
 
 static void explain_failure(const lp_query *query, lapse_error *error) {

@@ -1,8 +1,8 @@
 #include "query/timeline/event_index.h"
 
 #include "base/search.h"
+#include "common/containers.h"
 #include "format/block.h"
-#include "query/containers.h"
 #include "query/excerpt.h"
 #include "query/progress.h"
 #include "store/store.h"

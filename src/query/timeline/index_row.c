@@ -1,6 +1,6 @@
 #include "query/timeline/index_row.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,10 +4,10 @@
  * Several tabs, and several servers, share them. So a write may name the version that it is based
  * on, and is refused if there is another by then. */
 #include "base/crc32c.h"
+#include "common/whole_file.h"
 #include "os/tools/files.h"
 #include "server/routes/routes.h"
 #include "server/state_folder.h"
-#include "server/whole_file.h"
 #include "store/store.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
 /* Writing a live trace, or a snapshot of the program's flight recorder, to a file. */
+#include "common/whole_file.h"
 #include "convert/copy.h"
 #include "convert/trace_output.h"
 #include "os/tools/files.h"
@@ -6,7 +7,6 @@
 #include "server/routes/live.h"
 #include "server/routes/routes.h"
 #include "server/run_trace.h"
-#include "server/whole_file.h"
 #include "store/store.h"
 
 #include <errno.h>

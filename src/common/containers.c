@@ -1,4 +1,4 @@
-#include "query/containers.h"
+#include "common/containers.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "server/whole_file.h"
+#include "common/whole_file.h"
 
 #include "os/tools/files.h"
 

@@ -1,6 +1,6 @@
-#include "query/ranking.h"
+#include "common/ranking.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 
 #include <stdlib.h>
 
