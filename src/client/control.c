@@ -107,9 +107,20 @@ int lapse_snapshot(const char *path) {
     return error;
 }
 
-int lapse_detail_read_switch_log(const char *path, int64_t since) {
-    uint64_t time = (uint64_t)since;
-    return ask_with_path(LP_REQUEST_SWITCH_LOG, path, &time);
+int lapse_detail_add_switches(const lapse_detail_switch *switches, size_t count, int64_t since) {
+    lp_switch_batch batch;
+    memset(&batch, 0, sizeof batch);
+    batch.since = since;
+    uint64_t added = 0;
+    size_t sent = 0;
+    int error;
+    do {
+        batch.count = LP_MIN(count - sent, sizeof batch.switches / sizeof *batch.switches);
+        for (size_t i = 0; i < batch.count; i++)
+            batch.switches[i] = switches[sent++];
+        error = lp_ask_drain(LP_REQUEST_SWITCHES, (const char *)&batch, &added);
+    } while (!error && batch.count);
+    return error || added ? error : ENODATA;
 }
 
 uint64_t lapse_last_record_count(void) {

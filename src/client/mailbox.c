@@ -19,7 +19,10 @@ static bool post_request(lp_drain_request *request, lp_request_kind kind, const 
     if (is_free) {
         request->kind = kind;
         request->number = number;
-        snprintf(request->text, sizeof request->text, "%s", text);
+        if (kind == LP_REQUEST_SWITCHES)
+            memcpy(request->text, text, sizeof(lp_switch_batch));
+        else
+            snprintf(request->text, sizeof request->text, "%s", text);
         LP_EXCHANGE(&request->asked, ++*asked); /* pairs with the load in lp_source_has_request */
     }
     lp_unlock(&mailbox_lock, &saved);

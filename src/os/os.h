@@ -172,12 +172,6 @@ void lp_os_leave_file(lp_os_file *file);
 /* As strerror, for what the functions above return. */
 const char *lp_os_explain_file_error(int error);
 
-/* Hands a regular file to `take`, piece by piece. EPERM if it, or a link that is named in its
- * place, belongs to neither this user nor root, or if anyone may write to it. */
-int lp_os_read_trusted_file(const char *path,
-                            void (*take)(void *context, const char *bytes, size_t size),
-                            void *context);
-
 /* The link to `lapse record` */
 
 /* Sends the greeting and the mapping's handle to the recorder at `address`, and keeps the link. */

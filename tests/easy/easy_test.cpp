@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include <thread>
+
 #include "client/scenario.h"
 #include "os/counter.h"
 
@@ -159,6 +161,39 @@ TEST(a_dump_reads_the_switch_log) {
               "select next_name, next_tid, next_pid, s.duration_ns >= 9900000, out_ns > start_ns, "
               "in_ns < end_ns from switches s, zones",
               "Web Content,71,70,1,1,1");
+}
+
+// Among the switches of other processes.
+static void log_waits_last_first(FILE *log) {
+    EASY_BLOCK("waits");
+    sleep_ms(2);
+    uint64_t first = lp_read_counter();
+    sleep_ms(10);
+    uint64_t step = (lp_read_counter() - first) / 2000;
+    for (uint64_t at = first + 1998 * step; at >= first; at -= 2 * step) {
+        fprintf(log, "%" PRIu64 " 1 %d test %d\n", at + step, gettid(), getpid());
+        fprintf(log, "%" PRIu64 " %d 1 init 1\n", at, gettid());
+        fprintf(log, "%" PRIu64 " 0 1 init 1\n", at);
+    }
+    sleep_ms(2);
+}
+
+PROGRAM(logs_many_switches) {
+    EASY_SET_EVENT_TRACING_ENABLED(true);
+    EASY_EVENT_TRACING_SET_LOG("many.log");
+    EASY_PROFILER_ENABLE;
+    FILE *log = fopen("many.log", "w");
+    std::thread(log_waits_last_first, log).join();
+    fputs("WARNING: skipped probes\nand more\n", log);
+    fclose(log);
+    REQUIRE(profiler::dumpBlocksToFile("many.prof") > 0);
+}
+
+TEST(whose_lines_may_be_many_and_in_any_order) {
+    run_alone("LAPSE_CLOCK=counter", "logs_many_switches");
+    expect_in("many.prof", "select count(*), min(duration_ns) > 0, max(next_name) from switches",
+              "1000,1,init");
+    expect_in("many.prof", "select count from warnings where text like '%line 3001 on%'", "2");
 }
 
 static void expect_log_to_be_refused() {

@@ -6,9 +6,9 @@
 #include "convert/import.h"
 #include "convert/prof/import.h"
 #include "convert/prof/layout.h"
+#include "convert/prof/switch_log.h"
 #include "convert/support.h"
 #include "export/export.h"
-#include "format/switch_log.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -61,7 +61,7 @@ static void import_prof(lapse_text input) {
     import(fuzz_file_of(input), true, NULL);
 }
 
-static void hash_switch(void *context, const lp_logged_switch *logged) {
+static void hash_switch(void *context, const lapse_detail_switch *logged) {
     uint64_t *hash = context;
     REQUIRE(memchr(logged->next_name, 0, sizeof logged->next_name));
     const uint64_t numbers[] = {logged->ticks, logged->previous_thread, logged->next_thread,

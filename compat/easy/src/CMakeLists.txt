@@ -10,7 +10,7 @@ else()
                       $<$<AND:$<PLATFORM_ID:Windows>,$<C_COMPILER_ID:GNU>>:-static-libgcc>)
 endif()
 target_sources(easy_profiler PRIVATE capture.c descriptors.c switches.c threads.c
-               ${LAPSE_PLATFORM}.c)
+               ${LAPSE_PLATFORM}.c ../../../src/convert/prof/switch_log.c)
 lapse_configure_target(easy_profiler)
 set_target_properties(easy_profiler PROPERTIES OUTPUT_NAME lapse-easy SOVERSION 1
                       INSTALL_RPATH $ORIGIN)

@@ -53,6 +53,10 @@ void lapse_easy_call_in_forked_child(void (*call)(void)) {
     pthread_atfork(NULL, NULL, call);
 }
 
+uint32_t lapse_easy_process_id(void) {
+    return (uint32_t)getpid();
+}
+
 bool lapse_easy_is_first_thread(void) {
     return gettid() == getpid();
 }
@@ -118,4 +122,30 @@ FILE *lapse_easy_create_file(const char *path) {
     if (!file)
         close(made);
     return file;
+}
+
+static bool has_trusted_owner(const struct stat *status) {
+    return status->st_uid == 0 || status->st_uid == geteuid() || status->st_uid == getuid();
+}
+
+/* The name is looked at first, since merely opening a device can have effects. */
+int lapse_easy_open_trusted_file(const char *path, FILE **file) {
+    struct stat status;
+    if (lstat(path, &status))
+        return errno;
+    if (!has_trusted_owner(&status))
+        return EPERM;
+    int opened = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY |
+                                (S_ISLNK(status.st_mode) ? 0 : O_NOFOLLOW));
+    if (opened < 0)
+        return errno;
+    int error = fstat(opened, &status)                                      ? errno
+                : !S_ISREG(status.st_mode)                                  ? EINVAL
+                : !has_trusted_owner(&status) || (status.st_mode & S_IWOTH) ? EPERM
+                                                                            : 0;
+    *file = error ? NULL : fdopen(opened, "rb");
+    if (*file)
+        return 0;
+    close(opened);
+    return error ? error : ENOMEM;
 }

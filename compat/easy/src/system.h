@@ -16,6 +16,7 @@ void lapse_easy_lock(easy_lock lock);
 void lapse_easy_unlock(easy_lock lock);
 void lapse_easy_call_in_forked_child(void (*call)(void));
 
+uint32_t lapse_easy_process_id(void);
 bool lapse_easy_is_first_thread(void);
 /* Has `call` run when the calling thread ends. It must be the same for all threads. */
 void lapse_easy_call_at_thread_end(void (*call)(void));
@@ -28,5 +29,8 @@ int lapse_easy_read_spool(int spool, void *bytes, int size, int64_t at);
 void lapse_easy_close_spool(int spool);
 /* As fopen, for writing bytes, and not for child processes. */
 FILE *lapse_easy_create_file(const char *path);
+/* Opens a regular file for reading, and returns 0 or an errno value. EPERM if it, or a link that is
+ * named in its place, belongs to neither this user nor root, or if anyone may write to it. */
+int lapse_easy_open_trusted_file(const char *path, FILE **file);
 
 #endif

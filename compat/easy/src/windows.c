@@ -37,6 +37,10 @@ static void NTAPI on_loader_event(void *module, DWORD event, void *unused) {
 __attribute__((section(".CRT$XLB"), used)) static const PIMAGE_TLS_CALLBACK loader_callback =
     on_loader_event;
 
+uint32_t lapse_easy_process_id(void) {
+    return GetCurrentProcessId();
+}
+
 bool lapse_easy_is_first_thread(void) {
     return GetCurrentThreadId() == first_thread;
 }
@@ -74,4 +78,9 @@ void lapse_easy_close_spool(int spool) {
 /* The path is in the program's code page, as for easy_profiler. */
 FILE *lapse_easy_create_file(const char *path) {
     return fopen(path, "wbN");
+}
+
+int lapse_easy_open_trusted_file(const char *path, FILE **file) {
+    *file = fopen(path, "rbN");
+    return *file ? 0 : errno;
 }

@@ -55,10 +55,6 @@ typedef struct lapse_detail_thread {
 /* Moves the clock that LAPSE_CLOCK=manual selects, for tests that need exact times. */
 LAPSE_API void lapse_detail_advance_clock(int64_t ns);
 
-/* For easy_profiler's compatibility layer: adds the context switches in its log from `since` on, a
- * time from lapse_now, unless Lapse records them itself. ENODATA if there are none. */
-LAPSE_API int lapse_detail_read_switch_log(const char *path, int64_t since);
-
 /* Hands back a reservation that found no room, or that the counter's high half outran. */
 LAPSE_API LAPSE_DETAIL_COLD void lapse_detail_give_back(uint64_t cursor, uint32_t words);
 /* That for one word, and then the library's begin or end. As one cold call it leaves the inline

@@ -69,8 +69,8 @@ void lp_source_serve_request(lp_source *source) {
         error = lp_sampler_change(source->drain, (lp_sampling_part)(request.number >> 32 & 3),
                                   (uint32_t)request.number);
         break;
-    case LP_REQUEST_SWITCH_LOG:
-        error = lp_source_read_switch_log(source, request.text, (int64_t)request.number);
+    case LP_REQUEST_SWITCHES:
+        error = lp_source_add_switches(source, &request);
         break;
     case LP_REQUEST_FINISH:
         lp_drain_remove_source(source, 0);

@@ -321,10 +321,10 @@ void lp_source_restate_possible_crash(lp_source *source);
 /* The block that says it, for one output. */
 void lp_source_write_possible_crash(const lp_source *source, lp_buffer *blocks);
 
-/* capture/sampling/logged_switches.c */
+/* capture/sampling/given_switches.c */
 
-/* As lapse_detail_read_switch_log. */
-int lp_source_read_switch_log(lp_source *source, const char *path, int64_t since);
+/* Serves LP_REQUEST_SWITCHES. */
+int lp_source_add_switches(lp_source *source, lp_drain_request *request);
 
 /* requests.c */
 

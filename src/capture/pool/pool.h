@@ -14,6 +14,7 @@
 #ifndef LAPSE_CAPTURE_POOL_POOL_H
 #define LAPSE_CAPTURE_POOL_POOL_H
 
+#include "../../../include/lapse/detail/switches.h"
 #include "../../os/atomic.h"
 #include "../../os/counter.h"
 #include "../../os/sampling.h"
@@ -22,7 +23,7 @@
 #include "../../../include/lapse/live.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 8)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 9)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
@@ -196,7 +197,7 @@ typedef enum lp_request_kind {
     LP_REQUEST_LISTEN,
     LP_REQUEST_STOP_LISTENING,
     LP_REQUEST_SAMPLING, /* number: the lp_sampling_part << 32, and its value */
-    LP_REQUEST_SWITCH_LOG,
+    LP_REQUEST_SWITCHES, /* text: an lp_switch_batch; number: how many have been added so far */
     LP_REQUEST_FINISH
 } lp_request_kind;
 
@@ -207,6 +208,13 @@ typedef struct lp_drain_request {
     uint64_t number;
     char text[LP_PATH_SIZE];
 } lp_drain_request;
+
+/* Of lapse_detail_add_switches. An empty one comes last. */
+typedef struct lp_switch_batch {
+    int64_t since;
+    uint64_t count;
+    lapse_detail_switch switches[LP_PATH_SIZE / sizeof(lapse_detail_switch) - 1];
+} lp_switch_batch;
 
 typedef struct lp_answer {
     int32_t error;

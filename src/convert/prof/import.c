@@ -2,7 +2,7 @@
 #include "convert/prof/import.h"
 
 #include "convert/prof/layout.h"
-#include "format/switch_log.h"
+#include "convert/prof/switch_log.h"
 #include "text/text.h"
 #include "text/values.h"
 
@@ -341,7 +341,7 @@ static void read_counted_threads(reader *state) {
 }
 
 /* The log has the whole machine, and may begin and end anywhere. */
-static void take_logged_switch(void *context, const lp_logged_switch *logged) {
+static void take_logged_switch(void *context, const lapse_detail_switch *logged) {
     reader *state = context;
     int64_t time;
     if (!to_ns(state, logged->ticks, &time))
@@ -354,7 +354,7 @@ static void take_logged_switch(void *context, const lp_logged_switch *logged) {
             lp_map_find(&state->threads, is_out ? logged->previous_thread : logged->next_thread);
         if (!thread)
             continue;
-        lapse_event event = lp_logged_switch_event(logged, is_out, (lapse_id)*thread, time);
+        lapse_event event = lapse_detail_switch_event(logged, is_out, (lapse_id)*thread, time);
         lp_assembler_event(state->importer->assembler, &event);
         state->switch_count++;
     }

@@ -169,24 +169,3 @@ void lp_os_leave_file(lp_os_file *file) {
 }
 
 /* There is no folder here that all users share, so the owner is not looked at. */
-int lp_os_read_trusted_file(const char *path,
-                            void (*take)(void *context, const char *bytes, size_t size),
-                            void *context) {
-    LP_KEEP_ERRORS;
-    char piece[4096];
-    lp_windows_path found;
-    int error = lp_windows_find_path(path, &found);
-    if (error)
-        return error;
-    HANDLE handle = CreateFileW(found.to_open, GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE,
-                                NULL, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);
-    if (handle == INVALID_HANDLE_VALUE)
-        return lp_windows_last_error();
-    for (DWORD size = 1; size && !error;)
-        if (ReadFile(handle, piece, sizeof piece, &size, NULL))
-            take(context, piece, size);
-        else
-            error = lp_windows_last_error();
-    CloseHandle(handle);
-    return error;
-}

@@ -3,23 +3,17 @@
  *     TICKS PREVIOUS_THREAD NEXT_THREAD NEXT_NAME NEXT_PROCESS
  *
  * with the cycle counter's ticks. The name may be empty or have spaces in it. The log is given in
- * pieces of any size, and nothing is allocated. */
-#ifndef LAPSE_FORMAT_SWITCH_LOG_H
-#define LAPSE_FORMAT_SWITCH_LOG_H
+ * pieces of any size, and nothing is allocated. compat/easy compiles this too, so it needs only
+ * libc. */
+#ifndef LAPSE_CONVERT_PROF_SWITCH_LOG_H
+#define LAPSE_CONVERT_PROF_SWITCH_LOG_H
 
-#include "../../include/lapse/model.h"
-
+#include <lapse/detail/switches.h>
 #include <stdbool.h>
-
-typedef struct lp_logged_switch {
-    uint64_t ticks;
-    uint32_t previous_thread, next_thread, next_process;
-    char next_name[68];
-} lp_logged_switch;
 
 /* Start with only the first two set. */
 typedef struct lp_switch_log {
-    void (*take)(void *context, const lp_logged_switch *logged);
+    void (*take)(void *context, const lapse_detail_switch *logged);
     void *context;
     uint64_t switches;
     uint64_t bad_lines, first_bad_line; /* counted from 1; empty lines are not bad */
@@ -33,10 +27,6 @@ typedef struct lp_switch_log {
 void lp_switch_log_read(lp_switch_log *log, const void *bytes, size_t size);
 /* Takes a last line that has no end. */
 void lp_switch_log_end(lp_switch_log *log);
-
-/* The event for the thread that left, or for the one that came. Its text lies in `logged`. */
-lapse_event lp_logged_switch_event(const lp_logged_switch *logged, bool is_out, lapse_id track,
-                                   int64_t time);
 
 /* A warning's kind, and a format for the number of the first bad line. */
 #define LP_BAD_SWITCH_LINES_KIND "bad_event"

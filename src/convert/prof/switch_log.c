@@ -1,7 +1,5 @@
 #include "switch_log.h"
 
-#include "../base/bytes.h"
-
 static bool is_log_space(char c) {
     return c == ' ' || c == '\t';
 }
@@ -33,7 +31,7 @@ static bool take_log_number(lapse_text *text, bool is_last, uint64_t most, uint6
     return size > 0;
 }
 
-static bool parse_log_line(lapse_text line, lp_logged_switch *logged) {
+static bool parse_log_line(lapse_text line, lapse_detail_switch *logged) {
     uint64_t previous, next, process;
     if (!take_log_number(&line, false, UINT64_MAX, &logged->ticks) ||
         !take_log_number(&line, false, UINT32_MAX, &previous) ||
@@ -43,7 +41,7 @@ static bool parse_log_line(lapse_text line, lp_logged_switch *logged) {
     logged->previous_thread = (uint32_t)previous;
     logged->next_thread = (uint32_t)next;
     logged->next_process = (uint32_t)process;
-    size_t size = LP_MIN(line.size, sizeof logged->next_name - 1);
+    size_t size = line.size < sizeof logged->next_name ? line.size : sizeof logged->next_name - 1;
     memcpy(logged->next_name, line.bytes, size);
     logged->next_name[size] = '\0';
     return true;
@@ -57,7 +55,7 @@ void lp_switch_log_end(lp_switch_log *log) {
     line = trim_log_text(line);
     log->size = 0;
     log->lines++;
-    lp_logged_switch logged;
+    lapse_detail_switch logged;
     if (!is_too_long && parse_log_line(line, &logged)) {
         log->switches++;
         log->take(log->context, &logged);
@@ -75,21 +73,4 @@ void lp_switch_log_read(lp_switch_log *log, const void *bytes, size_t size) {
             log->line[log->size++] = byte;
         log->last_byte = byte;
     }
-}
-
-lapse_event lp_logged_switch_event(const lp_logged_switch *logged, bool is_out, lapse_id track,
-                                   int64_t time) {
-    lapse_event event;
-    memset(&event, 0, sizeof event);
-    event.type = is_out ? LAPSE_EVENT_SWITCH_OUT : LAPSE_EVENT_SWITCH_IN;
-    event.track = track;
-    event.time = time;
-    if (is_out) {
-        event.flags = LAPSE_SWITCH_HAS_NEXT;
-        event.number = logged->next_thread;
-        event.size = logged->next_process;
-        event.text.bytes = logged->next_name;
-        event.text.size = strlen(logged->next_name);
-    }
-    return event;
 }
