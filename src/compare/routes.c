@@ -41,15 +41,15 @@ static uint64_t version_of(lp_request *request, const char *path) {
     return lp_hash_bytes(0, facts, sizeof facts);
 }
 
-typedef struct question {
+typedef struct diff_question {
     lp_scope scope;
     const char *base;
     uint64_t version;
     lapse_id set; /* with `frame`, or 0 */
     uint64_t frame;
-} question;
+} diff_question;
 
-static bool limit_to_frame(lp_request *request, lapse_trace *trace, const question *asked,
+static bool limit_to_frame(lp_request *request, lapse_trace *trace, const diff_question *asked,
                            lp_filter *filter) {
     lp_frame_sets sets;
     if (!lp_frame_sets_load(trace, &sets))
@@ -88,7 +88,7 @@ static bool *tracks_named_like(lp_request *request, lapse_id track, const lapse_
 static bool compute_diff(lp_request *request, const void *context, void *diff) {
     static const lp_result_kind kind = {
         {"base"}, sizeof(lapse_trace *), open_base, .release = close_base};
-    const question *asked = context;
+    const diff_question *asked = context;
     lapse_trace *const *base = lp_results_get(&request->service->other_traces, request, &kind,
                                               asked->version, asked->base);
     if (!base)
@@ -134,7 +134,7 @@ static void route_compare(lp_request *request) {
                                         free_diff,
                                         diff_memory};
     lp_json *json = &request->reply;
-    question asked = {.scope = lp_optional_scope(request)};
+    diff_question asked = {.scope = lp_optional_scope(request)};
     asked.base = lp_required_text(request, "base");
     asked.set = lp_optional_id(request, "set", LP_KIND(FRAME_SET));
     asked.frame = asked.set ? (uint64_t)lp_required_int(request, "frame", 0, INT64_MAX) : 0;
@@ -166,14 +166,14 @@ static void route_compare(lp_request *request) {
     lp_json_uint(json, "matched", diff ? diff->matched : 0);
 }
 
-typedef struct candidate {
+typedef struct base_candidate {
     int64_t modified_ns;
     char name[LP_NAME_SIZE];
-} candidate;
+} base_candidate;
 
 static int compare_candidates(const void *left, const void *right, void *context) {
     (void)context;
-    const candidate *a = left, *b = right;
+    const base_candidate *a = left, *b = right;
     int orders[] = {LP_COMPARE(b->modified_ns, a->modified_ns), strcmp(a->name, b->name)};
     return LP_FIRST_ORDER(orders);
 }
@@ -195,7 +195,7 @@ static void consider_candidate(void *context, const char *name) {
     if (!is_named_like_a_trace(name) || strcmp(name, search->own_name) == 0)
         return;
     lp_os_status status = lp_os_status_of(search->folder, name);
-    candidate found = {.modified_ns = status.modified_ns};
+    base_candidate found = {.modified_ns = status.modified_ns};
     (void)snprintf(found.name, sizeof found.name, "%s", name);
     if (status.kind != LP_PATH_NOTHING)
         lp_ranking_add(search->ranking, &found);
@@ -217,13 +217,14 @@ static void route_compare_candidates(lp_request *request) {
     size_t folder_size = (size_t)(own_name - own_path);
     lp_put_bytes(&path, own_path, folder_size);
 
-    lp_ranking ranking = {
-        .limit = MAX_CANDIDATES, .element_size = sizeof(candidate), .compare = compare_candidates};
+    lp_ranking ranking = {.limit = MAX_CANDIDATES,
+                          .element_size = sizeof(base_candidate),
+                          .compare = compare_candidates};
     rank_candidates(lp_buffer_chars(&path), own_name, &ranking);
     lp_json_begin_array(&request->reply, "paths");
     for (size_t i = 0; i < ranking.count && !path.failed; i++) {
         path.size = folder_size;
-        lp_put_chars(&path, ((const candidate *)ranking.elements)[i].name);
+        lp_put_chars(&path, ((const base_candidate *)ranking.elements)[i].name);
         lp_json_text(&request->reply, NULL, lp_buffer_text(&path));
     }
     lp_json_end_array(&request->reply);

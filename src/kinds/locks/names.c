@@ -23,10 +23,10 @@ typedef struct last_kind {
     bool is_busy;
 } last_kind;
 
-typedef struct loader {
+typedef struct name_loader {
     lp_lock_names *names;
     bool failed;
-} loader;
+} name_loader;
 
 static bool join_kinds(lp_lock_names *names, lapse_id first_kind, lapse_id kind) {
     const lapse_id both[] = {first_kind, kind};
@@ -76,7 +76,7 @@ static void forget_idle_locks(lp_lock_names *names) {
 }
 
 static bool note_kind(void *context, const lapse_event *event) {
-    loader *self = context;
+    name_loader *self = context;
     lp_lock_names *names = self->names;
     struct lock_key key;
     if (!key_of_event(names, event, &key))
@@ -119,7 +119,7 @@ static uint64_t hash_of_names_before(const lp_lock_names *names, int64_t time) {
 
 bool lp_lock_names_load(lapse_trace *trace, int64_t from, lp_lock_names *names, bool *changed) {
     uint64_t before = hash_of_names_before(names, from);
-    loader self = {names, false};
+    name_loader self = {names, false};
     bool loaded = find_shared_declarations(trace, names) &&
                   (names->declaration_of_kind.count == 0 ||
                    lp_scan_events(trace, LAPSE_FAMILY_LOCKS, from, INT64_MAX, note_kind, &self));
