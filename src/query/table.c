@@ -1,31 +1,6 @@
 #include "query/table.h"
 
-#include "query/kind.h"
 #include "store/calls.h"
-
-#include <string.h>
-
-static const lp_table *take(const lp_table *list, size_t *index) {
-    for (; list && list->name; list++)
-        if ((*index)-- == 0)
-            return list;
-    return NULL;
-}
-
-const lp_table *lp_table_at(size_t index) {
-    const lp_table *found = NULL;
-    LP_FOR_EACH_KIND (kind) {
-        found = found ? found : take(kind->tables, &index);
-    }
-    return found ? found : take(lp_trace_tables, &index);
-}
-
-const lp_table *lp_table_named(const char *name) {
-    const lp_table *table;
-    for (size_t i = 0; (table = lp_table_at(i)) && strcasecmp(table->name, name) != 0;)
-        i++;
-    return table;
-}
 
 lapse_id lp_rows_next_track(lp_rows *rows) {
     while (rows->position < lapse_trace_get_info(rows->context.trace)->last_id)

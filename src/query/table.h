@@ -42,7 +42,6 @@ struct lp_table {
     bool is_in_memory;    /* so a pass costs nothing to start */
 };
 
-extern const lp_table lp_trace_tables[];
 /* Those of all kinds in turn, and then null. */
 const lp_table *lp_table_at(size_t index);
 /* In any case; null if there is none. */

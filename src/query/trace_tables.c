@@ -1,8 +1,11 @@
-/* The tables that belong to no kind of event. */
+/* The tables that belong to no kind of event, and the list of all tables. */
+#include "query/kind.h"
 #include "query/overview.h"
 #include "query/table.h"
 #include "store/calls.h"
 #include "text/words.h"
+
+#include <strings.h>
 
 #define USUAL_STACK_DEPTH 16
 
@@ -76,7 +79,7 @@ LP_GETTER(column_type, schema_row, lp_string_cell(lp_column_type_name(row->colum
 LP_GETTER(column_unit, schema_row, lp_string_cell(LP_WORD_AT(units, row->column->type)))
 LP_GETTER(column_meaning, schema_row, lp_string_cell(row->column->meaning))
 
-const lp_table lp_trace_tables[] = {
+static const lp_table own_tables[] = {
     {"stacks", "a call in a stack, inlined or not", LP_COLUMNS(
         {"id", LP_AS_INTEGER, LP_FIELD(call_row, stack), "the stack's id in this trace", LP_BOUNDS},
         {"depth", LP_AS_INTEGER, LP_FIELD(call_row, call.index), "0 for the innermost call"},
@@ -127,3 +130,25 @@ const lp_table lp_trace_tables[] = {
      0, sizeof(schema_row), .next = next_column, .count = lp_count_definitions},
     {0}};
 /* clang-format on */
+
+static const lp_table *take(const lp_table *list, size_t *index) {
+    for (; list && list->name; list++)
+        if ((*index)-- == 0)
+            return list;
+    return NULL;
+}
+
+const lp_table *lp_table_at(size_t index) {
+    const lp_table *found = NULL;
+    LP_FOR_EACH_KIND (kind) {
+        found = found ? found : take(kind->tables, &index);
+    }
+    return found ? found : take(own_tables, &index);
+}
+
+const lp_table *lp_table_named(const char *name) {
+    const lp_table *table;
+    for (size_t i = 0; (table = lp_table_at(i)) && strcasecmp(table->name, name) != 0;)
+        i++;
+    return table;
+}
