@@ -3,7 +3,7 @@
 #ifndef LAPSE_COMPARE_DIFF_H
 #define LAPSE_COMPARE_DIFF_H
 
-#include "kinds/zones/stats.h"
+#include "kinds/zones/stats/stats.h"
 
 typedef enum lp_verdict {
     LP_SAME, /* within the threshold or the noise */

@@ -5,7 +5,7 @@
  * its own share of the files, and the rows are summed up a tree to rank 0, which alone prints.
  * Rank 0 goes first, so that a mistake on the command line is reported once. */
 #include "cli/trace_input.h"
-#include "kinds/zones/command_output.h"
+#include "kinds/zones/command/output.h"
 #include "mpi/reduction.h"
 #include "os/tools/system.h"
 

@@ -3,7 +3,7 @@
 #ifndef LAPSE_MPI_REDUCTION_H
 #define LAPSE_MPI_REDUCTION_H
 
-#include "kinds/zones/stats.h"
+#include "kinds/zones/stats/stats.h"
 
 /* Collective. Afterwards rank 0 has the whole, with its percentiles. */
 void lp_reduce_stats(const lp_stats_request *request, lp_stats *stats);

@@ -2,7 +2,7 @@
  * are passed over. */
 #include "analysis/answers.h"
 #include "kinds/zones/find.h"
-#include "kinds/zones/stats.h"
+#include "kinds/zones/stats/stats.h"
 #include "query/arithmetic.h"
 #include "query/scan.h"
 #include "text/text.h"

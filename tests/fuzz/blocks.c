@@ -6,7 +6,7 @@
 #include "convert/support.h"
 #include "export/export.h"
 #include "kinds/ranks/imbalance.h"
-#include "kinds/zones/stats.h"
+#include "kinds/zones/stats/stats.h"
 #include "profiles/profiled.h"
 
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 #include "analysis/answers.h"
 #include "kinds/samples/profile.h"
 #include "kinds/switches/timeline.h"
-#include "kinds/zones/stats.h"
+#include "kinds/zones/stats/stats.h"
 #include "profiled.h"
 #include "query/timeline/indexes.h"
 

@@ -2,7 +2,7 @@
 #include "kinds/frames/profile.h"
 #include "kinds/messages/list.h"
 #include "kinds/zones/find.h"
-#include "kinds/zones/subtree.h"
+#include "kinds/zones/tree/subtree.h"
 #include "os/tools/temporary.h"
 #include "query/kind.h"
 #include "query/progress.h"

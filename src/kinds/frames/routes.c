@@ -3,7 +3,7 @@
 #include "kinds/frames/slow_frame.h"
 #include "kinds/frames/stats.h"
 #include "kinds/frames/timeline.h"
-#include "kinds/zones/replies.h"
+#include "kinds/zones/routes/replies.h"
 #include "query/names.h"
 #include "server/routes/tiles.h"
 

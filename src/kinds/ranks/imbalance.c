@@ -1,7 +1,7 @@
 #include "kinds/ranks/imbalance.h"
 
 #include "kinds/ranks/peer_waits.h"
-#include "kinds/zones/stats.h"
+#include "kinds/zones/stats/stats.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
 

@@ -1,7 +1,7 @@
 /* Ranks and threads compared, and who waited for whom. */
 #include "kinds/ranks/imbalance.h"
 #include "kinds/ranks/peer_waits.h"
-#include "kinds/zones/replies.h"
+#include "kinds/zones/routes/replies.h"
 #include "query/names.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "cli/table.h"
 #include "cli/trace_input.h"
 #include "kinds/samples/profile.h"
-#include "kinds/zones/tree_options.h"
+#include "kinds/zones/command/tree_options.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
 #include "text/units.h"

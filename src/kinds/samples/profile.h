@@ -6,7 +6,7 @@
 #define LAPSE_KINDS_SAMPLES_PROFILE_H
 
 #include "kinds/samples/samples.h"
-#include "kinds/zones/tree.h"
+#include "kinds/zones/tree/tree.h"
 #include "store/calls.h"
 
 typedef struct lp_cost {

@@ -1,6 +1,6 @@
 /* Stacks, and where the samples fell. */
 #include "kinds/samples/profile.h"
-#include "kinds/zones/replies.h"
+#include "kinds/zones/routes/replies.h"
 #include "query/names.h"
 #include "query/search.h"
 #include "server/routes/tiles.h"

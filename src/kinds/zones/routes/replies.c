@@ -1,0 +1,98 @@
+#include "kinds/zones/routes/replies.h"
+
+#include "kinds/zones/details.h"
+#include "kinds/zones/stats/stats.h"
+#include "kinds/zones/tree/subtree.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+void lp_reply_place_members(lp_request *request, const lapse_zone *zone) {
+    lp_json *json = &request->reply;
+    lp_json_uint(json, "track", zone->track);
+    lp_json_uint(json, "depth", zone->depth);
+    lp_json_int(json, "begin", zone->begin);
+    lp_json_int(json, "end", zone->end);
+}
+
+void lp_reply_place(lp_request *request, const char *key, const lapse_zone *zone) {
+    if (!zone->track) {
+        lp_json_null(&request->reply, key);
+        return;
+    }
+    lp_json_begin_object(&request->reply, key);
+    lp_reply_place_members(request, zone);
+    lp_json_end_object(&request->reply);
+}
+
+void lp_reply_zone_members(lp_request *request, const lapse_zone *zone) {
+    lp_json *json = &request->reply;
+    const lapse_zone_notes *notes = zone->notes;
+    lp_reply_place_members(request, zone);
+    lp_reply_site(request, "site", zone->site);
+    lp_json_text(json, "name", lp_zone_name(request->trace, zone));
+    lp_json_text(json, "text", notes ? notes->text : lp_text_of(""));
+    if (notes && notes->has_value)
+        lp_reply_wide(request, "value", "%" PRId64, notes->value);
+    else
+        lp_json_null(json, "value");
+    lp_json_uint(json, "color", notes ? notes->color : 0);
+    lp_json_uint(json, "flags", zone->flags);
+    lp_json_int(json, "self_ns", lp_self_ns(zone));
+    lp_json_int(json, "discarded_children_ns", zone->discarded_ns);
+}
+
+void lp_reply_duration_members(lp_json *json, const lp_durations *durations) {
+    lp_json_int(json, "min_ns", durations->count ? durations->min : 0);
+    lp_json_int(json, "max_ns", durations->count ? durations->max : 0);
+    lp_json_int(json, "mean_ns", lp_mean_ns(durations));
+    lp_json_int(json, "deviation_ns", lp_deviation_ns(durations));
+    lp_json_int(json, "p50_ns", lp_durations_percentile(durations, 0.5));
+    lp_json_int(json, "p90_ns", lp_durations_percentile(durations, 0.9));
+    lp_json_int(json, "p99_ns", lp_durations_percentile(durations, 0.99));
+}
+
+static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t path_length,
+                          void (*reply_id)(lp_request *request, const char *key, lapse_id id)) {
+    lp_json *json = &request->reply;
+    lp_named_ids sites = {0};
+    lp_json_int(json, "total_ns", subtree->weight);
+    lp_json_begin_array(json, "nodes");
+    for (size_t i = 0; i < subtree->count; i++) {
+        const lp_tree_node *node = subtree->nodes[i].node;
+        lp_json_begin_array(json, NULL);
+        lp_json_uint(json, NULL, node->depth - path_length);
+        lp_json_uint(json, NULL, node->site);
+        lp_json_uint(json, NULL, node->count);
+        lp_json_int(json, NULL, node->total_ns);
+        lp_json_int(json, NULL, node->self_ns);
+        lp_json_uint(json, NULL, subtree->nodes[i].children);
+        if (node->partial.count) {
+            lp_json_int(json, NULL, node->partial.total_ns);
+            lp_json_int(json, NULL, node->partial.self_ns);
+        }
+        lp_json_end_array(json);
+        sites.failed |= !lp_map_insert(&sites.ids, node->site); /* function 0 has a name too */
+    }
+    lp_json_end_array(json);
+    lp_reply_named_ids(request, "sites", &sites, reply_id);
+}
+
+void lp_reply_tree_members(lp_request *request, const lp_tree *tree, bool bottom_up, unsigned kinds,
+                           void (*reply_id)(lp_request *request, const char *key, lapse_id id)) {
+    lapse_id path[LAPSE_MAX_DEPTH];
+    lp_subtree_request part = {.bottom_up = bottom_up, .path = path};
+    part.path_length = lp_optional_ids(request, "path", kinds, path, LAPSE_MAX_DEPTH);
+    part.parts = lp_required_int(request, "parts", 1, INT64_MAX);
+    lp_subtree subtree;
+    if (lp_request_failed(request) ||
+        !lp_request_check(request, lp_subtree_select(tree, &part, &subtree)))
+        return;
+    reply_subtree(request, &subtree, part.path_length, reply_id);
+    free(subtree.nodes);
+}
+
+bool lp_required_bottom_up(lp_request *request) {
+    static const char *const directions[] = {"top_down", "bottom_up", NULL};
+    return lp_required_choice(request, "direction", directions);
+}
