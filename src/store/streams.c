@@ -6,6 +6,7 @@
  * query of the latest times. A packed stream that gets another block moves back. */
 #include "base/search.h"
 #include "definitions.h"
+#include "format/event_block.h"
 #include "owners.h"
 
 #include <stdlib.h>
@@ -222,4 +223,25 @@ bool *lp_store_unsettled_tracks(const lapse_trace *trace, uint64_t bytes_taken) 
         }
     }
     return unsettled;
+}
+
+static uint64_t count_of(const lapse_trace *trace, lapse_id track, unsigned family, unsigned type) {
+    if (track == 0)
+        return trace->families[family].counts[type];
+    size_t count;
+    const lp_track_stream *source = lp_find_sources(trace, family, track, &count);
+    lp_stream_room room;
+    return source ? lp_stream_of(source, &room)->counts[type] : 0;
+}
+
+uint64_t lapse_trace_count_zones(const lapse_trace *trace, lapse_id track) {
+    return count_of(trace, track, LP_FAMILY_ZONES, LP_COUNT_FINISHED);
+}
+
+uint64_t lapse_trace_count_events(const lapse_trace *trace, lapse_id track, lapse_event_type type) {
+    _Static_assert(LAPSE_EVENT_STALL % LP_TYPES_IN_FAMILY < LP_TOTALLED_TYPES,
+                   "the largest family");
+    if (!lp_event_type_is_known(type))
+        return 0;
+    return count_of(trace, track, LAPSE_FAMILY_OF(type), type % LP_TYPES_IN_FAMILY);
 }

@@ -1,8 +1,7 @@
-/* What follows from the files' indexes for the trace as a whole, and the functions that read it. */
+/* What follows from the files' indexes for the trace as a whole. */
 #include "damage.h"
 #include "definitions.h"
 #include "fetch.h"
-#include "format/event_block.h"
 #include "os/tools/threads.h"
 
 #include <stdlib.h>
@@ -73,55 +72,4 @@ void lp_update_totals(lapse_trace *trace) {
     trace->info_if_damaged = *info;
     trace->info_if_damaged.complete = false;
     lp_count_stacks(trace);
-}
-
-static uint64_t count_of(const lapse_trace *trace, lapse_id track, unsigned family, unsigned type) {
-    if (track == 0)
-        return trace->families[family].counts[type];
-    size_t count;
-    const lp_track_stream *source = lp_find_sources(trace, family, track, &count);
-    lp_stream_room room;
-    return source ? lp_stream_of(source, &room)->counts[type] : 0;
-}
-
-uint64_t lapse_trace_count_zones(const lapse_trace *trace, lapse_id track) {
-    return count_of(trace, track, LP_FAMILY_ZONES, LP_COUNT_FINISHED);
-}
-
-uint64_t lapse_trace_count_events(const lapse_trace *trace, lapse_id track, lapse_event_type type) {
-    _Static_assert(LAPSE_EVENT_STALL % LP_TYPES_IN_FAMILY < LP_TOTALLED_TYPES,
-                   "the largest family");
-    if (!lp_event_type_is_known(type))
-        return 0;
-    return count_of(trace, track, LAPSE_FAMILY_OF(type), type % LP_TYPES_IN_FAMILY);
-}
-
-static lp_os_mutex *lock_of(const lapse_trace *trace) {
-    return (lp_os_mutex *)&trace->lock;
-}
-
-const lapse_trace_info *lapse_trace_get_info(const lapse_trace *trace) {
-    lp_os_lock(lock_of(trace));
-    bool is_damaged = trace->is_damaged;
-    lp_os_unlock(lock_of(trace));
-    return is_damaged ? &trace->info_if_damaged : &trace->info;
-}
-
-const lapse_warning *lapse_trace_warning(const lapse_trace *trace, size_t index) {
-    if (index < trace->short_lived_warnings.count)
-        return trace->short_lived_warnings.items[index];
-    index -= trace->short_lived_warnings.count;
-    lp_os_lock(lock_of(trace));
-    const lapse_warning *warning =
-        index < trace->warnings.count ? trace->warnings.items[index] : NULL;
-    lp_os_unlock(lock_of(trace));
-    return warning;
-}
-
-const lapse_definition *lapse_trace_definition(const lapse_trace *trace, lapse_id id) {
-    return lp_catalog_get(&trace->catalog, id);
-}
-
-int64_t lp_store_start_time(const lapse_trace *trace) {
-    return trace->start_time;
 }
