@@ -5,9 +5,9 @@
 #include "convert/track_writer.h"
 #include "format/block.h"
 #include "format/catalog.h"
+#include "store/cursors/zone_walk.h"
 #include "store/owners.h"
 #include "store/store.h"
-#include "store/zone_walk.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -7,8 +7,8 @@
 #include "convert/stream_output.h"
 #include "convert/track_labels.h"
 #include "store/calls.h"
+#include "store/cursors/zone_walk.h"
 #include "store/store.h"
-#include "store/zone_walk.h"
 #include "text/escape.h"
 
 #include <inttypes.h>

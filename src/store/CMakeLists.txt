@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(lapse_store STATIC ${sources})
 lapse_configure_target(lapse_store)
 # Of this static library only the demangler gets linked, whose terms let it be linked into any

@@ -1,4 +1,4 @@
-#include "budget.h"
+#include "store/budget.h"
 
 #include "base/bytes.h"
 #include "os/tools/system.h"

@@ -1,4 +1,4 @@
-#include "cache.h"
+#include "store/cache.h"
 
 #include <stdlib.h>
 

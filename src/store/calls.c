@@ -1,4 +1,4 @@
-#include "calls.h"
+#include "store/calls.h"
 
 #include <stdio.h>
 

@@ -8,7 +8,7 @@
 #define LAPSE_STORE_CLOCKS_H
 
 #include "format/block.h"
-#include "store.h"
+#include "store/store.h"
 
 /* A zeroed struct is a file that has said nothing yet. */
 typedef struct lp_file_clock {

@@ -1,6 +1,6 @@
-#include "damage.h"
+#include "store/damage.h"
 
-#include "data_end.h"
+#include "store/data_end.h"
 
 #include <errno.h>
 #include <inttypes.h>

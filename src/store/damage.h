@@ -2,7 +2,7 @@
 #ifndef LAPSE_STORE_DAMAGE_H
 #define LAPSE_STORE_DAMAGE_H
 
-#include "trace.h"
+#include "store/trace.h"
 
 /* Any thread may call these five, and reporting the same damage again changes nothing. */
 void lp_report_damage(lapse_trace *trace, const lp_trace_file *file, const lp_damage *damage);

@@ -1,8 +1,8 @@
 /* Where things stop in a file that was cut short. A block is written when it is full or has waited
  * long enough, so at the cut every stream lacks a different length of time. */
-#include "data_end.h"
+#include "store/data_end.h"
 
-#include "owners.h"
+#include "store/owners.h"
 
 /* A time mark comes after a flush of every stream. */
 static int64_t last_time_of(const lp_trace_file *file, const lp_stream *stream) {

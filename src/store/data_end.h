@@ -2,7 +2,7 @@
 #ifndef LAPSE_STORE_DATA_END_H
 #define LAPSE_STORE_DATA_END_H
 
-#include "trace.h"
+#include "store/trace.h"
 
 /* The latest time that anything in the file has. */
 int64_t lp_file_data_end(const lp_trace_file *file);

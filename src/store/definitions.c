@@ -1,7 +1,7 @@
-#include "definitions.h"
+#include "store/definitions.h"
 
-#include "demangle.h"
 #include "format/event_block.h"
+#include "store/demangle.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #ifndef LAPSE_STORE_DEFINITIONS_H
 #define LAPSE_STORE_DEFINITIONS_H
 
-#include "workspace.h"
+#include "store/workspace.h"
 
 /* Adds one with the file's ids, or replaces the earlier one. */
 void lp_take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definition definition);

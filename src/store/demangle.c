@@ -1,7 +1,7 @@
 /* A few hundred mangled bytes can stand for gigabytes. So libiberty hands the text over in pieces,
  * which allocates nothing and can be left half way. To spare the stack, it refuses a name of more
  * than half of DEMANGLE_RECURSION_LIMIT bytes. */
-#include "demangle.h"
+#include "store/demangle.h"
 
 #include "base/bytes.h"
 

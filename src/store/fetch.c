@@ -1,6 +1,6 @@
-#include "fetch.h"
+#include "store/fetch.h"
 
-#include "damage.h"
+#include "store/damage.h"
 
 #include <stdlib.h>
 

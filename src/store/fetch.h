@@ -3,7 +3,7 @@
 #ifndef LAPSE_STORE_FETCH_H
 #define LAPSE_STORE_FETCH_H
 
-#include "workspace.h"
+#include "store/workspace.h"
 
 /* The offset of a leaf that is in no file: it ends the zones that a track leaves open. */
 #define LP_STILL_OPEN_OFFSET UINT64_MAX

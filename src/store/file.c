@@ -1,7 +1,7 @@
-#include "file.h"
+#include "store/file.h"
 
-#include "budget.h"
 #include "os/tools/files.h"
+#include "store/budget.h"
 
 #include <errno.h>
 #include <stdlib.h>

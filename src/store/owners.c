@@ -1,4 +1,4 @@
-#include "owners.h"
+#include "store/owners.h"
 
 /* A lane's parent is a thread, and a thread's a process; a longer chain is a damaged file's. */
 #define LONGEST_PARENT_CHAIN 3

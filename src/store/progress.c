@@ -1,5 +1,5 @@
 /* Each thread has its own watcher, so that a server can follow and cancel one request of many. */
-#include "store.h"
+#include "store/store.h"
 
 static _Thread_local struct {
     bool (*report)(void *context, double fraction);

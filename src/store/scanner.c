@@ -1,4 +1,4 @@
-#include "scanner.h"
+#include "store/scanner.h"
 
 #define WINDOW_SIZE (256u << 10)
 

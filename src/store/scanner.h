@@ -3,7 +3,7 @@
 #ifndef LAPSE_STORE_SCANNER_H
 #define LAPSE_STORE_SCANNER_H
 
-#include "trace.h"
+#include "store/trace.h"
 
 typedef struct lp_scanner {
     const lp_file *file;

@@ -1,6 +1,6 @@
-#include "stacks.h"
+#include "store/stacks.h"
 
-#include "trace.h"
+#include "store/trace.h"
 
 #include <inttypes.h>
 #include <stdio.h>

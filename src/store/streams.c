@@ -5,9 +5,9 @@
  * checkpoint, in a tenth of the memory. A refresh then goes only through the others, and so does a
  * query of the latest times. A packed stream that gets another block moves back. */
 #include "base/search.h"
-#include "definitions.h"
 #include "format/event_block.h"
-#include "owners.h"
+#include "store/definitions.h"
+#include "store/owners.h"
 
 #include <stdlib.h>
 

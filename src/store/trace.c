@@ -1,5 +1,5 @@
 /* What an open trace says of itself. */
-#include "trace.h"
+#include "store/trace.h"
 
 static lp_os_mutex *lock_of(const lapse_trace *trace) {
     return (lp_os_mutex *)&trace->lock;

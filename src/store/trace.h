@@ -14,16 +14,16 @@
 #ifndef LAPSE_STORE_TRACE_H
 #define LAPSE_STORE_TRACE_H
 
-#include "budget.h"
-#include "cache.h"
-#include "clocks.h"
-#include "file.h"
 #include "format/catalog.h"
 #include "format/warnings.h"
 #include "index/index.h"
 #include "os/tools/threads.h"
-#include "stacks.h"
-#include "store.h"
+#include "store/budget.h"
+#include "store/cache.h"
+#include "store/clocks.h"
+#include "store/file.h"
+#include "store/stacks.h"
+#include "store/store.h"
 
 /* Zones and the families of events that this release knows. */
 #define LP_FAMILY_COUNT (LAPSE_FAMILY_MODULES + 1)

@@ -1,4 +1,4 @@
-#include "workspace.h"
+#include "store/workspace.h"
 
 #include <stdlib.h>
 

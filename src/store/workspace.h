@@ -4,7 +4,7 @@
 
 #include "format/lod.h"
 #include "format/zone_unpacker.h"
-#include "trace.h"
+#include "store/trace.h"
 
 typedef struct lp_workspace {
     lapse_trace *trace;

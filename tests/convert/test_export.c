@@ -2,7 +2,7 @@
 
 #include "convert/track_labels.h"
 #include "export/export.h"
-#include "store/zone_walk.h"
+#include "store/cursors/zone_walk.h"
 
 #include <errno.h>
 

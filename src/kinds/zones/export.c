@@ -1,6 +1,6 @@
 /* A zone is a slice under its run-time name, with its text and its value. */
 #include "export/items.h"
-#include "store/zone_walk.h"
+#include "store/cursors/zone_walk.h"
 
 static bool begin_zone(void *context, const lapse_zone *zone) {
     lp_exporter *out = context;

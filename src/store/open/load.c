@@ -1,10 +1,10 @@
 /* Takes blocks into a file's index in the order in which the writer did, and so arrives at the same
  * index. A node or a summary is used only if everything that it stands for was found intact, so
  * after damage all answers still agree, and a file with no index at all simply has more roots. */
-#include "definitions.h"
-#include "fetch.h"
-#include "metadata.h"
-#include "scanner.h"
+#include "store/definitions.h"
+#include "store/fetch.h"
+#include "store/open/metadata.h"
+#include "store/scanner.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
-#include "walk.h"
+#include "store/cursors/walk.h"
 
-#include "damage.h"
-#include "scanner.h"
+#include "store/damage.h"
+#include "store/scanner.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Where a track has zones and how many, from the references of its index. */
-#include "walk.h"
+#include "store/cursors/walk.h"
 
 lp_track_extent lp_store_track_extent(const lapse_trace *trace, lapse_id track) {
     size_t count;

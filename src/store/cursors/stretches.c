@@ -1,6 +1,6 @@
 /* A track's zones a block at a time, for passes that run on several threads. Work is divided by
  * place in the file, so that no block is unpacked twice and bursts in time make no difference. */
-#include "walk.h"
+#include "store/cursors/walk.h"
 
 /* Stretches are made up of nodes of at most this part of their size. */
 #define NODES_PER_STRETCH 4

@@ -1,6 +1,6 @@
 /* Divides a trace's files among the processes that read it together. Each works the division out
  * for itself: the largest file that is left always goes to whoever has the fewest bytes. */
-#include "trace.h"
+#include "store/trace.h"
 
 #include <stdlib.h>
 

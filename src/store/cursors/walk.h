@@ -1,9 +1,9 @@
 /* Goes through a stream's trees in the order of the file, passing over all that lies outside a
  * range of time. The caller sees each node and decides whether to descend into it. */
-#ifndef LAPSE_STORE_WALK_H
-#define LAPSE_STORE_WALK_H
+#ifndef LAPSE_STORE_CURSORS_WALK_H
+#define LAPSE_STORE_CURSORS_WALK_H
 
-#include "fetch.h"
+#include "store/fetch.h"
 
 /* What the walks of one query share. */
 typedef struct lp_store_query {

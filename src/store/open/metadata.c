@@ -1,7 +1,7 @@
-#include "metadata.h"
+#include "store/open/metadata.h"
 
-#include "damage.h"
-#include "definitions.h"
+#include "store/damage.h"
+#include "store/definitions.h"
 
 /* Roughly, for the allowance. */
 #define STACK_BYTES 32

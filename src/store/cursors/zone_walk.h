@@ -1,7 +1,7 @@
 /* Goes through a track's begins and ends in the order of the file, and knows all about each zone at
  * its begin. A zone whose end was in a damaged block is left out, and its children stay. */
-#ifndef LAPSE_STORE_ZONE_WALK_H
-#define LAPSE_STORE_ZONE_WALK_H
+#ifndef LAPSE_STORE_CURSORS_ZONE_WALK_H
+#define LAPSE_STORE_CURSORS_ZONE_WALK_H
 
 #include <lapse/reader.h>
 #include <stdbool.h>

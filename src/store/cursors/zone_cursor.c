@@ -1,6 +1,6 @@
 /* The cursor over zones: one unpacked block at a time, which already has them in order of ending.
  */
-#include "walk.h"
+#include "store/cursors/walk.h"
 
 #include <stdlib.h>
 

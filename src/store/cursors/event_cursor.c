@@ -3,9 +3,9 @@
  * A stream waits in the heap under the first time of its next block, and holds that block only from
  * then until its last event. So memory follows the blocks that overlap in time, not the tracks. */
 #include "base/heap.h"
-#include "damage.h"
 #include "format/event_block.h"
-#include "walk.h"
+#include "store/cursors/walk.h"
+#include "store/damage.h"
 
 #include <stdlib.h>
 

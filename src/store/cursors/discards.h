@@ -1,8 +1,8 @@
 /* Discarded zones are known only as sums over a block, so part of a block gets a share of them. */
-#ifndef LAPSE_STORE_DISCARDS_H
-#define LAPSE_STORE_DISCARDS_H
+#ifndef LAPSE_STORE_CURSORS_DISCARDS_H
+#define LAPSE_STORE_CURSORS_DISCARDS_H
 
-#include "walk.h"
+#include "store/cursors/walk.h"
 
 /* How much of the time in which the block's discarded zones ended lies in the query's range. */
 double lp_share_of_discards(const lp_store_query *query, const lp_zone_block *block);

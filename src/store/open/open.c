@@ -1,7 +1,7 @@
 /* Opening, refreshing and closing: which files make up a trace, and how much of each is checked. */
-#include "fetch.h"
 #include "os/tools/files.h"
-#include "recognise.h"
+#include "store/fetch.h"
+#include "store/open/recognise.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* What a timeline shows of a track. Each part of the range comes from the highest node whose
  * level of detail is fine enough, so zones are unpacked only where a block is wider than 128
  * pixels. */
-#include "damage.h"
-#include "walk.h"
+#include "store/cursors/walk.h"
+#include "store/damage.h"
 
 /* A coarse level of detail still serves a range that lies well before the block: only zones longer
  * than its resolution reach back that far, and it has those exactly. */

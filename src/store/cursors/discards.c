@@ -1,4 +1,4 @@
-#include "discards.h"
+#include "store/cursors/discards.h"
 
 double lp_share_of_discards(const lp_store_query *query, const lp_zone_block *block) {
     int64_t from = LP_MAX(block->discards_from, query->from);

@@ -1,8 +1,8 @@
 /* Tells a trace file from other files by how it starts, and says what those look like. */
-#ifndef LAPSE_STORE_RECOGNISE_H
-#define LAPSE_STORE_RECOGNISE_H
+#ifndef LAPSE_STORE_OPEN_RECOGNISE_H
+#define LAPSE_STORE_OPEN_RECOGNISE_H
 
-#include "trace.h"
+#include "store/trace.h"
 
 /* Reads the header of a file whose size is known. False, with the reason, if it cannot be opened.
  */

@@ -1,10 +1,10 @@
 /* A block's steps are its begins and ends in order, and unpacking it gives every zone that ends in
  * it. The few that it leaves open are looked up ahead, in the blocks that the index says have zones
  * that began so early. So memory does not grow with the trace. */
-#include "zone_walk.h"
+#include "store/cursors/zone_walk.h"
 
-#include "owners.h"
-#include "walk.h"
+#include "store/cursors/walk.h"
+#include "store/owners.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "recognise.h"
+#include "store/open/recognise.h"
 
 #include <errno.h>
 #include <stdarg.h>

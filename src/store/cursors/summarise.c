@@ -1,8 +1,8 @@
 /* Statistics by site for a range of time: the stored summaries that lie wholly inside it, coarsest
  * first, and then the zone blocks that those do not cover. */
 #include "base/search.h"
-#include "damage.h"
-#include "discards.h"
+#include "store/cursors/discards.h"
+#include "store/damage.h"
 
 #include <stdlib.h>
 

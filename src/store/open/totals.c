@@ -1,8 +1,8 @@
 /* What follows from the files' indexes for the trace as a whole. */
-#include "damage.h"
-#include "definitions.h"
-#include "fetch.h"
 #include "os/tools/threads.h"
+#include "store/damage.h"
+#include "store/definitions.h"
+#include "store/fetch.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Opens a large file without going through it: finds the last checkpoint by searching backwards
  * from the end, which works the same for a closed file, a cut one and one that is still growing. */
-#include "metadata.h"
+#include "store/open/metadata.h"
 
 #define SEARCH_STEP (256u << 10)
 

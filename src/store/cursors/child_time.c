@@ -1,6 +1,6 @@
 /* How long open zones have been in their children up to a moment: what a block says of the zones
  * that are open at its start, plus the children that end in it by then. */
-#include "walk.h"
+#include "store/cursors/walk.h"
 
 typedef struct moment {
     const lapse_zone *stack;
