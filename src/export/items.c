@@ -1,33 +1,34 @@
 #include "export/items.h"
 
-#include "query/kind.h"
-
 #include <inttypes.h>
 
 bool lp_export_items(lp_exporter *out) {
     for (unsigned family = 0; family < LP_MOST_FAMILIES; family++)
-        LP_FOR_EACH_KIND (kind)
+        LP_FOR_EACH_KIND (kind) {
+            if (kind->family == family && kind->export_event)
+                lp_export_events(out, kind->family, kind->export_event);
             if (kind->family == family && kind->export_items && !out->failed)
                 kind->export_items(out);
+            lp_map_free(&out->state);
+        }
     lp_buffer_free(&out->text);
     return !out->failed;
 }
 
 bool lp_export_samples(lp_exporter *out) {
     LP_FOR_EACH_KIND (kind)
-        if (kind->export_samples)
-            kind->export_samples(out);
+        if (kind->export_sample)
+            lp_export_events(out, kind->family, kind->export_sample);
+    lp_map_free(&out->state);
     lp_buffer_free(&out->text);
     return !out->failed;
 }
 
-void lp_export_events(lp_exporter *out, lapse_event_family family,
-                      void (*map)(lp_exporter *out, const lapse_event *event, void *context),
-                      void *context) {
+void lp_export_events(lp_exporter *out, lapse_event_family family, lp_event_mapping *map) {
     lapse_event_cursor *cursor = lapse_events_open(out->trace, family, 0, INT64_MIN, INT64_MAX);
     out->failed |= !cursor;
     for (const lapse_event *event; !out->failed && (event = lapse_events_next(cursor));)
-        map(out, event, context);
+        map(out, event);
     lapse_events_close(cursor);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "convert/track_labels.h"
+#include "query/kind.h"
 
 typedef enum lp_shape {
     LP_ZONE_BEGIN,
@@ -60,6 +61,7 @@ typedef struct lp_exporter {
 
     bool failed;    /* a kind sets it when memory runs out */
     lp_buffer text; /* for a kind to build the next item's text in */
+    lp_map state;   /* and to remember things from event to event; it starts empty */
 } lp_exporter;
 
 /* For the formats: have every kind emit its items, or its samples. Each track's zones come in order
@@ -70,9 +72,7 @@ bool lp_export_samples(lp_exporter *out);
 /* The rest is for the kinds. */
 
 /* Calls `map` for each event of the family, until the export fails. */
-void lp_export_events(lp_exporter *out, lapse_event_family family,
-                      void (*map)(lp_exporter *out, const lapse_event *event, void *context),
-                      void *context);
+void lp_export_events(lp_exporter *out, lapse_event_family family, lp_event_mapping *map);
 
 void lp_emit(lp_exporter *out, lp_export_item *item, lp_shape shape, int64_t time);
 /* For an event that tells of the time before it. The row is named after the item. */

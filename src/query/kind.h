@@ -8,7 +8,8 @@
 #include <stdbool.h>
 
 struct lp_exporter;
-/* Emits a kind's events as the items of export/items.h. */
+/* These emit the items of export/items.h: for one event of the family, or for the whole trace. */
+typedef void lp_event_mapping(struct lp_exporter *out, const lapse_event *event);
 typedef void lp_export_mapping(struct lp_exporter *out);
 
 #define LP_MOST_FAMILIES 16
@@ -41,7 +42,8 @@ typedef struct lp_kind {
     /* Applies its own options to the filter of any command. */
     void (*narrow)(const struct lp_arguments *arguments, lapse_trace *trace,
                    struct lp_filter *filter);
-    lp_export_mapping *export_items, *export_samples;
+    lp_event_mapping *export_event, *export_sample;
+    lp_export_mapping *export_items;
 } lp_kind;
 
 /* Ends in a null. kinds/kinds.c makes it from kinds.def. */

@@ -2,8 +2,7 @@
 #include "convert/chrome/categories.h"
 #include "export/items.h"
 
-static void map_event(lp_exporter *out, const lapse_event *event, void *unused) {
-    (void)unused;
+void lp_flows_export(lp_exporter *out, const lapse_event *event) {
     lp_export_item item = {.track = event->track,
                            .name = lp_text_of("flow"),
                            .category = LP_CATEGORY_FLOW,
@@ -12,8 +11,4 @@ static void map_event(lp_exporter *out, const lapse_event *event, void *unused) 
                      : event->type == LAPSE_EVENT_FLOW_END ? LP_FLOW_END
                                                            : LP_FLOW_STEP;
     lp_emit(out, &item, shape, event->time);
-}
-
-void lp_flows_export(lp_exporter *out) {
-    lp_export_events(out, LAPSE_FAMILY_FLOWS, map_event, NULL);
 }

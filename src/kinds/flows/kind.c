@@ -2,7 +2,7 @@
 #include "query/kind.h"
 #include "query/table.h"
 
-lp_export_mapping lp_flows_export;
+lp_event_mapping lp_flows_export;
 extern const struct lp_event_indexer lp_flows_rows;
 extern const lp_table lp_flows_tables[];
 
@@ -11,6 +11,6 @@ const lp_kind lp_flows_kind = {
     .recorded = {LAPSE_EVENT_FLOW_BEGIN, LAPSE_EVENT_FLOW_STEP, LAPSE_EVENT_FLOW_END},
     .counts = {{"flows", "Flows", .type = LAPSE_EVENT_FLOW_BEGIN}},
     .rows = &lp_flows_rows,
-    .export_items = lp_flows_export,
+    .export_event = lp_flows_export,
     .tables = lp_flows_tables,
 };

@@ -2,8 +2,7 @@
 #include "convert/chrome/categories.h"
 #include "export/items.h"
 
-static void map_event(lp_exporter *out, const lapse_event *event, void *unused) {
-    (void)unused;
+void lp_frames_export(lp_exporter *out, const lapse_event *event) {
     const lapse_definition *set = lapse_trace_definition(out->trace, event->subject);
     bool is_startup = event->flags & LAPSE_FRAME_IS_STARTUP;
     lp_export_item item = {.track = set && set->parent ? set->parent : event->track,
@@ -11,8 +10,4 @@ static void map_event(lp_exporter *out, const lapse_event *event, void *unused) 
                            .category = is_startup ? LP_CATEGORY_STARTUP_FRAME : LP_CATEGORY_FRAME};
     lp_item_add_number(&item, "value", (int64_t)event->number);
     lp_emit_past_span(out, &item, event, event->subject);
-}
-
-void lp_frames_export(lp_exporter *out) {
-    lp_export_events(out, LAPSE_FAMILY_FRAMES, map_event, NULL);
 }

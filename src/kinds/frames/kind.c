@@ -5,7 +5,7 @@
 
 extern const struct lp_event_indexer lp_frames_rows;
 extern const struct lp_command lp_frames_command;
-lp_export_mapping lp_frames_export;
+lp_event_mapping lp_frames_export;
 
 extern const lp_table lp_frames_tables[];
 
@@ -18,6 +18,6 @@ const lp_kind lp_frames_kind = {
     .rows = &lp_frames_rows,
     .command = &lp_frames_command,
     .narrow = lp_narrow_to_frames,
-    .export_items = lp_frames_export,
+    .export_event = lp_frames_export,
     .tables = lp_frames_tables,
 };

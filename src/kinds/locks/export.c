@@ -7,14 +7,14 @@ enum {
     ONE_HOLD = 2
 };
 
-static void map_event(lp_exporter *out, const lapse_event *event, void *open_by_row) {
+void lp_locks_export(lp_exporter *out, const lapse_event *event) {
     const char *name = lp_subject_name(out, event, "lock");
     const char *hold = event->flags & LAPSE_LOCK_SHARED ? "share " : "hold ";
     lp_export_item item = {.track = event->track,
                            .category = "lapse.lock",
                            .id = lp_row_id(event, event->number),
                            .row_name = lp_text_of(name)};
-    uint64_t *open = lp_map_insert(open_by_row, item.id);
+    uint64_t *open = lp_map_insert(&out->state, item.id);
     out->failed |= !open;
     if (!open)
         return;
@@ -43,11 +43,5 @@ static void map_event(lp_exporter *out, const lapse_event *event, void *open_by_
         lp_emit(out, &item, LP_INSTANT, event->time);
     }
     if (!*open)
-        lp_map_remove(open_by_row, item.id);
-}
-
-void lp_locks_export(lp_exporter *out) {
-    lp_map open_by_row = {0};
-    lp_export_events(out, LAPSE_FAMILY_LOCKS, map_event, &open_by_row);
-    lp_map_free(&open_by_row);
+        lp_map_remove(&out->state, item.id);
 }

@@ -5,7 +5,7 @@
 
 extern const struct lp_event_indexer lp_locks_rows;
 extern const struct lp_command lp_locks_command;
-lp_export_mapping lp_locks_export;
+lp_event_mapping lp_locks_export;
 
 static bool warn_of_lock_misuse(lapse_trace *trace, lp_warnings *warnings) {
     lp_hold_cursor *holds = lp_holds_open(trace, &LP_FILTER_ALL, warnings);
@@ -24,6 +24,6 @@ const lp_kind lp_locks_kind = {
     .warn = warn_of_lock_misuse,
     .rows = &lp_locks_rows,
     .command = &lp_locks_command,
-    .export_items = lp_locks_export,
+    .export_event = lp_locks_export,
     .tables = lp_locks_tables,
 };

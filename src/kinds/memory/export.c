@@ -26,11 +26,17 @@ static bool account(exported_pool *pool, const lapse_event *event) {
     return true;
 }
 
-static void map_event(lp_exporter *out, const lapse_event *event, void *pools) {
+static void map_event(lp_exporter *out, const lapse_event *event) {
     if (event->type > LAPSE_EVENT_ALLOCATE)
         return;
-    exported_pool *pool = (exported_pool *)pools + event->subject;
-    out->failed |= !account(pool, event);
+    uint64_t *slot = lp_map_insert(&out->state, event->subject);
+    if (slot && !*slot)
+        *slot = (uintptr_t)calloc(1, sizeof(exported_pool));
+    exported_pool *pool = slot ? (exported_pool *)(uintptr_t)*slot : NULL;
+    if (!pool || !account(pool, event)) {
+        out->failed = true;
+        return;
+    }
     const char *name = lp_subject_name(out, event, "default");
     lp_export_item item = {.track = event->track,
                            .category = "lapse.memory",
@@ -52,11 +58,12 @@ static void map_event(lp_exporter *out, const lapse_event *event, void *pools) {
 }
 
 void lp_memory_export(lp_exporter *out) {
-    size_t count = (size_t)lapse_trace_get_info(out->trace)->last_id + 1;
-    exported_pool *pools = calloc(count, sizeof *pools); /* by id */
-    out->failed |= !pools;
-    lp_export_events(out, LAPSE_FAMILY_MEMORY, map_event, pools);
-    for (size_t id = 0; pools && id < count; id++)
-        lp_map_free(&pools[id].size_at_address);
-    free(pools);
+    lp_export_events(out, LAPSE_FAMILY_MEMORY, map_event);
+    size_t position = 0;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&out->state, &position));) {
+        exported_pool *pool = (exported_pool *)(uintptr_t)entry->value;
+        if (pool)
+            lp_map_free(&pool->size_at_address);
+        free(pool);
+    }
 }

@@ -2,8 +2,7 @@
 #include "convert/chrome/categories.h"
 #include "export/items.h"
 
-static void map_event(lp_exporter *out, const lapse_event *event, void *unused) {
-    (void)unused;
+void lp_messages_export(lp_exporter *out, const lapse_event *event) {
     lp_export_item item = {.track = event->track};
     if (event->type == LAPSE_EVENT_MESSAGE) {
         item.name = event->text;
@@ -15,8 +14,4 @@ static void map_event(lp_exporter *out, const lapse_event *event, void *unused) 
         lp_item_name_after_site(out, &item, event->subject, event->text);
     }
     lp_emit(out, &item, LP_INSTANT, event->time);
-}
-
-void lp_messages_export(lp_exporter *out) {
-    lp_export_events(out, LAPSE_FAMILY_MESSAGES, map_event, NULL);
 }

@@ -4,7 +4,7 @@
 
 extern const struct lp_event_indexer lp_messages_rows;
 extern const struct lp_command lp_messages_command;
-lp_export_mapping lp_messages_export;
+lp_event_mapping lp_messages_export;
 
 extern const lp_table lp_messages_tables[];
 
@@ -16,6 +16,6 @@ const lp_kind lp_messages_kind = {
     .is_headline = true,
     .rows = &lp_messages_rows,
     .command = &lp_messages_command,
-    .export_items = lp_messages_export,
+    .export_event = lp_messages_export,
     .tables = lp_messages_tables,
 };

@@ -4,8 +4,7 @@
 
 #include <math.h>
 
-static void map_event(lp_exporter *out, const lapse_event *event, void *unused) {
-    (void)unused;
+void lp_plots_export(lp_exporter *out, const lapse_event *event) {
     const lapse_definition *plot = lapse_trace_definition(out->trace, event->subject);
     lp_export_item item = {.track = event->track,
                            .name = lp_text_of(lp_subject_name(out, event, "(unnamed)"))};
@@ -21,8 +20,4 @@ static void map_event(lp_exporter *out, const lapse_event *event, void *unused) 
         lp_item_add_text(&item, "text", lp_buffer_text(&out->text));
         lp_emit(out, &item, LP_INSTANT, event->time);
     }
-}
-
-void lp_plots_export(lp_exporter *out) {
-    lp_export_events(out, LAPSE_FAMILY_PLOTS, map_event, NULL);
 }

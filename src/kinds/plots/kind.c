@@ -8,7 +8,7 @@
 
 extern const struct lp_event_indexer lp_plots_rows;
 extern const struct lp_command lp_plots_command;
-lp_export_mapping lp_plots_export;
+lp_event_mapping lp_plots_export;
 
 static bool warn_of_plots(lapse_trace *trace, lp_warnings *warnings) {
     lp_plot_stats stats;
@@ -36,6 +36,6 @@ const lp_kind lp_plots_kind = {
     .warn = warn_of_plots,
     .rows = &lp_plots_rows,
     .command = &lp_plots_command,
-    .export_items = lp_plots_export,
+    .export_event = lp_plots_export,
     .tables = lp_plots_tables,
 };

@@ -4,7 +4,7 @@
 
 extern const struct lp_event_indexer lp_samples_rows;
 extern const struct lp_command lp_samples_command;
-lp_export_mapping lp_samples_export;
+lp_event_mapping lp_samples_export;
 
 extern const lp_table lp_samples_tables[];
 
@@ -17,6 +17,6 @@ const lp_kind lp_samples_kind = {
                 "too_many_stack_frames ",
     .rows = &lp_samples_rows,
     .command = &lp_samples_command,
-    .export_samples = lp_samples_export,
+    .export_sample = lp_samples_export,
     .tables = lp_samples_tables,
 };

@@ -1,11 +1,11 @@
 /* Suspensions, gaps and stalls are spans, and what begins or ends a recording is an instant. */
 #include "export/items.h"
 
-static void map_pause(lp_exporter *out, lp_export_item *item, const lapse_event *event,
-                      lp_map *suspended) {
+static void map_pause(lp_exporter *out, lp_export_item *item, const lapse_event *event) {
     item->row_name = item->name = lp_text_of("suspended");
     item->id = lp_row_id(event, LAPSE_EVENT_SUSPEND);
-    uint64_t *was = lp_map_insert(suspended, event->track), is = event->type == LAPSE_EVENT_SUSPEND;
+    uint64_t *was = lp_map_insert(&out->state, event->track),
+             is = event->type == LAPSE_EVENT_SUSPEND;
     out->failed |= !was;
     if (was && *was != is) {
         lp_emit(out, item, is ? LP_SPAN_BEGIN : LP_SPAN_END, event->time);
@@ -13,12 +13,12 @@ static void map_pause(lp_exporter *out, lp_export_item *item, const lapse_event 
     }
 }
 
-static void map_state(lp_exporter *out, const lapse_event *event, void *suspended) {
+void lp_states_export(lp_exporter *out, const lapse_event *event) {
     lp_export_item item = {.track = event->track, .category = "lapse.state"};
     switch (event->type) {
     case LAPSE_EVENT_SUSPEND:
     case LAPSE_EVENT_RESUME:
-        map_pause(out, &item, event, suspended);
+        map_pause(out, &item, event);
         break;
     case LAPSE_EVENT_GAP:
         item.name = lp_text_of("data lost");
@@ -45,10 +45,4 @@ static void map_state(lp_exporter *out, const lapse_event *event, void *suspende
     default:
         break;
     }
-}
-
-void lp_states_export(lp_exporter *out) {
-    lp_map suspended = {0};
-    lp_export_events(out, LAPSE_FAMILY_STATE, map_state, &suspended);
-    lp_map_free(&suspended);
 }

@@ -39,12 +39,12 @@ static bool warn_of_crashes(lapse_trace *trace, lp_warnings *warnings) {
 
 extern const lp_table lp_states_tables[];
 
-lp_export_mapping lp_states_export;
+lp_event_mapping lp_states_export;
 
 const lp_kind lp_states_kind = {
     .family = LAPSE_FAMILY_STATE,
     .recorded = {LAPSE_EVENT_GAP, LAPSE_EVENT_CRASH},
     .warn = warn_of_crashes,
     .tables = lp_states_tables,
-    .export_items = lp_states_export,
+    .export_event = lp_states_export,
 };
