@@ -14,7 +14,8 @@ static struct {
     atomic_bool is_open;
 } file;
 
-void lp_output_file_abandon(void) {
+/* Safe in a signal handler. */
+static void abandon(void) {
     if (file.is_open)
         lp_os_abandon_file(&file.own);
     file.is_open = false;
@@ -36,8 +37,8 @@ FILE *lp_output_file_open(const char *path, bool overwrite) {
         return stdout;
     lp_os_interruptions before;
     FILE *stream;
-    lp_before_failing = lp_output_file_abandon;
-    lp_os_clean_up_at_interrupt(lp_output_file_abandon);
+    lp_before_failing = abandon;
+    lp_os_clean_up_at_interrupt(abandon);
     lp_os_block_interruptions(&before);
     int error = lp_open_whole_file(&file.own, path, overwrite, &stream);
     file.is_open = !error;

@@ -13,8 +13,6 @@ FILE *lp_output_file_open(const char *path, bool overwrite);
 /* Closes the stream and gives the file its name. `write_error` is the errno value of a write that
  * failed, or 0. A pipe that its reader closed is no error. */
 void lp_output_file_finish(FILE *stream, int write_error);
-/* Removes the unfinished file, if there is one. Safe in a signal handler. */
-void lp_output_file_abandon(void);
 
 /* For an error that came from `refused`, be that this file or a trace that is to be recorded. */
 _Noreturn void lp_fail_to_write(const char *path, const lp_os_file *refused, int error);

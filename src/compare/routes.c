@@ -1,10 +1,10 @@
 /* The open trace against another one on the server's machine. */
 #include "server/routes/routes.h"
+#include "common/ranking.h"
 #include "compare/diff.h"
 #include "kinds/frames/frames.h"
 #include "os/tools/files.h"
 #include "query/names.h"
-#include "query/ranking.h"
 #include "query/search.h"
 
 #include <errno.h>

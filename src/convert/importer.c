@@ -1,5 +1,6 @@
 #include "convert/importer.h"
 
+#include "common/error.h"
 #include "os/tools/temporary.h"
 #include "store/store.h"
 #include "text/text.h"
@@ -24,8 +25,7 @@ void lp_importer_fail(lp_importer *importer, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    snprintf(importer->error->text, sizeof importer->error->text, "%.500s: %s", importer->path,
-             cause);
+    lp_set_error(importer->error, "%.500s: %s", importer->path, cause);
 }
 
 void lp_importer_check(lp_importer *importer, int error) {

@@ -1,5 +1,6 @@
 /* The way in to every trace. A Lapse trace goes straight to the store. Anything else is first
  * converted to a temporary file with no name, which lasts as long as the trace is open. */
+#include "common/error.h"
 #include "convert/import.h"
 #include "os/tools/files.h"
 #include "os/tools/temporary.h"
@@ -18,8 +19,8 @@ static lapse_trace *open_converted(lp_input_file *source, const char *path, unsi
     if (file)
         (void)fclose(file);
     if (failure > 0)
-        (void)snprintf(error->text, sizeof error->text, "%.500s: " LP_TEMPORARY_FAILURE, path,
-                       lp_temporary_folder(), strerror(failure));
+        lp_set_error(error, "%.500s: " LP_TEMPORARY_FAILURE, path, lp_temporary_folder(),
+                     strerror(failure));
     return failure ? NULL : lp_store_open_descriptor(fd, path, flags, error);
 }
 

@@ -1,4 +1,5 @@
 /* A session's life, its status, and the hand-over between its thread and the others. */
+#include "common/error.h"
 #include "session_core.h"
 
 #include <errno.h>
@@ -23,7 +24,7 @@ lp_session *lp_session_create(const lp_os_file *file, lapse_error *error) {
     if (!session) {
         if (file)
             lp_abandon_file(file);
-        lp_session_error(error, ENOMEM, "out of memory");
+        lp_set_error(error, "out of memory");
         return NULL;
     }
     session->has_file = file != NULL;

@@ -1,9 +1,10 @@
 #include "server/run_files.h"
 
+#include "common/containers.h"
+#include "common/error.h"
 #include "os/tools/files.h"
 #include "os/tools/system.h"
 #include "os/tools/temporary.h"
-#include "query/containers.h"
 #include "query/names.h"
 #include "server/state_folder.h"
 #include "text/units.h"
@@ -82,10 +83,10 @@ static bool put_unsaved_folder(lp_buffer *path, lapse_error *error) {
     lp_os_make_private_folder(lp_buffer_chars(path));
     lp_os_status status = lp_os_status_of_name(LP_HERE, lp_buffer_chars(path));
     if (status.kind != LP_PATH_FOLDER || !status.is_private) {
-        (void)snprintf(error->text, sizeof error->text,
-                       "neither the home folder nor %s can hold a private recording; name a file "
-                       "with -o",
-                       lp_temporary_folder());
+        lp_set_error(error,
+                     "neither the home folder nor %s can hold a private recording; name a file "
+                     "with -o",
+                     lp_temporary_folder());
         return false;
     }
     lp_put_chars(path, "/");
@@ -141,10 +142,9 @@ static int create_first_free(const char *path, unsigned number, lp_run_file *mad
 
 static bool explain_creation(int cause, const char *path, lapse_error *error) {
     if (cause == EEXIST)
-        (void)snprintf(error->text, sizeof error->text, "%s exists; use -f to overwrite it", path);
+        lp_set_error(error, "%s exists; use -f to overwrite it", path);
     else if (cause)
-        (void)snprintf(error->text, sizeof error->text, "cannot write %s: %s", path,
-                       lp_os_explain_file_error(cause));
+        lp_set_error(error, "cannot write %s: %s", path, lp_os_explain_file_error(cause));
     return !cause;
 }
 
@@ -172,8 +172,7 @@ bool lp_run_file_create(const lp_run_naming *naming, unsigned after, lp_run_file
     if (after)
         return explain_creation(create_first_free(output, after + 1, made, writer), output, error);
     if (lp_os_is_other_than_file(output)) {
-        (void)snprintf(error->text, sizeof error->text,
-                       "%s is not a regular file, so the viewer could not read it", output);
+        lp_set_error(error, "%s is not a regular file, so the viewer could not read it", output);
         return false;
     }
     made->number = 1;

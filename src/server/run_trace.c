@@ -1,5 +1,6 @@
 #include "server/run_trace.h"
 
+#include "common/error.h"
 #include "convert/trace_output.h"
 #include "os/tools/files.h"
 #include "os/tools/temporary.h"
@@ -25,8 +26,7 @@ lapse_trace *lp_open_run_trace(int file, lapse_error *error) {
     int cause = file < 0 ? write_empty_trace(&file) : 0;
     if (!cause)
         return lp_store_open_descriptor(file, "the live trace", LP_OPEN_LAZILY, error);
-    (void)snprintf(error->text, sizeof error->text,
-                   "cannot write a temporary file in %s: %s; TMPDIR chooses another folder",
-                   lp_temporary_folder(), strerror(cause));
+    lp_set_error(error, "cannot write a temporary file in %s: %s; TMPDIR chooses another folder",
+                 lp_temporary_folder(), strerror(cause));
     return NULL;
 }

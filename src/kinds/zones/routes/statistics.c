@@ -1,7 +1,7 @@
 /* Sums over many zones: by site, and as a call tree. */
+#include "common/containers.h"
 #include "kinds/zones/routes/routes.h"
 #include "kinds/zones/stats/stats.h"
-#include "query/containers.h"
 #include "query/names.h"
 #include "query/search.h"
 

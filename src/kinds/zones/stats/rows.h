@@ -2,8 +2,8 @@
 #ifndef LAPSE_KINDS_ZONES_STATS_ROWS_H
 #define LAPSE_KINDS_ZONES_STATS_ROWS_H
 
+#include "common/containers.h"
 #include "kinds/zones/stats/stats.h"
-#include "query/containers.h"
 
 typedef enum lp_site_use {
     LP_SITE_IGNORED,

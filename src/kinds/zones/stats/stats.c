@@ -1,7 +1,7 @@
 #include "kinds/zones/stats/stats.h"
 
+#include "common/containers.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 #include "query/names.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "kinds/zones/tree/call_paths.h"
 
+#include "common/containers.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 #include "query/scan.h"
 #include "store/store.h"
 

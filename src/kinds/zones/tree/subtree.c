@@ -1,6 +1,6 @@
 #include "kinds/zones/tree/subtree.h"
 
-#include "query/containers.h"
+#include "common/containers.h"
 
 #include <stdlib.h>
 

@@ -4,9 +4,9 @@
  * parent. The members of the next level, grouped by site, are the node's children. */
 #include "kinds/zones/tree/tree.h"
 
+#include "common/containers.h"
 #include "kinds/zones/tree/call_paths.h"
 #include "query/arithmetic.h"
-#include "query/containers.h"
 
 #include <stdlib.h>
 

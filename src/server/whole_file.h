@@ -1,1 +1,0 @@
-#include "common/whole_file.h"
