@@ -5,7 +5,7 @@
 #include "store/calls.h"
 #include "text/words.h"
 
-#include <strings.h>
+#include <string.h>
 
 #define USUAL_STACK_DEPTH 16
 

@@ -93,7 +93,9 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
         lp_signal_relay_destroy(relay);
     }
     int error = self && self->drain ? lp_make_placeholder(&self->placeholder) : ENOMEM;
-    error = error ? error : lp_clients_open(&self->clients);
+    error = error
+                ? error
+                : lp_clients_open(&self->clients, (lp_pool_layout){LP_POOL_VERSION, lp_pool_size});
     if (!error && (error = spawn_program(self, program)) != 0)
         lp_clients_close(&self->clients);
     if (error) {

@@ -8,7 +8,7 @@ cd "$root/src"
 # C's signal.h is left out, since nearly all of it is POSIX's.
 standard='assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|std[a-z]+|string|time'
 compiler='arm_neon|cpuid|immintrin'
-libraries='dwarf|elfutils/\w+|gelf|getopt|lapse/\w+|libelf|libiberty/\w+|microhttpd|mpi|rapidjson/[a-z/]+'
+libraries='dwarf|elfutils/\w+|gelf|getopt|lapse/[a-z/]+|libelf|libiberty/\w+|microhttpd|mpi|rapidjson/[a-z/]+'
 libraries+='|sqlite3|zlib|zstd'
 
 outside_os() {

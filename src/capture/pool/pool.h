@@ -21,6 +21,7 @@
 #include "../settings.h"
 
 #include "../../../include/lapse/live.h"
+#include "../../os/greeting.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
 #define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 9)
@@ -293,16 +294,6 @@ typedef struct lp_pool {
     uint64_t change_log[LP_CHANGE_LOG]; /* the change's number, and the record's id */
     lp_rule rules[LP_MAX_RULES];
 } lp_pool;
-
-/* What a program sends `lapse record` with its pool. The first two fields never move. */
-typedef struct lp_greeting {
-    uint64_t secret;
-    uint32_t version;
-    uint32_t counter_kind; /* LP_COUNTER_KIND, or 0 if it reads another clock */
-} lp_greeting;
-
-/* Its value is the secret in hexadecimal, a colon, and the recorder's address. */
-#define LP_RECORDER_VARIABLE "LAPSE_RECORDER"
 
 static inline uint64_t *lp_pool_words(lp_pool *pool) {
     return (uint64_t *)(void *)pool;

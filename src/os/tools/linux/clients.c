@@ -1,5 +1,7 @@
 #include "os/tools/clients.h"
 
+#include "os/counter.h"
+#include "os/greeting.h"
 #include "os/sampling.h"
 
 #include <errno.h>
@@ -32,9 +34,9 @@ static int descriptor_limit(void) {
                                             : (int)LP_MIN(limit.rlim_cur, (rlim_t)INT_MAX);
 }
 
-int lp_clients_open(lp_clients *clients) {
+int lp_clients_open(lp_clients *clients, lp_pool_layout layout) {
     struct sockaddr_un name = {.sun_family = AF_UNIX};
-    *clients = (lp_clients){.secret = lp_os_random()};
+    *clients = (lp_clients){layout, .secret = lp_os_random()};
     int size = snprintf(name.sun_path + 1, 32, "lapse-%016" PRIx64, lp_os_random());
     snprintf(clients->variable, sizeof clients->variable, LP_RECORDER_VARIABLE "=%" PRIx64 ":%.32s",
              clients->secret, name.sun_path + 1);
@@ -88,16 +90,16 @@ static int watch_mapping(int programs_file) {
 }
 
 /* The seal keeps the program from shrinking the file under the mapping. */
-static bool map_pool(lp_recorded_client *client) {
+static bool map_pool(const lp_clients *clients, lp_recorded_client *client) {
     struct stat status;
     int seals = fcntl(client->pool_file, F_GET_SEALS);
     if (seals < 0 || !(seals & F_SEAL_SHRINK) || fstat(client->pool_file, &status) ||
-        (size_t)status.st_size < lp_pool_size(0) ||
+        (size_t)status.st_size < clients->layout.size(0) ||
         (size_t)status.st_size / sizeof(uint64_t) > UINT32_MAX)
         return false;
-    client->chunk_count = (uint32_t)(((size_t)status.st_size - lp_pool_size(0)) /
-                                     (lp_pool_size(1) - lp_pool_size(0)));
-    void *base = mmap(NULL, lp_pool_size(client->chunk_count), PROT_READ | PROT_WRITE,
+    client->chunk_count = (uint32_t)(((size_t)status.st_size - clients->layout.size(0)) /
+                                     (clients->layout.size(1) - clients->layout.size(0)));
+    void *base = mmap(NULL, clients->layout.size(client->chunk_count), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_NORESERVE, client->pool_file, 0);
     client->pool = base == MAP_FAILED ? NULL : base;
     return client->pool != NULL;
@@ -138,11 +140,11 @@ static bool hear_greeting(lp_clients *clients, lp_recorded_client *client) {
         memcpy(&client->pool_file, control.space + CMSG_LEN(0), sizeof(int));
     if (greeting.secret != clients->secret)
         return false;
-    if (greeting.version != LP_POOL_VERSION) {
+    if (greeting.version != clients->layout.version) {
         clients->refused++;
         lp_os_say("process %d was built with a Lapse whose pool has version %u, and this lapse has "
                   "%u; use the matching lapse, or LAPSE_OUTPUT",
-                  (int)client->pid, (unsigned)greeting.version, (unsigned)LP_POOL_VERSION);
+                  (int)client->pid, (unsigned)greeting.version, (unsigned)clients->layout.version);
         return false;
     }
     if (greeting.counter_kind && greeting.counter_kind != LP_COUNTER_KIND) {
@@ -159,7 +161,7 @@ static bool hear_greeting(lp_clients *clients, lp_recorded_client *client) {
         return false;
     }
     client->pool_file = watch_mapping(client->pool_file);
-    if (map_pool(client)) {
+    if (map_pool(clients, client)) {
         welcome(clients, client);
         return true;
     }
@@ -209,7 +211,7 @@ void lp_clients_remove(lp_clients *clients, lp_recorded_client *client) {
         place = &(*place)->next;
     *place = client->next;
     if (client->pool)
-        munmap(client->pool, lp_pool_size(client->chunk_count));
+        munmap(client->pool, clients->layout.size(client->chunk_count));
     if (client->pool_file >= 0)
         close(client->pool_file);
     if (client->link >= 0)
