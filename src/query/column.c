@@ -18,7 +18,7 @@ lp_cell lp_format_cell(lp_cell_context *context, lp_cell_type type, const char *
     return lp_scratch_cell(context, type);
 }
 
-static lp_cell read_field(const void *field, size_t form) {
+static inline lp_cell read_field(const void *field, size_t form) {
     switch (form) {
     case LP_FIELD_CELL:
         return *(const lp_cell *)field;
@@ -135,8 +135,14 @@ lp_cell lp_column_show(const lp_column *column, lp_cell value, lp_cell_context *
     return value;
 }
 
+/* SQL asks this millions of times, so the usual cells are made in place and not copied. */
 lp_cell lp_column_cell(const lp_column *column, const void *row, lp_cell_context *context) {
-    return lp_column_show(column, lp_column_value(column, row, context), context);
+    if (column->type < LP_AS_NAME && !(column->flags & LP_OR_NULL))
+        return lp_column_value(column, row, context);
+    lp_cell value = lp_column_value(column, row, context);
+    if (value.type == LP_CELL_INTEGER && !(column->flags & LP_OR_NULL))
+        return look_up(column->type, (lapse_id)value.integer, context->trace, &context->scratch);
+    return lp_column_show(column, value, context);
 }
 
 lp_cell_type lp_column_cell_type(const lp_column *column) {

@@ -165,32 +165,28 @@ static int close_cursor(sqlite3_vtab_cursor *base) {
     return SQLITE_OK;
 }
 
-static bool shows_text(cursor *self, const lp_column *column, lp_cell value,
-                       const lp_buffer *text) {
-    lp_cell cell = lp_column_show(column, value, &self->rows.context);
-    return cell.type == LP_CELL_TEXT && lp_text_compare(cell.text, lp_buffer_text(text)) == 0;
+static bool is_named(cursor *self, lp_cell value) {
+    lp_cell name = lp_column_show(self->name_column, value, &self->rows.context);
+    return name.type == LP_CELL_TEXT &&
+           lp_text_compare(name.text, lp_buffer_text(&self->name)) == 0;
 }
 
-/* The value is a run-time name or an id. */
-static bool is_wanted_name(cursor *self, lp_cell value) {
-    if (value.type == LP_CELL_TEXT)
-        return shows_text(self, self->name_column, value, &self->name);
-    uint8_t *verdict = &self->verdicts[value.integer];
-    if (*verdict == UNSEEN)
-        *verdict = shows_text(self, self->name_column, value, &self->name) ? MATCHES : DIFFERS;
-    return *verdict == MATCHES;
+static bool is_named_id(const void *context, lapse_id id) {
+    cursor *self = (cursor *)context;
+    if (self->verdicts[id] == UNSEEN)
+        self->verdicts[id] = is_named(self, lp_int_cell(id)) ? MATCHES : DIFFERS;
+    return self->verdicts[id] == MATCHES;
 }
 
 static bool is_wanted(cursor *self, const void *row) {
     lp_cell_context *context = &self->rows.context;
-    return (!self->by_track ||
-            self->tracks[lp_column_value(self->track_column, row, context).integer]) &&
-           (!self->by_name ||
-            is_wanted_name(self, lp_column_value(self->name_column, row, context)));
-}
-
-static bool is_named_site(const void *context, lapse_id site) {
-    return is_wanted_name((cursor *)context, lp_int_cell(site));
+    if (self->by_track && !self->tracks[lp_column_value(self->track_column, row, context).integer])
+        return false;
+    if (!self->by_name)
+        return true;
+    lp_cell name = lp_column_value(self->name_column, row, context);
+    return name.type == LP_CELL_TEXT ? is_named(self, name)
+                                     : is_named_id(self, (lapse_id)name.integer);
 }
 
 static int next_row(sqlite3_vtab_cursor *base) {
@@ -290,7 +286,7 @@ static int filter_rows(sqlite3_vtab_cursor *base, int unused, const char *steps,
     if (filter.from > filter.to) /* as for what starts before one moment and ends after a later */
         filter.from = filter.to;
     filter.tracks = self->by_track ? self->tracks : NULL;
-    self->named_sites = (lp_site_choice){is_named_site, self, .or_named = true};
+    self->named_sites = (lp_site_choice){is_named_id, self, .or_named = true};
     if (!ready)
         return failure(self);
     self->rows = (lp_rows){shape, self->rows.context, filter,
