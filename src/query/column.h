@@ -89,7 +89,7 @@ typedef struct lp_column {
     } from;
     const char *meaning; /* for the reference */
     unsigned flags;
-    unsigned topics;   /* the lp_topic that it adds to an answer */
+    unsigned topics;   /* those of warnings.h that it adds to an answer */
     const char *title; /* for people; null likewise */
     /* If set, the column, or only its title, is there only under one of these conditions. They are
      * bits that each table chooses for itself. */

@@ -26,7 +26,7 @@ void lp_query_close(lp_query *query);
 /* Sets a parameter such as ":from", if the statement has it. Call before the first row. */
 void lp_query_bind(lp_query *query, const char *name, int64_t value);
 
-/* The lp_topic of the tables and columns that it reads. */
+/* The topics (warnings.h) of the tables and columns that it reads. */
 unsigned lp_query_topics(const lp_query *query);
 
 int lp_query_column_count(const lp_query *query);
