@@ -14,6 +14,7 @@ LAPSE_C_LINKAGE IMAGE_DOS_HEADER __ImageBase; /* the linker's name for this modu
 
 static lp_os_hooks installed_hooks;
 static uint32_t main_thread_has_ended;
+static HANDLE first_own_thread; /* the drain's */
 
 uint32_t lp_os_process_id(void) {
     return GetCurrentProcessId();
@@ -106,8 +107,13 @@ bool lp_os_threads_can_start(void) {
     return !LP_PEEK(&lock->OwningThread) && !lp_os_has_ended_other_threads();
 }
 
+/* The hook has told the drain's thread to end. Wine may crash if the exit kills a thread that is
+ * still starting or ending. */
 static void on_runtime_exit(void) {
+    const DWORD patience_ms = 5000;
     installed_hooks.threads_will_end();
+    if (LP_LOAD(&first_own_thread) && lp_os_threads_can_start())
+        WaitForSingleObject(first_own_thread, patience_ms);
 }
 
 static bool is_in_a_dll(void) {
@@ -153,8 +159,8 @@ static DWORD WINAPI run_started_thread(void *allocated) {
 
 int lp_os_start_thread(void (*run)(void *argument), void *argument, bool runs_programs_code) {
     LP_KEEP_ERRORS;
-    const size_t stack_size = (size_t)(runs_programs_code ? 8 : 1)
-                              << 20; /* the executable's own choice may be too small */
+    /* The executable's own choice may be too small. */
+    const size_t stack_size = (size_t)(runs_programs_code ? 8 : 1) << 20;
     lp_thread_start *start = (lp_thread_start *)malloc(sizeof *start);
     if (!start)
         return ENOMEM;
@@ -166,7 +172,9 @@ int lp_os_start_thread(void (*run)(void *argument), void *argument, bool runs_pr
         free(start);
         return EAGAIN;
     }
-    CloseHandle(thread);
+    HANDLE none = NULL;
+    if (runs_programs_code || !LP_REPLACE(&first_own_thread, &none, thread))
+        CloseHandle(thread);
     return 0;
 }
 
