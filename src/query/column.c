@@ -18,7 +18,7 @@ lp_cell lp_format_cell(lp_cell_context *context, lp_cell_type type, const char *
     return lp_scratch_cell(context, type);
 }
 
-static inline lp_cell read_field(const void *field, size_t form) {
+lp_cell lp_read_field(const void *field, size_t form) {
     switch (form) {
     case LP_FIELD_CELL:
         return *(const lp_cell *)field;
@@ -39,16 +39,6 @@ static inline lp_cell read_field(const void *field, size_t form) {
     default:
         return lp_int_cell(*(const int64_t *)field);
     }
-}
-
-lp_cell lp_column_value(const lp_column *column, const void *row, lp_cell_context *context) {
-    context->scratch.size = 0;
-    const void *field = (const char *)row + column->from.offset;
-    if (!column->from.get)
-        return read_field(field, column->from.form);
-    if (column->from.form)
-        context->field = read_field(field, column->from.form);
-    return column->from.get(row, context);
 }
 
 static lp_cell thread_of(const lapse_trace *trace, lapse_id track, lp_buffer *scratch) {
@@ -135,10 +125,7 @@ lp_cell lp_column_show(const lp_column *column, lp_cell value, lp_cell_context *
     return value;
 }
 
-/* SQL asks this millions of times, so the usual cells are made in place and not copied. */
-lp_cell lp_column_cell(const lp_column *column, const void *row, lp_cell_context *context) {
-    if (column->type < LP_AS_NAME && !(column->flags & LP_OR_NULL))
-        return lp_column_value(column, row, context);
+lp_cell lp_column_look_up(const lp_column *column, const void *row, lp_cell_context *context) {
     lp_cell value = lp_column_value(column, row, context);
     if (value.type == LP_CELL_INTEGER && !(column->flags & LP_OR_NULL))
         return look_up(column->type, (lapse_id)value.integer, context->trace, &context->scratch);

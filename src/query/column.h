@@ -123,12 +123,36 @@ lp_cell lp_scratch_cell(lp_cell_context *context, lp_cell_type type);
 lp_cell lp_format_cell(lp_cell_context *context, lp_cell_type type, const char *format, ...)
     LAPSE_PRINTF(3, 4);
 
-/* What the row has for the column. */
-lp_cell lp_column_value(const lp_column *column, const void *row, lp_cell_context *context);
-/* The cell that such a value stands for. */
+/* The cell that a row's value stands for. */
 lp_cell lp_column_show(const lp_column *column, lp_cell value, lp_cell_context *context);
-/* The two in one. */
-lp_cell lp_column_cell(const lp_column *column, const void *row, lp_cell_context *context);
+/* The slow paths of the next two, which are inline since SQL calls them millions of times. */
+lp_cell lp_read_field(const void *field, size_t form);
+lp_cell lp_column_look_up(const lp_column *column, const void *row, lp_cell_context *context);
+
+/* What the row has for the column. */
+static inline lp_cell lp_column_value(const lp_column *column, const void *row,
+                                      lp_cell_context *context) {
+    context->scratch.size = 0;
+    const void *field = (const char *)row + column->from.offset;
+    if (column->from.get) {
+        if (column->from.form)
+            context->field = lp_read_field(field, column->from.form);
+        return column->from.get(row, context);
+    }
+    if (column->from.form == sizeof(int64_t))
+        return lp_int_cell(*(const int64_t *)field);
+    if (column->from.form == sizeof(lapse_id))
+        return lp_int_cell(*(const lapse_id *)field);
+    return lp_read_field(field, column->from.form);
+}
+
+/* That value as it is shown. */
+static inline lp_cell lp_column_cell(const lp_column *column, const void *row,
+                                     lp_cell_context *context) {
+    if (column->type < LP_AS_NAME && !(column->flags & LP_OR_NULL))
+        return lp_column_value(column, row, context);
+    return lp_column_look_up(column, row, context);
+}
 
 /* That of its cells that are not null, or null if it varies. */
 lp_cell_type lp_column_cell_type(const lp_column *column);
