@@ -251,23 +251,6 @@ static void end_row(lp_table_writer *table) {
         write_held_rows(table);
 }
 
-static lp_label integer_label(lp_column_type type, int64_t value, bool for_people) {
-    if (type == LP_AS_BOOL && for_people)
-        return value ? (lp_label){"yes"} : (lp_label){"no"};
-    if (type == LP_AS_BOOL)
-        return value ? (lp_label){"true"} : (lp_label){"false"};
-    if (for_people && type == LP_AS_COUNT)
-        return lp_count_label((uint64_t)value);
-    if (for_people && type == LP_AS_BYTES)
-        return lp_bytes_label(value < 0 ? INT64_MAX : value);
-    if (for_people && (type == LP_AS_DURATION || type == LP_AS_TIME))
-        return type == LP_AS_TIME ? lp_time_label(value) : lp_duration_label(value);
-    lp_label label;
-    (void)snprintf(label.text, sizeof label.text,
-                   type == LP_AS_COUNT || type == LP_AS_BYTES ? "%" PRIu64 : "%" PRId64, value);
-    return label;
-}
-
 static lp_cell draw_bar(lp_table_writer *table, double share) {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
     lp_buffer *out = &table->context.scratch;
@@ -297,8 +280,8 @@ static lp_cell spell_out(lp_table_writer *table, lp_column_type type, lp_cell ce
     if (cell.type == LP_CELL_TEXT || cell.type == LP_CELL_NUMERAL)
         return cell;
     bool is_real = cell.type == LP_CELL_REAL;
-    *label =
-        is_real ? lp_real_label(cell.real) : integer_label(type, cell.integer, context->for_people);
+    *label = is_real ? lp_real_label(cell.real)
+                     : lp_integer_label(type, cell.integer, context->for_people);
     return (lp_cell){is_real && !isfinite(cell.real) ? LP_CELL_NULL : LP_CELL_NUMERAL,
                      .text = lp_text_of(label->text)};
 }

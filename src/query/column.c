@@ -4,6 +4,7 @@
 #include "store/calls.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 lp_cell lp_scratch_cell(lp_cell_context *context, lp_cell_type type) {
     const char *chars = lp_buffer_chars(&context->scratch);
@@ -130,6 +131,38 @@ lp_cell lp_column_look_up(const lp_column *column, const void *row, lp_cell_cont
     if (value.type == LP_CELL_INTEGER && !(column->flags & LP_OR_NULL))
         return look_up(column->type, (lapse_id)value.integer, context->trace, &context->scratch);
     return lp_column_show(column, value, context);
+}
+
+lp_label lp_integer_label(lp_column_type type, int64_t value, bool for_people) {
+    if (type == LP_AS_BOOL && for_people)
+        return value ? (lp_label){"yes"} : (lp_label){"no"};
+    if (type == LP_AS_BOOL)
+        return value ? (lp_label){"true"} : (lp_label){"false"};
+    if (for_people && type == LP_AS_COUNT)
+        return lp_count_label((uint64_t)value);
+    if (for_people && type == LP_AS_BYTES)
+        return lp_bytes_label(value < 0 ? INT64_MAX : value);
+    if (for_people && (type == LP_AS_DURATION || type == LP_AS_TIME))
+        return type == LP_AS_TIME ? lp_time_label(value) : lp_duration_label(value);
+    lp_label label;
+    (void)snprintf(label.text, sizeof label.text,
+                   type == LP_AS_COUNT || type == LP_AS_BYTES ? "%" PRIu64 : "%" PRId64, value);
+    return label;
+}
+
+void lp_json_cell(lp_json *json, const char *key, lp_column_type type, lp_cell cell) {
+    if (cell.type == LP_CELL_NULL)
+        lp_json_null(json, key);
+    else if (cell.type == LP_CELL_TEXT)
+        lp_json_text(json, key, cell.text);
+    else if (cell.type == LP_CELL_REAL)
+        lp_json_real(json, key, cell.real);
+    else if (type == LP_AS_BOOL)
+        lp_json_bool(json, key, cell.integer);
+    else if (type == LP_AS_COUNT || type == LP_AS_BYTES)
+        lp_json_uint(json, key, (uint64_t)cell.integer);
+    else
+        lp_json_int(json, key, cell.integer);
 }
 
 lp_cell_type lp_column_cell_type(const lp_column *column) {

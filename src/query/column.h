@@ -7,6 +7,8 @@
 #define LAPSE_QUERY_COLUMN_H
 
 #include "query/cell.h"
+#include "text/json.h"
+#include "text/units.h"
 
 #include <lapse/reader.h>
 #include <stddef.h>
@@ -153,6 +155,10 @@ static inline lp_cell lp_column_cell(const lp_column *column, const void *row,
         return lp_column_value(column, row, context);
     return lp_column_look_up(column, row, context);
 }
+
+lp_label lp_integer_label(lp_column_type type, int64_t value, bool for_people);
+/* Not for a numeral. */
+void lp_json_cell(lp_json *json, const char *key, lp_column_type type, lp_cell cell);
 
 /* That of its cells that are not null, or null if it varies. */
 lp_cell_type lp_column_cell_type(const lp_column *column);

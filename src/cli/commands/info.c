@@ -18,36 +18,27 @@
 #define OWN_FACTS 32
 #define MOST_FACTS (OWN_FACTS + LP_MOST_FAMILIES * LP_COUNTS_OF_KIND * 2)
 
-typedef enum fact_kind {
-    TEXT,
-    COUNT,
-    DURATION,
-    BYTES,
-    DATE,
-    FLAG
-} fact_kind;
-
 typedef struct fact {
     const char *key, *title;
-    fact_kind kind;
-    uint64_t number;
-    const char *text;
-    bool is_unknown; /* null for programs */
-    bool always;     /* people are shown it even if it is 0 */
+    lp_column_type type; /* a time is a date here */
+    lp_cell cell;
+    bool always; /* people are shown it even if it is 0 */
 } fact;
 
-static fact text_property(const lapse_trace *trace, const char *key, const char *title) {
-    const char *text = lp_property(trace, 0, key);
-    return (fact){key, title, TEXT, .text = text, .is_unknown = !text};
+static fact number_fact(const char *key, const char *title, lp_column_type type, uint64_t number,
+                        bool always) {
+    return (fact){key, title, type, lp_int_cell((int64_t)number), always};
 }
 
-static fact number_property(const lapse_trace *trace, const char *key, const char *title,
-                            fact_kind kind) {
+static fact property(const lapse_trace *trace, const char *key, const char *title,
+                     lp_column_type type) {
     const char *text = lp_property(trace, 0, key);
-    uint64_t number = !text          ? 0
-                      : kind == DATE ? strtoull(text, NULL, 10)
-                                     : (uint64_t)lp_round(strtod(text, NULL));
-    return (fact){key, title, kind, number, .is_unknown = !text};
+    if (!text || type == LP_AS_TEXT)
+        return (fact){key, title, type, lp_string_cell(text), false};
+    return number_fact(key, title, type,
+                       type == LP_AS_TIME ? strtoull(text, NULL, 10)
+                                          : (uint64_t)lp_round(strtod(text, NULL)),
+                       false);
 }
 
 static const char *program_name(const lapse_trace *trace) {
@@ -64,10 +55,10 @@ static fact *add_counts_of_kinds(const lapse_trace *trace, fact *end) {
         const lp_kind *kind = lp_kind_of_family(family);
         for (size_t i = 0; kind && i < LP_COUNTS_OF_KIND && kind->counts[i].key; i++) {
             const struct lp_event_count *count = &kind->counts[i];
-            *end++ = (fact){count->key, count->title, COUNT,
-                            .number = lapse_trace_count_events(trace, 0, count->type)};
+            *end++ = number_fact(count->key, count->title, LP_AS_COUNT,
+                                 lapse_trace_count_events(trace, 0, count->type), false);
             if (count->property)
-                *end++ = text_property(trace, count->property, count->property_title);
+                *end++ = property(trace, count->property, count->property_title, LP_AS_TEXT);
         }
     }
     return end;
@@ -78,35 +69,39 @@ static size_t gather_facts(const lapse_trace *trace, const lp_pauses *pauses, fa
     lp_counts counts = lp_count_contents(trace);
     lp_pause_totals suspended = lp_pauses_total(pauses, LP_PAUSE_SUSPENDED);
     lp_pause_totals stalls = lp_pauses_total(pauses, LP_PAUSE_STALL);
-    const char *program = program_name(trace);
     const fact first[] = {
-        {"program", "Program", TEXT, .text = program, .is_unknown = !program},
-        text_property(trace, "command_line", "Command line"),
-        text_property(trace, "host", "Host"),
-        text_property(trace, "processor", "Processor"),
-        number_property(trace, "start_unix_ns", "Started", DATE),
-        text_property(trace, "clock", "Clock"),
-        number_property(trace, "timer_resolution_ns", "Timer resolution", DURATION),
-        number_property(trace, "zone_cost_ns", "Cost of a zone", DURATION),
-        {"duration_ns", "Duration", DURATION, (uint64_t)LP_MAX(info->end, 0), .always = true},
-        {"file_bytes", "Size", BYTES, info->file_bytes, .always = true},
-        {"format_version", "Format version", COUNT, info->format_version, .always = true},
-        {"complete", "Complete", FLAG, info->complete != 0, .always = true},
-        {"processes", "Processes", COUNT, counts.processes, .always = true},
-        {"threads", "Threads", COUNT, counts.threads, .always = true},
-        {"fibers", "Fibers", COUNT, .number = counts.fibers},
-        {"sites", "Sites", COUNT, counts.sites, .always = true},
-        {"zones", "Zones", COUNT, info->zones, .always = true},
-        {"unfinished_zones", "Unfinished zones", COUNT, .number = info->unfinished_zones},
-        {"lost_zones", "Lost zones", COUNT, .number = info->lost_zones},
-        {"lost_events", "Lost events", COUNT, .number = info->lost_events},
+        {"program", "Program", LP_AS_TEXT, lp_string_cell(program_name(trace)), false},
+        property(trace, "command_line", "Command line", LP_AS_TEXT),
+        property(trace, "host", "Host", LP_AS_TEXT),
+        property(trace, "processor", "Processor", LP_AS_TEXT),
+        property(trace, "start_unix_ns", "Started", LP_AS_TIME),
+        property(trace, "clock", "Clock", LP_AS_TEXT),
+        property(trace, "timer_resolution_ns", "Timer resolution", LP_AS_DURATION),
+        property(trace, "zone_cost_ns", "Cost of a zone", LP_AS_DURATION),
+        number_fact("duration_ns", "Duration", LP_AS_DURATION, (uint64_t)LP_MAX(info->end, 0),
+                    true),
+        number_fact("file_bytes", "Size", LP_AS_BYTES, info->file_bytes, true),
+        number_fact("format_version", "Format version", LP_AS_COUNT, info->format_version, true),
+        number_fact("complete", "Complete", LP_AS_BOOL, info->complete != 0, true),
+        number_fact("processes", "Processes", LP_AS_COUNT, counts.processes, true),
+        number_fact("threads", "Threads", LP_AS_COUNT, counts.threads, true),
+        number_fact("fibers", "Fibers", LP_AS_COUNT, counts.fibers, false),
+        number_fact("sites", "Sites", LP_AS_COUNT, counts.sites, true),
+        number_fact("zones", "Zones", LP_AS_COUNT, info->zones, true),
+        number_fact("unfinished_zones", "Unfinished zones", LP_AS_COUNT, info->unfinished_zones,
+                    false),
+        number_fact("lost_zones", "Lost zones", LP_AS_COUNT, info->lost_zones, false),
+        number_fact("lost_events", "Lost events", LP_AS_COUNT, info->lost_events, false),
     };
     const fact last[] = {
-        {"suspended_spans", "Suspended spans", COUNT, .number = suspended.count},
-        {"suspended_ns", "Time suspended", DURATION, .number = (uint64_t)suspended.total_ns},
-        {"gaps", "Gaps", COUNT, .number = lp_pauses_total(pauses, LP_PAUSE_GAP).count},
-        {"stalls", "Waits for the drain", COUNT, .number = stalls.count},
-        {"stalled_ns", "Time in those waits", DURATION, .number = (uint64_t)stalls.total_ns},
+        number_fact("suspended_spans", "Suspended spans", LP_AS_COUNT, suspended.count, false),
+        number_fact("suspended_ns", "Time suspended", LP_AS_DURATION, (uint64_t)suspended.total_ns,
+                    false),
+        number_fact("gaps", "Gaps", LP_AS_COUNT, lp_pauses_total(pauses, LP_PAUSE_GAP).count,
+                    false),
+        number_fact("stalls", "Waits for the drain", LP_AS_COUNT, stalls.count, false),
+        number_fact("stalled_ns", "Time in those waits", LP_AS_DURATION, (uint64_t)stalls.total_ns,
+                    false),
     };
     _Static_assert(sizeof first + sizeof last <= OWN_FACTS * sizeof(fact), "raise OWN_FACTS");
     memcpy(facts, first, sizeof first);
@@ -115,40 +110,27 @@ static size_t gather_facts(const lapse_trace *trace, const lp_pauses *pauses, fa
     return (size_t)(end - facts) + sizeof last / sizeof *last;
 }
 
-static lp_label label_of(const fact *shown) {
-    lp_label label = {"no"};
-    struct tm date;
-    switch (shown->kind) {
-    case DURATION:
-        return lp_duration_label((int64_t)shown->number);
-    case BYTES:
-        return lp_bytes_label((int64_t)shown->number);
-    case DATE:
-        gmtime_r(&(time_t){(time_t)(shown->number / 1000000000)}, &date);
-        (void)strftime(label.text, sizeof label.text, "%Y-%m-%d %H:%M:%S UTC", &date);
-        return label;
-    case FLAG:
-        return shown->number ? (lp_label){"yes"} : label;
-    default:
-        return lp_count_label(shown->number);
-    }
+/* No number here is negative. */
+static lp_column_type type_for_programs(const fact *shown) {
+    return shown->type == LP_AS_BOOL ? LP_AS_BOOL : LP_AS_COUNT;
 }
 
 static void write_fact(lp_report *report, const fact *shown) {
-    if (shown->is_unknown) {
-        lp_json_null(&report->json, shown->key);
+    lp_cell cell = shown->cell;
+    lp_json_cell(&report->json, shown->key, type_for_programs(shown), cell);
+    if (cell.type == LP_CELL_TEXT)
+        lp_report_line(report, LP_STYLE_PLAIN, "%-20s %s", shown->title, cell.text.bytes);
+    if (cell.type != LP_CELL_INTEGER || !(cell.integer || shown->always))
         return;
+    lp_label label = lp_integer_label(shown->type, cell.integer, true);
+    struct tm date;
+    if (shown->type == LP_AS_TIME) {
+        gmtime_r(&(time_t){(time_t)((uint64_t)cell.integer / 1000000000)}, &date);
+        (void)strftime(label.text, sizeof label.text, "%Y-%m-%d %H:%M:%S UTC", &date);
     }
-    if (shown->kind == TEXT)
-        lp_json_string(&report->json, shown->key, shown->text);
-    else if (shown->kind == FLAG)
-        lp_json_bool(&report->json, shown->key, shown->number);
-    else
-        lp_json_uint(&report->json, shown->key, shown->number);
-    if (shown->kind == TEXT || shown->number || shown->always)
-        lp_report_line(
-            report, shown->kind == FLAG && !shown->number ? LP_STYLE_BAD : LP_STYLE_PLAIN,
-            "%-20s %s", shown->title, shown->kind == TEXT ? shown->text : label_of(shown).text);
+    lp_report_line(report,
+                   shown->type == LP_AS_BOOL && !cell.integer ? LP_STYLE_BAD : LP_STYLE_PLAIN,
+                   "%-20s %s", shown->title, label.text);
 }
 
 /* One row, so that the rows of many traces can be stacked. */
@@ -157,12 +139,8 @@ static void write_csv(lp_report *report, const fact *facts, size_t count,
     lp_column columns[MOST_FACTS + 2] = {0};
     lp_cell row[MOST_FACTS + 1];
     for (size_t i = 0; i < count; i++) {
-        const fact *shown = &facts[i];
-        columns[i] =
-            (lp_column){shown->key, shown->kind == FLAG ? LP_AS_BOOL : LP_AS_COUNT, LP_CELL_AT(i)};
-        row[i] = shown->is_unknown     ? LP_NULL_CELL
-                 : shown->kind == TEXT ? lp_string_cell(shown->text)
-                                       : lp_int_cell((int64_t)shown->number);
+        columns[i] = (lp_column){facts[i].key, type_for_programs(&facts[i]), LP_CELL_AT(i)};
+        row[i] = facts[i].cell;
     }
     lp_buffer text = {0};
     for (size_t i = 0; i < warnings->count; i++)

@@ -5,21 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void reply_cell(lp_json *json, const char *key, lp_column_type type, lp_cell cell) {
-    if (cell.type == LP_CELL_NULL)
-        lp_json_null(json, key);
-    else if (cell.type == LP_CELL_TEXT)
-        lp_json_text(json, key, cell.text);
-    else if (cell.type == LP_CELL_REAL)
-        lp_json_real(json, key, cell.real);
-    else if (type == LP_AS_BOOL)
-        lp_json_bool(json, key, cell.integer);
-    else if (type == LP_AS_COUNT || type == LP_AS_BYTES)
-        lp_json_uint(json, key, (uint64_t)cell.integer);
-    else
-        lp_json_int(json, key, cell.integer);
-}
-
 void lp_reply_columns(lp_request *request, const lp_column *columns, const void *row,
                       const char *names) {
     lp_cell_context context = {.trace = request->trace};
@@ -28,7 +13,7 @@ void lp_reply_columns(lp_request *request, const lp_column *columns, const void 
     while (rest) {
         char *name = strsep(&rest, " "), *key = strsep(&name, "=");
         const lp_column *column = lp_column_named(columns, name ? name : key);
-        reply_cell(&request->reply, key, column->type, lp_column_value(column, row, &context));
+        lp_json_cell(&request->reply, key, column->type, lp_column_value(column, row, &context));
     }
     lp_request_check(request, !context.scratch.failed);
     lp_buffer_free(&context.scratch);

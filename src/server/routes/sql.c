@@ -9,17 +9,13 @@
 #define LARGEST_EXACT_INTEGER (INT64_C(1) << 53)
 
 static void reply_cell(lp_request *request, lp_cell cell) {
-    lp_json *json = &request->reply;
     if (cell.type == LP_CELL_TEXT)
-        lp_json_text(json, NULL, lp_excerpt(cell.text, LAPSE_MAX_TEXT));
-    else if (cell.type == LP_CELL_REAL)
-        lp_json_real(json, NULL, cell.real);
-    else if (cell.type == LP_CELL_NULL)
-        lp_json_null(json, NULL);
-    else if (cell.integer > LARGEST_EXACT_INTEGER || cell.integer < -LARGEST_EXACT_INTEGER)
+        cell.text = lp_excerpt(cell.text, LAPSE_MAX_TEXT);
+    if (cell.type == LP_CELL_INTEGER &&
+        (cell.integer > LARGEST_EXACT_INTEGER || cell.integer < -LARGEST_EXACT_INTEGER))
         lp_reply_wide(request, NULL, "%" PRId64, cell.integer);
     else
-        lp_json_int(json, NULL, cell.integer);
+        lp_json_cell(&request->reply, NULL, LP_AS_ANY, cell);
 }
 
 static void reply_rows(lp_request *request, lp_query *query, int64_t limit) {
