@@ -2,6 +2,26 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
+/** The folders of src. Each uses only those before it. */
+const LAYERS = [
+  ...['api', 'base', 'net', 'state', 'widgets', 'tiles', 'plugin'],
+  ...['timeline', 'details', 'panels', 'shell', 'kinds', 'compare'],
+];
+
+function forbid(files, ...patterns) {
+  return { files: [files], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+const laterThan = (layer) => ({
+  regex: `^(\\.\\./)+(${[...LAYERS.slice(LAYERS.indexOf(layer) + 1), 'main'].join('|')})(/|$)`,
+  message: 'A folder uses only those before it in LAYERS.',
+});
+
+const kindsOtherThan = (allowed) => ({
+  regex: `^\\.\\./(?!(${['\\.\\.', ...allowed].join('|')})(/|$))`,
+  message: 'Of the other kinds, one may use zones and plots. Go through plugin/kind.tsx.',
+});
+
 export default defineConfig(
   { ignores: ['dist', 'eslint.config.js'] },
   js.configs.recommended,
@@ -26,4 +46,7 @@ export default defineConfig(
       ],
     },
   },
+  LAYERS.map((layer) => forbid(`src/${layer}/**`, laterThan(layer))),
+  forbid('src/kinds/*/**', laterThan('kinds'), kindsOtherThan(['zones', 'plots'])),
+  forbid('src/kinds/{zones,plots}/**', laterThan('kinds'), kindsOtherThan([])),
 );

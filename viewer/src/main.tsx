@@ -1,25 +1,21 @@
 /**
- * The viewer draws and asks; all that is known of the trace comes from `lapse view`. Folders use only
- * those before them: api, base, net, state, widgets, framebar, timeline, details, panels, shell.
+ * The viewer draws and asks; all that is known of the trace comes from `lapse view`. A folder uses
+ * only those before it in LAYERS of eslint.config.js. plugin/kind.tsx is how kinds of event join in.
  */
 import { effect } from '@preact/signals';
 import { render } from 'preact';
+import { compare } from './compare';
+import { KINDS } from './kinds';
+import { general } from './panels';
+import { kinds } from './plugin/kind';
 import { App } from './shell/App';
 import { programName } from './shell/Header';
+import { syncWithUrl } from './shell/history';
 import { listenToKeys } from './shell/keys';
 import { watchBookmarks } from './state/bookmarks';
-import { syncWithUrl } from './state/history';
 import { settings } from './state/settings';
 import { palette } from './state/theme';
 import { summary, watchTrace } from './state/trace';
-import './styles/theme.css';
-import './styles/base.css';
-import './styles/widgets.css';
-import './styles/shell.css';
-import './styles/live.css';
-import './styles/timeline.css';
-import './styles/panels.css';
-import './styles/sampling.css';
 
 // Working out the palette is what puts the theme on the page.
 palette.subscribe(() => undefined);
@@ -27,6 +23,7 @@ effect(() => {
   if (summary.value) document.title = `${programName(summary.value)} – Lapse`;
 });
 
+kinds.value = [...KINDS, compare, general];
 syncWithUrl();
 listenToKeys();
 render(<App />, document.body);

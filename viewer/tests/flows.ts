@@ -1,6 +1,5 @@
 /** What people do most, for each browser to run. On the trace of tests/server/fixture.h. */
 import { beforeAll, expect, test } from 'vitest';
-import { PANELS } from '../src/state/selection';
 import type { useSession } from './support/session';
 import { boxOf, MS, US, type Viewer } from './support/viewer';
 
@@ -179,7 +178,9 @@ export function testMainFlows(
     await viewer.search('collide');
     await viewer.page.getByRole('combobox', { name: 'Group by' }).selectOption('By text');
     await viewer.clickRow('Zones', 'even');
-    for (const name of Object.values(PANELS)) {
+    const panels = await viewer.page.getByRole('tab').allTextContents();
+    expect(panels).toEqual(expect.arrayContaining(['Statistics', 'Compare', 'Info']));
+    for (const name of panels) {
       await viewer.openPanel(name);
       await viewer.settled();
       expect(await viewer.page.evaluate(findCutOff), name).toEqual([]);

@@ -3,11 +3,11 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { MARKS_HEIGHT, RUNNING_HEIGHT, SAMPLES_HEIGHT } from '../src/timeline/layout';
 import { built } from './support/lapse';
 import { useSession } from './support/session';
-import { boxOf, factsOf, HOSTILE, matching, MS, type Viewer } from './support/viewer';
+import { boxOf, factsOf, HOSTILE, MARKS_HEIGHT, matching, MS, type Viewer } from './support/viewer';
 
+const [SAMPLES_HEIGHT, RUNNING_HEIGHT] = [8, 9];
 const PHYSICS = `zone=2,1,${10 * MS},${50 * MS}`;
 
 const session = useSession();
@@ -163,11 +163,11 @@ test('a running program is sampled on request', async () => {
     await live.page.keyboard.press('Control+Enter');
     await live.grid('Result').getByRole('row').nth(1).click();
     await live.settled();
-    const [picture, row] = [
+    const [canvas, row] = [
       await boxOf(live.timeline),
       await boxOf(live.page.getByRole('listitem').first()),
     ];
-    await live.page.mouse.click(picture.x + picture.width / 2, row.y + row.height - 10);
+    await live.page.mouse.click(canvas.x + canvas.width / 2, row.y + row.height - 10);
     await expect
       .poll(() => factsOf(live.details))
       .toMatchObject({ Blocked: matching(/^[\d.]+ ms/), Running: matching(/s /) });

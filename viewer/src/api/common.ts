@@ -1,6 +1,6 @@
 /**
  * The HTTP API between `lapse view` and the viewer: conventions, and the types that routes share.
- * routes.ts lists the routes.
+ * routes.ts lists the general routes, and each kind of event adds its own in kinds/<kind>/api.ts.
  *
  * - The page is `/?token=T`. It loads `viewer.js`, `viewer.css` and `icon.svg`, which hold no data
  *   and need no token. Every request under `api/` carries `Authorization: Bearer T`.
@@ -67,13 +67,20 @@ export interface Sorting<Key extends string> {
   descending: boolean;
 }
 
-/** Finds a zone again. */
-export interface ZonePlace {
+/** A stretch of time at one depth of a track. It finds a zone again. */
+export interface TrackSpan {
   track: Id;
   depth: number;
   begin: Ns;
   end: Ns;
 }
 
-/** lapse_severity: 0 trace, 1 debug, 2 info, 3 warning, 4 error, 5 fatal. */
-export type Severity = number;
+export type ValueFormat = 'number' | 'bytes' | 'percent' | 'watts' | 'nanoseconds';
+
+/** The system's number for a core, or -1 if it is not known. */
+export type CoreNumber = number;
+
+export interface Cores {
+  begin_core: CoreNumber;
+  end_core: CoreNumber;
+}

@@ -1,5 +1,5 @@
 /** A running program: its state, and what may be changed there. */
-import type { Ns, Wide, ZonePlace } from './common';
+import type { Ns, Wide } from './common';
 
 export interface Parameter {
   name: string;
@@ -8,7 +8,7 @@ export interface Parameter {
 }
 
 /** What the user last saved of a run. */
-export interface SavedCopy {
+interface SavedCopy {
   path: string;
   /** As in the summary, at that time. */
   end: Ns;
@@ -52,52 +52,12 @@ export interface LiveStatus {
   /** What the profiler holds in the program, and how much of that waits to be sent. */
   memory_bytes: number;
   backlog_bytes: number;
-  /** The recent mean, known also while suspended; null without frames. */
-  frame_ns: Ns | null;
   suspended: boolean;
   /** False also once the file is full or cannot be written, and between two processes. */
   recording: boolean;
-  /** Whether samples, and context switches, are being recorded. */
-  sampling: boolean;
-  switches: boolean;
   /** A snapshot can be taken. */
   flight_recorder: boolean;
   parameters: Parameter[];
-}
-
-/** For each track with zones that are open where the trace ends, those zones, innermost first. */
-export interface OpenZones {
-  tracks: (ZonePlace & { name: string })[][];
-  /** Only the first 100 tracks are given. */
-  truncated: boolean;
-}
-
-/** lapse_status, in lower case and without its prefix. */
-export type SiteStatus =
-  | 'on'
-  | 'off'
-  | 'force-on'
-  | 'off-with-descendants'
-  | 'on-without-children'
-  | 'force-on-without-children';
-
-/** A site as the program has it now, whether or not it has recorded anything. */
-export interface LiveSite {
-  name: string;
-  file: string;
-  line: number;
-  status: SiteStatus;
-  /** The one that was set, or -1 if the source decides. */
-  threshold_ns: Ns;
-  /** What the source gives; 0 for none. */
-  source_threshold_ns: Ns;
-}
-
-/** Changes the sites with exactly this name. A threshold of -1 goes back to what the source says. */
-export interface SiteChange {
-  name: string;
-  status?: SiteStatus;
-  threshold_ns?: Ns;
 }
 
 /** A file on the server's machine. One that exists is refused with status 412 unless `overwrite`. */

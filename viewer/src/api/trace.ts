@@ -1,6 +1,7 @@
 /** The trace as a whole. Both replies come from the index, since a live view keeps asking. */
-import type { Color, Id, Ns } from './common';
+import type { Id, Ns } from './common';
 import type { LiveStatus } from './live';
+import type { StackId } from './stacks';
 
 export interface Warning {
   kind: string;
@@ -8,14 +9,10 @@ export interface Warning {
   text: string;
 }
 
+/** The kinds add what they count to this, to `Track` and to `Contents`. */
 export interface Counts {
-  zones: number;
-  unfinished_zones: number;
   lost_zones: number;
   lost_events: number;
-  frames: number;
-  messages: number;
-  samples: number;
 }
 
 /** While a live view waits for its program, this is the summary of an empty trace. */
@@ -40,8 +37,6 @@ export interface TraceSummary extends Counts {
   file_bytes: number;
   format_version: number;
   complete: boolean;
-  /** Context switches were recorded. */
-  has_switches: boolean;
   /** The first 200 of those that the recording noted; the route `warnings` has all. */
   warnings: Warning[];
   /** Null for a file. */
@@ -73,39 +68,6 @@ export interface Track {
   /** Deepest depth plus one; 0 without zones. */
   rows: number;
   zones: number;
-  /** Messages and instants. */
-  marks: number;
-  /** Waits and obtains. */
-  lock_events: number;
-  samples: number;
-  /** Context switches, out and in. */
-  switches: number;
-}
-
-export interface FrameSet {
-  id: Id;
-  /** Empty for the main set. */
-  name: string;
-  process: Id;
-  count: number;
-  /** Numbers of the first and the last recorded frame. Some between may be missing. */
-  first: number;
-  last: number;
-}
-
-export type ValueFormat = 'number' | 'bytes' | 'percent' | 'watts' | 'nanoseconds';
-
-/** A plot, a series of typed values, or a memory pool's bytes in use (as bytes, step and fill). */
-export interface Series {
-  id: Id;
-  kind: 'plot' | 'memory';
-  /** Empty for the default pool. */
-  name: string;
-  process: Id;
-  color: Color;
-  format: ValueFormat;
-  step: boolean;
-  fill: boolean;
 }
 
 /** Everything that can have a row on the timeline, in order of id. */
@@ -117,8 +79,22 @@ export interface Contents {
   processes: Process[];
   /** In order of id. */
   tracks: Track[];
-  /** Only those with frames. */
-  frame_sets: FrameSet[];
-  series: Series[];
-  flow_events: number;
+}
+
+export interface Crash {
+  time: Ns;
+  /** The thread, or else the process. */
+  track: Id;
+  signal: number;
+  /** One a line, the outermost first. */
+  open_zones: string;
+  stack: StackId;
+}
+
+export interface SqlResult {
+  columns: string[];
+  /** Integers past 2^53 come as text. */
+  rows: (string | number | null)[][];
+  /** There were more than `limit` rows. */
+  truncated: boolean;
 }

@@ -1,6 +1,5 @@
 /** Numbers as people read them. */
-import type { Ns, Site } from '../api/common';
-import type { ValueFormat } from '../api/trace';
+import type { Ns, Site, ValueFormat } from '../api/common';
 import { clamp } from './numbers';
 
 export const SECOND = 1e9;
@@ -103,7 +102,7 @@ const SCALED: Partial<Record<ValueFormat, (value: number) => string>> = {
   nanoseconds: formatDuration,
 };
 
-export const formatExactly = (value: number, format: ValueFormat): string =>
+const formatExactly = (value: number, format: ValueFormat): string =>
   formatNumber(value) + UNITS[format];
 
 /** In a larger unit too, where there is one: "1.50 KiB (1,536 B)". */
@@ -146,6 +145,4 @@ export const shortLocation = (place: SourcePlace): string => baseName(fullLocati
 export const siteLabel = (site: Site): string =>
   site.shares_name ? `${site.name} (${shortLocation(site)})` : site.name;
 
-const SEVERITIES = ['trace', 'debug', 'info', 'warning', 'error', 'fatal'];
-
-export const severityName = (severity: number): string => SEVERITIES[severity] ?? 'instant';
+export const countIfAny = (count: number) => count > 0 && formatCount(count);

@@ -1,19 +1,10 @@
 /** Source text, scrolled to a line. */
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Ns, Site } from '../api/common';
-import type { CallPlace, LineCost, SampleScope } from '../api/sampling';
-import type { SourceText } from '../api/zones';
+import type { CallPlace, CostedSource, SampleScope } from '../api/stacks';
 import { formatDuration, formatShare } from '../base/format';
-import { useJob, useQuery } from '../widgets/use-query';
-
-interface LinesProps {
-  source: SourceText;
-  line: number;
-  /** What the text is of. It is scrolled anew only when this changes. */
-  subject: string;
-  costs?: LineCost[];
-  sampled?: Ns;
-}
+import type { Job } from '../net/client';
+import { type Asked, useJob, useQuery } from '../widgets/queries';
 
 function Cost({ ns, of, kind }: { ns: Ns; of: Ns; kind: string }) {
   return (
@@ -23,12 +14,13 @@ function Cost({ ns, of, kind }: { ns: Ns; of: Ns; kind: string }) {
   );
 }
 
-function Lines({ source, line, subject, costs = [], sampled = 0 }: LinesProps) {
+function Lines({ source }: { source: CostedSource }) {
+  const { line, costs, sampled_ns: sampled } = source;
   const element = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const current = element.current?.querySelector<HTMLElement>('[aria-current=true]');
     if (current) element.current?.scrollTo({ top: current.offsetTop - 4 * current.offsetHeight });
-  }, [subject]);
+  }, []);
   const costOf = new Map(costs.map((cost) => [cost[0], cost]));
   const hottest = Math.max(1, ...costs.map(([, self]) => self));
   return (
@@ -65,32 +57,27 @@ function Lines({ source, line, subject, costs = [], sampled = 0 }: LinesProps) {
   );
 }
 
-export function Source({ site }: { site: Site }) {
-  const asked = useJob(`source ${site.id}`, (job) => job.get('source', { id: site.id }), false);
-  if (asked.failure !== null) return <p class="dim">{asked.failure}</p>;
-  if (!asked.current || !asked.data) return null;
-  return <Lines source={asked.data} line={site.line} subject={String(site.id)} />;
+/** It is scrolled anew only for another question, since it goes while that is being answered. */
+function SourceAnswer({ of: { failure, current, data } }: { of: Asked<CostedSource> }) {
+  if (failure !== null) return <p class="dim">{failure}</p>;
+  return current && data && <Lines source={data} />;
+}
+
+export function Source({ site: { id, line } }: { site: Site }) {
+  const ask = async (job: Job) => ({
+    ...(await job.get('source', { id })),
+    line,
+    sampled_ns: 0,
+    costs: [],
+  });
+  return <SourceAnswer of={useJob(`source ${id}`, ask, false)} />;
 }
 
 /** Around a call, with what each line cost in the samples of a scope. */
-export function CallSource({
-  at: { location, level },
-  scope,
-}: {
-  at: CallPlace;
-  scope: SampleScope;
-}) {
-  const asked = useQuery('samples/source', { ...scope, location, level });
-  if (asked.failure !== null) return <p class="dim">{asked.failure}</p>;
-  if (!asked.current || !asked.data) return null;
-  const { line, costs, sampled_ns: sampled } = asked.data;
+export function CallSource({ at, scope }: { at: CallPlace; scope: SampleScope }) {
   return (
-    <Lines
-      source={asked.data}
-      line={line}
-      subject={`${location} ${level}`}
-      costs={costs}
-      sampled={sampled}
+    <SourceAnswer
+      of={useQuery('samples/source', { ...scope, location: at.location, level: at.level })}
     />
   );
 }

@@ -1,7 +1,6 @@
 /** What the views in the details pane are built from. */
 import type { ComponentChildren } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { type Highlight, pointAt } from '../state/selection';
 import { Meter } from '../widgets/cells';
 import { IconButton } from '../widgets/Icon';
 
@@ -31,19 +30,19 @@ export function Section({ title, children }: { title: string; children: Componen
   );
 }
 
-interface LineProps {
+interface ListItemProps {
   children: ComponentChildren;
   values: ComponentChildren[];
   share?: number;
-  /** What the timeline highlights while the pointer or the focus is here. */
-  points?: Highlight | null;
+  /** Whether the pointer or the focus is here. */
+  onPoint?: (here: boolean) => void;
   onOpen: () => void;
 }
 
 /** A name and a few figures, over a bar. */
-export function Line({ children, values, share = 0, points, onOpen }: LineProps) {
-  const point = () => pointAt(points ?? null);
-  const release = () => pointAt(null);
+export function ListItem({ children, values, share = 0, onPoint, onOpen }: ListItemProps) {
+  const point = () => onPoint?.(true);
+  const release = () => onPoint?.(false);
   useEffect(() => release, []);
   return (
     <button

@@ -64,15 +64,15 @@ export function post<Name extends keyof PostRoutes>(
 
 /**
  * A browser keeps six connections to a server. Scans get four of them, which leaves room for the
- * timeline's zones, for progress and for cancelling.
+ * quick routes, for progress and for cancelling.
  */
 const MOST_SCANS = 4;
-const QUICK_ROUTES = ['timeline/zones', 'zone', 'site', 'source', 'stack'];
+export const quickRoutes = new Set<string>(['site', 'source', 'stack']);
 
 const queue: (() => void)[] = [];
 let scans = 0;
 
-async function inTurn<Reply>(request: () => Promise<Reply>): Promise<Reply> {
+async function throttled<Reply>(request: () => Promise<Reply>): Promise<Reply> {
   if (++scans > MOST_SCANS) await new Promise<void>((resume) => queue.push(resume));
   try {
     return await request();
@@ -127,6 +127,6 @@ export class Job {
   private send(route: string, query: object, init: RequestInit) {
     const request = () =>
       send(route, { ...query, job: this.id }, { ...init, signal: this.controller.signal });
-    return QUICK_ROUTES.includes(route) ? request() : inTurn(request);
+    return quickRoutes.has(route) ? request() : throttled(request);
   }
 }

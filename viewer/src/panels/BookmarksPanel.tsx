@@ -11,38 +11,27 @@ import {
 } from '../state/bookmarks';
 import { timeScope } from '../state/selection';
 import { Empty } from '../widgets/Answer';
-import { durationColumn } from '../widgets/cells';
-import { TextField } from '../widgets/controls';
+import { IGNORING_REPEATS, TextField } from '../widgets/controls';
 import { IconButton } from '../widgets/Icon';
-import { IGNORING_REPEATS } from '../widgets/repeats';
-import { type Column, listed, Table } from '../widgets/Table';
+import { type Column, column, Table } from '../widgets/Table';
 import { Toolbar } from './parts';
 
 const COLUMNS: Column<Bookmark>[] = [
-  {
-    title: 'Name',
-    width: 280,
-    cell: (row) => (
-      <TextField
-        key={row.id}
-        label="Name"
-        value={row.name}
-        onChange={(name) => renameBookmark(row, name)}
-      />
-    ),
-  },
-  { title: 'Start', width: 140, numeric: true, cell: ({ begin }) => formatTime(begin) },
-  durationColumn('Length', ({ begin, end }) => end - begin),
-  {
-    title: '',
-    width: 40,
-    grow: 1,
-    cell: (row) => (
-      <span {...IGNORING_REPEATS} onClick={(event) => event.stopPropagation()}>
-        <IconButton icon="close" label="Remove" onClick={() => removeBookmark(row)} />
-      </span>
-    ),
-  },
+  column.text('Name', { width: 280 }, (row) => (
+    <TextField
+      key={row.id}
+      label="Name"
+      value={row.name}
+      onChange={(name) => renameBookmark(row, name)}
+    />
+  )),
+  column.number('Start', { width: 140 }, ({ begin }) => formatTime(begin)),
+  column.duration('Length', ({ begin, end }) => end - begin),
+  column.text('', { width: 40, grow: 1 }, (row) => (
+    <span {...IGNORING_REPEATS} onClick={(event) => event.stopPropagation()}>
+      <IconButton icon="close" label="Remove" onClick={() => removeBookmark(row)} />
+    </span>
+  )),
 ];
 
 export function BookmarksPanel() {
@@ -69,12 +58,7 @@ export function BookmarksPanel() {
           open this trace again.
         </Empty>
       ) : (
-        <Table
-          label="Bookmarks"
-          rows={listed(shown)}
-          columns={COLUMNS}
-          onOpen={(row) => visitRange(row)}
-        />
+        <Table label="Bookmarks" rows={shown} columns={COLUMNS} onOpen={(row) => visitRange(row)} />
       )}
     </>
   );

@@ -1,57 +1,27 @@
 /** The panels below the timeline, one at a time. One that is left is only hidden, and loses nothing. */
-import type { ComponentChild } from 'preact';
+import { computed } from '@preact/signals';
 import { useRef } from 'preact/hooks';
-import { panel, type PanelName, PANELS } from '../state/selection';
-import { changeSettings, settings } from '../state/settings';
+import { panel, panels } from '../plugin/kind';
+import { dockHeight } from '../state/settings';
 import { IconButton } from '../widgets/Icon';
+import { Shown } from '../widgets/queries';
 import { Splitter } from '../widgets/Splitter';
-import { Shown } from '../widgets/use-query';
-import { BookmarksPanel } from './BookmarksPanel';
-import { CallTreePanel } from './CallTreePanel';
-import { ComparePanel } from './ComparePanel';
-import { FindPanel } from './FindPanel';
-import { FlamePanel } from './FlamePanel';
-import { FramesPanel } from './FramesPanel';
-import { ImbalancePanel } from './ImbalancePanel';
-import { InfoPanel } from './InfoPanel';
-import { LocksPanel } from './LocksPanel';
-import { MemoryPanel } from './MemoryPanel';
-import { MessagesPanel } from './MessagesPanel';
-import { SamplesPanel } from './SamplesPanel';
-import { SitesPanel } from './SitesPanel';
-import { SqlPanel } from './SqlPanel';
-import { StatisticsPanel } from './StatisticsPanel';
 
-const CONTENTS: Record<PanelName, ComponentChild> = {
-  statistics: <StatisticsPanel />,
-  tree: <CallTreePanel />,
-  flame: <FlamePanel />,
-  samples: <SamplesPanel />,
-  find: <FindPanel />,
-  frames: <FramesPanel />,
-  messages: <MessagesPanel />,
-  locks: <LocksPanel />,
-  memory: <MemoryPanel />,
-  imbalance: <ImbalancePanel />,
-  sites: <SitesPanel />,
-  compare: <ComparePanel />,
-  sql: <SqlPanel />,
-  bookmarks: <BookmarksPanel />,
-  info: <InfoPanel />,
-};
+/** Made once, so that a change of the dock does not render them again. */
+const views = computed(() => new Map(panels.value.map(({ name, View }) => [name, <View />])));
 
-const NAMES = Object.keys(PANELS) as PanelName[];
+let lastOpen: string | undefined;
 
-let lastOpen: PanelName = 'statistics';
+const nextToOpen = () => lastOpen ?? panels.value[0]?.name ?? null;
 
 export function toggleDock(): void {
   lastOpen = panel.value ?? lastOpen;
-  panel.value = panel.value ? null : lastOpen;
+  panel.value = panel.value ? null : nextToOpen();
 }
 
 function onTabKey(event: KeyboardEvent, index: number): void {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const next = step && NAMES.at((index + step) % NAMES.length);
+  const next = step && panels.value.at((index + step) % panels.value.length)?.name;
   if (!next) return;
   event.preventDefault();
   panel.value = next;
@@ -59,33 +29,27 @@ function onTabKey(event: KeyboardEvent, index: number): void {
 }
 
 export function Dock() {
-  const [open, { dockHeight }] = [panel.value, settings.value];
-  const opened = useRef(new Set<PanelName>()).current;
+  const [open, height] = [panel.value, dockHeight.value];
+  const opened = useRef(new Set<string>()).current;
   if (open) opened.add(open);
   return (
     <section
       class={open ? 'dock open' : 'dock'}
-      style={{ height: open && dockHeight ? `${dockHeight}px` : '' }}
+      style={{ height: open && height ? `${height}px` : '' }}
     >
-      {open && (
-        <Splitter
-          label="Height of the panels"
-          orientation="horizontal"
-          onResize={(height) => changeSettings({ dockHeight: height })}
-        />
-      )}
+      {open && <Splitter label="Height of the panels" orientation="horizontal" size={dockHeight} />}
       <div class="tabs">
         <div role="tablist" aria-label="Panels">
-          {NAMES.map((name, index) => (
+          {panels.value.map(({ name, title }, index) => (
             <button
               id={`tab-${name}`}
               role="tab"
               aria-selected={name === open}
-              tabIndex={name === (open ?? lastOpen) ? 0 : -1}
+              tabIndex={name === (open ?? nextToOpen()) ? 0 : -1}
               onClick={() => (panel.value = name)}
               onKeyDown={(event) => onTabKey(event, index)}
             >
-              {PANELS[name]}
+              {title}
             </button>
           ))}
         </div>
@@ -104,7 +68,7 @@ export function Dock() {
           aria-labelledby={`tab-${name}`}
           hidden={name !== open}
         >
-          <Shown.Provider value={name === open}>{CONTENTS[name]}</Shown.Provider>
+          <Shown.Provider value={name === open}>{views.value.get(name)}</Shown.Provider>
         </div>
       ))}
     </section>

@@ -9,33 +9,24 @@ import {
   formatTime,
   plural,
 } from '../base/format';
+import { Section } from '../details/parts';
+import { fromKinds, inOrder } from '../plugin/kind';
 import { timeScope } from '../state/selection';
 import { contents, processName, summary } from '../state/trace';
 import { allWarnings, moreWarnings } from '../state/warnings';
 import { Answer } from '../widgets/Answer';
 import { type Fact, Facts } from '../widgets/Facts';
-import { useQuery } from '../widgets/use-query';
+import { useQuery } from '../widgets/queries';
 import { Toolbar } from './parts';
 
 const MOST_PROCESSES = 50;
 
-function countFacts(counts: Counts): Fact[] {
-  const ifAny = (count: number) => count > 0 && formatCount(count);
-  return [
-    ['Zones', formatCount(counts.zones)],
-    ['Unfinished zones', ifAny(counts.unfinished_zones)],
-    ['Lost zones', ifAny(counts.lost_zones)],
-    ['Lost events', ifAny(counts.lost_events)],
-    ['Frames', formatCount(counts.frames)],
-    ['Messages', formatCount(counts.messages)],
-    ['Samples', ifAny(counts.samples)],
-  ];
-}
+const countFacts = (counts: Counts): Fact[] =>
+  inOrder(fromKinds((kind) => kind.counts)).flatMap(({ facts }) => facts(counts));
 
 function SelectionFacts({ from, to }: { from: number; to: number }) {
   return (
-    <section aria-label="Selection">
-      <h3>Selection</h3>
+    <Section title="Selection">
       <Answer of={useQuery('counts', { from, to })}>
         {(counts) => (
           <Facts
@@ -48,22 +39,18 @@ function SelectionFacts({ from, to }: { from: number; to: number }) {
           />
         )}
       </Answer>
-    </section>
+    </Section>
   );
 }
 
 function TraceFacts({ trace }: { trace: TraceSummary }) {
   return (
-    <section aria-label="Trace">
-      <h3>Trace</h3>
+    <Section title="Trace">
       <Facts
         of={[
           ['File', trace.live ? trace.live.file : trace.path],
           ['Size', formatBytes(trace.file_bytes)],
-          [
-            'Format',
-            `version ${trace.format_version}, ${trace.complete ? 'complete' : 'not complete'}`,
-          ],
+          ['Format', `version ${trace.format_version}, ${trace.complete ? '' : 'not '}complete`],
           ['Recorded', trace.start_unix_ms !== null && formatDate(trace.start_unix_ms)],
           ['Length', formatDuration(trace.end)],
           ['Processes', formatCount(trace.processes)],
@@ -71,7 +58,7 @@ function TraceFacts({ trace }: { trace: TraceSummary }) {
           ...countFacts(trace),
         ]}
       />
-    </section>
+    </Section>
   );
 }
 

@@ -1,13 +1,13 @@
 /** SQL over the trace, with the tables' columns at hand. */
 import { signal } from '@preact/signals';
 import { useState } from 'preact/hooks';
-import type { SqlResult } from '../api/events';
+import type { SqlResult } from '../api/trace';
 import { formatCount, plural } from '../base/format';
 import { visitRange } from '../state/actions';
 import { timeScope } from '../state/selection';
 import { Answer, Empty } from '../widgets/Answer';
-import { type Column, listed, Table } from '../widgets/Table';
-import { useJob } from '../widgets/use-query';
+import { useJob } from '../widgets/queries';
+import { type Column, column, Table } from '../widgets/Table';
 import { Toolbar } from './parts';
 
 const MOST_ROWS = 10_000;
@@ -21,18 +21,14 @@ LIMIT 100`);
 
 type Cells = SqlResult['rows'][number];
 
+const cellOf = (value: Cells[number]) =>
+  value === null ? <span class="dim">NULL</span> : <bdi title={String(value)}>{value}</bdi>;
+
 function Result({ columns, rows }: SqlResult) {
   const shown = columns.map((title, index): Column<Cells> => {
     const numeric = rows.some((row) => typeof row[index] === 'number');
-    const cell = (row: Cells) => {
-      const value = row[index] ?? null;
-      return value === null ? (
-        <span class="dim">NULL</span>
-      ) : (
-        <bdi title={String(value)}>{value}</bdi>
-      );
-    };
-    return { title, width: numeric ? 120 : 140, grow: numeric ? 0 : 1, numeric, cell };
+    const width = numeric ? { width: 120 } : { width: 140, grow: 1 };
+    return column.text(title, { ...width, numeric }, (row) => cellOf(row[index] ?? null));
   });
   const start = columns.findIndex((name) => name === 'start_ns' || name === 'time_ns');
   const open = (row: Cells) => {
@@ -48,7 +44,7 @@ function Result({ columns, rows }: SqlResult) {
     <Table
       label="Result"
       scrolls
-      rows={listed(rows)}
+      rows={rows}
       columns={shown}
       onOpen={start >= 0 ? open : undefined}
     />

@@ -1,37 +1,26 @@
 /** What the panels share. */
 import { computed } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
-import type { Id, Site } from '../api/common';
+import type { Id } from '../api/common';
 import { formatCount, formatDuration } from '../base/format';
 import { arrangement, matcherOf } from '../state/arrangement';
-import { hasSamples } from '../state/sampling';
-import {
-  isLimited,
-  limitToRange,
-  limitToTrack,
-  panel,
-  pointAt,
-  range,
-  zonesOf,
-} from '../state/selection';
-import { contents, processName, trackLabel } from '../state/trace';
+import { isLimited, limitToRange, limitToTrack, selectedRange } from '../state/selection';
+import { contents, processName, processSuffix, trackLabel } from '../state/trace';
 import { Empty } from '../widgets/Answer';
-import { Location, SiteName } from '../widgets/cells';
-import { Check, Select } from '../widgets/controls';
-import type { Column } from '../widgets/Table';
+import { bind, Check, Select } from '../widgets/controls';
+import { type Column, column } from '../widgets/Table';
 
 const MOST_THREAD_OPTIONS = 2000;
 
 /** Of very many threads, it has those that the timeline's filter lets through, and counts the rest. */
 const threadOptions = computed(() => {
-  const { tracks, processes } = contents.value;
-  const all = tracks.map((track): [Id, string] => {
-    const owner = processes.length > 1 ? ` (${processName(track.process) ?? ''})` : '';
-    return [track.id, trackLabel(track) + owner];
-  });
+  const all = contents.value.tracks.map((track): [Id, string] => [
+    track.id,
+    trackLabel(track) + processSuffix(track.process),
+  ]);
   const first: [Id, string] = [0, 'All threads'];
   if (all.length <= MOST_THREAD_OPTIONS) return [first, ...all];
-  const matches = matcherOf(arrangement.value.filter);
+  const matches = matcherOf(arrangement.filter.value);
   const listed = all
     .filter(([, label]) => matches(label))
     .filter(([id], index) => index < MOST_THREAD_OPTIONS && id !== limitToTrack.value);
@@ -41,22 +30,15 @@ const threadOptions = computed(() => {
 });
 
 function Limits({ threads }: { threads: boolean }) {
-  const length = range.value && formatDuration(range.value.end - range.value.begin);
+  const length =
+    selectedRange.value && formatDuration(selectedRange.value.end - selectedRange.value.begin);
   return (
     <div class="limits">
-      {threads && (
-        <Select
-          label="Thread"
-          value={limitToTrack.value}
-          options={threadOptions.value}
-          onChange={(id) => (limitToTrack.value = id)}
-        />
-      )}
+      {threads && <Select label="Thread" {...bind(limitToTrack)} options={threadOptions.value} />}
       <span title="Select a range by dragging along the ruler, or by clicking a frame">
         <Check
           label={length ? `Limit to selection (${length})` : 'Limit to selection'}
-          value={limitToRange.value}
-          onChange={(limit) => (limitToRange.value = limit)}
+          {...bind(limitToRange)}
         />
       </span>
     </div>
@@ -78,16 +60,14 @@ export function Toolbar({ limits, children }: ToolbarProps) {
   );
 }
 
-/** Says why a list is empty: the search, the limits, or else what `children` says to do. */
-export function Nothing({
-  of,
-  search,
-  children,
-}: {
+interface NothingProps {
   of: string;
   search?: string;
   children?: ComponentChildren;
-}) {
+}
+
+/** Says why a list is empty: the search, the limits, or else what `children` says to do. */
+export function Nothing({ of, search, children }: NothingProps) {
   const limited = isLimited.value;
   if (search)
     return (
@@ -102,36 +82,7 @@ export function Nothing({
   return <Empty title={`No ${of} in this trace`}>{children}</Empty>;
 }
 
-export function NoZones({ search }: { search?: string }) {
-  return (
-    <Nothing of="zones" search={search}>
-      Mark code with <code>LAPSE_ZONE("name")</code> and record again.
-      {hasSamples.value && (
-        <>
-          {' '}
-          Its{' '}
-          <button class="link" onClick={() => (panel.value = 'samples')}>
-            samples
-          </button>{' '}
-          show what ran.
-        </>
-      )}
-    </Nothing>
-  );
-}
-
-export function pointAtSite(row: { site: Site | null } | null): void {
-  pointAt(row?.site?.id ? zonesOf(row.site) : null);
-}
-
-export const siteColumn: Column<{ site: Site | null }> = {
-  title: 'Zone',
-  width: 170,
-  grow: 3,
-  cell: ({ site }) => <SiteName site={site} />,
-};
-
-/** Whose a lock or a pool is. There is no such column in a trace of one process. */
+/** Whose a row is. There is no such column in a trace of one process. */
 export function processColumns<Row>(processOf: (row: Row) => Id): Column<Row>[] {
   const { processes } = contents.value;
   const ranks = new Map(processes.map(({ id, rank }) => [id, rank]));
@@ -139,12 +90,5 @@ export function processColumns<Row>(processOf: (row: Row) => Id): Column<Row>[] 
     const [name, rank] = [processName(processOf(row)), ranks.get(processOf(row)) ?? null];
     return <bdi title={name}>{rank === null ? name : `rank ${rank}`}</bdi>;
   };
-  return processes.length > 1 ? [{ title: 'Process', width: 76, grow: 1, cell }] : [];
+  return processes.length > 1 ? [column.text('Process', { width: 76, grow: 1 }, cell)] : [];
 }
-
-export const sourceColumn: Column<{ site: Site | null }> = {
-  title: 'Source',
-  width: 110,
-  grow: 1,
-  cell: ({ site }) => site && <Location of={site} />,
-};

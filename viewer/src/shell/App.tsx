@@ -4,11 +4,9 @@
  */
 import { computed } from '@preact/signals';
 import { Details } from '../details/Details';
-import { FrameBar } from '../framebar/FrameBar';
 import { Dock } from '../panels/Dock';
-import { dialog } from '../state/dialog';
-import { notice } from '../state/notices';
-import { frameSetId } from '../state/selection';
+import { Slot } from '../plugin/kind';
+import { dialog, notice } from '../state/overlays';
 import {
   contents,
   firstListing,
@@ -21,21 +19,7 @@ import { Timeline } from '../timeline/Timeline';
 import { Empty, Progress } from '../widgets/Answer';
 import { Banners } from './Banners';
 import { Header } from './Header';
-import { HelpDialog } from './HelpDialog';
 import { LiveBar } from './LiveBar';
-import { ParametersDialog, SaveDialog } from './LiveDialogs';
-import { SearchDialog } from './SearchDialog';
-import { SettingsDialog } from './SettingsDialog';
-
-const DIALOGS = {
-  search: <SearchDialog />,
-  help: <HelpDialog />,
-  settings: <SettingsDialog />,
-  save: <SaveDialog of="run" />,
-  snapshot: <SaveDialog of="snapshot" />,
-  parameters: <ParametersDialog />,
-  earlier: <SaveDialog of="earlier" />,
-};
 
 const stage = computed(() => {
   if (!summary.value) return 'opening';
@@ -95,7 +79,7 @@ function Workspace() {
   return (
     <div class="workspace">
       <main>
-        {frameSetId.value > 0 && <FrameBar />}
+        <Slot of="aboveTimeline" />
         <Timeline />
         <Dock />
       </main>
@@ -120,9 +104,7 @@ function Notice() {
   );
 }
 
-function OpenDialog() {
-  return dialog.value && DIALOGS[dialog.value];
-}
+const OpenDialog = () => dialog.value;
 
 export function App() {
   return (

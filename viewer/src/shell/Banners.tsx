@@ -2,12 +2,13 @@
 import { useState } from 'preact/hooks';
 import type { TraceSummary } from '../api/trace';
 import { plural } from '../base/format';
+import { panel } from '../plugin/kind';
 import { goToCrash } from '../state/actions';
-import { panel } from '../state/selection';
 import { serverFailure } from '../state/trace';
 import { allWarnings, moreWarnings } from '../state/warnings';
+import { Link } from '../widgets/controls';
 import { Icon } from '../widgets/Icon';
-import { useQuery } from '../widgets/use-query';
+import { useQuery } from '../widgets/queries';
 
 /** In a job, several ranks may have crashed. Each click then leads to the next. */
 function CrashLink() {
@@ -19,9 +20,9 @@ function CrashLink() {
     setOffset((offset + 1) % total);
   };
   return (
-    <button class="link" onClick={show}>
+    <Link onClick={show}>
       {total > 1 ? `Show crash ${offset + 1} of ${total}` : 'Show the crash'}
-    </button>
+    </Link>
   );
 }
 
@@ -49,9 +50,9 @@ export function Banners({ trace }: { trace: TraceSummary }) {
           </span>
           {warnings.some(({ kind }) => kind === 'crash') && <CrashLink />}
           {warnings.length > 0 && (
-            <button class="link" onClick={() => (panel.value = 'info')}>
+            <Link onClick={() => (panel.value = 'info')}>
               Show {plural(warnings.length + moreWarnings.value, 'warning')}
-            </button>
+            </Link>
           )}
         </div>
       )}

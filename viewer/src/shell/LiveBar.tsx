@@ -1,17 +1,17 @@
 /** The connection to a running program, and the controls over it. */
-import { signal } from '@preact/signals';
-import type { LiveStatus } from '../api/live';
-import { baseName, formatBytes, formatDuration, formatRate, SECOND } from '../base/format';
+import { batch, signal } from '@preact/signals';
+import type { EarlierRun, LiveStatus } from '../api/live';
+import { baseName, formatBytes, formatDuration, SECOND } from '../base/format';
 import { post } from '../net/client';
-import { dialog } from '../state/dialog';
-import { attempt } from '../state/notices';
+import { kinds, panel, Slot } from '../plugin/kind';
+import { attempt, dialog } from '../state/overlays';
+import { compareBase } from '../state/selection';
 import { generation, serverFailure, summary } from '../state/trace';
 import { following, setFollowing } from '../state/view';
-import { Check } from '../widgets/controls';
+import { IGNORING_REPEATS, Link } from '../widgets/controls';
 import { Facts } from '../widgets/Facts';
-import { Icon } from '../widgets/Icon';
-import { IGNORING_REPEATS } from '../widgets/repeats';
-import { EarlierRunBanner, OpenZonesBanner } from './LiveBanners';
+import { Icon, IconButton } from '../widgets/Icon';
+import { ParametersDialog, SaveDialog } from './LiveDialogs';
 
 const [SAMPLES, SAMPLE_MS] = [60, 500];
 
@@ -42,20 +42,14 @@ function BandwidthPlot() {
   );
 }
 
+const command = (route: `live/${'suspend' | 'resume' | 'start' | 'stop'}`) => () =>
+  attempt(post(route, {}));
+
 function Controls({ live }: { live: LiveStatus }) {
   const follows = following.value;
   return (
     <>
-      <Check
-        label="Sampling"
-        value={live.sampling}
-        onChange={(on) => attempt(post('live/sampling', { on }))}
-      />
-      <Check
-        label="Context switches"
-        value={live.switches}
-        onChange={(on) => attempt(post('live/switches', { on }))}
-      />
+      <Slot of="liveControls" live={live} />
       <button
         class="follow"
         title="Recording goes on either way (Space)"
@@ -64,14 +58,16 @@ function Controls({ live }: { live: LiveStatus }) {
         <Icon name={follows ? 'pause' : 'follow'} />
         {follows ? 'Pause view' : 'Follow'}
       </button>
-      <button onClick={() => attempt(post(live.suspended ? 'live/resume' : 'live/suspend', {}))}>
+      <button onClick={command(live.suspended ? 'live/resume' : 'live/suspend')}>
         {live.suspended ? 'Resume recording' : 'Suspend recording'}
       </button>
       {live.parameters.length > 0 && (
-        <button onClick={() => (dialog.value = 'parameters')}>Parameters</button>
+        <button onClick={() => (dialog.value = <ParametersDialog />)}>Parameters</button>
       )}
       {live.flight_recorder && (
-        <button onClick={() => (dialog.value = 'snapshot')}>Flight snapshot</button>
+        <button onClick={() => (dialog.value = <SaveDialog of="snapshot" />)}>
+          Flight snapshot
+        </button>
       )}
     </>
   );
@@ -116,23 +112,20 @@ function Buttons({ live, runs }: { live: LiveStatus; runs: boolean }) {
     <div class="buttons" {...IGNORING_REPEATS}>
       {runs && <Controls live={live} />}
       {hasEnded && !live.awaits_restart ? (
-        <button
-          title="Begin a new run. This one is kept."
-          onClick={() => attempt(post('live/start', {}))}
-        >
+        <button title="Begin a new run. This one is kept." onClick={command('live/start')}>
           Start again
         </button>
       ) : (
-        <button
-          title="Detach, or end the command. The data stays."
-          onClick={() => attempt(post('live/stop', {}))}
-        >
+        <button title="Detach, or end the command. The data stays." onClick={command('live/stop')}>
           {hasEnded ? 'Stop waiting' : 'Stop'}
         </button>
       )}
       {live.file && (
         <>
-          <button class={hasEnded ? 'primary' : ''} onClick={() => (dialog.value = 'save')}>
+          <button
+            class={hasEnded ? 'primary' : ''}
+            onClick={() => (dialog.value = <SaveDialog of="run" />)}
+          >
             Save
           </button>
           <SavedState live={live} />
@@ -164,18 +157,37 @@ export function LiveBar({ live }: { live: LiveStatus }) {
             ['Received', live.state !== 'waiting' && formatBytes(live.received_bytes)],
             ['Memory', runs && formatBytes(live.memory_bytes)],
             ['Backlog', runs && formatBytes(live.backlog_bytes)],
-            [
-              'Frame rate',
-              runs &&
-                live.frame_ns !== null &&
-                `${formatRate(live.frame_ns)}, ${formatDuration(live.frame_ns)}`,
-            ],
+            ...kinds.value.flatMap((kind) => (runs && kind.liveFacts?.(live)) || []),
           ]}
         />
         {!serverFailure.value && <Buttons live={live} runs={runs} />}
       </section>
-      {live.state === 'connected' && <OpenZonesBanner key={generation.value} />}
+      {live.state === 'connected' && <Slot of="liveBanners" key={generation.value} />}
       {live.earlier && <EarlierRunBanner earlier={live.earlier} />}
     </>
+  );
+}
+
+const dismissedRun = signal(0);
+
+function EarlierRunBanner({ earlier }: { earlier: EarlierRun }) {
+  if (dismissedRun.value === earlier.run) return null;
+  const compare = () =>
+    batch(() => {
+      compareBase.value = earlier.path;
+      panel.value = 'compare';
+    });
+  return (
+    <section class="banner earlier-run" aria-label="Earlier run">
+      <span class="banner-text" title={`${earlier.path}\n${earlier.detail}`}>
+        This is a new run. The one before is kept in <code>{earlier.path}</code>
+      </span>
+      <Link onClick={compare}>Compare with it</Link>
+      {!earlier.saved && (
+        <Link onClick={() => (dialog.value = <SaveDialog of="earlier" />)}>Save it</Link>
+      )}
+      <span class="spacer" />
+      <IconButton icon="close" label="Dismiss" onClick={() => (dismissedRun.value = earlier.run)} />
+    </section>
   );
 }

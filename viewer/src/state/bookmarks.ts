@@ -1,9 +1,9 @@
 /** Named stretches of time, kept for each trace and shared by its tabs. */
 import { computed, signal } from '@preact/signals';
 import type { Range } from '../base/time-window';
-import { fieldsOf, storedValue } from './memo';
-import { notify } from './notices';
-import { range, zone } from './selection';
+import { notify } from './overlays';
+import { selectedRange, selectedSpan } from './selection';
+import { fieldsOf, storedValue } from './stored';
 import { generation } from './trace';
 import { view } from './view';
 
@@ -59,10 +59,10 @@ function freeName(all: Bookmark[]): string {
   return `Bookmark ${number}`;
 }
 
-/** Marks the selected range, or else the selected zone, or else what is in view. */
+/** Marks the selected range, or else the selected span, or else what is in view. */
 export function addBookmark(): void {
   const inView = { begin: view.value.timeAt(0), end: view.value.timeAt(1) };
-  const { begin, end } = range.value ?? zone.value ?? inView;
+  const { begin, end } = selectedRange.value ?? selectedSpan.value ?? inView;
   const id = crypto.randomUUID();
   notify(`Added ${freeName(bookmarks.value)}.`);
   ofTrace.value.stored.change((all) =>

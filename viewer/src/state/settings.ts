@@ -1,59 +1,37 @@
 /** The user's preferences, the same for every trace. */
 import { computed } from '@preact/signals';
-import type { Ns } from '../api/common';
-import { SECOND } from '../base/format';
-import { fieldsOf, storedValue } from './memo';
+import { type Change, fieldsOf, storedValue } from './stored';
 
-export interface Settings {
-  theme: 'system' | 'light' | 'dark';
-  /** Frames a second, falling. The middle one is the budget that statistics go by. */
-  rates: number[];
-  dockHeight: number;
-  detailsWidth: number;
-  showDetails: boolean;
-  showLocks: boolean;
-  showFlows: boolean;
-}
+export const settings = storedValue('settings', fieldsOf);
 
-/** Just under 144, 60 and 30, so that a program locked to one of those stays within it. */
-const DEFAULT_RATES = [143, 59, 29];
-
-const isPositive = (value: unknown): value is number =>
-  typeof value === 'number' && value > 0 && Number.isFinite(value);
-
-export function readSettings(stored: unknown): Settings {
-  const { theme, rates, dockHeight, detailsWidth, ...switches } = fieldsOf(stored);
+/** `read` gets whatever was stored under the key, and must make a valid value of it. */
+export function setting<Value>(key: string, read: (stored: unknown) => Value) {
+  const current = computed(() => read(settings.value[key]));
+  const change = (apply: Change<Value>) =>
+    settings.change((all) => ({ ...all, [key]: apply(read(all[key])) }));
   return {
-    theme: theme === 'light' || theme === 'dark' ? theme : 'system',
-    rates:
-      Array.isArray(rates) && rates.length === 3 && rates.every(isPositive)
-        ? [...rates].sort((a, b) => b - a)
-        : DEFAULT_RATES,
-    dockHeight: isPositive(dockHeight) ? dockHeight : 0,
-    detailsWidth: isPositive(detailsWidth) ? detailsWidth : 0,
-    showDetails: switches.showDetails !== false,
-    showLocks: switches.showLocks !== false,
-    showFlows: switches.showFlows !== false,
+    get value(): Value {
+      return current.value;
+    },
+    set value(value: Value) {
+      change(() => value);
+    },
+    change,
   };
 }
 
-export const settings = storedValue('settings', readSettings);
+export const isPositive = (value: unknown): value is number =>
+  typeof value === 'number' && value > 0 && Number.isFinite(value);
 
-export function changeSettings(change: Partial<Settings>): void {
-  settings.change((old) => readSettings({ ...old, ...change }));
+export const onByDefault = (stored: unknown): boolean => stored !== false;
+
+export const chosenTheme = setting('theme', (name) =>
+  name === 'light' || name === 'dark' ? name : 'system',
+);
+export const dockHeight = setting('dockHeight', (size) => (isPositive(size) ? size : 0));
+export const detailsWidth = setting('detailsWidth', (size) => (isPositive(size) ? size : 0));
+export const showDetails = setting('showDetails', onByDefault);
+
+export function toggleDetails(): void {
+  showDetails.value = !showDetails.value;
 }
-
-export function changeRate(index: number, rate: number): void {
-  settings.change((old) =>
-    readSettings({ ...old, rates: old.rates.map((other, i) => (i === index ? rate : other)) }),
-  );
-}
-
-/** The three limits on a frame's time, rising. */
-export const budgets = computed(() => settings.value.rates.map((rate) => Math.ceil(SECOND / rate)));
-
-export const mainBudget = computed(() => budgets.value[1] ?? 0);
-
-/** How many budgets a frame exceeds, from 0 to 3. */
-export const budgetLevel = (duration: Ns): number =>
-  budgets.value.filter((budget) => duration > budget).length;

@@ -2,7 +2,7 @@
 import { computed, signal } from '@preact/signals';
 import type { Color } from '../api/common';
 import { contrast, fromCss, hashText, mix, toCss } from '../base/color';
-import { settings } from './settings';
+import { chosenTheme } from './settings';
 
 /** How to draw a zone of one colour. */
 export interface Swatch {
@@ -22,22 +22,30 @@ const systemDark = matchMedia('(prefers-color-scheme: dark)');
 const systemIsDark = signal(systemDark.matches);
 systemDark.addEventListener('change', () => (systemIsDark.value = systemDark.matches));
 
-export const themeName = computed(() => {
-  const chosen = settings.value.theme;
+const themeName = computed(() => {
+  const chosen = chosenTheme.value;
   return chosen !== 'system' ? chosen : systemIsDark.value ? 'dark' : 'light';
 });
+
+export function toggleTheme(): void {
+  chosenTheme.value = themeName.value === 'dark' ? 'light' : 'dark';
+}
 
 function applyTheme(name: string) {
   document.documentElement.dataset.theme = name;
   const style = getComputedStyle(document.documentElement);
-  const read = (variable: string) => style.getPropertyValue(`--${variable}`).trim();
-  const series = (prefix: string, length: number) =>
-    Array.from({ length }, (_, i) => read(`${prefix}-${i}`));
+  const known = new Map<string, string>();
+  const read = (variable: string): string => {
+    const value = known.get(variable) ?? style.getPropertyValue(`--${variable}`).trim();
+    known.set(variable, value);
+    return value;
+  };
   const [background, foreground] = [fromCss(read('canvas')), fromCss(read('text'))];
   // A second shade of each hue makes it rarer that neighbours look alike.
-  const hues = series('hue', HUES)
-    .map(fromCss)
-    .flatMap((hue) => [hue, mix(hue, 0, 0.15)]);
+  const hues = Array.from({ length: HUES }, (_, i) => fromCss(read(`hue-${i}`))).flatMap((hue) => [
+    hue,
+    mix(hue, 0, 0.15),
+  ]);
   const swatches = new Map<Color, Swatch>();
 
   /** A program's colours were not chosen for this background. */
@@ -78,11 +86,8 @@ function applyTheme(name: string) {
     warning: read('warning'),
     danger: read('danger'),
     bookmark: read('bookmark'),
-    budgets: series('budget', 4),
-    locks: series('lock', 3),
-    states: series('state', 4),
-    migration: read('migration'),
-    plots: series('plot', 4),
+    /** Any other of the theme's colours. */
+    named: read,
     swatch,
     /** The program's own colour, for lines and small marks. */
     ink: (color: Color) => toCss(visible(color, 2.4)),

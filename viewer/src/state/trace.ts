@@ -1,7 +1,7 @@
 /** The open trace's summary and contents, kept current for as long as it grows. */
 import { batch, computed, signal } from '@preact/signals';
 import type { Id } from '../api/common';
-import type { Contents, FrameSet, Process, Series, Track, TraceSummary } from '../api/trace';
+import type { Contents, Process, TraceSummary, Track } from '../api/trace';
 import { baseName } from '../base/format';
 import { describeError, get, Job, NO_ANSWER, RequestError } from '../net/client';
 
@@ -13,15 +13,9 @@ const RETRY_MS = 1500;
 const [LIVE_PATIENCE_MS, FILE_PATIENCE_MS] = [2000, 10_000];
 
 export const summary = signal<TraceSummary | null>(null);
-export const contents = signal<Contents>({
-  processes: [],
-  tracks: [],
-  frame_sets: [],
-  series: [],
-  flow_events: 0,
-});
+export const contents = signal<Contents>({ processes: [], tracks: [] });
 export const serverFailure = signal<{ text: string; status: number } | null>(null);
-/** The first list of contents reads every frame. Once cancelled, it waits to be resumed. */
+/** The first list of contents takes a scan. Once cancelled, it waits to be resumed. */
 export const firstListing = signal<
   { job: Job; cancel: () => void } | { job: null; resume: () => void } | null
 >(null);
@@ -29,7 +23,6 @@ export const firstListing = signal<
 export const revision = computed(() => summary.value?.revision ?? 0);
 export const generation = computed(() => summary.value?.generation ?? 0);
 export const traceEnd = computed(() => summary.value?.end ?? 0);
-export const hasZones = computed(() => contents.value.tracks.some(({ rows }) => rows > 0));
 export const liveState = computed(() => summary.value?.live?.state ?? null);
 export const tracksById = computed(
   () => new Map(contents.value.tracks.map((track) => [track.id, track])),
@@ -38,6 +31,10 @@ export const tracksById = computed(
 const processesById = computed(
   () => new Map(contents.value.processes.map((process) => [process.id, process])),
 );
+
+/** After a name, in a trace of several processes. */
+export const processSuffix = (id: Id): string =>
+  contents.value.processes.length > 1 ? ` (${processName(id) ?? ''})` : '';
 
 export function trackLabel(track: Track): string {
   if (track.name) return track.name;
@@ -48,6 +45,7 @@ export function trackLabel(track: Track): string {
   return track.number > 0 ? `${owner} ${track.number + 1}` : owner;
 }
 
+/** The rank comes first, since a narrow column cuts the end off. */
 export function trackName(id: Id): string {
   const track = tracksById.value.get(id);
   if (!track) return processName(id) ?? '';
@@ -55,7 +53,6 @@ export function trackName(id: Id): string {
   return rank === null ? trackLabel(track) : `rank ${rank} · ${trackLabel(track)}`;
 }
 
-/** The rank comes first, since a narrow column cuts the end off. */
 /** For where no heading says whose thread it is. */
 export function fullTrackName(id: Id): string {
   const process = contents.value.processes.length > 1 && tracksById.value.get(id)?.process;
@@ -69,11 +66,6 @@ export function processName(id: Id): string | undefined {
   const process = processesById.value.get(id);
   return process && processLabel(process);
 }
-
-export const frameSetLabel = (set: FrameSet): string => set.name || 'Frames';
-
-export const seriesLabel = ({ kind, name }: Series): string =>
-  kind === 'memory' ? (name ? `Memory: ${name}` : 'Memory') : name;
 
 function listForTheFirstTime(): Promise<Contents> {
   return new Promise<Contents>((resolve, reject) => {

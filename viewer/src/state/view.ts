@@ -4,14 +4,33 @@ import type { Ns } from '../api/common';
 import { SECOND } from '../base/format';
 import { type Range, TimeWindow } from '../base/time-window';
 import { liveState, traceEnd } from './trace';
+import { readNumbers, urlSignal } from './url';
 
 const GLIDE_MS = 200;
 const FOLLOW_SPAN = SECOND;
 const FOLLOW_PATIENCE_MS = 500;
 
+const inRange = (value: unknown) => Math.abs(Number(value)) <= Number.MAX_SAFE_INTEGER;
+const round = (value: number) => Number(value.toFixed(3));
+
+function readWindow(text: string | null): TimeWindow | null {
+  const [start = 0, fraction = 0, span = 0] = readNumbers(text, inRange);
+  return span >= 1 ? new TimeWindow(Math.floor(start), fraction, span) : null;
+}
+
+const writeWindow = (window: TimeWindow | null) =>
+  window && [window.start, round(window.fraction), round(window.span)].join();
+
 /** Where the user put the view; null until they move it, which means all of the trace. */
-export const placed = signal<TimeWindow | null>(null);
-export const wantsToFollow = signal(true);
+export const placed = urlSignal('view', { read: readWindow, write: writeWindow }, 'view');
+const wantsToFollow = urlSignal<boolean>(
+  'follow',
+  {
+    read: (text, all) => text !== null || !readWindow(all.get('view')),
+    write: (follows) => placed.value && follows && 1,
+  },
+  'view',
+);
 /** Counts the moves that are no gesture. Each is a step in the browser's history. */
 export const jumps = signal(0);
 
@@ -43,11 +62,11 @@ export const view = computed(
 
 /**
  * Moves a following view on once its destination can be drawn. Zoomed in, it would otherwise always
- * be ahead of its pictures, and blank.
+ * be ahead of its tiles, and blank.
  */
-export function followOn(pictured: boolean): void {
+export function followOn(loaded: boolean): void {
   const [{ shown, asked, since }, end, now] = [followed.value, traceEnd.value, performance.now()];
-  if ((shown !== end || asked !== end) && (pictured || now - since > FOLLOW_PATIENCE_MS))
+  if ((shown !== end || asked !== end) && (loaded || now - since > FOLLOW_PATIENCE_MS))
     followed.value = { shown: Math.min(asked, end), asked: end, since: now };
 }
 

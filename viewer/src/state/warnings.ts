@@ -2,14 +2,12 @@
 import { computed, effect, signal } from '@preact/signals';
 import type { Warning } from '../api/trace';
 import { Job } from '../net/client';
-import { notify } from './notices';
+import { notify } from './overlays';
 import { generation, liveState, summary } from './trace';
 
 const scanned = signal<Warning[]>([]);
 /** How many there are beyond those that are listed. */
 export const moreWarnings = signal(0);
-
-export const hasUnfinishedZones = computed(() => (summary.value?.unfinished_zones ?? 0) > 0);
 
 /** Which trace to scan. A live one is scanned once it has ended. */
 const finishedTrace = computed(() =>

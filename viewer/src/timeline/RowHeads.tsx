@@ -2,28 +2,28 @@
 import { signal } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Id } from '../api/common';
-import { fullLocation, plural } from '../base/format';
+import { plural } from '../base/format';
 import { clamp } from '../base/numbers';
-import { showLocksOf } from '../state/actions';
+import { DEPTH_HEIGHT, type Row, type TrackRow } from '../plugin/kind';
 import {
   arrangement,
+  goToRow,
   moveRow,
-  rowToReveal,
   showDepths,
   togglePin,
   toggleRow,
 } from '../state/arrangement';
 import { listenToGestures } from '../widgets/gestures';
 import { Icon, IconButton } from '../widgets/Icon';
-import { DEPTH_HEIGHT, LOCK_HEIGHT, type Row, type TrackRow } from './layout';
+import { stripsOf } from './layout';
 import { layout, regions } from './rows';
 
 const dragged = signal<Row | null>(null);
 const dropTarget = signal<Id>(0);
 
 function describe(row: Row): string {
-  if (row.kind === 'process') return `${row.label}\npid ${row.process.pid}`;
-  if (row.kind !== 'track') return row.label;
+  if (row.type === 'heading' && row.process) return `${row.label}\npid ${row.pid ?? 0}`;
+  if (row.type !== 'track') return row.label;
   const { kind, number, zones } = row.track;
   return `${row.label}\n${kind === 'thread' ? `thread ${number}` : kind}, ${plural(zones, 'zone')}`;
 }
@@ -35,7 +35,7 @@ function moveByOne(row: Row, step: number): void {
   const neighbour = siblings[siblings.findIndex(({ id }) => id === row.id) + step];
   if (!neighbour) return;
   moveRow(row.id, neighbour.id);
-  rowToReveal.value = { id: row.id, depth: 0 };
+  goToRow(row.id);
 }
 
 function DepthGrip({ row }: { row: TrackRow }) {
@@ -60,45 +60,21 @@ function DepthGrip({ row }: { row: TrackRow }) {
 
 function TrackExtras({ row }: { row: TrackRow }) {
   const hidden = row.track.rows - row.depths;
-  const chosen = arrangement.value.depths.some(([id]) => id === row.id);
+  const chosen = arrangement.depths.value.some(([id]) => id === row.id);
+  const button = (depth: number, text: string, depths: number | null) => {
+    const top = `${row.tops.levels + depth * DEPTH_HEIGHT}px`;
+    return (
+      <button class="deeper" style={{ top }} onClick={() => showDepths(row.id, depths)}>
+        {text}
+      </button>
+    );
+  };
+  const more = plural(hidden, 'more level');
   return (
     <>
-      {chosen && row.depths > 2 && (
-        <button
-          class="deeper"
-          style={{ top: `${row.zonesTop + DEPTH_HEIGHT}px` }}
-          onClick={() => showDepths(row.id, null)}
-        >
-          Reset levels
-        </button>
-      )}
-      {hidden > 0 && row.depths > 1 && (
-        <button
-          class="deeper"
-          style={{ top: `${row.zonesTop + (row.depths - 1) * DEPTH_HEIGHT}px` }}
-          onClick={() => showDepths(row.id, row.track.rows)}
-        >
-          {plural(hidden, 'more level')}
-        </button>
-      )}
-      {row.locks.map((lock, index) => (
-        <div
-          class="lock-name"
-          title={`${lock.name}\n${fullLocation(lock)}`}
-          style={{ top: `${row.locksTop + index * LOCK_HEIGHT}px` }}
-        >
-          {lock.name}
-        </div>
-      ))}
-      {row.moreLocks > 0 && (
-        <button
-          class="deeper"
-          style={{ top: `${row.locksTop + row.locks.length * LOCK_HEIGHT}px` }}
-          onClick={() => showLocksOf(row.id)}
-        >
-          {plural(row.moreLocks, 'more lock')}
-        </button>
-      )}
+      {chosen && row.depths > 2 && button(1, 'Reset levels', null)}
+      {hidden > 0 && row.depths > 1 && button(row.depths - 1, more, row.track.rows)}
+      {stripsOf(row).map(({ strip: { Labels }, top }) => Labels && <Labels row={row} top={top} />)}
       {row.track.rows > 1 && <DepthGrip row={row} />}
     </>
   );
@@ -106,10 +82,11 @@ function TrackExtras({ row }: { row: TrackRow }) {
 
 function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
   const top = row.top - regionTop;
+  const collapses = row.type !== 'own' || row.process > 0;
   const accepts = dragged.value?.owner === row.owner && dragged.value.id !== row.id;
   return (
     <div
-      class={`row-head ${row.kind}${accepts && dropTarget.value === row.id ? ' drop' : ''}`}
+      class={`row-head ${row.type}${accepts && dropTarget.value === row.id ? ' drop' : ''}`}
       role="listitem"
       aria-label={row.label}
       style={{ top: `${top}px`, height: `${row.height}px` }}
@@ -134,7 +111,7 @@ function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
         <button
           class="row-name"
           title={describe(row)}
-          aria-expanded={row.kind === 'core' ? undefined : !row.collapsed}
+          aria-expanded={collapses ? !row.collapsed : undefined}
           onClick={() => toggleRow('collapsed', row.toggles)}
           onKeyDown={(event) => {
             const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -145,7 +122,7 @@ function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
             requestAnimationFrame(() => button.focus());
           }}
         >
-          {row.kind !== 'core' && <Icon name={row.collapsed ? 'right' : 'down'} />}
+          {collapses && <Icon name={row.collapsed ? 'right' : 'down'} />}
           <bdi>{row.label}</bdi>
         </button>
         {row.owner !== 0 && (
@@ -157,7 +134,7 @@ function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
           />
         )}
       </div>
-      {row.kind === 'track' && !row.collapsed && <TrackExtras row={row} />}
+      {row.type === 'track' && !row.collapsed && <TrackExtras row={row} />}
     </div>
   );
 }

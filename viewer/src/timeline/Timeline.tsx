@@ -4,55 +4,38 @@
  */
 import { computed } from '@preact/signals';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { formatDuration, plural } from '../base/format';
-import { arrange, arrangement } from '../state/arrangement';
-import { frameSet } from '../state/selection';
-import { frameSetLabel } from '../state/trace';
+import { plural } from '../base/format';
+import { Slot } from '../plugin/kind';
+import { arrangement } from '../state/arrangement';
 import { view } from '../state/view';
+import { cancelledCaches, slowRequests, tileFailure, waitingCaches } from '../tiles/cache';
 import { Empty, Progress } from '../widgets/Answer';
 import { Canvas } from '../widgets/Canvas';
 import { listenToWheel } from '../widgets/gestures';
 import type { Pen } from '../widgets/pen';
 import { Tooltip } from '../widgets/Tooltip';
 import { useSize } from '../widgets/use-size';
-import { HitCard } from './HitCard';
 import { hovered, timelineGestures, timelineWidth } from './interaction';
 import { paintTimeline } from './paint';
-import { fineMarks } from './paint-zones';
-import { cancelledPictures, pictureFailure, slowPictures, waitingCaches } from './picture-cache';
 import { RowHeads } from './RowHeads';
-import { layout, type Pane, paneAt, panes, timelineHeight } from './rows';
+import { layout, type Pane, paneAt, panes, rowUnderRuler, timelineHeight } from './rows';
 import { rulerOrigin } from './ticks';
 
 const origin = computed(() => rulerOrigin(view.value).label);
-const setName = computed(() => frameSet.value && frameSetLabel(frameSet.value));
+const rulerRowName = computed(() => rowUnderRuler.value?.label);
 const busy = computed(() => waitingCaches.value > 0);
 const isEmpty = computed(() => layout.value.scrolling.length + layout.value.pinned.length === 0);
-const markedCost = computed(() => fineMarks(timelineWidth.value / view.value.span).cost);
-const markedStep = computed(() => fineMarks(timelineWidth.value / view.value.span).resolution);
 
-/** As text, so that moving within one zone paints nothing. */
-const hoveredZone = computed(() =>
-  JSON.stringify(hovered.value?.kind === 'zone' ? hovered.value.place : null),
-);
+/** As text, so that moving within one span paints nothing. */
+const hoveredSpan = computed(() => JSON.stringify(hovered.value?.span ?? null));
 
-function paint(pen: Pen): void {
-  const hit = hoveredZone.value !== 'null' ? hovered.peek() : null;
-  paintTimeline(pen, hit?.kind === 'zone' ? hit.place : null);
-}
+const paint = (pen: Pen) =>
+  paintTimeline(pen, hoveredSpan.value === 'null' ? undefined : hovered.peek()?.span);
 
-function Hover() {
-  return (
-    hovered.value && (
-      <Tooltip>
-        <HitCard hit={hovered.value} />
-      </Tooltip>
-    )
-  );
-}
+const Hover = () => hovered.value && <Tooltip>{hovered.value.card}</Tooltip>;
 
 function SlowRows() {
-  const [slow, cancelled] = [slowPictures.value, cancelledPictures.value];
+  const [slow, cancelled] = [slowRequests.value, cancelledCaches.value];
   if (slow[0])
     return <Progress job={slow[0].job} cancel={() => slow.forEach(({ cancel }) => cancel())} />;
   return (
@@ -66,12 +49,12 @@ function SlowRows() {
 }
 
 function Notes() {
-  const { filter } = arrangement.value;
+  const filter = arrangement.filter.value;
   return (
     <>
       {isEmpty.value && filter && (
         <Empty title={`No thread or plot matches “${filter}”`}>
-          <button onClick={() => arrange({ filter: '' })}>Clear the filter</button>
+          <button onClick={() => (arrangement.filter.value = '')}>Clear the filter</button>
         </Empty>
       )}
       {isEmpty.value && !filter && (
@@ -81,13 +64,8 @@ function Notes() {
       )}
       <div class="timeline-notes">
         <SlowRows />
-        {pictureFailure.value && <span class="caution">{pictureFailure.value}</span>}
-        {markedCost.value > 0 && (
-          <span class="key-overhead">Profiler overhead {formatDuration(markedCost.value)}</span>
-        )}
-        {markedStep.value > 0 && (
-          <span class="key-resolution">Timer resolution {formatDuration(markedStep.value)}</span>
-        )}
+        {tileFailure.value && <span class="caution">{tileFailure.value}</span>}
+        <Slot of="timelineNotes" />
       </div>
     </>
   );
@@ -136,8 +114,8 @@ function MorePinned() {
 
 export function Timeline() {
   const gutter = useRef<HTMLDivElement>(null);
-  const picture = useRef<HTMLDivElement>(null);
-  const size = useSize(picture);
+  const box = useRef<HTMLDivElement>(null);
+  const size = useSize(box);
   useLayoutEffect(() => {
     if (gutter.current)
       listenToWheel(gutter.current, () => ({ scroll: ({ y }, at) => paneAt(at.y).scrollBy(y) }));
@@ -152,10 +130,10 @@ export function Timeline() {
         <div class="ruler-origin" title="The ruler counts from here">
           {origin}
         </div>
-        {setName.value && <div class="frames-name">{setName.value}</div>}
+        {rulerRowName.value && <div class="ruler-row-name">{rulerRowName.value}</div>}
         <RowHeads />
       </div>
-      <div ref={picture} class="picture">
+      <div ref={box} class="canvas-box">
         <Canvas label="Zones over time" paint={paint} gestures={() => timelineGestures} />
         <Notes />
       </div>

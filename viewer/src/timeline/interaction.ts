@@ -1,18 +1,17 @@
 /** What the pointer does on the timeline. */
 import { computed, signal } from '@preact/signals';
-import { FRAME_IS_STARTUP } from '../api/timeline';
+import { formatTime } from '../base/format';
 import { clamp } from '../base/numbers';
-import { chooseFrameSet, goToCrash, goToMessage, goToSample, selectRange } from '../state/actions';
-import { shownStack } from '../state/sampling';
-import * as selection from '../state/selection';
+import type { Hit } from '../plugin/kind';
+import { clearQueue, selectRange } from '../state/actions';
+import { pointedTime, selectedRange, selectedSpan, shownStack } from '../state/selection';
 import { traceEnd } from '../state/trace';
-import { dropTurns } from '../state/turns';
 import { jumpTo, pan, setFollowing, view, zoom, zoomTo } from '../state/view';
+import { momentRange, Scene } from '../tiles/scene';
 import type { Drag, Gestures, Point } from '../widgets/gestures';
-import { type Hit, hitTest } from './hit';
-import { RULER_HEIGHT } from './layout';
-import { paneAt } from './rows';
-import { Scene } from './scene';
+import { RULER_HEIGHT, stripsOf } from './layout';
+import { headHeight, paneAt, rowAt, rowUnderRuler } from './rows';
+import { hitState } from './states';
 
 const EDGE_REACH = 5;
 
@@ -21,10 +20,20 @@ const pointer = signal<Point | null>(null);
 
 const scene = computed(() => new Scene(view.value, timelineWidth.value));
 
-/** It follows the view and the pictures too, so it stays right under a pointer that rests. */
-export const hovered = computed(
-  () => pointer.value && (hitTest(scene.value, pointer.value) ?? null),
-);
+function hitAt({ x, y }: Point): Hit | undefined {
+  const [now, row] = [scene.value, rowAt(y)];
+  if (y < RULER_HEIGHT) return { ...momentRange(now.time(x)), card: formatTime(now.time(x)) };
+  if (y < headHeight.value) return rowUnderRuler.value?.hit(now, rowUnderRuler.value, x);
+  if (row?.type !== 'track')
+    return (
+      row && hitState(now, row, x, row.type === 'own' ? row.source.hit(now, row, x) : undefined)
+    );
+  const part = stripsOf(row).find(({ top, bottom }) => y >= row.top + top && y < row.top + bottom);
+  return hitState(now, row, x, part?.strip.hit(now, row, { x, y: y - row.top - part.top }));
+}
+
+/** It follows the view and the tiles too, so it stays right under a pointer that rests. */
+export const hovered = computed(() => pointer.value && hitAt(pointer.value));
 
 /** Where the keys zoom about. */
 export const pointerShare = (): number =>
@@ -32,7 +41,7 @@ export const pointerShare = (): number =>
 
 /** From an edge of the range, it moves that edge. */
 function dragRange(from: Point): Drag {
-  const [range, start] = [selection.range.value, scene.value];
+  const [range, start] = [selectedRange.value, scene.value];
   const near = (time: number) => Math.abs(start.x(time) - from.x) <= EDGE_REACH;
   const timeAt = (x: number) => clamp(scene.value.time(x), 0, traceEnd.value);
   const anchor =
@@ -52,35 +61,22 @@ function dragRange(from: Point): Drag {
   };
 }
 
-function select(hit: Hit | undefined): void {
-  dropTurns();
-  selection.pointedTime.value = null;
+function select(at: Point): void {
+  const hit = hitAt(at);
+  clearQueue();
+  pointedTime.value = null;
   shownStack.value = null;
-  if (hit?.kind === 'zone') {
-    if (hit.item[3] === 1) selection.zone.value = hit.place;
-  } else if (hit?.kind === 'frame') {
-    chooseFrameSet(hit.set);
-    const single = hit.item[2] === 1 && !(hit.item[4] & FRAME_IS_STARTUP);
-    selectRange(hit, single ? hit.item[3] : null);
-  } else if (hit?.kind === 'mark') {
-    const [time, , severity, , text, stack = 0] = hit.item;
-    goToMessage({ time, track: hit.track, text, stack });
-    if (severity >= 0) selection.panel.value = 'messages';
-  } else if (hit?.kind === 'sample') {
-    goToSample(hit.begin, hit.track, hit.item[2]);
-  } else if (hit?.kind === 'state' && hit.item[2] === 'crash') {
-    const [time, , , signal, open_zones, stack = 0] = hit.item;
-    goToCrash({ time, track: hit.owner, signal, open_zones, stack });
-  } else if (hit?.kind === 'time') selectRange(null);
-  else selection.zone.value = null;
-  if (hit && hit.kind !== 'time') setFollowing(false);
+  if (at.y < RULER_HEIGHT) selectRange(null);
+  else if (hit?.select) hit.select();
+  else selectedSpan.value = null;
+  if (hit && at.y >= RULER_HEIGHT) setFollowing(false);
 }
 
 /** Zooming to a band that fills the view would show no more of it, so that zooms in by a step. */
-function zoomInto(hit: Hit | undefined, x: number): void {
-  const merged = hit?.kind === 'zone' ? hit.item[3] > 1 : hit?.kind === 'frame' && hit.item[2] > 1;
-  if (!hit || hit.end === hit.begin || (merged && hit.end - hit.begin > view.value.span / 2))
-    jumpTo(view.value.zoomed(1 / 8, x / timelineWidth.value));
+function zoomInto(at: Point): void {
+  const hit = hitAt(at);
+  if (!hit || hit.end === hit.begin || (hit.merged && hit.end - hit.begin > view.value.span / 2))
+    jumpTo(view.value.zoomed(1 / 8, at.x / timelineWidth.value));
   else zoomTo(hit);
 }
 
@@ -100,6 +96,6 @@ export const timelineGestures: Gestures = {
       },
     };
   },
-  click: (at) => select(hitTest(scene.value, at)),
-  doubleClick: (at) => zoomInto(hitTest(scene.value, at), at.x),
+  click: select,
+  doubleClick: zoomInto,
 };

@@ -1,8 +1,8 @@
 /** The layout of the open trace, and which of its rows are on screen and where. */
 import { computed, effect, type ReadonlySignal, type Signal, signal } from '@preact/signals';
 import { clamp, firstWhere } from '../base/numbers';
+import { DEPTH_HEIGHT, depthTop, fromKinds, type Row } from '../plugin/kind';
 import {
-  arrange,
   arrangement,
   pinnedScrollTop,
   rowToReveal,
@@ -10,50 +10,22 @@ import {
   showDepths,
   toggleRow,
 } from '../state/arrangement';
-import { coreLabel, cores } from '../state/sampling';
-import { frameSetId } from '../state/selection';
-import { settings } from '../state/settings';
-import {
-  contents,
-  frameSetLabel,
-  processLabel,
-  seriesLabel,
-  trackLabel,
-  tracksById,
-} from '../state/trace';
-import {
-  bottomOf,
-  DEPTH_HEIGHT,
-  FRAMES_HEIGHT,
-  type Layout,
-  layOut,
-  type Row,
-  RULER_HEIGHT,
-} from './layout';
-import { lockRows } from './pictures';
+import { contents, tracksById } from '../state/trace';
+import { bottomOf, type Layout, layOut, RULER_HEIGHT, UNDER_RULER_HEIGHT } from './layout';
 
 /** Pinned rows leave this share of the height to the others, and scroll if they need more. */
 const LEAST_SCROLLING = 0.25;
 
 export const timelineHeight = signal(0);
 
-const showLocks = computed(() => settings.value.showLocks);
-
 export const layout = computed(() =>
-  layOut({
-    contents: contents.value,
-    arrangement: arrangement.value,
-    lockRows: showLocks.value ? lockRows.value : new Map(),
-    cores: cores.value.map((core) => ({ ...core, label: coreLabel(core) })),
-    frameSet: frameSetId.value,
-    room: timelineHeight.value - RULER_HEIGHT - FRAMES_HEIGHT,
-    labelOf(subject) {
-      if ('pid' in subject) return processLabel(subject);
-      if ('rows' in subject) return trackLabel(subject);
-      return 'first' in subject ? frameSetLabel(subject) : seriesLabel(subject);
-    },
-  }),
+  layOut(contents.value, timelineHeight.value - RULER_HEIGHT - UNDER_RULER_HEIGHT),
 );
+
+export const rowUnderRuler = computed(() => {
+  const [source] = fromKinds((kind) => kind.underRuler?.());
+  return source && { ...source, top: RULER_HEIGHT, height: UNDER_RULER_HEIGHT, collapsed: false };
+});
 
 /** A part of the timeline's height with the rows that show in it; their tops are on the screen. */
 export interface Region {
@@ -62,7 +34,7 @@ export interface Region {
   rows: Row[];
 }
 
-export const headHeight = computed(() => RULER_HEIGHT + (frameSetId.value ? FRAMES_HEIGHT : 0));
+export const headHeight = computed(() => RULER_HEIGHT + (rowUnderRuler.value?.height ?? 0));
 
 const scrollingTop = computed(() => {
   const room = Math.max(timelineHeight.value - headHeight.value, 0);
@@ -123,6 +95,11 @@ export const paneAt = (y: number): Pane =>
 
 export const regions = computed(() => [panes.pinned.region(), panes.scrolling.region()]);
 
+export const rowsOnScreen = computed(() => regions.value.flatMap((region) => region.rows));
+export const tracksOnScreen = computed(() =>
+  rowsOnScreen.value.filter((row) => row.type === 'track'),
+);
+
 export function rowAt(y: number): Row | undefined {
   const rows = regions.value.find(({ top, bottom }) => y >= top && y < bottom)?.rows;
   return rows?.find(({ top, height }) => y >= top && y < top + height);
@@ -140,16 +117,15 @@ function revealRow(id: number, depth: number): void {
   };
   const process = tracksById.value.get(id)?.process;
   if (!find()) expand(process);
-  if (!find()) arrange({ filter: '' });
+  if (!find()) arrangement.filter.value = '';
   if (!find() || (depth > 0 && find()?.toggles !== id)) expand(process);
   if (depth > 0) expand(id);
   const before = find();
-  if (before?.kind === 'track' && depth >= before.depths) showDepths(id, depth + 2);
+  if (before?.type === 'track' && depth >= before.depths) showDepths(id, depth + 2);
 
   const row = find();
   if (!row) return;
-  const top =
-    row.top + (row.kind === 'track' && depth > 0 ? row.zonesTop + depth * DEPTH_HEIGHT : 0);
+  const top = row.type === 'track' && depth > 0 ? depthTop(row, depth) : row.top;
   const bottom = Math.min(top + 4 * DEPTH_HEIGHT, row.top + row.height);
   panes[row.pinned ? 'pinned' : 'scrolling'].scrollTo(top, bottom);
 }

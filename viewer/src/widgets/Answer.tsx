@@ -1,9 +1,10 @@
 /** The states of a question to the server: waiting with progress, failed, empty, and answered. */
-import type { ComponentChildren } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
+import type { Page } from '../api/common';
 import { formatCount } from '../base/format';
 import type { Job } from '../net/client';
-import { type Asked, Shown } from './use-query';
+import { type Asked, Shown } from './queries';
 
 /** Quicker answers than this show no sign of waiting. */
 const PATIENCE_MS = 300;
@@ -46,11 +47,18 @@ export function More({ shown, of, children }: { shown: number; of: number; child
 
 interface Props<Data> {
   of: Asked<Data>;
-  children: (data: Data) => ComponentChildren;
+  /** In place of the children, for a list with no rows. */
+  empty?: Data extends { rows: unknown[] } ? ComponentChildren : never;
+  children: VNode | ((data: Data) => ComponentChildren);
 }
 
-export function Answer<Data>({ of: asked, children }: Props<Data>) {
+export function Answer<Data>({ of: asked, empty, children }: Props<Data>) {
   const shown = useContext(Shown);
+  const show = (data: Data) => {
+    const { total, rows } = data as Partial<Page<unknown>>;
+    if (empty !== undefined && (total ?? rows?.length) === 0) return empty;
+    return typeof children === 'function' ? children(data) : children;
+  };
   return (
     <div class="answer" aria-busy={shown && (!asked.current || asked.job !== null)}>
       {asked.failure !== null ? (
@@ -59,7 +67,7 @@ export function Answer<Data>({ of: asked, children }: Props<Data>) {
           <button onClick={asked.retry}>Try again</button>
         </div>
       ) : (
-        asked.data !== undefined && children(asked.data)
+        asked.data !== undefined && show(asked.data)
       )}
       {asked.job && <Progress job={asked.job} cancel={asked.cancel} />}
     </div>

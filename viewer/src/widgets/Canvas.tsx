@@ -42,10 +42,8 @@ export function Canvas(props: Props) {
     let [frame, stop] = [0, (): void => undefined];
     const paint = () => {
       const { width, height } = size.value;
-      const [across, down] = [
-        Math.round(width * density.value),
-        Math.round(height * density.value),
-      ];
+      const across = Math.round(width * density.value);
+      const down = Math.round(height * density.value);
       if (canvas.width !== across || canvas.height !== down)
         [canvas.width, canvas.height] = [across, down];
       if (across > 0 && down > 0)

@@ -16,3 +16,18 @@ export function Facts({ of, inline }: { of: Fact[]; inline?: boolean }) {
     </dl>
   );
 }
+
+/** For the help: what gestures do. */
+export function Legend({ title, of }: { title: string; of: [string, string][] }) {
+  return (
+    <>
+      <h3>{title}</h3>
+      {of.map(([gesture, does]) => (
+        <p>
+          <span class="dim">{gesture}</span>
+          {does}
+        </p>
+      ))}
+    </>
+  );
+}

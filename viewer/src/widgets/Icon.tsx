@@ -1,4 +1,4 @@
-/** Line icons on a grid of 16, and the button that shows one. */
+/** ListItem icons on a grid of 16, and the button that shows one. */
 
 const PATHS = {
   left: 'M10 3.5 5.5 8l4.5 4.5',
@@ -21,7 +21,7 @@ const PATHS = {
   bookmark: 'M4.5 2.5h7v11L8 10.8l-3.5 2.7z',
 };
 
-export type IconName = keyof typeof PATHS;
+type IconName = keyof typeof PATHS;
 
 export function Icon({ name }: { name: IconName }) {
   return (

@@ -4,16 +4,17 @@ import { listenToGestures } from './gestures';
 interface Props {
   label: string;
   orientation: 'horizontal' | 'vertical';
-  /** Gets the size that its parent, which lies below it or to its right, should have. */
-  onResize: (size: number) => void;
+  /** Takes the size that its parent, which lies below it or to its right, should have. */
+  size: { value: number };
 }
 
-export function Splitter({ label, orientation, onResize }: Props) {
+export function Splitter({ label, orientation, size }: Props) {
   const element = useRef<HTMLDivElement>(null);
   const horizontal = orientation === 'horizontal';
   const grow = (by: number) => {
     const parent = element.current?.parentElement;
-    if (parent) onResize(Math.max((horizontal ? parent.offsetHeight : parent.offsetWidth) + by, 1));
+    if (parent)
+      size.value = Math.max((horizontal ? parent.offsetHeight : parent.offsetWidth) + by, 1);
   };
   useLayoutEffect(() => {
     if (!element.current) return;

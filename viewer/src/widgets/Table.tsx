@@ -3,8 +3,10 @@ import type { Signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Sorting } from '../api/common';
+import { formatBytes, formatCount, formatDuration } from '../base/format';
 import { clamp } from '../base/numbers';
-import { foldColumns, type Track } from './fold';
+import { exactly } from './cells';
+import { type ColumnSize, foldColumns } from './fold';
 import { useSize } from './use-size';
 
 const LINE_HEIGHT = 18;
@@ -13,34 +15,21 @@ const HEADER_PADDING = 6;
 /** Browsers cap an element's height. Past this, a pixel of scrolling stands for several. */
 const TALLEST = 8e6;
 
+/** An array will do. */
 export interface Rows<Row> {
   /** The table goes back to its top when this changes. */
   key?: string | null;
   length: number;
   /** Undefined while the row is on its way. */
-  get: (index: number) => Row | undefined;
+  at: (index: number) => Row | undefined;
   need?: (first: number, last: number) => void;
-}
-
-export const listed = <Row,>(rows: readonly Row[]): Rows<Row> => ({
-  length: rows.length,
-  get: (index) => rows[index],
-});
-
-export interface Column<Row, Key extends string = never> extends Track {
-  title: string;
-  numeric?: boolean;
-  sort?: Key;
-  hint?: string;
-  cell: (row: Row) => ComponentChildren;
 }
 
 interface Props<Row, Key extends string> {
   label: string;
   rows: Rows<Row>;
   columns: Column<Row, Key>[];
-  sorting?: Sorting<Key>;
-  onSort?: (sorting: Sorting<Key>) => void;
+  sorting?: Signal<Sorting<Key>>;
   /** On a click or Enter. */
   onOpen?: (row: Row) => void;
   /** The row under the pointer, or null. */
@@ -66,6 +55,8 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
   const id = useId();
   const [scrolled, setScrolled] = useState(0);
   const [cursor, setCursor] = useState(-1);
+
+  const atCursor = cursor < 0 ? undefined : rows.at(cursor);
 
   // A hidden table has no size, and keeps the shape that it had.
   const [measured, size] = [useSize(element).value, useRef({ width: Infinity, height: 0 })];
@@ -109,10 +100,9 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
     setCursor(first);
   }, [wantsFocus]);
   useLayoutEffect(() => {
-    const row = rows.get(cursor);
-    if (!opensOnArrival.current || row === undefined) return;
+    if (!opensOnArrival.current || atCursor === undefined) return;
     opensOnArrival.current = false;
-    onOpen?.(row);
+    onOpen?.(atCursor);
   });
 
   function onKeyDown(event: KeyboardEvent) {
@@ -126,7 +116,7 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
       End: rows.length,
       Home: -rows.length,
     };
-    const [move, row] = [moves[event.key], rows.get(cursor)];
+    const [move, row] = [moves[event.key], atCursor];
     opensOnArrival.current = event.key === 'Enter' && row === undefined && cursor >= 0;
     if (move !== undefined) {
       const next = clamp(cursor + move, 0, rows.length - 1);
@@ -138,13 +128,13 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
   }
 
   function heading({ title, numeric, sort, hint }: Column<Row, Key>) {
-    const sorted = sorting && sorting.sort === sort;
-    const order = sorted ? (sorting.descending ? 'descending' : 'ascending') : undefined;
-    const descending = sorted ? !sorting.descending : numeric === true;
+    const sorted = sorting && sorting.value.sort === sort;
+    const order = sorted ? (sorting.value.descending ? 'descending' : 'ascending') : undefined;
+    const descending = sorted ? !sorting.value.descending : numeric === true;
     return (
       <div role="columnheader" class={numeric ? 'numeric' : ''} aria-sort={order} title={hint}>
-        {sort ? (
-          <button onClick={() => props.onSort?.({ sort, descending })}>{title}</button>
+        {sort && sorting ? (
+          <button onClick={() => (sorting.value = { sort, descending })}>{title}</button>
         ) : (
           title
         )}
@@ -153,7 +143,7 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
   }
 
   function line(index: number) {
-    const row = rows.get(index);
+    const row = rows.at(index);
     const selected = row !== undefined && (props.isSelected?.(row) ?? false);
     return (
       <div
@@ -204,3 +194,42 @@ export function Table<Row, Key extends string = never>(props: Props<Row, Key>) {
     </div>
   );
 }
+
+export interface Column<Row, Key extends string = never> extends ColumnSize {
+  title: string;
+  numeric?: boolean;
+  sort?: Key;
+  hint?: string;
+  cell: (row: Row) => ComponentChildren;
+}
+
+type Options<Key extends string> = Omit<Column<never, Key>, 'title' | 'cell'>;
+
+function textColumn<Row, Key extends string = never>(
+  title: string,
+  options: Options<Key>,
+  cell: Column<Row>['cell'],
+): Column<Row, Key> {
+  return { title, ...options, cell };
+}
+
+const numberColumn: typeof textColumn = (title, rest, cell) =>
+  textColumn(title, { ...rest, numeric: true }, cell);
+
+function figure(width: number, show: (figure: number) => ComponentChildren) {
+  return <Row, Key extends string = never>(
+    title: string,
+    read: (row: Row) => number,
+    options?: Partial<Options<Key>>,
+  ) => numberColumn<Row, Key>(title, { width, ...options }, (row) => show(read(row)));
+}
+
+export const column = {
+  text: textColumn,
+  number: numberColumn,
+  count: figure(88, formatCount),
+  duration: figure(72, (ns) => <span title={exactly(ns)}>{formatDuration(ns)}</span>),
+  bytes: figure(76, (size) => (
+    <span title={`${formatCount(size)} bytes`}>{formatBytes(size)}</span>
+  )),
+};

@@ -1,11 +1,16 @@
 /** What tables and lists show again and again. */
 import type { ComponentChildren } from 'preact';
 import type { Color, Ns, Site } from '../api/common';
-import { formatCount, formatDuration, fullLocation, shortLocation } from '../base/format';
+import type { Call } from '../api/stacks';
+import {
+  formatCount,
+  formatDuration,
+  formatShare,
+  fullLocation,
+  shortLocation,
+} from '../base/format';
 import { clamp } from '../base/numbers';
-import { budgetLevel } from '../state/settings';
 import { palette } from '../state/theme';
-import type { Column } from './Table';
 
 /** A zone's name, beside the colour that it has on the timeline. */
 export function ZoneName({ name, color, place }: { name: string; color: Color; place?: string }) {
@@ -44,17 +49,32 @@ export function Meter({ share, children }: { share: number; children: ComponentC
   );
 }
 
-export function FrameTime({ ns }: { ns: Ns }) {
-  return <span class={`frame-time budget-${budgetLevel(ns)}`}>{formatDuration(ns)}</span>;
-}
-
 export const exactly = (ns: Ns): string => `${formatCount(ns)} ns`;
 
-export function durationColumn<Row>(title: string, read: (row: Row) => Ns): Column<Row> {
-  const cell = (row: Row) => <span title={exactly(read(row))}>{formatDuration(read(row))}</span>;
-  return { title, width: 72, numeric: true, cell };
+/** In the colour that it has in the flame graph. */
+export function CallName({ call, plain }: { call: Call; plain?: boolean }) {
+  return (
+    <span class="call-name">
+      <ZoneName name={call.name} color={0} />
+      {call.inlined && !plain && <span class="tag">inlined</span>}
+    </span>
+  );
 }
 
-export function countColumn<Row>(title: string, read: (row: Row) => number): Column<Row> {
-  return { title, width: 88, numeric: true, cell: (row) => formatCount(read(row)) };
+export function CallLocation({ call }: { call: Call }) {
+  return <Location of={call.file ? call : { file: call.module, line: 0 }} />;
 }
+
+export function Share({ part, of }: { part: number; of: number }) {
+  return <Meter share={part / of}>{formatShare(part, of)}</Meter>;
+}
+
+export const withRemark = (value: ComponentChildren, remark: ComponentChildren) => (
+  <>
+    {value} <span class="dim">{remark}</span>
+  </>
+);
+
+export const exactDuration = (ns: Ns) => withRemark(formatDuration(ns), ns >= 1000 && exactly(ns));
+export const durationShare = (ns: Ns, whole: Ns) =>
+  withRemark(formatDuration(ns), formatShare(ns, whole));

@@ -1,4 +1,5 @@
 /** Small inputs. */
+import type { ComponentChildren } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { Icon } from './Icon';
 
@@ -6,6 +7,11 @@ interface Props<Value> {
   label: string;
   value: Value;
   onChange: (value: Value) => void;
+}
+
+/** The props that tie an input to a signal or a setting. */
+export function bind<Value>(to: { value: Value }) {
+  return { value: to.value, onChange: (value: Value) => void (to.value = value) };
 }
 
 /** Reports its text once typing pauses. */
@@ -38,7 +44,7 @@ export function SearchBox({ label, value, onChange }: Props<string>) {
 }
 
 /** Reports its text on Enter or on leaving, but not on Esc. New values do not disturb typing. */
-export function TextField(props: Props<string> & { placeholder?: string; disabled?: boolean }) {
+export function TextField(props: Props<string> & { placeholder?: string }) {
   const [draft, setDraft] = useState<string | null>(null);
   // Esc makes the field lose the focus before it is rendered again.
   const typed = useRef<string | null>(null);
@@ -53,7 +59,6 @@ export function TextField(props: Props<string> & { placeholder?: string; disable
       type="text"
       aria-label={props.label}
       placeholder={props.placeholder}
-      disabled={props.disabled}
       spellcheck={false}
       value={draft ?? props.value}
       onInput={(event) => type(event.currentTarget.value)}
@@ -67,18 +72,12 @@ export function TextField(props: Props<string> & { placeholder?: string; disable
   );
 }
 
-export function Check({
-  label,
-  value,
-  onChange,
-  disabled,
-}: Props<boolean> & { disabled?: boolean }) {
+export function Check({ label, value, onChange }: Props<boolean>) {
   return (
     <label class="check">
       <input
         type="checkbox"
         checked={value}
-        disabled={disabled}
         onChange={(event) => onChange(event.currentTarget.checked)}
       />
       {label}
@@ -119,3 +118,21 @@ export function Choice<Value>({ label, value, options, onChange }: Options<Value
     </div>
   );
 }
+
+export function Link(props: { onClick: () => void; title?: string; children: ComponentChildren }) {
+  return <button class="link" {...props} />;
+}
+
+/**
+ * For an element around buttons that give way to others when pressed: the second click of a double
+ * click, or a key that is held, would press whichever has taken the place.
+ */
+export const IGNORING_REPEATS = {
+  onClickCapture(event: MouseEvent): void {
+    if (event.detail > 1 && event.target instanceof Element && event.target.closest('button'))
+      event.stopPropagation();
+  },
+  onKeyDownCapture(event: KeyboardEvent): void {
+    if (event.repeat && event.key === 'Enter') event.preventDefault();
+  },
+};

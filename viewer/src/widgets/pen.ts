@@ -10,7 +10,7 @@ export class Pen {
   readonly height: number;
   private color = '';
 
-  /** Starts a picture, cleared to the canvas's colour. */
+  /** Starts a painting, cleared to the canvas's colour. */
   constructor(
     readonly context: CanvasRenderingContext2D,
     size: Size,

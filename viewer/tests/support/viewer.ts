@@ -1,8 +1,8 @@
 /** A viewer in a tab, worked and read as a person would: by pointer and keys, roles and text. */
 import type { Locator, Page } from 'playwright-core';
 import { expect } from 'vitest';
-import { DEPTH_HEIGHT, LOCK_HEIGHT, MARKS_HEIGHT } from '../../src/timeline/layout';
 
+export const [DEPTH_HEIGHT, LOCK_HEIGHT, MARKS_HEIGHT] = [17, 15, 11];
 export const [US, MS] = [1e3, 1e6];
 export const HOSTILE = '<img src=x onerror=alert(1)>';
 

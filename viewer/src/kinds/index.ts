@@ -1,0 +1,24 @@
+import { flows } from './flows';
+import { frames } from './frames';
+import { locks } from './locks';
+import { memory } from './memory';
+import { messages } from './messages';
+import { plots } from './plots';
+import { ranks } from './ranks';
+import { samples } from './samples';
+import { switches } from './switches';
+import { zones } from './zones';
+
+/** Every kind of event. Where they share a place on the page, they come in this order. */
+export const KINDS = [
+  frames,
+  zones,
+  samples,
+  switches,
+  messages,
+  locks,
+  plots,
+  memory,
+  flows,
+  ranks,
+];

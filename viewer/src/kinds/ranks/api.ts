@@ -1,0 +1,47 @@
+/** Ranks and threads compared. In a trace with no ranks, every process stands for one. */
+import type { Id, Ns, Page, Paging, Scope, Site, TrackSpan } from '../../api/common';
+
+export type Across = 'ranks' | 'threads';
+
+/** One zone's total time on each rank, or on each thread of the process where it is most uneven. */
+export interface Spread {
+  site: Site;
+  /** It waits for others, so its imbalance is an effect and not a cause. */
+  waits: boolean;
+  members: number;
+  min_ns: Ns;
+  mean_ns: Ns;
+  max_ns: Ns;
+  /** A process, or a thread. */
+  slowest: Id;
+}
+
+export interface RankTime {
+  process: Id;
+  total_ns: Ns;
+}
+
+export interface PeerWait {
+  /** The rank that was waited for; null for collective calls. */
+  peer: number | null;
+  wait_ns: Ns;
+  count: number;
+  /** How many waited, and which of them most. */
+  ranks: number;
+  most_by: number;
+  longest: TrackSpan;
+}
+
+declare module '../../api/routes' {
+  interface GetRoutes {
+    /** Work before waiting, each by falling time between maximum and mean. */
+    imbalance: Route<
+      Scope & Paging & { across: Across },
+      Page<Spread> & { clock_error_ns: Ns | null }
+    >;
+    /** In order of rank. `name` is that of the row's site. */
+    'imbalance/zone': Route<Scope & { site: Id; name?: string }, { rows: RankTime[] }>;
+    /** The 1,000 peers that were waited for most, in that order. */
+    'imbalance/peers': Route<Scope, { rows: PeerWait[] }>;
+  }
+}
