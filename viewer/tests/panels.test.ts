@@ -1,4 +1,6 @@
 /** The panels, on the trace of tests/server/fixture.h. */
+import { linkSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { useSession } from './support/session';
 import { boxOf, factsOf, HOSTILE, matching, MS, type Viewer } from './support/viewer';
@@ -192,6 +194,23 @@ test('sites are listed with their place, and lead to Find zone', async () => {
   await viewer.expectRows('Sites', [{ Zone: HOSTILE, Function: 'define_sites' }]);
   await viewer.clickRow('Sites', HOSTILE);
   await expect.poll(() => factsOf(viewer.panel)).toMatchObject({ Count: '400' });
+});
+
+test('flows and traces that are too many to show are said to be', async () => {
+  await viewer.start();
+  const note = viewer.page.getByText('Too many flows');
+  await note.waitFor();
+  await viewer.show(48 * MS, 16 * MS);
+  await note.waitFor({ state: 'detached' });
+
+  const many = join(session.folder, 'many');
+  mkdirSync(many);
+  for (let i = 0; i <= 101; i++)
+    linkSync(join(session.folder, 'before.lapse'), join(many, `${i}.lapse`));
+  const other = await session.view(['many/0.lapse']);
+  await other.go('panel=compare');
+  await other.panel.getByText('pick one of the newest 100 from the same folder').waitFor();
+  await other.close();
 });
 
 test('a comparison names what got slower, and a wrong path gets a reason', async () => {

@@ -14,6 +14,9 @@ import { type Column, column, Table } from '../widgets/Table';
 import type { CompareSide, Comparison } from './api';
 import './style.css';
 
+/** As the route `compare/candidates` has it. */
+const MOST_CANDIDATES = 100;
+
 const search = signal('');
 
 const VERDICTS = {
@@ -63,9 +66,10 @@ const COLUMNS: Column<Comparison>[] = [
 
 function Candidates() {
   const paths = useQuery('compare/candidates', {}).data?.paths ?? [];
+  const which = paths.length < MOST_CANDIDATES ? '' : `of the newest ${paths.length} `;
   return (
     <Empty title="Compare this trace with an earlier one">
-      Type its path above{paths.length > 0 ? ', or pick one from the same folder:' : '.'}
+      Type its path above{paths.length > 0 ? `, or pick one ${which}from the same folder:` : '.'}
       <span class="candidates">
         {paths.map((path) => (
           <button title={path} onClick={() => (compareBase.value = path)}>

@@ -1,4 +1,5 @@
 /** Flows: arrows from the zone where work was handed over to the one that took it up. */
+import { signal } from '@preact/signals';
 import type { Id, Ns } from '../../api/common';
 import { firstWhere } from '../../base/numbers';
 import { DEPTH_HEIGHT, depthTop, type Kind, type TrackRow } from '../../plugin/kind';
@@ -19,6 +20,7 @@ const MOST_FLOWS = 60;
 const MOST_FLOW_SOURCES = 64;
 
 const showFlows = setting('showFlows', onByDefault);
+const areCut = signal(false);
 const flowTiles = tilesOf('timeline/flows');
 
 function flowSources(): { id: Id }[] {
@@ -62,8 +64,10 @@ function paintFlows(pen: Pen, scene: Scene): void {
   // A line with neither end in view says nothing.
   const inView = (time: Ns) => scene.x(time) >= 0 && scene.x(time) <= scene.width;
   const telling = legs.filter(({ begin, end, lit }) => lit || inView(begin) || inView(end));
-  const drawn = telling.length > MOST_FLOWS ? telling.filter(({ lit }) => lit) : telling;
-  for (const { source, target, begin, end, lit } of drawn.slice(0, 4 * MOST_FLOWS)) {
+  const chosen = telling.length > MOST_FLOWS ? telling.filter(({ lit }) => lit) : telling;
+  const drawn = chosen.slice(0, 4 * MOST_FLOWS);
+  areCut.value = drawn.length < telling.length;
+  for (const { source, target, begin, end, lit } of drawn) {
     const [[x0, y0], [x1, y1]] = [point(source, begin), point(target, end)];
     const [color, bend] = [pen.palette.text, Math.max((x1 - x0) / 2, 14)];
     pen.translucent(lit ? 1 : 0.45, () => {
@@ -82,6 +86,9 @@ function paintFlows(pen: Pen, scene: Scene): void {
 }
 
 export const flows: Kind = {
-  slots: { timelineSettings: () => <Check label="Show flows" {...bind(showFlows)} /> },
+  slots: {
+    timelineNotes: () => areCut.value && <span>Too many flows: zoom in, or select a zone</span>,
+    timelineSettings: () => <Check label="Show flows" {...bind(showFlows)} />,
+  },
   paintOver: paintFlows,
 };
