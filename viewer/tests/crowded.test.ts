@@ -153,6 +153,7 @@ test("a crash's banner and a message's marker lead to their stacks", async () =>
   await expect.poll(async () => (await viewer.linesOf('Call stack'))[0]).toMatch(/^complain/);
 
   await viewer.button('Details').click();
+  await viewer.page.getByRole('note').getByText('Rank 1 was ended by SIGSEGV on main').waitFor();
   await viewer.button('Show the crash').click();
   await viewer.expectDetails('Crash', { Signal: '11', Thread: 'rank 1 · main' });
   await expect.poll(async () => (await viewer.linesOf('Call stack'))[0]).toMatch(/^dereference/);

@@ -5,6 +5,8 @@
 #include "query/scan.h"
 #include "query/table.h"
 
+#include <inttypes.h>
+
 typedef struct collector {
     const lapse_trace *trace;
     lp_warnings *warnings;
@@ -15,8 +17,14 @@ static bool warn_of_crash(void *context, const lapse_event *event) {
     if (event->type != LAPSE_EVENT_CRASH)
         return true;
     lp_buffer text = {0};
-    lp_put_format(&text, "The program was ended by %s", lp_signal_label(event->number).text);
-    if (event->track != lp_process_of(self->trace, event->track)) {
+    lapse_id process_id = lp_process_of(self->trace, event->track);
+    const lapse_definition *process = lapse_trace_definition(self->trace, process_id);
+    if (process && process->flags & LAPSE_PROCESS_HAS_RANK)
+        lp_put_format(&text, "Rank %" PRIu32, process->line);
+    else
+        lp_put_chars(&text, "The program");
+    lp_put_format(&text, " was ended by %s", lp_signal_label(event->number).text);
+    if (event->track != process_id) {
         lp_put_chars(&text, " on ");
         lp_put_track_name(&text, self->trace, event->track);
     }
