@@ -110,7 +110,7 @@ check_routes() {
     local routes
     routes=$(section http-api.md#routes)
     agree route "$(first_cells <<<"$routes" | grep -oP '(POST )?`[^`]+`' | tr -d '`')" \
-        "$(grep -rhoP '^\s*LP_(GET|POST)\("[^"]+' src | sed -E 's/.*GET\("//; s/.*POST\("/POST /')"
+        "$(grep -rhoP '\bLP_(GET|POST)\("[^"]+' src | sed -E 's/.*GET\("//; s/.*POST\("/POST /')"
     exist parameter "$(grep '^| ' <<<"$routes" | cut -d '|' -f 3 | quoted)" "$(grep -rhoP '"\K[a-z_]+(?=")' src)"
 }
 
