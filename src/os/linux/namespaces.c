@@ -113,14 +113,16 @@ void lp_linux_announce_thread(void) {
     if (!LP_PEEK(&recorder_is_outside))
         return;
     long size = getpagesize();
-    long page = syscall(SYS_mmap, LP_ANNOUNCEMENTS_AT + (uint64_t)(syscall(SYS_gettid) * size),
+    /* Every other page, or the kernel would join those of two threads and report them as one. */
+    long page = syscall(SYS_mmap, LP_ANNOUNCEMENTS_AT + (uint64_t)(syscall(SYS_gettid) * 2 * size),
                         size, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
     if (page != -1)
         syscall(SYS_munmap, page, size);
 }
 
 uint32_t lp_linux_announced_thread(uint64_t start, uint64_t size) {
-    uint64_t page_size = (uint64_t)getpagesize(), id = (start - LP_ANNOUNCEMENTS_AT) / page_size;
+    uint64_t page_size = (uint64_t)getpagesize(),
+             id = (start - LP_ANNOUNCEMENTS_AT) / (2 * page_size);
     return size == page_size && id < LP_THREAD_ID_LIMIT ? (uint32_t)id : 0;
 }
 
