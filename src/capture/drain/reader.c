@@ -226,18 +226,21 @@ static bool ends_innermost(const lp_reader *reader, lapse_token token) {
            track->stack[track->depth - 1].slot == (token & LAPSE_DETAIL_SLOT_MASK);
 }
 
-/* How many words at `place` hold no entry to take; 0 if they do. */
-static uint32_t unpack_or_skip(lp_reader *reader, const lp_place *place, uint32_t end,
-                               uint64_t header, lp_entry *entry, uint32_t *words) {
+/* Whether `place` holds an entry to take. `words` gets its length, or else how many to skip. */
+static bool unpack_or_skip(lp_reader *reader, const lp_place *place, uint32_t end, uint64_t header,
+                           lp_entry *entry, uint32_t *words) {
     const uint32_t type = lp_header_type(header), room = end - place->at;
-    if (type == LP_ENTRY_BUFFER_END)
-        return room;
+    if (type == LP_ENTRY_BUFFER_END) {
+        *words = room;
+        return false;
+    }
     *words = type == LP_ENTRY_PADDING ? 0 : unpack_entry(reader, place, header, entry);
     if (*words && *words <= room && place->at + *words <= place->end)
-        return 0;
+        return true;
     if (type != LP_ENTRY_PADDING)
         lp_reader_count_lost_entry(reader);
-    return LP_MIN(is_inline_entry(header) ? 1 : LP_MAX(lp_header_words(header), 1u), room);
+    *words = LP_MIN(is_inline_entry(header) ? 1 : LP_MAX(lp_header_words(header), 1u), room);
+    return false;
 }
 
 static void move_past(lp_reader *reader, lp_hole *hole, uint32_t words) {
@@ -275,9 +278,8 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
         }
         lp_entry entry;
         uint32_t words = 0, end = hole ? hole->to : place->end + 1;
-        uint32_t skipped = unpack_or_skip(reader, place, end, header, &entry, &words);
-        if (skipped) {
-            move_past(reader, hole, skipped);
+        if (!unpack_or_skip(reader, place, end, header, &entry, &words)) {
+            move_past(reader, hole, words);
             continue;
         }
         uint64_t stamped = entry.ticks;
