@@ -121,7 +121,7 @@ TEST(an_unrecorded_fork_touches_no_definitions) {
     if (!IS_SANITIZED)
         assert_in_range(strtol(recorded.output, NULL, 10), 1, 200);
     FOR_EACH_HOST(where) {
-        record(where, "", "forks_with_definitions");
+        record(where, "TSAN_OPTIONS=die_after_fork=0", "forks_with_definitions");
         expect("select name, value from plot_points", "plot 99999,5");
     }
 }
@@ -188,7 +188,7 @@ PROGRAM(becomes_a_daemon) {
 }
 
 TEST(a_parent_that_leaves_right_after_its_fork_loses_nothing) {
-    start_recording(IN_PROGRAM, "", "becomes_a_daemon");
+    start_recording(IN_PROGRAM, "TSAN_OPTIONS=die_after_fork=0", "becomes_a_daemon");
     process_await(&recorded, "done");
     expect("select count(*) from zones group by process_id order by 1", "1000 | 2000");
     process_wait(&recorded);
