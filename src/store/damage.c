@@ -154,7 +154,7 @@ bool lp_report_file_state(lapse_trace *trace, lp_trace_file *file) {
              file->has_end ? "was closed before its recording was complete"
                            : "was cut short or is still being written",
              missing, file->has_end ? "" : rest);
-    lapse_warning *warning = lp_warnings_entry(&trace->short_lived_warnings, "incomplete", text);
+    lapse_warning *warning = lp_warnings_entry(&trace->transient_warnings, "incomplete", text);
     if (warning)
         warning->count++;
     return false;

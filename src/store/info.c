@@ -13,9 +13,9 @@ const lapse_trace_info *lapse_trace_get_info(const lapse_trace *trace) {
 }
 
 const lapse_warning *lapse_trace_warning(const lapse_trace *trace, size_t index) {
-    if (index < trace->short_lived_warnings.count)
-        return trace->short_lived_warnings.items[index];
-    index -= trace->short_lived_warnings.count;
+    if (index < trace->transient_warnings.count)
+        return trace->transient_warnings.items[index];
+    index -= trace->transient_warnings.count;
     lp_os_lock(lock_of(trace));
     const lapse_warning *warning =
         index < trace->warnings.count ? trace->warnings.items[index] : NULL;

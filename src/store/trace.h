@@ -108,7 +108,7 @@ struct lapse_trace {
     int64_t packed_until; /* no packed stream has anything later */
     /* Reading may find damage while another thread looks at the info, so there are two of those. */
     lapse_trace_info info, info_if_damaged;
-    lp_warning_table short_lived_warnings; /* that a refresh may take back */
+    lp_warning_table transient_warnings; /* that a refresh may take back */
     bool has_unread_files;
 
     lp_cache cache;

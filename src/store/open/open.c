@@ -48,7 +48,7 @@ void lapse_trace_close(lapse_trace *trace) {
     lp_catalog_free(&trace->catalog);
     lp_map_free(&trace->sites_by_name);
     lp_warning_table_free(&trace->warnings);
-    lp_warning_table_free(&trace->short_lived_warnings);
+    lp_warning_table_free(&trace->transient_warnings);
     lp_os_close(trace->folder);
     free(trace->path);
     free(trace);
@@ -115,8 +115,7 @@ static bool may_belong(const lapse_trace *trace, const char *name) {
 static void warn_of_unread_file(lapse_trace *trace, const lapse_error *reason) {
     char text[sizeof reason->text + 32];
     snprintf(text, sizeof text, "Left out %s.", reason->text);
-    lapse_warning *warning =
-        lp_warnings_entry(&trace->short_lived_warnings, "unreadable_file", text);
+    lapse_warning *warning = lp_warnings_entry(&trace->transient_warnings, "unreadable_file", text);
     if (warning)
         warning->count++;
     trace->has_unread_files = true;
@@ -147,7 +146,7 @@ static void consider_file(void *context, const char *name) {
 
 /* In order of name with numbers by value, so that ids are the same each time and ranks in order. */
 static void find_more_files(lapse_trace *trace) {
-    lp_warning_table_free(&trace->short_lived_warnings);
+    lp_warning_table_free(&trace->transient_warnings);
     trace->has_unread_files = false;
     lp_os_list_in_order(trace->folder, consider_file, trace);
 }
@@ -188,9 +187,9 @@ static bool check_loaded(const lapse_trace *trace, const char *path, lapse_error
         return lp_refuse(error, path,
                          "the trace is compressed in a way that needs a newer Lapse (codec %u)",
                          trace->missing_codec);
-    if (trace->file_count == 0 && trace->short_lived_warnings.count)
+    if (trace->file_count == 0 && trace->transient_warnings.count)
         return lp_refuse(error, path, "no trace in this folder can be read. %s",
-                         trace->short_lived_warnings.items[0]->text);
+                         trace->transient_warnings.items[0]->text);
     return trace->file_count || lp_refuse(error, path, "this folder has no .lapse files");
 }
 
