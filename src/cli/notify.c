@@ -5,6 +5,7 @@
 #include "text/escape.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 void (*lp_before_failing)(void);
 

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../../src"
 
 if ! diff <(sed -n 's/^#include "\(.*\.c\)"$/\1/p' whole_client.c | sort) \
-    <(printf '%s\n' {base,format,index,os,os/*,capture,capture/*,client}/*.c | sort); then
+    <(printf '%s\n' {base,format,index,os,os/linux,os/windows,capture,capture/*,client}/*.c | sort); then
     echo "FAILED: src/whole_client.c must include exactly the sources of these folders"
     exit 1
 fi
