@@ -117,6 +117,20 @@ TEST(weeks_keep_their_nanoseconds) {
            "run,1,0,4838400000000008 | tick,8,4838400000000007,1");
 }
 
+PROGRAM(minutes) {
+    for (int minute = 0; minute < 500000; minute++) {
+        LAPSE_ZONE("minute");
+        pass(60 * 1000000000LL);
+    }
+}
+
+TEST(so_do_minutes_that_pass_while_the_drain_is_reading) {
+    FOR_EACH_HOST(where) {
+        record(where, MANUAL, "minutes");
+        expect("select duration_ns, count(*) from zones group by 1 limit 3", "60000000000,500000");
+    }
+}
+
 enum {
     SITES = IS_SANITIZED ? 20000 : 1000000,
     THREADS = IS_SANITIZED ? 2000 : 100000

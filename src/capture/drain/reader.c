@@ -284,7 +284,9 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
         }
         uint64_t stamped = entry.ticks;
         entry.ticks = lp_ticks_since_jump(reader->source, stamped);
-        if (entry.ticks > horizon + LP_ABSURD_TICKS)
+        /* The clock may have gone on by any amount since the round began. */
+        if (entry.ticks > horizon + LP_ABSURD_TICKS &&
+            entry.ticks > lp_pool_ticks(reader->source->pool) + LP_ABSURD_TICKS)
             entry.ticks = horizon;
         bool is_shared = entry.type >= LP_ENTRY_FIRST_SHARED ||
                          (entry.type == LP_ENTRY_END && !ends_innermost(reader, entry.argument));
