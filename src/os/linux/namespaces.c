@@ -13,11 +13,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* A thread is announced by the page with its number from here. All layouts of memory reach that. */
-#define LP_ANNOUNCEMENTS_AT ((uint64_t)1 << 37)
+/* A thread is announced by the page with its number from one of these. All layouts of memory reach
+ * the first, but AddressSanitizer has its shadow there. */
+static const uint64_t announcement_ranges[] = {(uint64_t)1 << 37, (uint64_t)1 << 45};
 
 enum {
     LP_THREAD_ID_LIMIT = 1 << 22, /* the kernel's */
+    LP_ANNOUNCEMENT_RANGES = sizeof announcement_ranges / sizeof *announcement_ranges,
     LP_MOST_NAMESPACE_LEVELS = 33,
     LP_REMEMBERED_NUMBERS = 1024
 };
@@ -113,17 +115,25 @@ void lp_linux_announce_thread(void) {
     if (!LP_PEEK(&recorder_is_outside))
         return;
     long size = getpagesize();
-    /* Every other page, or the kernel would join those of two threads and report them as one. */
-    long page = syscall(SYS_mmap, LP_ANNOUNCEMENTS_AT + (uint64_t)(syscall(SYS_gettid) * 2 * size),
-                        size, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
-    if (page != -1)
-        syscall(SYS_munmap, page, size);
+    for (size_t i = 0; i < LP_ANNOUNCEMENT_RANGES; i++) {
+        /* Every other page, or the kernel would join two threads' and report them as one. */
+        uint64_t wanted = announcement_ranges[i] + (uint64_t)(syscall(SYS_gettid) * 2 * size);
+        long page = syscall(SYS_mmap, wanted, size, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+        if (page != -1)
+            syscall(SYS_munmap, page, size);
+        if ((uint64_t)page == wanted)
+            return;
+    }
 }
 
 uint32_t lp_linux_announced_thread(uint64_t start, uint64_t size) {
-    uint64_t page_size = (uint64_t)getpagesize(),
-             id = (start - LP_ANNOUNCEMENTS_AT) / (2 * page_size);
-    return size == page_size && id < LP_THREAD_ID_LIMIT ? (uint32_t)id : 0;
+    uint64_t page_size = (uint64_t)getpagesize();
+    for (size_t i = 0; size == page_size && i < LP_ANNOUNCEMENT_RANGES; i++) {
+        uint64_t id = (start - announcement_ranges[i]) / (2 * page_size);
+        if (id < LP_THREAD_ID_LIMIT)
+            return (uint32_t)id;
+    }
+    return 0;
 }
 
 /* Roots */
