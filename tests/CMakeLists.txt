@@ -11,13 +11,12 @@ set(nothing_for_tsan
     store_clocks store_damage store_encoder store_opening store_out_of_memory store_scale
     store_short_deltas store_zone_filter store_utilities store_without_zstd text tracy_csvexport)
 
-# lapse_add_test(NAME SOURCES ... LIBRARIES ...): one cmocka program, run in its build folder.
+# lapse_add_test(NAME SOURCES ... LIBRARIES ...): one program of tests; see support/test.h.
 function(lapse_add_test name)
   cmake_parse_arguments(test "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(test_${name} ${test_SOURCES})
   lapse_configure_target(test_${name})
-  target_include_directories(test_${name} PRIVATE ${Lapse_SOURCE_DIR}/tests)
-  target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} PkgConfig::CMOCKA)
+  target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} lapse_test_process)
   if(LAPSE_SANITIZE MATCHES thread AND name IN_LIST nothing_for_tsan)
     set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   else()

@@ -9,9 +9,8 @@ target_link_libraries(analysis_program PRIVATE lapse_static Threads::Threads m)
 
 add_library(analysis_answers STATIC answers.c)
 lapse_configure_target(analysis_answers)
-target_include_directories(analysis_answers PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_link_libraries(analysis_answers PUBLIC lapse_test_process lapse_trace_builder lapse_text
-                      PRIVATE PkgConfig::YAJL PkgConfig::CMOCKA)
+                      PRIVATE PkgConfig::YAJL)
 
 foreach(name diff events frames locks manners memory recorded stats stats_model)
   lapse_add_test(analysis_${name} SOURCES test_${name}.c LIBRARIES analysis_answers)

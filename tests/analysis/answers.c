@@ -98,16 +98,11 @@ const char *answer(const char *path, const char *keys) {
     return lp_buffer_chars(&line);
 }
 
-void assert_holds(const char *text, const char *part) {
-    if (!strstr(text, part))
-        fail_msg("\"%s\" is not in:\n%s", part, text);
-}
-
 void assert_refused(const char *arguments, const char *cause) {
     process lapse;
     assert_int_equal(process_run(&lapse, "%s %s", LAPSE_PROGRAM, arguments), 2);
     assert_string_equal(lapse.output, "");
-    assert_holds(lapse.error, cause);
+    assert_contains(lapse.error, cause);
     assert_string_equal(lapse.error + strcspn(lapse.error, "\n"), "\n");
 }
 

@@ -4,17 +4,8 @@
 #define LAPSE_TESTS_ANALYSIS_ANSWERS_H
 
 #include "support/process.h"
+#include "support/test.h"
 #include "support/trace_builder.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
-#define SCRATCH_TEST(test) \
-    cmocka_unit_test_setup_teardown(test, enter_scratch_folder, leave_scratch_folder)
 
 #define US 1000LL
 #define MS 1000000LL
@@ -32,7 +23,6 @@ const char *answer(const char *path, const char *keys);
 const char *printed_by(const char *arguments);
 /* It must exit with 2, print nothing, and say one line that holds `cause`. */
 void assert_refused(const char *arguments, const char *cause);
-void assert_holds(const char *text, const char *part);
 
 /* A pseudo-terminal of a given width. */
 typedef struct terminal {

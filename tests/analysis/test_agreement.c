@@ -514,8 +514,7 @@ static void check_scope(void) {
         check_frames();
 }
 
-static void all_answers_agree_with_the_model(void **state) {
-    (void)state;
+TEST(all_answers_agree_with_the_model) {
     for (size_t n = 0; n < (seed_count ? seed_count : sizeof usual_seeds / sizeof *usual_seeds);
          n++) {
         scope.seed = seed_count ? n : usual_seeds[n];
@@ -536,9 +535,8 @@ static void all_answers_agree_with_the_model(void **state) {
     }
 }
 
-int main(int count, char **arguments) {
+int main(int count, char **words) {
     if (count > 1)
-        seed_count = strtoull(arguments[1], NULL, 10);
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(all_answers_agree_with_the_model)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+        seed_count = strtoull(words[1], NULL, 10);
+    return run_matching_tests(NULL);
 }

@@ -8,8 +8,7 @@ typedef struct record {
     uint32_t key, value;
 } record;
 
-static void records_agree_with_an_array(void **state) {
-    (void)state;
+TEST(records_agree_with_an_array) {
     lp_records records = LP_RECORDS_OF(uint32_t, record);
     uint32_t values[KEYS] = {0};
     size_t count = 0;
@@ -29,9 +28,4 @@ static void records_agree_with_an_array(void **state) {
         assert_int_equal(records.count, count);
     }
     lp_records_free(&records);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(records_agree_with_an_array)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,8 +42,7 @@ static void write_run(const char *path, run how) {
     trace_builder_close(b, true);
 }
 
-static void passes_two_runs_on_a_noisy_machine(void **state) {
-    (void)state;
+TEST(passes_two_runs_on_a_noisy_machine) {
     write_run("a", (run){.seed = 100});
     for (unsigned i = 0; i < 12; i++) {
         write_run("b",
@@ -55,8 +54,7 @@ static void passes_two_runs_on_a_noisy_machine(void **state) {
     }
 }
 
-static void fails_and_names_a_zone_made_slower(void **state) {
-    (void)state;
+TEST(fails_and_names_a_zone_made_slower) {
     for (unsigned busy = 0; busy <= 6; busy += 3) {
         write_run("a", (run){.seed = 1, .busy = busy});
         write_run("b", (run){.seed = 2, .busy = busy, .physics = 0.3, .line = 9});
@@ -66,22 +64,20 @@ static void fails_and_names_a_zone_made_slower(void **state) {
         ask("diff b a --fail-above 10%");
         assert_answer("zones.0", "name verdict", "physics faster");
     }
-    assert_holds(printed_by("diff a b"), "slower by more than 5% and the noise: physics (+");
+    assert_contains(printed_by("diff a b"), "slower by more than 5% and the noise: physics (+");
     const char *comment = printed_by("diff a b --format markdown");
-    assert_holds(comment, "\n\n| zone | verdict | change |");
-    assert_holds(comment, "\n| **physics** | **slower** | **+");
+    assert_contains(comment, "\n\n| zone | verdict | change |");
+    assert_contains(comment, "\n| **physics** | **slower** | **+");
 }
 
-static void fails_when_everything_is_far_slower(void **state) {
-    (void)state;
+TEST(fails_when_everything_is_far_slower) {
     write_run("a", (run){.seed = 1});
     write_run("b", (run){.seed = 2, .machine = 0.6});
     ask_expecting(1, "diff a b --fail-above 10%");
     assert_answer("", "slower", "5");
 }
 
-static void sees_more_calls_in_the_total(void **state) {
-    (void)state;
+TEST(sees_more_calls_in_the_total) {
     write_run("a", (run){.seed = 1, .extra = "old"});
     write_run("b", (run){.seed = 2, .ai_calls = 1, .extra = "new"});
     ask("diff a b --fail-above 10% -n ai -n old -n new");
@@ -90,8 +86,7 @@ static void sees_more_calls_in_the_total(void **state) {
     assert_answer("zones.0", "name verdict", "ai slower");
 }
 
-static void exits_with_2_on_an_error(void **state) {
-    (void)state;
+TEST(exits_with_2_on_an_error) {
     write_run("a", (run){.extra = "old"});
     write_run("b", (run){.extra = "new"});
     assert_refused("diff a missing --fail-above 10%", "missing");
@@ -124,14 +119,13 @@ static void write_updates(const char *path, const char *file, const update_site 
 
 #define UPDATES(...) ((const update_site[]){__VA_ARGS__, {0}})
 
-static void tells_sites_of_one_name_apart(void **state) {
-    (void)state;
+TEST(tells_sites_of_one_name_apart) {
     const char *keys = "verdict before_line line";
     write_updates("a", "/old/g.cpp", UPDATES({10, 10 * US}, {16, 20 * US}, {22, 100 * US}));
     write_updates("b", "/new/g.cpp", UPDATES({16, 10 * US}, {22, 20 * US}, {28, 500 * US}));
     ask_expecting(1, "diff a b --fail-above 10%");
     assert_answer("zones", keys, "slower 22 28; same 16 22; same 10 16");
-    assert_holds(printed_by("diff a b"), "the noise: update (g.cpp:28) (+400%).");
+    assert_contains(printed_by("diff a b"), "the noise: update (g.cpp:28) (+400%).");
 
     write_updates("b", "/old/g.cpp", UPDATES({16, 10 * US}, {22, 20 * US}, {10, 100 * US}));
     ask("diff a b --fail-above 10%");
@@ -141,37 +135,25 @@ static void tells_sites_of_one_name_apart(void **state) {
                   UPDATES({10, 3 * US}, {16, 10 * US}, {22, 20 * US}, {28, 500 * US}));
     ask_expecting(1, "diff a b --fail-above 10%");
     assert_answer("zones", keys, "slower 22 28; added 0 10; same 16 22; same 10 16");
-    assert_holds(printed_by("diff a b"), "Not compared: 1 zone that only one trace has.");
+    assert_contains(printed_by("diff a b"), "Not compared: 1 zone that only one trace has.");
     ask("diff b a");
     assert_answer("zones", keys, "faster 28 22; removed 10 0; same 22 16; same 16 10");
 
     ask("stats a --name 'update (g.cpp:16)'");
     assert_answer("zones", "name line", "update 16");
-    assert_holds(printed_by("export a --to folded -o -"), "update (g.cpp:16) 4000000\n");
+    assert_contains(printed_by("export a --to folded -o -"), "update (g.cpp:16) 4000000\n");
 
     write_updates("b", "", UPDATES({0, 10 * US}, {0, 20 * US}, {0, 100 * US}));
     ask("diff a b --fail-above 10%");
     assert_answer("zones", "verdict before_count after_count", "same 600 600");
 }
 
-static void says_that_nothing_was_compared(void **state) {
-    (void)state;
+TEST(says_that_nothing_was_compared) {
     write_run("a", (run){0});
     write_updates("b", "g.cpp", UPDATES({1, US}));
     const char *told = printed_by("diff a b");
-    assert_holds(told, "Nothing was compared");
+    assert_contains(told, "Nothing was compared");
     assert_null(strstr(told, "No zone is slower"));
     ask("diff a b");
     assert_answer("", "compared", "0");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(passes_two_runs_on_a_noisy_machine),
-                                       SCRATCH_TEST(fails_and_names_a_zone_made_slower),
-                                       SCRATCH_TEST(fails_when_everything_is_far_slower),
-                                       SCRATCH_TEST(sees_more_calls_in_the_total),
-                                       SCRATCH_TEST(tells_sites_of_one_name_apart),
-                                       SCRATCH_TEST(says_that_nothing_was_compared),
-                                       SCRATCH_TEST(exits_with_2_on_an_error)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,8 +7,7 @@ static void add_text(trace_builder *b, lapse_event event, const char *text) {
     trace_builder_event(b, &event);
 }
 
-static void info_counts_and_describes(void **state) {
-    (void)state;
+TEST(info_counts_and_describes) {
     trace_builder *b = trace_builder_create("t");
     lapse_id owner = trace_builder_process(b, "game", 42);
     lapse_id ui = trace_builder_thread(b, ""), talker = trace_builder_thread(b, "talker");
@@ -43,12 +42,11 @@ static void info_counts_and_describes(void **state) {
     assert_answer("crashes", "signal signal_name thread address open_zones",
                   "11 SIGSEGV main 0xbad [outer,f]");
     assert_answer("warnings", "kind count", "crash 1; gap 1; misnested 2");
-    assert_holds(printed_by("info t"), "ended by SIGSEGV on main, in outer > f.");
-    assert_holds(printed_by("info t --format csv"), ",warnings\r\ngame,,box,");
+    assert_contains(printed_by("info t"), "ended by SIGSEGV on main, in outer > f.");
+    assert_contains(printed_by("info t --format csv"), ",warnings\r\ngame,,box,");
 }
 
-static void lists_and_filters_messages(void **state) {
-    (void)state;
+TEST(lists_and_filters_messages) {
     trace_builder *b = trace_builder_create("t");
     lapse_id ui = trace_builder_thread(b, ""), loader = trace_builder_thread(b, "loader");
     lapse_event message = {
@@ -79,8 +77,7 @@ static void lists_and_filters_messages(void **state) {
     assert_answer("messages", "severity text", "info ready; instant vsync");
 }
 
-static void summarises_typed_values(void **state) {
-    (void)state;
+TEST(summarises_typed_values) {
     trace_builder *b = trace_builder_create("t");
     lapse_event value = {.type = LAPSE_EVENT_VALUE, .track = trace_builder_thread(b, "")};
     const struct {
@@ -114,8 +111,7 @@ static void summarises_typed_values(void **state) {
     assert_answer("points", "time_ns value", "5 -7; 6 3");
 }
 
-static void large_values_keep_their_fractions(void **state) {
-    (void)state;
+TEST(large_values_keep_their_fractions) {
     trace_builder *b = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(b, "");
     trace_builder_event(
@@ -129,11 +125,4 @@ static void large_values_keep_their_fractions(void **state) {
     static process plots;
     assert_int_equal(process_run(&plots, LAPSE_PROGRAM " plots t"), 0);
     assert_non_null(strstr(plots.output, " 1500000.95"));
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(info_counts_and_describes), SCRATCH_TEST(lists_and_filters_messages),
-        SCRATCH_TEST(summarises_typed_values), SCRATCH_TEST(large_values_keep_their_fractions)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,8 +38,7 @@ static void enter(game *g, const char *zone) {
     trace_builder_begin(g->builder, g->ui, trace_builder_site(g->builder, zone), g->now);
 }
 
-static void counts_frames_and_leaves_out_the_startup(void **state) {
-    (void)state;
+TEST(counts_frames_and_leaves_out_the_startup) {
     game g = start_game();
     g.now = 900 * MS;
     end_frame(&g, g.set, LAPSE_FRAME_IS_STARTUP);
@@ -61,14 +60,13 @@ static void counts_frames_and_leaves_out_the_startup(void **state) {
     ask("frames t --frames 0:2 --list --budget 1ms");
     assert_answer("frames", "frame start_ns startup over_budget",
                   "0 0 true false; 1 900000000 false false; 2 901000000 false true");
-    assert_holds(printed_by("frames t"), "frame 0, which holds the start-up (900 ms)");
+    assert_contains(printed_by("frames t"), "frame 0, which holds the start-up (900 ms)");
     ask("info t");
     assert_answer("", "frames", "102");
     assert_refused("frames t --explain 500", "no frame 500");
 }
 
-static void finds_exact_percentiles_of_any_length(void **state) {
-    (void)state;
+TEST(finds_exact_percentiles_of_any_length) {
     game g = start_game();
     for (int64_t i = 0; i < 1000; i++) {
         g.now += 1 + i * 7919 % 1000 * 10000007; /* every length once, up to ten seconds */
@@ -79,8 +77,7 @@ static void finds_exact_percentiles_of_any_length(void **state) {
     assert_answer("", "count p50_ns p99_ns", "1000 4990003494 9890006924");
 }
 
-static void leaves_out_frames_that_overlap_a_pause(void **state) {
-    (void)state;
+TEST(leaves_out_frames_that_overlap_a_pause) {
     game g = start_game();
     for (int i = 0; i < 8; i++) {
         g.now += 100;
@@ -105,8 +102,7 @@ static void leaves_out_frames_that_overlap_a_pause(void **state) {
     assert_answer("", "left_out", reasons);
 }
 
-static void blames_nothing_for_a_suspension(void **state) {
-    (void)state;
+TEST(blames_nothing_for_a_suspension) {
     for (int whole_process = 0; whole_process < 2; whole_process++) {
         game g = start_game();
         for (int frame = 0; frame < 9; frame++) {
@@ -122,12 +118,12 @@ static void blames_nothing_for_a_suspension(void **state) {
         ask("frames t --explain 4");
         assert_answer("", "max_ns interrupted", "1000000 1");
         assert_answer("worst", "left_out zones", "suspended []");
-        assert_holds(printed_by("frames t --explain 4"), "not explained: recording was suspended");
+        assert_contains(printed_by("frames t --explain 4"),
+                        "not explained: recording was suspended");
     }
 }
 
-static void calls_sums_and_self_times_that(void **state) {
-    (void)state;
+TEST(calls_sums_and_self_times_that) {
     game g = start_game();
     lapse_id workers[] = {g.worker, trace_builder_thread(g.builder, "b"),
                           trace_builder_thread(g.builder, "c")};
@@ -144,19 +140,18 @@ static void calls_sums_and_self_times_that(void **state) {
         end_frame(&g, g.set, 0);
     }
     trace_builder_close(g.builder, true);
-    assert_holds(printed_by("export t --to folded -o -"), "update;(discarded) 3000000\n");
+    assert_contains(printed_by("export t --to folded -o -"), "update;(discarded) 3000000\n");
     const char *told = printed_by("frames t");
-    assert_holds(told, "update: took 10.0 ms of self time, typically 1.00 ms\n");
-    assert_holds(told, "query, summed over 3 threads: took 30.0 ms, typically 3.00 ms\n");
-    assert_holds(told, "the longest call on worker,");
-    assert_holds(told, "update: its discarded children took 3.00 ms");
+    assert_contains(told, "update: took 10.0 ms of self time, typically 1.00 ms\n");
+    assert_contains(told, "query, summed over 3 threads: took 30.0 ms, typically 3.00 ms\n");
+    assert_contains(told, "the longest call on worker,");
+    assert_contains(told, "update: its discarded children took 3.00 ms");
     ask("frames t");
     assert_answer("worst.0.zones", "name threads", "update 1; query 3");
     assert_answer("worst.1.zones", "name kind excess_ns", "update discarded_children 3000000");
 }
 
-static void has_the_zone_around_the_mark_in_a_frame(void **state) {
-    (void)state;
+TEST(has_the_zone_around_the_mark_in_a_frame) {
     game g = start_game();
     for (int frame = 0; frame < 9; frame++) {
         enter(&g, "tick");
@@ -169,7 +164,7 @@ static void has_the_zone_around_the_mark_in_a_frame(void **state) {
     ask("stats t --frames 4");
     assert_answer("zones", "name self_ns", "physics 1000000");
     assert_answer("partial_zones", "name count total_ns self_ns", "tick 2 51000100 50000100");
-    assert_holds(printed_by("stats t --frames 4"), "tick      2  51.0 ms  50.0 ms");
+    assert_contains(printed_by("stats t --frames 4"), "tick      2  51.0 ms  50.0 ms");
     ask("frames t");
     assert_answer("worst.0.zones", "name kind count self_ns", "tick slower 1 50000100");
 }
@@ -222,8 +217,7 @@ static void write_mishaps(void) {
     trace_builder_close(g.builder, true);
 }
 
-static void names_the_zone_and_the_way_it_was_slow(void **state) {
-    (void)state;
+TEST(names_the_zone_and_the_way_it_was_slow) {
     write_mishaps();
     ask("frames t --worst 20");
     assert_answer("worst", "frame typical_ns",
@@ -241,23 +235,21 @@ static void names_the_zone_and_the_way_it_was_slow(void **state) {
     assert_answer("worst.5.zones.0", keys, "collect children 2000000 1 0 main loop");
 }
 
-static void tells_it_in_words(void **state) {
-    (void)state;
+TEST(tells_it_in_words) {
     write_mishaps();
     const char *told = printed_by("frames t");
-    assert_holds(told, "Frame 10 at 0.040000 s took 11.0 ms, 7.00 ms more than a typical frame");
-    assert_holds(told, "+7.00 ms  draw: took 9.00 ms, typically 2.00 ms");
-    assert_holds(told, "collide: 50 calls, typically 10");
-    assert_holds(told, "collide: one of 10 calls took 3.10 ms, typically 100 us");
-    assert_holds(told, "on main, in loop, at test.c:1, \"rock.png\"");
-    assert_holds(told, "Lock: main waited 6.00 ms for results behind worker");
-    assert_holds(printed_by("frames t --explain 11"), "No zone stands out");
-    assert_holds(printed_by("frames t --frames 10 --format csv"),
-                 "\r\n10,11000000,draw,slower,7000000,");
+    assert_contains(told, "Frame 10 at 0.040000 s took 11.0 ms, 7.00 ms more than a typical frame");
+    assert_contains(told, "+7.00 ms  draw: took 9.00 ms, typically 2.00 ms");
+    assert_contains(told, "collide: 50 calls, typically 10");
+    assert_contains(told, "collide: one of 10 calls took 3.10 ms, typically 100 us");
+    assert_contains(told, "on main, in loop, at test.c:1, \"rock.png\"");
+    assert_contains(told, "Lock: main waited 6.00 ms for results behind worker");
+    assert_contains(printed_by("frames t --explain 11"), "No zone stands out");
+    assert_contains(printed_by("frames t --frames 10 --format csv"),
+                    "\r\n10,11000000,draw,slower,7000000,");
 }
 
-static void blames_time_outside_zones(void **state) {
-    (void)state;
+TEST(blames_time_outside_zones) {
     game g = start_game();
     for (int frame = 0; frame < 2; frame++) {
         run(&g, "draw", MS);
@@ -269,8 +261,7 @@ static void blames_time_outside_zones(void **state) {
     assert_answer("worst.0.zones", "name kind excess_ns", "(no zone) outside_zones 5000000");
 }
 
-static void counts_a_recursion_that_outlasts_the_frame_once(void **state) {
-    (void)state;
+TEST(counts_a_recursion_that_outlasts_the_frame_once) {
     game g = start_game();
     for (int depth = 0; depth < 5; depth++)
         enter(&g, "nested");
@@ -283,13 +274,12 @@ static void counts_a_recursion_that_outlasts_the_frame_once(void **state) {
     assert_answer("worst.0.zones", "name self_ns total_ns", "nested 5000000 5000000");
 }
 
-static void says_how_to_get_frames(void **state) {
-    (void)state;
+TEST(says_how_to_get_frames) {
     game g = start_game();
     run(&g, "draw", MS);
     trace_builder_close(g.builder, true);
-    assert_holds(printed_by("frames t"), "LAPSE_FRAME()");
-    assert_holds(printed_by("frames t --format csv"), "frame,frame_ns,");
+    assert_contains(printed_by("frames t"), "LAPSE_FRAME()");
+    assert_contains(printed_by("frames t --format csv"), "frame,frame_ns,");
     ask("frames t");
     assert_answer("", "set count worst", "null 0 []");
     ask("frames t --list");
@@ -298,8 +288,7 @@ static void says_how_to_get_frames(void **state) {
     assert_refused("frames t --explain 3", "has no frames");
 }
 
-static void explains_only_what_a_cut_file_has(void **state) {
-    (void)state;
+TEST(explains_only_what_a_cut_file_has) {
     game g = start_game();
     for (int frame = 0; frame < 9; frame++) {
         if (frame < 7)
@@ -314,22 +303,6 @@ static void explains_only_what_a_cut_file_has(void **state) {
     trace_builder_close(g.builder, true);
     ask("frames cut --explain 8");
     assert_answer("worst", "known_until_ns zones", "7000000 []");
-    assert_holds(printed_by("frames cut"), "The file lacks its thread's zones after 0.007000 s.");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(counts_frames_and_leaves_out_the_startup),
-        SCRATCH_TEST(finds_exact_percentiles_of_any_length),
-        SCRATCH_TEST(leaves_out_frames_that_overlap_a_pause),
-        SCRATCH_TEST(blames_nothing_for_a_suspension),
-        SCRATCH_TEST(calls_sums_and_self_times_that),
-        SCRATCH_TEST(has_the_zone_around_the_mark_in_a_frame),
-        SCRATCH_TEST(names_the_zone_and_the_way_it_was_slow),
-        SCRATCH_TEST(tells_it_in_words),
-        SCRATCH_TEST(blames_time_outside_zones),
-        SCRATCH_TEST(counts_a_recursion_that_outlasts_the_frame_once),
-        SCRATCH_TEST(explains_only_what_a_cut_file_has),
-        SCRATCH_TEST(says_how_to_get_frames)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    assert_contains(printed_by("frames cut"),
+                    "The file lacks its thread's zones after 0.007000 s.");
 }

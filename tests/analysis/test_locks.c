@@ -34,8 +34,7 @@ static void write_history(const char *steps) {
 
 #define TOTALS "holds threads contended wait_ns hold_ns"
 
-static void says_who_waited_behind_whom(void **state) {
-    (void)state;
+TEST(says_who_waited_behind_whom) {
     write_history("0aW 0aO 1aM 10bW 15cW 30aR 30bO 70bR 70cO 75cR");
     ask("locks t");
     assert_answer("locks", "name address " TOTALS " max_wait_ns max_hold_ns",
@@ -45,12 +44,11 @@ static void says_who_waited_behind_whom(void **state) {
     assert_answer("warnings", "kind", "");
     ask("locks t --thread b --from 20ns --to 50ns");
     assert_answer("locks", TOTALS, "1 1 1 10 20");
-    assert_holds(printed_by("locks t --waits --format csv"), "\r\nqueue,0x10,1,c,b,1,55,55,15,");
-    assert_holds(printed_by("locks t --name other"), "No locks match");
+    assert_contains(printed_by("locks t --waits --format csv"), "\r\nqueue,0x10,1,c,b,1,55,55,15,");
+    assert_contains(printed_by("locks t --name other"), "No locks match");
 }
 
-static void gives_the_state_at_a_moment(void **state) {
-    (void)state;
+TEST(gives_the_state_at_a_moment) {
     write_history("0ao 5bo 10cW 20ar 30br 30cO 40cR");
     ask("locks t --at 15ns");
     assert_answer("state", "thread state mode since_ns blocks behind",
@@ -63,20 +61,18 @@ static void gives_the_state_at_a_moment(void **state) {
     assert_answer("waits", "thread behind", "c b");
 }
 
-static void nests_recursive_holds_and_counts_failed_tries(void **state) {
-    (void)state;
+TEST(nests_recursive_holds_and_counts_failed_tries) {
     write_history("0aO 10aW 10aO 15bG 20aR 25bW 35bG 50aR");
     ask("locks t");
     assert_answer("locks", TOTALS " gave_up", "2 2 2 10 50 2");
     assert_answer("warnings", "kind", "");
 }
 
-static void shows_threads_stuck_at_the_end(void **state) {
-    (void)state;
+TEST(shows_threads_stuck_at_the_end) {
     write_history("0aO 10bW");
     ask("locks t");
     assert_answer("locks", TOTALS " still_waiting", "1 2 1 90 100 1");
-    assert_holds(printed_by("locks t"), "still waiting when the trace ended");
+    assert_contains(printed_by("locks t"), "still waiting when the trace ended");
 }
 
 static void assert_warnings(const char *history, const char *expected) {
@@ -85,19 +81,17 @@ static void assert_warnings(const char *history, const char *expected) {
     assert_answer("warnings", "kind count", expected);
 }
 
-static void warns_once_of_each_mistake(void **state) {
-    (void)state;
+TEST(warns_once_of_each_mistake) {
     assert_warnings("0aR 5aR 10aO 20aR", "lock_release_without_obtain 2");
-    assert_holds(answer("warnings", "text"), "Lock queue");
-    assert_holds(answer("warnings", "text"), "in work (test.c:1)");
+    assert_contains(answer("warnings", "text"), "Lock queue");
+    assert_contains(answer("warnings", "text"), "in work (test.c:1)");
     assert_warnings("0aO 10bR 20cO 30cR", "lock_released_by_other_thread 1");
     assert_warnings("0aO 10bO 20bR 30aR 40cO 50cR", "lock_obtained_while_held 1");
     assert_warnings("0aO 10ar", "lock_mode_mismatch 1");
     assert_warnings("0aW 10aW 20aO 30aR", "lock_wait_unended 1");
 }
 
-static void lets_an_obtain_overtake_a_late_release(void **state) {
-    (void)state;
+TEST(lets_an_obtain_overtake_a_late_release) {
     assert_warnings("0al 5bl 10cW 20cL 30ar 31br 40aL 50cR 60aR", "");
     assert_warnings("0aO 10bL 20bR 30aR", "lock_obtained_while_held 1");
     assert_warnings("0aL 5bW 10bL 20bR 30aR", "");
@@ -105,8 +99,7 @@ static void lets_an_obtain_overtake_a_late_release(void **state) {
     assert_answer("locks", TOTALS, "2 2 1 5 20");
 }
 
-static void takes_nothing_across_a_pause_as_a_mistake(void **state) {
-    (void)state;
+TEST(takes_nothing_across_a_pause_as_a_mistake) {
     assert_warnings("10pS 20pU 30aR", "");
     assert_warnings("0aW 10pS 20pU 30aW 30aO 40aR", "");
     assert_warnings("0aO 10aS 20bO 30bR 40aU", "");
@@ -116,8 +109,7 @@ static void takes_nothing_across_a_pause_as_a_mistake(void **state) {
     assert_warnings("10pS 20pU 30aO 40bO", "lock_obtained_while_held 1");
 }
 
-static void knows_a_lock_by_address_and_declaration(void **state) {
-    (void)state;
+TEST(knows_a_lock_by_address_and_declaration) {
     trace_builder *b = trace_builder_create("t");
     lapse_definition kind = {.kind = LAPSE_DEFINES_LOCK,
                              .name = "old",
@@ -139,16 +131,14 @@ static void knows_a_lock_by_address_and_declaration(void **state) {
     assert_answer("warnings", "kind", "");
 }
 
-static void clips_both_tables_to_a_range(void **state) {
-    (void)state;
+TEST(clips_both_tables_to_a_range) {
     write_history("0aO 10bW 60aR 60bO 70bR");
     ask("locks t --from 20ns --to 50ns");
     assert_answer("locks", TOTALS " max_wait_ns", "1 2 1 30 30 30");
     assert_answer("waits", "count wait_ns max_wait_ns longest_start_ns", "1 30 30 20");
 }
 
-static void sums_short_lived_locks_in_bounded_memory(void **state) {
-    (void)state;
+TEST(sums_short_lived_locks_in_bounded_memory) {
     enum {
         LOCKS = 400000
     };
@@ -171,18 +161,4 @@ static void sums_short_lived_locks_in_bounded_memory(void **state) {
     assert_answer("locks", "name address holds hold_ns",
                   "named 0x1 1 4000000; brief null 398602 1195806; brief 0x2 400 1200");
     assert_answer("warnings", "kind", "");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(says_who_waited_behind_whom),
-                                       SCRATCH_TEST(gives_the_state_at_a_moment),
-                                       SCRATCH_TEST(clips_both_tables_to_a_range),
-                                       SCRATCH_TEST(sums_short_lived_locks_in_bounded_memory),
-                                       SCRATCH_TEST(nests_recursive_holds_and_counts_failed_tries),
-                                       SCRATCH_TEST(shows_threads_stuck_at_the_end),
-                                       SCRATCH_TEST(warns_once_of_each_mistake),
-                                       SCRATCH_TEST(lets_an_obtain_overtake_a_late_release),
-                                       SCRATCH_TEST(takes_nothing_across_a_pause_as_a_mistake),
-                                       SCRATCH_TEST(knows_a_lock_by_address_and_declaration)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -33,8 +33,7 @@ static void write_trace_named(const char *name) {
     trace_builder_close(b, true);
 }
 
-static void every_command_has_help_with_examples(void **state) {
-    (void)state;
+TEST(every_command_has_help_with_examples) {
     char *page = strdup(printed_by("--help")), arguments[64], example[64];
     size_t commands = 0;
     for (char *line = strstr(page, "Commands:\n") + 10; *line == ' ';
@@ -42,17 +41,16 @@ static void every_command_has_help_with_examples(void **state) {
         int size = (int)strcspn(line + 2, " ");
         snprintf(arguments, sizeof arguments, "%.*s --help", size, line + 2);
         snprintf(example, sizeof example, "lapse %.*s", size, line + 2);
-        assert_holds(strstr(printed_by(arguments), "\nExamples:\n"), example);
+        assert_contains(strstr(printed_by(arguments), "\nExamples:\n"), example);
         commands++;
     }
     free(page);
     assert_true(commands > ANSWERING_COUNT);
-    assert_holds(printed_by("help stats"), "--bottom-up");
-    assert_holds(printed_by("--version"), "lapse 0.");
+    assert_contains(printed_by("help stats"), "--bottom-up");
+    assert_contains(printed_by("--version"), "lapse 0.");
 }
 
-static void mistakes_get_one_helpful_line(void **state) {
-    (void)state;
+TEST(mistakes_get_one_helpful_line) {
     write_trace_named("zone");
     assert_refused("stast t", "did you mean 'stats'?");
     assert_refused("frame t", "did you mean 'frames'?");
@@ -74,8 +72,7 @@ static void mistakes_get_one_helpful_line(void **state) {
     assert_refused("stats t > /dev/full", "No space left on device");
 }
 
-static void a_bad_file_gets_one_line_from_every_command(void **state) {
-    (void)state;
+TEST(a_bad_file_gets_one_line_from_every_command) {
     char arguments[64];
     for (size_t i = 0; i < ANSWERING_COUNT; i++) {
         snprintf(arguments, sizeof arguments, "%s t", answering[i]);
@@ -85,19 +82,17 @@ static void a_bad_file_gets_one_line_from_every_command(void **state) {
     assert_refused("stats t", "empty");
 }
 
-static void a_cut_file_is_read_and_reported(void **state) {
-    (void)state;
+TEST(a_cut_file_is_read_and_reported) {
     trace_builder *b = trace_builder_create("t");
     add_named_zone(b, trace_builder_thread(b, ""), "kept", 0, 10);
     trace_builder_close(b, false);
     process lapse;
     assert_int_equal(process_run(&lapse, "%s stats t", LAPSE_PROGRAM), 0);
-    assert_holds(lapse.output, "kept");
-    assert_holds(lapse.error, "t is incomplete");
+    assert_contains(lapse.output, "kept");
+    assert_contains(lapse.error, "t is incomplete");
 }
 
-static void a_warning_is_told_by_the_commands_that_it_affects(void **state) {
-    (void)state;
+TEST(a_warning_is_told_by_the_commands_that_it_affects) {
     static const struct {
         const char *command, *kinds;
     } cases[] = {{"stats t", "gap; misnested; new_kind"},
@@ -126,7 +121,7 @@ static void a_warning_is_told_by_the_commands_that_it_affects(void **state) {
         process lapse;
         assert_int_equal(process_run(&lapse, "%s %s --format csv", LAPSE_PROGRAM, cases[i].command),
                          0);
-        assert_holds(lapse.error, "lapse: t: gap: 7 zones and 0 other events were lost.\n");
+        assert_contains(lapse.error, "lapse: t: gap: 7 zones and 0 other events were lost.\n");
         for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
             assert_int_equal(!strstr(lapse.error, kinds[k]), !strstr(cases[i].kinds, kinds[k]));
         if (strstr(cases[i].command, "query"))
@@ -134,11 +129,10 @@ static void a_warning_is_told_by_the_commands_that_it_affects(void **state) {
         ask(cases[i].command);
         assert_answer("trace_warnings", "kind", cases[i].kinds);
     }
-    assert_holds(printed_by("diff t t --format markdown"), "Warning about t: 7 zones");
+    assert_contains(printed_by("diff t t --format markdown"), "Warning about t: 7 zones");
 }
 
-static void misuse_is_told_wherever_it_changes_an_answer(void **state) {
-    (void)state;
+TEST(misuse_is_told_wherever_it_changes_an_answer) {
     static const struct {
         const char *command;
         bool of_lock, of_memory;
@@ -175,8 +169,7 @@ static void misuse_is_told_wherever_it_changes_an_answer(void **state) {
     assert_answer("warnings", "kind count", "lock_release_without_obtain 1");
 }
 
-static void people_get_units_and_programs_nanoseconds(void **state) {
-    (void)state;
+TEST(people_get_units_and_programs_nanoseconds) {
     write_trace_named("zone");
     assert_string_equal(printed_by("stats t"), "zone  count    total     self     mean  deviation  "
                                                "    min      p50      p99      max  where\n"
@@ -190,22 +183,20 @@ static void people_get_units_and_programs_nanoseconds(void **state) {
                         "0,0,0,0,,test.c,1\r\n");
 }
 
-static void names_come_back_and_are_no_formulas(void **state) {
-    (void)state;
+TEST(names_come_back_and_are_no_formulas) {
     const char *const names[][2] = {{"f<A,B>", "\r\n\"f<A,B>\",1,"},
                                     {"say \"hi\"\nnow", "\r\n\"say \"\"hi\"\"\nnow\",1,"},
                                     {"=1+1", "\r\n'=1+1,1,"},
                                     {"naïve 日本", "\r\nnaïve 日本,1,"}};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         write_trace_named(names[i][0]);
-        assert_holds(printed_by("stats t --format csv"), names[i][1]);
+        assert_contains(printed_by("stats t --format csv"), names[i][1]);
         ask("stats t");
         assert_answer("zones", "name", names[i][0]);
     }
 }
 
-static void no_control_character_gets_out(void **state) {
-    (void)state;
+TEST(no_control_character_gets_out) {
     write_trace_named("\033]0;x\a\xc2\x9b\xff<b>|");
     const char *const formats[] = {"table", "csv", "markdown", "json"};
     char arguments[64];
@@ -214,7 +205,7 @@ static void no_control_character_gets_out(void **state) {
         const char *printed = printed_by(arguments);
         assert_null(strpbrk(printed, "\033\a\x9b\xff"));
         if (strcmp(arguments, "frames t --format csv") != 0)
-            assert_holds(printed, "\\xff");
+            assert_contains(printed, "\\xff");
         assert_true(i % 4 != 2 || !strstr(printed, "<b>|"));
     }
     ask("stats t");
@@ -230,20 +221,18 @@ static const char *shown_on_terminal(terminal *screen, const char *environment) 
     return terminal_close(screen);
 }
 
-static void a_terminal_gets_colour_and_rows_that_fit(void **state) {
-    (void)state;
+TEST(a_terminal_gets_colour_and_rows_that_fit) {
     write_trace_named("a_rather_long_name_of_a_function_that_would_wrap_the_row");
     terminal screen;
-    assert_holds(shown_on_terminal(&screen, "TERM=xterm NO_COLOR="), "\033[1mzone\033[0m");
+    assert_contains(shown_on_terminal(&screen, "TERM=xterm NO_COLOR="), "\033[1mzone\033[0m");
     assert_null(strchr(shown_on_terminal(&screen, "TERM=dumb"), '\033'));
     const char *row = strchr(shown_on_terminal(&screen, "TERM=xterm NO_COLOR=1"), '\n') + 1;
-    assert_holds(row, "a_rather_long_name_of_a_f...  ");
+    assert_contains(row, "a_rather_long_name_of_a_f...  ");
     assert_int_equal(strcspn(row, "\r"), 80);
-    assert_holds(printed_by("stats t"), "would_wrap_the_row");
+    assert_contains(printed_by("stats t"), "would_wrap_the_row");
 }
 
-static void long_output_streams_and_a_closed_pipe_is_quiet(void **state) {
-    (void)state;
+TEST(long_output_streams_and_a_closed_pipe_is_quiet) {
     trace_builder *b = trace_builder_create("t");
     lapse_event message = {.type = LAPSE_EVENT_MESSAGE,
                            .track = trace_builder_thread(b, ""),
@@ -259,20 +248,4 @@ static void long_output_streams_and_a_closed_pipe_is_quiet(void **state) {
     assert_int_equal(
         process_run(&shell, "bash -o pipefail -c '%s messages t | head -n 1'", LAPSE_PROGRAM), 0);
     assert_string_equal(shell.error, "");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(every_command_has_help_with_examples),
-        SCRATCH_TEST(mistakes_get_one_helpful_line),
-        SCRATCH_TEST(a_bad_file_gets_one_line_from_every_command),
-        SCRATCH_TEST(a_cut_file_is_read_and_reported),
-        SCRATCH_TEST(a_warning_is_told_by_the_commands_that_it_affects),
-        SCRATCH_TEST(misuse_is_told_wherever_it_changes_an_answer),
-        SCRATCH_TEST(people_get_units_and_programs_nanoseconds),
-        SCRATCH_TEST(names_come_back_and_are_no_formulas),
-        SCRATCH_TEST(no_control_character_gets_out),
-        SCRATCH_TEST(a_terminal_gets_colour_and_rows_that_fit),
-        SCRATCH_TEST(long_output_streams_and_a_closed_pipe_is_quiet)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,8 +35,7 @@ static void release(heap *h, uint64_t address) {
     step(h, LAPSE_EVENT_FREE, "tidy", address, 0);
 }
 
-static void finds_the_peak_and_the_leaks_by_zone(void **state) {
-    (void)state;
+TEST(finds_the_peak_and_the_leaks_by_zone) {
     heap h = start_heap();
     allocate(&h, "load", 1, 1000);
     allocate(&h, "parse", 2, 500);
@@ -65,12 +64,11 @@ static void finds_the_peak_and_the_leaks_by_zone(void **state) {
     assert_answer("pools", "allocations peak_bytes live_bytes", "2 530 530");
     ask("memory t --name arena");
     assert_answer("pools", "name", "arena");
-    assert_holds(printed_by("memory t --zones --format csv"),
-                 "\r\nparse,default,1,2,570,500,70,1,");
+    assert_contains(printed_by("memory t --zones --format csv"),
+                    "\r\nparse,default,1,2,570,500,70,1,");
 }
 
-static void warns_of_misuse_and_goes_on(void **state) {
-    (void)state;
+TEST(warns_of_misuse_and_goes_on) {
     heap h = start_heap();
     allocate(&h, "load", 1, 100);
     release(&h, 9);
@@ -81,12 +79,11 @@ static void warns_of_misuse_and_goes_on(void **state) {
     assert_answer("pools", "live_bytes unknown_bytes", "150 7");
     ask("info t");
     assert_answer("warnings", "kind count", "unknown_free 1; double_allocation 1");
-    assert_holds(answer("warnings.0", "text"), "in tidy (test.c:1)");
-    assert_holds(answer("warnings.1", "text"), "in again (test.c:1)");
+    assert_contains(answer("warnings.0", "text"), "in tidy (test.c:1)");
+    assert_contains(answer("warnings.1", "text"), "in again (test.c:1)");
 }
 
-static void takes_nothing_across_a_pause_as_a_leak_or_a_mistake(void **state) {
-    (void)state;
+TEST(takes_nothing_across_a_pause_as_a_leak_or_a_mistake) {
     for (int is_gap = 0; is_gap < 2; is_gap++) {
         heap h = start_heap();
         allocate(&h, "before", 1, 100);
@@ -109,8 +106,7 @@ static void takes_nothing_across_a_pause_as_a_leak_or_a_mistake(void **state) {
     }
 }
 
-static void knows_nothing_from_before_an_attach(void **state) {
-    (void)state;
+TEST(knows_nothing_from_before_an_attach) {
     heap h = start_heap();
     add_event(h.builder, LAPSE_EVENT_ATTACH, h.process, 0, 0, 0);
     release(&h, 9);
@@ -119,13 +115,4 @@ static void knows_nothing_from_before_an_attach(void **state) {
     ask("memory t");
     assert_answer("pools", "live_bytes", "100");
     assert_answer("warnings", "kind", "");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(finds_the_peak_and_the_leaks_by_zone),
-        SCRATCH_TEST(warns_of_misuse_and_goes_on),
-        SCRATCH_TEST(takes_nothing_across_a_pause_as_a_leak_or_a_mistake),
-        SCRATCH_TEST(knows_nothing_from_before_an_attach)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

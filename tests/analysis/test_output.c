@@ -50,8 +50,7 @@ static void write_past_limit(int bytes) {
     write_whole(true);
 }
 
-static void a_file_appears_whole_or_not_at_all(void **state) {
-    (void)state;
+TEST(a_file_appears_whole_or_not_at_all) {
     assert_int_equal(in_child(write_until_signal, SIGINT, "/dev/null"), 128 + SIGINT);
     assert_folder("");
     assert_int_equal(in_child(write_whole, false, "/dev/null"), 0);
@@ -71,17 +70,10 @@ static void work_for(int milliseconds) {
     lp_progress_bar_clear();
 }
 
-static void the_bar_shows_after_a_second_and_is_cleared(void **state) {
-    (void)state;
+TEST(the_bar_shows_after_a_second_and_is_cleared) {
     terminal screen;
     terminal_open(&screen, 80);
     assert_int_equal(in_child(work_for, 1050, screen.path), 0);
     assert_string_equal(terminal_close(&screen),
                         "\rReading [############............]  50%\033[K\r\033[K");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(a_file_appears_whole_or_not_at_all),
-                                       SCRATCH_TEST(the_bar_shows_after_a_second_and_is_cleared)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

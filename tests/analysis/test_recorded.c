@@ -8,8 +8,7 @@ static void record(const char *environment, const char *trace, const char *what)
                      0);
 }
 
-static void two_runs_pass_and_a_slower_zone_fails(void **state) {
-    (void)state;
+TEST(two_runs_pass_and_a_slower_zone_fails) {
     record("LAPSE_CLOCK=manual", "a", "play 1 1");
     record("LAPSE_CLOCK=manual", "b", "play 2 1");
     record("LAPSE_CLOCK=manual", "c", "play 3 1.3");
@@ -23,8 +22,7 @@ static void two_runs_pass_and_a_slower_zone_fails(void **state) {
     assert_answer("worst.0.zones.0", "name kind", "draw slower");
 }
 
-static void mistakes_are_warnings(void **state) {
-    (void)state;
+TEST(mistakes_are_warnings) {
     record("", "t", "mistakes");
     ask("memory t");
     assert_answer("zones", "zone live_bytes", "careless 150");
@@ -32,13 +30,12 @@ static void mistakes_are_warnings(void **state) {
     assert_answer("plots", "name count min max not_finite last", "load 4 1 3 2 3");
     ask("info t");
     assert_answer("warnings", "kind count", "unknown_free 1; not_finite 2");
-    assert_holds(answer("warnings.0", "text"), "in careless (program.c:");
+    assert_contains(answer("warnings.0", "text"), "in careless (program.c:");
     ask("query t 'SELECT * FROM warnings'");
     assert_answer("", "kind count", "unknown_free 1; not_finite 2");
 }
 
-static void what_straddles_a_pause_is_no_warning_and_no_leak(void **state) {
-    (void)state;
+TEST(what_straddles_a_pause_is_no_warning_and_no_leak) {
     record("", "t", "straddle");
     ask("info t");
     assert_answer("warnings", "text", "");
@@ -46,26 +43,16 @@ static void what_straddles_a_pause_is_no_warning_and_no_leak(void **state) {
     assert_answer("pools", "live_bytes", "0");
 }
 
-static void reused_addresses_stay_in_order(void **state) {
-    (void)state;
+TEST(reused_addresses_stay_in_order) {
     record("", "t", "churn");
     ask("memory t");
     assert_answer("pools", "allocations live_bytes unknown_bytes", "800000 0 0");
     assert_answer("warnings", "text", "");
 }
 
-static void many_threads_take_one_lock(void **state) {
-    (void)state;
+TEST(many_threads_take_one_lock) {
     record("", "t", "turns");
     ask("locks t");
     assert_answer("locks", "name holds threads", "turn 200 200");
     assert_answer("warnings", "text", "");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(two_runs_pass_and_a_slower_zone_fails), SCRATCH_TEST(mistakes_are_warnings),
-        SCRATCH_TEST(what_straddles_a_pause_is_no_warning_and_no_leak),
-        SCRATCH_TEST(reused_addresses_stay_in_order), SCRATCH_TEST(many_threads_take_one_lock)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

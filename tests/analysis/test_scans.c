@@ -26,8 +26,7 @@ static int compare_lengths(const void *a, const void *b) {
     return LP_COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static void every_one_of_very_many_sites_has_its_exact_figures(void **state) {
-    (void)state;
+TEST(every_one_of_very_many_sites_has_its_exact_figures) {
     trace_builder *builder = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(builder, ""), first_site = thread + 1;
     for (int site = 0; site < SITES; site++) {
@@ -74,8 +73,7 @@ static void every_one_of_very_many_sites_has_its_exact_figures(void **state) {
     lapse_trace_close(trace);
 }
 
-static void find_merges_what_several_workers_found(void **state) {
-    (void)state;
+TEST(find_merges_what_several_workers_found) {
     trace_builder *builder = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(builder, ""), site = trace_builder_site(builder, "a");
     lapse_id other = trace_builder_site(builder, "b");
@@ -117,8 +115,7 @@ static void find_merges_what_several_workers_found(void **state) {
     lapse_trace_close(trace);
 }
 
-static void groups_are_merged_up_to_their_limit(void **state) {
-    (void)state;
+TEST(groups_are_merged_up_to_their_limit) {
     const int64_t repeated = 1000, zones = LP_MAX_FOUND_GROUPS + repeated + 1;
     trace_builder *builder = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(builder, ""), site = trace_builder_site(builder, "a");
@@ -148,8 +145,7 @@ static bool count_run(void *runs, const lp_zone_run *run) {
     return true;
 }
 
-static void only_blocks_that_may_have_a_name_are_unpacked(void **state) {
-    (void)state;
+TEST(only_blocks_that_may_have_a_name_are_unpacked) {
     trace_builder *builder = trace_builder_create("t");
     trace_builder_set_block_steps(builder, 20);
     lapse_id thread = trace_builder_thread(builder, ""), rare = trace_builder_site(builder, "rare");
@@ -170,13 +166,4 @@ static void only_blocks_that_may_have_a_name_are_unpacked(void **state) {
 
     ask("query t \"SELECT start_ns FROM zones WHERE name = 'rare'\"");
     assert_answer("", "start_ns", "1230; 7770; 10000");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(every_one_of_very_many_sites_has_its_exact_figures),
-        SCRATCH_TEST(find_merges_what_several_workers_found),
-        SCRATCH_TEST(groups_are_merged_up_to_their_limit),
-        SCRATCH_TEST(only_blocks_that_may_have_a_name_are_unpacked)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

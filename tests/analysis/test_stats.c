@@ -32,8 +32,7 @@ static void write_two_threads(void) {
     trace_builder_close(b, true);
 }
 
-static void gives_every_figure(void **state) {
-    (void)state;
+TEST(gives_every_figure) {
     write_two_threads();
     ask("stats t");
     assert_answer("zones", "name count total_ns self_ns",
@@ -43,8 +42,7 @@ static void gives_every_figure(void **state) {
                   "test.c 1 50 300 138 96 100 300 0 0");
 }
 
-static void sorts_and_limits(void **state) {
-    (void)state;
+TEST(sorts_and_limits) {
     write_two_threads();
     ask("stats t --sort self --limit 2");
     assert_answer("zones", "name", "step; draw");
@@ -53,11 +51,10 @@ static void sorts_and_limits(void **state) {
     ask("stats t --sort p25 --percentiles 99.9");
     assert_answer("zones", "name p25_ns p99_9_ns",
                   "frame 1000 1000; draw 400 400; update 300 300; step 50 300");
-    assert_holds(printed_by("stats t -l 1"), "and 3 more");
+    assert_contains(printed_by("stats t -l 1"), "and 3 more");
 }
 
-static void filters(void **state) {
-    (void)state;
+TEST(filters) {
     write_two_threads();
     ask("stats t --name 's*' --name 'dra?'");
     assert_answer("zones", "name count", "step 4; draw 1");
@@ -71,7 +68,7 @@ static void filters(void **state) {
     assert_answer("zones", "name total_ns", "step 400; update 300");
     ask("stats t --frames 1");
     assert_answer("zones", "name total_ns", "step 100");
-    assert_holds(printed_by("stats t --name ste"), "No zones match");
+    assert_contains(printed_by("stats t --name ste"), "No zones match");
 
     assert_refused("stats t --thread nobody", "no thread matches; the trace has main, worker");
     assert_refused("stats t --process 78", "no process matches; the trace has test, helper");
@@ -80,8 +77,7 @@ static void filters(void **state) {
     assert_refused("stats t --from 2s --to 1s", "the range is empty");
 }
 
-static void groups_by_thread_process_and_parent(void **state) {
-    (void)state;
+TEST(groups_by_thread_process_and_parent) {
     write_two_threads();
     ask("stats t -n step --group thread");
     assert_answer("zones", "thread count total_ns", "worker 2 400; main 2 150");
@@ -111,8 +107,7 @@ static void write_script_calls(const char *site) {
     trace_builder_close(b, true);
 }
 
-static void groups_by_notes_and_counts_recursion_within_a_group(void **state) {
-    (void)state;
+TEST(groups_by_notes_and_counts_recursion_within_a_group) {
     write_script_calls("call");
     ask("stats t");
     assert_answer("zones", "name count total_ns", "call 4 1010");
@@ -127,15 +122,13 @@ static void groups_by_notes_and_counts_recursion_within_a_group(void **state) {
     assert_answer("zones", "value total_ns", "2 1000; 1 100; null 10");
 }
 
-static void splits_a_nameless_site_by_itself(void **state) {
-    (void)state;
+TEST(splits_a_nameless_site_by_itself) {
     write_script_calls("");
     ask("stats t --name outer --name inner");
     assert_answer("zones", "name count total_ns", "outer 2 1000; inner 1 500");
 }
 
-static void counts_recursion_once(void **state) {
-    (void)state;
+TEST(counts_recursion_once) {
     trace_builder *b = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(b, "");
     for (int i = 0; i < 11; i++)
@@ -154,8 +147,7 @@ static void counts_recursion_once(void **state) {
                   "0 11 1000000022 22; 1 10 1000000020 20");
 }
 
-static void shows_discarded_and_unfinished_zones(void **state) {
-    (void)state;
+TEST(shows_discarded_and_unfinished_zones) {
     trace_builder *b = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(b, "");
     trace_builder_begin(b, thread, SITE("loop"), 0);
@@ -170,15 +162,14 @@ static void shows_discarded_and_unfinished_zones(void **state) {
         assert_answer("zones", "name count self_ns discarded discarded_ns unfinished",
                       "work 1 950 0 0 0; loop 0 0 0 0 1; spin 0 0 2 50 0");
     }
-    assert_holds(printed_by("stats t"), "discarded  their time  unfinished");
+    assert_contains(printed_by("stats t"), "discarded  their time  unfinished");
     ask("stats t --tree");
     assert_answer("nodes",
                   "depth name total_ns self_ns discarded discarded_ns unfinished partial_total_ns",
                   "0 loop 0 0 0 0 1 1000; 1 work 1000 950 0 0 0 0; 2 spin 0 0 2 50 0 0");
 }
 
-static void draws_call_trees(void **state) {
-    (void)state;
+TEST(draws_call_trees) {
     write_two_threads();
     ask("stats t --tree");
     assert_answer("nodes", "depth name count total_ns self_ns",
@@ -194,13 +185,12 @@ static void draws_call_trees(void **state) {
     ask("stats t --bottom-up --name step");
     assert_answer("nodes", "depth name count self_ns",
                   "0 step 4 550; 1 update 1 100; 2 frame 1 100; 1 draw 1 50; 2 frame 1 50");
-    assert_holds(printed_by("stats t --tree"), "\n    step ");
+    assert_contains(printed_by("stats t --tree"), "\n    step ");
     assert_refused("stats t --tree --group text", "--group does not go with a call tree");
     assert_refused("stats t --depth 2", "--depth needs --tree or --bottom-up");
 }
 
-static void draws_a_histogram(void **state) {
-    (void)state;
+TEST(draws_a_histogram) {
     write_two_threads();
     ask("stats t --histogram step --bins 2 --linear");
     assert_answer("bins", "from_ns to_ns count", "50 175 3; 176 300 1");
@@ -208,11 +198,11 @@ static void draws_a_histogram(void **state) {
     assert_answer("bins", "from_ns to_ns count", "50 123 3; 124 300 1");
     ask("stats t --histogram frame");
     assert_answer("bins", "from_ns to_ns count", "1000 1000 1");
-    assert_holds(printed_by("stats t --histogram step --bins 2 --format markdown"), "75.0% | ███");
+    assert_contains(printed_by("stats t --histogram step --bins 2 --format markdown"),
+                    "75.0% | ███");
 }
 
-static void walks_the_deepest_nesting(void **state) {
-    (void)state;
+TEST(walks_the_deepest_nesting) {
     trace_builder *b = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(b, "");
     add_named_zone(b, thread, "done", 0, 5);
@@ -225,20 +215,4 @@ static void walks_the_deepest_nesting(void **state) {
     assert_answer("nodes.1023", "depth unfinished", "1023 1");
     ask("stats t --bottom-up -n open");
     assert_answer("nodes.0", "unfinished", "1024");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(gives_every_figure),
-        SCRATCH_TEST(sorts_and_limits),
-        SCRATCH_TEST(filters),
-        SCRATCH_TEST(groups_by_thread_process_and_parent),
-        SCRATCH_TEST(groups_by_notes_and_counts_recursion_within_a_group),
-        SCRATCH_TEST(splits_a_nameless_site_by_itself),
-        SCRATCH_TEST(counts_recursion_once),
-        SCRATCH_TEST(shows_discarded_and_unfinished_zones),
-        SCRATCH_TEST(draws_call_trees),
-        SCRATCH_TEST(draws_a_histogram),
-        SCRATCH_TEST(walks_the_deepest_nesting)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -148,19 +148,11 @@ static void check_seed(uint64_t seed, size_t zones) {
         test_free(self.durations[site]);
 }
 
-static void small_trees_agree(void **state) {
-    (void)state;
+TEST(small_trees_agree) {
     for (uint64_t seed = 1; seed <= 6; seed++)
         check_seed(seed, 2000);
 }
 
-static void a_tree_for_several_workers_agrees(void **state) {
-    (void)state;
+TEST(a_tree_for_several_workers_agrees) {
     check_seed(7, 540000);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {SCRATCH_TEST(small_trees_agree),
-                                       SCRATCH_TEST(a_tree_for_several_workers_agrees)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

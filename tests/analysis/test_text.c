@@ -11,8 +11,7 @@ static void assert_escapes(void (*escape)(lp_buffer *, lapse_text), const char *
     lp_buffer_free(&out);
 }
 
-static void invalid_utf8_is_spelled_out(void **state) {
-    (void)state;
+TEST(invalid_utf8_is_spelled_out) {
     assert_escapes(lp_escape_terminal, "é€😀", "é€😀");
     assert_escapes(lp_escape_terminal, "\xc0\xaf", "\\xc0\\xaf");
     assert_escapes(lp_escape_terminal, "\xe0\x9f\xbf", "\\xe0\\x9f\\xbf");
@@ -22,8 +21,7 @@ static void invalid_utf8_is_spelled_out(void **state) {
     assert_escapes(lp_escape_json, "\xff\"\\\n\x7f", "\"\\\\xff\\\"\\\\\\n\\u007f\"");
 }
 
-static void csv_guards_formulas_reversibly(void **state) {
-    (void)state;
+TEST(csv_guards_formulas_reversibly) {
     const char *const cases[][2] = {{"=a", "'=a"},       {"+a", "'+a"},   {"-a", "'-a"},
                                     {"@a", "'@a"},       {" =a", "' =a"}, {"\t=a", "\"'\t=a\""},
                                     {"'=a", "''=a"},     {"'a", "'a"},    {"a=b", "a=b"},
@@ -32,8 +30,7 @@ static void csv_guards_formulas_reversibly(void **state) {
         assert_escapes(lp_escape_csv, cases[i][0], cases[i][1]);
 }
 
-static void units_roll_over(void **state) {
-    (void)state;
+TEST(units_roll_over) {
     const struct {
         int64_t ns;
         const char *label;
@@ -52,11 +49,4 @@ static void units_roll_over(void **state) {
     assert_string_equal(lp_bytes_label(1536).text, "1.50 KiB");
     assert_string_equal(lp_count_label(UINT64_MAX).text, "18,446,744,073,709,551,615");
     assert_string_equal(lp_real_label(0.1 + 0.2).text, "0.30000000000000004");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(invalid_utf8_is_spelled_out),
-                                       cmocka_unit_test(csv_guards_formulas_reversibly),
-                                       cmocka_unit_test(units_roll_over)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

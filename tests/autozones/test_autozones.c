@@ -1,15 +1,11 @@
 /* Records the programs in programs/, as built by each compiler at each level of optimisation, and
  * compares the call trees. A tree is written as "parent(child child)", a thread a line. */
-#include "support/process.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdint.h>
+#include "support/process.h"
+#include "support/test.h"
 
 #include <cmocka.h>
 #include <lapse/reader.h>
-#include <stdio.h>
-#include <string.h>
 
 static const char *const builds[] = {"gcc_O0", "gcc_O2", "clang_O0", "clang_O2"};
 #define FOR_EACH_BUILD(build)                                                                \
@@ -99,16 +95,14 @@ static int count_zones(lapse_trace *trace, const char *name, const char *parent)
     return count;
 }
 
-static void calls_nest(void **state) {
-    (void)state;
+TEST(calls_nest) {
     expect("nesting", "nesting(inlined(leaf) recurse(recurse(recurse)) "
                       "eight(inlined(leaf) eight(inlined(leaf))) "
                       "grow(inlined(leaf) grow(inlined(leaf) inlined(leaf)) inlined(leaf)) "
                       "callback manual(after(leaf)))");
 }
 
-static void a_site_names_its_module_and_errno_is_kept(void **state) {
-    (void)state;
+TEST(a_site_names_its_module_and_errno_is_kept) {
     lapse_trace *trace = record("calls_", builds[0], "keeps_errno");
     lapse_zone_cursor *cursor = lapse_zones_open(trace, 0, INT64_MIN, INT64_MAX);
     const lapse_definition *site = lapse_trace_definition(trace, lapse_zones_next(cursor)->site);
@@ -120,8 +114,7 @@ static void a_site_names_its_module_and_errno_is_kept(void **state) {
     lapse_trace_close(trace);
 }
 
-static void static_functions_of_one_name_are_sites_of_their_own(void **state) {
-    (void)state;
+TEST(static_functions_of_one_name_are_sites_of_their_own) {
     process run;
     assert_string_equal(trees_of(record("twins", "", "")),
                         "helper helper helper helper helper helper");
@@ -135,18 +128,15 @@ static void static_functions_of_one_name_are_sites_of_their_own(void **state) {
                         "\n1,twins(twin.c)\r\n2,twins(twin.c#2)\r\n3,twins(other_twin.c)\r\n");
 }
 
-static void suspending_leaves_out_what_begins_meanwhile(void **state) {
-    (void)state;
+TEST(suspending_leaves_out_what_begins_meanwhile) {
     expect("suspending", "suspending(leaf after(leaf))");
 }
 
-static void statuses_apply_by_name(void **state) {
-    (void)state;
+TEST(statuses_apply_by_name) {
     expect("statuses", "statuses(leaf recurse)");
 }
 
-static void calls_past_the_greatest_depth_are_counted(void **state) {
-    (void)state;
+TEST(calls_past_the_greatest_depth_are_counted) {
     FOR_EACH_BUILD(build) {
         lapse_trace *trace = record("calls_", *build, "too_deep");
         const lapse_trace_info *info = lapse_trace_get_info(trace);
@@ -157,8 +147,7 @@ static void calls_past_the_greatest_depth_are_counted(void **state) {
     }
 }
 
-static void longjmp_ends_the_calls_that_it_leaves(void **state) {
-    (void)state;
+TEST(longjmp_ends_the_calls_that_it_leaves) {
     expect("jump_then_return", "jump_then_return(catcher(middle(thrower)) after(leaf))");
     expect("jump_then_call", "jump_then_call(middle(thrower) after(leaf) thrower big "
                              "middle(thrower) inlined(leaf))");
@@ -173,21 +162,18 @@ static void longjmp_ends_the_calls_that_it_leaves(void **state) {
            "jump_to_unseen_code(inlined_caller(middle(thrower) leaf) after(leaf))");
 }
 
-static void exceptions_end_the_calls_that_they_leave(void **state) {
-    (void)state;
+TEST(exceptions_end_the_calls_that_they_leave) {
     expect_of("exceptions_", "exceptions",
               "exceptions()(manual(middle()(game::thrower(int) game::guard::~guard()) leaf() "
               "middle()(game::thrower(int) game::guard::~guard()) leaf()))");
 }
 
-static void signal_handlers_nest_on_either_stack(void **state) {
-    (void)state;
+TEST(signal_handlers_nest_on_either_stack) {
     expect("signals", "signals(raiser(handler(leaf) leaf) raiser(handler(leaf)) "
                       "raiser(handler(leaf) leaf) raiser(handler(leaf)) after(leaf))");
 }
 
-static void signals_may_interrupt_the_hooks(void **state) {
-    (void)state;
+TEST(signals_may_interrupt_the_hooks) {
     FOR_EACH_BUILD(build) {
         lapse_trace *trace = record("calls_", *build, "signal_storm");
         assert_clean(trace);
@@ -198,25 +184,21 @@ static void signals_may_interrupt_the_hooks(void **state) {
     }
 }
 
-static void a_fiber_s_calls_end_with_the_call_that_resumed_it(void **state) {
-    (void)state;
+TEST(a_fiber_s_calls_end_with_the_call_that_resumed_it) {
     expect("coroutines", "coroutines(resume(yield) after(leaf) resume(leaf))");
 }
 
-static void each_thread_has_its_own_calls_until_its_destructors(void **state) {
-    (void)state;
+TEST(each_thread_has_its_own_calls_until_its_destructors) {
 #define THREAD "\nthread(middle(thrower) after(leaf)) at_thread_exit"
     expect("threads", "threads" THREAD THREAD THREAD);
 }
 
-static void a_library_at_a_reused_address_keeps_its_names(void **state) {
-    (void)state;
+TEST(a_library_at_a_reused_address_keeps_its_names) {
     expect("unloading '" PROGRAMS "'/one.so '" PROGRAMS "'/two.so '" PROGRAMS "'/one.so",
            "unloading(run_plugin(work_of_one) run_plugin(work_of_two) run_plugin(work_of_one))");
 }
 
-static void stripped_code_is_module_and_offset(void **state) {
-    (void)state;
+TEST(stripped_code_is_module_and_offset) {
     process symbols;
     assert_int_equal(process_run(&symbols, "nm '%s/one.so'", PROGRAMS), 0);
     const char *end = strstr(symbols.output, " t work_of_one");
@@ -230,15 +212,13 @@ static void stripped_code_is_module_and_offset(void **state) {
     expect("unloading '" PROGRAMS "'/stripped.so '" PROGRAMS "'/two.so", expected);
 }
 
-static void a_library_records_in_a_program_that_knows_nothing_of_lapse(void **state) {
-    (void)state;
+TEST(a_library_records_in_a_program_that_knows_nothing_of_lapse) {
     assert_string_equal(trees_of(record("plugin_host", "", "'" PROGRAMS "'/linked.so")),
                         "run_plugin(work_of_linked)");
 }
 
 #ifdef HAS_ALLOCATOR
-static void malloc_may_be_instrumented(void **state) {
-    (void)state;
+TEST(malloc_may_be_instrumented) {
     remove("run.lapse");
     process run;
     assert_int_equal(
@@ -252,27 +232,3 @@ static void malloc_may_be_instrumented(void **state) {
     }
 }
 #endif
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(calls_nest),
-        cmocka_unit_test(a_site_names_its_module_and_errno_is_kept),
-        cmocka_unit_test(static_functions_of_one_name_are_sites_of_their_own),
-        cmocka_unit_test(suspending_leaves_out_what_begins_meanwhile),
-        cmocka_unit_test(statuses_apply_by_name),
-        cmocka_unit_test(calls_past_the_greatest_depth_are_counted),
-        cmocka_unit_test(longjmp_ends_the_calls_that_it_leaves),
-        cmocka_unit_test(exceptions_end_the_calls_that_they_leave),
-        cmocka_unit_test(signal_handlers_nest_on_either_stack),
-        cmocka_unit_test(signals_may_interrupt_the_hooks),
-        cmocka_unit_test(a_fiber_s_calls_end_with_the_call_that_resumed_it),
-        cmocka_unit_test(each_thread_has_its_own_calls_until_its_destructors),
-        cmocka_unit_test(a_library_at_a_reused_address_keeps_its_names),
-        cmocka_unit_test(stripped_code_is_module_and_offset),
-        cmocka_unit_test(a_library_records_in_a_program_that_knows_nothing_of_lapse),
-#ifdef HAS_ALLOCATOR
-        cmocka_unit_test(malloc_may_be_instrumented),
-#endif
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

@@ -1,15 +1,10 @@
 /* The two tables behind automatic zones: a file's symbols, and the cache of sites. */
 #include "autozones/elf_symbols.h"
 #include "autozones/site_cache.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
+#include "support/test.h"
 
 #include <cmocka.h>
 #include <link.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -43,16 +38,14 @@ static bool copy_has_name(const char *bytes, size_t size, const char *wanted) {
     return is_found;
 }
 
-static void what_is_not_a_module_has_no_names(void **state) {
-    (void)state;
+TEST(what_is_not_a_module_has_no_names) {
     assert_false(has_name("missing.so", "run_plugin"));
     assert_false(has_name(".", "run_plugin"));
     assert_false(copy_has_name("", 0, "run_plugin"));
     assert_false(has_name(__FILE__, "run_plugin"));
 }
 
-static void damaged_modules_are_read_within_bounds(void **state) {
-    (void)state;
+TEST(damaged_modules_are_read_within_bounds) {
     static _Alignas(ElfW(Ehdr)) char original[1 << 20];
     FILE *file = fopen(PLUGIN, "rb");
     size_t size = fread(original, 1, sizeof original, file);
@@ -75,8 +68,7 @@ static void damaged_modules_are_read_within_bounds(void **state) {
     free(damaged);
 }
 
-static void the_cache_grows_and_forgets(void **state) {
-    (void)state;
+TEST(the_cache_grows_and_forgets) {
     enum {
         COUNT = 50000
     };
@@ -91,13 +83,4 @@ static void the_cache_grows_and_forgets(void **state) {
         assert_ptr_equal(lp_site_cache_find(16 * i), expected);
         assert_null(lp_site_cache_find(16 * i + 1));
     }
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(what_is_not_a_module_has_no_names),
-        cmocka_unit_test(damaged_modules_are_read_within_bounds),
-        cmocka_unit_test(the_cache_grows_and_forgets),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

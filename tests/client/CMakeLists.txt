@@ -1,8 +1,7 @@
 add_library(lapse_scenario OBJECT scenario.c scenario_program.c)
 lapse_configure_target(lapse_scenario)
-target_include_directories(lapse_scenario PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_compile_definitions(lapse_scenario PRIVATE LAPSE_ENABLE)
-target_link_libraries(lapse_scenario PUBLIC lapse_test_process PkgConfig::CMOCKA)
+target_link_libraries(lapse_scenario PUBLIC lapse_test_process)
 
 set(groups zones selection model flight events misuse faults ranks times clock idle files recorder)
 # The sanitizers have a malloc of their own.

@@ -1,18 +1,7 @@
 #include "scenario.h"
 
-static struct CMUnitTest tests[MAX_SCENARIOS];
-static size_t test_count;
-
 char self[4096];
 process recorded;
-
-void add_test(const char *name, void (*run)(void **state)) {
-    const char *left_out = getenv("SCENARIO_LEAVES_OUT");
-    if (left_out && strstr(left_out, name))
-        return;
-    tests[test_count++] =
-        (struct CMUnitTest){name, run, enter_scratch_folder, leave_scratch_folder, NULL};
-}
 
 /* A recorder can read neither an emulated processor's counter nor a Windows program's pool. */
 static bool is_out_of_recorders_reach(const char *variables) {
@@ -78,13 +67,6 @@ long long reported(const char *command, const char *key) {
     return *value == 't' ? 1 : strtoll(value, NULL, 10);
 }
 
-void check_contains(const char *text, const char *part, const char *file, int line) {
-    if (strstr(text, part))
-        return;
-    print_error("'%s' is not in:\n%s\n", part, text);
-    _fail(file, line);
-}
-
 /* A sanitizer's allocator stays locked in the child if the drain's thread was in it at the fork. */
 static void let_drain_settle(void) {
     (void)lapse_flush();
@@ -101,9 +83,5 @@ int main(int count, char **words) {
         snprintf(self, sizeof self, "%s", getenv("SCENARIO_PROGRAMS"));
     else
         REQUIRE(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
-    if (run_program(count, words))
-        return 0;
-    if (count > 1)
-        cmocka_set_test_filter(words[1]);
-    return _cmocka_run_group_tests(words[0], tests, test_count, NULL, NULL) != 0;
+    return run_program(count, words) ? 0 : run_matching_tests(words[1]);
 }

@@ -7,16 +7,11 @@
 #ifndef LAPSE_TESTS_CLIENT_SCENARIO_H
 #define LAPSE_TESTS_CLIENT_SCENARIO_H
 
+#include "support/test.h"
+
 #include <errno.h>
 #include <pthread.h>
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include <lapse/lapse.h>
@@ -27,40 +22,11 @@ extern "C" {
 
 #include "support/process.h"
 
-#include <cmocka.h>
-
-#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
-#define IS_SANITIZED 1
-#elif defined(__has_feature)
-#define IS_SANITIZED (__has_feature(address_sanitizer) || __has_feature(thread_sanitizer))
-#else
-#define IS_SANITIZED 0
-#endif
-
-#define MAX_SCENARIOS 128
-
 void add_program(const char *name, void (*run)(void));
 /* Given main's arguments; false if they name none. */
 bool run_program(int count, char **words);
-void add_test(const char *name, void (*run)(void **state));
 
-#define PROGRAM(name)                                                     \
-    static void name##_program(void);                                     \
-    __attribute__((constructor)) static void add_##name##_program(void) { \
-        add_program(#name, name##_program);                               \
-    }                                                                     \
-    static void name##_program(void)
-
-#ifdef PROGRAMS_ONLY
-#define TEST(name) __attribute__((unused)) static void name(void **state __attribute__((unused)))
-#else
-#define TEST(name)                                              \
-    static void name(void **state);                             \
-    __attribute__((constructor)) static void add_##name(void) { \
-        add_test(#name, name);                                  \
-    }                                                           \
-    static void name(void **state __attribute__((unused)))
-#endif
+#define PROGRAM(name) REGISTERED(name##_program, add_program(#name, name##_program))
 
 /* In a program: ends it with a message unless the condition holds. */
 #define REQUIRE(condition) ((condition) ? (void)0 : requirement_failed(#condition, __LINE__))
@@ -109,8 +75,6 @@ long long reported(const char *command, const char *key);
 #define expect_in(trace, sql, rows) assert_string_equal(ask(trace, sql), rows)
 #define expect(sql, rows) expect_in(TRACE, sql, rows)
 #define expect_no_warnings() expect("select kind, text from warnings", "")
-#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
-void check_contains(const char *text, const char *part, const char *file, int line);
 
 #ifdef __cplusplus
 }

@@ -1,10 +1,12 @@
 /* The half of scenario.h that programs use, which is also built for other platforms. */
 #include "scenario.h"
 
+#define MOST_PROGRAMS 128
+
 static struct {
     const char *name;
     void (*run)(void);
-} programs[MAX_SCENARIOS];
+} programs[MOST_PROGRAMS];
 static size_t program_count;
 
 const char *program_argument = "";

@@ -14,10 +14,7 @@ add_custom_target(lapse_speedscope DEPENDS speedscope.stamp)
 
 add_library(convert_support STATIC support.c everything.c)
 lapse_configure_target(convert_support)
-target_include_directories(convert_support PRIVATE ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(convert_support PUBLIC lapse_tools lapse_trace_builder
-                      lapse_test_process
-                      PkgConfig::CMOCKA)
+target_link_libraries(convert_support PUBLIC lapse_tools lapse_trace_builder lapse_test_process)
 target_compile_definitions(convert_support PUBLIC
   HERE="${CMAKE_CURRENT_SOURCE_DIR}"
   SPEEDSCOPE="${speedscope}"

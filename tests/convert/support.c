@@ -6,9 +6,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-int set_up_scratch_folders(void **state) {
-    return enter_scratch_folder(state) || mkdir("temporary", 0700) ||
-           setenv("TMPDIR", "temporary", 1);
+void before_all_tests(void) {
+    assert_false(mkdir("temporary", 0700) || setenv("TMPDIR", "temporary", 1));
 }
 
 void write_file(const char *path, const void *bytes, size_t size) {
@@ -100,11 +99,6 @@ const char *shell(int status, const char *command) {
                     LAPSE_PROGRAM) != status)
         fail_msg("%s\nended with %d after\n%s", command, run.status, run.output);
     return run.output;
-}
-
-void check_contains(const char *text, const char *part, int line) {
-    if (!strstr(text, part))
-        fail_msg("line %d: \"%s\" is not in\n%.3000s", line, part, text);
 }
 
 unsigned random_below(uint64_t *state, unsigned limit) {

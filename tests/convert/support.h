@@ -1,19 +1,12 @@
-/* What the tests of converting and of SQL share. Each program works in a folder of its own. */
+/* What the tests of converting and of SQL share. A program's tests have one folder, with
+ * TMPDIR at "temporary" inside it. */
 #ifndef LAPSE_TESTS_CONVERT_SUPPORT_H
 #define LAPSE_TESTS_CONVERT_SUPPORT_H
 
 #include "support/process.h"
+#include "support/test.h"
 #include "support/trace_builder.h"
 #include "text/text.h"
-
-#include <setjmp.h>
-#include <stdio.h>
-
-#include <cmocka.h>
-
-/* For cmocka_run_group_tests. TMPDIR is the folder "temporary" inside the scratch folder. */
-int set_up_scratch_folders(void **state);
-#define RUN_TESTS(tests) cmocka_run_group_tests(tests, set_up_scratch_folders, leave_scratch_folder)
 
 void write_file(const char *path, const void *bytes, size_t size);
 /* Writes JSON that was typed with ' for ". */
@@ -32,9 +25,6 @@ void assert_same_rows(lapse_trace *a, lapse_trace *b, const char *sql);
 /* Runs a shell command, checks its exit status, and gives its stdout and stderr. Valid until the
  * next call. In the command, `lapse` is the program under test. */
 const char *shell(int status, const char *command);
-
-#define assert_contains(text, part) check_contains(text, part, __LINE__)
-void check_contains(const char *text, const char *part, int line);
 
 /* A seeded generator. */
 unsigned random_below(uint64_t *state, unsigned limit);

@@ -156,8 +156,8 @@ static const quirk quirks[] = {
     {"what has no counterpart", X(a, 0, 1) "{'ph':'O','ts':0},{'ph':'N','ts':0},{},{'name':'a'},7",
      ZONES, "a 0-1 d0", "bad_event|2; unsupported_event|2"}};
 
-static void check_quirk(void **state) {
-    const quirk *tested = *state;
+static void check_quirk(void) {
+    const quirk *tested = test_data;
     lp_buffer json = {0};
     lp_put_format(&json, "[%s]", tested->events);
     write_json("quirk.json", lp_buffer_chars(&json));
@@ -169,8 +169,12 @@ static void check_quirk(void **state) {
     lapse_trace_close(trace);
 }
 
-static void samples_become_zones_on_a_lane(void **state) {
-    (void)state;
+__attribute__((constructor)) static void add_quirks(void) {
+    for (size_t i = 0; i < sizeof quirks / sizeof *quirks; i++)
+        add_test(quirks[i].name, check_quirk, NULL, NULL, &quirks[i]);
+}
+
+TEST(samples_become_zones_on_a_lane) {
     write_json("samples.json",
                "{'samples':[{'ts':20,'sf':'2'},{'ts':0,'sf':1},{'ts':10,'sf':2},{'ts':30,'sf':'c'},"
                "{'ts':0,'sf':9,'tid':1}],'traceEvents':[],'stackFrames':{'1':{'name':'a'},"
@@ -182,8 +186,7 @@ static void samples_become_zones_on_a_lane(void **state) {
     lapse_trace_close(trace);
 }
 
-static void a_sample_without_a_pid_belongs_to_its_thread(void **state) {
-    (void)state;
+TEST(a_sample_without_a_pid_belongs_to_its_thread) {
     write_json("samples.json",
                "{'samples':[{'ts':0,'sf':1,'tid':6},{'ts':1,'sf':1,'tid':'gpu'}],'stackFrames':{'1'"
                ":{'name':'a'}},"
@@ -202,8 +205,7 @@ static lapse_trace *import_built(lp_buffer *json) {
     return open_trace("built.json");
 }
 
-static void zones_past_the_greatest_depth_are_counted(void **state) {
-    (void)state;
+TEST(zones_past_the_greatest_depth_are_counted) {
     lp_buffer json = {0};
     lp_put_chars(&json, "[");
     for (int i = 0; i < 10000; i++)
@@ -215,8 +217,7 @@ static void zones_past_the_greatest_depth_are_counted(void **state) {
     lapse_trace_close(trace);
 }
 
-static void async_events_that_never_end_leave_lanes_for_the_rest(void **state) {
-    (void)state;
+TEST(async_events_that_never_end_leave_lanes_for_the_rest) {
     lp_buffer json = {0};
     lp_put_chars(&json, "[");
     for (int i = 0; i < 3000; i++)
@@ -228,8 +229,7 @@ static void async_events_that_never_end_leave_lanes_for_the_rest(void **state) {
     lapse_trace_close(trace);
 }
 
-static void names_past_the_limit_are_run_time_names(void **state) {
-    (void)state;
+TEST(names_past_the_limit_are_run_time_names) {
 #ifdef __SANITIZE_THREAD__ /* slow, and the threads do nothing here that they do not below */
     skip();
 #endif
@@ -247,8 +247,7 @@ static void names_past_the_limit_are_run_time_names(void **state) {
     lapse_trace_close(trace);
 }
 
-static void long_texts_are_visibly_cut(void **state) {
-    (void)state;
+TEST(long_texts_are_visibly_cut) {
     lp_buffer json = {0};
     lp_put_chars(&json, "[{'ph':'B','ts':0,'name':'");
     lp_put_repeated(&json, "0123456789", 150000);
@@ -280,8 +279,7 @@ static lapse_trace *import_shuffled(lapse_trace *original) {
     return open_trace("shuffled.lapse");
 }
 
-static void a_large_shuffled_file_reads_like_a_sorted_one(void **state) {
-    (void)state;
+TEST(a_large_shuffled_file_reads_like_a_sorted_one) {
     lapse_trace *original = build_random("random.lapse", 3, 120000);
     lapse_trace *imported = import_shuffled(original);
     assert_same_rows(
@@ -291,23 +289,4 @@ static void a_large_shuffled_file_reads_like_a_sorted_one(void **state) {
                      "SELECT thread, depth, count(*), sum(self_ns) FROM zones GROUP BY 1, 2");
     lapse_trace_close(original);
     lapse_trace_close(imported);
-}
-
-int main(void) {
-    enum {
-        QUIRKS = sizeof quirks / sizeof *quirks,
-        OTHERS = 7
-    };
-    struct CMUnitTest tests[OTHERS + QUIRKS] = {
-        cmocka_unit_test(samples_become_zones_on_a_lane),
-        cmocka_unit_test(a_sample_without_a_pid_belongs_to_its_thread),
-        cmocka_unit_test(zones_past_the_greatest_depth_are_counted),
-        cmocka_unit_test(async_events_that_never_end_leave_lanes_for_the_rest),
-        cmocka_unit_test(names_past_the_limit_are_run_time_names),
-        cmocka_unit_test(long_texts_are_visibly_cut),
-        cmocka_unit_test(a_large_shuffled_file_reads_like_a_sorted_one)};
-    for (size_t i = 0; i < QUIRKS; i++)
-        tests[OTHERS + i] =
-            (struct CMUnitTest){quirks[i].name, check_quirk, NULL, NULL, (void *)&quirks[i]};
-    return RUN_TESTS(tests);
 }

@@ -17,8 +17,7 @@ static void assert_reads_as_clean(const char *path) {
     lapse_trace_close(trace);
 }
 
-static void every_wrapping_gives_the_same(void **state) {
-    (void)state;
+TEST(every_wrapping_gives_the_same) {
     static const char *const forms[] = {
         CLEAN,
         "\xef\xbb\xbf" CLEAN,
@@ -48,8 +47,7 @@ static void every_wrapping_gives_the_same(void **state) {
     }
 }
 
-static void gzip_and_utf16_give_the_same(void **state) {
-    (void)state;
+TEST(gzip_and_utf16_give_the_same) {
     static const char *const commands[] = {"gzip <clean",
                                            "(head -c 20 clean | gzip; tail -c +21 clean | gzip)",
                                            "iconv -f UTF-8 -t UTF-16 clean",
@@ -65,8 +63,7 @@ static void gzip_and_utf16_give_the_same(void **state) {
     }
 }
 
-static void a_file_cut_anywhere_gives_its_whole_events(void **state) {
-    (void)state;
+TEST(a_file_cut_anywhere_gives_its_whole_events) {
     write_json("whole", CLEAN);
     lp_buffer whole = read_file("whole");
     size_t first_end = strlen("[" FIRST), second_end = whole.size - 2;
@@ -88,8 +85,7 @@ static void a_file_cut_anywhere_gives_its_whole_events(void **state) {
     lp_buffer_free(&whole);
 }
 
-static void cut_and_damaged_gzip_are_told_apart(void **state) {
-    (void)state;
+TEST(cut_and_damaged_gzip_are_told_apart) {
     write_json("clean", CLEAN);
     shell(0, "gzip <clean | head -c -8 >cut; (cat cut; printf 12345678) >damaged");
     lapse_trace *trace = open_trace("cut");
@@ -99,8 +95,7 @@ static void cut_and_damaged_gzip_are_told_apart(void **state) {
     assert_string_equal(refusal_of("damaged"), "damaged: its gzip data is damaged");
 }
 
-static void what_printf_and_python_write_is_read(void **state) {
-    (void)state;
+TEST(what_printf_and_python_write_is_read) {
     static const char *const cases[][2] = {
         {"NaN", "NaN"},
         {"-Infinity", "-Infinity"},
@@ -143,8 +138,7 @@ static void assert_one_loss(const char *path, size_t offset, const char *cause) 
     lapse_trace_close(trace);
 }
 
-static void an_unreadable_event_costs_only_itself(void **state) {
-    (void)state;
+TEST(an_unreadable_event_costs_only_itself) {
     static const char *const cases[][2] = {
         {"{'ph':'X' 'ts':1}", "Missing a comma"},
         {"{'ph':'X','ts':1,5,'args':{'name':'n'}}", "Missing a name"},
@@ -173,8 +167,7 @@ static void an_unreadable_event_costs_only_itself(void **state) {
     }
 }
 
-static void faults_elsewhere_cost_no_event(void **state) {
-    (void)state;
+TEST(faults_elsewhere_cost_no_event) {
     write_json("header", "{'about':{'a':?},'traceEvents':[" FIRST "," SECOND "]}");
     assert_one_loss("header", 0, "broken at byte 14.");
     write_json("frame", "{'stackFrames':{'1':{'name':?},'2':{'name':'f'}},"
@@ -189,8 +182,7 @@ static void faults_elsewhere_cost_no_event(void **state) {
     lp_buffer_free(&json);
 }
 
-static void a_file_without_a_readable_event_gets_the_cause(void **state) {
-    (void)state;
+TEST(a_file_without_a_readable_event_gets_the_cause) {
     static const char *const cases[][2] = {
         {"[{'ph':'X' 'ts':1}]",
          "bad: no event can be read; its JSON is broken at byte 11: Missing"},
@@ -203,8 +195,7 @@ static void a_file_without_a_readable_event_gets_the_cause(void **state) {
     }
 }
 
-static void no_damage_does_harm(void **state) {
-    (void)state;
+TEST(no_damage_does_harm) {
     static const char bytes[] = "{}[]\",:-.0159eEXBbCfP \\";
     lapse_trace_close(build_everything());
     shell(0, "lapse export everything.lapse --to chrome -o everything.json");
@@ -250,8 +241,7 @@ static size_t write_long_file(const char *filler, unsigned spoil_every) {
     return spoilt_at;
 }
 
-static void each_spoilt_event_of_a_long_file_is_counted(void **state) {
-    (void)state;
+TEST(each_spoilt_event_of_a_long_file_is_counted) {
     static const char *const fillers[] = {"", ",'a':'},{},{','b':[{},{'name':1}]",
                                           ",'a':'C:\\dir','b':inf"};
     for (size_t i = 0; i < sizeof fillers / sizeof *fillers; i++) {
@@ -263,8 +253,7 @@ static void each_spoilt_event_of_a_long_file_is_counted(void **state) {
     }
 }
 
-static void offsets_are_those_of_the_file_in_any_encoding(void **state) {
-    (void)state;
+TEST(offsets_are_those_of_the_file_in_any_encoding) {
     char place[32];
     size_t offset = write_long_file(",'a':'\xe2\x82\xac\xf0\x9f\x99\x82'", 11000);
     char command[128];
@@ -283,28 +272,10 @@ static void offsets_are_those_of_the_file_in_any_encoding(void **state) {
     }
 }
 
-static void no_temporary_folder_is_explained(void **state) {
-    (void)state;
+TEST(no_temporary_folder_is_explained) {
     write_json("clean", CLEAN);
     setenv("TMPDIR", "nowhere", 1);
     assert_contains(refusal_of("clean"),
                     "temporary file in nowhere: No such file or directory; set TMPDIR");
     setenv("TMPDIR", "temporary", 1);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_wrapping_gives_the_same),
-        cmocka_unit_test(gzip_and_utf16_give_the_same),
-        cmocka_unit_test(a_file_cut_anywhere_gives_its_whole_events),
-        cmocka_unit_test(cut_and_damaged_gzip_are_told_apart),
-        cmocka_unit_test(what_printf_and_python_write_is_read),
-        cmocka_unit_test(an_unreadable_event_costs_only_itself),
-        cmocka_unit_test(faults_elsewhere_cost_no_event),
-        cmocka_unit_test(a_file_without_a_readable_event_gets_the_cause),
-        cmocka_unit_test(no_damage_does_harm),
-        cmocka_unit_test(each_spoilt_event_of_a_long_file_is_counted),
-        cmocka_unit_test(offsets_are_those_of_the_file_in_any_encoding),
-        cmocka_unit_test(no_temporary_folder_is_explained)};
-    return RUN_TESTS(tests);
 }

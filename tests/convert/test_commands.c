@@ -4,8 +4,7 @@
 #define JSON \
     "[{'ph':'X','name':'f<A,B>','ts':0,'dur':1500},{'ph':'X','name':'=1\\u001b','ts':1,'dur':2}]"
 
-static void import_converts_and_never_overwrites_unasked(void **state) {
-    (void)state;
+TEST(import_converts_and_never_overwrites_unasked) {
     write_json("in.json", JSON);
     assert_contains(shell(0, "lapse import in.json -o out.lapse"),
                     "wrote out.lapse: 2 zones over 1.50 ms");
@@ -27,8 +26,7 @@ static void import_converts_and_never_overwrites_unasked(void **state) {
         "out.lapse\n");
 }
 
-static void an_interrupted_import_leaves_nothing(void **state) {
-    (void)state;
+TEST(an_interrupted_import_leaves_nothing) {
     write_json("in.json", JSON);
     /* The import is under way once it has taken more than a pipe holds. */
     assert_string_equal(shell(0, "mkdir stopped && mkfifo pipe || exit 1; '" LAPSE_PROGRAM
@@ -38,8 +36,7 @@ static void an_interrupted_import_leaves_nothing(void **state) {
                         "");
 }
 
-static void traces_open_from_pipes_and_gzip(void **state) {
-    (void)state;
+TEST(traces_open_from_pipes_and_gzip) {
     lapse_trace_close(build_everything());
     assert_contains(shell(0, "gzip <everything.lapse >packed; lapse query packed 'SELECT count(*) "
                              "n FROM zones' --format csv"),
@@ -49,8 +46,7 @@ static void traces_open_from_pipes_and_gzip(void **state) {
                     "n\r\n9\r\n");
 }
 
-static void query_writes_each_format(void **state) {
-    (void)state;
+TEST(query_writes_each_format) {
     write_json("in.json", JSON);
 #define QUERY \
     "lapse query in.json 'SELECT name, duration_ns, duration_ns / 1e6 AS ms, text FROM zones'"
@@ -71,16 +67,14 @@ static void query_writes_each_format(void **state) {
                         "lapse: SQL: incomplete input\n");
 }
 
-static void a_closed_pipe_is_quiet(void **state) {
-    (void)state;
+TEST(a_closed_pipe_is_quiet) {
     lapse_trace_close(build_random("long.lapse", 9, 40000));
     assert_string_equal(shell(0, "lapse export long.lapse --to chrome | head -c 1"), "{");
     assert_string_equal(
         shell(0, "lapse query long.lapse 'SELECT * FROM zones' --format csv | head -c 4"), "name");
 }
 
-static void wrong_options_are_explained(void **state) {
-    (void)state;
+TEST(wrong_options_are_explained) {
     lapse_trace_close(build_everything());
     assert_contains(shell(2, "lapse export everything.lapse"),
                     "--to chrome, perfetto, folded or prof");
@@ -91,8 +85,7 @@ static void wrong_options_are_explained(void **state) {
     shell(0, "! ls -A | grep none");
 }
 
-static void the_library_serves_an_outside_program(void **state) {
-    (void)state;
+TEST(the_library_serves_an_outside_program) {
     lapse_trace_close(build_everything());
     write_json("in.json", "[{'ph':'X','name':'a','ts':0,'dur':1.5}]");
     assert_contains(shell(0, "'" READER_USER "' everything.lapse"),
@@ -101,24 +94,10 @@ static void the_library_serves_an_outside_program(void **state) {
     assert_contains(shell(1, "'" READER_USER "' missing"), "missing: ");
 }
 
-static void the_library_exports_just_its_header(void **state) {
-    (void)state;
+TEST(the_library_exports_just_its_header) {
     shell(0, "sed -n 's/^LAPSE_API .*[ *]\\(lapse_[a-z_]*\\)(.*/\\1/p' '" HERE
              "/../../include/lapse/reader.h' | sort >declared && "
              "grep -q lapse_trace_open declared && "
              "nm -D --defined-only '" READER_LIBRARY
              "' | awk '$3 !~ /^_/ { print $3 }' | sort | diff declared -");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(import_converts_and_never_overwrites_unasked),
-        cmocka_unit_test(an_interrupted_import_leaves_nothing),
-        cmocka_unit_test(traces_open_from_pipes_and_gzip),
-        cmocka_unit_test(query_writes_each_format),
-        cmocka_unit_test(a_closed_pipe_is_quiet),
-        cmocka_unit_test(wrong_options_are_explained),
-        cmocka_unit_test(the_library_serves_an_outside_program),
-        cmocka_unit_test(the_library_exports_just_its_header)};
-    return RUN_TESTS(tests);
 }

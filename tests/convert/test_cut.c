@@ -46,8 +46,7 @@ static void assert_has_every_table(uint64_t tables) {
             fail_msg("no trace here has rows in %s", lp_table_at(i)->name);
 }
 
-static void a_whole_copy_loses_nothing(void **state) {
-    (void)state;
+TEST(a_whole_copy_loses_nothing) {
     lapse_trace *whole = build_everything();
     assert_int_equal(lapse_trace_get_info(whole)->lost_zones, 4);
     uint64_t tables = assert_nothing_lost(whole, cut("everything.lapse"));
@@ -56,8 +55,7 @@ static void a_whole_copy_loses_nothing(void **state) {
     assert_has_every_table(tables | assert_nothing_lost(whole, cut("profiled.lapse")));
 }
 
-static void a_merge_loses_nothing(void **state) {
-    (void)state;
+TEST(a_merge_loses_nothing) {
     lapse_trace_close(build_everything());
     shell(0, "mkdir job && cp everything.lapse job/a.lapse");
     write_profiled_trace("job/b.lapse");
@@ -67,8 +65,7 @@ static void a_merge_loses_nothing(void **state) {
     assert_nothing_lost(open_trace("job"), open_trace("files.lapse"));
 }
 
-static void a_frame_has_all_that_happened_in_it(void **state) {
-    (void)state;
+TEST(a_frame_has_all_that_happened_in_it) {
     lapse_trace_close(build_everything());
     lapse_trace *part = cut("everything.lapse --frames 1:1");
     assert_int_equal(lapse_trace_get_info(part)->end, 300);
@@ -87,8 +84,7 @@ static void a_frame_has_all_that_happened_in_it(void **state) {
     lapse_trace_close(part);
 }
 
-static void pauses_and_gaps_reach_into_a_range(void **state) {
-    (void)state;
+TEST(pauses_and_gaps_reach_into_a_range) {
     lapse_trace_close(build_everything());
     const char *sql = "SELECT kind, time_ns, duration_ns FROM state_events WHERE kind <> 'attach'";
     lapse_trace *part = cut("everything.lapse --from 850ns --to 950ns");
@@ -99,8 +95,7 @@ static void pauses_and_gaps_reach_into_a_range(void **state) {
     lapse_trace_close(part);
 }
 
-static void a_thread_comes_with_its_process_and_frames(void **state) {
-    (void)state;
+TEST(a_thread_comes_with_its_process_and_frames) {
     lapse_trace_close(build_everything());
     lapse_trace *part = cut("everything.lapse --thread worker");
     assert_rows(part, ZONES, "worker|job|250|700|0");
@@ -112,8 +107,7 @@ static void a_thread_comes_with_its_process_and_frames(void **state) {
 }
 
 /* Large enough for zones to stay open across blocks. */
-static void random_ranges_hold_exactly_their_zones(void **state) {
-    (void)state;
+TEST(random_ranges_hold_exactly_their_zones) {
     lapse_trace *whole = build_random("random.lapse", 4, 330000);
     static const int64_t ranges[][2] = {{1, 2000000}, {4567, 4567}, {100001, 130000}};
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
@@ -141,8 +135,7 @@ static void random_ranges_hold_exactly_their_zones(void **state) {
     lapse_trace_close(whole);
 }
 
-static void a_lane_may_go_back_in_time(void **state) {
-    (void)state;
+TEST(a_lane_may_go_back_in_time) {
     trace_builder *builder = trace_builder_create("late.lapse");
     lapse_id lane = trace_builder_define(builder, LAPSE_DEFINES_LANE, "");
     trace_builder_zone(builder, lane, trace_builder_site(builder, "first"), 50, 60);
@@ -153,8 +146,7 @@ static void a_lane_may_go_back_in_time(void **state) {
     lapse_trace_close(copy);
 }
 
-static void two_traces_go_into_one_encoder(void **state) {
-    (void)state;
+TEST(two_traces_go_into_one_encoder) {
     lapse_trace *trace = build_everything();
     FILE *file = fopen("twice.lapse", "w");
     lp_trace_output output;
@@ -169,16 +161,4 @@ static void two_traces_go_into_one_encoder(void **state) {
                 "18|4|3");
     lapse_trace_close(trace);
     lapse_trace_close(twice);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_whole_copy_loses_nothing),
-                                       cmocka_unit_test(a_merge_loses_nothing),
-                                       cmocka_unit_test(a_frame_has_all_that_happened_in_it),
-                                       cmocka_unit_test(pauses_and_gaps_reach_into_a_range),
-                                       cmocka_unit_test(a_thread_comes_with_its_process_and_frames),
-                                       cmocka_unit_test(random_ranges_hold_exactly_their_zones),
-                                       cmocka_unit_test(a_lane_may_go_back_in_time),
-                                       cmocka_unit_test(two_traces_go_into_one_encoder)};
-    return RUN_TESTS(tests);
 }

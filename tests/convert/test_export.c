@@ -8,8 +8,7 @@
 
 #define SPEEDSCOPE_READS "node '" HERE "/speedscope.cjs' '" SPEEDSCOPE "' "
 
-static void chrome_json_comes_back(void **state) {
-    (void)state;
+TEST(chrome_json_comes_back) {
     lapse_trace *original = build_everything();
     shell(0, "lapse export everything.lapse --to chrome -fo everything.json");
     lapse_trace *back = open_trace("everything.json");
@@ -51,8 +50,7 @@ static void add_phases(trace_builder *builder, lapse_id thread, unsigned depth, 
     }
 }
 
-static void speedscope_reads_the_chrome_json(void **state) {
-    (void)state;
+TEST(speedscope_reads_the_chrome_json) {
     trace_builder *builder = trace_builder_create("random.lapse");
     uint64_t seed = 1;
     add_phases(builder, trace_builder_thread(builder, "t0"), 0, &(int64_t){0}, &seed);
@@ -66,8 +64,7 @@ static void speedscope_reads_the_chrome_json(void **state) {
              "test $(wc -l <ours) -gt 500 && diff ours theirs");
 }
 
-static void only_tracks_with_ties_need_two_events_a_zone(void **state) {
-    (void)state;
+TEST(only_tracks_with_ties_need_two_events_a_zone) {
     write_json("ties.json", "[{'ph':'X','name':'a','ts':0,'dur':0.009,'tid':1},{'ph':'X','name':'b'"
                             ",'ts':0,'dur':0.004,'tid':1},"
                             "{'ph':'X','name':'c','ts':0.1,'dur':0.2,'tid':2},{'ph':'X','name':'d',"
@@ -78,8 +75,7 @@ static void only_tracks_with_ties_need_two_events_a_zone(void **state) {
     assert_contains(shell(0, SPEEDSCOPE_READS "out.json"), "tid 1\na;b 4\na 5\n");
 }
 
-static void protoc_reads_the_perfetto_trace(void **state) {
-    (void)state;
+TEST(protoc_reads_the_perfetto_trace) {
     lapse_trace_close(build_everything());
     shell(0, "lapse export everything.lapse --to perfetto -o everything.pftrace");
     assert_string_equal(
@@ -126,8 +122,7 @@ static void protoc_reads_the_perfetto_trace(void **state) {
     assert_contains(shell(0, "cat decoded"), "file_name: \"test.c\"");
 }
 
-static void long_perfetto_fields_get_long_sizes(void **state) {
-    (void)state;
+TEST(long_perfetto_fields_get_long_sizes) {
     lp_buffer json = {0};
     lp_put_chars(&json, "[{'ph':'X','name':'a','ts':0,'dur':1,'args':{'text':'");
     lp_put_repeated(&json, "x", 20000);
@@ -140,8 +135,7 @@ static void long_perfetto_fields_get_long_sizes(void **state) {
         "20000\n");
 }
 
-static void folded_stacks_have_self_times(void **state) {
-    (void)state;
+TEST(folded_stacks_have_self_times) {
     lapse_trace_close(build_everything());
     assert_string_equal(
         shell(0, "lapse export everything.lapse --to folded -fo folded 2>/dev/null; cat folded"),
@@ -200,8 +194,7 @@ static void compare_end(void *context, const lapse_zone *zone) {
     state->count++;
 }
 
-static void the_walk_ends_the_zones_that_a_cursor_gives(void **state) {
-    (void)state;
+TEST(the_walk_ends_the_zones_that_a_cursor_gives) {
     static const int64_t ranges[][2] = {{INT64_MIN, INT64_MAX}, {500, 900}, {1200, 1200}};
     for (uint64_t seed = 1; seed <= 12; seed++) {
         write_short_blocks("short.lapse", seed);
@@ -224,8 +217,7 @@ static void the_walk_ends_the_zones_that_a_cursor_gives(void **state) {
     }
 }
 
-static void a_full_disk_is_reported(void **state) {
-    (void)state;
+TEST(a_full_disk_is_reported) {
     int (*const exports[])(lapse_trace *, FILE *) = {lp_export_chrome, lp_export_perfetto,
                                                      lp_export_folded, lp_export_prof};
     lapse_trace *trace = build_random("large.lapse", 2, 40000);
@@ -235,17 +227,4 @@ static void a_full_disk_is_reported(void **state) {
         (void)fclose(full);
     }
     lapse_trace_close(trace);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(chrome_json_comes_back),
-        cmocka_unit_test(speedscope_reads_the_chrome_json),
-        cmocka_unit_test(only_tracks_with_ties_need_two_events_a_zone),
-        cmocka_unit_test(protoc_reads_the_perfetto_trace),
-        cmocka_unit_test(long_perfetto_fields_get_long_sizes),
-        cmocka_unit_test(folded_stacks_have_self_times),
-        cmocka_unit_test(the_walk_ends_the_zones_that_a_cursor_gives),
-        cmocka_unit_test(a_full_disk_is_reported)};
-    return RUN_TESTS(tests);
 }

@@ -140,8 +140,7 @@ static const char *switches_of(lapse_trace *trace) {
     return text;
 }
 
-static void every_version_is_read(void **state) {
-    (void)state;
+TEST(every_version_is_read) {
     static const unsigned versions[] = {VERSION(1, 0, 0), VERSION(1, 0, 1), VERSION(1, 2, 0),
                                         VERSION(1, 3, 0), VERSION(2, 0, 1), VERSION(2, 1, 0)};
     for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
@@ -169,8 +168,7 @@ static void every_version_is_read(void **state) {
     }
 }
 
-static void ticks_need_not_divide_a_nanosecond(void **state) {
-    (void)state;
+TEST(ticks_need_not_divide_a_nanosecond) {
     lp_buffer file = make_file(VERSION(2, 1, 0));
     lp_write_fixed(file.bytes + 16, 2445190, 8); /* the clock rate */
     write_file("a.prof", file.bytes, file.size);
@@ -180,8 +178,7 @@ static void ticks_need_not_divide_a_nanosecond(void **state) {
     lapse_trace_close(trace);
 }
 
-static void a_file_cut_anywhere_gives_what_is_whole(void **state) {
-    (void)state;
+TEST(a_file_cut_anywhere_gives_what_is_whole) {
     lp_buffer file = make_file(VERSION(2, 1, 0));
     uint64_t zones = 0;
     for (size_t size = 4; size < file.size; size += 3) {
@@ -202,8 +199,7 @@ static void a_file_cut_anywhere_gives_what_is_whole(void **state) {
     lp_buffer_free(&file);
 }
 
-static void no_damage_does_harm(void **state) {
-    (void)state;
+TEST(no_damage_does_harm) {
     lp_buffer file = make_file(VERSION(2, 1, 0));
     for (size_t at = 4; at < file.size; at++) {
         file.bytes[at] ^= 0xff;
@@ -272,8 +268,7 @@ static void assert_old_viewer_accepts(const char *path) {
     lp_buffer_free(&file);
 }
 
-static void an_export_comes_back(void **state) {
-    (void)state;
+TEST(an_export_comes_back) {
     lapse_trace *original = build_everything();
     shell(0, "lapse export everything.lapse --to prof -o everything.prof");
     assert_old_viewer_accepts("everything.prof");
@@ -287,8 +282,7 @@ static void an_export_comes_back(void **state) {
     lapse_trace_close(back);
 }
 
-static void an_export_keeps_within_the_old_limits(void **state) {
-    (void)state;
+TEST(an_export_keeps_within_the_old_limits) {
     trace_builder *builder = trace_builder_create("deep.lapse");
     lapse_id thread = trace_builder_thread(builder, "");
     for (int time = 0; time < 300; time++)
@@ -321,8 +315,7 @@ static void assert_switches(const char *path, const char *expected) {
     lapse_trace_close(trace);
 }
 
-static void a_switch_log_is_read_however_it_was_saved(void **state) {
-    (void)state;
+TEST(a_switch_log_is_read_however_it_was_saved) {
     static const char *const logs[] = {
         "4000000000000000 7 3 early 3\n5000000000000020 7 31 Web Content 30\n"
         "5000000000000040 31 7 game 42\n5000000000000060 7 0  0\n5000000000000100 0 7 game 42\n",
@@ -340,8 +333,7 @@ static void a_switch_log_is_read_however_it_was_saved(void **state) {
                     "begin 0; out 10 7 to 31/0 Web Content; in 20 7; out 30 7; in 50 7; ");
 }
 
-static void a_wrong_switch_log_is_explained(void **state) {
-    (void)state;
+TEST(a_wrong_switch_log_is_explained) {
     assert_contains(import_with_log(0, "5000000000000020 7 3 x 3\r\n\r\nWARNING: skipped probes\n"
                                        "99999999999999999999 7 3 x 3\n5000000000000040 3 7\n"),
                     "from line 3 on. Each should be TICKS PREVIOUS_THREAD NEXT_THREAD NEXT_NAME "
@@ -354,16 +346,4 @@ static void a_wrong_switch_log_is_explained(void **state) {
     assert_contains(shell(2, "lapse export a.lapse --to prof -o ns.prof && "
                              "lapse import ns.prof --switch-log switches.log -o b.lapse"),
                     "without its clock rate");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_version_is_read),
-                                       cmocka_unit_test(ticks_need_not_divide_a_nanosecond),
-                                       cmocka_unit_test(a_file_cut_anywhere_gives_what_is_whole),
-                                       cmocka_unit_test(no_damage_does_harm),
-                                       cmocka_unit_test(a_switch_log_is_read_however_it_was_saved),
-                                       cmocka_unit_test(a_wrong_switch_log_is_explained),
-                                       cmocka_unit_test(an_export_comes_back),
-                                       cmocka_unit_test(an_export_keeps_within_the_old_limits)};
-    return RUN_TESTS(tests);
 }

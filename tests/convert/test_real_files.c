@@ -15,8 +15,7 @@ static const char *count_in_json(const char *path, const char *phases) {
     return shell(0, command);
 }
 
-static void what_clang_writes(void **state) {
-    (void)state;
+TEST(what_clang_writes) {
     shell(0, "printf '#include <stdio.h>\\nint twice(int x) { return 2 * x; }' >a.c && "
              "clang -c -O1 -ftime-trace -ftime-trace-granularity=0 a.c");
     lapse_trace *trace = open_trace("a.json");
@@ -30,8 +29,7 @@ static void what_clang_writes(void **state) {
     lapse_trace_close(trace);
 }
 
-static void what_node_writes(void **state) {
-    (void)state;
+TEST(what_node_writes) {
     shell(0, "node --trace-event-categories v8,node,node.async_hooks,node.fs.sync -e "
              "'console.time(\"nap\"); fs.statSync(\".\"); setTimeout(() => "
              "console.timeEnd(\"nap\"), 20)'");
@@ -50,8 +48,7 @@ static lapse_trace *open_foreign(const char *path) {
     return open_trace(path);
 }
 
-static void speedscopes_samples(void **state) {
-    (void)state;
+TEST(speedscopes_samples) {
     static const char *const cases[][2] = {
 #define SAMPLE(name) FOREIGN_TRACES "/speedscope/" name ".json"
         {SAMPLE("bex-interaction"),
@@ -82,8 +79,7 @@ static void speedscopes_samples(void **state) {
     }
 }
 
-static void other_releases_of_clang(void **state) {
-    (void)state;
+TEST(other_releases_of_clang) {
     static const char *const paths[] = {FOREIGN_TRACES "/clang/clang9-colors.json",
                                         FOREIGN_TRACES "/clang/clang19-main.json"};
     for (size_t i = 0; i < 2; i++) {
@@ -97,8 +93,7 @@ static void other_releases_of_clang(void **state) {
     }
 }
 
-static void catapults_flows(void **state) {
-    (void)state;
+TEST(catapults_flows) {
     lapse_trace *trace = open_foreign(FOREIGN_TRACES "/catapult/flow_simple.json");
     assert_rows(trace,
                 "SELECT group_concat(zone) FROM (SELECT * FROM flow_events ORDER BY time_ns) GROUP "
@@ -107,8 +102,7 @@ static void catapults_flows(void **state) {
     lapse_trace_close(trace);
 }
 
-static void what_devtools_writes(void **state) {
-    (void)state;
+TEST(what_devtools_writes) {
     lapse_trace *trace = open_foreign(FOREIGN_TRACES "/devtools/chrome141-profile.json");
     /* The file was shortened, and lacks the nodes of five samples. */
     assert_rows(trace, "SELECT kind, count FROM warnings", "samples_as_zones|416; bad_event|5");
@@ -116,8 +110,7 @@ static void what_devtools_writes(void **state) {
     lapse_trace_close(trace);
 }
 
-static void what_easy_profiler_writes(void **state) {
-    (void)state;
+TEST(what_easy_profiler_writes) {
     lapse_trace *trace = open_foreign(FOREIGN_TRACES "/easy-2.1.prof");
     assert_rows(trace, "SELECT thread, site_name, parent, count(*) FROM zones GROUP BY 1, 2, 3",
                 "Loader|load|-|5; Main|even|frame|10; Main|forced|quiet|20; Main|frame|-|20; "
@@ -129,13 +122,4 @@ static void what_easy_profiler_writes(void **state) {
     assert_rows(trace, "SELECT count(*) FROM frames", "20");
     assert_rows(trace, "SELECT duration_ns / 100 FROM zones WHERE name = 'forced' LIMIT 1", "1290");
     lapse_trace_close(trace);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(what_clang_writes),        cmocka_unit_test(what_node_writes),
-        cmocka_unit_test(speedscopes_samples),      cmocka_unit_test(other_releases_of_clang),
-        cmocka_unit_test(catapults_flows),          cmocka_unit_test(what_devtools_writes),
-        cmocka_unit_test(what_easy_profiler_writes)};
-    return RUN_TESTS(tests);
 }

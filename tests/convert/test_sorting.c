@@ -46,16 +46,14 @@ static void sort_random_records(uint32_t count) {
     lp_sorter_destroy(sorter);
 }
 
-static void records_come_back_sorted_and_stable(void **state) {
-    (void)state;
+TEST(records_come_back_sorted_and_stable) {
     sort_random_records(0);
     sort_random_records(1);
     sort_random_records(1000);
     sort_random_records(100000); /* many runs */
 }
 
-static void a_missing_temporary_folder_is_an_error(void **state) {
-    (void)state;
+TEST(a_missing_temporary_folder_is_an_error) {
     setenv("TMPDIR", "nowhere", 1);
     lp_sorter *sorter = lp_sorter_create(LP_SORTER_MIN_MEMORY);
     while (lp_sorter_add(sorter, &(lp_sort_record){0}))
@@ -66,8 +64,7 @@ static void a_missing_temporary_folder_is_an_error(void **state) {
     setenv("TMPDIR", "temporary", 1);
 }
 
-static void a_zone_takes_the_first_free_lane(void **state) {
-    (void)state;
+TEST(a_zone_takes_the_first_free_lane) {
     lp_lane_chooser lanes = {0};
     int64_t free_at[400] = {0};
     uint64_t seed = 1;
@@ -82,11 +79,4 @@ static void a_zone_takes_the_first_free_lane(void **state) {
         assert_int_equal(lp_lanes_take(&lanes, 9000, 9001), lane);
     assert_true(lp_lanes_take(&lanes, 9000, 9001) == LP_NO_LANE);
     lp_lanes_free(&lanes);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(records_come_back_sorted_and_stable),
-                                       cmocka_unit_test(a_missing_temporary_folder_is_an_error),
-                                       cmocka_unit_test(a_zone_takes_the_first_free_lane)};
-    return RUN_TESTS(tests);
 }

@@ -3,8 +3,7 @@
 #include "query/sql/query.h"
 #include "query/table.h"
 
-static void every_table_has_its_rows(void **state) {
-    (void)state;
+TEST(every_table_has_its_rows) {
     static const char *const cases[][2] = {
         {"SELECT * FROM zones WHERE value", "job "
                                             "\"7\";x|0|100|1|Main|a\nb\xff|100|100|-7|job|update|-|"
@@ -61,8 +60,7 @@ static void every_table_has_its_rows(void **state) {
     lapse_trace_close(trace);
 }
 
-static void the_manual_has_the_tables_of_the_code(void **state) {
-    (void)state;
+TEST(the_manual_has_the_tables_of_the_code) {
     lp_buffer manual = read_file(HERE "/../../docs/sql.md");
     size_t count = 0, listed = 0;
     for (const lp_table *table; (table = lp_table_at(count)); count++) {
@@ -140,14 +138,12 @@ static void compare_with_plain_scans(lapse_trace *trace, unsigned span, int roun
     lapse_trace_close(trace);
 }
 
-static void pushing_down_changes_no_answer(void **state) {
-    (void)state;
+TEST(pushing_down_changes_no_answer) {
     compare_with_plain_scans(build_everything(), 800, 1000);
     compare_with_plain_scans(build_random("random.lapse", 6, 2000), 3000, 200);
 }
 
-static void a_narrow_query_reads_few_blocks(void **state) {
-    (void)state;
+TEST(a_narrow_query_reads_few_blocks) {
     lapse_trace_close(build_random("damaged.lapse", 7, 40000));
     lp_buffer file = read_file("damaged.lapse");
     file.bytes[file.size / 4] ^= 1; /* in an early block of the first thread */
@@ -163,8 +159,7 @@ static void a_narrow_query_reads_few_blocks(void **state) {
     lapse_trace_close(trace);
 }
 
-static void nothing_can_be_written(void **state) {
-    (void)state;
+TEST(nothing_can_be_written) {
     static const char *const statements[] = {"DELETE FROM zones",
                                              "UPDATE zones SET name = 1",
                                              "INSERT INTO messages(text) VALUES (1)",
@@ -193,8 +188,7 @@ static void nothing_can_be_written(void **state) {
     lapse_trace_close(trace);
 }
 
-static void mistakes_are_explained(void **state) {
-    (void)state;
+TEST(mistakes_are_explained) {
     lapse_trace *trace = build_everything();
     assert_contains(rows(trace, "SELECT * FROM zone"),
                     "no such table: zone; the tables are zones, discards");
@@ -211,8 +205,7 @@ static bool after_a_while(void *calls) {
     return ++*(int *)calls >= 2;
 }
 
-static void a_query_can_be_cancelled(void **state) {
-    (void)state;
+TEST(a_query_can_be_cancelled) {
     static const char *const queries[] = {
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n",
         "SELECT * FROM zones WHERE name = 'none'"};
@@ -225,15 +218,4 @@ static void a_query_can_be_cancelled(void **state) {
         lp_query_close(query);
     }
     lapse_trace_close(trace);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_table_has_its_rows),
-                                       cmocka_unit_test(the_manual_has_the_tables_of_the_code),
-                                       cmocka_unit_test(pushing_down_changes_no_answer),
-                                       cmocka_unit_test(a_narrow_query_reads_few_blocks),
-                                       cmocka_unit_test(nothing_can_be_written),
-                                       cmocka_unit_test(mistakes_are_explained),
-                                       cmocka_unit_test(a_query_can_be_cancelled)};
-    return RUN_TESTS(tests);
 }

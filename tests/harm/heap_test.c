@@ -1,10 +1,6 @@
 /* The heap of Lapse's own threads, and the sort that goes with it. */
 #include "client/client.h"
-
-#include <setjmp.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
+#include "support/test.h"
 
 enum {
     BLOCKS = 400
@@ -21,11 +17,10 @@ static void expect_filled(const uint8_t *block, size_t size, uint8_t value) {
     assert_true(!size || (block[0] == value && memcmp(block, block + 1, size - 1) == 0));
 }
 
-static void blocks_keep_their_content_and_never_overlap(void **state) {
+TEST(blocks_keep_their_content_and_never_overlap) {
     static uint8_t *blocks[BLOCKS];
     static size_t sizes[BLOCKS];
     unsigned seed = 1;
-    (void)state;
     for (int step = 0; step < 10000; step++) {
         const int i = rand_r(&seed) % BLOCKS;
         size_t size = random_size(&seed);
@@ -63,10 +58,9 @@ static const lp_allocator *without_memory(void) {
     return &refusing;
 }
 
-static void sorting_is_stable_with_or_without_memory(void **state) {
+TEST(sorting_is_stable_with_or_without_memory) {
     int items[200][3];
     unsigned seed = 2;
-    (void)state;
     for (int count = 0; count < 200; count++) {
         int sum = 0;
         for (int i = 0; i < count; i++) {
@@ -81,11 +75,4 @@ static void sorting_is_stable_with_or_without_memory(void **state) {
         assert_int_equal(sum, count * (count - 1) / 2);
     }
     lp_choose_allocators_by(NULL);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blocks_keep_their_content_and_never_overlap),
-        cmocka_unit_test(sorting_is_stable_with_or_without_memory)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 #include "bombs.h"
+#include "support/test.h"
 
 #include "convert/prof/layout.h"
 #include "format/catalog.h"
@@ -6,11 +7,7 @@
 #include "support/trace_builder.h"
 #include "text/text.h"
 
-#include <setjmp.h>
-#include <stdio.h>
 #include <zlib.h>
-
-#include <cmocka.h>
 
 enum {
     MILLION = 1000 * 1000

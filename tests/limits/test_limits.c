@@ -44,8 +44,7 @@ static void expect_of_server(const char *request) {
     stop_server();
 }
 
-static void false_sizes_and_counts_cost_nothing(void **state) {
-    (void)state;
+TEST(false_sizes_and_counts_cost_nothing) {
     make(write_false_trace);
     EACH(command, "info bomb", "stats bomb", "stats bomb --exact", "stats bomb --tree",
          "stats bomb --histogram work", "frames bomb", "locks bomb", "memory bomb", "messages bomb",
@@ -72,8 +71,7 @@ static void false_sizes_and_counts_cost_nothing(void **state) {
     expect(TIGHT, "info bomb", 0, "in the middle of its records");
 }
 
-static void the_budget_follows_the_size_of_the_file(void **state) {
-    (void)state;
+TEST(the_budget_follows_the_size_of_the_file) {
     make(write_allocations_bomb);
     /* A file of under 1 MiB has a budget of under 512 MiB. */
     expect_refusal(CAPS(640), "memory bomb", "far more than a real trace of its size");
@@ -81,8 +79,7 @@ static void the_budget_follows_the_size_of_the_file(void **state) {
     expect_refusal("LAPSE_READER_MEMORY=much ", "info bomb", "LAPSE_READER_MEMORY is 'much'");
 }
 
-static void frames_cost_no_memory(void **state) {
-    (void)state;
+TEST(frames_cost_no_memory) {
     make(write_frames_bomb);
     expect(TIGHT, "frames bomb --frames 1:", 0, "10,000,000 frames");
     start_server_with(TIGHT, "bomb --no-browser");
@@ -91,8 +88,7 @@ static void frames_cost_no_memory(void **state) {
     stop_server();
 }
 
-static void what_is_live_at_once_is_bounded(void **state) {
-    (void)state;
+TEST(what_is_live_at_once_is_bounded) {
     make(write_allocations_bomb);
     EACH(command, "info bomb", "memory bomb", "query bomb 'SELECT count(*) FROM allocations'",
          "export bomb --to chrome -o out") {
@@ -109,8 +105,7 @@ static void what_is_live_at_once_is_bounded(void **state) {
     expect_of_server("timeline/flows?ids=2&from=0&to=1000&resolution=1");
 }
 
-static void groups_and_call_paths_are_bounded(void **state) {
-    (void)state;
+TEST(groups_and_call_paths_are_bounded) {
     make(write_texts_bomb);
     expect_refusal(TIGHT, "stats bomb --group text", OVER_BUDGET);
     expect_of_server("find/groups?site=3&group_by=text&offset=0&limit=1");
@@ -119,16 +114,14 @@ static void groups_and_call_paths_are_bounded(void **state) {
     expect_of_server("tree?direction=top_down&parts=100");
 }
 
-static void what_opening_keeps_is_bounded(void **state) {
-    (void)state;
+TEST(what_opening_keeps_is_bounded) {
     make(write_names_bomb);
     expect(USUAL, "info bomb", 0, "unpack to far more than its size");
     make(write_open_zones_bomb);
     expect(TIGHT, "stats bomb", 0, OVER_BUDGET);
 }
 
-static void json_is_bounded(void **state) {
-    (void)state;
+TEST(json_is_bounded) {
     write_gzip_bomb("bomb", "[", "{\"a\":1},                                   ", 2000);
     expect_refusal(USUAL, "import bomb -o out", "over 256 times its size");
     write_gzip_bomb("bomb", "[{\"name\":\"", "a", 70);
@@ -144,15 +137,4 @@ static void json_is_bounded(void **state) {
     expect(USUAL, "query bomb 'SELECT count(*) < 3 AS few FROM state_events' --format json", 0,
            "\"few\": 1");
     expect_refusal(TIGHT, "info /dev/zero", "not a Lapse trace");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(false_sizes_and_counts_cost_nothing),
-                                       cmocka_unit_test(the_budget_follows_the_size_of_the_file),
-                                       cmocka_unit_test(frames_cost_no_memory),
-                                       cmocka_unit_test(what_is_live_at_once_is_bounded),
-                                       cmocka_unit_test(groups_and_call_paths_are_bounded),
-                                       cmocka_unit_test(what_opening_keeps_is_bounded),
-                                       cmocka_unit_test(json_is_bounded)};
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

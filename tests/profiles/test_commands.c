@@ -2,15 +2,11 @@
 #include "analysis/answers.h"
 #include "profiled.h"
 
-static int write_trace(void **state) {
-    int failure = enter_scratch_folder(state);
-    if (!failure)
-        write_profiled_trace("t");
-    return failure;
+void before_all_tests(void) {
+    write_profiled_trace("t");
 }
 
-static void functions_have_self_and_total(void **state) {
-    (void)state;
+TEST(functions_have_self_and_total) {
     ask("samples t");
     assert_answer("", "samples sampled_ns lost_samples", "100 100000000 7");
     assert_answer("functions", "name self_samples total_samples",
@@ -22,13 +18,12 @@ static void functions_have_self_and_total(void **state) {
     ask("samples t --lines --from 0 --to 125ms --thread main --limit 4");
     assert_answer("lines", "function line self_samples total_samples",
                   HOSTILE " 30 20 20; clamp 3 20 20; solve 22 15 15; main 7 0 35");
-    assert_holds(printed_by("samples t"), "The system dropped 7 more.");
-    assert_holds(printed_by("samples t --format csv"),
-                 "\nwork,0.4,40000000,40,0.4,40000000,40,/test,test.c,1\r");
+    assert_contains(printed_by("samples t"), "The system dropped 7 more.");
+    assert_contains(printed_by("samples t --format csv"),
+                    "\nwork,0.4,40000000,40,0.4,40000000,40,/test,test.c,1\r");
 }
 
-static void samples_are_found_inside_zones(void **state) {
-    (void)state;
+TEST(samples_are_found_inside_zones) {
     ask("samples t --zone 'phys*'");
     assert_answer("functions", "name self_samples", "clamp 20; solve 15; main 0; step 0");
     ask("samples t --zone frame --zone physics");
@@ -41,11 +36,10 @@ static void samples_are_found_inside_zones(void **state) {
                   "solve 10 10; main 0 10; step 0 10");
     assert_refused("samples t --zone physics --at 55ms", "is open at 55ms");
     assert_refused("samples t --longest", "--longest needs --zone");
-    assert_holds(printed_by("samples t --zone nothing"), "No samples match");
+    assert_contains(printed_by("samples t --zone nothing"), "No samples match");
 }
 
-static void trees_go_both_ways(void **state) {
-    (void)state;
+TEST(trees_go_both_ways) {
     ask("samples t --tree --zone physics");
     assert_answer(
         "nodes", "depth name samples self_ns",
@@ -60,8 +54,7 @@ static void trees_go_both_ways(void **state) {
     assert_refused("samples t --tree --lines", "--lines does not go with a call tree");
 }
 
-static void zones_divide_into_running_and_waiting(void **state) {
-    (void)state;
+TEST(zones_divide_into_running_and_waiting) {
     ask("stats t --sort waiting");
     assert_answer(
         "zones", "name running_ns preempted_ns blocked_ns unknown_ns waits migrations",
@@ -73,8 +66,7 @@ static void zones_divide_into_running_and_waiting(void **state) {
                   "15000000 0 1 step at test.c:11\nmain at test.c:7; 0 1 1 null");
 }
 
-static void sql_has_samples_switches_and_stacks(void **state) {
-    (void)state;
+TEST(sql_has_samples_switches_and_stacks) {
     ask("query t 'SELECT zone, function, inlined, count(*) AS n FROM samples WHERE time_ns < 60e6 "
         "GROUP BY 1, 2'");
     assert_answer("", "zone function inlined n",
@@ -95,24 +87,22 @@ static void sql_has_samples_switches_and_stacks(void **state) {
                   "boom at test.c:38\nmain at test.c:9; cache at test.c:37\nmain at test.c:5");
 }
 
-static void messages_leaks_and_crashes_have_stacks(void **state) {
-    (void)state;
+TEST(messages_leaks_and_crashes_have_stacks) {
     ask("messages t --stacks");
     assert_answer("messages", "text stack", "hello greet at test.c:35\nmain at test.c:6");
-    assert_holds(printed_by("messages t --stacks"), "  greet at test.c:35\n");
-    assert_holds(printed_by("memory t --leaks"), "  cache at test.c:37\n");
+    assert_contains(printed_by("messages t --stacks"), "  greet at test.c:35\n");
+    assert_contains(printed_by("memory t --leaks"), "  cache at test.c:37\n");
     ask("memory t --stacks");
     assert_answer(
         "zones", "live_bytes stack",
         "400 load at test.c:36\nmain at test.c:5; 350 cache at test.c:37\nmain at test.c:5");
-    assert_holds(printed_by("info t"),
-                 "Stack at the crash\n  boom at test.c:38\n  main at test.c:9\n");
+    assert_contains(printed_by("info t"),
+                    "Stack at the crash\n  boom at test.c:38\n  main at test.c:9\n");
     ask("info t");
     assert_answer("", "samples context_switches threads", "100 5 2");
 }
 
-static void exports_hold_samples_and_switches(void **state) {
-    (void)state;
+TEST(exports_hold_samples_and_switches) {
     assert_string_equal(
         printed_by("export t --to folded --samples"),
         "main;step;solve;clamp 20000000\nmain;step;solve 5000000\nmain;" HOSTILE " 20000000\n"
@@ -129,34 +119,20 @@ static void exports_hold_samples_and_switches(void **state) {
     const char *decoded =
         printed_by("export t --to perfetto | protoc --decode Trace -I '" CONVERT_TESTS
                    "' perfetto.proto | awk -f '" CONVERT_TESTS "/perfetto.awk'");
-    assert_holds(decoded, "main state: preempted 0 77 backup 40000000-45000000\n");
-    assert_holds(decoded, "worker state: running 0 120000000-160000000\n");
-    assert_holds(decoded, "worker: work work at test.c:40 @55500000\n");
+    assert_contains(decoded, "main state: preempted 0 77 backup 40000000-45000000\n");
+    assert_contains(decoded, "worker state: running 0 120000000-160000000\n");
+    assert_contains(decoded, "worker: work work at test.c:40 @55500000\n");
 }
 
-static void a_trace_without_them_says_how_to_record_them(void **state) {
-    (void)state;
+TEST(a_trace_without_them_says_how_to_record_them) {
     trace_builder *builder = trace_builder_create("plain");
     add_named_zone(builder, trace_builder_thread(builder, "main"), "a", 0, 10);
     trace_builder_close(builder, true);
-    assert_holds(printed_by("samples plain"), "lapse record --sample");
-    assert_holds(printed_by("stats plain --waiting"), "lapse record --sample");
+    assert_contains(printed_by("samples plain"), "lapse record --sample");
+    assert_contains(printed_by("stats plain --waiting"), "lapse record --sample");
     assert_refused("export plain --to folded --samples", "lapse record --sample");
     ask("stats plain --waiting");
     assert_answer("zones", "running_ns unknown_ns", "0 10");
     ask("query plain 'SELECT running_ns, begin_core FROM zones'");
     assert_answer("", "running_ns begin_core", "null null");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(functions_have_self_and_total),
-        cmocka_unit_test(samples_are_found_inside_zones),
-        cmocka_unit_test(trees_go_both_ways),
-        cmocka_unit_test(zones_divide_into_running_and_waiting),
-        cmocka_unit_test(sql_has_samples_switches_and_stacks),
-        cmocka_unit_test(messages_leaks_and_crashes_have_stacks),
-        cmocka_unit_test(exports_hold_samples_and_switches),
-        cmocka_unit_test(a_trace_without_them_says_how_to_record_them)};
-    return cmocka_run_group_tests(tests, write_trace, leave_scratch_folder);
 }

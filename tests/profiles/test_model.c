@@ -75,9 +75,7 @@ static void step_schedule(simulation *self, int64_t now) {
     }
 }
 
-static int simulate(void **state) {
-    if (enter_scratch_folder(state) != 0)
-        return -1;
+void before_all_tests(void) {
     simulation self = {.builder = trace_builder_create("t"), .seed = 8};
     world.process = trace_builder_process(self.builder, "p", 1);
     world.thread = trace_builder_thread(self.builder, "main");
@@ -101,12 +99,10 @@ static int simulate(void **state) {
     while (self.depth--)
         trace_builder_end(self.builder, world.thread, LENGTH);
     world.trace = trace_builder_finish(self.builder);
-    return 0;
 }
 
-static int finish(void **state) {
+void after_all_tests(void) {
     lapse_trace_close(world.trace);
-    return leave_scratch_folder(state);
 }
 
 static void assert_times(const lp_run_times *times, int64_t from, int64_t to, unsigned sites) {
@@ -121,8 +117,7 @@ static void assert_times(const lp_run_times *times, int64_t from, int64_t to, un
     assert_int_equal(times->unknown_ns, in_state[UNKNOWN]);
 }
 
-static void every_zone_has_its_times(void **state) {
-    (void)state;
+TEST(every_zone_has_its_times) {
     lp_run_meter *meter = lp_run_meter_create(world.trace, INT64_MIN, INT64_MAX);
     lapse_zone_cursor *zones = lapse_zones_open(world.trace, 0, INT64_MIN, INT64_MAX);
     unsigned count = 0;
@@ -143,8 +138,7 @@ static void every_zone_has_its_times(void **state) {
     lp_run_meter_destroy(meter);
 }
 
-static void statistics_count_recursion_once(void **state) {
-    (void)state;
+TEST(statistics_count_recursion_once) {
     const lp_stats_request requests[] = {{.filter = LP_FILTER_ALL},
                                          {.filter = {.from = 100000, .to = 300000}},
                                          {.filter = LP_FILTER_ALL, .groups = LP_BY_PARENT}};
@@ -165,8 +159,7 @@ static void statistics_count_recursion_once(void **state) {
     }
 }
 
-static void samples_fall_in_the_zones_that_were_open(void **state) {
-    (void)state;
+TEST(samples_fall_in_the_zones_that_were_open) {
     for (unsigned site = 0; site < SITES; site++) {
         lp_filter filter = {.from = 1000, .to = LENGTH - 1000};
         uint64_t expected = 0;
@@ -193,8 +186,7 @@ static void add_running(void *sum, const lp_schedule_span *span) {
     *(int64_t *)sum += span->running_ns;
 }
 
-static void tiles_are_exact_and_sized_by_pixels(void **state) {
-    (void)state;
+TEST(tiles_are_exact_and_sized_by_pixels) {
     lp_event_indexes *rows = lp_event_indexes_create(world.trace, tmpfile);
     const lp_event_index *event_index = lp_event_indexes_get(rows, LAPSE_FAMILY_SWITCHES);
     for (int64_t resolution = 1; resolution <= 1000; resolution *= 10) {
@@ -215,8 +207,7 @@ static void tiles_are_exact_and_sized_by_pixels(void **state) {
 }
 
 /* A thread that never switches, one that waits from before the trace, and a loss. */
-static void what_no_switch_tells(void **state) {
-    (void)state;
+TEST(what_no_switch_tells) {
     trace_builder *builder = trace_builder_create("sparse");
     lapse_id program = trace_builder_process(builder, "p", 1);
     lapse_id busy = trace_builder_thread(builder, "busy"),
@@ -237,13 +228,4 @@ static void what_no_switch_tells(void **state) {
     ask("stats sparse --waiting");
     assert_answer("zones", "name running_ns waiting_ns preempted_ns blocked_ns unknown_ns",
                   "sleep 40 45 10 5 15; spin 75 0 0 0 5");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_zone_has_its_times),
-                                       cmocka_unit_test(statistics_count_recursion_once),
-                                       cmocka_unit_test(samples_fall_in_the_zones_that_were_open),
-                                       cmocka_unit_test(tiles_are_exact_and_sized_by_pixels),
-                                       cmocka_unit_test(what_no_switch_tells)};
-    return cmocka_run_group_tests(tests, simulate, finish);
 }

@@ -5,9 +5,7 @@
 #define WHOLE "from=0&to=200000000"
 #define PAGE "offset=0&limit=3"
 
-static int start(void **state) {
-    if (enter_scratch_folder(state) != 0)
-        return -1;
+void before_all_tests(void) {
     write_profiled_trace("t");
     lp_buffer source = {0};
     for (int line = 1; line <= 50; line++)
@@ -15,16 +13,13 @@ static int start(void **state) {
     write_file("test.c", lp_buffer_chars(&source));
     lp_buffer_free(&source);
     start_server("t");
-    return 0;
 }
 
-static int stop(void **state) {
+void after_all_tests(void) {
     stop_server();
-    return leave_scratch_folder(state);
 }
 
-static void threads_and_cores_have_tiles(void **state) {
-    (void)state;
+TEST(threads_and_cores_have_tiles) {
     assert_ok(
         GET("timeline/running?ids=%d&from=35000000&to=50000000&resolution=1000", PROFILED_MAIN));
     assert_picks("rows.0.items",
@@ -44,8 +39,7 @@ static void threads_and_cores_have_tiles(void **state) {
     assert_picks("rows.2.items", "[]");
 }
 
-static void a_zone_has_its_stack_and_its_waiting(void **state) {
-    (void)state;
+TEST(a_zone_has_its_stack_and_its_waiting) {
     assert_ok(GET("zone/running?track=%d&depth=1&at=20000000", PROFILED_MAIN));
     assert_picks("{running_ns blocked_ns preempted_ns begin_core end_core migrations}",
                  "[25000000,10000000,5000000,0,1,1]");
@@ -57,8 +51,7 @@ static void a_zone_has_its_stack_and_its_waiting(void **state) {
     assert_int_equal(GET("stack?id=9999"), 404);
 }
 
-static void samples_are_summed(void **state) {
-    (void)state;
+TEST(samples_are_summed) {
     assert_ok(GET("samples/spots?of=functions&sort=total_ns&descending=1&search=S&inside=%d&" PAGE,
                   PROFILED_PHYSICS));
     assert_picks("{samples rows.*.name rows.*.total_samples}",
@@ -72,8 +65,7 @@ static void samples_are_summed(void **state) {
     assert_int_equal(GET("samples/tree?direction=top_down&parts=1&inside=%d", PROFILED_MAIN), 404);
 }
 
-static void source_comes_with_costs_and_only_by_id(void **state) {
-    (void)state;
+TEST(source_comes_with_costs_and_only_by_id) {
     assert_ok(GET("samples/spots?of=lines&sort=self_ns&descending=1&search=clamp&" PAGE));
     long long location = pick_number("rows.0.location");
     assert_ok(GET("samples/source?location=%lld&level=1&to=50000000", location));
@@ -86,8 +78,7 @@ static void source_comes_with_costs_and_only_by_id(void **state) {
 
 /* From here on each test starts a server of its own. */
 
-static void sampled_source_can_be_embedded(void **state) {
-    (void)state;
+TEST(sampled_source_can_be_embedded) {
     trace_builder *builder = trace_builder_create("bare");
     trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_SAMPLE,
                                                 .number = 5,
@@ -102,8 +93,7 @@ static void sampled_source_can_be_embedded(void **state) {
     assert_picks("{path lines.1 costs}", "['','line 2',[[2,5,5]]]");
 }
 
-static void machines_have_their_own_cores(void **state) {
-    (void)state;
+TEST(machines_have_their_own_cores) {
     trace_builder *builder = trace_builder_create("ranks");
     static const char *const hosts[] = {"left", "right", "left"};
     for (int i = 0; i < 3; i++) {
@@ -124,14 +114,4 @@ static void machines_have_their_own_cores(void **state) {
     assert_ok(GET("timeline/cores?ids=%lld&from=0&to=30&resolution=1",
                   (long long)pick_number("cores.0.id")));
     assert_picks("rows.0.items.*.{0 1}", "[[0,5],[20,25]]");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(threads_and_cores_have_tiles),
-                                       cmocka_unit_test(a_zone_has_its_stack_and_its_waiting),
-                                       cmocka_unit_test(samples_are_summed),
-                                       cmocka_unit_test(source_comes_with_costs_and_only_by_id),
-                                       cmocka_unit_test(sampled_source_can_be_embedded),
-                                       cmocka_unit_test(machines_have_their_own_cores)};
-    return cmocka_run_group_tests(tests, start, stop);
 }

@@ -1,15 +1,10 @@
 /* Sampling and context switches, through the real programs and as a user who is not root. Most
  * tests run twice: with perf events, and with those forbidden. */
+
 #include "support/process.h"
+#include "support/test.h"
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 #define RECORD "./lapse record -fo t.lapse "
 #define OWN_OUTPUT "LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 "
@@ -26,23 +21,21 @@ static bool has_perf, uses_timer;
 static process last;
 
 /* That user may not reach the build folder. */
-static int set_up(void **state) {
-    enter_scratch_folder(state);
+void before_all_tests(void) {
     has_perf = process_run(&last, CONFINE) == 0;
-    return process_run(&last, "sh -c 'cp %s %s . && chmod 777 .'", LAPSE_PROGRAM, OTHER_PROGRAMS);
+    assert_false(
+        process_run(&last, "sh -c 'cp %s %s . && chmod 777 .'", LAPSE_PROGRAM, OTHER_PROGRAMS));
 }
 
-static int with_perf(void **state) {
-    (void)state;
-    uses_timer = false;
-    return 0;
+static void choose_sampler(void) {
+    uses_timer = test_data;
 }
 
-static int without_perf(void **state) {
-    (void)state;
-    uses_timer = true;
-    return 0;
-}
+#define ADD_WITH_PERF(name) add_test(#name, name, choose_sampler, NULL, NULL)
+#define ADD_WITHOUT_PERF(name) add_test(#name " (no perf)", name, choose_sampler, NULL, "timer")
+#define WITH_PERF(name) REGISTERED(name, ADD_WITH_PERF(name))
+#define WITHOUT_PERF(name) REGISTERED(name, ADD_WITHOUT_PERF(name))
+#define BOTH_WAYS(name) REGISTERED(name, ADD_WITH_PERF(name); ADD_WITHOUT_PERF(name))
 
 static void start(process *started, const char *command) {
     if (!uses_timer && !has_perf)
@@ -100,8 +93,7 @@ static void assert_split(int *larger, int *smaller) {
     assert_in_range(*smaller, 220, 280);
 }
 
-static void shares_are_within_three_points(void **state) {
-    (void)state;
+BOTH_WAYS(shares_are_within_three_points) {
     skip_if_sanitized();
     int larger, smaller;
     run(RECORD "--sample -- ./plain split");
@@ -123,8 +115,7 @@ static int perf_share(const char *report, const char *function) {
 }
 
 /* Both watch the same run. */
-static void shares_agree_with_perf_report(void **state) {
-    (void)state;
+WITH_PERF(shares_agree_with_perf_report) {
     skip_if_sanitized();
     int larger, smaller;
     run("HOME=. perf record -q -N -B -e cpu-clock:u -F 997 -m 16 -o perf.data -- " RECORD
@@ -137,8 +128,7 @@ static void shares_agree_with_perf_report(void **state) {
 }
 
 /* On a busy machine the spin is preempted too, which is waiting but not being blocked. */
-static void a_sleep_shows_as_waiting(void **state) {
-    (void)state;
+WITH_PERF(a_sleep_shows_as_waiting) {
     static const char *const commands[] = {RECORD "--sample -- ./instrumented sleep",
                                            OWN_OUTPUT "LAPSE_SAMPLE=1 ./instrumented sleep"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
@@ -156,8 +146,7 @@ static void a_sleep_shows_as_waiting(void **state) {
     }
 }
 
-static void children_and_later_threads_are_followed(void **state) {
-    (void)state;
+BOTH_WAYS(children_and_later_threads_are_followed) {
     run(RECORD "--sample -- sh -c './plain family; true'");
     assert_string_equal(
         rows("select distinct function, p.name, t.name = 'worker', t.number = p.pid from samples "
@@ -170,8 +159,7 @@ static void children_and_later_threads_are_followed(void **state) {
 }
 
 /* Zones and samples are of the same threads, and each program with a pool is a process. */
-static void instrumented_threads_are_not_doubled(void **state) {
-    (void)state;
+BOTH_WAYS(instrumented_threads_are_not_doubled) {
     run(RECORD "--sample -- sh -c 'exec ./instrumented threads ./plain deep'");
     assert_string_equal(rows("select name from processes order by id"), "instrumented plain ");
     assert_string_equal(
@@ -193,8 +181,7 @@ static const char *usual_stack_of(const char *function) {
     return rows(sql);
 }
 
-static void stacks_come_from_tables_or_frame_pointers(void **state) {
-    (void)state;
+BOTH_WAYS(stacks_come_from_tables_or_frame_pointers) {
     static const char *const commands[] = {RECORD "--cpu-samples -- ./frameless deep",
                                            RECORD "--sample-unwind fp -- ./plain deep",
                                            OWN_OUTPUT "LAPSE_SAMPLE=1 ./instrumented deep"};
@@ -213,16 +200,14 @@ static void assert_callers(void) {
     assert_string_equal(rows(CUT_SPINNERS), "");
 }
 
-static void callers_have_their_shares_without_frame_pointers(void **state) {
-    (void)state;
+BOTH_WAYS(callers_have_their_shares_without_frame_pointers) {
     skip_if_sanitized();
     run(RECORD "--sample -- ./frameless callers");
     assert_callers();
 }
 
 /* gcc gives such a program no index to its unwind table. */
-static void a_static_program_is_unwound_with_any_privilege(void **state) {
-    (void)state;
+WITH_PERF(a_static_program_is_unwound_with_any_privilege) {
     skip_if_sanitized();
     if (!has_perf)
         skip();
@@ -231,8 +216,7 @@ static void a_static_program_is_unwound_with_any_privilege(void **state) {
     unlink("t.lapse");
 }
 
-static void a_stack_that_is_cut_short_says_so(void **state) {
-    (void)state;
+BOTH_WAYS(a_stack_that_is_cut_short_says_so) {
     run(RECORD "--sample -- ./frameless hard");
     assert_string_equal(rows(CUT_SPINNERS), uses_timer ? "before " : "after before ");
     assert_int_equal(
@@ -249,15 +233,13 @@ static void a_stack_that_is_cut_short_says_so(void **state) {
     assert_string_equal(rows(CUT_SPINNERS), "during ");
 }
 
-static void frame_pointers_lead_beyond_the_copy_of_a_stack(void **state) {
-    (void)state;
+WITH_PERF(frame_pointers_lead_beyond_the_copy_of_a_stack) {
     run(RECORD "--sample -- ./plain hard");
     assert_string_equal(usual_stack_of("after"), "after with_large_frame hard_stacks main ");
 }
 
 /* It is linked as lld would do it, with no unwind table for the calls into libraries. */
-static void a_stub_has_its_caller(void **state) {
-    (void)state;
+BOTH_WAYS(a_stub_has_its_caller) {
     run(RECORD "--sample -- ./frameless stubs");
     assert_true(number("select count(*) from samples where function like 'frameless+%' and stack "
                        "like '%call_through_stubs%main%'") > 0);
@@ -265,8 +247,7 @@ static void a_stub_has_its_caller(void **state) {
         number("select count(*) from samples where function like 'frameless+%' and " IS_CUT), 0);
 }
 
-static void threads_have_their_last_names(void **state) {
-    (void)state;
+BOTH_WAYS(threads_have_their_last_names) {
     run(RECORD "--sample -- ./plain rename");
     assert_string_equal(rows("select distinct thread from samples where function in ('during', "
                              "'in_worker') order by 1"),
@@ -296,8 +277,7 @@ static void assert_threads_are_matched(void) {
 }
 
 /* Without --mount-proc, /proc goes on showing the ids of the outer namespace. */
-static void a_pid_namespace_changes_nothing(void **state) {
-    (void)state;
+BOTH_WAYS(a_pid_namespace_changes_nothing) {
     static const char *const commands[] = {
         RECORD "--sample -- unshare -rpf --mount-proc ./instrumented brief",
         RECORD "--sample -- unshare -rpf ./instrumented brief",
@@ -318,8 +298,7 @@ static void a_pid_namespace_changes_nothing(void **state) {
     assert_string_equal(rows(SPINNERS), "after before ");
 }
 
-static void symbols_are_those_of_the_file_that_ran(void **state) {
-    (void)state;
+BOTH_WAYS(symbols_are_those_of_the_file_that_ran) {
     skip_without_namespaces();
     run("sh -c 'mkdir -p place && cp plain place/program'");
     run(RECORD "--sample -- unshare -rm sh -c 'mount -t tmpfs none place && "
@@ -337,8 +316,7 @@ static void symbols_are_those_of_the_file_that_ran(void **state) {
     assert_string_equal(usual_stack_of("during"), "during middle outer main ");
 }
 
-static void suspending_pauses_both(void **state) {
-    (void)state;
+BOTH_WAYS(suspending_pauses_both) {
     run(RECORD "--sample -- ./instrumented pauses");
     assert_string_equal(rows(SPINNERS), "after before ");
     assert_int_equal(
@@ -352,8 +330,7 @@ static void suspending_pauses_both(void **state) {
         rows("select count(*) from samples union all select count(*) from switches"), "0 0 ");
 }
 
-static void the_program_switches_them(void **state) {
-    (void)state;
+BOTH_WAYS(the_program_switches_them) {
     static const char *const commands[] = {RECORD "-- ./instrumented calls",
                                            OWN_OUTPUT "./instrumented calls"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
@@ -367,8 +344,7 @@ static void the_program_switches_them(void **state) {
     }
 }
 
-static void snapshots_have_them(void **state) {
-    (void)state;
+BOTH_WAYS(snapshots_have_them) {
     run("LAPSE_SAMPLE=1 LAPSE_FLIGHT=1M ./instrumented snapshot");
     assert_string_equal(rows(SPINNERS), "during ");
     assert_int_equal(number("select count(*) > 0 from switches"), !uses_timer);
@@ -408,15 +384,13 @@ static void switch_from_outside(const char *command, bool is_on_at_first) {
     assert_int_equal(number("select count(*) > 0 from switches"), !uses_timer);
 }
 
-static void lapse_control_switches_them(void **state) {
-    (void)state;
+BOTH_WAYS(lapse_control_switches_them) {
     switch_from_outside("LAPSE_LISTEN=0 ./instrumented serve", false);
     switch_from_outside("./lapse record -fo all.lapse --listen 0 -- ./instrumented serve", false);
     switch_from_outside("./lapse record -fo all.lapse --listen 0 --sample -- ./plain serve", true);
 }
 
-static void attaching_can_turn_them_on(void **state) {
-    (void)state;
+WITH_PERF(attaching_can_turn_them_on) {
     process subject, recorder;
     char command[128];
     start(&subject, "LAPSE_LISTEN=0 LAPSE_ON_DEMAND=1 ./instrumented serve");
@@ -434,8 +408,7 @@ static void attaching_can_turn_them_on(void **state) {
     assert_true(number("select blocked_ns from zones") > 0);
 }
 
-static void preemption_and_cores_are_told(void **state) {
-    (void)state;
+WITH_PERF(preemption_and_cores_are_told) {
     run(RECORD "--context-switches -- ./plain compete");
     assert_int_equal(number("select count(*) from samples"), 0);
     assert_int_equal(number("select distinct in_core from switches where thread = 'worker' and "
@@ -445,8 +418,7 @@ static void preemption_and_cores_are_told(void **state) {
                 50000000);
 }
 
-static void privilege_shows_what_ran_instead(void **state) {
-    (void)state;
+WITH_PERF(privilege_shows_what_ran_instead) {
     assert_int_equal(process_run(&last, "./lapse record -fo own.lapse --context-switches -- "
                                         "./plain compete"),
                      0);
@@ -461,8 +433,7 @@ static void privilege_shows_what_ran_instead(void **state) {
     assert_true(named > 0);
 }
 
-static void dropped_samples_are_counted(void **state) {
-    (void)state;
+WITH_PERF(dropped_samples_are_counted) {
     run(RECORD "--sample-rate 10kHz -- ./plain overflow");
     long long lost = number("select count from warnings where kind = 'samples_lost'");
     assert_true(lost > 0);
@@ -471,8 +442,7 @@ static void dropped_samples_are_counted(void **state) {
     assert_int_equal(share_in(last.output, "{", "\"lost_samples\":", 1), lost);
 }
 
-static void the_timer_takes_nothing_from_the_program(void **state) {
-    (void)state;
+WITHOUT_PERF(the_timer_takes_nothing_from_the_program) {
     run(RECORD "--sample -- ./plain signals");
     assert_string_equal(last.output, "0 1 0\n");
     /* For 30 ms it blocks every signal. */
@@ -487,8 +457,7 @@ static void the_timer_takes_nothing_from_the_program(void **state) {
 }
 
 /* That is the usual limit. */
-static void a_sampled_program_can_lock_its_memory_in_8_mib(void **state) {
-    (void)state;
+BOTH_WAYS(a_sampled_program_can_lock_its_memory_in_8_mib) {
     if (process_run(&last, "prlimit --memlock=8388608 true") != 0)
         skip();
     run("prlimit --memlock=8388608 " RECORD "--sample -- ./plain lock");
@@ -498,8 +467,7 @@ static void a_sampled_program_can_lock_its_memory_in_8_mib(void **state) {
 
 /* TSan fails a program that exits before it has joined a thread that has ended. The programs crowd
  * the processors, so that the timer's threads are held up at the exit. */
-static void the_timer_leaves_no_thread_to_join(void **state) {
-    (void)state;
+WITHOUT_PERF(the_timer_leaves_no_thread_to_join) {
     static process crowd[8];
     for (int round = 0; round < 4; round++) {
         for (size_t i = 0; i < sizeof crowd / sizeof *crowd; i++)
@@ -512,8 +480,7 @@ static void the_timer_leaves_no_thread_to_join(void **state) {
     }
 }
 
-static void a_program_out_of_the_timers_reach_is_told_of(void **state) {
-    (void)state;
+WITHOUT_PERF(a_program_out_of_the_timers_reach_is_told_of) {
     run("sh -c 'mkdir alone && cp lapse alone && alone/lapse record -fo t.lapse --sample -- "
         "./plain deep'");
     assert_has(last.error, "liblapse-timer.so is not installed");
@@ -523,8 +490,7 @@ static void a_program_out_of_the_timers_reach_is_told_of(void **state) {
     assert_string_equal(rows(SPINNERS), "during ");
 }
 
-static void zones_can_record_their_cores(void **state) {
-    (void)state;
+WITHOUT_PERF(zones_can_record_their_cores) {
     run(RECORD "--context-switches --zone-cores -- ./instrumented migrate");
     assert_has(last.error,
                "lapse: context switches are missing, because perf events are forbidden");
@@ -533,8 +499,7 @@ static void zones_can_record_their_cores(void **state) {
                         last.output);
 }
 
-static void mistakes_are_named(void **state) {
-    (void)state;
+WITHOUT_PERF(mistakes_are_named) {
     static const char *const cases[][2] = {
         {RECORD "--sample-rate 0 -- ./plain deep", "from 1 to 50000"},
         {RECORD "--sample-rate 1.5k -- ./plain deep", "from 1 to 50000"},
@@ -547,44 +512,4 @@ static void mistakes_are_named(void **state) {
         assert_has(last.error, cases[i][1]);
     }
     assert_false(file_exists("new.lapse"));
-}
-
-#define WITH_PERF(test) \
-    { #test, test, with_perf, NULL, NULL }
-#define WITHOUT_PERF(test) \
-    { #test " (no perf)", test, without_perf, NULL, NULL }
-#define BOTH_WAYS(test) WITH_PERF(test), WITHOUT_PERF(test)
-
-int main(int count, char **words) {
-    const struct CMUnitTest tests[] = {BOTH_WAYS(shares_are_within_three_points),
-                                       WITH_PERF(shares_agree_with_perf_report),
-                                       WITH_PERF(a_sleep_shows_as_waiting),
-                                       BOTH_WAYS(children_and_later_threads_are_followed),
-                                       BOTH_WAYS(instrumented_threads_are_not_doubled),
-                                       BOTH_WAYS(stacks_come_from_tables_or_frame_pointers),
-                                       BOTH_WAYS(callers_have_their_shares_without_frame_pointers),
-                                       WITH_PERF(a_static_program_is_unwound_with_any_privilege),
-                                       BOTH_WAYS(a_stack_that_is_cut_short_says_so),
-                                       WITH_PERF(frame_pointers_lead_beyond_the_copy_of_a_stack),
-                                       BOTH_WAYS(a_stub_has_its_caller),
-                                       BOTH_WAYS(threads_have_their_last_names),
-                                       BOTH_WAYS(a_pid_namespace_changes_nothing),
-                                       BOTH_WAYS(symbols_are_those_of_the_file_that_ran),
-                                       BOTH_WAYS(suspending_pauses_both),
-                                       BOTH_WAYS(the_program_switches_them),
-                                       BOTH_WAYS(snapshots_have_them),
-                                       BOTH_WAYS(lapse_control_switches_them),
-                                       WITH_PERF(attaching_can_turn_them_on),
-                                       WITH_PERF(preemption_and_cores_are_told),
-                                       WITH_PERF(privilege_shows_what_ran_instead),
-                                       WITH_PERF(dropped_samples_are_counted),
-                                       WITHOUT_PERF(the_timer_takes_nothing_from_the_program),
-                                       BOTH_WAYS(a_sampled_program_can_lock_its_memory_in_8_mib),
-                                       WITHOUT_PERF(the_timer_leaves_no_thread_to_join),
-                                       WITHOUT_PERF(a_program_out_of_the_timers_reach_is_told_of),
-                                       WITHOUT_PERF(zones_can_record_their_cores),
-                                       WITHOUT_PERF(mistakes_are_named)};
-    if (count > 1)
-        cmocka_set_test_filter(words[1]);
-    return cmocka_run_group_tests(tests, set_up, leave_scratch_folder);
 }

@@ -13,9 +13,8 @@ target_link_libraries(write_fixture PRIVATE lapse_fixture)
 
 add_library(lapse_view_client STATIC view_client.c)
 lapse_configure_target(lapse_view_client)
-target_include_directories(lapse_view_client PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_link_libraries(lapse_view_client PUBLIC lapse_test_process lapse_text
-                      PRIVATE PkgConfig::CMOCKA PkgConfig::YAJL)
+                      PRIVATE PkgConfig::YAJL)
 
 foreach(part http live queries routes sources)
   lapse_add_test(view_${part} SOURCES test_${part}.c

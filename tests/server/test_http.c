@@ -11,25 +11,21 @@
 
 static process command;
 
-static int start_group(void **state) {
-    if (enter_scratch_folder(state) != 0)
-        return -1;
+void before_all_tests(void) {
     write_fixture("game.lapse", (fixture_options){.far = true});
-    return 0;
 }
 
-static int start(void **state) {
-    (void)state;
+static void start(void) {
     start_server("game.lapse");
-    return 0;
 }
 
-static int stop(void **state) {
-    (void)state;
+static void stop(void) {
     assert_ok(GET("trace"));
     stop_server();
-    return 0;
 }
+
+#define SERVED(name) TEST_BETWEEN(start, stop, name)
+#define ENDS_SERVER(name) TEST_BETWEEN(start, NULL, name)
 
 /* In `text`, TOKEN stands for the server's. */
 static int send_text(const char *text) {
@@ -48,8 +44,7 @@ static int send_text(const char *text) {
 #define HOST "Host: localhost\r\n"
 #define BEARER "Authorization: Bearer TOKEN\r\n"
 
-static void the_page_needs_the_token_and_has_a_policy(void **state) {
-    (void)state;
+SERVED(the_page_needs_the_token_and_has_a_policy) {
     assert_int_equal(ASK("GET /?token=TOKEN", HOST), 200);
     assert_contains(reply_body(), "<title>Lapse</title>");
     assert_contains(reply_headers(), "Content-Type: text/html");
@@ -63,8 +58,7 @@ static void the_page_needs_the_token_and_has_a_policy(void **state) {
     assert_int_equal(ASK("GET /../game.lapse?token=TOKEN", HOST), 404);
 }
 
-static void the_api_needs_the_token(void **state) {
-    (void)state;
+SERVED(the_api_needs_the_token) {
     assert_int_equal(ASK("GET /api/trace", HOST BEARER), 200);
     assert_int_equal(ASK("GET /api/trace", HOST), 403);
     assert_int_equal(ASK("GET /api/trace?token=TOKEN", HOST), 403);
@@ -76,8 +70,7 @@ static void the_api_needs_the_token(void **state) {
     server.token[31] ^= 1;
 }
 
-static void host_and_origin_must_be_loopback_but_any_port(void **state) {
-    (void)state;
+SERVED(host_and_origin_must_be_loopback_but_any_port) {
     assert_int_equal(
         ASK("GET /api/trace", "Host: localhost:1\r\nOrigin: http://localhost:1\r\n" BEARER), 200);
     assert_int_equal(ASK("GET /api/trace", "Host: [::1]:65000\r\n" BEARER), 200);
@@ -93,8 +86,7 @@ static void host_and_origin_must_be_loopback_but_any_port(void **state) {
     assert_null(strstr(reply_headers(), "Access-Control"));
 }
 
-static void bad_parameters_are_named(void **state) {
-    (void)state;
+SERVED(bad_parameters_are_named) {
     static const struct {
         const char *route;
         int status;
@@ -117,8 +109,7 @@ static void bad_parameters_are_named(void **state) {
 }
 
 /* Every route, with each of its parameters in turn set to each extreme value. */
-static void extreme_values_get_an_answer(void **state) {
-    (void)state;
+SERVED(extreme_values_get_an_answer) {
     static const char *const requests[] = {
         "timeline/zones?ids=10&from=0&to=9&resolution=4611686018427387903",
         "timeline/marks?ids=10&from=0&to=9&resolution=4611686018427387903",
@@ -178,8 +169,7 @@ static int send_filled(const char *start, size_t filling, const char *end) {
     return socket;
 }
 
-static void garbage_and_oversized_requests_are_dropped(void **state) {
-    (void)state;
+SERVED(garbage_and_oversized_requests_are_dropped) {
     unsigned seed = 7;
     for (int round = 0; round < 50; round++) {
         char bytes[600];
@@ -204,8 +194,7 @@ static void garbage_and_oversized_requests_are_dropped(void **state) {
     assert_int_equal(remove("lapse/settings"), 0);
 }
 
-static void half_sent_requests_hold_up_nothing_and_change_nothing(void **state) {
-    (void)state;
+ENDS_SERVER(half_sent_requests_hold_up_nothing_and_change_nothing) {
     static const char *const halves[] = {"", "GET /api/tr", "GET /api/trace HTTP/1.1\r\nHost: loc",
                                          POST_MEMO "Content-Length: 10\r\n\r\nhalf"};
     int sockets[40];
@@ -223,8 +212,7 @@ static void half_sent_requests_hold_up_nothing_and_change_nothing(void **state) 
         assert_int_equal(receive(sockets[i]), 0);
 }
 
-static void a_scan_ends_when_cancelled_or_abandoned(void **state) {
-    (void)state;
+ENDS_SERVER(a_scan_ends_when_cancelled_or_abandoned) {
     int first = start_endless_job(1), second = start_endless_job(2), third = start_endless_job(3);
     assert_ok(GET("statistics?offset=0&limit=1&sort=name"));
     assert_ok(POST("", "cancel?of=1"));
@@ -241,8 +229,7 @@ static void a_scan_ends_when_cancelled_or_abandoned(void **state) {
     close(third);
 }
 
-static void a_taken_port_or_a_bad_trace_is_one_line(void **state) {
-    (void)state;
+SERVED(a_taken_port_or_a_bad_trace_is_one_line) {
     char arguments[32], token[sizeof server.token];
     unsigned port = server.port;
     (void)snprintf(arguments, sizeof arguments, "game.lapse --port %u", port);
@@ -284,8 +271,7 @@ static const char *start_server_with_display(void) {
     return request;
 }
 
-static void the_browser_gets_a_ticket_that_works_once(void **state) {
-    (void)state;
+TEST(the_browser_gets_a_ticket_that_works_once) {
     write_opener("xdg-open");
     start_server_with("PATH=.", "game.lapse");
     stop_server();
@@ -302,8 +288,7 @@ static void the_browser_gets_a_ticket_that_works_once(void **state) {
     stop_server();
 }
 
-static void another_user_cannot_use_the_ticket(void **state) {
-    (void)state;
+TEST(another_user_cannot_use_the_ticket) {
     const uid_t nobody = 65534;
     if (geteuid() != 0)
         skip();
@@ -318,8 +303,7 @@ static void another_user_cannot_use_the_ticket(void **state) {
     stop_server();
 }
 
-static void a_browser_on_windows_gets_the_token_in_the_environment(void **state) {
-    (void)state;
+TEST(a_browser_on_windows_gets_the_token_in_the_environment) {
     write_opener("powershell.exe");
     start_server_with("PATH=. WSL_DISTRO_NAME=Debian WSLENV=OTHER", "game.lapse");
     wait_until(strchr(read_file("opened"), '\n'));
@@ -330,24 +314,4 @@ static void a_browser_on_windows_gets_the_token_in_the_environment(void **state)
                    server.port, server.token);
     assert_string_equal(read_file("opened"), expected);
     stop_server();
-}
-
-#define SERVED(test) cmocka_unit_test_setup_teardown(test, start, stop)
-#define ENDS_SERVER(test) cmocka_unit_test_setup(test, start)
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        SERVED(the_page_needs_the_token_and_has_a_policy),
-        SERVED(the_api_needs_the_token),
-        SERVED(host_and_origin_must_be_loopback_but_any_port),
-        SERVED(bad_parameters_are_named),
-        SERVED(extreme_values_get_an_answer),
-        SERVED(garbage_and_oversized_requests_are_dropped),
-        ENDS_SERVER(half_sent_requests_hold_up_nothing_and_change_nothing),
-        ENDS_SERVER(a_scan_ends_when_cancelled_or_abandoned),
-        SERVED(a_taken_port_or_a_bad_trace_is_one_line),
-        cmocka_unit_test(the_browser_gets_a_ticket_that_works_once),
-        cmocka_unit_test(another_user_cannot_use_the_ticket),
-        cmocka_unit_test(a_browser_on_windows_gets_the_token_in_the_environment)};
-    return cmocka_run_group_tests(tests, start_group, leave_scratch_folder);
 }

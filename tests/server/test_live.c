@@ -48,8 +48,7 @@ static void assert_complete_trace(const char *path, const char *part) {
     assert_contains(command.output, part);
 }
 
-static void a_file_that_grows_is_followed(void **state) {
-    (void)state;
+TEST(a_file_that_grows_is_followed) {
     trace_builder *builder = trace_builder_create("growing.lapse");
     lapse_id thread = trace_builder_thread(builder, "main");
     trace_builder_zone(builder, thread, trace_builder_site(builder, "first"), 0, 10);
@@ -69,8 +68,7 @@ static void a_file_that_grows_is_followed(void **state) {
     stop_server();
 }
 
-static void a_command_is_watched_and_its_trace_stays(void **state) {
-    (void)state;
+TEST(a_command_is_watched_and_its_trace_stays) {
     start_server("-- " GAME);
     await_more("frames");
     assert_picks("{path program complete warnings live.state}",
@@ -108,8 +106,7 @@ static void a_command_is_watched_and_its_trace_stays(void **state) {
     assert_string_equal(command.output, "./early.lapse\n");
 }
 
-static void the_program_is_controlled(void **state) {
-    (void)state;
+TEST(the_program_is_controlled) {
     start_server("--flight 1M -- " GAME);
     await_more("zones");
     assert_ok(POST("", "live/suspend"));
@@ -138,8 +135,7 @@ static void the_program_is_controlled(void **state) {
     stop_server();
 }
 
-static void a_long_scan_keeps_no_data_out(void **state) {
-    (void)state;
+TEST(a_long_scan_keeps_no_data_out) {
     start_server("-o run.lapse -- " GAME);
     await_more("zones");
     int scan = start_endless_job(1);
@@ -154,8 +150,7 @@ static void a_long_scan_keeps_no_data_out(void **state) {
     assert_contains(command.error, "use -f");
 }
 
-static void many_requests_at_once_while_it_grows(void **state) {
-    (void)state;
+TEST(many_requests_at_once_while_it_grows) {
     start_server("-- " GAME);
     await_more("frames");
     assert_ok(GET("contents"));
@@ -196,8 +191,7 @@ static const char *read_terminal_until(int terminal, const char *text) {
     return shown;
 }
 
-static void a_typed_interrupt_ends_the_command_and_a_second_the_server(void **state) {
-    (void)state;
+TEST(a_typed_interrupt_ends_the_command_and_a_second_the_server) {
     int terminal, status;
     pid_t pid = forkpty(&terminal, NULL, NULL, NULL);
     assert_true(pid >= 0);
@@ -234,8 +228,7 @@ static int start_attaching_server(int *port, const char *more) {
     return holder;
 }
 
-static void it_waits_attaches_detaches_and_attaches_again(void **state) {
-    (void)state;
+TEST(it_waits_attaches_detaches_and_attaches_again) {
     int port, holder = start_attaching_server(&port, "");
     assert_true(summary_has("{live.state zones}", "['waiting',0]"));
     assert_ok(GET("statistics?" PAGE "&sort=name"));
@@ -283,8 +276,7 @@ static void assert_has_message(const char *path, const char *text) {
     assert_contains(command.output, text);
 }
 
-static void every_run_has_its_file_and_is_saved_by_its_number(void **state) {
-    (void)state;
+TEST(every_run_has_its_file_and_is_saved_by_its_number) {
     write_file("run.lapse", "old");
     write_file("run-3.lapse", "precious");
     start_server("-f -o run.lapse -- " GAME);
@@ -312,8 +304,7 @@ static void every_run_has_its_file_and_is_saved_by_its_number(void **state) {
     assert_string_equal(read_file("run-3.lapse"), "precious");
 }
 
-static void a_run_that_is_no_longer_recorded_is_said_to_be_so(void **state) {
-    (void)state;
+TEST(a_run_that_is_no_longer_recorded_is_said_to_be_so) {
     start_server("-- " GAME);
     await_more("frames");
     assert_picks("live.recording", "true");
@@ -327,8 +318,7 @@ static void a_run_that_is_no_longer_recorded_is_said_to_be_so(void **state) {
     assert_int_equal(process_wait(&server.process), 2);
 }
 
-static void a_scan_of_the_last_run_does_not_hold_up_the_next(void **state) {
-    (void)state;
+TEST(a_scan_of_the_last_run_does_not_hold_up_the_next) {
     start_server("-- " GAME);
     await_more("zones");
     int scan = start_endless_job(1);
@@ -339,8 +329,7 @@ static void a_scan_of_the_last_run_does_not_hold_up_the_next(void **state) {
     stop_server();
 }
 
-static void a_killed_server_has_said_where_its_recording_is(void **state) {
-    (void)state;
+TEST(a_killed_server_has_said_where_its_recording_is) {
     /* With no home to write to. */
     start_server_with("XDG_STATE_HOME= HOME=/dev/null", "-- " GAME);
     send_message(&server.process, "last words\n");
@@ -361,8 +350,7 @@ static void write_old_recording(const char *name, int mebibytes, int days_ago) {
                      0);
 }
 
-static void old_recordings_are_removed_unless_in_use(void **state) {
-    (void)state;
+TEST(old_recordings_are_removed_unless_in_use) {
     write_old_recording("newest.lapse", 3000, 1);
     write_old_recording("fits.lapse", 1500, 2);
     write_old_recording("too-old.lapse", 1500, 3);
@@ -391,8 +379,7 @@ static void old_recordings_are_removed_unless_in_use(void **state) {
     }
 }
 
-static void a_killed_program_is_saved_as_incomplete_and_attached_to_again(void **state) {
-    (void)state;
+TEST(a_killed_program_is_saved_as_incomplete_and_attached_to_again) {
     int port, holder = start_attaching_server(&port, "-o run.lapse --status 'step*=off'");
     process game;
     process_start(&game, "LAPSE_LISTEN=%d " GAME, port);
@@ -442,8 +429,7 @@ static pid_t watched_process(void) {
     return (pid_t)pick_number("processes.0.pid");
 }
 
-static void a_stopped_program_is_said_to_be_so(void **state) {
-    (void)state;
+TEST(a_stopped_program_is_said_to_be_so) {
     start_server("-- " GAME);
     assert_stopping_is_told(watched_process());
     stop_server();
@@ -457,8 +443,7 @@ static void a_stopped_program_is_said_to_be_so(void **state) {
     close(holder);
 }
 
-static void a_command_that_a_stopped_server_did_not_answer_is_dropped(void **state) {
-    (void)state;
+TEST(a_command_that_a_stopped_server_did_not_answer_is_dropped) {
     start_server("-- " GAME);
     await_more("frames");
     process_stop(&server.process);
@@ -477,8 +462,7 @@ static bool has_ended(const char *name) {
     return !*read_file(path) || strstr(read_file(path), ") Z ");
 }
 
-static void stop_ends_what_a_script_has_started(void **state) {
-    (void)state;
+TEST(stop_ends_what_a_script_has_started) {
     write_file("script", "exec 3<&0\n"
                          "(sleep 600 & echo $! >orphan)\n"
                          "(setsid sh -c 'echo $$ >daemon; exec sleep 600' &)\n"
@@ -497,8 +481,7 @@ static void stop_ends_what_a_script_has_started(void **state) {
     stop_server();
 }
 
-static void a_program_that_outlives_its_script_is_watched_and_ended(void **state) {
-    (void)state;
+TEST(a_program_that_outlives_its_script_is_watched_and_ended) {
     write_file("script", "exec 3<&0; echo $$ >parent\n"
                          "setsid " GAME " <&3 >output & echo $! >game\n"
                          "until [ -s output ]; do sleep 0.01; done\n");
@@ -513,8 +496,7 @@ static void a_program_that_outlives_its_script_is_watched_and_ended(void **state
     assert_int_equal(process_wait(&server.process), 0);
 }
 
-static void what_cannot_be_watched_is_told(void **state) {
-    (void)state;
+TEST(what_cannot_be_watched_is_told) {
     assert_int_equal(process_run(&command, LAPSE "view -- ./missing"), 2);
     assert_contains(command.error, "./missing");
     assert_string_equal(command.output, "");
@@ -526,29 +508,4 @@ static void what_cannot_be_watched_is_told(void **state) {
     wait_until(summary_has("live.state", "'disconnected'"));
     assert_contains(pick("live.detail"), "not instrumented");
     stop_server();
-}
-
-#define TEST(test) cmocka_unit_test_setup_teardown(test, enter_scratch_folder, leave_scratch_folder)
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        TEST(a_file_that_grows_is_followed),
-        TEST(a_command_is_watched_and_its_trace_stays),
-        TEST(the_program_is_controlled),
-        TEST(a_long_scan_keeps_no_data_out),
-        TEST(many_requests_at_once_while_it_grows),
-        TEST(a_typed_interrupt_ends_the_command_and_a_second_the_server),
-        TEST(it_waits_attaches_detaches_and_attaches_again),
-        TEST(every_run_has_its_file_and_is_saved_by_its_number),
-        TEST(a_run_that_is_no_longer_recorded_is_said_to_be_so),
-        TEST(a_scan_of_the_last_run_does_not_hold_up_the_next),
-        TEST(a_killed_server_has_said_where_its_recording_is),
-        TEST(old_recordings_are_removed_unless_in_use),
-        TEST(a_killed_program_is_saved_as_incomplete_and_attached_to_again),
-        TEST(a_stopped_program_is_said_to_be_so),
-        TEST(a_command_that_a_stopped_server_did_not_answer_is_dropped),
-        TEST(stop_ends_what_a_script_has_started),
-        TEST(a_program_that_outlives_its_script_is_watched_and_ended),
-        TEST(what_cannot_be_watched_is_told)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

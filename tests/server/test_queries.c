@@ -75,8 +75,7 @@ static FILE *make_no_file(void) {
     return NULL;
 }
 
-static void tiles_of_a_plot_at_any_zoom(void **state) {
-    (void)state;
+TEST(tiles_of_a_plot_at_any_zoom) {
     seed = 1;
     trace_builder *builder = trace_builder_create("plot.lapse");
     lapse_event point = {.type = LAPSE_EVENT_VALUE, .flags = LAPSE_DOUBLE};
@@ -153,8 +152,7 @@ static void add_random_event(trace_builder *builder, lapse_id track, int64_t tim
     add_event(builder, event);
 }
 
-static void a_growing_trace_gives_the_rows_of_one_opened_afresh(void **state) {
-    (void)state;
+TEST(a_growing_trace_gives_the_rows_of_one_opened_afresh) {
     seed = 2;
     trace_builder *builder = trace_builder_create("growing.lapse");
     lapse_id tracks[3];
@@ -211,8 +209,7 @@ static bool cancel_soon(void *reports_left, double fraction) {
     return --*(int *)reports_left > 0;
 }
 
-static void rows_go_on_from_where_they_were_cancelled(void **state) {
-    (void)state;
+TEST(rows_go_on_from_where_they_were_cancelled) {
     seed = 5;
     for (int complete = 0; complete < 2; complete++) {
         trace_builder *builder = trace_builder_create("cancelled.lapse");
@@ -259,8 +256,7 @@ static bool follow_rising_progress(void *last, double fraction) {
     return true;
 }
 
-static void progress_rises_through_the_threads_of_frames(void **state) {
-    (void)state;
+TEST(progress_rises_through_the_threads_of_frames) {
     trace_builder *builder = trace_builder_create("threads.lapse");
     lp_frame frame = {.begin = 0, .end = 1000};
     for (int i = 0; i < 10; i++) {
@@ -331,8 +327,7 @@ static void check_step(lapse_trace *trace, const lapse_zone *from, int direction
     assert_true(nearest ? lp_zone_compare_begins(nearest, &found) == 0 : found.track == 0);
 }
 
-static void relatives_of_every_zone(void **state) {
-    (void)state;
+TEST(relatives_of_every_zone) {
     lapse_trace *trace = write_zone_model();
     for (const model_zone *at = model; at < model + model_count; at++) {
         const lapse_zone *zone = &at->zone;
@@ -365,8 +360,7 @@ static void relatives_of_every_zone(void **state) {
     lapse_trace_close(trace);
 }
 
-static void each_bin_lists_as_many_zones_as_it_counts(void **state) {
-    (void)state;
+TEST(each_bin_lists_as_many_zones_as_it_counts) {
     lapse_trace *trace = write_zone_model();
     for (int logarithmic = 0; logarithmic < 2; logarithmic++) {
         lp_find find = {model->zone.site, 0, INT64_MIN, INT64_MAX, .max_ns = INT64_MAX};
@@ -400,8 +394,7 @@ static void each_bin_lists_as_many_zones_as_it_counts(void **state) {
     lapse_trace_close(trace);
 }
 
-static void a_list_goes_on_from_any_pivot(void **state) {
-    (void)state;
+TEST(a_list_goes_on_from_any_pivot) {
     lapse_trace *trace = write_zone_model();
     lp_find find = {model->zone.site, 0, INT64_MIN, INT64_MAX, .max_ns = INT64_MAX};
     for (int way = 0; way < 4; way++) {
@@ -434,8 +427,7 @@ static void expect_next_row(void *row, const lapse_event *message) {
     assert_int_equal(message->number, (*(uint64_t *)row)++);
 }
 
-static void any_page_of_messages_that_share_their_times(void **state) {
-    (void)state;
+TEST(any_page_of_messages_that_share_their_times) {
     seed = 4;
     trace_builder *builder = trace_builder_create("messages.lapse");
     lapse_id track = trace_builder_thread(builder, "main");
@@ -462,8 +454,7 @@ static void any_page_of_messages_that_share_their_times(void **state) {
     lapse_trace_close(trace);
 }
 
-static void a_vast_tree_is_cut_to_its_heaviest_nodes(void **state) {
-    (void)state;
+TEST(a_vast_tree_is_cut_to_its_heaviest_nodes) {
     enum {
         ROOTS = 1200,
         LEAVES = 50
@@ -480,18 +471,4 @@ static void a_vast_tree_is_cut_to_its_heaviest_nodes(void **state) {
     assert_int_equal(subtree.nodes[20].children, LEAVES);
     free(subtree.nodes);
     free(tree.nodes);
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(tiles_of_a_plot_at_any_zoom),
-        cmocka_unit_test(a_growing_trace_gives_the_rows_of_one_opened_afresh),
-        cmocka_unit_test(rows_go_on_from_where_they_were_cancelled),
-        cmocka_unit_test(relatives_of_every_zone),
-        cmocka_unit_test(progress_rises_through_the_threads_of_frames),
-        cmocka_unit_test(each_bin_lists_as_many_zones_as_it_counts),
-        cmocka_unit_test(a_list_goes_on_from_any_pivot),
-        cmocka_unit_test(any_page_of_messages_that_share_their_times),
-        cmocka_unit_test(a_vast_tree_is_cut_to_its_heaviest_nodes)};
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
 }

@@ -32,9 +32,7 @@ static int site(const char *name) {
     return (int)pick_number("rows.0.id");
 }
 
-static int start(void **state) {
-    if (enter_scratch_folder(state) != 0)
-        return -1;
+void before_all_tests(void) {
     write_fixture("game.lapse", (fixture_options){.far = true});
     write_fixture("faster.lapse", (fixture_options){.faster = true});
     start_server("game.lapse --compare faster.lapse");
@@ -47,11 +45,9 @@ static int start(void **state) {
     id.pool = id_in_contents("series", "''");
     assert_ok(GET("locks?" PAGE));
     id.queue = (int)pick_number("rows.0.lock.id");
-    return 0;
 }
 
-static void summary_and_contents(void **state) {
-    (void)state;
+TEST(summary_and_contents) {
     assert_ok(GET("trace"));
     assert_picks("{path compare_with program start_unix_ms end complete live}",
                  "['game.lapse','faster.lapse','game',1700000000000,259200000000005,true,null]");
@@ -72,8 +68,7 @@ static void summary_and_contents(void **state) {
     assert_picks("flow_events", "400");
 }
 
-static void zones_on_the_timeline(void **state) {
-    (void)state;
+TEST(zones_on_the_timeline) {
     assert_ok(GET("timeline/zones?ids=%d,%d&" FRAME_1, id.worker, id.main));
     assert_picks("rows.0.items.*.{0 1 2 3}", "[[0,18000000,25000000,1]]");
     assert_picks("rows.1.items.*.0", "[0,1,1,2,2,2,3,3,3,3,3,3,3,3,3,3]");
@@ -88,8 +83,7 @@ static void zones_on_the_timeline(void **state) {
                  "[[0,3252000000,259200000000005,1],[1,259200000000002,259200000000003,0]]");
 }
 
-static void marks_merge_to_the_most_severe(void **state) {
-    (void)state;
+TEST(marks_merge_to_the_most_severe) {
     assert_ok(GET("timeline/marks?ids=%d&" FRAME_1, id.main));
     assert_picks("rows.0.items",
                  "[[21000000,1,2,0,'Frame 1 begins'],[25000000,1,-1,4243520,'vsync']]");
@@ -97,8 +91,7 @@ static void marks_merge_to_the_most_severe(void **state) {
     assert_picks("rows.0.items", "[[55500000,402,4,16711680," HOSTILE "]]");
 }
 
-static void series_bring_their_neighbours(void **state) {
-    (void)state;
+TEST(series_bring_their_neighbours) {
     int entities = id_in_contents("series", "'entities'");
     assert_ok(GET("timeline/series?ids=%d,%d,%d,%d&" FRAME_1, entities, entities + 2, entities + 3,
                   id.pool));
@@ -115,8 +108,7 @@ static void series_bring_their_neighbours(void **state) {
     assert_picks("rows.0.items", "[[10000000,200,0,98,98]]");
 }
 
-static void states_and_flows(void **state) {
-    (void)state;
+TEST(states_and_flows) {
     assert_ok(GET("timeline/states?ids=%d,%d,%d&" ALL_FRAMES, id.audio, id.mixer, id.worker));
     assert_picks("rows.0.items",
                  "[[100000000,100000000,'attach',0,''],[1100000000,1500000000,'suspended',0,'']]");
@@ -132,8 +124,7 @@ static void states_and_flows(void **state) {
     assert_picks("rows.0.items.#", "4");
 }
 
-static void locks_show_who_blocks_whom(void **state) {
-    (void)state;
+TEST(locks_show_who_blocks_whom) {
     assert_ok(GET("timeline/locks?ids=%d,%d&" FRAME_1, id.main, id.worker));
     assert_picks("rows.0.items.*.{0 1 4}", "[[18000000,18500000,0],[18500000,19000000,1]]");
     assert_picks("rows.1.items.*.{0 1 4}", "[[18500000,19000000,2],[19000000,19500000,0]]");
@@ -159,8 +150,7 @@ static void locks_show_who_blocks_whom(void **state) {
                  "[[18500000,19000000,'job','physics']]");
 }
 
-static void frames_by_number_and_time(void **state) {
-    (void)state;
+TEST(frames_by_number_and_time) {
     static const char *const picks[][2] = {
         {"pick=number&value=120", "120"},     {"pick=number&value=200", "(missing)"},
         {"pick=next&value=127", "128"},       {"pick=next&value=-5", "0"},
@@ -182,8 +172,7 @@ static void frames_by_number_and_time(void **state) {
     assert_picks("bars.*.{0 3}", "[[0,1],[1,0]]");
 }
 
-static void the_slow_frame_is_explained(void **state) {
-    (void)state;
+TEST(the_slow_frame_is_explained) {
     assert_ok(GET("frames/statistics?set=%d&budget_ns=16700000&limit=1", id.frames));
     assert_picks("{count p50_ns max_ns over_budget worst.*.number}",
                  "[199,16000000,56000000,1,[120]]");
@@ -195,8 +184,7 @@ static void the_slow_frame_is_explained(void **state) {
     assert_picks("error", "'Frame 200 was not recorded.'");
 }
 
-static void a_zone_and_its_relatives(void **state) {
-    (void)state;
+TEST(a_zone_and_its_relatives) {
     assert_ok(GET("zone?track=%d&depth=3&at=17350000", id.main));
     assert_picks("zone.{name text value begin end}", "['collide','odd','1',17300000,17400000]");
     assert_picks("zone.parents.*.name", "['frame','update','physics']");
@@ -219,8 +207,7 @@ static void a_zone_and_its_relatives(void **state) {
     assert_picks("zone", "null");
 }
 
-static void statistics_sort_search_and_page(void **state) {
-    (void)state;
+TEST(statistics_sort_search_and_page) {
     assert_ok(GET("statistics?offset=1&limit=2&sort=total_ns&descending=1"));
     assert_picks("rows.*.{site.name count total_ns}",
                  "[['render',200,1640000000],['job',200,1400000000]]");
@@ -233,8 +220,7 @@ static void statistics_sort_search_and_page(void **state) {
     assert_picks("{total rows}", "[15,[]]");
 }
 
-static void trees_in_both_directions(void **state) {
-    (void)state;
+TEST(trees_in_both_directions) {
     int frame = site("frame"), update = site("update"), collide = site("collide");
     assert_ok(GET("tree?direction=top_down&parts=3&path=%d,%d", frame, update));
     assert_picks("total_ns", "1200000000");
@@ -248,8 +234,7 @@ static void trees_in_both_directions(void **state) {
     assert_picks("{total_ns nodes}", "[0,[]]");
 }
 
-static void find_zone(void **state) {
-    (void)state;
+TEST(find_zone) {
     int render = site("render"), collide = site("collide"), hostile = site("onerror");
     assert_ok(GET("find/histogram?site=%d&bins=2", render));
     assert_picks("bins", "[[8000000,28000001,199,1592000000],[28000001,48000001,1,48000000]]");
@@ -281,8 +266,7 @@ static void find_zone(void **state) {
     assert_picks("rows.*.{begin flags}", "[[3252000000,1]]");
 }
 
-static void messages_and_memory(void **state) {
-    (void)state;
+TEST(messages_and_memory) {
     assert_ok(GET("messages?offset=3&limit=2"));
     assert_picks("{total rows.*.text}", "[202,['Frame 3 begins'," HOSTILE "]]");
     assert_ok(GET("messages?" PAGE "&min_severity=3"));
@@ -298,8 +282,7 @@ static void messages_and_memory(void **state) {
     assert_picks("rows.*.{site.name allocated_bytes live_bytes}", "[['physics',2000,200]]");
 }
 
-static void sql_with_a_selection(void **state) {
-    (void)state;
+TEST(sql_with_a_selection) {
     assert_ok(POST("SELECT count(*) AS n, 1 << 60, 0.5, NULL FROM zones WHERE name = 'collide' "
                    "AND start_ns BETWEEN :from AND :to",
                    "sql?limit=1&from=0&to=32000000"));
@@ -310,8 +293,7 @@ static void sql_with_a_selection(void **state) {
     assert_contains(pick("error"), "nonsense");
 }
 
-static void comparison(void **state) {
-    (void)state;
+TEST(comparison) {
     assert_ok(GET("compare/candidates"));
     assert_picks("paths", "['faster.lapse']");
     assert_ok(GET("compare?base=faster.lapse&" PAGE "&search=collide"));
@@ -333,8 +315,7 @@ static void comparison(void **state) {
 }
 
 /* Last, because it ends the server that the others share. */
-static void memos_outlast_the_server_and_follow_the_recording(void **state) {
-    (void)state;
+TEST(memos_outlast_the_server_and_follow_the_recording) {
     assert_ok(GET("memo?name=bookmarks"));
     assert_picks("text", "''");
     assert_ok(POST("[\"hitch\"]", "memo?name=bookmarks"));
@@ -357,8 +338,7 @@ static void memos_outlast_the_server_and_follow_the_recording(void **state) {
     stop_server();
 }
 
-static void rows_of_a_cut_file_show_where_they_end(void **state) {
-    (void)state;
+TEST(rows_of_a_cut_file_show_where_they_end) {
     trace_builder *b = trace_builder_create("whole.lapse");
     lapse_id site = trace_builder_site(b, "work"),
              plot = trace_builder_define(b, LAPSE_DEFINES_PLOT, "load");
@@ -388,26 +368,4 @@ static void rows_of_a_cut_file_show_where_they_end(void **state) {
     assert_ok(GET("timeline/states?ids=%u,%u&from=0&to=9000&resolution=10", early, plot));
     assert_picks("rows.*.items", "[[],[]]");
     stop_server();
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(summary_and_contents),
-        cmocka_unit_test(zones_on_the_timeline),
-        cmocka_unit_test(marks_merge_to_the_most_severe),
-        cmocka_unit_test(series_bring_their_neighbours),
-        cmocka_unit_test(states_and_flows),
-        cmocka_unit_test(locks_show_who_blocks_whom),
-        cmocka_unit_test(frames_by_number_and_time),
-        cmocka_unit_test(the_slow_frame_is_explained),
-        cmocka_unit_test(a_zone_and_its_relatives),
-        cmocka_unit_test(statistics_sort_search_and_page),
-        cmocka_unit_test(trees_in_both_directions),
-        cmocka_unit_test(find_zone),
-        cmocka_unit_test(messages_and_memory),
-        cmocka_unit_test(sql_with_a_selection),
-        cmocka_unit_test(comparison),
-        cmocka_unit_test(memos_outlast_the_server_and_follow_the_recording),
-        cmocka_unit_test(rows_of_a_cut_file_show_where_they_end)};
-    return cmocka_run_group_tests(tests, start, leave_scratch_folder);
 }

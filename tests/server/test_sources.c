@@ -36,9 +36,7 @@ static void write_sources(void) {
 
 static process command;
 
-static int start(void **state) {
-    if (enter_scratch_folder(state) != 0)
-        return -1;
+void before_all_tests(void) {
     trace_builder *builder = trace_builder_create("game.lapse");
     lapse_id thread = trace_builder_thread(builder, "main");
     for (int i = 0; i < (int)(sizeof sources / sizeof *sources); i++) {
@@ -52,7 +50,7 @@ static int start(void **state) {
     trace_builder_close(builder, true);
     write_sources();
     write_file("huge.c", "");
-    return mkfifo("pipe.c", 0600) | truncate("huge.c", (16 << 20) + 1);
+    assert_false(mkfifo("pipe.c", 0600) || truncate("huge.c", (16 << 20) + 1));
 }
 
 static int get_source(const char *name) {
@@ -77,8 +75,7 @@ static void assert_sources_are_shown(void) {
     assert_picks("lines.#", "3");
 }
 
-static void a_map_leads_to_the_files(void **state) {
-    (void)state;
+TEST(a_map_leads_to_the_files) {
     start_server("game.lapse");
     assert_int_equal(get_source("long"), 404);
     assert_contains(pick("error"), "/build/game/src/long.c (No such file or directory)");
@@ -94,8 +91,7 @@ static void a_map_leads_to_the_files(void **state) {
     assert_contains(command.error, "FROM=TO");
 }
 
-static void only_text_that_the_trace_names_is_served(void **state) {
-    (void)state;
+TEST(only_text_that_the_trace_names_is_served) {
     static const char *const refusals[][2] = {{"pipe", "not a regular file"},
                                               {"folder", "not a regular file"},
                                               {"huge", "larger than 16 MiB"},
@@ -110,8 +106,7 @@ static void only_text_that_the_trace_names_is_served(void **state) {
     stop_server();
 }
 
-static void embedded_text_needs_no_files(void **state) {
-    (void)state;
+TEST(embedded_text_needs_no_files) {
     assert_int_equal(process_run(&command, LAPSE "embed-sources game.lapse -o game.lapse" MAP), 2);
     assert_int_equal(process_run(&command, LAPSE "embed-sources game.lapse -o whole.lapse" MAP), 0);
     assert_contains(command.error, "embedded 3 source files");
@@ -130,8 +125,7 @@ static void embedded_text_needs_no_files(void **state) {
 }
 
 /* A trace from a stranger, with what an archive may bring along. */
-static void only_source_files_are_taken_unless_asked(void **state) {
-    (void)state;
+TEST(only_source_files_are_taken_unless_asked) {
     static const char *const names[] = {"id_rsa",      "link.c",    "include/../id_rsa", ".c",
                                         "secret.json", "model.F90", "include/vector"};
     assert_int_equal(mkdir("include", 0777) | symlink("id_rsa", "link.c"), 0);
@@ -159,12 +153,4 @@ static void only_source_files_are_taken_unless_asked(void **state) {
     assert_int_equal(
         process_run(&command, LAPSE "embed-sources foreign.lapse -o all.lapse --any-source"), 0);
     assert_contains(command.error, "embedded 7 source files");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_map_leads_to_the_files),
-                                       cmocka_unit_test(only_text_that_the_trace_names_is_served),
-                                       cmocka_unit_test(embedded_text_needs_no_files),
-                                       cmocka_unit_test(only_source_files_are_taken_unless_asked)};
-    return cmocka_run_group_tests(tests, start, leave_scratch_folder);
 }

@@ -5,12 +5,8 @@
 #define LAPSE_TESTS_SERVER_VIEW_CLIENT_H
 
 #include "support/process.h"
+#include "support/test.h"
 #include "text/text.h"
-
-#include <setjmp.h>
-#include <stddef.h>
-
-#include <cmocka.h>
 
 /* Starts a command for process_run. */
 #define LAPSE "'" LAPSE_PROGRAM "' "
@@ -58,11 +54,6 @@ const char *pick(const char *path);
 int64_t pick_number(const char *path);
 
 #define assert_picks(path, expected) assert_string_equal(pick(path), expected)
-#define assert_contains(text, part)                          \
-    do {                                                     \
-        if (!strstr(text, part))                             \
-            fail_msg("\"%s\" is not in \"%s\"", part, text); \
-    } while (0)
 #define assert_ok(status)                                     \
     do {                                                      \
         if ((status) != 200)                                  \

@@ -244,8 +244,7 @@ static void finish_view(view *shown, const program *one) {
     assert_true(check_trace(path).serial > 0);
 }
 
-static void counts_stay_exact_and_memory_flat(void **state) {
-    (void)state;
+TEST(counts_stay_exact_and_memory_flat) {
     static program programs[] = {{.name = "alone"}, {.name = "recorded"}, {.name = "steady"}};
     static view views[2];
     watched processes[] = {{.name = "program that drains"},
@@ -285,6 +284,5 @@ static void counts_stay_exact_and_memory_flat(void **state) {
 int main(int count, char **words) {
     if (count > 1)
         seconds = LP_MAX(strtol(words[1], NULL, 10), 1);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(counts_stay_exact_and_memory_flat)};
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
+    return run_matching_tests(NULL);
 }

@@ -10,11 +10,9 @@ target_link_options(stacks_allocator PRIVATE -no-pie)
 
 add_library(stacks_test_support STATIC support.c)
 lapse_configure_target(stacks_test_support)
-target_include_directories(stacks_test_support PRIVATE ${Lapse_SOURCE_DIR}/tests)
 target_compile_definitions(stacks_test_support PUBLIC
   SUBJECT="$<TARGET_FILE:stacks_subject>" PLUG_IN_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/programs/plug_in.c")
-target_link_libraries(stacks_test_support PUBLIC lapse_test_process lapse_trace_builder lapse_text
-                      PkgConfig::CMOCKA)
+target_link_libraries(stacks_test_support PUBLIC lapse_test_process lapse_trace_builder lapse_text)
 add_dependencies(stacks_test_support stacks_subject)
 
 lapse_add_test(stacks_recording SOURCES test_recording.c LIBRARIES stacks_test_support)
@@ -30,8 +28,6 @@ target_compile_options(test_stacks_unwinding_older_libc PRIVATE
 # The sanitizers have a malloc of their own.
 if(LAPSE_SANITIZE)
   set_target_properties(stacks_allocator PROPERTIES EXCLUDE_FROM_ALL ON)
-  target_compile_definitions(test_stacks_unwinding PRIVATE IS_SANITIZED)
-  target_compile_definitions(test_stacks_unwinding_older_libc PRIVATE IS_SANITIZED)
 else()
   target_compile_definitions(test_stacks_recording PRIVATE
                              ALLOCATOR="$<TARGET_FILE:stacks_allocator>")

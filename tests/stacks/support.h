@@ -3,18 +3,8 @@
 #define LAPSE_TESTS_STACKS_SUPPORT_H
 
 #include "support/process.h"
+#include "support/test.h"
 #include "support/trace_builder.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name(__attribute__((unused)) void **state)
-#define IN_FOLDER(name) \
-    cmocka_unit_test_setup_teardown(name, enter_scratch_folder, leave_scratch_folder)
 
 /* Runs a line of shell as `ran`, and returns its status. */
 int run_script(const char *format, ...) LAPSE_PRINTF(1, 2);

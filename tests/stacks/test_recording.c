@@ -173,21 +173,3 @@ TEST(stacks_can_be_taken_inside_malloc) {
     assert_like(event_stack("t.lapse", LAPSE_EVENT_ALLOCATE, 1002), "wants_memory:* < main:*");
 }
 #endif
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        IN_FOLDER(the_recorder_stores_stacks_with_their_symbols),
-        IN_FOLDER(a_file_or_snapshot_that_the_program_wrote_is_symbolized_afterwards),
-        IN_FOLDER(stacks_pass_through_libraries_odd_frames_and_signals),
-        IN_FOLDER(every_file_of_a_forking_program_is_symbolized),
-        IN_FOLDER(a_crash_has_its_stack),
-        IN_FOLDER(info_shows_the_stack_of_a_crash_that_the_program_wrote),
-        IN_FOLDER(a_reader_that_attaches_late_gets_earlier_stacks_and_adds_symbols),
-        IN_FOLDER(the_viewer_resolves_what_arrives_while_it_runs),
-        IN_FOLDER(a_file_that_is_being_written_or_is_damaged_is_left_alone),
-#ifdef ALLOCATOR
-        IN_FOLDER(stacks_can_be_taken_inside_malloc),
-#endif
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

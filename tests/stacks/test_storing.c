@@ -145,11 +145,3 @@ TEST(a_file_cannot_make_a_stack_too_deep_or_one_without_a_location) {
     assert_string_equal(describe_stack(trace, 2 * LAPSE_MAX_STACK_DEPTH + 1), "(unknown):0");
     lapse_trace_close(trace);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        IN_FOLDER(equal_stacks_of_two_files_are_one_and_survive_a_copy),
-        IN_FOLDER(the_encoder_keeps_two_generations_of_stacks),
-        IN_FOLDER(a_file_cannot_make_a_stack_too_deep_or_one_without_a_location)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -167,18 +167,3 @@ TEST(no_debuginfod_server_is_asked) {
     assert_int_equal(poll(&server, 1, 0), 0);
     close(server.fd);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        IN_FOLDER(cpp_names_read_as_in_the_source),
-        IN_FOLDER(debug_information_of_every_kind_is_read),
-        IN_FOLDER(the_lines_of_dropped_code_are_not_taken),
-        IN_FOLDER(sections_that_zstd_compressed_are_read_and_damaged_ones_told_of),
-        IN_FOLDER(static_functions_of_one_name_differ_without_debug_information),
-        IN_FOLDER(a_library_at_the_address_of_an_unloaded_one_is_told_from_it),
-        IN_FOLDER(stripped_code_shows_as_offsets_until_its_debug_file_is_found),
-        IN_FOLDER(a_debug_link_is_followed_only_to_the_right_file),
-        IN_FOLDER(a_rebuilt_or_missing_binary_is_noticed),
-        IN_FOLDER(no_debuginfod_server_is_asked)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

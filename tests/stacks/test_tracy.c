@@ -27,9 +27,3 @@ TEST(the_macros_take_none_when_told_so) {
     assert_string_equal(message_stack("t.lapse", "log"), "");
     assert_string_equal(message_stack("t.lapse", "last"), "");
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {IN_FOLDER(each_stack_starts_in_the_function_that_asked),
-                                       IN_FOLDER(the_macros_take_none_when_told_so)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -3,21 +3,14 @@
 #include "base/map.h"
 #include "capture/sampling/code_map.h"
 #include "os/linux/unwind.h"
+#include "support/test.h"
 
 #include <execinfo.h>
 #include <math.h>
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
-
-#include <cmocka.h>
-
-#define TEST(name) static void name(__attribute__((unused)) void **state)
 
 enum {
     MOST = 64,
@@ -30,7 +23,7 @@ static void ignore_block(void *context, const lp_block *block) {
     (void)context, (void)block;
 }
 
-#if defined(__x86_64__) && !defined(IS_SANITIZED) /* which delay signals, and guard the stack */
+#if defined(__x86_64__) && !IS_SANITIZED /* which delay signals, and guard the stack */
 
 static lp_code_map *map;
 static volatile sig_atomic_t stops, own_mistakes, copy_mistakes;
@@ -101,7 +94,6 @@ TEST(it_agrees_with_backtrace_at_any_instruction) {
     lp_encoder_destroy(encoder);
 }
 
-#define COMPARES_WITH_BACKTRACE
 #endif
 
 static const lp_os_unwind_table *the_table(void *table, uint64_t address, uint64_t *bias) {
@@ -178,12 +170,5 @@ TEST(a_mapping_replaces_what_it_overlaps) {
 int main(int count, char **words) {
     (void)count;
     stack_top = (uintptr_t)words;
-    const struct CMUnitTest tests[] = {
-#ifdef COMPARES_WITH_BACKTRACE
-        cmocka_unit_test(it_agrees_with_backtrace_at_any_instruction),
-#endif
-        cmocka_unit_test(a_damaged_table_gives_at_worst_a_wrong_stack),
-        cmocka_unit_test(wild_registers_end_the_walk),
-        cmocka_unit_test(a_mapping_replaces_what_it_overlaps)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_matching_tests(NULL);
 }

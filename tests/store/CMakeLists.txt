@@ -1,7 +1,6 @@
 add_library(store_test_support STATIC checks.c files.c model.c)
 lapse_configure_target(store_test_support)
-target_include_directories(store_test_support PRIVATE ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(store_test_support PUBLIC lapse_trace_builder PkgConfig::CMOCKA m)
+target_link_libraries(store_test_support PUBLIC lapse_trace_builder lapse_test_process m)
 
 foreach(topic answers clocks damage encoder opening scale utilities)
   lapse_add_test(store_${topic} SOURCES test_${topic}.c

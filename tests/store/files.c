@@ -1,24 +1,6 @@
 #include "files.h"
 
-#include <ftw.h>
 #include <unistd.h>
-
-static char scratch_folder[] = "scratch-XXXXXX";
-
-int enter_scratch_folder(void **state) {
-    (void)state;
-    return mkdtemp(scratch_folder) ? chdir(scratch_folder) : -1;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-int leave_scratch_folder(void **state) {
-    (void)state;
-    return chdir("..") || nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
 
 lp_buffer read_file(const char *path) {
     FILE *file = fopen(path, "rbe");

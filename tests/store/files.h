@@ -4,10 +4,6 @@
 
 #include "testing.h"
 
-/* For cmocka's group set-up and tear-down: the tests run in a fresh folder of their own. */
-int enter_scratch_folder(void **state);
-int leave_scratch_folder(void **state);
-
 lp_buffer read_file(const char *path);
 void write_file(const char *path, const void *bytes, size_t size);
 lapse_trace *open_trace(const char *path, unsigned flags);

@@ -173,16 +173,3 @@ TEST(part_of_a_block_gets_its_share_of_the_discards) {
     lp_store_free_summaries(trace, sites);
     lapse_trace_close(trace);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_recordings_read_back_exactly),
-        cmocka_unit_test(blocks_from_a_socket_make_the_same_file),
-        cmocka_unit_test(a_file_without_an_index_gives_the_same_answers),
-        cmocka_unit_test(a_growing_file_ends_up_as_the_whole_one),
-        cmocka_unit_test(threads_read_at_once_and_find_damage_together),
-        cmocka_unit_test(a_watcher_sees_progress_and_can_end_a_cursor),
-        cmocka_unit_test(part_of_a_block_gets_its_share_of_the_discards),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

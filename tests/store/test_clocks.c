@@ -168,13 +168,3 @@ TEST(shares_of_the_files_add_up_to_the_whole) {
     }
     assert_int_equal(zones, 5 * STEPS);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(readings_correct_offset_and_drift_also_for_a_child_that_has_none),
-        cmocka_unit_test(hosts_go_by_their_dates_and_one_host_by_its_clock),
-        cmocka_unit_test(a_file_with_only_a_header_does_not_move_the_start),
-        cmocka_unit_test(shares_of_the_files_add_up_to_the_whole),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

@@ -283,19 +283,3 @@ TEST(names_that_unpack_to_a_thousand_times_the_file_are_cut_off) {
     lp_packer_free(&packer);
     lp_buffer_free(&file);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_file_cut_at_any_byte_opens_with_what_is_intact),
-        cmocka_unit_test(a_damaged_block_costs_only_itself),
-        cmocka_unit_test(bytes_that_are_zeroed_removed_or_inserted_cost_only_their_blocks),
-        cmocka_unit_test(a_damaged_index_loses_nothing_also_when_it_is_found_late),
-        cmocka_unit_test(the_warning_says_whose_data_is_missing_and_when),
-        cmocka_unit_test(lost_definitions_get_placeholders_of_the_right_kind),
-        cmocka_unit_test(a_damaged_file_header_and_bytes_after_the_end_are_survived),
-        cmocka_unit_test(blocks_that_lie_harm_neither_a_reader_nor_a_writer),
-        cmocka_unit_test(headers_that_all_claim_megabytes_are_given_up_on),
-        cmocka_unit_test(names_that_unpack_to_a_thousand_times_the_file_are_cut_off),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

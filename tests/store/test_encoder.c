@@ -293,20 +293,3 @@ TEST(after_a_failed_write_nothing_more_is_written) {
     assert_int_equal(lp_writer_close(writer, true), ENOSPC);
     assert_int_equal(calls, 2);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sites_are_one_by_content_and_other_definitions_can_change),
-        cmocka_unit_test(automatic_sites_are_demangled_and_then_may_be_one),
-        cmocka_unit_test(a_name_that_would_demangle_to_gigabytes_is_cut),
-        cmocka_unit_test(a_pack_with_billions_of_parts_stays_mangled),
-        cmocka_unit_test(long_text_is_visibly_cut_once),
-        cmocka_unit_test(warnings_add_up_and_restating_them_counts_nothing_twice),
-        cmocka_unit_test(times_never_go_back_within_a_stream),
-        cmocka_unit_test(steps_that_break_the_contract_are_counted_as_lost),
-        cmocka_unit_test(an_output_that_starts_late_shows_the_zones_already_open),
-        cmocka_unit_test(what_a_later_release_adds_is_passed_over),
-        cmocka_unit_test(after_a_failed_write_nothing_more_is_written),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

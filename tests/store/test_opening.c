@@ -182,16 +182,3 @@ TEST(a_trace_with_nothing_in_it_answers_everything) {
     assert_true(lapse_trace_get_info(trace)->complete && lapse_trace_get_info(trace)->end == 0);
     lapse_trace_close(trace);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(what_is_no_trace_gets_one_line_with_the_cause),
-        cmocka_unit_test(a_thousand_files_are_one_trace_with_few_descriptors),
-        cmocka_unit_test(a_folder_stays_as_it_was_opened_when_another_job_takes_it_over),
-        cmocka_unit_test(a_rank_that_died_leaves_the_others_usable),
-        cmocka_unit_test(companions_of_the_same_recording_are_opened_too),
-        cmocka_unit_test(a_file_needs_no_name_and_may_shrink_under_its_reader),
-        cmocka_unit_test(a_trace_with_nothing_in_it_answers_everything),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

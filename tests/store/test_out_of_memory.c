@@ -121,11 +121,3 @@ TEST(reading_never_blames_the_file_whichever_allocation_fails) {
     assert_true(successes > 100);
     free_model(&truth);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(kept_and_lost_add_up_whichever_allocation_fails_in_writing),
-        cmocka_unit_test(reading_never_blames_the_file_whichever_allocation_fails),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

@@ -438,19 +438,3 @@ TEST(waiting_lods_past_the_budget_cost_no_answer) {
     assert_int_equal(check_answers_agree(trace), THREADS * DEPTH * ROUNDS);
     lapse_trace_close(trace);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_million_sites),
-        cmocka_unit_test(tracks_that_fall_silent_are_retired_and_may_go_on),
-        cmocka_unit_test(a_growing_trace_packs_the_threads_that_ended_and_loses_nothing),
-        cmocka_unit_test(a_hundred_thousand_threads),
-        cmocka_unit_test(threads_that_ended_are_forgotten_and_still_read),
-        cmocka_unit_test(weeks_of_time_at_the_greatest_depth),
-        cmocka_unit_test(a_deep_track_looks_the_same_a_few_rows_at_a_time),
-        cmocka_unit_test(more_discarded_sites_than_one_block_holds),
-        cmocka_unit_test(the_index_answers_without_the_zones),
-        cmocka_unit_test(waiting_lods_past_the_budget_cost_no_answer),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

@@ -132,15 +132,3 @@ TEST(sparse_and_dense_histograms_count_alike) {
     lp_durations_free(&added);
     lp_durations_free(&merged);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_checksum_is_crc32c_on_every_path),
-        cmocka_unit_test(a_block_is_refused_for_any_changed_bit_or_impossible_field),
-        cmocka_unit_test(numbers_come_back_and_an_input_that_runs_out_fails),
-        cmocka_unit_test(the_map_agrees_with_an_array),
-        cmocka_unit_test(percentiles_of_merged_durations_are_within_one_percent),
-        cmocka_unit_test(sparse_and_dense_histograms_count_alike),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -26,11 +26,3 @@ TEST(a_compressed_trace_is_refused_with_the_reason) {
     lp_buffer_free(&file);
     free_model(&truth);
 }
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blocks_are_raw_and_read_back),
-        cmocka_unit_test(a_compressed_trace_is_refused_with_the_reason),
-    };
-    return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);
-}

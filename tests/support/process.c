@@ -1,24 +1,16 @@
-#include "process.h"
+#include "support/process.h"
+#include "support/test.h"
 
 #include <fcntl.h>
 #include <ftw.h>
 #include <netinet/in.h>
-#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-#include <cmocka.h>
 
 enum {
     PATIENCE_MS = 180000,
@@ -160,17 +152,15 @@ int reserve_port(int *port) {
     return holder;
 }
 
-int enter_scratch_folder(void **state) {
-    (void)state;
+void enter_scratch_folder(void) {
     const char *temporary = getenv("TMPDIR");
     snprintf(scratch_folder, sizeof scratch_folder, "%s/lapse-test-XXXXXX",
              temporary ? temporary : "/tmp");
     home_folder = open(".", O_RDONLY | O_CLOEXEC);
-    if (!mkdtemp(scratch_folder))
-        return -1;
+    assert_non_null(mkdtemp(scratch_folder));
     /* Else `lapse view` would leave its recordings in the user's home. */
     setenv("XDG_STATE_HOME", scratch_folder, 1);
-    return chdir(scratch_folder);
+    assert_int_equal(chdir(scratch_folder), 0);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
@@ -178,14 +168,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-int leave_scratch_folder(void **state) {
-    (void)state;
+void leave_scratch_folder(void) {
     for (int i = 0; i < MAX_RUNNING; i++) {
         if (running_groups[i] && kill(-running_groups[i], SIGKILL) == 0)
             waitpid(running_groups[i], NULL, 0);
         running_groups[i] = 0;
     }
-    int error = fchdir(home_folder);
+    assert_int_equal(fchdir(home_folder), 0);
     close(home_folder);
-    return error ? error : nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    assert_int_equal(nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
 }

@@ -33,10 +33,9 @@ void process_stop(process *running);
  * port to nobody else, but a program that is told the number can listen there. */
 int reserve_port(int *port);
 
-/* For cmocka's setup and teardown: a fresh working folder, and its removal. That also kills what
- * the test started and did not wait for. */
-int enter_scratch_folder(void **state);
-int leave_scratch_folder(void **state);
+/* For test.c: a fresh working folder, and its removal, which also kills what is still running. */
+void enter_scratch_folder(void);
+void leave_scratch_folder(void);
 
 bool file_exists(const char *path);
 void sleep_ms(int milliseconds);

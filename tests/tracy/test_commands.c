@@ -1,30 +1,26 @@
 /* Programs that listen as Tracy's do, with tracy-capture and tracy-profiler attaching to them. */
+
 #include "support/process.h"
+#include "support/test.h"
 
 #include <lapse/reader.h>
 
 #include <netinet/in.h>
-#include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
 static int port, holder;
 
-static int set_up(void **state) {
+static void take_port(void) {
     holder = reserve_port(&port);
-    return enter_scratch_folder(state);
 }
 
-static int tear_down(void **state) {
+static void give_port_back(void) {
     close(holder);
-    return leave_scratch_folder(state);
 }
+
+#define WITH_PORT(name) TEST_BETWEEN(take_port, give_port_back, name)
 
 /* Returns the game's answer. */
 static const char *say(process *game, const char *line) {
@@ -55,8 +51,7 @@ static void assert_captured(process *capture, const char *expected) {
     assert_string_equal(names, expected);
 }
 
-static void keeps_what_happened_before_the_attach(void **state) {
-    (void)state;
+WITH_PORT(keeps_what_happened_before_the_attach) {
     process game, capture;
     process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
     assert_string_equal(say(&game, "early"), "started 1, listening 1, connected 0\n");
@@ -70,8 +65,7 @@ static void keeps_what_happened_before_the_attach(void **state) {
     assert_non_null(strstr(capture.output, "\nZones: 2\n"));
 }
 
-static void records_on_demand_for_one_capture_after_another(void **state) {
-    (void)state;
+WITH_PORT(records_on_demand_for_one_capture_after_another) {
     process game, capture;
     process_start(&game, "TRACY_PORT=%d " PROGRAMS "game_on_demand", port);
     say(&game, "before");
@@ -91,8 +85,7 @@ static void records_on_demand_for_one_capture_after_another(void **state) {
     assert_int_equal(process_wait(&game), 0);
 }
 
-static void waits_at_exit_if_asked(void **state) {
-    (void)state;
+WITH_PORT(waits_at_exit_if_asked) {
     process game, capture;
     process_start(&game, "TRACY_PORT=%d TRACY_NO_EXIT=1 " PROGRAMS "game <<E\nshort\nE", port);
     process_await(&game, "short: ");
@@ -101,8 +94,7 @@ static void waits_at_exit_if_asked(void **state) {
     assert_int_equal(process_wait(&game), 0);
 }
 
-static void starts_and_stops_by_hand(void **state) {
-    (void)state;
+WITH_PORT(starts_and_stops_by_hand) {
     process game, capture;
     process_start(&game, "TRACY_PORT=%d " PROGRAMS "game_manual", port);
     assert_string_equal(say(&game, "before"), "started 0, listening 0, connected 0\n");
@@ -115,8 +107,7 @@ static void starts_and_stops_by_hand(void **state) {
     assert_int_equal(process_wait(&game), 0);
 }
 
-static void finishes_a_requested_shutdown_with_or_without_a_capture(void **state) {
-    (void)state;
+WITH_PORT(finishes_a_requested_shutdown_with_or_without_a_capture) {
     process game, capture;
     assert_int_equal(process_run(&game, "TRACY_PORT=%d " PROGRAMS "game <<E\nrequest\nE", port), 0);
     start_capture(&capture, "");
@@ -128,8 +119,7 @@ static void finishes_a_requested_shutdown_with_or_without_a_capture(void **state
     assert_captured(&capture, "work");
 }
 
-static void takes_no_port_while_recorded_unless_given_one(void **state) {
-    (void)state;
+WITH_PORT(takes_no_port_while_recorded_unless_given_one) {
     const char *const ways[] = {"LAPSE_OVERWRITE=1 LAPSE_OUTPUT=t",
                                 LAPSE_PROGRAM " record -q -f -o t --"};
     for (int i = 0; i < 2; i++) {
@@ -146,8 +136,7 @@ static void takes_no_port_while_recorded_unless_given_one(void **state) {
     }
 }
 
-static void runs_on_when_its_port_is_no_good(void **state) {
-    (void)state;
+WITH_PORT(runs_on_when_its_port_is_no_good) {
     process game;
     assert_int_equal(listen(holder, 1), 0);
     assert_int_equal(process_run(&game, "TRACY_NO_EXIT=1 TRACY_PORT=%d " PROGRAMS "game", port), 0);
@@ -156,8 +145,7 @@ static void runs_on_when_its_port_is_no_good(void **state) {
     assert_non_null(strstr(game.error, "ignoring TRACY_PORT=eighty"));
 }
 
-static void passes_parameters_to_the_callback(void **state) {
-    (void)state;
+WITH_PORT(passes_parameters_to_the_callback) {
     process game, control;
     process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
     say(&game, "parameter");
@@ -167,8 +155,7 @@ static void passes_parameters_to_the_callback(void **state) {
     assert_int_equal(process_wait(&game), 0);
 }
 
-static void capture_exits_with_tracys_codes(void **state) {
-    (void)state;
+WITH_PORT(capture_exits_with_tracys_codes) {
     process capture;
     assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -p %d", port), 1);
     assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -o t -p 70000"), 1);
@@ -195,8 +182,7 @@ static void capture_exits_with_tracys_codes(void **state) {
     assert_false(file_exists("t.tracy"));
 }
 
-static void explains_itself_to_a_real_tracy_viewer(void **state) {
-    (void)state;
+WITH_PORT(explains_itself_to_a_real_tracy_viewer) {
     process game;
     process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
     say(&game, "ready");
@@ -216,8 +202,7 @@ static void stop_viewer(process *viewer) {
     assert_int_equal(process_wait(viewer), 0);
 }
 
-static void profiler_opens_a_file_or_waits_for_the_program(void **state) {
-    (void)state;
+WITH_PORT(profiler_opens_a_file_or_waits_for_the_program) {
     process game, viewer;
     assert_int_equal(process_run(&game, "LAPSE_OUTPUT=t " PROGRAMS "game <<E\nwork\nE"), 0);
     process_start(&viewer, "-u DISPLAY -u WAYLAND_DISPLAY -u BROWSER " COMMANDS "tracy-profiler t");
@@ -233,22 +218,4 @@ static void profiler_opens_a_file_or_waits_for_the_program(void **state) {
     say(&game, "await");
     assert_int_equal(process_wait(&game), 0);
     stop_viewer(&viewer);
-}
-
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        TEST(keeps_what_happened_before_the_attach),
-        TEST(records_on_demand_for_one_capture_after_another),
-        TEST(waits_at_exit_if_asked),
-        TEST(starts_and_stops_by_hand),
-        TEST(finishes_a_requested_shutdown_with_or_without_a_capture),
-        TEST(takes_no_port_while_recorded_unless_given_one),
-        TEST(runs_on_when_its_port_is_no_good),
-        TEST(passes_parameters_to_the_callback),
-        TEST(capture_exits_with_tracys_codes),
-        TEST(explains_itself_to_a_real_tracy_viewer),
-        TEST(profiler_opens_a_file_or_waits_for_the_program)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

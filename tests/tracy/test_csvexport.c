@@ -1,20 +1,13 @@
 /* tracy-csvexport, on a trace with known times. */
 #include "support/process.h"
+#include "support/test.h"
 #include "support/trace_builder.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
-#include <cmocka.h>
 
 #define STATISTICS "name,src_file,src_line,total_ns,total_perc,counts,mean_ns,min_ns,max_ns,std_ns"
 #define UNWRAPPED "name,src_file,src_line,ns_since_start,exec_time_ns,thread,value\n"
 
 /* Frame lasts 100 and 10 ns, the second inside the first; f<A,B> lasts 10, 20, 41 and 0. */
-static int write_trace(void **state) {
-    int failed = enter_scratch_folder(state);
+void before_all_tests(void) {
     trace_builder *b = trace_builder_create("t");
     lapse_id first = trace_builder_thread(b, "first"), second = trace_builder_thread(b, "second");
     lapse_id frame = trace_builder_site(b, "Frame"), f = trace_builder_site(b, "f<A,B>");
@@ -38,7 +31,6 @@ static int write_trace(void **state) {
         b, &(lapse_event){
                .type = LAPSE_EVENT_MESSAGE, .time = 200, .track = second, .text = {"=1+1", 4}});
     trace_builder_close(b, true);
-    return failed;
 }
 
 static const char *exported(const char *arguments) {
@@ -47,8 +39,7 @@ static const char *exported(const char *arguments) {
     return run.output;
 }
 
-static void sums_as_tracy_does(void **state) {
-    (void)state;
+TEST(sums_as_tracy_does) {
     assert_string_equal(exported("t"),
                         STATISTICS "\n"
                                    "Frame,test.c,1,110,55.000000,2,55,10,100,63.639610\n"
@@ -59,8 +50,7 @@ static void sums_as_tracy_does(void **state) {
     assert_string_equal(exported("t --case --filter frame"), STATISTICS "\n");
 }
 
-static void truncates_the_mean(void **state) {
-    (void)state;
+TEST(truncates_the_mean) {
     assert_string_equal(exported("--truncated_mean t"),
                         STATISTICS ",percentile_ns,truncated_mean_ns\n"
                                    "Frame,test.c,1,110,55.000000,2,55,10,100,63.639610,91,10\n"
@@ -68,8 +58,7 @@ static void truncates_the_mean(void **state) {
     assert_non_null(strstr(exported("--truncated_mean=50 t"), "15.842980,20,15\n"));
 }
 
-static void lists_zones_plots_and_messages(void **state) {
-    (void)state;
+TEST(lists_zones_plots_and_messages) {
     assert_string_equal(exported("-u -p -f FRAME t"),
                         UNWRAPPED "Frame,test.c,1,10,10,1,\n"
                                   "Frame,test.c,1,0,100,1,\"a\"\"b\nc\"\n"
@@ -93,8 +82,7 @@ static void assert_refused(const char *arguments, const char *cause) {
     assert_non_null(strstr(run.error, cause));
 }
 
-static void says_what_is_wrong(void **state) {
-    (void)state;
+TEST(says_what_is_wrong) {
     assert_refused("", "Usage");
     assert_refused("--truncated_mean=100 t", "from 1 to 99");
     assert_refused("missing", "missing");
@@ -104,11 +92,4 @@ static void says_what_is_wrong(void **state) {
     fputs("tr\xfdP and the rest of a capture", capture);
     fclose(capture);
     assert_refused("real", "a Tracy capture");
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sums_as_tracy_does), cmocka_unit_test(truncates_the_mean),
-        cmocka_unit_test(lists_zones_plots_and_messages), cmocka_unit_test(says_what_is_wrong)};
-    return cmocka_run_group_tests(tests, write_trace, leave_scratch_folder);
 }
