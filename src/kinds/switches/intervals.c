@@ -62,7 +62,8 @@ const lp_covered_span *lp_covered_span_at(const lp_switch_cover *cover, int64_t 
 }
 
 const char *lp_thread_state_name(lp_thread_state state) {
-    static const char *const names[] = {"running", "preempted", "blocked", "waiting"};
+    static const char *const names[] = {"running", "preempted", "blocked",   "waiting",
+                                        "kernel",  "profiler",  "suspended", "unknown"};
     return names[state];
 }
 

@@ -30,10 +30,17 @@ typedef enum lp_thread_state {
     LP_PREEMPTED,
     LP_BLOCKED,
     LP_WAITING, /* for a reason that is not known */
+    /* Switches do not tell these; see kinds/threads/states.h. */
+    LP_IN_KERNEL,
+    LP_STALLED, /* by the profiler */
+    LP_SUSPENDED,
+    LP_STATE_UNKNOWN,
     LP_THREAD_STATES
 } lp_thread_state;
 
-/* "running", "preempted", "blocked" or "waiting". */
+#define LP_SCHEDULER_STATES (LP_WAITING + 1)
+
+/* As in JSON and SQL: "running". */
 const char *lp_thread_state_name(lp_thread_state state);
 
 #define LP_MAX_TASK_NAME 31

@@ -20,7 +20,7 @@
 
 /* From the thread's first switch on. */
 typedef struct reading {
-    int64_t in_state[LP_THREAD_STATES];
+    int64_t in_state[LP_SCHEDULER_STATES];
     int64_t waits, migrations;
 } reading;
 
@@ -262,8 +262,8 @@ bool lp_run_meter_measure(lp_run_meter *meter, const lapse_zone *zone, lp_zone_s
         return false;
     run->begin_core = run->begin_core ? run->begin_core : first.core;
     run->end_core = run->end_core ? run->end_core : last.core;
-    int64_t in_state[LP_THREAD_STATES];
-    for (unsigned i = 0; i < LP_THREAD_STATES; i++)
+    int64_t in_state[LP_SCHEDULER_STATES];
+    for (unsigned i = 0; i < LP_SCHEDULER_STATES; i++)
         in_state[i] = last.total.in_state[i] - first.total.in_state[i];
     lp_run_times *times = &run->times;
     times->preempted_ns = in_state[LP_PREEMPTED];
