@@ -90,4 +90,8 @@ typedef enum lapse_value_type {
  * obtain may then come first, which ends the hold and is no mistake. */
 #define LAPSE_LOCK_LATE_RELEASE 2u
 
+/* Of a condition variable: a notification is for all that wait, and a wait ended without one. */
+#define LAPSE_CONDITION_ALL 1u
+#define LAPSE_CONDITION_TIMED_OUT 2u
+
 #endif

@@ -20,10 +20,10 @@ typedef enum lapse_definition_kind {
      * facts are the properties whose parent it is. */
     LAPSE_DEFINES_PROCESS = 1,
     /* parent: process. detail: the value. `name` is "host", "command_line", "processor", "clock",
-     * "start_unix_ns", "timer_resolution_ns", "zone_cost_ns", "sampling" or "switches" (how those
-     * were recorded, or why not), or "about" for free text. "clock_zero_unix_ns" is when its file's
-     * clock read 0, by the host's date, and each "clock_reading" has the three numbers of a
-     * lapse_clock_reading, with spaces between. */
+     * "start_unix_ns", "timer_resolution_ns", "zone_cost_ns", "sampling", "switches" or "waits"
+     * (how those were recorded, or why not), or "about" for free text. "clock_zero_unix_ns" is when
+     * its file's clock read 0, by the host's date, and each "clock_reading" has the three numbers
+     * of a lapse_clock_reading, with spaces between. */
     LAPSE_DEFINES_PROPERTY = 2,
     /* A track. parent: process. number: OS thread id. line: group. The name may be empty.
      * flags: LAPSE_THREAD_IS_MAIN. */
@@ -51,7 +51,11 @@ typedef enum lapse_definition_kind {
     /* An executable or a library, whichever processes load it. file: its path. detail: its build
      * id in hexadecimal. number: without one, when the file was modified, in nanoseconds since
      * 1970, or 0. */
-    LAPSE_DEFINES_MODULE = 12
+    LAPSE_DEFINES_MODULE = 12,
+    /* A piece of a function's disassembly, embedded on request. name, line: the function's. file:
+     * its module's build id, or else path. number: the piece's offset in bytes. detail: the text,
+     * as docs/format.md has it. */
+    LAPSE_DEFINES_CODE = 13
 } lapse_definition_kind;
 
 #define LAPSE_PROCESS_HAS_RANK 1u
@@ -114,11 +118,13 @@ typedef struct lapse_symbol {
 /* It is no instruction, but ends a stack whose outer callers are missing. Its function is named
  * "(stack cut short)". A stack that has the depth that the program asked for does not get it. */
 #define LAPSE_LOCATION_IS_CUT 4u
+/* It has no name, and its function is named by the offset at which that starts. */
+#define LAPSE_LOCATION_IS_STRIPPED 8u
 
 /* An instruction. For a caller it is the call, not what follows. */
 typedef struct lapse_location {
     /* Within the instruction, as the module was linked, which is what addr2line takes. With no
-     * module, as the process saw it. */
+     * module, as the process saw it, or for generated code that has a name, a hash of that. */
     uint64_t address;
     lapse_id module;
     uint32_t flags;
@@ -169,7 +175,8 @@ typedef enum lapse_event_family {
     LAPSE_FAMILY_FLOWS = 7,
     LAPSE_FAMILY_SAMPLES = 8,
     LAPSE_FAMILY_SWITCHES = 9,
-    LAPSE_FAMILY_MODULES = 10
+    LAPSE_FAMILY_MODULES = 10,
+    LAPSE_FAMILY_WAITS = 11
 } lapse_event_family;
 
 #define LAPSE_FAMILY_OF(event_type) ((lapse_event_family)((event_type) >> 4))
@@ -225,7 +232,7 @@ typedef enum lapse_event_type {
     LAPSE_EVENT_FLOW_END = 0x72,
 
     /* What the thread was running. stack. core. number: the nanoseconds of processor time that it
-     * stands for. It has no zone_site. */
+     * stands for. flags: LAPSE_SAMPLE_*. It has no zone_site. */
     LAPSE_EVENT_SAMPLE = 0x80,
     /* number: how many samples of the track, a thread or a process, were dropped before `time`. */
     LAPSE_EVENT_SAMPLES_LOST = 0x81,
@@ -246,8 +253,47 @@ typedef enum lapse_event_type {
 
     /* By now the track, a process, has loaded a module that a stack passes through. subject: the
      * module. number: what is added to the addresses of its locations to give the process's. */
-    LAPSE_EVENT_MODULE = 0xa0
+    LAPSE_EVENT_MODULE = 0xa0,
+
+    /* The thread was seen blocked. That holds from its switch out before `time` to its next switch
+     * in. flags: lapse_wait_reason. stack. text: the system call, and after a space what it waits
+     * on, such as a path; either may be missing. number: the address of the futex, or the inode of
+     * the pipe or socket, or 0. size: the OS id of the thread that holds the mutex or is being
+     * joined, or of the process that is awaited, or 0. It has no zone_site. */
+    LAPSE_EVENT_WAIT = 0xb0,
+    /* The thread became able to run. number: the OS id of the thread that woke it, or 0 for an
+     * interrupt, as of a timer or a device. size: that thread's pid. text: its name, which may be
+     * empty. flags: LAPSE_WAKE_UP_IS_DEADLINE. It has no zone_site. */
+    LAPSE_EVENT_WAKE_UP = 0xb1,
+    /* number: which condition variable. subject: the lock that goes with it, or 0. */
+    LAPSE_EVENT_CONDITION_WAIT = 0xb2,
+    LAPSE_EVENT_CONDITION_RETURN = 0xb3, /* flags: LAPSE_CONDITION_TIMED_OUT */
+    LAPSE_EVENT_CONDITION_NOTIFY = 0xb4  /* flags: LAPSE_CONDITION_ALL */
 } lapse_event_type;
+
+typedef enum lapse_wait_reason {
+    LAPSE_WAIT_OTHER = 0, /* a system call that is none of these */
+    LAPSE_WAIT_MUTEX = 1,
+    LAPSE_WAIT_CONDITION = 2,
+    LAPSE_WAIT_JOIN = 3,
+    LAPSE_WAIT_FUTEX = 4, /* of a kind that is not known, such as a semaphore */
+    LAPSE_WAIT_SLEEP = 5,
+    LAPSE_WAIT_PIPE = 6, /* also an eventfd */
+    LAPSE_WAIT_SOCKET = 7,
+    LAPSE_WAIT_FILE = 8, /* also a device or a terminal */
+    LAPSE_WAIT_POLL = 9, /* for any of several descriptors */
+    LAPSE_WAIT_CHILD = 10,
+    LAPSE_WAIT_PAGE_FAULT = 11,
+    LAPSE_WAIT_STOPPED = 12 /* by a signal or a debugger */
+} lapse_wait_reason;
+
+/* The kernel did not tell of it: `time` is when the call was due to end, and it had not before. */
+#define LAPSE_WAKE_UP_IS_DEADLINE 1u
+
+/* The thread ran in the kernel. Its innermost frames are in the module "[kernel]". */
+#define LAPSE_SAMPLE_IN_KERNEL 1u
+/* It stands for a sample that the kernel withheld. Its stack is the one frame "(kernel)". */
+#define LAPSE_SAMPLE_WAS_WITHHELD 2u
 
 /* With neither of the first two, the reason is not known. */
 #define LAPSE_SWITCH_PREEMPTED 1u /* it could have gone on */

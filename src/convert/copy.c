@@ -266,7 +266,7 @@ static void copy_all(copier *state) {
                             state);
     if (state->part.from > 0)
         copy_opening_state(state);
-    for (int family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_MODULES; family++)
+    for (int family = LAPSE_FAMILY_STATE; family <= LP_LAST_FAMILY; family++)
         copy_events(state, (lapse_event_family)family);
     int64_t end = lapse_trace_get_info(state->trace)->end;
     if (state->part.to < end)

@@ -111,7 +111,7 @@ lapse_definition lp_get_definition(lp_input *records) {
     lapse_definition definition;
     definition.id = lp_get_u32(records);
     uint64_t kind = lp_get_varint(records);
-    bool known = kind >= LAPSE_DEFINES_PROCESS && kind <= LAPSE_DEFINES_MODULE;
+    bool known = kind >= LAPSE_DEFINES_PROCESS && kind <= LAPSE_DEFINES_CODE;
     definition.kind = known ? (lapse_definition_kind)kind : LAPSE_DEFINES_PROCESS;
     definition.parent = lp_get_u32(records);
     definition.flags = lp_get_u32(records);

@@ -408,7 +408,7 @@ void lp_encoder_flush(lp_encoder *encoder) {
 }
 
 void lp_encoder_forget_order(lp_encoder *encoder, lapse_id track) {
-    for (unsigned family = LAPSE_FAMILY_STATE; family <= LAPSE_FAMILY_MODULES; family++)
+    for (unsigned family = LAPSE_FAMILY_STATE; family <= LP_LAST_FAMILY; family++)
         lp_map_remove(&encoder->last_times, encoder_stream_key(track, family));
 }
 

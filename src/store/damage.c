@@ -47,7 +47,7 @@ static void describe_data(const lapse_trace *trace, const lp_trace_file *file,
     static const char *const contents[LP_FAMILY_COUNT] = {
         "zones",       "state changes",    "frames",        "messages",
         "plot points", "lock events",      "memory events", "flow events",
-        "samples",     "context switches", "module loads"};
+        "samples",     "context switches", "module loads",  "waits"};
     snprintf(text, size, "%s of %s from %.6f s to %.6f s are missing",
              header->family < LP_FAMILY_COUNT ? contents[header->family] : "events",
              name_track(trace, lp_map_id(&file->ids, header->track)).text,

@@ -131,6 +131,8 @@ static lapse_definition_kind kind_of_subject(lapse_event_type type) {
         return LAPSE_DEFINES_PLOT;
     case LAPSE_FAMILY_LOCKS:
         return type == LAPSE_EVENT_LOCK_MARK ? LAPSE_DEFINES_SITE : LAPSE_DEFINES_LOCK;
+    case LAPSE_FAMILY_WAITS:
+        return LAPSE_DEFINES_LOCK;
     case LAPSE_FAMILY_MEMORY:
         return LAPSE_DEFINES_MEMORY_POOL;
     default:

@@ -26,7 +26,7 @@
 #include "store/store.h"
 
 /* Zones and the families of events that this release knows. */
-#define LP_FAMILY_COUNT (LAPSE_FAMILY_MODULES + 1)
+#define LP_FAMILY_COUNT (LP_LAST_FAMILY + 1)
 
 /* Bytes that are not what was written. The header's type is 0 if nothing is known of them. */
 typedef struct lp_damage {

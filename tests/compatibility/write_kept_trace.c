@@ -32,6 +32,7 @@ static void write_process(void) {
     DEFINE(PROPERTY, .parent = process, .name = "host", .detail = "node17");
     DEFINE(PROPERTY, .parent = process, .name = "start_unix_ns", .detail = "1700000000000000000");
     DEFINE(SOURCE, .file = "game.c", .detail = "void update(void) {}\n");
+    DEFINE(CODE, .name = "run", .file = "0a1b", .line = 12, .detail = "ret\n");
     update = DEFINE(SITE, .name = "update", .detail = "run", .file = "game.c", .line = 12,
                     .color = 0x4488cc);
     job = DEFINE(SITE, .name = "_Z3jobi", .detail = "_Z3jobi", .file = "/opt/game",
@@ -147,6 +148,15 @@ static void write_samples_and_switches(void) {
     AT(5000, process, SWITCHES_END, .flags = 0);
 }
 
+static void write_waits(void) {
+    AT(660, worker, WAIT, .flags = LAPSE_WAIT_MUTEX, .stack = stack, .text = TEXT("futex"),
+       .number = 64, .size = 4321);
+    AT(670, worker, WAKE_UP, .number = 4321, .size = 4321, .text = TEXT("game"));
+    AT(700, worker, CONDITION_WAIT, .number = 128, .zone_site = job);
+    AT(710, main_thread, CONDITION_NOTIFY, .number = 128, .flags = LAPSE_CONDITION_ALL);
+    AT(720, worker, CONDITION_RETURN, .number = 128, .zone_site = job);
+}
+
 static void write_states(void) {
     AT(0, process, ATTACH, .flags = 0);
     AT(5700, worker, STALL, .duration = 40);
@@ -168,6 +178,7 @@ int main(int count, char **arguments) {
     write_locks();
     write_memory();
     write_samples_and_switches();
+    write_waits();
     write_states();
     trace_builder_close(builder, true);
     return 0;
