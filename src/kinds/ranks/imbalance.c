@@ -9,14 +9,20 @@
 
 /* Enough to keep every core busy. */
 #define TRACKS_AT_A_TIME 128
+/* Every batch goes through all definitions, so it must have rows in proportion to pay for that. */
+#define IDS_PER_ROW 4
 #define WORKER_PREFIX "OpenMP "
+
+typedef struct batch_size {
+    uint64_t tracks, most_rows;
+} batch_size;
 
 typedef struct gathering {
     lapse_trace *trace;
     const lp_filter *filter;
     const lp_ranks *ranks;
-    uint32_t *track_counts; /* by rank */
-    uint32_t *team_sizes;   /* by process: its main thread and OpenMP workers */
+    batch_size *rank_sizes;
+    uint32_t *team_sizes; /* by process: its main thread and OpenMP workers */
     lp_records across_ranks, across_threads;
     lp_text_pool *texts;
 } gathering;
@@ -57,12 +63,17 @@ static bool is_worker(const lapse_definition *thread) {
 }
 
 static void count_tracks(gathering *work) {
-    const lapse_definition *track;
+    const lapse_definition *site, *track;
+    uint64_t sites = 0;
+    for (lapse_id id = 1; (site = lapse_trace_definition(work->trace, id)); id++)
+        sites += site->kind == LAPSE_DEFINES_SITE;
     for (lapse_id id = 1; (track = lapse_trace_definition(work->trace, id)); id++) {
         uint32_t place = work->ranks->places[id];
         if (!place || !lp_is_track(track) || !lp_filter_has_track(work->filter, id))
             continue;
-        work->track_counts[place - 1]++;
+        uint64_t zones = lapse_trace_count_zones(work->trace, id);
+        work->rank_sizes[place - 1].tracks++;
+        work->rank_sizes[place - 1].most_rows += LP_MIN(zones, sites);
         if (is_worker(track) ||
             (track->kind == LAPSE_DEFINES_THREAD && (track->flags & LAPSE_THREAD_IS_MAIN)))
             work->team_sizes[lp_process_of(work->trace, id)]++;
@@ -150,18 +161,22 @@ static bool gather(gathering *work) {
     size_t ids = (size_t)lapse_trace_get_info(work->trace)->last_id + 1, count = work->ranks->count;
     bool *tracks = calloc(ids, sizeof *tracks);
     work->team_sizes = calloc(ids, sizeof *work->team_sizes);
-    work->track_counts = calloc(count + 1, sizeof *work->track_counts);
-    bool succeeded = tracks && work->team_sizes && work->track_counts;
+    work->rank_sizes = calloc(count + 1, sizeof *work->rank_sizes);
+    bool succeeded = tracks && work->team_sizes && work->rank_sizes;
     if (succeeded)
         count_tracks(work);
     for (size_t first = 0, end = 0; succeeded && first < count; first = end) {
-        for (size_t taken = 0; end < count && taken < TRACKS_AT_A_TIME; end++)
-            taken += work->track_counts[end];
+        batch_size taken = {0};
+        while (end < count &&
+               (taken.tracks < TRACKS_AT_A_TIME || taken.most_rows < ids / IDS_PER_ROW)) {
+            taken.tracks += work->rank_sizes[end].tracks;
+            taken.most_rows += work->rank_sizes[end++].most_rows;
+        }
         succeeded = take_ranks(work, first, end, tracks);
     }
     free(tracks);
     free(work->team_sizes);
-    free(work->track_counts);
+    free(work->rank_sizes);
     return succeeded;
 }
 

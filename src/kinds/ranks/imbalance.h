@@ -2,7 +2,7 @@
  *
  * A rank's time is the total of all its threads. A rank that never ran a zone counts with 0, and so
  * does an OpenMP thread if another worker of its process ran it. Ranks are summed a few at a time,
- * so memory follows the sites and not their product with the ranks. */
+ * so memory follows the definitions and not the product of sites and ranks. */
 #ifndef LAPSE_KINDS_RANKS_IMBALANCE_H
 #define LAPSE_KINDS_RANKS_IMBALANCE_H
 
