@@ -10,24 +10,38 @@ void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os
         lp_fail_to_write(path, file, error);
 }
 
+uint32_t lp_option_process(const lp_arguments *arguments) {
+    return (uint32_t)lp_option_number(arguments, "pid", 0, 1, INT32_MAX);
+}
+
+static bool is_among(const char *flag, const char *const *flags) {
+    while (*flags && strcmp(flag, *flags) != 0)
+        flags++;
+    return *flags;
+}
+
 void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given) {
-    static const char *const changeable[] = {"suspended",        "duration",   "status",
-                                             "min-duration",     "sample",     "cpu-samples",
-                                             "context-switches", "sample-rate"};
+    static const char *const changeable[] = {"suspended",        "duration",    "status",
+                                             "min-duration",     "sample",      "cpu-samples",
+                                             "context-switches", "sample-rate", NULL};
+    static const char *const borrowed[] = {"sample-unwind", NULL};
+    bool is_by_pid = lp_option_process(arguments);
+    if (is_by_pid)
+        given->sampling = (lp_sampling_config){.rate = LP_USUAL_SAMPLE_RATE, .unwinds = true};
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
         if (!setting->flag || !lp_option_given(arguments, setting->flag))
             continue;
-        bool is_changeable = false;
-        for (size_t i = 0; i < sizeof changeable / sizeof *changeable; i++)
-            is_changeable |= strcmp(setting->flag, changeable[i]) == 0;
-        if (!is_changeable)
-            lp_fail_usage(arguments, "--%s does not go with --connect; start the program with %s",
-                          setting->flag, setting->variable);
+        if (!is_among(setting->flag, changeable) &&
+            !(is_by_pid && is_among(setting->flag, borrowed)))
+            lp_fail_usage(arguments, "--%s does not go with --%s; start the program with %s",
+                          setting->flag, is_by_pid ? "pid" : "connect", setting->variable);
         unsigned position = 0;
         for (const char *value; (value = lp_option_next(arguments, setting->flag, &position));)
             if (!setting->parse(given, setting->value ? value : "1"))
                 lp_option_refuse(setting->flag, value, setting->forms);
     }
+    if (is_by_pid && !given->sampling.cpu_samples && !given->sampling.context_switches)
+        given->sampling.cpu_samples = given->sampling.context_switches = true;
 }
 
 static bool send_rules(lp_session *session, const lp_arguments *arguments, const char *flag,
@@ -69,8 +83,23 @@ static void send_sampling(lp_session *session, const lp_arguments *arguments) {
         lp_notify("%s", error.text);
 }
 
+/* A recorder has said so itself. */
+static void emit_of_missing_sampling(lp_session *session, const lp_arguments *arguments) {
+    lp_settings given = {0};
+    lp_check_attach_settings(arguments, &given);
+    lp_session_status status = lp_session_get_status(session);
+    bool lacks_samples = given.sampling.cpu_samples && !status.records_cpu_samples;
+    if (!status.is_watched_from_outside &&
+        (lacks_samples || (given.sampling.context_switches && !status.records_context_switches)))
+        lp_notify("the program cannot record %s; lapse info tells why",
+                  lacks_samples ? "samples" : "context switches");
+}
+
 bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments) {
-    send_sampling(session, arguments);
+    if (lp_option_process(arguments))
+        emit_of_missing_sampling(session, arguments);
+    else
+        send_sampling(session, arguments);
     return send_rules(session, arguments, "status", LP_RULE_STATUS) &&
            send_rules(session, arguments, "min-duration", LP_RULE_THRESHOLD);
 }

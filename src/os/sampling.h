@@ -91,6 +91,9 @@ typedef struct lp_sampling_plan {
 
 /* Reports the names of the process's threads, as of `time`. */
 void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sampler_record_sink *sink);
+/* Reports a switch for each of its threads, to what that is doing now. One that waits for a core
+ * cannot be told from one that runs. */
+void lp_os_survey_states(uint32_t process, const lp_sampler_record_sink *sink);
 /* Reports each child process as a birth. */
 void lp_os_survey_children(uint32_t process, int64_t time, const lp_sampler_record_sink *sink);
 /* Each is empty if it cannot be found out. */

@@ -26,6 +26,14 @@ bool lp_os_peer_is_same_user(const lp_os_handle *link);
 int lp_os_send(const lp_os_handle *link, const void *bytes, size_t *size);
 int lp_os_receive(const lp_os_handle *link, void *bytes, size_t *size);
 
+/* What the text of an advertisement starts with. */
+#define LP_ADVERTISEMENT "lapse-listens="
+
+/* Shows the address to those who may look into this process, and not into its forked children,
+ * until it is withdrawn. Null if it could not be shown, which may be withdrawn too. */
+void *lp_os_advertise_address(const char *address);
+void lp_os_withdraw_address(void *advertisement);
+
 /* As strerror, which on Windows does not know the errors of sockets. */
 const char *lp_os_socket_error_text(int error);
 

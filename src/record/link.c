@@ -11,6 +11,7 @@
 #define RECEIVE_BYTES (256 << 10)
 
 bool lp_endpoint_parse(lp_endpoint *endpoint, const char *address, lapse_error *error) {
+    endpoint->sampling = (lp_sampling_config){0};
     if (!lp_split_address(address, endpoint->host, &endpoint->port) || endpoint->port == 0) {
         lp_set_error(
             error,
@@ -85,6 +86,8 @@ bool lp_link_open(lp_link *link, const lp_endpoint *endpoint, lp_attach_mode mod
     lp_buffer bytes = {0}, hello = {0};
     lp_put_varint(&hello, mode);
     lp_put_c_string(&hello, endpoint->token);
+    if (lp_sampling_is_enabled(&endpoint->sampling))
+        lp_put_sampling_wish(&hello, &endpoint->sampling);
     lp_put_greeting(&bytes);
     send_message(link, &bytes, LP_MESSAGE_HELLO, &hello);
     lp_buffer_free(&hello);

@@ -11,6 +11,7 @@ typedef struct lp_endpoint {
     int port;
     char name[LP_HOST_SIZE + 16];
     char token[LP_TOKEN_SIZE];
+    lp_sampling_config sampling; /* what the program is to add while it is attached to */
 } lp_endpoint;
 
 bool lp_endpoint_parse(lp_endpoint *endpoint, const char *address, lapse_error *error);

@@ -4,8 +4,10 @@
 
 #include "capture/pool/pool.h"
 
+/* Both return 0 or an errno value. */
+int lp_make_placeholder_with(lp_os_mapping *mapping, const lp_settings *settings);
 /* Makes it from the environment, which the program will inherit. Its base stays null if that asks
- * for neither samples nor switches. Returns 0 or an errno value. */
+ * for neither samples nor switches. */
 int lp_make_placeholder(lp_os_mapping *mapping);
 
 #endif

@@ -29,6 +29,7 @@ struct lp_recorder {
     lp_os_mapping placeholder; /* a pool, if the program is sampled from its start */
     lp_source *placeholder_source;
     int child;
+    bool has_attached; /* so it is no child, and cannot be waited for */
     bool child_has_ended;
     int64_t expects_clients_until_ns;
     bool adopts_orphans;
@@ -83,6 +84,23 @@ static void free_recorder(lp_recorder *recorder) {
     free(recorder);
 }
 
+static void begin_trace(lp_recorder *recorder, const lp_os_file *file) {
+    recorder->symbolizer = lp_symbolizer_create(NULL);
+    lp_sampler_watch_roots(recorder->drain, lp_symbolizer_add_root, recorder->symbolizer);
+    recorder->drain->watcher = lp_symbolizer_watch;
+    recorder->drain->watcher_context = recorder->symbolizer;
+    recorder->file = *file;
+    if (recorder->placeholder.base)
+        open_output(recorder, recorder->placeholder.base);
+    if (recorder->output)
+        recorder->placeholder_source =
+            lp_drain_add_placeholder(recorder->drain, recorder->placeholder.base);
+}
+
+static int open_clients(lp_recorder *recorder) {
+    return lp_clients_open(&recorder->clients, (lp_pool_layout){LP_POOL_VERSION, lp_pool_size});
+}
+
 int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
                       lp_signal_relay *relay) {
     lp_recorder *self = calloc(1, sizeof *self);
@@ -93,9 +111,7 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
         lp_signal_relay_destroy(relay);
     }
     int error = self && self->drain ? lp_make_placeholder(&self->placeholder) : ENOMEM;
-    error = error
-                ? error
-                : lp_clients_open(&self->clients, (lp_pool_layout){LP_POOL_VERSION, lp_pool_size});
+    error = error ? error : open_clients(self);
     if (!error && (error = spawn_program(self, program)) != 0)
         lp_clients_close(&self->clients);
     if (error) {
@@ -104,15 +120,29 @@ int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *cons
             free_recorder(self);
         return error;
     }
-    self->symbolizer = lp_symbolizer_create(NULL);
-    lp_sampler_watch_roots(self->drain, lp_symbolizer_add_root, self->symbolizer);
-    self->drain->watcher = lp_symbolizer_watch;
-    self->drain->watcher_context = self->symbolizer;
-    self->file = *file;
-    if (self->placeholder.base)
-        open_output(self, self->placeholder.base);
-    if (self->output)
-        self->placeholder_source = lp_drain_add_placeholder(self->drain, self->placeholder.base);
+    begin_trace(self, file);
+    *recorder = self;
+    return 0;
+}
+
+int lp_recorder_attach(lp_recorder **recorder, const lp_os_file *file, uint32_t process,
+                       const lp_settings *settings) {
+    lp_recorder *self = calloc(1, sizeof *self);
+    if (self)
+        self->drain = lp_drain_create();
+    int error =
+        self && self->drain ? lp_make_placeholder_with(&self->placeholder, settings) : ENOMEM;
+    if (error || (error = open_clients(self)) != 0) {
+        lp_abandon_file(file);
+        if (self)
+            free_recorder(self);
+        return error;
+    }
+    self->child = (int)process;
+    self->has_attached = true;
+    lp_sampler_attach(self->drain, process, &settings->sampling);
+    begin_trace(self, file);
+    lp_sampler_step(self->drain->sampler);
     *recorder = self;
     return 0;
 }
@@ -211,7 +241,7 @@ static bool take_signal(void *context, int signal_number, bool was_for_group) {
 }
 
 static void note_end_of_child(lp_recorder *recorder, lp_os_ending ending) {
-    recorder->child_has_ended = true;
+    recorder->child_has_ended = recorder->recording.has_ended = true;
     recorder->recording.ending = ending;
     if (!recorder->relay)
         return;
@@ -222,8 +252,10 @@ static void note_end_of_child(lp_recorder *recorder, lp_os_ending ending) {
 }
 
 static void reap_children(lp_recorder *recorder) {
-    lp_os_ending ending;
-    if (!recorder->child_has_ended && lp_os_reap(recorder->child, &ending) != 0)
+    lp_os_ending ending = {0};
+    if (!recorder->child_has_ended &&
+        (recorder->has_attached ? lp_os_process_has_ended((uint32_t)recorder->child)
+                                : lp_os_reap(recorder->child, &ending) != 0))
         note_end_of_child(recorder, ending);
     for (int pid; recorder->adopts_orphans && (pid = lp_os_reap(LP_ANY_CHILD, &ending)) > 0;)
         if (pid == recorder->child && !recorder->child_has_ended)

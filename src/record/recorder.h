@@ -1,4 +1,4 @@
-/* Runs a program, and drains it and its children into one file.
+/* Runs a program or attaches to one, and drains it and its children into one file.
  *
  * The pools are shared memory, so whatever a program finished is recorded however it ends. The
  * caller drives the recorder from one thread, step by step. */
@@ -17,6 +17,10 @@ typedef struct lp_recorder lp_recorder;
  */
 int lp_recorder_start(lp_recorder **recorder, const lp_os_file *file, char *const *program,
                       lp_signal_relay *relay);
+
+/* The same for a process that is already running, which can only be sampled. */
+int lp_recorder_attach(lp_recorder **recorder, const lp_os_file *file, uint32_t process,
+                       const lp_settings *settings);
 
 /* Waits a few milliseconds at most, and drains. False once the program has ended. */
 bool lp_recorder_step(lp_recorder *recorder);
@@ -41,7 +45,8 @@ typedef struct lp_recording {
     unsigned processes; /* instrumented ones so far, or 1 if there are only sampled ones */
     unsigned refused;   /* each has been told of */
     unsigned still_running;
-    lp_os_ending ending; /* once the program has ended */
+    bool has_ended;
+    lp_os_ending ending; /* once a program that it started has ended */
     int write_error;     /* only at the end */
 } lp_recording;
 

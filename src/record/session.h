@@ -1,6 +1,6 @@
 /* A live session: a running program whose trace streams into a file while it is watched and
- * controlled. The program is either a command that the session runs under a recorder, or one that
- * listens at an address.
+ * controlled. The program is a command that the session runs under a recorder, one that listens at
+ * an address, or a process that is already running.
  *
  * A session runs on a thread of its own and makes one trace, which it flushes at least every 50 ms.
  * All functions but lp_session_close may be called from several threads at once. Those that return
@@ -10,6 +10,7 @@
 #ifndef LAPSE_RECORD_SESSION_H
 #define LAPSE_RECORD_SESSION_H
 
+#include "capture/settings.h"
 #include "index/writer.h"
 #include "os/os.h"
 
@@ -18,7 +19,7 @@
 
 typedef struct lp_session lp_session;
 
-/* Both take over `file`, from lp_os_create_file, and return at once; null if they fail. If no
+/* These take over `file`, from lp_os_create_file, and return at once; null if they fail. If no
  * program is ever reached, nothing is written, and a file that was made for this is removed. */
 
 /* The program inherits the environment (see cli/record/settings.h), and has no signal blocked. */
@@ -35,10 +36,15 @@ lp_session *lp_session_run(char *const *program, const lp_os_file *file, lapse_e
 lp_session *lp_session_attach(const char *address, unsigned flags, const lp_os_file *file,
                               lapse_error *error);
 
+/* Samples a running process and its descendants, and takes its zones too if it listens. However the
+ * session ends, the process goes on as it was before. */
+lp_session *lp_session_attach_process(uint32_t process, const lp_sampling_config *sampling,
+                                      unsigned flags, const lp_os_file *file, lapse_error *error);
+
 /* Called on the session's thread once a program has welcomed it. */
 typedef bool lp_session_file_maker(void *context, lp_os_file *file, lapse_error *error);
 
-/* The same for a program that may never come: until then there is no file. */
+/* As lp_session_attach, for a program that may never come: until then there is no file. */
 lp_session *lp_session_attach_lazily(const char *address, unsigned flags,
                                      lp_session_file_maker *make_file, void *context,
                                      lapse_error *error);
@@ -63,9 +69,10 @@ typedef enum lp_session_end {
 typedef struct lp_session_status {
     lp_session_state state;
     lp_session_end end;
-    char target[256]; /* the command line, or HOST:PORT */
+    char target[256]; /* the command line, HOST:PORT, or "process PID" */
     char detail[512]; /* why it waits or how it ended, to follow "lapse: "; may be empty */
     bool has_trace;
+    bool is_watched_from_outside; /* a running process whose zones are out of reach */
     lp_writer_totals totals;
     uint64_t bytes_per_second; /* over the last second */
     /* For how long the program has been stopped or silent; 0 until that is a second. */

@@ -256,6 +256,12 @@ static lp_session *start_attachment(lp_session *session, const lp_endpoint *endp
     return NULL;
 }
 
+lp_session *lp_session_attach_endpoint(const lp_endpoint *endpoint, unsigned flags,
+                                       const lp_os_file *file, lapse_error *error) {
+    return start_attachment(lp_session_create(file, error), endpoint,
+                            file ? LP_ATTACH_MODE_ATTACH : LP_ATTACH_MODE_CONTROL, flags, error);
+}
+
 lp_session *lp_session_attach(const char *address, unsigned flags, const lp_os_file *file,
                               lapse_error *error) {
     lp_endpoint endpoint;
@@ -264,8 +270,7 @@ lp_session *lp_session_attach(const char *address, unsigned flags, const lp_os_f
             lp_abandon_file(file);
         return NULL;
     }
-    return start_attachment(lp_session_create(file, error), &endpoint,
-                            file ? LP_ATTACH_MODE_ATTACH : LP_ATTACH_MODE_CONTROL, flags, error);
+    return lp_session_attach_endpoint(&endpoint, flags, file, error);
 }
 
 lp_session *lp_session_attach_lazily(const char *address, unsigned flags,

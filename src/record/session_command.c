@@ -1,4 +1,5 @@
-/* A session on a command: its thread drives a recorder, and so is the drain's thread too. */
+/* A session on a command, or on a running process that is sampled from outside: its thread drives a
+ * recorder, and so is the drain's thread too. */
 #include "capture/listen/control.h"
 #include "capture/outputs/flight.h"
 #include "common/error.h"
@@ -88,6 +89,8 @@ static void end_processes(command_run *run, int64_t now) {
 static bool step_command(command_run *run) {
     lp_recorder *recorder = run->session->recorder;
     bool is_stopping = lp_session_was_stopped(run->session);
+    if (run->session->watched_process)
+        return lp_recorder_step(recorder) && !is_stopping;
     int64_t now = lp_os_monotonic_ns();
     if (is_stopping && now >= run->next_look_ns)
         end_processes(run, now);
@@ -116,7 +119,10 @@ static void note_outcome(lp_session *session, const lp_recording *recording) {
     int signal_number = recording->ending.signal_number;
     char ending[128];
     lapse_error detail;
-    if (signal_number)
+    if (session->watched_process)
+        snprintf(ending, sizeof ending, "%s",
+                 recording->has_ended ? "the program ended" : "detached");
+    else if (signal_number)
         snprintf(ending, sizeof ending, "the program ended on signal %d (%s)", signal_number,
                  strsignal(signal_number));
     else
@@ -175,6 +181,27 @@ lp_session *lp_session_run(char *const *program, const lp_os_file *file, lapse_e
     if (!failure)
         return session;
     lp_set_error(error, "cannot run %s: %s", program[0], strerror(failure));
+    lp_session_free(session);
+    return NULL;
+}
+
+lp_session *lp_session_watch(uint32_t process, const lp_sampling_config *sampling, unsigned flags,
+                             const lp_os_file *file, lapse_error *error) {
+    lp_session *session = lp_session_create(file, error);
+    if (!session)
+        return NULL;
+    session->watched_process = process;
+    session->status.is_watched_from_outside = true;
+    snprintf(session->status.target, sizeof session->status.target, "process %u",
+             (unsigned)process);
+    const lp_settings settings = {
+        .sampling = *sampling, .start_suspended = flags & LP_ATTACH_SUSPENDED, .rank = -1};
+    int failure = lp_recorder_attach(&session->recorder, file, process, &settings);
+    if (!failure && (failure = lp_os_start_worker(&session->thread, run_command, session)) != 0)
+        lp_recorder_finish(session->recorder);
+    if (!failure)
+        return session;
+    lp_set_error(error, "cannot attach to process %u: %s", (unsigned)process, strerror(failure));
     lp_session_free(session);
     return NULL;
 }

@@ -28,7 +28,8 @@ struct lp_session {
     void *file_context;
     uint32_t is_stopping;
 
-    lp_recorder *recorder; /* or else these: */
+    uint32_t watched_process; /* 0 unless the recorder has attached to it */
+    lp_recorder *recorder;    /* or else these: */
     lp_endpoint endpoint;
     lp_attach_mode mode;
     bool waits;
@@ -77,8 +78,16 @@ void lp_session_finish_call(lp_session *session, int error);
  * wait behind one that times out do so too. */
 int lp_session_make_call(lp_session *session, lp_session_call *call);
 
+/* session_command.c */
+
+/* The half of lp_session_attach_process that samples from outside. */
+lp_session *lp_session_watch(uint32_t process, const lp_sampling_config *sampling, unsigned flags,
+                             const lp_os_file *file, lapse_error *error);
+
 /* session_attach.c */
 
+lp_session *lp_session_attach_endpoint(const lp_endpoint *endpoint, unsigned flags,
+                                       const lp_os_file *file, lapse_error *error);
 int lp_session_fetch_snapshot(lp_session *session, const lp_os_file *file, lapse_error *error);
 
 #endif

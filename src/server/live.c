@@ -94,8 +94,12 @@ static bool make_run_file(void *context, lp_os_file *writer, lapse_error *error)
     lp_live_run *run = context;
     lp_live *live = run->live;
     const lp_live_options *options = &live->options;
+    char process[32];
+    (void)snprintf(process, sizeof process, "pid-%u", (unsigned)options->process);
     lp_run_naming naming = {options->output, options->overwrite,
-                            options->program ? lp_base_name(*options->program) : options->address};
+                            options->program   ? lp_base_name(*options->program)
+                            : options->address ? options->address
+                                               : process};
     lp_live_hold(live);
     const lp_live_run *before = lp_live_run_before(run);
     unsigned after = before ? before->file.number : 0;
@@ -117,6 +121,9 @@ static lp_session *start_session(lp_live_run *run, bool is_lazy, lapse_error *er
     lp_os_file file;
     if (!make_run_file(run, &file, error))
         return NULL;
+    if (options->process)
+        return lp_session_attach_process(options->process, &options->sampling,
+                                         options->attach_flags, &file, error);
     return options->program
                ? lp_session_run(options->program, &file, error)
                : lp_session_attach(options->address, options->attach_flags, &file, error);

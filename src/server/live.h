@@ -13,8 +13,10 @@
 
 /* What these point to must outlast the lp_live. */
 typedef struct lp_live_options {
-    char *const *program; /* to run; or null, to attach */
+    char *const *program; /* to run; or null, to attach to one of the next two */
     const char *address;
+    uint32_t process;
+    lp_sampling_config sampling; /* of that process */
     unsigned attach_flags;
     const char *output; /* may be null */
     bool overwrite;

@@ -26,3 +26,19 @@ target_compile_definitions(test_sampling PRIVATE CONFINE="$<TARGET_FILE:sampling
                            SANITIZERS="${LAPSE_SANITIZE}")
 add_dependencies(test_sampling sampling_confine sampling_plain sampling_frameless sampling_static
                  sampling_instrumented)
+
+foreach(name running listening)
+  add_executable(sampling_${name} running.c)
+  lapse_configure_target(sampling_${name})
+  set_target_properties(sampling_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_options(sampling_${name} PRIVATE -O2 -g -fno-omit-frame-pointer)
+  target_include_directories(sampling_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(sampling_${name} PRIVATE Threads::Threads)
+endforeach()
+target_link_libraries(sampling_listening PRIVATE lapse_static)
+target_compile_options(sampling_running PRIVATE -fno-sanitize=all)
+target_link_options(sampling_running PRIVATE -fno-sanitize=all)
+lapse_add_test(attach SOURCES attach_test.c LIBRARIES lapse_test_process)
+target_compile_definitions(test_attach PRIVATE CONFINE="$<TARGET_FILE:sampling_confine>"
+    OTHER_PROGRAMS="$<TARGET_FILE:sampling_running> $<TARGET_FILE:sampling_listening>")
+add_dependencies(test_attach sampling_confine sampling_running sampling_listening)

@@ -1,6 +1,7 @@
 #include "connection.h"
 
 #include "../outputs/flight.h"
+#include "../sampling/sampler.h"
 #include "control.h"
 
 #include <errno.h>
@@ -29,6 +30,9 @@ void lp_connection_open(lp_connection *connection, lp_listener_state *shared,
 
 static void detach_reader(lp_connection *connection) {
     lp_listener_state *shared = connection->shared;
+    if (connection->has_borrowed_sampler)
+        lp_sampler_give_back(shared->drain);
+    connection->has_borrowed_sampler = false;
     if (connection->is_reader && connection->feed.is_joined && --shared->attached == 0 &&
         shared->flags & LAPSE_LISTEN_RESUMES)
         lp_control_set_suspended(shared->drain, true);
@@ -148,11 +152,18 @@ static void admit_peer(lp_connection *connection, lp_attach_mode mode) {
 static bool hear_hello(lp_connection *connection, lp_input hello) {
     uint64_t mode = lp_get_varint(&hello);
     const char *token = lp_get_c_string(&hello);
+    lp_sampling_config wish;
+    memset(&wish, 0, sizeof wish);
+    if (hello.left)
+        lp_get_sampling_wish(&hello, &wish);
     if (hello.failed)
         return false;
     lp_refusal refusal = judge_hello(connection, mode, token);
     if (refusal == LP_ADMITTED) {
         admit_peer(connection, (lp_attach_mode)mode);
+        connection->has_borrowed_sampler = connection->is_reader && lp_sampling_is_enabled(&wish);
+        if (connection->has_borrowed_sampler)
+            lp_sampler_borrow(connection->shared->drain, &wish);
         return true;
     }
     lp_put_number_message(&connection->outgoing, LP_MESSAGE_REFUSAL, refusal);

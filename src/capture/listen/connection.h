@@ -38,6 +38,7 @@ typedef struct lp_connection {
     lp_listener_state *shared;
     lp_os_handle link;
     bool is_admitted, is_reader;
+    bool has_borrowed_sampler;
     lp_end_reason end_reason;
     int64_t progress_at;    /* on the trace's clock */
     int64_t next_status_ns; /* on the system's */

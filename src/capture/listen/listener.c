@@ -26,6 +26,7 @@ struct lp_listener {
     lp_os_handle listening_socket;
     lp_os_address address;
     char name[LP_HOST_SIZE + 16];
+    void *advertisement; /* of the name, for lapse record --pid */
     int64_t next_step_ns;
     size_t next_evicted;
     lp_connection connections[LP_MAX_CONNECTIONS];
@@ -108,6 +109,7 @@ static int start_listening(lp_source *source, const char *address, const char *t
                               ? LP_MAX(settings->flight_bytes, LP_LEAST_QUEUE_BYTES)
                               : LP_HISTORY_BYTES;
     listener->is_open = true;
+    listener->advertisement = lp_os_advertise_address(listener->name);
     publish_listener(listener);
     return 0;
 }
@@ -144,6 +146,8 @@ static void close_listening_socket(lp_listener *listener) {
     if (listener->is_open)
         lp_os_hang_up(&listener->listening_socket);
     listener->is_open = false;
+    lp_os_withdraw_address(listener->advertisement);
+    listener->advertisement = NULL;
     for (size_t i = 0; i < LP_MAX_CONNECTIONS; i++)
         if (!listener->connections[i].is_admitted)
             lp_connection_close(&listener->connections[i]);

@@ -1,5 +1,7 @@
 #include "wire.h"
 
+#include "../settings.h"
+
 #include "../../base/notation.h"
 
 #include <stdio.h>
@@ -34,6 +36,21 @@ void lp_put_number_message(lp_buffer *out, lp_message_type type, uint64_t number
     size_t start = lp_begin_message(out, type);
     lp_put_varint(out, number);
     lp_end_message(out, start);
+}
+
+void lp_put_sampling_wish(lp_buffer *out, const lp_sampling_config *wish) {
+    lp_put_varint(out, (wish->cpu_samples ? LP_WISH_CPU_SAMPLES : 0) |
+                           (wish->context_switches ? LP_WISH_CONTEXT_SWITCHES : 0) |
+                           (wish->unwinds ? LP_WISH_UNWIND_TABLES : 0));
+    lp_put_varint(out, wish->rate);
+}
+
+void lp_get_sampling_wish(lp_input *input, lp_sampling_config *wish) {
+    uint64_t bits = lp_get_varint(input);
+    wish->cpu_samples = (bits & LP_WISH_CPU_SAMPLES) != 0;
+    wish->context_switches = (bits & LP_WISH_CONTEXT_SWITCHES) != 0;
+    wish->unwinds = (bits & LP_WISH_UNWIND_TABLES) != 0;
+    input->failed |= !lp_change_sampling_config(wish, LP_SAMPLING_RATE, lp_get_u32(input));
 }
 
 bool lp_split_address(const char *text, char host[LP_HOST_SIZE], int *port) {

@@ -94,6 +94,13 @@ enum {
     LP_STATUS_STOPPED = 32
 };
 
+/* Bits of the sampling that a hello asks for. */
+enum {
+    LP_WISH_CPU_SAMPLES = 1,
+    LP_WISH_CONTEXT_SWITCHES = 2,
+    LP_WISH_UNWIND_TABLES = 4
+};
+
 typedef struct lp_wire_versions {
     unsigned protocol, format;
 } lp_wire_versions;
@@ -106,6 +113,11 @@ bool lp_read_greeting(const uint8_t *greeting, lp_wire_versions *versions);
 size_t lp_begin_message(lp_buffer *out, lp_message_type type);
 void lp_end_message(lp_buffer *out, size_t start);
 void lp_put_number_message(lp_buffer *out, lp_message_type type, uint64_t number);
+
+/* The end of a hello. A rate that is out of range fails the input. */
+struct lp_sampling_config;
+void lp_put_sampling_wish(lp_buffer *out, const struct lp_sampling_config *wish);
+void lp_get_sampling_wish(lp_input *input, struct lp_sampling_config *wish);
 
 /* The whole size that the message with this header claims. */
 static inline uint64_t lp_message_size(const uint8_t *header) {

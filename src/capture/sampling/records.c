@@ -15,8 +15,9 @@ enum {
 /* Before Linux 5.13 a program's children are reported too, and they record for themselves. */
 static lp_sampled_process *process_of_record(lp_sampler *sampler, const lp_sampler_record *record) {
     lp_sampled_process *process =
-        sampler->child ? lp_sampled_process_of(sampler, record->process, NULL, record->time)
-                       : lp_find_sampled_process(sampler, record->process);
+        sampler->follows_children
+            ? lp_sampled_process_of(sampler, record->process, NULL, record->time)
+            : lp_find_sampled_process(sampler, record->process);
     if (!process)
         return NULL;
     /* The system has none to show in the middle of an exec. */
@@ -157,7 +158,7 @@ static void take_seen_mapping(lp_sampler *sampler, const lp_sampler_record *mapp
 }
 
 static void take_birth(lp_sampler *sampler, const lp_sampler_record *birth) {
-    if (sampler->child)
+    if (sampler->follows_children)
         lp_sampled_process_of(sampler, birth->process,
                               lp_find_sampled_process(sampler, birth->other_process), birth->time);
     lp_sampled_thread *thread = thread_of_record(sampler, birth);
@@ -175,7 +176,7 @@ static void take_death(lp_sampler *sampler, const lp_sampler_record *death) {
         return;
     lp_sampled_process *process = thread->process;
     lp_end_sampled_thread(sampler, thread, death->time);
-    if (!process->threads && sampler->sees_all && sampler->child)
+    if (!process->threads && sampler->sees_all && sampler->follows_children)
         lp_end_sampled_process(sampler, process, death->time);
 }
 

@@ -44,6 +44,7 @@ struct lp_sampled_process {
     int64_t source_start; /* 0 if it never had one */
     int64_t seen_at, surveyed_at, gone_at;
     bool awaits_executable, has_agent;
+    bool was_found_running; /* and put under watch, by the start that is under way */
 
     bool source_is_paused;
     bool shows_pause, shows_switches; /* as the trace has it */
@@ -70,8 +71,13 @@ struct lp_sampler {
     lp_drain *drain;
     lp_sampling_config config;
     bool has_config, config_has_changed, is_running;
-    uint32_t child; /* the recorder's, or 0 inside a program */
-    int32_t rank;   /* of that child; negative: none */
+    uint32_t child;    /* the recorder's, or 0 inside a program */
+    int32_t rank;      /* of that child; negative: none */
+    bool has_attached; /* it was running already, and so can load no timer */
+    bool follows_children;
+
+    unsigned borrowers;
+    lp_sampling_config own_config; /* while there are any: what comes back after them */
 
     lp_os_perf *perf;
     lp_os_timer *timer;

@@ -43,14 +43,16 @@ typedef struct lp_watch_round {
 static void watch_process(lp_watch_round *round, uint32_t os_id);
 
 static void watch_surveyed_child(void *round, const lp_sampler_record *birth) {
-    watch_process((lp_watch_round *)round, birth->process);
+    /* The recorder itself may descend from the process that it has attached to. */
+    if (birth->process != lp_os_process_id())
+        watch_process((lp_watch_round *)round, birth->process);
 }
 
 /* The survey comes after the events are open, so that nothing falls between the two. */
 static void watch_process(lp_watch_round *round, uint32_t os_id) {
     lp_sampler *sampler = round->sampler;
     uint64_t *is_watched = lp_map_insert(&round->watched, os_id);
-    if (!is_watched || *is_watched || (sampler->child && lp_os_process_has_ended(os_id)))
+    if (!is_watched || *is_watched || (sampler->follows_children && lp_os_process_has_ended(os_id)))
         return;
     *is_watched = 1;
     int error = sampler->perf && !round->error
@@ -64,9 +66,11 @@ static void watch_process(lp_watch_round *round, uint32_t os_id) {
     if (process)
         lp_survey_sampled_process(sampler, process, round->time);
     else
-        lp_sampled_process_of(sampler, os_id, NULL, round->time);
+        process = lp_sampled_process_of(sampler, os_id, NULL, round->time);
+    if (process)
+        process->was_found_running = !error && !round->from_next_program;
     lp_sampler_record_sink sink = {watch_surveyed_child, round};
-    if (sampler->child)
+    if (sampler->follows_children)
         lp_os_survey_children(os_id, round->time, &sink);
 }
 
@@ -116,6 +120,8 @@ const char *lp_sampler_timer_address(lp_drain *drain) {
 }
 
 static int start_timer_sampling(lp_sampler *sampler, const lp_sampling_plan *plan) {
+    if (sampler->has_attached || (sampler->borrowers && !sampler->own_config.cpu_samples))
+        return ENOSYS;
     int error = make_timer(sampler, sampler->child != 0);
     if (error)
         return error;
@@ -170,7 +176,8 @@ static void emit_of_shortfall(lp_sampler *sampler) {
     if (!line[0] || strcmp(line, sampler->last_said) == 0)
         return;
     memcpy(sampler->last_said, line, sizeof line);
-    lp_os_say("%s", line);
+    if (!sampler->borrowers) /* who will see it, whereas the program has asked for nothing */
+        lp_os_say("%s", line);
     snprintf(line, sizeof line, "context switches are %s", sampler->switches_method);
     if (lacks_switches)
         lp_encoder_warn(encoder, "switches_missing", line, 1);
@@ -194,6 +201,11 @@ static void begin_with_subject(lp_sampler *sampler, lp_sampled_process *process,
     process->source_is_paused = source && source->suspended_at;
     lp_emit_process_methods(sampler, process);
     lp_update_sampled_process(sampler, process, time);
+    /* A thread may never switch again, as in a program that hangs. */
+    lp_sampler_record_sink queue = {lp_enqueue_sampler_record, sampler};
+    if (sampler->has_switches && process->was_found_running)
+        lp_os_survey_states(process->os_id, &queue);
+    process->was_found_running = false;
     for (size_t slot = 0; source && slot < source->reader_capacity; slot++) {
         const lp_reader *reader = source->readers[slot];
         lp_sampled_thread *thread =
@@ -218,7 +230,8 @@ bool lp_sampling_needs_agents(const lp_sampling_config *config) {
 
 static void start_sampler(lp_sampler *sampler) {
     const lp_sampling_config *config = &sampler->config;
-    lp_sampling_plan plan = plan_for(config, sampler->child != 0), perf_plan = plan;
+    sampler->follows_children = sampler->child || sampler->borrowers;
+    lp_sampling_plan plan = plan_for(config, sampler->follows_children), perf_plan = plan;
     if (config->wants_timer)
         perf_plan.period_ns = 0;
     int64_t time = sampler->read_at = sampler->busy_since = lp_os_monotonic_ns();
@@ -247,7 +260,11 @@ static void start_sampler(lp_sampler *sampler) {
 static void end_with_subject(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     lp_emit_process_facts(sampler, process);
     lp_update_sampled_process(sampler, process, time);
-    end_if_gone(sampler, process, time);
+    if (!sampler->child && !process->source && !lp_os_process_has_ended(process->os_id) &&
+        process->os_id != lp_os_process_id())
+        lp_end_sampled_process(sampler, process, 0); /* it was followed only for a borrower */
+    else
+        end_if_gone(sampler, process, time);
 }
 
 static void stop_sampler(lp_sampler *sampler) {
@@ -310,10 +327,40 @@ void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *progra
         name_after_command(sampler, process, program);
 }
 
+void lp_sampler_attach(lp_drain *drain, uint32_t process, const lp_sampling_config *config) {
+    lp_sampler *sampler = drain->sampler;
+    sampler->child = process;
+    sampler->rank = -1;
+    sampler->has_attached = sampler->has_config = true;
+    sampler->config = *config;
+}
+
+void lp_sampler_borrow(lp_drain *drain, const lp_sampling_config *wish) {
+    lp_sampler *sampler = drain->sampler;
+    lp_sampling_config *config = &sampler->config;
+    if (!sampler->borrowers++)
+        sampler->own_config = *config;
+    config->cpu_samples |= wish->cpu_samples;
+    config->context_switches |= wish->context_switches;
+    config->rate = wish->rate;
+    config->unwinds = wish->unwinds;
+    sampler->config_has_changed = true;
+    lp_sampler_step(sampler);
+}
+
+/* It stops at once, so that the borrower's trace gets what has been seen. */
+void lp_sampler_give_back(lp_drain *drain) {
+    lp_sampler *sampler = drain->sampler;
+    if (--sampler->borrowers)
+        return;
+    lp_sampler_interrupt(drain);
+    sampler->config = sampler->own_config;
+}
+
 /* Under the recorder, a wrapper script may have set the variables for one process. */
 void lp_sampler_note_new_source(lp_source *source) {
     lp_sampler *sampler = source->drain->sampler;
-    if (!sampler->has_config && !source->is_placeholder) {
+    if (!sampler->has_config && !sampler->borrowers && !source->is_placeholder) {
         sampler->config = lp_load_sampling_config(&source->pool->settings.sampling);
         sampler->has_config = lp_sampling_is_enabled(&sampler->config);
     }
@@ -325,6 +372,7 @@ int lp_sampler_change(lp_drain *drain, lp_sampling_part part, int64_t value) {
     lp_sampling_config before = sampler->config;
     if (!lp_change_sampling_config(&sampler->config, part, value))
         return EINVAL;
+    lp_change_sampling_config(&sampler->own_config, part, value);
     sampler->has_config = true;
     sampler->config_has_changed = memcmp(&before, &sampler->config, sizeof before) != 0;
     /* For the children that they fork. */

@@ -26,6 +26,8 @@ const char *lp_sampler_timer_address(lp_drain *drain);
 /* Before the child has replaced its program. `settings` are null unless they ask for something. */
 void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *program,
                             const lp_settings *settings);
+/* In place of that, for a process that is running. It starts with the next step. */
+void lp_sampler_attach(lp_drain *drain, uint32_t process, const lp_sampling_config *config);
 /* Lets it look for code in chroots and other mount namespaces too. */
 void lp_sampler_watch_roots(lp_drain *drain, lp_root_watcher *watcher, void *context);
 /* Says which process a new source is, by an id that means something to the recorder. */
@@ -40,6 +42,10 @@ const char *lp_sampler_untold_method(const lp_drain *drain);
 /* Changes one part of the configuration. Returns 0, EINVAL, or ENOTSUP if that cannot be recorded
  * here. */
 int lp_sampler_change(lp_drain *drain, lp_sampling_part part, int64_t value);
+/* Adds `wish` to the configuration, and follows child processes too, until every borrower has given
+ * it back. It starts no timer for that, since one would outlast the loan. */
+void lp_sampler_borrow(lp_drain *drain, const lp_sampling_config *wish);
+void lp_sampler_give_back(lp_drain *drain);
 /* Whether that part is on, as far as is known. */
 bool lp_sampler_records(const lp_drain *drain, lp_sampling_part part);
 /* How it was last recorded, or why it is missing; an empty text if it never was asked for. */

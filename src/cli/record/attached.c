@@ -11,7 +11,9 @@ static bool wait_for_program(lp_session *session, bool is_quiet) {
     lp_session_status told = {0};
     while (!lp_os_take_interrupt(0).signal_number) {
         lp_session_status status = lp_session_await(session, LP_SESSION_WAITING, LP_LOOK_PERIOD_NS);
-        if (status.state == LP_SESSION_CONNECTED && !is_quiet)
+        if (status.state == LP_SESSION_CONNECTED && !is_quiet && status.is_watched_from_outside)
+            lp_notify("attached to %s (%s); Ctrl-C detaches", status.program, status.target);
+        else if (status.state == LP_SESSION_CONNECTED && !is_quiet)
             lp_notify("attached to %s (process %u) at %s; Ctrl-C detaches", status.program,
                       (unsigned)status.process_id, status.target);
         if (status.state != LP_SESSION_WAITING)
@@ -51,14 +53,16 @@ int lp_record_attached(const lp_arguments *arguments, const char *path) {
     lp_settings given = {0};
     lp_check_attach_settings(arguments, &given);
     bool is_quiet = lp_option_given(arguments, "quiet");
+    uint32_t process = lp_option_process(arguments);
     lp_os_file file;
     lp_create_trace_file(arguments, path, &file);
     lp_os_hold_interrupts(true);
 
     lapse_error error;
+    unsigned flags = given.start_suspended ? LP_ATTACH_SUSPENDED : 0;
     lp_session *session =
-        lp_session_attach(lp_option_text(arguments, "connect"),
-                          given.start_suspended ? LP_ATTACH_SUSPENDED : 0, &file, &error);
+        process ? lp_session_attach_process(process, &given.sampling, flags, &file, &error)
+                : lp_session_attach(lp_option_text(arguments, "connect"), flags, &file, &error);
     if (!session)
         lp_fail("%s", error.text);
     bool is_reached = wait_for_program(session, is_quiet);

@@ -1,6 +1,7 @@
 /* lapse record: runs a program and writes its trace. */
 #include "cli/command.h"
 #include "capture/sampling/sampler.h"
+#include "cli/live_session.h"
 #include "cli/record/attached.h"
 #include "cli/record/job.h"
 #include "cli/record/layers.h"
@@ -143,13 +144,19 @@ static int run(const lp_arguments *arguments) {
     char **program = arguments->program;
     if (!path)
         lp_fail_usage(arguments, "name the trace with -o FILE");
-    bool attaches = lp_option_given(arguments, "connect");
-    if (attaches == (program && program[0]))
-        lp_fail_usage(arguments, "name a program to run, after --, or an address with --connect%s",
-                      attaches ? ", but not both" : "");
+    bool connects = lp_option_given(arguments, "connect");
+    bool attaches = connects || lp_option_given(arguments, "pid");
+    int targets = (program && program[0]) + connects + lp_option_given(arguments, "pid");
+    if (targets != 1)
+        lp_fail_usage(arguments,
+                      "name a program to run, after --, or an address with --connect, or a "
+                      "process with --pid%s",
+                      targets ? ", but only one" : "");
     if (attaches && (lp_option_given(arguments, "mpi") || lp_option_given(arguments, "openmp")))
-        lp_fail_usage(arguments, "--mpi and --openmp do not go with --connect, since they load "
-                                 "libraries as the program starts");
+        lp_fail_usage(arguments,
+                      "--mpi and --openmp do not go with --%s, since they load libraries as the "
+                      "program starts",
+                      connects ? "connect" : "pid");
     bool embeds = lp_option_given(arguments, "embed-sources");
     lp_record_job job;
     lp_record_job_start(&job, arguments, path);
@@ -165,11 +172,12 @@ static int run(const lp_arguments *arguments) {
     return status;
 }
 
-static lp_option options[10 + LP_MAX_RECORD_SETTINGS] = {
+static lp_option options[11 + LP_MAX_RECORD_SETTINGS] = {
     {"output", 'o', "FILE",
      "the trace to write; %j, %h, %p and %r are the job, host, pid and rank"},
     LP_OPTION_FORCE,
     {"connect", 'c', "HOST[:PORT]", "attach to a program that listens there (port 8086)"},
+    LP_OPTION_PID,
     {"quiet", 'q', NULL, "no status line and no summary"},
     {"embed-sources", 0, NULL, "afterwards, put the source files that the trace names into it"},
     LP_OPTION_SOURCE_MAP,
@@ -193,13 +201,16 @@ static const lp_example examples[] = {
      "lapse record -o run.lapse --min-duration 'spin*=3us' --status 'log*=off' -- ./game"},
     {"Five seconds of a program that was started with LAPSE_LISTEN=8086",
      "lapse record -o run.lapse --connect localhost --duration 5s"},
+    {"Ten seconds of any process that is running",
+     "lapse record -o run.lapse --pid 4242 --duration 10s"},
     {NULL, NULL}};
 
 const lp_command lp_record_command = {
     .name = "record",
     .summary = "run a program and write its trace",
     .usage = "-o FILE [OPTION]... -- PROGRAM [ARGUMENT]...\n"
-             "-o FILE [OPTION]... --connect HOST[:PORT]",
+             "-o FILE [OPTION]... --connect HOST[:PORT]\n"
+             "-o FILE [OPTION]... --pid PID",
     .description =
         "Runs the program, records it and its child processes into FILE, and exits with "
         "the program's status. Signals such as Ctrl-C and SIGTERM go on to the program, "
@@ -209,7 +220,8 @@ const lp_command lp_record_command = {
         "Under mpirun or srun, FILE is a folder in which each rank writes a file. "
         "With --connect it waits for a program that listens, and records until that ends, "
         "--duration is over or Ctrl-C detaches; --suspended, --status, --min-duration and --sample "
-        "then change the running program.",
+        "then change the running program. With --pid it samples a running process and its "
+        "descendants for as long, takes its zones too if it listens, and leaves it as it was.",
     .options = options,
     .examples = examples,
     .program = LP_PROGRAM_AT_FIRST_WORD,

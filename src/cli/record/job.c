@@ -14,7 +14,7 @@ void lp_record_job_start(lp_record_job *job, const lp_arguments *arguments, cons
     int error = lp_find_destination(&job->place, pattern);
     if (error)
         lp_fail("cannot write %s: %s", pattern, strerror(error));
-    if (lp_option_given(arguments, "connect"))
+    if (lp_option_given(arguments, "connect") || lp_option_given(arguments, "pid"))
         job->place.rank = LP_NO_RANK;
     (void)snprintf(job->place.path, sizeof job->place.path, "%s", job->place.name);
 }

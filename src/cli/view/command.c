@@ -15,8 +15,8 @@
 
 /* Places in the list of options. */
 enum {
-    FIRST_LIVE_OPTION = 6,
-    FIRST_RECORD_SETTING = 8
+    FIRST_LIVE_OPTION = 7,
+    FIRST_RECORD_SETTING = 9
 };
 
 static void explain_tunnel(unsigned port) {
@@ -48,11 +48,13 @@ static const char *checked_base(const lp_arguments *arguments) {
 static lp_service *create_service(const lp_arguments *arguments, const lp_service_options *served) {
     lp_live_options live = {.program = arguments->program,
                             .address = lp_option_text(arguments, "connect"),
+                            .process = lp_option_process(arguments),
                             .output = lp_option_text(arguments, "output"),
                             .overwrite = lp_option_given(arguments, "force")};
-    if (arguments->operand_count + !!live.program + !!live.address != 1 ||
+    if (arguments->operand_count + !!live.program + !!live.address + !!live.process != 1 ||
         (live.program && !*live.program))
-        lp_fail_usage(arguments, "name one of a trace, a program after --, and --connect ADDRESS");
+        lp_fail_usage(arguments,
+                      "name one of a trace, a program after --, --connect ADDRESS and --pid PID");
     for (unsigned i = 0; arguments->operand_count && i < arguments->given_count; i++) {
         const lp_option *given = arguments->given[i].option;
         if (given >= &arguments->command->options[FIRST_LIVE_OPTION])
@@ -64,10 +66,11 @@ static lp_service *create_service(const lp_arguments *arguments, const lp_servic
         return service;
     }
     lp_settings settings = {0};
-    if (live.address)
+    if (!live.program)
         lp_check_attach_settings(arguments, &settings);
     else
         lp_export_record_settings(arguments);
+    live.sampling = settings.sampling;
     live.attach_flags = settings.start_suspended ? LP_ATTACH_SUSPENDED : 0;
     lapse_error error;
     lp_service *service = lp_service_create_live(&live, served, &error);
@@ -111,6 +114,7 @@ static lp_option options[FIRST_RECORD_SETTING + LP_MAX_RECORD_SETTINGS + 1] = {
     LP_OPTION_SOURCE_MAP,
     LP_OPTION_ANY_SOURCE,
     {"connect", 'c', "HOST[:PORT]", "attach to a program that listens, or wait until one does"},
+    LP_OPTION_PID,
     [FIRST_LIVE_OPTION] = {"output", 'o', "FILE",
                            "record a running program here; later runs get numbered names"},
     LP_OPTION_FORCE};
@@ -123,7 +127,7 @@ const lp_command lp_view_command = {
     .name = "view",
     .summary = "look at a trace or a running program in the browser",
     .usage = "TRACE [OPTION]...\n[OPTION]... -- PROGRAM [ARGUMENT]...\n--connect HOST[:PORT] "
-             "[OPTION]...",
+             "[OPTION]...\n--pid PID [OPTION]...",
     .description =
         "Prints the address of the viewer, opens it if there is a display, and serves it until "
         "Ctrl-C. The server listens on 127.0.0.1 only, and the address holds a token without which "
@@ -132,7 +136,7 @@ const lp_command lp_view_command = {
         "program is shown as it runs, and every run is kept: without -o, among the unsaved "
         "recordings in ~/.local/state/lapse, of which old ones are removed beyond 2 GiB. With "
         "--connect, a program that is started again is attached to again. The options from "
-        "--suspended on are those of lapse record; --connect takes those "
+        "--suspended on are those of lapse record; --connect and --pid take those "
         "that can change while a program runs.",
     .options = options,
     .examples =
@@ -140,6 +144,7 @@ const lp_command lp_view_command = {
             {"Look at a trace", "lapse view run.lapse"},
             {"Watch a program as it runs", "lapse view -- ./game --level 3"},
             {"Attach to one that was started with LAPSE_LISTEN=8086", "lapse view --connect 8086"},
+            {"Sample any process that is running", "lapse view --pid 4242"},
             {"See what a change did", "lapse view after.lapse --compare before.lapse"},
             {"On a cluster, after ssh -L 8080:127.0.0.1:8080",
              "lapse view run.lapse --port 8080 --no-browser"},

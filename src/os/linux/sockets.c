@@ -7,7 +7,9 @@
 #include <linux/netlink.h>
 #include <linux/sock_diag.h>
 #include <netinet/tcp.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -131,6 +133,28 @@ int lp_os_receive(const lp_os_handle *link, void *bytes, size_t *size) {
     LP_KEEP_ERRNO;
     int descriptor = lp_linux_is_still_ours(link) ? link->descriptor : -1;
     return outcome_of_transfer(recv(descriptor, bytes, *size, 0), size);
+}
+
+/* The name of an empty file in /proc/PID/maps, which costs the program no descriptor. */
+void *lp_os_advertise_address(const char *address) {
+    LP_KEEP_ERRNO;
+    char name[128];
+    snprintf(name, sizeof name, LP_ADVERTISEMENT "%s", address);
+    int file = memfd_create(name, MFD_CLOEXEC);
+    if (file < 0)
+        return NULL;
+    void *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
+    close(file);
+    if (page == MAP_FAILED)
+        return NULL;
+    madvise(page, 1, MADV_DONTFORK);
+    return page;
+}
+
+void lp_os_withdraw_address(void *advertisement) {
+    LP_KEEP_ERRNO;
+    if (advertisement)
+        munmap(advertisement, 1);
 }
 
 const char *lp_os_socket_error_text(int error) {

@@ -101,6 +101,29 @@ void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sampler_recor
     lp_linux_each_thread(process, survey_thread, &survey);
 }
 
+/* The time is taken first, so that any switch that the reading misses comes later. */
+static void survey_state(void *context, uint32_t process, uint32_t thread) {
+    const int state_field = 3, core_field = 39;
+    const lp_survey *survey = (const lp_survey *)context;
+    int64_t time = lp_os_monotonic_ns();
+    char text[1024];
+    lp_linux_read_thread_file(thread, "stat", text, sizeof text);
+    const char *field = strrchr(text, ')'); /* the name before it may hold anything */
+    if (!field || !field[1] || strchr("ZX", field[2]))
+        return;
+    lp_sampler_record record = lp_new_sampler_record(
+        field[2] == 'R' ? LP_SAW_SWITCH_IN : LP_SAW_SWITCH_OUT, process, thread, time);
+    for (int number = state_field; field && number <= core_field; number++)
+        field = strchr(field + 1, ' ');
+    record.core = field ? (uint32_t)strtoul(field, NULL, 10) : 0;
+    survey->sink->take(survey->sink->context, &record);
+}
+
+void lp_os_survey_states(uint32_t process, const lp_sampler_record_sink *sink) {
+    lp_survey survey = {sink, 0};
+    lp_linux_each_thread(process, survey_state, &survey);
+}
+
 /* The file is a list of numbers, each followed by a space. */
 static void survey_children_of_thread(void *context, uint32_t process, uint32_t thread) {
     const lp_survey *survey = (const lp_survey *)context;

@@ -14,6 +14,10 @@ void lp_os_survey_threads(uint32_t process, int64_t time, const lp_sampler_recor
     (void)process, (void)time, (void)sink;
 }
 
+void lp_os_survey_states(uint32_t process, const lp_sampler_record_sink *sink) {
+    (void)process, (void)sink;
+}
+
 void lp_os_survey_children(uint32_t process, int64_t time, const lp_sampler_record_sink *sink) {
     (void)process, (void)time, (void)sink;
 }

@@ -204,3 +204,13 @@ void lp_os_close_link(lp_os_handle *link) {
 void lp_os_hang_up(lp_os_handle *socket) {
     lp_os_close_link(socket);
 }
+
+/* No tool looks into a Windows process. */
+void *lp_os_advertise_address(const char *address) {
+    (void)address;
+    return NULL;
+}
+
+void lp_os_withdraw_address(void *advertisement) {
+    (void)advertisement;
+}
