@@ -21,6 +21,15 @@ typedef struct lp_example {
     const char *command_line;
 } lp_example;
 
+/* Some keys of a command's JSON and CSV, from which docs/keys.md is made. */
+typedef struct lp_keys {
+    const struct lp_column *columns; /* null ends a list */
+    const char *list;                /* the array or object that has them; null for the answer */
+    const char *with;                /* the words that bring them, as they can be run; or null */
+    unsigned conditions;             /* see lp_column.when */
+    void (*fill)(void);              /* makes the columns, if they are no constants; or null */
+} lp_keys;
+
 typedef enum lp_program_rule {
     LP_NO_PROGRAM,           /* words after -- are operands */
     LP_PROGRAM_AFTER_DASHES, /* words after -- are a program to run */
@@ -36,6 +45,7 @@ typedef struct lp_command {
     const char *description; /* --help wraps it */
     const lp_option *options;
     const lp_example *examples;
+    const lp_keys *keys; /* if it has --format */
     unsigned min_operands, max_operands;
     lp_program_rule program;
     int (*run)(const lp_arguments *arguments); /* returns the exit status */

@@ -331,7 +331,7 @@ void lp_table_row(lp_table_writer *table, const void *row) {
         const lp_column *column = table->shown[i].column;
         if (column->flags & (LP_FAINT | LP_PLAIN))
             style = column->flags & LP_FAINT ? LP_STYLE_FAINT : LP_STYLE_PLAIN;
-        if (table->depth && column == table->depth + 1)
+        if (table->depth && i == 0)
             table->indent = (unsigned)lp_column_value(table->depth, row, &table->context).integer;
         write_cell(table, i, row, style);
     }

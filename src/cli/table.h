@@ -35,6 +35,10 @@ bool lp_write_table(lp_report *report, const lp_listing *listing, const void *ro
 #define LP_WRITE_TABLE(report, rows, count, limit, ...) \
     lp_write_table(report, &(lp_listing){.key = __VA_ARGS__}, rows, sizeof *(rows), count, limit)
 
+/* Writes a row as members of the open JSON object, but for those of LP_KEY. */
+void lp_write_members(lp_report *report, const lp_column *columns, const void *row,
+                      lapse_trace *trace, const void *data);
+
 /* Reads --limit. */
 size_t lp_row_limit(const lp_arguments *arguments, const lp_report *report);
 /* Tells people of the rows that the limit left out, if any. */
@@ -45,10 +49,15 @@ void lp_report_rest(lp_report *report, size_t count, size_t limit);
     {"limit", 'l', "N", "at most N rows, or all for 0 (default: 40 in a table, all in CSV and JSON)"}
 
 /* These take where a definition's id comes from, and any further members. */
-#define LP_PID_COLUMN(...) {"pid", LP_AS_PID, __VA_ARGS__, .title = "pid", .flags = LP_IF_PROCESSES}
-#define LP_FILE_COLUMNS(...) {"file", LP_AS_FILE, __VA_ARGS__}, {"line", LP_AS_LINE, __VA_ARGS__}
+#define LP_PID_COLUMN(...) {"pid", LP_AS_PID, __VA_ARGS__, .title = "pid", \
+    .meaning = "the process's id", .flags = LP_IF_PROCESSES}
+#define LP_FILE_COLUMNS(...) \
+    {"file", LP_AS_FILE, __VA_ARGS__, .meaning = "the place in the source"}, \
+    {"line", LP_AS_LINE, __VA_ARGS__, .meaning = LP_LIKEWISE}
 #define LP_PLACE_COLUMNS(its_title, ...) LP_FILE_COLUMNS(__VA_ARGS__), \
     {NULL, LP_AS_PLACE, __VA_ARGS__, .title = (its_title), .flags = LP_MAY_SHORTEN | LP_FAINT}
+/* Only describes a member that the command writes itself, such as an array of texts. */
+#define LP_KEY(name, its_meaning) {name, LP_AS_ANY, .meaning = its_meaning}
 /* In place of `.title`. */
 #define LP_SHORT_TITLE(text) .title = (text), .flags = LP_MAY_SHORTEN
 /* clang-format on */

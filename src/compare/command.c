@@ -43,24 +43,36 @@ LP_GETTER(noise_of, lp_diff_row, context->for_people && row->noise >= 10
 LP_GETTER(file_before, lp_diff_row, place_before(row, context, false))
 LP_GETTER(line_before, lp_diff_row, place_before(row, context, true))
 static const lp_column columns[] = {
-    {"name", LP_AS_TEXT, ROW(name)},
+    {"name", LP_AS_TEXT, ROW(name), "the zone's name"},
     {NULL, LP_AS_TEXT, ROW(label), LP_SHORT_TITLE("zone")},
-    {"verdict", LP_AS_TEXT, LP_GOT_BY(verdict_of), .title = "verdict"},
-    {"change", LP_AS_SHARE, LP_GOT_BY(change_of), .title = "change"},
-    {"noise", LP_AS_SHARE, LP_GOT_BY(noise_of), .title = "noise", .flags = LP_PLAIN},
-    {"before_p50_ns", TIME(before, median_ns), .title = "p50 before"},
-    {"after_p50_ns", TIME(after, median_ns), .title = "after"},
-    {"before_total_ns", TIME(before, total_ns), .title = "total before"},
-    {"after_total_ns", TIME(after, total_ns), .title = "after"},
-    {"before_self_ns", TIME(before, self_ns)},
-    {"after_self_ns", TIME(after, self_ns)},
-    {"before_mean_ns", TIME(before, mean_ns)},
-    {"after_mean_ns", TIME(after, mean_ns)},
-    {"before_count", LP_AS_COUNT, ROW(before.count), .title = "count before"},
-    {"after_count", LP_AS_COUNT, ROW(after.count), .title = "after"},
+    {"verdict", LP_AS_TEXT, LP_GOT_BY(verdict_of),
+     "`same`, `slower`, `faster`, `added` or `removed`", .title = "verdict"},
+    {"change", LP_AS_SHARE, LP_GOT_BY(change_of), "0.3 is 30 % slower", .title = "change"},
+    {"noise", LP_AS_SHARE, LP_GOT_BY(noise_of), "a change up to this could be chance",
+     .title = "noise", .flags = LP_PLAIN},
+    {"before_p50_ns", TIME(before, median_ns), "as in `stats`, for each trace",
+     .title = "p50 before"},
+    {"after_p50_ns", TIME(after, median_ns), LP_LIKEWISE, .title = "after"},
+    {"before_total_ns", TIME(before, total_ns), LP_LIKEWISE, .title = "total before"},
+    {"after_total_ns", TIME(after, total_ns), LP_LIKEWISE, .title = "after"},
+    {"before_self_ns", TIME(before, self_ns), LP_LIKEWISE},
+    {"after_self_ns", TIME(after, self_ns), LP_LIKEWISE},
+    {"before_mean_ns", TIME(before, mean_ns), LP_LIKEWISE},
+    {"after_mean_ns", TIME(after, mean_ns), LP_LIKEWISE},
+    {"before_count", LP_AS_COUNT, ROW(before.count), LP_LIKEWISE, .title = "count before"},
+    {"after_count", LP_AS_COUNT, ROW(after.count), LP_LIKEWISE, .title = "after"},
     LP_FILE_COLUMNS(ROW(after.site)),
-    {"before_file", LP_AS_TEXT, LP_GOT_BY(file_before)},
-    {"before_line", LP_AS_INTEGER, LP_GOT_BY(line_before)},
+    {"before_file", LP_AS_TEXT, LP_GOT_BY(file_before), "the place in the earlier trace"},
+    {"before_line", LP_AS_INTEGER, LP_GOT_BY(line_before), LP_LIKEWISE},
+    {0}};
+
+LP_GETTER(threshold_of, lp_diff, lp_real_cell(*(double *)context->data))
+static const lp_column summary_columns[] = {
+    {"threshold", LP_AS_SHARE, LP_GOT_BY(threshold_of), "the least change that gets a verdict"},
+    {"compared", LP_AS_COUNT, LP_FIELD(lp_diff, matched), "zones that both traces have"},
+    {"slower", LP_AS_COUNT, LP_FIELD(lp_diff, slower), "those with this verdict"},
+    {"faster", LP_AS_COUNT, LP_FIELD(lp_diff, faster), LP_LIKEWISE},
+    {"drift", LP_AS_SHARE, LP_FIELD(lp_diff, drift), "the change that most zones share"},
     {0}};
 /* clang-format on */
 
@@ -86,11 +98,7 @@ static void write_diff(lp_report *report, lapse_trace *const traces[2], const lp
     lp_buffer verdict = {0};
     put_verdict(&verdict, diff, threshold);
     lp_json_begin_object(&report->json, NULL);
-    lp_json_real(&report->json, "threshold", threshold);
-    lp_json_uint(&report->json, "compared", diff->matched);
-    lp_json_uint(&report->json, "slower", diff->slower);
-    lp_json_uint(&report->json, "faster", diff->faster);
-    lp_json_real(&report->json, "drift", diff->drift);
+    lp_write_members(report, summary_columns, diff, NULL, &threshold);
     lp_report_line(report, diff->slower || !diff->matched ? LP_STYLE_BAD : LP_STYLE_HEADING, "%s",
                    lp_buffer_chars(&verdict));
     if (diff->matched && diff->matched < diff->count)
@@ -167,6 +175,8 @@ static const lp_example examples[] = {
     {"Leave out the warm-up", "lapse diff main.lapse branch.lapse --frames 100:"},
     {0}};
 
+static const lp_keys keys[] = {{.columns = summary_columns}, {columns, .list = "zones"}, {0}};
+
 const lp_command lp_diff_command = {
     .name = "diff",
     .summary = "which zones got slower or faster between two traces",
@@ -179,6 +189,7 @@ const lp_command lp_diff_command = {
                    "otherwise 0.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 2,
     .max_operands = 2,
     .run = run_diff};

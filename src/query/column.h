@@ -58,7 +58,7 @@ enum lp_column_flag {
     /* For people. */
     LP_MAY_SHORTEN = 1 << 7,  /* so that rows fit the terminal */
     LP_IF_PROCESSES = 1 << 8, /* shown only if the trace has several */
-    LP_INDENTS_NEXT = 1 << 9, /* it is the depth in a tree */
+    LP_INDENTS_NEXT = 1 << 9, /* it is the depth in a tree, and the first column */
     LP_FAINT = 1 << 10,       /* this and the next hold for the rest of the row */
     LP_PLAIN = 1 << 11
 };
@@ -89,7 +89,7 @@ typedef struct lp_column {
         lp_getter *get;
         size_t offset, form;
     } from;
-    const char *meaning; /* for the reference */
+    const char *meaning; /* for the reference; every column with a name has one */
     unsigned flags;
     unsigned topics;   /* those of warnings.h that it adds to an answer */
     const char *title; /* for people; null likewise */
@@ -106,6 +106,8 @@ typedef struct lp_column {
              const char *: LP_FIELD_STRING, lapse_text: LP_FIELD_TEXT, \
              default: sizeof(((type *)0)->member))}
 #define LP_GOT_BY(getter) .from = {getter, 0, 0}
+/* As a meaning: that of the column before covers this one too. */
+#define LP_LIKEWISE ""
 /* For a row that is an array of cells. */
 #define LP_CELL_AT(index) .from = {NULL, (size_t)(index) * sizeof(lp_cell), LP_FIELD_CELL}
 /* Defines a getter as an expression in `row` and `context`. */

@@ -85,17 +85,19 @@ keys_of() {
     "$lapse" "$@" "${subject[@]}" --format csv | sed -n '1{s/\r//; s/,/\n/g; p}'
 } 2>/dev/null
 
-# A row has only keys that its command line gives, and a command's rows together have all of them.
+# The page is what the code makes, and a command gives just the keys that it has there.
 check_keys() {
-    local common=$'trace_warnings\nwarnings\nkind\ncount\ntext\ntrace' line keys words actual
-    while IFS='|' read -r _ line keys _; do
-        read -ra words <<<"${line//\`/}"
-        actual=$(keys_of "${words[@]}")
-        exist "lapse ${words[*]}" "$(quoted <<<"$keys")" "$actual"
-        documented "lapse ${words[*]}" "$common"$'\n'"$(grep "^| \`${words[0]}" docs/output.md | quoted)" "$actual"
-    done < <(grep '^| `' docs/output.md)
-    documented "keys of" "$(first_cells <docs/output.md | grep -oP '^`\K\w+')"$'\nquery' \
-        "$(for command in $commands; do [[ ${flags_of[$command]} != *--format* ]] || echo "$command"; done)"
+    local common=$'trace_warnings\nwarnings\nkind\ncount\ntext\ntrace' command rows listed actual words
+    "$lapse" --keys 2>&1 | cmp -s - docs/keys.md || echo "run: lapse --keys >docs/keys.md"
+    for command in $commands; do
+        [[ ${flags_of[$command]} == *--format* && $command != query ]] || continue
+        rows=$(section "keys.md#$command")
+        listed=$(cut -d '|' -f 3,4 <<<"$rows" | quoted | tr . '\n')
+        actual=$({ echo && cut -d '|' -f 2 <<<"$rows" | quoted; } |
+            while read -ra words; do keys_of "$command" "${words[@]}"; done)
+        exist "lapse $command" "$listed" "$actual"
+        documented "lapse $command" "$common"$'\n'"$listed" "$actual"
+    done
 }
 
 # A kind is the first literal in a call that warns, or a macro's value.

@@ -64,38 +64,47 @@ LP_GETTER(state_of, lp_session_status,
           lp_string_cell(row->is_suspended ? "suspended"
                          : row->is_recording ? "recording" : "idle"))
 static const lp_column status_columns[] = {
-    {"program", LP_AS_TEXT, LP_GOT_BY(program_of), LP_SHORT_TITLE("program")},
-    {"pid", LP_AS_INTEGER, STATUS(process_id), .title = "pid"},
+    {"program", LP_AS_TEXT, LP_GOT_BY(program_of), "the executable's name, and the process's id",
+     LP_SHORT_TITLE("program")},
+    {"pid", LP_AS_INTEGER, STATUS(process_id), LP_LIKEWISE, .title = "pid"},
     {NULL, LP_AS_TEXT, LP_GOT_BY(state_of), .title = "state"},
-    {"recording", LP_AS_BOOL, STATUS(is_recording)},
-    {"suspended", LP_AS_BOOL, STATUS(is_suspended)},
-    {"frame_ns", LP_AS_DURATION, STATUS(frame_ns), .title = "frame", .flags = LP_OR_NULL},
-    {"frames_per_second", LP_AS_REAL, LP_GOT_BY(frame_rate), .title = "frames/s"},
-    {"readers", LP_AS_COUNT, STATUS(readers), .title = "readers"},
-    {"memory_bytes", LP_AS_BYTES, STATUS(memory_bytes), .title = "memory"},
-    {"flight_recorder", LP_AS_BOOL, STATUS(has_flight_recorder), .title = "flight recorder"},
-    {"cpu_samples", LP_AS_BOOL, STATUS(records_cpu_samples), .title = "samples"},
-    {"context_switches", LP_AS_BOOL, STATUS(records_context_switches), .title = "switches"},
+    {"recording", LP_AS_BOOL, STATUS(is_recording), "whether it is"},
+    {"suspended", LP_AS_BOOL, STATUS(is_suspended), LP_LIKEWISE},
+    {"frame_ns", LP_AS_DURATION, STATUS(frame_ns), "of its recent frames; null without any",
+     .title = "frame", .flags = LP_OR_NULL},
+    {"frames_per_second", LP_AS_REAL, LP_GOT_BY(frame_rate), LP_LIKEWISE, .title = "frames/s"},
+    {"readers", LP_AS_COUNT, STATUS(readers), "how many are attached", .title = "readers"},
+    {"memory_bytes", LP_AS_BYTES, STATUS(memory_bytes), "what Lapse takes in it",
+     .title = "memory"},
+    {"flight_recorder", LP_AS_BOOL, STATUS(has_flight_recorder), "whether that is on",
+     .title = "flight recorder"},
+    {"cpu_samples", LP_AS_BOOL, STATUS(records_cpu_samples), LP_LIKEWISE, .title = "samples"},
+    {"context_switches", LP_AS_BOOL, STATUS(records_context_switches), LP_LIKEWISE,
+     .title = "switches"},
     {0}};
 
 LP_GETTER(site_status, lp_live_site, lp_string_cell(lp_status_name(row->status)))
 LP_GETTER(threshold_of, lp_live_site, row->threshold_ns == LAPSE_NO_THRESHOLD
           ? source_threshold(row, context) : lp_int_cell(row->threshold_ns))
 static const lp_column site_columns[] = {
-    {"name", LP_AS_TEXT, LP_FIELD(lp_live_site, name), LP_SHORT_TITLE("site")},
-    {"status", LP_AS_TEXT, LP_GOT_BY(site_status), .title = "status"},
-    {"min_duration_ns", LP_AS_DURATION, LP_GOT_BY(threshold_of), .title = "min duration"},
-    {"source_min_duration_ns", LP_AS_DURATION, LP_GOT_BY(source_threshold),
+    {"name", LP_AS_TEXT, LP_FIELD(lp_live_site, name), "the site's name", LP_SHORT_TITLE("site")},
+    {"status", LP_AS_TEXT, LP_GOT_BY(site_status), "one of [these](selecting.md#site-statuses)",
+     .title = "status"},
+    {"min_duration_ns", LP_AS_DURATION, LP_GOT_BY(threshold_of),
+     "the threshold in force, and that in the source", .title = "min duration"},
+    {"source_min_duration_ns", LP_AS_DURATION, LP_GOT_BY(source_threshold), LP_LIKEWISE,
      .title = "in the source"},
-    {"file", LP_AS_TEXT, LP_FIELD(lp_live_site, file), LP_SHORT_TITLE("file")},
-    {"line", LP_AS_INTEGER, LP_FIELD(lp_live_site, line), .title = "line"},
+    {"file", LP_AS_TEXT, LP_FIELD(lp_live_site, file), "the place in the source",
+     LP_SHORT_TITLE("file")},
+    {"line", LP_AS_INTEGER, LP_FIELD(lp_live_site, line), LP_LIKEWISE, .title = "line"},
     {0}};
 
 LP_GETTER(type_of, lp_live_parameter, lp_string_cell(lp_parameter_type_name(row->type)))
 static const lp_column parameter_columns[] = {
-    {"name", LP_AS_TEXT, LP_FIELD(lp_live_parameter, name), LP_SHORT_TITLE("parameter")},
-    {"type", LP_AS_TEXT, LP_GOT_BY(type_of), .title = "type"},
-    {"value", LP_AS_INTEGER, LP_FIELD(lp_live_parameter, value), .title = "value"},
+    {"name", LP_AS_TEXT, LP_FIELD(lp_live_parameter, name),
+     "the parameter, with its type and value", LP_SHORT_TITLE("parameter")},
+    {"type", LP_AS_TEXT, LP_GOT_BY(type_of), LP_LIKEWISE, .title = "type"},
+    {"value", LP_AS_INTEGER, LP_FIELD(lp_live_parameter, value), LP_LIKEWISE, .title = "value"},
     {0}};
 /* clang-format on */
 
@@ -336,6 +345,11 @@ static const lp_example examples[] = {
     {"Save the last seconds", "lapse control snapshot hitch.lapse"},
     {0}};
 
+static const lp_keys keys[] = {{status_columns, .with = "status"},
+                               {site_columns, .with = "sites"},
+                               {parameter_columns, .with = "parameters"},
+                               {0}};
+
 const lp_command lp_control_command = {
     .name = "control",
     .summary = "look at a running program, and change what it records",
@@ -358,5 +372,6 @@ const lp_command lp_control_command = {
         ". A snapshot is written on this machine.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .max_operands = 2,
     .run = run};

@@ -15,30 +15,23 @@
 #include <time.h>
 
 #define THREADS_FOR_PEOPLE 16
-#define OWN_FACTS 32
-#define MOST_FACTS (OWN_FACTS + LP_MOST_FAMILIES * LP_COUNTS_OF_KIND * 2)
+#define NOT_ZERO 1 /* people are not told of a 0 */
 
-typedef struct fact {
-    const char *key, *title;
-    lp_column_type type; /* a time is a date here */
-    lp_cell cell;
-    bool always; /* people are shown it even if it is 0 */
-} fact;
+/* The row of the facts. Their getters have their own column as the data. */
+typedef struct overview {
+    lapse_trace_info info;
+    lp_counts counts;
+    lp_pause_totals suspended, gaps, stalls;
+} overview;
 
-static fact number_fact(const char *key, const char *title, lp_column_type type, uint64_t number,
-                        bool always) {
-    return (fact){key, title, type, lp_int_cell((int64_t)number), always};
-}
-
-static fact property(const lapse_trace *trace, const char *key, const char *title,
-                     lp_column_type type) {
-    const char *text = lp_property(trace, 0, key);
-    if (!text || type == LP_AS_TEXT)
-        return (fact){key, title, type, lp_string_cell(text), false};
-    return number_fact(key, title, type,
-                       type == LP_AS_TIME ? strtoull(text, NULL, 10)
-                                          : (uint64_t)lp_round(strtod(text, NULL)),
-                       false);
+static lp_cell property(const void *row, lp_cell_context *context) {
+    (void)row;
+    const lp_column *column = context->data;
+    const char *text = lp_property(context->trace, 0, column->name);
+    if (!text || column->type == LP_AS_TEXT)
+        return lp_string_cell(text);
+    return lp_int_cell(column->type == LP_AS_TIME ? (int64_t)strtoull(text, NULL, 10)
+                                                  : lp_round(strtod(text, NULL)));
 }
 
 static const char *program_name(const lapse_trace *trace) {
@@ -50,97 +43,118 @@ static const char *program_name(const lapse_trace *trace) {
     return NULL;
 }
 
-static fact *add_counts_of_kinds(const lapse_trace *trace, fact *end) {
+/* clang-format off */
+LP_GETTER(program_of, overview, lp_string_cell(program_name(context->trace)))
+LP_GETTER(duration_of, overview, lp_int_cell(LP_MAX(row->info.end, 0)))
+LP_GETTER(is_complete, overview, lp_int_cell(row->info.complete != 0))
+/* The column has the type of event in place of an offset. */
+LP_GETTER(events_of, overview, lp_int_cell((int64_t)lapse_trace_count_events(
+              context->trace, 0, (lapse_event_type)((lp_column *)context->data)->from.offset)))
+#define PROPERTY(key, type, meaning, its_title) \
+    {key, type, LP_GOT_BY(property), meaning, .title = its_title, .title_when = NOT_ZERO}
+#define FACT(member) LP_FIELD(overview, member)
+#define IF_ANY(its_title) .title = its_title, .title_when = NOT_ZERO
+static const lp_column before_kinds[] = {
+    {"program", LP_AS_TEXT, LP_GOT_BY(program_of), "what ran, and where", .title = "Program"},
+    PROPERTY("command_line", LP_AS_TEXT, LP_LIKEWISE, "Command line"),
+    PROPERTY("host", LP_AS_TEXT, LP_LIKEWISE, "Host"),
+    PROPERTY("processor", LP_AS_TEXT, LP_LIKEWISE, "Processor"),
+    PROPERTY("start_unix_ns", LP_AS_TIME, "the date of the start", "Started"),
+    PROPERTY("clock", LP_AS_TEXT, "what was read for the time, and its step", "Clock"),
+    PROPERTY("timer_resolution_ns", LP_AS_DURATION, LP_LIKEWISE, "Timer resolution"),
+    PROPERTY("zone_cost_ns", LP_AS_DURATION, "what a zone cost the program", "Cost of a zone"),
+    {"duration_ns", LP_AS_DURATION, LP_GOT_BY(duration_of), "of the trace", .title = "Duration"},
+    {"file_bytes", LP_AS_BYTES, FACT(info.file_bytes), LP_LIKEWISE, .title = "Size"},
+    {"format_version", LP_AS_COUNT, FACT(info.format_version), LP_LIKEWISE,
+     .title = "Format version"},
+    {"complete", LP_AS_BOOL, LP_GOT_BY(is_complete), "whether it is neither cut short nor damaged",
+     .title = "Complete"},
+    {"processes", LP_AS_COUNT, FACT(counts.processes), "how many it has", .title = "Processes"},
+    {"threads", LP_AS_COUNT, FACT(counts.threads), LP_LIKEWISE, .title = "Threads"},
+    {"fibers", LP_AS_COUNT, FACT(counts.fibers), LP_LIKEWISE, IF_ANY("Fibers")},
+    {"sites", LP_AS_COUNT, FACT(counts.sites), LP_LIKEWISE, .title = "Sites"},
+    {"zones", LP_AS_COUNT, FACT(info.zones), "those that ended, and the others", .title = "Zones"},
+    {"unfinished_zones", LP_AS_COUNT, FACT(info.unfinished_zones), LP_LIKEWISE,
+     IF_ANY("Unfinished zones")},
+    {"lost_zones", LP_AS_COUNT, FACT(info.lost_zones), "what was dropped", IF_ANY("Lost zones")},
+    {"lost_events", LP_AS_COUNT, FACT(info.lost_events), LP_LIKEWISE, IF_ANY("Lost events")}};
+static const lp_column after_kinds[] = {
+    {"suspended_spans", LP_AS_COUNT, FACT(suspended.count), "when recording was suspended",
+     IF_ANY("Suspended spans")},
+    {"suspended_ns", LP_AS_DURATION, FACT(suspended.total_ns), LP_LIKEWISE,
+     IF_ANY("Time suspended")},
+    {"gaps", LP_AS_COUNT, FACT(gaps.count), "spans in which data was lost", IF_ANY("Gaps")},
+    {"stalls", LP_AS_COUNT, FACT(stalls.count), "when threads waited for the drain",
+     IF_ANY("Waits for the drain")},
+    {"stalled_ns", LP_AS_DURATION, FACT(stalls.total_ns), LP_LIKEWISE,
+     IF_ANY("Time in those waits")},
+    {0}};
+/* clang-format on */
+
+#define MOST_FACTS                                                    \
+    ((sizeof before_kinds + sizeof after_kinds) / sizeof(lp_column) + \
+     LP_MOST_FAMILIES * LP_COUNTS_OF_KIND * 2)
+static lp_column facts[MOST_FACTS];
+
+static void list_facts(void) {
+    memcpy(facts, before_kinds, sizeof before_kinds);
+    lp_column *end = facts + sizeof before_kinds / sizeof *facts;
+    const char *meaning = "how many events it has";
     for (unsigned family = 1; family < LP_MOST_FAMILIES; family++) {
         const lp_kind *kind = lp_kind_of_family(family);
         for (size_t i = 0; kind && i < LP_COUNTS_OF_KIND && kind->counts[i].key; i++) {
             const struct lp_event_count *count = &kind->counts[i];
-            *end++ = number_fact(count->key, count->title, LP_AS_COUNT,
-                                 lapse_trace_count_events(trace, 0, count->type), false);
+            *end++ = (lp_column){count->key,
+                                 LP_AS_COUNT,
+                                 {events_of, count->type, 0},
+                                 meaning,
+                                 IF_ANY(count->title)};
             if (count->property)
-                *end++ = property(trace, count->property, count->property_title, LP_AS_TEXT);
+                *end++ = (lp_column)PROPERTY(count->property, LP_AS_TEXT, "how the last were got",
+                                             count->property_title);
+            meaning = count->property ? "how many it has" : LP_LIKEWISE;
         }
     }
-    return end;
+    memcpy(end, after_kinds, sizeof after_kinds);
 }
 
-static size_t gather_facts(const lapse_trace *trace, const lp_pauses *pauses, fact *facts) {
-    const lapse_trace_info *info = lapse_trace_get_info(trace);
-    lp_counts counts = lp_count_contents(trace);
-    lp_pause_totals suspended = lp_pauses_total(pauses, LP_PAUSE_SUSPENDED);
-    lp_pause_totals stalls = lp_pauses_total(pauses, LP_PAUSE_STALL);
-    const fact first[] = {
-        {"program", "Program", LP_AS_TEXT, lp_string_cell(program_name(trace)), false},
-        property(trace, "command_line", "Command line", LP_AS_TEXT),
-        property(trace, "host", "Host", LP_AS_TEXT),
-        property(trace, "processor", "Processor", LP_AS_TEXT),
-        property(trace, "start_unix_ns", "Started", LP_AS_TIME),
-        property(trace, "clock", "Clock", LP_AS_TEXT),
-        property(trace, "timer_resolution_ns", "Timer resolution", LP_AS_DURATION),
-        property(trace, "zone_cost_ns", "Cost of a zone", LP_AS_DURATION),
-        number_fact("duration_ns", "Duration", LP_AS_DURATION, (uint64_t)LP_MAX(info->end, 0),
-                    true),
-        number_fact("file_bytes", "Size", LP_AS_BYTES, info->file_bytes, true),
-        number_fact("format_version", "Format version", LP_AS_COUNT, info->format_version, true),
-        number_fact("complete", "Complete", LP_AS_BOOL, info->complete != 0, true),
-        number_fact("processes", "Processes", LP_AS_COUNT, counts.processes, true),
-        number_fact("threads", "Threads", LP_AS_COUNT, counts.threads, true),
-        number_fact("fibers", "Fibers", LP_AS_COUNT, counts.fibers, false),
-        number_fact("sites", "Sites", LP_AS_COUNT, counts.sites, true),
-        number_fact("zones", "Zones", LP_AS_COUNT, info->zones, true),
-        number_fact("unfinished_zones", "Unfinished zones", LP_AS_COUNT, info->unfinished_zones,
-                    false),
-        number_fact("lost_zones", "Lost zones", LP_AS_COUNT, info->lost_zones, false),
-        number_fact("lost_events", "Lost events", LP_AS_COUNT, info->lost_events, false),
-    };
-    const fact last[] = {
-        number_fact("suspended_spans", "Suspended spans", LP_AS_COUNT, suspended.count, false),
-        number_fact("suspended_ns", "Time suspended", LP_AS_DURATION, (uint64_t)suspended.total_ns,
-                    false),
-        number_fact("gaps", "Gaps", LP_AS_COUNT, lp_pauses_total(pauses, LP_PAUSE_GAP).count,
-                    false),
-        number_fact("stalls", "Waits for the drain", LP_AS_COUNT, stalls.count, false),
-        number_fact("stalled_ns", "Time in those waits", LP_AS_DURATION, (uint64_t)stalls.total_ns,
-                    false),
-    };
-    _Static_assert(sizeof first + sizeof last <= OWN_FACTS * sizeof(fact), "raise OWN_FACTS");
-    memcpy(facts, first, sizeof first);
-    fact *end = add_counts_of_kinds(trace, facts + sizeof first / sizeof *first);
-    memcpy(end, last, sizeof last);
-    return (size_t)(end - facts) + sizeof last / sizeof *last;
+static lp_cell cell_of(const lp_column *fact, const overview *row, lapse_trace *trace) {
+    return lp_column_value(fact, row, &(lp_cell_context){.trace = trace, .data = (void *)fact});
 }
 
 /* No number here is negative. */
-static lp_column_type type_for_programs(const fact *shown) {
-    return shown->type == LP_AS_BOOL ? LP_AS_BOOL : LP_AS_COUNT;
+static lp_column_type type_for_programs(const lp_column *fact) {
+    return fact->type == LP_AS_BOOL ? LP_AS_BOOL : LP_AS_COUNT;
 }
 
-static void write_fact(lp_report *report, const fact *shown) {
-    lp_cell cell = shown->cell;
-    lp_json_cell(&report->json, shown->key, type_for_programs(shown), cell);
+/* A time is a date here. */
+static void write_fact(lp_report *report, const lp_column *fact, lp_cell cell) {
+    lp_json_cell(&report->json, fact->name, type_for_programs(fact), cell);
     if (cell.type == LP_CELL_TEXT)
-        lp_report_line(report, LP_STYLE_PLAIN, "%-20s %s", shown->title, cell.text.bytes);
-    if (cell.type != LP_CELL_INTEGER || !(cell.integer || shown->always))
+        lp_report_line(report, LP_STYLE_PLAIN, "%-20s %s", fact->title, cell.text.bytes);
+    if (cell.type != LP_CELL_INTEGER || (!cell.integer && fact->title_when == NOT_ZERO))
         return;
-    lp_label label = lp_integer_label(shown->type, cell.integer, true);
+    lp_label label = lp_integer_label(fact->type, cell.integer, true);
     struct tm date;
-    if (shown->type == LP_AS_TIME) {
+    if (fact->type == LP_AS_TIME) {
         gmtime_r(&(time_t){(time_t)((uint64_t)cell.integer / 1000000000)}, &date);
         (void)strftime(label.text, sizeof label.text, "%Y-%m-%d %H:%M:%S UTC", &date);
     }
     lp_report_line(report,
-                   shown->type == LP_AS_BOOL && !cell.integer ? LP_STYLE_BAD : LP_STYLE_PLAIN,
-                   "%-20s %s", shown->title, label.text);
+                   fact->type == LP_AS_BOOL && !cell.integer ? LP_STYLE_BAD : LP_STYLE_PLAIN,
+                   "%-20s %s", fact->title, label.text);
 }
 
 /* One row, so that the rows of many traces can be stacked. */
-static void write_csv(lp_report *report, const fact *facts, size_t count,
+static void write_csv(lp_report *report, lapse_trace *trace, const overview *known,
                       const lp_warnings *warnings) {
-    lp_column columns[MOST_FACTS + 2] = {0};
-    lp_cell row[MOST_FACTS + 1];
-    for (size_t i = 0; i < count; i++) {
-        columns[i] = (lp_column){facts[i].key, type_for_programs(&facts[i]), LP_CELL_AT(i)};
-        row[i] = facts[i].cell;
+    lp_column columns[MOST_FACTS + 1] = {0};
+    lp_cell row[MOST_FACTS];
+    size_t count = 0;
+    for (; facts[count].type; count++) {
+        columns[count] =
+            (lp_column){facts[count].name, type_for_programs(&facts[count]), LP_CELL_AT(count)};
+        row[count] = cell_of(&facts[count], known, trace);
     }
     lp_buffer text = {0};
     for (size_t i = 0; i < warnings->count; i++)
@@ -181,11 +195,27 @@ LP_GETTER(track_kind, lapse_definition,
 LP_GETTER(tid_of, lapse_definition, lp_int_cell_if(IS(THREAD), row->number))
 LP_GETTER(zones_of, lapse_definition, lp_int_cell(((int64_t *)context->data)[row->id] - 1))
 static const lp_column track_columns[] = {
-    {"name", LP_AS_TEXT, LP_GOT_BY(track_name), LP_SHORT_TITLE("thread")},
-    {"kind", LP_AS_TEXT, LP_GOT_BY(track_kind)},
-    {"tid", LP_AS_INTEGER, LP_GOT_BY(tid_of), .title = "id"},
+    {"name", LP_AS_TEXT, LP_GOT_BY(track_name), "a thread, fiber or lane that recorded anything",
+     LP_SHORT_TITLE("thread")},
+    {"kind", LP_AS_TEXT, LP_GOT_BY(track_kind), "`thread`, `fiber` or `spans`"},
+    {"tid", LP_AS_INTEGER, LP_GOT_BY(tid_of), "the thread's id", .title = "id"},
     LP_PID_COLUMN(LP_FIELD(lapse_definition, id)),
-    {"zones", LP_AS_COUNT, LP_GOT_BY(zones_of), .title = "zones"},
+    {"zones", LP_AS_COUNT, LP_GOT_BY(zones_of), "how many it has", .title = "zones"},
+    {0}};
+
+LP_GETTER(signal_name, lapse_event,
+          lp_format_cell(context, LP_CELL_TEXT, "%s", lp_signal_label(row->number).text))
+LP_GETTER(address_of, lapse_event, lp_format_cell(context, LP_CELL_TEXT, "0x%" PRIx64, row->size))
+LP_GETTER(thread_of, lapse_event,
+          lp_int_cell_if(row->track != lp_process_of(context->trace, row->track), row->track))
+static const lp_column crash_columns[] = {
+    {"time_ns", LP_AS_TIME, LP_FIELD(lapse_event, time), "when the program crashed"},
+    {"signal", LP_AS_COUNT, LP_FIELD(lapse_event, number), "the signal, and the fault's address"},
+    {"signal_name", LP_AS_TEXT, LP_GOT_BY(signal_name), LP_LIKEWISE},
+    {"address", LP_AS_TEXT, LP_GOT_BY(address_of), LP_LIKEWISE},
+    {"thread", LP_AS_TRACK, LP_GOT_BY(thread_of), "the one that got it, if that is known"},
+    LP_KEY("open_zones", "lists of that thread's zones, outermost first, and of its calls"),
+    LP_KEY("stack", LP_LIKEWISE),
     {0}};
 /* clang-format on */
 
@@ -214,7 +244,7 @@ static void write_tracks(lp_report *report, lapse_trace *trace) {
 
 typedef struct crash_writer {
     lp_report *report;
-    const lapse_trace *trace;
+    lapse_trace *trace;
 } crash_writer;
 
 static void write_crash_stack(const crash_writer *self, lapse_stack_id stack) {
@@ -242,20 +272,7 @@ static bool write_crash(void *context, const lapse_event *event) {
         return true;
     lp_json *json = &self->report->json;
     lp_json_begin_object(json, NULL);
-    lp_json_int(json, "time_ns", event->time);
-    lp_json_uint(json, "signal", event->number);
-    lp_json_string(json, "signal_name", lp_signal_label(event->number).text);
-    lp_buffer text = {0};
-    lp_put_format(&text, "0x%" PRIx64, event->size);
-    lp_json_text(json, "address", lp_buffer_text(&text));
-    text.size = 0;
-    lp_put_track_name(&text, self->trace, event->track);
-    if (event->track == lp_process_of(self->trace, event->track))
-        lp_json_null(json, "thread");
-    else
-        lp_json_text(json, "thread", lp_buffer_text(&text));
-    lp_require_memory(!text.failed);
-    lp_buffer_free(&text);
+    lp_write_members(self->report, crash_columns, event, self->trace, NULL);
     lp_json_begin_array(json, "open_zones");
     for (size_t at = 0; at < event->text.size;) {
         const char *line = event->text.bytes + at, *end = memchr(line, '\n', event->text.size - at);
@@ -275,15 +292,18 @@ static int run_info(const lp_arguments *arguments) {
     lp_warnings warnings = {0};
     lp_pauses pauses;
     lp_require_memory(lp_collect_warnings(trace, &warnings) && lp_pauses_load(trace, &pauses));
-    fact facts[MOST_FACTS];
-    size_t count = gather_facts(trace, &pauses, facts);
+    overview known = {*lapse_trace_get_info(trace), lp_count_contents(trace),
+                      lp_pauses_total(&pauses, LP_PAUSE_SUSPENDED),
+                      lp_pauses_total(&pauses, LP_PAUSE_GAP),
+                      lp_pauses_total(&pauses, LP_PAUSE_STALL)};
+    list_facts();
 
     if (report.format == LP_REPORT_CSV) {
-        write_csv(&report, facts, count, &warnings);
+        write_csv(&report, trace, &known, &warnings);
     } else {
         lp_json_begin_object(&report.json, NULL);
-        for (size_t i = 0; i < count; i++)
-            write_fact(&report, &facts[i]);
+        for (const lp_column *fact = facts; fact->type; fact++)
+            write_fact(&report, fact, cell_of(fact, &known, trace));
         write_about(&report, trace);
         write_tracks(&report, trace);
         lp_json_begin_array(&report.json, "crashes");
@@ -299,6 +319,14 @@ static int run_info(const lp_arguments *arguments) {
     return lp_report_close(&report);
 }
 
+static const lp_keys keys[] = {
+    {facts, .fill = list_facts},
+    {.columns =
+         LP_COLUMNS(LP_KEY("about", "a list of the texts that the program gave about itself"))},
+    {track_columns, .list = "tracks"},
+    {crash_columns, .list = "crashes"},
+    {0}};
+
 const lp_command lp_info_command = {
     .name = "info",
     .summary = "what a trace holds, and its warnings",
@@ -312,6 +340,7 @@ const lp_command lp_info_command = {
                              {"Fail a script if anything went wrong",
                               "lapse info run.lapse --format json | jq -e '.warnings == []'"},
                              {0}},
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_info};

@@ -1,8 +1,10 @@
 /* The lapse program: finds the command that the first word names, and runs it.
  *
- * --complete and --man-page serve the files in packaging/, and are no part of the interface. */
+ * --complete, --man-page and --keys serve packaging/ and docs/, and are no part of the interface.
+ */
 #include "cli/help.h"
 #include "cli/main/completion.h"
+#include "cli/main/keys_page.h"
 #include "cli/main/man_page.h"
 #include "cli/progress_bar.h"
 #include "cli/suggestion.h"
@@ -82,6 +84,8 @@ int main(int count, char **words) {
         printf("lapse %d.%d.%d\n", LAPSE_VERSION_MAJOR, LAPSE_VERSION_MINOR, LAPSE_VERSION_PATCH);
     } else if (strcmp(words[1], "--complete") == 0) {
         lp_complete(commands, count - 2, words + 2);
+    } else if (strcmp(words[1], "--keys") == 0) {
+        lp_print_keys_page(commands);
     } else if (strcmp(words[1], "--man-page") == 0) {
         if (count > 2)
             lp_man_page_for_command(find_command(words[2]));

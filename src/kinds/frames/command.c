@@ -13,28 +13,45 @@
 #define SIXTY_A_SECOND_NS 16666667
 #define OTHER_SETS_SHOWN 8
 
-static const struct {
-    const char *key, *title;
-    lp_frame_percentile which;
-} percentiles[] = {{"min_ns", "min", LP_FRAME_MIN}, {"p50_ns", "p50", LP_FRAME_P50},
-                   {"p90_ns", "p90", LP_FRAME_P90}, {"p95_ns", "p95", LP_FRAME_P95},
-                   {"p99_ns", "p99", LP_FRAME_P99}, {"max_ns", "max", LP_FRAME_MAX}};
+/* clang-format off */
+#define STATS(member) LP_FIELD(lp_frame_stats, member)
+#define PERCENTILE(name, which) {name "_ns", LP_AS_DURATION, STATS(percentiles[which]), \
+    LP_LIKEWISE, .title = name}
+#define QUESTION ((lp_frame_question *)context->data)
+LP_GETTER(set_of, lp_frame_stats, lp_int_cell(QUESTION->set))
+LP_GETTER(budget_of, lp_frame_stats, lp_int_cell(QUESTION->budget_ns))
+LP_GETTER(startup_of, lp_frame_stats,
+          lp_int_cell_if(row->startup.track, lp_frame_duration(&row->startup)))
+const lp_column lp_frame_stats_columns[] = {
+    {"set", LP_AS_NAME, LP_GOT_BY(set_of), "the set's name"},
+    {"count", LP_AS_COUNT, STATS(count), "its frames, less those that are left out"},
+    {"total_ns", LP_AS_DURATION, STATS(total_ns), "of their durations"},
+    {"mean_ns", LP_AS_DURATION, STATS(mean_ns), LP_LIKEWISE},
+    {"deviation_ns", LP_AS_DURATION, STATS(deviation_ns), LP_LIKEWISE},
+    PERCENTILE("min", LP_FRAME_MIN), PERCENTILE("p50", LP_FRAME_P50),
+    PERCENTILE("p90", LP_FRAME_P90), PERCENTILE("p95", LP_FRAME_P95),
+    PERCENTILE("p99", LP_FRAME_P99), PERCENTILE("max", LP_FRAME_MAX),
+    {"budget_ns", LP_AS_DURATION, LP_GOT_BY(budget_of), "the budget, and how many took longer"},
+    {"over_budget", LP_AS_COUNT, STATS(over_budget), LP_LIKEWISE},
+    {"interrupted", LP_AS_COUNT, STATS(interrupted), "frames left out for a suspension or a gap"},
+    {"startup_ns", LP_AS_DURATION, LP_GOT_BY(startup_of), "the frame left out as the start-up"},
+    {0}};
+
+static const lp_column set_columns[] = {
+    {"name", LP_AS_NAME, LP_FIELD(lp_frame_set, id), "each set, and how many frames it has"},
+    {"frames", LP_AS_COUNT, LP_FIELD(lp_frame_set, count), LP_LIKEWISE},
+    {0}};
+/* clang-format on */
 
 static void write_figures(lp_report *report, const lp_frame_stats *stats, int64_t budget_ns) {
-    lp_json *json = &report->json;
     uint64_t over = stats->over_budget;
-    lp_json_int(json, "total_ns", stats->total_ns);
-    lp_json_int(json, "mean_ns", stats->mean_ns);
-    lp_json_int(json, "deviation_ns", stats->deviation_ns);
     lp_buffer line = {0};
-    for (size_t i = 0; i < sizeof percentiles / sizeof *percentiles; i++) {
-        int64_t ns = stats->percentiles[percentiles[i].which];
-        lp_json_int(json, percentiles[i].key, ns);
-        lp_put_format(&line, "%s%s %s", i ? ", " : "", percentiles[i].title,
-                      lp_duration_label(ns).text);
-    }
-    lp_json_int(json, "budget_ns", budget_ns);
-    lp_json_uint(json, "over_budget", over);
+    for (const lp_column *column = lp_frame_stats_columns; column->type; column++)
+        if (column->title)
+            lp_put_format(
+                &line, "%s%s %s", line.size ? ", " : "", column->title,
+                lp_duration_label(lp_column_value(column, stats, &(lp_cell_context){0}).integer)
+                    .text);
     if (stats->count > 0) {
         lp_report_line(report, LP_STYLE_PLAIN, "  mean %s (%.1f a second), deviation %s",
                        lp_duration_label(stats->mean_ns).text,
@@ -50,22 +67,17 @@ static void write_figures(lp_report *report, const lp_frame_stats *stats, int64_
 }
 
 static void write_left_out(lp_report *report, const lp_frame_stats *stats) {
-    lp_json_uint(&report->json, "interrupted", stats->interrupted);
-    if (stats->startup.track) {
-        lp_json_int(&report->json, "startup_ns", lp_frame_duration(&stats->startup));
+    if (stats->startup.track)
         lp_report_line(
             report, LP_STYLE_FAINT, "  Left out: frame %" PRIu64 ", which holds the start-up (%s).",
             stats->startup.number, lp_duration_label(lp_frame_duration(&stats->startup)).text);
-    } else {
-        lp_json_null(&report->json, "startup_ns");
-    }
     if (stats->interrupted)
         lp_report_line(report, LP_STYLE_FAINT,
                        "  Left out: %s frame%s in which recording was suspended or lost data.",
                        lp_count_label(stats->interrupted).text, lp_plural(stats->interrupted));
 }
 
-static void write_sets(lp_report *report, const lapse_trace *trace, const lp_frame_sets *frames,
+static void write_sets(lp_report *report, lapse_trace *trace, const lp_frame_sets *frames,
                        const lp_frame_set *chosen) {
     lp_buffer others = {0};
     size_t other_count = 0;
@@ -74,8 +86,7 @@ static void write_sets(lp_report *report, const lapse_trace *trace, const lp_fra
         const lp_frame_set *set = &frames->sets[i];
         const char *name = lp_name_of(trace, set->id);
         lp_json_begin_object(&report->json, NULL);
-        lp_json_string(&report->json, "name", name);
-        lp_json_uint(&report->json, "frames", set->count);
+        lp_write_members(report, set_columns, set, trace, NULL);
         lp_json_end_object(&report->json);
         if (set != chosen && other_count++ < OTHER_SETS_SHOWN)
             lp_put_format(&others, "%s%s (%s)", others.size ? ", " : "", name,
@@ -106,13 +117,15 @@ LP_GETTER(remark, lp_frame,
                          : row->interrupted ? "left out: suspended"
                          : is_over(row, context->data) ? "over budget" : ""))
 static const lp_column columns[] = {
-    {"frame", LP_AS_COUNT, LP_FIELD(lp_frame, number), .title = "frame"},
-    {"start_ns", LP_AS_TIME, LP_FIELD(lp_frame, begin), .title = "start"},
-    {"duration_ns", LP_AS_DURATION, LP_GOT_BY(duration_of), .title = "duration"},
-    {"over_budget", LP_AS_BOOL, LP_GOT_BY(over_budget)},
-    {"startup", LP_AS_BOOL, LP_FIELD(lp_frame, is_startup)},
-    {"interrupted", LP_AS_BOOL, LP_FIELD(lp_frame, interrupted)},
-    {"left_out", LP_AS_TEXT, LP_GOT_BY(left_out)},
+    {"frame", LP_AS_COUNT, LP_FIELD(lp_frame, number), "its number", .title = "frame"},
+    {"start_ns", LP_AS_TIME, LP_FIELD(lp_frame, begin), "when it began, and how long it took",
+     .title = "start"},
+    {"duration_ns", LP_AS_DURATION, LP_GOT_BY(duration_of), LP_LIKEWISE, .title = "duration"},
+    {"over_budget", LP_AS_BOOL, LP_GOT_BY(over_budget), "whether it counts as that"},
+    {"startup", LP_AS_BOOL, LP_FIELD(lp_frame, is_startup),
+     "whether it holds the start-up; or a suspension or a gap"},
+    {"interrupted", LP_AS_BOOL, LP_FIELD(lp_frame, interrupted), LP_LIKEWISE},
+    {"left_out", LP_AS_TEXT, LP_GOT_BY(left_out), "`startup`, `suspended`, `gap` or null"},
     {NULL, LP_AS_TEXT, LP_GOT_BY(remark), .title = ""},
     {0}};
 /* clang-format on */
@@ -173,17 +186,13 @@ static const lp_frame_set *choose_set(const lp_arguments *arguments, const lapse
 
 static void write_heading(lp_report *report, const lapse_trace *trace, const lp_frame_set *set,
                           const lp_frame_stats *stats) {
-    if (set->count == 0) {
-        lp_json_null(&report->json, "set");
+    if (set->count == 0)
         lp_report_line(report, LP_STYLE_PLAIN,
                        "There are no frames. A program marks them with LAPSE_FRAME().");
-    } else {
-        lp_json_string(&report->json, "set", lp_name_of(trace, set->id));
+    else
         lp_report_line(report, LP_STYLE_HEADING, "Frame set %s: %s frame%s in %s",
                        lp_name_of(trace, set->id), lp_count_label(stats->count).text,
                        lp_plural(stats->count), lp_duration_label(stats->total_ns).text);
-    }
-    lp_json_uint(&report->json, "count", stats->count);
 }
 
 static int run_frames(const lp_arguments *arguments) {
@@ -201,6 +210,7 @@ static int run_frames(const lp_arguments *arguments) {
     lp_require_memory(lp_frame_stats_compute(trace, &question, &stats));
 
     lp_json_begin_object(&report.json, NULL);
+    lp_write_members(&report, lp_frame_stats_columns, &stats, trace, &question);
     write_heading(&report, trace, set, &stats);
     write_figures(&report, &stats, budget_ns);
     write_left_out(&report, &stats);
@@ -235,6 +245,11 @@ static const lp_example examples[] = {
     {"Every frame's time, for a chart", "lapse frames run.lapse --list --format csv"},
     {0}};
 
+static const lp_keys keys[] = {
+    {.columns = lp_frame_stats_columns},       {set_columns, .list = "sets"},
+    {lp_worst_frame_columns, .list = "worst"}, {lp_cause_columns, "worst.zones", .conditions = ~0u},
+    {columns, "frames", .with = "--list"},     {0}};
+
 const lp_command lp_frames_command = {
     .name = "frames",
     .summary = "frame times, and why the worst frames were slow",
@@ -246,6 +261,7 @@ const lp_command lp_frames_command = {
         "not usually run at all.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_frames};

@@ -214,26 +214,51 @@ LP_GETTER(frame_duration, lp_cause, lp_int_cell(lp_frame_duration(FRAME)))
 LP_GETTER(kind_of, lp_cause, lp_string_cell(lp_cause_kind_name(row->kind)))
 LP_GETTER(longest_of, lp_cause, lp_int_cell(lp_length(row->longest.begin, row->longest.end)))
 const lp_column lp_cause_columns[] = {
-    {"frame", LP_AS_COUNT, LP_GOT_BY(frame_number), .when = IN_CSV},
-    {"frame_ns", LP_AS_DURATION, LP_GOT_BY(frame_duration), .when = IN_CSV},
-    {"name", LP_AS_TEXT, CAUSE(name)},
-    {"kind", LP_AS_TEXT, LP_GOT_BY(kind_of)},
-    {"excess_ns", LP_AS_DURATION, CAUSE(excess_ns)},
-    {"self_ns", LP_AS_DURATION, CAUSE(here.self_ns)},
-    {"typical_self_ns", LP_AS_DURATION, CAUSE(typical.self_ns)},
-    {"total_ns", LP_AS_DURATION, CAUSE(here.total_ns)},
-    {"typical_total_ns", LP_AS_DURATION, CAUSE(typical.total_ns)},
-    {"count", LP_AS_COUNT, CAUSE(here.count)},
-    {"typical_count", LP_AS_COUNT, CAUSE(typical.count)},
-    {"thread", LP_AS_TRACK, CAUSE(longest.track)},
-    {"on_frame_thread", LP_AS_BOOL, CAUSE(on_frame_thread)},
-    {"callers", LP_AS_TEXT, LP_GOT_BY(callers_of)},
-    {"longest_start_ns", LP_AS_TIME, CAUSE(longest.begin)},
-    {"longest_ns", LP_AS_DURATION, LP_GOT_BY(longest_of)},
-    {"longest_name", LP_AS_TEXT, CAUSE(longest.name)},
-    {"longest_text", LP_AS_TEXT, CAUSE(longest.text)},
+    {"frame", LP_AS_COUNT, LP_GOT_BY(frame_number), "in CSV, the frame's number and duration",
+     .when = IN_CSV},
+    {"frame_ns", LP_AS_DURATION, LP_GOT_BY(frame_duration), LP_LIKEWISE, .when = IN_CSV},
+    {"name", LP_AS_TEXT, CAUSE(name), "a zone that took longer than in a typical frame"},
+    {"kind", LP_AS_TEXT, LP_GOT_BY(kind_of),
+     "`slower`, `more_calls`, `one_call`, `unusual` (not in a typical frame), "
+     "`children` (spread over many), `discarded_children` or `outside_zones`"},
+    {"excess_ns", LP_AS_DURATION, CAUSE(excess_ns), "by how much self time"},
+    {"self_ns", LP_AS_DURATION, CAUSE(here.self_ns), "in this frame, and in a typical one"},
+    {"typical_self_ns", LP_AS_DURATION, CAUSE(typical.self_ns), LP_LIKEWISE},
+    {"total_ns", LP_AS_DURATION, CAUSE(here.total_ns), LP_LIKEWISE},
+    {"typical_total_ns", LP_AS_DURATION, CAUSE(typical.total_ns), LP_LIKEWISE},
+    {"count", LP_AS_COUNT, CAUSE(here.count), LP_LIKEWISE},
+    {"typical_count", LP_AS_COUNT, CAUSE(typical.count), LP_LIKEWISE},
+    {"thread", LP_AS_TRACK, CAUSE(longest.track), "that of its longest call"},
+    {"on_frame_thread", LP_AS_BOOL, CAUSE(on_frame_thread), "whether that ended the frame"},
+    {"callers", LP_AS_TEXT, LP_GOT_BY(callers_of),
+     "its longest call: the zones around it, its time and its notes"},
+    {"longest_start_ns", LP_AS_TIME, CAUSE(longest.begin), LP_LIKEWISE},
+    {"longest_ns", LP_AS_DURATION, LP_GOT_BY(longest_of), LP_LIKEWISE},
+    {"longest_name", LP_AS_TEXT, CAUSE(longest.name), LP_LIKEWISE},
+    {"longest_text", LP_AS_TEXT, CAUSE(longest.text), LP_LIKEWISE},
     LP_FILE_COLUMNS(CAUSE(site)),
-    {"threads", LP_AS_COUNT, CAUSE(threads)},
+    {"threads", LP_AS_COUNT, CAUSE(threads), "how many its times are summed over"},
+    {0}};
+
+LP_GETTER(start_of, story, lp_int_cell(row->frame->begin))
+LP_GETTER(left_out, story, lp_string_cell(lp_frame_left_out(row->frame)))
+LP_GETTER(own_waits, story, lp_int_cell(row->events->own_waits.total_ns))
+LP_GETTER(other_waits, story, lp_int_cell(row->events->other_waits.total_ns))
+LP_GETTER(stalled, story, lp_int_cell(row->events->stalled_ns))
+LP_GETTER(message_count, story, lp_int_cell((int64_t)row->events->message_count))
+const lp_column lp_worst_frame_columns[] = {
+    {"frame", LP_AS_COUNT, LP_GOT_BY(frame_number), "its number"},
+    {"start_ns", LP_AS_TIME, LP_GOT_BY(start_of), "when it began, and how long it took"},
+    {"duration_ns", LP_AS_DURATION, LP_GOT_BY(frame_duration), LP_LIKEWISE},
+    {"typical_ns", LP_AS_DURATION, LP_FIELD(story, explanation.typical_ns), "the median frame"},
+    {"left_out", LP_AS_TEXT, LP_GOT_BY(left_out), "`startup`, `suspended`, `gap` or null"},
+    {"known_until_ns", LP_AS_TIME, LP_FIELD(story, explanation.known_until),
+     "before its end, if a cut file lacks the rest of its thread"},
+    {"lock_wait_ns", LP_AS_DURATION, LP_GOT_BY(own_waits), "of its thread, and of all the others"},
+    {"other_threads_lock_wait_ns", LP_AS_DURATION, LP_GOT_BY(other_waits), LP_LIKEWISE},
+    {"stalled_ns", LP_AS_DURATION, LP_GOT_BY(stalled), "threads' waiting for the drain, summed"},
+    {"message_count", LP_AS_COUNT, LP_GOT_BY(message_count), "messages in it, and the first texts"},
+    LP_KEY("messages", LP_LIKEWISE),
     {0}};
 /* clang-format on */
 
@@ -241,19 +266,7 @@ static void write_json(const story *self) {
     lp_json *json = &self->report->json;
     const lp_frame_events *events = self->events;
     lp_json_begin_object(json, NULL);
-    lp_json_uint(json, "frame", self->frame->number);
-    lp_json_int(json, "start_ns", self->frame->begin);
-    lp_json_int(json, "duration_ns", lp_frame_duration(self->frame));
-    lp_json_int(json, "typical_ns", self->explanation.typical_ns);
-    if (lp_frame_left_out(self->frame))
-        lp_json_string(json, "left_out", lp_frame_left_out(self->frame));
-    else
-        lp_json_null(json, "left_out");
-    lp_json_int(json, "known_until_ns", self->explanation.known_until);
-    lp_json_int(json, "lock_wait_ns", events->own_waits.total_ns);
-    lp_json_int(json, "other_threads_lock_wait_ns", events->other_waits.total_ns);
-    lp_json_int(json, "stalled_ns", events->stalled_ns);
-    lp_json_uint(json, "message_count", events->message_count);
+    lp_write_members(self->report, lp_worst_frame_columns, self, self->trace, self);
     lp_json_begin_array(json, "messages");
     for (size_t i = 0; i < LP_MIN(events->message_count, LP_FRAME_MESSAGES); i++)
         lp_json_text(json, NULL, lp_buffer_text(&events->messages[i]));

@@ -11,4 +11,6 @@
 void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typical_frame *typical,
                             const lp_frame *frames, size_t count);
 
+extern const lp_column lp_worst_frame_columns[];
+
 #endif

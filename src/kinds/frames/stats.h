@@ -4,6 +4,7 @@
 #define LAPSE_KINDS_FRAMES_STATS_H
 
 #include "kinds/frames/frames.h"
+#include "query/column.h"
 
 typedef struct lp_frame_question {
     lapse_id set;
@@ -31,6 +32,8 @@ typedef struct lp_frame_stats {
     lp_frame *worst;                           /* from malloc; the slowest first */
     size_t worst_count;
 } lp_frame_stats;
+
+extern const lp_column lp_frame_stats_columns[];
 
 bool lp_frame_stats_compute(lapse_trace *trace, const lp_frame_question *question,
                             lp_frame_stats *stats);

@@ -55,8 +55,9 @@ static lp_cell others(const lp_hold *hold, lp_cell_context *context, bool blocke
 
 /* clang-format off */
 #define LOCK_COLUMNS(row, address_getter) \
-    {"name", LP_AS_NAME, LP_FIELD(row, lock.kind), LP_SHORT_TITLE("lock")}, \
-    {"address", LP_AS_ADDRESS, LP_GOT_BY(address_getter), .title = "address", \
+    {"name", LP_AS_NAME, LP_FIELD(row, lock.kind), "the lock's name", LP_SHORT_TITLE("lock")}, \
+    {"address", LP_AS_ADDRESS, LP_GOT_BY(address_getter), \
+     "which lock of that name; null for a sum of many", .title = "address", \
      .title_when = HAS_TWINS}, \
     LP_PID_COLUMN(LP_FIELD(row, lock.kind))
 
@@ -64,15 +65,17 @@ static lp_cell others(const lp_hold *hold, lp_cell_context *context, bool blocke
 LP_GETTER(totals_address, lp_lock_totals, address_of(row->lock, row->is_sum, context))
 const lp_column lp_lock_totals_columns[] = {
     LOCK_COLUMNS(lp_lock_totals, totals_address),
-    {"holds", LP_AS_COUNT, TOTAL(holds), .title = "holds"},
-    {"threads", LP_AS_COUNT, TOTAL(threads), .title = "threads"},
-    {"contended", LP_AS_COUNT, TOTAL(contended), .title = "contended"},
-    {"gave_up", LP_AS_COUNT, TOTAL(gave_up), .title = "gave up", .title_when = GAVE_UP},
-    {"still_waiting", LP_AS_COUNT, TOTAL(still_waiting)},
-    {"wait_ns", LP_AS_DURATION, TOTAL(wait_ns), .title = "waited"},
-    {"max_wait_ns", LP_AS_DURATION, TOTAL(max_wait_ns), .title = "longest"},
-    {"hold_ns", LP_AS_DURATION, TOTAL(hold_ns), .title = "held"},
-    {"max_hold_ns", LP_AS_DURATION, TOTAL(max_hold_ns), .title = "longest"},
+    {"holds", LP_AS_COUNT, TOTAL(holds), "how often it was obtained", .title = "holds"},
+    {"threads", LP_AS_COUNT, TOTAL(threads), "how many used it", .title = "threads"},
+    {"contended", LP_AS_COUNT, TOTAL(contended), "holds that waited behind another thread",
+     .title = "contended"},
+    {"gave_up", LP_AS_COUNT, TOTAL(gave_up), "tries that failed", .title = "gave up",
+     .title_when = GAVE_UP},
+    {"still_waiting", LP_AS_COUNT, TOTAL(still_waiting), "threads that did at the end"},
+    {"wait_ns", LP_AS_DURATION, TOTAL(wait_ns), "all waits, and the longest", .title = "waited"},
+    {"max_wait_ns", LP_AS_DURATION, TOTAL(max_wait_ns), LP_LIKEWISE, .title = "longest"},
+    {"hold_ns", LP_AS_DURATION, TOTAL(hold_ns), "all holds, and the longest", .title = "held"},
+    {"max_hold_ns", LP_AS_DURATION, TOTAL(max_hold_ns), LP_LIKEWISE, .title = "longest"},
     LP_PLACE_COLUMNS("declared", TOTAL(lock.kind)),
     {0}};
 
@@ -83,14 +86,15 @@ LP_GETTER(longest_start, lp_contention,
           lp_int_cell(LP_MAX(row->longest.wait_begin, ((lp_filter *)context->data)->from)))
 static const lp_column wait_columns[] = {
     LOCK_COLUMNS(lp_contention, waits_address),
-    {"thread", LP_AS_TRACK, WAITS(waiter), LP_SHORT_TITLE("thread")},
-    {"behind", LP_AS_TRACK, WAITS(holder), LP_SHORT_TITLE("behind")},
-    {"count", LP_AS_COUNT, WAITS(count), .title = "waits"},
-    {"wait_ns", LP_AS_DURATION, WAITS(wait_ns), .title = "waited"},
-    {"max_wait_ns", LP_AS_DURATION, LP_GOT_BY(longest_wait), .title = "longest"},
-    {"longest_start_ns", LP_AS_TIME, LP_GOT_BY(longest_start), .title = "at"},
-    {"longest_zone", LP_AS_SITE, WAITS(longest.zone_site), LP_SHORT_TITLE("waiting in")},
-    {"longest_holder_zone", LP_AS_NAME_AND_PLACE, WAITS(longest.behind_site),
+    {"thread", LP_AS_TRACK, WAITS(waiter), "the one that waited", LP_SHORT_TITLE("thread")},
+    {"behind", LP_AS_TRACK, WAITS(holder), "the one that held the lock", LP_SHORT_TITLE("behind")},
+    {"count", LP_AS_COUNT, WAITS(count), "how many such waits", .title = "waits"},
+    {"wait_ns", LP_AS_DURATION, WAITS(wait_ns), "all of them, and the longest", .title = "waited"},
+    {"max_wait_ns", LP_AS_DURATION, LP_GOT_BY(longest_wait), LP_LIKEWISE, .title = "longest"},
+    {"longest_start_ns", LP_AS_TIME, LP_GOT_BY(longest_start), "when that began", .title = "at"},
+    {"longest_zone", LP_AS_SITE, WAITS(longest.zone_site), "its zone, and the holder's",
+     LP_SHORT_TITLE("waiting in")},
+    {"longest_holder_zone", LP_AS_NAME_AND_PLACE, WAITS(longest.behind_site), LP_LIKEWISE,
      LP_SHORT_TITLE("held in")},
     {0}};
 
@@ -105,13 +109,16 @@ LP_GETTER(blocks, lp_hold, others(row, context, true))
 LP_GETTER(behind, lp_hold, others(row, context, false))
 static const lp_column state_columns[] = {
     LOCK_COLUMNS(lp_hold, hold_address),
-    {"thread", LP_AS_TRACK, LP_FIELD(lp_hold, track), LP_SHORT_TITLE("thread")},
-    {"state", LP_AS_TEXT, LP_GOT_BY(state_of), .title = "state"},
-    {"mode", LP_AS_TEXT, LP_GOT_BY(mode_of), .title = "mode"},
-    {"since_ns", LP_AS_TIME, LP_GOT_BY(since), .title = "since"},
-    {"zone", LP_AS_NAME_AND_PLACE, LP_GOT_BY(zone_of), LP_SHORT_TITLE("in")},
-    {"blocks", LP_AS_TEXT, LP_GOT_BY(blocks), LP_SHORT_TITLE("blocks")},
-    {"behind", LP_AS_TEXT, LP_GOT_BY(behind), LP_SHORT_TITLE("behind")},
+    {"thread", LP_AS_TRACK, LP_FIELD(lp_hold, track), "the holder or the waiter",
+     LP_SHORT_TITLE("thread")},
+    {"state", LP_AS_TEXT, LP_GOT_BY(state_of), "`holds` or `waits`", .title = "state"},
+    {"mode", LP_AS_TEXT, LP_GOT_BY(mode_of), "`shared` or `exclusive`", .title = "mode"},
+    {"since_ns", LP_AS_TIME, LP_GOT_BY(since), "when that began", .title = "since"},
+    {"zone", LP_AS_NAME_AND_PLACE, LP_GOT_BY(zone_of), "where it holds or waits",
+     LP_SHORT_TITLE("in")},
+    {"blocks", LP_AS_TEXT, LP_GOT_BY(blocks), "the threads that wait for it",
+     LP_SHORT_TITLE("blocks")},
+    {"behind", LP_AS_TEXT, LP_GOT_BY(behind), "those that it waits for", LP_SHORT_TITLE("behind")},
     {0}};
 /* clang-format on */
 
@@ -221,6 +228,11 @@ static const lp_example examples[] = {
     {"Who held what at one moment", "lapse locks run.lapse --at 2.5s"},
     {0}};
 
+static const lp_keys keys[] = {{lp_lock_totals_columns, .list = "locks"},
+                               {wait_columns, .list = "waits"},
+                               {state_columns, "state", .with = "--at 1us"},
+                               {0}};
+
 const lp_command lp_locks_command = {
     .name = "locks",
     .summary = "who waited for locks, how long, and behind whom",
@@ -231,6 +243,7 @@ const lp_command lp_locks_command = {
         "still waiting at the end, as in a deadlock, are listed too.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_locks};

@@ -19,36 +19,40 @@ static lp_cell zone_name(const void *row, lp_cell_context *context) {
 /* clang-format off */
 #define TOTAL(member) LP_FIELD(lp_memory_totals, member)
 const lp_column lp_memory_totals_columns[] = {
-    {"zone", LP_AS_NAME, LP_FIELD_VIA(zone_name, lp_memory_totals, site), LP_SHORT_TITLE("zone"),
-     .when = BY_ZONE},
-    {"pool", LP_AS_NAME, TOTAL(pool), LP_SHORT_TITLE("pool"), .when = BY_ZONE},
-    {"name", LP_AS_NAME, TOTAL(pool), LP_SHORT_TITLE("pool"), .when = BY_POOL},
+    {"zone", LP_AS_NAME, LP_FIELD_VIA(zone_name, lp_memory_totals, site), "the site that allocated",
+     LP_SHORT_TITLE("zone"), .when = BY_ZONE},
+    {"pool", LP_AS_NAME, TOTAL(pool), "the pool's name", LP_SHORT_TITLE("pool"), .when = BY_ZONE},
+    {"name", LP_AS_NAME, TOTAL(pool), "the pool's name", LP_SHORT_TITLE("pool"), .when = BY_POOL},
     LP_PID_COLUMN(TOTAL(pool)),
-    {"allocations", LP_AS_COUNT, TOTAL(allocations), .title = "allocations"},
-    {"allocated_bytes", LP_AS_BYTES, TOTAL(allocated_bytes), .title = "in all"},
-    {"peak_bytes", LP_AS_BYTES, TOTAL(peak_bytes), .title = "at the peak", .when = BY_ZONE},
-    {"peak_bytes", LP_AS_BYTES, TOTAL(peak_bytes), .title = "peak", .when = BY_POOL},
-    {"peak_time_ns", LP_AS_TIME, TOTAL(peak_time), .title = "at", .when = BY_POOL},
-    {"live_bytes", LP_AS_BYTES, TOTAL(live_bytes), .title = "still live"},
-    {"live_allocations", LP_AS_COUNT, TOTAL(live_allocations), .title = "blocks"},
-    {"unknown_bytes", LP_AS_BYTES, TOTAL(unknown_bytes), .title = "unknown",
-     .title_when = HAS_UNKNOWN},
-    {"unknown_allocations", LP_AS_COUNT, TOTAL(unknown_allocations)},
+    {"allocations", LP_AS_COUNT, TOTAL(allocations), "all that were made", .title = "allocations"},
+    {"allocated_bytes", LP_AS_BYTES, TOTAL(allocated_bytes), LP_LIKEWISE, .title = "in all"},
+    {"peak_bytes", LP_AS_BYTES, TOTAL(peak_bytes), "its part of the pool's peak",
+     .title = "at the peak", .when = BY_ZONE},
+    {"peak_bytes", LP_AS_BYTES, TOTAL(peak_bytes), "the most in use at once, and when",
+     .title = "peak", .when = BY_POOL},
+    {"peak_time_ns", LP_AS_TIME, TOTAL(peak_time), LP_LIKEWISE, .title = "at", .when = BY_POOL},
+    {"live_bytes", LP_AS_BYTES, TOTAL(live_bytes), "not freed by the end of the range",
+     .title = "still live"},
+    {"live_allocations", LP_AS_COUNT, TOTAL(live_allocations), LP_LIKEWISE, .title = "blocks"},
+    {"unknown_bytes", LP_AS_BYTES, TOTAL(unknown_bytes),
+     "perhaps freed during a suspension or a gap", .title = "unknown", .title_when = HAS_UNKNOWN},
+    {"unknown_allocations", LP_AS_COUNT, TOTAL(unknown_allocations), LP_LIKEWISE},
     LP_PLACE_COLUMNS("where", TOTAL(site), .when = BY_ZONE),
-    {"stack", LP_AS_STACK, TOTAL(stack), .when = HAS_STACKS},
+    {"stack", LP_AS_STACK, TOTAL(stack), "the calls that allocated", .when = HAS_STACKS},
     {0}};
 
 #define LEAK(member) LP_FIELD(lp_allocation, member)
 static const lp_column leak_columns[] = {
-    {"size", LP_AS_BYTES, LEAK(size), .title = "size"},
-    {"address", LP_AS_ADDRESS, LEAK(address), .title = "address"},
-    {"pool", LP_AS_NAME, LEAK(pool), LP_SHORT_TITLE("pool")},
+    {"size", LP_AS_BYTES, LEAK(size), "of the block, in bytes", .title = "size"},
+    {"address", LP_AS_ADDRESS, LEAK(address), "where it is", .title = "address"},
+    {"pool", LP_AS_NAME, LEAK(pool), "the pool's name", LP_SHORT_TITLE("pool")},
     LP_PID_COLUMN(LEAK(pool)),
-    {"time_ns", LP_AS_TIME, LEAK(time), .title = "allocated at"},
-    {"thread", LP_AS_TRACK, LEAK(track), LP_SHORT_TITLE("thread")},
-    {"zone", LP_AS_NAME, LP_FIELD_VIA(zone_name, lp_allocation, zone_site), LP_SHORT_TITLE("zone")},
+    {"time_ns", LP_AS_TIME, LEAK(time), "when and where it was allocated", .title = "allocated at"},
+    {"thread", LP_AS_TRACK, LEAK(track), LP_LIKEWISE, LP_SHORT_TITLE("thread")},
+    {"zone", LP_AS_NAME, LP_FIELD_VIA(zone_name, lp_allocation, zone_site), LP_LIKEWISE,
+     LP_SHORT_TITLE("zone")},
     LP_PLACE_COLUMNS("where", LEAK(zone_site)),
-    {"stack", LP_AS_STACK, LEAK(stack)},
+    {"stack", LP_AS_STACK, LEAK(stack), "the calls that allocated"},
     {0}};
 /* clang-format on */
 
@@ -133,6 +137,13 @@ static const lp_example examples[] = {
     {"What some frames allocated and did not free", "lapse memory run.lapse --frames 100:200"},
     {0}};
 
+static const lp_keys keys[] = {
+    {lp_memory_totals_columns, "pools", .conditions = BY_POOL},
+    {lp_memory_totals_columns, "zones", .conditions = BY_ZONE},
+    {lp_memory_totals_columns, "zones", "--stacks", .conditions = HAS_STACKS},
+    {leak_columns, "leaks", .with = "--leaks"},
+    {0}};
+
 const lp_command lp_memory_command = {
     .name = "memory",
     .summary = "peak memory and leaks, by pool and by zone",
@@ -142,6 +153,7 @@ const lp_command lp_memory_command = {
                    "allocations made there, and 'live' means at the end of the range.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_memory};

@@ -43,14 +43,18 @@ LP_GETTER(color_text, lapse_event, IS_INSTANT || !row->number ? LP_NULL_CELL
           : lp_format_cell(context, LP_CELL_TEXT, "#%06x", (unsigned)(row->number & 0xffffff)))
 LP_GETTER(full_text, lapse_event, lp_text_cell(text_of(context->trace, row)))
 static const lp_column columns[] = {
-    {"time_ns", LP_AS_TIME, LP_FIELD(lapse_event, time), .title = "time"},
+    {"time_ns", LP_AS_TIME, LP_FIELD(lapse_event, time), "when it was written", .title = "time"},
     LP_PID_COLUMN(LP_FIELD(lapse_event, track)),
-    {"thread", LP_AS_TRACK, LP_FIELD(lapse_event, track), .title = "thread"},
-    {"severity", LP_AS_TEXT, LP_GOT_BY(severity_word), .title = "severity"},
-    {"zone", LP_AS_SITE, LP_FIELD(lapse_event, zone_site), .title = "zone"},
-    {"color", LP_AS_TEXT, LP_GOT_BY(color_text)},
-    {"text", LP_AS_TEXT, LP_GOT_BY(full_text), .title = "text"},
-    {"stack", LP_AS_STACK, LP_FIELD(lapse_event, stack), .when = WITH_STACKS},
+    {"thread", LP_AS_TRACK, LP_FIELD(lapse_event, track), "the one that wrote it",
+     .title = "thread"},
+    {"severity", LP_AS_TEXT, LP_GOT_BY(severity_word), "from `trace` to `fatal`, or `instant`",
+     .title = "severity"},
+    {"zone", LP_AS_SITE, LP_FIELD(lapse_event, zone_site), "the one around it", .title = "zone"},
+    {"color", LP_AS_TEXT, LP_GOT_BY(color_text), "`#rrggbb`, or null"},
+    {"text", LP_AS_TEXT, LP_GOT_BY(full_text), "what it says, or an instant's name",
+     .title = "text"},
+    {"stack", LP_AS_STACK, LP_FIELD(lapse_event, stack), "the calls that wrote it",
+     .when = WITH_STACKS},
     {0}};
 /* clang-format on */
 
@@ -114,6 +118,10 @@ static const lp_example examples[] = {
     {"What the loader said in one frame", "lapse messages run.lapse -t 'loader*' --frames 1207"},
     {0}};
 
+static const lp_keys keys[] = {{columns, .list = "messages"},
+                               {columns, "messages", "--stacks", .conditions = WITH_STACKS},
+                               {0}};
+
 const lp_command lp_messages_command = {
     .name = "messages",
     .summary = "the program's messages, in order of time",
@@ -122,6 +130,7 @@ const lp_command lp_messages_command = {
                    "the zone that it was written in.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_messages};

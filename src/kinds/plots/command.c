@@ -44,26 +44,29 @@ static lp_cell value_of(const void *row, lp_cell_context *context) {
 LP_GETTER(last_type, lp_plot_totals, lp_string_cell(lp_value_type_name(row->last.flags)))
 LP_GETTER(last_value, lp_plot_totals, value_of(&row->last, context))
 static const lp_column total_columns[] = {
-    {"name", LP_AS_NAME, TOTAL(plot), LP_SHORT_TITLE("plot")},
+    {"name", LP_AS_NAME, TOTAL(plot), "the plot's name", LP_SHORT_TITLE("plot")},
     LP_PID_COLUMN(TOTAL(plot)),
-    {"type", LP_AS_TEXT, LP_GOT_BY(last_type), .title = "type"},
-    {"count", LP_AS_COUNT, TOTAL(count), .title = "count"},
-    {"not_finite", LP_AS_COUNT, TOTAL(not_finite), .title = "not finite",
-     .title_when = HAS_NOT_FINITE},
-    {"min", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, min), .title = "min"},
-    {"max", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, max), .title = "max"},
-    {"mean", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, mean), .title = "mean"},
-    {"last", LP_AS_ANY, LP_GOT_BY(last_value), LP_SHORT_TITLE("last")},
+    {"type", LP_AS_TEXT, LP_GOT_BY(last_type), "that of its last value", .title = "type"},
+    {"count", LP_AS_COUNT, TOTAL(count), "all points", .title = "count"},
+    {"not_finite", LP_AS_COUNT, TOTAL(not_finite), "those that are infinite or NaN",
+     .title = "not finite", .title_when = HAS_NOT_FINITE},
+    {"min", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, min), "of the finite numbers",
+     .title = "min"},
+    {"max", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, max), LP_LIKEWISE, .title = "max"},
+    {"mean", LP_AS_REAL, LP_FIELD_VIA(figure, lp_plot_totals, mean), LP_LIKEWISE, .title = "mean"},
+    {"last", LP_AS_ANY, LP_GOT_BY(last_value), "its last value", LP_SHORT_TITLE("last")},
     {0}};
 
 LP_GETTER(type_of, lapse_event, lp_string_cell(lp_value_type_name(row->flags)))
 static const lp_column point_columns[] = {
-    {"time_ns", LP_AS_TIME, LP_FIELD(lapse_event, time), .title = "time"},
-    {"name", LP_AS_NAME, LP_FIELD(lapse_event, subject), .title = "plot"},
+    {"time_ns", LP_AS_TIME, LP_FIELD(lapse_event, time), "when it was recorded", .title = "time"},
+    {"name", LP_AS_NAME, LP_FIELD(lapse_event, subject), "the plot's name", .title = "plot"},
     LP_PID_COLUMN(LP_FIELD(lapse_event, track)),
-    {"thread", LP_AS_TRACK, LP_FIELD(lapse_event, track), .title = "thread"},
-    {"type", LP_AS_TEXT, LP_GOT_BY(type_of), .title = "type"},
-    {"value", LP_AS_ANY, LP_GOT_BY(value_of), .title = "value"},
+    {"thread", LP_AS_TRACK, LP_FIELD(lapse_event, track), "the one that recorded it",
+     .title = "thread"},
+    {"type", LP_AS_TEXT, LP_GOT_BY(type_of), "the value's type in the program", .title = "type"},
+    {"value", LP_AS_ANY, LP_GOT_BY(value_of), "a finite number, a bool, or else text",
+     .title = "value"},
     {0}};
 /* clang-format on */
 
@@ -134,6 +137,9 @@ static const lp_example examples[] = {
     {"One plot's points, for a chart", "lapse plots run.lapse --points -n bodies --format csv"},
     {0}};
 
+static const lp_keys keys[] = {
+    {total_columns, .list = "plots"}, {point_columns, "points", .with = "--points"}, {0}};
+
 const lp_command lp_plots_command = {
     .name = "plots",
     .summary = "plots and typed values",
@@ -143,6 +149,7 @@ const lp_command lp_plots_command = {
         "and last value. Points that are infinite or not a number are counted apart.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_plots};

@@ -76,24 +76,27 @@ LP_GETTER(imbalance_of, lp_spread, lp_real_cell(lp_spread_imbalance(row)))
 LP_GETTER(slowest_rank, lp_spread, unless_negative(lp_rank_of(context->trace, row->slowest)))
 LP_GETTER(kind_of, lp_spread, lp_string_cell(row->waits ? "wait" : "work"))
 const lp_column lp_spread_columns[] = {
-    {"name", LP_AS_TEXT, LP_GOT_BY(zone_name), LP_SHORT_TITLE("zone")},
-    {"ranks", LP_AS_COUNT, SPREAD(members), .when = OF_RANKS},
-    {"threads", LP_AS_COUNT, SPREAD(members), .title = "threads", .when = OF_THREADS},
-    {"ran", LP_AS_COUNT, SPREAD(ran), .title = "ran on", .title_when = OF_RANKS},
-    {"min_ns", LP_AS_DURATION, SPREAD(min_ns), .title = "min"},
-    {"mean_ns", LP_AS_DURATION, LP_GOT_BY(mean_of), .title = "mean"},
-    {"max_ns", LP_AS_DURATION, SPREAD(max_ns), .title = "max"},
-    {"imbalance", LP_AS_SHARE, LP_GOT_BY(imbalance_of), .title = "imbalance"},
-    {"slowest_thread", LP_AS_TRACK, SPREAD(slowest), LP_SHORT_TITLE("slowest thread"),
+    {"name", LP_AS_TEXT, LP_GOT_BY(zone_name), "the zone's name", LP_SHORT_TITLE("zone")},
+    {"ranks", LP_AS_COUNT, SPREAD(members), "how many are compared", .when = OF_RANKS},
+    {"threads", LP_AS_COUNT, SPREAD(members), "how many are compared", .title = "threads",
      .when = OF_THREADS},
-    {"rank", LP_AS_INTEGER, LP_GOT_BY(slowest_rank), .title = "in rank", .when = OF_THREADS,
-     .title_when = HAS_RANKS},
+    {"ran", LP_AS_COUNT, SPREAD(ran), "those that have the zone", .title = "ran on",
+     .title_when = OF_RANKS},
+    {"min_ns", LP_AS_DURATION, SPREAD(min_ns), "of the time that each spent in it", .title = "min"},
+    {"mean_ns", LP_AS_DURATION, LP_GOT_BY(mean_of), LP_LIKEWISE, .title = "mean"},
+    {"max_ns", LP_AS_DURATION, SPREAD(max_ns), LP_LIKEWISE, .title = "max"},
+    {"imbalance", LP_AS_SHARE, LP_GOT_BY(imbalance_of),
+     "how far the maximum is above the mean, as a share", .title = "imbalance"},
+    {"slowest_thread", LP_AS_TRACK, SPREAD(slowest), "who has the maximum",
+     LP_SHORT_TITLE("slowest thread"), .when = OF_THREADS},
+    {"rank", LP_AS_INTEGER, LP_GOT_BY(slowest_rank), LP_LIKEWISE, .title = "in rank",
+     .when = OF_THREADS, .title_when = HAS_RANKS},
     LP_PID_COLUMN(SPREAD(slowest), .when = OF_THREADS, .title_when = HAS_NO_RANKS),
-    {"slowest_rank", LP_AS_INTEGER, LP_GOT_BY(slowest_rank), .title = "slowest rank",
-     .when = OF_RANKS, .title_when = HAS_RANKS},
-    {"slowest_pid", LP_AS_PID, SPREAD(slowest), .title = "slowest pid", .when = OF_RANKS,
-     .title_when = HAS_NO_RANKS},
-    {"waits", LP_AS_BOOL, SPREAD(waits)},
+    {"slowest_rank", LP_AS_INTEGER, LP_GOT_BY(slowest_rank), "who has the maximum",
+     .title = "slowest rank", .when = OF_RANKS, .title_when = HAS_RANKS},
+    {"slowest_pid", LP_AS_PID, SPREAD(slowest), LP_LIKEWISE, .title = "slowest pid",
+     .when = OF_RANKS, .title_when = HAS_NO_RANKS},
+    {"waits", LP_AS_BOOL, SPREAD(waits), "whether it mostly waits in MPI"},
     {NULL, LP_AS_TEXT, LP_GOT_BY(kind_of), .title = "kind"},
     LP_FILE_COLUMNS(SPREAD(key.site)),
     {NULL, LP_AS_PLACE, SPREAD(key.site), LP_SHORT_TITLE("where"), .when = HAS_TWINS},
@@ -105,28 +108,42 @@ LP_GETTER(peer_name, lp_peer_wait, row->peer == LP_NO_PEER ? lp_string_cell("(co
           : lp_format_cell(context, LP_CELL_TEXT, "rank %d", (int)row->peer))
 LP_GETTER(longest_of, lp_peer_wait, lp_int_cell(lp_length(row->longest.begin, row->longest.end)))
 const lp_column lp_peer_wait_columns[] = {
-    {"rank", RANK(rank), .title = "rank", .when = OF_PAIRS},
-    {"peer", RANK(peer)},
+    {"rank", RANK(rank), "the one that waited", .title = "rank", .when = OF_PAIRS},
+    {"peer", RANK(peer), "the rank waited for; null for a collective"},
     {NULL, LP_AS_TEXT, LP_GOT_BY(peer_name), .title = "waited for"},
-    {"wait_ns", LP_AS_DURATION, WAIT(total_ns), .title = "time"},
-    {"count", LP_AS_COUNT, WAIT(count), .title = "calls"},
-    {"ranks", LP_AS_COUNT, WAIT(waiters), .title = "by ranks", .when = OF_PEERS},
-    {"rank", RANK(rank), .title = "most by", .when = OF_PEERS},
-    {"max_wait_ns", LP_AS_DURATION, LP_GOT_BY(longest_of), .title = "longest"},
-    {"longest_start_ns", LP_AS_TIME, WAIT(longest.begin), .title = "at"},
-    {"longest_call", LP_AS_SITE, WAIT(longest.site), LP_SHORT_TITLE("in")},
+    {"wait_ns", LP_AS_DURATION, WAIT(total_ns), "all the calls that waited", .title = "time"},
+    {"count", LP_AS_COUNT, WAIT(count), LP_LIKEWISE, .title = "calls"},
+    {"ranks", LP_AS_COUNT, WAIT(waiters), "how many waited", .title = "by ranks", .when = OF_PEERS},
+    {"rank", RANK(rank), "the one that waited most", .title = "most by", .when = OF_PEERS},
+    {"max_wait_ns", LP_AS_DURATION, LP_GOT_BY(longest_of),
+     "the longest call: its time, start and name", .title = "longest"},
+    {"longest_start_ns", LP_AS_TIME, WAIT(longest.begin), LP_LIKEWISE, .title = "at"},
+    {"longest_call", LP_AS_SITE, WAIT(longest.site), LP_LIKEWISE, LP_SHORT_TITLE("in")},
     {0}};
 
 LP_GETTER(offset_of, lp_rank, lp_int_cell_if(row->is_dated, row->clock_offset_ns))
 LP_GETTER(drift_of, lp_rank, row->clock_error_ns < 0 ? LP_NULL_CELL
           : lp_real_cell(round(row->clock_drift * 1e9) / 1e3))
 static const lp_column clock_columns[] = {
-    {"rank", LP_AS_INTEGER, LP_FIELD_VIA(if_known, lp_rank, number), .title = "rank"},
-    {"pid", LP_AS_PID, LP_FIELD(lp_rank, process), .title = "pid"},
-    {"host", LP_AS_DETAIL, LP_FIELD(lp_rank, host), LP_SHORT_TITLE("host")},
-    {"offset_ns", LP_AS_DURATION, LP_GOT_BY(offset_of), .title = "ahead by"},
-    {"drift_ppm", LP_AS_REAL, LP_GOT_BY(drift_of), .title = "drift (ppm)"},
-    {"error_ns", LP_AS_DURATION, LP_FIELD_VIA(if_known, lp_rank, clock_error_ns), .title = "error"},
+    {"rank", LP_AS_INTEGER, LP_FIELD_VIA(if_known, lp_rank, number), "whose clock it is",
+     .title = "rank"},
+    {"pid", LP_AS_PID, LP_FIELD(lp_rank, process), LP_LIKEWISE, .title = "pid"},
+    {"host", LP_AS_DETAIL, LP_FIELD(lp_rank, host), LP_LIKEWISE, LP_SHORT_TITLE("host")},
+    {"offset_ns", LP_AS_DURATION, LP_GOT_BY(offset_of), "how far it was ahead of the first rank's",
+     .title = "ahead by"},
+    {"drift_ppm", LP_AS_REAL, LP_GOT_BY(drift_of), "how much faster it ran",
+     .title = "drift (ppm)"},
+    {"error_ns", LP_AS_DURATION, LP_FIELD_VIA(if_known, lp_rank, clock_error_ns),
+     "how well it is aligned", .title = "error"},
+    {0}};
+
+LP_GETTER(rank_count, lp_ranks,
+          lp_int_cell(((imbalance_job *)context->data)->has_ranks ? (int64_t)row->count : 0))
+static const lp_column overview_columns[] = {
+    {"rank_count", LP_AS_COUNT, LP_GOT_BY(rank_count), "how many the trace has"},
+    {"host_count", LP_AS_COUNT, LP_FIELD(lp_ranks, hosts), LP_LIKEWISE},
+    {"clock_error_ns", LP_AS_DURATION, LP_FIELD_VIA(if_known, lp_ranks, clock_error_ns),
+     "the largest; null unless every clock was measured"},
     {0}};
 /* clang-format on */
 
@@ -159,13 +176,7 @@ static void write_clocks(const imbalance_job *job, const lp_ranks *ranks) {
 
 static void write_overview(const imbalance_job *job, const lp_imbalance *imbalance) {
     const lp_ranks *ranks = &imbalance->ranks;
-    lp_json *json = &job->report->json;
-    lp_json_uint(json, "rank_count", job->has_ranks ? ranks->count : 0);
-    lp_json_uint(json, "host_count", ranks->hosts);
-    if (ranks->clock_error_ns < 0)
-        lp_json_null(json, "clock_error_ns");
-    else
-        lp_json_int(json, "clock_error_ns", ranks->clock_error_ns);
+    lp_write_members(job->report, overview_columns, ranks, job->trace, job);
     char clocks[96] = "";
     if (ranks->clock_error_ns >= 0)
         (void)snprintf(clocks, sizeof clocks, " Each clock is aligned to within %.24s.",
@@ -244,6 +255,15 @@ static const lp_example examples[] = {
     {"How far apart the clocks were", "lapse imbalance run.lapse --show clocks"},
     {0}};
 
+static const lp_keys keys[] = {
+    {.columns = overview_columns},
+    {lp_spread_columns, "ranks", .conditions = OF_RANKS},
+    {lp_spread_columns, "threads", "--show threads", .conditions = OF_THREADS},
+    {lp_peer_wait_columns, "peers", "--show peers", .conditions = OF_PEERS},
+    {lp_peer_wait_columns, "waits", "--show waits", .conditions = OF_PAIRS},
+    {clock_columns, "clocks", .with = "--show clocks"},
+    {0}};
+
 const lp_command lp_imbalance_command = {
     .name = "imbalance",
     .summary = "which rank or thread holds the others up",
@@ -255,6 +275,7 @@ const lp_command lp_imbalance_command = {
         "those that wait, each ordered by the time between maximum and mean.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_imbalance};

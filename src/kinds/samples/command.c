@@ -15,6 +15,7 @@ typedef struct job {
     lapse_trace *trace;
     lp_filter filter;
     lp_profile profile;
+    uint64_t lost;
 } job;
 
 static bool wants_tree(const lp_arguments *arguments) {
@@ -73,15 +74,21 @@ static void narrow_to_one_zone(job *self, lp_zone_kinds kinds) {
     describe_zone(self, &zone);
 }
 
-static void write_totals(const job *self) {
+/* clang-format off */
+static const lp_column total_columns[] = {
+    {"samples", LP_AS_COUNT, LP_FIELD(job, profile.all.samples),
+     "all that were chosen, and the processor time that they stand for"},
+    {"sampled_ns", LP_AS_DURATION, LP_FIELD(job, profile.all.ns), LP_LIKEWISE},
+    {"lost_samples", LP_AS_COUNT, LP_FIELD(job, lost), "those that the system dropped"},
+    {"cut_samples", LP_AS_COUNT, LP_FIELD(job, profile.cut.samples), "those with a cut stack"},
+    {"cut_ns", LP_AS_DURATION, LP_FIELD(job, profile.cut.ns), LP_LIKEWISE},
+    {0}};
+/* clang-format on */
+
+static void write_totals(job *self) {
     lp_cost all = self->profile.all, cut = self->profile.cut;
-    uint64_t lost;
-    lp_require_memory(lp_count_lost_samples(self->trace, &self->filter, &lost));
-    lp_json_uint(&self->report->json, "samples", all.samples);
-    lp_json_int(&self->report->json, "sampled_ns", all.ns);
-    lp_json_uint(&self->report->json, "lost_samples", lost);
-    lp_json_uint(&self->report->json, "cut_samples", cut.samples);
-    lp_json_int(&self->report->json, "cut_ns", cut.ns);
+    lp_require_memory(lp_count_lost_samples(self->trace, &self->filter, &self->lost));
+    lp_write_members(self->report, total_columns, self, NULL, NULL);
     if (all.samples)
         lp_report_line(self->report, LP_STYLE_PLAIN, "%s sample%s, for %s of processor time",
                        lp_count_label(all.samples).text, lp_plural(all.samples),
@@ -92,9 +99,9 @@ static void write_totals(const job *self) {
                        "of outer functions may be too low by as much.",
                        lp_count_label(cut.samples).text,
                        100.0 * (double)cut.ns / (double)LP_MAX(all.ns, 1));
-    if (lost)
+    if (self->lost)
         lp_report_line(self->report, LP_STYLE_BAD, "The system dropped %s more.",
-                       lp_count_label(lost).text);
+                       lp_count_label(self->lost).text);
     lp_report_gap(self->report);
 }
 
@@ -122,10 +129,36 @@ LP_GETTER(share_of, code_row, lp_real_cell((double)context->field.integer /
                                            (double)LP_MAX(((lp_cost *)context->data)->ns, 1)))
 #define CODE(member) LP_FIELD(code_row, member)
 #define SHARE(cost) LP_AS_SHARE, LP_FIELD_VIA(share_of, code_row, cost.ns)
-#define SOURCE_COLUMNS(its_title) \
-    {"module", LP_AS_FILE, LP_GOT_BY(module_of)}, {"file", LP_AS_TEXT, CODE(source.file)}, \
-    {"line", LP_AS_INTEGER, CODE(source.line)}, \
-    {NULL, LP_AS_TEXT, LP_GOT_BY(place_of), .title = its_title, .flags = LP_MAY_SHORTEN | LP_FAINT}
+#define SOURCE_COLUMNS \
+    {"module", LP_AS_FILE, LP_GOT_BY(module_of), "its executable or library"}, \
+    {"file", LP_AS_TEXT, CODE(source.file), "the place in the source"}, \
+    {"line", LP_AS_INTEGER, CODE(source.line), LP_LIKEWISE}
+#define PLACE LP_AS_TEXT, LP_GOT_BY(place_of), .flags = LP_MAY_SHORTEN | LP_FAINT
+static const lp_column spot_columns[] = {
+    {"name", LP_AS_TEXT, LP_GOT_BY(name_of), "the function", LP_SHORT_TITLE("function"),
+     .when = 1 << LP_FUNCTIONS},
+    {"function", LP_AS_TEXT, LP_GOT_BY(name_of), "the line's", LP_SHORT_TITLE("function"),
+     .when = 1 << LP_LINES},
+    {"self_share", SHARE(self), "in its own code", .title = "self"},
+    {"self_ns", LP_AS_DURATION, CODE(self.ns), LP_LIKEWISE, .title = "time"},
+    {"self_samples", LP_AS_COUNT, CODE(self.samples), LP_LIKEWISE, .title = "samples"},
+    {"total_share", SHARE(total), "with what it called; recursion counts once", .title = "total"},
+    {"total_ns", LP_AS_DURATION, CODE(total.ns), LP_LIKEWISE, .title = "time"},
+    {"total_samples", LP_AS_COUNT, CODE(total.samples), LP_LIKEWISE},
+    SOURCE_COLUMNS,
+    {NULL, PLACE, .title = "where", .when = 1 << LP_FUNCTIONS},
+    {NULL, PLACE, .title = "line", .when = 1 << LP_LINES},
+    {0}};
+static const lp_column node_columns[] = {
+    LP_TREE_COLUMNS("function", CODE(depth), LP_AS_TEXT, LP_GOT_BY(name_of)),
+    {"share", SHARE(total), "of the samples with this path of calls", .title = "share"},
+    {"total_ns", LP_AS_DURATION, CODE(total.ns), LP_LIKEWISE, .title = "time"},
+    {"samples", LP_AS_COUNT, CODE(total.samples), LP_LIKEWISE, .title = "samples"},
+    {"self_ns", LP_AS_DURATION, CODE(self.ns), "the part in its own code", .title = "self",
+     .title_when = LP_TOP_DOWN},
+    SOURCE_COLUMNS,
+    {NULL, PLACE, .title = "where"},
+    {0}};
 /* clang-format on */
 
 static bool write_spots(const job *self) {
@@ -136,20 +169,9 @@ static bool write_spots(const job *self) {
     size_t limit = lp_row_limit(self->arguments, self->report), count = 0;
     lp_hot_spots hot;
     lp_require_memory(lp_profile_spots(self->trace, &self->profile, kind, order, &hot));
-    const lp_column columns[] = {
-        {kind == LP_LINES ? "function" : "name", LP_AS_TEXT, LP_GOT_BY(name_of),
-         LP_SHORT_TITLE("function")},
-        {"self_share", SHARE(self), .title = "self"},
-        {"self_ns", LP_AS_DURATION, CODE(self.ns), .title = "time"},
-        {"self_samples", LP_AS_COUNT, CODE(self.samples), .title = "samples"},
-        {"total_share", SHARE(total), .title = "total"},
-        {"total_ns", LP_AS_DURATION, CODE(total.ns), .title = "time"},
-        {"total_samples", LP_AS_COUNT, CODE(total.samples)},
-        SOURCE_COLUMNS(kind == LP_LINES ? "line" : "where"),
-        {0}};
     lp_table_writer *table = lp_table_begin(
-        self->report, &(lp_listing){kind == LP_LINES ? "lines" : "functions", columns, self->trace,
-                                    .data = &self->profile.all});
+        self->report, &(lp_listing){kind == LP_LINES ? "lines" : "functions", spot_columns,
+                                    self->trace, &self->profile.all, .conditions = 1u << kind});
     for (size_t i = 0; i < hot.count; i++) {
         const lp_hot_spot *spot = &hot.spots[i];
         const lapse_function *function = lp_function_of(self->trace, spot->function);
@@ -169,18 +191,9 @@ static bool write_tree(const job *self) {
     size_t limit = lp_tree_limit(arguments, self->report);
     lp_tree tree;
     lp_require_memory(lp_profile_tree(self->trace, &self->profile, &request, &tree));
-    const lp_column columns[] = {
-        {"depth", LP_AS_INTEGER, CODE(depth), .flags = LP_INDENTS_NEXT},
-        {"name", LP_AS_TEXT, LP_GOT_BY(name_of),
-         LP_SHORT_TITLE(request.bottom_up ? "function, and its callers" : "function")},
-        {"share", SHARE(total), .title = "share"},
-        {"total_ns", LP_AS_DURATION, CODE(total.ns), .title = "time"},
-        {"samples", LP_AS_COUNT, CODE(total.samples), .title = "samples"},
-        {"self_ns", LP_AS_DURATION, CODE(self.ns), .title = request.bottom_up ? NULL : "self"},
-        SOURCE_COLUMNS("where"),
-        {0}};
     lp_table_writer *table = lp_table_begin(
-        self->report, &(lp_listing){"nodes", columns, self->trace, .data = &self->profile.all});
+        self->report, &(lp_listing){"nodes", node_columns, self->trace, &self->profile.all,
+                                    .conditions = request.bottom_up ? LP_BOTTOM_UP : LP_TOP_DOWN});
     for (size_t i = 0; i < LP_MIN(tree.count, limit); i++) {
         const lp_tree_node *node = &tree.nodes[i];
         const lapse_function *function = lp_function_of(self->trace, node->site);
@@ -244,6 +257,16 @@ static const lp_example examples[] = {
     {"Who calls memcpy", "lapse samples run.lapse --bottom-up --name '*memcpy*'"},
     {0}};
 
+static const lp_keys keys[] = {
+    {.columns = total_columns},
+    {spot_columns, "functions", .conditions = 1 << LP_FUNCTIONS},
+    {spot_columns, "lines", "--lines", .conditions = 1 << LP_LINES},
+    {node_columns, "nodes", "--tree", .conditions = LP_TOP_DOWN},
+    {LP_COLUMNS(LP_KEY("name", "the zone that was chosen"), LP_KEY("thread", LP_LIKEWISE),
+                LP_KEY("start_ns", LP_LIKEWISE), LP_KEY("duration_ns", LP_LIKEWISE)),
+     "zone", .with = "--zone * --longest"},
+    {0}};
+
 const lp_command lp_samples_command = {
     .name = "samples",
     .summary = "the hottest functions and lines, from sampling",
@@ -254,6 +277,7 @@ const lp_command lp_samples_command = {
                    "samples in the chosen zones, threads and range.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_samples};

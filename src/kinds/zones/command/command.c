@@ -2,6 +2,7 @@
 #include "cli/trace_input.h"
 #include "kinds/zones/command/output.h"
 #include "kinds/zones/command/tree_options.h"
+#include "kinds/zones/partial_zones.h"
 
 typedef enum view {
     TABLE = 1,
@@ -87,6 +88,18 @@ static const lp_example examples[] = {
     {"For a spreadsheet", "lapse stats run.lapse --format csv > zones.csv"},
     {0}};
 
+static const lp_keys keys[] = {
+    {lp_stats_columns, .list = "zones"},
+    {lp_partial_columns, .list = "partial_zones"},
+    {lp_stats_columns, "zones", "--group name,text,value,parent,thread,process",
+     .conditions = LP_TIMED - 1},
+    {lp_stats_columns, "zones", "--waiting", .conditions = LP_TIMED},
+    {lp_tree_columns, "nodes", "--tree", .conditions = LP_TOP_DOWN},
+    {LP_COLUMNS(LP_KEY("name", "the pattern"), LP_KEY("count", "the zones that match it")),
+     .with = "--histogram *"},
+    {lp_bin_columns, .list = "bins"},
+    {0}};
+
 const lp_command lp_stats_command = {
     .name = "stats",
     .summary = "where the time went: statistics, call trees, histograms",
@@ -98,6 +111,7 @@ const lp_command lp_stats_command = {
                    "unfinished ones, are listed apart.",
     .options = options,
     .examples = examples,
+    .keys = keys,
     .min_operands = 1,
     .max_operands = 1,
     .run = run_stats};

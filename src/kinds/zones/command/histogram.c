@@ -15,10 +15,11 @@ typedef struct bin_scale {
     lp_real_cell((double)row->count / (double)((bin_scale *)context->data)->whole)
 LP_GETTER(share_of, lp_bin, SHARE_OF(all))
 LP_GETTER(bar_of, lp_bin, SHARE_OF(tallest))
-static const lp_column columns[] = {
-    {"from_ns", LP_AS_DURATION, LP_FIELD(lp_bin, from), .title = "from"},
-    {"to_ns", LP_AS_DURATION, LP_FIELD(lp_bin, to), .title = "to"},
-    {"count", LP_AS_COUNT, LP_FIELD(lp_bin, count), .title = "count"},
+const lp_column lp_bin_columns[] = {
+    {"from_ns", LP_AS_DURATION, LP_FIELD(lp_bin, from), "the durations in the bin",
+     .title = "from"},
+    {"to_ns", LP_AS_DURATION, LP_FIELD(lp_bin, to), LP_LIKEWISE, .title = "to"},
+    {"count", LP_AS_COUNT, LP_FIELD(lp_bin, count), "how many zones", .title = "count"},
     {NULL, LP_AS_SHARE, LP_GOT_BY(share_of), .title = "share"},
     {NULL, LP_AS_BAR, LP_GOT_BY(bar_of), .title = ""},
     {0}};
@@ -56,7 +57,7 @@ bool lp_write_stats_histogram(const lp_stats_job *job) {
     bin_scale sizes = {all.count, 0};
     for (size_t i = 0; i < count; i++)
         sizes.tallest = LP_MAX(sizes.tallest, bins[i].count);
-    LP_WRITE_TABLE(report, bins, count, SIZE_MAX, "bins", columns, job->trace, &sizes);
+    LP_WRITE_TABLE(report, bins, count, SIZE_MAX, "bins", lp_bin_columns, job->trace, &sizes);
     lp_durations_free(&all);
     lp_stats_free(&stats);
     return count > 0;

@@ -66,7 +66,6 @@ static unsigned read_order(const lp_arguments *arguments, lp_stats_request *requ
 
 /* The conditions of the columns, beside the groups. */
 enum {
-    TIMED = 1 << 16,
     HAS_UNKNOWN = 1 << 17,
     HAS_DISCARDS = 1 << 18,
     HAS_UNFINISHED = 1 << 19,
@@ -92,45 +91,59 @@ LP_GETTER(mean_of, lp_stats_row, figure(row, context, lp_mean_ns(&row->summary.d
 LP_GETTER(spread_of, lp_stats_row, figure(row, context, lp_deviation_ns(&row->summary.durations)))
 LP_GETTER(name_of, lp_stats_row, lp_text_cell(lp_stats_name(context->trace, &row->key)))
 LP_GETTER(value_of, lp_stats_row, lp_int_cell_if(row->key.has_value, row->key.value))
-static const lp_column before_percentiles[] = {
-    {"name", LP_AS_TEXT, LP_GOT_BY(name_of), LP_SHORT_TITLE("zone")},
-    {"site", LP_AS_NAME, ROW(key.site), LP_SHORT_TITLE("site"), .when = LP_BY_NAME},
-    {"text", LP_AS_TEXT, ROW(key.text), .title = "text", .flags = LP_MAY_SHORTEN | LP_OR_NULL,
-     .when = LP_BY_TEXT},
-    {"value", LP_AS_INTEGER, LP_GOT_BY(value_of), .title = "value", .when = LP_BY_VALUE},
-    {"parent", LP_AS_SITE, ROW(key.parent_site), LP_SHORT_TITLE("parent"), .when = LP_BY_PARENT},
-    {"thread", LP_AS_TRACK, ROW(key.track), LP_SHORT_TITLE("thread"), .when = LP_BY_THREAD},
-    {"tid", LP_AS_OS_ID, ROW(key.track), .title = "id", .when = LP_BY_THREAD},
-    {"process", LP_AS_TRACK, ROW(key.process), LP_SHORT_TITLE("process"), .when = LP_BY_PROCESS},
+const lp_column lp_stats_columns[] = {
+    {"name", LP_AS_TEXT, LP_GOT_BY(name_of), "the site's name, or the run-time name",
+     LP_SHORT_TITLE("zone")},
+    {"site", LP_AS_NAME, ROW(key.site), "what the row is split by", LP_SHORT_TITLE("site"),
+     .when = LP_BY_NAME},
+    {"text", LP_AS_TEXT, ROW(key.text), LP_LIKEWISE, .title = "text",
+     .flags = LP_MAY_SHORTEN | LP_OR_NULL, .when = LP_BY_TEXT},
+    {"value", LP_AS_INTEGER, LP_GOT_BY(value_of), LP_LIKEWISE, .title = "value",
+     .when = LP_BY_VALUE},
+    {"parent", LP_AS_SITE, ROW(key.parent_site), LP_LIKEWISE, LP_SHORT_TITLE("parent"),
+     .when = LP_BY_PARENT},
+    {"thread", LP_AS_TRACK, ROW(key.track), LP_LIKEWISE, LP_SHORT_TITLE("thread"),
+     .when = LP_BY_THREAD},
+    {"tid", LP_AS_OS_ID, ROW(key.track), LP_LIKEWISE, .title = "id", .when = LP_BY_THREAD},
+    {"process", LP_AS_TRACK, ROW(key.process), LP_LIKEWISE, LP_SHORT_TITLE("process"),
+     .when = LP_BY_PROCESS},
     LP_PID_COLUMN(ROW(key.process), .when = LP_BY_THREAD | LP_BY_PROCESS),
-    {"count", LP_AS_COUNT, ROW(summary.durations.count), .title = "count"},
-    {"total_ns", FIGURE(summary.total_ns), .title = "total"},
-    {"self_ns", FIGURE(summary.self_ns), .title = "self"},
-    {"running_ns", FIGURE(run_times.running_ns), .title = "running", .when = TIMED},
-    {"waiting_ns", FIGURE(run_times.waiting_ns), .title = "waiting", .when = TIMED},
-    {"preempted_ns", FIGURE(run_times.preempted_ns), .title = "preempted", .when = TIMED,
+    {"count", LP_AS_COUNT, ROW(summary.durations.count), "its finished zones that were kept",
+     .title = "count"},
+    {"total_ns", FIGURE(summary.total_ns), "their time; recursion counts once", .title = "total"},
+    {"self_ns", FIGURE(summary.self_ns), "that less their children, discarded ones too",
+     .title = "self"},
+    {"running_ns", FIGURE(run_times.running_ns), "the total on a processor, and off it",
+     .title = "running", .when = LP_TIMED},
+    {"waiting_ns", FIGURE(run_times.waiting_ns), LP_LIKEWISE, .title = "waiting", .when = LP_TIMED},
+    {"preempted_ns", FIGURE(run_times.preempted_ns), "the waiting whose reason is known",
+     .title = "preempted", .when = LP_TIMED, .title_when = NOT_NARROW},
+    {"blocked_ns", FIGURE(run_times.blocked_ns), LP_LIKEWISE, .title = "blocked", .when = LP_TIMED,
      .title_when = NOT_NARROW},
-    {"blocked_ns", FIGURE(run_times.blocked_ns), .title = "blocked", .when = TIMED,
-     .title_when = NOT_NARROW},
-    {"unknown_ns", FIGURE(run_times.unknown_ns), .title = "unknown", .when = TIMED,
+    {"unknown_ns", FIGURE(run_times.unknown_ns),
+     "the rest of the total, for which switches are missing", .title = "unknown", .when = LP_TIMED,
      .title_when = HAS_UNKNOWN},
-    {"waits", LP_AS_COUNT, ROW(run_times.waits), .title = "waits", .when = TIMED,
-     .title_when = WIDE},
-    {"migrations", LP_AS_COUNT, ROW(run_times.migrations), .when = TIMED},
-    {"mean_ns", LP_AS_DURATION, LP_GOT_BY(mean_of), .title = "mean"},
-    {"deviation_ns", LP_AS_DURATION, LP_GOT_BY(spread_of), .title = "deviation",
+    {"waits", LP_AS_COUNT, ROW(run_times.waits), "how often it waited, and moved to another core",
+     .title = "waits", .when = LP_TIMED, .title_when = WIDE},
+    {"migrations", LP_AS_COUNT, ROW(run_times.migrations), LP_LIKEWISE, .when = LP_TIMED},
+    {"mean_ns", LP_AS_DURATION, LP_GOT_BY(mean_of), "of their durations", .title = "mean"},
+    {"deviation_ns", LP_AS_DURATION, LP_GOT_BY(spread_of), LP_LIKEWISE, .title = "deviation",
      .title_when = SHOWS_DEVIATION},
-    {"min_ns", FIGURE(summary.durations.min), .title = "min", .title_when = SHOWS_MIN}};
-static const lp_column after_percentiles[] = {
-    {"max_ns", FIGURE(summary.durations.max), .title = "max"},
-    {"discarded", LP_AS_COUNT, ROW(summary.discarded), .title = "discarded",
+    {"min_ns", FIGURE(summary.durations.min), LP_LIKEWISE, .title = "min", .title_when = SHOWS_MIN},
+    {"p50_ns", FIGURE(percentiles[0]), LP_LIKEWISE},
+    {"p90_ns", FIGURE(percentiles[1]), LP_LIKEWISE},
+    {"p99_ns", FIGURE(percentiles[2]), LP_LIKEWISE},
+    {"max_ns", FIGURE(summary.durations.max), LP_LIKEWISE, .title = "max"},
+    {"discarded", LP_AS_COUNT, ROW(summary.discarded),
+     "zones that a threshold or the program dropped", .title = "discarded",
      .title_when = HAS_DISCARDS},
-    {"discarded_ns", LP_AS_DURATION, ROW(summary.discarded_ns), .title = "their time",
+    {"discarded_ns", LP_AS_DURATION, ROW(summary.discarded_ns), LP_LIKEWISE, .title = "their time",
      .title_when = HAS_DISCARDS},
-    {"discarded_children_ns", LP_AS_DURATION, ROW(summary.discarded_children_ns)},
-    {"unfinished", LP_AS_COUNT, ROW(summary.unfinished), .title = "unfinished",
-     .title_when = HAS_UNFINISHED},
-    {"function", LP_AS_DETAIL, ROW(key.site)},
+    {"discarded_children_ns", LP_AS_DURATION, ROW(summary.discarded_children_ns),
+     "the time in its children that were dropped"},
+    {"unfinished", LP_AS_COUNT, ROW(summary.unfinished), "zones that never ended",
+     .title = "unfinished", .title_when = HAS_UNFINISHED},
+    {"function", LP_AS_DETAIL, ROW(key.site), "the one that has the site"},
     LP_PLACE_COLUMNS("where", ROW(key.site), .title_when = SHOWS_PLACE),
     {0}};
 
@@ -138,10 +151,13 @@ static const lp_column after_percentiles[] = {
 LP_GETTER(partial_name, lp_partial_row,
           row->key.name.size ? lp_text_cell(row->key.name) : lp_int_cell((int64_t)row->key.site))
 const lp_column lp_partial_columns[] = {
-    {"name", LP_AS_NAME, LP_GOT_BY(partial_name), LP_SHORT_TITLE("zone")},
-    {"count", LP_AS_COUNT, PARTIAL(times.count), .title = "count"},
-    {"total_ns", LP_AS_DURATION, PARTIAL(times.total_ns), .title = "total"},
-    {"self_ns", LP_AS_DURATION, PARTIAL(times.self_ns), .title = "self"},
+    {"name", LP_AS_NAME, LP_GOT_BY(partial_name), "the site's name, or the run-time name",
+     LP_SHORT_TITLE("zone")},
+    {"count", LP_AS_COUNT, PARTIAL(times.count),
+     "its zones that are unfinished or cut by the range", .title = "count"},
+    {"total_ns", LP_AS_DURATION, PARTIAL(times.total_ns), "their time within the range",
+     .title = "total"},
+    {"self_ns", LP_AS_DURATION, PARTIAL(times.self_ns), LP_LIKEWISE, .title = "self"},
     LP_PLACE_COLUMNS("where", PARTIAL(key.site)),
     {0}};
 /* clang-format on */
@@ -152,7 +168,7 @@ static unsigned conditions_of(const lapse_trace *trace, const lp_stats_request *
     unsigned width = lp_os_terminal_width(LP_STDOUT), met = request->groups;
     met |= width == 0 || width >= USUAL_TERMINAL ? NOT_NARROW : 0;
     met |= width == 0 || width >= WIDE_TERMINAL ? WIDE : 0;
-    met |= request->run_times ? TIMED : met & WIDE ? SHOWS_DEVIATION | SHOWS_MIN : 0;
+    met |= request->run_times ? LP_TIMED : met & WIDE ? SHOWS_DEVIATION | SHOWS_MIN : 0;
     met |= order == LP_ORDER_DEVIATION ? SHOWS_DEVIATION : order == LP_ORDER_MIN ? SHOWS_MIN : 0;
     bool places = false, twins = false;
     for (size_t i = 0; i < stats->count; i++) {
@@ -169,11 +185,11 @@ static unsigned conditions_of(const lapse_trace *trace, const lp_stats_request *
 static bool write_zones(const lp_stats_job *job, const lp_stats_request *request,
                         const lp_stats *stats, size_t limit, unsigned order) {
     unsigned conditions = conditions_of(job->trace, request, stats, limit, order);
-    lp_column columns[(sizeof before_percentiles + sizeof after_percentiles) / sizeof(lp_column) +
-                      LP_MAX_PERCENTILES];
+    lp_column columns[sizeof lp_stats_columns / sizeof(lp_column) + LP_MAX_PERCENTILES];
     lp_label keys[LP_MAX_PERCENTILES], titles[LP_MAX_PERCENTILES];
-    memcpy(columns, before_percentiles, sizeof before_percentiles);
-    lp_column *next = columns + sizeof before_percentiles / sizeof *columns;
+    size_t before = (size_t)(lp_column_named(lp_stats_columns, "p50_ns") - lp_stats_columns);
+    memcpy(columns, lp_stats_columns, before * sizeof *columns);
+    lp_column *next = columns + before;
     for (unsigned i = 0; i < request->fraction_count; i++) {
         char *key = keys[i].text, *title = titles[i].text;
         (void)snprintf(title, sizeof(lp_label), "p%.10g", 100 * request->fractions[i]);
@@ -186,7 +202,8 @@ static bool write_zones(const lp_stats_job *job, const lp_stats_request *request
         *next = (lp_column){key, FIGURE(percentiles[0]), .title = shown ? title : NULL};
         next++->from.offset += i * sizeof(int64_t);
     }
-    memcpy(next, after_percentiles, sizeof after_percentiles);
+    size_t after = before + USUAL_PERCENTILES;
+    memcpy(next, lp_stats_columns + after, sizeof lp_stats_columns - after * sizeof *columns);
     return LP_WRITE_TABLE(job->report, stats->rows, stats->count, limit, "zones", columns,
                           job->trace, NULL, conditions);
 }

@@ -5,7 +5,19 @@
 #include "cli/report.h"
 #include "kinds/zones/tree/tree.h"
 
+/* The first two conditions of a tree's columns. */
+enum {
+    LP_TOP_DOWN = 1,
+    LP_BOTTOM_UP = 2
+};
+
 /* clang-format off */
+/* Takes where a node's depth comes from, and its name's type and source. */
+#define LP_TREE_COLUMNS(thing, depth, ...) \
+    {"depth", LP_AS_INTEGER, depth, "0 for a root; a node is followed by those below it", \
+     LP_INDENTS_NEXT}, \
+    {"name", __VA_ARGS__, "the " thing, LP_SHORT_TITLE(thing), .when = LP_TOP_DOWN}, \
+    {"name", __VA_ARGS__, LP_SHORT_TITLE(thing ", and its callers"), .when = LP_BOTTOM_UP}
 #define LP_OPTIONS_TREE \
     {"depth", 0, "N", "only N levels of the tree"}, \
     {"min-percent", 0, "PERCENT", \
