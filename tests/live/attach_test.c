@@ -349,7 +349,7 @@ TEST(sources_can_be_embedded_after_recording) {
 
 TEST(mistakes_on_the_command_line_are_named) {
     const char *record_to = LAPSE_PROGRAM " record -o " TRACE;
-    expect_failure("not both", "%s --connect 0 -- true", record_to);
+    expect_failure("but only one", "%s --connect 0 -- true", record_to);
     expect_failure("is not an address", "%s --connect localhost:http", record_to);
     expect_failure("is not an address", "%s --connect '[::1'", record_to);
     expect_failure("start the program with LAPSE_POOL", "%s --connect 0 --pool 1M", record_to);
