@@ -2,8 +2,8 @@
  *
  *   workload burst COUNT THREADS KIND...
  *       the median nanoseconds an operation over COUNT bursts, for each kind; they take turns
- *   workload flood KIND COUNT
- *       the mean over COUNT operations with no pause
+ *   workload flood KIND COUNT [THREADS]
+ *       the mean over COUNT operations with no pause, which each of the threads makes
  *   workload launch PROGRAM
  *       the nanoseconds from exec to PROGRAM's first finished zone
  *
@@ -188,6 +188,29 @@ static void burst(int64_t count, int64_t threads, char **names) {
         printf("%f\n", sort_for_median(costs[i], (size_t)(count * threads)));
 }
 
+static const kind *flood_kind;
+static int64_t flood_count;
+
+static void *run_flood(void *unused) {
+    time_each(flood_kind, flood_count);
+    return unused;
+}
+
+/* Until the last thread has finished. */
+static double flood(const kind *work, int64_t count, int64_t threads) {
+    pthread_t ids[MAX_THREADS];
+    flood_kind = work;
+    flood_count = count;
+    int64_t start = now_ns();
+    for (int64_t i = 1; i < threads; i++)
+        if (pthread_create(&ids[i], NULL, run_flood, NULL) != 0)
+            exit(1);
+    run_flood(NULL);
+    for (int64_t i = 1; i < threads; i++)
+        pthread_join(ids[i], NULL);
+    return (double)(now_ns() - start) / (double)count;
+}
+
 static int64_t number(const char *digits, int64_t most) {
     int64_t value = strtoll(digits, NULL, 10);
     if (value < 1 || value > most) {
@@ -209,8 +232,9 @@ int main(int count, char **arguments) {
     const char *mode = count > 1 ? arguments[1] : "";
     if (count > 4 && count <= 4 + MAX_KINDS && strcmp(mode, "burst") == 0) {
         burst(number(arguments[2], MAX_BURSTS), number(arguments[3], MAX_THREADS), arguments + 4);
-    } else if (count == 4 && strcmp(mode, "flood") == 0) {
-        printf("%f\n", time_each(prepare(arguments[2]), number(arguments[3], INT64_MAX)));
+    } else if ((count == 4 || count == 5) && strcmp(mode, "flood") == 0) {
+        printf("%f\n", flood(prepare(arguments[2]), number(arguments[3], INT64_MAX),
+                             count == 5 ? number(arguments[4], MAX_THREADS) : 1));
     } else if (count == 3 && strcmp(mode, "launch") == 0) {
         return launch(arguments[2]);
     } else if (count == 3 && strcmp(mode, "launched") == 0) {

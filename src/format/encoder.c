@@ -391,7 +391,8 @@ void lp_encoder_event(lp_encoder *encoder, const lapse_event *event) {
 void lp_encoder_mark_time(lp_encoder *encoder, int64_t time, lp_block_sink *sink, void *context) {
     uint8_t bytes[LP_BLOCK_HEADER_SIZE];
     lp_write_time_mark(bytes, time);
-    lp_block block = {bytes, sizeof bytes, LP_BLOCK_TIME_MARK, time, time, 0, 0, NULL};
+    lp_block block = {bytes, sizeof bytes, LP_BLOCK_TIME_MARK, time, time, 0, 0,
+                      NULL,  false,        {NULL, 0, false}};
     (sink ? sink : encoder->sink)(sink ? context : encoder->context, &block);
 }
 
@@ -423,6 +424,19 @@ void lp_encoder_forget_threads(lp_encoder *encoder, int64_t time) {
     lp_short_lived_forget(&encoder->short_lived, time, encoder_forget_times, encoder);
 }
 
+bool lp_encoder_send_definitions(lp_encoder *encoder, lapse_id *last_site) {
+    *last_site = encoder->catalog.last_id;
+    return encoder_emit_definitions(encoder);
+}
+
+void lp_encoder_lose_zones(lp_encoder *encoder, const lp_steps *steps) {
+    uint64_t lost = 0;
+    for (uint32_t i = 0; i < steps->count; i++)
+        lost += steps->steps[i] >= LP_STEP_END && steps->steps[i] != LP_STEP_RETRACT;
+    if (lost)
+        encoder_count_loss(encoder, steps->track, steps->times[steps->count - 1], lost, 0);
+}
+
 static void encoder_send_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,
                                lp_block_sink *sink, void *context) {
     bool told = encoder_emit_definitions(encoder);
@@ -432,11 +446,8 @@ static void encoder_send_zones(lp_encoder *encoder, const lp_steps *steps, lp_op
         block.zone_count = decoded->block_stats.counts[LP_COUNT_FINISHED];
         block.decoded = decoded;
         sink(context, &block);
-    } else if (steps->count) {
-        uint64_t lost = 0;
-        for (uint32_t i = 0; i < steps->count; i++)
-            lost += steps->steps[i] >= LP_STEP_END && steps->steps[i] != LP_STEP_RETRACT;
-        encoder_count_loss(encoder, steps->track, steps->times[steps->count - 1], lost, 0);
+    } else {
+        lp_encoder_lose_zones(encoder, steps);
     }
 }
 

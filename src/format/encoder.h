@@ -30,6 +30,9 @@ typedef struct lp_block {
     uint64_t zone_count; /* finished zones */
     uint64_t event_count;
     const lp_zone_block *decoded; /* saves a writer from decoding a zone block; may be null */
+    /* A zone block whose sums come later, by lp_writer_add_sums. A writer then needs only: */
+    bool is_indexed_apart;
+    lp_input lod_for_parent;
 } lp_block;
 
 typedef void lp_block_sink(void *context, const lp_block *block);
@@ -144,5 +147,11 @@ typedef struct lp_steps {
  * encoder's own if that is null; pending definitions always go to the encoder's own first. */
 void lp_encoder_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,
                       lp_block_sink *sink, void *context);
+
+/* For one who packs zones itself. The first hands over pending definitions, as must happen before
+ * such a block, and gives the highest id that a site may have; false if memory runs out. The second
+ * counts steps that could not be packed as lost. */
+bool lp_encoder_send_definitions(lp_encoder *encoder, lapse_id *last_site);
+void lp_encoder_lose_zones(lp_encoder *encoder, const lp_steps *steps);
 
 #endif

@@ -43,7 +43,7 @@ static const ZSTD_customMem section_allocator = {section_allocate, section_free,
 /* The size, or 0 if it would not be smaller than `size`. */
 static size_t section_compress(lp_packer *packer, lp_section tag, uint8_t *to, const uint8_t *bytes,
                                size_t size) {
-    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_BLOCK_STATS)
+    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_BLOCK_STATS || packer->is_hasty)
         return 0;
     if (!packer->compressor)
         packer->compressor = ZSTD_createCCtx_advanced(section_allocator);
@@ -134,24 +134,43 @@ void lp_packer_free(lp_packer *packer) {
 
 typedef struct section_found {
     lp_input stored;
-    uint64_t codec, size;
+    uint64_t tag, codec, size;
 } section_found;
 
+static lp_input section_body(const uint8_t *block) {
+    return lp_input_of(block + LP_BLOCK_HEADER_SIZE,
+                       lp_block_read_header(block).size - LP_BLOCK_HEADER_SIZE);
+}
+
+static section_found section_next(lp_input *body) {
+    section_found found;
+    found.tag = lp_get_varint(body);
+    found.codec = lp_get_varint(body);
+    found.size = lp_get_varint(body);
+    found.stored =
+        lp_get_bytes(body, found.codec == LP_CODEC_RAW ? found.size : lp_get_varint(body));
+    return found;
+}
+
 static section_found section_find(const uint8_t *block, lp_section tag) {
-    lp_input body = lp_input_of(block + LP_BLOCK_HEADER_SIZE,
-                                lp_block_read_header(block).size - LP_BLOCK_HEADER_SIZE);
+    lp_input body = section_body(block);
     while (body.left) {
-        section_found found;
-        uint64_t found_tag = lp_get_varint(&body);
-        found.codec = lp_get_varint(&body);
-        found.size = lp_get_varint(&body);
-        found.stored =
-            lp_get_bytes(&body, found.codec == LP_CODEC_RAW ? found.size : lp_get_varint(&body));
-        if (found_tag == (uint64_t)tag)
+        section_found found = section_next(&body);
+        if (found.tag == (uint64_t)tag)
             return found;
     }
-    section_found absent = {body, LP_CODEC_RAW, 0};
+    section_found absent = {body, (uint64_t)tag, LP_CODEC_RAW, 0};
     return absent;
+}
+
+bool lp_pack_raw_sections(lp_packer *packer, const uint8_t *block) {
+    for (lp_input body = section_body(block); body.left;) {
+        section_found found = section_next(&body);
+        if (body.failed || found.codec != LP_CODEC_RAW)
+            return false;
+        lp_pack_bytes(packer, (lp_section)found.tag, found.stored.at, found.stored.left);
+    }
+    return true;
 }
 
 bool lp_has_section(const uint8_t *block, lp_section tag) {

@@ -39,6 +39,7 @@ typedef struct lp_packer {
     lp_buffer column; /* where a section is put together; see lp_pack_column */
     void *compressor;
     uint8_t codec;
+    bool is_hasty; /* leaves out what a reader can do without: compression and levels of detail */
 } lp_packer;
 
 void lp_pack_begin(lp_packer *packer);
@@ -67,6 +68,8 @@ lp_input lp_raw_section(const uint8_t *block, lp_section tag);
 lp_input lp_unpack_section(lp_unpacker *unpacker, const uint8_t *block, lp_section tag, size_t most,
                            lp_buffer *into);
 bool lp_has_section(const uint8_t *block, lp_section tag);
+/* Packs the sections of an intact block. False if they are malformed, or any is compressed. */
+bool lp_pack_raw_sections(lp_packer *packer, const uint8_t *block);
 void lp_unpacker_free(lp_unpacker *unpacker);
 
 #endif

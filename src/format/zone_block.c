@@ -181,6 +181,13 @@ static bool replay_attach_notes(lp_replay_state *state, lp_zone_block *block) {
     return true;
 }
 
+uint32_t lp_replay_still_open(const lp_replay_state *state, uint32_t inherited) {
+    uint32_t level = LP_MIN(inherited, state->depth);
+    while (state->frames[level].inside.parent != level)
+        level--;
+    return level;
+}
+
 bool lp_replay(lp_replay_state *state, lp_zone_block *block) {
     replay_enter(state, block);
     uint32_t inherited = state->depth;
@@ -191,20 +198,35 @@ bool lp_replay(lp_replay_state *state, lp_zone_block *block) {
     block->block_stats.open_depth = state->depth;
     block->block_stats.has_discards = block->discard_count != 0;
     block->block_stats.begin = block->header.first_time;
-    for (uint32_t level = inherited; level > 0; level--)
-        if (level > state->depth || state->frames[level].inside.parent != level)
-            block->block_stats.begin =
-                LP_MIN(block->block_stats.begin, state->inherited_begins[level]);
+    uint32_t still_open = lp_replay_still_open(state, inherited);
+    if (still_open < inherited)
+        block->block_stats.begin =
+            LP_MIN(block->block_stats.begin, state->inherited_begins[still_open + 1]);
     return block->note_count == 0 || replay_attach_notes(state, block);
+}
+
+bool lp_open_zones_reserve(lp_open_zones *open, uint32_t depth) {
+    size_t capacity = open->capacity;
+    if (!LP_RESERVE(open->zones, capacity, depth))
+        return false;
+    open->capacity = (uint32_t)capacity;
+    return true;
+}
+
+bool lp_open_zones_copy(lp_open_zones *copy, const lp_open_zones *open) {
+    if (!lp_open_zones_reserve(copy, open->depth))
+        return false;
+    copy->depth = open->depth;
+    if (open->depth)
+        memcpy(copy->zones, open->zones, open->depth * sizeof *open->zones);
+    return true;
 }
 
 bool lp_replay_open_zones(const lp_replay_state *state, const lp_zone_block *block,
                           lp_open_zones *open) {
-    size_t capacity = open->capacity;
     open->depth = 0;
-    if (!LP_RESERVE(open->zones, capacity, state->depth))
+    if (!lp_open_zones_reserve(open, state->depth))
         return false;
-    open->capacity = (uint32_t)capacity;
     open->depth = state->depth;
     for (uint32_t i = 0; i < state->depth; i++) {
         const lp_replay_frame *frame = &state->frames[i + 1];

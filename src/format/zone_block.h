@@ -127,6 +127,13 @@ typedef struct lp_replay_state {
  * and code of each frame. False if the steps are not well nested or memory runs out. */
 bool lp_replay(lp_replay_state *state, lp_zone_block *block);
 
+/* How many of the `inherited` zones that were open before a replay it has left open. */
+uint32_t lp_replay_still_open(const lp_replay_state *state, uint32_t inherited);
+
+/* False if memory runs out. */
+bool lp_open_zones_reserve(lp_open_zones *open, uint32_t depth);
+bool lp_open_zones_copy(lp_open_zones *copy, const lp_open_zones *open);
+
 /* Copies out the zones that a replay left open. False if memory runs out. */
 bool lp_replay_open_zones(const lp_replay_state *state, const lp_zone_block *block,
                           lp_open_zones *open);

@@ -17,6 +17,7 @@ struct lp_zone_packer {
      * number is a power of two, of which the first `allowed_keys` may get a code. */
     uint16_t *code_of;
     size_t key_count, code_of_capacity, allowed_keys;
+    uint16_t open_codes[LAPSE_MAX_DEPTH];
     size_t long_delta_count; /* their steps are listed in replay.by_step */
     uint8_t step_bytes[2 * LP_MAX_STEPS + LP_STEP_RUN];
     uint8_t delta_bytes[LP_MAX_STEPS];
@@ -111,7 +112,8 @@ static inline bool packer_take_known_codes(const lp_zone_packer *zones, const ui
     return any_code != PACKER_NO_CODE;
 }
 
-static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *open) {
+static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *open,
+                                   uint16_t *codes) {
     if (open->depth > LAPSE_MAX_DEPTH)
         return false;
     zones->replay.depth = open->depth;
@@ -120,6 +122,7 @@ static bool packer_take_open_zones(lp_zone_packer *zones, const lp_open_zones *o
         if (!packer_take_codes(zones, &open->zones[i].site, 1, &frame->code) ||
             frame->code < LP_FIRST_SITE_CODE)
             return false;
+        codes[i] = frame->code;
         frame->begin = lp_clamp_time(open->zones[i].begin);
         frame->child_ns = open->zones[i].child_ns;
         frame->recursive_ns = open->zones[i].recursive_ns;
@@ -209,15 +212,16 @@ static void packer_put_sites(const lp_zone_packer *zones, lp_packer *packer) {
     lp_pack_column(packer, LP_SECTION_SITES);
 }
 
-static void packer_put_open_zones(const lp_zone_packer *zones, lp_packer *packer) {
-    int64_t previous = zones->block.header.first_time;
-    for (uint32_t level = 1; level <= zones->replay.depth; level++) {
-        const lp_replay_frame *frame = &zones->replay.frames[level];
-        lp_put_varint(&packer->column, frame->code);
-        lp_put_signed(&packer->column, frame->begin - previous);
-        lp_put_varint(&packer->column, (uint64_t)frame->child_ns);
-        lp_put_varint(&packer->column, (uint64_t)frame->recursive_ns);
-        previous = frame->begin;
+static void packer_put_open_zones(lp_packer *packer, const lp_open_zones *open,
+                                  const uint16_t *codes, int64_t first_time) {
+    int64_t previous = first_time;
+    for (uint32_t i = 0; i < open->depth; i++) {
+        const lp_open_zone *zone = &open->zones[i];
+        lp_put_varint(&packer->column, codes[i]);
+        lp_put_signed(&packer->column, lp_clamp_time(zone->begin) - previous);
+        lp_put_varint(&packer->column, (uint64_t)zone->child_ns);
+        lp_put_varint(&packer->column, (uint64_t)zone->recursive_ns);
+        previous = lp_clamp_time(zone->begin);
     }
     lp_pack_column(packer, LP_SECTION_OPEN_ZONES);
 }
@@ -344,10 +348,10 @@ static void packer_put_discards(lp_zone_packer *zones, lp_packer *packer) {
     lp_pack_column(packer, LP_SECTION_DISCARDS);
 }
 
-static void packer_put_lod(lp_zone_packer *zones, lp_packer *packer) {
-    lp_zone_block *block = &zones->block;
+static void packer_put_lod(lp_zone_packer *zones, lp_packer *packer, lp_zone_block *block) {
     block->lod = NULL;
-    if (block->zone_count < PACKER_FEWEST_DRAWN || !lp_lod_of_block(&zones->lod, block))
+    if (packer->is_hasty || block->zone_count < PACKER_FEWEST_DRAWN ||
+        !lp_lod_of_block(&zones->lod, block))
         return;
     block->lod = &zones->lod;
     if (lp_lod_is_worth_keeping(&zones->lod, block->zone_count, 1)) {
@@ -356,31 +360,104 @@ static void packer_put_lod(lp_zone_packer *zones, lp_packer *packer) {
     }
 }
 
-const lp_zone_block *lp_pack_zones(lp_zone_packer *zones, lp_packer *packer, const lp_steps *steps,
-                                   lp_open_zones *open) {
+/* Begins the block with its sites and steps. False if they break their contract. */
+static bool packer_begin_block(lp_zone_packer *zones, lp_packer *packer, const lp_steps *steps,
+                               const lp_open_zones *open, uint16_t *open_codes) {
     lp_zone_block *block = &zones->block;
     for (size_t code = LP_FIRST_SITE_CODE; code < block->code_count; code++)
         zones->code_of[packer_key(block->sites[code])] = PACKER_NO_CODE;
     block->code_count = LP_FIRST_SITE_CODE;
     packer_start_header(block, steps);
-    bool had_memory = packer_take_notes_and_discards(block, steps);
-    bool valid = steps->track != 0 && steps->count <= LP_MAX_STEPS &&
-                 packer_take_open_zones(zones, open) && packer_take_steps(zones, steps);
-    if (valid) {
-        lp_pack_begin(packer);
-        packer_put_sites(zones, packer);
-        packer_put_open_zones(zones, packer);
-        packer_put_steps(zones, packer);
-    }
-    if (!valid || !lp_replay(&zones->replay, block)) {
+    if (steps->track == 0 || steps->count > LP_MAX_STEPS ||
+        !packer_take_open_zones(zones, open, open_codes) || !packer_take_steps(zones, steps))
+        return false;
+    lp_pack_begin(packer);
+    packer->block.failed |= !packer_take_notes_and_discards(block, steps);
+    packer_put_sites(zones, packer);
+    packer_put_steps(zones, packer);
+    return true;
+}
+
+/* What needs the replay. If memory runs out, the packer's block fails. */
+static void packer_end_block(lp_zone_packer *zones, lp_packer *packer, lp_open_zones *open) {
+    lp_zone_block *block = &zones->block;
+    packer->block.failed |= !lp_replay_open_zones(&zones->replay, block, open);
+    packer_put_notes(zones, packer);
+    if (!packer_put_discarded_children(block, packer))
+        packer->block.failed = true;
+    packer_put_discards(zones, packer);
+    packer_put_lod(zones, packer, block);
+    lp_pack_block_stats(packer, &block->header, &block->block_stats);
+}
+
+const lp_zone_block *lp_pack_zones(lp_zone_packer *zones, lp_packer *packer, const lp_steps *steps,
+                                   lp_open_zones *open) {
+    lp_zone_block *block = &zones->block;
+    if (!packer_begin_block(zones, packer, steps, open, zones->open_codes) ||
+        !lp_replay(&zones->replay, block)) {
         open->depth = 0;
         return NULL;
     }
-    had_memory &= lp_replay_open_zones(&zones->replay, block, open);
-    packer_put_notes(zones, packer);
-    had_memory &= packer_put_discarded_children(block, packer);
-    packer_put_discards(zones, packer);
-    packer_put_lod(zones, packer);
-    lp_pack_block_stats(packer, &block->header, &block->block_stats);
-    return had_memory && lp_pack_finish(packer, &block->header) ? block : NULL;
+    packer_put_open_zones(packer, open, zones->open_codes, block->header.first_time);
+    packer_end_block(zones, packer, open);
+    return lp_pack_finish(packer, &block->header) ? block : NULL;
+}
+
+static void packer_swap_blocks(lp_packer *packer, lp_early_block *early) {
+    lp_buffer bytes = early->bytes;
+    early->bytes = packer->block;
+    packer->block = bytes;
+}
+
+const lp_zone_block *lp_pack_zones_early(lp_zone_packer *zones, lp_packer *packer,
+                                         const lp_steps *steps, lp_early_block *early) {
+    lp_zone_block *block = &zones->block;
+    lp_open_zones *before = &early->before;
+    for (uint32_t i = 0; i < before->depth; i++)
+        before->zones[i].child_ns = before->zones[i].recursive_ns = 0;
+    if (!packer_begin_block(zones, packer, steps, before, early->codes) ||
+        !lp_replay(&zones->replay, block))
+        return NULL;
+    packer_end_block(zones, packer, &early->after);
+    early->still_open = lp_replay_still_open(&zones->replay, before->depth);
+    early->header = block->header;
+    early->header.codec = packer->codec;
+    packer_swap_blocks(packer, early);
+    return early->bytes.failed ? NULL : block;
+}
+
+bool lp_complete_early_block(lp_early_block *early, lp_packer *packer, lp_open_zones *open) {
+    /* They differ only if the block before was lost. */
+    for (uint32_t i = 0; open->depth == early->before.depth && i < open->depth; i++) {
+        early->before.zones[i] = open->zones[i];
+        if (i < early->still_open) {
+            lp_open_zone *zone = &early->after.zones[i];
+            zone->child_ns = lp_wrapping_add(zone->child_ns, open->zones[i].child_ns);
+            zone->recursive_ns = lp_wrapping_add(zone->recursive_ns, open->zones[i].recursive_ns);
+        }
+    }
+    lp_open_zones spare = *open;
+    *open = early->after;
+    early->after = spare;
+    packer_swap_blocks(packer, early);
+    packer->codec = early->header.codec;
+    packer_put_open_zones(packer, &early->before, early->codes, early->header.first_time);
+    return lp_pack_finish(packer, &early->header);
+}
+
+void lp_early_block_free(lp_early_block *early) {
+    lp_free(early->before.zones);
+    lp_free(early->after.zones);
+    lp_buffer_free(&early->bytes);
+}
+
+bool lp_repack_zones(lp_zone_packer *zones, lp_packer *packer, const uint8_t *bytes,
+                     lp_zone_block *block) {
+    block->lod = NULL;
+    lp_pack_begin(packer);
+    if (block->header.codec != LP_CODEC_RAW || lp_has_section(bytes, LP_SECTION_LOD) ||
+        !lp_pack_raw_sections(packer, bytes))
+        return false;
+    packer_put_lod(zones, packer, block);
+    return lp_pack_finish(packer, &block->header);
 }

@@ -20,4 +20,30 @@ bool lp_zone_packer_allow(lp_zone_packer *zones, lapse_id last_id);
 const lp_zone_block *lp_pack_zones(lp_zone_packer *zones, lp_packer *packer, const lp_steps *steps,
                                    lp_open_zones *open);
 
+/* A block that is packed ahead of its track's earlier ones, as on another thread. It lacks only
+ * what those add to the sums of the zones that are open at its start. A zeroed struct is ready, and
+ * keeps its memory from one block to the next. */
+typedef struct lp_early_block {
+    lp_open_zones before; /* for the caller to set; their sums do not count */
+    lp_open_zones after;
+    uint32_t still_open; /* so many of the zones are in both */
+    uint16_t codes[LAPSE_MAX_DEPTH];
+    lp_block_header header;
+    lp_buffer bytes;
+} lp_early_block;
+
+/* As lp_pack_zones, with the block left in `early`. In the zones that it returns, child and
+ * recursive time count only from the block's start. */
+const lp_zone_block *lp_pack_zones_early(lp_zone_packer *zones, lp_packer *packer,
+                                         const lp_steps *steps, lp_early_block *early);
+/* Given the `open` that the block before has left, moves the whole block to `packer`, completes the
+ * sums of early->before, and brings `open` up to the block's end. False if memory runs out. */
+bool lp_complete_early_block(lp_early_block *early, lp_packer *packer, lp_open_zones *open);
+void lp_early_block_free(lp_early_block *early);
+
+/* Makes up for what a hasty packer left out of an intact block, of which `block` is the unpacked
+ * form. False if it is not such a block, or memory runs out. */
+bool lp_repack_zones(lp_zone_packer *zones, lp_packer *packer, const uint8_t *bytes,
+                     lp_zone_block *block);
+
 #endif

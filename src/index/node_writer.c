@@ -17,31 +17,48 @@ void lp_drop_waiting_lods(lp_node_writer *nodes, lp_stream *stream) {
     stream->attached = NULL;
 }
 
-static void nodes_push_lod(lp_node_writer *nodes, lp_stream *stream, const lp_lod *lod) {
-    if (!stream->attached) {
+static lp_input nodes_coarsen(lp_lod_maker *maker, const lp_lod *lod) {
+    int64_t resolution = LP_MIN(lod->resolution, INT64_MAX / NODES_COARSENING);
+    lp_lod_begin(&maker->coarse, resolution * NODES_COARSENING, INT64_MIN, INT64_MAX);
+    lp_lod_add_lod(&maker->coarse, lod);
+    lp_buffer_clear(&maker->stored);
+    if (lp_lod_finish(&maker->coarse) && maker->coarse.count <= LP_MAX_STORED_MARKS)
+        lp_put_lod(&maker->stored, &maker->coarse);
+    return lp_input_of(maker->stored.bytes, maker->stored.failed ? 0 : maker->stored.size);
+}
+
+lp_input lp_lod_for_parent(lp_lod_maker *maker, const lp_zone_block *leaf) {
+    if (!leaf->lod && !lp_lod_of_block(&maker->fine, leaf))
+        return lp_input_of(NULL, 0);
+    return nodes_coarsen(maker, leaf->lod ? leaf->lod : &maker->fine);
+}
+
+void lp_lod_maker_free(lp_lod_maker *maker) {
+    lp_lod_free(&maker->fine);
+    lp_lod_free(&maker->coarse);
+    lp_buffer_free(&maker->stored);
+}
+
+static void nodes_push_lod(lp_node_writer *nodes, lp_stream *stream, lp_input lod) {
+    if (lod.left && !stream->attached) {
         stream->attached = lp_calloc(1, sizeof(lp_buffer));
         nodes->memory += stream->attached ? sizeof(lp_buffer) : 0;
     }
     lp_buffer *stack = (lp_buffer *)stream->attached;
-    if (stack) {
-        int64_t resolution = LP_MIN(lod->resolution, INT64_MAX / NODES_COARSENING);
-        lp_lod_begin(&nodes->coarse, resolution * NODES_COARSENING, INT64_MIN, INT64_MAX);
-        lp_lod_add_lod(&nodes->coarse, lod);
-        if (lp_lod_finish(&nodes->coarse) && nodes->coarse.count <= LP_MAX_STORED_MARKS) {
-            size_t start = stack->size, capacity = stack->capacity;
-            uint8_t size[NODES_SIZE_BYTES];
-            lp_put_lod(stack, &nodes->coarse);
-            lp_write_fixed(size, stack->size - start, sizeof size);
-            lp_put_bytes(stack, size, sizeof size);
-            nodes->memory += stack->capacity - capacity;
-            if (!stack->failed)
-                return;
-        }
+    if (lod.left && stack) {
+        size_t capacity = stack->capacity;
+        uint8_t size[NODES_SIZE_BYTES];
+        lp_write_fixed(size, lod.left, sizeof size);
+        lp_put_bytes(stack, lod.at, lod.left);
+        lp_put_bytes(stack, size, sizeof size);
+        nodes->memory += stack->capacity - capacity;
+        if (!stack->failed)
+            return;
     }
     lp_drop_waiting_lods(nodes, stream);
 }
 
-/* Pops the children's levels of detail and makes nodes->merged of them. False if any is missing. */
+/* Pops the children's levels of detail and merges them. False if any is missing. */
 static bool nodes_merge_lods(lp_node_writer *nodes, lp_stream *stream, const lp_ref *node) {
     lp_buffer *stack = (lp_buffer *)stream->attached;
     lp_input children[LP_FAN_OUT];
@@ -54,10 +71,10 @@ static bool nodes_merge_lods(lp_node_writer *nodes, lp_stream *stream, const lp_
         children[i] = lp_input_of(stack->bytes + stack->size, size);
         resolution = LP_MAX(resolution, lp_stored_resolution(children[i]));
     }
-    lp_lod_begin(&nodes->merged, resolution, INT64_MIN, INT64_MAX);
+    lp_lod_begin(&nodes->maker.fine, resolution, INT64_MIN, INT64_MAX);
     for (size_t i = 0; i < LP_FAN_OUT; i++)
-        lp_lod_add_stored(&nodes->merged, children[i], NULL);
-    return lp_lod_finish(&nodes->merged);
+        lp_lod_add_stored(&nodes->maker.fine, children[i], NULL);
+    return lp_lod_finish(&nodes->maker.fine);
 }
 
 static bool nodes_write_one(lp_node_writer *nodes, lp_block_output *output, lp_stream *stream) {
@@ -72,12 +89,12 @@ static bool nodes_write_one(lp_node_writer *nodes, lp_block_output *output, lp_s
     uint64_t leaves = 1;
     for (unsigned level = 0; level < node.level; level++)
         leaves *= LP_FAN_OUT;
-    if (has_lod && lp_lod_is_worth_keeping(&nodes->merged, node.count, leaves)) {
-        lp_put_lod(&packer->column, &nodes->merged);
+    if (has_lod && lp_lod_is_worth_keeping(&nodes->maker.fine, node.count, leaves)) {
+        lp_put_lod(&packer->column, &nodes->maker.fine);
         lp_pack_column(packer, LP_SECTION_LOD);
     }
     if (has_lod)
-        nodes_push_lod(nodes, stream, &nodes->merged);
+        nodes_push_lod(nodes, stream, nodes_coarsen(&nodes->maker, &nodes->maker.fine));
     else
         lp_drop_waiting_lods(nodes, stream);
 
@@ -103,13 +120,8 @@ static void nodes_sweep(lp_node_writer *nodes, lp_index *index, uint64_t end_off
 }
 
 bool lp_write_nodes(lp_node_writer *nodes, lp_block_output *output, lp_index *index,
-                    lp_stream *stream, const lp_zone_block *leaf) {
-    if (leaf && leaf->lod)
-        nodes_push_lod(nodes, stream, leaf->lod);
-    else if (leaf && lp_lod_of_block(&nodes->merged, leaf))
-        nodes_push_lod(nodes, stream, &nodes->merged);
-    else
-        lp_drop_waiting_lods(nodes, stream);
+                    lp_stream *stream, lp_input lod) {
+    nodes_push_lod(nodes, stream, lod);
     while (stream->root_count >= LP_FAN_OUT &&
            stream->roots[stream->root_count - LP_FAN_OUT].level ==
                stream->roots[stream->root_count - 1].level)
@@ -123,6 +135,5 @@ bool lp_write_nodes(lp_node_writer *nodes, lp_block_output *output, lp_index *in
 void lp_node_writer_free(lp_node_writer *nodes, lp_index *index) {
     for (size_t i = 0; i < index->stream_count; i++)
         lp_drop_waiting_lods(nodes, &index->streams[i]);
-    lp_lod_free(&nodes->merged);
-    lp_lod_free(&nodes->coarse);
+    lp_lod_maker_free(&nodes->maker);
 }

@@ -232,6 +232,21 @@ void lp_summary_add_discards(lp_summary *summary, const lp_discards *row) {
     }
 }
 
+void lp_summary_add_block(lp_summary *summary, const lp_zone_block *block) {
+    lp_summary_add_zones(summary, block, INT64_MIN, INT64_MAX);
+    for (size_t i = 0; i < block->discard_count; i++)
+        lp_summary_add_discards(summary, &block->discards[i]);
+}
+
+void lp_summary_add_earlier_sums(lp_summary *summary, const lp_open_zone *open) {
+    lp_site_summary *site =
+        open->child_ns || open->recursive_ns ? summary_site(summary, open->site) : NULL;
+    if (!site)
+        return;
+    site->total_ns = lp_wrapping_subtract(site->total_ns, open->recursive_ns);
+    site->self_ns = lp_wrapping_subtract(site->self_ns, open->child_ns);
+}
+
 static void summary_add_site(lp_summary *summary, lapse_id id, const lp_site_summary *from) {
     lp_site_summary *site = summary_site(summary, id);
     if (!site)

@@ -34,6 +34,10 @@ static inline lp_site_summary *lp_summary_at(const lp_map_entry *entry) {
 /* Adds the block's zones that lie wholly within [from, to], but not its discards. */
 void lp_summary_add_zones(lp_summary *summary, const lp_zone_block *block, int64_t from,
                           int64_t to);
+/* All of its zones, and its discards. */
+void lp_summary_add_block(lp_summary *summary, const lp_zone_block *block);
+/* For a finished zone that was added with child and recursive times that lacked those of `open`. */
+void lp_summary_add_earlier_sums(lp_summary *summary, const lp_open_zone *open);
 void lp_summary_add_discards(lp_summary *summary, const lp_discards *row);
 void lp_summary_add_summary(lp_summary *summary, const lp_summary *other);
 /* Adds stored records, with their sites mapped through `ids`. If they are malformed, it returns

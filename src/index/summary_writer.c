@@ -1,8 +1,6 @@
 #include "summary_writer.h"
 
 #define SUMMARIES_LEVEL_MEMORY (20u << 20)
-/* A block counts as this many zones more than it has, which is what fetching it costs. */
-#define SUMMARIES_BLOCK_COST 256
 /* A summary is at most this part of the size of its zones. */
 #define SUMMARIES_LARGEST_SHARE 5
 
@@ -66,24 +64,21 @@ static void summaries_carry(lp_summary_writer *summaries, lp_block_output *outpu
         summaries_clear(level);
 }
 
-void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
-                        const lp_zone_block *block) {
-    lp_summary_level *level = summaries->levels;
+static void summaries_cover_block(lp_summary_writer *summaries, const lp_block_output *output,
+                                  const lp_block_header *header,
+                                  const lp_block_stats *block_stats) {
     lp_summary_ref covered = {LP_MAX(summaries->end_offset, LP_FILE_HEADER_SIZE), output->offset, 0,
-                              block->block_stats.begin, block->header.last_time};
+                              block_stats->begin, header->last_time};
     summaries->end_offset = output->offset;
-    uint64_t cost = block->zone_count + SUMMARIES_BLOCK_COST;
-    if (summaries->rest) {
-        summaries->rest -= LP_MIN(summaries->rest, cost);
-        return;
-    }
-    summaries_cover(level, &covered, block->header.size);
-    lp_summary_add_zones(&level->sums, block, INT64_MIN, INT64_MAX);
-    for (size_t i = 0; i < block->discard_count; i++)
-        lp_summary_add_discards(&level->sums, &block->discards[i]);
-    level->parts += cost;
-    bool too_large = summaries_too_large(level);
-    if (level->parts < summaries->zones_per_summary && !too_large)
+    summaries_cover(summaries->levels, &covered, header->size);
+    summaries->levels->parts += lp_block_stats_total(block_stats) + LP_SUMMARY_BLOCK_COST;
+}
+
+static void summaries_carry_if_due(lp_summary_writer *summaries, lp_block_output *output,
+                                   lp_index *index) {
+    bool too_large = summaries_too_large(summaries->levels);
+    if (summaries->awaits_sums ||
+        (summaries->levels->parts < summaries->zones_per_summary && !too_large))
         return;
     size_t written = index->summary_count;
     summaries_carry(summaries, output, index);
@@ -92,8 +87,40 @@ void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, l
         summaries->rest = summaries->zones_per_summary;
 }
 
+void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
+                        const lp_zone_block *block) {
+    if (summaries->rest) {
+        summaries->rest -= LP_MIN(summaries->rest, block->zone_count + LP_SUMMARY_BLOCK_COST);
+        summaries->end_offset = output->offset;
+        return;
+    }
+    summaries_cover_block(summaries, output, &block->header, &block->block_stats);
+    lp_summary_add_block(&summaries->levels->sums, block);
+    summaries_carry_if_due(summaries, output, index);
+}
+
+void lp_await_sums(lp_summary_writer *summaries, const lp_block_output *output,
+                   const lp_block_header *header, const lp_block_stats *block_stats) {
+    summaries->rest = 0;
+    summaries->awaits_sums = true;
+    summaries_cover_block(summaries, output, header, block_stats);
+}
+
+void lp_add_awaited_sums(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
+                         const lp_summary *sums, size_t count) {
+    if (!summaries->awaits_sums)
+        return;
+    summaries->awaits_sums = false;
+    lp_summary *lowest = &summaries->levels->sums;
+    lowest->failed |= count == 0;
+    for (size_t i = 0; i < count && !lowest->failed; i++)
+        lp_summary_add_summary(lowest, &sums[i]);
+    summaries_carry_if_due(summaries, output, index);
+}
+
 void lp_write_last_summary(lp_summary_writer *summaries, lp_block_output *output, lp_index *index) {
-    summaries_write(summaries->levels, output, index);
+    if (!summaries->awaits_sums)
+        summaries_write(summaries->levels, output, index);
 }
 
 void lp_summary_writer_free(lp_summary_writer *summaries) {

@@ -11,6 +11,9 @@
 #include "summary.h"
 
 #define LP_SUMMARY_LEVELS 4
+#define LP_ZONES_PER_SUMMARY (2u << 20) /* unless lp_writer_set_intervals says otherwise */
+/* A block counts as this many zones more than it has, which is what fetching it costs. */
+#define LP_SUMMARY_BLOCK_COST 256
 
 typedef struct lp_summary_level {
     lp_summary sums;
@@ -24,12 +27,19 @@ typedef struct lp_summary_writer {
     uint64_t zones_per_summary;
     uint64_t end_offset; /* of what was summed so far; each summary starts where the last ended */
     uint64_t rest;       /* zones still to be let pass unsummed */
+    bool awaits_sums;    /* of blocks that the lowest level covers */
     lp_summary_level levels[LP_SUMMARY_LEVELS];
 } lp_summary_writer;
 
 /* Call with each zone block, once it is in the output. */
 void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
                         const lp_zone_block *block);
+/* In place of that for a block that is summed elsewhere. No summary is written until the second
+ * brings the sums of all such blocks; see lp_writer_add_sums. */
+void lp_await_sums(lp_summary_writer *summaries, const lp_block_output *output,
+                   const lp_block_header *header, const lp_block_stats *block_stats);
+void lp_add_awaited_sums(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
+                         const lp_summary *sums, size_t count);
 /* Summarises the zones since the last summary, at the end of the file. */
 void lp_write_last_summary(lp_summary_writer *summaries, lp_block_output *output, lp_index *index);
 void lp_summary_writer_free(lp_summary_writer *summaries);

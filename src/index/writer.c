@@ -5,7 +5,6 @@
 #include "node_writer.h"
 #include "summary_writer.h"
 
-#define WRITER_ZONES_PER_SUMMARY (2u << 20)
 #define WRITER_BYTES_PER_CHECKPOINT (4u << 20)
 
 struct lp_writer {
@@ -31,7 +30,7 @@ lp_writer *lp_writer_create(const lp_file_identity *identity, lp_write_function 
     writer->output.write = write;
     writer->output.context = context;
     writer->data_until = writer->marked_until = INT64_MIN;
-    lp_writer_set_intervals(writer, WRITER_ZONES_PER_SUMMARY, WRITER_BYTES_PER_CHECKPOINT);
+    lp_writer_set_intervals(writer, LP_ZONES_PER_SUMMARY, WRITER_BYTES_PER_CHECKPOINT);
     lp_file_header header = {LP_FORMAT_VERSION, identity->start_time, identity->recording_id};
     uint8_t bytes[LP_FILE_HEADER_SIZE];
     lp_file_write_header(bytes, &header);
@@ -73,16 +72,20 @@ static bool writer_index_data(lp_writer *writer, const lp_block *block,
         return false;
 
     const lp_zone_block *zones = NULL;
-    if (has_zones) {
+    lp_input lod = block->lod_for_parent;
+    if (has_zones && !block->is_indexed_apart) {
         zones = block->decoded ? block->decoded : writer_unpack(writer, block->bytes);
         if (!zones)
             return false;
+        lod = lp_lod_for_parent(&writer->nodes.maker, zones);
     }
     lp_stream *stream = lp_index_add_leaf(&writer->index, header, &block_stats, offset);
-    if (!stream || !lp_write_nodes(&writer->nodes, &writer->output, &writer->index, stream, zones))
+    if (!stream || !lp_write_nodes(&writer->nodes, &writer->output, &writer->index, stream, lod))
         return false;
     if (zones)
         lp_write_summaries(&writer->summaries, &writer->output, &writer->index, zones);
+    else if (has_zones)
+        lp_await_sums(&writer->summaries, &writer->output, header, &block_stats);
     return lp_retire_ended_streams(&writer->checkpoints, &writer->output, &writer->index,
                                    &writer->nodes, header->last_time);
 }
@@ -117,6 +120,11 @@ void lp_writer_append(void *context, const lp_block *block) {
     if (!writer->index_failed &&
         lp_checkpoint_is_due(&writer->checkpoints, &writer->output, &writer->index))
         writer_add_checkpoint(writer);
+}
+
+void lp_writer_add_sums(lp_writer *writer, const lp_summary *sums, size_t count) {
+    if (!writer->index_failed && !writer->output.error)
+        lp_add_awaited_sums(&writer->summaries, &writer->output, &writer->index, sums, count);
 }
 
 int lp_writer_flush(lp_writer *writer) {

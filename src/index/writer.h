@@ -9,6 +9,7 @@
 #include "../format/encoder.h"
 
 typedef struct lp_writer lp_writer;
+struct lp_summary;
 
 /* Writes all of the bytes and returns 0, or returns an errno value. */
 typedef int lp_write_function(void *context, const void *bytes, size_t size);
@@ -31,6 +32,10 @@ void lp_writer_set_intervals(lp_writer *writer, uint64_t zones_per_summary,
 /* An lp_block_sink whose context is the writer. Of `block`, only bytes and size must be set, and
  * any bytes that pass lp_block_is_intact are safe. Blocks of another file's index are ignored. */
 void lp_writer_append(void *context, const lp_block *block);
+
+/* Brings the sums of all blocks since the last call that were `is_indexed_apart`, in `count` parts.
+ * With a count of 0, those blocks get no summary. */
+void lp_writer_add_sums(lp_writer *writer, const struct lp_summary *sums, size_t count);
 
 /* Writes what is buffered. Returns 0, or the errno value of the first failure so far. */
 int lp_writer_flush(lp_writer *writer);

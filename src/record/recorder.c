@@ -5,7 +5,10 @@
 #include "os/tools/clients.h"
 #include "os/tools/processes.h"
 #include "os/tools/spawn.h"
+#include "os/tools/threads.h"
 #include "placeholder.h"
+#include "rewrite.h"
+#include "stage.h"
 #include "symbols/symbolizer.h"
 
 #include <errno.h>
@@ -19,10 +22,13 @@
 /* After the program's end, how long a process may take to start and to bring its pool. */
 #define LP_START_GRACE_NS LP_SECOND
 #define LP_HANDLER_GRACE_NS LP_SECOND
+/* A file is written anew if blocks that were put off are more than this part of it. */
+#define LP_TOLERATED_PUT_OFF 16
 
 struct lp_recorder {
     lp_clients clients;
     lp_drain *drain;
+    lp_stage *stage; /* or null */
     lp_symbolizer *symbolizer;
     lp_os_file file;
     lp_file_output *output;    /* from the first instrumented process on */
@@ -72,10 +78,14 @@ static void open_output(lp_recorder *recorder, const lp_pool *first) {
     recorder->output = lp_file_output_open(recorder->drain, &recorder->file, &identity);
     if (recorder->output)
         lp_file_output_follow(recorder->output, &first->settings);
+    /* With no relay this is a live view, which needs the index at once. */
+    if (recorder->relay)
+        lp_stage_may_put_off(recorder->stage, recorder->output);
 }
 
 static void free_recorder(lp_recorder *recorder) {
     lp_signal_relay_destroy(recorder->relay);
+    lp_stage_destroy(recorder->stage);
     if (recorder->drain)
         lp_drain_destroy(recorder->drain);
     lp_symbolizer_destroy(recorder->symbolizer);
@@ -85,6 +95,7 @@ static void free_recorder(lp_recorder *recorder) {
 }
 
 static void begin_trace(lp_recorder *recorder, const lp_os_file *file) {
+    recorder->stage = lp_stage_create(recorder->drain);
     recorder->symbolizer = lp_symbolizer_create(NULL);
     lp_sampler_watch_roots(recorder->drain, lp_symbolizer_add_root, recorder->symbolizer);
     recorder->drain->watcher = lp_symbolizer_watch;
@@ -322,6 +333,7 @@ int lp_recorder_go_to_background(lp_recorder *recorder) {
         lp_flight_settle(drain->sources);
     lp_drain_flush(drain, LP_FLUSH_ASKED);
     lp_drain_flush_outputs(drain);
+    lp_stage_rest(recorder->stage);
     lp_symbolizer_rest(recorder->symbolizer);
     lp_signal_relay_stop(recorder->relay);
     int pid = lp_os_fork_into_background();
@@ -381,6 +393,21 @@ static void add_last_symbols(lp_recorder *recorder) {
     lp_symbolizer_encode(recorder->symbolizer, encoder);
 }
 
+static int close_trace(lp_recorder *recorder, lp_writer_totals *totals) {
+    lp_os_file file = *lp_file_output_file(recorder->output);
+    int error = lp_file_output_close(recorder->output, totals);
+    if (error || lp_stage_bytes_put_off(recorder->stage) <= totals->bytes / LP_TOLERATED_PUT_OFF)
+        return error;
+    uint64_t size;
+    error = lp_rewrite_trace(file.path, &file.handle, lp_os_core_count(), &size);
+    if (error)
+        lp_os_say("%s is complete, but could not be compressed in full: %s", file.path,
+                  lp_os_explain_file_error(error));
+    else
+        totals->bytes = size;
+    return 0;
+}
+
 lp_recording lp_recorder_finish(lp_recorder *recorder) {
     lp_recording recording = lp_recorder_status(recorder);
     for (lp_recorded_client *client = recorder->clients.first, *next; client; client = next) {
@@ -392,7 +419,7 @@ lp_recording lp_recorder_finish(lp_recorder *recorder) {
         lp_drain_remove_source(recorder->placeholder_source, 0);
     add_last_symbols(recorder);
     if (recorder->output)
-        recording.write_error = lp_file_output_close(recorder->output, &recording.totals);
+        recording.write_error = close_trace(recorder, &recording.totals);
     else
         lp_abandon_file(&recorder->file);
     lp_clients_close(&recorder->clients);

@@ -13,6 +13,7 @@ endif()
 foreach(group ${groups})
   lapse_add_test(client_${group} SOURCES ${group}_test.c LIBRARIES lapse_scenario lapse_static)
 endforeach()
+lapse_add_test(client_stages SOURCES stages_test.c LIBRARIES lapse_scenario lapse_static lapse_format)
 
 add_library(in_library SHARED module.c)
 add_library(plug_in_a MODULE module.c)

@@ -19,7 +19,7 @@ enum {
     LP_BUSY_WORDS = 1 << 17
 };
 
-static void append_to_outputs(void *context, const lp_block *block) {
+void lp_drain_deliver(void *context, const lp_block *block) {
     lp_drain *drain = (lp_drain *)context;
     if (block->role == LP_BLOCK_DATA)
         drain->data_until = LP_MAX(drain->data_until, LP_MIN(block->last_time, drain->now));
@@ -33,7 +33,7 @@ static void append_to_outputs(void *context, const lp_block *block) {
 lp_drain *lp_drain_create(void) {
     lp_drain *drain = (lp_drain *)lp_calloc(1, sizeof *drain);
     if (drain)
-        drain->encoder = lp_encoder_create(append_to_outputs, drain);
+        drain->encoder = lp_encoder_create(lp_drain_deliver, drain);
     if (drain && drain->encoder)
         drain->sampler = lp_sampler_create(drain);
     if (drain && drain->sampler) {
@@ -113,6 +113,11 @@ static void mark_time_if_due(lp_drain *drain, lp_flush_reason reason) {
     lp_encoder_mark_time(drain->encoder, drain->now, NULL, NULL);
 }
 
+void lp_drain_settle(lp_drain *drain, bool with_sums) {
+    if (drain->stage)
+        drain->stage->settle(drain->stage, with_sums);
+}
+
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason) {
     for (lp_source *source = drain->sources; source; source = source->next) {
         lp_source_ask_thread_names(source, reason == LP_FLUSH_ALL);
@@ -123,6 +128,7 @@ void lp_drain_flush(lp_drain *drain, lp_flush_reason reason) {
             lp_source_set_quiet_tracks_aside(source);
     }
     lp_encoder_flush(drain->encoder);
+    lp_drain_settle(drain, reason != LP_FLUSH_PERIODIC);
     mark_time_if_due(drain, reason);
 }
 
@@ -171,6 +177,7 @@ void lp_drain_write_prologue(lp_drain *drain, int64_t start_time, lp_block_sink 
 }
 
 void lp_drain_write_epilogue(lp_drain *drain, lp_block_sink *sink, void *context) {
+    lp_drain_settle(drain, true);
     for (lp_source *source = drain->sources; source; source = source->next) {
         lp_source_ask_thread_names(source, true);
         lp_source_catch_up(source);

@@ -46,6 +46,8 @@ typedef struct lp_output {
     int (*flush)(struct lp_output *output);
     /* In place of the 40 ms, as long as no other output needs it sooner; or 0. */
     int64_t flush_period_ns;
+    /* May be null. See lp_writer_add_sums. */
+    void (*add_sums)(struct lp_output *output, const struct lp_summary *sums, size_t count);
     /* May be null. It may remove the output. */
     void (*after_step)(struct lp_output *output);
     bool has_failed;
@@ -58,12 +60,29 @@ void lp_drain_add_output(lp_drain *drain, lp_output *output, int64_t start_time)
 /* The output last gets all that is pending, with the open zones as unfinished. */
 void lp_drain_remove_output(lp_drain *drain, lp_output *output);
 
+/* A stage that packs zone blocks on other threads, which a recorder gives its drain. It is called
+ * on the drain's thread, and delivers on that thread, in the order in which it took the blocks. */
+typedef struct lp_stage {
+    /* False if the drain is to pack the block itself. `before` are the zones open at its start.
+     * `summed` are the same with their sums once the track's earlier blocks have been delivered,
+     * and this block's delivery brings them up to its end. */
+    bool (*take)(struct lp_stage *stage, const lp_steps *steps, const lp_open_zones *before,
+                 lp_open_zones *summed);
+    /* Delivers all that it has taken, and `with_sums` their sums too. */
+    void (*settle)(struct lp_stage *stage, bool with_sums);
+} lp_stage;
+
 /* Adds an output that takes over `file`. If writing fails it says so once, and stops. */
 lp_file_output *lp_file_output_open(lp_drain *drain, const lp_os_file *file,
                                     const lp_file_identity *identity);
 /* Makes it keep to the settings' size limit and write interval. */
 void lp_file_output_follow(lp_file_output *output, const lp_settings *settings);
+/* Whether uncompressed blocks would harm nothing: it is an ordinary file with no size limit, and
+ * the drain's only output. */
+bool lp_file_output_may_swell(const lp_file_output *output);
 lp_writer_totals lp_file_output_totals(const lp_file_output *output);
+/* Its path is the one that the file has got. */
+const lp_os_file *lp_file_output_file(const lp_file_output *output);
 /* Returns 0, or the errno value of the first failure. */
 int lp_file_output_close(lp_file_output *output, lp_writer_totals *totals);
 

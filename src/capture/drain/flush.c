@@ -1,5 +1,6 @@
 /* Deciding how much of a track may be written, and handing that to the encoder. */
 #include "../../base/search.h"
+#include "../../format/zone_block.h"
 #include "source.h"
 
 /* What lapse_discard promises in zones.h rests on these. */
@@ -9,6 +10,8 @@ enum {
     LP_HELD_STEPS = 4 * LP_MAX_STEPS,
     LP_HELD_BYTES = 4 * LP_MAX_NOTE_BYTES
 };
+/* Fewer are packed sooner than they are handed over. */
+#define LP_FEWEST_STAGED_STEPS 1024
 #define LP_YOUNG_NS (30 * LP_MILLISECOND)
 #define LP_LASTING_NS (500 * LP_MILLISECOND)
 
@@ -110,21 +113,63 @@ static lp_steps empty_block(const lp_track *track) {
     return block;
 }
 
+/* As many as fit a block of the steps from `first` up to `count`. The first block has the discards.
+ */
+static lp_steps block_from(const lp_track *track, size_t first, size_t count) {
+    lp_steps block = empty_block(track);
+    block.steps = track->steps + first;
+    block.times = track->times + first;
+    block.count = (uint32_t)LP_MIN(count - first, LP_MAX_STEPS);
+    block.discards = track->discards;
+    block.discard_count = first ? 0 : (uint32_t)track->discard_count;
+    gather_notes(track, &block, track->written + first);
+    return block;
+}
+
 /* Writes the first `count` steps and all discards. */
 static void write_blocks(const lp_track *track, size_t count, lp_open_zones *open,
                          lp_block_sink *sink, void *context) {
+    if (!count && !track->discard_count)
+        return;
     size_t done = 0;
-    for (size_t discards = track->discard_count; done < count || discards; discards = 0) {
-        lp_steps block = empty_block(track);
-        block.steps = track->steps + done;
-        block.times = track->times + done;
-        block.count = (uint32_t)LP_MIN(count - done, LP_MAX_STEPS);
-        block.discards = track->discards;
-        block.discard_count = (uint32_t)discards;
-        gather_notes(track, &block, track->written + done);
+    do {
+        lp_steps block = block_from(track, done, count);
         lp_encoder_zones(track->encoder, &block, open, sink, context);
         done += block.count;
+    } while (done < count);
+}
+
+/* The same by way of the stage, if they make one block and it takes that. What is open after the
+ * block is known without a replay, since a flush stops only at the begin of an open zone. */
+static bool stage_block(lp_track *track, size_t count) {
+    lp_stage *stage = track->source->drain->stage;
+    lp_open_zones *open = &track->written_open;
+    if (!stage || (count < LP_FEWEST_STAGED_STEPS && !track->is_staged) ||
+        track->discard_count > LP_MAX_STEPS)
+        return false;
+    lp_steps block = block_from(track, 0, count);
+    if (block.count < count || !lp_open_zones_reserve(open, (uint32_t)track->depth) ||
+        (!track->is_staged && !lp_open_zones_copy(&track->summed_open, open)) ||
+        !stage->take(stage, &block, open, &track->summed_open))
+        return false;
+    track->is_staged = true;
+    open->depth = 0;
+    for (const lp_stack_entry *zone = track->stack;
+         open->depth < track->depth && zone->position < track->written + count; zone++) {
+        lp_open_zone written = {zone->begin, 0, 0, zone->site};
+        open->zones[open->depth++] = written;
     }
+    return true;
+}
+
+/* Before the drain packs a block of the track itself. */
+static void take_back_sums(lp_track *track) {
+    if (!track->is_staged)
+        return;
+    lp_drain_settle(track->source->drain, false);
+    track->is_staged = false;
+    if (track->summed_open.depth == track->written_open.depth)
+        lp_open_zones_copy(&track->written_open, &track->summed_open);
 }
 
 /* Open zones that have had a child written can no longer be retracted. */
@@ -203,7 +248,10 @@ void lp_track_flush(lp_track *track, lp_flush_reason reason) {
     if (track->count || track->discard_count)
         track->quiet_since = track->source->now;
     *left_open -= track->written_open.depth != 0;
-    write_blocks(track, count, &track->written_open, NULL, NULL);
+    if ((count || track->discard_count) && !stage_block(track, count)) {
+        take_back_sums(track);
+        write_blocks(track, count, &track->written_open, NULL, NULL);
+    }
     *left_open += track->written_open.depth != 0;
     mark_written_children(track, count);
     forget_written(track, count);
@@ -227,18 +275,10 @@ bool lp_track_make_room(lp_track *track) {
     return track->count + track->depth + 2 <= track->room;
 }
 
-static bool copy_written_open(const lp_track *track, lp_open_zones *copy) {
-    size_t size = track->written_open.depth * sizeof *copy->zones;
-    copy->depth = copy->capacity = track->written_open.depth;
-    copy->zones = size ? (lp_open_zone *)lp_malloc(size) : NULL;
-    if (copy->zones)
-        memcpy(copy->zones, track->written_open.zones, size);
-    return copy->zones || !size;
-}
-
 void lp_track_write_head(lp_track *track, lp_block_sink *sink, void *context) {
-    lp_open_zones open;
-    if (!track->written_open.depth || !copy_written_open(track, &open))
+    lp_open_zones open = {NULL, 0, 0};
+    take_back_sums(track);
+    if (!track->written_open.depth || !lp_open_zones_copy(&open, &track->written_open))
         return;
     lp_steps block = empty_block(track);
     block.discards_from = block.discards_to = track->count ? track->times[0] : track->time;
@@ -247,9 +287,10 @@ void lp_track_write_head(lp_track *track, lp_block_sink *sink, void *context) {
 }
 
 void lp_track_write_tail(lp_track *track, int64_t time, lp_block_sink *sink, void *context) {
-    lp_open_zones open;
+    lp_open_zones open = {NULL, 0, 0};
     report_too_deep(track);
-    if (!copy_written_open(track, &open))
+    take_back_sums(track);
+    if (!lp_open_zones_copy(&open, &track->written_open))
         return;
     size_t count = track->count, note_count = track->note_count,
            note_bytes = track->note_bytes.size;

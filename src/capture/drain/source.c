@@ -139,8 +139,10 @@ static void close_readers(lp_source *source) {
 
 void lp_source_announce_buffers(lp_source *source) {
     uint32_t *waiters = &source->pool->buffer_waiters;
-    if (source->unannounced_buffers && LP_LOAD(waiters) && LP_EXCHANGE(waiters, 0))
+    if (source->unannounced_buffers && LP_LOAD(waiters) && LP_EXCHANGE(waiters, 0)) {
         lp_os_wake(&source->pool->buffers_freed);
+        source->drain->is_behind = true;
+    }
     source->unannounced_buffers = 0;
 }
 
@@ -172,7 +174,10 @@ void lp_source_round(lp_source *source) {
     if (source->is_first ||
         (lp_sampler_is_running(source->drain->sampler) && !source->is_placeholder))
         lp_source_process(source);
+    uint64_t words_before = source->drain->words_read;
     run_readers(source);
+    source->drain->is_behind |= source->drain->words_read - words_before >
+                                (uint64_t)source->chunk_count * LP_CHUNK_WORDS / 2;
     if (source->process || source->is_placeholder)
         lp_source_follow_suspensions(source, suspend_changes);
     close_readers(source);

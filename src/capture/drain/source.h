@@ -20,6 +20,7 @@ struct lp_drain {
     void (*while_busy)(void *context); /* from lp_drain_show_progress; may be null */
     void *busy_context;
     int64_t progress_shown_ns;
+    lp_stage *stage; /* may be null */
     lp_flight *flight;
     lp_listener *listener;
     lp_sampler *sampler;
@@ -30,6 +31,7 @@ struct lp_drain {
     size_t tracks_left_open;          /* by the blocks that they have had */
     int64_t nap_ns;
     uint64_t words_read; /* in this step */
+    bool is_behind;      /* a program has waited for a buffer, or nearly; the stage's to clear */
     uint32_t wake_ups_seen;
     bool has_had_source;
     /* Room in which a block's notes and discards are put together. */
@@ -204,6 +206,10 @@ static inline lapse_event lp_plain_event(lapse_event_type type, lapse_id track, 
 
 /* drain.c */
 
+/* A sink whose context is the drain: gives the block to every output. */
+void lp_drain_deliver(void *context, const lp_block *block);
+/* Waits for the blocks that are with the stage. An output may start or end only `with_sums`. */
+void lp_drain_settle(lp_drain *drain, bool with_sums);
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason);
 int lp_drain_flush_outputs(lp_drain *drain);
 /* For work that may take long, as often as it likes: keeps the programs from giving up on the

@@ -67,6 +67,7 @@ void lp_track_close(lp_track *track, int64_t time) {
     lp_free(track->times);
     lp_free(track->stack);
     lp_free(track->written_open.zones);
+    lp_free(track->summed_open.zones);
     lp_free(track->notes);
     lp_buffer_free(&track->note_bytes);
     lp_free(track->discards);

@@ -96,6 +96,8 @@ struct lp_track {
     bool has_returned; /* this fiber has had a track before */
 
     lp_open_zones written_open;
+    bool is_staged;            /* its last block went to the stage, so the sums of those are in: */
+    lp_open_zones summed_open; /* the stage's, until it has settled */
     size_t flush_at, notes_flush_at;
     uint64_t written_before_period;
     int64_t written_until; /* the time of the last step that is written */

@@ -54,6 +54,12 @@ static void append_to_file(void *context, const lp_block *block) {
         lp_writer_append(self->writer, block);
 }
 
+/* They include the blocks that a full file did not take. */
+static void add_sums_to_file(lp_output *output, const struct lp_summary *sums, size_t count) {
+    lp_file_output *self = (lp_file_output *)output;
+    lp_writer_add_sums(self->writer, sums, self->takes_no_data ? 0 : count);
+}
+
 static int flush_file(lp_output *output) {
     return lp_writer_flush(((lp_file_output *)output)->writer);
 }
@@ -65,6 +71,7 @@ lp_file_output *lp_file_output_open(lp_drain *drain, const lp_os_file *file,
         return NULL;
     self->output.append = append_to_file;
     self->output.flush = flush_file;
+    self->output.add_sums = add_sums_to_file;
     self->drain = drain;
     self->file = *file;
     self->writer = lp_writer_create(identity, write_to_file, self);
@@ -116,6 +123,15 @@ void lp_file_output_end_for_now(lp_file_output *output, const lp_buffer *blocks)
         !lp_writer_flush(output->writer) && !output->output.has_failed &&
         !write_to_file(output, blocks->bytes, blocks->size))
         output->ending_for_now = blocks->size;
+}
+
+bool lp_file_output_may_swell(const lp_file_output *output) {
+    return output->drain->outputs == &output->output && !output->output.next &&
+           !output->file.is_device && !output->most_data_bytes;
+}
+
+const lp_os_file *lp_file_output_file(const lp_file_output *output) {
+    return &output->file;
 }
 
 lp_writer_totals lp_file_output_totals(const lp_file_output *output) {

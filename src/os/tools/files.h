@@ -54,6 +54,9 @@ bool lp_os_find_last(const char *pattern, char path[LP_PATH_SIZE]);
 bool lp_os_make_private_folder(const char *path);
 bool lp_os_make_link(const char *path, const char *target);
 bool lp_os_may_write(const char *path);
+/* By how many bytes an open file could grow, as far as the file system and the limit on a file's
+ * size tell; 0 if they do not. */
+uint64_t lp_os_room_to_grow(int file);
 
 /* Makes the file if need be, and waits until no other process has it. Closing gives it up. */
 int lp_os_open_lock(const char *path);

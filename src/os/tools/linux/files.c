@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -136,6 +138,16 @@ bool lp_os_make_link(const char *path, const char *target) {
 
 bool lp_os_may_write(const char *path) {
     return access(path, W_OK) == 0;
+}
+
+uint64_t lp_os_room_to_grow(int file) {
+    struct statvfs system;
+    struct rlimit limit;
+    uint64_t size = lp_os_status_of_open(file).size;
+    if (fstatvfs(file, &system) || getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur < size)
+        return 0;
+    uint64_t available = (uint64_t)system.f_bavail * system.f_frsize;
+    return available < limit.rlim_cur - size ? available : limit.rlim_cur - size;
 }
 
 int lp_os_open_lock(const char *path) {
