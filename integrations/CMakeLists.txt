@@ -6,6 +6,9 @@ if(LAPSE_BUILD_TOOLS)
   add_subdirectory(layer)
   add_subdirectory(mpi)
   add_subdirectory(openmp)
+  add_subdirectory(preload)
+  add_subdirectory(heap)
+  add_subdirectory(locks)
 endif()
 
 # Automatic zones are part of both client libraries, so that -finstrument-functions needs no other.

@@ -41,9 +41,12 @@ typedef enum lapse_definition_kind {
     /* A plot or a series of typed values. parent: process. color. number: lapse_plot_format.
      * flags: LAPSE_PLOT_STEP, LAPSE_PLOT_FILL. */
     LAPSE_DEFINES_PLOT = 8,
-    /* A kind of lock. parent: process. file, line: its declaration. */
+    /* A kind of lock. parent: process. file, line: its declaration. flags: LAPSE_LOCK_IS_AUTOMATIC.
+     */
     LAPSE_DEFINES_LOCK = 9,
-    /* parent: process. The default pool has an empty name. */
+    /* parent: process. The default pool has an empty name. flags: LAPSE_POOL_*. line: if it is
+     * sampled, the mean bytes from one sample to the next. A block of `size` bytes was then
+     * recorded with the chance 1 - exp(-size / line). */
     LAPSE_DEFINES_MEMORY_POOL = 10,
     /* A piece of a source file, embedded on request. file: its path as sites and locks give it.
      * number: the piece's offset in bytes. detail: the bytes. */
@@ -64,6 +67,14 @@ typedef enum lapse_definition_kind {
 #define LAPSE_SITE_IS_AUTOMATIC 1u
 /* Its zones wait for other ranks or threads. A text that starts with "peer N" names the rank. */
 #define LAPSE_SITE_WAITS 0x100u
+/* Recorded by --locks, so only while it is contended. It may also be a condition variable. */
+#define LAPSE_LOCK_IS_AUTOMATIC 1u
+/* Recorded by --heap. A free may have no allocation, and a time may be early by the resolution. */
+#define LAPSE_POOL_IS_AUTOMATIC 1u
+/* Mappings: a free has a size, and frees that range in all such pools of the process. */
+#define LAPSE_POOL_HAS_RANGES 2u
+/* Addresses that were mapped with no access, and need not have had memory. */
+#define LAPSE_POOL_IS_RESERVED 4u
 
 /* Something that zones and events refer to by id. Its strings are never null. */
 typedef struct lapse_definition {
@@ -213,7 +224,9 @@ typedef enum lapse_event_type {
     LAPSE_EVENT_VALUE = 0x40,
 
     /* subject: lock. number: which lock of that kind. flags: LAPSE_LOCK_SHARED, and on an obtain
-     * LAPSE_LOCK_LATE_RELEASE. On equal times a release comes before an obtain. */
+     * LAPSE_LOCK_LATE_RELEASE. On equal times a release comes before an obtain. Of an automatic
+     * lock, a wait and a release have a stack; a wait's size is the OS id of the thread that holds
+     * it, or 0; and a release may be LAPSE_LOCK_UNANNOUNCED. */
     LAPSE_EVENT_LOCK_RELEASE = 0x50,
     LAPSE_EVENT_LOCK_WAIT = 0x51,
     LAPSE_EVENT_LOCK_OBTAIN = 0x52,  /* with no wait before it, a try-lock that succeeded */
@@ -224,7 +237,7 @@ typedef enum lapse_event_type {
      * allocation. */
     LAPSE_EVENT_FREE = 0x60,
     LAPSE_EVENT_FREE_ALL = 0x61,
-    LAPSE_EVENT_ALLOCATE = 0x62, /* size */
+    LAPSE_EVENT_ALLOCATE = 0x62, /* size. flags: LAPSE_MEMORY_IS_MOVED */
 
     /* number: the flow, unique in the trace while it lasts. */
     LAPSE_EVENT_FLOW_BEGIN = 0x70,
@@ -301,6 +314,12 @@ typedef enum lapse_wait_reason {
 /* What ran instead is known. number: its OS thread id, or 0 if the core went idle. size: its pid,
  * or 0. text: its name, which may be empty. */
 #define LAPSE_SWITCH_HAS_NEXT 4u
+
+/* The hold's obtain was not recorded. size: how many nanoseconds it lasted, or 0. */
+#define LAPSE_LOCK_UNANNOUNCED 4u
+/* It takes the place of the range that its track has just freed, in that one's pool. If there was
+ * none it does not count. */
+#define LAPSE_MEMORY_IS_MOVED 1u
 
 /* The first frame of a continuous set: it has no mark to begin it, so it holds the start-up. */
 #define LAPSE_FRAME_IS_STARTUP 1u

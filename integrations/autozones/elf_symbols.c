@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -155,4 +156,39 @@ void lp_elf_symbols_close(lp_elf_symbols *symbols) {
 const lp_elf_function *lp_elf_symbols_find(const lp_elf_symbols *symbols, uintptr_t address) {
     const lp_elf_function *function = symbols->slots ? slot_for(symbols, address) : NULL;
     return function && function->name ? function : NULL;
+}
+
+static const elf_symbol *find_holder(lp_elf_piece entries, lp_elf_piece names, uintptr_t address) {
+    for (size_t i = 0; i < entries.size / sizeof(elf_symbol); i++) {
+        const elf_symbol *entry = (const elf_symbol *)(const void *)entries.bytes + i;
+        const unsigned type = ELF64_ST_TYPE(entry->st_info);
+        if (address - entry->st_value < entry->st_size && entry->st_shndx != SHN_UNDEF &&
+            (type == STT_FUNC || type == STT_OBJECT) && entry->st_name < names.size)
+            return entry;
+    }
+    return NULL;
+}
+
+bool lp_elf_name_place(const char *path, uintptr_t address, char *name, size_t capacity,
+                       uintptr_t *offset) {
+    static const uint32_t types[] = {SHT_DYNSYM, SHT_SYMTAB};
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    bool is_found = false;
+    for (size_t i = 0; i < 2 && !is_found && fd >= 0 && fstat(fd, &status) == 0; i++) {
+        lp_elf_piece names = {NULL, 0};
+        lp_elf_piece entries = map_table((elf_file){fd, (size_t)status.st_size}, types[i], &names);
+        const elf_symbol *holder = find_holder(entries, names, address);
+        is_found = holder != NULL;
+        if (is_found) {
+            const char *text = names.bytes + holder->st_name; /* a version may follow an @ */
+            snprintf(name, capacity, "%.*s", (int)strcspn(text, "@"), text);
+            *offset = address - holder->st_value;
+        }
+        unmap_piece(entries);
+        unmap_piece(names);
+    }
+    if (fd >= 0)
+        close(fd);
+    return is_found;
 }

@@ -36,4 +36,9 @@ void lp_elf_symbols_close(lp_elf_symbols *symbols);
 /* The function that starts at `address`, as the file counts addresses, or null. */
 const lp_elf_function *lp_elf_symbols_find(const lp_elf_symbols *symbols, uintptr_t address);
 
+/* Copies the name of the function or variable that holds `address`, and gives how far into it that
+ * is. It searches the file anew, and keeps nothing. */
+bool lp_elf_name_place(const char *path, uintptr_t address, char *name, size_t capacity,
+                       uintptr_t *offset);
+
 #endif

@@ -1,12 +1,14 @@
 #include "mappings.h"
 
+#include "../../src/os/linux/own_mapping.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 void *lp_map_zeroed(size_t size) {
     void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | LP_MAP_OWN, -1, 0);
     if (pages == MAP_FAILED)
         return NULL;
     madvise(pages, size, MADV_NOHUGEPAGE);

@@ -282,6 +282,29 @@ static bool set_zone_cores(lp_settings *s, const char *text) {
     return set_switch(&s->notes_cores, text);
 }
 
+static bool set_heap(lp_settings *s, const char *text) {
+    return set_switch(&s->records_heap, text);
+}
+static bool set_locks(lp_settings *s, const char *text) {
+    return set_switch(&s->records_locks, text);
+}
+
+static bool set_heap_sample(lp_settings *s, const char *text) {
+    uint64_t bytes;
+    if (!lp_parse_size(text, &bytes) || bytes > LP_KIB * LP_KIB * LP_KIB)
+        return false;
+    s->heap_sample_bytes = (uint32_t)bytes;
+    return true;
+}
+
+static bool set_heap_resolution(lp_settings *s, const char *text) {
+    int64_t ns;
+    if (!lp_parse_duration(text, &ns) || ns > LP_SECOND / 100)
+        return false;
+    s->heap_resolution_ns = ns;
+    return true;
+}
+
 bool lp_parse_sample_rate(const char *text, uint32_t *rate) {
     static const char *const units[] = {"", "hz", "k", "khz", NULL};
     char digits[16];
@@ -363,6 +386,16 @@ const lp_setting *lp_setting_table(void) {
          set_sample_unwind},
         {"LAPSE_SAMPLER", "sampler", "auto|timer", "timer samples without perf events",
          "auto or timer", false, set_sampler},
+        {"LAPSE_HEAP", "heap", NULL, "record every allocation of an unchanged program",
+         LP_SWITCH_FORMS, false, set_heap},
+        {"LAPSE_HEAP_SAMPLE", "heap-sample", "SIZE",
+         "only one for about so many bytes, for long runs",
+         "up to 1G, or 0 for all: " LP_SIZE_FORMS, false, set_heap_sample},
+        {"LAPSE_HEAP_RESOLUTION", "heap-resolution", "TIME",
+         "how early an allocation's time may be (1ms)", "up to 10ms: " LP_DURATION_FORMS, false,
+         set_heap_resolution},
+        {"LAPSE_LOCKS", "locks", NULL, "record the contended pthread locks of an unchanged program",
+         LP_SWITCH_FORMS, false, set_locks},
         {"LAPSE_ZONE_CORES", "zone-cores", NULL, "zones record the cores they begin and end on",
          LP_SWITCH_FORMS, false, set_zone_cores},
         {"LAPSE_POOL", "pool", "SIZE", "memory for what is not yet packed (64M)",
@@ -408,6 +441,7 @@ void lp_settings_from_environment(lp_settings *settings) {
     settings->rank = lp_launch_rank();
     settings->snapshot_after_ns = 200 * LP_MILLISECOND;
     settings->max_snapshots = 10;
+    settings->heap_resolution_ns = LP_MILLISECOND;
     settings->sampling.rate = LP_USUAL_SAMPLE_RATE;
     settings->sampling.unwinds = true;
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {

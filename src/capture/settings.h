@@ -82,6 +82,10 @@ typedef struct lp_settings {
     lp_sampling_config sampling;
     bool notes_cores;
 
+    bool records_heap, records_locks; /* the recorder preloads a library for each */
+    uint32_t heap_sample_bytes;       /* 0: every allocation */
+    int64_t heap_resolution_ns;
+
     uint64_t flight_bytes;
     int snapshot_signal;
     int64_t frame_budget_ns; /* 0: none */

@@ -7,6 +7,6 @@ file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_L
 set_source_files_properties(record/layers.c PROPERTIES
                             COMPILE_DEFINITIONS LP_LIBRARIES_FROM_PROGRAM="${libraries}")
 target_link_libraries(lapse_cli PRIVATE lapse_tools)
-add_dependencies(lapse_cli lapse_timer)
+add_dependencies(lapse_cli lapse_timer lapse_heap lapse_locks)
 
 include(tracy/Programs.cmake)

@@ -3,9 +3,10 @@
  * A frame is written as its module and its offset there, so the drain needs to know nothing of
  * what was loaded where and when. A module is defined at the first stack that passes through it.
  * The exported functions are kept out of line, or their caller would be another. */
-#include "../os/stacks.h"
+#include "stacks.h"
+
 #include "../base/bytes.h"
-#include "client.h"
+#include "../os/stacks.h"
 
 enum {
     LP_KNOWN_MODULES = 4096,
@@ -95,7 +96,7 @@ static void add_stack_mark(lp_entry *event) {
     lp_add_field(event, 1);
 }
 
-static void write_with_stack(lp_thread *thread, lp_entry *event, unsigned depth, const void *from) {
+void lp_write_with_stack(lp_thread *thread, lp_entry *event, unsigned depth, const void *from) {
     lp_taken_stack stack;
     start_stack(&stack, depth);
     lp_os_walk_stack(from, take_stack_frame, &stack);
@@ -152,7 +153,7 @@ LP_OUT_OF_LINE void(lapse_message_with_stack)(lapse_severity severity, uint32_t 
     entry.flags = (unsigned)severity <= LAPSE_FATAL ? severity : LAPSE_INFO;
     entry.text = lp_text_of(text, size);
     lp_add_field(&entry, color & 0xffffff);
-    write_with_stack(thread, &entry, depth, from ? from : LAPSE_CALLER);
+    lp_write_with_stack(thread, &entry, depth, from ? from : LAPSE_CALLER);
 }
 
 static void record_memory_with_stack(lapse_event_type type, lapse_id pool, const void *address,
@@ -164,7 +165,7 @@ static void record_memory_with_stack(lapse_event_type type, lapse_id pool, const
                                   lp_pool_ordered_ticks(lp_pool_of(thread)));
     lp_add_field(&entry, (uintptr_t)address);
     lp_add_field(&entry, size);
-    write_with_stack(thread, &entry, depth, from);
+    lp_write_with_stack(thread, &entry, depth, from);
 }
 
 LP_OUT_OF_LINE void(lapse_alloc_with_stack)(lapse_id pool, const void *address, size_t size,

@@ -102,6 +102,22 @@ static void take_automatic_site(lapse_trace *trace, lp_trace_file *file, lapse_d
     free(function);
 }
 
+/* Its name holds a symbol, which words may come before, or an offset after. */
+static void take_automatic_lock(lapse_trace *trace, lp_trace_file *file, lapse_definition lock) {
+    const char *space = strrchr(lock.name, ' '), *start = space ? space + 1 : lock.name;
+    const size_t size = strcspn(start, "+");
+    char *symbol = strndup(start, size), *plain = symbol ? lp_demangle(symbol) : NULL, *name;
+    if (!plain ||
+        asprintf(&name, "%.*s%s%s", (int)(start - lock.name), lock.name, plain, start + size) < 0)
+        name = NULL;
+    lock.name = name ? name : lock.name;
+    add_definition(trace, file, &lock);
+    file->metadata_bytes += name ? strlen(name) : 0;
+    free(name);
+    free(plain);
+    free(symbol);
+}
+
 void lp_take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definition definition) {
     definition.parent = map_parent(trace, file, &definition);
     const lapse_definition *old =
@@ -114,6 +130,9 @@ void lp_take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definitio
     } else if (definition.kind == LAPSE_DEFINES_SITE &&
                (definition.flags & LAPSE_SITE_IS_AUTOMATIC)) {
         take_automatic_site(trace, file, definition);
+    } else if (definition.kind == LAPSE_DEFINES_LOCK &&
+               (definition.flags & LAPSE_LOCK_IS_AUTOMATIC)) {
+        take_automatic_lock(trace, file, definition);
     } else {
         if (definition.kind == LAPSE_DEFINES_PROPERTY)
             lp_clock_note_property(&file->clock, &definition);

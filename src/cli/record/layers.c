@@ -1,6 +1,7 @@
 #include "cli/record/layers.h"
 
 #include "os/os.h"
+#include "os/tools/executables.h"
 #include "os/tools/files.h"
 #include "os/tools/system.h"
 
@@ -117,14 +118,45 @@ void lp_load_layers(const lp_arguments *arguments) {
 }
 
 /* AddressSanitizer would end a program in which it is not the first library. */
+static void preload_before_sanitizer(char *path) {
+    static bool has_told_it;
+    preload(path);
+    if (!has_told_it)
+        put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+    has_told_it = true;
+}
+
 void lp_load_timer_agent(void) {
     char path[LP_PATH_SIZE];
     if (!find_own_library("liblapse-timer.so", path)) {
         lp_notify("liblapse-timer.so is not installed, so only instrumented programs are sampled");
         return;
     }
-    preload(path);
-    put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+    preload_before_sanitizer(path);
+}
+
+static void load_stand_in(const char *flag, const char *library) {
+    char path[LP_PATH_SIZE];
+    if (!find_own_library(library, path))
+        lp_fail("%s: %s is not installed", flag, library);
+    preload_before_sanitizer(path);
+}
+
+void lp_load_stand_ins(const lp_settings *settings, const char *program) {
+    if (!settings->records_heap && !settings->records_locks)
+        return;
+    if (settings->records_locks)
+        load_stand_in("--locks", "liblapse-locks.so");
+    if (settings->records_heap)
+        load_stand_in("--heap", "liblapse-heap.so");
+    lp_preloading preloading = lp_os_preloading_of(program);
+    if (preloading != LP_TAKES_PRELOADS)
+        lp_notify("%s is %s, so no library can be preloaded to record its %s", program,
+                  preloading == LP_IS_STATIC ? "linked statically"
+                                             : "setuid or otherwise privileged",
+                  !settings->records_locks ? "heap"
+                  : settings->records_heap ? "heap and locks"
+                                           : "locks");
 }
 
 void lp_replace_libgomp(const lp_arguments *arguments) {

@@ -41,6 +41,11 @@ static void imply_sampling(const lp_arguments *arguments) {
         lp_require_memory(setenv("LAPSE_SAMPLE", "1", 1) == 0);
 }
 
+static void imply_heap(const lp_arguments *arguments) {
+    if (lp_option_given(arguments, "heap-sample") || lp_option_given(arguments, "heap-resolution"))
+        lp_require_memory(setenv("LAPSE_HEAP", "1", 1) == 0);
+}
+
 /* A bad variable is passed over in silence, since the program will tell of it. */
 static lp_settings read_environment(void) {
     lp_settings settings = {.sampling.rate = LP_USUAL_SAMPLE_RATE};
@@ -65,8 +70,10 @@ lp_settings lp_export_record_settings(const lp_arguments *arguments) {
     }
     require_flight(arguments);
     imply_sampling(arguments);
+    imply_heap(arguments);
     settings = read_environment();
     if (lp_sampling_needs_agents(&settings.sampling))
         lp_load_timer_agent();
+    lp_load_stand_ins(&settings, arguments->program[0]);
     return settings;
 }

@@ -5,12 +5,13 @@
  * mappings, the stack and the heap, and its parts grow where they are. */
 #include "../atomic.h"
 #include "linux.h"
+#include "own_mapping.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* A memfd counts as a file, so growing it past the limit on file sizes would raise SIGXFSZ. The
@@ -49,7 +50,7 @@ static int open_memory_file(lp_os_mapping *mapping, bool shareable) {
 static char *map_piece(const lp_os_mapping *mapping, void *at, size_t start, size_t size,
                        int flags) {
     bool is_shared = mapping->handle >= 0;
-    flags |= MAP_NORESERVE | (is_shared ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS);
+    flags |= LP_MAP_OWN | MAP_NORESERVE | (is_shared ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS);
     void *piece = mmap(at, size, PROT_READ | PROT_WRITE, flags, mapping->handle,
                        is_shared ? (off_t)start : 0);
     if (piece == MAP_FAILED)
@@ -122,13 +123,15 @@ int lp_os_reserve(lp_os_mapping *mapping, lp_os_part *parts, size_t count, bool 
     return mapping->base ? 0 : close_memory_file(mapping, errno);
 }
 
-/* It needs no descriptor, which the program may have closed by now. */
+/* It needs no descriptor, which the program may have closed by now. The call is the kernel's own,
+ * since the caller holds a lock that recording the C library's might need. */
 int lp_os_extend(const lp_os_mapping *mapping, lp_os_part *part, size_t size) {
     LP_KEEP_ERRNO;
     char *last_granule = (char *)mapping->base + part->start + part->size - LP_GRANULE;
     munlock(last_granule, LP_GRANULE); /* or else what is added would be locked too */
     LP_EXCHANGE(&part->extending_to, size);
-    bool fails = mremap(last_granule, LP_GRANULE, LP_GRANULE + size - part->size, 0) == MAP_FAILED;
+    bool fails = syscall(SYS_mremap, last_granule, (size_t)LP_GRANULE,
+                         LP_GRANULE + size - part->size, 0ul) == -1;
     if (!fails)
         LP_EXCHANGE(&part->size, size);
     LP_EXCHANGE(&part->extending_to, 0);

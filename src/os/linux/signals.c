@@ -8,6 +8,7 @@
 #include "../atomic.h"
 #include "../crashes.h"
 #include "linux.h"
+#include "own_mapping.h"
 
 #include <signal.h>
 #include <string.h>
@@ -170,7 +171,7 @@ void lp_os_prepare_thread_for_crash(void) {
     if (sigaltstack(NULL, &stack) || !(stack.ss_flags & SS_DISABLE))
         return;
     stack.ss_sp = mmap(NULL, LP_SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE | LP_MAP_OWN, -1, 0);
     stack.ss_size = LP_SIGNAL_STACK_MARK;
     stack.ss_flags = 0;
     if (stack.ss_sp != MAP_FAILED && sigaltstack(&stack, NULL))
