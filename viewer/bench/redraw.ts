@@ -89,13 +89,11 @@ tab memory     ${own.toFixed(0)} MB (target ${TARGETS.memoryMb}); ${megabytes('V
 
 const [trace] = process.argv.slice(2);
 if (!trace) throw new Error('Name a trace: npm run bench -- TRACE');
-const folder = makeFolder();
-const server = await startServer(folder, [resolve(process.env.INIT_CWD ?? '', trace)]);
-const browser = await launchChromium();
+const [browser, folder] = [await launchChromium(), makeFolder()];
 try {
-  await measure(browser, server.url);
+  const server = await startServer(folder, [resolve(process.env.INIT_CWD ?? '', trace)]);
+  await measure(browser, server.url).finally(server.stop);
 } finally {
   await browser.close();
-  await server.stop();
   rmSync(folder, { recursive: true });
 }

@@ -64,7 +64,8 @@ describe('the frame bar', () => {
     const setBudget = async (rate: string) => {
       await viewer.button('Settings').click();
       await viewer.page.getByRole('textbox', { name: 'On budget' }).fill(rate);
-      const saved = viewer.page.waitForResponse(/api\/memo/);
+      // The settings are read first, and then written.
+      const saved = viewer.page.waitForResponse(/api\/memo.*version=/);
       await viewer.page.keyboard.press('Enter');
       await saved;
       await viewer.page.reload();

@@ -1,9 +1,9 @@
 /** The routes under `api/`, to which each kind adds its own. common.ts has the conventions. */
-import type { Id, Nothing, Ns, Page, Paging, Scope, Site } from './common';
+import type { Id, Nothing, Ns, Scope, Site } from './common';
 import type { Saved, SaveQuery } from './live';
 import type { Call, CallPlace, CostedSource, SampleScope, SourceText, StackId } from './stacks';
-import type { StateItem, TileQuery, Tiles } from './tiles';
-import type { Contents, Counts, Crash, SqlResult, TraceSummary, Warning } from './trace';
+import type { TileQuery, Tiles } from './tiles';
+import type { Contents, Counts, SqlResult, TraceSummary, Warning } from './trace';
 
 export interface Route<Query, Reply> {
   query: Query;
@@ -31,13 +31,9 @@ export interface GetRoutes {
   counts: Route<Scope, Counts>;
   /** The first 200 of all warnings, also of those that take a scan to find, such as misused locks. */
   warnings: Route<Nothing, { warnings: Warning[]; more: number }>;
-  crashes: Route<Paging, Page<Crash>>;
   /** From 0 to 1; null if the job is not running or cannot tell. */
   progress: Route<{ of: number }, { fraction: number | null }>;
   memo: Route<StoredQuery, { text: string; version: number }>;
-
-  /** Ids are tracks or processes. */
-  'timeline/states': TileRoute<StateItem>;
 
   /** For the id of a site or a lock. Status 404, saying where it looked, if there is no text. */
   source: Route<{ id: Id }, SourceText>;

@@ -5,7 +5,6 @@
  * 2 * (to - from) / resolution. Items are arrays, to keep replies small.
  */
 import type { Id, Ns } from './common';
-import type { StackId } from './stacks';
 
 export interface TileQuery {
   /** At most 64. */
@@ -20,20 +19,3 @@ export interface Tiles<Item> {
   /** One for each id. */
   rows: { id: Id; items: Item[] }[];
 }
-
-/**
- * Of a track, or of a process for all its tracks, in order of begin. Merged ones are of one kind.
- * - suspended: until the resume, or the end of the trace
- * - gap: data was lost; `amount` is the zones and events lost
- * - stall: the thread waited for room in the pool
- * - missing: from where a cut file's data for the row ends; also of a plot or a pool
- * - attach, exit, crash: moments. For a crash, `amount` is the signal and `text` the open zones.
- */
-export type StateItem = [
-  begin: Ns,
-  end: Ns,
-  kind: 'suspended' | 'gap' | 'stall' | 'missing' | 'attach' | 'exit' | 'crash',
-  amount: number,
-  text: string,
-  stack?: StackId,
-];

@@ -1,7 +1,6 @@
 /** The trace as a whole. Both replies come from the index, since a live view keeps asking. */
 import type { Id, Ns } from './common';
 import type { LiveStatus } from './live';
-import type { StackId } from './stacks';
 
 export interface Warning {
   kind: string;
@@ -10,10 +9,8 @@ export interface Warning {
 }
 
 /** The kinds add what they count to this, to `Track` and to `Contents`. */
-export interface Counts {
-  lost_zones: number;
-  lost_events: number;
-}
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface Counts {}
 
 /** While a live view waits for its program, this is the summary of an empty trace. */
 export interface TraceSummary extends Counts {
@@ -47,8 +44,6 @@ export interface Process {
   id: Id;
   name: string;
   pid: number;
-  /** Null unless a launcher such as mpirun started it. */
-  rank: number | null;
   executable: string;
   properties: { name: string; value: string }[];
 }
@@ -79,16 +74,6 @@ export interface Contents {
   processes: Process[];
   /** In order of id. */
   tracks: Track[];
-}
-
-export interface Crash {
-  time: Ns;
-  /** The thread, or else the process. */
-  track: Id;
-  signal: number;
-  /** One a line, the outermost first. */
-  open_zones: string;
-  stack: StackId;
 }
 
 export interface SqlResult {

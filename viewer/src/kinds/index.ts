@@ -6,6 +6,7 @@ import { messages } from './messages';
 import { plots } from './plots';
 import { ranks } from './ranks';
 import { samples } from './samples';
+import { states } from './states';
 import { switches } from './switches';
 import { zones } from './zones';
 
@@ -21,4 +22,5 @@ export const KINDS = [
   memory,
   flows,
   ranks,
+  states,
 ];

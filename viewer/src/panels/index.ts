@@ -1,4 +1,3 @@
-import { countIfAny } from '../base/format';
 import type { Kind } from '../plugin/kind';
 import { BookmarksPanel } from './BookmarksPanel';
 import { InfoPanel } from './InfoPanel';
@@ -11,11 +10,4 @@ export const general: Kind = {
     { order: 140, name: 'bookmarks', title: 'Bookmarks', View: BookmarksPanel },
     { order: 150, name: 'info', title: 'Info', View: InfoPanel },
   ],
-  counts: {
-    order: 20,
-    facts: (counts) => [
-      ['Lost zones', countIfAny(counts.lost_zones)],
-      ['Lost events', countIfAny(counts.lost_events)],
-    ],
-  },
 };

@@ -5,7 +5,7 @@ import type { Id } from '../api/common';
 import { formatCount, formatDuration } from '../base/format';
 import { arrangement, matcherOf } from '../state/arrangement';
 import { isLimited, limitToRange, limitToTrack, selectedRange } from '../state/selection';
-import { contents, processName, processSuffix, trackLabel } from '../state/trace';
+import { contents, peerWithId, processName, processSuffix, trackLabel } from '../state/trace';
 import { Empty } from '../widgets/Answer';
 import { bind, Check, Select } from '../widgets/controls';
 import { type Column, column } from '../widgets/Table';
@@ -84,11 +84,11 @@ export function Nothing({ of, search, children }: NothingProps) {
 
 /** Whose a row is. There is no such column in a trace of one process. */
 export function processColumns<Row>(processOf: (row: Row) => Id): Column<Row>[] {
-  const { processes } = contents.value;
-  const ranks = new Map(processes.map(({ id, rank }) => [id, rank]));
   const cell = (row: Row) => {
-    const [name, rank] = [processName(processOf(row)), ranks.get(processOf(row)) ?? null];
-    return <bdi title={name}>{rank === null ? name : `rank ${rank}`}</bdi>;
+    const name = processName(processOf(row));
+    return <bdi title={name}>{peerWithId(processOf(row))?.label ?? name}</bdi>;
   };
-  return processes.length > 1 ? [column.text('Process', { width: 76, grow: 1 }, cell)] : [];
+  return contents.value.processes.length > 1
+    ? [column.text('Process', { width: 76, grow: 1 }, cell)]
+    : [];
 }

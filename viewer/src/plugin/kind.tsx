@@ -7,8 +7,9 @@ import { computed, signal } from '@preact/signals';
 import type { ComponentChild, FunctionComponent } from 'preact';
 import type { Id, Scope, TrackSpan } from '../api/common';
 import type { LiveStatus } from '../api/live';
-import type { Counts, TraceSummary, Track } from '../api/trace';
+import type { Counts, Process, TraceSummary, Track, Warning } from '../api/trace';
 import type { Range } from '../base/time-window';
+import { type Peer, peerOf } from '../state/trace';
 import { urlSignal } from '../state/url';
 import type { Scene } from '../tiles/scene';
 import type { Fact } from '../widgets/Facts';
@@ -29,6 +30,11 @@ export interface Kind {
   /** Across all rows, before and after they are painted. */
   paintUnder?: (pen: Pen, scene: Scene) => void;
   paintOver?: (pen: Pen, scene: Scene) => void;
+  /** Over each row of a process. `isFirst` is for the first of those on screen. */
+  paintOverRow?: (pen: Pen, scene: Scene, row: Row, isFirst: boolean) => void;
+  /** Chooses between what that has drawn at `x`, and what lies `under` it. */
+  hitOverRow?: (scene: Scene, row: Row, x: number, under?: Hit) => Hit | undefined;
+  peerOf?: (process: Process) => Peer | undefined;
 
   /** The details of what is selected, if that is the kind's. */
   details?: () => ComponentChild;
@@ -39,6 +45,8 @@ export interface Kind {
 
   headerFacts?: (trace: TraceSummary) => Fact[];
   liveFacts?: (live: LiveStatus) => Fact[];
+  /** For the banner, as in "3 zones". */
+  losses?: (trace: TraceSummary) => (string | false)[];
   /** For the Info panel. */
   counts?: { order: number; facts: (counts: Counts) => Fact[] };
 }
@@ -48,6 +56,7 @@ export interface Slots {
   tools: object;
   liveControls: { live: LiveStatus };
   liveBanners: object;
+  warningLinks: { warnings: Warning[] };
   aboveTimeline: object;
   timelineNotes: object;
   /** The details of the trace, or of the selected range. */
@@ -69,6 +78,8 @@ export const kinds = signal<Kind[]>([]);
 
 export const fromKinds = <Item,>(pick: (kind: Kind) => Item | Item[] | null | undefined): Item[] =>
   kinds.value.flatMap((kind) => pick(kind) ?? []);
+
+peerOf.value = (process) => fromKinds((kind) => kind.peerOf?.(process))[0];
 
 export const inOrder = <Item extends { order: number }>(items: Item[]): Item[] =>
   items.sort((a, b) => a.order - b.order);

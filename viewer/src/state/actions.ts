@@ -1,7 +1,6 @@
 /** Going places: what buttons, keys, lists and canvases all do. */
 import { batch } from '@preact/signals';
 import type { Id, Ns, TrackSpan } from '../api/common';
-import type { Crash } from '../api/trace';
 import { formatTime } from '../base/format';
 import type { Range } from '../base/time-window';
 import { goToRow } from './arrangement';
@@ -82,14 +81,6 @@ export function goToStack(time: Ns, track: Id, { title, facts, stack }: ShownSta
     facts: [['At', formatTime(time)], ['Thread', trackName(track)], ...facts],
     stack,
   });
-}
-
-export function goToCrash({ time, track, signal, open_zones: open, stack }: Crash): void {
-  const facts: ShownStack['facts'] = [
-    ['Signal', String(signal)],
-    ['Open zones', open],
-  ];
-  goToStack(time, track, { title: 'Crash', facts, stack });
 }
 
 export function zoomToSelection(): void {

@@ -3,27 +3,16 @@ import { computed, signal } from '@preact/signals';
 import type { Ns, Scope, TrackSpan } from '../api/common';
 import type { StackId } from '../api/stacks';
 import { generation } from './trace';
-import { FLAG, NATURAL, RANGE, rangeOf, readNumbers, TEXT, urlSignal } from './url';
+import { FLAG, NATURAL, RANGE, TEXT, urlSignal } from './url';
 
-export const selectedSpan = urlSignal<TrackSpan | null>('zone', {
-  read(text) {
-    const [track = 0, depth = 0, begin, end] = readNumbers(text);
-    const range = rangeOf(begin, end);
-    return range && track > 0 && depth >= 0 ? { track, depth, ...range } : null;
-  },
-  write: (span) => span && [span.track, span.depth, span.begin, span.end].join(),
-});
-
+export const selectedSpan = signal<TrackSpan | null>(null);
 export const selectedRange = urlSignal('range', RANGE);
 /** A stretch that a panel points out, where selecting it would change what the panel shows. */
 export const pointedRange = urlSignal('point', RANGE);
 /** The stretch that was gone to last. */
 export const currentRange = computed(() => pointedRange.value ?? selectedRange.value);
 /** Its number, if that stretch is one of a numbered series. */
-export const rangeNumber = urlSignal<number | null>('frame', {
-  read: (text) => readNumbers(text)[0] ?? null,
-  write: (number) => number?.toString(),
-});
+export const rangeNumber = signal<number | null>(null);
 /** A moment that a panel points out on the timeline. */
 export const pointedTime = signal<Ns | null>(null);
 

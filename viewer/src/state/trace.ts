@@ -45,12 +45,27 @@ export function trackLabel(track: Track): string {
   return track.number > 0 ? `${owner} ${track.number + 1}` : owner;
 }
 
-/** The rank comes first, since a narrow column cuts the end off. */
+/** One of many processes that are alike, and that only this label tells apart. */
+export interface Peer {
+  label: string;
+  order: number;
+}
+
+/** plugin/kind.tsx has it ask the kinds. */
+export const peerOf = signal<(process: Process) => Peer | undefined>(() => undefined);
+
+export const peerWithId = (id: Id): Peer | undefined => {
+  const process = processesById.value.get(id);
+  return process && peerOf.value(process);
+};
+
+/** The peer comes first, since a narrow column cuts the end off. */
+export const afterPeer = (peer: Peer | undefined, label: string): string =>
+  peer ? `${peer.label} · ${label}` : label;
+
 export function trackName(id: Id): string {
   const track = tracksById.value.get(id);
-  if (!track) return processName(id) ?? '';
-  const rank = processesById.value.get(track.process)?.rank ?? null;
-  return rank === null ? trackLabel(track) : `rank ${rank} · ${trackLabel(track)}`;
+  return track ? afterPeer(peerWithId(track.process), trackLabel(track)) : (processName(id) ?? '');
 }
 
 /** For where no heading says whose thread it is. */
@@ -59,8 +74,12 @@ export function fullTrackName(id: Id): string {
   return process ? `${processName(process) ?? ''}: ${trackName(id)}` : trackName(id);
 }
 
-export const processLabel = ({ name, pid, rank, executable }: Process): string =>
-  rank === null ? name || `process ${pid}` : `rank ${rank} · ${baseName(executable)}`;
+export function processLabel(process: Process): string {
+  const peer = peerOf.value(process);
+  return peer
+    ? afterPeer(peer, baseName(process.executable))
+    : process.name || `process ${process.pid}`;
+}
 
 export function processName(id: Id): string | undefined {
   const process = processesById.value.get(id);

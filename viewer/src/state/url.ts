@@ -1,5 +1,5 @@
 /** Signals that the URL's fragment holds. Anything unreadable in it is passed over. */
-import { batch, signal } from '@preact/signals';
+import { batch, type Signal, signal } from '@preact/signals';
 import type { Id } from '../api/common';
 import type { Range } from '../base/time-window';
 
@@ -20,8 +20,13 @@ export type Role = 'selection' | 'lasting' | 'view' | 'arrangement';
 
 const fields: { role: Role; encode: () => string; decode: (all: URLSearchParams) => void }[] = [];
 
-export function urlSignal<Value>(key: string, codec: Codec<Value>, role: Role = 'selection') {
-  const held = signal(codec.read(null, new URLSearchParams()));
+/** For a signal that the core has, and a kind names. */
+export function keepInUrl<Value>(
+  held: Signal<Value>,
+  key: string,
+  codec: Codec<Value>,
+  role: Role = 'selection',
+) {
   fields.push({
     role,
     encode() {
@@ -32,6 +37,9 @@ export function urlSignal<Value>(key: string, codec: Codec<Value>, role: Role = 
   });
   return held;
 }
+
+export const urlSignal = <Value>(key: string, codec: Codec<Value>, role?: Role) =>
+  keepInUrl(signal(codec.read(null, new URLSearchParams())), key, codec, role);
 
 /** With `roles`, both keep to the fields that have one of them. */
 const fieldsFor = (roles?: Role[]) => fields.filter(({ role }) => roles?.includes(role) ?? true);

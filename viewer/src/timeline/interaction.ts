@@ -2,7 +2,7 @@
 import { computed, signal } from '@preact/signals';
 import { formatTime } from '../base/format';
 import { clamp } from '../base/numbers';
-import type { Hit } from '../plugin/kind';
+import { fromKinds, type Hit, type Row } from '../plugin/kind';
 import { clearQueue, selectRange } from '../state/actions';
 import { pointedTime, selectedRange, selectedSpan, shownStack } from '../state/selection';
 import { traceEnd } from '../state/trace';
@@ -11,7 +11,6 @@ import { momentRange, Scene } from '../tiles/scene';
 import type { Drag, Gestures, Point } from '../widgets/gestures';
 import { RULER_HEIGHT, stripsOf } from './layout';
 import { headHeight, paneAt, rowAt, rowUnderRuler } from './rows';
-import { hitState } from './states';
 
 const EDGE_REACH = 5;
 
@@ -20,16 +19,19 @@ const pointer = signal<Point | null>(null);
 
 const scene = computed(() => new Scene(view.value, timelineWidth.value));
 
+function hitInRow(now: Scene, row: Row, { x, y }: Point): Hit | undefined {
+  if (row.type !== 'track') return row.type === 'own' ? row.source.hit(now, row, x) : undefined;
+  const part = stripsOf(row).find(({ top, bottom }) => y >= row.top + top && y < row.top + bottom);
+  return part?.strip.hit(now, row, { x, y: y - row.top - part.top });
+}
+
 function hitAt({ x, y }: Point): Hit | undefined {
   const [now, row] = [scene.value, rowAt(y)];
   if (y < RULER_HEIGHT) return { ...momentRange(now.time(x)), card: formatTime(now.time(x)) };
   if (y < headHeight.value) return rowUnderRuler.value?.hit(now, rowUnderRuler.value, x);
-  if (row?.type !== 'track')
-    return (
-      row && hitState(now, row, x, row.type === 'own' ? row.source.hit(now, row, x) : undefined)
-    );
-  const part = stripsOf(row).find(({ top, bottom }) => y >= row.top + top && y < row.top + bottom);
-  return hitState(now, row, x, part?.strip.hit(now, row, { x, y: y - row.top - part.top }));
+  if (!row) return undefined;
+  const layers = fromKinds((kind) => kind.hitOverRow);
+  return layers.reduce((under, hit) => hit(now, row, x, under), hitInRow(now, row, { x, y }));
 }
 
 /** It follows the view and the tiles too, so it stays right under a pointer that rests. */

@@ -36,7 +36,12 @@ const nested: Strip = {
   paint: () => undefined,
   hit: () => undefined,
 };
-kinds.value = [{ strips: [nested] }];
+kinds.value = [
+  {
+    strips: [nested],
+    peerOf: ({ rank }) => (rank ? { label: `rank ${rank}`, order: rank } : undefined),
+  },
+];
 
 function laidOut(fragment: string, tracks = TRACKS, processes = PROCESSES) {
   decodeFragment(fragment);

@@ -13,7 +13,7 @@ import {
   type TrackRow,
 } from '../plugin/kind';
 import { arrangement, matcherOf } from '../state/arrangement';
-import { processLabel, trackLabel } from '../state/trace';
+import { afterPeer, peerOf, processLabel, trackLabel } from '../state/trace';
 
 export const RULER_HEIGHT = 24;
 export const UNDER_RULER_HEIGHT = 20;
@@ -22,8 +22,8 @@ export const PEEK_HEIGHT = 3;
 const PADDING = 3;
 const LINE_HEIGHT = DEPTH_HEIGHT + 2 * PADDING;
 const FEWEST_DEFAULT_DEPTHS = 5;
-/** With more ranks than this, each starts folded: as one row, with the top of its main thread. */
-const MOST_OPEN_RANKS = 8;
+/** With more peers than this, each starts folded: as one row, with the top of its main thread. */
+const MOST_OPEN_PEERS = 8;
 const FOLDED_DEPTHS = 2;
 
 export interface Layout {
@@ -141,6 +141,7 @@ export function layOut({ processes, tracks: allTracks }: Contents, room: number)
   const filter = arrangement.filter.value;
   const matchesLabel = matcherOf(filter);
   const matches = (member: Member) => !filter || matchesLabel(labelOf(member));
+  const peers = new Map(processes.map((process) => [process.id, peerOf.value(process)]));
   const tracks = inDefaultOrder(allTracks);
   const usualDepths = defaultDepths(tracks.filter(matches), room);
 
@@ -153,9 +154,8 @@ export function layOut({ processes, tracks: allTracks }: Contents, room: number)
 
   function add(member: Member, owner: Id): void {
     const [{ id, process }, pinned] = [member, pinnedIds.has(member.id)];
-    // Every rank has the same names, and a pinned row is not under its rank's heading.
-    const rank = pinned ? (processes.find(({ id }) => id === process)?.rank ?? null) : null;
-    const label = rank === null ? labelOf(member) : `rank ${rank} · ${labelOf(member)}`;
+    // Every peer has the same names, and a pinned row is not under its peer's heading.
+    const label = afterPeer(pinned ? peers.get(process) : undefined, labelOf(member));
     const row = placeRow(id, label, owner, process, pinned);
     const list = pinned ? layout.pinned : layout.scrolling;
     if (isTrack(member)) {
@@ -175,13 +175,14 @@ export function layOut({ processes, tracks: allTracks }: Contents, room: number)
   const own = fromKinds((kind) => kind.rows?.());
   const members = groupBy([...tracks, ...own], ({ process }) => process);
   const grouped = processes.length > 1;
-  const crowded = processes.filter(({ rank }) => rank !== null).length > MOST_OPEN_RANKS;
-  for (const process of withMoves(processes.toSorted((a, b) => (a.rank ?? -1) - (b.rank ?? -1)))) {
-    const [{ id, pid }, label, isRank] = [process, processLabel(process), process.rank !== null];
+  const crowded = [...peers.values()].filter(Boolean).length > MOST_OPEN_PEERS;
+  const orderOf = ({ id }: { id: Id }) => peers.get(id)?.order ?? -1;
+  for (const process of withMoves(processes.toSorted((a, b) => orderOf(a) - orderOf(b)))) {
+    const [{ id, pid }, label, isPeer] = [process, processLabel(process), !!peers.get(process.id)];
     const all = withMoves(members.get(id) ?? []);
     const shown = grouped && matchesLabel(label) ? all : all.filter(matches);
-    const collapsed = grouped && collapsedIds.has(id) !== (crowded && isRank);
-    const first = collapsed && isRank && shown.find(isTrack);
+    const collapsed = grouped && collapsedIds.has(id) !== (crowded && isPeer);
+    const first = collapsed && isPeer && shown.find(isTrack);
     if (first) {
       const row = { ...placeRow(first.id, label, id, id), toggles: id, collapsed };
       layout.scrolling.push({ ...row, ...trackParts(first, true, FOLDED_DEPTHS) });

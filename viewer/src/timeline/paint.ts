@@ -9,7 +9,6 @@ import type { Pen } from '../widgets/pen';
 import { stripsOf } from './layout';
 import { paintBookmarks, paintRuler, paintSelection } from './paint-ruler';
 import { headHeight, type Region, regions, rowUnderRuler } from './rows';
-import { paintStates } from './states';
 
 function outlineSpan(pen: Pen, scene: Scene, row: TrackRow, span: TrackSpan, weight: number) {
   if (span.track !== row.id || span.depth >= row.depths) return;
@@ -25,9 +24,8 @@ function paintRow(pen: Pen, scene: Scene, row: Row, region: Region, hovered?: Tr
   else if (row.type === 'own') row.source.paint(pen, scene, row);
   else for (const { strip, top } of stripsOf(row)) strip.paint(pen, scene, row, row.top + top);
   if (row.process) {
-    if (row.type !== 'heading') paintStates(pen, scene, row, row.id, true);
     const isFirst = region.rows.find(({ process }) => process === row.process) === row;
-    paintStates(pen, scene, row, row.process, isFirst);
+    for (const kind of kinds.value) kind.paintOverRow?.(pen, scene, row, isFirst);
   }
   pen.horizontal(pen.palette.grid, bottom - 1);
   if (row.type !== 'track') return;

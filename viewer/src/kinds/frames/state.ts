@@ -8,11 +8,15 @@ import { notify } from '../../state/overlays';
 import { currentRange, pointedRange, rangeNumber } from '../../state/selection';
 import { isPositive, setting } from '../../state/settings';
 import { contents } from '../../state/trace';
-import { NATURAL, urlSignal } from '../../state/url';
+import { keepInUrl, NATURAL, readNumbers, urlSignal } from '../../state/url';
 import { destination } from '../../state/view';
 import type { Frame, FrameSet } from './api';
 
 const chosenFrameSet = urlSignal('set', NATURAL);
+keepInUrl(rangeNumber, 'frame', {
+  read: (text) => readNumbers(text)[0] ?? null,
+  write: (number) => number?.toString(),
+});
 
 export const frameSets = computed(() => contents.value.frame_sets ?? []);
 

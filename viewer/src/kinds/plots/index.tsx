@@ -9,6 +9,7 @@ import { momentRange, type Scene } from '../../tiles/scene';
 import { Facts } from '../../widgets/Facts';
 import type { Pen } from '../../widgets/pen';
 import type { PointItem, Series } from './api';
+import './style.css';
 
 const HEIGHT = 46;
 const COLORS = 4;

@@ -32,6 +32,13 @@ export interface PeerWait {
   longest: TrackSpan;
 }
 
+declare module '../../api/trace' {
+  interface Process {
+    /** Null unless a launcher such as mpirun started it. */
+    rank: number | null;
+  }
+}
+
 declare module '../../api/routes' {
   interface GetRoutes {
     /** Work before waiting, each by falling time between maximum and mean. */

@@ -138,4 +138,5 @@ function ImbalancePanel() {
 
 export const ranks: Kind = {
   panels: [{ order: 100, name: 'imbalance', title: 'Imbalance', View: ImbalancePanel }],
+  peerOf: ({ rank }) => (rank === null ? undefined : { label: `rank ${rank}`, order: rank }),
 };

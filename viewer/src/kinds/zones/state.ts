@@ -7,7 +7,7 @@ import { enqueue, goToSpan } from '../../state/actions';
 import { notify } from '../../state/overlays';
 import { selectedSpan } from '../../state/selection';
 import { contents, summary } from '../../state/trace';
-import { NATURAL, TEXT, urlSignal } from '../../state/url';
+import { keepInUrl, NATURAL, rangeOf, readNumbers, TEXT, urlSignal } from '../../state/url';
 import type { ZoneQuery, ZoneStep } from './api';
 
 export interface Highlight {
@@ -22,6 +22,15 @@ const POINT_DELAY_MS = 250;
 
 export const hasZones = computed(() => contents.value.tracks.some(({ rows }) => rows > 0));
 export const hasUnfinishedZones = computed(() => (summary.value?.unfinished_zones ?? 0) > 0);
+
+keepInUrl(selectedSpan, 'zone', {
+  read(text) {
+    const [track = 0, depth = 0, begin, end] = readNumbers(text);
+    const range = rangeOf(begin, end);
+    return range && track > 0 && depth >= 0 ? { track, depth, ...range } : null;
+  },
+  write: (span) => span && [span.track, span.depth, span.begin, span.end].join(),
+});
 
 export const searchedSite = urlSignal('find', NATURAL);
 /** The run-time name that Find zone keeps to, or empty for all of the site. */

@@ -1,14 +1,14 @@
 /** What happened to the recording, on the row of a track or on all rows of a process. */
-import type { Id } from '../api/common';
-import type { StateItem } from '../api/tiles';
-import { formatCount, formatDuration, formatTime } from '../base/format';
-import type { Hit, Row } from '../plugin/kind';
-import { goToCrash } from '../state/actions';
-import { tilesOf } from '../tiles/cache';
-import type { Scene } from '../tiles/scene';
-import { Facts } from '../widgets/Facts';
-import type { Pen } from '../widgets/pen';
-import { StackExcerpt } from '../widgets/StackExcerpt';
+import type { Id } from '../../api/common';
+import { formatCount, formatDuration, formatTime } from '../../base/format';
+import type { Hit, Row } from '../../plugin/kind';
+import { goToStack } from '../../state/actions';
+import { tilesOf } from '../../tiles/cache';
+import type { Scene } from '../../tiles/scene';
+import { Facts } from '../../widgets/Facts';
+import type { Pen } from '../../widgets/pen';
+import { StackExcerpt } from '../../widgets/StackExcerpt';
+import type { Crash, StateItem } from './api';
 
 /** The colour, the tag with # for the amount, and the tooltip's title. */
 const STATES = {
@@ -26,6 +26,17 @@ const STATES = {
 } as const;
 
 const stateTiles = tilesOf('timeline/states');
+
+export function goToCrash({ time, track, signal, open_zones: open, stack }: Crash): void {
+  goToStack(time, track, {
+    title: 'Crash',
+    facts: [
+      ['Signal', String(signal)],
+      ['Open zones', open],
+    ],
+    stack,
+  });
+}
 
 /** Of the row's own track, or of its process. */
 export function paintStates(pen: Pen, scene: Scene, row: Row, id: Id, named: boolean): void {
