@@ -18,7 +18,8 @@ static uint64_t *link_at_cursor(const lp_thread *thread, uint64_t cursor) {
 /* Threads whose tokens have the same owner start far apart, and so do those that follow each other
  * in a slot, so that their tokens differ even if they do the same work. */
 static uint32_t first_generation(uint32_t slot, uint32_t times_claimed) {
-    return (slot % 128 * 129 + slot / 128 * 16 + times_claimed % 8 * 2) % LP_GENERATIONS;
+    return (slot % LP_OWNERS * 129 + slot / LP_OWNERS * 16 + times_claimed % 8 * 2) %
+           LP_GENERATIONS;
 }
 
 void lp_start_first_buffer(lp_thread *thread) {
@@ -27,7 +28,7 @@ void lp_start_first_buffer(lp_thread *thread) {
     uint64_t cursor = cursor_at_start(lp_own_buffer_start(slot, 0), generation);
     LP_POKE(&thread->hot.cursor, cursor);
     LP_POKE(link_at_cursor(thread, cursor), lp_open_link(slot, generation));
-    thread->unrecorded_tokens = generation << (LAPSE_DETAIL_SLOT_BITS - LP_GENERATION_BITS);
+    thread->unrecorded_tokens = generation * (LP_TOKEN_RECORDED / LP_GENERATIONS);
 }
 
 /* Each release here pairs with the acquire by which the drain reads a word. */
@@ -188,7 +189,7 @@ static bool next_buffer(lp_thread *thread, lp_weight weight) {
         (!LP_PEEK(&lp_pool_of(thread)->drops_when_full) && wait_for_buffer(thread)))
         return true;
     LP_SET_BITS(&thread->hot.gate, LP_GATE_DROPPING);
-    lp_thread_update_tags(thread);
+    lp_thread_update_inline_path(thread);
     return weight == LP_ESSENTIAL && (switch_buffer(thread, true) || wait_for_buffer(thread));
 }
 
@@ -196,7 +197,7 @@ static bool stop_dropping(lp_thread *thread) {
     if (!switch_early(thread, take_buffer))
         return false;
     LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_DROPPING);
-    lp_thread_update_tags(thread);
+    lp_thread_update_inline_path(thread);
     lp_loss loss;
     if (lp_take_loss(&thread->slot->loss, &loss)) {
         lp_entry gap = lp_new_entry(LP_ENTRY_GAP, 0, loss.to);
@@ -231,7 +232,7 @@ static uint64_t reserve_for_begin(lp_thread *thread, uint32_t words, lp_weight w
         uint64_t cursor = reserve_words(thread, words, weight);
         lapse_token suppressor = LP_PEEK(&thread->suppressor);
         if (!cursor || !(suppressor & LP_TOKEN_RECORDED) ||
-            LAPSE_DETAIL_SLOT_OF(cursor) != (suppressor & LAPSE_DETAIL_SLOT_MASK))
+            lp_cursor_slot(cursor) != (suppressor & LP_TOKEN_SLOT))
             return cursor;
         LP_RELEASE(thread->hot.pool + (uint32_t)cursor, lp_entry_header(LP_ENTRY_PADDING, words));
     }

@@ -54,8 +54,9 @@ void lp_unlock(uint32_t *lock, const lp_os_interruptions *saved);
 
 /* mapping.c */
 
-/* In the order of their addresses. The header's includes the site states. */
+/* In the order of their addresses. */
 typedef enum lp_pool_part {
+    LP_PART_SITE_STATES, /* and the gate */
     LP_PART_HEADER,
     LP_PART_INDEX,
     LP_PART_HEADS,
@@ -210,8 +211,10 @@ lp_thread *lp_thread_in_slot(uint32_t slot);
 lp_thread *lp_own_thread(void);
 /* Readies a thread for its first entry. */
 void lp_thread_first_use(lp_thread *thread);
-/* After a change of fiber or of suppression. */
-void lp_thread_update_tags(lp_thread *thread);
+/* After a change of its fiber or its gate. */
+void lp_thread_update_inline_path(lp_thread *thread);
+/* Lets the calling thread's inline path see whether the process records, even without a slot. */
+void lp_show_gate_to_thread(void);
 
 typedef enum lp_purpose {
     LP_FOR_ZONE,

@@ -26,6 +26,7 @@ static void set_thread_suspended(bool suspended) {
                                   lp_pool_ticks(lp_pool_of(thread)));
     uint32_t before = suspended ? LP_SET_BITS(&thread->hot.gate, LP_GATE_SUSPENDED)
                                 : LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_SUSPENDED);
+    lp_thread_update_inline_path(thread);
     if (((before & LP_GATE_SUSPENDED) != 0) != suspended && lp_writing_thread())
         lp_write(thread, &entry, LP_ESSENTIAL);
 }

@@ -79,7 +79,7 @@ static bool is_in_fault(const lp_thread *thread) {
 static void take_fault_back(lp_thread *thread) {
     if (!(LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_IN_FAULT) & LP_GATE_IN_FAULT))
         return;
-    lp_thread_update_tags(thread);
+    lp_thread_update_inline_path(thread);
     write_fault(thread, LP_CRASH_IS_AVERTED, &thread->fault, false);
     uint64_t unused = 0;
     if (thread->fault_is_in_files)
@@ -118,7 +118,7 @@ static void report_fault(lp_fault_news news, const lp_os_fault *fault) {
                    thread)) { /* of a fault and an abort in its handler, the first counts */
         thread->fault = *fault;
         LP_SET_BITS(&thread->hot.gate, LP_GATE_IN_FAULT);
-        lp_thread_update_tags(thread);
+        lp_thread_update_inline_path(thread);
         bool is_first = save_once(first_fault_reports, thread, LP_CRASH_IS_FEARED, fault);
         thread->fault_is_in_files = is_first && lp_has_own_drain();
         if (!is_first)

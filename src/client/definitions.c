@@ -90,7 +90,7 @@ static uint32_t claim_bytes(lp_pool *pool, uint32_t size) {
 static lapse_id claim_id(lp_pool *pool) {
     lapse_id last = LP_LOAD(&pool->last_record);
     while (lp_commit(LP_PART_INDEX, ((size_t)last + 2) * sizeof(uint32_t)) &&
-           lp_commit(LP_PART_HEADER, LAPSE_DETAIL_SITE_STATES_AT + (size_t)last + 2))
+           lp_commit(LP_PART_SITE_STATES, LP_SITE_STATES_AT + (size_t)last + 2))
         if (LP_REPLACE(&pool->last_record, &last, last + 1))
             return last + 1;
     return 0;
@@ -182,7 +182,7 @@ void lp_define_built_ins(lp_pool *pool) {
 static void link_copied_records(lp_pool *pool) {
     const size_t bytes = lp_committed(LP_PART_RECORDS);
     const size_t ids = LP_MIN(lp_committed(LP_PART_INDEX) / sizeof(uint32_t),
-                              lp_committed(LP_PART_HEADER) - LAPSE_DETAIL_SITE_STATES_AT);
+                              lp_committed(LP_PART_SITE_STATES) - LP_SITE_STATES_AT);
     pool->last_record = (lapse_id)LP_MIN((size_t)pool->last_record, ids - 1);
     pool->record_bytes_used = (uint32_t)LP_MIN((size_t)pool->record_bytes_used, bytes);
     pool->first_metadata = 0;
@@ -229,6 +229,6 @@ lapse_id lp_define_site_now(lapse_site *site) {
     lapse_id id = lapse_site_define(site)->id;
     if (id < LP_SITES_PER_CRASH_CHECK || id % LP_SITES_PER_CRASH_CHECK == 0)
         lp_cover_new_crash_handlers();
-    LP_RELEASE(&site->id, id); /* pairs with lp_site_id and lapse_detail_site_state */
+    LP_RELEASE(&site->id, id); /* pairs with lp_site_id and lapse_detail_may_begin */
     return id;
 }

@@ -24,7 +24,8 @@ static void place_part(lp_pool_part which, size_t start, size_t end, size_t size
 }
 
 int lp_map_pool(lp_pool **pool, uint32_t chunk_count) {
-    place_part(LP_PART_HEADER, 0, LP_INDEX_AT, LAPSE_DETAIL_SITE_STATES_AT + LP_GRANULE);
+    place_part(LP_PART_SITE_STATES, 0, LP_HEADER_AT, LP_GRANULE);
+    place_part(LP_PART_HEADER, LP_HEADER_AT, LP_INDEX_AT, LP_INDEX_AT - LP_HEADER_AT);
     place_part(LP_PART_INDEX, LP_INDEX_AT, LP_HEADS_AT, LP_GRANULE);
     place_part(LP_PART_HEADS, LP_HEADS_AT, LP_RECORDS_AT, LP_RECORDS_AT - LP_HEADS_AT);
     place_part(LP_PART_RECORDS, LP_RECORDS_AT, LP_SLOTS_AT, LP_GRANULE);

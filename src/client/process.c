@@ -74,7 +74,7 @@ static lp_pool *make_pool(void) {
     }
     pool->settings = settings;
     pool->manual_time = LP_SECOND;
-    lp_pool_site_states(pool)[0] = LP_SITE_STATE_UNDEFINED;
+    pool->site_states[0] = LP_SITE_STATE_UNDEFINED;
     set_up_header(pool, choose_clock(settings.clock));
     lp_define_built_ins(pool);
     add_rules_from_settings(pool);
@@ -118,7 +118,7 @@ static lp_pool *renew_pool(lp_pool *pool) {
     const lp_clock clock = pool->clock;
     const uint64_t logged = LP_MIN((pool->gate >> 32) + 1, (uint64_t)LP_SUSPEND_LOG);
     memset(pool->suspend_log, 0, (size_t)logged * sizeof *pool->suspend_log);
-    memset(pool, 0, offsetof(lp_pool, last_record));
+    memset(lp_pool_at(pool, LP_HEADER_AT), 0, offsetof(lp_pool, last_record) - LP_HEADER_AT);
     set_up_header(pool, clock);
     pool->was_forked = 1;
     pool->last_inherited_span = pool->last_span;

@@ -11,13 +11,22 @@
 
 #define LP_THREADS_A_BLOCK 64u
 
-#define LP_WITHOUT_SLOT(pool_gate, gate) \
-    { 0, pool_gate, LP_GATE_NO_SLOT | (gate), 0, 0, LAPSE_DETAIL_NO_TAG }
+#define LP_WITHOUT_SLOT(pool, gate)                                                        \
+    {                                                                                      \
+        0, &(pool).gate_word, 0, LP_GATE_NO_SLOT | (gate), 0, LAPSE_DETAIL_GATE_CLOSED, 0, \
+            LAPSE_DETAIL_NO_OWNER                                                          \
+    }
 
-static uint64_t gate_before_pool = 0, gate_without_pool = LP_GATE_NO_OUTPUT;
-static lapse_detail_thread unclaimed_thread = LP_WITHOUT_SLOT(&gate_before_pool, LP_GATE_UNCLAIMED);
-static lapse_detail_thread slotless_thread = LP_WITHOUT_SLOT(&gate_before_pool, 0);
-static lapse_detail_thread muted_thread = LP_WITHOUT_SLOT(&gate_without_pool, LP_GATE_MUTED);
+/* As much of a pool as a thread without a slot looks at. */
+static struct {
+    uint64_t gate_word;
+    uint8_t state_of_new_sites;
+} before_pool = {0, LP_SITE_STATE_UNDEFINED},
+  without_pool = {LP_GATE_NO_OUTPUT, LP_SITE_STATE_UNDEFINED};
+
+static lapse_detail_thread unclaimed_thread = LP_WITHOUT_SLOT(before_pool, LP_GATE_UNCLAIMED);
+static lapse_detail_thread slotless_thread = LP_WITHOUT_SLOT(before_pool, 0);
+static lapse_detail_thread muted_thread = LP_WITHOUT_SLOT(without_pool, LP_GATE_MUTED);
 
 /* By slot. A forked child leaves them to the threads that still point there, and starts anew. */
 static lp_thread *thread_blocks[LP_MAX_THREADS / LP_THREADS_A_BLOCK];
@@ -27,12 +36,16 @@ static uint32_t thread_block_lock;
 static lapse_id inherited_name;
 static int32_t inherited_group;
 
-LP_DEFINE_SELF(&unclaimed_thread);
+LP_DEFINE_LOCALS(&unclaimed_thread, &before_pool.gate_word);
 
 void lp_threads_use(lp_pool *pool) {
-    uint64_t *gate = pool ? lp_pool_words(pool) : &gate_without_pool;
-    LP_RELEASE(&unclaimed_thread.pool, gate); /* pairs with lp_gates and lapse_detail_site_state */
+    uint64_t *gate = pool ? lp_pool_words(pool) : &without_pool.gate_word;
+    LP_RELEASE(&unclaimed_thread.pool, gate); /* pairs with lp_gates and the acquire below */
     LP_RELEASE(&slotless_thread.pool, gate);
+}
+
+void lp_show_gate_to_thread(void) {
+    LP_POKE(&lapse_detail_locals.pool, LP_ACQUIRE(&unclaimed_thread.pool));
 }
 
 void lp_thread_mute(void) {
@@ -59,7 +72,7 @@ lp_thread *lp_thread_in_slot(uint32_t slot) {
 static void retire_after_fork(lp_thread *thread) {
     static lp_thread_slot no_slot;
     thread->hot = unclaimed_thread;
-    thread->hot.cursor = (uint64_t)3 << 62; /* far past the end of its buffer */
+    thread->hot.cursor = (uint64_t)1 << 62; /* far past the end of its buffer */
     thread->slot = &no_slot;
 }
 
@@ -84,15 +97,21 @@ uint32_t lp_gates_after_fork(void) {
     return lp_gates(&unclaimed_thread);
 }
 
-void lp_thread_update_tags(lp_thread *thread) {
-    lp_pool *pool = lp_pool_of(thread);
-    uint32_t owner =
-        thread->fiber ? lp_fiber_owner(thread->fiber) : lp_thread_owner(thread->slot_number);
-    bool ends_inline =
-        pool->clock == LP_CLOCK_COUNTER && !pool->settings.notes_cores &&
-        !(LP_PEEK(&thread->hot.gate) & (LP_GATE_SUPPRESSED | LP_GATE_DROPPING | LP_GATE_IN_FAULT));
-    thread->hot.token_bits = LP_TOKEN_RECORDED | owner;
-    LP_POKE(&thread->hot.inline_tag, ends_inline ? thread->hot.token_bits : LAPSE_DETAIL_NO_TAG);
+/* A signal handler may change the gate meanwhile. */
+void lp_thread_update_inline_path(lp_thread *thread) {
+    const lp_pool *pool = lp_pool_of(thread);
+    const uint8_t owner = (uint8_t)(thread->fiber ? lp_fiber_owner(thread->fiber)
+                                                  : lp_thread_owner(thread->slot_number));
+    uint32_t gate;
+    thread->hot.owner = owner;
+    do {
+        gate = LP_LOAD(&thread->hot.gate);
+        bool ends_inline = pool->clock == LP_CLOCK_COUNTER && !pool->settings.notes_cores &&
+                           !(gate & (LP_GATE_SUPPRESSED | LP_GATE_DROPPING | LP_GATE_IN_FAULT));
+        LP_POKE(&thread->hot.id_mask, gate ? 0 : LP_MAX_RECORDS - 1);
+        LP_POKE(&thread->hot.inline_owner, ends_inline ? owner : (uint8_t)LAPSE_DETAIL_NO_OWNER);
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    } while (gate != LP_PEEK(&thread->hot.gate));
 }
 
 /* A slot that was never written to has nothing for a drain to empty, and there may be no drain. */
@@ -149,6 +168,7 @@ static lp_thread *set_up_slot(lp_pool *pool, uint32_t number) {
     thread->slot = slot;
     thread->slot_number = number;
     thread->hot.pool = lp_pool_words(pool);
+    thread->hot.closed_bits = LAPSE_DETAIL_GATE_CLOSED;
     lp_start_first_buffer(thread);
     LP_POKE(&thread->hot.gate, LP_GATE_UNUSED);
     /* Any value that the counter's high half does not have: the first entry states the whole time.
@@ -161,7 +181,7 @@ static lp_thread *set_up_slot(lp_pool *pool, uint32_t number) {
     slot->is_main = lp_os_is_main_thread();
     slot->name = slot->is_main ? inherited_name : 0;
     slot->group = slot->is_main ? inherited_group : 0;
-    lp_thread_update_tags(thread);
+    lp_thread_update_inline_path(thread);
     return thread;
 }
 
@@ -170,6 +190,8 @@ static void claim_slot(void) {
     lp_pool *pool = lp_client_pool();
     if (!pool)
         return;
+    LP_POKE(&lapse_detail_locals.pool, lp_pool_words(pool));
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* pairs with the acquire in lapse_detail_may_begin */
     if (lp_first_copy()) {
         lp_thread *thread = lp_first_copy()->own_thread();
         if (thread)
@@ -224,6 +246,7 @@ void lp_thread_first_use(lp_thread *thread) {
     lp_pool *pool = lp_pool_of(thread);
     LP_ADD(&pool->first_uses, 1);
     LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_UNUSED);
+    lp_thread_update_inline_path(thread);
     if (thread->fiber) {
         lp_entry entry = lp_new_entry(LP_ENTRY_ENTER_FIBER, thread->fiber, lp_pool_ticks(pool));
         lp_write(thread, &entry, LP_ESSENTIAL);

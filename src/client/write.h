@@ -9,7 +9,9 @@
 
 LP_ALWAYS_INLINE uint64_t lp_advance_cursor(lp_thread *thread, uint32_t words) {
 #ifdef LAPSE_DETAIL_HAS_INLINE_PATH
-    return lapse_detail_advance(&thread->hot, words);
+    uint64_t cursor = LAPSE_DETAIL_CURSOR_STEP(words);
+    lapse_detail_add(&thread->hot.cursor, &cursor);
+    return cursor;
 #else
     return __atomic_fetch_add(&thread->hot.cursor, LAPSE_DETAIL_CURSOR_STEP(words),
                               __ATOMIC_RELAXED);

@@ -23,12 +23,11 @@ static bool is_suppressed(const lp_thread *thread) {
 
 static unsigned site_state(const lp_thread *thread, lapse_id site) {
     /* Pairs with the exchange in apply_rules, which comes after the site's limits are stored. */
-    return LP_ACQUIRE(lp_pool_site_states(lp_pool_of(thread)) + site % LP_MAX_RECORDS);
+    return LP_ACQUIRE(&lp_pool_of(thread)->site_states[site % LP_MAX_RECORDS]);
 }
 
 bool lp_site_is_admitted(lp_thread *thread, lapse_id site) {
-    return status_records(site_state(thread, site) & ~(unsigned)LP_SITE_STATE_HAS_LIMITS,
-                          is_suppressed(thread));
+    return status_records(lp_status_in(site_state(thread, site)), is_suppressed(thread));
 }
 
 static void set_suppressor(lp_thread *thread, lapse_token zone) {
@@ -37,7 +36,7 @@ static void set_suppressor(lp_thread *thread, lapse_token zone) {
         LP_SET_BITS(&thread->hot.gate, LP_GATE_SUPPRESSED);
     else if (!zone && is_suppressed(thread))
         LP_CLEAR_BITS(&thread->hot.gate, LP_GATE_SUPPRESSED);
-    lp_thread_update_tags(thread);
+    lp_thread_update_inline_path(thread);
 }
 
 static unsigned add_site_limits(lp_pool *pool, lapse_id id, unsigned conditions,
@@ -76,16 +75,18 @@ static lapse_token write_begin(lp_thread *thread, lapse_id site, unsigned condit
         lp_add_field(&entry, limits->slow_site);
     }
     uint64_t cursor = lp_write(thread, &entry, LP_A_ZONE);
-    return cursor ? LAPSE_DETAIL_SLOT_OF(cursor) | thread->hot.token_bits : 0;
+    return cursor ? LP_TOKEN_RECORDED | lp_cursor_slot(cursor) | thread->hot.owner : 0;
 }
 
 /* `ticks` is 0 for now. */
 static lapse_token begin_zone(lp_thread *thread, lapse_site *site, unsigned conditions,
                               lp_zone_limits *limits, uint64_t ticks) {
+    if (!thread)
+        lp_show_gate_to_thread();
     if (!thread || !site)
         return 0;
     lapse_id id = lp_site_id(site);
-    unsigned state = site_state(thread, id), status = state & ~(unsigned)LP_SITE_STATE_HAS_LIMITS;
+    unsigned state = site_state(thread, id), status = lp_status_in(state);
     bool was_suppressed = is_suppressed(thread);
     lapse_token zone = 0;
     if (status_records(status, was_suppressed)) {
@@ -98,8 +99,8 @@ static lapse_token begin_zone(lp_thread *thread, lapse_site *site, unsigned cond
         return zone ? zone | LP_TOKEN_SUPPRESSION : 0;
     if (status_suppresses(status)) {
         if (!zone)
-            zone = (thread->hot.token_bits & LP_TOKEN_OWNER) |
-                   (++thread->unrecorded_tokens & LAPSE_DETAIL_SLOT_MASK);
+            zone = ((thread->unrecorded_tokens += 1u << LP_SLOT_SHIFT) & LP_TOKEN_SLOT) |
+                   thread->hot.owner;
         zone |= LP_TOKEN_SUPPRESSION;
         set_suppressor(thread, zone);
     }
@@ -136,7 +137,7 @@ static uint64_t end_zone(lapse_token zone) {
     lp_thread *thread = zone ? lp_writing_thread() : NULL;
     if (!thread)
         return 0;
-    if ((zone ^ thread->hot.token_bits) & LP_TOKEN_OWNER) {
+    if ((zone & LP_TOKEN_OWNER) != thread->hot.owner) {
         end_foreign_zone(thread, zone);
         return 0;
     }
@@ -150,28 +151,37 @@ static uint64_t end_zone(lapse_token zone) {
     if (zone & LP_TOKEN_SUPPRESSION && !is_suppressed(thread))
         lift_foreign_suppression(lp_pool_of(thread), zone);
     bool ends_suppression = zone == LP_PEEK(&thread->suppressor) || !(zone & LP_TOKEN_SUPPRESSION);
-    if (ends_suppression && thread->hot.inline_tag == LAPSE_DETAIL_NO_TAG)
+    if (ends_suppression && thread->hot.inline_owner == LAPSE_DETAIL_NO_OWNER)
         set_suppressor(thread, 0);
     return entry.ticks;
 }
 
-lapse_token(lapse_begin)(lapse_site *site) {
+lapse_token lapse_detail_begin_again(uint64_t cursor, lapse_site *site) {
     lp_zone_limits limits = {0, 0, 0, 0};
-    return begin_zone(lp_recording_thread(LP_FOR_ZONE), site, 0, &limits, 0);
-}
-
-void(lapse_end)(lapse_token zone) {
-    end_zone(zone);
-}
-
-lapse_token lapse_detail_begin_again(lapse_site *site, uint64_t cursor) {
     lapse_detail_give_back(cursor, 1);
-    return (lapse_begin)(site);
+    return begin_zone(lp_recording_thread(LP_FOR_ZONE), site, 0, &limits, 0);
 }
 
 void lapse_detail_end_again(lapse_token zone, uint64_t cursor) {
     lapse_detail_give_back(cursor, 1);
-    (lapse_end)(zone);
+    end_zone(zone);
+}
+
+/* Layers and other languages call these, and get the inline path as well. */
+lapse_token(lapse_begin)(lapse_site *site) {
+#ifdef LAPSE_DETAIL_HAS_INLINE_PATH
+    if (site)
+        return lapse_begin(site);
+#endif
+    return lapse_detail_begin_again(LAPSE_DETAIL_NOTHING_RESERVED, site);
+}
+
+void(lapse_end)(lapse_token zone) {
+#ifdef LAPSE_DETAIL_HAS_INLINE_PATH
+    lapse_end(zone);
+#else
+    end_zone(zone);
+#endif
 }
 
 lapse_token(lapse_next)(lapse_token zone, lapse_site *site) {

@@ -1,4 +1,4 @@
-/* LP_DEFINE_SELF(initial) defines what lapse/detail/self.h declares. With ELF on x86-64,
+/* LP_DEFINE_LOCALS(...) defines what lapse/detail/self.h declares. With ELF on x86-64,
  * LP_LOCATE_THREAD_LOCAL is the body of a function for lapse_detail_thread_local. */
 #ifndef LAPSE_OS_THREAD_LOCAL_H
 #define LAPSE_OS_THREAD_LOCAL_H
@@ -10,9 +10,9 @@
 LAPSE_C_LINKAGE unsigned long _tls_index;
 LAPSE_C_LINKAGE char *_tls_start;
 
-#define LP_DEFINE_SELF(initial)                                                                    \
-    __attribute__((section(".tls$LAPSE"))) static lapse_detail_thread *self_in_template = initial; \
-    const lapse_detail_tls_place lapse_detail_tls = {&_tls_index, &_tls_start, &self_in_template}
+#define LP_DEFINE_LOCALS(...)                                                                     \
+    __attribute__((section(".tls$LAPSE"))) static lapse_detail_local in_template = {__VA_ARGS__}; \
+    const lapse_detail_tls_place lapse_detail_tls = {&_tls_index, &_tls_start, &in_template}
 
 #elif defined(__x86_64__) && defined(__ELF__)
 
@@ -39,16 +39,16 @@ LAPSE_C_LINKAGE char *_tls_start;
         __atomic_store_n(&(known), offset, __ATOMIC_RELAXED);                                     \
     return offset
 
-#define LP_DEFINE_SELF(initial)                                                 \
-    intptr_t lapse_detail_self_offset;                                          \
-    __attribute__((noinline)) intptr_t lapse_detail_locate_self(void) {         \
-        LP_LOCATE_THREAD_LOCAL(lapse_detail_self_v1, lapse_detail_self_offset); \
+#define LP_DEFINE_LOCALS(...)                                                   \
+    intptr_t lapse_detail_offset_v2;                                            \
+    __attribute__((noinline)) intptr_t lapse_detail_locate_v2(void) {           \
+        LP_LOCATE_THREAD_LOCAL(lapse_detail_locals_v2, lapse_detail_offset_v2); \
     }                                                                           \
-    __attribute__((used)) __thread lapse_detail_thread *lapse_detail_self_v1 = initial
+    __attribute__((used)) __thread lapse_detail_local lapse_detail_locals_v2 = {__VA_ARGS__}
 
 #else
 
-#define LP_DEFINE_SELF(initial) __thread lapse_detail_thread *lapse_detail_self = initial
+#define LP_DEFINE_LOCALS(...) __thread lapse_detail_local lapse_detail_locals = {__VA_ARGS__}
 
 #endif
 

@@ -94,7 +94,7 @@ TEST(a_zone_ended_on_another_thread) {
 }
 
 enum {
-    OWNERS = 128 /* that tokens tell apart */
+    OWNERS = 127 /* that tokens tell apart */
 };
 
 static pthread_barrier_t all_threads;
@@ -106,7 +106,7 @@ static void swap_zones_with_twin(int unused) {
     static int arrived;
     (void)unused;
     pthread_mutex_lock(&order);
-    int own = arrived++, twin = own ^ OWNERS;
+    int own = arrived++, twin = (own + OWNERS) % (2 * OWNERS);
     LAPSE_ZONE("parent");
     pthread_mutex_unlock(&order);
     LAPSE_BEGIN(zone, "strayed");
@@ -153,9 +153,9 @@ TEST(a_zone_ended_on_another_of_many_threads) {
         assert_int_equal(process_wait(&recorded), 0);
         expect("select name, depth, count(*), sum(unfinished), sum(repaired), "
                "count(distinct text), sum(text like name || ' %') from zones group by 1, 2",
-               "good,2,256,0,0,0, | last,1,256,0,0,0, | later,1,512,0,0,256,512 | "
-               "parent,0,256,0,0,0, | strayed,1,256,0,256,256,256");
-        expect("select kind, count, text like '%''strayed''%' from warnings", "wrong_thread,256,1");
+               "good,2,254,0,0,0, | last,1,254,0,0,0, | later,1,508,0,0,254,508 | "
+               "parent,0,254,0,0,0, | strayed,1,254,0,254,254,254");
+        expect("select kind, count, text like '%''strayed''%' from warnings", "wrong_thread,254,1");
     }
 }
 
@@ -180,9 +180,9 @@ TEST(a_long_open_zone_keeps_its_token_to_itself) {
     expect_no_warnings();
 }
 
-/* The low bits of a token count its thread's buffers, and the flushes keep those small. */
+/* Some bits of a token count its thread's buffers, and the flushes keep those small. */
 PROGRAM(tokens_come_round) {
-    const lapse_token buffer_bits = 2047;
+    const lapse_token buffer_bits = 2047 << 8;
     LAPSE_BEGIN(outer, "outer");
     lapse_token last = outer;
     for (int buffers = 0, i = 1; buffers < 2100; i++) {

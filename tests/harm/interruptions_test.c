@@ -78,7 +78,7 @@ static lapse_token begin_and_be_interrupted(lapse_site *site, void (*handler)(vo
         LAPSE_MESSAGE("on to the next buffer");
     }
     handler();
-    LAPSE_DETAIL_COMMIT(slot.words, slot.stamp | site->id);
+    lapse_detail_commit(thread->pool, (uint32_t)slot.cursor, slot.time, site->id);
     return lapse_detail_token(thread, slot.cursor);
 }
 

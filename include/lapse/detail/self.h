@@ -1,6 +1,8 @@
-/* lapse_detail_self: the one thread-local pointer, from any module. Not part of the contract. */
+/* lapse_detail_locals: the one thread-local variable, from any module. Not part of the contract. */
 #ifndef LAPSE_DETAIL_SELF_H
 #define LAPSE_DETAIL_SELF_H
+
+#define lapse_detail_self (lapse_detail_locals.thread)
 
 #if defined(__GNUC__) && defined(_WIN32)
 
@@ -12,24 +14,24 @@ typedef struct lapse_detail_tls_place {
     const void *template_start, *in_template;
 } lapse_detail_tls_place;
 
-#define lapse_detail_tls lapse_detail_tls_v1
+#define lapse_detail_tls lapse_detail_tls_v2
 LAPSE_API const lapse_detail_tls_place lapse_detail_tls;
 
 /* Volatile, since a fiber may wake on another thread. */
-LAPSE_DETAIL_INLINE lapse_detail_thread **lapse_detail_find_self(void) {
+LAPSE_DETAIL_INLINE lapse_detail_local *lapse_detail_find_locals(void) {
     const uintptr_t *blocks;
     __asm__ __volatile__("mov {%%gs:0x58, %0|%0, gs:[0x58]}" : "=r"(blocks));
-    return (lapse_detail_thread **)(blocks[*lapse_detail_tls.module_index] +
-                                    ((uintptr_t)lapse_detail_tls.in_template -
-                                     (uintptr_t)lapse_detail_tls.template_start));
+    return (lapse_detail_local *)(blocks[*lapse_detail_tls.module_index] +
+                                  ((uintptr_t)lapse_detail_tls.in_template -
+                                   (uintptr_t)lapse_detail_tls.template_start));
 }
 
-#define lapse_detail_self (*lapse_detail_find_self())
+#define lapse_detail_locals (*lapse_detail_find_locals())
 
 #elif defined(__GNUC__)
 
-#define lapse_detail_self lapse_detail_self_v1
-LAPSE_API __thread lapse_detail_thread *lapse_detail_self;
+#define lapse_detail_locals lapse_detail_locals_v2
+LAPSE_API __thread lapse_detail_local lapse_detail_locals;
 
 #if defined(__x86_64__) && defined(__ELF__)
 
@@ -37,8 +39,8 @@ LAPSE_API __thread lapse_detail_thread *lapse_detail_self;
  * initial-exec model would claim room for all the variables of a plug-in that holds the client,
  * and a process has little. But the loader mostly gives the variable one offset from every thread's
  * pointer anyway. The first of these is that offset, once it is known, and else 0. */
-LAPSE_API intptr_t lapse_detail_self_offset;
-LAPSE_API LAPSE_DETAIL_COLD intptr_t lapse_detail_locate_self(void);
+LAPSE_API intptr_t lapse_detail_offset_v2;
+LAPSE_API LAPSE_DETAIL_COLD intptr_t lapse_detail_locate_v2(void);
 
 /* Volatile, since a fiber may wake on another thread. */
 LAPSE_DETAIL_INLINE void *lapse_detail_thread_local(intptr_t *known, intptr_t (*locate)(void)) {
@@ -51,10 +53,10 @@ LAPSE_DETAIL_INLINE void *lapse_detail_thread_local(intptr_t *known, intptr_t (*
 }
 
 #if defined(__PIC__) && !defined(__PIE__)
-#undef lapse_detail_self
-#define lapse_detail_self                                                          \
-    (*(lapse_detail_thread **)lapse_detail_thread_local(&lapse_detail_self_offset, \
-                                                        lapse_detail_locate_self))
+#undef lapse_detail_locals
+#define lapse_detail_locals                                                    \
+    (*(lapse_detail_local *)lapse_detail_thread_local(&lapse_detail_offset_v2, \
+                                                      lapse_detail_locate_v2))
 #endif
 
 #endif

@@ -100,10 +100,10 @@ static void forget_hole(lp_reader *reader, lp_hole *hole) {
         recycle_buffer(reader, start);
 }
 
-/* A write that has left no trace is as if the jump had come just before the call. */
+/* A write that has left no tag is as if the jump had come just before the call. */
 static void give_up_on_hole(lp_reader *reader, lp_hole *hole) {
     uint32_t at = hole->from;
-    while (at < hole->to && !LP_PEEK(lp_reader_words(reader) + at))
+    while (at < hole->to && !(uint32_t)LP_PEEK(lp_reader_words(reader) + at))
         at++;
     if (at < hole->to)
         lp_reader_count_lost_entry(reader);

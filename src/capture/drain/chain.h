@@ -36,10 +36,10 @@ typedef struct lp_reader lp_reader;
 static inline uint32_t lp_unfinished_words(const uint64_t *word, uint64_t header) {
     if (lp_header_type(header) == LP_ENTRY_PENDING)
         return lp_header_words(header) ? lp_header_words(header) : 1;
-    /* Pairs with LAPSE_DETAIL_COMMIT. */
+    /* Pairs with lapse_detail_commit. */
     if (lp_header_type(header) == LP_ENTRY_THRESHOLD)
-        return LP_ACQUIRE(word + 1) ? 0 : 2;
-    return !header;
+        return (uint32_t)LP_ACQUIRE(word + 1) ? 0 : 2;
+    return !(uint32_t)header;
 }
 
 void lp_chain_start(lp_reader *reader);

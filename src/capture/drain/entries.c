@@ -9,7 +9,7 @@
 
 static void add_held_generations(const lp_track *track, uint64_t *held) {
     for (size_t i = 0; i < track->depth; i++) {
-        uint32_t generation = track->stack[i].slot % LP_GENERATIONS;
+        uint32_t generation = lp_slot_generation(track->stack[i].slot);
         held[generation / 64] |= (uint64_t)1 << generation % 64;
     }
 }
@@ -83,11 +83,11 @@ static bool end_on_any_track(lp_source *source, lapse_token token, int64_t time,
     return false;
 }
 
-/* A thread takes a zone for its own if the owners are the same, and there are only 128 of those. */
+/* A thread takes a zone for its own if the owners are the same, and there are only 127 of those. */
 static void take_end(lp_reader *reader, lapse_token token, int64_t time) {
     if (lp_track_end(reader->track, token, time))
         return;
-    if ((token & (LP_TOKEN_RECORDED | LAPSE_DETAIL_SLOT_MASK)) == reader->cost_zone) {
+    if ((token & (LP_TOKEN_RECORDED | LP_TOKEN_SLOT)) == reader->cost_zone) {
         reader->cost_zone = 0;
         return;
     }

@@ -9,7 +9,7 @@
 #define LP_ABSURD_TICKS ((uint64_t)1 << 34)
 
 static uint32_t slot_at(const lp_place *place, uint32_t index) {
-    return LAPSE_DETAIL_SLOT_OF(lp_cursor_at(index, place->end, place->generation));
+    return lp_cursor_slot(lp_cursor_at(index, place->end, place->generation));
 }
 
 lp_reader *lp_reader_create(lp_source *source, uint32_t slot) {
@@ -60,8 +60,7 @@ static size_t plain_entries_at_most(const lp_reader *reader) {
  * returns how many steps it has made. The drain spends more time here than anywhere. Out of line,
  * and with the times left to a loop of their own, there are just enough registers. */
 static LP_OUT_OF_LINE size_t take_plain_steps(const lp_reader *reader, uint64_t last_word) {
-    const uint32_t to_next_slot = 1u << LP_GENERATION_BITS,
-                   of_an_end = LP_TOKEN_RECORDED | LAPSE_DETAIL_SLOT_MASK;
+    const uint32_t of_an_end = LP_TOKEN_RECORDED | LP_TOKEN_SLOT;
     lp_track *track = reader->track;
     const lapse_id *const ids = reader->source->ids;
     const size_t id_count = reader->source->id_capacity, most = plain_entries_at_most(reader);
@@ -72,13 +71,13 @@ static LP_OUT_OF_LINE size_t take_plain_steps(const lp_reader *reader, uint64_t 
     lp_stack_entry *const bottom = track->stack, *const ceiling = bottom + track->stack_capacity;
     lp_stack_entry *above = bottom + track->depth;
     size_t taken = 0;
-    for (; taken < most; taken++, own_end -= to_next_slot) {
-        uint64_t word = LP_ACQUIRE(words + taken); /* pairs with LAPSE_DETAIL_COMMIT */
+    for (; taken < most; taken++, own_end += LP_NEXT_SLOT) {
+        uint64_t word = LP_ACQUIRE(words + taken); /* pairs with lapse_detail_commit */
         uint32_t tag = (uint32_t)word, site;
         if (LP_RARELY(word > last_word))
             break;
         if (tag & LP_TOKEN_RECORDED) {
-            if (LP_RARELY(above == bottom || above[-1].slot != (tag & LAPSE_DETAIL_SLOT_MASK) ||
+            if (LP_RARELY(above == bottom || above[-1].slot != (tag & LP_TOKEN_SLOT) ||
                           above[-1].marks))
                 break;
             above--;
@@ -92,10 +91,10 @@ static LP_OUT_OF_LINE size_t take_plain_steps(const lp_reader *reader, uint64_t 
         /* Most zones end at once, and need no place on the stack. */
         if (((uint32_t)word & of_an_end) == own_end && !LP_RARELY(word > last_word)) {
             steps[++taken] = LP_STEP_END;
-            own_end -= to_next_slot;
+            own_end += LP_NEXT_SLOT;
             continue;
         }
-        above->slot = own_end & LAPSE_DETAIL_SLOT_MASK;
+        above->slot = own_end & LP_TOKEN_SLOT;
         above->marks = 0;
         above->position = first_position + taken;
         above->site = site;
@@ -222,8 +221,7 @@ static void take_unpacked(lp_reader *reader, lp_entry *entry, uint32_t slot) {
  * after another thread has ended the zone inside it. */
 static bool ends_innermost(const lp_reader *reader, lapse_token token) {
     const lp_track *track = reader->track;
-    return track && track->depth &&
-           track->stack[track->depth - 1].slot == (token & LAPSE_DETAIL_SLOT_MASK);
+    return track && track->depth && track->stack[track->depth - 1].slot == (token & LP_TOKEN_SLOT);
 }
 
 /* Whether `place` holds an entry to take. `words` gets its length, or else how many to skip. */
@@ -302,8 +300,7 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
 
 lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token) {
     const lp_place *place = &reader->place;
-    uint32_t slot = token & LAPSE_DETAIL_SLOT_MASK,
-             index = place->end - 1 - (slot >> LP_GENERATION_BITS);
+    uint32_t slot = token & LP_TOKEN_SLOT, index = place->end - lp_slot_words_left(slot);
     if (index < place->start || index >= place->at || slot_at(place, index) != slot)
         return 0;
     uint64_t word = LP_PEEK(lp_reader_words(reader) + index);

@@ -44,21 +44,21 @@ static bool add_slot(lp_slot_list *list, uint32_t slot) {
 /* One more than the slot's last place among the latest LAPSE_MAX_DEPTH, or 0. */
 static size_t find_slot(const lp_slot_list *list, lapse_token token) {
     for (size_t place = list->count; place && list->count - place < LAPSE_MAX_DEPTH; place--)
-        if (list->slots[place - 1] == (token & LAPSE_DETAIL_SLOT_MASK))
+        if (list->slots[place - 1] == (token & LP_TOKEN_SLOT))
             return place;
     return 0;
 }
 
 lp_stack_entry *lp_track_find(lp_track *track, lapse_token token) {
     for (size_t depth = track->depth; depth--;)
-        if (track->stack[depth].slot == (token & LAPSE_DETAIL_SLOT_MASK))
+        if (track->stack[depth].slot == (token & LP_TOKEN_SLOT))
             return &track->stack[depth];
     return NULL;
 }
 
 lapse_id lp_track_recall(const lp_track *track, lapse_token token) {
     for (size_t depth = track->depth; depth < track->stack_capacity; depth++)
-        if (track->stack[depth].slot == (token & LAPSE_DETAIL_SLOT_MASK))
+        if (track->stack[depth].slot == (token & LP_TOKEN_SLOT))
             return track->stack[depth].site;
     return 0;
 }

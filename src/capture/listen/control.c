@@ -108,11 +108,11 @@ static void put_live_site(lp_pool *pool, lapse_id id, lp_buffer *reply) {
     const lp_record *site = lp_pool_record(pool, id, LP_RECORD_SITE);
     if (!site || id == LP_OVERFLOW_SITE)
         return;
-    unsigned site_state = LP_LOAD(lp_pool_site_states(pool) + id);
+    unsigned site_state = LP_LOAD(&pool->site_states[id]);
     lp_put_c_string(reply, lp_record_name(site));
     lp_put_c_string(reply, lp_record_file(site));
     lp_put_varint(reply, site->site.line);
-    lp_put_varint(reply, site_state & ~(unsigned)LP_SITE_STATE_HAS_LIMITS);
+    lp_put_varint(reply, lp_status_in(site_state));
     lp_put_signed(reply, LP_PEEK(&site->state.site.threshold_ns));
     lp_put_signed(reply, LP_PEEK(&site->state.site.source_threshold_ns));
 }

@@ -149,18 +149,40 @@ static inline uint64_t lp_frame_address(uint64_t frame) {
     return frame & LP_FRAME_IN_MODULE ? frame % ((uint64_t)1 << LP_FRAME_ADDRESS_BITS) : frame;
 }
 
-/* A token is  recorded:1 | within or starting a suppression:1 | owner:7 | serial of the begin:23.
+/* A token is  recorded:1 | slot:23 | within or starting a suppression:1 | owner:7.
+ * The slot is a serial number of the begin's word:  ~words left in its buffer:12 | generation:11.
  * The owner, a thread or a fiber, is there to notice a zone that ends on another one. */
 #define LP_TOKEN_RECORDED 0x80000000u
-#define LP_TOKEN_SUPPRESSION 0x40000000u
-#define LP_TOKEN_OWNER 0x3f800000u
+#define LP_TOKEN_SLOT 0x7fffff00u
+#define LP_TOKEN_SUPPRESSION 0x80u
+#define LP_TOKEN_OWNER 0x7fu
 
+enum {
+    LP_SLOT_SHIFT = 32 - LAPSE_DETAIL_TOKEN_SHIFT,
+    LP_NEXT_SLOT = LP_GENERATIONS << LP_SLOT_SHIFT, /* from a word's to that of the next */
+    LP_OWNERS = 127                                 /* which leaves LAPSE_DETAIL_NO_OWNER */
+};
+
+/* Slots are kept where they lie in a token. */
+static inline uint32_t lp_cursor_slot(uint64_t cursor) {
+    return (uint32_t)(cursor >> LAPSE_DETAIL_TOKEN_SHIFT) & LP_TOKEN_SLOT;
+}
+
+static inline uint32_t lp_slot_generation(uint32_t slot) {
+    return (slot >> LP_SLOT_SHIFT) % LP_GENERATIONS;
+}
+
+static inline uint32_t lp_slot_words_left(uint32_t slot) {
+    return (~slot & LP_TOKEN_SLOT) / LP_NEXT_SLOT;
+}
+
+/* The first threads get owners that a token which was never set is unlikely to have. */
 static inline uint32_t lp_thread_owner(uint32_t slot) {
-    return slot % 128 << LAPSE_DETAIL_SLOT_BITS;
+    return LP_OWNERS - 1 - slot % LP_OWNERS;
 }
 
 static inline uint32_t lp_fiber_owner(lapse_id fiber) {
-    return lp_thread_owner(~fiber);
+    return fiber % LP_OWNERS;
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <assert.h>
 
-static_assert(sizeof(lp_pool) <= LAPSE_DETAIL_SITE_STATES_AT, "the header overlaps the verdicts");
+static_assert(sizeof(lp_pool) <= LP_INDEX_AT, "the header overlaps the index");
 static_assert(sizeof(lp_thread_slot) <= LP_SLOT_HEADER_WORDS * sizeof(uint64_t),
               "a slot's header overlaps its buffers");
 

@@ -1,7 +1,7 @@
 /* The pool: the one mapping through which a program and its drain meet, whether the drain is a
  * thread of the program or another process.
  *
- *     header | site states | record index | hash heads | records | thread slots | chunks
+ *     gate, site states | header | record index | hash heads | records | thread slots | chunks
  *
  * It holds offsets, no pointers that the drain would follow, and nothing in it is guarded by a
  * lock: any thread may die, fork or take a signal at any point. The program maps each table only as
@@ -17,6 +17,7 @@
 #include "../../../include/lapse/detail/switches.h"
 #include "../../os/atomic.h"
 #include "../../os/counter.h"
+#include "../../os/memory.h"
 #include "../../os/sampling.h"
 #include "../settings.h"
 
@@ -24,7 +25,7 @@
 #include "../../os/greeting.h"
 
 /* Changes with the layout of anything here, in entry.h or in lp_settings. */
-#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 9)
+#define LP_POOL_VERSION (LAPSE_DETAIL_LAYOUT * 1000 + 0)
 
 enum {
     LP_MAX_RECORDS = 1 << 22,
@@ -51,7 +52,9 @@ enum {
     LP_TRAILER_WORDS = 2
 };
 
-#define LP_INDEX_AT ((size_t)LAPSE_DETAIL_SITE_STATES_AT + LP_MAX_RECORDS)
+#define LP_SITE_STATES_AT sizeof(uint64_t) /* where the inline path looks */
+#define LP_HEADER_AT (LP_MAX_RECORDS + LP_GRANULE)
+#define LP_INDEX_AT (LP_HEADER_AT + 4 * LP_GRANULE)
 #define LP_HEADS_AT (LP_INDEX_AT + sizeof(uint32_t) * LP_MAX_RECORDS)
 #define LP_RECORDS_AT (LP_HEADS_AT + sizeof(uint32_t) * LP_HASH_HEADS)
 #define LP_SLOTS_AT (LP_RECORDS_AT + LP_RECORD_BYTES)
@@ -80,11 +83,17 @@ enum {
     LP_DURATION_IS_OVER = 0x2
 };
 
-/* A site's state is its lapse_status, with this bit if it has a threshold or a budget. */
+/* A site's state is 0 if its zones are plain, and else has these bits and its lapse_status. */
 enum {
-    LP_SITE_STATE_HAS_LIMITS = 0x80,
-    LP_SITE_STATE_UNDEFINED = 0x40
+    LP_SITE_STATE_OFF = 0x1, /* among those that close a gate */
+    LP_SITE_STATUS_SHIFT = 3,
+    LP_SITE_STATE_UNDEFINED = 0x40,
+    LP_SITE_STATE_HAS_LIMITS = 0x80 /* a threshold or a budget */
 };
+
+static inline unsigned lp_status_in(unsigned site_state) {
+    return (site_state & ~(unsigned)LP_SITE_STATE_HAS_LIMITS) >> LP_SITE_STATUS_SHIFT;
+}
 
 typedef enum lp_record_kind {
     LP_RECORD_SITE = 1,
@@ -225,6 +234,8 @@ typedef struct lp_answer {
 typedef struct lp_pool {
     /* Low half: the gate. High half: how many times LP_GATE_SUSPENDED has changed. */
     uint64_t gate;
+    uint8_t site_states[LP_HEADER_AT - LP_SITE_STATES_AT]; /* by id, mapped as needed */
+
     lp_clock clock;
     uint32_t chunk_count;
     uint32_t drops_when_full;
@@ -270,7 +281,7 @@ typedef struct lp_pool {
     lp_drain_request request;
     char timer_address[LP_TIMER_ADDRESS_SIZE];
 
-    /* A forked child starts with zeros up to here, and with what follows as its parent had it. */
+    /* A forked child has zeros from `clock` up to here, and what follows as its parent had it. */
     __attribute__((aligned(128))) uint32_t last_record;
     uint32_t record_bytes_used, record_changes;
     uint32_t first_metadata; /* the records that are said without any event: a list */
@@ -301,10 +312,6 @@ static inline uint64_t *lp_pool_words(lp_pool *pool) {
 
 static inline void *lp_pool_at(lp_pool *pool, size_t offset) {
     return (char *)pool + offset;
-}
-
-static inline uint8_t *lp_pool_site_states(lp_pool *pool) {
-    return (uint8_t *)lp_pool_at(pool, LAPSE_DETAIL_SITE_STATES_AT);
 }
 
 static inline uint32_t lp_slot_start(uint32_t slot) {
@@ -349,7 +356,7 @@ static inline uint64_t *lp_buffer_link(lp_pool *pool, uint32_t start) {
 /* The parts of a thread's cursor, as laid out in hot_path.h. Fewer than 0 words are left once a
  * reservation has failed. */
 static inline int32_t lp_words_left(uint64_t cursor) {
-    return (int32_t)((int64_t)cursor >> LAPSE_DETAIL_LEFT_SHIFT) + 1;
+    return ~(int32_t)((int64_t)cursor >> LAPSE_DETAIL_LEFT_SHIFT);
 }
 
 static inline uint32_t lp_cursor_generation(uint64_t cursor) {
@@ -370,7 +377,7 @@ static inline uint32_t lp_cursor_end(uint64_t cursor) {
 }
 
 static inline uint64_t lp_cursor_at(uint32_t index, uint32_t end, uint32_t generation) {
-    return (uint64_t)(end - index - 1) << LAPSE_DETAIL_LEFT_SHIFT |
+    return ~(uint64_t)(end - index) << LAPSE_DETAIL_LEFT_SHIFT |
            (uint64_t)(generation % (1u << LP_GENERATION_BITS)) << 32 | index;
 }
 

@@ -34,10 +34,12 @@ static void apply_rules(lp_pool *pool, lp_record *site) {
     LP_POKE(&site->state.site.threshold_ns, value[LP_RULE_THRESHOLD]);
     LP_POKE(&site->state.site.budget_ns, value[LP_RULE_BUDGET]);
     bool has_limits = value[LP_RULE_THRESHOLD] >= 0 || value[LP_RULE_BUDGET] >= 0;
-    if (has_limits && value[LP_RULE_STATUS] != LAPSE_OFF)
-        value[LP_RULE_STATUS] |= LP_SITE_STATE_HAS_LIMITS;
-    LP_EXCHANGE(lp_pool_site_states(pool) + site->site.id % LP_MAX_RECORDS,
-                (uint8_t)value[LP_RULE_STATUS]);
+    int64_t state = value[LP_RULE_STATUS] << LP_SITE_STATUS_SHIFT;
+    if (value[LP_RULE_STATUS] == LAPSE_OFF)
+        state |= LP_SITE_STATE_OFF;
+    else if (has_limits)
+        state |= LP_SITE_STATE_HAS_LIMITS;
+    LP_EXCHANGE(&pool->site_states[site->site.id % LP_MAX_RECORDS], (uint8_t)state);
 }
 
 /* Whoever stores last has seen every rule: if one came meanwhile, it judges again. */
