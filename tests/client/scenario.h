@@ -26,7 +26,7 @@ void add_program(const char *name, void (*run)(void));
 /* Given main's arguments; false if they name none. */
 bool run_program(int count, char **words);
 
-#define PROGRAM(name) REGISTERED(name##_program, add_program(#name, name##_program))
+#define PROGRAM(name) REGISTER_FUNCTION(name##_program, add_program(#name, name##_program))
 
 /* In a program: ends it with a message unless the condition holds. */
 #define REQUIRE(condition) ((condition) ? (void)0 : requirement_failed(#condition, __LINE__))

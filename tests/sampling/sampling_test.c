@@ -33,9 +33,9 @@ static void choose_sampler(void) {
 
 #define ADD_WITH_PERF(name) add_test(#name, name, choose_sampler, NULL, NULL)
 #define ADD_WITHOUT_PERF(name) add_test(#name " (no perf)", name, choose_sampler, NULL, "timer")
-#define WITH_PERF(name) REGISTERED(name, ADD_WITH_PERF(name))
-#define WITHOUT_PERF(name) REGISTERED(name, ADD_WITHOUT_PERF(name))
-#define BOTH_WAYS(name) REGISTERED(name, ADD_WITH_PERF(name); ADD_WITHOUT_PERF(name))
+#define WITH_PERF(name) REGISTER_FUNCTION(name, ADD_WITH_PERF(name))
+#define WITHOUT_PERF(name) REGISTER_FUNCTION(name, ADD_WITHOUT_PERF(name))
+#define BOTH_WAYS(name) REGISTER_FUNCTION(name, ADD_WITH_PERF(name); ADD_WITHOUT_PERF(name))
 
 static void start(process *started, const char *command) {
     if (!uses_timer && !has_perf)

@@ -37,7 +37,7 @@ void add_test(const char *name, test_step *run, test_step *before, test_step *af
 extern const void *test_data;
 
 /* Begins the definition of a function, and has `registration` run before main. */
-#define REGISTERED(name, registration)                          \
+#define REGISTER_FUNCTION(name, registration)                   \
     static void name(void);                                     \
     __attribute__((constructor)) static void add_##name(void) { \
         registration;                                           \
@@ -50,7 +50,7 @@ extern const void *test_data;
 #define TEST(name) TEST_BETWEEN(NULL, NULL, name)
 #endif
 #define TEST_BETWEEN(before, after, name) \
-    REGISTERED(name, add_test(#name, name, before, after, NULL))
+    REGISTER_FUNCTION(name, add_test(#name, name, before, after, NULL))
 
 /* A program may define these. With the first, its tests share one folder. */
 test_step before_all_tests, after_all_tests;
