@@ -5,6 +5,7 @@
 #include "common/containers.h"
 #include "convert/copy.h"
 #include "convert/trace_output.h"
+#include "query/kind.h"
 #include "store/store.h"
 #include "text/text.h"
 #include "text/units.h"
@@ -40,22 +41,11 @@ static bool is_first_sight(embedder *embedding, const char *file) {
     return true;
 }
 
-static void define_pieces(lp_encoder *encoder, const char *file, lapse_text text) {
-    char bytes[LAPSE_MAX_NAME + 1];
-    lapse_definition piece = {.kind = LAPSE_DEFINES_SOURCE, .file = file, .detail = bytes};
-    for (size_t offset = 0; offset < text.size; offset += LAPSE_MAX_NAME) {
-        size_t size = LP_MIN(text.size - offset, LAPSE_MAX_NAME);
-        memcpy(bytes, text.bytes + offset, size);
-        bytes[size] = '\0';
-        piece.number = (int64_t)offset;
-        lp_require_memory(lp_encoder_define(encoder, &piece));
-    }
-}
-
 static void embed_file(embedder *embedding, const char *file) {
     lp_source_text source = {0};
     if (lp_read_source(embedding->trace, file, embedding->map, &source)) {
-        define_pieces(embedding->encoder, file, lp_buffer_text(&source.text));
+        lp_require_memory(lp_embed_text(embedding->encoder, lp_embedded_source(file),
+                                        lp_buffer_text(&source.text)));
         embedding->embedded++;
         embedding->bytes += source.text.size;
         if (!embedding->is_quiet)
@@ -86,8 +76,20 @@ static void embed_files(embedder *embedding) {
     lp_text_pool_free(embedding->files_seen);
 }
 
-void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_source_map map,
-                      bool is_quiet) {
+static void embed_code(lapse_trace *trace, lp_encoder *encoder) {
+    unsigned embedded = 0, missed = 0;
+    LP_FOR_EACH_KIND (kind)
+        lp_require_memory(!kind->embed_code ||
+                          kind->embed_code(trace, encoder, &embedded, &missed));
+    lp_notify("embedded the instructions of %u function%s", embedded, lp_plural(embedded));
+    if (missed)
+        lp_notify("those of %u more could not be read; lapse samples --instructions says why",
+                  missed);
+}
+
+void lp_embed_sources(const lp_arguments *arguments, const char *path, const char *output,
+                      bool overwrite, bool is_quiet) {
+    lp_source_map map = lp_option_source_map(arguments);
     lapse_trace *trace = lp_trace_input_open(path, 0);
     FILE *stream = lp_output_file_open(output, overwrite);
     lp_trace_output written;
@@ -96,6 +98,9 @@ void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_s
     embedder embedding = {
         .trace = trace, .encoder = written.encoder, .map = map, .is_quiet = is_quiet};
     embed_files(&embedding);
+    free((void *)map.rules);
+    if (lp_option_given(arguments, "with-code"))
+        embed_code(trace, written.encoder);
     lp_output_file_finish(stream,
                           lp_trace_output_close(&written, lapse_trace_get_info(trace)->complete));
     lp_trace_input_close(trace, path);

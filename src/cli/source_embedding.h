@@ -13,15 +13,17 @@
 #define LP_OPTION_ANY_SOURCE \
     {"any-source", 0, NULL, "take any text file that the trace names, not only source code; for " \
                             "traces that you trust"}
+#define LP_OPTION_WITH_CODE \
+    {"with-code", 0, NULL, "also embed the instructions of the functions that were sampled most"}
 /* clang-format on */
 
 /* The caller frees its `rules`. */
 lp_source_map lp_option_source_map(const lp_arguments *arguments);
 
 /* Writes the trace at `path` to `output`, which may be the same file, with each source file that
- * it names and that can be read. Says on stderr what was embedded and what was not: file by file,
- * unless `is_quiet`. */
-void lp_embed_sources(const char *path, const char *output, bool overwrite, lp_source_map map,
-                      bool is_quiet);
+ * it names and that can be read, and with LP_OPTION_WITH_CODE the instructions of its hot
+ * functions. Says on stderr what was embedded and what was not: file by file, unless `is_quiet`. */
+void lp_embed_sources(const lp_arguments *arguments, const char *path, const char *output,
+                      bool overwrite, bool is_quiet);
 
 #endif

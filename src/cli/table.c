@@ -313,7 +313,7 @@ static void write_calls(lp_table_writer *table, lapse_stack_id stack) {
         for (size_t i = 1; i < table->shown_count; i++)
             hold(table, lp_text_of(""), LP_STYLE_PLAIN);
         lp_buffer_clear(line);
-        lp_put_call(line, trace, call.symbol, lp_base_name(call.symbol->file));
+        lp_put_call(line, trace, call, lp_base_name(call.symbol->file));
         lp_require_memory(!line->failed);
         table->indent = 1;
         hold(table, lp_buffer_text(line), LP_STYLE_FAINT);

@@ -76,7 +76,8 @@ static void copy_symbols(copier *state, const lapse_location *location, lapse_lo
     lp_symbol_list list;
     list.count = 0;
     for (const lapse_symbol *symbol = location->symbol;
-         symbol && (location->flags & LAPSE_LOCATION_IS_RESOLVED); symbol = symbol->inlined_into) {
+         symbol && (location->flags & (LAPSE_LOCATION_IS_RESOLVED | LAPSE_LOCATION_IS_STRIPPED));
+         symbol = symbol->inlined_into) {
         const lapse_function *function = lapse_trace_function(state->trace, symbol->function);
         list.symbols[list.count++] = (lp_symbol_record){function->name, function->file,
                                                         symbol->file, function->line, symbol->line};

@@ -173,7 +173,7 @@ int lp_export_folded_samples(lapse_trace *trace, FILE *stream) {
         if (!weights[id])
             continue;
         lapse_function_id functions[LP_MAX_CALLS];
-        unsigned count = lp_functions_of(trace, (lapse_stack_id)id, functions);
+        unsigned count = lp_functions_of(trace, (lapse_stack_id)id, true, functions);
         for (unsigned i = count; i-- > 0;)
             put_frame(&out, i + 1 == count, lp_text_of(lp_function_of(trace, functions[i])->name));
         lp_put_format(&out, " %" PRIu64 "\n", weights[id]);

@@ -102,6 +102,14 @@ size_t lp_os_unwind_table_size(const lp_os_unwind_table *table);
 /* Whether the function at that address, as linked, is one in which threads begin. */
 bool lp_os_is_outermost(const lp_os_unwind_table *table, uint64_t address);
 
+/* The function around that address, or the part of it that lies in one piece. False if the table
+ * has none. */
+bool lp_os_function_at(const lp_os_unwind_table *table, uint64_t address, uint64_t *start,
+                       uint64_t *size);
+/* Stands for that of code which only makes room for 16 bytes, with the return address, and calls.
+ */
+const lp_os_unwind_table *lp_os_trampoline_table(void);
+
 /* The table of the module at an address, and the module's bias; or null. */
 typedef const lp_os_unwind_table *lp_os_table_finder(void *context, uint64_t address,
                                                      uint64_t *bias);

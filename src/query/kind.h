@@ -16,6 +16,7 @@ typedef void lp_export_mapping(struct lp_exporter *out);
 #define LP_COUNTS_OF_KIND 2
 
 struct lp_arguments;
+struct lp_encoder;
 struct lp_filter;
 struct lp_warnings;
 
@@ -35,8 +36,9 @@ typedef struct lp_kind {
     const char *warnings;
     /* Reads the family's events, for the mistakes that only show then. False if memory ran out. */
     bool (*warn)(lapse_trace *trace, struct lp_warnings *warnings);
-    const struct lp_event_indexer *rows; /* query/timeline/event_index.h */
-    const struct lp_table *tables;       /* query/table.h */
+    const struct lp_event_indexer *rows;             /* query/timeline/event_index.h */
+    const struct lp_table *tables;                   /* query/table.h */
+    const struct lp_dependency_source *dependencies; /* kinds/path/dependency.h */
 
     const struct lp_command *command; /* cli/command.h */
     /* Applies its own options to the filter of any command. */
@@ -44,6 +46,10 @@ typedef struct lp_kind {
                    struct lp_filter *filter);
     lp_event_mapping *export_event, *export_sample;
     lp_export_mapping *export_items;
+    /* Embeds the code that its events make of interest, and counts the functions that it could and
+     * could not find. False if memory ran out. */
+    bool (*embed_code)(lapse_trace *trace, struct lp_encoder *encoder, unsigned *embedded,
+                       unsigned *missed);
 } lp_kind;
 
 /* Ends in a null. kinds/kinds.c makes it from kinds.def. */

@@ -34,7 +34,7 @@ static const char *read_file(const char *path, lp_source_text *source) {
         return strerror(errno);
     if (status.kind != LP_PATH_FILE)
         return "not a regular file";
-    if (status.size > LP_MAX_SOURCE_BYTES)
+    if (status.size > LP_MAX_EMBEDDED_BYTES)
         return "larger than 16 MiB";
     int fd = lp_os_open(LP_HERE, path);
     if (fd < 0)
@@ -136,17 +136,20 @@ bool lp_read_source(const lapse_trace *trace, const char *file, lp_source_map ma
 }
 
 bool lp_read_embedded_source(const lapse_trace *trace, const char *file, lp_source_text *source) {
-    bool found = false;
-    const lapse_definition *piece;
-    for (lapse_id id = 1; (piece = lapse_trace_definition(trace, id)); id++) {
-        /* The files of a folder may each hold the same text, so a piece may come again. */
-        if (piece->kind == LAPSE_DEFINES_SOURCE && piece->number == (int64_t)source->text.size &&
-            source->text.size < LP_MAX_SOURCE_BYTES && strcmp(piece->file, file) == 0) {
-            lp_put_chars(&source->text, piece->detail);
-            found = true;
-        }
-    }
-    return found && !source->text.failed;
+    return lp_read_embedded_text(trace, lp_embedded_source(file), &source->text) &&
+           !source->text.failed;
+}
+
+lapse_text lp_take_source_line(lapse_text *text) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    if (text->size >= 3 && memcmp(text->bytes, byte_order_mark, 3) == 0)
+        *text = (lapse_text){text->bytes + 3, text->size - 3};
+    const char *newline = memchr(text->bytes, '\n', text->size);
+    lapse_text line = {text->bytes, newline ? (size_t)(newline - text->bytes) : text->size};
+    text->bytes += line.size + !!newline;
+    text->size -= line.size + !!newline;
+    line.size -= line.size && line.bytes[line.size - 1] == '\r';
+    return line;
 }
 
 void lp_source_text_free(lp_source_text *source) {

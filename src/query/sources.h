@@ -2,11 +2,7 @@
 #ifndef LAPSE_QUERY_SOURCES_H
 #define LAPSE_QUERY_SOURCES_H
 
-#include "base/bytes.h"
-
-#include <lapse/reader.h>
-
-#define LP_MAX_SOURCE_BYTES (16 << 20)
+#include "store/embedded.h"
 
 /* Each rule reads "FROM=TO": a path that starts with the folder FROM is looked for under TO. An
  * empty FROM stands for all relative paths. */
@@ -33,7 +29,12 @@ bool lp_has_source(const lapse_definition *definition);
  * come from anyone and name any file, so it must also be named like source code. */
 bool lp_read_source(const lapse_trace *trace, const char *file, lp_source_map map,
                     lp_source_text *source);
+static inline lapse_definition lp_embedded_source(const char *file) {
+    return (lapse_definition){.kind = LAPSE_DEFINES_SOURCE, .name = "", .file = file};
+}
 bool lp_read_embedded_source(const lapse_trace *trace, const char *file, lp_source_text *source);
+/* Takes the first line off a text, without its ending or a byte order mark. */
+lapse_text lp_take_source_line(lapse_text *text);
 void lp_source_text_free(lp_source_text *source);
 
 #endif

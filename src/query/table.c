@@ -64,7 +64,7 @@ OF_CALL(lp_call_function,
         lp_string_cell(lp_function_of(context->trace, call->symbol->function)->name))
 OF_CALL(lp_call_file, lp_string_cell(call->symbol->file))
 OF_CALL(lp_call_line, lp_int_cell(call->symbol->line))
-OF_CALL(lp_call_inlined, lp_int_cell(call->symbol->inlined_into != NULL))
+OF_CALL(lp_call_inlined, lp_int_cell(call->symbol->inlined_into || (!call->index && call->place.level)))
 OF_CALL(lp_call_module, lp_int_cell(LOCATION->module))
 OF_CALL(lp_call_address,
         lp_int_cell_if(!(LOCATION->flags & LAPSE_LOCATION_IS_CUT), (int64_t)LOCATION->address))

@@ -98,7 +98,7 @@ lp_getter lp_call_function, lp_call_file, lp_call_line, lp_call_inlined, lp_call
     {"function", LP_AS_TEXT, LP_GOT_BY(lp_call_function), "the call's function"}, \
     {"file", LP_AS_TEXT, LP_GOT_BY(lp_call_file), "its source file", LP_OR_NULL}, \
     {"line", LP_AS_INTEGER, LP_GOT_BY(lp_call_line), "the line in that", LP_OR_NULL}, \
-    {"inlined", LP_AS_BOOL, LP_GOT_BY(lp_call_inlined), "whether the function was inlined"}, \
+    {"inlined", LP_AS_BOOL, LP_GOT_BY(lp_call_inlined), "whether the code was inlined"}, \
     {"module", LP_AS_FILE, LP_GOT_BY(lp_call_module), "its executable or library", LP_OR_NULL}, \
     {"address", LP_AS_ADDRESS, LP_GOT_BY(lp_call_address), "in the module, as it was linked"}
 /* clang-format on */

@@ -1,13 +1,16 @@
 #include "store/calls.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-unsigned lp_functions_of(const lapse_trace *trace, lapse_stack_id stack,
+unsigned lp_functions_of(const lapse_trace *trace, lapse_stack_id stack, bool with_inlined,
                          lapse_function_id functions[LP_MAX_CALLS]) {
     unsigned count = 0;
     for (lp_call call = lp_innermost_call(trace, stack); call.symbol;
-         call = lp_outer_call(trace, call))
+         call = lp_outer_call(trace, call)) {
+        call = with_inlined ? call : lp_real_call(call);
         functions[count++] = call.symbol->function;
+    }
     if (!count)
         functions[count++] = 0;
     return count;
@@ -38,9 +41,27 @@ static void put_string(lp_buffer *out, const char *text) {
     lp_put_bytes(out, text, strlen(text));
 }
 
-void lp_put_call(lp_buffer *out, const lapse_trace *trace, const lapse_symbol *symbol,
-                 const char *file) {
-    put_string(out, lp_function_of(trace, symbol->function)->name);
+lp_offset_name lp_name_by_offset(const char *module, uint64_t address) {
+    lp_offset_name name;
+    (void)snprintf(name.text, sizeof name.text, "%.255s%s0x%" PRIx64, module, *module ? "+" : "",
+                   address);
+    return name;
+}
+
+const char *lp_call_name(const lapse_trace *trace, lp_call_place place, lp_offset_name *room) {
+    const lapse_location *location = lapse_trace_location(trace, place.location);
+    const lapse_symbol *symbol = lp_symbol_at(trace, place);
+    if (!symbol || !(location->flags & LAPSE_LOCATION_IS_STRIPPED))
+        return lp_function_of(trace, symbol ? symbol->function : 0)->name;
+    *room =
+        lp_name_by_offset(lapse_trace_definition(trace, location->module)->name, location->address);
+    return room->text;
+}
+
+void lp_put_call(lp_buffer *out, const lapse_trace *trace, lp_call call, const char *file) {
+    const lapse_symbol *symbol = call.symbol;
+    lp_offset_name room;
+    put_string(out, lp_call_name(trace, call.place, &room));
     put_string(out, symbol->inlined_into ? " (inlined)" : "");
     if (!*file)
         return;
@@ -56,6 +77,6 @@ void lp_put_stack(lp_buffer *out, const lapse_trace *trace, lapse_stack_id stack
     for (lp_call call = lp_innermost_call(trace, stack); call.symbol;
          call = lp_outer_call(trace, call)) {
         put_string(out, call.index ? "\n" : "");
-        lp_put_call(out, trace, call.symbol, call.symbol->file);
+        lp_put_call(out, trace, call, call.symbol->file);
     }
 }

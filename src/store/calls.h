@@ -42,9 +42,20 @@ static inline lp_call lp_outer_call(const lapse_trace *trace, lp_call call) {
     return call;
 }
 
+/* Moves on to the real function: the one that holds the code, whatever was inlined into it. */
+static inline lp_call lp_real_call(lp_call call) {
+    for (; call.symbol && call.symbol->inlined_into; call.place.level++)
+        call.symbol = call.symbol->inlined_into;
+    return call;
+}
+
+static inline const lapse_symbol *lp_real_symbol(const lapse_location *location) {
+    return lp_real_call((lp_call){.symbol = location->symbol}).symbol;
+}
+
 /* Fills in the functions of a stack, innermost first, and returns how many. A stack that is missing
  * has the one function 0. */
-unsigned lp_functions_of(const lapse_trace *trace, lapse_stack_id stack,
+unsigned lp_functions_of(const lapse_trace *trace, lapse_stack_id stack, bool with_inlined,
                          lapse_function_id functions[LP_MAX_CALLS]);
 /* Whether outer calls are missing, in which case its outermost one says so. */
 bool lp_stack_is_cut(const lapse_trace *trace, lapse_stack_id stack);
@@ -58,9 +69,16 @@ static inline int64_t lp_sample_weight(const lapse_event *sample) {
     return (int64_t)LP_MIN(LP_MAX(sample->number, 1), UINT32_MAX);
 }
 
+/* Such as "libz.so.1+0x8f31", for code without a name. `module` may be empty. */
+typedef struct lp_offset_name {
+    char text[320];
+} lp_offset_name;
+lp_offset_name lp_name_by_offset(const char *module, uint64_t address);
+/* Its function's. But stripped code gets the offset of the very instruction, in `room`. */
+const char *lp_call_name(const lapse_trace *trace, lp_call_place place, lp_offset_name *room);
+
 /* Appends, for example, "clamp (inlined) at math.h:5". `file` is the symbol's, or a part of it. */
-void lp_put_call(lp_buffer *out, const lapse_trace *trace, const lapse_symbol *symbol,
-                 const char *file);
+void lp_put_call(lp_buffer *out, const lapse_trace *trace, lp_call call, const char *file);
 /* That for each call, as lines with no newline at the end. */
 void lp_put_stack(lp_buffer *out, const lapse_trace *trace, lapse_stack_id stack);
 

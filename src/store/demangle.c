@@ -28,10 +28,18 @@ static void take_piece(const char *piece, size_t size, void *context) {
         longjmp(so_far->enough, 1);
 }
 
-static bool demangle_into(demangling *so_far, const char *name) {
+typedef int demangler(const char *name, int options, demangle_callbackref take, void *context);
+
+static bool demangle_into(demangling *so_far, demangler *demangle, const char *name) {
     if (setjmp(so_far->enough))
         return true;
-    return cplus_demangle_v3_callback(name, OPTIONS, take_piece, so_far) != 0;
+    return demangle(name, OPTIONS, take_piece, so_far) != 0;
+}
+
+static char *demangle_by(demangler *demangle, const char *name) {
+    demangling so_far;
+    so_far.size = 0;
+    return demangle_into(&so_far, demangle, name) ? strndup(so_far.text, so_far.size) : NULL;
 }
 
 /* Counts a part as often as the name refers to it. Returns what is left, or less than 0. */
@@ -83,7 +91,11 @@ char *lp_demangle(const char *name) {
     /* Without the prefix it would be taken for a type, and a function "f" would become "float". */
     if (strncmp(name, "_Z", 2) != 0 || may_take_too_long(name))
         return NULL;
-    demangling so_far;
-    so_far.size = 0;
-    return demangle_into(&so_far, name) ? strndup(so_far.text, so_far.size) : NULL;
+    return demangle_by(cplus_demangle_v3_callback, name);
+}
+
+/* Rust comes first, since a name in its older scheme is one of C++ too. */
+char *lp_demangle_symbol(const char *name) {
+    char *rust = demangle_by(rust_demangle_callback, name);
+    return rust ? rust : lp_demangle(name);
 }

@@ -1,9 +1,8 @@
 #include "store/stacks.h"
 
+#include "store/calls.h"
 #include "store/trace.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 _Static_assert(LAPSE_MAX_STACK_DEPTH - 1 <= UINT8_MAX, "a byte counts the callers");
@@ -42,6 +41,14 @@ static bool set_symbols(lp_trace_stacks *all, lapse_location *location,
     return is_whole;
 }
 
+static bool is_offset_name(const lapse_trace *trace, lapse_id module_id, const char *name) {
+    const lapse_definition *module = lp_catalog_get(&trace->catalog, module_id);
+    if (!module || !name)
+        return false;
+    lp_offset_name first = lp_name_by_offset(module->name, 0);
+    return strncmp(name, first.text, strlen(first.text) - 1) == 0;
+}
+
 bool lp_store_set_symbols(lapse_trace *trace, lapse_location_id id, const lp_symbol_list *list) {
     lp_trace_stacks *all = &trace->stacks;
     if (id - 1 >= all->places.count)
@@ -50,9 +57,13 @@ bool lp_store_set_symbols(lapse_trace *trace, lapse_location_id id, const lp_sym
     location->flags |= LAPSE_LOCATION_WAS_LOOKED_UP;
     if (list->count == 0 || (location->symbol->line && !list->symbols[0].line))
         return true;
+    bool is_stripped = is_offset_name(trace, location->module, list->symbols[0].function);
+    if (is_stripped && (location->flags & LAPSE_LOCATION_IS_RESOLVED))
+        return true;
     if (!set_symbols(all, location, list->symbols, list->count))
         return false;
-    location->flags |= LAPSE_LOCATION_IS_RESOLVED;
+    location->flags &= ~LAPSE_LOCATION_IS_STRIPPED;
+    location->flags |= is_stripped ? LAPSE_LOCATION_IS_STRIPPED : LAPSE_LOCATION_IS_RESOLVED;
     lp_count_stacks(trace);
     return true;
 }
@@ -78,15 +89,14 @@ lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place) 
         return lp_records_number(&all->places, &place);
     lapse_location location = {.address = place.address, .module = (lapse_id)place.module};
     const lapse_definition *module = lp_catalog_get(&trace->catalog, location.module);
-    char name[320] = "(unknown)";
+    lp_offset_name name = lp_name_by_offset(module ? module->name : "", place.address);
+    lp_symbol_record unnamed = {.function = name.text, .function_file = "", .file = ""};
     if (!module && place.address == LP_CUT_ADDRESS) {
         location.flags = LAPSE_LOCATION_IS_CUT;
-        snprintf(name, sizeof name, "(stack cut short)");
-    } else if (module || place.address) {
-        snprintf(name, sizeof name, "%.255s%s0x%" PRIx64, module ? module->name : "",
-                 module ? "+" : "", place.address);
+        unnamed.function = "(stack cut short)";
+    } else if (!module && !place.address) {
+        unnamed.function = "(unknown)";
     }
-    lp_symbol_record unnamed = {.function = name, .function_file = "", .file = ""};
     lapse_location_id id = 0;
     if (LP_RESERVE(all->locations, all->locations_capacity, all->places.count + 1) &&
         set_symbols(all, &location, &unnamed, 1))

@@ -207,7 +207,7 @@ static const char *name_of(lp_debug_info *info, Dwarf_Die *function) {
     const char *mangled = text_of(function, DW_AT_linkage_name);
     mangled = mangled ? mangled : text_of(function, DW_AT_MIPS_linkage_name);
     const char *own = text_of(function, DW_AT_name);
-    char *name = mangled ? lp_demangle(mangled) : NULL;
+    char *name = mangled ? lp_demangle_symbol(mangled) : NULL;
     if (!name && own)
         name = qualified_name(&declaration, own);
     return keep_string(info, declaration.addr, name);

@@ -56,7 +56,7 @@ int lp_elf_open(lp_elf_file *file, const char *path) {
     *file = (lp_elf_file){.fd = -1};
     int error =
         strcmp(path, "[vdso]") == 0 ? open_kernel_module(file) : open_regular_file(file, path);
-    if (!error && elf_kind(file->elf) == ELF_K_ELF)
+    if (!error && elf_kind(file->elf) == ELF_K_ELF && (file->path = strdup(path)))
         return 0;
     elf_end(file->elf);
     lp_os_close(file->fd);
@@ -77,6 +77,7 @@ void lp_elf_close(lp_elf_file *file) {
     lp_elf_finish_reading(file);
     elf_end(file->elf);
     free(file->copy);
+    free(file->path);
     *file = (lp_elf_file){0};
 }
 
@@ -126,4 +127,23 @@ bool lp_elf_has_debug_info(const lp_elf_file *file) {
             return true;
     }
     return false;
+}
+
+unsigned lp_elf_read_code(const lp_elf_file *file, uint64_t address, uint64_t size,
+                          lp_buffer *code) {
+    GElf_Ehdr head;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getehdr(file->elf, &head) && gelf_getphdr(file->elf, i, &segment); i++) {
+        uint64_t within = address - segment.p_vaddr;
+        if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) || within >= segment.p_filesz ||
+            size > segment.p_filesz - within)
+            continue;
+        const Elf_Data *bytes =
+            elf_getdata_rawchunk(file->elf, (int64_t)(segment.p_offset + within), size, ELF_T_BYTE);
+        if (!bytes)
+            return 0;
+        lp_put_bytes(code, bytes->d_buf, size);
+        return head.e_machine;
+    }
+    return 0;
 }

@@ -2,9 +2,9 @@
 #ifndef LAPSE_SYMBOLS_ELF_FILE_H
 #define LAPSE_SYMBOLS_ELF_FILE_H
 
+#include "base/bytes.h"
+
 #include <gelf.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 /* A zeroed struct is closed. What is read of it may be changed, in memory only. */
 typedef struct lp_elf_file {
@@ -15,6 +15,7 @@ typedef struct lp_elf_file {
         origin; /* where a module for Windows was linked to start; locations count from there */
     int64_t modified_ns;
     uint64_t size;
+    char *path;
 } lp_elf_file;
 
 /* Returns 0 or an errno value: ENOEXEC for what is neither ELF nor PE. "[vdso]" is this kernel's.
@@ -33,5 +34,8 @@ Elf_Scn *lp_elf_section(const lp_elf_file *file, uint32_t type);
 /* Empty if it has none, or no content. */
 const char *lp_elf_section_name(const lp_elf_file *file, Elf_Scn *section);
 bool lp_elf_has_debug_info(const lp_elf_file *file);
+/* Appends what is loaded at an address, and gives the number of the file's machine; or 0. */
+unsigned lp_elf_read_code(const lp_elf_file *file, uint64_t address, uint64_t size,
+                          lp_buffer *code);
 
 #endif

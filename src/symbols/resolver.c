@@ -2,7 +2,9 @@
 
 #include "base/cut_text.h"
 #include "base/map.h"
+#include "os/stacks.h"
 #include "store/budget.h"
+#include "store/calls.h"
 #include "symbols/debug_info.h"
 #include "symbols/module_files.h"
 #include "symbols/symbol_table.h"
@@ -20,6 +22,11 @@ struct lp_binary {
     lp_debug_sections sections;
     lp_debug_info *debug_info; /* or null */
     char *name_from_table;
+    char module_name[256];
+    lp_os_module own;
+    lp_os_unwind_table *unwind_table; /* read at the first need; may be null */
+    bool has_read_unwind_table;
+    lp_offset_name offset_name;
     char problem[1024];
 };
 
@@ -44,6 +51,7 @@ void lp_resolver_destroy(lp_resolver *resolver) {
         lp_elf_close(&binary->files.own);
         lp_elf_close(&binary->files.debug);
         free(binary->name_from_table);
+        lp_free(binary->unwind_table);
         free(binary);
     }
     lp_map_free(&resolver->binaries);
@@ -82,6 +90,10 @@ static void read_binary(const lp_resolver *resolver, lp_binary *binary,
         describe_problem(binary, module);
         return;
     }
+    (void)snprintf(binary->module_name, sizeof binary->module_name, "%s", module->name);
+    (void)snprintf(binary->own.path, sizeof binary->own.path, "%s", own->elf ? own->path : "");
+    (void)snprintf(binary->own.build_id, sizeof binary->own.build_id, "%s", module->detail);
+    binary->own.modified_ns = module->number;
     lp_budget_allow_more(MEMORY_PER_FILE_BYTE * (own->size + debug->size));
     if (!lp_symbol_table_read(&binary->table, debug, SHT_SYMTAB) &&
         !lp_symbol_table_read(&binary->table, own, SHT_SYMTAB))
@@ -121,6 +133,14 @@ const char *lp_binary_problem(const lp_binary *binary) {
     return binary->problem[0] ? binary->problem : NULL;
 }
 
+static bool find_unwound_function(lp_binary *binary, uint64_t address, uint64_t *start,
+                                  uint64_t *size) {
+    if (!binary->has_read_unwind_table)
+        binary->unwind_table = lp_os_read_unwind_table(&binary->own, "");
+    binary->has_read_unwind_table = true;
+    return binary->unwind_table && lp_os_function_at(binary->unwind_table, address, start, size);
+}
+
 void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
     list->count = 0;
     address += (binary->files.debug.elf ? binary->files.debug : binary->files.own).origin;
@@ -137,6 +157,34 @@ void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
     free(binary->name_from_table);
     outermost->function = binary->name_from_table =
         lp_symbol_table_find(&binary->table, address, &outermost->function_file);
-    if (!outermost->function)
-        list->count = 0;
+    if (outermost->function)
+        return;
+    uint64_t start, size;
+    list->count = find_unwound_function(binary, address, &start, &size);
+    if (!list->count)
+        return;
+    binary->offset_name = lp_name_by_offset(binary->module_name, start);
+    list->symbols[0] = (lp_symbol_record){.function = binary->offset_name.text};
+}
+
+bool lp_binary_extent(lp_binary *binary, uint64_t address, uint64_t *start, uint64_t *size) {
+    const lp_range *named = lp_ranges_find(&binary->table.functions, address);
+    if (!named)
+        return find_unwound_function(binary, address, start, size);
+    *start = named->start;
+    *size = named->end - named->start;
+    return true;
+}
+
+unsigned lp_binary_read_code(const lp_binary *binary, uint64_t address, uint64_t size,
+                             lp_buffer *code) {
+    const lp_elf_file *known = &binary->files.own;
+    lp_elf_file file;
+    if (!known->elf || lp_elf_open(&file, known->path) != 0)
+        return 0;
+    unsigned machine = file.size == known->size && file.modified_ns == known->modified_ns
+                           ? lp_elf_read_code(&file, address, size, code)
+                           : 0;
+    lp_elf_close(&file);
+    return machine;
 }

@@ -22,7 +22,15 @@ void lp_resolver_add_root(lp_resolver *resolver, const char *root);
 bool lp_binary_is_found(const lp_binary *binary);
 /* A sentence on why not, or on why its debug information is of no use; else null. */
 const char *lp_binary_problem(const lp_binary *binary);
-/* The list is empty for stripped code. Its strings, some null, last until the next call. */
+/* Stripped code is named by the offset at which its function starts, and where no unwind table says
+ * that, the list is empty. Its strings, some null, last until the next call. */
 void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list);
+/* The function around an address, or the part of it that lies in one piece. False if that is not
+ * known. */
+bool lp_binary_extent(lp_binary *binary, uint64_t address, uint64_t *start, uint64_t *size);
+/* Appends so much of its code, and gives ELF's number for its machine; or 0 if the code is not
+ * there, as when only a debug file was found. */
+unsigned lp_binary_read_code(const lp_binary *binary, uint64_t address, uint64_t size,
+                             lp_buffer *code);
 
 #endif

@@ -76,7 +76,7 @@ char *lp_symbol_table_find(const lp_symbol_table *table, uint64_t address, const
         const char *mark = strstr(name + 1, marks[i]);
         size = mark ? LP_MIN(size, (size_t)(mark - name)) : size;
     }
-    char *plain = strndup(name, size), *demangled = plain ? lp_demangle(plain) : NULL;
+    char *plain = strndup(name, size), *demangled = plain ? lp_demangle_symbol(plain) : NULL;
     if (demangled)
         free(plain);
     return demangled ? demangled : plain;

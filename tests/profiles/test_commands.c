@@ -7,7 +7,9 @@ void before_all_tests(void) {
 }
 
 TEST(functions_have_self_and_total) {
-    ask("samples t");
+    ask("samples t --limit 2");
+    assert_answer("functions", "name self_samples", "work 40; solve 35");
+    ask("samples t --inlined");
     assert_answer("", "samples sampled_ns lost_samples", "100 100000000 7");
     assert_answer("functions", "name self_samples total_samples",
                   "work 40 40; " HOSTILE
@@ -15,7 +17,7 @@ TEST(functions_have_self_and_total) {
     assert_answer("functions.3", "self_share total_ns module file", "0.15 35000000 /test test.c");
     ask("samples t --sort total --thread main --name 's*' --name main");
     assert_answer("functions", "name total_samples", "main 60; solve 35; step 35");
-    ask("samples t --lines --from 0 --to 125ms --thread main --limit 4");
+    ask("samples t --inlined --lines --from 0 --to 125ms --thread main --limit 4");
     assert_answer("lines", "function line self_samples total_samples",
                   HOSTILE " 30 20 20; clamp 3 20 20; solve 22 15 15; main 7 0 35");
     assert_contains(printed_by("samples t"), "The system dropped 7 more.");
@@ -23,8 +25,20 @@ TEST(functions_have_self_and_total) {
                     "\nwork,0.4,40000000,40,0.4,40000000,40,/test,test.c,1\r");
 }
 
+TEST(groups_count_each_sample_once) {
+    ask("samples t --group thread");
+    assert_answer("threads", "name self_samples", "main 60; worker 40");
+    ask("samples t --group thread --zone physics");
+    assert_answer("threads", "name self_samples", "main 35");
+    ask("samples t --group module");
+    assert_answer("modules", "name self_samples total_samples", "test 100 100");
+    ask("samples t --group file");
+    assert_answer("files", "name self_samples total_samples", "test.c 95 100; test 5 5");
+    assert_refused("samples t --group file --lines", "--lines does not go with --group");
+}
+
 TEST(samples_are_found_inside_zones) {
-    ask("samples t --zone 'phys*'");
+    ask("samples t --inlined --zone 'phys*'");
     assert_answer("functions", "name self_samples", "clamp 20; solve 15; main 0; step 0");
     ask("samples t --zone frame --zone physics");
     assert_answer("", "samples", "60");
@@ -41,12 +55,14 @@ TEST(samples_are_found_inside_zones) {
 
 TEST(trees_go_both_ways) {
     ask("samples t --tree --zone physics");
+    assert_answer("nodes", "name self_ns", "main 0; step 0; solve 25000000; solve 10000000");
+    ask("samples t --tree --inlined --zone physics");
     assert_answer(
         "nodes", "depth name samples self_ns",
         "0 main 35 0; 1 step 35 0; 2 solve 35 5000000; 3 clamp 20 20000000; 3 solve 10 10000000");
-    ask("samples t --tree --name solve --depth 1");
+    ask("samples t --tree --inlined --name solve --depth 1");
     assert_answer("nodes", "name samples self_ns", "solve 35 5000000");
-    ask("samples t --bottom-up --name solve");
+    ask("samples t --bottom-up --inlined --name solve");
     assert_answer("nodes", "depth name samples",
                   "0 solve 15; 1 solve 10; 2 step 10; 3 main 10; 1 step 5; 2 main 5");
     ask("samples t --tree --min-percent 30");
@@ -68,9 +84,9 @@ TEST(zones_divide_into_running_and_waiting) {
 
 TEST(sql_has_samples_switches_and_stacks) {
     ask("query t 'SELECT zone, function, inlined, count(*) AS n FROM samples WHERE time_ns < 60e6 "
-        "GROUP BY 1, 2'");
+        "GROUP BY 1, 2, 3'");
     assert_answer("", "zone function inlined n",
-                  "null work 0 5; physics clamp 1 20; physics solve 0 5");
+                  "null work 0 5; physics solve 0 5; physics solve 1 20");
     ask("query t \"SELECT * FROM switches WHERE thread = 'main' AND in_ns BETWEEN 30e6 AND 45e6\"");
     assert_answer(
         "", "out_ns in_ns reason out_core in_core next_tid next_name",

@@ -56,9 +56,9 @@ TEST(samples_are_summed) {
                   PROFILED_PHYSICS));
     assert_picks("{samples rows.*.name rows.*.total_samples}",
                  "[35,['solve','main','step'],[35,35,35]]");
-    assert_ok(GET("samples/tree?direction=top_down&parts=100&track=%d", PROFILED_MAIN));
+    assert_ok(GET("samples/tree?inlined=1&direction=top_down&parts=100&track=%d", PROFILED_MAIN));
     assert_picks("{total_ns nodes.*.2}", "[60000000,[60,35,35,20,10,20,5]]");
-    assert_ok(GET("samples/tree?direction=top_down&parts=100&path=%lld,%lld",
+    assert_ok(GET("samples/tree?inlined=1&direction=top_down&parts=100&path=%lld,%lld",
                   (long long)pick_number("nodes.0.1"), (long long)pick_number("nodes.1.1")));
     assert_picks("{total_ns nodes.*.2}", "[35000000,[35,20,10]]");
     assert_int_equal(GET("samples/spots?of=things&sort=name&" PAGE), 400);
@@ -66,9 +66,9 @@ TEST(samples_are_summed) {
 }
 
 TEST(source_comes_with_costs_and_only_by_id) {
-    assert_ok(GET("samples/spots?of=lines&sort=self_ns&descending=1&search=clamp&" PAGE));
+    assert_ok(GET("samples/spots?inlined=1&of=lines&sort=self_ns&descending=1&search=clamp&" PAGE));
     long long location = pick_number("rows.0.location");
-    assert_ok(GET("samples/source?location=%lld&level=1&to=50000000", location));
+    assert_ok(GET("samples/source?inlined=1&location=%lld&level=1&to=50000000", location));
     assert_picks("{line lines.20 sampled_ns costs.0 costs.1}",
                  "[21,'line 21',25000000,[3,20000000,20000000],[22,5000000,5000000]]");
     assert_int_equal(GET("samples/source?location=%lld&level=2", location), 404);

@@ -107,8 +107,9 @@ TEST(stripped_code_shows_as_offsets_until_its_debug_file_is_found) {
     RUN("mkdir -p debug/.build-id/ab plain && cp a.so plain && "
         "objcopy --only-keep-debug a.so debug/.build-id/ab/cdef01.debug && strip a.so");
     assert_like(recorded_stack(), STRIPPED);
-    const char *offset = strstr(message_stack("t.lapse", "./a.so"), "0x");
-    RUN("addr2line -s -e plain/a.so %.*s", (int)strcspn(offset, ":"), offset);
+    RUN(LAPSE_PROGRAM " query t.lapse 'select stack from messages' --format csv");
+    const char *offset = strstr(ran.output, "0x");
+    RUN("addr2line -s -e plain/a.so %.*s", (int)strcspn(offset, "\n"), offset);
     assert_string_equal(ran.output, "plug_in.c:3\n");
 
     assert_like(symbolized_stack("--debug-dir plain"), WITH_LINES("first"));

@@ -98,7 +98,7 @@ test('a zone has its stack and its samples, alone or with its kind', async () =>
     .toEqual(['step | test.c:11', 'main | test.c:7']);
   await expect
     .poll(() => viewer.linesOf('Hottest functions'))
-    .toEqual(['clamp | 20.0 ms | 80.0 %', 'solve | 5.00 ms | 20.0 %']);
+    .toEqual(['solve | 25.0 ms | 100.0 %']);
 
   const expectFlame = async (depth: number, title: string, facts: Record<string, string>) => {
     await viewer.settled();
@@ -106,6 +106,7 @@ test('a zone has its stack and its samples, alone or with its kind', async () =>
     await viewer.expectTooltip([x + 20, y + 10 + 18 * depth], title, facts);
   };
   await viewer.button('this zone').click();
+  await viewer.page.getByRole('checkbox', { name: 'Inlined' }).check();
   await expectFlame(3, 'clamp', { Share: '80.0 %', Samples: '20' });
   await viewer.button('all of its kind').click();
   await expectFlame(2, 'solve', { Samples: '35', 'Self time': '5.00 ms' });
@@ -117,7 +118,7 @@ test('a zone has its stack and its samples, alone or with its kind', async () =>
 });
 
 test('the hottest functions and lines stand beside their source', async () => {
-  await viewer.go(`panel=samples&range=${105 * MS},${125 * MS}`);
+  await viewer.go(`panel=samples&inlined=1&range=${105 * MS},${125 * MS}`);
   await viewer.expectRows('Functions', [
     { Function: 'work', Self: '40.0 %', 'Self time': '40.0 ms' },
     { Function: HOSTILE },
@@ -134,6 +135,19 @@ test('the hottest functions and lines stand beside their source', async () => {
   await viewer.expectRows('Lines', [{ Line: 'test.c:22', Self: '100.0 %' }]);
   await viewer.page.getByRole('combobox', { name: 'Inside zones' }).selectOption('Inside render');
   await viewer.panel.getByText('No samples within these limits').waitFor();
+});
+
+test('samples are grouped, and a function has its instructions', async () => {
+  await viewer.go('panel=samples&samples=threads');
+  await viewer.expectRows('Threads', [{ Thread: 'main', Self: '60.0 %' }, { Thread: 'worker' }]);
+
+  const inFolder = { cwd: session.folder };
+  const source = join(import.meta.dirname, '../../tests/code/programs/hot.c');
+  execFileSync('gcc', ['-O2', '-g', source, '-o', 'hot'], inFolder);
+  execFileSync(built('lapse'), ['record', '-qo', 'hot.lapse', '--sample', './hot'], inFolder);
+  const hot = await session.view(['hot.lapse']);
+  await hot.page.getByRole('checkbox', { name: 'Instructions' }).check();
+  await hot.grid('Instructions').getByText('churn(600000);').first().waitFor();
 });
 
 test('a running program is sampled on request', async () => {

@@ -2,6 +2,7 @@
 
 #include "../../base/search.h"
 #include "../drain/source.h"
+#include "generated_code.h"
 
 /* Shared by the ranges that it has been cut into, and by forked children. */
 typedef struct code_module {
@@ -22,7 +23,9 @@ struct lp_code_map {
     uint64_t root; /* the key of the last one that the process was seen to have */
     lp_encoder *encoder;
     lapse_id process;
-    code_range *ranges; /* in order, and apart */
+    uint32_t os_id;
+    lp_generated_code *generated; /* null if memory ran out */
+    code_range *ranges;           /* in order, and apart */
     size_t count, capacity;
 };
 
@@ -43,20 +46,28 @@ lapse_id lp_define_module(lp_encoder *encoder, lapse_id process, int64_t time,
     return event.subject;
 }
 
-lp_code_map *lp_code_map_create(lp_code_files *files, lp_encoder *encoder, lapse_id process) {
+static lp_code_map *code_create(lp_code_files *files, lp_encoder *encoder, lapse_id process,
+                                uint32_t os_id, lp_generated_code *inherited) {
     lp_code_map *map = (lp_code_map *)lp_calloc(1, sizeof *map);
     if (map) {
         map->files = files;
         map->encoder = encoder;
         map->process = process;
+        map->os_id = os_id;
+        map->generated = lp_generated_code_create(encoder, os_id, inherited);
     }
     return map;
 }
 
-lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process) {
-    lp_code_map *copy = lp_code_map_create(map->files, map->encoder, process);
+lp_code_map *lp_code_map_create(lp_code_files *files, lp_encoder *encoder, lapse_id process,
+                                uint32_t os_id) {
+    return code_create(files, encoder, process, os_id, NULL);
+}
+
+lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process, uint32_t os_id) {
+    lp_code_map *copy = code_create(map->files, map->encoder, process, os_id, map->generated);
     if (!copy || !LP_RESERVE(copy->ranges, copy->capacity, map->count)) {
-        lp_free(copy);
+        lp_code_map_destroy(copy);
         return NULL;
     }
     copy->root = map->root;
@@ -75,15 +86,23 @@ static void code_release_module(code_module *module) {
         lp_free(module);
 }
 
-void lp_code_map_clear(lp_code_map *map) {
-    while (map && map->count)
+static void code_release_all(lp_code_map *map) {
+    while (map->count)
         code_release_module(map->ranges[--map->count].module);
+    lp_generated_code_release(map->generated);
+}
+
+void lp_code_map_clear(lp_code_map *map) {
+    if (!map)
+        return;
+    code_release_all(map);
+    map->generated = lp_generated_code_create(map->encoder, map->os_id, NULL);
 }
 
 void lp_code_map_destroy(lp_code_map *map) {
     if (!map)
         return;
-    lp_code_map_clear(map);
+    code_release_all(map);
     lp_free(map->ranges);
     lp_free(map);
 }
@@ -100,8 +119,12 @@ static code_range *code_range_at(const lp_code_map *map, uint64_t address) {
     return place < map->count && map->ranges[place].start <= address ? &map->ranges[place] : NULL;
 }
 
+static lp_generated_kind code_generated_at(const lp_code_map *map, uint64_t address) {
+    return map->generated ? lp_generated_code_kind(map->generated, address) : LP_NOT_LISTED;
+}
+
 bool lp_code_map_has(const lp_code_map *map, uint64_t address) {
-    return code_range_at(map, address) != NULL;
+    return code_range_at(map, address) || code_generated_at(map, address) != LP_NOT_LISTED;
 }
 
 /* Leaves the range at `place` there twice. There must be room. */
@@ -174,7 +197,7 @@ void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t thread_id)
 static lapse_location_id code_locate(lp_code_map *map, int64_t time, uint64_t address) {
     code_range *range = code_range_at(map, address);
     if (!range)
-        return lp_encoder_location(map->encoder, 0, address);
+        return map->generated ? lp_generated_code_locate(map->generated, address) : 0;
     if (!range->id)
         range->id = lp_define_module(map->encoder, map->process,
                                      range->time == INT64_MIN ? time : range->time,
@@ -194,7 +217,9 @@ lapse_stack_id lp_code_map_stack(lp_code_map *map, int64_t time, const uint64_t 
 static const lp_os_unwind_table *code_find_table(void *map, uint64_t address, uint64_t *bias) {
     const code_range *range = code_range_at((const lp_code_map *)map, address);
     if (!range)
-        return NULL;
+        return code_generated_at((const lp_code_map *)map, address) == LP_LISTED_TRAMPOLINE
+                   ? lp_os_trampoline_table()
+                   : NULL;
     *bias = range->module->file.module.bias;
     return lp_code_files_table(((lp_code_map *)map)->files, &range->module->file);
 }

@@ -10,8 +10,9 @@
 typedef struct lp_code_map lp_code_map;
 
 /* Both give null if memory runs out. The copy is for a forked child. */
-lp_code_map *lp_code_map_create(lp_code_files *files, lp_encoder *encoder, lapse_id process);
-lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process);
+lp_code_map *lp_code_map_create(lp_code_files *files, lp_encoder *encoder, lapse_id process,
+                                uint32_t os_id);
+lp_code_map *lp_code_map_copy(const lp_code_map *map, lapse_id process, uint32_t os_id);
 /* For a process that has replaced its program. These two accept null. */
 void lp_code_map_clear(lp_code_map *map);
 void lp_code_map_destroy(lp_code_map *map);
@@ -23,7 +24,7 @@ void lp_code_map_add_file(lp_code_map *map, int64_t time, uint32_t thread_id,
 /* All that the process has now. Mappings that have not changed cost little. */
 void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t thread_id);
 
-/* Whether a module lies there. */
+/* Whether a module lies there, or generated code that has a name. */
 bool lp_code_map_has(const lp_code_map *map, uint64_t address);
 /* Whether the function there is one in which threads begin. */
 bool lp_code_map_is_outermost(lp_code_map *map, uint64_t address);

@@ -311,8 +311,8 @@ lp_sampled_process *lp_sampled_process_of(lp_sampler *sampler, uint32_t os_id,
     process->id = id;
     process->seen_at = time;
     process->code = parent && parent->code
-                        ? lp_code_map_copy(parent->code, id)
-                        : lp_code_map_create(&sampler->files, sampler->drain->encoder, id);
+                        ? lp_code_map_copy(parent->code, id, os_id)
+                        : lp_code_map_create(&sampler->files, sampler->drain->encoder, id, os_id);
     process->awaits_executable = os_id == sampler->child && !sampler->drain->sources;
     if (source)
         join_source(process, source);

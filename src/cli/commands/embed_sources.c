@@ -1,16 +1,12 @@
 /* lapse embed-sources: a copy of a trace that carries the source files it names. */
 #include "cli/source_embedding.h"
 
-#include <stdlib.h>
-
 static int run(const lp_arguments *arguments) {
     const char *output = lp_option_text(arguments, "output");
     if (!output)
         lp_fail_usage(arguments, "name the new trace with -o FILE");
-    lp_source_map map = lp_option_source_map(arguments);
-    lp_embed_sources(arguments->operands[0], output, lp_option_given(arguments, "force"), map,
+    lp_embed_sources(arguments, arguments->operands[0], output, lp_option_given(arguments, "force"),
                      false);
-    free((void *)map.rules);
     return 0;
 }
 
@@ -27,6 +23,7 @@ const lp_command lp_embed_sources_command = {
                                    LP_OPTION_FORCE,
                                    LP_OPTION_SOURCE_MAP,
                                    LP_OPTION_ANY_SOURCE,
+                                   LP_OPTION_WITH_CODE,
                                    {0}},
     .examples = (const lp_example[]){{"Make a trace to send to a colleague",
                                       "lapse embed-sources run.lapse -o with-sources.lapse"},

@@ -256,7 +256,7 @@ static void write_crash_stack(const crash_writer *self, lapse_stack_id stack) {
     for (lp_call call = lp_innermost_call(self->trace, stack); call.symbol;
          call = lp_outer_call(self->trace, call)) {
         lp_buffer text = {0};
-        lp_put_call(&text, self->trace, call.symbol, call.symbol->file);
+        lp_put_call(&text, self->trace, call, call.symbol->file);
         lp_require_memory(!text.failed);
         lp_json_text(&self->report->json, NULL, lp_buffer_text(&text));
         lp_report_line(self->report, LP_STYLE_PLAIN, "  %s", lp_buffer_chars(&text));

@@ -131,10 +131,11 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
 
 /* Before recording, so that no run is wasted. */
 static void check_embedding(const lp_arguments *arguments, const char *path, bool embeds) {
-    if (!embeds && lp_option_given(arguments, "source-map"))
-        lp_fail_usage(arguments, "--source-map goes with --embed-sources");
-    if (!embeds && lp_option_given(arguments, "any-source"))
-        lp_fail_usage(arguments, "--any-source goes with --embed-sources");
+    static const char *const dependent[] = {"source-map", "any-source", "with-code"};
+    for (size_t i = 0; i < sizeof dependent / sizeof *dependent; i++)
+        if (!embeds && lp_option_given(arguments, dependent[i]))
+            lp_fail_usage(arguments, "--%s goes with --embed-sources", dependent[i]);
+    free((void *)lp_option_source_map(arguments).rules);
     if (embeds && lp_os_is_other_than_file(path))
         lp_fail("--embed-sources rewrites the trace, so %s must be an ordinary file", path);
 }
@@ -162,17 +163,15 @@ static int run(const lp_arguments *arguments) {
     lp_record_job_start(&job, arguments, path);
     path = job.place.path;
     check_embedding(arguments, path, embeds);
-    lp_source_map map = lp_option_source_map(arguments);
     bool has_trace = attaches;
     int status = attaches ? lp_record_attached(arguments, path)
                           : record_program(arguments, &job, &has_trace);
     if (embeds && has_trace)
-        lp_embed_sources(path, path, true, map, lp_option_given(arguments, "quiet"));
-    free((void *)map.rules);
+        lp_embed_sources(arguments, path, path, true, lp_option_given(arguments, "quiet"));
     return status;
 }
 
-static lp_option options[11 + LP_MAX_RECORD_SETTINGS] = {
+static lp_option options[12 + LP_MAX_RECORD_SETTINGS] = {
     {"output", 'o', "FILE",
      "the trace to write; %j, %h, %p and %r are the job, host, pid and rank"},
     LP_OPTION_FORCE,
@@ -182,6 +181,7 @@ static lp_option options[11 + LP_MAX_RECORD_SETTINGS] = {
     {"embed-sources", 0, NULL, "afterwards, put the source files that the trace names into it"},
     LP_OPTION_SOURCE_MAP,
     LP_OPTION_ANY_SOURCE,
+    LP_OPTION_WITH_CODE,
     {"mpi", 0, NULL, "record MPI calls and messages, and align the ranks' clocks"},
     {"openmp", 0, NULL, "record OpenMP regions, loops, tasks and barriers"},
 };

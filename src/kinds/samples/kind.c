@@ -1,5 +1,6 @@
 /* Samples: the stack of a running thread, taken at intervals. */
 #include "query/kind.h"
+#include "kinds/samples/instructions.h"
 #include "query/table.h"
 
 extern const struct lp_event_indexer lp_samples_rows;
@@ -13,10 +14,12 @@ const lp_kind lp_samples_kind = {
     .recorded = {LAPSE_EVENT_SAMPLE},
     .counts = {{"samples", "Samples", LAPSE_EVENT_SAMPLE, "sampling", "Sampled with"}},
     .is_headline = true,
-    .warnings = " samples_lost samples_missing samples_throttled sampling_not_started "
-                "too_many_stack_frames ",
+    .warnings =
+        " perf_map_refused samples_lost samples_missing samples_throttled sampling_not_started "
+        "too_many_stack_frames ",
     .rows = &lp_samples_rows,
     .command = &lp_samples_command,
     .export_sample = lp_samples_export,
+    .embed_code = lp_embed_hot_code,
     .tables = lp_samples_tables,
 };

@@ -24,6 +24,7 @@ typedef struct grower {
     const lp_tree_request *request;
     lp_records branches;
     lp_tree *tree;
+    bool shows_inlined;
 } grower;
 
 static bool is_root(const grower *self, lapse_function_id function) {
@@ -34,7 +35,7 @@ static bool is_root(const grower *self, lapse_function_id function) {
 static bool add_stack(grower *self, const lp_stack_cost *stack) {
     const lp_tree_request *request = self->request;
     lapse_function_id functions[LP_MAX_CALLS];
-    unsigned count = lp_functions_of(self->trace, stack->stack, functions);
+    unsigned count = lp_functions_of(self->trace, stack->stack, self->shows_inlined, functions);
     while (!request->bottom_up && count && !is_root(self, functions[count - 1]))
         count--;
     if (!count || (request->bottom_up && !is_root(self, functions[0])))
@@ -100,7 +101,8 @@ static void list_branches(const branch *all, uint32_t first, lp_tree *tree) {
 bool lp_profile_tree(const lapse_trace *trace, const lp_profile *profile,
                      const lp_tree_request *request, lp_tree *tree) {
     *tree = (lp_tree){0};
-    grower self = {trace, request, LP_RECORDS_OF(struct branch_key, branch), tree};
+    grower self = {trace, request, LP_RECORDS_OF(struct branch_key, branch), tree,
+                   profile->shows_inlined};
     bool going = true;
     for (size_t i = 0; going && i < profile->count; i++)
         going = (i % STACKS_PER_REPORT || lp_progress_report((double)i / (double)profile->count)) &&

@@ -1,13 +1,14 @@
 /* Stacks, and where the samples fell. */
-#include "kinds/samples/profile.h"
+#include "kinds/samples/instructions.h"
 #include "kinds/zones/routes/replies.h"
 #include "query/names.h"
 #include "query/search.h"
 #include "server/routes/tiles.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
-#define PROFILE_PARAMETERS "from", "to", "track", "inside"
+#define PROFILE_PARAMETERS "from", "to", "track", "inside", "inlined"
 
 static const char *module_name(const lapse_trace *trace, const lapse_function *function) {
     const lapse_definition *module = lapse_trace_definition(trace, function->module);
@@ -15,11 +16,12 @@ static const char *module_name(const lapse_trace *trace, const lapse_function *f
 }
 
 /* A `Call`. */
-static void reply_call_members(lp_request *request, lp_call_place place, lp_source_line source) {
+static void reply_call_members(lp_request *request, const char *name, lp_call_place place,
+                               lp_source_line source) {
     lp_json *json = &request->reply;
     const lapse_symbol *symbol = lp_symbol_at(request->trace, place);
     const lapse_function *function = lp_function_of(request->trace, symbol ? symbol->function : 0);
-    lp_json_string(json, "name", function->name);
+    lp_json_string(json, "name", name);
     lp_json_string(json, "module", module_name(request->trace, function));
     lp_json_string(json, "file", source.file);
     lp_json_int(json, "line", source.line);
@@ -37,7 +39,8 @@ static void route_stack(lp_request *request) {
     for (lp_call call = lp_innermost_call(trace, stack); call.symbol;
          call = lp_outer_call(trace, call)) {
         lp_json_begin_object(&request->reply, NULL);
-        reply_call_members(request, call.place,
+        lp_offset_name room;
+        reply_call_members(request, lp_call_name(trace, call.place, &room), call.place,
                            (lp_source_line){call.symbol->file, call.symbol->line});
         lp_json_end_object(&request->reply);
     }
@@ -47,12 +50,23 @@ static void route_stack(lp_request *request) {
 typedef struct profile_question {
     lp_scope scope;
     lp_zone_kinds inside;
+    bool shows_inlined;
 } profile_question;
+
+static profile_question profile_question_of(lp_request *request) {
+    profile_question question = {.scope = lp_optional_scope(request)};
+    question.inside.site = lp_optional_id(request, "inside", LP_KIND(SITE));
+    question.shows_inlined = lp_optional_flag(request, "inlined");
+    return question;
+}
 
 static bool compute_profile(lp_request *request, const void *context, void *profile) {
     const profile_question *question = context;
     const lp_filter *filter = lp_scope_filter(request, &question->scope);
-    return filter && lp_profile_compute(request->trace, filter, question->inside, profile);
+    if (!filter || !lp_profile_compute(request->trace, filter, question->inside, profile))
+        return false;
+    ((lp_profile *)profile)->shows_inlined = question->shows_inlined;
+    return true;
 }
 
 static void free_profile(void *profile) {
@@ -62,8 +76,7 @@ static void free_profile(void *profile) {
 static const lp_profile *asked_profile(lp_request *request) {
     static const lp_result_kind kind = {
         {PROFILE_PARAMETERS}, sizeof(lp_profile), compute_profile, .release = free_profile};
-    profile_question question = {.scope = lp_optional_scope(request)};
-    question.inside.site = lp_optional_id(request, "inside", LP_KIND(SITE));
+    profile_question question = profile_question_of(request);
     return lp_request_result(request, &kind, &question);
 }
 
@@ -75,18 +88,23 @@ typedef struct spot_question {
 
 static bool compute_spots(lp_request *request, const void *context, void *spots) {
     const spot_question *question = context;
-    return lp_profile_spots(request->trace, question->profile, question->kind, question->order,
-                            spots);
+    if (question->kind != LP_THREADS)
+        return lp_profile_spots(request->trace, question->profile, question->kind, question->order,
+                                spots);
+    profile_question of = profile_question_of(request);
+    const lp_filter *filter = lp_scope_filter(request, &of.scope);
+    return filter && lp_thread_spots(request->trace, filter, of.inside, question->order, spots);
 }
 
 static void free_spots(void *spots) {
     free(((lp_hot_spots *)spots)->spots);
 }
 
-static void reply_spot(lp_request *request, const lp_hot_spot *spot, lp_source_line source) {
+static void reply_spot(lp_request *request, const char *name, const lp_hot_spot *spot,
+                       lp_source_line source) {
     lp_json *json = &request->reply;
     lp_json_begin_object(json, NULL);
-    reply_call_members(request, spot->place, source);
+    reply_call_members(request, name, spot->place, source);
     lp_json_int(json, "self_ns", spot->self.ns);
     lp_json_uint(json, "self_samples", spot->self.samples);
     lp_json_int(json, "total_ns", spot->total.ns);
@@ -99,10 +117,9 @@ static void route_sample_spots(lp_request *request) {
                                         sizeof(lp_hot_spots),
                                         compute_spots,
                                         .release = free_spots};
-    static const char *const kinds[] = {"functions", "lines", NULL};
     static const char *const orders[] = {"self_ns", "total_ns", "name", NULL};
     lp_json *json = &request->reply;
-    spot_question question = {.kind = lp_required_choice(request, "of", kinds)};
+    spot_question question = {.kind = lp_required_choice(request, "of", lp_spot_kinds)};
     question.order = lp_required_choice(request, "sort", orders);
     bool is_reversed =
         lp_optional_flag(request, "descending") == (question.order == LP_SPOTS_BY_NAME);
@@ -113,17 +130,20 @@ static void route_sample_spots(lp_request *request) {
     if (!hot)
         return;
     uint64_t total = 0;
+    lp_buffer room = {0};
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; i < hot->count; i++) {
         const lp_hot_spot *spot = &hot->spots[is_reversed ? hot->count - 1 - i : i];
         const lapse_function *function = lp_function_of(request->trace, spot->function);
         lp_source_line source = lp_spot_source(request->trace, spot, question.kind);
-        if ((lp_search_finds(search, lp_text_of(function->name)) ||
+        const char *name = lp_spot_name(request->trace, spot, question.kind, &room);
+        if ((lp_search_finds(search, lp_text_of(name)) ||
              lp_search_finds(search, lp_text_of(source.file)) ||
              lp_search_finds(search, lp_text_of(module_name(request->trace, function)))) &&
             lp_page_has(page, total++))
-            reply_spot(request, spot, source);
+            reply_spot(request, name, spot, source);
     }
+    lp_buffer_free(&room);
     lp_json_end_array(json);
     lp_json_uint(json, "total", total);
     lp_json_uint(json, "samples", question.profile->all.samples);
@@ -184,13 +204,17 @@ static void reply_line_costs(lp_request *request, const lp_hot_spots *lines,
     lp_json_end_array(json);
 }
 
-static void route_sample_source(lp_request *request) {
-    static const lp_result_kind kind = {
-        {PROFILE_PARAMETERS}, sizeof(lp_hot_spots), compute_spots, .release = free_spots};
+static lp_call_place required_place(lp_request *request) {
     lp_call_place place = {
         .location = (lapse_location_id)lp_required_int(request, "location", 0, UINT32_MAX)};
     place.level = (uint32_t)lp_required_int(request, "level", 0, LAPSE_MAX_INLINE_DEPTH);
-    const lapse_symbol *symbol = lp_symbol_at(request->trace, place);
+    return place;
+}
+
+static void route_sample_source(lp_request *request) {
+    static const lp_result_kind kind = {
+        {PROFILE_PARAMETERS}, sizeof(lp_hot_spots), compute_spots, .release = free_spots};
+    const lapse_symbol *symbol = lp_symbol_at(request->trace, required_place(request));
     lp_reply_source_members(request, symbol ? symbol->file : "", symbol ? symbol->line : 0);
     spot_question question = {asked_profile(request), LP_LINES, LP_SPOTS_BY_SELF};
     const lp_hot_spots *lines = lp_request_result(request, &kind, &question);
@@ -199,6 +223,52 @@ static void route_sample_source(lp_request *request) {
     lp_json_int(&request->reply, "line", symbol->line);
     lp_json_int(&request->reply, "sampled_ns", question.profile->all.ns);
     reply_line_costs(request, lines, symbol);
+}
+
+static void free_instructions(void *instructions) {
+    lp_instructions_free(instructions);
+}
+
+static bool compute_instructions(lp_request *request, const void *profile, void *instructions) {
+    const lapse_location *location = lapse_trace_location(
+        request->trace, (lapse_location_id)lp_required_int(request, "location", 0, UINT32_MAX));
+    lapse_error error;
+    if (lp_cost_instructions(request->trace, profile,
+                             location ? lp_real_symbol(location)->function : 0,
+                             request->service->options.source_map, instructions, &error))
+        return true;
+    lp_request_fail(request, LP_STATUS_NOT_FOUND, "%c%s.", toupper(*error.text), error.text + 1);
+    free_instructions(instructions);
+    return false;
+}
+
+static void route_sample_instructions(lp_request *request) {
+    static const lp_result_kind kind = {{PROFILE_PARAMETERS, "location"},
+                                        sizeof(lp_instructions),
+                                        compute_instructions,
+                                        .release = free_instructions};
+    lp_json *json = &request->reply;
+    lp_page page = lp_required_page(request);
+    const lp_profile *profile = asked_profile(request);
+    const lp_instructions *list = lp_request_result(request, &kind, profile);
+    if (!list)
+        return;
+    size_t hottest = 0;
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; i < list->count; i++) {
+        hottest = list->all[i].self.ns > list->all[hottest].self.ns ? i : hottest;
+        if (!lp_page_has(page, i))
+            continue;
+        lp_json_begin_object(json, NULL);
+        lp_reply_columns(request, lp_instruction_columns, &list->all[i],
+                         "address instruction file line source inlined_function self_ns total_ns");
+        lp_json_bool(json, "starts_line", list->all[i].starts_line);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+    lp_json_uint(json, "total", list->count);
+    lp_json_uint(json, "hottest", hottest);
+    lp_json_int(json, "sampled_ns", profile->all.ns);
 }
 
 static void put_samples(void *context, const lp_run *run) {
@@ -220,6 +290,7 @@ static const lp_route routes[] = {LP_GET("timeline/samples", route_timeline_samp
                                   LP_GET("samples/spots", route_sample_spots, SCAN),
                                   LP_GET("samples/tree", route_sample_tree, SCAN),
                                   LP_GET("samples/source", route_sample_source, SCAN),
+                                  LP_GET("samples/instructions", route_sample_instructions, SCAN),
                                   {0}};
 
 const lp_api lp_samples_api = {.routes = routes,

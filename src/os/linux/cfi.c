@@ -306,6 +306,18 @@ static lp_input cfi_start_function(cfi_machine *machine, const lp_os_unwind_tabl
     return common;
 }
 
+bool lp_os_function_at(const lp_os_unwind_table *table, uint64_t address, uint64_t *start,
+                       uint64_t *size) {
+    uint64_t found = cfi_search_index(table, address);
+    if (!found)
+        return false;
+    cfi_machine machine;
+    lp_input description = cfi_record_at(table, found);
+    cfi_start_function(&machine, table, &description, size);
+    *start = machine.at;
+    return !description.failed && address - *start < *size;
+}
+
 bool lp_cfi_find_row(const lp_os_unwind_table *table, uint64_t address, lp_cfi_row *row) {
     uint64_t found = cfi_search_index(table, address), size;
     if (!found)

@@ -60,6 +60,14 @@ uint32_t lp_linux_id_of_listed_thread(uint32_t number) {
     return id;
 }
 
+uint32_t lp_linux_inner_id(uint32_t number) {
+    uint32_t ids[LP_MOST_NAMESPACE_LEVELS];
+    char path[48];
+    snprintf(path, sizeof path, "/proc/%u/status", (unsigned)number);
+    unsigned levels = read_nested_ids(path, ids);
+    return levels ? ids[levels - 1] : 0;
+}
+
 /* A descriptor for a process says what its number is. Other threads have to have been listed. */
 uint32_t lp_linux_number_in_proc(uint32_t id) {
     LP_KEEP_ERRNO;

@@ -12,6 +12,8 @@ bool lp_linux_proc_is_foreign(void);
 /* These translate for such a one, and give 0 if they cannot. */
 uint32_t lp_linux_number_in_proc(uint32_t id);
 uint32_t lp_linux_id_of_listed_thread(uint32_t number);
+/* For a number in /proc; 0 if it is gone. */
+uint32_t lp_linux_inner_id(uint32_t number);
 /* A number that differs between PID namespaces, for the caller's; 0 if it is not known. */
 uint64_t lp_linux_pid_namespace(void);
 

@@ -302,10 +302,28 @@ bool lp_unwind_step(lp_unwinding *unwinding, const lp_os_unwind_table *table, ui
     return unwind_by_packed_row(unwinding, packed);
 }
 
+const lp_os_unwind_table *lp_os_trampoline_table(void) {
+    static const lp_os_unwind_table empty = {NULL, 0, 0, 0, 0, 0};
+    return &empty;
+}
+
+/* Only some keep a frame pointer. One that was interrupted may not have made its room yet. */
+static bool unwind_by_trampoline(lp_unwinding *unwinding) {
+    uint64_t record;
+    if (unwind_register(unwinding, LP_FRAME_POINTER, &record) &&
+        record == unwinding->thread.registers[LP_STACK_POINTER])
+        return unwind_by_frame_pointer(unwinding);
+    unwinding->is_whole = false;
+    return !unwinding->is_interrupted &&
+           unwind_by_packed_row(unwinding, LP_STACK_POINTER | (uint64_t)16 << UNWIND_OFFSET_SHIFT |
+                                               1 << UNWIND_REGISTER_BITS);
+}
+
 static bool unwind_by_finder(lp_unwinding *unwinding, lp_os_table_finder *find, void *context) {
     uint64_t bias = 0;
     const lp_os_unwind_table *table = find(context, lp_unwinding_address(unwinding), &bias);
-    return lp_unwind_step(unwinding, table, bias);
+    return table == lp_os_trampoline_table() ? unwind_by_trampoline(unwinding)
+                                             : lp_unwind_step(unwinding, table, bias);
 }
 
 /* What is on top of the stack is taken for a return address if the tables lead on from there. */

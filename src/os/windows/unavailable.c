@@ -1,5 +1,6 @@
 /* What only Linux has: forks, signals, a recorder, and looking at processes from outside. */
 #include "../ancestors.h"
+#include "../perf_map.h"
 #include "../stacks.h"
 #include "windows.h"
 
@@ -91,4 +92,22 @@ bool lp_os_each_word_of(uint32_t process, lp_word_list list,
                         void (*visit)(void *context, const char *word), void *context) {
     (void)process, (void)list, (void)visit, (void)context;
     return false;
+}
+
+const lp_os_unwind_table *lp_os_trampoline_table(void) {
+    return NULL;
+}
+
+int lp_os_open_perf_map(lp_os_handle *file, uint32_t process_id, int64_t seen_ns) {
+    (void)file, (void)process_id, (void)seen_ns;
+    return ENOENT;
+}
+
+size_t lp_os_read_perf_map(const lp_os_handle *file, void *bytes, size_t size, uint64_t offset) {
+    (void)file, (void)bytes, (void)size, (void)offset;
+    return 0;
+}
+
+void lp_os_close_perf_map(lp_os_handle *file) {
+    (void)file;
 }

@@ -4,25 +4,12 @@
 
 #define MAX_LINE_BYTES 2000
 
-/* Takes a line off the text, without its ending. */
-static lapse_text take_line(lapse_text *text) {
-    const char *newline = memchr(text->bytes, '\n', text->size);
-    lapse_text line = {text->bytes, newline ? (size_t)(newline - text->bytes) : text->size};
-    text->bytes += line.size + !!newline;
-    text->size -= line.size + !!newline;
-    line.size -= line.size && line.bytes[line.size - 1] == '\r';
-    return line;
-}
-
 static void reply_lines(lp_json *json, lapse_text text, int64_t middle) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (text.size >= 3 && memcmp(text.bytes, byte_order_mark, 3) == 0)
-        text = (lapse_text){text.bytes + 3, text.size - 3};
     int64_t first = LP_MAX(middle - LP_SOURCE_REACH, 1);
     lp_json_int(json, "first_line", first);
     lp_json_begin_array(json, "lines");
     for (int64_t number = 1; text.size && number <= middle + LP_SOURCE_REACH; number++) {
-        lapse_text line = take_line(&text);
+        lapse_text line = lp_take_source_line(&text);
         if (number >= first)
             lp_json_text(json, NULL, lp_excerpt(line, MAX_LINE_BYTES));
     }

@@ -23,6 +23,8 @@ export interface Call extends CallPlace {
 /** Samples in the scope, and with `inside` only those inside zones of that site, at any depth. */
 export interface SampleScope extends Scope {
   inside?: Id;
+  /** Inlined functions count by themselves, and not under the real one. */
+  inlined?: boolean;
 }
 
 export interface SourceText {

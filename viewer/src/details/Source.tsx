@@ -1,7 +1,7 @@
 /** Source text, scrolled to a line. */
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Ns, Site } from '../api/common';
-import type { CallPlace, CostedSource, SampleScope } from '../api/stacks';
+import type { Call, CostedSource, SampleScope } from '../api/stacks';
 import { formatDuration, formatShare } from '../base/format';
 import type { Job } from '../net/client';
 import { type Asked, useJob, useQuery } from '../widgets/queries';
@@ -74,10 +74,7 @@ export function Source({ site: { id, line } }: { site: Site }) {
 }
 
 /** Around a call, with what each line cost in the samples of a scope. */
-export function CallSource({ at, scope }: { at: CallPlace; scope: SampleScope }) {
-  return (
-    <SourceAnswer
-      of={useQuery('samples/source', { ...scope, location: at.location, level: at.level })}
-    />
-  );
+export function CallSource({ at, scope }: { at: Call; scope: SampleScope }) {
+  const place = { location: at.location, level: at.level, inlined: at.inlined || scope.inlined };
+  return <SourceAnswer of={useQuery('samples/source', { ...scope, ...place })} />;
 }

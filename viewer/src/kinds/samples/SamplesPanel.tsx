@@ -1,4 +1,4 @@
-/** Where the samples fell: functions or lines beside their source, or a flame graph. */
+/** Where the samples fell: functions or lines beside their code, larger groups, or a flame graph. */
 import { computed, signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
@@ -11,7 +11,7 @@ import { scope } from '../../state/selection';
 import { liveState } from '../../state/trace';
 import { Answer, Empty } from '../../widgets/Answer';
 import { CallLocation, CallName, Share } from '../../widgets/cells';
-import { bind, Choice, SearchBox, Select } from '../../widgets/controls';
+import { bind, Check, Choice, SearchBox, Select } from '../../widgets/controls';
 import { useChoice, usePages, useQuery } from '../../widgets/queries';
 import { type Column, column, Table } from '../../widgets/Table';
 import { Flames } from '../zones/FlamePanel';
@@ -19,6 +19,7 @@ import { SiteSearch } from '../zones/SiteSearch';
 import { hasZones } from '../zones/state';
 import type { Direction } from '../zones/tree';
 import type { HotSpot, SpotKey, SpotsQuery } from './api';
+import { Instructions } from './Instructions';
 import {
   hasSamples,
   hotCall,
@@ -26,6 +27,8 @@ import {
   sampledSite,
   type SampleView,
   sampleView,
+  showsInlined,
+  showsInstructions,
 } from './state';
 
 const MOST_ZONE_OPTIONS = 500;
@@ -38,6 +41,7 @@ const direction = signal<Direction>('top_down');
 const sampleScope = computed((): SampleScope => ({
   ...scope.value,
   inside: sampledSite.value || undefined,
+  inlined: showsInlined.value || undefined,
 }));
 
 function ZoneChoice() {
@@ -75,6 +79,7 @@ function Heading({ children }: { children: ComponentChildren }) {
     <Toolbar limits="time and thread">
       <Choice label="Show" {...bind(sampleView)} options={VIEWS} />
       {hasZones.value && <ZoneChoice />}
+      <Check label="Inlined" {...bind(showsInlined)} />
       {children}
     </Toolbar>
   );
@@ -88,6 +93,9 @@ function NoneHere() {
   );
 }
 
+const GROUP_TITLES = { files: 'File', modules: 'Module', threads: 'Thread' };
+const isCode = (of: SpotsQuery['of']): of is 'functions' | 'lines' => !(of in GROUP_TITLES);
+
 function columnsFor(of: SpotsQuery['of'], all: number): Column<HotSpot, SpotKey>[] {
   const share = (
     title: string,
@@ -95,13 +103,22 @@ function columnsFor(of: SpotsQuery['of'], all: number): Column<HotSpot, SpotKey>
     hint: string,
   ): Column<HotSpot, SpotKey> =>
     column.number(title, { sort, hint, width: 72 }, (row) => <Share part={row[sort]} of={all} />);
+  const names: Column<HotSpot, SpotKey>[] = isCode(of)
+    ? [
+        column.text('Function', { width: 130, grow: 3, sort: 'name' }, (row) => (
+          <CallName call={row} plain />
+        )),
+        column.text(of === 'lines' ? 'Line' : 'Source', { width: 96, grow: 1 }, (row) => (
+          <CallLocation call={row} />
+        )),
+      ]
+    : [
+        column.text(GROUP_TITLES[of], { width: 130, grow: 3, sort: 'name' }, (row) => (
+          <bdi title={row.name}>{row.name}</bdi>
+        )),
+      ];
   return [
-    column.text('Function', { width: 130, grow: 3, sort: 'name' }, (row) => (
-      <CallName call={row} plain />
-    )),
-    column.text(of === 'lines' ? 'Line' : 'Source', { width: 96, grow: 1 }, (row) => (
-      <CallLocation call={row} />
-    )),
+    ...names,
     share('Self', 'self_ns', 'In its own code'),
     column.duration('Self time', (row) => row.self_ns),
     share('Total', 'total_ns', 'With what it called; recursion counts once'),
@@ -110,6 +127,16 @@ function columnsFor(of: SpotsQuery['of'], all: number): Column<HotSpot, SpotKey>
 }
 
 const idOf = ({ name, file, line }: Call) => JSON.stringify([name, file, line]);
+
+function Code({ at }: { at: Call }) {
+  if (showsInstructions.value) return <Instructions at={at} scope={sampleScope.value} />;
+  if (at.file) return <CallSource at={at} scope={sampleScope.value} />;
+  return (
+    <Empty title="No source lines for this function">
+      Build {at.module || 'it'} with <code>-g</code>, or install its debug symbols.
+    </Empty>
+  );
+}
 
 function Spots({ of }: { of: SpotsQuery['of'] }) {
   const asked = usePages('samples/spots', {
@@ -130,6 +157,7 @@ function Spots({ of }: { of: SpotsQuery['of'] }) {
   return (
     <>
       <Heading>
+        {isCode(of) && <Check label="Instructions" {...bind(showsInstructions)} />}
         <SearchBox label="Filter functions" {...bind(search)} />
         <span class="dim">
           {asked.data &&
@@ -144,7 +172,8 @@ function Spots({ of }: { of: SpotsQuery['of'] }) {
       <Answer of={asked}>
         {({ total, samples, sampled_ns: all }) => {
           if (samples === 0) return <NoneHere />;
-          if (total === 0) return <Nothing of="functions" search={search.value} />;
+          if (total === 0)
+            return <Nothing of={isCode(of) ? 'functions' : of} search={search.value} />;
           return (
             <div class="columns">
               <div class="column spots">
@@ -157,18 +186,11 @@ function Spots({ of }: { of: SpotsQuery['of'] }) {
                   onOpen={choice.choose}
                 />
               </div>
-              <section class="column costed" aria-label="Cost per line">
-                {chosen?.file ? (
-                  <CallSource at={chosen} scope={sampleScope.value} />
-                ) : (
-                  chosen && (
-                    <Empty title="No source lines for this function">
-                      Build {chosen.module || 'it'} with <code>-g</code>, or install its debug
-                      symbols.
-                    </Empty>
-                  )
-                )}
-              </section>
+              {isCode(of) && (
+                <section class="column costed" aria-label="Cost per line">
+                  {chosen && <Code at={chosen} />}
+                </section>
+              )}
             </div>
           );
         }}

@@ -2,7 +2,7 @@ import type { Nothing, Ns, Page, Paging, Sorting } from '../../api/common';
 import type { Call, SampleScope, StackId } from '../../api/stacks';
 import type { Tree, TreeQuery } from '../zones/api';
 
-/** A function, with the line of its definition and its hottest place; or a line. */
+/** A function, with the line of its definition and its hottest place; or another group. */
 export interface HotSpot extends Call {
   self_ns: Ns;
   self_samples: number;
@@ -14,7 +14,7 @@ export interface HotSpot extends Call {
 export type SpotKey = 'self_ns' | 'total_ns' | 'name';
 
 export interface SpotsQuery extends SampleScope, Paging, Sorting<SpotKey> {
-  of: 'functions' | 'lines';
+  of: 'functions' | 'lines' | 'files' | 'modules' | 'threads';
   /** Part of the function, the file or the module, in any case. */
   search?: string;
 }
@@ -26,6 +26,20 @@ interface Sampled {
   /** Those of them whose stack is cut short. */
   cut_samples: number;
   cut_ns: Ns;
+}
+
+export interface Instruction {
+  address: string;
+  instruction: string;
+  /** These three are of the real function. They may be empty, and the line 0. */
+  file: string;
+  line: number;
+  source: string;
+  /** The one before is of another line. */
+  starts_line: boolean;
+  inlined_function: string;
+  self_ns: Ns;
+  total_ns: Ns;
 }
 
 /** In order of time. The time and the stack are those of the first of `count`. */
@@ -51,6 +65,11 @@ declare module '../../api/routes' {
     /** Ids are threads. */
     'timeline/samples': TileRoute<SampleItem>;
     'samples/spots': Route<SpotsQuery, Page<HotSpot> & Sampled>;
+    /** Of the real function at the location. `hottest` is the index of a row. */
+    'samples/instructions': Route<
+      SampleScope & Paging & { location: number },
+      Page<Instruction> & { sampled_ns: Ns; hottest: number }
+    >;
     /** Its sites are functions, and its counts are of samples. */
     'samples/tree': Route<TreeQuery & SampleScope, Tree>;
   }

@@ -5,19 +5,29 @@ import { panel } from '../../plugin/kind';
 import { selectRange } from '../../state/actions';
 import { limitToRange, limitToTrack, selectedRange } from '../../state/selection';
 import { summary } from '../../state/trace';
-import { NATURAL, urlSignal } from '../../state/url';
+import { FLAG, NATURAL, urlSignal } from '../../state/url';
 
 export const hasSamples = computed(() => (summary.value?.samples ?? 0) > 0);
 
-export const SAMPLE_VIEWS = { functions: 'Functions', lines: 'Lines', flame: 'Flame graph' };
+export const SAMPLE_VIEWS = {
+  functions: 'Functions',
+  lines: 'Lines',
+  files: 'Files',
+  modules: 'Modules',
+  threads: 'Threads',
+  flame: 'Flame graph',
+};
 export type SampleView = keyof typeof SAMPLE_VIEWS;
 
 export const sampleView = urlSignal<SampleView>('samples', {
-  read: (text) => (text === 'lines' || text === 'flame' ? text : 'functions'),
+  read: (text) =>
+    (Object.keys(SAMPLE_VIEWS).find((view) => view === text) ?? 'functions') as SampleView,
   write: (view) => view !== 'functions' && view,
 });
 /** The site whose zones the samples must lie in, or 0. */
 export const sampledSite = urlSignal('inside', NATURAL);
+export const showsInlined = urlSignal('inlined', FLAG);
+export const showsInstructions = urlSignal('instructions', FLAG);
 /** The function or line that another part of the page asks the Samples panel to show. */
 export const hotCall = signal<Call | null>(null);
 
