@@ -1,5 +1,5 @@
-/* Locks of any kind. Include <lapse/lapse.h>; for ready-made wrappers, <lapse/pthread.h> or
- * <lapse/lockable.hpp>.
+/* Locks of any kind. Include <lapse/lapse.h>; for ready-made wrappers, <lapse/pthread.h>,
+ * <lapse/lockable.hpp> or <lapse/condition_variable.hpp>.
  *
  * A lock is told by its kind, which gives it a name and a declaration, and by its address. Each
  * call is an event in the calling thread's own buffer, so threads share nothing here. A recursive
@@ -25,6 +25,15 @@ LAPSE_API void lapse_lock_give_up(lapse_id kind, const void *lock, unsigned mode
 LAPSE_API void lapse_lock_release(lapse_id kind, const void *lock, unsigned mode);
 /* While holding it: says which line does. */
 LAPSE_API void lapse_lock_mark(lapse_site *site, const void *lock);
+
+/* Condition variables are told by their addresses. `kind` names one in answers, and may be 0. */
+
+/* Before blocking. */
+LAPSE_API void lapse_condition_wait(lapse_id kind, const void *condition);
+/* After that, with LAPSE_CONDITION_TIMED_OUT or 0. */
+LAPSE_API void lapse_condition_return(lapse_id kind, const void *condition, unsigned flags);
+/* Before waking one that waits, or with LAPSE_CONDITION_ALL, all of them. */
+LAPSE_API void lapse_condition_notify(lapse_id kind, const void *condition, unsigned flags);
 
 #else
 #include "detail/locks_disabled.h"

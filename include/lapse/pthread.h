@@ -1,6 +1,6 @@
-/* POSIX mutexes and read-write locks that report to Lapse. Each function does, and returns, what
- * its pthread_ namesake does; without LAPSE_ENABLE it does nothing else. In strict C modes, define
- * _POSIX_C_SOURCE as 200112L or later.
+/* POSIX mutexes, condition variables and read-write locks that report to Lapse. Each function does,
+ * and returns, what its pthread_ namesake does; without LAPSE_ENABLE it does nothing else. In
+ * strict C modes, define _POSIX_C_SOURCE as 200112L or later.
  *
  *     static lapse_mutex queue_lock = LAPSE_MUTEX_INITIALIZER("queue");
  *     lapse_mutex_lock(&queue_lock);
@@ -74,17 +74,29 @@ static inline int lapse_mutex_unlock(lapse_mutex *mutex) {
     return pthread_mutex_unlock(&mutex->native);
 }
 
-/* The time spent here counts neither as holding the mutex nor as waiting for it. */
+/* The time spent here counts neither as holding the mutex nor as waiting for it. Answers call the
+ * condition variable by the mutex's name. */
 static inline int lapse_cond_wait(pthread_cond_t *condition, lapse_mutex *mutex) {
-    lapse_lock_release(lapse_detail_kind(&mutex->label), mutex, LAPSE_LOCK_EXCLUSIVE);
-    return lapse_detail_has_mutex_again(mutex, pthread_cond_wait(condition, &mutex->native));
+    lapse_detail_begin_cond_wait(condition, mutex);
+    return lapse_detail_end_cond_wait(condition, mutex,
+                                      pthread_cond_wait(condition, &mutex->native));
 }
 
 static inline int lapse_cond_timedwait(pthread_cond_t *condition, lapse_mutex *mutex,
                                        const struct timespec *deadline) {
-    lapse_lock_release(lapse_detail_kind(&mutex->label), mutex, LAPSE_LOCK_EXCLUSIVE);
-    return lapse_detail_has_mutex_again(
-        mutex, pthread_cond_timedwait(condition, &mutex->native, deadline));
+    lapse_detail_begin_cond_wait(condition, mutex);
+    return lapse_detail_end_cond_wait(condition, mutex,
+                                      pthread_cond_timedwait(condition, &mutex->native, deadline));
+}
+
+static inline int lapse_cond_signal(pthread_cond_t *condition) {
+    lapse_condition_notify(0, condition, 0);
+    return pthread_cond_signal(condition);
+}
+
+static inline int lapse_cond_broadcast(pthread_cond_t *condition) {
+    lapse_condition_notify(0, condition, LAPSE_CONDITION_ALL);
+    return pthread_cond_broadcast(condition);
 }
 
 static inline int lapse_rwlock_destroy(lapse_rwlock *lock) {

@@ -6,7 +6,8 @@
 
 LP_ALWAYS_INLINE bool takes_something(lapse_event_type type) {
     return type == LAPSE_EVENT_LOCK_OBTAIN || type == LAPSE_EVENT_ALLOCATE ||
-           type == LAPSE_EVENT_FLOW_STEP || type == LAPSE_EVENT_FLOW_END;
+           type == LAPSE_EVENT_FLOW_STEP || type == LAPSE_EVENT_FLOW_END ||
+           type == LAPSE_EVENT_CONDITION_RETURN;
 }
 
 static void write_event(lp_thread *thread, lapse_event_type type, lapse_id subject, unsigned flags,
@@ -216,6 +217,16 @@ void lapse_lock_release(lapse_id kind, const void *lock, unsigned mode) {
 void lapse_lock_mark(lapse_site *site, const void *lock) {
     if (site && lapse_is_recording())
         record_event(LAPSE_EVENT_LOCK_MARK, lp_site_id(site), 0, (uintptr_t)lock);
+}
+
+void lapse_condition_wait(lapse_id kind, const void *condition) {
+    record_event(LAPSE_EVENT_CONDITION_WAIT, kind, 0, (uintptr_t)condition);
+}
+void lapse_condition_return(lapse_id kind, const void *condition, unsigned flags) {
+    record_event(LAPSE_EVENT_CONDITION_RETURN, kind, flags, (uintptr_t)condition);
+}
+void lapse_condition_notify(lapse_id kind, const void *condition, unsigned flags) {
+    record_event(LAPSE_EVENT_CONDITION_NOTIFY, kind, flags, (uintptr_t)condition);
 }
 
 lapse_id lapse_memory_pool_define(const char *name) {

@@ -3,6 +3,7 @@
 #include <lapse/live.h>
 #include <lapse/pthread.h>
 #ifdef __cplusplus
+#include <lapse/condition_variable.hpp>
 #include <lapse/lockable.hpp>
 #include <mutex>
 #endif
@@ -81,15 +82,22 @@ static void events(void) {
 
 static void locks(void) {
     static lapse_mutex mutex = LAPSE_MUTEX_INITIALIZER("mutex");
+    static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
     lapse_rwlock shared;
     lapse_mutex_lock(&mutex);
     LAPSE_LOCK_MARK(&mutex);
     lapse_mutex_unlock(&mutex);
+    lapse_cond_signal(&condition);
+    lapse_cond_broadcast(&condition);
     lapse_rwlock_init(&shared, NULL, "shared");
     lapse_rwlock_destroy(&shared);
 #ifdef __cplusplus
     static LAPSE_LOCKABLE(std::mutex, lockable, "lockable");
-    std::lock_guard<lapse::lockable<std::mutex>> hold(lockable);
+    static LAPSE_CONDITION_VARIABLE(ready, "ready");
+    std::unique_lock<lapse::lockable<std::mutex>> hold(lockable);
+    ready.wait(hold, [] { return true; });
+    ready.wait_for(hold, std::chrono::duration<double>(0), [] { return false; });
+    ready.notify_all();
 #endif
 }
 

@@ -10,5 +10,8 @@
 #define lapse_lock_give_up(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_lock_release(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_lock_mark(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
+#define lapse_condition_wait(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
+#define lapse_condition_return(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
+#define lapse_condition_notify(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 
 #endif

@@ -33,7 +33,15 @@ static inline int lapse_detail_got_mutex(lapse_mutex *mutex, int error) {
     return lapse_detail_tried(&mutex->label, mutex, LAPSE_LOCK_EXCLUSIVE, error);
 }
 
-static inline int lapse_detail_has_mutex_again(lapse_mutex *mutex, int error) {
+static inline void lapse_detail_begin_cond_wait(pthread_cond_t *condition, lapse_mutex *mutex) {
+    lapse_condition_wait(lapse_detail_kind(&mutex->label), condition);
+    lapse_lock_release(lapse_detail_kind(&mutex->label), mutex, LAPSE_LOCK_EXCLUSIVE);
+}
+
+static inline int lapse_detail_end_cond_wait(pthread_cond_t *condition, lapse_mutex *mutex,
+                                             int error) {
+    lapse_condition_return(lapse_detail_kind(&mutex->label), condition,
+                           error == ETIMEDOUT ? LAPSE_CONDITION_TIMED_OUT : 0);
     lapse_lock_obtain(lapse_detail_kind(&mutex->label), mutex, LAPSE_LOCK_EXCLUSIVE);
     return error;
 }

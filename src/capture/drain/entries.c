@@ -222,7 +222,13 @@ static bool follow_thread_state(lp_reader *reader, lapse_event *event, lp_buffer
 
 static bool find_subject(lp_reader *reader, lapse_event *event, lapse_id id) {
     lp_record_kind kind = LP_RECORD_SITE;
-    if (event->type == LAPSE_EVENT_VALUE)
+    bool is_of_condition =
+        event->type >= LAPSE_EVENT_CONDITION_WAIT && event->type <= LAPSE_EVENT_CONDITION_NOTIFY;
+    if (event->type >= LAPSE_EVENT_SAMPLE && !is_of_condition)
+        return false; /* those are the sampler's, so the pool has been written over */
+    if (is_of_condition && id)
+        kind = LP_RECORD_LOCK;
+    else if (event->type == LAPSE_EVENT_VALUE)
         kind = LP_RECORD_PLOT;
     else if (LAPSE_FAMILY_OF(event->type) == LAPSE_FAMILY_MEMORY)
         kind = LP_RECORD_MEMORY_POOL;
@@ -241,8 +247,8 @@ static bool find_subject(lp_reader *reader, lapse_event *event, lapse_id id) {
 }
 
 static void take_event(lp_reader *reader, const lp_entry *entry, int64_t time) {
-    lapse_event event = lp_plain_event((lapse_event_type)(entry->argument >> 24 & 0x7f),
-                                       reader->track->id, LP_MAX(time, reader->track->time));
+    lapse_event event = lp_plain_event((lapse_event_type)(entry->argument >> 24), reader->track->id,
+                                       LP_MAX(time, reader->track->time));
     lp_buffer text = {NULL, 0, 0, false};
     event.flags = entry->flags;
     event.number = entry->fields[0];
