@@ -21,7 +21,8 @@ typedef enum lapse_definition_kind {
     LAPSE_DEFINES_PROCESS = 1,
     /* parent: process. detail: the value. `name` is "host", "command_line", "processor", "clock",
      * "start_unix_ns", "timer_resolution_ns", "zone_cost_ns", "sampling", "switches" or "waits"
-     * (how those were recorded, or why not), or "about" for free text. "clock_zero_unix_ns" is when
+     * (how those were recorded, or why not), "counters" (the names of those recorded, with commas
+     * between, and then why others are not), or "about" for free text. "clock_zero_unix_ns" is when
      * its file's clock read 0, by the host's date, and each "clock_reading" has the three numbers
      * of a lapse_clock_reading, with spaces between. */
     LAPSE_DEFINES_PROPERTY = 2,
@@ -187,7 +188,8 @@ typedef enum lapse_event_family {
     LAPSE_FAMILY_SAMPLES = 8,
     LAPSE_FAMILY_SWITCHES = 9,
     LAPSE_FAMILY_MODULES = 10,
-    LAPSE_FAMILY_WAITS = 11
+    LAPSE_FAMILY_WAITS = 11,
+    LAPSE_FAMILY_COUNTERS = 12
 } lapse_event_family;
 
 #define LAPSE_FAMILY_OF(event_type) ((lapse_event_family)((event_type) >> 4))
@@ -281,8 +283,27 @@ typedef enum lapse_event_type {
     /* number: which condition variable. subject: the lock that goes with it, or 0. */
     LAPSE_EVENT_CONDITION_WAIT = 0xb2,
     LAPSE_EVENT_CONDITION_RETURN = 0xb3, /* flags: LAPSE_CONDITION_TIMED_OUT */
-    LAPSE_EVENT_CONDITION_NOTIFY = 0xb4  /* flags: LAPSE_CONDITION_ALL */
+    LAPSE_EVENT_CONDITION_NOTIFY = 0xb4, /* flags: LAPSE_CONDITION_ALL */
+
+    /* A fault, or a sample of one of the processor's counters, in the program's own code. flags:
+     * lapse_counter. stack. number: how many events it stands for. size: of those, how many were
+     * added by scaling, because the counter shared the processor. It has no zone_site. */
+    LAPSE_EVENT_COUNT = 0xc0,
+    /* flags: lapse_counter. number: about how many events were dropped before `time`. The track is
+     * the first process, whichever they were of. */
+    LAPSE_EVENT_COUNTS_LOST = 0xc1
 } lapse_event_type;
+
+typedef enum lapse_counter {
+    LAPSE_COUNTER_PAGE_FAULTS = 0,
+    LAPSE_COUNTER_MAJOR_FAULTS = 1, /* those that had to read from a device */
+    LAPSE_COUNTER_CYCLES = 2,
+    LAPSE_COUNTER_INSTRUCTIONS = 3,
+    LAPSE_COUNTER_CACHE_REFERENCES = 4,
+    LAPSE_COUNTER_CACHE_MISSES = 5,
+    LAPSE_COUNTER_BRANCHES = 6,
+    LAPSE_COUNTER_BRANCH_MISSES = 7
+} lapse_counter;
 
 typedef enum lapse_wait_reason {
     LAPSE_WAIT_OTHER = 0, /* a system call that is none of these */

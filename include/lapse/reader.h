@@ -42,6 +42,7 @@ typedef struct lapse_trace_info {
     lapse_stack_id last_stack;
     lapse_location_id last_location;
     lapse_function_id last_function;
+    uint32_t processes;
 } lapse_trace_info;
 
 LAPSE_API const lapse_trace_info *lapse_trace_get_info(const lapse_trace *trace);

@@ -46,8 +46,9 @@ static lp_cell thread_of(const lapse_trace *trace, lapse_id track, lp_buffer *sc
     const lapse_definition *owner = lapse_trace_definition(trace, lp_owner_of(trace, track));
     if (!owner || !lp_is_track(owner))
         return LP_NULL_CELL;
-    if (*owner->name)
-        return lp_string_cell(owner->name);
+    const char *name = lp_thread_name(trace, owner);
+    if (*name)
+        return lp_string_cell(name);
     if (owner->kind == LAPSE_DEFINES_THREAD && (owner->flags & LAPSE_THREAD_IS_MAIN))
         return lp_string_cell("main");
     lp_put_format(scratch, "%" PRId64,

@@ -31,10 +31,29 @@ bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site) {
     return definition && definition->kind == LAPSE_DEFINES_SITE && !*definition->name;
 }
 
+/* In a pipeline every program has a "main", and nothing but zones would tell them apart. */
+static const char *program_to_name(const lapse_trace *trace, const lapse_definition *thread) {
+    if (thread->kind != LAPSE_DEFINES_THREAD || lapse_trace_get_info(trace)->processes < 2)
+        return "";
+    const lapse_definition *process = lapse_trace_definition(trace, thread->parent);
+    bool is_only_watched = !lp_store_track_extent(trace, thread->id).rows &&
+                           (lapse_trace_count_events(trace, thread->id, LAPSE_EVENT_SAMPLE) ||
+                            lapse_trace_count_events(trace, thread->id, LAPSE_EVENT_SWITCH_IN) ||
+                            lapse_trace_count_events(trace, thread->id, LAPSE_EVENT_SWITCH_OUT));
+    return is_only_watched && process && !(process->flags & LAPSE_PROCESS_HAS_RANK) ? process->name
+                                                                                    : "";
+}
+
+const char *lp_thread_name(const lapse_trace *trace, const lapse_definition *track) {
+    return *track->name || !(track->flags & LAPSE_THREAD_IS_MAIN) ? track->name
+                                                                  : program_to_name(trace, track);
+}
+
 void lp_put_track_name(lp_buffer *out, const lapse_trace *trace, lapse_id track) {
     const lapse_definition *owner = lapse_trace_definition(trace, lp_owner_of(trace, track));
     if (!owner)
         return;
+    const char *program = *owner->name ? "" : program_to_name(trace, owner);
     if (*owner->name)
         lp_put_chars(out, owner->name);
     else if (owner->kind == LAPSE_DEFINES_PROCESS)
@@ -42,9 +61,9 @@ void lp_put_track_name(lp_buffer *out, const lapse_trace *trace, lapse_id track)
     else if (owner->kind != LAPSE_DEFINES_THREAD)
         lp_put_format(out, "fiber %" PRIu32, owner->id);
     else if (owner->flags & LAPSE_THREAD_IS_MAIN)
-        lp_put_chars(out, "main");
+        lp_put_chars(out, *program ? program : "main");
     else
-        lp_put_format(out, "thread %" PRId64, owner->number);
+        lp_put_format(out, "%s%sthread %" PRId64, program, *program ? " " : "", owner->number);
 }
 
 const char *lp_base_name(const char *path) {

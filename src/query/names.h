@@ -16,6 +16,10 @@ const char *lp_program_name(const lapse_definition *process);
 /* Whether a site has no name of its own, so that its zones count under their run-time names. */
 bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site);
 
+/* A thread's or fiber's own name. In a trace of several processes, a main thread that has none and
+ * was only watched from outside has that of its program. Else "". */
+const char *lp_thread_name(const lapse_trace *trace, const lapse_definition *track);
+
 /* Appends the name of a track's owner or of a process, or else "main", "thread 4711" and the like.
  * Nothing for id 0. */
 void lp_put_track_name(lp_buffer *out, const lapse_trace *trace, lapse_id track);

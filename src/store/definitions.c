@@ -10,7 +10,8 @@ static uint64_t name_key(const lapse_definition *site) {
     return lp_hash_string(0, *site->name ? site->name : site->detail);
 }
 
-static bool count_name(lapse_trace *trace, const lapse_definition *definition) {
+static bool count_definition(lapse_trace *trace, const lapse_definition *definition) {
+    trace->info.processes += definition->kind == LAPSE_DEFINES_PROCESS;
     if (definition->kind != LAPSE_DEFINES_SITE)
         return true;
     uint64_t *count = lp_map_insert(&trace->sites_by_name, name_key(definition));
@@ -28,7 +29,7 @@ bool lp_store_name_is_shared(const lapse_trace *trace, lapse_id site) {
 static lapse_id add_definition(lapse_trace *trace, lp_trace_file *file,
                                const lapse_definition *definition) {
     lapse_id known = trace->catalog.last_id, id = lp_catalog_add(&trace->catalog, definition);
-    if (id && (id <= known || count_name(trace, lp_catalog_get(&trace->catalog, id))) &&
+    if (id && (id <= known || count_definition(trace, lp_catalog_get(&trace->catalog, id))) &&
         lp_id_map_set(&file->ids, definition->id, id))
         return id;
     trace->out_of_memory = true;

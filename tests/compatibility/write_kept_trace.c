@@ -157,6 +157,13 @@ static void write_waits(void) {
     AT(720, worker, CONDITION_RETURN, .number = 128, .zone_site = job);
 }
 
+static void write_counts(void) {
+    AT(730, worker, COUNT, .flags = LAPSE_COUNTER_PAGE_FAULTS, .stack = stack, .number = 1);
+    AT(740, worker, COUNT, .flags = LAPSE_COUNTER_CYCLES, .stack = stack, .number = 3000,
+       .size = 1000);
+    AT(750, process, COUNTS_LOST, .flags = LAPSE_COUNTER_PAGE_FAULTS, .number = 5);
+}
+
 static void write_states(void) {
     AT(0, process, ATTACH, .flags = 0);
     AT(5700, worker, STALL, .duration = 40);
@@ -179,6 +186,7 @@ int main(int count, char **arguments) {
     write_memory();
     write_samples_and_switches();
     write_waits();
+    write_counts();
     write_states();
     trace_builder_close(builder, true);
     return 0;

@@ -158,6 +158,15 @@ BOTH_WAYS(children_and_later_threads_are_followed) {
     assert_has(last.output, " sh -c ./plain family; true\n");
 }
 
+WITH_PERF(threads_of_a_pipeline_go_by_their_programs) {
+    run(RECORD "--sample -- sh -c './plain deep | ./frameless deep | ./instrumented sleep'");
+    assert_string_equal(rows("select distinct thread from samples where function = 'during' "
+                             "order by 1"),
+                        "frameless main plain ");
+    assert_int_equal(process_run(&last, "./lapse samples t.lapse --thread frameless"), 0);
+    assert_has(last.output, "during");
+}
+
 /* Zones and samples are of the same threads, and each program with a pool is a process. */
 BOTH_WAYS(instrumented_threads_are_not_doubled) {
     run(RECORD "--sample -- sh -c 'exec ./instrumented threads ./plain deep'");

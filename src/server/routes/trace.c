@@ -186,7 +186,9 @@ static void reply_track(lp_request *request, const lapse_definition *track) {
     lp_json *json = &request->reply;
     const lapse_trace *trace = request->trace;
     bool is_thread = track->kind == LAPSE_DEFINES_THREAD;
-    lp_begin_definition(json, track);
+    lapse_definition named = *track;
+    named.name = lp_thread_name(trace, track);
+    lp_begin_definition(json, &named);
     lp_json_string(json, "kind", lp_track_kind_word(track->kind));
     lp_json_uint(json, "process", lp_process_of(trace, track->id));
     lp_json_uint(json, "parent", track->parent);

@@ -43,6 +43,7 @@ void lp_update_totals(lapse_trace *trace) {
     trace->packed_until = INT64_MIN;
     lapse_trace_info *info = &trace->info;
     *info = (lapse_trace_info){.format_version = LP_FORMAT_VERSION,
+                               .processes = info->processes,
                                .complete = !trace->has_unread_files,
                                .last_id = trace->catalog.last_id};
     for (size_t i = 0; i < trace->file_count; i++) {
