@@ -1,7 +1,7 @@
 /** Stacks, samples and switches: on the trace of tests/profiles/profiled.h, and on a real program. */
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { built } from './support/lapse';
 import { useSession } from './support/session';
@@ -142,7 +142,7 @@ test('samples are grouped, and a function has its instructions', async () => {
   await viewer.expectRows('Threads', [{ Thread: 'main', Self: '60.0 %' }, { Thread: 'worker' }]);
 
   const inFolder = { cwd: session.folder };
-  const source = join(import.meta.dirname, '../../tests/code/programs/hot.c');
+  const source = resolve('../tests/code/programs/hot.c');
   execFileSync('gcc', ['-O2', '-g', source, '-o', 'hot'], inFolder);
   execFileSync(built('lapse'), ['record', '-qo', 'hot.lapse', '--sample', './hot'], inFolder);
   const hot = await session.view(['hot.lapse']);

@@ -6,9 +6,9 @@ import { usePages } from '../../widgets/queries';
 import { type Column, column, Table } from '../../widgets/Table';
 import type { Instruction } from './api';
 
-function columnsFor(all: number): Column<Instruction, never>[] {
+function columnsFor(all: number): Column<Instruction>[] {
   const share = (title: string, key: 'self_ns' | 'total_ns', hint: string) =>
-    column.number<Instruction, never>(
+    column.number<Instruction>(
       title,
       { hint, width: 56 },
       (row) => row[key] > 0 && <Share part={row[key]} of={all} />,
