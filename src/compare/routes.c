@@ -13,8 +13,7 @@
 
 #define MAX_CANDIDATES 100
 
-static bool open_base(lp_request *request, const void *path, void *result) {
-    lapse_trace **trace = result;
+static bool open_base(lp_request *request, const char *path, lapse_trace **trace) {
     lapse_error error;
     *trace = lapse_trace_open(path, 0, &error);
     if (!*trace && request->job->cancelled)
@@ -22,10 +21,6 @@ static bool open_base(lp_request *request, const void *path, void *result) {
     else if (!*trace)
         lp_request_fail(request, LP_STATUS_BAD_REQUEST, "%s", error.text);
     return *trace;
-}
-
-static void close_base(void *result) {
-    lapse_trace_close(*(lapse_trace **)result);
 }
 
 /* A number that changes when the file does. */
@@ -85,11 +80,11 @@ static bool *tracks_named_like(lp_request *request, lapse_id track, const lapse_
     return tracks;
 }
 
-static bool compute_diff(lp_request *request, const void *context, void *diff) {
-    static const lp_result_kind kind = {
-        {"base"}, sizeof(lapse_trace *), open_base, .release = close_base};
-    const diff_question *asked = context;
-    lapse_trace *const *base = lp_results_get(&request->service->other_traces, request, &kind,
+LP_RESULT_KIND(base_trace, lapse_trace *, char, open_base(request, question, result),
+               lapse_trace_close(*result), {"base"});
+
+static bool compare_with_base(lp_request *request, const diff_question *asked, lp_diff *diff) {
+    lapse_trace *const *base = lp_results_get(&request->service->other_traces, request, &base_trace,
                                               asked->version, asked->base);
     if (!base)
         return false;
@@ -110,10 +105,6 @@ static size_t diff_memory(const void *diff) {
     return ((const lp_diff *)diff)->count * sizeof(lp_diff_row);
 }
 
-static void free_diff(void *diff) {
-    lp_diff_free(diff);
-}
-
 static void reply_side(lp_json *json, const char *key, const lp_diff_side *side) {
     if (!side->site) {
         lp_json_null(json, key);
@@ -127,12 +118,10 @@ static void reply_side(lp_json *json, const char *key, const lp_diff_side *side)
     lp_json_end_object(json);
 }
 
+LP_RESULT_KIND(comparison, lp_diff, diff_question, compare_with_base(request, question, result),
+               lp_diff_free(result), {LP_SCOPE, "base", "set", "frame"}, .memory = diff_memory);
+
 static void route_compare(lp_request *request) {
-    static const lp_result_kind kind = {{"from", "to", "track", "base", "set", "frame"},
-                                        sizeof(lp_diff),
-                                        compute_diff,
-                                        free_diff,
-                                        diff_memory};
     lp_json *json = &request->reply;
     diff_question asked = {.scope = lp_optional_scope(request)};
     asked.base = lp_required_text(request, "base");
@@ -142,7 +131,7 @@ static void route_compare(lp_request *request) {
     asked.version = version_of(request, asked.base);
     const char *search = lp_optional_text(request, "search");
     const lp_diff *diff =
-        lp_results_get(&request->reading->results, request, &kind, asked.version, &asked);
+        lp_results_get(&request->reading->results, request, &comparison, asked.version, &asked);
     uint64_t total = 0;
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; diff && i < diff->count; i++) {

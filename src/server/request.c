@@ -175,3 +175,8 @@ const lp_filter *lp_scope_filter(lp_request *request, const lp_scope *scope) {
     request->filter = (lp_filter){.from = scope->from, .to = scope->to, .tracks = tracks};
     return scope->track && !tracks ? NULL : &request->filter;
 }
+
+void lp_request_read_filter(lp_request *request) {
+    lp_scope scope = lp_optional_scope(request);
+    lp_request_check(request, lp_scope_filter(request, &scope));
+}

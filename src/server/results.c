@@ -105,6 +105,8 @@ static result *compute_and_hold(lp_results *results, lp_request *request,
 
 const void *lp_results_get(lp_results *results, lp_request *request, const lp_result_kind *kind,
                            uint64_t version, const void *question) {
+    if (kind->parameters[0] && strcmp(kind->parameters[0], "from") == 0)
+        lp_request_read_filter(request);
     if (lp_request_failed(request))
         return NULL;
     lp_buffer key = key_of(request, kind, version);

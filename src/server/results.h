@@ -9,6 +9,9 @@
 #include "os/tools/threads.h"
 #include "server/request.h"
 
+/* If a kind's parameters start with these, the request's `filter` is read from them. */
+#define LP_SCOPE "from", "to", "track"
+
 typedef struct lp_result_kind {
     const char *parameters[16]; /* those that the result depends on; a null ends them */
     size_t size;
@@ -19,6 +22,24 @@ typedef struct lp_result_kind {
      */
     size_t (*memory)(const void *result);
 } lp_result_kind;
+
+/* Defines a kind from two expressions in `result`. The first, which computes it, also has
+ * `request` and `question`. Then come its parameters in braces, and perhaps `.memory`. */
+#define LP_RESULT_KIND(name, type, question_type, computing, releasing, ...)                      \
+    static bool compute_##name(lp_request *request, const void *any_question, void *any_result) { \
+        const question_type *question = any_question;                                             \
+        type *result = any_result;                                                                \
+        (void)request, (void)question;                                                            \
+        return computing;                                                                         \
+    }                                                                                             \
+    static void release_##name(void *any_result) {                                                \
+        type *result = any_result;                                                                \
+        releasing;                                                                                \
+    }                                                                                             \
+    static const lp_result_kind name = {.size = sizeof(type),                                     \
+                                        .compute = compute_##name,                                \
+                                        .release = release_##name,                                \
+                                        .parameters = __VA_ARGS__}
 
 typedef struct lp_results {
     lp_os_mutex mutex;

@@ -1,16 +1,12 @@
 #include "kinds/locks/timeline.h"
 #include "kinds/locks/waits.h"
 #include "query/names.h"
+#include "query/table.h"
 #include "server/routes/tiles.h"
 
 #include <inttypes.h>
 
 #define MAX_WAITS 200
-
-typedef struct lock_question {
-    lp_scope scope;
-    lapse_id lock;
-} lock_question;
 
 /* A `LockKind`. */
 static void reply_lock(lp_request *request, const char *key, lapse_id lock) {
@@ -25,22 +21,14 @@ static void reply_lock(lp_request *request, const char *key, lapse_id lock) {
     lp_json_end_object(json);
 }
 
-static bool compute_kinds(lp_request *request, const void *scope, void *kinds) {
-    const lp_filter *filter = lp_scope_filter(request, scope);
-    return filter && lp_lock_stats_compute(request->trace, filter, true, kinds);
-}
-
-static void free_kinds(void *kinds) {
-    lp_lock_stats_free(kinds);
-}
+LP_RESULT_KIND(totals_by_kind, lp_lock_stats, void,
+               lp_lock_stats_compute(request->trace, &request->filter, true, result),
+               lp_lock_stats_free(result), {LP_SCOPE});
 
 static void route_locks(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_lock_stats), compute_kinds, .release = free_kinds};
     lp_json *json = &request->reply;
-    lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
-    const lp_lock_stats *kinds = lp_request_result(request, &kind, &scope);
+    const lp_lock_stats *kinds = lp_request_result(request, &totals_by_kind, NULL);
     if (!kinds)
         return;
     page = lp_reply_begin_page(request, page, kinds->lock_count);
@@ -55,35 +43,23 @@ static void route_locks(lp_request *request) {
     lp_json_end_array(json);
 }
 
-static bool rank_waits(lp_request *request, const void *context, void *waits) {
-    const lock_question *asked = context;
-    const lp_filter *filter = lp_scope_filter(request, &asked->scope);
-    return filter && lp_longest_waits(request->trace, filter, asked->lock, MAX_WAITS, waits);
-}
-
-static void free_waits(void *waits) {
-    lp_ranking_free(waits);
-}
+LP_RESULT_KIND(longest_waits, lp_ranking, lapse_id,
+               lp_longest_waits(request->trace, &request->filter, *question, MAX_WAITS, result),
+               lp_ranking_free(result), {LP_SCOPE, "lock"});
 
 static void route_lock_waits(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track", "lock"}, sizeof(lp_ranking), rank_waits, .release = free_waits};
     lp_json *json = &request->reply;
-    lock_question asked = {.scope = lp_optional_scope(request)};
-    asked.lock = lp_required_id(request, "lock", LP_KIND(LOCK));
-    const lp_ranking *waits = lp_request_result(request, &kind, &asked);
-    const lp_filter range = {.from = asked.scope.from, .to = asked.scope.to};
+    lapse_id lock = lp_required_id(request, "lock", LP_KIND(LOCK));
+    const lp_ranking *waits = lp_request_result(request, &longest_waits, &lock);
+    const lp_column *columns = lp_table_named("lock_holds")->columns;
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; waits && i < waits->count; i++) {
         const lp_hold *wait = (const lp_hold *)waits->elements + i;
         lp_json_begin_object(json, NULL);
-        lp_json_uint(json, "track", wait->track);
-        lp_json_int(json, "begin", wait->wait_begin);
-        lp_json_int(json, "end", wait->obtain);
-        lp_json_int(json, "wait_ns", lp_wait_within(wait, &range));
-        lp_reply_site(request, "site", wait->zone_site);
-        lp_json_uint(json, "holder", wait->behind);
-        lp_reply_site(request, "held_at", wait->behind_site);
+        lp_reply_columns(request, columns, wait, "track=thread begin=start_ns end=obtained_ns");
+        lp_json_int(json, "wait_ns", lp_wait_within(wait, &request->filter));
+        lp_reply_columns(request, columns, wait,
+                         "site=@zone holder=behind_thread held_at=@behind_zone");
         lp_json_end_object(json);
     }
     lp_json_end_array(json);

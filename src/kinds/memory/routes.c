@@ -6,29 +6,16 @@
 #define NAMED_CALLS 4
 #define TOTALS "allocations allocated_bytes live_count=live_allocations live_bytes unknown_bytes"
 
-static bool compute_stats(lp_request *request, const void *scope, void *stats) {
-    const lp_filter *filter = lp_scope_filter(request, scope);
-    lp_memory_grouping grouping =
-        lp_optional_flag(request, "by_stack") ? LP_MEMORY_BY_STACK : LP_MEMORY_BY_ZONE;
-    return filter && lp_memory_stats_compute(request->trace, filter, grouping, 0, false, stats);
-}
-
-static void free_stats(void *stats) {
-    lp_memory_stats_free(stats);
-}
-
-static const lp_memory_stats *stats_of_scope(lp_request *request) {
-    static const lp_result_kind kind = {{"from", "to", "track", "by_stack"},
-                                        sizeof(lp_memory_stats),
-                                        compute_stats,
-                                        .release = free_stats};
-    lp_scope scope = lp_optional_scope(request);
-    return lp_request_result(request, &kind, &scope);
-}
+LP_RESULT_KIND(memory_stats, lp_memory_stats, void,
+               lp_memory_stats_compute(request->trace, &request->filter,
+                                       lp_optional_flag(request, "by_stack") ? LP_MEMORY_BY_STACK
+                                                                             : LP_MEMORY_BY_ZONE,
+                                       0, false, result),
+               lp_memory_stats_free(result), {LP_SCOPE, "by_stack"});
 
 static void route_memory(lp_request *request) {
     lp_json *json = &request->reply;
-    const lp_memory_stats *stats = stats_of_scope(request);
+    const lp_memory_stats *stats = lp_request_result(request, &memory_stats, NULL);
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; stats && i < stats->pool_count; i++) {
         const lp_memory_totals *pool = &stats->pools[i];
@@ -57,7 +44,7 @@ static void route_memory_sites(lp_request *request) {
     lp_json *json = &request->reply;
     lapse_id pool = lp_required_id(request, "pool", LP_KIND(MEMORY_POOL));
     lp_page page = lp_required_page(request);
-    const lp_memory_stats *stats = stats_of_scope(request);
+    const lp_memory_stats *stats = lp_request_result(request, &memory_stats, NULL);
     uint64_t total = 0;
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; stats && i < stats->site_count; i++) {

@@ -1,46 +1,38 @@
 #include "kinds/messages/list.h"
 #include "query/excerpt.h"
+#include "query/table.h"
 #include "server/routes/tiles.h"
 
 #include <stdlib.h>
 
 #define MAX_MESSAGE_BYTES 4096
 
-static bool make_list(lp_request *request, const void *filter, void *list) {
-    return lp_message_list_make(request->trace, filter, list);
-}
-
-static void free_list(void *list) {
-    free(((lp_message_list *)list)->places);
-}
-
-static void reply_message(void *json, const lapse_event *message) {
+static void reply_message(void *request, const lapse_event *message) {
+    lp_json *json = &((lp_request *)request)->reply;
     lp_json_begin_object(json, NULL);
-    lp_json_int(json, "time", message->time);
-    lp_json_uint(json, "track", message->track);
+    lp_reply_columns(request, lp_table_named("messages")->columns, message,
+                     "time=time_ns track=thread color stack");
     lp_json_uint(json, "severity", message->flags);
-    lp_json_uint(json, "color", (uint32_t)message->number);
-    lp_json_uint(json, "stack", message->stack);
     lp_json_text(json, "text", lp_excerpt(message->text, MAX_MESSAGE_BYTES));
     lp_json_end_object(json);
 }
 
+LP_RESULT_KIND(matches, lp_message_list, lp_message_filter,
+               lp_message_list_make(request->trace, question, result), free(result->places),
+               {LP_SCOPE, "search", "min_severity"});
+
 static void route_messages(lp_request *request) {
-    static const lp_result_kind kind = {{"from", "to", "track", "search", "min_severity"},
-                                        sizeof(lp_message_list),
-                                        make_list,
-                                        .release = free_list};
     lp_scope scope = lp_optional_scope(request);
     lp_message_filter filter = {scope.track, scope.from, scope.to,
                                 lp_optional_int(request, "min_severity", 0, LAPSE_FATAL, 0),
                                 lp_optional_text(request, "search")};
     lp_page page = lp_required_page(request);
-    const lp_message_list *list = lp_request_result(request, &kind, &filter);
+    const lp_message_list *list = lp_request_result(request, &matches, &filter);
     if (!list)
         return;
     page = lp_reply_begin_page(request, page, list->total);
     lp_request_check(request, lp_message_list_read(request->trace, &filter, list, page.first,
-                                                   page.end, reply_message, &request->reply));
+                                                   page.end, reply_message, request));
     lp_json_end_array(&request->reply);
 }
 

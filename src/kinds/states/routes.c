@@ -15,23 +15,12 @@ static void put_state(void *context, const lp_state *state) {
     lp_json_end_array(tiles->json);
 }
 
-static bool load_states(lp_request *request, const void *question, void *states) {
-    (void)question;
-    return lp_states_load(request->trace, request->service->live, states);
-}
-
-static void free_states(void *states) {
-    lp_states_free(states);
-}
-
-static const lp_states *states_of(lp_request *request) {
-    static const lp_result_kind kind = {
-        {0}, sizeof(lp_states), load_states, .release = free_states};
-    return lp_request_result(request, &kind, NULL);
-}
+LP_RESULT_KIND(all_states, lp_states, void,
+               lp_states_load(request->trace, request->service->live, result),
+               lp_states_free(result), {NULL});
 
 static bool draw_states(lp_tiles *tiles, lapse_id track) {
-    const lp_states *states = states_of(tiles->request);
+    const lp_states *states = lp_request_result(tiles->request, &all_states, NULL);
     if (states)
         lp_states_tile(states, track, &tiles->window, put_state, tiles);
     return states;
@@ -47,7 +36,7 @@ static void route_timeline_states(lp_request *request) {
 static void route_crashes(lp_request *request) {
     lp_json *json = &request->reply;
     lp_page page = lp_required_page(request);
-    const lp_states *states = states_of(request);
+    const lp_states *states = lp_request_result(request, &all_states, NULL);
     uint64_t total = 0;
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; states && i < states->count; i++) {

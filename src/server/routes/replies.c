@@ -5,18 +5,39 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-void lp_reply_columns(lp_request *request, const lp_column *columns, const void *row,
-                      const char *names) {
-    lp_cell_context context = {.trace = request->trace};
+lp_picked_columns lp_pick_columns(const lp_column *columns, const char *names) {
+    lp_picked_columns all = {0};
     char copy[256], *rest = copy;
     (void)snprintf(copy, sizeof copy, "%s", names);
     while (rest) {
         char *name = strsep(&rest, " "), *key = strsep(&name, "=");
-        const lp_column *column = lp_column_named(columns, name ? name : key);
-        lp_json_cell(&request->reply, key, column->type, lp_column_value(column, row, &context));
+        struct lp_picked_column *picked = &all.picked[all.count++];
+        picked->is_site = name && *name == '@';
+        picked->column = lp_column_named(columns, name ? name + picked->is_site : key);
+        memcpy(picked->key, key, LP_MIN(strlen(key), sizeof picked->key - 1));
+    }
+    return all;
+}
+
+void lp_reply_picked(lp_request *request, const lp_picked_columns *columns, const void *row) {
+    lp_cell_context context = {.trace = request->trace};
+    for (size_t i = 0; i < columns->count; i++) {
+        const struct lp_picked_column *picked = &columns->picked[i];
+        lp_cell cell = lp_column_value(picked->column, row, &context);
+        if (picked->is_site)
+            lp_reply_site(request, picked->key, (lapse_id)cell.integer);
+        else
+            lp_json_cell(&request->reply, *picked->key ? picked->key : NULL, picked->column->type,
+                         cell);
     }
     lp_request_check(request, !context.scratch.failed);
     lp_buffer_free(&context.scratch);
+}
+
+void lp_reply_columns(lp_request *request, const lp_column *columns, const void *row,
+                      const char *names) {
+    lp_picked_columns picked = lp_pick_columns(columns, names);
+    lp_reply_picked(request, &picked, row);
 }
 
 void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name) {

@@ -21,9 +21,22 @@ void lp_begin_definition(lp_json *json, const lapse_definition *definition);
 void lp_reply_wide(lp_request *request, const char *key, const char *format, ...)
     LAPSE_PRINTF(3, 4);
 
-/* These write into an object that is open. The first takes the names of some of a table's columns,
- * with spaces between, and "key=name" for one under another key. It gives ids in place of what they
- * stand for, and the getters get no data. */
+/* Some of a table's columns, by their names with spaces between. "key=name" puts one under another
+ * key, and "=name" into an array. They give ids in place of what those stand for, but "key=@name"
+ * gives a `Site`. The getters get no data. */
+typedef struct lp_picked_columns {
+    struct lp_picked_column {
+        const lp_column *column;
+        char key[32];
+        bool is_site;
+    } picked[16];
+    size_t count;
+} lp_picked_columns;
+
+lp_picked_columns lp_pick_columns(const lp_column *columns, const char *names);
+
+/* These write into an object that is open. */
+void lp_reply_picked(lp_request *request, const lp_picked_columns *columns, const void *row);
 void lp_reply_columns(lp_request *request, const lp_column *columns, const void *row,
                       const char *names);
 void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name);

@@ -4,6 +4,7 @@
 #define LAPSE_KINDS_ZONES_COMMAND_OUTPUT_H
 
 #include "cli/table.h"
+#include "kinds/zones/columns.h"
 #include "kinds/zones/stats/stats.h"
 
 typedef struct lp_stats_job {
@@ -12,10 +13,6 @@ typedef struct lp_stats_job {
     lapse_trace *trace;
     lp_filter filter;
 } lp_stats_job;
-
-/* The conditions of the first are the groupings, and this. */
-#define LP_TIMED (1u << 16)
-extern const lp_column lp_stats_columns[], lp_tree_columns[], lp_bin_columns[];
 
 /* lp_stats_compute, unless lapse-mpi has put its own in place of that. */
 extern bool (*lp_compute_stats_table)(lapse_trace *trace, const lp_stats_request *request,

@@ -2,7 +2,9 @@
 #include "kinds/zones/find.h"
 
 #include "base/search.h"
+#include "kinds/zones/columns.h"
 #include "kinds/zones/routes/routes.h"
+#include "kinds/zones/stats/stats.h"
 #include "query/names.h"
 
 #define MAX_BINS 4096
@@ -36,35 +38,30 @@ static find_question read_question(lp_request *request) {
     return (find_question){.find = find};
 }
 
-static void reply_distribution(lp_json *json, const lp_durations *durations, int64_t total_ns) {
-    lp_json_uint(json, "count", durations->count);
-    lp_json_int(json, "total_ns", total_ns);
-    lp_reply_duration_members(json, durations);
+static void reply_distribution(lp_request *request, const lp_durations *durations,
+                               int64_t total_ns) {
+    lp_stats_row row = {.summary = {*durations, .total_ns = total_ns},
+                        .percentiles = {lp_durations_percentile(durations, 0.5),
+                                        lp_durations_percentile(durations, 0.9),
+                                        lp_durations_percentile(durations, 0.99)}};
+    lp_reply_columns(request, lp_stats_columns, &row,
+                     "count total_ns min_ns max_ns mean_ns deviation_ns p50_ns p90_ns p99_ns");
 }
 
-static bool find_histogram(lp_request *request, const void *context, void *histogram) {
-    const find_question *asked = context;
-    return lp_find_histogram(request->trace, &asked->find, asked->bins, asked->logarithmic,
-                             histogram);
-}
-
-static void free_histogram(void *histogram) {
-    lp_found_histogram_free(histogram);
-}
+LP_RESULT_KIND(found_histogram, lp_found_histogram, find_question,
+               lp_find_histogram(request->trace, &question->find, question->bins,
+                                 question->logarithmic, result),
+               lp_found_histogram_free(result), {FIND_PARAMETERS, "bins", "log"});
 
 void lp_route_find_histogram(lp_request *request) {
-    static const lp_result_kind kind = {{FIND_PARAMETERS, "bins", "log"},
-                                        sizeof(lp_found_histogram),
-                                        find_histogram,
-                                        .release = free_histogram};
     lp_json *json = &request->reply;
     find_question asked = read_question(request);
     asked.bins = (size_t)lp_required_int(request, "bins", 1, MAX_BINS);
     asked.logarithmic = lp_optional_flag(request, "log");
-    const lp_found_histogram *histogram = lp_request_result(request, &kind, &asked);
+    const lp_found_histogram *histogram = lp_request_result(request, &found_histogram, &asked);
     if (!histogram)
         return;
-    reply_distribution(json, &histogram->durations, histogram->total_ns);
+    reply_distribution(request, &histogram->durations, histogram->total_ns);
     lp_json_uint(json, "unfinished", histogram->unfinished);
     lp_json_begin_array(json, "bins");
     for (size_t i = 0; i < histogram->count; i++) {
@@ -79,9 +76,8 @@ void lp_route_find_histogram(lp_request *request) {
     lp_json_end_array(json);
 }
 
-static bool find_groups(lp_request *request, const void *context, void *result) {
-    lp_found_groups *groups = result;
-    if (!lp_find_groups(request->trace, &((const find_question *)context)->find, groups))
+static bool find_groups(lp_request *request, const lp_find *find, lp_found_groups *groups) {
+    if (!lp_find_groups(request->trace, find, groups))
         return false;
     if (!groups->too_many)
         return true;
@@ -94,10 +90,6 @@ static bool find_groups(lp_request *request, const void *context, void *result) 
 
 static size_t groups_memory(const void *groups) {
     return ((const lp_found_groups *)groups)->count * sizeof(lp_found_group);
-}
-
-static void free_groups(void *groups) {
-    lp_found_groups_free(groups);
 }
 
 static void reply_key(lp_request *request, lp_grouping grouping, const lp_group_key *key) {
@@ -115,13 +107,15 @@ static void reply_key(lp_request *request, lp_grouping grouping, const lp_group_
     lp_buffer_free(&text);
 }
 
+LP_RESULT_KIND(found_groups, lp_found_groups, find_question,
+               find_groups(request, &question->find, result), lp_found_groups_free(result),
+               {FIND_PARAMETERS}, .memory = groups_memory);
+
 void lp_route_find_groups(lp_request *request) {
-    static const lp_result_kind kind = {
-        {FIND_PARAMETERS}, sizeof(lp_found_groups), find_groups, free_groups, groups_memory};
     lp_json *json = &request->reply;
     find_question asked = read_question(request);
     lp_page page = lp_required_page(request);
-    const lp_found_groups *groups = lp_request_result(request, &kind, &asked);
+    const lp_found_groups *groups = lp_request_result(request, &found_groups, &asked);
     if (!groups)
         return;
     page = lp_reply_begin_page(request, page, groups->count);
@@ -129,39 +123,20 @@ void lp_route_find_groups(lp_request *request) {
         const lp_found_group *group = &groups->groups[i];
         lp_json_begin_object(json, NULL);
         reply_key(request, asked.find.grouping, &group->key);
-        reply_distribution(json, &group->durations, group->total_ns);
+        reply_distribution(request, &group->durations, group->total_ns);
         lp_json_end_object(json);
     }
     lp_json_end_array(json);
 }
 
-static bool find_zones(lp_request *request, const void *context, void *zones) {
-    const find_question *asked = context;
-    return lp_find_zones(request->trace, &asked->find, &asked->order, zones);
-}
-
-static void free_zones(void *zones) {
-    lp_ranking_free(&((lp_found_zones *)zones)->first);
-}
-
-static bool find_pivots(lp_request *request, const void *context, void *pivots) {
-    const find_question *asked = context;
-    lp_found_order order = asked->order;
-    order.limit = PIVOTS;
-    return lp_find_pivots(request->trace, &asked->find, &order, pivots);
-}
-
-static void free_pivots(void *pivots) {
-    lp_found_pivots_free(pivots);
-}
+LP_RESULT_KIND(found_pivots, lp_found_pivots, find_question,
+               lp_find_pivots(request->trace, &question->find, &question->order, result),
+               lp_found_pivots_free(result), {FIND_PARAMETERS, "sort", "descending"});
 
 /* Makes the order start at or shortly before a row, and returns the row where it does. */
 static uint64_t start_near(lp_request *request, find_question *asked, uint64_t row) {
-    static const lp_result_kind kind = {{FIND_PARAMETERS, "sort", "descending"},
-                                        sizeof(lp_found_pivots),
-                                        find_pivots,
-                                        .release = free_pivots};
-    const lp_found_pivots *pivots = row ? lp_request_result(request, &kind, asked) : NULL;
+    asked->order.limit = PIVOTS;
+    const lp_found_pivots *pivots = row ? lp_request_result(request, &found_pivots, asked) : NULL;
     size_t after;
     LP_LOWER_BOUND(after, pivots ? pivots->zones.count : 0, pivots->ranks[after] <= row);
     if (!pivots || after == 0)
@@ -170,11 +145,11 @@ static uint64_t start_near(lp_request *request, find_question *asked, uint64_t r
     return pivots->ranks[after - 1];
 }
 
+LP_RESULT_KIND(found_zones, lp_found_zones, find_question,
+               lp_find_zones(request->trace, &question->find, &question->order, result),
+               lp_ranking_free(&result->first), {FIND_PARAMETERS, "sort", "descending"});
+
 void lp_route_find_zones(lp_request *request) {
-    static const lp_result_kind kind = {{FIND_PARAMETERS, "sort", "descending"},
-                                        sizeof(lp_found_zones),
-                                        find_zones,
-                                        .release = free_zones};
     static const char *const sorts[] = {"begin", "duration", NULL};
     find_question asked = read_question(request);
     asked.order.sort = lp_optional_choice(request, "sort", sorts, LP_SORT_BY_BEGIN);
@@ -184,7 +159,7 @@ void lp_route_find_zones(lp_request *request) {
     uint64_t skipped = start_near(request, &asked, part);
     asked.order.limit = part - skipped + ZONES_OF_A_PART + LP_MAX_PAGE_ROWS;
     const lp_found_zones *found =
-        lp_results_get(&request->reading->results, request, &kind, part, &asked);
+        lp_results_get(&request->reading->results, request, &found_zones, part, &asked);
     if (!found)
         return;
     const lapse_zone *zones = found->first.elements;

@@ -1,8 +1,9 @@
 #include "kinds/zones/routes/replies.h"
 
+#include "kinds/zones/columns.h"
 #include "kinds/zones/details.h"
-#include "kinds/zones/stats/stats.h"
 #include "kinds/zones/tree/subtree.h"
+#include "store/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -42,35 +43,23 @@ void lp_reply_zone_members(lp_request *request, const lapse_zone *zone) {
     lp_json_int(json, "discarded_children_ns", zone->discarded_ns);
 }
 
-void lp_reply_duration_members(lp_json *json, const lp_durations *durations) {
-    lp_json_int(json, "min_ns", durations->count ? durations->min : 0);
-    lp_json_int(json, "max_ns", durations->count ? durations->max : 0);
-    lp_json_int(json, "mean_ns", lp_mean_ns(durations));
-    lp_json_int(json, "deviation_ns", lp_deviation_ns(durations));
-    lp_json_int(json, "p50_ns", lp_durations_percentile(durations, 0.5));
-    lp_json_int(json, "p90_ns", lp_durations_percentile(durations, 0.9));
-    lp_json_int(json, "p99_ns", lp_durations_percentile(durations, 0.99));
-}
-
 static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t path_length,
                           void (*reply_id)(lp_request *request, const char *key, lapse_id id)) {
     lp_json *json = &request->reply;
     lp_named_ids sites = {0};
+    lp_picked_columns figures = lp_pick_columns(lp_tree_columns, "=name =count =total_ns =self_ns");
+    lp_picked_columns partial =
+        lp_pick_columns(lp_tree_columns, "=partial_total_ns =partial_self_ns");
     lp_json_int(json, "total_ns", subtree->weight);
     lp_json_begin_array(json, "nodes");
     for (size_t i = 0; i < subtree->count; i++) {
         const lp_tree_node *node = subtree->nodes[i].node;
         lp_json_begin_array(json, NULL);
         lp_json_uint(json, NULL, node->depth - path_length);
-        lp_json_uint(json, NULL, node->site);
-        lp_json_uint(json, NULL, node->count);
-        lp_json_int(json, NULL, node->total_ns);
-        lp_json_int(json, NULL, node->self_ns);
+        lp_reply_picked(request, &figures, node);
         lp_json_uint(json, NULL, subtree->nodes[i].children);
-        if (node->partial.count) {
-            lp_json_int(json, NULL, node->partial.total_ns);
-            lp_json_int(json, NULL, node->partial.self_ns);
-        }
+        if (node->partial.count)
+            lp_reply_picked(request, &partial, node);
         lp_json_end_array(json);
         sites.failed |= !lp_map_insert(&sites.ids, node->site); /* function 0 has a name too */
     }

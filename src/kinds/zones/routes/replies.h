@@ -2,7 +2,6 @@
 #ifndef LAPSE_KINDS_ZONES_ROUTES_REPLIES_H
 #define LAPSE_KINDS_ZONES_ROUTES_REPLIES_H
 
-#include "index/durations.h"
 #include "kinds/zones/tree/tree.h"
 #include "server/routes/routes.h"
 
@@ -18,7 +17,5 @@ void lp_reply_place_members(lp_request *request, const lapse_zone *zone);
 /* A `Tree`: the part that `path` and `parts` ask for. `kinds` is what the ids in it are. */
 void lp_reply_tree_members(lp_request *request, const lp_tree *tree, bool bottom_up, unsigned kinds,
                            void (*reply_id)(lp_request *request, const char *key, lapse_id id));
-/* The extremes, the mean, the deviation and three percentiles. */
-void lp_reply_duration_members(lp_json *json, const lp_durations *durations);
 
 #endif

@@ -9,20 +9,9 @@
 
 #include <stdlib.h>
 
-static bool find_presence(lp_request *request, const void *scope, void *presence) {
-    const lp_filter *filter = lp_scope_filter(request, scope);
-    return filter && lp_presence_find(request->trace, filter, presence);
-}
-
-static void free_presence(void *presence) {
-    free(((lp_presence *)presence)->sites);
-}
-
-static const lp_presence *presence_in(lp_request *request, const lp_scope *scope) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_presence), find_presence, .release = free_presence};
-    return lp_request_result(request, &kind, scope);
-}
+LP_RESULT_KIND(present, lp_presence, void,
+               lp_presence_find(request->trace, &request->filter, result), free(result->sites),
+               {LP_SCOPE});
 
 /* By id, whether a site has zones in the request's scope. Null if there is no scope, or the request
  * has failed. */
@@ -30,14 +19,13 @@ static const bool *sites_in_scope(lp_request *request) {
     lp_scope scope = lp_optional_scope(request);
     bool limits =
         scope.track || lp_optional_text(request, "from") || lp_optional_text(request, "to");
-    const lp_presence *presence = limits ? presence_in(request, &scope) : NULL;
+    const lp_presence *presence = limits ? lp_request_result(request, &present, NULL) : NULL;
     return presence ? presence->sites : NULL;
 }
 
 void lp_route_counts(lp_request *request) {
     lp_json *json = &request->reply;
-    lp_scope scope = lp_optional_scope(request);
-    const lp_presence *presence = presence_in(request, &scope);
+    const lp_presence *presence = lp_request_result(request, &present, NULL);
     if (!presence)
         return;
     lp_json_uint(json, "zones", presence->zones);
@@ -71,9 +59,7 @@ typedef struct site_question {
     const bool *in_scope;
 } site_question;
 
-static bool list_sites(lp_request *request, const void *context, void *result) {
-    const site_question *question = context;
-    site_list *list = result;
+static bool list_sites(lp_request *request, const site_question *question, site_list *list) {
     lapse_id last_id = lapse_trace_get_info(request->trace)->last_id;
     list->ids = malloc(((size_t)last_id + 1) * sizeof *list->ids);
     const lapse_definition *site;
@@ -85,16 +71,13 @@ static bool list_sites(lp_request *request, const void *context, void *result) {
     return list->ids;
 }
 
-static void free_sites(void *list) {
-    free(((site_list *)list)->ids);
-}
+LP_RESULT_KIND(found_sites, site_list, site_question, list_sites(request, question, result),
+               free(result->ids), {LP_SCOPE, "search"});
 
 void lp_route_sites(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"search", "from", "to", "track"}, sizeof(site_list), list_sites, .release = free_sites};
     lp_page page = lp_required_page(request);
     site_question question = {lp_optional_text(request, "search"), sites_in_scope(request)};
-    const site_list *list = lp_request_result(request, &kind, &question);
+    const site_list *list = lp_request_result(request, &found_sites, &question);
     if (!list)
         return;
     page = lp_reply_begin_page(request, page, list->count);
