@@ -16,7 +16,9 @@ function columnsFor(all: number): Column<Instruction>[] {
   return [
     share('Self', 'self_ns', 'A sample often falls just after the instruction that was slow'),
     share('Total', 'total_ns', 'With what it called'),
-    column.text('Address', { width: 64 }, (row) => <code class="dim">{row.address}</code>),
+    column.text('Address', { width: 64 }, (row) => (
+      <code class="dim">0x{row.address.toString(16)}</code>
+    )),
     column.text('Instruction', { width: 130, grow: 3 }, (row) => (
       <code title={row.inlined_function ? `Inlined from ${row.inlined_function}` : row.instruction}>
         {row.instruction}
@@ -26,7 +28,7 @@ function columnsFor(all: number): Column<Instruction>[] {
       'Source',
       { width: 110, grow: 3 },
       (row) =>
-        row.starts_line &&
+        (row.starts_line || row.total_ns > 0) &&
         (row.source ? (
           <code title={`${row.file}:${row.line}`}>
             <span class="dim">{row.line}</span> {row.source}

@@ -29,7 +29,7 @@ interface Sampled {
 }
 
 export interface Instruction {
-  address: string;
+  address: number;
   instruction: string;
   /** These three are of the real function. They may be empty, and the line 0. */
   file: string;
