@@ -250,7 +250,7 @@ bool lp_write_stats_table(const lp_stats_job *job) {
         lp_partial_stats_compute(job->trace, &job->filter, request.groups & LP_BY_NAME, &partial));
     lp_stats stats;
     lp_require_memory(lp_compute_stats_table(job->trace, &request, &stats));
-    lp_stats_sort(job->trace, &stats, order);
+    lp_require_memory(lp_stats_sort(job->trace, &stats, order));
     bool found = write_zones(job, &request, &stats, limit, order);
     if (found && request.run_times && !lp_trace_has_switches(job->trace))
         lp_report_line(

@@ -50,7 +50,10 @@ static bool compute_rows(lp_request *request, const lp_filter *filter, bool by_n
                                               .fractions = {0.5, 0.9, 0.99}, .fraction_count = 3},
                           &stats))
         return false;
-    lp_stats_sort(request->trace, &stats, LP_ORDER_NAME);
+    if (!lp_stats_sort(request->trace, &stats, LP_ORDER_NAME)) {
+        lp_stats_free(&stats);
+        return false;
+    }
     bool *has_names =
         calloc((size_t)lapse_trace_get_info(request->trace)->last_id + 1, sizeof *has_names);
     struct site_row *rows = has_names ? malloc((stats.count + 1) * sizeof *rows) : NULL;

@@ -28,16 +28,22 @@ typedef struct counted_stack {
     size_t count, capacity;
 } counted_stack;
 
+typedef struct shared_rows {
+    lp_os_mutex mutex;
+    lp_stats_rows *rows;
+} shared_rows;
+
 typedef struct scan_worker {
     const lp_stats_plan *plan;
-    lp_stats_rows rows;
 
     /* While sites are not split: what is not yet in the rows, all from tracks with this key. */
     lp_summary sums;
     lp_stats_key key_of_sums;
     lp_shared_sums *shared_sums; /* null if the tracks have different keys */
+    shared_rows *shared_rows;
 
     /* When they are. */
+    lp_stats_rows rows;
     lp_row_finder finder;
     counted_stack *stacks; /* one for each row */
     size_t stack_count, stack_capacity;
@@ -74,14 +80,20 @@ static bool move_sums(const lp_stats_plan *plan, lp_summary *sums, lp_stats_key 
     return moved;
 }
 
+static bool share_sums(scan_worker *self) {
+    lp_os_lock(&self->shared_rows->mutex);
+    bool moved = move_sums(self->plan, &self->sums, self->key_of_sums, self->shared_rows->rows);
+    lp_os_unlock(&self->shared_rows->mutex);
+    return moved;
+}
+
 static bool sum_run(void *state, const lp_zone_run *run) {
     scan_worker *self = state;
     lp_stats_key key = lp_stats_key_of(self->plan, run->track, 0, 0);
     if (self->shared_sums && run->block->code_count >= MANY_SITES &&
         !run->block->has_discarded_children)
         return lp_shared_sums_add(self->shared_sums, run);
-    if (memcmp(&key, &self->key_of_sums, sizeof key) != 0 &&
-        !move_sums(self->plan, &self->sums, self->key_of_sums, &self->rows))
+    if (memcmp(&key, &self->key_of_sums, sizeof key) != 0 && !share_sums(self))
         return false;
     self->key_of_sums = key;
     lp_summary_add_zones(&self->sums, run->block, run->from, run->to);
@@ -223,12 +235,13 @@ static bool add_discards(const lp_stats_plan *plan, lp_stats_rows *rows) {
     discard_pass pass = {plan, rows, LP_RECORDS_OF(lp_stats_key, discarded_children), false};
     lp_store_discards(plan->trace, 0, filter->from, filter->to, count_discards, &pass);
     lp_stats_row *all = rows->records.all;
-    for (size_t i = 0; i < rows->records.count; i++) {
+    size_t count = pass.children.count ? rows->records.count : 0;
+    for (size_t i = 0; i < count; i++) {
         lp_portions *portions = portions_for(&pass, &all[i]);
         if (portions)
             portions->weight += (double)all[i].summary.self_ns;
     }
-    for (size_t i = 0; i < rows->records.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         lp_site_summary *summary = &all[i].summary;
         lp_portions *portions = portions_for(&pass, &all[i]);
         if (portions && summary->self_ns > 0) {
@@ -249,9 +262,11 @@ bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows) {
         plan->splits_by_name || (plan->request->groups & (LP_BY_TEXT | LP_BY_VALUE | LP_BY_PARENT));
     lp_shared_sums shared;
     lp_shared_sums_init(&shared);
+    shared_rows of_all = {.rows = rows};
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
         workers[i].plan = plan;
         workers[i].shared_sums = plan->request->groups ? NULL : &shared;
+        workers[i].shared_rows = &of_all;
         workers[i].rows = *rows;
         workers[i].finder =
             (lp_row_finder){.plan = plan, .rows = &workers[i].rows, .may_add = true};
@@ -265,14 +280,15 @@ bool lp_stats_scan(const lp_stats_plan *plan, lp_stats_rows *rows) {
                     .state_size = sizeof *workers,
                     .notes = lp_stats_note_detail(plan)};
     bool succeeded = lp_scan_zones(plan->trace, &scan);
-    *rows = workers[0].rows;
+    if (splits_sites)
+        *rows = workers[0].rows;
     for (size_t i = 0; succeeded && i < LP_SUM_SHARDS; i++)
         succeeded =
             move_sums(plan, &shared.shards[i].sums, (lp_stats_key){0}, rows) &&
             (rows->records.count < MANY_SITES || lp_progress_report((double)i / LP_SUM_SHARDS));
     lp_shared_sums_free(&shared);
     for (size_t i = 0; i < LP_MAX_WORKERS; i++) {
-        succeeded = succeeded && move_sums(plan, &workers[i].sums, workers[i].key_of_sums, rows);
+        succeeded = succeeded && share_sums(&workers[i]);
         lp_summary_free(&workers[i].sums);
         if (i > 0) {
             succeeded = succeeded && merge_rows(rows, &workers[i].rows);

@@ -63,30 +63,63 @@ static int64_t sort_value(const lp_stats_row *row, unsigned order) {
     }
 }
 
-typedef struct sorting {
-    const lapse_trace *trace;
-    unsigned order;
-} sorting;
+/* What nearly always decides a row's place. Rows are large and their names far away, so sorting the
+ * rows themselves would miss the cache at every comparison. */
+typedef struct sort_key {
+    int64_t value;
+    uint64_t name_start; /* its first bytes, the first of them highest */
+    const lp_stats_row *row;
+} sort_key;
 
-static int compare_rows(const void *left, const void *right, void *context) {
-    const sorting *by = context;
-    const lp_stats_row *a = left, *b = right;
-    int64_t a_value = sort_value(a, by->order), b_value = sort_value(b, by->order);
-    if (a_value != b_value)
-        return LP_COMPARE(b_value, a_value);
-    int orders[] = {
-        lp_text_compare(lp_stats_name(by->trace, &a->key), lp_stats_name(by->trace, &b->key)),
-        LP_COMPARE(a->key.site, b->key.site),
-        LP_COMPARE(a->key.name.size, b->key.name.size),
-        lp_text_compare(a->key.text, b->key.text),
-        LP_COMPARE(a->key.has_value, b->key.has_value),
-        LP_COMPARE(a->key.value, b->key.value),
-        LP_COMPARE(a->key.process, b->key.process),
-        LP_COMPARE(a->key.track, b->key.track),
-        LP_COMPARE(a->key.parent_site, b->key.parent_site)};
+static sort_key sort_key_of(const lapse_trace *trace, const lp_stats_row *row, unsigned order) {
+    sort_key key = {sort_value(row, order), 0, row};
+    lapse_text name = lp_stats_name(trace, &row->key);
+    for (size_t i = 0; i < sizeof key.name_start; i++)
+        key.name_start = key.name_start << 8 | (i < name.size ? (uint8_t)name.bytes[i] : 0);
+    return key;
+}
+
+static int compare_keys(const void *left, const void *right, void *trace) {
+    const sort_key *first = left, *second = right;
+    if (first->value != second->value)
+        return LP_COMPARE(second->value, first->value);
+    if (first->name_start != second->name_start)
+        return LP_COMPARE(first->name_start, second->name_start);
+    const lp_stats_key *a = &first->row->key, *b = &second->row->key;
+    int orders[] = {lp_text_compare(lp_stats_name(trace, a), lp_stats_name(trace, b)),
+                    LP_COMPARE(a->site, b->site),
+                    LP_COMPARE(a->name.size, b->name.size),
+                    lp_text_compare(a->text, b->text),
+                    LP_COMPARE(a->has_value, b->has_value),
+                    LP_COMPARE(a->value, b->value),
+                    LP_COMPARE(a->process, b->process),
+                    LP_COMPARE(a->track, b->track),
+                    LP_COMPARE(a->parent_site, b->parent_site)};
     return LP_FIRST_ORDER(orders);
 }
 
-void lp_stats_sort(const lapse_trace *trace, lp_stats *stats, unsigned order) {
-    lp_sort(stats->rows, stats->count, sizeof *stats->rows, compare_rows, &(sorting){trace, order});
+/* Moves each row to the place of its key, a cycle at a time. */
+static void follow_keys(lp_stats_row *rows, sort_key *keys, size_t count) {
+    for (size_t start = 0; start < count; start++) {
+        if (!keys[start].row)
+            continue;
+        lp_stats_row displaced = rows[start];
+        for (size_t at = start, from; keys[at].row; at = from) {
+            from = (size_t)(keys[at].row - rows);
+            rows[at] = from == start ? displaced : rows[from];
+            keys[at].row = NULL;
+        }
+    }
+}
+
+bool lp_stats_sort(const lapse_trace *trace, lp_stats *stats, unsigned order) {
+    sort_key *keys = malloc((stats->count + 1) * sizeof *keys);
+    if (!keys)
+        return false;
+    for (size_t i = 0; i < stats->count; i++)
+        keys[i] = sort_key_of(trace, &stats->rows[i], order);
+    lp_sort(keys, stats->count, sizeof *keys, compare_keys, trace);
+    follow_keys(stats->rows, keys, stats->count);
+    free(keys);
+    return true;
 }

@@ -77,6 +77,7 @@ typedef enum lp_stats_order {
     LP_ORDER_PERCENTILE /* plus its index in the request */
 } lp_stats_order;
 
-void lp_stats_sort(const lapse_trace *trace, lp_stats *stats, unsigned order);
+/* False if memory runs out. */
+bool lp_stats_sort(const lapse_trace *trace, lp_stats *stats, unsigned order);
 
 #endif
