@@ -53,14 +53,15 @@ enum lp_column_flag {
     LP_BOUNDS = LP_BOUNDS_FROM | LP_BOUNDS_TO,
     LP_CHOOSES_TRACK = 1 << 3,
     LP_CHOOSES_NAME = 1 << 4,
-    LP_IN_ORDER = 1 << 5, /* the rows come sorted by it */
-    LP_COSTLY = 1 << 6,   /* and it follows from the other columns */
+    LP_IN_ORDER = 1 << 5,      /* the rows come sorted by it */
+    LP_COSTLY = 1 << 6,        /* to work out */
+    LP_WITHIN_LENGTH = 1 << 7, /* never null, and at most the time that the row lasts */
     /* For people. */
-    LP_MAY_SHORTEN = 1 << 7,  /* so that rows fit the terminal */
-    LP_IF_PROCESSES = 1 << 8, /* shown only if the trace has several */
-    LP_INDENTS_NEXT = 1 << 9, /* it is the depth in a tree, and the first column */
-    LP_FAINT = 1 << 10,       /* this and the next hold for the rest of the row */
-    LP_PLAIN = 1 << 11
+    LP_MAY_SHORTEN = 1 << 8,   /* so that rows fit the terminal */
+    LP_IF_PROCESSES = 1 << 9,  /* shown only if the trace has several */
+    LP_INDENTS_NEXT = 1 << 10, /* it is the depth in a tree, and the first column */
+    LP_FAINT = 1 << 11,        /* this and the next hold for the rest of the row */
+    LP_PLAIN = 1 << 12
 };
 
 typedef struct lp_cell_context {

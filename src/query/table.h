@@ -2,7 +2,8 @@
  * kind has its tables in its folder; trace_tables.c has those of no kind.
  *
  * A condition on a column with LP_BOUNDS narrows the filter's range, and one with LP_CHOOSES_TRACK
- * sets its tracks. A table may give more rows than the filter has, but never fewer. */
+ * sets its tracks; one with LP_WITHIN_LENGTH sets `shortest`. A table may give more rows than the
+ * filter has, but never fewer. */
 #ifndef LAPSE_QUERY_TABLE_H
 #define LAPSE_QUERY_TABLE_H
 
@@ -19,6 +20,7 @@ typedef struct lp_rows {
     lp_cell_context context; /* its data are `data_size` bytes, zeroed before the first pass */
     lp_filter filter;
     const lp_site_choice *sites; /* those that a condition on a name leaves, or null */
+    int64_t shortest;            /* of the rows that are wanted; it may grow during a pass */
     void *cursor;                /* this and the rest are zeroed for each pass */
     size_t position;
     bool failed;

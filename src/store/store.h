@@ -136,6 +136,9 @@ typedef struct lp_site_choice {
 lp_site_choice lp_choice_of_site(const lapse_id *site);
 /* Before the first zone is taken. The choice must last as long as the cursor. */
 void lp_zones_choose_sites(lapse_zone_cursor *cursor, const lp_site_choice *choice);
+/* As lapse_zones_next, but it may pass over zones that are shorter than `shortest`, and does not
+ * read the blocks whose level of detail shows no others. That must not fall from call to call. */
+const lapse_zone *lp_zones_next_lasting(lapse_zone_cursor *cursor, int64_t shortest);
 
 /* Some successive blocks of a track, as far as their zones end from `from` to `to`. */
 typedef struct lp_stretch {

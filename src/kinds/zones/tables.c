@@ -25,7 +25,9 @@ static void open_zones(lp_rows *rows) {
 
 static const void *next_zone(lp_rows *rows) {
     const lapse_zone *zone;
-    while (!rows->cursor || !(zone = lapse_zones_next(rows->cursor))) {
+    while (!rows->cursor ||
+           !(zone = rows->shortest > 0 ? lp_zones_next_lasting(rows->cursor, rows->shortest)
+                                       : lapse_zones_next(rows->cursor))) {
         lapse_id track = rows->filter.tracks ? lp_rows_next_track(rows) : 0;
         if (!track)
             return NULL;
@@ -128,12 +130,14 @@ const lp_table lp_zones_tables[] = {
         {"name", LP_AS_NAME, LP_GOT_BY(name_of), "the run-time name, or else the site's",
          LP_CHOOSES_NAME},
         {"start_ns", LP_AS_TIME, ZONE(begin), "when it began", LP_BOUNDS},
-        {"duration_ns", LP_AS_DURATION, LP_GOT_BY(duration_of), "with its children"},
+        {"duration_ns", LP_AS_DURATION, LP_GOT_BY(duration_of), "with its children",
+         LP_WITHIN_LENGTH},
         {"depth", LP_AS_INTEGER, ZONE(depth), "how many zones are around it"},
         LP_THREAD_COLUMN(lapse_zone),
         {"text", LP_AS_TEXT, LP_GOT_BY(text_of), "its texts, a line each", LP_OR_NULL},
         {"end_ns", LP_AS_TIME, ZONE(end), "when it ended, or else its thread did", LP_BOUNDS},
-        {"self_ns", LP_AS_DURATION, LP_GOT_BY(self_of), "without its children, kept or discarded"},
+        {"self_ns", LP_AS_DURATION, LP_GOT_BY(self_of), "without its children, kept or discarded",
+         LP_WITHIN_LENGTH},
         {"value", LP_AS_INTEGER, LP_GOT_BY(value_of), "the number that it was given"},
         {"site_name", LP_AS_NAME, ZONE(site), "the name in the source", LP_CHOOSES_NAME},
         PARENT_COLUMN(lapse_zone),

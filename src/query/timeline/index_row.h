@@ -7,7 +7,7 @@
 #ifndef LAPSE_QUERY_TIMELINE_INDEX_ROW_H
 #define LAPSE_QUERY_TIMELINE_INDEX_ROW_H
 
-#include "query/timeline/spill.h"
+#include "query/spill.h"
 
 /* Each kind of row says what it keeps in the fields after `end`. */
 typedef struct lp_item {

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* More than putting a zone's two ends on the trace's clock can add to its length. */
+#define ROUNDING_NS 4
+
 /* The ancestors that were asked for last. Neighbouring zones share most of theirs. */
 typedef struct ancestry {
     unsigned depth; /* of those that are known */
@@ -16,6 +19,7 @@ struct lapse_zone_cursor {
     size_t next, count; /* among the block's zones */
     lp_store_query query;
     size_t next_source;
+    int64_t shortest; /* of the zones that are wanted, less the rounding of clocks */
     lp_walk walk;
     ancestry *ancestry; /* to what follows, so that a const cursor can remember */
     ancestry own_ancestry;
@@ -31,9 +35,46 @@ lapse_zone_cursor *lapse_zones_open(lapse_trace *trace, lapse_id track, int64_t 
     return cursor;
 }
 
+static inline bool is_long_enough(const lapse_zone_cursor *cursor, int64_t file_ns) {
+    return file_ns >= cursor->shortest ||
+           lp_trace_duration(cursor->query.clock, file_ns) >= cursor->shortest;
+}
+
+/* A level of detail has the length of the longest zone in each of its marks. */
+static bool may_have_long_zone(const lapse_zone_cursor *cursor, const lp_ref *ref) {
+    if (!is_long_enough(cursor, lp_wrapping_subtract(ref->last_time, ref->begin)))
+        return false;
+    lp_workspace *work = cursor->query.work;
+    lp_cached *overview = ref->offset == LP_STILL_OPEN_OFFSET
+                              ? NULL
+                              : lp_fetch_overview(work, cursor->walk.source, ref);
+    lp_lod *lod = &work->lod;
+    lp_lod_begin(lod, INT64_MAX, INT64_MIN, INT64_MAX);
+    bool may_have =
+        !overview || !overview->lod.size ||
+        !lp_lod_add_stored(lod, lp_input_of(overview->lod.bytes, overview->lod.size), NULL) ||
+        !lp_lod_finish(lod);
+    for (size_t i = 0; !may_have && i < lod->count; i++)
+        may_have = is_long_enough(cursor, lod->marks[i].longest);
+    lp_cache_release(&work->trace->cache, overview);
+    return may_have;
+}
+
+static bool next_leaf_of_track(lapse_zone_cursor *cursor, lp_ref *ref) {
+    while (lp_walk_next(&cursor->walk, &cursor->query, ref)) {
+        if (cursor->shortest > 0 && !may_have_long_zone(cursor, ref))
+            lp_query_skip(&cursor->query, ref);
+        else if (ref->level)
+            lp_walk_descend(&cursor->walk, &cursor->query, ref);
+        else
+            return true;
+    }
+    return false;
+}
+
 static bool next_leaf(lapse_zone_cursor *cursor, lp_ref *leaf) {
     lp_store_query *query = &cursor->query;
-    while (!cursor->walk.source || !lp_walk_next_leaf(&cursor->walk, query, leaf)) {
+    while (!cursor->walk.source || !next_leaf_of_track(cursor, leaf)) {
         lp_walk_free(&cursor->walk);
         if (cursor->next_source == query->source_count)
             return false;
@@ -113,6 +154,20 @@ const lapse_zone *lapse_zones_next(lapse_zone_cursor *cursor) {
     const lp_zone_block *block = cursor->block;
     describe(&cursor->zone, block, &block->zones[cursor->next++], cursor->query.clock);
     return &cursor->zone;
+}
+
+const lapse_zone *lp_zones_next_lasting(lapse_zone_cursor *cursor, int64_t shortest) {
+    cursor->shortest = LP_MAX(shortest, 0) - ROUNDING_NS;
+    while (skip_to_zone(cursor)) {
+        const lp_ended_zone *zones = cursor->block->zones;
+        size_t next = cursor->next;
+        while (next < cursor->count && !is_long_enough(cursor, zones[next].end - zones[next].begin))
+            next++;
+        if (next == cursor->next)
+            return lapse_zones_next(cursor);
+        cursor->next = next;
+    }
+    return NULL;
 }
 
 lapse_id lapse_zones_ancestor(const lapse_zone_cursor *cursor, unsigned depth) {

@@ -1,8 +1,8 @@
 /* Bytes that are only appended, and of which all but the last 64 KiB lie in a temporary file.
  * If no file can be made or written, they stay in memory. Any number of threads may read at once,
  * while none appends. */
-#ifndef LAPSE_QUERY_TIMELINE_SPILL_H
-#define LAPSE_QUERY_TIMELINE_SPILL_H
+#ifndef LAPSE_QUERY_SPILL_H
+#define LAPSE_QUERY_SPILL_H
 
 #include "base/bytes.h"
 
@@ -24,11 +24,11 @@ static inline uint64_t lp_spill_size(const lp_spill *spill) {
     return spill->file_size + spill->recent.size;
 }
 
-/* Ends a piece, which can from then on be read. False if memory ran out. */
+/* Moves what is recent to the file, if there is enough. False if memory ran out. */
 bool lp_spill_settle(lp_spill *spill);
-/* Reads from within one piece. False if the file cannot be read. */
+/* False if the file cannot be read. */
 bool lp_spill_read(const lp_spill *spill, uint64_t offset, void *bytes, size_t size);
-/* Drops the pieces from this offset on. */
+/* Drops the bytes from this offset on. */
 void lp_spill_rewind(lp_spill *spill, uint64_t offset);
 void lp_spill_free(lp_spill *spill);
 

@@ -1,4 +1,4 @@
-#include "query/timeline/spill.h"
+#include "query/spill.h"
 
 #include "os/tools/files.h"
 
@@ -21,11 +21,11 @@ bool lp_spill_settle(lp_spill *spill) {
 }
 
 bool lp_spill_read(const lp_spill *spill, uint64_t offset, void *bytes, size_t size) {
-    if (offset < spill->file_size)
-        return lp_os_read_at(fileno(spill->file), bytes, size, offset) == (int64_t)size;
-    if (size)
-        memcpy(bytes, spill->recent.bytes + (offset - spill->file_size), size);
-    return true;
+    size_t filed = offset < spill->file_size ? (size_t)LP_MIN(size, spill->file_size - offset) : 0;
+    if (size > filed)
+        memcpy((char *)bytes + filed, spill->recent.bytes + (offset + filed - spill->file_size),
+               size - filed);
+    return !filed || lp_os_read_at(fileno(spill->file), bytes, filed, offset) == (int64_t)filed;
 }
 
 void lp_spill_rewind(lp_spill *spill, uint64_t offset) {
