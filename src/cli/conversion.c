@@ -1,5 +1,6 @@
 #include "cli/conversion.h"
 
+#include "cli/event_lods.h"
 #include "cli/output_file.h"
 #include "os/tools/files.h"
 #include "os/tools/system.h"
@@ -28,6 +29,7 @@ void lp_conversion_emit_of_trace(const lp_arguments *arguments, bool with_warnin
     const char *path = lp_option_text(arguments, "output");
     if (strcmp(path, "-") == 0 || lp_os_status_of(LP_HERE, path).kind != LP_PATH_FILE)
         return;
+    lp_finish_with_event_lods(path);
     lapse_error error;
     lapse_trace *trace = lapse_trace_open(path, 0, &error);
     if (!trace)

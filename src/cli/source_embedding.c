@@ -1,5 +1,6 @@
 #include "cli/source_embedding.h"
 
+#include "cli/event_lods.h"
 #include "cli/output_file.h"
 #include "cli/trace_input.h"
 #include "common/containers.h"
@@ -104,6 +105,7 @@ void lp_embed_sources(const lp_arguments *arguments, const char *path, const cha
     lp_output_file_finish(stream,
                           lp_trace_output_close(&written, lapse_trace_get_info(trace)->complete));
     lp_trace_input_close(trace, path);
+    lp_finish_with_event_lods(output);
 
     lp_notify("embedded %s source file%s (%s) in %s", lp_count_label(embedding.embedded).text,
               lp_plural(embedding.embedded), lp_bytes_label((int64_t)embedding.bytes).text, output);

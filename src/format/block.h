@@ -36,7 +36,8 @@ typedef enum lp_block_type {
     LP_TYPE_SUMMARY = 129,
     LP_TYPE_CHECKPOINT_PART = 130,
     LP_TYPE_CHECKPOINT = 131,
-    LP_TYPE_END = 132
+    LP_TYPE_END = 132,
+    LP_TYPE_EVENT_LOD = 134
 } lp_block_type;
 
 #define LP_CODEC_RAW 0

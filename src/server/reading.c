@@ -101,9 +101,15 @@ void lp_reading_let_go(lp_request *request) {
 }
 
 const lp_event_index *lp_request_rows(lp_request *request, lapse_event_family family) {
+    return lp_request_rows_at(request, family, 0);
+}
+
+const lp_event_index *lp_request_rows_at(lp_request *request, lapse_event_family family,
+                                         int64_t resolution) {
     if (lp_request_failed(request))
         return NULL;
-    const lp_event_index *event_index = lp_event_indexes_get(request->reading->rows, family);
+    const lp_event_index *event_index =
+        lp_event_indexes_get(request->reading->rows, family, resolution);
     lp_request_check(request, event_index);
     return event_index;
 }

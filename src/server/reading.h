@@ -33,8 +33,11 @@ bool lp_reading_catch_up(lp_reading *reading);
 void lp_reading_hold(lp_reading *reading, lp_request *request);
 void lp_reading_let_go(lp_request *request);
 
-/* For routes. Both give null if the request has failed, before or now. */
+/* For routes. They give null if the request has failed, before or now. */
 const lp_event_index *lp_request_rows(lp_request *request, lapse_event_family family);
+/* For tiles of that resolution only. */
+const lp_event_index *lp_request_rows_at(lp_request *request, lapse_event_family family,
+                                         int64_t resolution);
 const void *lp_request_result(lp_request *request, const lp_result_kind *kind,
                               const void *question);
 /* Takes what a walk over an event index returned, and passes it on. False fails the request. */

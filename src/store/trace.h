@@ -53,8 +53,10 @@ typedef struct lp_trace_file {
     uint64_t loaded;      /* the offset up to which blocks have been taken in */
     int64_t marked_until; /* by its latest time mark, or -LP_MAX_TIME */
     bool has_end, says_complete;
-    uint64_t damage_end; /* where the last damage before `loaded` ends, or 0 */
-    lp_damage *damage;   /* found by loading, and not yet put into words */
+    uint64_t end_offset;                  /* of the block that ends it */
+    uint64_t event_lods[LP_FAMILY_COUNT]; /* their offsets, or 0 */
+    uint64_t damage_end;                  /* where the last damage before `loaded` ends, or 0 */
+    lp_damage *damage;                    /* found by loading, and not yet put into words */
     size_t damage_count, damage_capacity;
 
     lp_index index; /* attached to a stream of zones is an lp_still_open, or nothing */

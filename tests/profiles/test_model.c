@@ -188,7 +188,7 @@ static void add_running(void *sum, const lp_schedule_span *span) {
 
 TEST(tiles_are_exact_and_sized_by_pixels) {
     lp_event_indexes *rows = lp_event_indexes_create(world.trace, tmpfile);
-    const lp_event_index *event_index = lp_event_indexes_get(rows, LAPSE_FAMILY_SWITCHES);
+    const lp_event_index *event_index = lp_event_indexes_get(rows, LAPSE_FAMILY_SWITCHES, 0);
     for (int64_t resolution = 1; resolution <= 1000; resolution *= 10) {
         int64_t count = 0;
         assert_true(lp_schedule_tile(event_index, world.thread,

@@ -16,7 +16,7 @@ lapse_configure_target(lapse_view_client)
 target_link_libraries(lapse_view_client PUBLIC lapse_test_process lapse_text
                       PRIVATE PkgConfig::YAJL)
 
-foreach(part http live queries routes sources)
+foreach(part event_lods http live queries routes sources)
   lapse_add_test(view_${part} SOURCES test_${part}.c
                  LIBRARIES lapse_view_client lapse_fixture lapse_tools)
 endforeach()

@@ -93,7 +93,7 @@ TEST(tiles_of_a_plot_at_any_zoom) {
             lp_event_indexes_create(trace, with_file ? make_counted_file : make_no_file);
         for (int round = 0; round < 40; round++) {
             int64_t span = 1 + (point.time >> below(24)), from = times[below(POINTS)] - below(span);
-            check_tile(lp_event_indexes_get(rows, LAPSE_FAMILY_PLOTS), point.subject,
+            check_tile(lp_event_indexes_get(rows, LAPSE_FAMILY_PLOTS, 0), point.subject,
                        (lp_window){from, from + span, 1 + span / (1 + below(2000))});
         }
         lp_event_indexes_destroy(rows);
@@ -111,7 +111,7 @@ static bool hash_items(void *hash, const lp_run *run) {
 }
 
 static uint64_t hash_of_rows(lp_event_indexes *rows, const lp_kind *kind) {
-    const lp_event_index *event_index = lp_event_indexes_get(rows, kind->family);
+    const lp_event_index *event_index = lp_event_indexes_get(rows, kind->family, 0);
     size_t count;
     const uint64_t *keys = lp_event_index_rows(event_index, 0, UINT64_MAX, &count);
     uint64_t hash = 0;
@@ -237,7 +237,7 @@ TEST(rows_go_on_from_where_they_were_cancelled) {
             for (bool is_done = false; !is_done && tries < 100; tries++) {
                 int reports_left = complete || tries < 20 ? 40 : 200;
                 lp_watch_progress(cancel_soon, &reports_left);
-                is_done = lp_event_indexes_get(resumed, kind->family);
+                is_done = lp_event_indexes_get(resumed, kind->family, 0);
                 lp_watch_progress(NULL, NULL);
             }
             if (tries < 2 || tries == 100 ||

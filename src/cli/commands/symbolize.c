@@ -1,5 +1,6 @@
 /* lapse symbolize: stores the symbols of its call stacks in a trace that a program wrote itself. */
 #include "cli/command.h"
+#include "cli/event_lods.h"
 #include "cli/output_file.h"
 #include "convert/copy.h"
 #include "convert/stream_output.h"
@@ -100,6 +101,7 @@ static int run(const lp_arguments *arguments) {
             free(file);
         }
     }
+    lp_finish_with_event_lods(output ? output : path);
     emit_outcome(trace, output ? output : path, after);
     lp_resolver_destroy(resolver);
     lapse_trace_close(trace);

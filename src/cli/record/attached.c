@@ -1,5 +1,6 @@
 #include "cli/record/attached.h"
 
+#include "cli/event_lods.h"
 #include "cli/live_session.h"
 #include "cli/record/report.h"
 #include "os/tools/signal_relay.h"
@@ -76,6 +77,7 @@ int lp_record_attached(const lp_arguments *arguments, const char *path) {
         lp_fail("%s", status.detail);
     if (status.end != LP_END_FINISHED || !is_quiet)
         lp_notify("%s", status.detail);
+    lp_finish_recording_with_event_lods(arguments, path, &status.totals);
     lp_emit_of_lost_zones(path, &status.totals);
     if (!is_quiet)
         lp_emit_of_written_trace(path, &status.totals);

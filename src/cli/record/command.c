@@ -1,6 +1,7 @@
 /* lapse record: runs a program and writes its trace. */
 #include "cli/command.h"
 #include "capture/sampling/sampler.h"
+#include "cli/event_lods.h"
 #include "cli/live_session.h"
 #include "cli/record/attached.h"
 #include "cli/record/job.h"
@@ -123,9 +124,11 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
         follow_other_processes(recorder, program[0], job->place.path);
     }
     lp_recording recording = lp_recorder_finish(recorder);
+    *has_trace = recording.processes && !recording.write_error;
+    if (*has_trace && !is_rank)
+        lp_finish_recording_with_event_lods(arguments, job->place.path, &recording.totals);
     if (!job->is_left_out)
         emit_outcome(&recording, program[0], job->place.path, is_quiet || !job->speaks);
-    *has_trace = recording.processes && !recording.write_error;
     return exit_status(&recording);
 }
 

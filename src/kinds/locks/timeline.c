@@ -53,7 +53,8 @@ const lp_event_indexer lp_locks_rows = {.family = LAPSE_FAMILY_LOCKS,
                                         .replay = replay,
                                         .create = create,
                                         .copy = copy,
-                                        .destroy = destroy};
+                                        .destroy = destroy,
+                                        .is_stored = true};
 
 typedef struct lock_painter {
     const lp_window *window;
@@ -74,8 +75,11 @@ static void add_span(lock_painter *painting, lp_lock_span span) {
 
 static void add_run(void *context, const lp_run *run) {
     lock_painter *painting = context;
-    lp_lock_span span = {run->begin, run->end, run->count, painting->lock,
-                         (lp_lock_activity)run->peak.high};
+    /* A stored level of detail could have any number here. */
+    lp_lock_activity activity = run->peak.high == LP_LOCK_WAITING    ? LP_LOCK_WAITING
+                                : run->peak.high == LP_LOCK_BLOCKING ? LP_LOCK_BLOCKING
+                                                                     : LP_LOCK_HOLDING;
+    lp_lock_span span = {run->begin, run->end, run->count, painting->lock, activity};
     int64_t blocking_from = run->peak.key;
     if (run->count == 1 && span.activity == LP_LOCK_BLOCKING &&
         blocking_from - span.begin >= painting->window->resolution) {

@@ -71,4 +71,5 @@ const lp_event_indexer lp_memory_rows = {.family = LAPSE_FAMILY_MEMORY,
                                          .replay = replay,
                                          .create = create,
                                          .copy = copy,
-                                         .destroy = destroy};
+                                         .destroy = destroy,
+                                         .is_stored = true};

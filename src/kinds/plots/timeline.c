@@ -54,4 +54,5 @@ static bool feed(lp_event_index *event_index, void *state, const lapse_event *ev
            lp_event_index_add(event_index, event->subject, &point);
 }
 
-const lp_event_indexer lp_plots_rows = {.family = LAPSE_FAMILY_PLOTS, .feed = feed};
+const lp_event_indexer lp_plots_rows = {
+    .family = LAPSE_FAMILY_PLOTS, .feed = feed, .is_stored = true};

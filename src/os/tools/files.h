@@ -32,6 +32,8 @@ static inline bool lp_os_is_other_than_file(const char *path) {
 /* For reading. Only the second waits for a pipe to have a writer, or data. */
 int lp_os_open(int folder, const char *path);
 int lp_os_open_input(const char *path);
+/* For reading and writing a file that exists. */
+int lp_os_open_to_change(const char *path);
 /* The first shares the position and the locks. The second is for reading, and shares nothing. */
 int lp_os_duplicate(int file);
 int lp_os_reopen(int file);
@@ -41,6 +43,7 @@ void lp_os_close(int file);
 /* Returns how many bytes there were, or -1 if an error came before the first. */
 int64_t lp_os_read_at(int file, void *bytes, size_t size, uint64_t offset);
 bool lp_os_write_at(int file, const void *bytes, size_t size, uint64_t offset);
+bool lp_os_truncate(int file, uint64_t size);
 
 /* A pin keeps a file readable with neither a descriptor nor a name. Null is none. */
 void *lp_os_pin(int file);

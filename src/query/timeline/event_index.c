@@ -5,14 +5,14 @@
 #include "format/block.h"
 #include "query/excerpt.h"
 #include "query/progress.h"
+#include "query/timeline/coarse.h"
 #include "store/store.h"
 
 #include <stdlib.h>
 
 #define FIRST_MARGIN_NS INT64_C(125000000)
-#define TEXT_SIZE_BITS 8
 
-_Static_assert(LP_MAX_ITEM_TEXT < 1 << TEXT_SIZE_BITS,
+_Static_assert(LP_MAX_ITEM_TEXT < 1 << LP_MARK_TEXT_SIZE_BITS,
                "a text's size shares a word with its place");
 
 typedef struct event_index_row {
@@ -27,7 +27,9 @@ struct lp_event_index {
     uint64_t *sorted_rows;
     size_t sorted_count, sorted_capacity;
     lp_spill spill;
+    lp_event_lod coarse; /* with a resolution of 0 if there are items; its texts are in the spill */
 
+    int64_t trace_end; /* while a coarse one is made */
     int64_t margin;
     int64_t tail_from; /* the events before this time are settled */
     lp_step settled;
@@ -50,6 +52,7 @@ lp_event_index *lp_event_index_create(lapse_trace *trace, const lp_event_indexer
                                         .kind = kind,
                                         .rows = LP_RECORDS_OF(uint64_t, event_index_row),
                                         .spill.make_file = make_file,
+                                        .coarse = LP_NO_EVENT_LOD,
                                         .margin = FIRST_MARGIN_NS,
                                         .tail_from = INT64_MIN};
     return event_index;
@@ -88,6 +91,7 @@ void lp_event_index_destroy(lp_event_index *event_index) {
         return;
     drop_everything(event_index);
     lp_spill_free(&event_index->spill);
+    lp_event_lod_free(&event_index->coarse);
     free(event_index->sorted_rows);
     free(event_index);
 }
@@ -100,6 +104,8 @@ bool lp_event_index_add(lp_event_index *event_index, uint64_t row, const lp_item
     lp_item kept = *item;
     kept.begin = lp_clamp_time(kept.begin); /* so that differences fit, whatever a file says */
     kept.end = lp_clamp_time(kept.end);
+    if (event_index->coarse.resolution)
+        return lp_coarse_add(&event_index->coarse, event_index->trace_end, row, &kept);
     event_index_row *found = lp_records_get(&event_index->rows, &row);
     return found && lp_index_row_append(event_index->in_tail ? &found->tail : &found->settled,
                                         &event_index->spill, &kept);
@@ -109,19 +115,20 @@ uint64_t lp_event_index_keep_text(lp_event_index *event_index, lapse_text text) 
     text = lp_excerpt(text, LP_MAX_ITEM_TEXT);
     uint64_t offset = lp_spill_size(&event_index->spill);
     lp_put_bytes(&event_index->spill.recent, text.bytes, text.size);
-    return text.size && lp_spill_settle(&event_index->spill) ? offset << TEXT_SIZE_BITS | text.size
-                                                             : 0;
+    return text.size && lp_spill_settle(&event_index->spill)
+               ? offset << LP_MARK_TEXT_SIZE_BITS | text.size
+               : 0;
 }
 
 lapse_text lp_event_index_text(const lp_event_index *event_index, const lp_item *item,
                                lp_item_text *room) {
-    size_t size = item->text & ((1u << TEXT_SIZE_BITS) - 1);
-    bool found =
-        size && lp_spill_read(&event_index->spill, item->text >> TEXT_SIZE_BITS, room, size);
+    size_t size = LP_MIN(item->text & ((1u << LP_MARK_TEXT_SIZE_BITS) - 1), sizeof *room);
+    bool found = size && lp_spill_read(&event_index->spill, item->text >> LP_MARK_TEXT_SIZE_BITS,
+                                       room, size);
     return (lapse_text){room->bytes, found ? size : 0};
 }
 
-static uint64_t count_family(const lapse_trace *trace, lapse_event_family family) {
+uint64_t lp_count_family(const lapse_trace *trace, lapse_event_family family) {
     uint64_t count = 0;
     for (unsigned type = family << 4; LAPSE_FAMILY_OF(type) == family; type++)
         count += lapse_trace_count_events(trace, 0, type);
@@ -229,7 +236,7 @@ static bool sort_rows(lp_event_index *event_index) {
 
 bool lp_event_index_update(lp_event_index *event_index) {
     const lp_event_indexer *kind = event_index->kind;
-    uint64_t listed = count_family(event_index->trace, kind->family);
+    uint64_t listed = lp_count_family(event_index->trace, kind->family);
     if (event_index->is_built && !event_index->is_behind && !kind->replay &&
         listed == event_index->listed_events)
         return true;
@@ -243,6 +250,60 @@ bool lp_event_index_update(lp_event_index *event_index) {
     }
     event_index->is_built |= !event_index->is_behind;
     return !event_index->is_behind;
+}
+
+/* Of all the texts in the spill, the marks still have a few. */
+static bool gather_texts(lp_event_index *event_index) {
+    lp_event_lod *lod = &event_index->coarse;
+    for (size_t i = 0; i < lod->rows.count; i++) {
+        const lp_mark_row *row = (lp_mark_row *)lod->rows.all + i;
+        for (lp_event_mark *mark = row->marks; mark < row->marks + row->count; mark++) {
+            lp_item_text room;
+            lapse_text text =
+                lp_event_index_text(event_index, &(lp_item){.text = mark->text}, &room);
+            if (mark->text && !text.size)
+                return false;
+            mark->text =
+                text.size ? (uint64_t)lod->texts.size << LP_MARK_TEXT_SIZE_BITS | text.size : 0;
+            lp_put_bytes(&lod->texts, text.bytes, text.size);
+        }
+    }
+    return !lod->texts.failed;
+}
+
+bool lp_make_event_lod(lapse_trace *trace, const lp_event_indexer *kind, lp_file_maker *make_file,
+                       lp_event_lod *lod) {
+    *lod = LP_NO_EVENT_LOD;
+    lp_event_index *event_index = lp_event_index_create(trace, kind, make_file);
+    if (!event_index)
+        return false;
+    event_index->trace_end = lapse_trace_get_info(trace)->end;
+    event_index->coarse = lp_coarse_start(event_index->trace_end);
+    bool is_made = lp_event_index_update(event_index) && gather_texts(event_index);
+    *lod = event_index->coarse;
+    event_index->coarse = LP_NO_EVENT_LOD;
+    lp_event_index_destroy(event_index);
+    return is_made;
+}
+
+lp_event_index *lp_event_index_load(lapse_trace *trace, const lp_event_indexer *kind) {
+    lp_event_index *event_index = kind->is_stored ? lp_event_index_create(trace, kind, NULL) : NULL;
+    if (!event_index)
+        return NULL;
+    lp_event_lod *lod = &event_index->coarse;
+    bool is_loaded = lp_store_read_event_lod(trace, kind->family, lod);
+    for (size_t i = 0; is_loaded && i < lod->rows.count; i++)
+        is_loaded = lp_records_get(&event_index->rows, &((lp_mark_row *)lod->rows.all)[i].row);
+    event_index->spill.recent = lod->texts;
+    lod->texts = (lp_buffer){0};
+    if (is_loaded && sort_rows(event_index))
+        return event_index;
+    lp_event_index_destroy(event_index);
+    return NULL;
+}
+
+int64_t lp_event_index_resolution(const lp_event_index *event_index) {
+    return event_index->coarse.resolution;
 }
 
 /* How many rows are less than `row`, or with `or_equal` not greater. */
@@ -263,6 +324,7 @@ const uint64_t *lp_event_index_rows(const lp_event_index *event_index, uint64_t 
 
 bool lp_event_index_walk(const lp_event_index *event_index, uint64_t row, lp_run_visitor *visit,
                          void *context) {
+    lp_coarse_walk(&event_index->coarse, row, visit, context);
     const event_index_row *found = lp_records_find(&event_index->rows, &row);
     return !found || (lp_index_row_walk(&found->settled, &event_index->spill, visit, context) &&
                       lp_index_row_walk(&found->tail, &event_index->spill, visit, context));

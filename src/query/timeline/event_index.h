@@ -5,12 +5,15 @@
  * of a growing trace may still gain events in its middle. An event index therefore has two halves.
  * What is older than a margin is settled, and is read only once. The tail is made anew whenever the
  * trace has grown, from a copy of the settled state. If an event turns up that is older still,
- * which the counts in the index give away, everything is read again with a wider margin. */
+ * which the counts in the index give away, everything is read again with a wider margin.
+ *
+ * A coarse event index has the marks of a level of detail in place of items; see coarse.h. */
 #ifndef LAPSE_QUERY_TIMELINE_EVENT_INDEX_H
 #define LAPSE_QUERY_TIMELINE_EVENT_INDEX_H
 
 #include "query/replay.h"
 #include "query/timeline/index_row.h"
+#include "store/event_lods.h"
 
 typedef struct lp_event_index lp_event_index;
 
@@ -26,6 +29,8 @@ typedef struct lp_event_indexer {
     void *(*create)(lapse_trace *trace);
     void *(*copy)(const void *state);
     void (*destroy)(void *state);
+
+    bool is_stored; /* a file may have a level of detail of its rows */
 } lp_event_indexer;
 
 /* Reads nothing yet. */
@@ -37,6 +42,17 @@ void lp_event_index_destroy(lp_event_index *event_index);
  * event index must not be asked; after cancelling, the next update goes on from where this one got.
  */
 bool lp_event_index_update(lp_event_index *event_index);
+
+/* Replays a complete trace into a level of detail, which is to be freed either way. False if that
+ * was cancelled, memory ran out, or there are too many rows. */
+bool lp_make_event_lod(lapse_trace *trace, const lp_event_indexer *kind, lp_file_maker *make_file,
+                       lp_event_lod *lod);
+/* A coarse event index, which needs no update; null if the trace has none stored. */
+lp_event_index *lp_event_index_load(lapse_trace *trace, const lp_event_indexer *kind);
+/* The finest at which it can be drawn; 0 unless it is coarse. */
+int64_t lp_event_index_resolution(const lp_event_index *event_index);
+
+uint64_t lp_count_family(const lapse_trace *trace, lapse_event_family family);
 
 /* For a kind's own functions. A row is any number that the kind chooses. */
 const lapse_trace *lp_event_index_trace(const lp_event_index *event_index);

@@ -24,6 +24,13 @@ typedef struct lp_index_row_level {
     size_t count, capacity;
 } level;
 
+double lp_point_value(const lp_item *item) {
+    double last = item->high;
+    if (item->flags & LAPSE_VALUE_IS_ARRAY)
+        memcpy(&last, &item->detail, sizeof last);
+    return last;
+}
+
 void lp_run_merge(lp_run *into, const lp_run *later) {
     if (!into->count) {
         *into = *later;

@@ -19,6 +19,9 @@ typedef struct lp_item {
     uint32_t tag, flags;
 } lp_item;
 
+/* The number that an item of a series ends on: of an array, its last finite element. */
+double lp_point_value(const lp_item *item);
+
 /* The summary of one or more neighbouring items. */
 typedef struct lp_run {
     uint64_t count;

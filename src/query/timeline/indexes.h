@@ -14,7 +14,9 @@ void lp_event_indexes_destroy(lp_event_indexes *rows);
 /* Call after the trace has grown, while no other thread uses the rows. */
 void lp_event_indexes_outdate(lp_event_indexes *rows);
 /* Up to date, and valid until the next lp_event_indexes_outdate; null if memory ran out or the work
- * was cancelled. Any number of threads may ask at once. */
-const lp_event_index *lp_event_indexes_get(lp_event_indexes *rows, lapse_event_family family);
+ * was cancelled. Any number of threads may ask at once. To draw tiles, pass their `resolution`: if
+ * the file has a level of detail as fine as that, no event is read. Otherwise pass 0. */
+const lp_event_index *lp_event_indexes_get(lp_event_indexes *rows, lapse_event_family family,
+                                           int64_t resolution);
 
 #endif

@@ -3,6 +3,7 @@
 typedef struct painter {
     const lp_window *window;
     bool wants_before, wants_after;
+    bool has_parts; /* a run of several items can be shown in them */
     lp_run_sink *sink;
     void *context;
     lp_run pending;
@@ -36,7 +37,7 @@ static bool paint(void *context, const lp_run *run) {
         return false;
     }
     if (run->begin > window->to) {
-        if (painting->wants_after && run->count == 1) {
+        if (painting->wants_after && (run->count == 1 || !painting->has_parts)) {
             start(painting, run, AFTER);
             painting->wants_after = false;
         }
@@ -44,7 +45,9 @@ static bool paint(void *context, const lp_run *run) {
     }
     unsigned kind = run->end - run->begin < window->resolution ? SHORT : LONG;
     bool is_inside = run->begin >= window->from && run->end <= window->to;
-    if (run->count > 1 && (kind == LONG || !is_inside))
+    if (run->count > 1 && !painting->has_parts)
+        kind = SHORT;
+    else if (run->count > 1 && (kind == LONG || !is_inside))
         return true;
 
     /* Long items can end in one pixel only if they overlap. They merge too, to keep the bound. */
@@ -62,17 +65,11 @@ bool lp_tile(const lp_event_index *event_index, uint64_t row, const lp_window *w
     painter painting = {.window = window,
                         .wants_before = neighbours,
                         .wants_after = neighbours,
+                        .has_parts = lp_event_index_resolution(event_index) == 0,
                         .sink = sink,
                         .context = context,
                         .pending_kind = BEFORE};
     bool read = lp_event_index_walk(event_index, row, paint, &painting);
     flush(&painting);
     return read;
-}
-
-double lp_point_value(const lp_item *item) {
-    double last = item->high;
-    if (item->flags & LAPSE_VALUE_IS_ARRAY)
-        memcpy(&last, &item->detail, sizeof last);
-    return last;
 }

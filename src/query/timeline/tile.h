@@ -28,7 +28,4 @@ typedef void lp_run_sink(void *context, const lp_run *run);
 bool lp_tile(const lp_event_index *event_index, uint64_t row, const lp_window *window,
              bool neighbours, lp_run_sink *sink, void *context);
 
-/* The number that an item of a series ends on: of an array, its last finite element. */
-double lp_point_value(const lp_item *item);
-
 #endif

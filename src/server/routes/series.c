@@ -50,7 +50,9 @@ static void put_points(void *context, const lp_run *run) {
 
 static bool draw_series(lp_tiles *tiles, lapse_id id) {
     const lp_api *api = api_of(lapse_trace_definition(tiles->request->trace, id));
-    return (tiles->event_index = lp_request_rows(tiles->request, api->series.family)) &&
+    tiles->event_index =
+        lp_request_rows_at(tiles->request, api->series.family, tiles->window.resolution);
+    return tiles->event_index &&
            lp_tile(tiles->event_index, id, &tiles->window, true, put_points, tiles);
 }
 

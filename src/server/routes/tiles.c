@@ -17,7 +17,7 @@ lp_named_ids lp_reply_tiles(lp_request *request, unsigned kinds, lapse_event_fam
     int64_t finest = LP_MAX((window->to - window->from) / MAX_PIXELS, 1);
     window->resolution = lp_required_int(request, "resolution", finest, LP_MAX_TIME);
     if (family && count)
-        tiles.event_index = lp_request_rows(request, family);
+        tiles.event_index = lp_request_rows_at(request, family, window->resolution);
     lp_json_begin_array(json, "rows");
     for (unsigned i = 0; i < count && !lp_request_failed(request); i++) {
         lp_json_begin_object(json, NULL);

@@ -79,9 +79,14 @@ static bool take_block(lp_workspace *work, lp_trace_file *file, const lp_scanned
         return true;
     case LP_TYPE_SUMMARY:
         return take_summary(work->trace, file, block);
+    case LP_TYPE_EVENT_LOD:
+        if (header->family < LP_FAMILY_COUNT)
+            file->event_lods[header->family] = block->place.offset;
+        return true;
     case LP_TYPE_END: {
         lp_input block_stats = lp_raw_section(block->bytes, LP_SECTION_BLOCK_STATS);
         file->has_end = true;
+        file->end_offset = block->place.offset;
         file->says_complete = (lp_get_varint(&block_stats) & 1) != 0;
         return true;
     }

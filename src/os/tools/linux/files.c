@@ -52,6 +52,10 @@ int lp_os_open(int folder, const char *path) {
     return openat(folder, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 }
 
+int lp_os_open_to_change(const char *path) {
+    return open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+}
+
 int lp_os_open_input(const char *path) {
     return open(path, O_RDONLY | O_CLOEXEC);
 }
@@ -84,6 +88,10 @@ int64_t lp_os_read_at(int file, void *bytes, size_t size, uint64_t offset) {
 
 bool lp_os_write_at(int file, const void *bytes, size_t size, uint64_t offset) {
     return pwrite(file, bytes, size, (off_t)offset) == (ssize_t)size;
+}
+
+bool lp_os_truncate(int file, uint64_t size) {
+    return ftruncate(file, (off_t)size) == 0;
 }
 
 void *lp_os_pin(int file) {
