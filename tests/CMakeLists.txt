@@ -9,7 +9,8 @@ set(nothing_for_tsan
     convert_chrome_syntax convert_cut convert_export convert_prof convert_sql
     stacks_storing stacks_symbols stacks_unwinding
     store_clocks store_damage store_encoder store_opening store_out_of_memory store_scale
-    store_short_deltas store_zone_filter store_utilities store_without_zstd text tracy_csvexport)
+    store_pairing store_short_deltas store_zone_filter store_utilities store_without_zstd
+    text tracy_csvexport)
 
 # lapse_add_test(NAME SOURCES ... LIBRARIES ...): one program of tests; see support/test.h.
 function(lapse_add_test name)

@@ -9,12 +9,15 @@
 
 #define ENCODER_RECORDS_PER_BLOCK (256u << 10) /* in bytes, of definitions or warnings */
 #define ENCODER_EVENT_MEMORY (8u << 20)        /* for the unfinished event blocks together */
+#define ENCODER_LARGE_BLOCK_STEPS 1024
 
 struct lp_encoder {
     lp_block_sink *sink;
     void *context;
     lp_packer packer;
     lp_zone_packer *zones;
+    lp_short_zones *short_zones; /* or null */
+    bool has_many_sites;         /* in the last large block, so that counting would not pay */
 
     lp_catalog catalog;
     lapse_id last_told_id;
@@ -424,6 +427,10 @@ void lp_encoder_forget_threads(lp_encoder *encoder, int64_t time) {
     lp_short_lived_forget(&encoder->short_lived, time, encoder_forget_times, encoder);
 }
 
+void lp_encoder_count_short_zones(lp_encoder *encoder, lp_short_zones *short_zones) {
+    encoder->short_zones = short_zones;
+}
+
 bool lp_encoder_send_definitions(lp_encoder *encoder, lapse_id *last_site) {
     *last_site = encoder->catalog.last_id;
     return encoder_emit_definitions(encoder);
@@ -440,13 +447,22 @@ void lp_encoder_lose_zones(lp_encoder *encoder, const lp_steps *steps) {
 static void encoder_send_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,
                                lp_block_sink *sink, void *context) {
     bool told = encoder_emit_definitions(encoder);
-    const lp_zone_block *decoded = lp_pack_zones(encoder->zones, &encoder->packer, steps, open);
+    const bool is_large = steps->count >= ENCODER_LARGE_BLOCK_STEPS;
+    lp_short_zones *counted =
+        is_large && !sink && !encoder->has_many_sites ? encoder->short_zones : NULL;
+    const lp_zone_block *decoded =
+        lp_pack_zones(encoder->zones, &encoder->packer, steps, open, counted);
     if (decoded && told) {
         lp_block block = encoder_block(encoder, &decoded->header, LP_BLOCK_DATA);
         block.zone_count = decoded->block_stats.counts[LP_COUNT_FINISHED];
         block.decoded = decoded;
-        sink(context, &block);
+        block.is_summed_apart = counted != NULL;
+        if (is_large)
+            encoder->has_many_sites = decoded->code_count > LP_MOST_COUNTED_SITES;
+        (sink ? sink : encoder->sink)(sink ? context : encoder->context, &block);
     } else {
+        if (counted)
+            counted->failed = true;
         lp_encoder_lose_zones(encoder, steps);
     }
 }
@@ -459,8 +475,7 @@ void lp_encoder_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones 
     for (uint32_t left = steps->discard_count;; part.discards += part.discard_count) {
         part.discard_count =
             LP_MIN(left, LP_MAX_DISCARD_ROWS - LP_MAX_STEPS); /* the packer adds some */
-        encoder_send_zones(encoder, &part, open, sink ? sink : encoder->sink,
-                           sink ? context : encoder->context);
+        encoder_send_zones(encoder, &part, open, sink, context);
         left -= part.discard_count;
         if (left == 0)
             return;

@@ -14,6 +14,7 @@
 
 typedef struct lp_encoder lp_encoder;
 typedef struct lp_zone_block lp_zone_block;
+struct lp_short_zones;
 
 typedef enum lp_block_role {
     LP_BLOCK_DATA,     /* zones or events of one track */
@@ -30,8 +31,9 @@ typedef struct lp_block {
     uint64_t zone_count; /* finished zones */
     uint64_t event_count;
     const lp_zone_block *decoded; /* saves a writer from decoding a zone block; may be null */
-    /* A zone block whose sums come later, by lp_writer_add_sums. A writer then needs only: */
-    bool is_indexed_apart;
+    /* The sums of the zones that `decoded` lacks come later, by lp_writer_add_sums. If that is all
+     * of them, it is null, and the writer needs what lp_lod_for_parent made. */
+    bool is_summed_apart;
     lp_input lod_for_parent;
 } lp_block;
 
@@ -147,6 +149,10 @@ typedef struct lp_steps {
  * encoder's own if that is null; pending definitions always go to the encoder's own first. */
 void lp_encoder_zones(lp_encoder *encoder, const lp_steps *steps, lp_open_zones *open,
                       lp_block_sink *sink, void *context);
+
+/* From now on, large blocks for the encoder's own sink have their short zones counted here, and are
+ * `is_summed_apart`. */
+void lp_encoder_count_short_zones(lp_encoder *encoder, struct lp_short_zones *short_zones);
 
 /* For one who packs zones itself. The first hands over pending definitions, as must happen before
  * such a block, and gives the highest id that a site may have; false if memory runs out. The second

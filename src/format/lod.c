@@ -1,7 +1,5 @@
 #include "lod.h"
 
-#define LOD_BAND_PIXELS 16
-
 /* A stored mark starts with these bits, below which are the zone's flags. */
 #define MARK_FLAGS 3u
 #define MARK_IS_BAND 4u
@@ -26,9 +24,15 @@ void lp_lod_begin(lp_lod *lod, int64_t resolution, int64_t from, int64_t to) {
     lp_buffer_clear(&lod->names);
 }
 
-static int64_t lod_widest_band(const lp_lod *lod) {
-    return lod->resolution > INT64_MAX / LOD_BAND_PIXELS ? INT64_MAX
-                                                         : lod->resolution * LOD_BAND_PIXELS;
+static inline lp_mark *lod_append(lp_lod *lod, const lp_mark *mark) {
+    if (lod->count == UINT32_MAX || !LP_RESERVE(lod->marks, lod->capacity, lod->count + 1)) {
+        lod->failed = true;
+        return NULL;
+    }
+    lod->marks[lod->count++] = *mark;
+    lod->latest[mark->depth] = (uint32_t)lod->count;
+    lod->rows = LP_MAX(lod->rows, mark->depth + 1u);
+    return &lod->marks[lod->count - 1];
 }
 
 /* Merges the mark into the last one of its row if the rule allows, and returns null; or else
@@ -41,7 +45,7 @@ static inline lp_mark *lod_place(lp_lod *lod, const lp_mark *mark) {
             lod->out_of_order = true;
         } else if (mark->longest < lod->resolution && band->longest < lod->resolution &&
                    mark->begin - band->end < lod->resolution &&
-                   mark->end - band->begin <= lod_widest_band(lod)) {
+                   mark->end - band->begin <= lp_lod_widest_band(lod)) {
             band->end = LP_MAX(band->end, mark->end);
             band->count += mark->count;
             if (mark->longest > band->longest) {
@@ -52,14 +56,7 @@ static inline lp_mark *lod_place(lp_lod *lod, const lp_mark *mark) {
             return NULL;
         }
     }
-    if (lod->count == UINT32_MAX || !LP_RESERVE(lod->marks, lod->capacity, lod->count + 1)) {
-        lod->failed = true;
-        return NULL;
-    }
-    lod->marks[lod->count++] = *mark;
-    *latest = (uint32_t)lod->count;
-    lod->rows = LP_MAX(lod->rows, mark->depth + 1u);
-    return &lod->marks[lod->count - 1];
+    return lod_append(lod, mark);
 }
 
 static inline bool lod_shows_depth(const lp_lod *lod, unsigned depth) {
@@ -84,6 +81,14 @@ static uint8_t lod_name_size(lapse_text name) {
     while (size > LP_MAX_MARK_NAME - 3 && ((uint8_t)name.bytes[size] & 0xc0) == 0x80)
         size--;
     return size;
+}
+
+void lp_lod_add_mark(lp_lod *lod, lp_mark *mark, const lapse_zone_notes *notes) {
+    mark->color = notes ? notes->color : 0;
+    mark->name_at = (uint32_t)lod->names.size;
+    mark->name_size = notes && mark->count == 1 ? lod_name_size(notes->name) : (uint8_t)0;
+    if (lod_append(lod, mark) && mark->name_size)
+        lp_put_bytes(&lod->names, notes->name.bytes, mark->name_size);
 }
 
 static void lod_add_zone(lp_lod *lod, const lp_zone_block *block, size_t index) {
@@ -127,7 +132,7 @@ static LP_OUT_OF_LINE void lod_add_unusual_zone(lp_lod *lod, const lp_zone_block
     if (mark && mark->longest < lod->resolution) {
         band->end = mark->end;
         band->longest = mark->longest;
-        band->latest_end = mark->begin + LP_MIN(lod_widest_band(lod), LP_MAX_TIME - mark->begin);
+        band->latest_end = mark->begin + LP_MIN(lp_lod_widest_band(lod), LP_MAX_TIME - mark->begin);
         band->latest_end = LP_MIN(band->latest_end, lod->to);
     }
 }

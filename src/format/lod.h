@@ -14,6 +14,7 @@
 #include "zone_block.h"
 
 #define LP_LOD_PIXELS 128 /* across the time of a block or a node */
+#define LP_BAND_PIXELS 16
 #define LP_MAX_STORED_MARKS 16384
 #define LP_MAX_MARK_NAME 64
 
@@ -50,9 +51,17 @@ typedef struct lp_lod {
     lp_growing_band growing[LAPSE_MAX_DEPTH];
 } lp_lod;
 
+static inline int64_t lp_lod_widest_band(const lp_lod *lod) {
+    return lod->resolution > INT64_MAX / LP_BAND_PIXELS ? INT64_MAX
+                                                        : lod->resolution * LP_BAND_PIXELS;
+}
+
 /* What does not touch [from, to] is left out. */
 void lp_lod_begin(lp_lod *lod, int64_t resolution, int64_t from, int64_t to);
 void lp_lod_add_zones(lp_lod *lod, const lp_zone_block *block);
+/* For a mark that is complete but for its colour and name, which are those of `notes`. It merges
+ * with no other, and must not begin before the last one of its row. */
+void lp_lod_add_mark(lp_lod *lod, lp_mark *mark, const lapse_zone_notes *notes);
 void lp_lod_add_lod(lp_lod *lod, const lp_lod *finished);
 /* Adds a stored level of detail, with its sites mapped through `ids`. False if it is malformed. */
 bool lp_lod_add_stored(lp_lod *lod, lp_input stored, const lp_id_map *ids);

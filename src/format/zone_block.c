@@ -80,7 +80,7 @@ static inline void replay_add_recursion(lp_replay_state *state, size_t level, in
         state->frames[level].recursive_ns = lp_wrapping_add(state->frames[level].recursive_ns, ns);
 }
 
-/* The loop that every zone passes through, once when it is written and once each time it is read.
+/* The loop that every zone passes through, each time it is read.
  * Most zones are leaves, which need no frame. The top frame's child_ns is kept in a variable, and
  * the end of the steps is found as a retraction too many, so that no other step has to look. */
 static bool replay_steps(lp_replay_state *state, lp_zone_block *block) {
@@ -181,7 +181,8 @@ static bool replay_attach_notes(lp_replay_state *state, lp_zone_block *block) {
     return true;
 }
 
-uint32_t lp_replay_still_open(const lp_replay_state *state, uint32_t inherited) {
+/* How many of the zones that were open before a replay it has left open. */
+static uint32_t replay_still_open(const lp_replay_state *state, uint32_t inherited) {
     uint32_t level = LP_MIN(inherited, state->depth);
     while (state->frames[level].inside.parent != level)
         level--;
@@ -198,7 +199,7 @@ bool lp_replay(lp_replay_state *state, lp_zone_block *block) {
     block->block_stats.open_depth = state->depth;
     block->block_stats.has_discards = block->discard_count != 0;
     block->block_stats.begin = block->header.first_time;
-    uint32_t still_open = lp_replay_still_open(state, inherited);
+    uint32_t still_open = replay_still_open(state, inherited);
     if (still_open < inherited)
         block->block_stats.begin =
             LP_MIN(block->block_stats.begin, state->inherited_begins[still_open + 1]);

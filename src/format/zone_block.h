@@ -3,8 +3,7 @@
  * On disk it is the zones open at its start and then a column of steps, each of which begins a zone
  * or ends the innermost. A step is a code: the four lowest are the ways to end, and the others
  * stand for the sites in the block's own dictionary. lp_replay turns steps into the zones that end
- * in the block, which are then known completely. Packing and unpacking both go through it, so what
- * the writer indexes is what a reader sees. */
+ * in the block, which are then known completely. Packing has a pass of its own, in pairing.h. */
 #ifndef LAPSE_FORMAT_ZONE_BLOCK_H
 #define LAPSE_FORMAT_ZONE_BLOCK_H
 
@@ -77,7 +76,7 @@ struct lp_zone_block {
 
     lp_open_zones inherited; /* those open at its start, with the file's ids; only when unpacked */
 
-    const struct lp_lod *lod; /* the one that packing made, if it did */
+    const struct lp_lod *lod; /* the one that packing made, which may have failed; or null */
 };
 
 static inline const lapse_zone_notes *lp_zone_notes(const lp_zone_block *block, size_t zone) {
@@ -126,9 +125,6 @@ typedef struct lp_replay_state {
  * with room reserved; and in `state`, the steps, whose times never decrease, and the begin, sums
  * and code of each frame. False if the steps are not well nested or memory runs out. */
 bool lp_replay(lp_replay_state *state, lp_zone_block *block);
-
-/* How many of the `inherited` zones that were open before a replay it has left open. */
-uint32_t lp_replay_still_open(const lp_replay_state *state, uint32_t inherited);
 
 /* False if memory runs out. */
 bool lp_open_zones_reserve(lp_open_zones *open, uint32_t depth);

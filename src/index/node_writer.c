@@ -28,7 +28,7 @@ static lp_input nodes_coarsen(lp_lod_maker *maker, const lp_lod *lod) {
 }
 
 lp_input lp_lod_for_parent(lp_lod_maker *maker, const lp_zone_block *leaf) {
-    if (!leaf->lod && !lp_lod_of_block(&maker->fine, leaf))
+    if (leaf->lod ? leaf->lod->failed : !lp_lod_of_block(&maker->fine, leaf))
         return lp_input_of(NULL, 0);
     return nodes_coarsen(maker, leaf->lod ? leaf->lod : &maker->fine);
 }

@@ -238,6 +238,47 @@ void lp_summary_add_block(lp_summary *summary, const lp_zone_block *block) {
         lp_summary_add_discards(summary, &block->discards[i]);
 }
 
+/* A summary that is left out for want of memory still has the counts taken. */
+static void summary_take_short_counts(lp_summary *summary, lapse_id id, lp_short_counts *counts) {
+    const uint32_t *const of = counts->by_duration;
+    uint32_t min = 0, max = LP_SHORT_ZONE_NS - 1;
+    while (min <= max && !of[min])
+        min++;
+    if (min > max)
+        return;
+    while (!of[max])
+        max--;
+    lp_site_summary *site = summary_site(summary, id);
+    if (site && summary_widen(summary, &site->durations, min, max)) {
+        lp_durations *durations = &site->durations;
+        uint64_t count = 0, sum = 0, sum_of_squares = 0;
+        for (uint64_t ns = min; ns <= max; ns++) {
+            durations->buckets[lp_durations_bucket((int64_t)ns) - durations->first_bucket] +=
+                of[ns];
+            count += of[ns];
+            sum += of[ns] * ns;
+            sum_of_squares += of[ns] * ns * ns;
+        }
+        durations->count += count;
+        durations->sum = lp_wrapping_add(durations->sum, (int64_t)sum);
+        durations->sum_of_squares += (double)sum_of_squares;
+        site->total_ns = lp_wrapping_add(site->total_ns, (int64_t)sum);
+        site->self_ns = lp_wrapping_add(site->self_ns, (int64_t)(sum - counts->child_ns));
+    }
+    memset(counts, 0, sizeof *counts);
+}
+
+void lp_summary_take_short_zones(lp_summary *summary, lp_short_zones *zones) {
+    size_t position = 0;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&zones->sites, &position));)
+        summary_take_short_counts(summary, (lapse_id)entry->key, lp_short_counts_at(entry));
+    summary->failed |= zones->failed;
+    zones->failed = false;
+    /* So that other sites get their turn. */
+    if (zones->sites.count == LP_MOST_COUNTED_SITES)
+        lp_short_zones_free(zones);
+}
+
 void lp_summary_add_earlier_sums(lp_summary *summary, const lp_open_zone *open) {
     lp_site_summary *site =
         open->child_ns || open->recursive_ns ? summary_site(summary, open->site) : NULL;

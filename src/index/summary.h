@@ -4,6 +4,7 @@
 #define LAPSE_INDEX_SUMMARY_H
 
 #include "../format/id_map.h"
+#include "../format/short_zones.h"
 #include "../format/zone_block.h"
 #include "durations.h"
 
@@ -36,6 +37,8 @@ void lp_summary_add_zones(lp_summary *summary, const lp_zone_block *block, int64
                           int64_t to);
 /* All of its zones, and its discards. */
 void lp_summary_add_block(lp_summary *summary, const lp_zone_block *block);
+/* Leaves `zones` with no counts. */
+void lp_summary_take_short_zones(lp_summary *summary, lp_short_zones *zones);
 /* For a finished zone that was added with child and recursive times that lacked those of `open`. */
 void lp_summary_add_earlier_sums(lp_summary *summary, const lp_open_zone *open);
 void lp_summary_add_discards(lp_summary *summary, const lp_discards *row);

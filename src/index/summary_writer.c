@@ -64,16 +64,6 @@ static void summaries_carry(lp_summary_writer *summaries, lp_block_output *outpu
         summaries_clear(level);
 }
 
-static void summaries_cover_block(lp_summary_writer *summaries, const lp_block_output *output,
-                                  const lp_block_header *header,
-                                  const lp_block_stats *block_stats) {
-    lp_summary_ref covered = {LP_MAX(summaries->end_offset, LP_FILE_HEADER_SIZE), output->offset, 0,
-                              block_stats->begin, header->last_time};
-    summaries->end_offset = output->offset;
-    summaries_cover(summaries->levels, &covered, header->size);
-    summaries->levels->parts += lp_block_stats_total(block_stats) + LP_SUMMARY_BLOCK_COST;
-}
-
 static void summaries_carry_if_due(lp_summary_writer *summaries, lp_block_output *output,
                                    lp_index *index) {
     bool too_large = summaries_too_large(summaries->levels);
@@ -88,22 +78,27 @@ static void summaries_carry_if_due(lp_summary_writer *summaries, lp_block_output
 }
 
 void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
-                        const lp_zone_block *block) {
+                        const lp_block_header *header, const lp_block_stats *block_stats,
+                        const lp_zone_block *zones) {
+    lp_summary_level *level = summaries->levels;
+    lp_summary_ref covered = {LP_MAX(summaries->end_offset, LP_FILE_HEADER_SIZE), output->offset, 0,
+                              block_stats->begin, header->last_time};
+    summaries->end_offset = output->offset;
+    uint64_t cost = lp_block_stats_total(block_stats) + LP_SUMMARY_BLOCK_COST;
     if (summaries->rest) {
-        summaries->rest -= LP_MIN(summaries->rest, block->zone_count + LP_SUMMARY_BLOCK_COST);
-        summaries->end_offset = output->offset;
+        summaries->rest -= LP_MIN(summaries->rest, cost);
         return;
     }
-    summaries_cover_block(summaries, output, &block->header, &block->block_stats);
-    lp_summary_add_block(&summaries->levels->sums, block);
+    summaries_cover(level, &covered, header->size);
+    level->parts += cost;
+    if (zones)
+        lp_summary_add_block(&level->sums, zones);
     summaries_carry_if_due(summaries, output, index);
 }
 
-void lp_await_sums(lp_summary_writer *summaries, const lp_block_output *output,
-                   const lp_block_header *header, const lp_block_stats *block_stats) {
+void lp_await_sums(lp_summary_writer *summaries) {
     summaries->rest = 0;
     summaries->awaits_sums = true;
-    summaries_cover_block(summaries, output, header, block_stats);
 }
 
 void lp_add_awaited_sums(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,

@@ -31,13 +31,14 @@ typedef struct lp_summary_writer {
     lp_summary_level levels[LP_SUMMARY_LEVELS];
 } lp_summary_writer;
 
-/* Call with each zone block, once it is in the output. */
+/* Call with each zone block, once it is in the output. `zones` are those to be summed here, and may
+ * be null. */
 void lp_write_summaries(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
-                        const lp_zone_block *block);
-/* In place of that for a block that is summed elsewhere. No summary is written until the second
- * brings the sums of all such blocks; see lp_writer_add_sums. */
-void lp_await_sums(lp_summary_writer *summaries, const lp_block_output *output,
-                   const lp_block_header *header, const lp_block_stats *block_stats);
+                        const lp_block_header *header, const lp_block_stats *block_stats,
+                        const lp_zone_block *zones);
+/* Before that, if any are summed elsewhere. No summary is written until the second brings the sums
+ * of all such zones; see lp_writer_add_sums. */
+void lp_await_sums(lp_summary_writer *summaries);
 void lp_add_awaited_sums(lp_summary_writer *summaries, lp_block_output *output, lp_index *index,
                          const lp_summary *sums, size_t count);
 /* Summarises the zones since the last summary, at the end of the file. */

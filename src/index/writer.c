@@ -71,21 +71,19 @@ static bool writer_index_data(lp_writer *writer, const lp_block *block,
     if (writer->index_failed)
         return false;
 
-    const lp_zone_block *zones = NULL;
-    lp_input lod = block->lod_for_parent;
-    if (has_zones && !block->is_indexed_apart) {
-        zones = block->decoded ? block->decoded : writer_unpack(writer, block->bytes);
-        if (!zones)
-            return false;
-        lod = lp_lod_for_parent(&writer->nodes.maker, zones);
-    }
+    const lp_zone_block *zones = block->decoded;
+    if (has_zones && !zones && !block->is_summed_apart &&
+        !(zones = writer_unpack(writer, block->bytes)))
+        return false;
+    lp_input lod = zones ? lp_lod_for_parent(&writer->nodes.maker, zones) : block->lod_for_parent;
     lp_stream *stream = lp_index_add_leaf(&writer->index, header, &block_stats, offset);
     if (!stream || !lp_write_nodes(&writer->nodes, &writer->output, &writer->index, stream, lod))
         return false;
-    if (zones)
-        lp_write_summaries(&writer->summaries, &writer->output, &writer->index, zones);
-    else if (has_zones)
-        lp_await_sums(&writer->summaries, &writer->output, header, &block_stats);
+    if (block->is_summed_apart)
+        lp_await_sums(&writer->summaries);
+    if (has_zones)
+        lp_write_summaries(&writer->summaries, &writer->output, &writer->index, header,
+                           &block_stats, zones);
     return lp_retire_ended_streams(&writer->checkpoints, &writer->output, &writer->index,
                                    &writer->nodes, header->last_time);
 }

@@ -33,7 +33,7 @@ void lp_writer_set_intervals(lp_writer *writer, uint64_t zones_per_summary,
  * any bytes that pass lp_block_is_intact are safe. Blocks of another file's index are ignored. */
 void lp_writer_append(void *context, const lp_block *block);
 
-/* Brings the sums of all blocks since the last call that were `is_indexed_apart`, in `count` parts.
+/* Brings the sums of all blocks since the last call that were `is_summed_apart`, in `count` parts.
  * With a count of 0, those blocks get no summary. */
 void lp_writer_add_sums(lp_writer *writer, const struct lp_summary *sums, size_t count);
 

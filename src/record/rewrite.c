@@ -32,7 +32,7 @@ static void append_block(void *writer, lp_block_job *job, lp_workbench *own) {
     lp_writer_append(writer, &job->block);
 }
 
-static void add_sums(void *writer, const lp_summary *sums, size_t count) {
+static void add_sums(void *writer, lp_summary *sums, size_t count) {
     lp_writer_add_sums(writer, sums, count);
 }
 

@@ -44,19 +44,21 @@ typedef struct packing_stage {
 static void pack_block(lp_block_job *job, lp_workbench *own) {
     staged_block *staged = (staged_block *)job;
     own->packer.is_hasty = staged->is_put_off;
-    const lp_zone_block *block =
-        lp_zone_packer_allow(own->zones, staged->last_site)
-            ? lp_pack_zones_early(own->zones, &own->packer, &staged->steps, &staged->early)
-            : NULL;
+    const lp_zone_block *block = lp_zone_packer_allow(own->zones, staged->last_site)
+                                     ? lp_pack_zones_early(own->zones, &own->packer, &staged->steps,
+                                                           &staged->early, &own->short_zones)
+                                     : NULL;
     if (block)
         lp_index_block_job(job, own, block);
+    else
+        own->sums->failed = true;
 }
 
 static void deliver_block(void *owner, lp_block_job *job, lp_workbench *own) {
     packing_stage *self = owner;
     staged_block *staged = (staged_block *)job;
     lp_early_block *early = &staged->early;
-    bool was_packed = job->block.is_indexed_apart;
+    bool was_packed = job->block.is_summed_apart;
     if (!was_packed)
         staged->summed->depth = 0;
     if (!was_packed || !lp_complete_early_block(early, &own->packer, staged->summed)) {
@@ -72,11 +74,8 @@ static void deliver_block(void *owner, lp_block_job *job, lp_workbench *own) {
     lp_drain_deliver(self->drain, &job->block);
 }
 
-static void deliver_sums(void *owner, const lp_summary *sums, size_t count) {
-    for (lp_output *output = ((packing_stage *)owner)->drain->outputs; output;
-         output = output->next)
-        if (output->add_sums && !output->has_failed)
-            output->add_sums(output, sums, count);
+static void deliver_sums(void *owner, lp_summary *sums, size_t count) {
+    lp_drain_deliver_sums(((packing_stage *)owner)->drain, sums, count);
 }
 
 static void show_progress(void *owner) {
@@ -190,11 +189,10 @@ static bool take_block(lp_stage *stage, const lp_steps *steps, const lp_open_zon
     return true;
 }
 
-/* Once the load is light, a summary must not wait for the workers' sums to become due. */
 static void settle(lp_stage *stage, bool with_sums) {
     packing_stage *self = (packing_stage *)stage;
     if (self->workers)
-        lp_workers_settle(self->workers, with_sums || !measure_load(self, 0));
+        lp_workers_settle(self->workers, with_sums);
 }
 
 lp_stage *lp_stage_create(lp_drain *drain) {

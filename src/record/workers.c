@@ -53,7 +53,7 @@ void lp_index_block_job(lp_block_job *job, lp_workbench *own, const lp_zone_bloc
                             .first_time = block->header.first_time,
                             .last_time = block->header.last_time,
                             .zone_count = block->block_stats.counts[LP_COUNT_FINISHED],
-                            .is_indexed_apart = true,
+                            .is_summed_apart = true,
                             .lod_for_parent = lp_input_of(kept->bytes, kept->size)};
 }
 
@@ -65,6 +65,7 @@ static void destroy_bench(lp_workbench *bench) {
     lp_zone_unpacker_free(&bench->unpacker);
     lp_zone_block_free(&bench->unpacked);
     lp_lod_maker_free(&bench->lods);
+    lp_short_zones_free(&bench->short_zones);
     free(bench);
 }
 
@@ -138,7 +139,7 @@ static void start_thread(lp_workers *workers) {
 static void deliver(lp_workers *workers, lp_block_job *job) {
     workers->kind->deliver(workers->owner, job, workers->bench);
     workers->job_count--;
-    if (job->block.is_indexed_apart)
+    if (job->block.is_summed_apart)
         workers->summed += job->block.zone_count + LP_SUMMARY_BLOCK_COST;
     workers->sums_are_due |=
         workers->summed >= LP_ZONES_PER_SUMMARY || job->sums_memory > MOST_SUMS_MEMORY;
@@ -173,6 +174,9 @@ void lp_workers_settle(lp_workers *workers, bool with_sums) {
     deliver_down_to(workers, 0);
     if (!workers->summed || !(with_sums || workers->sums_are_due))
         return;
+    lp_summary_take_short_zones(workers->sums, &workers->bench->short_zones);
+    for (size_t i = 0; i < workers->thread_count; i++)
+        lp_summary_take_short_zones(workers->sums, &workers->threads[i].bench->short_zones);
     workers->kind->deliver_sums(workers->owner, workers->sums, 1 + workers->thread_count);
     for (size_t i = 0; i <= workers->thread_count; i++)
         lp_summary_free(&workers->sums[i]);

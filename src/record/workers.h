@@ -21,6 +21,7 @@ typedef struct lp_workbench {
     lp_zone_unpacker unpacker;
     lp_zone_block unpacked;
     lp_lod_maker lods;
+    lp_short_zones short_zones; /* they go into the sums before those are delivered */
     lp_summary *sums;
 } lp_workbench;
 
@@ -37,7 +38,7 @@ typedef struct lp_block_job_kind {
     size_t size; /* a new job is zeroed; others are used again */
     void (*run)(lp_block_job *job, lp_workbench *own); /* on any thread */
     void (*deliver)(void *owner, lp_block_job *job, lp_workbench *own);
-    void (*deliver_sums)(void *owner, const lp_summary *sums, size_t count);
+    void (*deliver_sums)(void *owner, lp_summary *sums, size_t count);
     void (*while_waiting)(void *owner); /* about once a millisecond; may be null */
     void (*free)(lp_block_job *job);    /* what it holds */
 } lp_block_job_kind;

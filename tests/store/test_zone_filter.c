@@ -121,23 +121,25 @@ int main(void) {
     lp_zone_packer *zones = lp_zone_packer_create();
     lp_packer packer = {0};
     lp_open_zones open = {0};
-    lp_zone_block sifted = {0};
+    lp_zone_block all = {0}, sifted = {0};
     size_t short_ones_held_back = 0;
     bool is_right = zones && lp_zone_packer_allow(zones, MOST_SITES + 1);
     for (int i = 0; is_right && i < BLOCKS; i++) {
         lp_steps steps;
         lp_zone_filter zone_filter = make_zone_filter(open.depth);
         bool is_plain = make_steps(&steps, open.depth);
-        const lp_zone_block *all = lp_pack_zones(zones, &packer, &steps, &open);
+        is_right = lp_pack_zones(zones, &packer, &steps, &open, NULL) &&
+                   lp_unpack_zones(&unpacker, packer.block.bytes, &all);
         unpacker.zone_filter = &zone_filter;
-        is_right = all && lp_unpack_zones(&unpacker, packer.block.bytes, &sifted) &&
-                   is_sifted(is_plain ? &zone_filter : NULL, all, &sifted);
+        is_right = is_right && lp_unpack_zones(&unpacker, packer.block.bytes, &sifted) &&
+                   is_sifted(is_plain ? &zone_filter : NULL, &all, &sifted);
         unpacker.zone_filter = NULL;
         if (!is_right)
             printf("block %d comes out wrong\n", i);
         else if (zone_filter.first_depth == 0 && zone_filter.end_depth == LAPSE_MAX_DEPTH)
-            short_ones_held_back += all->zone_count - sifted.zone_count;
+            short_ones_held_back += all.zone_count - sifted.zone_count;
     }
+    lp_zone_block_free(&all);
     lp_zone_block_free(&sifted);
     free(open.zones);
     lp_packer_free(&packer);

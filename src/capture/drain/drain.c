@@ -1,3 +1,4 @@
+#include "../../index/summary_writer.h"
 #include "../listen/listener.h"
 #include "../outputs/flight.h"
 #include "../sampling/sampler.h"
@@ -23,6 +24,8 @@ void lp_drain_deliver(void *context, const lp_block *block) {
     lp_drain *drain = (lp_drain *)context;
     if (block->role == LP_BLOCK_DATA)
         drain->data_until = LP_MAX(drain->data_until, LP_MIN(block->last_time, drain->now));
+    if (block->is_summed_apart || (drain->unsummed && block->decoded))
+        drain->unsummed += block->zone_count + LP_SUMMARY_BLOCK_COST;
     if (drain->watcher && block->role == LP_BLOCK_METADATA)
         drain->watcher(drain->watcher_context, block);
     for (lp_output *output = drain->outputs; output; output = output->next)
@@ -38,6 +41,7 @@ lp_drain *lp_drain_create(void) {
         drain->sampler = lp_sampler_create(drain);
     if (drain && drain->sampler) {
         lp_encoder_let_threads_pass(drain->encoder, LP_LASTING_THREADS);
+        lp_encoder_count_short_zones(drain->encoder, &drain->short_zones);
         return drain;
     }
     if (drain)
@@ -51,6 +55,7 @@ void lp_drain_destroy(lp_drain *drain) {
     lp_sampler_destroy(drain->sampler);
     lp_flight_destroy(drain->flight);
     lp_encoder_destroy(drain->encoder);
+    lp_short_zones_free(&drain->short_zones);
     lp_free(drain->block_notes);
     lp_free(drain);
 }
@@ -113,9 +118,28 @@ static void mark_time_if_due(lp_drain *drain, lp_flush_reason reason) {
     lp_encoder_mark_time(drain->encoder, drain->now, NULL, NULL);
 }
 
+void lp_drain_deliver_sums(lp_drain *drain, lp_summary *sums, size_t count) {
+    lp_summary_take_short_zones(sums, &drain->short_zones);
+    drain->unsummed = 0;
+    for (lp_output *output = drain->outputs; output; output = output->next)
+        if (output->add_sums && !output->has_failed)
+            output->add_sums(output, sums, count);
+}
+
 void lp_drain_settle(lp_drain *drain, bool with_sums) {
     if (drain->stage)
         drain->stage->settle(drain->stage, with_sums);
+    if (!with_sums || !drain->unsummed)
+        return;
+    lp_summary sums;
+    memset(&sums, 0, sizeof sums);
+    lp_drain_deliver_sums(drain, &sums, 1);
+    lp_summary_free(&sums);
+}
+
+void lp_drain_settle_if_due(lp_drain *drain) {
+    if (drain->unsummed >= LP_ZONES_PER_SUMMARY)
+        lp_drain_settle(drain, true);
 }
 
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason) {

@@ -255,6 +255,7 @@ void lp_track_flush(lp_track *track, lp_flush_reason reason) {
     *left_open += track->written_open.depth != 0;
     mark_written_children(track, count);
     forget_written(track, count);
+    lp_drain_settle_if_due(track->source->drain);
     report_too_deep(track);
     if (reason == LP_FLUSH_PERIODIC)
         shed_spare_room(track);

@@ -3,6 +3,7 @@
 #ifndef LAPSE_CAPTURE_DRAIN_SOURCE_H
 #define LAPSE_CAPTURE_DRAIN_SOURCE_H
 
+#include "../../format/short_zones.h"
 #include "chain.h"
 #include "track.h"
 
@@ -20,7 +21,9 @@ struct lp_drain {
     void (*while_busy)(void *context); /* from lp_drain_show_progress; may be null */
     void *busy_context;
     int64_t progress_shown_ns;
-    lp_stage *stage; /* may be null */
+    lp_stage *stage;            /* may be null */
+    lp_short_zones short_zones; /* of the blocks that it packs itself */
+    uint64_t unsummed; /* zones since the outputs began to wait for sums, as a summary counts */
     lp_flight *flight;
     lp_listener *listener;
     lp_sampler *sampler;
@@ -208,8 +211,12 @@ static inline lapse_event lp_plain_event(lapse_event_type type, lapse_id track, 
 
 /* A sink whose context is the drain: gives the block to every output. */
 void lp_drain_deliver(void *context, const lp_block *block);
+/* Gives the outputs the stage's sums, of which there is at least one, and the drain's own. */
+void lp_drain_deliver_sums(lp_drain *drain, struct lp_summary *sums, size_t count);
 /* Waits for the blocks that are with the stage. An output may start or end only `with_sums`. */
 void lp_drain_settle(lp_drain *drain, bool with_sums);
+/* The same with sums, if a summary is due. */
+void lp_drain_settle_if_due(lp_drain *drain);
 void lp_drain_flush(lp_drain *drain, lp_flush_reason reason);
 int lp_drain_flush_outputs(lp_drain *drain);
 /* For work that may take long, as often as it likes: keeps the programs from giving up on the
