@@ -21,29 +21,8 @@ static struct {
 #define TRACY_SET(field, value) __atomic_store_n(&tracy_life.field, value, __ATOMIC_RELAXED)
 #define TRACY_SWAP(field, value) __atomic_exchange_n(&tracy_life.field, value, __ATOMIC_RELAXED)
 
-const char *tracy_environment(const char *name) {
-    const char *value = tracy_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool tracy_has_output_file(void) {
     return tracy_environment("LAPSE_OUTPUT") != NULL;
-}
-
-lapse_tracy_options tracy_compiled_options(void) {
-    lapse_tracy_options options = LAPSE_TRACY_OPTIONS;
-    const lapse_tracy_options *program = LAPSE_TRACY_PROGRAM_OPTIONS;
-    if (program) {
-        options.port = program->port ? program->port : options.port;
-        options.on_demand |= program->on_demand;
-        options.no_exit |= program->no_exit;
-        options.manual_lifetime |= program->manual_lifetime;
-        options.sampling_hz = program->sampling_hz ? program->sampling_hz : options.sampling_hz;
-        options.no_sampling |= program->no_sampling;
-        options.no_context_switch |= program->no_context_switch;
-        options.samples_by_hand |= program->samples_by_hand;
-    }
-    return options;
 }
 
 static void tracy_add_environment(lapse_tracy_options *options) {

@@ -8,6 +8,7 @@
 #include "lifetime.c"
 #include "locations.c"
 #include "locks.c"
+#include "options.c"
 #include "parameters.c"
 #include "sampling.c"
 #include "sections.c"
