@@ -1,6 +1,5 @@
 #include "store/calls.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 unsigned lp_functions_of(const lapse_trace *trace, lapse_stack_id stack, bool with_inlined,
@@ -39,13 +38,6 @@ const lapse_function *lp_function_of(const lapse_trace *trace, lapse_function_id
 
 static void put_string(lp_buffer *out, const char *text) {
     lp_put_bytes(out, text, strlen(text));
-}
-
-lp_offset_name lp_name_by_offset(const char *module, uint64_t address) {
-    lp_offset_name name;
-    (void)snprintf(name.text, sizeof name.text, "%.255s%s0x%" PRIx64, module, *module ? "+" : "",
-                   address);
-    return name;
 }
 
 const char *lp_call_name(const lapse_trace *trace, lp_call_place place, lp_offset_name *room) {

@@ -4,6 +4,7 @@
 #define LAPSE_STORE_CALLS_H
 
 #include "base/bytes.h"
+#include "store/stacks.h"
 
 #include <lapse/reader.h>
 
@@ -69,11 +70,6 @@ static inline int64_t lp_sample_weight(const lapse_event *sample) {
     return (int64_t)LP_MIN(LP_MAX(sample->number, 1), UINT32_MAX);
 }
 
-/* Such as "libz.so.1+0x8f31", for code without a name. `module` may be empty. */
-typedef struct lp_offset_name {
-    char text[320];
-} lp_offset_name;
-lp_offset_name lp_name_by_offset(const char *module, uint64_t address);
 /* Its function's. But stripped code gets the offset of the very instruction, in `room`. */
 const char *lp_call_name(const lapse_trace *trace, lp_call_place place, lp_offset_name *room);
 

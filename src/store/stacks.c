@@ -1,8 +1,9 @@
 #include "store/stacks.h"
 
-#include "store/calls.h"
 #include "store/trace.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 _Static_assert(LAPSE_MAX_STACK_DEPTH - 1 <= UINT8_MAX, "a byte counts the callers");
@@ -39,6 +40,13 @@ static bool set_symbols(lp_trace_stacks *all, lapse_location *location,
     if (is_whole)
         location->symbol = symbols;
     return is_whole;
+}
+
+lp_offset_name lp_name_by_offset(const char *module, uint64_t address) {
+    lp_offset_name name;
+    (void)snprintf(name.text, sizeof name.text, "%.255s%s0x%" PRIx64, module, *module ? "+" : "",
+                   address);
+    return name;
 }
 
 static bool is_offset_name(const lapse_trace *trace, lapse_id module_id, const char *name) {

@@ -28,6 +28,12 @@ typedef struct lp_file_stacks {
     lp_id_map stacks, locations;
 } lp_file_stacks;
 
+/* Such as "libz.so.1+0x8f31", for code without a name. `module` may be empty. */
+typedef struct lp_offset_name {
+    char text[320];
+} lp_offset_name;
+lp_offset_name lp_name_by_offset(const char *module, uint64_t address);
+
 /* These take the trace's ids, and give that of the equal one if there is one; 0 if memory runs out.
  */
 lapse_location_id lp_add_location(lapse_trace *trace, lp_location_record place);
