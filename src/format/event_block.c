@@ -1,6 +1,7 @@
 #include "event_block.h"
 
 #include "../base/cut_text.h"
+#include "families.h"
 
 /* An event starts with a varint of its type within the family and these bits. */
 #define EVENT_NUMBER_IS_STEP 0x10u
@@ -19,20 +20,8 @@ static const lp_section event_sections[LP_EVENT_COLUMNS] = {
     LP_SECTION_EVENT_STACKS};
 
 bool lp_event_type_is_known(uint32_t type) {
-    static const uint32_t last_of_family[] = {LAPSE_EVENT_STALL,
-                                              LAPSE_EVENT_FRAME,
-                                              LAPSE_EVENT_INSTANT,
-                                              LAPSE_EVENT_VALUE,
-                                              LAPSE_EVENT_LOCK_MARK,
-                                              LAPSE_EVENT_ALLOCATE,
-                                              LAPSE_EVENT_FLOW_END,
-                                              LAPSE_EVENT_SAMPLES_LOST,
-                                              LAPSE_EVENT_SWITCHES_END,
-                                              LAPSE_EVENT_MODULE,
-                                              LAPSE_EVENT_CONDITION_NOTIFY,
-                                              LAPSE_EVENT_COUNTS_LOST};
-    uint32_t index = type / LP_TYPES_IN_FAMILY - LAPSE_FAMILY_STATE;
-    return index < sizeof last_of_family / sizeof *last_of_family && type <= last_of_family[index];
+    const lp_family_format *family = lp_family_numbered(type / LP_TYPES_IN_FAMILY);
+    return family && type <= family->last_type;
 }
 
 /* Round doubles differ in their highest bytes, which this brings to where a varint is short. */

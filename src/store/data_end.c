@@ -2,6 +2,7 @@
  * long enough, so at the cut every stream lacks a different length of time. */
 #include "store/data_end.h"
 
+#include "format/families.h"
 #include "store/owners.h"
 
 /* A time mark comes after a flush of every stream. */
@@ -66,22 +67,12 @@ bool lp_store_data_end(const lapse_trace *trace, lapse_id id, int64_t *time) {
     lapse_id process = lp_process_of(trace, id);
     if (!process || has_exited(trace, process) || has_exited(trace, lp_owner_of(trace, id)))
         return false;
-    unsigned family;
-    switch (definition->kind) {
-    case LAPSE_DEFINES_PROCESS:
+    if (definition->kind == LAPSE_DEFINES_PROCESS)
         return find_end_in_process(trace, process, LP_FAMILY_ZONES, LP_FAMILY_COUNT - 1, time);
-    case LAPSE_DEFINES_PLOT:
-        family = LAPSE_FAMILY_PLOTS;
-        break;
-    case LAPSE_DEFINES_MEMORY_POOL:
-        family = LAPSE_FAMILY_MEMORY;
-        break;
-    case LAPSE_DEFINES_FRAME_SET:
-        family = LAPSE_FAMILY_FRAMES;
-        break;
-    default:
+    const lp_family_format *about = lp_family_about(definition->kind);
+    if (!about || !about->subject_has_row)
         return lp_is_track(definition) && find_end_of_track(trace, id, time);
-    }
+    unsigned family = LAPSE_FAMILY_OF(about->last_type);
     return find_end_in_process(trace, process, family, family, time);
 }
 

@@ -1,6 +1,7 @@
 #include "store/definitions.h"
 
 #include "format/event_block.h"
+#include "format/families.h"
 #include "store/demangle.h"
 
 #include <stdio.h>
@@ -38,16 +39,11 @@ static lapse_id add_definition(lapse_trace *trace, lp_trace_file *file,
 
 static lapse_id add_placeholder(lapse_trace *trace, lp_trace_file *file, lapse_id id,
                                 lapse_definition_kind kind, lapse_id parent) {
-    static const char *const kinds[] = {[LAPSE_DEFINES_PROCESS] = "process",
-                                        [LAPSE_DEFINES_THREAD] = "thread",
-                                        [LAPSE_DEFINES_SITE] = "site",
-                                        [LAPSE_DEFINES_FRAME_SET] = "frame set",
-                                        [LAPSE_DEFINES_PLOT] = "plot",
-                                        [LAPSE_DEFINES_LOCK] = "lock",
-                                        [LAPSE_DEFINES_MEMORY_POOL] = "memory pool",
-                                        [LAPSE_DEFINES_MODULE] = "module"};
+    const char *word = kind == LAPSE_DEFINES_PROCESS  ? "process"
+                       : kind == LAPSE_DEFINES_THREAD ? "thread"
+                                                      : lp_family_about(kind)->subject_word;
     char name[48];
-    snprintf(name, sizeof name, "(lost %s %u)", kinds[kind], id);
+    snprintf(name, sizeof name, "(lost %s %u)", word, id);
     /* The lost sites of two files are different sites, so their content has to differ. */
     lapse_definition placeholder = {.id = id,
                                     .kind = kind,
@@ -104,15 +100,15 @@ static void take_automatic_site(lapse_trace *trace, lp_trace_file *file, lapse_d
 }
 
 /* Its name holds a symbol, which words may come before, or an offset after. */
-static void take_automatic_lock(lapse_trace *trace, lp_trace_file *file, lapse_definition lock) {
-    const char *space = strrchr(lock.name, ' '), *start = space ? space + 1 : lock.name;
+static void take_named_by_symbol(lapse_trace *trace, lp_trace_file *file, lapse_definition named) {
+    const char *space = strrchr(named.name, ' '), *start = space ? space + 1 : named.name;
     const size_t size = strcspn(start, "+");
     char *symbol = strndup(start, size), *plain = symbol ? lp_demangle(symbol) : NULL, *name;
     if (!plain ||
-        asprintf(&name, "%.*s%s%s", (int)(start - lock.name), lock.name, plain, start + size) < 0)
+        asprintf(&name, "%.*s%s%s", (int)(start - named.name), named.name, plain, start + size) < 0)
         name = NULL;
-    lock.name = name ? name : lock.name;
-    add_definition(trace, file, &lock);
+    named.name = name ? name : named.name;
+    add_definition(trace, file, &named);
     file->metadata_bytes += name ? strlen(name) : 0;
     free(name);
     free(plain);
@@ -123,6 +119,7 @@ void lp_take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definitio
     definition.parent = map_parent(trace, file, &definition);
     const lapse_definition *old =
         lp_catalog_get(&trace->catalog, lp_map_id(&file->ids, definition.id));
+    const lp_family_format *family = lp_family_about(definition.kind);
     if (old) {
         definition.id = old->id;
         if (old->kind != definition.kind)
@@ -131,9 +128,8 @@ void lp_take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definitio
     } else if (definition.kind == LAPSE_DEFINES_SITE &&
                (definition.flags & LAPSE_SITE_IS_AUTOMATIC)) {
         take_automatic_site(trace, file, definition);
-    } else if (definition.kind == LAPSE_DEFINES_LOCK &&
-               (definition.flags & LAPSE_LOCK_IS_AUTOMATIC)) {
-        take_automatic_lock(trace, file, definition);
+    } else if (family && (definition.flags & family->named_by_symbol)) {
+        take_named_by_symbol(trace, file, definition);
     } else {
         if (definition.kind == LAPSE_DEFINES_PROPERTY)
             lp_clock_note_property(&file->clock, &definition);
@@ -142,22 +138,8 @@ void lp_take_definition(lapse_trace *trace, lp_trace_file *file, lapse_definitio
 }
 
 static lapse_definition_kind kind_of_subject(lapse_event_type type) {
-    switch (LAPSE_FAMILY_OF(type)) {
-    case LAPSE_FAMILY_MODULES:
-        return LAPSE_DEFINES_MODULE;
-    case LAPSE_FAMILY_FRAMES:
-        return LAPSE_DEFINES_FRAME_SET;
-    case LAPSE_FAMILY_PLOTS:
-        return LAPSE_DEFINES_PLOT;
-    case LAPSE_FAMILY_LOCKS:
-        return type == LAPSE_EVENT_LOCK_MARK ? LAPSE_DEFINES_SITE : LAPSE_DEFINES_LOCK;
-    case LAPSE_FAMILY_WAITS:
-        return LAPSE_DEFINES_LOCK;
-    case LAPSE_FAMILY_MEMORY:
-        return LAPSE_DEFINES_MEMORY_POOL;
-    default:
-        return LAPSE_DEFINES_SITE;
-    }
+    const lp_family_format *family = lp_family_numbered(LAPSE_FAMILY_OF(type));
+    return type == family->type_about_site ? LAPSE_DEFINES_SITE : family->subject;
 }
 
 void lp_require_definitions_of(lp_workspace *work, lp_trace_file *file, const uint8_t *block) {
