@@ -5,12 +5,10 @@
  *   workload flood KIND COUNT [THREADS]
  *       the mean over COUNT operations with no pause, which each of the threads makes
  *   workload launch PROGRAM
- *       the nanoseconds from exec to PROGRAM's first finished zone
- *
- * Every kind has the shape of the flood: a function that calls another nine times, with one
- * operation in each. */
+ *       the nanoseconds from exec to PROGRAM's first finished zone */
 #include "../measuring.h"
 #include "interfaces.h"
+#include "loop.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -19,7 +17,6 @@
 #include <unistd.h>
 
 enum {
-    OPERATIONS_PER_CALL = 10,
     OPERATIONS_PER_BURST = 20000,
     BURST_PERIOD_NS = 16000000,
     MAX_BURSTS = 1000,
@@ -28,7 +25,6 @@ enum {
     NEVER_REACHED_NS = 1000000000
 };
 
-#define KEEP_ORDER() __asm__ __volatile__("")
 #if defined(__x86_64__)
 #define READ_COUNTER() __asm__ __volatile__("rdtsc" : : : "rax", "rdx")
 #elif defined(__aarch64__)
@@ -36,19 +32,6 @@ enum {
 #else
 #define READ_COUNTER() (void)now_ns()
 #endif
-
-#define DEFINE_KIND(kind, before, after)                       \
-    static __attribute__((noinline)) void kind##_inner(void) { \
-        before;                                                \
-        KEEP_ORDER();                                          \
-        after;                                                 \
-    }                                                          \
-    static __attribute__((noinline)) void kind##_outer(void) { \
-        before;                                                \
-        for (int i = 1; i < OPERATIONS_PER_CALL; i++)          \
-            kind##_inner();                                    \
-        after;                                                 \
-    }
 
 static const char text[] = "entity 4711 moved to sector 12";
 static double level;
@@ -128,6 +111,9 @@ static const kind kinds[] = {
     {"next", phases, NULL},
     {"suspended", zone_outer, suspend},
     {"off", zone_outer, switch_off},
+#endif
+#ifdef HAS_AUTOMATIC_ZONES
+    {"automatic", automatic_outer, NULL},
 #endif
 };
 

@@ -22,6 +22,14 @@ static void add_bursts(const sizes *size, const char *name, int round, host wher
                       "floor", "empty");
 }
 
+static void add_automatic_bursts(const sizes *size, const char *name, int round,
+                                 const char *program) {
+    add_bursts_beside(
+        name, round,
+        RUN(RECORDER, program, "burst", size->bursts, "1", "automatic", "zone", "floor"),
+        "zone in the source", "floor");
+}
+
 static double burst(const sizes *size, host where, const char *program, const char *kind) {
     return printed(RUN(where, program, "burst", size->bursts, "1", kind));
 }
@@ -37,6 +45,8 @@ static void measure_burst(const sizes *size, int round) {
                printed(RUN(RECORDER, "./workload_c_shared", "burst", size->bursts, "2", "zone")));
     add_bursts(size, "own output", round, OWN_OUTPUT, "./workload_c_shared", "zone");
     add_bursts(size, "next", round, RECORDER, "./workload_c_shared", "next");
+    add_automatic_bursts(size, "automatic static", round, "./workload_c_static");
+    add_automatic_bursts(size, "automatic shared", round, "./workload_c_shared");
     if (access("./workload_tracy_macros", X_OK) == 0)
         add_bursts(size, "macros", round, RECORDER, "./workload_tracy_macros", "zone");
 }
@@ -44,16 +54,18 @@ static void measure_burst(const sizes *size, int round) {
 static const figure burst_figures[] = {
     {"Floor", "floor", &unit_ns, NO_TARGET},
     {"Burst: Tracy 0.13.1", "Tracy", &unit_ns, NO_TARGET, "floor"},
-    {"Burst: C, static", "C static", &unit_ns, 1.05, "floor"},
-    {"Burst: C, shared", "one thread", &unit_ns, 1.05, "floor"},
-    {"Burst: C++, static", "C++ static", &unit_ns, 1.05, "floor"},
-    {"Burst: C++, shared", "C++ shared", &unit_ns, 1.05, "floor"},
+    {"Burst: C, static", "C static", &unit_ns, 1.03, "floor"},
+    {"Burst: C, shared", "one thread", &unit_ns, 1.03, "floor"},
+    {"Burst: C++, static", "C++ static", &unit_ns, 1.03, "floor"},
+    {"Burst: C++, shared", "C++ shared", &unit_ns, 1.03, "floor"},
     {"Burst: C++, shared, against Tracy", "C++ shared", &unit_ns, 1, "Tracy",
      .chart = "Zone, in bursts"},
-    {"Burst: C, shared, `LAPSE_OUTPUT`", "own output", &unit_ns, 1.05, "floor"},
+    {"Burst: C, shared, `LAPSE_OUTPUT`", "own output", &unit_ns, 1.03, "floor"},
     {"Burst: Tracy's macros on Lapse", "macros", &unit_ns, 1.15, "floor"},
     {"Burst: Tracy's macros on Lapse, against Tracy", "macros", &unit_ns, 1, "Tracy"},
     {"Burst: phase marked with `LAPSE_NEXT`", "next", &unit_ns, 0.6, "floor"},
+    {"Burst: automatic zone, static", "automatic static", &unit_ns, 1.25, "zone in the source"},
+    {"Burst: automatic zone, shared", "automatic shared", &unit_ns, 1.25, "zone in the source"},
     {"Burst: two threads at once", "two threads", &unit_ns, 1.05, "one thread"},
     {NULL}};
 
