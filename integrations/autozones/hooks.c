@@ -8,7 +8,10 @@
  * Stack pointers can be compared only on the thread's own stack, and the shadow stack cannot be
  * judged while a hook is changing it. So a hook on a fiber or an alternate signal stack, or one
  * that interrupted another, is a "guest": it pushes calls with no stack pointer and pops only such
- * calls. A hook inside a guest does nothing, which ends the recursion if libc is instrumented. */
+ * calls. A hook inside a guest does nothing, which ends the recursion if libc is instrumented.
+ *
+ * Whatever is unusual is a tail call that also finishes the hook, so that the usual way through
+ * saves no registers. */
 #include "modules.h"
 #include "shadow_stack.h"
 #include "site_cache.h"
@@ -62,26 +65,27 @@ INLINE void pop_through(lp_shadow_stack *stack, const lp_call *call) {
         pop(stack);
 }
 
-INLINE lapse_token begin_zone(uintptr_t function) {
-    lapse_site *site = lp_site_cache_find(function);
-    if (!LIKELY(site) && lapse_is_recording())
-        site = lp_name_function(function);
-    return site ? lapse_begin(site) : 0;
+static lapse_token begin_zone(uintptr_t function) {
+    lapse_site site = {.id = lp_site_cache_find(function)};
+    if (!site.id && lapse_is_recording())
+        site.id = lp_name_function(function);
+    return site.id ? lapse_begin(&site) : 0;
 }
 
 /* The slot is claimed before it is filled, so that a signal handler takes the next one. */
-INLINE void push(lp_shadow_stack *stack, lp_call call) {
-    lp_call *slot = stack->top + 1;
+INLINE lp_call *push(lp_shadow_stack *stack, lp_call *top, lp_call call) {
+    lp_call *slot = top + 1;
     stack->top = slot;
     SIGNAL_FENCE();
     *slot = call;
-    slot->zone = begin_zone(call.function);
+    return slot;
 }
 
 OUT_OF_LINE void push_or_overflow(lp_shadow_stack *stack, lp_call call) {
     lp_call *marker = overflow_marker(stack);
     if (stack->top + 1 < marker) {
-        push(stack, call);
+        lp_call *slot = push(stack, stack->top, call);
+        slot->zone = begin_zone(call.function);
         return;
     }
     if (stack->top < marker) {
@@ -90,6 +94,81 @@ OUT_OF_LINE void push_or_overflow(lp_shadow_stack *stack, lp_call call) {
     }
     /* This deep it is not kept, but it is counted as lost. */
     lapse_end(begin_zone(call.function));
+}
+
+/* ---- The start and the end of a hook on the thread's own stack ---- */
+
+/* False for a guest. A hook that seems to be running below this one was left by siglongjmp. */
+INLINE bool begin_hook(lp_shadow_stack *stack, uintptr_t sp) {
+    if (!LIKELY(sp >= stack->lowest_sp) || !LIKELY(sp < stack->stack_end))
+        return false;
+    stack->lowest_sp = sp;
+    stack->is_in_nested_hook = false;
+    SIGNAL_FENCE();
+    return true;
+}
+
+INLINE void end_hook(lp_shadow_stack *stack) {
+    SIGNAL_FENCE();
+    stack->lowest_sp = stack->stack_start;
+}
+
+OUT_OF_LINE void begin_zone_again(uint64_t cursor, lp_call *call, lp_shadow_stack *stack) {
+    lapse_detail_give_back(cursor, 1);
+    call->zone = begin_zone(call->function);
+    end_hook(stack);
+}
+
+INLINE void begin_zone_and_end_hook(lp_shadow_stack *stack, lp_call *call, uintptr_t function) {
+    uint64_t cursor = LAPSE_DETAIL_NOTHING_RESERVED;
+#ifdef LAPSE_DETAIL_HAS_INLINE_PATH
+    lp_site_slot *known;
+    lapse_detail_start start;
+    lapse_detail_slot slot;
+    if (!LIKELY(lp_site_cache_probe(function, &known))) {
+        begin_zone_again(cursor, call, stack);
+        return;
+    }
+    if (lapse_detail_may_begin(stack->locals, &known->site, &start)) {
+        if (lapse_detail_reserve(start.thread, 1, &slot)) {
+            call->zone = lapse_detail_commit_begin(&start, &slot);
+            end_hook(stack);
+            return;
+        }
+        cursor = slot.cursor;
+    } else if (lapse_detail_is_closed(&start)) {
+        end_hook(stack);
+        return;
+    }
+#else
+    (void)function;
+#endif
+    begin_zone_again(cursor, call, stack);
+}
+
+OUT_OF_LINE void end_zone_again(lapse_token zone, uint64_t cursor, lp_call *call,
+                                lp_shadow_stack *stack) {
+    lapse_detail_end_again(zone, cursor);
+    SIGNAL_FENCE();
+    stack->top = call - 1;
+    end_hook(stack);
+}
+
+INLINE void pop_and_end_hook(lp_shadow_stack *stack, lp_call *top) {
+    const lapse_token zone = top->zone;
+    top->zone = 0;
+#ifdef LAPSE_DETAIL_HAS_INLINE_PATH
+    lapse_detail_slot slot;
+    if (zone && !lapse_detail_try_end(stack->locals->thread, zone, &slot)) {
+        end_zone_again(zone, slot.cursor, top, stack);
+        return;
+    }
+    SIGNAL_FENCE();
+    stack->top = top - 1;
+    end_hook(stack);
+#else
+    end_zone_again(zone, LAPSE_DETAIL_NOTHING_RESERVED, top, stack);
+#endif
 }
 
 /* ---- Which calls are alive, as seen from a new one ---- */
@@ -148,7 +227,9 @@ static void abandon(lp_shadow_stack *stack, lp_call *frame) {
         end_zone(call);
 }
 
-OUT_OF_LINE void repair_and_enter(lp_shadow_stack *stack, lp_call call) {
+OUT_OF_LINE void repair_and_enter(uintptr_t function, uintptr_t return_address, uintptr_t sp,
+                                  uintptr_t hook_site, lp_shadow_stack *stack) {
+    lp_call call = {function, sp, return_address, hook_site, 0, LP_SOMEWHERE_BELOW};
     for (lp_call *frame; (frame = frame_of(stack->top)) != stack->calls; abandon(stack, frame)) {
         if (is_called_by(call, frame)) {
             call.placement = LP_RIGHT_BELOW;
@@ -169,25 +250,26 @@ OUT_OF_LINE void repair_and_enter(lp_shadow_stack *stack, lp_call call) {
             break;
     }
     push_or_overflow(stack, call);
+    end_hook(stack);
 }
 
 INLINE void enter(lp_shadow_stack *stack, lp_call call) {
     lp_call *top = stack->top;
-    bool is_same_frame = call.sp == top->sp;
-    bool is_top_alive = is_same_frame ? is_inlined_in(call, find_earlier_entry(call, top))
-                                      : is_called_by(call, top);
-    if (LIKELY(is_top_alive && top + 1 < overflow_marker(stack))) {
-        call.placement = is_same_frame ? LP_INLINED : LP_RIGHT_BELOW;
-        push(stack, call);
+    if (LIKELY(is_called_by(call, top)))
+        call.placement = LP_RIGHT_BELOW;
+    else if (call.sp == top->sp && is_inlined_in(call, find_earlier_entry(call, top)))
+        call.placement = LP_INLINED;
+    if (LIKELY(call.placement != LP_SOMEWHERE_BELOW && top < overflow_marker(stack) - 1)) {
+        begin_zone_and_end_hook(stack, push(stack, top, call), call.function);
     } else {
-        repair_and_enter(stack, call);
+        repair_and_enter(call.function, call.return_address, call.sp, call.hook_site, stack);
     }
 }
 
 /* ---- Which call an exit belongs to ---- */
 
-OUT_OF_LINE void repair_and_leave(lp_shadow_stack *stack, uintptr_t function, uintptr_t sp,
-                                  bool is_tail_call) {
+static void pop_what_is_left(lp_shadow_stack *stack, uintptr_t function, uintptr_t sp,
+                             bool is_tail_call) {
     const lp_call *old_top = stack->top;
     while (stack->top->sp < sp)
         pop(stack);
@@ -203,12 +285,19 @@ OUT_OF_LINE void repair_and_leave(lp_shadow_stack *stack, uintptr_t function, ui
         }
 }
 
+OUT_OF_LINE void repair_and_leave(uintptr_t function, bool is_tail_call, uintptr_t sp,
+                                  lp_shadow_stack *stack) {
+    pop_what_is_left(stack, function, sp, is_tail_call);
+    end_hook(stack);
+}
+
 INLINE void leave(lp_shadow_stack *stack, uintptr_t function, uintptr_t sp, bool is_tail_call) {
-    const lp_call *top = stack->top;
-    if (LIKELY(top->function == function && (top->sp == sp || (is_tail_call && top[-1].sp == sp))))
-        pop(stack);
+    lp_call *top = stack->top;
+    if (LIKELY(top->function == function) &&
+        LIKELY(top->sp == sp || (is_tail_call && top[-1].sp == sp)))
+        pop_and_end_hook(stack, top);
     else
-        repair_and_leave(stack, function, sp, is_tail_call);
+        repair_and_leave(function, is_tail_call, sp, stack);
 }
 
 /* ---- Guests ---- */
@@ -239,54 +328,56 @@ OUT_OF_LINE void leave_as_nested(lp_shadow_stack *stack, uintptr_t function) {
 
 /* ---- The hooks ---- */
 
-/* False for a guest. A hook that seems to be running below this one was left by siglongjmp. */
-INLINE bool begin_hook(lp_shadow_stack *stack, uintptr_t sp) {
-    if (!LIKELY(lp_range_holds(stack->own_stack, sp) && sp >= stack->hook_sp))
-        return false;
-    stack->hook_sp = sp;
-    stack->is_in_nested_hook = false;
-    SIGNAL_FENCE();
-    return true;
+INLINE void enter_on(lp_shadow_stack *stack, uintptr_t function, uintptr_t return_address,
+                     uintptr_t sp, uintptr_t hook_site) {
+    if (begin_hook(stack, sp))
+        enter(stack, (lp_call){function, sp, return_address, hook_site, 0, LP_SOMEWHERE_BELOW});
+    else
+        enter_as_nested(stack, function);
 }
 
-INLINE void end_hook(lp_shadow_stack *stack) {
-    SIGNAL_FENCE();
-    stack->hook_sp = 0;
+OUT_OF_LINE void find_stack_and_enter(uintptr_t function, uintptr_t return_address, uintptr_t sp,
+                                      uintptr_t hook_site) {
+    lp_shadow_stack *stack = lp_this_shadow_stack;
+    if (!stack && lapse_is_recording())
+        stack = lp_shadow_stack_create();
+    if (lp_is_shadow_stack(stack))
+        enter_on(stack, function, return_address, sp, hook_site);
+}
+
+INLINE void leave_on(lp_shadow_stack *stack, uintptr_t function, uintptr_t sp, bool is_tail_call) {
+    if (begin_hook(stack, sp))
+        leave(stack, function, sp, is_tail_call);
+    else
+        leave_as_nested(stack, function);
+}
+
+OUT_OF_LINE void find_stack_and_leave(uintptr_t function, bool is_tail_call, uintptr_t sp) {
+    lp_shadow_stack *stack = lp_this_shadow_stack;
+    if (lp_is_shadow_stack(stack))
+        leave_on(stack, function, sp, is_tail_call);
 }
 
 LAPSE_API __attribute__((no_instrument_function)) void
 __cyg_profile_func_enter(void *function, void *return_address) {
-    lp_shadow_stack *stack = lp_this_shadow_stack;
-    if (!LIKELY(lp_is_shadow_stack(stack))) {
-        if (!stack && lapse_is_recording())
-            stack = lp_shadow_stack_create();
-        if (!lp_is_shadow_stack(stack))
-            return;
-    }
-    lp_call call = {.function = (uintptr_t)function,
-                    .sp = (uintptr_t)__builtin_dwarf_cfa(),
-                    .return_address = (uintptr_t)return_address,
-                    .hook_site = (uintptr_t)__builtin_return_address(0)};
-    if (begin_hook(stack, call.sp)) {
-        enter(stack, call);
-        end_hook(stack);
-    } else {
-        enter_as_nested(stack, call.function);
-    }
+    lp_shadow_stack *stack;
+    const uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa(),
+                    hook_site = (uintptr_t)__builtin_return_address(0);
+    if (lp_has_shadow_stack_at_hand(&stack) && LIKELY(lp_is_shadow_stack(stack)))
+        enter_on(stack, (uintptr_t)function, (uintptr_t)return_address, sp, hook_site);
+    else
+        find_stack_and_enter((uintptr_t)function, (uintptr_t)return_address, sp, hook_site);
 }
 
 LAPSE_API __attribute__((no_instrument_function)) void
 __cyg_profile_func_exit(void *function, void *return_address) {
-    lp_shadow_stack *stack = lp_this_shadow_stack;
-    if (!LIKELY(lp_is_shadow_stack(stack)))
-        return;
-    uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();
-    if (begin_hook(stack, sp)) {
-        leave(stack, (uintptr_t)function, sp, __builtin_return_address(0) == return_address);
-        end_hook(stack);
-    } else {
-        leave_as_nested(stack, (uintptr_t)function);
-    }
+    lp_shadow_stack *stack;
+    const uintptr_t sp = (uintptr_t)__builtin_dwarf_cfa();
+    const bool is_tail_call = __builtin_return_address(0) == return_address;
+    if (!lp_has_shadow_stack_at_hand(&stack))
+        find_stack_and_leave((uintptr_t)function, is_tail_call, sp);
+    else if (LIKELY(lp_is_shadow_stack(stack)))
+        leave_on(stack, (uintptr_t)function, sp, is_tail_call);
 }
 
 /* glibc has empty hooks of the same names. A library that was linked with Lapse asks for our own

@@ -174,7 +174,7 @@ static lapse_site *define_site(const module *known, uintptr_t offset) {
                                            .flags = LAPSE_SITE_IS_AUTOMATIC});
 }
 
-lapse_site *lp_name_function(uintptr_t function) {
+lapse_id lp_name_function(uintptr_t function) {
     lp_quiet quiet;
     lp_quiet_begin(&quiet);
     /* The loader's lock and that of the exit handlers are never taken while holding ours. */
@@ -183,10 +183,10 @@ lapse_site *lp_name_function(uintptr_t function) {
 
     lock();
     module *known = find_module(&loaded);
-    lapse_site *site = NULL;
+    lapse_id site = 0;
     bool needs_watching = false;
     if (known) {
-        site = define_site(known, function - loaded.bias);
+        site = define_site(known, function - loaded.bias)->id;
         lp_site_cache_add(function, site);
         needs_watching = !known->is_watched && loaded.name[0];
         known->is_watched = true;

@@ -4,8 +4,8 @@
 
 #include <lapse/lapse.h>
 
-/* Makes the function's site and keeps it in the site cache until its module is unloaded. Null if
+/* Makes the function's site and keeps it in the site cache until its module is unloaded. 0 if
  * memory runs out. */
-lapse_site *lp_name_function(uintptr_t function);
+lapse_id lp_name_function(uintptr_t function);
 
 #endif

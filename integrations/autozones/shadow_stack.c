@@ -65,9 +65,12 @@ static lp_shadow_stack *allocate(void) {
     lp_shadow_stack *stack = lp_map_zeroed(sizeof *stack);
     if (!stack)
         return LP_HOOKS_CLOSED;
-    stack->own_stack = find_own_stack();
+    const lp_address_range own = find_own_stack();
+    stack->locals = &lapse_detail_locals;
+    stack->lowest_sp = stack->stack_start = own.start;
+    stack->stack_end = own.start + own.size;
     stack->top = stack->calls;
-    stack->top->sp = stack->own_stack.start + stack->own_stack.size;
+    stack->top->sp = stack->stack_end;
     pthread_once(&exit_key_once, create_exit_key);
     if (has_exit_key)
         pthread_setspecific(exit_key, stack);

@@ -30,8 +30,9 @@ enum {
 
 typedef struct lp_shadow_stack {
     lp_call *top;
-    lp_address_range own_stack;
-    uintptr_t hook_sp;      /* while a hook runs on the thread's own stack, its stack pointer */
+    const lapse_detail_local *locals; /* the thread's, which spares the hooks a second search */
+    uintptr_t stack_start, stack_end; /* of the thread's own */
+    uintptr_t lowest_sp;    /* while a hook runs on that stack, its stack pointer; else the start */
     bool is_in_nested_hook; /* one runs on another stack, or has interrupted the first */
     bool has_seen_exit;
     /* The first outlives every real call. The last stands for all calls that do not fit. */
@@ -48,9 +49,23 @@ LAPSE_DETAIL_COLD intptr_t lp_locate_shadow_stack(void);
 #define lp_this_shadow_stack                                                 \
     (*(lp_shadow_stack **)lapse_detail_thread_local(&lp_shadow_stack_offset, \
                                                     lp_locate_shadow_stack))
+
+/* False where finding it takes a call. */
+static inline bool lp_has_shadow_stack_at_hand(lp_shadow_stack **stack) {
+    intptr_t offset = __atomic_load_n(&lp_shadow_stack_offset, __ATOMIC_RELAXED);
+    if (__builtin_expect(!offset, 0))
+        return false;
+    __asm__ __volatile__("mov {%%fs:(%1), %0|%0, fs:[%1]}" : "=r"(*stack) : "r"(offset));
+    return true;
+}
 #else
 extern __attribute__((visibility("hidden"))) __thread lp_shadow_stack *lp_own_shadow_stack;
 #define lp_this_shadow_stack lp_own_shadow_stack
+
+static inline bool lp_has_shadow_stack_at_hand(lp_shadow_stack **stack) {
+    *stack = lp_own_shadow_stack;
+    return true;
+}
 #endif
 
 static inline bool lp_is_shadow_stack(const lp_shadow_stack *stack) {

@@ -72,15 +72,14 @@ TEST(the_cache_grows_and_forgets) {
     enum {
         COUNT = 50000
     };
-    static lapse_site sites[COUNT];
-    assert_null(lp_site_cache_find(16));
+    assert_int_equal(lp_site_cache_find(16), 0);
     for (uintptr_t i = 1; i < COUNT; i++)
-        lp_site_cache_add(16 * i, &sites[i]);
+        lp_site_cache_add(16 * i, (lapse_id)i);
     lp_site_cache_forget((lp_address_range){1600, 1600});
-    lp_site_cache_add(2400, &sites[0]);
+    lp_site_cache_add(2400, COUNT);
     for (uintptr_t i = 1; i < COUNT; i++) {
-        lapse_site *expected = i == 150 ? &sites[0] : i >= 100 && i < 200 ? NULL : &sites[i];
-        assert_ptr_equal(lp_site_cache_find(16 * i), expected);
-        assert_null(lp_site_cache_find(16 * i + 1));
+        uintptr_t expected = i == 150 ? COUNT : i >= 100 && i < 200 ? 0 : i;
+        assert_int_equal(lp_site_cache_find(16 * i), expected);
+        assert_int_equal(lp_site_cache_find(16 * i + 1), 0);
     }
 }

@@ -108,13 +108,13 @@ typedef struct lapse_detail_start {
     uint32_t bits;
 } lapse_detail_start;
 
-/* Whether the inline path may record the site. The pool is read after the thread, since a signal
- * handler may set them, in the other order. The acquire pairs with the release that stores a site's
- * id at its first use. */
-LAPSE_DETAIL_INLINE int lapse_detail_may_begin(const lapse_site *site, lapse_detail_start *start) {
-    const lapse_detail_local *local = &lapse_detail_locals;
+/* Whether the inline path may record the site of this id. The pool is read after the thread, since
+ * a signal handler may set them, in the other order. The acquire pairs with the release that stores
+ * a site's id at its first use. */
+LAPSE_DETAIL_INLINE int lapse_detail_may_begin(const lapse_detail_local *local, const lapse_id *id,
+                                               lapse_detail_start *start) {
     start->thread = local->thread;
-    start->id = LAPSE_DETAIL_ACQUIRE(&site->id) & start->thread->id_mask;
+    start->id = LAPSE_DETAIL_ACQUIRE(id) & start->thread->id_mask;
     start->pool = local->pool;
     return !LAPSE_DETAIL_RARELY(lapse_detail_any_bits(start->pool, start->id, &start->bits));
 }
@@ -139,34 +139,41 @@ LAPSE_DETAIL_INLINE int lapse_detail_ends_inline(const lapse_detail_thread *thre
     return (uint8_t)zone == thread->inline_owner;
 }
 
+LAPSE_DETAIL_INLINE lapse_token lapse_detail_commit_begin(const lapse_detail_start *start,
+                                                          const lapse_detail_slot *slot) {
+    lapse_detail_commit(start->pool, (uint32_t)slot->cursor, slot->time, (uint32_t)start->id);
+    LAPSE_DETAIL_FETCH_AHEAD(start->pool + (uint32_t)slot->cursor);
+    return lapse_detail_token(start->thread, slot->cursor);
+}
+
+/* If it fails, the slot's cursor is for lapse_detail_end_again. */
+LAPSE_DETAIL_INLINE int lapse_detail_try_end(lapse_detail_thread *thread, lapse_token zone,
+                                             lapse_detail_slot *slot) {
+    uint64_t *pool = thread->pool;
+    slot->cursor = LAPSE_DETAIL_NOTHING_RESERVED;
+    if (LAPSE_DETAIL_RARELY(!lapse_detail_ends_inline(thread, zone)) ||
+        !lapse_detail_reserve(thread, 1, slot))
+        return 0;
+    lapse_detail_commit(pool, (uint32_t)slot->cursor, slot->time, zone);
+    return 1;
+}
+
 LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
     lapse_detail_start start;
     lapse_detail_slot slot;
-    if (!lapse_detail_may_begin(site, &start))
+    if (!lapse_detail_may_begin(&lapse_detail_locals, &site->id, &start))
         return lapse_detail_is_closed(&start)
                    ? 0
                    : lapse_detail_begin_again(LAPSE_DETAIL_NOTHING_RESERVED, site);
     if (!lapse_detail_reserve(start.thread, 1, &slot))
         return lapse_detail_begin_again(slot.cursor, site);
-    lapse_detail_commit(start.pool, (uint32_t)slot.cursor, slot.time, (uint32_t)start.id);
-    LAPSE_DETAIL_FETCH_AHEAD(start.pool + (uint32_t)slot.cursor);
-    return lapse_detail_token(start.thread, slot.cursor);
+    return lapse_detail_commit_begin(&start, &slot);
 }
 
 LAPSE_DETAIL_INLINE void lapse_detail_end(lapse_token zone) {
-    lapse_detail_thread *thread;
     lapse_detail_slot slot;
-    uint64_t *pool;
-    if (!zone)
-        return;
-    thread = lapse_detail_self;
-    pool = thread->pool;
-    if (!lapse_detail_ends_inline(thread, zone))
-        lapse_detail_end_again(zone, LAPSE_DETAIL_NOTHING_RESERVED);
-    else if (!lapse_detail_reserve(thread, 1, &slot))
+    if (zone && !lapse_detail_try_end(lapse_detail_self, zone, &slot))
         lapse_detail_end_again(zone, slot.cursor);
-    else
-        lapse_detail_commit(pool, (uint32_t)slot.cursor, slot.time, zone);
 }
 
 /* Begins the zone in the second of two words. */
@@ -183,7 +190,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_commit_two(const lapse_detail_start
 LAPSE_DETAIL_INLINE lapse_token lapse_detail_next(lapse_token zone, lapse_site *site) {
     lapse_detail_start start;
     lapse_detail_slot slot;
-    if (!lapse_detail_may_begin(site, &start))
+    if (!lapse_detail_may_begin(&lapse_detail_locals, &site->id, &start))
         return !zone && lapse_detail_is_closed(&start) ? 0 : lapse_next(zone, site);
     if (LAPSE_DETAIL_RARELY(!lapse_detail_ends_inline(start.thread, zone) ||
                             !lapse_detail_reserve_two(start.thread, &slot)))
@@ -195,7 +202,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin_if_slower(lapse_site *site,
                                                              int64_t threshold_ns) {
     lapse_detail_start start;
     lapse_detail_slot slot;
-    if (!lapse_detail_may_begin(site, &start))
+    if (!lapse_detail_may_begin(&lapse_detail_locals, &site->id, &start))
         return lapse_detail_is_closed(&start) ? 0 : lapse_begin_if_slower(site, threshold_ns);
     if (LAPSE_DETAIL_RARELY((uint64_t)threshold_ns >> 32 ||
                             !lapse_detail_reserve_two(start.thread, &slot)))
