@@ -144,14 +144,14 @@ static int64_t burst_kind_count, burst_count, first_burst_at;
 static double costs[MAX_KINDS][MAX_THREADS * MAX_BURSTS];
 
 /* The machine's speed drifts by more than a zone costs above the floor, so kinds that are compared
- * share each period. Every burst follows a sleep. */
+ * share each period, in an order that rotates. Every burst follows a sleep. */
 static void *run_bursts(void *thread_number) {
     int64_t first = (int64_t)(intptr_t)thread_number * burst_count;
     for (int64_t turn = 0; turn < burst_count * burst_kind_count; turn++) {
         int64_t due = first_burst_at + turn * BURST_PERIOD_NS / burst_kind_count;
         struct timespec until = {(time_t)(due / 1000000000), (long)(due % 1000000000)};
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-        int64_t which = turn % burst_kind_count;
+        int64_t which = (turn + turn / burst_kind_count) % burst_kind_count;
         costs[which][first + turn / burst_kind_count] =
             time_each(burst_kinds[which], OPERATIONS_PER_BURST);
     }

@@ -159,7 +159,12 @@ INLINE void pop_and_end_hook(lp_shadow_stack *stack, lp_call *top) {
     top->zone = 0;
 #ifdef LAPSE_DETAIL_HAS_INLINE_PATH
     lapse_detail_slot slot;
-    if (zone && !lapse_detail_try_end(stack->locals->thread, zone, &slot)) {
+    lapse_detail_thread *thread = stack->locals->thread;
+    if (zone && !lapse_detail_ends_inline(thread, zone)) {
+        end_zone_again(zone, LAPSE_DETAIL_NOTHING_RESERVED, top, stack);
+        return;
+    }
+    if (zone && !lapse_detail_try_end(thread, zone, &slot)) {
         end_zone_again(zone, slot.cursor, top, stack);
         return;
     }

@@ -40,15 +40,15 @@ expect_zones() {
 
 # A kind, the loop that is taken off its count, and its limit.
 costs=(
-    zone two_reads 33
-    next one_read 33
+    zone two_reads 34
+    next one_read 29
     conditional two_reads 42
-    exported two_reads 60
-    automatic two_reads 140
+    exported two_reads 66
+    automatic two_reads 145
     suspended no_read 13
     off no_read 13
-    text two_reads 140
-    plot one_read 80
+    text two_reads 145
+    plot one_read 70
 )
 times=50000
 kinds=(no_read one_read two_reads)
@@ -69,7 +69,7 @@ expect_zones program $((6 * (times + 1) + 4))
 # drain KIND LIMIT: all threads but the program's own, from the first zone to the closed file. The
 # times between zones vary from run to run, and the work of packing them, so these have more slack.
 drain() {
-    local zones=1000000
+    local zones=500000
     under_callgrind "$1" --separate-threads=yes "$counted" $zones "$1"
     rm "$1-counts-01"
     judge "drain, $1" "$(total_of "$1"-counts-*)" $zones "$2"

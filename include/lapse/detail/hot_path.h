@@ -136,7 +136,7 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_token(const lapse_detail_thread *th
 
 LAPSE_DETAIL_INLINE int lapse_detail_ends_inline(const lapse_detail_thread *thread,
                                                  lapse_token zone) {
-    return (uint8_t)zone == thread->inline_owner;
+    return !LAPSE_DETAIL_RARELY((uint8_t)zone != thread->inline_owner);
 }
 
 LAPSE_DETAIL_INLINE lapse_token lapse_detail_commit_begin(const lapse_detail_start *start,
@@ -146,13 +146,11 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_commit_begin(const lapse_detail_sta
     return lapse_detail_token(start->thread, slot->cursor);
 }
 
-/* If it fails, the slot's cursor is for lapse_detail_end_again. */
+/* For a zone that ends inline. If it fails, the slot's cursor is for lapse_detail_end_again. */
 LAPSE_DETAIL_INLINE int lapse_detail_try_end(lapse_detail_thread *thread, lapse_token zone,
                                              lapse_detail_slot *slot) {
     uint64_t *pool = thread->pool;
-    slot->cursor = LAPSE_DETAIL_NOTHING_RESERVED;
-    if (LAPSE_DETAIL_RARELY(!lapse_detail_ends_inline(thread, zone)) ||
-        !lapse_detail_reserve(thread, 1, slot))
+    if (!lapse_detail_reserve(thread, 1, slot))
         return 0;
     lapse_detail_commit(pool, (uint32_t)slot->cursor, slot->time, zone);
     return 1;
@@ -172,7 +170,13 @@ LAPSE_DETAIL_INLINE lapse_token lapse_detail_begin(lapse_site *site) {
 
 LAPSE_DETAIL_INLINE void lapse_detail_end(lapse_token zone) {
     lapse_detail_slot slot;
-    if (zone && !lapse_detail_try_end(lapse_detail_self, zone, &slot))
+    lapse_detail_thread *thread;
+    if (!zone)
+        return;
+    thread = lapse_detail_self;
+    if (!lapse_detail_ends_inline(thread, zone))
+        lapse_detail_end_again(zone, LAPSE_DETAIL_NOTHING_RESERVED);
+    else if (!lapse_detail_try_end(thread, zone, &slot))
         lapse_detail_end_again(zone, slot.cursor);
 }
 
