@@ -40,6 +40,9 @@ static inline uint64_t lp_nearest_rank(double fraction, uint64_t count) {
     return LP_MAX(LP_MIN(rank, count), 1);
 }
 
+/* It sorts the values. Of an even count it is the lower of the two, and of none 0. */
+int64_t lp_median(int64_t *values, size_t count);
+
 /* An amount that is handed out in proportion to weights, with nothing lost to rounding. Add up all
  * the weights first. */
 typedef struct lp_portions {

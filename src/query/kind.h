@@ -38,7 +38,7 @@ typedef struct lp_kind {
     bool (*warn)(lapse_trace *trace, struct lp_warnings *warnings);
     const struct lp_event_indexer *rows;             /* query/timeline/event_index.h */
     const struct lp_table *tables;                   /* query/table.h */
-    const struct lp_dependency_source *dependencies; /* kinds/path/dependency.h */
+    const struct lp_dependency_source *dependencies; /* kinds/threads/dependency.h */
 
     const struct lp_command *command; /* cli/command.h */
     /* Applies its own options to the filter of any command. */

@@ -4,6 +4,7 @@
 #include "kinds/frames/command_causes.h"
 #include "kinds/frames/options.h"
 #include "kinds/frames/stats.h"
+#include "kinds/path/steps.h"
 #include "query/names.h"
 #include "text/units.h"
 
@@ -245,10 +246,14 @@ static const lp_example examples[] = {
     {"Every frame's time, for a chart", "lapse frames run.lapse --list --format csv"},
     {0}};
 
-static const lp_keys keys[] = {
-    {.columns = lp_frame_stats_columns},       {set_columns, .list = "sets"},
-    {lp_worst_frame_columns, .list = "worst"}, {lp_cause_columns, "worst.zones", .conditions = ~0u},
-    {columns, "frames", .with = "--list"},     {0}};
+static const lp_keys keys[] = {{.columns = lp_frame_stats_columns},
+                               {set_columns, .list = "sets"},
+                               {lp_worst_frame_columns, .list = "worst"},
+                               {lp_state_columns, .list = "worst.states"},
+                               {lp_path_step_columns, .list = "worst.path"},
+                               {lp_cause_columns, "worst.zones", .conditions = ~0u},
+                               {columns, "frames", .with = "--list"},
+                               {0}};
 
 const lp_command lp_frames_command = {
     .name = "frames",
@@ -256,7 +261,8 @@ const lp_command lp_frames_command = {
     .usage = "TRACE [OPTION]...",
     .description =
         "Shows the percentiles of a set of frames and how many were over budget. For each "
-        "of the worst frames it names the zones that took longer than they do in a "
+        "of the worst frames it gives the cause in one sentence, the states of its thread and its "
+        "critical path. Then it names the zones that took longer than they do in a "
         "typical frame, and says whether they were slower, were called more often or do "
         "not usually run at all.",
     .options = options,

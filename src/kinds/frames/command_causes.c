@@ -3,6 +3,7 @@
 #include "cli/report_warnings.h"
 #include "cli/table.h"
 #include "kinds/frames/events.h"
+#include "kinds/path/report.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
 #include "text/units.h"
@@ -166,11 +167,8 @@ static void emit_events(const story *self) {
 static void emit_what_is_unknown(const story *self) {
     const lp_frame *frame = self->frame;
     if (frame->interrupted)
-        lp_report_line(self->report, LP_STYLE_PLAIN,
-                       "  Left out of the statistics, and not explained: %s.",
-                       frame->interrupted == LP_BY_GAP ? "data was lost in it"
-                                                       : "recording was suspended in it");
-    else if (self->explanation.known_until < frame->end)
+        return;
+    if (self->explanation.known_until < frame->end)
         lp_report_line(self->report, LP_STYLE_PLAIN,
                        "  The file lacks its thread's zones after %s.",
                        lp_time_label(self->explanation.known_until).text);
@@ -187,6 +185,9 @@ static void emit_story(const story *self) {
                    lp_time_label(frame->begin).text, lp_duration_label(duration).text,
                    lp_duration_label(llabs(duration - typical)).text,
                    duration < typical ? "less" : "more");
+    lp_write_explanation(self->report, self->trace, &self->explanation.path);
+    if (self->explanation.count && self->explanation.causes->on_frame_thread)
+        lp_report_line(self->report, LP_STYLE_PLAIN, "  Against a typical frame:");
     size_t told[2] = {0, 0}; /* on other threads, and on the frame's */
     for (size_t i = 0; i < self->explanation.count; i++) {
         const lp_cause *cause = &self->explanation.causes[i];
@@ -259,6 +260,7 @@ const lp_column lp_worst_frame_columns[] = {
     {"stalled_ns", LP_AS_DURATION, LP_GOT_BY(stalled), "threads' waiting for the drain, summed"},
     {"message_count", LP_AS_COUNT, LP_GOT_BY(message_count), "messages in it, and the first texts"},
     LP_KEY("messages", LP_LIKEWISE),
+    LP_EXPLANATION_KEYS,
     {0}};
 /* clang-format on */
 
@@ -267,6 +269,7 @@ static void write_json(const story *self) {
     const lp_frame_events *events = self->events;
     lp_json_begin_object(json, NULL);
     lp_write_members(self->report, lp_worst_frame_columns, self, self->trace, self);
+    lp_write_explanation(self->report, self->trace, &self->explanation.path);
     lp_json_begin_array(json, "messages");
     for (size_t i = 0; i < LP_MIN(events->message_count, LP_FRAME_MESSAGES); i++)
         lp_json_text(json, NULL, lp_buffer_text(&events->messages[i]));
@@ -281,6 +284,8 @@ void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typi
     lp_warnings misuse = {0};
     lp_frame_events *events = count ? lp_frame_events_gather(trace, frames, count, &misuse) : NULL;
     lp_require_memory(count == 0 || events);
+    lp_history history;
+    lp_require_memory(lp_history_open(trace, &history));
     story self;
     lp_listing causes = {NULL, lp_cause_columns, trace, &self, .conditions = IN_CSV};
     lp_table_writer *csv = report->format == LP_REPORT_CSV ? lp_table_begin(report, &causes) : NULL;
@@ -288,7 +293,7 @@ void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typi
     lp_json_begin_array(&report->json, "worst");
     for (size_t i = 0; i < count; i++) {
         self = (story){report, trace, &frames[i], .events = &events[i]};
-        lp_require_memory(lp_slow_frame_explain(trace, typical, &frames[i], &self.explanation));
+        lp_require_memory(lp_slow_frame_explain(&history, typical, &frames[i], &self.explanation));
         for (size_t j = 0; csv && j < self.explanation.count; j++)
             lp_table_row(csv, &self.explanation.causes[j]);
         if (report->format == LP_REPORT_JSON)
@@ -298,6 +303,7 @@ void lp_write_frame_stories(lp_report *report, lapse_trace *trace, const lp_typi
         lp_slow_frame_free(&self.explanation);
     }
     lp_json_end_array(&report->json);
+    lp_history_close(&history);
     if (csv)
         lp_table_end(csv);
     lp_report_warnings(report, &misuse);

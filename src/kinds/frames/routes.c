@@ -1,4 +1,5 @@
 /* Frames by number: the frame bar, stepping, statistics, and why a frame was slow. */
+#include "kinds/path/routes.h"
 #include "format/block.h"
 #include "kinds/frames/slow_frame.h"
 #include "kinds/frames/stats.h"
@@ -153,10 +154,15 @@ static void route_frame_explanation(lp_request *request) {
         lp_request_fail(request, LP_STATUS_NOT_FOUND, "Frame %" PRIu64 " was not recorded.",
                         number);
     lp_typical_frame *const *typical = lp_request_result(request, &kind, &set);
-    lp_slow_frame why;
-    if (!typical ||
-        !lp_request_check(request, lp_slow_frame_explain(request->trace, *typical, frame, &why)))
+    lp_history history;
+    if (!typical || !lp_request_check(request, lp_history_open(request->trace, &history)))
         return;
+    lp_slow_frame why;
+    bool explained = lp_slow_frame_explain(&history, *typical, frame, &why);
+    lp_history_close(&history);
+    if (!lp_request_check(request, explained))
+        return;
+    lp_reply_explanation(request, "explanation", &why.path);
     reply_frame(&request->reply, "frame", frame);
     lp_json_int(&request->reply, "typical_ns", why.typical_ns);
     if (why.known_until < frame->end)

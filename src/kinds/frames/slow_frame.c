@@ -29,6 +29,7 @@ struct lp_typical_frame {
     lp_records rows;
     lp_text_pool *texts;
     int64_t duration_ns;
+    lp_baseline *paths; /* null if there were no frames to take */
 };
 
 static bool add_sample(lapse_trace *trace, lp_typical_frame *typical, const lp_frame *frame,
@@ -47,16 +48,6 @@ static bool add_sample(lapse_trace *trace, lp_typical_frame *typical, const lp_f
     }
     lp_records_free(&profile);
     return succeeded;
-}
-
-static int compare_numbers(const void *a, const void *b, void *context) {
-    (void)context;
-    return LP_COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
-
-static int64_t median_of(int64_t *values, size_t count) {
-    lp_sort(values, count, sizeof *values, compare_numbers, NULL);
-    return values[(count - 1) / 2];
 }
 
 typedef struct sampler {
@@ -81,6 +72,21 @@ static bool take_sample(void *context, const lp_frame *frame) {
     return self->count < SAMPLES;
 }
 
+static lp_baseline *measure_paths(lapse_trace *trace, const sampler *chosen) {
+    lp_track_range ranges[LP_BASELINE_RANGES];
+    size_t count = LP_MIN(chosen->count, LP_BASELINE_RANGES);
+    for (size_t i = 0; i < count; i++) {
+        const lp_frame *frame = &chosen->frames[i * chosen->count / count];
+        ranges[i] = (lp_track_range){frame->track, frame->begin, frame->end};
+    }
+    lp_history history;
+    if (!lp_history_open(trace, &history))
+        return NULL;
+    lp_baseline *baseline = lp_baseline_measure(&history, ranges, count);
+    lp_history_close(&history);
+    return baseline;
+}
+
 lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, lapse_id set) {
     sampler chosen = {0};
     const lp_frame_question all = {set, INT64_MIN, INT64_MAX, .worst = 1};
@@ -101,11 +107,15 @@ lp_typical_frame *lp_typical_frame_measure(lapse_trace *trace, lapse_id set) {
             return NULL;
         }
     }
+    if (samples && !(typical->paths = measure_paths(trace, &chosen))) {
+        lp_typical_frame_free(typical);
+        return NULL;
+    }
     typical_row *rows = typical->rows.all;
     for (size_t i = 0; i < typical->rows.count; i++)
-        rows[i].median = (lp_frame_share){median_of(rows[i].samples[SELF], samples),
-                                          median_of(rows[i].samples[TOTAL], samples),
-                                          (uint64_t)median_of(rows[i].samples[COUNT], samples)};
+        rows[i].median = (lp_frame_share){lp_median(rows[i].samples[SELF], samples),
+                                          lp_median(rows[i].samples[TOTAL], samples),
+                                          (uint64_t)lp_median(rows[i].samples[COUNT], samples)};
     return typical;
 }
 
@@ -118,6 +128,7 @@ void lp_typical_frame_free(lp_typical_frame *typical) {
         return;
     lp_records_free(&typical->rows);
     lp_text_pool_free(typical->texts);
+    lp_baseline_free(typical->paths);
     free(typical);
 }
 
@@ -225,18 +236,62 @@ static int compare_causes(const void *left, const void *right, void *context) {
     return LP_FIRST_ORDER(orders);
 }
 
-bool lp_slow_frame_explain(lapse_trace *trace, const lp_typical_frame *typical,
+/* A frame of ordinary length has nothing to compare, and is told by its longest part. */
+static bool explain_path(lp_history *history, const lp_typical_frame *typical,
+                         const lp_frame *frame, const lp_records *profile,
+                         lp_explanation *explanation) {
+    lp_map growth = LP_EMPTY_MAP;
+    const lp_profile_row *rows = profile->all;
+    bool going = true;
+    for (size_t i = 0; going && i < profile->count; i++) {
+        uint64_t *sum = lp_map_insert(&growth, rows[i].key.site);
+        if (sum)
+            *sum += (uint64_t)compare_with_typical(typical, &rows[i]).excess_ns;
+        going = sum;
+    }
+    int64_t duration = lp_frame_duration(frame);
+    bool is_slow = typical->paths && lp_length(typical->duration_ns, duration) > duration / 20;
+    going =
+        going && lp_explain(history, (lp_track_range){frame->track, frame->begin, frame->end},
+                            is_slow ? &(lp_comparison_with_usual){typical->paths, &growth} : NULL,
+                            explanation);
+    lp_map_free(&growth);
+    return going;
+}
+
+/* What was not recorded would be put down to others. */
+static bool explain_interruption(lp_history *history, const lp_frame *frame,
+                                 lp_explanation *explanation) {
+    if (!lp_explain(history, (lp_track_range){frame->track, frame->begin, frame->end}, NULL,
+                    explanation))
+        return false;
+    bool is_gap = frame->interrupted == LP_BY_GAP;
+    explanation->cause = is_gap ? "unknown" : "suspended";
+    explanation->is_inferred = false;
+    lp_buffer_clear(&explanation->sentence);
+    lp_put_format(&explanation->sentence, "Left out of the statistics, and not explained: %s.",
+                  is_gap ? "data was lost in it" : "recording was suspended in it");
+    return !explanation->sentence.failed;
+}
+
+bool lp_slow_frame_explain(lp_history *history, const lp_typical_frame *typical,
                            const lp_frame *frame, lp_slow_frame *explanation) {
+    lapse_trace *trace = history->window.trace;
     *explanation = (lp_slow_frame){.typical_ns = typical->duration_ns,
                                    .known_until = lp_frame_known_until(trace, frame, frame->track)};
-    if (frame->interrupted)
-        return true;
+    if (frame->interrupted) {
+        bool told = explain_interruption(history, frame, &explanation->path);
+        if (!told)
+            lp_slow_frame_free(explanation);
+        return told;
+    }
     lp_records profile;
     if (lp_profile_frame(trace, frame, 0, 1, &profile, &explanation->texts))
         explanation->causes = calloc(profile.count + 2, sizeof *explanation->causes);
     bool succeeded = explanation->causes;
     if (succeeded)
         find_causes(typical, frame, &profile, explanation);
+    succeeded = succeeded && explain_path(history, typical, frame, &profile, &explanation->path);
     lp_records_free(&profile);
     for (size_t i = 0; succeeded && i < explanation->count; i++) {
         lp_cause *cause = &explanation->causes[i];
@@ -252,6 +307,7 @@ bool lp_slow_frame_explain(lapse_trace *trace, const lp_typical_frame *typical,
 
 void lp_slow_frame_free(lp_slow_frame *explanation) {
     free(explanation->causes);
+    lp_explanation_free(&explanation->path);
     lp_text_pool_free(explanation->texts);
     *explanation = (lp_slow_frame){0};
 }

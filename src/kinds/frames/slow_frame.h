@@ -1,4 +1,5 @@
-/* Why a frame was slow: which zones took longer in it than they do in a typical frame.
+/* Why a frame was slow: its critical path against those of typical frames, and which zones took
+ * longer in it than they do in a typical frame.
  *
  * Zones of the frame's process are clipped to the frame and compared by self time, which blames the
  * zone where the time went and not all of its callers. "Typical" is the median, zone by zone, over
@@ -8,7 +9,7 @@
 #define LAPSE_KINDS_FRAMES_SLOW_FRAME_H
 
 #include "kinds/frames/frames.h"
-#include "query/column.h"
+#include "kinds/path/explanation.h"
 
 typedef struct lp_frame_share {
     int64_t self_ns, total_ns;
@@ -55,6 +56,7 @@ typedef struct lp_cause {
 extern const lp_column lp_cause_columns[];
 
 typedef struct lp_slow_frame {
+    lp_explanation path;
     lp_cause *causes; /* the frame's thread first, and then by excess; trifles are left out */
     size_t count;
     int64_t typical_ns;  /* the median frame */
@@ -71,7 +73,7 @@ int64_t lp_typical_frame_ns(const lp_typical_frame *typical);
 void lp_typical_frame_free(lp_typical_frame *typical);
 
 /* An interrupted frame gets no causes, since what was not recorded would be put down to others. */
-bool lp_slow_frame_explain(lapse_trace *trace, const lp_typical_frame *typical,
+bool lp_slow_frame_explain(lp_history *history, const lp_typical_frame *typical,
                            const lp_frame *frame, lp_slow_frame *explanation);
 void lp_slow_frame_free(lp_slow_frame *explanation);
 

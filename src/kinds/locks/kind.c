@@ -5,6 +5,7 @@
 
 extern const struct lp_event_indexer lp_locks_rows;
 extern const struct lp_command lp_locks_command;
+extern const struct lp_dependency_source lp_locks_dependencies;
 lp_event_mapping lp_locks_export;
 
 static bool warn_of_lock_misuse(lapse_trace *trace, lp_warnings *warnings) {
@@ -24,6 +25,7 @@ const lp_kind lp_locks_kind = {
     .warn = warn_of_lock_misuse,
     .rows = &lp_locks_rows,
     .command = &lp_locks_command,
+    .dependencies = &lp_locks_dependencies,
     .export_event = lp_locks_export,
     .tables = lp_locks_tables,
 };

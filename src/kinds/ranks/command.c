@@ -3,6 +3,7 @@
 #include "cli/trace_input.h"
 #include "kinds/ranks/imbalance.h"
 #include "kinds/ranks/peer_waits.h"
+#include "kinds/switches/intervals.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
 #include "store/store.h"
@@ -28,7 +29,8 @@ enum {
     OF_PAIRS = 1 << WAITS,
     HAS_RANKS = 1 << USUAL,
     HAS_NO_RANKS = HAS_RANKS << 1,
-    HAS_TWINS = HAS_RANKS << 2
+    HAS_TWINS = HAS_RANKS << 2,
+    HAS_SWITCHES = HAS_RANKS << 3
 };
 
 typedef struct imbalance_job {
@@ -74,7 +76,11 @@ LP_GETTER(zone_name, lp_spread, lp_text_cell(name_of(context->trace, row)))
 LP_GETTER(mean_of, lp_spread, lp_int_cell(lp_spread_mean_ns(row)))
 LP_GETTER(imbalance_of, lp_spread, lp_real_cell(lp_spread_imbalance(row)))
 LP_GETTER(slowest_rank, lp_spread, unless_negative(lp_rank_of(context->trace, row->slowest)))
-LP_GETTER(kind_of, lp_spread, lp_string_cell(row->waits ? "wait" : "work"))
+LP_GETTER(kind_of, lp_spread, lp_string_cell(lp_spread_kind(row)))
+#define IS_KNOWN (row->of_slowest.running_ns || row->of_slowest.waiting_ns)
+LP_GETTER(if_switched, lp_spread, IS_KNOWN ? context->field : LP_NULL_CELL)
+LP_GETTER(mean_running, lp_spread, lp_int_cell_if(IS_KNOWN, row->sum_running_ns / row->members))
+#define RUN_TIME(member) LP_AS_DURATION, LP_FIELD_VIA(if_switched, lp_spread, member)
 const lp_column lp_spread_columns[] = {
     {"name", LP_AS_TEXT, LP_GOT_BY(zone_name), "the zone's name", LP_SHORT_TITLE("zone")},
     {"ranks", LP_AS_COUNT, SPREAD(members), "how many are compared", .when = OF_RANKS},
@@ -97,8 +103,17 @@ const lp_column lp_spread_columns[] = {
     {"slowest_pid", LP_AS_PID, SPREAD(slowest), LP_LIKEWISE, .title = "slowest pid",
      .when = OF_RANKS, .title_when = HAS_NO_RANKS},
     {"waits", LP_AS_BOOL, SPREAD(waits), "whether it mostly waits in MPI"},
-    {NULL, LP_AS_TEXT, LP_GOT_BY(kind_of), .title = "kind"},
     LP_FILE_COLUMNS(SPREAD(key.site)),
+    {"running_ns", RUN_TIME(of_slowest.running_ns),
+     "of the slowest one's time; null without context switches", .title = "it ran",
+     .title_when = HAS_SWITCHES},
+    {"preempted_ns", RUN_TIME(of_slowest.preempted_ns), LP_LIKEWISE, .title = "preempted",
+     .title_when = HAS_SWITCHES},
+    {"mean_running_ns", LP_AS_DURATION, LP_GOT_BY(mean_running), "of the time that each ran in it"},
+    {"max_running_ns", RUN_TIME(max_running_ns), LP_LIKEWISE},
+    {"kind", LP_AS_TEXT, LP_GOT_BY(kind_of),
+     "`work`; `preempted` if that makes the difference; `one thread` if no other runs it; `wait`",
+     .title = "kind"},
     {NULL, LP_AS_PLACE, SPREAD(key.site), LP_SHORT_TITLE("where"), .when = HAS_TWINS},
     {0}};
 
@@ -149,6 +164,7 @@ static const lp_column overview_columns[] = {
 
 static void write_spreads(const imbalance_job *job, const lp_spreads *spreads, shown_part kind) {
     unsigned conditions = 1u << kind | (job->has_ranks ? HAS_RANKS : HAS_NO_RANKS);
+    conditions |= lp_trace_has_switches(job->trace) ? HAS_SWITCHES : 0;
     for (size_t i = 0; i < LP_MIN(spreads->count, job->limit); i++)
         if (lp_store_name_is_shared(job->trace, (lapse_id)spreads->rows[i].key.site))
             conditions |= HAS_TWINS;
@@ -197,6 +213,12 @@ static void write_overview(const imbalance_job *job, const lp_imbalance *imbalan
                    (int)name.size, name.bytes, (int)lp_rank_of(job->trace, worst->slowest),
                    lp_duration_label(worst->max_ns).text,
                    lp_duration_label(lp_spread_mean_ns(worst)).text);
+    if (worst->of_slowest.preempted_ns > worst->max_ns / 10)
+        lp_report_line(job->report, LP_STYLE_PLAIN,
+                       "It ran for %s of that, and was preempted for %s%s.",
+                       lp_duration_label(worst->of_slowest.running_ns).text,
+                       lp_duration_label(worst->of_slowest.preempted_ns).text,
+                       lp_spread_is_by_preemption(worst) ? ", which makes the difference" : "");
 }
 
 static void write_report(imbalance_job *job, const lp_filter *filter) {
@@ -271,8 +293,10 @@ const lp_command lp_imbalance_command = {
     .description =
         "Shows for each zone the least, the mean and the most time that a rank spent in it, the "
         "same for the threads of a process, and the time spent waiting in MPI for each peer. "
-        "Imbalance is how far the maximum is above the mean. Zones that work come first, and then "
-        "those that wait, each ordered by the time between maximum and mean.",
+        "Imbalance is how far the maximum is above the mean. With context switches, the slowest "
+        "one's time is divided into running and preempted. Zones whose work is uneven come first, "
+        "then those that preemption made uneven, those that only one thread runs and those that "
+        "wait, each ordered by the time between maximum and mean.",
     .options = options,
     .examples = examples,
     .keys = keys,

@@ -1,6 +1,7 @@
 #include "kinds/ranks/imbalance.h"
 
 #include "kinds/ranks/peer_waits.h"
+#include "kinds/switches/intervals.h"
 #include "kinds/zones/stats/stats.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
@@ -11,7 +12,6 @@
 #define TRACKS_AT_A_TIME 128
 /* Every batch goes through all definitions, so it must have rows in proportion to pay for that. */
 #define IDS_PER_ROW 4
-#define WORKER_PREFIX "OpenMP "
 
 typedef struct batch_size {
     uint64_t tracks, most_rows;
@@ -22,7 +22,9 @@ typedef struct gathering {
     const lp_filter *filter;
     const lp_ranks *ranks;
     batch_size *rank_sizes;
-    uint32_t *team_sizes; /* by process: its main thread and OpenMP workers */
+    uint32_t *team_sizes;    /* by process: its main thread and OpenMP workers */
+    uint32_t *thread_counts; /* by process: those with zones */
+    bool has_switches;
     lp_records across_ranks, across_threads;
     lp_text_pool *texts;
 } gathering;
@@ -40,11 +42,30 @@ double lp_spread_imbalance(const lp_spread *spread) {
     return mean > 0 ? (double)excess_of(spread) / (double)mean : 0;
 }
 
-static void add_member(lp_spread *spread, lapse_id member, int64_t ns) {
+bool lp_spread_is_by_preemption(const lp_spread *spread) {
+    int64_t mean = spread->members ? spread->sum_preempted_ns / spread->members : 0;
+    return !spread->has_one_thread &&
+           lp_length(mean, spread->of_slowest.preempted_ns) > excess_of(spread) / 2;
+}
+
+static int kind_of(const lp_spread *spread) {
+    return spread->waits ? 3 : spread->has_one_thread ? 2 : lp_spread_is_by_preemption(spread);
+}
+
+const char *lp_spread_kind(const lp_spread *spread) {
+    static const char *const names[] = {"work", "preempted", "one thread", "wait"};
+    return names[kind_of(spread)];
+}
+
+static void add_member(lp_spread *spread, lapse_id member, int64_t ns, const lp_run_times *times) {
     if (!spread->ran || ns > spread->max_ns) {
         spread->max_ns = ns;
         spread->slowest = member;
+        spread->of_slowest = *times;
     }
+    spread->max_running_ns = LP_MAX(spread->max_running_ns, times->running_ns);
+    lp_accumulate(&spread->sum_running_ns, times->running_ns);
+    lp_accumulate(&spread->sum_preempted_ns, times->preempted_ns);
     spread->min_ns = spread->ran++ ? LP_MIN(spread->min_ns, ns) : ns;
     lp_accumulate(&spread->sum_ns, ns);
 }
@@ -55,11 +76,6 @@ static void set_members(lp_spread *spread, const lapse_trace *trace, size_t memb
         spread->min_ns = 0;
     spread->waits =
         lapse_trace_definition(trace, (lapse_id)spread->key.site)->flags & LAPSE_SITE_WAITS;
-}
-
-static bool is_worker(const lapse_definition *thread) {
-    return thread && thread->kind == LAPSE_DEFINES_THREAD &&
-           strncmp(thread->name, WORKER_PREFIX, strlen(WORKER_PREFIX)) == 0;
 }
 
 static void count_tracks(gathering *work) {
@@ -74,7 +90,9 @@ static void count_tracks(gathering *work) {
         uint64_t zones = lapse_trace_count_zones(work->trace, id);
         work->rank_sizes[place - 1].tracks++;
         work->rank_sizes[place - 1].most_rows += LP_MIN(zones, sites);
-        if (is_worker(track) ||
+        if (zones && track->kind == LAPSE_DEFINES_THREAD)
+            work->thread_counts[lp_process_of(work->trace, id)]++;
+        if (lp_is_openmp_worker(track) ||
             (track->kind == LAPSE_DEFINES_THREAD && (track->flags & LAPSE_THREAD_IS_MAIN)))
             work->team_sizes[lp_process_of(work->trace, id)]++;
     }
@@ -98,15 +116,20 @@ static bool take_threads(gathering *work, lp_spread_key key, const lp_stats_row 
     lp_spread spread = {.key = key};
     size_t team = 0;
     for (; row < end; row++) {
-        add_member(&spread, row->key.track, row->summary.total_ns);
-        if (is_worker(lapse_trace_definition(work->trace, row->key.track)))
+        add_member(&spread, row->key.track, row->summary.total_ns, &row->run_times);
+        if (lp_is_openmp_worker(lapse_trace_definition(work->trace, row->key.track)))
             team = work->team_sizes[row->key.process];
     }
+    spread.has_one_thread = spread.ran == 1;
+    if (spread.has_one_thread)
+        team = LP_MAX(team, work->thread_counts[end[-1].key.process]);
     set_members(&spread, work->trace, team);
     if (spread.members < 2)
         return true;
     lp_spread *worst = lp_records_get(&work->across_threads, &key);
-    if (worst && (!worst->members || excess_of(&spread) > excess_of(worst)))
+    if (worst && (!worst->members || (spread.has_one_thread == worst->has_one_thread
+                                          ? excess_of(&spread) > excess_of(worst)
+                                          : worst->has_one_thread)))
         *worst = spread;
     return worst != NULL;
 }
@@ -117,9 +140,11 @@ static bool take_rank(gathering *work, const lp_stats_row *row, const lp_stats_r
     lapse_id process = work->ranks->ranks[work->ranks->places[row->key.process] - 1].process;
     bool succeeded = lp_text_pool_keep(&work->texts, &key.name), has_finished = false;
     int64_t total = 0;
+    lp_run_times times = {0};
     for (const lp_stats_row *first = row; succeeded && row < end; row++) {
         has_finished |= row->summary.durations.count > 0;
         lp_accumulate(&total, row->summary.total_ns);
+        lp_run_times_add(&times, &row->run_times, 1);
         if (row + 1 < end && row[1].key.process == row->key.process)
             continue;
         succeeded = !has_finished || take_threads(work, key, first, row + 1);
@@ -129,7 +154,7 @@ static bool take_rank(gathering *work, const lp_stats_row *row, const lp_stats_r
         return succeeded;
     lp_spread *spread = lp_records_get(&work->across_ranks, &key);
     if (spread)
-        add_member(spread, process, total);
+        add_member(spread, process, total, &times);
     return spread != NULL;
 }
 
@@ -138,7 +163,8 @@ static bool take_ranks(gathering *work, size_t first, size_t end, bool *tracks) 
     for (lapse_id id = lapse_trace_get_info(work->trace)->last_id; id > 0; id--)
         tracks[id] =
             places[id] > first && places[id] <= end && lp_filter_has_track(work->filter, id);
-    lp_stats_request request = {.filter = *work->filter, .groups = LP_BY_THREAD};
+    lp_stats_request request = {
+        .filter = *work->filter, .groups = LP_BY_THREAD, .run_times = work->has_switches};
     request.filter.tracks = tracks;
     lp_stats stats;
     if (!lp_stats_compute(work->trace, &request, &stats))
@@ -161,8 +187,9 @@ static bool gather(gathering *work) {
     size_t ids = (size_t)lapse_trace_get_info(work->trace)->last_id + 1, count = work->ranks->count;
     bool *tracks = calloc(ids, sizeof *tracks);
     work->team_sizes = calloc(ids, sizeof *work->team_sizes);
+    work->thread_counts = calloc(ids, sizeof *work->thread_counts);
     work->rank_sizes = calloc(count + 1, sizeof *work->rank_sizes);
-    bool succeeded = tracks && work->team_sizes && work->rank_sizes;
+    bool succeeded = tracks && work->team_sizes && work->thread_counts && work->rank_sizes;
     if (succeeded)
         count_tracks(work);
     for (size_t first = 0, end = 0; succeeded && first < count; first = end) {
@@ -176,6 +203,7 @@ static bool gather(gathering *work) {
     }
     free(tracks);
     free(work->team_sizes);
+    free(work->thread_counts);
     free(work->rank_sizes);
     return succeeded;
 }
@@ -203,7 +231,7 @@ static bool finish_rank_spreads(gathering *work) {
 static int compare_spreads(const void *left, const void *right, void *unused) {
     const lp_spread *a = left, *b = right;
     (void)unused;
-    int orders[] = {LP_COMPARE(a->waits, b->waits), LP_COMPARE(excess_of(b), excess_of(a)),
+    int orders[] = {LP_COMPARE(kind_of(a), kind_of(b)), LP_COMPARE(excess_of(b), excess_of(a)),
                     LP_COMPARE(a->key.site, b->key.site),
                     lp_text_compare(a->key.name, b->key.name)};
     return LP_FIRST_ORDER(orders);
@@ -222,6 +250,7 @@ bool lp_imbalance_compute(lapse_trace *trace, const lp_filter *filter, lp_imbala
         return false;
     gathering work = {.trace = trace,
                       .filter = filter,
+                      .has_switches = lp_trace_has_switches(trace),
                       .ranks = &imbalance->ranks,
                       .across_ranks = LP_RECORDS_OF(lp_spread_key, lp_spread),
                       .across_threads = LP_RECORDS_OF(lp_spread_key, lp_spread)};

@@ -1,13 +1,15 @@
 /* How evenly the time in each zone is spread over ranks, and over the threads of a process.
  *
  * A rank's time is the total of all its threads. A rank that never ran a zone counts with 0, and so
- * does an OpenMP thread if another worker of its process ran it. Ranks are summed a few at a time,
- * so memory follows the definitions and not the product of sites and ranks. */
+ * does an OpenMP thread if another worker of its process ran it. A zone that only one thread runs
+ * is set against all the threads that have zones. Ranks are summed a few at a time, so memory
+ * follows the definitions and not the product of sites and ranks. */
 #ifndef LAPSE_KINDS_RANKS_IMBALANCE_H
 #define LAPSE_KINDS_RANKS_IMBALANCE_H
 
 #include "common/containers.h"
 #include "kinds/ranks/ranks.h"
+#include "kinds/switches/run_times.h"
 #include "query/column.h"
 
 typedef struct lp_spread_key {
@@ -21,11 +23,19 @@ typedef struct lp_spread {
     uint32_t members, ran; /* ranks or threads, and those of them that have the zone */
     int64_t min_ns, max_ns, sum_ns;
     lapse_id slowest; /* a rank's process, or a thread */
+    bool has_one_thread;
+    lp_run_times of_slowest;
+    int64_t max_running_ns, sum_running_ns, sum_preempted_ns;
 } lp_spread;
 
 extern const lp_column lp_spread_columns[];
 
-/* Work comes before waiting, and then what has the most between its maximum and its mean. */
+/* Whether the slowest is mostly that because it was preempted more than the others. */
+bool lp_spread_is_by_preemption(const lp_spread *spread);
+/* "work", "preempted", "one thread" or "wait". */
+const char *lp_spread_kind(const lp_spread *spread);
+
+/* In that order of kinds, and then by the time between maximum and mean. */
 typedef struct lp_spreads {
     lp_spread *rows;
     size_t count;

@@ -2,7 +2,9 @@
 #include "query/kind.h"
 
 extern const struct lp_command lp_imbalance_command;
+extern const struct lp_dependency_source lp_ranks_dependencies;
 
 const lp_kind lp_ranks_kind = {
     .command = &lp_imbalance_command,
+    .dependencies = &lp_ranks_dependencies,
 };

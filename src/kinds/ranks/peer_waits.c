@@ -6,18 +6,16 @@
 
 #include <stdlib.h>
 
-#define PEER_PREFIX "peer "
-
 static bool is_mpi_wait(const lapse_definition *site) {
     return site->kind == LAPSE_DEFINES_SITE && (site->flags & LAPSE_SITE_WAITS) &&
            strncmp(site->name, "MPI_", 4) == 0 && strncmp(site->name, "MPI_Init", 8) != 0 &&
            strcmp(site->name, "MPI_Finalize") != 0;
 }
 
-static int32_t peer_of(const lapse_zone *zone) {
+int32_t lp_rank_in_text(const lapse_zone *zone, const char *prefix) {
     lapse_text text = zone->notes ? zone->notes->text : (lapse_text){"", 0};
-    size_t at = strlen(PEER_PREFIX);
-    if (text.size <= at || memcmp(text.bytes, PEER_PREFIX, at) != 0)
+    size_t at = strlen(prefix);
+    if (text.size <= at || memcmp(text.bytes, prefix, at) != 0)
         return LP_NO_PEER;
     int64_t peer = LP_NO_PEER;
     for (; at < text.size && text.bytes[at] >= '0' && text.bytes[at] <= '9' && peer <= INT32_MAX;
@@ -106,7 +104,7 @@ static bool take_for_pair(lp_records *pairs, int32_t rank, const lp_zone_run *ru
                           const lp_ended_zone *ended) {
     lp_peer_wait wait = {.rank = rank, .count = 1, .total_ns = lp_length(ended->begin, ended->end)};
     lp_zone_of_run(run, ended, &wait.longest);
-    wait.peer = peer_of(&wait.longest);
+    wait.peer = lp_rank_in_text(&wait.longest, "peer ");
     wait.longest.notes = NULL;
     return add_to_pair(pairs, &wait);
 }

@@ -11,6 +11,9 @@
 /* A collective call, or one with nobody in particular. */
 #define LP_NO_PEER (-1)
 
+/* The number after the words that a call's text starts with, as in "peer 3"; else LP_NO_PEER. */
+int32_t lp_rank_in_text(const lapse_zone *zone, const char *prefix);
+
 typedef struct lp_peer_wait {
     int32_t peer, rank; /* in the totals, the rank that waited most */
     uint32_t waiters;   /* ranks */

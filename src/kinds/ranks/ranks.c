@@ -120,3 +120,9 @@ void lp_ranks_free(lp_ranks *ranks) {
     free(ranks->places);
     *ranks = (lp_ranks){0};
 }
+
+bool lp_is_openmp_worker(const lapse_definition *thread) {
+    static const char prefix[] = "OpenMP ";
+    return thread && thread->kind == LAPSE_DEFINES_THREAD &&
+           strncmp(thread->name, prefix, sizeof prefix - 1) == 0;
+}

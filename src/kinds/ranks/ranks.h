@@ -29,5 +29,7 @@ void lp_ranks_free(lp_ranks *ranks);
 
 /* Of a definition's process; negative if that has none. */
 int32_t lp_rank_of(const lapse_trace *trace, lapse_id id);
+/* By the name that the OpenMP tool gives it. False for null. */
+bool lp_is_openmp_worker(const lapse_definition *thread);
 
 #endif

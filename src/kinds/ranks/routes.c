@@ -44,8 +44,9 @@ static void route_imbalance(lp_request *request) {
         const lp_spread *spread = &spreads->rows[i];
         lp_json_begin_object(json, NULL);
         lp_reply_site_as(request, "site", (lapse_id)spread->key.site, spread->key.name);
-        lp_reply_columns(request, lp_spread_columns, spread,
-                         "waits members=ranks min_ns mean_ns max_ns slowest=slowest_thread");
+        lp_reply_columns(
+            request, lp_spread_columns, spread,
+            "kind preempted_ns members=ranks min_ns mean_ns max_ns slowest=slowest_thread");
         lp_json_end_object(json);
     }
     lp_json_end_array(json);

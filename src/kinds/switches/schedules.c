@@ -56,7 +56,7 @@ lp_schedules *lp_schedules_create(lapse_trace *trace) {
     return self;
 }
 
-void lp_schedules_move(lp_schedules *self, int64_t from, int64_t to) {
+static void move_window(lp_schedules *self, int64_t from, int64_t to) {
     known_thread *threads = self->threads.all;
     for (size_t i = 0; i < self->threads.count; i++) {
         if (threads[i].spans)
@@ -76,7 +76,7 @@ void lp_schedules_move(lp_schedules *self, int64_t from, int64_t to) {
 void lp_schedules_destroy(lp_schedules *self) {
     if (!self)
         return;
-    lp_schedules_move(self, 0, 0);
+    move_window(self, 0, 0);
     known_process *processes = self->processes.all;
     for (size_t i = 0; i < self->processes.count; i++) {
         free(processes[i].cover.spans);
@@ -102,9 +102,14 @@ int64_t lp_window_length(const lapse_trace *trace) {
     return LP_MIN(LP_MAX(length, SHORTEST_WINDOW_NS), LP_MAX_TIME / 2);
 }
 
+void lp_schedules_hold(lp_schedules *self, int64_t from, int64_t to) {
+    if (from < self->from || to > self->to)
+        move_window(self, from, to);
+}
+
 void lp_schedules_include(lp_schedules *self, int64_t time) {
     if (time < self->from || time > self->to)
-        lp_schedules_move(self, time, lp_clamp_time(time) + lp_window_length(self->trace));
+        move_window(self, time, lp_clamp_time(time) + lp_window_length(self->trace));
 }
 
 /* It looks ever further back. */

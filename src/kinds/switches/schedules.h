@@ -36,8 +36,9 @@ lapse_trace *lp_schedules_trace(const lp_schedules *schedules);
 
 /* How long a window may be, for this trace to have a bounded amount in it on average. */
 int64_t lp_window_length(const lapse_trace *trace);
-/* Moving the window ends the life of all that was returned. */
-void lp_schedules_move(lp_schedules *schedules, int64_t from, int64_t to);
+/* Moves the window to [from, to], unless it holds that. A move ends the life of all that was
+ * returned. */
+void lp_schedules_hold(lp_schedules *schedules, int64_t from, int64_t to);
 /* Moves it to start at `time`, unless it holds that. */
 void lp_schedules_include(lp_schedules *schedules, int64_t time);
 

@@ -45,8 +45,10 @@ static conduct observe(const lp_state_spans *spans, wait of) {
     int64_t ran_after = 0;
     for (size_t i = lp_first_span_until(spans, of.begin + 1); i < spans->count; i++) {
         const lp_state_span *span = &spans->all[i];
-        if (span->begin >= of.end && (seen.last_ran == INT64_MIN || span->state > LP_PREEMPTED ||
-                                      span->begin - of.end > LONGEST_LATENCY_NS))
+        if (span->begin >= of.end &&
+            (seen.last_ran == INT64_MIN || span->begin - of.end > LONGEST_LATENCY_NS))
+            break;
+        if (span->state > LP_PREEMPTED && span->end >= of.end)
             break;
         if (span->state > LP_PREEMPTED)
             continue;

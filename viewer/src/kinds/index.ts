@@ -3,6 +3,7 @@ import { frames } from './frames';
 import { locks } from './locks';
 import { memory } from './memory';
 import { messages } from './messages';
+import { path } from './path';
 import { plots } from './plots';
 import { ranks } from './ranks';
 import { samples } from './samples';
@@ -21,6 +22,7 @@ export const KINDS = [
   plots,
   memory,
   flows,
+  path,
   ranks,
   states,
 ];

@@ -5,6 +5,7 @@
  * the same row takes them off its own. */
 #include "kinds/zones/stats/rows.h"
 #include "query/progress.h"
+#include "store/owners.h"
 
 #include <stdlib.h>
 
@@ -83,6 +84,17 @@ static bool take_zone(run_time_pass *self, const lapse_zone *zone) {
     return going;
 }
 
+static bool take_track(run_time_pass *self, lapse_id track) {
+    const lp_filter *filter = &self->plan->request->filter;
+    self->zones = lapse_zones_open(self->plan->trace, track, filter->from, filter->to);
+    bool going = self->zones;
+    for (const lapse_zone *zone; going && (zone = lapse_zones_next(self->zones));)
+        going = take_zone(self, zone);
+    drop_levels_from(self, 0);
+    lapse_zones_close(self->zones);
+    return going;
+}
+
 bool lp_stats_add_run_times(const lp_stats_plan *plan, lp_stats_rows *rows) {
     const lp_filter *filter = &plan->request->filter;
     run_time_pass *self = calloc(1, sizeof *self);
@@ -91,12 +103,10 @@ bool lp_stats_add_run_times(const lp_stats_plan *plan, lp_stats_rows *rows) {
     self->plan = plan;
     self->rows = rows;
     self->meter = lp_run_meter_create(plan->trace, filter->from, filter->to);
-    self->zones = lapse_zones_open(plan->trace, 0, filter->from, filter->to);
-    bool going = self->meter && self->zones;
-    for (const lapse_zone *zone; going && (zone = lapse_zones_next(self->zones));)
-        going = take_zone(self, zone);
-    drop_levels_from(self, 0);
-    lapse_zones_close(self->zones);
+    bool going = self->meter;
+    for (lapse_id id = 1; going && id <= lapse_trace_get_info(plan->trace)->last_id; id++)
+        if (lp_filter_has_track(filter, id) && lp_is_track(lapse_trace_definition(plan->trace, id)))
+            going = take_track(self, id);
     lp_run_meter_destroy(self->meter);
     free(self);
     return going && !lp_progress_is_cancelled();

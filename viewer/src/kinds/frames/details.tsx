@@ -24,6 +24,8 @@ import { frameSetId, mainBudget, visitFrame } from './state';
 
 declare module '../../plugin/kind' {
   interface Slots {
+    aboveFrameFacts: { frame: FrameExplanation };
+    belowFrameFacts: { frame: FrameExplanation };
     frameDetails: { scope: Scope };
   }
 }
@@ -81,6 +83,7 @@ function Explained(explanation: FrameExplanation) {
   return (
     <>
       <SelectionHeader title={frameTitle(frame)} onDeselect={leaveRange} />
+      <Slot of="aboveFrameFacts" frame={explanation} />
       <Facts
         of={[
           ['Time', withRemark(<FrameLength frame={frame} />, !interrupted && formatRate(duration))],
@@ -91,6 +94,7 @@ function Explained(explanation: FrameExplanation) {
         ]}
       />
       {!interrupted && <Causes {...explanation} />}
+      <Slot of="belowFrameFacts" frame={explanation} />
       <TopZones scope={{ from: frame.begin, to: frame.end }} />
       <Slot of="frameDetails" scope={{ from: frame.begin, to: frame.end }} />
     </>

@@ -6,14 +6,16 @@ export type Across = 'ranks' | 'threads';
 /** One zone's total time on each rank, or on each thread of the process where it is most uneven. */
 export interface Spread {
   site: Site;
-  /** It waits for others, so its imbalance is an effect and not a cause. */
-  waits: boolean;
+  /** What makes it uneven. One that waits for others is an effect and not a cause. */
+  kind: 'work' | 'preempted' | 'one thread' | 'wait';
   members: number;
   min_ns: Ns;
   mean_ns: Ns;
   max_ns: Ns;
   /** A process, or a thread. */
   slowest: Id;
+  /** Of its time; null without context switches. */
+  preempted_ns: Ns | null;
 }
 
 export interface RankTime {
@@ -41,7 +43,7 @@ declare module '../../api/trace' {
 
 declare module '../../api/routes' {
   interface GetRoutes {
-    /** Work before waiting, each by falling time between maximum and mean. */
+    /** By kind, and then by falling time between maximum and mean. */
     imbalance: Route<
       Scope & Paging & { across: Across },
       Page<Spread> & { clock_error_ns: Ns | null }

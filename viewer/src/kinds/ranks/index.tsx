@@ -29,8 +29,8 @@ const shown = signal<Across | 'peers'>('ranks');
 
 const SPREAD_COLUMNS: Column<Spread>[] = [
   siteColumn,
-  column.text('Kind', { width: 44 }, ({ waits }) =>
-    waits ? <span class="dim">wait</span> : 'work',
+  column.text('Kind', { width: 78 }, ({ kind }) =>
+    kind === 'wait' ? <span class="dim">{kind}</span> : kind,
   ),
   column.duration('Min', (row) => row.min_ns),
   column.duration('Mean', (row) => row.mean_ns),
@@ -39,6 +39,9 @@ const SPREAD_COLUMNS: Column<Spread>[] = [
     formatShare(row.max_ns - row.mean_ns, row.mean_ns),
   ),
   column.text('Slowest', { width: 110, grow: 2 }, (row) => <bdi>{trackName(row.slowest)}</bdi>),
+  column.number('Preempted', { hint: "Of the slowest one's time", width: 80 }, (row) =>
+    row.preempted_ns === null ? '' : formatDuration(row.preempted_ns),
+  ),
 ];
 
 const PEER_COLUMNS: Column<PeerWait>[] = [

@@ -130,6 +130,7 @@ function Found({ zone }: Props) {
         onDeselect={() => (selectedSpan.value = null)}
       />
       <Buttons zone={zone} />
+      <Slot of="aboveZoneFacts" zone={zone} />
       <Facts
         of={[
           ['Time', exactDuration(duration)],

@@ -16,6 +16,7 @@ declare module '../../plugin/kind' {
     insteadOfZones?: () => ComponentChild;
   }
   interface Slots {
+    aboveZoneFacts: { zone: ZoneDetails };
     aboveZoneStack: { zone: ZoneDetails };
     belowZoneStack: { zone: ZoneDetails };
   }

@@ -1,0 +1,121 @@
+#include "kinds/path/summary.h"
+
+#include "kinds/path/serial.h"
+#include "kinds/zones/stats/stats.h"
+#include "query/names.h"
+
+#include <stdlib.h>
+
+#define LEGS_IN_BATCH 65536
+
+bool lp_path_summary_start(lapse_trace *trace, lp_path_summary *summary) {
+    *summary = (lp_path_summary){.shares = lp_no_path_shares(), .from = INT64_MAX, .to = INT64_MIN};
+    summary->failed = !lp_history_open(trace, &summary->history);
+    summary->history.reads_ahead = true;
+    return !summary->failed;
+}
+
+static void end_batch(lp_path_summary *self) {
+    lp_path *batch = &self->batch;
+    for (size_t i = 0; i < batch->count; i++) {
+        const lp_leg *leg = &batch->legs[i];
+        const lp_hop *hop = lp_hop_of(batch, leg->hop);
+        int64_t ns = lp_length(leg->begin, leg->end);
+        lp_accumulate(&self->states.ns[leg->state], ns);
+        lp_accumulate(&self->inferred_ns, hop && hop->is_inferred ? ns : 0);
+    }
+    self->failed = self->failed ||
+                   !lp_path_shares_add(self->history.window.trace, batch, &self->shares) ||
+                   !lp_add_serial_time(&self->history, self->batch_track, batch, &self->serial_ns);
+    batch->count = batch->hop_count = 0;
+}
+
+bool lp_path_summary_add(lp_path_summary *self, lp_track_range range) {
+    const lp_path *batch = &self->batch;
+    range.track = lp_path_track(self->history.window.trace, range.track);
+    if (batch->count &&
+        (range.track != self->batch_track || batch->count > LEGS_IN_BATCH ||
+         range.from < batch->legs[batch->count - 1].end || range.to > self->history.window.to))
+        end_batch(self);
+    self->batch_track = range.track;
+    self->failed = self->failed ||
+                   !lp_path_walk(&self->history, range.track, range.from, range.to, &self->batch);
+    int64_t ns = lp_length(range.from, range.to);
+    if (!self->count++ || ns > lp_length(self->longest.from, self->longest.to))
+        self->longest = range;
+    lp_accumulate(&self->total_ns, ns);
+    self->from = LP_MIN(self->from, range.from);
+    self->to = LP_MAX(self->to, range.to);
+    return !self->failed;
+}
+
+static int compare_zones(const void *left, const void *right, void *unused) {
+    const lp_summed_zone *a = left, *b = right;
+    (void)unused;
+    int orders[] = {LP_COMPARE(b->path_ns, a->path_ns), LP_COMPARE(b->total_ns, a->total_ns),
+                    lp_text_compare(a->name, b->name), LP_COMPARE(a->site, b->site)};
+    return LP_FIRST_ORDER(orders);
+}
+
+/* A zone that is never on the path gets a row too: that it is not worth optimising is the news. */
+static bool add_rows_of(lp_path_summary *self, const lp_stats *stats) {
+    const lapse_trace *trace = self->history.window.trace;
+    for (const lp_stats_row *row = stats->rows; row < stats->rows + stats->count; row++) {
+        lp_share_key key = lp_share_key_of(trace, row->key.site, row->key.name);
+        lp_path_share *share = lp_records_get(&self->shares.rows, &key);
+        if (!share)
+            return false;
+        share->name = row->key.name;
+        if (!lp_text_pool_keep(&self->shares.texts, &share->name))
+            return false;
+    }
+    return true;
+}
+
+static void make_zones(lp_path_summary *self, const lp_stats *stats) {
+    const lapse_trace *trace = self->history.window.trace;
+    const lp_path_share *shares = self->shares.rows.all;
+    for (const lp_path_share *share = shares; self->zone_count < self->shares.rows.count; share++) {
+        const char *name = share->key.site         ? lp_name_of(trace, share->key.site)
+                           : share->key.is_off_own ? "(no zone, other threads)"
+                                                   : "(no zone)";
+        self->zones[self->zone_count++] = (lp_summed_zone){
+            share->self, share->key.site, share->name.size ? share->name : lp_text_of(name),
+            lp_state_times_total(&share->self), .path_total_ns = share->total_ns};
+    }
+    for (const lp_stats_row *row = stats->rows; row < stats->rows + stats->count; row++) {
+        lp_share_key key = lp_share_key_of(trace, row->key.site, row->key.name);
+        lp_summed_zone *zone =
+            &self->zones[(const lp_path_share *)lp_records_find(&self->shares.rows, &key) - shares];
+        lp_accumulate(&zone->self_ns, row->summary.self_ns);
+        lp_accumulate(&zone->total_ns, row->summary.total_ns);
+        zone->has_calls = true;
+    }
+    lp_sort(self->zones, self->zone_count, sizeof *self->zones, compare_zones, NULL);
+    while (self->zone_count && !self->zones[self->zone_count - 1].path_ns &&
+           !self->zones[self->zone_count - 1].site)
+        self->zone_count--;
+}
+
+bool lp_path_summary_finish(lp_path_summary *self) {
+    if (!self->count)
+        return true;
+    end_batch(self);
+    lp_stats stats;
+    lp_stats_request request = {.filter = {self->from, self->to, .tracks = NULL}};
+    if (self->failed || !lp_stats_compute(self->history.window.trace, &request, &stats))
+        return false;
+    if (add_rows_of(self, &stats) &&
+        (self->zones = calloc(self->shares.rows.count + 1, sizeof *self->zones)))
+        make_zones(self, &stats);
+    lp_stats_free(&stats);
+    return self->zones;
+}
+
+void lp_path_summary_free(lp_path_summary *summary) {
+    lp_history_close(&summary->history);
+    lp_path_shares_free(&summary->shares);
+    lp_path_free(&summary->batch);
+    free(summary->zones);
+    *summary = (lp_path_summary){0};
+}

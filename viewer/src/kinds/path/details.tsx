@@ -1,0 +1,107 @@
+/** The cause of what is selected in one sentence, and the longest steps of its critical path. */
+import { useEffect } from 'preact/hooks';
+import { formatCount, formatDuration } from '../../base/format';
+import { ListItem, Section } from '../../details/parts';
+import { trackName } from '../../state/trace';
+import { durationShare } from '../../widgets/cells';
+import { Facts } from '../../widgets/Facts';
+import { useQuery } from '../../widgets/queries';
+import type { ZoneDetails } from '../zones/api';
+import type { Explanation, PathStep, ThreadState } from './api';
+import {
+  crossesThreads,
+  currentStep,
+  goToStep,
+  lengthOf,
+  pointedStep,
+  shownPath,
+  STATE_NAMES,
+} from './state';
+
+const LONGEST_STEPS = 6;
+/** A shorter part of the path is reached only by key. */
+const LEAST_SHARE = 0.02;
+
+function StepItem({ step, index, whole }: { step: PathStep; index: number; whole: number }) {
+  const state = step.state === 'running' || step.state === 'unknown' ? '' : STATE_NAMES[step.state];
+  return (
+    <div aria-current={index === currentStep.value ? 'step' : undefined}>
+      <ListItem
+        share={lengthOf(step) / whole}
+        values={[formatDuration(lengthOf(step))]}
+        onPoint={(here) => (pointedStep.value = here ? index : null)}
+        onOpen={() => goToStep(index)}
+      >
+        <bdi>{step.name || '(no zone)'}</bdi>
+        <span class="dim">
+          {trackName(step.track)}
+          {state && `, ${state.toLowerCase()}`}
+        </span>
+      </ListItem>
+    </div>
+  );
+}
+
+function Steps({ steps }: Explanation) {
+  const [at, whole] = [currentStep.value, steps.reduce((sum, step) => sum + lengthOf(step), 0)];
+  const longest = steps
+    .filter((step) => lengthOf(step) >= LEAST_SHARE * whole)
+    .sort((a, b) => lengthOf(b) - lengthOf(a))
+    .slice(0, LONGEST_STEPS);
+  return (
+    <Section title="Critical path">
+      {steps.map(
+        (step, index) =>
+          (index === at || longest.includes(step)) && (
+            <StepItem key={index} step={step} index={index} whole={whole} />
+          ),
+      )}
+      <p class="dim path-hint">
+        {at === null
+          ? `The longest of ${formatCount(steps.length)} steps.`
+          : `Step ${formatCount(at + 1)} of ${formatCount(steps.length)}.`}{' '}
+        <kbd>,</kbd> and <kbd>.</kbd> go back and on.
+      </p>
+    </Section>
+  );
+}
+
+/** While it is there, the timeline draws the path. */
+export function Cause({ of, told = true }: { of: Explanation; told?: boolean }) {
+  const span = [of.steps[0]?.begin, of.steps.at(-1)?.end, of.steps.at(-1)?.track].join();
+  useEffect(() => {
+    shownPath.value = of;
+    return () => void (shownPath.value === of && (shownPath.value = null));
+  }, [of]);
+  useEffect(() => void (currentStep.value = null), [span]);
+  return (
+    <>
+      {told && of.sentence && <p class={`cause ${of.cause}`}>{of.sentence}</p>}
+      {(crossesThreads(of) || currentStep.value !== null) && <Steps {...of} />}
+    </>
+  );
+}
+
+export function States({ states }: Explanation) {
+  const whole = Object.values(states).reduce((sum, ns) => sum + ns, 0);
+  if (states.unknown === whole) return null;
+  return (
+    <Section title="States of its thread">
+      <Facts
+        of={(Object.keys(STATE_NAMES) as ThreadState[]).map((state) => [
+          STATE_NAMES[state],
+          states[state] > 0 && durationShare(states[state], whole),
+        ])}
+      />
+    </Section>
+  );
+}
+
+/** That a zone simply ran is no news beside its times. */
+export function ZoneCause({ zone }: { zone: ZoneDetails }) {
+  const asked = useQuery('path', { track: zone.track, from: zone.begin, to: zone.end });
+  const explanation = asked.current ? asked.data?.explanation : undefined;
+  if (!explanation) return null;
+  const isNews = explanation.cause !== 'code' && explanation.cause !== 'unknown';
+  return <Cause of={explanation} told={isNews || crossesThreads(explanation)} />;
+}
