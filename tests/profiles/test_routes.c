@@ -39,6 +39,28 @@ TEST(threads_and_cores_have_tiles) {
     assert_picks("rows.2.items", "[]");
 }
 
+#define CALLS "timeline/calls?ids=%d&from=%d000000&to=%d000000&resolution=%d"
+
+TEST(samples_are_drawn_as_calls_where_there_is_no_zone) {
+    assert_ok(GET(CALLS, PROFILED_WORKER, 0, 200, 100000));
+    assert_picks("rows.0.items.*.{0 1 2 3 6}", "[[0,55000000,95000000,40,0]]");
+    assert_picks("{functions.*.name levels}", "[['work'],[1]]");
+    assert_ok(GET(CALLS, PROFILED_WORKER, 0, 200, 20000000));
+    assert_picks("rows.0.items.*.{0 1 2 3}", "[[0,55000000,95000000,40]]");
+    assert_ok(GET(CALLS, PROFILED_WORKER, 60, 62, 1000));
+    assert_picks("rows.0.items.*.{1 2 6}", "[[59000000,63000000,1]]");
+
+    /* Under "physics", broken where the thread did not run, and with no inlined call. */
+    assert_ok(GET(CALLS "&first_depth=4", PROFILED_MAIN, 0, 55, 100000));
+    assert_picks("rows.0.items.*.{0 1 2 3}",
+                 "[[4,10000000,20000000,10],[4,30000000,40000000,10],[4,45000000,50000000,5]]");
+    assert_picks("{functions.*.name levels}", "[['solve'],[5]]");
+    /* Recursion, and then beside the child of "frame". */
+    assert_ok(GET(CALLS, PROFILED_MAIN, 100, 200, 100000));
+    assert_picks("rows.0.items.*.{0 1}", "[[5,110000000],[4,110000000],[3,110000000],[2,110000000],"
+                                         "[2,130000000],[1,130000000]]");
+}
+
 TEST(a_zone_has_its_stack_and_its_waiting) {
     assert_ok(GET("zone/running?track=%d&depth=1&at=20000000", PROFILED_MAIN));
     assert_picks("{running_ns blocked_ns preempted_ns begin_core end_core migrations}",

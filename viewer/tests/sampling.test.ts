@@ -5,7 +5,16 @@ import { join, resolve } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { built } from './support/lapse';
 import { useSession } from './support/session';
-import { boxOf, factsOf, HOSTILE, MARKS_HEIGHT, matching, MS, type Viewer } from './support/viewer';
+import {
+  boxOf,
+  DEPTH_HEIGHT,
+  factsOf,
+  HOSTILE,
+  MARKS_HEIGHT,
+  matching,
+  MS,
+  type Viewer,
+} from './support/viewer';
 
 const [SAMPLES_HEIGHT, RUNNING_HEIGHT] = [8, 9];
 const PHYSICS = `zone=2,1,${10 * MS},${50 * MS}`;
@@ -58,6 +67,20 @@ test('the strip says when a thread ran, and the cores say where', async () => {
   });
   await viewer.button('Cores').click();
   await expect.poll(() => viewer.rowNames()).not.toContain('Core 0');
+});
+
+test('samples are drawn as calls inside zones, and on a thread that has none', async () => {
+  const { x, zones } = await showAll();
+  const at = (ms: number, depth: number): [number, number] => [x(ms), zones + depth * DEPTH_HEIGHT];
+  await viewer.expectTooltip(at(35, 1), 'physics');
+  await viewer.expectTooltip(at(35, 4), 'solve', { Time: 'about 10.0 ms', Samples: '10' });
+  await viewer.expectTooltip(at(65, 3), HOSTILE);
+  await viewer.page.mouse.click(...at(35, 3));
+  await viewer.expectDetails('First sample in step');
+  await viewer.page.keyboard.press('Escape');
+
+  const worker = await boxOf(viewer.row('worker'));
+  await viewer.expectTooltip([x(70), worker.y + worker.height - 10], 'work', { Samples: '40' });
 });
 
 test('a sample, the crash, a message and allocations lead to their stacks', async () => {

@@ -1,4 +1,5 @@
 /* Stacks, and where the samples fell. */
+#include "kinds/samples/flame_chart.h"
 #include "kinds/samples/instructions.h"
 #include "kinds/zones/routes/replies.h"
 #include "query/names.h"
@@ -285,7 +286,42 @@ static void route_timeline_samples(lp_request *request) {
     lp_reply_tiles(request, LP_TRACK_KINDS, LAPSE_FAMILY_SAMPLES, draw_samples, NULL);
 }
 
+typedef struct call_rows {
+    lp_depths depths;
+    int64_t levels[LP_MAX_TILE_ROWS];
+    size_t count;
+} call_rows;
+
+static void put_call(void *context, const lp_sampled_call *call) {
+    lp_tiles *tiles = context;
+    LP_BEGIN_ITEM(tiles, call->depth, call->begin, call->end, (int64_t)call->samples,
+                  call->function, call->first_stack, call->goes_on);
+    lp_json_end_array(tiles->json);
+    lp_named_ids_add(&tiles->named, call->function);
+}
+
+static bool draw_calls(lp_tiles *tiles, lapse_id track) {
+    call_rows *rows = tiles->context;
+    unsigned levels = 0;
+    bool is_drawn = lp_draw_flame_chart(
+        tiles->request->trace, tiles->event_index, track,
+        &(lp_flame_chart){tiles->window, rows->depths, put_call, tiles}, &levels);
+    rows->levels[rows->count++] = levels;
+    return is_drawn;
+}
+
+static void route_timeline_calls(lp_request *request) {
+    call_rows rows = {.depths = lp_optional_depths(request)};
+    lp_named_ids functions =
+        lp_reply_tiles(request, LP_TRACK_KINDS, LAPSE_FAMILY_SAMPLES, draw_calls, &rows);
+    lp_reply_named_ids(request, "functions", &functions, reply_function);
+    lp_json_begin_array(&request->reply, "levels");
+    lp_json_ints(&request->reply, rows.levels, rows.count);
+    lp_json_end_array(&request->reply);
+}
+
 static const lp_route routes[] = {LP_GET("timeline/samples", route_timeline_samples, ROWS),
+                                  LP_GET("timeline/calls", route_timeline_calls, ROWS),
                                   LP_GET("stack", route_stack, QUICK),
                                   LP_GET("samples/spots", route_sample_spots, SCAN),
                                   LP_GET("samples/tree", route_sample_tree, SCAN),

@@ -2,7 +2,6 @@
 
 #include "format/block.h"
 
-#define MAX_ROWS 64
 #define MAX_PIXELS 16384
 
 lp_named_ids lp_reply_tiles(lp_request *request, unsigned kinds, lapse_event_family family,
@@ -10,8 +9,8 @@ lp_named_ids lp_reply_tiles(lp_request *request, unsigned kinds, lapse_event_fam
     lp_json *json = &request->reply;
     lp_tiles tiles = {request, json, .context = context};
     lp_window *window = &tiles.window;
-    lapse_id ids[MAX_ROWS];
-    unsigned count = lp_optional_ids(request, "ids", kinds, ids, MAX_ROWS);
+    lapse_id ids[LP_MAX_TILE_ROWS];
+    unsigned count = lp_optional_ids(request, "ids", kinds, ids, LP_MAX_TILE_ROWS);
     window->from = lp_required_time(request, "from");
     window->to = lp_required_int(request, "to", window->from, LP_MAX_TIME);
     int64_t finest = LP_MAX((window->to - window->from) / MAX_PIXELS, 1);
@@ -29,6 +28,13 @@ lp_named_ids lp_reply_tiles(lp_request *request, unsigned kinds, lapse_event_fam
     }
     lp_json_end_array(json);
     return tiles.named;
+}
+
+lp_depths lp_optional_depths(lp_request *request) {
+    lp_depths depths;
+    depths.first = (unsigned)lp_optional_int(request, "first_depth", 0, INT32_MAX, 0);
+    depths.end = (unsigned)lp_optional_int(request, "depths", 1, INT32_MAX, INT32_MAX);
+    return depths;
 }
 
 void lp_begin_item(lp_tiles *tiles, const int64_t *numbers, size_t count) {

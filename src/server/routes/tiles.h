@@ -5,6 +5,9 @@
 
 #include "query/timeline/tile.h"
 #include "server/routes/routes.h"
+#include "store/store.h"
+
+#define LP_MAX_TILE_ROWS 64
 
 typedef struct lp_tiles {
     lp_request *request;
@@ -22,6 +25,9 @@ typedef bool lp_row_drawer(lp_tiles *tiles, lapse_id id);
  * 0. Returns the ids that `draw` has named. */
 lp_named_ids lp_reply_tiles(lp_request *request, unsigned kinds, lapse_event_family family,
                             lp_row_drawer *draw, void *context);
+
+/* From `first_depth` and `depths`; by default all. */
+lp_depths lp_optional_depths(lp_request *request);
 
 /* Opens an item's array, with its first numbers. */
 #define LP_BEGIN_ITEM(tiles, ...)                  \

@@ -139,6 +139,8 @@ export interface Strip {
   has: (track: Track) => boolean;
   /** The user sizes the levels. */
   height?: (track: Track) => number;
+  /** How many levels it fills, if that may be more than the zones do. Not in a collapsed row. */
+  levels?: (track: Track) => number;
   paint: (pen: Pen, scene: Scene, row: TrackRow, top: number) => void;
   /** `at.y` counts from the strip's top. */
   hit: (scene: Scene, row: TrackRow, at: Point) => Hit | undefined;
@@ -179,7 +181,8 @@ interface Arranged extends RowPlace {
 export interface TrackRow extends Arranged {
   type: 'track';
   track: Track;
-  /** How many are shown. */
+  levels: number;
+  /** How many of those are shown. */
   depths: number;
   /** From the row's top. */
   tops: Record<StripPlace, number>;

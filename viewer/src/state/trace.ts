@@ -71,7 +71,8 @@ export function trackName(id: Id): string {
 /** For where no heading says whose thread it is. */
 export function fullTrackName(id: Id): string {
   const process = contents.value.processes.length > 1 && tracksById.value.get(id)?.process;
-  return process ? `${processName(process) ?? ''}: ${trackName(id)}` : trackName(id);
+  const [owner, name] = [process && processName(process), trackName(id)];
+  return owner && owner !== name ? `${owner}: ${name}` : name;
 }
 
 export function processLabel(process: Process): string {

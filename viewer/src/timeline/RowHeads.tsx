@@ -48,9 +48,9 @@ function DepthGrip({ row }: { row: TrackRow }) {
       doubleClick: () => showDepths(row.id, null),
       drag: (from) => ({
         move({ y }) {
-          const { depths, track } = latest.current;
+          const { depths, levels } = latest.current;
           const more = Math.round((y - from.y) / DEPTH_HEIGHT);
-          if (more !== 0) showDepths(row.id, clamp(depths + more, 1, track.rows));
+          if (more !== 0) showDepths(row.id, clamp(depths + more, 1, levels));
         },
       }),
     }));
@@ -59,7 +59,7 @@ function DepthGrip({ row }: { row: TrackRow }) {
 }
 
 function TrackExtras({ row }: { row: TrackRow }) {
-  const hidden = row.track.rows - row.depths;
+  const hidden = row.levels - row.depths;
   const chosen = arrangement.depths.value.some(([id]) => id === row.id);
   const button = (depth: number, text: string, depths: number | null) => {
     const top = `${row.tops.levels + depth * DEPTH_HEIGHT}px`;
@@ -73,9 +73,9 @@ function TrackExtras({ row }: { row: TrackRow }) {
   return (
     <>
       {chosen && row.depths > 2 && button(1, 'Reset levels', null)}
-      {hidden > 0 && row.depths > 1 && button(row.depths - 1, more, row.track.rows)}
+      {hidden > 0 && row.depths > 1 && button(row.depths - 1, more, row.levels)}
       {stripsOf(row).map(({ strip: { Labels }, top }) => Labels && <Labels row={row} top={top} />)}
-      {row.track.rows > 1 && <DepthGrip row={row} />}
+      {row.levels > 1 && <DepthGrip row={row} />}
     </>
   );
 }

@@ -21,8 +21,11 @@ const scene = computed(() => new Scene(view.value, timelineWidth.value));
 
 function hitInRow(now: Scene, row: Row, { x, y }: Point): Hit | undefined {
   if (row.type !== 'track') return row.type === 'own' ? row.source.hit(now, row, x) : undefined;
-  const part = stripsOf(row).find(({ top, bottom }) => y >= row.top + top && y < row.top + bottom);
-  return part?.strip.hit(now, row, { x, y: y - row.top - part.top });
+  // Several may share the levels.
+  return stripsOf(row)
+    .filter(({ top, bottom }) => y >= row.top + top && y < row.top + bottom)
+    .map(({ strip, top }) => strip.hit(now, row, { x, y: y - row.top - top }))
+    .find(Boolean);
 }
 
 function hitAt({ x, y }: Point): Hit | undefined {

@@ -103,28 +103,38 @@ export function stripsOf({ track, collapsed, tops }: TrackRow) {
     });
 }
 
+function levelsOf(track: Track): number {
+  let most = track.rows;
+  for (const { levels, has } of strips.value)
+    if (levels && has(track)) most = Math.max(most, levels(track));
+  return most;
+}
+
 /** The most depths that each track can show with all of them fitting in the room. */
 function defaultDepths(tracks: Track[], room: number): number {
   const fixed = tracks.reduce(
     (sum, track) => sum + LINE_HEIGHT + heightAt('above', track, false),
     0,
   );
+  const levels = tracks.map(levelsOf);
   const height = (depths: number) =>
-    tracks.reduce((sum, { rows }) => sum + Math.min(rows, depths) * DEPTH_HEIGHT, fixed);
+    levels.reduce((sum, count) => sum + Math.min(count, depths) * DEPTH_HEIGHT, fixed);
   let depths = FEWEST_DEFAULT_DEPTHS;
   while (depths * DEPTH_HEIGHT < room && height(depths + 1) <= room) depths++;
   return depths;
 }
 
 function trackParts(track: Track, collapsed: boolean, wanted: number) {
-  const depths = clamp(wanted, 1, Math.max(track.rows, 1));
+  const count = collapsed ? track.rows : levelsOf(track);
+  const depths = clamp(wanted, 1, Math.max(count, 1));
   const above = Math.max(heightAt('top', track, collapsed), PADDING);
   const levels = above + heightAt('above', track, collapsed);
-  const peek = depths < track.rows && !collapsed ? PEEK_HEIGHT : 0;
+  const peek = depths < count && !collapsed ? PEEK_HEIGHT : 0;
   const below =
-    track.rows > 0 ? levels + depths * DEPTH_HEIGHT + peek : Math.max(levels, above + DEPTH_HEIGHT);
+    count > 0 ? levels + depths * DEPTH_HEIGHT + peek : Math.max(levels, above + DEPTH_HEIGHT);
   const height = below + heightAt('below', track, collapsed) + PADDING;
-  return { type: 'track' as const, track, depths, tops: { top: 0, above, levels, below }, height };
+  const tops = { top: 0, above, levels, below };
+  return { type: 'track' as const, track, levels: count, depths, tops, height };
 }
 
 type Member = Track | RowSource;

@@ -141,9 +141,7 @@ static bool draw_zones(lp_tiles *tiles, lapse_id track) {
 }
 
 static void route_timeline_zones(lp_request *request) {
-    lp_depths depths;
-    depths.first = (unsigned)lp_optional_int(request, "first_depth", 0, INT32_MAX, 0);
-    depths.end = (unsigned)lp_optional_int(request, "depths", 1, INT32_MAX, INT32_MAX);
+    lp_depths depths = lp_optional_depths(request);
     lp_named_ids sites = lp_reply_tiles(request, LP_TRACK_KINDS, 0, draw_zones, &depths);
     lp_reply_named_ids(request, "sites", &sites, lp_reply_site);
 }

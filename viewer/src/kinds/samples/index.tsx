@@ -1,4 +1,4 @@
-/** Samples: a thread's call stack, taken many times a second. On the timeline each is a tick. */
+/** Samples: a thread's call stack, taken many times a second, as ticks and as a flame chart. */
 import { countIfAny, formatTime, plural } from '../../base/format';
 import { post } from '../../net/client';
 import { type Hit, type Kind, panel, type TrackRow } from '../../plugin/kind';
@@ -6,7 +6,7 @@ import { goToStack } from '../../state/actions';
 import { attempt } from '../../state/overlays';
 import { tilesOf } from '../../tiles/cache';
 import { momentRange, momentsWithin, type Scene } from '../../tiles/scene';
-import { Check, Link } from '../../widgets/controls';
+import { bind, Check, Link } from '../../widgets/controls';
 import { Facts } from '../../widgets/Facts';
 import type { Point } from '../../widgets/gestures';
 import type { Pen } from '../../widgets/pen';
@@ -14,6 +14,7 @@ import { StackExcerpt } from '../../widgets/StackExcerpt';
 import { hasZones } from '../zones/state';
 import type { SampleItem } from './api';
 import { HotFunctions, SamplesInside } from './details';
+import { flameChart, showFlameChart } from './flame-chart';
 import { SamplesPanel } from './SamplesPanel';
 import { hasSamples } from './state';
 import './style.css';
@@ -60,11 +61,15 @@ export const samples: Kind = {
         onChange={(on) => attempt(post('live/sampling', { on }))}
       />
     ),
+    timelineSettings: () => <Check label="Show sampled calls" {...bind(showFlameChart)} />,
     overview: HotFunctions,
     frameDetails: HotFunctions,
     aboveZoneStack: SamplesInside,
   },
-  strips: [{ place: 'above', has: (track) => track.samples > 0, height: () => HEIGHT, paint, hit }],
+  strips: [
+    { place: 'above', has: (track) => track.samples > 0, height: () => HEIGHT, paint, hit },
+    flameChart,
+  ],
   firstView: (trace) => trace.samples > 0 && !hasZones.value && 'panel=samples',
   insteadOfZones: () =>
     hasSamples.value && (

@@ -26,7 +26,7 @@ interface TrackZones {
 }
 
 /** Down to the depth that peeps out or the edge of the screen, in steps so that scrolling asks seldom. */
-const depthsInView = computed((): Depths => {
+export const depthsInView = computed((): Depths => {
   const depthAt = (row: TrackRow, y: number) => (y - depthTop(row, 0)) / DEPTH_HEIGHT;
   const lowest = (row: TrackRow) => Math.min(row.depths + 1, depthAt(row, timelineHeight.value));
   const last = Math.max(1, ...tracksOnScreen.value.map(lowest));
