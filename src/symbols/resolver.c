@@ -7,7 +7,7 @@
 #include "store/calls.h"
 #include "symbols/debug_info.h"
 #include "symbols/module_files.h"
-#include "symbols/symbol_table.h"
+#include "symbols/plt.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -26,6 +26,8 @@ struct lp_binary {
     lp_os_module own;
     lp_os_unwind_table *unwind_table; /* read at the first need; may be null */
     bool has_read_unwind_table;
+    lp_plt plt; /* likewise */
+    bool has_read_plt;
     lp_offset_name offset_name;
     char problem[1024];
 };
@@ -48,6 +50,7 @@ void lp_resolver_destroy(lp_resolver *resolver) {
         lp_debug_info_close(binary->debug_info);
         lp_debug_sections_close(&binary->sections);
         lp_symbol_table_free(&binary->table);
+        lp_plt_free(&binary->plt);
         lp_elf_close(&binary->files.own);
         lp_elf_close(&binary->files.debug);
         free(binary->name_from_table);
@@ -141,6 +144,27 @@ static bool find_unwound_function(lp_binary *binary, uint64_t address, uint64_t 
     return binary->unwind_table && lp_os_function_at(binary->unwind_table, address, start, size);
 }
 
+/* False if it is gone, or has been replaced. */
+static bool open_again(const lp_binary *binary, lp_elf_file *file) {
+    const lp_elf_file *known = &binary->files.own;
+    if (!known->elf || lp_elf_open(file, known->path) != 0)
+        return false;
+    if (file->size == known->size && file->modified_ns == known->modified_ns)
+        return true;
+    lp_elf_close(file);
+    return false;
+}
+
+static const lp_range *find_stub(lp_binary *binary, uint64_t address) {
+    lp_elf_file file;
+    if (!binary->has_read_plt && open_again(binary, &file)) {
+        lp_plt_read(&binary->plt, &file, &binary->table);
+        lp_elf_close(&file);
+    }
+    binary->has_read_plt = true;
+    return lp_ranges_find(&binary->plt.stubs, address);
+}
+
 void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
     list->count = 0;
     address += (binary->files.debug.elf ? binary->files.debug : binary->files.own).origin;
@@ -159,6 +183,11 @@ void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
         lp_symbol_table_find(&binary->table, address, &outermost->function_file);
     if (outermost->function)
         return;
+    const lp_range *stub = find_stub(binary, address);
+    if (stub) {
+        outermost->function = lp_plt_name(&binary->plt, stub);
+        return;
+    }
     uint64_t start, size;
     list->count = find_unwound_function(binary, address, &start, &size);
     if (!list->count)
@@ -169,6 +198,7 @@ void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
 
 bool lp_binary_extent(lp_binary *binary, uint64_t address, uint64_t *start, uint64_t *size) {
     const lp_range *named = lp_ranges_find(&binary->table.functions, address);
+    named = named ? named : find_stub(binary, address);
     if (!named)
         return find_unwound_function(binary, address, start, size);
     *start = named->start;
@@ -178,13 +208,10 @@ bool lp_binary_extent(lp_binary *binary, uint64_t address, uint64_t *start, uint
 
 unsigned lp_binary_read_code(const lp_binary *binary, uint64_t address, uint64_t size,
                              lp_buffer *code) {
-    const lp_elf_file *known = &binary->files.own;
     lp_elf_file file;
-    if (!known->elf || lp_elf_open(&file, known->path) != 0)
+    if (!open_again(binary, &file))
         return 0;
-    unsigned machine = file.size == known->size && file.modified_ns == known->modified_ns
-                           ? lp_elf_read_code(&file, address, size, code)
-                           : 0;
+    unsigned machine = lp_elf_read_code(&file, address, size, code);
     lp_elf_close(&file);
     return machine;
 }

@@ -100,10 +100,10 @@ TEST(instructions_have_their_costs_and_can_be_embedded) {
     assert_instructions_add_up();
 }
 
-TEST(code_for_aarch64_is_disassembled_too) {
-    RUN("aarch64-linux-gnu-gcc -O2 -g -Wl,--build-id=0xabcdef01 " PROGRAMS "/hot.c -o hot");
-    RUN("aarch64-linux-gnu-objdump -d hot | grep 'bl.*<heavy>'");
-    uint64_t call = strtoull(ran.output, NULL, 16);
+#define KNOWN_BUILD "-O2 -g -Wl,--build-id=0xabcdef01 -o hot "
+
+/* Writes a trace whose one sample lies at an address of that build. */
+static void sample_at(uint64_t address) {
     trace_builder *builder = trace_builder_create("t");
     lp_encoder *encoder = trace_builder_encoder(builder);
     char path[4200];
@@ -111,12 +111,33 @@ TEST(code_for_aarch64_is_disassembled_too) {
                                                                      .name = "hot",
                                                                      .file = realpath("hot", path),
                                                                      .detail = "abcdef01"});
-    lapse_location_id location = lp_encoder_location(encoder, module, call);
+    lapse_location_id location = lp_encoder_location(encoder, module, address);
     trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_SAMPLE,
                                                 .track = trace_builder_thread(builder, "main"),
                                                 .number = 1000,
                                                 .stack = lp_encoder_stack(encoder, &location, 1)});
     trace_builder_close(builder, true);
+}
+
+TEST(stubs_are_named_after_what_they_lead_to) {
+    static const char *const builds[][2] = {{"", "-s"},
+                                            {"", "-fcf-protection -Wl,-z,ibtplt"},
+                                            {"", "-DTAKES_ADDRESS"},
+                                            {"aarch64-linux-gnu-", ""},
+                                            {"aarch64-linux-gnu-", "-no-pie -Wl,-z,force-bti"}};
+    for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
+        RUN("%sgcc " KNOWN_BUILD PROGRAMS "/calls.c %s", builds[i][0], builds[i][1]);
+        RUN("%sobjdump -d hot | grep '<random@plt>:'", builds[i][0]);
+        sample_at(strtoull(ran.output, NULL, 16) + 4);
+        ask("samples t");
+        assert_answer("functions", "name", "random@plt");
+    }
+}
+
+TEST(code_for_aarch64_is_disassembled_too) {
+    RUN("aarch64-linux-gnu-gcc " KNOWN_BUILD PROGRAMS "/hot.c");
+    RUN("aarch64-linux-gnu-objdump -d hot | grep 'bl.*<heavy>'");
+    sample_at(strtoull(ran.output, NULL, 16));
     RUN(LAPSE_PROGRAM " samples t --instructions --format json | jq -r "
                       "'.instructions[] | select(.self_ns == 1000) | .source + .instruction'");
     assert_contains(ran.output, "heavy();bl #0x");
