@@ -94,7 +94,7 @@ const char *lp_spot_name(const lapse_trace *trace, const lp_hot_spot *spot, lp_s
     return kind < LP_FILES             ? function->name
            : kind == LP_FILES && *file ? file
            : module                    ? module->name
-                                       : "(no module)";
+                                       : "(generated or unknown)";
 }
 
 lp_source_line lp_spot_source(const lapse_trace *trace, const lp_hot_spot *spot,
