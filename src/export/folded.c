@@ -1,11 +1,13 @@
 /* Folded stacks, as flame graph tools read them: "outer;inner NANOSECONDS" for each stack with
  * self time, over all threads. Readers add up equal lines, so when the table of stacks is full it
- * is written out and started anew. Samples have a line for each distinct stack of addresses. */
+ * is written out and started anew. Samples and waits have a line for each distinct stack of
+ * addresses. */
 #include "export/export.h"
 
 #include "base/map.h"
 #include "convert/stream_output.h"
 #include "convert/track_labels.h"
+#include "query/kind.h"
 #include "store/calls.h"
 #include "store/cursors/zone_walk.h"
 #include "store/store.h"
@@ -147,28 +149,12 @@ int lp_export_folded(lapse_trace *trace, FILE *stream) {
     return lp_stream_output_close(&state.output, !state.failed);
 }
 
-/* An array from malloc of the nanoseconds in each stack, or null. */
-static uint64_t *weigh_stacks(lapse_trace *trace) {
-    uint64_t *weights =
-        calloc((size_t)lapse_trace_get_info(trace)->last_stack + 1, sizeof *weights);
-    lapse_event_cursor *samples =
-        weights ? lapse_events_open(trace, LAPSE_FAMILY_SAMPLES, 0, INT64_MIN, INT64_MAX) : NULL;
-    if (!samples) {
-        free(weights);
-        return NULL;
-    }
-    for (const lapse_event *event; (event = lapse_events_next(samples));)
-        if (event->type == LAPSE_EVENT_SAMPLE)
-            weights[event->stack] += (uint64_t)lp_sample_weight(event);
-    lapse_events_close(samples);
-    return weights;
-}
-
-int lp_export_folded_samples(lapse_trace *trace, FILE *stream) {
+int lp_export_folded_stacks(lapse_trace *trace, lapse_event_family family, FILE *stream) {
     lp_buffer out = {0};
     lp_stream_output output = {.stream = stream, .buffer = &out};
-    uint64_t *weights = weigh_stacks(trace);
-    bool going = weights;
+    uint64_t *weights =
+        calloc((size_t)lapse_trace_get_info(trace)->last_stack + 1, sizeof *weights);
+    bool going = weights && lp_kind_of_family(family)->weigh_stacks(trace, weights);
     for (uint64_t id = 0; going && id <= lapse_trace_get_info(trace)->last_stack; id++) {
         if (!weights[id])
             continue;

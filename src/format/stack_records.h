@@ -14,6 +14,9 @@
  */
 #define LP_CUT_ADDRESS ((uint64_t)INT64_MAX)
 
+/* The name and file of a module whose locations were named as they were recorded. */
+#define LP_KERNEL_MODULE "[kernel]"
+
 typedef struct lp_location_record {
     uint64_t address;
     uint64_t module; /* a lapse_id, widened so that there is no padding */

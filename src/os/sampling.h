@@ -13,12 +13,14 @@
 enum {
     LP_THREAD_NAME_SIZE = 16,
     LP_SAMPLE_DEPTH = LAPSE_MAX_STACK_DEPTH,
+    LP_KERNEL_DEPTH = 64,
     LP_COPIED_STACK_BYTES = 63 << 10 /* at most; a record of perf's is less than 64 KiB */
 };
 
 /* Each kind lists the fields that it uses, besides process, thread and time. */
 typedef enum lp_sampler_record_kind {
-    /* core. number: the processor time that it stands for. bytes: addresses, innermost first. */
+    /* core. is_in_kernel. number: the processor time that it stands for. bytes: the program's
+     * addresses, innermost first. */
     LP_SAW_SAMPLE,
     LP_SAW_FRAME_CHAIN, /* the same by frame pointers, with no mark if it is cut short */
     /* The same. bytes: an lp_copied_stack, which ends where the copy does. */
@@ -35,10 +37,15 @@ typedef enum lp_sampler_record_kind {
     LP_SAW_INNER_ID, /* number: the thread's id in its own PID namespace */
     LP_SAW_AGENT,    /* the timer's has started, in a new process or a new program */
     LP_SAW_NO_FREE_SIGNAL, /* so the timer cannot sample the process */
+    LP_SAW_KERNEL_CHAIN,   /* bytes: the kernel's addresses of the sample that comes next */
+    LP_SAW_WAIT,           /* bytes: an lp_seen_wait */
+    LP_SAW_WAKE_UP,        /* with no process. other_*: who woke it, or 0 for an interrupt. */
     /* These are of no one thread. number: how many. */
     LP_SAW_LOST_SAMPLES,
     LP_SAW_LOST_SWITCHES,
-    LP_SAW_THROTTLING
+    LP_SAW_THROTTLING,
+    LP_SAW_FULL_RING,   /* so it may come out later that samples or switches were lost by now */
+    LP_SAW_REFUSED_LOOK /* at a blocked thread */
 } lp_sampler_record_kind;
 
 /* Times are the monotonic clock's. Texts include their NUL. */
@@ -46,7 +53,7 @@ typedef struct lp_sampler_record {
     lp_sampler_record_kind kind;
     uint32_t process, thread, core;
     uint32_t other_process, other_thread;
-    bool has_other, was_preempted;
+    bool has_other, was_preempted, is_in_kernel;
     bool has_inner_id; /* `thread` is the id in the process's own PID namespace, which is another */
     int64_t time;
     uint64_t number, start, length, device, inode;
@@ -106,6 +113,10 @@ uint32_t lp_os_inner_id(uint32_t thread);
 /* By a signal or a debugger. */
 bool lp_os_process_is_stopped(uint32_t process);
 
+typedef void lp_kernel_function_visitor(void *context, uint64_t address, const char *name);
+/* In no particular order; none without privilege. */
+void lp_os_list_kernel_functions(lp_kernel_function_visitor *visit, void *context);
+
 /* Perf events */
 
 typedef struct lp_os_perf lp_os_perf;
@@ -119,6 +130,11 @@ int lp_os_perf_try(const lp_sampling_plan *plan);
 int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program);
 /* Whether it has the privilege to see what ran instead. */
 bool lp_os_perf_sees_others(const lp_os_perf *perf);
+/* Whether it has the privilege to take samples in the kernel. */
+bool lp_os_perf_sees_kernel(const lp_os_perf *perf);
+/* With both samples and switches it reports wake-ups too, or this is a clause that starts with
+ * "which". Else it is empty. */
+const char *lp_os_perf_why_no_wake_ups(const lp_os_perf *perf);
 /* How many bytes of each stack it copies, which depends on the memory that it could lock. */
 uint32_t lp_os_perf_copy_size(const lp_os_perf *perf);
 /* True if it should be called again soon, lest the kernel drop something. A birth from before the

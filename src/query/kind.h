@@ -46,6 +46,8 @@ typedef struct lp_kind {
                    struct lp_filter *filter);
     lp_event_mapping *export_event, *export_sample;
     lp_export_mapping *export_items;
+    /* For folded stacks: adds nanoseconds to `weights`, by stack. False if memory ran out. */
+    bool (*weigh_stacks)(lapse_trace *trace, uint64_t *weights);
     /* Embeds the code that its events make of interest, and counts the functions that it could and
      * could not find. False if memory ran out. */
     bool (*embed_code)(lapse_trace *trace, struct lp_encoder *encoder, unsigned *embedded,

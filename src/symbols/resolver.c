@@ -86,6 +86,8 @@ static void describe_problem(lp_binary *binary, const lapse_definition *module) 
 static void read_binary(const lp_resolver *resolver, lp_binary *binary,
                         const lapse_definition *module) {
     const char *folders = getenv(LP_DEBUG_PATH_VARIABLE);
+    if (strcmp(module->file, LP_KERNEL_MODULE) == 0)
+        return;
     binary->files = lp_find_module_files(module, folders ? folders : "",
                                          lp_input_of(resolver->roots.bytes, resolver->roots.size));
     lp_elf_file *own = &binary->files.own, *debug = &binary->files.debug;

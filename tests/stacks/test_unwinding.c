@@ -158,11 +158,11 @@ TEST(a_mapping_replaces_what_it_overlaps) {
     assert_true(lp_code_map_has(parent, 0x1fff) && lp_code_map_has(parent, 0x3000));
     assert_false(lp_code_map_has(parent, 0x2000) || lp_code_map_has(parent, 0x4000));
     assert_true(lp_code_map_has(child, 0x2000));
-    lapse_stack_id before = lp_code_map_stack(parent, 0, &(uint64_t){0x3010}, 1);
+    lapse_location_id before = lp_code_map_locate(parent, 0, 0x3010);
     add_file(parent, 0, 0x8000, "/no/b");
-    assert_int_not_equal(lp_code_map_stack(parent, 0, &(uint64_t){0x3010}, 1), before);
+    assert_int_not_equal(lp_code_map_locate(parent, 0, 0x3010), before);
     lp_code_map_destroy(parent);
-    assert_int_equal(lp_code_map_stack(child, 0, &(uint64_t){0x3010}, 1), before);
+    assert_int_equal(lp_code_map_locate(child, 0, 0x3010), before);
     lp_code_map_destroy(child);
     lp_encoder_destroy(encoder);
 }

@@ -194,7 +194,7 @@ void lp_code_map_add_process(lp_code_map *map, int64_t time, uint32_t thread_id)
     lp_os_list_mappings(thread_id, code_take_mapping, &listing);
 }
 
-static lapse_location_id code_locate(lp_code_map *map, int64_t time, uint64_t address) {
+lapse_location_id lp_code_map_locate(lp_code_map *map, int64_t time, uint64_t address) {
     code_range *range = code_range_at(map, address);
     if (!range)
         return map->generated ? lp_generated_code_locate(map->generated, address) : 0;
@@ -203,15 +203,6 @@ static lapse_location_id code_locate(lp_code_map *map, int64_t time, uint64_t ad
                                      range->time == INT64_MIN ? time : range->time,
                                      &range->module->file.module);
     return lp_encoder_location(map->encoder, range->id, address - range->module->file.module.bias);
-}
-
-lapse_stack_id lp_code_map_stack(lp_code_map *map, int64_t time, const uint64_t *addresses,
-                                 size_t count) {
-    lapse_location_id locations[LAPSE_MAX_STACK_DEPTH];
-    count = LP_MIN(count, LAPSE_MAX_STACK_DEPTH);
-    for (size_t i = 0; i < count; i++)
-        locations[i] = code_locate(map, time, addresses[i] - (i > 0));
-    return count ? lp_encoder_stack(map->encoder, locations, count) : 0;
 }
 
 static const lp_os_unwind_table *code_find_table(void *map, uint64_t address, uint64_t *bias) {

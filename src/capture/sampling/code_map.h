@@ -29,11 +29,9 @@ bool lp_code_map_has(const lp_code_map *map, uint64_t address);
 /* Whether the function there is one in which threads begin. */
 bool lp_code_map_is_outermost(lp_code_map *map, uint64_t address);
 
-/* The first address is the innermost and an instruction's; the others are return addresses. 0 if
- * there are none, or memory runs out. */
-lapse_stack_id lp_code_map_stack(lp_code_map *map, int64_t time, const uint64_t *addresses,
-                                 size_t count);
-/* Finds such addresses by the modules' unwind tables, and returns how many. */
+/* 0 if memory runs out. */
+lapse_location_id lp_code_map_locate(lp_code_map *map, int64_t time, uint64_t address);
+/* Finds a stack's addresses by the modules' unwind tables, and returns how many. */
 size_t lp_code_map_unwind(lp_code_map *map, const lp_thread_copy *thread, uint64_t *addresses,
                           size_t most);
 

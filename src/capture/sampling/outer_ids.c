@@ -65,11 +65,15 @@ static void ask_for_inner_id(void *sampler, const lp_sampler_record *named) {
     inner_id_of((lp_sampler *)sampler, named->process, named->thread);
 }
 
-uint32_t lp_find_outer_id(lp_sampler *sampler, uint32_t process, uint32_t inner) {
+uint32_t lp_surveyed_outer_id(lp_sampler *sampler, uint32_t process, uint32_t inner) {
     lp_sampler_record_sink sink = {ask_for_inner_id, sampler};
     if (!lp_known_outer_id(sampler, process, inner))
         lp_os_survey_threads(process, 0, &sink);
-    if (!lp_known_outer_id(sampler, process, inner))
+    return lp_known_outer_id(sampler, process, inner);
+}
+
+uint32_t lp_find_outer_id(lp_sampler *sampler, uint32_t process, uint32_t inner) {
+    if (!lp_surveyed_outer_id(sampler, process, inner))
         lp_note_inner_id(sampler, process, LP_MADE_UP_IDS | sampler->made_up_ids++ % LP_MADE_UP_IDS,
                          inner);
     return lp_known_outer_id(sampler, process, inner);

@@ -3,6 +3,8 @@
 #include "sampled.h"
 
 #define LP_SWEEP_PERIOD_NS (100 * LP_MILLISECOND)
+/* The kernel holds sampling back until its next one. */
+#define LP_LONGEST_TICK_NS (10 * LP_MILLISECOND)
 
 static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sampler_record *record) {
     void *bytes = record->size ? lp_malloc(record->size) : NULL;
@@ -20,6 +22,9 @@ static void enqueue_notice(lp_sampler *sampler, lp_notice notice, const lp_sampl
 
 /* With privilege most switches are of other programs, and would only have to be sorted. */
 static bool is_switch_of_stranger(const lp_sampler *sampler, const lp_sampler_record *record) {
+    if (record->kind == LP_SAW_WAKE_UP)
+        return record->time < sampler->read_at && !sampler->queued_births.count &&
+               !lp_find_sampled_thread(sampler, record->thread);
     return (record->kind == LP_SAW_SWITCH_IN || record->kind == LP_SAW_SWITCH_OUT) &&
            record->time < sampler->read_at && !lp_find_sampled_process(sampler, record->process) &&
            !lp_map_find(&sampler->queued_births, record->process);
@@ -37,6 +42,10 @@ void lp_enqueue_sampler_record(void *context, const lp_sampler_record *record) {
     /* Its first switch comes before its name. */
     if (outer.kind == LP_SAW_NAME && strcmp((const char *)outer.bytes, LP_TIMER_THREAD_NAME) == 0)
         lp_map_insert(&sampler->timer_threads, outer.thread);
+    if (outer.kind == LP_SAW_FULL_RING || outer.kind == LP_SAW_THROTTLING)
+        sampler->samples_unsure_until =
+            LP_MAX(sampler->samples_unsure_until,
+                   outer.time + (outer.kind == LP_SAW_THROTTLING ? LP_LONGEST_TICK_NS : 0));
     if (outer.kind == LP_SAW_INNER_ID)
         lp_note_inner_id(sampler, outer.process, outer.thread, (uint32_t)outer.number);
     else if (!is_switch_of_stranger(sampler, &outer))
@@ -115,6 +124,8 @@ bool lp_read_sampler_records(lp_sampler *sampler) {
     bool is_busy = sampler->perf && lp_os_perf_read(sampler->perf, &sink);
     if (is_busy)
         sampler->busy_since = last_read_at;
+    if (sampler->wait_watcher)
+        is_busy |= lp_os_wait_watcher_read(sampler->wait_watcher, &sink);
     if (sampler->samples_by_timer)
         lp_os_timer_read(sampler->timer, &sink);
     return is_busy;
@@ -143,6 +154,7 @@ bool lp_sampler_catch_up(lp_source *source) {
     lp_take_queue_up_to(sampler, limit);
     if (limit >= sampler->next_sweep) {
         sampler->next_sweep = limit + LP_SWEEP_PERIOD_NS;
+        lp_count_all_running_time(sampler, limit);
         lp_each_sampled_process(sampler, sweep_sampled_process, limit);
         lp_code_files_trim(&sampler->files, limit);
     }

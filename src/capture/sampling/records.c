@@ -58,34 +58,60 @@ static size_t end_stack(lp_code_map *code, bool by_tables, uint64_t addresses[LP
     return count;
 }
 
-static lapse_stack_id stack_of_sample(const lp_sampler *sampler, lp_sampled_process *process,
-                                      const lp_sampler_record *sample) {
+/* `addresses` are the program's. */
+static lapse_stack_id stack_under_kernel(lp_sampler *sampler, lp_sampled_process *process,
+                                         const lp_sampler_record *record,
+                                         uint64_t addresses[LP_SAMPLE_DEPTH], size_t count) {
+    lapse_location_id locations[LP_KERNEL_DEPTH + LP_SAMPLE_DEPTH];
+    size_t depth = record->is_in_kernel ? lp_locate_kernel_frames(sampler, locations) : 0;
+    if (count)
+        count = end_stack(process->code, record->kind != LP_SAW_FRAME_CHAIN, addresses, count);
+    if (depth + count > LP_SAMPLE_DEPTH) {
+        count = LP_SAMPLE_DEPTH - depth;
+        addresses[count - 1] = LP_CUT_RETURN_ADDRESS;
+    }
+    for (size_t i = 0; i < count; i++)
+        locations[depth + i] =
+            lp_code_map_locate(process->code, record->time, addresses[i] - (i > 0));
+    return lp_encoder_stack(sampler->drain->encoder, locations, depth + count);
+}
+
+lapse_stack_id lp_stack_of_copy(lp_sampler *sampler, lp_sampled_process *process,
+                                const lp_sampler_record *record, const lp_copied_stack *copy) {
     uint64_t addresses[LP_SAMPLE_DEPTH];
-    size_t count = sample->size / sizeof *addresses;
-    if (!process->code || !count)
+    if (!process->code)
         return 0;
-    if (sample->kind == LP_SAW_COPIED_STACK) {
-        const lp_copied_stack *copy = (const lp_copied_stack *)sample->bytes;
-        lp_thread_copy thread = copy->thread;
-        thread.stack = copy->bytes;
-        thread.chain = copy->chain;
-        survey_code_if_due(sampler, process, thread.pc, sample);
-        count = lp_code_map_unwind(process->code, &thread, addresses, LP_SAMPLE_DEPTH);
-    } else {
+    lp_thread_copy thread = copy->thread;
+    thread.stack = copy->bytes;
+    thread.chain = copy->chain;
+    survey_code_if_due(sampler, process, thread.pc, record);
+    size_t count = lp_code_map_unwind(process->code, &thread, addresses, LP_SAMPLE_DEPTH);
+    return stack_under_kernel(sampler, process, record, addresses, count);
+}
+
+static lapse_stack_id stack_of_sample(lp_sampler *sampler, lp_sampled_process *process,
+                                      const lp_sampler_record *sample) {
+    if (sample->kind == LP_SAW_COPIED_STACK)
+        return lp_stack_of_copy(sampler, process, sample, (const lp_copied_stack *)sample->bytes);
+    uint64_t addresses[LP_SAMPLE_DEPTH];
+    size_t count = process->code ? sample->size / sizeof *addresses : 0;
+    if (count) {
         memcpy(addresses, sample->bytes, count * sizeof *addresses);
         survey_code_if_due(sampler, process, addresses[0], sample);
     }
-    count = end_stack(process->code, sample->kind != LP_SAW_FRAME_CHAIN, addresses, count);
-    return lp_code_map_stack(process->code, sample->time, addresses, count);
+    return stack_under_kernel(sampler, process, sample, addresses, count);
 }
 
 static void take_sample(lp_sampler *sampler, const lp_sampler_record *sample) {
     lp_sampled_thread *thread = thread_of_record(sampler, sample);
+    if (thread)
+        lp_count_sample(sampler, thread, sample->time);
     if (!thread || thread->is_paused || thread->process->shows_pause)
         return;
     lapse_event event =
         lp_plain_event(LAPSE_EVENT_SAMPLE, lp_sampled_track(sampler, thread), sample->time);
     event.stack = stack_of_sample(sampler, thread->process, sample);
+    event.flags = sample->is_in_kernel ? LAPSE_SAMPLE_IN_KERNEL : 0;
     event.core = sample->core + 1;
     event.number = sample->number;
     lp_encoder_event(sampler->drain->encoder, &event);
@@ -98,7 +124,7 @@ void lp_forget_other_names(lp_sampler *sampler) {
     lp_map_free(&sampler->other_names);
 }
 
-static const char *name_of_other(lp_sampler *sampler, uint32_t os_id) {
+const char *lp_name_of_other_thread(lp_sampler *sampler, uint32_t os_id) {
     const lp_sampled_thread *subject = lp_find_sampled_thread(sampler, os_id);
     if (subject || !os_id)
         return subject ? subject->name : "";
@@ -120,6 +146,9 @@ static void take_seen_switch(lp_sampler *sampler, const lp_sampler_record *recor
         return;
     lp_update_sampled_process(sampler, thread->process, record->time);
     bool is_out = record->kind == LP_SAW_SWITCH_OUT;
+    lp_end_wait(sampler, thread, record->time);
+    lp_count_running_time(sampler, thread, record->time, !is_out);
+    thread->switched_at = record->time;
     thread->switch_type = is_out ? LAPSE_EVENT_SWITCH_OUT : LAPSE_EVENT_SWITCH_IN;
     thread->switch_flags = !is_out                 ? 0
                            : record->was_preempted ? LAPSE_SWITCH_PREEMPTED
@@ -135,7 +164,7 @@ static void take_seen_switch(lp_sampler *sampler, const lp_sampler_record *recor
         event.flags |= LAPSE_SWITCH_HAS_NEXT;
         event.number = record->other_thread;
         event.size = record->other_process;
-        event.text.bytes = name_of_other(sampler, record->other_thread);
+        event.text.bytes = lp_name_of_other_thread(sampler, record->other_thread);
         event.text.size = strlen(event.text.bytes);
     }
     lp_encoder_event(sampler->drain->encoder, &event);
@@ -175,6 +204,7 @@ static void take_death(lp_sampler *sampler, const lp_sampler_record *death) {
     if (!thread)
         return;
     lp_sampled_process *process = thread->process;
+    lp_count_running_time(sampler, thread, death->time, false);
     lp_end_sampled_thread(sampler, thread, death->time);
     if (!process->threads && sampler->sees_all && sampler->follows_children)
         lp_end_sampled_process(sampler, process, death->time);
@@ -284,6 +314,7 @@ static void take_lost_samples(lp_sampler *sampler, const lp_sampler_record *loss
 static void take_lost_switches(lp_sampler *sampler, const lp_sampler_record *loss) {
     lapse_event event = lp_plain_event(LAPSE_EVENT_SWITCHES_LOST, 0, loss->time);
     event.number = loss->number;
+    lp_forget_running_time(sampler);
     event.duration = LP_MAX(loss->time - (int64_t)loss->start, 0);
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&sampler->processes, &position));) {
@@ -322,7 +353,20 @@ static void take_sampler_record(lp_sampler *sampler, const lp_sampler_record *re
     case LP_SAW_DEATH:
         take_death(sampler, record);
         break;
-    case LP_SAW_INNER_ID: /* is not queued */
+    case LP_SAW_KERNEL_CHAIN:
+        lp_take_kernel_chain(sampler, record);
+        break;
+    case LP_SAW_WAIT:
+        lp_take_wait(sampler, record);
+        break;
+    case LP_SAW_WAKE_UP:
+        lp_take_wake_up(sampler, record);
+        break;
+    case LP_SAW_REFUSED_LOOK:
+        lp_take_refused_look(sampler);
+        break;
+    case LP_SAW_INNER_ID: /* these two count as they are queued */
+    case LP_SAW_FULL_RING:
         break;
     case LP_SAW_AGENT:
         sampler->has_seen_agent = true;
@@ -373,6 +417,8 @@ static void take_leaders_pause(lp_sampler *sampler, const lp_sampler_record *pau
 }
 
 void lp_take_queued(lp_sampler *sampler, const lp_queued *queued) {
+    if (queued->notice != LP_NOTICE_RECORD)
+        lp_count_all_running_time(sampler, queued->record.time);
     if (queued->notice == LP_NOTICE_RECORD)
         take_sampler_record(sampler, &queued->record);
     else if (queued->notice == LP_NOTICE_PAUSE)

@@ -187,6 +187,8 @@ void lp_emit_process_methods(lp_sampler *sampler, lp_sampled_process *process) {
                                                "sampling", sampler->sampling_method);
     process->switches_property = emit_property(sampler, process, process->switches_property,
                                                "switches", sampler->switches_method);
+    process->waits_property =
+        emit_property(sampler, process, process->waits_property, "waits", sampler->waits_method);
 }
 
 void lp_emit_process_facts(lp_sampler *sampler, lp_sampled_process *process) {

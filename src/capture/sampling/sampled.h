@@ -5,12 +5,15 @@
  *     records.c       what each of them means for the trace
  *     sampled.c       the processes and threads that they are about
  *     outer_ids.c     which those are, if they are in another PID namespace
+ *     waits.c         what blocked threads wait for, and who wakes them
+ *     kernel_frames.c, withheld_samples.c: time in the kernel, with privilege and without
  *
  * Sampler records wait in a queue until the sources' rounds have passed their time. By then the
  * queue also holds the suspensions, and a thread with zones has its definition. */
 #ifndef LAPSE_CAPTURE_SAMPLING_SAMPLED_H
 #define LAPSE_CAPTURE_SAMPLING_SAMPLED_H
 
+#include "../../os/waits.h"
 #include "sampler.h"
 
 enum {
@@ -31,11 +34,17 @@ typedef struct lp_sampled_thread {
     lapse_event_type switch_type;
     uint32_t switch_flags;
     lapse_core_id core;
+    int64_t switched_at;
+    int64_t deadline; /* of the call that it is blocked in, or 0 */
+    /* While it runs: how far that is in unsampled_ns, and the last tick of this run, or 0. */
+    int64_t counted_until, last_tick;
+    int64_t unsampled_ns;
 } lp_sampled_thread;
 
 /* One program's time in a process. One that has no pool takes the name of the next program. */
 struct lp_sampled_process {
     uint32_t os_id;
+    uint32_t inner_id; /* 0 until it is needed */
     lapse_id id;
     lp_sampled_thread *threads;
     lp_code_map *code;
@@ -52,7 +61,7 @@ struct lp_sampled_process {
     /* A source would tell these facts too, so they wait a little for one. */
     char *command_line;
     bool has_facts;
-    lapse_id sampling_property, switches_property;
+    lapse_id sampling_property, switches_property, waits_property;
 };
 
 typedef enum lp_notice {
@@ -66,6 +75,22 @@ typedef struct lp_queued {
     uint64_t serial;
     lp_sampler_record record; /* its bytes are from malloc */
 } lp_queued;
+
+typedef struct lp_kernel_function {
+    uint64_t address;
+    uint32_t name;              /* its place among the names */
+    lapse_location_id location; /* 0 until it is used */
+} lp_kernel_function;
+
+typedef struct lp_kernel_frames {
+    lp_kernel_function *functions; /* in order */
+    size_t count, capacity;
+    lp_buffer names;
+    lapse_id module;
+    lapse_location_id unnamed;
+    uint64_t chain[LP_KERNEL_DEPTH]; /* of the sample that comes next */
+    size_t depth;
+} lp_kernel_frames;
 
 struct lp_sampler {
     lp_drain *drain;
@@ -88,6 +113,14 @@ struct lp_sampler {
     bool lacks_samples, lacks_switches;
     char sampling_method[LP_METHOD_TEXT_SIZE], switches_method[LP_METHOD_TEXT_SIZE];
     char last_said[2 * LP_METHOD_TEXT_SIZE];
+
+    lp_os_wait_watcher *wait_watcher;
+    char waits_method[LP_METHOD_TEXT_SIZE];
+    bool has_said_waits_are_missing;
+
+    lp_kernel_frames kernel;
+    bool adds_withheld_samples;
+    int64_t samples_unsure_until; /* one that is missing by then may have been lost */
 
     lp_queued *queue;
     size_t queue_count, queue_capacity;
@@ -150,6 +183,7 @@ void lp_note_inner_id(lp_sampler *sampler, uint32_t process, uint32_t thread, ui
 void lp_forget_inner_id(lp_sampler *sampler, uint32_t thread);
 /* A thread's outer id. Those that give only what is known give 0 otherwise. */
 uint32_t lp_known_outer_id(const lp_sampler *sampler, uint32_t process, uint32_t inner);
+uint32_t lp_surveyed_outer_id(lp_sampler *sampler, uint32_t process, uint32_t inner);
 uint32_t lp_find_outer_id(lp_sampler *sampler, uint32_t process, uint32_t inner);
 /* The same for any source, in whatever namespace. The second adds to the queue. */
 uint32_t lp_known_id_of_pools_thread(const lp_source *source, uint32_t inner);
@@ -170,6 +204,43 @@ void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit);
 /* records.c */
 
 void lp_take_queued(lp_sampler *sampler, const lp_queued *queued);
+/* `record` says of which thread and when. */
+lapse_stack_id lp_stack_of_copy(lp_sampler *sampler, lp_sampled_process *process,
+                                const lp_sampler_record *record, const lp_copied_stack *copy);
+/* Of any thread on the machine; empty if it is not known. */
+const char *lp_name_of_other_thread(lp_sampler *sampler, uint32_t os_id);
 void lp_forget_other_names(lp_sampler *sampler);
+
+/* waits.c */
+
+/* If both samples and switches are asked for. `perf_failure` is why there are no perf events. */
+void lp_start_watching_waits(lp_sampler *sampler, const char *perf_failure);
+void lp_stop_watching_waits(lp_sampler *sampler);
+void lp_take_wait(lp_sampler *sampler, const lp_sampler_record *look);
+void lp_take_refused_look(lp_sampler *sampler);
+void lp_take_wake_up(lp_sampler *sampler, const lp_sampler_record *wake_up);
+/* Before a switch of the thread is taken. */
+void lp_end_wait(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time);
+
+/* kernel_frames.c */
+
+/* It is slow the first time. False if they are secret. */
+bool lp_read_kernel_functions(lp_kernel_frames *kernel);
+void lp_free_kernel_frames(lp_kernel_frames *kernel);
+void lp_take_kernel_chain(lp_sampler *sampler, const lp_sampler_record *chain);
+/* The frames of that chain, innermost first, or else the one frame "(kernel)". Returns how many. */
+size_t lp_locate_kernel_frames(lp_sampler *sampler, lapse_location_id locations[LP_KERNEL_DEPTH]);
+lapse_location_id lp_unnamed_kernel_location(lp_sampler *sampler);
+
+/* withheld_samples.c. These do nothing unless the sampler adds such samples. */
+
+/* At a switch, or at the thread's end. */
+void lp_count_running_time(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time,
+                           bool runs_on);
+/* Before the sample is written. */
+void lp_count_sample(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time);
+void lp_count_all_running_time(lp_sampler *sampler, int64_t time);
+/* For when it is no longer known which threads run. */
+void lp_forget_running_time(lp_sampler *sampler);
 
 #endif

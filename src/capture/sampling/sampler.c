@@ -234,6 +234,8 @@ static void start_sampler(lp_sampler *sampler) {
     lp_sampling_plan plan = plan_for(config, sampler->follows_children), perf_plan = plan;
     if (config->wants_timer)
         perf_plan.period_ns = 0;
+    if (perf_plan.period_ns)
+        lp_read_kernel_functions(&sampler->kernel);
     int64_t time = sampler->read_at = sampler->busy_since = lp_os_monotonic_ns();
     lp_each_sampled_process(sampler, end_if_gone, time);
     int error = watch_all(sampler, &perf_plan, time);
@@ -248,11 +250,15 @@ static void start_sampler(lp_sampler *sampler) {
     emit_of_shortfall(sampler);
     sampler->is_running = true;
     sampler->has_switches = config->context_switches && !error;
+    sampler->adds_withheld_samples =
+        sampler->has_switches && perf_plan.period_ns && !lp_os_perf_sees_kernel(sampler->perf);
     sampler->leader = sampler->drain->sources;
     sampler->leader_is_paused =
         sampler->leader ? sampler->leader->suspended_at != 0 : sampler->leader_is_paused;
     lp_each_sampled_process(sampler, begin_with_subject,
                             sampler->leader ? lp_os_monotonic_ns() : time);
+    /* Its first looks must come after the survey of who is blocked. */
+    lp_start_watching_waits(sampler, failure);
 }
 
 /* Stopping, and changing */
@@ -271,11 +277,14 @@ static void stop_sampler(lp_sampler *sampler) {
     const lp_sampling_plan nothing = {0, false, false, false};
     lp_sampler_record_sink sink = {lp_enqueue_sampler_record, sampler};
     lp_read_sampler_records(sampler);
+    lp_stop_watching_waits(sampler);
     close_perf(sampler, &sink);
     if (sampler->samples_by_timer)
         lp_os_timer_follow(sampler->timer, &nothing);
     lp_take_queue_up_to(sampler, INT64_MAX);
-    sampler->sees_all = false;
+    lp_count_all_running_time(sampler, sampler->read_at);
+    lp_forget_running_time(sampler);
+    sampler->sees_all = sampler->adds_withheld_samples = false;
     sampler->is_running = sampler->samples_by_timer = sampler->has_switches = false;
     lp_each_sampled_process(sampler, end_with_subject, lp_os_monotonic_ns());
 }
@@ -430,6 +439,7 @@ void lp_sampler_destroy(lp_sampler *sampler) {
         lp_os_timer_close(sampler->timer);
     lp_forget_other_names(sampler);
     lp_code_files_free(&sampler->files);
+    lp_free_kernel_frames(&sampler->kernel);
     lp_map_free(&sampler->queued_births);
     lp_map_free(&sampler->timer_threads);
     lp_map_free(&sampler->processes);

@@ -52,14 +52,20 @@ static int run(const lp_arguments *arguments) {
     if (of_samples && formats[format].write != lp_export_folded)
         lp_fail_usage(arguments,
                       "--samples goes with --to folded; chrome and perfetto always hold them");
+    bool of_waits = lp_option_given(arguments, "waits");
+    if (of_waits && (of_samples || formats[format].write != lp_export_folded))
+        lp_fail_usage(arguments, "--waits goes with --to folded, and not with --samples");
     const char *output =
         lp_option_given(arguments, "output") ? lp_option_text(arguments, "output") : "-";
     FILE *stream = lp_conversion_open(arguments, output, formats[format].is_binary);
     lapse_trace *trace = lp_trace_input_open(path, 0);
+    if (of_waits && !lapse_trace_count_events(trace, 0, LAPSE_EVENT_WAIT))
+        lp_fail("%s has no wait stacks; record them with lapse record --sample", path);
     lp_progress_bar_start("Exporting");
-    int error =
-        (folds_samples(trace, path, format, of_samples) ? lp_export_folded_samples
-                                                        : formats[format].write)(trace, stream);
+    int error = of_waits || folds_samples(trace, path, format, of_samples)
+                    ? lp_export_folded_stacks(
+                          trace, of_waits ? LAPSE_FAMILY_WAITS : LAPSE_FAMILY_SAMPLES, stream)
+                    : formats[format].write(trace, stream);
     if (formats[format].write == lp_export_prof)
         check_prof(trace, path, error);
     lp_output_file_finish(stream, error);
@@ -70,6 +76,7 @@ static int run(const lp_arguments *arguments) {
 static const lp_option options[] = {
     {"to", 0, "FORMAT", "chrome, perfetto, folded or prof"},
     {"samples", 0, NULL, "fold the stacks of the samples, and not those of the zones"},
+    {"waits", 0, NULL, "fold the stacks in which threads were blocked"},
     {"output", 'o', "FILE", "the file to write (default: standard output)"},
     LP_OPTION_FORCE,
     {0}};
@@ -79,6 +86,8 @@ static const lp_example examples[] = {
     {"For speedscope or chrome://tracing", "lapse export game.lapse --to chrome -o game.json"},
     {"A flame graph", "lapse export game.lapse --to folded | flamegraph.pl > game.svg"},
     {"One of the samples", "lapse export game.lapse --to folded --samples -o game.folded"},
+    {"One of the time off the processor",
+     "lapse export game.lapse --to folded --waits -o waits.folded"},
     {0}};
 
 const lp_command lp_export_command = {

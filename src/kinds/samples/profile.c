@@ -18,6 +18,16 @@ static int compare_stacks(const void *left, const void *right, void *context) {
                                     : LP_COMPARE(a->stack, b->stack);
 }
 
+void lp_profile_take_stacks(const lapse_trace *trace, lp_records *stacks, lp_profile *profile) {
+    profile->stacks = lp_records_take(stacks, &profile->count);
+    for (size_t i = 0; i < profile->count; i++) {
+        lp_add_cost(&profile->all, profile->stacks[i].cost);
+        if (lp_stack_is_cut(trace, profile->stacks[i].stack))
+            lp_add_cost(&profile->cut, profile->stacks[i].cost);
+    }
+    lp_sort(profile->stacks, profile->count, sizeof *profile->stacks, compare_stacks, NULL);
+}
+
 bool lp_profile_compute(lapse_trace *trace, const lp_filter *filter, lp_zone_kinds inside,
                         lp_profile *profile) {
     *profile = (lp_profile){0};
@@ -29,18 +39,13 @@ bool lp_profile_compute(lapse_trace *trace, const lp_filter *filter, lp_zone_kin
         if (!sum)
             break;
         lp_add_cost(&sum->cost, (lp_cost){1, sample->weight_ns});
-        lp_add_cost(&profile->all, (lp_cost){1, sample->weight_ns});
     }
     bool is_whole = !sample;
     if (!lp_sample_cursor_close(samples) || !is_whole) {
         lp_records_free(&stacks);
         return false;
     }
-    profile->stacks = lp_records_take(&stacks, &profile->count);
-    for (size_t i = 0; i < profile->count; i++)
-        if (lp_stack_is_cut(trace, profile->stacks[i].stack))
-            lp_add_cost(&profile->cut, profile->stacks[i].cost);
-    lp_sort(profile->stacks, profile->count, sizeof *profile->stacks, compare_stacks, NULL);
+    lp_profile_take_stacks(trace, &stacks, profile);
     return true;
 }
 

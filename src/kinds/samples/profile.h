@@ -6,6 +6,7 @@
 #ifndef LAPSE_KINDS_SAMPLES_PROFILE_H
 #define LAPSE_KINDS_SAMPLES_PROFILE_H
 
+#include "base/map.h"
 #include "kinds/samples/samples.h"
 #include "kinds/zones/tree/tree.h"
 #include "store/calls.h"
@@ -36,6 +37,8 @@ typedef struct lp_profile {
 /* The filter's names are not looked at. */
 bool lp_profile_compute(lapse_trace *trace, const lp_filter *filter, lp_zone_kinds inside,
                         lp_profile *profile);
+/* Fills in a zeroed one from records of lp_stack_cost, which it takes over. */
+void lp_profile_take_stacks(const lapse_trace *trace, lp_records *stacks, lp_profile *profile);
 
 /* A function, a line, a file, a module, or a thread, which is then the key. Code with no line
  * counts under its function, and code with no file under its module. */

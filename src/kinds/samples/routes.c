@@ -1,4 +1,6 @@
 /* Stacks, and where the samples fell. */
+#include "kinds/samples/routes.h"
+
 #include "kinds/samples/flame_chart.h"
 #include "kinds/samples/instructions.h"
 #include "kinds/zones/routes/replies.h"
@@ -153,12 +155,12 @@ static void route_sample_spots(lp_request *request) {
     lp_json_int(json, "cut_ns", question.profile->cut.ns);
 }
 
-static bool compute_tree(lp_request *request, const void *profile, void *tree) {
+bool lp_compute_profile_tree(lp_request *request, const void *profile, void *tree) {
     return lp_profile_tree(request->trace, profile,
                            &(lp_tree_request){.bottom_up = lp_required_bottom_up(request)}, tree);
 }
 
-static void free_tree(void *tree) {
+void lp_free_profile_tree(void *tree) {
     lp_tree_free(tree);
 }
 
@@ -177,13 +179,20 @@ static void reply_function(lp_request *request, const char *key, lapse_function_
     lp_json_end_object(json);
 }
 
-static void route_sample_tree(lp_request *request) {
-    static const lp_result_kind kind = {
-        {PROFILE_PARAMETERS, "direction"}, sizeof(lp_tree), compute_tree, .release = free_tree};
+void lp_reply_profile_tree(lp_request *request, const lp_result_kind *kind,
+                           const lp_profile *profile) {
     bool bottom_up = lp_required_bottom_up(request);
-    const lp_tree *tree = lp_request_result(request, &kind, asked_profile(request));
+    const lp_tree *tree = lp_request_result(request, kind, profile);
     if (tree)
         lp_reply_tree_members(request, tree, bottom_up, LP_ANY_ID, reply_function);
+}
+
+static void route_sample_tree(lp_request *request) {
+    static const lp_result_kind kind = {{PROFILE_PARAMETERS, "direction"},
+                                        sizeof(lp_tree),
+                                        lp_compute_profile_tree,
+                                        .release = lp_free_profile_tree};
+    lp_reply_profile_tree(request, &kind, asked_profile(request));
 }
 
 static void reply_line_costs(lp_request *request, const lp_hot_spots *lines,

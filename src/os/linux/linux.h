@@ -21,6 +21,9 @@ void lp_linux_adopt_descriptor(lp_os_handle *handle, int descriptor, struct stat
 bool lp_linux_is_still_ours(const lp_os_handle *handle);
 int lp_linux_close_handle(lp_os_handle *handle);
 
+/* For a thread that the callers of lp_os_only_threads_left know nothing of, while it runs. */
+void lp_linux_count_hidden_thread(bool is_there);
+
 /* Gives back what lp_os_prepare_thread_for_crash took. */
 void lp_linux_release_signal_stack(void);
 

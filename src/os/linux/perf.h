@@ -5,7 +5,8 @@
  * only be mapped if it is bound to one core, so there is one for each core and each thread that is
  * already there, and all those of a core write into one ring. Samples and switches have rings of
  * their own, so that the kernel's count of dropped records says which they were. With privilege,
- * switches come from one event a core instead, which also sees what else ran. */
+ * switches come from one event a core instead, which also sees what else ran, and wake-ups go
+ * into the same rings. */
 #ifndef LAPSE_OS_LINUX_PERF_H
 #define LAPSE_OS_LINUX_PERF_H
 
@@ -13,6 +14,7 @@
 #include "survey.h"
 
 #include <linux/perf_event.h>
+#include <sys/types.h>
 
 typedef enum lp_perf_stream {
     LP_PERF_THREADS, /* samples, births, deaths, names and mappings */
@@ -33,6 +35,13 @@ typedef struct lp_perf_ring {
     int descriptor;
 } lp_perf_ring;
 
+/* sched_waking, and where its fields lie. */
+typedef struct lp_wake_up_tracepoint {
+    uint32_t id, flags_offset, thread_offset;
+} lp_wake_up_tracepoint;
+
+bool lp_linux_find_wake_up_tracepoint(lp_wake_up_tracepoint *tracepoint);
+
 struct lp_os_perf {
     lp_sampling_plan plan;
     uint32_t core_count;
@@ -42,7 +51,9 @@ struct lp_os_perf {
     lp_map watched_threads;
     size_t largest_ring; /* it is halved until all can be locked */
     bool has_rings, watches_whole_cores;
-    bool kernel_counts_losses, kernel_can_skip_children;
+    bool sees_kernel; /* until that is refused */
+    lp_wake_up_tracepoint wake_ups;
+    const char *why_no_wake_ups;
     uint64_t losses_told[LP_PERF_STREAMS];
 
     /* A thread that starts while the events are being opened may get two. The first to be heard
@@ -62,6 +73,13 @@ struct lp_os_perf {
 #else
 #define LP_PERF_REGISTERS 0u
 #endif
+
+/* An event that counts nothing, and stamps its records with their thread and time. */
+struct perf_event_attr lp_perf_plain_event(void);
+/* As perf_event_open. One that is inherited passes to child processes only if `follows_children`,
+ * or before Linux 5.13. */
+int lp_perf_open(struct perf_event_attr attributes, pid_t thread, uint32_t core,
+                 bool follows_children);
 
 void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
                           const lp_sampler_record_sink *sink);

@@ -37,7 +37,8 @@ int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
     perf->plan.unwinds = plan->unwinds && LP_PERF_REGISTERS;
     perf->core_count = (uint32_t)LP_MAX(cores, 1);
     perf->largest_ring = (size_t)LP_PERF_LARGE_RING_BYTES << (cores <= LP_PERF_FEW_CORES);
-    perf->kernel_counts_losses = perf->kernel_can_skip_children = true;
+    perf->sees_kernel = plan->period_ns != 0;
+    perf->why_no_wake_ups = "which need CAP_PERFMON or kernel.perf_event_paranoid -1";
     perf->rings =
         (lp_perf_ring *)lp_calloc((size_t)perf->core_count * LP_PERF_STREAMS, sizeof *perf->rings);
     if (!perf->rings) {
@@ -50,6 +51,14 @@ int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
 
 bool lp_os_perf_sees_others(const lp_os_perf *perf) {
     return perf->watches_whole_cores;
+}
+
+bool lp_os_perf_sees_kernel(const lp_os_perf *perf) {
+    return perf->sees_kernel;
+}
+
+const char *lp_os_perf_why_no_wake_ups(const lp_os_perf *perf) {
+    return perf->why_no_wake_ups;
 }
 
 static long kernel_setting(const char *name, long otherwise) {
@@ -71,6 +80,7 @@ static void ask_for_samples(const lp_os_perf *perf, struct perf_event_attr *attr
     attributes->config = PERF_COUNT_SW_CPU_CLOCK;
     attributes->sample_period = (uint64_t)plan->period_ns;
     attributes->sample_type |= PERF_SAMPLE_CALLCHAIN;
+    attributes->exclude_kernel = attributes->exclude_callchain_kernel = !perf->sees_kernel;
     if (plan->unwinds) {
         attributes->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
         attributes->sample_regs_user = LP_PERF_REGISTERS;
@@ -79,17 +89,23 @@ static void ask_for_samples(const lp_os_perf *perf, struct perf_event_attr *attr
 }
 
 /* The clock is named because a virtual machine may offer no way to convert the kernel's own. */
-static struct perf_event_attr describe_event(const lp_os_perf *perf, lp_perf_stream stream) {
+struct perf_event_attr lp_perf_plain_event(void) {
     struct perf_event_attr attributes;
     memset(&attributes, 0, sizeof attributes);
     attributes.size = sizeof attributes;
     attributes.type = PERF_TYPE_SOFTWARE;
     attributes.config = PERF_COUNT_SW_DUMMY;
-    attributes.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+    attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
     attributes.sample_id_all = 1;
     attributes.exclude_kernel = attributes.exclude_hv = attributes.exclude_callchain_kernel = 1;
     attributes.use_clockid = 1;
     attributes.clockid = CLOCK_MONOTONIC;
+    return attributes;
+}
+
+static struct perf_event_attr describe_event(const lp_os_perf *perf, lp_perf_stream stream) {
+    struct perf_event_attr attributes = lp_perf_plain_event();
+    attributes.sample_type |= PERF_SAMPLE_IDENTIFIER;
     attributes.context_switch = stream == LP_PERF_SWITCHES;
     if (stream == LP_PERF_THREADS) {
         /* The mappings also tell which program a process runs. */
@@ -102,20 +118,19 @@ static struct perf_event_attr describe_event(const lp_os_perf *perf, lp_perf_str
 }
 
 /* An older kernel refuses what it does not know, so the newest wishes are given up in turn. */
-static int open_with_what_is_known(lp_os_perf *perf, struct perf_event_attr attributes,
-                                   pid_t thread, uint32_t core) {
-    for (;;) {
-        attributes.read_format = perf->kernel_counts_losses ? LP_PERF_FORMAT_LOST : 0;
+int lp_perf_open(struct perf_event_attr attributes, pid_t thread, uint32_t core,
+                 bool follows_children) {
+    for (int wishes = 2;; wishes--) {
+        attributes.read_format = wishes >= 2 ? LP_PERF_FORMAT_LOST : 0;
 #ifdef PERF_ATTR_SIZE_VER7
-        attributes.inherit_thread =
-            attributes.inherit && !perf->plan.follows_children && perf->kernel_can_skip_children;
+        attributes.inherit_thread = wishes >= 1 && attributes.inherit && !follows_children;
+#else
+        (void)follows_children;
 #endif
         int descriptor = (int)syscall(SYS_perf_event_open, &attributes, thread, (int)core, -1,
                                       PERF_FLAG_FD_CLOEXEC);
-        if (descriptor >= 0 || errno != EINVAL || !perf->kernel_can_skip_children)
+        if (descriptor >= 0 || errno != EINVAL || !wishes)
             return descriptor;
-        perf->kernel_can_skip_children = perf->kernel_counts_losses;
-        perf->kernel_counts_losses = false;
     }
 }
 
@@ -139,8 +154,8 @@ static int open_on_each_core(lp_os_perf *perf, lp_perf_stream stream,
     if (!LP_RESERVE(perf->events, perf->event_capacity, before + perf->core_count))
         return ENOMEM;
     for (uint32_t core = 0; core < perf->core_count; core++) {
-        lp_perf_event event = {open_with_what_is_known(perf, *attributes, thread, core), 0, stream,
-                               core};
+        lp_perf_event event = {lp_perf_open(*attributes, thread, core, perf->plan.follows_children),
+                               0, stream, core};
         if (event.descriptor < 0 && errno == ENODEV)
             continue;
         if (event.descriptor < 0)
@@ -225,6 +240,30 @@ static int open_switches(lp_os_perf *perf, struct perf_event_attr attributes, pi
                : open_on_each_core(perf, LP_PERF_SWITCHES, &attributes, thread);
 }
 
+/* A tracepoint gives ids as the outermost PID namespace has them, whose inode is fixed. */
+static void open_wake_ups(lp_os_perf *perf) {
+    const uint64_t outermost_namespace = 0xeffffffcu;
+    if (lp_linux_pid_namespace() != outermost_namespace) {
+        perf->why_no_wake_ups = "which need Lapse to run outside the container";
+        return;
+    }
+    if (!lp_linux_find_wake_up_tracepoint(&perf->wake_ups)) {
+        perf->why_no_wake_ups = "which need a readable /sys/kernel/tracing";
+        return;
+    }
+    struct perf_event_attr attributes = lp_perf_plain_event();
+    attributes.type = PERF_TYPE_TRACEPOINT;
+    attributes.config = perf->wake_ups.id;
+    attributes.sample_period = 1;
+    attributes.sample_type |= PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_RAW;
+    attributes.exclude_kernel = 0;
+    size_t before = perf->event_count;
+    if (open_on_each_core(perf, LP_PERF_SWITCHES, &attributes, -1))
+        close_events_from(perf, before);
+    else
+        perf->why_no_wake_ups = "";
+}
+
 static int open_for_thread(lp_os_perf *perf, uint32_t thread, bool from_next_program) {
     struct perf_event_attr attributes[LP_PERF_STREAMS];
     for (int stream = 0; stream < LP_PERF_STREAMS; stream++) {
@@ -240,9 +279,11 @@ static int open_for_thread(lp_os_perf *perf, uint32_t thread, bool from_next_pro
         error = open_switches(perf, attributes[LP_PERF_SWITCHES], (pid_t)thread);
     if (!error && !had_rings)
         error = map_rings(perf);
-    for (size_t i = first; !error && had_rings && i < perf->event_count; i++) {
+    if (!error && !had_rings && perf->watches_whole_cores && perf->plan.period_ns)
+        open_wake_ups(perf);
+    for (size_t i = first; !error && i < perf->event_count; i++) {
         const lp_perf_ring *ring = ring_of(perf, &perf->events[i]);
-        if (ring->page)
+        if (ring->page && ring->descriptor != perf->events[i].descriptor)
             ioctl(perf->events[i].descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor);
     }
     if (error)
@@ -253,11 +294,17 @@ static int open_for_thread(lp_os_perf *perf, uint32_t thread, bool from_next_pro
 /* Rings are locked memory, of which all of a user's processes share one small allowance. The size
  * of the copies follows theirs, so the events are opened anew for each try. */
 static int watch_thread(lp_os_perf *perf, uint32_t thread, bool from_next_program) {
-    int error;
-    while ((error = open_for_thread(perf, thread, from_next_program)) == ENOBUFS &&
-           !perf->has_rings && perf->largest_ring > LP_PERF_LEAST_RING_BYTES)
-        perf->largest_ring /= 2;
-    return error;
+    for (;;) {
+        int error = open_for_thread(perf, thread, from_next_program);
+        if (perf->has_rings)
+            return error;
+        if ((error == EACCES || error == EPERM) && perf->sees_kernel)
+            perf->sees_kernel = false;
+        else if (error == ENOBUFS && perf->largest_ring > LP_PERF_LEAST_RING_BYTES)
+            perf->largest_ring /= 2;
+        else
+            return error;
+    }
 }
 
 typedef struct lp_perf_pass {
@@ -331,6 +378,7 @@ int lp_os_perf_try(const lp_sampling_plan *plan) {
     int error = lp_os_perf_create(&perf, plan);
     if (error)
         return error;
+    perf->plan.has_switches = false; /* they are allowed where samples are */
     error = watch_thread(perf, lp_os_thread_id(), true);
     lp_os_perf_close(perf, NULL);
     return error;

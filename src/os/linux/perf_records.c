@@ -6,6 +6,10 @@
 
 #include <sys/sysmacros.h>
 
+enum {
+    LP_PERF_SMALL_RECORD_BYTES = 2048 /* more than a sample has beside its copy of the stack */
+};
+
 /* What is left of a record, in words. Reading past its end gives zeros. */
 typedef struct lp_perf_words {
     const uint64_t *at, *end;
@@ -32,16 +36,27 @@ static bool take_text(const lp_perf_words *words, lp_sampler_record *taken) {
     return taken->size <= room;
 }
 
-/* A mark that says "user space" comes first. */
-static void take_call_chain(lp_perf_words *words, lp_sampler_record *taken) {
+/* The kernel's addresses, if there are any, and then the program's. A mark comes before each part.
+ */
+static void take_call_chain(lp_perf_words *words, lp_sampler_record *taken,
+                            const lp_sampler_record_sink *sink) {
     uint64_t count = next_word(words);
-    count = LP_MIN(count, words_left(words));
-    for (; count && *words->at >= (uint64_t)PERF_CONTEXT_MAX; count--)
+    const uint64_t *const end = words->at + LP_MIN(count, words_left(words));
+    if (words->at < end && *words->at == (uint64_t)PERF_CONTEXT_KERNEL) {
+        lp_sampler_record chain = *taken;
+        chain.kind = LP_SAW_KERNEL_CHAIN;
+        chain.bytes = ++words->at;
+        for (; words->at < end && *words->at < (uint64_t)PERF_CONTEXT_MAX; words->at++)
+            chain.size += sizeof(uint64_t);
+        sink->take(sink->context, &chain);
+        taken->is_in_kernel = true;
+    }
+    while (words->at < end && *words->at >= (uint64_t)PERF_CONTEXT_MAX)
         words->at++;
     taken->kind = LP_SAW_FRAME_CHAIN;
     taken->bytes = words->at;
-    taken->size = (size_t)LP_MIN(count, (uint64_t)LP_SAMPLE_DEPTH) * sizeof(uint64_t);
-    words->at += count;
+    taken->size = LP_MIN((size_t)(end - words->at), (size_t)LP_SAMPLE_DEPTH) * sizeof(uint64_t);
+    words->at = end;
 }
 
 /* They come in the order of asm/perf_regs.h. */
@@ -115,14 +130,34 @@ static bool take_switch(const struct perf_event_header *header, lp_perf_words *w
     return true;
 }
 
+/* The tracepoint fires on the waker's core. Its raw data follow their size, a 32-bit number. */
+static bool take_wake_up(const lp_wake_up_tracepoint *fields, const lp_perf_words *words,
+                         lp_sampler_record *taken) {
+    const unsigned in_interrupt = 0x08 | 0x10; /* hard or soft */
+    const uint8_t *raw = (const uint8_t *)words->at + sizeof(uint32_t);
+    if (LP_MAX(fields->thread_offset, fields->flags_offset) + 2 * sizeof(uint32_t) >
+        words_left(words) * sizeof(uint64_t))
+        return false;
+    taken->kind = LP_SAW_WAKE_UP;
+    if (!(raw[fields->flags_offset] & in_interrupt) && taken->thread != UINT32_MAX) {
+        taken->other_process = taken->process;
+        taken->other_thread = taken->thread;
+    }
+    taken->process = 0;
+    memcpy(&taken->thread, raw + fields->thread_offset, sizeof taken->thread);
+    return true;
+}
+
 /* False if there is nothing to report. */
 static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
-                      lp_perf_words *words, lp_sampler_record *taken) {
+                      lp_perf_words *words, lp_sampler_record *taken,
+                      const lp_sampler_record_sink *sink) {
     switch (header->type) {
     case PERF_RECORD_SAMPLE:
         taken->number = (uint64_t)perf->plan.period_ns;
-        take_call_chain(words, taken);
-        return !perf->plan.unwinds || take_copied_stack(words, &perf->stack, taken);
+        take_call_chain(words, taken, sink);
+        return !perf->plan.unwinds || take_copied_stack(words, &perf->stack, taken) ||
+               taken->is_in_kernel;
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         return take_switch(header, words, taken);
@@ -157,7 +192,7 @@ void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t coun
 }
 
 static bool is_from_trusted_event(lp_os_perf *perf, uint32_t ring, uint32_t thread, uint64_t id) {
-    if (perf->watched_threads.count == 1)
+    if (perf->watched_threads.count == 1 || (perf->watches_whole_cores && ring >= perf->core_count))
         return true;
     uint64_t *trusted = lp_map_insert(&perf->trusted_events, (uint64_t)ring << 32 | thread);
     if (trusted && !*trusted)
@@ -186,8 +221,11 @@ static void take_record(lp_os_perf *perf, uint32_t ring, const uint64_t *record,
         next_word(&words); /* the event */
         lp_perf_emit_of_loss(perf, (lp_perf_stream)(ring / perf->core_count), next_word(&words),
                              taken.time, sink);
+    } else if (is_sample && ring >= perf->core_count) {
+        if (take_wake_up(&perf->wake_ups, &words, &taken))
+            sink->take(sink->context, &taken);
     } else if (is_from_trusted_event(perf, ring, taken.thread, id) &&
-               take_body(perf, &header, &words, &taken)) {
+               take_body(perf, &header, &words, &taken, sink)) {
         sink->take(sink->context, &taken);
     }
 }
@@ -212,11 +250,17 @@ static bool read_ring(lp_os_perf *perf, uint32_t index, const lp_sampler_record_
         }
         take_record(perf, index, record, sink);
     }
+    /* Samples come at a steady rate, unlike switches. */
+    bool has_copies = index < perf->core_count && perf->plan.period_ns && perf->plan.unwinds;
+    size_t largest = LP_PERF_SMALL_RECORD_BYTES + (has_copies ? lp_os_perf_copy_size(perf) : 0);
+    if (LP_PEEK(&ring->page->data_head) - first + largest > ring->data_size) {
+        lp_sampler_record full =
+            lp_new_sampler_record(LP_SAW_FULL_RING, 0, 0, lp_os_monotonic_ns());
+        sink->take(sink->context, &full);
+    }
     /* Pairs with the kernel's reading of data_tail, after which it writes over the records. */
     if (head != first)
         LP_RELEASE(&ring->page->data_tail, head);
-    /* Samples come at a steady rate, unlike switches. */
-    bool has_copies = index < perf->core_count && perf->plan.period_ns && perf->plan.unwinds;
     return head - first > ring->data_size / (has_copies ? 5 : 32);
 }
 

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -69,6 +70,21 @@ void lp_os_name_of(uint32_t thread, char *name, size_t capacity) {
     size_t size = lp_linux_read_thread_file(thread, "comm", name, capacity);
     if (size && name[size - 1] == '\n')
         name[size - 1] = '\0';
+}
+
+bool lp_linux_leave_programs_descriptors(void) {
+    struct rlimit limit;
+#ifdef SYS_close_range
+    const unsigned after_unsharing = 2;
+    if (syscall(SYS_close_range, 0u, ~0u, after_unsharing) == 0)
+        return true;
+#endif
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur > 1 << 20 ||
+        unshare(CLONE_FILES) != 0)
+        return false;
+    for (rlim_t descriptor = 0; descriptor < limit.rlim_cur; descriptor++)
+        syscall(SYS_close, descriptor);
+    return true;
 }
 
 /* Threads inherit their names, so in the lapse program itself that name says nothing. */

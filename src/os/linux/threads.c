@@ -23,7 +23,7 @@ static lp_os_hooks installed_hooks;
 static pthread_key_t thread_end_key;
 static pthread_once_t thread_end_key_once = PTHREAD_ONCE_INIT;
 static bool starts_no_threads;
-static uint32_t stays_loaded, has_run_destructor, has_deleted_key;
+static uint32_t stays_loaded, has_run_destructor, has_deleted_key, hidden_threads;
 
 uint32_t lp_os_process_id(void) {
     return (uint32_t)getpid();
@@ -35,9 +35,14 @@ bool lp_os_is_main_thread(void) {
     return lp_os_thread_id() == lp_os_process_id();
 }
 
+void lp_linux_count_hidden_thread(bool is_there) {
+    LP_ADD(&hidden_threads, is_there ? 1 : UINT32_MAX);
+}
+
 /* A main thread that has ended stays as a zombie, and is still counted in field 20 of proc(5). */
 bool lp_os_only_threads_left(unsigned count) {
     char stat[512];
+    count += LP_LOAD(&hidden_threads);
     lp_linux_read_text("/proc/self/stat", stat, sizeof stat);
     const char *field = strrchr(stat, ')');
     if (!field || strncmp(field, ") Z", 3) != 0)
@@ -90,6 +95,7 @@ bool lp_os_threads_can_start(void) {
 
 /* ThreadSanitizer ends a forked child that starts a thread. */
 void lp_os_note_fork(bool ran_fork_handlers) {
+    hidden_threads = 0;
     starts_no_threads |= !ran_fork_handlers || lp_has_race_detector();
 }
 

@@ -95,6 +95,18 @@ static void post_news(lp_timer_board *board, lp_sampler_record_kind kind, uint32
     post_slot(board, slot);
 }
 
+/* A signal that comes during a system call waits for its end. The instruction of that name leaves
+ * the address after it in rcx. */
+static bool has_just_left_kernel(const ucontext_t *context) {
+#ifdef __x86_64__
+    const greg_t *registers = context->uc_mcontext.gregs;
+    return registers[REG_RCX] == registers[REG_RIP] || registers[REG_RCX] == registers[REG_RIP] + 2;
+#else
+    (void)context;
+    return false;
+#endif
+}
+
 /* The kernel looks at these timers only on its own tick, and counts the periods that passed. */
 static void on_timer(int number, siginfo_t *info, void *context) {
     LP_KEEP_ERRNO;
@@ -114,6 +126,7 @@ static void on_timer(int number, siginfo_t *info, void *context) {
     size_t count =
         lp_os_interrupted_stack(context, unwinds, slot->content.addresses, LP_SAMPLE_DEPTH);
     slot->record.size = count * sizeof(uint64_t);
+    slot->record.is_in_kernel = has_just_left_kernel((const ucontext_t *)context);
     slot->record.core = lp_os_current_core();
     slot->record.number = (uint64_t)period_ns * (1 + (uint64_t)info->si_overrun);
     post_slot(board, slot);
@@ -283,21 +296,6 @@ static void tend_timers(lp_agent *agent, int64_t period_ns) {
         forget_absent_threads(agent);
 }
 
-/* A shell may put a file under any number at any time, and the agent would then close that. So it
- * takes an empty table of descriptors for itself, if the system lets it. */
-static void leave_programs_descriptors(void) {
-    struct rlimit limit;
-#ifdef SYS_close_range
-    const unsigned after_unsharing = 2;
-    if (syscall(SYS_close_range, 0u, ~0u, after_unsharing) == 0)
-        return;
-#endif
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur <= 1 << 16 &&
-        unshare(CLONE_FILES) == 0)
-        for (rlim_t descriptor = 0; descriptor < limit.rlim_cur; descriptor++)
-            syscall(SYS_close, descriptor);
-}
-
 static void join_board(lp_agent *agent, uint32_t outer_process) {
     const uint32_t process = (uint32_t)getpid();
     LP_POKE(&agents_outer_process, outer_process == process ? 0 : outer_process);
@@ -328,7 +326,7 @@ static void release_keeper(lp_agent *agent, uint32_t ending_thread) {
 static void *run_agent(void *argument) {
     lp_agent *agent = (lp_agent *)argument;
     prctl(PR_SET_NAME, LP_TIMER_THREAD_NAME);
-    leave_programs_descriptors();
+    lp_linux_leave_programs_descriptors();
     uint32_t outer_process;
     if (!agent->board && (agent->board = lp_timer_request_board(agent->address, &outer_process)))
         join_board(agent, outer_process);

@@ -1,5 +1,5 @@
 /* Windows has neither samples nor context switches here. Zones can still record their cores. */
-#include "../sampling.h"
+#include "../waits.h"
 #include "windows.h"
 
 #include <stdio.h>
@@ -65,6 +65,16 @@ bool lp_os_perf_sees_others(const lp_os_perf *perf) {
     return false;
 }
 
+bool lp_os_perf_sees_kernel(const lp_os_perf *perf) {
+    (void)perf;
+    return false;
+}
+
+const char *lp_os_perf_why_no_wake_ups(const lp_os_perf *perf) {
+    (void)perf;
+    return "";
+}
+
 uint32_t lp_os_perf_copy_size(const lp_os_perf *perf) {
     (void)perf;
     return 0;
@@ -110,4 +120,27 @@ void lp_os_timer_close(lp_os_timer *timer) {
 int lp_os_start_timer_agent(const char *address) {
     (void)address;
     return ENOSYS;
+}
+
+void lp_os_list_kernel_functions(lp_kernel_function_visitor *visit, void *context) {
+    (void)visit, (void)context;
+}
+
+int lp_os_wait_watcher_start(lp_os_wait_watcher **started, const uint32_t *processes, size_t count,
+                             bool follows_children, bool from_next_program) {
+    (void)started, (void)processes, (void)count, (void)follows_children, (void)from_next_program;
+    return ENOSYS;
+}
+
+bool lp_os_wait_watcher_read(lp_os_wait_watcher *watcher, const lp_sampler_record_sink *sink) {
+    (void)watcher, (void)sink;
+    return false;
+}
+
+void lp_os_wait_watcher_stop(lp_os_wait_watcher *watcher) {
+    (void)watcher;
+}
+
+const char *lp_os_explain_refused_look(void) {
+    return "";
 }

@@ -9,6 +9,7 @@ import { ranks } from './ranks';
 import { samples } from './samples';
 import { states } from './states';
 import { switches } from './switches';
+import { waits } from './waits';
 import { zones } from './zones';
 
 /** Every kind of event. Where they share a place on the page, they come in this order. */
@@ -17,6 +18,7 @@ export const KINDS = [
   zones,
   samples,
   switches,
+  waits,
   messages,
   locks,
   plots,
