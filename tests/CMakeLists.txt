@@ -12,12 +12,31 @@ set(nothing_for_tsan
     store_pairing store_short_deltas store_zone_filter store_utilities store_without_zstd
     text tracy_csvexport)
 
-# lapse_add_test(NAME SOURCES ... LIBRARIES ...): one program of tests; see support/test.h.
+include_directories(.)
+
+# lapse_add_helper(NAME [TYPE] SOURCES ... LIBRARIES ...): a program that tests run, or else a
+# library of the TYPE STATIC, OBJECT, SHARED or MODULE.
+function(lapse_add_helper name)
+  cmake_parse_arguments(helper "" "" "SOURCES;LIBRARIES" ${ARGN})
+  if(helper_UNPARSED_ARGUMENTS)
+    add_library(${name} ${helper_UNPARSED_ARGUMENTS} ${helper_SOURCES})
+  else()
+    add_executable(${name} ${helper_SOURCES})
+  endif()
+  lapse_configure_target(${name})
+  target_link_libraries(${name} PUBLIC ${helper_LIBRARIES})
+endfunction()
+
+# lapse_add_test(NAME SOURCES ... LIBRARIES ... RUNS MACRO=TARGET ...): one program of tests; see
+# support/test.h. Each macro is the path of a target that it needs.
 function(lapse_add_test name)
-  cmake_parse_arguments(test "" "" "SOURCES;LIBRARIES" ${ARGN})
-  add_executable(test_${name} ${test_SOURCES})
-  lapse_configure_target(test_${name})
-  target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} lapse_test_process)
+  cmake_parse_arguments(test "" "" "SOURCES;LIBRARIES;RUNS" ${ARGN})
+  lapse_add_helper(test_${name} SOURCES ${test_SOURCES} LIBRARIES ${test_LIBRARIES} lapse_test_process)
+  foreach(pair ${test_RUNS})
+    string(REGEX MATCH "(.+)=(.+)" pair ${pair})
+    target_compile_definitions(test_${name} PRIVATE ${CMAKE_MATCH_1}="$<TARGET_FILE:${CMAKE_MATCH_2}>")
+    add_dependencies(test_${name} ${CMAKE_MATCH_2})
+  endforeach()
   if(LAPSE_SANITIZE MATCHES thread AND name IN_LIST nothing_for_tsan)
     set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   else()

@@ -1,10 +1,10 @@
 #include "analysis/answers.h"
+#include "support/commands.h"
+#include "support/files.h"
 
 #include "text/text.h"
 
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 #include <yajl/yajl_tree.h>
@@ -13,16 +13,9 @@ static yajl_val last_answer;
 static lp_buffer output, line;
 
 static const char *run_and_read(int status, const char *arguments, const char *more) {
-    process lapse;
-    if (process_run(&lapse, "%s %s %s > printed", LAPSE_PROGRAM, arguments, more) != status)
-        fail_msg("lapse %s exited with %d: %s", arguments, lapse.status, lapse.error);
-    FILE *file = fopen("printed", "rb");
-    assert_non_null(file);
-    lp_buffer_clear(&output);
-    char piece[4096];
-    for (size_t size; (size = fread(piece, 1, sizeof piece, file)) > 0;)
-        lp_put_bytes(&output, piece, size);
-    fclose(file);
+    expect_exit(status, "%s %s %s > printed", LAPSE_PROGRAM, arguments, more);
+    lp_buffer_free(&output);
+    output = read_bytes("printed");
     return lp_buffer_chars(&output);
 }
 
@@ -99,11 +92,10 @@ const char *answer(const char *path, const char *keys) {
 }
 
 void assert_refused(const char *arguments, const char *cause) {
-    process lapse;
-    assert_int_equal(process_run(&lapse, "%s %s", LAPSE_PROGRAM, arguments), 2);
-    assert_string_equal(lapse.output, "");
-    assert_contains(lapse.error, cause);
-    assert_string_equal(lapse.error + strcspn(lapse.error, "\n"), "\n");
+    expect_exit(2, "%s %s", LAPSE_PROGRAM, arguments);
+    assert_string_equal(ran.output, "");
+    assert_contains(ran.error, cause);
+    assert_string_equal(ran.error + strcspn(ran.error, "\n"), "\n");
 }
 
 void terminal_open(terminal *opened, unsigned short columns) {

@@ -153,13 +153,8 @@ static void write_frames(random_run *run, trace_builder *builder) {
             event.duration = 1;
             trace_builder_event(builder, &event);
         }
-        trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_FRAME,
-                                                    .track = thread,
-                                                    .subject = run->frame_set,
-                                                    .time = end,
-                                                    .duration = end - begin,
-                                                    .number = run->frame_count,
-                                                    .flags = begin ? 0 : LAPSE_FRAME_IS_STARTUP});
+        ADD_EVENT(builder, FRAME, thread, end, .subject = run->frame_set, .duration = end - begin,
+                  .number = run->frame_count, .flags = begin ? 0 : LAPSE_FRAME_IS_STARTUP);
         run->frames[run->frame_count++] = (run_frame){begin, end,
                                                       mishap < 0    ? "startup"
                                                       : mishap < 2  ? "suspended"

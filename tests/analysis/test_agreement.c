@@ -6,8 +6,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #define SCOPES_OF_A_RUN 6
 #define MOST_ROWS 2048

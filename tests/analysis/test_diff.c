@@ -17,12 +17,8 @@ static void write_run(const char *path, run how) {
     const char *const names[] = {"frame", "physics", "draw", "audio", "ai"};
     const double costs[] = {0, 2e6 * (1 + how.physics), 3e6, 2e5, 5e4};
     for (size_t i = 0; i < 5; i++)
-        sites[i] = lp_encoder_define(trace_builder_encoder(b),
-                                     &(lapse_definition){.kind = LAPSE_DEFINES_SITE,
-                                                         .name = names[i],
-                                                         .detail = "",
-                                                         .file = "g.c",
-                                                         .line = how.line});
+        sites[i] = ADD_DEFINITION(b, SITE, .name = names[i], .detail = "", .file = "g.c",
+                                  .line = how.line);
     int64_t now = 2 * MS + next_random(&how.seed) % (3 * MS);
     add_named_zone(b, thread, "start-up", 0, now);
     for (int frame = 0; frame < 200; frame++) {

@@ -1,5 +1,6 @@
 /* lapse info, messages and plots. */
 #include "analysis/answers.h"
+#include "support/commands.h"
 #include "text/text.h"
 
 static void add_text(trace_builder *b, lapse_event event, const char *text) {
@@ -14,20 +15,16 @@ TEST(info_counts_and_describes) {
     add_event(b, LAPSE_EVENT_EXIT, trace_builder_thread(b, "silent"), 5, 0, 0);
     const char *const properties[][2] = {{"host", "box"}, {"about", "v1"}, {"clock", "tsc"}};
     for (size_t i = 0; i < 3; i++)
-        lp_encoder_define(trace_builder_encoder(b),
-                          &(lapse_definition){.kind = LAPSE_DEFINES_PROPERTY,
-                                              .parent = owner,
-                                              .name = properties[i][0],
-                                              .detail = properties[i][1],
-                                              .file = ""});
+        ADD_DEFINITION(b, PROPERTY, .parent = owner, .name = properties[i][0],
+                       .detail = properties[i][1], .file = "");
     lp_encoder_warn(trace_builder_encoder(b), "misnested", "A ended before B.", 2);
     trace_builder_begin(b, ui, trace_builder_site(b, "outer"), 0);
     add_named_zone(b, ui, "inner", 10, 20);
     add_text(b, (lapse_event){.type = LAPSE_EVENT_MESSAGE, .track = talker, .time = 30}, "hello");
     add_event(b, LAPSE_EVENT_SUSPEND, owner, 40, 0, 0);
     add_event(b, LAPSE_EVENT_RESUME, owner, 47, 0, 0);
-    trace_builder_event(b, &(lapse_event){60, 3, .type = LAPSE_EVENT_STALL, .track = ui});
-    trace_builder_event(b, &(lapse_event){70, 5, 11, 4, .type = LAPSE_EVENT_GAP, .track = ui});
+    ADD_EVENT(b, STALL, ui, 60, .duration = 3);
+    ADD_EVENT(b, GAP, ui, 70, .duration = 5, .number = 11, .size = 4);
     add_text(b, (lapse_event){80, 0, 11, 0xbad, .type = LAPSE_EVENT_CRASH, .track = ui},
              "outer\nf");
     trace_builder_close(b, true);
@@ -114,15 +111,8 @@ TEST(summarises_typed_values) {
 TEST(large_values_keep_their_fractions) {
     trace_builder *b = trace_builder_create("t");
     lapse_id thread = trace_builder_thread(b, "");
-    trace_builder_event(
-        b, &(lapse_event){.type = LAPSE_EVENT_VALUE,
-                          .track = thread,
-                          .time = 1,
-                          .subject = trace_builder_define(b, LAPSE_DEFINES_PLOT, "large"),
-                          .flags = LAPSE_DOUBLE,
-                          .number = lp_bits_of_double(1500000.95)});
+    ADD_EVENT(b, VALUE, thread, 1, .subject = trace_builder_define(b, LAPSE_DEFINES_PLOT, "large"),
+              .flags = LAPSE_DOUBLE, .number = lp_bits_of_double(1500000.95));
     trace_builder_close(b, true);
-    static process plots;
-    assert_int_equal(process_run(&plots, LAPSE_PROGRAM " plots t"), 0);
-    assert_non_null(strstr(plots.output, " 1500000.95"));
+    assert_contains(expect_success(LAPSE_PROGRAM " plots t"), " 1500000.95");
 }

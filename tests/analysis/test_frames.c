@@ -1,5 +1,6 @@
 /* lapse frames: the statistics, and the reasons that it gives for slow frames. */
 #include "analysis/answers.h"
+#include "support/commands.h"
 #include "text/text.h"
 
 typedef struct game {
@@ -19,13 +20,8 @@ static game start_game(void) {
 }
 
 static void end_frame(game *g, lapse_id set, uint32_t flags) {
-    trace_builder_event(g->builder, &(lapse_event){.type = LAPSE_EVENT_FRAME,
-                                                   .track = g->ui,
-                                                   .subject = set,
-                                                   .time = g->now,
-                                                   .duration = g->now - g->frame_begin,
-                                                   .number = g->number++,
-                                                   .flags = flags});
+    ADD_EVENT(g->builder, FRAME, g->ui, g->now, .subject = set, .duration = g->now - g->frame_begin,
+              .number = g->number++, .flags = flags);
     g->frame_begin = g->now;
 }
 
@@ -88,10 +84,7 @@ TEST(leaves_out_frames_that_overlap_a_pause) {
     add_event(g.builder, LAPSE_EVENT_RESUME, g.process, 300, 0, 0);
     add_event(g.builder, LAPSE_EVENT_SUSPEND, g.worker, 410, 0, 0);
     add_event(g.builder, LAPSE_EVENT_RESUME, g.worker, 420, 0, 0);
-    trace_builder_event(
-        g.builder,
-        &(lapse_event){
-            .type = LAPSE_EVENT_GAP, .track = g.worker, .time = 650, .duration = 10, .number = 3});
+    ADD_EVENT(g.builder, GAP, g.worker, 650, .duration = 10, .number = 3);
     trace_builder_close(g.builder, true);
     ask("frames t --list");
     assert_answer("frames", "interrupted", "false; true; true; false; false; false; true; false");
@@ -204,10 +197,7 @@ static void write_mishaps(void) {
         run(&g, "draw", frame == 10 ? 9 * MS : 2 * MS);
         if (frame == 40) {
             enter(&g, "load");
-            trace_builder_event(g.builder, &(lapse_event){.type = LAPSE_EVENT_MESSAGE,
-                                                          .track = g.ui,
-                                                          .time = g.now,
-                                                          .text = lp_text_of("miss")});
+            ADD_EVENT(g.builder, MESSAGE, g.ui, g.now, .text = lp_text_of("miss"));
             trace_builder_end_with(g.builder, g.ui, g.now += 6 * MS, LP_STEP_END,
                                    &(lapse_zone_notes){.text = lp_text_of("rock.png")});
         }
@@ -298,8 +288,7 @@ TEST(explains_only_what_a_cut_file_has) {
         end_frame(&g, g.set, 0);
     }
     trace_builder_flush(g.builder);
-    process copy;
-    assert_int_equal(process_run(&copy, "cp t cut"), 0);
+    expect_success("cp t cut");
     trace_builder_close(g.builder, true);
     ask("frames cut --explain 8");
     assert_answer("worst", "known_until_ns zones", "7000000 []");

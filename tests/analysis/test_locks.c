@@ -4,8 +4,6 @@
 #include "analysis/answers.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 static void write_history(const char *steps) {
     static const char letters[] = "WORGMSUL";

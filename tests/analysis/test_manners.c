@@ -1,9 +1,7 @@
 /* What all the commands share: help, errors, and text that stays text. */
 #include "analysis/answers.h"
+#include "support/commands.h"
 #include "text/text.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 static const char *const answering[] = {"info",   "stats",    "frames", "locks",
                                         "memory", "messages", "plots",  "diff t"};
@@ -86,10 +84,9 @@ TEST(a_cut_file_is_read_and_reported) {
     trace_builder *b = trace_builder_create("t");
     add_named_zone(b, trace_builder_thread(b, ""), "kept", 0, 10);
     trace_builder_close(b, false);
-    process lapse;
-    assert_int_equal(process_run(&lapse, "%s stats t", LAPSE_PROGRAM), 0);
-    assert_contains(lapse.output, "kept");
-    assert_contains(lapse.error, "t is incomplete");
+    expect_success("%s stats t", LAPSE_PROGRAM);
+    assert_contains(ran.output, "kept");
+    assert_contains(ran.error, "t is incomplete");
 }
 
 TEST(a_warning_is_told_by_the_commands_that_it_affects) {
@@ -118,12 +115,10 @@ TEST(a_warning_is_told_by_the_commands_that_it_affects) {
         lp_encoder_warn(trace_builder_encoder(b), kinds[i], "Something was.", 1);
     trace_builder_close(b, true);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        process lapse;
-        assert_int_equal(process_run(&lapse, "%s %s --format csv", LAPSE_PROGRAM, cases[i].command),
-                         0);
-        assert_contains(lapse.error, "lapse: t: gap: 7 zones and 0 other events were lost.\n");
+        expect_success("%s %s --format csv", LAPSE_PROGRAM, cases[i].command);
+        assert_contains(ran.error, "lapse: t: gap: 7 zones and 0 other events were lost.\n");
         for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++)
-            assert_int_equal(!strstr(lapse.error, kinds[k]), !strstr(cases[i].kinds, kinds[k]));
+            assert_int_equal(!strstr(ran.error, kinds[k]), !strstr(cases[i].kinds, kinds[k]));
         if (strstr(cases[i].command, "query"))
             continue;
         ask(cases[i].command);
@@ -151,19 +146,13 @@ TEST(misuse_is_told_wherever_it_changes_an_answer) {
     add_event(b, LAPSE_EVENT_LOCK_RELEASE, thread, 10, lock, 8);
     add_event(b, LAPSE_EVENT_ALLOCATE, thread, 20, pool, 8);
     add_event(b, LAPSE_EVENT_ALLOCATE, thread, 30, pool, 8);
-    trace_builder_event(
-        b, &(lapse_event){.type = LAPSE_EVENT_FRAME,
-                          .track = thread,
-                          .subject = trace_builder_define(b, LAPSE_DEFINES_FRAME_SET, ""),
-                          .time = 50,
-                          .duration = 50});
+    ADD_EVENT(b, FRAME, thread, 50, .subject = trace_builder_define(b, LAPSE_DEFINES_FRAME_SET, ""),
+              .duration = 50);
     trace_builder_close(b, true);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        process lapse;
-        assert_int_equal(process_run(&lapse, "%s %s --format csv", LAPSE_PROGRAM, cases[i].command),
-                         0);
-        assert_int_equal(!!strstr(lapse.error, "lock_release_without_obtain"), cases[i].of_lock);
-        assert_int_equal(!!strstr(lapse.error, "double_allocation"), cases[i].of_memory);
+        expect_success("%s %s --format csv", LAPSE_PROGRAM, cases[i].command);
+        assert_int_equal(!!strstr(ran.error, "lock_release_without_obtain"), cases[i].of_lock);
+        assert_int_equal(!!strstr(ran.error, "double_allocation"), cases[i].of_memory);
     }
     ask("frames t --explain 0");
     assert_answer("warnings", "kind count", "lock_release_without_obtain 1");
@@ -214,10 +203,8 @@ TEST(no_control_character_gets_out) {
 }
 
 static const char *shown_on_terminal(terminal *screen, const char *environment) {
-    process lapse;
     terminal_open(screen, 80);
-    assert_int_equal(
-        process_run(&lapse, "%s %s stats t > %s", environment, LAPSE_PROGRAM, screen->path), 0);
+    expect_success("%s %s stats t > %s", environment, LAPSE_PROGRAM, screen->path);
     return terminal_close(screen);
 }
 
@@ -244,8 +231,6 @@ TEST(long_output_streams_and_a_closed_pipe_is_quiet) {
     for (const char *at = printed_by("messages t"); *at; at++)
         lines += *at == '\n';
     assert_int_equal(lines, 20001);
-    process shell;
-    assert_int_equal(
-        process_run(&shell, "bash -o pipefail -c '%s messages t | head -n 1'", LAPSE_PROGRAM), 0);
-    assert_string_equal(shell.error, "");
+    expect_success("bash -o pipefail -c '%s messages t | head -n 1'", LAPSE_PROGRAM);
+    assert_string_equal(ran.error, "");
 }

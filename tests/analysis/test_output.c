@@ -2,10 +2,10 @@
 #include "analysis/answers.h"
 #include "cli/output_file.h"
 #include "cli/progress_bar.h"
+#include "support/commands.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,9 +26,8 @@ static int in_child(void (*body)(int), int argument, const char *error_path) {
 }
 
 static void assert_folder(const char *expected) {
-    process shell;
-    process_run(&shell, "sh -c 'ls -A; cat out'");
-    assert_string_equal(shell.output, expected);
+    process_run(&ran, "sh -c 'ls -A; cat out'");
+    assert_string_equal(ran.output, expected);
 }
 
 static void write_whole(int overwrite) {

@@ -1,11 +1,10 @@
 /* From the macros of a real program to the answers of the commands. */
 #include "analysis/answers.h"
+#include "support/commands.h"
 
 static void record(const char *environment, const char *trace, const char *what) {
-    process recorder;
-    assert_int_equal(process_run(&recorder, "%s %s record -o %s -- %s %s", environment,
-                                 LAPSE_PROGRAM, trace, RECORDED_PROGRAM, what),
-                     0);
+    expect_success("%s %s record -o %s -- %s %s", environment, LAPSE_PROGRAM, trace,
+                   RECORDED_PROGRAM, what);
 }
 
 TEST(two_runs_pass_and_a_slower_zone_fails) {

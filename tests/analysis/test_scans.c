@@ -7,9 +7,6 @@
 #include "query/scan.h"
 #include "text/text.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum {
     SITES = 9000,
     ZONES_PER_SITE = 10,

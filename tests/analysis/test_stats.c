@@ -19,12 +19,7 @@ static void write_two_threads(void) {
     trace_builder_end(b, ui, 900);
     trace_builder_end(b, ui, 1000);
     for (int i = 0; i < 2; i++)
-        trace_builder_event(b, &(lapse_event){.type = LAPSE_EVENT_FRAME,
-                                              .track = ui,
-                                              .subject = set,
-                                              .time = 1000 * (i + 1),
-                                              .duration = 1000,
-                                              .number = i});
+        ADD_EVENT(b, FRAME, ui, 1000 * (i + 1), .subject = set, .duration = 1000, .number = i);
     trace_builder_process(b, "helper", 77);
     lapse_id worker = trace_builder_thread(b, "worker");
     add_named_zone(b, worker, "step", 200, 500);

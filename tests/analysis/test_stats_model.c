@@ -4,8 +4,6 @@
 #include "text/text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #define SITES 3
 #define VALUES 2

@@ -22,7 +22,7 @@ function(add_plugin name)
   add_dependencies(test_autozones autozones_${name})
 endfunction()
 
-lapse_add_test(autozones SOURCES test_autozones.c LIBRARIES lapse_reader lapse_test_process)
+lapse_add_test(autozones SOURCES test_autozones.c LIBRARIES lapse_reader)
 target_compile_definitions(test_autozones PRIVATE PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}")
 
 foreach(compiler gcc clang)

@@ -1,31 +1,18 @@
 /* Records the programs in programs/, as built by each compiler at each level of optimisation, and
  * compares the call trees. A tree is written as "parent(child child)", a thread a line. */
 
-#include "support/process.h"
-#include "support/test.h"
-
-#include <cmocka.h>
-#include <lapse/reader.h>
+#include "support/commands.h"
+#include "support/files.h"
 
 static const char *const builds[] = {"gcc_O0", "gcc_O2", "clang_O0", "clang_O2"};
 #define FOR_EACH_BUILD(build)                                                                \
     for (const char *const *build = builds; build < builds + sizeof builds / sizeof *builds; \
          build++)
 
-static lapse_trace *open_trace(void) {
-    lapse_error error;
-    lapse_trace *trace = lapse_trace_open("run.lapse", 0, &error);
-    if (!trace)
-        fail_msg("%s", error.text);
-    return trace;
-}
-
 static lapse_trace *record(const char *program, const char *build, const char *arguments) {
-    process run;
-    assert_int_equal(process_run(&run, "'%s' record -f -o run.lapse -- '%s/%s%s' %s", LAPSE_PROGRAM,
-                                 PROGRAMS, program, build, arguments),
-                     0);
-    return open_trace();
+    expect_success("'%s' record -f -o run.lapse -- '%s/%s%s' %s", LAPSE_PROGRAM, PROGRAMS, program,
+                   build, arguments);
+    return open_trace("run.lapse");
 }
 
 static const char *name_of(const lapse_trace *trace, lapse_id site) {
@@ -115,16 +102,12 @@ TEST(a_site_names_its_module_and_errno_is_kept) {
 }
 
 TEST(static_functions_of_one_name_are_sites_of_their_own) {
-    process run;
     assert_string_equal(trees_of(record("twins", "", "")),
                         "helper helper helper helper helper helper");
-    assert_int_equal(
-        process_run(&run,
-                    "'%s' query run.lapse --format csv \"SELECT count(*), substr(file, "
-                    "instr(file, 'twins(')) FROM zones GROUP BY site_id ORDER BY 1\"",
-                    LAPSE_PROGRAM),
-        0);
-    assert_string_equal(strchr(run.output, '\n'),
+    expect_success("'%s' query run.lapse --format csv \"SELECT count(*), substr(file, "
+                   "instr(file, 'twins(')) FROM zones GROUP BY site_id ORDER BY 1\"",
+                   LAPSE_PROGRAM);
+    assert_string_equal(strchr(ran.output, '\n'),
                         "\n1,twins(twin.c)\r\n2,twins(twin.c#2)\r\n3,twins(other_twin.c)\r\n");
 }
 
@@ -199,9 +182,8 @@ TEST(a_library_at_a_reused_address_keeps_its_names) {
 }
 
 TEST(stripped_code_is_module_and_offset) {
-    process symbols;
-    assert_int_equal(process_run(&symbols, "nm '%s/one.so'", PROGRAMS), 0);
-    const char *end = strstr(symbols.output, " t work_of_one");
+    expect_success("nm '%s/one.so'", PROGRAMS);
+    const char *end = strstr(ran.output, " t work_of_one");
     assert_non_null(end);
     const char *address = end - 2 * sizeof(void *);
     address += strspn(address, "0");
@@ -220,11 +202,9 @@ TEST(a_library_records_in_a_program_that_knows_nothing_of_lapse) {
 #ifdef HAS_ALLOCATOR
 TEST(malloc_may_be_instrumented) {
     remove("run.lapse");
-    process run;
-    assert_int_equal(
-        process_run(&run, "LAPSE_OUTPUT=run.lapse '%s/allocator' allocating", PROGRAMS), 0);
+    expect_success("LAPSE_OUTPUT=run.lapse '%s/allocator' allocating", PROGRAMS);
     for (int i = 0; i < 2; i++) {
-        lapse_trace *trace = i ? record("allocator", "", "allocating") : open_trace();
+        lapse_trace *trace = i ? record("allocator", "", "allocating") : open_trace("run.lapse");
         assert_int_equal(count_zones(trace, "malloc", "allocating"), 1);
         assert_int_equal(count_zones(trace, "free", "allocating"), 1);
         assert_clean(trace);

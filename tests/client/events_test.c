@@ -1,5 +1,6 @@
 /* Each kind of thing that a program can say, from the call to the table. */
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <lapse/pthread.h>
 
@@ -352,9 +353,7 @@ TEST(threads_have_the_names_that_the_system_gives_them) {
         const char *running = OTHERS_NAMES " | on main,renamed";
         start_recording(where, "", "system_names waiting");
         process_await(&recorded, "flushed");
-        for (int tries = 0; tries < 1000 && strcmp(ask(TRACE, SYSTEM_NAMES), running) != 0; tries++)
-            sleep_ms(30);
-        expect(SYSTEM_NAMES, running);
+        wait_until(strcmp(ask(TRACE, SYSTEM_NAMES), running) == 0);
         assert_int_equal(process_wait(&recorded), 0);
     }
 }

@@ -1,5 +1,6 @@
 /* Kills, crashes, full disks, full pools and signal handlers. */
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <sys/resource.h>
 #include <sys/time.h>
@@ -31,18 +32,11 @@ PROGRAM(idles) {
     announce("done");
 }
 
-static void await_finished_zones(long long count) {
-    for (int tries = 0; reported("info " TRACE, "zones") != count; tries++) {
-        assert_true(tries < 500);
-        sleep_ms(20);
-    }
-}
-
 TEST(a_program_that_drains_itself_writes_as_it_goes) {
     start_recording(IN_PROGRAM, "", "idles");
     process_await(&recorded, "ready");
     sleep_ms(100);
-    await_finished_zones(1000);
+    wait_until(reported("info " TRACE, "zones") == 1000);
     kill(recorded.pid, SIGKILL);
     process_wait(&recorded);
     expect("select unfinished, count(*) from zones group by 1", "0,1000 | 1,1");
@@ -120,7 +114,7 @@ TEST(a_program_outlives_its_recorder) {
     start_recording(IN_RECORDER, "LAPSE_POOL=64K", "idles 500000");
     process_await(&recorded, "ready");
     sleep_ms(100);
-    await_finished_zones(1000);
+    wait_until(reported("info " TRACE, "zones") == 1000);
     kill(recorded.pid, SIGKILL);
     process_tell(&recorded, "go");
     process_await(&recorded, "done");
@@ -147,12 +141,9 @@ TEST(a_full_disk_ends_the_trace_and_not_the_program) {
     assert_in_range(ask_number(TRACE, FINISHED), 100, 150000);
     assert_false(reported("info " TRACE, "complete"));
 
-    assert_int_equal(
-        process_run(&recorded, LAPSE_PROGRAM " record -o /dev/full --pool 64K -- %s fills_the_disk",
-                    self),
-        2);
-    assert_contains(recorded.error, "cannot write /dev/full: No space left on device");
-    assert_string_equal(recorded.output, "done\n");
+    expect_failure("cannot write /dev/full: No space left on device",
+                   LAPSE_PROGRAM " record -o /dev/full --pool 64K -- %s fills_the_disk", self);
+    assert_string_equal(ran.output, "done\n");
 }
 
 TEST(the_recorder_passes_on_a_signal_and_completes_the_file) {

@@ -1,5 +1,6 @@
 /* Who owns an output's name, and what becomes of the file that had it. */
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -12,7 +13,7 @@ enum {
     RIVALS = 6
 };
 
-static process other, rivals[RIVALS];
+static process rivals[RIVALS];
 
 /* As many zones as its argument says. It then waits for the end of its input. */
 PROGRAM(stays) {
@@ -28,27 +29,19 @@ PROGRAM(has_a_child) {
 
 static const char *shell(const char *command) {
     setenv("SELF", self, 1);
-    setenv("LAPSE", LAPSE_PROGRAM, 1);
-    if (process_run(&other, "sh -c '%s'", command) != 0)
-        fail_msg("%s: %s", command, other.error);
-    return other.output;
-}
-
-static void expect_refusal(const char *reason, const char *command) {
-    assert_int_equal(process_run(&other, "%s", command), 2);
-    assert_contains(other.error, reason);
+    return run_script(0, "%s", command);
 }
 
 TEST(a_name_is_taken_before_anything_is_written) {
     shell("LAPSE_OUTPUT=input.lapse $SELF stays 1");
     process_start(&recorded, RECORD " -- sh -c 'echo started; read go; exec %s stays 5'", self);
     process_await(&recorded, "started");
-    expect_refusal("another process is writing it", RECORD " -- true");
-    expect_refusal("another process is writing it", RECORD " -f -- true");
-    expect_refusal("another process is writing it", RECORD " -f --connect 127.0.0.1:1");
-    expect_refusal("another process is writing it", LAPSE_PROGRAM " merge input.lapse -fo " TRACE);
+    expect_failure("another process is writing it", RECORD " -- true");
+    expect_failure("another process is writing it", RECORD " -f -- true");
+    expect_failure("another process is writing it", RECORD " -f --connect 127.0.0.1:1");
+    expect_failure("another process is writing it", LAPSE_PROGRAM " merge input.lapse -fo " TRACE);
     shell("LAPSE_OVERWRITE=1 LAPSE_OUTPUT=" TRACE " $SELF stays 2");
-    assert_contains(other.error, "being written by another process, so recording to trace-2.lapse");
+    assert_contains(ran.error, "being written by another process, so recording to trace-2.lapse");
     assert_int_equal(process_wait(&recorded), 0);
     expect(ZONES, "5");
     expect_in("trace-2.lapse", ZONES, "2");
@@ -62,12 +55,12 @@ TEST(a_command_owns_its_name_too_and_the_next_clears_up_after_a_kill) {
     shell("LAPSE_OUTPUT=input.lapse $SELF stays 1");
     process_start(&recorded, LAPSE_PROGRAM " import - -o " TRACE);
     process_tell(&recorded, events); /* more than a pipe holds, so it is under way */
-    expect_refusal("another process is writing it", LAPSE_PROGRAM " merge input.lapse -o " TRACE);
-    expect_refusal("another process is writing it", RECORD " -- true");
+    expect_failure("another process is writing it", LAPSE_PROGRAM " merge input.lapse -o " TRACE);
+    expect_failure("another process is writing it", RECORD " -- true");
     kill(recorded.pid, SIGKILL);
     process_wait(&recorded);
     assert_false(file_exists(TRACE));
-    assert_string_equal(shell("$LAPSE merge input.lapse -o " TRACE " && LC_ALL=C ls -Am"),
+    assert_string_equal(shell("lapse merge input.lapse -o " TRACE " && LC_ALL=C ls -Am"),
                         "input.lapse, trace.lapse\n");
 }
 
@@ -167,14 +160,14 @@ PROGRAM(snapshots) {
 
 TEST(a_replaced_file_keeps_its_mode_and_its_readers_keep_the_old_one) {
     static const char *const ways[] = {
-        "$LAPSE record -fo trace.lapse -- $SELF stays 2",
-        "$LAPSE record -fo link -- $SELF stays 2",
-        "$LAPSE record -fo trace.lapse --embed-sources -- $SELF stays 2",
+        "lapse record -fo trace.lapse -- $SELF stays 2",
+        "lapse record -fo link -- $SELF stays 2",
+        "lapse record -fo trace.lapse --embed-sources -- $SELF stays 2",
         "LAPSE_OVERWRITE=1 LAPSE_OUTPUT=trace.lapse $SELF stays 2",
         "$SELF starts",
         "$SELF snapshots",
-        "$LAPSE merge two.lapse -fo link",
-        "$LAPSE embed-sources two.lapse -fo trace.lapse"};
+        "lapse merge two.lapse -fo link",
+        "lapse embed-sources two.lapse -fo trace.lapse"};
     shell("LAPSE_OUTPUT=one.lapse $SELF stays 1; LAPSE_OUTPUT=two.lapse $SELF stays 2; ln -s " TRACE
           " link");
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
@@ -193,7 +186,7 @@ TEST(so_do_its_owner_and_its_group) {
     if (geteuid() != 0)
         skip();
     assert_string_equal(shell("echo old >" TRACE " && chown 123:456 " TRACE
-                              " && $LAPSE record -fo " TRACE
+                              " && lapse record -fo " TRACE
                               " -- $SELF stays 1 >&2 && stat -c %u:%g " TRACE),
                         "123:456\n");
 }
@@ -204,9 +197,9 @@ TEST(the_files_of_children_and_of_ranks_are_as_private_as_what_they_replace) {
                               " $SELF has_a_child >&2; stat -c %a " TRACE "*; rm " TRACE ".*"),
                         "600\n600\n");
     assert_string_equal(
-        shell(RANK("1", "0") "$LAPSE record -fo " TRACE " -- $SELF stays 1 >&2; stat -c %a " TRACE),
+        shell(RANK("1", "0") "lapse record -fo " TRACE " -- $SELF stays 1 >&2; stat -c %a " TRACE),
         "700\n");
-    shell("chmod 600 " TRACE "/rank-0.lapse; " RANK("2", "1") "$LAPSE record -fo " TRACE
+    shell("chmod 600 " TRACE "/rank-0.lapse; " RANK("2", "1") "lapse record -fo " TRACE
                                                               " -- $SELF stays 1");
     shell(RANK("2", "0") "LAPSE_OUTPUT=" TRACE " $SELF stays 1");
     assert_string_equal(shell("stat -c %a " TRACE "/*.lapse"), "600\n600\n");

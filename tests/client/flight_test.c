@@ -1,5 +1,6 @@
 /* The flight recorder and what triggers its snapshots. */
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <sys/stat.h>
 
@@ -73,11 +74,6 @@ static void frame(int64_t ms) {
     lapse_flush();
 }
 
-static void await_file(const char *path) {
-    while (!file_exists(path))
-        sleep_ms(1);
-}
-
 PROGRAM(hitches) {
     frame(500);
     frame(500);
@@ -146,7 +142,7 @@ PROGRAM(aborts_in_flight) {
 }
 
 TEST(a_crash_takes_a_snapshot) {
-    assert_int_equal(process_run(&recorded, "%s aborts_in_flight", self), 128 + SIGABRT);
+    expect_exit(128 + SIGABRT, "%s aborts_in_flight", self);
     expect_in("snapshot-1.lapse", "select count(*), sum(unfinished) from zones", "5,1");
     expect_in("snapshot-1.lapse", "select signal, text from state_events where kind = 'crash'",
               "6,doomed");

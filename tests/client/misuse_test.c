@@ -1,5 +1,6 @@
 /* Mistakes in the instrumentation: each is a warning, and the rest of the trace is kept. */
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <lapse/pthread.h>
 #include <math.h>
@@ -140,7 +141,6 @@ PROGRAM(wrong_thread_among_many) {
 
 /* With the recorder stopped, each thread is read to its end before the drain comes to its twin. */
 TEST(a_zone_ended_on_another_of_many_threads) {
-    static process waking;
     for (int stops = 0; stops < (getenv("SCENARIO_PROGRAMS") ? 1 : 2); stops++) {
         start_recording(IN_RECORDER, "", "wrong_thread_among_many");
         process_await(&recorded, "ready");
@@ -149,7 +149,7 @@ TEST(a_zone_ended_on_another_of_many_threads) {
         process_tell(&recorded, "\n");
         process_await(&recorded, "done");
         if (stops)
-            assert_int_equal(process_run(&waking, "sh -c 'kill -CONT %d'", (int)recorded.pid), 0);
+            expect_success("sh -c 'kill -CONT %d'", (int)recorded.pid);
         assert_int_equal(process_wait(&recorded), 0);
         expect("select name, depth, count(*), sum(unfinished), sum(repaired), "
                "count(distinct text), sum(text like name || ' %') from zones group by 1, 2",
@@ -253,8 +253,7 @@ TEST(zones_begun_and_never_ended) {
     assert_int_equal(reported("info " TRACE, "lost_zones"), 100000 - LAPSE_MAX_DEPTH);
     expect("select text like '%''leak''%' from warnings where kind = 'too_deep'", "1");
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
-        if (process_run(&recorded, LAPSE_PROGRAM " %s " TRACE, commands[i]))
-            fail_msg("%s: %s", commands[i], recorded.error);
+        expect_success(LAPSE_PROGRAM " %s " TRACE, commands[i]);
 }
 
 static void descend(int levels) {

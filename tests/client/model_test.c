@@ -4,6 +4,7 @@
  * can follow them all; the drain runs freely beside them. The model builds a tree and prunes it,
  * and shares no code with the client. */
 #include "scenario.h"
+#include "support/commands.h"
 
 enum {
     THREADS = 4,
@@ -196,14 +197,10 @@ TEST(random_programs_give_the_tree_that_the_model_predicts) {
     fclose(sql);
     for (int seed = 1; seed <= SEEDS; seed++) {
         char program[32];
-        process compare;
         snprintf(program, sizeof program, "random_zones %d", seed);
         record(seed % 2, seed % 3 ? MANUAL : MANUAL " LAPSE_POOL=64K", program);
         assert_in_range(reported("info " TRACE, "zones"), 1000, ACTIONS);
-        process_run(&compare,
-                    "sh -c '" LAPSE_PROGRAM " query " TRACE
-                    " - --format csv <rows.sql | sort >found; sort expected | diff - found'");
-        assert_string_equal(compare.output, "");
-        assert_int_equal(compare.status, 0);
+        expect_success("sh -c '" LAPSE_PROGRAM " query " TRACE
+                       " - --format csv <rows.sql | sort >found; sort expected | diff - found'");
     }
 }

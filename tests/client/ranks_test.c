@@ -1,16 +1,12 @@
 /* Many processes in one recording: forks under load, and the folders of launched jobs. The
  * launchers here are only their variables; tests/cluster/ has the real mpirun. */
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <lapse/model.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define SLURM(job) "SLURM_JOB_ID=" job " SLURM_STEP_ID=0 SLURM_PROCID"
 #define NAMES "select name from processes order by name"
@@ -106,14 +102,7 @@ static void launch(int where, const char *variable, int count, const char *optio
 }
 
 static void expect_files(const char *folder, const char *names) {
-    process list;
-    process_run(&list, "LC_ALL=C ls -m -w0 %s", folder);
-    assert_string_equal(list.output, names);
-}
-
-static void clear_folder(void) {
-    process removal;
-    assert_int_equal(process_run(&removal, "sh -c 'rm -rf ./*'"), 0);
+    assert_string_equal(expect_success("LC_ALL=C ls -m -w0 %s", folder), names);
 }
 
 TEST(each_launcher_gives_a_folder_with_a_file_for_each_rank) {
@@ -123,7 +112,7 @@ TEST(each_launcher_gives_a_folder_with_a_file_for_each_rank) {
         SLURM("7") "=5 PMIX_NAMESPACE=123 OMPI_COMM_WORLD_RANK"};
     FOR_EACH_HOST(where) {
         for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
-            clear_folder();
+            run_script(0, "rm -rf ./*");
             launch(where, launchers[i], 2, "", TRACE, 0);
             expect_files(TRACE, "job, rank-0.lapse, rank-1.lapse\n");
             expect(NAMES, "test_client_ranks rank 0 | test_client_ranks rank 1");
@@ -173,7 +162,7 @@ TEST(names_take_placeholders) {
     char machine[256] = "", name[400];
     assert_int_equal(gethostname(machine, sizeof machine - 1), 0);
     FOR_EACH_HOST(where) {
-        clear_folder();
+        run_script(0, "rm -rf ./*");
         launch(where, SLURM("7"), 2, "", "%j-%h-%%j-%x.lapse", 0);
         snprintf(name, sizeof name, "7-%s-%%j-%%x.lapse", machine);
         expect_files(name, "job, rank-0.lapse, rank-1.lapse\n");
@@ -185,7 +174,7 @@ TEST(names_take_placeholders) {
 
 TEST(only_the_chosen_ranks_record) {
     FOR_EACH_HOST(where) {
-        clear_folder();
+        run_script(0, "rm -rf ./*");
         launch(where, "LAPSE_RANKS=1,3-/2,6:6 " SLURM("7"), MOST_RANKS, "", TRACE, 0);
         expect_files(TRACE, "job, rank-1.lapse, rank-3.lapse, rank-5.lapse, rank-6.lapse, "
                             "rank-7.lapse\n");
@@ -223,7 +212,7 @@ TEST(the_schedulers_signals_reach_the_program) {
 
 TEST(a_dead_rank_leaves_the_others_usable) {
     FOR_EACH_HOST(where) {
-        clear_folder();
+        run_script(0, "rm -rf ./*");
         launch(where, SLURM("7"), 2, "", TRACE, 0);
         start_rank(where, SLURM("7"), 2, "", TRACE, "waits");
         process_await(&ranks[2], "ready");
@@ -232,8 +221,7 @@ TEST(a_dead_rank_leaves_the_others_usable) {
         fclose(fopen(TRACE "/rank-3.lapse", "w"));
         expect("select count(*) from zones where name = 'good'", "9");
         expect("select kind from warnings order by 1", "incomplete | unreadable_file");
-        process merge;
-        assert_int_equal(process_run(&merge, LAPSE_PROGRAM " merge " TRACE " -o all.lapse"), 0);
+        expect_success(LAPSE_PROGRAM " merge " TRACE " -o all.lapse");
         expect_in("all.lapse", "select count(*) from zones where name = 'good'", "9");
         assert_int_equal(reported("info all.lapse", "complete"), 0);
     }
@@ -282,10 +270,7 @@ PROGRAM(uneven) {
 }
 
 static const char *imbalance(const char *options) {
-    static process report;
-    assert_int_equal(
-        process_run(&report, LAPSE_PROGRAM " imbalance " TRACE " --format csv %s", options), 0);
-    return report.output;
+    return expect_success(LAPSE_PROGRAM " imbalance " TRACE " --format csv %s", options);
 }
 
 TEST(the_imbalance_report_has_exact_figures) {
@@ -330,7 +315,7 @@ PROGRAM(trickles) {
 
 TEST(a_rank_gathers_what_it_writes) {
     FOR_EACH_HOST(where) {
-        clear_folder();
+        run_script(0, "rm -rf ./*");
         start_rank(where, SLURM("7"), 0, "", TRACE, "trickles");
         assert_int_equal(process_wait(&ranks[0]), 0);
         expect("select count(*) from zones", "101");

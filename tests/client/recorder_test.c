@@ -2,6 +2,7 @@
  * others behind, and more of them than it has descriptors. */
 #include "capture/pool/pool.h"
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -51,11 +52,10 @@ static void signal_group(int number) {
 /* The recorder and its children, one by one, as a scheduler does. The recorder is stopped
  * meanwhile, since this test may be held up for any time. */
 static void signal_job(int number) {
-    process list;
-    assert_int_equal(process_run(&list, "pgrep -P %d", (int)recorded.pid), 0);
+    expect_success("pgrep -P %d", (int)recorded.pid);
     process_stop(&recorded);
     kill(recorded.pid, number);
-    char *rest = list.output;
+    char *rest = ran.output;
     for (pid_t child; (child = (pid_t)strtol(rest, &rest, 10)) > 0;)
         kill(child, number);
     kill(recorded.pid, SIGCONT);
@@ -104,11 +104,10 @@ TEST(a_signal_for_the_group_does_not_hide_a_later_one) {
 }
 
 TEST(only_the_recorder_goes_by_its_name) {
-    process list;
     start_recording(IN_RECORDER, "", "hears");
     await_program();
-    assert_int_equal(process_run(&list, "pgrep -P %d -x lapse", (int)recorded.pid), 1);
-    assert_int_equal(process_run(&list, "pgrep -P %d -f 'lapse record'", (int)recorded.pid), 1);
+    expect_exit(1, "pgrep -P %d -x lapse", (int)recorded.pid);
+    expect_exit(1, "pgrep -P %d -f 'lapse record'", (int)recorded.pid);
     assert_int_equal(process_wait(&recorded), 0);
 }
 
@@ -199,13 +198,6 @@ TEST(a_pipe_that_is_read_late_gets_everything) {
     }
 }
 
-static void await_file(const char *path) {
-    for (int waited_ms = 0; !file_exists(path); waited_ms++) {
-        REQUIRE(waited_ms < 180000);
-        sleep_ms(1);
-    }
-}
-
 static void make_file(const char *path) {
     fclose(fopen(path, "w"));
 }
@@ -237,13 +229,6 @@ PROGRAM(serves) {
     }
 }
 
-static void await_complete_trace(void) {
-    for (int tries = 0; !reported("info " TRACE, "complete"); tries++) {
-        assert_true(tries < 3000);
-        sleep_ms(50);
-    }
-}
-
 static void let_daemon_finish(void) {
     make_file("go");
     await_file("done");
@@ -261,18 +246,18 @@ TEST(the_recorder_follows_a_daemon_in_the_background) {
     assert_contains(recorded.output, "status 7");
     assert_contains(recorded.output, "recording goes on in the background");
     expect(GOOD, "1000");
-    assert_int_equal(process_run(&recorded, RECORD " -f -- true"), 2);
+    expect_exit(2, RECORD " -f -- true");
     let_daemon_finish();
-    await_complete_trace();
+    wait_until(reported("info " TRACE, "complete"));
     expect(GOOD, "3000");
 }
 
 TEST(a_program_that_a_script_leaves_behind_is_recorded_until_the_recorder_is_told_to_stop) {
-    assert_int_equal(process_run(&recorded, RECORD " -- sh -c '%s serves stop & exit 3'", self), 3);
-    assert_contains(recorded.error, "or after: kill ");
+    expect_exit(3, RECORD " -- sh -c '%s serves stop & exit 3'", self);
+    assert_contains(ran.error, "or after: kill ");
     await_file("done");
-    kill((pid_t)strtol(strstr(recorded.error, "kill ") + 5, NULL, 10), SIGTERM);
-    await_complete_trace();
+    kill((pid_t)strtol(strstr(ran.error, "kill ") + 5, NULL, 10), SIGTERM);
+    wait_until(reported("info " TRACE, "complete"));
     expect(GOOD, "2000");
     make_file("stop");
     await_file("stopped");
@@ -321,9 +306,8 @@ PROGRAM(crowds) {
 }
 
 TEST(there_may_be_more_processes_than_descriptors) {
-    assert_int_equal(process_run(&recorded, "prlimit --nofile=64 " RECORD " -q -- %s crowds", self),
-                     0);
-    assert_string_equal(recorded.error, "");
+    expect_success("prlimit --nofile=64 " RECORD " -q -- %s crowds", self);
+    assert_string_equal(ran.error, "");
     assert_int_equal(reported("info " TRACE, "zones"), CROWD * 2001);
     assert_true(reported("info " TRACE, "complete"));
     expect_no_warnings();

@@ -38,6 +38,7 @@ __attribute__((noreturn)) void requirement_failed(const char *condition, int lin
 void announce(const char *word);
 /* Waits for a byte of input, or its end. */
 void await_input(void);
+void await_file(const char *path);
 void run_on_thread(void (*work)(void));
 void run_on_threads(int count, void (*work)(int index));
 void make_zones(int count);

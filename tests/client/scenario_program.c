@@ -42,6 +42,13 @@ void await_input(void) {
         continue;
 }
 
+void await_file(const char *path) {
+    for (int waited_ms = 0; !file_exists(path); waited_ms++) {
+        REQUIRE(waited_ms < 180000);
+        sleep_ms(1);
+    }
+}
+
 typedef struct job {
     void (*plain)(void);
     void (*indexed)(int index);

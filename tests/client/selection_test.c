@@ -1,21 +1,15 @@
 /* Recording only what matters: suspending, conditional zones, statuses, and files on demand. */
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <lapse/pthread.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-static void suspend_from_elsewhere(void) {
-    lapse_suspend();
-}
-static void resume_from_elsewhere(void) {
-    lapse_resume();
-}
-
 PROGRAM(two_races) {
     LAPSE_BEGIN(whole, "begun while recording");
     pass(10);
-    run_on_thread(suspend_from_elsewhere);
+    run_on_thread(lapse_suspend);
     pass(10);
     lapse_zone_text(whole, "still noted", LAPSE_TERMINATED);
     LAPSE_END(whole);
@@ -23,7 +17,7 @@ PROGRAM(two_races) {
     LAPSE_BEGIN(nothing, "begun while suspended");
     make_zones(3);
     pass(10);
-    run_on_thread(resume_from_elsewhere);
+    run_on_thread(lapse_resume);
     make_zones(1);
     LAPSE_END(nothing);
 }
@@ -149,9 +143,7 @@ PROGRAM(steps) {
 }
 
 TEST(a_window_of_frames_is_exact) {
-    process run;
-    process_run(&run, MANUAL " " LAPSE_PROGRAM " record -o " TRACE " --frames 5:7 -- %s steps",
-                self);
+    expect_success(MANUAL " " LAPSE_PROGRAM " record -o " TRACE " --frames 5:7 -- %s steps", self);
     expect("select value from zones", "5 | 6 | 7");
     expect("select number, start_ns, duration_ns from frames where name != 'solve'",
            "5,5050,1010 | 6,6060,1010 | 7,7070,1010");
@@ -388,13 +380,10 @@ PROGRAM(named_sites) {
 TEST(patterns_give_thresholds_and_statuses_without_recompiling) {
     const char *counts = "select name, count(*) from zones group by 1",
                *expected = "log late,1 | \"spin a,b=c\",2 | spin late,1";
-    process run;
-    process_run(
-        &run,
-        MANUAL
-        " " LAPSE_PROGRAM " record -o " TRACE
-        " --min-duration 'spin*=3us' --status 'l?g*=off' --status format=off -- %s named_sites",
-        self);
+    expect_success(MANUAL " " LAPSE_PROGRAM " record -o " TRACE
+                          " --min-duration 'spin*=3us' --status "
+                          "'l?g*=off' --status format=off -- %s named_sites",
+                   self);
     expect(counts, expected);
     record(IN_PROGRAM,
            MANUAL
@@ -411,11 +400,8 @@ TEST(a_bad_flag_is_refused_and_a_bad_variable_is_one_warning) {
         {"--frames 9:3", "FIRST:LAST"},          {"--delay -1s", "ns, us, ms"},
         {"--toggle-signal KILL", "USR1"},        {"--frame-budget 1ms", "--flight"}};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
-        process run;
-        assert_int_equal(
-            process_run(&run, LAPSE_PROGRAM " record -o " TRACE " %s -- %s steps", bad[i][0], self),
-            2);
-        assert_contains(run.error, bad[i][1]);
+        expect_failure(bad[i][1], LAPSE_PROGRAM " record -o " TRACE " %s -- %s steps", bad[i][0],
+                       self);
         assert_false(file_exists(TRACE));
     }
     record(IN_PROGRAM, "LAPSE_MIN_DURATION=step=fast", "steps");

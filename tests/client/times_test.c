@@ -1,14 +1,11 @@
 /* Times that no entry states: how long something that is still open has lasted. */
 #include "scenario.h"
+#include "support/commands.h"
 
 /* The trace is read while it grows, so it may not even have its header yet. */
 static void await_rows(const char *sql, const char *rows) {
-    static process probe;
-    while (process_run(&probe, LAPSE_PROGRAM " info " TRACE) != 0)
-        sleep_ms(10);
-    for (int tries = 0; tries < 5000 && strcmp(ask(TRACE, sql), rows) != 0; tries++)
-        sleep_ms(10);
-    expect(sql, rows);
+    wait_until(process_run(&ran, LAPSE_PROGRAM " info " TRACE) == 0);
+    wait_until(strcmp(ask(TRACE, sql), rows) == 0);
 }
 
 static void kill_recording(void) {
@@ -78,9 +75,7 @@ TEST(a_suspension_is_saved_with_its_length_so_far) {
         kill_recording();
         assert_int_equal(reported("info " TRACE, "suspended_ns"), 4000000000);
         assert_int_equal(reported("info snapshot.lapse", "suspended_ns"), 4000000000);
-        static process cut;
-        assert_int_equal(process_run(&cut, LAPSE_PROGRAM " cut -f " TRACE " --to 3s -o cut.lapse"),
-                         0);
+        expect_success(LAPSE_PROGRAM " cut -f " TRACE " --to 3s -o cut.lapse");
         assert_int_equal(reported("info cut.lapse", "suspended_ns"), 3000000000 - 1000);
     }
 }

@@ -1,5 +1,6 @@
 /* Plain recording: what `lapse record` and LAPSE_OUTPUT make of well-behaved programs. */
 #include "scenario.h"
+#include "support/commands.h"
 
 #include <dirent.h>
 #include <sys/resource.h>
@@ -224,22 +225,17 @@ PROGRAM(exits_with_7) {
 }
 
 TEST(record_passes_on_the_status_and_never_overwrites) {
-    process run;
-    assert_int_equal(
-        process_run(&run, LAPSE_PROGRAM " record -o " TRACE " -- %s exits_with_7", self), 7);
-    assert_contains(run.error, "wrote " TRACE ": 1 zone,");
-    assert_int_equal(process_run(&run, LAPSE_PROGRAM " record -o " TRACE " -- %s one_zone", self),
-                     2);
-    assert_string_equal(run.error, "lapse: " TRACE " exists; use -f to overwrite it\n");
-    assert_int_equal(process_run(&run, LAPSE_PROGRAM " record -f -o " TRACE " -- ./missing"), 127);
-    assert_contains(run.error, "cannot run ./missing: No such file");
-    assert_int_equal(process_run(&run, LAPSE_PROGRAM " record -f -o " TRACE " -- sh -c 'exit 127'"),
-                     127);
-    assert_contains(run.error, "did not start");
+    expect_exit(7, LAPSE_PROGRAM " record -o " TRACE " -- %s exits_with_7", self);
+    assert_contains(ran.error, "wrote " TRACE ": 1 zone,");
+    expect_exit(2, LAPSE_PROGRAM " record -o " TRACE " -- %s one_zone", self);
+    assert_string_equal(ran.error, "lapse: " TRACE " exists; use -f to overwrite it\n");
+    expect_exit(127, LAPSE_PROGRAM " record -f -o " TRACE " -- ./missing");
+    assert_contains(ran.error, "cannot run ./missing: No such file");
+    expect_exit(127, LAPSE_PROGRAM " record -f -o " TRACE " -- sh -c 'exit 127'");
+    assert_contains(ran.error, "did not start");
     expect("select name from zones", "good");
-    assert_int_equal(process_run(&run, LAPSE_PROGRAM " record -qf -o " TRACE " %s one_zone", self),
-                     0);
-    assert_string_equal(run.error, "");
+    expect_success(LAPSE_PROGRAM " record -qf -o " TRACE " %s one_zone", self);
+    assert_string_equal(ran.error, "");
     expect("select name from zones", "only");
 }
 
@@ -256,21 +252,19 @@ TEST(lapse_output_keeps_both_the_old_trace_and_the_new) {
 }
 
 TEST(a_program_without_instrumentation_is_told_how) {
-    process run;
-    assert_int_equal(process_run(&run, LAPSE_PROGRAM " record -o " TRACE " -- true"), 0);
-    assert_contains(run.error, "true is not instrumented");
-    assert_contains(run.error, "LAPSE_ZONE");
+    expect_success(LAPSE_PROGRAM " record -o " TRACE " -- true");
+    assert_contains(ran.error, "true is not instrumented");
+    assert_contains(ran.error, "LAPSE_ZONE");
     assert_false(file_exists(TRACE));
 }
 
 TEST(a_terminal_gets_a_status_line) {
-    process run;
-    process_run(&run,
+    process_run(&ran,
                 "TERM=xterm script -qec '" LAPSE_PROGRAM " record -o " TRACE
                 " -- %s naps long' /dev/null",
                 self);
-    assert_contains(run.output, "\033[Krecording ");
-    assert_contains(run.output, "\033[Klapse: wrote");
+    assert_contains(ran.output, "\033[Krecording ");
+    assert_contains(ran.output, "\033[Klapse: wrote");
 }
 
 PROGRAM(family) {

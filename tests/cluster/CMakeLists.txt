@@ -17,18 +17,12 @@ if(NOT MPI_C_FOUND)
   return()
 endif()
 
-add_library(shifted_clock MODULE shifted_clock.c)
-lapse_configure_target(shifted_clock)
-target_link_libraries(shifted_clock PRIVATE ${CMAKE_DL_LIBS})
+lapse_add_helper(shifted_clock MODULE SOURCES shifted_clock.c LIBRARIES ${CMAKE_DL_LIBS})
 
 # One program with no instrumentation, with a static client, and linked with the layer.
-foreach(variant plain static linked)
-  add_executable(messages_${variant} messages.c)
-  lapse_configure_target(messages_${variant})
-endforeach()
-target_link_libraries(messages_plain PRIVATE MPI::MPI_C)
-target_link_libraries(messages_static PRIVATE lapse_static MPI::MPI_C)
-target_link_libraries(messages_linked PRIVATE lapse_mpi_layer lapse MPI::MPI_C)
+lapse_add_helper(messages_plain SOURCES messages.c LIBRARIES MPI::MPI_C)
+lapse_add_helper(messages_static SOURCES messages.c LIBRARIES lapse_static MPI::MPI_C)
+lapse_add_helper(messages_linked SOURCES messages.c LIBRARIES lapse_mpi_layer lapse MPI::MPI_C)
 
 lapse_add_cluster_test(mpi)
 lapse_add_cluster_test(flows)

@@ -1,10 +1,6 @@
-add_executable(write_kept_trace write_kept_trace.c)
-lapse_configure_target(write_kept_trace)
-target_link_libraries(write_kept_trace PRIVATE lapse_trace_builder)
+lapse_add_helper(write_kept_trace SOURCES write_kept_trace.c LIBRARIES lapse_trace_builder)
 
-add_executable(list_trace list_trace.c)
-lapse_configure_target(list_trace)
-target_link_libraries(list_trace PRIVATE lapse_reader)
+lapse_add_helper(list_trace SOURCES list_trace.c LIBRARIES lapse_reader)
 
 add_test(NAME kept_traces COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_kept_traces.sh ${Lapse_BINARY_DIR})
 

@@ -12,9 +12,8 @@ add_custom_command(OUTPUT speedscope.stamp DEPENDS ${package}
   COMMENT "Installing speedscope")
 add_custom_target(lapse_speedscope DEPENDS speedscope.stamp)
 
-add_library(convert_support STATIC support.c everything.c)
-lapse_configure_target(convert_support)
-target_link_libraries(convert_support PUBLIC lapse_tools lapse_trace_builder lapse_test_process)
+lapse_add_helper(convert_support STATIC SOURCES support.c everything.c LIBRARIES lapse_tools
+                 lapse_trace_builder lapse_test_process)
 target_compile_definitions(convert_support PUBLIC
   HERE="${CMAKE_CURRENT_SOURCE_DIR}"
   SPEEDSCOPE="${speedscope}"

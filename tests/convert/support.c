@@ -3,46 +3,18 @@
 #include "query/sql/query.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 void before_all_tests(void) {
     assert_false(mkdir("temporary", 0700) || setenv("TMPDIR", "temporary", 1));
 }
 
-void write_file(const char *path, const void *bytes, size_t size) {
-    (void)remove(path); /* cutting a file back is slow on ext4 */
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
-}
-
 void write_json(const char *path, const char *json) {
     char *copy = strdup(json);
     for (char *quote = copy; (quote = strchr(quote, '\''));)
         *quote = '"';
-    write_file(path, copy, strlen(copy));
+    write_file(path, copy);
     free(copy);
-}
-
-lp_buffer read_file(const char *path) {
-    lp_buffer contents = {0};
-    char bytes[4096];
-    FILE *file = fopen(path, "r");
-    assert_non_null(file);
-    for (size_t size; (size = fread(bytes, 1, sizeof bytes, file));)
-        lp_put_bytes(&contents, bytes, size);
-    (void)fclose(file);
-    return contents;
-}
-
-lapse_trace *open_trace(const char *path) {
-    lapse_error error;
-    lapse_trace *trace = lapse_trace_open(path, LAPSE_OPEN_VERIFY, &error);
-    if (!trace)
-        fail_msg("%s", error.text);
-    return trace;
 }
 
 const char *refusal_of(const char *path) {
@@ -90,15 +62,6 @@ void assert_same_rows(lapse_trace *a, lapse_trace *b, const char *sql) {
     size_t from = same < 60 ? 0 : same - 60;
     if (!*first || strstr(first, "error: ") || first[same] != second[same])
         fail_msg("%s\n%.200s\n%.200s", sql, first + from, second + from);
-}
-
-const char *shell(int status, const char *command) {
-    static process run;
-    write_file(".command", command, strlen(command));
-    if (process_run(&run, "sh -c 'lapse() { \"$0\" \"$@\"; }; exec 2>&1; . ./.command' '%s'",
-                    LAPSE_PROGRAM) != status)
-        fail_msg("%s\nended with %d after\n%s", command, run.status, run.output);
-    return run.output;
 }
 
 unsigned random_below(uint64_t *state, unsigned limit) {

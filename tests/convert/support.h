@@ -3,18 +3,15 @@
 #ifndef LAPSE_TESTS_CONVERT_SUPPORT_H
 #define LAPSE_TESTS_CONVERT_SUPPORT_H
 
-#include "support/process.h"
-#include "support/test.h"
+#include "support/commands.h"
+#include "support/files.h"
 #include "support/trace_builder.h"
 #include "text/text.h"
 
-void write_file(const char *path, const void *bytes, size_t size);
 /* Writes JSON that was typed with ' for ". */
 void write_json(const char *path, const char *json);
-lp_buffer read_file(const char *path);
 
-/* These fail the test if there is no trace, or if there is one. */
-lapse_trace *open_trace(const char *path);
+/* Fails the test if there is a trace. */
 const char *refusal_of(const char *path);
 
 /* The answer to a query, as "a|b; c|d" with - for NULL. Valid until the second call after. */
@@ -22,9 +19,8 @@ const char *rows(lapse_trace *trace, const char *sql);
 #define assert_rows(trace, sql, expected) assert_string_equal(rows(trace, sql), expected)
 void assert_same_rows(lapse_trace *a, lapse_trace *b, const char *sql);
 
-/* Runs a shell command, checks its exit status, and gives its stdout and stderr. Valid until the
- * next call. In the command, `lapse` is the program under test. */
-const char *shell(int status, const char *command);
+/* A script's stdout and stderr together. */
+#define shell(status, script) run_script(status, "exec 2>&1; %s", script)
 
 /* A seeded generator. */
 unsigned random_below(uint64_t *state, unsigned limit);

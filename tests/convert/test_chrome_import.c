@@ -3,8 +3,6 @@
 
 #include "convert/import.h"
 
-#include <stdlib.h>
-
 #define ZONES                                                                                  \
     "SELECT z.name || ' ' || (start_ns / 1000) || '-' || (end_ns / 1000) || ' d' || depth || " \
     "iif(kind = 'lane', ' lane' || number, '') || iif(unfinished, ' open', '') || "            \
@@ -269,7 +267,7 @@ static lapse_trace *import_shuffled(lapse_trace *original) {
         "'tid', thread, 'ts', start_ns / 1e3, 'dur', duration_ns / 1e3, 'args', "
         "json(iif(text IS NULL, '{}', json_object('text', text, 'value', value)))) AS event "
         "FROM zones ORDER BY (start_ns + end_ns) * 7919 % 10007)");
-    write_file("shuffled.json", json, strlen(json));
+    write_file("shuffled.json", json);
     lapse_error error;
     lp_input_file *source = lp_import_open("shuffled.json", &error);
     FILE *output = fopen("shuffled.lapse", "w");

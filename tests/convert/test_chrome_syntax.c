@@ -1,8 +1,6 @@
 /* Chrome JSON as people save it, and as it breaks. */
 #include "support.h"
 
-#include <stdlib.h>
-
 #define FIRST "{'ph':'X','name':'caf\xc3\xa9 \xf0\x9f\x99\x82','ts':1,'dur':9}"
 #define SECOND "{'ph':'X','name':'b','ts':2,'dur':3}"
 #define CLEAN "[" FIRST ",\n" SECOND "]\n"
@@ -65,10 +63,10 @@ TEST(gzip_and_utf16_give_the_same) {
 
 TEST(a_file_cut_anywhere_gives_its_whole_events) {
     write_json("whole", CLEAN);
-    lp_buffer whole = read_file("whole");
+    lp_buffer whole = read_bytes("whole");
     size_t first_end = strlen("[" FIRST), second_end = whole.size - 2;
     for (size_t size = 1; size <= whole.size; size++) {
-        write_file("cut", whole.bytes, size);
+        write_bytes("cut", whole.bytes, size);
         if (size < first_end) {
             assert_contains(refusal_of("cut"),
                             size > 1 ? "ends before its first event" : "no trace events");
@@ -199,7 +197,7 @@ TEST(no_damage_does_harm) {
     static const char bytes[] = "{}[]\",:-.0159eEXBbCfP \\";
     lapse_trace_close(build_everything());
     shell(0, "lapse export everything.lapse --to chrome -o everything.json");
-    lp_buffer json = read_file("everything.json");
+    lp_buffer json = read_bytes("everything.json");
     uint64_t seed = 1;
     lapse_trace *whole = open_trace("everything.json");
     uint64_t zones = lapse_trace_get_info(whole)->zones;
@@ -208,7 +206,7 @@ TEST(no_damage_does_harm) {
         uint8_t *changed = &json.bytes[1 + random_below(&seed, (unsigned)json.size - 1)],
                 before = *changed;
         *changed = (uint8_t)bytes[random_below(&seed, sizeof bytes)];
-        write_file("changed", json.bytes, json.size);
+        write_bytes("changed", json.bytes, json.size);
         *changed = before;
         lapse_trace *trace = open_trace("changed");
         assert_rows(trace, "SELECT count(*) FROM warnings WHERE kind = 'damaged'", "0");

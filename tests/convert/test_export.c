@@ -198,10 +198,10 @@ TEST(the_walk_ends_the_zones_that_a_cursor_gives) {
     static const int64_t ranges[][2] = {{INT64_MIN, INT64_MAX}, {500, 900}, {1200, 1200}};
     for (uint64_t seed = 1; seed <= 12; seed++) {
         write_short_blocks("short.lapse", seed);
-        lp_buffer file = read_file("short.lapse");
+        lp_buffer file = read_bytes("short.lapse");
         for (uint64_t hits = 0, place = seed; seed % 2 && hits < 20; hits++)
             file.bytes[1000 + random_below(&place, (unsigned)file.size / 2)] ^= 0xff;
-        write_file("short.lapse", file.bytes, file.size);
+        write_bytes("short.lapse", file.bytes, file.size);
         lp_buffer_free(&file);
         lapse_trace *trace = open_trace("short.lapse");
         for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {

@@ -145,7 +145,7 @@ TEST(every_version_is_read) {
                                         VERSION(1, 3, 0), VERSION(2, 0, 1), VERSION(2, 1, 0)};
     for (size_t i = 0; i < sizeof versions / sizeof *versions; i++) {
         lp_buffer file = make_file(versions[i]);
-        write_file("a.prof", file.bytes, file.size);
+        write_bytes("a.prof", file.bytes, file.size);
         lp_buffer_free(&file);
         lapse_trace *trace = open_trace("a.prof");
         assert_rows(
@@ -171,7 +171,7 @@ TEST(every_version_is_read) {
 TEST(ticks_need_not_divide_a_nanosecond) {
     lp_buffer file = make_file(VERSION(2, 1, 0));
     lp_write_fixed(file.bytes + 16, 2445190, 8); /* the clock rate */
-    write_file("a.prof", file.bytes, file.size);
+    write_bytes("a.prof", file.bytes, file.size);
     lp_buffer_free(&file);
     lapse_trace *trace = open_trace("a.prof");
     assert_rows(trace, "SELECT duration_ns / 10 FROM zones WHERE site_name = 'odd'", "3271");
@@ -182,7 +182,7 @@ TEST(a_file_cut_anywhere_gives_what_is_whole) {
     lp_buffer file = make_file(VERSION(2, 1, 0));
     uint64_t zones = 0;
     for (size_t size = 4; size < file.size; size += 3) {
-        write_file("cut.prof", file.bytes, size);
+        write_bytes("cut.prof", file.bytes, size);
         lapse_error error;
         lapse_trace *trace = lapse_trace_open("cut.prof", 0, &error);
         if (!trace) {
@@ -203,7 +203,7 @@ TEST(no_damage_does_harm) {
     lp_buffer file = make_file(VERSION(2, 1, 0));
     for (size_t at = 4; at < file.size; at++) {
         file.bytes[at] ^= 0xff;
-        write_file("changed.prof", file.bytes, file.size);
+        write_bytes("changed.prof", file.bytes, file.size);
         file.bytes[at] ^= 0xff;
         lapse_error error;
         lapse_trace *trace = lapse_trace_open("changed.prof", 0, &error);
@@ -228,7 +228,7 @@ static uint64_t take(lp_input *input, unsigned width) {
 
 /* What easy_profiler's own reader insists on. */
 static void assert_old_viewer_accepts(const char *path) {
-    lp_buffer file = read_file(path);
+    lp_buffer file = read_bytes(path);
     lp_input in = lp_input_of(file.bytes, file.size);
     assert_int_equal(take(&in, 4), 0x45617379);
     assert_int_equal(take(&in, 4), VERSION(2, 1, 0));
@@ -303,9 +303,9 @@ TEST(an_export_keeps_within_the_old_limits) {
 
 static const char *import_with_log(int status, const char *log) {
     lp_buffer file = make_file(VERSION(2, 1, 0));
-    write_file("a.prof", file.bytes, file.size);
+    write_bytes("a.prof", file.bytes, file.size);
     lp_buffer_free(&file);
-    write_file("switches.log", log, strlen(log));
+    write_file("switches.log", log);
     return shell(status, "lapse import a.prof --switch-log switches.log -fo a.lapse");
 }
 

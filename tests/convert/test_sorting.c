@@ -4,7 +4,6 @@
 #include "convert/sorter.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 static int compare(const lp_sort_record *a, const lp_sort_record *b) {
     int64_t differences[] = {(int64_t)a->group - b->group, a->major - b->major, a->minor - b->minor,

@@ -64,7 +64,7 @@ TEST(every_table_has_its_rows) {
 }
 
 TEST(the_manual_has_the_tables_of_the_code) {
-    lp_buffer manual = read_file(HERE "/../../docs/sql.md");
+    lp_buffer manual = read_bytes(HERE "/../../docs/sql.md");
     size_t count = 0, listed = 0;
     for (const lp_table *table; (table = lp_table_at(count)); count++) {
         lp_buffer line = {0};
@@ -236,14 +236,6 @@ TEST(grouping_in_the_table_changes_no_answer) {
     lapse_trace_close(trace);
 }
 
-static void add_property(trace_builder *builder, lapse_id owner, const char *name,
-                         const char *value) {
-    lp_encoder_define(
-        trace_builder_encoder(builder),
-        &(lapse_definition){
-            .kind = LAPSE_DEFINES_PROPERTY, .parent = owner, .name = name, .detail = value});
-}
-
 /* Crowds of short zones, which get levels of detail, and a few longer ones of a few lengths. The
  * clock gains `drift` nanoseconds in a second, and the last zone is unfinished. */
 static void write_crowds(const char *path, uint64_t seed, int drift) {
@@ -252,8 +244,10 @@ static void write_crowds(const char *path, uint64_t seed, int drift) {
     lapse_id owner = trace_builder_process(builder, path, 1);
     char reading[64];
     snprintf(reading, sizeof reading, "%d 1000000000 5", 1000000000 + drift);
-    add_property(builder, owner, LP_CLOCK_READING_PROPERTY, "0 0 5");
-    add_property(builder, owner, LP_CLOCK_READING_PROPERTY, reading);
+    ADD_DEFINITION(builder, PROPERTY, .parent = owner, .name = LP_CLOCK_READING_PROPERTY,
+                   .detail = "0 0 5");
+    ADD_DEFINITION(builder, PROPERTY, .parent = owner, .name = LP_CLOCK_READING_PROPERTY,
+                   .detail = reading);
     lapse_id thread = trace_builder_thread(builder, "t1");
     const lapse_id sites[] = {trace_builder_site(builder, "z1"), trace_builder_site(builder, "z7")};
     int64_t now = 0;
@@ -311,9 +305,9 @@ TEST(the_longest_zones_from_the_index_are_those_of_a_scan) {
 }
 
 static lapse_trace *open_damaged(const char *path) {
-    lp_buffer file = read_file(path);
+    lp_buffer file = read_bytes(path);
     file.bytes[file.size / 4] ^= 1; /* in an early block of the first thread */
-    write_file(path, file.bytes, file.size);
+    write_bytes(path, file.bytes, file.size);
     lp_buffer_free(&file);
     lapse_error error;
     return lapse_trace_open(path, LP_OPEN_LAZILY, &error);

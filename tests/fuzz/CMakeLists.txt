@@ -1,13 +1,9 @@
 find_package(ZLIB REQUIRED)
 
 # Every build compiles the targets; one with clang's sanitizers also links and runs them.
-add_library(fuzz_targets OBJECT
-  block_mutator.c blocks.c http.c imports.c main.c modules.c own_drain.c protocol.c read_trace.c
-  requests.c)
-lapse_configure_target(fuzz_targets)
-target_include_directories(fuzz_targets PRIVATE ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(fuzz_targets PUBLIC convert_support lapse_profiled lapse_tools lapse_static
-                      lapse_symbols PkgConfig::YAJL ZLIB::ZLIB)
+lapse_add_helper(fuzz_targets OBJECT SOURCES block_mutator.c blocks.c http.c imports.c main.c
+                 modules.c own_drain.c protocol.c read_trace.c requests.c LIBRARIES convert_support
+                 lapse_profiled lapse_tools lapse_static lapse_symbols PkgConfig::YAJL ZLIB::ZLIB)
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL Clang OR NOT LAPSE_SANITIZE MATCHES address)
   return()

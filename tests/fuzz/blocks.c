@@ -80,8 +80,8 @@ static const char *path_of(lapse_text input) {
         return fuzz_file_of(input);
     size_t first_size = (size_t)(second - input.bytes);
     (void)mkdir("folder", 0700);
-    write_file("folder/a.lapse", input.bytes, first_size);
-    write_file("folder/b.lapse", second, input.size - first_size);
+    write_bytes("folder/a.lapse", input.bytes, first_size);
+    write_bytes("folder/b.lapse", second, input.size - first_size);
     return "folder";
 }
 
@@ -110,7 +110,7 @@ static void use_trace(lapse_text input) {
 
 static void add_trace(lapse_trace *trace, const char *path) {
     lapse_trace_close(trace);
-    lp_buffer file = read_file(path);
+    lp_buffer file = read_bytes(path);
     fuzz_add_seed(lp_buffer_text(&file));
     lp_buffer_free(&file);
 }
@@ -132,12 +132,8 @@ static lapse_trace *build_indexed(const char *path) {
             trace_builder_zone(builder, thread, inner, time, time + 5 + frame);
         trace_builder_discard(builder, thread, inner, time, time + 1);
         trace_builder_end(builder, thread, time += 3000);
-        trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_FRAME,
-                                                    .time = time,
-                                                    .duration = 3900,
-                                                    .number = (uint64_t)frame,
-                                                    .track = thread,
-                                                    .subject = frames});
+        ADD_EVENT(builder, FRAME, thread, time, .duration = 3900, .number = (uint64_t)frame,
+                  .subject = frames);
         trace_builder_flush(builder);
     }
     return trace_builder_finish(builder);
@@ -171,8 +167,7 @@ static lapse_trace *build_passing_threads(const char *path) {
     for (int64_t time = 0; time < 20 * INT64_C(1000000000); time += 4 * INT64_C(1000000000)) {
         lapse_id thread = trace_builder_thread(builder, "");
         trace_builder_zone(builder, thread, trace_builder_site(builder, "task"), time, time + 9);
-        trace_builder_event(
-            builder, &(lapse_event){.type = LAPSE_EVENT_EXIT, .time = time + 9, .track = thread});
+        ADD_EVENT(builder, EXIT, thread, time + 9);
         trace_builder_flush(builder);
     }
     return trace_builder_finish(builder);
@@ -192,17 +187,13 @@ static void put_rank(lp_buffer *out, const char *rank, const char *first_reading
     ranked.line = *rank - '0';
     lp_encoder_redefine(trace_builder_encoder(builder), &ranked);
     for (size_t i = 0; i < sizeof properties / sizeof *properties; i++)
-        lp_encoder_define(trace_builder_encoder(builder),
-                          &(lapse_definition){.kind = LAPSE_DEFINES_PROPERTY,
-                                              .parent = solver,
-                                              .name = properties[i][0],
-                                              .detail = properties[i][1]});
+        ADD_DEFINITION(builder, PROPERTY, .parent = solver, .name = properties[i][0],
+                       .detail = properties[i][1]);
     lapse_id thread = trace_builder_thread(builder, "main");
     trace_builder_zone(builder, thread, trace_builder_site(builder, "step"), 10, 9000000000);
-    trace_builder_event(builder,
-                        &(lapse_event){.type = LAPSE_EVENT_MESSAGE, .time = 20, .track = thread});
+    ADD_EVENT(builder, MESSAGE, thread, 20);
     trace_builder_close(builder, true);
-    lp_buffer file = read_file("rank.lapse");
+    lp_buffer file = read_bytes("rank.lapse");
     lp_put_bytes(out, file.bytes, file.size);
     lp_buffer_free(&file);
 }

@@ -7,9 +7,6 @@
 #include "server/admission.h"
 #include "server/api.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum {
     SERVICES = 2
 };

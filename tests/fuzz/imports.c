@@ -94,7 +94,7 @@ static void import_switches(lapse_text input) {
 static void add_packed(lapse_text seed) {
     gzFile file = gzopen("packed", "wb");
     REQUIRE(file && gzwrite(file, seed.bytes, (unsigned)seed.size) > 0 && gzclose(file) == Z_OK);
-    lp_buffer packed = read_file("packed");
+    lp_buffer packed = read_bytes("packed");
     fuzz_add_seed(lp_buffer_text(&packed));
     lp_buffer_free(&packed);
 }
@@ -104,7 +104,7 @@ static lp_buffer add_export(lapse_trace *trace, int (*export)(lapse_trace *, FIL
     FILE *file = fopen("exported", "w");
     REQUIRE(file && export(trace, file) == 0 && fclose(file) == 0);
     lapse_trace_close(trace);
-    lp_buffer exported = read_file("exported");
+    lp_buffer exported = read_bytes("exported");
     fuzz_add_seed(lp_buffer_text(&exported));
     return exported;
 }

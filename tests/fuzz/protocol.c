@@ -11,7 +11,6 @@
 /* Last, since its type `process` is a name of parameters in the headers above. */
 #include "convert/support.h"
 
-#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -177,7 +176,7 @@ static void be_the_reader(lapse_text input) {
 
 static void add_stream_of(lapse_trace *trace, const char *path) {
     lapse_trace_close(trace);
-    lp_buffer stream = {0}, file = read_file(path);
+    lp_buffer stream = {0}, file = read_bytes(path);
     lp_put_greeting(&stream);
     lp_put_number_message(&stream, LP_MESSAGE_WELCOME, 0);
     for (size_t at = LP_FILE_HEADER_SIZE; at < file.size; at += lp_block_size(file.bytes + at))

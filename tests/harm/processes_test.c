@@ -1,5 +1,6 @@
 /* Locked memory, and children that are made in every way. */
 #include "client/scenario.h"
+#include "support/commands.h"
 
 #include <sched.h>
 #include <sys/mman.h>
@@ -30,9 +31,9 @@ PROGRAM(locks_memory) {
 }
 
 TEST(a_program_that_is_not_recorded_can_lock_its_memory) {
-    if (IS_SANITIZED || process_run(&recorded, "%s locks_memory", self) == 77)
+    if (IS_SANITIZED || process_run(&ran, "%s locks_memory", self) == 77)
         skip();
-    assert_int_equal(recorded.status, 0);
+    assert_int_equal(ran.status, 0);
 }
 
 PROGRAM(measures_itself) {
@@ -173,7 +174,7 @@ TEST(a_child_has_its_own_pool_however_it_was_made) {
             if (way < 3)
                 expect("select distinct thread from zones", "forker");
             expect("select text from warnings where kind != 'incomplete'", "");
-            process_run(&recorded, "rm -f " TRACE ".*");
+            process_run(&ran, "rm -f " TRACE ".*");
         }
     }
 }

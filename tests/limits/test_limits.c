@@ -15,8 +15,6 @@
 #define EACH(item, ...) \
     for (const char *const *item = (const char *const[]){__VA_ARGS__, NULL}; *item; item++)
 
-static process run;
-
 static void make(void (*write)(const char *path)) {
     struct stat status;
     write("bomb");
@@ -24,15 +22,15 @@ static void make(void (*write)(const char *path)) {
 }
 
 static void expect(const char *caps, const char *command, int status, const char *words) {
-    process_run(&run, "TMPDIR=. %s" LAPSE "%s", caps, command);
-    if (run.status != status || !(strstr(run.error, words) || strstr(run.output, words)))
-        fail_msg("lapse %s ended with %d, and no \"%s\" in:\n%s%.500s", command, run.status, words,
-                 run.error, run.output);
+    process_run(&ran, "TMPDIR=. %s" LAPSE "%s", caps, command);
+    if (ran.status != status || !(strstr(ran.error, words) || strstr(ran.output, words)))
+        fail_msg("lapse %s ended with %d, and no \"%s\" in:\n%s%.500s", command, ran.status, words,
+                 ran.error, ran.output);
 }
 
 static void expect_refusal(const char *caps, const char *command, const char *words) {
     expect(caps, command, 2, words);
-    assert_ptr_equal(strchr(run.error, '\n'), run.error + strlen(run.error) - 1);
+    assert_ptr_equal(strchr(ran.error, '\n'), ran.error + strlen(ran.error) - 1);
     assert_false(file_exists("out"));
 }
 

@@ -202,7 +202,7 @@ static void make_network(process *holder, char enter[128]) {
 }
 
 TEST(any_other_address_needs_a_token_on_both_sides) {
-    process holder, run;
+    process holder;
     char enter[128], prefix[256];
     make_network(&holder, enter);
     snprintf(prefix, sizeof prefix, "LAPSE_LISTEN=0.0.0.0:8086 %s", enter);
@@ -220,7 +220,7 @@ TEST(any_other_address_needs_a_token_on_both_sides) {
     expect_failure("set LAPSE_TOKEN", "%s %s", enter, record_it);
     expect_failure("not the one", "LAPSE_TOKEN=guess %s %s", enter, record_it);
     assert_false(file_exists(TRACE));
-    assert_int_equal(process_run(&run, "LAPSE_TOKEN=secret %s %s", enter, record_it), 0);
+    expect_success("LAPSE_TOKEN=secret %s %s", enter, record_it);
     expect("select name from zones", "seen");
     assert_int_equal(process_wait(&subject), 0);
     process_wait(&holder);
@@ -231,8 +231,7 @@ TEST(the_same_user_is_known_over_ipv6) {
     if (order("listen 0 [::1]:0") != 0)
         skip();
     find_port();
-    process run;
-    assert_int_equal(process_run(&run, LAPSE_PROGRAM " control -c '[::1]:%d'", port), 0);
+    expect_success(LAPSE_PROGRAM " control -c '[::1]:%d'", port);
     assert_int_equal(process_wait(&subject), 0);
 }
 

@@ -1,5 +1,6 @@
 /* Attaching and detaching, and what each reader's trace then holds. */
 #include "fixture.h"
+#include "support/files.h"
 
 static process reader;
 
@@ -59,14 +60,6 @@ static unsigned count_named(lapse_trace *trace, const char *name, unsigned depth
     return count;
 }
 
-static lapse_trace *open_trace(void) {
-    lapse_error error;
-    lapse_trace *trace = lapse_trace_open(TRACE, LAPSE_OPEN_VERIFY, &error);
-    if (!trace)
-        fail_msg("%s", error.text);
-    return trace;
-}
-
 /* The noise pushes the begins out of the ring. */
 TEST(a_hundred_attaches_under_load_show_the_open_zones) {
     start_listening_subject("LAPSE_FLIGHT=64K");
@@ -83,7 +76,7 @@ TEST(a_hundred_attaches_under_load_show_the_open_zones) {
         lp_session_status status = lp_session_close(session);
         if (status.end != LP_END_FINISHED)
             fail_msg("round %d: %s", round, status.detail);
-        lapse_trace *trace = open_trace();
+        lapse_trace *trace = open_trace(TRACE);
         assert_int_equal(count_named(trace, "main loop", 0, LAPSE_ZONE_UNFINISHED), 1);
         assert_int_equal(count_named(trace, "idle", 0, LAPSE_ZONE_UNFINISHED), 1);
         assert_int_equal(count_named(trace, "worker", 0, LAPSE_ZONE_UNFINISHED), 2);
@@ -99,19 +92,19 @@ TEST(a_hundred_attaches_under_load_show_the_open_zones) {
     assert_int_equal(process_wait(&subject), 0);
 }
 
+static bool idler_has_arrived(lapse_trace *trace) {
+    lapse_trace_refresh(trace);
+    return lapse_trace_count_events(trace, 0, LAPSE_EVENT_MESSAGE) &&
+           count_named(trace, "idle", 0, LAPSE_ZONE_UNFINISHED);
+}
+
 TEST(what_an_idle_thread_said_arrives_by_itself) {
     start_listening_subject("");
     lp_session *session = attach_session(TRACE);
     assert_true(lp_session_await(session, LP_SESSION_WAITING, PATIENCE_NS).has_trace);
-    lapse_trace *trace = open_trace();
+    lapse_trace *trace = open_trace(TRACE);
     order("idler 0 hello");
-    for (int waited = 0; !lapse_trace_count_events(trace, 0, LAPSE_EVENT_MESSAGE) ||
-                         !count_named(trace, "idle", 0, LAPSE_ZONE_UNFINISHED);
-         waited++) {
-        assert_true(waited < 60000);
-        sleep_ms(1);
-        lapse_trace_refresh(trace);
-    }
+    wait_until(idler_has_arrived(trace));
     lapse_trace_close(trace);
     lp_session_close(session);
     assert_int_equal(process_wait(&subject), 0);
@@ -207,8 +200,7 @@ TEST(a_reader_that_catches_up_gets_zones_again) {
     process_stop(&reader);
     order("noise 16000");
     kill(reader.pid, SIGCONT);
-    for (int tries = 0; INFO("lost_zones") == 0; tries++)
-        assert_true(tries < 1000);
+    wait_until(INFO("lost_zones"));
     order("zones 9 later");
     end_both();
     expect("select name, depth, count(*) from zones where name != 'noise' group by 1, 2",
@@ -294,9 +286,8 @@ TEST(children_leave_the_port_alone) {
     assert_int_equal(order("sockets"), 2);
     assert_int_equal(order("fork"), 0);
     assert_int_equal(order("exec"), 0);
-    process stranger;
-    assert_int_equal(process_run(&stranger, "%s " SUBJECT " once", variable), 0);
-    assert_contains(stranger.error, "Address already in use");
+    expect_success("%s " SUBJECT " once", variable);
+    assert_contains(ran.error, "Address already in use");
     order("zones 1 parent");
     end_both();
     close(holder);
@@ -332,13 +323,9 @@ TEST(under_a_recorder_it_is_the_recorder_that_listens) {
 }
 
 TEST(sources_can_be_embedded_after_recording) {
-    FILE *source = fopen("subject.c", "w");
-    fputs("int main(void) {}\n", source);
-    fclose(source);
-    assert_int_equal(
-        process_run(&reader, LAPSE_PROGRAM " record -o " TRACE " --embed-sources " SUBJECT " once"),
-        0);
-    lapse_trace *trace = open_trace();
+    write_file("subject.c", "int main(void) {}\n");
+    expect_success(LAPSE_PROGRAM " record -o " TRACE " --embed-sources " SUBJECT " once");
+    lapse_trace *trace = open_trace(TRACE);
     const lapse_definition *last =
         lapse_trace_definition(trace, lapse_trace_get_info(trace)->last_id);
     assert_string_equal(last->detail, "int main(void) {}\n");

@@ -53,23 +53,10 @@ void detach_reader(process *reader) {
 }
 
 const char *control(const char *words) {
-    static process run;
-    if (process_run(&run, LAPSE_PROGRAM " control -c %d --format csv %s", port, words) != 0)
-        fail_msg("lapse control %s: %s", words, run.error);
-    for (char *ending; (ending = strchr(run.output, '\r'));)
+    expect_success(LAPSE_PROGRAM " control -c %d --format csv %s", port, words);
+    for (char *ending; (ending = strchr(ran.output, '\r'));)
         memmove(ending, ending + 1, strlen(ending));
-    return run.output + strcspn(run.output, "\n") + (run.output[0] != '\0');
-}
-
-void expect_failure(const char *complaint, const char *format, ...) {
-    static process run;
-    char command[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(command, sizeof command, format, arguments);
-    va_end(arguments);
-    assert_int_equal(process_run(&run, "%s", command), 2);
-    assert_contains(run.error, complaint);
+    return ran.output + strcspn(ran.output, "\n") + (ran.output[0] != '\0');
 }
 
 lp_os_file fresh_file(const char *path) {

@@ -4,6 +4,7 @@
 
 #include "client/scenario.h"
 #include "record/session.h"
+#include "support/commands.h"
 
 #define PATIENCE_NS (60 * LP_SECOND)
 #define INFO(key) reported("info " TRACE, key)
@@ -30,9 +31,6 @@ void detach_reader(process *reader);
 
 /* Runs `lapse control`, which must succeed, and returns its CSV without the titles. */
 const char *control(const char *words);
-/* It must fail, and say so. */
-void expect_failure(const char *complaint, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
 
 lp_os_file fresh_file(const char *path);
 lp_session *attach_session(const char *path);

@@ -1,14 +1,12 @@
 # The client for other platforms, under Wine and qemu. Sanitizers would see none of it.
-if(LAPSE_SANITIZE OR NOT LAPSE_BUILD_TOOLS OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+if(LAPSE_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   return()
 endif()
 
 # These are run by the scripts, which build what they test.
 foreach(group pe_files stacks windows windows_faces)
-  add_executable(test_platform_${group} ${group}_test.c)
-  lapse_configure_target(test_platform_${group})
-  target_include_directories(test_platform_${group} PRIVATE ${Lapse_SOURCE_DIR}/tests)
-  target_link_libraries(test_platform_${group} PRIVATE lapse_scenario lapse_static)
+  lapse_add_helper(test_platform_${group} SOURCES ${group}_test.c LIBRARIES lapse_scenario
+                   lapse_static)
 endforeach()
 target_link_libraries(test_platform_pe_files PRIVATE lapse_symbols)
 

@@ -1,6 +1,7 @@
 /* Finding and reading the files of a Windows program's modules. SCENARIO_PROGRAMS is the folder of
  * the programs. */
 #include "client/scenario.h"
+#include "support/commands.h"
 #include "symbols/symbol_table.h"
 
 #include <fcntl.h>
@@ -12,9 +13,7 @@
     "from messages)"
 
 static void run(const char *command) {
-    static process shell;
-    if (process_run(&shell, "from=%s sh -c '%s'", self, command) != 0)
-        fail_msg("%s: %s", command, shell.error);
+    expect_success("from=%s sh -c '%s'", self, command);
 }
 
 static void record_copy(const char *change) {
@@ -35,12 +34,11 @@ TEST(names_come_from_whatever_the_file_still_has) {
 }
 
 TEST(only_the_build_that_ran_is_used_wherever_it_is) {
-    static process query;
     record_copy("true");
     run("mkdir kept && mv stacks.exe kept && cp $from/events.exe stacks.exe");
-    process_run(&query, LAPSE_PROGRAM " info " TRACE);
-    assert_contains(query.output, "stacks.exe has changed since it ran");
-    process_run(&query, "LAPSE_DEBUG_PATH=kept " LAPSE_PROGRAM " symbolize " TRACE);
+    process_run(&ran, LAPSE_PROGRAM " info " TRACE);
+    assert_contains(ran.output, "stacks.exe has changed since it ran");
+    process_run(&ran, "LAPSE_DEBUG_PATH=kept " LAPSE_PROGRAM " symbolize " TRACE);
     expect(SECOND_CALL, "middle,1");
 }
 

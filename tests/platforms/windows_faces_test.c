@@ -1,6 +1,7 @@
 /* Programs for Windows that are written for other profilers. SCENARIO_PROGRAMS is Wine and their
  * folder. */
 #include "client/scenario.h"
+#include "support/commands.h"
 
 static void expect_game(void) {
     expect("select name, count(*), max(depth) from zones where name not like 'engine%' group by 1",
@@ -15,22 +16,16 @@ static void expect_game(void) {
 TEST(tracy_as_a_dll_and_inside_the_executable) {
     static const char *const programs[] = {"tracy_game.exe", "tracy_game_alone.exe"};
     for (int i = 0; i < 2; i++) {
-        assert_int_equal(process_run(&recorded, "LAPSE_OVERWRITE=1 LAPSE_OUTPUT=" TRACE " %s/%s",
-                                     self, programs[i]),
-                         0);
+        expect_success("LAPSE_OVERWRITE=1 LAPSE_OUTPUT=" TRACE " %s/%s", self, programs[i]);
         expect_game();
         expect("select name from zones where name like 'engine%'", "engine starts | engine ends");
     }
 }
 
 TEST(tracy_listens_from_the_start_of_its_dll) {
-    static process reader;
     int port, holder = reserve_port(&port);
     process_start(&recorded, "LAPSE_TOKEN=t TRACY_PORT=%d %s/tracy_game.exe waits", port, self);
-    assert_int_equal(process_run(&reader,
-                                 "LAPSE_TOKEN=t " LAPSE_PROGRAM " record -o " TRACE " --connect %d",
-                                 port),
-                     0);
+    expect_success("LAPSE_TOKEN=t " LAPSE_PROGRAM " record -o " TRACE " --connect %d", port);
     assert_int_equal(process_wait(&recorded), 0);
     close(holder);
     assert_string_equal(recorded.error, "");
@@ -39,7 +34,7 @@ TEST(tracy_listens_from_the_start_of_its_dll) {
 }
 
 TEST(easy_profiler_dumps_its_capture) {
-    assert_int_equal(process_run(&recorded, "%s/easy_game.exe", self), 0);
+    expect_success("%s/easy_game.exe", self);
     expect_in("dump.prof", "select name, thread = 'Worker', count(*) from zones group by 1",
               "frame,0,3 | job,1,1");
     expect_in("dump.prof",

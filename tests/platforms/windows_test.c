@@ -1,6 +1,7 @@
 /* What is particular to Windows. test_windows.sh runs this on programs/windows.c, once with the
  * client as a DLL and once with it in the executable. */
 #include "client/scenario.h"
+#include "support/commands.h"
 
 #include <sys/stat.h>
 
@@ -156,7 +157,7 @@ TEST(a_fault_that_the_program_handles_is_no_crash) {
 }
 
 TEST(a_crash_takes_a_snapshot) {
-    assert_int_not_equal(process_run(&recorded, "LAPSE_FLIGHT=1M %s crashes", self), 0);
+    assert_int_not_equal(process_run(&ran, "LAPSE_FLIGHT=1M %s crashes", self), 0);
     expect_in("snapshot-1.lapse", "select name from zones where unfinished order by depth",
               "outer | inner");
 }
@@ -169,14 +170,13 @@ static int start_serving(const char *variables) {
 }
 
 TEST(lapse_attaches_with_a_token_and_gets_everything) {
-    static process reader, control;
+    static process reader;
     int port = start_serving("LAPSE_TOKEN=sécret");
     process_start(&reader, "LAPSE_TOKEN=sécret " LAPSE_PROGRAM " record -o " TRACE " --connect %d",
                   port);
     process_await(&reader, "attached to windows");
-    assert_int_equal(process_run(&control, LAPSE_PROGRAM " control -c %d", port), 2);
-    assert_contains(control.error, "asks for its token");
-    process_run(&control, "LAPSE_TOKEN=sécret " LAPSE_PROGRAM " control -c %d press button", port);
+    expect_failure("asks for its token", LAPSE_PROGRAM " control -c %d", port);
+    process_run(&ran, "LAPSE_TOKEN=sécret " LAPSE_PROGRAM " control -c %d press button", port);
     process_await(&recorded, "pressed");
     assert_int_equal(process_wait(&recorded), 0);
     assert_int_equal(process_wait(&reader), 0);
@@ -185,14 +185,12 @@ TEST(lapse_attaches_with_a_token_and_gets_everything) {
 }
 
 TEST(without_a_token_only_the_same_windows_user_is_admitted) {
-    static process other;
     int port = start_serving("");
-    assert_int_equal(process_run(&other, LAPSE_PROGRAM " control -c %d", port), 2);
-    assert_contains(other.error, "set the same LAPSE_TOKEN on both sides");
-    assert_int_equal(process_run(&other, "%s knocks %d", self, port), 0);
-    assert_string_equal(other.output, "16");
-    assert_int_equal(process_run(&other, "LAPSE_LISTEN=%d %s one_zone", port, self), 0);
-    assert_contains(other.error, "Address already in use");
+    expect_failure("set the same LAPSE_TOKEN on both sides", LAPSE_PROGRAM " control -c %d", port);
+    expect_success("%s knocks %d", self, port);
+    assert_string_equal(ran.output, "16");
+    expect_success("LAPSE_LISTEN=%d %s one_zone", port, self);
+    assert_contains(ran.error, "Address already in use");
     assert_int_equal(process_wait(&recorded), 0);
 }
 
@@ -206,12 +204,9 @@ TEST(what_windows_lacks_is_explained) {
 }
 
 TEST(a_plug_in_may_do_anything_in_DllMain) {
-    assert_int_equal(process_run(&recorded,
-                                 "LAPSE_POOL=64K LAPSE_FLIGHT=4M LAPSE_OUTPUT=" TRACE
-                                 " %.*s/plug_in_host.exe",
-                                 (int)(strrchr(self, '/') - self), self),
-                     0);
-    assert_string_equal(recorded.output, "0 0 0 0 0 0 ");
+    expect_success("LAPSE_POOL=64K LAPSE_FLIGHT=4M LAPSE_OUTPUT=" TRACE " %.*s/plug_in_host.exe",
+                   (int)(strrchr(self, '/') - self), self);
+    assert_string_equal(ran.output, "0 0 0 0 0 0 ");
     expect("select count(*) from zones", "200000");
     expect_in("started.lapse", "select count(*) from zones", "100000");
     expect_in("loaded.lapse", "select count(*) from zones", "150000");

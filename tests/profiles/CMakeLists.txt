@@ -1,16 +1,6 @@
-if(NOT LAPSE_BUILD_TOOLS)
-  return()
-endif()
+lapse_add_helper(lapse_profiled STATIC SOURCES profiled.c LIBRARIES lapse_trace_builder)
 
-add_library(lapse_profiled STATIC profiled.c)
-lapse_configure_target(lapse_profiled)
-target_include_directories(lapse_profiled PRIVATE ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(lapse_profiled PUBLIC lapse_trace_builder)
-
-add_executable(write_profiled write_profiled.c)
-lapse_configure_target(write_profiled)
-target_include_directories(write_profiled PRIVATE ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(write_profiled PRIVATE lapse_profiled)
+lapse_add_helper(write_profiled SOURCES write_profiled.c LIBRARIES lapse_profiled)
 
 lapse_add_test(profile_commands SOURCES test_commands.c LIBRARIES lapse_profiled analysis_answers)
 target_compile_definitions(test_profile_commands PRIVATE

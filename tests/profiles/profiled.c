@@ -35,10 +35,7 @@ static void add_all_samples(trace_builder *builder) {
     add_samples(builder, PROFILED_MAIN, 110, 10, "main:7;step:12;solve:23;solve:22");
     add_samples(builder, PROFILED_MAIN, 130, 5, "main:9;0x1234");
     add_samples(builder, PROFILED_WORKER, 55, 40, "work:40");
-    trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_SAMPLES_LOST,
-                                                .track = PROFILED_PROCESS,
-                                                .time = 140 * MS,
-                                                .number = 7});
+    ADD_EVENT(builder, SAMPLES_LOST, PROFILED_PROCESS, 140 * MS, .number = 7);
 }
 
 static void add_switches(trace_builder *builder) {
@@ -65,9 +62,7 @@ static void add_switches(trace_builder *builder) {
         add_switch(builder, switches[i].thread,
                    switches[i].flags ? LAPSE_EVENT_SWITCH_OUT : LAPSE_EVENT_SWITCH_IN,
                    switches[i].time * MS, switches[i].core, switches[i].flags);
-    trace_builder_event(
-        builder,
-        &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = PROFILED_WORKER, .time = 160 * MS});
+    ADD_EVENT(builder, EXIT, PROFILED_WORKER, 160 * MS);
 }
 
 static void add_zones(trace_builder *builder) {

@@ -7,8 +7,6 @@
 #include "profiled.h"
 #include "query/timeline/indexes.h"
 
-#include <stdlib.h>
-
 enum {
     LENGTH = 400000,
     SITES = 3,
@@ -213,11 +211,7 @@ TEST(what_no_switch_tells) {
     lapse_id busy = trace_builder_thread(builder, "busy"),
              late = trace_builder_thread(builder, "late");
     add_switch(builder, program, LAPSE_EVENT_SWITCHES_BEGIN, 10, 0, 0);
-    trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_SWITCHES_LOST,
-                                                .track = program,
-                                                .time = 70,
-                                                .duration = 5,
-                                                .number = 2});
+    ADD_EVENT(builder, SWITCHES_LOST, program, 70, .duration = 5, .number = 2);
     add_named_zone(builder, busy, "spin", 20, 100);
     add_named_zone(builder, late, "sleep", 0, 100);
     add_switch(builder, late, LAPSE_EVENT_SWITCH_IN, 40, 0, 0);

@@ -1,12 +1,9 @@
-add_executable(sampling_confine confine.c)
-lapse_configure_target(sampling_confine)
+lapse_add_helper(sampling_confine SOURCES confine.c)
 
 foreach(name plain frameless static instrumented)
-  add_executable(sampling_${name} subject.c)
-  lapse_configure_target(sampling_${name})
+  lapse_add_helper(sampling_${name} SOURCES subject.c LIBRARIES Threads::Threads)
   set_target_properties(sampling_${name} PROPERTIES OUTPUT_NAME ${name})
   target_compile_options(sampling_${name} PRIVATE -O2 -g -fno-omit-frame-pointer)
-  target_link_libraries(sampling_${name} PRIVATE Threads::Threads)
   string(APPEND programs " $<TARGET_FILE:sampling_${name}>")
 endforeach()
 target_compile_options(sampling_frameless PRIVATE -fomit-frame-pointer)
@@ -20,7 +17,7 @@ foreach(name confine plain frameless static)
   target_link_options(sampling_${name} PRIVATE -fno-sanitize=all)
 endforeach()
 
-lapse_add_test(sampling SOURCES sampling_test.c LIBRARIES lapse_test_process)
+lapse_add_test(sampling SOURCES sampling_test.c)
 target_compile_definitions(test_sampling PRIVATE CONFINE="$<TARGET_FILE:sampling_confine>"
                            OTHER_PROGRAMS="$<TARGET_FILE:lapse_timer>${programs}"
                            SANITIZERS="${LAPSE_SANITIZE}")
@@ -28,17 +25,15 @@ add_dependencies(test_sampling sampling_confine sampling_plain sampling_frameles
                  sampling_instrumented)
 
 foreach(name running listening)
-  add_executable(sampling_${name} running.c)
-  lapse_configure_target(sampling_${name})
+  lapse_add_helper(sampling_${name} SOURCES running.c LIBRARIES Threads::Threads)
   set_target_properties(sampling_${name} PROPERTIES OUTPUT_NAME ${name})
   target_compile_options(sampling_${name} PRIVATE -O2 -g -fno-omit-frame-pointer)
   target_include_directories(sampling_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(sampling_${name} PRIVATE Threads::Threads)
 endforeach()
 target_link_libraries(sampling_listening PRIVATE lapse_static)
 target_compile_options(sampling_running PRIVATE -fno-sanitize=all)
 target_link_options(sampling_running PRIVATE -fno-sanitize=all)
-lapse_add_test(attach SOURCES attach_test.c LIBRARIES lapse_test_process)
+lapse_add_test(attach SOURCES attach_test.c)
 target_compile_definitions(test_attach PRIVATE CONFINE="$<TARGET_FILE:sampling_confine>"
     OTHER_PROGRAMS="$<TARGET_FILE:sampling_running> $<TARGET_FILE:sampling_listening>")
 add_dependencies(test_attach sampling_confine sampling_running sampling_listening)

@@ -1,8 +1,7 @@
 /* Sampling and context switches, through the real programs and as a user who is not root. Most
  * tests run twice: with perf events, and with those forbidden. */
 
-#include "support/process.h"
-#include "support/test.h"
+#include "support/commands.h"
 
 #include <unistd.h>
 
@@ -18,13 +17,11 @@
     "and " IS_CUT " order by 1"
 
 static bool has_perf, uses_timer;
-static process last;
 
 /* That user may not reach the build folder. */
 void before_all_tests(void) {
-    has_perf = process_run(&last, CONFINE) == 0;
-    assert_false(
-        process_run(&last, "sh -c 'cp %s %s . && chmod 777 .'", LAPSE_PROGRAM, OTHER_PROGRAMS));
+    has_perf = process_run(&ran, CONFINE) == 0;
+    expect_success("sh -c 'cp %s %s . && chmod 777 .'", LAPSE_PROGRAM, OTHER_PROGRAMS);
 }
 
 static void choose_sampler(void) {
@@ -43,11 +40,11 @@ static void start(process *started, const char *command) {
     process_start(started, CONFINE " %s env %s", uses_timer ? "--no-perf" : "", command);
 }
 
-/* Its output stays in `last`. */
+/* Its output stays in `ran`. */
 static void run(const char *command) {
-    start(&last, command);
-    if (process_wait(&last) != 0)
-        fail_msg("%s ended with %d after\n%s", command, last.status, last.error);
+    start(&ran, command);
+    if (process_wait(&ran) != 0)
+        fail_msg("%s ended with %d after\n%s", command, ran.status, ran.error);
 }
 
 /* The rows of a query of t.lapse, with a space after each. */
@@ -67,14 +64,9 @@ static long long number(const char *sql) {
     return strtoll(rows(sql), NULL, 10);
 }
 
-static void assert_has(const char *text, const char *part) {
-    if (!strstr(text, part))
-        fail_msg("\"%s\" is not in\n%s", part, text);
-}
-
 /* In tenths of a per cent: what follows `key` on from `name` in the text. */
 static int share_in(const char *text, const char *name, const char *key, double scale) {
-    assert_has(text, name);
+    assert_contains(text, name);
     return (int)(strtod(strstr(strstr(text, name), key) + strlen(key), NULL) * scale);
 }
 
@@ -85,10 +77,9 @@ static void skip_if_sanitized(void) {
 }
 
 static void assert_split(int *larger, int *smaller) {
-    process report;
-    assert_int_equal(process_run(&report, "./lapse samples t.lapse --format json"), 0);
-    *larger = share_in(report.output, "\"three_quarters\"", "\"self_share\":", 1000);
-    *smaller = share_in(report.output, "\"one_quarter\"", "\"self_share\":", 1000);
+    expect_success("./lapse samples t.lapse --format json");
+    *larger = share_in(ran.output, "\"three_quarters\"", "\"self_share\":", 1000);
+    *smaller = share_in(ran.output, "\"one_quarter\"", "\"self_share\":", 1000);
     assert_in_range(*larger, 720, 780);
     assert_in_range(*smaller, 220, 280);
 }
@@ -97,9 +88,10 @@ BOTH_WAYS(shares_are_within_three_points) {
     skip_if_sanitized();
     int larger, smaller;
     run(RECORD "--sample -- ./plain split");
-    assert_has(last.error, uses_timer ? "lapse: sampling: a timer at 1000 Hz with DWARF unwinding, "
-                                        "because perf events are forbidden ("
-                                      : "lapse: sampling: perf events at 1000 Hz");
+    assert_contains(ran.error, uses_timer
+                                   ? "lapse: sampling: a timer at 1000 Hz with DWARF unwinding, "
+                                     "because perf events are forbidden ("
+                                   : "lapse: sampling: perf events at 1000 Hz");
     assert_split(&larger, &smaller);
     assert_in_range(number("select sum(weight_ns) / 1000000 from samples"), 2200, 2600);
     assert_string_equal(rows("select name from processes"), "plain ");
@@ -107,7 +99,7 @@ BOTH_WAYS(shares_are_within_three_points) {
 }
 
 static int perf_share(const char *report, const char *function) {
-    assert_has(report, function);
+    assert_contains(report, function);
     const char *line = strstr(report, function);
     while (line > report && line[-1] != '\n')
         line--;
@@ -123,8 +115,8 @@ WITH_PERF(shares_agree_with_perf_report) {
     assert_split(&larger, &smaller);
     run("HOME=. perf report -i perf.data --stdio --comms plain --percentage relative --sort "
         "symbol");
-    assert_in_range(abs(larger - perf_share(last.output, "three_quarters")), 0, 30);
-    assert_in_range(abs(smaller - perf_share(last.output, "one_quarter")), 0, 30);
+    assert_in_range(abs(larger - perf_share(ran.output, "three_quarters")), 0, 30);
+    assert_in_range(abs(smaller - perf_share(ran.output, "one_quarter")), 0, 30);
 }
 
 /* On a busy machine the spin is preempted too, which is waiting but not being blocked. */
@@ -133,7 +125,7 @@ WITH_PERF(a_sleep_shows_as_waiting) {
                                            OWN_OUTPUT "LAPSE_SAMPLE=1 ./instrumented sleep"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         run(commands[i]);
-        long long slept_ns = strtoll(last.output, NULL, 10);
+        long long slept_ns = strtoll(ran.output, NULL, 10);
         assert_in_range(number("select blocked_ns from zones"), 48000000, slept_ns + 5000000);
         assert_in_range(number("select running_ns from zones"), 48000000, 80000000);
         assert_int_equal(number("select duration_ns - running_ns - waiting_ns from zones"), 0);
@@ -154,8 +146,8 @@ BOTH_WAYS(children_and_later_threads_are_followed) {
              "where function in ('during', 'in_worker', 'in_child') order by 1"),
         "during,plain,0,1 in_child,plain,0,1 in_worker,plain,1,0 ");
     assert_string_equal(rows("select count(*), count(distinct pid) from processes"), "3,3 ");
-    assert_int_equal(process_run(&last, "./lapse info t.lapse"), 0);
-    assert_has(last.output, " sh -c ./plain family; true\n");
+    expect_success("./lapse info t.lapse");
+    assert_contains(ran.output, " sh -c ./plain family; true\n");
 }
 
 WITH_PERF(threads_of_a_pipeline_go_by_their_programs) {
@@ -163,8 +155,7 @@ WITH_PERF(threads_of_a_pipeline_go_by_their_programs) {
     assert_string_equal(rows("select distinct thread from samples where function = 'during' "
                              "order by 1"),
                         "frameless main plain ");
-    assert_int_equal(process_run(&last, "./lapse samples t.lapse --thread frameless"), 0);
-    assert_has(last.output, "during");
+    assert_contains(expect_success("./lapse samples t.lapse --thread frameless"), "during");
 }
 
 /* Zones and samples are of the same threads, and each program with a pool is a process. */
@@ -201,11 +192,10 @@ BOTH_WAYS(stacks_come_from_tables_or_frame_pointers) {
 }
 
 static void assert_callers(void) {
-    process report;
-    assert_int_equal(process_run(&report, "./lapse samples t.lapse --format json"), 0);
-    assert_in_range(share_in(report.output, "\"physics\"", "\"total_share\":", 1000), 720, 780);
-    assert_in_range(share_in(report.output, "\"audio\"", "\"total_share\":", 1000), 220, 280);
-    assert_in_range(share_in(report.output, "\"main\"", "\"total_share\":", 1000), 990, 1000);
+    expect_success("./lapse samples t.lapse --format json");
+    assert_in_range(share_in(ran.output, "\"physics\"", "\"total_share\":", 1000), 720, 780);
+    assert_in_range(share_in(ran.output, "\"audio\"", "\"total_share\":", 1000), 220, 280);
+    assert_in_range(share_in(ran.output, "\"main\"", "\"total_share\":", 1000), 990, 1000);
     assert_string_equal(rows(CUT_SPINNERS), "");
 }
 
@@ -220,7 +210,7 @@ WITH_PERF(a_static_program_is_unwound_with_any_privilege) {
     skip_if_sanitized();
     if (!has_perf)
         skip();
-    assert_int_equal(process_run(&last, RECORD "--sample -- ./static callers"), 0);
+    expect_success(RECORD "--sample -- ./static callers");
     assert_callers();
     unlink("t.lapse");
 }
@@ -231,13 +221,13 @@ BOTH_WAYS(a_stack_that_is_cut_short_says_so) {
     assert_int_equal(
         number("select count(*) from samples where function = 'before' and not " IS_CUT), 0);
     long long cut = number("select count(*) from samples where " IS_CUT);
-    assert_int_equal(process_run(&last, "./lapse samples t.lapse --format json"), 0);
-    assert_int_equal(share_in(last.output, "{", "\"cut_samples\":", 1), cut);
-    assert_int_equal(process_run(&last, "./lapse samples t.lapse --tree --depth 1"), 0);
-    assert_has(last.output, "The stack is cut short in ");
-    assert_has(last.output, "\n(stack cut short) ");
-    assert_int_equal(process_run(&last, "./lapse export t.lapse --to folded --samples -o -"), 0);
-    assert_has(last.output, "(stack cut short);descend;");
+    expect_success("./lapse samples t.lapse --format json");
+    assert_int_equal(share_in(ran.output, "{", "\"cut_samples\":", 1), cut);
+    expect_success("./lapse samples t.lapse --tree --depth 1");
+    assert_contains(ran.output, "The stack is cut short in ");
+    assert_contains(ran.output, "\n(stack cut short) ");
+    expect_success("./lapse export t.lapse --to folded --samples -o -");
+    assert_contains(ran.output, "(stack cut short);descend;");
     run(RECORD "--sample-unwind fp -- ./frameless deep");
     assert_string_equal(rows(CUT_SPINNERS), "during ");
 }
@@ -264,7 +254,7 @@ BOTH_WAYS(threads_have_their_last_names) {
 }
 
 static void skip_without_namespaces(void) {
-    if (process_run(&last, CONFINE " unshare -rpf --mount-proc true") != 0)
+    if (process_run(&ran, CONFINE " unshare -rpf --mount-proc true") != 0)
         skip();
 }
 
@@ -317,7 +307,7 @@ BOTH_WAYS(symbols_are_those_of_the_file_that_ran) {
     assert_int_equal(number("select count(*) from warnings where kind = 'no_symbols'"), 0);
     run(RECORD "-- unshare -rm sh -c 'mount --bind instrumented place/program && "
                "place/program stack'");
-    assert_has(rows("select stack from messages"), "stack_and_spin at ");
+    assert_contains(rows("select stack from messages"), "stack_and_spin at ");
     if (uses_timer)
         return;
     run("sh -c 'mkdir -p jail$PWD && cp static jail$PWD/plain && " RECORD
@@ -344,7 +334,7 @@ BOTH_WAYS(the_program_switches_them) {
                                            OWN_OUTPUT "./instrumented calls"};
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         run(commands[i]);
-        assert_string_equal(last.output, uses_timer ? "1 0 1\n" : "1 0 0\n");
+        assert_string_equal(ran.output, uses_timer ? "1 0 1\n" : "1 0 0\n");
         assert_string_equal(rows(SPINNERS), "during ");
         /* A sample of the timer stands for as many periods as have passed. */
         assert_string_equal(rows("select distinct weight_ns % 5000000 from samples"), "0 ");
@@ -357,7 +347,7 @@ BOTH_WAYS(snapshots_have_them) {
     run("LAPSE_SAMPLE=1 LAPSE_FLIGHT=1M ./instrumented snapshot");
     assert_string_equal(rows(SPINNERS), "during ");
     assert_int_equal(number("select count(*) > 0 from switches"), !uses_timer);
-    assert_int_equal(last.error[0] != '\0', uses_timer);
+    assert_int_equal(ran.error[0] != '\0', uses_timer);
 }
 
 static void control(int port, const char *words) {
@@ -383,7 +373,7 @@ static void switch_from_outside(const char *command, bool is_on_at_first) {
     serve(&subject, "before\n");
     control(port, "sample on");
     control(port, "status");
-    assert_has(last.output, uses_timer ? ",true,false\r\n" : ",true,true\r\n");
+    assert_contains(ran.output, uses_timer ? ",true,false\r\n" : ",true,true\r\n");
     serve(&subject, "during\n");
     control(port, "cpu-samples off");
     serve(&subject, "after\n");
@@ -409,7 +399,7 @@ WITH_PERF(attaching_can_turn_them_on) {
     process_await(&recorder, "attached");
     do
         control(port, "status");
-    while (!strstr(last.output, ",true,true\r\n"));
+    while (!strstr(ran.output, ",true,true\r\n"));
     serve(&subject, "during\n");
     assert_int_equal(process_wait(&subject), 0);
     assert_int_equal(process_wait(&recorder), 0);
@@ -422,15 +412,14 @@ WITH_PERF(preemption_and_cores_are_told) {
     assert_int_equal(number("select count(*) from samples"), 0);
     assert_int_equal(number("select distinct in_core from switches where thread = 'worker' and "
                             "reason = 'preempted' and in_core is not null"),
-                     strtol(last.output, NULL, 10));
+                     strtol(ran.output, NULL, 10));
     assert_true(number("select sum(duration_ns) from switches where reason = 'preempted'") >
                 50000000);
 }
 
 WITH_PERF(privilege_shows_what_ran_instead) {
-    assert_int_equal(process_run(&last, "./lapse record -fo own.lapse --context-switches -- "
-                                        "./plain compete"),
-                     0);
+    expect_success("./lapse record -fo own.lapse --context-switches -- "
+                   "./plain compete");
     assert_int_equal(rename("own.lapse", "t.lapse"), 0);
     bool is_privileged = strstr(rows("select value from properties where name = 'switches'"),
                                 "what ran instead") != NULL;
@@ -447,30 +436,30 @@ WITH_PERF(dropped_samples_are_counted) {
     long long lost = number("select count from warnings where kind = 'samples_lost'");
     assert_true(lost > 0);
     assert_in_range(lost + number("select count(*) from samples"), 2000, 4000);
-    assert_int_equal(process_run(&last, "./lapse samples t.lapse --format json"), 0);
-    assert_int_equal(share_in(last.output, "{", "\"lost_samples\":", 1), lost);
+    expect_success("./lapse samples t.lapse --format json");
+    assert_int_equal(share_in(ran.output, "{", "\"lost_samples\":", 1), lost);
 }
 
 WITHOUT_PERF(the_timer_takes_nothing_from_the_program) {
     run(RECORD "--sample -- ./plain signals");
-    assert_string_equal(last.output, "0 1 0\n");
+    assert_string_equal(ran.output, "0 1 0\n");
     /* For 30 ms it blocks every signal. */
     assert_true(number("select sum(weight_ns) from samples where stack = '(stack cut short)'") >=
                 10000000);
     assert_string_equal(rows(SPINNERS " desc limit 1"), "during ");
     run(RECORD "--sample -- ./plain leave");
-    assert_string_equal(last.output, "flushed at exit\n");
+    assert_string_equal(ran.output, "flushed at exit\n");
     assert_string_equal(rows(SPINNERS), "in_worker ");
     run(RECORD "--sample -- ./plain descriptors");
-    assert_string_equal(last.output, "0\n");
+    assert_string_equal(ran.output, "0\n");
 }
 
 /* That is the usual limit. */
 BOTH_WAYS(a_sampled_program_can_lock_its_memory_in_8_mib) {
-    if (process_run(&last, "prlimit --memlock=8388608 true") != 0)
+    if (process_run(&ran, "prlimit --memlock=8388608 true") != 0)
         skip();
     run("prlimit --memlock=8388608 " RECORD "--sample -- ./plain lock");
-    assert_string_equal(last.output, "0\n");
+    assert_string_equal(ran.output, "0\n");
     assert_string_equal(rows(SPINNERS " desc limit 1"), "during ");
 }
 
@@ -484,7 +473,7 @@ WITHOUT_PERF(the_timer_leaves_no_thread_to_join) {
         for (size_t i = 0; i < sizeof crowd / sizeof *crowd; i++) {
             if (process_wait(&crowd[i]) != 0)
                 fail_msg("it ended with %d after\n%s", crowd[i].status, crowd[i].error);
-            assert_has(crowd[i].error, "lapse: sampling: a timer");
+            assert_contains(crowd[i].error, "lapse: sampling: a timer");
         }
     }
 }
@@ -492,8 +481,8 @@ WITHOUT_PERF(the_timer_leaves_no_thread_to_join) {
 WITHOUT_PERF(a_program_out_of_the_timers_reach_is_told_of) {
     run("sh -c 'mkdir alone && cp lapse alone && alone/lapse record -fo t.lapse --sample -- "
         "./plain deep'");
-    assert_has(last.error, "liblapse-timer.so is not installed");
-    assert_has(last.error, "the timer reached no process");
+    assert_contains(ran.error, "liblapse-timer.so is not installed");
+    assert_contains(ran.error, "the timer reached no process");
     assert_string_equal(rows("select name from processes"), "plain ");
     run("alone/lapse record -fo t.lapse --sample -- ./instrumented deep");
     assert_string_equal(rows(SPINNERS), "during ");
@@ -501,11 +490,11 @@ WITHOUT_PERF(a_program_out_of_the_timers_reach_is_told_of) {
 
 WITHOUT_PERF(zones_can_record_their_cores) {
     run(RECORD "--context-switches --zone-cores -- ./instrumented migrate");
-    assert_has(last.error,
-               "lapse: context switches are missing, because perf events are forbidden");
-    *strchr(last.output, '\n') = ' ';
+    assert_contains(ran.error,
+                    "lapse: context switches are missing, because perf events are forbidden");
+    *strchr(ran.output, '\n') = ' ';
     assert_string_equal(rows("select begin_core, end_core from zones where waiting_ns is null"),
-                        last.output);
+                        ran.output);
 }
 
 WITHOUT_PERF(mistakes_are_named) {
@@ -516,9 +505,9 @@ WITHOUT_PERF(mistakes_are_named) {
         {"./lapse control cpu-samples maybe", "neither on nor off"},
         {"./lapse record -o new.lapse --sample -- ./absent", "cannot run ./absent"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        start(&last, cases[i][0]);
-        assert_int_not_equal(process_wait(&last), 0);
-        assert_has(last.error, cases[i][1]);
+        start(&ran, cases[i][0]);
+        assert_int_not_equal(process_wait(&ran), 0);
+        assert_contains(ran.error, cases[i][1]);
     }
     assert_false(file_exists("new.lapse"));
 }

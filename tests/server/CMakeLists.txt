@@ -1,31 +1,18 @@
-if(NOT LAPSE_BUILD_TOOLS)
-  return()
-endif()
+lapse_add_helper(lapse_fixture STATIC SOURCES fixture.c LIBRARIES lapse_trace_builder)
 
-add_library(lapse_fixture STATIC fixture.c)
-lapse_configure_target(lapse_fixture)
-target_include_directories(lapse_fixture PRIVATE ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(lapse_fixture PUBLIC lapse_trace_builder)
+lapse_add_helper(write_fixture SOURCES write_fixture.c LIBRARIES lapse_fixture)
 
-add_executable(write_fixture write_fixture.c)
-lapse_configure_target(write_fixture)
-target_link_libraries(write_fixture PRIVATE lapse_fixture)
+lapse_add_helper(lapse_view_client STATIC SOURCES view_client.c LIBRARIES lapse_test_process
+                 lapse_text PkgConfig::YAJL)
 
-add_library(lapse_view_client STATIC view_client.c)
-lapse_configure_target(lapse_view_client)
-target_link_libraries(lapse_view_client PUBLIC lapse_test_process lapse_text
-                      PRIVATE PkgConfig::YAJL)
-
-foreach(part event_lods http live queries routes sources)
+foreach(part event_lods http queries routes sources)
   lapse_add_test(view_${part} SOURCES test_${part}.c
                  LIBRARIES lapse_view_client lapse_fixture lapse_tools)
 endforeach()
 
-add_executable(live_game live_game.c)
-lapse_configure_target(live_game)
-target_link_libraries(live_game PRIVATE lapse_static Threads::Threads)
-target_compile_definitions(test_view_live PRIVATE LIVE_GAME="$<TARGET_FILE:live_game>")
-add_dependencies(test_view_live live_game)
+lapse_add_helper(live_game SOURCES live_game.c LIBRARIES lapse_static Threads::Threads)
+lapse_add_test(view_live SOURCES test_live.c LIBRARIES lapse_view_client lapse_trace_builder
+               RUNS LIVE_GAME=live_game)
 
 if(LAPSE_BUILD_VIEWER AND LAPSE_NPM AND NOT LAPSE_VIEWER_DIR)
   add_test(NAME viewer_unit COMMAND ${LAPSE_NPM} test WORKING_DIRECTORY ${Lapse_SOURCE_DIR}/viewer)

@@ -1,10 +1,10 @@
 #include "fixture.h"
+#include "text/text.h"
 
 #include "support/trace_builder.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 #define QUEUE_ADDRESS 0x1000
 
@@ -16,33 +16,11 @@ typedef struct fixture {
     lapse_id frame, update, physics, collide, script, spin, render, hostile, load, job, vsync;
 } fixture;
 
-static lapse_id define(const fixture *f, lapse_definition definition) {
-    return lp_encoder_define(trace_builder_encoder(f->builder), &definition);
-}
-
-#define SITE(f, text, rgb)                                   \
-    define(f, (lapse_definition){.kind = LAPSE_DEFINES_SITE, \
-                                 .name = text,               \
-                                 .detail = __func__,         \
-                                 .file = __FILE__,           \
-                                 .line = __LINE__,           \
-                                 .color = rgb})
-#define DEFINE(f, what, ...) \
-    define(f, (lapse_definition){.kind = LAPSE_DEFINES_##what, __VA_ARGS__})
-#define EVENT(f, what, on, at, ...) \
-    trace_builder_event(            \
-        (f)->builder,               \
-        &(lapse_event){.type = LAPSE_EVENT_##what, .track = on, .time = at, __VA_ARGS__})
-
-static lapse_text text_of(const char *text) {
-    return (lapse_text){text, strlen(text)};
-}
-
-static uint64_t bits_of(double value) {
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
+#define DEFINE(f, ...) ADD_DEFINITION((f)->builder, __VA_ARGS__)
+#define EVENT(f, ...) ADD_EVENT((f)->builder, __VA_ARGS__)
+#define SITE(f, text, rgb)                                                                \
+    DEFINE(f, SITE, .name = text, .detail = __func__, .file = __FILE__, .line = __LINE__, \
+           .color = rgb)
 
 static void define_sites(fixture *f) {
     f->frame = SITE(f, "frame", 0);
@@ -97,19 +75,19 @@ static void write_zones(const fixture *f, int number, int64_t at, int64_t delay)
         int64_t begin = at + 1 * MS + i * (300 * US);
         noted_zone(f, f->collide, begin, begin + (f->options.faster ? 50 : 100) * US,
                    (lapse_zone_notes){
-                       .text = text_of(i % 2 ? "odd" : "even"), .value = i, .has_value = 1});
+                       .text = lp_text_of(i % 2 ? "odd" : "even"), .value = i, .has_value = 1});
     }
     trace_builder_end(builder, f->main, at + 4 * MS);
     noted_zone(f, f->script, at + 4 * MS, at + 5 * MS,
-               (lapse_zone_notes){.name = text_of(number % 2 ? "ui" : "ai"), .color = 0xc04080});
+               (lapse_zone_notes){.name = lp_text_of(number % 2 ? "ui" : "ai"), .color = 0xc04080});
     trace_builder_discard(builder, f->main, f->spin, at + 5 * MS, at + 5 * MS + 1 * US);
     trace_builder_end(builder, f->main, at + 6 * MS);
     trace_builder_begin(builder, f->main, f->render, at + 6 * MS);
     noted_zone(f, f->hostile, at + 7 * MS, at + 8 * MS,
-               (lapse_zone_notes){.text = text_of(FIXTURE_HOSTILE)});
+               (lapse_zone_notes){.text = lp_text_of(FIXTURE_HOSTILE)});
     if (delay && !f->options.faster)
         noted_zone(f, f->load, at + 14 * MS, at + 14 * MS + delay,
-                   (lapse_zone_notes){.text = text_of("castle.png")});
+                   (lapse_zone_notes){.text = lp_text_of("castle.png")});
     trace_builder_end(builder, f->main, at + 14 * MS + delay);
     trace_builder_end(builder, f->main, at + 15 * MS + delay);
     trace_builder_zone(builder, f->worker, f->job, at + 2 * MS, at + 9 * MS);
@@ -135,28 +113,28 @@ static void write_values(const fixture *f, int number, int64_t at) {
     EVENT(f, VALUE, f->main, at, .subject = f->entities, .flags = LAPSE_INT64,
           .number = 100 + (uint64_t)number);
     EVENT(f, VALUE, f->main, at, .subject = f->hostile_plot, .flags = LAPSE_DOUBLE,
-          .number = bits_of(number == 7 ? NAN : number % 50 * 2.0));
+          .number = lp_bits_of_double(number == 7 ? NAN : number % 50 * 2.0));
     EVENT(f, VALUE, f->main, at, .subject = f->position,
           .flags = LAPSE_FLOAT | LAPSE_VALUE_IS_ARRAY,
           .text = {(const char *)position, sizeof position});
     if (number % 50 == 0)
         EVENT(f, VALUE, f->main, at, .subject = f->mode, .flags = LAPSE_STRING,
-              .text = text_of(number % 100 ? "combat" : "explore"));
+              .text = lp_text_of(number % 100 ? "combat" : "explore"));
 }
 
 static void write_events(const fixture *f, int number, int64_t at) {
     char text[32];
     (void)snprintf(text, sizeof text, "Frame %d begins", number);
-    EVENT(f, MESSAGE, f->main, at + 5 * MS, .flags = LAPSE_INFO, .text = text_of(text),
+    EVENT(f, MESSAGE, f->main, at + 5 * MS, .flags = LAPSE_INFO, .text = lp_text_of(text),
           .zone_site = f->update);
     if (number == 3)
         EVENT(f, MESSAGE, f->main, at + 7500 * US, .flags = LAPSE_ERROR, .number = 0xff0000,
-              .text = text_of(FIXTURE_HOSTILE), .zone_site = f->hostile);
+              .text = lp_text_of(FIXTURE_HOSTILE), .zone_site = f->hostile);
     EVENT(f, INSTANT, f->main, at + 9 * MS, .subject = f->vsync, .zone_site = f->render);
     if (number == FIXTURE_SLOW_FRAME)
         EVENT(f, MESSAGE, f->main, at + 20 * MS, .flags = LAPSE_WARNING,
-              .text = text_of("\xc3\x9c"
-                              "berlauf: cache miss \xff"),
+              .text = lp_text_of("\xc3\x9c"
+                                 "berlauf: cache miss \xff"),
               .zone_site = f->load);
     write_values(f, number, at + 10 * MS);
     write_locks(f, at);
@@ -213,7 +191,7 @@ static void write_audio(const fixture *f) {
     EVENT(f, RESUME, audio, 1500 * MS);
     EVENT(f, GAP, mixer, 1800 * MS, .duration = 200 * MS, .number = 12, .size = 5);
     EVENT(f, STALL, mixer, 1900 * MS, .duration = 50 * MS);
-    EVENT(f, CRASH, mixer, 2000 * MS, .number = 11, .text = text_of("mix"));
+    EVENT(f, CRASH, mixer, 2000 * MS, .number = 11, .text = lp_text_of("mix"));
 }
 
 void write_fixture(const char *path, fixture_options options) {

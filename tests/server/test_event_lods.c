@@ -23,10 +23,6 @@ static int64_t below(int64_t limit) {
     return (int64_t)rand_r(&seed) % limit;
 }
 
-static void add_event(trace_builder *builder, lapse_event event) {
-    trace_builder_event(builder, &event);
-}
-
 static void add_point(trace_builder *builder, lapse_event point, bool is_odd) {
     double numbers[] = {(double)(below(2000001) - 1000000) / 7, below(2) ? NAN : (double)below(9)};
     point.type = LAPSE_EVENT_VALUE;
@@ -37,7 +33,7 @@ static void add_point(trace_builder *builder, lapse_event point, bool is_odd) {
         point.text = point.flags == LAPSE_STRING ? lp_text_of(below(2) ? "idle" : "busy")
                                                  : (lapse_text){(char *)numbers, sizeof numbers};
     }
-    add_event(builder, point);
+    trace_builder_event(builder, &point);
 }
 
 /* Two threads that plot, allocate, free each other's memory and wait for each other, in bursts
@@ -47,10 +43,8 @@ static void write_run(const char *path, int steps) {
     trace_builder *builder = trace_builder_create_as(path, &(lp_file_identity){start, 0});
     /* Two equal sites are one in the trace, whose later ids then differ from the file's. */
     for (int i = 0; i < 2; i++)
-        lp_encoder_define(trace_builder_encoder(builder),
-                          &(lapse_definition){.kind = LAPSE_DEFINES_SITE,
-                                              .name = i ? "_Z1fv" : "f()",
-                                              .flags = LAPSE_SITE_IS_AUTOMATIC});
+        ADD_DEFINITION(builder, SITE, .name = i ? "_Z1fv" : "f()",
+                       .flags = LAPSE_SITE_IS_AUTOMATIC);
     const lapse_id threads[] = {trace_builder_thread(builder, "a"),
                                 trace_builder_thread(builder, "b")};
     const lapse_id plots[] = {trace_builder_define(builder, LAPSE_DEFINES_PLOT, "noise"),
@@ -65,33 +59,27 @@ static void write_run(const char *path, int steps) {
         add_point(builder,
                   (lapse_event){.time = now += below(30), .track = own, .subject = plots[which]},
                   which);
-        add_event(builder,
-                  (lapse_event){.type = is_live[address] ? LAPSE_EVENT_FREE : LAPSE_EVENT_ALLOCATE,
-                                .time = now += 1 + below(30),
-                                .track = own,
-                                .subject = pool,
-                                .number = 8 + 8 * (uint64_t)address,
-                                .size = is_live[address] ? 0 : (uint64_t)below(100000)});
+        trace_builder_event(
+            builder,
+            &(lapse_event){.type = is_live[address] ? LAPSE_EVENT_FREE : LAPSE_EVENT_ALLOCATE,
+                           .time = now += 1 + below(30),
+                           .track = own,
+                           .subject = pool,
+                           .number = 8 + 8 * (uint64_t)address,
+                           .size = is_live[address] ? 0 : (uint64_t)below(100000)});
         is_live[address] ^= true;
         const lapse_event_type turn[] = {LAPSE_EVENT_LOCK_OBTAIN, LAPSE_EVENT_LOCK_WAIT,
                                          LAPSE_EVENT_LOCK_RELEASE};
         for (int i = 0; i < 3; i++)
             if (i != 1 || below(200) == 0)
-                add_event(builder,
-                          (lapse_event){.type = turn[i],
-                                        .track = i == 1 ? other : own,
-                                        .subject = lock,
-                                        .number = 4096,
-                                        .time = now += 1 + below(below(3000) ? 30 : 300000)});
+                trace_builder_event(
+                    builder, &(lapse_event){.type = turn[i],
+                                            .track = i == 1 ? other : own,
+                                            .subject = lock,
+                                            .number = 4096,
+                                            .time = now += 1 + below(below(3000) ? 30 : 300000)});
     }
     trace_builder_close(builder, true);
-}
-
-static lapse_trace *open_trace(const char *path) {
-    lapse_error error;
-    lapse_trace *trace = lapse_trace_open(path, LAPSE_OPEN_VERIFY, &error);
-    assert_non_null(trace);
-    return trace;
 }
 
 static uint64_t size_of(const char *path) {
@@ -99,10 +87,9 @@ static uint64_t size_of(const char *path) {
 }
 
 void before_all_tests(void) {
-    process copy;
     seed = 1;
     write_run("plain.lapse", 60000);
-    assert_int_equal(process_run(&copy, "cp plain.lapse stored.lapse"), 0);
+    expect_success("cp plain.lapse stored.lapse");
     lp_add_event_lods("stored.lapse", 1);
 }
 
@@ -205,16 +192,12 @@ static bool cancel(void *context, double fraction) {
 }
 
 static void assert_same_file(const char *a, const char *b) {
-    process compare;
-    assert_int_equal(process_run(&compare, "cmp %s %s", a, b), 0);
+    expect_success("cmp %s %s", a, b);
 }
 
 TEST(a_file_that_gets_none_stays_as_it_is) {
-    process run;
-    assert_int_equal(process_run(&run,
-                                 "sh -c 'cp plain.lapse a.lapse && cp stored.lapse b.lapse && "
-                                 "head -c -1 plain.lapse | tee cut.lapse >c.lapse'"),
-                     0);
+    run_script(0, "cp plain.lapse a.lapse && cp stored.lapse b.lapse && "
+                  "head -c -1 plain.lapse | tee cut.lapse >c.lapse");
     lp_add_event_lods("a.lapse", LP_FEWEST_EVENTS_FOR_LOD);
     lp_watch_progress(cancel, NULL);
     lp_add_event_lods("a.lapse", 1);
@@ -233,9 +216,7 @@ TEST(a_file_that_gets_none_stays_as_it_is) {
 }
 
 TEST(they_do_not_hold_for_a_trace_of_several_files) {
-    process run;
-    assert_int_equal(process_run(&run, "sh -c 'mkdir both && cp stored.lapse plain.lapse both'"),
-                     0);
+    run_script(0, "mkdir both && cp stored.lapse plain.lapse both");
     lapse_trace *trace = open_trace("both");
     assert_false(lp_store_has_event_lod(trace, LAPSE_FAMILY_PLOTS));
     lapse_trace_close(trace);
@@ -300,11 +281,10 @@ TEST(a_command_stores_them_and_the_server_draws_from_them) {
     point.subject = trace_builder_define(builder, LAPSE_DEFINES_PLOT, "count");
     for (; point.time < LP_FEWEST_EVENTS_FOR_LOD; point.time++) {
         point.number = (uint64_t)below(1000);
-        add_event(builder, point);
+        trace_builder_event(builder, &point);
     }
     trace_builder_close(builder, true);
-    process run;
-    assert_int_equal(process_run(&run, LAPSE "cut many.lapse -o copy.lapse"), 0);
+    expect_success(LAPSE "cut many.lapse -o copy.lapse");
     lapse_trace *trace = open_trace("copy.lapse");
     assert_true(lp_store_has_event_lod(trace, LAPSE_FAMILY_PLOTS));
     lapse_trace_close(trace);

@@ -2,14 +2,10 @@
 #include "fixture.h"
 #include "view_client.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/fsuid.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static process command;
 
 void before_all_tests(void) {
     write_fixture("game.lapse", (fixture_options){.far = true});
@@ -234,14 +230,11 @@ SERVED(a_taken_port_or_a_bad_trace_is_one_line) {
     unsigned port = server.port;
     (void)snprintf(arguments, sizeof arguments, "game.lapse --port %u", port);
     memcpy(token, server.token, sizeof token);
-    assert_int_equal(process_run(&command, LAPSE "view %s", arguments), 2);
-    assert_contains(command.error, "Address already in use; choose another --port");
-    assert_int_equal(process_run(&command, LAPSE "view missing.lapse"), 2);
-    assert_contains(command.error, "missing.lapse");
-    assert_int_equal(process_run(&command, LAPSE "view game.lapse --compare gone.lapse"), 2);
-    assert_contains(command.error, "gone.lapse");
-    assert_int_equal(process_run(&command, LAPSE "view game.lapse --port 65536"), 2);
-    assert_int_equal(process_run(&command, LAPSE "view"), 2);
+    expect_failure("Address already in use; choose another --port", LAPSE "view %s", arguments);
+    expect_failure("missing.lapse", LAPSE "view missing.lapse");
+    expect_failure("gone.lapse", LAPSE "view game.lapse --compare gone.lapse");
+    expect_exit(2, LAPSE "view game.lapse --port 65536");
+    expect_exit(2, LAPSE "view");
 
     assert_ok(GET("trace"));
     stop_server();

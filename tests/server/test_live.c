@@ -8,8 +8,6 @@
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -18,8 +16,6 @@
 #define GAME "'" LIVE_GAME "'"
 #define EVERYTHING "from=0&to=999999999999&resolution=999999999"
 #define PAGE "offset=0&limit=100"
-
-static process command;
 
 static bool summary_has(const char *path, const char *value) {
     assert_ok(GET("trace"));
@@ -43,9 +39,9 @@ static void end_input(process *running) {
 }
 
 static void assert_complete_trace(const char *path, const char *part) {
-    assert_int_equal(process_run(&command, LAPSE "info --format json %s", path), 0);
-    assert_contains(command.output, "\"complete\": true");
-    assert_contains(command.output, part);
+    expect_success(LAPSE "info --format json %s", path);
+    assert_contains(ran.output, "\"complete\": true");
+    assert_contains(ran.output, part);
 }
 
 TEST(a_file_that_grows_is_followed) {
@@ -82,7 +78,7 @@ TEST(a_command_is_watched_and_its_trace_stays) {
 
     assert_ok(POST("", "live/save?path=early.lapse"));
     assert_complete_trace("early.lapse", "\"messages\": 1,");
-    assert_contains(command.output, "\"warnings\": []");
+    assert_contains(ran.output, "\"warnings\": []");
     assert_true(summary_has("{path live.saved.whole}", "['',false]"));
     assert_contains(pick("live.saved.path"), "/early.lapse");
 
@@ -102,8 +98,7 @@ TEST(a_command_is_watched_and_its_trace_stays) {
     assert_contains(pick("path"), "/early.lapse");
     stop_server();
     assert_contains(server.process.error, "was saved as /");
-    assert_int_equal(process_run(&command, "find . -type f"), 0);
-    assert_string_equal(command.output, "./early.lapse\n");
+    assert_string_equal(expect_success("find . -type f"), "./early.lapse\n");
 }
 
 TEST(the_program_is_controlled) {
@@ -146,8 +141,7 @@ TEST(a_long_scan_keeps_no_data_out) {
     close(scan);
     assert_complete_trace("run.lapse", "live_game");
 
-    assert_int_equal(process_run(&command, LAPSE "view -o run.lapse -- " GAME), 2);
-    assert_contains(command.error, "use -f");
+    expect_failure("use -f", LAPSE "view -o run.lapse -- " GAME);
 }
 
 TEST(many_requests_at_once_while_it_grows) {
@@ -272,8 +266,7 @@ static void send_message(process *game, const char *line) {
 }
 
 static void assert_has_message(const char *path, const char *text) {
-    assert_int_equal(process_run(&command, LAPSE "messages %s", path), 0);
-    assert_contains(command.output, text);
+    assert_contains(expect_success(LAPSE "messages %s", path), text);
 }
 
 TEST(every_run_has_its_file_and_is_saved_by_its_number) {
@@ -343,11 +336,9 @@ TEST(a_killed_server_has_said_where_its_recording_is) {
 }
 
 static void write_old_recording(const char *name, int mebibytes, int days_ago) {
-    assert_int_equal(process_run(&command,
-                                 "sh -c 'mkdir -p lapse/unsaved && cd lapse/unsaved && "
-                                 "truncate -s %dM %s && touch -d \"%d days ago\" %s'",
-                                 mebibytes, name, days_ago, name),
-                     0);
+    expect_success("sh -c 'mkdir -p lapse/unsaved && cd lapse/unsaved && "
+                   "truncate -s %dM %s && touch -d \"%d days ago\" %s'",
+                   mebibytes, name, days_ago, name);
 }
 
 TEST(old_recordings_are_removed_unless_in_use) {
@@ -369,10 +360,10 @@ TEST(old_recordings_are_removed_unless_in_use) {
     copy_picked(viewed, "live.file");
     write_old_recording(viewed, 1500, 5);
     for (int is_viewed = 1; is_viewed >= 0; is_viewed--) {
-        process_start(&command, LAPSE "view --no-browser -- true");
-        process_await(&command, "http://");
-        kill(command.pid, SIGTERM);
-        assert_int_equal(process_wait(&command), 0);
+        process_start(&ran, LAPSE "view --no-browser -- true");
+        process_await(&ran, "http://");
+        kill(ran.pid, SIGTERM);
+        assert_int_equal(process_wait(&ran), 0);
         assert_int_equal(file_exists(viewed), is_viewed);
         if (is_viewed)
             stop_server();
@@ -389,8 +380,8 @@ TEST(a_killed_program_is_saved_as_incomplete_and_attached_to_again) {
     wait_until(summary_has("{live.state live.awaits_restart}", "['disconnected',true]"));
     assert_picks("{messages warnings.*.kind}", "[1,['incomplete']]");
     assert_ok(POST("", "live/save?path=killed.lapse"));
-    assert_int_equal(process_run(&command, LAPSE "info --format json killed.lapse"), 0);
-    assert_contains(command.output, "\"complete\": false");
+    expect_success(LAPSE "info --format json killed.lapse");
+    assert_contains(ran.output, "\"complete\": false");
     assert_false(file_exists("run-2.lapse"));
 
     process_start(&game, "LAPSE_LISTEN=%d " GAME, port);
@@ -497,12 +488,10 @@ TEST(a_program_that_outlives_its_script_is_watched_and_ended) {
 }
 
 TEST(what_cannot_be_watched_is_told) {
-    assert_int_equal(process_run(&command, LAPSE "view -- ./missing"), 2);
-    assert_contains(command.error, "./missing");
-    assert_string_equal(command.output, "");
-    assert_int_equal(process_run(&command, LAPSE "view a.lapse --connect 1"), 2);
-    assert_int_equal(process_run(&command, LAPSE "view a.lapse -o b.lapse"), 2);
-    assert_contains(command.error, "--output does not apply to a trace file");
+    expect_failure("./missing", LAPSE "view -- ./missing");
+    assert_string_equal(ran.output, "");
+    expect_exit(2, LAPSE "view a.lapse --connect 1");
+    expect_failure("--output does not apply to a trace file", LAPSE "view a.lapse -o b.lapse");
 
     start_server("-- true");
     wait_until(summary_has("live.state", "'disconnected'"));

@@ -12,16 +12,11 @@
 #include "view_client.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static unsigned seed;
 
 static int64_t below(int64_t limit) {
     return (int64_t)rand_r(&seed) % limit;
-}
-
-static void add_event(trace_builder *builder, lapse_event event) {
-    trace_builder_event(builder, &event);
 }
 
 typedef struct runs {
@@ -85,7 +80,7 @@ TEST(tiles_of_a_plot_at_any_zoom) {
         times[i] = point.time += below(1000) ? below(20) : below(1000000);
         values[i] = (double)(below(2000001) - 1000000) / 7;
         memcpy(&point.number, &values[i], sizeof(double));
-        add_event(builder, point);
+        trace_builder_event(builder, &point);
     }
     lapse_trace *trace = trace_builder_finish(builder);
     for (int with_file = 0; with_file < 2; with_file++) {
@@ -149,7 +144,7 @@ static void add_random_event(trace_builder *builder, lapse_id track, int64_t tim
         event.text = (lapse_text){&"abcdefgh"[below(4)], 4};
     if (below(1500) == 0)
         event = (lapse_event){time, below(900000000), .type = LAPSE_EVENT_GAP, .track = track};
-    add_event(builder, event);
+    trace_builder_event(builder, &event);
 }
 
 TEST(a_growing_trace_gives_the_rows_of_one_opened_afresh) {
@@ -170,14 +165,11 @@ TEST(a_growing_trace_gives_the_rows_of_one_opened_afresh) {
 
     for (int round = 1; round <= 80; round++) {
         if (round == 20)
-            add_event(builder,
-                      (lapse_event){clocks[0], .type = LAPSE_EVENT_LOCK_OBTAIN, .number = 99,
-                                    .track = tracks[0], .subject = subjects + 2});
+            ADD_EVENT(builder, LOCK_OBTAIN, tracks[0], clocks[0], .number = 99,
+                      .subject = subjects + 2);
         if (round == 29) /* under a new name */
-            add_event(builder, (lapse_event){clocks[0], .type = LAPSE_EVENT_LOCK_RELEASE,
-                                             .number = 99, .track = tracks[0],
-                                             .subject = trace_builder_define(
-                                                 builder, LAPSE_DEFINES_LOCK, "renamed")});
+            ADD_EVENT(builder, LOCK_RELEASE, tracks[0], clocks[0], .number = 99,
+                      .subject = trace_builder_define(builder, LAPSE_DEFINES_LOCK, "renamed"));
         /* Threads deliver out of step, and for a while one falls a second behind. */
         for (int i = 0; i < 3; i++)
             for (int64_t until = round * INT64_C(50000000) - below(40000000);
@@ -434,10 +426,8 @@ TEST(any_page_of_messages_that_share_their_times) {
     uint64_t wanted = 0;
     for (int64_t i = 0; i < 5000; i++) {
         bool is_wanted = below(2);
-        add_event(builder,
-                  (lapse_event){i / 700, .number = is_wanted ? wanted++ : 0, .track = track,
-                                .text = lp_text_of(is_wanted ? "a Needle" : "needl"),
-                                .type = LAPSE_EVENT_MESSAGE});
+        ADD_EVENT(builder, MESSAGE, track, i / 700, .number = is_wanted ? wanted++ : 0,
+                  .text = lp_text_of(is_wanted ? "a Needle" : "needl"));
     }
     lapse_trace *trace = trace_builder_finish(builder);
     lp_message_filter filter = {0, INT64_MIN, INT64_MAX, LAPSE_TRACE, "NEEDLE"};

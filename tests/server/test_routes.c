@@ -4,7 +4,6 @@
 #include "view_client.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #define HOSTILE "'" FIXTURE_HOSTILE "'"
 /* Frame 1, at 10 us a pixel; and all frames, at 1 s. */
@@ -347,12 +346,10 @@ TEST(rows_of_a_cut_file_show_where_they_end) {
     trace_builder_zone(b, late, site, 0, 9000);
     trace_builder_zone(b, early, site, 0, 5000);
     trace_builder_zone(b, ended, site, 0, 1000);
-    trace_builder_event(b, &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = ended, .time = 1000});
-    trace_builder_event(
-        b, &(lapse_event){.type = LAPSE_EVENT_VALUE, .track = late, .time = 7000, .subject = plot});
+    ADD_EVENT(b, EXIT, ended, 1000);
+    ADD_EVENT(b, VALUE, late, 7000, .subject = plot);
     trace_builder_flush(b);
-    process copy;
-    assert_int_equal(process_run(&copy, "cp whole.lapse cut.lapse"), 0);
+    expect_success("cp whole.lapse cut.lapse");
     trace_builder_close(b, true);
 
     start_server("cut.lapse");

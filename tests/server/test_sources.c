@@ -2,7 +2,6 @@
 #include "support/trace_builder.h"
 #include "view_client.h"
 
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,8 +32,6 @@ static void write_sources(void) {
                                 "first\r\n\r\nlast");
     lp_buffer_free(&text);
 }
-
-static process command;
 
 void before_all_tests(void) {
     trace_builder *builder = trace_builder_create("game.lapse");
@@ -87,8 +84,7 @@ TEST(a_map_leads_to_the_files) {
     assert_picks("path", "'src/windows.c'");
     assert_int_equal(get_source("lookalike"), 404);
     stop_server();
-    assert_int_equal(process_run(&command, LAPSE "view game.lapse --source-map /build"), 2);
-    assert_contains(command.error, "FROM=TO");
+    expect_failure("FROM=TO", LAPSE "view game.lapse --source-map /build");
 }
 
 TEST(only_text_that_the_trace_names_is_served) {
@@ -107,16 +103,15 @@ TEST(only_text_that_the_trace_names_is_served) {
 }
 
 TEST(embedded_text_needs_no_files) {
-    assert_int_equal(process_run(&command, LAPSE "embed-sources game.lapse -o game.lapse" MAP), 2);
-    assert_int_equal(process_run(&command, LAPSE "embed-sources game.lapse -o whole.lapse" MAP), 0);
-    assert_contains(command.error, "embedded 3 source files");
-    assert_contains(command.error, "5 could not be read");
+    expect_exit(2, LAPSE "embed-sources game.lapse -o game.lapse" MAP);
+    expect_success(LAPSE "embed-sources game.lapse -o whole.lapse" MAP);
+    assert_contains(ran.error, "embedded 3 source files");
+    assert_contains(ran.error, "5 could not be read");
 
     /* Neither embedding again after a change nor cutting loses the recorded text. */
     write_file("src/long.c", "changed\n");
-    assert_int_equal(process_run(&command, LAPSE "embed-sources whole.lapse -f -o whole.lapse" MAP),
-                     0);
-    assert_int_equal(process_run(&command, LAPSE "cut whole.lapse --to 5ns -o cut.lapse"), 0);
+    expect_success(LAPSE "embed-sources whole.lapse -f -o whole.lapse" MAP);
+    expect_success(LAPSE "cut whole.lapse --to 5ns -o cut.lapse");
     start_server("cut.lapse");
     assert_sources_are_shown();
     assert_picks("{path changed}", "['',false]");
@@ -128,7 +123,7 @@ TEST(embedded_text_needs_no_files) {
 TEST(only_source_files_are_taken_unless_asked) {
     static const char *const names[] = {"id_rsa",      "link.c",    "include/../id_rsa", ".c",
                                         "secret.json", "model.F90", "include/vector"};
-    assert_int_equal(mkdir("include", 0777) | symlink("id_rsa", "link.c"), 0);
+    assert_int_equal(mkdir("include", 0777), 0);
     trace_builder *builder = trace_builder_create("foreign.lapse");
     lapse_id thread = trace_builder_thread(builder, "main");
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
@@ -139,18 +134,18 @@ TEST(only_source_files_are_taken_unless_asked) {
                            lp_encoder_define(trace_builder_encoder(builder), &site), 0, 0);
     }
     trace_builder_close(builder, true);
+    assert_false(remove("link.c") || symlink("id_rsa", "link.c"));
     start_server("foreign.lapse");
     assert_int_equal(get_source("link.c"), 404);
     assert_contains(pick("error"), "--any-source");
     assert_ok(get_source("model.F90"));
     stop_server();
 
-    assert_int_equal(process_run(&command, LAPSE "embed-sources foreign.lapse -o few.lapse"), 0);
-    assert_contains(command.error, "lapse: embedded: model.F90\nlapse: embedded: include/vector\n");
-    assert_contains(command.error, "not embedded: secret.json (not named like source code");
-    assert_contains(command.error, "embedded 2 source files");
-    assert_contains(command.error, "5 left out");
-    assert_int_equal(
-        process_run(&command, LAPSE "embed-sources foreign.lapse -o all.lapse --any-source"), 0);
-    assert_contains(command.error, "embedded 7 source files");
+    expect_success(LAPSE "embed-sources foreign.lapse -o few.lapse");
+    assert_contains(ran.error, "lapse: embedded: model.F90\nlapse: embedded: include/vector\n");
+    assert_contains(ran.error, "not embedded: secret.json (not named like source code");
+    assert_contains(ran.error, "embedded 2 source files");
+    assert_contains(ran.error, "5 left out");
+    expect_success(LAPSE "embed-sources foreign.lapse -o all.lapse --any-source");
+    assert_contains(ran.error, "embedded 7 source files");
 }

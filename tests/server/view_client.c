@@ -3,20 +3,11 @@
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 #include <yajl/yajl_tree.h>
 
 view_server server;
 static lp_buffer headers, body, picked, file_text;
-
-void write_file(const char *path, const char *text) {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    assert_true(fputs(text, file) >= 0);
-    assert_int_equal(fclose(file), 0);
-}
 
 static void read_to_end(int fd, lp_buffer *into) {
     lp_buffer_clear(into);
@@ -180,12 +171,6 @@ int64_t pick_number(const char *path) {
     if (*end || !picked.size)
         fail_msg("%s is no whole number in %s", path, reply_body());
     return number;
-}
-
-void wait_a_little(unsigned *tries) {
-    if (++*tries > 12000)
-        fail_msg("waited a minute in vain; the last reply was %s", reply_body());
-    sleep_ms(5);
 }
 
 bool job_is_running(int job) {

@@ -4,15 +4,14 @@
 #ifndef LAPSE_TESTS_SERVER_VIEW_CLIENT_H
 #define LAPSE_TESTS_SERVER_VIEW_CLIENT_H
 
-#include "support/process.h"
-#include "support/test.h"
+#include "support/commands.h"
+#include "support/files.h"
 #include "text/text.h"
 
 /* Starts a command for process_run. */
 #define LAPSE "'" LAPSE_PROGRAM "' "
 
-void write_file(const char *path, const char *text);
-/* Valid until the next call. */
+/* Empty if there is none. Valid until the next call. */
 const char *read_file(const char *path);
 
 typedef struct view_server {
@@ -59,10 +58,6 @@ int64_t pick_number(const char *path);
         if ((status) != 200)                                  \
             fail_msg("the request failed: %s", reply_body()); \
     } while (0)
-
-/* Pauses briefly, and fails if `tries`, which starts at 0, shows that a minute has passed. */
-void wait_a_little(unsigned *tries);
-#define wait_until(condition) for (unsigned tries = 0; !(condition); wait_a_little(&tries))
 
 #define ENDLESS_SQL \
     "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"

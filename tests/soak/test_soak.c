@@ -11,8 +11,6 @@
 #include <dirent.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 #define RING "256K"
@@ -55,10 +53,7 @@ typedef struct contents {
 
 /* Whatever part of the run it has, none of that may be missing or there twice. */
 static contents check_trace(const char *path) {
-    lapse_error error;
-    lapse_trace *trace = lp_store_open(path, LAPSE_OPEN_VERIFY, &error);
-    if (!trace)
-        fail_msg("%s", error.text);
+    lapse_trace *trace = open_store(path, LAPSE_OPEN_VERIFY);
     contents found = {0};
     lapse_zone_cursor *zones = lapse_zones_open(trace, 0, INT64_MIN, INT64_MAX);
     for (const lapse_zone *zone; (zone = lapse_zones_next(zones));) {
@@ -93,10 +88,10 @@ static long number_after(const char *text, const char *word) {
 }
 
 static usage usage_of(pid_t pid) {
-    char path[64], status[4096] = "";
+    char path[64];
     snprintf(path, sizeof path, "/proc/%d/status", pid);
-    FILE *file = fopen(path, "r");
-    assert_true(file && fread(status, 1, sizeof status - 1, file) && fclose(file) == 0);
+    const char *status = read_file(path);
+    assert_true(*status);
     usage now = {.kib = number_after(status, "RssAnon:") + number_after(status, "RssShmem:")};
     snprintf(path, sizeof path, "/proc/%d/fd", pid);
     DIR *folder = opendir(path);
@@ -197,9 +192,7 @@ static void attach(program *one) {
 }
 
 static void check_snapshots(program *one) {
-    static process run;
-    if (process_run(&run, LAPSE "control --connect %d snapshot fetched.lapse", one->port) != 0)
-        fail_msg("%s", run.error);
+    expect_success(LAPSE "control --connect %d snapshot fetched.lapse", one->port);
     assert_true(check_trace("fetched.lapse").serial > 0);
     one->snapshots++;
     char own[64];

@@ -4,31 +4,11 @@
 
 #include <fnmatch.h>
 
-process ran;
-
-int run_script(const char *format, ...) {
-    char script[4096];
-    va_list arguments;
-    va_start(arguments, format);
-    assert_in_range(vsnprintf(script, sizeof script, format, arguments), 1, sizeof script - 1);
-    va_end(arguments);
-    setenv("SCRIPT", script, 1);
-    return process_run(&ran, "sh -c \"$SCRIPT\"");
-}
-
 void check_like(const char *text, const char *pattern, const char *file, int line) {
     if (fnmatch(pattern, text, 0) == 0)
         return;
     print_error("\"%.2000s\" is not like \"%s\"\n", text, pattern);
     _fail(file, line);
-}
-
-lapse_trace *open_trace(const char *path) {
-    lapse_error error;
-    lapse_trace *trace = lp_store_open(path, 0, &error);
-    if (!trace)
-        fail_msg("%s", error.text);
-    return trace;
 }
 
 const char *describe_stack(const lapse_trace *trace, lapse_stack_id id) {
@@ -45,7 +25,7 @@ const char *describe_stack(const lapse_trace *trace, lapse_stack_id id) {
 }
 
 const char *zone_stack(const char *path, const char *name) {
-    lapse_trace *trace = open_trace(path);
+    lapse_trace *trace = open_store(path, 0);
     lapse_zone_cursor *zones = lapse_zones_open(trace, 0, INT64_MIN, INT64_MAX);
     const lapse_zone *zone;
     while ((zone = lapse_zones_next(zones)) &&
@@ -60,7 +40,7 @@ const char *zone_stack(const char *path, const char *name) {
 
 static const char *find_stack(const char *path, lapse_event_type type, uint64_t size,
                               const char *wanted) {
-    lapse_trace *trace = open_trace(path);
+    lapse_trace *trace = open_store(path, 0);
     lapse_event_cursor *events =
         lapse_events_open(trace, LAPSE_FAMILY_OF(type), 0, INT64_MIN, INT64_MAX);
     const lapse_event *event;

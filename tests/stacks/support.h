@@ -2,21 +2,16 @@
 #ifndef LAPSE_TESTS_STACKS_SUPPORT_H
 #define LAPSE_TESTS_STACKS_SUPPORT_H
 
-#include "support/process.h"
-#include "support/test.h"
+#include "support/commands.h"
+#include "support/files.h"
 #include "support/trace_builder.h"
 
-/* Runs a line of shell as `ran`, and returns its status. */
-int run_script(const char *format, ...) LAPSE_PRINTF(1, 2);
-extern process ran;
-#define RUN(...) assert_int_equal(run_script(__VA_ARGS__), 0)
+#define RUN(...) run_script(0, __VA_ARGS__)
 #define RECORD(arguments) RUN(LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT " " arguments)
 
 /* A pattern as fnmatch takes it. */
 #define assert_like(text, pattern) check_like(text, pattern, __FILE__, __LINE__)
 void check_like(const char *text, const char *pattern, const char *file, int line);
-
-lapse_trace *open_trace(const char *path);
 
 /* Innermost first, as in "leaf:12 < +inlined:30 < caller:7". Valid until the next call. */
 const char *describe_stack(const lapse_trace *trace, lapse_stack_id id);

@@ -23,7 +23,7 @@ static void check_basics(const char *path) {
 TEST(the_recorder_stores_stacks_with_their_symbols) {
     RECORD("basics");
     check_basics("t.lapse");
-    lapse_trace *trace = open_trace("t.lapse");
+    lapse_trace *trace = open_store("t.lapse", 0);
     assert_in_range(lapse_trace_get_info(trace)->last_stack, 10, 20); /* for 600 taken */
     const lapse_location *location = lapse_trace_location(trace, 1);
     assert_like(location->symbol->file, "*tests/stacks/programs/subject.c");
@@ -83,10 +83,8 @@ TEST(every_file_of_a_forking_program_is_symbolized) {
 }
 
 static void expect_crash(const char *how, int number, const char *stack) {
-    assert_int_equal(
-        process_run(&ran, MAY_CRASH LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT " crash %s",
-                    how),
-        128 + number);
+    expect_exit(128 + number,
+                MAY_CRASH LAPSE_PROGRAM " record -f -o t.lapse -- " SUBJECT " crash %s", how);
     assert_like(event_stack("t.lapse", LAPSE_EVENT_CRASH, ANY_SIZE), stack);
 }
 
@@ -155,12 +153,12 @@ TEST(a_file_that_is_being_written_or_is_damaged_is_left_alone) {
     process_start(&program, "LAPSE_OUTPUT=t.lapse " SUBJECT " wait");
     process_await(&program, "ready");
     RUN("until " LAPSE_PROGRAM " messages t.lapse | grep -q before; do sleep 0.02; done");
-    assert_int_equal(process_run(&ran, LAPSE_PROGRAM " symbolize t.lapse"), 2);
+    expect_exit(2, LAPSE_PROGRAM " symbolize t.lapse");
     assert_like(ran.error, "*t.lapse is still being recorded, and stays as it is*");
     assert_int_equal(process_wait(&program), 0);
 
     RUN("printf xxxx | dd of=t.lapse bs=1 seek=$(($(stat -c %%s t.lapse) - 60)) conv=notrunc");
-    assert_int_equal(process_run(&ran, LAPSE_PROGRAM " symbolize t.lapse"), 2);
+    expect_exit(2, LAPSE_PROGRAM " symbolize t.lapse");
     assert_like(ran.error, "*t.lapse is damaged, and stays as it is*");
     RUN("ls -A");
     assert_string_equal(ran.output, "t.lapse\n");

@@ -65,12 +65,12 @@ TEST(equal_stacks_of_two_files_are_one_and_survive_a_copy) {
     RUN("mkdir two");
     write_trace("two/a.lapse", false);
     write_trace("two/b.lapse", true);
-    lapse_trace *trace = open_trace("two");
+    lapse_trace *trace = open_store("two", 0);
     FILE *stream = fopen("copy.lapse", "wbe");
     assert_int_equal(lp_cut_trace(trace, (lp_part){INT64_MIN, INT64_MAX, NULL}, stream), 0);
     assert_int_equal(fclose(stream), 0);
     check_trace(trace);
-    check_trace(open_trace("copy.lapse"));
+    check_trace(open_store("copy.lapse", 0));
 }
 
 /* Each is 256 new stacks, of one location but for the outermost. */
@@ -105,9 +105,7 @@ TEST(the_encoder_keeps_two_generations_of_stacks) {
     lp_encoder_destroy(encoder);
     lapse_id thread = trace_builder_thread(late, "main");
     for (uint64_t i = 0; i < 3; i++)
-        trace_builder_event(
-            late, &(lapse_event){
-                      .type = LAPSE_EVENT_ALLOCATE, .track = thread, .size = i, .stack = ids[i]});
+        ADD_EVENT(late, ALLOCATE, thread, 0, .size = i, .stack = ids[i]);
     lapse_trace *trace = trace_builder_finish(late);
     lapse_event_cursor *cursor = lapse_events_open(trace, LAPSE_FAMILY_MEMORY, 0, 0, 0);
     assert_int_equal(lapse_events_next(cursor)->stack, 0);

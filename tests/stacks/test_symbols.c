@@ -80,7 +80,7 @@ TEST(static_functions_of_one_name_differ_without_debug_information) {
         " twin.c && gcc -O2 -fPIC -DNAME=first -DROOM=8 -Denter=other -c twin.c");
     build("gcc twin.o", "first", 8, "a.so");
     recorded_stack();
-    lapse_trace *trace = open_trace("t.lapse");
+    lapse_trace *trace = open_store("t.lapse", 0);
     const lapse_function *function;
     for (lapse_function_id id = 1;
          strcmp((function = lapse_trace_function(trace, id))->name, "first") != 0;)
@@ -118,7 +118,7 @@ TEST(stripped_code_shows_as_offsets_until_its_debug_file_is_found) {
     RUN("rm a.so && " LAPSE_PROGRAM " info t.lapse --format json | jq -e '.warnings == []'");
     RUN(LAPSE_PROGRAM " symbolize t.lapse --debug-dir debug");
     assert_like(message_stack("t.lapse", "./a.so"), WITH_LINES("first"));
-    assert_int_equal(process_run(&ran, LAPSE_PROGRAM " symbolize t.lapse --debug-dir none"), 2);
+    expect_exit(2, LAPSE_PROGRAM " symbolize t.lapse --debug-dir none");
     assert_like(ran.error, "*--debug-dir: 'none' is not valid*");
 }
 

@@ -1,6 +1,5 @@
-add_library(store_test_support STATIC checks.c files.c model.c)
-lapse_configure_target(store_test_support)
-target_link_libraries(store_test_support PUBLIC lapse_trace_builder lapse_test_process m)
+lapse_add_helper(store_test_support STATIC SOURCES checks.c files.c model.c
+                 LIBRARIES lapse_trace_builder lapse_test_process m)
 
 foreach(topic answers clocks damage encoder opening scale utilities)
   lapse_add_test(store_${topic} SOURCES test_${topic}.c
@@ -35,8 +34,8 @@ target_link_options(test_store_out_of_memory PRIVATE
 list(TRANSFORM LAPSE_FORMAT_SOURCES REPLACE "(.+)" "#include \"\\1\"" OUTPUT_VARIABLE includes)
 list(JOIN includes "\n" includes)
 file(GENERATE OUTPUT one_unit.cpp CONTENT "extern \"C\" {\n${includes}\n}\n")
-add_library(store_one_unit OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/one_unit.cpp)
-lapse_configure_target(store_one_unit)
+lapse_add_helper(store_one_unit OBJECT EXCLUDE_FROM_ALL SOURCES
+                 ${CMAKE_CURRENT_BINARY_DIR}/one_unit.cpp)
 set_target_properties(store_one_unit PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF
                       EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(store_one_unit PRIVATE -Wpedantic -O0) # quicker to build

@@ -1,35 +1,5 @@
 #include "files.h"
 
-#include <unistd.h>
-
-lp_buffer read_file(const char *path) {
-    FILE *file = fopen(path, "rbe");
-    assert_non_null(file);
-    lp_buffer bytes = {0};
-    uint8_t piece[1 << 16];
-    for (size_t size; (size = fread(piece, 1, sizeof piece, file));)
-        lp_put_bytes(&bytes, piece, size);
-    assert_false(bytes.failed || fclose(file));
-    return bytes;
-}
-
-void write_file(const char *path, const void *bytes, size_t size) {
-    /* Truncating a file that has data makes some file systems wait for the disk. */
-    unlink(path);
-    FILE *file = fopen(path, "wbe");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
-}
-
-lapse_trace *open_trace(const char *path, unsigned flags) {
-    lapse_error error;
-    lapse_trace *trace = lp_store_open(path, flags, &error);
-    if (!trace)
-        fail_msg("%s", error.text);
-    return trace;
-}
-
 lapse_error refusal_of(const char *path) {
     lapse_error error;
     assert_null(lp_store_open(path, 0, &error));

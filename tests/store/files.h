@@ -2,11 +2,9 @@
 #ifndef LAPSE_TESTS_STORE_FILES_H
 #define LAPSE_TESTS_STORE_FILES_H
 
+#include "support/files.h"
 #include "testing.h"
 
-lp_buffer read_file(const char *path);
-void write_file(const char *path, const void *bytes, size_t size);
-lapse_trace *open_trace(const char *path, unsigned flags);
 /* Why it does not open. */
 lapse_error refusal_of(const char *path);
 

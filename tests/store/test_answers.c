@@ -6,7 +6,7 @@
 
 static void check_both_ways(const char *path, const model *truth, unsigned ranges) {
     for (int lazily = 0; lazily < 2; lazily++) {
-        lapse_trace *trace = open_trace(path, lazily ? LP_OPEN_LAZILY : LAPSE_OPEN_VERIFY);
+        lapse_trace *trace = open_store(path, lazily ? LP_OPEN_LAZILY : LAPSE_OPEN_VERIFY);
         check_against_model(trace, truth, ranges);
         assert_true(lapse_trace_get_info(trace)->complete);
         assert_null(lapse_trace_warning(trace, 0));
@@ -27,7 +27,7 @@ TEST(random_recordings_read_back_exactly) {
 
 TEST(blocks_from_a_socket_make_the_same_file) {
     model truth = write_model("model.lapse", (model_plan){7, 40000, 5, 700, 50});
-    lp_buffer file = read_file("model.lapse"), copy = {0};
+    lp_buffer file = read_bytes("model.lapse"), copy = {0};
     assert_true(count_blocks(&file, LP_TYPE_NODE) > 4 && count_blocks(&file, LP_TYPE_SUMMARY) > 0 &&
                 count_blocks(&file, LP_TYPE_CHECKPOINT) > 2);
     lp_writer *writer = lp_writer_create(&(lp_file_identity){50, 0}, write_to_buffer, &copy);
@@ -46,12 +46,12 @@ TEST(blocks_from_a_socket_make_the_same_file) {
 
 TEST(a_file_without_an_index_gives_the_same_answers) {
     model truth = write_model("model.lapse", (model_plan){8, 10000, 5, 50, 0});
-    lp_buffer file = read_file("model.lapse"), bare = {0};
+    lp_buffer file = read_bytes("model.lapse"), bare = {0};
     lp_put_bytes(&bare, file.bytes, LP_FILE_HEADER_SIZE);
     for (found_block at = {0}; next_block(&file, &at);)
         if (at.header.type < LP_TYPE_NODE || at.header.type == LP_TYPE_END)
             lp_put_bytes(&bare, file.bytes + at.offset, at.header.size);
-    write_file("bare.lapse", bare.bytes, bare.size);
+    write_bytes("bare.lapse", bare.bytes, bare.size);
     check_both_ways("bare.lapse", &truth, 8);
     lp_buffer_free(&bare);
     lp_buffer_free(&file);
@@ -60,11 +60,11 @@ TEST(a_file_without_an_index_gives_the_same_answers) {
 
 TEST(a_growing_file_ends_up_as_the_whole_one) {
     model truth = write_model("model.lapse", (model_plan){9, 8000, 5, 40, 7});
-    lp_buffer file = read_file("model.lapse");
+    lp_buffer file = read_bytes("model.lapse");
     random_source random = {.seed = 9};
     size_t written = file.size / 3;
-    write_file("live.lapse", file.bytes, written);
-    lapse_trace *trace = open_trace("live.lapse", LP_OPEN_LAZILY);
+    write_bytes("live.lapse", file.bytes, written);
+    lapse_trace *trace = open_store("live.lapse", LP_OPEN_LAZILY);
     FILE *live = fopen("live.lapse", "abe");
     for (uint64_t zones = 0; written < file.size;) {
         assert_false(lapse_trace_refresh(trace) || lapse_trace_get_info(trace)->complete);
@@ -97,14 +97,14 @@ static void *read_in_parts(void *trace) {
 
 TEST(threads_read_at_once_and_find_damage_together) {
     model truth = write_model("model.lapse", (model_plan){10, 20000, 5, 200, 0});
-    lp_buffer file = read_file("model.lapse");
+    lp_buffer file = read_bytes("model.lapse");
     size_t zone_blocks = 0;
     for (found_block at = {0}; next_block(&file, &at);)
         if (at.header.type == LP_TYPE_ZONES && ++zone_blocks % 16 == 0)
             file.bytes[at.offset + at.header.size - 1] ^= 1;
-    write_file("model.lapse", file.bytes, file.size);
+    write_bytes("model.lapse", file.bytes, file.size);
 
-    lapse_trace *trace = open_trace("model.lapse", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("model.lapse", LP_OPEN_LAZILY);
     pthread_t threads[4];
     void *digests[4];
     for (size_t i = 0; i < 4; i++)
@@ -129,7 +129,7 @@ static bool stop_half_way(void *last, double fraction) {
 
 TEST(a_watcher_sees_progress_and_can_end_a_cursor) {
     model truth = write_model("model.lapse", (model_plan){11, 10000, 5, 50, 0});
-    lapse_trace *trace = open_trace("model.lapse", 0);
+    lapse_trace *trace = open_store("model.lapse", 0);
     double last = 0.5;
     size_t zones = 0;
     lp_store_watch_progress(stop_half_way, &last);

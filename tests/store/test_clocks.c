@@ -23,14 +23,6 @@ static int64_t reading(const machine *where, int64_t since_start) {
            (where->gains_one_in ? since_start / where->gains_one_in : 0);
 }
 
-static void add_property(trace_builder *builder, lapse_id process, const char *name,
-                         const char *value) {
-    lp_encoder_define(
-        trace_builder_encoder(builder),
-        &(lapse_definition){
-            .kind = LAPSE_DEFINES_PROPERTY, .parent = process, .name = name, .detail = value});
-}
-
 /* In true time, a zone in the first half of every step, with an instant at its end. */
 static void write_run(const char *path, machine where) {
     trace_builder *builder = trace_builder_create_as(path, &(lp_file_identity){where.at_start, 0});
@@ -39,20 +31,19 @@ static void write_run(const char *path, machine where) {
     lapse_id thread = trace_builder_thread(builder, "main"),
              site = trace_builder_site(builder, "step");
     char text[80];
-    add_property(builder, process, "host", where.host);
+    ADD_DEFINITION(builder, PROPERTY, .parent = process, .name = "host", .detail = where.host);
     snprintf(text, sizeof text, "%" PRId64, DATE + where.date_is_off - where.at_start);
-    add_property(builder, process, LP_CLOCK_ZERO_PROPERTY, text);
+    ADD_DEFINITION(builder, PROPERTY, .parent = process, .name = LP_CLOCK_ZERO_PROPERTY,
+                   .detail = text);
     for (int64_t at = 0; where.is_measured && at <= STEPS * STEP; at += STEPS * STEP) {
         snprintf(text, sizeof text, "%" PRId64 " %" PRId64 " 5", reading(&where, at), DATE + at);
-        add_property(builder, process, LP_CLOCK_READING_PROPERTY, text);
+        ADD_DEFINITION(builder, PROPERTY, .parent = process, .name = LP_CLOCK_READING_PROPERTY,
+                       .detail = text);
     }
     for (int64_t at = 0; at < STEPS * STEP; at += STEP) {
         int64_t end = reading(&where, at + STEP / 2);
         trace_builder_zone(builder, thread, site, reading(&where, at), end);
-        trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_INSTANT,
-                                                    .track = thread,
-                                                    .time = end,
-                                                    .subject = site});
+        ADD_EVENT(builder, INSTANT, thread, end, .subject = site);
     }
     trace_builder_close(builder, true);
 }
@@ -100,20 +91,13 @@ static void check_aligned(lapse_trace *trace, int files) {
     assert_int_equal(events, (STEPS - 70) * files);
 }
 
-static lapse_trace *open_folder(const char *path) {
-    lapse_error error;
-    lapse_trace *trace = lp_store_open(path, 0, &error);
-    assert_non_null(trace);
-    return trace;
-}
-
 TEST(readings_correct_offset_and_drift_also_for_a_child_that_has_none) {
     mkdir("measured", 0777);
     write_run("measured/0.lapse", (machine){"a", 5 * SECOND, 0, 0, true});
     write_run("measured/1.lapse", (machine){"b", 9000000 * SECOND, 1000, 3 * SECOND, true});
     write_run("measured/1.lapse.77", (machine){"b", 9000000 * SECOND, 1000, 3 * SECOND, false});
     write_run("measured/2.lapse", (machine){"c", SECOND, -500, -60 * SECOND, true});
-    lapse_trace *trace = open_folder("measured");
+    lapse_trace *trace = open_store("measured", 0);
     check_aligned(trace, 4);
     int64_t date;
     assert_true(lp_store_start_unix_ns(trace, &date));
@@ -126,7 +110,7 @@ TEST(hosts_go_by_their_dates_and_one_host_by_its_clock) {
     write_run("dated/0.lapse", (machine){"a", 5 * SECOND, 0, 0, false});
     write_run("dated/1.lapse", (machine){"a", 5 * SECOND, 0, -40000, false});
     write_run("dated/2.lapse", (machine){"b", 800 * SECOND, 0, 0, false});
-    lapse_trace *trace = open_folder("dated");
+    lapse_trace *trace = open_store("dated", 0);
     check_aligned(trace, 3);
 
     /* As after a reboot. */
@@ -141,7 +125,7 @@ TEST(a_file_with_only_a_header_does_not_move_the_start) {
     write_run("cut/1.lapse", (machine){"a", 800 * SECOND, 0, 0, false});
     trace_builder_close(trace_builder_create_as("cut/0.lapse", &(lp_file_identity){SECOND, 0}),
                         false);
-    lapse_trace *trace = open_folder("cut");
+    lapse_trace *trace = open_store("cut", 0);
     check_aligned(trace, 1);
     lapse_trace_close(trace);
 }
@@ -155,7 +139,7 @@ TEST(shares_of_the_files_add_up_to_the_whole) {
     }
     uint64_t zones = 0;
     for (size_t share = 0; share < 3; share++) {
-        lapse_trace *trace = open_folder("shared");
+        lapse_trace *trace = open_store("shared", 0);
         assert_true(lp_store_keep_share(trace, share, 3));
         lp_site_summary **sums = lp_store_summarise(trace, INT64_MIN, INT64_MAX);
         for (lapse_id id = 1; id <= lapse_trace_get_info(trace)->last_id; id++) {

@@ -7,7 +7,7 @@
 static lp_buffer model_file(model_plan plan) {
     model truth = write_model("model.lapse", plan);
     free_model(&truth);
-    return read_file("model.lapse");
+    return read_bytes("model.lapse");
 }
 
 /* The finished zones of the blocks that have no byte in [from, to). */
@@ -23,15 +23,15 @@ static uint64_t zones_outside(const lp_buffer *file, size_t from, size_t to) {
 }
 
 static lapse_trace *open_bytes(const lp_buffer *file, size_t size, unsigned flags) {
-    write_file("broken.lapse", file->bytes, size);
-    return open_trace("broken.lapse", flags);
+    write_bytes("broken.lapse", file->bytes, size);
+    return open_store("broken.lapse", flags);
 }
 
 TEST(a_file_cut_at_any_byte_opens_with_what_is_intact) {
     lp_buffer file = model_file((model_plan){1, 220, 3, 8, 100});
     assert_true(count_blocks(&file, LP_TYPE_NODE) && count_blocks(&file, LP_TYPE_CHECKPOINT) > 1);
     for (size_t size = 1; size < LP_FILE_HEADER_SIZE; size++) {
-        write_file("broken.lapse", file.bytes, size);
+        write_bytes("broken.lapse", file.bytes, size);
         assert_contains(refusal_of("broken.lapse").text, "cut short inside its header");
     }
     for (size_t size = LP_FILE_HEADER_SIZE; size<file.size; size += SCALE> 1 ? 7 : 1) {
@@ -104,7 +104,7 @@ TEST(a_damaged_index_loses_nothing_also_when_it_is_found_late) {
                                    LP_TYPE_CHECKPOINT};
     model truth = write_model("model.lapse", (model_plan){4, 12000, 3, 40, 100});
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
-        lp_buffer file = read_file("model.lapse");
+        lp_buffer file = read_bytes("model.lapse");
         damage_blocks(&file, types[i], 0);
         lapse_trace *trace = open_bytes(&file, file.size, LP_OPEN_LAZILY);
         check_against_model(trace, &truth, 4);
@@ -124,10 +124,9 @@ static lp_buffer three_seconds(void) {
     for (int64_t second = 0; second < 3; second++)
         trace_builder_zone(builder, thread, site, second * 1000000000,
                            second * 1000000000 + 500000000);
-    trace_builder_event(
-        builder, &(lapse_event){.type = LAPSE_EVENT_VALUE, .track = thread, .subject = plot});
+    ADD_EVENT(builder, VALUE, thread, 0, .subject = plot);
     trace_builder_close(builder, true);
-    return read_file("seconds.lapse");
+    return read_bytes("seconds.lapse");
 }
 
 TEST(the_warning_says_whose_data_is_missing_and_when) {

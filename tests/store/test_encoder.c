@@ -29,7 +29,7 @@ TEST(sites_are_one_by_content_and_other_definitions_can_change) {
     lp_encoder_redefine(encoder, &renamed);
     trace_builder_close(builder, true);
 
-    lapse_trace *trace = open_trace("names.lapse", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("names.lapse", LP_OPEN_LAZILY);
     const lapse_definition *read = lapse_trace_definition(trace, first);
     assert_true(read->id == first && read->line == -3 && read->color == 0xffeedd && !read->file[0]);
     assert_string_equal(lapse_trace_definition(trace, thread)->name, "new");
@@ -39,11 +39,8 @@ TEST(sites_are_one_by_content_and_other_definitions_can_change) {
 }
 
 static lapse_id automatic_site(trace_builder *builder, const char *name) {
-    return lp_encoder_define(trace_builder_encoder(builder),
-                             &(lapse_definition){.kind = LAPSE_DEFINES_SITE,
-                                                 .flags = LAPSE_SITE_IS_AUTOMATIC,
-                                                 .name = name,
-                                                 .detail = name});
+    return ADD_DEFINITION(builder, SITE, .flags = LAPSE_SITE_IS_AUTOMATIC, .name = name,
+                          .detail = name);
 }
 
 TEST(automatic_sites_are_demangled_and_then_may_be_one) {
@@ -137,7 +134,7 @@ TEST(warnings_add_up_and_restating_them_counts_nothing_twice) {
     }
     trace_builder_close(builder, true);
     for (int lazily = 0; lazily < 2; lazily++) {
-        lapse_trace *trace = open_trace("warnings.lapse", lazily ? LP_OPEN_LAZILY : 0);
+        lapse_trace *trace = open_store("warnings.lapse", lazily ? LP_OPEN_LAZILY : 0);
         assert_int_equal(find_warning(trace, "misnested")->count, 2000);
         uint64_t total = 0, texts = 0;
         for (; lapse_trace_warning(trace, texts); texts++)
@@ -219,8 +216,8 @@ TEST(an_output_that_starts_late_shows_the_zones_already_open) {
     lp_encoder_destroy(encoder);
     free(open.zones);
 
-    write_file("late.lapse", file.bytes, file.size);
-    lapse_trace *trace = open_trace("late.lapse", 0);
+    write_bytes("late.lapse", file.bytes, file.size);
+    lapse_trace *trace = open_store("late.lapse", 0);
     lapse_zone_cursor *cursor = lapse_zones_open(trace, 0, 0, 0);
     const lapse_zone *zone = lapse_zones_next(cursor);
     assert_true(zone->begin == -600 && zone->end == 50 && zone->flags == LAPSE_ZONE_UNFINISHED);

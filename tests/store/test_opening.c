@@ -19,16 +19,13 @@ static void write_rank(const char *path, int rank, int64_t start_time, uint64_t 
     trace_builder_zone(builder, thread, trace_builder_site(builder, "solve"), start_time,
                        start_time + 10);
     trace_builder_zone(builder, thread, own, start_time + 10, start_time + 15);
-    trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_INSTANT,
-                                                .track = thread,
-                                                .time = start_time,
-                                                .subject = own});
+    ADD_EVENT(builder, INSTANT, thread, start_time, .subject = own);
     lp_encoder_warn(trace_builder_encoder(builder), "kind", "text", 2);
     trace_builder_close(builder, true);
 }
 
 static void check_refusal(const char *path, const char *bytes, size_t size, const char *cause) {
-    write_file(path, bytes, size);
+    write_bytes(path, bytes, size);
     lapse_error error = refusal_of(path);
     assert_contains(error.text, path);
     assert_contains(error.text, cause);
@@ -49,11 +46,11 @@ TEST(what_is_no_trace_gets_one_line_with_the_cause) {
     assert_contains(refusal_of("pipe").text, "not a regular file");
     assert_int_equal(mkdir("folder", 0700), 0);
     assert_contains(refusal_of("folder").text, "has no .lapse files");
-    write_file("folder/a.lapse", "", 0);
+    write_file("folder/a.lapse", "");
     assert_contains(refusal_of("folder").text, "a.lapse: the file is empty");
 
     write_rank("newer.lapse", 0, 0, 0);
-    lp_buffer file = read_file("newer.lapse");
+    lp_buffer file = read_bytes("newer.lapse");
     assert_true(lp_store_recognises(file.bytes, 1) && !lp_store_recognises("{", 1));
     file.bytes[LP_FILE_MAGIC_SIZE] = 7;
     check_refusal("newer.lapse", (const char *)file.bytes, file.size,
@@ -71,13 +68,13 @@ TEST(a_thousand_files_are_one_trace_with_few_descriptors) {
         snprintf(path, sizeof path, "run.lapse/rank-%d.lapse", rank);
         write_rank(path, rank, 5000 + rank, 1);
     }
-    write_file("run.lapse/README", "x", 1);
+    write_file("run.lapse/README", "x");
     struct rlimit before, few;
     getrlimit(RLIMIT_NOFILE, &before);
     few = (struct rlimit){128, before.rlim_max};
     assert_int_equal(setrlimit(RLIMIT_NOFILE, &few), 0);
 
-    lapse_trace *trace = open_trace("run.lapse/", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("run.lapse/", LP_OPEN_LAZILY);
     const lapse_trace_info *info = lapse_trace_get_info(trace);
     assert_int_equal(check_answers_agree(trace), 2 * RANKS);
     assert_int_equal(info->last_id, 3 * RANKS + 1);
@@ -112,7 +109,7 @@ static void write_job(int ranks, int64_t start_time) {
 TEST(a_folder_stays_as_it_was_opened_when_another_job_takes_it_over) {
     assert_int_equal(mkdir("replaced", 0700), 0);
     write_job(80, 5000);
-    lapse_trace *trace = open_trace("replaced", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("replaced", LP_OPEN_LAZILY);
     write_job(100, 900000000);
     assert_false(lapse_trace_refresh(trace));
     assert_int_equal(check_answers_agree(trace), 2 * 80);
@@ -124,8 +121,8 @@ TEST(a_folder_stays_as_it_was_opened_when_another_job_takes_it_over) {
 TEST(a_rank_that_died_leaves_the_others_usable) {
     assert_int_equal(mkdir("job", 0700), 0);
     write_rank("job/0.lapse", 0, 0, 0);
-    write_file("job/1.lapse", "", 0);
-    lapse_trace *trace = open_trace("job", 0);
+    write_file("job/1.lapse", "");
+    lapse_trace *trace = open_store("job", 0);
     assert_int_equal(check_answers_agree(trace), 2);
     assert_false(lapse_trace_get_info(trace)->complete);
     assert_string_equal(find_warning(trace, "unreadable_file")->text,
@@ -143,7 +140,7 @@ TEST(companions_of_the_same_recording_are_opened_too) {
     write_rank("main.lapse.9", 2, 0, 78);
     write_rank("main.lapse.old", 3, 0, 77);
     write_rank("xmain.lapse.5", 4, 0, 77);
-    lapse_trace *trace = open_trace("main.lapse", 0);
+    lapse_trace *trace = open_store("main.lapse", 0);
     assert_int_equal(check_answers_agree(trace), 4);
     assert_false(lapse_trace_refresh(trace));
     write_rank("main.lapse.4022", 5, 300, 77);
@@ -154,7 +151,7 @@ TEST(companions_of_the_same_recording_are_opened_too) {
 
     write_rank("alone.lapse", 0, 0, 0);
     write_rank("alone.lapse.1", 1, 0, 0);
-    trace = open_trace("./alone.lapse", 0);
+    trace = open_store("./alone.lapse", 0);
     assert_int_equal(check_answers_agree(trace), 2);
     lapse_trace_close(trace);
 }

@@ -88,8 +88,8 @@ TEST(kept_and_lost_add_up_whichever_allocation_fails_in_writing) {
         assert_int_equal(lp_writer_close(writer, true), 0);
         failed = stop_failing();
 
-        write_file("short.lapse", file.bytes, file.size);
-        lapse_trace *trace = open_trace("short.lapse", LP_OPEN_LAZILY);
+        write_bytes("short.lapse", file.bytes, file.size);
+        lapse_trace *trace = open_store("short.lapse", LP_OPEN_LAZILY);
         const lapse_trace_info *info = lapse_trace_get_info(trace);
         assert_int_equal(check_answers_agree(trace) + info->lost_zones, BLOCKS * ZONES_PER_BLOCK);
         assert_int_equal(

@@ -3,7 +3,7 @@
 #include "files.h"
 
 static size_t index_bytes(const char *path, size_t *all) {
-    lp_buffer file = read_file(path);
+    lp_buffer file = read_bytes(path);
     size_t bytes = 0;
     for (lp_block_type type = LP_TYPE_NODE; type <= LP_TYPE_END; type++)
         bytes += bytes_in_blocks(&file, type);
@@ -25,7 +25,7 @@ TEST(a_million_sites) {
                            1000 * i + i % 999);
     }
     trace_builder_close(builder, true);
-    lapse_trace *trace = open_trace("sites.lapse", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("sites.lapse", LP_OPEN_LAZILY);
     assert_string_equal(lapse_trace_definition(trace, thread + SITES)->name, name);
     lp_site_summary **sites = lp_store_summarise(trace, INT64_MIN, INT64_MAX);
     for (lapse_id i = 0; i < SITES; i++)
@@ -35,6 +35,17 @@ TEST(a_million_sites) {
     lapse_trace_close(trace);
     size_t all, index = index_bytes("sites.lapse", &all);
     assert_true(index < all / 4);
+}
+
+/* A block of its own, with one zone of 7 ns. */
+static void encode_zone(lp_encoder *encoder, lapse_id track, lapse_id site, int64_t begin) {
+    lp_open_zones open = {0};
+    lp_steps steps = {.track = track,
+                      .steps = (const uint32_t[]){site, LP_STEP_END},
+                      .times = (const int64_t[]){begin, begin + 7},
+                      .count = 2};
+    lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+    free(open.zones);
 }
 
 static size_t restated_bytes(lp_encoder *encoder) {
@@ -47,7 +58,7 @@ static size_t restated_bytes(lp_encoder *encoder) {
 
 /* From the first part of the last checkpoint to the end. */
 static size_t last_checkpoint_bytes(const char *path) {
-    lp_buffer file = read_file(path);
+    lp_buffer file = read_bytes(path);
     size_t start = 0;
     for (found_block block = {0}; next_block(&file, &block);)
         if (block.header.type < LP_TYPE_NODE)
@@ -69,31 +80,23 @@ TEST(threads_that_ended_are_forgotten_and_still_read) {
     lp_encoder_let_threads_pass(encoder, 1);
     lapse_id process = trace_builder_process(builder, "server", 1), first = 0;
     lapse_id site = trace_builder_site(builder, "task");
-    lp_open_zones open = {0};
     for (int64_t i = 0; i < THREADS; i++) {
         lapse_definition thread = {.kind = LAPSE_DEFINES_THREAD, .parent = process, .number = i};
         thread.id = lp_encoder_define(encoder, &thread);
         first = i == 1 ? thread.id : first;
-        lp_steps steps = {.track = i == LATE ? first : thread.id,
-                          .steps = (const uint32_t[]){site, LP_STEP_END},
-                          .times = (const int64_t[]){i * second, i * second + 7},
-                          .count = 2};
-        lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+        encode_zone(encoder, i == LATE ? first : thread.id, site, i * second);
         thread.name = "renamed";
         lp_encoder_redefine(encoder, &thread);
-        lp_encoder_event(
-            encoder,
-            &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = thread.id, .time = i * second + 8});
+        ADD_EVENT(builder, EXIT, thread.id, i * second + 8);
         lp_encoder_forget_threads(encoder, (i - 5) * second);
     }
-    free(open.zones);
     assert_null(lp_encoder_definition(encoder, first));
     assert_true(restated_bytes(encoder) < 300);
     trace_builder_close(builder, true);
     assert_true(last_checkpoint_bytes("passing.lapse") < 3000);
 
     for (int lazily = 0; lazily < 2; lazily++) {
-        lapse_trace *trace = open_trace("passing.lapse", lazily ? LP_OPEN_LAZILY : 0);
+        lapse_trace *trace = open_store("passing.lapse", lazily ? LP_OPEN_LAZILY : 0);
         assert_int_equal(check_answers_agree(trace), THREADS);
         assert_int_equal(lapse_trace_count_events(trace, 0, LAPSE_EVENT_EXIT), THREADS);
         assert_int_equal(lapse_trace_get_info(trace)->last_id, site + THREADS);
@@ -108,14 +111,14 @@ TEST(threads_that_ended_are_forgotten_and_still_read) {
 
     /* Only a reader that really takes the retired-stream indexes, and skips the blocks, overlooks
      * this. */
-    lp_buffer file = read_file("passing.lapse");
+    lp_buffer file = read_bytes("passing.lapse");
     found_block block = {0};
     while (next_block(&file, &block) && block.header.type != LP_TYPE_EVENTS)
         continue;
     file.bytes[block.offset + LP_BLOCK_HEADER_SIZE] ^= 1;
-    write_file("passing.lapse", file.bytes, file.size);
+    write_bytes("passing.lapse", file.bytes, file.size);
     lp_buffer_free(&file);
-    lapse_trace *trace = open_trace("passing.lapse", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("passing.lapse", LP_OPEN_LAZILY);
     assert_true(lapse_trace_get_info(trace)->complete);
     lapse_trace_close(trace);
 }
@@ -132,23 +135,16 @@ TEST(tracks_that_fall_silent_are_retired_and_may_go_on) {
     lp_writer_set_intervals(trace_builder_writer(builder), 1 << 20, 1 << 16);
     lapse_id process = trace_builder_process(builder, "server", 1);
     lapse_id site = trace_builder_site(builder, "task");
-    lp_open_zones open = {0};
     for (int64_t i = 0; i < FIBERS; i++) {
-        lapse_definition fiber = {.kind = LAPSE_DEFINES_FIBER, .parent = process};
-        lp_steps steps = {.track = lp_encoder_define(encoder, &fiber),
-                          .steps = (const uint32_t[]){site, LP_STEP_END},
-                          .times = (const int64_t[]){i * second, i * second + 7},
-                          .count = 2};
-        lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
-        steps.track -= BACK_AFTER;
+        lapse_id track = ADD_DEFINITION(builder, FIBER, .parent = process);
+        encode_zone(encoder, track, site, i * second);
         if (i >= BACK_AFTER && i % 100 == 0)
-            lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
+            encode_zone(encoder, track - BACK_AFTER, site, i * second);
     }
-    free(open.zones);
     trace_builder_close(builder, true);
     assert_true(last_checkpoint_bytes("silent.lapse") < 3000);
     for (int lazily = 0; lazily < 2; lazily++) {
-        lapse_trace *trace = open_trace("silent.lapse", lazily ? LP_OPEN_LAZILY : 0);
+        lapse_trace *trace = open_store("silent.lapse", lazily ? LP_OPEN_LAZILY : 0);
         assert_int_equal(check_answers_agree(trace), FIBERS + (FIBERS - BACK_AFTER) / 100);
         assert_int_equal(lapse_trace_count_zones(trace, site + 1), 2);
         assert_null(lapse_trace_warning(trace, 0));
@@ -162,24 +158,15 @@ enum {
 
 /* A thread with a zone and a message, a hundred in a second. Now and then one that ended long ago
  * gets another zone. */
-static void serve_request(lp_encoder *encoder, lapse_id process, lapse_id site, int64_t number) {
+static void serve_request(trace_builder *builder, lapse_id process, lapse_id site, int64_t number) {
+    lp_encoder *encoder = trace_builder_encoder(builder);
     int64_t time = number * 10000000;
-    lapse_id thread = lp_encoder_define(
-        encoder, &(lapse_definition){.kind = LAPSE_DEFINES_THREAD, .parent = process});
-    lp_open_zones open = {0};
-    lp_steps steps = {.track = thread,
-                      .steps = (const uint32_t[]){site, LP_STEP_END},
-                      .times = (const int64_t[]){time, time + 7},
-                      .count = 2};
-    lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
-    steps.track = site + 1 + (lapse_id)(number % 3);
+    lapse_id thread = ADD_DEFINITION(builder, THREAD, .parent = process);
+    encode_zone(encoder, thread, site, time);
     if (number >= REQUESTS / 2 && number % 100 == 0)
-        lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
-    free(open.zones);
-    lp_encoder_event(encoder,
-                     &(lapse_event){.type = LAPSE_EVENT_MESSAGE, .track = thread, .time = time});
-    lp_encoder_event(encoder,
-                     &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = thread, .time = time + 8});
+        encode_zone(encoder, site + 1 + (lapse_id)(number % 3), site, time);
+    ADD_EVENT(builder, MESSAGE, thread, time);
+    ADD_EVENT(builder, EXIT, thread, time + 8);
     lp_encoder_flush(encoder);
 }
 
@@ -199,12 +186,12 @@ TEST(a_growing_trace_packs_the_threads_that_ended_and_loses_nothing) {
     lapse_id site = trace_builder_site(builder, "request");
     lapse_trace *trace = NULL;
     for (int64_t served = 1; served <= REQUESTS; served++) {
-        serve_request(trace_builder_encoder(builder), process, site, served - 1);
+        serve_request(builder, process, site, served - 1);
         if (served % 500)
             continue;
         assert_int_equal(lp_writer_flush(trace_builder_writer(builder)), 0);
         uint64_t taken = trace ? lp_store_bytes_taken(trace) : 0;
-        trace = trace ? trace : open_trace("server.lapse", 0);
+        trace = trace ? trace : open_store("server.lapse", 0);
         lapse_trace_refresh(trace);
         assert_int_equal(lapse_trace_get_info(trace)->end, (served - 1) * 10000000 + 8);
         assert_int_equal(lapse_trace_count_events(trace, 0, LAPSE_EVENT_EXIT), served);
@@ -233,25 +220,17 @@ TEST(a_hundred_thousand_threads) {
     trace_builder *builder = trace_builder_create("threads.lapse");
     lp_encoder *encoder = trace_builder_encoder(builder);
     lapse_id site = trace_builder_site(builder, "task");
-    lp_open_zones open = {0};
     for (int64_t i = 0; i < THREADS; i++) {
         lapse_id thread = trace_builder_thread(builder, "");
-        lp_steps steps = {.track = thread,
-                          .steps = (const uint32_t[]){site, LP_STEP_END},
-                          .times = (const int64_t[]){10 * i, 10 * i + 7},
-                          .count = 2};
-        lp_encoder_zones(encoder, &steps, &open, NULL, NULL);
-        lp_encoder_event(
-            encoder,
-            &(lapse_event){.type = LAPSE_EVENT_EXIT, .track = thread, .time = 10 * (THREADS - i)});
+        encode_zone(encoder, thread, site, 10 * i);
+        ADD_EVENT(builder, EXIT, thread, 10 * (THREADS - i));
     }
-    free(open.zones);
     /* Events have gone out for want of room, with no flush. */
     assert_true(SCALE > 1 ||
                 lp_writer_get_totals(trace_builder_writer(builder)).events > THREADS / 2);
     trace_builder_close(builder, true);
 
-    lapse_trace *trace = open_trace("threads.lapse", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("threads.lapse", LP_OPEN_LAZILY);
     assert_int_equal(check_answers_agree(trace), THREADS);
     lapse_event_cursor *cursor = lapse_events_open(trace, LAPSE_FAMILY_STATE, 0, 0, INT64_MAX);
     for (int64_t i = 1; i <= THREADS; i++)
@@ -382,7 +361,7 @@ TEST(the_index_answers_without_the_zones) {
         trace_builder_zone(builder, thread, site, 100 * i,
                            100 * i + (int64_t)random_below(&random, 40));
     trace_builder_close(builder, true);
-    lp_buffer file = read_file("index.lapse");
+    lp_buffer file = read_bytes("index.lapse");
     size_t summaries = count_blocks(&file, LP_TYPE_SUMMARY), read_summaries = 0;
     assert_int_equal(summaries, 150 + 150 / 8 + 150 / 64);
     for (found_block at = {0}; next_block(&file, &at);) {
@@ -390,10 +369,10 @@ TEST(the_index_answers_without_the_zones) {
         bool is_fine = at.header.type == LP_TYPE_SUMMARY && ++read_summaries <= 64 + 8;
         file.bytes[at.offset + at.header.size - 1] ^= at.header.type == LP_TYPE_ZONES || is_fine;
     }
-    write_file("index.lapse", file.bytes, file.size);
+    write_bytes("index.lapse", file.bytes, file.size);
     lp_buffer_free(&file);
 
-    lapse_trace *trace = open_trace("index.lapse", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("index.lapse", LP_OPEN_LAZILY);
     lp_site_summary **sites = lp_store_summarise(trace, INT64_MIN, INT64_MAX);
     assert_int_equal(sites[site]->durations.count, ZONES);
     lp_store_free_summaries(trace, sites);

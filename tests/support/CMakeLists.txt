@@ -1,10 +1,6 @@
-add_library(lapse_trace_builder STATIC trace_builder.c)
-lapse_configure_target(lapse_trace_builder)
-target_link_libraries(lapse_trace_builder PUBLIC lapse_store)
+lapse_add_helper(lapse_trace_builder STATIC SOURCES trace_builder.c LIBRARIES lapse_store)
 
-add_library(lapse_test_process STATIC process.c test.c)
-lapse_configure_target(lapse_test_process)
-target_compile_definitions(lapse_test_process INTERFACE LAPSE_PROGRAM="$<TARGET_FILE:lapse_cli>")
-target_include_directories(lapse_test_process PUBLIC ${Lapse_SOURCE_DIR}/tests)
-target_link_libraries(lapse_test_process PUBLIC PkgConfig::CMOCKA)
+lapse_add_helper(lapse_test_process STATIC SOURCES commands.c process.c test.c
+                 LIBRARIES PkgConfig::CMOCKA)
+target_compile_definitions(lapse_test_process PUBLIC LAPSE_PROGRAM="$<TARGET_FILE:lapse_cli>")
 add_dependencies(lapse_test_process lapse_cli)

@@ -46,6 +46,15 @@ void trace_builder_discard(trace_builder *builder, lapse_id track, lapse_id site
 
 void trace_builder_event(trace_builder *builder, const lapse_event *event);
 
+/* These take any further members last, as in ADD_EVENT(b, GAP, thread, 70, .duration = 5). */
+#define ADD_EVENT(builder, what, on, at, ...) \
+    trace_builder_event(                      \
+        builder,                              \
+        &(lapse_event){.type = LAPSE_EVENT_##what, .track = (on), .time = (at), __VA_ARGS__})
+#define ADD_DEFINITION(builder, what, ...)            \
+    lp_encoder_define(trace_builder_encoder(builder), \
+                      &(lapse_definition){.kind = LAPSE_DEFINES_##what, __VA_ARGS__})
+
 /* Ends zone blocks after this many begins and ends, so that a small trace has a deep index. */
 void trace_builder_set_block_steps(trace_builder *builder, uint32_t steps);
 

@@ -1,4 +1,4 @@
-if(NOT LAPSE_BUILD_TOOLS OR NOT TARGET TracyClient OR NOT TRACY_ENABLE)
+if(NOT TARGET TracyClient OR NOT TRACY_ENABLE)
   return()
 endif()
 pkg_check_modules(LUA REQUIRED IMPORTED_TARGET lua5.4)
@@ -9,18 +9,16 @@ find_path(LAPSE_REAL_TRACY_INCLUDE_DIR tracy/TracyC.h NO_DEFAULT_PATH PATH_SUFFI
 # add_program(NAME SOURCE [LIBRARIES ...] [DEFINITIONS ...])
 function(add_program name source)
   cmake_parse_arguments(program "" "" "LIBRARIES;DEFINITIONS" ${ARGN})
-  add_executable(tracy_${name} programs/${source})
-  lapse_configure_target(tracy_${name})
+  lapse_add_helper(tracy_${name} SOURCES programs/${source} LIBRARIES ${program_LIBRARIES})
   set_target_properties(tracy_${name} PROPERTIES OUTPUT_NAME ${name})
   target_compile_definitions(tracy_${name} PRIVATE ${program_DEFINITIONS})
-  target_link_libraries(tracy_${name} PRIVATE ${program_LIBRARIES})
   add_dependencies(test_tracy_commands tracy_${name})
 endfunction()
 
-lapse_add_test(tracy_commands SOURCES test_commands.c LIBRARIES lapse_test_process lapse_reader)
+lapse_add_test(tracy_commands SOURCES test_commands.c LIBRARIES lapse_reader)
 target_compile_definitions(test_tracy_commands PRIVATE PROGRAMS="${CMAKE_CURRENT_BINARY_DIR}/"
                            COMMANDS="${Lapse_BINARY_DIR}/compat/bin/")
-lapse_add_test(tracy_csvexport SOURCES test_csvexport.c LIBRARIES lapse_test_process lapse_trace_builder)
+lapse_add_test(tracy_csvexport SOURCES test_csvexport.c LIBRARIES lapse_trace_builder)
 target_compile_definitions(test_tracy_csvexport PRIVATE COMMANDS="${Lapse_BINARY_DIR}/compat/bin/")
 
 add_program(conformance_c conformance.c LIBRARIES TracyClient)

@@ -1,9 +1,7 @@
 /* Programs that listen as Tracy's do, with tracy-capture and tracy-profiler attaching to them. */
 
-#include "support/process.h"
-#include "support/test.h"
-
-#include <lapse/reader.h>
+#include "support/commands.h"
+#include "support/files.h"
 
 #include <netinet/in.h>
 #include <signal.h>
@@ -37,9 +35,7 @@ static void start_capture(process *capture, const char *flags) {
 
 static void assert_captured(process *capture, const char *expected) {
     assert_int_equal(process_wait(capture), 0);
-    lapse_error error;
-    lapse_trace *trace = lapse_trace_open("t.tracy", 0, &error);
-    assert_non_null(trace);
+    lapse_trace *trace = open_trace("t.tracy");
     char names[256] = "";
     lapse_zone_cursor *zones = lapse_zones_open(trace, 0, INT64_MIN, INT64_MAX);
     for (const lapse_zone *zone; (zone = lapse_zones_next(zones));)
@@ -61,8 +57,8 @@ WITH_PORT(keeps_what_happened_before_the_attach) {
     assert_int_equal(process_wait(&game), 0);
     assert_string_equal(game.error, "");
     assert_captured(&capture, "early late");
-    assert_non_null(strstr(capture.output, "\nFrames: 2\nTime span: "));
-    assert_non_null(strstr(capture.output, "\nZones: 2\n"));
+    assert_contains(capture.output, "\nFrames: 2\nTime span: ");
+    assert_contains(capture.output, "\nZones: 2\n");
 }
 
 WITH_PORT(records_on_demand_for_one_capture_after_another) {
@@ -109,7 +105,7 @@ WITH_PORT(starts_and_stops_by_hand) {
 
 WITH_PORT(finishes_a_requested_shutdown_with_or_without_a_capture) {
     process game, capture;
-    assert_int_equal(process_run(&game, "TRACY_PORT=%d " PROGRAMS "game <<E\nrequest\nE", port), 0);
+    expect_success("TRACY_PORT=%d " PROGRAMS "game <<E\nrequest\nE", port);
     start_capture(&capture, "");
     process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
     process_tell(&game, "await\nwork\n");
@@ -123,44 +119,38 @@ WITH_PORT(takes_no_port_while_recorded_unless_given_one) {
     const char *const ways[] = {"LAPSE_OVERWRITE=1 LAPSE_OUTPUT=t",
                                 LAPSE_PROGRAM " record -q -f -o t --"};
     for (int i = 0; i < 2; i++) {
-        process game;
-        assert_int_equal(
-            process_run(&game, "TRACY_NO_EXIT=1 %s " PROGRAMS "game <<E\nawait\nE", ways[i]), 0);
-        assert_string_equal(game.output, "await: started 1, listening 0, connected 1\n");
-        assert_string_equal(game.error, "");
-        assert_int_equal(
-            process_run(&game, "TRACY_NO_EXIT=1 TRACY_PORT=%d %s " PROGRAMS "game <<E\nawait\nE",
-                        port, ways[i]),
-            0);
-        assert_string_equal(game.output, "await: started 1, listening 1, connected 1\n");
+        expect_success("TRACY_NO_EXIT=1 %s " PROGRAMS "game <<E\nawait\nE", ways[i]);
+        assert_string_equal(ran.output, "await: started 1, listening 0, connected 1\n");
+        assert_string_equal(ran.error, "");
+        expect_success("TRACY_NO_EXIT=1 TRACY_PORT=%d %s " PROGRAMS "game <<E\nawait\nE", port,
+                       ways[i]);
+        assert_string_equal(ran.output, "await: started 1, listening 1, connected 1\n");
     }
 }
 
 WITH_PORT(runs_on_when_its_port_is_no_good) {
-    process game;
     assert_int_equal(listen(holder, 1), 0);
-    assert_int_equal(process_run(&game, "TRACY_NO_EXIT=1 TRACY_PORT=%d " PROGRAMS "game", port), 0);
-    assert_non_null(strstr(game.error, "Address already in use"));
-    assert_int_equal(process_run(&game, "TRACY_PORT=eighty LAPSE_OUTPUT=t " PROGRAMS "game"), 0);
-    assert_non_null(strstr(game.error, "ignoring TRACY_PORT=eighty"));
+    expect_success("TRACY_NO_EXIT=1 TRACY_PORT=%d " PROGRAMS "game", port);
+    assert_contains(ran.error, "Address already in use");
+    expect_success("TRACY_PORT=eighty LAPSE_OUTPUT=t " PROGRAMS "game");
+    assert_contains(ran.error, "ignoring TRACY_PORT=eighty");
 }
 
 WITH_PORT(passes_parameters_to_the_callback) {
-    process game, control;
+    process game;
     process_start(&game, "TRACY_PORT=%d " PROGRAMS "game", port);
     say(&game, "parameter");
-    assert_int_equal(process_run(&control, LAPSE_PROGRAM " control --connect %d set speed=9", port),
-                     0);
+    expect_success(LAPSE_PROGRAM " control --connect %d set speed=9", port);
     process_await(&game, "parameter 7 is 9");
     assert_int_equal(process_wait(&game), 0);
 }
 
 WITH_PORT(capture_exits_with_tracys_codes) {
     process capture;
-    assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -p %d", port), 1);
-    assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -o t -p 70000"), 1);
-    assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -o . -p %d", port), 4);
-    assert_int_equal(process_run(&capture, COMMANDS "tracy-capture -o no/t -p %d", port), 5);
+    expect_exit(1, COMMANDS "tracy-capture -p %d", port);
+    expect_exit(1, COMMANDS "tracy-capture -o t -p 70000");
+    expect_exit(4, COMMANDS "tracy-capture -o . -p %d", port);
+    expect_exit(5, COMMANDS "tracy-capture -o no/t -p %d", port);
 
     /* A real Tracy client hangs up on a greeting that it does not know. */
     assert_int_equal(listen(holder, 1), 0);
@@ -170,7 +160,7 @@ WITH_PORT(capture_exits_with_tracys_codes) {
     assert_int_equal(recv(peer, greeting, sizeof greeting, MSG_WAITALL), sizeof greeting);
     close(peer);
     assert_int_equal(process_wait(&capture), 3);
-    assert_non_null(strstr(capture.error, "Tracy"));
+    assert_contains(capture.error, "Tracy");
     assert_false(file_exists("t.tracy"));
     close(holder);
     holder = reserve_port(&port);
@@ -204,7 +194,7 @@ static void stop_viewer(process *viewer) {
 
 WITH_PORT(profiler_opens_a_file_or_waits_for_the_program) {
     process game, viewer;
-    assert_int_equal(process_run(&game, "LAPSE_OUTPUT=t " PROGRAMS "game <<E\nwork\nE"), 0);
+    expect_success("LAPSE_OUTPUT=t " PROGRAMS "game <<E\nwork\nE");
     process_start(&viewer, "-u DISPLAY -u WAYLAND_DISPLAY -u BROWSER " COMMANDS "tracy-profiler t");
     process_await(&viewer, "http://127.0.0.1:");
     stop_viewer(&viewer);

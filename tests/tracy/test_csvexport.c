@@ -1,6 +1,6 @@
 /* tracy-csvexport, on a trace with known times. */
-#include "support/process.h"
-#include "support/test.h"
+#include "support/commands.h"
+#include "support/files.h"
 #include "support/trace_builder.h"
 
 #define STATISTICS "name,src_file,src_line,total_ns,total_perc,counts,mean_ns,min_ns,max_ns,std_ns"
@@ -20,23 +20,14 @@ void before_all_tests(void) {
     trace_builder_zone(b, second, f, 0, 20);
     trace_builder_zone(b, second, f, 20, 61);
     trace_builder_zone(b, second, f, 70, 70);
-    trace_builder_event(b, &(lapse_event){.type = LAPSE_EVENT_VALUE,
-                                          .time = 80,
-                                          .track = second,
-                                          .subject = plot,
-                                          .flags = LAPSE_INT64,
-                                          .number = (uint64_t)-3});
+    ADD_EVENT(b, VALUE, second, 80, .subject = plot, .flags = LAPSE_INT64, .number = (uint64_t)-3);
     trace_builder_begin(b, second, frame, 90);
-    trace_builder_event(
-        b, &(lapse_event){
-               .type = LAPSE_EVENT_MESSAGE, .time = 200, .track = second, .text = {"=1+1", 4}});
+    ADD_EVENT(b, MESSAGE, second, 200, .text = {"=1+1", 4});
     trace_builder_close(b, true);
 }
 
 static const char *exported(const char *arguments) {
-    static process run;
-    assert_int_equal(process_run(&run, COMMANDS "tracy-csvexport %s", arguments), 0);
-    return run.output;
+    return expect_success(COMMANDS "tracy-csvexport %s", arguments);
 }
 
 TEST(sums_as_tracy_does) {
@@ -55,7 +46,7 @@ TEST(truncates_the_mean) {
                         STATISTICS ",percentile_ns,truncated_mean_ns\n"
                                    "Frame,test.c,1,110,55.000000,2,55,10,100,63.639610,91,10\n"
                                    "\"f<A,B>\",test.c,1,71,35.500000,3,23,10,41,15.842980,37,15\n");
-    assert_non_null(strstr(exported("--truncated_mean=50 t"), "15.842980,20,15\n"));
+    assert_contains(exported("--truncated_mean=50 t"), "15.842980,20,15\n");
 }
 
 TEST(lists_zones_plots_and_messages) {
@@ -77,9 +68,8 @@ TEST(lists_zones_plots_and_messages) {
 }
 
 static void assert_refused(const char *arguments, const char *cause) {
-    process run;
-    assert_int_equal(process_run(&run, COMMANDS "tracy-csvexport %s", arguments), 1);
-    assert_non_null(strstr(run.error, cause));
+    expect_exit(1, COMMANDS "tracy-csvexport %s", arguments);
+    assert_contains(ran.error, cause);
 }
 
 TEST(says_what_is_wrong) {
@@ -87,9 +77,6 @@ TEST(says_what_is_wrong) {
     assert_refused("--truncated_mean=100 t", "from 1 to 99");
     assert_refused("missing", "missing");
     assert_refused("t >/dev/full", "No space");
-    FILE *capture = fopen("real", "w");
-    assert_non_null(capture);
-    fputs("tr\xfdP and the rest of a capture", capture);
-    fclose(capture);
+    write_file("real", "tr\xfdP and the rest of a capture");
     assert_refused("real", "a Tracy capture");
 }
