@@ -21,10 +21,13 @@ static int cut(lapse_trace *trace, FILE *stream) {
     return lp_cut_trace(trace, (lp_part){end / 4, end / 2, NULL}, stream);
 }
 
+static int fold_samples(lapse_trace *trace, FILE *stream) {
+    return lp_export_folded_stacks(trace, LAPSE_FAMILY_SAMPLES, stream);
+}
+
 static void export_some(lapse_trace *trace, unsigned choice) {
     static int (*const exports[])(lapse_trace *, FILE *) = {
-        lp_export_chrome,         lp_export_perfetto, lp_export_folded,
-        lp_export_folded_samples, lp_export_prof,     cut};
+        lp_export_chrome, lp_export_perfetto, lp_export_folded, fold_samples, lp_export_prof, cut};
     if (choice % SHARE >= sizeof exports / sizeof *exports)
         return;
     FILE *nowhere = fopen("/dev/null", "w");
