@@ -3,7 +3,11 @@
  * A thread that lets another go has just finished something: it exits, goes to sleep or ends a long
  * zone at about the moment at which the waiter runs again. The nearest such moment counts, unless
  * the thread has so many of them that one was likely to be that near by chance. A thread that is
- * merely running then is no evidence, since a timer or a device wakes a waiter just the same. */
+ * merely running then is no evidence, since a timer or a device wakes a waiter just the same.
+ *
+ * On a busy machine, threads that were woken apart get a core one straight after the other. So one
+ * that slept through most of the wait needs more in its favour: it seldom runs, or the two often go
+ * together, or it waited for a thread that worked. */
 #ifndef LAPSE_KINDS_SWITCHES_WAKERS_H
 #define LAPSE_KINDS_SWITCHES_WAKERS_H
 
