@@ -13,7 +13,6 @@
 #define PROMPT_NS 200000
 /* It may have to sleep again on the way, for the queue's lock. */
 #define SPANS_ON_THE_WAY 16
-#define SPANS_NEARBY 64
 
 typedef struct arrival {
     int64_t time, left;
@@ -110,19 +109,6 @@ static const lp_state_span *sleep_before(const lp_state_spans *schedule, const a
     return asleep;
 }
 
-/* Whether cores were short enough for a woken thread to wait this long. If not, it may have polled.
- */
-static bool was_crowded(const lp_state_spans *schedule, const lp_state_span *asleep,
-                        int64_t delay) {
-    const lp_state_span *first = asleep - LP_MIN(asleep - schedule->all, SPANS_NEARBY);
-    const lp_state_span *end =
-        asleep + LP_MIN(schedule->all + schedule->count - asleep, SPANS_NEARBY);
-    for (const lp_state_span *span = first; span < end; span++)
-        if (span->state == LP_PREEMPTED && span->end - span->begin >= delay / 4)
-            return true;
-    return delay <= PROMPT_NS;
-}
-
 /* It is empty if the track did not wait for it. */
 static lp_dependency wait_for(const lapse_trace *trace, const lp_state_spans *schedule,
                               const arrival *flow) {
@@ -135,7 +121,9 @@ static lp_dependency wait_for(const lapse_trace *trace, const lp_state_spans *sc
     } else if (asleep) {
         wait.begin = asleep->begin;
         wait.end = asleep->end;
-        wait.wakes = was_crowded(schedule, asleep, asleep->end - flow->left);
+        /* If cores were not short, a long delay was a sleep between polls. */
+        int64_t delay = asleep->end - flow->left;
+        wait.wakes = delay <= PROMPT_NS || lp_could_lack_core(schedule, asleep, delay);
     } else if (flow->last_end < flow->left && flow->left <= flow->time) {
         bool is_between_zones =
             zone->site ? zone->begin >= flow->left : flow->last_end != INT64_MIN;

@@ -19,6 +19,7 @@ typedef struct period {
     uint64_t address;
     int64_t begin, end;
     lapse_id process, track, lock;
+    lapse_stack_id stack;
     bool is_shared;
 } period;
 
@@ -84,13 +85,10 @@ static void take_event(lock_reader *self, const lapse_event *event) {
     self->failed |= !own || !seen;
     if (!own || !seen)
         return;
-    period begun = {event->number,
-                    event->time,
-                    event->time,
-                    lp_process_of(self->window->trace, event->track),
-                    event->track,
-                    event->subject,
-                    event->flags & LAPSE_LOCK_SHARED};
+    period begun = {event->number, event->time,
+                    event->time,   lp_process_of(self->window->trace, event->track),
+                    event->track,  event->subject,
+                    event->stack,  event->flags & LAPSE_LOCK_SHARED};
     period unseen = begun;
     unseen.begin = UNSEEN;
     bool is_first = !(*seen)++;
@@ -187,6 +185,7 @@ static bool add_wait(const periods *holds, const period *wait, lp_dependencies *
                                hold->begin == UNTOLD ? begin : hold->begin,
                                hold->track,
                                wait->lock,
+                               wait->stack,
                                .wakes = true};
     }
     return !last.by || lp_depend(list, last);
@@ -203,12 +202,15 @@ static bool add_dependencies(void *state, const lp_dependency_window *window, la
     LP_LOWER_BOUND(first, waits->count, waits->all[first].track < track);
     for (size_t i = first; going && i < waits->count && waits->all[i].track == track; i++) {
         period wait = waits->all[i];
-        lapse_event before = {
-            .type = LAPSE_EVENT_LOCK_WAIT, .time = wait.begin, .number = wait.address};
+        lapse_event before = {.type = LAPSE_EVENT_LOCK_WAIT,
+                              .time = wait.begin,
+                              .number = wait.address,
+                              .stack = wait.stack};
         if (wait.begin == UNSEEN)
             going =
                 lp_find_last_event(window->trace, LAPSE_FAMILY_LOCKS, track, window->from, &before);
         wait.begin = before.time;
+        wait.stack = before.stack;
         if (going && before.type == LAPSE_EVENT_LOCK_WAIT && before.number == wait.address)
             going = add_wait(&history->holds, &wait, list);
     }

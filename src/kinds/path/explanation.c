@@ -5,10 +5,6 @@
 
 #include <stdlib.h>
 
-/* Work is to blame for the preemption that came with it if it grew by this part of a usual range,
- * and is this part of the delay. */
-#define GROWTH_THAT_COUNTS 2
-#define PART_OF_DELAY 10
 #define ONE_OF_MANY 4
 
 /* Besides the states, in which kernel time counts as running. */
@@ -162,6 +158,14 @@ static uint64_t usual_calls_if_more(const judge *self, const lp_blame *blame) {
                : 0;
 }
 
+/* Work is to blame for the preemption that came with it if it grew by half of a usual range and is
+ * a tenth of the delay, or if running alone grew by four usual ranges and is a fortieth. */
+static bool has_work_grown(const lp_blame *work, int64_t growth, int64_t usual, int64_t preempted) {
+    return (growth >= usual / 2 && growth >= preempted / 9) ||
+           (work->state == LP_RUNNING && work->excess_ns / 4 >= usual &&
+            work->excess_ns >= preempted / 39);
+}
+
 static lp_blame find_blame(const judge *self) {
     const lp_baseline *baseline = self->usual ? self->usual->baseline : &(lp_baseline){0};
     int64_t preempted = 0, other = 0;
@@ -169,9 +173,8 @@ static lp_blame find_blame(const judge *self) {
     preempted = lp_length(baseline->preempted_ns[0], preempted);
     other = lp_length(baseline->other_ns[0], other);
     lp_blame blame = find_greatest_excess(self, ~(1u << LP_PREEMPTED));
-    bool has_work_grown = self->usual && other >= baseline->other_ns[0] / GROWTH_THAT_COUNTS &&
-                          other >= preempted / (PART_OF_DELAY - 1);
-    if (!blame.share || (preempted > other && !has_work_grown)) {
+    bool is_work = self->usual && has_work_grown(&blame, other, baseline->other_ns[0], preempted);
+    if (!blame.share || (preempted > other && !is_work)) {
         lp_blame by_others = find_greatest_excess(self, 1u << LP_PREEMPTED);
         blame = by_others.share ? by_others : blame;
     }

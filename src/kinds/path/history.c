@@ -19,9 +19,10 @@ bool lp_history_open(lapse_trace *trace, lp_history *history) {
     *history = (lp_history){.window_length = lp_window_length(trace),
                             .tracks = LP_RECORDS_OF(lapse_id, known_track),
                             .source_states = calloc(kinds + 1, sizeof(void *))};
-    if (!history->source_states || !lp_state_reader_open(trace, &history->reader)) {
-        free(history->source_states);
-        *history = (lp_history){0};
+    if (history->source_states && lp_state_reader_open(trace, &history->reader))
+        history->explainer = lp_wait_explainer_create(trace, history->reader.schedules);
+    if (!history->explainer) {
+        lp_history_close(history);
         return false;
     }
     history->window =
@@ -53,6 +54,7 @@ static void forget_window(lp_history *history) {
 void lp_history_close(lp_history *history) {
     forget_window(history);
     free(history->source_states);
+    lp_wait_explainer_destroy(history->explainer);
     lp_state_reader_close(&history->reader);
     *history = (lp_history){0};
 }

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "kinds/threads/dependency.h"
 #include "kinds/threads/states.h"
+#include "kinds/waits/explain.h"
 
 typedef struct lp_track_history {
     lp_state_spans states;        /* they cover the window */
@@ -15,6 +16,7 @@ typedef struct lp_track_history {
 
 typedef struct lp_history {
     lp_state_reader reader;
+    lp_wait_explainer *explainer;
     lp_dependency_window window;
     int64_t window_length;
     bool reads_ahead; /* later ranges follow */

@@ -1,5 +1,6 @@
 #include "kinds/path/sentence.h"
 
+#include "kinds/path/details.h"
 #include "kinds/ranks/ranks.h"
 #include "query/names.h"
 
@@ -39,8 +40,16 @@ static void put_zone_name(const teller *self, lapse_id site, lapse_text run_time
         lp_put_distinct_name(self->out, self->trace, site);
 }
 
+static lp_sleep find_sleep(teller *self, lapse_id track, int64_t from, int64_t to) {
+    const lp_track_range *range = &self->explanation->range;
+    lp_sleep sleep;
+    self->failed |= !lp_find_longest_sleep(self->history, track, LP_MAX(from, range->from),
+                                           LP_MIN(to, range->to), &sleep);
+    return sleep;
+}
+
 /* The innermost zone in the middle of the wait. */
-static void put_place_of_wait(teller *self, const lp_hop *hop) {
+static void put_zone_of_wait(teller *self, const lp_hop *hop) {
     const lp_track_range *range = &self->explanation->range;
     int64_t begin = LP_MAX(hop->wait.begin, range->from);
     int64_t middle = begin + lp_length(begin, LP_MIN(hop->wait.end, range->to)) / 2;
@@ -54,25 +63,37 @@ static void put_place_of_wait(teller *self, const lp_hop *hop) {
     lapse_zones_close(zones);
 }
 
+/* " waited 3 ms in load for the lock assets behind ", or ", which was blocked in load behind ". */
+static void put_hop(teller *self, const lp_hop *hop) {
+    const lp_dependency *wait = &hop->wait;
+    const lp_track_range *range = &self->explanation->range;
+    const lp_blocked_wait seen = find_sleep(self, hop->waiter, wait->begin, wait->end).wait;
+    const char *function = lp_own_function(self->trace, wait->stack ? wait->stack : seen.stack);
+    const bool is_for_lock = wait->lock || (seen.track && seen.reason == LAPSE_WAIT_MUTEX);
+    if (hop->parent)
+        lp_put_chars(self->out, ", which was blocked");
+    else
+        put_duration(self, " waited ", lp_overlap(wait->begin, wait->end, range->from, range->to));
+    if (*function && (hop->parent || is_for_lock))
+        lp_put_format(self->out, " in %s", function);
+    else if (hop->parent || is_for_lock)
+        put_zone_of_wait(self, hop);
+    if (wait->lock)
+        lp_put_format(self->out, " %s the lock %s", hop->parent ? "on" : "for",
+                      lp_name_of(self->trace, wait->lock));
+    else if (is_for_lock && !hop->parent)
+        lp_put_chars(self->out, " for a mutex");
+    lp_put_chars(self->out, hop->parent || is_for_lock ? " behind " : " for ");
+}
+
 /* Tells of the hops that lead to a track, up to its name. */
 static void put_chain(teller *self, uint32_t number, lapse_id track) {
     const lp_hop *hop = lp_hop_of(&self->explanation->path, number);
-    const lp_track_range *range = &self->explanation->range;
     if (hop) {
         put_chain(self, hop->parent, hop->waiter);
-        if (hop->parent) {
-            lp_put_chars(self->out, ", which was blocked");
-            put_place_of_wait(self, hop);
-        } else {
-            put_duration(self, " waited ",
-                         lp_overlap(hop->wait.begin, hop->wait.end, range->from, range->to));
-        }
-        if (hop->wait.lock)
-            lp_put_format(self->out, " %s the lock %s", hop->parent ? "on" : "for",
-                          lp_name_of(self->trace, hop->wait.lock));
-        lp_put_chars(self->out, hop->parent || hop->wait.lock ? " behind " : " for ");
+        put_hop(self, hop);
     }
-    lp_put_thread_apart(self->out, self->trace, track, range->track);
+    lp_put_thread_apart(self->out, self->trace, track, self->explanation->range.track);
     lp_put_chars(self->out, hop && hop->wait.is_inferred ? " (inferred)" : "");
 }
 
@@ -144,7 +165,6 @@ static void put_activity(teller *self) {
 
 static void put_comparison(const teller *self) {
     const lp_blame *blame = self->blame;
-    int64_t kernel_ns = blame->state == LP_RUNNING ? blame->share->self.ns[LP_IN_KERNEL] : 0;
     if (blame->usual_calls) {
         lp_put_format(self->out, " in %s calls, typically %s",
                       lp_count_label(blame->share->calls).text,
@@ -153,8 +173,66 @@ static void put_comparison(const teller *self) {
         put_duration(self, ", ", blame->excess_ns);
         lp_put_chars(self->out, " more than usual");
     }
-    if (kernel_ns > blame->excess_ns / 2)
-        put_duration(self, ", and in the kernel for ", kernel_ns);
+}
+
+static void put_code(teller *self) {
+    const lp_path_share *share = self->blame->share;
+    const char *function;
+    self->failed |=
+        !lp_find_chief_function(self->trace, &self->explanation->path, share, &function);
+    bool is_news = *function && strcmp(function, lp_name_of(self->trace, share->key.site)) != 0;
+    if (is_news)
+        lp_put_format(self->out, ", mostly in %s", function);
+    if (share->self.ns[LP_IN_KERNEL] > self->blame->excess_ns / 2) {
+        put_duration(self, ", with ", share->self.ns[LP_IN_KERNEL]);
+        lp_put_chars(self->out, " in the kernel");
+    }
+}
+
+static void put_call(const teller *self, const lp_blocked_wait *wait) {
+    static const char *const things[] = {[LAPSE_WAIT_MUTEX] = "a mutex",
+                                         [LAPSE_WAIT_CONDITION] = "a condition variable",
+                                         [LAPSE_WAIT_JOIN] = "the end of a thread",
+                                         [LAPSE_WAIT_FUTEX] = "a futex",
+                                         [LAPSE_WAIT_PAGE_FAULT] = "a page of memory",
+                                         [LAPSE_WAIT_STOPPED] = "a signal to go on"};
+    const char *function = lp_own_function(self->trace, wait->stack);
+    const char *thing = wait->reason < sizeof things / sizeof *things ? things[wait->reason] : NULL;
+    lp_put_format(self->out, ": %s ", *function ? function : "it");
+    if (thing || !wait->call.size) {
+        lp_put_format(self->out, "waited for %s", thing ? thing : "the kernel");
+    } else {
+        lp_put_format(self->out, "called %.*s", (int)wait->call.size, wait->call.bytes);
+        lp_put_chars(self->out, wait->object.size ? " on " : "");
+        lp_put_bytes(self->out, wait->object.bytes, wait->object.size);
+    }
+    if (wait->outside_waker.size)
+        lp_put_format(self->out, ", until %.*s woke it", (int)wait->outside_waker.size,
+                      wait->outside_waker.bytes);
+    else if (thing && wait->ending == LP_ENDED_BY_TIMEOUT)
+        lp_put_chars(self->out, " until its time ran out");
+}
+
+/* No thread is known to have ended it, or the path would have gone there. */
+static void put_sleep(teller *self) {
+    const lp_leg *leg = &self->blame->step->leg;
+    const lp_sleep sleep = find_sleep(self, leg->track, leg->begin, leg->end);
+    if (!sleep.wait.track)
+        return;
+    if (sleep.wait.reason != LP_WAIT_UNKNOWN)
+        put_call(self, &sleep.wait);
+    else if (sleep.wait.end - sleep.wait.begin < LP_LONG_WAIT_NS)
+        lp_put_chars(self->out, ", in waits too short to tell what for");
+    else if (lapse_trace_count_events(self->trace, 0, LAPSE_EVENT_WAIT))
+        lp_put_chars(self->out, "; the trace cannot tell on what");
+    else
+        lp_put_chars(self->out, "; without --sample the trace cannot tell on what");
+    if (sleep.may_lack_core)
+        lp_put_chars(self->out, "; that may include a wait for a core");
+}
+
+static void put_remarks(const teller *self) {
+    const lp_blame *blame = self->blame;
     if (blame->preempted_ns > blame->excess_ns / PREEMPTION_WORTH_TELLING)
         put_duration(self, "; preemption added ", blame->preempted_ns);
     if (blame->is_one_of_many)
@@ -174,6 +252,11 @@ bool lp_put_sentence(lp_buffer *out, lp_history *history, const lp_explanation *
     } else {
         put_activity(&self);
         put_comparison(&self);
+        if (self.blame->state == LP_RUNNING)
+            put_code(&self);
+        else if (self.blame->state == LP_BLOCKED)
+            put_sleep(&self);
+        put_remarks(&self);
     }
     lp_put_chars(out, ".");
     return !self.failed && !out->failed;

@@ -97,7 +97,7 @@ static void read_track(maker *self, const lp_leg *first, const lp_leg *last) {
 
 static bool is_same(const lp_path_step *a, const lp_path_step *b) {
     return a->leg.track == b->leg.track && a->leg.state == b->leg.state &&
-           a->is_inferred == b->is_inferred && a->zone.site == b->zone.site &&
+           a->is_inferred == b->is_inferred && a->lock == b->lock && a->zone.site == b->zone.site &&
            a->zone.begin == b->zone.begin && a->zone.depth == b->zone.depth;
 }
 
@@ -125,7 +125,8 @@ static void cut_leg(maker *self, lp_leg leg, bool is_merged) {
         LP_LOWER_BOUND(next, self->change_count,
                        changes[next].track < leg.track ||
                            (changes[next].track == leg.track && changes[next].time <= leg.begin));
-        lp_path_step step = {leg, .is_inferred = hop && hop->is_inferred, .is_merged = is_merged};
+        lp_path_step step = {leg, .lock = hop ? hop->wait.lock : 0,
+                             .is_inferred = hop && hop->is_inferred, .is_merged = is_merged};
         if (next < self->change_count && changes[next].track == leg.track)
             step.leg.end = LP_MIN(leg.end, changes[next].time);
         if (changes[next - 1].zone) {
@@ -184,6 +185,7 @@ const lp_column lp_path_step_columns[] = {
     {"duration_ns", LP_AS_DURATION, LP_GOT_BY(duration_of), "its length"},
     {"inferred", LP_AS_BOOL, STEP(is_inferred), "only timing suggests that the path goes here"},
     {"caller", LP_AS_NAME, STEP(zone.parent_site), "the zone around that zone"},
+    {"lock", LP_AS_NAME, STEP(lock), "the recorded lock through which the path came to the thread"},
     {"pid", LP_AS_PID, STEP(leg.track), "the thread's process"},
     {"merged", LP_AS_BOOL, STEP(is_merged), "it also stands for shorter steps of other kinds"},
     {0}};

@@ -3,7 +3,6 @@
 #include "base/search.h"
 #include "common/containers.h"
 #include "format/block.h"
-#include "kinds/switches/wakers.h"
 #include "query/arithmetic.h"
 #include "store/owners.h"
 #include "store/store.h"
@@ -131,15 +130,20 @@ static bool was_nearly_done(path_walk *self, const lp_dependency *wait) {
            (self->to - self->from) / BRIEF_WAIT;
 }
 
-/* Its `by` is 0 if no thread is known to have ended it. */
+/* Its `by` is 0 if no thread is known to have ended it, and `released` may still tell when. */
 static lp_dependency find_waker(path_walk *self, const lp_state_span *asleep) {
-    lp_waker waker = {0};
+    lp_blocked_wait seen = {.woken_at = asleep->end};
     if (asleep->end <= self->history->window.to)
-        self->failed |= !lp_infer_waker(self->history->window.schedules, self->track, asleep->begin,
-                                        asleep->end, &waker);
-    lp_dependency wait = {asleep->begin, asleep->end,   waker.time,         INT64_MIN,
-                          waker.thread,  .wakes = true, .is_inferred = true};
-    if (wait.by && was_nearly_done(self, &wait))
+        self->failed |= !lp_explain_wait(self->history->explainer, self->track, asleep->begin,
+                                         asleep->end, &seen);
+    lp_dependency wait = {asleep->begin,
+                          asleep->end,
+                          seen.woken_at,
+                          INT64_MIN,
+                          seen.waker,
+                          .wakes = true,
+                          .is_inferred = seen.is_inferred};
+    if (wait.by && (seen.reason == LAPSE_WAIT_MUTEX || was_nearly_done(self, &wait)))
         wait.since = wait.begin;
     return wait;
 }
@@ -181,11 +185,13 @@ static void pass_span(path_walk *self, const lp_track_history *track, int64_t un
                                : (lp_state_span){place ? schedule->all[place - 1].end : INT64_MIN,
                                                  self->now, .state = LP_STATE_UNKNOWN};
     bool sleeps = span.state == LP_BLOCKED || span.state == LP_WAITING;
-    lp_dependency wait =
-        sleeps && until <= span.begin ? find_waker(self, &span) : (lp_dependency){0};
+    lp_dependency wait = sleeps && until <= span.begin ? find_waker(self, &span)
+                                                       : (lp_dependency){.released = self->now};
     bool is_first = self->hop && span.begin <= self->from && until <= self->from;
     if (wait.by)
         follow(self, track, &wait);
+    else if (wait.released < self->now && wait.released > span.begin)
+        stay(self, track, wait.released, true);
     else if (!is_first || span.state == LP_PREEMPTED)
         stay(self, track, LP_MAX(span.begin, until), false);
     else if (!found && place == 0 && schedule->count)

@@ -109,10 +109,12 @@ const lp_column lp_spread_columns[] = {
      .title_when = HAS_SWITCHES},
     {"preempted_ns", RUN_TIME(of_slowest.preempted_ns), LP_LIKEWISE, .title = "preempted",
      .title_when = HAS_SWITCHES},
+    {"blocked_ns", RUN_TIME(of_slowest.blocked_ns), LP_LIKEWISE, .title = "blocked",
+     .title_when = HAS_SWITCHES},
     {"mean_running_ns", LP_AS_DURATION, LP_GOT_BY(mean_running), "of the time that each ran in it"},
     {"max_running_ns", RUN_TIME(max_running_ns), LP_LIKEWISE},
     {"kind", LP_AS_TEXT, LP_GOT_BY(kind_of),
-     "`work`; `preempted` if that makes the difference; `one thread` if no other runs it; `wait`",
+     "`work`; `blocked` or `preempted` if that makes the difference; `one thread` if no other runs it; `wait`",
      .title = "kind"},
     {NULL, LP_AS_PLACE, SPREAD(key.site), LP_SHORT_TITLE("where"), .when = HAS_TWINS},
     {0}};
@@ -294,7 +296,8 @@ const lp_command lp_imbalance_command = {
         "Shows for each zone the least, the mean and the most time that a rank spent in it, the "
         "same for the threads of a process, and the time spent waiting in MPI for each peer. "
         "Imbalance is how far the maximum is above the mean. With context switches, the slowest "
-        "one's time is divided into running and preempted. Zones whose work is uneven come first, "
+        "one's time is divided into running, preempted and blocked. Zones whose work is uneven "
+        "come first, "
         "then those that preemption made uneven, those that only one thread runs and those that "
         "wait, each ordered by the time between maximum and mean.",
     .options = options,

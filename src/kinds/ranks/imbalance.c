@@ -42,10 +42,15 @@ double lp_spread_imbalance(const lp_spread *spread) {
     return mean > 0 ? (double)excess_of(spread) / (double)mean : 0;
 }
 
+/* On a busy machine more work brings more preemption, so its running must be near the mean. */
 bool lp_spread_is_by_preemption(const lp_spread *spread) {
-    int64_t mean = spread->members ? spread->sum_preempted_ns / spread->members : 0;
-    return !spread->has_one_thread &&
-           lp_length(mean, spread->of_slowest.preempted_ns) > excess_of(spread) / 2;
+    if (spread->has_one_thread || !spread->members)
+        return false;
+    double mean_running = (double)spread->sum_running_ns / spread->members;
+    return lp_length(spread->sum_preempted_ns / spread->members, spread->of_slowest.preempted_ns) >
+               excess_of(spread) / 2 &&
+           (double)spread->of_slowest.running_ns <=
+               mean_running * (1 + lp_spread_imbalance(spread) / 4);
 }
 
 static int kind_of(const lp_spread *spread) {
@@ -54,7 +59,9 @@ static int kind_of(const lp_spread *spread) {
 
 const char *lp_spread_kind(const lp_spread *spread) {
     static const char *const names[] = {"work", "preempted", "one thread", "wait"};
-    return names[kind_of(spread)];
+    int64_t mean = spread->members ? spread->sum_blocked_ns / spread->members : 0;
+    bool is_blocked = lp_length(mean, spread->of_slowest.blocked_ns) > excess_of(spread) / 2;
+    return !kind_of(spread) && is_blocked ? "blocked" : names[kind_of(spread)];
 }
 
 static void add_member(lp_spread *spread, lapse_id member, int64_t ns, const lp_run_times *times) {
@@ -66,6 +73,7 @@ static void add_member(lp_spread *spread, lapse_id member, int64_t ns, const lp_
     spread->max_running_ns = LP_MAX(spread->max_running_ns, times->running_ns);
     lp_accumulate(&spread->sum_running_ns, times->running_ns);
     lp_accumulate(&spread->sum_preempted_ns, times->preempted_ns);
+    lp_accumulate(&spread->sum_blocked_ns, times->blocked_ns);
     spread->min_ns = spread->ran++ ? LP_MIN(spread->min_ns, ns) : ns;
     lp_accumulate(&spread->sum_ns, ns);
 }

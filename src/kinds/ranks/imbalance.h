@@ -25,14 +25,14 @@ typedef struct lp_spread {
     lapse_id slowest; /* a rank's process, or a thread */
     bool has_one_thread;
     lp_run_times of_slowest;
-    int64_t max_running_ns, sum_running_ns, sum_preempted_ns;
+    int64_t max_running_ns, sum_running_ns, sum_preempted_ns, sum_blocked_ns;
 } lp_spread;
 
 extern const lp_column lp_spread_columns[];
 
 /* Whether the slowest is mostly that because it was preempted more than the others. */
 bool lp_spread_is_by_preemption(const lp_spread *spread);
-/* "work", "preempted", "one thread" or "wait". */
+/* "work" or "blocked", "preempted", "one thread" or "wait". */
 const char *lp_spread_kind(const lp_spread *spread);
 
 /* In that order of kinds, and then by the time between maximum and mean. */

@@ -15,6 +15,7 @@
 #define MARGIN_AFTER_NS 20000000
 #define EVENTS_IN_WINDOW 262144.0
 #define ZONES_PER_EVENT 16 /* few zones are kept, but all are read */
+#define SPANS_NEARBY 64
 #define SHORTEST_WINDOW_NS (4LL * MARGIN_BEFORE_NS)
 
 typedef struct known_thread {
@@ -45,6 +46,16 @@ size_t lp_first_span_until(const lp_state_spans *spans, int64_t time) {
 const lp_state_span *lp_span_before(const lp_state_spans *spans, int64_t time) {
     size_t place = lp_first_span_until(spans, time);
     return place < spans->count && spans->all[place].begin < time ? &spans->all[place] : NULL;
+}
+
+bool lp_could_lack_core(const lp_state_spans *schedule, const lp_state_span *around, int64_t ns) {
+    const lp_state_span *first = around - LP_MIN(around - schedule->all, SPANS_NEARBY);
+    const lp_state_span *end =
+        around + LP_MIN(schedule->all + schedule->count - around, SPANS_NEARBY);
+    for (const lp_state_span *span = first; span < end; span++)
+        if (span->state == LP_PREEMPTED && span->end - span->begin >= ns / 4)
+            return true;
+    return false;
 }
 
 lp_schedules *lp_schedules_create(lapse_trace *trace) {

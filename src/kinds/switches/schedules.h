@@ -27,6 +27,10 @@ size_t lp_first_span_until(const lp_state_spans *spans, int64_t time);
 /* The span that leads up to a moment: begin < time <= end. Null if there is none. */
 const lp_state_span *lp_span_before(const lp_state_spans *spans, int64_t time);
 
+/* Whether a thread was preempted for so long around one of its spans that, once woken, it might
+ * wait `ns` for a core. */
+bool lp_could_lack_core(const lp_state_spans *schedule, const lp_state_span *around, int64_t ns);
+
 typedef struct lp_schedules lp_schedules;
 
 /* It has no window yet. Null if memory runs out. */

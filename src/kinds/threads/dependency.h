@@ -15,9 +15,10 @@ typedef struct lp_dependency {
      * `begin`, and may be INT64_MIN. */
     int64_t since;
     lapse_id by;
-    lapse_id lock;    /* its definition, if the wait was for one */
-    bool wakes;       /* from `released` on the waiter lacked only a core */
-    bool is_inferred; /* only timing suggests it */
+    lapse_id lock;        /* its definition, if the wait was for one */
+    lapse_stack_id stack; /* of the waiter, if it is known */
+    bool wakes;           /* from `released` on the waiter lacked only a core */
+    bool is_inferred;     /* only timing suggests it */
 } lp_dependency;
 
 typedef struct lp_dependencies {

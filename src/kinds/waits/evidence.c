@@ -5,10 +5,12 @@
 #include "format/block.h"
 #include "kinds/switches/schedules.h"
 #include "query/progress.h"
+#include "store/owners.h"
 
 #include <stdlib.h>
 
 #define MOST_EVENTS 1000000
+#define MOST_NOTIFICATIONS 4096
 #define LONGEST_REACH_NS 2000000000
 
 static bool read_events(lapse_trace *trace, lp_wait_events *events) {
@@ -65,6 +67,27 @@ void lp_wait_evidence_trim(lp_wait_evidence *evidence) {
     if (evidence->threads.count > 2 &&
         evidence->count + evidence->threads.count * events_per_thread > MOST_EVENTS)
         lp_wait_evidence_free(evidence);
+}
+
+/* A notification for one may have been for another waiter, so with several notifiers the last is
+ * only a guess. One for all leaves no doubt about those after it. */
+bool lp_find_notifier(lp_wait_evidence *evidence, lapse_id waiter, uint64_t address, int64_t begin,
+                      int64_t end, lp_notifier *notifier) {
+    const int64_t from = LP_MAX(begin, lp_clamp_time(end) - LP_CONDITION_REACH_NS);
+    const lp_wait_events *all = lp_wait_events_of(evidence, 0, from, end);
+    const lapse_id process = lp_process_of(evidence->trace, waiter);
+    const size_t after = all ? lp_first_wait_event_after(all, end) : 0;
+    *notifier = (lp_notifier){0};
+    for (size_t i = after; i-- && after - i < MOST_NOTIFICATIONS && all->all[i].time >= from;) {
+        const lp_wait_event *one = &all->all[i];
+        if (one->number != address || lp_process_of(evidence->trace, one->track) != process)
+            continue;
+        if (notifier->thread && !(one->flags & LAPSE_CONDITION_ALL))
+            notifier->is_inferred |= one->track != notifier->thread;
+        else
+            *notifier = (lp_notifier){one->track, one->time, false};
+    }
+    return all;
 }
 
 size_t lp_first_wait_event_after(const lp_wait_events *events, int64_t time) {

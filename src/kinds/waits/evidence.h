@@ -7,6 +7,9 @@
 
 #include <lapse/reader.h>
 
+/* How long before and after a wait the calls of a condition variable's wrapper are looked for. */
+#define LP_CONDITION_REACH_NS 100000000
+
 typedef struct lp_wait_event {
     int64_t time;
     uint64_t number, size;
@@ -42,6 +45,16 @@ const lp_wait_events *lp_wait_events_of(lp_wait_evidence *evidence, lapse_id thr
 /* Forgets all if there is much. */
 void lp_wait_evidence_trim(lp_wait_evidence *evidence);
 void lp_wait_evidence_free(lp_wait_evidence *evidence);
+
+typedef struct lp_notifier {
+    lapse_id thread; /* 0 if there is none */
+    int64_t time;
+    bool is_inferred;
+} lp_notifier;
+
+/* Who ended a wait on the condition variable at `address`. False as above. */
+bool lp_find_notifier(lp_wait_evidence *evidence, lapse_id waiter, uint64_t address, int64_t begin,
+                      int64_t end, lp_notifier *notifier);
 
 /* The index of the first that is after `time`, or else the count. */
 size_t lp_first_wait_event_after(const lp_wait_events *events, int64_t time);

@@ -9,9 +9,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* How long before and after a wait the calls of a condition variable's wrapper are looked for. */
-#define CONDITION_REACH_NS 100000000
-#define MOST_NOTIFICATIONS 4096
 /* So many of a stack's innermost functions may tell what a futex is. */
 #define TELLING_CALLS 6
 
@@ -173,26 +170,17 @@ static testimony hear(const lapse_trace *trace, const lp_wait_events *events,
     return said;
 }
 
-/* A notification for one may have been for another waiter, so with several notifiers the last is
- * only a guess. One for all leaves no doubt about those after it. */
 static bool find_notifier(lp_wait_explainer *self, lp_blocked_wait *wait) {
-    const int64_t from = LP_MAX(wait->begin, lp_clamp_time(wait->end) - CONDITION_REACH_NS);
-    const lp_wait_events *all = lp_wait_events_of(&self->evidence, 0, from, wait->end);
-    const lapse_id process = lp_process_of(self->trace, wait->track);
-    const size_t end = all ? lp_first_wait_event_after(all, wait->end) : 0;
-    for (size_t i = end; i-- && end - i < MOST_NOTIFICATIONS && all->all[i].time >= from;) {
-        const lp_wait_event *one = &all->all[i];
-        if (one->number != wait->address || lp_process_of(self->trace, one->track) != process)
-            continue;
-        if (wait->waker && !(one->flags & LAPSE_CONDITION_ALL)) {
-            wait->is_inferred |= one->track != wait->waker;
-            continue;
-        }
-        wait->waker = one->track;
-        wait->woken_at = one->time;
-        wait->is_inferred = false;
+    lp_notifier notifier;
+    if (!lp_find_notifier(&self->evidence, wait->track, wait->address, wait->begin, wait->end,
+                          &notifier))
+        return false;
+    if (notifier.thread) {
+        wait->waker = notifier.thread;
+        wait->woken_at = notifier.time;
+        wait->is_inferred = notifier.is_inferred;
     }
-    return all;
+    return true;
 }
 
 /* Some thread must have ended a wait like this, and it was running when it did. So the one that ran
@@ -305,8 +293,8 @@ bool lp_explain_wait(lp_wait_explainer *self, lapse_id thread, int64_t begin, in
         lapse_trace_count_events(self->trace, thread, LAPSE_EVENT_WAKE_UP) ||
         lapse_trace_count_events(self->trace, thread, LAPSE_EVENT_CONDITION_WAIT)) {
         const lp_wait_events *events =
-            lp_wait_events_of(&self->evidence, thread, lp_clamp_time(begin) - CONDITION_REACH_NS,
-                              lp_clamp_time(end) + CONDITION_REACH_NS);
+            lp_wait_events_of(&self->evidence, thread, lp_clamp_time(begin) - LP_CONDITION_REACH_NS,
+                              lp_clamp_time(end) + LP_CONDITION_REACH_NS);
         if (!events)
             return false;
         said = hear(self->trace, events, wait);

@@ -4,6 +4,7 @@
 #include "query/table.h"
 
 extern const struct lp_command lp_waits_command;
+extern const struct lp_dependency_source lp_waits_dependencies;
 extern const lp_table lp_waits_tables[];
 
 static bool weigh_waits(lapse_trace *trace, uint64_t *weights) {
@@ -20,5 +21,6 @@ const lp_kind lp_waits_kind = {
     .warnings = " waits_missing ",
     .command = &lp_waits_command,
     .weigh_stacks = weigh_waits,
+    .dependencies = &lp_waits_dependencies,
     .tables = lp_waits_tables,
 };

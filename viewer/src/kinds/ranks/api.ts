@@ -7,7 +7,7 @@ export type Across = 'ranks' | 'threads';
 export interface Spread {
   site: Site;
   /** What makes it uneven. One that waits for others is an effect and not a cause. */
-  kind: 'work' | 'preempted' | 'one thread' | 'wait';
+  kind: 'work' | 'blocked' | 'preempted' | 'one thread' | 'wait';
   members: number;
   min_ns: Ns;
   mean_ns: Ns;

@@ -1,0 +1,78 @@
+#include "kinds/path/details.h"
+
+#include "base/search.h"
+#include "kinds/samples/samples.h"
+#include "kinds/waits/own_call.h"
+#include "query/arithmetic.h"
+#include "store/calls.h"
+
+#include <stdlib.h>
+
+#define FEWEST_SAMPLES 3
+
+bool lp_find_longest_sleep(lp_history *history, lapse_id thread, int64_t from, int64_t to,
+                           lp_sleep *sleep) {
+    *sleep = (lp_sleep){0};
+    from = LP_MAX(from, to - history->window_length);
+    lp_schedules_hold(history->window.schedules, from, to);
+    const lp_state_spans *schedule = lp_schedule_of(history->window.schedules, thread);
+    const lp_state_span *longest = NULL;
+    int64_t most = 0;
+    for (size_t i = schedule ? lp_first_span_until(schedule, from) : 0;
+         schedule && i < schedule->count && schedule->all[i].begin < to; i++) {
+        const lp_state_span *span = &schedule->all[i];
+        int64_t ns = span->state > LP_PREEMPTED ? lp_overlap(span->begin, span->end, from, to) : 0;
+        longest = ns > most ? span : longest;
+        most = LP_MAX(most, ns);
+    }
+    if (!longest)
+        return schedule;
+    bool is_crowded = lp_could_lack_core(schedule, longest, most / 2);
+    if (!lp_explain_wait(history->explainer, thread, longest->begin, longest->end, &sleep->wait))
+        return false;
+    sleep->may_lack_core = is_crowded && sleep->wait.ending == LP_ENDING_UNKNOWN;
+    return true;
+}
+
+const char *lp_own_function(const lapse_trace *trace, lapse_stack_id stack) {
+    const lapse_symbol *symbol = lp_own_call(trace, stack);
+    return symbol ? lp_function_of(trace, symbol->function)->name : "";
+}
+
+static bool is_on_path(const lp_path *path, const lp_sample *sample) {
+    size_t at;
+    LP_LOWER_BOUND(at, path->count, path->legs[at].end < sample->time);
+    return at < path->count && path->legs[at].track == sample->track;
+}
+
+bool lp_find_chief_function(lapse_trace *trace, const lp_path *path, const lp_path_share *share,
+                            const char **name) {
+    const lapse_id track = share->longest.track;
+    *name = "";
+    if (!lapse_trace_count_events(trace, track, LAPSE_EVENT_SAMPLE))
+        return true;
+    bool *tracks = calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof *tracks);
+    if (!tracks)
+        return false;
+    tracks[track] = true;
+    lp_filter filter = {path->legs->begin, path->legs[path->count - 1].end, .tracks = tracks};
+    lp_sample_cursor *samples = lp_sample_cursor_open(trace, &filter, (lp_zone_kinds){0});
+    lp_map counts = LP_EMPTY_MAP; /* by function */
+    uint64_t all = 0, most = 0, *count = &all;
+    lapse_function_id chief = 0;
+    for (const lp_sample *one; samples && count && (one = lp_sample_cursor_next(samples));) {
+        if (!is_on_path(path, one) || lp_sample_cursor_zone(samples) != share->key.site)
+            continue;
+        const lapse_symbol *symbol = lp_own_call(trace, one->stack);
+        all++;
+        if (symbol && (count = lp_map_insert(&counts, symbol->function)) && ++*count > most) {
+            most = *count;
+            chief = symbol->function;
+        }
+    }
+    if (most >= FEWEST_SAMPLES && most > all / 2)
+        *name = lp_function_of(trace, chief)->name;
+    lp_map_free(&counts);
+    free(tracks);
+    return lp_sample_cursor_close(samples) && count;
+}
