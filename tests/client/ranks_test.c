@@ -287,7 +287,7 @@ TEST(the_imbalance_report_has_exact_figures) {
     assert_contains(strstr(rows, "\nwrite"), "\nexchange,4,4,1000000,");
     rows = imbalance("--show threads");
     assert_contains(rows, "\nrefine,3,1,0,100000000,300000000,2,OpenMP 2,2,");
-    assert_null(strstr(rows, "solve"));
+    assert_contains(strstr(rows, "\nsolve,"), ",one thread");
     assert_contains(imbalance("--show peers"),
                     "\n2,900000004,3,3,3,300000003,100000000,MPI_Recv\r\n"
                     "0,1000000,1,1,2,1000000,400000000,MPI_Recv\r\n");

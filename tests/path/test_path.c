@@ -210,7 +210,8 @@ TEST(follows_two_locks_to_a_hold_from_before_the_frame) {
                 "main solve preempted 1000000; main solve running 2000000");
     assert_cause("blocked last stream false");
     assert_sentence(
-        "main waited 32.0 ms for the lock outer behind middle, which was blocked in unpack "
+        "main waited 32.0 ms in solve for the lock outer behind middle, which was blocked in "
+        "unpack "
         "on the lock inner behind last, which was running stream for 30.0 ms, 28.0 ms more than "
         "usual.");
 }
@@ -291,8 +292,107 @@ TEST(finds_no_waker_for_a_sleep_among_busy_threads) {
     off(ui, at + MS, at + 20 * MS, BLOCKED);
     frame(at, at + 22 * MS);
     ask_of_worst();
-    assert_sentence("main was blocked in solve for 19.0 ms.");
+    assert_sentence(
+        "main was blocked in solve for 19.0 ms; without --sample the trace cannot tell on what.");
     assert_cause("blocked main solve false");
+}
+
+TEST(takes_no_periodic_thread_for_the_waker_that_got_its_core_just_before) {
+    start(true);
+    lapse_id audio = trace_builder_thread(builder, "audio");
+    int64_t at = usual_frames();
+    for (int64_t tick = 0; tick < 18 * MS; tick += 3 * MS)
+        off(audio, tick + 100 * US, tick + 3 * MS, BLOCKED);
+    off(audio, 19 * MS, at + 20 * MS - 100 * US, BLOCKED);
+    leave_at(audio, at + 20 * MS, BLOCKED);
+    zone(ui, "solve", at, at + 32 * MS);
+    off(ui, at + MS, at + 20 * MS, BLOCKED);
+    off(ui, at + 21 * MS, at + 31 * MS, PREEMPTED);
+    frame(at, at + 32 * MS);
+    ask_of_worst();
+    assert_cause("blocked main solve false");
+    assert_contains(answer("worst.0", "sentence"), "that may include a wait for a core");
+}
+
+static void seen_waiting(lapse_id track, int64_t time, lapse_wait_reason reason, const char *stack,
+                         const char *call, lapse_id behind) {
+    add((lapse_event){time, .size = behind ? 1000 + behind : 0, .type = LAPSE_EVENT_WAIT,
+                      .flags = reason, .track = track, .stack = trace_builder_stack(builder, stack),
+                      .text = lp_text_of(call)});
+}
+
+TEST(follows_wait_stacks_to_the_code_that_ran) {
+    start(true);
+    lapse_id worker = trace_builder_thread(builder, "Worker"),
+             streamer = trace_builder_thread(builder, "Streamer");
+    int64_t at = usual_frames();
+    zone(streamer, "stream", at, at + 90 * MS);
+    off(streamer, MS, at, BLOCKED);
+    for (int64_t time = at + 2 * MS; time < at + 60 * MS; time += 10 * MS)
+        add((lapse_event){time, .number = 10 * MS, .type = LAPSE_EVENT_SAMPLE, .track = streamer,
+                          .stack = trace_builder_stack(builder, "stream_asset;inflate")});
+    run_from(worker, at + MS);
+    leave_at(worker, at + 2 * MS, BLOCKED);
+    seen_waiting(worker, at + 3 * MS, LAPSE_WAIT_MUTEX, "lookup_asset;pthread_mutex_lock", "futex",
+                 streamer);
+    run_from(worker, at + 60 * MS);
+    exit_at(worker, at + 61 * MS);
+    zone(ui, "solve", at, at + 62 * MS);
+    off(ui, at + MS, at + 61 * MS, BLOCKED);
+    seen_waiting(ui, at + 2 * MS, LAPSE_WAIT_JOIN, "main;pthread_join", "futex", worker);
+    frame(at, at + 62 * MS);
+    ask_of_worst();
+    assert_sentence("main waited 60.0 ms for Worker, which was blocked in lookup_asset behind "
+                    "Streamer, which was running stream for 58.0 ms, mostly in inflate.");
+    assert_cause("blocked Streamer stream false");
+}
+
+TEST(names_the_call_and_tells_the_wait_for_a_core_from_the_sleep) {
+    start(true);
+    int64_t at = usual_frames();
+    zone(ui, "solve", at, at + 22 * MS);
+    off(ui, at + MS, at + 21 * MS, BLOCKED);
+    seen_waiting(ui, at + 2 * MS, LAPSE_WAIT_FILE, "main;load_level;__read", "read /data/a", 0);
+    add_event(builder, LAPSE_EVENT_WAKE_UP, ui, at + 19 * MS, 0, 0);
+    frame(at, at + 22 * MS);
+    ask_of_worst();
+    assert_sentence("main was blocked in solve for 18.0 ms: load_level called read on /data/a.");
+    assert_path("main solve running 1000000; main solve blocked 18000000; "
+                "main solve preempted 2000000; main solve running 1000000");
+}
+
+TEST(follows_a_condition_variable_with_and_without_switches) {
+    for (int has_switches = 0; has_switches < 2; has_switches++) {
+        start(has_switches);
+        lapse_id worker = trace_builder_thread(builder, "worker");
+        zone(worker, "decode", 0, 9 * MS);
+        add_event(builder, LAPSE_EVENT_CONDITION_NOTIFY, worker, 9 * MS, 0, 77);
+        zone(worker, "carry on", 9 * MS, 30 * MS);
+        add_event(builder, LAPSE_EVENT_CONDITION_WAIT, ui, 2 * MS, 0, 77);
+        if (has_switches)
+            off(ui, 2 * MS, 10 * MS, BLOCKED);
+        add_event(builder, LAPSE_EVENT_CONDITION_RETURN, ui, 10 * MS, 0, 77);
+        frame(0, 10 * MS);
+        trace_builder_close(builder, true);
+        ask("frames t --explain 0");
+        assert_cause("blocked worker decode false");
+        assert_answer("worst.0.path", "thread duration_ns", "worker 9000000; main 1000000");
+    }
+}
+
+TEST(leaves_a_waker_where_it_was_idle_before_the_wait) {
+    start(true);
+    lapse_id worker = trace_builder_thread(builder, "worker");
+    int64_t at = usual_frames();
+    zone(ui, "solve", at, at + 32 * MS);
+    off(ui, at + 30 * MS, at + 32 * MS, BLOCKED);
+    zone(worker, "tick", at, at + MS);
+    off(worker, at + MS, at + 30 * MS, BLOCKED);
+    zone(worker, "tick", at + 30 * MS, at + 32 * MS);
+    off(worker, at + 32 * MS, at + 40 * MS, BLOCKED);
+    frame(at, at + 32 * MS);
+    ask_of_worst();
+    assert_path("main solve running 30000000; worker tick running 2000000");
 }
 
 /* The main thread submits for 1 ms, renders for 3 and waits. A worker culls and skins, and then the
@@ -462,14 +562,18 @@ TEST(imbalance_tells_preemption_from_work_and_shows_zones_of_one_thread) {
     zone(ui, "even", 0, 10 * MS);
     zone(ui, "uneven", 10 * MS, 14 * MS);
     zone(ui, "write results", 14 * MS, 64 * MS);
+    zone(ui, "read", 64 * MS, 65 * MS);
     zone(worker, "even", 0, 30 * MS);
     off(worker, 5 * MS, 25 * MS, PREEMPTED);
     zone(worker, "uneven", 30 * MS, 32 * MS);
+    zone(worker, "read", 32 * MS, 34 * MS);
+    off(worker, 33 * MS, 34 * MS, BLOCKED);
     trace_builder_close(builder, true);
     ask("imbalance t");
     assert_answer("threads",
                   "name kind ran threads slowest_thread running_ns preempted_ns mean_running_ns",
-                  "uneven work 2 2 main 4000000 0 3000000; even preempted 2 2 worker 10000000 "
+                  "uneven work 2 2 main 4000000 0 3000000; read blocked 2 2 worker 1000000 0 "
+                  "1000000; even preempted 2 2 worker 10000000 "
                   "20000000 10000000; "
                   "write results one thread 1 2 main 50000000 0 25000000");
 }

@@ -4,6 +4,7 @@
 #include "kinds/samples/samples.h"
 #include "kinds/waits/own_call.h"
 #include "query/arithmetic.h"
+#include "query/names.h"
 #include "store/calls.h"
 
 #include <stdlib.h>
@@ -30,13 +31,19 @@ bool lp_find_longest_sleep(lp_history *history, lapse_id thread, int64_t from, i
     bool is_crowded = lp_could_lack_core(schedule, longest, most / 2);
     if (!lp_explain_wait(history->explainer, thread, longest->begin, longest->end, &sleep->wait))
         return false;
-    sleep->may_lack_core = is_crowded && sleep->wait.ending == LP_ENDING_UNKNOWN;
+    sleep->may_lack_core =
+        is_crowded && most >= LP_LONG_WAIT_NS && sleep->wait.ending == LP_ENDING_UNKNOWN;
     return true;
 }
 
 const char *lp_own_function(const lapse_trace *trace, lapse_stack_id stack) {
     const lapse_symbol *symbol = lp_own_call(trace, stack);
     return symbol ? lp_function_of(trace, symbol->function)->name : "";
+}
+
+static bool is_in_kernel(const lapse_trace *trace, const lapse_symbol *symbol) {
+    return strcmp(lp_name_of(trace, lp_function_of(trace, symbol->function)->module), "[kernel]") ==
+           0;
 }
 
 static bool is_on_path(const lp_path *path, const lp_sample *sample) {
@@ -65,7 +72,8 @@ bool lp_find_chief_function(lapse_trace *trace, const lp_path *path, const lp_pa
             continue;
         const lapse_symbol *symbol = lp_own_call(trace, one->stack);
         all++;
-        if (symbol && (count = lp_map_insert(&counts, symbol->function)) && ++*count > most) {
+        if (symbol && !is_in_kernel(trace, symbol) &&
+            (count = lp_map_insert(&counts, symbol->function)) && ++*count > most) {
             most = *count;
             chief = symbol->function;
         }

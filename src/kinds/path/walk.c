@@ -164,6 +164,18 @@ static int64_t idle_until(const path_walk *self, lp_thread_state state) {
     return first;
 }
 
+/* A sleep in a zone is part of the work, such as reading a file. Of a thread with no zones that is
+ * taken on trust, unless only timing led there. */
+static bool sleeps_at_work(const path_walk *self) {
+    lapse_trace *trace = self->history->window.trace;
+    if (!lp_store_track_extent(trace, self->track).rows)
+        return !lp_hop_of(self->path, self->hop)->wait.is_inferred;
+    int64_t first = self->now;
+    lp_store_tile(trace, self->track, self->now - 1, self->now, 1, (lp_depths){0, 1},
+                  note_first_zone, &first);
+    return first < self->now;
+}
+
 /* Leaves a track that was idle until `busy_from`, though not while it was being waited for. */
 static void leave_idle_track(path_walk *self, const lp_track_history *track, int64_t busy_from) {
     int64_t until = LP_MIN(busy_from, lp_hop_of(self->path, self->hop)->wait.begin);
@@ -187,11 +199,15 @@ static void pass_span(path_walk *self, const lp_track_history *track, int64_t un
     bool sleeps = span.state == LP_BLOCKED || span.state == LP_WAITING;
     lp_dependency wait = sleeps && until <= span.begin ? find_waker(self, &span)
                                                        : (lp_dependency){.released = self->now};
-    bool is_first = self->hop && span.begin <= self->from && until <= self->from;
+    const lp_hop *hop = lp_hop_of(self->path, self->hop);
+    bool is_first = hop && span.begin <= self->from && until <= self->from;
     if (wait.by)
         follow(self, track, &wait);
     else if (wait.released < self->now && wait.released > span.begin)
         stay(self, track, wait.released, true);
+    else if (sleeps && hop && until <= span.begin && span.begin < hop->wait.begin &&
+             !sleeps_at_work(self))
+        leave_idle_track(self, track, self->now);
     else if (!is_first || span.state == LP_PREEMPTED)
         stay(self, track, LP_MAX(span.begin, until), false);
     else if (!found && place == 0 && schedule->count)

@@ -48,6 +48,15 @@ const lp_state_span *lp_span_before(const lp_state_spans *spans, int64_t time) {
     return place < spans->count && spans->all[place].begin < time ? &spans->all[place] : NULL;
 }
 
+int64_t lp_running_within(const lp_state_spans *spans, int64_t from, int64_t to) {
+    int64_t ns = 0;
+    for (size_t i = lp_first_span_until(spans, from); i < spans->count && spans->all[i].begin < to;
+         i++)
+        if (spans->all[i].state == LP_RUNNING)
+            ns += lp_overlap(spans->all[i].begin, spans->all[i].end, from, to);
+    return ns;
+}
+
 bool lp_could_lack_core(const lp_state_spans *schedule, const lp_state_span *around, int64_t ns) {
     const lp_state_span *first = around - LP_MIN(around - schedule->all, SPANS_NEARBY);
     const lp_state_span *end =
@@ -332,10 +341,20 @@ bool lp_put_preemptor(lp_buffer *out, lp_schedules *self, lapse_id thread,
         chief = ns > most ? others[i] : chief;
         most = LP_MAX(most, ns);
     }
-    if (all <= (span->end - span->begin) / 2)
-        return others && put_next_task(out, self->trace, thread, span->begin);
-    lp_put_track_name(out, self->trace, chief);
-    if (takers > 1)
-        lp_put_format(out, " and %zu other thread%s", takers - 1, takers > 2 ? "s" : "");
+    if (!others)
+        return false;
+    const int64_t length = span->end - span->begin;
+    const size_t before = out->size;
+    if (all <= length / 2 && !put_next_task(out, self->trace, thread, span->begin))
+        return false;
+    if (out->size > before || !span->core)
+        return true;
+    if (all > length / 10) {
+        lp_put_track_name(out, self->trace, chief);
+        if (takers > 1)
+            lp_put_format(out, " and %zu other thread%s", takers - 1, takers > 2 ? "s" : "");
+    }
+    if (all <= length / 2)
+        lp_put_format(out, "%ssomething outside the trace", all > length / 10 ? ", and by " : "");
     return true;
 }

@@ -27,6 +27,7 @@ size_t lp_first_span_until(const lp_state_spans *spans, int64_t time);
 /* The span that leads up to a moment: begin < time <= end. Null if there is none. */
 const lp_state_span *lp_span_before(const lp_state_spans *spans, int64_t time);
 
+int64_t lp_running_within(const lp_state_spans *spans, int64_t from, int64_t to);
 /* Whether a thread was preempted for so long around one of its spans that, once woken, it might
  * wait `ns` for a core. */
 bool lp_could_lack_core(const lp_state_spans *schedule, const lp_state_span *around, int64_t ns);
@@ -53,7 +54,7 @@ const lp_state_spans *lp_schedule_of(lp_schedules *schedules, lapse_id thread);
 const lapse_id *lp_neighbours_of(lp_schedules *schedules, lapse_id thread, size_t *count);
 
 /* Appends the name of what ran on the core that a thread had to leave for this span, or nothing if
- * that is not known. */
+ * the core is not known. */
 bool lp_put_preemptor(lp_buffer *out, lp_schedules *schedules, lapse_id thread,
                       const lp_state_span *span);
 

@@ -80,15 +80,6 @@ static conduct observe(const lp_state_spans *spans, wait of) {
     return seen;
 }
 
-static int64_t running_within(const lp_state_spans *spans, int64_t from, int64_t to) {
-    int64_t ns = 0;
-    for (size_t i = lp_first_span_until(spans, from); i < spans->count && spans->all[i].begin < to;
-         i++)
-        if (spans->all[i].state == LP_RUNNING)
-            ns += lp_overlap(spans->all[i].begin, spans->all[i].end, from, to);
-    return ns;
-}
-
 typedef struct zone_search {
     conduct *seen;
     const lp_state_spans *spans;
@@ -103,8 +94,8 @@ static void note_long_zone(void *context, const lp_span *zone) {
     if (zone->count > 1 || zone->flags & LAPSE_ZONE_UNFINISHED ||
         zone->end > search->seen->wound_down ||
         lp_overlap(zone->begin, zone->end, of.begin, of.end) < search->shortest ||
-        running_within(search->spans, LP_MAX(zone->begin, of.begin), zone->end) <
-            running_within(search->spans, of.begin, of.end) / 2)
+        lp_running_within(search->spans, LP_MAX(zone->begin, of.begin), zone->end) <
+            lp_running_within(search->spans, of.begin, of.end) / 2)
         return;
     int64_t distance =
         zone->end > of.end ? LP_MIN(zone->end - of.end, WIND_DOWN_NS) : of.end - zone->end;
@@ -138,9 +129,9 @@ static void count_hand_overs(const lp_state_spans *spans, const lp_state_spans *
         for (size_t k = lp_first_span_until(other, edge - USUAL_LATENCY_NS);
              !is_near && k < other->count && other->all[k].begin <= edge + USUAL_LATENCY_NS; k++) {
             const lp_state_span *span = &other->all[k];
-            is_near = span->state > LP_PREEMPTED &&
-                      (at_ends ? span->begin >= edge - USUAL_LATENCY_NS
-                               : span->end <= edge + USUAL_LATENCY_NS);
+            is_near =
+                span->state > LP_PREEMPTED && (at_ends ? span->begin >= edge - USUAL_LATENCY_NS
+                                                       : span->end <= edge + USUAL_LATENCY_NS);
         }
         ++*sleeps;
         *hand_overs += is_near;
@@ -159,7 +150,11 @@ static bool is_usual_partner(const lp_state_spans *spans, const lp_state_spans *
     return sleeps >= FEWEST_SLEEPS && 3 * hand_overs >= 2 * sleeps;
 }
 
-static bool find_waker(lp_schedules *schedules, lapse_id thread, wait of, unsigned depth,
+static bool is_started_for(const lp_state_spans *spans, wait whole) {
+    return spans->all->state == LP_RUNNING && spans->all->begin >= whole.begin - USUAL_LATENCY_NS;
+}
+
+static bool find_waker(lp_schedules *schedules, lapse_id thread, wait whole, unsigned depth,
                        lp_waker *waker);
 
 /* Whether a sleep that fills most of the wait was for a recorded lock or for another thread. */
@@ -180,8 +175,9 @@ static bool find_whether_held_up(lp_schedules *schedules, lapse_id thread, wait 
     return going;
 }
 
-static bool find_waker(lp_schedules *schedules, lapse_id thread, wait of, unsigned depth,
+static bool find_waker(lp_schedules *schedules, lapse_id thread, wait whole, unsigned depth,
                        lp_waker *waker) {
+    const wait of = {LP_MAX(whole.begin, whole.end - EVIDENCE_NS), whole.end};
     size_t count = 0;
     const lp_state_spans *own = lp_schedule_of(schedules, thread);
     const lapse_id *others = own ? lp_neighbours_of(schedules, thread, &count) : NULL;
@@ -198,7 +194,12 @@ static bool find_waker(lp_schedules *schedules, lapse_id thread, wait of, unsign
             lp_store_tile(lp_schedules_trace(schedules), others[i], of.begin, seen.wound_down,
                           search.shortest, (lp_depths){0, LAPSE_MAX_DEPTH}, note_long_zone,
                           &search);
-        if (seen.distance >= nearest || !is_near_enough(&seen, of))
+        if (!is_near_enough(&seen, of))
+            continue;
+        /* A thread that is started for a wait, and ends with it, is being joined. */
+        if (seen.has_exited && is_started_for(spans, whole))
+            seen.distance -= LONGEST_LATENCY_NS;
+        if (seen.distance >= nearest)
             continue;
         bool counts = has_worked(&seen, of) || is_usual_partner(spans, own, of.end);
         if (!counts &&
@@ -217,5 +218,5 @@ bool lp_infer_waker(lp_schedules *schedules, lapse_id thread, int64_t begin, int
     *waker = (lp_waker){0};
     end = lp_clamp_time(end);
     lp_schedules_include(schedules, end);
-    return find_waker(schedules, thread, (wait){LP_MAX(begin, end - EVIDENCE_NS), end}, 0, waker);
+    return find_waker(schedules, thread, (wait){LP_MAX(begin, 0), end}, 0, waker);
 }

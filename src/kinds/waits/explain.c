@@ -3,6 +3,7 @@
 #include "format/block.h"
 #include "kinds/switches/wakers.h"
 #include "kinds/waits/evidence.h"
+#include "query/arithmetic.h"
 #include "query/names.h"
 #include "store/calls.h"
 
@@ -183,26 +184,29 @@ static bool find_notifier(lp_wait_explainer *self, lp_blocked_wait *wait) {
     return true;
 }
 
-/* Some thread must have ended a wait like this, and it was running when it did. So the one that ran
- * last is the likeliest, unless there are several. */
-static bool infer_from_last_run(lp_wait_explainer *self, lp_blocked_wait *wait) {
+/* Some thread must have ended a wait like this, and it was running when it did. So one that did
+ * most of the running meanwhile is the likeliest. */
+static bool infer_from_running(lp_wait_explainer *self, lp_blocked_wait *wait) {
     lp_schedules_include(self->schedules, lp_clamp_time(wait->end));
     size_t count = 0;
     const lapse_id *others = lp_neighbours_of(self->schedules, wait->track, &count);
     const lapse_id process = lp_process_of(self->trace, wait->track);
-    int64_t latest = INT64_MIN, last_run;
+    int64_t most = 0, all = 0;
+    lapse_id chief = 0;
     for (size_t i = 0; others && i < count; i++) {
         if (others[i] == wait->track ||
             (is_on_futex(wait->reason) && lp_process_of(self->trace, others[i]) != process))
             continue;
-        if (!find_last_run(self, others[i], wait, &last_run))
+        const lp_state_spans *spans = lp_schedule_of(self->schedules, others[i]);
+        if (!spans)
             return false;
-        if (last_run >= latest && last_run != INT64_MIN)
-            wait->waker = last_run > latest ? others[i] : 0;
-        latest = LP_MAX(latest, last_run);
+        int64_t ns = lp_running_within(spans, wait->begin, wait->end);
+        chief = ns > most ? others[i] : chief;
+        most = LP_MAX(most, ns);
+        lp_accumulate(&all, ns);
     }
-    wait->woken_at = wait->waker ? latest : wait->end;
-    return others;
+    wait->waker = most > all - all / 3 ? chief : 0;
+    return others && (!wait->waker || find_last_run(self, chief, wait, &wait->woken_at));
 }
 
 static bool infer_from_timing(lp_wait_explainer *self, lp_blocked_wait *wait) {
@@ -216,7 +220,7 @@ static bool infer_from_timing(lp_wait_explainer *self, lp_blocked_wait *wait) {
     wait->waker = waker.thread;
     wait->woken_at = waker.thread ? waker.time : wait->end;
     if (!wait->waker && (is_on_futex(reason) || reason == LAPSE_WAIT_PIPE) &&
-        !infer_from_last_run(self, wait))
+        !infer_from_running(self, wait))
         return false;
     wait->is_inferred = wait->waker != 0;
     return true;
