@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include "../base/notation.h"
+#include "../format/counter_names.h"
 #include "outputs/launch.h"
 
 #include <stdio.h>
@@ -249,7 +250,8 @@ static bool set_on_demand(lp_settings *s, const char *text) {
 
 lp_sampling_config lp_load_sampling_config(const lp_sampling_config *config) {
     lp_sampling_config copy = {LP_PEEK(&config->cpu_samples), LP_PEEK(&config->context_switches),
-                               LP_PEEK(&config->rate), config->unwinds, config->wants_timer};
+                               LP_PEEK(&config->rate),        config->unwinds,
+                               config->wants_timer,           config->counters};
     return copy;
 }
 
@@ -340,9 +342,17 @@ static bool set_sampler(lp_settings *s, const char *text) {
     return set_choice(&s->sampling.wants_timer, text, "auto", "timer");
 }
 
+static bool set_counters(lp_settings *settings, const char *text) {
+    uint32_t counters = 0;
+    if (*lp_take_counter_names(text, &counters) || !counters)
+        return false;
+    settings->sampling.counters |= counters;
+    return set_sample(settings, "1");
+}
+
 bool lp_environment_mentions_sampling(void) {
-    return lp_os_environment("LAPSE_SAMPLE") || lp_os_environment("LAPSE_CPU_SAMPLES") ||
-           lp_os_environment("LAPSE_CONTEXT_SWITCHES");
+    return lp_os_environment("LAPSE_COUNTERS") || lp_os_environment("LAPSE_SAMPLE") ||
+           lp_os_environment("LAPSE_CPU_SAMPLES") || lp_os_environment("LAPSE_CONTEXT_SWITCHES");
 }
 
 #define LP_SWITCH_FORMS "1 or 0"
@@ -373,6 +383,9 @@ const lp_setting *lp_setting_table(void) {
         {"LAPSE_WRITE_INTERVAL", "write-interval", "TIME",
          "the longest wait between writes (40ms; 5s for a rank)", "more than 0: " LP_DURATION_FORMS,
          false, set_write_interval},
+        {"LAPSE_COUNTERS", "counters", "LIST",
+         "sample, and count such as page-faults,cycles,instructions", LP_COUNTER_FORMS, true,
+         set_counters},
         {"LAPSE_SAMPLE", "sample", NULL, "both of the next two; needs no instrumentation",
          LP_SWITCH_FORMS, false, set_sample},
         {"LAPSE_CPU_SAMPLES", "cpu-samples", NULL, "sample the call stacks of running threads",

@@ -38,6 +38,7 @@ typedef struct lp_sampling_config {
     uint32_t cpu_samples, context_switches;
     uint32_t rate; /* samples a second */
     uint32_t unwinds, wants_timer;
+    uint32_t counters; /* a bit for each lapse_counter; they count while there are samples */
 } lp_sampling_config;
 
 typedef enum lp_sampling_part {

@@ -24,7 +24,7 @@ void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given)
     static const char *const changeable[] = {"suspended",        "duration",    "status",
                                              "min-duration",     "sample",      "cpu-samples",
                                              "context-switches", "sample-rate", NULL};
-    static const char *const borrowed[] = {"sample-unwind", NULL};
+    static const char *const borrowed[] = {"sample-unwind", "counters", NULL};
     bool is_by_pid = lp_option_process(arguments);
     if (is_by_pid)
         given->sampling = (lp_sampling_config){.rate = LP_USUAL_SAMPLE_RATE, .unwinds = true};

@@ -32,6 +32,7 @@ static void set_up_header(lp_pool *pool, lp_clock clock) {
     pool->drops_when_full = settings->overflow == LP_OVERFLOW_DROP;
     pool->past_skipped_frames = settings->skipped_frames == 0;
     pool->process_id = lp_os_process_id();
+    pool->own_address = (uintptr_t)pool;
     /* A forked child's threads have the name that its parent began with. */
     static char first_name[LP_SYSTEM_NAME_SIZE];
     if (!first_name[0])

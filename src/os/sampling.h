@@ -40,9 +40,12 @@ typedef enum lp_sampler_record_kind {
     LP_SAW_KERNEL_CHAIN,   /* bytes: the kernel's addresses of the sample that comes next */
     LP_SAW_WAIT,           /* bytes: an lp_seen_wait */
     LP_SAW_WAKE_UP,        /* with no process. other_*: who woke it, or 0 for an interrupt. */
+    LP_SAW_FAULT, /* counter, address. start: the instruction. length: the stack pointer. */
     /* These are of no one thread. number: how many. */
     LP_SAW_LOST_SAMPLES,
     LP_SAW_LOST_SWITCHES,
+    LP_SAW_LOST_COUNTS,  /* counter */
+    LP_SAW_IDLE_COUNTER, /* counter: it never had its turn */
     LP_SAW_THROTTLING,
     LP_SAW_FULL_RING,   /* so it may come out later that samples or switches were lost by now */
     LP_SAW_REFUSED_LOOK /* at a blocked thread */
@@ -55,8 +58,12 @@ typedef struct lp_sampler_record {
     uint32_t other_process, other_thread;
     bool has_other, was_preempted, is_in_kernel;
     bool has_inner_id; /* `thread` is the id in the process's own PID namespace, which is another */
+    /* A sample that is of a counter. Its number is then of events, of which `scaled` are for when
+     * it was not the counter's turn. One of faults only shows a stack, and has their fields. */
+    bool is_count;
+    lapse_counter counter;
     int64_t time;
-    uint64_t number, start, length, device, inode;
+    uint64_t number, scaled, address, start, length, device, inode;
     const void *bytes;
     size_t size;
 } lp_sampler_record;
@@ -92,7 +99,14 @@ typedef struct lp_sampling_plan {
     /* The rest is for perf events only. */
     bool has_switches;
     bool follows_children;
+    uint32_t counters;   /* a bit for each that has, or will have, events of its own */
+    bool is_for_counter; /* it reports that counter, and nothing else */
+    lapse_counter counter;
 } lp_sampling_plan;
+
+static inline bool lp_counter_is_of_faults(lapse_counter counter) {
+    return counter == LAPSE_COUNTER_PAGE_FAULTS || counter == LAPSE_COUNTER_MAJOR_FAULTS;
+}
 
 /* Surveys */
 

@@ -8,3 +8,4 @@ target_compile_definitions(test_profile_commands PRIVATE
 lapse_add_test(profile_model SOURCES test_model.c
                LIBRARIES lapse_profiled analysis_answers lapse_tools)
 lapse_add_test(profile_routes SOURCES test_routes.c LIBRARIES lapse_profiled lapse_view_client)
+lapse_add_test(profile_counters SOURCES test_counters.c LIBRARIES lapse_profiled lapse_view_client)

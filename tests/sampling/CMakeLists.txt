@@ -37,3 +37,18 @@ lapse_add_test(attach SOURCES attach_test.c)
 target_compile_definitions(test_attach PRIVATE CONFINE="$<TARGET_FILE:sampling_confine>"
     OTHER_PROGRAMS="$<TARGET_FILE:sampling_running> $<TARGET_FILE:sampling_listening>")
 add_dependencies(test_attach sampling_confine sampling_running sampling_listening)
+
+foreach(name counted fake_processor)
+  add_executable(sampling_${name} counted.c)
+  lapse_configure_target(sampling_${name})
+  set_target_properties(sampling_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_options(sampling_${name} PRIVATE -O2 -g -fno-omit-frame-pointer)
+  target_link_libraries(sampling_${name} PRIVATE lapse_static Threads::Threads)
+endforeach()
+target_compile_definitions(sampling_fake_processor PRIVATE FAKE_PROCESSOR)
+target_link_options(sampling_fake_processor PRIVATE LINKER:--wrap=syscall,--wrap=read)
+lapse_add_test(counters SOURCES counters_test.c LIBRARIES lapse_test_process)
+target_compile_definitions(test_counters PRIVATE CONFINE="$<TARGET_FILE:sampling_confine>"
+    OTHER_PROGRAMS="$<TARGET_FILE:sampling_counted> $<TARGET_FILE:sampling_fake_processor>"
+    SANITIZERS="${LAPSE_SANITIZE}")
+add_dependencies(test_counters sampling_confine sampling_counted sampling_fake_processor)

@@ -1,7 +1,5 @@
 /* lapse record --pid and lapse view --pid, as a user who is not root. */
-
-#include "support/process.h"
-#include "support/test.h"
+#include "outside.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -10,15 +8,7 @@
     "select distinct function from samples where function in ('from_the_start', " \
     "'in_later_thread', 'in_child') order by 1"
 
-static bool has_perf;
-static process subject, recorder, last;
-
-/* That user may not reach the build folder. */
-void before_all_tests(void) {
-    has_perf = process_run(&last, CONFINE) == 0;
-    assert_false(
-        process_run(&last, "sh -c 'cp %s %s . && chmod 777 .'", LAPSE_PROGRAM, OTHER_PROGRAMS));
-}
+static process subject, recorder;
 
 static void start_subject(const char *command) {
     if (!has_perf)
@@ -38,15 +28,6 @@ static void detach(void) {
     kill(recorder.pid, SIGINT);
     assert_int_equal(process_wait(&recorder), 0);
     assert_contains(recorder.error, "lapse: detached\n");
-}
-
-/* The rows of a query of t.lapse, each after a newline. */
-static const char *rows(const char *sql) {
-    if (process_run(&last, "sh -c \"./lapse query t.lapse \\\"%s\\\" --format csv | tr -d '\\r'\"",
-                    sql) != 0 ||
-        !strchr(last.output, '\n'))
-        fail_msg("%s\n%s", sql, last.error);
-    return strchr(last.output, '\n');
 }
 
 static void await_rows(const char *sql, const char *expected) {

@@ -240,10 +240,10 @@ WITH_PERF(frame_pointers_lead_beyond_the_copy_of_a_stack) {
 /* It is linked as lld would do it, with no unwind table for the calls into libraries. */
 BOTH_WAYS(a_stub_has_its_caller) {
     run(RECORD "--sample -- ./frameless stubs");
-    assert_true(number("select count(*) from samples where function like 'frameless+%' and stack "
+    assert_true(number("select count(*) from samples where function like '%@plt' and stack "
                        "like '%call_through_stubs%main%'") > 0);
-    assert_int_equal(
-        number("select count(*) from samples where function like 'frameless+%' and " IS_CUT), 0);
+    assert_int_equal(number("select count(*) from samples where function like '%@plt' and " IS_CUT),
+                     0);
 }
 
 BOTH_WAYS(threads_have_their_last_names) {

@@ -1,5 +1,6 @@
 #include "wire.h"
 
+#include "../../format/counter_names.h"
 #include "../settings.h"
 
 #include "../../base/notation.h"
@@ -43,6 +44,7 @@ void lp_put_sampling_wish(lp_buffer *out, const lp_sampling_config *wish) {
                            (wish->context_switches ? LP_WISH_CONTEXT_SWITCHES : 0) |
                            (wish->unwinds ? LP_WISH_UNWIND_TABLES : 0));
     lp_put_varint(out, wish->rate);
+    lp_put_varint(out, wish->counters);
 }
 
 void lp_get_sampling_wish(lp_input *input, lp_sampling_config *wish) {
@@ -51,6 +53,7 @@ void lp_get_sampling_wish(lp_input *input, lp_sampling_config *wish) {
     wish->context_switches = (bits & LP_WISH_CONTEXT_SWITCHES) != 0;
     wish->unwinds = (bits & LP_WISH_UNWIND_TABLES) != 0;
     input->failed |= !lp_change_sampling_config(wish, LP_SAMPLING_RATE, lp_get_u32(input));
+    wish->counters = lp_get_u32(input) & ((1u << LP_COUNTERS) - 1);
 }
 
 bool lp_split_address(const char *text, char host[LP_HOST_SIZE], int *port) {

@@ -240,7 +240,8 @@ typedef struct lp_pool {
     uint32_t chunk_count;
     uint32_t drops_when_full;
     uint32_t process_id;
-    uint32_t was_forked; /* it may let go of zones, spans, locks and memory of its parent's */
+    uint32_t was_forked;  /* it may let go of zones, spans, locks and memory of its parent's */
+    uint64_t own_address; /* in the program, whose faults on the pool are not counted */
     uint64_t start_ticks;
     int64_t start_ns, start_unix_ns;
 

@@ -112,6 +112,7 @@ void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit) {
             lp_map_remove(&sampler->queued_births, sampler->queue[taken].record.process);
         lp_free((void *)(uintptr_t)sampler->queue[taken].record.bytes);
     }
+    lp_settle_counts(sampler, 0);
     sampler->queue_count -= taken;
     memmove(sampler->queue, sampler->queue + taken, sampler->queue_count * sizeof *sampler->queue);
 }
@@ -124,6 +125,7 @@ bool lp_read_sampler_records(lp_sampler *sampler) {
     bool is_busy = sampler->perf && lp_os_perf_read(sampler->perf, &sink);
     if (is_busy)
         sampler->busy_since = last_read_at;
+    is_busy |= lp_read_counters(sampler, &sink);
     if (sampler->wait_watcher)
         is_busy |= lp_os_wait_watcher_read(sampler->wait_watcher, &sink);
     if (sampler->samples_by_timer)

@@ -104,13 +104,18 @@ static lapse_stack_id stack_of_sample(lp_sampler *sampler, lp_sampled_process *p
 
 static void take_sample(lp_sampler *sampler, const lp_sampler_record *sample) {
     lp_sampled_thread *thread = thread_of_record(sampler, sample);
-    if (thread)
+    if (thread && !sample->is_count)
         lp_count_sample(sampler, thread, sample->time);
     if (!thread || thread->is_paused || thread->process->shows_pause)
         return;
     lapse_event event =
         lp_plain_event(LAPSE_EVENT_SAMPLE, lp_sampled_track(sampler, thread), sample->time);
-    event.stack = stack_of_sample(sampler, thread->process, sample);
+    event.stack =
+        sample->kind == LP_SAW_FAULT ? 0 : stack_of_sample(sampler, thread->process, sample);
+    if (sample->is_count) {
+        lp_take_count(sampler, thread->process, event.track, sample, event.stack);
+        return;
+    }
     event.flags = sample->is_in_kernel ? LAPSE_SAMPLE_IN_KERNEL : 0;
     event.core = sample->core + 1;
     event.number = sample->number;
@@ -182,6 +187,8 @@ static void take_seen_mapping(lp_sampler *sampler, const lp_sampler_record *mapp
     }
     lp_os_code_mapping code = {mapping->start,  mapping->length, mapping->number,
                                mapping->device, mapping->inode,  path};
+    if (process->code && sampler->config.counters && lp_code_map_has(process->code, mapping->start))
+        lp_forget_fault_stacks(sampler, process);
     if (process->code && sampler->config.cpu_samples)
         lp_code_map_add_file(process->code, mapping->time, mapping->thread, &code);
 }
@@ -220,6 +227,7 @@ static lp_sampled_process *begin_program(lp_sampler *sampler, lp_sampled_process
     }
     if (!process)
         return NULL;
+    lp_forget_fault_stacks(sampler, process);
     lp_code_map_clear(process->code);
     process->surveyed_at = 0;
     for (lp_sampled_thread *thread = process->threads, *next; thread; thread = next) {
@@ -332,6 +340,7 @@ static void take_sampler_record(lp_sampler *sampler, const lp_sampler_record *re
     case LP_SAW_SAMPLE:
     case LP_SAW_FRAME_CHAIN:
     case LP_SAW_COPIED_STACK:
+    case LP_SAW_FAULT:
         take_sample(sampler, record);
         break;
     case LP_SAW_SWITCH_IN:
@@ -383,6 +392,12 @@ static void take_sampler_record(lp_sampler *sampler, const lp_sampler_record *re
         break;
     case LP_SAW_LOST_SWITCHES:
         take_lost_switches(sampler, record);
+        break;
+    case LP_SAW_LOST_COUNTS:
+        lp_take_lost_counts(sampler, record);
+        break;
+    case LP_SAW_IDLE_COUNTER:
+        lp_take_idle_counter(sampler, record);
         break;
     case LP_SAW_THROTTLING:
         lp_encoder_warn(sampler->drain->encoder, "samples_throttled",

@@ -189,6 +189,8 @@ void lp_emit_process_methods(lp_sampler *sampler, lp_sampled_process *process) {
                                                "switches", sampler->switches_method);
     process->waits_property =
         emit_property(sampler, process, process->waits_property, "waits", sampler->waits_method);
+    process->counters_property = emit_property(sampler, process, process->counters_property,
+                                               "counters", sampler->counters_method);
 }
 
 void lp_emit_process_facts(lp_sampler *sampler, lp_sampled_process *process) {
@@ -265,6 +267,8 @@ static void join_source(lp_sampled_process *process, lp_source *source) {
     source->has_been_sampled = true;
     process->source = source;
     process->source_start = source->start_ns;
+    process->pool_address = source->pool->own_address;
+    process->pool_size = process->pool_address ? lp_pool_size(source->pool->chunk_count) : 0;
 }
 
 void lp_sampler_share_process(lp_source *source, lapse_definition *definition) {
@@ -336,6 +340,7 @@ void lp_end_sampled_process(lp_sampler *sampler, lp_sampled_process *process, in
     if (time && !process->source_start)
         write_sampled_event(sampler, LAPSE_EVENT_EXIT, process->id, time);
     lp_map_remove(&sampler->processes, process->os_id);
+    lp_forget_fault_stacks(sampler, process);
     lp_code_map_destroy(process->code);
     lp_free(process->command_line);
     lp_free(process);

@@ -6,6 +6,7 @@
  *     sampled.c       the processes and threads that they are about
  *     outer_ids.c     which those are, if they are in another PID namespace
  *     waits.c         what blocked threads wait for, and who wakes them
+ *     counters.c      page faults, and the processor's counters
  *     kernel_frames.c, withheld_samples.c: time in the kernel, with privilege and without
  *
  * Sampler records wait in a queue until the sources' rounds have passed their time. By then the
@@ -13,6 +14,7 @@
 #ifndef LAPSE_CAPTURE_SAMPLING_SAMPLED_H
 #define LAPSE_CAPTURE_SAMPLING_SAMPLED_H
 
+#include "../../format/counter_names.h"
 #include "../../os/waits.h"
 #include "sampler.h"
 
@@ -48,9 +50,11 @@ struct lp_sampled_process {
     lapse_id id;
     lp_sampled_thread *threads;
     lp_code_map *code;
+    lp_map fault_stacks; /* by the place of a fault, the stack that was last seen there */
     char name[LP_THREAD_NAME_SIZE + 1];
     lp_source *source;
     int64_t source_start; /* 0 if it never had one */
+    uint64_t pool_address, pool_size;
     int64_t seen_at, surveyed_at, gone_at;
     bool awaits_executable, has_agent;
     bool was_found_running; /* and put under watch, by the start that is under way */
@@ -61,7 +65,7 @@ struct lp_sampled_process {
     /* A source would tell these facts too, so they wait a little for one. */
     char *command_line;
     bool has_facts;
-    lapse_id sampling_property, switches_property, waits_property;
+    lapse_id sampling_property, switches_property, waits_property, counters_property;
 };
 
 typedef enum lp_notice {
@@ -92,6 +96,17 @@ typedef struct lp_kernel_frames {
     size_t depth;
 } lp_kernel_frames;
 
+/* A fault has its place, and a sample its stack. */
+typedef struct lp_waiting_count {
+    lp_sampled_process *process;
+    lapse_id track;
+    lapse_counter counter;
+    int64_t time;
+    uint64_t number, scaled;
+    lapse_stack_id stack;
+    uint64_t instruction, stack_pointer;
+} lp_waiting_count;
+
 struct lp_sampler {
     lp_drain *drain;
     lp_sampling_config config;
@@ -117,6 +132,13 @@ struct lp_sampler {
     lp_os_wait_watcher *wait_watcher;
     char waits_method[LP_METHOD_TEXT_SIZE];
     bool has_said_waits_are_missing;
+
+    lp_os_perf *counters[LP_COUNTERS];
+    int counter_errors[LP_COUNTERS];
+    char counters_method[2 * LP_METHOD_TEXT_SIZE];
+    bool has_told_of_counters;
+    lp_waiting_count *waiting; /* in order of time; none outlasts a pass over the queue */
+    size_t waiting_count, waiting_capacity;
 
     lp_kernel_frames kernel;
     bool adds_withheld_samples;
@@ -221,6 +243,26 @@ void lp_take_refused_look(lp_sampler *sampler);
 void lp_take_wake_up(lp_sampler *sampler, const lp_sampler_record *wake_up);
 /* Before a switch of the thread is taken. */
 void lp_end_wait(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time);
+
+/* counters.c */
+
+void lp_open_counters(lp_sampler *sampler, const lp_sampling_plan *plan);
+/* One that fails is closed. */
+void lp_watch_counters(lp_sampler *sampler, uint32_t process, bool from_next_program);
+/* Says which are counted, and why the others are not. `perf_error` is the sampler's own, or 0. */
+void lp_describe_counters(lp_sampler *sampler, uint32_t wanted, int perf_error);
+/* As lp_os_perf_read, lp_os_perf_close and lp_os_perf_abandon. */
+bool lp_read_counters(lp_sampler *sampler, const lp_sampler_record_sink *sink);
+void lp_close_counters(lp_sampler *sampler, const lp_sampler_record_sink *sink);
+void lp_abandon_counters(lp_sampler *sampler);
+void lp_take_count(lp_sampler *sampler, lp_sampled_process *process, lapse_id track,
+                   const lp_sampler_record *record, lapse_stack_id stack);
+/* Writes the counts that wait: those of a track, or for 0 all. */
+void lp_settle_counts(lp_sampler *sampler, lapse_id track);
+/* Before its code changes, or it ends. */
+void lp_forget_fault_stacks(lp_sampler *sampler, lp_sampled_process *process);
+void lp_take_lost_counts(lp_sampler *sampler, const lp_sampler_record *loss);
+void lp_take_idle_counter(lp_sampler *sampler, const lp_sampler_record *idle);
 
 /* kernel_frames.c */
 

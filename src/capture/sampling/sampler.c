@@ -58,6 +58,8 @@ static void watch_process(lp_watch_round *round, uint32_t os_id) {
     int error = sampler->perf && !round->error
                     ? lp_os_perf_watch(sampler->perf, os_id, round->from_next_program)
                     : 0;
+    if (!error && !round->error)
+        lp_watch_counters(sampler, os_id, round->from_next_program);
     /* One descendant may be out of reach, as when it has become another user. */
     bool is_fatal = round->watched.count == 1 || (error != EACCES && error != EPERM);
     if (error && error != ESRCH && is_fatal)
@@ -79,6 +81,7 @@ static void close_perf(lp_sampler *sampler, const lp_sampler_record_sink *sink) 
     lp_os_perf *perf = LP_EXCHANGE(&sampler->perf, NULL);
     if (perf)
         lp_os_perf_close(perf, sink);
+    lp_close_counters(sampler, sink);
 }
 
 /* Returns why there are no perf events, or 0. The processes are followed in any case. */
@@ -219,7 +222,12 @@ static void begin_with_subject(lp_sampler *sampler, lp_sampled_process *process,
 
 static lp_sampling_plan plan_for(const lp_sampling_config *config, bool follows_children) {
     lp_sampling_plan plan = {config->cpu_samples ? LP_SECOND / LP_MAX(config->rate, 1u) : 0,
-                             config->unwinds != 0, config->context_switches != 0, follows_children};
+                             config->unwinds != 0,
+                             config->context_switches != 0,
+                             follows_children,
+                             config->cpu_samples ? config->counters : 0,
+                             false,
+                             LAPSE_COUNTER_PAGE_FAULTS};
     return plan;
 }
 
@@ -238,6 +246,7 @@ static void start_sampler(lp_sampler *sampler) {
         lp_read_kernel_functions(&sampler->kernel);
     int64_t time = sampler->read_at = sampler->busy_since = lp_os_monotonic_ns();
     lp_each_sampled_process(sampler, end_if_gone, time);
+    lp_open_counters(sampler, &plan);
     int error = watch_all(sampler, &perf_plan, time);
     char failure[160] = "";
     if (error)
@@ -248,6 +257,7 @@ static void start_sampler(lp_sampler *sampler) {
     if (config->context_switches)
         describe_switches(sampler, failure);
     emit_of_shortfall(sampler);
+    lp_describe_counters(sampler, plan.counters, error);
     sampler->is_running = true;
     sampler->has_switches = config->context_switches && !error;
     sampler->adds_withheld_samples =
@@ -274,7 +284,7 @@ static void end_with_subject(lp_sampler *sampler, lp_sampled_process *process, i
 }
 
 static void stop_sampler(lp_sampler *sampler) {
-    const lp_sampling_plan nothing = {0, false, false, false};
+    const lp_sampling_plan nothing = {0, false, false, false, 0, false, LAPSE_COUNTER_PAGE_FAULTS};
     lp_sampler_record_sink sink = {lp_enqueue_sampler_record, sampler};
     lp_read_sampler_records(sampler);
     lp_stop_watching_waits(sampler);
@@ -351,6 +361,7 @@ void lp_sampler_borrow(lp_drain *drain, const lp_sampling_config *wish) {
         sampler->own_config = *config;
     config->cpu_samples |= wish->cpu_samples;
     config->context_switches |= wish->context_switches;
+    config->counters |= wish->counters;
     config->rate = wish->rate;
     config->unwinds = wish->unwinds;
     sampler->config_has_changed = true;
@@ -429,6 +440,7 @@ void lp_sampler_forget_source(lp_source *source) {
 void lp_sampler_abandon_in_child(lp_drain *drain) {
     if (drain->sampler->perf)
         lp_os_perf_abandon(drain->sampler->perf);
+    lp_abandon_counters(drain->sampler);
 }
 
 void lp_sampler_destroy(lp_sampler *sampler) {
@@ -447,6 +459,7 @@ void lp_sampler_destroy(lp_sampler *sampler) {
     lp_map_free(&sampler->outer_processes);
     lp_map_free(&sampler->outer_threads);
     lp_map_free(&sampler->inner_ids);
+    lp_free(sampler->waiting);
     lp_free(sampler->queue);
     lp_free(sampler);
 }

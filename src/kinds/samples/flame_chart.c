@@ -17,7 +17,7 @@ typedef struct gap {
     lapse_id site; /* of the zone around it, or 0 */
 } gap;
 
-typedef struct painter {
+typedef struct call_painter {
     const lapse_trace *trace;
     const lp_flame_chart *chart;
     lp_span *zones; /* in order of depth and then time */
@@ -28,10 +28,10 @@ typedef struct painter {
     lp_sampled_call open[LP_MAX_CALLS]; /* outermost first */
     unsigned open_count, levels;
     int64_t end; /* of those */
-} painter;
+} call_painter;
 
 static void keep_zone(void *context, const lp_span *span) {
-    painter *self = context;
+    call_painter *self = context;
     self->failed =
         self->failed || !LP_RESERVE(self->zones, self->zone_capacity, self->zone_count + 1);
     if (!self->failed)
@@ -39,7 +39,7 @@ static void keep_zone(void *context, const lp_span *span) {
 }
 
 /* The first zone that is deeper, or at that depth and ends after `time`. */
-static size_t zone_after(const painter *self, unsigned depth, int64_t time) {
+static size_t zone_after(const call_painter *self, unsigned depth, int64_t time) {
     size_t at;
     LP_LOWER_BOUND(at, self->zone_count,
                    self->zones[at].depth < depth ||
@@ -48,7 +48,7 @@ static size_t zone_after(const painter *self, unsigned depth, int64_t time) {
 }
 
 /* False among zones that are too small to tell apart. */
-static bool find_gap(const painter *self, int64_t time, gap *found) {
+static bool find_gap(const call_painter *self, int64_t time, gap *found) {
     for (*found = (gap){-LP_MAX_TIME, LP_MAX_TIME, 0, 0};; found->depth++) {
         size_t at = zone_after(self, found->depth, time);
         const lp_span *next = at < self->zone_count && self->zones[at].depth == found->depth
@@ -112,7 +112,7 @@ static unsigned functions_to_show(const lapse_trace *trace, lapse_stack_id stack
     return lp_stack_is_cut(trace, stack) ? count : without_start(trace, functions, count);
 }
 
-static void close_calls(painter *self, unsigned kept) {
+static void close_calls(call_painter *self, unsigned kept) {
     const lp_flame_chart *chart = self->chart;
     while (self->open_count > kept) {
         lp_sampled_call *call = &self->open[--self->open_count];
@@ -124,7 +124,7 @@ static void close_calls(painter *self, unsigned kept) {
 }
 
 static void paint_samples(void *context, const lp_run *run) {
-    painter *self = context;
+    call_painter *self = context;
     const lp_window *window = &self->chart->window;
     /* The zones are known only within the window. */
     gap around;
@@ -165,7 +165,7 @@ static void paint_samples(void *context, const lp_run *run) {
 
 bool lp_draw_flame_chart(lapse_trace *trace, const lp_event_index *samples, lapse_id track,
                          const lp_flame_chart *chart, unsigned *levels) {
-    painter *self = calloc(1, sizeof *self);
+    call_painter *self = calloc(1, sizeof *self);
     if (!self)
         return false;
     self->trace = trace;

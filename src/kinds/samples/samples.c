@@ -12,7 +12,7 @@
 
 typedef struct placed_sample {
     lp_sample sample;
-    lapse_id zone_site;
+    uint32_t innermost, outermost; /* of the zones so far: a place in `around` plus one, or 0 */
     bool is_inside;
 } placed_sample;
 
@@ -31,10 +31,13 @@ struct lp_sample_cursor {
     lapse_trace *trace;
     lp_filter filter;
     chooser zones;
+    lapse_event_type type;
     lapse_id track;
     lapse_event_cursor *events;
     placed_sample *batch;
     size_t count, capacity, next;
+    lp_zone_around *around; /* the zones that hold any of the batch */
+    size_t around_count, around_capacity;
     bool is_placed, failed;
 };
 
@@ -67,8 +70,16 @@ lp_sample_cursor *lp_sample_cursor_open(lapse_trace *trace, const lp_filter *fil
     lp_sample_cursor *cursor = malloc(sizeof *cursor);
     if (!cursor)
         return NULL;
-    *cursor = (lp_sample_cursor){.trace = trace, .filter = *filter};
+    *cursor = (lp_sample_cursor){.trace = trace, .filter = *filter, .type = LAPSE_EVENT_SAMPLE};
     cursor->failed = !start_chooser(&cursor->zones, trace, inside);
+    return cursor;
+}
+
+lp_sample_cursor *lp_count_cursor_open(lapse_trace *trace, const lp_filter *filter,
+                                       lp_zone_kinds inside) {
+    lp_sample_cursor *cursor = lp_sample_cursor_open(trace, filter, inside);
+    if (cursor)
+        cursor->type = LAPSE_EVENT_COUNT;
     return cursor;
 }
 
@@ -78,10 +89,10 @@ static bool open_next_track(lp_sample_cursor *cursor) {
         lapse_id id = ++cursor->track;
         if (!lp_filter_has_track(filter, id) ||
             !lp_is_track(lapse_trace_definition(cursor->trace, id)) ||
-            !lapse_trace_count_events(cursor->trace, id, LAPSE_EVENT_SAMPLE))
+            !lapse_trace_count_events(cursor->trace, id, cursor->type))
             continue;
-        cursor->events =
-            lapse_events_open(cursor->trace, LAPSE_FAMILY_SAMPLES, id, filter->from, filter->to);
+        cursor->events = lapse_events_open(cursor->trace, LAPSE_FAMILY_OF(cursor->type), id,
+                                           filter->from, filter->to);
         cursor->failed = !cursor->events;
         return cursor->events;
     }
@@ -95,14 +106,15 @@ static bool read_batch(lp_sample_cursor *cursor) {
         (!cursor->events && !open_next_track(cursor)))
         return false;
     for (const lapse_event *event; (event = lapse_events_next(cursor->events));) {
-        if (event->type != LAPSE_EVENT_SAMPLE)
+        if (event->type != cursor->type)
             continue;
         cursor->failed = !LP_RESERVE(cursor->batch, cursor->capacity, cursor->count + 1);
         if (cursor->failed)
             return false;
         cursor->batch[cursor->count++] =
             (placed_sample){.sample = {event->time, lp_sample_weight(event), event->track,
-                                       event->stack, event->core}};
+                                       event->stack, event->core, event->flags, event->number,
+                                       LP_MIN(event->size, event->number)}};
         if (cursor->count == BATCH_SAMPLES)
             return true;
     }
@@ -115,6 +127,7 @@ static bool read_batch(lp_sample_cursor *cursor) {
 static void place_batch(lp_sample_cursor *cursor) {
     placed_sample *batch = cursor->batch;
     cursor->is_placed = true;
+    cursor->around_count = 0;
     lapse_zone_cursor *zones =
         lapse_zones_open(cursor->trace, batch->sample.track, batch->sample.time,
                          batch[cursor->count - 1].sample.time);
@@ -125,9 +138,17 @@ static void place_batch(lp_sample_cursor *cursor) {
             before_end++;
         if (!before_end || batch[before_end - 1].sample.time < zone->begin)
             continue;
+        cursor->failed |=
+            !LP_RESERVE(cursor->around, cursor->around_capacity, cursor->around_count + 1);
+        if (cursor->failed)
+            break;
+        cursor->around[cursor->around_count++] = (lp_zone_around){zone->site, 0};
+        const uint32_t place = (uint32_t)cursor->around_count;
         bool chosen = is_chosen(&cursor->zones, zone);
         for (size_t i = before_end; i-- > 0 && batch[i].sample.time >= zone->begin;) {
-            batch[i].zone_site = batch[i].zone_site ? batch[i].zone_site : zone->site;
+            *(batch[i].outermost ? &cursor->around[batch[i].outermost - 1].outer
+                                 : &batch[i].innermost) = place;
+            batch[i].outermost = place;
             batch[i].is_inside |= chosen;
         }
     }
@@ -147,10 +168,19 @@ const lp_sample *lp_sample_cursor_next(lp_sample_cursor *cursor) {
     }
 }
 
-lapse_id lp_sample_cursor_zone(lp_sample_cursor *cursor) {
+lp_zone_around lp_sample_cursor_outer(const lp_sample_cursor *cursor, lp_zone_around inner) {
+    return inner.outer ? cursor->around[inner.outer - 1] : (lp_zone_around){0};
+}
+
+lp_zone_around lp_sample_cursor_innermost(lp_sample_cursor *cursor) {
     if (!cursor->is_placed)
         place_batch(cursor);
-    return cursor->batch[cursor->next - 1].zone_site;
+    return lp_sample_cursor_outer(cursor,
+                                  (lp_zone_around){0, cursor->batch[cursor->next - 1].innermost});
+}
+
+lapse_id lp_sample_cursor_zone(lp_sample_cursor *cursor) {
+    return lp_sample_cursor_innermost(cursor).site;
 }
 
 bool lp_sample_cursor_close(lp_sample_cursor *cursor) {
@@ -160,6 +190,7 @@ bool lp_sample_cursor_close(lp_sample_cursor *cursor) {
     lapse_events_close(cursor->events);
     free(cursor->zones.verdicts);
     free(cursor->batch);
+    free(cursor->around);
     free(cursor);
     return succeeded;
 }

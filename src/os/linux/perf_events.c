@@ -22,7 +22,6 @@ enum {
     LP_PERF_RING_BYTES = 256 << 10,
     LP_PERF_LARGE_RING_BYTES = 2 << 20, /* for copied stacks, or the whole machine's switches */
     LP_PERF_FEW_CORES = 4,              /* whose rings for copied stacks are twice that */
-    LP_PERF_LEAST_RING_BYTES = 32 << 10,
     LP_PERF_USUAL_COPY_BYTES = 16 << 10,
     LP_PERF_PASSES = 4
 };
@@ -36,8 +35,9 @@ int lp_os_perf_create(lp_os_perf **created, const lp_sampling_plan *plan) {
     perf->plan = *plan;
     perf->plan.unwinds = plan->unwinds && LP_PERF_REGISTERS;
     perf->core_count = (uint32_t)LP_MAX(cores, 1);
-    perf->largest_ring = (size_t)LP_PERF_LARGE_RING_BYTES << (cores <= LP_PERF_FEW_CORES);
-    perf->sees_kernel = plan->period_ns != 0;
+    perf->largest_ring = lp_perf_shared_ring_size(
+        (size_t)LP_PERF_LARGE_RING_BYTES << (cores <= LP_PERF_FEW_CORES), plan, perf->core_count);
+    perf->sees_kernel = plan->period_ns && !plan->is_for_counter;
     perf->why_no_wake_ups = "which need CAP_PERFMON or kernel.perf_event_paranoid -1";
     perf->rings =
         (lp_perf_ring *)lp_calloc((size_t)perf->core_count * LP_PERF_STREAMS, sizeof *perf->rings);
@@ -59,12 +59,6 @@ bool lp_os_perf_sees_kernel(const lp_os_perf *perf) {
 
 const char *lp_os_perf_why_no_wake_ups(const lp_os_perf *perf) {
     return perf->why_no_wake_ups;
-}
-
-static long kernel_setting(const char *name, long otherwise) {
-    char path[64], text[32];
-    snprintf(path, sizeof path, "/proc/sys/kernel/%s", name);
-    return lp_linux_read_text(path, text, sizeof text) ? strtol(text, NULL, 10) : otherwise;
 }
 
 /* The kernel copies only what the stack has, but a sample takes the whole size in its ring. */
@@ -107,7 +101,11 @@ static struct perf_event_attr describe_event(const lp_os_perf *perf, lp_perf_str
     struct perf_event_attr attributes = lp_perf_plain_event();
     attributes.sample_type |= PERF_SAMPLE_IDENTIFIER;
     attributes.context_switch = stream == LP_PERF_SWITCHES;
-    if (stream == LP_PERF_THREADS) {
+    if (perf->plan.is_for_counter) {
+        if (stream == LP_PERF_THREADS)
+            ask_for_samples(perf, &attributes);
+        lp_perf_describe_counter(perf, stream, &attributes);
+    } else if (stream == LP_PERF_THREADS) {
         /* The mappings also tell which program a process runs. */
         attributes.comm = attributes.comm_exec = attributes.task = 1;
         attributes.mmap = attributes.mmap2 = 1;
@@ -120,8 +118,9 @@ static struct perf_event_attr describe_event(const lp_os_perf *perf, lp_perf_str
 /* An older kernel refuses what it does not know, so the newest wishes are given up in turn. */
 int lp_perf_open(struct perf_event_attr attributes, pid_t thread, uint32_t core,
                  bool follows_children) {
+    const uint64_t read_format = attributes.read_format;
     for (int wishes = 2;; wishes--) {
-        attributes.read_format = wishes >= 2 ? LP_PERF_FORMAT_LOST : 0;
+        attributes.read_format = read_format | (wishes >= 2 ? LP_PERF_FORMAT_LOST : 0);
 #ifdef PERF_ATTR_SIZE_VER7
         attributes.inherit_thread = wishes >= 1 && attributes.inherit && !follows_children;
 #else
@@ -169,15 +168,9 @@ static int open_on_each_core(lp_os_perf *perf, lp_perf_stream stream,
     return perf->event_count > before ? 0 : ENODEV;
 }
 
-/* The program may have closed it, and have something else under that number. */
-static bool is_still_our_event(const lp_perf_event *event) {
-    uint64_t id = 0;
-    return ioctl(event->descriptor, PERF_EVENT_IOC_ID, &id) == 0 && id == event->id;
-}
-
 static void close_events_from(lp_os_perf *perf, size_t first) {
     while (perf->event_count > first)
-        if (is_still_our_event(&perf->events[--perf->event_count]))
+        if (lp_perf_is_still_ours(&perf->events[--perf->event_count]))
             close(perf->events[perf->event_count].descriptor);
 }
 
@@ -198,7 +191,7 @@ static size_t size_of_ring(const lp_os_perf *perf, lp_perf_stream stream) {
         return LP_MIN(
             perf->largest_ring / 4,
             (size_t)(perf->watches_whole_cores ? LP_PERF_LARGE_RING_BYTES : LP_PERF_RING_BYTES));
-    return perf->plan.period_ns && perf->plan.unwinds
+    return stream == LP_PERF_FAULTS || (perf->plan.period_ns && perf->plan.unwinds)
                ? perf->largest_ring
                : LP_MIN(perf->largest_ring, (size_t)LP_PERF_RING_BYTES);
 }
@@ -277,6 +270,8 @@ static int open_for_thread(lp_os_perf *perf, uint32_t thread, bool from_next_pro
         open_on_each_core(perf, LP_PERF_THREADS, &attributes[LP_PERF_THREADS], (pid_t)thread);
     if (!error && perf->plan.has_switches)
         error = open_switches(perf, attributes[LP_PERF_SWITCHES], (pid_t)thread);
+    if (!error && perf->plan.is_for_counter && lp_counter_is_of_faults(perf->plan.counter))
+        error = open_on_each_core(perf, LP_PERF_FAULTS, &attributes[LP_PERF_FAULTS], (pid_t)thread);
     if (!error && !had_rings)
         error = map_rings(perf);
     if (!error && !had_rings && perf->watches_whole_cores && perf->plan.period_ns)
@@ -344,17 +339,24 @@ int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program)
 
 /* The kernel tells of a loss only with the next record that fits, and there may be none. */
 static void emit_of_last_losses(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
-    uint64_t lost[LP_PERF_STREAMS] = {0, 0}, count_and_lost[2];
-    for (size_t i = 0; i < perf->event_count; i++)
-        if (is_still_our_event(&perf->events[i]) &&
-            read(perf->events[i].descriptor, count_and_lost, sizeof count_and_lost) ==
-                (ssize_t)sizeof count_and_lost)
-            lost[perf->events[i].stream] += count_and_lost[1];
+    uint64_t lost[LP_PERF_STREAMS] = {0, 0, 0}, enabled = 0, running = 0;
+    for (size_t i = 0; i < perf->event_count; i++) {
+        lp_perf_reading reading;
+        if (!lp_perf_read_event(perf, &perf->events[i], &reading))
+            continue;
+        lost[perf->events[i].stream] += reading.lost;
+        enabled += reading.enabled_ns;
+        running += reading.running_ns;
+    }
     for (int stream = 0; stream < LP_PERF_STREAMS; stream++)
         if (lost[stream] > perf->losses_told[stream])
             lp_perf_emit_of_loss(perf, (lp_perf_stream)stream,
                                  lost[stream] - perf->losses_told[stream], lp_os_monotonic_ns(),
                                  sink);
+    lp_sampler_record idle = lp_new_sampler_record(LP_SAW_IDLE_COUNTER, 0, 0, lp_os_monotonic_ns());
+    idle.counter = perf->plan.counter;
+    if (enabled && !running)
+        sink->take(sink->context, &idle);
 }
 
 void lp_os_perf_close(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
@@ -391,7 +393,7 @@ void lp_os_perf_abandon(lp_os_perf *perf) {
 }
 
 void lp_os_explain_perf_failure(int error, char *text, size_t capacity) {
-    long paranoia = kernel_setting("perf_event_paranoid", 0);
+    long paranoia = lp_perf_kernel_setting("perf_event_paranoid", 0);
     bool is_forbidden = error == EACCES || error == EPERM;
     if (is_forbidden && paranoia > 2)
         snprintf(text, capacity,

@@ -148,6 +148,39 @@ static bool take_wake_up(const lp_wake_up_tracepoint *fields, const lp_perf_word
     return true;
 }
 
+static bool take_place_of_fault(lp_perf_words *words, lp_sampler_record *taken) {
+    if (next_word(words) == PERF_SAMPLE_REGS_ABI_NONE)
+        return false;
+    taken->length = next_word(words);
+    taken->start = next_word(words);
+    return true;
+}
+
+static bool take_count(lp_os_perf *perf, lp_perf_stream stream, lp_perf_words *words,
+                       lp_sampler_record *taken, const lp_sampler_record_sink *sink) {
+    taken->is_count = true;
+    taken->counter = perf->plan.counter;
+    taken->number = 1;
+    if (stream == LP_PERF_FAULTS) {
+        taken->kind = LP_SAW_FAULT;
+        taken->address = next_word(words);
+        take_place_of_fault(words, taken);
+        return true;
+    }
+    const bool is_of_faults = lp_counter_is_of_faults(taken->counter);
+    uint64_t period = is_of_faults ? 0 : next_word(words);
+    taken->scaled = lp_perf_scaled_part(perf, period);
+    taken->number = perf->last_period = period + taken->scaled;
+    take_call_chain(words, taken, sink);
+    if (!perf->plan.unwinds)
+        return !is_of_faults || take_place_of_fault(words, taken);
+    if (!take_copied_stack(words, &perf->stack, taken))
+        return !is_of_faults;
+    taken->start = perf->stack.thread.pc;
+    taken->length = perf->stack.thread.registers[LP_PERF_STACK_POINTER];
+    return true;
+}
+
 /* False if there is nothing to report. */
 static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
                       lp_perf_words *words, lp_sampler_record *taken,
@@ -188,7 +221,15 @@ void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t coun
         stream == LP_PERF_THREADS ? LP_SAW_LOST_SAMPLES : LP_SAW_LOST_SWITCHES, 0, 0, time);
     loss.number = count;
     perf->losses_told[stream] += count;
-    sink->take(sink->context, &loss);
+    if (perf->plan.is_for_counter) {
+        loss.kind = LP_SAW_LOST_COUNTS;
+        loss.counter = perf->plan.counter;
+        /* Of faults, the samples only show stacks. */
+        if (stream == LP_PERF_THREADS)
+            loss.number *= lp_counter_is_of_faults(loss.counter) ? 0 : perf->last_period;
+    }
+    if (loss.number)
+        sink->take(sink->context, &loss);
 }
 
 static bool is_from_trusted_event(lp_os_perf *perf, uint32_t ring, uint32_t thread, uint64_t id) {
@@ -221,6 +262,10 @@ static void take_record(lp_os_perf *perf, uint32_t ring, const uint64_t *record,
         next_word(&words); /* the event */
         lp_perf_emit_of_loss(perf, (lp_perf_stream)(ring / perf->core_count), next_word(&words),
                              taken.time, sink);
+    } else if (is_sample && perf->plan.is_for_counter) {
+        if (is_from_trusted_event(perf, ring, taken.thread, id) &&
+            take_count(perf, (lp_perf_stream)(ring / perf->core_count), &words, &taken, sink))
+            sink->take(sink->context, &taken);
     } else if (is_sample && ring >= perf->core_count) {
         if (take_wake_up(&perf->wake_ups, &words, &taken))
             sink->take(sink->context, &taken);
@@ -253,7 +298,8 @@ static bool read_ring(lp_os_perf *perf, uint32_t index, const lp_sampler_record_
     /* Samples come at a steady rate, unlike switches. */
     bool has_copies = index < perf->core_count && perf->plan.period_ns && perf->plan.unwinds;
     size_t largest = LP_PERF_SMALL_RECORD_BYTES + (has_copies ? lp_os_perf_copy_size(perf) : 0);
-    if (LP_PEEK(&ring->page->data_head) - first + largest > ring->data_size) {
+    if (!perf->plan.is_for_counter &&
+        LP_PEEK(&ring->page->data_head) - first + largest > ring->data_size) {
         lp_sampler_record full =
             lp_new_sampler_record(LP_SAW_FULL_RING, 0, 0, lp_os_monotonic_ns());
         sink->take(sink->context, &full);
@@ -261,7 +307,9 @@ static bool read_ring(lp_os_perf *perf, uint32_t index, const lp_sampler_record_
     /* Pairs with the kernel's reading of data_tail, after which it writes over the records. */
     if (head != first)
         LP_RELEASE(&ring->page->data_tail, head);
-    return head - first > ring->data_size / (has_copies ? 5 : 32);
+    bool may_overflow = index < perf->core_count && perf->plan.is_for_counter &&
+                        lp_counter_is_of_faults(perf->plan.counter);
+    return !may_overflow && head - first > ring->data_size / (has_copies ? 5 : 32);
 }
 
 bool lp_os_perf_read(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
@@ -270,6 +318,7 @@ bool lp_os_perf_read(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
         lp_map_free(&perf->trusted_events);
         perf->trusted_since_ns = now;
     }
+    lp_perf_update_scale(perf, now);
     bool is_busy = false;
     for (uint32_t i = 0; i < perf->core_count * LP_PERF_STREAMS; i++)
         if (perf->rings[i].page && read_ring(perf, i, sink))

@@ -1,3 +1,4 @@
+import { counters } from './counters';
 import { flows } from './flows';
 import { frames } from './frames';
 import { locks } from './locks';
@@ -17,6 +18,7 @@ export const KINDS = [
   frames,
   zones,
   samples,
+  counters,
   switches,
   waits,
   messages,
