@@ -42,7 +42,7 @@ LP_GETTER(noise_of, lp_diff_row, context->for_people && row->noise >= 10
           ? lp_format_cell(context, LP_CELL_NUMERAL, ">999%%") : lp_real_cell(row->noise))
 LP_GETTER(file_before, lp_diff_row, place_before(row, context, false))
 LP_GETTER(line_before, lp_diff_row, place_before(row, context, true))
-static const lp_column columns[] = {
+const lp_column lp_diff_columns[] = {
     {"name", LP_AS_TEXT, ROW(name), "the zone's name"},
     {NULL, LP_AS_TEXT, ROW(label), LP_SHORT_TITLE("zone")},
     {"verdict", LP_AS_TEXT, LP_GOT_BY(verdict_of),
@@ -111,8 +111,8 @@ static void write_diff(lp_report *report, lapse_trace *const traces[2], const lp
             "Most zones share a change of %+.0f%%, which is counted as the machine's noise.",
             100 * diff->drift);
     lp_report_gap(report);
-    LP_WRITE_TABLE(report, diff->rows, diff->count, limit, "zones", columns, traces[1], traces[0],
-                   .style_of = style_of);
+    LP_WRITE_TABLE(report, diff->rows, diff->count, limit, "zones", lp_diff_columns, traces[1],
+                   traces[0], .style_of = style_of);
     /* In CI the answer often goes to a file, and the log should still say why the step failed. */
     if ((report->exit_status == EXIT_REGRESSION || !diff->matched) &&
         report->format != LP_REPORT_TABLE)
@@ -175,7 +175,8 @@ static const lp_example examples[] = {
     {"Leave out the warm-up", "lapse diff main.lapse branch.lapse --frames 100:"},
     {0}};
 
-static const lp_keys keys[] = {{.columns = summary_columns}, {columns, .list = "zones"}, {0}};
+static const lp_keys keys[] = {
+    {.columns = summary_columns}, {lp_diff_columns, .list = "zones"}, {0}};
 
 const lp_command lp_diff_command = {
     .name = "diff",

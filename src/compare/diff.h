@@ -4,6 +4,7 @@
 #define LAPSE_COMPARE_DIFF_H
 
 #include "kinds/zones/stats/stats.h"
+#include "query/column.h"
 
 typedef enum lp_verdict {
     LP_SAME, /* within the threshold or the noise */
@@ -50,5 +51,8 @@ typedef struct lp_diff {
 bool lp_diff_compute(lapse_trace *before, lapse_trace *after, const lp_diff_request *request,
                      lp_diff *diff);
 void lp_diff_free(lp_diff *diff);
+
+/* Of an lp_diff_row, for the command and the route. */
+extern const lp_column lp_diff_columns[];
 
 #endif

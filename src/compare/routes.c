@@ -105,18 +105,19 @@ static size_t diff_memory(const void *diff) {
     return ((const lp_diff *)diff)->count * sizeof(lp_diff_row);
 }
 
-static void reply_side(lp_json *json, const char *key, const lp_diff_side *side) {
-    if (!side->site) {
-        lp_json_null(json, key);
+static void reply_side(lp_request *request, const char *key, const lp_diff_row *row, lapse_id site,
+                       const char *columns) {
+    if (!site) {
+        lp_json_null(&request->reply, key);
         return;
     }
-    lp_json_begin_object(json, key);
-    lp_json_uint(json, "count", side->count);
-    lp_json_int(json, "total_ns", side->total_ns);
-    lp_json_int(json, "mean_ns", side->mean_ns);
-    lp_json_int(json, "p50_ns", side->median_ns);
-    lp_json_end_object(json);
+    lp_json_begin_object(&request->reply, key);
+    lp_reply_columns(request, lp_diff_columns, row, columns);
+    lp_json_end_object(&request->reply);
 }
+
+#define SIDE(of) \
+    "count=" of "_count total_ns=" of "_total_ns mean_ns=" of "_mean_ns p50_ns=" of "_p50_ns"
 
 LP_RESULT_KIND(comparison, lp_diff, diff_question, compare_with_base(request, question, result),
                lp_diff_free(result), {LP_SCOPE, "base", "set", "frame"}, .memory = diff_memory);
@@ -139,15 +140,13 @@ static void route_compare(lp_request *request) {
         if (!lp_search_finds(search, row->label) || !lp_page_has(page, total++))
             continue;
         lp_json_begin_object(json, NULL);
-        lp_json_text(json, "name", row->name);
+        lp_reply_columns(request, lp_diff_columns, row, "name change verdict");
         lp_json_text(json, "label", row->label);
         lp_json_uint(json, "site", row->after.site);
         lp_json_bool(json, "by_name",
                      row->after.site && lp_site_is_nameless(request->trace, row->after.site));
-        reply_side(json, "base", &row->before);
-        reply_side(json, "current", &row->after);
-        lp_json_real(json, "change", row->change);
-        lp_json_string(json, "verdict", lp_verdict_name(row->verdict));
+        reply_side(request, "base", row, row->before.site, SIDE("before"));
+        reply_side(request, "current", row, row->after.site, SIDE("after"));
         lp_json_end_object(json);
     }
     lp_json_end_array(json);

@@ -10,7 +10,7 @@
 #define MAX_EXECUTABLES 8
 
 bool lp_has_source(const lapse_definition *definition) {
-    return (definition->kind == LAPSE_DEFINES_SITE || definition->kind == LAPSE_DEFINES_LOCK) &&
+    return definition->kind < 32 && (LP_KINDS_WITH_SOURCE >> definition->kind & 1) &&
            *definition->file && definition->line > 0;
 }
 
@@ -64,7 +64,7 @@ static bool is_named_like_source(const char *path) {
 /* What counts is where links and ".." lead. */
 static bool is_source_file(const char *path) {
     char target[LP_PATH_SIZE];
-    return realpath(path, target) && is_named_like_source(target);
+    return lp_os_resolve(path, target) && is_named_like_source(target);
 }
 
 static bool try_path(lp_source_text *source, lp_source_map map, lapse_text folder,

@@ -21,6 +21,8 @@ typedef struct lp_source_text {
     bool was_refused;    /* one of them is text, but no source file */
 } lp_source_text;
 
+/* A bit for each kind of definition that may have a place in the source. */
+#define LP_KINDS_WITH_SOURCE (1u << LAPSE_DEFINES_SITE | 1u << LAPSE_DEFINES_LOCK)
 /* Whether a definition has a line in a source file. */
 bool lp_has_source(const lapse_definition *definition);
 

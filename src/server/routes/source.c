@@ -1,4 +1,4 @@
-/* The source text around a site or a lock. */
+/* The source text around a definition's place. */
 #include "query/excerpt.h"
 #include "server/routes/routes.h"
 
@@ -40,7 +40,7 @@ void lp_reply_source_members(lp_request *request, const char *file, int32_t line
 }
 
 static void route_source(lp_request *request) {
-    lapse_id id = lp_required_id(request, "id", LP_KIND(SITE) | LP_KIND(LOCK));
+    lapse_id id = lp_required_id(request, "id", LP_KINDS_WITH_SOURCE);
     if (lp_request_failed(request))
         return;
     const lapse_definition *named = lapse_trace_definition(request->trace, id);

@@ -3,6 +3,7 @@
 #include "query/kind.h"
 #include "query/names.h"
 #include "query/overview.h"
+#include "query/table.h"
 #include "server/routes/live.h"
 #include "server/routes/routes.h"
 #include "server/routes/series.h"
@@ -23,9 +24,7 @@ static void reply_warning(lp_request *request, const lapse_warning *warning) {
         !lp_live_has_ended(request->service->live))
         return;
     lp_json_begin_object(json, NULL);
-    lp_json_string(json, "kind", warning->kind);
-    lp_json_uint(json, "count", warning->count);
-    lp_json_string(json, "text", warning->text);
+    lp_reply_columns(request, lp_table_named("warnings")->columns, warning, "kind count text");
     lp_json_end_object(json);
 }
 
@@ -68,22 +67,18 @@ static void route_trace(lp_request *request) {
     lp_reply_origin_members(request);
 }
 
-static bool collect_warnings(lp_request *request, const void *question, void *warnings) {
-    (void)question;
-    if (lp_collect_warnings(request->trace, warnings))
+static bool collect_warnings(lapse_trace *trace, lp_warnings *warnings) {
+    if (lp_collect_warnings(trace, warnings))
         return true;
     lp_warnings_free(warnings);
     return false;
 }
 
-static void free_warnings(void *warnings) {
-    lp_warnings_free(warnings);
-}
+LP_RESULT_KIND(all_warnings, lp_warnings, void, collect_warnings(request->trace, result),
+               lp_warnings_free(result), {NULL});
 
 static void route_warnings(lp_request *request) {
-    static const lp_result_kind kind = {
-        {0}, sizeof(lp_warnings), collect_warnings, .release = free_warnings};
-    const lp_warnings *all = lp_request_result(request, &kind, NULL);
+    const lp_warnings *all = lp_request_result(request, &all_warnings, NULL);
     lp_json_begin_array(&request->reply, "warnings");
     for (size_t i = 0; all && i < LP_MIN(all->count, MAX_WARNINGS); i++)
         reply_warning(request, &all->warnings[i]);
@@ -97,13 +92,13 @@ typedef struct listed_ids {
     size_t count, capacity;
 } listed_ids;
 
-/* What an earlier reply has told, so that tracks that are over are not listed again and again. */
-typedef struct told {
+/* What an earlier reply has listed, so that tracks that are over are not listed again and again. */
+typedef struct since {
     uint64_t bytes_taken;
     lapse_id last_id; /* 0: nothing */
-} told;
+} since;
 
-static told read_told(const lp_request *request) {
+static since read_since(const lp_request *request) {
     const char *text = lp_optional_text(request, "since");
     uint64_t parts[3] = {0};
     for (size_t i = 0; text && i < 3; i++) {
@@ -112,11 +107,11 @@ static told read_told(const lp_request *request) {
         text = *end == '-' ? end + 1 : NULL;
     }
     return parts[0] == request->reading->generation && parts[1]
-               ? (told){parts[1], (lapse_id)parts[2]}
-               : (told){0};
+               ? (since){parts[1], (lapse_id)parts[2]}
+               : (since){0};
 }
 
-static void reply_told(lp_request *request, told before) {
+static void reply_since(lp_request *request, since before) {
     char text[64];
     (void)snprintf(text, sizeof text, "%" PRIu64 "-%" PRIu64 "-%" PRIu32,
                    request->reading->generation, lp_store_bytes_taken(request->trace),
@@ -125,12 +120,12 @@ static void reply_told(lp_request *request, told before) {
     lp_json_bool(&request->reply, "partial", before.last_id != 0);
 }
 
-static bool list_all_but_sites(const lapse_trace *trace, lapse_id last_told, const bool *unsettled,
-                               listed_ids *list) {
+static bool list_all_but_sites(const lapse_trace *trace, lapse_id last_listed,
+                               const bool *unsettled, listed_ids *list) {
     const lapse_definition *definition;
     for (lapse_id id = 1; (definition = lapse_trace_definition(trace, id)); id++) {
         if (definition->kind == LAPSE_DEFINES_SITE ||
-            (id <= last_told && !unsettled[id] && lp_is_track(definition)))
+            (id <= last_listed && !unsettled[id] && lp_is_track(definition)))
             continue;
         if (!LP_RESERVE(list->ids, list->capacity, list->count + 1))
             return false;
@@ -218,11 +213,11 @@ static void reply_each(lp_request *request, const char *key, const listed_ids *l
 
 static void route_contents(lp_request *request) {
     listed_ids list = {0};
-    told before = read_told(request);
+    since before = read_since(request);
     bool *unsettled = lp_store_unsettled_tracks(request->trace, before.bytes_taken);
     if (lp_request_check(request, unsettled && list_all_but_sites(request->trace, before.last_id,
                                                                   unsettled, &list))) {
-        reply_told(request, before);
+        reply_since(request, before);
         reply_each(request, "tracks", &list, LP_TRACK_KINDS, reply_track);
         reply_each(request, "series", &list, lp_series_kinds(), lp_reply_series);
         LP_FOR_EACH_API (api) {

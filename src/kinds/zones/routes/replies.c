@@ -3,17 +3,15 @@
 #include "kinds/zones/columns.h"
 #include "kinds/zones/details.h"
 #include "kinds/zones/tree/subtree.h"
+#include "query/table.h"
 #include "store/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 void lp_reply_place_members(lp_request *request, const lapse_zone *zone) {
-    lp_json *json = &request->reply;
-    lp_json_uint(json, "track", zone->track);
-    lp_json_uint(json, "depth", zone->depth);
-    lp_json_int(json, "begin", zone->begin);
-    lp_json_int(json, "end", zone->end);
+    lp_reply_columns(request, lp_table_named("zones")->columns, zone,
+                     "track=thread depth begin=start_ns end=end_ns");
 }
 
 void lp_reply_place(lp_request *request, const char *key, const lapse_zone *zone) {
@@ -30,7 +28,8 @@ void lp_reply_zone_members(lp_request *request, const lapse_zone *zone) {
     lp_json *json = &request->reply;
     const lapse_zone_notes *notes = zone->notes;
     lp_reply_place_members(request, zone);
-    lp_reply_site(request, "site", zone->site);
+    lp_reply_columns(request, lp_table_named("zones")->columns, zone,
+                     "site=@site_id self_ns discarded_children_ns");
     lp_json_text(json, "name", lp_zone_name(request->trace, zone));
     lp_json_text(json, "text", notes ? notes->text : lp_text_of(""));
     if (notes && notes->has_value)
@@ -39,8 +38,6 @@ void lp_reply_zone_members(lp_request *request, const lapse_zone *zone) {
         lp_json_null(json, "value");
     lp_json_uint(json, "color", notes ? notes->color : 0);
     lp_json_uint(json, "flags", zone->flags);
-    lp_json_int(json, "self_ns", lp_self_ns(zone));
-    lp_json_int(json, "discarded_children_ns", zone->discarded_ns);
 }
 
 static void reply_subtree(lp_request *request, const lp_subtree *subtree, size_t path_length,

@@ -1,7 +1,9 @@
 /* One zone: its details, its children, and steps from it to others. */
 #include "kinds/zones/routes/routes.h"
 #include "kinds/switches/run_times.h"
+#include "kinds/zones/columns.h"
 #include "kinds/zones/details.h"
+#include "kinds/zones/stats/stats.h"
 #include "server/routes/tiles.h"
 #include "store/store.h"
 
@@ -100,7 +102,6 @@ static void route_zone_step(lp_request *request) {
 }
 
 static void route_zone_running(lp_request *request) {
-    lp_json *json = &request->reply;
     lp_zone_stack stack;
     if (!required_stack(request, &stack))
         return;
@@ -110,14 +111,10 @@ static void route_zone_running(lp_request *request) {
         lp_request_check(request, meter && lp_run_meter_measure(meter, stack.zones, &schedule));
         lp_run_meter_destroy(meter);
     }
-    lp_json_int(json, "running_ns", schedule.times.running_ns);
-    lp_json_int(json, "waiting_ns", schedule.times.waiting_ns);
-    lp_json_int(json, "unknown_ns", schedule.times.unknown_ns);
-    lp_json_int(json, "preempted_ns", schedule.times.preempted_ns);
-    lp_json_int(json, "blocked_ns", schedule.times.blocked_ns);
-    lp_json_int(json, "waits", schedule.times.waits);
-    lp_json_int(json, "migrations", schedule.times.migrations);
-    reply_cores(json, schedule.begin_core, schedule.end_core);
+    lp_stats_row row = {.summary.durations.count = 1, .run_times = schedule.times};
+    lp_reply_columns(request, lp_stats_columns, &row,
+                     "running_ns waiting_ns unknown_ns preempted_ns blocked_ns waits migrations");
+    reply_cores(&request->reply, schedule.begin_core, schedule.end_core);
     lp_zone_stack_free(&stack);
 }
 

@@ -1,5 +1,6 @@
 /* Sums over many zones: by site, and as a call tree. */
 #include "common/containers.h"
+#include "kinds/zones/columns.h"
 #include "kinds/zones/routes/routes.h"
 #include "kinds/zones/stats/stats.h"
 #include "query/names.h"
@@ -7,6 +8,7 @@
 
 #include <stdlib.h>
 
+/* Those of lp_stats_columns that are kept. The reply has them under the same names. */
 static const char *const columns[] = {"count",     "total_ns",     "self_ns",    "min_ns", "max_ns",
                                       "mean_ns",   "deviation_ns", "p50_ns",     "p90_ns", "p99_ns",
                                       "discarded", "discarded_ns", "unfinished", "name",   NULL};
@@ -14,28 +16,13 @@ static const char *const columns[] = {"count",     "total_ns",     "self_ns",   
 #define SELF_COLUMN 2
 #define MAX_PARTIAL_ROWS 200
 
-typedef struct row_numbers {
-    int64_t in_column[NUMBER_COLUMNS];
-} row_numbers;
-
-static row_numbers numbers_of(const lp_stats_row *row) {
-    const lp_site_summary *summary = &row->summary;
-    const lp_durations *durations = &summary->durations;
-    return (row_numbers){{(int64_t)durations->count, summary->total_ns, summary->self_ns,
-                          durations->count ? durations->min : 0,
-                          durations->count ? durations->max : 0, lp_mean_ns(durations),
-                          lp_deviation_ns(durations), row->percentiles[0], row->percentiles[1],
-                          row->percentiles[2], (int64_t)summary->discarded, summary->discarded_ns,
-                          (int64_t)summary->unfinished}};
-}
-
 /* What is kept of the statistics, in order of name. Their histograms would be most of the memory.
  */
 typedef struct site_table {
     struct site_row {
         lapse_id site;
         lapse_text name; /* if the site is split by name */
-        row_numbers numbers;
+        int64_t numbers[NUMBER_COLUMNS];
     } * rows;
     size_t count;
     lp_text_pool *texts;
@@ -58,13 +45,19 @@ static bool compute_rows(lp_request *request, const lp_filter *filter, bool by_n
         calloc((size_t)lapse_trace_get_info(request->trace)->last_id + 1, sizeof *has_names);
     struct site_row *rows = has_names ? malloc((stats.count + 1) * sizeof *rows) : NULL;
     if (rows) {
+        const lp_column *kept[NUMBER_COLUMNS];
+        lp_cell_context context = {.trace = request->trace};
+        for (size_t k = 0; k < NUMBER_COLUMNS; k++)
+            kept[k] = lp_column_named(lp_stats_columns, columns[k]);
         for (size_t i = 0; i < stats.count; i++)
             has_names[stats.rows[i].key.site] |= stats.rows[i].key.name.size > 0;
         for (size_t i = 0; i < stats.count; i++) {
             const lp_stats_row *row = &stats.rows[i];
             bool is_split = has_names[row->key.site];
             lapse_text name = is_split ? lp_stats_name(request->trace, &row->key) : (lapse_text){0};
-            rows[i] = (struct site_row){row->key.site, name, numbers_of(row)};
+            rows[i] = (struct site_row){row->key.site, .name = name};
+            for (size_t k = 0; k < NUMBER_COLUMNS; k++)
+                rows[i].numbers[k] = lp_column_value(kept[k], row, &context).integer;
         }
         *table = (site_table){rows, stats.count, .texts = stats.texts};
         stats.texts = NULL;
@@ -78,35 +71,24 @@ static size_t table_memory(const void *table) {
     return ((const site_table *)table)->count * sizeof(struct site_row);
 }
 
-static void free_table(void *result) {
-    site_table *table = result;
+static void free_table(site_table *table) {
     free(table->rows);
     lp_text_pool_free(table->texts);
     lp_partial_stats_free(&table->partial);
 }
 
-static bool compute_table(lp_request *request, const void *scope, void *result) {
-    site_table *table = result;
-    const lp_filter *filter = lp_scope_filter(request, scope);
+static bool compute_table(lp_request *request, site_table *table) {
     bool by_name = lp_optional_flag(request, "by_name");
-    if (!filter || !compute_rows(request, filter, by_name, table))
+    if (!compute_rows(request, &request->filter, by_name, table))
         return false;
-    if (lp_partial_stats_compute(request->trace, filter, by_name, &table->partial))
+    if (lp_partial_stats_compute(request->trace, &request->filter, by_name, &table->partial))
         return true;
     free_table(table);
     return false;
 }
 
-/* Null if the request has failed. */
-static const site_table *required_table(lp_request *request) {
-    static const lp_result_kind kind = {{"from", "to", "track", "by_name"},
-                                        sizeof(site_table),
-                                        compute_table,
-                                        free_table,
-                                        table_memory};
-    lp_scope scope = lp_optional_scope(request);
-    return lp_request_result(request, &kind, &scope);
-}
+LP_RESULT_KIND(statistics, site_table, void, compute_table(request, result), free_table(result),
+               {LP_SCOPE, "by_name"}, .memory = table_memory);
 
 /* The rows are in order of name, so their place breaks ties. */
 typedef struct listed_row {
@@ -131,7 +113,7 @@ static void reply_row(lp_request *request, const struct site_row *row) {
     lp_json_begin_object(&request->reply, NULL);
     lp_reply_site_as(request, "site", row->site, row->name);
     for (size_t i = 0; i < NUMBER_COLUMNS; i++)
-        lp_json_int(&request->reply, columns[i], row->numbers.in_column[i]);
+        lp_json_int(&request->reply, columns[i], row->numbers[i]);
     lp_json_end_object(&request->reply);
 }
 
@@ -154,7 +136,7 @@ void lp_route_statistics(lp_request *request) {
     int column = lp_required_choice(request, "sort", columns);
     bool descending = lp_optional_flag(request, "descending");
     const char *search = lp_optional_text(request, "search");
-    const site_table *table = required_table(request);
+    const site_table *table = lp_request_result(request, &statistics, NULL);
     listed_row *listed = table ? malloc((table->count + 1) * sizeof *listed) : NULL;
     if (!listed) {
         lp_request_check(request, false);
@@ -164,10 +146,10 @@ void lp_route_statistics(lp_request *request) {
     int64_t self_ns = 0;
     for (size_t i = 0; i < table->count; i++) {
         const struct site_row *row = &table->rows[i];
-        self_ns = lp_wrapping_add(self_ns, row->numbers.in_column[SELF_COLUMN]);
+        self_ns = lp_wrapping_add(self_ns, row->numbers[SELF_COLUMN]);
         if (is_found(request->trace, search, row))
-            listed[count++] = (listed_row){
-                column < NUMBER_COLUMNS ? row->numbers.in_column[column] : (int64_t)i, row};
+            listed[count++] =
+                (listed_row){column < NUMBER_COLUMNS ? row->numbers[column] : (int64_t)i, row};
     }
     lp_sort(listed, count, sizeof *listed, compare_listed, &descending);
     lp_json_int(&request->reply, "self_ns", self_ns);
@@ -206,7 +188,7 @@ void lp_route_self_times(lp_request *request) {
     lp_json *json = &request->reply;
     const lapse_trace *trace = request->trace;
     size_t limit = (size_t)lp_required_int(request, "limit", 0, LP_MAX_PAGE_ROWS), count;
-    const site_table *table = required_table(request);
+    const site_table *table = lp_request_result(request, &statistics, NULL);
     lp_records sums = LP_RECORDS_OF(struct lp_partial_key, self_time);
     lp_text_pool *texts = NULL;
     bool added = table;
@@ -214,7 +196,7 @@ void lp_route_self_times(lp_request *request) {
          added && row < table->rows + table->count; row++)
         added = add_self_time(&sums, &texts, trace,
                               (lp_stats_key){.site = row->site, .name = row->name},
-                              row->numbers.in_column[SELF_COLUMN]);
+                              row->numbers[SELF_COLUMN]);
     for (size_t i = 0; added && i < table->partial.count; i++) {
         const lp_partial_row *row = &table->partial.rows[i];
         added =
@@ -244,36 +226,18 @@ void lp_route_self_times(lp_request *request) {
     lp_text_pool_free(texts);
 }
 
-typedef struct tree_question {
-    lp_scope scope;
-    bool bottom_up;
-} tree_question;
-
-static bool compute_tree(lp_request *request, const void *context, void *tree) {
-    const tree_question *question = context;
-    const lp_filter *filter = lp_scope_filter(request, &question->scope);
-    return filter &&
-           lp_tree_compute(request->trace,
-                           &(lp_tree_request){*filter, .bottom_up = question->bottom_up}, tree);
-}
-
 static size_t tree_memory(const void *tree) {
     return ((const lp_tree *)tree)->count * sizeof(lp_tree_node);
 }
 
-static void free_tree(void *tree) {
-    lp_tree_free(tree);
-}
+LP_RESULT_KIND(call_tree, lp_tree, bool,
+               lp_tree_compute(request->trace,
+                               &(lp_tree_request){request->filter, .bottom_up = *question}, result),
+               lp_tree_free(result), {LP_SCOPE, "direction"}, .memory = tree_memory);
 
 void lp_route_tree(lp_request *request) {
-    static const lp_result_kind kind = {{"from", "to", "track", "direction"},
-                                        sizeof(lp_tree),
-                                        compute_tree,
-                                        free_tree,
-                                        tree_memory};
-    tree_question question = {.scope = lp_optional_scope(request)};
-    question.bottom_up = lp_required_bottom_up(request);
-    const lp_tree *tree = lp_request_result(request, &kind, &question);
+    bool bottom_up = lp_required_bottom_up(request);
+    const lp_tree *tree = lp_request_result(request, &call_tree, &bottom_up);
     if (tree)
-        lp_reply_tree_members(request, tree, question.bottom_up, LP_KIND(SITE), lp_reply_site);
+        lp_reply_tree_members(request, tree, bottom_up, LP_KIND(SITE), lp_reply_site);
 }
