@@ -7,8 +7,8 @@
  *
  * Stack pointers can be compared only on the thread's own stack, and the shadow stack cannot be
  * judged while a hook is changing it. So a hook on a fiber or an alternate signal stack, or one
- * that interrupted another, is a "guest": it pushes calls with no stack pointer and pops only such
- * calls. A hook inside a guest does nothing, which ends the recursion if libc is instrumented.
+ * that interrupted another, is unanchored: it pushes calls with no stack pointer and pops only such
+ * calls. A hook inside it does nothing, which ends the recursion if libc is instrumented.
  *
  * Whatever is unusual is a tail call that also finishes the hook, so that the usual way through
  * saves no registers. */
@@ -98,7 +98,8 @@ OUT_OF_LINE void push_or_overflow(lp_shadow_stack *stack, lp_call call) {
 
 /* ---- The start and the end of a hook on the thread's own stack ---- */
 
-/* False for a guest. A hook that seems to be running below this one was left by siglongjmp. */
+/* False if it is unanchored. A hook that seems to be running below this one was left by siglongjmp.
+ */
 INLINE bool begin_hook(lp_shadow_stack *stack, uintptr_t sp) {
     if (!LIKELY(sp >= stack->lowest_sp) || !LIKELY(sp < stack->stack_end))
         return false;
@@ -305,7 +306,7 @@ INLINE void leave(lp_shadow_stack *stack, uintptr_t function, uintptr_t sp, bool
         repair_and_leave(function, is_tail_call, sp, stack);
 }
 
-/* ---- Guests ---- */
+/* ---- Unanchored hooks ---- */
 
 OUT_OF_LINE void enter_as_nested(lp_shadow_stack *stack, uintptr_t function) {
     if (stack->is_in_nested_hook)

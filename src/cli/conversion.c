@@ -25,7 +25,7 @@ FILE *lp_conversion_open_trace(const lp_arguments *arguments) {
     return lp_conversion_open(arguments, lp_option_text(arguments, "output"), true);
 }
 
-void lp_conversion_emit_of_trace(const lp_arguments *arguments, bool with_warnings) {
+void lp_finish_conversion(const lp_arguments *arguments, bool with_warnings) {
     const char *path = lp_option_text(arguments, "output");
     if (strcmp(path, "-") == 0 || lp_os_status_of(LP_HERE, path).kind != LP_PATH_FILE)
         return;

@@ -16,6 +16,6 @@ FILE *lp_conversion_open(const lp_arguments *arguments, const char *path, bool i
 FILE *lp_conversion_open_trace(const lp_arguments *arguments);
 
 /* Says on stderr what the finished trace holds, unless it went to a pipe. */
-void lp_conversion_emit_of_trace(const lp_arguments *arguments, bool with_warnings);
+void lp_finish_conversion(const lp_arguments *arguments, bool with_warnings);
 
 #endif

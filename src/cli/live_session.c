@@ -84,7 +84,7 @@ static void send_sampling(lp_session *session, const lp_arguments *arguments) {
 }
 
 /* A recorder has said so itself. */
-static void emit_of_missing_sampling(lp_session *session, const lp_arguments *arguments) {
+static void notify_of_missing_sampling(lp_session *session, const lp_arguments *arguments) {
     lp_settings given = {0};
     lp_check_attach_settings(arguments, &given);
     lp_session_status status = lp_session_get_status(session);
@@ -97,14 +97,14 @@ static void emit_of_missing_sampling(lp_session *session, const lp_arguments *ar
 
 bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments) {
     if (lp_option_process(arguments))
-        emit_of_missing_sampling(session, arguments);
+        notify_of_missing_sampling(session, arguments);
     else
         send_sampling(session, arguments);
     return send_rules(session, arguments, "status", LP_RULE_STATUS) &&
            send_rules(session, arguments, "min-duration", LP_RULE_THRESHOLD);
 }
 
-void lp_emit_of_stopping(const lp_session_status *before, const lp_session_status *now) {
+void lp_notify_of_stopping(const lp_session_status *before, const lp_session_status *now) {
     if (now->state == LP_SESSION_CONNECTED && !before->stopped_ns != !now->stopped_ns)
         lp_notify(now->stopped_ns ? "the program is stopped, or out of reach"
                                   : "the program runs again");

@@ -22,7 +22,7 @@ void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given)
 bool lp_send_attach_settings(lp_session *session, const lp_arguments *arguments);
 
 /* Says when the program has stopped, and when it runs again. */
-void lp_emit_of_stopping(const lp_session_status *before, const lp_session_status *now);
+void lp_notify_of_stopping(const lp_session_status *before, const lp_session_status *now);
 
 /* How long to wait on a session before looking for a signal. */
 #define LP_LOOK_PERIOD_NS (10 * LP_MILLISECOND)

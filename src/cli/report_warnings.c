@@ -11,7 +11,7 @@ static void write_members(lp_json *json, const lapse_warning *warning) {
     lp_json_string(json, "text", warning->text);
 }
 
-static void emit_warnings(const lp_warnings *warnings, const char *path) {
+static void notify_of_warnings(const lp_warnings *warnings, const char *path) {
     for (size_t i = 0; i < LP_MIN(warnings->count, MOST_TOLD); i++) {
         const lapse_warning *warning = &warnings->warnings[i];
         if (strcmp(warning->kind, "incomplete") == 0)
@@ -30,7 +30,7 @@ static void emit_warnings(const lp_warnings *warnings, const char *path) {
 void lp_report_warnings(lp_report *report, const lp_warnings *warnings) {
     lp_require_memory(!warnings->failed);
     if (report->format == LP_REPORT_CSV)
-        emit_warnings(warnings, "warning");
+        notify_of_warnings(warnings, "warning");
     if (warnings->count > 0) {
         lp_report_gap(report);
         lp_report_line(report, LP_STYLE_HEADING, "Warnings");
@@ -64,10 +64,10 @@ void lp_report_trace_warnings(lp_report *report, lapse_trace *trace, const char 
     lp_warnings_free(&warnings);
 }
 
-void lp_emit_trace_warnings(lapse_trace *trace, const char *path, unsigned topics) {
+void lp_notify_of_warnings(lapse_trace *trace, const char *path, unsigned topics) {
     lp_warnings warnings = {0};
     lp_collect_warnings_about(trace, topics, &warnings);
-    emit_warnings(&warnings, path);
+    notify_of_warnings(&warnings, path);
     if (warnings.failed)
         lp_notify("%s may have warnings for which there was no memory", path);
     lp_warnings_free(&warnings);

@@ -13,6 +13,6 @@ void lp_report_warnings(lp_report *report, const lp_warnings *warnings);
  * stderr. Call both last, since reading may find damage. */
 void lp_report_trace_warnings(lp_report *report, lapse_trace *trace, const char *path,
                               unsigned topics);
-void lp_emit_trace_warnings(lapse_trace *trace, const char *path, unsigned topics);
+void lp_notify_of_warnings(lapse_trace *trace, const char *path, unsigned topics);
 
 #endif

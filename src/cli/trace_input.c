@@ -34,7 +34,7 @@ lapse_trace *lp_trace_input_open(const char *path, unsigned flags) {
 }
 
 void lp_trace_input_close_about(lapse_trace *trace, const char *path, unsigned topics) {
-    lp_emit_trace_warnings(trace, path, topics);
+    lp_notify_of_warnings(trace, path, topics);
     if (lp_budget_refusal())
         lp_notify("%s", lp_budget_refusal());
     lapse_trace_close(trace);

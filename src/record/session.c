@@ -3,21 +3,12 @@
 #include "session_core.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define CALL_IS_OPEN (-1)
 /* Anything shorter is a busy machine, or a tracer between two system calls. */
 #define LEAST_STOP_NS LP_SECOND
-
-int lp_session_error(lapse_error *error, int number, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(error->text, sizeof error->text, format, arguments);
-    va_end(arguments);
-    return number;
-}
 
 lp_session *lp_session_create(const lp_os_file *file, lapse_error *error) {
     lp_session *session = calloc(1, sizeof *session);

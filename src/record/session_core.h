@@ -5,6 +5,7 @@
 #ifndef LAPSE_RECORD_SESSION_CORE_H
 #define LAPSE_RECORD_SESSION_CORE_H
 
+#include "common/error.h"
 #include "link.h"
 #include "os/tools/threads.h"
 #include "recorder.h"
@@ -53,7 +54,7 @@ struct lp_session {
 /* session.c */
 
 /* Returns `number`. */
-int lp_session_error(lapse_error *error, int number, const char *format, ...) LAPSE_PRINTF(3, 4);
+#define lp_session_error(error, number, ...) (lp_set_error(error, __VA_ARGS__), number)
 /* Takes over the file, which may be null. */
 lp_session *lp_session_create(const lp_os_file *file, lapse_error *error);
 /* For one whose thread has ended or never started. */

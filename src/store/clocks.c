@@ -114,10 +114,10 @@ static const lp_file_clock *leader_of(lapse_trace *trace, lp_map *leaders, size_
 /* Files whose clocks are better known go first, so that the others can follow them. */
 static void tie_to_unix_time(lapse_trace *trace) {
     lp_map leaders = {0};
-    for (int standing = 0; standing < 3; standing++) {
+    for (int preference = 0; preference < 3; preference++) {
         for (size_t i = 0; i < trace->file_count; i++) {
             lp_file_clock *clock = &trace->files[i]->clock;
-            if ((clock->is_settled ? 0 : clock->reader ? 1 : 2) != standing)
+            if ((clock->is_settled ? 0 : clock->reader ? 1 : 2) != preference)
                 continue;
             const lp_file_clock *leader = leader_of(trace, &leaders, i);
             if (clock->is_settled)

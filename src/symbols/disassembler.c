@@ -1,6 +1,6 @@
 #include "symbols/disassembler.h"
 
-#include <elf.h>
+#include <gelf.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

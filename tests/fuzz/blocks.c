@@ -164,7 +164,7 @@ static lapse_trace *build_deep(const char *path) {
 }
 
 /* With retired-stream indexes. */
-static lapse_trace *build_passing_threads(const char *path) {
+static lapse_trace *build_short_lived_threads(const char *path) {
     trace_builder *builder = trace_builder_create(path);
     lp_writer_set_intervals(trace_builder_writer(builder), 200, 1000);
     for (int64_t time = 0; time < 20 * INT64_C(1000000000); time += 4 * INT64_C(1000000000)) {
@@ -209,7 +209,7 @@ static void make_seeds(void) {
     lp_buffer_free(&ranks);
     write_profiled_trace("profiled.lapse");
     add_trace(NULL, "profiled.lapse");
-    add_trace(build_passing_threads("passing.lapse"), "passing.lapse");
+    add_trace(build_short_lived_threads("short_lived.lapse"), "short_lived.lapse");
     add_trace(build_everything(), "everything.lapse");
     add_trace(build_random("random.lapse", 1, 80), "random.lapse");
     add_trace(build_deep("deep.lapse"), "deep.lapse");

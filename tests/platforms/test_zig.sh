@@ -38,4 +38,4 @@ expect "nothing of gcc's runtime that zig's lacks" "" \
     "$(x86_64-w64-mingw32-nm -u "$work/zig/TracyClient.o" | grep -E ' __(cpu|emutls)_' || true)"
 
 start_wine
-SCENARIO_PROGRAMS="wine $work/zig" "$work/test_platform_windows_faces" 'tracy*'
+SCENARIO_PROGRAMS="wine $work/zig" "$work/test_platform_windows_compat" 'tracy*'

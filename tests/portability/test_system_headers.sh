@@ -9,7 +9,7 @@ cd "$root/src"
 standard='assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|std[a-z]+|string|time'
 compiler='arm_neon|cpuid|immintrin'
 libraries='dwarf|elfutils/\w+|gelf|getopt|lapse/[a-z/]+|libelf|libiberty/\w+|microhttpd|mpi|rapidjson/[a-z/]+'
-libraries+='|sqlite3|zlib|zstd'
+libraries+='|capstone|sqlite3|zlib|zstd|Zydis/Zydis'
 
 outside_os() {
     grep -rnE "$1" . --exclude-dir=os --exclude=whole_client.c --exclude=CMakeLists.txt || true
@@ -19,4 +19,6 @@ expect "headers are C's, the compiler's or a portable library's" "" \
     "$(outside_os '^\s*#\s*include\s*<' | grep -vE "<(cstdlib|new|($standard|$compiler|$libraries)\.h)>")"
 expect "a platform's own headers stay in src/os" "" \
     "$(outside_os '^\s*#\s*include\s*".*(linux|windows)/')"
+expect "and so do the calls on files that C's headers declare beyond the standard" "" \
+    "$(outside_os '\b(realpath|mkstemp|mkdtemp|popen)\(')"
 expect "the client holds nothing of the tools" "" "$(grep -n os/tools whole_client.c)"

@@ -74,7 +74,7 @@ TEST(threads_that_ended_are_forgotten_and_still_read) {
         LATE = 1000
     };
     const int64_t second = 1000000000;
-    trace_builder *builder = trace_builder_create("passing.lapse");
+    trace_builder *builder = trace_builder_create("short_lived.lapse");
     lp_encoder *encoder = trace_builder_encoder(builder);
     lp_writer_set_intervals(trace_builder_writer(builder), 1 << 20, 1 << 16);
     lp_encoder_let_threads_pass(encoder, 1);
@@ -93,10 +93,10 @@ TEST(threads_that_ended_are_forgotten_and_still_read) {
     assert_null(lp_encoder_definition(encoder, first));
     assert_true(restated_bytes(encoder) < 300);
     trace_builder_close(builder, true);
-    assert_true(last_checkpoint_bytes("passing.lapse") < 3000);
+    assert_true(last_checkpoint_bytes("short_lived.lapse") < 3000);
 
     for (int lazily = 0; lazily < 2; lazily++) {
-        lapse_trace *trace = open_store("passing.lapse", lazily ? LP_OPEN_LAZILY : 0);
+        lapse_trace *trace = open_store("short_lived.lapse", lazily ? LP_OPEN_LAZILY : 0);
         assert_int_equal(check_answers_agree(trace), THREADS);
         assert_int_equal(lapse_trace_count_events(trace, 0, LAPSE_EVENT_EXIT), THREADS);
         assert_int_equal(lapse_trace_get_info(trace)->last_id, site + THREADS);
@@ -111,14 +111,14 @@ TEST(threads_that_ended_are_forgotten_and_still_read) {
 
     /* Only a reader that really takes the retired-stream indexes, and skips the blocks, overlooks
      * this. */
-    lp_buffer file = read_bytes("passing.lapse");
+    lp_buffer file = read_bytes("short_lived.lapse");
     found_block block = {0};
     while (next_block(&file, &block) && block.header.type != LP_TYPE_EVENTS)
         continue;
     file.bytes[block.offset + LP_BLOCK_HEADER_SIZE] ^= 1;
-    write_bytes("passing.lapse", file.bytes, file.size);
+    write_bytes("short_lived.lapse", file.bytes, file.size);
     lp_buffer_free(&file);
-    lapse_trace *trace = open_store("passing.lapse", LP_OPEN_LAZILY);
+    lapse_trace *trace = open_store("short_lived.lapse", LP_OPEN_LAZILY);
     assert_true(lapse_trace_get_info(trace)->complete);
     lapse_trace_close(trace);
 }

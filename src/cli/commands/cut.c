@@ -28,7 +28,7 @@ static int run(const lp_arguments *arguments) {
     lp_output_file_finish(stream, error);
     lp_trace_input_filter_free(&filter);
     lp_trace_input_close(trace, path);
-    lp_conversion_emit_of_trace(arguments, false);
+    lp_finish_conversion(arguments, false);
     return 0;
 }
 

@@ -29,7 +29,7 @@ static int run(const lp_arguments *arguments) {
     if (failure == LP_IMPORT_FAILED)
         lp_fail("%s", error.text);
     lp_output_file_finish(stream, failure);
-    lp_conversion_emit_of_trace(arguments, true);
+    lp_finish_conversion(arguments, true);
     return 0;
 }
 

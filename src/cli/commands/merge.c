@@ -49,7 +49,7 @@ static int run(const lp_arguments *arguments) {
     for (unsigned i = 0; i < arguments->operand_count; i++)
         is_complete &= add_trace(&output, arguments->operands[i], earliest);
     lp_output_file_finish(stream, lp_trace_output_close(&output, is_complete));
-    lp_conversion_emit_of_trace(arguments, false);
+    lp_finish_conversion(arguments, false);
     return 0;
 }
 

@@ -38,7 +38,7 @@ static void follow_program(lp_session *session, int64_t duration_ns, bool shows_
             break;
         if (shows_status && !told.stopped_ns != !status.stopped_ns) {
             lp_clear_status_line();
-            lp_emit_of_stopping(&told, &status);
+            lp_notify_of_stopping(&told, &status);
         }
         told = status;
         if (shows_status && !status.stopped_ns && elapsed >= next_status) {
@@ -78,8 +78,8 @@ int lp_record_attached(const lp_arguments *arguments, const char *path) {
     if (status.end != LP_END_FINISHED || !is_quiet)
         lp_notify("%s", status.detail);
     lp_finish_recording_with_event_lods(arguments, path, &status.totals);
-    lp_emit_of_lost_zones(path, &status.totals);
+    lp_notify_of_lost_zones(path, &status.totals);
     if (!is_quiet)
-        lp_emit_of_written_trace(path, &status.totals);
+        lp_notify_of_written_trace(path, &status.totals);
     return has_rules ? 0 : LP_EXIT_ERROR;
 }

@@ -46,7 +46,7 @@ static void run_to_the_end(lp_recorder *recorder, bool shows_status) {
         lp_clear_status_line();
 }
 
-static void emit_of_fatal_signal(int signal_number, const char *program) {
+static void notify_of_fatal_signal(int signal_number, const char *program) {
     if (signal_number)
         lp_notify("%s ended on signal %d (%s)", program, signal_number, strsignal(signal_number));
 }
@@ -64,9 +64,9 @@ static void emit_outcome(const lp_recording *recording, const char *program, con
     if (recording->still_running)
         lp_notify("%u of its processes still run, and are no longer recorded",
                   recording->still_running);
-    lp_emit_of_lost_zones(path, &recording->totals);
+    lp_notify_of_lost_zones(path, &recording->totals);
     if (recording->processes && !recording->write_error && !is_quiet)
-        lp_emit_of_written_trace(path, &recording->totals);
+        lp_notify_of_written_trace(path, &recording->totals);
 }
 
 static int exit_status(const lp_recording *recording) {
@@ -120,7 +120,7 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
         lp_notify("sampling: %s", method);
     run_to_the_end(recorder, !is_quiet && !is_rank && lp_terminal_is_capable(LP_STDERR));
     if (!job->is_left_out) {
-        emit_of_fatal_signal(lp_recorder_status(recorder).ending.signal_number, program[0]);
+        notify_of_fatal_signal(lp_recorder_status(recorder).ending.signal_number, program[0]);
         follow_other_processes(recorder, program[0], job->place.path);
     }
     lp_recording recording = lp_recorder_finish(recorder);

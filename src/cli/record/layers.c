@@ -26,7 +26,7 @@ static bool find_in(const char *folder, size_t folder_size, const char *name,
                     char path[LP_PATH_SIZE]) {
     char candidate[2 * LP_PATH_SIZE];
     (void)snprintf(candidate, sizeof candidate, "%.*s/%s", (int)folder_size, folder, name);
-    return realpath(candidate, path) != NULL;
+    return lp_os_resolve(candidate, path);
 }
 
 /* Where it is installed, or else where it is built. */
@@ -54,7 +54,7 @@ static void preload(char *path) {
 static void load_mpi_layer(void) {
     const char *named = lp_os_environment("LAPSE_MPI_LIBRARY");
     char path[LP_PATH_SIZE];
-    if (named && !realpath(named, path))
+    if (named && !lp_os_resolve(named, path))
         lp_fail("LAPSE_MPI_LIBRARY: cannot use %s: %s", named, strerror(errno));
     if (!named && !find_own_library("liblapse-mpi.so", path))
         lp_fail("--mpi: the MPI layer is not installed. Build it for your MPI with `make -f "
@@ -69,7 +69,7 @@ static bool find_libomp(char path[LP_PATH_SIZE]) {
     const char *named = lp_os_environment("LAPSE_LIBOMP");
     if (named && strcmp(named, "none") == 0)
         return false;
-    if (named && !realpath(named, path))
+    if (named && !lp_os_resolve(named, path))
         lp_fail("LAPSE_LIBOMP: cannot use %s: %s", named, strerror(errno));
     bool is_found = named != NULL;
     for (const char *list = lp_os_environment("LD_LIBRARY_PATH"); !is_found && list && *list;) {
@@ -96,7 +96,7 @@ static void put_libomp_in_place_of_libgomp(void) {
     char libomp[LP_PATH_SIZE];
     (void)snprintf(gomp_folder, sizeof gomp_folder, "%s/lapse-gomp-XXXXXX",
                    temporary && *temporary == '/' ? temporary : "/tmp");
-    if (!find_libomp(libomp) || !mkdtemp(gomp_folder))
+    if (!find_libomp(libomp) || !lp_os_make_unique_folder(gomp_folder))
         return;
     (void)snprintf(gomp_link, sizeof gomp_link, "%s/libgomp.so.1", gomp_folder);
     lp_require_memory(atexit(remove_gomp_folder) == 0);
@@ -135,20 +135,20 @@ void lp_load_timer_agent(void) {
     preload_before_sanitizer(path);
 }
 
-static void load_stand_in(const char *flag, const char *library) {
+static void load_interposer(const char *flag, const char *library) {
     char path[LP_PATH_SIZE];
     if (!find_own_library(library, path))
         lp_fail("%s: %s is not installed", flag, library);
     preload_before_sanitizer(path);
 }
 
-void lp_load_stand_ins(const lp_settings *settings, const char *program) {
+void lp_load_interposers(const lp_settings *settings, const char *program) {
     if (!settings->records_heap && !settings->records_locks)
         return;
     if (settings->records_locks)
-        load_stand_in("--locks", "liblapse-locks.so");
+        load_interposer("--locks", "liblapse-locks.so");
     if (settings->records_heap)
-        load_stand_in("--heap", "liblapse-heap.so");
+        load_interposer("--heap", "liblapse-heap.so");
     lp_preloading preloading = lp_os_preloading_of(program);
     if (preloading != LP_TAKES_PRELOADS)
         lp_notify("%s is %s, so no library can be preloaded to record its %s", program,

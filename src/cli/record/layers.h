@@ -13,7 +13,7 @@ void lp_load_layers(const lp_arguments *arguments);
 void lp_load_timer_agent(void);
 
 /* For --heap and --locks. Says so if the program will not take them. */
-void lp_load_stand_ins(const lp_settings *settings, const char *program);
+void lp_load_interposers(const lp_settings *settings, const char *program);
 
 /* Has programs that were built with gcc run on libomp, if there is one. It makes a temporary
  * folder, which an ordinary exit removes. */

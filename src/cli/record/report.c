@@ -28,13 +28,13 @@ void lp_clear_status_line(void) {
     fputs("\033[K", stderr);
 }
 
-void lp_emit_of_lost_zones(const char *path, const lp_writer_totals *totals) {
+void lp_notify_of_lost_zones(const char *path, const lp_writer_totals *totals) {
     if (totals->lost_zones)
         lp_notify("%s zones were lost; see lapse info %s", lp_count_label(totals->lost_zones).text,
                   path);
 }
 
-void lp_emit_of_written_trace(const char *path, const lp_writer_totals *totals) {
+void lp_notify_of_written_trace(const char *path, const lp_writer_totals *totals) {
     lp_os_status status = lp_os_status_of(LP_HERE, path);
     int64_t bytes = (int64_t)(status.kind == LP_PATH_FILE ? status.size : totals->bytes);
     lp_notify("wrote %s: %s zone%s, %s%s%s", path, lp_count_label(totals->zones).text,

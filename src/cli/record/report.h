@@ -11,7 +11,7 @@
 void lp_show_status_line(bool is_suspended, int64_t elapsed_ns, const lp_writer_totals *totals);
 void lp_clear_status_line(void);
 
-void lp_emit_of_lost_zones(const char *path, const lp_writer_totals *totals);
-void lp_emit_of_written_trace(const char *path, const lp_writer_totals *totals);
+void lp_notify_of_lost_zones(const char *path, const lp_writer_totals *totals);
+void lp_notify_of_written_trace(const char *path, const lp_writer_totals *totals);
 
 #endif

@@ -74,6 +74,6 @@ lp_settings lp_export_record_settings(const lp_arguments *arguments) {
     settings = read_environment();
     if (lp_sampling_needs_agents(&settings.sampling))
         lp_load_timer_agent();
-    lp_load_stand_ins(&settings, arguments->program[0]);
+    lp_load_interposers(&settings, arguments->program[0]);
     return settings;
 }

@@ -106,7 +106,7 @@ static void print_summary(const char *path, const lp_session_status *status) {
         lapse_trace_close(trace);
     }
     printf("Zones: %s\n", lp_count_label(status->totals.zones).text);
-    lp_emit_of_lost_zones(path, &status->totals);
+    lp_notify_of_lost_zones(path, &status->totals);
 }
 
 int lp_tracy_capture(int count, char **words) {

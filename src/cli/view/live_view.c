@@ -17,11 +17,11 @@ typedef struct watched_run {
 } watched_run;
 
 /* The file is named from the start, should the server be killed. */
-static void emit_changes(const lp_live_run *run, const lp_session_status *told,
-                         const lp_session_status *status) {
+static void notify_of_changes(const lp_live_run *run, const lp_session_status *told,
+                              const lp_session_status *status) {
     if (status->has_trace && !told->has_trace)
         lp_notify("connected to %s; recording to %s", status->target, run->file.path);
-    lp_emit_of_stopping(told, status);
+    lp_notify_of_stopping(told, status);
     if (*status->detail && strcmp(status->detail, told->detail) != 0)
         lp_notify("%s", status->detail);
     if (status->state == LP_SESSION_DISCONNECTED && status->state != told->state &&
@@ -42,7 +42,7 @@ static void look_at_run(const lp_arguments *arguments, lp_live *live, watched_ru
     lp_session_status status = lp_live_run_status(run);
     if (run->number != watched->number)
         *watched = (watched_run){.number = run->number};
-    emit_changes(run, &watched->status, &status);
+    notify_of_changes(run, &watched->status, &status);
     bool is_connected = status.state == LP_SESSION_CONNECTED;
     if (!arguments->program && is_connected && watched->status.state != status.state)
         apply_attach_options(arguments, run, watched);
@@ -72,7 +72,7 @@ typedef struct view_outcome {
     bool has_failed, has_unsaved;
 } view_outcome;
 
-static void emit_of_run(void *context, const lp_live_run *run) {
+static void notify_of_run(void *context, const lp_live_run *run) {
     view_outcome *outcome = context;
     bool has_failed = run->last.end == LP_END_FAILED;
     outcome->has_failed |= has_failed;
@@ -81,7 +81,7 @@ static void emit_of_run(void *context, const lp_live_run *run) {
     if (!run->last.has_trace)
         return;
     if (run->is_named && !has_failed) {
-        lp_emit_of_written_trace(run->file.path, &run->last.totals);
+        lp_notify_of_written_trace(run->file.path, &run->last.totals);
     } else if (!run->is_named && lp_os_status_of(LP_HERE, run->file.path).kind != LP_PATH_NOTHING) {
         lp_notify("kept the recording in %s", run->file.path);
         outcome->has_unsaved = true;
@@ -92,7 +92,7 @@ static void emit_of_run(void *context, const lp_live_run *run) {
 
 int lp_finish_live_view(lp_live *live) {
     view_outcome outcome = {0};
-    lp_live_destroy(live, emit_of_run, &outcome);
+    lp_live_destroy(live, notify_of_run, &outcome);
     if (outcome.has_unsaved)
         lp_notify(
             "old recordings there are removed beyond %s; move out those that you want to keep",

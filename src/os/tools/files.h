@@ -52,9 +52,13 @@ void lp_os_unpin(void *pin);
 
 /* In order of name, with numbers by value. */
 void lp_os_list_in_order(int folder, void (*visit)(void *context, const char *name), void *context);
+/* The absolute path of what exists, with links resolved. */
+bool lp_os_resolve(const char *path, char resolved[LP_PATH_SIZE]);
 /* The last path that matches a shell's pattern, with links resolved. */
 bool lp_os_find_last(const char *pattern, char path[LP_PATH_SIZE]);
 bool lp_os_make_private_folder(const char *path);
+/* As private, and new: the XXXXXX at the end of `path` is replaced. */
+bool lp_os_make_unique_folder(char *path);
 bool lp_os_make_link(const char *path, const char *target);
 bool lp_os_may_write(const char *path);
 /* By how many bytes an open file could grow, as far as the file system and the limit on a file's

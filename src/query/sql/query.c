@@ -62,10 +62,6 @@ static int connect(lp_query *query) {
     return lp_sql_add_tables(query->connection, &query->context);
 }
 
-static void set_error(lapse_error *error, const char *text) {
-    lp_set_error(error, "%s", text);
-}
-
 static void explain_failure(const lp_query *query, lapse_error *error) {
     const char *message = sqlite3_errmsg(query->connection);
     if (sqlite3_errcode(query->connection) == SQLITE_NOMEM && lp_budget_refusal())
@@ -77,7 +73,7 @@ static void explain_failure(const lp_query *query, lapse_error *error) {
             lp_put_format(&text, i ? ", %s" : "; the tables are %s", lp_table_at(i)->name);
     else if (strstr(message, "no such column") == message)
         lp_put_chars(&text, "; SELECT * FROM schema lists the columns");
-    set_error(error, text.failed ? message : lp_buffer_chars(&text));
+    lp_set_error(error, "%s", text.failed ? message : lp_buffer_chars(&text));
     lp_buffer_free(&text);
 }
 
@@ -95,13 +91,13 @@ static bool prepare(lp_query *query, const char *sql, lapse_error *error) {
     if (status == SQLITE_OK)
         status = sqlite3_prepare_v2(query->connection, sql, -1, &query->statement, &rest);
     if (query->refused || (query->statement && !sqlite3_stmt_readonly(query->statement)))
-        set_error(error, "a query may only read the trace; use SELECT");
+        lp_set_error(error, "a query may only read the trace; use SELECT");
     else if (status != SQLITE_OK)
         explain_failure(query, error);
     else if (!query->statement)
-        set_error(error, "the query is empty");
+        lp_set_error(error, "the query is empty");
     else if (has_statement(query, rest))
-        set_error(error, "a query is one statement, and more follows the semicolon");
+        lp_set_error(error, "a query is one statement, and more follows the semicolon");
     else
         return true;
     return false;
@@ -111,7 +107,7 @@ lp_query *lp_query_open(lapse_trace *trace, const char *sql, lp_query_cancelled 
                         void *context, lapse_error *error) {
     lp_query *query = calloc(1, sizeof *query);
     if (!query) {
-        set_error(error, "out of memory");
+        lp_set_error(error, "out of memory");
         return NULL;
     }
     query->context = (lp_sql_context){trace, cancelled, context};

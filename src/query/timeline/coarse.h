@@ -17,7 +17,7 @@ lp_event_lod lp_coarse_start(int64_t end);
 /* Each row's items come in order of ending. It coarsens as it must to stay within
  * LP_MAX_EVENT_MARKS. False if memory runs out, or it cannot. */
 bool lp_coarse_add(lp_event_lod *lod, int64_t end, uint64_t row, const lp_item *item);
-/* Doubles the resolution. False if it would no longer serve a picture of the whole trace. */
+/* Doubles the resolution. False if it would no longer serve a view of the whole trace. */
 bool lp_coarsen(lp_event_lod *lod, int64_t end);
 
 /* Shows each mark of a row as a run, which has no parts. */

@@ -1,5 +1,5 @@
 /* Gives a finished file the levels of detail of its events, so that no viewer has to replay them
- * for its first picture. */
+ * for its first view. */
 #ifndef LAPSE_QUERY_TIMELINE_STORING_H
 #define LAPSE_QUERY_TIMELINE_STORING_H
 

@@ -1,6 +1,6 @@
 #include "query/timeline/tile.h"
 
-typedef struct painter {
+typedef struct tile_painter {
     const lp_window *window;
     bool wants_before, wants_after;
     bool has_parts; /* a run of several items can be shown in them */
@@ -14,22 +14,22 @@ typedef struct painter {
         AFTER
     } pending_kind;
     int64_t pending_pixel;
-} painter;
+} tile_painter;
 
-static void flush(painter *painting) {
+static void flush(tile_painter *painting) {
     if (painting->pending.count)
         painting->sink(painting->context, &painting->pending);
     painting->pending.count = 0;
 }
 
-static void start(painter *painting, const lp_run *run, unsigned kind) {
+static void start(tile_painter *painting, const lp_run *run, unsigned kind) {
     flush(painting);
     painting->pending = *run;
     painting->pending_kind = kind;
 }
 
 static bool paint(void *context, const lp_run *run) {
-    painter *painting = context;
+    tile_painter *painting = context;
     const lp_window *window = painting->window;
     if (run->end < window->from) {
         if (painting->wants_before && painting->pending_kind == BEFORE)
@@ -62,13 +62,13 @@ static bool paint(void *context, const lp_run *run) {
 
 bool lp_tile(const lp_event_index *event_index, uint64_t row, const lp_window *window,
              bool neighbours, lp_run_sink *sink, void *context) {
-    painter painting = {.window = window,
-                        .wants_before = neighbours,
-                        .wants_after = neighbours,
-                        .has_parts = lp_event_index_resolution(event_index) == 0,
-                        .sink = sink,
-                        .context = context,
-                        .pending_kind = BEFORE};
+    tile_painter painting = {.window = window,
+                             .wants_before = neighbours,
+                             .wants_after = neighbours,
+                             .has_parts = lp_event_index_resolution(event_index) == 0,
+                             .sink = sink,
+                             .context = context,
+                             .pending_kind = BEFORE};
     bool read = lp_event_index_walk(event_index, row, paint, &painting);
     flush(&painting);
     return read;

@@ -13,7 +13,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* A recording is known by when it started, so its bookmarks survive a copy, a new name or saving
  * it from a live view. An import may have nothing but its path. */
@@ -24,9 +23,9 @@ static void put_trace_identity(lp_request *request, lp_buffer *out) {
                       lp_store_start_time(request->trace));
         return;
     }
-    char *path = realpath(request->service->options.path, NULL);
-    lp_put_format(out, "%08" PRIx32, path ? lp_crc32c((const uint8_t *)path, strlen(path)) : 0);
-    free(path);
+    char path[LP_PATH_SIZE];
+    bool exists = lp_os_resolve(request->service->options.path, path);
+    lp_put_format(out, "%08" PRIx32, exists ? lp_crc32c((const uint8_t *)path, strlen(path)) : 0);
 }
 
 /* Empty if the user has no home. */

@@ -128,6 +128,10 @@ void lp_os_list_in_order(int folder, void (*visit)(void *context, const char *na
         free((void *)entries);
 }
 
+bool lp_os_resolve(const char *path, char resolved[LP_PATH_SIZE]) {
+    return realpath(path, resolved);
+}
+
 bool lp_os_find_last(const char *pattern, char path[LP_PATH_SIZE]) {
     glob_t matches = {0};
     bool is_found = glob(pattern, 0, NULL, &matches) == 0 &&
@@ -138,6 +142,10 @@ bool lp_os_find_last(const char *pattern, char path[LP_PATH_SIZE]) {
 
 bool lp_os_make_private_folder(const char *path) {
     return mkdir(path, 0700) == 0;
+}
+
+bool lp_os_make_unique_folder(char *path) {
+    return mkdtemp(path);
 }
 
 bool lp_os_make_link(const char *path, const char *target) {
