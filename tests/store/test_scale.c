@@ -313,6 +313,46 @@ TEST(a_deep_track_looks_the_same_a_few_rows_at_a_time) {
     lapse_trace_close(trace);
 }
 
+typedef struct tile_sum {
+    uint64_t zones, digest;
+    lp_span last;
+} tile_sum;
+
+static void sum_span(void *context, const lp_span *span) {
+    tile_sum *sum = context;
+    assert_true(span->depth > sum->last.depth || span->begin >= sum->last.end);
+    sum->last = *span;
+    sum->zones += span->count;
+    sum->digest += span->count == 1 ? (uint64_t)(span->begin * 31 + span->end) * span->depth : 0;
+}
+
+TEST(a_tile_that_cores_share_has_each_zone_once) {
+    const unsigned descents = 1000, deepest = 300;
+    const lp_depths shown = {100, 120};
+    trace_builder *builder = trace_builder_create("shared.lapse");
+    lapse_id thread = trace_builder_thread(builder, "main"),
+             site = trace_builder_site(builder, "f");
+    tile_sum expected = {0};
+    int64_t now = 0;
+    for (unsigned i = 0; i < descents; i++) {
+        for (unsigned depth = 0; depth < deepest; depth++)
+            trace_builder_begin(builder, thread, site, now++);
+        for (int64_t depth = deepest - 1, inside = 1; depth >= 0; depth--, inside += 2, now++) {
+            trace_builder_end(builder, thread, now);
+            if (depth >= shown.first && depth < shown.end)
+                expected.digest += (uint64_t)(((now - inside) * 31 + now) * depth);
+        }
+    }
+    lapse_trace *trace = trace_builder_finish(builder);
+    for (int64_t resolution = 100; resolution <= 1000; resolution *= 10) {
+        tile_sum found = {0};
+        lp_store_tile(trace, thread, 0, now, resolution, shown, sum_span, &found);
+        assert_int_equal(found.zones, descents * (shown.end - shown.first));
+        assert_true(resolution > 100 || found.digest == expected.digest);
+    }
+    lapse_trace_close(trace);
+}
+
 TEST(more_discarded_sites_than_one_block_holds) {
     enum {
         SITES = 70000
