@@ -156,6 +156,14 @@ static void compare_with_plain_scans(lapse_trace *trace, unsigned span, int roun
     lapse_trace_close(trace);
 }
 
+TEST(one_of_several_alternatives_keeps_its_collation) {
+    lapse_trace *trace = build_everything();
+    assert_string_equal(rows(trace, "SELECT count(*) > 0 FROM zones WHERE thread = 'MAIN' COLLATE "
+                                    "NOCASE OR thread = 'none'"),
+                        "1");
+    lapse_trace_close(trace);
+}
+
 TEST(pushing_down_changes_no_answer) {
     compare_with_plain_scans(build_everything(), 800, 1000);
     compare_with_plain_scans(build_random("random.lapse", 6, 2000), 3000, 200);

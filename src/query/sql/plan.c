@@ -149,11 +149,14 @@ static double rows_in(const lp_table *table, const lapse_trace *trace) {
     return rows + 1;
 }
 
-int lp_sql_plan(const lp_table *table, const lapse_trace *trace, sqlite3_index_info *plan) {
+int lp_sql_plan(const lp_table *table, const lapse_trace *trace, bool may_collate,
+                sqlite3_index_info *plan) {
     lp_buffer steps = {0};
     shares left = {1, 1};
     for (int i = 0, count = 0; i < plan->nConstraint && count < LP_MAX_COMPARISONS; i++) {
-        if (!takes_comparison(table, plan, i, &left))
+        /* SQLite 3.40 makes a list of `a = 'x' COLLATE NOCASE OR a = 'y'`, and drops the collation.
+         */
+        if ((may_collate && is_list(plan, i)) || !takes_comparison(table, plan, i, &left))
             continue;
         put_step(&steps, step_of(plan->aConstraint[i].op), plan->aConstraint[i].iColumn);
         plan->aConstraintUsage[i].argvIndex = ++count;

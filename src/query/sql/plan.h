@@ -31,6 +31,7 @@ static inline int lp_column_of_step(const char *step) {
 
 /* As xBestIndex. The plan's number is how many of the sorted rows will probably be taken, if the
  * first column to sort by is a descending one with LP_WITHIN_LENGTH; and otherwise 0. */
-int lp_sql_plan(const lp_table *table, const lapse_trace *trace, sqlite3_index_info *plan);
+int lp_sql_plan(const lp_table *table, const lapse_trace *trace, bool may_collate,
+                sqlite3_index_info *plan);
 
 #endif

@@ -110,7 +110,8 @@ lp_query *lp_query_open(lapse_trace *trace, const char *sql, lp_query_cancelled 
         lp_set_error(error, "out of memory");
         return NULL;
     }
-    query->context = (lp_sql_context){trace, cancelled, context};
+    query->context =
+        (lp_sql_context){trace, cancelled, context, strcasestr(sql, "collate") != NULL};
     if (prepare(query, sql, error))
         return query;
     lp_query_close(query);

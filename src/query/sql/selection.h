@@ -14,6 +14,7 @@ typedef struct lp_sql_context {
     lapse_trace *trace;
     lp_query_cancelled *cancelled; /* may be null */
     void *cancel_context;
+    bool may_collate; /* the statement has the word COLLATE */
 } lp_sql_context;
 
 bool lp_sql_is_cancelled(const lp_sql_context *context);

@@ -51,7 +51,7 @@ static int disconnect_table(sqlite3_vtab *base) {
 
 static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *plan) {
     const table *of = (table *)base;
-    return lp_sql_plan(of->shape, of->context->trace, plan);
+    return lp_sql_plan(of->shape, of->context->trace, of->context->may_collate, plan);
 }
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **result) {
