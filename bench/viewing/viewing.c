@@ -2,6 +2,7 @@
  *
  *   viewing LAPSE TRACE QUERIES           opens the trace, and zooms so many times
  *   viewing LAPSE TRACE QUERIES panels    then also opens every panel
+ *   viewing LAPSE TRACE QUERIES events    the first tile also has plots, memory and locks
  *
  * It prints a line of figures, in seconds and bytes: the time to the first tile and the server's
  * peak memory by then; the 99th percentile of the timeline's queries; the time of all panels and
@@ -13,6 +14,7 @@
 #include <err.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -204,10 +206,15 @@ int main(int count, char **arguments) {
     int64_t start = now_ns();
     start_server(arguments[1], arguments[2]);
     draw_first_tile();
+    bool has_events = count > 4 && strcmp(arguments[4], "events") == 0;
+    if (has_events)
+        ask_for_whole("locks", &tracks, "");
+    if (has_events && *series.text)
+        ask_for_whole("series", &series, "");
     printf("%f ", (double)(now_ns() - start) / 1e9);
     printf("%.0f ", server_peak_bytes());
     printf("%f ", zoom_about(queries));
-    if (count > 4) {
+    if (count > 4 && !has_events) {
         open_rows_of_events();
         open_panels_of_zones(arguments[2]);
         open_panels_of_events();

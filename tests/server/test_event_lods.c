@@ -6,6 +6,7 @@
 #include "query/timeline/storing.h"
 #include "query/timeline/tile.h"
 #include "store/trace.h"
+#include "support/files.h"
 #include "support/trace_builder.h"
 #include "view_client.h"
 
@@ -274,6 +275,27 @@ TEST(malformed_marks_are_passed_over) {
     lp_buffer_free(&marks);
 }
 
+TEST(with_a_damaged_block_the_events_are_replayed) {
+    lapse_trace *trace = open_trace("stored.lapse");
+    uint64_t offset = trace->files[0]->event_lods[LAPSE_FAMILY_PLOTS];
+    uint64_t points = lapse_trace_count_events(trace, 0, LAPSE_EVENT_VALUE);
+    lapse_trace_close(trace);
+    lp_buffer file = read_bytes("stored.lapse");
+    file.bytes[offset + LP_BLOCK_HEADER_SIZE + 9] ^= 1;
+    for (int is_cut = 0; is_cut < 2; is_cut++) {
+        write_bytes("damaged.lapse", file.bytes,
+                    is_cut ? offset + LP_BLOCK_HEADER_SIZE : file.size);
+        trace = open_trace("damaged.lapse");
+        lp_event_indexes *rows = lp_event_indexes_create(trace, lp_temporary_file);
+        const lp_event_index *plots = lp_event_indexes_get(rows, LAPSE_FAMILY_PLOTS, LP_MAX_TIME);
+        assert_int_equal(lp_event_index_resolution(plots), 0);
+        assert_int_equal(lapse_trace_count_events(trace, 0, LAPSE_EVENT_VALUE), points);
+        lp_event_indexes_destroy(rows);
+        lapse_trace_close(trace);
+    }
+    lp_buffer_free(&file);
+}
+
 TEST(a_command_stores_them_and_the_server_draws_from_them) {
     trace_builder *builder = trace_builder_create("many.lapse");
     lapse_event point = {.type = LAPSE_EVENT_VALUE, .flags = LAPSE_INT64};
@@ -286,6 +308,10 @@ TEST(a_command_stores_them_and_the_server_draws_from_them) {
     trace_builder_close(builder, true);
     expect_success(LAPSE "cut many.lapse -o copy.lapse");
     lapse_trace *trace = open_trace("copy.lapse");
+    assert_true(lp_store_has_event_lod(trace, LAPSE_FAMILY_PLOTS));
+    lapse_trace_close(trace);
+    expect_success(LAPSE "merge copy.lapse plain.lapse -o merged.lapse");
+    trace = open_trace("merged.lapse");
     assert_true(lp_store_has_event_lod(trace, LAPSE_FAMILY_PLOTS));
     lapse_trace_close(trace);
     start_server("copy.lapse");

@@ -1,5 +1,5 @@
-/* Reading large traces: a billion zones, full scans, and odd shapes. Recording them takes most of
- * the time, so the first round does that, and keeps the files for the others. */
+/* Reading large traces: a billion zones, full scans, SQL and odd shapes. Recording them takes most
+ * of the time, so the first round does that, and keeps the files for the others. */
 #include "../groups.h"
 
 #include <math.h>
@@ -167,6 +167,65 @@ static const figure scan_figures[] = {
     {NULL}};
 
 const group scan_group = {"scan", "passes over every zone", 5, measure_scan, scan_figures};
+
+/* ---- SQL ---- */
+
+#define SOME_ZONES \
+    "SELECT count(*) FROM (SELECT * FROM zones LIMIT 20000) z JOIN stacks s ON s.id = "
+
+static void add_query(const char *name, int round, const char *path, const char *sql) {
+    add_sample(name, round, seconds(RUN(BARE, BENCH_LAPSE, "query", path, sql)));
+}
+
+static void measure_sql(const sizes *size, int round) {
+    const char *flood = recordings[0].path;
+    if (round == 0) {
+        begin_recordings();
+        RECORD("./workload_c_shared", "flood", "zone", size->flood_zones);
+        RUN(BARE, BENCH_LAPSE, "record", "-qfo", TRACE, "--sample", BENCH_GAME, size->game_frames);
+    }
+    add_query("a pass", round, flood, "SELECT count(*) FROM zones");
+    add_query("longest", round, flood,
+              "SELECT name, thread, duration_ns FROM zones ORDER BY 3 DESC LIMIT 10");
+    add_query("long", round, flood, "SELECT * FROM zones WHERE duration_ns > 1000000");
+    add_query("grouped", round, flood, "SELECT name, count(*) FROM zones GROUP BY 1");
+    add_query("null key", round, TRACE, SOME_ZONES "z.stack_id");
+    add_query("another key", round, TRACE, SOME_ZONES "z.depth + 1");
+}
+
+static const figure sql_figures[] = {
+    {"SQL on the flood: a pass that counts all zones", "a pass", &unit_s, NO_TARGET},
+    {"SQL on the flood: the ten longest zones", "longest", &unit_s_as_ms, 325},
+    {"SQL on the flood: zones over 1 ms", "long", &unit_s_as_ms, 185},
+    {"SQL on the flood: `GROUP BY name`", "grouped", &unit_s, 10},
+    {"SQL: 20,000 zones with no stack, joined to stacks", "null key", &unit_s_as_ms, 1,
+     "another key"},
+    {NULL}};
+
+const group sql_group = {"sql", "queries that the index or hashing speeds up", 3, measure_sql,
+                         sql_figures};
+
+/* ---- The first picture of events ---- */
+
+static void measure_pictures(const sizes *size, int round) {
+    static const char *const names[] = {"plots", "allocations", "locks"};
+    if (round == 0)
+        begin_recordings();
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (round == 0)
+            RECORD("./shapes", names[i], size->shape_items);
+        add_sample(names[i], round, view(&recordings[i], "1", "events").first_tile);
+    }
+}
+
+static const figure picture_figures[] = {
+    {"First timeline with 10 million plot points", "plots", &unit_s_as_ms, NO_TARGET},
+    {"First timeline with 10 million allocations", "allocations", &unit_s_as_ms, NO_TARGET},
+    {"First timeline with 10 million lock events", "locks", &unit_s_as_ms, NO_TARGET},
+    {NULL}};
+
+const group pictures_group = {"pictures", "the first timeline of many plots, allocations or locks",
+                              5, measure_pictures, picture_figures};
 
 /* ---- Odd shapes ---- */
 
