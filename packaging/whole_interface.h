@@ -1,5 +1,6 @@
 /* All the headers for recording. The wrappers of POSIX locks come only where those are declared,
  * which in strict C modes takes _POSIX_C_SOURCE 200112L. */
+#include "../include/lapse/gpu.h"
 #include "../include/lapse/lapse.h"
 #include "../include/lapse/live.h"
 

@@ -49,4 +49,5 @@ export default defineConfig(
   LAYERS.map((layer) => forbid(`src/${layer}/**`, laterThan(layer))),
   forbid('src/kinds/*/**', laterThan('kinds'), kindsOtherThan(['zones', 'plots'])),
   forbid('src/kinds/{zones,plots}/**', laterThan('kinds'), kindsOtherThan([])),
+  forbid('src/kinds/images/**', laterThan('kinds'), kindsOtherThan(['frames'])),
 );

@@ -29,13 +29,13 @@ typedef enum lapse_definition_kind {
     /* A track. parent: process. number: OS thread id. line: group. The name may be empty.
      * flags: LAPSE_THREAD_IS_MAIN. */
     LAPSE_DEFINES_THREAD = 3,
-    /* A track. parent: process. line: group. */
+    /* A track. parent: process. line: group. flags: LAPSE_FIBER_IS_QUEUE. */
     LAPSE_DEFINES_FIBER = 4,
     /* A track for zones that fit no thread's nesting. parent: the thread or fiber whose
      * explicitly timed zones it holds, or the process for spans. number: its place among the
      * parent's lanes. */
     LAPSE_DEFINES_LANE = 5,
-    /* detail: function. file, line, color. flags: LAPSE_SITE_IS_AUTOMATIC, LAPSE_SITE_WAITS. */
+    /* detail: function. file, line, color. flags: LAPSE_SITE_*. */
     LAPSE_DEFINES_SITE = 6,
     /* parent: process. The main set has an empty name. */
     LAPSE_DEFINES_FRAME_SET = 7,
@@ -64,10 +64,14 @@ typedef enum lapse_definition_kind {
 
 #define LAPSE_PROCESS_HAS_RANK 1u
 #define LAPSE_THREAD_IS_MAIN 1u
+/* It is no fiber, but a GPU's queue. Its zones and those of its lanes ran there. */
+#define LAPSE_FIBER_IS_QUEUE 2u
 /* Made by -finstrument-functions. While line is 0, file is the module that holds the function. */
 #define LAPSE_SITE_IS_AUTOMATIC 1u
 /* Its zones wait for other ranks or threads. A text that starts with "peer N" names the rank. */
 #define LAPSE_SITE_WAITS 0x100u
+/* Its zones ran on a GPU. */
+#define LAPSE_SITE_IS_GPU 0x200u
 /* Recorded by --locks, so only while it is contended. It may also be a condition variable. */
 #define LAPSE_LOCK_IS_AUTOMATIC 1u
 /* Recorded by --heap. A free may have no allocation, and a time may be early by the resolution. */
@@ -189,7 +193,9 @@ typedef enum lapse_event_family {
     LAPSE_FAMILY_SWITCHES = 9,
     LAPSE_FAMILY_MODULES = 10,
     LAPSE_FAMILY_WAITS = 11,
-    LAPSE_FAMILY_COUNTERS = 12
+    LAPSE_FAMILY_COUNTERS = 12,
+    LAPSE_FAMILY_GPU = 13,
+    LAPSE_FAMILY_IMAGES = 14
 } lapse_event_family;
 
 #define LAPSE_FAMILY_OF(event_type) ((lapse_event_family)((event_type) >> 4))
@@ -291,7 +297,17 @@ typedef enum lapse_event_type {
     LAPSE_EVENT_COUNT = 0xc0,
     /* flags: lapse_counter. number: about how many events were dropped before `time`. The track is
      * the first process, whichever they were of. */
-    LAPSE_EVENT_COUNTS_LOST = 0xc1
+    LAPSE_EVENT_COUNTS_LOST = 0xc1,
+
+    /* A zone began on the track, a queue or its lane. subject: its site. text: its run-time name.
+     * size: its duration. duration: the delay since it was submitted. flags: by how many
+     * nanoseconds `time` may be off. number: the flow that leads to it from there. It has no
+     * zone_site. */
+    LAPSE_EVENT_GPU_ZONE = 0xd0,
+
+    /* A picture of a frame. The track is a process. subject: the frame set. number: the frame.
+     * size: width << 16 | height. text: a JPEG file. */
+    LAPSE_EVENT_FRAME_IMAGE = 0xe0
 } lapse_event_type;
 
 typedef enum lapse_counter {

@@ -185,6 +185,8 @@ static bool wait_for_buffer(lp_thread *thread) {
 static bool next_buffer(lp_thread *thread, lp_weight weight) {
     if (LP_PEEK(&thread->hot.gate) & LP_GATE_NO_SLOT) /* a signal handler has forked */
         return false;
+    if (weight == LP_EXPENDABLE)
+        return switch_buffer(thread, false);
     if (switch_buffer(thread, false) ||
         (!LP_PEEK(&lp_pool_of(thread)->drops_when_full) && wait_for_buffer(thread)))
         return true;
@@ -263,7 +265,7 @@ uint64_t lp_write(lp_thread *thread, const lp_entry *entry, lp_weight weight) {
     uint64_t cursor = 0;
     if (entry->text.size <= LP_TEXT_PART_BYTES || write_leading_parts(thread, entry, weight))
         cursor = write_one(thread, entry, weight);
-    if (!cursor)
+    if (!cursor && weight != LP_EXPENDABLE)
         lp_count_loss(lp_pool_of(thread), &thread->slot->loss, weight);
     return cursor;
 }

@@ -271,9 +271,10 @@ static inline lapse_text lp_text_of(const char *bytes, size_t size) {
 
 /* What an entry is, should the pool be full. */
 typedef enum lp_weight {
-    LP_A_ZONE,   /* may be dropped, and counts as a lost zone */
-    LP_AN_EVENT, /* may be dropped, and counts as a lost event */
-    LP_ESSENTIAL /* later entries make no sense without it */
+    LP_A_ZONE,     /* may be dropped, and counts as a lost zone */
+    LP_AN_EVENT,   /* may be dropped, and counts as a lost event */
+    LP_EXPENDABLE, /* never waits, and its writer does the counting */
+    LP_ESSENTIAL   /* later entries make no sense without it */
 } lp_weight;
 
 /* Returns the cursor at the entry's first word, or 0 if it was dropped and counted. */

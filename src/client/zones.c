@@ -4,7 +4,7 @@
  * A thread has at most one suppressor: the outermost open zone that leaves out its children. Zones
  * that are forced on inside it have LP_TOKEN_SUPPRESSION in their tokens, so the end of any zone
  * without that bit shows that the suppressor is over, even if it was never ended itself. */
-#include "client.h"
+#include "zones.h"
 
 static bool status_records(unsigned status, bool is_suppressed) {
     if (status == LAPSE_FORCE_ON || status == LAPSE_FORCE_ON_WITHOUT_CHILDREN)
@@ -28,6 +28,13 @@ static unsigned site_state(const lp_thread *thread, lapse_id site) {
 
 bool lp_site_is_admitted(lp_thread *thread, lapse_id site) {
     return status_records(lp_status_in(site_state(thread, site)), is_suppressed(thread));
+}
+
+bool lp_admit_nested_zone(lp_thread *thread, lapse_id site, bool *suppresses) {
+    unsigned status = lp_status_in(site_state(thread, site));
+    bool records = status_records(status, *suppresses || is_suppressed(thread));
+    *suppresses |= status_suppresses(status);
+    return records;
 }
 
 static void set_suppressor(lp_thread *thread, lapse_token zone) {
@@ -222,7 +229,7 @@ int lapse_site_is_recording(lapse_site *site) {
     return thread && lp_site_is_admitted(thread, lp_site_id(site));
 }
 
-static void add_limits_to_entry(lp_thread *thread, lp_entry *entry) {
+void lp_add_limits_to_entry(lp_thread *thread, lp_entry *entry) {
     lp_zone_limits limits = {0, 0, 0, 0};
     if (!(site_state(thread, entry->argument) & LP_SITE_STATE_HAS_LIMITS))
         return;
@@ -239,7 +246,7 @@ void lapse_zone_at(lapse_site *site, const char *name, int64_t begin, int64_t en
         lp_new_entry(LP_ENTRY_ZONE_AT, lp_site_id(site), lp_pool_ordered_ticks(lp_pool_of(thread)));
     lp_add_field(&entry, (uint64_t)begin);
     lp_add_field(&entry, (uint64_t)end);
-    add_limits_to_entry(thread, &entry);
+    lp_add_limits_to_entry(thread, &entry);
     if (name)
         entry.text = lp_text_of(name, LAPSE_TERMINATED);
     lp_write(thread, &entry, LP_A_ZONE);
@@ -253,7 +260,7 @@ lapse_span lapse_span_begin(lapse_site *site, const char *name) {
     lapse_span span = LP_ADD(&pool->last_span, 1) + 1;
     lp_entry entry = lp_new_entry(LP_ENTRY_SPAN_BEGIN, lp_site_id(site), lp_pool_ticks(pool));
     lp_add_field(&entry, span);
-    add_limits_to_entry(thread, &entry);
+    lp_add_limits_to_entry(thread, &entry);
     if (name)
         entry.text = lp_text_of(name, LAPSE_TERMINATED);
     return lp_write(thread, &entry, LP_A_ZONE) ? span : 0;

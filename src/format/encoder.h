@@ -10,7 +10,7 @@
 
 #include "stack_records.h"
 
-#define LP_LAST_FAMILY LAPSE_FAMILY_COUNTERS
+#define LP_LAST_FAMILY LAPSE_FAMILY_IMAGES
 
 typedef struct lp_encoder lp_encoder;
 typedef struct lp_zone_block lp_zone_block;

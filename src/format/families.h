@@ -32,7 +32,9 @@ static inline const lp_family_format *lp_family_numbered(uint32_t number) {
         {LAPSE_EVENT_SWITCHES_END, LAPSE_DEFINES_SITE, "site", false, 0, 0},
         {LAPSE_EVENT_MODULE, LAPSE_DEFINES_MODULE, "module", false, 0, 0},
         {LAPSE_EVENT_CONDITION_NOTIFY, LAPSE_DEFINES_LOCK, "lock", false, 0, 0},
-        {LAPSE_EVENT_COUNTS_LOST, LAPSE_DEFINES_SITE, "site", false, 0, 0}};
+        {LAPSE_EVENT_COUNTS_LOST, LAPSE_DEFINES_SITE, "site", false, 0, 0},
+        {LAPSE_EVENT_GPU_ZONE, LAPSE_DEFINES_SITE, "site", false, 0, 0},
+        {LAPSE_EVENT_FRAME_IMAGE, LAPSE_DEFINES_FRAME_SET, "frame set", false, 0, 0}};
     /* clang-format on */
     number -= LAPSE_FAMILY_STATE;
     return number < sizeof families / sizeof *families ? &families[number] : NULL;

@@ -31,6 +31,12 @@ bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site) {
     return definition && definition->kind == LAPSE_DEFINES_SITE && !*definition->name;
 }
 
+bool lp_site_is_gpu(const lapse_trace *trace, lapse_id site) {
+    const lapse_definition *definition = lapse_trace_definition(trace, site);
+    return definition && definition->kind == LAPSE_DEFINES_SITE &&
+           (definition->flags & LAPSE_SITE_IS_GPU);
+}
+
 /* In a pipeline every program has a "main", and nothing but zones would tell them apart. */
 static const char *program_to_name(const lapse_trace *trace, const lapse_definition *thread) {
     if (thread->kind != LAPSE_DEFINES_THREAD || lapse_trace_get_info(trace)->processes < 2)
@@ -97,7 +103,9 @@ void lp_put_name_and_place(lp_buffer *out, const lapse_trace *trace, lapse_id id
 }
 
 void lp_put_distinct_name(lp_buffer *out, const lapse_trace *trace, lapse_id id) {
-    if (lp_store_name_is_shared(trace, id))
+    if (lp_site_is_gpu(trace, id))
+        lp_put_format(out, "%s (GPU)", lp_name_of(trace, id));
+    else if (lp_store_name_is_shared(trace, id))
         lp_put_name_and_place(out, trace, id);
     else
         lp_put_chars(out, lp_name_of(trace, id));

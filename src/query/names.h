@@ -15,6 +15,7 @@ const char *lp_name_of(const lapse_trace *trace, lapse_id id);
 const char *lp_program_name(const lapse_definition *process);
 /* Whether a site has no name of its own, so that its zones count under their run-time names. */
 bool lp_site_is_nameless(const lapse_trace *trace, lapse_id site);
+bool lp_site_is_gpu(const lapse_trace *trace, lapse_id site);
 
 /* A thread's or fiber's own name. In a trace of several processes, a main thread that has none and
  * was only watched from outside has that of its program. Else "". */

@@ -3,6 +3,7 @@
 #include "query/kind.h"
 #include "query/names.h"
 #include "store/store.h"
+#include "text/words.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -43,7 +44,7 @@ lp_counts lp_count_contents(const lapse_trace *trace) {
                 continue;
         }
         counts.threads += owner->kind == LAPSE_DEFINES_THREAD;
-        counts.fibers += owner->kind == LAPSE_DEFINES_FIBER;
+        counts.fibers += owner->kind == LAPSE_DEFINES_FIBER && !lp_is_queue(owner);
     }
     lp_map_free(&owners);
     return counts;

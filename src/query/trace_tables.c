@@ -70,7 +70,7 @@ static const char *const units[] = {
     [LP_AS_DURATION] = "ns", [LP_AS_TIME] = "ns since the start", [LP_AS_BYTES] = "bytes"};
 
 LP_GETTER(rank_of, lapse_definition, lp_int_cell_if(row->flags & LAPSE_PROCESS_HAS_RANK, row->line))
-LP_GETTER(track_kind, lapse_definition, lp_string_cell(lp_track_kind_word(row->kind)))
+LP_GETTER(track_kind, lapse_definition, lp_string_cell(lp_track_kind_word(row)))
 LP_GETTER(is_main, lapse_definition, lp_int_cell((row->flags & LAPSE_THREAD_IS_MAIN) != 0))
 LP_GETTER(zone_count, lapse_definition,
           lp_int_cell((int64_t)lapse_trace_count_zones(context->trace, row->id)))
@@ -102,10 +102,10 @@ static const lp_table own_tables[] = {
         {"value", LP_AS_TEXT, LP_DEFINITION(detail), "the fact", LP_OR_NULL},
         LP_DEFINITION_PROCESS),
      LP_DEFINITION_ROWS(PROPERTY, PROPERTY)},
-    {"threads", "a thread, fiber or lane", LP_COLUMNS(
+    {"threads", "a thread, fiber, GPU queue or lane", LP_COLUMNS(
         LP_DEFINITION_ID,
         {"name", LP_AS_THREAD, LP_DEFINITION(id), "for a lane, that of the thread beside it"},
-        {"kind", LP_AS_TEXT, LP_GOT_BY(track_kind), "thread, fiber or lane"},
+        {"kind", LP_AS_TEXT, LP_GOT_BY(track_kind), "thread, fiber, queue or lane"},
         {"number", LP_AS_INTEGER, LP_DEFINITION(number), "the id in the OS, or the lane's place"},
         {"group_number", LP_AS_INTEGER, LP_DEFINITION(line), "the group that it is shown in"},
         {"main", LP_AS_BOOL, LP_GOT_BY(is_main), "whether it is its process's main thread"},

@@ -45,9 +45,9 @@ static track_name name_track(const lapse_trace *trace, lapse_id id) {
 static void describe_data(const lapse_trace *trace, const lp_trace_file *file,
                           const lp_block_header *header, char *text, size_t size) {
     static const char *const contents[LP_FAMILY_COUNT] = {
-        "zones",        "state changes", "frames",      "messages", "plot points",
-        "lock events",  "memory events", "flow events", "samples",  "context switches",
-        "module loads", "waits",         "counts"};
+        "zones",        "state changes", "frames",      "messages",  "plot points",
+        "lock events",  "memory events", "flow events", "samples",   "context switches",
+        "module loads", "waits",         "counts",      "GPU zones", "frame images"};
     snprintf(text, size, "%s of %s from %.6f s to %.6f s are missing",
              header->family < LP_FAMILY_COUNT ? contents[header->family] : "events",
              name_track(trace, lp_map_id(&file->ids, header->track)).text,

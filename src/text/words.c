@@ -8,9 +8,9 @@ const char *lp_plot_format_word(int64_t format) {
     return LP_WORD_AT(words, format);
 }
 
-const char *lp_track_kind_word(lapse_definition_kind kind) {
+const char *lp_track_kind_word(const lapse_definition *track) {
     static const char *const words[] = {[LAPSE_DEFINES_THREAD] = "thread",
                                         [LAPSE_DEFINES_FIBER] = "fiber",
                                         [LAPSE_DEFINES_LANE] = "lane"};
-    return LP_WORD_AT(words, kind);
+    return lp_is_queue(track) ? "queue" : LP_WORD_AT(words, track->kind);
 }

@@ -4,6 +4,7 @@
 #define LAPSE_TEXT_WORDS_H
 
 #include <lapse/model.h>
+#include <stdbool.h>
 
 #define LP_WORD_AT(words, index) \
     ((uint64_t)(index) < sizeof(words) / sizeof *(words) ? (words)[index] : NULL)
@@ -13,6 +14,10 @@ extern const char *const lp_severity_words[LAPSE_FATAL + 2];
 
 const char *lp_plot_format_word(int64_t format);
 /* "thread", "fiber" or "lane". */
-const char *lp_track_kind_word(lapse_definition_kind kind);
+const char *lp_track_kind_word(const lapse_definition *track);
+
+static inline bool lp_is_queue(const lapse_definition *track) {
+    return track->kind == LAPSE_DEFINES_FIBER && (track->flags & LAPSE_FIBER_IS_QUEUE);
+}
 
 #endif

@@ -1,5 +1,6 @@
 /* Uses every macro, in the part of C that is also C++. headers_test.sh compiles it many ways, and
  * runs it without LAPSE_ENABLE and without the library, where no argument may be evaluated. */
+#include <lapse/gpu.h>
 #include <lapse/live.h>
 #include <lapse/pthread.h>
 #ifdef __cplusplus
@@ -15,6 +16,20 @@ static int number(void) {
 }
 static const char *text(void) {
     return number() ? "text" : "";
+}
+
+static void gpu(void) {
+    LAPSE_SITE(site, "pass");
+    lapse_id queue = lapse_gpu_queue_define(text(), number(), 64);
+    lapse_gpu_zone zone = lapse_gpu_submit(queue, &site, text(), 0);
+    lapse_gpu_queue_name(queue, text());
+    lapse_gpu_calibrate(queue, 1, number(), number());
+    lapse_gpu_began(zone, 1);
+    lapse_gpu_ended(zone, 2);
+    lapse_gpu_cancel(zone);
+    lapse_gpu_lose(zone);
+    lapse_gpu_disjoint(queue);
+    lapse_frame_image(text(), 1, 1, number(), 0, LAPSE_IMAGE_IS_BGRA);
 }
 
 static void zones(int only_for_the_profiler) {
@@ -102,6 +117,7 @@ static void locks(void) {
 }
 
 int main(void) {
+    gpu();
     zones(1);
     events();
     locks();

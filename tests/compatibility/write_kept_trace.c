@@ -1,6 +1,7 @@
 /* write_kept_trace FILE: a small trace with every kind of definition, zone and event in model.h,
  * and enough blocks to have an index. `keep` runs it. */
 #include "../support/trace_builder.h"
+#include "format/jpeg.h"
 
 #define TEXT(literal) ((lapse_text){literal, sizeof(literal) - 1})
 #define DEFINE(what, ...) define(&(lapse_definition){.kind = LAPSE_DEFINES_##what, __VA_ARGS__})
@@ -14,7 +15,7 @@
 #define START INT64_C(5000000000000)
 
 static trace_builder *builder;
-static lapse_id process, main_thread, worker, update, job;
+static lapse_id process, main_thread, worker, update, job, frames;
 static lapse_stack_id stack, bare_stack;
 
 static lapse_id define(lapse_definition *definition) {
@@ -75,7 +76,7 @@ static void write_zones(void) {
 }
 
 static void write_marks(void) {
-    lapse_id frames = DEFINE(FRAME_SET, .parent = process);
+    frames = DEFINE(FRAME_SET, .parent = process);
     AT(2000, main_thread, FRAME, .subject = frames, .duration = 2000,
        .flags = LAPSE_FRAME_IS_STARTUP);
     AT(3000, main_thread, FRAME, .subject = frames, .duration = 1000, .number = 1);
@@ -164,6 +165,20 @@ static void write_counts(void) {
     AT(750, process, COUNTS_LOST, .flags = LAPSE_COUNTER_PAGE_FAULTS, .number = 5);
 }
 
+static void write_gpu_and_image(void) {
+    lapse_id queue =
+        DEFINE(FIBER, .parent = process, .name = "graphics", .flags = LAPSE_FIBER_IS_QUEUE);
+    lapse_id shadows = DEFINE(SITE, .name = "shadows", .flags = LAPSE_SITE_IS_GPU);
+    trace_builder_zone(builder, queue, shadows, START + 800, START + 900);
+    AT(800, queue, GPU_ZONE, .subject = shadows, .size = 100, .duration = 30, .flags = 5,
+       .number = 77);
+    lp_buffer file = {0};
+    lp_encode_jpeg(&file, &(lp_pixels){(const uint8_t *)"red?blu?", 2, 1, false}, 10);
+    AT(950, process, FRAME_IMAGE, .subject = frames, .size = 2 << 16 | 1,
+       .text = {(const char *)file.bytes, file.size});
+    lp_buffer_free(&file);
+}
+
 static void write_states(void) {
     AT(0, process, ATTACH, .flags = 0);
     AT(5700, worker, STALL, .duration = 40);
@@ -187,6 +202,7 @@ int main(int count, char **arguments) {
     write_samples_and_switches();
     write_waits();
     write_counts();
+    write_gpu_and_image();
     write_states();
     trace_builder_close(builder, true);
     return 0;

@@ -1,7 +1,7 @@
 /* What each entry of a thread means for the trace. */
 #include "../outputs/flight.h"
 #include "../sampling/sampler.h"
-#include "source.h"
+#include "queues.h"
 
 /* A thread is told this often, which is early enough unless it is nearly a whole round of
  * generations ahead of the drain. */
@@ -309,6 +309,11 @@ static void take_span_begin(lp_source *source, const lp_entry *entry, int64_t ti
     lp_begin_span(source, entry->fields[0], &zone, time);
 }
 
+static void take_gpu_submission(lp_reader *reader, const lp_entry *entry, int64_t time) {
+    lp_loose_zone zone = loose_zone(reader->source, entry, 2);
+    lp_queues_take_submission(reader, entry, &zone, time);
+}
+
 void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot) {
     lp_source *source = reader->source;
     int64_t time = lp_ticks_to_ns(&source->line, entry->ticks);
@@ -363,6 +368,15 @@ void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot) {
             lp_track_warn(reader->track, "ended_twice",
                           "in zone %s, a span was ended that was not open",
                           lp_track_open_site(reader->track), 0);
+        break;
+    case LP_ENTRY_IMAGE_PART:
+        lp_reader_take_image_part(reader, entry, time);
+        break;
+    case LP_ENTRY_GPU_SUBMIT:
+        take_gpu_submission(reader, entry, time);
+        break;
+    case LP_ENTRY_GPU_NEWS:
+        lp_queues_take_news(source, entry, time);
         break;
     default:
         break;

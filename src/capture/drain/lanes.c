@@ -11,8 +11,8 @@ enum {
 /* How far lapse_now and a reading of the counter at the same moment can come out apart. */
 #define LP_CLOCK_SLACK_NS 200
 
-static lp_track *free_lane(lp_source *source, lp_lanes *lanes, lapse_id parent, size_t most,
-                           int64_t time) {
+lp_track *lp_free_lane(lp_source *source, lp_lanes *lanes, lapse_id parent, size_t most,
+                       int64_t time) {
     for (size_t i = 0; i < lanes->count; i++)
         if (!lanes->tracks[i]->depth && lanes->tracks[i]->time <= time)
             return lanes->tracks[i];
@@ -32,7 +32,7 @@ void lp_close_lanes(lp_lanes *lanes, int64_t time) {
     lp_free(lanes->tracks);
 }
 
-static bool begin_loose(lp_track *track, const lp_loose_zone *loose, int64_t time) {
+bool lp_begin_loose(lp_track *track, const lp_loose_zone *loose, int64_t time) {
     lp_stack_entry *zone = lp_track_begin(track, UINT32_MAX, loose->site, time);
     if (!zone) {
         track->too_deep.count -=
@@ -51,7 +51,8 @@ static bool begin_loose(lp_track *track, const lp_loose_zone *loose, int64_t tim
 /* With every lane taken, the last one goes back in time: zones may then overlap in the level of
  * detail, but none is lost. */
 static lp_track *lane_for_zone(lp_track *track, int64_t begin) {
-    lp_track *lane = free_lane(track->source, &track->lanes, track->id, LP_MAX_ZONE_LANES, begin);
+    lp_track *lane =
+        lp_free_lane(track->source, &track->lanes, track->id, LP_MAX_ZONE_LANES, begin);
     if (lane || !track->lanes.count)
         return lane;
     lane = track->lanes.tracks[track->lanes.count - 1];
@@ -81,14 +82,14 @@ void lp_place_zone(lp_track *track, const lp_loose_zone *zone, int64_t begin, in
     lp_track_wake(track);
     if (!place)
         track->lost_too_deep++;
-    else if (begin_loose(place, zone, begin))
+    else if (lp_begin_loose(place, zone, begin))
         lp_track_end_innermost(place, LP_STEP_END, end);
 }
 
 void lp_begin_span(lp_source *source, lapse_span span, const lp_loose_zone *zone, int64_t time) {
-    lp_track *lane =
-        free_lane(source, &source->span_lanes, lp_source_process(source), LP_MAX_SPAN_LANES, time);
-    if (lane && begin_loose(lane, zone, time)) {
+    lp_track *lane = lp_free_lane(source, &source->span_lanes, lp_source_process(source),
+                                  LP_MAX_SPAN_LANES, time);
+    if (lane && lp_begin_loose(lane, zone, time)) {
         lane->span = span;
         return;
     }

@@ -39,6 +39,7 @@ void lp_reader_close(lp_reader *reader) {
         LP_EXCHANGE(&reader->thread->state, LP_SLOT_FREE);
     }
     lp_buffer_free(&reader->text);
+    lp_buffer_free(&reader->image);
     lp_free(reader);
 }
 

@@ -9,6 +9,7 @@
 #include "../listen/listener.h"
 #include "../outputs/flight.h"
 #include "../sampling/sampler.h"
+#include "queues.h"
 
 #define LP_CLOSE_LOOK_PERIOD_NS (30 * LP_MILLISECOND)
 
@@ -203,6 +204,7 @@ void lp_source_catch_up(lp_source *source) {
                         "counted as lost",
                         1);
     }
+    lp_queues_catch_up(source);
     if (source->process)
         lp_source_update_catalog(source);
 }
@@ -238,6 +240,7 @@ void lp_drain_remove_source(lp_source *source, int fatal_signal) {
     lp_source_round(source);
     lp_sampler_forget_source(source);
     lp_close_lanes(&source->span_lanes, source->now);
+    lp_queues_close(source);
     for (size_t id = 0; id < source->id_capacity; id++)
         if (source->imports[id].kind == LP_RECORD_FIBER && source->imports[id].state.fiber.track)
             lp_track_close(source->imports[id].state.fiber.track, source->now);

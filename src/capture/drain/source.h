@@ -9,6 +9,7 @@
 
 typedef struct lp_flight lp_flight;
 typedef struct lp_listener lp_listener;
+typedef struct lp_queue lp_queue;
 typedef struct lp_recent_stack lp_recent_stack;
 typedef struct lp_sampler lp_sampler;
 
@@ -105,6 +106,7 @@ struct lp_reader {
     lp_track *own_track;    /* null until the first entry */
     lp_track *track;        /* that, or the fiber's that it is in */
     lp_buffer text;         /* parts that wait for their entry */
+    lp_buffer image;        /* the pixels so far */
     /* Those that wait for their events, as a ring with the latest on top. */
     lapse_stack_id waiting_stacks[LP_WAITING_STACKS];
     uint32_t top_waiting_stack;
@@ -163,6 +165,8 @@ struct lp_source {
     lp_track *tracks, *idle_tracks; /* see idle.c; the newest first */
     uint32_t fibers_defined;
     lp_lanes span_lanes;
+    lp_queue *gpu_queues;
+    unsigned image_coarseness;
     uint32_t unannounced_buffers, chunks_with_holes;
     bool looks_closely; /* in this round, for entries behind unwritten words */
     uint32_t wake_ups_at_close_look;
@@ -319,6 +323,10 @@ lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token);
 void lp_reader_hold_generations(lp_reader *reader);
 /* `slot` is what the token of a begin carries. */
 void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot);
+
+/* images.c */
+
+void lp_reader_take_image_part(lp_reader *reader, const lp_entry *entry, int64_t time);
 
 /* faults.c */
 

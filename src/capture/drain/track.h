@@ -205,6 +205,11 @@ typedef struct lp_loose_zone {
     int64_t threshold_ns, budget_ns;
 } lp_loose_zone;
 
+/* The first that has nothing from `time` on, or a new one. Null if there are `most`. */
+lp_track *lp_free_lane(lp_source *source, lp_lanes *lanes, lapse_id parent, size_t most,
+                       int64_t time);
+/* False if the zone is lost. */
+bool lp_begin_loose(lp_track *track, const lp_loose_zone *loose, int64_t time);
 /* A finished zone with times of its own; `now` is when the program said so. */
 void lp_place_zone(lp_track *track, const lp_loose_zone *zone, int64_t begin, int64_t end,
                    int64_t now);

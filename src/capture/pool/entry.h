@@ -23,7 +23,8 @@
 enum {
     LP_TEXT_PART_BYTES = 1024,
     LP_MAX_FIELDS = 4,
-    LP_EVENT_STACK_FIELD = 2
+    LP_EVENT_STACK_FIELD = 2,
+    LP_IMAGE_OFFSET_FIELD = 1
 };
 
 typedef enum lp_entry_type {
@@ -61,6 +62,9 @@ typedef enum lp_entry_type {
     LP_ENTRY_EVENT,
     /* argument: token. The core. flags: whether that is at the zone's end. */
     LP_ENTRY_CORE,
+    /* argument: width << 16 | height. flags: the image's. The frame, and where in the image the
+     * text goes, which is some of its pixels. */
+    LP_ENTRY_IMAGE_PART,
     LP_ENTRY_LEAVE_FIBER,
 
     /* These touch a track that other threads touch too, so the drain takes them in order of time
@@ -69,7 +73,9 @@ typedef enum lp_entry_type {
     LP_ENTRY_ENTER_FIBER = LP_ENTRY_FIRST_SHARED, /* argument: fiber */
     LP_ENTRY_SPAN_BEGIN,                          /* as LP_ENTRY_ZONE_AT; the span for the times */
     LP_ENTRY_SPAN_END,                            /* the span */
-    LP_ENTRY_FOREIGN_END                          /* argument: another thread's token */
+    LP_ENTRY_GPU_SUBMIT, /* as LP_ENTRY_ZONE_AT; the zone and its parent for the times */
+    LP_ENTRY_GPU_NEWS,   /* argument: queue. flags: lp_gpu_news, which has the fields */
+    LP_ENTRY_FOREIGN_END /* argument: another thread's token */
 } lp_entry_type;
 
 typedef enum lp_zone_condition {
@@ -86,6 +92,26 @@ typedef enum lp_crash_state {
     LP_CRASH_IS_FEARED, /* possible, and the first of its signal; the thread waits for the files */
     LP_CRASH_IS_AVERTED
 } lp_crash_state;
+
+typedef enum lp_gpu_news {
+    /* The zone's serial number, and for the first two the counter. */
+    LP_GPU_BEGAN,
+    LP_GPU_ENDED,
+    LP_GPU_CANCELLED,
+    LP_GPU_LOST,
+    LP_GPU_CALIBRATED, /* the counter, the time, and that one's error */
+    LP_GPU_DISJOINT
+} lp_gpu_news;
+
+/* A lapse_gpu_zone is  unused:1 | suppresses:1 | queue:22 | serial number:40.  One that is not
+ * recorded has no queue, and stands for the nearest recorded zone around it. */
+#define LP_GPU_SUPPRESSES ((uint64_t)1 << 62)
+#define LP_GPU_QUEUE_SHIFT 40
+#define LP_GPU_SERIAL (((uint64_t)1 << LP_GPU_QUEUE_SHIFT) - 1)
+
+static inline lapse_id lp_gpu_queue_of(uint64_t zone) {
+    return (lapse_id)(zone >> LP_GPU_QUEUE_SHIFT) % LP_MAX_RECORDS;
+}
 
 typedef struct lp_zone_limits {
     int64_t threshold_ns;
@@ -123,6 +149,10 @@ static inline uint32_t lp_header_words(uint64_t header) {
 /* How much of a text of this size is in the entry itself. */
 static inline size_t lp_last_part_size(size_t size) {
     return size ? (size - 1) % LP_TEXT_PART_BYTES + 1 : 0;
+}
+
+static inline bool lp_is_image_size(unsigned width, unsigned height) {
+    return width - 1 < 4096 && height - 1 < 4096;
 }
 
 /* Null is no address in the default pool, but any other may hand out offsets. */

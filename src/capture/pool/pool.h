@@ -106,6 +106,7 @@ typedef enum lp_record_kind {
     LP_RECORD_ABOUT, /* name: the value. detail: the property, if it is not "about". */
     LP_RECORD_PARAMETER,
     LP_RECORD_MODULE, /* detail: build id. file. line and colour: the halves of its bias. */
+    LP_RECORD_QUEUE, /* line: a serial number. colour: a float's nanoseconds a tick. flags: bits. */
     LP_RECORD_WARNING /* name: the text. detail: the kind. */
 } lp_record_kind;
 
@@ -152,6 +153,12 @@ typedef struct lp_record {
             int64_t value;
             uint32_t type, times_set;
         } parameter;
+        struct {
+            uint64_t ticks; /* of the last calibration before there was a drain */
+            int64_t time;   /* 0: none */
+            lapse_id name;
+            uint32_t error_ns;
+        } queue;
     } state;
 } lp_record;
 
@@ -386,8 +393,12 @@ static inline uint32_t lp_chunks_in(uint64_t bytes) {
     return (uint32_t)(bytes / (LP_CHUNK_WORDS * sizeof(uint64_t)));
 }
 
+static inline size_t lp_chunk_bytes(uint32_t chunk_count) {
+    return (size_t)chunk_count * LP_CHUNK_WORDS * sizeof(uint64_t);
+}
+
 static inline size_t lp_pool_size(uint32_t chunk_count) {
-    return LP_CHUNKS_AT + (size_t)chunk_count * LP_CHUNK_WORDS * sizeof(uint64_t);
+    return LP_CHUNKS_AT + lp_chunk_bytes(chunk_count);
 }
 
 /* Ticks are the counter's, or nanoseconds with any other clock. */

@@ -9,6 +9,7 @@
 #include "query/scan.h"
 #include "store/calls.h"
 #include "store/store.h"
+#include "text/words.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -179,25 +180,26 @@ static void write_about(lp_report *report, const lapse_trace *trace) {
     lp_json_end_array(&report->json);
 }
 
+static const char *kind_word(const lapse_definition *track) {
+    return track->kind == LAPSE_DEFINES_LANE ? "spans" : lp_track_kind_word(track);
+}
+
 static lp_cell track_name(const void *any, lp_cell_context *context) {
     const lapse_definition *track = any;
     lp_put_track_name(&context->scratch, context->trace, track->id);
     if (track->kind != LAPSE_DEFINES_THREAD && context->for_people)
-        lp_put_chars(&context->scratch,
-                     track->kind == LAPSE_DEFINES_FIBER ? " (fiber)" : " (spans)");
+        lp_put_format(&context->scratch, " (%s)", kind_word(track));
     return lp_scratch_cell(context, LP_CELL_TEXT);
 }
 
 /* clang-format off */
-#define IS(what) (row->kind == LAPSE_DEFINES_##what)
-LP_GETTER(track_kind, lapse_definition,
-          lp_string_cell(IS(THREAD) ? "thread" : IS(FIBER) ? "fiber" : "spans"))
-LP_GETTER(tid_of, lapse_definition, lp_int_cell_if(IS(THREAD), row->number))
+LP_GETTER(track_kind, lapse_definition, lp_string_cell(kind_word(row)))
+LP_GETTER(tid_of, lapse_definition, lp_int_cell_if(row->kind == LAPSE_DEFINES_THREAD, row->number))
 LP_GETTER(zones_of, lapse_definition, lp_int_cell(((int64_t *)context->data)[row->id] - 1))
 static const lp_column track_columns[] = {
     {"name", LP_AS_TEXT, LP_GOT_BY(track_name), "a thread, fiber or lane that recorded anything",
      LP_SHORT_TITLE("thread")},
-    {"kind", LP_AS_TEXT, LP_GOT_BY(track_kind), "`thread`, `fiber` or `spans`"},
+    {"kind", LP_AS_TEXT, LP_GOT_BY(track_kind), "`thread`, `fiber`, `queue` or `spans`"},
     {"tid", LP_AS_INTEGER, LP_GOT_BY(tid_of), "the thread's id", .title = "id"},
     LP_PID_COLUMN(LP_FIELD(lapse_definition, id)),
     {"zones", LP_AS_COUNT, LP_GOT_BY(zones_of), "how many it has", .title = "zones"},

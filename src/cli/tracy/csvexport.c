@@ -4,6 +4,7 @@
 #include "cli/tracy/programs.h"
 #include "cli/tracy/site_times.h"
 #include "query/arithmetic.h"
+#include "query/names.h"
 #include "store/store.h"
 #include "text/escape.h"
 #include "text/values.h"
@@ -25,7 +26,7 @@ static const char usage[] =
     "  -u, --unwrap              a row for each zone\n"
     "  -p, --plot                with -u, also a row for each point of a plot\n"
     "  -m, --messages            only the messages\n"
-    "  -g, --gpu                 only GPU zones, of which Lapse records none\n";
+    "  -g, --gpu                 only GPU zones\n";
 
 typedef struct exporter {
     const char *filter, *separator;
@@ -128,7 +129,8 @@ static bool passes_filter(const exporter *out, lapse_id id) {
 static const lapse_zone *next_zone(const exporter *out, lapse_zone_cursor *zones, int64_t *ns) {
     for (const lapse_zone *zone; (zone = lapse_zones_next(zones));) {
         *ns = lp_length(zone->begin, zone->end);
-        if (!*ns || zone->flags & LAPSE_ZONE_UNFINISHED || !passes_filter(out, zone->site))
+        if (!*ns || zone->flags & LAPSE_ZONE_UNFINISHED || !passes_filter(out, zone->site) ||
+            lp_site_is_gpu(out->trace, zone->site) != out->lists_gpu)
             continue;
         if (out->takes_self)
             *ns = lp_self_ns(zone);
@@ -241,7 +243,18 @@ static void list_messages(exporter *out) {
 static void list_gpu_zones(exporter *out) {
     put_titles(out, "name,src_file,Time from start of program,GPU execution time");
     end_row(out);
-    lp_notify("GPU zones are not recorded, so there are no rows");
+    lapse_zone_cursor *zones = open_zones(out);
+    int64_t ns;
+    for (const lapse_zone *zone; (zone = next_zone(out, zones, &ns));) {
+        const lapse_definition *site = lapse_trace_definition(out->trace, zone->site);
+        put_text(out, zone->notes && zone->notes->name.size ? zone->notes->name
+                                                            : lp_text_of(site->name));
+        put_text(out, lp_text_of(site->file));
+        put_integer(out, zone->begin);
+        put_integer(out, ns);
+        end_row(out);
+    }
+    lapse_zones_close(zones);
 }
 
 int lp_tracy_csvexport(int count, char **words) {

@@ -53,6 +53,8 @@ void lp_reply_site_members(lp_request *request, lapse_id site, lapse_text name) 
     lp_json_uint(json, "color", definition->color);
     if (!name.size && *definition->file && lp_store_name_is_shared(request->trace, site))
         lp_json_bool(json, "shares_name", true);
+    if (lp_site_is_gpu(request->trace, site))
+        lp_json_bool(json, "gpu", true);
     if (site && name.size)
         lp_json_bool(json, "by_name", true);
 }

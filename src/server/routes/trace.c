@@ -184,7 +184,7 @@ static void reply_track(lp_request *request, const lapse_definition *track) {
     lapse_definition named = *track;
     named.name = lp_thread_name(trace, track);
     lp_begin_definition(json, &named);
-    lp_json_string(json, "kind", lp_track_kind_word(track->kind));
+    lp_json_string(json, "kind", lp_track_kind_word(track));
     lp_json_uint(json, "process", lp_process_of(trace, track->id));
     lp_json_uint(json, "parent", track->parent);
     lp_json_int(json, "number", track->number);

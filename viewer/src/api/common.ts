@@ -41,6 +41,8 @@ export interface Site {
   by_name?: true;
   /** Another site has the same name. */
   shares_name?: true;
+  /** Its zones ran on a GPU. */
+  gpu?: true;
 }
 
 /** What a panel looks at. What is left out does not limit. Zones count if they lie wholly within. */

@@ -50,7 +50,7 @@ export interface Process {
 
 export interface Track {
   id: Id;
-  kind: 'thread' | 'fiber' | 'lane';
+  kind: 'thread' | 'fiber' | 'queue' | 'lane';
   /** May be empty. */
   name: string;
   process: Id;

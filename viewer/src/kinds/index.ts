@@ -1,6 +1,8 @@
 import { counters } from './counters';
 import { flows } from './flows';
 import { frames } from './frames';
+import { gpu } from './gpu';
+import { images } from './images';
 import { locks } from './locks';
 import { memory } from './memory';
 import { messages } from './messages';
@@ -16,7 +18,9 @@ import { zones } from './zones';
 /** Every kind of event. Where they share a place on the page, they come in this order. */
 export const KINDS = [
   frames,
+  images,
   zones,
+  gpu,
   samples,
   counters,
   switches,

@@ -151,6 +151,8 @@ export interface Strip {
 /** A row that a kind has to itself. */
 export interface RowSource {
   id: Id;
+  /** The definition that it shows, if `id` is none. */
+  shows?: Id;
   label: string;
   /** 0 in a group. */
   process: Id;

@@ -41,6 +41,7 @@ export function trackLabel(track: Track): string {
   if (track.kind === 'fiber') return 'fiber';
   if (track.kind === 'thread') return track.main ? 'main' : `thread ${track.number}`;
   const parent = tracksById.value.get(track.parent);
+  if (parent?.kind === 'queue') return `${parent.name} ${track.number + 2}`;
   const owner = parent && parent.kind !== 'lane' ? `${trackLabel(parent)} spans` : 'spans';
   return track.number > 0 ? `${owner} ${track.number + 1}` : owner;
 }

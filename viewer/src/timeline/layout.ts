@@ -50,9 +50,9 @@ function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => Id): Map<I
   return groups;
 }
 
-/** The main thread, other threads by group and name, fibers, spans; each followed by its lanes. */
+/** The main thread, other threads by group and name, queues, fibers, spans; each with its lanes. */
 function inDefaultOrder(tracks: Track[]): Track[] {
-  const kinds = ['thread', 'fiber', 'lane'];
+  const kinds = ['thread', 'queue', 'fiber', 'lane'];
   const sorted = [...tracks].sort(
     (a, b) =>
       Number(b.main) - Number(a.main) ||

@@ -27,9 +27,8 @@ export function ZoneName({ name, color, place }: { name: string; color: Color; p
 
 export function SiteName({ site }: { site: Site | null }) {
   if (!site) return <span class="dim">No zone</span>;
-  return (
-    <ZoneName name={site.name} color={site.color} place={site.shares_name && shortLocation(site)} />
-  );
+  const place = site.gpu ? 'GPU' : site.shares_name && shortLocation(site);
+  return <ZoneName name={site.name} color={site.color} place={place} />;
 }
 
 export function Location({ of }: { of: Pick<Site, 'file' | 'line'> }) {

@@ -3,6 +3,7 @@
 #include "kinds/zones/partial_zones.h"
 #include "kinds/zones/stats/stats.h"
 #include "os/tools/system.h"
+#include "query/names.h"
 #include "text/units.h"
 
 #include <stdio.h>
@@ -83,13 +84,22 @@ static lp_cell figure(const lp_stats_row *row, lp_cell_context *context, int64_t
     return context->for_people ? lp_format_cell(context, LP_CELL_NUMERAL, "-") : lp_int_cell(0);
 }
 
+static lp_cell name_of(const void *any, lp_cell_context *context) {
+    const lp_stats_row *row = any;
+    lapse_text name = lp_stats_name(context->trace, &row->key);
+    if (!context->for_people || !lp_site_is_gpu(context->trace, row->key.site))
+        return lp_text_cell(name);
+    lp_put_bytes(&context->scratch, name.bytes, name.size);
+    lp_put_chars(&context->scratch, " (GPU)");
+    return lp_scratch_cell(context, LP_CELL_TEXT);
+}
+
 /* clang-format off */
 #define ROW(member) LP_FIELD(lp_stats_row, member)
 #define FIGURE(member) LP_AS_DURATION, LP_FIELD_VIA(figure_of, lp_stats_row, member)
 LP_GETTER(figure_of, lp_stats_row, figure(row, context, context->field.integer))
 LP_GETTER(mean_of, lp_stats_row, figure(row, context, lp_mean_ns(&row->summary.durations)))
 LP_GETTER(spread_of, lp_stats_row, figure(row, context, lp_deviation_ns(&row->summary.durations)))
-LP_GETTER(name_of, lp_stats_row, lp_text_cell(lp_stats_name(context->trace, &row->key)))
 LP_GETTER(value_of, lp_stats_row, lp_int_cell_if(row->key.has_value, row->key.value))
 const lp_column lp_stats_columns[] = {
     {"name", LP_AS_TEXT, LP_GOT_BY(name_of), "the site's name, or the run-time name",

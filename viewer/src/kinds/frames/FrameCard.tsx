@@ -1,8 +1,16 @@
-import type { Ns } from '../../api/common';
+import type { Id, Ns } from '../../api/common';
 import { formatCount, formatDuration, formatRate, formatTime } from '../../base/format';
+import { Slot } from '../../plugin/kind';
 import { Facts } from '../../widgets/Facts';
 import type { Frame } from './api';
 import { budgetLevel } from './state';
+
+declare module '../../plugin/kind' {
+  interface Slots {
+    /** By default, of the chosen set. */
+    framePicture: { set?: Id; frame: Frame };
+  }
+}
 
 export const frameTitle = ({ number, startup }: Frame): string =>
   startup ? 'Start-up frame' : `Frame ${formatCount(number)}`;
@@ -31,7 +39,7 @@ export function FrameLength({ frame }: { frame: Frame }) {
 }
 
 /** For a tooltip. `among` is how many frames this one is the worst of. */
-export function FrameCard({ frame, among }: { frame: Frame; among: number }) {
+export function FrameCard({ set, frame, among }: { set?: Id; frame: Frame; among: number }) {
   return (
     <>
       <h3>{frameTitle(frame)}</h3>
@@ -44,6 +52,7 @@ export function FrameCard({ frame, among }: { frame: Frame; among: number }) {
           ['Worst of', among > 1 && `${formatCount(among)} frames`],
         ]}
       />
+      <Slot of="framePicture" set={set} frame={frame} />
     </>
   );
 }

@@ -93,6 +93,7 @@ function Explained(explanation: FrameExplanation) {
           ['Start', formatTime(frame.begin)],
         ]}
       />
+      <Slot of="framePicture" frame={frame} />
       {!interrupted && <Causes {...explanation} />}
       <Slot of="belowFrameFacts" frame={explanation} />
       <TopZones scope={{ from: frame.begin, to: frame.end }} />

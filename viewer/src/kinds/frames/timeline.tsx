@@ -13,7 +13,7 @@ const FRAMES_HEIGHT = 20;
 /** Frames at least this wide get a line through all rows. */
 const LEAST_RULED_FRAME = 40;
 
-const frameTiles = tilesOf('timeline/frames');
+export const frameTiles = tilesOf('timeline/frames');
 
 export function paintFrameLines(pen: Pen, scene: Scene): void {
   if (!frameSetId.value) return;
@@ -60,7 +60,7 @@ function hitFrame(scene: Scene, { id }: RowPlace, x: number): Hit | undefined {
   const [begin, end, count, number, flags] = item;
   const [frame, merged] = [frameOf(number, begin, end, flags), count > 1];
   const title = `${plural(count, 'frame')} in ${formatDuration(end - begin)}`;
-  const card = merged ? <h3>{title}</h3> : <FrameCard frame={frame} among={1} />;
+  const card = merged ? <h3>{title}</h3> : <FrameCard set={id} frame={frame} among={1} />;
   const select = () => {
     chooseFrameSet(id);
     selectRange(frame, merged || frame.startup ? null : number);

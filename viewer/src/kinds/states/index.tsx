@@ -27,7 +27,8 @@ export const states: Kind = {
     warningLinks: ({ warnings }) => warnings.some(({ kind }) => kind === 'crash') && <CrashLink />,
   },
   paintOverRow(pen, scene, row, isFirst) {
-    if (row.type !== 'heading') paintStates(pen, scene, row, row.id, true);
+    const id = row.type === 'own' ? (row.source.shows ?? row.id) : row.id;
+    if (row.type !== 'heading') paintStates(pen, scene, row, id, true);
     paintStates(pen, scene, row, row.process, isFirst);
   },
   hitOverRow: hitState,

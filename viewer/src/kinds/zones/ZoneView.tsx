@@ -139,7 +139,7 @@ function Found({ zone }: Props) {
           ['Less overhead', lessOverhead !== null && formatDuration(lessOverhead)],
           ...others,
           ['Start', formatTime(zone.begin)],
-          ['Thread', trackName(zone.track)],
+          [site.gpu ? 'Queue' : 'Thread', trackName(zone.track)],
           ['Zones inside', zone.descendants > 0 && formatCount(zone.descendants)],
           ['Site', site.name !== zone.name && site.name],
           ['Function', site.function],
