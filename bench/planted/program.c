@@ -169,9 +169,9 @@ static either_lock assets = {LAPSE_MUTEX_INITIALIZER("assets"), PTHREAD_MUTEX_IN
 static either_lock archive = {LAPSE_MUTEX_INITIALIZER("archive"), PTHREAD_MUTEX_INITIALIZER};
 static sem_t is_held;
 
-static inline __attribute__((always_inline)) void take(either_lock *lock) {
-    is_instrumented ? lapse_mutex_lock(&lock->recorded) : pthread_mutex_lock(&lock->plain);
-}
+/* A macro, so that a wait's stack ends in the function that wants the lock. */
+#define TAKE(lock) \
+    (is_instrumented ? lapse_mutex_lock(&(lock)->recorded) : pthread_mutex_lock(&(lock)->plain))
 
 static void give(either_lock *lock) {
     is_instrumented ? lapse_mutex_unlock(&lock->recorded) : pthread_mutex_unlock(&lock->plain);
@@ -180,7 +180,7 @@ static void give(either_lock *lock) {
 static void hold(either_lock *lock) {
     {
         LAPSE_ZONE("stream");
-        take(lock);
+        TAKE(lock);
         sem_post(&is_held);
         compute(delay_us);
         give(lock);
@@ -198,9 +198,9 @@ static void hold_archive(void) {
 
 static void hold_both(void) {
     LAPSE_ZONE("unpack");
-    take(&assets);
+    TAKE(&assets);
     sem_post(&is_held);
-    take(&archive);
+    TAKE(&archive);
     give(&archive);
     give(&assets);
 }
@@ -212,7 +212,7 @@ static void have_held(helper *by, void (*task)(void)) {
 
 static APART void lookup_asset(void) {
     LAPSE_ZONE("look up");
-    take(&assets);
+    TAKE(&assets);
     give(&assets);
 }
 

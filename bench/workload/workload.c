@@ -18,6 +18,7 @@
 
 enum {
     OPERATIONS_PER_BURST = 20000,
+    OPERATIONS_PER_FRAME = 100000,
     BURST_PERIOD_NS = 16000000,
     MAX_BURSTS = 1000,
     MAX_THREADS = 16,
@@ -80,6 +81,13 @@ static __attribute__((noinline)) void phases(void) {
     last_phase = phase;
 }
 
+static void zones_in_frames(void) {
+    static __thread int64_t operations;
+    zone_outer();
+    if ((operations += OPERATIONS_PER_CALL) % OPERATIONS_PER_FRAME == 0)
+        LAPSE_FRAME();
+}
+
 static void suspend(void) {
     lapse_suspend();
 }
@@ -108,6 +116,7 @@ static const kind kinds[] = {
 #ifndef TRACY_ENABLE
     {"kept", kept_outer, NULL},
     {"discarded", discarded_outer, NULL},
+    {"frames", zones_in_frames, NULL},
     {"next", phases, NULL},
     {"suspended", zone_outer, suspend},
     {"off", zone_outer, switch_off},

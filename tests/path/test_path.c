@@ -93,6 +93,11 @@ TEST(states_add_up_for_a_thread_a_zone_and_in_sql) {
     assert_answer("threads", "total_ns " STATES, "45 15 5 20 5 0 0 0 0");
     ask("threads t --from 20ns --to 50ns");
     assert_answer("threads", "total_ns " STATES, "30 5 5 10 10 0 0 0 0");
+    assert_string_equal(
+        printed_by("query t --format csv 'SELECT state, sum(duration_ns) AS ns FROM thread_states "
+                   "GROUP BY 1 ORDER BY 2'"),
+        "state,ns\r\nwaiting,4\r\nkernel,15\r\npreempted,20\r\nblocked,30\r\nprofiler,50\r\n"
+        "suspended,60\r\nunknown,100\r\nrunning,721\r\n");
 }
 
 TEST(says_that_it_cannot_tell_running_from_waiting) {
@@ -483,6 +488,29 @@ TEST(follows_a_barrier_and_the_start_of_its_region) {
     assert_answer("worst.0.path", "thread zone duration_ns",
                   "main prepare 4000000; OpenMP 1 null 100000; OpenMP 1 parallel a.c:1 4900000; "
                   "main barrier 1000000");
+}
+
+TEST(explains_a_late_frame_of_a_trace_with_many_locks) {
+    start(false);
+    lapse_id holder = trace_builder_thread(builder, "holder");
+    lapse_id busy = trace_builder_define(builder, LAPSE_DEFINES_LOCK, "busy");
+    lapse_id held = trace_builder_define(builder, LAPSE_DEFINES_LOCK, "held");
+    const int64_t end = 3000 * MS;
+    lock_event(LAPSE_EVENT_LOCK_OBTAIN, holder, 0, held);
+    for (int64_t at = 0; at < end; at += 10 * US) {
+        lock_event(LAPSE_EVENT_LOCK_OBTAIN, ui, at, busy);
+        lock_event(LAPSE_EVENT_LOCK_RELEASE, ui, at + US, busy);
+    }
+    zone(holder, "stream", 0, end + 8 * MS);
+    lock_event(LAPSE_EVENT_LOCK_RELEASE, holder, end + 8 * MS, held);
+    hold(ui, held, end + MS, end + 8 * MS, end + 9 * MS);
+    frame(end, end + 9 * MS);
+    trace_builder_close(builder, true);
+    ask("frames t --explain 0");
+    assert_cause("blocked holder stream false");
+    assert_answer("worst.0", "lock_wait_ns", "7000000");
+    assert_answer("worst.0.path", "thread lock duration_ns",
+                  "holder held 8000000; main null 1000000");
 }
 
 enum {

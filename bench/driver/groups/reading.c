@@ -97,7 +97,7 @@ static void measure_billion(const sizes *size, int round) {
     const recording *billion = &recordings[0];
     if (round == 0) {
         begin_recordings();
-        RECORD("./workload_c_shared", "flood", "zone", scaled(size->flood_zones, 10).digits);
+        RECORD("./workload_c_shared", "flood", "frames", scaled(size->flood_zones, 10).digits);
         add_sample("recording", round, recording_memory(billion));
         add_sample(
             "a tenth of it", round,
@@ -112,6 +112,8 @@ static void measure_billion(const sizes *size, int round) {
     add_sample("memory", round, viewed.memory);
     add_sample("stats", round, seconds(RUN(BARE, BENCH_LAPSE, "stats", billion->path)));
     add_sample("range", round, time_ranges(billion));
+    add_sample("frame", round,
+               seconds(RUN(BARE, BENCH_LAPSE, "frames", billion->path, "--worst", "1")));
 }
 
 static const figure billion_figures[] = {
@@ -122,6 +124,7 @@ static const figure billion_figures[] = {
     {"A billion zones: memory after those queries", "memory", &unit_mib, 256},
     {"A billion zones: `lapse stats`", "stats", &unit_s_as_ms, 250},
     {"A billion zones: `lapse stats`, slowest of ten ranges", "range", &unit_s_as_ms, 250},
+    {"A billion zones: explaining the worst frame", "frame", &unit_s, 1},
     {NULL}};
 
 const group billion_group = {"billion", "recording, opening and asking a billion zones", 5,

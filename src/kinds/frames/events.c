@@ -1,11 +1,14 @@
 #include "kinds/frames/events.h"
 
+#include "kinds/switches/schedules.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
 #include "query/pauses.h"
 #include "query/scan.h"
 
 #include <stdlib.h>
+
+#define MANY_HOLDS 200000
 
 static void add_wait(const lapse_trace *trace, const lp_hold *hold, const lp_frame *frame,
                      lp_frame_events *events) {
@@ -20,18 +23,34 @@ static void add_wait(const lapse_trace *trace, const lp_hold *hold, const lp_fra
     }
 }
 
-static bool add_lock_waits(lapse_trace *trace, const lp_frame *frames, size_t count,
-                           lp_frame_events *events, lp_warnings *warnings) {
-    lp_filter filter = {.from = INT64_MAX, .to = INT64_MIN};
-    for (size_t i = 0; i < count; i++) {
-        filter.from = LP_MIN(filter.from, frames[i].begin);
-        filter.to = LP_MAX(filter.to, frames[i].end);
-    }
-    lp_hold_cursor *cursor = lp_holds_open(trace, &filter, warnings);
+static bool add_waits_of(lp_hold_cursor *cursor, const lapse_trace *trace, const lp_frame *frames,
+                         size_t count, lp_frame_events *events) {
     for (const lp_hold *hold; cursor && (hold = lp_holds_next(cursor));)
         for (size_t i = 0; hold->behind && i < count; i++)
             add_wait(trace, hold, &frames[i], &events[i]);
     return lp_holds_close(cursor);
+}
+
+/* With many lock events, each frame gets a short replay of its own. */
+static bool add_lock_waits(lapse_trace *trace, const lp_frame *frames, size_t count,
+                           lp_frame_events *events, lp_warnings *warnings) {
+    lp_filter all = {.from = INT64_MAX, .to = INT64_MIN};
+    for (size_t i = 0; i < count; i++) {
+        all.from = LP_MIN(all.from, frames[i].begin);
+        all.to = LP_MAX(all.to, frames[i].end);
+    }
+    const int64_t reach = lp_window_length(trace) / 4;
+    if (lapse_trace_count_events(trace, 0, LAPSE_EVENT_LOCK_OBTAIN) < MANY_HOLDS ||
+        all.to / reach <= (int64_t)count)
+        return add_waits_of(lp_holds_open(trace, &all, warnings), trace, frames, count, events);
+    bool going = true;
+    for (size_t i = 0; going && i < count; i++) {
+        lp_filter one = {.from = frames[i].begin, .to = frames[i].end};
+        going = add_waits_of(one.from > reach ? lp_holds_open_late(trace, &one, one.from - reach)
+                                              : lp_holds_open(trace, &one, NULL),
+                             trace, &frames[i], 1, &events[i]);
+    }
+    return going;
 }
 
 typedef struct message_taker {

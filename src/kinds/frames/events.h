@@ -20,8 +20,8 @@ typedef struct lp_frame_events {
     lp_buffer messages[LP_FRAME_MESSAGES]; /* the first ones of the process */
 } lp_frame_events;
 
-/* An array with an element for each frame. The locks are replayed once for all of them, and their
- * misuse goes to `warnings`. */
+/* An array with an element for each frame. If the locks are replayed from the start, their misuse
+ * goes to `warnings`. */
 lp_frame_events *lp_frame_events_gather(lapse_trace *trace, const lp_frame *frames, size_t count,
                                         lp_warnings *warnings);
 void lp_frame_events_free(lp_frame_events *events, size_t count);

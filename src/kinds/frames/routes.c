@@ -1,9 +1,9 @@
 /* Frames by number: the frame bar, stepping, statistics, and why a frame was slow. */
-#include "kinds/path/routes.h"
 #include "format/block.h"
 #include "kinds/frames/slow_frame.h"
 #include "kinds/frames/stats.h"
 #include "kinds/frames/timeline.h"
+#include "kinds/path/replies.h"
 #include "kinds/zones/routes/replies.h"
 #include "query/names.h"
 #include "server/routes/tiles.h"

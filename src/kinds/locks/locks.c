@@ -30,6 +30,7 @@ struct lp_hold_cursor {
     lapse_trace *trace;
     lp_filter filter;
     lp_warnings *warnings;
+    int64_t late_start; /* of the replay; 0 if it has all events */
     lp_event_replay replay;
     lp_lock_names names;
     lp_records busy;
@@ -183,6 +184,12 @@ static void release(lp_hold_cursor *cursor, busy_address *at, const lapse_event 
               "released in another mode, shared or exclusive, than it was obtained in");
     if (!hold)
         hold = find_claim(at, OVERTAKEN, event->track, event->subject);
+    if (!hold && cursor->late_start) {
+        lapse_event unseen = *event;
+        unseen.time = cursor->late_start;
+        if ((hold = get_wait(cursor, at, &unseen)))
+            hold->hold.obtained = true;
+    }
     if (!hold) {
         /* Beside another's shared hold, this thread may have had one from any time. */
         hold = find_claim(at, HOLDING, 0, event->subject);
@@ -310,6 +317,15 @@ lp_hold_cursor *lp_holds_open(lapse_trace *trace, const lp_filter *filter, lp_wa
     lp_hold_cursor *cursor = lp_holds_create(trace, filter, warnings);
     if (cursor)
         lp_holds_step_to(cursor, INT64_MAX);
+    return cursor;
+}
+
+lp_hold_cursor *lp_holds_open_late(lapse_trace *trace, const lp_filter *filter, int64_t start) {
+    lp_hold_cursor *cursor = lp_holds_create(trace, filter, NULL);
+    if (cursor) {
+        cursor->replay.from = cursor->late_start = start;
+        lp_holds_step_to(cursor, INT64_MAX);
+    }
     return cursor;
 }
 

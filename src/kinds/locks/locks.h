@@ -43,6 +43,9 @@ typedef struct lp_hold_cursor lp_hold_cursor;
 /* The holds and waits that overlap the filter's range, in order of ending. Misuse goes to
  * `warnings`, which may be null. What the filter points to must last. */
 lp_hold_cursor *lp_holds_open(lapse_trace *trace, const lp_filter *filter, lp_warnings *warnings);
+/* The same from the events since a time after 0, which is faster. What was held then counts as
+ * obtained then, and earlier waits are missed. */
+lp_hold_cursor *lp_holds_open_late(lapse_trace *trace, const lp_filter *filter, int64_t start);
 /* Null at the end. The hold is valid until the next call. */
 const lp_hold *lp_holds_next(lp_hold_cursor *cursor);
 /* Returns false if the cursor is null, or ran out of memory or was cancelled. */

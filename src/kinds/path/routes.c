@@ -1,6 +1,7 @@
 /* The critical path of any range of a track. */
-#include "kinds/path/routes.h"
+#include "kinds/path/replies.h"
 
+#include "kinds/threads/replies.h"
 #include "kinds/zones/routes/replies.h"
 #include "server/api.h"
 
@@ -21,10 +22,7 @@ void lp_reply_explanation(lp_request *request, const char *key, const lp_explana
     lp_json_begin_object(json, key);
     lp_json_string(json, "cause", explanation->cause);
     lp_json_text(json, "sentence", lp_buffer_text(&explanation->sentence));
-    lp_json_begin_object(json, "states");
-    for (lp_thread_state state = 0; state < LP_THREAD_STATES; state++)
-        lp_json_int(json, lp_thread_state_name(state), explanation->states.ns[state]);
-    lp_json_end_object(json);
+    lp_reply_states(json, &explanation->states);
     lp_json_int(json, "blamed",
                 explanation->blame.step ? explanation->blame.step - steps->all : -1);
     lp_json_begin_array(json, "steps");

@@ -86,3 +86,9 @@ export interface Cores {
   begin_core: CoreNumber;
   end_core: CoreNumber;
 }
+
+export type ThreadState =
+  'running' | 'preempted' | 'blocked' | 'waiting' | 'kernel' | 'profiler' | 'suspended' | 'unknown';
+
+/** They add up to the wall time. */
+export type StateTimes = Record<ThreadState, Ns>;

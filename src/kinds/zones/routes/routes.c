@@ -1,6 +1,7 @@
 /* One zone: its details, its children, and steps from it to others. */
 #include "kinds/zones/routes/routes.h"
 #include "kinds/switches/run_times.h"
+#include "kinds/threads/replies.h"
 #include "kinds/zones/columns.h"
 #include "kinds/zones/details.h"
 #include "kinds/zones/stats/stats.h"
@@ -101,19 +102,33 @@ static void route_zone_step(lp_request *request) {
     lp_zone_stack_free(&stack);
 }
 
+static bool measure_states(lapse_trace *trace, const lapse_zone *zone, lp_state_times *times) {
+    lp_state_reader reader;
+    if (!lp_state_reader_open(trace, &reader))
+        return false;
+    lp_state_meter meter = {.reader = &reader};
+    bool measured = lp_state_meter_add(&meter, zone->track, zone->begin, zone->end, times);
+    lp_state_meter_free(&meter);
+    lp_state_reader_close(&reader);
+    return measured;
+}
+
 static void route_zone_running(lp_request *request) {
     lp_zone_stack stack;
     if (!required_stack(request, &stack))
         return;
     lp_zone_schedule schedule = {0};
+    lp_state_times states = {0};
     if (stack.count) {
         lp_run_meter *meter = lp_run_meter_for_zone(request->trace, stack.zones);
-        lp_request_check(request, meter && lp_run_meter_measure(meter, stack.zones, &schedule));
+        lp_request_check(request, meter && lp_run_meter_measure(meter, stack.zones, &schedule) &&
+                                      measure_states(request->trace, stack.zones, &states));
         lp_run_meter_destroy(meter);
     }
     lp_stats_row row = {.summary.durations.count = 1, .run_times = schedule.times};
     lp_reply_columns(request, lp_stats_columns, &row,
                      "running_ns waiting_ns unknown_ns preempted_ns blocked_ns waits migrations");
+    lp_reply_states(&request->reply, &states);
     reply_cores(&request->reply, schedule.begin_core, schedule.end_core);
     lp_zone_stack_free(&stack);
 }

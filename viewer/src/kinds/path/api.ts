@@ -1,7 +1,4 @@
-import type { Id, Ns, TrackSpan } from '../../api/common';
-
-export type ThreadState =
-  'running' | 'preempted' | 'blocked' | 'waiting' | 'kernel' | 'profiler' | 'suspended' | 'unknown';
+import type { Id, Ns, StateTimes, ThreadState, TrackSpan } from '../../api/common';
 
 /** Each begins where the one before ends. */
 export interface PathStep {
@@ -20,7 +17,7 @@ export interface Explanation {
   cause: 'code' | 'preempted' | 'blocked' | 'profiler' | 'suspended' | 'unknown';
   sentence: string;
   /** Of the track that was asked about. They add up to the range. */
-  states: Record<ThreadState, Ns>;
+  states: StateTimes;
   /** The index of the step that the sentence is about; -1 if there are none. */
   blamed: number;
   steps: PathStep[];

@@ -3,20 +3,12 @@ import { useEffect } from 'preact/hooks';
 import { formatCount, formatDuration } from '../../base/format';
 import { ListItem, Section } from '../../details/parts';
 import { trackName } from '../../state/trace';
-import { durationShare } from '../../widgets/cells';
 import { Facts } from '../../widgets/Facts';
 import { useQuery } from '../../widgets/queries';
+import { STATE_NAMES, stateFacts, totalOf } from '../../widgets/states';
 import type { ZoneDetails } from '../zones/api';
-import type { Explanation, PathStep, ThreadState } from './api';
-import {
-  crossesThreads,
-  currentStep,
-  goToStep,
-  lengthOf,
-  pointedStep,
-  shownPath,
-  STATE_NAMES,
-} from './state';
+import type { Explanation, PathStep } from './api';
+import { crossesThreads, currentStep, goToStep, lengthOf, pointedStep, shownPath } from './state';
 
 const LONGEST_STEPS = 6;
 /** A shorter part of the path is reached only by key. */
@@ -83,16 +75,10 @@ export function Cause({ of, told = true }: { of: Explanation; told?: boolean }) 
 }
 
 export function States({ states }: Explanation) {
-  const whole = Object.values(states).reduce((sum, ns) => sum + ns, 0);
-  if (states.unknown === whole) return null;
+  if (states.unknown === totalOf(states)) return null;
   return (
     <Section title="States of its thread">
-      <Facts
-        of={(Object.keys(STATE_NAMES) as ThreadState[]).map((state) => [
-          STATE_NAMES[state],
-          states[state] > 0 && durationShare(states[state], whole),
-        ])}
-      />
+      <Facts of={stateFacts(states)} />
     </Section>
   );
 }

@@ -4,23 +4,12 @@ import { clamp } from '../../base/numbers';
 import { goToRow } from '../../state/arrangement';
 import { notify } from '../../state/overlays';
 import { reveal } from '../../state/view';
-import type { Explanation, PathStep, ThreadState } from './api';
+import type { Explanation, PathStep } from './api';
 
 export const shownPath = signal<Explanation | null>(null);
 export const currentStep = signal<number | null>(null);
 /** Under the pointer in the details. */
 export const pointedStep = signal<number | null>(null);
-
-export const STATE_NAMES: Record<ThreadState, string> = {
-  running: 'Running',
-  kernel: 'In the kernel',
-  preempted: 'Preempted',
-  blocked: 'Blocked',
-  waiting: 'Waiting',
-  profiler: 'Waiting for the profiler',
-  suspended: 'Suspended',
-  unknown: 'Not recorded',
-};
 
 export const lengthOf = ({ begin, end }: PathStep) => end - begin;
 

@@ -1,8 +1,20 @@
-import type { CoreNumber, Cores, Id, Nothing, Ns } from '../../api/common';
+import type {
+  CoreNumber,
+  Cores,
+  Id,
+  Nothing,
+  Ns,
+  Page,
+  Paging,
+  Scope,
+  StateTimes,
+} from '../../api/common';
 import type { ZoneQuery } from '../zones/api';
 
 /** Running, waiting and unknown add up to the zone's time. */
 interface ZoneSchedule extends Cores {
+  /** These also tell apart the kernel, stalls and suspensions. */
+  states: StateTimes;
   running_ns: Ns;
   waiting_ns: Ns;
   unknown_ns: Ns;
@@ -68,6 +80,8 @@ declare module '../../api/routes' {
     /** Those that a thread ran on, by machine and number. */
     cores: Route<Nothing, { cores: Core[] }>;
     'zone/running': Route<ZoneQuery, ZoneSchedule>;
+    /** The busiest first. */
+    'threads/states': Route<Scope & Paging, Page<{ track: Id; states: StateTimes }>>;
   }
   interface PostRoutes {
     /** Fails with a sentence where the system forbids recording context switches. */

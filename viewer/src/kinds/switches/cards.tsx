@@ -6,6 +6,7 @@ import { fullTrackName, summary } from '../../state/trace';
 import { durationShare } from '../../widgets/cells';
 import { type Fact, Facts } from '../../widgets/Facts';
 import { useQuery } from '../../widgets/queries';
+import { stateFacts } from '../../widgets/states';
 import type { ZoneDetails } from '../zones/api';
 import { zoneQuery } from '../zones/state';
 import { RUNNING, type ScheduleItem } from './api';
@@ -36,14 +37,7 @@ export function useScheduleFacts(zone: ZoneDetails | null | undefined): Fact[] {
   if (!zone) return [];
   const whole = zone.end - zone.begin;
   if (!times || times.unknown_ns === whole) return [coreFact(zone, 0)];
-  return [
-    ['Running', part(times.running_ns, whole)],
-    ['Preempted', part(times.preempted_ns, whole)],
-    ['Blocked', part(times.blocked_ns, whole)],
-    ['Waiting', part(times.waiting_ns - times.preempted_ns - times.blocked_ns, whole)],
-    ['Not recorded', part(times.unknown_ns, whole)],
-    coreFact(times, times.migrations),
-  ];
+  return [...stateFacts(times.states), coreFact(times, times.migrations)];
 }
 
 export function IntervalCard({ item }: { item: ScheduleItem }) {

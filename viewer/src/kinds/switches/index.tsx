@@ -9,6 +9,7 @@ import type { Core } from './api';
 import { CoreCard, hasSwitches, IntervalCard, useScheduleFacts } from './cards';
 import { coreTiles, paintCore, paintRunning, RUNNING_HEIGHT, runningTiles } from './paint';
 import './style.css';
+import { ThreadStates } from './threads';
 
 const CORES_REFRESH_MS = 1000;
 /** The row that heads the cores. No definition or core has this id. */
@@ -71,6 +72,7 @@ const coreRow = (core: Core): RowSource => ({
 
 export const switches: Kind = {
   slots: {
+    overview: ThreadStates,
     liveControls: ({ live }) => (
       <Check
         label="Context switches"

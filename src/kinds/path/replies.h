@@ -1,6 +1,6 @@
 /* An explanation in a reply, also for the routes of other kinds. */
-#ifndef LAPSE_KINDS_PATH_ROUTES_H
-#define LAPSE_KINDS_PATH_ROUTES_H
+#ifndef LAPSE_KINDS_PATH_REPLIES_H
+#define LAPSE_KINDS_PATH_REPLIES_H
 
 #include "kinds/path/explanation.h"
 #include "server/request.h"
