@@ -181,7 +181,8 @@ static void write_about(lp_report *report, const lapse_trace *trace) {
 }
 
 static const char *kind_word(const lapse_definition *track) {
-    return track->kind == LAPSE_DEFINES_LANE ? "spans" : lp_track_kind_word(track);
+    bool has_spans = track->kind == LAPSE_DEFINES_LANE || track->kind == LAPSE_DEFINES_PROCESS;
+    return has_spans ? "spans" : lp_track_kind_word(track);
 }
 
 static lp_cell track_name(const void *any, lp_cell_context *context) {
