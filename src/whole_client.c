@@ -25,6 +25,7 @@
 #include "format/block.c"
 #include "format/block_stats.c"
 #include "format/catalog.c"
+#include "format/dense_block.c"
 #include "format/encoder.c"
 #include "format/event_block.c"
 #include "format/id_map.c"

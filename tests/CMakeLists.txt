@@ -10,7 +10,7 @@ set(nothing_for_tsan
     stacks_storing stacks_symbols stacks_unwinding
     store_clocks store_damage store_encoder store_opening store_out_of_memory store_scale
     store_pairing store_short_deltas store_zone_filter store_utilities store_without_zstd
-    text tracy_csvexport)
+    store_dense_block text tracy_csvexport)
 
 include_directories(.)
 

@@ -74,12 +74,10 @@ typedef enum lapse_definition_kind {
 #define LAPSE_SITE_IS_GPU 0x200u
 /* Recorded by --locks, so only while it is contended. It may also be a condition variable. */
 #define LAPSE_LOCK_IS_AUTOMATIC 1u
-/* Recorded by --heap. A free may have no allocation, and a time may be early by the resolution. */
-#define LAPSE_POOL_IS_AUTOMATIC 1u
 /* Mappings: a free has a size, and frees that range in all such pools of the process. */
-#define LAPSE_POOL_HAS_RANGES 2u
+#define LAPSE_POOL_HAS_RANGES 1u
 /* Addresses that were mapped with no access, and need not have had memory. */
-#define LAPSE_POOL_IS_RESERVED 4u
+#define LAPSE_POOL_IS_RESERVED 2u
 
 /* Something that zones and events refer to by id. Its strings are never null. */
 typedef struct lapse_definition {
@@ -241,11 +239,11 @@ typedef enum lapse_event_type {
     LAPSE_EVENT_LOCK_GIVE_UP = 0x53, /* a try-lock failed, or a wait timed out */
     LAPSE_EVENT_LOCK_MARK = 0x54,    /* subject: the site that holds lock `number` */
 
-    /* subject: memory pool. number: address. stack. On equal times a free comes before an
-     * allocation. */
+    /* subject: memory pool. number: address. stack. flags: LAPSE_MEMORY_*. On equal times a free
+     * comes before an allocation. */
     LAPSE_EVENT_FREE = 0x60,
     LAPSE_EVENT_FREE_ALL = 0x61,
-    LAPSE_EVENT_ALLOCATE = 0x62, /* size. flags: LAPSE_MEMORY_IS_MOVED */
+    LAPSE_EVENT_ALLOCATE = 0x62, /* size */
 
     /* number: the flow, unique in the trace while it lasts. */
     LAPSE_EVENT_FLOW_BEGIN = 0x70,
@@ -354,9 +352,14 @@ typedef enum lapse_wait_reason {
 
 /* The hold's obtain was not recorded. size: how many nanoseconds it lasted, or 0. */
 #define LAPSE_LOCK_UNANNOUNCED 4u
-/* It takes the place of the range that its track has just freed, in that one's pool. If there was
- * none it does not count. */
-#define LAPSE_MEMORY_IS_MOVED 1u
+/* Recorded by --heap. Its time may be early by the resolution, and a free may have no allocation.
+ */
+#define LAPSE_MEMORY_IS_AUTOMATIC 1u
+/* In a sampled pool: the block that is freed was the last that its thread allocated or freed. */
+#define LAPSE_MEMORY_WAS_LATEST 2u
+/* The allocation takes the place of the range that its track has just freed, in that one's pool. If
+ * there was none it does not count. */
+#define LAPSE_MEMORY_IS_MOVED 4u
 
 /* The first frame of a continuous set: it has no mark to begin it, so it holds the start-up. */
 #define LAPSE_FRAME_IS_STARTUP 1u

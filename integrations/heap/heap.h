@@ -46,7 +46,7 @@ typedef struct lp_pending_free {
     lp_thread *thread; /* null if it is not to be written */
     uint64_t ticks;
     void *block;
-    bool was_sampled;
+    bool was_sampled, was_latest;
 } lp_pending_free;
 
 lp_pending_free lp_begin_reallocation(void *block, const void *from);

@@ -28,7 +28,7 @@ static void find_next(void) {
 }
 
 static lapse_id pool_for(int protection) {
-    const uint16_t flags = LAPSE_POOL_IS_AUTOMATIC | LAPSE_POOL_HAS_RANGES;
+    const uint16_t flags = LAPSE_POOL_HAS_RANGES;
     return protection == PROT_NONE
                ? lp_heap_pool(&reservations_pool, "reservations", flags | LAPSE_POOL_IS_RESERVED, 0)
                : lp_heap_pool(&mappings_pool, "mappings", flags, 0);
@@ -47,6 +47,7 @@ static lp_entry new_range_event(lapse_event_type type, lapse_id pool, const void
                                 size_t size, uint64_t ticks) {
     const size_t page = (size_t)getpagesize();
     lp_entry entry = lp_new_event(type, pool, ticks);
+    entry.flags = LAPSE_MEMORY_IS_AUTOMATIC;
     lp_add_field(&entry, (uintptr_t)start);
     lp_add_field(&entry, (size + page - 1) / page * page);
     return entry;
@@ -61,7 +62,7 @@ static void write_mapping(lp_thread *thread, lapse_id pool, const void *start, s
                           unsigned flags, const void *from) {
     lp_entry entry = new_range_event(LAPSE_EVENT_ALLOCATE, pool, start, size,
                                      lp_pool_ordered_ticks(lp_pool_of(thread)));
-    entry.flags = flags;
+    entry.flags |= flags;
     lp_write_with_stack(thread, &entry, UINT32_MAX, from);
 }
 

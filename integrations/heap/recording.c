@@ -16,6 +16,7 @@ static LP_PER_THREAD struct {
     uint64_t since, length;        /* in ticks */
     uint64_t cursor, gate, frames; /* as they must stay */
     bool has_lease;
+    const void *latest; /* the block of its last call, if that allocated */
 } own;
 
 static lapse_id heap_pool;
@@ -70,9 +71,10 @@ static inline uint64_t time_of_event(const lp_thread *thread) {
 
 static inline lp_entry new_heap_event(const lp_thread *thread, lapse_event_type type,
                                       const void *block, uint64_t ticks) {
-    lapse_id pool = lp_heap_pool(&heap_pool, "heap", LAPSE_POOL_IS_AUTOMATIC,
-                                 lp_pool_of(thread)->settings.heap_sample_bytes);
+    lapse_id pool =
+        lp_heap_pool(&heap_pool, "heap", 0, lp_pool_of(thread)->settings.heap_sample_bytes);
     lp_entry entry = lp_new_event(type, pool, ticks);
+    entry.flags = LAPSE_MEMORY_IS_AUTOMATIC;
     lp_add_field(&entry, (uintptr_t)block);
     return entry;
 }
@@ -81,6 +83,7 @@ void *lp_record_allocation(void *block, size_t size, const void *from) {
     lp_thread *thread = block && !lp_is_inner_call(from) ? lp_preload_thread() : NULL;
     if (!thread)
         return block;
+    own.latest = block;
     uint32_t mean_bytes = lp_pool_of(thread)->settings.heap_sample_bytes;
     if (mean_bytes && !lp_sample_allocation(block, size, mean_bytes))
         return block;
@@ -96,6 +99,8 @@ static inline lp_pending_free begin_free(void *block, const void *from) {
     if (!block || lp_is_inner_call(from))
         return pending;
     pending.was_sampled = lp_sample_free(block);
+    pending.was_latest = own.latest == block;
+    own.latest = NULL;
     lp_thread *thread = lp_preload_thread();
     if (thread && (pending.was_sampled || !lp_pool_of(thread)->settings.heap_sample_bytes)) {
         pending.thread = thread;
@@ -109,6 +114,7 @@ static inline void write_free(const lp_pending_free *pending) {
     if (!thread)
         return;
     lp_entry entry = new_heap_event(thread, LAPSE_EVENT_FREE, pending->block, pending->ticks);
+    entry.flags |= pending->was_sampled && pending->was_latest ? LAPSE_MEMORY_WAS_LATEST : 0;
     if (!lp_usual_thread() || !lp_write_quickly(thread, &entry))
         lp_write(thread, &entry, LP_AN_EVENT);
     own.cursor = LP_PEEK(&thread->hot.cursor);

@@ -384,9 +384,9 @@ void lp_encoder_event(lp_encoder *encoder, const lapse_event *event) {
     int64_t time = LP_MIN(event->time, LP_MAX_TIME);
     encoder->stream_memory -= lp_event_packer_memory(stream);
     lp_event_packer_add(stream, event, LP_MAX(time, stream->header.last_time));
-    encoder->stream_memory += lp_event_packer_memory(stream);
     if (stream->size >= LP_EVENT_BLOCK_TARGET)
         encoder_send_events(encoder, stream);
+    encoder->stream_memory += lp_event_packer_memory(stream);
     if (encoder->stream_memory > ENCODER_EVENT_MEMORY)
         encoder_flush_events(encoder);
 }

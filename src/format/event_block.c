@@ -50,8 +50,18 @@ static size_t event_put_text(lp_buffer *texts, const lapse_event *event) {
 }
 
 void lp_event_packer_add(lp_event_packer *events, const lapse_event *event, int64_t time) {
-    if (events->size == 0)
+    const bool wants_dense = LAPSE_FAMILY_OF(event->type) == LAPSE_FAMILY_MEMORY &&
+                             (event->flags & LAPSE_MEMORY_IS_AUTOMATIC);
+    if (events->size == 0) {
         events->header.first_time = events->expected.time = time;
+        events->dense = wants_dense ? lp_dense_block_create(time) : NULL;
+    }
+    if (events->dense) {
+        events->header.last_time = time;
+        events->block_stats.counts[event->type % LP_TYPES_IN_FAMILY]++;
+        events->size = lp_dense_block_add(events->dense, event, time) ? 1 : LP_EVENT_BLOCK_TARGET;
+        return;
+    }
     lp_put_varint(&events->columns[LP_COLUMN_TIMES], (uint64_t)(time - events->expected.time));
     events->header.last_time = events->expected.time = time;
 
@@ -91,7 +101,7 @@ void lp_event_packer_add(lp_event_packer *events, const lapse_event *event, int6
         events->block_stats.lost_zones += event->number;
         events->block_stats.lost_events += event->size;
     }
-    events->size = 1;
+    events->size = wants_dense ? LP_EVENT_BLOCK_TARGET : 1;
     for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
         events->size += events->columns[i].size;
 }
@@ -102,23 +112,28 @@ bool lp_pack_events(lp_event_packer *events, lp_packer *packer) {
     lp_pack_block_stats(packer, &events->header, &events->block_stats);
     for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
         lp_pack_buffer(packer, event_sections[i], &events->columns[i]);
+    if (events->dense)
+        lp_dense_block_pack(events->dense, packer);
     return lp_pack_finish(packer, &events->header);
 }
 
 void lp_event_packer_clear(lp_event_packer *events) {
     events->size = 0;
+    lp_dense_block_destroy(events->dense);
+    events->dense = NULL;
     memset(&events->block_stats, 0, sizeof events->block_stats);
     memset(&events->expected, 0, sizeof events->expected);
 }
 
 size_t lp_event_packer_memory(const lp_event_packer *events) {
-    size_t memory = sizeof *events;
+    size_t memory = sizeof *events + lp_dense_block_memory(events->dense);
     for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
         memory += events->columns[i].capacity;
     return memory;
 }
 
 void lp_event_packer_free(lp_event_packer *events) {
+    lp_event_packer_clear(events);
     for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
         lp_buffer_free(&events->columns[i]);
 }
@@ -134,6 +149,26 @@ void lp_event_unpacker_start(lp_event_unpacker *events, lp_unpacker *unpacker,
                                               LP_MAX_EVENT_SECTION, &events->columns[i]);
         events->failed |= events->inputs[i].failed;
     }
+    lp_dense_block_destroy(events->dense);
+    events->dense = NULL;
+    if (events->header.family != LAPSE_FAMILY_MEMORY ||
+        !lp_has_section(bytes, LP_SECTION_DENSE_CODES))
+        return;
+    events->dense = lp_dense_block_create(events->header.first_time);
+    if (events->dense)
+        lp_dense_block_unpack(events->dense, unpacker, bytes);
+    events->failed |= !events->dense || lp_dense_block_has_failed(events->dense);
+}
+
+static bool event_get_dense(lp_event_unpacker *events, lapse_event *event) {
+    memset(event, 0, sizeof *event);
+    event->track = events->header.track;
+    event->text.bytes = "";
+    while (lp_dense_block_next(events->dense, events->header.last_time, event))
+        if (lp_event_type_is_known(event->type))
+            return true;
+    events->failed |= lp_dense_block_has_failed(events->dense);
+    return false;
 }
 
 /* Reads everything but the type, which it returns. */
@@ -184,6 +219,8 @@ static uint32_t event_get(lp_event_unpacker *events, lapse_event *event) {
 }
 
 bool lp_event_unpacker_next(lp_event_unpacker *events, lapse_event *event) {
+    if (events->dense)
+        return event_get_dense(events, event);
     while (!events->failed && events->inputs[LP_COLUMN_EVENTS].left) {
         uint32_t type = event_get(events, event);
         if (!events->failed && lp_event_type_is_known(type)) {
@@ -194,7 +231,16 @@ bool lp_event_unpacker_next(lp_event_unpacker *events, lapse_event *event) {
     return false;
 }
 
+size_t lp_event_unpacker_memory(const lp_event_unpacker *events) {
+    size_t memory = lp_dense_block_memory(events->dense);
+    for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
+        memory += events->columns[i].capacity;
+    return memory;
+}
+
 void lp_event_unpacker_free(lp_event_unpacker *events) {
+    lp_dense_block_destroy(events->dense);
+    events->dense = NULL;
     for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
         lp_buffer_free(&events->columns[i]);
 }

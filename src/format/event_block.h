@@ -4,11 +4,13 @@
  * the subject, flags, zone and stack of the last event of that type, the last number of that
  * subject, the last core, and zero for the rest. Times, numbers, stacks and texts have columns of
  * their own. Events are packed as they come and unpacked as they are read, so neither side ever
- * holds them as structs. */
+ * holds them as structs. A block that starts with an event of --heap has the form of dense_block.h
+ * instead. */
 #ifndef LAPSE_FORMAT_EVENT_BLOCK_H
 #define LAPSE_FORMAT_EVENT_BLOCK_H
 
 #include "block_stats.h"
+#include "dense_block.h"
 
 #include "../../include/lapse/model.h"
 
@@ -41,6 +43,7 @@ typedef struct lp_event_packer {
     size_t size; /* of the columns together; 0 while there are no events */
     lp_event_expectation expected;
     lp_buffer columns[LP_EVENT_COLUMNS];
+    lp_dense_block *dense; /* in their place; `size` then says only whether it is full */
 } lp_event_packer;
 
 /* `time` stands in for the event's own, and must not be earlier than the last one. */
@@ -59,6 +62,7 @@ typedef struct lp_event_unpacker {
     lp_event_expectation expected;
     lp_input inputs[LP_EVENT_COLUMNS];
     lp_buffer columns[LP_EVENT_COLUMNS];
+    lp_dense_block *dense;
 } lp_event_unpacker;
 
 /* Takes an intact block of LP_TYPE_EVENTS, which it does not need afterwards. */
@@ -67,6 +71,7 @@ void lp_event_unpacker_start(lp_event_unpacker *events, lp_unpacker *unpacker,
 /* Passes over types that this release does not know. False at the end, or on finding the block
  * malformed, which sets `failed`. The text is valid until the next start. */
 bool lp_event_unpacker_next(lp_event_unpacker *events, lapse_event *event);
+size_t lp_event_unpacker_memory(const lp_event_unpacker *events);
 void lp_event_unpacker_free(lp_event_unpacker *events);
 
 bool lp_event_type_is_known(uint32_t type);

@@ -15,8 +15,9 @@
  * keeps that on has no stable name; a version that refuses it simply searches as usual. */
 static void section_choose_effort(ZSTD_CCtx *compressor, lp_section tag) {
     const int huffman_coding_on = 1, skip_when_searching = 4096;
+    const bool repeats_at_length = tag == LP_SECTION_DENSE_CODES || tag == LP_SECTION_DENSE_WAYS;
     ZSTD_CCtx_reset(compressor, ZSTD_reset_session_and_parameters);
-    ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(compressor, ZSTD_c_compressionLevel, repeats_at_length ? 8 : 1);
     if (tag == LP_SECTION_STEPS)
         ZSTD_CCtx_setParameter(compressor, ZSTD_c_minMatch, 7);
     if ((tag == LP_SECTION_DELTAS || tag == LP_SECTION_LOD) &&

@@ -30,7 +30,9 @@ typedef enum lp_section {
     LP_SECTION_LOCATIONS = 19,
     LP_SECTION_STACKS = 20,
     LP_SECTION_SYMBOLS = 21,
-    LP_SECTION_DISCARDED_CHILDREN = 22
+    LP_SECTION_DISCARDED_CHILDREN = 22,
+    LP_SECTION_DENSE_CODES = 23, /* and the other columns of dense_block.c, in their order */
+    LP_SECTION_DENSE_WAYS = 26   /* the next free tag is 30 */
 } lp_section;
 
 /* Builds one block at a time. A zeroed struct is ready. */

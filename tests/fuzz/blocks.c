@@ -163,6 +163,44 @@ static lapse_trace *build_deep(const char *path) {
     return trace_builder_finish(builder);
 }
 
+/* As --heap and --locks record: dense blocks, with a sampled pool and ranges, and locks of which
+ * only the contended holds are known. */
+static lapse_trace *build_preloaded(const char *path) {
+    trace_builder *builder = trace_builder_create(path);
+    const lapse_id process = trace_builder_process(builder, "plain", 1);
+    const lapse_id threads[] = {trace_builder_thread(builder, ""),
+                                trace_builder_thread(builder, "")};
+    lapse_definition defined[] = {
+        {.kind = LAPSE_DEFINES_MEMORY_POOL, .line = 64},
+        {.kind = LAPSE_DEFINES_MEMORY_POOL, .flags = LAPSE_POOL_HAS_RANGES},
+        {.kind = LAPSE_DEFINES_LOCK, .flags = LAPSE_LOCK_IS_AUTOMATIC}};
+    for (size_t i = 0; i < 3; i++) {
+        defined[i].parent = process;
+        defined[i].id = lp_encoder_define(trace_builder_encoder(builder), &defined[i]);
+    }
+    const lapse_stack_id stack = trace_builder_stack(builder, "main;load;operator new");
+    uint64_t seed = 1;
+    for (int64_t i = 0; i < 200; i++) {
+        lapse_event event = {.time = i / 3,
+                             .track = threads[random_below(&seed, 2)],
+                             .type = i % 3 ? LAPSE_EVENT_ALLOCATE : LAPSE_EVENT_FREE,
+                             .subject = defined[i % 2].id,
+                             .flags = LAPSE_MEMORY_IS_AUTOMATIC | random_below(&seed, 8),
+                             .stack = stack,
+                             .number = (uint64_t)random_below(&seed, 60) * 8,
+                             .size = (uint64_t)random_below(&seed, 3) * 24};
+        trace_builder_event(builder, &event);
+        event.type = (i % 4 ? LAPSE_EVENT_LOCK_RELEASE : LAPSE_EVENT_CONDITION_WAIT) +
+                     random_below(&seed, 3);
+        event.subject = defined[2].id;
+        event.flags &= LAPSE_LOCK_UNANNOUNCED;
+        event.number = 8;
+        event.size = event.type == LAPSE_EVENT_LOCK_WAIT ? 1000 + threads[i % 2] : 2;
+        trace_builder_event(builder, &event);
+    }
+    return trace_builder_finish(builder);
+}
+
 /* With retired-stream indexes. */
 static lapse_trace *build_short_lived_threads(const char *path) {
     trace_builder *builder = trace_builder_create(path);
@@ -210,6 +248,7 @@ static void make_seeds(void) {
     write_profiled_trace("profiled.lapse");
     add_trace(NULL, "profiled.lapse");
     add_trace(build_short_lived_threads("short_lived.lapse"), "short_lived.lapse");
+    add_trace(build_preloaded("preloaded.lapse"), "preloaded.lapse");
     add_trace(build_everything(), "everything.lapse");
     add_trace(build_random("random.lapse", 1, 80), "random.lapse");
     add_trace(build_deep("deep.lapse"), "deep.lapse");

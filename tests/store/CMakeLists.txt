@@ -8,6 +8,7 @@ endforeach()
 
 lapse_add_test(store_zone_filter SOURCES test_zone_filter.c LIBRARIES lapse_format)
 lapse_add_test(store_short_deltas SOURCES test_short_deltas.c LIBRARIES lapse_format)
+lapse_add_test(store_dense_block SOURCES test_dense_block.c LIBRARIES lapse_format)
 lapse_add_test(store_pairing SOURCES test_pairing.c LIBRARIES lapse_format)
 
 find_program(LAPSE_AARCH64_CC aarch64-linux-gnu-gcc)

@@ -70,9 +70,7 @@ static void open_leaf(lapse_event_cursor *cursor, stream_reader *reader) {
         return;
     }
     lp_event_unpacker_start(&block->events, &work->unpacker.sections, bytes);
-    block->memory = sizeof *block;
-    for (unsigned i = 0; i < LP_EVENT_COLUMNS; i++)
-        block->memory += block->events.columns[i].capacity;
+    block->memory = sizeof *block + lp_event_unpacker_memory(&block->events);
     cursor->open_bytes += block->memory;
     reader->block = block;
     if (block->events.failed) {
