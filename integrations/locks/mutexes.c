@@ -11,15 +11,28 @@ static struct {
 #ifdef __GLIBC__
 #define OWNER_OF(mutex) (&(mutex)->__data.__owner)
 #define IS_HELD_AGAIN(mutex) (LP_PEEK(&(mutex)->__data.__count) > 1)
+#define IS_ROBUST(mutex) (LP_PEEK(&(mutex)->__data.__kind) & 16)
 #else
 #define OWNER_OF(mutex) NULL
 #define IS_HELD_AGAIN(mutex) false
+#define IS_ROBUST(mutex) false
 #endif
 
 /* Only the outermost hold of a recursive mutex counts. */
-static inline int try_mutex(pthread_mutex_t *mutex) {
-    int error = LP_NEXT(pthread_mutex_trylock)(mutex);
+static inline int note_try(pthread_mutex_t *mutex, int error) {
     return IS_HELD_AGAIN(mutex) ? error : lp_note_attempt(mutex, LAPSE_LOCK_EXCLUSIVE, error);
+}
+
+/* glibc's trylock leaves a robust mutex locked if it is not recoverable, so the next call hangs. */
+static LP_OUT_OF_LINE int try_robust_mutex(pthread_mutex_t *mutex) {
+    const struct timespec long_ago = {0, 0};
+    int error = LP_NEXT(pthread_mutex_timedlock)(mutex, &long_ago);
+    return error == ETIMEDOUT ? EBUSY : error;
+}
+
+static inline int try_mutex(pthread_mutex_t *mutex) {
+    return note_try(mutex, LP_RARELY(IS_ROBUST(mutex)) ? try_robust_mutex(mutex)
+                                                       : LP_NEXT(pthread_mutex_trylock)(mutex));
 }
 
 #define TRY_AND_THEN(call)                                                                        \
@@ -31,7 +44,7 @@ static inline int try_mutex(pthread_mutex_t *mutex) {
     return lp_end_lock_wait(&wait, call)
 
 LP_STANDS_IN int pthread_mutex_trylock(pthread_mutex_t *mutex) {
-    return try_mutex(mutex);
+    return note_try(mutex, LP_NEXT(pthread_mutex_trylock)(mutex));
 }
 
 LP_STANDS_IN int pthread_mutex_lock(pthread_mutex_t *mutex) {

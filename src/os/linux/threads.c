@@ -7,9 +7,11 @@
 #include "worker.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -150,6 +152,27 @@ __attribute__((destructor(101))) static void leave_with_the_module(void) {
         pthread_key_delete(thread_end_key);
 }
 
+typedef struct load_order {
+    const char *name;
+    bool has_met_program, has_met_name;
+} load_order;
+
+static int follow_load_order(struct dl_phdr_info *module, size_t size, void *context) {
+    load_order *order = (load_order *)context;
+    (void)size;
+    order->has_met_program |= (uintptr_t)module->dlpi_phdr == getauxval(AT_PHDR);
+    order->has_met_name |= module->dlpi_name == order->name;
+    return module->dlpi_addr && module->dlpi_addr == getauxval(AT_BASE);
+}
+
+/* What is listed between the program and the dynamic linker came with them, and is never unloaded.
+ * To pin it would allocate, which --heap would show as the program's leak. */
+static bool came_with_the_program(const char *name) {
+    load_order order = {name, false, false};
+    return dl_iterate_phdr(follow_load_order, &order) && order.has_met_program &&
+           order.has_met_name;
+}
+
 /* Looking dlopen up keeps the linker from warning about it in a static program. */
 static void pin_module(void) {
     void *(*open_module)(const char *, int);
@@ -157,7 +180,8 @@ static void pin_module(void) {
     Dl_info module;
     memcpy(&open_module, &symbol, sizeof open_module);
     if (open_module && dladdr(&installed_hooks, &module) && module.dli_fname &&
-        strcmp(module.dli_fname, program_invocation_name) != 0)
+        strcmp(module.dli_fname, program_invocation_name) != 0 &&
+        !came_with_the_program(module.dli_fname))
         open_module(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     dlerror();
 }
