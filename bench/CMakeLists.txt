@@ -9,8 +9,9 @@ target_link_libraries(lapse_bench PRIVATE m)
 target_compile_definitions(lapse_bench PRIVATE
   BENCH_LAPSE="$<TARGET_FILE:lapse_cli>"
   BENCH_GAME="$<TARGET_FILE:lapse_example_game>"
+  BENCH_COMPILED="${CMAKE_CURRENT_SOURCE_DIR}/compiled.cpp"
   BENCH_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
-add_dependencies(lapse_bench lapse_cli lapse_example_game)
+add_dependencies(lapse_bench lapse_cli lapse_heap lapse_locks lapse_example_game)
 
 # add_bench_program(NAME SOURCE LIBRARY...): optimised the same whatever the build type, and like a
 # user's executable in that it is not compiled for a shared library. With functions aligned, a change
@@ -20,7 +21,7 @@ function(add_bench_program name source)
   lapse_configure_target(bench_${name})
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name} POSITION_INDEPENDENT_CODE OFF)
   target_compile_options(bench_${name} PRIVATE -O2 -falign-functions=64)
-  target_link_libraries(bench_${name} PRIVATE Threads::Threads ${ARGN})
+  target_link_libraries(bench_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} ${ARGN})
   add_dependencies(lapse_bench bench_${name})
 endfunction()
 

@@ -20,6 +20,8 @@ typedef struct sizes {
     const char *timeline_queries;
     const char *ranks;
     const char *sampled_turns;
+    const char *table_rows;
+    const char *compiled_file;
 } sizes;
 
 typedef struct group {

@@ -26,7 +26,9 @@ static const sizes full = {.bursts = "50",
                            .shape_items = "10000000",
                            .timeline_queries = "1000",
                            .ranks = "1000",
-                           .sampled_turns = "15"};
+                           .sampled_turns = "15",
+                           .table_rows = "300000",
+                           .compiled_file = BENCH_COMPILED};
 static const sizes quick = {.bursts = "3",
                             .flood_zones = "1000000",
                             .discarded_zones = "50000",
@@ -36,7 +38,9 @@ static const sizes quick = {.bursts = "3",
                             .shape_items = "40000",
                             .timeline_queries = "20",
                             .ranks = "5",
-                            .sampled_turns = "1"};
+                            .sampled_turns = "1",
+                            .table_rows = "100",
+                            .compiled_file = "/dev/null"};
 
 typedef struct options {
     const sizes *size;

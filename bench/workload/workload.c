@@ -10,6 +10,7 @@
 #include "interfaces.h"
 #include "loop.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -48,6 +49,20 @@ DEFINE_KIND(message, MESSAGE(text, sizeof text - 1), KEEP_ORDER())
 DEFINE_KIND(allocation, ALLOCATE(block, sizeof block); RELEASE(block), KEEP_ORDER())
 DEFINE_KIND(lock, LOCK(uncontended); UNLOCK(uncontended), KEEP_ORDER())
 DEFINE_KIND(stack, ZONE_WITH_STACK(NULL, 10), KEEP_ORDER())
+
+/* Under --locks, the second pair of calls goes straight to the C library. */
+typedef int mutex_call(pthread_mutex_t *mutex);
+static pthread_mutex_t plain_mutex = PTHREAD_MUTEX_INITIALIZER;
+static mutex_call *libc_lock, *libc_unlock;
+DEFINE_KIND(mutex, pthread_mutex_lock(&plain_mutex);
+            pthread_mutex_unlock(&plain_mutex), KEEP_ORDER())
+DEFINE_KIND(libc_mutex, libc_lock(&plain_mutex); libc_unlock(&plain_mutex), KEEP_ORDER())
+
+static void find_libc_mutex(void) {
+    void *libc = dlopen("libc.so.6", RTLD_LAZY);
+    libc_lock = (mutex_call *)dlsym(libc, "pthread_mutex_lock");
+    libc_unlock = (mutex_call *)dlsym(libc, "pthread_mutex_unlock");
+}
 
 /* So that there are ten frames to take. */
 #define DEFINE_CALLER(name, callee)                    \
@@ -112,6 +127,8 @@ static const kind kinds[] = {
     {"message", message_outer, NULL},
     {"allocation", allocation_outer, NULL},
     {"lock", lock_outer, NULL},
+    {"mutex", mutex_outer, NULL},
+    {"libc_mutex", libc_mutex_outer, find_libc_mutex},
     {"stack", stack_10, NULL},
 #ifndef TRACY_ENABLE
     {"kept", kept_outer, NULL},
