@@ -41,7 +41,8 @@ void lp_forget_hold(lp_noted_hold *hold) {
 }
 
 lp_thread *lp_thread_for_wait(void) {
-    return lp_preload_thread();
+    lp_thread *thread = lp_preload_thread();
+    return thread && !thread->is_in_reported_wait ? thread : NULL;
 }
 
 static lp_entry new_lock_event(lapse_event_type type, lapse_id kind, const void *lock,

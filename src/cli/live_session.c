@@ -25,12 +25,18 @@ void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given)
                                              "min-duration",     "sample",      "cpu-samples",
                                              "context-switches", "sample-rate", NULL};
     static const char *const borrowed[] = {"sample-unwind", "counters", NULL};
+    static const char *const preloaded[] = {"heap", "heap-sample", "heap-resolution", "locks",
+                                            NULL};
     bool is_by_pid = lp_option_process(arguments);
     if (is_by_pid)
         given->sampling = (lp_sampling_config){.rate = LP_USUAL_SAMPLE_RATE, .unwinds = true};
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++) {
         if (!setting->flag || !lp_option_given(arguments, setting->flag))
             continue;
+        if (is_among(setting->flag, preloaded))
+            lp_fail_usage(arguments,
+                          "--%s does not go with --%s, since it has to start the program",
+                          setting->flag, is_by_pid ? "pid" : "connect");
         if (!is_among(setting->flag, changeable) &&
             !(is_by_pid && is_among(setting->flag, borrowed)))
             lp_fail_usage(arguments, "--%s does not go with --%s; start the program with %s",

@@ -37,8 +37,8 @@ struct lp_table_writer {
     lp_listing listing;
     lp_cell_context context;
     uint64_t rows;
-    unsigned indent;                /* of the next cell */
-    const lp_column *depth, *stack; /* for people; may be null */
+    unsigned indent;        /* of the next cell */
+    const lp_column *depth; /* for people; may be null */
 
     shown_column *shown; /* the columns that this format has */
     size_t shown_count;
@@ -194,9 +194,7 @@ static void add_column(lp_table_writer *table, const lp_column *column) {
             table->shown[table->shown_count++].column = column;
     } else if (column->flags & LP_INDENTS_NEXT) {
         table->depth = column;
-    } else if (column->type == LP_AS_STACK) {
-        table->stack = column;
-    } else if (column->title && is_met(table, column->title_when) &&
+    } else if (column->type != LP_AS_STACK && column->title && is_met(table, column->title_when) &&
                (!(column->flags & LP_IF_PROCESSES) ||
                 has_several_processes(table->context.trace))) {
         table->shown[table->shown_count++].column = column;
@@ -305,19 +303,27 @@ static void write_cell(lp_table_writer *table, size_t index, const void *row, lp
     }
 }
 
-static void write_calls(lp_table_writer *table, lapse_stack_id stack) {
+static void write_under_last_column(lp_table_writer *table, lapse_text line, unsigned indent) {
+    for (size_t i = 1; i < table->shown_count; i++)
+        hold(table, lp_text_of(""), LP_STYLE_PLAIN);
+    table->indent = indent;
+    hold(table, line, LP_STYLE_FAINT);
+    end_row(table);
+}
+
+static void write_calls(lp_table_writer *table, const lp_column *column, const void *row) {
     const lapse_trace *trace = table->context.trace;
+    const lapse_stack_id stack =
+        (lapse_stack_id)lp_column_value(column, row, &table->context).integer;
     lp_buffer *line = &table->context.scratch;
+    if (stack && column->title)
+        write_under_last_column(table, lp_text_of(column->title), 0);
     for (lp_call call = lp_innermost_call(trace, stack); call.symbol;
          call = lp_outer_call(trace, call)) {
-        for (size_t i = 1; i < table->shown_count; i++)
-            hold(table, lp_text_of(""), LP_STYLE_PLAIN);
         lp_buffer_clear(line);
         lp_put_call(line, trace, call, lp_base_name(call.symbol->file));
         lp_require_memory(!line->failed);
-        table->indent = 1;
-        hold(table, lp_buffer_text(line), LP_STYLE_FAINT);
-        end_row(table);
+        write_under_last_column(table, lp_buffer_text(line), 1);
     }
 }
 
@@ -338,9 +344,10 @@ void lp_table_row(lp_table_writer *table, const void *row) {
     if (is_json)
         lp_json_end_object(&table->report->json);
     end_row(table);
-    if (table->stack)
-        write_calls(table,
-                    (lapse_stack_id)lp_column_value(table->stack, row, &table->context).integer);
+    for (const lp_column *column = listing->columns; table->context.for_people && column->type;
+         column++)
+        if (column->type == LP_AS_STACK && is_met(table, column->when))
+            write_calls(table, column, row);
 }
 
 bool lp_write_table(lp_report *report, const lp_listing *listing, const void *rows, size_t row_size,

@@ -32,6 +32,7 @@ typedef struct lp_thread {
     lp_frame_tally frames;
     lp_os_fault fault; /* with LP_GATE_IN_FAULT */
     bool fault_is_in_files;
+    bool is_in_reported_wait; /* for a lock or a condition, which --locks then leaves out */
 } lp_thread;
 
 /* process.c */

@@ -201,14 +201,24 @@ lapse_id lapse_lock_define(const char *name, const char *file, uint32_t line) {
     return record ? record->site.id : 0;
 }
 
+/* liblapse-locks.so must not report the same wait again. */
+LP_ALWAYS_INLINE void record_edge_of_wait(lapse_event_type type, lapse_id kind, unsigned flags,
+                                          const void *address) {
+    record_event(type, kind, flags, (uintptr_t)address);
+    lapse_detail_thread *hot = lapse_detail_self;
+    if (!(lp_gates(hot) & LP_GATE_NO_SLOT))
+        ((lp_thread *)hot)->is_in_reported_wait =
+            type == LAPSE_EVENT_LOCK_WAIT || type == LAPSE_EVENT_CONDITION_WAIT;
+}
+
 void lapse_lock_wait(lapse_id kind, const void *lock, unsigned mode) {
-    record_event(LAPSE_EVENT_LOCK_WAIT, kind, mode, (uintptr_t)lock);
+    record_edge_of_wait(LAPSE_EVENT_LOCK_WAIT, kind, mode, lock);
 }
 void lapse_lock_obtain(lapse_id kind, const void *lock, unsigned mode) {
-    record_event(LAPSE_EVENT_LOCK_OBTAIN, kind, mode, (uintptr_t)lock);
+    record_edge_of_wait(LAPSE_EVENT_LOCK_OBTAIN, kind, mode, lock);
 }
 void lapse_lock_give_up(lapse_id kind, const void *lock, unsigned mode) {
-    record_event(LAPSE_EVENT_LOCK_GIVE_UP, kind, mode, (uintptr_t)lock);
+    record_edge_of_wait(LAPSE_EVENT_LOCK_GIVE_UP, kind, mode, lock);
 }
 void lapse_lock_release(lapse_id kind, const void *lock, unsigned mode) {
     record_event(LAPSE_EVENT_LOCK_RELEASE, kind, mode, (uintptr_t)lock);
@@ -220,10 +230,10 @@ void lapse_lock_mark(lapse_site *site, const void *lock) {
 }
 
 void lapse_condition_wait(lapse_id kind, const void *condition) {
-    record_event(LAPSE_EVENT_CONDITION_WAIT, kind, 0, (uintptr_t)condition);
+    record_edge_of_wait(LAPSE_EVENT_CONDITION_WAIT, kind, 0, condition);
 }
 void lapse_condition_return(lapse_id kind, const void *condition, unsigned flags) {
-    record_event(LAPSE_EVENT_CONDITION_RETURN, kind, flags, (uintptr_t)condition);
+    record_edge_of_wait(LAPSE_EVENT_CONDITION_RETURN, kind, flags, condition);
 }
 void lapse_condition_notify(lapse_id kind, const void *condition, unsigned flags) {
     record_event(LAPSE_EVENT_CONDITION_NOTIFY, kind, flags, (uintptr_t)condition);

@@ -13,6 +13,8 @@ int lp_export_perfetto(lapse_trace *trace, FILE *stream);
 int lp_export_folded(lapse_trace *trace, FILE *stream);
 /* Of the samples or of the waits. */
 int lp_export_folded_stacks(lapse_trace *trace, lapse_event_family family, FILE *stream);
+/* With a weight for each stack's id; null stands for a lack of memory. */
+int lp_export_folded_weights(const lapse_trace *trace, const uint64_t *weights, FILE *stream);
 
 /* easy_profiler's reader refuses a file with deeper zones, so they are left out. */
 #define LP_PROF_MAX_DEPTH 253

@@ -149,12 +149,10 @@ int lp_export_folded(lapse_trace *trace, FILE *stream) {
     return lp_stream_output_close(&state.output, !state.failed);
 }
 
-int lp_export_folded_stacks(lapse_trace *trace, lapse_event_family family, FILE *stream) {
+int lp_export_folded_weights(const lapse_trace *trace, const uint64_t *weights, FILE *stream) {
     lp_buffer out = {0};
     lp_stream_output output = {.stream = stream, .buffer = &out};
-    uint64_t *weights =
-        calloc((size_t)lapse_trace_get_info(trace)->last_stack + 1, sizeof *weights);
-    bool going = weights && lp_kind_of_family(family)->weigh_stacks(trace, weights);
+    bool going = weights;
     for (uint64_t id = 0; going && id <= lapse_trace_get_info(trace)->last_stack; id++) {
         if (!weights[id])
             continue;
@@ -165,6 +163,14 @@ int lp_export_folded_stacks(lapse_trace *trace, lapse_event_family family, FILE 
         lp_put_format(&out, " %" PRIu64 "\n", weights[id]);
         going = lp_stream_output_drain(&output);
     }
-    free(weights);
     return lp_stream_output_close(&output, going);
+}
+
+int lp_export_folded_stacks(lapse_trace *trace, lapse_event_family family, FILE *stream) {
+    uint64_t *weights =
+        calloc((size_t)lapse_trace_get_info(trace)->last_stack + 1, sizeof *weights);
+    bool is_weighed = weights && lp_kind_of_family(family)->weigh_stacks(trace, weights);
+    int error = lp_export_folded_weights(trace, is_weighed ? weights : NULL, stream);
+    free(weights);
+    return error;
 }

@@ -26,7 +26,8 @@ TEST(chrome_json_comes_back) {
                 "hold queue|310|350; wait for queue|320|350; hold queue|350|370; "
                 "waiting for the profiler|385|390; data lost|705|720; suspended|800|900");
     assert_rows(back, "SELECT name, value FROM plot_points ORDER BY name, time_ns",
-                "load|1.5; load|-3; memory: default|100; memory: default|150; memory: default|50");
+                "load|1.5; load|-3; memory: default|100; memory: default|150; memory: default|50; "
+                "memory: default|0"); /* from the gap on, as on the timeline */
     assert_rows(back, "SELECT name FROM instants WHERE time_ns >= 350",
                 "state (idle); state ([-1, 2]); free (pool: default, address: 0x1000); tick; exit; "
                 "crash (signal: 11, address: 0x10, zones: update)");
@@ -111,11 +112,12 @@ TEST(protoc_reads_the_perfetto_trace) {
                         "queue: wait for queue 320-350\n"
                         "queue: hold queue 350-370\n"
                         "Main: allocate default 0x1000 100 @330\n"
-                        "memory: default:  100 @330\n"
                         "Main: allocate default 0x2000 50 @340\n"
-                        "memory: default:  150 @340\n"
                         "worker: free default 0x1000 @380\n"
+                        "memory: default:  100 @330\n"
+                        "memory: default:  150 @340\n"
                         "memory: default:  50 @380\n"
+                        "memory: default:  0 @705\n"
                         "Main: flow 9 @410\n"
                         "worker: flow 9 @420\n"
                         "worker: flow 9 @430\n");

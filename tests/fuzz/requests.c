@@ -64,6 +64,9 @@ static const char *const examples[] = {
     "GET locks/moment?track=$T&lock=$L&at=$h",
     "GET memory",
     "GET memory/sites?pool=$M&" PAGE "&" RANGE,
+    "GET memory/sites?pool=$M&by=function&sort=peak&" PAGE,
+    "GET memory/sites?pool=$M&by=frame&set=$F&sort=calls&" PAGE,
+    "GET memory/tree?pool=$M&direction=bottom_up&parts=100&sort=short-lived",
     "POST sql?limit=100\nSELECT * FROM zones WHERE name IN ('inner', 'job', 'z1')",
     "POST sql?limit=100&" RANGE "\nSELECT name, count(*) FROM zones WHERE start_ns >= :from AND "
     "end_ns < :to AND thread_id = $T AND depth < 3 GROUP BY 1"};

@@ -8,7 +8,7 @@ tar -xf "$release"/lapse-*-linux-*.tar.gz -C home/lapse --strip-components=1
 prefix=$scratch/home/lapse
 expect_working_prefix "$prefix"
 
-for file in bin/lapse lib/liblapse{,-reader,-easy,-timer}.so lib/lapse/compat/lib/libTracyClient.so; do
+for file in bin/lapse lib/liblapse{,-reader,-easy,-timer,-heap,-locks}.so lib/lapse/compat/lib/libTracyClient.so; do
     expect "$file needs only glibc" "" \
         "$(ldd "$prefix/$file" | grep '=>' | grep -Fv "=> $prefix/" | grep -Ev '^\s*lib[cm]\.so\.6 ')"
 done

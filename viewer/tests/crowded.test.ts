@@ -129,7 +129,7 @@ test('a chosen row gives way when a filter takes it off the list', async () => {
   await viewer.go(`panel=memory&range=0,${14 * MS}`);
   await viewer.clickRow('Pools', RANK_1);
   await viewer.limitToSelection();
-  await viewer.expectRows('Allocations by zone', [{ Allocated: '100 B' }]);
+  await viewer.expectRows('Allocations', [{ Allocated: '100 B' }]);
 
   await viewer.go('panel=samples');
   await viewer.clickRow('Functions', 'work 1');

@@ -97,7 +97,7 @@ export function testMainFlows(
     await viewer.expectRowCount('Result', 1);
     const result = await viewer.rowsOf('Result');
     await viewer.openPanel('Memory');
-    await viewer.page.getByRole('checkbox', { name: 'By call stack' }).check();
+    await viewer.page.getByRole('combobox', { name: 'Rows' }).selectOption('By call stack');
     await viewer.search('collide');
     await viewer.page.getByRole('combobox', { name: 'Group by' }).selectOption('By text');
     await viewer.clickRow('Groups', 'odd');
@@ -111,9 +111,7 @@ export function testMainFlows(
     await viewer.settled();
     expect(await viewer.rowsOf('Result')).toEqual(result);
     await viewer.openPanel('Memory');
-    expect(await viewer.page.getByRole('checkbox', { name: 'By call stack' }).isChecked()).toBe(
-      true,
-    );
+    await viewer.grid('Allocations').getByText('Allocated in').waitFor();
     await viewer.openPanel('Find zone');
     await viewer.button('List all').waitFor();
     await viewer.expectRowCount('Zones', 1000);

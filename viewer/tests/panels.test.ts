@@ -184,7 +184,7 @@ test('memory has the peak, and what is still live by zone', async () => {
   await viewer.start(`panel=memory&${FRAME_3}`);
   await viewer.expectRows('Pools', [{ Pool: 'default', Peak: '20.4 KiB', Allocations: '400' }]);
   await viewer.limitToSelection();
-  await viewer.expectRows('Allocations by zone', [
+  await viewer.expectRows('Allocations', [
     { Zone: 'physics', 'Still live': '100 B', Allocated: '1000 B' },
   ]);
 });

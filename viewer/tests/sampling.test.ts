@@ -106,8 +106,8 @@ test('a sample, the crash, a message and allocations lead to their stacks', asyn
   await expect.poll(innermost).toBe('greet | test.c:35');
 
   await viewer.openPanel('Memory');
-  await viewer.page.getByRole('checkbox', { name: 'By call stack' }).check();
-  await viewer.grid('Allocations by zone').getByText('load ← main').click();
+  await viewer.page.getByRole('combobox', { name: 'Rows' }).selectOption('By call stack');
+  await viewer.grid('Allocations').getByText('load ← main').click();
   await viewer.expectDetails('Allocations', { 'Still live': '400 B in 2 blocks' });
   await viewer.page.keyboard.press('Escape');
   await viewer.expectDetails('Overview');

@@ -1,13 +1,18 @@
 /* lapse locks: who waited, for how long, and behind whom. */
 #include "cli/table.h"
 #include "cli/trace_input.h"
+#include "kinds/locks/conditions.h"
 #include "kinds/locks/stats.h"
 #include "query/names.h"
+#include "query/own_call.h"
 #include "text/units.h"
+
+#include <stdlib.h>
 
 enum {
     HAS_TWINS = 1, /* names do not tell the locks apart */
-    GAVE_UP = 2
+    GAVE_UP = 2,
+    WITH_STACKS = 4
 };
 
 typedef struct locks_job {
@@ -53,6 +58,14 @@ static lp_cell others(const lp_hold *hold, lp_cell_context *context, bool blocke
     return lp_scratch_cell(context, LP_CELL_TEXT);
 }
 
+static lp_cell function_in(lapse_stack_id stack, const lp_cell_context *context) {
+    return lp_string_cell(lp_programs_own_function(context->trace, stack));
+}
+
+static lp_cell place_of(lapse_id zone, lapse_stack_id stack, const lp_cell_context *context) {
+    return stack && !zone && context->for_people ? function_in(stack, context) : lp_int_cell(zone);
+}
+
 /* clang-format off */
 #define LOCK_COLUMNS(row, address_getter) \
     {"name", LP_AS_NAME, LP_FIELD(row, lock.kind), "the lock's name", LP_SHORT_TITLE("lock")}, \
@@ -84,6 +97,9 @@ LP_GETTER(waits_address, lp_contention, address_of(row->lock, row->is_sum, conte
 LP_GETTER(longest_wait, lp_contention, lp_int_cell(lp_wait_within(&row->longest, context->data)))
 LP_GETTER(longest_start, lp_contention,
           lp_int_cell(LP_MAX(row->longest.wait_begin, ((lp_filter *)context->data)->from)))
+LP_GETTER(waiting_in, lp_contention, place_of(row->longest.zone_site, row->longest.stack, context))
+LP_GETTER(held_in, lp_contention,
+          place_of(row->longest.behind_site, row->longest.behind_stack, context))
 static const lp_column wait_columns[] = {
     LOCK_COLUMNS(lp_contention, waits_address),
     {"thread", LP_AS_TRACK, WAITS(waiter), "the one that waited", LP_SHORT_TITLE("thread")},
@@ -92,10 +108,36 @@ static const lp_column wait_columns[] = {
     {"wait_ns", LP_AS_DURATION, WAITS(wait_ns), "all of them, and the longest", .title = "waited"},
     {"max_wait_ns", LP_AS_DURATION, LP_GOT_BY(longest_wait), LP_LIKEWISE, .title = "longest"},
     {"longest_start_ns", LP_AS_TIME, LP_GOT_BY(longest_start), "when that began", .title = "at"},
-    {"longest_zone", LP_AS_SITE, WAITS(longest.zone_site), "its zone, and the holder's",
+    {"longest_zone", LP_AS_SITE, LP_GOT_BY(waiting_in), "its zone, and the holder's",
      LP_SHORT_TITLE("waiting in")},
-    {"longest_holder_zone", LP_AS_NAME_AND_PLACE, WAITS(longest.behind_site), LP_LIKEWISE,
+    {"longest_holder_zone", LP_AS_NAME_AND_PLACE, LP_GOT_BY(held_in), LP_LIKEWISE,
      LP_SHORT_TITLE("held in")},
+    {"stack", LP_AS_STACK, WAITS(longest.stack), "where it waited, and where the holder let go",
+     .title = "waited in:", .when = WITH_STACKS},
+    {"holder_stack", LP_AS_STACK, WAITS(longest.behind_stack), LP_LIKEWISE,
+     .title = "the holder let go in:", .when = WITH_STACKS},
+    {0}};
+
+#define NOTIFIED(member) LP_FIELD(lp_condition_waits, member)
+LP_GETTER(awaited_in, lp_condition_waits, function_in(row->stack, context))
+LP_GETTER(notified_in, lp_condition_waits, function_in(row->notifier_stack, context))
+static const lp_column condition_columns[] = {
+    {"name", LP_AS_NAME, NOTIFIED(key.kind), "the condition variable's name, or its mutex's",
+     LP_SHORT_TITLE("condition")},
+    LP_PID_COLUMN(NOTIFIED(key.waiter)),
+    {"thread", LP_AS_TRACK, NOTIFIED(key.waiter), "the one that waited", LP_SHORT_TITLE("thread")},
+    {"notifier", LP_AS_TRACK, NOTIFIED(key.notifier),
+     "the last to notify during the wait; null if none did", LP_SHORT_TITLE("notified by")},
+    {"count", LP_AS_COUNT, NOTIFIED(count), "how many such waits ended", .title = "waits"},
+    {"timed_out", LP_AS_COUNT, NOTIFIED(timed_out), "how many at their deadline",
+     .title = "timed out"},
+    {"wait_ns", LP_AS_DURATION, NOTIFIED(wait_ns), "all of them, and the longest",
+     .title = "waited"},
+    {"max_wait_ns", LP_AS_DURATION, NOTIFIED(max_wait_ns), LP_LIKEWISE, .title = "longest"},
+    {"function", LP_AS_TEXT, LP_GOT_BY(awaited_in), "under `--locks`, that one's and the notifier's",
+     LP_SHORT_TITLE("waiting in")},
+    {"notifier_function", LP_AS_TEXT, LP_GOT_BY(notified_in), LP_LIKEWISE,
+     LP_SHORT_TITLE("notified in")},
     {0}};
 
 #define IS_HELD lp_hold_is_held_at(row, ((lock_moment *)context->data)->time)
@@ -104,7 +146,8 @@ LP_GETTER(state_of, lp_hold, lp_string_cell(IS_HELD ? "holds" : "waits"))
 LP_GETTER(mode_of, lp_hold, lp_string_cell(row->shared ? "shared" : "exclusive"))
 LP_GETTER(since, lp_hold, lp_int_cell(IS_HELD ? row->obtain : row->wait_begin))
 LP_GETTER(zone_of, lp_hold,
-          lp_int_cell(IS_HELD && row->marked_site ? row->marked_site : row->zone_site))
+          place_of(IS_HELD && row->marked_site ? row->marked_site : row->zone_site,
+                   IS_HELD && row->release_stack ? row->release_stack : row->stack, context))
 LP_GETTER(blocks, lp_hold, others(row, context, true))
 LP_GETTER(behind, lp_hold, others(row, context, false))
 static const lp_column state_columns[] = {
@@ -124,18 +167,26 @@ static const lp_column state_columns[] = {
 
 static void write_totals(const locks_job *job, const lp_lock_stats *stats) {
     unsigned conditions = job->conditions;
-    bool sums = false;
+    bool sums = false, has_automatic = false;
     for (size_t i = 0; i < stats->lock_count; i++) {
         conditions |= stats->locks[i].gave_up ? GAVE_UP : 0;
         sums |= stats->locks[i].is_sum;
+        const lapse_definition *kind =
+            lapse_trace_definition(job->trace, stats->locks[i].lock.kind);
+        has_automatic |= kind && (kind->flags & LAPSE_LOCK_IS_AUTOMATIC);
     }
     if (!LP_WRITE_TABLE(job->report, stats->locks, stats->lock_count, job->limit, "locks",
                         lp_lock_totals_columns, job->trace, NULL, conditions))
-        lp_report_line(job->report, LP_STYLE_PLAIN,
-                       lapse_trace_count_events(job->trace, 0, LAPSE_EVENT_LOCK_OBTAIN)
-                           ? "No locks match."
-                           : "The trace has no locks. <lapse/pthread.h> and <lapse/lockable.hpp> "
-                             "have wrappers that record them.");
+        lp_report_line(
+            job->report, LP_STYLE_PLAIN,
+            lapse_trace_count_events(job->trace, 0, LAPSE_EVENT_LOCK_OBTAIN) ? "No locks match."
+            : lapse_trace_count_events(job->trace, 0, LAPSE_EVENT_CONDITION_WAIT)
+                ? "No thread waited for a lock."
+                : "The trace has no locks. <lapse/pthread.h> and <lapse/lockable.hpp> "
+                  "have wrappers that record them, and --locks records any that is contended.");
+    if (has_automatic)
+        lp_report_line(job->report, LP_STYLE_FAINT,
+                       "Under --locks a hold counts only if it waited, or kept a thread waiting.");
     if (sums)
         lp_report_line(job->report, LP_STYLE_FAINT,
                        "There are over %s locks, so all but the heaviest %s are summed by name.",
@@ -150,6 +201,19 @@ static void write_waits(const locks_job *job, const lp_lock_stats *stats) {
     }
     LP_WRITE_TABLE(job->report, stats->contentions, stats->contention_count, job->limit, "waits",
                    wait_columns, job->trace, job->filter, job->conditions);
+}
+
+static void write_conditions(const locks_job *job) {
+    lp_condition_waits *waits;
+    size_t count;
+    lp_require_memory(lp_condition_waits_compute(job->trace, job->filter, &waits, &count));
+    if (count > 0) {
+        lp_report_gap(job->report);
+        lp_report_line(job->report, LP_STYLE_HEADING, "Who waited for whose notification");
+    }
+    LP_WRITE_TABLE(job->report, waits, count, job->limit, "conditions", condition_columns,
+                   job->trace);
+    free(waits);
 }
 
 static void write_state(const locks_job *job, const char *key, int64_t time,
@@ -173,12 +237,14 @@ static void write_state(const locks_job *job, const char *key, int64_t time,
 static void write_summary(locks_job *job, bool only_waits) {
     lp_lock_stats stats;
     lp_require_memory(lp_lock_stats_compute(job->trace, job->filter, false, &stats));
-    job->conditions = has_twins(&stats) ? HAS_TWINS : 0;
+    job->conditions |= has_twins(&stats) ? HAS_TWINS : 0;
     bool is_csv = job->report->format == LP_REPORT_CSV, stuck = false;
     if (!only_waits)
         write_totals(job, &stats);
     if (only_waits || !is_csv)
         write_waits(job, &stats);
+    if (!only_waits && !is_csv)
+        write_conditions(job);
     for (size_t i = 0; i < stats.lock_count; i++)
         stuck |= stats.locks[i].still_waiting > 0;
     if (stuck && lp_report_is_for_people(job->report)) {
@@ -202,14 +268,18 @@ static int run_locks(const lp_arguments *arguments) {
     lp_report report = lp_report_open(arguments);
     lapse_trace *trace = lp_trace_input_open(arguments->operands[0], 0);
     lp_filter filter = lp_trace_input_filter(arguments, trace);
-    locks_job job = {&report, trace, &filter, lp_row_limit(arguments, &report), 0};
+    locks_job job = {&report, trace, &filter, lp_row_limit(arguments, &report),
+                     lp_option_given(arguments, "stacks") ? WITH_STACKS : 0};
     lp_json_begin_object(&report.json, NULL);
     int64_t end = lapse_trace_get_info(trace)->end, at = lp_option_duration(arguments, "at", end);
     if (lp_option_given(arguments, "at"))
         write_moment(&job, LP_MIN(at, end));
+    else if (lp_option_given(arguments, "conditions"))
+        write_conditions(&job);
     else
-        write_summary(&job, lp_option_given(arguments, "waits"));
-    return lp_finish_answer(arguments, &report, trace, &filter, 0);
+        write_summary(&job, lp_option_given(arguments, "waits") || job.conditions);
+    return lp_finish_answer(arguments, &report, trace, &filter,
+                            job.conditions & WITH_STACKS ? LP_ABOUT_STACKS : 0);
 }
 
 static const lp_option options[] = {
@@ -217,6 +287,8 @@ static const lp_option options[] = {
     LP_OPTIONS_TRACKS,
     LP_OPTIONS_RANGE,
     {"waits", 0, NULL, "only the table of who waited behind whom"},
+    {"stacks", 0, NULL, "that table, with the stacks of waiter and holder that --locks records"},
+    {"conditions", 0, NULL, "only the table of waits for condition variables"},
     {"at", 0, "TIME", "show instead who holds and who awaits each lock at this moment"},
     LP_OPTION_LIMIT,
     LP_OPTION_FORMAT,
@@ -230,6 +302,8 @@ static const lp_example examples[] = {
 
 static const lp_keys keys[] = {{lp_lock_totals_columns, .list = "locks"},
                                {wait_columns, .list = "waits"},
+                               {wait_columns, "waits", "--stacks", .conditions = WITH_STACKS},
+                               {condition_columns, "conditions", .with = "--conditions"},
                                {state_columns, "state", .with = "--at 1us"},
                                {0}};
 

@@ -16,6 +16,7 @@ typedef struct claim {
      * its release, should that still come, is no second mistake. */
     bool overtaken;
     bool releases_late; /* so being overtaken is the release, and no mistake */
+    bool is_implied;    /* only a waiter has told of it */
 } claim;
 
 typedef struct busy_address {
@@ -34,7 +35,9 @@ struct lp_hold_cursor {
     lp_event_replay replay;
     lp_lock_names names;
     lp_records busy;
-    size_t open_in_range; /* claims that began by the end of the filter's range */
+    lp_map threads;         /* by process and OS id */
+    lapse_id last_examined; /* of the definitions, for those */
+    size_t open_in_range;   /* claims that began by the end of the filter's range */
     lp_hold *ended;
     size_t ended_count, ended_capacity, ended_next;
     bool failed;
@@ -61,6 +64,7 @@ static void note_block(claim *holder, claim *waiter, int64_t now) {
         waiter->hold.behind = holder->hold.track;
         waiter->hold.behind_site =
             holder->hold.marked_site ? holder->hold.marked_site : holder->hold.zone_site;
+        waiter->hold.behind_stack = holder->hold.release_stack;
     }
 }
 
@@ -112,10 +116,16 @@ static claim *find_claim(const busy_address *at, claim_state state, lapse_id tra
     return NULL;
 }
 
+static bool is_automatic(const lp_hold_cursor *cursor, const lapse_event *event) {
+    const lapse_definition *kind = lapse_trace_definition(cursor->trace, event->subject);
+    return kind && kind->kind == LAPSE_DEFINES_LOCK && (kind->flags & LAPSE_LOCK_IS_AUTOMATIC);
+}
+
 /* Warns, unless missing events since `since` could be the reason. Returns whether it is misuse. */
 static bool blame(lp_hold_cursor *cursor, const busy_address *at, const lapse_event *event,
                   int64_t since, const char *kind, const char *what_happened) {
-    if (lp_pauses_hide_events(&cursor->replay.pauses, (lapse_id)at->key.process, since,
+    if (is_automatic(cursor, event) ||
+        lp_pauses_hide_events(&cursor->replay.pauses, (lapse_id)at->key.process, since,
                               event->time))
         return false;
     lp_warn_of_misuse(cursor->warnings, cursor->trace, event, "Lock", kind, what_happened);
@@ -137,6 +147,7 @@ static claim *get_wait(lp_hold_cursor *cursor, busy_address *at, const lapse_eve
                            .blocking_from = INT64_MAX,
                            .track = event->track,
                            .zone_site = event->zone_site,
+                           .stack = event->stack,
                            .shared = event->flags & LAPSE_LOCK_SHARED};
     cursor->open_in_range += event->time <= cursor->filter.to;
     return wait;
@@ -201,8 +212,100 @@ static void release(lp_hold_cursor *cursor, busy_address *at, const lapse_event 
                         "released by another thread than the one that held it"))
             hold = NULL;
     }
-    if (hold)
-        end_claim(cursor, at, hold, event->time, LP_HOLD_RELEASED);
+    if (!hold)
+        return;
+    hold->hold.release_stack = event->stack;
+    end_claim(cursor, at, hold, event->time, LP_HOLD_RELEASED);
+}
+
+/* The latest thread with that id, or 0. */
+static lapse_id find_thread(lp_hold_cursor *cursor, uint64_t process, uint32_t os_id) {
+    while (cursor->last_examined < lapse_trace_get_info(cursor->trace)->last_id) {
+        const lapse_definition *thread =
+            lapse_trace_definition(cursor->trace, ++cursor->last_examined);
+        if (!thread || thread->kind != LAPSE_DEFINES_THREAD)
+            continue;
+        uint64_t *track = lp_map_insert(&cursor->threads,
+                                        (uint64_t)thread->parent << 32 | (uint32_t)thread->number);
+        if (track)
+            *track = thread->id;
+        cursor->failed |= !track;
+    }
+    const uint64_t *track = lp_map_find(&cursor->threads, process << 32 | os_id);
+    return track ? (lapse_id)*track : 0;
+}
+
+/* Those of any other track than `kept`: nothing more will be heard of them. */
+static void end_implied_holds(lp_hold_cursor *cursor, busy_address *at, lapse_id kept, int64_t now,
+                              lp_hold_end end) {
+    for (size_t i = at->count; i-- > 0;)
+        if (at->claims[i].is_implied && at->claims[i].hold.track != kept)
+            end_claim(cursor, at, &at->claims[i], now, end);
+}
+
+/* A hold whose obtain was not recorded, from the event's time. Null if memory runs out. */
+static claim *add_unannounced_hold(lp_hold_cursor *cursor, busy_address *at,
+                                   const lapse_event *event) {
+    claim *added = get_wait(cursor, at, event);
+    if (added) {
+        added->hold.obtained = true;
+        added->hold.stack = 0;
+    }
+    return added;
+}
+
+/* The waiter names the holder, who may never let go, or may do so without having noticed it. */
+static void begin_automatic_wait(lp_hold_cursor *cursor, busy_address *at,
+                                 const lapse_event *event) {
+    begin_wait(cursor, at, event);
+    claim *wait = find_claim(at, WAITING, event->track, event->subject);
+    if (wait)
+        wait->hold.was_busy = true;
+    const lapse_id holder =
+        event->size ? find_thread(cursor, at->key.process, (uint32_t)event->size) : 0;
+    if (!holder || find_claim(at, HOLDING, holder, 0) || find_claim(at, WAITING, holder, 0))
+        return;
+    end_implied_holds(cursor, at, holder, event->time, LP_HOLD_RELEASED);
+    claim *implied = add_unannounced_hold(cursor, at,
+                                          &(lapse_event){.time = event->time,
+                                                         .number = event->number,
+                                                         .track = holder,
+                                                         .subject = event->subject});
+    if (implied)
+        implied->is_implied = true;
+}
+
+static void release_unannounced(lp_hold_cursor *cursor, busy_address *at,
+                                const lapse_event *event) {
+    const int64_t obtained =
+        event->time - (int64_t)LP_MIN(event->size, (uint64_t)LP_MAX(event->time, 0));
+    end_implied_holds(cursor, at, event->track, obtained, LP_HOLD_RELEASED);
+    claim *mine = find_claim(at, HOLDING, event->track, event->subject);
+    mine = mine && mine->is_implied ? mine : add_unannounced_hold(cursor, at, event);
+    if (!mine)
+        return;
+    lp_hold *hold = &mine->hold;
+    cursor->open_in_range += obtained <= cursor->filter.to && hold->wait_begin > cursor->filter.to;
+    hold->wait_begin = hold->obtain = LP_MIN(hold->obtain, obtained);
+    hold->zone_site = event->zone_site;
+    hold->release_stack = event->stack;
+    end_claim(cursor, at, mine, event->time, LP_HOLD_RELEASED);
+}
+
+/* False if it is to be taken like any other. */
+static bool take_automatic_event(lp_hold_cursor *cursor, busy_address *at,
+                                 const lapse_event *event) {
+    if (event->type == LAPSE_EVENT_LOCK_WAIT) {
+        begin_automatic_wait(cursor, at, event);
+        return true;
+    }
+    if (event->type == LAPSE_EVENT_LOCK_RELEASE && (event->flags & LAPSE_LOCK_UNANNOUNCED)) {
+        release_unannounced(cursor, at, event);
+        return true;
+    }
+    if (event->type == LAPSE_EVENT_LOCK_OBTAIN)
+        end_implied_holds(cursor, at, 0, event->time, LP_HOLD_RELEASED);
+    return false;
 }
 
 static void forget_if_idle(lp_hold_cursor *cursor, busy_address *at) {
@@ -220,7 +323,8 @@ static void take_event(lp_hold_cursor *cursor, lapse_event event) {
         return;
     event.subject = lp_lock_of_event(&cursor->names, &event).kind;
     claim *found;
-    switch (event.type) {
+    const bool is_taken = is_automatic(cursor, &event) && take_automatic_event(cursor, at, &event);
+    switch (is_taken ? 0 : event.type) {
     case LAPSE_EVENT_LOCK_WAIT:
         begin_wait(cursor, at, &event);
         break;
@@ -234,6 +338,8 @@ static void take_event(lp_hold_cursor *cursor, lapse_event event) {
         found = get_wait(cursor, at, &event);
         if (found)
             end_claim(cursor, at, found, event.time, LP_HOLD_GAVE_UP);
+        if (!find_claim(at, WAITING, 0, 0))
+            end_implied_holds(cursor, at, 0, event.time, LP_HOLD_CUT);
         break;
     case LAPSE_EVENT_LOCK_MARK:
         found = find_claim(at, HOLDING, event.track, 0);
@@ -344,6 +450,7 @@ bool lp_holds_close(lp_hold_cursor *cursor) {
     for (size_t i = 0; i < cursor->busy.count; i++)
         free(((busy_address *)cursor->busy.all)[i].claims);
     lp_records_free(&cursor->busy);
+    lp_map_free(&cursor->threads);
     lp_lock_names_free(&cursor->names);
     lp_replay_free(&cursor->replay);
     free(cursor->ended);

@@ -3,6 +3,7 @@
  * A lock is a process, an address and a declaration, and has the last name that it was given.
  * Every obtain is a hold, so those of a recursive lock nest. A suspend or a gap cuts the holds and
  * waits of its tracks short, and what follows from not having seen it all is no misuse.
+ * Of an automatic lock only the holds are known that waited, or that kept a thread waiting.
  * Memory grows with the number of locks, not of events. */
 #ifndef LAPSE_KINDS_LOCKS_LOCKS_H
 #define LAPSE_KINDS_LOCKS_LOCKS_H
@@ -32,9 +33,12 @@ typedef struct lp_hold {
     lapse_id marked_site; /* the line that holds it, or 0 */
     lapse_id behind;      /* the track whose hold made it wait longest; 0 if it was not contended */
     lapse_id behind_site; /* that hold's marked_site, or else its zone_site */
-    uint32_t depth;       /* holds of the same lock and track around it */
+    /* Of an automatic lock: where it was asked for and let go, and where that hold was let go. */
+    lapse_stack_id stack, release_stack, behind_stack;
+    uint32_t depth; /* holds of the same lock and track around it */
     lp_hold_end end;
     bool shared;
+    bool was_busy; /* it is known to have been contended, even if not behind whom */
     bool obtained; /* if not, it is only a wait, which ended at obtain == release */
 } lp_hold;
 

@@ -1,6 +1,7 @@
 #include "kinds/locks/timeline.h"
 #include "kinds/locks/waits.h"
 #include "query/names.h"
+#include "query/own_call.h"
 #include "query/table.h"
 #include "server/routes/tiles.h"
 
@@ -47,6 +48,16 @@ LP_RESULT_KIND(longest_waits, lp_ranking, lapse_id,
                lp_longest_waits(request->trace, &request->filter, *question, MAX_WAITS, result),
                lp_ranking_free(result), {LP_SCOPE, "lock"});
 
+static void reply_place(lp_request *request, const char *stack_key, const char *function_key,
+                        lapse_stack_id stack) {
+    const char *function = lp_programs_own_function(request->trace, stack);
+    lp_json_uint(&request->reply, stack_key, stack);
+    if (function)
+        lp_json_string(&request->reply, function_key, function);
+    else
+        lp_json_null(&request->reply, function_key);
+}
+
 static void route_lock_waits(lp_request *request) {
     lp_json *json = &request->reply;
     lapse_id lock = lp_required_id(request, "lock", LP_KIND(LOCK));
@@ -60,6 +71,8 @@ static void route_lock_waits(lp_request *request) {
         lp_json_int(json, "wait_ns", lp_wait_within(wait, &request->filter));
         lp_reply_columns(request, columns, wait,
                          "site=@zone holder=behind_thread held_at=@behind_zone");
+        reply_place(request, "stack", "function", wait->stack);
+        reply_place(request, "holder_stack", "holder_function", wait->behind_stack);
         lp_json_end_object(json);
     }
     lp_json_end_array(json);

@@ -41,7 +41,7 @@ int64_t lp_wait_within(const lp_hold *hold, const lp_filter *filter) {
 }
 
 bool lp_is_contended_within(const lp_hold *hold, const lp_filter *filter) {
-    return hold->behind && hold->obtain >= filter->from;
+    return (hold->behind || hold->was_busy) && hold->obtain >= filter->from;
 }
 
 static int64_t hold_within(const lp_hold *hold, const lp_filter *filter) {

@@ -51,7 +51,11 @@ const lp_table lp_locks_tables[] = {
         {"behind_thread", LP_AS_THREAD, HOLD(behind), "the holder that it waited longest for"},
         {"behind_zone", LP_AS_NAME, HOLD(behind_site), "that holder's held_at, or else its zone"},
         {"lock_id", LP_AS_INTEGER, HOLD(lock.kind), "joins locks.id"},
-        LP_TRACK_ID_COLUMNS(lp_hold), LP_ZONE_ID_COLUMN(lp_hold)),
+        LP_TRACK_ID_COLUMNS(lp_hold), LP_ZONE_ID_COLUMN(lp_hold),
+        {"stack_id", LP_AS_INTEGER, HOLD(stack), "under --locks, where it waited; joins stacks.id",
+         LP_OR_NULL},
+        {"release_stack_id", LP_AS_INTEGER, HOLD(release_stack), "likewise, where it let go",
+         LP_OR_NULL}),
      LP_ABOUT_MISUSE_OF(LOCKS), 0, open_holds, next_hold, close_holds,
      .first = LAPSE_EVENT_LOCK_OBTAIN, .last = LAPSE_EVENT_LOCK_OBTAIN, .replays = true},
     {"lock_events", "a wait, obtain, release, give_up or mark", LP_COLUMNS(

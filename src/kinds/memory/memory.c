@@ -6,6 +6,7 @@
 
 #include "query/names.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 typedef enum memory_table {
@@ -16,9 +17,20 @@ typedef enum memory_table {
 
 typedef struct pool {
     lapse_id id, process;
-    bool is_wanted;
+    bool is_wanted, has_ranges;
+    int32_t sample_bytes;
     lp_records tables[TABLES]; /* of lp_allocation, whose first field is the key */
 } pool;
+
+/* What a track last did in a pool. For ranges, of any pool. */
+typedef struct last_call {
+    struct call_key {
+        lapse_id track, pool;
+    } key;
+    uint64_t address;
+    bool allocated;
+    lapse_id unmapped_pool; /* of what its free hit */
+} last_call;
 
 struct lp_allocation_cursor {
     lapse_trace *trace;
@@ -27,7 +39,7 @@ struct lp_allocation_cursor {
     lp_usage_function *usage_changed;
     void *usage_context;
     lp_event_replay replay;
-    lp_records pools;
+    lp_records pools, last_calls;
     size_t wanted_open; /* wanted allocations that have not ended */
     lp_allocation *ended;
     size_t ended_count, ended_capacity, ended_next;
@@ -72,11 +84,12 @@ static void end_allocation(lp_allocation_cursor *cursor, pool *from, memory_tabl
 
 /* Ends what lies at the event's address. Returns false if nothing does, and else gives its time. */
 static bool end_address(lp_allocation_cursor *cursor, pool *from, const lapse_event *event,
-                        int64_t *allocated_at) {
+                        bool is_short_lived, int64_t *allocated_at) {
     for (memory_table where = IN_USE; where < TABLES; where++) {
         lp_allocation *allocation = lp_records_find(&from->tables[where], &event->number);
         if (allocation) {
             *allocated_at = allocation->time;
+            allocation->is_short_lived = is_short_lived;
             end_allocation(cursor, from, where, allocation, event);
             return true;
         }
@@ -86,14 +99,24 @@ static bool end_address(lp_allocation_cursor *cursor, pool *from, const lapse_ev
 
 static void blame(lp_allocation_cursor *cursor, const pool *from, const lapse_event *event,
                   int64_t since, const char *kind, const char *what_happened) {
-    if (cursor->warnings &&
+    if (cursor->warnings && !(event->flags & LAPSE_MEMORY_IS_AUTOMATIC) &&
         !lp_pauses_hide_events(&cursor->replay.pauses, from->process, since, event->time))
         lp_warn_of_misuse(cursor->warnings, cursor->trace, event, "Pool", kind, what_happened);
 }
 
+/* A sample stands for 1 / chance calls. That is rounded up or down by a hash, so sums stay fair. */
+static void weigh(lp_allocation *allocation, int32_t sample_bytes) {
+    const double size = (double)allocation->own_size, chance = -expm1(-size / sample_bytes);
+    const uint64_t hash = lp_hash_number((uint64_t)allocation->time, allocation->address);
+    if (chance <= 0 || chance >= 1)
+        return;
+    allocation->size = (uint64_t)(size / chance + 0.5);
+    allocation->count = (uint32_t)(1 / chance + (double)(hash >> 11) / 0x1p53);
+}
+
 static void allocate(lp_allocation_cursor *cursor, pool *from, const lapse_event *event) {
     int64_t allocated_at;
-    if (end_address(cursor, from, event, &allocated_at))
+    if (end_address(cursor, from, event, false, &allocated_at))
         blame(cursor, from, event, allocated_at, "double_allocation",
               "an address was allocated again with no free between");
     if (!cursor->warnings &&
@@ -104,13 +127,18 @@ static void allocate(lp_allocation_cursor *cursor, pool *from, const lapse_event
     if (!allocation)
         return;
     *allocation = (lp_allocation){.address = event->number,
+                                  .own_size = event->size,
                                   .size = event->size,
+                                  .count = 1,
                                   .time = event->time,
-                                  .pool = event->subject,
+                                  .pool = from->id,
                                   .track = event->track,
                                   .zone_site = event->zone_site,
                                   .stack = event->stack,
-                                  .fate = LP_LIVE};
+                                  .fate = LP_LIVE,
+                                  .is_automatic = event->flags & LAPSE_MEMORY_IS_AUTOMATIC};
+    if (from->sample_bytes > 0)
+        weigh(allocation, from->sample_bytes);
     cursor->wanted_open += is_wanted(cursor, from, allocation);
     note_usage(cursor, from, allocation, event->time, true);
 }
@@ -124,22 +152,103 @@ static void free_all(lp_allocation_cursor *cursor, pool *from, const lapse_event
     }
 }
 
-static void take_event(lp_allocation_cursor *cursor, const lapse_event *event) {
+/* Makes a piece of its own of what lies from `address` on. It may move the table's records. */
+static void split(lp_allocation_cursor *cursor, pool *from, lp_records *table, size_t index,
+                  uint64_t address, bool takes_count) {
+    lp_allocation *rest = lp_records_find(table, &address) ? NULL : lp_records_get(table, &address);
+    lp_allocation *first = (lp_allocation *)table->all + index;
+    if (!rest)
+        return;
+    *rest = *first;
+    rest->address = address;
+    first->size = first->own_size = address - first->address;
+    rest->size = rest->own_size -= first->size;
+    (takes_count ? first : rest)->count = 0;
+    cursor->wanted_open += is_wanted(cursor, from, rest);
+}
+
+/* Returns whether the range hit anything. */
+static bool unmap_in(lp_allocation_cursor *cursor, pool *from, memory_table where,
+                     const lapse_event *event) {
+    const uint64_t start = event->number, end = start + event->size;
+    lp_records *table = &from->tables[where];
+    bool has_hit = false;
+    for (size_t i = table->count; i-- > 0;) {
+        lp_allocation *piece = (lp_allocation *)table->all + i;
+        const uint64_t begins = piece->address, ends = begins + piece->size;
+        if (begins >= end || ends <= start)
+            continue;
+        has_hit = true;
+        if (ends > end)
+            split(cursor, from, table, i, end, begins >= start);
+        if (begins < start)
+            split(cursor, from, table, i, start, false);
+        piece = lp_records_find(table, begins < start ? &start : &begins);
+        if (piece)
+            end_allocation(cursor, from, where, piece, event);
+    }
+    return has_hit;
+}
+
+/* Returns the pool that it hit, or 0. Most are of one whole mapping, and need no search. */
+static lapse_id unmap(lp_allocation_cursor *cursor, pool *named, const lapse_event *event,
+                      bool is_short_lived) {
+    lp_allocation *whole = lp_records_find(&named->tables[IN_USE], &event->number);
+    if (whole && whole->size == event->size) {
+        whole->is_short_lived = is_short_lived;
+        end_allocation(cursor, named, IN_USE, whole, event);
+        return named->id;
+    }
+    lapse_id hit = 0;
+    for (size_t i = 0; i < TABLES * cursor->pools.count; i++) {
+        pool *from = (pool *)cursor->pools.all + i / TABLES;
+        if (from->has_ranges && from->process == named->process &&
+            unmap_in(cursor, from, i % TABLES, event))
+            hit = from->id;
+    }
+    return hit;
+}
+
+/* Null if memory runs out. */
+static pool *pool_of(lp_allocation_cursor *cursor, const lapse_event *event) {
     pool *from = lp_records_get(&cursor->pools, &event->subject);
-    cursor->failed |= !from;
+    if (!from || from->tables[IN_USE].key_size)
+        return from;
+    const lapse_definition *defined = lapse_trace_definition(cursor->trace, from->id);
+    from->process = lp_process_of(cursor->trace, event->track);
+    from->is_wanted = lp_filter_has_name(&cursor->filter, cursor->trace, from->id);
+    from->has_ranges = defined && (defined->flags & LAPSE_POOL_HAS_RANGES);
+    from->sample_bytes = defined && !from->has_ranges ? defined->line : 0;
+    from->tables[IN_USE] = from->tables[DOUBTFUL] = LP_RECORDS_OF(uint64_t, lp_allocation);
+    return from;
+}
+
+static void take_event(lp_allocation_cursor *cursor, const lapse_event *event) {
+    pool *from = pool_of(cursor, event);
+    last_call *last =
+        from ? lp_records_get(&cursor->last_calls,
+                              &(struct call_key){event->track, from->has_ranges ? 0 : from->id})
+             : NULL;
+    cursor->failed |= !last;
+    if (!last)
+        return;
+    const bool is_short_lived = from->sample_bytes > 0
+                                    ? event->flags & LAPSE_MEMORY_WAS_LATEST
+                                    : last->allocated && last->address == event->number;
+    last->address = event->number;
+    last->allocated = event->type == LAPSE_EVENT_ALLOCATE;
+    if (last->allocated && (event->flags & LAPSE_MEMORY_IS_MOVED))
+        from = lp_records_find(&cursor->pools, &last->unmapped_pool);
+    int64_t allocated_at;
     if (!from)
         return;
-    if (!from->tables[IN_USE].key_size) {
-        from->process = lp_process_of(cursor->trace, event->track);
-        from->is_wanted = lp_filter_has_name(&cursor->filter, cursor->trace, from->id);
-        from->tables[IN_USE] = from->tables[DOUBTFUL] = LP_RECORDS_OF(uint64_t, lp_allocation);
-    }
-    int64_t allocated_at;
     if (event->type == LAPSE_EVENT_ALLOCATE)
         allocate(cursor, from, event);
     else if (event->type == LAPSE_EVENT_FREE_ALL)
         free_all(cursor, from, event);
-    else if (event->type == LAPSE_EVENT_FREE && !end_address(cursor, from, event, &allocated_at) &&
+    else if (from->has_ranges)
+        last->unmapped_pool = unmap(cursor, from, event, is_short_lived);
+    else if (!end_address(cursor, from, event, is_short_lived, &allocated_at) &&
              event->number != 0) /* as free does, a pool may take null for nothing */
         blame(cursor, from, event, INT64_MIN, "unknown_free",
               "an address was freed that was not allocated, or was freed already");
@@ -202,7 +311,8 @@ lp_allocation_cursor *lp_allocations_create(lapse_trace *trace, const lp_filter 
                                          .filter = *filter,
                                          .warnings = warnings,
                                          .replay = LP_REPLAY_OF(trace, LAPSE_FAMILY_MEMORY),
-                                         .pools = LP_RECORDS_OF(lapse_id, pool)};
+                                         .pools = LP_RECORDS_OF(lapse_id, pool),
+                                         .last_calls = LP_RECORDS_OF(struct call_key, last_call)};
     if (cursor && !warnings)
         cursor->replay.from = filter->from;
     return cursor;
@@ -224,7 +334,8 @@ lp_allocation_cursor *lp_allocations_copy(const lp_allocation_cursor *original) 
         return NULL;
     cursor->replay = lp_replay_copy(&original->replay);
     cursor->wanted_open = original->wanted_open;
-    cursor->failed = !lp_records_copy(&cursor->pools, &original->pools);
+    cursor->failed = !lp_records_copy(&cursor->pools, &original->pools) ||
+                     !lp_records_copy(&cursor->last_calls, &original->last_calls);
     for (size_t i = 0; i < TABLES * cursor->pools.count; i++) {
         lp_records *copy = &((pool *)cursor->pools.all)[i / TABLES].tables[i % TABLES];
         lp_records shared = *copy;
@@ -264,6 +375,7 @@ bool lp_allocations_close(lp_allocation_cursor *cursor) {
     for (size_t i = 0; i < TABLES * cursor->pools.count; i++)
         lp_records_free(&((pool *)cursor->pools.all)[i / TABLES].tables[i % TABLES]);
     lp_records_free(&cursor->pools);
+    lp_records_free(&cursor->last_calls);
     lp_replay_free(&cursor->replay);
     free(cursor->ended);
     free(cursor);

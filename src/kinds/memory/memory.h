@@ -3,6 +3,7 @@
  *
  * At a suspend or a gap, what was live in that process may be freed unseen. From then on it no
  * longer counts as in use and is never a leak, and a free of an unknown address is no misuse.
+ * A mapping that is freed in part is split into pieces, of which only one counts as a call.
  * Memory grows with what is live at once, not with the number of events. */
 #ifndef LAPSE_KINDS_MEMORY_MEMORY_H
 #define LAPSE_KINDS_MEMORY_MEMORY_H
@@ -17,12 +18,17 @@ typedef enum lp_fate {
 } lp_fate;
 
 typedef struct lp_allocation {
-    uint64_t address, size;
+    uint64_t address, own_size;
+    /* The bytes and calls that it stands for: in a sampled pool, also those that were left out. */
+    uint64_t size;
+    uint32_t count;
     int64_t time, freed_time;
     lapse_id pool, track, zone_site;
     lapse_id freed_track, freed_site; /* these and freed_time are for LP_FREED */
     lapse_stack_id stack, freed_stack;
     lp_fate fate;
+    bool is_short_lived; /* its free was the next thing that its track did in the pool */
+    bool is_automatic;   /* --heap recorded it */
 } lp_allocation;
 
 typedef struct lp_allocation_cursor lp_allocation_cursor;

@@ -30,7 +30,7 @@ const lp_table lp_memory_tables[] = {
     {"allocations", "an allocation, with its free", LP_COLUMNS(
         {"pool", LP_AS_NAME, ALLOCATION(pool), "the pool's name, or default", LP_CHOOSES_NAME},
         {"address", LP_AS_ADDRESS, ALLOCATION(address), "where it is"},
-        {"size", LP_AS_BYTES, ALLOCATION(size), "how large it is"},
+        {"size", LP_AS_BYTES, ALLOCATION(own_size), "how large it is"},
         /* Allocations are found by their start. */
         {"freed_ns", LP_AS_TIME, LP_GOT_BY(freed_time), "when it was freed", LP_BOUNDS_TO},
         {"time_ns", LP_AS_TIME, ALLOCATION(time), "when it was allocated", LP_BOUNDS},
@@ -41,7 +41,12 @@ const lp_table lp_memory_tables[] = {
         {"pool_id", LP_AS_INTEGER, ALLOCATION(pool), "joins memory_pools.id"},
         LP_WHERE_COLUMNS(lp_allocation), LP_STACK_COLUMNS(ALLOCATION(stack)),
         {"freed_stack_id", LP_AS_INTEGER, ALLOCATION(freed_stack), "joins stacks.id", LP_OR_NULL},
-        LP_ZONE_ID_COLUMN(lp_allocation)),
+        LP_ZONE_ID_COLUMN(lp_allocation),
+        {"short_lived", LP_AS_BOOL, ALLOCATION(is_short_lived),
+         "whether its free was the next thing that its thread did in the pool"},
+        {"bytes", LP_AS_BYTES, ALLOCATION(size),
+         "what it stands for, which is more than itself under --heap-sample"},
+        {"calls", LP_AS_COUNT, ALLOCATION(count), "likewise; 0 for a further piece of a mapping"}),
      LP_ABOUT_MISUSE_OF(MEMORY), 0, open_allocations, next_allocation, close_allocations,
      .first = LAPSE_EVENT_ALLOCATE, .last = LAPSE_EVENT_ALLOCATE, .replays = true},
     {"memory_events", "an allocate, free or free_all", LP_COLUMNS(
@@ -49,7 +54,7 @@ const lp_table lp_memory_tables[] = {
         LP_EVENT_TIME("time_ns"),
         {"kind", LP_AS_TEXT, LP_GOT_BY(step_of), "allocate, free or free_all"},
         {"address", LP_AS_ADDRESS, LP_EVENT(number), "of the allocation"},
-        {"size", LP_AS_BYTES, LP_EVENT(size), "of an allocate"},
+        {"size", LP_AS_BYTES, LP_EVENT(size), "of an allocate, or of the range that is unmapped"},
         LP_WHERE_COLUMNS(lapse_event), LP_STACK_COLUMNS(LP_EVENT(stack)),
         LP_ZONE_ID_COLUMN(lapse_event)),
      LP_EVENT_ROWS(FREE, ALLOCATE)},

@@ -2,9 +2,9 @@
 
 #include "base/search.h"
 #include "kinds/samples/samples.h"
-#include "kinds/waits/own_call.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
+#include "query/own_call.h"
 #include "store/calls.h"
 
 #include <stdlib.h>
@@ -37,7 +37,7 @@ bool lp_find_longest_sleep(lp_history *history, lapse_id thread, int64_t from, i
 }
 
 const char *lp_own_function(const lapse_trace *trace, lapse_stack_id stack) {
-    const lapse_symbol *symbol = lp_own_call(trace, stack);
+    const lapse_symbol *symbol = lp_programs_own_call(trace, stack).symbol;
     return symbol ? lp_function_of(trace, symbol->function)->name : "";
 }
 
@@ -70,7 +70,7 @@ bool lp_find_chief_function(lapse_trace *trace, const lp_path *path, const lp_pa
     for (const lp_sample *one; samples && count && (one = lp_sample_cursor_next(samples));) {
         if (!is_on_path(path, one) || lp_sample_cursor_zone(samples) != share->key.site)
             continue;
-        const lapse_symbol *symbol = lp_own_call(trace, one->stack);
+        const lapse_symbol *symbol = lp_programs_own_call(trace, one->stack).symbol;
         all++;
         if (symbol && !is_in_kernel(trace, symbol) &&
             (count = lp_map_insert(&counts, symbol->function)) && ++*count > most) {

@@ -1,19 +1,21 @@
 #include "cli/table.h"
-#include "kinds/waits/own_call.h"
 #include "kinds/waits/stats.h"
 #include "query/names.h"
+#include "query/own_call.h"
 #include "query/table.h"
 
 /* These two take a stack. */
 static lp_cell function_of(const void *row, lp_cell_context *context) {
     (void)row;
-    const lapse_symbol *call = lp_own_call(context->trace, (lapse_stack_id)context->field.integer);
+    const lapse_symbol *call =
+        lp_programs_own_call(context->trace, (lapse_stack_id)context->field.integer).symbol;
     return lp_string_cell(call ? lp_function_of(context->trace, call->function)->name : NULL);
 }
 
 static lp_cell place_of(const void *row, lp_cell_context *context) {
     (void)row;
-    const lapse_symbol *call = lp_own_call(context->trace, (lapse_stack_id)context->field.integer);
+    const lapse_symbol *call =
+        lp_programs_own_call(context->trace, (lapse_stack_id)context->field.integer).symbol;
     return call && *call->file && call->line > 0
                ? lp_format_cell(context, LP_CELL_TEXT, "%s:%d", lp_base_name(call->file),
                                 (int)call->line)

@@ -1,8 +1,8 @@
 /** Which locks were waited for, and for one of them who waited behind whom. */
 import type { Site } from '../../api/common';
-import { formatTime, fullLocation, shortLocation } from '../../base/format';
+import { formatDuration, formatTime, fullLocation, shortLocation } from '../../base/format';
 import { Nothing, processColumns, Toolbar } from '../../panels/parts';
-import { goToMoment } from '../../state/actions';
+import { goToMoment, showStack } from '../../state/actions';
 import { isLimited, scope } from '../../state/selection';
 import { trackName } from '../../state/trace';
 import { zoomTo } from '../../state/view';
@@ -32,19 +32,38 @@ const place = (site: Site) => (
   <bdi title={fullLocation(site)}>{withRemark(site.name, shortLocation(site))}</bdi>
 );
 
+function heldAt({ held_at: site, holder, holder_stack: stack, holder_function: name }: LockWait) {
+  if (!stack) return site && place(site);
+  const show = (event: MouseEvent) => {
+    event.stopPropagation();
+    showStack({ title: 'Holder lets go', facts: [['Thread', trackName(holder)]], stack });
+  };
+  return (
+    <button class="link" title="Show where it let go" onClick={show}>
+      {site ? place(site) : <bdi>{name}</bdi>}
+    </button>
+  );
+}
+
 const WAIT_COLUMNS: Column<LockWait>[] = [
   column.duration('Wait', (wait) => wait.wait_ns),
   column.number('Start', { width: 96 }, ({ begin }) => formatTime(begin, 6)),
-  column.text('Thread', { width: 80, grow: 1 }, ({ track, site }) => (
-    <span title={site?.name}>{trackName(track)}</span>
+  column.text('Thread', { width: 80, grow: 1 }, (wait) => (
+    <span title={wait.site?.name ?? wait.function ?? undefined}>{trackName(wait.track)}</span>
   )),
   column.text('Behind', { width: 80, grow: 1 }, ({ holder }) => trackName(holder)),
-  column.text('Held at', { width: 90, grow: 2 }, ({ held_at: site }) => site && place(site)),
+  column.text('Held at', { width: 90, grow: 2 }, heldAt),
 ];
 
 function goToWait(wait: LockWait): void {
   goToMoment(wait.begin, wait.track);
   zoomTo(wait);
+  const facts: [string, string][] = [
+    ['Wait', formatDuration(wait.wait_ns)],
+    ['Thread', trackName(wait.track)],
+    ['Behind', trackName(wait.holder)],
+  ];
+  if (wait.stack) showStack({ title: 'Wait for a lock', facts, stack: wait.stack });
 }
 
 function Waits({ of }: { of: LockStatistics | undefined }) {
@@ -77,7 +96,8 @@ export function LocksPanel() {
         of={asked}
         empty={
           <Nothing of="locks">
-            Use the lock wrappers in <code>lapse/locks.h</code> to see who waits for whom.
+            Record with <code>--locks</code>, or use the wrappers in <code>lapse/locks.h</code>, to
+            see who waits for whom.
           </Nothing>
         }
       >

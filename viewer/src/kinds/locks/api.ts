@@ -1,4 +1,5 @@
 import type { Id, Ns, Page, Paging, Scope, Site, Wide } from '../../api/common';
+import type { StackId } from '../../api/stacks';
 import type { TileQuery, Tiles } from '../../api/tiles';
 
 export const LOCK_HOLDING = 0;
@@ -65,6 +66,11 @@ export interface LockWait {
   /** Whom it waited behind, or 0, and the mark or zone where that one held the lock. */
   holder: Id;
   held_at: Site | null;
+  /** Under `--locks`: where it waited and where the holder let go, or 0; and a function of each. */
+  stack: StackId;
+  holder_stack: StackId;
+  function: string | null;
+  holder_function: string | null;
 }
 
 declare module '../../api/trace' {

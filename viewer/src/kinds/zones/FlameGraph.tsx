@@ -25,11 +25,27 @@ const LEVEL_HEIGHT = 18;
 /** As the route `tree` has it. */
 const MOST_ROOTS = 1000;
 
+/** What a tree's weights are, and what its figures are called. */
+export interface Measure {
+  format: (amount: number) => string;
+  total: string;
+  self: string;
+  /** Without it, a node's count is not shown. */
+  count?: string;
+}
+
+export const timeIn = (count: string): Measure => ({
+  format: formatDuration,
+  total: 'Total',
+  self: 'Self time',
+  count,
+});
+
 function sitesTo(node: CallNode): Site[] {
   return [...(node.parent ? sitesTo(node.parent) : []), node.site];
 }
 
-function NodeCard({ node, total, sampled }: { node: CallNode; total: number; sampled?: boolean }) {
+function NodeCard({ node, total, measure }: { node: CallNode; total: number; measure: Measure }) {
   return (
     <>
       <h3>
@@ -38,10 +54,10 @@ function NodeCard({ node, total, sampled }: { node: CallNode; total: number; sam
       <Facts
         of={[
           ['Share', formatShare(node.weight, total)],
-          ['Total', formatDuration(node.total)],
-          ['Self time', formatDuration(node.self)],
+          [measure.total, measure.format(node.total)],
+          [measure.self, measure.format(node.self)],
           ['In partial zones', node.partial > 0 && formatDuration(node.partial)],
-          [sampled ? 'Samples' : 'Count', formatCount(node.count)],
+          [measure.count ?? '', measure.count !== undefined && formatCount(node.count)],
           ['Source', fullLocation(node.site)],
         ]}
       />
@@ -54,11 +70,12 @@ interface GraphProps {
   direction: Direction;
   /** Its sites are functions, which the timeline does not show. */
   sampled?: boolean;
+  measure: Measure;
   onNarrow: (sites: Site[]) => void;
   onWiden: () => void;
 }
 
-export function FlameGraph({ tree, direction, sampled, onNarrow, onWiden }: GraphProps) {
+export function FlameGraph({ tree, direction, sampled, measure, onNarrow, onWiden }: GraphProps) {
   const roots = useMemo(() => buildTree(tree, direction), [tree]);
   const nodes = useMemo(() => flatten(roots), [roots]);
   const [hovered, setHovered] = useState<CallNode | null>(null);
@@ -82,9 +99,9 @@ export function FlameGraph({ tree, direction, sampled, onNarrow, onWiden }: Grap
       pen.box(fill, left, top, right, bottom);
       const [room, y] = [right - left - 8, (top + bottom) / 2];
       const used = room > 18 ? pen.label(text, siteLabel(node.site), left + 4, y, room) + 7 : room;
-      const time = formatDuration(node.weight);
-      if (room - used > pen.measure(time))
-        pen.translucent(0.62, () => pen.label(text, time, left + 4 + used, y));
+      const amount = measure.format(node.weight);
+      if (room - used > pen.measure(amount))
+        pen.translucent(0.62, () => pen.label(text, amount, left + 4 + used, y));
       if (node === hovered || node === cursor)
         pen.outline(pen.palette.text, left, top, right, bottom, node === cursor ? 2 : 1);
     }
@@ -141,30 +158,36 @@ export function FlameGraph({ tree, direction, sampled, onNarrow, onWiden }: Grap
       <div class="canvas-box">
         <Canvas label="Flame graph" paint={paint} gestures={gestures} onKeyDown={onKeyDown} />
       </div>
-      <Unlisted roots={roots} total={total} />
+      <Unlisted roots={roots} total={total} format={measure.format} />
       {cursor && (
         <div class="toolbar" role="status">
-          <SiteName site={cursor.site} /> {formatDuration(cursor.weight)},{' '}
+          <SiteName site={cursor.site} /> {measure.format(cursor.weight)},{' '}
           {formatShare(cursor.weight, total)}
         </div>
       )}
       {hovered && (
         <Tooltip>
-          <NodeCard node={hovered} total={total} sampled={sampled} />
+          <NodeCard node={hovered} total={total} measure={measure} />
         </Tooltip>
       )}
     </>
   );
 }
 
+interface UnlistedProps {
+  roots: CallNode[];
+  total: number;
+  format?: Measure['format'];
+}
+
 /** A tree's top level is cut to its heaviest nodes. */
-export function Unlisted({ roots, total }: { roots: CallNode[]; total: number }) {
+export function Unlisted({ roots, total, format = formatDuration }: UnlistedProps) {
   const rest = roots.reduce((left, { weight }) => left - weight, total);
   return (
     roots.length >= MOST_ROOTS &&
     rest > 0 && (
       <p class="more">
-        The heaviest {formatCount(roots.length)}. The others have {formatDuration(rest)},{' '}
+        The heaviest {formatCount(roots.length)}. The others have {format(rest)},{' '}
         {formatShare(rest, total)}.
       </p>
     )

@@ -4,25 +4,27 @@ import type { ComponentChildren, FunctionComponent } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Scope, Site } from '../../api/common';
 import type { GetRoutes } from '../../api/routes';
-import { formatDuration } from '../../base/format';
 import { Toolbar } from '../../panels/parts';
 import { scope } from '../../state/selection';
 import { Answer, Empty } from '../../widgets/Answer';
 import { Choice } from '../../widgets/controls';
 import { useQuery } from '../../widgets/queries';
-import { FlameGraph } from './FlameGraph';
+import { FlameGraph, type Measure, timeIn } from './FlameGraph';
 import { NoZones } from './parts';
 import { type Direction, DIRECTIONS, PARTS } from './tree';
 
 interface Props {
   route: Extract<keyof GetRoutes, `${string}tree`>;
   scope: Scope;
+  /** Time, unless it is given. */
+  measure?: Measure;
   direction: Signal<Direction>;
   Heading: FunctionComponent<{ children: ComponentChildren }>;
   Nothing: FunctionComponent<{ search?: string }>;
 }
 
-export function Flames({ route, scope, direction, Heading, Nothing }: Props) {
+export function Flames({ route, scope, direction, Heading, Nothing, ...props }: Props) {
+  const measure = props.measure ?? timeIn(route === 'tree' ? 'Count' : 'Samples');
   const [path, setPath] = useState<Site[]>([]);
   const query = { ...scope, direction: direction.value, parts: PARTS };
   const asked = useQuery(route, { ...query, path: path.map(({ id }) => id) });
@@ -47,7 +49,7 @@ export function Flames({ route, scope, direction, Heading, Nothing }: Props) {
             </button>
           ))}
         </nav>
-        <span class="dim">{asked.data && formatDuration(asked.data.total_ns)}</span>
+        <span class="dim">{asked.data && measure.format(asked.data.total_ns)}</span>
       </Heading>
       <Answer of={asked}>
         {(tree) =>
@@ -56,6 +58,7 @@ export function Flames({ route, scope, direction, Heading, Nothing }: Props) {
           ) : (
             <FlameGraph
               sampled={route !== 'tree'}
+              measure={measure}
               direction={direction.value}
               tree={tree}
               onNarrow={(sites) => asked.current && setPath([...path, ...sites])}
