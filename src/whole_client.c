@@ -92,11 +92,14 @@
 #include "capture/sampling/counters.c"
 #include "capture/sampling/generated_code.c"
 #include "capture/sampling/given_switches.c"
+#include "capture/sampling/kernel_frames.c"
 #include "capture/sampling/outer_ids.c"
 #include "capture/sampling/record_queue.c"
 #include "capture/sampling/records.c"
 #include "capture/sampling/sampled.c"
 #include "capture/sampling/sampler.c"
+#include "capture/sampling/waits.c"
+#include "capture/sampling/withheld_samples.c"
 #include "capture/settings.c"
 
 #include "client/buffers.c"
@@ -142,9 +145,12 @@
 #include "os/windows/unavailable.c"
 #else
 #include "os/linux/ancestors.c"
+#include "os/linux/blocked_thread.c"
 #include "os/linux/cfi.c"
 #include "os/linux/files.c"
 #include "os/linux/folders.c"
+#include "os/linux/frame_search.c"
+#include "os/linux/kernel_symbols.c"
 #include "os/linux/memory.c"
 #include "os/linux/modules.c"
 #include "os/linux/namespaces.c"
@@ -163,4 +169,5 @@
 #include "os/linux/timer_agent.c"
 #include "os/linux/timer_board.c"
 #include "os/linux/unwind.c"
+#include "os/linux/wait_watcher.c"
 #endif

@@ -335,7 +335,7 @@ typedef enum lapse_wait_reason {
     LAPSE_WAIT_STOPPED = 12 /* by a signal or a debugger */
 } lapse_wait_reason;
 
-/* The kernel did not tell of it: `time` is when the call was due to end, and it had not before. */
+/* The call's time had run out. Unless the kernel told of the wake-up, `time` is when it did. */
 #define LAPSE_WAKE_UP_IS_DEADLINE 1u
 
 /* The thread ran in the kernel. Its innermost frames are in the module "[kernel]". */

@@ -355,6 +355,13 @@ bool lp_environment_mentions_sampling(void) {
            lp_os_environment("LAPSE_CPU_SAMPLES") || lp_os_environment("LAPSE_CONTEXT_SWITCHES");
 }
 
+bool lp_environment_leaves_switches_open(void) {
+    const char *ranks = lp_os_environment("LAPSE_RANKS");
+    lp_settings settings;
+    return !lp_os_environment("LAPSE_SAMPLE") && !lp_os_environment("LAPSE_CONTEXT_SWITCHES") &&
+           !(ranks && set_ranks(&settings, ranks) && settings.is_left_out);
+}
+
 #define LP_SWITCH_FORMS "1 or 0"
 #define LP_RULE_FORMS(value) \
     "PATTERN=VALUE, several joined by commas. PATTERN is " LP_PATTERN_FORMS ". VALUE is " value
@@ -390,8 +397,9 @@ const lp_setting *lp_setting_table(void) {
          LP_SWITCH_FORMS, false, set_sample},
         {"LAPSE_CPU_SAMPLES", "cpu-samples", NULL, "sample the call stacks of running threads",
          LP_SWITCH_FORMS, false, set_cpu_samples},
-        {"LAPSE_CONTEXT_SWITCHES", "context-switches", NULL, "record when threads run, and why not",
-         LP_SWITCH_FORMS, false, set_context_switches},
+        {"LAPSE_CONTEXT_SWITCHES", "context-switches", NULL,
+         "record when threads run, also in uninstrumented processes", LP_SWITCH_FORMS, false,
+         set_context_switches},
         {"LAPSE_SAMPLE_RATE", "sample-rate", "HZ", "samples a second of each thread (1000)",
          LP_SAMPLE_RATE_FORMS, false, set_sample_rate},
         {"LAPSE_SAMPLE_UNWIND", "sample-unwind", "fp|dwarf",

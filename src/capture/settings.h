@@ -125,6 +125,8 @@ void lp_settings_from_environment(lp_settings *settings);
 
 /* Whether it sets a variable that could ask for samples or switches. It says nothing. */
 bool lp_environment_mentions_sampling(void);
+/* Whether it turns context switches neither on nor off, and does not leave this rank out. */
+bool lp_environment_leaves_switches_open(void);
 
 static inline bool lp_settings_start_suspended(const lp_settings *settings) {
     return settings->start_suspended || settings->delay_ns ||

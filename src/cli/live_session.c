@@ -14,6 +14,13 @@ uint32_t lp_option_process(const lp_arguments *arguments) {
     return (uint32_t)lp_option_number(arguments, "pid", 0, 1, INT32_MAX);
 }
 
+bool lp_option_refuses_switches(const lp_arguments *arguments) {
+    bool refuses = lp_option_given(arguments, "no-context-switches");
+    if (refuses && lp_option_given(arguments, "context-switches"))
+        lp_fail_usage(arguments, "--no-context-switches does not go with --context-switches");
+    return refuses;
+}
+
 static bool is_among(const char *flag, const char *const *flags) {
     while (*flags && strcmp(flag, *flags) != 0)
         flags++;
@@ -48,6 +55,12 @@ void lp_check_attach_settings(const lp_arguments *arguments, lp_settings *given)
     }
     if (is_by_pid && !given->sampling.cpu_samples && !given->sampling.context_switches)
         given->sampling.cpu_samples = given->sampling.context_switches = true;
+    if (!lp_option_refuses_switches(arguments))
+        return;
+    if (!is_by_pid)
+        lp_fail_usage(arguments, "--no-context-switches does not go with --connect; use lapse "
+                                 "control context-switches off");
+    given->sampling.context_switches = false;
 }
 
 static bool send_rules(lp_session *session, const lp_arguments *arguments, const char *flag,

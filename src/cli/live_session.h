@@ -14,6 +14,8 @@ void lp_create_trace_file(const lp_arguments *arguments, const char *path, lp_os
 
 /* What --pid names, or 0. */
 uint32_t lp_option_process(const lp_arguments *arguments);
+/* Whether --no-context-switches is given. It fails beside its opposite. */
+bool lp_option_refuses_switches(const lp_arguments *arguments);
 
 /* Most settings are read when a program starts, and fail here. Those that can still be changed go
  * into `given`, which starts as zeroes. With --pid, its sampling gets the defaults. */

@@ -97,7 +97,7 @@ typedef struct lp_sampling_plan {
      * report copied stacks; the timer unwinds in its agents. */
     bool unwinds;
     /* The rest is for perf events only. */
-    bool has_switches;
+    bool has_switches; /* they come anyway with samples that cannot be taken in the kernel */
     bool follows_children;
     uint32_t counters;   /* a bit for each that has, or will have, events of its own */
     bool is_for_counter; /* it reports that counter, and nothing else */

@@ -98,6 +98,9 @@ typedef struct lp_os_unwind_table lp_os_unwind_table;
 
 /* From malloc, for free. Null if the module has none, or its file has changed. */
 lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module, const char *root);
+/* At an address as linked. False if there is none, or the file has changed. */
+bool lp_os_read_code(const lp_os_module *module, const char *root, uint64_t address, void *bytes,
+                     size_t size);
 size_t lp_os_unwind_table_size(const lp_os_unwind_table *table);
 /* Whether the function at that address, as linked, is one in which threads begin. */
 bool lp_os_is_outermost(const lp_os_unwind_table *table, uint64_t address);
@@ -114,8 +117,12 @@ const lp_os_unwind_table *lp_os_trampoline_table(void);
 typedef const lp_os_unwind_table *lp_os_table_finder(void *context, uint64_t address,
                                                      uint64_t *bias);
 
-/* Returns how many addresses it found. */
-size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,
-                         uint64_t *addresses, size_t most);
+/* Reads the code at an address of the process. */
+typedef bool lp_os_code_reader(void *context, uint64_t address, void *bytes, size_t size);
+
+/* Returns how many addresses it found. `read` may be null, and is for copies that lack registers.
+ */
+size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find,
+                         lp_os_code_reader *read, void *context, uint64_t *addresses, size_t most);
 
 #endif

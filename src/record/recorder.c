@@ -64,7 +64,8 @@ static int spawn_program(lp_recorder *recorder, char *const *program) {
     lp_os_allow_many_files();
     recorder->child = spawn.child;
     lp_sampler_adopt_child(recorder->drain, (uint32_t)spawn.child, program,
-                           placeholder ? &placeholder->settings : NULL);
+                           placeholder ? &placeholder->settings : NULL,
+                           lp_environment_leaves_switches_open());
     if (recorder->relay && (error = lp_signal_relay_start(recorder->relay, spawn.child, program))) {
         lp_spawn_cancel(&spawn);
         return error;

@@ -163,7 +163,7 @@ PROGRAM(many_threads) {
 }
 
 TEST(a_hundred_thousand_threads) {
-    record(IN_RECORDER, "", "many_threads");
+    record(IN_RECORDER, "LAPSE_CONTEXT_SWITCHES=0", "many_threads");
     assert_int_equal(reported("info " TRACE, "threads"), THREADS);
     assert_int_equal(reported("info " TRACE, "zones"), THREADS);
 }

@@ -17,7 +17,7 @@ foreach(name confine plain frameless static)
   target_link_options(sampling_${name} PRIVATE -fno-sanitize=all)
 endforeach()
 
-lapse_add_test(sampling SOURCES sampling_test.c)
+lapse_add_test(sampling SOURCES sampling_test.c confined.c)
 target_compile_definitions(test_sampling PRIVATE CONFINE="$<TARGET_FILE:sampling_confine>"
                            OTHER_PROGRAMS="$<TARGET_FILE:lapse_timer>${programs}"
                            SANITIZERS="${LAPSE_SANITIZE}")
@@ -52,3 +52,21 @@ target_compile_definitions(test_counters PRIVATE CONFINE="$<TARGET_FILE:sampling
     OTHER_PROGRAMS="$<TARGET_FILE:sampling_counted> $<TARGET_FILE:sampling_fake_processor>"
     SANITIZERS="${LAPSE_SANITIZE}")
 add_dependencies(test_counters sampling_confine sampling_counted sampling_fake_processor)
+
+set(programs "$<TARGET_FILE:lapse_timer>")
+foreach(name waiter framed zoned)
+  lapse_add_helper(sampling_${name} SOURCES waiter.c LIBRARIES Threads::Threads)
+  set_target_properties(sampling_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_options(sampling_${name} PRIVATE -O2 -g)
+  target_include_directories(sampling_${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  string(APPEND programs " $<TARGET_FILE:sampling_${name}>")
+endforeach()
+target_compile_options(sampling_waiter PRIVATE -fomit-frame-pointer -fno-sanitize=all)
+target_compile_options(sampling_framed PRIVATE -fno-omit-frame-pointer -fstack-clash-protection
+                                               -fno-sanitize=all)
+target_link_options(sampling_waiter PRIVATE -fno-sanitize=all)
+target_link_options(sampling_framed PRIVATE -fno-sanitize=all)
+target_link_libraries(sampling_zoned PRIVATE lapse_static)
+lapse_add_test(waits SOURCES waits_test.c confined.c RUNS CONFINE=sampling_confine)
+target_compile_definitions(test_waits PRIVATE OTHER_PROGRAMS="${programs}")
+add_dependencies(test_waits sampling_waiter sampling_framed sampling_zoned)

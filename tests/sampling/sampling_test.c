@@ -1,12 +1,10 @@
 /* Sampling and context switches, through the real programs and as a user who is not root. Most
  * tests run twice: with perf events, and with those forbidden. */
 
-#include "support/commands.h"
+#include "confined.h"
 
 #include <unistd.h>
 
-#define RECORD "./lapse record -fo t.lapse "
-#define OWN_OUTPUT "LAPSE_OUTPUT=t.lapse LAPSE_OVERWRITE=1 "
 /* By name, the functions of the subject that were sampled. */
 #define SPINNERS                                                                             \
     "select distinct function from samples where function in ('before', 'during', 'after', " \
@@ -15,54 +13,6 @@
 #define CUT_SPINNERS                                                                         \
     "select distinct function from samples where function in ('before', 'during', 'after') " \
     "and " IS_CUT " order by 1"
-
-static bool has_perf, uses_timer;
-
-/* That user may not reach the build folder. */
-void before_all_tests(void) {
-    has_perf = process_run(&ran, CONFINE) == 0;
-    expect_success("sh -c 'cp %s %s . && chmod 777 .'", LAPSE_PROGRAM, OTHER_PROGRAMS);
-}
-
-static void choose_sampler(void) {
-    uses_timer = test_data;
-}
-
-#define ADD_WITH_PERF(name) add_test(#name, name, choose_sampler, NULL, NULL)
-#define ADD_WITHOUT_PERF(name) add_test(#name " (no perf)", name, choose_sampler, NULL, "timer")
-#define WITH_PERF(name) REGISTER_FUNCTION(name, ADD_WITH_PERF(name))
-#define WITHOUT_PERF(name) REGISTER_FUNCTION(name, ADD_WITHOUT_PERF(name))
-#define BOTH_WAYS(name) REGISTER_FUNCTION(name, ADD_WITH_PERF(name); ADD_WITHOUT_PERF(name))
-
-static void start(process *started, const char *command) {
-    if (!uses_timer && !has_perf)
-        skip();
-    process_start(started, CONFINE " %s env %s", uses_timer ? "--no-perf" : "", command);
-}
-
-/* Its output stays in `ran`. */
-static void run(const char *command) {
-    start(&ran, command);
-    if (process_wait(&ran) != 0)
-        fail_msg("%s ended with %d after\n%s", command, ran.status, ran.error);
-}
-
-/* The rows of a query of t.lapse, with a space after each. */
-static const char *rows(const char *sql) {
-    static process query;
-    if (process_run(&query, "./lapse query t.lapse \"%s\" --format csv", sql) != 0)
-        fail_msg("%s\n%s", sql, query.error);
-    char *to = query.output;
-    for (const char *from = strchr(query.output, '\n') + 1; *from; from++)
-        if (*from != '\r')
-            *to++ = (char)(*from == '\n' ? ' ' : *from);
-    *to = '\0';
-    return query.output;
-}
-
-static long long number(const char *sql) {
-    return strtoll(rows(sql), NULL, 10);
-}
 
 /* In tenths of a per cent: what follows `key` on from `name` in the text. */
 static int share_in(const char *text, const char *name, const char *key, double scale) {

@@ -72,7 +72,7 @@ static void work(unsigned seed) {
 TEST(it_agrees_with_backtrace_at_any_instruction) {
     lp_encoder *encoder = lp_encoder_create(ignore_block, NULL);
     lp_code_files files = {0};
-    map = lp_code_map_create(&files, encoder, 1);
+    map = lp_code_map_create(&files, encoder, 1, 0);
     lp_code_map_add_process(map, 0, (uint32_t)getpid());
     void *first;
     backtrace(&first, 1); /* loads its library */
@@ -120,7 +120,7 @@ TEST(a_damaged_table_gives_at_worst_a_wrong_stack) {
         lp_thread_copy copy = {stack[0], {0}, UINT64_MAX, stack, sizeof stack, stack, 64};
         for (size_t i = 0; i < LP_REGISTERS; i++)
             copy.registers[i] = 4096;
-        size_t count = lp_os_unwind_copy(&copy, the_table, table, addresses, MOST);
+        size_t count = lp_os_unwind_copy(&copy, the_table, NULL, table, addresses, MOST);
         assert_in_range(count, 1, MOST);
         steps += count - 1 - (addresses[count - 1] == LP_CUT_RETURN_ADDRESS);
     }
@@ -151,9 +151,9 @@ static void add_file(lp_code_map *code, uint64_t start, uint64_t size, const cha
 
 TEST(a_mapping_replaces_what_it_overlaps) {
     lp_encoder *encoder = lp_encoder_create(ignore_block, NULL);
-    lp_code_map *parent = lp_code_map_create(&(lp_code_files){0}, encoder, 1);
+    lp_code_map *parent = lp_code_map_create(&(lp_code_files){0}, encoder, 1, 0);
     add_file(parent, 0x1000, 0x3000, "/no/a");
-    lp_code_map *child = lp_code_map_copy(parent, 2);
+    lp_code_map *child = lp_code_map_copy(parent, 2, 0);
     add_file(parent, 0x2000, 0x1000, "//anon");
     assert_true(lp_code_map_has(parent, 0x1fff) && lp_code_map_has(parent, 0x3000));
     assert_false(lp_code_map_has(parent, 0x2000) || lp_code_map_has(parent, 0x4000));

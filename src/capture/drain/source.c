@@ -173,7 +173,7 @@ void lp_source_round(lp_source *source) {
     lp_source_read_clock(source);
     adopt_threads(source);
     if (source->is_first ||
-        (lp_sampler_is_running(source->drain->sampler) && !source->is_placeholder))
+        (lp_sampler_shows_all(source->drain->sampler) && !source->is_placeholder))
         lp_source_process(source);
     uint64_t words_before = source->drain->words_read;
     run_readers(source);

@@ -74,6 +74,11 @@ const lp_os_unwind_table *lp_code_files_table(lp_code_files *files, const lp_cod
     return place ? (const lp_os_unwind_table *)(uintptr_t)*place : NULL;
 }
 
+bool lp_code_files_read(const lp_code_files *files, const lp_code_file *file, uint64_t address,
+                        void *bytes, size_t size) {
+    return lp_os_read_code(&file->module, path_of_root(files, file->root), address, bytes, size);
+}
+
 static void free_tables(lp_code_files *files) {
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&files->tables, &position));)

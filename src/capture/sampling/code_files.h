@@ -40,6 +40,9 @@ bool lp_code_files_describe(lp_code_files *files, uint64_t root, const lp_os_cod
                             lp_code_file *file);
 /* Null if it has none. It lasts until the next lp_code_files_trim. */
 const lp_os_unwind_table *lp_code_files_table(lp_code_files *files, const lp_code_file *file);
+/* As lp_os_read_code. */
+bool lp_code_files_read(const lp_code_files *files, const lp_code_file *file, uint64_t address,
+                        void *bytes, size_t size);
 /* Frees the tables if they have come to take much memory. */
 void lp_code_files_trim(lp_code_files *files, int64_t time);
 void lp_code_files_free(lp_code_files *files);

@@ -215,6 +215,12 @@ static const lp_os_unwind_table *code_find_table(void *map, uint64_t address, ui
     return lp_code_files_table(((lp_code_map *)map)->files, &range->module->file);
 }
 
+static bool code_read(void *map, uint64_t address, void *bytes, size_t size) {
+    const code_range *range = code_range_at((const lp_code_map *)map, address);
+    return range && lp_code_files_read(((const lp_code_map *)map)->files, &range->module->file,
+                                       address - range->module->file.module.bias, bytes, size);
+}
+
 bool lp_code_map_is_outermost(lp_code_map *map, uint64_t address) {
     uint64_t bias;
     const lp_os_unwind_table *table = code_find_table(map, address, &bias);
@@ -223,5 +229,5 @@ bool lp_code_map_is_outermost(lp_code_map *map, uint64_t address) {
 
 size_t lp_code_map_unwind(lp_code_map *map, const lp_thread_copy *thread, uint64_t *addresses,
                           size_t most) {
-    return lp_os_unwind_copy(thread, code_find_table, map, addresses, most);
+    return lp_os_unwind_copy(thread, code_find_table, code_read, map, addresses, most);
 }

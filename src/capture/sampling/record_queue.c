@@ -3,6 +3,7 @@
 #include "sampled.h"
 
 #define LP_SWEEP_PERIOD_NS (100 * LP_MILLISECOND)
+#define LP_GREETING_DELAY_NS (100 * LP_MILLISECOND)
 /* The kernel holds sampling back until its next one. */
 #define LP_LONGEST_TICK_NS (10 * LP_MILLISECOND)
 
@@ -101,20 +102,39 @@ static int compare_queued(const void *first, const void *second, void *unused) {
     return LP_COMPARE(a->serial, b->serial);
 }
 
+/* A process may have been recording for a while, or even be gone, when its greeting is heard. */
+static bool may_yet_greet(const lp_sampler *sampler, const lp_sampler_record *record) {
+    if (!sampler->hides_plain_processes || !record->process ||
+        record->time < sampler->read_at - LP_GREETING_DELAY_NS)
+        return false;
+    const lp_sampled_process *process = lp_find_sampled_process(sampler, record->process);
+    if (process && process->id)
+        return false;
+    const lp_source *source = sampler->drain->sources;
+    while (source && lp_outer_process_id(source) != record->process)
+        source = source->next;
+    return !source;
+}
+
 void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit) {
     if (!sampler->queue_count)
         return;
     lp_sort(sampler->queue, sampler->queue_count, sizeof *sampler->queue, compare_queued, NULL);
-    size_t taken = 0;
-    for (; taken < sampler->queue_count && sampler->queue[taken].record.time <= limit; taken++) {
-        lp_take_queued(sampler, &sampler->queue[taken]);
-        if (sampler->queue[taken].record.kind == LP_SAW_BIRTH)
-            lp_map_remove(&sampler->queued_births, sampler->queue[taken].record.process);
-        lp_free((void *)(uintptr_t)sampler->queue[taken].record.bytes);
+    size_t kept = 0;
+    for (size_t i = 0; i < sampler->queue_count; i++) {
+        const lp_sampler_record *record = &sampler->queue[i].record;
+        if (record->time > limit || (limit != INT64_MAX && may_yet_greet(sampler, record))) {
+            sampler->queue[kept++] = sampler->queue[i];
+            continue;
+        }
+        lp_take_queued(sampler, &sampler->queue[i]);
+        record = &sampler->queue[i].record; /* the queue may have grown */
+        if (record->kind == LP_SAW_BIRTH)
+            lp_map_remove(&sampler->queued_births, record->process);
+        lp_free((void *)(uintptr_t)record->bytes);
     }
+    sampler->queue_count = kept;
     lp_settle_counts(sampler, 0);
-    sampler->queue_count -= taken;
-    memmove(sampler->queue, sampler->queue + taken, sampler->queue_count * sizeof *sampler->queue);
 }
 
 /* A ring that overflows does so between two readings, and says so at the one after. */
@@ -143,6 +163,15 @@ static void sweep_sampled_process(lp_sampler *sampler, lp_sampled_process *proce
         process->gone_at = time;
 }
 
+/* One whose threads do not switch has no record to do that. */
+static void show_new_processes(lp_sampler *sampler, int64_t time) {
+    for (const lp_source *source = sampler->drain->sources; source; source = source->next) {
+        lp_sampled_process *process = lp_find_sampled_process(sampler, lp_outer_process_id(source));
+        if (process && process->hidden_until)
+            lp_update_sampled_process(sampler, process, time);
+    }
+}
+
 bool lp_sampler_catch_up(lp_source *source) {
     lp_sampler *sampler = source->drain->sampler;
     if (!sampler->is_running)
@@ -154,6 +183,8 @@ bool lp_sampler_catch_up(lp_source *source) {
             limit = LP_MIN(limit, other->now);
     follow_leader(sampler, limit);
     lp_take_queue_up_to(sampler, limit);
+    if (sampler->hides_plain_processes)
+        show_new_processes(sampler, limit);
     if (limit >= sampler->next_sweep) {
         sampler->next_sweep = limit + LP_SWEEP_PERIOD_NS;
         lp_count_all_running_time(sampler, limit);

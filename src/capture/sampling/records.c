@@ -21,7 +21,7 @@ static lp_sampled_process *process_of_record(lp_sampler *sampler, const lp_sampl
     if (!process)
         return NULL;
     /* The system has none to show in the middle of an exec. */
-    if (!process->command_line && !process->has_facts && !process->source_start)
+    if (process->id && !process->command_line && !process->has_facts && !process->source_start)
         lp_read_process_command_line(process);
     lp_update_sampled_process(sampler, process, record->time);
     return process;
@@ -211,6 +211,7 @@ static void take_death(lp_sampler *sampler, const lp_sampler_record *death) {
     if (!thread)
         return;
     lp_sampled_process *process = thread->process;
+    lp_update_sampled_process(sampler, process, death->time);
     lp_count_running_time(sampler, thread, death->time, false);
     lp_end_sampled_thread(sampler, thread, death->time);
     if (!process->threads && sampler->sees_all && sampler->follows_children)
@@ -318,17 +319,29 @@ static void take_lost_samples(lp_sampler *sampler, const lp_sampler_record *loss
                     loss->number);
 }
 
+void lp_forget_switches(lp_sampler *sampler) {
+    size_t position = 0;
+    for (const lp_map_entry *entry; (entry = lp_map_next(&sampler->threads, &position));) {
+        lp_sampled_thread *thread = (lp_sampled_thread *)(uintptr_t)entry->value;
+        thread->switch_type = (lapse_event_type)0;
+        thread->deadline = thread->counted_until = thread->last_tick = thread->unsampled_ns = 0;
+    }
+}
+
 /* Nobody knows whose they were, so all processes have the gap, and one has the count. */
 static void take_lost_switches(lp_sampler *sampler, const lp_sampler_record *loss) {
     lapse_event event = lp_plain_event(LAPSE_EVENT_SWITCHES_LOST, 0, loss->time);
     event.number = loss->number;
-    lp_forget_running_time(sampler);
+    lp_forget_switches(sampler);
+    sampler->switches_known_from = loss->time;
+    if (!sampler->has_switches || !sampler->first_process)
+        return;
     event.duration = LP_MAX(loss->time - (int64_t)loss->start, 0);
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&sampler->processes, &position));) {
         event.track = ((const lp_sampled_process *)(uintptr_t)entry->value)->id;
         lp_encoder_event(sampler->drain->encoder, &event);
-        event.number = 0;
+        event.number = event.track ? 0 : event.number;
     }
     lp_encoder_warn(sampler->drain->encoder, "switches_lost",
                     "context switches were dropped because they were not read in time",
@@ -419,6 +432,8 @@ static void take_pause(lp_sampler *sampler, const lp_sampler_record *pause) {
     lp_sampled_process *process = lp_sampled_process_of(sampler, pause->process, NULL, pause->time);
     if (!process)
         return;
+    if (process->hidden_until)
+        lp_update_sampled_process(sampler, process, pause->time);
     process->source_is_paused = pause->number != 0;
     lp_update_sampled_process(sampler, process, pause->time);
 }

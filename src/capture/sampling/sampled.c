@@ -152,7 +152,7 @@ void lp_pause_sampled_thread(lp_sampler *sampler, lp_sampled_thread *thread, boo
         restate_switch(sampler, thread, time);
 }
 
-void lp_update_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
+static void show_state_of_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     bool follows_source = process->source_start && time >= process->source_start;
     bool is_paused = follows_source ? process->source_is_paused : sampler->leader_is_paused;
     if (is_paused != process->shows_pause && !process->source_start)
@@ -168,8 +168,19 @@ void lp_update_sampled_process(lp_sampler *sampler, lp_sampled_process *process,
     for (lp_sampled_thread *thread = process->threads; thread; thread = thread->next)
         if (process->shows_switches)
             restate_switch(sampler, thread, time);
-        else if (!sampler->has_switches)
-            thread->switch_type = (lapse_event_type)0;
+}
+
+void lp_update_sampled_process(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
+    const int64_t hidden_until =
+        process->hidden_until ? LP_MAX(process->hidden_until, sampler->switches_known_from) : 0;
+    if (hidden_until && time <= hidden_until) {
+        process->hidden_news_at = time;
+        return;
+    }
+    process->hidden_until = 0;
+    if (hidden_until) /* any change since then would have come here */
+        show_state_of_process(sampler, process, hidden_until);
+    show_state_of_process(sampler, process, time);
 }
 
 /* Processes */
@@ -179,7 +190,7 @@ static lapse_id emit_property(lp_sampler *sampler, const lp_sampled_process *pro
     lapse_definition property = lp_plain_definition(LAPSE_DEFINES_PROPERTY, process->id, name);
     property.id = id;
     property.detail = value;
-    return value[0] ? lp_define_or_replace(sampler->drain->encoder, &property) : id;
+    return value[0] && process->id ? lp_define_or_replace(sampler->drain->encoder, &property) : id;
 }
 
 void lp_emit_process_methods(lp_sampler *sampler, lp_sampled_process *process) {
@@ -194,7 +205,7 @@ void lp_emit_process_methods(lp_sampler *sampler, lp_sampled_process *process) {
 }
 
 void lp_emit_process_facts(lp_sampler *sampler, lp_sampled_process *process) {
-    if (process->has_facts || process->source_start)
+    if (process->has_facts || process->source_start || !process->id)
         return;
     process->has_facts = true;
     lp_os_facts facts;
@@ -220,7 +231,7 @@ void lp_read_process_command_line(lp_sampled_process *process) {
 
 void lp_name_sampled_process(lp_sampler *sampler, lp_sampled_process *process,
                              const char *executable) {
-    if (process->source_start || !executable[0])
+    if (process->source_start || !process->id || !executable[0])
         return;
     const char *slash = strrchr(executable, '/');
     lapse_definition definition = *lp_encoder_definition(sampler->drain->encoder, process->id);
@@ -263,33 +274,19 @@ void lp_survey_sampled_process(lp_sampler *sampler, lp_sampled_process *process,
         lp_survey_process_code(process, process->os_id, time);
 }
 
+/* Switches have no place among times that a program makes up. */
+static bool may_join(const lp_sampler *sampler, const lp_source *source) {
+    return !sampler->hides_plain_processes || source->pool->clock != LP_CLOCK_MANUAL;
+}
+
 static void join_source(lp_sampled_process *process, lp_source *source) {
     source->has_been_sampled = true;
     process->source = source;
     process->source_start = source->start_ns;
     process->pool_address = source->pool->own_address;
     process->pool_size = process->pool_address ? lp_pool_size(source->pool->chunk_count) : 0;
-}
-
-void lp_sampler_share_process(lp_source *source, lapse_definition *definition) {
-    lp_sampler *sampler = source->drain->sampler;
-    lp_sampled_process *process = lp_find_sampled_process(sampler, lp_outer_process_id(source));
-    if (!process || process->source_start)
-        return;
-    /* From here on the source tells of pauses, and it knows of none before its start. */
-    if (process->shows_pause)
-        write_sampled_event(sampler, LAPSE_EVENT_RESUME, process->id, source->start_ns);
-    join_source(process, source);
-    definition->id = process->id;
-    definition->number = process->os_id;
-}
-
-static lp_source *unclaimed_source_of(const lp_sampler *sampler, uint32_t os_id) {
-    lp_source *source = sampler->drain->sources;
-    while (source && (source->is_placeholder || source->has_been_sampled ||
-                      lp_outer_process_id(source) != os_id))
-        source = source->next;
-    return source;
+    if (process->hidden_until)
+        process->hidden_until = LP_MAX(source->start_ns, process->hidden_news_at);
 }
 
 static lapse_id define_sampled_process(lp_sampler *sampler, uint32_t os_id,
@@ -301,33 +298,69 @@ static lapse_id define_sampled_process(lp_sampler *sampler, uint32_t os_id,
     return lp_encoder_define(encoder, &definition);
 }
 
+static void put_process_in_trace(lp_sampler *sampler, lp_sampled_process *process, lapse_id id,
+                                 const lp_sampled_process *parent) {
+    process->id = id;
+    process->code =
+        parent && parent->code
+            ? lp_code_map_copy(parent->code, id, process->os_id)
+            : lp_code_map_create(&sampler->files, sampler->drain->encoder, id, process->os_id);
+    sampler->first_process = sampler->first_process ? sampler->first_process : id;
+    lp_emit_process_methods(sampler, process);
+}
+
+void lp_sampler_share_process(lp_source *source, lapse_definition *definition) {
+    lp_sampler *sampler = source->drain->sampler;
+    lp_sampled_process *process = lp_find_sampled_process(sampler, lp_outer_process_id(source));
+    if (!process || process->source_start || !may_join(sampler, source))
+        return;
+    lapse_id id = process->id ? process->id : define_sampled_process(sampler, process->os_id, NULL);
+    if (!id)
+        return;
+    if (!process->id)
+        put_process_in_trace(sampler, process, id, NULL);
+    /* From here on the source tells of pauses, and it knows of none before its start. */
+    if (process->shows_pause)
+        write_sampled_event(sampler, LAPSE_EVENT_RESUME, process->id, source->start_ns);
+    join_source(process, source);
+    definition->id = process->id;
+    definition->number = process->os_id;
+}
+
+static lp_source *unclaimed_source_of(const lp_sampler *sampler, uint32_t os_id) {
+    lp_source *source = sampler->drain->sources;
+    while (source && (source->is_placeholder || source->has_been_sampled ||
+                      lp_outer_process_id(source) != os_id || !may_join(sampler, source)))
+        source = source->next;
+    return source;
+}
+
 lp_sampled_process *lp_sampled_process_of(lp_sampler *sampler, uint32_t os_id,
                                           const lp_sampled_process *parent, int64_t time) {
     lp_sampled_process *process = lp_find_sampled_process(sampler, os_id);
     if (process)
         return process;
+    const bool hides = sampler->hides_plain_processes;
     lp_source *source = unclaimed_source_of(sampler, os_id);
-    lapse_id id =
-        source ? lp_source_process(source) : define_sampled_process(sampler, os_id, parent);
-    process = id ? (lp_sampled_process *)add_subject_to(&sampler->processes, os_id, sizeof *process)
-                 : NULL;
+    lapse_id id = hides    ? (source ? source->process : 0)
+                  : source ? lp_source_process(source)
+                           : define_sampled_process(sampler, os_id, parent);
+    if (id || hides)
+        process = (lp_sampled_process *)add_subject_to(&sampler->processes, os_id, sizeof *process);
     if (!process)
         return NULL;
     process->os_id = os_id;
-    process->id = id;
     process->seen_at = time;
-    process->code = parent && parent->code
-                        ? lp_code_map_copy(parent->code, id, os_id)
-                        : lp_code_map_create(&sampler->files, sampler->drain->encoder, id, os_id);
+    process->hidden_until = hides ? INT64_MAX : 0;
     process->awaits_executable = os_id == sampler->child && !sampler->drain->sources;
-    if (source)
+    if (id)
+        put_process_in_trace(sampler, process, id, parent);
+    if (id && source)
         join_source(process, source);
     if (parent)
         memcpy(process->name, parent->name, sizeof process->name);
     else
         lp_survey_sampled_process(sampler, process, time);
-    sampler->first_process = sampler->first_process ? sampler->first_process : id;
-    lp_emit_process_methods(sampler, process);
     return process;
 }
 

@@ -46,8 +46,10 @@ typedef struct lp_sampled_thread {
 /* One program's time in a process. One that has no pool takes the name of the next program. */
 struct lp_sampled_process {
     uint32_t os_id;
-    uint32_t inner_id; /* 0 until it is needed */
-    lapse_id id;
+    uint32_t inner_id;    /* 0 until it is needed */
+    lapse_id id;          /* 0 while it is only followed, in case it turns out to be instrumented */
+    int64_t hidden_until; /* 0 once the trace has its switches */
+    int64_t hidden_news_at; /* the latest that was left out of it */
     lp_sampled_thread *threads;
     lp_code_map *code;
     lp_map fault_stacks; /* by the place of a fault, the stack that was last seen there */
@@ -115,6 +117,8 @@ struct lp_sampler {
     int32_t rank;      /* of that child; negative: none */
     bool has_attached; /* it was running already, and so can load no timer */
     bool follows_children;
+    bool switches_are_default;  /* nobody has asked for them */
+    bool hides_plain_processes; /* those without a pool, since nothing at all was asked for */
 
     unsigned borrowers;
     lp_sampling_config own_config; /* while there are any: what comes back after them */
@@ -150,6 +154,7 @@ struct lp_sampler {
     lp_map queued_births; /* the processes that have one in the queue */
     lp_map timer_threads; /* those of its agents, whose switches are left out */
     int64_t read_at, busy_since, next_sweep;
+    int64_t switches_known_from; /* the start, or the last loss */
 
     lp_code_files files;
     lp_map processes, threads;       /* by their ids in the system */
@@ -232,6 +237,8 @@ lapse_stack_id lp_stack_of_copy(lp_sampler *sampler, lp_sampled_process *process
 /* Of any thread on the machine; empty if it is not known. */
 const char *lp_name_of_other_thread(lp_sampler *sampler, uint32_t os_id);
 void lp_forget_other_names(lp_sampler *sampler);
+/* For when it is no longer known which threads run. */
+void lp_forget_switches(lp_sampler *sampler);
 
 /* waits.c */
 
@@ -282,7 +289,5 @@ void lp_count_running_time(lp_sampler *sampler, lp_sampled_thread *thread, int64
 /* Before the sample is written. */
 void lp_count_sample(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time);
 void lp_count_all_running_time(lp_sampler *sampler, int64_t time);
-/* For when it is no longer known which threads run. */
-void lp_forget_running_time(lp_sampler *sampler);
 
 #endif

@@ -17,8 +17,8 @@ lp_sampler *lp_sampler_create(lp_drain *drain) {
     return sampler;
 }
 
-bool lp_sampler_is_running(const lp_sampler *sampler) {
-    return sampler->is_running;
+bool lp_sampler_shows_all(const lp_sampler *sampler) {
+    return sampler->is_running && !sampler->hides_plain_processes;
 }
 
 lapse_id lp_sampler_first_process(const lp_drain *drain) {
@@ -182,7 +182,7 @@ static void emit_of_shortfall(lp_sampler *sampler) {
     if (!sampler->borrowers) /* who will see it, whereas the program has asked for nothing */
         lp_os_say("%s", line);
     snprintf(line, sizeof line, "context switches are %s", sampler->switches_method);
-    if (lacks_switches)
+    if (lacks_switches && !sampler->hides_plain_processes)
         lp_encoder_warn(encoder, "switches_missing", line, 1);
     snprintf(line, sizeof line, "samples are %s", sampler->sampling_method);
     if (sampler->config.cpu_samples && sampler->lacks_samples)
@@ -206,7 +206,7 @@ static void begin_with_subject(lp_sampler *sampler, lp_sampled_process *process,
     lp_update_sampled_process(sampler, process, time);
     /* A thread may never switch again, as in a program that hangs. */
     lp_sampler_record_sink queue = {lp_enqueue_sampler_record, sampler};
-    if (sampler->has_switches && process->was_found_running)
+    if ((sampler->has_switches || sampler->adds_withheld_samples) && process->was_found_running)
         lp_os_survey_states(process->os_id, &queue);
     process->was_found_running = false;
     for (size_t slot = 0; source && slot < source->reader_capacity; slot++) {
@@ -239,12 +239,15 @@ bool lp_sampling_needs_agents(const lp_sampling_config *config) {
 static void start_sampler(lp_sampler *sampler) {
     const lp_sampling_config *config = &sampler->config;
     sampler->follows_children = sampler->child || sampler->borrowers;
+    sampler->hides_plain_processes =
+        sampler->switches_are_default && !config->cpu_samples && !sampler->borrowers;
     lp_sampling_plan plan = plan_for(config, sampler->follows_children), perf_plan = plan;
     if (config->wants_timer)
         perf_plan.period_ns = 0;
     if (perf_plan.period_ns)
         lp_read_kernel_functions(&sampler->kernel);
-    int64_t time = sampler->read_at = sampler->busy_since = lp_os_monotonic_ns();
+    const int64_t time = lp_os_monotonic_ns();
+    sampler->read_at = sampler->switches_known_from = sampler->busy_since = time;
     lp_each_sampled_process(sampler, end_if_gone, time);
     lp_open_counters(sampler, &plan);
     int error = watch_all(sampler, &perf_plan, time);
@@ -256,12 +259,13 @@ static void start_sampler(lp_sampler *sampler) {
         describe_sampling(sampler, why, why[0] ? start_timer_sampling(sampler, &plan) : 0);
     if (config->context_switches)
         describe_switches(sampler, failure);
-    emit_of_shortfall(sampler);
+    if (!sampler->hides_plain_processes) /* or else it waits for a program that it concerns */
+        emit_of_shortfall(sampler);
     lp_describe_counters(sampler, plan.counters, error);
     sampler->is_running = true;
     sampler->has_switches = config->context_switches && !error;
     sampler->adds_withheld_samples =
-        sampler->has_switches && perf_plan.period_ns && !lp_os_perf_sees_kernel(sampler->perf);
+        !error && perf_plan.period_ns && !lp_os_perf_sees_kernel(sampler->perf);
     sampler->leader = sampler->drain->sources;
     sampler->leader_is_paused =
         sampler->leader ? sampler->leader->suspended_at != 0 : sampler->leader_is_paused;
@@ -276,9 +280,11 @@ static void start_sampler(lp_sampler *sampler) {
 static void end_with_subject(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     lp_emit_process_facts(sampler, process);
     lp_update_sampled_process(sampler, process, time);
-    if (!sampler->child && !process->source && !lp_os_process_has_ended(process->os_id) &&
-        process->os_id != lp_os_process_id())
-        lp_end_sampled_process(sampler, process, 0); /* it was followed only for a borrower */
+    bool was_for_borrower = !sampler->child && !process->source &&
+                            !lp_os_process_has_ended(process->os_id) &&
+                            process->os_id != lp_os_process_id();
+    if (was_for_borrower || !process->id)
+        lp_end_sampled_process(sampler, process, 0);
     else
         end_if_gone(sampler, process, time);
 }
@@ -293,7 +299,7 @@ static void stop_sampler(lp_sampler *sampler) {
         lp_os_timer_follow(sampler->timer, &nothing);
     lp_take_queue_up_to(sampler, INT64_MAX);
     lp_count_all_running_time(sampler, sampler->read_at);
-    lp_forget_running_time(sampler);
+    lp_forget_switches(sampler);
     sampler->sees_all = sampler->adds_withheld_samples = false;
     sampler->is_running = sampler->samples_by_timer = sampler->has_switches = false;
     lp_each_sampled_process(sampler, end_with_subject, lp_os_monotonic_ns());
@@ -305,6 +311,11 @@ void lp_sampler_interrupt(lp_drain *drain) {
 }
 
 void lp_sampler_step(lp_sampler *sampler) {
+    if (sampler->is_running && sampler->hides_plain_processes && !sampler->drain->sources) {
+        lp_read_sampler_records(sampler);
+        lp_take_queue_up_to(sampler, sampler->read_at);
+        return;
+    }
     bool should_run = lp_sampling_is_enabled(&sampler->config) && sampler->drain->sources &&
                       lp_drain_has_output(sampler->drain);
     if (sampler->is_running && (!should_run || sampler->config_has_changed))
@@ -331,18 +342,22 @@ void lp_sampler_watch_roots(lp_drain *drain, lp_root_watcher *watcher, void *con
 }
 
 void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *program,
-                            const lp_settings *settings) {
+                            const lp_settings *settings, bool adds_switches) {
     lp_sampler *sampler = drain->sampler;
     sampler->child = child;
     sampler->rank = settings ? settings->rank : -1;
-    if (!settings)
+    if (!settings && !adds_switches)
         return;
-    sampler->has_config = true;
-    sampler->config = settings->sampling;
-    sampler->leader_is_paused = lp_settings_start_suspended(settings);
+    if (settings) {
+        sampler->has_config = true;
+        sampler->config = settings->sampling;
+        sampler->leader_is_paused = lp_settings_start_suspended(settings);
+    }
+    sampler->switches_are_default = adds_switches;
+    sampler->config.context_switches |= adds_switches;
     start_sampler(sampler);
     lp_sampled_process *process = lp_find_sampled_process(sampler, child);
-    if (process)
+    if (process && process->id)
         name_after_command(sampler, process, program);
 }
 
@@ -383,7 +398,14 @@ void lp_sampler_note_new_source(lp_source *source) {
     if (!sampler->has_config && !sampler->borrowers && !source->is_placeholder) {
         sampler->config = lp_load_sampling_config(&source->pool->settings.sampling);
         sampler->has_config = lp_sampling_is_enabled(&sampler->config);
+        sampler->config_has_changed |= sampler->has_config;
+        sampler->switches_are_default &= !sampler->config.context_switches;
+        sampler->config.context_switches |= sampler->switches_are_default;
     }
+    /* One rank speaks for the job. */
+    if (sampler->is_running && sampler->hides_plain_processes && !sampler->config_has_changed &&
+        source->pool->clock != LP_CLOCK_MANUAL && source->pool->settings.rank <= 0)
+        emit_of_shortfall(sampler);
     send_for_agent(source);
 }
 
@@ -395,6 +417,10 @@ int lp_sampler_change(lp_drain *drain, lp_sampling_part part, int64_t value) {
     lp_change_sampling_config(&sampler->own_config, part, value);
     sampler->has_config = true;
     sampler->config_has_changed = memcmp(&before, &sampler->config, sizeof before) != 0;
+    if (part == LP_SAMPLING_SWITCHES) {
+        sampler->config_has_changed |= sampler->hides_plain_processes;
+        sampler->switches_are_default = false;
+    }
     /* For the children that they fork. */
     for (lp_source *source = drain->sources; source; source = source->next)
         lp_change_sampling_config(&source->pool->settings.sampling, part, value);
@@ -423,7 +449,7 @@ static void finish_sampling(lp_sampler *sampler) {
 void lp_sampler_forget_source(lp_source *source) {
     lp_sampler *sampler = source->drain->sampler;
     lp_sampler_catch_up(source);
-    if (sampler->is_running && lp_drain_source_count(source->drain) == 1)
+    if (lp_sampler_shows_all(sampler) && lp_drain_source_count(source->drain) == 1)
         finish_sampling(sampler);
     lp_sampled_process *process = lp_find_sampled_process(sampler, lp_outer_process_id(source));
     if (process && process->source == source)

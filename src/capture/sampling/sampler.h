@@ -3,7 +3,10 @@
  * Inside a program it watches that process. In the recorder it watches the program and all its
  * descendants, whether they have a pool or not. It runs while something is asked for and the drain
  * has an output. Suspending does not stop it, so that a resume misses nothing: what was seen
- * meanwhile is left out by its time. */
+ * meanwhile is left out by its time.
+ *
+ * The recorder takes context switches even if nothing is asked for. It then follows all processes
+ * from their start as ever, but a process gets into the trace only by its own pool. */
 #ifndef LAPSE_CAPTURE_SAMPLING_SAMPLER_H
 #define LAPSE_CAPTURE_SAMPLING_SAMPLER_H
 
@@ -25,7 +28,7 @@ bool lp_sampling_needs_agents(const lp_sampling_config *config);
 const char *lp_sampler_timer_address(lp_drain *drain);
 /* Before the child has replaced its program. `settings` are null unless they ask for something. */
 void lp_sampler_adopt_child(lp_drain *drain, uint32_t child, char *const *program,
-                            const lp_settings *settings);
+                            const lp_settings *settings, bool adds_switches);
 /* In place of that, for a process that is running. It starts with the next step. */
 void lp_sampler_attach(lp_drain *drain, uint32_t process, const lp_sampling_config *config);
 /* Lets it look for code in chroots and other mount namespaces too. */
@@ -60,7 +63,8 @@ void lp_sampler_step(lp_sampler *sampler);
 /* After a source's round: writes what was seen up to where all sources have come, or with a closing
  * one, up to where that has. True if the drain should not sleep long. */
 bool lp_sampler_catch_up(lp_source *source);
-bool lp_sampler_is_running(const lp_sampler *sampler);
+/* Whether a process belongs in the trace even if it records nothing itself. */
+bool lp_sampler_shows_all(const lp_sampler *sampler);
 void lp_sampler_note_new_source(lp_source *source);
 void lp_sampler_forget_source(lp_source *source);
 /* The timer may never have seen that thread, and so never tell of its end. */

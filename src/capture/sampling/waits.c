@@ -120,12 +120,18 @@ void lp_take_wait(lp_sampler *sampler, const lp_sampler_record *look) {
     thread->deadline = wait->timeout_ns ? thread->switched_at + wait->timeout_ns : wait->deadline;
 }
 
+static bool is_due(const lp_sampled_thread *thread, int64_t time) {
+    return thread->deadline && time >= thread->deadline - LP_CALL_LEAD_NS;
+}
+
 void lp_take_wake_up(lp_sampler *sampler, const lp_sampler_record *wake_up) {
     lp_sampled_thread *thread = lp_find_sampled_thread(sampler, wake_up->thread);
     if (!shows_as_blocked(thread))
         return;
     lapse_event event =
         lp_plain_event(LAPSE_EVENT_WAKE_UP, lp_sampled_track(sampler, thread), wake_up->time);
+    event.flags =
+        !wake_up->other_thread && is_due(thread, wake_up->time) ? LAPSE_WAKE_UP_IS_DEADLINE : 0;
     event.number = wake_up->other_thread;
     event.size = wake_up->other_process;
     /* The trace has the names of its own threads. */
@@ -138,8 +144,7 @@ void lp_take_wake_up(lp_sampler *sampler, const lp_sampler_record *wake_up) {
 }
 
 void lp_end_wait(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time) {
-    if (thread->deadline && time >= thread->deadline - LP_CALL_LEAD_NS &&
-        shows_as_blocked(thread)) {
+    if (is_due(thread, time) && shows_as_blocked(thread)) {
         lapse_event event =
             lp_plain_event(LAPSE_EVENT_WAKE_UP, thread->id,
                            LP_MIN(LP_MAX(thread->deadline, thread->switched_at), time));

@@ -73,11 +73,3 @@ void lp_count_all_running_time(lp_sampler *sampler, int64_t time) {
          sampler->adds_withheld_samples && (entry = lp_map_next(&sampler->threads, &position));)
         count_run_until(sampler, (lp_sampled_thread *)(uintptr_t)entry->value, time);
 }
-
-void lp_forget_running_time(lp_sampler *sampler) {
-    size_t position = 0;
-    for (const lp_map_entry *entry; (entry = lp_map_next(&sampler->threads, &position));) {
-        lp_sampled_thread *thread = (lp_sampled_thread *)(uintptr_t)entry->value;
-        thread->counted_until = thread->last_tick = thread->unsampled_ns = 0;
-    }
-}

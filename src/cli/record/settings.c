@@ -1,6 +1,7 @@
 #include "cli/record/settings.h"
 
 #include "capture/sampling/sampler.h"
+#include "cli/live_session.h"
 #include "cli/record/layers.h"
 
 #include <stdio.h>
@@ -12,6 +13,8 @@ void lp_add_record_settings(lp_option *options) {
     for (const lp_setting *setting = lp_setting_table(); setting->variable; setting++)
         if (setting->flag)
             *options++ = (lp_option){setting->flag, 0, setting->value, setting->help};
+    *options = (lp_option){"no-context-switches", 0, NULL,
+                           "leave out the context switches, which are recorded by default"};
 }
 
 /* A list goes behind what the environment has, and so overrides it where both match. */
@@ -70,6 +73,8 @@ lp_settings lp_export_record_settings(const lp_arguments *arguments) {
     }
     require_flight(arguments);
     imply_sampling(arguments);
+    if (lp_option_refuses_switches(arguments))
+        lp_require_memory(setenv("LAPSE_CONTEXT_SWITCHES", "0", 1) == 0);
     imply_heap(arguments);
     settings = read_environment();
     if (lp_sampling_needs_agents(&settings.sampling))

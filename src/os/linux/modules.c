@@ -314,15 +314,37 @@ size_t lp_os_unwind_table_size(const lp_os_unwind_table *table) {
     return table->size;
 }
 
+/* False if its file has changed. The image is to be closed in any case. */
+static bool module_reopen(module_image *image, const lp_os_module *module, const char *root) {
+    lp_os_module found;
+    module_open(image, root, module->path);
+    module_identify_image(image, module->path, &found);
+    return found.modified_ns == module->modified_ns &&
+           strcmp(found.build_id, module->build_id) == 0;
+}
+
 lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module, const char *root) {
     LP_KEEP_ERRNO;
     module_image image;
-    lp_os_module found;
-    module_open(&image, root, module->path);
-    module_identify_image(&image, module->path, &found);
-    bool is_same =
-        found.modified_ns == module->modified_ns && strcmp(found.build_id, module->build_id) == 0;
-    lp_os_unwind_table *table = is_same ? module_find_table(&image) : NULL;
+    lp_os_unwind_table *table =
+        module_reopen(&image, module, root) ? module_find_table(&image) : NULL;
     module_close(&image);
     return table;
+}
+
+bool lp_os_read_code(const lp_os_module *module, const char *root, uint64_t address, void *bytes,
+                     size_t size) {
+    LP_KEEP_ERRNO;
+    module_image image;
+    const size_t count = module_reopen(&image, module, root) ? image.segment_count : 0;
+    bool is_read = false;
+    for (size_t i = 0; i < count && !is_read; i++) {
+        const ElfW(Phdr) *segment = &image.segments[i];
+        const uint64_t skipped = address - segment->p_vaddr;
+        is_read = segment->p_type == PT_LOAD && skipped < segment->p_filesz &&
+                  size <= segment->p_filesz - skipped &&
+                  module_read(&image, segment->p_offset + skipped, bytes, size);
+    }
+    module_close(&image);
+    return is_read;
 }

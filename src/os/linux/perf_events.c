@@ -268,7 +268,9 @@ static int open_for_thread(lp_os_perf *perf, uint32_t thread, bool from_next_pro
     bool had_rings = perf->has_rings;
     int error =
         open_on_each_core(perf, LP_PERF_THREADS, &attributes[LP_PERF_THREADS], (pid_t)thread);
-    if (!error && perf->plan.has_switches)
+    const bool lacks_kernel =
+        perf->plan.period_ns && !perf->plan.is_for_counter && !perf->sees_kernel;
+    if (!error && (perf->plan.has_switches || lacks_kernel))
         error = open_switches(perf, attributes[LP_PERF_SWITCHES], (pid_t)thread);
     if (!error && perf->plan.is_for_counter && lp_counter_is_of_faults(perf->plan.counter))
         error = open_on_each_core(perf, LP_PERF_FAULTS, &attributes[LP_PERF_FAULTS], (pid_t)thread);
@@ -401,7 +403,9 @@ void lp_os_explain_perf_failure(int error, char *text, size_t capacity) {
                  "them)",
                  paranoia);
     else if (is_forbidden)
-        snprintf(text, capacity, "perf events are forbidden (by a container or a security policy)");
+        snprintf(text, capacity,
+                 "perf events are forbidden (by a container or a security policy; Docker allows "
+                 "them with --cap-add PERFMON)");
     else if (error == ENOSYS || error == ENOENT)
         snprintf(text, capacity, "this kernel or container has no perf events");
     else if (error == EMFILE)

@@ -389,8 +389,8 @@ static size_t unwind_by_chain(lp_unwinding *stopped, const lp_thread_copy *threa
     return count;
 }
 
-size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,
-                         uint64_t *addresses, size_t most) {
+size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find,
+                         lp_os_code_reader *read, void *context, uint64_t *addresses, size_t most) {
     lp_unwinding unwinding = {
         *thread, thread->registers[LP_STACK_POINTER], NULL, true, false, false, false};
     if (!thread->stack)
@@ -398,6 +398,9 @@ size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find,
     size_t count = 0;
     for (bool goes_on = true; goes_on && count + 1 < most; count++) {
         addresses[count] = lp_unwinding_address(&unwinding) + (count > 0);
+        if (read && !(unwinding.thread.known >> LP_FRAME_POINTER & 1) &&
+            unwind_keeps_frame_pointer(lp_unwinding_address(&unwinding), find, context))
+            lp_search_for_frame(&unwinding, find, read, context);
         goes_on = !count && lp_unwinding_is_in_stub(&unwinding, find, context)
                       ? lp_unwind_call(&unwinding)
                       : unwind_by_finder(&unwinding, find, context);

@@ -34,5 +34,9 @@ bool lp_unwind_call(lp_unwinding *unwinding);
  * stubs for calls between modules are like that, and the frame pointer would skip their caller. */
 bool lp_unwinding_is_in_stub(const lp_unwinding *unwinding, lp_os_table_finder *find,
                              void *context);
+/* For a copy of a stack without its frame pointer: sets that, if the function keeps one and its
+ * code tells where. */
+bool lp_search_for_frame(lp_unwinding *unwinding, lp_os_table_finder *find, lp_os_code_reader *read,
+                         void *context);
 
 #endif

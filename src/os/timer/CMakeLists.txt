@@ -1,6 +1,6 @@
 # It goes into any program, so it is built without sanitizers, and needs no other library.
-set(os cfi.c memory.c modules.c namespaces.c stacks.c survey.c system.c timer_access.c timer_agent.c
-       unwind.c)
+set(os cfi.c frame_search.c memory.c modules.c namespaces.c stacks.c survey.c system.c
+       timer_access.c timer_agent.c unwind.c)
 list(TRANSFORM os PREPEND ../linux/)
 add_library(lapse_timer MODULE preload.c
             ../../base/allocation.c ../../base/map.c ${os})

@@ -62,6 +62,12 @@ lp_os_unwind_table *lp_os_read_unwind_table(const lp_os_module *module, const ch
     return NULL;
 }
 
+bool lp_os_read_code(const lp_os_module *module, const char *root, uint64_t address, void *bytes,
+                     size_t size) {
+    (void)module, (void)root, (void)address, (void)bytes, (void)size;
+    return false;
+}
+
 size_t lp_os_unwind_table_size(const lp_os_unwind_table *table) {
     (void)table;
     return 0;
@@ -72,9 +78,9 @@ bool lp_os_is_outermost(const lp_os_unwind_table *table, uint64_t address) {
     return false;
 }
 
-size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find, void *context,
-                         uint64_t *addresses, size_t most) {
-    (void)thread, (void)find, (void)context, (void)addresses, (void)most;
+size_t lp_os_unwind_copy(const lp_thread_copy *thread, lp_os_table_finder *find,
+                         lp_os_code_reader *read, void *context, uint64_t *addresses, size_t most) {
+    (void)thread, (void)find, (void)read, (void)context, (void)addresses, (void)most;
     return 0;
 }
 
