@@ -65,6 +65,7 @@
 #include "capture/drain/idle.c"
 #include "capture/drain/images.c"
 #include "capture/drain/lanes.c"
+#include "capture/drain/plain_steps.c"
 #include "capture/drain/queue_layout.c"
 #include "capture/drain/queues.c"
 #include "capture/drain/reader.c"

@@ -13,6 +13,7 @@ foreach(group ${groups})
   lapse_add_test(client_${group} SOURCES ${group}_test.c LIBRARIES lapse_scenario lapse_static)
 endforeach()
 lapse_add_test(client_stages SOURCES stages_test.c LIBRARIES lapse_scenario lapse_static lapse_format)
+lapse_add_test(client_plain_steps SOURCES plain_steps_test.c LIBRARIES lapse_capture)
 
 lapse_add_helper(in_library SHARED SOURCES module.c LIBRARIES lapse)
 target_compile_definitions(in_library PRIVATE MODULE_FUNCTION=in_library IS_LINKED)

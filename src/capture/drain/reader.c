@@ -1,9 +1,9 @@
 /* Taking one thread's entries out of its chain of buffers.
  *
- * Plain begins and ends, which are nearly everything, are taken in one tight loop; any other entry
+ * Plain begins and ends, which are nearly everything, go to plain_steps.c; any other entry
  * is unpacked and goes to entries.c. The reader stops at the first word that is not yet written,
  * unless that is a hole; chain.c deals with those. */
-#include "source.h"
+#include "plain_steps.h"
 
 /* Further ahead than any skew between cores: the counter has jumped, or the entry is garbage. */
 #define LP_ABSURD_TICKS ((uint64_t)1 << 34)
@@ -47,8 +47,8 @@ static bool is_inline_entry(uint64_t word) {
     return lp_header_type(word) == 0 || word & LP_TOKEN_RECORDED;
 }
 
-/* Where the tight loop stops at the latest: it tests nothing else about room. It may take one more
- * entry, if that is an end. */
+/* Where lp_take_plain_steps stops at the latest: it tests nothing else about room. It may take one
+ * more entry, if that is an end. */
 static size_t plain_entries_at_most(const lp_reader *reader) {
     const lp_track *track = reader->track;
     uint32_t end =
@@ -57,82 +57,22 @@ static size_t plain_entries_at_most(const lp_reader *reader) {
     return LP_MIN((size_t)LP_MAX(end - reader->place.at, 1) - 1, begins);
 }
 
-/* Stops at anything but a plain begin of a known site, or the plain end of the innermost zone, and
- * returns how many steps it has made. The drain spends more time here than anywhere. Out of line,
- * and with the times left to a loop of their own, there are just enough registers. */
-static LP_OUT_OF_LINE size_t take_plain_steps(const lp_reader *reader, uint64_t last_word) {
-    const uint32_t of_an_end = LP_TOKEN_RECORDED | LP_TOKEN_SLOT;
-    lp_track *track = reader->track;
-    const lapse_id *const ids = reader->source->ids;
-    const size_t id_count = reader->source->id_capacity, most = plain_entries_at_most(reader);
-    const uint64_t *const words = lp_reader_words(reader) + reader->place.at;
-    const uint64_t first_position = track->written + track->count;
-    uint32_t *const steps = track->steps + track->count;
-    uint32_t own_end = LP_TOKEN_RECORDED | slot_at(&reader->place, reader->place.at);
-    lp_stack_entry *const bottom = track->stack, *const ceiling = bottom + track->stack_capacity;
-    lp_stack_entry *above = bottom + track->depth;
-    size_t taken = 0;
-    for (; taken < most; taken++, own_end += LP_NEXT_SLOT) {
-        uint64_t word = LP_ACQUIRE(words + taken); /* pairs with lapse_detail_commit */
-        uint32_t tag = (uint32_t)word, site;
-        if (LP_RARELY(word > last_word))
-            break;
-        if (tag & LP_TOKEN_RECORDED) {
-            if (LP_RARELY(above == bottom || above[-1].slot != (tag & LP_TOKEN_SLOT) ||
-                          above[-1].marks))
-                break;
-            above--;
-            steps[taken] = LP_STEP_END;
-            continue;
-        }
-        if (LP_RARELY(tag >= id_count || !(site = ids[tag]) || above == ceiling))
-            break;
-        steps[taken] = site;
-        word = LP_ACQUIRE(words + taken + 1);
-        /* Most zones end at once, and need no place on the stack. */
-        if (((uint32_t)word & of_an_end) == own_end && !LP_RARELY(word > last_word)) {
-            steps[++taken] = LP_STEP_END;
-            own_end += LP_NEXT_SLOT;
-            continue;
-        }
-        above->slot = own_end & LP_TOKEN_SLOT;
-        above->marks = 0;
-        above->position = first_position + taken;
-        above->site = site;
-        above++;
-    }
-    track->depth = (size_t)(above - bottom);
-    return taken;
-}
-
-static LP_OUT_OF_LINE void take_plain_times(const lp_reader *reader, size_t count) {
-    lp_track *track = reader->track;
-    lp_time_line line = reader->source->line;
-    line.ticks -= reader->place.time_high << 32;
-    const uint64_t *const words = lp_reader_words(reader) + reader->place.at;
-    int64_t *const times = track->times + track->count, time = track->time;
-    LP_UNROLL
-    for (size_t i = 0; i < count; i++)
-        times[i] = time = LP_MAX(time, lp_ticks_to_ns(&line, words[i] >> 32));
-    track->time = time;
-}
-
 static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
     lp_track *track = reader->track;
-    if (!track->stack || track->too_deep.count || last_ticks >> 32 < reader->place.time_high ||
-        reader->source->jump.is_new)
+    lp_place *place = &reader->place;
+    const lp_source *source = reader->source;
+    if (!track->stack || track->too_deep.count || last_ticks >> 32 < place->time_high ||
+        source->jump.is_new)
         return;
-    const uint64_t last_word =
-        last_ticks >> 32 > reader->place.time_high ? UINT64_MAX : last_ticks << 32 | UINT32_MAX;
-    const uint64_t first_position = track->written + track->count;
-    size_t taken = take_plain_steps(reader, last_word);
-    take_plain_times(reader, taken);
-    reader->place.at += (uint32_t)taken;
-    track->count += taken;
-    /* Only the zones that are still open need to know when they began. */
-    for (lp_stack_entry *above = track->stack + track->depth;
-         above > track->stack && above[-1].position >= first_position; above--)
-        above[-1].begin = track->times[above[-1].position - track->written];
+    lp_word_run run = {lp_reader_words(reader) + place->at,
+                       plain_entries_at_most(reader),
+                       slot_at(place, place->at),
+                       last_ticks >> 32 > place->time_high ? UINT32_MAX : (uint32_t)last_ticks,
+                       source->line,
+                       source->ids,
+                       source->id_capacity};
+    run.line.ticks -= place->time_high << 32;
+    place->at += (uint32_t)lp_take_plain_steps(track, &run);
 }
 
 static void unpack_inline(const lp_place *place, uint64_t word, lp_entry *entry) {
