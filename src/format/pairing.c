@@ -31,55 +31,59 @@ static void pairing_put_band(lp_pairing *pairing, const lp_pairing_frame *parent
     const lp_pairing_band *band = &parent->children;
     if (!band->count)
         return;
-    size_t note = pairing->steps->note_count ? pairing->note_of_step[band->longest_step] : 0;
+    size_t note = pairing->steps->note_count ? pairing->note_of_step[band->longest_zone >> 16] : 0;
     lp_mark mark;
     mark.begin = band->begin;
     mark.end = band->end;
     mark.longest = band->longest < 0 ? band->end - band->begin : band->longest;
     mark.count = band->count;
-    mark.site = pairing->block->sites[band->longest_code];
+    mark.site = pairing->block->sites[(uint16_t)band->longest_zone];
     mark.flags = (uint8_t)band->flags;
     mark.depth = (uint16_t)(parent - pairing->frames);
     lp_lod_add_mark(&pairing->lod, &mark, note ? &pairing->steps->notes[note - 1].notes : NULL);
 }
 
-static LP_OUT_OF_LINE void pairing_start_band(lp_pairing *pairing, lp_pairing_frame *parent,
-                                              int64_t begin, size_t code, size_t step) {
+/* Which zone is a band's longest cannot be predicted, so this has no branch. */
+LP_ALWAYS_INLINE void pairing_lengthen_band(lp_pairing_band *band, int64_t end, int64_t duration,
+                                            uint32_t zone) {
+    const uint32_t if_longer = 0u - (duration > band->longest);
+    band->longest_zone ^= (band->longest_zone ^ zone) & if_longer;
+    band->longest = LP_MAX(band->longest, duration);
+    band->end = end;
+    band->count++;
+}
+
+static LP_OUT_OF_LINE void pairing_draw_unusual(lp_pairing *pairing, lp_pairing_frame *parent,
+                                                int64_t end, int64_t duration, uint32_t zone) {
+    const int64_t resolution = pairing->lod.resolution, begin = end - duration;
     lp_pairing_band *band = &parent->children;
+    if (end <= band->latest_end && begin - band->end < resolution && duration < resolution) {
+        pairing_lengthen_band(band, end, duration, zone);
+        return;
+    }
     pairing_put_band(pairing, parent);
     band->begin = begin;
-    band->end = pairing->steps->times[step];
+    band->end = end;
     band->latest_end = begin + LP_MIN(lp_lod_widest_band(&pairing->lod), LP_MAX_TIME - begin);
-    band->longest = band->end - begin;
-    if (band->longest >= pairing->lod.resolution) {
+    band->longest = duration;
+    if (duration >= resolution) {
         band->longest = -1;
         band->latest_end = INT64_MIN;
     }
     band->count = 1;
-    band->longest_code = (uint16_t)code;
-    band->longest_step = (uint16_t)step;
+    band->longest_zone = zone;
     band->flags = 0;
 }
 
-/* Nearly every zone only lengthens the band before it. */
-LP_ALWAYS_INLINE void pairing_draw(lp_pairing *pairing, lp_pairing_frame *parent, int64_t begin,
-                                   int64_t end, size_t code, size_t step) {
+/* Nearly every zone ends within a pixel of the band before it, and only lengthens that. */
+LP_ALWAYS_INLINE void pairing_draw(lp_pairing *pairing, lp_pairing_frame *parent, int64_t end,
+                                   int64_t duration, size_t code, size_t step) {
     lp_pairing_band *band = &parent->children;
-    if (LP_RARELY(end > band->latest_end || begin - band->end >= pairing->lod.resolution)) {
-        pairing_start_band(pairing, parent, begin, code, step);
-        return;
-    }
-    if (LP_RARELY(end - begin > band->longest)) {
-        if (end - begin >= pairing->lod.resolution) {
-            pairing_start_band(pairing, parent, begin, code, step);
-            return;
-        }
-        band->longest = end - begin;
-        band->longest_code = (uint16_t)code;
-        band->longest_step = (uint16_t)step;
-    }
-    band->end = end;
-    band->count++;
+    const uint32_t zone = (uint32_t)(step << 16 | code);
+    if (LP_RARELY(end > band->latest_end || end - band->end >= pairing->lod.resolution))
+        pairing_draw_unusual(pairing, parent, end, duration, zone);
+    else
+        pairing_lengthen_band(band, end, duration, zone);
 }
 
 static inline lp_ended_zone *pairing_list(lp_pairing *pairing, int64_t begin, int64_t end,
@@ -150,12 +154,51 @@ static bool pairing_end(lp_pairing *pairing, uint32_t how, size_t step) {
     pairing_add_recursion(frame->same_site,
                           is_unfinished ? frame->recursive_ns : end - frame->begin);
     if (pairing->draws)
-        pairing_draw(pairing, parent, frame->begin, end, frame->code, step);
+        pairing_draw(pairing, parent, end, end - frame->begin, frame->code, step);
     else
         parent->children.count = 1;
     if (parent->children.count == 1)
         parent->children.flags = zone->flags;
     return true;
+}
+
+static inline uint64_t pairing_two_steps(const uint32_t *steps) {
+    uint64_t both;
+    memcpy(&both, steps, sizeof both);
+    return both;
+}
+
+/* A loop that calls one function: takes the leaves that repeat the one that has ended at `step`, as
+ * long as each is only counted and only lengthens the band. Returns where the last one ends. */
+static LP_OUT_OF_LINE size_t pairing_take_repeats(lp_pairing *pairing, lp_pairing_frame *parent,
+                                                  size_t step) {
+    const uint32_t *const steps = pairing->steps->steps;
+    const int64_t *const times = pairing->steps->times;
+    const lp_pairing_site *site = &pairing->sites[pairing->codes[step - 1]];
+    lp_pairing_band *band = &parent->children;
+    if (site->innermost || !site->counts)
+        return step;
+    const uint64_t leaf = pairing_two_steps(steps + step - 1);
+    const size_t first = step, last = pairing->steps->count - 2;
+    const int64_t longest = LP_MIN(band->longest, LP_SHORT_ZONE_NS - 1),
+                  /* Up to here, no gap can be as wide as a pixel. */
+        latest_end = LP_MIN(band->latest_end, band->end + LP_MIN(pairing->lod.resolution - 1,
+                                                                 LP_MAX_TIME - band->end));
+    uint32_t *const by_duration = site->counts->by_duration, codes;
+    memcpy(&codes, pairing->codes + step - 1, sizeof codes);
+    int64_t sum = 0;
+    for (; step < last && pairing_two_steps(steps + step + 1) == leaf; step += 2) {
+        const int64_t end = times[step + 2], duration = end - times[step + 1];
+        if (LP_RARELY(duration > longest || end > latest_end))
+            break;
+        memcpy(pairing->codes + step + 1, &codes, sizeof codes);
+        by_duration[duration]++;
+        sum += duration;
+    }
+    parent->child_ns = lp_wrapping_add(parent->child_ns, sum);
+    band->end = times[step];
+    band->count += (uint32_t)(step - first) / 2;
+    return step;
 }
 
 /* The loop that every recorded zone passes through. It stops before the last step, and at any that
@@ -168,51 +211,56 @@ LP_ALWAYS_INLINE size_t pairing_run(lp_pairing *pairing, size_t step, bool draws
     lp_pairing_frame *top = pairing->top;
     for (; step < last; step++) {
         const size_t id = steps[step];
-        size_t code;
-        int64_t begin, end;
         if (id < pairing->id_count) {
-            code = code_of[id];
+            const size_t code = code_of[id];
             if (LP_RARELY(!code || top == pairing->highest))
                 break;
             pairing->codes[step] = (uint16_t)code;
-            begin = times[step];
             if (steps[step + 1] != LP_STEP_END) {
-                pairing_open(pairing, ++top, code, begin);
+                pairing_open(pairing, ++top, code, times[step]);
                 continue;
             }
-            end = times[++step];
+            const int64_t end = times[step + 1], duration = end - times[step];
             const lp_pairing_site *site = &pairing->sites[code];
-            pairing_add_recursion(site->innermost, end - begin);
-            if (draws && LP_RARELY(end - begin >= LP_SHORT_ZONE_NS || !site->counts))
-                pairing_list(pairing, begin, end, code);
-            else if (draws)
-                site->counts->by_duration[end - begin]++;
-        } else {
-            if (LP_RARELY(id != LP_STEP_END || top == pairing->lowest))
-                break;
-            const lp_pairing_frame *frame = top--;
-            code = frame->code;
-            begin = frame->begin;
-            end = times[step];
-            lp_pairing_site *site = &pairing->sites[code];
-            site->innermost = frame->same_site;
-            pairing_add_recursion(frame->same_site, end - begin);
-            if (draws && LP_RARELY(end - begin >= LP_SHORT_ZONE_NS || !site->counts ||
-                                   frame->recursive_ns)) {
-                lp_ended_zone *zone = pairing_list(pairing, begin, end, code);
-                zone->child_ns = frame->child_ns;
-                zone->recursive_ns = frame->recursive_ns;
-            } else if (draws) {
-                site->counts->by_duration[end - begin]++;
-                site->counts->child_ns += (uint64_t)frame->child_ns;
+            pairing->codes[++step] = LP_CODE_OF_END(LP_STEP_END);
+            pairing_add_recursion(site->innermost, duration);
+            top->child_ns = lp_wrapping_add(top->child_ns, duration);
+            if (!draws) {
+                top->children.count = 1;
+                continue;
             }
+            if (LP_RARELY(duration >= LP_SHORT_ZONE_NS || !site->counts))
+                pairing_list(pairing, end - duration, end, code);
+            else
+                site->counts->by_duration[duration]++;
+            pairing_draw(pairing, top, end, duration, code, step);
+            if (LP_RARELY(step + 4 < last && steps[step + 1] == id && steps[step + 3] == id))
+                step = pairing_take_repeats(pairing, top, step);
+            continue;
         }
+        if (LP_RARELY(id != LP_STEP_END || top == pairing->lowest))
+            break;
+        const lp_pairing_frame *frame = top--;
+        const size_t code = frame->code;
+        const int64_t end = times[step], duration = end - frame->begin;
+        lp_pairing_site *site = &pairing->sites[code];
         pairing->codes[step] = LP_CODE_OF_END(LP_STEP_END);
-        top->child_ns = lp_wrapping_add(top->child_ns, end - begin);
-        if (draws)
-            pairing_draw(pairing, top, begin, end, code, step);
-        else
+        site->innermost = frame->same_site;
+        pairing_add_recursion(frame->same_site, duration);
+        top->child_ns = lp_wrapping_add(top->child_ns, duration);
+        if (!draws) {
             top->children.count = 1;
+            continue;
+        }
+        if (LP_RARELY(duration >= LP_SHORT_ZONE_NS || !site->counts || frame->recursive_ns)) {
+            lp_ended_zone *zone = pairing_list(pairing, frame->begin, end, code);
+            zone->child_ns = frame->child_ns;
+            zone->recursive_ns = frame->recursive_ns;
+        } else {
+            site->counts->by_duration[duration]++;
+            site->counts->child_ns += (uint64_t)frame->child_ns;
+        }
+        pairing_draw(pairing, top, end, duration, code, step);
     }
     pairing->top = top;
     return step;

@@ -14,9 +14,9 @@
 /* The last mark of a row, which may still grow. */
 typedef struct lp_pairing_band {
     int64_t end, latest_end;
-    int64_t longest; /* -1 if nothing may join it */
-    uint32_t count;  /* 0: the row has no mark yet */
-    uint16_t longest_code, longest_step;
+    int64_t longest;       /* -1 if nothing may join it */
+    uint32_t count;        /* 0: the row has no mark yet */
+    uint32_t longest_zone; /* its last step above its code, 16 bits each */
     int64_t begin;
     uint32_t flags;
 } lp_pairing_band;

@@ -41,10 +41,17 @@ static void section_free(void *unused, void *memory) {
 
 static const ZSTD_customMem section_allocator = {section_allocate, section_free, NULL};
 
+/* Building a code takes several microseconds, however small the section. These two come with every
+ * block of zones, and shrink by only a fifth. */
+static bool section_is_negligible(const lp_packer *packer, lp_section tag, size_t size) {
+    return (tag == LP_SECTION_SITES || tag == LP_SECTION_LOD) && size < packer->block.size / 16;
+}
+
 /* The size, or 0 if it would not be smaller than `size`. */
 static size_t section_compress(lp_packer *packer, lp_section tag, uint8_t *to, const uint8_t *bytes,
                                size_t size) {
-    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_BLOCK_STATS || packer->is_hasty)
+    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_BLOCK_STATS || packer->is_hasty ||
+        section_is_negligible(packer, tag, size))
         return 0;
     if (!packer->compressor)
         packer->compressor = ZSTD_createCCtx_advanced(section_allocator);

@@ -285,8 +285,8 @@ static bool packer_put_sections(lp_zone_packer *zones, lp_packer *packer, const 
         return false;
     lp_pack_begin(packer);
     packer->block.failed |= !packer_take_discards(block, steps);
-    packer_put_sites(zones, packer);
     packer_put_steps(zones, packer);
+    packer_put_sites(zones, packer);
     packer_put_notes(zones, packer);
     block->has_discarded_children = false;
     if (lists_all)

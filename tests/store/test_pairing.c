@@ -31,11 +31,16 @@ static lp_steps make_steps(uint32_t depth, int64_t *time, bool with_unfinished) 
     block.count = 1 + roll(pick(10, 2000, LP_MAX_STEPS));
     const uint32_t sites = pick(1, 10, MOST_SITES), deepest = pick(3, 30, LAPSE_MAX_DEPTH),
                    pace = pick(2, 40, 600), oddity = pick(10, 1000, 1000000),
-                   rise = pick(45, 50, 60);
+                   rise = pick(45, 50, 60), repeats = pick(0, 50, 95);
+    bool is_repeating = false;
     for (uint32_t i = 0; i < block.count; i++) {
         times[i] = *time += roll(roll(500) ? pace : 100000);
-        if (!depth || (depth < deepest && roll(100) < rise)) {
-            steps[i] = 1 + roll(sites);
+        const bool follows_leaf =
+            i > 1 && steps[i - 1] >= LP_STEP_END && steps[i - 2] < LP_STEP_END;
+        const bool is_repeated = is_repeating;
+        is_repeating = follows_leaf && roll(100) < repeats;
+        if (is_repeating || !depth || (!is_repeated && depth < deepest && roll(100) < rise)) {
+            steps[i] = is_repeating ? steps[i - 2] : 1 + roll(sites);
             depth++;
             continue;
         }
