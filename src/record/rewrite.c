@@ -59,7 +59,7 @@ static int submit_block(lp_workers *workers, const lp_scanned *scanned) {
 }
 
 static int copy_blocks(const lp_file *file, lp_writer *writer, unsigned threads) {
-    lp_workers *workers = lp_workers_create(&copied_blocks, writer, threads, false);
+    lp_workers *workers = lp_workers_create(&copied_blocks, writer, threads);
     lp_scanner scanner = lp_scanner_start(file, LP_FILE_HEADER_SIZE, file->size);
     int error = workers ? 0 : ENOMEM;
     for (lp_scanned scanned; !error && lp_scanner_next(&scanner, &scanned);)

@@ -7,13 +7,8 @@
 
 #include <stdlib.h>
 
-/* A light load is up to a step in so many nanoseconds, which takes a tenth of a core or less, and
- * bursts of so many steps above that. */
-#define LIGHT_NS_PER_STEP 100
-#define LIGHT_BURST_STEPS (1 << 20)
-
-/* How long blocks are put off once the drain has been behind. */
-#define PUT_OFF_NS LP_SECOND
+/* How long workers are used, or blocks put off, once that has been needed. */
+#define RELIEF_NS LP_SECOND
 /* They may take so much, and this part of the room that is left, which the rewritten file needs
  * too. Past that the program waits. */
 #define MOST_PUT_OFF_BYTES ((uint64_t)1 << 30)
@@ -21,8 +16,9 @@
 
 typedef struct staged_block {
     lp_block_job job;
-    lp_steps steps; /* points into the four below */
-    lp_buffer columns, notes, texts, discards;
+    lp_steps steps; /* for a worker, it points into the four below */
+    lp_step_arrays arrays;
+    lp_buffer notes, texts, discards;
     lapse_id last_site;
     lp_open_zones *summed;
     bool is_put_off;
@@ -32,12 +28,10 @@ typedef struct staged_block {
 typedef struct packing_stage {
     lp_stage stage;
     lp_drain *drain;
-    lp_workers *workers; /* null until the load is heavy */
-    int64_t backlog_ns;  /* how far the steps so far are ahead of a light load */
-    int64_t measured_at; /* on the trace's clock, as all times here */
-    bool is_heavy;
-    const lp_file_output *file; /* that blocks may be put off into, or null */
-    int64_t puts_off_until;
+    lp_workers *workers;                    /* null until the load is heavy */
+    unsigned spare_cores;                   /* beside the drain's */
+    const lp_file_output *file;             /* that blocks may be put off into, or null */
+    int64_t is_heavy_until, puts_off_until; /* on the system's clock */
     uint64_t bytes_put_off, most_bytes_put_off;
 } packing_stage;
 
@@ -84,7 +78,8 @@ static void show_progress(void *owner) {
 
 static void free_block(lp_block_job *job) {
     staged_block *staged = (staged_block *)job;
-    lp_buffer_free(&staged->columns);
+    lp_free(staged->arrays.steps);
+    lp_free(staged->arrays.times);
     lp_buffer_free(&staged->notes);
     lp_buffer_free(&staged->texts);
     lp_buffer_free(&staged->discards);
@@ -124,68 +119,78 @@ static const lp_step_notes *copy_notes(staged_block *staged, const lp_steps *ste
 }
 
 /* False if memory runs out. */
-static bool copy_steps(staged_block *staged, const lp_steps *steps) {
-    lp_steps *copy = &staged->steps;
-    *copy = *steps;
-    size_t times_size = steps->count * sizeof *steps->times;
-    copy_into(&staged->columns, steps->times, times_size);
-    lp_put_bytes(&staged->columns, steps->steps, steps->count * sizeof *steps->steps);
-    if (staged->columns.failed)
-        return false;
-    if (steps->count) {
-        copy->times = (const void *)staged->columns.bytes;
-        copy->steps = (const void *)(staged->columns.bytes + times_size);
-    }
-    copy->notes = copy_notes(staged, steps);
-    copy->discards = copy_into(&staged->discards, steps->discards,
+static bool reserve_arrays(lp_step_arrays *arrays) {
+    if (!arrays->steps)
+        arrays->steps = lp_malloc(LP_MAX_STEPS * sizeof *arrays->steps);
+    if (!arrays->times)
+        arrays->times = lp_malloc(LP_MAX_STEPS * sizeof *arrays->times);
+    arrays->capacity = LP_MAX(arrays->capacity, LP_MAX_STEPS);
+    return arrays->steps && arrays->times;
+}
+
+/* So that the block outlasts the call. False if memory runs out, and then nothing is exchanged. */
+static bool keep_steps(staged_block *staged, const lp_steps *steps, lp_step_arrays *arrays) {
+    lp_steps *kept = &staged->steps;
+    kept->notes = copy_notes(staged, steps);
+    kept->discards = copy_into(&staged->discards, steps->discards,
                                steps->discard_count * sizeof *steps->discards);
-    return (copy->notes || !steps->note_count) && (copy->discards || !steps->discard_count);
+    if ((!kept->notes && steps->note_count) || (!kept->discards && steps->discard_count) ||
+        !reserve_arrays(&staged->arrays))
+        return false;
+    if (arrays) {
+        const lp_step_arrays spare = staged->arrays;
+        staged->arrays = *arrays;
+        *arrays = spare;
+    } else if (steps->count) {
+        kept->steps =
+            memcpy(staged->arrays.steps, steps->steps, steps->count * sizeof *steps->steps);
+        kept->times =
+            memcpy(staged->arrays.times, steps->times, steps->count * sizeof *steps->times);
+    }
+    return true;
 }
 
-/* It stays heavy until the backlog is gone, so that it does not change with every block. */
-static bool measure_load(packing_stage *self, uint32_t steps) {
-    const int64_t now = self->drain->now, most = (int64_t)LIGHT_BURST_STEPS * LIGHT_NS_PER_STEP;
-    int64_t left = LP_MAX(self->backlog_ns - (now - self->measured_at), 0);
-    self->measured_at = now;
-    self->backlog_ns = LP_MIN(left + (int64_t)steps * LIGHT_NS_PER_STEP, most);
-    self->is_heavy = self->backlog_ns == most || (self->is_heavy && left);
-    return self->is_heavy;
-}
-
-static bool should_put_off(packing_stage *self, bool is_behind) {
+/* The drain may also be behind for a slow disk, or its own part. Larger blocks would not help. */
+static bool should_put_off(packing_stage *self, lp_backlog backlog, int64_t now) {
     if (!self->file || !lp_file_output_may_swell(self->file))
         return false;
-    if (is_behind && self->measured_at >= self->puts_off_until) {
-        self->puts_off_until = self->measured_at + PUT_OFF_NS;
+    if (backlog == LP_BACKLOG_CRITICAL && lp_workers_are_behind(self->workers) &&
+        now >= self->puts_off_until) {
+        self->puts_off_until = now + RELIEF_NS;
         self->most_bytes_put_off =
             LP_MIN(lp_os_room_to_grow(lp_file_output_file(self->file)->handle.descriptor) /
                        ROOM_PER_BYTE_PUT_OFF,
                    MOST_PUT_OFF_BYTES);
     }
-    return self->measured_at < self->puts_off_until &&
-           self->bytes_put_off < self->most_bytes_put_off;
+    return now < self->puts_off_until && self->bytes_put_off < self->most_bytes_put_off;
 }
 
-static bool take_block(lp_stage *stage, const lp_steps *steps, const lp_open_zones *before,
-                       lp_open_zones *summed) {
+static bool take_block(lp_stage *stage, const lp_steps *steps, lp_step_arrays *arrays,
+                       const lp_open_zones *before, lp_open_zones *summed) {
     packing_stage *self = (packing_stage *)stage;
-    bool is_behind = self->drain->is_behind;
-    self->drain->is_behind = false;
-    if (!measure_load(self, steps->count))
+    const int64_t now = lp_os_monotonic_ns();
+    const lp_backlog backlog = self->drain->backlog;
+    self->drain->backlog = LP_BACKLOG_NONE;
+    if (backlog != LP_BACKLOG_NONE)
+        self->is_heavy_until = now + RELIEF_NS;
+    if (now >= self->is_heavy_until)
         return false;
     if (!self->workers)
-        self->workers = lp_workers_create(&staged_blocks, self, lp_os_core_count(), false);
+        self->workers = lp_workers_create(&staged_blocks, self, self->spare_cores);
     staged_block *staged =
         self->workers ? (staged_block *)lp_workers_next_job(self->workers) : NULL;
     if (!staged || !lp_encoder_send_definitions(self->drain->encoder, &staged->last_site) ||
-        !copy_steps(staged, steps) || !lp_open_zones_copy(&staged->early.before, before))
+        !lp_open_zones_copy(&staged->early.before, before))
         return false;
+    staged->steps = *steps;
     staged->summed = summed;
-    staged->is_put_off = should_put_off(self, is_behind);
-    if (staged->is_put_off)
+    staged->is_put_off = should_put_off(self, backlog, now);
+    if (!self->spare_cores)
         lp_workers_run_here(self->workers);
-    else
+    else if (keep_steps(staged, steps, arrays))
         lp_workers_submit(self->workers);
+    else
+        return false;
     return true;
 }
 
@@ -201,6 +206,7 @@ lp_stage *lp_stage_create(lp_drain *drain) {
         return NULL;
     self->stage = (lp_stage){take_block, settle};
     self->drain = drain;
+    self->spare_cores = LP_MAX(lp_os_core_count(), 1) - 1;
     return drain->stage = &self->stage;
 }
 

@@ -1,9 +1,9 @@
 /* Where a recorder's zone blocks are packed, which depends on the load.
  *
- * While it is light, the drain packs them itself and no thread starts. Above that they go to
- * workers, which use the cores that the program leaves. If the program's buffers run short all the
- * same, blocks are put off: they go into the file at once, as valid blocks but with no compression,
- * level of detail or summary, and rewrite.h makes up for that after the program's end. */
+ * While the drain keeps up, it packs them itself, which is cheapest, and no thread starts. Once a
+ * backlog grows, they go to workers. If those fall behind too and the program's buffers run short,
+ * blocks are put off: they go into the file as valid blocks, but with no compression, level of
+ * detail or summary, and rewrite.h makes up for that after the program's end. */
 #ifndef LAPSE_RECORD_STAGE_H
 #define LAPSE_RECORD_STAGE_H
 

@@ -23,7 +23,7 @@ typedef struct packing_thread {
 struct lp_workers {
     const lp_block_job_kind *kind;
     void *owner;
-    bool are_polite;
+    bool are_behind;
     unsigned thread_count, most_threads;
     lp_workbench *bench;               /* the owner's */
     lp_summary sums[1 + MOST_THREADS]; /* the owner's, and then each thread's */
@@ -79,8 +79,7 @@ static lp_workbench *create_bench(lp_summary *sums) {
     return bench;
 }
 
-lp_workers *lp_workers_create(const lp_block_job_kind *kind, void *owner, unsigned most_threads,
-                              bool polite) {
+lp_workers *lp_workers_create(const lp_block_job_kind *kind, void *owner, unsigned most_threads) {
     lp_workers *workers = calloc(1, sizeof *workers);
     if (!workers || !(workers->bench = create_bench(&workers->sums[0]))) {
         free(workers);
@@ -89,7 +88,6 @@ lp_workers *lp_workers_create(const lp_block_job_kind *kind, void *owner, unsign
     workers->kind = kind;
     workers->owner = owner;
     workers->most_threads = LP_MIN(most_threads, MOST_THREADS);
-    workers->are_polite = polite;
     lp_os_condition_init(&workers->first_is_done);
     return workers;
 }
@@ -109,8 +107,6 @@ static void run_unclaimed_job(lp_workers *workers, lp_workbench *own) {
 static void *work(void *argument) {
     packing_thread *self = argument;
     lp_workers *workers = self->workers;
-    if (workers->are_polite)
-        lp_os_yield_to_others();
     lp_os_lock(&workers->lock);
     while (!workers->are_leaving) {
         self->is_idle = !workers->unclaimed;
@@ -185,7 +181,11 @@ void lp_workers_settle(lp_workers *workers, bool with_sums) {
 }
 
 lp_block_job *lp_workers_next_job(lp_workers *workers) {
-    deliver_down_to(workers, JOBS_PER_THREAD * (size_t)(workers->thread_count + 1));
+    const size_t most_jobs = JOBS_PER_THREAD * (size_t)(workers->thread_count + 1);
+    deliver_down_to(workers, SIZE_MAX);
+    workers->are_behind = workers->thread_count == workers->most_threads &&
+                          (!workers->thread_count || workers->job_count > most_jobs);
+    deliver_down_to(workers, most_jobs);
     if (workers->sums_are_due)
         lp_workers_settle(workers, true);
     if (!workers->spare)
@@ -196,6 +196,10 @@ lp_block_job *lp_workers_next_job(lp_workers *workers) {
         job->sums_memory = 0;
     }
     return job;
+}
+
+bool lp_workers_are_behind(const lp_workers *workers) {
+    return workers->are_behind;
 }
 
 static lp_block_job *take_spare_job(lp_workers *workers) {

@@ -46,10 +46,8 @@ typedef struct lp_block_job_kind {
 /* For `run`: describes the block, and adds it to the sums. */
 void lp_index_block_job(lp_block_job *job, lp_workbench *own, const lp_zone_block *block);
 
-/* No thread starts yet. Those that are `polite` give way to other threads that want their cores.
- * Null if memory runs out. */
-lp_workers *lp_workers_create(const lp_block_job_kind *kind, void *owner, unsigned most_threads,
-                              bool polite);
+/* No thread starts yet. Null if memory runs out. */
+lp_workers *lp_workers_create(const lp_block_job_kind *kind, void *owner, unsigned most_threads);
 /* These three finish all jobs first. After the second no thread is left, as a fork needs. */
 void lp_workers_settle(lp_workers *workers, bool with_sums);
 void lp_workers_rest(lp_workers *workers);
@@ -57,6 +55,8 @@ void lp_workers_destroy(lp_workers *workers);
 
 /* A job to fill in. It is the same one until it is submitted. Null if memory runs out. */
 lp_block_job *lp_workers_next_job(lp_workers *workers);
+/* Whether that found the queue full with no more threads to start, or there can be none. */
+bool lp_workers_are_behind(const lp_workers *workers);
 void lp_workers_submit(lp_workers *workers);
 /* The same, but the owner does it, at once. */
 void lp_workers_run_here(lp_workers *workers);

@@ -4,6 +4,7 @@
 
 #include "format/sections.h"
 
+#include <sched.h>
 #include <sys/stat.h>
 
 #define SMALL_POOL MANUAL " LAPSE_POOL=1M"
@@ -11,20 +12,25 @@
 
 enum {
     SITES = 12,
-    ZONES = 1000000, /* about twice the burst that the drain packs itself */
-    STOP_AT = 300000,
-    WHILE_STOPPED = 22000 /* with this clock they fill two thirds of the small pool */
+    ZONES = 600000,
+    STOP_AT = 400000,
+    /* Zones while the recorder is stopped. With this clock they fill two thirds of the small pool,
+     * and a fifth of the usual one. */
+    FILL_SMALL_POOL = 22000,
+    MAKE_A_BACKLOG = 390000,
+    FLOODING_THREADS = 6,
+    FLOOD_CALLS = 40000
 };
 
 static lapse_site *sites[SITES];
 static uint32_t seed = 1;
 static int zones_left = ZONES;
-static bool outruns;
+static int while_stopped;
 
 static void count_zone(void) {
-    if (--zones_left == STOP_AT && outruns)
+    if (--zones_left == STOP_AT && while_stopped)
         REQUIRE(lapse_flush() == 0 && kill(getppid(), SIGSTOP) == 0);
-    if (zones_left == STOP_AT - WHILE_STOPPED && outruns)
+    if (zones_left == STOP_AT - while_stopped && while_stopped)
         REQUIRE(kill(getppid(), SIGCONT) == 0);
 }
 
@@ -67,12 +73,43 @@ PROGRAM(grows) {
     grow_all();
 }
 
-PROGRAM(outruns_and_waits) {
-    outruns = true;
-    grow_all();
+static void flush_and_wait(void) {
     REQUIRE(lapse_flush() == 0);
     announce("flushed");
     await_input();
+}
+
+PROGRAM(outruns_and_waits) {
+    while_stopped = FILL_SMALL_POOL;
+    grow_all();
+    flush_and_wait();
+}
+
+PROGRAM(makes_a_backlog_and_waits) {
+    while_stopped = MAKE_A_BACKLOG;
+    grow_all();
+    flush_and_wait();
+}
+
+PROGRAM(makes_little_and_waits) {
+    make_zones(50000);
+    flush_and_wait();
+}
+
+static void flood(int thread) {
+    LAPSE_ZONE("thread");
+    for (int i = 0; i < FLOOD_CALLS; i++) {
+        LAPSE_ZONE_AS(zone, "call");
+        if (i % 1000 == 0)
+            lapse_zone_textf(zone, "%d", thread);
+        for (int j = 0; j < 9; j++) {
+            LAPSE_ZONE("leaf");
+        }
+    }
+}
+
+PROGRAM(floods) {
+    run_on_threads(FLOODING_THREADS, flood);
 }
 
 static char *answers(const char *trace) {
@@ -146,13 +183,50 @@ static void expect_a_finished_file(void) {
     assert_int_equal(reported("info " TRACE, "complete"), 1);
 }
 
-TEST(workers_write_what_one_thread_would) {
-    record(IN_RECORDER, MANUAL " LAPSE_POOL=256M", "grows");
+/* Of the recorder, once its program has flushed. */
+static int count_threads(const char *program) {
+    static process listing;
+    start_recording(IN_RECORDER, MANUAL, program);
+    process_await(&recorded, "flushed");
+    assert_int_equal(process_run(&listing, "ls /proc/%d/task | wc -l", (int)recorded.pid), 0);
+    assert_int_equal(process_wait(&recorded), 0);
+    return (int)strtol(listing.output, NULL, 10);
+}
+
+TEST(workers_start_for_a_backlog_and_write_what_one_thread_would) {
+    cpu_set_t cores;
+    assert_int_equal(sched_getaffinity(0, sizeof cores, &cores), 0);
+    const int before = count_threads("makes_little_and_waits"),
+              workers = count_threads("makes_a_backlog_and_waits") - before;
+    assert_in_range(workers, CPU_COUNT(&cores) > 1, CPU_COUNT(&cores) - 1);
     expect_a_finished_file();
 }
 
+/* With the real clock, and a pool that keeps running short. */
+TEST(nothing_of_a_flood_on_many_threads_is_lost_or_counted_twice) {
+    static process summed, exact;
+    char expected[128];
+    record(IN_RECORDER, "LAPSE_POOL=8M", "floods");
+    const char *stats = LAPSE_PROGRAM " stats " TRACE " %s --format csv | cut -d, -f1-5";
+    assert_int_equal(process_run(&summed, stats, ""), 0);
+    assert_int_equal(process_run(&exact, stats, "--exact"), 0);
+    assert_string_equal(summed.output, exact.output);
+    snprintf(expected, sizeof expected, "\nleaf,%d,", FLOODING_THREADS * FLOOD_CALLS * 9);
+    assert_contains(exact.output, expected);
+    assert_int_equal(ask_number(TRACE, "select count(*) from zones where name = 'call' and "
+                                       "length(text) = 1"),
+                     FLOODING_THREADS * FLOOD_CALLS / 1000);
+}
+
+/* On one core there is no worker to turn to first. */
 static void start_behind(const char *variables) {
+    cpu_set_t all, one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
     start_recording(IN_RECORDER, variables, "outruns_and_waits");
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
     process_await(&recorded, "flushed");
 }
 

@@ -153,7 +153,7 @@ bool lp_chain_next_buffer(lp_reader *reader) {
         keep_buffer_with_holes(reader, old.start);
     else
         recycle_buffer(reader, old.start);
-    reader->source->drain->words_read += old.end - old.start;
+    lp_source_count_words(reader->source, old.end - old.start);
     lp_drain_show_progress(reader->source->drain);
     return true;
 }

@@ -60,14 +60,25 @@ void lp_drain_add_output(lp_drain *drain, lp_output *output, int64_t start_time)
 /* The output last gets all that is pending, with the open zones as unfinished. */
 void lp_drain_remove_output(lp_drain *drain, lp_output *output);
 
+/* The two arrays that a track's steps wait in, from lp_malloc. */
+typedef struct lp_step_arrays {
+    uint32_t *steps;
+    int64_t *times;
+    size_t capacity;
+} lp_step_arrays;
+
 /* A stage that packs zone blocks on other threads, which a recorder gives its drain. It is called
  * on the drain's thread, and delivers on that thread, in the order in which it took the blocks. */
 typedef struct lp_stage {
     /* False if the drain is to pack the block itself. `before` are the zones open at its start.
      * `summed` are the same with their sums once the track's earlier blocks have been delivered,
-     * and this block's delivery brings them up to its end. */
-    bool (*take)(struct lp_stage *stage, const lp_steps *steps, const lp_open_zones *before,
-                 lp_open_zones *summed);
+     * and this block's delivery brings them up to its end.
+     *
+     * Unless `arrays` is null, the steps lie in those, and the stage may keep them in exchange for
+     * others that hold at least LP_MAX_STEPS. The drain may read the old ones until its next call.
+     */
+    bool (*take)(struct lp_stage *stage, const lp_steps *steps, lp_step_arrays *arrays,
+                 const lp_open_zones *before, lp_open_zones *summed);
     /* Delivers all that it has taken, and `with_sums` their sums too. */
     void (*settle)(struct lp_stage *stage, bool with_sums);
 } lp_stage;

@@ -148,10 +148,17 @@ static bool stage_block(lp_track *track, size_t count) {
         track->discard_count > LP_MAX_STEPS)
         return false;
     lp_steps block = block_from(track, 0, count);
+    /* Only a busy track has such arrays, and only it should get them. */
+    lp_step_arrays arrays = {track->steps, track->times, track->capacity};
+    bool may_exchange = count && track->capacity >= LP_MAX_STEPS &&
+                        track->count - count + track->depth <= LP_MAX_STEPS;
     if (block.count < count || !lp_open_zones_reserve(open, (uint32_t)track->depth) ||
         (!track->is_staged && !lp_open_zones_copy(&track->summed_open, open)) ||
-        !stage->take(stage, &block, open, &track->summed_open))
+        !stage->take(stage, &block, may_exchange ? &arrays : NULL, open, &track->summed_open))
         return false;
+    track->steps = arrays.steps;
+    track->times = arrays.times;
+    track->capacity = arrays.capacity;
     track->is_staged = true;
     open->depth = 0;
     for (const lp_stack_entry *zone = track->stack;
@@ -173,25 +180,25 @@ static void take_back_sums(lp_track *track) {
 }
 
 /* Open zones that have had a child written can no longer be retracted. */
-static void mark_written_children(lp_track *track, size_t count) {
-    while (count &&
-           (track->steps[count - 1] < LP_STEP_END || track->steps[count - 1] == LP_STEP_RETRACT))
+static void mark_written_children(lp_track *track, const uint32_t *steps, size_t count) {
+    while (count && (steps[count - 1] < LP_STEP_END || steps[count - 1] == LP_STEP_RETRACT))
         count--;
     for (size_t i = 0;
          count && i < track->depth && track->stack[i].position < track->written + count; i++)
         track->stack[i].marks |= LP_MARK_WRITTEN_CHILDREN;
 }
 
-static void forget_written(lp_track *track, size_t count) {
+/* The steps are in `old`, which the track may have exchanged for other arrays. */
+static void forget_written(lp_track *track, const lp_step_arrays *old, size_t count) {
     track->discard_count = 0;
     lp_map_free(&track->discard_places);
     if (!count)
         return;
-    track->written_until = track->times[count - 1];
+    track->written_until = old->times[count - 1];
     track->written += count;
     track->count -= count;
-    memmove(track->steps, track->steps + count, track->count * sizeof *track->steps);
-    memmove(track->times, track->times + count, track->count * sizeof *track->times);
+    memmove(track->steps, old->steps + count, track->count * sizeof *track->steps);
+    memmove(track->times, old->times + count, track->count * sizeof *track->times);
     size_t notes = first_note_from(track, track->written), bytes = note_bytes_before(track, notes);
     if (!notes)
         return;
@@ -245,6 +252,7 @@ static void report_too_deep(lp_track *track) {
 void lp_track_flush(lp_track *track, lp_flush_reason reason) {
     size_t count = steps_to_write(track, reason),
            *left_open = &track->source->drain->tracks_left_open;
+    const lp_step_arrays old = {track->steps, track->times, track->capacity};
     if (track->count || track->discard_count)
         track->quiet_since = track->source->now;
     *left_open -= track->written_open.depth != 0;
@@ -253,8 +261,8 @@ void lp_track_flush(lp_track *track, lp_flush_reason reason) {
         write_blocks(track, count, &track->written_open, NULL, NULL);
     }
     *left_open += track->written_open.depth != 0;
-    mark_written_children(track, count);
-    forget_written(track, count);
+    mark_written_children(track, old.steps, count);
+    forget_written(track, &old, count);
     lp_drain_settle_if_due(track->source->drain);
     report_too_deep(track);
     if (reason == LP_FLUSH_PERIODIC)

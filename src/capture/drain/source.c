@@ -12,6 +12,8 @@
 #include "queues.h"
 
 #define LP_CLOSE_LOOK_PERIOD_NS (30 * LP_MILLISECOND)
+/* A step that reads more takes about ten milliseconds, or longer. */
+#define LP_MOST_WORDS_IN_STRIDE (1 << 20)
 
 void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss) {
     int64_t to = LP_MAX(lp_source_time(source, loss->to), source->start_ns);
@@ -138,11 +140,22 @@ static void close_readers(lp_source *source) {
     }
 }
 
+void lp_source_count_words(lp_source *source, uint32_t words) {
+    lp_drain *drain = source->drain;
+    const uint64_t pool_words = (uint64_t)source->chunk_count * LP_CHUNK_WORDS;
+    drain->words_read += words;
+    source->words_read += words;
+    if (source->words_read > pool_words / 2)
+        drain->backlog = LP_BACKLOG_CRITICAL;
+    else if (source->words_read > pool_words / 8 || drain->words_read > LP_MOST_WORDS_IN_STRIDE)
+        drain->backlog = LP_MAX(drain->backlog, LP_BACKLOG_GROWING);
+}
+
 void lp_source_announce_buffers(lp_source *source) {
     uint32_t *waiters = &source->pool->buffer_waiters;
     if (source->unannounced_buffers && LP_LOAD(waiters) && LP_EXCHANGE(waiters, 0)) {
         lp_os_wake(&source->pool->buffers_freed);
-        source->drain->is_behind = true;
+        source->drain->backlog = LP_BACKLOG_CRITICAL;
     }
     source->unannounced_buffers = 0;
 }
@@ -175,10 +188,8 @@ void lp_source_round(lp_source *source) {
     if (source->is_first ||
         (lp_sampler_shows_all(source->drain->sampler) && !source->is_placeholder))
         lp_source_process(source);
-    uint64_t words_before = source->drain->words_read;
+    source->words_read = 0;
     run_readers(source);
-    source->drain->is_behind |= source->drain->words_read - words_before >
-                                (uint64_t)source->chunk_count * LP_CHUNK_WORDS / 2;
     if (source->process || source->is_placeholder)
         lp_source_follow_suspensions(source, suspend_changes);
     close_readers(source);

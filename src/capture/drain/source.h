@@ -13,6 +13,12 @@ typedef struct lp_queue lp_queue;
 typedef struct lp_recent_stack lp_recent_stack;
 typedef struct lp_sampler lp_sampler;
 
+typedef enum lp_backlog {
+    LP_BACKLOG_NONE,
+    LP_BACKLOG_GROWING, /* a round has had to read more than a drain that keeps up ever finds */
+    LP_BACKLOG_CRITICAL /* half of a pool, or a program has waited for a buffer */
+} lp_backlog;
+
 struct lp_drain {
     lp_encoder *encoder;
     lp_source *sources;
@@ -35,7 +41,7 @@ struct lp_drain {
     size_t tracks_left_open;          /* by the blocks that they have had */
     int64_t nap_ns;
     uint64_t words_read; /* in this step */
-    bool is_behind;      /* a program has waited for a buffer, or nearly; the stage's to clear */
+    lp_backlog backlog;  /* the worst since the stage has cleared it */
     uint32_t wake_ups_seen;
     bool has_had_source;
     /* Room in which a block's notes and discards are put together. */
@@ -167,6 +173,7 @@ struct lp_source {
     lp_lanes span_lanes;
     lp_queue *gpu_queues;
     unsigned image_coarseness;
+    uint64_t words_read; /* in this round */
     uint32_t unannounced_buffers, chunks_with_holes;
     bool looks_closely; /* in this round, for entries behind unwritten words */
     uint32_t wake_ups_at_close_look;
@@ -239,6 +246,8 @@ void lp_drain_join_output(lp_drain *drain, lp_output *output);
 /* source.c */
 
 void lp_source_round(lp_source *source);
+/* For a buffer that has been read to its end. */
+void lp_source_count_words(lp_source *source, uint32_t words);
 /* Wakes the threads that wait for room, if buffers have been freed since the last time. */
 void lp_source_announce_buffers(lp_source *source);
 /* Brings names, looks, warnings and losses in the trace up to date with the pool. */

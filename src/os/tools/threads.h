@@ -15,8 +15,6 @@ int lp_os_start_worker(lp_os_worker *worker, void *(*run)(void *), void *argumen
 void lp_os_join(lp_os_worker worker);
 /* Those that this thread may run on; 0 if that is not known. */
 unsigned lp_os_core_count(void);
-/* From now on this thread gets a tenth of the time of one that competes with it for a core. */
-void lp_os_yield_to_others(void);
 void lp_os_sleep(int64_t duration_ns);
 
 typedef struct lp_os_mutex {

@@ -5,7 +5,6 @@
 #include "os/os.h"
 
 #include <sched.h>
-#include <sys/resource.h>
 #include <time.h>
 
 _Static_assert(sizeof(pthread_mutex_t) <= sizeof(lp_os_mutex) &&
@@ -34,12 +33,6 @@ void lp_os_join(lp_os_worker worker) {
 unsigned lp_os_core_count(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 0;
-}
-
-/* On Linux a nice value belongs to one thread; see setpriority(2). */
-void lp_os_yield_to_others(void) {
-    id_t self = lp_os_thread_id();
-    setpriority(PRIO_PROCESS, self, getpriority(PRIO_PROCESS, self) + 10);
 }
 
 void lp_os_sleep(int64_t duration_ns) {
