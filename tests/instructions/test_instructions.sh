@@ -8,12 +8,6 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 status=0
 
-# under_callgrind NAME ARGUMENT...: leaves NAME.lapse, and the counts in files that start with NAME-.
-under_callgrind() {
-    LAPSE_CLOCK=counter LAPSE_OUTPUT=$1.lapse \
-        valgrind -q --tool=callgrind --callgrind-out-file="$1-counts" "${@:2}"
-}
-
 total_of() {
     awk '$1 == "totals:" { sum += $2 } END { printf "%.0f", sum }' "$@"
 }
@@ -55,7 +49,9 @@ kinds=(no_read one_read two_reads)
 for ((i = 0; i < ${#costs[@]}; i += 3)); do
     kinds+=("${costs[i]}")
 done
-under_callgrind program --toggle-collect=measure --dump-after=measure "$counted" $times "${kinds[@]}"
+LAPSE_CLOCK=counter LAPSE_OUTPUT=program.lapse valgrind -q --tool=callgrind \
+    --callgrind-out-file=program-counts --toggle-collect=measure --dump-after=measure \
+    "$counted" $times "${kinds[@]}"
 declare -A totals
 for i in "${!kinds[@]}"; do
     totals[${kinds[i]}]=$(total_of "program-counts.$((i + 1))")
@@ -66,16 +62,23 @@ done
 # Six kinds leave zones. `next` and `automatic` each have one more for each call.
 expect_zones program $((6 * (times + 1) + 4))
 
-# drain KIND LIMIT: all threads but the program's own, from the first zone to the closed file. The
-# times between zones vary from run to run, and the work of packing them, so these have more slack.
+# in_recorder KIND ZONES: counts the recorder alone. The program runs at its own speed, since the
+# work of packing depends on the times between zones.
+in_recorder() {
+    LAPSE_CLOCK=counter valgrind -q --tool=callgrind --callgrind-out-file="$1-counts" \
+        "$lapse" record --quiet -o "$1.lapse" -- "$counted" "$2" "$1"
+}
+
+# drain KIND LIMIT: from the first zone to the closed file. Those times still vary, as do zstd's
+# versions, so these have more slack.
 drain() {
-    local zones=500000
-    under_callgrind "$1" --separate-threads=yes "$counted" $zones "$1"
-    rm "$1-counts-01"
-    judge "drain, $1" "$(total_of "$1"-counts-*)" $zones "$2"
+    local zones=400000
+    in_recorder "$1" $zones
+    judge "drain, $1" $(($(total_of "$1-counts") - $(total_of no_read-counts))) $zones "$2"
     expect_zones "$1" $((zones + 1))
 }
-drain zone 300
-drain tree 600
+in_recorder no_read 1
+drain zone 145
+drain tree 500
 
 exit $status
