@@ -10,7 +10,7 @@
 const unit unit_ns = {"ns", 1}, unit_ns_as_ms = {"ms", 1e6}, unit_s = {"s", 1},
            unit_s_as_ms = {"ms", 1e-3}, unit_s_per_gb = {"s", 1e-9}, unit_bytes = {"bytes", 1},
            unit_kb = {"KB", 1e3}, unit_mib = {"MiB", 1 << 20}, unit_zones = {"zones", 1},
-           unit_millions = {"million", 1e6};
+           unit_millions = {"million", 1e6}, unit_instructions = {"instructions", 1};
 
 typedef struct series {
     const char *name;

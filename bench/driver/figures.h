@@ -20,7 +20,7 @@ typedef struct unit {
 } unit;
 
 extern const unit unit_ns, unit_ns_as_ms, unit_s, unit_s_as_ms, unit_s_per_gb, unit_bytes, unit_kb,
-    unit_mib, unit_zones, unit_millions;
+    unit_mib, unit_zones, unit_millions, unit_instructions;
 
 /* A row of the table. Its figure is `sample`, less `minus`, over `against`, taken round by round;
  * the last two may be null. */

@@ -12,6 +12,8 @@
 typedef struct sizes {
     const char *bursts;
     const char *flood_zones;
+    const char *backlog_zones;
+    const char *counted_zones;
     const char *discarded_zones;
     const char *game_frames;
     const char *json_bytes;

@@ -19,6 +19,8 @@ static const size_t group_count = sizeof groups / sizeof(const group *);
 
 static const sizes full = {.bursts = "50",
                            .flood_zones = "100000000",
+                           .backlog_zones = "20000000",
+                           .counted_zones = "1000000",
                            .discarded_zones = "5000000",
                            .game_frames = "300",
                            .json_bytes = "1000000000",
@@ -31,6 +33,8 @@ static const sizes full = {.bursts = "50",
                            .compiled_file = BENCH_COMPILED};
 static const sizes quick = {.bursts = "3",
                             .flood_zones = "1000000",
+                            .backlog_zones = "600000",
+                            .counted_zones = "10000",
                             .discarded_zones = "50000",
                             .game_frames = "10",
                             .json_bytes = "2000000",

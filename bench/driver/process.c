@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -84,6 +85,17 @@ static void follow(const command *what, pid_t process, int output, outcome *resu
     }
 }
 
+/* Waits for its end. Its clock can be read until it is reaped. */
+static double processor_seconds_at_end(pid_t process) {
+    siginfo_t ending;
+    clockid_t clock;
+    struct timespec used;
+    if (waitid(P_PID, (id_t)process, &ending, WEXITED | WNOWAIT) != 0 ||
+        clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        return NAN;
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 static void report_failure(const command *what, int errors) {
     fprintf(stderr, "lapse_bench: this failed:");
     for (const char *const *argument = what->arguments; *argument; argument++)
@@ -110,6 +122,7 @@ outcome run_command(const command *what) {
     follow(what, process, output[0], &result);
     int status = -1;
     struct rusage usage = {0};
+    result.own_processor_seconds = processor_seconds_at_end(process);
     wait4(process, &status, 0, &usage);
     result.seconds = (double)(now_ns() - start) / 1e9;
     result.peak_resident_bytes = 1024.0 * (double)usage.ru_maxrss;

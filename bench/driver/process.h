@@ -13,6 +13,7 @@ typedef struct command {
 typedef struct outcome {
     bool succeeded;
     double seconds;
+    double own_processor_seconds; /* without its children's */
     double peak_resident_bytes;
     double peak_summed_pss_bytes; /* of it and its child, if the command samples memory */
     char output[16384];           /* the start of standard output */

@@ -60,6 +60,14 @@ static void measure_flood(const sizes *size, int round) {
         add_sample("missing", round, fabs(emitted - trace_fact("zones")));
     }
 
+    outcome two = RUN(RECORDER, "./workload_c_shared", "flood", "zone", size->flood_zones, "2");
+    if (two.succeeded) {
+        add_sample("two floods", round, printed(two));
+        add_sample("two until saved", round, two.seconds);
+        add_sample("missing of two", round,
+                   fabs(2 * strtod(size->flood_zones, NULL) - trace_fact("zones")));
+    }
+
     outcome tracy = RUN(TRACY_HOST, REAL_TRACY, "flood", "zone", size->flood_zones);
     add_sample("Tracy's flood", round, printed(tracy));
     add_sample("Tracy's memory", round, tracy.succeeded ? tracy.peak_resident_bytes : NAN);
@@ -80,6 +88,10 @@ static const figure flood_figures[] = {
     {"Flood: the time deltas alone, under zstd", "the time deltas alone", &unit_bytes, NO_TARGET},
     {"Flood: `lapse stats`", "stats", &unit_s_as_ms, 0.02, "the flood's run"},
     {"Flood: `lapse stats`, memory", "stats memory", &unit_mib, 64},
+    {"Two threads flooding: a zone of each", "two floods", &unit_ns, 1.4, "floor"},
+    {"Two threads flooding: missing from the file", "missing of two", &unit_zones, 0},
+    {"Two threads flooding: start to saved file", "two until saved", &unit_s, NO_TARGET,
+     "the floor's run"},
     {NULL}};
 
 const group flood_group = {"flood", "cost, memory, file and statistics of the flood", 5,

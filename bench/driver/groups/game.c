@@ -17,7 +17,7 @@ static void measure_game(const sizes *size, int round) {
 static const figure game_figures[] = {
     {"Real program: zones", "game zones", &unit_millions, NO_TARGET},
     {"Real program: with Tracy 0.13.1", "Tracy's run", &unit_s, NO_TARGET, "unrecorded run"},
-    {"Real program: start to saved file", "game", &unit_s, NO_TARGET, "unrecorded run"},
+    {"Real program: start to saved file", "game", &unit_s, 1.6, "unrecorded run"},
     {"Real program: start to saved file, against Tracy", "game", &unit_s, 1, "Tracy's run"},
     {"Real program: file, a zone", "game file", &unit_bytes, 3},
     {NULL}};
