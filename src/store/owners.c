@@ -1,5 +1,7 @@
 #include "store/owners.h"
 
+#include "text/words.h"
+
 /* A lane's parent is a thread, and a thread's a process; a longer chain is a damaged file's. */
 #define LONGEST_PARENT_CHAIN 3
 
@@ -26,4 +28,9 @@ lapse_id lp_owner_of(const lapse_trace *trace, lapse_id track) {
     return definition && definition->kind == LAPSE_DEFINES_LANE && definition->parent
                ? definition->parent
                : track;
+}
+
+bool lp_is_on_gpu(const lapse_trace *trace, lapse_id track) {
+    const lapse_definition *owner = lapse_trace_definition(trace, lp_owner_of(trace, track));
+    return owner && lp_is_queue(owner);
 }

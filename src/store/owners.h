@@ -11,5 +11,7 @@ bool lp_is_track(const lapse_definition *definition);
 lapse_id lp_process_of(const lapse_trace *trace, lapse_id id);
 /* For a lane, the thread, fiber or process that it lies beside; otherwise the track itself. */
 lapse_id lp_owner_of(const lapse_trace *trace, lapse_id track);
+/* Whether it is a GPU's queue, or a lane of one. */
+bool lp_is_on_gpu(const lapse_trace *trace, lapse_id track);
 
 #endif

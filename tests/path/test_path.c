@@ -440,6 +440,22 @@ TEST(shares_tell_what_is_worth_optimising) {
     assert_answer("longest.path", "thread zone duration_ns", "worker skin 2000000");
 }
 
+TEST(a_zone_counts_once_in_a_recursion) {
+    start(false);
+    lapse_id outer = trace_builder_site(builder, "outer"),
+             inner = trace_builder_site(builder, "inner");
+    trace_builder_begin(builder, ui, outer, 0);
+    trace_builder_begin(builder, ui, inner, MS);
+    trace_builder_zone(builder, ui, outer, 2 * MS, 4 * MS);
+    trace_builder_end(builder, ui, 5 * MS);
+    trace_builder_end(builder, ui, 6 * MS);
+    trace_builder_zone(builder, ui, inner, 6 * MS, 7 * MS);
+    trace_builder_close(builder, true);
+    ask("path t");
+    assert_answer("zones", "name path_ns path_total_ns",
+                  "outer 4000000 6000000; inner 3000000 5000000");
+}
+
 static lapse_id waiting_site(const char *name) {
     lapse_definition site = {.kind = LAPSE_DEFINES_SITE,
                              .flags = LAPSE_SITE_WAITS,
@@ -488,6 +504,101 @@ TEST(follows_a_barrier_and_the_start_of_its_region) {
     assert_answer("worst.0.path", "thread zone duration_ns",
                   "main prepare 4000000; OpenMP 1 null 100000; OpenMP 1 parallel a.c:1 4900000; "
                   "main barrier 1000000");
+}
+
+static lapse_id graphics_queue(void) {
+    lapse_definition queue = {.kind = LAPSE_DEFINES_FIBER,
+                              .parent = owner,
+                              .flags = LAPSE_FIBER_IS_QUEUE,
+                              .name = "graphics",
+                              .detail = "",
+                              .file = ""};
+    return lp_encoder_define(trace_builder_encoder(builder), &queue);
+}
+
+static void gpu_pass(lapse_id track, const char *name, int64_t submitted, int64_t begin,
+                     int64_t end) {
+    static uint64_t flow;
+    add_event(builder, LAPSE_EVENT_FLOW_BEGIN, ui, submitted, 0, ++flow);
+    add_event(builder, LAPSE_EVENT_FLOW_END, track, begin, 0, flow);
+    add((lapse_event){begin, begin - submitted, flow, (uint64_t)(end - begin),
+                      .type = LAPSE_EVENT_GPU_ZONE, .track = track});
+    zone(track, name, begin, end);
+}
+
+/* The thread records, the GPU draws two passes, and the thread waits for that in `call`, or in no
+ * zone. With a refresh it waits on until the next multiple of that. Frame 6 takes longer. */
+static void render(const char *call, int64_t refresh, int64_t more_recording,
+                   int64_t more_shadows) {
+    start(true);
+    lapse_id queue = graphics_queue(), site = call ? waiting_site(call) : 0;
+    for (int64_t i = 0, at = 0; i < 10; i++) {
+        int64_t submitted = at + 2 * MS + (i == 6 ? more_recording : 0);
+        int64_t lit = submitted + 3 * MS + (i == 6 ? more_shadows : 0), done = lit + 4 * MS;
+        int64_t end = refresh ? (done / refresh + 1) * refresh : done + 100 * US;
+        zone(ui, "record", at, submitted);
+        gpu_pass(queue, "shadows", submitted, submitted, lit);
+        gpu_pass(queue, "lighting", submitted, lit, done);
+        if (site)
+            trace_builder_zone(builder, ui, site, submitted, end);
+        off(ui, submitted, end, BLOCKED);
+        frame(at, end);
+        at = end;
+    }
+    ask_of_worst();
+}
+
+#define assert_bound(expected) assert_answer("worst.0", "bound cause cause_zone inferred", expected)
+
+TEST(tells_the_gpu_and_its_pass_from_the_processor) {
+    render("vkWaitForFences", 0, 0, 9 * MS);
+    assert_bound("gpu gpu shadows false");
+    assert_sentence("Bound by the GPU: main waited 16.1 ms for the queue graphics, which was "
+                    "running shadows for 12.0 ms, 9.00 ms more than usual.");
+    assert_path("main record running 2000000; graphics shadows running 12000000; "
+                "graphics lighting running 4000000; main vkWaitForFences blocked 100000");
+    ask("path t");
+    assert_answer("", "serial_share", "1");
+    render(NULL, 0, 0, 9 * MS);
+    assert_bound("gpu gpu shadows true");
+    render("vkWaitForFences", 0, 9 * MS, 0);
+    assert_bound("processor code record false");
+}
+
+TEST(blames_a_missed_refresh_on_the_work_and_an_ordinary_frame_on_the_display) {
+    render("glXSwapBuffers", 10 * MS, 0, 2 * MS);
+    assert_bound("gpu gpu shadows false");
+    ask("frames t --explain 3");
+    assert_bound("display blocked glXSwapBuffers false");
+    assert_sentence(
+        "Bound by the display's refresh: main was blocked in glXSwapBuffers for 1.00 ms.");
+    render("glXSwapBuffers", 10 * MS, 2 * MS, 0);
+    assert_bound("processor code record false");
+}
+
+TEST(follows_passes_that_overlap_and_no_fence_that_was_ready) {
+    start(false);
+    lapse_id queue = graphics_queue(), fence = waiting_site("vkWaitForFences");
+    lapse_definition beside = {
+        .kind = LAPSE_DEFINES_LANE, .parent = queue, .name = "", .detail = "", .file = ""};
+    lapse_id lane = lp_encoder_define(trace_builder_encoder(builder), &beside);
+    zone(ui, "record", 0, MS);
+    gpu_pass(queue, "shadows", MS, MS, 7 * MS);
+    gpu_pass(lane, "lighting", MS, 6 * MS, 9 * MS);
+    trace_builder_zone(builder, ui, fence, MS, 9 * MS);
+    frame(0, 9 * MS);
+    gpu_pass(queue, "lighting", 9 * MS, 9 * MS, 30 * MS);
+    zone(ui, "record", 9 * MS, 15 * MS);
+    trace_builder_zone(builder, ui, fence, 15 * MS, 15 * MS + 2 * US);
+    frame(9 * MS, 15 * MS + 2 * US);
+    trace_builder_close(builder, true);
+    ask("frames t --explain 0");
+    assert_path("main record unknown 1000000; graphics shadows running 5000000; "
+                "graphics lighting running 3000000");
+    assert_sentence("Bound by the GPU: main waited 8.00 ms for the queue graphics, which was "
+                    "running shadows for 5.00 ms.");
+    ask("frames t --explain 1");
+    assert_answer("worst.0", "cause_thread cause_zone", "main record");
 }
 
 TEST(explains_a_late_frame_of_a_trace_with_many_locks) {

@@ -5,6 +5,7 @@
 #include "common/containers.h"
 #include "kinds/threads/dependency.h"
 #include "query/arithmetic.h"
+#include "store/owners.h"
 
 #include <stdlib.h>
 
@@ -143,8 +144,9 @@ static lp_dependency wait_for(const lapse_trace *trace, const lp_state_spans *sc
 static bool add_dependencies(void *state, const lp_dependency_window *window, lapse_id track,
                              lp_dependencies *list) {
     flow_history *history = state;
-    if (!lapse_trace_count_events(window->trace, track, LAPSE_EVENT_FLOW_END) &&
-        !lapse_trace_count_events(window->trace, track, LAPSE_EVENT_FLOW_STEP))
+    if (lp_is_on_gpu(window->trace, track) ||
+        (!lapse_trace_count_events(window->trace, track, LAPSE_EVENT_FLOW_END) &&
+         !lapse_trace_count_events(window->trace, track, LAPSE_EVENT_FLOW_STEP)))
         return true;
     if (!history->is_read && !read_window(history, window))
         return false;

@@ -99,6 +99,7 @@ static void emit_cause(const story *self, const lp_cause *cause) {
     lp_buffer line = {0};
     lp_put_format(&line, "%*s%s  %s", 12 - (int)strlen(excess.text), "+", excess.text,
                   cause->name.bytes);
+    lp_put_chars(&line, lp_site_is_gpu(self->trace, cause->site) ? " (GPU)" : "");
     if (cause->threads > 1)
         lp_put_format(&line, ", summed over %s threads", lp_count_label(cause->threads).text);
     lp_put_chars(&line, ": ");

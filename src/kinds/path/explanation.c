@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 #define ONE_OF_MANY 4
+#define REFRESH_NS 16666667
+#define ALL_BOUNDS (~0u)
 
 /* Besides the states, in which kernel time counts as running. */
 enum {
@@ -92,6 +94,7 @@ typedef struct judge {
     const lapse_trace *trace;
     const lp_explanation *explanation;
     const lp_comparison_with_usual *usual; /* may be null */
+    lp_graphics graphics;
 } judge;
 
 static int64_t usual_figure(const judge *self, const lp_path_share *share, unsigned figure) {
@@ -110,19 +113,21 @@ static int64_t excess_of(const judge *self, const lp_path_share *share, lp_threa
     return growth ? LP_MIN(excess, LP_MAX((int64_t)*growth, 0)) : excess;
 }
 
-/* Among the states whose bits are set. */
-static lp_blame find_greatest_excess(const judge *self, unsigned states) {
+/* Among the states and bounds whose bits are set. */
+static lp_blame find_greatest_excess(const judge *self, unsigned states, unsigned bounds) {
     const lp_records *shares = &self->explanation->shares.rows;
     lp_blame best = {0};
     for (size_t i = 0; i < shares->count; i++) {
         const lp_path_share *share = (const lp_path_share *)shares->all + i;
         for (lp_thread_state state = 0; state < LP_THREAD_STATES; state++) {
             int64_t ns = figure_of(share, state);
-            if (!(states >> state & 1) || ns <= 0)
+            lp_bound bound = lp_bound_of(&self->graphics, share, state);
+            if (!(states >> state & 1) || !(bounds >> bound & 1) || ns <= 0)
                 continue;
             int64_t excess = excess_of(self, share, state);
             if (excess > best.excess_ns || (excess == best.excess_ns && ns > best.ns))
-                best = (lp_blame){share, .state = state, .ns = ns, .excess_ns = excess};
+                best = (lp_blame){share, .state = state, .bound = bound, .ns = ns,
+                                  .excess_ns = excess};
         }
     }
     return best;
@@ -166,16 +171,39 @@ static bool has_work_grown(const lp_blame *work, int64_t growth, int64_t usual, 
             work->excess_ns >= preempted / 39);
 }
 
+static int64_t wait_for_display(const judge *self) {
+    const lp_records *shares = &self->explanation->shares.rows;
+    int64_t ns = 0;
+    for (size_t i = 0; self->graphics.has_display && i < shares->count; i++) {
+        const lp_path_share *share = (const lp_path_share *)shares->all + i;
+        for (lp_thread_state state = 0; state < LP_THREAD_STATES; state++)
+            if (lp_bound_of(&self->graphics, share, state) == LP_BOUND_BY_DISPLAY)
+                lp_accumulate(&ns, figure_of(share, state));
+    }
+    return ns;
+}
+
+/* An ordinary frame whose work leaves time to wait for the display is bound by that. */
+static unsigned bounds_to_blame(const judge *self, const lp_baseline *baseline) {
+    const lp_track_range *range = &self->explanation->range;
+    const int64_t all = lp_length(range->from, range->to), waited = wait_for_display(self);
+    const int64_t usual = lp_wrapping_add(baseline->other_ns[0], baseline->preempted_ns[0]);
+    if (all - waited > (self->usual ? usual - usual / 10 : REFRESH_NS))
+        return ~(1u << LP_BOUND_BY_DISPLAY);
+    return !self->usual && waited > all / 20 ? 1u << LP_BOUND_BY_DISPLAY : ALL_BOUNDS;
+}
+
 static lp_blame find_blame(const judge *self) {
     const lp_baseline *baseline = self->usual ? self->usual->baseline : &(lp_baseline){0};
     int64_t preempted = 0, other = 0;
     sum_path(&self->explanation->path, &preempted, &other);
     preempted = lp_length(baseline->preempted_ns[0], preempted);
     other = lp_length(baseline->other_ns[0], other);
-    lp_blame blame = find_greatest_excess(self, ~(1u << LP_PREEMPTED));
+    lp_blame blame =
+        find_greatest_excess(self, ~(1u << LP_PREEMPTED), bounds_to_blame(self, baseline));
     bool is_work = self->usual && has_work_grown(&blame, other, baseline->other_ns[0], preempted);
     if (!blame.share || (preempted > other && !is_work)) {
-        lp_blame by_others = find_greatest_excess(self, 1u << LP_PREEMPTED);
+        lp_blame by_others = find_greatest_excess(self, 1u << LP_PREEMPTED, ALL_BOUNDS);
         blame = by_others.share ? by_others : blame;
     }
     if (!blame.share)
@@ -184,7 +212,8 @@ static lp_blame find_blame(const judge *self) {
     blame.preempted_ns = preempted;
     blame.usual_calls = usual_calls_if_more(self, &blame);
     blame.usual_work_ns = self->usual ? usual_figure(self, blame.share, LP_RUNNING) : -1;
-    blame.is_one_of_many = blame.state != LP_PREEMPTED && blame.excess_ns < other / ONE_OF_MANY;
+    blame.is_one_of_many = blame.state != LP_PREEMPTED && blame.bound != LP_BOUND_BY_DISPLAY &&
+                           blame.excess_ns < other / ONE_OF_MANY;
     return blame;
 }
 
@@ -192,7 +221,9 @@ static const char *cause_of(const lp_blame *blame) {
     lp_thread_state state = blame->state;
     if (state == LP_PREEMPTED || state == LP_STALLED || state == LP_SUSPENDED)
         return lp_thread_state_name(state);
-    if (blame->step->leg.hop || state == LP_BLOCKED)
+    if (blame->bound == LP_BOUND_BY_GPU)
+        return "gpu";
+    if (blame->step->leg.hop || state == LP_BLOCKED || blame->bound == LP_BOUND_BY_DISPLAY)
         return "blocked";
     return state == LP_RUNNING || blame->usual_calls ? "code" : "unknown";
 }
@@ -210,7 +241,7 @@ bool lp_explain(lp_history *history, lp_track_range range, const lp_comparison_w
         lp_path_steps_make(trace, &explanation->path, &explanation->steps);
     lp_state_meter_free(&meter);
     if (going)
-        explanation->blame = find_blame(&(judge){trace, explanation, usual});
+        explanation->blame = find_blame(&(judge){trace, explanation, usual, lp_graphics_of(trace)});
     const lp_blame *blame = &explanation->blame;
     if (!blame->share)
         return going;

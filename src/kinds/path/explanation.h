@@ -2,10 +2,12 @@
  *
  * With a baseline, the blame goes to the zone and state that grew most on the path; without, to the
  * longest. Preemption comes first only if the work itself was about as usual, since on a busy
- * machine more work brings more preemption with it. */
+ * machine more work brings more preemption with it. Nor is the wait for the display's refresh to
+ * blame when the work was too long for the refresh before. */
 #ifndef LAPSE_KINDS_PATH_EXPLANATION_H
 #define LAPSE_KINDS_PATH_EXPLANATION_H
 
+#include "kinds/path/bound.h"
 #include "kinds/path/steps.h"
 
 #define LP_BASELINE_RANGES 9
@@ -34,6 +36,7 @@ typedef struct lp_blame {
     const lp_path_share *share;
     const lp_path_step *step; /* the longest that has to do with it */
     lp_thread_state state;    /* LP_RUNNING also for kernel time */
+    lp_bound bound;
     int64_t ns, excess_ns;
     uint64_t usual_calls;  /* if more calls account for most of the excess; else 0 */
     int64_t usual_work_ns; /* under preemption, what the zone's running usually is; or negative */
@@ -47,7 +50,7 @@ typedef struct lp_explanation {
     lp_path path;
     lp_path_steps steps;
     lp_path_shares shares;
-    /* "code", "preempted", "blocked", "profiler", "suspended" or "unknown" */
+    /* "code", "preempted", "blocked", "gpu", "profiler", "suspended" or "unknown" */
     const char *cause;
     lp_buffer sentence;
     bool is_inferred;

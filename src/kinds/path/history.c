@@ -4,8 +4,12 @@
 #include "query/arithmetic.h"
 #include "query/kind.h"
 #include "query/progress.h"
+#include "store/store.h"
 
 #include <stdlib.h>
+
+/* A shorter pause between two zones is no idleness. */
+#define SHORTEST_PAUSE_NS 1000
 
 typedef struct known_track {
     lapse_id id;
@@ -34,6 +38,7 @@ static void free_track(lp_track_history *track) {
     if (!track)
         return;
     free(track->states.all);
+    free(track->zones.all);
     free(track->dependencies.all);
     free(track);
 }
@@ -110,7 +115,7 @@ static bool read_track(lp_history *history, lapse_id id, lp_track_history *track
     return going && !lp_progress_is_cancelled();
 }
 
-const lp_track_history *lp_history_of(lp_history *history, lapse_id id) {
+static lp_track_history *get_track(lp_history *history, lapse_id id) {
     known_track *known = lp_records_get(&history->tracks, &id);
     if (!known || known->history)
         return known ? known->history : NULL;
@@ -119,4 +124,35 @@ const lp_track_history *lp_history_of(lp_history *history, lapse_id id) {
         return known->history = track;
     free_track(track);
     return NULL;
+}
+
+const lp_track_history *lp_history_of(lp_history *history, lapse_id id) {
+    return get_track(history, id);
+}
+
+const lp_state_spans *lp_history_zones_of(lp_history *history, lapse_id id) {
+    const lp_dependency_window *window = &history->window;
+    lp_track_history *track = get_track(history, id);
+    if (!track || track->has_zones_read || !lp_store_track_extent(window->trace, id).rows)
+        return track ? &track->zones : NULL;
+    lp_state_spans *spans = &track->zones;
+    lapse_zone_cursor *zones = lapse_zones_open(window->trace, id, window->from, window->to);
+    bool going = zones;
+    spans->count = 0;
+    for (const lapse_zone *zone; going && (zone = lapse_zones_next(zones));) {
+        lp_state_span *last = spans->count ? &spans->all[spans->count - 1] : NULL;
+        if (zone->depth)
+            continue;
+        if (last && lp_length(last->end, zone->begin) < SHORTEST_PAUSE_NS) {
+            last->end = LP_MAX(last->end, zone->end);
+            continue;
+        }
+        last = LP_APPEND(spans->all, spans->count, spans->capacity);
+        if (last)
+            *last = (lp_state_span){zone->begin, .end = zone->end};
+        going = last;
+    }
+    lapse_zones_close(zones);
+    track->has_zones_read = going && !lp_progress_is_cancelled();
+    return track->has_zones_read ? spans : NULL;
 }

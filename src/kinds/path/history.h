@@ -12,6 +12,8 @@
 typedef struct lp_track_history {
     lp_state_spans states;        /* they cover the window */
     lp_dependencies dependencies; /* in order, and they do not overlap */
+    bool has_zones_read;
+    lp_state_spans zones;
 } lp_track_history;
 
 typedef struct lp_history {
@@ -36,5 +38,7 @@ static inline int64_t lp_history_least_reach(const lp_history *history) {
 void lp_history_reach(lp_history *history, int64_t from, int64_t time);
 /* It lasts until the window moves. Null if memory ran out or the work was cancelled. */
 const lp_track_history *lp_history_of(lp_history *history, lapse_id track);
+/* When the track was inside any zone, likewise. The spans' states mean nothing. */
+const lp_state_spans *lp_history_zones_of(lp_history *history, lapse_id track);
 
 #endif

@@ -114,9 +114,11 @@ static void write_for_people(lp_report *report, const lapse_trace *trace,
 LP_GETTER(blamed_thread, lp_blame, lp_int_cell(row->step ? row->step->leg.track : 0))
 LP_GETTER(blamed_zone, lp_blame, row->share && row->share->name.size ? lp_text_cell(row->share->name)
           : lp_int_cell(row->share ? row->share->key.site : 0))
+LP_GETTER(bound_of, lp_blame, row->bound ? lp_string_cell(lp_bound_name(row->bound)) : LP_NULL_CELL)
 static const lp_column blame_columns[] = {
     {"cause_thread", LP_AS_TRACK, LP_GOT_BY(blamed_thread)},
     {"cause_zone", LP_AS_NAME, LP_GOT_BY(blamed_zone)},
+    {"bound", LP_AS_TEXT, LP_GOT_BY(bound_of)},
     {0}};
 /* clang-format on */
 

@@ -7,9 +7,10 @@
 
 /* clang-format off */
 #define LP_EXPLANATION_KEYS \
-    LP_KEY("cause", "`code`, `preempted`, `blocked`, `profiler`, `suspended` or `unknown`"), \
+    LP_KEY("cause", "`code`, `preempted`, `blocked`, `gpu`, `profiler`, `suspended` or `unknown`"), \
     LP_KEY("cause_thread", "where the time went, at the end of any chain of waits"), \
     LP_KEY("cause_zone", LP_LIKEWISE), \
+    LP_KEY("bound", "in a trace with a GPU: `gpu`, `processor` or `display`; else null"), \
     LP_KEY("sentence", "the cause in words"), \
     LP_KEY("inferred", "whether it rests on a waker that only timing suggests")
 /* clang-format on */

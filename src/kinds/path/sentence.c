@@ -6,6 +6,7 @@
 
 /* Preemption beside another cause is worth telling from this part of that. */
 #define PREEMPTION_WORTH_TELLING 4
+#define MANY_CALLS 5
 
 typedef struct teller {
     lp_buffer *out;
@@ -22,6 +23,7 @@ static void put_duration(const teller *self, const char *before, int64_t ns) {
 
 void lp_put_thread_apart(lp_buffer *out, const lapse_trace *trace, lapse_id track, lapse_id own) {
     lapse_id process = lp_process_of(trace, track);
+    lp_put_chars(out, lp_is_on_gpu(trace, track) ? "the queue " : "");
     lp_put_track_name(out, trace, track);
     if (process == track || process == lp_process_of(trace, own))
         return;
@@ -36,6 +38,8 @@ void lp_put_thread_apart(lp_buffer *out, const lapse_trace *trace, lapse_id trac
 static void put_zone_name(const teller *self, lapse_id site, lapse_text run_time_name) {
     if (run_time_name.size && lp_site_is_nameless(self->trace, site))
         lp_put_bytes(self->out, run_time_name.bytes, run_time_name.size);
+    else if (lp_site_is_gpu(self->trace, site))
+        lp_put_chars(self->out, lp_name_of(self->trace, site));
     else
         lp_put_distinct_name(self->out, self->trace, site);
 }
@@ -67,6 +71,10 @@ static void put_zone_of_wait(teller *self, const lp_hop *hop) {
 static void put_hop(teller *self, const lp_hop *hop) {
     const lp_dependency *wait = &hop->wait;
     const lp_track_range *range = &self->explanation->range;
+    if (hop->parent && lp_is_on_gpu(self->trace, hop->waiter)) {
+        lp_put_chars(self->out, ", which waited for work from ");
+        return;
+    }
     const lp_blocked_wait seen = find_sleep(self, hop->waiter, wait->begin, wait->end).wait;
     const char *function = lp_own_function(self->trace, wait->stack ? wait->stack : seen.stack);
     const bool is_for_lock = wait->lock || (seen.track && seen.reason == LAPSE_WAIT_MUTEX);
@@ -91,6 +99,8 @@ static void put_chain(teller *self, uint32_t number, lapse_id track) {
     const lp_hop *hop = lp_hop_of(&self->explanation->path, number);
     if (hop) {
         put_chain(self, hop->parent, hop->waiter);
+        if (lp_owner_of(self->trace, hop->waiter) == lp_owner_of(self->trace, track))
+            return;
         put_hop(self, hop);
     }
     lp_put_thread_apart(self->out, self->trace, track, self->explanation->range.track);
@@ -106,7 +116,7 @@ static void put_blamed_zone(const teller *self, const char *before, const char *
     put_zone_name(self, share->key.site, share->name);
     if (share->longest.parent_site && share->longest.parent_site != share->key.site) {
         lp_put_chars(self->out, " under ");
-        lp_put_distinct_name(self->out, self->trace, share->longest.parent_site);
+        put_zone_name(self, share->longest.parent_site, (lapse_text){0});
     }
 }
 
@@ -144,6 +154,10 @@ static void put_preemption(teller *self) {
 
 static void put_activity(teller *self) {
     const lp_blame *blame = self->blame;
+    if (blame->state == LP_BLOCKED && lp_is_on_gpu(self->trace, blame->step->leg.track)) {
+        put_duration(self, " had work but was idle for ", blame->ns);
+        return;
+    }
     switch (blame->state) {
     case LP_RUNNING:
         lp_put_chars(self->out, blame->step->leg.hop ? " was running" : " ran");
@@ -173,6 +187,10 @@ static void put_comparison(const teller *self) {
         put_duration(self, ", ", blame->excess_ns);
         lp_put_chars(self->out, " more than usual");
     }
+    if (!blame->usual_calls && blame->share->calls >= MANY_CALLS &&
+        blame->share->longest_ns > lp_state_times_total(&blame->share->self) / 2)
+        lp_put_format(self->out, ", chiefly in one of %s calls",
+                      lp_count_label(blame->share->calls).text);
 }
 
 static void put_code(teller *self) {
@@ -237,7 +255,7 @@ static void put_remarks(const teller *self) {
         put_duration(self, "; preemption added ", blame->preempted_ns);
     if (blame->is_one_of_many)
         lp_put_chars(self->out, "; the rest is spread over other zones");
-    if (blame->state == LP_STATE_UNKNOWN && !blame->usual_calls)
+    if (blame->state == LP_STATE_UNKNOWN && !blame->usual_calls && !blame->bound)
         lp_put_chars(self->out,
                      "; with no context switches there, running cannot be told from waiting");
 }
@@ -245,6 +263,9 @@ static void put_remarks(const teller *self) {
 bool lp_put_sentence(lp_buffer *out, lp_history *history, const lp_explanation *explanation) {
     teller self = {out, history, history->window.trace, explanation, &explanation->blame, false};
     const lp_leg *leg = &self.blame->step->leg;
+    static const char *const openings[] = {
+        "", "Bound by the GPU: ", "Bound by the processor: ", "Bound by the display's refresh: "};
+    lp_put_chars(out, openings[self.blame->bound]);
     put_chain(&self, leg->hop, leg->track);
     lp_put_chars(out, leg->hop ? ", which" : "");
     if (self.blame->state == LP_PREEMPTED) {
@@ -254,7 +275,7 @@ bool lp_put_sentence(lp_buffer *out, lp_history *history, const lp_explanation *
         put_comparison(&self);
         if (self.blame->state == LP_RUNNING)
             put_code(&self);
-        else if (self.blame->state == LP_BLOCKED)
+        else if (self.blame->state == LP_BLOCKED && !self.blame->bound)
             put_sleep(&self);
         put_remarks(&self);
     }

@@ -9,9 +9,6 @@
 
 #include <stdlib.h>
 
-/* A shorter pause between two zones is no idleness. */
-#define SHORTEST_PAUSE_NS 1000
-
 typedef struct work_edge {
     int64_t time;
     int change; /* in the number of threads that work */
@@ -28,8 +25,7 @@ typedef struct work_counter {
 static bool add_work(work_counter *self, int64_t begin, int64_t end) {
     if (begin >= end)
         return true;
-    if (self->count > self->first_of_track &&
-        begin - self->edges[self->count - 1].time < SHORTEST_PAUSE_NS) {
+    if (self->count > self->first_of_track && begin <= self->edges[self->count - 1].time) {
         self->edges[self->count - 1].time = end;
         return true;
     }
@@ -78,11 +74,11 @@ static bool add_thread(work_counter *self, lapse_id thread, bool is_own) {
     self->first_of_track = self->count;
     if (!track || is_own || !extent.rows)
         return track && add_stretch(self, track, self->from, self->to, is_own);
-    lapse_zone_cursor *zones = lapse_zones_open(trace, thread, self->from, self->to);
+    const lp_state_spans *zones = lp_history_zones_of(self->history, thread);
     bool going = zones;
-    for (const lapse_zone *zone; going && (zone = lapse_zones_next(zones));)
-        going = zone->depth || add_stretch(self, track, zone->begin, zone->end, true);
-    lapse_zones_close(zones);
+    for (size_t i = going ? lp_first_span_until(zones, self->from) : 0;
+         going && i < zones->count && zones->all[i].begin < self->to; i++)
+        going = add_stretch(self, track, zones->all[i].begin, zones->all[i].end, true);
     return going;
 }
 
@@ -109,7 +105,8 @@ static bool count_window(work_counter *self, lapse_id own, const lp_path *path,
     self->count = 0;
     for (lapse_id id = 1; (track = lapse_trace_definition(trace, id)); id++)
         if ((track->kind == LAPSE_DEFINES_THREAD || track->kind == LAPSE_DEFINES_FIBER) &&
-            (is_rank || track->parent == process) && !add_thread(self, id, id == own))
+            !lp_is_on_gpu(trace, id) && (is_rank || track->parent == process) &&
+            !add_thread(self, id, id == own))
             return false;
     lp_sort(self->edges, self->count, sizeof *self->edges, compare_edges, NULL);
     int64_t since = self->from;

@@ -14,6 +14,10 @@ typedef struct share_counter {
     size_t count;
     /* By depth: on the path in the zones there since one above ended. */
     lp_state_times in_children[LAPSE_MAX_DEPTH + 2];
+    /* The outermost of the open zones, as far as they were looked up, and their number by site. */
+    lapse_id open[LAPSE_MAX_DEPTH + 1];
+    unsigned open_count;
+    uint16_t *open_by_site;
 } share_counter;
 
 lp_path_shares lp_no_path_shares(void) {
@@ -81,9 +85,23 @@ static lp_path_share *add_call(share_counter *self, lp_share_key key, const laps
     return row;
 }
 
+static void forget_open_zones(share_counter *self, unsigned from_depth) {
+    while (self->open_count > from_depth)
+        self->open_by_site[self->open[--self->open_count]]--;
+}
+
+static bool is_recursive(share_counter *self, const lapse_zone_cursor *cursor,
+                         const lapse_zone *zone) {
+    for (; self->open_count < zone->depth; self->open_count++)
+        self->open_by_site[self->open[self->open_count] =
+                               lapse_zones_ancestor(cursor, self->open_count)]++;
+    return self->open_by_site[zone->site];
+}
+
 static bool count_zone(share_counter *self, const lapse_zone_cursor *cursor,
                        const lapse_zone *zone) {
     lp_state_times times;
+    forget_open_zones(self, zone->depth);
     if (!measure(self, zone, &times))
         return true;
     int64_t total = lp_state_times_total(&times);
@@ -94,10 +112,8 @@ static bool count_zone(share_counter *self, const lapse_zone_cursor *cursor,
         add_call(self, lp_share_key_of(self->trace, zone->site, name), zone, &times);
     if (!row)
         return false;
-    bool is_recursive = false;
-    for (unsigned depth = zone->depth; !row->key.name_hash && !is_recursive && depth-- > 0;)
-        is_recursive = lapse_zones_ancestor(cursor, depth) == zone->site;
-    lp_accumulate(&row->total_ns, is_recursive ? 0 : total);
+    if (row->key.name_hash || !is_recursive(self, cursor, zone))
+        lp_accumulate(&row->total_ns, total);
     if (row->calls++ || !row->key.name_hash)
         return true;
     row->name = name;
@@ -114,6 +130,7 @@ static bool count_track(share_counter *self) {
         for (const lapse_zone *zone; going && (zone = lapse_zones_next(cursor));)
             going = count_zone(self, cursor, zone);
         lapse_zones_close(cursor);
+        forget_open_zones(self, 0);
     }
     lp_state_times outside = {0};
     measure(self, &all, &outside);
@@ -128,7 +145,10 @@ static bool count_track(share_counter *self) {
 bool lp_path_shares_add(lapse_trace *trace, const lp_path *path, lp_path_shares *shares) {
     lp_leg *legs = lp_legs_by_track(path);
     share_counter *self = legs ? calloc(1, sizeof *self) : NULL;
-    bool going = self;
+    if (self)
+        self->open_by_site =
+            calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof(uint16_t));
+    bool going = self && self->open_by_site;
     for (size_t first = 0, end = 0; going && first < path->count; first = end) {
         while (end < path->count && legs[end].track == legs[first].track)
             end++;
@@ -138,6 +158,7 @@ bool lp_path_shares_add(lapse_trace *trace, const lp_path *path, lp_path_shares 
         self->count = end - first;
         going = count_track(self);
     }
+    free(self ? self->open_by_site : NULL);
     free(self);
     free(legs);
     return going && !lp_progress_is_cancelled();

@@ -113,9 +113,9 @@ static void cross(path_walk *self, const lp_dependency *wait) {
 }
 
 static void follow(path_walk *self, const lp_track_history *track, const lp_dependency *wait) {
-    int64_t released = LP_MAX(wait->released, wait->begin);
+    int64_t released = wait->by ? LP_MAX(wait->released, wait->begin) : wait->begin;
     stay(self, track, released, wait->wakes);
-    if (self->now <= released && self->now > horizon(self))
+    if (wait->by && self->now <= released && self->now > horizon(self))
         cross(self, wait);
 }
 
@@ -148,32 +148,26 @@ static lp_dependency find_waker(path_walk *self, const lp_state_span *asleep) {
     return wait;
 }
 
-static void note_first_zone(void *context, const lp_span *zone) {
-    int64_t *first = context;
-    *first = LP_MIN(*first, zone->begin);
-}
-
 /* Until when the track showed no sign of work in the range, for one whose switches cannot tell. */
-static int64_t idle_until(const path_walk *self, lp_thread_state state) {
-    lapse_trace *trace = self->history->window.trace;
-    if (!lp_store_track_extent(trace, self->track).rows)
+static int64_t idle_until(path_walk *self, lp_thread_state state) {
+    if (!lp_store_track_extent(self->history->window.trace, self->track).rows)
         return state == LP_STATE_UNKNOWN ? self->now : self->from;
-    int64_t first = self->now;
-    lp_store_tile(trace, self->track, self->from, self->now, self->now - self->from,
-                  (lp_depths){0, 1}, note_first_zone, &first);
-    return first;
+    if (self->history->window.from > self->from)
+        return self->from; /* the range's start is not in sight yet */
+    const lp_state_spans *zones = lp_history_zones_of(self->history, self->track);
+    size_t first = zones ? lp_first_span_until(zones, self->from + 1) : 0;
+    self->failed |= !zones;
+    return zones && first < zones->count ? LP_MIN(zones->all[first].begin, self->now) : self->now;
 }
 
 /* A sleep in a zone is part of the work, such as reading a file. Of a thread with no zones that is
  * taken on trust, unless only timing led there. */
-static bool sleeps_at_work(const path_walk *self) {
-    lapse_trace *trace = self->history->window.trace;
-    if (!lp_store_track_extent(trace, self->track).rows)
+static bool sleeps_at_work(path_walk *self) {
+    if (!lp_store_track_extent(self->history->window.trace, self->track).rows)
         return !lp_hop_of(self->path, self->hop)->wait.is_inferred;
-    int64_t first = self->now;
-    lp_store_tile(trace, self->track, self->now - 1, self->now, 1, (lp_depths){0, 1},
-                  note_first_zone, &first);
-    return first < self->now;
+    const lp_state_spans *zones = lp_history_zones_of(self->history, self->track);
+    self->failed |= !zones;
+    return zones && lp_span_before(zones, self->now);
 }
 
 /* Leaves a track that was idle until `busy_from`, though not while it was being waited for. */

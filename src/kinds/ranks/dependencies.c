@@ -5,6 +5,7 @@
  * worker also waits for the thread that starts each region. */
 #include "base/search.h"
 #include "common/containers.h"
+#include "kinds/gpu/waits.h"
 #include "kinds/ranks/peer_waits.h"
 #include "kinds/ranks/ranks.h"
 #include "kinds/threads/dependency.h"
@@ -42,7 +43,8 @@ static bool starts_with(const char *name, const char *prefix) {
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-static role role_of(const lapse_definition *site) {
+static role role_of(const lapse_trace *trace, lapse_id id) {
+    const lapse_definition *site = lapse_trace_definition(trace, id);
     static const struct {
         const char *prefix;
         role role;
@@ -58,7 +60,7 @@ static role role_of(const lapse_definition *site) {
                  {"MPI_Gather", ROOTED_IN},
                  {"MPI_", MESSAGE},
                  {"", IN_PROCESS}};
-    if (site->kind != LAPSE_DEFINES_SITE)
+    if (site->kind != LAPSE_DEFINES_SITE || lp_gpu_wait_of(trace, id))
         return NO_ROLE;
     if (!(site->flags & LAPSE_SITE_WAITS))
         return starts_with(site->name, "parallel") ? REGION : NO_ROLE;
@@ -112,7 +114,7 @@ static bool read_window(meeting_history *history, const lp_dependency_window *wi
     if (!(history->roles = calloc((size_t)last_id + 1, 1)))
         return false;
     for (lapse_id id = 1; id <= last_id; id++)
-        has_waits |= (history->roles[id] = role_of(lapse_trace_definition(trace, id))) > REGION;
+        has_waits |= (history->roles[id] = role_of(trace, id)) > REGION;
     if (!has_waits)
         return history->is_read = true;
     lp_site_choice choice = {.wants = has_role, .context = history->roles};

@@ -129,7 +129,7 @@ static bool take_threads(gathering *work, lp_spread_key key, const lp_stats_row 
             team = work->team_sizes[row->key.process];
     }
     spread.has_one_thread = spread.ran == 1;
-    if (spread.has_one_thread)
+    if (spread.has_one_thread && !lp_is_on_gpu(work->trace, spread.slowest))
         team = LP_MAX(team, work->thread_counts[end[-1].key.process]);
     set_members(&spread, work->trace, team);
     if (spread.members < 2)

@@ -10,6 +10,8 @@
 #define LONGEST_LATENCY_NS 20000000
 /* How long a waker may go on running before it has finished. */
 #define WIND_DOWN_NS 100000
+/* Looking for zones is dear, and a shorter one's end is little evidence. */
+#define SHORTEST_LONG_ZONE_NS 250000
 /* Only this much of a long wait is looked at. */
 #define EVIDENCE_NS 100000000
 /* The greatest chance of a coincidence, as one in so many. A thread that worked through the wait
@@ -190,7 +192,8 @@ static bool find_waker(lp_schedules *schedules, lapse_id thread, wait whole, uns
         if (others[i] == thread || seen.last_ran == INT64_MIN)
             continue;
         zone_search search = {&seen, spans, of, LP_MAX((of.end - of.begin) / 2, 1)};
-        if (seen.distance > USUAL_LATENCY_NS && seen.busy_ns >= search.shortest)
+        if (seen.distance > USUAL_LATENCY_NS && seen.busy_ns >= search.shortest &&
+            search.shortest >= SHORTEST_LONG_ZONE_NS)
             lp_store_tile(lp_schedules_trace(schedules), others[i], of.begin, seen.wound_down,
                           search.shortest, (lp_depths){0, LAPSE_MAX_DEPTH}, note_long_zone,
                           &search);

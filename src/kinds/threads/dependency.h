@@ -14,7 +14,7 @@ typedef struct lp_dependency {
     /* The earlier work of `by` has no bearing, as before it took a lock. It is no later than
      * `begin`, and may be INT64_MIN. */
     int64_t since;
-    lapse_id by;
+    lapse_id by;          /* 0 if it is known that no track ended it */
     lapse_id lock;        /* its definition, if the wait was for one */
     lapse_stack_id stack; /* of the waiter, if it is known */
     bool wakes;           /* from `released` on the waiter lacked only a core */

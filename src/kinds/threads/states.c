@@ -120,11 +120,27 @@ static bool add_pauses(const lp_state_reader *reader, lapse_id track, int64_t fr
     return overlay(spans, &paused, ALL_STATES) && going;
 }
 
+static bool read_queue(lapse_trace *trace, lapse_id track, int64_t from, int64_t to,
+                       lp_state_spans *spans) {
+    const lp_state_span idle = {from, to, .state = LP_BLOCKED};
+    lapse_zone_cursor *zones = lapse_zones_open(trace, track, from, to);
+    bool going = zones;
+    for (const lapse_zone *zone; going && (zone = lapse_zones_next(zones));)
+        going =
+            zone->depth ||
+            (append(spans, idle, from, LP_MIN(zone->begin, to)) &&
+             append(spans, (lp_state_span){zone->begin, zone->end, .state = LP_RUNNING}, from, to));
+    lapse_zones_close(zones);
+    return going && append(spans, idle, from, to) && !lp_progress_is_cancelled();
+}
+
 bool lp_read_states(lp_state_reader *reader, lapse_id track, int64_t from, int64_t to,
                     lp_state_spans *spans) {
     spans->count = 0;
     if (from >= to)
         return true;
+    if (lp_is_on_gpu(reader->trace, track))
+        return read_queue(reader->trace, track, from, to, spans);
     track = lp_owner_of(reader->trace, track);
     const lp_state_spans *schedule = lp_schedule_of(reader->schedules, track);
     int64_t until = lp_clamp_time(to) + LONGEST_PERIOD_NS;

@@ -2,7 +2,8 @@
  *
  * Context switches say when it ran, was preempted or was blocked. A sample in the kernel turns as
  * much of the running before it into kernel time as it stands for. Stalls and suspensions lie over
- * both. All other time is unknown, as is all of a fiber's, so the states always add up. */
+ * both. All other time is unknown, as is all of a fiber's, so the states always add up. A GPU's
+ * queue runs while it has a zone, and is else blocked. */
 #ifndef LAPSE_KINDS_THREADS_STATES_H
 #define LAPSE_KINDS_THREADS_STATES_H
 

@@ -14,7 +14,7 @@ export interface PathStep {
 }
 
 export interface Explanation {
-  cause: 'code' | 'preempted' | 'blocked' | 'profiler' | 'suspended' | 'unknown';
+  cause: 'code' | 'preempted' | 'blocked' | 'gpu' | 'profiler' | 'suspended' | 'unknown';
   sentence: string;
   /** Of the track that was asked about. They add up to the range. */
   states: StateTimes;
