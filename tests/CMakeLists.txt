@@ -3,10 +3,11 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # CTest reads every test's limit here. It only has to end a hang, even on a slow and loaded machine.
 file(WRITE ${Lapse_BINARY_DIR}/DartConfiguration.tcl "TimeOut: 900\n")
 
-# These start no thread, or none that other tests lack.
+# These start no thread, or none that other tests lack, or those of a driver that TSan cannot follow.
 set(nothing_for_tsan
     analysis_containers analysis_recorded analysis_stats_model autozones_tables cli_output
     convert_chrome_syntax convert_cut convert_export convert_prof convert_sql
+    gpu_opencl gpu_opengl gpu_tracy_macros gpu_vulkan
     stacks_storing stacks_symbols stacks_unwinding
     store_clocks store_damage store_encoder store_opening store_out_of_memory store_scale
     store_pairing store_short_deltas store_zone_filter store_utilities store_without_zstd

@@ -1,5 +1,5 @@
 /* Frame images, and zones on a GPU or any device that works through a queue and has a clock of its
- * own. The headers for particular APIs are built on this one.
+ * own. The headers in gpu/, for particular APIs, are built on this one.
  *
  * A zone is announced when its work is submitted, and its two timestamps follow when the device has
  * them: from any thread, in any order. Lapse puts them on the trace's clock. No call waits for the
@@ -11,6 +11,8 @@
 
 /* Zero means that there is nothing to report; all that takes one does nothing with zero. */
 typedef uint64_t lapse_gpu_zone;
+/* One that is not recorded needs no timestamps. It is still the parent of the zones inside it. */
+#define LAPSE_GPU_IS_RECORDED(zone) (((zone) >> 40 & 0x3fffff) != 0)
 
 #define LAPSE_IMAGE_IS_BGRA 1u
 

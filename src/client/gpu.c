@@ -2,7 +2,12 @@
 #include "../../include/lapse/gpu.h"
 #include "zones.h"
 
+#include <assert.h>
 #include <float.h>
+
+static_assert(LAPSE_GPU_IS_RECORDED(LP_GPU_SERIAL + 1) &&
+                  !LAPSE_GPU_IS_RECORDED(LP_GPU_SUPPRESSES | LP_GPU_SERIAL),
+              "the header knows where a zone has its queue");
 
 static lp_record *find_queue(lapse_id queue) {
     lp_pool *pool = queue ? lp_client_pool() : NULL;

@@ -14,7 +14,7 @@ bool lp_warning_bears_on(const lapse_warning *warning, unsigned topics) {
             return topics >> kind->family & 1;
     if (strcmp(warning->kind, LP_NO_SYMBOLS_WARNING) == 0)
         return topics & LP_ABOUT_STACKS;
-    return !strstr(" frame_images_not_recorded openmp_no_lines ", word);
+    return strcmp(warning->kind, "openmp_no_lines") != 0;
 }
 
 typedef struct warning_place {

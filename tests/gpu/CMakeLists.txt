@@ -1,3 +1,20 @@
 find_package(JPEG REQUIRED)
 lapse_add_test(gpu_queues SOURCES queues_test.c LIBRARIES lapse_scenario lapse_static)
 lapse_add_test(gpu_images SOURCES images_test.c LIBRARIES lapse_scenario lapse_static JPEG::JPEG)
+
+# The headers for particular APIs, on drivers that need no GPU.
+pkg_check_modules(VULKAN REQUIRED IMPORTED_TARGET vulkan)
+pkg_check_modules(OPENGL REQUIRED IMPORTED_TARGET egl opengl)
+pkg_check_modules(OPENCL REQUIRED IMPORTED_TARGET OpenCL)
+lapse_add_test(gpu_vulkan SOURCES vulkan_test.c vulkan_device.c
+               LIBRARIES lapse_scenario lapse_static PkgConfig::VULKAN)
+lapse_add_test(gpu_opengl SOURCES opengl_test.c opengl_device.c
+               LIBRARIES lapse_scenario lapse_static PkgConfig::OPENGL)
+lapse_add_test(gpu_opencl SOURCES opencl_test.c opencl_device.c
+               LIBRARIES lapse_scenario lapse_static PkgConfig::OPENCL)
+
+if(TARGET TracyClient AND TRACY_ENABLE)
+  lapse_add_test(gpu_tracy_functions SOURCES tracy_functions_test.c LIBRARIES lapse_scenario TracyClient)
+  lapse_add_test(gpu_tracy_macros SOURCES tracy_macros_test.cpp vulkan_device.c opengl_device.c opencl_device.c
+                 LIBRARIES lapse_scenario TracyClient PkgConfig::VULKAN PkgConfig::OPENGL PkgConfig::OPENCL)
+endif()

@@ -67,6 +67,7 @@ run_code() {
     grep -q 'lapse/reader.h' "$source" && package=lapse-reader
     grep -q 'tracy/Tracy' "$source" && package=lapse-tracy
     read -ra flags <<<"$(pkg-config --cflags --libs $package)"
+    grep -q 'vulkan/vulkan.h' "$source" && flags+=(-lvulkan)
     "${compiler[@]}" -g -Wall -Wextra -Wno-unused -Wno-unused-parameter -Werror "$source" \
         -o "$scratch/example" "${flags[@]}"
     if [[ $package == lapse-reader ]]; then

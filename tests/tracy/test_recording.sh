@@ -28,7 +28,7 @@ expect "late releases are no misuse" "released|400" \
     "$(rows "select outcome, count(*) from lock_holds group by 1" && warnings)"
 
 record "$programs/gpu"
-expect "GPU zones leave a warning" $'0 on the processor\nwarning|gpu_not_recorded|81' "$(outline)"
+expect "CUDA, Metal and WebGPU leave a warning" $'0 on the processor\nwarning|gpu_not_recorded|23' "$(outline)"
 
 # sampled LINE [VARIABLE=VALUE...]: the rate, and whether switches were asked for
 sampled() {

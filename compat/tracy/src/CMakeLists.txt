@@ -10,8 +10,8 @@ else()
 endif()
 lapse_tracy_definitions(definitions)
 
-add_library(lapse_tracy_objects OBJECT EXCLUDE_FROM_ALL events.c lifetime.c locations.c locks.c
-            options.c parameters.c sampling.c sections.c threads.c unrecorded.c zones.c)
+add_library(lapse_tracy_objects OBJECT EXCLUDE_FROM_ALL events.c gpu.c lifetime.c locations.c locks.c
+            options.c parameters.c sampling.c sections.c threads.c zones.c)
 lapse_configure_target(lapse_tracy_objects)
 target_compile_definitions(lapse_tracy_objects PRIVATE TRACY_ENABLE ${definitions})
 if(NOT lapse_top_level)

@@ -18,6 +18,7 @@ typedef SRWLOCK tracy_mutex;
 #define tracy_unlock ReleaseSRWLockExclusive
 #define tracy_getenv getenv
 #define tracy_sleep_ms Sleep
+#define tracy_this_thread() ((uintptr_t)GetCurrentThreadId())
 #define TRACY_NO_CANCELLATION
 
 #else
@@ -31,6 +32,7 @@ typedef pthread_mutex_t tracy_mutex;
 #define tracy_unlock pthread_mutex_unlock
 #define tracy_getenv secure_getenv
 #define tracy_sleep_ms(milliseconds) poll(NULL, 0, milliseconds)
+#define tracy_this_thread() ((uintptr_t)pthread_self())
 
 static inline int tracy_disable_cancellation(void) {
     int before;

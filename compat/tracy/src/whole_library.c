@@ -5,6 +5,7 @@
 #include "../../../src/whole_client.c"
 
 #include "events.c"
+#include "gpu.c"
 #include "lifetime.c"
 #include "locations.c"
 #include "locks.c"
@@ -13,7 +14,6 @@
 #include "sampling.c"
 #include "sections.c"
 #include "threads.c"
-#include "unrecorded.c"
 #include "zones.c"
 
 #else

@@ -149,6 +149,7 @@ static void abi(void) {
     ___tracy_emit_gpu_zone_begin((struct ___tracy_gpu_zone_begin_data){(uintptr_t)&location, 0, 0});
     ___tracy_emit_gpu_zone_end_serial((struct ___tracy_gpu_zone_end_data){1, 0});
     ___tracy_emit_gpu_time((struct ___tracy_gpu_time_data){10, 0, 0});
+    ___tracy_emit_gpu_time((struct ___tracy_gpu_time_data){20, 1, 0});
 }
 
 #endif

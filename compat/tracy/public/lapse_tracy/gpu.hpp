@@ -1,5 +1,5 @@
-// What Tracy's GPU headers share. Lapse does not record GPU zones yet, so contexts and zones only
-// leave a warning in the trace. They never call the graphics API, and need none of its headers.
+// What Tracy's headers for the graphics APIs that Lapse records share. A GPU zone has no call
+// stack, so a depth is not used.
 #ifndef LAPSE_TRACY_GPU_HPP
 #define LAPSE_TRACY_GPU_HPP
 
@@ -7,67 +7,95 @@
 
 #ifdef TRACY_ENABLE
 
+#include "../lapse/gpu.h"
+
+#include <string.h>
+#include <string>
+
 namespace tracy {
 namespace detail {
 
-// Arguments are evaluated, as in Tracy, so that their variables do not count as unused.
-template <typename... Arguments>
-void IgnoreGpuCall(const Arguments &...) {}
-
-class GpuContext {
-public:
-    void Name(const char *, uint16_t) {}
-    template <typename... Arguments>
-    void Collect(const Arguments &...) {}
-    void NewFrame() {}
-    uint8_t GetId() const { return 0; }
+// The site of a GPU zone, or null if it is not to be recorded.
+struct GpuSite {
+    lapse_site *site;
 };
 
-// All contexts of one API are one object, so a program that never destroys them leaks nothing.
-template <typename Context, typename... Arguments>
-Context *CreateGpuContext(const Arguments &...) {
-    static Context context;
-    lapse_tracy_warn_of_gpu();
-    return &context;
+inline GpuSite GpuSiteOf(const SourceLocationData *location, bool active) {
+    return GpuSite{active && lapse_is_recording() ? SiteAt(location) : nullptr};
 }
 
-class GpuZone {
-public:
-    template <typename... Arguments>
-    explicit GpuZone(const Arguments &...) {
-        lapse_tracy_warn_of_gpu();
-    }
-    GpuZone(const GpuZone &) = delete;
-    GpuZone &operator=(const GpuZone &) = delete;
+inline GpuSite GpuSiteOf(uint32_t line, const char *file, size_t file_size, const char *function,
+                         size_t function_size, const char *name, size_t name_size, bool active) {
+    if (!active || !lapse_is_recording())
+        return GpuSite{nullptr};
+    return GpuSite{reinterpret_cast<lapse_site *>(static_cast<uintptr_t>(___tracy_alloc_srcloc_name(
+        line, file, file_size, function, function_size, name, name_size, 0)))};
+}
 
-    template <typename Event>
-    void SetEvent(const Event &) {}
+class GpuQueue {
+public:
+    GpuQueue() = default;
+    GpuQueue(const GpuQueue &) = delete;
+    GpuQueue &operator=(const GpuQueue &) = delete;
+
+    void Name(const char *name, uint16_t size) {
+        lapse_gpu_queue_name(m_queue, std::string(name, strnlen(name, size)).c_str());
+    }
+
+protected:
+    lapse_id m_queue = 0;
 };
 
 } // namespace detail
 } // namespace tracy
 
-#define LAPSE_TRACY_GPU_CREATE(Context, ...) \
-    ::tracy::detail::CreateGpuContext<::tracy::Context>(__VA_ARGS__)
-#define LAPSE_TRACY_GPU_CALL(...) ::tracy::detail::IgnoreGpuCall(__VA_ARGS__);
-#define LAPSE_TRACY_GPU_DECLARE(var, ...) ::tracy::detail::GpuZone var(__VA_ARGS__)
-#define LAPSE_TRACY_GPU_NAMED_ZONE(...) LAPSE_TRACY_AGAIN(LAPSE_TRACY_GPU_DECLARE(__VA_ARGS__));
-#define LAPSE_TRACY_GPU_ZONE(...) \
-    LAPSE_TRACY_SHADOWING(::tracy::detail::GpuZone ___tracy_gpu_zone(__VA_ARGS__))
+// The constructors that programs call themselves, which lead to the one for a GpuSite. The
+// parameters and arguments for a context and for a command buffer come in parentheses.
+#define LAPSE_TRACY_OPENED(...) __VA_ARGS__
+#define LAPSE_TRACY_GPU_CONSTRUCTORS(Scope, context, commands, arguments)                          \
+    Scope(LAPSE_TRACY_OPENED context const SourceLocationData *location,                           \
+          LAPSE_TRACY_OPENED commands bool active)                                                 \
+        : Scope(detail::GpuSiteOf(location, active), LAPSE_TRACY_OPENED arguments) {}              \
+    Scope(LAPSE_TRACY_OPENED context const SourceLocationData *location,                           \
+          LAPSE_TRACY_OPENED commands int32_t, bool active)                                        \
+        : Scope(detail::GpuSiteOf(location, active), LAPSE_TRACY_OPENED arguments) {}              \
+    Scope(LAPSE_TRACY_OPENED context uint32_t line, const char *file, size_t file_size,            \
+          const char *function, size_t function_size, const char *name, size_t name_size,          \
+          LAPSE_TRACY_OPENED commands bool active)                                                 \
+        : Scope(detail::GpuSiteOf(line, file, file_size, function, function_size, name, name_size, \
+                                  active),                                                         \
+                LAPSE_TRACY_OPENED arguments) {}                                                   \
+    Scope(LAPSE_TRACY_OPENED context uint32_t line, const char *file, size_t file_size,            \
+          const char *function, size_t function_size, const char *name, size_t name_size,          \
+          LAPSE_TRACY_OPENED commands int32_t, bool active)                                        \
+        : Scope(detail::GpuSiteOf(line, file, file_size, function, function_size, name, name_size, \
+                                  active),                                                         \
+                LAPSE_TRACY_OPENED arguments) {}                                                   \
+    Scope(const Scope &) = delete;                                                                 \
+    Scope &operator=(const Scope &) = delete
+
+// Tracy's own macros end in a semicolon, which programs may therefore leave out.
+#define LAPSE_TRACY_GPU_SCOPE(Scope, var, name, color, depth, active, ...)                         \
+    LAPSE_TRACY_SITE(var, name, TracyFunction, color);                                             \
+    ::tracy::Scope var(                                                                            \
+        ::tracy::detail::GpuSite{((void)(depth), (active)) ? &LAPSE_TRACY_SITE_OF(var) : nullptr}, \
+        __VA_ARGS__);
+#define LAPSE_TRACY_GPU_TRANSIENT(Scope, var, name, depth, active, ...)                         \
+    ::tracy::Scope var(::tracy::detail::GpuSiteOf(TracyLine, TracyFile, LAPSE_TERMINATED,       \
+                                                  TracyFunction, LAPSE_TERMINATED, name,        \
+                                                  LAPSE_TERMINATED, ((void)(depth), (active))), \
+                       __VA_ARGS__);
+#define LAPSE_TRACY_GPU_UNNAMED LAPSE_TRACY_SHADOWING
+#define LAPSE_TRACY_GPU_DO(...) __VA_ARGS__;
+#define LAPSE_TRACY_GPU_NEW(...) __VA_ARGS__;
 
 #else
 
-namespace tracy {
-namespace detail {
-class GpuContext {};
-class GpuZone {};
-} // namespace detail
-} // namespace tracy
-
-#define LAPSE_TRACY_GPU_CREATE(...) nullptr
-#define LAPSE_TRACY_GPU_CALL(...)
-#define LAPSE_TRACY_GPU_NAMED_ZONE(...)
-#define LAPSE_TRACY_GPU_ZONE(...)
+#define LAPSE_TRACY_GPU_SCOPE(...)
+#define LAPSE_TRACY_GPU_TRANSIENT(...)
+#define LAPSE_TRACY_GPU_UNNAMED(zone)
+#define LAPSE_TRACY_GPU_DO(...)
+#define LAPSE_TRACY_GPU_NEW(...) nullptr
 
 #endif
 

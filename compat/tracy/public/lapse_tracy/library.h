@@ -119,6 +119,13 @@ LAPSE_API uint64_t lapse_tracy_connection_id(void);
 LAPSE_API void lapse_tracy_request_shutdown(void);
 LAPSE_API int lapse_tracy_has_shut_down(void);
 
+/* In the library, so that all modules of a program share it. */
+typedef struct lapse_tracy_gpu_thread {
+    void *gl_context;
+    uint64_t innermost_zone; /* in a command buffer */
+} lapse_tracy_gpu_thread;
+
+LAPSE_API lapse_tracy_gpu_thread *lapse_tracy_own_gpu_thread(void);
 LAPSE_API void lapse_tracy_warn_of_gpu(void);
 
 /* Tracy's options are macros that the library and the program are both compiled with. This library

@@ -2,7 +2,7 @@
 #ifndef LAPSE_TRACY_CUDA_HPP
 #define LAPSE_TRACY_CUDA_HPP
 
-#include "../lapse_tracy/gpu.hpp"
+#include "../lapse_tracy/gpu_unrecorded.hpp"
 
 namespace tracy {
 class CUDACtx : public detail::GpuContext {};

@@ -2,7 +2,7 @@
 #ifndef LAPSE_TRACY_WEBGPU_HPP
 #define LAPSE_TRACY_WEBGPU_HPP
 
-#include "../lapse_tracy/gpu.hpp"
+#include "../lapse_tracy/gpu_unrecorded.hpp"
 
 namespace tracy {
 class WebGPUQueueCtx : public detail::GpuContext {};

@@ -1,0 +1,4 @@
+/* See lapse.h in this folder. */
+#include "lapse.h"
+
+#include "../../../../include/lapse/gpu.h"
