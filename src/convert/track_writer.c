@@ -21,18 +21,17 @@ typedef struct track {
 
 struct lp_track_writer {
     lp_encoder *encoder;
-    track *tracks, *latest;
-    size_t count, capacity;
-    lp_map index_of_id;
+    lp_records tracks;
+    track *latest;
     size_t held_bytes;
     int64_t discarded_ns; /* of the zone that ends next */
     bool failed;
 };
 
 lp_track_writer *lp_track_writer_create(lp_encoder *encoder) {
-    lp_track_writer *writer = calloc(1, sizeof *writer);
+    lp_track_writer *writer = malloc(sizeof *writer);
     if (writer)
-        writer->encoder = encoder;
+        *writer = (lp_track_writer){encoder, .tracks = LP_RECORDS_OF(lapse_id, track)};
     return writer;
 }
 
@@ -63,8 +62,8 @@ static void write_block(lp_track_writer *writer, track *of) {
 }
 
 static void write_and_release_all(lp_track_writer *writer) {
-    for (size_t i = 0; i < writer->count; i++) {
-        track *each = &writer->tracks[i];
+    for (size_t i = 0; i < writer->tracks.count; i++) {
+        track *each = (track *)writer->tracks.all + i;
         write_block(writer, each);
         lp_buffer_free(&each->steps);
         lp_buffer_free(&each->times);
@@ -83,16 +82,12 @@ static track *find_track(lp_track_writer *writer, lapse_id id) {
         return NULL;
     if (writer->latest && writer->latest->id == id)
         return writer->latest;
-    uint64_t *position = lp_map_insert(&writer->index_of_id, id);
-    if (!position || !LP_RESERVE(writer->tracks, writer->capacity, writer->count + 1)) {
-        writer->failed = true;
-        return NULL;
-    }
-    if (!*position) {
-        writer->tracks[writer->count++] = (track){.id = id, .last_time = INT64_MIN};
-        *position = writer->count;
-    }
-    return writer->latest = &writer->tracks[*position - 1];
+    size_t known = writer->tracks.count;
+    writer->latest = lp_records_get(&writer->tracks, &id);
+    writer->failed = !writer->latest;
+    if (writer->latest && writer->tracks.count > known)
+        writer->latest->last_time = INT64_MIN;
+    return writer->latest;
 }
 
 static size_t held_by(const track *of) {
@@ -155,11 +150,10 @@ bool lp_track_writer_close(lp_track_writer *writer) {
     if (!writer)
         return false;
     write_and_release_all(writer);
-    for (size_t i = 0; i < writer->count; i++)
-        free(writer->tracks[i].open.zones);
+    for (size_t i = 0; i < writer->tracks.count; i++)
+        free(((track *)writer->tracks.all)[i].open.zones);
     bool succeeded = !writer->failed;
-    free(writer->tracks);
-    lp_map_free(&writer->index_of_id);
+    lp_records_free(&writer->tracks);
     free(writer);
     return succeeded;
 }

@@ -33,9 +33,7 @@ struct trace_builder {
     lapse_id process;
     bool has_main_thread;
     uint32_t block_steps;
-    pending_track *tracks;
-    size_t track_count, tracks_capacity;
-    lp_map track_places;
+    lp_records tracks;
 };
 
 static int write_to_file(void *file, const void *bytes, size_t size) {
@@ -51,6 +49,7 @@ trace_builder *trace_builder_create_as(const char *path, const lp_file_identity 
     builder->encoder = lp_encoder_create(lp_writer_append, builder->writer);
     REQUIRE(builder->path && builder->file && builder->writer && builder->encoder);
     builder->block_steps = LP_MAX_STEPS;
+    builder->tracks = LP_RECORDS_OF(lapse_id, pending_track);
     return builder;
 }
 
@@ -144,14 +143,9 @@ lapse_stack_id trace_builder_stack(trace_builder *builder, const char *functions
 }
 
 static pending_track *track_of(trace_builder *builder, lapse_id id) {
-    uint64_t *place = lp_map_insert(&builder->track_places, id);
-    REQUIRE(place);
-    if (*place == 0) {
-        REQUIRE(LP_RESERVE(builder->tracks, builder->tracks_capacity, builder->track_count + 1));
-        builder->tracks[builder->track_count++] = (pending_track){.id = id};
-        *place = builder->track_count;
-    }
-    return &builder->tracks[*place - 1];
+    pending_track *track = lp_records_get(&builder->tracks, &id);
+    REQUIRE(track);
+    return track;
 }
 
 static void append(lp_buffer *array, const void *element, size_t size) {
@@ -271,8 +265,8 @@ void trace_builder_set_block_steps(trace_builder *builder, uint32_t steps) {
 }
 
 void trace_builder_flush(trace_builder *builder) {
-    for (size_t i = 0; i < builder->track_count; i++)
-        end_block(builder, &builder->tracks[i]);
+    for (size_t i = 0; i < builder->tracks.count; i++)
+        end_block(builder, (pending_track *)builder->tracks.all + i);
     lp_encoder_flush(builder->encoder);
     REQUIRE(lp_writer_flush(builder->writer) == 0);
 }
@@ -282,8 +276,8 @@ void trace_builder_close(trace_builder *builder, bool complete) {
     lp_encoder_destroy(builder->encoder);
     REQUIRE(lp_writer_close(builder->writer, complete) == 0);
     REQUIRE(fclose(builder->file) == 0);
-    for (size_t i = 0; i < builder->track_count; i++) {
-        pending_track *track = &builder->tracks[i];
+    for (size_t i = 0; i < builder->tracks.count; i++) {
+        pending_track *track = (pending_track *)builder->tracks.all + i;
         lp_buffer_free(&track->steps);
         lp_buffer_free(&track->times);
         lp_buffer_free(&track->notes);
@@ -291,8 +285,7 @@ void trace_builder_close(trace_builder *builder, bool complete) {
         lp_buffer_free(&track->stack);
         free(track->open.zones);
     }
-    free(builder->tracks);
-    lp_map_free(&builder->track_places);
+    lp_records_free(&builder->tracks);
     free(builder->path);
     free(builder);
 }

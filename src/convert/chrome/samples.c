@@ -15,12 +15,13 @@ enum {
 #define OF_PROFILE UINT32_MAX
 
 typedef struct profile {
+    uint64_t id;
     lapse_id thread; /* 0 until its start is seen */
     int64_t start, elapsed;
 } profile;
 
 typedef struct stack_frame {
-    uint64_t parent;
+    uint64_t id, parent;
     lapse_id site;
     bool has_parent;
 } stack_frame;
@@ -30,12 +31,7 @@ struct lp_samples {
     /* By thread; then by tid if that is 0, or by index if it is OF_PROFILE; then by time. `order`
      * is the frame, and the body is the tid's name. */
     lp_sorter *sorter;
-    stack_frame *frames;
-    size_t frame_count, frame_capacity;
-    lp_map index_of_frame;
-    profile *profiles;
-    size_t profile_count, profile_capacity;
-    lp_map index_of_profile;
+    lp_records frames, profiles;
 
     lp_imported_zone open[LAPSE_MAX_DEPTH];
     size_t depth;
@@ -51,23 +47,23 @@ lp_samples *lp_samples_create(lp_importer *importer) {
         return NULL;
     }
     samples->importer = importer;
+    samples->frames = LP_RECORDS_OF(uint64_t, stack_frame);
+    samples->profiles = LP_RECORDS_OF(uint64_t, profile);
     return samples;
 }
 
 void lp_samples_add_frame(lp_samples *samples, uint64_t frame, const uint64_t *parent,
                           lapse_id site) {
-    if (samples->frame_count == MAX_FRAMES) {
+    if (samples->frames.count == MAX_FRAMES) {
         lp_importer_warn(samples->importer, "too_many_stack_frames", 1,
                          "Stack frames beyond the first million were left out.");
         return;
     }
-    uint64_t *index = lp_map_insert(&samples->index_of_frame, frame);
-    if (!index || !LP_RESERVE(samples->frames, samples->frame_capacity, samples->frame_count + 1)) {
+    stack_frame *added = lp_records_get(&samples->frames, &frame);
+    if (added)
+        *added = (stack_frame){frame, parent ? *parent : 0, site, parent};
+    else
         lp_importer_check(samples->importer, ENOMEM);
-        return;
-    }
-    *index = samples->frame_count;
-    samples->frames[samples->frame_count++] = (stack_frame){parent ? *parent : 0, site, parent};
 }
 
 void lp_samples_add(lp_samples *samples, lapse_id thread, const lp_chrome_event *sample) {
@@ -80,23 +76,15 @@ void lp_samples_add(lp_samples *samples, lapse_id thread, const lp_chrome_event 
 }
 
 static profile *profile_of(lp_samples *samples, const lp_chrome_event *event) {
-    uint64_t *position = lp_map_insert(&samples->index_of_profile, event->id.number);
-    if (!position ||
-        !LP_RESERVE(samples->profiles, samples->profile_capacity, samples->profile_count + 1)) {
-        lp_importer_check(samples->importer, ENOMEM);
-        return NULL;
-    }
-    if (!*position) {
-        samples->profiles[samples->profile_count++] = (profile){0};
-        *position = samples->profile_count;
-    }
-    return &samples->profiles[*position - 1];
+    profile *found = lp_records_get(&samples->profiles, &event->id.number);
+    lp_importer_check(samples->importer, found ? 0 : ENOMEM);
+    return found;
 }
 
 void lp_samples_start_profile(lp_samples *samples, lapse_id thread, const lp_chrome_event *start) {
     profile *started = profile_of(samples, start);
     if (started)
-        *started = (profile){thread, start->time.ns, started->elapsed};
+        *started = (profile){started->id, thread, start->time.ns, started->elapsed};
 }
 
 void lp_samples_add_to_profile(lp_samples *samples, const lp_chrome_event *sample) {
@@ -105,7 +93,7 @@ void lp_samples_add_to_profile(lp_samples *samples, const lp_chrome_event *sampl
         return;
     of->elapsed = lp_clamp_time(of->elapsed + sample->time.ns);
     lp_sorter_add(samples->sorter,
-                  &(lp_sort_record){of - samples->profiles, of->elapsed,
+                  &(lp_sort_record){of - (profile *)samples->profiles.all, of->elapsed,
                                     (int64_t)sample->stack_frame.number, OF_PROFILE, 0});
 }
 
@@ -125,11 +113,10 @@ static void end_from_depth(lp_samples *samples, size_t depth, int64_t time) {
 static bool take_sample(lp_samples *samples, lapse_id thread, int64_t time, uint64_t innermost) {
     lapse_id sites[LAPSE_MAX_DEPTH]; /* innermost first */
     size_t count = 0;
-    const uint64_t *index = lp_map_find(&samples->index_of_frame, innermost);
-    while (index && count < LAPSE_MAX_DEPTH) {
-        const stack_frame *frame = &samples->frames[*index];
+    const stack_frame *frame = lp_records_find(&samples->frames, &innermost);
+    while (frame && count < LAPSE_MAX_DEPTH) {
         sites[count++] = frame->site;
-        index = frame->has_parent ? lp_map_find(&samples->index_of_frame, frame->parent) : NULL;
+        frame = frame->has_parent ? lp_records_find(&samples->frames, &frame->parent) : NULL;
     }
     size_t shared = 0;
     while (shared < LP_MIN(count, samples->depth) &&
@@ -163,7 +150,7 @@ void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void 
         if (!same_thread) {
             end_from_depth(samples, 0, last_end);
             owner = sample->group == OF_PROFILE
-                        ? samples->profiles[sample->major]
+                        ? ((profile *)samples->profiles.all)[sample->major]
                         : (profile){.thread = sample->group ? sample->group
                                                             : find_thread(context, tid_of(sample))};
         }
@@ -185,9 +172,7 @@ void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void 
     lp_importer_warn(importer, "bad_event", unknown,
                      "Samples whose stack or profile is not in the file were left out.");
     lp_sorter_destroy(samples->sorter);
-    lp_map_free(&samples->index_of_frame);
-    lp_map_free(&samples->index_of_profile);
-    free(samples->profiles);
-    free(samples->frames);
+    lp_records_free(&samples->frames);
+    lp_records_free(&samples->profiles);
     free(samples);
 }
