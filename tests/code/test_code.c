@@ -1,21 +1,15 @@
 /* The code that samples fall in: its names, its groups and its instructions. */
 #include "analysis/answers.h"
-#include "support/process.h"
-#include "support/trace_builder.h"
+#include "support/commands.h"
+#include "support/files.h"
 
 #include <unistd.h>
 
 #define RECORD LAPSE_PROGRAM " record -qfo t --sample "
 #define HOT_LINE 11
 
-static process ran;
-
-#define RUN(...)                             \
-    if (process_run(&ran, __VA_ARGS__) != 0) \
-    fail_msg("%s", ran.error)
-
 static long long number(const char *sql) {
-    RUN(LAPSE_PROGRAM " query t \"%s\" --format csv", sql);
+    expect_success(LAPSE_PROGRAM " query t \"%s\" --format csv", sql);
     return strtoll(strchr(ran.output, '\n'), NULL, 10);
 }
 
@@ -24,8 +18,8 @@ static long long number(const char *sql) {
            "samples")
 
 static void record_hot(const char *flags) {
-    RUN("gcc -O2 %s " PROGRAMS "/hot.c -o hot", flags);
-    RUN(RECORD "-- ./hot");
+    expect_success("gcc -O2 %s " PROGRAMS "/hot.c -o hot", flags);
+    expect_success(RECORD "-- ./hot");
 }
 
 TEST(inlined_code_counts_under_the_real_function) {
@@ -44,10 +38,10 @@ TEST(inlined_code_counts_under_the_real_function) {
 
 TEST(a_stripped_function_is_one_row_and_stacks_keep_their_addresses) {
     record_hot("-g -Wl,--build-id");
-    RUN("sh -c 'nm hot | sed -n \"s/^0*\\(.*\\) t heavy/hot+0x\\1/p\" && strip hot'");
+    expect_success("sh -c 'nm hot | sed -n \"s/^0*\\(.*\\) t heavy/hot+0x\\1/p\" && strip hot'");
     char heavy[64], sql[256];
     assert_int_equal(sscanf(ran.output, "%63s", heavy), 1);
-    RUN(RECORD "-- ./hot");
+    expect_success(RECORD "-- ./hot");
     for (int copies = 0; copies < 2; copies++) {
         ask("samples t --limit 1");
         assert_answer("functions", "name", heavy);
@@ -58,7 +52,7 @@ TEST(a_stripped_function_is_one_row_and_stacks_keep_their_addresses) {
         assert_int_equal(number(sql), 0);
         assert_in_range(
             number("select count(distinct function) from samples where module like '%/hot'"), 2, 4);
-        RUN(LAPSE_PROGRAM " cut t -fo t");
+        expect_success(LAPSE_PROGRAM " cut t -fo t");
     }
     assert_contains(printed_by("samples t --instructions"), heavy);
 }
@@ -74,7 +68,8 @@ static void assert_instructions_add_up(void) {
     char expected[32];
     snprintf(expected, sizeof expected, "%lld\n",
              number("select sum(weight_ns) from samples where function = 'heavy'"));
-    RUN(LAPSE_PROGRAM
+    expect_success(
+        LAPSE_PROGRAM
         " samples t --instructions --format json | jq '[.instructions[] | "
         "select(.inlined_function == \"churn\" and .line == %d and (.source | "
         "startswith(\"churn(600000);\")) or .inlined_function == \"\") | .self_ns] | add'",
@@ -85,18 +80,20 @@ static void assert_instructions_add_up(void) {
 TEST(instructions_have_their_costs_and_can_be_embedded) {
     record_hot("-g");
     assert_instructions_add_up();
-    RUN("sh -c \"objdump -d hot --disassemble=heavy --no-show-raw-insn | sed -n 's/^ "
-        "*\\([0-9a-f]*\\):.*/0x\\1/p' > want\"");
-    RUN(LAPSE_PROGRAM
+    expect_success("sh -c \"objdump -d hot --disassemble=heavy --no-show-raw-insn | sed -n 's/^ "
+                   "*\\([0-9a-f]*\\):.*/0x\\1/p' > want\"");
+    expect_success(
+        LAPSE_PROGRAM
         " samples t --instructions --format json | jq -r '.instructions[].address' | cmp - want");
-    RUN(LAPSE_PROGRAM " samples t --instructions --name main --format json | jq -e "
-                      "'.instructions | max_by(.total_ns).instruction | endswith(\" <heavy>\")'");
+    expect_success(LAPSE_PROGRAM
+                   " samples t --instructions --name main --format json | jq -e "
+                   "'.instructions | max_by(.total_ns).instruction | endswith(\" <heavy>\")'");
 
-    RUN(LAPSE_PROGRAM " embed-sources t -o with --with-code");
+    expect_success(LAPSE_PROGRAM " embed-sources t -o with --with-code");
     assert_contains(ran.error, "embedded the instructions of");
-    RUN("rm hot");
+    expect_success("rm hot");
     assert_refused("samples t --instructions", "the build that ran is not here");
-    RUN(LAPSE_PROGRAM " cut with -fo t");
+    expect_success(LAPSE_PROGRAM " cut with -fo t");
     assert_instructions_add_up();
 }
 
@@ -107,15 +104,11 @@ static void sample_at(uint64_t address) {
     trace_builder *builder = trace_builder_create("t");
     lp_encoder *encoder = trace_builder_encoder(builder);
     char path[4200];
-    lapse_id module = lp_encoder_define(encoder, &(lapse_definition){.kind = LAPSE_DEFINES_MODULE,
-                                                                     .name = "hot",
-                                                                     .file = realpath("hot", path),
-                                                                     .detail = "abcdef01"});
+    lapse_id module = ADD_DEFINITION(builder, MODULE, .name = "hot", .file = realpath("hot", path),
+                                     .detail = "abcdef01");
     lapse_location_id location = lp_encoder_location(encoder, module, address);
-    trace_builder_event(builder, &(lapse_event){.type = LAPSE_EVENT_SAMPLE,
-                                                .track = trace_builder_thread(builder, "main"),
-                                                .number = 1000,
-                                                .stack = lp_encoder_stack(encoder, &location, 1)});
+    ADD_EVENT(builder, SAMPLE, trace_builder_thread(builder, "main"), 0, .number = 1000,
+              .stack = lp_encoder_stack(encoder, &location, 1));
     trace_builder_close(builder, true);
 }
 
@@ -126,8 +119,8 @@ TEST(stubs_are_named_after_what_they_lead_to) {
                                             {"aarch64-linux-gnu-", ""},
                                             {"aarch64-linux-gnu-", "-no-pie -Wl,-z,force-bti"}};
     for (size_t i = 0; i < sizeof builds / sizeof *builds; i++) {
-        RUN("%sgcc " KNOWN_BUILD PROGRAMS "/calls.c %s", builds[i][0], builds[i][1]);
-        RUN("%sobjdump -d hot | grep '<random@plt>:'", builds[i][0]);
+        expect_success("%sgcc " KNOWN_BUILD PROGRAMS "/calls.c %s", builds[i][0], builds[i][1]);
+        expect_success("%sobjdump -d hot | grep '<random@plt>:'", builds[i][0]);
         sample_at(strtoull(ran.output, NULL, 16) + 4);
         ask("samples t");
         assert_answer("functions", "name", "random@plt");
@@ -135,11 +128,12 @@ TEST(stubs_are_named_after_what_they_lead_to) {
 }
 
 TEST(code_for_aarch64_is_disassembled_too) {
-    RUN("aarch64-linux-gnu-gcc " KNOWN_BUILD PROGRAMS "/hot.c");
-    RUN("aarch64-linux-gnu-objdump -d hot | grep 'bl.*<heavy>'");
+    expect_success("aarch64-linux-gnu-gcc " KNOWN_BUILD PROGRAMS "/hot.c");
+    expect_success("aarch64-linux-gnu-objdump -d hot | grep 'bl.*<heavy>'");
     sample_at(strtoull(ran.output, NULL, 16));
-    RUN(LAPSE_PROGRAM " samples t --instructions --format json | jq -r "
-                      "'.instructions[] | select(.self_ns == 1000) | .source + .instruction'");
+    expect_success(LAPSE_PROGRAM
+                   " samples t --instructions --format json | jq -r "
+                   "'.instructions[] | select(.self_ns == 1000) | .source + .instruction'");
     assert_contains(ran.output, "heavy();bl #0x");
     assert_contains(ran.output, " <heavy>\n");
 }
@@ -150,13 +144,12 @@ static bool has_perf_events(void) {
 
 static void record_generating(const char *way) {
     static process recorder;
-    RUN("gcc -O2 -g " PROGRAMS "/generating.c -o generating");
+    expect_success("gcc -O2 -g " PROGRAMS "/generating.c -o generating");
     process_start(&recorder, RECORD "-- ./generating %s", way);
     if (strcmp(way, "again") == 0 || strcmp(way, "fork") == 0) {
         process_await(&recorder, "ran\n");
-        while (process_run(&ran,
-                           LAPSE_PROGRAM " samples t --format csv | grep -E '^(first|inherited),'"))
-            sleep_ms(20);
+        wait_until(!process_run(&ran, LAPSE_PROGRAM
+                                " samples t --format csv | grep -E '^(first|inherited),'"));
         process_tell(&recorder, "\n");
     }
     assert_int_equal(process_wait(&recorder), 0);
@@ -202,13 +195,10 @@ TEST(stacks_lead_through_python_s_trampolines) {
 }
 
 TEST(javascript_functions_are_one_row_however_far_they_were_optimised) {
-    FILE *script = fopen("my script.js", "w");
-    fputs("console.log(`/tmp/perf-${process.pid}.map`);\n"
-          "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
-          "while (process.cpuUsage().user < 4e5) fib(24);\n",
-          script);
-    fclose(script);
-    RUN(RECORD "-- node --perf-basic-prof 'my script.js'");
+    write_file("my script.js", "console.log(`/tmp/perf-${process.pid}.map`);\n"
+                               "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+                               "while (process.cpuUsage().user < 4e5) fib(24);\n");
+    expect_success(RECORD "-- node --perf-basic-prof 'my script.js'");
     assert_int_equal(unlink(strtok(ran.output, "\n")), 0);
     ask("samples t --limit 1");
     assert_answer("functions", "name line", "JS:fib 2");

@@ -1,7 +1,3 @@
-if(NOT LAPSE_BUILD_TOOLS)
-  return()
-endif()
-
 lapse_add_test(path SOURCES test_path.c LIBRARIES analysis_answers)
 
 if(TARGET lapse_example_game)

@@ -107,8 +107,7 @@ TEST(sampled_source_can_be_embedded) {
                                                 .track = trace_builder_thread(builder, "main"),
                                                 .stack = trace_builder_stack(builder, "main:2")});
     trace_builder_close(builder, true);
-    static process command;
-    assert_int_equal(process_run(&command, LAPSE "embed-sources bare -o embedded && rm test.c"), 0);
+    expect_success(LAPSE "embed-sources bare -o embedded && rm test.c");
     stop_server();
     start_server("embedded");
     assert_ok(GET("samples/source?location=1&level=0"));
