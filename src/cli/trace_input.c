@@ -9,7 +9,6 @@
 #include "symbols/trace_symbols.h"
 #include "text/units.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define NAMES_IN_ERROR 8

@@ -36,4 +36,17 @@ bool lp_text_pool_keep(lp_text_pool **pool, lapse_text *text);
 bool lp_text_pool_find(const lp_text_pool *pool, lapse_text *text);
 void lp_text_pool_free(lp_text_pool *pool);
 
+/* Defines an lp_comparison as the first of these comparisons that is not a tie. They are
+ * expressions in `context` and in `a` and `b`, which point to the type. */
+#define LP_ORDER(name, type, ...)                                         \
+    static int name(const void *left, const void *right, void *context) { \
+        __typeof__(type) const *a = left, *b = right;                     \
+        const int orders[] = {__VA_ARGS__};                               \
+        (void)context;                                                    \
+        return LP_FIRST_ORDER(orders);                                    \
+    }                                                                     \
+    static lp_comparison name
+#define LP_RISING(member) LP_COMPARE(a->member, b->member)
+#define LP_FALLING(member) LP_COMPARE(b->member, a->member)
+
 #endif

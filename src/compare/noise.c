@@ -52,10 +52,7 @@ static bool is_witness(const lp_pair *pair) {
            pair->runs[LP_AFTER].self_ns > pair->runs[LP_AFTER].total_ns / 2;
 }
 
-static int compare_speeds(const void *a, const void *b, void *context) {
-    (void)context;
-    return LP_COMPARE(*(const double *)a, *(const double *)b);
-}
+LP_ORDER(compare_speeds, double, LP_COMPARE(*a, *b));
 
 /* How much longer a run's zones took than if all their calls had been fast ones; 0 if there is too
  * little to tell by. */

@@ -1,5 +1,6 @@
 /* The open trace against another one on the server's machine. */
 #include "server/routes/routes.h"
+#include "common/containers.h"
 #include "common/ranking.h"
 #include "compare/diff.h"
 #include "kinds/frames/frames.h"
@@ -159,12 +160,7 @@ typedef struct base_candidate {
     char name[LP_NAME_SIZE];
 } base_candidate;
 
-static int compare_candidates(const void *left, const void *right, void *context) {
-    (void)context;
-    const base_candidate *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->modified_ns, a->modified_ns), strcmp(a->name, b->name)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_candidates, base_candidate, LP_FALLING(modified_ns), strcmp(a->name, b->name));
 
 /* Not .json: most files with that ending are no traces. */
 static bool is_named_like_a_trace(const char *name) {

@@ -67,13 +67,8 @@ static void refuse(lp_importer *importer) {
                          : "the file is empty");
 }
 
-int lp_import(lp_input_file *source, const char *path, FILE *stream, size_t sort_memory,
-              lapse_error *error) {
-    return lp_import_with_switches(source, NULL, path, stream, sort_memory, error);
-}
-
-int lp_import_with_switches(lp_input_file *source, lp_input_file *switch_log, const char *path,
-                            FILE *stream, size_t sort_memory, lapse_error *error) {
+int lp_import(lp_input_file *source, lp_input_file *switch_log, const char *path, FILE *stream,
+              size_t sort_memory, lapse_error *error) {
     lp_importer importer = {.path = path,
                             .source = source,
                             .switch_log = switch_log,

@@ -14,14 +14,11 @@
 #define LP_IMPORT_SORT_MEMORY (24 << 20)
 
 /* Writes the source to `stream` as a Lapse trace; one that is that already is copied. Returns 0;
- * or the errno value of a failed write; or LP_IMPORT_FAILED with the cause in `error`. */
-int lp_import(lp_input_file *source, const char *path, FILE *stream, size_t sort_memory,
-              lapse_error *error);
+ * or the errno value of a failed write; or LP_IMPORT_FAILED with the cause in `error`.
+ * `switch_log`, which may be null, is easy_profiler's log of context switches for a .prof file. */
+int lp_import(lp_input_file *source, lp_input_file *switch_log, const char *path, FILE *stream,
+              size_t sort_memory, lapse_error *error);
 #define LP_IMPORT_FAILED (-1)
-/* The same for a .prof file, whose context switches then come from easy_profiler's log. That may be
- * null. */
-int lp_import_with_switches(lp_input_file *source, lp_input_file *switch_log, const char *path,
-                            FILE *stream, size_t sort_memory, lapse_error *error);
 
 /* Opens a source for a path, or says why not. */
 lp_input_file *lp_import_open(const char *path, lapse_error *error);

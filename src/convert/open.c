@@ -12,7 +12,7 @@
 static lapse_trace *open_converted(lp_input_file *source, const char *path, unsigned flags,
                                    lapse_error *error) {
     FILE *file = lp_temporary_file();
-    int failure = file ? lp_import(source, path, file, LP_IMPORT_SORT_MEMORY, error) : errno;
+    int failure = file ? lp_import(source, NULL, path, file, LP_IMPORT_SORT_MEMORY, error) : errno;
     int fd = failure ? -1 : lp_os_duplicate(fileno(file));
     if (!failure && fd < 0)
         failure = errno;

@@ -1,11 +1,9 @@
 #include "query/arithmetic.h"
+#include "common/containers.h"
 
 #include "base/allocation.h"
 
-static int compare_numbers(const void *a, const void *b, void *context) {
-    (void)context;
-    return LP_COMPARE(*(const int64_t *)a, *(const int64_t *)b);
-}
+LP_ORDER(compare_numbers, int64_t, LP_COMPARE(*a, *b));
 
 int64_t lp_median(int64_t *values, size_t count) {
     lp_sort(values, count, sizeof *values, compare_numbers, NULL);

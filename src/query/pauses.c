@@ -83,21 +83,9 @@ static bool take_event(void *context, const lapse_event *event) {
     return !self->failed;
 }
 
-static int compare_pauses(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_pause *a = left, *b = right;
-    int orders[] = {LP_COMPARE(a->begin, b->begin), LP_COMPARE(a->track, b->track),
-                    LP_COMPARE(a->kind, b->kind)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_pauses, lp_pause, LP_RISING(begin), LP_RISING(track), LP_RISING(kind));
 
-static int compare_covers(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_cover *a = left, *b = right;
-    int orders[] = {LP_COMPARE(a->question, b->question), LP_COMPARE(a->owner, b->owner),
-                    LP_COMPARE(a->begin, b->begin)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_covers, lp_cover, LP_RISING(question), LP_RISING(owner), LP_RISING(begin));
 
 static bool make_covers(lp_pauses *pauses) {
     lp_cover *covers = NULL;

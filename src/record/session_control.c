@@ -1,5 +1,6 @@
 /* The calls that ask something of a session's program: each writes a request and reads the reply,
  * in the same way for a command and for an address. */
+#include "common/containers.h"
 #include "session_core.h"
 
 #include <errno.h>
@@ -175,13 +176,8 @@ static void read_site(lp_input *input, void *row) {
     site->source_threshold_ns = LP_MAX(threshold_ns, 0);
 }
 
-static int compare_sites(const void *first, const void *second, void *unused) {
-    (void)unused;
-    const lp_live_site *a = first, *b = second;
-    int order = strcmp(a->name, b->name);
-    order = order ? order : strcmp(a->file, b->file);
-    return order ? order : LP_COMPARE(a->line, b->line);
-}
+LP_ORDER(compare_sites, lp_live_site, strcmp(a->name, b->name), strcmp(a->file, b->file),
+         LP_RISING(line));
 
 static int fetch_site_pages(lp_session *session, lp_buffer *all, lapse_error *error) {
     const size_t most_bytes = LP_RECORD_BYTES;

@@ -33,11 +33,7 @@ typedef struct unsaved_list {
     size_t count, capacity;
 } unsaved_list;
 
-static int compare_newest_first(const void *left, const void *right, void *context) {
-    (void)context;
-    const unsaved_file *a = left, *b = right;
-    return LP_COMPARE(b->modified_ns, a->modified_ns);
-}
+LP_ORDER(compare_newest_first, unsaved_file, LP_FALLING(modified_ns));
 
 static void list_unless_empty(void *context, const char *name) {
     unsaved_list *list = context;

@@ -20,10 +20,6 @@ int64_t lp_file_data_end(const lp_trace_file *file) {
     return last;
 }
 
-static bool has_exited(const lapse_trace *trace, lapse_id id) {
-    return id && lapse_trace_count_events(trace, id, LAPSE_EVENT_EXIT) > 0;
-}
-
 /* Moves `time` up to where a stream ends, if its file was cut. */
 static void take_end(const lp_track_stream *source, bool *found, int64_t *time) {
     if (source->file->has_end)
@@ -65,7 +61,7 @@ static bool find_end_in_process(const lapse_trace *trace, lapse_id process, unsi
 bool lp_store_data_end(const lapse_trace *trace, lapse_id id, int64_t *time) {
     const lapse_definition *definition = lapse_trace_definition(trace, id);
     lapse_id process = lp_process_of(trace, id);
-    if (!process || has_exited(trace, process) || has_exited(trace, lp_owner_of(trace, id)))
+    if (!process || lp_has_exited(trace, process) || lp_has_exited(trace, lp_owner_of(trace, id)))
         return false;
     if (definition->kind == LAPSE_DEFINES_PROCESS)
         return find_end_in_process(trace, process, LP_FAMILY_ZONES, LP_FAMILY_COUNT - 1, time);

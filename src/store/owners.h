@@ -13,5 +13,9 @@ lapse_id lp_process_of(const lapse_trace *trace, lapse_id id);
 lapse_id lp_owner_of(const lapse_trace *trace, lapse_id track);
 /* Whether it is a GPU's queue, or a lane of one. */
 bool lp_is_on_gpu(const lapse_trace *trace, lapse_id track);
+/* Whether the end of a thread or a process is in the trace. False for the id 0. */
+static inline bool lp_has_exited(const lapse_trace *trace, lapse_id id) {
+    return id && lapse_trace_count_events(trace, id, LAPSE_EVENT_EXIT);
+}
 
 #endif

@@ -5,6 +5,7 @@
  * checkpoint, in a tenth of the memory. A refresh then goes only through the others, and so does a
  * query of the latest times. A packed stream that gets another block moves back. */
 #include "base/search.h"
+#include "common/containers.h"
 #include "format/event_block.h"
 #include "store/definitions.h"
 #include "store/owners.h"
@@ -15,11 +16,7 @@
 /* A thread's last samples may come after its end. */
 #define PACKING_GRACE_NS INT64_C(1000000000)
 
-static int compare_sources(const void *left, const void *right, void *unused) {
-    (void)unused;
-    return LP_COMPARE(((const lp_track_stream *)left)->track,
-                      ((const lp_track_stream *)right)->track);
-}
+LP_ORDER(compare_sources, lp_track_stream, LP_RISING(track));
 
 static lp_track_stream *find_source(const lp_family *family, lapse_id track) {
     size_t at;
@@ -114,10 +111,6 @@ const lp_stream *lp_unpack_stream(const lp_track_stream *source, lp_stream_room 
     return stream;
 }
 
-static bool has_exited(const lapse_trace *trace, lapse_id id) {
-    return id && lapse_trace_count_events(trace, id, LAPSE_EVENT_EXIT);
-}
-
 static bool is_over(const lapse_trace *trace, const lp_track_stream *source, int64_t time) {
     const lp_stream *stream = source->stream;
     if (stream->open_offset || !stream->root_count || stream->root_count > LP_MOST_PACKED_ROOTS)
@@ -125,8 +118,8 @@ static bool is_over(const lapse_trace *trace, const lp_track_stream *source, int
     if (lp_catalog_get(&trace->catalog, source->track)->kind != LAPSE_DEFINES_THREAD)
         return lp_stream_is_silent(stream, time);
     return stream->roots[stream->root_count - 1].last_time < time &&
-           (has_exited(trace, source->track) ||
-            has_exited(trace, lp_process_of(trace, source->track)));
+           (lp_has_exited(trace, source->track) ||
+            lp_has_exited(trace, lp_process_of(trace, source->track)));
 }
 
 static void pack_stream(lp_track_stream *source) {

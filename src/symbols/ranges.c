@@ -1,4 +1,5 @@
 #include "symbols/ranges.h"
+#include "common/containers.h"
 
 #include "base/search.h"
 
@@ -7,13 +8,7 @@ void lp_ranges_add(lp_ranges *all, uint64_t start, uint64_t end, uint64_t value)
         all->ranges[all->count++] = (lp_range){start, end, value, end};
 }
 
-static int compare_ranges(const void *left, const void *right, void *unused) {
-    (void)unused;
-    const lp_range *a = left, *b = right;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return LP_COMPARE(a->value, b->value);
-}
+LP_ORDER(compare_ranges, lp_range, LP_RISING(start), LP_RISING(value));
 
 void lp_ranges_sort(lp_ranges *all) {
     lp_sort(all->ranges, all->count, sizeof *all->ranges, compare_ranges, NULL);

@@ -3,7 +3,6 @@
 #include "analysis/answers.h"
 #include "kinds/zones/find.h"
 #include "kinds/zones/stats/stats.h"
-#include "query/arithmetic.h"
 #include "query/scan.h"
 #include "text/text.h"
 

@@ -271,7 +271,7 @@ static lapse_trace *import_shuffled(lapse_trace *original) {
     lapse_error error;
     lp_input_file *source = lp_import_open("shuffled.json", &error);
     FILE *output = fopen("shuffled.lapse", "w");
-    assert_int_equal(lp_import(source, "shuffled.json", output, 0, &error), 0);
+    assert_int_equal(lp_import(source, NULL, "shuffled.json", output, 0, &error), 0);
     lp_input_file_close(source);
     assert_int_equal(fclose(output), 0);
     return open_trace("shuffled.lapse");

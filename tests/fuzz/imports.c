@@ -33,7 +33,7 @@ static void import(const char *path, bool as_prof, lp_input_file *switch_log) {
     if (lp_import_recognises(head) && as_prof == lp_looks_like_prof(head)) {
         FILE *output = fdopen(memfd_create("imported", MFD_CLOEXEC), "w+");
         REQUIRE(output);
-        if (lp_import_with_switches(source, switch_log, path, output, 0, &error) == 0)
+        if (lp_import(source, switch_log, path, output, 0, &error) == 0)
             require_intact(fcntl(fileno(output), F_DUPFD_CLOEXEC, 0));
         else
             REQUIRE(*error.text);

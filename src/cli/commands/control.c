@@ -5,7 +5,6 @@
 #include "cli/suggestion.h"
 #include "cli/table.h"
 #include "common/error.h"
-#include "text/units.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -21,8 +21,7 @@ static int run(const lp_arguments *arguments) {
         lp_fail("%s", error.text);
     lp_progress_bar_start("Importing");
     lp_watch_progress(lp_progress_bar_update, NULL);
-    int failure =
-        lp_import_with_switches(source, switch_log, path, stream, LP_IMPORT_SORT_MEMORY, &error);
+    int failure = lp_import(source, switch_log, path, stream, LP_IMPORT_SORT_MEMORY, &error);
     lp_input_file_close(source);
     if (switch_log)
         lp_input_file_close(switch_log);

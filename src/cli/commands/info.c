@@ -8,7 +8,6 @@
 #include "query/pauses.h"
 #include "query/scan.h"
 #include "store/calls.h"
-#include "store/store.h"
 #include "text/words.h"
 
 #include <inttypes.h>

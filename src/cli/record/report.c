@@ -1,7 +1,6 @@
 #include "cli/record/report.h"
 
 #include "cli/notify.h"
-#include "cli/terminal.h"
 #include "os/tools/files.h"
 #include "os/tools/system.h"
 #include "text/units.h"

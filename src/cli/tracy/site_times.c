@@ -1,4 +1,5 @@
 #include "cli/tracy/site_times.h"
+#include "common/containers.h"
 
 #include "query/arithmetic.h"
 
@@ -72,16 +73,9 @@ static const duration_count *truncate_mean(lp_site_times *site, const duration_c
     return sorted;
 }
 
-static int by_site(const void *a, const void *b, void *context) {
-    (void)context;
-    return LP_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
+LP_ORDER(by_site, uint64_t, LP_COMPARE(*a, *b));
 
-static int by_site_and_duration(const void *a, const void *b, void *context) {
-    const struct duration_key *x = a, *y = b;
-    int order = by_site(a, b, context);
-    return order ? order : LP_COMPARE(x->ns, y->ns);
-}
+LP_ORDER(by_site_and_duration, struct duration_key, LP_RISING(site), LP_RISING(ns));
 
 lp_site_times *lp_times_by_site_finish(lp_times_by_site *times, size_t *count) {
     size_t distinct;

@@ -3,7 +3,6 @@
 #include "base/map.h"
 #include "convert/assembler.h"
 #include "convert/json/numbers.h"
-#include "store/store.h"
 #include "text/text.h"
 
 #include <math.h>

@@ -2,8 +2,6 @@
  * that it goes to. */
 #include "kinds/flows/timeline.h"
 
-#include "common/containers.h"
-
 #include <stdlib.h>
 
 #define MAX_CROSSING_LEGS 16

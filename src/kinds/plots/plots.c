@@ -68,11 +68,8 @@ static bool add_point(void *context, const lapse_event *event) {
     return !self->failed;
 }
 
-static int compare_plots(const void *left, const void *right, void *trace) {
-    const lp_plot_totals *a = left, *b = right;
-    int order = strcmp(lp_name_of(trace, a->plot), lp_name_of(trace, b->plot));
-    return order ? order : LP_COMPARE(a->plot, b->plot);
-}
+LP_ORDER(compare_plots, lp_plot_totals,
+         strcmp(lp_name_of(context, a->plot), lp_name_of(context, b->plot)), LP_RISING(plot));
 
 bool lp_plot_stats_compute(lapse_trace *trace, const lp_filter *filter, lp_plot_stats *stats) {
     plot_summer self = {trace, filter, LP_RECORDS_OF(lapse_id, lp_plot_totals), false};

@@ -1,4 +1,5 @@
 #include "kinds/states/states.h"
+#include "common/containers.h"
 
 #include "base/search.h"
 #include "query/pauses.h"
@@ -63,13 +64,7 @@ static bool add_missing_ends(const lapse_trace *trace, lp_states *states) {
     return true;
 }
 
-static int compare_states(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_state *a = left, *b = right;
-    if (a->track != b->track)
-        return LP_COMPARE(a->track, b->track);
-    return a->begin != b->begin ? LP_COMPARE(a->begin, b->begin) : LP_COMPARE(a->kind, b->kind);
-}
+LP_ORDER(compare_states, lp_state, LP_RISING(track), LP_RISING(begin), LP_RISING(kind));
 
 bool lp_states_load(lapse_trace *trace, bool is_live, lp_states *states) {
     *states = (lp_states){.trace = trace};

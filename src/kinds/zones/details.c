@@ -1,6 +1,7 @@
 /* All of this rests on the order of a cursor: within a track, a zone comes right after its
  * descendants, and before them comes a zone that is no deeper than itself, or nothing. */
 #include "kinds/zones/details.h"
+#include "common/containers.h"
 
 #include "query/excerpt.h"
 #include "query/names.h"
@@ -171,12 +172,7 @@ static bool add_child(void *context, const lapse_zone *zone) {
     return true;
 }
 
-static int compare_groups(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_child_group *a = left, *b = right;
-    return a->total_ns != b->total_ns ? LP_COMPARE(b->total_ns, a->total_ns)
-                                      : LP_COMPARE(a->site, b->site);
-}
+LP_ORDER(compare_groups, lp_child_group, LP_FALLING(total_ns), LP_RISING(site));
 
 bool lp_zone_children(lapse_trace *trace, const lapse_zone *zone, lp_child_groups *children) {
     child_search search = {zone, LP_RECORDS_OF(lapse_id, lp_child_group), false};

@@ -1,11 +1,11 @@
 #include "kinds/zones/find.h"
+#include "common/containers.h"
 
 #include "base/map.h"
 #include "base/search.h"
 #include "kinds/zones/recursion.h"
 #include "os/tools/threads.h"
 #include "query/arithmetic.h"
-#include "query/progress.h"
 #include "query/scan.h"
 #include "text/escape.h"
 
@@ -362,12 +362,7 @@ static bool take_into_group(finder *finding, const lapse_zone *zone) {
            (own->records.count < MOST_GROUPS_OF_A_WORKER || hand_over_groups(finding));
 }
 
-static int compare_groups(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_found_group *a = left, *b = right;
-    int order = LP_COMPARE(b->total_ns, a->total_ns);
-    return order ? order : compare_keys(&a->key, &b->key);
-}
+LP_ORDER(compare_groups, lp_found_group, LP_FALLING(total_ns), compare_keys(&a->key, &b->key));
 
 bool lp_find_groups(lapse_trace *trace, const lp_find *find, lp_found_groups *groups) {
     shared_groups all = {.groups = NO_GROUPS};

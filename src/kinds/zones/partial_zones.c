@@ -1,4 +1,5 @@
 #include "kinds/zones/partial_zones.h"
+#include "common/containers.h"
 
 #include "query/arithmetic.h"
 #include "query/names.h"
@@ -151,14 +152,8 @@ static bool add_to_rows(void *context, lp_partial_zone *zones, size_t count) {
     return true;
 }
 
-static int compare_rows(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_partial_row *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->times.self_ns, a->times.self_ns),
-                    LP_COMPARE(a->key.site, b->key.site),
-                    lp_text_compare(a->key.name, b->key.name)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_rows, lp_partial_row, LP_FALLING(times.self_ns), LP_RISING(key.site),
+         lp_text_compare(a->key.name, b->key.name));
 
 bool lp_partial_stats_compute(lapse_trace *trace, const lp_filter *filter, bool by_name,
                               lp_partial_stats *stats) {

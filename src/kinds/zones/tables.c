@@ -1,4 +1,3 @@
-#include "common/containers.h"
 #include "kinds/switches/run_times.h"
 #include "query/table.h"
 

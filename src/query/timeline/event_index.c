@@ -214,10 +214,7 @@ static bool catch_up(lp_event_index *event_index) {
     return catch_up(event_index);
 }
 
-static int compare_rows(const void *a, const void *b, void *context) {
-    (void)context;
-    return LP_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
+LP_ORDER(compare_rows, uint64_t, LP_COMPARE(*a, *b));
 
 static bool sort_rows(lp_event_index *event_index) {
     if (event_index->sorted_count == event_index->rows.count)

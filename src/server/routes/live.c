@@ -1,7 +1,6 @@
 /* A running program: its status, and what may be changed there. */
 #include "server/routes/live.h"
 
-#include "capture/settings.h"
 #include "os/tools/connections.h"
 #include "server/routes/routes.h"
 

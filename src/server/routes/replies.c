@@ -2,7 +2,6 @@
 #include "server/routes/routes.h"
 #include "store/store.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 lp_picked_columns lp_pick_columns(const lp_column *columns, const char *names) {

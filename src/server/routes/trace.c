@@ -1,4 +1,5 @@
 /* The trace as a whole: its summary, what can have a row on the timeline, and its warnings. */
+#include "common/containers.h"
 #include "query/facts.h"
 #include "query/kind.h"
 #include "query/names.h"
@@ -134,21 +135,15 @@ static bool list_all_but_sites(const lapse_trace *trace, lapse_id last_listed,
     return true;
 }
 
-static lapse_id process_of(const lapse_trace *trace, const void *id) {
-    return lp_process_of(trace, *(const lapse_id *)id);
-}
-
-static int compare_by_process(const void *a, const void *b, void *trace) {
-    int order = LP_COMPARE(process_of(trace, a), process_of(trace, b));
-    return order ? order : LP_COMPARE(*(const lapse_id *)a, *(const lapse_id *)b);
-}
+LP_ORDER(compare_by_process, lapse_id,
+         LP_COMPARE(lp_process_of(context, *a), lp_process_of(context, *b)), LP_COMPARE(*a, *b));
 
 /* The list is in order of process. */
 static void reply_processes(lp_request *request, const listed_ids *list) {
     lp_json *json = &request->reply;
     lp_json_begin_array(json, "processes");
     for (size_t i = 0; i < list->count;) {
-        lapse_id id = process_of(request->trace, &list->ids[i]);
+        lapse_id id = lp_process_of(request->trace, list->ids[i]);
         const lapse_definition *process = lapse_trace_definition(request->trace, id);
         if (!process) {
             i++;
@@ -162,7 +157,7 @@ static void reply_processes(lp_request *request, const listed_ids *list) {
             lp_json_null(json, "rank");
         lp_json_string(json, "executable", process->file);
         lp_json_begin_array(json, "properties");
-        for (; i < list->count && process_of(request->trace, &list->ids[i]) == id; i++) {
+        for (; i < list->count && lp_process_of(request->trace, list->ids[i]) == id; i++) {
             const lapse_definition *property = lapse_trace_definition(request->trace, list->ids[i]);
             if (property->kind != LAPSE_DEFINES_PROPERTY)
                 continue;

@@ -1,16 +1,12 @@
 /* Divides a trace's files among the processes that read it together. Each works the division out
  * for itself: the largest file that is left always goes to whoever has the fewest bytes. */
+#include "common/containers.h"
 #include "store/trace.h"
 
 #include <stdlib.h>
 
-static int larger_first(const void *left, const void *right, void *unused) {
-    (void)unused;
-    const lp_trace_file *a = *(lp_trace_file *const *)left, *b = *(lp_trace_file *const *)right;
-    if (a->file.size != b->file.size)
-        return a->file.size > b->file.size ? -1 : 1;
-    return LP_COMPARE(a->number, b->number);
-}
+LP_ORDER(larger_first, lp_trace_file *, LP_COMPARE((*b)->file.size, (*a)->file.size),
+         LP_COMPARE((*a)->number, (*b)->number));
 
 /* By the number of the file; null if memory runs out. */
 static bool *choose_files(const lapse_trace *trace, size_t share, size_t shares) {

@@ -1,7 +1,5 @@
 /* What follows from the files' indexes for the trace as a whole. */
-#include "os/tools/threads.h"
 #include "store/damage.h"
-#include "store/definitions.h"
 #include "store/fetch.h"
 
 #include <stdlib.h>

@@ -6,10 +6,6 @@
 
 #define MAX_TRACKS 100
 
-static bool has_exited(const lapse_trace *trace, lapse_id id) {
-    return id && lapse_trace_count_events(trace, id, LAPSE_EVENT_EXIT);
-}
-
 /* The cursor gives children before their parents. False if the track has none. */
 static bool reply_open_zones(lp_request *request, lapse_id track) {
     lp_json *json = &request->reply;
@@ -41,8 +37,8 @@ void lp_route_open_zones(lp_request *request) {
     lp_json_begin_array(&request->reply, "tracks");
     for (lapse_id id = 1; count < MAX_TRACKS && (definition = lapse_trace_definition(trace, id));
          id++)
-        if (lp_is_track(definition) && !has_exited(trace, id) &&
-            !has_exited(trace, lp_process_of(trace, id)))
+        if (lp_is_track(definition) && !lp_has_exited(trace, id) &&
+            !lp_has_exited(trace, lp_process_of(trace, id)))
             count += reply_open_zones(request, id);
     lp_json_end_array(&request->reply);
     lp_json_bool(&request->reply, "truncated", count == MAX_TRACKS);

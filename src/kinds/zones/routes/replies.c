@@ -4,7 +4,6 @@
 #include "kinds/zones/details.h"
 #include "kinds/zones/tree/subtree.h"
 #include "query/table.h"
-#include "store/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* Sites: as the trace defines them, within a scope, and in a program that is running. */
 #include "capture/settings.h"
+#include "common/containers.h"
 #include "format/block.h"
 #include "kinds/zones/routes/presence.h"
 #include "kinds/zones/routes/routes.h"
@@ -48,11 +49,8 @@ typedef struct site_list {
     size_t count;
 } site_list;
 
-static int compare_sites(const void *left, const void *right, void *trace) {
-    lapse_id a = *(const lapse_id *)left, b = *(const lapse_id *)right;
-    int order = strcmp(lp_name_of(trace, a), lp_name_of(trace, b));
-    return order ? order : LP_COMPARE(a, b);
-}
+LP_ORDER(compare_sites, lapse_id, strcmp(lp_name_of(context, *a), lp_name_of(context, *b)),
+         LP_COMPARE(*a, *b));
 
 typedef struct site_question {
     const char *search;

@@ -96,12 +96,8 @@ typedef struct listed_row {
     const struct site_row *row;
 } listed_row;
 
-static int compare_listed(const void *left, const void *right, void *descending) {
-    const listed_row *a = left, *b = right;
-    if (a->key == b->key)
-        return LP_COMPARE(a->row, b->row);
-    return *(const bool *)descending ? LP_COMPARE(b->key, a->key) : LP_COMPARE(a->key, b->key);
-}
+LP_ORDER(compare_listed, listed_row, *(const bool *)context ? LP_FALLING(key) : LP_RISING(key),
+         LP_RISING(row));
 
 static bool is_found(const lapse_trace *trace, const char *search, const struct site_row *row) {
     lp_stats_key key = {.site = row->site, .name = row->name};
@@ -175,13 +171,8 @@ static bool add_self_time(lp_records *sums, lp_text_pool **texts, const lapse_tr
     return sum;
 }
 
-static int compare_self_times(const void *left, const void *right, void *context) {
-    (void)context;
-    const self_time *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->ns, a->ns), lp_text_compare(a->key.name, b->key.name),
-                    LP_COMPARE(a->key.site, b->key.site)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_self_times, self_time, LP_FALLING(ns), lp_text_compare(a->key.name, b->key.name),
+         LP_RISING(key.site));
 
 /* Of counted and partial zones together, which is all the time that the scope has in zones. */
 void lp_route_self_times(lp_request *request) {

@@ -1,6 +1,5 @@
 #include "kinds/zones/tree/call_paths.h"
 
-#include "common/containers.h"
 #include "query/arithmetic.h"
 #include "query/scan.h"
 #include "store/store.h"

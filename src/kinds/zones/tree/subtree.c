@@ -1,7 +1,5 @@
 #include "kinds/zones/tree/subtree.h"
 
-#include "common/containers.h"
-
 #include <stdlib.h>
 
 /* The nodes [first, end), of which those at `depth` are siblings. */

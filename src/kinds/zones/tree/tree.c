@@ -47,12 +47,7 @@ static int compare_members(const void *left, const void *right, void *context) {
     return LP_FIRST_ORDER(orders);
 }
 
-static int compare_groups(const void *left, const void *right, void *context) {
-    (void)context;
-    const group *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->weight, a->weight), LP_COMPARE(a->node.site, b->node.site)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_groups, group, LP_FALLING(weight), LP_RISING(node.site));
 
 /* Leaves out a recursion, which is inside a member that has its time already. */
 static void count_once(const lp_call_path *path, int64_t *ns, uint32_t *covered_to) {
