@@ -130,6 +130,23 @@ static void write_memory(void) {
        .zone_site = update);
 }
 
+/* A dense block, with each way to give an address. */
+static void write_recorded_heap(void) {
+    static const struct {
+        uint64_t address, size; /* a free has none */
+    } calls[] = {{0x1000, 24}, {0x1020, 40}, {0x9003, 7}, {0x1020, 0},  {0x1000, 0}, {0x1020, 33},
+                 {0x1050, 90}, {0x500, 0},   {0x1000, 0}, {0x500, 800}, {0x9003, 0}};
+    lapse_id heap = DEFINE(MEMORY_POOL, .parent = process, .name = "heap");
+    for (int i = 0; i < (int)(sizeof calls / sizeof *calls); i++)
+        if (calls[i].size)
+            AT(8200 + i / 3, worker, ALLOCATE, .subject = heap, .number = calls[i].address,
+               .size = calls[i].size, .stack = i % 2 ? stack : bare_stack,
+               .flags = LAPSE_MEMORY_IS_AUTOMATIC);
+        else
+            AT(8200 + i / 3, worker, FREE, .subject = heap, .number = calls[i].address,
+               .flags = LAPSE_MEMORY_IS_AUTOMATIC);
+}
+
 static void write_samples_and_switches(void) {
     lapse_id module =
         DEFINE(MODULE, .name = "libz.so.1", .file = "/lib/libz.so.1", .detail = "0a1b");
@@ -199,6 +216,7 @@ int main(int count, char **arguments) {
     trace_builder_flush(builder);
     write_locks();
     write_memory();
+    write_recorded_heap();
     write_samples_and_switches();
     write_waits();
     write_counts();
