@@ -9,6 +9,7 @@ if(LAPSE_BUILD_TOOLS)
   add_subdirectory(preload)
   add_subdirectory(heap)
   add_subdirectory(locks)
+  add_subdirectory(gpu)
 endif()
 
 # Automatic zones are part of both client libraries, so that -finstrument-functions needs no other.

@@ -18,6 +18,10 @@ static bool is_programs_own(const lapse_client *client) {
     return !dladdr(client, &module) || !strstr(module.dli_fname, "liblapse-");
 }
 
+bool lp_program_has_client(void) {
+    return lapse_detail_find_client(is_programs_own);
+}
+
 /* A program that knows nothing of Lapse must find its signal handlers and stacks as it left them.
  */
 bool lp_preload_start(void) {
@@ -26,7 +30,7 @@ bool lp_preload_start(void) {
         return false;
     lp_pool *pool = lp_client_pool();
     if (pool && !LP_EXCHANGE(&lp_preload_has_started, 1) &&
-        !lp_os_environment("LAPSE_CRASH_HANDLER") && !lapse_detail_find_client(is_programs_own))
+        !lp_os_environment("LAPSE_CRASH_HANDLER") && !lp_program_has_client())
         pool->settings.catch_crashes = false;
     return pool != NULL;
 }

@@ -1,7 +1,7 @@
-/* What liblapse-heap.so and liblapse-locks.so share. They stand in for functions of the C library,
- * which programs call before any constructor has run, and from inside the dynamic linker. Nothing
- * can be loaded then, so each holds a copy of the client, exports none of it, and joins whichever
- * copy in the process starts first. */
+/* What the libraries for --heap, --locks and --gpu share. They stand in for functions of the C
+ * library, which programs call before any constructor has run, and from inside the dynamic linker.
+ * Nothing can be loaded then, so each holds a copy of the client, exports none of it, and joins
+ * whichever copy in the process starts first. */
 #ifndef LAPSE_PRELOAD_PRELOAD_H
 #define LAPSE_PRELOAD_PRELOAD_H
 
@@ -14,6 +14,9 @@
 
 /* Sets the pointer at `function` to what the program would have called without this library. */
 void lp_find_next(void *function, const char *name);
+
+/* Whether it is instrumented itself. */
+bool lp_program_has_client(void);
 
 extern uint32_t lp_preload_has_started;
 /* False if it is too early to have a pool. */

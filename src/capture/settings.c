@@ -290,6 +290,12 @@ static bool set_heap(lp_settings *s, const char *text) {
 static bool set_locks(lp_settings *s, const char *text) {
     return set_switch(&s->records_locks, text);
 }
+static bool set_gpu(lp_settings *s, const char *text) {
+    return set_switch(&s->records_gpu, text);
+}
+static bool set_gpu_images(lp_settings *s, const char *text) {
+    return set_switch(&s->takes_gpu_images, text);
+}
 
 static bool set_heap_sample(lp_settings *s, const char *text) {
     uint64_t bytes;
@@ -417,6 +423,10 @@ const lp_setting *lp_setting_table(void) {
          set_heap_resolution},
         {"LAPSE_LOCKS", "locks", NULL, "record the contended pthread locks of an unchanged program",
          LP_SWITCH_FORMS, false, set_locks},
+        {"LAPSE_GPU", "gpu", NULL, "record an unchanged program's Vulkan, OpenGL and NVTX",
+         LP_SWITCH_FORMS, false, set_gpu},
+        {"LAPSE_GPU_IMAGES", "gpu-images", NULL, "the same, with an image of each frame",
+         LP_SWITCH_FORMS, false, set_gpu_images},
         {"LAPSE_ZONE_CORES", "zone-cores", NULL, "zones record the cores they begin and end on",
          LP_SWITCH_FORMS, false, set_zone_cores},
         {"LAPSE_POOL", "pool", "SIZE", "memory for what is not yet packed (64M)",

@@ -83,8 +83,9 @@ typedef struct lp_settings {
     lp_sampling_config sampling;
     bool notes_cores;
 
-    bool records_heap, records_locks; /* the recorder preloads a library for each */
-    uint32_t heap_sample_bytes;       /* 0: every allocation */
+    bool records_heap, records_locks, records_gpu; /* the recorder preloads a library for each */
+    bool takes_gpu_images;
+    uint32_t heap_sample_bytes; /* 0: every allocation */
     int64_t heap_resolution_ns;
 
     uint64_t flight_bytes;

@@ -18,3 +18,17 @@ if(TARGET TracyClient AND TRACY_ENABLE)
   lapse_add_test(gpu_tracy_macros SOURCES tracy_macros_test.cpp vulkan_device.c opengl_device.c opencl_device.c
                  LIBRARIES lapse_scenario TracyClient PkgConfig::VULKAN PkgConfig::OPENGL PkgConfig::OPENCL)
 endif()
+
+# A sanitizer's runtime is not in the programs that this would be preloaded into.
+if(TARGET lapse_gpu AND NOT LAPSE_SANITIZE)
+  lapse_add_helper(gpu_symbol_probe SOURCES symbol_probe.c LIBRARIES ${CMAKE_DL_LIBS})
+  lapse_add_test(gpu_layer SOURCES layer_test.c vulkan_device.c RUNS SYMBOL_PROBE=gpu_symbol_probe
+                 LIBRARIES lapse_scenario lapse_static PkgConfig::VULKAN PkgConfig::OPENGL)
+  lapse_add_test(gpu_nvtx SOURCES nvtx_test.c LIBRARIES lapse_scenario lapse_static ${CMAKE_DL_LIBS})
+  find_path(LAPSE_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h
+            PATHS ${Lapse_SOURCE_DIR}/build-nvtx/targets/x86_64-linux/include)
+  if(LAPSE_NVTX_INCLUDE_DIR)
+    target_include_directories(test_gpu_nvtx SYSTEM PRIVATE ${LAPSE_NVTX_INCLUDE_DIR})
+    target_compile_definitions(test_gpu_nvtx PRIVATE HAS_NVTX)
+  endif()
+endif()

@@ -142,9 +142,24 @@ static void load_interposer(const char *flag, const char *library) {
     preload_before_sanitizer(path);
 }
 
+/* Vulkan's loader takes every layer whose manifest it finds in the folders for shared data. */
+static void load_gpu_layer(void) {
+    char library[LP_PATH_SIZE], manifests[LP_PATH_SIZE];
+    if (!find_own_library("liblapse-gpu.so", library) || !find_own_library("lapse-gpu", manifests))
+        lp_fail("--gpu: this Lapse was built without its GPU layer, which needs Vulkan's headers");
+    lp_require_memory(setenv("NVTX_INJECTION64_PATH", library, 1) == 0);
+    if (!lp_os_environment("XDG_DATA_DIRS"))
+        put_first("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+    put_first("XDG_DATA_DIRS", manifests);
+    preload_before_sanitizer(library);
+}
+
 void lp_load_interposers(const lp_settings *settings, const char *program) {
-    if (!settings->records_heap && !settings->records_locks)
+    const bool records_gpu = settings->records_gpu || settings->takes_gpu_images;
+    if (!settings->records_heap && !settings->records_locks && !records_gpu)
         return;
+    if (records_gpu)
+        load_gpu_layer();
     if (settings->records_locks)
         load_interposer("--locks", "liblapse-locks.so");
     if (settings->records_heap)
@@ -154,9 +169,9 @@ void lp_load_interposers(const lp_settings *settings, const char *program) {
         lp_notify("%s is %s, so no library can be preloaded to record its %s", program,
                   preloading == LP_IS_STATIC ? "linked statically"
                                              : "setuid or otherwise privileged",
-                  !settings->records_locks ? "heap"
-                  : settings->records_heap ? "heap and locks"
-                                           : "locks");
+                  settings->records_locks  ? settings->records_heap ? "heap and locks" : "locks"
+                  : settings->records_heap ? "heap"
+                                           : "GPU work");
 }
 
 void lp_replace_libgomp(const lp_arguments *arguments) {

@@ -12,7 +12,7 @@ void lp_load_layers(const lp_arguments *arguments);
 /* For programs that are to be sampled by the timer. Says so if the library is missing. */
 void lp_load_timer_agent(void);
 
-/* For --heap and --locks. Says so if the program will not take them. */
+/* For --heap, --locks and --gpu. Says so if the program will not take them. */
 void lp_load_interposers(const lp_settings *settings, const char *program);
 
 /* Has programs that were built with gcc run on libomp, if there is one. It makes a temporary
