@@ -50,8 +50,8 @@ static bool section_is_negligible(const lp_packer *packer, lp_section tag, size_
 /* The size, or 0 if it would not be smaller than `size`. */
 static size_t section_compress(lp_packer *packer, lp_section tag, uint8_t *to, const uint8_t *bytes,
                                size_t size) {
-    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_BLOCK_STATS || packer->is_hasty ||
-        section_is_negligible(packer, tag, size))
+    if (size < SECTION_WORTH_COMPRESSING || tag == LP_SECTION_BLOCK_STATS ||
+        (packer->is_hasty && tag != LP_SECTION_STEPS) || section_is_negligible(packer, tag, size))
         return 0;
     if (!packer->compressor)
         packer->compressor = ZSTD_createCCtx_advanced(section_allocator);
@@ -171,12 +171,18 @@ static section_found section_find(const uint8_t *block, lp_section tag) {
     return absent;
 }
 
-bool lp_pack_raw_sections(lp_packer *packer, const uint8_t *block) {
+bool lp_repack_sections(lp_packer *packer, const uint8_t *block) {
     for (lp_input body = section_body(block); body.left;) {
+        const uint8_t *start = body.at;
         section_found found = section_next(&body);
-        if (body.failed || found.codec != LP_CODEC_RAW)
+        if (body.failed || !lp_codec_is_known((unsigned)LP_MIN(found.codec, UINT8_MAX)))
             return false;
-        lp_pack_bytes(packer, (lp_section)found.tag, found.stored.at, found.stored.left);
+        if (found.codec == LP_CODEC_RAW) {
+            lp_pack_bytes(packer, (lp_section)found.tag, found.stored.at, found.stored.left);
+        } else {
+            lp_put_bytes(&packer->block, start, (size_t)(body.at - start));
+            packer->codec = (uint8_t)found.codec;
+        }
     }
     return true;
 }

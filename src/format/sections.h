@@ -41,7 +41,8 @@ typedef struct lp_packer {
     lp_buffer column; /* where a section is put together; see lp_pack_column */
     void *compressor;
     uint8_t codec;
-    bool is_hasty; /* leaves out what a reader can do without: compression and levels of detail */
+    /* Leaves out levels of detail, and compresses only the steps, which shrink most for least. */
+    bool is_hasty;
 } lp_packer;
 
 void lp_pack_begin(lp_packer *packer);
@@ -70,8 +71,8 @@ lp_input lp_raw_section(const uint8_t *block, lp_section tag);
 lp_input lp_unpack_section(lp_unpacker *unpacker, const uint8_t *block, lp_section tag, size_t most,
                            lp_buffer *into);
 bool lp_has_section(const uint8_t *block, lp_section tag);
-/* Packs the sections of an intact block. False if they are malformed, or any is compressed. */
-bool lp_pack_raw_sections(lp_packer *packer, const uint8_t *block);
+/* Packs the raw sections of an intact block, and copies the others. False if they are malformed. */
+bool lp_repack_sections(lp_packer *packer, const uint8_t *block);
 void lp_unpacker_free(lp_unpacker *unpacker);
 
 #endif

@@ -363,8 +363,8 @@ bool lp_repack_zones(lp_zone_packer *zones, lp_packer *packer, const uint8_t *by
                      lp_zone_block *block) {
     block->lod = NULL;
     lp_pack_begin(packer);
-    if (block->header.codec != LP_CODEC_RAW || lp_has_section(bytes, LP_SECTION_LOD) ||
-        !lp_pack_raw_sections(packer, bytes))
+    if (lp_raw_section(bytes, LP_SECTION_DELTAS).failed || lp_has_section(bytes, LP_SECTION_LOD) ||
+        !lp_repack_sections(packer, bytes))
         return false;
     if (lp_lod_of_block(&zones->pairing.lod, block)) {
         block->lod = &zones->pairing.lod;

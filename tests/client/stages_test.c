@@ -158,18 +158,24 @@ typedef struct block_counts {
     int put_off, summaries;
 } block_counts;
 
+static bool read_block(FILE *file, uint8_t *bytes) {
+    if (!fread(bytes, LP_BLOCK_HEADER_SIZE, 1, file) || !lp_block_size(bytes))
+        return false;
+    const size_t rest = lp_block_size(bytes) - LP_BLOCK_HEADER_SIZE;
+    return fread(bytes + LP_BLOCK_HEADER_SIZE, 1, rest, file) == rest;
+}
+
 static block_counts count_blocks(void) {
+    static uint8_t bytes[LP_MAX_BLOCK_SIZE];
     block_counts counts = {0, 0};
     FILE *file = fopen(TRACE, "rb");
-    uint8_t bytes[LP_BLOCK_HEADER_SIZE];
     assert_non_null(file);
-    for (long at = LP_FILE_HEADER_SIZE;
-         !fseek(file, at, SEEK_SET) && fread(bytes, sizeof bytes, 1, file) && lp_block_size(bytes);
-         at += (long)lp_block_size(bytes)) {
-        lp_block_header header = lp_block_read_header(bytes);
+    assert_int_equal(fseek(file, LP_FILE_HEADER_SIZE, SEEK_SET), 0);
+    while (read_block(file, bytes)) {
+        const uint8_t type = lp_block_read_header(bytes).type;
         counts.put_off +=
-            header.type == LP_TYPE_ZONES && header.codec == LP_CODEC_RAW && header.size > 10000;
-        counts.summaries += header.type == LP_TYPE_SUMMARY;
+            type == LP_TYPE_ZONES && lp_raw_section(bytes, LP_SECTION_DELTAS).left > 5000;
+        counts.summaries += type == LP_TYPE_SUMMARY;
     }
     fclose(file);
     return counts;
