@@ -12,7 +12,7 @@ enum {
 
 static const struct {
     const char *name, *color;
-} profilers[2] = {{"Lapse", "#0072b2"}, {"Tracy 0.13.1", "#e69f00"}};
+} profilers[2] = {{"Lapse", "#0072b2"}, {"Tracy 0.13.1, shared library", "#e69f00"}};
 
 static struct {
     const char *label;

@@ -77,7 +77,7 @@ static const struct {
              KIND(exported),  KIND(off),       KIND(text),      KIND(plot), KIND(next),
              KIND(suspended), KIND(automatic), KIND(tree)};
 
-static __attribute__((noipa)) void measure(void (*run)(int count), int count) {
+static __attribute__((noinline, used)) void measure(void (*run)(int count), int count) {
     run(count);
     __asm__ __volatile__(""); /* or callgrind would see no return */
 }

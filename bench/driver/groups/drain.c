@@ -67,12 +67,12 @@ static const figure drain_figures[] = {
 
 /* Of one operation of a kind of the workload, whose calls start at the function `outer`. */
 static double count_instructions(const sizes *size, const char *kind, const char *outer) {
+    const char *const output = "--callgrind-out-file=" COUNTS;
     char toggle[64], line[256];
     snprintf(toggle, sizeof toggle, "--toggle-collect=%s", outer);
     double total = NAN;
     outcome run = RUN(OWN_OUTPUT, "LAPSE_CLOCK=counter", "valgrind", "--tool=callgrind", toggle,
-                      "--callgrind-out-file=" COUNTS, "./workload_c_shared", "flood", kind,
-                      size->counted_zones);
+                      output, "./workload_c_shared", "flood", kind, size->counted_zones);
     FILE *counts = run.succeeded ? fopen(COUNTS, "re") : NULL;
     while (counts && fgets(line, sizeof line, counts))
         if (strncmp(line, "totals:", strlen("totals:")) == 0)
