@@ -13,6 +13,9 @@
 #define DEPTHS                                                                               \
     "select name, depth, count(*) from zones where thread in (select queue from gpu_zones) " \
     "group by 1, 2"
+/* The DEPTHS of tracy/programs/gpu_zones.h: three end at once, and the others nest. */
+#define TEN_ZONES "zone,0,1 | zone,1,4 | zone,2,1 | zone,3,1 | zone,4,1 | zone,5,1 | zone,6,1"
+#define QUEUES "select distinct queue from gpu_zones"
 
 /* In a program: what the queries of the next zone named "measured" say when they are read directly.
  */

@@ -8,10 +8,6 @@
 #include <tracy/TracyOpenGL.hpp>
 #include <tracy/TracyVulkan.hpp>
 
-// Three of the ten end at once, and the others nest.
-#define TEN_ZONES "zone,0,1 | zone,1,4 | zone,2,1 | zone,3,1 | zone,4,1 | zone,5,1 | zone,6,1"
-#define QUEUES "select distinct queue from gpu_zones"
-
 static const tracy::SourceLocationData location = {"located", "f", "f.cpp", 1, 0};
 
 // Programs make their own wrappers of Tracy's scopes.

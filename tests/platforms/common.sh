@@ -42,6 +42,7 @@ start_wine() {
     export WINEPREFIX=$work/wine WINEDEBUG=-all LC_ALL=C.UTF-8
     export WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d
     unset DISPLAY WAYLAND_DISPLAY
+    [[ ! ${own_display-} ]] || export DISPLAY=:$own_display
     trap 'wineserver -k; wineserver -w; rm -rf "$scratch"' EXIT
     mkdir -p "$WINEPREFIX"
     wineserver -k || true # one that an interrupted run left

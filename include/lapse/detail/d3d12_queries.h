@@ -34,11 +34,13 @@ struct lapse_d3d12 {
     lapse_detail_gpu_marks marks;
 };
 
+/* Wine cannot read the counter, and says 0. */
 static inline void lapse_detail_d3d12_calibrate(lapse_detail_d3d12_queries *queries, lapse_id id) {
     UINT64 ticks, host_ticks;
     const int64_t before = lapse_now();
     if (lapse_detail_gpu_is_due(&queries->calibration_due, before) &&
-        SUCCEEDED(LAPSE_DETAIL_CALL(queries->queue, GetClockCalibration, &ticks, &host_ticks)))
+        SUCCEEDED(LAPSE_DETAIL_CALL(queries->queue, GetClockCalibration, &ticks, &host_ticks)) &&
+        ticks)
         lapse_gpu_calibrate(id, ticks, before, lapse_now());
 }
 

@@ -1,4 +1,4 @@
-/* GPU zones for Direct3D 12, on a direct or a compute queue. In C, link dxguid.
+/* GPU zones for Direct3D 12, on a direct or a compute queue.
  *
  * A zone may begin and end in different command lists of one queue, but not in a bundle. It counts
  * each time that they are executed. Nothing here waits for the GPU but lapse_d3d12_destroy. All

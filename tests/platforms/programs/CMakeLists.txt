@@ -62,3 +62,8 @@ add_executable(windows_static windows.c main.c ${root}/tests/client/scenario_pro
 target_include_directories(windows_static PRIVATE $<TARGET_PROPERTY:scenario,INCLUDE_DIRECTORIES>)
 target_compile_definitions(windows_static PRIVATE _GNU_SOURCE PROGRAMS_ONLY MODULE_FUNCTION=in_library)
 target_link_libraries(windows_static PRIVATE Lapse::static -pthread)
+
+add_executable(direct3d direct3d.c direct3d_tracy.cpp main.c ${root}/tests/client/scenario_program.c)
+target_include_directories(direct3d PRIVATE $<TARGET_PROPERTY:scenario,INCLUDE_DIRECTORIES>)
+target_compile_definitions(direct3d PRIVATE _GNU_SOURCE PROGRAMS_ONLY LAPSE_ENABLE)
+target_link_libraries(direct3d PRIVATE Tracy::TracyClient d3d11 d3d12 -pthread)
