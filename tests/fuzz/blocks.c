@@ -113,9 +113,7 @@ static void use_trace(lapse_text input) {
 
 static void add_trace(lapse_trace *trace, const char *path) {
     lapse_trace_close(trace);
-    lp_buffer file = read_bytes(path);
-    fuzz_add_seed(lp_buffer_text(&file));
-    lp_buffer_free(&file);
+    fuzz_take_seed(read_bytes(path));
 }
 
 /* Small, but with nodes, levels of detail, summaries and checkpoints, and a zone that is left open.
@@ -167,7 +165,7 @@ static lapse_trace *build_deep(const char *path) {
  * only the contended holds are known. */
 static lapse_trace *build_preloaded(const char *path) {
     trace_builder *builder = trace_builder_create(path);
-    const lapse_id process = trace_builder_process(builder, "plain", 1);
+    const lapse_id owner = trace_builder_process(builder, "plain", 1);
     const lapse_id threads[] = {trace_builder_thread(builder, ""),
                                 trace_builder_thread(builder, "")};
     lapse_definition defined[] = {
@@ -175,7 +173,7 @@ static lapse_trace *build_preloaded(const char *path) {
         {.kind = LAPSE_DEFINES_MEMORY_POOL, .flags = LAPSE_POOL_HAS_RANGES},
         {.kind = LAPSE_DEFINES_LOCK, .flags = LAPSE_LOCK_IS_AUTOMATIC}};
     for (size_t i = 0; i < 3; i++) {
-        defined[i].parent = process;
+        defined[i].parent = owner;
         defined[i].id = lp_encoder_define(trace_builder_encoder(builder), &defined[i]);
     }
     const lapse_stack_id stack = trace_builder_stack(builder, "main;load;operator new");
@@ -243,8 +241,7 @@ static void make_seeds(void) {
     lp_buffer ranks = {0};
     put_rank(&ranks, "0", "0 5000 0", "10000000000 10000005000 0");
     put_rank(&ranks, "1", "0 7000 9", "10000000000 10000107000 9");
-    fuzz_add_seed(lp_buffer_text(&ranks));
-    lp_buffer_free(&ranks);
+    fuzz_take_seed(ranks);
     write_profiled_trace("profiled.lapse");
     add_trace(NULL, "profiled.lapse");
     add_trace(build_short_lived_threads("short_lived.lapse"), "short_lived.lapse");

@@ -22,6 +22,8 @@ extern const fuzz_target fuzz_chrome, fuzz_prof, fuzz_switches, fuzz_program, fu
     fuzz_http, fuzz_modules, fuzz_blocks;
 
 void fuzz_add_seed(lapse_text seed);
+/* The same, and frees it. */
+void fuzz_take_seed(lp_buffer seed);
 
 /* A file in memory with these bytes, which lasts until the next call. */
 const char *fuzz_file_of(lapse_text bytes);

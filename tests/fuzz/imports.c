@@ -94,9 +94,7 @@ static void import_switches(lapse_text input) {
 static void add_packed(lapse_text seed) {
     gzFile file = gzopen("packed", "wb");
     REQUIRE(file && gzwrite(file, seed.bytes, (unsigned)seed.size) > 0 && gzclose(file) == Z_OK);
-    lp_buffer packed = read_bytes("packed");
-    fuzz_add_seed(lp_buffer_text(&packed));
-    lp_buffer_free(&packed);
+    fuzz_take_seed(read_bytes("packed"));
 }
 
 /* Returns what the seed holds. */
@@ -124,10 +122,8 @@ static void add_json(const char *with_single_quotes) {
         lp_put_bytes(&utf8, unit, 1);
         lp_put_bytes(&utf16, unit, 2);
     }
-    fuzz_add_seed(lp_buffer_text(&utf8));
-    fuzz_add_seed(lp_buffer_text(&utf16));
-    lp_buffer_free(&utf8);
-    lp_buffer_free(&utf16);
+    fuzz_take_seed(utf8);
+    fuzz_take_seed(utf16);
 }
 
 static void make_chrome_seeds(void) {
@@ -166,8 +162,7 @@ static void make_prof_seeds(void) {
     memmove(everything.bytes + COUNTS_AT, everything.bytes + COUNTS_END,
             everything.size - COUNTS_END);
     everything.size -= COUNTS_END - COUNTS_AT;
-    fuzz_add_seed(lp_buffer_text(&everything));
-    lp_buffer_free(&everything);
+    fuzz_take_seed(everything);
 }
 
 static void make_switch_seeds(void) {

@@ -1,4 +1,5 @@
 #include "fuzz.h"
+#include "text/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,11 @@ void fuzz_add_seed(lapse_text seed) {
     (void)snprintf(path, sizeof path, "corpus/seed-%03u", count++);
     FILE *file = fopen(path, "w");
     REQUIRE(file && fwrite(seed.bytes, 1, seed.size, file) == seed.size && fclose(file) == 0);
+}
+
+void fuzz_take_seed(lp_buffer seed) {
+    fuzz_add_seed(lp_buffer_text(&seed));
+    lp_buffer_free(&seed);
 }
 
 const char *fuzz_file_of(lapse_text bytes) {

@@ -93,14 +93,9 @@ static lp_buffer words_of_a_reader(lp_attach_mode mode) {
     return out;
 }
 
-static void add_and_free(lp_buffer seed) {
-    fuzz_add_seed(lp_buffer_text(&seed));
-    lp_buffer_free(&seed);
-}
-
 static void make_program_seeds(void) {
     for (lp_attach_mode mode = 0; mode <= LP_ATTACH_MODE_SNAPSHOT; mode++)
-        add_and_free(words_of_a_reader(mode));
+        fuzz_take_seed(words_of_a_reader(mode));
 }
 
 /* The linker puts these two in place of the reader's connecting and of its waiting for a reply. */
@@ -184,7 +179,7 @@ static void add_stream_of(lapse_trace *trace, const char *path) {
             lp_put_bytes(&stream, file.bytes + at, lp_block_size(file.bytes + at));
     lp_put_number_message(&stream, LP_MESSAGE_END, LP_END_REASON_PROGRAM_ENDED);
     lp_buffer_free(&file);
-    add_and_free(stream);
+    fuzz_take_seed(stream);
 }
 
 static void make_reader_seeds(void) {
@@ -206,7 +201,7 @@ static void make_reader_seeds(void) {
     lp_put_signed(&stream, 1);
     lp_end_message(&stream, start);
     lp_put_number_message(&stream, LP_MESSAGE_REPLY, LP_CONTROL_DONE);
-    add_and_free(stream);
+    fuzz_take_seed(stream);
 
     lp_buffer request = {0}, reply = {0}, seed = {0};
     put_request(&request, LP_CONTROL_SITES, 0, "");
@@ -216,7 +211,7 @@ static void make_reader_seeds(void) {
         lp_put_string(&seed, reply.bytes, reply.size);
     lp_buffer_free(&request);
     lp_buffer_free(&reply);
-    add_and_free(seed);
+    fuzz_take_seed(seed);
 }
 
 static size_t mutate_stream(uint8_t *bytes, size_t size, size_t capacity, uint64_t seed) {

@@ -22,10 +22,6 @@ static lapse_token begin_named(const char *name) {
     return lapse_begin(lapse_site_define(&site));
 }
 
-static long listen_there(void) {
-    return lapse_listen(text, (unsigned)number);
-}
-
 static long stop_listening(void) {
     lapse_stop_listening();
     return 0;
@@ -35,10 +31,6 @@ static long make_zones(void) {
     for (long i = 0; i < number; i++)
         lapse_end(begin_named(text));
     return 0;
-}
-
-static long open_zone(void) {
-    return begin_named(text) != 0;
 }
 
 static long make_sites(void) {
@@ -67,14 +59,6 @@ static long make_noise_in_batches(long batch) {
             lapse_flush();
     }
     return 0;
-}
-
-static long make_noise(void) {
-    return make_noise_in_batches(256) + lapse_flush();
-}
-
-static long make_burst(void) {
-    return make_noise_in_batches(number + 1);
 }
 
 /* It waits for the drain now and then, which may be slowed by a sanitizer and must not fall behind.
@@ -108,14 +92,6 @@ static long start_thread(void *(*run)(void *)) {
     pthread_create(&thread, NULL, run, NULL);
     pthread_barrier_wait(&thread_has_begun);
     return pthread_detach(thread);
-}
-
-static long start_worker(void) {
-    return start_thread(work_for_ever);
-}
-
-static long start_idler(void) {
-    return start_thread(speak_and_idle);
 }
 
 /* These two need LAPSE_CLOCK=manual, and count in milliseconds. */
@@ -156,31 +132,6 @@ static long define_many_parameters(void) {
     return defined;
 }
 
-static long get_gravity(void) {
-    return (long)lapse_parameter_value(gravity);
-}
-
-static long is_listening(void) {
-    return lapse_is_listening();
-}
-
-static long is_connected(void) {
-    return lapse_is_connected();
-}
-
-static long is_recording(void) {
-    return lapse_is_recording();
-}
-
-static long count_connections(void) {
-    return (long)lapse_connection_count();
-}
-
-static long suspend(void) {
-    lapse_suspend();
-    return 0;
-}
-
 /* Of the entries of a folder in /proc, those that are links to something that starts so. */
 static long count_entries(const char *folder, const char *target) {
     long count = 0;
@@ -194,10 +145,6 @@ static long count_entries(const char *folder, const char *target) {
     if (entries)
         closedir(entries);
     return count;
-}
-
-static long count_threads(void) {
-    return count_entries("/proc/self/task", "");
 }
 
 static long count_sockets(void) {
@@ -234,48 +181,61 @@ static long close_everything(void) {
     return 0;
 }
 
-static long crash(void) {
-    return raise(SIGABRT);
+static long obey(const char *order) {
+    if (strcmp(order, "listen") == 0)
+        return lapse_listen(text, (unsigned)number);
+    if (strcmp(order, "stop") == 0)
+        return stop_listening();
+    if (strcmp(order, "zones") == 0)
+        return make_zones();
+    if (strcmp(order, "open") == 0)
+        return begin_named(text) != 0;
+    if (strcmp(order, "sites") == 0)
+        return make_sites();
+    if (strcmp(order, "noise") == 0)
+        return make_noise_in_batches(256) + lapse_flush();
+    if (strcmp(order, "burst") == 0)
+        return make_noise_in_batches(number + 1);
+    if (strcmp(order, "worker") == 0)
+        return start_thread(work_for_ever);
+    if (strcmp(order, "idler") == 0)
+        return start_thread(speak_and_idle);
+    if (strcmp(order, "pass") == 0)
+        return pass_time();
+    if (strcmp(order, "frames") == 0)
+        return make_frames();
+    if (strcmp(order, "parameters") == 0)
+        return define_parameters();
+    if (strcmp(order, "many-parameters") == 0)
+        return define_many_parameters();
+    if (strcmp(order, "gravity") == 0)
+        return (long)lapse_parameter_value(gravity);
+    if (strcmp(order, "listening") == 0)
+        return lapse_is_listening();
+    if (strcmp(order, "connected") == 0)
+        return lapse_is_connected();
+    if (strcmp(order, "recording") == 0)
+        return lapse_is_recording();
+    if (strcmp(order, "connections") == 0)
+        return (long)lapse_connection_count();
+    if (strcmp(order, "threads") == 0)
+        return count_entries("/proc/self/task", "");
+    if (strcmp(order, "sockets") == 0)
+        return count_sockets();
+    if (strcmp(order, "fork") == 0)
+        return count_sockets_in_child();
+    if (strcmp(order, "exec") == 0)
+        return run_another();
+    if (strcmp(order, "close") == 0)
+        return close_everything();
+    if (strcmp(order, "crash") == 0)
+        return raise(SIGABRT);
+    if (strcmp(order, "exit") == 0)
+        exit(0);
+    if (strcmp(order, "leave") == 0)
+        pthread_exit(NULL);
+    abort();
 }
-
-static long exit_now(void) {
-    exit(0);
-}
-
-static long leave_main_thread(void) {
-    pthread_exit(NULL);
-}
-
-static const struct {
-    const char *name;
-    long (*run)(void);
-} commands[] = {{"listen", listen_there},
-                {"stop", stop_listening},
-                {"zones", make_zones},
-                {"open", open_zone},
-                {"sites", make_sites},
-                {"noise", make_noise},
-                {"burst", make_burst},
-                {"worker", start_worker},
-                {"idler", start_idler},
-                {"pass", pass_time},
-                {"frames", make_frames},
-                {"parameters", define_parameters},
-                {"many-parameters", define_many_parameters},
-                {"gravity", get_gravity},
-                {"listening", is_listening},
-                {"connected", is_connected},
-                {"recording", is_recording},
-                {"connections", count_connections},
-                {"suspend", suspend},
-                {"threads", count_threads},
-                {"sockets", count_sockets},
-                {"fork", count_sockets_in_child},
-                {"exec", run_another},
-                {"close", close_everything},
-                {"crash", crash},
-                {"exit", exit_now},
-                {"leave", leave_main_thread}};
 
 /* A line is a command, perhaps with a number and then a text. With any argument, the program only
  * makes a zone of that name. */
@@ -295,9 +255,7 @@ int main(int count, char **words) {
         rest += *rest == ' ';
         snprintf(text, sizeof text, "%.*s", (int)strcspn(rest, "\n"), rest);
         line[name_size] = '\0';
-        for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
-            if (strcmp(commands[i].name, line) == 0)
-                printf("[%d] %ld.\n", lines, commands[i].run());
+        printf("[%d] %ld.\n", lines, obey(line));
     }
     return 0;
 }
