@@ -20,12 +20,18 @@ lapse_location_id lp_stack_table_location(lp_stack_table *table, lapse_id module
 lapse_stack_id lp_stack_table_stack(lp_stack_table *table, const lapse_location_id *locations,
                                     size_t count) {
     lapse_stack stack = {0, 0};
-    for (size_t i = LP_MIN(count, LAPSE_MAX_STACK_DEPTH); i-- > 0;) {
+    for (size_t depth = 0, i = LP_MIN(count, LAPSE_MAX_STACK_DEPTH); i-- > 0; depth++) {
         stack.location = locations[i];
-        uint32_t number = stack.location ? lp_records_number(&table->stacks, &stack) : 0;
-        if (!number)
-            return 0;
-        stack.caller = table->stacks_before + number;
+        if (table->last[depth].location != stack.location ||
+            table->last[depth].caller != stack.caller ||
+            table->last_ids[depth] <= table->stacks_before) {
+            uint32_t number = stack.location ? lp_records_number(&table->stacks, &stack) : 0;
+            if (!number)
+                return 0;
+            table->last[depth] = stack;
+            table->last_ids[depth] = table->stacks_before + number;
+        }
+        stack.caller = table->last_ids[depth];
     }
     return stack.caller;
 }

@@ -25,6 +25,9 @@ typedef struct lp_stack_table {
     lapse_stack_id stacks_before; /* in earlier generations */
     lapse_stack *older;           /* the last of those */
     size_t older_count;
+    /* The last stack at each depth, and its id, which spares the search for outer frames. */
+    lapse_stack last[LAPSE_MAX_STACK_DEPTH];
+    lapse_stack_id last_ids[LAPSE_MAX_STACK_DEPTH];
     lp_buffer symbols;
     lp_map has_symbols; /* by location */
 } lp_stack_table;

@@ -1,8 +1,9 @@
 /* Walking the calling thread's stack.
  *
- * The loader tells nobody of a dlclose, so nothing is remembered by address. Each walk asks it anew
- * which module an address is in, and what is cached goes under a hash of that module's name, place
- * and build id. No page of the stack is read before the kernel has said that it can be. */
+ * The loader tells nobody of a dlclose, so only the modules that came with the program are
+ * remembered by address. For any other, each walk asks it anew, and what is cached goes under a
+ * hash of that module's name, place and build id. No page of the stack is read before the kernel
+ * has said that it can be. */
 #include "../../base/map.h"
 #include "../atomic.h"
 #include "linux.h"
@@ -20,6 +21,7 @@ enum {
     WALK_PAGE_SIZE = 4096, /* or a multiple of it */
     WALK_KNOWN_PAGES = 2048,
     WALK_MOST_SKIPPED = 32,
+    WALK_LASTING_MODULES = 32,
     WALK_MOST_MODULES = 1 << 16
 };
 
@@ -248,9 +250,43 @@ static bool walk_step(lp_unwinding *unwinding, const walk_module *module) {
     return lp_unwind_step(unwinding, module->table.index ? &module->table : NULL, module->bias);
 }
 
+/* Those that the loader lists before itself were loaded at the start, and are never unloaded. */
+static struct {
+    uint32_t is_taken, count;
+    walk_module all[WALK_LASTING_MODULES];
+} walk_lasting;
+
+static void walk_list_lasting_modules(void) {
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+    LP_KEEP_ERRNO;
+    struct dl_find_object loader;
+    if (LP_EXCHANGE(&walk_lasting.is_taken, 1) ||
+        _dl_find_object((void *)getauxval(AT_BASE), &loader) != 0)
+        return;
+    const struct link_map *link = loader.dlfo_link_map;
+    uint32_t count = 0;
+    while (link->l_prev)
+        link = link->l_prev;
+    for (; link != loader.dlfo_link_map && count < WALK_LASTING_MODULES; link = link->l_next)
+        walk_find_module((uintptr_t)link->l_ld, &walk_lasting.all[count++]);
+    LP_RELEASE(&walk_lasting.count, count); /* pairs with the acquire below */
+#else
+    LP_POKE(&walk_lasting.is_taken, 1);
+#endif
+}
+
 static void walk_enter(walk_module *module, uintptr_t address) {
-    if (address - module->start >= module->size)
-        walk_find_module(address, module);
+    if (address - module->start < module->size)
+        return;
+    if (LP_RARELY(!LP_PEEK(&walk_lasting.is_taken)))
+        walk_list_lasting_modules();
+    const walk_module *end = walk_lasting.all + LP_ACQUIRE(&walk_lasting.count);
+    for (const walk_module *lasting = walk_lasting.all; lasting < end; lasting++)
+        if (address - lasting->start < lasting->size) {
+            *module = *lasting;
+            return;
+        }
+    walk_find_module(address, module);
 }
 
 static bool walk_visit(const lp_unwinding *unwinding, walk_module *module,
@@ -265,7 +301,9 @@ static void walk_frames(lp_unwinding *unwinding, walk_module *module, lp_os_fram
                         void *context) {
     const lp_os_frame cut = {(uintptr_t)LP_CUT_ADDRESS, 0, 0};
     do {
-        if (!walk_visit(unwinding, module, visit, context))
+        if (!walk_visit(unwinding, module, visit, context) ||
+            (module->table.index && !lp_unwind_within(unwinding, &module->table, module->bias,
+                                                      module->start, module->size, visit, context)))
             return;
     } while (walk_step(unwinding, module));
     if (!unwinding->is_whole)

@@ -46,9 +46,13 @@ static bool unwind_register(const lp_unwinding *unwinding, uint64_t number, uint
 }
 
 /* A wrong step may land among a sanitizer's guards, which does no harm. */
-__attribute__((no_sanitize("address", "thread"))) static inline bool
-unwind_read(lp_unwinding *unwinding, uint64_t address, uint64_t *value) {
+__attribute__((no_sanitize("address", "thread"))) static inline uint64_t
+unwind_word(uintptr_t place) {
     typedef uint64_t any_word __attribute__((may_alias, aligned(1)));
+    return *(const any_word *)place;
+}
+
+static inline bool unwind_read(lp_unwinding *unwinding, uint64_t address, uint64_t *value) {
     const lp_thread_copy *thread = &unwinding->thread;
     if (address % 8 || ((address - unwinding->stack_address) / 8 >= thread->stack_size / 8 &&
                         !(unwinding->reach && unwinding->reach(unwinding, address))))
@@ -56,7 +60,7 @@ unwind_read(lp_unwinding *unwinding, uint64_t address, uint64_t *value) {
     uintptr_t place = (uintptr_t)address;
     if (thread->stack)
         place += (uintptr_t)thread->stack - (uintptr_t)unwinding->stack_address;
-    *value = *(const any_word *)place;
+    *value = unwind_word(place);
     return true;
 }
 
@@ -162,6 +166,13 @@ static bool unwind_follow_rule(lp_unwinding *unwinding, const lp_cfi_rule *rule,
     }
 }
 
+static inline uint64_t unwind_without_signature(uint64_t return_address) {
+#ifdef __aarch64__
+    return_address &= ((uint64_t)1 << 48) - 1;
+#endif
+    return return_address;
+}
+
 /* `found` has a bit for each of the values that is known. */
 static inline bool unwind_enter_caller(lp_unwinding *unwinding, uint64_t cfa,
                                        const uint64_t values[LP_FOLLOWED_REGISTERS], unsigned found,
@@ -172,10 +183,7 @@ static inline bool unwind_enter_caller(lp_unwinding *unwinding, uint64_t cfa,
     if (!(found & 1) || !(is_signal_frame || cfa > thread->registers[LP_STACK_POINTER] -
                                                        (uint64_t)unwinding->is_interrupted))
         return false;
-    thread->pc = values[0];
-#ifdef __aarch64__
-    thread->pc &= ((uint64_t)1 << 48) - 1; /* takes off a pointer's signature */
-#endif
+    thread->pc = unwind_without_signature(values[0]);
     thread->registers[LP_STACK_POINTER] = cfa;
     thread->known = (uint64_t)1 << LP_STACK_POINTER;
     for (unsigned place = 1; place < LP_FOLLOWED_REGISTERS; place++) {
@@ -227,6 +235,10 @@ static uint64_t unwind_pack(const lp_cfi_row *row) {
     return packed;
 }
 
+static inline uint64_t unwind_slot(uint64_t row, unsigned place) {
+    return row >> (UNWIND_REGISTER_BITS + place * UNWIND_SLOT_BITS) & UNWIND_UNKNOWN_SLOT;
+}
+
 static inline bool unwind_by_packed_row(lp_unwinding *unwinding, uint64_t row) {
     uint64_t cfa, values[LP_FOLLOWED_REGISTERS] = {0, 0, 0};
     unsigned found = 0;
@@ -236,8 +248,7 @@ static inline bool unwind_by_packed_row(lp_unwinding *unwinding, uint64_t row) {
     cfa += row >> UNWIND_OFFSET_SHIFT;
     LP_UNROLL
     for (unsigned place = 0; place < LP_FOLLOWED_REGISTERS; place++) {
-        uint64_t slot =
-            row >> (UNWIND_REGISTER_BITS + place * UNWIND_SLOT_BITS) & UNWIND_UNKNOWN_SLOT;
+        uint64_t slot = unwind_slot(row, place);
         if (slot == 0 ? unwind_register(unwinding, lp_followed_register(place), &values[place])
                       : slot != UNWIND_UNKNOWN_SLOT &&
                             unwind_saved(unwinding, place, cfa - 8 * slot, &values[place]))
@@ -278,11 +289,15 @@ bool lp_unwind_call(lp_unwinding *unwinding) {
     return unwind_by_packed_row(unwinding, row);
 }
 
+static inline uint64_t unwind_key(const lp_os_unwind_table *table, uint64_t address) {
+    return (table->key + address) * 0x9e3779b97f4a7c15u;
+}
+
 bool lp_unwind_step(lp_unwinding *unwinding, const lp_os_unwind_table *table, uint64_t bias) {
     if (!table)
         return unwind_by_frame_pointer(unwinding);
     uint64_t address = lp_unwinding_address(unwinding) - bias;
-    uint64_t key = (table->key + address) * 0x9e3779b97f4a7c15u;
+    uint64_t key = unwind_key(table, address);
     size_t place = (size_t)(key >> (64 - UNWIND_CACHE_BITS));
     uint64_t packed = LP_PEEK(&unwind_cache[place].row);
     if (LP_RARELY((LP_PEEK(&unwind_cache[place].check) ^ packed) != key)) {
@@ -300,6 +315,50 @@ bool lp_unwind_step(lp_unwinding *unwinding, const lp_os_unwind_table *table, ui
     }
     unwinding->was_guessed = false;
     return unwind_by_packed_row(unwinding, packed);
+}
+
+/* This is lp_unwind_step with all of its state in registers, which takes a third of the time. An
+ * unknown slot lies further from the CFA than a page is long, so it ends the run too. */
+bool lp_unwind_within(lp_unwinding *unwinding, const lp_os_unwind_table *table, uint64_t bias,
+                      uint64_t start, uint64_t size, lp_os_frame_visitor *visit, void *context) {
+    const uint64_t needed = (uint64_t)1 << LP_FRAME_POINTER | (uint64_t)1 << LP_BASE_POINTER;
+    lp_thread_copy *thread = &unwinding->thread;
+    if (unwinding->is_interrupted || unwinding->was_guessed || (~thread->known & needed) ||
+        thread->stack_size >= 8 * UNWIND_UNKNOWN_SLOT)
+        return true;
+    uint64_t pc = thread->pc, top = thread->registers[LP_STACK_POINTER];
+    uint64_t frame_pointer = thread->registers[LP_FRAME_POINTER];
+    uint64_t base_pointer = thread->registers[LP_BASE_POINTER];
+    lp_os_frame frame = {0, (uintptr_t)bias, table->key};
+    for (;;) {
+        const uint64_t key = unwind_key(table, pc - 1 - bias);
+        const size_t place = (size_t)(key >> (64 - UNWIND_CACHE_BITS));
+        const uint64_t row = LP_PEEK(&unwind_cache[place].row);
+        const uint64_t from = row % (1u << UNWIND_REGISTER_BITS);
+        const uint64_t cfa =
+            (from == LP_STACK_POINTER ? top : frame_pointer) + (row >> UNWIND_OFFSET_SHIFT);
+        const uint64_t slots[] = {unwind_slot(row, 0), unwind_slot(row, 1), unwind_slot(row, 2)};
+        const uint64_t room = cfa - unwinding->stack_address;
+        if ((LP_PEEK(&unwind_cache[place].check) ^ row) != key || !slots[0] ||
+            (from != LP_STACK_POINTER && from != LP_FRAME_POINTER) || cfa <= top || cfa % 8 ||
+            room > thread->stack_size || 8 * (slots[0] | slots[1] | slots[2]) > room)
+            break;
+        const uint64_t caller = unwind_without_signature(unwind_word(cfa - 8 * slots[0]));
+        if (caller - 1 - start >= size)
+            break;
+        pc = caller;
+        top = cfa;
+        frame_pointer = slots[1] ? unwind_word(cfa - 8 * slots[1]) : frame_pointer;
+        base_pointer = slots[2] ? unwind_word(cfa - 8 * slots[2]) : base_pointer;
+        frame.address = (uintptr_t)pc - 1;
+        if (!visit(context, &frame))
+            return false;
+    }
+    thread->pc = pc;
+    thread->registers[LP_STACK_POINTER] = top;
+    thread->registers[LP_FRAME_POINTER] = frame_pointer;
+    thread->registers[LP_BASE_POINTER] = base_pointer;
+    return true;
 }
 
 const lp_os_unwind_table *lp_os_trampoline_table(void) {

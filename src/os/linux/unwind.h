@@ -28,7 +28,12 @@ static inline uint64_t lp_unwinding_address(const lp_unwinding *unwinding) {
 
 /* `table`, which may be null, is that of the module there. False if it finds no caller. */
 bool lp_unwind_step(lp_unwinding *unwinding, const lp_os_unwind_table *table, uint64_t bias);
-/* The same for a function that has been called and has done nothing yet. */
+/* On the thread's own stack, from a frame that has been visited: takes the usual steps, for as long
+ * as they stay in the code from `start` and in the part of the stack that is known, and visits the
+ * frames that they lead to. It may take none. False if the visitor wants no more. */
+bool lp_unwind_within(lp_unwinding *unwinding, const lp_os_unwind_table *table, uint64_t bias,
+                      uint64_t start, uint64_t size, lp_os_frame_visitor *visit, void *context);
+/* As lp_unwind_step, for a function that has been called and has done nothing yet. */
 bool lp_unwind_call(lp_unwinding *unwinding);
 /* Whether it was interrupted in such a function, which its module's table leaves out. Some linkers'
  * stubs for calls between modules are like that, and the frame pointer would skip their caller. */
