@@ -102,6 +102,9 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
 
     lp_os_file file;
     lp_record_job_create_file(job, arguments, &file);
+    /* Each write begins new blocks, and a dense one is small only if it is long. */
+    if (settings.records_heap && !lp_os_environment("LAPSE_WRITE_INTERVAL"))
+        lp_require_memory(setenv("LAPSE_WRITE_INTERVAL", "1s", 1) == 0);
     lp_replace_libgomp(arguments);
 
     lp_signal_relay *relay =
