@@ -16,14 +16,6 @@ enum {
     SORTS = 4
 };
 
-static int64_t processor_ns(pid_t process) {
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(process, &clock) == 0)
-        clock_gettime(clock, &used);
-    return (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;
-}
-
 __attribute__((noinline)) static void sort_under(int frames) {
     static double numbers[NUMBERS];
     char frame[1000];

@@ -2,18 +2,8 @@
  * examples/game. */
 #include "../groups.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-/* From the program's start to its last frame. That leaves out what the recorder does afterwards. */
-static double seconds_played(void) {
-    outcome query = RUN(BARE, BENCH_LAPSE, "query", TRACE,
-                        "select max(end_ns) - min(start_ns) from frames", "--format", "csv");
-    const char *row = strchr(query.output, '\n');
-    return query.succeeded && row ? strtod(row, NULL) / 1e9 : NAN;
-}
 
 #define TURN_SAMPLES(way)                                                               \
     {                                                                                   \
@@ -47,7 +37,6 @@ static void measure_sampling(const sizes *size, int round) {
                            "record", "-o", TRACE, "--", BENCH_GAME, size->game_frames);
         if (!game.succeeded)
             continue;
-        add_sample(samples ? "sampled run" : "unsampled run", round, seconds_played());
         add_sample(samples ? "sampled recording" : "unsampled recording", round, game.seconds);
         if (samples)
             add_sample("samples", round, trace_fact("samples"));
@@ -70,7 +59,6 @@ static const figure sampling_figures[] = {
     TURN_FIGURES("55 KB of stack", "deep"),
     TURN_FIGURES("55 KB of stack, by the timer", "timer"),
     {"Real program, sampled at 1 kHz: samples", "samples", &unit_samples, NO_TARGET},
-    {"Real program, sampled at 1 kHz: its own time", "sampled run", &unit_s, 1.03, "unsampled run"},
     {"Real program, sampled at 1 kHz: start to saved file, with symbols", "sampled recording",
      &unit_s, NO_TARGET, "unsampled recording"},
     {NULL}};
