@@ -11,6 +11,13 @@ enum {
     LP_WAIT_TEXT_SIZE = 512
 };
 
+/* Whose end a call waits for that names nobody. */
+typedef enum lp_awaited_child {
+    LP_NO_AWAITED_CHILD,
+    LP_AWAITS_ANY_CHILD,
+    LP_AWAITS_NEWEST_CHILD /* as after vfork, which a new program also ends */
+} lp_awaited_child;
+
 /* The bytes of LP_SAW_WAIT. A thread may have run during a look, which only its switches tell. */
 typedef struct lp_seen_wait {
     int64_t look_began;
@@ -18,6 +25,7 @@ typedef struct lp_seen_wait {
     /* As the thread's own PID namespace numbers it. It is read from memory that may be no mutex at
      * all, so it counts only if there is such a thread. */
     uint32_t awaited;
+    lp_awaited_child child;
     uint64_t object;              /* the address of a futex, or an inode */
     int64_t timeout_ns, deadline; /* from the start of the call, or on the monotonic clock; or 0 */
     char text[LP_WAIT_TEXT_SIZE]; /* as LAPSE_EVENT_WAIT has it */

@@ -80,6 +80,21 @@ WITH_PERF(a_scripts_children_and_a_program_without_a_recorder_have_them) {
     }
 }
 
+WITH_PERF(a_shell_waits_behind_the_child_that_ends) {
+    run(RECORD "--sample -- sh -c 'sleep 0.3; true'");
+    assert_string_equal(rows("select behind_thread, inferred from waits where process_id = 1 and "
+                             "reason = 'child' order by duration_ns desc limit 1"),
+                        "sleep,0 ");
+}
+
+WITH_PERF(a_stop_is_not_taken_for_the_call_that_it_interrupts) {
+    run(RECORD "--sample -- sh -c '(until grep -q stopped /proc/$$/status; do sleep 0.01; done; "
+               "sleep 0.2; kill -CONT $$) & kill -STOP $$'");
+    assert_string_equal(rows("select reason from waits where process_id = 1 order by duration_ns "
+                             "desc limit 1"),
+                        "stopped ");
+}
+
 WITH_PERF(a_running_process_is_seen_where_it_hangs) {
     static process subject, recorder;
     char command[96];

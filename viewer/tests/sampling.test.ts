@@ -182,10 +182,23 @@ test('a running program is sampled on request', async () => {
   await live.expectRows('Functions', [
     { Function: 'stir_the_pot', Source: matching(/^sampled_program\.c:/) },
   ]);
+  const switches = live.page.getByRole('checkbox', { name: 'Context switches' });
+  if (await switches.isChecked()) {
+    await live.openPanel('Waits');
+    await live.page.getByRole('combobox', { name: 'Blocked on' }).selectOption('Sleep');
+    await live.expectRows('Waits', [{ On: 'Sleep', Zone: 'cook', In: matching(/^main/) }]);
+    await live.panel.getByText('clock_nanosleep').first().waitFor();
+    await live.panel.getByRole('button', { name: 'Flame graph' }).click();
+    await live.canvas('Flame graph').waitFor();
+    await live.settled();
+    const { x, y } = await boxOf(live.canvas('Flame graph'));
+    await live.expectTooltip([x + 20, y + 10], '_start');
+  }
   await sampling.click();
   await expect.poll(() => sampling.isChecked()).toBe(false);
 
-  await live.page.getByRole('checkbox', { name: 'Context switches' }).click();
+  // They are on by default, unless the system forbids them.
+  if (!(await switches.isChecked())) await switches.click();
   const refusal = live.page.getByRole('alert');
   await live.row('Cores').or(refusal).waitFor();
   if (await refusal.isVisible()) expect(await refusal.textContent()).toContain('perf');
@@ -204,7 +217,8 @@ test('a running program is sampled on request', async () => {
       await boxOf(live.timeline),
       await boxOf(live.page.getByRole('listitem').first()),
     ];
-    await live.page.mouse.click(canvas.x + canvas.width / 2, row.y + row.height - 10);
+    const zones = row.y + MARKS_HEIGHT + 4 + SAMPLES_HEIGHT + RUNNING_HEIGHT;
+    await live.page.mouse.click(canvas.x + canvas.width / 2, zones);
     await expect
       .poll(() => factsOf(live.details))
       .toMatchObject({ Blocked: matching(/^[\d.]+ ms/), Running: matching(/s /) });

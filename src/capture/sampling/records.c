@@ -198,9 +198,14 @@ static void take_birth(lp_sampler *sampler, const lp_sampler_record *birth) {
         lp_sampled_process_of(sampler, birth->process,
                               lp_find_sampled_process(sampler, birth->other_process), birth->time);
     lp_sampled_thread *thread = thread_of_record(sampler, birth);
-    const lp_sampled_thread *parent = lp_find_sampled_thread(sampler, birth->other_thread);
-    if (thread && parent && thread != parent)
-        lp_name_sampled_thread(sampler, thread, parent->name);
+    lp_sampled_thread *parent = lp_find_sampled_thread(sampler, birth->other_thread);
+    if (!thread || !parent || thread == parent)
+        return;
+    lp_name_sampled_thread(sampler, thread, parent->name);
+    if (thread->process != parent->process) {
+        thread->process->parent = parent->process->os_id;
+        parent->newest_child = thread->os_id;
+    }
 }
 
 /* The timer does not see every thread, so with it a process has ended only when it is gone. */
@@ -214,8 +219,10 @@ static void take_death(lp_sampler *sampler, const lp_sampler_record *death) {
     lp_update_sampled_process(sampler, process, death->time);
     lp_count_running_time(sampler, thread, death->time, false);
     lp_end_sampled_thread(sampler, thread, death->time);
-    if (!process->threads && sampler->sees_all && sampler->follows_children)
-        lp_end_sampled_process(sampler, process, death->time);
+    if (process->threads || !sampler->sees_all || !sampler->follows_children)
+        return;
+    lp_wake_parent(sampler, process, death);
+    lp_end_sampled_process(sampler, process, death->time);
 }
 
 /* Returns the sampled process that goes on: the same, unless the old program had a pool. */

@@ -38,6 +38,8 @@ typedef struct lp_sampled_thread {
     lapse_core_id core;
     int64_t switched_at;
     int64_t deadline; /* of the call that it is blocked in, or 0 */
+    bool awaits_any_child;
+    uint32_t newest_child;
     /* While it runs: how far that is in unsampled_ns, and the last tick of this run, or 0. */
     int64_t counted_until, last_tick;
     int64_t unsampled_ns;
@@ -46,6 +48,7 @@ typedef struct lp_sampled_thread {
 /* One program's time in a process. One that has no pool takes the name of the next program. */
 struct lp_sampled_process {
     uint32_t os_id;
+    uint32_t parent;      /* if its birth was seen */
     uint32_t inner_id;    /* 0 until it is needed */
     lapse_id id;          /* 0 while it is only followed, in case it turns out to be instrumented */
     int64_t hidden_until; /* 0 once the trace has its switches */
@@ -248,6 +251,9 @@ void lp_stop_watching_waits(lp_sampler *sampler);
 void lp_take_wait(lp_sampler *sampler, const lp_sampler_record *look);
 void lp_take_refused_look(lp_sampler *sampler);
 void lp_take_wake_up(lp_sampler *sampler, const lp_sampler_record *wake_up);
+/* With the death of a process's last thread. */
+void lp_wake_parent(lp_sampler *sampler, const lp_sampled_process *process,
+                    const lp_sampler_record *death);
 /* Before a switch of the thread is taken. */
 void lp_end_wait(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time);
 

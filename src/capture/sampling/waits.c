@@ -86,6 +86,8 @@ static bool shows_as_blocked(const lp_sampled_thread *thread) {
 static const lp_sampled_thread *find_awaited(lp_sampler *sampler, const lp_sampled_thread *thread,
                                              const lp_seen_wait *wait) {
     lp_sampled_process *process = thread->process;
+    if (wait->child == LP_AWAITS_NEWEST_CHILD)
+        return lp_find_sampled_thread(sampler, thread->newest_child);
     if (!wait->awaited)
         return NULL;
     if (!process->inner_id)
@@ -118,6 +120,7 @@ void lp_take_wait(lp_sampler *sampler, const lp_sampler_record *look) {
     event.size = awaited ? awaited->os_id : 0;
     lp_encoder_event(sampler->drain->encoder, &event);
     thread->deadline = wait->timeout_ns ? thread->switched_at + wait->timeout_ns : wait->deadline;
+    thread->awaits_any_child = wait->child == LP_AWAITS_ANY_CHILD;
 }
 
 static bool is_due(const lp_sampled_thread *thread, int64_t time) {
@@ -141,6 +144,22 @@ void lp_take_wake_up(lp_sampler *sampler, const lp_sampler_record *wake_up) {
     }
     lp_encoder_event(sampler->drain->encoder, &event);
     thread->deadline = 0;
+    thread->awaits_any_child = false;
+}
+
+void lp_wake_parent(lp_sampler *sampler, const lp_sampled_process *process,
+                    const lp_sampler_record *death) {
+    const lp_sampled_process *parent = lp_find_sampled_process(sampler, process->parent);
+    for (lp_sampled_thread *thread = parent ? parent->threads : NULL; thread;
+         thread = thread->next) {
+        if (!thread->awaits_any_child)
+            continue;
+        lp_sampler_record wake_up =
+            lp_new_sampler_record(LP_SAW_WAKE_UP, 0, thread->os_id, death->time);
+        wake_up.other_process = death->process;
+        wake_up.other_thread = death->thread;
+        lp_take_wake_up(sampler, &wake_up);
+    }
 }
 
 void lp_end_wait(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time) {
@@ -152,4 +171,5 @@ void lp_end_wait(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time) {
         lp_encoder_event(sampler->drain->encoder, &event);
     }
     thread->deadline = 0;
+    thread->awaits_any_child = false;
 }

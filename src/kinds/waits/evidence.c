@@ -11,7 +11,13 @@
 
 #define MOST_EVENTS 1000000
 #define MOST_NOTIFICATIONS 4096
+#define MOST_PIPE_WAITS 256 /* on each side */
+#define PIPE_REACH_NS 1000000000
 #define LONGEST_REACH_NS 2000000000
+
+static bool is_on_pipe(lapse_event_type type, uint32_t flags) {
+    return type == LAPSE_EVENT_WAIT && flags == LAPSE_WAIT_PIPE;
+}
 
 static bool read_events(lapse_trace *trace, lp_wait_events *events) {
     lapse_event_cursor *cursor =
@@ -20,7 +26,8 @@ static bool read_events(lapse_trace *trace, lp_wait_events *events) {
     events->count = 0;
     lp_buffer_clear(&events->texts);
     while (cursor && (event = lapse_events_next(cursor))) {
-        if (!events->thread != (event->type == LAPSE_EVENT_CONDITION_NOTIFY))
+        if (!events->thread != (event->type == LAPSE_EVENT_CONDITION_NOTIFY) &&
+            !is_on_pipe(event->type, event->flags))
             continue;
         lp_wait_event *added = LP_APPEND(events->all, events->count, events->capacity);
         if (!added)
@@ -80,7 +87,8 @@ bool lp_find_notifier(lp_wait_evidence *evidence, lapse_id waiter, uint64_t addr
     *notifier = (lp_notifier){0};
     for (size_t i = after; i-- && after - i < MOST_NOTIFICATIONS && all->all[i].time >= from;) {
         const lp_wait_event *one = &all->all[i];
-        if (one->number != address || lp_process_of(evidence->trace, one->track) != process)
+        if (one->type != LAPSE_EVENT_CONDITION_NOTIFY || one->number != address ||
+            lp_process_of(evidence->trace, one->track) != process)
             continue;
         if (notifier->thread && !(one->flags & LAPSE_CONDITION_ALL))
             notifier->is_inferred |= one->track != notifier->thread;
@@ -88,6 +96,32 @@ bool lp_find_notifier(lp_wait_evidence *evidence, lapse_id waiter, uint64_t addr
             *notifier = (lp_notifier){one->track, one->time, false};
     }
     return all;
+}
+
+bool lp_find_other_end(lp_wait_evidence *evidence, uint64_t inode, lapse_text call, int64_t time,
+                       lapse_id *thread) {
+    const int64_t from = lp_clamp_time(time) - PIPE_REACH_NS,
+                  to = lp_clamp_time(time) + PIPE_REACH_NS;
+    const lp_wait_events *all = lp_wait_events_of(evidence, 0, from, to);
+    *thread = 0;
+    if (!all)
+        return false;
+    const size_t middle = lp_first_wait_event_after(all, time);
+    for (size_t i = middle - LP_MIN(middle, MOST_PIPE_WAITS);
+         i < LP_MIN(middle + MOST_PIPE_WAITS, all->count); i++) {
+        const lp_wait_event *one = &all->all[i];
+        const lapse_text text = lp_text_of_wait_event(all, one);
+        if (!is_on_pipe(one->type, one->flags) || one->number != inode || one->time < from ||
+            one->time > to ||
+            (text.size >= call.size && memcmp(text.bytes, call.bytes, call.size) == 0))
+            continue;
+        if (*thread && *thread != one->track) {
+            *thread = 0;
+            break;
+        }
+        *thread = one->track;
+    }
+    return true;
 }
 
 size_t lp_first_wait_event_after(const lp_wait_events *events, int64_t time) {

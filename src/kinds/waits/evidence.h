@@ -37,9 +37,9 @@ typedef struct lp_wait_evidence {
     size_t count; /* of all their events */
 } lp_wait_evidence;
 
-/* At least those from `from` to `to`. Thread 0 has the notifications of all. It lasts until the
- * next call, and its events and texts until the next one for that thread or the next trim. Null if
- * memory ran out or the work was cancelled. */
+/* At least those from `from` to `to`. Thread 0 has the notifications and the waits on pipes of all.
+ * It lasts until the next call, and its events and texts until the next one for that thread or the
+ * next trim. Null if memory ran out or the work was cancelled. */
 const lp_wait_events *lp_wait_events_of(lp_wait_evidence *evidence, lapse_id thread, int64_t from,
                                         int64_t to);
 /* Forgets all if there is much. */
@@ -55,6 +55,11 @@ typedef struct lp_notifier {
 /* Who ended a wait on the condition variable at `address`. False as above. */
 bool lp_find_notifier(lp_wait_evidence *evidence, lapse_id waiter, uint64_t address, int64_t begin,
                       int64_t end, lp_notifier *notifier);
+
+/* The thread that was blocked on that pipe in another call at about that time, or 0 unless there is
+ * just one. False if memory ran out or the work was cancelled. */
+bool lp_find_other_end(lp_wait_evidence *evidence, uint64_t inode, lapse_text call, int64_t time,
+                       lapse_id *thread);
 
 /* The index of the first that is after `time`, or else the count. */
 size_t lp_first_wait_event_after(const lp_wait_events *events, int64_t time);

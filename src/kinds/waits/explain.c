@@ -134,6 +134,9 @@ static void take_look(const lapse_trace *trace, const lp_wait_event *look, lapse
                    : look->flags <= LAPSE_WAIT_STOPPED ? look->flags
                                                        : LAPSE_WAIT_OTHER;
     wait->address = is_on_futex(wait->reason) && wait->reason != LAPSE_WAIT_JOIN ? look->number : 0;
+    /* glibc's has two futexes side by side, and uses them in turn. */
+    if (wait->reason == LAPSE_WAIT_CONDITION)
+        wait->address &= ~(uint64_t)7;
 }
 
 /* What the thread's own events say. */
@@ -209,6 +212,20 @@ static bool infer_from_running(lp_wait_explainer *self, lp_blocked_wait *wait) {
     return others && (!wait->waker || find_last_run(self, chief, wait, &wait->woken_at));
 }
 
+static bool infer_from_pipe(lp_wait_explainer *self, uint64_t inode, lp_blocked_wait *wait) {
+    lapse_id other;
+    int64_t last_run = INT64_MIN;
+    if (!lp_find_other_end(&self->evidence, inode, wait->call, wait->end, &other) ||
+        (other && !find_last_run(self, other, wait, &last_run)))
+        return false;
+    if (last_run != INT64_MIN) {
+        wait->waker = other;
+        wait->woken_at = last_run;
+        wait->is_inferred = true;
+    }
+    return true;
+}
+
 static bool infer_from_timing(lp_wait_explainer *self, lp_blocked_wait *wait) {
     const unsigned reason = wait->reason;
     if (reason == LAPSE_WAIT_SLEEP || reason == LAPSE_WAIT_FILE || reason == LAPSE_WAIT_STOPPED ||
@@ -261,6 +278,9 @@ static bool find_waker(lp_wait_explainer *self, const testimony *said, lp_blocke
         return false;
     if (wait->reason == LAPSE_WAIT_CONDITION && said->condition && !said->has_timed_out &&
         !find_notifier(self, wait))
+        return false;
+    if (said->look && wait->reason == LAPSE_WAIT_PIPE && said->look->number && has_ended &&
+        !wake_up && !infer_from_pipe(self, said->look->number, wait))
         return false;
     const bool is_deadline = wake_up && wake_up->flags & LAPSE_WAKE_UP_IS_DEADLINE;
     /* What is sent through the loopback device arrives in an interrupt. */

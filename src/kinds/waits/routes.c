@@ -35,8 +35,9 @@ static void route_waits(lp_request *request) {
             continue;
         lp_json_begin_object(json, NULL);
         lp_reply_columns(request, lp_wait_group_columns, group,
-                         "total_ns count max_ns longest_start_ns thread reason call object "
-                         "behind_thread inferred zone function place");
+                         "total_ns count max_ns longest_start_ns reason call object "
+                         "behind_thread inferred function place");
+        lp_reply_site(request, "zone", group->key.zone_site);
         lp_json_uint(json, "track", group->track);
         lp_json_uint(json, "stack", group->key.stack);
         lp_json_end_object(json);

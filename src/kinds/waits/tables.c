@@ -33,6 +33,8 @@ static lp_cell awaited_by_group(const void *row, lp_cell_context *context) {
         *group->object || group->key.reason != LAPSE_WAIT_OTHER ? group->object : group->call;
     if (group->key.reason == LP_WAIT_SHORT)
         return lp_string_cell("(under 1 ms)");
+    if (strncmp(detail, "pipe:[", strlen("pipe:[")) == 0)
+        detail += strlen("pipe:");
     return lp_format_cell(context, LP_CELL_TEXT, "%s%s%s%s", lp_wait_reason_name(group->key.reason),
                           *detail ? " " : "", detail,
                           *detail && group->has_other_objects ? " and others" : "");

@@ -29,7 +29,8 @@ typedef enum lp_call_object {
     LP_ON_POLL_LIST,
     LP_ON_FUTEX,
     LP_ON_PID,
-    LP_ON_ID
+    LP_ON_ID,
+    LP_ON_NEW_CHILD
 } lp_call_object;
 
 typedef enum lp_call_timeout {
@@ -86,7 +87,7 @@ static const lp_blocking_call blocking_calls[] = {
     LP_CALL(recvfrom, SOCKET, DESCRIPTOR), LP_CALL(sendto, SOCKET, DESCRIPTOR),
     LP_CALL(recvmsg, SOCKET, DESCRIPTOR), LP_CALL(sendmsg, SOCKET, DESCRIPTOR),
     LP_CALL(recvmmsg, SOCKET, DESCRIPTOR), LP_CALL(sendmmsg, SOCKET, DESCRIPTOR),
-    LP_CALL(wait4, CHILD, PID), LP_CALL(waitid, CHILD, ID), LP_CALL(clone, CHILD, NOTHING),
+    LP_CALL(wait4, CHILD, PID), LP_CALL(waitid, CHILD, ID), LP_CALL(clone, CHILD, NEW_CHILD),
     LP_CALL(rt_sigsuspend, SLEEP, NOTHING), LP_CALL(rt_sigtimedwait, SLEEP, NOTHING),
     LP_CALL(mmap, OTHER, NOTHING), LP_CALL(munmap, OTHER, NOTHING),
     LP_CALL(mprotect, OTHER, NOTHING), LP_CALL(madvise, OTHER, NOTHING),
@@ -94,7 +95,7 @@ static const lp_blocking_call blocking_calls[] = {
     LP_CALL(semtimedop, OTHER, NOTHING), LP_CALL(msgrcv, OTHER, NOTHING),
     LP_CALL(mq_timedreceive, OTHER, NOTHING), LP_CALL(restart_syscall, OTHER, NOTHING),
 #ifdef SYS_clone3
-    LP_CALL(clone3, CHILD, NOTHING), LP_CALL(io_uring_enter, POLL, NOTHING),
+    LP_CALL(clone3, CHILD, NEW_CHILD), LP_CALL(io_uring_enter, POLL, NOTHING),
 #endif
 #ifdef SYS_epoll_pwait2
     LP_TIMED_CALL(epoll_pwait2, POLL, NOTHING, TIMESPEC, 3),
@@ -108,7 +109,7 @@ static const lp_blocking_call blocking_calls[] = {
     LP_TIMED_CALL(epoll_wait, POLL, NOTHING, MILLISECONDS, 3),
     LP_CALL(open, FILE, PATH), LP_CALL(stat, FILE, PATH), LP_CALL(lstat, FILE, PATH),
     LP_CALL(access, FILE, PATH), LP_CALL(unlink, FILE, PATH), LP_CALL(rename, FILE, PATH),
-    LP_CALL(mkdir, FILE, PATH), LP_CALL(pause, SLEEP, NOTHING), LP_CALL(vfork, CHILD, NOTHING),
+    LP_CALL(mkdir, FILE, PATH), LP_CALL(pause, SLEEP, NOTHING), LP_CALL(vfork, CHILD, NEW_CHILD),
 #endif
 };
 /* clang-format on */
@@ -291,6 +292,11 @@ static void describe_object(lp_look *look, lp_call_object object) {
         describe_poll_list(look);
     else if (object == LP_ON_FUTEX)
         describe_futex(look);
+    else if (object == LP_ON_NEW_CHILD)
+        look->wait->child = LP_AWAITS_NEWEST_CHILD;
+    else if ((object == LP_ON_PID && (int)arguments[0] == -1) ||
+             (object == LP_ON_ID && (int)arguments[0] == (int)P_ALL))
+        look->wait->child = LP_AWAITS_ANY_CHILD;
     else if (object == LP_ON_PID || (object == LP_ON_ID && (int)arguments[0] == (int)P_PID))
         look->wait->awaited = (uint32_t)LP_MAX((int)arguments[object == LP_ON_ID], 0);
 }
@@ -351,12 +357,13 @@ int lp_linux_look_at_thread(uint32_t process, uint32_t thread, lp_seen_wait *wai
     copy->known = (uint64_t)1 << LP_STACK_POINTER;
     if (!copy->pc)
         return ESRCH;
-    /* A 32-bit program numbers its calls otherwise. */
-    if (number >= 0 && (stack_pointer | copy->pc) >> 32)
-        describe_call(&look, number);
+    /* A stop interrupts a call, which still shows. A 32-bit program numbers its calls otherwise. */
+    if (lp_os_process_is_stopped(thread))
+        wait->reason = LAPSE_WAIT_STOPPED;
     else if (number < 0)
-        wait->reason =
-            lp_os_process_is_stopped(thread) ? LAPSE_WAIT_STOPPED : LAPSE_WAIT_PAGE_FAULT;
+        wait->reason = LAPSE_WAIT_PAGE_FAULT;
+    else if ((stack_pointer | copy->pc) >> 32)
+        describe_call(&look, number);
     copy->stack_size =
         read_threads_memory(thread, stack_pointer, wait->stack.bytes, sizeof wait->stack.bytes);
     return 0;

@@ -191,9 +191,10 @@ bool lp_os_process_has_ended(uint32_t process) {
 }
 
 bool lp_os_process_is_stopped(uint32_t process) {
-    char status[256];
-    lp_linux_read_thread_file(process, "status", status, sizeof status);
-    return strstr(status, "\nState:\tT") || strstr(status, "\nState:\tt");
+    char stat[64];
+    lp_linux_read_thread_file(process, "stat", stat, sizeof stat);
+    const char *after_name = strrchr(stat, ')');
+    return after_name && (strncmp(after_name, ") T", 3) == 0 || strncmp(after_name, ") t", 3) == 0);
 }
 
 bool lp_os_thread_has_ended(uint32_t thread_id) {

@@ -6,14 +6,16 @@ import { Stack } from '../../details/Stack';
 import { Toolbar } from '../../panels/parts';
 import { goToMoment } from '../../state/actions';
 import { scope } from '../../state/selection';
+import { fullTrackName } from '../../state/trace';
 import { urlSignal } from '../../state/url';
 import { zoomTo } from '../../state/view';
 import { Answer, Empty } from '../../widgets/Answer';
-import { withRemark } from '../../widgets/cells';
+import { SiteName, withRemark } from '../../widgets/cells';
 import { bind, Choice, Link, Select } from '../../widgets/controls';
 import { Facts } from '../../widgets/Facts';
 import { useChoice, usePages } from '../../widgets/queries';
 import { type Column, column, Table } from '../../widgets/Table';
+import { timeIn } from '../zones/FlameGraph';
 import { Flames } from '../zones/FlamePanel';
 import type { Direction } from '../zones/tree';
 import { type Reason, REASONS, type WaitGroup, type WaitScope } from './api';
@@ -24,6 +26,8 @@ const VIEWS: [View, string][] = [
   ['flame', 'Flame graph'],
 ];
 const REASON_OPTIONS = [['', 'Any reason'], ...Object.entries(REASONS)] as [Reason | '', string][];
+
+const WAITED = timeIn('Waits');
 
 const view = urlSignal<View>('waits', {
   read: (text) => (text === 'flame' ? 'flame' : 'ranking'),
@@ -64,10 +68,14 @@ const behind = (group: WaitGroup) => text(group.behind_thread, group.inferred &&
 const COLUMNS: Column<WaitGroup>[] = [
   column.duration('Waited', (group) => group.total_ns),
   column.count('Waits', (group) => group.count, { width: 60 }),
-  column.text('Thread', { width: 70, grow: 1 }, (group) => text(group.thread)),
+  column.text('Thread', { width: 70, grow: 1 }, (group) => text(fullTrackName(group.track))),
   column.text('On', { width: 80, grow: 2 }, (group) => text(REASONS[group.reason], group.object)),
   column.text('Behind', { width: 80, grow: 1 }, behind),
-  column.text('Zone', { width: 70, grow: 1 }, (group) => text(group.zone)),
+  column.text(
+    'Zone',
+    { width: 70, grow: 1 },
+    (group) => group.zone && <SiteName site={group.zone} />,
+  ),
   column.text('In', { width: 90, grow: 2 }, (group) => text(group.function, group.place)),
 ];
 
@@ -94,7 +102,15 @@ function Chosen({ group }: { group: WaitGroup }) {
 }
 
 const idOf = (group: WaitGroup) =>
-  JSON.stringify([group.thread, group.reason, group.stack, group.zone, group.behind_thread]);
+  JSON.stringify([
+    fullTrackName(group.track),
+    group.reason,
+    group.call,
+    group.stack,
+    group.zone?.id,
+    group.behind_thread,
+    group.inferred,
+  ]);
 
 function Ranking() {
   const asked = usePages('waits', waitScope.value);
@@ -135,6 +151,6 @@ function Ranking() {
 
 export function WaitsPanel() {
   if (view.value === 'ranking') return <Ranking />;
-  const parts = { direction, Heading, Nothing: NoneHere };
+  const parts = { direction, Heading, Nothing: NoneHere, measure: WAITED };
   return <Flames route="waits/tree" scope={waitScope.value} {...parts} />;
 }

@@ -1,4 +1,4 @@
-import type { Id, Ns, Page, Paging, Scope } from '../../api/common';
+import type { Id, Ns, Page, Paging, Scope, Site } from '../../api/common';
 import type { StackId } from '../../api/stacks';
 import type { Tree, TreeQuery } from '../zones/api';
 
@@ -32,7 +32,6 @@ export interface WaitGroup {
   max_ns: Ns;
   longest_start_ns: Ns;
   track: Id;
-  thread: string;
   reason: Reason;
   /** The system call. */
   call: string | null;
@@ -41,7 +40,7 @@ export interface WaitGroup {
   behind_thread: string | null;
   /** Only timing suggests that thread. */
   inferred: boolean;
-  zone: string | null;
+  zone: Site | null;
   /** The innermost that is not the runtime's, and the file and line in it. */
   function: string | null;
   place: string | null;
