@@ -15,7 +15,7 @@ fi
 
 # explain CAUSE SEED MILLISECONDS [OPTION]...: leaves the planted frame's answer in `worst`.
 explain() {
-    "${as_user[@]}" ./lapse record "${@:4}" -f --context-switches -o t.lapse -- ./planted "${@:1:3}" >answer
+    "${as_user[@]}" ./lapse record "${@:4}" -f -o t.lapse -- ./planted "${@:1:3}" >answer
     ./lapse frames t.lapse --explain "$(cut -f1 answer)" --format json | jq '.worst[0]' >worst
     jq -r .sentence worst
 }
@@ -35,8 +35,14 @@ expect "the longest step" "First stream" \
 expect "the steps and the states add up" true \
     "$(jq '.duration_ns == ([.path[].duration_ns] | add) and .duration_ns == (.states | add)' worst)"
 
+explain join 2 300 --sample
+expect "the same with wait stacks" "blocked First stream false" \
+    "$(jq -r '"\(.cause) \(.cause_thread) \(.cause_zone) \(.inferred)"' worst)"
+expect "the chain" true "$(jq '.sentence | test(
+    "^Main waited .* for Worker, which was blocked in lookup_asset behind First, which was running stream")' worst)"
+
 # Of three autosaves, a loaded machine may delay one by more than it takes.
-"${as_user[@]}" ./lapse record --context-switches -o game.lapse -- ./game 250
+"${as_user[@]}" ./lapse record -o game.lapse -- ./game 250
 expect "an autosave" true "$(for frame in 40 140 240; do
     ./lapse frames game.lapse --explain $frame --format json
 done | jq -s 'any(.[].worst[0]; .cause == "blocked" and .cause_zone == "execute SQL" and

@@ -63,6 +63,7 @@ struct lp_run_meter {
     thread *last_thread;
     cached_chunk cache[CACHED_CHUNKS], *last_chunk;
     uint64_t uses;
+    lp_unbroken_run last_run;
 };
 
 void lp_run_times_add(lp_run_times *sum, const lp_run_times *times, int sign) {
@@ -229,6 +230,8 @@ static bool read_at(lp_run_meter *meter, thread *of, int64_t time, zone_moment *
     if (!found->is_in_interval)
         return true;
     found->core = interval->core;
+    if (interval->state == LP_RUNNING)
+        meter->last_run = (lp_unbroken_run){interval->begin, interval->end, of->id};
     if (interval->begin < time)
         advance_reading(&found->total, interval, time);
     return true;
@@ -247,6 +250,10 @@ static int64_t running_without_switches(const thread *of, const lapse_zone *zone
            (at_end && at_end != at_begin
                 ? lp_overlap(zone->begin, zone->end, at_end->begin, at_end->end)
                 : 0);
+}
+
+lp_unbroken_run lp_run_meter_last_run(const lp_run_meter *meter) {
+    return meter->last_run;
 }
 
 bool lp_run_meter_measure(lp_run_meter *meter, const lapse_zone *zone, lp_zone_schedule *run) {

@@ -34,4 +34,12 @@ typedef struct lp_zone_schedule {
 /* False if memory ran out or the work was cancelled. */
 bool lp_run_meter_measure(lp_run_meter *meter, const lapse_zone *zone, lp_zone_schedule *run);
 
+typedef struct lp_unbroken_run {
+    int64_t begin, end;
+    lapse_id thread;
+} lp_unbroken_run;
+
+/* One that the last measurement came across, if any did. A zone inside it needs none. */
+lp_unbroken_run lp_run_meter_last_run(const lp_run_meter *meter);
+
 #endif

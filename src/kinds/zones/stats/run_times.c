@@ -2,8 +2,10 @@
  *
  * Recursion counts once, as in the total. A zone inside another of its site leaves its times with
  * its level, under its row; they move up a level as each ancestor ends, and the nearest ancestor in
- * the same row takes them off its own. */
+ * the same row takes them off its own. Most zones lie between two switches and are passed over, so
+ * a row's running time is what is left of its total. */
 #include "kinds/zones/stats/rows.h"
+#include "query/arithmetic.h"
 #include "query/progress.h"
 #include "store/owners.h"
 
@@ -88,8 +90,13 @@ static bool take_track(run_time_pass *self, lapse_id track) {
     const lp_filter *filter = &self->plan->request->filter;
     self->zones = lapse_zones_open(self->plan->trace, track, filter->from, filter->to);
     bool going = self->zones;
-    for (const lapse_zone *zone; going && (zone = lapse_zones_next(self->zones));)
+    lp_unbroken_run run = {0};
+    for (const lapse_zone *zone; going && (zone = lapse_zones_next(self->zones));) {
+        if (zone->track == run.thread && zone->begin > run.begin && zone->end < run.end)
+            continue;
         going = take_zone(self, zone);
+        run = lp_run_meter_last_run(self->meter);
+    }
     drop_levels_from(self, 0);
     lapse_zones_close(self->zones);
     return going;
@@ -107,6 +114,12 @@ bool lp_stats_add_run_times(const lp_stats_plan *plan, lp_stats_rows *rows) {
     for (lapse_id id = 1; going && id <= lapse_trace_get_info(plan->trace)->last_id; id++)
         if (lp_filter_has_track(filter, id) && lp_is_track(lapse_trace_definition(plan->trace, id)))
             going = take_track(self, id);
+    lp_stats_row *all = rows->records.all;
+    for (size_t i = 0; i < rows->records.count; i++) {
+        lp_run_times *times = &all[i].run_times;
+        times->running_ns = lp_wrapping_subtract(
+            all[i].summary.total_ns, lp_wrapping_add(times->waiting_ns, times->unknown_ns));
+    }
     lp_run_meter_destroy(self->meter);
     free(self);
     return going && !lp_progress_is_cancelled();
