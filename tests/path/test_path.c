@@ -221,6 +221,20 @@ TEST(follows_two_locks_to_a_hold_from_before_the_frame) {
         "usual.");
 }
 
+TEST(names_the_lock_of_a_holder_that_is_itself_the_last_to_finish) {
+    start(true);
+    lapse_id other = trace_builder_thread(builder, "other");
+    lapse_id lock = trace_builder_define(builder, LAPSE_DEFINES_LOCK, "database");
+    int64_t at = usual_frames();
+    zone(ui, "save", at, at + 12 * MS);
+    hold(ui, lock, at, at, at + 11 * MS);
+    hold(other, lock, at + MS, at + 11 * MS, at + 12 * MS);
+    frame(at, at + 12 * MS);
+    ask_of_worst();
+    assert_sentence("main ran save for 12.0 ms; it held up other threads with the lock database.");
+    assert_answer("worst.0.path", "zone lock", "save database");
+}
+
 TEST(leaves_out_what_a_holder_did_before_it_took_the_lock) {
     start(false);
     lapse_id first = trace_builder_thread(builder, "first"),

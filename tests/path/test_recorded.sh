@@ -46,4 +46,4 @@ expect "the chain" true "$(jq '.sentence | test(
 expect "an autosave" true "$(for frame in 40 140 240; do
     ./lapse frames game.lapse --explain $frame --format json
 done | jq -s 'any(.[].worst[0]; .cause == "blocked" and .cause_zone == "execute SQL" and
-                  any(.path[]; .zone == "execute SQL" and .caller == "autosave"))')"
+                  any(.path[]; .zone == "execute SQL" and .caller == "autosave" and .lock == "database"))')"

@@ -36,6 +36,34 @@ bool lp_find_longest_sleep(lp_history *history, lapse_id thread, int64_t from, i
     return true;
 }
 
+bool lp_find_held_lock(lp_history *history, const lp_leg *leg, lp_dependency *found) {
+    const lapse_trace *trace = history->window.trace;
+    *found = (lp_dependency){0};
+    if (leg->begin < 0 || leg->end > lapse_trace_get_info(trace)->end ||
+        !lapse_trace_count_events(trace, leg->track, LAPSE_EVENT_LOCK_RELEASE))
+        return true;
+    const int64_t from = LP_MAX(leg->begin, leg->end - lp_history_least_reach(history));
+    int64_t most = (leg->end - from) / 2;
+    lp_history_reach(history, from, leg->end);
+    for (lapse_id id = lapse_trace_get_info(trace)->last_id; id > 0; id--) {
+        if (!lapse_trace_count_events(trace, id, LAPSE_EVENT_LOCK_WAIT) ||
+            lp_process_of(trace, id) != lp_process_of(trace, leg->track))
+            continue;
+        const lp_track_history *other = lp_history_of(history, id);
+        if (!other)
+            return false;
+        for (size_t i = 0; i < other->dependencies.count; i++) {
+            const lp_dependency *wait = &other->dependencies.all[i];
+            int64_t ns = lp_overlap(wait->begin, wait->released, from, leg->end);
+            if (wait->lock && wait->by == leg->track && ns > most) {
+                most = ns;
+                *found = *wait;
+            }
+        }
+    }
+    return true;
+}
+
 const char *lp_own_function(const lapse_trace *trace, lapse_stack_id stack) {
     const lapse_symbol *symbol = lp_programs_own_call(trace, stack).symbol;
     return symbol ? lp_function_of(trace, symbol->function)->name : "";

@@ -1,5 +1,6 @@
 #include "kinds/path/explanation.h"
 
+#include "kinds/path/details.h"
 #include "kinds/path/sentence.h"
 #include "store/owners.h"
 
@@ -228,6 +229,23 @@ static const char *cause_of(const lp_blame *blame) {
     return state == LP_RUNNING || blame->usual_calls ? "code" : "unknown";
 }
 
+/* A holder that is also the last to finish is reached through no lock. Yet its lock is why the
+ * others got nothing done. */
+static bool add_held_lock(lp_history *history, lp_explanation *explanation) {
+    const lp_leg blamed = explanation->blame.step->leg;
+    lp_dependency wait = {0};
+    if (!explanation->blame.step->lock && !lp_find_held_lock(history, &blamed, &wait))
+        return false;
+    explanation->blame.held_lock = wait.lock;
+    for (size_t i = 0; wait.lock && i < explanation->steps.count; i++) {
+        lp_path_step *step = &explanation->steps.all[i];
+        if (step->leg.track == blamed.track && step->leg.end > wait.begin &&
+            step->leg.begin < wait.released)
+            step->lock = wait.lock;
+    }
+    return true;
+}
+
 bool lp_explain(lp_history *history, lp_track_range range, const lp_comparison_with_usual *usual,
                 lp_explanation *explanation) {
     lapse_trace *trace = history->window.trace;
@@ -247,7 +265,8 @@ bool lp_explain(lp_history *history, lp_track_range range, const lp_comparison_w
         return going;
     explanation->cause = cause_of(blame);
     explanation->is_inferred = blame->step->is_inferred;
-    return lp_put_sentence(&explanation->sentence, history, explanation);
+    return add_held_lock(history, explanation) &&
+           lp_put_sentence(&explanation->sentence, history, explanation);
 }
 
 void lp_explanation_free(lp_explanation *explanation) {

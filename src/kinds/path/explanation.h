@@ -37,6 +37,7 @@ typedef struct lp_blame {
     const lp_path_step *step; /* the longest that has to do with it */
     lp_thread_state state;    /* LP_RUNNING also for kernel time */
     lp_bound bound;
+    lapse_id held_lock; /* with which it held up threads that are not on the path */
     int64_t ns, excess_ns;
     uint64_t usual_calls;  /* if more calls account for most of the excess; else 0 */
     int64_t usual_work_ns; /* under preemption, what the zone's running usually is; or negative */

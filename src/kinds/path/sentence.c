@@ -251,6 +251,9 @@ static void put_sleep(teller *self) {
 
 static void put_remarks(const teller *self) {
     const lp_blame *blame = self->blame;
+    if (blame->held_lock)
+        lp_put_format(self->out, "; it held up other threads with the lock %s",
+                      lp_name_of(self->trace, blame->held_lock));
     if (blame->preempted_ns > blame->excess_ns / PREEMPTION_WORTH_TELLING)
         put_duration(self, "; preemption added ", blame->preempted_ns);
     if (blame->is_one_of_many)

@@ -185,7 +185,7 @@ const lp_column lp_path_step_columns[] = {
     {"duration_ns", LP_AS_DURATION, LP_GOT_BY(duration_of), "its length"},
     {"inferred", LP_AS_BOOL, STEP(is_inferred), "only timing suggests that the path goes here"},
     {"caller", LP_AS_NAME, STEP(zone.parent_site), "the zone around that zone"},
-    {"lock", LP_AS_NAME, STEP(lock), "the recorded lock through which the path came to the thread"},
+    {"lock", LP_AS_NAME, STEP(lock), "a recorded lock with which the thread held up the path's waiter, or at the cause any other"},
     {"pid", LP_AS_PID, STEP(leg.track), "the thread's process"},
     {"merged", LP_AS_BOOL, STEP(is_merged), "it also stands for shorter steps of other kinds"},
     {0}};

@@ -14,7 +14,7 @@ typedef struct lp_path_step {
     lp_leg leg;
     lapse_zone zone; /* its site is 0 outside any; only its place and its sites are filled in */
     lapse_text name; /* the zone's, or its run-time name */
-    lapse_id lock;   /* which the path's waiter waited for */
+    lapse_id lock;   /* that it held, and another waited for */
     bool is_inferred, is_merged;
 } lp_path_step;
 
