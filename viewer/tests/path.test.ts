@@ -18,7 +18,7 @@ test('a slow frame leads with its cause, and keys step along its path', async ()
 
   const step = viewer.details.locator('[aria-current=step]');
   await viewer.page.keyboard.press('.');
-  await expect.poll(() => step.textContent()).toMatch(/^streamFirst/);
+  await expect.poll(() => step.textContent()).toMatch(/^stream.*First/);
   await viewer.settled();
   const { x, width } = await boxOf(viewer.timeline);
   const { y, height } = await boxOf(viewer.row('First'));
@@ -35,6 +35,6 @@ test('a slow frame leads with its cause, and keys step along its path', async ()
       },
       { interval: 1 },
     )
-    .toMatch(/^renderMain/);
+    .toMatch(/^render.*Main/);
   await viewer.close();
 });

@@ -21,9 +21,17 @@ typedef struct usual_row {
     int64_t figures[FIGURES][LP_BASELINE_RANGES]; /* the first is the median, once that is known */
 } usual_row;
 
+/* The parts of a whole path. */
+enum {
+    PREEMPTED,
+    OTHER,
+    RUNNING, /* of the other */
+    PARTS
+};
+
 struct lp_baseline {
     lp_records rows;
-    int64_t preempted_ns[LP_BASELINE_RANGES], other_ns[LP_BASELINE_RANGES]; /* likewise */
+    int64_t parts[PARTS][LP_BASELINE_RANGES]; /* likewise */
 };
 
 static lp_thread_state class_of(lp_thread_state state) {
@@ -38,10 +46,13 @@ static int64_t figure_of(const lp_path_share *share, unsigned figure) {
                                     : ns[figure];
 }
 
-static void sum_path(const lp_path *path, int64_t *preempted_ns, int64_t *other_ns) {
+static int64_t part_of(const lp_path *path, unsigned part) {
+    int64_t ns = 0;
     for (const lp_leg *leg = path->legs; leg && leg < path->legs + path->count; leg++)
-        lp_accumulate(leg->state == LP_PREEMPTED ? preempted_ns : other_ns,
-                      lp_length(leg->begin, leg->end));
+        if (part == RUNNING ? class_of(leg->state) == LP_RUNNING
+                            : (leg->state == LP_PREEMPTED) == (part == PREEMPTED))
+            lp_accumulate(&ns, lp_length(leg->begin, leg->end));
+    return ns;
 }
 
 static bool add_range(lp_history *history, lp_track_range range, size_t nth,
@@ -59,7 +70,8 @@ static bool add_range(lp_history *history, lp_track_range range, size_t nth,
             row->figures[figure][nth] = figure_of(&rows[i], figure);
         going = row;
     }
-    sum_path(&path, &baseline->preempted_ns[nth], &baseline->other_ns[nth]);
+    for (unsigned part = 0; part < PARTS; part++)
+        baseline->parts[part][nth] = part_of(&path, part);
     lp_path_shares_free(&shares);
     lp_path_free(&path);
     return going;
@@ -80,8 +92,8 @@ lp_baseline *lp_baseline_measure(lp_history *history, const lp_track_range *rang
     for (size_t i = 0; i < baseline->rows.count; i++)
         for (unsigned figure = 0; figure < FIGURES; figure++)
             rows[i].figures[figure][0] = lp_median(rows[i].figures[figure], count);
-    baseline->preempted_ns[0] = lp_median(baseline->preempted_ns, count);
-    baseline->other_ns[0] = lp_median(baseline->other_ns, count);
+    for (unsigned part = 0; part < PARTS; part++)
+        baseline->parts[part][0] = lp_median(baseline->parts[part], count);
     return baseline;
 }
 
@@ -165,10 +177,12 @@ static uint64_t usual_calls_if_more(const judge *self, const lp_blame *blame) {
 }
 
 /* Work is to blame for the preemption that came with it if it grew by half of a usual range and is
- * a tenth of the delay, or if running alone grew by four usual ranges and is a fortieth. */
-static bool has_work_grown(const lp_blame *work, int64_t growth, int64_t usual, int64_t preempted) {
-    return (growth >= usual / 2 && growth >= preempted / 9) ||
-           (work->state == LP_RUNNING && work->excess_ns / 4 >= usual &&
+ * a tenth of the delay, or if its running grew by four times all usual running and is a fortieth.
+ */
+static bool has_work_grown(const lp_blame *work, int64_t growth, const lp_baseline *usual,
+                           int64_t preempted) {
+    return (growth >= usual->parts[OTHER][0] / 2 && growth >= preempted / 9) ||
+           (work->state == LP_RUNNING && work->excess_ns / 4 >= usual->parts[RUNNING][0] &&
             work->excess_ns >= preempted / 39);
 }
 
@@ -188,7 +202,7 @@ static int64_t wait_for_display(const judge *self) {
 static unsigned bounds_to_blame(const judge *self, const lp_baseline *baseline) {
     const lp_track_range *range = &self->explanation->range;
     const int64_t all = lp_length(range->from, range->to), waited = wait_for_display(self);
-    const int64_t usual = lp_wrapping_add(baseline->other_ns[0], baseline->preempted_ns[0]);
+    const int64_t usual = lp_wrapping_add(baseline->parts[OTHER][0], baseline->parts[PREEMPTED][0]);
     if (all - waited > (self->usual ? usual - usual / 10 : REFRESH_NS))
         return ~(1u << LP_BOUND_BY_DISPLAY);
     return !self->usual && waited > all / 20 ? 1u << LP_BOUND_BY_DISPLAY : ALL_BOUNDS;
@@ -196,13 +210,12 @@ static unsigned bounds_to_blame(const judge *self, const lp_baseline *baseline) 
 
 static lp_blame find_blame(const judge *self) {
     const lp_baseline *baseline = self->usual ? self->usual->baseline : &(lp_baseline){0};
-    int64_t preempted = 0, other = 0;
-    sum_path(&self->explanation->path, &preempted, &other);
-    preempted = lp_length(baseline->preempted_ns[0], preempted);
-    other = lp_length(baseline->other_ns[0], other);
+    const lp_path *path = &self->explanation->path;
+    int64_t preempted = lp_length(baseline->parts[PREEMPTED][0], part_of(path, PREEMPTED));
+    int64_t other = lp_length(baseline->parts[OTHER][0], part_of(path, OTHER));
     lp_blame blame =
         find_greatest_excess(self, ~(1u << LP_PREEMPTED), bounds_to_blame(self, baseline));
-    bool is_work = self->usual && has_work_grown(&blame, other, baseline->other_ns[0], preempted);
+    bool is_work = self->usual && has_work_grown(&blame, other, baseline, preempted);
     if (!blame.share || (preempted > other && !is_work)) {
         lp_blame by_others = find_greatest_excess(self, 1u << LP_PREEMPTED, ALL_BOUNDS);
         blame = by_others.share ? by_others : blame;

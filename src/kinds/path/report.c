@@ -12,29 +12,10 @@ static void write_line(lp_report *report, lp_style style, lp_buffer *line) {
     lp_buffer_free(line);
 }
 
-/* Steps in a row that differ only in their states. */
-typedef struct stretch {
-    const lp_path_step *first, *end;
-    lp_state_times times;
-    int64_t ns;
-} stretch;
-
-/* The one after `*at`, which starts as zeroes. False at the end. */
-static bool next_stretch(const lp_path_steps *steps, stretch *at) {
-    const lp_path_step *first = at->end ? at->end : steps->all;
-    *at = (stretch){first, .end = first};
-    for (; at->end < steps->all + steps->count && at->end->leg.track == first->leg.track &&
-           at->end->zone.site == first->zone.site;
-         at->end++)
-        lp_accumulate(&at->times.ns[at->end->leg.state], lp_step_duration(at->end));
-    at->ns = lp_state_times_total(&at->times);
-    return at->end > first;
-}
-
 /* The length from which a stretch is among the longest. */
 static int64_t shortest_told(const lp_explanation *explanation) {
     int64_t longest[STRETCHES_FOR_PEOPLE] = {0};
-    for (stretch one = {0}; next_stretch(&explanation->steps, &one);) {
+    for (lp_path_stretch one = {0}; lp_next_path_stretch(&explanation->steps, &one);) {
         int64_t ns = one.ns;
         for (size_t place = 0; place < STRETCHES_FOR_PEOPLE; place++) {
             int64_t shorter = LP_MIN(ns, longest[place]);
@@ -48,7 +29,7 @@ static int64_t shortest_told(const lp_explanation *explanation) {
 }
 
 static void write_stretch(lp_report *report, const lapse_trace *trace, lapse_id own,
-                          const stretch *told) {
+                          const lp_path_stretch *told) {
     const lp_path_step *step = told->first;
     unsigned states = lp_states_present(&told->times);
     lp_buffer line = {0};
@@ -80,7 +61,7 @@ static void write_steps(lp_report *report, const lapse_trace *trace,
     lp_report_line(report, LP_STYLE_PLAIN, "  Critical path, in order of time:");
     int64_t shortest = shortest_told(explanation), rest_ns = 0;
     size_t told = 0, rest = 0;
-    for (stretch one = {0}; next_stretch(steps, &one);) {
+    for (lp_path_stretch one = {0}; lp_next_path_stretch(steps, &one);) {
         if (one.ns >= shortest && told++ < STRETCHES_FOR_PEOPLE) {
             write_stretch(report, trace, explanation->range.track, &one);
         } else {

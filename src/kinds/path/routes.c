@@ -5,12 +5,14 @@
 #include "kinds/zones/routes/replies.h"
 #include "server/api.h"
 
-static void reply_step(lp_request *request, const lp_path_step *step) {
+static void reply_stretch(lp_request *request, const lp_path_stretch *stretch) {
+    const lp_path_step *step = stretch->first;
     lp_json *json = &request->reply;
     lp_json_begin_object(json, NULL);
     lp_json_int(json, "begin", step->leg.begin);
-    lp_json_int(json, "end", step->leg.end);
-    lp_reply_columns(request, lp_path_step_columns, step, "track=thread state inferred");
+    lp_json_int(json, "end", stretch->end[-1].leg.end);
+    lp_reply_columns(request, lp_path_step_columns, step, "track=thread inferred");
+    lp_reply_states(json, &stretch->times);
     lp_json_text(json, "name", step->name);
     lp_reply_place(request, "zone", &step->zone);
     lp_json_end_object(json);
@@ -23,12 +25,14 @@ void lp_reply_explanation(lp_request *request, const char *key, const lp_explana
     lp_json_string(json, "cause", explanation->cause);
     lp_json_text(json, "sentence", lp_buffer_text(&explanation->sentence));
     lp_reply_states(json, &explanation->states);
-    lp_json_int(json, "blamed",
-                explanation->blame.step ? explanation->blame.step - steps->all : -1);
+    int64_t count = 0, blamed = -1;
     lp_json_begin_array(json, "steps");
-    for (size_t i = 0; i < steps->count; i++)
-        reply_step(request, &steps->all[i]);
+    for (lp_path_stretch one = {0}; lp_next_path_stretch(steps, &one); count++) {
+        reply_stretch(request, &one);
+        blamed = explanation->blame.step && explanation->blame.step >= one.first ? count : blamed;
+    }
     lp_json_end_array(json);
+    lp_json_int(json, "blamed", blamed);
     lp_json_end_object(json);
 }
 

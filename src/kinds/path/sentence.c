@@ -139,17 +139,17 @@ static void put_preemption(teller *self) {
         lp_put_format(self->out, " by %s", lp_buffer_chars(&name));
     self->failed |= name.failed;
     lp_buffer_free(&name);
-    if (blame->preempted_ns > blame->ns + blame->ns / PREEMPTION_WORTH_TELLING)
-        put_duration(self, ", and elsewhere for ", blame->preempted_ns - blame->ns);
     const lp_path_share *share = blame->share;
     int64_t ran = lp_wrapping_add(share->self.ns[LP_RUNNING], share->self.ns[LP_IN_KERNEL]);
-    if (!share->key.site || !ran)
-        return;
-    lp_put_chars(self->out, "; ");
-    put_zone_name(self, share->key.site, share->name);
-    put_duration(self, " ran for ", ran);
-    if (blame->usual_work_ns > 0)
-        put_duration(self, ", typically ", blame->usual_work_ns);
+    if (share->key.site && ran) {
+        lp_put_chars(self->out, "; ");
+        put_zone_name(self, share->key.site, share->name);
+        put_duration(self, " ran for ", ran);
+        if (blame->usual_work_ns > 0)
+            put_duration(self, ", typically ", blame->usual_work_ns);
+    }
+    if (blame->preempted_ns > blame->ns + blame->ns / PREEMPTION_WORTH_TELLING)
+        put_duration(self, "; preemption elsewhere added ", blame->preempted_ns - blame->ns);
 }
 
 static void put_activity(teller *self) {

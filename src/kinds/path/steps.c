@@ -167,6 +167,20 @@ bool lp_path_steps_make(lapse_trace *trace, const lp_path *path, lp_path_steps *
     return !self.failed && !lp_progress_is_cancelled();
 }
 
+bool lp_next_path_stretch(const lp_path_steps *steps, lp_path_stretch *at) {
+    if (!steps->count)
+        return false;
+    const lp_path_step *first = at->end ? at->end : steps->all;
+    *at = (lp_path_stretch){first, .end = first};
+    for (; at->end < steps->all + steps->count && at->end->leg.track == first->leg.track &&
+           at->end->zone.site == first->zone.site && at->end->zone.depth == first->zone.depth &&
+           lp_text_compare(at->end->name, first->name) == 0;
+         at->end++)
+        lp_accumulate(&at->times.ns[at->end->leg.state], lp_step_duration(at->end));
+    at->ns = lp_state_times_total(&at->times);
+    return at->end > first;
+}
+
 void lp_path_steps_free(lp_path_steps *steps) {
     free(steps->all);
     lp_text_pool_free(steps->texts);

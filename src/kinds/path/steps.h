@@ -30,6 +30,16 @@ typedef struct lp_path_steps {
 bool lp_path_steps_make(lapse_trace *trace, const lp_path *path, lp_path_steps *steps);
 void lp_path_steps_free(lp_path_steps *steps);
 
+/* Steps in a row that differ only in their states, which is what people want to read. */
+typedef struct lp_path_stretch {
+    const lp_path_step *first, *end;
+    lp_state_times times;
+    int64_t ns;
+} lp_path_stretch;
+
+/* The one after `*at`, which starts as zeroes. False at the end. */
+bool lp_next_path_stretch(const lp_path_steps *steps, lp_path_stretch *at);
+
 static inline int64_t lp_step_duration(const lp_path_step *step) {
     return lp_length(step->leg.begin, step->leg.end);
 }

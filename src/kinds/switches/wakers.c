@@ -38,8 +38,8 @@ typedef struct conduct {
     bool has_exited;
 } conduct;
 
-/* After the wait's end, distance is the candidate's running time, since the waiter may well have
- * taken its core. */
+/* Distance counts from the candidate's last moment on a core in the wait. After the wait's end it
+ * is its running time, since the waiter may well have taken its core. */
 static void note_finish(conduct *seen, int64_t time, int64_t distance) {
     seen->finishes++;
     if (distance <= seen->distance) {
@@ -76,7 +76,7 @@ static conduct observe(const lp_state_spans *spans, wait of) {
             break;
         bool sleeps = i + 1 < spans->count && span[1].state > LP_PREEMPTED;
         if (span->ends_thread || sleeps)
-            note_finish(&seen, span->end, ran_after + lp_length(span->end, of.end));
+            note_finish(&seen, span->end, ran_after + of.end - seen.last_ran);
         seen.has_exited |= span->ends_thread;
     }
     return seen;
@@ -99,8 +99,8 @@ static void note_long_zone(void *context, const lp_span *zone) {
         lp_running_within(search->spans, LP_MAX(zone->begin, of.begin), zone->end) <
             lp_running_within(search->spans, of.begin, of.end) / 2)
         return;
-    int64_t distance =
-        zone->end > of.end ? LP_MIN(zone->end - of.end, WIND_DOWN_NS) : of.end - zone->end;
+    int64_t distance = of.end - LP_MIN(zone->end, search->seen->last_ran) +
+                       LP_MIN(lp_length(of.end, zone->end), WIND_DOWN_NS);
     if (distance < search->seen->distance)
         note_finish(search->seen, zone->end, distance);
 }

@@ -1,11 +1,11 @@
-import type { Id, Ns, StateTimes, ThreadState, TrackSpan } from '../../api/common';
+import type { Id, Ns, StateTimes, TrackSpan } from '../../api/common';
 
-/** Each begins where the one before ends. */
+/** A stay in one zone of one thread. Each begins where the one before ends. */
 export interface PathStep {
   begin: Ns;
   end: Ns;
   track: Id;
-  state: ThreadState;
+  states: StateTimes;
   /** Only timing suggests that the path goes here. */
   inferred: boolean;
   /** Of the innermost zone, but for very short ones; or empty and null. */

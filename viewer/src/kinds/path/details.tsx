@@ -5,17 +5,20 @@ import { ListItem, Section } from '../../details/parts';
 import { trackName } from '../../state/trace';
 import { Facts } from '../../widgets/Facts';
 import { useQuery } from '../../widgets/queries';
-import { STATE_NAMES, stateFacts, totalOf } from '../../widgets/states';
+import { STATE_NAMES, stateFacts, STATES, totalOf } from '../../widgets/states';
 import type { ZoneDetails } from '../zones/api';
 import type { Explanation, PathStep } from './api';
 import { crossesThreads, currentStep, goToStep, lengthOf, pointedStep, shownPath } from './state';
 
-const LONGEST_STEPS = 6;
+const LONGEST_STEPS = 4;
 /** A shorter part of the path is reached only by key. */
 const LEAST_SHARE = 0.02;
 
 function StepItem({ step, index, whole }: { step: PathStep; index: number; whole: number }) {
-  const state = step.state === 'running' || step.state === 'unknown' ? '' : STATE_NAMES[step.state];
+  const remarks = STATES.filter(
+    (state) =>
+      state !== 'running' && state !== 'unknown' && step.states[state] > lengthOf(step) / 10,
+  ).map((state) => `${STATE_NAMES[state].toLowerCase()} ${formatDuration(step.states[state])}`);
   return (
     <div aria-current={index === currentStep.value ? 'step' : undefined}>
       <ListItem
@@ -25,11 +28,11 @@ function StepItem({ step, index, whole }: { step: PathStep; index: number; whole
         onOpen={() => goToStep(index)}
       >
         <bdi>{step.name || '(no zone)'}</bdi>
-        <span class="dim">
-          {trackName(step.track)}
-          {state && `, ${state.toLowerCase()}`}
-        </span>
       </ListItem>
+      <p class="dim path-place">
+        <bdi>{trackName(step.track)}</bdi>
+        {remarks.map((remark) => `, ${remark}`)}
+      </p>
     </div>
   );
 }
