@@ -1,6 +1,9 @@
 find_package(JPEG REQUIRED)
 lapse_add_test(gpu_queues SOURCES queues_test.c LIBRARIES lapse_scenario lapse_static)
-lapse_add_test(gpu_images SOURCES images_test.c LIBRARIES lapse_scenario lapse_static JPEG::JPEG)
+target_compile_definitions(test_gpu_queues PRIVATE
+                           CSVEXPORT="${Lapse_BINARY_DIR}/compat/bin/tracy-csvexport")
+lapse_add_test(gpu_images SOURCES images_test.c
+               LIBRARIES lapse_scenario lapse_static lapse_trace_builder JPEG::JPEG)
 
 # The headers for particular APIs, on drivers that need no GPU.
 pkg_check_modules(VULKAN REQUIRED IMPORTED_TARGET vulkan)

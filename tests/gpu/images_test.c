@@ -1,5 +1,7 @@
 /* Frame images, as libjpeg reads them. */
 #include "client/scenario.h"
+#include "format/jpeg.h"
+#include "support/trace_builder.h"
 
 #include <jpeglib.h>
 #include <lapse/gpu.h>
@@ -112,6 +114,21 @@ TEST(bad_sizes_are_refused) {
     record(IN_RECORDER, MANUAL, "gives_bad_images");
     expect("select count(*) from frame_images", "0");
     expect("select kind, sum(count) from warnings group by 1", "frame_image_refused,5");
+}
+
+TEST(a_file_whose_size_is_not_the_stated_one_or_too_large_is_not_handed_out) {
+    trace_builder *builder = trace_builder_create(TRACE);
+    lapse_id game = trace_builder_process(builder, "game", 1);
+    const unsigned widths[][2] = {{8, 8}, {8, 16}, {2000, 2000}};
+    for (unsigned i = 0; i < 3; i++) {
+        lp_buffer file = {0};
+        lp_encode_jpeg(&file, &(lp_pixels){pixels, widths[i][0], 8, false}, 10);
+        ADD_EVENT(builder, FRAME_IMAGE, game, i, .number = i, .size = widths[i][1] << 16 | 8,
+                  .text = {(const char *)file.bytes, file.size});
+        lp_buffer_free(&file);
+    }
+    trace_builder_close(builder, true);
+    expect("select frame, width, jpeg is null from frame_images", "0,8,0 | 1,,1 | 2,,1");
 }
 
 PROGRAM(floods_with_images) {

@@ -147,10 +147,8 @@ TEST(vkcube_gets_frames_passes_and_images_and_the_validation_layer_is_silent) {
 
 TEST(glmark2_gets_frames_passes_and_images_through_glx_and_egl) {
     for (int is_es = 0; is_es < 2; is_es++) {
-        expect_success(
-            ON_A_DISPLAY
-            "glmark2%s -s 200x100 -b build:nframes=10 -b shadow:nframes=10",
-            is_es ? "-es2" : "");
+        expect_success(ON_A_DISPLAY "glmark2%s -s 200x100 -b build:nframes=10 -b shadow:nframes=10",
+                       is_es ? "-es2" : "");
         expect("select count(*) from frames", "20");
         expect("select count(distinct thread_id), sum(name = 'window') >= 10 from gpu_zones",
                "1,1");

@@ -97,6 +97,15 @@ TEST(zones_get_their_times_in_any_order_and_are_zones_everywhere) {
     expect_in("cut.lapse", "select name, queue, delay_ns from gpu_zones", "water,graphics,6000");
     assert_int_equal(process_run(&tool, LAPSE_PROGRAM " merge " TRACE " -o merged.lapse"), 0);
     expect_in("merged.lapse", DELAYS, "frame,2000,6000 | shadows,2000,2000 | water,6000,2000");
+    assert_int_equal(process_run(&tool, CSVEXPORT " -g -f shadows " TRACE), 0);
+    assert_string_equal(strchr(tool.output, '\n'), "\nshadows,,3000,2000\n");
+    assert_int_equal(process_run(&tool, CSVEXPORT " " TRACE), 0);
+    assert_null(strstr(tool.output, "shadows"));
+    assert_int_equal(
+        process_run(&tool, LAPSE_PROGRAM " export " TRACE " --to chrome -o trace.json"), 0);
+    expect_in("trace.json",
+              "select name, duration_ns from zones where thread = 'graphics' order by 1",
+              "frame,6000 | shadows,2000 | water,2000");
 }
 
 PROGRAM(overlaps) {

@@ -138,8 +138,8 @@ void lp_vk_forget_all_commands(lp_vk_device *device);
 
 /* queues.c */
 
-uint32_t lp_vk_family_of(lp_vk_device *device, VkQueue queue);
-void lp_vk_name_queue(lp_vk_device *device, VkQueue queue, const char *name);
+uint32_t lp_vk_family_of(lp_vk_device *device, VkQueue handle);
+void lp_vk_name_queue(lp_vk_device *device, VkQueue handle, const char *name);
 /* Reports the timestamps that have come, and takes note of a lost device. Returns `result`. */
 VkResult lp_vk_collect(lp_vk_device *device, VkResult result);
 void lp_vk_close_queues(lp_vk_device *device);

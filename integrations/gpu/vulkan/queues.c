@@ -223,7 +223,7 @@ typedef struct command_list {
 } command_list;
 
 static VkCommandBuffer handle_at(command_list list, uint32_t i) {
-    return list.handles ? list.handles[i] : list.infos[i].commandBuffer;
+    return list.infos ? list.infos[i].commandBuffer : list.handles ? list.handles[i] : NULL;
 }
 
 static const lp_vk_commands *commands_at(lp_vk_device *device, command_list list, uint32_t i) {

@@ -13,7 +13,7 @@ enum {
 /* How long a zone holds up the others, if they end or arrive and it does not. */
 #define LP_QUEUE_PATIENCE_NS LP_SECOND
 /* By so much a counter may run backwards within a zone, or a zone seem longer than it can be. */
-#define LP_GPU_SLACK_NS (LP_SECOND / 1000)
+#define LP_GPU_SLACK_NS 1e6
 
 struct lp_queue {
     lp_queue *next;

@@ -10,7 +10,7 @@
 #include "source.h"
 
 /* These take LP_ENTRY_GPU_SUBMIT and LP_ENTRY_GPU_NEWS. */
-void lp_queues_take_submission(lp_reader *reader, const lp_entry *entry, const lp_loose_zone *zone,
+void lp_queues_take_submission(lp_reader *reader, const lp_entry *entry, const lp_loose_zone *what,
                                int64_t time);
 void lp_queues_take_news(lp_source *source, const lp_entry *entry, int64_t time);
 /* Lays out what is ready, and follows the queues' names. */

@@ -12,7 +12,7 @@ typedef enum lp_gpu_wait {
 } lp_gpu_wait;
 
 /* Of any id. */
-lp_gpu_wait lp_gpu_wait_of(const lapse_trace *trace, lapse_id site);
+lp_gpu_wait lp_gpu_wait_of(const lapse_trace *trace, lapse_id id);
 bool lp_trace_has_gpu_wait(const lapse_trace *trace, lp_gpu_wait kind);
 
 #endif
