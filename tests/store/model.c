@@ -115,6 +115,8 @@ static void add_event(recording *run, unsigned track) {
     event.size = draw(run, 2) ? random_magnitude(&run->random, 64) : 0;
     event.text = draw_text(run);
     event.flags = (uint32_t)draw(run, 3);
+    if (LAPSE_FAMILY_OF(type) == LAPSE_FAMILY_MEMORY) /* the dense form has no duration or text */
+        event.flags &= ~LAPSE_MEMORY_IS_AUTOMATIC;
     event.subject = draw(run, 2) ? run->plot : draw_site(run);
     event.zone_site = draw(run, 2) ? draw_site(run) : 0;
     trace_builder_event(run->builder, &event);
