@@ -5,7 +5,7 @@ import typescript from 'typescript-eslint';
 /** The folders of src. Each uses only those before it. */
 const LAYERS = [
   ...['api', 'base', 'net', 'state', 'widgets', 'tiles', 'plugin'],
-  ...['timeline', 'details', 'panels', 'shell', 'kinds', 'compare'],
+  ...['timeline', 'details', 'panels', 'shell', 'kinds', 'compare', 'report'],
 ];
 
 function forbid(files, ...patterns) {

@@ -22,6 +22,10 @@ elseif(LAPSE_BUILD_VIEWER)
 endif()
 
 if(viewer_build)
+  # A report carries the viewer, and so its packages' licences.
+  if(viewer_build STREQUAL ${Lapse_BINARY_DIR}/viewer OR EXISTS ${viewer_build}/licenses.txt)
+    list(APPEND viewer_files licenses.txt)
+  endif()
   list(TRANSFORM viewer_files PREPEND ${viewer_build}/)
 else()
   set(viewer_files ${CMAKE_CURRENT_SOURCE_DIR}/no_viewer/index.html)

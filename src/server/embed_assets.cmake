@@ -3,6 +3,7 @@
 set(type_of.html "text/html; charset=utf-8")
 set(type_of.js "text/javascript; charset=utf-8")
 set(type_of.css "text/css; charset=utf-8")
+set(type_of.txt "text/plain; charset=utf-8")
 set(type_of.svg "image/svg+xml")
 
 set(code "#include \"server/assets.h\"\n")

@@ -36,7 +36,8 @@ typedef struct lp_request {
     lp_parameter parameters[LP_MAX_PARAMETERS];
     unsigned parameter_count;
     lp_buffer *body;
-    int socket; /* only to notice that the client has gone */
+    int socket;           /* only to notice that the client has gone */
+    bool takes_any_width; /* of tiles: the asker bounds their size in its own way */
 
     struct lp_service *service;
     struct lp_job *job;

@@ -8,7 +8,7 @@ status=0
 
 # Each folder may include only from itself and from those before it.
 layers="base format os index capture client common text store symbols record query convert export
-        server cli kinds compare mpi"
+        server cli kinds compare report mpi"
 
 # Lines of "FILE INCLUDED", both from the top.
 includes() {

@@ -6,8 +6,12 @@ import { effect } from '@preact/signals';
 import { render } from 'preact';
 import { compare } from './compare';
 import { KINDS } from './kinds';
+import { unpackReplies } from './net/kept';
+import { isReport } from './net/kept/parts';
 import { general } from './panels';
-import { kinds } from './plugin/kind';
+import { type Kind, kinds } from './plugin/kind';
+import { asReport } from './report';
+import { exporting } from './report/exporting';
 import { App } from './shell/App';
 import { programName } from './shell/Header';
 import { syncWithUrl } from './shell/history';
@@ -23,9 +27,16 @@ effect(() => {
   if (summary.value) document.title = `${programName(summary.value)} – Lapse`;
 });
 
-kinds.value = [...KINDS, compare, general];
-syncWithUrl();
-listenToKeys();
-render(<App />, document.body);
-void watchBookmarks();
-void settings.load().then(watchTrace);
+function start(all: Kind[]): void {
+  kinds.value = all;
+  syncWithUrl();
+  listenToKeys();
+  document.getElementById('unopened')?.remove();
+  render(<App />, document.body);
+  void watchBookmarks();
+  void settings.load().then(watchTrace);
+}
+
+const shared = [...KINDS, compare, general];
+if (isReport) void unpackReplies().then(() => start(asReport(shared)));
+else start([...shared, exporting]);

@@ -1,5 +1,9 @@
 import { testMainFlows } from './flows';
+import { testReport } from './reports';
 import { launchFirefox } from './support/firefox';
 import { useSession } from './support/session';
 
-testMainFlows(useSession(launchFirefox), [[640, 720]]);
+const session = useSession(launchFirefox);
+
+testMainFlows(session, [[640, 720]]);
+testReport(session);

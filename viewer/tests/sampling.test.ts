@@ -23,7 +23,7 @@ const session = useSession();
 let viewer: Viewer;
 
 beforeAll(async () => {
-  execFileSync(built('tests/profiles/write_profiled'), [join(session.folder, 'profiled.lapse')]);
+  session.writeProfiled('profiled.lapse');
   const lines = Array.from({ length: 50 }, (_, i) => (i === 29 ? HOSTILE : `code${i + 1}();`));
   writeFileSync(join(session.folder, 'test.c'), lines.join('\n'));
   viewer = await session.view(['profiled.lapse']);

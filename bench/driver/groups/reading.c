@@ -112,6 +112,8 @@ static void measure_billion(const sizes *size, int round) {
     add_sample("memory", round, viewed.memory);
     add_sample("stats", round, seconds(RUN(BARE, BENCH_LAPSE, "stats", billion->path)));
     add_sample("range", round, time_ranges(billion));
+    add_sample("report", round,
+               seconds(RUN(BARE, BENCH_LAPSE, "report", billion->path, "-fo", "/dev/null")));
     add_sample("frame", round,
                seconds(RUN(BARE, BENCH_LAPSE, "frames", billion->path, "--worst", "1")));
 }
@@ -124,6 +126,7 @@ static const figure billion_figures[] = {
     {"A billion zones: memory after those queries", "memory", &unit_mib, 256},
     {"A billion zones: `lapse stats`", "stats", &unit_s_as_ms, 250},
     {"A billion zones: `lapse stats`, slowest of ten ranges", "range", &unit_s_as_ms, 250},
+    {"A billion zones: `lapse report`", "report", &unit_s, 10},
     {"A billion zones: explaining the worst frame", "frame", &unit_s, 1},
     {NULL}};
 

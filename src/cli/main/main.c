@@ -19,7 +19,7 @@
 
 extern const lp_command lp_record_command, lp_control_command, lp_view_command, lp_info_command,
     lp_query_command, lp_import_command, lp_export_command, lp_cut_command, lp_merge_command,
-    lp_symbolize_command, lp_embed_sources_command;
+    lp_symbolize_command, lp_embed_sources_command, lp_report_command;
 
 /* In the order that --help lists them, up to a null. */
 static const lp_command *commands[MOST_COMMANDS] = {&lp_record_command, &lp_control_command,
@@ -27,8 +27,8 @@ static const lp_command *commands[MOST_COMMANDS] = {&lp_record_command, &lp_cont
 
 static void list_commands(void) {
     static const lp_command *const after_kinds[] = {
-        &lp_query_command, &lp_import_command,    &lp_export_command,       &lp_cut_command,
-        &lp_merge_command, &lp_symbolize_command, &lp_embed_sources_command};
+        &lp_report_command, &lp_query_command, &lp_import_command,    &lp_export_command,
+        &lp_cut_command,    &lp_merge_command, &lp_symbolize_command, &lp_embed_sources_command};
     const lp_command **end = commands;
     while (*end)
         end++;

@@ -9,6 +9,7 @@ const lp_kind lp_counters_kind = {
     .family = LAPSE_FAMILY_COUNTERS,
     .recorded = {LAPSE_EVENT_COUNT},
     .counts = {{"counter_samples", "Counter samples", LAPSE_EVENT_COUNT, "counters", "Counters"}},
+    .is_headline = true,
     .warnings = " counters_missing counts_lost ",
     .command = &lp_counters_command,
     .tables = lp_counters_tables,

@@ -13,7 +13,8 @@ lp_named_ids lp_reply_tiles(lp_request *request, unsigned kinds, lapse_event_fam
     unsigned count = lp_optional_ids(request, "ids", kinds, ids, LP_MAX_TILE_ROWS);
     window->from = lp_required_time(request, "from");
     window->to = lp_required_int(request, "to", window->from, LP_MAX_TIME);
-    int64_t finest = LP_MAX((window->to - window->from) / MAX_PIXELS, 1);
+    int64_t finest =
+        request->takes_any_width ? 1 : LP_MAX((window->to - window->from) / MAX_PIXELS, 1);
     window->resolution = lp_required_int(request, "resolution", finest, LP_MAX_TIME);
     if (family && count)
         tiles.event_index = lp_request_rows_at(request, family, window->resolution);

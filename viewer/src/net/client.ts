@@ -1,6 +1,9 @@
 /** Requests to the server, typed by api/routes.ts. */
 import type { Failure } from '../api/common';
 import type { GetRoutes, PostRoutes } from '../api/routes';
+import { keptAnswer } from './kept';
+import { isReport } from './kept/parts';
+import type { Query } from './kept/selecting';
 
 export type QueryOf<Name extends keyof GetRoutes> = GetRoutes[Name]['query'];
 export type ReplyOf<Name extends keyof GetRoutes> = GetRoutes[Name]['reply'];
@@ -17,6 +20,8 @@ export class RequestError extends Error {
 
 export const NO_ANSWER = 'lapse view does not answer.';
 
+const NOT_IN_REPORT = 'The report does not have this. lapse view shows it from the trace.';
+
 export const describeError = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
 
@@ -31,6 +36,11 @@ export function encodeQuery(query: object): string {
 }
 
 async function send(route: string, query: object, init: RequestInit): Promise<unknown> {
+  if (isReport) {
+    const answer = await keptAnswer(route, query as Query, init.body as string | undefined);
+    if (answer === undefined) throw new RequestError(NOT_IN_REPORT, 404);
+    return answer;
+  }
   const token = new URLSearchParams(location.search).get('token') ?? '';
   const headers = { Authorization: `Bearer ${encodeURIComponent(token)}` };
   const url = `api/${route}?${encodeQuery(query)}`;

@@ -3,6 +3,8 @@ import { computed } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import type { Id } from '../api/common';
 import { formatCount, formatDuration } from '../base/format';
+import { isReport } from '../net/kept/parts';
+import { Slot } from '../plugin/kind';
 import { arrangement, matcherOf } from '../state/arrangement';
 import { isLimited, limitToRange, limitToTrack, selectedRange } from '../state/selection';
 import { contents, peerWithId, processName, processSuffix, trackLabel } from '../state/trace';
@@ -55,7 +57,7 @@ export function Toolbar({ limits, children }: ToolbarProps) {
   return (
     <div class="toolbar">
       {children}
-      {limits && <Limits threads={limits !== 'time'} />}
+      {limits && (isReport ? <Slot of="fixedLimits" /> : <Limits threads={limits !== 'time'} />)}
     </div>
   );
 }

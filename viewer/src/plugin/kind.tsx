@@ -57,7 +57,10 @@ export interface Slots {
   liveControls: { live: LiveStatus };
   liveBanners: object;
   warningLinks: { warnings: Warning[] };
+  aboveWorkspace: object;
   aboveTimeline: object;
+  /** In a report, in place of a panel's controls for what it is limited to. */
+  fixedLimits: object;
   timelineNotes: object;
   /** The details of the trace, or of the selected range. */
   overview: { scope: Scope };

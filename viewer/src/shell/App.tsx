@@ -112,6 +112,7 @@ export function App() {
       <Bars />
       {stage.value === 'opening' && <Opening />}
       {stage.value === 'waiting' && <Waiting />}
+      {stage.value === 'open' && <Slot of="aboveWorkspace" />}
       {stage.value === 'open' && <Workspace key={generation.value} />}
       <OpenDialog />
       <Notice />

@@ -13,6 +13,8 @@ import { IconButton } from '../widgets/Icon';
 import { showHelp } from './keys';
 import { SettingsDialog } from './SettingsDialog';
 
+const ICON = document.querySelector<HTMLLinkElement>('link[rel=icon]')?.href;
+
 const viewSpan = computed(() => formatDuration(view.value.span));
 
 export const programName = (trace: TraceSummary): string =>
@@ -46,7 +48,7 @@ export function Header({ trace }: { trace: TraceSummary }) {
   const ifKnown = (ns: number | null) => ns !== null && formatDuration(ns);
   return (
     <header class="app-header">
-      <img src="icon.svg" alt="Lapse" />
+      <img src={ICON} alt="Lapse" />
       <h1 title={trace.path}>{programName(trace)}</h1>
       {trace.start_unix_ms !== null && <time class="dim">{formatDate(trace.start_unix_ms)}</time>}
       <Facts

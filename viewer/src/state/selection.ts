@@ -2,6 +2,7 @@
 import { computed, signal } from '@preact/signals';
 import type { Ns, Scope, TrackSpan } from '../api/common';
 import type { StackId } from '../api/stacks';
+import { isReport } from '../net/kept/parts';
 import { generation } from './trace';
 import { FLAG, NATURAL, RANGE, TEXT, urlSignal } from './url';
 
@@ -35,7 +36,7 @@ export const limitToTrack = urlSignal('thread', NATURAL);
 export const compareBase = urlSignal('base', TEXT, 'lasting');
 
 export const timeScope = computed((): Pick<Scope, 'from' | 'to'> => {
-  const limit = limitToRange.value ? selectedRange.value : null;
+  const limit = limitToRange.value && !isReport ? selectedRange.value : null;
   return limit ? { from: limit.begin, to: limit.end } : {};
 });
 

@@ -9,6 +9,7 @@ import type { TileQuery, Tiles } from '../api/tiles';
 import { SECOND } from '../base/format';
 import type { TimeWindow } from '../base/time-window';
 import { Job, type ReplyOf } from '../net/client';
+import { stretchesOf } from '../net/kept/tiles';
 import { generation, revision, traceEnd } from '../state/trace';
 import {
   cover,
@@ -43,7 +44,8 @@ type Fetch<Data> = (job: Job, query: TileQuery & LevelOfDetail) => Promise<Map<I
 export class TileCache<Data> {
   static readonly all: TileCache<unknown>[] = [];
 
-  private readonly rows = new Map<Id, Tile<Data>[]>();
+  /** In a report a tile may come in pieces, which differ in detail. */
+  private readonly rows = new Map<Id, Tile<Piece<Data>[]>[]>();
   private readonly arrivals = signal(0);
   private wanted: { ids: Id[]; window: TimeWindow; width: number; depths?: Depths } | null = null;
   private running: { job: Job; level: LevelOfDetail; slowTimer: number } | null = null;
@@ -73,7 +75,15 @@ export class TileCache<Data> {
   pieces(id: Id, window: TimeWindow, width: number): Piece<Data>[] {
     const tiles = this.arrivals.value > 0 ? this.rows.get(id) : undefined;
     if (!tiles || this.generation !== generation.value) return [];
-    return cover(tiles, { ...levelOfDetail(window, width, 0), ...this.depths?.value });
+    return cover(tiles, { ...levelOfDetail(window, width, 0), ...this.depths?.value })
+      .flatMap(({ from, to, data: parts }) =>
+        parts.map((part) => ({
+          ...part,
+          from: Math.max(part.from, from),
+          to: Math.min(part.to, to),
+        })),
+      )
+      .filter(({ from, to }) => from < to);
   }
 
   /** The server goes on from where it was cancelled. */
@@ -138,7 +148,7 @@ export class TileCache<Data> {
       this.arrivals.value++;
       this.advance();
     };
-    const keep = (fetched: Map<Id, Data>) => {
+    const keep = (fetched: Map<Id, Piece<Data>[]>) => {
       for (const [id, data] of fetched) {
         const tiles = this.rows.get(id) ?? [];
         this.rows.delete(id);
@@ -147,7 +157,15 @@ export class TileCache<Data> {
       this.forgetOldest();
       finish(ids.every((id) => fetched.has(id)) ? null : 'The server left out a row.');
     };
-    job.watch(this.fetch(job, { ids, ...level }), keep, finish);
+    job.watch(this.fetchPieces(job, ids, level), keep, finish);
+  }
+
+  private async fetchPieces(job: Job, ids: Id[], level: LevelOfDetail) {
+    const rows = new Map<Id, Piece<Data>[]>();
+    for (const stretch of stretchesOf(level))
+      for (const [id, data] of await this.fetch(job, { ids, ...level, ...stretch }))
+        rows.set(id, [...(rows.get(id) ?? []), { ...stretch, data }]);
+    return rows;
   }
 
   private forgetOldest(): void {

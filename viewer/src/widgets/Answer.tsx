@@ -4,6 +4,7 @@ import { useContext, useEffect, useState } from 'preact/hooks';
 import type { Page } from '../api/common';
 import { formatCount } from '../base/format';
 import type { Job } from '../net/client';
+import { isReport } from '../net/kept/parts';
 import { type Asked, Shown } from './queries';
 
 /** Quicker answers than this show no sign of waiting. */
@@ -64,7 +65,7 @@ export function Answer<Data>({ of: asked, empty, children }: Props<Data>) {
       {asked.failure !== null ? (
         <div class="empty" role="alert">
           <p>{asked.failure}</p>
-          <button onClick={asked.retry}>Try again</button>
+          {!isReport && <button onClick={asked.retry}>Try again</button>}
         </div>
       ) : (
         asked.data !== undefined && show(asked.data)

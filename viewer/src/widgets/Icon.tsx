@@ -18,6 +18,7 @@ const PATHS = {
   warning: 'M8 2.5 14 13H2zM8 6.5v3M8 11.3v.01',
   pause: 'M5.5 3.5v9M10.5 3.5v9',
   follow: 'M3.5 3.5 9.5 8l-6 4.5zM12.5 3.5v9',
+  export: 'M8 2.5V10M5 7l3 3 3-3M3 11v2.5h10V11',
   bookmark: 'M4.5 2.5h7v11L8 10.8l-3.5 2.7z',
 };
 

@@ -5,6 +5,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { Browser, BrowserContextOptions } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import { launchChromium } from './chromium';
@@ -30,6 +31,24 @@ export function useSession(launch = launchHeadlessShell) {
     rmSync(folder, { recursive: true });
   });
 
+  async function openTab(isKnown: (url: URL) => boolean, options: BrowserContextOptions = {}) {
+    const page = await browser.newPage({
+      viewport: { width: 1500, height: 1300 },
+      reducedMotion: 'reduce',
+      timezoneId: 'UTC',
+      ...options,
+    });
+    page.on('dialog', (dialog) => faults.push(`a dialog said ${dialog.message()}`));
+    page.on('pageerror', (error) => faults.push(error.stack ?? error.message));
+    page.on('console', (message) => {
+      if (message.text().includes('Content Security Policy')) faults.push(message.text());
+    });
+    page.on('request', (request) => {
+      if (!isKnown(new URL(request.url()))) faults.push(`asked for ${request.url()}`);
+    });
+    return page;
+  }
+
   return {
     folder,
 
@@ -45,28 +64,30 @@ export function useSession(launch = launchHeadlessShell) {
       return name;
     },
 
+    /** The trace that tests/profiles/profiled.h describes. */
+    writeProfiled(name: string): string {
+      execFileSync(built('tests/profiles/write_profiled'), [join(folder, name)]);
+      return name;
+    },
+
     /** Runs `lapse view` with these words, and opens a tab that has not yet gone anywhere. */
     async view(words: string[], options: BrowserContextOptions = {}) {
       const server = await startServer(folder, words);
       stops.push(server.stop);
-      const page = await browser.newPage({
-        viewport: { width: 1500, height: 1300 },
-        reducedMotion: 'reduce',
-        timezoneId: 'UTC',
-        ...options,
-      });
-      page.on('dialog', (dialog) => faults.push(`a dialog said ${dialog.message()}`));
-      page.on('pageerror', (error) => faults.push(error.stack ?? error.message));
-      page.on('console', (message) => {
-        if (message.text().includes('Content Security Policy')) faults.push(message.text());
-      });
-      page.on('request', (request) => {
-        const { origin, pathname } = new URL(request.url());
-        const known = /^\/(api\/.*|viewer\.(js|css)|icon\.svg|)$/.test(pathname);
-        if (origin !== new URL(server.url).origin || !known)
-          faults.push(`asked for ${request.url()}`);
-      });
-      return new Viewer(page, server.url, server.stop);
+      const isKnown = ({ origin, pathname }: URL) =>
+        origin === new URL(server.url).origin &&
+        /^\/(api\/.*|viewer\.(js|css)|icon\.svg|)$/.test(pathname);
+      return new Viewer(await openTab(isKnown, options), server.url, server.stop);
+    },
+
+    /** Opens a report of the folder, which may ask for nothing. */
+    async open(name: string) {
+      const url = pathToFileURL(join(folder, name));
+      const isKnown = ({ protocol, pathname }: URL) =>
+        protocol === 'data:' || pathname === url.pathname;
+      const report = new Viewer(await openTab(isKnown), url.href, () => Promise.resolve());
+      await report.go();
+      return report;
     },
   };
 }

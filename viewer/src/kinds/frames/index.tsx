@@ -1,5 +1,6 @@
 /** Frames: the rounds of a program's main loop. */
 import { formatCount, formatDuration, formatRate } from '../../base/format';
+import { isReport } from '../../net/kept/parts';
 import type { Kind } from '../../plugin/kind';
 import { attempt, notify } from '../../state/overlays';
 import { rangeNumber, selectedSpan } from '../../state/selection';
@@ -67,7 +68,7 @@ export const frames: Kind = {
   slots: {
     aboveTimeline: () => frameSetId.value > 0 && <FrameBar />,
     overview: SlowestFrames,
-    settings: Budgets,
+    settings: isReport ? undefined : Budgets,
     help: () => <Legend title="Frame bar" of={GESTURES} />,
   },
   rows: () => frameSets.value.filter(({ id }) => id !== frameSetId.value).map(frameRow),

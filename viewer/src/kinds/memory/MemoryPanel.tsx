@@ -154,7 +154,7 @@ function Heading({ children }: { children: ComponentChildren }) {
         options={SORTS}
       />
       {children}
-      {chosen?.sample_bytes && (
+      {!!chosen?.sample_bytes && (
         <span class="caution" title={`From a sample for each ${formatBytes(chosen.sample_bytes)}`}>
           Estimates
         </span>

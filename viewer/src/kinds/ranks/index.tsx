@@ -1,12 +1,13 @@
 /** Ranks: which rank or thread holds the others up, and whom the ranks wait for in MPI. */
 import { signal } from '@preact/signals';
 import { formatDuration, formatShare } from '../../base/format';
+import { isReport } from '../../net/kept/parts';
 import { Toolbar } from '../../panels/parts';
 import type { Kind } from '../../plugin/kind';
 import { goToSpan } from '../../state/actions';
 import { goToRow } from '../../state/arrangement';
 import { timeScope } from '../../state/selection';
-import { trackName } from '../../state/trace';
+import { summary, trackName } from '../../state/trace';
 import { Answer, Empty } from '../../widgets/Answer';
 import { bind, Choice } from '../../widgets/controls';
 import { useChoice, usePages, useQuery } from '../../widgets/queries';
@@ -26,6 +27,9 @@ const CHOICES: [Across | 'peers', string][] = [
 const MOST_PEERS = 1000;
 
 const shown = signal<Across | 'peers'>('ranks');
+
+/** A report of one process has nothing about ranks. */
+const hasOnlyThreads = () => isReport && (summary.value?.processes ?? 0) < 2;
 
 const SPREAD_COLUMNS: Column<Spread>[] = [
   siteColumn,
@@ -129,13 +133,14 @@ function Peers() {
 function Heading({ children }: { children: string }) {
   return (
     <Toolbar limits="time">
-      <Choice label="Compare" {...bind(shown)} options={CHOICES} />
+      {!hasOnlyThreads() && <Choice label="Compare" {...bind(shown)} options={CHOICES} />}
       <span class="dim">{children}</span>
     </Toolbar>
   );
 }
 
 function ImbalancePanel() {
+  if (hasOnlyThreads()) return <Spreads across="threads" />;
   return shown.value === 'peers' ? <Peers /> : <Spreads across={shown.value} />;
 }
 

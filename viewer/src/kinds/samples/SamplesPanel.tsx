@@ -6,6 +6,7 @@ import type { Id, Sorting } from '../../api/common';
 import type { Call, SampleScope } from '../../api/stacks';
 import { formatDuration, formatShare, plural, siteLabel } from '../../base/format';
 import { CallSource } from '../../details/Source';
+import { isReport } from '../../net/kept/parts';
 import { Nothing, Toolbar } from '../../panels/parts';
 import { scope } from '../../state/selection';
 import { liveState } from '../../state/trace';
@@ -78,8 +79,8 @@ function Heading({ children }: { children: ComponentChildren }) {
   return (
     <Toolbar limits="time and thread">
       <Choice label="Show" {...bind(sampleView)} options={VIEWS} />
-      {hasZones.value && <ZoneChoice />}
-      <Check label="Inlined" {...bind(showsInlined)} />
+      {hasZones.value && !isReport && <ZoneChoice />}
+      {!isReport && <Check label="Inlined" {...bind(showsInlined)} />}
       {children}
     </Toolbar>
   );
@@ -157,7 +158,7 @@ function Spots({ of }: { of: SpotsQuery['of'] }) {
   return (
     <>
       <Heading>
-        {isCode(of) && <Check label="Instructions" {...bind(showsInstructions)} />}
+        {isCode(of) && !isReport && <Check label="Instructions" {...bind(showsInstructions)} />}
         <SearchBox label="Filter functions" {...bind(search)} />
         <span class="dim">
           {asked.data &&

@@ -3,6 +3,7 @@ import { computed, signal } from '@preact/signals';
 import type { ComponentChildren } from 'preact';
 import { formatDuration, formatShare, plural } from '../../base/format';
 import { Stack } from '../../details/Stack';
+import { isReport } from '../../net/kept/parts';
 import { Toolbar } from '../../panels/parts';
 import { goToMoment } from '../../state/actions';
 import { scope } from '../../state/selection';
@@ -47,7 +48,7 @@ function Heading({ children }: { children: ComponentChildren }) {
   return (
     <Toolbar limits="time and thread">
       <Choice label="Show" {...bind(view)} options={VIEWS} />
-      <Select label="Blocked on" {...bind(reason)} options={REASON_OPTIONS} />
+      {!isReport && <Select label="Blocked on" {...bind(reason)} options={REASON_OPTIONS} />}
       {children}
     </Toolbar>
   );

@@ -1,6 +1,7 @@
 import { signal } from '@preact/signals';
 import type { Sorting } from '../../api/common';
 import { formatCount, formatDuration, plural, siteLabel } from '../../base/format';
+import { isReport } from '../../net/kept/parts';
 import { Toolbar } from '../../panels/parts';
 import { scope } from '../../state/selection';
 import { Answer } from '../../widgets/Answer';
@@ -90,7 +91,7 @@ export function StatisticsPanel() {
     <>
       <Toolbar limits="time and thread">
         <SearchBox label="Filter zones" {...bind(search)} />
-        <Check label="By run-time name" {...bind(byName)} />
+        {!isReport && <Check label="By run-time name" {...bind(byName)} />}
         <span class="dim">
           {asked.data && plural(asked.data.total, byName.value ? 'name' : 'site')}
         </span>

@@ -1,6 +1,7 @@
 /** Zones: timed, nested stretches of code. The other kinds may build on this one. */
 import { countIfAny, formatCount } from '../../base/format';
 import { quickRoutes } from '../../net/client';
+import { isReport } from '../../net/kept/parts';
 import type { Kind } from '../../plugin/kind';
 import { afterSteps, selectRange } from '../../state/actions';
 import { attempt } from '../../state/overlays';
@@ -55,15 +56,16 @@ export const zones: Kind = {
       run: leftOrRight,
     },
     { order: 40, keys: ['r'], does: "Select the zone's time", run: afterSteps(selectTime) },
-    { order: 60, keys: ['/'], does: 'Find a zone', run: openSearch },
+    ...(isReport ? [] : [{ order: 60, keys: ['/'], does: 'Find a zone', run: openSearch }]),
   ],
   slots: {
-    tools: () => (
-      <button class="quiet" onClick={openSearch}>
-        <Icon name="search" />
-        Find zone <kbd>/</kbd>
-      </button>
-    ),
+    tools: () =>
+      !isReport && (
+        <button class="quiet" onClick={openSearch}>
+          <Icon name="search" />
+          Find zone <kbd>/</kbd>
+        </button>
+      ),
     liveBanners: OpenZonesBanner,
     timelineNotes: FineMarksKey,
     overview: ZonesOverview,

@@ -2,6 +2,7 @@
 import { batch, computed, signal } from '@preact/signals';
 import type { Id, Site, TrackSpan } from '../../api/common';
 import { get } from '../../net/client';
+import { isReport } from '../../net/kept/parts';
 import { panel } from '../../plugin/kind';
 import { enqueue, goToSpan } from '../../state/actions';
 import { notify } from '../../state/overlays';
@@ -64,7 +65,8 @@ export const searched = computed(() =>
 );
 
 export const highlight = computed(
-  (): Highlight | null => pointedAt.value ?? (panel.value === 'find' ? searched.value : null),
+  (): Highlight | null =>
+    pointedAt.value ?? (isReport || panel.value === 'find' ? searched.value : null),
 );
 
 /** The zones that a row of a list stands for. */
@@ -85,7 +87,7 @@ export function findZones({ site, name = '' }: Highlight): void {
     searchedSite.value = site;
     searchedName.value = name;
     foundWantsFocus.value = true;
-    panel.value = 'find';
+    if (!isReport) panel.value = 'find';
   });
 }
 

@@ -2,6 +2,7 @@
 import { computed } from '@preact/signals';
 import type { Site, TrackSpan } from '../../api/common';
 import { formatDuration, formatTime, fullLocation, plural } from '../../base/format';
+import { isReport } from '../../net/kept/parts';
 import { DEPTH_HEIGHT, type Hit, type TrackRow } from '../../plugin/kind';
 import { selectedSpan } from '../../state/selection';
 import { view } from '../../state/view';
@@ -26,7 +27,8 @@ interface CardProps {
 function ZoneCard({ span, name, site, item }: CardProps) {
   const asked = useQuery('zone', useDebounced(span) ? zoneQuery(span) : null);
   const zone = asked.current ? asked.data?.zone : undefined;
-  const ifKnown = (ns?: number | null) => (typeof ns === 'number' ? formatDuration(ns) : '…');
+  const ifKnown = (ns?: number | null) =>
+    typeof ns === 'number' ? formatDuration(ns) : !isReport && '…';
   const others = useKindsFacts(zone);
   const caveat = zoneCaveat(item[5]);
   return (
