@@ -46,10 +46,14 @@ static void assert_has_every_table(uint64_t tables) {
             fail_msg("no trace here has rows in %s", lp_table_at(i)->name);
 }
 
+/* It has every type of event. */
+#define KEPT_TRACE HERE "/../compatibility/traces/format-2.lapse"
+
 TEST(a_whole_copy_loses_nothing) {
     lapse_trace *whole = build_everything();
     assert_int_equal(lapse_trace_get_info(whole)->lost_zones, 4);
     uint64_t tables = assert_nothing_lost(whole, cut("everything.lapse"));
+    tables |= assert_nothing_lost(open_trace(KEPT_TRACE), cut(KEPT_TRACE));
     write_profiled_trace("profiled.lapse");
     whole = open_trace("profiled.lapse");
     assert_has_every_table(tables | assert_nothing_lost(whole, cut("profiled.lapse")));
@@ -61,7 +65,10 @@ TEST(a_merge_loses_nothing) {
     write_profiled_trace("job/b.lapse");
     write_profiled_trace("job/c.lapse");
     shell(0, "lapse merge job -o folder.lapse && lapse merge job/*.lapse -o files.lapse");
-    assert_has_every_table(assert_nothing_lost(open_trace("job"), open_trace("folder.lapse")));
+    shell(0, "lapse merge " KEPT_TRACE " -o kept.lapse");
+    uint64_t tables = assert_nothing_lost(open_trace(KEPT_TRACE), open_trace("kept.lapse"));
+    assert_has_every_table(tables |
+                           assert_nothing_lost(open_trace("job"), open_trace("folder.lapse")));
     assert_nothing_lost(open_trace("job"), open_trace("files.lapse"));
 }
 
