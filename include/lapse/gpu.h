@@ -14,6 +14,12 @@ typedef uint64_t lapse_gpu_zone;
 /* One that is not recorded needs no timestamps. It is still the parent of the zones inside it. */
 #define LAPSE_GPU_IS_RECORDED(zone) (((zone) >> 40 & 0x3fffff) != 0)
 
+typedef struct lapse_gpu_timestamp {
+    lapse_gpu_zone zone; /* plus LAPSE_GPU_END for its end */
+    uint64_t ticks;
+} lapse_gpu_timestamp;
+#define LAPSE_GPU_END ((uint64_t)1 << 63)
+
 #define LAPSE_IMAGE_IS_BGRA 1u
 
 #ifdef LAPSE_ENABLE
@@ -43,6 +49,8 @@ LAPSE_API lapse_gpu_zone lapse_gpu_submit(lapse_id queue, lapse_site *site, cons
  * are counted in a warning. */
 LAPSE_API void lapse_gpu_began(lapse_gpu_zone zone, uint64_t ticks);
 LAPSE_API void lapse_gpu_ended(lapse_gpu_zone zone, uint64_t ticks);
+/* The same for many at once, which costs a tenth as much. */
+LAPSE_API void lapse_gpu_report(const lapse_gpu_timestamp *timestamps, size_t count);
 /* In place of those: the work never ran, or it did and its timestamps will not come. */
 LAPSE_API void lapse_gpu_cancel(lapse_gpu_zone zone);
 LAPSE_API void lapse_gpu_lose(lapse_gpu_zone zone);
@@ -69,6 +77,7 @@ LAPSE_API void lapse_frame_image(const void *pixels, unsigned width, unsigned he
     ((lapse_gpu_zone)(0 * (sizeof(queue) + sizeof(!(name)) + sizeof(parent))))
 #define lapse_gpu_began(zone, ticks) ((void)sizeof((zone) + (ticks)))
 #define lapse_gpu_ended(zone, ticks) ((void)sizeof((zone) + (ticks)))
+#define lapse_gpu_report(timestamps, count) ((void)sizeof(!(timestamps) + (count)))
 #define lapse_gpu_cancel(zone) ((void)sizeof(zone))
 #define lapse_gpu_lose(zone) ((void)sizeof(zone))
 

@@ -97,23 +97,38 @@ lapse_gpu_zone lapse_gpu_submit(lapse_id queue, lapse_site *site, const char *na
     return marks | (lp_write(thread, &entry, LP_A_ZONE) ? zone : parent);
 }
 
-static void write_of_zone(lapse_gpu_zone zone, lp_gpu_news news, uint64_t ticks) {
-    if (lp_gpu_queue_of(zone))
-        write_of_queue(lp_gpu_queue_of(zone), news, zone & LP_GPU_SERIAL, ticks, 0);
+void lapse_gpu_report(const lapse_gpu_timestamp *timestamps, size_t count) {
+    lp_thread *thread = timestamps && count ? lp_writing_thread() : NULL;
+    if (!thread)
+        return;
+    lp_entry entry = lp_new_entry(LP_ENTRY_GPU_NEWS, 0, lp_pool_ordered_ticks(lp_pool_of(thread)));
+    entry.flags = LP_GPU_TIMESTAMPS;
+    for (size_t at = 0, part; at < count; at += part) {
+        part = LP_MIN(count - at, LP_TEXT_PART_BYTES / sizeof *timestamps);
+        entry.text.bytes = (const char *)(timestamps + at);
+        entry.text.size = part * sizeof *timestamps;
+        lp_write(thread, &entry, LP_AN_EVENT);
+    }
 }
 
 void lapse_gpu_began(lapse_gpu_zone zone, uint64_t ticks) {
-    write_of_zone(zone, LP_GPU_BEGAN, ticks);
+    const lapse_gpu_timestamp timestamp = {zone, ticks};
+    lapse_gpu_report(&timestamp, LAPSE_GPU_IS_RECORDED(zone));
 }
 
 void lapse_gpu_ended(lapse_gpu_zone zone, uint64_t ticks) {
-    write_of_zone(zone, LP_GPU_ENDED, ticks);
+    lapse_gpu_began(zone | LAPSE_GPU_END, ticks);
+}
+
+static void write_of_zone(lapse_gpu_zone zone, lp_gpu_news news) {
+    if (lp_gpu_queue_of(zone))
+        write_of_queue(lp_gpu_queue_of(zone), news, zone & LP_GPU_SERIAL, 0, 0);
 }
 
 void lapse_gpu_cancel(lapse_gpu_zone zone) {
-    write_of_zone(zone, LP_GPU_CANCELLED, 0);
+    write_of_zone(zone, LP_GPU_CANCELLED);
 }
 
 void lapse_gpu_lose(lapse_gpu_zone zone) {
-    write_of_zone(zone, LP_GPU_LOST, 0);
+    write_of_zone(zone, LP_GPU_LOST);
 }

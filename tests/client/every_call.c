@@ -26,6 +26,8 @@ static void gpu(void) {
     lapse_gpu_calibrate(queue, 1, number(), number());
     lapse_gpu_began(zone, 1);
     lapse_gpu_ended(zone, 2);
+    const lapse_gpu_timestamp end = {zone | LAPSE_GPU_END, 2};
+    lapse_gpu_report(&end, 1);
     lapse_gpu_cancel(zone);
     lapse_gpu_lose(zone);
     lapse_gpu_disjoint(queue);

@@ -116,6 +116,35 @@ TEST(calibrations_take_out_the_drift) {
     expect_no_warnings();
 }
 
+/* As wgpu-profiler does, two frames after the work. */
+PROGRAM(announces_with_hindsight) {
+    open_context();
+    pass(32 * MS);
+    for (int frame = 0; frame < 3; frame++) {
+        const int64_t began = frame * 16 * MS + MS;
+        begin("frame", 0);
+        answer(0, began);
+        begin("pass", 1);
+        answer(1, began + MS);
+        end(2);
+        answer(2, began + MS + 4000);
+        /* Being preempted changes nothing. */
+        pass(frame * MS);
+        end(3);
+        answer(3, began + 9 * MS);
+        pass((16 - frame) * MS);
+    }
+}
+
+TEST(zones_that_are_announced_after_they_ran_keep_their_times) {
+    record(IN_RECORDER, MANUAL, "announces_with_hindsight");
+    expect("select name, depth, start_ns / 1000, duration_ns / 1000 from zones order by start_ns",
+           "frame,0,1000,9000 | pass,1,2000,4 | frame,0,17000,9000 | pass,1,18000,4 | "
+           "frame,0,33000,9000 | pass,1,34000,4");
+    expect("select count(*) from flow_events where kind = 'end'", "0");
+    expect_no_warnings();
+}
+
 PROGRAM(sends_images) {
     unsigned char pixels[2][16][16][4] = {0};
     memset(pixels[0][0], 255, sizeof pixels[0] / 2);

@@ -23,8 +23,9 @@ typedef struct tracy_gpu_context {
     lapse_id queue;
     size_t depth;
     tracy_open_gpu_zone open[TRACY_GPU_DEPTH];
-    lapse_gpu_zone awaited[UINT16_MAX + 1];
-    bool is_end[UINT16_MAX + 1];
+    lapse_gpu_zone latest_end;              /* the greatest that was answered */
+    lapse_gpu_timestamp held;               /* a begin's, which its end's mostly follows at once */
+    lapse_gpu_zone awaited[UINT16_MAX + 1]; /* with LAPSE_GPU_END for an end */
 } tracy_gpu_context;
 
 static tracy_mutex tracy_gpu_mutex = TRACY_MUTEX_INITIALIZER;
@@ -93,11 +94,10 @@ void ___tracy_emit_gpu_time_sync(struct ___tracy_gpu_time_sync_data data) {
 }
 
 /* If the query was still awaited, its next answer is not that zone's. */
-static void tracy_await_query(tracy_gpu_context *context, uint16_t query, lapse_gpu_zone zone,
-                              bool is_end) {
-    lapse_gpu_lose(context->awaited[query]);
+static void tracy_await_query(tracy_gpu_context *context, uint16_t query, lapse_gpu_zone zone) {
+    if (context->awaited[query])
+        lapse_gpu_lose(context->awaited[query] & ~LAPSE_GPU_END);
     context->awaited[query] = zone;
-    context->is_end[query] = is_end;
 }
 
 /* One more than the place of this thread's innermost open zone, or 0. */
@@ -126,7 +126,7 @@ static void tracy_begin_gpu_zone(uint8_t number, uint16_t query, lapse_site *sit
     opened->zone =
         lapse_gpu_submit(context->queue, site, NULL, own ? context->open[own - 1].zone : 0);
     opened->thread = tracy_this_thread();
-    tracy_await_query(context, query, opened->zone, false);
+    tracy_await_query(context, query, opened->zone);
     tracy_unlock(&tracy_gpu_mutex);
 }
 
@@ -159,20 +159,36 @@ void ___tracy_emit_gpu_zone_end(struct ___tracy_gpu_zone_end_data data) {
     if (!context)
         return;
     size_t own = tracy_own_gpu_depth(context), depth = own ? own : context->depth;
-    tracy_await_query(context, data.queryId, depth ? tracy_close_gpu_zone(context, depth - 1) : 0,
-                      true);
+    tracy_await_query(context, data.queryId,
+                      depth ? tracy_close_gpu_zone(context, depth - 1) | LAPSE_GPU_END : 0);
     tracy_unlock(&tracy_gpu_mutex);
     if (!depth)
         lapse_warn("unmatched_end", "a Tracy GPU zone was ended while none was open");
+}
+
+/* Reporting reads the clock, so a begin is held until the next timestamp. That is sure to come
+ * before the zone is complete, if the begin is greater than every end so far. */
+static void tracy_report_timestamp(tracy_gpu_context *context, lapse_gpu_timestamp timestamp) {
+    const lapse_gpu_timestamp both[] = {context->held, timestamp};
+    const bool is_end = timestamp.zone & LAPSE_GPU_END;
+    if (is_end && timestamp.zone > context->latest_end)
+        context->latest_end = timestamp.zone;
+    const bool waits = !is_end && (timestamp.zone | LAPSE_GPU_END) > context->latest_end;
+    const bool has_held = context->held.zone != 0;
+    if (has_held || !waits)
+        lapse_gpu_report(both + !has_held, (size_t)has_held + !waits);
+    context->held.zone = waits ? timestamp.zone : 0;
+    context->held.ticks = timestamp.ticks;
 }
 
 void ___tracy_emit_gpu_time(struct ___tracy_gpu_time_data data) {
     tracy_gpu_context *context = tracy_lock_gpu_context(data.context);
     if (!context)
         return;
-    (context->is_end[data.queryId] ? lapse_gpu_ended : lapse_gpu_began)(
-        context->awaited[data.queryId], (uint64_t)data.gpuTime);
+    const lapse_gpu_timestamp timestamp = {context->awaited[data.queryId], (uint64_t)data.gpuTime};
     context->awaited[data.queryId] = 0;
+    if (LAPSE_GPU_IS_RECORDED(timestamp.zone))
+        tracy_report_timestamp(context, timestamp);
     tracy_unlock(&tracy_gpu_mutex);
 }
 

@@ -77,17 +77,18 @@ static inline void lapse_detail_d3d11_read(lapse_d3d11 *d3d) {
             return;
         if (clock.Disjoint || !clock.Frequency) {
             lapse_gpu_disjoint(ring->queue);
-            ring->tail = period->until;
+            ring->reported = ring->tail = period->until;
         }
-        while (ring->tail != period->until) {
-            UINT64 ticks;
-            if (!lapse_detail_d3d11_get(d3d, d3d->queries[ring->tail % LAPSE_DETAIL_GPU_QUERIES],
-                                        &ticks, sizeof ticks))
-                return;
-            lapse_detail_gpu_answer(ring, 1,
+        UINT64 ticks;
+        while (ring->tail != period->until &&
+               lapse_detail_d3d11_get(d3d, d3d->queries[ring->tail % LAPSE_DETAIL_GPU_QUERIES],
+                                      &ticks, sizeof ticks))
+            lapse_detail_gpu_answer(ring,
                                     ticks / clock.Frequency * 1000000000 +
                                         ticks % clock.Frequency * 1000000000 / clock.Frequency);
-        }
+        lapse_detail_gpu_report(ring);
+        if (ring->tail != period->until)
+            return;
     }
 }
 

@@ -141,9 +141,9 @@ static inline int lapse_detail_d3d12_try_flush(lapse_d3d12 *d3d) {
     if (!lapse_detail_d3d12_start(d3d, &flush->allocator))
         return 1;
     for (uint32_t at = d3d->marks.flushed, count; at != ring->head; at += count) {
-        count = lapse_detail_gpu_run(ring, at);
+        count = lapse_detail_gpu_run(&d3d->marks, at);
         LAPSE_DETAIL_CALL(d3d->list, ResolveQueryData, queries->heap, D3D12_QUERY_TYPE_TIMESTAMP,
-                          lapse_detail_gpu_at(ring, at)->query, count, queries->buffer,
+                          d3d->marks.queries[at % LAPSE_DETAIL_GPU_QUERIES], count, queries->buffer,
                           at % LAPSE_DETAIL_GPU_QUERIES * sizeof *queries->ticks);
     }
     flush->until = ring->head;
@@ -167,8 +167,9 @@ static inline void lapse_detail_d3d12_read(lapse_d3d12 *d3d) {
     lapse_detail_d3d12_calibrate(&d3d->queries, ring->queue);
     for (; d3d->flushes_read < done; d3d->flushes_read++)
         while (ring->tail != d3d->flushes[d3d->flushes_read % LAPSE_DETAIL_GPU_FLUSHES].until)
-            lapse_detail_gpu_answer(ring, 1,
+            lapse_detail_gpu_answer(ring,
                                     d3d->queries.ticks[ring->tail % LAPSE_DETAIL_GPU_QUERIES]);
+    lapse_detail_gpu_report(ring);
 }
 
 static inline void lapse_d3d12_collect(lapse_d3d12 *d3d) {

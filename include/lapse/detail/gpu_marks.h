@@ -34,8 +34,9 @@ typedef struct lapse_detail_gpu_mark {
 typedef struct lapse_detail_gpu_marks {
     /* These belong to whoever has the queue. */
     lapse_detail_gpu_ring ring;
-    uint32_t flushed, flushes; /* the first is a count of the ring */
-    int has_overflowed;        /* a query was written that the ring does not know of */
+    uint16_t queries[LAPSE_DETAIL_GPU_QUERIES]; /* of each place there */
+    uint32_t flushed, flushes;                  /* the first is a count of the ring */
+    int has_overflowed; /* a query was written that the ring does not know of */
 
     lapse_detail_mutex mutex; /* guards the rest */
     uint32_t taken, cursor;   /* the first includes the ends that are still to come */
@@ -86,8 +87,10 @@ static inline void lapse_detail_gpu_release(lapse_detail_gpu_marks *marks, uint3
         return;
     if (mark->zone)
         lapse_gpu_lose(lapse_detail_gpu_close(marks, number));
-    free(mark->name);
-    mark->name = NULL;
+    if (mark->name) {
+        free(mark->name);
+        mark->name = NULL;
+    }
     marks->taken--;
 }
 
@@ -227,7 +230,8 @@ static inline void lapse_detail_gpu_walk(lapse_detail_gpu_marks *marks, const vo
         const lapse_gpu_zone zone = mark->begin ? lapse_detail_gpu_close(marks, mark->begin)
                                                 : lapse_detail_gpu_open(marks, i);
         if (mark->flush != marks->flushes && lapse_detail_gpu_room(&marks->ring)) {
-            lapse_detail_gpu_await(&marks->ring, zone, i, mark->begin != 0);
+            marks->queries[lapse_detail_gpu_await(&marks->ring, zone, mark->begin != 0)] =
+                (uint16_t)i;
         } else {
             lapse_gpu_lose(zone);
             marks->has_overflowed = 1;
@@ -252,11 +256,11 @@ static inline void lapse_detail_gpu_announce(lapse_detail_gpu_marks *marks, cons
 }
 
 /* How many readings, from this one on, are in a row both in the ring and among the queries. */
-static inline uint32_t lapse_detail_gpu_run(lapse_detail_gpu_ring *ring, uint32_t from) {
-    const uint32_t first = lapse_detail_gpu_at(ring, from)->query;
+static inline uint32_t lapse_detail_gpu_run(const lapse_detail_gpu_marks *marks, uint32_t from) {
+    const uint32_t place = from % LAPSE_DETAIL_GPU_QUERIES;
     uint32_t count = 1;
-    while (from + count != ring->head && (from + count) % LAPSE_DETAIL_GPU_QUERIES &&
-           lapse_detail_gpu_at(ring, from + count)->query == first + count)
+    while (from + count != marks->ring.head && place + count < LAPSE_DETAIL_GPU_QUERIES &&
+           marks->queries[place + count] == marks->queries[place] + count)
         count++;
     return count;
 }
@@ -264,7 +268,8 @@ static inline uint32_t lapse_detail_gpu_run(lapse_detail_gpu_ring *ring, uint32_
 /* Follows a flush. If that did not copy, its readings are lost. */
 static inline void lapse_detail_gpu_note_flush(lapse_detail_gpu_marks *marks, int has_copied) {
     while (!has_copied && marks->ring.head != marks->flushed)
-        lapse_gpu_lose(lapse_detail_gpu_at(&marks->ring, --marks->ring.head)->zone);
+        lapse_gpu_lose(lapse_detail_gpu_at(&marks->ring, --marks->ring.head)->zone &
+                       ~LAPSE_GPU_END);
     marks->flushed = marks->ring.head;
     marks->flushes++;
     marks->has_overflowed = 0;

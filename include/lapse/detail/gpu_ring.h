@@ -12,53 +12,55 @@
 #define LAPSE_DETAIL_GPU_NO_QUERY UINT32_MAX
 #define LAPSE_DETAIL_GPU_DEPTH 64u
 
-typedef struct lapse_detail_gpu_reading {
-    lapse_gpu_zone zone;
-    uint32_t query, is_end;
-} lapse_detail_gpu_reading;
-
+/* The three counts go on, and wrap round:  reported <= those answered < tail <= the rest < head */
 typedef struct lapse_detail_gpu_ring {
     lapse_id queue;
-    uint32_t head, tail; /* these count on, and wrap round */
-    lapse_detail_gpu_reading readings[LAPSE_DETAIL_GPU_QUERIES];
+    uint32_t reported, tail, head;
+    lapse_gpu_timestamp readings[LAPSE_DETAIL_GPU_QUERIES];
 } lapse_detail_gpu_ring;
 
-static inline lapse_detail_gpu_reading *lapse_detail_gpu_at(lapse_detail_gpu_ring *ring,
-                                                            uint32_t count) {
+static inline lapse_gpu_timestamp *lapse_detail_gpu_at(lapse_detail_gpu_ring *ring,
+                                                       uint32_t count) {
     return &ring->readings[count % LAPSE_DETAIL_GPU_QUERIES];
 }
 
 static inline uint32_t lapse_detail_gpu_room(const lapse_detail_gpu_ring *ring) {
-    return LAPSE_DETAIL_GPU_QUERIES - (ring->head - ring->tail);
+    return LAPSE_DETAIL_GPU_QUERIES - (ring->head - ring->reported);
 }
 
+/* Gives its place. */
 static inline uint32_t lapse_detail_gpu_await(lapse_detail_gpu_ring *ring, lapse_gpu_zone zone,
-                                              uint32_t query, int is_end) {
-    lapse_detail_gpu_reading reading = {zone, query, (uint32_t)is_end};
-    *lapse_detail_gpu_at(ring, ring->head++) = reading;
-    return query;
+                                              int is_end) {
+    lapse_detail_gpu_at(ring, ring->head)->zone = is_end ? zone | LAPSE_GPU_END : zone;
+    return ring->head++ % LAPSE_DETAIL_GPU_QUERIES;
 }
 
-static inline void lapse_detail_gpu_report(lapse_gpu_zone zone, int is_end, uint64_t ticks) {
-    if (is_end)
-        lapse_gpu_ended(zone, ticks);
-    else
-        lapse_gpu_began(zone, ticks);
+/* These two settle the oldest reading. */
+static inline void lapse_detail_gpu_answer(lapse_detail_gpu_ring *ring, uint64_t ticks) {
+    lapse_detail_gpu_at(ring, ring->tail++)->ticks = ticks;
 }
 
-/* Settles the oldest reading. */
-static inline void lapse_detail_gpu_answer(lapse_detail_gpu_ring *ring, int is_known,
-                                           uint64_t ticks) {
-    const lapse_detail_gpu_reading *reading = lapse_detail_gpu_at(ring, ring->tail++);
-    if (is_known)
-        lapse_detail_gpu_report(reading->zone, (int)reading->is_end, ticks);
-    else
-        lapse_gpu_lose(reading->zone);
+static inline void lapse_detail_gpu_give_up(lapse_detail_gpu_ring *ring) {
+    lapse_gpu_timestamp *reading = lapse_detail_gpu_at(ring, ring->tail++);
+    lapse_gpu_lose(reading->zone & ~LAPSE_GPU_END);
+    reading->zone = 0;
+}
+
+/* Follows some answers. */
+static inline void lapse_detail_gpu_report(lapse_detail_gpu_ring *ring) {
+    while (ring->reported != ring->tail) {
+        const uint32_t to_the_end =
+            LAPSE_DETAIL_GPU_QUERIES - ring->reported % LAPSE_DETAIL_GPU_QUERIES;
+        const uint32_t left = ring->tail - ring->reported,
+                       count = left < to_the_end ? left : to_the_end;
+        lapse_gpu_report(lapse_detail_gpu_at(ring, ring->reported), count);
+        ring->reported += count;
+    }
 }
 
 static inline void lapse_detail_gpu_abandon(lapse_detail_gpu_ring *ring) {
     while (ring->tail != ring->head)
-        lapse_detail_gpu_answer(ring, 0, 0);
+        lapse_detail_gpu_give_up(ring);
 }
 
 static inline void lapse_detail_gpu_warn_of_loss(lapse_id queue) {
@@ -102,7 +104,7 @@ static inline uint32_t lapse_detail_gpu_push(lapse_detail_gpu_ring *ring,
     stack->zones[depth] = zone;
     stack->has_query[depth] = LAPSE_GPU_IS_RECORDED(zone) && lapse_detail_gpu_has_room(ring);
     if (stack->has_query[depth])
-        return lapse_detail_gpu_await(ring, zone, ring->head % LAPSE_DETAIL_GPU_QUERIES, 0);
+        return lapse_detail_gpu_await(ring, zone, 0);
     lapse_gpu_lose(zone);
     return LAPSE_DETAIL_GPU_NO_QUERY;
 }
@@ -116,8 +118,7 @@ static inline uint32_t lapse_detail_gpu_pop(lapse_detail_gpu_ring *ring,
     const uint32_t depth = --stack->depth;
     if (depth >= LAPSE_DETAIL_GPU_DEPTH || !stack->has_query[depth])
         return LAPSE_DETAIL_GPU_NO_QUERY;
-    return lapse_detail_gpu_await(ring, stack->zones[depth], ring->head % LAPSE_DETAIL_GPU_QUERIES,
-                                  1);
+    return lapse_detail_gpu_await(ring, stack->zones[depth], 1);
 }
 
 #endif

@@ -57,8 +57,9 @@ static inline int lapse_detail_cl_settle(lapse_cl *cl, const lapse_detail_cl_com
             lapse_gpu_calibrate(cl->queue, queued, command->zone.begun, command->enqueued);
             *closest = width;
         }
-        lapse_gpu_began(command->zone.zone, began);
-        lapse_gpu_ended(command->zone.zone, ended);
+        const lapse_gpu_timestamp both[] = {{command->zone.zone, began},
+                                            {command->zone.zone | LAPSE_GPU_END, ended}};
+        lapse_gpu_report(both, 2);
     }
     clReleaseEvent(command->event);
     return 1;

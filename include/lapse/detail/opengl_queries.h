@@ -163,16 +163,17 @@ static inline void lapse_detail_gl_read(lapse_gl *gl, int waits) {
         gl->call.GetQueryObjectui64v(lapse_detail_gl_query_at(gl, gl->ring.tail),
                                      LAPSE_DETAIL_GL_QUERY_RESULT, &ticks);
         gl->is_lost = ticks == UINT64_MAX;
-        if (gl->is_lost)
-            lapse_detail_gpu_warn_of_loss(gl->ring.queue);
-        else
-            lapse_detail_gpu_answer(&gl->ring, 1, ticks);
+        if (!gl->is_lost)
+            lapse_detail_gpu_answer(&gl->ring, ticks);
     }
+    lapse_detail_gpu_report(&gl->ring);
+    if (gl->is_lost)
+        lapse_detail_gpu_warn_of_loss(gl->ring.queue);
     if (buffer)
         gl->call.BindBuffer(LAPSE_DETAIL_GL_QUERY_BUFFER, (unsigned)buffer);
     /* So only as many query objects are made as are ever in flight, if the GPU catches up. */
     if (gl->ring.tail == gl->ring.head)
-        gl->ring.tail = gl->ring.head = 0;
+        gl->ring.reported = gl->ring.tail = gl->ring.head = 0;
 }
 
 static inline void lapse_gl_collect(lapse_gl *gl) {

@@ -126,8 +126,8 @@ static inline void lapse_detail_vk_record_copies(lapse_vk *vk, VkCommandBuffer c
                                 VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
     vk->CmdResetQueryPool(commands, vk->queries, 0, 1);
     for (uint32_t at = vk->marks.flushed, count; at != ring->head; at += count) {
-        const uint32_t first = lapse_detail_gpu_at(ring, at)->query;
-        count = lapse_detail_gpu_run(ring, at);
+        const uint32_t first = vk->marks.queries[at % LAPSE_DETAIL_GPU_QUERIES];
+        count = lapse_detail_gpu_run(&vk->marks, at);
         vk->CmdCopyQueryPoolResults(commands, vk->queries, first, count, vk->buffer,
                                     at % LAPSE_DETAIL_GPU_QUERIES * sizeof *vk->results,
                                     sizeof *vk->results, LAPSE_DETAIL_VK_RESULT);
@@ -173,8 +173,12 @@ static inline void lapse_detail_vk_read(lapse_vk *vk) {
         while (ring->tail != flush->until) {
             const lapse_detail_vk_result *result =
                 &vk->results[ring->tail % LAPSE_DETAIL_GPU_QUERIES];
-            lapse_detail_gpu_answer(ring, result->is_available != 0, result->ticks);
+            if (result->is_available)
+                lapse_detail_gpu_answer(ring, result->ticks);
+            else
+                lapse_detail_gpu_give_up(ring);
         }
+        lapse_detail_gpu_report(ring);
     }
 }
 

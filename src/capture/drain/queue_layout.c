@@ -92,7 +92,8 @@ static void write_gpu_events(const lp_gpu_zone *zone, const lp_laid_zone *laid) 
     lapse_event event = lp_plain_event(LAPSE_EVENT_FLOW_END, laid->track->id, laid->begin);
     event.number = lp_gpu_flow(laid->track->source, zone->serial);
     event.zone_site = zone->what.site;
-    lp_encoder_event(laid->track->encoder, &event);
+    if (zone->has_flow)
+        lp_encoder_event(laid->track->encoder, &event);
     event.type = LAPSE_EVENT_GPU_ZONE;
     event.subject = zone->what.site;
     event.zone_site = 0;

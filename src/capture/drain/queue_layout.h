@@ -10,6 +10,7 @@ typedef struct lp_gpu_zone {
     int64_t submitted;
     uint64_t readings[2];  /* at its begin and its end */
     unsigned has_readings; /* a bit for each */
+    bool has_flow;         /* from where it was submitted */
     /* Once it has both. */
     int64_t begin, end; /* in ticks */
     /* By the clock as it was then. */

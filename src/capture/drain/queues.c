@@ -1,5 +1,6 @@
 #include "queues.h"
 
+#include "../../../include/lapse/gpu.h"
 #include "../../format/block.h"
 #include "device_clock.h"
 #include "queue_layout.h"
@@ -14,6 +15,9 @@ enum {
 #define LP_QUEUE_PATIENCE_NS LP_SECOND
 /* By so much a counter may run backwards within a zone, or a zone seem longer than it can be. */
 #define LP_GPU_SLACK_NS 1e6
+/* No device gets work and answers sooner than this. */
+#define LP_LEAST_ROUND_TRIP_NS 50000
+#define LP_MOST_HINDSIGHT_NS (10 * LP_SECOND)
 
 struct lp_queue {
     lp_queue *next;
@@ -21,6 +25,7 @@ struct lp_queue {
     lapse_id name; /* the record of the one that the trace has */
     double ns_per_tick;
     unsigned bits;
+    bool has_hindsight; /* its zones are announced only after they ran */
     lp_map sites;       /* from the trace's to the same with LAPSE_SITE_IS_GPU */
     lp_records waiting; /* of lp_gpu_zone */
     uint64_t submissions, older_serial;
@@ -163,6 +168,9 @@ void lp_queues_take_submission(lp_reader *reader, const lp_entry *entry, const l
     zone->what.name.bytes = name ? (const char *)memcpy(name, what->name.bytes, size) : NULL;
     zone->what.name.size = name ? size : 0;
 
+    zone->has_flow = !queue->has_hindsight;
+    if (!zone->has_flow)
+        return;
     lapse_event flow = lp_plain_event(LAPSE_EVENT_FLOW_BEGIN, reader->track->id, time);
     flow.number = lp_gpu_flow(reader->source, serial);
     flow.zone_site = lp_track_open_site(reader->track);
@@ -192,9 +200,30 @@ static void fit_gpu_zone(lp_queue *queue, lp_gpu_zone *zone, int64_t leeway_ns) 
     zone->begin = 0;
 }
 
+/* Some programs, as those that use wgpu-profiler, announce a zone only once they have its
+ * timestamps. Those then come too soon to be true, and lie in the past. */
+static void allow_for_hindsight(lp_queue *queue, lp_gpu_zone *zone, double length_ns, int64_t now) {
+    const double leeway_ns = (double)(now - zone->submitted) - length_ns;
+    if ((!queue->has_hindsight && leeway_ns >= LP_LEAST_ROUND_TRIP_NS) ||
+        length_ns > LP_MOST_HINDSIGHT_NS)
+        return;
+    lp_device_clock clock = queue->calibrated;
+    int64_t begin;
+    if (!lp_device_clock_fit(&clock, zone->readings[0], LP_MAX(now - LP_MOST_HINDSIGHT_NS, 0),
+                             now - (int64_t)length_ns, &begin))
+        return;
+    const int64_t time = lp_device_clock_time(&clock, begin);
+    if ((double)(zone->submitted - time) <= (queue->has_hindsight ? 0 : LP_GPU_SLACK_NS))
+        return;
+    zone->submitted = time;
+    zone->has_flow = false;
+    queue->has_hindsight = true;
+}
+
 static void finish_gpu_zone(lp_queue *queue, lp_gpu_zone *zone, int64_t now) {
     const uint64_t mask = UINT64_MAX >> (64 - queue->bits);
     uint64_t ticks = (zone->readings[1] - zone->readings[0]) & mask;
+    allow_for_hindsight(queue, zone, (double)ticks * queue->ns_per_tick, now);
     double room = (double)LP_MAX(now - zone->submitted, 0);
     if ((double)ticks * queue->ns_per_tick > 1.01 * room + LP_GPU_SLACK_NS) {
         if ((double)(-ticks & mask) * queue->ns_per_tick > LP_GPU_SLACK_NS) {
@@ -235,24 +264,37 @@ static void write_settled_zones(lp_queue *queue, int64_t now) {
         lp_queue_layout_write(&queue->layout, INT64_MAX);
 }
 
-static void take_news_of_zone(lp_queue *queue, const lp_entry *entry, int64_t time) {
-    lp_gpu_zone *zone = (lp_gpu_zone *)lp_records_find(&queue->waiting, &entry->fields[0]);
+static void take_timestamp(lp_source *source, const char *bytes, int64_t time) {
+    lapse_gpu_timestamp timestamp;
+    memcpy(&timestamp, bytes, sizeof timestamp);
+    const uint64_t serial = timestamp.zone & LP_GPU_SERIAL;
+    lp_queue *queue = queue_of(source, lp_gpu_queue_of(timestamp.zone));
+    lp_gpu_zone *zone = queue ? (lp_gpu_zone *)lp_records_find(&queue->waiting, &serial) : NULL;
     if (!zone)
         return;
-    if (entry->flags > LP_GPU_ENDED) {
-        warn_of_queue(queue, "gpu_zones_lost", LP_NEVER_CAME, entry->flags == LP_GPU_LOST);
-        forget_gpu_zone(queue, zone);
-        return;
-    }
-    zone->readings[entry->flags] = entry->fields[1];
-    zone->has_readings |= 1u << entry->flags;
+    const bool is_end = timestamp.zone & LAPSE_GPU_END;
+    zone->readings[is_end] = timestamp.ticks;
+    zone->has_readings |= 1u << is_end;
     if (zone->has_readings == 3)
         finish_gpu_zone(queue, zone, time);
     if (queue->layout.count >= LP_MOST_FINISHED)
         write_settled_zones(queue, time);
 }
 
+static void take_withdrawal(lp_queue *queue, const lp_entry *entry) {
+    lp_gpu_zone *zone = (lp_gpu_zone *)lp_records_find(&queue->waiting, &entry->fields[0]);
+    if (!zone)
+        return;
+    warn_of_queue(queue, "gpu_zones_lost", LP_NEVER_CAME, entry->flags == LP_GPU_LOST);
+    forget_gpu_zone(queue, zone);
+}
+
 void lp_queues_take_news(lp_source *source, const lp_entry *entry, int64_t time) {
+    if (entry->flags == LP_GPU_TIMESTAMPS) {
+        for (size_t i = 0; i < entry->text.size / sizeof(lapse_gpu_timestamp); i++)
+            take_timestamp(source, entry->text.bytes + i * sizeof(lapse_gpu_timestamp), time);
+        return;
+    }
     lp_queue *queue = queue_of(source, entry->argument);
     if (!queue)
         return;
@@ -265,7 +307,7 @@ void lp_queues_take_news(lp_source *source, const lp_entry *entry, int64_t time)
         use_clock(queue, &queue->calibrated);
         queue->calibrated.is_set = queue->spare.is_set = false;
     } else {
-        take_news_of_zone(queue, entry, time);
+        take_withdrawal(queue, entry);
     }
 }
 

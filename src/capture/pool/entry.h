@@ -94,17 +94,15 @@ typedef enum lp_crash_state {
 } lp_crash_state;
 
 typedef enum lp_gpu_news {
-    /* The zone's serial number, and for the first two the counter. */
-    LP_GPU_BEGAN,
-    LP_GPU_ENDED,
-    LP_GPU_CANCELLED,
+    LP_GPU_TIMESTAMPS, /* none, and no queue. text: some of lapse_gpu_timestamp */
+    LP_GPU_CANCELLED,  /* the zone's serial number, for these two */
     LP_GPU_LOST,
     LP_GPU_CALIBRATED, /* the counter, the time, and that one's error */
     LP_GPU_DISJOINT
 } lp_gpu_news;
 
-/* A lapse_gpu_zone is  unused:1 | suppresses:1 | queue:22 | serial number:40.  One that is not
- * recorded has no queue, and stands for the nearest recorded zone around it. */
+/* A lapse_gpu_zone is  LAPSE_GPU_END:1 | suppresses:1 | queue:22 | serial number:40.  One that is
+ * not recorded has no queue, and stands for the nearest recorded zone around it. */
 #define LP_GPU_SUPPRESSES ((uint64_t)1 << 62)
 #define LP_GPU_QUEUE_SHIFT 40
 #define LP_GPU_SERIAL (((uint64_t)1 << LP_GPU_QUEUE_SHIFT) - 1)

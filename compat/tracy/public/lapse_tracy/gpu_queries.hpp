@@ -147,14 +147,16 @@ private:
             memset(pairs, 0, count * sizeof *pairs);
             if (!read(at % m_pairs, count, pairs))
                 return false;
+            lapse_gpu_timestamp timestamps[2 * kRun], *next = timestamps;
             for (uint32_t i = 0; i < count; i++) {
                 const lapse_gpu_zone zone = Slot(at + i).load(std::memory_order_relaxed);
                 if (zone <= kSettled || !pairs[i].begin.is_available || !pairs[i].end.is_available)
                     continue;
-                lapse_gpu_began(zone, pairs[i].begin.ticks);
-                lapse_gpu_ended(zone, pairs[i].end.ticks);
+                *next++ = lapse_gpu_timestamp{zone, pairs[i].begin.ticks};
+                *next++ = lapse_gpu_timestamp{zone | LAPSE_GPU_END, pairs[i].end.ticks};
                 Slot(at + i).store(kSettled, std::memory_order_relaxed);
             }
+            lapse_gpu_report(timestamps, static_cast<size_t>(next - timestamps));
         }
         return true;
     }
