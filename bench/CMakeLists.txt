@@ -26,6 +26,7 @@ function(add_bench_program name source)
 endfunction()
 
 add_bench_program(chrome_json chrome_json.c)
+add_bench_program(frame_images frame_images.c Lapse::static)
 add_bench_program(idlers idlers.c Lapse::static)
 add_bench_program(time_deltas time_deltas.c Lapse::reader lapse_zstd)
 add_bench_program(planted planted/program.c Lapse::static)
@@ -52,6 +53,7 @@ add_bench_program(workload_cpp_shared workload/workload.cpp Lapse::lapse)
 
 if(TARGET Tracy::TracyClient)
   add_bench_program(workload_tracy_macros workload/workload.cpp Tracy::TracyClient)
+  add_bench_program(gpu_zones "gpu_zones.cpp;null_driver.c" Tracy::TracyClient)
 endif()
 
 if(LAPSE_BENCH_TRACY AND EXISTS ${LAPSE_BENCH_TRACY}/lib/libTracyClient.so)
@@ -63,6 +65,7 @@ if(LAPSE_BENCH_TRACY AND EXISTS ${LAPSE_BENCH_TRACY}/lib/libTracyClient.so)
   target_link_options(bench_real_tracy INTERFACE LINKER:--allow-shlib-undefined)
 
   add_bench_program(workload_real_tracy workload/workload.cpp bench_real_tracy)
+  add_bench_program(gpu_zones_real_tracy "gpu_zones.cpp;null_driver.c" bench_real_tracy)
   file(GLOB game_sources ${Lapse_SOURCE_DIR}/examples/game/*.c)
   add_bench_program(game_real_tracy "tracy_hooks.cpp;${game_sources}" bench_real_tracy
                     example_duktape sqlite3 m)

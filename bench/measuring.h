@@ -15,7 +15,7 @@ static inline int64_t now_ns(void) {
 /* Of all threads of a process, or with 0 of this one. */
 static inline int64_t processor_ns(pid_t process) {
     clockid_t clock;
-    struct timespec used = {0};
+    struct timespec used = {0, 0};
     if (clock_getcpuclockid(process, &clock) == 0)
         clock_gettime(clock, &used);
     return (int64_t)used.tv_sec * 1000000000 + used.tv_nsec;

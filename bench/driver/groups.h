@@ -16,6 +16,7 @@ typedef struct sizes {
     const char *counted_zones;
     const char *discarded_zones;
     const char *game_frames;
+    const char *image_frames;
     const char *json_bytes;
     const char *long_game_frames;
     const char *shape_items;
