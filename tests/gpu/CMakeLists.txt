@@ -15,6 +15,9 @@ lapse_add_test(gpu_opengl SOURCES opengl_test.c opengl_device.c
                LIBRARIES lapse_scenario lapse_static PkgConfig::OPENGL)
 lapse_add_test(gpu_opencl SOURCES opencl_test.c opencl_device.c
                LIBRARIES lapse_scenario lapse_static PkgConfig::OPENCL)
+if(NOT LAPSE_SANITIZE)
+  add_test(NAME gpu_headers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/test_headers.sh)
+endif()
 
 if(TARGET TracyClient AND TRACY_ENABLE)
   lapse_add_test(gpu_tracy_functions SOURCES tracy_functions_test.c LIBRARIES lapse_scenario TracyClient)

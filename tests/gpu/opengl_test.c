@@ -88,6 +88,8 @@ PROGRAM(never_collects) {
     for (int i = 0; i < 20000; i++) {
         begin("many");
         lapse_gl_end(gl);
+        if (i == 10000)
+            glFinish();
     }
     GLint bound;
     glGetIntegerv(GL_QUERY_BUFFER_BINDING, &bound);
@@ -97,8 +99,8 @@ PROGRAM(never_collects) {
 
 TEST(queries_go_round_for_a_program_that_never_collects_and_has_a_query_buffer) {
     record(IN_RECORDER, ON_A_DRIVER, "never_collects");
-    expect("select (select count(*) from gpu_zones) + total(count) from warnings", "20000");
-    expect("select count(*) > 16384 from gpu_zones", "1");
+    expect(COUNTS, "many,20000");
+    expect_no_warnings();
 }
 
 PROGRAM(falls_behind) {

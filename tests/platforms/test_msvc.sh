@@ -9,7 +9,7 @@ headers=("$root/include" "$root/compat/tracy/public" "$root/compat/easy/include"
 users=("$root"/tests/{tracy/programs/{conformance,gpu}.cpp,easy/conformance.cpp,client/every_call.c})
 {
     grep -rhoE '#include <[a-z_]+(\.h)?>' "${headers[@]}" "${users[@]}" | sort -u |
-        grep -v '<windows.h>\|<intrin.h>'
+        grep -v '<windows.h>\|<intrin.h>\|<dxgi.h>'
     printf '#undef %s\n' __GNUC__ __clang__ __linux__ __x86_64__
     printf '#define %s\n' _WIN32 '_MSC_VER 1930' '__FUNCSIG__ __func__' '__declspec(what)' __stdcall \
         '__forceinline inline' '__pragma(what)'
