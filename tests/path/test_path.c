@@ -590,6 +590,21 @@ TEST(blames_a_missed_refresh_on_the_work_and_an_ordinary_frame_on_the_display) {
     assert_bound("processor code record false");
 }
 
+TEST(blames_the_processor_while_commands_are_held_back) {
+    start(true);
+    lapse_id queue = graphics_queue();
+    zone(ui, "draw", 0, 20 * MS);
+    gpu_pass(queue, "window", 0, 21 * MS, 24 * MS);
+    trace_builder_zone(builder, ui, waiting_site("glXSwapBuffers"), 20 * MS, 24 * MS);
+    off(ui, 21 * MS, 24 * MS, BLOCKED);
+    frame(0, 24 * MS);
+    trace_builder_close(builder, true);
+    ask("frames t --explain 0");
+    assert_bound("processor code draw false");
+    assert_path("main draw running 20000000; main glXSwapBuffers running 1000000; "
+                "graphics window running 3000000");
+}
+
 TEST(follows_passes_that_overlap_and_no_fence_that_was_ready) {
     start(false);
     lapse_id queue = graphics_queue(), fence = waiting_site("vkWaitForFences");

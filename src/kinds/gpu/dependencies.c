@@ -276,13 +276,29 @@ static bool add_sleeps(const gpu_waiter *self, lp_dependencies *list) {
     return going;
 }
 
+/* OpenGL holds commands back until a flush. So an idle queue waits for the submitter for as long as
+ * that goes on working. */
+static bool add_pass(const lp_dependency_window *window, const gpu_pass *pass,
+                     lp_dependencies *list) {
+    lp_dependency wait = pass->wait;
+    if (!wait.by || wait.by != pass->submitter)
+        return lp_depend(list, wait);
+    const lp_state_spans *schedule = lp_schedule_of(window->schedules, wait.by);
+    const lp_state_span *span = schedule ? lp_span_before(schedule, pass->begin) : NULL;
+    if (span)
+        wait.released =
+            LP_MAX(wait.released, span->state > LP_PREEMPTED ? span->begin : pass->begin);
+    return schedule && lp_depend(list, wait);
+}
+
 static bool add_dependencies(void *state, const lp_dependency_window *window, lapse_id track,
                              lp_dependencies *list) {
     gpu_history *history = state;
     bool going = history->is_read || read_window(history, window);
     if (lp_is_on_gpu(window->trace, track)) {
         for (size_t i = 0; going && i < history->count; i++)
-            going = history->passes[i].track != track || lp_depend(list, history->passes[i].wait);
+            going =
+                history->passes[i].track != track || add_pass(window, &history->passes[i], list);
         return going;
     }
     if (!going || (!history->count && !history->has_calls) ||

@@ -14,9 +14,10 @@ typedef enum lp_bound {
 typedef struct lp_graphics {
     const lapse_trace *trace;
     bool has_gpu, has_display;
+    bool may_be_paced; /* the range is long enough for a display's refresh */
 } lp_graphics;
 
-lp_graphics lp_graphics_of(const lapse_trace *trace);
+lp_graphics lp_graphics_of(const lapse_trace *trace, int64_t range_ns);
 /* What a share's time in one state goes to. */
 lp_bound lp_bound_of(const lp_graphics *graphics, const lp_path_share *share,
                      lp_thread_state state);

@@ -107,7 +107,6 @@ typedef struct judge {
     const lapse_trace *trace;
     const lp_explanation *explanation;
     const lp_comparison_with_usual *usual; /* may be null */
-    lp_graphics graphics;
 } judge;
 
 static int64_t usual_figure(const judge *self, const lp_path_share *share, unsigned figure) {
@@ -134,7 +133,7 @@ static lp_blame find_greatest_excess(const judge *self, unsigned states, unsigne
         const lp_path_share *share = (const lp_path_share *)shares->all + i;
         for (lp_thread_state state = 0; state < LP_THREAD_STATES; state++) {
             int64_t ns = figure_of(share, state);
-            lp_bound bound = lp_bound_of(&self->graphics, share, state);
+            lp_bound bound = lp_bound_of(&self->explanation->graphics, share, state);
             if (!(states >> state & 1) || !(bounds >> bound & 1) || ns <= 0)
                 continue;
             int64_t excess = excess_of(self, share, state);
@@ -189,10 +188,10 @@ static bool has_work_grown(const lp_blame *work, int64_t growth, const lp_baseli
 static int64_t wait_for_display(const judge *self) {
     const lp_records *shares = &self->explanation->shares.rows;
     int64_t ns = 0;
-    for (size_t i = 0; self->graphics.has_display && i < shares->count; i++) {
+    for (size_t i = 0; self->explanation->graphics.has_display && i < shares->count; i++) {
         const lp_path_share *share = (const lp_path_share *)shares->all + i;
         for (lp_thread_state state = 0; state < LP_THREAD_STATES; state++)
-            if (lp_bound_of(&self->graphics, share, state) == LP_BOUND_BY_DISPLAY)
+            if (lp_bound_of(&self->explanation->graphics, share, state) == LP_BOUND_BY_DISPLAY)
                 lp_accumulate(&ns, figure_of(share, state));
     }
     return ns;
@@ -203,6 +202,8 @@ static unsigned bounds_to_blame(const judge *self, const lp_baseline *baseline) 
     const lp_track_range *range = &self->explanation->range;
     const int64_t all = lp_length(range->from, range->to), waited = wait_for_display(self);
     const int64_t usual = lp_wrapping_add(baseline->parts[OTHER][0], baseline->parts[PREEMPTED][0]);
+    if (!self->explanation->graphics.may_be_paced)
+        return ALL_BOUNDS;
     if (all - waited > (self->usual ? usual - usual / 10 : REFRESH_NS))
         return ~(1u << LP_BOUND_BY_DISPLAY);
     return !self->usual && waited > all / 20 ? 1u << LP_BOUND_BY_DISPLAY : ALL_BOUNDS;
@@ -224,6 +225,7 @@ static lp_blame find_blame(const judge *self) {
         return blame;
     blame.step = find_step(self->explanation, &blame);
     blame.preempted_ns = preempted;
+    blame.display_ns = blame.bound == LP_BOUND_BY_DISPLAY ? 0 : wait_for_display(self);
     blame.usual_calls = usual_calls_if_more(self, &blame);
     blame.usual_work_ns = self->usual ? usual_figure(self, blame.share, LP_RUNNING) : -1;
     blame.is_one_of_many = blame.state != LP_PREEMPTED && blame.bound != LP_BOUND_BY_DISPLAY &&
@@ -264,6 +266,7 @@ bool lp_explain(lp_history *history, lp_track_range range, const lp_comparison_w
     lapse_trace *trace = history->window.trace;
     range.track = lp_path_track(trace, range.track);
     *explanation = (lp_explanation){range, .shares = lp_no_path_shares(), .cause = "unknown"};
+    explanation->graphics = lp_graphics_of(trace, lp_length(range.from, range.to));
     lp_state_meter meter = {.reader = &history->reader};
     bool going =
         lp_path_walk(history, range.track, range.from, range.to, &explanation->path) &&
@@ -272,7 +275,7 @@ bool lp_explain(lp_history *history, lp_track_range range, const lp_comparison_w
         lp_path_steps_make(trace, &explanation->path, &explanation->steps);
     lp_state_meter_free(&meter);
     if (going)
-        explanation->blame = find_blame(&(judge){trace, explanation, usual, lp_graphics_of(trace)});
+        explanation->blame = find_blame(&(judge){trace, explanation, usual});
     const lp_blame *blame = &explanation->blame;
     if (!blame->share)
         return going;

@@ -42,6 +42,7 @@ typedef struct lp_blame {
     uint64_t usual_calls;  /* if more calls account for most of the excess; else 0 */
     int64_t usual_work_ns; /* under preemption, what the zone's running usually is; or negative */
     int64_t preempted_ns;  /* on all of the path, beyond what is usual */
+    int64_t display_ns;    /* waiting for the display, if that is not the cause */
     bool is_one_of_many;   /* it accounts for little of the delay */
 } lp_blame;
 
@@ -53,6 +54,7 @@ typedef struct lp_explanation {
     lp_path_shares shares;
     /* "code", "preempted", "blocked", "gpu", "profiler", "suspended" or "unknown" */
     const char *cause;
+    lp_graphics graphics;
     lp_buffer sentence;
     bool is_inferred;
     lp_blame blame; /* its share is null if the range is empty */

@@ -44,7 +44,8 @@ static void write_stretch(lp_report *report, const lapse_trace *trace, lapse_id 
         lp_put_chars(&line, ": ");
         lp_put_state_times(&line, &told->times);
     } else if (step->leg.state != LP_STATE_UNKNOWN) {
-        lp_put_format(&line, ": %s", lp_thread_state_words(step->leg.state));
+        bool is_idle = step->leg.state == LP_BLOCKED && lp_is_on_gpu(trace, step->leg.track);
+        lp_put_format(&line, ": %s", is_idle ? "idle" : lp_thread_state_words(step->leg.state));
     }
     write_line(report, LP_STYLE_PLAIN, &line);
 }

@@ -23,7 +23,10 @@ static void put_duration(const teller *self, const char *before, int64_t ns) {
 
 void lp_put_thread_apart(lp_buffer *out, const lapse_trace *trace, lapse_id track, lapse_id own) {
     lapse_id process = lp_process_of(trace, track);
-    lp_put_chars(out, lp_is_on_gpu(trace, track) ? "the queue " : "");
+    lp_put_chars(out, lp_is_on_gpu(trace, track) &&
+                              !strstr(lp_name_of(trace, lp_owner_of(trace, track)), "queue")
+                          ? "the queue "
+                          : "");
     lp_put_track_name(out, trace, track);
     if (process == track || process == lp_process_of(trace, own))
         return;
@@ -256,7 +259,9 @@ static void put_remarks(const teller *self) {
                       lp_name_of(self->trace, blame->held_lock));
     if (blame->preempted_ns > blame->excess_ns / PREEMPTION_WORTH_TELLING)
         put_duration(self, "; preemption added ", blame->preempted_ns);
-    if (blame->is_one_of_many)
+    if (blame->display_ns > blame->excess_ns / 2)
+        put_duration(self, "; waiting for the display took ", blame->display_ns);
+    else if (blame->is_one_of_many)
         lp_put_chars(self->out, "; the rest is spread over other zones");
     if (blame->state == LP_STATE_UNKNOWN && !blame->usual_calls && !blame->bound)
         lp_put_chars(self->out,
@@ -266,9 +271,12 @@ static void put_remarks(const teller *self) {
 bool lp_put_sentence(lp_buffer *out, lp_history *history, const lp_explanation *explanation) {
     teller self = {out, history, history->window.trace, explanation, &explanation->blame, false};
     const lp_leg *leg = &self.blame->step->leg;
-    static const char *const openings[] = {
-        "", "Bound by the GPU: ", "Bound by the processor: ", "Bound by the display's refresh: "};
-    lp_put_chars(out, openings[self.blame->bound]);
+    static const char *const openings[] = {"", "Bound by the GPU", "Bound by the processor",
+                                           "Bound by the display"};
+    const lp_bound bound = self.blame->bound;
+    const bool is_refresh = bound == LP_BOUND_BY_DISPLAY && explanation->graphics.may_be_paced;
+    lp_put_format(out, "%s%s%s", openings[bound], is_refresh ? "'s refresh" : "",
+                  bound ? ": " : "");
     put_chain(&self, leg->hop, leg->track);
     lp_put_chars(out, leg->hop ? ", which" : "");
     if (self.blame->state == LP_PREEMPTED) {

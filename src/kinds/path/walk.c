@@ -90,6 +90,7 @@ static void cross(path_walk *self, const lp_dependency *wait) {
          earlier = lp_hop_of(path, earlier->parent)) {
         if (earlier->waiter == wait->by) {
             self->hop = earlier->parent;
+            self->stays_until = LP_MIN(self->stays_until, earlier->wait.begin);
             return;
         }
     }
