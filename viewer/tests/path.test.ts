@@ -27,14 +27,14 @@ test('a slow frame leads with its cause, and keys step along its path', async ()
   );
   expect(await Promise.all(column)).toContain(await viewer.themeColor('path'));
 
-  await expect
-    .poll(
-      async () => {
-        await viewer.page.keyboard.press('.');
-        return step.textContent();
-      },
-      { interval: 1 },
-    )
-    .toMatch(/^render.*Main/);
+  const place = viewer.details.getByText(/^Step \d+ of \d+/);
+  const count = Number(/of (\d+)/.exec((await place.textContent()) ?? '')?.[1]);
+  for (let press = 0; press < count; press++) await viewer.page.keyboard.press('.');
+  await expect.poll(() => place.textContent()).toContain(`Step ${count} of ${count}.`);
+  expect(await step.textContent()).toContain('Main');
+
+  await viewer.openPanel('Critical path');
+  await viewer.expectRows('Critical path', [{ Zone: 'stream' }]);
+  await viewer.expectPanel({ Frames: '20' });
   await viewer.close();
 });

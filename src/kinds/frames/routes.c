@@ -4,6 +4,7 @@
 #include "kinds/frames/stats.h"
 #include "kinds/frames/timeline.h"
 #include "kinds/path/replies.h"
+#include "kinds/threads/replies.h"
 #include "kinds/zones/routes/replies.h"
 #include "query/names.h"
 #include "server/routes/tiles.h"
@@ -188,6 +189,52 @@ static void route_timeline_frames(lp_request *request) {
     lp_reply_tiles(request, LP_KIND(FRAME_SET), LAPSE_FAMILY_FRAMES, draw_frames, NULL);
 }
 
+static bool compute_paths(lp_request *request, const void *context, void *result) {
+    const lp_frame_question *question = context;
+    lp_path_summary *summary = result;
+    bool computed = lp_path_summary_start(request->trace, summary) &&
+                    lp_add_frame_paths(summary, question->set, question->from, question->to) &&
+                    lp_path_summary_finish(summary);
+    lp_history_close(&summary->history); /* it must not outlive a refresh */
+    if (!computed)
+        lp_path_summary_free(summary);
+    return computed;
+}
+
+static void free_paths(void *summary) {
+    lp_path_summary_free(summary);
+}
+
+static void route_frame_paths(lp_request *request) {
+    static const lp_result_kind kind = {
+        {"from", "to", "set"}, sizeof(lp_path_summary), compute_paths, .release = free_paths};
+    lp_json *json = &request->reply;
+    lp_scope scope = lp_optional_scope(request);
+    lp_page page = lp_required_page(request);
+    lp_frame_question question = {.from = scope.from, .to = scope.to};
+    question.set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
+    const lp_path_summary *summary = lp_request_result(request, &kind, &question);
+    if (!summary)
+        return;
+    lp_reply_columns(request, lp_path_summary_columns, summary,
+                     "count total_ns serial_ns inferred_ns");
+    lp_reply_states(json, &summary->states);
+    lp_json_begin_array(json, "rows");
+    for (size_t i = 0; i < summary->zone_count; i++) {
+        const lp_summed_zone *zone = &summary->zones[i];
+        if (!lp_page_has(page, i))
+            continue;
+        lp_json_begin_object(json, NULL);
+        lp_reply_site_as(request, "site", zone->site, zone->name);
+        lp_reply_columns(request, lp_summed_zone_columns, zone,
+                         "path_ns path_total_ns self_ns total_ns");
+        lp_reply_states(json, &zone->on_path);
+        lp_json_end_object(json);
+    }
+    lp_json_end_array(json);
+    lp_json_uint(json, "total", summary->zone_count);
+}
+
 static void reply_frame_set(lp_request *request, const lapse_definition *set) {
     lp_json *json = &request->reply;
     const lp_event_index *frames = lp_request_rows(request, LAPSE_FAMILY_FRAMES);
@@ -207,6 +254,7 @@ static const lp_route routes[] = {LP_GET("timeline/frames", route_timeline_frame
                                   LP_GET("frames/bars", route_frame_bars, ROWS),
                                   LP_GET("frames/statistics", route_frame_statistics, SCAN),
                                   LP_GET("frames/explain", route_frame_explanation, SCAN),
+                                  LP_GET("frames/path", route_frame_paths, SCAN),
                                   {0}};
 
 const lp_api lp_frames_api = {.routes = routes,

@@ -311,3 +311,13 @@ void lp_slow_frame_free(lp_slow_frame *explanation) {
     lp_text_pool_free(explanation->texts);
     *explanation = (lp_slow_frame){0};
 }
+
+static bool add_path(void *summary, const lp_frame *frame) {
+    return lp_frame_left_out(frame) ||
+           lp_path_summary_add(summary, (lp_track_range){frame->track, frame->begin, frame->end});
+}
+
+bool lp_add_frame_paths(lp_path_summary *summary, lapse_id set, int64_t from, int64_t to) {
+    return lp_frames_visit(summary->history.window.trace, set, from, to, add_path, summary) &&
+           !summary->failed;
+}

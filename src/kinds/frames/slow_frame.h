@@ -9,7 +9,7 @@
 #define LAPSE_KINDS_FRAMES_SLOW_FRAME_H
 
 #include "kinds/frames/frames.h"
-#include "kinds/path/explanation.h"
+#include "kinds/path/summary.h"
 
 typedef struct lp_frame_share {
     int64_t self_ns, total_ns;
@@ -76,5 +76,8 @@ void lp_typical_frame_free(lp_typical_frame *typical);
 bool lp_slow_frame_explain(lp_history *history, const lp_typical_frame *typical,
                            const lp_frame *frame, lp_slow_frame *explanation);
 void lp_slow_frame_free(lp_slow_frame *explanation);
+
+/* Those of a set's frames that lie in a range, and are not left out. */
+bool lp_add_frame_paths(lp_path_summary *summary, lapse_id set, int64_t from, int64_t to);
 
 #endif

@@ -209,6 +209,16 @@ static unsigned bounds_to_blame(const judge *self, const lp_baseline *baseline) 
     return !self->usual && waited > all / 20 ? 1u << LP_BOUND_BY_DISPLAY : ALL_BOUNDS;
 }
 
+/* On a busy machine sleeps grow too, by the wait for a core. So running that has grown manyfold is
+ * weighed together with the preemption that it met. */
+static lp_blame weigh_against_running(const judge *self, lp_blame sleep) {
+    const lp_blame work = find_greatest_excess(self, 1u << LP_RUNNING, ALL_BOUNDS);
+    return work.share && work.excess_ns / 4 >= self->usual->baseline->parts[RUNNING][0] &&
+                   work.share->self.ns[LP_PREEMPTED] > sleep.excess_ns - work.excess_ns
+               ? work
+               : sleep;
+}
+
 static lp_blame find_blame(const judge *self) {
     const lp_baseline *baseline = self->usual ? self->usual->baseline : &(lp_baseline){0};
     const lp_path *path = &self->explanation->path;
@@ -216,6 +226,8 @@ static lp_blame find_blame(const judge *self) {
     int64_t other = lp_length(baseline->parts[OTHER][0], part_of(path, OTHER));
     lp_blame blame =
         find_greatest_excess(self, ~(1u << LP_PREEMPTED), bounds_to_blame(self, baseline));
+    if (self->usual && blame.share && blame.state == LP_BLOCKED && !blame.bound)
+        blame = weigh_against_running(self, blame);
     bool is_work = self->usual && has_work_grown(&blame, other, baseline, preempted);
     if (!blame.share || (preempted > other && !is_work)) {
         lp_blame by_others = find_greatest_excess(self, 1u << LP_PREEMPTED, ALL_BOUNDS);

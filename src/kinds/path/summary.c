@@ -1,5 +1,6 @@
 #include "kinds/path/summary.h"
 
+#include "cli/table.h"
 #include "kinds/path/serial.h"
 #include "kinds/zones/stats/stats.h"
 #include "query/names.h"
@@ -119,3 +120,41 @@ void lp_path_summary_free(lp_path_summary *summary) {
     free(summary->zones);
     *summary = (lp_path_summary){0};
 }
+
+double lp_share_of_paths(const lp_path_summary *summary, int64_t ns) {
+    return summary->total_ns > 0 ? (double)ns / (double)summary->total_ns : 0;
+}
+
+/* clang-format off */
+#define SUMMARY(member) LP_FIELD(lp_path_summary, member)
+LP_GETTER(subject_of, lp_path_summary, lp_string_cell(context->data))
+LP_GETTER(serial_share, lp_path_summary, lp_real_cell(lp_share_of_paths(row, row->serial_ns)))
+const lp_column lp_path_summary_columns[] = {
+    {"of", LP_AS_TEXT, LP_GOT_BY(subject_of), "`frame`, `call`, or `range` in a trace with no frames"},
+    {"count", LP_AS_COUNT, SUMMARY(count), "how many paths, and their length"},
+    {"total_ns", LP_AS_DURATION, SUMMARY(total_ns), LP_LIKEWISE},
+    {"serial_ns", LP_AS_DURATION, SUMMARY(serial_ns), "in which at most one thread worked"},
+    {"serial_share", LP_AS_SHARE, LP_GOT_BY(serial_share), LP_LIKEWISE},
+    {"inferred_ns", LP_AS_DURATION, SUMMARY(inferred_ns), "behind wakers that only timing suggests"},
+    {0}};
+
+#define ZONE(member) LP_FIELD(lp_summed_zone, member)
+LP_GETTER(share_of, lp_summed_zone,
+          lp_real_cell(lp_share_of_paths(context->data, row->path_ns)))
+LP_GETTER(if_called, lp_summed_zone, row->has_calls ? context->field : LP_NULL_CELL)
+const lp_column lp_summed_zone_columns[] = {
+    {"name", LP_AS_TEXT, ZONE(name), "the zone's name", LP_SHORT_TITLE("zone")},
+    {"path_ns", LP_AS_DURATION, ZONE(path_ns), "its self time on the paths, and its share of them",
+     .title = "on path"},
+    {"share", LP_AS_SHARE, LP_GOT_BY(share_of), LP_LIKEWISE, .title = "share"},
+    {NULL, LP_AS_BAR, LP_GOT_BY(share_of), .title = ""},
+    {"path_total_ns", LP_AS_DURATION, ZONE(path_total_ns), "the same with its children",
+     .title = "with children"},
+    {"self_ns", LP_AS_DURATION, LP_FIELD_VIA(if_called, lp_summed_zone, self_ns),
+     "on and off the paths, of all calls from the first path to the last", .title = "all self"},
+    {"total_ns", LP_AS_DURATION, LP_FIELD_VIA(if_called, lp_summed_zone, total_ns), LP_LIKEWISE,
+     .title = "all total"},
+    LP_STATE_COLUMNS,
+    LP_FILE_COLUMNS(ZONE(site)),
+    {0}};
+/* clang-format on */

@@ -38,4 +38,8 @@ bool lp_path_summary_add(lp_path_summary *summary, lp_track_range range);
 bool lp_path_summary_finish(lp_path_summary *summary);
 void lp_path_summary_free(lp_path_summary *summary);
 
+double lp_share_of_paths(const lp_path_summary *summary, int64_t ns);
+/* The getters' data is what the paths are of, as a string; and the summary. */
+extern const lp_column lp_path_summary_columns[], lp_summed_zone_columns[];
+
 #endif

@@ -15,6 +15,7 @@
 #define MOST_CROSSINGS 64
 /* A waker whose work kept the waiter for less than this part of the range was hardly late. */
 #define BRIEF_WAIT 50
+#define BRIEF_WAIT_IF_INFERRED 12
 
 typedef struct path_walk {
     lp_history *history;
@@ -128,7 +129,7 @@ static bool was_nearly_done(path_walk *self, const lp_dependency *wait) {
         lp_sum_states(&waker->states, wait->begin, wait->released, &times);
     self->failed |= !waker;
     return lp_state_times_total(&times) - times.ns[LP_PREEMPTED] <
-           (self->to - self->from) / BRIEF_WAIT;
+           (self->to - self->from) / (wait->is_inferred ? BRIEF_WAIT_IF_INFERRED : BRIEF_WAIT);
 }
 
 /* Its `by` is 0 if no thread is known to have ended it, and `released` may still tell when. */

@@ -1,6 +1,7 @@
 /* lapse path: which zones decide how long frames take, or the calls of one zone. */
 #include "cli/trace_input.h"
 #include "kinds/frames/options.h"
+#include "kinds/frames/slow_frame.h"
 #include "kinds/path/report.h"
 #include "kinds/path/summary.h"
 #include "kinds/zones/calls.h"
@@ -8,43 +9,7 @@
 
 #include <stdlib.h>
 
-static lp_cell share_cell(int64_t part, int64_t whole) {
-    return lp_real_cell(whole > 0 ? (double)part / (double)whole : 0);
-}
-
 /* clang-format off */
-#define SUMMARY(member) LP_FIELD(lp_path_summary, member)
-LP_GETTER(subject_of, lp_path_summary, lp_string_cell(context->data))
-LP_GETTER(serial_share, lp_path_summary, share_cell(row->serial_ns, row->total_ns))
-static const lp_column summary_columns[] = {
-    {"of", LP_AS_TEXT, LP_GOT_BY(subject_of), "`frame`, `call`, or `range` in a trace with no frames"},
-    {"count", LP_AS_COUNT, SUMMARY(count), "how many paths, and their length"},
-    {"total_ns", LP_AS_DURATION, SUMMARY(total_ns), LP_LIKEWISE},
-    {"serial_ns", LP_AS_DURATION, SUMMARY(serial_ns), "in which at most one thread worked"},
-    {"serial_share", LP_AS_SHARE, LP_GOT_BY(serial_share), LP_LIKEWISE},
-    {"inferred_ns", LP_AS_DURATION, SUMMARY(inferred_ns), "behind wakers that only timing suggests"},
-    {0}};
-
-#define ZONE(member) LP_FIELD(lp_summed_zone, member)
-LP_GETTER(share_of, lp_summed_zone,
-          share_cell(row->path_ns, ((lp_path_summary *)context->data)->total_ns))
-LP_GETTER(if_called, lp_summed_zone, row->has_calls ? context->field : LP_NULL_CELL)
-static const lp_column zone_columns[] = {
-    {"name", LP_AS_TEXT, ZONE(name), "the zone's name", LP_SHORT_TITLE("zone")},
-    {"path_ns", LP_AS_DURATION, ZONE(path_ns), "its self time on the paths, and its share of them",
-     .title = "on path"},
-    {"share", LP_AS_SHARE, LP_GOT_BY(share_of), LP_LIKEWISE, .title = "share"},
-    {NULL, LP_AS_BAR, LP_GOT_BY(share_of), .title = ""},
-    {"path_total_ns", LP_AS_DURATION, ZONE(path_total_ns), "the same with its children",
-     .title = "with children"},
-    {"self_ns", LP_AS_DURATION, LP_FIELD_VIA(if_called, lp_summed_zone, self_ns),
-     "on and off the paths, of all calls from the first path to the last", .title = "all self"},
-    {"total_ns", LP_AS_DURATION, LP_FIELD_VIA(if_called, lp_summed_zone, total_ns), LP_LIKEWISE,
-     .title = "all total"},
-    LP_STATE_COLUMNS,
-    LP_FILE_COLUMNS(ZONE(site)),
-    {0}};
-
 static const lp_column longest_columns[] = {
     {"thread", LP_AS_TRACK, LP_FIELD(lp_track_range, track), "where and when it was"},
     {"start_ns", LP_AS_TIME, LP_FIELD(lp_track_range, from), LP_LIKEWISE},
@@ -52,11 +17,6 @@ static const lp_column longest_columns[] = {
     LP_EXPLANATION_KEYS,
     {0}};
 /* clang-format on */
-
-static bool add_frame(void *summary, const lp_frame *frame) {
-    return lp_frame_left_out(frame) ||
-           lp_path_summary_add(summary, (lp_track_range){frame->track, frame->begin, frame->end});
-}
 
 static bool add_call(void *summary, const lapse_zone *zone) {
     return lp_path_summary_add(summary, (lp_track_range){zone->track, zone->begin, zone->end});
@@ -102,8 +62,8 @@ static const char *add_paths(const lp_arguments *arguments, lapse_trace *trace,
         (!lp_option_given(arguments, "thread") && lp_frame_sets_find(trace, &sets, NULL, filter));
     lp_require_memory(
         has_frames
-            ? lp_frames_visit(trace, lp_option_frame_set(arguments, trace, &sets, filter)->id,
-                              filter->from, filter->to, add_frame, summary)
+            ? lp_add_frame_paths(summary, lp_option_frame_set(arguments, trace, &sets, filter)->id,
+                                 filter->from, filter->to)
             : add_range(summary, trace, filter));
     free(sets.sets);
     return has_frames ? "frame" : "range";
@@ -118,11 +78,11 @@ static void write_heading(lp_report *report, const lp_path_summary *summary, con
     lp_report_line(report, LP_STYLE_PLAIN, "  %s", lp_buffer_chars(&states));
     lp_buffer_free(&states);
     lp_report_line(report, LP_STYLE_PLAIN, "  %.1f%% is serial: at most one thread worked.",
-                   100 * share_cell(summary->serial_ns, summary->total_ns).real);
+                   100 * lp_share_of_paths(summary, summary->serial_ns));
     if (summary->inferred_ns)
         lp_report_line(report, LP_STYLE_FAINT,
                        "  %.1f%% lies behind wakers that only timing suggests.",
-                       100 * share_cell(summary->inferred_ns, summary->total_ns).real);
+                       100 * lp_share_of_paths(summary, summary->inferred_ns));
     if (summary->states.ns[LP_STATE_UNKNOWN] > summary->total_ns / 100)
         lp_report_line(report, LP_STYLE_FAINT,
                        "  Without context switches, running cannot be told from waiting, and only "
@@ -157,13 +117,13 @@ static int run_path(const lp_arguments *arguments) {
     lp_require_memory(!summary.failed && lp_path_summary_finish(&summary));
 
     lp_json_begin_object(&report.json, NULL);
-    lp_write_members(&report, summary_columns, &summary, trace, subject);
+    lp_write_members(&report, lp_path_summary_columns, &summary, trace, subject);
     if (summary.count)
         write_heading(&report, &summary, subject);
     else
         lp_report_line(&report, LP_STYLE_PLAIN, "No %s matches.", subject);
-    LP_WRITE_TABLE(&report, summary.zones, summary.zone_count, limit, "zones", zone_columns, trace,
-                   &summary,
+    LP_WRITE_TABLE(&report, summary.zones, summary.zone_count, limit, "zones",
+                   lp_summed_zone_columns, trace, &summary,
                    lp_states_present(&summary.states) & (1u << LP_PREEMPTED | 1u << LP_BLOCKED));
     if (summary.count && strcmp(subject, "frame") != 0)
         write_longest(&report, trace, &summary);
@@ -185,8 +145,8 @@ static const lp_example examples[] = {
     {"What a zone waits for, and its longest call", "lapse path run.lapse --zone 'load level'"},
     {0}};
 
-static const lp_keys keys[] = {{.columns = summary_columns},
-                               {zone_columns, .list = "zones"},
+static const lp_keys keys[] = {{.columns = lp_path_summary_columns},
+                               {lp_summed_zone_columns, .list = "zones"},
                                {longest_columns, "longest", .with = "--zone *"},
                                {lp_state_columns, "longest.states", .with = "--zone *"},
                                {lp_path_step_columns, "longest.path", .with = "--zone *"},

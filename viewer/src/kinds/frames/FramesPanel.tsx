@@ -76,6 +76,12 @@ function Causes({ frame, typical_ns: typical, known_until: known, causes }: Fram
   );
 }
 
+export const NoFrames = () => (
+  <Empty title="No frames in this trace">
+    Put <code>LAPSE_FRAME()</code> at the end of the main loop and record again.
+  </Empty>
+);
+
 export function FramesPanel() {
   const [set, budget] = [frameSetId.value, mainBudget.value];
   const limits = timeScope.value;
@@ -91,12 +97,7 @@ export function FramesPanel() {
     'frames/explain',
     set && number !== undefined ? { set, number } : null,
   );
-  if (!set)
-    return (
-      <Empty title="No frames in this trace">
-        Put <code>LAPSE_FRAME()</code> at the end of the main loop and record again.
-      </Empty>
-    );
+  if (!set) return <NoFrames />;
   const all = asked.data;
   return (
     <>

@@ -1,5 +1,5 @@
 /** Frames by number: the frame bar, stepping, and why a frame was slow. */
-import type { Id, Ns, Site, TrackSpan } from '../../api/common';
+import type { Id, Ns, Page, Paging, Scope, Site, StateTimes, TrackSpan } from '../../api/common';
 
 export interface Frame {
   number: number;
@@ -129,6 +129,27 @@ export interface FrameSet {
   last: number;
 }
 
+/** A zone on the critical paths of frames. The site's id is 0 for the time outside any. */
+export interface PathShare {
+  site: Site;
+  /** Its self time there, which the states add up to, and that with its children. */
+  path_ns: Ns;
+  states: StateTimes;
+  path_total_ns: Ns;
+  /** On and off the paths. */
+  self_ns: Ns;
+  total_ns: Ns;
+}
+
+interface PathSummary extends Page<PathShare> {
+  count: number;
+  total_ns: Ns;
+  states: StateTimes;
+  /** In which at most one thread worked. */
+  serial_ns: Ns;
+  inferred_ns: Ns;
+}
+
 declare module '../../api/trace' {
   interface Counts {
     frames: number;
@@ -148,6 +169,8 @@ declare module '../../api/live' {
 
 declare module '../../api/routes' {
   interface GetRoutes {
+    /** The most on the path first. */
+    'frames/path': Route<Scope & Paging & { set: Id }, PathSummary>;
     /** Ids are frame sets. */
     'timeline/frames': TileRoute<FrameItem>;
     frame: Route<FrameQuery, { frame: Frame | null }>;

@@ -10,6 +10,7 @@ import { FrameView, SlowestFrames } from './details';
 import { FrameBar } from './FrameBar';
 import { budgetDot } from './FrameCard';
 import { FramesPanel } from './FramesPanel';
+import { PathPanel } from './PathPanel';
 import {
   budgets,
   frameSet,
@@ -60,7 +61,10 @@ const GESTURES: [string, string][] = [
 const step = (which: number) => attempt(stepFrame(which ? 'next' : 'previous'));
 
 export const frames: Kind = {
-  panels: [{ order: 60, name: 'frames', title: 'Frames', View: FramesPanel }],
+  panels: [
+    { order: 60, name: 'frames', title: 'Frames', View: FramesPanel },
+    { order: 65, name: 'path', title: 'Critical path', View: PathPanel },
+  ],
   shortcuts: [
     { order: 30, keys: ['q', 'e'], does: 'Previous and next frame', run: step },
     { order: 30, keys: ['x'], does: 'Worst frame', run: () => attempt(goToWorstFrame()) },
