@@ -43,7 +43,12 @@ static const lp_redirection redirections[] = {
 #include "allocator.def"
 };
 
-void lp_adopt_allocator(const void *its_malloc) {
+/* ThreadSanitizer allocates while it starts, and what it stands in for cannot be called until it
+ * has. So there the allocator is adopted by the constructor, and nothing is recorded before. */
+extern void lp_race_detector_start(void) __asm__("__tsan_init") __attribute__((weak));
+static const void *malloc_to_adopt;
+
+static void adopt(const void *its_malloc) {
     LP_KEEP_ERRNO;
     const void *in_libc;
     lp_find_next(&in_libc, "__errno_location");
@@ -53,6 +58,15 @@ void lp_adopt_allocator(const void *its_malloc) {
         return;
     lp_inner_code[1] = allocator;
     lp_redirect(its_malloc, redirections, sizeof redirections / sizeof *redirections);
+}
+
+void lp_adopt_allocator(const void *its_malloc) {
+    if (lp_race_detector_start) {
+        lp_inner_code[0] = (lp_code_range){0, UINTPTR_MAX};
+        malloc_to_adopt = its_malloc;
+    } else {
+        adopt(its_malloc);
+    }
 }
 
 /* The executable's symbols come before any library's. One that is not position-independent may
@@ -68,7 +82,10 @@ static bool has_malloc_of_its_own(void) {
 
 __attribute__((constructor)) static void start_with_the_program(void) {
     LP_KEEP_ERRNO;
-    if (lp_heap_start() && has_malloc_of_its_own())
+    lp_heap_start();
+    if (malloc_to_adopt)
+        adopt(malloc_to_adopt);
+    if (has_malloc_of_its_own())
         lp_warn_about("own_malloc",
                       "%s has a malloc of its own, so --heap sees only what that passes on, and "
                       "the mappings that it makes",

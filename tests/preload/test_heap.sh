@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # test_heap.sh BUILD: --heap on programs whose allocations are known.
+sources=$(realpath "$(dirname "$0")")
 # shellcheck source=tests/preload/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -33,6 +34,15 @@ for allocator in "" libjemalloc.so.2 libmimalloc.so.2; do
     record "${under[@]}" "$programs/allocates" own_calls
     expect "its own calls" "2001 2002 2003" "$(sizes_in own_calls | grep -o '\b2...\b+\?' | paste -sd ' ')"
     expect "its own mappings are left out" 0 "$(sql "SELECT count(*) FROM allocations WHERE pool != 'heap'")"
+done
+
+# Each brings an allocator, which starts before everything else.
+for sanitizer in address thread; do
+    gcc -g -fsanitize=$sanitizer -D_GNU_SOURCE "$sources/allocates.c" -o sanitized
+    ASAN_OPTIONS=detect_leaks=0 ./sanitized measures || continue
+    ASAN_OPTIONS=detect_leaks=0 record --heap --locks -- ./sanitized measures
+    expect "under the $sanitizer sanitizer" "[5000000]" \
+        "$(ask '.functions | map(select(.function == "swell").peak_bytes)' memory)"
 done
 
 record --heap -- "$programs/allocates" mappings
