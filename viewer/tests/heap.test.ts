@@ -28,6 +28,7 @@ test('each measure has its own leader, in the table and in the flame graph', asy
     await measure.selectOption(label);
     await viewer.expectRows('Allocations', [{ 'Allocated in': name, [label]: amount }]);
   }
+  expect(await viewer.panel.getByText('Estimates').count()).toBe(0);
   await viewer.button('Flame graph', viewer.panel).click();
   await viewer.button('Bottom up').click();
   for (const [label, name, amount] of LEADERS) {
@@ -36,6 +37,12 @@ test('each measure has its own leader, in the table and in the flame graph', asy
     const { x, y } = await boxOf(viewer.canvas('Flame graph'));
     await viewer.expectTooltip([x + 20, y + 10], name, { [label]: amount });
   }
+});
+
+test('a sampled heap is marked', async () => {
+  const viewer = await view('--heap-sample=64K', 'allocates', 'long_run');
+  await viewer.start('panel=memory');
+  await viewer.panel.getByTitle('From a sample for each 64.0 KiB').waitFor();
 });
 
 test('the frame that allocates most leads to the timeline', async () => {

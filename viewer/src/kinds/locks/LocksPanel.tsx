@@ -24,7 +24,10 @@ const lockColumns = (): Column<LockStatistics>[] => [
   column.duration('Max wait', (row) => row.max_wait_ns),
   column.duration('Held', (row) => row.hold_ns),
   column.duration('Max hold', (row) => row.max_hold_ns),
-  column.count('Holds', (row) => row.holds, { width: 76 }),
+  column.count('Holds', (row) => row.holds, {
+    width: 76,
+    hint: 'Under --locks, only those that waited or kept a thread waiting',
+  }),
   column.count('Contended', (row) => row.contended, { width: 80 }),
 ];
 

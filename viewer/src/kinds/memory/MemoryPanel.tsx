@@ -93,7 +93,7 @@ const PLACE_COLUMNS: Record<Grouping, Column<SiteMemory>> = {
   ),
 };
 
-function openRow({ site, stack, frame, ...figures }: SiteMemory): void {
+function openRow({ site, stack, frame, ...figures }: SiteMemory, grouping: Grouping): void {
   const inBlocks = (bytes: number, count: number) =>
     `${formatBytes(bytes)} in ${plural(count, 'block')}`;
   const facts: [string, string][] = [
@@ -101,6 +101,7 @@ function openRow({ site, stack, frame, ...figures }: SiteMemory): void {
     ['At the peak', formatBytes(figures.peak_bytes)],
     ['Still live', inBlocks(figures.live_bytes, figures.live_count)],
     ['Allocated', inBlocks(figures.allocated_bytes, figures.allocations)],
+    ['Call stack', grouping === 'function' ? 'One of those in this function' : ''],
   ];
   if (frame !== null)
     attempt(
@@ -154,7 +155,7 @@ function Heading({ children }: { children: ComponentChildren }) {
         options={SORTS}
       />
       {children}
-      {!!chosen?.sample_bytes && (
+      {chosen && chosen.sample_bytes > 0 && (
         <span class="caution" title={`From a sample for each ${formatBytes(chosen.sample_bytes)}`}>
           Estimates
         </span>
@@ -197,7 +198,7 @@ function Tables({ all, chosen }: Pools) {
             label="Allocations"
             rows={parts.rows}
             columns={[PLACE_COLUMNS[grouping], ...PART_COLUMNS, ...unknown]}
-            onOpen={openRow}
+            onOpen={(row) => openRow(row, grouping)}
             onPoint={pointAtSite}
           />
         </Answer>

@@ -21,8 +21,8 @@ export interface PoolStatistics extends Allocations {
   pool: Id;
   frees: number;
   peak_time: Ns;
-  /** With one sample for each so many bytes, all figures are estimates. */
-  sample_bytes: number | null;
+  /** With one sample for each so many bytes, all figures are estimates. Otherwise 0. */
+  sample_bytes: number;
   /** Whether `--heap` recorded it, so that all of it has stacks. */
   automatic: boolean;
 }

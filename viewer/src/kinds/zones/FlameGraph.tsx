@@ -78,10 +78,12 @@ interface GraphProps {
 export function FlameGraph({ tree, direction, sampled, measure, onNarrow, onWiden }: GraphProps) {
   const roots = useMemo(() => buildTree(tree, direction), [tree]);
   const nodes = useMemo(() => flatten(roots), [roots]);
-  const [hovered, setHovered] = useState<CallNode | null>(null);
+  // By key, since a live tree is replaced under the pointer.
+  const [hoveredKey, setHoveredKey] = useState<string>();
   const [cursorKey, setCursorKey] = useState('');
   const scroll = useSignal(0);
   const cursor = nodes.find(({ key }) => key === cursorKey);
+  const hovered = nodes.find(({ key }) => key === hoveredKey) ?? null;
   const total = Math.max(tree.total_ns, 1);
   useEffect(() => {
     pointAtSite(sampled ? null : hovered);
@@ -120,7 +122,7 @@ export function FlameGraph({ tree, direction, sampled, measure, onNarrow, onWide
       scroll.value = clamp(scroll.value + pixels, 0, levels * LEVEL_HEIGHT - height);
     };
     return {
-      hover: (at) => setHovered((at && nodeAt(at)) ?? null),
+      hover: (at) => setHoveredKey(at ? nodeAt(at)?.key : undefined),
       scroll: ({ y }) => scrollBy(y),
       drag: () => ({ move: (_, by) => scrollBy(-by.y) }),
       click: (at) => narrowTo(nodeAt(at)),
@@ -129,7 +131,7 @@ export function FlameGraph({ tree, direction, sampled, measure, onNarrow, onWide
 
   function narrowTo(node: CallNode | undefined): void {
     if (!node?.childCount) return;
-    setHovered(null);
+    setHoveredKey(undefined);
     scroll.value = 0;
     onNarrow(sitesTo(node));
   }
