@@ -2,6 +2,7 @@
  * other thread wants. */
 #include "../groups.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,30 +12,47 @@
 #define HEAPTRACK_NAME "scratch.heaptrack"
 #define HEAPTRACK_FILE HEAPTRACK_NAME ".zst"
 
-#define HEAP_SAMPLES(program)                                                       \
-    (const char *const[]) {                                                         \
-        program " alone", program " under Lapse", program " under heaptrack", NULL, \
-            program "'s file", program "'s file from heaptrack"                     \
+typedef struct heap_samples {
+    const char *whole[3], *own[3], *file[3]; /* alone, under Lapse and under heaptrack */
+} heap_samples;
+
+#define WAYS(name) \
+    { name " alone", name " under Lapse", name " under heaptrack" }
+#define HEAP_SAMPLES(program)                                               \
+    &(const heap_samples) {                                                 \
+        WAYS(program), WAYS(program "'s own time"), WAYS(program "'s file") \
     }
 
+/* From the program's start to its exit, as each tool has recorded it. */
+static double own_seconds(bool of_heaptrack) {
+    static const char label[] = "total runtime: ";
+    if (!of_heaptrack)
+        return trace_fact("duration_ns") / 1e9;
+    const outcome summary = RUN(BARE, "heaptrack_print", "-p0", "-a0", "-T0", HEAPTRACK_FILE);
+    const char *found = strstr(summary.output, label);
+    return found ? strtod(found + strlen(label), NULL) : NAN;
+}
+
 /* The three take turns to go first. */
-static void measure_program(const char *const *samples, int round, const char *const *words) {
+static void measure_program(const heap_samples *samples, int round, const char *const *words) {
     static const command starts[] = {
         {.arguments = {NULL}},
         {.arguments = {BENCH_LAPSE, "record", "-o", TRACE, "--heap", "--"}},
         {.arguments = {"heaptrack", "-o", HEAPTRACK_NAME}}};
-    static const char *const files[] = {NULL, TRACE, HEAPTRACK_FILE};
     unlink(TRACE);
     for (int turn = round; turn < round + 3; turn++) {
-        command whole = starts[turn % 3];
+        const int way = turn % 3;
+        command whole = starts[way];
         size_t count = 0;
         while (whole.arguments[count])
             count++;
         for (size_t i = 0; words[i]; i++)
             whole.arguments[count + i] = words[i];
-        add_sample(samples[turn % 3], round, seconds(run_in(BARE, whole)));
-        if (files[turn % 3])
-            add_sample(samples[3 + turn % 3], round, file_size(files[turn % 3]));
+        add_sample(samples->whole[way], round, seconds(run_in(BARE, whole)));
+        if (way == 0)
+            continue;
+        add_sample(samples->own[way], round, own_seconds(way == 2));
+        add_sample(samples->file[way], round, file_size(way == 2 ? HEAPTRACK_FILE : TRACE));
     }
     unlink(HEAPTRACK_FILE);
 }
@@ -66,14 +84,16 @@ static void measure_heap(const sizes *size, int round) {
                                           "/dev/null", NULL});
 }
 
-#define HEAP_FIGURES(program)                                                                      \
-    {"`--heap`, " program ": time", program " under Lapse", &unit_s, NO_TARGET, program " alone"}, \
-        {"`--heap`, " program ": time, against heaptrack", program " under Lapse", &unit_s, 1,     \
-         program " under heaptrack"},                                                              \
-    {                                                                                              \
-        "`--heap`, " program ": file, against heaptrack", program "'s file", &unit_kb, 1,          \
-            program "'s file from heaptrack"                                                       \
-    }
+/* clang-format off */
+#define HEAP_FIGURE(label, sample, unit, target, against) \
+    {"`--heap`, " label, sample " under Lapse", &(unit), target, against}
+#define HEAP_FIGURES(program) \
+    HEAP_FIGURE(program ": its own time", program "'s own time", unit_s, NO_TARGET, program " alone"), \
+    HEAP_FIGURE(program ": the same, against heaptrack", program "'s own time", unit_s, 1, \
+                program "'s own time under heaptrack"), \
+    HEAP_FIGURE(program ": start to saved file", program, unit_s, NO_TARGET, program " under heaptrack"), \
+    HEAP_FIGURE(program ": file", program "'s file", unit_kb, 1, program "'s file under heaptrack")
+/* clang-format on */
 
 static const figure heap_figures[] = {HEAP_FIGURES("sqlite3"), HEAP_FIGURES("cc1plus"), {NULL}};
 
