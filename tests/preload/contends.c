@@ -109,7 +109,8 @@ static void run_thread(void *(*function)(void *), void *argument) {
 NAMED void errors(void) {
     pthread_mutex_t *checked = new_mutex(PTHREAD_MUTEX_ERRORCHECK);
     MUST(pthread_mutex_unlock(checked) == EPERM && pthread_cond_wait(&ready, checked) == EPERM);
-    MUST(pthread_mutex_lock(checked) == 0 && pthread_mutex_lock(checked) == EDEADLK);
+    MUST(pthread_mutex_lock(checked) == 0);
+    MUST(pthread_mutex_lock(checked) == EDEADLK);
     MUST(pthread_cond_timedwait(&ready, checked, &long_ago) == ETIMEDOUT);
     MUST(pthread_mutex_unlock(checked) == 0);
 

@@ -10,7 +10,7 @@
 
 /* heaptrack adds the ending. */
 #define HEAPTRACK_NAME "scratch.heaptrack"
-#define HEAPTRACK_FILE HEAPTRACK_NAME ".zst"
+static const char heaptrack_file[] = HEAPTRACK_NAME ".zst";
 
 typedef struct heap_samples {
     const char *whole[3], *own[3], *file[3]; /* alone, under Lapse and under heaptrack */
@@ -28,7 +28,7 @@ static double own_seconds(bool of_heaptrack) {
     static const char label[] = "total runtime: ";
     if (!of_heaptrack)
         return trace_fact("duration_ns") / 1e9;
-    const outcome summary = RUN(BARE, "heaptrack_print", "-p0", "-a0", "-T0", HEAPTRACK_FILE);
+    const outcome summary = RUN(BARE, "heaptrack_print", "-p0", "-a0", "-T0", heaptrack_file);
     const char *found = strstr(summary.output, label);
     return found ? strtod(found + strlen(label), NULL) : NAN;
 }
@@ -52,9 +52,9 @@ static void measure_program(const heap_samples *samples, int round, const char *
         if (way == 0)
             continue;
         add_sample(samples->own[way], round, own_seconds(way == 2));
-        add_sample(samples->file[way], round, file_size(way == 2 ? HEAPTRACK_FILE : TRACE));
+        add_sample(samples->file[way], round, file_size(way == 2 ? heaptrack_file : TRACE));
     }
-    unlink(HEAPTRACK_FILE);
+    unlink(heaptrack_file);
 }
 
 static outcome ask_compiler(const char *question) {

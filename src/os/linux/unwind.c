@@ -49,6 +49,7 @@ static bool unwind_register(const lp_unwinding *unwinding, uint64_t number, uint
 __attribute__((no_sanitize("address", "thread"))) static inline uint64_t
 unwind_word(uintptr_t place) {
     typedef uint64_t any_word __attribute__((may_alias, aligned(1)));
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): callers have checked the place */
     return *(const any_word *)place;
 }
 
