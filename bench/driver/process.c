@@ -88,12 +88,9 @@ static void follow(const command *what, pid_t process, int output, outcome *resu
 /* Waits for its end. Its clock can be read until it is reaped. */
 static double processor_seconds_at_end(pid_t process) {
     siginfo_t ending;
-    clockid_t clock;
-    struct timespec used;
-    if (waitid(P_PID, (id_t)process, &ending, WEXITED | WNOWAIT) != 0 ||
-        clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0)
+    if (waitid(P_PID, (id_t)process, &ending, WEXITED | WNOWAIT) != 0)
         return NAN;
-    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+    return (double)processor_ns(process) / 1e9;
 }
 
 static void report_failure(const command *what, int errors) {
