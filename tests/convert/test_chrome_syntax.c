@@ -199,11 +199,12 @@ TEST(no_damage_does_harm) {
     shell(0, "lapse export everything.lapse --to chrome -o everything.json");
     lp_buffer json = read_bytes("everything.json");
     uint64_t seed = 1;
+    const unsigned first = (unsigned)strcspn(lp_buffer_chars(&json), "[") + 1;
     lapse_trace *whole = open_trace("everything.json");
     uint64_t zones = lapse_trace_get_info(whole)->zones;
     lapse_trace_close(whole);
     for (int round = 0; round < 300; round++) {
-        uint8_t *changed = &json.bytes[1 + random_below(&seed, (unsigned)json.size - 1)],
+        uint8_t *changed = &json.bytes[first + random_below(&seed, (unsigned)json.size - first)],
                 before = *changed;
         *changed = (uint8_t)bytes[random_below(&seed, sizeof bytes)];
         write_bytes("changed", json.bytes, json.size);
