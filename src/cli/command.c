@@ -88,7 +88,7 @@ static bool parse(lp_arguments *arguments, int count, char **words) {
         if (code >= FIRST_LONG && strcspn(word + 2, "=") != strlen(option->name))
             refuse_word(arguments, word);
         arguments->given[arguments->given_count++] =
-            (lp_given_option){option, option->value ? optarg : ""};
+            (lp_given_option){option, option->value ? optarg : "", arguments->operand_count};
     }
     free(described);
     lp_buffer_free(&letters);

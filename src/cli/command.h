@@ -54,6 +54,7 @@ typedef struct lp_command {
 typedef struct lp_given_option {
     const lp_option *option;
     const char *value; /* "" for a flag */
+    unsigned operands_before;
 } lp_given_option;
 
 struct lp_arguments {

@@ -2,8 +2,11 @@
 #include "server/routes/routes.h"
 #include "common/containers.h"
 #include "common/ranking.h"
+#include "compare/command/output.h"
 #include "compare/diff.h"
+#include "compare/wording.h"
 #include "kinds/frames/frames.h"
+#include "kinds/switches/intervals.h"
 #include "os/tools/files.h"
 #include "query/names.h"
 #include "query/search.h"
@@ -84,21 +87,44 @@ static bool *tracks_named_like(lp_request *request, lapse_id track, const lapse_
 LP_RESULT_KIND(base_trace, lapse_trace *, char, open_base(request, question, result),
                lapse_trace_close(*result), {"base"});
 
+static bool compare_traces(lapse_trace *const traces[2], const lp_filter filters[2],
+                           lp_diff *diff) {
+    lp_measurement runs[2] = {{0}, {0}};
+    lp_measuring how = {.uses_switches =
+                            lp_trace_has_switches(traces[0]) && lp_trace_has_switches(traces[1])};
+    bool compared = true;
+    for (size_t i = 0; compared && i < 2; i++) {
+        how.filter = filters[i];
+        compared = lp_measure(traces[i], &how, &runs[i]);
+    }
+    compared = compared && lp_diff_compute(&(lp_diff_request){{&runs[0], &runs[1]},
+                                                              .before = 1,
+                                                              .count = 2,
+                                                              .threshold = LP_USUAL_THRESHOLD,
+                                                              .risk = LP_USUAL_RISK},
+                                           diff);
+    lp_measurement_free(&runs[0]);
+    lp_measurement_free(&runs[1]);
+    return compared;
+}
+
 static bool compare_with_base(lp_request *request, const diff_question *asked, lp_diff *diff) {
     lapse_trace *const *base = lp_results_get(&request->service->other_traces, request, &base_trace,
                                               asked->version, asked->base);
     if (!base)
         return false;
-    const lp_filter range = {.from = asked->scope.from, .to = asked->scope.to};
-    lp_diff_request both = {.before = range, .after = range, .threshold = LP_USUAL_THRESHOLD};
+    lapse_trace *const traces[] = {*base, request->trace};
     lapse_id track = asked->scope.track;
-    both.before.tracks = track ? tracks_named_like(request, track, *base) : NULL;
-    both.after.tracks = track ? tracks_named_like(request, track, request->trace) : NULL;
-    bool computed = (!track || (both.before.tracks && both.after.tracks)) &&
-                    (!asked->set || limit_to_frame(request, *base, asked, &both.before)) &&
-                    lp_diff_compute(*base, request->trace, &both, diff);
-    free((void *)both.before.tracks);
-    free((void *)both.after.tracks);
+    lp_filter filters[2];
+    for (size_t i = 0; i < 2; i++)
+        filters[i] =
+            (lp_filter){asked->scope.from, asked->scope.to,
+                        .tracks = track ? tracks_named_like(request, track, traces[i]) : NULL};
+    bool computed = (!track || (filters[0].tracks && filters[1].tracks)) &&
+                    (!asked->set || limit_to_frame(request, *base, asked, &filters[0])) &&
+                    compare_traces(traces, filters, diff);
+    free((void *)filters[0].tracks);
+    free((void *)filters[1].tracks);
     return computed;
 }
 
@@ -120,6 +146,11 @@ static void reply_side(lp_request *request, const char *key, const lp_diff_row *
 #define SIDE(of) \
     "count=" of "_count total_ns=" of "_total_ns mean_ns=" of "_mean_ns p50_ns=" of "_p50_ns"
 
+static void reply_sentence(void *json, lp_sentence_kind kind, const char *text) {
+    (void)kind;
+    lp_json_string(json, NULL, text);
+}
+
 LP_RESULT_KIND(comparison, lp_diff, diff_question, compare_with_base(request, question, result),
                lp_diff_free(result), {LP_SCOPE, "base", "set", "frame"}, .memory = diff_memory);
 
@@ -138,11 +169,12 @@ static void route_compare(lp_request *request) {
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; diff && i < diff->count; i++) {
         const lp_diff_row *row = &diff->rows[i];
-        if (!lp_search_finds(search, row->label) || !lp_page_has(page, total++))
+        if (!lp_search_finds(search, row->found.label) || !lp_page_has(page, total++))
             continue;
         lp_json_begin_object(json, NULL);
-        lp_reply_columns(request, lp_diff_columns, row, "name change verdict");
-        lp_json_text(json, "label", row->label);
+        lp_reply_columns(request, lp_diff_columns, row,
+                         "name change change_low change_high verdict aspect is_cause follows_from");
+        lp_json_text(json, "label", row->found.label);
         lp_json_uint(json, "site", row->after.site);
         lp_json_bool(json, "by_name",
                      row->after.site && lp_site_is_nameless(request->trace, row->after.site));
@@ -153,6 +185,10 @@ static void route_compare(lp_request *request) {
     lp_json_end_array(json);
     lp_json_uint(json, "total", total);
     lp_json_uint(json, "matched", diff ? diff->matched : 0);
+    lp_json_begin_array(json, "summary");
+    if (diff)
+        lp_request_check(request, lp_describe_diff(diff, reply_sentence, json));
+    lp_json_end_array(json);
 }
 
 typedef struct base_candidate {

@@ -1,6 +1,9 @@
 lapse_add_helper(analysis_program SOURCES program.c LIBRARIES lapse_static Threads::Threads m)
 target_compile_definitions(analysis_program PRIVATE LAPSE_ENABLE)
 
+lapse_add_helper(gate_program SOURCES gate_program.c LIBRARIES lapse_static)
+target_compile_definitions(gate_program PRIVATE LAPSE_ENABLE)
+
 lapse_add_helper(analysis_answers STATIC SOURCES answers.c LIBRARIES lapse_test_process
                  lapse_trace_builder lapse_text PkgConfig::YAJL)
 
@@ -9,6 +12,9 @@ foreach(name diff events frames locks manners memory stats stats_model)
 endforeach()
 lapse_add_test(analysis_recorded SOURCES test_recorded.c LIBRARIES analysis_answers
                RUNS RECORDED_PROGRAM=analysis_program)
+
+lapse_add_test(analysis_gate SOURCES test_gate.c LIBRARIES analysis_answers lapse_tools m
+               RUNS GATE_PROGRAM=gate_program)
 
 lapse_add_test(analysis_agreement SOURCES test_agreement.c random_run.c
                LIBRARIES analysis_answers lapse_view_client m)

@@ -76,10 +76,12 @@ TEST(fails_when_everything_is_far_slower) {
 TEST(sees_more_calls_in_the_total) {
     write_run("a", (run){.seed = 1, .extra = "old"});
     write_run("b", (run){.seed = 2, .ai_calls = 1, .extra = "new"});
-    ask("diff a b --fail-above 10% -n ai -n old -n new");
+    ask("diff a b --fail-above 10% -n ai -n old -n new --by call");
     assert_answer("zones", "name verdict", "new added; old removed; ai same");
     ask_expecting(1, "diff a b --fail-above 10% --by total");
     assert_answer("zones.0", "name verdict", "ai slower");
+    ask_expecting(1, "diff a b --fail-above 10%");
+    assert_answer("zones.0", "name verdict aspect", "ai slower calls");
 }
 
 TEST(exits_with_2_on_an_error) {

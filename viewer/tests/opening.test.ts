@@ -105,6 +105,6 @@ test('--compare opens on the comparison', async () => {
     session.writeFixture('then.lapse', 'faster'),
   ]);
   await viewer.go();
-  await viewer.expectRows('Comparison', [{ 'Median verdict': '▲ Slower' }]);
+  await viewer.expectRows('Comparison', [{ Verdict: '▲ Slower' }]);
   await viewer.close();
 });

@@ -217,18 +217,17 @@ test('a comparison names what got slower, and a wrong path gets a reason', async
   await viewer.start('panel=compare');
   await viewer.button('before.lapse').click();
   await viewer.grid('Comparison').waitFor();
+  await viewer.panel.getByText(/slower by more than 5% and the noise:.* collide/).waitFor();
   const rows = await viewer.rowsOf('Comparison');
   expect(rows).toContainEqual(
     expect.objectContaining({
       Zone: 'collide',
-      'Median change': matching(/^\+(99|100)\./),
-      'Median verdict': '▲ Slower',
+      Change: matching(/^\+(99|100)\./),
+      Verdict: '▲ Slower',
       'Mean before': '50.0 µs',
     }),
   );
-  expect(rows).toContainEqual(
-    expect.objectContaining({ Zone: 'load texture', 'Median verdict': 'New' }),
-  );
+  expect(rows).toContainEqual(expect.objectContaining({ Zone: 'load texture', Verdict: 'New' }));
   await viewer.page.getByRole('textbox', { name: 'Earlier trace' }).fill('missing.lapse');
   await viewer.page.keyboard.press('Enter');
   await expect.poll(() => viewer.panel.getByRole('alert').textContent()).toContain('missing.lapse');

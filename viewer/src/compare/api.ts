@@ -23,15 +23,23 @@ export interface Comparison {
   by_name: boolean;
   base: CompareSide | null;
   current: CompareSide | null;
-  /** 0.3 is 30 % slower. Null if one side lacks the zone. */
+  /** 0.3 is 30 % slower. These four are null if one side lacks the zone. */
   change: number | null;
-  verdict: 'slower' | 'faster' | 'same' | 'added' | 'removed';
+  /** Its 90 % interval. */
+  change_low: number | null;
+  change_high: number | null;
+  aspect: 'call' | 'calls' | 'hitches' | 'blocked' | 'total' | null;
+  verdict: 'slower' | 'faster' | 'undecided' | 'same' | 'added' | 'removed';
+  is_cause: boolean;
+  /** For a slowdown that is no cause, the label of what is. */
+  follows_from: string | null;
 }
 
 declare module '../api/routes' {
   interface GetRoutes {
-    /** `matched` counts the zones that both traces have, searched or not. */
-    compare: Route<CompareQuery, Page<Comparison> & { matched: number }>;
+    /** `matched` counts the zones that both traces have, searched or not. `summary` is the
+     * answer in sentences, the verdict first. */
+    compare: Route<CompareQuery, Page<Comparison> & { matched: number; summary: string[] }>;
     /** Up to 100 other traces in the open one's folder (live: the working folder), newest first. */
     'compare/candidates': Route<Nothing, { paths: string[] }>;
   }

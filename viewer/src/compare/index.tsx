@@ -22,10 +22,42 @@ const search = signal('');
 const VERDICTS = {
   slower: '▲ Slower',
   faster: '▼ Faster',
-  same: 'No clear change',
+  undecided: 'Undecided',
+  same: 'Not slower',
   added: 'New',
   removed: 'Gone',
 };
+
+const ASPECTS = {
+  call: 'A call',
+  calls: 'Number of calls',
+  hitches: 'Hitches',
+  blocked: 'Blocking',
+  total: 'All calls',
+};
+
+const percent = (share: number, digits: number) =>
+  `${share < 0 ? '−' : '+'}${Math.abs(100 * share).toFixed(digits)}`;
+
+function Verdict({ verdict, follows_from: cause }: Comparison) {
+  if (cause === null) return <span class={`verdict-${verdict}`}>{VERDICTS[verdict]}</span>;
+  return (
+    <span title={`Slower because of ${cause}`}>
+      Follows <bdi>{cause}</bdi>
+    </span>
+  );
+}
+
+function Summary({ sentences: [verdict, ...rest] }: { sentences: string[] }) {
+  return (
+    <details class="more comparison-summary">
+      <summary>{verdict}</summary>
+      {rest.map((sentence) => (
+        <p>{sentence}</p>
+      ))}
+    </details>
+  );
+}
 
 function pair(title: string, show: (side: CompareSide) => string): Column<Comparison>[] {
   return [
@@ -41,7 +73,7 @@ function pair(title: string, show: (side: CompareSide) => string): Column<Compar
 function changeColumn(title: string, read: (row: Comparison) => number | null): Column<Comparison> {
   const cell = (row: Comparison) => {
     const change = read(row);
-    return change !== null && `${change < 0 ? '−' : '+'}${Math.abs(100 * change).toFixed(1)} %`;
+    return change !== null && `${percent(change, 1)} %`;
   };
   return column.number(title, { width: 108 }, cell);
 }
@@ -52,12 +84,19 @@ const meanChange = ({ base, current }: Comparison) =>
 const COLUMNS: Column<Comparison>[] = [
   column.text('Zone', { width: 130, grow: 2 }, ({ label }) => <bdi title={label}>{label}</bdi>),
   column.text(
-    'Median verdict',
-    { width: 116, hint: 'Whether a typical call has changed by more than the noise' },
-    ({ verdict }) => <span class={`verdict-${verdict}`}>{VERDICTS[verdict]}</span>,
+    'Verdict',
+    { width: 116, grow: 1, hint: 'Whether it has changed by more than 5 % and the noise' },
+    (row) => <Verdict {...row} />,
   ),
+  changeColumn('Change', (row) => row.change),
+  column.number(
+    'Interval',
+    { width: 116, hint: 'Where the change lies, 90 % surely' },
+    ({ change_low: low, change_high: high }) =>
+      low !== null && high !== null && `${percent(low, 0)} to ${percent(high, 0)} %`,
+  ),
+  column.text('Of', { width: 116 }, ({ aspect }) => aspect && ASPECTS[aspect]),
   ...pair('Median', (side) => formatDuration(side.p50_ns)),
-  changeColumn('Median change', (row) => row.change),
   ...pair('Count', (side) => formatCount(side.count)),
   ...pair('Mean', (side) => formatDuration(side.mean_ns)),
   changeColumn('Mean change', meanChange),
@@ -118,7 +157,7 @@ function ComparePanel() {
       </Toolbar>
       {base ? (
         <Answer of={asked} empty={<NoZones search={search.value} />}>
-          {({ matched }) => (
+          {({ matched, summary }) => (
             <>
               {matched === 0 && (
                 <p class="more caution">
@@ -126,6 +165,7 @@ function ComparePanel() {
                   {limits.words && ' within the selection'}.
                 </p>
               )}
+              {matched > 0 && <Summary sentences={summary} />}
               <Table
                 label="Comparison"
                 rows={asked.rows}

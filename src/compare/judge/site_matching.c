@@ -1,4 +1,4 @@
-#include "compare/site_matching.h"
+#include "compare/judge/site_matching.h"
 
 #include "common/containers.h"
 #include "query/names.h"

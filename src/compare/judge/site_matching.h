@@ -3,8 +3,8 @@
  * Sites with the same function and file are matched first, and then ever less alike ones. Among
  * equals the order is kept: that of their lines, or that of their first calls if their calls and
  * lines then fit better. Where one side has more, the ones that fit worst are left over. */
-#ifndef LAPSE_COMPARE_SITE_MATCHING_H
-#define LAPSE_COMPARE_SITE_MATCHING_H
+#ifndef LAPSE_COMPARE_JUDGE_SITE_MATCHING_H
+#define LAPSE_COMPARE_JUDGE_SITE_MATCHING_H
 
 #include <lapse/model.h>
 #include <stdbool.h>
