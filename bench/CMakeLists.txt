@@ -27,6 +27,12 @@ endfunction()
 
 add_bench_program(chrome_json chrome_json.c)
 add_bench_program(frame_images frame_images.c Lapse::static)
+file(GLOB game_sources ${Lapse_SOURCE_DIR}/examples/game/*.c)
+add_bench_program(gate_game "gate/game_change.c;${game_sources}" Lapse::lapse example_duktape
+                  sqlite3 m)
+target_link_options(bench_gate_game PRIVATE LINKER:--wrap=duk_pcall)
+add_bench_program(gate_program gate/program.c Lapse::static)
+add_bench_program(gate_trials gate/trials.c lapse_tools)
 add_bench_program(idlers idlers.c Lapse::static)
 add_bench_program(time_deltas time_deltas.c Lapse::reader lapse_zstd)
 add_bench_program(planted planted/program.c Lapse::static)
@@ -66,7 +72,6 @@ if(LAPSE_BENCH_TRACY AND EXISTS ${LAPSE_BENCH_TRACY}/lib/libTracyClient.so)
 
   add_bench_program(workload_real_tracy workload/workload.cpp bench_real_tracy)
   add_bench_program(gpu_zones_real_tracy "gpu_zones.cpp;null_driver.c" bench_real_tracy)
-  file(GLOB game_sources ${Lapse_SOURCE_DIR}/examples/game/*.c)
   add_bench_program(game_real_tracy "tracy_hooks.cpp;${game_sources}" bench_real_tracy
                     example_duktape sqlite3 m)
 else()
