@@ -9,7 +9,6 @@ import {
   plural,
   siteLabel,
 } from '../base/format';
-import type { Comparison } from '../compare/api';
 import type { Frame } from '../kinds/frames/api';
 import { reasonFor } from '../kinds/frames/details';
 import { frameTitle } from '../kinds/frames/FrameCard';
@@ -262,46 +261,19 @@ export function Warnings() {
   );
 }
 
-function Change({ of: { label, base, current, change } }: { of: Comparison }) {
-  return (
-    base &&
-    current &&
-    change !== null && (
-      <p>
-        <Name>{label}</Name> is{' '}
-        <strong>
-          {formatShare(Math.abs(change), 1)} {change > 0 ? 'slower' : 'faster'}
-        </strong>
-        : its median call went from {formatDuration(base.p50_ns)} to{' '}
-        {formatDuration(current.p50_ns)}.
-      </p>
-    )
-  );
-}
-
 export function Changes() {
   const base = summary.value?.compare_with;
   const all = useQuery('compare', base ? { base, ...ALL_ROWS } : null).data;
   if (!base || !all) return null;
-  const those = (verdict: Comparison['verdict']) =>
-    all.rows.filter((row) => row.verdict === verdict);
-  const counts = (['slower', 'faster', 'added', 'removed'] as const)
-    .filter((verdict) => those(verdict).length > 0)
-    .map((verdict) => `${formatCount(those(verdict).length)} ${verdict}`);
+  const [verdict, ...details] = all.summary;
   return (
     <Topic title="Comparison">
       <p>
         <Go to="compare">Against</Go> <Name>{base}</Name>, with {plural(all.matched, 'zone')} in
-        common:{' '}
-        {all.matched === 0
-          ? 'nothing was compared'
-          : counts.length > 0
-            ? listed(counts)
-            : 'no clear change'}
-        .
+        common: <strong>{verdict}</strong>
       </p>
-      {[...those('slower').slice(0, SEVERAL), ...those('faster').slice(0, FEW)].map((row) => (
-        <Change of={row} />
+      {details.map((sentence) => (
+        <p>{sentence}</p>
       ))}
     </Topic>
   );
