@@ -180,6 +180,9 @@ static void write_counts(void) {
     AT(740, worker, COUNT, .flags = LAPSE_COUNTER_CYCLES, .stack = stack, .number = 3000,
        .size = 1000);
     AT(750, process, COUNTS_LOST, .flags = LAPSE_COUNTER_PAGE_FAULTS, .number = 5);
+    DEFINE(PROPERTY, .parent = process, .name = "counters",
+           .detail = "page-faults, major-faults, cycles, instructions, cache-references, "
+                     "cache-misses, branches, branch-misses");
 }
 
 static void write_gpu_and_image(void) {

@@ -15,6 +15,7 @@ read -ra flags <<<"$(PKG_CONFIG_PATH=$2/prefix/lib/pkgconfig pkg-config --cflags
 cc -g -Wall -Wextra -Werror "$here/game.c" -o game "${flags[@]}"
 cp game app
 "$2/prefix/bin/lapse" record -q -o run.lapse -- ./game
+"$2/prefix/bin/lapse" record -q -o sampled_game.lapse --sample -- ./game
 for name in game before; do
     cp run.lapse $name.lapse
 done

@@ -50,7 +50,7 @@ check_command_lines() {
 
 # A command's flags are where the list of commands leads, among the common options, or settings.
 check_flags() {
-    local others='--cap-add --static' command link own flags common settings
+    local others='--cap-add --static --perf-basic-prof --interpreted-frames-native-stack' command link own flags common settings
     exist flag "$(cat "${pages[@]}" | flags_in)" "$(tr ' ' '\n' <<<"${flags_of[*]} --help --version $others")"
     agree command "$(grep -oP '\[`\K[a-z-]+(?=`\]\()' <(sed '/^## /q' docs/command-line.md))" "$commands"
     common=$(section command-line.md#common-options | flags_in)$'\n--help'
@@ -80,6 +80,8 @@ check_names() {
 keys_of() {
     local subject=("$everything")
     [[ $1 == diff ]] && subject+=("$everything")
+    [[ $1 == counters ]] && subject=(tests/compatibility/traces/format-2.lapse)
+    [[ $* == *--instructions* ]] && subject=("$stage/files/sampled_game.lapse")
     [[ $1 == control ]] && subject=(--connect "$port")
     "$lapse" "$@" "${subject[@]}" --format json | jq -r 'paths | last | strings'
     "$lapse" "$@" "${subject[@]}" --format csv | sed -n '1{s/\r//; s/,/\n/g; p}'
