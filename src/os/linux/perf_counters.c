@@ -136,5 +136,7 @@ uint64_t lp_perf_scaled_part(const lp_os_perf *perf, uint64_t count) {
     const lp_perf_scaling *scaling = &perf->scaling;
     double scale =
         scaling->recently_running > 0 ? scaling->recently_enabled / scaling->recently_running : 1;
-    return scale < LP_LEAST_SCALE ? 0 : (uint64_t)LP_MIN((double)count * (scale - 1) + 0.5, 0x1p62);
+    return scale < LP_LEAST_SCALE
+               ? 0
+               : (uint64_t)LP_MIN((double)count * (scale - 1) + 0.5, (double)(INT64_MAX / 2));
 }
