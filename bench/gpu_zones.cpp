@@ -29,8 +29,8 @@ enum {
 extern "C" void run_device(void);
 extern "C" uint64_t next_timestamp(void);
 
-static const VkCommandBuffer commands = reinterpret_cast<VkCommandBuffer>(8);
-static const VkQueue queue = reinterpret_cast<VkQueue>(8);
+static VkCommandBuffer commands = reinterpret_cast<VkCommandBuffer>(8);
+static VkQueue queue = reinterpret_cast<VkQueue>(8);
 
 // The timestamps are collected a frame later, as they would be.
 template <typename Frame>

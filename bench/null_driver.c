@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define GL_GLEXT_PROTOTYPES
+#define VK_NO_PROTOTYPES
 #include <GL/glcorearb.h>
 #include <vulkan/vulkan.h>
 

@@ -86,13 +86,17 @@ static void jpeg_add_block(jpeg_encoder *jpeg, const float *samples, size_t pitc
         return;
     *next++ = jpeg_symbol(jpeg, 0, numbers[0] - *last_dc);
     *last_dc = numbers[0];
-    left -= numbers[0] != 0;
-    size_t at = 1;
-    for (; left; left--, at++) {
-        unsigned zeros = 0;
-        for (; !numbers[jpeg->zigzag[at]]; at++)
-            zeros++;
-        for (; zeros >= 16; zeros -= 16)
+    /* A loop over the zeros would be mispredicted at nearly every number. */
+    uint64_t present = 0;
+    if (left > (numbers[0] != 0)) {
+        LP_UNROLL
+        for (size_t i = 1; i < 64; i++)
+            present |= (uint64_t)(numbers[jpeg->zigzag[i]] != 0) << i;
+    }
+    unsigned at = 1;
+    for (; present; present &= present - 1, at++) {
+        unsigned zeros = (unsigned)lp_lowest_bit(present) - at;
+        for (at += zeros; zeros >= 16; zeros -= 16)
             *next++ = jpeg_symbol(jpeg, JPEG_AC + JPEG_SIXTEEN_ZEROS, 0);
         *next++ = jpeg_symbol(jpeg, JPEG_AC + (zeros << 4), numbers[jpeg->zigzag[at]]);
     }
@@ -189,6 +193,17 @@ static void jpeg_put_codes(jpeg_encoder *jpeg, lp_buffer *file, size_t first) {
     jpeg_put_segment(file, 0xc4, table, size);
 }
 
+/* So many bytes from the top. A zero follows each 0xff. */
+LP_ALWAYS_INLINE uint8_t *jpeg_put_bits(uint8_t *at, uint32_t bits, unsigned count) {
+    LP_UNROLL
+    for (unsigned i = 0; i < count; i++, bits <<= 8) {
+        at[0] = (uint8_t)(bits >> 24);
+        at[1] = 0;
+        at += 1 + (bits >> 24 == 0xff);
+    }
+    return at;
+}
+
 static void jpeg_put_symbols(const jpeg_encoder *jpeg, lp_buffer *file) {
     const uint32_t *symbols = (const uint32_t *)(const void *)jpeg->symbols.bytes;
     const size_t count = jpeg->symbols.size / sizeof *symbols;
@@ -202,14 +217,11 @@ static void jpeg_put_symbols(const jpeg_encoder *jpeg, lp_buffer *file) {
         bits =
             (bits << jpeg->lengths[symbol] | jpeg->codes[symbol]) << size | (symbols[i] & 0xffff);
         waiting += jpeg->lengths[symbol] + size;
-        if (i + 1 == count) {
-            bits = ~(~bits << (-waiting & 7));
-            waiting += -waiting & 7;
-        }
-        while (waiting >= 8)
-            if ((*at++ = (uint8_t)(bits >> (waiting -= 8))) == 0xff)
-                *at++ = 0;
+        if (waiting >= 32)
+            at = jpeg_put_bits(at, (uint32_t)(bits >> (waiting -= 32)), 4);
     }
+    if (waiting)
+        at = jpeg_put_bits(at, (uint32_t) ~(~bits << (32 - waiting)), (waiting + 7) / 8);
     file->size = (size_t)(at - file->bytes);
 }
 
