@@ -60,7 +60,10 @@ describe('lapse view -- CMD', () => {
   let viewer: Viewer;
 
   beforeAll(async () => {
-    viewer = await session.view(['--', program()], { viewport: { width: 1500, height: 800 } });
+    // Without their strip, the zones lie in the same place on every system.
+    viewer = await session.view(['--no-context-switches', '--', program()], {
+      viewport: { width: 1500, height: 800 },
+    });
     await viewer.page.goto(viewer.url);
   });
 

@@ -50,7 +50,7 @@ typedef struct lp_wait_explainer lp_wait_explainer;
 /* It borrows the schedules, and may move their window to the end of a wait. Null if memory runs
  * out. */
 lp_wait_explainer *lp_wait_explainer_create(lapse_trace *trace, lp_schedules *schedules);
-void lp_wait_explainer_destroy(lp_wait_explainer *explainer);
+void lp_wait_explainer_destroy(lp_wait_explainer *self);
 
 /* For the whole of a span in which a thread was blocked. False if memory ran out or the work was
  * cancelled. */

@@ -100,7 +100,7 @@ static bool open_next_window(lp_wait_cursor *cursor) {
     cursor->has_window = true;
     lp_schedules_hold(cursor->schedules, from, cursor->window_end);
     cursor->count -= cursor->next;
-    if (cursor->count)
+    if (cursor->spans)
         memmove(cursor->spans, cursor->spans + cursor->next, cursor->count * sizeof *cursor->spans);
     cursor->next = 0;
     for (size_t i = 0; i < cursor->thread_count; i++)
