@@ -206,6 +206,9 @@ static lp_finding judge_hitches(const zone_judge *self) {
     lp_evidence *evidence = &question.evidence;
     double threshold = comparing->request->threshold,
            frame_ns = comparing->request->runs[0]->frame_ns;
+    /* On a busy machine, much of a frame is not the program's. */
+    if (frame_ns && lp_disturbance(&comparing->machine) > LP_BUSY)
+        frame_ns = fmin(frame_ns, comparing->all_ns / (double)comparing->request->runs[0]->frames);
     /* A hitch matters by what it does to a frame, or else to the time between two of them. */
     double least_ns = threshold * (frame_ns ? frame_ns : comparing->all_ns / (double)grid->columns);
     double chance_ns =
@@ -300,6 +303,9 @@ static void judge_row(zone_judge *self, lp_row_facts *facts, lp_finding *result)
         found = !request->has_one_aspect        ? judge_all_aspects(self)
                 : request->aspect == LP_OF_CALL ? judge_call(self)
                                                 : judge_total(self);
+        /* Noise that is an amount of time makes no sense as a factor of a tiny zone. */
+        double stray_ns = 3 * STRAY_SHARE * comparing->all_ns + interruption_ns(self->grid);
+        found.high = fmin(found.high, 2 * (1 + found.change) - 1 + stray_ns / before_ns(self));
         facts->gain_ns =
             found.change * (found.share ? found.share * comparing->all_ns : facts->ns[0]);
         double drift = comparing->machine.drift.change;
