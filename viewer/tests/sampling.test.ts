@@ -169,6 +169,7 @@ test('samples are grouped, and a function has its instructions', async () => {
   execFileSync('gcc', ['-O2', '-g', source, '-o', 'hot'], inFolder);
   execFileSync(built('lapse'), ['record', '-qo', 'hot.lapse', '--sample', './hot'], inFolder);
   const hot = await session.view(['hot.lapse']);
+  await hot.go('panel=samples');
   await hot.page.getByRole('checkbox', { name: 'Instructions' }).check();
   await hot.grid('Instructions').getByText('churn(600000);').first().waitFor();
 });
