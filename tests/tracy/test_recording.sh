@@ -32,7 +32,7 @@ expect "CUDA, Metal and WebGPU leave a warning" $'0 on the processor\nwarning|gp
 
 # sampled LINE [VARIABLE=VALUE...]: the rate, and whether switches were asked for
 sampled() {
-    record env -u TRACY_NO_SYS_TRACE "${@:2}" "$programs/game" <<<"$1" >/dev/null 2>&1
+    LAPSE_CONTEXT_SWITCHES=0 record env -u TRACY_NO_SYS_TRACE "${@:2}" "$programs/game" <<<"$1" >/dev/null 2>&1
     rows "select distinct iif(name = 'sampling', substr(value, instr(value, ' at ') + 4, 6), name) from properties where name in ('sampling', 'switches') order by 1" |
         paste -sd ,
 }
