@@ -128,6 +128,44 @@ TEST(vulkan_zones_nest_and_agree_with_the_queries) {
     }
 }
 
+static bool is_lost;
+
+static VkResult get_results(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count,
+                            size_t size, void *data, VkDeviceSize stride,
+                            VkQueryResultFlags flags) {
+    return is_lost ? VK_ERROR_DEVICE_LOST
+                   : vkGetQueryPoolResults(device, pool, first, count, size, data, stride, flags);
+}
+
+static void count_no_bits(VkPhysicalDevice, uint32_t *count, VkQueueFamilyProperties *) {
+    *count = 0;
+}
+
+PROGRAM(vulkan_has_troubles) {
+    open_vulkan(false);
+    commands = new_commands(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    tracy::detail::VkFunctions call = tracy::detail::LinkVk(nullptr, nullptr);
+    call.GetQueryPoolResults = get_results;
+    if (*program_argument)
+        call.GetPhysicalDeviceQueueFamilyProperties = count_no_bits;
+    context = new tracy::VkCtx(call, gpu.physical, gpu.device, gpu.queue, commands);
+    for (int frame = 0; frame < 5; frame++) {
+        is_lost = frame >= 2;
+        begin_commands(commands);
+        { TracyVkZone(context, commands, "zone"); }
+        end_vulkan_frame();
+    }
+    finish_vulkan();
+}
+
+TEST(a_lost_vulkan_device_and_no_timestamps_are_warnings) {
+    record(IN_RECORDER, ON_A_DRIVER, "vulkan_has_troubles");
+    expect(COUNTS, "zone,1");
+    expect(WARNINGS, "gpu_device_lost,1 | gpu_zones_lost,4");
+    record(IN_RECORDER, ON_A_DRIVER, "vulkan_has_troubles untimed");
+    expect(WARNINGS, "gpu_no_timestamps,1");
+}
+
 // The second frame is never submitted, so the first one's queries stay as they were.
 PROGRAM(vulkan_goes_round) {
     start_vulkan();
