@@ -170,7 +170,7 @@ function LeakingPool({ of }: { of: PoolStatistics }) {
       {most && place && (
         <>
           {' '}
-          Of that, <Name>{place}</Name> allocated {formatBytes(most.live_bytes)}.
+          <Name>{place}</Name> allocated {formatBytes(most.live_bytes)} of what is left.
         </>
       )}
     </p>
