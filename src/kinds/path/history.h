@@ -37,8 +37,8 @@ static inline int64_t lp_history_least_reach(const lp_history *history) {
 /* Makes the window hold `time`, and the least reach before it as far as that is after `from`. */
 void lp_history_reach(lp_history *history, int64_t from, int64_t time);
 /* It lasts until the window moves. Null if memory ran out or the work was cancelled. */
-const lp_track_history *lp_history_of(lp_history *history, lapse_id track);
+const lp_track_history *lp_history_of(lp_history *history, lapse_id id);
 /* When the track was inside any zone, likewise. The spans' states mean nothing. */
-const lp_state_spans *lp_history_zones_of(lp_history *history, lapse_id track);
+const lp_state_spans *lp_history_zones_of(lp_history *history, lapse_id id);
 
 #endif

@@ -168,17 +168,17 @@ bool lp_path_steps_make(lapse_trace *trace, const lp_path *path, lp_path_steps *
 }
 
 bool lp_next_path_stretch(const lp_path_steps *steps, lp_path_stretch *at) {
-    if (!steps->count)
+    if (!steps->all)
         return false;
-    const lp_path_step *first = at->end ? at->end : steps->all;
-    *at = (lp_path_stretch){first, .end = first};
-    for (; at->end < steps->all + steps->count && at->end->leg.track == first->leg.track &&
-           at->end->zone.site == first->zone.site && at->end->zone.depth == first->zone.depth &&
-           lp_text_compare(at->end->name, first->name) == 0;
-         at->end++)
-        lp_accumulate(&at->times.ns[at->end->leg.state], lp_step_duration(at->end));
-    at->ns = lp_state_times_total(&at->times);
-    return at->end > first;
+    const lp_path_step *first = at->end ? at->end : steps->all, *end = first;
+    lp_state_times times = {0};
+    for (; end < steps->all + steps->count && end->leg.track == first->leg.track &&
+           end->zone.site == first->zone.site && end->zone.depth == first->zone.depth &&
+           lp_text_compare(end->name, first->name) == 0;
+         end++)
+        lp_accumulate(&times.ns[end->leg.state], lp_step_duration(end));
+    *at = (lp_path_stretch){first, end, times, lp_state_times_total(&times)};
+    return end > first;
 }
 
 void lp_path_steps_free(lp_path_steps *steps) {

@@ -16,38 +16,39 @@ bool lp_path_summary_start(lapse_trace *trace, lp_path_summary *summary) {
     return !summary->failed;
 }
 
-static void end_batch(lp_path_summary *self) {
-    lp_path *batch = &self->batch;
+static void end_batch(lp_path_summary *summary) {
+    lp_path *batch = &summary->batch;
     for (size_t i = 0; i < batch->count; i++) {
         const lp_leg *leg = &batch->legs[i];
         const lp_hop *hop = lp_hop_of(batch, leg->hop);
         int64_t ns = lp_length(leg->begin, leg->end);
-        lp_accumulate(&self->states.ns[leg->state], ns);
-        lp_accumulate(&self->inferred_ns, hop && hop->is_inferred ? ns : 0);
+        lp_accumulate(&summary->states.ns[leg->state], ns);
+        lp_accumulate(&summary->inferred_ns, hop && hop->is_inferred ? ns : 0);
     }
-    self->failed = self->failed ||
-                   !lp_path_shares_add(self->history.window.trace, batch, &self->shares) ||
-                   !lp_add_serial_time(&self->history, self->batch_track, batch, &self->serial_ns);
+    summary->failed =
+        summary->failed ||
+        !lp_path_shares_add(summary->history.window.trace, batch, &summary->shares) ||
+        !lp_add_serial_time(&summary->history, summary->batch_track, batch, &summary->serial_ns);
     batch->count = batch->hop_count = 0;
 }
 
-bool lp_path_summary_add(lp_path_summary *self, lp_track_range range) {
-    const lp_path *batch = &self->batch;
-    range.track = lp_path_track(self->history.window.trace, range.track);
+bool lp_path_summary_add(lp_path_summary *summary, lp_track_range range) {
+    const lp_path *batch = &summary->batch;
+    range.track = lp_path_track(summary->history.window.trace, range.track);
     if (batch->count &&
-        (range.track != self->batch_track || batch->count > LEGS_IN_BATCH ||
-         range.from < batch->legs[batch->count - 1].end || range.to > self->history.window.to))
-        end_batch(self);
-    self->batch_track = range.track;
-    self->failed = self->failed ||
-                   !lp_path_walk(&self->history, range.track, range.from, range.to, &self->batch);
+        (range.track != summary->batch_track || batch->count > LEGS_IN_BATCH ||
+         range.from < batch->legs[batch->count - 1].end || range.to > summary->history.window.to))
+        end_batch(summary);
+    summary->batch_track = range.track;
+    summary->failed = summary->failed || !lp_path_walk(&summary->history, range.track, range.from,
+                                                       range.to, &summary->batch);
     int64_t ns = lp_length(range.from, range.to);
-    if (!self->count++ || ns > lp_length(self->longest.from, self->longest.to))
-        self->longest = range;
-    lp_accumulate(&self->total_ns, ns);
-    self->from = LP_MIN(self->from, range.from);
-    self->to = LP_MAX(self->to, range.to);
-    return !self->failed;
+    if (!summary->count++ || ns > lp_length(summary->longest.from, summary->longest.to))
+        summary->longest = range;
+    lp_accumulate(&summary->total_ns, ns);
+    summary->from = LP_MIN(summary->from, range.from);
+    summary->to = LP_MAX(summary->to, range.to);
+    return !summary->failed;
 }
 
 static int compare_zones(const void *left, const void *right, void *unused) {
@@ -59,58 +60,60 @@ static int compare_zones(const void *left, const void *right, void *unused) {
 }
 
 /* A zone that is never on the path gets a row too: that it is not worth optimising is the news. */
-static bool add_rows_of(lp_path_summary *self, const lp_stats *stats) {
-    const lapse_trace *trace = self->history.window.trace;
+static bool add_rows_of(lp_path_summary *summary, const lp_stats *stats) {
+    const lapse_trace *trace = summary->history.window.trace;
     for (const lp_stats_row *row = stats->rows; row < stats->rows + stats->count; row++) {
         lp_share_key key = lp_share_key_of(trace, row->key.site, row->key.name);
-        lp_path_share *share = lp_records_get(&self->shares.rows, &key);
+        lp_path_share *share = lp_records_get(&summary->shares.rows, &key);
         if (!share)
             return false;
         share->name = row->key.name;
-        if (!lp_text_pool_keep(&self->shares.texts, &share->name))
+        if (!lp_text_pool_keep(&summary->shares.texts, &share->name))
             return false;
     }
     return true;
 }
 
-static void make_zones(lp_path_summary *self, const lp_stats *stats) {
-    const lapse_trace *trace = self->history.window.trace;
-    const lp_path_share *shares = self->shares.rows.all;
-    for (const lp_path_share *share = shares; self->zone_count < self->shares.rows.count; share++) {
+static void make_zones(lp_path_summary *summary, const lp_stats *stats) {
+    const lapse_trace *trace = summary->history.window.trace;
+    const lp_path_share *shares = summary->shares.rows.all;
+    for (const lp_path_share *share = shares; summary->zone_count < summary->shares.rows.count;
+         share++) {
         const char *name = share->key.site         ? lp_name_of(trace, share->key.site)
                            : share->key.is_off_own ? "(no zone, other threads)"
                                                    : "(no zone)";
-        self->zones[self->zone_count++] = (lp_summed_zone){
+        summary->zones[summary->zone_count++] = (lp_summed_zone){
             share->self, share->key.site, share->name.size ? share->name : lp_text_of(name),
             lp_state_times_total(&share->self), .path_total_ns = share->total_ns};
     }
     for (const lp_stats_row *row = stats->rows; row < stats->rows + stats->count; row++) {
         lp_share_key key = lp_share_key_of(trace, row->key.site, row->key.name);
         lp_summed_zone *zone =
-            &self->zones[(const lp_path_share *)lp_records_find(&self->shares.rows, &key) - shares];
+            &summary->zones[(const lp_path_share *)lp_records_find(&summary->shares.rows, &key) -
+                            shares];
         lp_accumulate(&zone->self_ns, row->summary.self_ns);
         lp_accumulate(&zone->total_ns, row->summary.total_ns);
         zone->has_calls = true;
     }
-    lp_sort(self->zones, self->zone_count, sizeof *self->zones, compare_zones, NULL);
-    while (self->zone_count && !self->zones[self->zone_count - 1].path_ns &&
-           !self->zones[self->zone_count - 1].site)
-        self->zone_count--;
+    lp_sort(summary->zones, summary->zone_count, sizeof *summary->zones, compare_zones, NULL);
+    while (summary->zone_count && !summary->zones[summary->zone_count - 1].path_ns &&
+           !summary->zones[summary->zone_count - 1].site)
+        summary->zone_count--;
 }
 
-bool lp_path_summary_finish(lp_path_summary *self) {
-    if (!self->count)
+bool lp_path_summary_finish(lp_path_summary *summary) {
+    if (!summary->count)
         return true;
-    end_batch(self);
+    end_batch(summary);
     lp_stats stats;
-    lp_stats_request request = {.filter = {self->from, self->to, .tracks = NULL}};
-    if (self->failed || !lp_stats_compute(self->history.window.trace, &request, &stats))
+    lp_stats_request request = {.filter = {summary->from, summary->to, .tracks = NULL}};
+    if (summary->failed || !lp_stats_compute(summary->history.window.trace, &request, &stats))
         return false;
-    if (add_rows_of(self, &stats) &&
-        (self->zones = calloc(self->shares.rows.count + 1, sizeof *self->zones)))
-        make_zones(self, &stats);
+    if (add_rows_of(summary, &stats) &&
+        (summary->zones = calloc(summary->shares.rows.count + 1, sizeof *summary->zones)))
+        make_zones(summary, &stats);
     lp_stats_free(&stats);
-    return self->zones;
+    return summary->zones;
 }
 
 void lp_path_summary_free(lp_path_summary *summary) {

@@ -68,46 +68,46 @@ bool lp_could_lack_core(const lp_state_spans *schedule, const lp_state_span *aro
 }
 
 lp_schedules *lp_schedules_create(lapse_trace *trace) {
-    lp_schedules *self = malloc(sizeof *self);
-    if (self)
-        *self = (lp_schedules){trace, INT64_MAX, INT64_MIN,
-                               .threads = LP_RECORDS_OF(lapse_id, known_thread),
-                               .processes = LP_RECORDS_OF(lapse_id, known_process)};
-    return self;
+    lp_schedules *schedules = malloc(sizeof *schedules);
+    if (schedules)
+        *schedules = (lp_schedules){trace, INT64_MAX, INT64_MIN,
+                                    .threads = LP_RECORDS_OF(lapse_id, known_thread),
+                                    .processes = LP_RECORDS_OF(lapse_id, known_process)};
+    return schedules;
 }
 
-static void move_window(lp_schedules *self, int64_t from, int64_t to) {
-    known_thread *threads = self->threads.all;
-    for (size_t i = 0; i < self->threads.count; i++) {
+static void move_window(lp_schedules *schedules, int64_t from, int64_t to) {
+    known_thread *threads = schedules->threads.all;
+    for (size_t i = 0; i < schedules->threads.count; i++) {
         if (threads[i].spans)
             free(threads[i].spans->all);
         free(threads[i].spans);
     }
-    lp_records_free(&self->threads);
-    known_process *processes = self->processes.all;
-    for (size_t i = 0; i < self->processes.count; i++)
+    lp_records_free(&schedules->threads);
+    known_process *processes = schedules->processes.all;
+    for (size_t i = 0; i < schedules->processes.count; i++)
         processes[i].has_neighbours = false;
-    self->from = from;
-    self->to = to;
-    self->read_from = lp_clamp_time(from) - MARGIN_BEFORE_NS;
-    self->read_to = lp_clamp_time(to) + MARGIN_AFTER_NS;
+    schedules->from = from;
+    schedules->to = to;
+    schedules->read_from = lp_clamp_time(from) - MARGIN_BEFORE_NS;
+    schedules->read_to = lp_clamp_time(to) + MARGIN_AFTER_NS;
 }
 
-void lp_schedules_destroy(lp_schedules *self) {
-    if (!self)
+void lp_schedules_destroy(lp_schedules *schedules) {
+    if (!schedules)
         return;
-    move_window(self, 0, 0);
-    known_process *processes = self->processes.all;
-    for (size_t i = 0; i < self->processes.count; i++) {
+    move_window(schedules, 0, 0);
+    known_process *processes = schedules->processes.all;
+    for (size_t i = 0; i < schedules->processes.count; i++) {
         free(processes[i].cover.spans);
         free(processes[i].neighbours);
     }
-    lp_records_free(&self->processes);
-    free(self);
+    lp_records_free(&schedules->processes);
+    free(schedules);
 }
 
-lapse_trace *lp_schedules_trace(const lp_schedules *self) {
-    return self->trace;
+lapse_trace *lp_schedules_trace(const lp_schedules *schedules) {
+    return schedules->trace;
 }
 
 int64_t lp_window_length(const lapse_trace *trace) {
@@ -122,14 +122,14 @@ int64_t lp_window_length(const lapse_trace *trace) {
     return LP_MIN(LP_MAX(length, SHORTEST_WINDOW_NS), LP_MAX_TIME / 2);
 }
 
-void lp_schedules_hold(lp_schedules *self, int64_t from, int64_t to) {
-    if (from < self->from || to > self->to)
-        move_window(self, from, to);
+void lp_schedules_hold(lp_schedules *schedules, int64_t from, int64_t to) {
+    if (from < schedules->from || to > schedules->to)
+        move_window(schedules, from, to);
 }
 
-void lp_schedules_include(lp_schedules *self, int64_t time) {
-    if (time < self->from || time > self->to)
-        move_window(self, time, lp_clamp_time(time) + lp_window_length(self->trace));
+void lp_schedules_include(lp_schedules *schedules, int64_t time) {
+    if (time < schedules->from || time > schedules->to)
+        move_window(schedules, time, lp_clamp_time(time) + lp_window_length(schedules->trace));
 }
 
 /* It looks ever further back. */
@@ -160,24 +160,24 @@ static bool keep(lp_state_spans *spans, const lp_sched_interval *intervals, unsi
     return true;
 }
 
-static known_process *process_of(lp_schedules *self, lapse_id thread) {
-    lapse_id id = lp_process_of(self->trace, thread);
-    known_process *process = lp_records_get(&self->processes, &id);
+static known_process *process_of(lp_schedules *schedules, lapse_id thread) {
+    lapse_id id = lp_process_of(schedules->trace, thread);
+    known_process *process = lp_records_get(&schedules->processes, &id);
     if (process && !process->has_cover)
-        process->has_cover = lp_switch_cover_load(self->trace, id, &process->cover);
+        process->has_cover = lp_switch_cover_load(schedules->trace, id, &process->cover);
     return process && process->has_cover ? process : NULL;
 }
 
 /* A thread that never switched, and yet has zones, ran whenever it had one. */
-static bool add_unbroken_runs(lp_schedules *self, lapse_id thread, const lp_switch_cover *cover,
-                              lp_state_spans *spans) {
-    lp_track_extent extent = lp_store_track_extent(self->trace, thread);
-    bool is_main = lapse_trace_definition(self->trace, thread)->flags & LAPSE_THREAD_IS_MAIN;
+static bool add_unbroken_runs(lp_schedules *schedules, lapse_id thread,
+                              const lp_switch_cover *cover, lp_state_spans *spans) {
+    lp_track_extent extent = lp_store_track_extent(schedules->trace, thread);
+    bool is_main = lapse_trace_definition(schedules->trace, thread)->flags & LAPSE_THREAD_IS_MAIN;
     if (cover->is_assumed || (!extent.rows && !is_main) ||
-        lapse_trace_count_events(self->trace, thread, LAPSE_EVENT_SWITCHES_END))
+        lapse_trace_count_events(schedules->trace, thread, LAPSE_EVENT_SWITCHES_END))
         return true;
     int64_t from = is_main ? 0 : extent.begin;
-    int64_t to = is_main ? lapse_trace_get_info(self->trace)->end : extent.end;
+    int64_t to = is_main ? lapse_trace_get_info(schedules->trace)->end : extent.end;
     for (const lp_covered_span *span = cover->spans; span < cover->spans + cover->count; span++)
         if (!keep(spans,
                   &(lp_sched_interval){LP_MAX(span->begin, from), .end = LP_MIN(span->end, to)}, 1))
@@ -204,32 +204,32 @@ static bool add_last_span(lapse_trace *trace, lapse_id thread, const lp_switch_f
 
 /* The first switch after the window is read too, since it may be the only one that tells what the
  * thread did in it. */
-static bool read_thread(lp_schedules *self, lapse_id thread, lp_state_spans *spans) {
-    lapse_trace *trace = self->trace;
+static bool read_thread(lp_schedules *schedules, lapse_id thread, lp_state_spans *spans) {
+    lapse_trace *trace = schedules->trace;
     if (lapse_trace_definition(trace, thread)->kind != LAPSE_DEFINES_THREAD)
         return true;
-    const known_process *process = process_of(self, thread);
+    const known_process *process = process_of(schedules, thread);
     if (!process)
         return false;
     const lp_switch_cover *cover = &process->cover;
     if (!lp_has_switches(trace, thread))
-        return add_unbroken_runs(self, thread, cover, spans);
+        return add_unbroken_runs(schedules, thread, cover, spans);
     lapse_event_cursor *events =
-        lapse_events_open(trace, LAPSE_FAMILY_SWITCHES, thread, self->read_from, INT64_MAX);
+        lapse_events_open(trace, LAPSE_FAMILY_SWITCHES, thread, schedules->read_from, INT64_MAX);
     const lapse_event *event = events ? lapse_events_next(events) : NULL;
     lapse_event earlier = {0};
     bool needs_earlier = !event || (event->type != LAPSE_EVENT_SWITCH_OUT &&
-                                    event->time > self->read_from + MARGIN_BEFORE_NS / 2);
+                                    event->time > schedules->read_from + MARGIN_BEFORE_NS / 2);
     bool going =
         events && (!needs_earlier || lp_find_last_event(trace, LAPSE_FAMILY_SWITCHES, thread,
-                                                        self->read_from, &earlier));
+                                                        schedules->read_from, &earlier));
     lp_switch_follower follower = {0};
     lp_sched_interval ended[LP_MAX_INTERVALS_PER_SWITCH];
     if (earlier.type)
         lp_follow_switch(&follower, cover, &earlier, ended);
     for (; going && event; event = lapse_events_next(events)) {
         going = keep(spans, ended, lp_follow_switch(&follower, cover, event, ended));
-        if (event->time > self->read_to)
+        if (event->time > schedules->read_to)
             break;
     }
     bool is_last = !event;
@@ -238,12 +238,12 @@ static bool read_thread(lp_schedules *self, lapse_id thread, lp_state_spans *spa
     return going && !lp_progress_is_cancelled();
 }
 
-const lp_state_spans *lp_schedule_of(lp_schedules *self, lapse_id thread) {
-    known_thread *known = lp_records_get(&self->threads, &thread);
+const lp_state_spans *lp_schedule_of(lp_schedules *schedules, lapse_id thread) {
+    known_thread *known = lp_records_get(&schedules->threads, &thread);
     if (!known || known->spans)
         return known ? known->spans : NULL;
     lp_state_spans *spans = calloc(1, sizeof *spans);
-    if (spans && !read_thread(self, thread, spans)) {
+    if (spans && !read_thread(schedules, thread, spans)) {
         free(spans->all);
         free(spans);
         return NULL;
@@ -257,38 +257,38 @@ static bool is_rank(const lapse_trace *trace, lapse_id process) {
 }
 
 /* Most threads of a program that starts one for each task are over, or are yet to come. */
-static bool is_active(const lp_schedules *self, lapse_id thread) {
-    lp_track_extent extent = lp_store_track_extent(self->trace, thread);
-    if (extent.rows && extent.begin <= self->read_to && extent.end >= self->read_from)
+static bool is_active(const lp_schedules *schedules, lapse_id thread) {
+    lp_track_extent extent = lp_store_track_extent(schedules->trace, thread);
+    if (extent.rows && extent.begin <= schedules->read_to && extent.end >= schedules->read_from)
         return true;
-    if (!lp_has_switches(self->trace, thread))
+    if (!lp_has_switches(schedules->trace, thread))
         return false;
-    if (!lapse_trace_count_events(self->trace, thread, LAPSE_EVENT_EXIT))
+    if (!lapse_trace_count_events(schedules->trace, thread, LAPSE_EVENT_EXIT))
         return true;
     bool has_event = false;
     for (int i = 0; i < 2 && !has_event; i++) {
         lapse_event_cursor *events =
-            lapse_events_open(self->trace, i ? LAPSE_FAMILY_STATE : LAPSE_FAMILY_SWITCHES, thread,
-                              self->read_from, self->read_to);
+            lapse_events_open(schedules->trace, i ? LAPSE_FAMILY_STATE : LAPSE_FAMILY_SWITCHES,
+                              thread, schedules->read_from, schedules->read_to);
         has_event = !events || lapse_events_next(events);
         lapse_events_close(events);
     }
     return has_event;
 }
 
-const lapse_id *lp_neighbours_of(lp_schedules *self, lapse_id thread, size_t *count) {
-    known_process *process = process_of(self, thread);
+const lapse_id *lp_neighbours_of(lp_schedules *schedules, lapse_id thread, size_t *count) {
+    known_process *process = process_of(schedules, thread);
     if (!process || !LP_RESERVE(process->neighbours, process->neighbour_capacity, 1))
         return NULL;
     if (!process->has_neighbours) {
-        bool keeps_apart = is_rank(self->trace, process->id);
+        bool keeps_apart = is_rank(schedules->trace, process->id);
         const lapse_definition *other;
         process->neighbour_count = 0;
-        for (lapse_id id = 1; (other = lapse_trace_definition(self->trace, id)); id++) {
+        for (lapse_id id = 1; (other = lapse_trace_definition(schedules->trace, id)); id++) {
             if (other->kind != LAPSE_DEFINES_THREAD ||
                 (other->parent != process->id &&
-                 (keeps_apart || is_rank(self->trace, other->parent))) ||
-                !is_active(self, id))
+                 (keeps_apart || is_rank(schedules->trace, other->parent))) ||
+                !is_active(schedules, id))
                 continue;
             lapse_id *added = LP_APPEND(process->neighbours, process->neighbour_count,
                                         process->neighbour_capacity);
@@ -325,14 +325,14 @@ static int64_t time_on_core(const lp_state_spans *spans, const lp_state_span *wi
     return ns;
 }
 
-bool lp_put_preemptor(lp_buffer *out, lp_schedules *self, lapse_id thread,
+bool lp_put_preemptor(lp_buffer *out, lp_schedules *schedules, lapse_id thread,
                       const lp_state_span *span) {
     size_t count = 0, takers = 0;
-    const lapse_id *others = lp_neighbours_of(self, thread, &count);
+    const lapse_id *others = lp_neighbours_of(schedules, thread, &count);
     int64_t most = 0, all = 0;
     lapse_id chief = 0;
     for (size_t i = 0; others && span->core && i < count; i++) {
-        const lp_state_spans *spans = lp_schedule_of(self, others[i]);
+        const lp_state_spans *spans = lp_schedule_of(schedules, others[i]);
         if (!spans)
             return false;
         int64_t ns = time_on_core(spans, span);
@@ -345,12 +345,12 @@ bool lp_put_preemptor(lp_buffer *out, lp_schedules *self, lapse_id thread,
         return false;
     const int64_t length = span->end - span->begin;
     const size_t before = out->size;
-    if (all <= length / 2 && !put_next_task(out, self->trace, thread, span->begin))
+    if (all <= length / 2 && !put_next_task(out, schedules->trace, thread, span->begin))
         return false;
     if (out->size > before || !span->core)
         return true;
     if (all > length / 10) {
-        lp_put_track_name(out, self->trace, chief);
+        lp_put_track_name(out, schedules->trace, chief);
         if (takers > 1)
             lp_put_format(out, " and %zu other thread%s", takers - 1, takers > 2 ? "s" : "");
     }
