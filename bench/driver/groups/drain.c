@@ -24,8 +24,7 @@ static double line_from_end(outcome result, int line) {
     return result.succeeded ? strtod(at ? at + 1 : result.output, NULL) : NAN;
 }
 
-static void measure_load(const load *work, int round) {
-    outcome whole = RUN(RECORDER, WORDS(work));
+static void measure_load(const load *work, outcome whole, int round) {
     if (whole.succeeded)
         add_sample(work->whole, round, whole.own_processor_seconds * 1e9 / trace_fact("zones"));
     outcome serial = RUN(BARE, "./stages", "serial", TRACE, WORDS(work));
@@ -47,8 +46,9 @@ static void measure_drain(const sizes *size, int round) {
                        "game, two cores",     {BENCH_GAME, size->game_frames}};
     add_sample("floor", round,
                printed(RUN(BARE, "./workload_plain", "flood", "floor", size->backlog_zones)));
-    measure_load(&flood, round);
-    measure_load(&game, round);
+    measure_load(&flood, RUN(RECORDER, "./workload_c_shared", "flood", "zone", size->flood_zones),
+                 round);
+    measure_load(&game, RUN(RECORDER, WORDS(&game)), round);
 }
 
 static const figure drain_figures[] = {
