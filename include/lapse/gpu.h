@@ -49,7 +49,7 @@ LAPSE_API lapse_gpu_zone lapse_gpu_submit(lapse_id queue, lapse_site *site, cons
  * are counted in a warning. */
 LAPSE_API void lapse_gpu_began(lapse_gpu_zone zone, uint64_t ticks);
 LAPSE_API void lapse_gpu_ended(lapse_gpu_zone zone, uint64_t ticks);
-/* The same for many at once, which costs a tenth as much. */
+/* The same for many at once, with one reading of the clock. */
 LAPSE_API void lapse_gpu_report(const lapse_gpu_timestamp *timestamps, size_t count);
 /* In place of those: the work never ran, or it did and its timestamps will not come. */
 LAPSE_API void lapse_gpu_cancel(lapse_gpu_zone zone);
