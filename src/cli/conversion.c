@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    MAX_WARNINGS_TOLD = 10
+    MAX_WARNINGS_SHOWN = 10
 };
 
 FILE *lp_conversion_open(const lp_arguments *arguments, const char *path, bool is_binary) {
@@ -36,7 +36,7 @@ void lp_finish_conversion(const lp_arguments *arguments, bool with_warnings) {
         lp_fail("%s", error.text);
     const lapse_warning *warning;
     for (size_t i = 0; with_warnings && (warning = lapse_trace_warning(trace, i)); i++) {
-        if (i == MAX_WARNINGS_TOLD) {
+        if (i == MAX_WARNINGS_SHOWN) {
             lp_notify("there are more warnings; lapse info lists them");
             break;
         }

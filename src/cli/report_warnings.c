@@ -3,7 +3,7 @@
 #include "query/overview.h"
 #include "text/units.h"
 
-#define MOST_TOLD 8
+#define MOST_SHOWN 8
 
 static void write_members(lp_json *json, const lapse_warning *warning) {
     lp_json_string(json, "kind", warning->kind);
@@ -12,7 +12,7 @@ static void write_members(lp_json *json, const lapse_warning *warning) {
 }
 
 static void notify_of_warnings(const lp_warnings *warnings, const char *path) {
-    for (size_t i = 0; i < LP_MIN(warnings->count, MOST_TOLD); i++) {
+    for (size_t i = 0; i < LP_MIN(warnings->count, MOST_SHOWN); i++) {
         const lapse_warning *warning = &warnings->warnings[i];
         if (strcmp(warning->kind, "incomplete") == 0)
             lp_notify("%s is incomplete: %s", path, warning->text);
@@ -22,9 +22,9 @@ static void notify_of_warnings(const lp_warnings *warnings, const char *path) {
         else
             lp_notify("%s: %s: %s", path, warning->kind, warning->text);
     }
-    if (warnings->count > MOST_TOLD)
+    if (warnings->count > MOST_SHOWN)
         lp_notify("%s: and %s more warnings, which 'lapse info' lists", path,
-                  lp_count_label(warnings->count - MOST_TOLD).text);
+                  lp_count_label(warnings->count - MOST_SHOWN).text);
 }
 
 void lp_report_warnings(lp_report *report, const lp_warnings *warnings) {
@@ -57,7 +57,7 @@ void lp_report_trace_warnings(lp_report *report, lapse_trace *trace, const char 
         lp_json_string(&report->json, "trace", path);
         write_members(&report->json, &warnings.warnings[i]);
         lp_json_end_object(&report->json);
-        if (report->format == LP_REPORT_MARKDOWN && i < MOST_TOLD)
+        if (report->format == LP_REPORT_MARKDOWN && i < MOST_SHOWN)
             lp_report_line(report, LP_STYLE_PLAIN, "Warning about %s: %s", path,
                            warnings.warnings[i].text);
     }

@@ -10,7 +10,7 @@
 typedef struct lp_parameter_watcher {
     lapse_parameter_callback *callback;
     void *context;
-    uint32_t times_told;
+    uint32_t times_notified;
 } lp_parameter_watcher;
 
 static struct {
@@ -25,8 +25,8 @@ static void run_callbacks_of(const lp_record *parameter, lp_parameter_watcher *s
     lp_lock(&parameters.lock, &saved);
     lp_parameter_watcher watcher = *shared;
     /* Pairs with the add in the drain's set_parameter_everywhere. */
-    shared->times_told = LP_LOAD(&parameter->state.parameter.times_set);
-    uint32_t calls = shared->times_told - watcher.times_told;
+    shared->times_notified = LP_LOAD(&parameter->state.parameter.times_set);
+    uint32_t calls = shared->times_notified - watcher.times_notified;
     lp_unlock(&parameters.lock, &saved);
     if (calls && LP_PEEK(&parameter->state.parameter.type) != LAPSE_PARAMETER_TRIGGER)
         calls = 1;

@@ -89,7 +89,7 @@ static void put_frame(lp_buffer *out, bool is_first, lapse_text name) {
             out->bytes[at] = ':';
 }
 
-static folded_stack spell_open_stack(folded_writer *state, const char *ending) {
+static folded_stack put_open_stack(folded_writer *state, const char *ending) {
     lp_buffer *texts = &state->texts;
     size_t start = texts->size;
     for (size_t depth = 0; depth < state->depth; depth++)
@@ -109,7 +109,7 @@ static void charge_open_stack(folded_writer *state, int64_t self_ns, const char 
         return;
     }
     if (!*position) {
-        state->stacks[state->count++] = spell_open_stack(state, ending);
+        state->stacks[state->count++] = put_open_stack(state, ending);
         *position = state->count;
     }
     state->stacks[*position - 1].self_ns += (uint64_t)self_ns;

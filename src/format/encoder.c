@@ -20,17 +20,17 @@ struct lp_encoder {
     bool has_many_sites;         /* in the last large block, so that counting would not pay */
 
     lp_catalog catalog;
-    lapse_id last_told_id;
+    lapse_id last_sent_id;
     lp_short_lived short_lived;
-    uint32_t told_short_lived_ids;
+    uint32_t sent_short_lived_ids;
     uint32_t lasting_threads_left;
     lp_map redefined; /* the ids that were told and have changed since */
     lp_stack_table stacks;
-    lp_stack_progress told_stacks;
+    lp_stack_progress sent_stacks;
     lp_warning_table warnings;
-    uint64_t *told_counts; /* of each warning */
-    size_t told_counts_capacity;
-    bool has_untold_warnings;
+    uint64_t *sent_counts; /* of each warning */
+    size_t sent_counts_capacity;
+    bool has_unsent_warnings;
 
     /* A stream is a track's events of one family. It has a packer only between two flushes. */
     lp_event_packer **streams;
@@ -76,7 +76,7 @@ void lp_encoder_destroy(lp_encoder *encoder) {
     lp_free((void *)encoder->streams);
     lp_map_free(&encoder->last_times);
     lp_warning_table_free(&encoder->warnings);
-    lp_free(encoder->told_counts);
+    lp_free(encoder->sent_counts);
     lp_map_free(&encoder->redefined);
     lp_stack_table_free(&encoder->stacks);
     lp_catalog_free(&encoder->catalog);
@@ -183,39 +183,39 @@ static void encoder_put_warning(encoder_records *records, size_t index) {
 
 /* False if memory ran out; they are then still pending, and nothing that needs them may go. */
 static bool encoder_emit_definitions(lp_encoder *encoder) {
-    if (encoder->last_told_id == encoder->catalog.last_id && encoder->redefined.count == 0 &&
-        encoder->told_short_lived_ids == encoder->short_lived.ids_given &&
-        !lp_stack_table_has_more(&encoder->stacks, &encoder->told_stacks))
+    if (encoder->last_sent_id == encoder->catalog.last_id && encoder->redefined.count == 0 &&
+        encoder->sent_short_lived_ids == encoder->short_lived.ids_given &&
+        !lp_stack_table_has_more(&encoder->stacks, &encoder->sent_stacks))
         return true;
     encoder_records records =
         encoder_begin_records(encoder, LP_TYPE_DEFINITIONS, encoder->sink, encoder->context);
-    for (lapse_id id = encoder->last_told_id + 1; id <= encoder->catalog.last_id; id++)
+    for (lapse_id id = encoder->last_sent_id + 1; id <= encoder->catalog.last_id; id++)
         encoder_put_definition(&records, id);
-    encoder_put_short_lived(&records, encoder->told_short_lived_ids);
+    encoder_put_short_lived(&records, encoder->sent_short_lived_ids);
     size_t position = 0;
     for (const lp_map_entry *entry; (entry = lp_map_next(&encoder->redefined, &position));)
         encoder_put_definition(&records, (lapse_id)entry->key);
     if (!encoder_send_records(&records, 0))
         return false;
-    encoder->last_told_id = encoder->catalog.last_id;
-    encoder->told_short_lived_ids = encoder->short_lived.ids_given;
+    encoder->last_sent_id = encoder->catalog.last_id;
+    encoder->sent_short_lived_ids = encoder->short_lived.ids_given;
     lp_map_free(&encoder->redefined);
-    return encoder_send_stacks(&records, &encoder->told_stacks);
+    return encoder_send_stacks(&records, &encoder->sent_stacks);
 }
 
 static void encoder_emit_warnings(lp_encoder *encoder) {
-    if (!encoder->has_untold_warnings)
+    if (!encoder->has_unsent_warnings)
         return;
     encoder_records records =
         encoder_begin_records(encoder, LP_TYPE_WARNINGS, encoder->sink, encoder->context);
     for (size_t i = 0; i < encoder->warnings.count; i++)
-        if (encoder->warnings.items[i]->count != encoder->told_counts[i])
+        if (encoder->warnings.items[i]->count != encoder->sent_counts[i])
             encoder_put_warning(&records, i);
     if (!encoder_send_records(&records, 0))
         return;
     for (size_t i = 0; i < encoder->warnings.count; i++)
-        encoder->told_counts[i] = encoder->warnings.items[i]->count;
-    encoder->has_untold_warnings = false;
+        encoder->sent_counts[i] = encoder->warnings.items[i]->count;
+    encoder->has_unsent_warnings = false;
 }
 
 void lp_encoder_restate(lp_encoder *encoder, lp_block_sink *sink, void *context) {
@@ -248,9 +248,9 @@ lapse_id lp_encoder_define(lp_encoder *encoder, const lapse_definition *definiti
 void lp_encoder_redefine(lp_encoder *encoder, const lapse_definition *definition) {
     lapse_id id = definition->id;
     if (id < LP_FIRST_SHORT_LIVED_ID
-            ? lp_catalog_replace(&encoder->catalog, definition) && id <= encoder->last_told_id
+            ? lp_catalog_replace(&encoder->catalog, definition) && id <= encoder->last_sent_id
             : lp_short_lived_replace(&encoder->short_lived, definition) &&
-                  id - LP_FIRST_SHORT_LIVED_ID < encoder->told_short_lived_ids)
+                  id - LP_FIRST_SHORT_LIVED_ID < encoder->sent_short_lived_ids)
         lp_map_insert(&encoder->redefined, id);
 }
 
@@ -298,13 +298,13 @@ void lp_encoder_symbols(lp_encoder *encoder, lapse_location_id location,
 
 void lp_encoder_warn(lp_encoder *encoder, const char *kind, const char *text, uint64_t count) {
     size_t next = encoder->warnings.count;
-    if (count == 0 || !LP_RESERVE(encoder->told_counts, encoder->told_counts_capacity, next + 1))
+    if (count == 0 || !LP_RESERVE(encoder->sent_counts, encoder->sent_counts_capacity, next + 1))
         return;
-    encoder->told_counts[next] = 0;
+    encoder->sent_counts[next] = 0;
     lapse_warning *warning = lp_warnings_entry(&encoder->warnings, kind, text);
     if (warning) {
         warning->count += count;
-        encoder->has_untold_warnings = true;
+        encoder->has_unsent_warnings = true;
     }
 }
 

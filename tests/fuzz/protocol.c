@@ -39,7 +39,7 @@ static void forget_changes(lp_drain *drain) {
 /* Returns what the program said. */
 static lp_buffer converse(lapse_text input) {
     lp_listener_state shared = {.drain = fuzz_own_drain(), .token = TOKEN, .queue_limit = 1 << 20};
-    shared.has_told_of_tracy = true;
+    shared.has_warned_of_tracy = true;
     shared.flags = input.size % 4;
     int pair[2];
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair) == 0);

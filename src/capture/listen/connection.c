@@ -70,11 +70,11 @@ static bool starts_like(const lp_buffer *bytes, const char *magic) {
 }
 
 static void turn_tracy_away(lp_connection *connection) {
-    if (!connection->shared->has_told_of_tracy)
+    if (!connection->shared->has_warned_of_tracy)
         lp_os_say("a Tracy viewer or tracy-capture connected, but this program is built with "
                   "Lapse, which does not speak Tracy's protocol; use lapse view --connect or "
                   "lapse record --connect");
-    connection->shared->has_told_of_tracy = true;
+    connection->shared->has_warned_of_tracy = true;
     lp_put_bytes(&connection->outgoing, LP_TRACY_MISMATCH, 1);
     connection->state = LP_CONNECTION_CLOSING;
 }

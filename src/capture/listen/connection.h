@@ -19,7 +19,7 @@ typedef struct lp_listener_state {
 
     unsigned admitted, attached;
     uint64_t attaches;
-    bool has_told_of_tracy;
+    bool has_warned_of_tracy;
     bool has_delivered_ending; /* a reader has taken all up to the end of the program */
     uint64_t bytes_sent;
 } lp_listener_state;

@@ -77,7 +77,7 @@ void lp_abandon_counters(lp_sampler *sampler) {
 }
 
 /* Names all that are missing for the same reason, and takes them out of the set. */
-static void emit_of_missing_counters(lp_sampler *sampler, uint32_t *missing, int error) {
+static void warn_of_missing_counters(lp_sampler *sampler, uint32_t *missing, int error) {
     char line[2 * LP_METHOD_TEXT_SIZE] = "", why[160];
     size_t size = 0;
     for (unsigned i = 0; i < LP_COUNTERS; i++) {
@@ -93,7 +93,7 @@ static void emit_of_missing_counters(lp_sampler *sampler, uint32_t *missing, int
         lp_os_explain_perf_failure(error, why, sizeof why);
     snprintf(line + size, sizeof line - size, ", because %s", why);
     append_to_method(sampler, "; ", line);
-    if (sampler->has_told_of_counters && !sampler->borrowers)
+    if (sampler->has_warned_of_counters && !sampler->borrowers)
         return;
     if (!sampler->borrowers)
         lp_os_say("%s", line);
@@ -115,8 +115,8 @@ void lp_describe_counters(lp_sampler *sampler, uint32_t wanted, int perf_error) 
     bool lacks_any = missing != 0;
     for (unsigned i = 0; i < LP_COUNTERS; i++)
         if (is_counted(missing, i))
-            emit_of_missing_counters(sampler, &missing, sampler->counter_errors[i]);
-    sampler->has_told_of_counters |= lacks_any;
+            warn_of_missing_counters(sampler, &missing, sampler->counter_errors[i]);
+    sampler->has_warned_of_counters |= lacks_any;
 }
 
 /* Counts */

@@ -130,9 +130,9 @@ void lp_forget_other_names(lp_sampler *sampler) {
 }
 
 const char *lp_name_of_other_thread(lp_sampler *sampler, uint32_t os_id) {
-    const lp_sampled_thread *subject = lp_find_sampled_thread(sampler, os_id);
-    if (subject || !os_id)
-        return subject ? subject->name : "";
+    const lp_sampled_thread *sampled = lp_find_sampled_thread(sampler, os_id);
+    if (sampled || !os_id)
+        return sampled ? sampled->name : "";
     if (sampler->other_names.count >= LP_MAX_OTHER_NAMES)
         lp_forget_other_names(sampler);
     uint64_t *place = lp_map_insert(&sampler->other_names, os_id);

@@ -3,28 +3,28 @@
 
 #include <stdio.h>
 
-static void *find_subject_in(const lp_map *map, uint32_t os_id) {
+static void *find_sampled(const lp_map *map, uint32_t os_id) {
     const uint64_t *found = lp_map_find(map, os_id);
     return found ? (void *)(uintptr_t)*found : NULL;
 }
 
-static void *add_subject_to(lp_map *map, uint32_t os_id, size_t size) {
-    void *subject = lp_calloc(1, size);
-    uint64_t *place = subject ? lp_map_insert(map, os_id) : NULL;
+static void *add_sampled(lp_map *map, uint32_t os_id, size_t size) {
+    void *sampled = lp_calloc(1, size);
+    uint64_t *place = sampled ? lp_map_insert(map, os_id) : NULL;
     if (!place) {
-        lp_free(subject);
+        lp_free(sampled);
         return NULL;
     }
-    *place = (uintptr_t)subject;
-    return subject;
+    *place = (uintptr_t)sampled;
+    return sampled;
 }
 
 lp_sampled_process *lp_find_sampled_process(const lp_sampler *sampler, uint32_t os_id) {
-    return (lp_sampled_process *)find_subject_in(&sampler->processes, os_id);
+    return (lp_sampled_process *)find_sampled(&sampler->processes, os_id);
 }
 
 lp_sampled_thread *lp_find_sampled_thread(const lp_sampler *sampler, uint32_t os_id) {
-    return (lp_sampled_thread *)find_subject_in(&sampler->threads, os_id);
+    return (lp_sampled_thread *)find_sampled(&sampler->threads, os_id);
 }
 
 static void write_sampled_event(const lp_sampler *sampler, lapse_event_type type, lapse_id track,
@@ -53,7 +53,7 @@ lp_sampled_thread *lp_sampled_thread_of(lp_sampler *sampler, lp_sampled_process 
         return thread;
     if (thread)
         lp_end_sampled_thread(sampler, thread, 0);
-    thread = (lp_sampled_thread *)add_subject_to(&sampler->threads, os_id, sizeof *thread);
+    thread = (lp_sampled_thread *)add_sampled(&sampler->threads, os_id, sizeof *thread);
     if (!thread)
         return NULL;
     thread->os_id = os_id;
@@ -346,7 +346,7 @@ lp_sampled_process *lp_sampled_process_of(lp_sampler *sampler, uint32_t os_id,
                   : source ? lp_source_process(source)
                            : define_sampled_process(sampler, os_id, parent);
     if (id || hides)
-        process = (lp_sampled_process *)add_subject_to(&sampler->processes, os_id, sizeof *process);
+        process = (lp_sampled_process *)add_sampled(&sampler->processes, os_id, sizeof *process);
     if (!process)
         return NULL;
     process->os_id = os_id;

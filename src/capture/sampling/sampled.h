@@ -143,7 +143,7 @@ struct lp_sampler {
     lp_os_perf *counters[LP_COUNTERS];
     int counter_errors[LP_COUNTERS];
     char counters_method[2 * LP_METHOD_TEXT_SIZE];
-    bool has_told_of_counters;
+    bool has_warned_of_counters;
     lp_waiting_count *waiting; /* in order of time; none outlasts a pass over the queue */
     size_t waiting_count, waiting_capacity;
 

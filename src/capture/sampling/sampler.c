@@ -167,7 +167,7 @@ static void describe_switches(lp_sampler *sampler, const char *why) {
 }
 
 /* One line, and only if something is not as it would be by default. */
-static void emit_of_shortfall(lp_sampler *sampler) {
+static void warn_of_missing_sources(lp_sampler *sampler) {
     lp_encoder *encoder = sampler->drain->encoder;
     char line[sizeof sampler->last_said] = "";
     bool lacks_switches = sampler->config.context_switches && sampler->lacks_switches;
@@ -194,12 +194,12 @@ const char *lp_sampler_method(const lp_drain *drain, lp_sampling_part part) {
                                    : drain->sampler->switches_method;
 }
 
-const char *lp_sampler_untold_method(const lp_drain *drain) {
+const char *lp_sampler_unreported_method(const lp_drain *drain) {
     return drain->sampler->last_said[0] ? "" : drain->sampler->sampling_method;
 }
 
 /* The pauses that came while it did not run were not noted. */
-static void begin_with_subject(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
+static void begin_sampling(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     const lp_source *source = process->source;
     process->source_is_paused = source && source->suspended_at;
     lp_emit_process_methods(sampler, process);
@@ -260,7 +260,7 @@ static void start_sampler(lp_sampler *sampler) {
     if (config->context_switches)
         describe_switches(sampler, failure);
     if (!sampler->hides_plain_processes) /* or else it waits for a program that it concerns */
-        emit_of_shortfall(sampler);
+        warn_of_missing_sources(sampler);
     lp_describe_counters(sampler, plan.counters, error);
     sampler->is_running = true;
     sampler->has_switches = config->context_switches && !error;
@@ -269,15 +269,14 @@ static void start_sampler(lp_sampler *sampler) {
     sampler->leader = sampler->drain->sources;
     sampler->leader_is_paused =
         sampler->leader ? sampler->leader->suspended_at != 0 : sampler->leader_is_paused;
-    lp_each_sampled_process(sampler, begin_with_subject,
-                            sampler->leader ? lp_os_monotonic_ns() : time);
+    lp_each_sampled_process(sampler, begin_sampling, sampler->leader ? lp_os_monotonic_ns() : time);
     /* Its first looks must come after the survey of who is blocked. */
     lp_start_watching_waits(sampler, failure);
 }
 
 /* Stopping, and changing */
 
-static void end_with_subject(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
+static void end_sampling(lp_sampler *sampler, lp_sampled_process *process, int64_t time) {
     lp_emit_process_facts(sampler, process);
     lp_update_sampled_process(sampler, process, time);
     bool was_for_borrower = !sampler->child && !process->source &&
@@ -302,7 +301,7 @@ static void stop_sampler(lp_sampler *sampler) {
     lp_forget_switches(sampler);
     sampler->sees_all = sampler->adds_withheld_samples = false;
     sampler->is_running = sampler->samples_by_timer = sampler->has_switches = false;
-    lp_each_sampled_process(sampler, end_with_subject, lp_os_monotonic_ns());
+    lp_each_sampled_process(sampler, end_sampling, lp_os_monotonic_ns());
 }
 
 void lp_sampler_interrupt(lp_drain *drain) {
@@ -405,7 +404,7 @@ void lp_sampler_note_new_source(lp_source *source) {
     /* One rank speaks for the job. */
     if (sampler->is_running && sampler->hides_plain_processes && !sampler->config_has_changed &&
         source->pool->clock != LP_CLOCK_MANUAL && source->pool->settings.rank <= 0)
-        emit_of_shortfall(sampler);
+        warn_of_missing_sources(sampler);
     send_for_agent(source);
 }
 

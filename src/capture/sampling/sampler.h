@@ -38,7 +38,7 @@ void lp_sampler_place_source(lp_source *source, uint32_t process_id);
 /* Stops it until the next step. Perf events do not survive a fork. */
 void lp_sampler_interrupt(lp_drain *drain);
 /* How it samples, if that has not been said already; else an empty text. */
-const char *lp_sampler_untold_method(const lp_drain *drain);
+const char *lp_sampler_unreported_method(const lp_drain *drain);
 
 /* For requests and controls. */
 

@@ -16,7 +16,7 @@ static void describe_waits(lp_sampler *sampler, const char *why_missing) {
              why_missing[0] ? why_missing : why_no_wake_ups);
 }
 
-static void emit_of_missing_waits(lp_sampler *sampler, const char *why) {
+static void warn_of_missing_waits(lp_sampler *sampler, const char *why) {
     char line[LP_METHOD_TEXT_SIZE + 32];
     describe_waits(sampler, why);
     snprintf(line, sizeof line, "wait stacks are %s", sampler->waits_method);
@@ -47,7 +47,7 @@ static void start_wait_watcher(lp_sampler *sampler) {
     if (error)
         lp_os_explain_perf_failure(error, why, sizeof why);
     if (error)
-        emit_of_missing_waits(sampler, why);
+        warn_of_missing_waits(sampler, why);
     else
         describe_waits(sampler, "");
 }
@@ -72,7 +72,7 @@ void lp_stop_watching_waits(lp_sampler *sampler) {
 void lp_take_refused_look(lp_sampler *sampler) {
     if (sampler->has_said_waits_are_missing)
         return;
-    emit_of_missing_waits(sampler, lp_os_explain_refused_look());
+    warn_of_missing_waits(sampler, lp_os_explain_refused_look());
     lp_each_sampled_process(sampler, restate_methods, 0);
 }
 

@@ -118,7 +118,7 @@ static int record_program(const lp_arguments *arguments, lp_record_job *job, boo
     }
     bool is_quiet = lp_option_given(arguments, "quiet");
     bool is_rank = job->place.rank != LP_NO_RANK;
-    const char *method = lp_sampler_untold_method(lp_recorder_drain(recorder));
+    const char *method = lp_sampler_unreported_method(lp_recorder_drain(recorder));
     if (method[0] && !is_quiet && job->speaks)
         lp_notify("sampling: %s", method);
     run_to_the_end(recorder, !is_quiet && !is_rank && lp_terminal_is_capable(LP_STDERR));

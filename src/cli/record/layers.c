@@ -119,11 +119,11 @@ void lp_load_layers(const lp_arguments *arguments) {
 
 /* AddressSanitizer would end a program in which it is not the first library. */
 static void preload_before_sanitizer(char *path) {
-    static bool has_told_it;
+    static bool has_warned;
     preload(path);
-    if (!has_told_it)
+    if (!has_warned)
         put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
-    has_told_it = true;
+    has_warned = true;
 }
 
 void lp_load_timer_agent(void) {

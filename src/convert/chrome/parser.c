@@ -15,7 +15,7 @@
 #include <inttypes.h>
 
 enum {
-    LOSSES_TOLD_APART = 20,
+    MAX_LOSSES_LISTED = 20,
     BYTES_PER_REPORT = 1 << 20
 };
 
@@ -37,20 +37,20 @@ typedef struct parser {
     bool lacks_memory;
 
     bool is_lost;
-    uint64_t fault_position; /* what starts before it has been told of */
+    uint64_t fault_position; /* what starts before it has been listed of */
     loss cut;                /* a value that the file seems to end in, if it has a cause */
-    loss losses[LOSSES_TOLD_APART];
+    loss losses[MAX_LOSSES_LISTED];
     uint64_t loss_count;
 } parser;
 
 static void add_loss(parser *state, loss added) {
-    if (state->loss_count < LOSSES_TOLD_APART)
+    if (state->loss_count < MAX_LOSSES_LISTED)
         state->losses[state->loss_count] = added;
     state->loss_count++;
 }
 
 static uint64_t offset_of(const parser *state, uint64_t position) {
-    return state->loss_count < LOSSES_TOLD_APART ? lp_json_source_offset(state->reader, position)
+    return state->loss_count < MAX_LOSSES_LISTED ? lp_json_source_offset(state->reader, position)
                                                  : 0;
 }
 
@@ -223,8 +223,8 @@ static void refuse(const parser *state, lp_importer *importer, bool is_cut) {
 }
 
 static void warn_of_losses(const parser *state, lp_importer *importer) {
-    uint64_t told = LP_MIN(state->loss_count, (uint64_t)LOSSES_TOLD_APART);
-    for (const loss *each = state->losses; each < state->losses + told; each++) {
+    uint64_t listed = LP_MIN(state->loss_count, (uint64_t)MAX_LOSSES_LISTED);
+    for (const loss *each = state->losses; each < state->losses + listed; each++) {
         if (each->is_broken_json)
             lp_importer_warn(importer, "bad_event", 1,
                              "The text from byte %" PRIu64 " to the next event was left out, as "
@@ -235,7 +235,7 @@ static void warn_of_losses(const parser *state, lp_importer *importer) {
                              "The event at byte %" PRIu64 " was left out. %s", each->offset,
                              each->cause);
     }
-    lp_importer_warn(importer, "bad_event", state->loss_count - told,
+    lp_importer_warn(importer, "bad_event", state->loss_count - listed,
                      "Further events could not be read, and were left out.");
 }
 

@@ -268,7 +268,7 @@ static void compute(memory_job *job, memory_view view) {
     lp_require_memory(lp_memory_stats_by_frame(job->trace, job->filter, set, &job->stats));
 }
 
-static void tell_what_is_missing(const memory_job *job) {
+static void explain_what_is_missing(const memory_job *job) {
     int32_t sampled = 0;
     for (size_t i = 0; i < job->stats.pool_count; i++)
         sampled = LP_MAX(sampled, sample_bytes_of(job->trace, job->stats.pools[i].pool));
@@ -310,7 +310,7 @@ static int run_memory(const lp_arguments *arguments) {
     else
         write_tree(&job);
     if (view != FOLDED) {
-        tell_what_is_missing(&job);
+        explain_what_is_missing(&job);
         lp_report_warnings(&report, &job.stats.warnings);
     }
     lp_memory_stats_free(&job.stats);

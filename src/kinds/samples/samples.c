@@ -16,15 +16,15 @@ typedef struct placed_sample {
     bool is_inside;
 } placed_sample;
 
-/* Remembers the verdict on each site. */
+/* Remembers which sites match. */
 typedef struct chooser {
     const lapse_trace *trace;
     lp_zone_kinds kinds;
-    enum verdict {
+    enum site_state {
         UNSEEN,
         CHOSEN,
         PASSED_OVER
-    } * verdicts;
+    } * states;
 } chooser;
 
 struct lp_sample_cursor {
@@ -48,21 +48,21 @@ static bool limits(lp_zone_kinds kinds) {
 static bool start_chooser(chooser *self, const lapse_trace *trace, lp_zone_kinds kinds) {
     *self = (chooser){trace, kinds, NULL};
     return !kinds.names.count ||
-           (self->verdicts =
-                calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof *self->verdicts));
+           (self->states =
+                calloc((size_t)lapse_trace_get_info(trace)->last_id + 1, sizeof *self->states));
 }
 
 static bool is_chosen(chooser *self, const lapse_zone *zone) {
-    if (!self->verdicts)
+    if (!self->states)
         return zone->site == self->kinds.site;
-    enum verdict *verdict = &self->verdicts[zone->site];
-    if (*verdict == UNSEEN)
-        *verdict =
+    enum site_state *state = &self->states[zone->site];
+    if (*state == UNSEEN)
+        *state =
             lp_patterns_match(self->kinds.names, lp_text_of(lp_name_of(self->trace, zone->site)))
                 ? CHOSEN
                 : PASSED_OVER;
-    return *verdict == CHOSEN || (zone->notes && zone->notes->name.size &&
-                                  lp_patterns_match(self->kinds.names, zone->notes->name));
+    return *state == CHOSEN || (zone->notes && zone->notes->name.size &&
+                                lp_patterns_match(self->kinds.names, zone->notes->name));
 }
 
 lp_sample_cursor *lp_sample_cursor_open(lapse_trace *trace, const lp_filter *filter,
@@ -188,7 +188,7 @@ bool lp_sample_cursor_close(lp_sample_cursor *cursor) {
         return false;
     bool succeeded = !cursor->failed && !lp_progress_is_cancelled();
     lapse_events_close(cursor->events);
-    free(cursor->zones.verdicts);
+    free(cursor->zones.states);
     free(cursor->batch);
     free(cursor->around);
     free(cursor);
@@ -210,7 +210,7 @@ bool lp_find_longest_zone(lapse_trace *trace, const lp_filter *filter, lp_zone_k
     found->notes = NULL;
     bool succeeded = zones && !lp_progress_is_cancelled();
     lapse_zones_close(zones);
-    free(choosing.verdicts);
+    free(choosing.states);
     return succeeded;
 }
 

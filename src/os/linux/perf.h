@@ -67,7 +67,7 @@ struct lp_os_perf {
     bool sees_kernel; /* until that is refused */
     lp_wake_up_tracepoint wake_ups;
     const char *why_no_wake_ups;
-    uint64_t losses_told[LP_PERF_STREAMS];
+    uint64_t losses_reported[LP_PERF_STREAMS];
     lp_perf_scaling scaling;
     uint64_t last_period; /* of a counter: about how many events a lost sample stood for */
 
@@ -99,8 +99,8 @@ struct perf_event_attr lp_perf_plain_event(void);
 int lp_perf_open(struct perf_event_attr attributes, pid_t thread, uint32_t core,
                  bool follows_children);
 
-void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
-                          const lp_sampler_record_sink *sink);
+void lp_perf_report_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
+                         const lp_sampler_record_sink *sink);
 
 /* What an event has no figure for is 0. */
 typedef struct lp_perf_reading {

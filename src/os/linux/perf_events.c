@@ -340,7 +340,7 @@ int lp_os_perf_watch(lp_os_perf *perf, uint32_t process, bool from_next_program)
 }
 
 /* The kernel tells of a loss only with the next record that fits, and there may be none. */
-static void emit_of_last_losses(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
+static void report_last_losses(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
     uint64_t lost[LP_PERF_STREAMS] = {0, 0, 0}, enabled = 0, running = 0;
     for (size_t i = 0; i < perf->event_count; i++) {
         lp_perf_reading reading;
@@ -351,10 +351,10 @@ static void emit_of_last_losses(lp_os_perf *perf, const lp_sampler_record_sink *
         running += reading.running_ns;
     }
     for (int stream = 0; stream < LP_PERF_STREAMS; stream++)
-        if (lost[stream] > perf->losses_told[stream])
-            lp_perf_emit_of_loss(perf, (lp_perf_stream)stream,
-                                 lost[stream] - perf->losses_told[stream], lp_os_monotonic_ns(),
-                                 sink);
+        if (lost[stream] > perf->losses_reported[stream])
+            lp_perf_report_loss(perf, (lp_perf_stream)stream,
+                                lost[stream] - perf->losses_reported[stream], lp_os_monotonic_ns(),
+                                sink);
     lp_sampler_record idle = lp_new_sampler_record(LP_SAW_IDLE_COUNTER, 0, 0, lp_os_monotonic_ns());
     idle.counter = perf->plan.counter;
     if (enabled && !running)
@@ -365,7 +365,7 @@ void lp_os_perf_close(lp_os_perf *perf, const lp_sampler_record_sink *sink) {
     LP_KEEP_ERRNO;
     if (sink) {
         lp_os_perf_read(perf, sink);
-        emit_of_last_losses(perf, sink);
+        report_last_losses(perf, sink);
     }
     unmap_rings(perf);
     close_events_from(perf, 0);

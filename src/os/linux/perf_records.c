@@ -215,12 +215,12 @@ static bool take_body(lp_os_perf *perf, const struct perf_event_header *header,
     }
 }
 
-void lp_perf_emit_of_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
-                          const lp_sampler_record_sink *sink) {
+void lp_perf_report_loss(lp_os_perf *perf, lp_perf_stream stream, uint64_t count, int64_t time,
+                         const lp_sampler_record_sink *sink) {
     lp_sampler_record loss = lp_new_sampler_record(
         stream == LP_PERF_THREADS ? LP_SAW_LOST_SAMPLES : LP_SAW_LOST_SWITCHES, 0, 0, time);
     loss.number = count;
-    perf->losses_told[stream] += count;
+    perf->losses_reported[stream] += count;
     if (perf->plan.is_for_counter) {
         loss.kind = LP_SAW_LOST_COUNTS;
         loss.counter = perf->plan.counter;
@@ -260,8 +260,8 @@ static void take_record(lp_os_perf *perf, uint32_t ring, const uint64_t *record,
     taken.core = ring % perf->core_count;
     if (header.type == PERF_RECORD_LOST) {
         next_word(&words); /* the event */
-        lp_perf_emit_of_loss(perf, (lp_perf_stream)(ring / perf->core_count), next_word(&words),
-                             taken.time, sink);
+        lp_perf_report_loss(perf, (lp_perf_stream)(ring / perf->core_count), next_word(&words),
+                            taken.time, sink);
     } else if (is_sample && perf->plan.is_for_counter) {
         if (is_from_trusted_event(perf, ring, taken.thread, id) &&
             take_count(perf, (lp_perf_stream)(ring / perf->core_count), &words, &taken, sink))

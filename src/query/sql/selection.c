@@ -32,7 +32,7 @@ void lp_selection_free(lp_selection *self) {
     lp_buffer_free(&self->track_key);
     lp_buffer_free(&self->name);
     free(self->tracks);
-    free(self->verdicts);
+    free(self->matches);
 }
 
 static bool is_named(lp_selection *self, lp_cell value) {
@@ -43,9 +43,9 @@ static bool is_named(lp_selection *self, lp_cell value) {
 
 static bool is_named_id(const void *context, lapse_id id) {
     lp_selection *self = (lp_selection *)context;
-    if (self->verdicts[id] == UNSEEN)
-        self->verdicts[id] = is_named(self, lp_int_cell(id)) ? MATCHES : DIFFERS;
-    return self->verdicts[id] == MATCHES;
+    if (self->matches[id] == UNSEEN)
+        self->matches[id] = is_named(self, lp_int_cell(id)) ? MATCHES : DIFFERS;
+    return self->matches[id] == MATCHES;
 }
 
 static bool is_wanted(lp_selection *self, const void *row) {
@@ -119,11 +119,11 @@ static bool choose_tracks(lp_selection *self, const lp_column *column, lp_cell k
 static bool choose_name(lp_selection *self, const lp_column *column, lapse_text name) {
     self->by_name = true;
     if (replace_key(&self->name, name) || self->name_column != column) {
-        free(self->verdicts);
-        self->verdicts = calloc(id_count(self), sizeof *self->verdicts);
+        free(self->matches);
+        self->matches = calloc(id_count(self), sizeof *self->matches);
     }
     self->name_column = column;
-    return self->verdicts && !self->name.failed;
+    return self->matches && !self->name.failed;
 }
 
 /* A value of another type is left to SQLite, which may convert either side. */

@@ -37,7 +37,7 @@ typedef struct lp_selection {
     const lp_column *track_column, *name_column;
     lp_buffer track_key, name;
     bool *tracks;
-    uint8_t *verdicts; /* on the name, by id */
+    uint8_t *matches; /* whether each id has the name */
     bool by_track, by_name;
     lp_site_choice named_sites;
 } lp_selection;

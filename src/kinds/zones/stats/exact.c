@@ -136,7 +136,7 @@ static void count_duration(exact_worker *self, size_t row, int64_t duration) {
     }
 }
 
-static bool site_tells_row(const exact_worker *self) {
+static bool site_decides_row(const exact_worker *self) {
     return !self->finder.by_parent && !self->finder.by_notes;
 }
 
@@ -153,7 +153,7 @@ static LP_OUT_OF_LINE void count_candidate(exact_worker *self, const lp_zone_run
     uint32_t row = self->row_of_code[zone->code];
     if (row == UNKNOWN_ROW)
         row = if_searched(self->pass, NO_ROW + lp_find_row(&self->finder, zone));
-    if (site_tells_row(self))
+    if (site_decides_row(self))
         self->row_of_code[zone->code] = self->row_of_site[run->block->sites[zone->code]] = row;
     if (row != NO_ROW && zone->begin >= run->from && !(zone->flags & LAPSE_ZONE_UNFINISHED))
         count_duration(self, row - FIRST_ROW, zone->end - zone->begin);
@@ -191,7 +191,7 @@ static bool recall_rows(exact_worker *self, const lp_zone_block *block) {
         return false;
     for (size_t code = 0; code < block->code_count; code++)
         self->row_of_code[code] =
-            site_tells_row(self) ? self->row_of_site[block->sites[code]] : UNKNOWN_ROW;
+            site_decides_row(self) ? self->row_of_site[block->sites[code]] : UNKNOWN_ROW;
     return true;
 }
 
