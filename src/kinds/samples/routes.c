@@ -6,6 +6,7 @@
 #include "kinds/zones/routes/replies.h"
 #include "query/names.h"
 #include "query/search.h"
+#include "server/routes/live.h"
 #include "server/routes/tiles.h"
 
 #include <ctype.h>
@@ -329,6 +330,15 @@ static void route_timeline_calls(lp_request *request) {
     lp_json_end_array(&request->reply);
 }
 
+static int set_sampling(lp_request *request, lp_session *session, lapse_error *error) {
+    bool on = lp_required_int(request, "on", 0, 1);
+    return lp_request_failed(request) ? 0 : lp_session_set_cpu_samples(session, on, error);
+}
+
+static void route_live_sampling(lp_request *request) {
+    lp_command_session(request, set_sampling);
+}
+
 static const lp_route routes[] = {LP_GET("timeline/samples", route_timeline_samples, ROWS),
                                   LP_GET("timeline/calls", route_timeline_calls, ROWS),
                                   LP_GET("stack", route_stack, QUICK),
@@ -336,6 +346,7 @@ static const lp_route routes[] = {LP_GET("timeline/samples", route_timeline_samp
                                   LP_GET("samples/tree", route_sample_tree, SCAN),
                                   LP_GET("samples/source", route_sample_source, SCAN),
                                   LP_GET("samples/instructions", route_sample_instructions, SCAN),
+                                  LP_POST("live/sampling", route_live_sampling, NO_TRACE),
                                   {0}};
 
 const lp_api lp_samples_api = {.routes = routes,

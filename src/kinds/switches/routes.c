@@ -1,5 +1,6 @@
 /* The rows of threads and of cores on the timeline. */
 #include "kinds/switches/timeline.h"
+#include "server/routes/live.h"
 #include "server/routes/tiles.h"
 
 #define MAX_CORES 16384
@@ -50,9 +51,19 @@ static void add_to_trace(lp_request *request) {
     lp_json_bool(&request->reply, "has_switches", lp_trace_has_switches(request->trace));
 }
 
+static int set_switches(lp_request *request, lp_session *session, lapse_error *error) {
+    bool on = lp_required_int(request, "on", 0, 1);
+    return lp_request_failed(request) ? 0 : lp_session_set_context_switches(session, on, error);
+}
+
+static void route_live_switches(lp_request *request) {
+    lp_command_session(request, set_switches);
+}
+
 static const lp_route routes[] = {LP_GET("timeline/running", route_timeline_running, ROWS),
                                   LP_GET("timeline/cores", route_timeline_cores, ROWS),
                                   LP_GET("cores", route_cores, ROWS),
+                                  LP_POST("live/switches", route_live_switches, NO_TRACE),
                                   {0}};
 
 const lp_api lp_switches_api = {

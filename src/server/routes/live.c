@@ -131,24 +131,6 @@ static void route_live_resume(lp_request *request) {
     lp_command_session(request, resume);
 }
 
-static int switch_sampling(lp_request *request, lp_session *session, lapse_error *error) {
-    bool on = lp_required_int(request, "on", 0, 1);
-    return lp_request_failed(request) ? 0 : lp_session_set_cpu_samples(session, on, error);
-}
-
-static void route_live_sampling(lp_request *request) {
-    lp_command_session(request, switch_sampling);
-}
-
-static int switch_switches(lp_request *request, lp_session *session, lapse_error *error) {
-    bool on = lp_required_int(request, "on", 0, 1);
-    return lp_request_failed(request) ? 0 : lp_session_set_context_switches(session, on, error);
-}
-
-static void route_live_switches(lp_request *request) {
-    lp_command_session(request, switch_switches);
-}
-
 static void route_live_stop(lp_request *request) {
     lp_live *live = lp_required_live(request);
     if (live)
@@ -175,8 +157,6 @@ static void route_live_parameter(lp_request *request) {
 static const lp_route routes[] = {LP_POST("live/parameter", route_live_parameter, NO_TRACE),
                                   LP_POST("live/suspend", route_live_suspend, NO_TRACE),
                                   LP_POST("live/resume", route_live_resume, NO_TRACE),
-                                  LP_POST("live/sampling", route_live_sampling, NO_TRACE),
-                                  LP_POST("live/switches", route_live_switches, NO_TRACE),
                                   LP_POST("live/stop", route_live_stop, NO_TRACE),
                                   LP_POST("live/start", route_live_start, NO_TRACE),
                                   {0}};
