@@ -63,6 +63,7 @@ LP_RESULT_KIND(memory_profile, lp_profile, lp_memory_stats,
                                  lp_required_id(request, "pool", LP_KIND(MEMORY_POOL)),
                                  asked_measure(request), result),
                free(result->stacks), {LP_SCOPE, "pool", "sort"});
+LP_PROFILE_TREE_KIND(memory_tree, LP_SCOPE, "pool", "sort");
 
 static void route_memory(lp_request *request) {
     lp_json *json = &request->reply;
@@ -118,11 +119,7 @@ static void route_memory_sites(lp_request *request) {
 }
 
 static void route_memory_tree(lp_request *request) {
-    static const lp_result_kind kind = {{LP_SCOPE, "pool", "sort", "direction"},
-                                        sizeof(lp_tree),
-                                        lp_compute_profile_tree,
-                                        .release = lp_free_profile_tree};
-    lp_reply_profile_tree(request, &kind,
+    lp_reply_profile_tree(request, &memory_tree,
                           lp_request_result(request, &memory_profile,
                                             lp_request_result(request, &memory_stats, NULL)));
 }

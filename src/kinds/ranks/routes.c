@@ -8,30 +8,16 @@
 
 #define MAX_PEER_ROWS 1000
 
-static bool compute_imbalance(lp_request *request, const void *scope, void *imbalance) {
-    const lp_filter *filter = lp_scope_filter(request, scope);
-    return filter && lp_imbalance_compute(request->trace, filter, imbalance);
-}
-
-static void free_imbalance(void *imbalance) {
-    lp_imbalance_free(imbalance);
-}
-
-static const lp_imbalance *imbalance_of(lp_request *request, const lp_scope *scope) {
-    static const lp_result_kind kind = {{"from", "to", "track"},
-                                        sizeof(lp_imbalance),
-                                        compute_imbalance,
-                                        .release = free_imbalance};
-    return lp_request_result(request, &kind, scope);
-}
+LP_RESULT_KIND(spreads_of_zones, lp_imbalance, void,
+               lp_imbalance_compute(request->trace, &request->filter, result),
+               lp_imbalance_free(result), {LP_SCOPE});
 
 static void route_imbalance(lp_request *request) {
     static const char *const choices[] = {"ranks", "threads", NULL};
     lp_json *json = &request->reply;
     bool of_threads = lp_required_choice(request, "across", choices) == 1;
-    lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
-    const lp_imbalance *imbalance = imbalance_of(request, &scope);
+    const lp_imbalance *imbalance = lp_request_result(request, &spreads_of_zones, NULL);
     if (!imbalance)
         return;
     if (imbalance->ranks.clock_error_ns < 0)
@@ -53,39 +39,27 @@ static void route_imbalance(lp_request *request) {
 }
 
 typedef struct zone_question {
-    lp_scope scope;
     const lp_ranks *ranks;
     lp_spread_key zone;
 } zone_question;
 
-static bool compute_times(lp_request *request, const void *context, void *result) {
-    const zone_question *asked = context;
-    const lp_filter *filter = lp_scope_filter(request, &asked->scope);
-    int64_t **times = result;
-    *times = filter ? lp_time_by_rank(request->trace, filter, asked->ranks, asked->zone) : NULL;
-    return *times != NULL;
-}
-
-static void free_times(void *times) {
-    free(*(int64_t **)times);
-}
+LP_RESULT_KIND(times_by_rank, int64_t *, zone_question,
+               (*result = lp_time_by_rank(request->trace, &request->filter, question->ranks,
+                                          question->zone)) != NULL,
+               free(*result), {LP_SCOPE, "site", "name"});
 
 static void route_imbalance_zone(lp_request *request) {
-    static const lp_result_kind kind = {{"from", "to", "track", "site", "name"},
-                                        sizeof(int64_t *),
-                                        compute_times,
-                                        .release = free_times};
     lp_json *json = &request->reply;
-    zone_question asked = {.scope = lp_optional_scope(request)};
+    zone_question asked = {0};
     asked.zone.site = lp_required_id(request, "site", LP_KIND(SITE));
     const char *name = lp_optional_text(request, "name");
     if (name && strcmp(name, lp_name_of(request->trace, (lapse_id)asked.zone.site)) != 0)
         asked.zone.name = lp_text_of(name);
-    const lp_imbalance *imbalance = imbalance_of(request, &asked.scope);
+    const lp_imbalance *imbalance = lp_request_result(request, &spreads_of_zones, NULL);
     if (!imbalance)
         return;
     asked.ranks = &imbalance->ranks;
-    int64_t *const *times = (int64_t *const *)lp_request_result(request, &kind, &asked);
+    int64_t *const *times = (int64_t *const *)lp_request_result(request, &times_by_rank, &asked);
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; times && i < asked.ranks->count; i++) {
         lp_json_begin_object(json, NULL);
@@ -96,21 +70,13 @@ static void route_imbalance_zone(lp_request *request) {
     lp_json_end_array(json);
 }
 
-static bool compute_waits(lp_request *request, const void *scope, void *waits) {
-    const lp_filter *filter = lp_scope_filter(request, scope);
-    return filter && lp_peer_waits_compute(request->trace, filter, waits);
-}
-
-static void free_waits(void *waits) {
-    lp_peer_waits_free(waits);
-}
+LP_RESULT_KIND(peer_waits, lp_peer_waits, void,
+               lp_peer_waits_compute(request->trace, &request->filter, result),
+               lp_peer_waits_free(result), {LP_SCOPE});
 
 static void route_imbalance_peers(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "track"}, sizeof(lp_peer_waits), compute_waits, .release = free_waits};
     lp_json *json = &request->reply;
-    lp_scope scope = lp_optional_scope(request);
-    const lp_peer_waits *waits = lp_request_result(request, &kind, &scope);
+    const lp_peer_waits *waits = lp_request_result(request, &peer_waits, NULL);
     lp_json_begin_array(json, "rows");
     for (size_t i = 0; waits && i < LP_MIN(waits->total_count, MAX_PEER_ROWS); i++) {
         const lp_peer_wait *wait = &waits->totals[i];

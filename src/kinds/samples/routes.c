@@ -12,7 +12,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#define PROFILE_PARAMETERS "from", "to", "track", "inside", "inlined"
+#define PROFILE_PARAMETERS LP_SCOPE, "inside", "inlined"
 
 static const char *module_name(const lapse_trace *trace, const lapse_function *function) {
     const lapse_definition *module = lapse_trace_definition(trace, function->module);
@@ -51,37 +51,29 @@ static void route_stack(lp_request *request) {
     lp_json_end_array(&request->reply);
 }
 
+static lp_zone_kinds asked_zones(lp_request *request) {
+    return (lp_zone_kinds){.site = lp_optional_id(request, "inside", LP_KIND(SITE))};
+}
+
 typedef struct profile_question {
-    lp_scope scope;
     lp_zone_kinds inside;
     bool shows_inlined;
 } profile_question;
 
-static profile_question profile_question_of(lp_request *request) {
-    profile_question question = {.scope = lp_optional_scope(request)};
-    question.inside.site = lp_optional_id(request, "inside", LP_KIND(SITE));
-    question.shows_inlined = lp_optional_flag(request, "inlined");
-    return question;
+static bool make_profile(lp_request *request, const profile_question *question,
+                         lp_profile *profile) {
+    bool is_made = lp_profile_compute(request->trace, &request->filter, question->inside, profile);
+    profile->shows_inlined = question->shows_inlined;
+    return is_made;
 }
 
-static bool compute_profile(lp_request *request, const void *context, void *profile) {
-    const profile_question *question = context;
-    const lp_filter *filter = lp_scope_filter(request, &question->scope);
-    if (!filter || !lp_profile_compute(request->trace, filter, question->inside, profile))
-        return false;
-    ((lp_profile *)profile)->shows_inlined = question->shows_inlined;
-    return true;
-}
-
-static void free_profile(void *profile) {
-    free(((lp_profile *)profile)->stacks);
-}
+LP_RESULT_KIND(sample_profile, lp_profile, profile_question,
+               make_profile(request, question, result), free(result->stacks), {PROFILE_PARAMETERS});
 
 static const lp_profile *asked_profile(lp_request *request) {
-    static const lp_result_kind kind = {
-        {PROFILE_PARAMETERS}, sizeof(lp_profile), compute_profile, .release = free_profile};
-    profile_question question = profile_question_of(request);
-    return lp_request_result(request, &kind, &question);
+    profile_question question = {.inside = asked_zones(request)};
+    question.shows_inlined = lp_optional_flag(request, "inlined");
+    return lp_request_result(request, &sample_profile, &question);
 }
 
 typedef struct spot_question {
@@ -90,19 +82,18 @@ typedef struct spot_question {
     lp_spot_order order;
 } spot_question;
 
-static bool compute_spots(lp_request *request, const void *context, void *spots) {
-    const spot_question *question = context;
-    if (question->kind != LP_THREADS)
-        return lp_profile_spots(request->trace, question->profile, question->kind, question->order,
-                                spots);
-    profile_question of = profile_question_of(request);
-    const lp_filter *filter = lp_scope_filter(request, &of.scope);
-    return filter && lp_thread_spots(request->trace, filter, of.inside, question->order, spots);
+static bool find_spots(lp_request *request, const spot_question *question, lp_hot_spots *spots) {
+    if (question->kind == LP_THREADS)
+        return lp_thread_spots(request->trace, &request->filter, asked_zones(request),
+                               question->order, spots);
+    return lp_profile_spots(request->trace, question->profile, question->kind, question->order,
+                            spots);
 }
 
-static void free_spots(void *spots) {
-    free(((lp_hot_spots *)spots)->spots);
-}
+LP_RESULT_KIND(hot_spots, lp_hot_spots, spot_question, find_spots(request, question, result),
+               free(result->spots), {PROFILE_PARAMETERS, "of", "sort"});
+LP_RESULT_KIND(hot_lines, lp_hot_spots, spot_question, find_spots(request, question, result),
+               free(result->spots), {PROFILE_PARAMETERS});
 
 static void reply_spot(lp_request *request, const char *name, const lp_hot_spot *spot,
                        lp_source_line source) {
@@ -117,10 +108,6 @@ static void reply_spot(lp_request *request, const char *name, const lp_hot_spot 
 }
 
 static void route_sample_spots(lp_request *request) {
-    static const lp_result_kind kind = {{PROFILE_PARAMETERS, "of", "sort"},
-                                        sizeof(lp_hot_spots),
-                                        compute_spots,
-                                        .release = free_spots};
     static const char *const orders[] = {"self_ns", "total_ns", "name", NULL};
     lp_json *json = &request->reply;
     spot_question question = {.kind = lp_required_choice(request, "of", lp_spot_kinds)};
@@ -130,7 +117,7 @@ static void route_sample_spots(lp_request *request) {
     const char *search = lp_optional_text(request, "search");
     lp_page page = lp_required_page(request);
     question.profile = asked_profile(request);
-    const lp_hot_spots *hot = lp_request_result(request, &kind, &question);
+    const lp_hot_spots *hot = lp_request_result(request, &hot_spots, &question);
     if (!hot)
         return;
     uint64_t total = 0;
@@ -156,15 +143,6 @@ static void route_sample_spots(lp_request *request) {
     lp_json_int(json, "cut_ns", question.profile->cut.ns);
 }
 
-bool lp_compute_profile_tree(lp_request *request, const void *profile, void *tree) {
-    return lp_profile_tree(request->trace, profile,
-                           &(lp_tree_request){.bottom_up = lp_required_bottom_up(request)}, tree);
-}
-
-void lp_free_profile_tree(void *tree) {
-    lp_tree_free(tree);
-}
-
 /* In the shape of a `Site`, so that one flame graph draws both. */
 static void reply_function(lp_request *request, const char *key, lapse_function_id id) {
     lp_json *json = &request->reply;
@@ -188,12 +166,10 @@ void lp_reply_profile_tree(lp_request *request, const lp_result_kind *kind,
         lp_reply_tree_members(request, tree, bottom_up, LP_ANY_ID, reply_function);
 }
 
+LP_PROFILE_TREE_KIND(sample_tree, PROFILE_PARAMETERS);
+
 static void route_sample_tree(lp_request *request) {
-    static const lp_result_kind kind = {{PROFILE_PARAMETERS, "direction"},
-                                        sizeof(lp_tree),
-                                        lp_compute_profile_tree,
-                                        .release = lp_free_profile_tree};
-    lp_reply_profile_tree(request, &kind, asked_profile(request));
+    lp_reply_profile_tree(request, &sample_tree, asked_profile(request));
 }
 
 static void reply_line_costs(lp_request *request, const lp_hot_spots *lines,
@@ -223,12 +199,10 @@ static lp_call_place required_place(lp_request *request) {
 }
 
 static void route_sample_source(lp_request *request) {
-    static const lp_result_kind kind = {
-        {PROFILE_PARAMETERS}, sizeof(lp_hot_spots), compute_spots, .release = free_spots};
     const lapse_symbol *symbol = lp_symbol_at(request->trace, required_place(request));
     lp_reply_source_members(request, symbol ? symbol->file : "", symbol ? symbol->line : 0);
     spot_question question = {asked_profile(request), LP_LINES, LP_SPOTS_BY_SELF};
-    const lp_hot_spots *lines = lp_request_result(request, &kind, &question);
+    const lp_hot_spots *lines = lp_request_result(request, &hot_lines, &question);
     if (!symbol || !lines)
         return;
     lp_json_int(&request->reply, "line", symbol->line);
@@ -236,11 +210,8 @@ static void route_sample_source(lp_request *request) {
     reply_line_costs(request, lines, symbol);
 }
 
-static void free_instructions(void *instructions) {
-    lp_instructions_free(instructions);
-}
-
-static bool compute_instructions(lp_request *request, const void *profile, void *instructions) {
+static bool cost_instructions(lp_request *request, const lp_profile *profile,
+                              lp_instructions *instructions) {
     const lapse_location *location = lapse_trace_location(
         request->trace, (lapse_location_id)lp_required_int(request, "location", 0, UINT32_MAX));
     lapse_error error;
@@ -249,19 +220,19 @@ static bool compute_instructions(lp_request *request, const void *profile, void 
                              request->service->options.source_map, instructions, &error))
         return true;
     lp_request_fail(request, LP_STATUS_NOT_FOUND, "%c%s.", toupper(*error.text), error.text + 1);
-    free_instructions(instructions);
+    lp_instructions_free(instructions);
     return false;
 }
 
+LP_RESULT_KIND(costed_instructions, lp_instructions, lp_profile,
+               cost_instructions(request, question, result), lp_instructions_free(result),
+               {PROFILE_PARAMETERS, "location"});
+
 static void route_sample_instructions(lp_request *request) {
-    static const lp_result_kind kind = {{PROFILE_PARAMETERS, "location"},
-                                        sizeof(lp_instructions),
-                                        compute_instructions,
-                                        .release = free_instructions};
     lp_json *json = &request->reply;
     lp_page page = lp_required_page(request);
     const lp_profile *profile = asked_profile(request);
-    const lp_instructions *list = lp_request_result(request, &kind, profile);
+    const lp_instructions *list = lp_request_result(request, &costed_instructions, profile);
     if (!list)
         return;
     size_t hottest = 0;

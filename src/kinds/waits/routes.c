@@ -2,30 +2,20 @@
 #include "kinds/samples/routes.h"
 #include "kinds/waits/stats.h"
 
-#define WAIT_PARAMETERS "from", "to", "track", "reason"
-
-static bool compute_stats(lp_request *request, const void *scope, void *stats) {
-    const lp_filter *filter = lp_scope_filter(request, scope);
+static bool sum_waits(lp_request *request, lp_wait_stats *stats) {
     const char *reason = lp_optional_text(request, "reason");
     lp_wait_choice choice = {.reasons = {&reason, reason && *reason}};
-    return filter && lp_wait_stats_compute(request->trace, filter, choice, stats);
+    return lp_wait_stats_compute(request->trace, &request->filter, choice, stats);
 }
 
-static void free_stats(void *stats) {
-    lp_wait_stats_free(stats);
-}
-
-static const lp_wait_stats *asked_stats(lp_request *request) {
-    static const lp_result_kind kind = {
-        {WAIT_PARAMETERS}, sizeof(lp_wait_stats), compute_stats, .release = free_stats};
-    lp_scope scope = lp_optional_scope(request);
-    return lp_request_result(request, &kind, &scope);
-}
+LP_RESULT_KIND(wait_stats, lp_wait_stats, void, sum_waits(request, result),
+               lp_wait_stats_free(result), {LP_SCOPE, "reason"});
+LP_PROFILE_TREE_KIND(wait_tree, LP_SCOPE, "reason");
 
 static void route_waits(lp_request *request) {
     lp_json *json = &request->reply;
     lp_page page = lp_required_page(request);
-    const lp_wait_stats *stats = asked_stats(request);
+    const lp_wait_stats *stats = lp_request_result(request, &wait_stats, NULL);
     if (!stats)
         return;
     lp_json_begin_array(json, "rows");
@@ -49,12 +39,8 @@ static void route_waits(lp_request *request) {
 }
 
 static void route_wait_tree(lp_request *request) {
-    static const lp_result_kind kind = {{WAIT_PARAMETERS, "direction"},
-                                        sizeof(lp_tree),
-                                        lp_compute_profile_tree,
-                                        .release = lp_free_profile_tree};
-    const lp_wait_stats *stats = asked_stats(request);
-    lp_reply_profile_tree(request, &kind, stats ? &stats->profile : NULL);
+    const lp_wait_stats *stats = lp_request_result(request, &wait_stats, NULL);
+    lp_reply_profile_tree(request, &wait_tree, stats ? &stats->profile : NULL);
 }
 
 static const lp_route routes[] = {

@@ -110,13 +110,9 @@ void lp_begin_definition(lp_json *json, const lapse_definition *definition) {
     lp_json_string(json, "name", definition->name);
 }
 
-static bool gather_facts(lp_request *request, const void *question, void *facts) {
-    (void)question;
-    *(lp_facts *)facts = lp_facts_of(request->trace);
-    return true;
-}
+LP_RESULT_KIND(trace_facts, lp_facts, void, (*result = lp_facts_of(request->trace), true),
+               (void)result, {NULL});
 
 const lp_facts *lp_request_facts(lp_request *request) {
-    static const lp_result_kind kind = {.size = sizeof(lp_facts), .compute = gather_facts};
-    return lp_request_result(request, &kind, NULL);
+    return lp_request_result(request, &trace_facts, NULL);
 }
