@@ -56,11 +56,7 @@ static bool take_event(flow_history *history, lp_records *open, const lapse_even
     return true;
 }
 
-static int compare_arrivals(const void *left, const void *right, void *unused) {
-    const arrival *a = left, *b = right;
-    (void)unused;
-    return a->track != b->track ? LP_COMPARE(a->track, b->track) : LP_COMPARE(a->time, b->time);
-}
+LP_ORDER(compare_arrivals, arrival, LP_RISING(track), LP_RISING(time));
 
 static bool read_window(flow_history *history, const lp_dependency_window *window) {
     lp_records open = LP_RECORDS_OF(uint64_t, flow_under_way);

@@ -19,13 +19,8 @@ typedef struct frame_summer {
     bool failed;
 } frame_summer;
 
-static int compare_slowest_first(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_frame *a = left, *b = right;
-    int orders[] = {LP_COMPARE(lp_frame_duration(b), lp_frame_duration(a)),
-                    LP_COMPARE(a->end, b->end), LP_COMPARE(a->number, b->number)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_slowest_first, lp_frame, LP_COMPARE(lp_frame_duration(b), lp_frame_duration(a)),
+         LP_RISING(end), LP_RISING(number));
 
 static bool add_frame(void *context, const lp_frame *frame) {
     frame_summer *self = context;

@@ -91,14 +91,8 @@ static bool take_condition_event(void *context, const lapse_event *event) {
     return !self->failed;
 }
 
-static int most_waiting_first(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_condition_waits *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->wait_ns, a->wait_ns), LP_COMPARE(a->key.kind, b->key.kind),
-                    LP_COMPARE(a->key.waiter, b->key.waiter),
-                    LP_COMPARE(a->key.notifier, b->key.notifier)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(most_waiting_first, lp_condition_waits, LP_FALLING(wait_ns), LP_RISING(key.kind),
+         LP_RISING(key.waiter), LP_RISING(key.notifier));
 
 bool lp_condition_waits_compute(lapse_trace *trace, const lp_filter *filter,
                                 lp_condition_waits **list, size_t *count) {

@@ -124,18 +124,10 @@ static void take_event(lock_reader *self, const lapse_event *event) {
         lp_records_remove(&self->claims, own);
 }
 
-static int compare_holds(const void *left, const void *right, void *unused) {
-    const period *a = left, *b = right;
-    (void)unused;
-    int orders[] = {LP_COMPARE(a->process, b->process), LP_COMPARE(a->address, b->address),
-                    LP_COMPARE(a->end, b->end), LP_COMPARE(b->begin, a->begin)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_holds, period, LP_RISING(process), LP_RISING(address), LP_RISING(end),
+         LP_FALLING(begin));
 
-static int compare_waits(const void *left, const void *right, void *unused) {
-    (void)unused;
-    return LP_COMPARE(((const period *)left)->track, ((const period *)right)->track);
-}
+LP_ORDER(compare_waits, period, LP_RISING(track));
 
 static bool read_window(lock_history *history, const lp_dependency_window *window) {
     lock_reader self = {window, history, .claims = LP_RECORDS_OF(struct claim_key, dealing),

@@ -3,6 +3,7 @@
  * rest by kind. Every row is exact; only the choice is an estimate. */
 #include "kinds/locks/stats.h"
 
+#include "common/containers.h"
 #include "query/arithmetic.h"
 
 #include <stdlib.h>
@@ -97,21 +98,11 @@ static int compare_locks(lp_lock a, lp_lock b) {
     return a.kind != b.kind ? LP_COMPARE(a.kind, b.kind) : LP_COMPARE(a.address, b.address);
 }
 
-static int compare_totals(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_lock_totals *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->wait_ns, a->wait_ns), LP_COMPARE(b->hold_ns, a->hold_ns),
-                    compare_locks(a->lock, b->lock)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_totals, lp_lock_totals, LP_FALLING(wait_ns), LP_FALLING(hold_ns),
+         compare_locks(a->lock, b->lock));
 
-static int compare_contentions(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_contention *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->wait_ns, a->wait_ns), compare_locks(a->lock, b->lock),
-                    LP_COMPARE(a->waiter, b->waiter), LP_COMPARE(a->holder, b->holder)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_contentions, lp_contention, LP_FALLING(wait_ns), compare_locks(a->lock, b->lock),
+         LP_RISING(waiter), LP_RISING(holder));
 
 static bool arrange(const sums *all, lp_lock_stats *stats) {
     stats->locks = calloc(all->locks.count + 1, sizeof *stats->locks);
@@ -156,12 +147,7 @@ static bool sum_holds(lapse_trace *trace, const lp_filter *filter, const lp_reco
     return succeeded;
 }
 
-static int compare_candidates(const void *left, const void *right, void *context) {
-    (void)context;
-    const lock_candidate *a = left, *b = right;
-    return a->wait_ns != b->wait_ns ? LP_COMPARE(b->wait_ns, a->wait_ns)
-                                    : LP_COMPARE(b->hold_ns, a->hold_ns);
-}
+LP_ORDER(compare_candidates, lock_candidate, LP_FALLING(wait_ns), LP_FALLING(hold_ns));
 
 static bool keep_heaviest(lp_records *candidates, size_t most) {
     size_t count;

@@ -3,6 +3,7 @@
  * lock's address. tag: the site that holds it. flags: whether it is shared. */
 #include "kinds/locks/timeline.h"
 
+#include "common/containers.h"
 #include "kinds/locks/locks.h"
 
 #include <stdlib.h>
@@ -90,13 +91,8 @@ static void add_run(void *context, const lp_run *run) {
     add_span(painting, span);
 }
 
-static int compare_spans(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_lock_span *a = left, *b = right;
-    int orders[] = {LP_COMPARE(a->lock, b->lock), LP_COMPARE(a->begin, b->begin),
-                    LP_COMPARE(a->end, b->end), LP_COMPARE(b->activity, a->activity)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_spans, lp_lock_span, LP_RISING(lock), LP_RISING(begin), LP_RISING(end),
+         LP_FALLING(activity));
 
 bool lp_lock_tile(const lp_event_index *locks, lapse_id track, const lp_window *window,
                   void (*visit)(void *context, const lp_lock_span *span), void *context) {

@@ -1,11 +1,9 @@
 #include "kinds/locks/waits.h"
 
-static int compare_waits(const void *left, const void *right, void *filter) {
-    const lp_hold *a = left, *b = right;
-    int orders[] = {LP_COMPARE(lp_wait_within(b, filter), lp_wait_within(a, filter)),
-                    LP_COMPARE(a->wait_begin, b->wait_begin), LP_COMPARE(a->track, b->track)};
-    return LP_FIRST_ORDER(orders);
-}
+#include "common/containers.h"
+
+LP_ORDER(compare_waits, lp_hold, LP_COMPARE(lp_wait_within(b, context), lp_wait_within(a, context)),
+         LP_RISING(wait_begin), LP_RISING(track));
 
 bool lp_longest_waits(lapse_trace *trace, const lp_filter *filter, lapse_id kind, size_t limit,
                       lp_ranking *waits) {

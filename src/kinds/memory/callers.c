@@ -54,13 +54,6 @@ lp_memory_totals *lp_memory_regroup(const lapse_trace *trace, const lp_memory_st
     return list;
 }
 
-static int heaviest_first(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_stack_cost *a = left, *b = right;
-    return a->cost.ns != b->cost.ns ? LP_COMPARE(b->cost.ns, a->cost.ns)
-                                    : LP_COMPARE(a->stack, b->stack);
-}
-
 bool lp_memory_profile(const lapse_trace *trace, const lp_memory_stats *stats, lapse_id pool,
                        lp_memory_measure measure, lp_profile *profile) {
     *profile = (lp_profile){.stacks = calloc(stats->site_count + 1, sizeof *profile->stacks)};
@@ -75,6 +68,6 @@ bool lp_memory_profile(const lapse_trace *trace, const lp_memory_stats *stats, l
         profile->stacks[profile->count++] = (lp_stack_cost){row->stack, cost};
         lp_add_cost(&profile->all, cost);
     }
-    lp_sort(profile->stacks, profile->count, sizeof *profile->stacks, heaviest_first, NULL);
+    lp_profile_sort(profile);
     return profile->stacks;
 }

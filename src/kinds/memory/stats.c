@@ -2,6 +2,7 @@
  * and a zone saves its bytes just before the first change to them after a peak. */
 #include "kinds/memory/stats.h"
 
+#include "common/containers.h"
 #include "kinds/frames/frames.h"
 
 #include <stdlib.h>
@@ -81,13 +82,7 @@ static void change_usage(void *context, int64_t time, const lp_allocation *alloc
     }
 }
 
-static int compare_leaks(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_allocation *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->own_size, a->own_size), LP_COMPARE(a->time, b->time),
-                    LP_COMPARE(a->address, b->address)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_leaks, lp_allocation, LP_FALLING(own_size), LP_RISING(time), LP_RISING(address));
 
 static void keep_largest_leaks(memory_summer *self) {
     lp_memory_stats *stats = self->stats;

@@ -85,11 +85,7 @@ static int32_t awaited_by(const lapse_zone *zone, role kind) {
                : LP_NO_PEER;
 }
 
-static int compare_calls(const void *left, const void *right, void *unused) {
-    const call *a = left, *b = right;
-    (void)unused;
-    return a->begin != b->begin ? LP_COMPARE(a->begin, b->begin) : LP_COMPARE(a->thread, b->thread);
-}
+LP_ORDER(compare_calls, call, LP_RISING(begin), LP_RISING(thread));
 
 static bool link_calls(meeting_history *history) {
     lp_map last_of_thread = LP_EMPTY_MAP;

@@ -1,5 +1,6 @@
 #include "kinds/ranks/imbalance.h"
 
+#include "common/containers.h"
 #include "kinds/ranks/peer_waits.h"
 #include "kinds/switches/intervals.h"
 #include "kinds/zones/stats/stats.h"
@@ -236,14 +237,9 @@ static bool finish_rank_spreads(gathering *work) {
     return true;
 }
 
-static int compare_spreads(const void *left, const void *right, void *unused) {
-    const lp_spread *a = left, *b = right;
-    (void)unused;
-    int orders[] = {LP_COMPARE(kind_of(a), kind_of(b)), LP_COMPARE(excess_of(b), excess_of(a)),
-                    LP_COMPARE(a->key.site, b->key.site),
-                    lp_text_compare(a->key.name, b->key.name)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_spreads, lp_spread, LP_COMPARE(kind_of(a), kind_of(b)),
+         LP_COMPARE(excess_of(b), excess_of(a)), LP_RISING(key.site),
+         lp_text_compare(a->key.name, b->key.name));
 
 static lp_spreads take_sorted(lp_records *records) {
     lp_spreads spreads;

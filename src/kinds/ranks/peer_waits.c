@@ -1,5 +1,6 @@
 #include "kinds/ranks/peer_waits.h"
 
+#include "common/containers.h"
 #include "kinds/ranks/ranks.h"
 #include "query/arithmetic.h"
 #include "query/scan.h"
@@ -109,13 +110,7 @@ static bool take_for_pair(lp_records *pairs, int32_t rank, const lp_zone_run *ru
     return add_to_pair(pairs, &wait);
 }
 
-static int compare_waits(const void *left, const void *right, void *unused) {
-    const lp_peer_wait *a = left, *b = right;
-    (void)unused;
-    int orders[] = {LP_COMPARE(b->total_ns, a->total_ns), LP_COMPARE(a->peer, b->peer),
-                    LP_COMPARE(a->rank, b->rank)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_waits, lp_peer_wait, LP_FALLING(total_ns), LP_RISING(peer), LP_RISING(rank));
 
 static lp_peer_wait *take_sorted(lp_records *records, size_t *count) {
     lp_peer_wait *waits = lp_records_take(records, count);

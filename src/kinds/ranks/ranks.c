@@ -11,12 +11,7 @@ int32_t lp_rank_of(const lapse_trace *trace, lapse_id id) {
     return process && (process->flags & LAPSE_PROCESS_HAS_RANK) ? process->line : -1;
 }
 
-static int compare_ranks(const void *left, const void *right, void *unused) {
-    const lp_rank *a = left, *b = right;
-    (void)unused;
-    return a->number != b->number ? LP_COMPARE(a->number, b->number)
-                                  : LP_COMPARE(a->process, b->process);
-}
+LP_ORDER(compare_ranks, lp_rank, LP_RISING(number), LP_RISING(process));
 
 /* Marks them in `places` meanwhile. */
 static bool list_processes(const lapse_trace *trace, const bool *tracks, lp_ranks *list) {

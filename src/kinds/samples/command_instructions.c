@@ -2,6 +2,7 @@
 
 #include "cli/source_embedding.h"
 #include "cli/table.h"
+#include "common/containers.h"
 #include "kinds/samples/instructions.h"
 #include "text/text.h"
 
@@ -10,13 +11,8 @@
 /* People get those that cost most, with this many on each side. */
 #define NEIGHBOURS 3
 
-static int costliest_first(const void *left, const void *right, void *unused) {
-    (void)unused;
-    const lp_costed_instruction *const *a = left, *const *b = right;
-    int orders[] = {LP_COMPARE((*b)->self.ns, (*a)->self.ns),
-                    LP_COMPARE((*b)->total.ns, (*a)->total.ns), LP_COMPARE(*a, *b)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(costliest_first, const lp_costed_instruction *, LP_COMPARE((*b)->self.ns, (*a)->self.ns),
+         LP_COMPARE((*b)->total.ns, (*a)->total.ns), LP_COMPARE(*a, *b));
 
 /* From malloc: for each instruction, whether it is among about `limit` that are shown. */
 static bool *choose_shown(const lp_instructions *list, size_t limit) {

@@ -11,11 +11,10 @@
 
 const char *const lp_spot_kinds[] = {"functions", "lines", "files", "modules", "threads", NULL};
 
-static int compare_stacks(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_stack_cost *a = left, *b = right;
-    return a->cost.ns != b->cost.ns ? LP_COMPARE(b->cost.ns, a->cost.ns)
-                                    : LP_COMPARE(a->stack, b->stack);
+LP_ORDER(compare_stacks, lp_stack_cost, LP_FALLING(cost.ns), LP_RISING(stack));
+
+void lp_profile_sort(lp_profile *profile) {
+    lp_sort(profile->stacks, profile->count, sizeof *profile->stacks, compare_stacks, NULL);
 }
 
 void lp_profile_take_stacks(const lapse_trace *trace, lp_records *stacks, lp_profile *profile) {
@@ -25,7 +24,7 @@ void lp_profile_take_stacks(const lapse_trace *trace, lp_records *stacks, lp_pro
         if (lp_stack_is_cut(trace, profile->stacks[i].stack))
             lp_add_cost(&profile->cut, profile->stacks[i].cost);
     }
-    lp_sort(profile->stacks, profile->count, sizeof *profile->stacks, compare_stacks, NULL);
+    lp_profile_sort(profile);
 }
 
 bool lp_profile_compute(lapse_trace *trace, const lp_filter *filter, lp_zone_kinds inside,

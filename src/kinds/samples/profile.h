@@ -37,6 +37,8 @@ typedef struct lp_profile {
 /* The filter's names are not looked at. */
 bool lp_profile_compute(lapse_trace *trace, const lp_filter *filter, lp_zone_kinds inside,
                         lp_profile *profile);
+/* Puts the heaviest stack first. */
+void lp_profile_sort(lp_profile *profile);
 /* Fills in a zeroed one from records of lp_stack_cost, which it takes over. */
 void lp_profile_take_stacks(const lapse_trace *trace, lp_records *stacks, lp_profile *profile);
 

@@ -38,14 +38,10 @@ static bool add_lives(summer *self, lapse_trace *trace, const lp_filter *filter)
 }
 
 /* The busiest first. */
-static int compare_rows(const void *left, const void *right, void *unused) {
-    const lp_thread_total *a = left, *b = right;
-    (void)unused;
-    int orders[] = {LP_COMPARE(lp_wrapping_add(b->times.ns[LP_RUNNING], b->times.ns[LP_IN_KERNEL]),
-                               lp_wrapping_add(a->times.ns[LP_RUNNING], a->times.ns[LP_IN_KERNEL])),
-                    LP_COMPARE(a->track, b->track)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_rows, lp_thread_total,
+         LP_COMPARE(lp_wrapping_add(b->times.ns[LP_RUNNING], b->times.ns[LP_IN_KERNEL]),
+                    lp_wrapping_add(a->times.ns[LP_RUNNING], a->times.ns[LP_IN_KERNEL])),
+         LP_RISING(track));
 
 bool lp_thread_totals_compute(lapse_trace *trace, const lp_filter *filter,
                               lp_thread_totals *totals) {

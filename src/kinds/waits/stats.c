@@ -1,5 +1,6 @@
 #include "kinds/waits/stats.h"
 
+#include "common/containers.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
 #include "store/calls.h"
@@ -92,11 +93,7 @@ static bool add_wait(summing *self, const lp_listed_wait *listed) {
     return !self->text.failed;
 }
 
-static int compare_groups(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_wait_group *a = left, *b = right;
-    return LP_COMPARE(b->total_ns, a->total_ns);
-}
+LP_ORDER(compare_groups, lp_wait_group, LP_FALLING(total_ns));
 
 bool lp_wait_stats_compute(lapse_trace *trace, const lp_filter *filter, lp_wait_choice choice,
                            lp_wait_stats *stats) {

@@ -85,11 +85,7 @@ static bool gather_spans(lp_wait_cursor *cursor, thread_progress *thread) {
     return later;
 }
 
-static int compare_ends(const void *left, const void *right, void *context) {
-    (void)context;
-    const blocked_span *a = left, *b = right;
-    return a->end != b->end ? LP_COMPARE(a->end, b->end) : LP_COMPARE(a->thread, b->thread);
-}
+LP_ORDER(compare_ends, blocked_span, LP_RISING(end), LP_RISING(thread));
 
 /* Time in which nobody switches is passed over. */
 static bool open_next_window(lp_wait_cursor *cursor) {
