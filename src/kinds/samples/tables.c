@@ -1,34 +1,30 @@
-#include "kinds/samples/samples.h"
-#include "query/table.h"
-#include "store/calls.h"
-
-typedef struct sample_row {
-    lp_call call;
-    lapse_id track;
-    lp_sample sample;
-    lp_sample_cursor *cursor;
-} sample_row;
+#include "kinds/samples/tables.h"
 
 static void open_samples(lp_rows *rows) {
     rows->cursor = lp_sample_cursor_open(rows->context.trace, &rows->filter, (lp_zone_kinds){0});
     rows->failed = !rows->cursor;
 }
 
-static const void *next_sample(lp_rows *rows) {
+const void *lp_next_sample_row(lp_rows *rows) {
     const lp_sample *sample = lp_sample_cursor_next(rows->cursor);
-    sample_row *row = rows->context.data;
+    lp_sample_row *row = rows->context.data;
     if (sample)
-        *row = (sample_row){lp_real_call(lp_innermost_call(rows->context.trace, sample->stack)),
-                            sample->track, *sample, rows->cursor};
+        *row = (lp_sample_row){lp_real_call(lp_innermost_call(rows->context.trace, sample->stack)),
+                               sample->track, *sample, rows->cursor};
     return sample ? row : NULL;
 }
 
-static void close_samples(lp_rows *rows) {
+void lp_close_sample_rows(lp_rows *rows) {
     rows->failed |= !lp_sample_cursor_close(rows->cursor);
 }
 
+lp_cell lp_sample_row_zone(const void *row, lp_cell_context *context) {
+    (void)context;
+    return lp_int_cell(lp_sample_cursor_zone(((const lp_sample_row *)row)->cursor));
+}
+
 static lp_cell inlined_function_of(const void *any, lp_cell_context *context) {
-    const sample_row *row = any;
+    const lp_sample_row *row = any;
     lp_call innermost = lp_innermost_call(context->trace, row->sample.stack);
     return row->call.place.level
                ? lp_string_cell(lp_function_of(context->trace, innermost.symbol->function)->name)
@@ -36,21 +32,16 @@ static lp_cell inlined_function_of(const void *any, lp_cell_context *context) {
 }
 
 /* clang-format off */
-#define SAMPLE(member) LP_FIELD(sample_row, sample.member)
-LP_GETTER(zone_of, sample_row, lp_int_cell(lp_sample_cursor_zone(row->cursor)))
-
 const lp_table lp_samples_tables[] = {
     {"samples", "a sample; `function` to `address` are of the real function that it fell in", LP_COLUMNS(
-        {"time_ns", LP_AS_TIME, SAMPLE(time), "when it was taken", LP_BOUNDS},
-        LP_THREAD_COLUMN(sample_row), LP_CALL_COLUMNS,
-        {"weight_ns", LP_AS_DURATION, SAMPLE(weight_ns), "the processor time that it stands for"},
-        {"core", LP_AS_CORE, SAMPLE(core), "the core that it was taken on"},
-        {"zone", LP_AS_NAME, LP_GOT_BY(zone_of), "the site of the zone around it", LP_COSTLY,
-         LP_ABOUT_ZONES},
-        LP_TRACK_ID_COLUMNS(sample_row), LP_STACK_COLUMNS(SAMPLE(stack)),
+        LP_SAMPLE_TIME,
+        LP_THREAD_COLUMN(lp_sample_row), LP_CALL_COLUMNS,
+        {"weight_ns", LP_AS_DURATION, LP_SAMPLE_FIELD(weight_ns), "the processor time that it stands for"},
+        {"core", LP_AS_CORE, LP_SAMPLE_FIELD(core), "the core that it was taken on"},
+        LP_SAMPLE_ZONE, LP_TRACK_ID_COLUMNS(lp_sample_row), LP_STACK_COLUMNS(LP_SAMPLE_FIELD(stack)),
         {"inlined_function", LP_AS_TEXT, LP_GOT_BY(inlined_function_of),
          "the innermost function that was inlined there"}),
-     LP_ABOUT(SAMPLES) | LP_ABOUT_STACKS, sizeof(sample_row), open_samples, next_sample,
-     close_samples, .first = LAPSE_EVENT_SAMPLE, .last = LAPSE_EVENT_SAMPLE},
+     LP_ABOUT(SAMPLES) | LP_ABOUT_STACKS, sizeof(lp_sample_row), open_samples, lp_next_sample_row,
+     lp_close_sample_rows, .first = LAPSE_EVENT_SAMPLE, .last = LAPSE_EVENT_SAMPLE},
     {0}};
 /* clang-format on */
