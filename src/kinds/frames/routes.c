@@ -77,51 +77,31 @@ static void route_frame_bars(lp_request *request) {
     free(bars.bars);
 }
 
-static bool compute_stats(lp_request *request, const void *question, void *stats) {
-    return lp_frame_stats_compute(request->trace, question, stats);
-}
-
-static void free_stats(void *stats) {
-    free(((lp_frame_stats *)stats)->worst);
-}
+LP_RESULT_KIND(frame_stats, lp_frame_stats, lp_frame_question,
+               lp_frame_stats_compute(request->trace, question, result), free(result->worst),
+               {"from", "to", "set", "budget_ns", "limit"});
 
 static void route_frame_statistics(lp_request *request) {
-    static const lp_result_kind kind = {{"from", "to", "set", "budget_ns", "limit"},
-                                        sizeof(lp_frame_stats),
-                                        compute_stats,
-                                        .release = free_stats};
     lp_json *json = &request->reply;
     lp_scope scope = lp_optional_scope(request);
     lp_frame_question question = {.from = scope.from, .to = scope.to};
     question.budget_ns = lp_required_int(request, "budget_ns", 0, LP_MAX_TIME);
     question.worst = (size_t)lp_required_int(request, "limit", 0, LP_MAX_PAGE_ROWS);
     question.set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
-    const lp_frame_stats *stats = lp_request_result(request, &kind, &question);
+    const lp_frame_stats *stats = lp_request_result(request, &frame_stats, &question);
     if (!stats)
         return;
-    lp_json_uint(json, "count", stats->count);
-    lp_json_uint(json, "interrupted", stats->interrupted);
-    lp_json_int(json, "mean_ns", stats->mean_ns);
-    lp_json_int(json, "p50_ns", stats->percentiles[LP_FRAME_P50]);
-    lp_json_int(json, "p90_ns", stats->percentiles[LP_FRAME_P90]);
-    lp_json_int(json, "p99_ns", stats->percentiles[LP_FRAME_P99]);
-    lp_json_int(json, "max_ns", stats->percentiles[LP_FRAME_MAX]);
-    lp_json_uint(json, "over_budget", stats->over_budget);
+    lp_reply_columns(request, lp_frame_stats_columns, stats,
+                     "count interrupted mean_ns p50_ns p90_ns p99_ns max_ns over_budget");
     lp_json_begin_array(json, "worst");
     for (size_t i = 0; i < stats->worst_count; i++)
         reply_frame(json, NULL, &stats->worst[i]);
     lp_json_end_array(json);
 }
 
-static bool measure_typical(lp_request *request, const void *set, void *result) {
-    lp_typical_frame **typical = result;
-    *typical = lp_typical_frame_measure(request->trace, *(const lapse_id *)set);
-    return *typical;
-}
-
-static void free_typical(void *result) {
-    lp_typical_frame_free(*(lp_typical_frame **)result);
-}
+LP_RESULT_KIND(typical_frame, lp_typical_frame *, lapse_id,
+               (*result = lp_typical_frame_measure(request->trace, *question)) != NULL,
+               lp_typical_frame_free(*result), {"set"});
 
 static void reply_cause(lp_request *request, const lp_cause *cause) {
     lp_json *json = &request->reply;
@@ -143,8 +123,6 @@ static void reply_cause(lp_request *request, const lp_cause *cause) {
 }
 
 static void route_frame_explanation(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"set"}, sizeof(lp_typical_frame *), measure_typical, .release = free_typical};
     uint64_t number = (uint64_t)lp_required_int(request, "number", 0, INT64_MAX);
     lapse_id set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
     lp_frame found, *frame = &found;
@@ -154,7 +132,7 @@ static void route_frame_explanation(lp_request *request) {
     if (!frame->track)
         lp_request_fail(request, LP_STATUS_NOT_FOUND, "Frame %" PRIu64 " was not recorded.",
                         number);
-    lp_typical_frame *const *typical = lp_request_result(request, &kind, &set);
+    lp_typical_frame *const *typical = lp_request_result(request, &typical_frame, &set);
     lp_history history;
     if (!typical || !lp_request_check(request, lp_history_open(request->trace, &history)))
         return;

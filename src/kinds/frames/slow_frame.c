@@ -1,5 +1,6 @@
 #include "kinds/frames/slow_frame.h"
 
+#include "common/containers.h"
 #include "kinds/frames/profile.h"
 #include "kinds/frames/stats.h"
 #include "query/arithmetic.h"
@@ -227,14 +228,8 @@ static void find_causes(const lp_typical_frame *typical, const lp_frame *frame,
             explanation->causes[explanation->count++] = enclosures[i];
 }
 
-static int compare_causes(const void *left, const void *right, void *context) {
-    (void)context;
-    const lp_cause *a = left, *b = right;
-    int orders[] = {LP_COMPARE(b->on_frame_thread, a->on_frame_thread),
-                    LP_COMPARE(b->excess_ns, a->excess_ns), lp_text_compare(a->name, b->name),
-                    LP_COMPARE(a->site, b->site)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_causes, lp_cause, LP_FALLING(on_frame_thread), LP_FALLING(excess_ns),
+         lp_text_compare(a->name, b->name), LP_RISING(site));
 
 /* A frame of ordinary length has nothing to compare, and is told by its longest part. */
 static bool explain_path(lp_history *history, const lp_typical_frame *typical,

@@ -48,13 +48,7 @@ typedef struct submission {
     lapse_id thread;
 } submission;
 
-static int compare_places(const void *left, const void *right, void *unused) {
-    const gpu_pass *a = left, *b = right;
-    (void)unused;
-    int orders[] = {LP_COMPARE(a->queue, b->queue), LP_COMPARE(a->begin, b->begin),
-                    LP_COMPARE(a->track, b->track)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_places, gpu_pass, LP_RISING(queue), LP_RISING(begin), LP_RISING(track));
 
 static int compare_ends(const void *left, const void *right, void *unused) {
     const gpu_pass *a = left, *b = right;

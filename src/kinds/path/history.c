@@ -75,13 +75,8 @@ void lp_history_reach(lp_history *history, int64_t from, int64_t time) {
     lp_schedules_hold(window->schedules, window->from, window->to);
 }
 
-static int compare_dependencies(const void *left, const void *right, void *unused) {
-    const lp_dependency *a = left, *b = right;
-    (void)unused;
-    int orders[] = {LP_COMPARE(a->end, b->end), LP_COMPARE(b->is_inferred, a->is_inferred),
-                    LP_COMPARE(a->released, b->released), LP_COMPARE(a->by, b->by)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_dependencies, lp_dependency, LP_RISING(end), LP_FALLING(is_inferred),
+         LP_RISING(released), LP_RISING(by));
 
 static void settle_overlaps(lp_dependencies *list) {
     if (!list->count)

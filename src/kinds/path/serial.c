@@ -82,10 +82,7 @@ static bool add_thread(work_counter *self, lapse_id thread, bool is_own) {
     return going;
 }
 
-static int compare_edges(const void *left, const void *right, void *unused) {
-    (void)unused;
-    return LP_COMPARE(((const work_edge *)left)->time, ((const work_edge *)right)->time);
-}
+LP_ORDER(compare_edges, work_edge, LP_RISING(time));
 
 static int64_t on_path(const lp_path *path, int64_t from, int64_t to) {
     size_t at;

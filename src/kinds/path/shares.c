@@ -1,6 +1,7 @@
 #include "kinds/path/shares.h"
 
 #include "base/search.h"
+#include "common/containers.h"
 #include "query/arithmetic.h"
 #include "query/names.h"
 #include "query/progress.h"
@@ -36,11 +37,7 @@ lp_share_key lp_share_key_of(const lapse_trace *trace, lapse_id site, lapse_text
                           .name_hash = is_named ? lp_hash_bytes(1, name.bytes, name.size) : 0};
 }
 
-static int compare_legs(const void *left, const void *right, void *unused) {
-    const lp_leg *a = left, *b = right;
-    (void)unused;
-    return a->track != b->track ? LP_COMPARE(a->track, b->track) : LP_COMPARE(a->begin, b->begin);
-}
+LP_ORDER(compare_legs, lp_leg, LP_RISING(track), LP_RISING(begin));
 
 lp_leg *lp_legs_by_track(const lp_path *path) {
     lp_leg *legs =

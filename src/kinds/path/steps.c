@@ -1,6 +1,7 @@
 #include "kinds/path/steps.h"
 
 #include "base/search.h"
+#include "common/containers.h"
 #include "query/names.h"
 #include "query/progress.h"
 #include "store/store.h"
@@ -53,11 +54,7 @@ static void keep_zone(void *context, const lp_span *span) {
     self->failed |= !kept;
 }
 
-static int compare_zones(const void *left, const void *right, void *unused) {
-    const lapse_zone *a = left, *b = right;
-    (void)unused;
-    return a->begin != b->begin ? LP_COMPARE(a->begin, b->begin) : LP_COMPARE(a->depth, b->depth);
-}
+LP_ORDER(compare_zones, lapse_zone, LP_RISING(begin), LP_RISING(depth));
 
 static void add_change(maker *self, int64_t time, size_t zone) {
     change *added = LP_APPEND(self->changes, self->change_count, self->change_capacity);

@@ -1,6 +1,7 @@
 #include "kinds/path/summary.h"
 
 #include "cli/table.h"
+#include "common/containers.h"
 #include "kinds/path/serial.h"
 #include "kinds/zones/stats/stats.h"
 #include "query/names.h"
@@ -51,13 +52,8 @@ bool lp_path_summary_add(lp_path_summary *summary, lp_track_range range) {
     return !summary->failed;
 }
 
-static int compare_zones(const void *left, const void *right, void *unused) {
-    const lp_summed_zone *a = left, *b = right;
-    (void)unused;
-    int orders[] = {LP_COMPARE(b->path_ns, a->path_ns), LP_COMPARE(b->total_ns, a->total_ns),
-                    lp_text_compare(a->name, b->name), LP_COMPARE(a->site, b->site)};
-    return LP_FIRST_ORDER(orders);
-}
+LP_ORDER(compare_zones, lp_summed_zone, LP_FALLING(path_ns), LP_FALLING(total_ns),
+         lp_text_compare(a->name, b->name), LP_RISING(site));
 
 /* A zone that is never on the path gets a row too: that it is not worth optimising is the news. */
 static bool add_rows_of(lp_path_summary *summary, const lp_stats *stats) {
