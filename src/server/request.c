@@ -166,17 +166,13 @@ lp_scope lp_optional_scope(lp_request *request) {
     return scope;
 }
 
-const lp_filter *lp_scope_filter(lp_request *request, const lp_scope *scope) {
-    size_t ids = (size_t)lapse_trace_get_info(request->trace)->last_id + 1;
-    bool *tracks = scope->track ? calloc(ids, sizeof *tracks) : NULL;
-    if (tracks)
-        tracks[scope->track] = true;
-    free((void *)request->filter.tracks);
-    request->filter = (lp_filter){.from = scope->from, .to = scope->to, .tracks = tracks};
-    return scope->track && !tracks ? NULL : &request->filter;
-}
-
 void lp_request_read_filter(lp_request *request) {
     lp_scope scope = lp_optional_scope(request);
-    lp_request_check(request, lp_scope_filter(request, &scope));
+    size_t ids = (size_t)lapse_trace_get_info(request->trace)->last_id + 1;
+    bool *tracks = scope.track ? calloc(ids, sizeof *tracks) : NULL;
+    if (tracks)
+        tracks[scope.track] = true;
+    free((void *)request->filter.tracks);
+    request->filter = (lp_filter){.from = scope.from, .to = scope.to, .tracks = tracks};
+    lp_request_check(request, !scope.track || tracks);
 }

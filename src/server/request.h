@@ -109,10 +109,7 @@ typedef struct lp_scope {
 } lp_scope;
 
 lp_scope lp_optional_scope(lp_request *request);
-/* The same as a filter, which lasts until the next call or the request's end; null if memory runs
- * out. */
-const lp_filter *lp_scope_filter(lp_request *request, const lp_scope *scope);
-/* Puts the same into `filter`. */
+/* Puts the same into `filter`, where it lasts until the next call or the request's end. */
 void lp_request_read_filter(lp_request *request);
 
 #endif

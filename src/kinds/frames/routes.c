@@ -167,9 +167,8 @@ static void route_timeline_frames(lp_request *request) {
     lp_reply_tiles(request, LP_KIND(FRAME_SET), LAPSE_FAMILY_FRAMES, draw_frames, NULL);
 }
 
-static bool compute_paths(lp_request *request, const void *context, void *result) {
-    const lp_frame_question *question = context;
-    lp_path_summary *summary = result;
+static bool sum_paths(lp_request *request, const lp_frame_question *question,
+                      lp_path_summary *summary) {
     bool computed = lp_path_summary_start(request->trace, summary) &&
                     lp_add_frame_paths(summary, question->set, question->from, question->to) &&
                     lp_path_summary_finish(summary);
@@ -179,19 +178,17 @@ static bool compute_paths(lp_request *request, const void *context, void *result
     return computed;
 }
 
-static void free_paths(void *summary) {
-    lp_path_summary_free(summary);
-}
+LP_RESULT_KIND(frame_paths, lp_path_summary, lp_frame_question,
+               sum_paths(request, question, result), lp_path_summary_free(result),
+               {"from", "to", "set"});
 
 static void route_frame_paths(lp_request *request) {
-    static const lp_result_kind kind = {
-        {"from", "to", "set"}, sizeof(lp_path_summary), compute_paths, .release = free_paths};
     lp_json *json = &request->reply;
     lp_scope scope = lp_optional_scope(request);
     lp_page page = lp_required_page(request);
     lp_frame_question question = {.from = scope.from, .to = scope.to};
     question.set = lp_required_id(request, "set", LP_KIND(FRAME_SET));
-    const lp_path_summary *summary = lp_request_result(request, &kind, &question);
+    const lp_path_summary *summary = lp_request_result(request, &frame_paths, &question);
     if (!summary)
         return;
     lp_reply_columns(request, lp_path_summary_columns, summary,

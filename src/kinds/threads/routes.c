@@ -15,12 +15,12 @@ void lp_reply_states(lp_json *json, const lp_state_times *times) {
 
 static void route_thread_states(lp_request *request) {
     lp_json *json = &request->reply;
-    lp_scope scope = lp_optional_scope(request);
+    lp_request_read_filter(request);
     lp_page page = lp_required_page(request);
-    const lp_filter *filter = lp_request_failed(request) ? NULL : lp_scope_filter(request, &scope);
     lp_thread_totals totals = {0};
-    if (filter &&
-        lp_request_check(request, lp_thread_totals_compute(request->trace, filter, &totals))) {
+    if (!lp_request_failed(request) &&
+        lp_request_check(request,
+                         lp_thread_totals_compute(request->trace, &request->filter, &totals))) {
         lp_json_begin_array(json, "rows");
         for (size_t i = 0; i < totals.count; i++) {
             if (!lp_page_has(page, i))
