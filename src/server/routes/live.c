@@ -2,6 +2,7 @@
 #include "server/routes/live.h"
 
 #include "os/tools/connections.h"
+#include "query/live_columns.h"
 #include "server/routes/routes.h"
 
 #include <errno.h>
@@ -15,8 +16,7 @@ static void reply_parameters(lp_request *request, lp_session *session) {
     lp_json_begin_array(json, "parameters");
     for (size_t i = 0; i < count; i++) {
         lp_json_begin_object(json, NULL);
-        lp_json_string(json, "name", parameters[i].name);
-        lp_json_string(json, "type", lp_parameter_type_name(parameters[i].type));
+        lp_reply_columns(request, lp_live_parameter_columns, &parameters[i], "name type");
         lp_reply_wide(request, "value", "%" PRId64, parameters[i].value);
         lp_json_end_object(json);
     }
@@ -78,11 +78,9 @@ void lp_reply_origin_members(lp_request *request) {
         lp_json_int(json, "frame_ns", status.frame_ns);
     else
         lp_json_null(json, "frame_ns");
-    lp_json_bool(json, "suspended", status.is_suspended);
-    lp_json_bool(json, "recording", status.is_recording);
-    lp_json_bool(json, "sampling", status.records_cpu_samples);
-    lp_json_bool(json, "switches", status.records_context_switches);
-    lp_json_bool(json, "flight_recorder", status.has_flight_recorder);
+    lp_reply_columns(
+        request, lp_live_status_columns, &status,
+        "suspended recording sampling=cpu_samples switches=context_switches flight_recorder");
     reply_parameters(request, run->session);
     lp_json_end_object(json);
     lp_live_let_go(live);

@@ -4,6 +4,7 @@
 #include "format/block.h"
 #include "kinds/zones/routes/presence.h"
 #include "kinds/zones/routes/routes.h"
+#include "query/live_columns.h"
 #include "query/names.h"
 #include "query/search.h"
 #include "server/routes/live.h"
@@ -84,12 +85,10 @@ void lp_route_sites(lp_request *request) {
     lp_json_end_array(&request->reply);
 }
 
-static void reply_live_site(lp_json *json, const lp_live_site *site) {
+static void reply_live_site(lp_request *request, const lp_live_site *site) {
+    lp_json *json = &request->reply;
     lp_json_begin_object(json, NULL);
-    lp_json_string(json, "name", site->name);
-    lp_json_string(json, "file", site->file);
-    lp_json_uint(json, "line", site->line);
-    lp_json_string(json, "status", lp_status_name(site->status));
+    lp_reply_columns(request, lp_live_site_columns, site, "name file line status");
     lp_json_int(json, "threshold_ns", site->threshold_ns);
     lp_json_int(json, "source_threshold_ns", site->source_threshold_ns);
     lp_json_end_object(json);
@@ -128,7 +127,7 @@ static int list_live_sites(lp_request *request, lp_session *session, lapse_error
             (!in_scope ||
              lp_map_find(&keys, site_key(sites[i].name, sites[i].file, sites[i].line))) &&
             lp_page_has(page, total++))
-            reply_live_site(&request->reply, &sites[i]);
+            reply_live_site(request, &sites[i]);
     lp_json_end_array(&request->reply);
     lp_json_uint(&request->reply, "total", total);
     lp_map_free(&keys);
