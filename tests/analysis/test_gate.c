@@ -212,9 +212,10 @@ TEST(blames_the_outermost_zone_that_is_called_more) {
 }
 
 /* An interpreter: "call" and "execute" call each other, and only the innermost does any work. */
-static void write_interpreter(const char *path, int64_t query_ns) {
-    simulation self = {.b = trace_builder_create(path)};
+static void write_interpreter(const char *path, int64_t query_ns, unsigned busy) {
+    simulation self = {{.busy = busy, .has_switches = true}, .b = trace_builder_create(path)};
     self.thread = trace_builder_thread(self.b, "");
+    ADD_EVENT(self.b, SWITCH_IN, self.thread, 0, .core = 1);
     for (int i = 0; i < 3000; i++) {
         const char *const stack[] = {"script", "call", "execute", "call", "execute", "call"};
         for (size_t depth = 0; depth < 6; depth++) {
@@ -231,8 +232,11 @@ static void write_interpreter(const char *path, int64_t query_ns) {
 }
 
 TEST(follows_a_slowdown_through_recursion) {
-    write_interpreter("a", 10 * US);
-    write_interpreter("b", 200 * US);
+    write_interpreter("a", 10 * US, 0);
+    write_interpreter("b", 10 * US, 30);
+    ask("diff a b --by total" GATE);
+    assert_answer("zones", "change", "0; 0; 0; 0; 0; 0");
+    write_interpreter("b", 200 * US, 0);
     ask_expecting(1, "diff a b" GATE);
     assert_answer("zones", "is_cause follows_from",
                   "true null; false query; false query; false query; false null; false null");

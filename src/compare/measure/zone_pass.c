@@ -11,7 +11,15 @@
 /* One look at the switches serves for all zones in so long a time, if the thread ran throughout. */
 #define LOOK_AHEAD_NS 100000
 
+typedef struct counted_wait {
+    int64_t begin, waiting_ns, blocked_ns;
+} counted_wait;
+
 typedef struct zone_tally {
+    /* If it recurses: its calls that waited, since the outermost zone began. */
+    counted_wait *waits;
+    size_t wait_count, wait_capacity;
+    uint64_t outermost;
     uint64_t calls;
     lapse_id track;
     double unknown_ns;
@@ -32,6 +40,7 @@ typedef struct zone_pass {
     lapse_zone looked_at;
     bool ran_throughout;
     size_t frame_slice;
+    uint64_t outermost;                             /* how many such zones have ended */
     int64_t waits_of_children[LAPSE_MAX_DEPTH + 1]; /* by their depth */
 } zone_pass;
 
@@ -152,6 +161,24 @@ static bool add_call(zone_pass *self, uint32_t parent, uint32_t child, double ns
     return true;
 }
 
+/* Recursion counts once, so this takes off the waits of the site's calls inside this one. */
+static bool count_waits_once(const zone_pass *self, zone_tally *tally, const lapse_zone *zone,
+                             counted_wait *own) {
+    const counted_wait whole = *own;
+    if (tally->outermost != self->outermost || tally->track != zone->track)
+        tally->wait_count = 0;
+    tally->outermost = self->outermost;
+    while (tally->wait_count && tally->waits[tally->wait_count - 1].begin >= zone->begin) {
+        const counted_wait *inside = &tally->waits[--tally->wait_count];
+        own->waiting_ns = lp_length(inside->waiting_ns, own->waiting_ns);
+        own->blocked_ns = lp_length(inside->blocked_ns, own->blocked_ns);
+    }
+    counted_wait *kept = LP_APPEND(tally->waits, tally->wait_count, tally->wait_capacity);
+    if (kept)
+        *kept = whole;
+    return kept;
+}
+
 static bool add_zone(zone_pass *self, const lapse_zone *zone) {
     int64_t duration = lp_length(zone->begin, zone->end);
     int64_t *waits = self->waits_of_children + zone->depth, waits_inside = waits[1];
@@ -167,18 +194,21 @@ static bool add_zone(zone_pass *self, const lapse_zone *zone) {
 
     lp_measured_zone *measured = &self->run->zones[place - 1];
     zone_tally *tally = &self->tallies[place - 1];
-    /* Recursion counts once. */
-    double once = zone->recursive_ns > 0 && duration > 0
-                      ? (double)lp_length(zone->recursive_ns, duration) / (double)duration
-                      : 1;
+    counted_wait once = {zone->begin, times.waiting_ns, times.blocked_ns};
+    if (once.waiting_ns > 0 && measured->durations.sum > measured->total_ns &&
+        !count_waits_once(self, tally, zone, &once))
+        return false;
+    self->outermost += zone->depth == 0;
+    int64_t once_ns = lp_length(LP_MAX(zone->recursive_ns, 0), duration);
     double ns = (double)lp_length(times.waiting_ns, duration);
     double own_ns = (double)lp_length(lp_length(waits_inside, times.waiting_ns), lp_self_ns(zone));
-    lp_slice call = {1,         ns * once, own_ns, (float)((double)times.blocked_ns * once),
+    lp_slice call = {1,         (double)lp_length(once.waiting_ns, once_ns),
+                     own_ns,    (float)once.blocked_ns,
                      (float)ns, (float)ns};
     measured->ns += call.ns;
     measured->blocked_ns += call.blocked_ns;
     measured->own_ns += own_ns;
-    tally->unknown_ns += (double)times.unknown_ns * once;
+    tally->unknown_ns += (double)LP_MIN(times.unknown_ns, once_ns);
     if (zone->depth == 0)
         self->run->preempted_ns += (double)lp_length(times.blocked_ns, times.waiting_ns);
     if (tally->track != zone->track) {
@@ -231,6 +261,8 @@ bool lp_measure_zones(lapse_trace *trace, const lp_filter *filter, const lp_fram
     lp_stats_free(&self->stats);
     lp_map_free(&self->of_name);
     free(self->of_site);
+    for (size_t i = 0; self->tallies && i < run->zone_count; i++)
+        free(self->tallies[i].waits);
     free(self->tallies);
     free(self);
     return measured;
