@@ -12,20 +12,20 @@ lp_code_range lp_inner_code[2];
 
 typedef void *allocator_call(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
 
-#define STAND_IN(name)                      \
+#define REPLACEMENT(name)                   \
     static allocator_call *original_##name; \
-    static void *stand_in_##name(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d)
+    static void *replacement_##name(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d)
 #define ALLOCATES(name, size)                                                         \
-    STAND_IN(name) {                                                                  \
+    REPLACEMENT(name) {                                                               \
         return lp_record_allocation(original_##name(a, b, c, d), size, LAPSE_CALLER); \
     }
 #define REALLOCATES(name, size)                                                               \
-    STAND_IN(name) {                                                                          \
+    REPLACEMENT(name) {                                                                       \
         lp_pending_free old = lp_begin_reallocation((void *)a, LAPSE_CALLER);                 \
         return lp_record_reallocation(&old, original_##name(a, b, c, d), size, LAPSE_CALLER); \
     }
 #define FREES(name)                                                                              \
-    STAND_IN(name) {                                                                             \
+    REPLACEMENT(name) {                                                                          \
         lp_record_free((void *)a, LAPSE_CALLER);                                                 \
         void *nothing = original_##name(a, b, c, d);                                             \
         lapse_detail_keep_frame(); /* or a jump on to free would look like the program's call */ \
@@ -36,7 +36,7 @@ typedef void *allocator_call(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d)
 #undef REALLOCATES
 #undef FREES
 
-#define FREES(name) {#name, (void *)stand_in_##name, (void **)&original_##name},
+#define FREES(name) {#name, (void *)replacement_##name, (void **)&original_##name},
 #define ALLOCATES(name, size) FREES(name)
 #define REALLOCATES(name, size) FREES(name)
 static const lp_redirection redirections[] = {

@@ -116,7 +116,8 @@ static void change_symbols(const redirecting *job) {
             if (*one->original || strcmp(names + symbols[i].st_name, one->name) != 0)
                 continue;
             *one->original = (void *)(library->dlpi_addr + symbols[i].st_value);
-            overwrite(library, &symbols[i].st_value, (uintptr_t)one->stand_in - library->dlpi_addr);
+            overwrite(library, &symbols[i].st_value,
+                      (uintptr_t)one->replacement - library->dlpi_addr);
         }
     }
 }
@@ -135,7 +136,7 @@ static void change_bindings_in(const redirecting *job, const loaded_module *modu
         for (const lp_redirection *one = job->all; one < job->all + job->count; one++)
             if (*place == (uintptr_t)*one->original &&
                 strcmp(names + symbols[symbol].st_name, one->name) == 0)
-                overwrite(module, place, (uintptr_t)one->stand_in);
+                overwrite(module, place, (uintptr_t)one->replacement);
     }
 }
 

@@ -11,7 +11,7 @@
 
 typedef struct lp_redirection {
     const char *name;
-    void *stand_in;
+    void *replacement;
     void **original; /* set if the library has it */
 } lp_redirection;
 

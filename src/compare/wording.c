@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define NAMES_TOLD 5
+#define MOST_NAMES 5
 #define DRIFT_WORTH_TELLING 0.02
 #define FEW_CALLS 20
 
@@ -42,12 +42,12 @@ static size_t count_where(const lp_diff *diff, size_t end, bool (*holds)(const l
 }
 
 static void put_names(speaker *self, bool (*holds)(const lp_finding *)) {
-    size_t told = 0;
+    size_t named = 0;
     for (size_t i = 0; i < lp_count_findings(self->diff); i++) {
         const lp_finding *found = lp_finding_at(self->diff, i);
-        if (!holds(found) || told++ >= NAMES_TOLD)
+        if (!holds(found) || named++ >= MOST_NAMES)
             continue;
-        lp_put_format(&self->text, "%s %s ", told > 1 ? "," : "", name_of(found));
+        lp_put_format(&self->text, "%s %s ", named > 1 ? "," : "", name_of(found));
         if (found->verdict == LP_ADDED)
             lp_put_chars(&self->text, "(new)");
         else if (found->is_cause)
@@ -55,7 +55,7 @@ static void put_names(speaker *self, bool (*holds)(const lp_finding *)) {
         else
             lp_put_format(&self->text, "(%+.0f%% to %+.0f%%)", 100 * found->low, 100 * found->high);
     }
-    lp_put_chars(&self->text, told > NAMES_TOLD ? " and more." : ".");
+    lp_put_chars(&self->text, named > MOST_NAMES ? " and more." : ".");
 }
 
 static void say_headline(speaker *self) {
@@ -125,11 +125,11 @@ static void put_results_of(speaker *self, const lp_finding *cause) {
 
 static void say_causes(speaker *self) {
     const lp_diff *diff = self->diff;
-    for (size_t i = 0, told = 0; i < lp_count_findings(diff) && told < NAMES_TOLD; i++) {
+    for (size_t i = 0, named = 0; i < lp_count_findings(diff) && named < MOST_NAMES; i++) {
         const lp_finding *found = lp_finding_at(diff, i);
         if (!found->is_cause)
             continue;
-        told++;
+        named++;
         lp_put_format(&self->text, "%s: ", name_of(found));
         if (i < diff->count)
             put_zone_cause(&self->text, &diff->rows[i]);

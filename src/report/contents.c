@@ -129,7 +129,8 @@ static void cut_contents(const lp_reporter *self, lapse_text contents, size_t mo
     lp_map_free(&shown);
 }
 
-static void tell_of_rows(lp_reporter *self, lapse_text all, const char *key, const char *words) {
+static void note_omitted_rows(lp_reporter *self, lapse_text all, const char *key,
+                              const char *words) {
     size_t count = lp_reply_length(lp_reply_member(all, key));
     size_t kept = lp_reply_length(lp_reply_member(lp_buffer_text(&self->contents), key));
     if (kept < count)
@@ -199,9 +200,9 @@ void lp_keep_contents(lp_reporter *self) {
         lp_fail_report(
             self, LP_STATUS_TOO_LARGE,
             "The names of the trace's processes alone are too long for a report of this size.");
-    tell_of_rows(self, all, "tracks", "threads, those with the most events");
-    tell_of_rows(self, all, "series", "plots and memory pools");
-    tell_of_rows(self, all, "frame_sets", "sets of frames");
+    note_omitted_rows(self, all, "tracks", "threads, those with the most events");
+    note_omitted_rows(self, all, "series", "plots and memory pools");
+    note_omitted_rows(self, all, "frame_sets", "sets of frames");
 
     if (!lp_reply_number(lp_buffer_text(&self->trace), "has_switches"))
         return;

@@ -249,7 +249,7 @@ static int64_t resolution_of(const descent *levels, const descent *around) {
     return coarsest;
 }
 
-static void tell_of_detail(lp_reporter *self) {
+static void note_omitted_detail(lp_reporter *self) {
     bool is_deep = false;
     LP_FOR_EACH_PART (track, lp_reply_member(lp_buffer_text(&self->contents), "tracks"))
         is_deep |= lp_reply_number(track.value, "rows") > MOST_DEPTHS;
@@ -282,5 +282,5 @@ void lp_keep_timeline(lp_reporter *self) {
     self->resolution = resolution_of(&whole, &whole);
     for (size_t i = 0; i < self->frame_count; i++)
         self->frames[i].resolution = resolution_of(&frames[i], &whole);
-    tell_of_detail(self);
+    note_omitted_detail(self);
 }

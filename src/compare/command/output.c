@@ -166,7 +166,7 @@ typedef struct sentence_writer {
 } sentence_writer;
 
 /* In CI the answer often goes to a file, and the log should still say why the step failed. */
-static bool also_tells_log(const lp_report *report) {
+static bool also_goes_to_log(const lp_report *report) {
     return report->format != LP_REPORT_TABLE;
 }
 
@@ -181,7 +181,7 @@ static void write_sentence(void *context, lp_sentence_kind kind, const char *tex
                                        : LP_STYLE_HEADING,
                    "%s", text);
     bool matters = verdict == LP_UNDECIDED || (verdict == LP_SLOWER && self->report->exit_status);
-    if (kind == LP_HEADLINE && matters && also_tells_log(self->report))
+    if (kind == LP_HEADLINE && matters && also_goes_to_log(self->report))
         lp_notify("%s", text);
 }
 
@@ -193,7 +193,7 @@ static void write_limits(lp_report *report, const lp_limits *limits, bool is_alo
     else
         lp_report_line(report, LP_STYLE_HEADING, "All budgets are kept.");
     for (const lp_limit *limit = limits->all; limit < limits->all + limits->count; limit++)
-        if (limit->value > limit->most && also_tells_log(report))
+        if (limit->value > limit->most && also_goes_to_log(report))
             lp_notify("--%s %s is missed", limit->option, limit->text);
     lp_report_gap(report);
     if (report->format != LP_REPORT_CSV || is_alone)

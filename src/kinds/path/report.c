@@ -13,7 +13,7 @@ static void write_line(lp_report *report, lp_style style, lp_buffer *line) {
 }
 
 /* The length from which a stretch is among the longest. */
-static int64_t shortest_told(const lp_explanation *explanation) {
+static int64_t shortest_shown(const lp_explanation *explanation) {
     int64_t longest[STRETCHES_FOR_PEOPLE] = {0};
     for (lp_path_stretch one = {0}; lp_next_path_stretch(&explanation->steps, &one);) {
         int64_t ns = one.ns;
@@ -60,7 +60,7 @@ static void write_steps(lp_report *report, const lapse_trace *trace,
     if (!crosses)
         return;
     lp_report_line(report, LP_STYLE_PLAIN, "  Critical path, in order of time:");
-    int64_t shortest = shortest_told(explanation), rest_ns = 0;
+    int64_t shortest = shortest_shown(explanation), rest_ns = 0;
     size_t told = 0, rest = 0;
     for (lp_path_stretch one = {0}; lp_next_path_stretch(steps, &one);) {
         if (one.ns >= shortest && told++ < STRETCHES_FOR_PEOPLE) {
