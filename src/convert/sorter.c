@@ -1,5 +1,6 @@
 /* Traces arrive with their tracks interleaved, each nearly in order. So a run is first dealt out
- * by group, and then goes through a merge sort that costs little where the order is right. */
+ * by group, and then goes through a merge sort that costs little where the order is right.
+ * lp_sort takes nearly twice the instructions on such input, and memory beyond the bound. */
 #include "convert/sorter.h"
 
 #include "base/heap.h"

@@ -1,6 +1,6 @@
 #include "compare/judge/estimate.h"
 
-#include "base/allocation.h"
+#include "common/containers.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,9 +9,7 @@
 #define INTERVAL_TAIL 0.05
 #define NOTHING 1e-24 /* as a variance */
 
-static int compare_values(const void *a, const void *b) {
-    return LP_COMPARE(*(const double *)a, *(const double *)b);
-}
+LP_ORDER(compare_values, double, LP_COMPARE(*a, *b));
 
 double lp_real_median(double *values, size_t count) {
     for (size_t sorted = 1; count <= LP_MOST_RUNS && sorted < count; sorted++)
@@ -21,7 +19,7 @@ double lp_real_median(double *values, size_t count) {
             values[i - 1] = held;
         }
     if (count > LP_MOST_RUNS)
-        qsort(values, count, sizeof *values, compare_values);
+        lp_sort(values, count, sizeof *values, compare_values, NULL);
     return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
