@@ -26,7 +26,7 @@ lp_cell lp_sample_row_zone(const void *row, lp_cell_context *context) {
 static lp_cell inlined_function_of(const void *any, lp_cell_context *context) {
     const lp_sample_row *row = any;
     lp_call innermost = lp_innermost_call(context->trace, row->sample.stack);
-    return row->call.place.level
+    return row->call.place.level && innermost.symbol
                ? lp_string_cell(lp_function_of(context->trace, innermost.symbol->function)->name)
                : LP_NULL_CELL;
 }
