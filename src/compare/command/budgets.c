@@ -106,7 +106,8 @@ static int64_t measure_zones(const lp_limit *limit, lapse_trace *trace, const lp
                                                            .exact = is_percentile},
                                        &stats));
     int64_t largest = NOTHING;
-    for (const lp_stats_row *row = stats.rows; row < stats.rows + stats.count; row++) {
+    for (size_t i = 0; i < stats.count; i++) {
+        const lp_stats_row *row = &stats.rows[i];
         int64_t value = is_percentile                 ? row->percentiles[0]
                         : limit->statistic == LP_MEAN ? lp_mean_ns(&row->summary.durations)
                                                       : row->summary.total_ns;

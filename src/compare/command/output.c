@@ -73,6 +73,7 @@ static lp_style style_of_limit(const void *row, const void *data) {
 LP_GETTER(change_of, lp_finding, percent_cell(row->change, context))
 LP_GETTER(noise_of, lp_finding, context->for_people && row->noise >= 10
           ? lp_format_cell(context, LP_CELL_NUMERAL, ">999%%") : lp_real_cell(row->noise))
+LP_GETTER(cause_of, lp_finding, row->cause.size ? lp_text_cell(row->cause) : LP_NULL_CELL)
 #define FINDING_COLUMNS(verdicts) \
     {"verdict", LP_AS_TEXT, LP_GOT_BY(verdict_of), verdicts, .title = "verdict"}, \
     {"change", LP_AS_SHARE, LP_GOT_BY(change_of), "0.3 is 30 % slower", .title = "change"}, \
@@ -84,8 +85,7 @@ LP_GETTER(noise_of, lp_finding, context->for_people && row->noise >= 10
     {"change_low", LP_AS_SHARE, FOUND(low), "its 90 % interval"}, \
     {"change_high", LP_AS_SHARE, FOUND(high), LP_LIKEWISE}, \
     {"is_cause", LP_AS_BOOL, FOUND(is_cause), "it is a regression of its own"}, \
-    {"follows_from", LP_AS_TEXT, FOUND(cause), "for a slowdown that is not: its cause", \
-     .flags = LP_OR_NULL}
+    {"follows_from", LP_AS_TEXT, LP_GOT_BY(cause_of), "for a slowdown that is not: its cause"}
 
 #define ROW(member) LP_FIELD(lp_diff_row, member)
 #define TIME(side, member) LP_AS_DURATION, LP_FIELD_VIA(if_##side, lp_diff_row, side.member)

@@ -53,8 +53,8 @@ static bool add_run(amount_judge *self, size_t index) {
     lp_comparing *comparing = self->comparing;
     const lp_measurement *run = comparing->request->runs[index];
     bool is_after = lp_is_after(comparing, index), has[LP_PEAK_MEMORY + 1] = {0};
-    for (const lp_amount *amount = run->amounts; amount < run->amounts + run->amount_count;
-         amount++) {
+    for (size_t i = 0; i < run->amount_count; i++) {
+        const lp_amount *amount = &run->amounts[i];
         struct amount_key key = {amount->kind, amount->name, amount->part};
         amount_row *row = lp_text_pool_keep(&comparing->diff->texts, &key.name) &&
                                   lp_text_pool_keep(&comparing->diff->texts, &key.part)
@@ -86,7 +86,7 @@ static double mean_of(const lp_comparing *comparing, const amount_row *row, bool
 static lp_diff_other *start(const amount_judge *self, const amount_row *row, lp_aspect aspect,
                             const char *prefix, double least_value, lp_question *question) {
     const lp_diff_request *request = self->comparing->request;
-    *question = (lp_question){.evidence = {request->before, request->count},
+    *question = (lp_question){.evidence = {.before = request->before, .count = request->count},
                               .risk = RISK_SHARE * request->risk};
     for (size_t run = 0; run < request->count; run++) {
         question->runs[run] = run;

@@ -262,8 +262,8 @@ static void trace_waits_and_frames(const tracer *self, const lp_finding *all_ali
     }
     if (!cause && heaviest[1] != NO_ROW)
         cause = finding_of(self, heaviest[1]);
-    for (lp_diff_other *other = diff->others; other < diff->others + diff->other_count; other++) {
-        lp_finding *found = &other->found;
+    for (size_t i = 0; i < diff->other_count; i++) {
+        lp_finding *found = &diff->others[i].found;
         if (found->verdict != LP_SLOWER)
             continue;
         bool is_alike =
@@ -276,7 +276,7 @@ static void trace_waits_and_frames(const tracer *self, const lp_finding *all_ali
 
 bool lp_find_causes(lp_comparing *self) {
     lp_diff *diff = self->diff;
-    const lp_finding *first = diff->other_count ? &diff->others->found : NULL;
+    const lp_finding *first = diff->other_count ? &diff->others[0].found : NULL;
     const lp_finding *all_alike =
         first && first->aspect == LP_OF_ALL_ZONES && first->verdict == LP_SLOWER ? first : NULL;
     tracer tracing = {.comparing = self};

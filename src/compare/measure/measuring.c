@@ -121,12 +121,13 @@ static bool measure_functions(lapse_trace *trace, const lp_filter *filter, lp_me
     lp_hot_spots spots = {0};
     lp_buffer room = {0};
     bool measured = lp_profile_spots(trace, &profile, LP_FUNCTIONS, LP_SPOTS_BY_SELF, &spots);
-    for (const lp_hot_spot *spot = spots.spots; measured && spot < spots.spots + spots.count;
-         spot++)
+    for (size_t i = 0; measured && i < spots.count; i++) {
+        const lp_hot_spot *spot = &spots.spots[i];
         measured = add_amount(
             run,
             (lp_amount){LP_SAMPLED_TIME, lp_text_of(lp_spot_name(trace, spot, LP_FUNCTIONS, &room)),
                         .value = (double)spot->self.ns, .inclusive = (double)spot->total.ns});
+    }
     lp_buffer_free(&room);
     free(spots.spots);
     free(profile.stacks);

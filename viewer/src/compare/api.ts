@@ -31,8 +31,8 @@ export interface Comparison {
   aspect: 'call' | 'calls' | 'hitches' | 'blocked' | 'total' | null;
   verdict: 'slower' | 'faster' | 'undecided' | 'same' | 'added' | 'removed';
   is_cause: boolean;
-  /** For a slowdown that is no cause, the label of what is; else empty. */
-  follows_from: string;
+  /** For a slowdown that is no cause, the label of what is. */
+  follows_from: string | null;
 }
 
 declare module '../api/routes' {

@@ -40,7 +40,7 @@ const percent = (share: number, digits: number) =>
   `${share < 0 ? '−' : '+'}${Math.abs(100 * share).toFixed(digits)}`;
 
 function Verdict({ verdict, follows_from: cause }: Comparison) {
-  if (!cause) return <span class={`verdict-${verdict}`}>{VERDICTS[verdict]}</span>;
+  if (cause === null) return <span class={`verdict-${verdict}`}>{VERDICTS[verdict]}</span>;
   return (
     <span title={`Slower because of ${cause}`}>
       Follows <bdi>{cause}</bdi>
