@@ -17,9 +17,10 @@
 lapse_site *lp_label_site(const char *api, const char *name, uint32_t color);
 
 /* A zone for the rest of the block, in which the thread waits for the GPU or the display. */
-#define LP_WAITING_ZONE(name)                                           \
-    static lapse_site waiting_site = {name, .flags = LAPSE_SITE_WAITS}; \
-    __attribute__((cleanup(lp_end_waiting))) lapse_token waiting = lapse_begin(&waiting_site)
+#define LP_WAITING_ZONE(name)                                              \
+    static lapse_site waiting_site = {name, .flags = LAPSE_SITE_WAITS};    \
+    __attribute__((cleanup(lp_end_waiting), unused)) lapse_token waiting = \
+        lapse_begin(&waiting_site)
 
 static inline void lp_end_waiting(const lapse_token *zone) {
     lapse_end(*zone);

@@ -117,9 +117,9 @@ static void after_swap(const bool *ends_frame) {
 }
 
 /* For the rest of the block. */
-#define SWAPPING(name, system, display, window)                  \
-    __attribute__((cleanup(after_swap))) const bool ends_frame = \
-        before_swap(system, display, window);                    \
+#define SWAPPING(name, system, display, window)                          \
+    __attribute__((cleanup(after_swap), unused)) const bool ends_frame = \
+        before_swap(system, display, window);                            \
     LP_WAITING_ZONE(name)
 
 HOOK(void, glXSwapBuffers, void *display, void *drawable) {
