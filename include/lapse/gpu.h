@@ -64,23 +64,7 @@ LAPSE_API void lapse_frame_image(const void *pixels, unsigned width, unsigned he
                                  ptrdiff_t pitch, unsigned frames_ago, unsigned flags);
 
 #else
-
-#define lapse_frame_image(pixels, width, height, pitch, frames_ago, flags) \
-    ((void)sizeof(!(pixels) + (width) + (height)), (void)sizeof((pitch) + (frames_ago) + (flags)))
-#define lapse_gpu_queue_define(name, ns_per_tick, bits) \
-    ((lapse_id)(0 * (sizeof(!(name)) + sizeof(ns_per_tick) + sizeof(bits))))
-#define lapse_gpu_queue_name(queue, name) ((void)sizeof(queue), (void)sizeof(!(name)))
-#define lapse_gpu_calibrate(queue, ticks, before, after) \
-    ((void)sizeof((queue) + (ticks)), (void)sizeof((before) + (after)))
-#define lapse_gpu_disjoint(queue) ((void)sizeof(queue))
-#define lapse_gpu_submit(queue, site, name, parent) \
-    ((lapse_gpu_zone)(0 * (sizeof(queue) + sizeof(!(name)) + sizeof(parent))))
-#define lapse_gpu_began(zone, ticks) ((void)sizeof((zone) + (ticks)))
-#define lapse_gpu_ended(zone, ticks) ((void)sizeof((zone) + (ticks)))
-#define lapse_gpu_report(timestamps, count) ((void)sizeof(!(timestamps) + (count)))
-#define lapse_gpu_cancel(zone) ((void)sizeof(zone))
-#define lapse_gpu_lose(zone) ((void)sizeof(zone))
-
+#include "detail/gpu_disabled.h"
 #endif
 
 #endif
