@@ -144,7 +144,7 @@ static void write_run(const char *path, run how) {
 static void write_three(char side, run how) {
     for (int i = 0; i < 3; i++) {
         run own = how;
-        own.seed = (uint64_t)(side * 8 + i);
+        own.seed = (uint64_t)side * 8 + (uint64_t)i;
         own.jitter = 0.02;
         own.all = (1 + how.all) * (0.99 + 0.01 * i) - 1;
         write_run((char[]){side, (char)('1' + i), 0}, own);
@@ -346,8 +346,8 @@ TEST(sees_a_higher_peak_of_memory) {
 /* Each site is as noisy between runs as is expected of it, so one test each would fail often. */
 TEST(allows_for_the_number_of_zones) {
     uint64_t seed = 5;
-    for (char file = 'a'; file <= 'f'; file++) {
-        trace_builder *b = trace_builder_create((char[]){file, 0});
+    for (int file = 'a'; file <= 'f'; file++) {
+        trace_builder *b = trace_builder_create((char[]){(char)file, 0});
         lapse_id thread = trace_builder_thread(b, "");
         int64_t now = 0;
         for (int site = 0; site < 200; site++) {

@@ -234,7 +234,7 @@ void lp_drain_join_output(lp_drain *drain, lp_output *output) {
 void lp_drain_remove_output(lp_drain *drain, lp_output *output) {
     lp_drain_write_epilogue(drain, output->append, output);
     lp_output **place = &drain->outputs;
-    while (*place != output)
+    while (*place && *place != output)
         place = &(*place)->next;
     *place = output->next;
     update_gates(drain);

@@ -222,7 +222,7 @@ static bool code_read(void *map, uint64_t address, void *bytes, size_t size) {
 }
 
 bool lp_code_map_is_outermost(lp_code_map *map, uint64_t address) {
-    uint64_t bias;
+    uint64_t bias = 0;
     const lp_os_unwind_table *table = code_find_table(map, address, &bias);
     return table && lp_os_is_outermost(table, address - bias);
 }

@@ -153,7 +153,8 @@ static int run(const lp_arguments *arguments) {
         lp_fail_usage(arguments, "name the trace with -o FILE");
     bool connects = lp_option_given(arguments, "connect");
     bool attaches = connects || lp_option_given(arguments, "pid");
-    int targets = (program && program[0]) + connects + lp_option_given(arguments, "pid");
+    bool runs = program && program[0];
+    int targets = runs + connects + lp_option_given(arguments, "pid");
     if (targets != 1)
         lp_fail_usage(arguments,
                       "name a program to run, after --, or an address with --connect, or a "
@@ -170,8 +171,8 @@ static int run(const lp_arguments *arguments) {
     path = job.place.path;
     check_embedding(arguments, path, embeds);
     bool has_trace = attaches;
-    int status = attaches ? lp_record_attached(arguments, path)
-                          : record_program(arguments, &job, &has_trace);
+    int status =
+        runs ? record_program(arguments, &job, &has_trace) : lp_record_attached(arguments, path);
     if (embeds && has_trace)
         lp_embed_sources(arguments, path, path, true, lp_option_given(arguments, "quiet"));
     return status;

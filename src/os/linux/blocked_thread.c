@@ -131,7 +131,7 @@ typedef struct lp_look {
 
 /* Returns how much it got. The call stops at a piece that it cannot read, so each is a page. */
 static size_t read_threads_memory(uint32_t thread, uint64_t address, void *into, size_t size) {
-    struct iovec own = {into, size}, pieces[LP_COPIED_STACK_BYTES / LP_SMALLEST_PAGE + 2];
+    struct iovec own = {into, size}, pieces[(size_t)LP_COPIED_STACK_BYTES / LP_SMALLEST_PAGE + 2];
     size_t count = 0;
     for (size_t done = 0; done < size; done += pieces[count++].iov_len) {
         pieces[count].iov_base = (void *)(uintptr_t)(address + done);
