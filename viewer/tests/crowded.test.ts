@@ -32,9 +32,10 @@ test('a comparison has each change beside its figures, and limits both traces', 
   await viewer.page.getByRole('searchbox', { name: 'Filter zones' }).fill('step');
   await viewer.expectRows('Comparison', [
     {
+      Change: '+0.0 %',
+      Of: 'A call',
       'Median before': '20.0 µs',
       'Median now': matching(/^20\.\d µs$/),
-      'Median change': matching(/^\+0\.\d %$/),
       'Mean before': '20.0 µs',
       'Mean now': '80.0 µs',
       'Mean change': '+300.0 %',

@@ -118,8 +118,11 @@ function RowHead({ row, regionTop }: { row: Row; regionTop: number }) {
             if (!event.altKey || !step) return;
             event.preventDefault();
             moveByOne(row, step);
+            // An element that is moved loses the focus.
             const button = event.currentTarget;
-            requestAnimationFrame(() => button.focus());
+            requestAnimationFrame(() => {
+              if (document.activeElement === document.body) button.focus();
+            });
           }}
         >
           {collapses && <Icon name={row.collapsed ? 'right' : 'down'} />}
