@@ -14,10 +14,19 @@
     "select distinct function from samples where function in ('before', 'during', 'after') " \
     "and " IS_CUT " order by 1"
 
-/* In tenths of a per cent: what follows `key` on from `name` in the text. */
-static int share_in(const char *text, const char *name, const char *key, double scale) {
+/* What follows `key` on from `name` in the text. */
+static double number_in(const char *text, const char *name, const char *key) {
     assert_contains(text, name);
-    return (int)(strtod(strstr(strstr(text, name), key) + strlen(key), NULL) * scale);
+    return strtod(strstr(strstr(text, name), key) + strlen(key), NULL);
+}
+
+/* In tenths of a per cent of the time outside the kernel, since a busy machine's interrupts take
+ * some per cent of any program's. */
+static int share_in(const char *text, const char *name, const char *key) {
+    long long outside = number("select 1000 * sum(weight_ns * (stack != '(kernel)')) / "
+                               "sum(weight_ns) from samples");
+    assert_in_range(outside, 850, 1000);
+    return (int)(number_in(text, name, key) * 1e6 / (double)outside);
 }
 
 /* The long tests run no code that the others do not. */
@@ -28,8 +37,8 @@ static void skip_if_sanitized(void) {
 
 static void assert_split(int *larger, int *smaller) {
     expect_success("./lapse samples t.lapse --format json");
-    *larger = share_in(ran.output, "\"three_quarters\"", "\"self_share\":", 1000);
-    *smaller = share_in(ran.output, "\"one_quarter\"", "\"self_share\":", 1000);
+    *larger = share_in(ran.output, "\"three_quarters\"", "\"self_share\":");
+    *smaller = share_in(ran.output, "\"one_quarter\"", "\"self_share\":");
     assert_in_range(*larger, 720, 780);
     assert_in_range(*smaller, 220, 280);
 }
@@ -143,9 +152,9 @@ BOTH_WAYS(stacks_come_from_tables_or_frame_pointers) {
 
 static void assert_callers(void) {
     expect_success("./lapse samples t.lapse --format json");
-    assert_in_range(share_in(ran.output, "\"physics\"", "\"total_share\":", 1000), 720, 780);
-    assert_in_range(share_in(ran.output, "\"audio\"", "\"total_share\":", 1000), 220, 280);
-    assert_in_range(share_in(ran.output, "\"main\"", "\"total_share\":", 1000), 990, 1000);
+    assert_in_range(share_in(ran.output, "\"physics\"", "\"total_share\":"), 720, 780);
+    assert_in_range(share_in(ran.output, "\"audio\"", "\"total_share\":"), 220, 280);
+    assert_in_range(share_in(ran.output, "\"main\"", "\"total_share\":"), 990, 1001);
     assert_string_equal(rows(CUT_SPINNERS), "");
 }
 
@@ -172,7 +181,7 @@ BOTH_WAYS(a_stack_that_is_cut_short_says_so) {
         number("select count(*) from samples where function = 'before' and not " IS_CUT), 0);
     long long cut = number("select count(*) from samples where " IS_CUT);
     expect_success("./lapse samples t.lapse --format json");
-    assert_int_equal(share_in(ran.output, "{", "\"cut_samples\":", 1), cut);
+    assert_int_equal((int)number_in(ran.output, "{", "\"cut_samples\":"), cut);
     expect_success("./lapse samples t.lapse --tree --depth 1");
     assert_contains(ran.output, "The stack is cut short in ");
     assert_contains(ran.output, "\n(stack cut short) ");
@@ -286,8 +295,10 @@ BOTH_WAYS(the_program_switches_them) {
         run(commands[i]);
         assert_string_equal(ran.output, uses_timer ? "1 0 1\n" : "1 0 0\n");
         assert_string_equal(rows(SPINNERS), "during ");
-        /* A sample of the timer stands for as many periods as have passed. */
-        assert_string_equal(rows("select distinct weight_ns % 5000000 from samples"), "0 ");
+        /* A sample of the timer stands for as many periods as have passed. Time with its signal
+         * blocked, as while a thread is started, has no stack and any length. */
+        assert_string_equal(
+            rows("select distinct weight_ns % 5000000 from samples where not " IS_CUT), "0 ");
         if (!uses_timer)
             assert_int_equal(number("select min(weight_ns) from samples"), 5000000);
     }
@@ -387,7 +398,7 @@ WITH_PERF(dropped_samples_are_counted) {
     assert_true(lost > 0);
     assert_in_range(lost + number("select count(*) from samples"), 2000, 4000);
     expect_success("./lapse samples t.lapse --format json");
-    assert_int_equal(share_in(ran.output, "{", "\"lost_samples\":", 1), lost);
+    assert_int_equal((int)number_in(ran.output, "{", "\"lost_samples\":"), lost);
 }
 
 WITHOUT_PERF(the_timer_takes_nothing_from_the_program) {

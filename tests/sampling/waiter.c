@@ -13,6 +13,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -269,7 +270,8 @@ APART load_assets(void) {
     int file = open("/dev/urandom", O_RDONLY);
     for (long long end = read_ns(CLOCK_THREAD_CPUTIME_ID) + 450000000;
          read_ns(CLOCK_THREAD_CPUTIME_ID) < end;)
-        byte = (char)read(file, buffer, sizeof buffer);
+        /* A sanitizer's read would go over the buffer too, outside the kernel. */
+        byte = (char)syscall(SYS_read, file, buffer, sizeof buffer);
     STAY();
 }
 

@@ -52,6 +52,11 @@ void lp_count_running_time(lp_sampler *sampler, lp_sampled_thread *thread, int64
     thread->last_tick = 0;
 }
 
+static bool is_on_the_beat(int64_t since_tick, int64_t period) {
+    const int64_t slack = LP_MAX(period / 8, (int64_t)100000);
+    return (since_tick + slack) % period <= 2 * slack;
+}
+
 /* A tick that is off the beat came late, as when the host of a virtual machine took the core away.
  * Then that is what the ticks before it were lost to. */
 void lp_count_sample(lp_sampler *sampler, lp_sampled_thread *thread, int64_t time) {
@@ -61,9 +66,11 @@ void lp_count_sample(lp_sampler *sampler, lp_sampled_thread *thread, int64_t tim
     const int64_t from = thread->counted_until ? thread->counted_until : time;
     const int64_t earliest =
         thread->last_tick ? thread->last_tick + period / 2 : from + lateness_of_samples(period);
-    thread->unsampled_ns += time - from - period;
-    for (int64_t missing = (time - earliest) / period; missing > 0; missing--)
-        emit_withheld_sample(sampler, thread, time - missing * period);
+    if (!thread->last_tick || is_on_the_beat(time - thread->last_tick, period)) {
+        thread->unsampled_ns += time - from - period;
+        for (int64_t missing = (time - earliest) / period; missing > 0; missing--)
+            emit_withheld_sample(sampler, thread, time - missing * period);
+    }
     thread->counted_until = thread->last_tick = time;
 }
 
