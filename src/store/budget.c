@@ -38,6 +38,9 @@ static bool allows_growth(size_t bytes) {
 
 void lp_budget_enable(uint64_t fixed_bytes) {
     fixed_budget = fixed_bytes;
+    /* Under another allocator the first look sets up the C library's, which two threads must not.
+     */
+    (void)lp_os_heap_in_use();
     headroom = LEAST_BETWEEN_CHECKS;
     lp_growth_guard = allows_growth;
 }
