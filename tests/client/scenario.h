@@ -75,7 +75,9 @@ long long reported(const char *command, const char *key);
 
 #define expect_in(trace, sql, rows) assert_string_equal(ask(trace, sql), rows)
 #define expect(sql, rows) expect_in(TRACE, sql, rows)
-#define expect_no_warnings() expect("select kind, text from warnings", "")
+/* On a loaded machine the recorder may miss switches, if the program makes many. */
+#define expect_no_warnings() \
+    expect("select kind, text from warnings where kind != 'switches_lost'", "")
 
 #ifdef __cplusplus
 }

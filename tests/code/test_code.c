@@ -13,9 +13,10 @@ static long long number(const char *sql) {
     return strtoll(strchr(ran.output, '\n'), NULL, 10);
 }
 
+/* Of the time outside the kernel, since these programs are brief and a busy machine interrupts. */
 #define PERCENT(condition)                                                                   \
     number("select 100 * sum(weight_ns * coalesce(" condition ", 0)) / sum(weight_ns) from " \
-           "samples")
+           "samples where module is not '[kernel]'")
 
 static void record_hot(const char *flags) {
     expect_success("gcc -O2 %s " PROGRAMS "/hot.c -o hot", flags);

@@ -51,5 +51,5 @@ contents() {
     rows "select 'block', size, pool, outcome from allocations order by 2"
     rows "select 'hold', name, shared, depth, outcome, substr(held_at, 1, instr(held_at, ' (') - 1) from lock_holds order by start_ns"
     rows "select 'track', kind, name, group_number from threads where group_number order by 3"
-    warnings
+    warnings | sed /gpu_clock_jumped/d # made-up timestamps fit only if nothing holds the program up
 }

@@ -73,14 +73,14 @@ static bool take_source(const lapse_trace *trace, lp_source_map map, lp_instruct
 static bool read_listing(lp_instructions *list) {
     lp_put_bytes(&list->listing, "", 1);
     char *rest = list->listing.failed ? NULL : (char *)list->listing.bytes;
-    size_t count = 0, capacity = 0;
-    for (lp_instruction code; lp_next_instruction(&rest, &code); list->count = ++count) {
-        if (!LP_RESERVE(list->all, capacity, count + 1))
+    size_t capacity = 0;
+    for (lp_instruction code; lp_next_instruction(&rest, &code); list->count++) {
+        if (!LP_RESERVE(list->all, capacity, list->count + 1))
             return false;
-        const lp_instruction *before = count ? &list->all[count - 1].code : NULL;
-        list->all[count] =
-            (lp_costed_instruction){code, .starts_line = !before || before->line != code.line ||
-                                                         strcmp(before->file, code.file) != 0};
+        lp_costed_instruction *added = &list->all[list->count];
+        *added = (lp_costed_instruction){
+            code, .starts_line = !list->count || added[-1].code.line != code.line ||
+                                 strcmp(added[-1].code.file, code.file) != 0};
     }
     return !list->listing.failed;
 }

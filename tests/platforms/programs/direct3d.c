@@ -13,12 +13,21 @@ static lapse_site *site_named(const char *name) {
 
 static ID3D11Device *device_11;
 static ID3D11DeviceContext *context_11;
+static ID3D11RenderTargetView *target_11;
 
 void open_direct3d_11(ID3D11Device **device, ID3D11DeviceContext **context) {
     OK(D3D11CreateDevice(NULL, D3D_DRIVER_TYPE_HARDWARE, NULL, 0, NULL, 0, D3D11_SDK_VERSION,
                          &device_11, NULL, &context_11));
     *device = device_11;
     *context = context_11;
+}
+
+/* An exit would kill Wine's rendering thread wherever it is, even in the middle of a free. */
+void close_direct3d_11(void) {
+    if (target_11)
+        ID3D11RenderTargetView_Release(target_11);
+    ID3D11DeviceContext_Release(context_11);
+    REQUIRE(ID3D11Device_Release(device_11) == 0);
 }
 
 static void await_11(ID3D11Query *query, void *data, UINT size) {
@@ -28,8 +37,7 @@ static void await_11(ID3D11Query *query, void *data, UINT size) {
 }
 
 static void clear_11(void) {
-    static ID3D11RenderTargetView *target;
-    if (!target) {
+    if (!target_11) {
         const D3D11_TEXTURE2D_DESC wanted = {256,
                                              256,
                                              1,
@@ -43,9 +51,10 @@ static void clear_11(void) {
         ID3D11Texture2D *picture;
         OK(ID3D11Device_CreateTexture2D(device_11, &wanted, NULL, &picture));
         OK(ID3D11Device_CreateRenderTargetView(device_11, (ID3D11Resource *)picture, NULL,
-                                               &target));
+                                               &target_11));
+        ID3D11Texture2D_Release(picture);
     }
-    ID3D11DeviceContext_ClearRenderTargetView(context_11, target, ((const float[]){1, 0, 0, 1}));
+    ID3D11DeviceContext_ClearRenderTargetView(context_11, target_11, ((const float[]){1, 0, 0, 1}));
     ID3D11DeviceContext_Flush(context_11);
 }
 
@@ -69,6 +78,7 @@ PROGRAM(direct3d_11) {
         lapse_d3d11_collect(d3d);
     }
     lapse_d3d11_destroy(d3d);
+    close_direct3d_11();
 }
 
 static ID3D12Device *device_12;

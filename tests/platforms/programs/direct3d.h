@@ -10,6 +10,7 @@
 #define OK(call) REQUIRE(SUCCEEDED(call))
 
 LAPSE_C_LINKAGE void open_direct3d_11(ID3D11Device **device, ID3D11DeviceContext **context);
+LAPSE_C_LINKAGE void close_direct3d_11(void);
 LAPSE_C_LINKAGE void open_direct3d_12(ID3D12Device **device, ID3D12CommandQueue **queue);
 LAPSE_C_LINKAGE ID3D12GraphicsCommandList *new_list(void);
 LAPSE_C_LINKAGE void execute_and_wait(ID3D12GraphicsCommandList *list);

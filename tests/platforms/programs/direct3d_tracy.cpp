@@ -18,6 +18,7 @@ PROGRAM(tracy_11) {
     TracyD3D11Collect(context);
     { tracy::D3D11ZoneScope zone(context, &location, true); }
     TracyD3D11Destroy(context);
+    close_direct3d_11();
 }
 
 PROGRAM(tracy_12) {
