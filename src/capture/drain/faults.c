@@ -95,6 +95,8 @@ void lp_source_restate_possible_crash(lp_source *source) {
     lp_source_write_possible_crash(source, &blocks);
     end_files_for_now(source, &blocks);
     lp_buffer_free(&blocks);
+    /* A file lacks its ending while that is restated, so a handler gets a whole period to exit. */
+    source->drain->last_flush_ns = lp_os_monotonic_ns();
 }
 
 void lp_source_save_crash(lp_source *source) {

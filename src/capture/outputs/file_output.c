@@ -32,8 +32,12 @@ static int write_in_pieces(lp_file_output *self, const char *bytes, size_t size)
 
 static int write_to_file(void *context, const void *bytes, size_t size) {
     lp_file_output *self = (lp_file_output *)context;
-    int error = self->ending_for_now ? lp_os_shorten_file(&self->file, self->ending_for_now) : 0;
-    self->ending_for_now = 0;
+    int error = 0;
+    if (self->ending_for_now) {
+        error = lp_os_shorten_file(&self->file, self->ending_for_now);
+        self->ending_for_now = 0;
+        self->drain->last_flush_ns = 0; /* so that this step's end restates it */
+    }
     error = error ? error : write_in_pieces(self, (const char *)bytes, size);
     if (error) {
         self->output.has_failed = true;
