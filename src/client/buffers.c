@@ -149,6 +149,8 @@ void lp_let_go_of_chunk(lp_thread *thread) {
     if (lp_is_chunk(lp_cursor_end(LP_PEEK(&thread->hot.cursor))) &&
         switch_early(thread, take_small_buffer))
         lapse_detail_give_back(lp_advance_cursor(thread, 1), 1);
+    /* Where it stays on a chunk, this pairs with lp_pool_take_chunk in place of install_buffer. */
+    LP_ADD(link_at_cursor(thread, LP_PEEK(&thread->hot.cursor)), 0);
 }
 
 void lp_count_loss(lp_pool *pool, lp_loss *loss, lp_weight weight) {
