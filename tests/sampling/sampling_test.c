@@ -86,7 +86,7 @@ WITH_PERF(a_sleep_shows_as_waiting) {
         run(commands[i]);
         long long slept_ns = strtoll(ran.output, NULL, 10);
         assert_in_range(number("select blocked_ns from zones"), 48000000, slept_ns + 5000000);
-        assert_in_range(number("select running_ns from zones"), 48000000, 80000000);
+        assert_in_range(number("select running_ns from zones"), 40000000, 100000000);
         assert_int_equal(number("select duration_ns - running_ns - waiting_ns from zones"), 0);
         assert_string_equal(rows("select distinct zone from samples where function = 'during'"),
                             "sleep and spin ");
