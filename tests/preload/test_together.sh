@@ -35,12 +35,13 @@ exec 3<address
 read -r url <&3
 get() { curl -sSf -H "Authorization: Bearer ${url##*=}" "${url%%/[?#]*}/api/$1"; }
 until [[ $(get "locks?offset=0&limit=9" | jq '.rows | map(.contended) | add') == 4 ]] &&
-    pool=$(get memory | jq -e '.rows[] | select(.allocations == 13110).pool'); do
+    pool=$(get memory | jq -e '.rows[] | select(.allocations == 13110).pool') &&
+    top=$(get "memory/sites?pool=$pool&by=function&sort=peak&offset=0&limit=1" | jq -c '.rows[0].functions') &&
+    [[ $top != *+0x* ]]; do # symbols follow their stacks
     get trace >/dev/null
     sleep 0.1
 done
-expect "live, while the program runs" '["swell"]' \
-    "$(get "memory/sites?pool=$pool&by=function&sort=peak&offset=0&limit=1" | jq -c '.rows[0].functions')"
+expect "live, while the program runs" '["swell"]' "$top"
 
 # said STATUS PROGRAM...: what Lapse says of preloading
 said() {
