@@ -181,6 +181,23 @@ TEST(compares_the_frames_that_runs_of_unequal_length_share) {
     assert_answer("zones.0", FINDING, "solve slower call true null");
 }
 
+TEST(a_tiny_zone_does_not_decide_what_the_machine_did) {
+    for (int file = 0; file < 6; file++) {
+        const bool is_after = file >= 3;
+        simulation self = {.b = trace_builder_create((char[]){"abcdef"[file], 0}), .now = US};
+        self.thread = trace_builder_thread(self.b, "");
+        for (int i = 0; i < 200; i++) {
+            call(&self, "pairs", is_after ? 115e3 : 100e3);
+            call(&self, "collide", 100e3);
+            call(&self, "store", is_after ? 848 : 800);
+        }
+        trace_builder_close(self.b, true);
+    }
+    ask_expecting(1, "diff a b c --vs d e f" GATE);
+    assert_answer("zones.0", FINDING, "pairs slower call true null");
+    assert_true(fabs(number("zones.0", "change") - 0.15) < 0.01);
+}
+
 TEST(leaves_out_preemption_where_switches_show_it) {
     WRITE("a", .seed = 1, .has_switches = true);
     WRITE("b", .seed = 2, .has_switches = true, .busy = 90);

@@ -7,6 +7,7 @@
 
 #define FEWEST_CALLS 5
 #define LEAST_SHARE 0.001 /* of a witness, which also bounds their number */
+#define FULL_SHARE 0.02   /* one with less has a smaller vote */
 #define SHORT_NS 1e6      /* most calls or frames that are shorter escape an interruption */
 #define LEAST_DEVIATION 0.01
 /* With one run on a side, so much may be the machine although nothing shows it. */
@@ -18,7 +19,7 @@
 
 typedef struct witness {
     lp_evidence evidence;
-    double change, error;
+    double change, error, vote;
 } witness;
 
 /* The witness that lost most may have hitches of its own. */
@@ -78,8 +79,9 @@ static bool hear_witnesses(const lp_comparing *self, lp_grid *grid, witnesses *h
             return false;
         question.evidence.expected = LEAST_DEVIATION;
         lp_estimate estimate = lp_estimate_change(&question.evidence, RISK_SHARE);
-        *added =
-            (witness){question.evidence, estimate.change, fmax(estimate.reach, LEAST_DEVIATION)};
+        double error = fmax(estimate.reach, LEAST_DEVIATION);
+        *added = (witness){question.evidence, estimate.change, error,
+                           fmin(facts->own_ns[0] / all_ns / FULL_SHARE, 1) / error};
         bool is_short = facts->ns[0] / (double)grid->columns < SHORT_NS;
         for (size_t run = 0; !self->diff->uses_switches && run < grid->count; run++) {
             double steady_ns = 0, real_ns = 0;
@@ -93,14 +95,13 @@ static bool hear_witnesses(const lp_comparing *self, lp_grid *grid, witnesses *h
 
 LP_ORDER(compare_witnesses, witness, LP_COMPARE(a->change, b->change));
 
-/* The median change. If the precise ones fall into two halves, that of the half that changed less.
- */
+/* The median change. If the votes fall into two halves, that of the half that changed less. */
 static double find_centre(const witnesses *heard) {
     double all = 0, below = 0, centre = INFINITY;
     for (size_t i = 0; i < heard->count; i++)
-        all += 1 / heard->all[i].error;
+        all += heard->all[i].vote;
     for (const witness *each = heard->all; each < heard->all + heard->count; each++) {
-        double own = 1 / each->error;
+        double own = each->vote;
         bool is_middle = heard->count == 2 || (below < 0.55 * all && below + own > 0.45 * all);
         centre = is_middle && fabs(each->change) < fabs(centre) ? each->change : centre;
         below += own;
