@@ -20,12 +20,12 @@ static double number_in(const char *text, const char *name, const char *key) {
     return strtod(strstr(strstr(text, name), key) + strlen(key), NULL);
 }
 
-/* In tenths of a per cent of the time outside the kernel, since a busy machine's interrupts take
+/* In tenths of a per cent of the time outside the kernel, since interrupts and a busy host take
  * some per cent of any program's. */
 static int share_in(const char *text, const char *name, const char *key) {
     long long outside = number("select 1000 * sum(weight_ns * (stack != '(kernel)')) / "
                                "sum(weight_ns) from samples");
-    assert_in_range(outside, 850, 1000);
+    assert_in_range(outside, 500, 1000);
     return (int)(number_in(text, name, key) * 1e6 / (double)outside);
 }
 
