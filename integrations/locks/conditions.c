@@ -29,21 +29,6 @@ static void find_current(void *function, const char *name) {
 #define CURRENT(name) \
     (LP_RARELY(!LP_PEEK(&next.name)) ? find_current(&next.name, #name) : (void)0, next.name)
 
-static lp_entry new_condition_event(lapse_event_type type, const void *condition, unsigned flags,
-                                    uint64_t ticks, const void *from) {
-    lp_entry entry = lp_new_event(type, lp_kind_of_lock(condition, LP_CONDITION, from), ticks);
-    entry.flags = flags;
-    lp_add_field(&entry, (uintptr_t)condition);
-    return entry;
-}
-
-void lp_write_notification(lp_thread *thread, const void *condition, unsigned flags, uint64_t ticks,
-                           const void *from) {
-    lp_entry entry =
-        new_condition_event(LAPSE_EVENT_CONDITION_NOTIFY, condition, flags, ticks, from);
-    lp_write_with_stack(thread, &entry, UINT32_MAX, from);
-}
-
 static void note_notification(const void *condition, unsigned flags, const void *from) {
     const lp_waiters *waiters = lp_waiters_for(condition);
     lp_thread *thread = waiters ? lp_preload_thread() : NULL;
@@ -71,8 +56,8 @@ static condition_wait begin_wait(const void *condition, const void *mutex, const
     condition_wait wait = {condition, mutex, from, thread ? lp_add_waiter(condition) : NULL, 0};
     if (wait.waiters) {
         LP_POKE(&wait.waiters->mutex, mutex);
-        lp_entry entry = new_condition_event(LAPSE_EVENT_CONDITION_WAIT, condition, 0,
-                                             lp_pool_ticks(lp_pool_of(thread)), from);
+        lp_entry entry = lp_new_condition_event(LAPSE_EVENT_CONDITION_WAIT, condition, 0,
+                                                lp_pool_ticks(lp_pool_of(thread)), from);
         lp_write_with_stack(thread, &entry, UINT32_MAX, from);
     }
     return wait;
@@ -84,9 +69,9 @@ static void end_wait(void *context) {
     lp_thread *thread = wait->waiters ? lp_preload_thread() : NULL;
     if (thread) {
         lp_entry entry =
-            new_condition_event(LAPSE_EVENT_CONDITION_RETURN, wait->condition,
-                                wait->error == ETIMEDOUT ? LAPSE_CONDITION_TIMED_OUT : 0,
-                                lp_pool_ordered_ticks(lp_pool_of(thread)), wait->from);
+            lp_new_condition_event(LAPSE_EVENT_CONDITION_RETURN, wait->condition,
+                                   wait->error == ETIMEDOUT ? LAPSE_CONDITION_TIMED_OUT : 0,
+                                   lp_pool_ordered_ticks(lp_pool_of(thread)), wait->from);
         lp_write(thread, &entry, LP_AN_EVENT);
     }
     if (wait->waiters)

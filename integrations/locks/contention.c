@@ -98,6 +98,21 @@ lp_lock_release lp_begin_lock_release(const void *lock) {
     return release;
 }
 
+lp_entry lp_new_condition_event(lapse_event_type type, const void *condition, unsigned flags,
+                                uint64_t ticks, const void *from) {
+    lp_entry entry = lp_new_event(type, lp_kind_of_lock(condition, LP_CONDITION, from), ticks);
+    entry.flags = flags;
+    lp_add_field(&entry, (uintptr_t)condition);
+    return entry;
+}
+
+void lp_write_notification(lp_thread *thread, const void *condition, unsigned flags, uint64_t ticks,
+                           const void *from) {
+    lp_entry entry =
+        lp_new_condition_event(LAPSE_EVENT_CONDITION_NOTIFY, condition, flags, ticks, from);
+    lp_write_with_stack(thread, &entry, UINT32_MAX, from);
+}
+
 /* 0 if the hold was not noted. The clock's rate is measured anew whenever its age has doubled. */
 static uint64_t length_of_hold(const lp_lock_release *release) {
     static LP_PER_THREAD uint64_t measure_again_at;

@@ -147,8 +147,8 @@ static inline bool lp_is_valid_deadline(clockid_t clock, const struct timespec *
            deadline->tv_nsec >= 0 && deadline->tv_nsec < LP_SECOND;
 }
 
-/* conditions.c */
-
+lp_entry lp_new_condition_event(lapse_event_type type, const void *condition, unsigned flags,
+                                uint64_t ticks, const void *from);
 void lp_write_notification(lp_thread *thread, const void *condition, unsigned flags, uint64_t ticks,
                            const void *from);
 

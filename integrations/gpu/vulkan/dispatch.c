@@ -3,38 +3,6 @@
 
 #include <stdlib.h>
 
-/* An instance shares its dispatch table with its physical devices, and a device with its queues and
- * command buffers. Each of those starts with a pointer to it. */
-static lp_map owners;
-static pthread_rwlock_t owners_lock = PTHREAD_RWLOCK_INITIALIZER;
-
-static uint64_t key_of(const void *handle) {
-    return *(const uintptr_t *)handle;
-}
-
-static void *owner_of(const void *handle) {
-    pthread_rwlock_rdlock(&owners_lock);
-    const uint64_t *found = lp_map_find(&owners, key_of(handle));
-    void *owner = found ? (void *)(uintptr_t)*found : NULL;
-    pthread_rwlock_unlock(&owners_lock);
-    return owner;
-}
-
-static bool set_owner(const void *handle, const void *owner) {
-    pthread_rwlock_wrlock(&owners_lock);
-    uint64_t *place = owner ? lp_map_insert(&owners, key_of(handle)) : NULL;
-    if (place)
-        *place = (uintptr_t)owner;
-    else
-        lp_map_remove(&owners, key_of(handle));
-    pthread_rwlock_unlock(&owners_lock);
-    return place;
-}
-
-lp_vk_device *lp_vk_device_of(const void *handle) {
-    return owner_of(handle);
-}
-
 /* The two kinds of link begin alike. */
 static void *find_link(const void *next, VkStructureType type, VkLayerFunction function) {
     const VkLayerDeviceCreateInfo *link = lp_vk_find_in_chain(next, type);
@@ -79,7 +47,7 @@ static VkResult create_instance(const VkInstanceCreateInfo *asked,
 #define FIND(name) instance->name = (PFN_vk##name)instance->find(*handle, "vk" #name);
         LP_VK_INSTANCE_CALLS(FIND)
 #undef FIND
-        if (set_owner(*handle, instance))
+        if (lp_vk_set_owner(*handle, instance))
             return result;
         instance->DestroyInstance(*handle, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -89,8 +57,8 @@ static VkResult create_instance(const VkInstanceCreateInfo *asked,
 }
 
 static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *allocator) {
-    lp_vk_instance *instance = owner_of(handle);
-    set_owner(handle, NULL);
+    lp_vk_instance *instance = lp_vk_owner_of(handle);
+    lp_vk_set_owner(handle, NULL);
     instance->DestroyInstance(handle, allocator);
     free(instance);
 }
@@ -141,7 +109,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     if (!device)
         return VK_ERROR_INITIALIZATION_FAILED;
     device->physical = physical;
-    device->instance = owner_of(physical);
+    device->instance = lp_vk_owner_of(physical);
     device->find = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
     device->set_loader_data = data->u.pfnSetDeviceLoaderData;
     PFN_vkCreateDevice create = (PFN_vkCreateDevice)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(
@@ -157,7 +125,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
     if (result == VK_SUCCESS) {
         device->handle = *handle;
         describe_device(device);
-        if (set_owner(*handle, device))
+        if (lp_vk_set_owner(*handle, device))
             return result;
         device->DestroyDevice(*handle, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -167,11 +135,11 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
 }
 
 void lp_vk_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator) {
-    lp_vk_device *device = owner_of(handle);
+    lp_vk_device *device = lp_vk_owner_of(handle);
     lp_vk_close_queues(device);
     lp_vk_forget_all_commands(device);
     lp_map_free(&device->swapchains);
-    set_owner(handle, NULL);
+    lp_vk_set_owner(handle, NULL);
     device->DestroyDevice(handle, allocator);
     pthread_mutex_destroy(&device->lock);
     free(device);
@@ -198,7 +166,7 @@ static PFN_vkVoidFunction hook_for(const char *name, PFN_vkVoidFunction next) {
 }
 
 static PFN_vkVoidFunction find_for_device(VkDevice handle, const char *name) {
-    const lp_vk_device *device = handle ? owner_of(handle) : NULL;
+    const lp_vk_device *device = handle ? lp_vk_owner_of(handle) : NULL;
     return device ? hook_for(name, device->find(handle, name)) : NULL;
 }
 
@@ -209,7 +177,7 @@ static PFN_vkVoidFunction find_for_instance(VkInstance handle, const char *name)
         return (PFN_vkVoidFunction)create_instance;
     if (strcmp(name, "vkCreateDevice") == 0)
         return (PFN_vkVoidFunction)create_device;
-    const lp_vk_instance *instance = handle ? owner_of(handle) : NULL;
+    const lp_vk_instance *instance = handle ? lp_vk_owner_of(handle) : NULL;
     return instance ? hook_for(name, instance->find(handle, name)) : NULL;
 }
 

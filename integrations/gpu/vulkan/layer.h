@@ -74,8 +74,11 @@ typedef struct lp_vk_device {
     size_t spare_count, spare_capacity;
 } lp_vk_device;
 
-/* dispatch.c */
+/* owners.c */
 
+void *lp_vk_owner_of(const void *handle);
+/* A null owner removes it. False if there is none afterwards. */
+bool lp_vk_set_owner(const void *handle, void *owner);
 /* Of the device itself, a queue or a command buffer. */
 lp_vk_device *lp_vk_device_of(const void *handle);
 
