@@ -102,7 +102,8 @@ static int compare_queued(const void *first, const void *second, void *unused) {
     return LP_COMPARE(a->serial, b->serial);
 }
 
-/* A process may have been recording for a while, or even be gone, when its greeting is heard. */
+/* A process may have been recording for a while, or even be gone, when its greeting is heard. It is
+ * in the trace only after its first round, and another's closing may come before that. */
 static bool may_yet_greet(const lp_sampler *sampler, const lp_sampler_record *record) {
     if (!sampler->hides_plain_processes || !record->process ||
         record->time < sampler->read_at - LP_GREETING_DELAY_NS)
@@ -113,7 +114,7 @@ static bool may_yet_greet(const lp_sampler *sampler, const lp_sampler_record *re
     const lp_source *source = sampler->drain->sources;
     while (source && lp_outer_process_id(source) != record->process)
         source = source->next;
-    return !source;
+    return !source || !source->process;
 }
 
 void lp_take_queue_up_to(lp_sampler *sampler, int64_t limit) {
