@@ -75,9 +75,7 @@ long long reported(const char *command, const char *key);
 
 #define expect_in(trace, sql, rows) assert_string_equal(ask(trace, sql), rows)
 #define expect(sql, rows) expect_in(TRACE, sql, rows)
-/* On a loaded machine the recorder may miss switches, if the program makes many. */
-#define expect_no_warnings() \
-    expect("select kind, text from warnings where kind != 'switches_lost'", "")
+#define expect_no_warnings() expect("select kind, text from warnings", "")
 
 #ifdef __cplusplus
 }

@@ -184,7 +184,8 @@ PROGRAM(never_collects_or_forgets) {
 }
 
 TEST(queries_go_round_for_a_program_that_never_collects_or_forgets) {
-    record(IN_RECORDER, ON_A_DRIVER, "never_collects_or_forgets");
+    /* Its threads hand a mutex to and fro, faster than a loaded recorder reads the switches. */
+    record(IN_RECORDER, ON_A_DRIVER " LAPSE_CONTEXT_SWITCHES=0", "never_collects_or_forgets");
     expect(COUNTS, "many,18000");
     expect_no_warnings();
 }
