@@ -100,10 +100,8 @@ lp_lock_release lp_begin_lock_release(const void *lock) {
 
 lp_entry lp_new_condition_event(lapse_event_type type, const void *condition, unsigned flags,
                                 uint64_t ticks, const void *from) {
-    lp_entry entry = lp_new_event(type, lp_kind_of_lock(condition, LP_CONDITION, from), ticks);
-    entry.flags = flags;
-    lp_add_field(&entry, (uintptr_t)condition);
-    return entry;
+    return new_lock_event(type, lp_kind_of_lock(condition, LP_CONDITION, from), condition, flags,
+                          ticks);
 }
 
 void lp_write_notification(lp_thread *thread, const void *condition, unsigned flags, uint64_t ticks,

@@ -152,7 +152,6 @@ static int run(const lp_arguments *arguments) {
     if (!path)
         lp_fail_usage(arguments, "name the trace with -o FILE");
     bool connects = lp_option_given(arguments, "connect");
-    bool attaches = connects || lp_option_given(arguments, "pid");
     bool runs = program && program[0];
     int targets = runs + connects + lp_option_given(arguments, "pid");
     if (targets != 1)
@@ -160,7 +159,7 @@ static int run(const lp_arguments *arguments) {
                       "name a program to run, after --, or an address with --connect, or a "
                       "process with --pid%s",
                       targets ? ", but only one" : "");
-    if (attaches && (lp_option_given(arguments, "mpi") || lp_option_given(arguments, "openmp")))
+    if (!runs && (lp_option_given(arguments, "mpi") || lp_option_given(arguments, "openmp")))
         lp_fail_usage(arguments,
                       "--mpi and --openmp do not go with --%s, since they load libraries as the "
                       "program starts",
@@ -170,7 +169,7 @@ static int run(const lp_arguments *arguments) {
     lp_record_job_start(&job, arguments, path);
     path = job.place.path;
     check_embedding(arguments, path, embeds);
-    bool has_trace = attaches;
+    bool has_trace = !runs;
     int status =
         runs ? record_program(arguments, &job, &has_trace) : lp_record_attached(arguments, path);
     if (embeds && has_trace)

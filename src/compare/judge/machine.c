@@ -101,10 +101,10 @@ static double find_centre(const witnesses *heard) {
     for (size_t i = 0; i < heard->count; i++)
         all += heard->all[i].vote;
     for (const witness *each = heard->all; each < heard->all + heard->count; each++) {
-        double own = each->vote;
-        bool is_middle = heard->count == 2 || (below < 0.55 * all && below + own > 0.45 * all);
+        bool is_middle =
+            heard->count == 2 || (below < 0.55 * all && below + each->vote > 0.45 * all);
         centre = is_middle && fabs(each->change) < fabs(centre) ? each->change : centre;
-        below += own;
+        below += each->vote;
     }
     return centre;
 }
