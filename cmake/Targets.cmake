@@ -4,6 +4,9 @@
 if(WIN32)
   set(LAPSE_PLATFORM windows)
   set(LAPSE_SYSTEM_LIBRARIES -lws2_32 -ladvapi32)
+  if(MSVC)
+    set(LAPSE_SYSTEM_LIBRARIES ws2_32.lib advapi32.lib)
+  endif()
   # MinGW has pthreads too, which the client does not use.
   if(NOT TARGET Threads::Threads)
     add_library(Threads::Threads INTERFACE IMPORTED)
@@ -15,11 +18,11 @@ else()
 endif()
 find_package(PkgConfig QUIET)
 
-# A parent project's automatic zones must not reach the code that records them. This changes the
-# flags of Lapse's folders only.
+# A parent project's automatic zones must not reach the code that records them, and MSVC does not
+# optimise beside its run-time checks. This changes the flags of Lapse's folders only.
 foreach(flags CMAKE_C_FLAGS CMAKE_C_FLAGS_DEBUG CMAKE_C_FLAGS_RELEASE CMAKE_C_FLAGS_RELWITHDEBINFO
               CMAKE_C_FLAGS_MINSIZEREL)
-  string(REGEX REPLACE "-finstrument-function[^ ]*" "" ${flags} "${${flags}}")
+  string(REGEX REPLACE "-finstrument-function[^ ]*|/RTC[1csu]+|/Ob0" "" ${flags} "${${flags}}")
 endforeach()
 get_directory_property(inherited_options COMPILE_OPTIONS)
 string(REGEX REPLACE "-finstrument-function[^;>]*" "" inherited_options "${inherited_options}")
@@ -32,12 +35,20 @@ if(LAPSE_SANITIZE)
 endif()
 
 function(lapse_configure_target target)
-  set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON
-                        POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        C_VISIBILITY_PRESET hidden)
   target_include_directories(${target} PRIVATE ${Lapse_SOURCE_DIR}/include ${Lapse_SOURCE_DIR}/src)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
-                         $<$<BOOL:${LAPSE_WERROR}>:-Werror>)
+  if(MSVC)
+    # src/base/compiler.h says why this is compiled as C++.
+    set_property(TARGET ${target} PROPERTY C_STANDARD)
+    target_compile_options(${target} PRIVATE /TP $<$<BOOL:${LAPSE_WERROR}>:/WX>)
+    target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
+  else()
+    set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+                           $<$<BOOL:${LAPSE_WERROR}>:-Werror>)
+  endif()
 endfunction()
 
 # Lets a target that is installed in `folder` find the libraries that a tarball brings along, and

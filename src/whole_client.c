@@ -8,6 +8,12 @@
 #define LAPSE_ENABLE
 #endif
 
+/* Visual Studio's new projects have /sdl, which makes errors of warnings about standard C: its
+ * library's functions, the minus of an unsigned number, and values that only seem unset. */
+#ifdef _MSC_VER
+#pragma warning(disable : 4146 4703 4996)
+#endif
+
 /* If the process has another copy of the client that comes first, all calls must go to that one.
  * Clang would bind those within this unit to this copy, unless the functions are weak. */
 #ifndef _WIN32

@@ -4,5 +4,6 @@ cmake_minimum_required(VERSION 3.16)
 project(easy_profiler VERSION 2.1.0 LANGUAGES C)
 
 if(NOT TARGET lapse_client_objects)
-  add_subdirectory(../.. lapse)
+  get_filename_component(here . REALPATH) # this folder may be a symbolic link
+  add_subdirectory(${here}/../.. lapse)
 endif()

@@ -10,7 +10,8 @@ endif()
 
 if(NOT TARGET lapse_client_objects)
   set(lapse_for_tracy ON)
-  add_subdirectory(../.. lapse)
+  get_filename_component(here . REALPATH) # this folder may be a symbolic link
+  add_subdirectory(${here}/../.. lapse)
   set_target_properties(lapse lapse_static lapse_client_objects lapse_format PROPERTIES
                         EXCLUDE_FROM_ALL ON)
 endif()

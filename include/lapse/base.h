@@ -15,6 +15,16 @@
 #define LAPSE_C_LINKAGE extern
 #endif
 
+/* Clang has gcc's extensions in MSVC's mode too, where it does not say so. */
+#if defined(__GNUC__) || defined(__clang__)
+#define LAPSE_DETAIL_GNU 1
+#endif
+
+#define LAPSE_DETAIL_PASTE(a, b) a##b
+#define LAPSE_DETAIL_JOIN(a, b) LAPSE_DETAIL_PASTE(a, b)
+/* Under MSVC's /ZI, __LINE__ is a variable unless it is pasted. */
+#define LAPSE_DETAIL_LINE LAPSE_DETAIL_JOIN(__LINE__, U)
+
 /* On Windows, whatever builds the client into a DLL defines one of these two. Its users need no
  * flag, whichever way they link. */
 #if defined(_WIN32) && (defined(LAPSE_EXPORTS) || defined(TRACY_EXPORTS))

@@ -102,7 +102,7 @@ private:
 // Declares a variable or a member that knows the line of its declaration.
 #define LAPSE_CONDITION_VARIABLE(variable, name) \
     ::lapse::condition_variable variable {       \
-        name, __FILE__, __LINE__                 \
+        name, __FILE__, LAPSE_DETAIL_LINE        \
     }
 
 #endif

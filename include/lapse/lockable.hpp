@@ -96,7 +96,7 @@ private:
 // Declares a variable or a member that knows the line of its declaration.
 #define LAPSE_LOCKABLE(Mutex, variable, name) \
     ::lapse::lockable<Mutex> variable {       \
-        name, __FILE__, __LINE__              \
+        name, __FILE__, LAPSE_DETAIL_LINE     \
     }
 
 #endif

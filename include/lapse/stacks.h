@@ -14,10 +14,11 @@
 #include "events.h"
 
 /* Where the function that this stands in was called from. That function must not be inlined. */
-#ifdef __GNUC__
+#ifdef LAPSE_DETAIL_GNU
 #define LAPSE_CALLER __builtin_return_address(0)
 #else
-#define LAPSE_CALLER NULL
+#include <intrin.h>
+#define LAPSE_CALLER _ReturnAddress()
 #endif
 
 #ifdef LAPSE_ENABLE
@@ -26,6 +27,13 @@
 LAPSE_API lapse_token lapse_begin_with_stack(lapse_site *site, unsigned depth, const void *from);
 /* A note for an open zone of any kind. The last one counts. */
 LAPSE_API void lapse_zone_stack(lapse_token zone, unsigned depth, const void *from);
+
+/* For an interpreter. A call is a line in a script's function, which starts at `function_line`. Its
+ * id lasts as long as the process, and equal calls have the same one. */
+LAPSE_API lapse_id lapse_script_call_define(const char *function, const char *file,
+                                            uint32_t function_line, uint32_t line);
+/* As lapse_zone_stack, with such calls in place of the thread's own, innermost first. */
+LAPSE_API void lapse_zone_script_stack(lapse_token zone, const lapse_id *calls, unsigned count);
 
 LAPSE_API void lapse_message_with_stack(lapse_severity severity, uint32_t color, const char *text,
                                         size_t size, unsigned depth, const void *from);

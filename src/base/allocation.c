@@ -1,5 +1,7 @@
 #include "allocation.h"
 
+#include "atomic.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,11 +9,11 @@
 static const lp_allocator *(*allocator_chooser)(void);
 
 void lp_choose_allocators_by(const lp_allocator *(*choose)(void)) {
-    __atomic_store_n(&allocator_chooser, choose, __ATOMIC_RELAXED);
+    LP_POKE(&allocator_chooser, choose);
 }
 
 static const lp_allocator *own_allocator(void) {
-    const lp_allocator *(*choose)(void) = __atomic_load_n(&allocator_chooser, __ATOMIC_RELAXED);
+    const lp_allocator *(*choose)(void) = LP_PEEK(&allocator_chooser);
     return choose ? choose() : NULL;
 }
 

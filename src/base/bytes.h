@@ -7,6 +7,7 @@
 #define LAPSE_BASE_BYTES_H
 
 #include "allocation.h"
+#include "compiler.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -17,20 +18,6 @@
 
 #define LP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define LP_MAX(a, b) ((a) > (b) ? (a) : (b))
-
-#ifdef __GNUC__
-#define LP_RARELY(condition) __builtin_expect(!!(condition), 0)
-#define LP_ALWAYS_INLINE static inline __attribute__((always_inline))
-#define LP_OUT_OF_LINE __attribute__((noinline))
-#define LP_UNROLL _Pragma("GCC unroll 8")
-#define LP_PREFETCH(address) __builtin_prefetch(address)
-#else
-#define LP_RARELY(condition) (condition)
-#define LP_ALWAYS_INLINE static inline
-#define LP_OUT_OF_LINE
-#define LP_UNROLL
-#define LP_PREFETCH(address) ((void)(address))
-#endif
 
 /* If it is set, arrays, buffers and maps ask it before they grow. See store/budget.h. */
 extern bool (*lp_growth_guard)(size_t bytes);
@@ -81,29 +68,6 @@ static inline int64_t lp_wrapping_add(int64_t a, int64_t b) {
 
 static inline int64_t lp_wrapping_subtract(int64_t a, int64_t b) {
     return (int64_t)((uint64_t)a - (uint64_t)b);
-}
-
-/* The places of the lowest and the highest bit that is set, of which there must be one. */
-static inline size_t lp_lowest_bit(uint64_t bits) {
-#ifdef __GNUC__
-    return (unsigned)__builtin_ctzll(bits);
-#else
-    size_t at = 0;
-    while (!(bits >> at & 1))
-        at++;
-    return at;
-#endif
-}
-
-static inline size_t lp_highest_bit(uint64_t bits) {
-#ifdef __GNUC__
-    return 63 ^ (unsigned)__builtin_clzll(bits);
-#else
-    size_t at = 63;
-    while (!(bits >> at))
-        at--;
-    return at;
-#endif
 }
 
 static inline uint64_t lp_bits_of_double(double value) {

@@ -20,17 +20,24 @@ uint32_t lp_crc32c_portable(const uint8_t *bytes, size_t size) {
     return ~crc;
 }
 
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
+#if defined(__x86_64__) || defined(_M_X64)
 
 #include "x86_features.h"
 
-/* Compilers disagree on which target feature the builtins for this instruction need. */
+/* gcc and clang disagree on which target feature the builtins for this instruction need. */
 static uint32_t crc32c_sse42(const uint8_t *bytes, size_t size) {
     uint64_t crc = UINT32_MAX;
+#ifdef LAPSE_DETAIL_GNU
     for (; size >= 8; size -= 8, bytes += 8)
         __asm__("crc32{q %1, %0| %0, %1}" : "+r"(crc) : "r"(lp_read_u64(bytes)));
     for (; size; size--)
         __asm__("crc32{b %1, %k0| %k0, %1}" : "+r"(crc) : "r"(*bytes++));
+#else
+    for (; size >= 8; size -= 8, bytes += 8)
+        crc = _mm_crc32_u64(crc, lp_read_u64(bytes));
+    for (; size; size--)
+        crc = _mm_crc32_u8((uint32_t)crc, *bytes++);
+#endif
     return ~(uint32_t)crc;
 }
 

@@ -3,7 +3,7 @@
 #ifndef LAPSE_CAPTURE_SETTINGS_H
 #define LAPSE_CAPTURE_SETTINGS_H
 
-#include "../os/atomic.h"
+#include "../base/atomic.h"
 #include "../os/os.h"
 #include "listen/wire.h"
 

@@ -105,7 +105,7 @@ static bool follow_link(lp_thread *thread) {
                        cursor_at_start(start, lp_link_generation(link)))) {
             /* What lies before the lines that the writes fetch ahead. */
             for (uint32_t word = 0; word < LAPSE_DETAIL_WORDS_AHEAD; word += 8)
-                __builtin_prefetch(thread->hot.pool + start + word, 1);
+                LAPSE_DETAIL_FETCH(thread->hot.pool + start + word);
             break;
         }
     }

@@ -22,7 +22,7 @@
 
 /* What a thread keeps to itself. A forked child finds it zeroed. */
 typedef struct lp_thread {
-    __attribute__((aligned(64))) lapse_detail_thread hot;
+    LP_ALIGNED(64) lapse_detail_thread hot;
     lp_thread_slot *slot;
     uint32_t slot_number;
     lapse_token suppressor;

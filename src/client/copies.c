@@ -30,7 +30,7 @@ static const lp_client_copy own_copy = {LP_POOL_VERSION,
                                         lp_start_agent_if_asked};
 
 LAPSE_C_LINKAGE LP_HIDDEN const lapse_client lp_client_for_layers;
-__attribute__((used)) const lapse_client lp_client_for_layers = {
+LP_KEPT const lapse_client lp_client_for_layers = {
     sizeof(lapse_client), lapse_site_define,  lapse_begin,         lapse_end,
     lapse_discard,        lapse_zone_text,    lapse_zone_value,    lapse_now,
     lapse_zone_at,        lapse_thread_name,  lapse_flow_begin,    lapse_flow_end,

@@ -237,7 +237,7 @@ void lp_client_start_up(void) {
 LAPSE_API void (*lapse_detail_start_up)(void);
 void (*lapse_detail_start_up)(void) = lp_client_start_up;
 
-__attribute__((constructor(101))) static void start_with_the_program(void) {
+LP_CONSTRUCTOR(101, start_with_the_program) {
     lapse_detail_start_up();
 }
 

@@ -141,6 +141,25 @@ LP_OUT_OF_LINE void(lapse_zone_stack)(lapse_token zone, unsigned depth, const vo
     write_stack(thread, &stack, LP_ENTRY_ZONE_STACK, zone, LP_AN_EVENT);
 }
 
+lapse_id lapse_script_call_define(const char *function, const char *file, uint32_t function_line,
+                                  uint32_t line) {
+    const lapse_site content = {function, NULL, file, line, function_line, 0, 0, 0};
+    const lp_record *record = lp_define(LP_RECORD_SCRIPT_CALL, &content);
+    return record ? record->site.id : 0;
+}
+
+void lapse_zone_script_stack(lapse_token zone, const lapse_id *calls, unsigned count) {
+    lp_thread *thread = count && (zone & LP_TOKEN_RECORDED) ? lp_writing_thread() : NULL;
+    if (!thread)
+        return;
+    lp_taken_stack stack;
+    for (stack.count = 0; stack.count < LP_MIN(count, LAPSE_MAX_STACK_DEPTH); stack.count++)
+        stack.frames[stack.count] = lp_pack_script_frame(calls[stack.count]);
+    if (count > LAPSE_MAX_STACK_DEPTH)
+        stack.frames[stack.count - 1] = lp_pack_frame(0, 0, LP_CUT_ADDRESS);
+    write_stack(thread, &stack, LP_ENTRY_ZONE_STACK, zone, LP_AN_EVENT);
+}
+
 LP_OUT_OF_LINE void(lapse_message_with_stack)(lapse_severity severity, uint32_t color,
                                               const char *text, size_t size, unsigned depth,
                                               const void *from) {

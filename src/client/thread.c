@@ -110,7 +110,7 @@ void lp_thread_update_inline_path(lp_thread *thread) {
                            !(gate & (LP_GATE_SUPPRESSED | LP_GATE_DROPPING | LP_GATE_IN_FAULT));
         LP_POKE(&thread->hot.id_mask, gate ? 0 : LP_MAX_RECORDS - 1);
         LP_POKE(&thread->hot.inline_owner, ends_inline ? owner : (uint8_t)LAPSE_DETAIL_NO_OWNER);
-        __atomic_signal_fence(__ATOMIC_SEQ_CST);
+        LP_SIGNAL_FENCE();
     } while (gate != LP_PEEK(&thread->hot.gate));
 }
 
@@ -191,7 +191,7 @@ static void claim_slot(void) {
     if (!pool)
         return;
     LP_POKE(&lapse_detail_locals.pool, lp_pool_words(pool));
-    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* pairs with the acquire in lapse_detail_may_begin */
+    LP_SIGNAL_FENCE(); /* pairs with the acquire in lapse_detail_may_begin */
     if (lp_first_copy()) {
         lp_thread *thread = lp_first_copy()->own_thread();
         if (thread)

@@ -13,8 +13,7 @@ LP_ALWAYS_INLINE uint64_t lp_advance_cursor(lp_thread *thread, uint32_t words) {
     lapse_detail_add(&thread->hot.cursor, &cursor);
     return cursor;
 #else
-    return __atomic_fetch_add(&thread->hot.cursor, LAPSE_DETAIL_CURSOR_STEP(words),
-                              __ATOMIC_RELAXED);
+    return LP_ADD(&thread->hot.cursor, LAPSE_DETAIL_CURSOR_STEP(words));
 #endif
 }
 

@@ -296,6 +296,20 @@ void lp_encoder_symbols(lp_encoder *encoder, lapse_location_id location,
     lp_stack_table_symbols(&encoder->stacks, location, list);
 }
 
+lapse_location_id lp_encoder_named_location(lp_encoder *encoder, lapse_id module,
+                                            const lp_symbol_record *symbol) {
+    const uint64_t lines = (uint64_t)(uint32_t)symbol->function_line << 32 | (uint32_t)symbol->line,
+                   hash = lp_hash_string(lp_hash_string(lines, symbol->file), symbol->function);
+    const lapse_location_id location =
+        lp_encoder_location(encoder, module, hash >> 3 | (uint64_t)1 << 62);
+    lp_symbol_list list;
+    list.count = 1;
+    list.symbols[0] = *symbol;
+    if (location && *symbol->function)
+        lp_encoder_symbols(encoder, location, &list);
+    return location;
+}
+
 void lp_encoder_warn(lp_encoder *encoder, const char *kind, const char *text, uint64_t count) {
     size_t next = encoder->warnings.count;
     if (count == 0 || !LP_RESERVE(encoder->sent_counts, encoder->sent_counts_capacity, next + 1))

@@ -74,6 +74,11 @@ bool lp_encoder_stack_is_fresh(const lp_encoder *encoder, lapse_stack_id stack);
 void lp_encoder_symbols(lp_encoder *encoder, lapse_location_id location,
                         const lp_symbol_list *list);
 
+/* The location of code that is known only by its name, such as a script's. Its address is a hash of
+ * the symbol, none of whose strings may be null. */
+lapse_location_id lp_encoder_named_location(lp_encoder *encoder, lapse_id module,
+                                            const lp_symbol_record *symbol);
+
 /* Warnings with equal kind and text add up. Past a few hundred texts of one kind, further ones are
  * counted under one general text. */
 void lp_encoder_warn(lp_encoder *encoder, const char *kind, const char *text, uint64_t count);

@@ -10,26 +10,34 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(_M_X64)
 
-#include <cpuid.h>
+#include "../base/x86_features.h"
 
 #define LP_COUNTER_KIND 1
 
 /* Whether the processor says that it counts at one rate, asleep or awake. */
 static inline bool lp_counter_is_invariant(void) {
-    unsigned eax, ebx, ecx, edx;
-    return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & 1u << 8);
+    return lp_x86_cpuid(0x80000007).edx & 1u << 8;
 }
 
+#ifdef LAPSE_DETAIL_GNU
 static inline uint64_t lp_read_counter(void) {
     return __builtin_ia32_rdtsc();
 }
 static inline void lp_fence_counter(void) {
     __asm__ __volatile__("lfence" ::: "memory");
 }
+#else
+static inline uint64_t lp_read_counter(void) {
+    return __rdtsc();
+}
+static inline void lp_fence_counter(void) {
+    _mm_lfence();
+}
+#endif
 static inline void lp_order_stores(void) {
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    LP_SIGNAL_FENCE();
 }
 static inline void lp_complete_stores(void) {}
 

@@ -3,16 +3,30 @@
 #ifndef LAPSE_OS_THREAD_LOCAL_H
 #define LAPSE_OS_THREAD_LOCAL_H
 
+#include "../base/compiler.h"
+
 #ifdef _WIN32
 
-/* The C runtime defines these. The linker joins all .tls$ sections into the template that the
- * loader copies for each thread. */
+/* The C runtime defines these. */
 LAPSE_C_LINKAGE unsigned long _tls_index;
 LAPSE_C_LINKAGE char *_tls_start;
 
-#define LP_DEFINE_LOCALS(...)                                                                     \
-    __attribute__((section(".tls$LAPSE"))) static lapse_detail_local in_template = {__VA_ARGS__}; \
-    const lapse_detail_tls_place lapse_detail_tls = {&_tls_index, &_tls_start, &in_template}
+/* gcc would only emulate the variable. The linker joins all .tls$ sections into the template that
+ * the loader copies for each thread. */
+#ifdef __MINGW32__
+#define LP_IN_THREAD_BLOCK __attribute__((section(".tls$LAPSE")))
+#define LP_THREAD_BLOCK ((uintptr_t)&_tls_start)
+#else
+#define LP_IN_THREAD_BLOCK LP_THREAD_LOCAL
+#define LP_THREAD_BLOCK lapse_detail_thread_blocks()[_tls_index]
+#endif
+
+#define LP_DEFINE_LOCALS(...)                                                           \
+    static LP_IN_THREAD_BLOCK lapse_detail_local own_locals = {__VA_ARGS__};            \
+    uint64_t lapse_detail_locate_v2(void) {                                             \
+        return (uint64_t)_tls_index << 32 | ((uintptr_t)&own_locals - LP_THREAD_BLOCK); \
+    }                                                                                   \
+    LAPSE_C_LINKAGE unsigned long _tls_index
 
 #elif defined(__x86_64__) && defined(__ELF__)
 

@@ -26,7 +26,9 @@ enum {
     MOST_SECTIONS = 96,
     UNWIND_ENTRY_SIZE = 12,
     EXPORT_DIRECTORY = 0,
-    EXCEPTION_DIRECTORY = 3
+    EXCEPTION_DIRECTORY = 3,
+    DEBUG_DIRECTORY = 6,
+    DEBUG_ENTRY_SIZE = 28
 };
 
 typedef struct pe_file {
@@ -165,6 +167,22 @@ static void add_debug_sections(pe_file *pe) {
     }
 }
 
+/* The record is "RSDS", the PDB's GUID, its age, and its path. */
+static void add_pdb_link(pe_file *pe) {
+    const uint64_t code_view = 2, signature = 0x53445352;
+    uint64_t size, at = find_directory(pe, DEBUG_DIRECTORY, &size);
+    for (uint64_t end = LP_MIN(at + size, pe->size); at < end; at += DEBUG_ENTRY_SIZE) {
+        const uint64_t record = number_at(pe, at + 24, 4), record_size = number_at(pe, at + 16, 4);
+        if (number_at(pe, at + 12, 4) == code_view && number_at(pe, record, 4) == signature &&
+            record + record_size <= pe->size) {
+            add_elf_section(
+                pe, (lapse_text){LP_PDB_LINK_SECTION, sizeof LP_PDB_LINK_SECTION - 1},
+                (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_offset = record, .sh_size = record_size});
+            return;
+        }
+    }
+}
+
 /* `tail` will follow the file's own bytes. Returns where in the whole its next part starts. */
 static uint64_t start_part(const pe_file *pe, lp_buffer *tail) {
     lp_put_bytes(tail, "\0\0\0\0\0\0\0", -(pe->size + tail->size) % 8);
@@ -269,6 +287,7 @@ int lp_pe_read_as_elf(int fd, size_t size, lp_buffer *image, uint64_t *origin) {
     lp_put_bytes(&pe.names, "", 1);
     add_elf_section(&pe, (lapse_text){"", 0}, (Elf64_Shdr){0});
     add_debug_sections(&pe);
+    add_pdb_link(&pe);
     add_coff_symbols(&pe);
     add_exports(&pe);
     add_nameless_starts(&pe);

@@ -5,6 +5,9 @@
 #include "base/bytes.h"
 #include "os/os.h"
 
+/* The section of the result that holds the CodeView record, which names a PDB file. */
+#define LP_PDB_LINK_SECTION ".codeview"
+
 /* Fills `image` with the file's DWARF, its functions and its build id, as an ELF file. Addresses in
  * that count from `*origin`. Returns 0 or an errno value: ENOEXEC unless it is a PE file for x64.
  */

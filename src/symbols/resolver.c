@@ -7,6 +7,7 @@
 #include "store/calls.h"
 #include "symbols/debug_info.h"
 #include "symbols/module_files.h"
+#include "symbols/pdb_file.h"
 #include "symbols/plt.h"
 
 #include <errno.h>
@@ -21,6 +22,7 @@ struct lp_binary {
     lp_symbol_table table;
     lp_debug_sections sections;
     lp_debug_info *debug_info; /* or null */
+    lp_pdb *pdb;               /* likewise */
     char *name_from_table;
     char module_name[256];
     lp_os_module own;
@@ -48,6 +50,7 @@ void lp_resolver_destroy(lp_resolver *resolver) {
     for (const lp_map_entry *entry; (entry = lp_map_next(&resolver->binaries, &position));) {
         lp_binary *binary = (lp_binary *)(uintptr_t)entry->value;
         lp_debug_info_close(binary->debug_info);
+        lp_pdb_close(binary->pdb);
         lp_debug_sections_close(&binary->sections);
         lp_symbol_table_free(&binary->table);
         lp_plt_free(&binary->plt);
@@ -109,6 +112,9 @@ static void read_binary(const lp_resolver *resolver, lp_binary *binary,
         (void)snprintf(binary->problem, sizeof binary->problem,
                        "the debug information of %.600s %s, so its lines are missing", module->file,
                        binary->sections.problem);
+    if (own->elf)
+        binary->pdb =
+            lp_pdb_open(own, folders ? folders : "", binary->problem, sizeof binary->problem);
     lp_elf_finish_reading(own);
     lp_elf_finish_reading(debug);
 }
@@ -169,8 +175,10 @@ static const lp_range *find_stub(lp_binary *binary, uint64_t address) {
 
 void lp_binary_find(lp_binary *binary, uint64_t address, lp_symbol_list *list) {
     list->count = 0;
+    if (binary->pdb)
+        lp_pdb_find(binary->pdb, address, list);
     address += (binary->files.debug.elf ? binary->files.debug : binary->files.own).origin;
-    if (binary->debug_info)
+    if (binary->debug_info && (list->count == 0 || !list->symbols[0].function))
         lp_debug_info_find(binary->debug_info, address, list);
     if (list->count == 0)
         list->symbols[list->count++] = (lp_symbol_record){0};

@@ -86,6 +86,8 @@ static void events(void) {
     {
         LAPSE_ZONE_STACK("with a stack", 2);
         LAPSE_BEGIN_STACK(z, "too", 2);
+        const lapse_id call = lapse_script_call_define("think", "brain.lua", 1, 2);
+        lapse_zone_script_stack(z, &call, 1);
         lapse_zone_stack(z, 2, NULL);
         LAPSE_END(z);
     }

@@ -16,6 +16,23 @@ for compiler in "g++ -std=c++11" "g++ -std=c++20" "clang++ -std=c++11" "clang++ 
     done
 done
 
+# easy_profiler's own samples include the reader only for the headers that come with it.
+cat >sample.cpp <<'END'
+#include <easy/reader.h>
+std::atomic_bool stop;
+std::vector<std::string> names;
+#ifdef READS
+int main() { profiler::SerializedData blocks; return fillTreesFromFile("run.prof", blocks); }
+#endif
+END
+for switch in -DBUILD_WITH_EASY_PROFILER -UBUILD_WITH_EASY_PROFILER; do
+    # shellcheck disable=SC2086
+    g++ -std=c++11 $strict $switch -fsyntax-only sample.cpp
+    # shellcheck disable=SC2086
+    g++ -std=c++11 $strict $switch -DREADS -fsyntax-only sample.cpp 2>&1 | grep -m 1 error: |
+        grep -q 'Use <lapse/reader.h>'
+done
+
 # Disabled, it needs no library and evaluates nothing.
 # shellcheck disable=SC2086
 g++ $strict -DBUILD_WITH_EASY_PROFILER -DDISABLE_EASY_PROFILER "$program" -o disabled
@@ -43,7 +60,8 @@ target_link_libraries(consumer easy_profiler)
 END
 export CMAKE_GENERATOR=Ninja CMAKE_C_COMPILER_LAUNCHER="$source/tests/support/unoptimised"
 cmake -B by_package -DCMAKE_PREFIX_PATH="$scratch/prefix/lib/lapse/compat" >/dev/null
-cmake -B by_subdirectory -DFROM="$source/compat/easy" -DBUILD_SHARED_LIBS=OFF >/dev/null
+ln -s "$source/compat/easy" linked
+cmake -B by_subdirectory -DFROM="$scratch/linked" -DBUILD_SHARED_LIBS=OFF >/dev/null
 for folder in by_package by_subdirectory; do
     cmake --build $folder -j 2 >/dev/null
     records $folder/consumer

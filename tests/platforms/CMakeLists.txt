@@ -4,7 +4,7 @@ if(LAPSE_SANITIZE OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 # These are run by the scripts, which build what they test.
-foreach(group direct3d pe_files stacks windows windows_compat)
+foreach(group direct3d msvc pe_files stacks windows windows_compat)
   lapse_add_helper(test_platform_${group} SOURCES ${group}_test.c LIBRARIES lapse_scenario
                    lapse_static)
 endforeach()

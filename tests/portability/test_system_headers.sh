@@ -7,7 +7,7 @@ cd "$root/src"
 
 # C's signal.h is left out, since nearly all of it is POSIX's.
 standard='assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|std[a-z]+|string|time'
-compiler='arm_neon|cpuid|immintrin'
+compiler='arm_neon|immintrin|intrin'
 libraries='dwarf|elfutils/\w+|gelf|getopt|lapse/[a-z/]+|libelf|libiberty/\w+|microhttpd|mpi|rapidjson/[a-z/]+'
 libraries+='|capstone|sqlite3|zlib|zstd|Zydis/Zydis'
 

@@ -64,8 +64,9 @@ with_cmake found -DVERSION="0.11.1;EXACT" -DTRACY_STATIC=ON
 expect_one_trace "find_package, static, with a version" "$app" found/app
 with_cmake off "-DCMAKE_PREFIX_PATH=$compat" -DVERSION=0.13 -DTRACY_ENABLE=OFF
 expect "find_package in the sources, disabled" "" "$(off/app && nm off/app off/libwork.so | grep -i 'lapse\|tracy_')"
-with_cmake added -DWAY=subdirectory "-DWHERE=$compat"
-expect_one_trace "add_subdirectory" "$app" added/app
+ln -s "$compat" linked
+with_cmake added -DWAY=subdirectory "-DWHERE=$scratch/linked"
+expect_one_trace "add_subdirectory, on a symbolic link" "$app" added/app
 
 make_repository repository
 with_cmake fetched -DWAY=fetch "-DWHERE=$scratch/repository" -DTRACY_STATIC=OFF

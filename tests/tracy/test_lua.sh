@@ -30,9 +30,26 @@ expect "zones" "0|Section 2|100% loaded|||
 3|think|think|marked.lua|5|
 2|with a stack|with a stack|marked.lua|12|" \
     "$(rows "select depth, site_name, name, file, line, text from zones where name != 'host' order by start_ns, depth")"
+expect "stacks of Lua's calls" "think|0|think|marked.lua|5
+think|1|marked.lua|marked.lua|11
+with a stack|0|marked.lua|marked.lua|12" \
+    "$(rows "select z.name, s.depth, s.function, s.file, s.line from zones z join stacks s on s.id = z.stack_id order by z.start_ns, s.depth")"
 expect "messages" "hello|with a stack" "$(rows "select text, zone from messages")"
 expect "an end too many" "warning|lua_end_without_begin|1" "$(warnings)"
 "$programs/lua_host_disabled" marked.lua
+
+cat >deep.lua <<'END'
+local function descend(left, depth)
+    if left > 0 then descend(left - 1, depth) return end
+    tracy.ZoneBeginNS("deep", depth)
+    tracy.ZoneEnd()
+end
+descend(300, 3)
+descend(300, 1000)
+END
+record "$programs/lua_host" deep.lua
+expect "a stack has the depth that was asked for, or says that it is cut" "3|0
+256|1" "$(rows "select count(*), sum(s.function = '(stack cut short)') from zones z join stacks s on s.id = z.stack_id group by s.id order by 1")"
 
 cat >calls.lua <<'END'
 local function leaf() end

@@ -1,10 +1,10 @@
-if(DEFINED BUILD_SHARED_LIBS AND NOT BUILD_SHARED_LIBS)
+if(lapse_is_static OR (DEFINED BUILD_SHARED_LIBS AND NOT BUILD_SHARED_LIBS))
   add_library(easy_profiler STATIC)
   target_link_libraries(easy_profiler PUBLIC lapse_static)
   target_compile_definitions(easy_profiler PUBLIC EASY_PROFILER_STATIC)
 else()
   add_library(easy_profiler SHARED)
-  target_link_libraries(easy_profiler PUBLIC lapse)
+  target_link_libraries(easy_profiler PUBLIC lapse PRIVATE lapse_format)
   # Its thread-local variable would need a DLL of gcc's.
   target_link_options(easy_profiler PRIVATE
                       $<$<AND:$<PLATFORM_ID:Windows>,$<C_COMPILER_ID:GNU>>:-static-libgcc>)

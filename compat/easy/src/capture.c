@@ -23,7 +23,7 @@ static void leave_parents_capture(void) {
 }
 
 /* Whoever gave the program an output, by `lapse record` or the environment, wants it to record. */
-__attribute__((constructor(102))) static void start_switched_off(void) {
+LP_CONSTRUCTOR(102, start_switched_off) {
     lapse_easy_call_in_forked_child(leave_parents_capture);
     if (!lapse_is_recording())
         lapse_suspend();
@@ -46,7 +46,7 @@ void lapse_easy_capture_in_child(void) {
     if (lapse_easy_capture_is_due && spool < 0)
         open_spool();
     /* Pairs with the acquire in prepare_to_record. */
-    __atomic_store_n(&lapse_easy_capture_is_due, false, __ATOMIC_RELEASE);
+    LP_RELEASE(&lapse_easy_capture_is_due, false);
     lapse_easy_unlock(EASY_CAPTURE_LOCK);
 }
 

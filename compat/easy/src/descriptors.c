@@ -2,8 +2,9 @@
  */
 #include "runtime.h"
 
+#include "base/map.h"
+
 #include <inttypes.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,35 +26,35 @@ typedef struct registered {
     lapse_easy_descriptor descriptor;
 } registered;
 
-static void *descriptors_by_id, *series_by_name;
+static lp_map descriptors_by_id, series_by_name;
 static uint32_t descriptor_count;
 
-/* Both kinds of entry start with their key. */
-static int compare_keys(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* The entry with this key. A new one is zeroed, but for a copy of the key. */
-static void *find_or_add(void **tree, const char *key, size_t size) {
-    void **found = tfind(&key, tree, compare_keys);
-    if (found)
-        return *found;
-    char **entry = calloc(1, size + strlen(key) + 1);
-    if (!entry)
+/* The entry with this key, which both kinds start with. A new one is zeroed, but for a copy of the
+ * key. */
+static void *find_or_add(lp_map *entries, const char *key, size_t size) {
+    uint64_t hash = lp_hash_string(0, key), *place;
+    for (; (place = lp_map_find(entries, hash)) != NULL; hash++)
+        if (strcmp(*(const char **)(uintptr_t)*place, key) == 0)
+            return (void *)(uintptr_t)*place;
+    char **entry = (char **)calloc(1, size + strlen(key) + 1);
+    if (!entry || !(place = lp_map_insert(entries, hash))) {
+        free((void *)entry);
         return NULL;
-    *entry = memcpy((char *)entry + size, key, strlen(key));
-    if (tsearch(entry, tree, compare_keys))
-        return entry;
-    free(entry);
-    return NULL;
+    }
+    *entry = (char *)memcpy((char *)entry + size, key, strlen(key));
+    *place = (uintptr_t)entry;
+    return (void *)entry;
 }
 
 static lapse_status lapse_status_of(uint8_t status) {
-    static const lapse_status statuses[8] = {[0] = LAPSE_OFF,
-                                             [3] = LAPSE_FORCE_ON,
-                                             [4] = LAPSE_OFF_WITH_DESCENDANTS,
-                                             [5] = LAPSE_ON_WITHOUT_CHILDREN,
-                                             [7] = LAPSE_FORCE_ON_WITHOUT_CHILDREN};
+    static const lapse_status statuses[8] = {LAPSE_OFF,
+                                             LAPSE_ON,
+                                             LAPSE_ON,
+                                             LAPSE_FORCE_ON,
+                                             LAPSE_OFF_WITH_DESCENDANTS,
+                                             LAPSE_ON_WITHOUT_CHILDREN,
+                                             LAPSE_ON,
+                                             LAPSE_FORCE_ON_WITHOUT_CHILDREN};
     return statuses[status % 8];
 }
 
@@ -78,18 +79,19 @@ lapse_easy_descriptor *lapse_easy_describe(uint8_t status, const char *unique_id
                        0,
                        0};
     lapse_easy_lock(EASY_REGISTRY_LOCK);
-    registered *entry =
-        find_or_add(&descriptors_by_id, unique_id ? unique_id : site.name, sizeof *entry);
+    registered *entry = (registered *)find_or_add(&descriptors_by_id,
+                                                  unique_id ? unique_id : site.name, sizeof *entry);
     lapse_easy_descriptor *descriptor = &(entry ? entry : &without_memory)->descriptor;
     if (!descriptor->site) {
-        *descriptor = (lapse_easy_descriptor){.site = lapse_site_define(&site),
-                                              .id = descriptor_count++,
-                                              .line = line,
-                                              .color = color,
-                                              .type = type,
-                                              .status = status};
+        descriptor->site = lapse_site_define(&site);
+        descriptor->id = descriptor_count++;
+        descriptor->line = line;
+        descriptor->color = color;
+        descriptor->type = type;
+        descriptor->status = status;
         if (entry)
-            entry->series = find_or_add(&series_by_name, site.name, sizeof *entry->series);
+            entry->series =
+                (named_series *)find_or_add(&series_by_name, site.name, sizeof *entry->series);
         if (type == VALUE_DESCRIPTOR)
             descriptor->plot = lapse_plot_define(site.name);
         if (descriptor->plot && site.color)
@@ -119,10 +121,7 @@ static lapse_id plot_for(const lapse_easy_descriptor *value, uint64_t series) {
         ((const registered *)(const void *)((const char *)value - offsetof(registered, descriptor)))
             ->series;
     uint64_t first = 0;
-    if (!series || !named ||
-        __atomic_compare_exchange_n(&named->first, &first, series, false, __ATOMIC_RELAXED,
-                                    __ATOMIC_RELAXED) ||
-        first == series)
+    if (!series || !named || LP_REPLACE(&named->first, &first, series) || first == series)
         return value->plot ? value->plot : lapse_plot_define(value->site->name);
     char name[256];
     snprintf(name, sizeof name, "%.200s @%" PRIx64, value->site->name, series);
@@ -134,7 +133,7 @@ static void record_string(lapse_id plot, const char *text, size_t size) {
         lapse_value(plot, LAPSE_STRING, text);
         return;
     }
-    char *copy = calloc(1, size + 1);
+    char *copy = (char *)calloc(1, size + 1);
     if (copy)
         lapse_value(plot, LAPSE_STRING, memcpy(copy, text, size));
     free(copy);
@@ -149,7 +148,7 @@ void lapse_easy_value(const lapse_easy_descriptor *value, lapse_value_type type,
     lapse_easy_join_thread();
     lapse_id plot = plot_for(value, series);
     if (type >= LAPSE_STRING)
-        record_string(plot, data, bytes);
+        record_string(plot, (const char *)data, bytes);
     else if (is_array)
         lapse_array(plot, type, data, bytes / element_sizes[type]);
     else

@@ -26,7 +26,7 @@ void lapse_easy_capture_in_child(void);
 
 static inline void prepare_to_record(void) {
     /* Pairs with the release in lapse_easy_capture_in_child. */
-    if (__atomic_load_n(&lapse_easy_capture_is_due, __ATOMIC_ACQUIRE))
+    if (LP_ACQUIRE(&lapse_easy_capture_is_due))
         lapse_easy_capture_in_child();
 }
 

@@ -35,18 +35,19 @@ typedef struct reading {
 } reading;
 
 static void note_thread(void *context, const lapse_detail_switch *logged) {
-    reading *state = context;
+    reading *state = (reading *)context;
     state->may_be_ours[(uint16_t)logged->next_thread] |= logged->next_process == state->process;
 }
 
 static void gather(void *context, const lapse_detail_switch *logged) {
-    reading *state = context;
+    reading *state = (reading *)context;
     if (!state->may_be_ours[(uint16_t)logged->previous_thread] &&
         !state->may_be_ours[(uint16_t)logged->next_thread])
         return;
     if (state->count == state->capacity) {
         size_t capacity = 2 * state->capacity + 1024;
-        lapse_detail_switch *more = realloc(state->switches, capacity * sizeof *more);
+        lapse_detail_switch *more =
+            (lapse_detail_switch *)realloc(state->switches, capacity * sizeof *more);
         if (!more)
             return;
         state->switches = more;
@@ -56,7 +57,8 @@ static void gather(void *context, const lapse_detail_switch *logged) {
 }
 
 static int compare_times(const void *first, const void *second) {
-    const lapse_detail_switch *a = first, *b = second;
+    const lapse_detail_switch *a = (const lapse_detail_switch *)first,
+                              *b = (const lapse_detail_switch *)second;
     return (a->ticks > b->ticks) - (a->ticks < b->ticks);
 }
 
@@ -69,13 +71,18 @@ static void read_through(FILE *file, lp_switch_log *log) {
 }
 
 static int add_from(FILE *file, int64_t since) {
-    reading *state = calloc(1, sizeof *state);
+    reading *state = (reading *)calloc(1, sizeof *state);
     if (!state)
         return ENOMEM;
     state->process = lapse_easy_process_id();
     state->may_be_ours[(uint16_t)state->process] = true;
-    lp_switch_log log = {.take = gather, .context = state};
-    read_through(file, &(lp_switch_log){.take = note_thread, .context = state});
+    lp_switch_log first_pass, log;
+    memset(&log, 0, sizeof log);
+    log.context = state;
+    first_pass = log;
+    first_pass.take = note_thread;
+    log.take = gather;
+    read_through(file, &first_pass);
     read_through(file, &log);
     if (state->count)
         qsort(state->switches, state->count, sizeof *state->switches, compare_times);

@@ -2,6 +2,8 @@
 #ifndef LAPSE_EASY_SRC_SYSTEM_H
 #define LAPSE_EASY_SRC_SYSTEM_H
 
+#include "../../../src/base/atomic.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>

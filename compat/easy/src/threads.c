@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PEEK(place) __atomic_load_n(place, __ATOMIC_RELAXED)
-#define POKE(place, value) __atomic_store_n(place, value, __ATOMIC_RELAXED)
-#define SWAP(place, value) __atomic_exchange_n(place, value, __ATOMIC_RELAXED)
-
 enum {
     FRAMES_IN_A_MEAN = 10000
 };
@@ -37,7 +33,7 @@ typedef struct easy_thread {
     frame_times frames;
 } easy_thread;
 
-static __thread easy_thread *this_thread;
+static LP_THREAD_LOCAL easy_thread *this_thread;
 static bool main_is_named;
 static frame_times main_frames;
 
@@ -60,7 +56,7 @@ static void end_thread(void) {
 }
 
 void lapse_easy_join_thread(void) {
-    if (this_thread || !(this_thread = calloc(1, sizeof *this_thread)))
+    if (this_thread || !(this_thread = (easy_thread *)calloc(1, sizeof *this_thread)))
         return;
     this_thread->is_first_of_process = lapse_easy_is_first_thread();
     lapse_easy_call_at_thread_end(end_thread);
@@ -70,7 +66,7 @@ const char *lapse_easy_name_thread(const char *name) {
     lapse_easy_join_thread();
     easy_thread *thread = this_thread;
     if (thread && !thread->name && name && (thread->name = strdup(name))) {
-        thread->is_main = strcmp(name, "Main") == 0 && !SWAP(&main_is_named, true);
+        thread->is_main = strcmp(name, "Main") == 0 && !LP_EXCHANGE(&main_is_named, true);
         lapse_thread_name(name);
     }
     return thread && thread->name ? thread->name : "";
@@ -82,18 +78,19 @@ bool lapse_easy_is_main_thread(void) {
 
 static void begin_frame(easy_thread *thread) {
     thread->frame_began = lapse_now();
-    thread->marks_frame = thread->is_main || (thread->is_first_of_process && !PEEK(&main_is_named));
+    thread->marks_frame =
+        thread->is_main || (thread->is_first_of_process && !LP_PEEK(&main_is_named));
     if (thread->marks_frame)
         lapse_frame_begin(0);
 }
 
 static void tally(frame_times *frames, int64_t ns) {
-    int64_t count = PEEK(&frames->count) % FRAMES_IN_A_MEAN;
-    POKE(&frames->last, ns);
-    if (ns > PEEK(&frames->longest))
-        POKE(&frames->longest, ns);
-    POKE(&frames->total, count ? PEEK(&frames->total) + ns : ns);
-    POKE(&frames->count, count + 1);
+    int64_t count = LP_PEEK(&frames->count) % FRAMES_IN_A_MEAN;
+    LP_POKE(&frames->last, ns);
+    if (ns > LP_PEEK(&frames->longest))
+        LP_POKE(&frames->longest, ns);
+    LP_POKE(&frames->total, count ? LP_PEEK(&frames->total) + ns : ns);
+    LP_POKE(&frames->count, count + 1);
 }
 
 static void end_frame(easy_thread *thread) {
@@ -110,14 +107,15 @@ int64_t lapse_easy_frame_ns(bool of_main_thread, lapse_easy_frame_figure figure)
     if (!frames)
         return 0;
     if (figure != LAPSE_EASY_MEAN_FRAME)
-        return figure == LAPSE_EASY_LAST_FRAME ? PEEK(&frames->last) : SWAP(&frames->longest, 0);
-    int64_t total = PEEK(&frames->total), count = SWAP(&frames->count, 0);
+        return figure == LAPSE_EASY_LAST_FRAME ? LP_PEEK(&frames->last)
+                                               : LP_EXCHANGE(&frames->longest, 0);
+    int64_t total = LP_PEEK(&frames->total), count = LP_EXCHANGE(&frames->count, 0);
     return count ? total / count : 0;
 }
 
 static bool grow_blocks(easy_thread *thread) {
     size_t capacity = thread->capacity ? 2 * thread->capacity : 16;
-    open_block *blocks = realloc(thread->blocks, capacity * sizeof *blocks);
+    open_block *blocks = (open_block *)realloc(thread->blocks, capacity * sizeof *blocks);
     if (!blocks)
         return false;
     thread->blocks = blocks;
@@ -142,7 +140,8 @@ void lapse_easy_begin(const lapse_easy_descriptor *block, const char *name, bool
     if (thread->depth == 0)
         begin_frame(thread);
     lapse_token zone = lapse_begin(site_for(block, name));
-    thread->blocks[thread->depth++] = (open_block){zone, is_open, rereads_name ? name : NULL};
+    const open_block opened = {zone, is_open, rereads_name ? name : NULL};
+    thread->blocks[thread->depth++] = opened;
     if (zone && has_text(name))
         lapse_zone_name(zone, name, LAPSE_TERMINATED);
 }

@@ -25,7 +25,7 @@ void lapse_easy_call_in_forked_child(void (*call)(void)) {
 
 static void NTAPI on_loader_event(void *module, DWORD event, void *unused) {
     (void)module, (void)unused;
-    void (*call)(void) = __atomic_load_n(&at_thread_end, __ATOMIC_RELAXED);
+    void (*call)(void) = LP_PEEK(&at_thread_end);
     if (event == DLL_PROCESS_ATTACH)
         first_thread = GetCurrentThreadId();
     if (event == DLL_THREAD_DETACH && call)
@@ -34,8 +34,7 @@ static void NTAPI on_loader_event(void *module, DWORD event, void *unused) {
 
 /* The linker sorts these by name, which puts ours ahead of the one that frees gcc's thread-local
  * variables. */
-__attribute__((section(".CRT$XLB"), used)) static const PIMAGE_TLS_CALLBACK loader_callback =
-    on_loader_event;
+LP_IN_SECTION(".CRT$XLB", PIMAGE_TLS_CALLBACK, lapse_easy_loader_callback) = on_loader_event;
 
 uint32_t lapse_easy_process_id(void) {
     return GetCurrentProcessId();
@@ -47,7 +46,7 @@ bool lapse_easy_is_first_thread(void) {
 
 /* The loader tells of every thread, so `call` runs on the others too. */
 void lapse_easy_call_at_thread_end(void (*call)(void)) {
-    __atomic_store_n(&at_thread_end, call, __ATOMIC_RELAXED);
+    LP_POKE(&at_thread_end, call);
 }
 
 int lapse_easy_start_spool(int *spool, char *folder, size_t capacity) {

@@ -68,6 +68,9 @@ if(LAPSE_INSTALL OR LAPSE_TRACY_PREFIX)
   else()
     add_tracy_library(lapse_tracy_other_linkage STATIC)
   endif()
+  if(MSVC) # where both would make TracyClient.lib
+    set_target_properties(lapse_tracy_other_linkage PROPERTIES ARCHIVE_OUTPUT_NAME TracyClient_other)
+  endif()
   include(../cmake/Install.cmake)
 else()
   # As with Tracy, the parent can install and export targets that link this one.

@@ -210,7 +210,7 @@ void ___tracy_emit_frame_image(const void *image, uint16_t width, uint16_t heigh
 }
 
 lapse_tracy_gpu_thread *lapse_tracy_own_gpu_thread(void) {
-    static __thread lapse_tracy_gpu_thread thread;
+    static LP_THREAD_LOCAL lapse_tracy_gpu_thread thread;
     return &thread;
 }
 

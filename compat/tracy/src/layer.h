@@ -6,13 +6,14 @@
 #define LAPSE_TRACY_IS_LIBRARY
 #include "../public/lapse_tracy/abi.h"
 
+#include "../../../src/base/atomic.h"
 #include "../public/lapse/live.h"
 
 #include <stdbool.h>
 #include <string.h>
 
 /* For a function whose stack starts at LAPSE_CALLER, which inlining would change. */
-#define TRACY_TAKES_STACK __attribute__((noinline))
+#define TRACY_TAKES_STACK LP_OUT_OF_LINE
 
 static inline unsigned tracy_depth(int32_t depth) {
     return (unsigned)lapse_tracy_depth(depth);

@@ -17,9 +17,9 @@ static struct {
     bool shutdown_is_requested;
 } tracy_life;
 
-#define TRACY_GET(field) __atomic_load_n(&tracy_life.field, __ATOMIC_RELAXED)
-#define TRACY_SET(field, value) __atomic_store_n(&tracy_life.field, value, __ATOMIC_RELAXED)
-#define TRACY_SWAP(field, value) __atomic_exchange_n(&tracy_life.field, value, __ATOMIC_RELAXED)
+#define TRACY_GET(field) LP_PEEK(&tracy_life.field)
+#define TRACY_SET(field, value) LP_POKE(&tracy_life.field, value)
+#define TRACY_SWAP(field, value) LP_EXCHANGE(&tracy_life.field, value)
 
 static bool tracy_has_output_file(void) {
     return tracy_environment("LAPSE_OUTPUT") != NULL;
@@ -79,7 +79,7 @@ void ___tracy_startup_profiler(void) {
 
 /* If the process has several copies of this file, all calls go to the first, and so must this one.
  * It follows the client's own constructor. */
-__attribute__((constructor(102))) static void tracy_start_with_the_program(void) {
+LP_CONSTRUCTOR(102, tracy_start_with_the_program) {
     if (!tracy_compiled_options().manual_lifetime)
         ___tracy_startup_profiler();
 }
@@ -117,9 +117,9 @@ int32_t ___tracy_profiler_started(void) {
 /* Programs wait for a connection before they start their work, so a file has to count as one. */
 int32_t ___tracy_connected(void) {
     static int has_file = -1;
-    int known = __atomic_load_n(&has_file, __ATOMIC_RELAXED);
+    int known = LP_PEEK(&has_file);
     if (known < 0)
-        __atomic_store_n(&has_file, known = tracy_has_output_file(), __ATOMIC_RELAXED);
+        LP_POKE(&has_file, known = tracy_has_output_file());
     return known || lapse_is_connected();
 }
 

@@ -18,14 +18,14 @@ lapse_site *lapse_tracy_site_at(const void *location, const char *name, const ch
                                 const char *file, uint32_t line, uint32_t color) {
     uint64_t hash = ((uintptr_t)location + line) * UINT64_C(0x9e3779b97f4a7c15);
     lapse_site **slot = &tracy_site_cache[hash >> (64 - TRACY_CACHE_BITS)];
-    lapse_site *site = __atomic_load_n(slot, __ATOMIC_ACQUIRE); /* pairs with the release below */
+    lapse_site *site = LP_ACQUIRE(slot); /* pairs with the release below */
     if (site && site->line == line && site->color == color &&
         tracy_is_same_text(site->name, name ? name : function) &&
         tracy_is_same_text(site->function, function) && tracy_is_same_text(site->file, file))
         return site;
     lapse_site description = {name, function, file, line, color, LAPSE_ON, 0, 0};
     site = lapse_site_define(&description);
-    __atomic_store_n(slot, site, __ATOMIC_RELEASE);
+    LP_RELEASE(slot, site);
     return site;
 }
 
@@ -38,8 +38,7 @@ static lapse_site *tracy_define_sized(lapse_site description, const size_t sizes
 }
 
 /* Apart, so that the usual case fits the small stack of a fiber. */
-__attribute__((noinline)) static lapse_site *tracy_define_long(lapse_site description,
-                                                               const size_t sizes[3]) {
+LP_OUT_OF_LINE static lapse_site *tracy_define_long(lapse_site description, const size_t sizes[3]) {
     char room[3 * sizeof(tracy_name)];
     return tracy_define_sized(description, sizes, room);
 }

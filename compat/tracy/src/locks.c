@@ -13,7 +13,7 @@ void lapse_tracy_lock_rename(lapse_tracy_lock *lock, const char *name, size_t si
     tracy_name copy;
     lapse_id kind = lapse_lock_define(tracy_terminate(copy.text, name, size),
                                       lock->declaration->file, lock->declaration->line);
-    __atomic_store_n(&lock->kind, kind, __ATOMIC_RELEASE); /* pairs with lapse_tracy_lock_kind */
+    LP_RELEASE(&lock->kind, kind); /* pairs with lapse_tracy_lock_kind */
 }
 
 /* A null context, for which there was no memory, records nothing. */

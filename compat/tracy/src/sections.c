@@ -30,12 +30,11 @@ void lapse_tracy_section_setup(uint16_t category, const char *format, ...) {
     vsnprintf(name.text, sizeof name.text, format, arguments);
     va_end(arguments);
     /* Pairs with the acquire in tracy_category. */
-    __atomic_store_n(&tracy_categories[category], tracy_define_category(name.text),
-                     __ATOMIC_RELEASE);
+    LP_RELEASE(&tracy_categories[category], tracy_define_category(name.text));
 }
 
 static lapse_site *tracy_category(uint16_t category) {
-    lapse_site *site = __atomic_load_n(&tracy_categories[category], __ATOMIC_ACQUIRE);
+    lapse_site *site = LP_ACQUIRE(&tracy_categories[category]);
     if (site)
         return site;
     char name[sizeof "Section 65535"];
@@ -45,8 +44,7 @@ static lapse_site *tracy_category(uint16_t category) {
 
 /* The acquire pairs with the release by which the slot's last holder gave it up. */
 static bool tracy_claim_section(tracy_section *section, uint32_t id) {
-    return __atomic_compare_exchange_n(&section->id, &id, TRACY_SECTION_BUSY, false,
-                                       __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+    return LP_REPLACE(&section->id, &id, TRACY_SECTION_BUSY);
 }
 
 uint32_t lapse_tracy_section_enter(uint16_t category, const char *format, ...) {
@@ -58,13 +56,13 @@ uint32_t lapse_tracy_section_enter(uint16_t category, const char *format, ...) {
     vsnprintf(name.text, sizeof name.text, format, arguments);
     va_end(arguments);
     for (unsigned tries = 0; tries < TRACY_SECTION_SLOTS; tries++) {
-        uint32_t id = __atomic_add_fetch(&tracy_last_section, 1, __ATOMIC_RELAXED);
+        uint32_t id = LP_ADD(&tracy_last_section, 1) + 1;
         tracy_section *section = &tracy_sections[id % TRACY_SECTION_SLOTS];
         if (!id || id == TRACY_SECTION_BUSY || !tracy_claim_section(section, 0))
             continue;
         section->span = lapse_span_begin(tracy_category(category), name.text);
         id = section->span ? id : 0;
-        __atomic_store_n(&section->id, id, __ATOMIC_RELEASE); /* pairs with tracy_claim_section */
+        LP_RELEASE(&section->id, id); /* pairs with tracy_claim_section */
         return id;
     }
     lapse_warn("too_many_sections", "a section was left out, because 4,096 were open already");
@@ -80,5 +78,5 @@ void lapse_tracy_section_leave(uint32_t section) {
         return;
     }
     lapse_span_end(slot->span);
-    __atomic_store_n(&slot->id, 0, __ATOMIC_RELEASE); /* pairs with tracy_claim_section */
+    LP_RELEASE(&slot->id, 0); /* pairs with tracy_claim_section */
 }

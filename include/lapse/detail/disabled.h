@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-#ifdef __GNUC__
+#ifdef LAPSE_DETAIL_GNU
 #define LAPSE_DETAIL_UNUSED __attribute__((unused))
 #define LAPSE_DETAIL_STUB static inline __attribute__((always_inline, no_instrument_function))
 #else

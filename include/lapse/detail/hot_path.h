@@ -16,14 +16,15 @@
 #define lapse_detail_begin_again lapse_detail_begin_again_v2
 #define lapse_detail_end_again lapse_detail_end_again_v2
 
-#ifdef __GNUC__
+#ifdef LAPSE_DETAIL_GNU
 #define LAPSE_DETAIL_MEMBER __attribute__((always_inline, no_instrument_function))
 #define LAPSE_DETAIL_COLD __attribute__((cold))
-#else
-#define LAPSE_DETAIL_MEMBER
-#define LAPSE_DETAIL_COLD
-#endif
 #define LAPSE_DETAIL_INLINE static inline LAPSE_DETAIL_MEMBER
+#else
+#define LAPSE_DETAIL_MEMBER __forceinline
+#define LAPSE_DETAIL_COLD
+#define LAPSE_DETAIL_INLINE static __forceinline
+#endif
 
 /* The kernel zeroes this in a child process, which so never writes to its parent's pool: each field
  * is such that zero leads to the library. */

@@ -2,12 +2,10 @@
 #ifndef LAPSE_DETAIL_MACROS_H
 #define LAPSE_DETAIL_MACROS_H
 
-#define LAPSE_DETAIL_PASTE(a, b) a##b
-#define LAPSE_DETAIL_JOIN(a, b) LAPSE_DETAIL_PASTE(a, b)
 #define LAPSE_DETAIL_UNIQUE LAPSE_DETAIL_JOIN(lapse_zone_, __COUNTER__)
 
 /* For an id that threads cache. MSVC's volatile acquires and releases, on x64. */
-#ifdef __GNUC__
+#ifdef LAPSE_DETAIL_GNU
 #define LAPSE_DETAIL_LOAD_ID(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
 #define LAPSE_DETAIL_STORE_ID(place, id) __atomic_store_n(place, id, __ATOMIC_RELEASE)
 #else
@@ -18,7 +16,7 @@
 #ifdef LAPSE_ENABLE
 
 #define LAPSE_DETAIL_SITE(variable, name, color, status) \
-    static lapse_site variable = {name, __func__, __FILE__, __LINE__, color, status, 0, 0}
+    static lapse_site variable = {name, __func__, __FILE__, LAPSE_DETAIL_LINE, color, status, 0, 0}
 
 #define LAPSE_DETAIL_EXPLICIT(z, begin) lapse_token z = begin
 
@@ -33,7 +31,7 @@ struct lapse_detail_guard {
 #define LAPSE_DETAIL_SCOPED(z, begin) \
     lapse_token z = begin;            \
     const lapse_detail_guard LAPSE_DETAIL_JOIN(z, _lapse_guard)(z)
-#elif defined(__GNUC__) || defined(__clang__)
+#elif defined(LAPSE_DETAIL_GNU)
 LAPSE_DETAIL_INLINE void lapse_detail_end_scope(const lapse_token *zone) {
     lapse_end(*zone);
 }

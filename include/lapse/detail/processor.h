@@ -10,7 +10,7 @@
 #ifndef LAPSE_DETAIL_PROCESSOR_H
 #define LAPSE_DETAIL_PROCESSOR_H
 
-#ifdef __GNUC__
+#ifdef LAPSE_DETAIL_GNU
 #define LAPSE_DETAIL_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define LAPSE_DETAIL_NEVER() __builtin_unreachable()
 #define LAPSE_DETAIL_PEEK(place) __atomic_load_n(place, __ATOMIC_RELAXED)
@@ -19,7 +19,7 @@
 #define LAPSE_DETAIL_FETCH(place) __builtin_prefetch(place, 1)
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if defined(LAPSE_DETAIL_GNU) && defined(__x86_64__)
 #define LAPSE_DETAIL_HAS_INLINE_PATH 1
 
 LAPSE_DETAIL_INLINE void lapse_detail_read_counter(uint32_t *low, uint32_t *high) {
@@ -74,6 +74,48 @@ LAPSE_DETAIL_INLINE uint32_t lapse_detail_with_low_byte(uint64_t value, const ui
 }
 
 #endif
+
+#elif defined(_MSC_VER) && defined(_M_X64)
+#define LAPSE_DETAIL_HAS_INLINE_PATH 1
+#define LAPSE_DETAIL_IS_SPELLED_OUT 1
+
+#include <intrin.h>
+
+/* Volatile accesses stay in their order, and on x64 that is all that these need. */
+#define LAPSE_DETAIL_RARELY(condition) (condition)
+#define LAPSE_DETAIL_NEVER() __assume(0)
+#define LAPSE_DETAIL_PEEK(place) (*(const volatile uint32_t *)(place))
+#define LAPSE_DETAIL_ACQUIRE(place) LAPSE_DETAIL_PEEK(place)
+#define LAPSE_DETAIL_FETCH(place) _mm_prefetch((const char *)(place), _MM_HINT_T0)
+
+LAPSE_DETAIL_INLINE void lapse_detail_read_counter(uint32_t *low, uint32_t *high) {
+    const uint64_t ticks = __rdtsc();
+    *low = (uint32_t)ticks;
+    *high = (uint32_t)(ticks >> 32);
+}
+
+/* Windows interrupts no thread to run the program's code on it, so this need not be one step. */
+LAPSE_DETAIL_INLINE int lapse_detail_add(uint64_t *word, uint64_t *value) {
+    const uint64_t before = *word, after = before + *value;
+    *word = after;
+    *value = before;
+    return (int64_t)after < 0;
+}
+
+LAPSE_DETAIL_INLINE int lapse_detail_any_bits(const uint64_t *word, uint64_t index,
+                                              uint32_t *bits) {
+    *bits = LAPSE_DETAIL_PEEK(word) | ((const volatile uint8_t *)(word + 1))[index];
+    return *bits != 0;
+}
+
+LAPSE_DETAIL_INLINE void lapse_detail_commit(uint64_t *words, uint64_t index, uint32_t high,
+                                             uint32_t low) {
+    *(volatile uint64_t *)(words + index) = (uint64_t)high << 32 | low;
+}
+
+LAPSE_DETAIL_INLINE uint32_t lapse_detail_with_low_byte(uint64_t value, const uint8_t *byte) {
+    return ((uint32_t)value & ~0xffu) | *byte;
+}
 
 #elif defined(__GNUC__) && defined(__aarch64__) && defined(__linux__)
 #define LAPSE_DETAIL_HAS_INLINE_PATH 1

@@ -4,26 +4,31 @@
 
 #define lapse_detail_self (lapse_detail_locals.thread)
 
-#if defined(__GNUC__) && defined(_WIN32)
+#if defined(_WIN32) && defined(LAPSE_DETAIL_HAS_INLINE_PATH)
 
-/* A DLL cannot export a thread-local variable, and gcc would reach any with a call. So the client
- * exports where it lies among its own, and this does what Windows' compilers do for a module's own
- * variables: the thread's block of each module is in an array that gs:0x58 points to. */
-typedef struct lapse_detail_tls_place {
-    const unsigned long *module_index;
-    const void *template_start, *in_template;
-} lapse_detail_tls_place;
-
-#define lapse_detail_tls lapse_detail_tls_v2
-LAPSE_API const lapse_detail_tls_place lapse_detail_tls;
+/* A DLL cannot export a thread-local variable, and gcc would reach any with a call. So this does
+ * what Windows' compilers do for a module's own variables: the thread's block of each module is in
+ * an array that gs:0x58 points to. The client gives its index there, above the variable's offset in
+ * the block, and that is never 0. It does so by a function, as MSVC imports no data unasked. */
+LAPSE_API LAPSE_DETAIL_COLD uint64_t lapse_detail_locate_v2(void);
 
 /* Volatile, since a fiber may wake on another thread. */
-LAPSE_DETAIL_INLINE lapse_detail_local *lapse_detail_find_locals(void) {
+LAPSE_DETAIL_INLINE const uintptr_t *lapse_detail_thread_blocks(void) {
+#ifdef LAPSE_DETAIL_GNU
     const uintptr_t *blocks;
     __asm__ __volatile__("mov {%%gs:0x58, %0|%0, gs:[0x58]}" : "=r"(blocks));
-    return (lapse_detail_local *)(blocks[*lapse_detail_tls.module_index] +
-                                  ((uintptr_t)lapse_detail_tls.in_template -
-                                   (uintptr_t)lapse_detail_tls.template_start));
+    return blocks;
+#else
+    return (const uintptr_t *)__readgsqword(0x58);
+#endif
+}
+
+LAPSE_DETAIL_INLINE lapse_detail_local *lapse_detail_find_locals(void) {
+    static volatile uint64_t known;
+    uint64_t place = known;
+    if (LAPSE_DETAIL_RARELY(!place))
+        known = place = lapse_detail_locate_v2();
+    return (lapse_detail_local *)(lapse_detail_thread_blocks()[place >> 32] + (uint32_t)place);
 }
 
 #define lapse_detail_locals (*lapse_detail_find_locals())

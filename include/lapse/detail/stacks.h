@@ -9,10 +9,12 @@
     LAPSE_DETAIL_##form(z, lapse_begin_with_stack(&LAPSE_DETAIL_SITE_OF(z), depth, NULL))
 
 /* A call that comes last in a function would become a jump, and the function would be missing from
- * the stack. This comes after it, and is no instruction. */
+ * the stack. This comes after it, and does nothing. */
 LAPSE_DETAIL_INLINE void lapse_detail_keep_frame(void) {
-#ifdef __GNUC__
+#ifdef LAPSE_DETAIL_GNU
     __asm__ __volatile__("");
+#else
+    __nop();
 #endif
 }
 
@@ -30,6 +32,8 @@ LAPSE_DETAIL_INLINE void lapse_detail_keep_frame(void) {
 
 #define lapse_begin_with_stack(...) LAPSE_DETAIL_GIVES(lapse_detail_zero_32(), __VA_ARGS__)
 #define lapse_zone_stack(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
+#define lapse_script_call_define(...) LAPSE_DETAIL_GIVES(lapse_detail_zero_32(), __VA_ARGS__)
+#define lapse_zone_script_stack(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_message_with_stack(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_alloc_with_stack(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)
 #define lapse_free_with_stack(...) LAPSE_DETAIL_MENTION(__VA_ARGS__)

@@ -1,7 +1,7 @@
 #include "source.h"
 
 /* These look at words that the thread may be writing without atomic operations. */
-#define LP_LOOKS_AHEAD __attribute__((no_sanitize("thread")))
+#define LP_LOOKS_AHEAD LP_UNCHECKED_FOR_RACES
 
 static lp_place place_at_start(const lp_reader *reader, uint32_t start) {
     uint64_t link = LP_PEEK(lp_buffer_link(reader->source->pool, start));

@@ -114,7 +114,7 @@ static inline LP_AVX2 void plain_store_times(int64_t *times, __m256i words,
 /* Stores the times, and LP_STEP_END for every step. False unless each word is an inline entry, with
  * an id in range and a time not before the last. It loads each word once and whole, which on this
  * processor is an acquire that pairs with lapse_detail_commit; the sanitizer cannot tell. */
-__attribute__((no_sanitize("thread"))) static inline LP_AVX2 bool
+LP_UNCHECKED_FOR_RACES static inline LP_AVX2 bool
 plain_scan_group(const uint64_t *words, uint32_t slot, const plain_lanes *lanes, plain_group *group,
                  uint32_t *steps, int64_t *times) {
     const __m256i rotation = _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6),

@@ -61,8 +61,7 @@ typedef struct lp_time_line {
 
 /* Scaled so that the result is the high word of one multiplication. */
 static inline int64_t lp_ticks_to_ns(const lp_time_line *line, uint64_t ticks) {
-    __extension__ typedef __int128 product;
-    return line->ns + (int64_t)((product)(int64_t)((ticks - line->ticks) << 8) * line->slope >> 64);
+    return line->ns + lp_multiply_high((int64_t)((ticks - line->ticks) << 8), line->slope);
 }
 
 typedef struct lp_clock_pair {

@@ -17,8 +17,20 @@ struct lp_recent_stack {
     lapse_location_id locations[LAPSE_MAX_STACK_DEPTH];
 };
 
+static lapse_location_id locate_script_call(lp_source *source, lapse_id id) {
+    const lp_record *call = lp_pool_record(source->pool, id, LP_RECORD_SCRIPT_CALL);
+    if (!call)
+        return lp_encoder_location(source->drain->encoder, 0, LP_CUT_ADDRESS);
+    const lp_symbol_record symbol = {lp_record_name(call), lp_record_file(call),
+                                     lp_record_file(call), (int32_t)call->site.color,
+                                     (int32_t)call->site.line};
+    return lp_encoder_named_location(source->drain->encoder, 0, &symbol);
+}
+
 static lapse_location_id locate_frame(lp_source *source, uint64_t frame) {
-    lapse_id module = lp_frame_module(frame);
+    if (frame >= LP_FRAME_IN_SCRIPT)
+        return locate_script_call(source, lp_frame_record(frame));
+    lapse_id module = lp_frame_record(frame);
     return lp_encoder_location(source->drain->encoder,
                                module ? lp_source_import(source, module, LP_RECORD_MODULE) : 0,
                                lp_frame_address(frame));

@@ -158,8 +158,10 @@ static inline bool lp_is_address_in(lapse_id pool, const void *address) {
     return address || (pool && pool != LP_DEFAULT_MEMORY_POOL);
 }
 
-/* A frame is  1 | unused:1 | module:22 | address as linked:40,  or else just an address. */
+/* A frame is  1 | 0 | module:22 | address as linked:40,  or  1 | 1 | script's call:22 | 0:40,  or
+ * else just an address. */
 #define LP_FRAME_IN_MODULE ((uint64_t)1 << 63)
+#define LP_FRAME_IN_SCRIPT ((uint64_t)3 << 62)
 #define LP_FRAME_ADDRESS_BITS 40
 
 static inline uint64_t lp_pack_frame(lapse_id module, uint64_t bias, uint64_t address) {
@@ -168,7 +170,12 @@ static inline uint64_t lp_pack_frame(lapse_id module, uint64_t bias, uint64_t ad
     return LP_FRAME_IN_MODULE | (uint64_t)module << LP_FRAME_ADDRESS_BITS | (address - bias);
 }
 
-static inline lapse_id lp_frame_module(uint64_t frame) {
+static inline uint64_t lp_pack_script_frame(lapse_id call) {
+    return LP_FRAME_IN_SCRIPT | (uint64_t)(call % LP_MAX_RECORDS) << LP_FRAME_ADDRESS_BITS;
+}
+
+/* That of its module or its script's call, or 0. */
+static inline lapse_id lp_frame_record(uint64_t frame) {
     return frame & LP_FRAME_IN_MODULE ? (lapse_id)(frame >> LP_FRAME_ADDRESS_BITS) % LP_MAX_RECORDS
                                       : 0;
 }

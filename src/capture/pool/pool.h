@@ -15,7 +15,7 @@
 #define LAPSE_CAPTURE_POOL_POOL_H
 
 #include "../../../include/lapse/detail/switches.h"
-#include "../../os/atomic.h"
+#include "../../base/atomic.h"
 #include "../../os/counter.h"
 #include "../../os/memory.h"
 #include "../../os/sampling.h"
@@ -107,7 +107,8 @@ typedef enum lp_record_kind {
     LP_RECORD_PARAMETER,
     LP_RECORD_MODULE, /* detail: build id. file. line and colour: the halves of its bias. */
     LP_RECORD_QUEUE, /* line: a serial number. colour: a float's nanoseconds a tick. flags: bits. */
-    LP_RECORD_WARNING /* name: the text. detail: the kind. */
+    LP_RECORD_WARNING,    /* name: the text. detail: the kind. */
+    LP_RECORD_SCRIPT_CALL /* name: the function. file, line. colour: the function's line. */
 } lp_record_kind;
 
 /* Every pool starts with these. */
@@ -252,16 +253,16 @@ typedef struct lp_pool {
     uint64_t start_ticks;
     int64_t start_ns, start_unix_ns;
 
-    __attribute__((aligned(128))) uint64_t free_chunks; /* a stack: index, and a count of changes */
+    LP_ALIGNED(128) uint64_t free_chunks; /* a stack: index, and a count of changes */
     uint32_t chunks_touched;
     uint32_t buffers_freed;
     uint32_t buffer_waiters; /* since the drain last woke them */
 
-    __attribute__((aligned(128))) uint32_t wake_ups; /* wakes the drain */
+    LP_ALIGNED(128) uint32_t wake_ups; /* wakes the drain */
     uint32_t heartbeat;
     uint32_t drain_has_left;
 
-    __attribute__((aligned(128))) uint32_t slots_touched;
+    LP_ALIGNED(128) uint32_t slots_touched;
     uint32_t first_uses; /* how often a slot's is_used has been set */
     uint32_t thread_ends, ending_slots[LP_ENDING_THREADS]; /* the latest, in a ring */
     uint32_t cost_is_measured;
@@ -290,7 +291,7 @@ typedef struct lp_pool {
     char timer_address[LP_TIMER_ADDRESS_SIZE];
 
     /* A forked child has zeros from `clock` up to here, and what follows as its parent had it. */
-    __attribute__((aligned(128))) uint32_t last_record;
+    LP_ALIGNED(128) uint32_t last_record;
     uint32_t record_bytes_used, record_changes;
     uint32_t first_metadata; /* the records that are said without any event: a list */
     uint64_t last_span, last_inherited_span;

@@ -191,13 +191,11 @@ static lapse_location_id generated_name(const lp_generated_code *code, const gen
         generated_split_python(text, &symbol);
     symbol.file = symbol.function_file;
     symbol.line = symbol.function_line;
+    if (!location)
+        return lp_encoder_named_location(code->encoder, 0, &symbol);
     list.count = 1;
     list.symbols[0] = symbol;
-    uint64_t hash =
-        lp_hash_string(lp_hash_string((uint64_t)symbol.line, symbol.file), symbol.function);
-    if (!location)
-        location = lp_encoder_location(code->encoder, 0, hash >> 3 | (uint64_t)1 << 62);
-    if (location && *text)
+    if (*text)
         lp_encoder_symbols(code->encoder, location, &list);
     return location;
 }

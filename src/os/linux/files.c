@@ -6,8 +6,8 @@
  * own file change. That name follows from the real one, so whoever locks it owns both, and the next
  * run clears away what a killed one left. Where the file system has no locks, only a free name is
  * exclusive. */
+#include "../../base/atomic.h"
 #include "../../base/map.h"
-#include "../atomic.h"
 #include "linux.h"
 
 #include <fcntl.h>

@@ -4,7 +4,7 @@
  * just be searched for a return address, since the function's variables hold those of earlier
  * calls. So the search starts past the room that its prologue makes. There any address that follows
  * a call will do, and further up, as after alloca, only that of a call to this very function. */
-#include "../atomic.h"
+#include "../../base/atomic.h"
 #include "unwind.h"
 
 #ifdef __x86_64__

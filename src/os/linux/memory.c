@@ -3,7 +3,7 @@
  * Even a mapping that cannot be touched counts against `ulimit -v`, and against the limit for
  * mlockall. So a range is not reserved by mapping it. It is put far from where the kernel places
  * mappings, the stack and the heap, and its parts grow where they are. */
-#include "../atomic.h"
+#include "../../base/atomic.h"
 #include "linux.h"
 #include "own_mapping.h"
 

@@ -1,7 +1,7 @@
 #include "namespaces.h"
 
+#include "../../base/atomic.h"
 #include "../../base/map.h"
-#include "../atomic.h"
 #include "survey.h"
 
 #include <fcntl.h>

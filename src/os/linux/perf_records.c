@@ -1,7 +1,7 @@
 /* From the records in the kernel's rings to sampler records. The layouts are those of
  * linux/perf_event.h, for the sample_type that perf_events.c asks for. */
+#include "../../base/atomic.h"
 #include "../../base/bytes.h"
-#include "../atomic.h"
 #include "perf.h"
 
 #include <sys/sysmacros.h>

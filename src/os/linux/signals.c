@@ -4,8 +4,8 @@
  * A program may put its own handler over ours and pass on to ours in turn. Covering that one with
  * the same function would loop, so each covering is a layer with its own function and its own
  * memory of what lay under it. */
+#include "../../base/atomic.h"
 #include "../../base/notation.h"
-#include "../atomic.h"
 #include "../crashes.h"
 #include "linux.h"
 #include "own_mapping.h"

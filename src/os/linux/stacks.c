@@ -4,8 +4,8 @@
  * remembered by address. For any other, each walk asks it anew, and what is cached goes under a
  * hash of that module's name, place and build id. No page of the stack is read before the kernel
  * has said that it can be. */
+#include "../../base/atomic.h"
 #include "../../base/map.h"
-#include "../atomic.h"
 #include "linux.h"
 #include "modules.h"
 #include "unwind.h"

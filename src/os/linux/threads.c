@@ -1,6 +1,6 @@
 /* Threads, and hearing of the ends of threads and of the process, on Linux. */
 #include "../../../include/lapse/detail/notes.h"
-#include "../atomic.h"
+#include "../../base/atomic.h"
 #include "../races.h"
 #include "linux.h"
 #include "namespaces.h"

@@ -6,7 +6,7 @@
 #ifndef LAPSE_OS_LINUX_TIMER_H
 #define LAPSE_OS_LINUX_TIMER_H
 
-#include "../atomic.h"
+#include "../../base/atomic.h"
 #include "survey.h"
 
 enum {

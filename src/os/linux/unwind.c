@@ -1,6 +1,6 @@
 #include "unwind.h"
 
-#include "../atomic.h"
+#include "../../base/atomic.h"
 
 enum {
     UNWIND_CACHE_BITS = 13,

@@ -7,8 +7,8 @@
  *
  * Its descriptors are in a table of its own. Its looks go to the drain through a ring. */
 #include "../../base/allocation.h"
+#include "../../base/atomic.h"
 #include "../../base/bytes.h"
-#include "../atomic.h"
 #include "blocked_thread.h"
 #include "perf.h"
 

@@ -4,6 +4,7 @@
  * A program may put its own filter over ours and pass on to ours in turn. Covering that one with
  * the same function would loop, so each covering is a layer with its own function. */
 #include "../crashes.h"
+#include "../../../include/lapse/stacks.h"
 #include "windows.h"
 
 #include <signal.h>
@@ -99,7 +100,7 @@ bool lp_os_is_handling(const lp_os_fault *fault, const lp_os_fault *later) {
         return on_exception(layer, exception);                               \
     }                                                                        \
     static void on_abort_##layer(int number) {                               \
-        on_abort(layer, number, __builtin_return_address(0));                \
+        on_abort(layer, number, LAPSE_CALLER);                               \
     }
 
 LP_CRASH_LAYER(0)

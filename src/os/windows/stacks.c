@@ -12,7 +12,7 @@ enum {
 
 /* Everything that a walk may read lies between the walk's own frame and the stack's base. */
 static bool walk_is_on_stack(DWORD64 address) {
-    return address % 8 == 0 && address >= (uintptr_t)__builtin_frame_address(0) &&
+    return address % 8 == 0 && address >= (uintptr_t)LP_FRAME_ADDRESS() &&
            address < (uintptr_t)lp_windows_thread_block()->StackBase;
 }
 
@@ -71,7 +71,7 @@ static void walk_frames(CONTEXT *machine, bool is_interrupted, lp_os_frame_visit
         visit(context, &cut);
 }
 
-__attribute__((noinline)) void lp_windows_context_at(const void *from, CONTEXT *machine) {
+LP_OUT_OF_LINE void lp_windows_context_at(const void *from, CONTEXT *machine) {
     RtlCaptureContext(machine);
     for (unsigned skipped = 0; machine->Rip != (uintptr_t)from; skipped++) {
         if (skipped == WALK_MOST_SKIPPED || !walk_step(machine, false)) {

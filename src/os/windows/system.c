@@ -122,9 +122,9 @@ uint64_t lp_os_random(void) {
 
 static void read_processor_name(char *name, size_t capacity) {
     const unsigned first_leaf = 0x80000002;
-    unsigned brand[13] = {0};
-    for (unsigned *part = brand, leaf = first_leaf; leaf < first_leaf + 3; leaf++, part += 4)
-        __get_cpuid(leaf, part, part + 1, part + 2, part + 3);
+    lp_x86_leaf brand[4] = {{0, 0, 0, 0}}; /* the last one ends the text */
+    for (unsigned part = 0; part < 3; part++)
+        brand[part] = lp_x86_cpuid(first_leaf + part);
     const char *start = (const char *)brand + strspn((const char *)brand, " ");
     size_t size = strlen(start);
     while (size && start[size - 1] == ' ')

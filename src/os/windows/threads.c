@@ -149,7 +149,7 @@ static DWORD WINAPI run_started_thread(void *allocated) {
     /* The executable may use the other runtime, which is only now sure to be ready. */
     if (installed_hooks.threads_will_end && !LP_EXCHANGE(&has_run, 1))
         hear_of_runtime_exit(!LP_RUNTIME_IS_UNIVERSAL);
-    lp_any_function *describe = lp_windows_function(L"kernel32.dll", "SetThreadDescription");
+    lp_any_function *describe = lp_windows_function(L"kernelbase.dll", "SetThreadDescription");
     if (describe)
         ((describe_thread *)describe)(GetCurrentThread(), L"lapse");
     start->run(start->argument);
@@ -195,8 +195,7 @@ static void NTAPI on_loader_event(void *module, DWORD event, void *unused) {
 
 /* The linker sorts these by name, which puts ours behind the destructors of thread-local objects.
  */
-__attribute__((section(".CRT$XLY"), used)) static const PIMAGE_TLS_CALLBACK loader_callback =
-    on_loader_event;
+LP_IN_SECTION(".CRT$XLY", PIMAGE_TLS_CALLBACK, lp_loader_callback) = on_loader_event;
 
 /* The loader tells of every thread. */
 void lp_os_watch_thread(void) {}

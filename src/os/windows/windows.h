@@ -6,7 +6,7 @@
 #ifndef LAPSE_OS_WINDOWS_WINDOWS_H
 #define LAPSE_OS_WINDOWS_WINDOWS_H
 
-#include "../atomic.h"
+#include "../../base/atomic.h"
 #include "../os.h"
 
 #include <errno.h>
@@ -18,6 +18,13 @@
 
 #include <windows.h>
 
+#ifdef _MSC_VER
+#pragma comment(lib, "advapi32.lib")
+#pragma comment(lib, "ws2_32.lib")
+#endif
+
+/* LP_KEEP_ERRORS lasts to the end of the scope. Programs here read GetLastError as others read
+ * errno. */
 typedef struct lp_saved_errors {
     DWORD of_system;
     int of_library;
@@ -27,10 +34,18 @@ static inline void lp_restore_errors(const lp_saved_errors *saved) {
     errno = saved->of_library;
     SetLastError(saved->of_system);
 }
-/* Programs here read GetLastError as others read errno. */
+
+#ifdef LAPSE_DETAIL_GNU
 #define LP_KEEP_ERRORS              \
     const lp_saved_errors lp_errors \
         __attribute__((cleanup(lp_restore_errors), unused)) = {GetLastError(), errno}
+#else
+struct lp_error_keeper {
+    lp_saved_errors saved;
+    ~lp_error_keeper() { lp_restore_errors(&saved); }
+};
+#define LP_KEEP_ERRORS const lp_error_keeper lp_errors = {{GetLastError(), errno}}
+#endif
 
 /* The errno value that is nearest to GetLastError. */
 int lp_windows_last_error(void);
@@ -49,9 +64,13 @@ static inline const IMAGE_NT_HEADERS *lp_windows_headers(const void *module) {
 
 /* NtCurrentTeb, of which gcc 12 warns that it reads an array at address 0x30. */
 static inline const NT_TIB *lp_windows_thread_block(void) {
+#ifdef LAPSE_DETAIL_GNU
     const NT_TIB *block;
     __asm__ __volatile__("mov {%%gs:0x30, %0|%0, gs:[0x30]}" : "=r"(block));
     return block;
+#else
+    return (const NT_TIB *)__readgsqword(0x30);
+#endif
 }
 
 /* False if it is not UTF-8 or does not fit. */

@@ -4,6 +4,8 @@ project(LapsePlatformTests C)
 
 get_filename_component(root ../../.. ABSOLUTE)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+set(BUILD_SHARED_LIBS ON)
+set(TRACY_STATIC ON CACHE BOOL "")
 add_subdirectory(${root} lapse EXCLUDE_FROM_ALL)
 
 # The optimiser drops the tests, and with them all calls of cmocka.

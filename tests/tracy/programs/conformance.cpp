@@ -216,10 +216,11 @@ static void profiler() {
 #ifdef TRACY_ENABLE
 
 // A program's private copy of ZoneScopedN.
-#define OWN_ZONE(name)                                                           \
-    static constexpr tracy::SourceLocationData TracyConcat(location, TracyLine){ \
-        name, TracyFunction, TracyFile, TracyLine, 0};                           \
-    tracy::ScopedZone ___tracy_scoped_zone(&TracyConcat(location, TracyLine), TRACY_CALLSTACK, true)
+#define OWN_ZONE(name)                                                                      \
+    static constexpr tracy::SourceLocationData TracyConcat(location, TracyLine){            \
+        name, TracyFunction, TracyFile, TracyLine, 0};                                      \
+    SuppressVarShadowWarning(tracy::ScopedZone TracyConcatIndirect(___tracy_, scoped_zone)( \
+        &TracyConcat(location, TracyLine), TRACY_CALLSTACK, true))
 
 static void direct_zones() {
     OWN_ZONE("own macro");

@@ -18,7 +18,10 @@
 #ifndef TracyFile
 #define TracyFile __FILE__
 #endif
-#ifndef TracyLine
+/* Under MSVC's /ZI, __LINE__ is a variable unless it is pasted. */
+#if !defined(TracyLine) && defined(_MSC_VER)
+#define TracyLine TracyConcat(__LINE__, U)
+#elif !defined(TracyLine)
 #define TracyLine __LINE__
 #endif
 
@@ -26,9 +29,11 @@
  */
 #define LAPSE_TRACY_AGAIN(call) call
 
-#define LAPSE_TRACY_PASTE(x, y) x##y
+#ifndef TracyConcatIndirect
+#define TracyConcatIndirect(x, y) x##y
+#endif
 #ifndef TracyConcat
-#define TracyConcat(x, y) LAPSE_TRACY_PASTE(x, y)
+#define TracyConcat(x, y) TracyConcatIndirect(x, y)
 #endif
 
 #ifdef __GNUC__

@@ -85,7 +85,7 @@ protected:
                                                   TracyFunction, LAPSE_TERMINATED, name,        \
                                                   LAPSE_TERMINATED, ((void)(depth), (active))), \
                        __VA_ARGS__);
-#define LAPSE_TRACY_GPU_UNNAMED LAPSE_TRACY_SHADOWING
+#define LAPSE_TRACY_GPU_UNNAMED SuppressVarShadowWarning
 #define LAPSE_TRACY_GPU_DO(...) __VA_ARGS__;
 #define LAPSE_TRACY_GPU_NEW(...) __VA_ARGS__;
 

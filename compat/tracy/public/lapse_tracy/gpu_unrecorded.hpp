@@ -49,7 +49,7 @@ public:
 #define LAPSE_TRACY_GPU_DECLARE(var, ...) ::tracy::detail::GpuZone var(__VA_ARGS__)
 #define LAPSE_TRACY_GPU_NAMED_ZONE(...) LAPSE_TRACY_AGAIN(LAPSE_TRACY_GPU_DECLARE(__VA_ARGS__));
 #define LAPSE_TRACY_GPU_ZONE(...) \
-    LAPSE_TRACY_SHADOWING(::tracy::detail::GpuZone ___tracy_gpu_zone(__VA_ARGS__))
+    SuppressVarShadowWarning(::tracy::detail::GpuZone ___tracy_gpu_zone(__VA_ARGS__))
 
 #else
 

@@ -37,9 +37,11 @@ LAPSE_TRACY_INLINE int32_t lapse_tracy_depth(int32_t depth) {
 /* A zone that is known to want no stack keeps the inline path. */
 #ifdef TRACY_NO_CALLSTACK
 #define LAPSE_TRACY_BEGIN(site, depth) ((void)(depth), lapse_begin(site))
-#elif !defined(__GNUC__)
+#elif !defined(LAPSE_DETAIL_GNU)
 #define LAPSE_TRACY_BEGIN(site, depth) \
-    lapse_begin_with_stack(site, (unsigned)LAPSE_TRACY_DEPTH(depth), NULL)
+    (#depth[0] == '0' && !#depth[1]    \
+         ? lapse_begin(site)           \
+         : lapse_begin_with_stack(site, (unsigned)LAPSE_TRACY_DEPTH(depth), NULL))
 #else
 #define LAPSE_TRACY_BEGIN(site, depth)                    \
     (__builtin_constant_p(depth) && (int32_t)(depth) <= 0 \

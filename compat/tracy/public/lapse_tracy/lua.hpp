@@ -71,26 +71,64 @@ inline LuaZones &LuaZonesOfThread() {
 }
 
 // A chunk's source is "@" and a path, or else perhaps its whole text.
+static inline const char *LuaFile(const lua_Debug &where) {
+    return where.source[0] == '@' ? where.source + 1 : where.short_src;
+}
+
+static inline const char *LuaFunction(const lua_Debug &where) {
+    return where.name ? where.name : where.short_src;
+}
+
+static inline uint32_t LuaLine(int line) {
+    return line > 0 ? static_cast<uint32_t>(line) : 0;
+}
+
+// The calls that led to the running function of C, innermost first. It has room for one too many,
+// by which Lapse knows that it is cut short.
+struct LuaStack {
+    LuaStack(lua_State *state, lua_Integer depth) : count(0) {
+        lua_Debug call;
+        for (; count < depth && count <= LAPSE_MAX_STACK_DEPTH &&
+               lua_getstack(state, count + 1, &call) && lua_getinfo(state, "Snl", &call);
+             count++)
+            calls[count] =
+                lapse_script_call_define(LuaFunction(call), LuaFile(call),
+                                         LuaLine(call.linedefined), LuaLine(call.currentline));
+    }
+    int count;
+    lapse_id calls[LAPSE_MAX_STACK_DEPTH + 1];
+};
+
 static inline lapse_token LuaBeginAt(const lua_Debug &where, int line, const char *name,
                                      size_t name_size) {
-    const char *file = where.source[0] == '@' ? where.source + 1 : where.short_src;
-    uint64_t site = ___tracy_alloc_srcloc_name(
-        line > 0 ? static_cast<uint32_t>(line) : 0, file, LAPSE_TERMINATED,
-        where.name ? where.name : where.short_src, LAPSE_TERMINATED, name, name_size, 0);
+    uint64_t site =
+        ___tracy_alloc_srcloc_name(LuaLine(line), LuaFile(where), LAPSE_TERMINATED,
+                                   LuaFunction(where), LAPSE_TERMINATED, name, name_size, 0);
     return ___tracy_emit_zone_begin_alloc(site, 1).id;
 }
 
-static inline int LuaBeginInCaller(lua_State *state, const char *name, size_t name_size) {
+// The stack is taken first, so that its time is not the zone's.
+static inline int LuaBeginInCaller(lua_State *state, const char *name, size_t name_size,
+                                   lua_Integer depth) {
     lua_Debug caller;
-    bool records = lapse_is_recording() && lua_getstack(state, 1, &caller) &&
-                   lua_getinfo(state, "Snl", &caller);
-    LuaZonesOfThread().Begin(records ? LuaBeginAt(caller, caller.currentline, name, name_size) : 0,
-                             {state, 0});
+    lapse_token zone = 0;
+    if (lapse_is_recording() && lua_getstack(state, 1, &caller) &&
+        lua_getinfo(state, "Snl", &caller)) {
+        const LuaStack stack(state, LAPSE_TRACY_DEPTH(depth));
+        zone = LuaBeginAt(caller, caller.currentline, name, name_size);
+        lapse_zone_script_stack(zone, stack.calls, static_cast<unsigned>(stack.count));
+    }
+    LuaZonesOfThread().Begin(zone, {state, 0});
     return 0;
 }
 
+// The depth is a script's argument, or else that of all zones.
+static inline lua_Integer LuaDepth(lua_State *state, int argument) {
+    return lua_isnumber(state, argument) ? lua_tointeger(state, argument) : TRACY_CALLSTACK;
+}
+
 static inline int LuaZoneBegin(lua_State *state) {
-    return LuaBeginInCaller(state, nullptr, 0);
+    return LuaBeginInCaller(state, nullptr, 0, LuaDepth(state, 1));
 }
 
 // Null if the first argument is no string or number.
@@ -102,7 +140,7 @@ struct LuaText {
 
 static inline int LuaZoneBeginNamed(lua_State *state) {
     LuaText name(state);
-    return LuaBeginInCaller(state, name.bytes, name.size);
+    return LuaBeginInCaller(state, name.bytes, name.size, LuaDepth(state, 2));
 }
 
 static inline int LuaZoneEnd(lua_State *) {

@@ -49,17 +49,17 @@ inline Done Nothing() {
 
 // Nested zones all have one name. gcc files that under any of three warnings.
 #if defined(TRACY_ALLOW_SHADOW_WARNING)
-#define LAPSE_TRACY_SHADOWING(zone) zone;
+#define SuppressVarShadowWarning(zone) zone;
 #elif defined(__clang__)
-#define LAPSE_TRACY_SHADOWING(zone)                                                         \
+#define SuppressVarShadowWarning(zone)                                                      \
     _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wshadow\"") zone; \
     _Pragma("clang diagnostic pop")
 #elif !defined(__GNUC__)
-#define LAPSE_TRACY_SHADOWING(zone)                                 \
+#define SuppressVarShadowWarning(zone)                              \
     __pragma(warning(push)) __pragma(warning(disable : 4456)) zone; \
     __pragma(warning(pop))
 #else
-#define LAPSE_TRACY_SHADOWING(zone)                                               \
+#define SuppressVarShadowWarning(zone)                                            \
     _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wshadow\"") \
         _Pragma("GCC diagnostic ignored \"-Wshadow=local\"")                      \
             _Pragma("GCC diagnostic ignored \"-Wshadow=compatible-local\"") zone; \
@@ -67,12 +67,12 @@ inline Done Nothing() {
 #endif
 
 #define ZoneScopedNC(name, color) \
-    LAPSE_TRACY_SHADOWING(ZoneNamedNC(___tracy_scoped_zone, name, color, true))
+    SuppressVarShadowWarning(ZoneNamedNC(___tracy_scoped_zone, name, color, true))
 #define ZoneScopedN(name) ZoneScopedNC(name, 0)
 #define ZoneScopedC(color) ZoneScopedNC(nullptr, color)
 #define ZoneScoped ZoneScopedNC(nullptr, 0)
 #define ZoneScopedNCS(name, color, depth) \
-    LAPSE_TRACY_SHADOWING(ZoneNamedNCS(___tracy_scoped_zone, name, color, depth, true))
+    SuppressVarShadowWarning(ZoneNamedNCS(___tracy_scoped_zone, name, color, depth, true))
 #define ZoneScopedNS(name, depth) ZoneScopedNCS(name, 0, depth)
 #define ZoneScopedCS(color, depth) ZoneScopedNCS(nullptr, color, depth)
 #define ZoneScopedS(depth) ZoneScopedNCS(nullptr, 0, depth)
@@ -217,14 +217,14 @@ inline Done Nothing() {
 #define ZoneNamedIfSlower(var, threshold_ns, active) \
     ZoneNamedIfSlowerN(var, nullptr, threshold_ns, active)
 #define ZoneScopedIfSlowerN(name, threshold_ns) \
-    LAPSE_TRACY_SHADOWING(ZoneNamedIfSlowerN(___tracy_scoped_zone, name, threshold_ns, true))
+    SuppressVarShadowWarning(ZoneNamedIfSlowerN(___tracy_scoped_zone, name, threshold_ns, true))
 #define ZoneScopedIfSlower(threshold_ns) ZoneScopedIfSlowerN(nullptr, threshold_ns)
 
 #define ZoneNamedDiscardableN(var, name, active) \
     LAPSE_TRACY_ZONE(var, name, 0, active, lapse_begin_discardable(&LAPSE_TRACY_SITE_OF(var)))
 #define ZoneNamedDiscardable(var, active) ZoneNamedDiscardableN(var, nullptr, active)
 #define ZoneScopedDiscardableN(name) \
-    LAPSE_TRACY_SHADOWING(ZoneNamedDiscardableN(___tracy_scoped_zone, name, true))
+    SuppressVarShadowWarning(ZoneNamedDiscardableN(___tracy_scoped_zone, name, true))
 #define ZoneScopedDiscardable ZoneScopedDiscardableN(nullptr)
 #define ZoneDiscardV(var) (var).Discard()
 #define ZoneDiscard ___tracy_scoped_zone.Discard()

@@ -1,6 +1,6 @@
 #include "os/tools/signal_relay.h"
 
-#include "os/atomic.h"
+#include "base/atomic.h"
 #include "os/linux/worker.h"
 #include "witness.h"
 

@@ -81,24 +81,64 @@ void lp_spawn_cancel(lp_spawn *spawn) {
     TEMP_FAILURE_RETRY(waitpid(spawn->child, NULL, 0));
 }
 
-bool lp_spawn_apart(char *const *program, char *const *variables) {
+/* Each of the three standard files is a descriptor, or -1 for none. Returns 0 or an errno value. */
+static int start(pid_t *child, char *const *program, char *const *variables, const int standard[3],
+                 short flags) {
     char **environment = join_environment(variables);
     if (!environment)
-        return false;
+        return ENOMEM;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&files);
     posix_spawnattr_init(&attributes);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
+        if (standard[fd] < 0)
+            posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
+        else
+            posix_spawn_file_actions_adddup2(&files, standard[fd], fd);
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
-    pid_t child;
-    bool started = posix_spawnp(&child, program[0], &files, &attributes, program, environment) == 0;
+    posix_spawnattr_setflags(&attributes, (short)(flags | POSIX_SPAWN_SETSIGMASK));
+    int error = posix_spawnp(child, program[0], &files, &attributes, program, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     free((void *)environment);
-    return started;
+    return error;
+}
+
+bool lp_spawn_apart(char *const *program, char *const *variables) {
+    pid_t child;
+    return start(&child, program, variables, (const int[]){-1, -1, -1}, POSIX_SPAWN_SETSID) == 0;
+}
+
+/* A socket, since a pipe would answer a write to a tool that has ended with a signal. */
+int lp_coprocess_start(lp_coprocess *tool, char *const *program, char *const *variables,
+                       int errors) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+        return errno;
+    tool->output = fdopen(ends[0], "r");
+    int error = tool->output ? start(&tool->child, program, variables,
+                                     (const int[]){ends[1], ends[1], errors}, 0)
+                             : ENOMEM;
+    close(ends[1]);
+    if (!tool->output)
+        close(ends[0]);
+    else if (error)
+        (void)fclose(tool->output);
+    return error;
+}
+
+bool lp_coprocess_ask(const lp_coprocess *tool, const char *line) {
+    return TEMP_FAILURE_RETRY(send(fileno(tool->output), line, strlen(line), MSG_NOSIGNAL)) ==
+           (ssize_t)strlen(line);
+}
+
+/* Where SIGCHLD is ignored there is no status to be had. */
+bool lp_coprocess_finish(lp_coprocess *tool) {
+    int status = 0;
+    (void)fclose(tool->output);
+    TEMP_FAILURE_RETRY(waitpid(tool->child, &status, 0));
+    return status == 0;
 }

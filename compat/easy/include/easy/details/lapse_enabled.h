@@ -207,7 +207,7 @@ inline const char *getContextSwitchLogFilename() {
 #define LAPSE_EASY_DESCRIBE_AS(type, static_name, ...)                                             \
     static const ::profiler::BaseBlockDescriptor *const LAPSE_EASY_LOCAL(descriptor) =             \
         ::profiler::lapse_detail::describe(::profiler::BlockType::type, LAPSE_EASY_HERE, __func__, \
-                                           __FILE__, __LINE__, static_name,                        \
+                                           __FILE__, LAPSE_DETAIL_LINE, static_name,               \
                                            ::profiler::lapse_detail::options_of(__VA_ARGS__))
 
 // A run-time name is not evaluated here, so that each use evaluates it once.

@@ -1,0 +1,16 @@
+# clang-cl in MSVC's place. STAND_INS is the folder that test_msvc.sh fills, with the compiler, the
+# libraries and the headers that neither clang nor Wine has.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(CMAKE_C_COMPILER $ENV{STAND_INS}/clang-cl)
+set(CMAKE_CXX_COMPILER $ENV{STAND_INS}/clang-cl)
+set(CMAKE_LINKER $ENV{STAND_INS}/link)
+set(CMAKE_AR llvm-lib)
+set(CMAKE_EXE_LINKER_FLAGS_INIT /MANIFEST:NO)
+set(CMAKE_SHARED_LINKER_FLAGS_INIT /MANIFEST:NO)
+set(CMAKE_RC_COMPILER llvm-rc)
+set(CMAKE_C_STANDARD_LIBRARIES "" CACHE STRING "")
+set(CMAKE_CXX_STANDARD_LIBRARIES "" CACHE STRING "")
+set(CMAKE_FIND_ROOT_PATH $ENV{STAND_INS})
+set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
+set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
