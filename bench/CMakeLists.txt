@@ -57,6 +57,8 @@ target_compile_definitions(bench_workload_c_shared PRIVATE HAS_AUTOMATIC_ZONES)
 add_bench_program(workload_cpp_static workload/workload.cpp Lapse::static)
 add_bench_program(workload_cpp_shared workload/workload.cpp Lapse::lapse)
 
+add_subdirectory(languages)
+
 if(TARGET Tracy::TracyClient)
   add_bench_program(workload_tracy_macros workload/workload.cpp Tracy::TracyClient)
   add_bench_program(gpu_zones "gpu_zones.cpp;null_driver.c" Tracy::TracyClient)

@@ -14,6 +14,7 @@ endif()
 # automatic zones under link-time optimisation.
 set(library_path "-L\${libdir}" "-Wl,-rpath,\${libdir}")
 lapse_install_pkg_config(lapse DESCRIPTION "Real-time instrumenting profiler"
+  VARIABLES "fortran_module=\${includedir}/lapse/lapse.f90"
   CFLAGS "-I\${includedir}" -DLAPSE_ENABLE
   LIBS ${library_path} -Wl,--push-state,--no-as-needed -llapse -Wl,--pop-state -pthread
   LIBS_PRIVATE ${static_libraries})
@@ -36,5 +37,5 @@ install(DIRECTORY include/lapse TYPE INCLUDE)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Lapse)
 install(EXPORT LapseTargets NAMESPACE Lapse:: DESTINATION ${package_folder})
 write_basic_package_version_file(LapseConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/LapseConfig.cmake ${Lapse_BINARY_DIR}/LapseConfigVersion.cmake
+install(FILES cmake/Fortran.cmake cmake/LapseConfig.cmake ${Lapse_BINARY_DIR}/LapseConfigVersion.cmake
         DESTINATION ${package_folder})

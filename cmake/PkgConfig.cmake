@@ -1,11 +1,11 @@
 # lapse_install_pkg_config(NAME DESCRIPTION text [VERSION v] [DESTINATION folder]
-#                          [CFLAGS ...] [LIBS ...] [LIBS_PRIVATE ...] [REQUIRES ...])
+#                          [CFLAGS ...] [LIBS ...] [LIBS_PRIVATE ...] [REQUIRES ...] [VARIABLES ...])
 #
 # Installs NAME.pc, by default in lib/pkgconfig. It finds its prefix from its own place, so it is
 # right for any --prefix and after a move. Flags may use \${prefix}, \${libdir} and \${includedir}.
 function(lapse_install_pkg_config name)
   cmake_parse_arguments(PARSE_ARGV 1 pc "" "DESCRIPTION;VERSION;DESTINATION"
-                        "CFLAGS;LIBS;LIBS_PRIVATE;REQUIRES")
+                        "CFLAGS;LIBS;LIBS_PRIVATE;REQUIRES;VARIABLES")
   if(NOT pc_VERSION)
     set(pc_VERSION ${Lapse_VERSION})
   endif()
@@ -15,6 +15,7 @@ function(lapse_install_pkg_config name)
   foreach(field CFLAGS LIBS LIBS_PRIVATE REQUIRES)
     list(JOIN pc_${field} " " pc_${field})
   endforeach()
+  list(JOIN pc_VARIABLES "\n" pc_VARIABLES)
 
   get_filename_component(folder ${pc_DESTINATION} ABSOLUTE BASE_DIR ${CMAKE_INSTALL_PREFIX})
   file(RELATIVE_PATH pc_prefix ${folder} ${CMAKE_INSTALL_PREFIX})

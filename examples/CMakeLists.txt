@@ -28,6 +28,19 @@ if(OpenMP_C_FOUND)
   target_link_libraries(lapse_example_stencil PRIVATE Lapse::lapse MPI::MPI_C OpenMP::OpenMP_C m)
 endif()
 
+if(OpenMP_C_FOUND AND TARGET Lapse::fortran)
+  find_package(MPI COMPONENTS Fortran)
+  find_package(OpenMP COMPONENTS Fortran)
+endif()
+if(MPI_Fortran_HAVE_F08_MODULE AND OpenMP_Fortran_FOUND)
+  add_executable(lapse_example_poisson poisson/poisson.f90)
+  set_target_properties(lapse_example_poisson PROPERTIES OUTPUT_NAME poisson)
+  target_compile_options(lapse_example_poisson PRIVATE
+    "$<$<Fortran_COMPILER_ID:GNU>:-std=f2008;-Wall;-Wextra>" $<$<BOOL:${LAPSE_WERROR}>:-Werror>)
+  target_link_libraries(lapse_example_poisson PRIVATE Lapse::fortran MPI::MPI_Fortran
+                        OpenMP::OpenMP_Fortran)
+endif()
+
 pkg_check_modules(RENDERER_GL IMPORTED_TARGET egl opengl)
 if(RENDERER_GL_FOUND)
   add_executable(lapse_example_renderer renderer/renderer.c)

@@ -7,7 +7,9 @@
 #   sh      Every command must succeed. The files that it names after -o are removed first.
 #   sql     Each statement must run on run.lapse.
 #   cmake   Lines of a project whose target `app` is main.c, which must build and record.
-#   fortran Declarations, which must compile.
+#   python, rust, fortran
+#           A program, which becomes main.py, the package app/, or main.f90. It must record likewise.
+#   toml    The end of that package's Cargo.toml.
 #   json    It must parse.
 #
 # A block with no language is output. A line <!-- shows: REGEX --> above it says what both the page
@@ -37,6 +39,7 @@ else
 fi
 mkdir home/.local
 ln -s "$here/bin" "$stage/prefix/lib" home/.local
+export RUSTUP_HOME=${RUSTUP_HOME-$HOME/.rustup}
 export HOME=$scratch/home MANUAL_LAPSE=$stage/prefix/bin/lapse PATH=$here/bin:$stage/prefix/bin:$PATH
 export PKG_CONFIG_PATH=$stage/prefix/lib/pkgconfig CMAKE_PREFIX_PATH=$stage/prefix
 unset "${!XDG_@}" LD_LIBRARY_PATH {http,all}_proxy
@@ -48,7 +51,7 @@ if [[ -e $here/pages/$name.sh ]]; then
 fi
 
 expect_clean_trace() {
-    lapse record -q -f -o "$scratch/example.lapse" -- "$1"
+    lapse record -q -f -o "$scratch/example.lapse" -- "$@"
     expect "its warnings" "" "$(lapse info "$scratch/example.lapse" --format json | jq -r '.warnings[].text')"
 }
 
@@ -77,6 +80,20 @@ run_code() {
     fi
 }
 
+run_rust() {
+    cp "$1" app/src/main.rs
+    (cd app && RUSTFLAGS='-D warnings' cargo build -q --offline)
+    expect_clean_trace app/target/debug/app
+}
+
+run_fortran() {
+    local flags
+    read -ra flags <<<"$(pkg-config --variable=fortran_module lapse) $(pkg-config --libs lapse)"
+    cp "$1" main.f90
+    gfortran -Wall -Werror -fopenmp "${flags[0]}" main.f90 -o "$scratch/example" "${flags[@]:1}"
+    expect_clean_trace "$scratch/example"
+}
+
 run_sql() {
     local statement
     while read -r -d ';' statement || [[ $statement ]]; do
@@ -99,7 +116,10 @@ for block in "${blocks[@]}"; do
     *.c | *.cpp) run_code "$block" ;;
     *.sql) run_sql "$block" ;;
     *.cmake) run_cmake "$block" ;;
-    *.fortran) { echo 'program example' && cat "$block" && echo 'end'; } | gfortran -fsyntax-only -ffree-form -xf95 - ;;
+    *.python) cp "$block" main.py && expect_clean_trace python3 main.py ;;
+    *.toml) cat "$block" >>app/Cargo.toml ;;
+    *.rust) run_rust "$block" ;;
+    *.fortran) run_fortran "$block" ;;
     *.json) jq . "$block" >/dev/null ;;
     *.sh)
         { grep -oP ' -o \K\w[-\w.]*' "$block" || true; } | xargs rm -rf

@@ -8,7 +8,7 @@ stage=$1
 lapse=$stage/prefix/bin/lapse
 cd "$(dirname "$0")/../.."
 pages=(README.md CHANGELOG.md docs/**/*.md)
-product=(src include compat integrations)
+product=(src include compat integrations bindings)
 everything=tests/compatibility/traces/format-1.lapse # a trace with every kind of event
 
 # These three take what they are about, and lists with a name on each line.

@@ -73,4 +73,4 @@ if [[ -e $colors ]]; then
     }' $colors >>colors.cpp
     gcc "${flags[@]}" -fsyntax-only colors.cpp
 fi
-expect "colours" 676 "$(grep -o ' = 0x' "$compat/public/common/TracyColor.hpp" | wc -l)"
+expect "colours" 676 "$(grep -c '^LAPSE_TRACY_COLOR' "$compat/public/lapse_tracy/colors.def")"

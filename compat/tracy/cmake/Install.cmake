@@ -15,6 +15,7 @@ install(TARGETS TracyClient lapse_tracy_other_linkage DESTINATION ${prefix}/lib)
 set(headers client common lapse_tracy tracy)
 list(TRANSFORM headers PREPEND ${tracy_root}/public/)
 install(DIRECTORY ${headers} ${Lapse_SOURCE_DIR}/include/lapse DESTINATION ${prefix}/include/tracy)
+install(FILES ${tracy_root}/public/TracyClient.F90 DESTINATION ${prefix}/include/tracy)
 
 set(flags ${definitions})
 list(TRANSFORM flags PREPEND -D)
@@ -30,4 +31,5 @@ lapse_install_pkg_config(tracy VERSION 0.14.0 DESTINATION ${prefix}/lib/pkgconfi
 configure_file(${tracy_root}/cmake/TracyConfig.cmake.in package/TracyConfig.cmake @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/package/TracyConfig.cmake
               ${tracy_root}/TracyConfigVersion.cmake ${tracy_root}/cmake/TracyOptions.cmake
+              ${Lapse_SOURCE_DIR}/cmake/Fortran.cmake
         DESTINATION ${prefix}/lib/cmake/Tracy)

@@ -62,6 +62,13 @@ else()
 endif()
 add_library(Tracy::TracyClient ALIAS TracyClient)
 
+option(TRACY_Fortran "Enable Fortran, for Tracy's module" OFF)
+if(TRACY_Fortran)
+  enable_language(Fortran)
+endif()
+lapse_add_fortran_module(TracyClientF90 ../public/TracyClient.F90 TracyClient
+                         Tracy::TracyClient_Fortran Tracy::TracyClientF90)
+
 if(LAPSE_INSTALL OR LAPSE_TRACY_PREFIX)
   if(TRACY_STATIC)
     add_tracy_library(lapse_tracy_other_linkage SHARED)

@@ -1,0 +1,20 @@
+# lapse_add_fortran_module(TARGET SOURCE LIBRARY ALIAS...): compiles a module with the compiler of the
+# project that uses it, if that has Fortran. Installed packages include this file too.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.16)
+function(lapse_add_fortran_module target source library)
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if(TARGET ${target} OR NOT Fortran IN_LIST languages)
+    return()
+  endif()
+  set(modules ${CMAKE_CURRENT_BINARY_DIR}/${target}_modules)
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${source})
+  set_target_properties(${target} PROPERTIES Fortran_MODULE_DIRECTORY ${modules}
+                        POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${modules}>)
+  target_link_libraries(${target} PUBLIC ${library})
+  foreach(alias IN LISTS ARGN)
+    add_library(${alias} ALIAS ${target})
+  endforeach()
+endfunction()
+cmake_policy(POP)
