@@ -6,7 +6,8 @@ file(WRITE ${Lapse_BINARY_DIR}/DartConfiguration.tcl "TimeOut: 900\n")
 # These start no thread, or none that other tests lack, or those of a driver that TSan cannot follow.
 set(nothing_for_tsan
     analysis_containers analysis_recorded analysis_stats_model autozones_tables cli_output
-    convert_chrome_syntax convert_cut convert_export convert_prof convert_sql
+    convert_chrome_syntax convert_cut convert_export convert_other_formats convert_perf
+    convert_perfetto convert_prof convert_sql
     gpu_opencl gpu_opengl gpu_tracy_macros gpu_vulkan
     stacks_storing stacks_symbols stacks_unwinding
     store_clocks store_damage store_encoder store_opening store_out_of_memory store_scale

@@ -20,7 +20,8 @@ typedef struct lapse_error {
 /* Check every block on opening. Without it, a large file is checked as it is read. */
 #define LAPSE_OPEN_VERIFY 1u
 
-/* Opens a .lapse file, a folder of them, Chrome JSON or an easy_profiler file, by content.
+/* Opens a .lapse file, a folder of them, or any file that `lapse import` takes, by content. For
+ * perf.data it runs perf as a child process.
  * Returns null and fills `error` if there is nothing to read. */
 LAPSE_API lapse_trace *lapse_trace_open(const char *path, unsigned flags, lapse_error *error);
 LAPSE_API void lapse_trace_close(lapse_trace *trace);

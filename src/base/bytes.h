@@ -76,6 +76,12 @@ static inline uint64_t lp_bits_of_double(double value) {
     return bits;
 }
 
+static inline double lp_double_of_bits(uint64_t bits) {
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 /* Returns the end of what it wrote. */
 static inline uint8_t *lp_write_varint(uint8_t *at, uint64_t value) {
     for (; value >= 0x80; value >>= 7)

@@ -6,7 +6,8 @@
 
 #define LP_PROGRAM_PURPOSE \
     "Lapse records where an instrumented program spends its time, and shows it."
-#define LP_TRACE_FORMS "A TRACE is a .lapse file, a folder of them, Chrome JSON or a .prof file."
+#define LP_TRACE_FORMS \
+    "A TRACE is a .lapse file, a folder of them, or any file that lapse import takes."
 extern const lp_example lp_program_examples[];
 
 /* `commands` ends in a null. */

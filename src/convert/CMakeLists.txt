@@ -9,7 +9,7 @@ set_target_properties(lapse_convert PROPERTIES CXX_STANDARD 11 CXX_VISIBILITY_PR
 set_source_files_properties(json/rapidjson.cpp PROPERTIES COMPILE_OPTIONS
   "-fno-exceptions;-fno-rtti;$<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>")
 target_link_libraries(lapse_convert PUBLIC lapse_store lapse_text
-                      PRIVATE PkgConfig::RAPIDJSON ZLIB::ZLIB Threads::Threads)
+                      PRIVATE PkgConfig::RAPIDJSON ZLIB::ZLIB lapse_zstd Threads::Threads)
 
 # The public library for lapse/reader.h. Only what is marked LAPSE_API is visible in it, and the
 # store comes whole because nothing here calls all of that.

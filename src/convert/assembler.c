@@ -26,6 +26,12 @@ typedef struct details {
     uint32_t name_size, text_size;
 } details;
 
+/* In place of a name, for an event that has either. */
+typedef struct stack_and_core {
+    lapse_stack_id stack;
+    lapse_core_id core;
+} stack_and_core;
+
 enum {
     ZONE_REPAIRED = 1,
     ZONE_HAS_VALUE = 2,
@@ -117,12 +123,14 @@ void lp_assembler_zone(lp_assembler *assembler, const lp_imported_zone *zone) {
 }
 
 void lp_assembler_event(lp_assembler *assembler, const lapse_event *event) {
+    const stack_and_core where = {event->stack, event->core};
     cover(assembler, event->time - event->duration, event->time);
     add_detailed(assembler->by_length,
                  (lp_sort_record){event->time, AFTER_ZONES, 0, event->track, 0},
                  (head){event->subject, (uint16_t)event->type, (uint16_t)event->flags},
                  (details){event->number, (uint64_t)event->duration, (int64_t)event->size, 0, 0},
-                 (lapse_text){0}, event->text);
+                 (lapse_text){(const char *)&where, where.stack || where.core ? sizeof where : 0},
+                 event->text);
 }
 
 void lp_assembler_flow(lp_assembler *assembler, const lp_loose_flow *flow) {
@@ -137,6 +145,10 @@ void lp_assembler_flow(lp_assembler *assembler, const lp_loose_flow *flow) {
 void lp_assembler_make_frames(lp_assembler *assembler, lapse_id thread, lapse_id set) {
     assembler->frame_thread = thread;
     assembler->frame_set = set;
+}
+
+bool lp_assembler_has_any(const lp_assembler *assembler) {
+    return assembler->first_time <= assembler->last_time;
 }
 
 int lp_assembler_error(const lp_assembler *assembler) {
@@ -161,6 +173,8 @@ static void place(const lp_assembler *assembler, lp_nester *nester, const lp_sor
         return;
     }
     if (first->event_type) {
+        stack_and_core where = {0};
+        memcpy(&where, name.bytes, name.size);
         lp_nester_event(nester, (lapse_event){.time = lp_clamp_time(record->major - start),
                                               .duration = (int64_t)rest->family_or_duration,
                                               .number = rest->number,
@@ -169,7 +183,9 @@ static void place(const lp_assembler *assembler, lp_nester *nester, const lp_sor
                                               .type = (lapse_event_type)first->event_type,
                                               .flags = first->flags,
                                               .track = record->group,
-                                              .subject = first->subject});
+                                              .subject = first->subject,
+                                              .stack = where.stack,
+                                              .core = where.core});
         return;
     }
     lp_imported_zone zone = {

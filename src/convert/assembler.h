@@ -49,8 +49,7 @@ lp_assembler *lp_assembler_create(lp_encoder *encoder, size_t sort_memory);
 void lp_assembler_destroy(lp_assembler *assembler);
 
 void lp_assembler_zone(lp_assembler *assembler, const lp_imported_zone *zone);
-/* Fills in zone_site, and ignores `stack` and `core`. Events of one time keep the order of these
- * calls. */
+/* Fills in zone_site. Events of one time keep the order of these calls. */
 void lp_assembler_event(lp_assembler *assembler, const lapse_event *event);
 void lp_assembler_flow(lp_assembler *assembler, const lp_loose_flow *flow);
 /* Makes the trace last at least until `time`, for unfinished zones to end at. */
@@ -58,6 +57,8 @@ void lp_assembler_reach(lp_assembler *assembler, int64_t time);
 /* Makes each outermost zone of one thread also a frame of `set`. */
 void lp_assembler_make_frames(lp_assembler *assembler, lapse_id thread, lapse_id set);
 
+/* Whether it has been given a zone or an event. */
+bool lp_assembler_has_any(const lp_assembler *assembler);
 /* 0, or the errno value of the first failure. */
 int lp_assembler_error(const lp_assembler *assembler);
 /* Gives it all to the encoder. Returns as above; ECANCELED if the progress watcher says so. */

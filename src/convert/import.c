@@ -3,6 +3,9 @@
 #include "common/error.h"
 #include "convert/chrome/import.h"
 #include "convert/json/library.h"
+#include "convert/other_formats.h"
+#include "convert/perf/import.h"
+#include "convert/perfetto/import.h"
 #include "convert/prof/import.h"
 #include "convert/stream_output.h"
 #include "convert/trace_output.h"
@@ -17,9 +20,19 @@ lp_input_file *lp_import_open(const char *path, lapse_error *error) {
     return source;
 }
 
-bool lp_import_recognises(lapse_text head) {
-    return head.size && !lp_store_recognises(head.bytes, head.size) &&
-           (lp_looks_like_prof(head) || lp_looks_like_json(head));
+/* JSON comes last, since a Perfetto trace may start like it. */
+static const lp_import_format formats[] = {{"prof", lp_looks_like_prof, lp_prof_import},
+                                           {"perf", lp_looks_like_perf_data, lp_perf_import},
+                                           {"perfetto", lp_looks_like_perfetto, lp_perfetto_import},
+                                           {"chrome", lp_looks_like_json, lp_chrome_import}};
+
+const lp_import_format *lp_import_format_of(lapse_text head) {
+    if (!head.size || lp_store_recognises(head.bytes, head.size))
+        return NULL;
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (formats[i].recognises(head))
+            return &formats[i];
+    return NULL;
 }
 
 static int copy(lp_importer *importer, FILE *stream) {
@@ -32,7 +45,7 @@ static int copy(lp_importer *importer, FILE *stream) {
     return error;
 }
 
-static int convert(lp_importer *importer, FILE *stream) {
+int lp_import_by(lp_importer *importer, void (*read)(lp_importer *), FILE *stream) {
     lp_trace_output output;
     if (!lp_trace_output_open(&output, stream, 0))
         return ENOMEM;
@@ -41,29 +54,28 @@ static int convert(lp_importer *importer, FILE *stream) {
     lp_store_progress_span(0, 0.8);
     if (!importer->assembler)
         lp_importer_check(importer, ENOMEM);
-    else if (lp_looks_like_prof(lp_input_file_head(importer->source)))
-        lp_prof_import(importer);
     else
-        lp_chrome_import(importer);
+        read(importer);
     lp_store_progress_span(0.8, 1);
     if (!importer->failed)
         lp_importer_check(importer, lp_assembler_finish(importer->assembler));
     lp_store_progress_span(0, 1);
+    importer->has_read_any = importer->assembler && lp_assembler_has_any(importer->assembler);
     lp_assembler_destroy(importer->assembler);
     lp_map_free(&importer->ids);
     return lp_trace_output_close(&output, !importer->incomplete && !importer->failed);
 }
 
-/* The store can tell what many other files are, such as Tracy's, if it can read them again. */
+/* The store can tell what many other files are, such as programs, if it can read them again. */
 static void refuse(lp_importer *importer) {
-    if (lp_input_file_is_plain_file(importer->source)) {
+    if (lp_input_file_plain_descriptor(importer->source) >= 0) {
         lapse_trace *trace = lp_store_open(importer->path, 0, importer->error);
         importer->failed = !trace;
         lapse_trace_close(trace);
     }
     lp_importer_fail(importer, "%s",
                      lp_input_file_head(importer->source).size
-                         ? "not a Lapse trace, Chrome JSON or an easy_profiler file"
+                         ? "not a Lapse trace, nor in a format that Lapse imports"
                          : "the file is empty");
 }
 
@@ -75,14 +87,22 @@ int lp_import(lp_input_file *source, lp_input_file *switch_log, const char *path
                             .sort_memory = sort_memory,
                             .error = error};
     lapse_text head = lp_input_file_head(source);
+    const lp_import_format *format = lp_import_format_of(head);
     int write_error = 0;
     if (switch_log && !lp_looks_like_prof(head))
         lp_importer_fail(&importer, "a context switch log goes only with a .prof file");
-    else if (lp_import_recognises(head))
-        write_error = convert(&importer, stream);
+    else if (format)
+        write_error = lp_import_by(&importer, format->read, stream);
     else if (head.size && lp_store_recognises(head.bytes, head.size))
         write_error = copy(&importer, stream);
     else if (lp_importer_carry_on(&importer))
         refuse(&importer);
+    /* Some of these look like JSON or like Perfetto's format at first. */
+    const char *other =
+        importer.failed && !importer.has_read_any && !lp_store_recognises(head.bytes, head.size)
+            ? lp_name_other_format(head, path)
+            : NULL;
+    if (other)
+        lp_set_error(error, "%.500s: this is %s", path, other);
     return importer.failed ? LP_IMPORT_FAILED : write_error;
 }

@@ -1,11 +1,12 @@
 /* Converts another program's trace into a Lapse trace, in bounded memory.
  *
- * A reader for the format (chrome/, prof/) takes its bytes from a source and gives zones and
- * events, in any order, to an assembler, which sorts and nests them for the encoder. */
+ * A reader for the format (chrome/, perf/, perfetto/, prof/) takes its bytes from a source and
+ * gives zones and events, in any order, to an assembler, which sorts and nests them for the
+ * encoder. */
 #ifndef LAPSE_CONVERT_IMPORT_H
 #define LAPSE_CONVERT_IMPORT_H
 
-#include "convert/input_file.h"
+#include "convert/importer.h"
 
 #include <lapse/reader.h>
 #include <stdio.h>
@@ -22,7 +23,17 @@ int lp_import(lp_input_file *source, lp_input_file *switch_log, const char *path
 
 /* Opens a source for a path, or says why not. */
 lp_input_file *lp_import_open(const char *path, lapse_error *error);
-/* Whether it is in a format that has to be converted. */
-bool lp_import_recognises(lapse_text head);
+
+typedef struct lp_import_format {
+    const char *name;
+    bool (*recognises)(lapse_text head);
+    void (*read)(lp_importer *importer);
+} lp_import_format;
+
+/* Null unless it is in a format that has to be converted. */
+const lp_import_format *lp_import_format_of(lapse_text head);
+/* The conversion by itself. Returns 0 or the errno value of a failed write; the importer tells of
+ * other failures. */
+int lp_import_by(lp_importer *importer, void (*read)(lp_importer *), FILE *stream);
 
 #endif

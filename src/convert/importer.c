@@ -64,12 +64,7 @@ bool lp_importer_carry_on(lp_importer *importer) {
     return !importer->failed;
 }
 
-/* A name as a C string, just long enough for the encoder to see that it must be cut. */
-typedef struct c_name {
-    char chars[LAPSE_MAX_NAME + 8];
-} c_name;
-
-static size_t terminate(c_name *out, lapse_text name) {
+size_t lp_terminate_name(lp_c_name *out, lapse_text name) {
     size_t size = 0;
     for (size_t i = 0; i < name.size && size <= LAPSE_MAX_NAME; i++) {
         if (name.bytes[i])
@@ -83,8 +78,8 @@ static size_t terminate(c_name *out, lapse_text name) {
 
 static lapse_id define(lp_importer *importer, uint64_t key, lapse_definition definition,
                        lapse_text name, size_t *bytes) {
-    c_name terminated;
-    *bytes += BYTES_PER_DEFINITION + terminate(&terminated, name);
+    lp_c_name terminated;
+    *bytes += BYTES_PER_DEFINITION + lp_terminate_name(&terminated, name);
     definition.name = terminated.chars;
     definition.detail = definition.detail ? definition.detail : "";
     definition.file = definition.file ? definition.file : "";
@@ -108,11 +103,11 @@ lapse_id lp_importer_define(lp_importer *importer, uint64_t key, lapse_definitio
 }
 
 void lp_importer_rename(lp_importer *importer, lapse_id id, lapse_text name) {
-    c_name terminated;
+    lp_c_name terminated;
     if (importer->failed)
         return;
     lapse_definition renamed = *lp_encoder_definition(importer->encoder, id);
-    terminate(&terminated, name);
+    lp_terminate_name(&terminated, name);
     if (strcmp(renamed.name, terminated.chars) == 0)
         return;
     importer->other_bytes += strlen(terminated.chars);

@@ -17,11 +17,11 @@ typedef struct lp_importer {
     lp_assembler *assembler;
     size_t sort_memory; /* for a sorter of the reader's own */
     lapse_error *error;
-    bool failed;
+    bool failed, has_read_any;
     bool incomplete; /* the input is cut or damaged */
 
     lp_map ids;
-    size_t site_bytes, other_bytes; /* an estimate of what the definitions take */
+    size_t site_bytes, location_bytes, other_bytes; /* an estimate of what the definitions take */
 } lp_importer;
 
 /* The error is the path, a colon and this. */
@@ -34,6 +34,14 @@ void lp_importer_warn(lp_importer *importer, const char *kind, uint64_t count, c
 void lp_importer_cut_short(lp_importer *importer, const char *what);
 /* Call now and then while reading. Reports progress, and returns false after any failure. */
 bool lp_importer_carry_on(lp_importer *importer);
+
+/* A name as a C string, just long enough for the encoder to see that it must be cut. */
+typedef struct lp_c_name {
+    char chars[LAPSE_MAX_NAME + 8];
+} lp_c_name;
+
+/* Returns its length. */
+size_t lp_terminate_name(lp_c_name *out, lapse_text name);
 
 /* 0 if nothing was defined under this key. */
 static inline lapse_id lp_importer_find(const lp_importer *importer, uint64_t key) {

@@ -13,7 +13,8 @@ enum {
 };
 
 struct lp_input_file {
-    gzFile file; /* zlib passes through what is not gzip */
+    gzFile file;    /* zlib passes through what is not gzip */
+    int descriptor; /* which is zlib's to close */
     int64_t file_size;
     bool regular, cut;
     const char *failure;
@@ -50,6 +51,7 @@ lp_input_file *lp_input_file_open(const char *path) {
         errno = ENOMEM;
         return NULL;
     }
+    source->descriptor = fd;
     lp_os_status status = lp_os_status_of_open(fd);
     if (status.kind == LP_PATH_FILE) {
         source->regular = true;
@@ -70,8 +72,8 @@ lapse_text lp_input_file_head(const lp_input_file *source) {
     return (lapse_text){source->head, source->head_size};
 }
 
-bool lp_input_file_is_plain_file(const lp_input_file *source) {
-    return source->regular && gzdirect(source->file);
+int lp_input_file_plain_descriptor(const lp_input_file *source) {
+    return source->regular && gzdirect(source->file) ? source->descriptor : -1;
 }
 
 /* How many bytes a pipe has given before unpacking is not known, so it is taken on trust. */

@@ -13,8 +13,8 @@ void lp_input_file_close(lp_input_file *source);
 
 /* The first few kilobytes, or all if there is less. Looking at them reads nothing. */
 lapse_text lp_input_file_head(const lp_input_file *source);
-/* Whether the bytes are those of a regular file as it lies on disk. */
-bool lp_input_file_is_plain_file(const lp_input_file *source);
+/* -1 unless the bytes are those of a regular file as it lies on disk. */
+int lp_input_file_plain_descriptor(const lp_input_file *source);
 
 /* Returns less than `size`, which is at most 1 GiB, only at the end or after a failure. */
 size_t lp_input_file_read(lp_input_file *source, void *bytes, size_t size);

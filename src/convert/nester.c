@@ -258,7 +258,9 @@ void lp_nester_event(lp_nester *nester, lapse_event event) {
     turn_to(nester, event.track);
     end_before(nester, &nester->own, event.time);
     const open_zone *around = innermost(&nester->own);
-    if (around && !event.zone_site && LAPSE_FAMILY_OF(event.type) != LAPSE_FAMILY_SWITCHES)
+    const lapse_event_family family = LAPSE_FAMILY_OF(event.type);
+    if (around && !event.zone_site && family != LAPSE_FAMILY_SWITCHES &&
+        family != LAPSE_FAMILY_SAMPLES && family != LAPSE_FAMILY_COUNTERS)
         event.zone_site = around->site;
     lp_encoder_event(nester->encoder, &event);
 }

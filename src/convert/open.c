@@ -33,9 +33,9 @@ lapse_trace *lapse_trace_open(const char *path, unsigned flags, lapse_error *err
     lp_input_file *source = lp_import_open(path, error);
     if (!source)
         return NULL;
-    /* The store also has the words for a file that is no trace at all. */
-    bool for_store =
-        lp_input_file_is_plain_file(source) && !lp_import_recognises(lp_input_file_head(source));
+    const lapse_text head = lp_input_file_head(source);
+    const bool for_store =
+        lp_input_file_plain_descriptor(source) >= 0 && lp_store_recognises(head.bytes, head.size);
     lapse_trace *trace =
         for_store ? lp_store_open(path, flags, error) : open_converted(source, path, flags, error);
     lp_input_file_close(source);

@@ -84,6 +84,8 @@ static bool write_item(void *context, const lp_export_item *item) {
         [LP_FLOW_BEGIN] = "s", [LP_FLOW_STEP] = "t", [LP_FLOW_END] = "f"};
     chrome_writer *state = context;
     lp_json *json = &state->json;
+    if (item->shape == LP_RUN)
+        return true;
     if (item->shape == LP_ZONE_BEGIN && item->track != state->track) {
         state->track = item->track;
         state->track_has_ties = has_ties(state->trace, item->track);

@@ -18,7 +18,8 @@ typedef enum lp_shape {
     LP_FLOW_BEGIN,
     LP_FLOW_STEP,
     LP_FLOW_END,
-    LP_SAMPLE
+    LP_SAMPLE,
+    LP_RUN /* a thread had a core for `duration`; a format may leave these out */
 } lp_shape;
 
 typedef struct lp_argument {
@@ -40,6 +41,8 @@ typedef struct lp_export_item {
 
     lapse_stack_id stack; /* of a sample */
     uint32_t core;        /* as in lapse_event */
+    bool is_in_kernel;    /* of a sample */
+    bool ends_preempted;  /* of a run */
 
     uint64_t id;         /* of a flow, a span's row or a counter; the last two are above any id */
     lapse_text row_name; /* of a span */

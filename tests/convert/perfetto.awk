@@ -1,5 +1,6 @@
 # Reads what `protoc --decode` prints of a Perfetto trace, and applies the format's rules.
-# Prints each slice as it ends, each instant and each counter value, with the name of its track.
+# Prints each slice as it ends, each instant and each counter value, with the name of its track; and
+# each pair of switches, with its core.
 function fail(why) { print "broken: " why " in packet " packets; exit 1 }
 
 /^packet/ { packets++; split("", field); notes = ""; next }
@@ -10,6 +11,8 @@ function fail(why) { print "broken: " why " in packet " packets; exit 1 }
     key = $1; sub(/:/, "", key)
     value = $0; sub(/^[^:]*: "?/, "", value); sub(/"$/, "", value)
     if (path ~ /debug_annotations/ ? key != "name" : key ~ /flow_ids|counter_value/)
+        notes = notes " " value
+    if (path ~ /ftrace/ && key ~ /timestamp|_pid|prev_state/)
         notes = notes " " value
     field[path "/" key] = value
     next
@@ -24,6 +27,7 @@ function fail(why) { print "broken: " why " in packet " packets; exit 1 }
             field["/track_descriptor/process/process_name"] \
             field["/track_descriptor/thread/thread_name"]
     }
+    if ("/ftrace_events/cpu" in field) print "core " field["/ftrace_events/cpu"] ":" notes
     if (!("/track_event/type" in field)) next
 
     track = "t" field["/track_event/track_uuid"]

@@ -1,9 +1,11 @@
 #include "support.h"
 
+#include "export/perfetto_packets.h"
 #include "query/sql/query.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 void before_all_tests(void) {
     assert_false(mkdir("temporary", 0700) || setenv("TMPDIR", "temporary", 1));
@@ -67,4 +69,18 @@ void assert_same_rows(lapse_trace *a, lapse_trace *b, const char *sql) {
 unsigned random_below(uint64_t *state, unsigned limit) {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
     return (unsigned)(*state >> 33) % limit;
+}
+
+lp_buffer deflated_packets(lapse_text packets) {
+    uLongf size = compressBound(packets.size);
+    lp_buffer trace = {0};
+    const size_t packet = lp_open_field(&trace, TRACE_PACKET),
+                 bundle = lp_open_field(&trace, PACKET_DEFLATED);
+    assert_int_equal(
+        compress(lp_buffer_room(&trace, size), &size, (const Bytef *)packets.bytes, packets.size),
+        Z_OK);
+    trace.size += size;
+    lp_close_field(&trace, bundle);
+    lp_close_field(&trace, packet);
+    return trace;
 }

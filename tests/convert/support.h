@@ -11,6 +11,11 @@
 /* Writes JSON that was typed with ' for ". */
 void write_json(const char *path, const char *json);
 
+/* A command that makes a Perfetto trace of protobuf's text format. */
+#define ENCODE_PERFETTO "protoc --encode Trace -I '" HERE "' perfetto.proto"
+/* A Perfetto trace of one packet, which holds these compressed. */
+lp_buffer deflated_packets(lapse_text packets);
+
 /* Fails the test if there is a trace. */
 const char *refusal_of(const char *path);
 

@@ -148,9 +148,12 @@ static const quirk quirks[] = {
          JS(ProfileChunk, 1, 9, "'timeDeltas':[20,-5],'lines':[1,1],'cpuProfile':{'samples':[1,2]}")
              JS(ProfileChunk, 2, 9, "'timeDeltas':[1],'cpuProfile':{'samples':[1]}")
                  JS(Profile, 1, 3, "'startTime':10"),
-     "SELECT name, start_ns / 1000, end_ns / 1000, thread, file || ':' || line FROM zones WHERE "
-     "name != 'a' ORDER BY 2",
-     "(root)|15|50|3|-; f|25|45|3|http://h:80/a.js:5", "bad_event|1; samples_as_zones|4"},
+     "SELECT function, time_ns / 1000, weight_ns / 1000, thread, file || ':' || line FROM samples",
+     "f|25|15|3|http://h:80/a.js:5; f|40|5|3|http://h:80/a.js:5", "bad_event|1"},
+    {"an old JavaScript profile, in one instant",
+     "{'ph':'I','name':'CpuProfile','ts':9,'args':{'data':{'cpuProfile':{'nodes':[" JS_NODES
+     "],'startTime':1,'samples':[2,2],'timeDeltas':[1,3]}}}}",
+     "SELECT function, time_ns, weight_ns FROM samples", "f|0|3000; f|3000|3000", ""},
     {"what has no counterpart", X(a, 0, 1) "{'ph':'O','ts':0},{'ph':'N','ts':0},{},{'name':'a'},7",
      ZONES, "a 0-1 d0", "bad_event|2; unsupported_event|2"}};
 

@@ -20,7 +20,7 @@ TEST(import_converts_and_never_overwrites_unasked) {
     assert_contains(shell(2, "lapse import missing.json -fo out.lapse"),
                     "missing.json: No such file");
     assert_contains(shell(2, "echo text | lapse import - -fo out.lapse"),
-                    "not a Lapse trace, Chrome JSON or");
+                    "not a Lapse trace, nor in a format");
     assert_string_equal(
         shell(0, "cmp out.lapse piped.lapse && ls -A | grep out && ls -A temporary"),
         "out.lapse\n");

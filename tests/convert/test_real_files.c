@@ -105,8 +105,10 @@ TEST(catapults_flows) {
 TEST(what_devtools_writes) {
     lapse_trace *trace = open_foreign(FOREIGN_TRACES "/devtools/chrome141-profile.json");
     /* The file was shortened, and lacks the nodes of five samples. */
-    assert_rows(trace, "SELECT kind, count FROM warnings", "samples_as_zones|416; bad_event|5");
-    assert_rows(trace, "SELECT DISTINCT thread FROM zones", "CrRendererMain");
+    assert_rows(trace, "SELECT kind, count FROM warnings", "bad_event|5");
+    assert_rows(trace,
+                "SELECT thread, count(*), sum(function = '(program)') FROM samples GROUP BY 1",
+                "CrRendererMain|416|400");
     lapse_trace_close(trace);
 }
 

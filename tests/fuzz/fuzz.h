@@ -18,8 +18,8 @@ typedef struct fuzz_target {
     size_t (*mutate)(uint8_t *bytes, size_t size, size_t capacity, uint64_t seed);
 } fuzz_target;
 
-extern const fuzz_target fuzz_chrome, fuzz_prof, fuzz_switches, fuzz_program, fuzz_reader,
-    fuzz_http, fuzz_modules, fuzz_blocks;
+extern const fuzz_target fuzz_chrome, fuzz_cpu_profile, fuzz_perf, fuzz_perfetto, fuzz_prof,
+    fuzz_switches, fuzz_program, fuzz_reader, fuzz_http, fuzz_modules, fuzz_blocks;
 
 void fuzz_add_seed(lapse_text seed);
 /* The same, and frees it. */

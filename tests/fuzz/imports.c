@@ -1,10 +1,11 @@
-/* Chrome JSON, .prof and the context switch log. Whatever is accepted must become a trace that is
- * not damaged. */
+/* The formats that are imported, and the context switch log. Whatever is accepted must become a
+ * trace that is not damaged. */
 #include "fuzz.h"
 
 #include "base/map.h"
 #include "convert/import.h"
-#include "convert/prof/import.h"
+#include "convert/other_formats.h"
+#include "convert/perf/script.h"
 #include "convert/prof/layout.h"
 #include "convert/prof/switch_log.h"
 #include "convert/support.h"
@@ -25,12 +26,13 @@ static void require_intact(int fd) {
     lapse_trace_close(trace);
 }
 
-static void import(const char *path, bool as_prof, lp_input_file *switch_log) {
+static void import(const char *path, const char *format_name, lp_input_file *switch_log) {
     lapse_error error = {""};
     lp_input_file *source = lp_import_open(path, &error);
     REQUIRE(source);
     lapse_text head = lp_input_file_head(source);
-    if (lp_import_recognises(head) && as_prof == lp_looks_like_prof(head)) {
+    const lp_import_format *format = lp_import_format_of(head);
+    if (format && strcmp(format->name, format_name) == 0) {
         FILE *output = fdopen(memfd_create("imported", MFD_CLOEXEC), "w+");
         REQUIRE(output);
         if (lp_import(source, switch_log, path, output, 0, &error) == 0)
@@ -44,7 +46,7 @@ static void import(const char *path, bool as_prof, lp_input_file *switch_log) {
 
 /* The reader's window first moves after 256 KiB, so some inputs are also read across that place. */
 static void import_chrome(lapse_text input) {
-    import(fuzz_file_of(input), false, NULL);
+    import(fuzz_file_of(input), "chrome", NULL);
     uint64_t hash = lp_hash_bytes(0, input.bytes, input.size);
     if (hash % 16)
         return;
@@ -53,12 +55,41 @@ static void import_chrome(lapse_text input) {
     lp_put_format(&large, "[%*s", window - ahead - 256, "");
     for (size_t end = large.size + ahead + 512; input.size && large.size < end;)
         lp_put_bytes(&large, input.bytes, input.size);
-    import(fuzz_file_of(lp_buffer_text(&large)), false, NULL);
+    import(fuzz_file_of(lp_buffer_text(&large)), "chrome", NULL);
     lp_buffer_free(&large);
 }
 
 static void import_prof(lapse_text input) {
-    import(fuzz_file_of(input), true, NULL);
+    import(fuzz_file_of(input), "prof", NULL);
+}
+
+static void import_cpu_profile(lapse_text input) {
+    import(fuzz_file_of(input), "chrome", NULL);
+    lp_name_other_format(input, "");
+}
+
+static void import_perfetto(lapse_text input) {
+    import(fuzz_file_of(input), "perfetto", NULL);
+}
+
+static void read_script(lp_importer *importer) {
+    FILE *text = fopen(importer->path, "r");
+    REQUIRE(text);
+    lp_perf_read_script(importer, text);
+    REQUIRE(fclose(text) == 0);
+}
+
+/* What perf prints of a file holds that file's names. */
+static void import_perf_script(lapse_text input) {
+    lapse_error error = {""};
+    lp_importer importer = {.path = fuzz_file_of(input), .error = &error};
+    importer.source = lp_input_file_open(importer.path);
+    FILE *output = fdopen(memfd_create("imported", MFD_CLOEXEC), "w+");
+    REQUIRE(importer.source && output && lp_import_by(&importer, read_script, output) == 0);
+    REQUIRE(!importer.failed && fflush(output) == 0);
+    require_intact(fcntl(fileno(output), F_DUPFD_CLOEXEC, 0));
+    REQUIRE(fclose(output) == 0);
+    lp_input_file_close(importer.source);
 }
 
 static void hash_switch(void *context, const lapse_detail_switch *logged) {
@@ -87,7 +118,7 @@ static void import_switches(lapse_text input) {
         return;
     lp_input_file *log = lp_input_file_open(fuzz_file_of(input));
     REQUIRE(log);
-    import("exported", true, log);
+    import("exported", "prof", log);
     lp_input_file_close(log);
 }
 
@@ -150,6 +181,30 @@ static void make_chrome_seeds(void) {
              "'samples':[{'ts':3,'sf':1,'tid':1},{'ts':4,'sf':2,'tid':1}]}");
 }
 
+static void make_cpu_profile_seeds(void) {
+    add_json("{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2,3]},"
+             "{'id':2,'callFrame':{'functionName':'f','url':'u','lineNumber':1},'children':[4]},"
+             "{'id':3,'callFrame':{'functionName':'(idle)'}},{'id':4,'parent':2}],'title':'t',"
+             "'startTime':1,'endTime':9,'samples':[2,3,4,4],'timeDeltas':[1,2,-1],'more':[{}]}");
+}
+
+static void make_perfetto_seeds(void) {
+    lp_buffer everything = add_exports(lp_export_perfetto);
+    fuzz_take_seed(deflated_packets(lp_buffer_text(&everything)));
+    lp_buffer_free(&everything);
+    /* What other programs write and we do not. */
+    REQUIRE(system(ENCODE_PERFETTO " <'" HERE "/perfetto_features.txt' >encoded") == 0); // NOLINT
+    fuzz_take_seed(read_bytes("encoded"));
+}
+
+static void make_perf_seeds(void) {
+    fuzz_add_seed(lp_text_of(
+        "a b 1/2 3.000000004: 5 cycles:pp: \n\tffffffff81000000 f ([kernel.kallsyms])\n"
+        "\t 7f00 [unknown] (/lib/c.so)\n\n a 1/2 3.5: 7 cpu_core/cycles/: 10 g(int) (/a "
+        "(deleted))\n"
+        "c 3/3 4.0: 1 page-faults: 10 g ([unknown])\nc 3/3 4.0: 1 sched:sched_switch: 1 h (/b)\n"));
+}
+
 static void make_prof_seeds(void) {
     lp_buffer everything = add_exports(lp_export_prof);
     /* Version 2.0 differs by lacking the counts of threads and bookmarks, which end the header. */
@@ -207,3 +262,17 @@ const fuzz_target fuzz_prof = {.name = "prof",
                                .run = import_prof,
                                .make_seeds = make_prof_seeds,
                                .words = LP_PROF_SIGNATURE " " LP_PROF_MAIN_THREAD};
+const fuzz_target fuzz_cpu_profile = {
+    .name = "cpuprofile",
+    .run = import_cpu_profile,
+    .make_seeds = make_cpu_profile_seeds,
+    .words = "\"nodes\":[ \"samples\":[ \"timeDeltas\":[ \"children\":[ \"parent\":1, "
+             "\"startTime\": \"endTime\": 4611686018427387 -4611686018427387"};
+const fuzz_target fuzz_perfetto = {
+    .name = "perfetto", .run = import_perfetto, .make_seeds = make_perfetto_seeds};
+const fuzz_target fuzz_perf = {
+    .name = "perf",
+    .run = import_perf_script,
+    .make_seeds = make_perf_seeds,
+    .words =
+        "cpu-clock: cycles: instructions: [unknown] 4611686018.427387903: 9223372036854775807"};

@@ -10,9 +10,9 @@ int LLVMFuzzerInitialize(const int *count, char ***arguments);
 int LLVMFuzzerTestOneInput(const char *bytes, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed);
 
-static const fuzz_target *const targets[] = {&fuzz_chrome,  &fuzz_prof,   &fuzz_switches,
-                                             &fuzz_program, &fuzz_reader, &fuzz_http,
-                                             &fuzz_modules, &fuzz_blocks, NULL};
+static const fuzz_target *const targets[] = {
+    &fuzz_chrome,  &fuzz_cpu_profile, &fuzz_perf, &fuzz_perfetto, &fuzz_prof,   &fuzz_switches,
+    &fuzz_program, &fuzz_reader,      &fuzz_http, &fuzz_modules,  &fuzz_blocks, NULL};
 static const fuzz_target *target;
 
 void fuzz_fail(const char *condition, const char *file, int line) {

@@ -137,7 +137,19 @@ TEST(exports_hold_samples_and_switches) {
                    "' perfetto.proto | awk -f '" CONVERT_TESTS "/perfetto.awk'");
     assert_contains(decoded, "main state: preempted 0 77 backup 40000000-45000000\n");
     assert_contains(decoded, "worker state: running 0 120000000-160000000\n");
-    assert_contains(decoded, "worker: work work at test.c:40 @55500000\n");
+    /* Each run is two switches: a time, the thread that leaves, its state and the one that comes.
+     */
+    assert_contains(decoded, "core 0: 0 0 0 1002 20000000 1002 1 0\n");
+    assert_contains(decoded, "core 1: 45000000 0 0 1002 70000000 1002 0 0\n");
+
+    printed_by("export t --to perfetto -o t.pftrace");
+    /* There an inlined function is a frame like any other. */
+#define SAMPLES_IN(trace)                                                                          \
+    "query " trace " 'SELECT time_ns, thread, weight_ns, core, (SELECT group_concat(function) || " \
+                   "group_concat(line) FROM stacks WHERE id = stack_id) AS stack FROM samples'"
+    char *own = strdup(printed_by(SAMPLES_IN("t")));
+    assert_string_equal(printed_by(SAMPLES_IN("t.pftrace")), own);
+    free(own);
 }
 
 TEST(a_trace_without_them_says_how_to_record_them) {

@@ -39,8 +39,6 @@ TEST(what_is_no_trace_gets_one_line_with_the_cause) {
     check_refusal("program", "\177ELF\2\1\1", 7, "it looks like a program");
     check_refusal("notes.lapse", "Dear diary,\n", 12, "it looks like text");
     check_refusal("noise.lapse", "\1\2\3\4", 4, "not a Lapse trace");
-    check_refusal("capture", "tr\xfdP\1\4", 6, "recompile the program against Lapse");
-    check_refusal("old.tracy", "\1\2\3\4", 4, "Tracy capture, which Lapse cannot read");
     check_refusal("mailed.lapse", "\x89LAPSE\n\1\0\0", 10, "line ends were converted");
     assert_int_equal(mkfifo("pipe", 0600), 0);
     assert_contains(refusal_of("pipe").text, "not a regular file");

@@ -46,9 +46,10 @@ static const lp_example examples[] = {
 
 const lp_command lp_import_command = {
     .name = "import",
-    .summary = "convert Chrome JSON or an easy_profiler file",
+    .summary = "convert the file of another profiler",
     .usage = "FILE -o TRACE [OPTION]...",
-    .description = "Converts Chrome trace JSON, also gzipped, or an easy_profiler .prof file to a "
+    .description = "Converts Chrome trace JSON, a Perfetto trace, perf.data, a .cpuprofile or an "
+                   "easy_profiler .prof file, also gzipped, to a "
                    "Lapse trace. Every command also opens these directly, converting them each "
                    "time. A large file is sorted through temporary files in TMPDIR.",
     .options = options,

@@ -2,6 +2,7 @@
 #ifndef LAPSE_CONVERT_CHROME_CATEGORIES_H
 #define LAPSE_CONVERT_CHROME_CATEGORIES_H
 
+#define LP_CATEGORY_PREFIX "lapse."
 #define LP_CATEGORY_FRAME "lapse.frame"
 #define LP_CATEGORY_STARTUP_FRAME "lapse.startup_frame"
 #define LP_CATEGORY_MESSAGE "lapse.message"

@@ -27,6 +27,7 @@ typedef struct lp_chrome_event {
     char phase;         /* 0 if there is none */
     char instant_scope; /* 'g', 'p', 't' or 0 */
     bool id_is_local, flow_in, flow_out, binds_to_enclosing;
+    bool id_is_whole_key; /* async events pair by it, whatever their categories */
     lapse_text name, category, id_scope, location;
     lp_chrome_time time, duration, thread_duration;
     lp_chrome_id pid, tid, id, bind_id;
@@ -42,5 +43,7 @@ typedef struct lp_chrome_event {
  * one before. */
 #define LP_CHROME_PROFILE_START '\2'
 #define LP_CHROME_PROFILE_SAMPLE '\3'
+#define LP_CHROME_PROFILE_NODE '\4'
+#define LP_CHROME_PROFILE_CHILD '\5' /* says only which node its parent is */
 
 #endif

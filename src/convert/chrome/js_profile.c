@@ -15,6 +15,7 @@ enum {
     CPU_PROFILE,
     NODES,
     SAMPLES,
+    CHILDREN,
     ID,
     PARENT,
     FUNCTION_NAME,
@@ -30,12 +31,17 @@ enum {
 static const struct {
     const char *name;
     unsigned depth;
-} keys[KEY_COUNT] = {
-    [START_TIME] = {"startTime", 1},   [TIME_DELTAS] = {"timeDeltas", 1},
-    [CPU_PROFILE] = {"cpuProfile", 1}, [NODES] = {"nodes", 2},
-    [SAMPLES] = {"samples", 2},        [ID] = {"id", NODE_DEPTH},
-    [PARENT] = {"parent", NODE_DEPTH}, [FUNCTION_NAME] = {"functionName", NODE_DEPTH + 1},
-    [URL] = {"url", NODE_DEPTH + 1},   [LINE_NUMBER] = {"lineNumber", NODE_DEPTH + 1}};
+} keys[KEY_COUNT] = {[START_TIME] = {"startTime", 1},
+                     [TIME_DELTAS] = {"timeDeltas", 1},
+                     [CPU_PROFILE] = {"cpuProfile", 1},
+                     [NODES] = {"nodes", 2},
+                     [SAMPLES] = {"samples", 2},
+                     [ID] = {"id", NODE_DEPTH},
+                     [PARENT] = {"parent", NODE_DEPTH},
+                     [FUNCTION_NAME] = {"functionName", NODE_DEPTH + 1},
+                     [CHILDREN] = {"children", NODE_DEPTH},
+                     [URL] = {"url", NODE_DEPTH + 1},
+                     [LINE_NUMBER] = {"lineNumber", NODE_DEPTH + 1}};
 
 /* A part of `texts`. */
 typedef struct kept_text {
@@ -48,10 +54,19 @@ typedef struct profile_node {
     kept_text name, url;
 } profile_node;
 
+typedef struct profile_child {
+    size_t parent; /* a place among the nodes */
+    int64_t id;
+} profile_child;
+
 void lp_js_profile_key(lp_js_profile *profile, lapse_text key, unsigned depth) {
     profile->key = OTHER;
     for (int i = OTHER + 1; i < KEY_COUNT; i++)
         if (depth == keys[i].depth && lp_text_compare(key, lp_text_of(keys[i].name)) == 0)
+            profile->key = i;
+    /* A whole profile has its times beside its nodes. */
+    for (int i = START_TIME; i <= TIME_DELTAS; i++)
+        if (depth == keys[NODES].depth && lp_text_compare(key, lp_text_of(keys[i].name)) == 0)
             profile->key = i;
     if (depth <= keys[NODES].depth)
         profile->is_in_nodes = profile->key == NODES;
@@ -89,6 +104,10 @@ void lp_js_profile_scalar(lp_js_profile *profile, lapse_text text) {
         bool is_delta = profile->key == TIME_DELTAS;
         number = lp_parse_scaled(text, is_delta ? 3 : 0, &number) ? number : 0;
         lp_put_bytes(is_delta ? &profile->deltas : &profile->samples, &number, sizeof number);
+    } else if (profile->key == CHILDREN && profile->is_in_nodes && profile->nodes.size) {
+        const profile_child child = {profile->nodes.size / sizeof(profile_node) - 1,
+                                     lp_parse_whole(text, &number) ? number : 0};
+        lp_put_bytes(&profile->children, &child, sizeof child);
     } else if (profile->key >= ID && profile->is_in_nodes && profile->nodes.size) {
         set_in_node(profile, (profile_node *)(profile->nodes.bytes + profile->nodes.size) - 1,
                     text);
@@ -96,15 +115,17 @@ void lp_js_profile_scalar(lp_js_profile *profile, lapse_text text) {
 }
 
 bool lp_is_js_profile(const lp_chrome_event *event) {
-    return event->phase == LP_CHROME_SAMPLE &&
-           (lp_text_compare(event->name, lp_text_of("Profile")) == 0 ||
-            lp_text_compare(event->name, lp_text_of("ProfileChunk")) == 0);
+    return (event->phase == 'I' && lp_text_compare(event->name, lp_text_of("CpuProfile")) == 0) ||
+           (event->phase == LP_CHROME_SAMPLE &&
+            (lp_text_compare(event->name, lp_text_of("Profile")) == 0 ||
+             lp_text_compare(event->name, lp_text_of("ProfileChunk")) == 0));
 }
 
 void lp_js_profile_clear(lp_js_profile *profile) {
     profile->key = OTHER;
     profile->is_in_nodes = profile->has_parts = profile->start.given = false;
-    profile->nodes.size = profile->texts.size = profile->samples.size = profile->deltas.size = 0;
+    profile->nodes.size = profile->children.size = profile->texts.size = profile->samples.size =
+        profile->deltas.size = 0;
 }
 
 static lp_chrome_event *add_event(lp_chrome_batch *batch, char phase, uint64_t id) {
@@ -127,7 +148,7 @@ static lp_chrome_id frame_id(uint64_t profile_id, int64_t node_id) {
 static void add_frame(lp_chrome_batch *batch, const lp_js_profile *profile, uint64_t profile_id,
                       const profile_node *from) {
     lp_chrome_event *frame =
-        add_event(batch, LP_CHROME_STACK_FRAME, frame_id(profile_id, from->id).number);
+        add_event(batch, LP_CHROME_PROFILE_NODE, frame_id(profile_id, from->id).number);
     frame->stack_frame = frame_id(profile_id, from->parent);
     frame->name =
         from->name.size ? add_text(batch, profile, from->name) : lp_text_of("(anonymous)");
@@ -143,8 +164,8 @@ static void add_frame(lp_chrome_batch *batch, const lp_js_profile *profile, uint
 
 bool lp_js_profile_pass_on(const lp_js_profile *profile, const lp_chrome_event *event,
                            lp_relay *relay) {
-    if (profile->nodes.failed || profile->texts.failed || profile->samples.failed ||
-        profile->deltas.failed)
+    if (profile->nodes.failed || profile->children.failed || profile->texts.failed ||
+        profile->samples.failed || profile->deltas.failed)
         return false;
     uint64_t id = lp_hash_number(lp_hash_number(0, event->pid.number), event->id.number);
     if (profile->start.given) {
@@ -158,6 +179,12 @@ bool lp_js_profile_pass_on(const lp_js_profile *profile, const lp_chrome_event *
     for (size_t i = 0; i < profile->nodes.size / sizeof(profile_node); i++)
         add_frame(lp_relay_batch(relay), profile, id,
                   (const profile_node *)profile->nodes.bytes + i);
+    for (size_t i = 0; i < profile->children.size / sizeof(profile_child); i++) {
+        const profile_child *child = (const profile_child *)profile->children.bytes + i;
+        add_event(lp_relay_batch(relay), LP_CHROME_PROFILE_CHILD, frame_id(id, child->id).number)
+            ->stack_frame =
+            frame_id(id, ((const profile_node *)profile->nodes.bytes)[child->parent].id);
+    }
     for (size_t i = 0; i < LP_MIN(profile->samples.size, profile->deltas.size) / sizeof(int64_t);
          i++) {
         lp_chrome_event *sample = add_event(lp_relay_batch(relay), LP_CHROME_PROFILE_SAMPLE, id);
@@ -170,6 +197,7 @@ bool lp_js_profile_pass_on(const lp_js_profile *profile, const lp_chrome_event *
 
 void lp_js_profile_free(lp_js_profile *profile) {
     lp_buffer_free(&profile->nodes);
+    lp_buffer_free(&profile->children);
     lp_buffer_free(&profile->texts);
     lp_buffer_free(&profile->samples);
     lp_buffer_free(&profile->deltas);

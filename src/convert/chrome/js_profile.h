@@ -3,7 +3,8 @@
  * A `P` event named Profile gives the thread and "startTime". Those named ProfileChunk, with the
  * same pid and id, add "nodes" of a call tree, "samples" that name nodes, and "timeDeltas" between
  * those. The lists are far longer than arguments may be, so they are gathered beside the event, and
- * then passed on as stack frames and samples. */
+ * then passed on as nodes and samples. Old traces have all of it in one instant, named CpuProfile.
+ */
 #ifndef LAPSE_CONVERT_CHROME_JS_PROFILE_H
 #define LAPSE_CONVERT_CHROME_JS_PROFILE_H
 
@@ -15,7 +16,7 @@ typedef struct lp_js_profile {
     int key;
     bool is_in_nodes, has_parts;
     lp_chrome_time start;
-    lp_buffer nodes, texts, samples, deltas;
+    lp_buffer nodes, children, texts, samples, deltas;
 } lp_js_profile;
 
 /* These are told what lies inside an argument; `depth` is 1 directly inside. */

@@ -7,6 +7,7 @@
 #include "convert/chrome/parser.h"
 
 #include "convert/chrome/builder.h"
+#include "convert/chrome/cpu_profile.h"
 #include "convert/json/reader.h"
 #include "convert/json/repair.h"
 #include "store/store.h"
@@ -34,7 +35,7 @@ typedef struct parser {
     lp_chrome_field list; /* unknown outside a list */
     uint64_t frame_id;    /* the last key of stackFrames */
     uint64_t event_count;
-    bool lacks_memory;
+    bool lacks_memory, is_cpu_profile;
 
     bool is_lost;
     uint64_t fault_position; /* what starts before it has been listed of */
@@ -187,8 +188,20 @@ static void step(parser *state, lapse_text ahead) {
     }
 }
 
-/* False if it was cancelled. */
-static bool parse_source(parser *state, lp_input_file *source) {
+/* Returns 0 or an errno value. */
+static int parse_cpu_profile(parser *state) {
+    const lp_cpu_profile_result result = lp_cpu_profile_parse(state->reader, state->relay);
+    state->is_cpu_profile = true;
+    state->event_count = result.samples;
+    if (result.fault.cause)
+        get_lost(state, result.fault.position, result.fault);
+    return result.error;
+}
+
+/* Returns 0 or an errno value. */
+static int parse_source(parser *state, lp_input_file *source) {
+    if (lp_starts_like_cpu_profile(lp_json_ahead(state->reader)))
+        return parse_cpu_profile(state);
     uint64_t reported = 0;
     for (lapse_text ahead;
          (ahead = lp_json_ahead(state->reader)).size && !lp_relay_is_refused(state->relay);) {
@@ -199,9 +212,9 @@ static bool parse_source(parser *state, lp_input_file *source) {
         if (lp_input_file_failure(source))
             break;
         if (!lp_store_report_progress(lp_input_file_progress(source)))
-            return false;
+            return ECANCELED;
     }
-    return true;
+    return 0;
 }
 
 static void refuse(const parser *state, lp_importer *importer, bool is_cut) {
@@ -217,6 +230,8 @@ static void refuse(const parser *state, lp_importer *importer, bool is_cut) {
         lp_importer_fail(importer,
                          "broken JSON at byte %" PRIu64 ": it ends before its first event",
                          lp_input_file_offset(importer->source));
+    else if (state->is_cpu_profile)
+        lp_importer_fail(importer, "it starts like a .cpuprofile, but has no \"samples\"");
     else
         lp_importer_fail(importer, "it has no trace events; a Chrome trace is a JSON array of "
                                    "objects with \"ph\" and \"ts\", bare or under \"traceEvents\"");
@@ -242,9 +257,7 @@ static void warn_of_losses(const parser *state, lp_importer *importer) {
 void lp_chrome_parse(lp_importer *importer, lp_chrome_consumer *consume, void *context) {
     parser state = {.reader = lp_json_reader_create(importer->source),
                     .relay = lp_relay_create(consume, context)};
-    int error = !state.reader || !state.relay            ? ENOMEM
-                : parse_source(&state, importer->source) ? 0
-                                                         : ECANCELED;
+    int error = state.reader && state.relay ? parse_source(&state, importer->source) : ENOMEM;
     if (state.relay)
         lp_relay_close(state.relay);
     if ((state.reader && !lp_json_reader_close(state.reader)) || state.lacks_memory)

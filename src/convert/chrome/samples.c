@@ -1,5 +1,6 @@
 #include "convert/chrome/samples.h"
 
+#include "convert/sampled.h"
 #include "convert/sorter.h"
 
 #include <errno.h>
@@ -23,7 +24,9 @@ typedef struct profile {
 typedef struct stack_frame {
     uint64_t id, parent;
     lapse_id site;
-    bool has_parent;
+    lapse_location_id location;
+    lapse_stack_id stack; /* once a sample has had it */
+    bool is_described, has_parent;
 } stack_frame;
 
 struct lp_samples {
@@ -36,6 +39,7 @@ struct lp_samples {
     lp_imported_zone open[LAPSE_MAX_DEPTH];
     size_t depth;
     int64_t zone_count;
+    lapse_event waiting;
     uint64_t cost;
 };
 
@@ -52,18 +56,34 @@ lp_samples *lp_samples_create(lp_importer *importer) {
     return samples;
 }
 
-void lp_samples_add_frame(lp_samples *samples, uint64_t frame, const uint64_t *parent,
-                          lapse_id site) {
-    if (samples->frames.count == MAX_FRAMES) {
+/* One that is left out is written to `spare`. */
+static stack_frame *frame_of(lp_samples *samples, uint64_t id, stack_frame *spare) {
+    if (samples->frames.count == MAX_FRAMES && !lp_records_find(&samples->frames, &id)) {
         lp_importer_warn(samples->importer, "too_many_stack_frames", 1,
                          "Stack frames beyond the first million were left out.");
-        return;
+        return spare;
     }
-    stack_frame *added = lp_records_get(&samples->frames, &frame);
-    if (added)
-        *added = (stack_frame){frame, parent ? *parent : 0, site, parent};
-    else
-        lp_importer_check(samples->importer, ENOMEM);
+    stack_frame *found = lp_records_get(&samples->frames, &id);
+    lp_importer_check(samples->importer, found ? 0 : ENOMEM);
+    return found ? found : spare;
+}
+
+void lp_samples_add_frame(lp_samples *samples, uint64_t id, lapse_id site) {
+    stack_frame spare, *frame = frame_of(samples, id, &spare);
+    frame->site = site;
+    frame->is_described = true;
+}
+
+void lp_samples_add_node(lp_samples *samples, uint64_t id, lapse_location_id location) {
+    stack_frame spare, *node = frame_of(samples, id, &spare);
+    node->location = location;
+    node->is_described = true;
+}
+
+void lp_samples_set_parent(lp_samples *samples, uint64_t id, uint64_t parent) {
+    stack_frame spare, *frame = frame_of(samples, id, &spare);
+    frame->parent = parent;
+    frame->has_parent = true;
 }
 
 void lp_samples_add(lp_samples *samples, lapse_id thread, const lp_chrome_event *sample) {
@@ -114,7 +134,7 @@ static bool take_sample(lp_samples *samples, lapse_id thread, int64_t time, uint
     lapse_id sites[LAPSE_MAX_DEPTH]; /* innermost first */
     size_t count = 0;
     const stack_frame *frame = lp_records_find(&samples->frames, &innermost);
-    while (frame && count < LAPSE_MAX_DEPTH) {
+    while (frame && frame->site && count < LAPSE_MAX_DEPTH) {
         sites[count++] = frame->site;
         frame = frame->has_parent ? lp_records_find(&samples->frames, &frame->parent) : NULL;
     }
@@ -134,6 +154,48 @@ static bool take_sample(lp_samples *samples, lapse_id thread, int64_t time, uint
     return count > 0;
 }
 
+static lapse_stack_id stack_of(lp_samples *samples, const stack_frame *node) {
+    lapse_location_id locations[LP_IMPORT_STACK_DEPTH];
+    size_t count = 0;
+    while (node && node->location && count < LP_IMPORT_STACK_DEPTH - 1) {
+        locations[count++] = node->location;
+        node = node->has_parent ? lp_records_find(&samples->frames, &node->parent) : NULL;
+    }
+    if (node && (node->location || !node->is_described))
+        locations[count++] = lp_import_cut_location(samples->importer);
+    samples->cost += count;
+    return lp_encoder_stack(samples->importer->encoder, locations, count);
+}
+
+/* Gives out the sample that waits for its end, if there is one. */
+static void end_profile_sample(lp_samples *samples, int64_t end) {
+    lapse_event *sample = &samples->waiting;
+    sample->number = (uint64_t)(end - sample->time);
+    if (sample->track) {
+        lp_import_property(samples->importer, sample->track, "sampling", "V8's profiler");
+        lp_assembler_event(samples->importer->assembler, sample);
+    }
+    sample->track = 0;
+}
+
+/* False if the sample's node is not known. */
+static bool take_profile_sample(lp_samples *samples, lapse_id thread, int64_t time, uint64_t id) {
+    end_profile_sample(samples, time);
+    stack_frame *node = lp_records_find(&samples->frames, &id);
+    if (node && node->location) {
+        node->stack = node->stack ? node->stack : stack_of(samples, node);
+        samples->waiting = (lapse_event){
+            .type = LAPSE_EVENT_SAMPLE, .time = time, .track = thread, .stack = node->stack};
+    }
+    lp_assembler_reach(samples->importer->assembler, time);
+    return node && node->is_described;
+}
+
+static void end_thread(lp_samples *samples, int64_t time) {
+    end_from_depth(samples, 0, time);
+    end_profile_sample(samples, time);
+}
+
 void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void *context) {
     if (!samples)
         return;
@@ -145,11 +207,12 @@ void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void 
     int64_t last_end = 0; /* a thread's last sample lasts as long as the one before */
     for (const lp_sort_record *sample;
          !importer->failed && (sample = lp_sorter_next(samples->sorter)); last = *sample) {
-        bool same_thread =
-            owner.thread && sample->group == last.group && sample->major == last.major;
+        const bool is_of_profile = sample->group == OF_PROFILE,
+                   same_thread =
+                       owner.thread && sample->group == last.group && sample->major == last.major;
         if (!same_thread) {
-            end_from_depth(samples, 0, last_end);
-            owner = sample->group == OF_PROFILE
+            end_thread(samples, last_end);
+            owner = is_of_profile
                         ? ((profile *)samples->profiles.all)[sample->major]
                         : (profile){.thread = sample->group ? sample->group
                                                             : find_thread(context, tid_of(sample))};
@@ -157,15 +220,16 @@ void lp_samples_finish(lp_samples *samples, lp_thread_finder *find_thread, void 
         int64_t time = lp_clamp_time(owner.start + sample->minor);
         int64_t interval = same_thread ? lp_clamp_time(sample->minor - last.minor) : 0;
         last_end = lp_clamp_time(time + interval);
-        if (owner.thread && take_sample(samples, owner.thread, time, (uint64_t)sample->order))
-            drawn++;
+        if (owner.thread && (is_of_profile ? take_profile_sample : take_sample)(
+                                samples, owner.thread, time, (uint64_t)sample->order))
+            drawn += !is_of_profile;
         else
             unknown++;
         if (samples->cost > most_cost)
             lp_importer_fail(importer, "its samples stand for far more calls than a real file of "
                                        "its size has");
     }
-    end_from_depth(samples, 0, last_end);
+    end_thread(samples, last_end);
     lp_importer_check(importer, lp_sorter_error(samples->sorter));
     lp_importer_warn(importer, "samples_as_zones", drawn,
                      "Samples are shown as zones on a lane, each lasting until the next.");

@@ -7,7 +7,8 @@ void lp_samples_export(lp_exporter *out, const lapse_event *event) {
                            .category = "lapse.sample",
                            .duration = lp_sample_weight(event),
                            .stack = event->stack,
-                           .core = event->core};
+                           .core = event->core,
+                           .is_in_kernel = event->flags & LAPSE_SAMPLE_IN_KERNEL};
     if (event->type == LAPSE_EVENT_SAMPLE)
         lp_emit(out, &item, LP_SAMPLE, event->time);
 }

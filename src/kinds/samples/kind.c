@@ -21,9 +21,9 @@ const lp_kind lp_samples_kind = {
     .recorded = {LAPSE_EVENT_SAMPLE},
     .counts = {{"samples", "Samples", LAPSE_EVENT_SAMPLE, "sampling", "Sampled with"}},
     .is_headline = true,
-    .warnings =
-        " perf_map_refused samples_lost samples_missing samples_throttled sampling_not_started "
-        "too_many_stack_frames ",
+    .warnings = " not_time perf_map_refused samples_lost samples_missing samples_throttled "
+                "sampling_not_started "
+                "too_many_stack_frames ",
     .rows = &lp_samples_rows,
     .command = &lp_samples_command,
     .export_sample = lp_samples_export,

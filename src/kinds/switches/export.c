@@ -1,4 +1,4 @@
-/* Each thread has a row of the spans in which it ran or waited. */
+/* Each thread has a row of the spans in which it ran or waited. Each run is also its core's. */
 #include "export/items.h"
 #include "kinds/switches/intervals.h"
 
@@ -31,8 +31,19 @@ static void export_thread(lp_exporter *out, const lapse_definition *thread) {
                           .row_name = lp_buffer_text(&out->text)};
     lp_sched_cursor *cursor = lp_sched_cursor_open(out->trace, thread->id);
     out->failed |= !cursor;
-    for (const lp_sched_interval *next; !out->failed && (next = lp_sched_cursor_next(cursor));)
+    lp_export_item run = {.track = thread->id};
+    for (const lp_sched_interval *next; !out->failed && (next = lp_sched_cursor_next(cursor));) {
         emit_interval(out, row, next);
+        run.ends_preempted = next->state == LP_PREEMPTED;
+        if (run.core)
+            lp_emit(out, &run, LP_RUN, run.time);
+        run.core = next->state == LP_RUNNING ? next->core : 0;
+        run.time = LP_MAX(next->begin, 0);
+        run.duration = next->end - run.time;
+    }
+    run.ends_preempted = false;
+    if (run.core)
+        lp_emit(out, &run, LP_RUN, run.time);
     lp_sched_cursor_close(cursor);
 }
 

@@ -37,6 +37,8 @@ int lp_os_open_to_change(const char *path);
 /* The first shares the position and the locks. The second is for reading, and shares nothing. */
 int lp_os_duplicate(int file);
 int lp_os_reopen(int file);
+/* A path by which a program that this one starts can open it too. */
+void lp_os_path_for_others(int file, char path[LP_PATH_SIZE]);
 /* Does nothing for -1. */
 void lp_os_close(int file);
 

@@ -50,21 +50,11 @@ static bool refuse_foreign(const char *name, const uint8_t *head, size_t size, l
                       {"PK\3\4", "a zip archive; unpack it first"},
                       {"\x89PNG", "a PNG image"},
                       {"%PDF", "a PDF document"},
-                      {"PERFILE2", "a recording by perf"},
                       {"SQLite format", "an SQLite database"},
                       {"\x89LAPSE\n", "one whose line ends were converted; copy it as binary"},
                       {"\x89LAPSE\r\r", "one whose line ends were converted; copy it as binary"},
                       {"{", "JSON"},
                       {"[", "JSON"}};
-    static const char *const tracy_starts[] = {"tr\xfdP", "tlZ\4", "tZst"};
-    const char *extension = strrchr(name, '.');
-    bool is_tracy = extension && strcmp(extension, ".tracy") == 0;
-    for (size_t i = 0; i < sizeof tracy_starts / sizeof *tracy_starts; i++)
-        is_tracy |= size >= 4 && memcmp(head, tracy_starts[i], 4) == 0;
-    if (is_tracy)
-        return lp_refuse(error, name,
-                         "this is a Tracy capture, which Lapse cannot read; recompile the program "
-                         "against Lapse (its Tracy macros work unchanged) and record it again");
     for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
         size_t length = strlen(signatures[i].start);
         if (size >= length && memcmp(head, signatures[i].start, length) == 0)

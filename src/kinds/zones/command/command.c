@@ -46,11 +46,14 @@ static int run_stats(const lp_arguments *arguments) {
                  : chosen == HISTOGRAM ? lp_write_stats_histogram(&job)
                                        : lp_write_stats_table(&job);
     if (!found)
-        lp_report_line(&report, LP_STYLE_PLAIN,
-                       lapse_trace_get_info(trace)->zones
-                           ? "No zones match. A name has to match as a whole, and a zone has to "
-                             "lie wholly within a range."
-                           : "The trace has no zones. A program marks them with LAPSE_ZONE().");
+        lp_report_line(
+            &report, LP_STYLE_PLAIN,
+            lapse_trace_get_info(trace)->zones
+                ? "No zones match. A name has to match as a whole, and a zone has to "
+                  "lie wholly within a range."
+            : lapse_trace_count_events(trace, 0, LAPSE_EVENT_SAMPLE)
+                ? "The trace has samples, and no zones. `lapse samples` shows where its time went."
+                : "The trace has no zones. A program marks them with LAPSE_ZONE().");
     return lp_finish_answer(arguments, &report, trace, &job.filter,
                             LP_ABOUT_ZONES |
                                 (lp_stats_uses_switches(arguments) ? LP_ABOUT(SWITCHES) : 0));

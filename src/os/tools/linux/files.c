@@ -70,6 +70,10 @@ int lp_os_reopen(int file) {
     return lp_os_open_input(path);
 }
 
+void lp_os_path_for_others(int file, char path[LP_PATH_SIZE]) {
+    (void)snprintf(path, LP_PATH_SIZE, "/proc/%d/fd/%d", (int)getpid(), file);
+}
+
 void lp_os_close(int file) {
     if (file >= 0)
         close(file);
