@@ -64,16 +64,19 @@ TEST(lists_may_be_longer_than_any_one_value_of_json) {
 }
 
 TEST(what_node_writes) {
-    write_file("busy.js",
+    write_file("busy é.js",
                "function spin() { for (const end = Date.now() + 200; Date.now() < end;); }\n"
                "spin();\n");
-    shell(0, "node --cpu-prof --cpu-prof-name=profile busy.js");
+    shell(0, "node --cpu-prof --cpu-prof-name=profile 'busy é.js'");
     char *own =
         strdup(shell(0, "jq -j '[.nodes[] | select(.callFrame.functionName == \"spin\").id] as "
                         "$ids | [.samples[] | select(IN($ids[]))] | length' profile"));
     lapse_trace *trace = open_trace("profile");
     assert_string_not_equal(own, "0");
-    assert_rows(trace, "SELECT count(*) FROM samples WHERE function = 'spin' AND line = 1", own);
+    assert_rows(trace,
+                "SELECT count(*) FROM samples WHERE function = 'spin' AND line = 1 AND file GLOB "
+                "'/*/busy é.js' AND thread = 'main'",
+                own);
     lapse_trace_close(trace);
     free(own);
 }

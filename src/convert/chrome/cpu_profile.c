@@ -80,7 +80,8 @@ static void on_scalar(void *context, lp_json_scalar kind, lapse_text text) {
 }
 
 static void pass_on(profile_parser *self) {
-    static const lp_chrome_event owner = {.pid.given = true, .tid.given = true};
+    /* Equal ids make it the main thread. */
+    static const lp_chrome_event owner = {.pid = {true, 1, {0}}, .tid = {true, 1, {0}}};
     if (!lp_js_profile_pass_on(&self->profile, &owner, self->relay))
         self->result.error = ENOMEM;
     lp_js_profile_clear(&self->profile);

@@ -85,11 +85,30 @@ static kept_text keep(lp_js_profile *profile, lapse_text text) {
     return kept;
 }
 
+/* A local file's is made its path, so that its source can be shown. */
+static kept_text keep_url(lp_js_profile *profile, lapse_text url) {
+    const size_t scheme = strlen("file://");
+    if (url.size <= scheme || memcmp(url.bytes, "file:///", scheme + 1) != 0)
+        return keep(profile, url);
+    char path[LAPSE_MAX_NAME];
+    size_t size = 0;
+    for (size_t at = scheme; at < url.size && size < sizeof path; at++) {
+        uint64_t byte;
+        const bool is_escape =
+            url.bytes[at] == '%' && at + 2 < url.size &&
+            lp_parse_id((lapse_text){(char[]){'0', 'x', url.bytes[at + 1], url.bytes[at + 2]}, 4},
+                        &byte);
+        path[size++] = (char)(is_escape ? byte : (unsigned char)url.bytes[at]);
+        at += is_escape ? 2 : 0;
+    }
+    return keep(profile, (lapse_text){path, size});
+}
+
 static void set_in_node(lp_js_profile *profile, profile_node *last, lapse_text text) {
     if (profile->key == FUNCTION_NAME)
         last->name = keep(profile, text);
     else if (profile->key == URL)
-        last->url = keep(profile, text);
+        last->url = keep_url(profile, text);
     else
         lp_parse_whole(text, profile->key == ID       ? &last->id
                              : profile->key == PARENT ? &last->parent
