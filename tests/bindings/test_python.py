@@ -231,6 +231,15 @@ class EveryFunction(Recorded):
         self.expect("select count(*) from zones where file like '%importlib.%' or file like "
                     "'%/lapse/_%'", (0,))
 
+    def test_decorating_is_no_call_of_the_program(self):
+        self.record("""
+            @lapse.zone
+            def marked():
+                pass
+        """)
+        self.expect("select count(*) from zones where name in ('unwrap', 'update_wrapper') and "
+                    "depth = 1", (0,))
+
     def test_marked_zones_keep_their_times_across_yields(self):
         self.record("""
             @contextlib.contextmanager

@@ -59,11 +59,14 @@ static lapse_site *site_of_caller(PyObject *name, uint32_t color) {
     return site;
 }
 
+/* The calls that this makes are not the program's, so no profile hook sees them. */
 static PyObject *decorate(PyObject *zone, PyObject *function) {
+    PyThreadState_EnterTracing(PyThreadState_Get());
     PyObject *module = PyImport_ImportModule("lapse._decorating");
     PyObject *result =
         module ? PyObject_CallMethod(module, "decorate", "OO", zone, function) : NULL;
     Py_XDECREF(module);
+    PyThreadState_LeaveTracing(PyThreadState_Get());
     return result;
 }
 

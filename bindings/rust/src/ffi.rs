@@ -7,6 +7,7 @@ use std::os::raw::{c_char, c_int};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Token {
     #[cfg(feature = "enable")]
+    #[allow(dead_code)] // only the library reads it
     number: u32,
 }
 
@@ -21,6 +22,7 @@ impl Token {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
     #[cfg(feature = "enable")]
+    #[allow(dead_code)]
     number: u64,
 }
 
