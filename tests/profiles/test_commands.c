@@ -146,7 +146,7 @@ TEST(exports_hold_samples_and_switches) {
     /* There an inlined function is a frame like any other. */
 #define SAMPLES_IN(trace)                                                                          \
     "query " trace " 'SELECT time_ns, thread, weight_ns, core, (SELECT group_concat(function) || " \
-                   "group_concat(line) FROM stacks WHERE id = stack_id) AS stack FROM samples'"
+    "group_concat(line) FROM stacks WHERE id = stack_id) AS stack FROM samples'"
     char *own = strdup(printed_by(SAMPLES_IN("t")));
     assert_string_equal(printed_by(SAMPLES_IN("t.pftrace")), own);
     free(own);
