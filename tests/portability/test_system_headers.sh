@@ -9,7 +9,7 @@ cd "$root/src"
 standard='assert|ctype|errno|float|inttypes|limits|locale|math|setjmp|std[a-z]+|string|time'
 compiler='arm_neon|immintrin|intrin'
 libraries='dwarf|elfutils/\w+|gelf|getopt|lapse/[a-z/]+|libelf|libiberty/\w+|microhttpd|mpi|rapidjson/[a-z/]+'
-libraries+='|capstone|sqlite3|zlib|zstd|Zydis/Zydis'
+libraries+='|capstone|regex|sqlite3|zlib|zstd|Zydis/Zydis'
 
 outside_os() {
     grep -rnE "$1" . --exclude-dir=os --exclude=whole_client.c --exclude=CMakeLists.txt || true

@@ -1,4 +1,6 @@
 /** The cause of a frame and its critical path, on a real recording whose answer is planted. */
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { built, runLapse } from './support/lapse';
 import { useSession } from './support/session';
@@ -36,5 +38,22 @@ test('a slow frame leads with its cause, and keys step along its path', async ()
   await viewer.openPanel('Critical path');
   await viewer.expectRows('Critical path', [{ Zone: 'stream' }]);
   await viewer.expectPanel({ Frames: '20' });
+  await viewer.close();
+});
+
+test('a zone around all frames is on their path, though no call of it lies within them', async () => {
+  const frame = { name: 'frame', cat: 'lapse.frame', id: 1, pid: 1, tid: 1 };
+  const events = [
+    { name: 'game', ph: 'X', ts: 0, dur: 100, pid: 1, tid: 1 },
+    { ...frame, ph: 'b', ts: 20 },
+    { ...frame, ph: 'e', ts: 60 },
+  ];
+  writeFileSync(join(session.folder, 'around.json'), JSON.stringify(events));
+  const viewer = await session.view(['around.json']);
+  await viewer.go();
+  await viewer.openPanel('Critical path');
+  await viewer.expectRows('Critical path', [
+    { Zone: 'game', 'On path': '40.0 µs', 'All self': '' },
+  ]);
   await viewer.close();
 });

@@ -21,10 +21,10 @@ const columnsOf = (whole: number): Column<PathShare>[] => [
   column.duration('Preempted', (row) => row.states.preempted, { width: 88 }),
   column.duration('Blocked', (row) => row.states.blocked),
   column.number('All self', { hint: 'On and off the paths', width: 80 }, (row) =>
-    row.site.id ? formatDuration(row.self_ns) : '',
+    row.self_ns === null ? '' : formatDuration(row.self_ns),
   ),
   column.number('All total', { width: 80 }, (row) =>
-    row.site.id ? formatDuration(row.total_ns) : '',
+    row.total_ns === null ? '' : formatDuration(row.total_ns),
   ),
 ];
 

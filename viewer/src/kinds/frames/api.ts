@@ -136,9 +136,9 @@ export interface PathShare {
   path_ns: Ns;
   states: StateTimes;
   path_total_ns: Ns;
-  /** On and off the paths. */
-  self_ns: Ns;
-  total_ns: Ns;
+  /** On and off the paths; null if no call lies wholly between the first path and the last. */
+  self_ns: Ns | null;
+  total_ns: Ns | null;
 }
 
 interface PathSummary extends Page<PathShare> {
