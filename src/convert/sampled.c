@@ -46,7 +46,7 @@ lapse_location_id lp_import_location(lp_importer *importer, lapse_id module, lap
                                    "about 500,000");
     if (!known || !*known)
         lp_importer_check(importer, ENOMEM);
-    return importer->failed ? 0 : (lapse_location_id)*known;
+    return known && !importer->failed ? (lapse_location_id)*known : 0;
 }
 
 lapse_location_id lp_import_cut_location(lp_importer *importer) {

@@ -4,7 +4,7 @@
 #include "support/test.h"
 
 enum {
-    RUNS = 6000,
+    RUNS = 20000,
     MOST_WORDS = 1500,
     IDS = 40,
     UNKNOWN_ID = IDS - 1
@@ -39,9 +39,15 @@ static void start_track(held_track *held, size_t depth, size_t marked, int64_t t
                                           .site = 1};
 }
 
-static uint32_t odd_tag(uint32_t tag) {
-    const uint32_t tags[] = {
-        0, UNKNOWN_ID, IDS, LAPSE_DETAIL_THRESHOLD_TAG, tag ^ LP_NEXT_SLOT, LP_TOKEN_RECORDED};
+static uint32_t odd_tag(uint32_t tag, uint32_t slot) {
+    const uint32_t tags[] = {0,
+                             UNKNOWN_ID,
+                             IDS,
+                             LAPSE_DETAIL_THRESHOLD_TAG,
+                             LP_TOKEN_RECORDED,
+                             tag ^ LP_NEXT_SLOT,
+                             tag ^ 1 << LP_SLOT_SHIFT,
+                             LP_TOKEN_RECORDED | (slot + (roll(16) - 12) * LP_NEXT_SLOT)};
     return tags[roll(sizeof tags / sizeof *tags)];
 }
 
@@ -57,8 +63,16 @@ static void make_words(uint64_t *words, const lp_word_run *run, size_t depth, ui
             open[depth++] = run->slot + i * LP_NEXT_SLOT;
         else
             tag = LP_TOKEN_RECORDED | open[--depth] | 5;
+        if (depth > 1 && !roll(oddity)) { /* two zones will cross */
+            const uint32_t inner = open[depth - 1];
+            open[depth - 1] = open[depth - 2];
+            open[depth - 2] = inner;
+        }
+        if (depth && !roll(oddity)) /* one will lack its end */
+            depth--;
         ticks += roll(oddity) ? roll(pace) : 0 - roll(pace);
-        words[i] = (uint64_t)ticks << 32 | (roll(oddity) ? tag : odd_tag(tag));
+        words[i] = (uint64_t)ticks << 32 |
+                   (roll(oddity) ? tag : odd_tag(tag, run->slot + i * LP_NEXT_SLOT));
     }
 }
 

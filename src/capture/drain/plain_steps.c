@@ -55,18 +55,15 @@ static LP_OUT_OF_LINE void plain_take_times(lp_track *track, const lp_word_run *
         times[i] = time = LP_MAX(time, lp_ticks_to_ns(&line, words[i] >> 32));
 }
 
-/* Only the zones that are still open need to know what they are, and when they began. */
+/* Only the zones that are still open need to know when they began. */
 static size_t plain_keep_steps(lp_track *track, size_t count) {
     const uint64_t first_position = track->written + track->count;
     track->count += count;
     if (count)
         track->time = track->times[track->count - 1];
     for (lp_stack_entry *above = track->stack + track->depth;
-         above > track->stack && above[-1].position >= first_position; above--) {
-        size_t step = (size_t)(above[-1].position - track->written);
-        above[-1].begin = track->times[step];
-        above[-1].site = track->steps[step];
-    }
+         above > track->stack && above[-1].position >= first_position; above--)
+        above[-1].begin = track->times[above[-1].position - track->written];
     return count;
 }
 
@@ -92,7 +89,9 @@ typedef struct plain_lanes {
 
 typedef struct plain_group {
     uint32_t tags[PLAIN_GROUP];
-    uint64_t ends, leaves; /* a bit for each step; a leaf has that of its end */
+    /* A bit for each step: the ends, those that name a begin in the group, and of those the ones
+     * that name the word before. */
+    uint64_t ends, inner_ends, leaves;
     uint32_t last_ticks;
 } plain_group;
 
@@ -118,13 +117,13 @@ LP_UNCHECKED_FOR_RACES static inline LP_AVX2 bool
 plain_scan_group(const uint64_t *words, uint32_t slot, const plain_lanes *lanes, plain_group *group,
                  uint32_t *steps, int64_t *times) {
     const __m256i rotation = _mm256_setr_epi32(7, 0, 1, 2, 3, 4, 5, 6),
-                  of_an_end = _mm256_set1_epi32((int)(LP_TOKEN_RECORDED | LP_TOKEN_SLOT));
-    __m256i leaf_ends = _mm256_add_epi32(
-        _mm256_set1_epi32((int)((LP_TOKEN_RECORDED | slot) - LP_NEXT_SLOT)),
-        _mm256_setr_epi32(0, LP_NEXT_SLOT, 2 * LP_NEXT_SLOT, 3 * LP_NEXT_SLOT, 4 * LP_NEXT_SLOT,
-                          5 * LP_NEXT_SLOT, 6 * LP_NEXT_SLOT, 7 * LP_NEXT_SLOT));
+                  of_an_end = _mm256_set1_epi32((int)(LP_TOKEN_RECORDED | LP_TOKEN_SLOT)),
+                  first_end = _mm256_set1_epi32((int)(LP_TOKEN_RECORDED | slot)),
+                  in_group = _mm256_set1_epi32((PLAIN_GROUP - 1) * LP_NEXT_SLOT);
+    __m256i word_before = _mm256_mullo_epi32(_mm256_setr_epi32(-1, 0, 1, 2, 3, 4, 5, 6),
+                                             _mm256_set1_epi32(LP_NEXT_SLOT));
     __m256i rotated = _mm256_set1_epi32((int)group->last_ticks), faults = _mm256_setzero_si256();
-    uint64_t ends = 0, leaves = 0;
+    uint64_t ends = 0, inner_ends = 0, leaves = 0;
     LP_UNROLL
     for (size_t i = 0; i < PLAIN_GROUP; i += 8) {
         __m256i first = _mm256_loadu_si256((const __m256i *)(words + i)),
@@ -145,13 +144,16 @@ plain_scan_group(const uint64_t *words, uint32_t slot, const plain_lanes *lanes,
                                  _mm256_or_si256(_mm256_cmpgt_epi32(tags, lanes->last_id),
                                                  _mm256_cmpeq_epi32(tags, _mm256_setzero_si256())));
         ends |= plain_signs(tags) << i;
-        leaves |= plain_signs(_mm256_cmpeq_epi32(_mm256_and_si256(tags, of_an_end), leaf_ends))
-                  << i;
-        leaf_ends = _mm256_add_epi32(leaf_ends, _mm256_set1_epi32(8 * LP_NEXT_SLOT));
+        const __m256i named = _mm256_sub_epi32(_mm256_and_si256(tags, of_an_end), first_end);
+        inner_ends |= plain_signs(_mm256_cmpeq_epi32(_mm256_and_si256(named, in_group), named))
+                      << i;
+        leaves |= plain_signs(_mm256_cmpeq_epi32(named, word_before)) << i;
+        word_before = _mm256_add_epi32(word_before, _mm256_set1_epi32(8 * LP_NEXT_SLOT));
         _mm256_storeu_si256((__m256i *)(group->tags + i), tags);
         _mm256_storeu_si256((__m256i *)(steps + i), _mm256_set1_epi32((int)LP_STEP_END));
     }
     group->ends = ends;
+    group->inner_ends = inner_ends & ends;
     group->leaves = leaves & ends & ~ends << 1;
     group->last_ticks = (uint32_t)_mm256_cvtsi256_si32(rotated);
     return _mm256_testz_si256(faults, faults);
@@ -168,32 +170,43 @@ static inline bool plain_store_sites(const plain_group *group, const lapse_id *i
     return true;
 }
 
-/* Returns how many steps nest as they should. Begins and ends take the same instructions, since no
- * processor could predict them; so an end leaves its own slot in the entry that it frees. */
-static inline size_t plain_follow_nesting(const plain_group *group, lp_track *track, uint32_t slot,
-                                          uint64_t position) {
-    /* A level is left for the leaves, which are not looked at. */
-    const size_t size = sizeof(lp_stack_entry),
-                 capacity = LP_MIN(track->stack_capacity, LAPSE_MAX_DEPTH - 1) * size;
-    const uintptr_t stack = (uintptr_t)track->stack;
-    const uint64_t ends = group->ends;
-    size_t above = track->depth * size, nested = PLAIN_GROUP;
-    for (uint64_t left = ~(group->leaves | group->leaves >> 1); left; left &= left - 1) {
-        const size_t i = lp_lowest_bit(left);
-        const size_t if_end = 0 - (size_t)(ends >> i & 1), at = above - (size & if_end);
-        lp_stack_entry *zone = (lp_stack_entry *)(stack + at);
-        if (LP_RARELY(at >= capacity ||
-                      (((group->tags[i] & LP_TOKEN_SLOT) ^ zone->slot) | zone->marks) & if_end)) {
-            nested = i;
-            break;
-        }
-        zone->slot = slot + (uint32_t)i * LP_NEXT_SLOT;
-        zone->marks = 0;
-        zone->position = position + i;
-        above = at + (size & ~if_end);
+/* Zones that begin and end in the group need no stack: each end must name the last begin before it
+ * that is still open. The other ends count as open for that, so that no zone lies across one. Gives
+ * the begins that stay open. */
+static inline bool plain_pair_within(const plain_group *group, uint32_t slot, uint64_t *begins) {
+    const uint64_t outer_ends = group->ends & ~group->inner_ends;
+    uint64_t open = ~(group->inner_ends | group->leaves >> 1), faults = 0;
+    for (uint64_t left = group->inner_ends & ~group->leaves; left; left &= left - 1) {
+        const uint32_t named = (group->tags[lp_lowest_bit(left)] - slot) / LP_NEXT_SLOT % 64;
+        faults |= ((open & (left - 1) & ~left) >> named) ^ 1;
+        open ^= (uint64_t)1 << named;
     }
-    track->depth = above / size;
-    return nested;
+    *begins = open & ~outer_ends;
+    return !(faults | (outer_ends & ~open) | (outer_ends & (*begins | (0 - *begins))));
+}
+
+/* False, with the stack as it was, unless all steps nest as they should. */
+static inline LP_AVX2 bool plain_follow_nesting(const plain_group *group, lp_track *track,
+                                                uint32_t slot, size_t first_step) {
+    lp_stack_entry *above = track->stack + track->depth;
+    uint64_t begins;
+    if (track->depth > LAPSE_MAX_DEPTH - PLAIN_GROUP || !plain_pair_within(group, slot, &begins))
+        return false;
+    for (uint64_t left = group->ends & ~group->inner_ends; left; left &= left - 1, above--)
+        if (LP_RARELY(above == track->stack || above[-1].marks ||
+                      above[-1].slot != (group->tags[lp_lowest_bit(left)] & LP_TOKEN_SLOT)))
+            return false;
+    if (__builtin_popcountll(begins) > track->stack + track->stack_capacity - above)
+        return false;
+    for (; begins; begins &= begins - 1, above++) {
+        const size_t i = lp_lowest_bit(begins);
+        above->slot = slot + (uint32_t)i * LP_NEXT_SLOT;
+        above->marks = 0;
+        above->position = track->written + first_step + i;
+        above->site = track->steps[first_step + i];
+    }
+    track->depth = (size_t)(above - track->stack);
+    return true;
 }
 
 static LP_AVX2 size_t plain_take_groups(lp_track *track, const lp_word_run *run) {
@@ -201,7 +214,7 @@ static LP_AVX2 size_t plain_take_groups(lp_track *track, const lp_word_run *run)
     /* Where the line starts, from the start of this high half. */
     const int64_t start = (int64_t)line->ticks,
                   last_ticks = LP_MIN((int64_t)run->last_ticks, start + UINT32_MAX);
-    if (start > last_ticks || last_ticks < 0 || track->depth == LAPSE_MAX_DEPTH)
+    if (start > last_ticks || last_ticks < 0)
         return 0;
     const plain_lanes lanes = {_mm256_set1_epi32((int)run->id_count - 1),
                                _mm256_set1_epi32((int)(uint32_t)start),
@@ -212,15 +225,14 @@ static LP_AVX2 size_t plain_take_groups(lp_track *track, const lp_word_run *run)
     plain_group group;
     group.last_ticks = (uint32_t)LP_MAX(start, 0);
     size_t taken = 0;
-    for (size_t nested = PLAIN_GROUP; nested == PLAIN_GROUP && taken + PLAIN_GROUP < run->count;
-         taken += nested) {
+    for (; taken + PLAIN_GROUP < run->count; taken += PLAIN_GROUP) {
         const uint32_t slot = run->slot + (uint32_t)taken * LP_NEXT_SLOT;
         if (!plain_scan_group(run->words + taken, slot, &lanes, &group, steps + taken,
                               times + taken) ||
             group.last_ticks > last_ticks || times[0] < track->time ||
-            !plain_store_sites(&group, run->ids, steps + taken))
+            !plain_store_sites(&group, run->ids, steps + taken) ||
+            !plain_follow_nesting(&group, track, slot, track->count + taken))
             break;
-        nested = plain_follow_nesting(&group, track, slot, track->written + track->count + taken);
     }
     return plain_keep_steps(track, taken);
 }

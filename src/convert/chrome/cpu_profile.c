@@ -147,10 +147,12 @@ static uint64_t read_list(profile_parser *self, FILE *numbers, int decimals) {
 
 static void read_member(profile_parser *self) {
     read_value(self);
-    const lapse_text ahead = goes_on(self) ? next_token(self) : (lapse_text){0};
     if (!goes_on(self))
         return;
-    const bool is_list = *ahead.bytes == '[';
+    const lapse_text ahead = next_token(self);
+    if (!goes_on(self))
+        return;
+    const bool is_list = ahead.size && *ahead.bytes == '[';
     if (is_list && strcmp(self->key, "nodes") == 0)
         read_list(self, NULL, 0);
     else if (is_list && strcmp(self->key, "samples") == 0)

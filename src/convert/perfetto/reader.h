@@ -85,7 +85,7 @@ void lp_perfetto_take_own_clocks(lp_perfetto_reader *reader, const lp_sequence *
                                  lp_input snapshot);
 /* On the trace's own clock. It moves an incremental one on. */
 lp_chrome_time lp_perfetto_time(lp_perfetto_reader *reader, const lp_sequence *sequence,
-                                uint64_t clock, uint64_t timestamp);
+                                uint64_t id, uint64_t timestamp);
 void lp_perfetto_free_clocks(lp_perfetto_reader *reader);
 
 /* tracks.c */
