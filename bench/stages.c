@@ -1,8 +1,9 @@
 /* A recorder that times its own stages, in nanoseconds a zone.
  *
  *   stages serial FILE PROGRAM...
- *       the processor time of the drain's thread while workers pack every block: first without,
- *       then with the handing over, delivering and writing of those blocks
+ *       the processor time of the drain's thread while workers pack every block: first without
+ *       the handing over, delivering and writing of those blocks; then with that, but with only
+ *       the longest of each set of tasks that it shares out, as on a machine with cores for all
  *   stages backlog CORES FILE PROGRAM...
  *       the time that so many cores take to drain a pool that holds the whole run */
 #include "measuring.h"
@@ -23,7 +24,7 @@ typedef struct timed_stage {
     lp_stage stage;
     lp_stage *real;
     lp_drain *drain;
-    int64_t staging_ns, pausing_ns;
+    int64_t staging_ns, pausing_ns, overlapping_ns;
 } timed_stage;
 
 static int64_t thread_ns(void) {
@@ -52,6 +53,20 @@ static void settle_timed(lp_stage *stage, bool with_sums) {
     self->staging_ns += thread_ns() - start;
 }
 
+static bool share_timed(lp_stage *stage, lp_task *task, void *context, size_t count) {
+    timed_stage *self = (timed_stage *)stage;
+    int64_t longest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int64_t start = thread_ns();
+        task(context, i);
+        const int64_t spent = thread_ns() - start;
+        self->overlapping_ns += spent;
+        longest = LP_MAX(longest, spent);
+    }
+    self->overlapping_ns -= longest;
+    return true;
+}
+
 /* With no relay it puts nothing off. Returns once the program has brought its pool. */
 static lp_recorder *start_recorder(char **arguments) {
     lp_os_file file;
@@ -72,7 +87,7 @@ static double zones_so_far(const lp_recorder *recorder) {
 
 static void time_serial_part(lp_recorder *recorder) {
     lp_drain *drain = lp_recorder_drain(recorder);
-    timed_stage timed = {{take_timed, settle_timed}, drain->stage, drain, 0, 0};
+    timed_stage timed = {{take_timed, settle_timed, share_timed}, drain->stage, drain, 0, 0, 0};
     drain->stage = &timed.stage;
     const int64_t start = thread_ns();
     while (lp_recorder_step(recorder)) {
@@ -80,7 +95,7 @@ static void time_serial_part(lp_recorder *recorder) {
     const int64_t serial_ns = thread_ns() - start - timed.pausing_ns;
     drain->stage = timed.real;
     printf("%f\n%f\n", (double)(serial_ns - timed.staging_ns) / zones_so_far(recorder),
-           (double)serial_ns / zones_so_far(recorder));
+           (double)(serial_ns - timed.overlapping_ns) / zones_so_far(recorder));
 }
 
 static void time_backlog(lp_recorder *recorder) {

@@ -77,6 +77,7 @@
 #include "capture/drain/reader.c"
 #include "capture/drain/repair.c"
 #include "capture/drain/requests.c"
+#include "capture/drain/sharing.c"
 #include "capture/drain/source.c"
 #include "capture/drain/stacks.c"
 #include "capture/drain/thread_names.c"

@@ -200,11 +200,19 @@ static void settle(lp_stage *stage, bool with_sums) {
         lp_workers_settle(self->workers, with_sums);
 }
 
+static bool share(lp_stage *stage, lp_task *task, void *context, size_t count) {
+    packing_stage *self = (packing_stage *)stage;
+    if (!self->workers || !self->spare_cores || lp_os_monotonic_ns() >= self->is_heavy_until)
+        return false;
+    lp_workers_share(self->workers, task, context, count);
+    return true;
+}
+
 lp_stage *lp_stage_create(lp_drain *drain) {
     packing_stage *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
-    self->stage = (lp_stage){take_block, settle};
+    self->stage = (lp_stage){take_block, settle, share};
     self->drain = drain;
     self->spare_cores = LP_MAX(lp_os_core_count(), 1) - 1;
     return drain->stage = &self->stage;

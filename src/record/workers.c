@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-/* The owner, which has to touch every zone too, cannot keep more than these busy. */
+/* The owner, which has to deliver every block, cannot keep more than these busy. */
 #define MOST_THREADS 16
 #define JOBS_PER_THREAD 3
 /* Of one thread's sums. Past this they are delivered early, as with many thousands of sites. */
@@ -19,6 +19,12 @@ typedef struct packing_thread {
     lp_os_condition woken;
     bool is_idle;
 } packing_thread;
+
+typedef struct shared_tasks {
+    lp_task *run;
+    void *context;
+    size_t count, claimed, done;
+} shared_tasks;
 
 struct lp_workers {
     const lp_block_job_kind *kind;
@@ -33,7 +39,8 @@ struct lp_workers {
     size_t job_count;
 
     lp_os_mutex lock; /* of what follows, and the `next` and `is_done` of the jobs in the queue */
-    lp_os_condition first_is_done;
+    lp_os_condition first_is_done, tasks_are_done;
+    shared_tasks tasks;
     lp_block_job *first, *unclaimed, *last;
     bool are_leaving;
     packing_thread threads[MOST_THREADS];
@@ -89,6 +96,7 @@ lp_workers *lp_workers_create(const lp_block_job_kind *kind, void *owner, unsign
     workers->owner = owner;
     workers->most_threads = LP_MIN(most_threads, MOST_THREADS);
     lp_os_condition_init(&workers->first_is_done);
+    lp_os_condition_init(&workers->tasks_are_done);
     return workers;
 }
 
@@ -104,11 +112,25 @@ static void run_unclaimed_job(lp_workers *workers, lp_workbench *own) {
         lp_os_notify_all(&workers->first_is_done);
 }
 
+/* Likewise. */
+static void run_unclaimed_tasks(lp_workers *workers) {
+    shared_tasks *tasks = &workers->tasks;
+    while (tasks->claimed < tasks->count) {
+        const size_t number = tasks->claimed++;
+        lp_os_unlock(&workers->lock);
+        tasks->run(tasks->context, number);
+        lp_os_lock(&workers->lock);
+        if (++tasks->done == tasks->count)
+            lp_os_notify_all(&workers->tasks_are_done);
+    }
+}
+
 static void *work(void *argument) {
     packing_thread *self = argument;
     lp_workers *workers = self->workers;
     lp_os_lock(&workers->lock);
     while (!workers->are_leaving) {
+        run_unclaimed_tasks(workers);
         self->is_idle = !workers->unclaimed;
         if (self->is_idle)
             lp_os_await(&self->woken, &workers->lock);
@@ -242,6 +264,29 @@ void lp_workers_run_here(lp_workers *workers) {
     workers->kind->run(job, workers->bench);
     deliver_down_to(workers, 1);
     deliver(workers, job);
+}
+
+void lp_workers_share(lp_workers *workers, lp_task *task, void *context, size_t count) {
+    packing_thread *idle[MOST_THREADS];
+    size_t idle_count = 0;
+    lp_os_lock(&workers->lock);
+    workers->tasks = (shared_tasks){task, context, count, 0, 0};
+    for (size_t i = 0; i < workers->thread_count && idle_count + 1 < count; i++) {
+        if (!workers->threads[i].is_idle)
+            continue;
+        workers->threads[i].is_idle = false;
+        idle[idle_count++] = &workers->threads[i];
+    }
+    lp_os_unlock(&workers->lock);
+    for (size_t i = 0; i < idle_count; i++)
+        lp_os_notify_all(&idle[i]->woken);
+    if (!idle_count && workers->thread_count < workers->most_threads)
+        start_thread(workers);
+    lp_os_lock(&workers->lock);
+    run_unclaimed_tasks(workers);
+    while (workers->tasks.done < count)
+        lp_os_await(&workers->tasks_are_done, &workers->lock);
+    lp_os_unlock(&workers->lock);
 }
 
 void lp_workers_rest(lp_workers *workers) {

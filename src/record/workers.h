@@ -3,10 +3,13 @@
  * One thread owns them. It submits jobs, and gets them delivered in the same order during its later
  * calls. Threads start one by one while jobs pile up. The queue is short, and an owner that finds
  * it full does jobs itself. Each thread sums its zones apart; every so often all jobs are finished,
- * so that those sums together are the sums of the blocks that were delivered. */
+ * so that those sums together are the sums of the blocks that were delivered.
+ *
+ * The owner can also share out tasks of its own, which go before any job. */
 #ifndef LAPSE_RECORD_WORKERS_H
 #define LAPSE_RECORD_WORKERS_H
 
+#include "capture/drain/drain.h"
 #include "format/zone_packer.h"
 #include "format/zone_unpacker.h"
 #include "index/node_writer.h"
@@ -60,5 +63,9 @@ bool lp_workers_are_behind(const lp_workers *workers);
 void lp_workers_submit(lp_workers *workers);
 /* The same, but the owner does it, at once. */
 void lp_workers_run_here(lp_workers *workers);
+
+/* Runs the task for each number below `count`, with the help of any thread that comes free in time,
+ * and returns when all are done. It delivers nothing. */
+void lp_workers_share(lp_workers *workers, lp_task *task, void *context, size_t count);
 
 #endif

@@ -23,9 +23,23 @@ static void recycle_buffer(lp_reader *reader, uint32_t start) {
     else /* pairs with the acquire in the client's take_own_buffer */
         LP_RELEASE(lp_buffer_link(pool, start), 0);
     LP_ADD(&pool->buffers_freed, 1);
+    reader->unreported_buffers++;
+}
+
+static void report_free_buffers(lp_reader *reader) {
+    lp_source *source = reader->source;
+    source->unannounced_buffers += reader->unreported_buffers;
+    reader->unreported_buffers = 0;
     /* Every waiter wakes, so with many of them that must wait until each can have a buffer. */
-    if (++reader->source->unannounced_buffers >= LP_LOAD(&pool->buffer_waiters))
-        lp_source_announce_buffers(reader->source);
+    if (source->unannounced_buffers >= LP_LOAD(&source->pool->buffer_waiters))
+        lp_source_announce_buffers(source);
+}
+
+void lp_chain_report(lp_reader *reader) {
+    report_free_buffers(reader);
+    lp_source_count_words(reader->source, reader->unreported_words);
+    reader->unreported_words = 0;
+    lp_drain_show_progress(reader->source->drain);
 }
 
 /* 0 if there is none yet, or the link is garbage. Pairs with the swap in install_buffer. */
@@ -98,6 +112,7 @@ static void forget_hole(lp_reader *reader, lp_hole *hole) {
     /* The thread of a source that is closing may go on. */
     if (reader->has_ended || !reader->source->is_closing)
         recycle_buffer(reader, start);
+    report_free_buffers(reader);
 }
 
 /* A write that has left no tag is as if the jump had come just before the call. */
@@ -116,6 +131,7 @@ void lp_chain_close(lp_reader *reader) {
         give_up_on_hole(reader, reader->holes);
     if (reader->has_ended)
         recycle_buffer(reader, place->start);
+    report_free_buffers(reader);
     lp_free(reader->holes);
 }
 
@@ -136,6 +152,10 @@ static void keep_buffer_with_holes(lp_reader *reader, uint32_t start) {
         LP_POKE(&reader->thread->lacks_a_buffer, 1);
 }
 
+bool lp_chain_is_behind(const lp_reader *reader) {
+    return buffer_after(reader, reader->place.start) != 0;
+}
+
 bool lp_chain_next_buffer(lp_reader *reader) {
     const lp_place old = reader->place;
     uint32_t start = buffer_after(reader, old.start);
@@ -153,8 +173,7 @@ bool lp_chain_next_buffer(lp_reader *reader) {
         keep_buffer_with_holes(reader, old.start);
     else
         recycle_buffer(reader, old.start);
-    lp_source_count_words(reader->source, old.end - old.start);
-    lp_drain_show_progress(reader->source->drain);
+    reader->unreported_words += old.end - old.start;
     return true;
 }
 

@@ -46,8 +46,13 @@ void lp_chain_start(lp_reader *reader);
 /* Gives up on the holes, and frees the buffers if the thread is gone. */
 void lp_chain_close(lp_reader *reader);
 
-/* For a reader past the end of its buffer. False if nothing is written to the next one yet. */
+/* Whether the thread has gone on to another buffer. */
+bool lp_chain_is_behind(const lp_reader *reader);
+/* For a reader past the end of its buffer. False if nothing is written to the next one yet. Without
+ * holes it writes to nothing of the drain's but the reader. */
 bool lp_chain_next_buffer(lp_reader *reader);
+/* Tells the drain of the buffers that this has passed, and threads that wait for one. */
+void lp_chain_report(lp_reader *reader);
 /* For a reader at an unfinished write. False if there is nothing behind it. */
 bool lp_chain_pass_over_hole(lp_reader *reader);
 

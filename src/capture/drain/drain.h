@@ -67,6 +67,8 @@ typedef struct lp_step_arrays {
     size_t capacity;
 } lp_step_arrays;
 
+typedef void lp_task(void *context, size_t number);
+
 /* A stage that packs zone blocks on other threads, which a recorder gives its drain. It is called
  * on the drain's thread, and delivers on that thread, in the order in which it took the blocks. */
 typedef struct lp_stage {
@@ -81,6 +83,9 @@ typedef struct lp_stage {
                  const lp_open_zones *before, lp_open_zones *summed);
     /* Delivers all that it has taken, and `with_sums` their sums too. */
     void (*settle)(struct lp_stage *stage, bool with_sums);
+    /* Runs the task for each number below `count`, on any threads, and waits for all. It delivers
+     * nothing meanwhile. False, with none run, if that would gain nothing now. */
+    bool (*share)(struct lp_stage *stage, lp_task *task, void *context, size_t count);
 } lp_stage;
 
 /* Adds an output that takes over `file`. If writing fails it says so once, and stops. */

@@ -32,7 +32,7 @@ static bool must_hold_back(lp_track *track, lp_stack_entry *zone, lp_flush_reaso
         lp_track_rename_if_slow(track, zone, surely_open_at);
     if (reason == LP_FLUSH_ALL)
         return false;
-    size_t steps = (size_t)(track->written + track->count - zone->position);
+    size_t steps = (size_t)(lp_track_position(track) - zone->position);
     size_t bytes =
         track->note_bytes.size - note_bytes_before(track, first_note_from(track, zone->position));
     bool is_undecided = zone->marks & (LP_ZONE_DISCARDABLE | LP_ZONE_RENAMED_IF_SLOWER |

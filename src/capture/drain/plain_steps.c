@@ -6,7 +6,7 @@ static LP_OUT_OF_LINE size_t plain_take_tags(lp_track *track, const lp_word_run 
     const lapse_id *const ids = run->ids;
     const size_t id_count = run->id_count, most = run->count;
     const uint64_t *const words = run->words;
-    const uint64_t first_position = track->written + track->count,
+    const uint64_t first_position = lp_track_position(track),
                    last_word = (uint64_t)run->last_ticks << 32 | UINT32_MAX;
     uint32_t *const steps = track->steps + track->count;
     uint32_t own_end = LP_TOKEN_RECORDED | run->slot;
@@ -57,7 +57,7 @@ static LP_OUT_OF_LINE void plain_take_times(lp_track *track, const lp_word_run *
 
 /* Only the zones that are still open need to know when they began. */
 static size_t plain_keep_steps(lp_track *track, size_t count) {
-    const uint64_t first_position = track->written + track->count;
+    const uint64_t first_position = lp_track_position(track);
     track->count += count;
     if (count)
         track->time = track->times[track->count - 1];

@@ -8,6 +8,9 @@
 /* Further ahead than any skew between cores: the counter has jumped, or the entry is garbage. */
 #define LP_ABSURD_TICKS ((uint64_t)1 << 34)
 
+/* So many plain entries in a row suggest that many more follow. */
+#define LP_PLAIN_RUN 32
+
 static uint32_t slot_at(const lp_place *place, uint32_t index) {
     return lp_cursor_slot(lp_cursor_at(index, place->end, place->generation));
 }
@@ -47,32 +50,34 @@ static bool is_inline_entry(uint64_t word) {
     return lp_header_type(word) == 0 || word & LP_TOKEN_RECORDED;
 }
 
-/* Where lp_take_plain_steps stops at the latest: it tests nothing else about room. It may take one
- * more entry, if that is an end. */
-static size_t plain_entries_at_most(const lp_reader *reader) {
-    const lp_track *track = reader->track;
-    uint32_t end =
-        reader->hole_count ? LP_MIN(reader->checked_to, reader->place.end) : reader->place.end;
-    size_t begins = (track->room - LP_MIN(track->room, track->count + track->depth)) / 2;
-    return LP_MIN((size_t)LP_MAX(end - reader->place.at, 1) - 1, begins);
-}
-
-static void take_plain_entries(lp_reader *reader, uint64_t last_ticks) {
+/* Takes up to `most` words, which stand for those at the reader's place. lp_take_plain_steps tests
+ * nothing else about room, and may take one more if that is an end. */
+static size_t take_plain_words(lp_reader *reader, const uint64_t *words, size_t most,
+                               uint64_t last_ticks) {
     lp_track *track = reader->track;
-    lp_place *place = &reader->place;
+    const lp_place *place = &reader->place;
     const lp_source *source = reader->source;
     if (!track->stack || track->too_deep.count || last_ticks >> 32 < place->time_high ||
         source->jump.is_new)
-        return;
-    lp_word_run run = {lp_reader_words(reader) + place->at,
-                       plain_entries_at_most(reader),
+        return 0;
+    size_t begins = (track->room - LP_MIN(track->room, track->count + track->depth)) / 2;
+    lp_word_run run = {words,
+                       LP_MIN(most, begins),
                        slot_at(place, place->at),
                        last_ticks >> 32 > place->time_high ? UINT32_MAX : (uint32_t)last_ticks,
                        source->line,
                        source->ids,
                        source->id_capacity};
     run.line.ticks -= place->time_high << 32;
-    place->at += (uint32_t)lp_take_plain_steps(track, &run);
+    return lp_take_plain_steps(track, &run);
+}
+
+static void take_plain_entries(lp_reader *reader, size_t most, uint64_t last_ticks) {
+    lp_place *place = &reader->place;
+    uint32_t end = reader->hole_count ? LP_MIN(reader->checked_to, place->end) : place->end;
+    most = LP_MIN(most, (size_t)LP_MAX(end - place->at, 1) - 1);
+    place->at +=
+        (uint32_t)take_plain_words(reader, lp_reader_words(reader) + place->at, most, last_ticks);
 }
 
 static void unpack_inline(const lp_place *place, uint64_t word, lp_entry *entry) {
@@ -189,31 +194,43 @@ static void move_past(lp_reader *reader, lp_hole *hole, uint32_t words) {
         reader->place.at += words;
 }
 
-bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
+typedef enum lp_reader_stop {
+    LP_READER_IS_DONE,
+    LP_READER_AWAITS_TURN,
+    LP_READER_IS_IN_PLAIN_RUN
+} lp_reader_stop;
+
+static lp_reader_stop run_reader(lp_reader *reader, uint64_t limit, uint64_t shared_limit,
+                                 uint64_t plain_from) {
     const uint64_t horizon = reader->source->horizon, *const pool = lp_reader_words(reader);
     for (;;) {
         lp_hole *hole = LP_RARELY(reader->hole_count) ? lp_chain_late_entry(reader) : NULL;
         const lp_place *place = hole ? &hole->place : &reader->place;
         const uint32_t before = place->at;
-        if (!reader->has_late_entry && reader->track && is_inline_entry(LP_PEEK(pool + before)))
-            take_plain_entries(reader, limit >> 1);
+        if (!reader->has_late_entry && reader->track && is_inline_entry(LP_PEEK(pool + before))) {
+            const bool looks_for_run = lp_track_position(reader->track) >= plain_from;
+            take_plain_entries(reader, looks_for_run ? LP_PLAIN_RUN : LP_CHUNK_WORDS, limit >> 1);
+            if (looks_for_run && reader->place.at - before >= LP_PLAIN_RUN && !hole)
+                return LP_READER_IS_IN_PLAIN_RUN;
+        }
         if (LP_RARELY(reader->hole_count) && !hole && place->at >= reader->checked_to) {
             if (place->at == before && place->at <= place->end)
-                return false;
+                return LP_READER_IS_DONE;
             if (place->at <= place->end)
                 continue;
         }
         if (place->at > place->end) {
-            if (lp_chain_next_buffer(reader))
-                continue;
-            return false;
+            if (!lp_chain_next_buffer(reader))
+                return LP_READER_IS_DONE;
+            lp_chain_report(reader);
+            continue;
         }
         /* Pairs with the releases in the client's buffers.c. */
         uint64_t header = LP_ACQUIRE(pool + place->at);
         if (lp_unfinished_words(pool + place->at, header)) {
             if (!hole && lp_chain_pass_over_hole(reader))
                 continue;
-            return false;
+            return LP_READER_IS_DONE;
         }
         lp_entry entry;
         uint32_t words = 0, end = hole ? hole->to : place->end + 1;
@@ -231,11 +248,50 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
                          (entry.type == LP_ENTRY_END && !ends_innermost(reader, entry.argument));
         reader->next_key = lp_entry_key(entry.ticks, is_shared);
         if (reader->next_key > (is_shared ? shared_limit : limit))
-            return entry.ticks <= horizon;
+            return entry.ticks <= horizon ? LP_READER_AWAITS_TURN : LP_READER_IS_DONE;
         follow_time_high(reader, stamped, hole != NULL);
         bool has_threshold = lp_header_type(header) == LP_ENTRY_THRESHOLD;
         take_unpacked(reader, &entry, slot_at(place, place->at + has_threshold));
         move_past(reader, hole, words);
+    }
+}
+
+bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit) {
+    return run_reader(reader, limit, shared_limit, UINT64_MAX) == LP_READER_AWAITS_TURN;
+}
+
+bool lp_reader_run_to_plain(lp_reader *reader, uint64_t position) {
+    return run_reader(reader, lp_entry_key(reader->source->horizon, true), 0, position) ==
+           LP_READER_IS_IN_PLAIN_RUN;
+}
+
+/* A buffer's last entry is in no run, and its first has the long form. Gives the words taken. */
+static uint32_t take_plain_entry(lp_reader *reader, uint64_t header) {
+    lp_entry entry;
+    memset(&entry, 0, sizeof entry);
+    const uint32_t words = unpack_entry(reader, &reader->place, header, &entry);
+    const uint64_t as_inline[] = {entry.ticks << 32 | entry.argument, 0};
+    const bool is_plain =
+        words && reader->place.at + words <= reader->place.end && !entry.flags &&
+        !entry.text.size && entry.ticks >> 32 == reader->place.time_high &&
+        entry.type == (entry.argument & LP_TOKEN_RECORDED ? LP_ENTRY_END : LP_ENTRY_BEGIN);
+    return is_plain && take_plain_words(reader, as_inline, 1, reader->source->horizon) ? words : 0;
+}
+
+void lp_reader_run_plainly(lp_reader *reader) {
+    lp_place *place = &reader->place;
+    while (place->at <= place->end || lp_chain_next_buffer(reader)) {
+        take_plain_entries(reader, LP_CHUNK_WORDS, reader->source->horizon);
+        const uint64_t *word = lp_reader_words(reader) + place->at;
+        const uint64_t header = LP_ACQUIRE(word); /* as in run_reader */
+        if (lp_unfinished_words(word, header))
+            return;
+        const uint32_t words = lp_header_type(header) == LP_ENTRY_BUFFER_END
+                                   ? place->end + 1 - place->at
+                                   : take_plain_entry(reader, header);
+        if (!words)
+            return;
+        place->at += words;
     }
 }
 

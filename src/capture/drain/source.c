@@ -108,6 +108,8 @@ static lp_reader *dequeue_reader(lp_source *source) {
 static void run_readers(lp_source *source) {
     const uint64_t horizon = lp_entry_key(source->horizon, true);
     const bool in_step = LP_LOAD(&source->pool->foreign_ends) != source->foreign_ends;
+    if (!in_step)
+        lp_source_share_out(source);
     for (size_t i = 0; i < source->reader_count; i++)
         if (lp_reader_run(source->readers[i], in_step ? 0 : horizon, 0))
             enqueue_reader(source, source->readers[i]);

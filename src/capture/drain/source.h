@@ -130,6 +130,10 @@ struct lp_reader {
     size_t hole_count;
     uint32_t checked_to;
     bool has_late_entry;
+    uint32_t unreported_buffers, unreported_words;
+    /* See sharing.c. */
+    uint64_t shared_from;
+    uint32_t unshared_steps;
 };
 
 struct lp_source {
@@ -245,13 +249,18 @@ void lp_drain_join_output(lp_drain *drain, lp_output *output);
 /* source.c */
 
 void lp_source_round(lp_source *source);
-/* For a buffer that has been read to its end. */
+/* For buffers that have been read to their ends. */
 void lp_source_count_words(lp_source *source, uint32_t words);
 /* Wakes the threads that wait for room, if buffers have been freed since the last time. */
 void lp_source_announce_buffers(lp_source *source);
 /* Brings names, looks, warnings and losses in the trace up to date with the pool. */
 void lp_source_catch_up(lp_source *source);
 void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *loss);
+
+/* sharing.c */
+
+/* At the start of a round in which threads need not be taken in step. It uses the empty queue. */
+void lp_source_share_out(lp_source *source);
 
 /* time.c */
 
@@ -322,6 +331,12 @@ static inline uint64_t lp_entry_key(uint64_t ticks, bool is_shared) {
 /* Takes entries with keys up to `limit`, and shared ones up to `shared_limit`. True if it stopped
  * at one within the horizon, whose key is then in next_key. */
 bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit);
+/* The same up to the horizon or a shared entry. True if it stopped sooner, in a run of plain begins
+ * and ends past this position of its track. */
+bool lp_reader_run_to_plain(lp_reader *reader, uint64_t position);
+/* Takes only such a run, for a reader with a track and no holes. Any thread may call it while the
+ * drain does nothing else, and lp_chain_report must follow. */
+void lp_reader_run_plainly(lp_reader *reader);
 /* The site of the begin that a token points at, if that is still in the buffer; else 0. */
 lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token);
 

@@ -100,7 +100,7 @@ lp_stack_entry *lp_track_begin(lp_track *track, uint32_t slot, lapse_id site, in
     lp_stack_entry *zone = &track->stack[track->depth++];
     zone->slot = slot;
     zone->marks = 0;
-    zone->position = track->written + track->count;
+    zone->position = lp_track_position(track);
     zone->begin = lp_track_advance(track, time);
     zone->site = site;
     track->steps[track->count] = site;
@@ -113,7 +113,7 @@ static void keep_notes(lp_track *track, const lp_stack_entry *zone) {
         return;
     lp_ended_notes *kept = &track->notes[track->note_count++];
     memset(kept, 0, sizeof *kept);
-    kept->position = track->written + track->count;
+    kept->position = lp_track_position(track);
     kept->bytes_at = track->note_bytes.size;
     kept->site = zone->site;
     kept->discarded_ns = zone->marks & LP_MARK_HAS_DISCARDED ? zone->discarded_ns : 0;

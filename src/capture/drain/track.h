@@ -138,6 +138,11 @@ static inline int64_t lp_track_advance(lp_track *track, int64_t time) {
     return track->time;
 }
 
+/* That of its next step. */
+static inline uint64_t lp_track_position(const lp_track *track) {
+    return track->written + track->count;
+}
+
 static inline lapse_id lp_track_open_site(const lp_track *track) {
     return track->depth ? track->stack[track->depth - 1].site : 0;
 }
