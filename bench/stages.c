@@ -1,11 +1,13 @@
 /* A recorder that times its own stages, in nanoseconds a zone.
  *
- *   stages serial FILE PROGRAM...
- *       the processor time of the drain's thread while workers pack every block: first without
- *       the handing over, delivering and writing of those blocks; then with that, but with only
- *       the longest of each set of tasks that it shares out, as on a machine with cores for all
+ *   stages freeing FILE PROGRAM...
+ *       the processor time of the drain's thread while workers pack every block, without the
+ *       handing over, delivering and writing of those blocks
  *   stages backlog CORES FILE PROGRAM...
- *       the time that so many cores take to drain a pool that holds the whole run */
+ *       the time that so many cores take to drain a pool that holds the whole run
+ *   stages serial FILE PROGRAM...
+ *       the processor time for such a pool that more cores cannot shorten: all of the drain's
+ *       thread, but of the tasks that it shares out at once, only the longest */
 #include "measuring.h"
 
 #include "capture/drain/source.h"
@@ -85,28 +87,49 @@ static double zones_so_far(const lp_recorder *recorder) {
     return (double)lp_recorder_status(recorder).totals.zones;
 }
 
-static void time_serial_part(lp_recorder *recorder) {
+static void start_timing(timed_stage *timed, lp_recorder *recorder) {
     lp_drain *drain = lp_recorder_drain(recorder);
-    timed_stage timed = {{take_timed, settle_timed, share_timed}, drain->stage, drain, 0, 0, 0};
-    drain->stage = &timed.stage;
+    *timed = (timed_stage){{take_timed, settle_timed, share_timed}, drain->stage, drain, 0, 0, 0};
+    drain->stage = &timed->stage;
+}
+
+static void time_freeing(lp_recorder *recorder) {
+    timed_stage timed;
+    start_timing(&timed, recorder);
     const int64_t start = thread_ns();
     while (lp_recorder_step(recorder)) {
     }
-    const int64_t serial_ns = thread_ns() - start - timed.pausing_ns;
-    drain->stage = timed.real;
-    printf("%f\n%f\n", (double)(serial_ns - timed.staging_ns) / zones_so_far(recorder),
-           (double)(serial_ns - timed.overlapping_ns) / zones_so_far(recorder));
+    const int64_t spent = thread_ns() - start - timed.pausing_ns - timed.staging_ns;
+    timed.drain->stage = timed.real;
+    printf("%f\n", (double)spent / zones_so_far(recorder));
 }
 
-static void time_backlog(lp_recorder *recorder) {
+/* Gives its zones, and the time that they took by this clock. */
+static double drain_backlog(lp_recorder *recorder, int64_t (*clock_ns)(void), int64_t *spent) {
     lp_drain *drain = lp_recorder_drain(recorder);
     siginfo_t ending;
     waitid(P_ALL, 0, &ending, WEXITED | WNOWAIT);
     const double zones_before = zones_so_far(recorder);
-    const int64_t start = now_ns();
+    const int64_t start = clock_ns();
     lp_drain_step(drain);
     lp_drain_flush(drain, LP_FLUSH_ASKED);
-    printf("%f\n", (double)(now_ns() - start) / (zones_so_far(recorder) - zones_before));
+    *spent = clock_ns() - start;
+    return zones_so_far(recorder) - zones_before;
+}
+
+static void time_backlog(lp_recorder *recorder) {
+    int64_t spent;
+    const double zones = drain_backlog(recorder, now_ns, &spent);
+    printf("%f\n", (double)spent / zones);
+}
+
+static void time_serial_part(lp_recorder *recorder) {
+    timed_stage timed;
+    int64_t spent;
+    start_timing(&timed, recorder);
+    const double zones = drain_backlog(recorder, thread_ns, &spent);
+    timed.drain->stage = timed.real;
+    printf("%f\n", (double)(spent - timed.pausing_ns - timed.overlapping_ns) / zones);
 }
 
 static void keep_cores(long count) {
@@ -119,7 +142,10 @@ static void keep_cores(long count) {
 
 int main(int count, char **arguments) {
     lp_recorder *recorder;
-    if (count > 3 && strcmp(arguments[1], "serial") == 0) {
+    if (count > 3 && strcmp(arguments[1], "freeing") == 0) {
+        time_freeing(recorder = start_recorder(arguments + 2));
+    } else if (count > 3 && strcmp(arguments[1], "serial") == 0) {
+        setenv("LAPSE_POOL", "1G", true);
         time_serial_part(recorder = start_recorder(arguments + 2));
     } else if (count > 4 && strcmp(arguments[1], "backlog") == 0) {
         keep_cores(strtol(arguments[2], NULL, 10));

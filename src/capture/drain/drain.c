@@ -57,6 +57,7 @@ void lp_drain_destroy(lp_drain *drain) {
     lp_encoder_destroy(drain->encoder);
     lp_short_zones_free(&drain->short_zones);
     lp_free(drain->block_notes);
+    lp_free(drain->shares);
     lp_free(drain);
 }
 

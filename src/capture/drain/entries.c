@@ -246,9 +246,8 @@ static bool find_subject(lp_reader *reader, lapse_event *event, lapse_id id) {
     return event->subject != 0;
 }
 
-static void take_event(lp_reader *reader, const lp_entry *entry, int64_t time) {
-    lapse_event event = lp_plain_event((lapse_event_type)(entry->argument >> 24), reader->track->id,
-                                       LP_MAX(time, reader->track->time));
+static void take_event(lp_reader *reader, const lp_entry *entry, int64_t time, lapse_id zone_site) {
+    lapse_event event = lp_plain_event(lp_entry_event_type(entry), reader->track->id, time);
     lp_buffer text = {NULL, 0, 0, false};
     event.flags = entry->flags;
     event.number = entry->fields[0];
@@ -256,7 +255,7 @@ static void take_event(lp_reader *reader, const lp_entry *entry, int64_t time) {
     event.text = entry->text;
     if (entry->fields[LP_EVENT_STACK_FIELD])
         event.stack = reader->waiting_stacks[reader->top_waiting_stack-- % LP_WAITING_STACKS];
-    event.zone_site = lp_track_open_site(reader->track);
+    event.zone_site = zone_site;
     if (event.text.size > LAPSE_MAX_TEXT)
         lp_append_text(&text, event.text);
     bool is_sound = LAPSE_FAMILY_OF(event.type) == LAPSE_FAMILY_STATE
@@ -272,6 +271,10 @@ static void take_event(lp_reader *reader, const lp_entry *entry, int64_t time) {
         lp_encoder_event(reader->track->encoder, &event);
     if (text.bytes)
         lp_buffer_free(&text);
+}
+
+void lp_take_placed_event(lp_reader *reader, const lp_placed_event *placed) {
+    take_event(reader, &placed->entry, placed->time, placed->zone_site);
 }
 
 static void take_gap(lp_reader *reader, const lp_entry *entry) {
@@ -354,7 +357,8 @@ void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot) {
         take_stall(reader, entry, time);
         break;
     case LP_ENTRY_EVENT:
-        take_event(reader, entry, time);
+        take_event(reader, entry, LP_MAX(time, reader->track->time),
+                   lp_track_open_site(reader->track));
         break;
     case LP_ENTRY_ENTER_FIBER:
     case LP_ENTRY_LEAVE_FIBER:

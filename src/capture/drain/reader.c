@@ -265,20 +265,43 @@ bool lp_reader_run_to_plain(lp_reader *reader, uint64_t position) {
            LP_READER_IS_IN_PLAIN_RUN;
 }
 
-/* A buffer's last entry is in no run, and its first has the long form. Gives the words taken. */
-static uint32_t take_plain_entry(lp_reader *reader, uint64_t header) {
-    lp_entry entry;
-    memset(&entry, 0, sizeof entry);
-    const uint32_t words = unpack_entry(reader, &reader->place, header, &entry);
-    const uint64_t as_inline[] = {entry.ticks << 32 | entry.argument, 0};
-    const bool is_plain =
-        words && reader->place.at + words <= reader->place.end && !entry.flags &&
-        !entry.text.size && entry.ticks >> 32 == reader->place.time_high &&
-        entry.type == (entry.argument & LP_TOKEN_RECORDED ? LP_ENTRY_END : LP_ENTRY_BEGIN);
-    return is_plain && take_plain_words(reader, as_inline, 1, reader->source->horizon) ? words : 0;
+/* A buffer's last entry is in no run, and its first has the long form. */
+static bool take_lone_step(lp_reader *reader, const lp_entry *entry) {
+    const uint64_t as_inline[] = {entry->ticks << 32 | entry->argument, 0};
+    return entry->type == (entry->argument & LP_TOKEN_RECORDED ? LP_ENTRY_END : LP_ENTRY_BEGIN) &&
+           !entry->flags && take_plain_words(reader, as_inline, 1, reader->source->horizon);
 }
 
-void lp_reader_run_plainly(lp_reader *reader) {
+/* A plain one has no text or stack, and does not change how the entries after it are taken. */
+static bool set_event_aside(lp_share *share, const lp_entry *entry) {
+    const lp_track *track = share->reader->track;
+    if (entry->fields[LP_EVENT_STACK_FIELD] || share->event_count == LP_EVENTS_PER_SHARE ||
+        LAPSE_FAMILY_OF(lp_entry_event_type(entry)) == LAPSE_FAMILY_STATE)
+        return false;
+    lp_placed_event *placed = &share->events[share->event_count++];
+    placed->entry = *entry;
+    placed->time = LP_MAX(lp_ticks_to_ns(&track->source->line, entry->ticks), track->time);
+    placed->zone_site = lp_track_open_site(track);
+    return true;
+}
+
+/* Gives the words that it has taken. */
+static uint32_t take_if_plain(lp_share *share, uint64_t header) {
+    lp_reader *reader = share->reader;
+    const lp_place *place = &reader->place;
+    lp_entry entry;
+    const uint32_t words = unpack_entry(reader, place, header, &entry);
+    if (!words || place->at + words > place->end || entry.text.size ||
+        entry.ticks >> 32 != place->time_high || entry.ticks > reader->source->horizon ||
+        entry.ticks != lp_ticks_since_jump(reader->source, entry.ticks))
+        return 0;
+    const bool is_taken = entry.type == LP_ENTRY_EVENT ? set_event_aside(share, &entry)
+                                                       : take_lone_step(reader, &entry);
+    return is_taken ? words : 0;
+}
+
+void lp_reader_run_plainly(lp_share *share) {
+    lp_reader *reader = share->reader;
     lp_place *place = &reader->place;
     while (place->at <= place->end || lp_chain_next_buffer(reader)) {
         take_plain_entries(reader, LP_CHUNK_WORDS, reader->source->horizon);
@@ -288,7 +311,7 @@ void lp_reader_run_plainly(lp_reader *reader) {
             return;
         const uint32_t words = lp_header_type(header) == LP_ENTRY_BUFFER_END
                                    ? place->end + 1 - place->at
-                                   : take_plain_entry(reader, header);
+                                   : take_if_plain(share, header);
         if (!words)
             return;
         place->at += words;

@@ -12,6 +12,7 @@ typedef struct lp_listener lp_listener;
 typedef struct lp_queue lp_queue;
 typedef struct lp_recent_stack lp_recent_stack;
 typedef struct lp_sampler lp_sampler;
+typedef struct lp_share lp_share;
 
 typedef enum lp_backlog {
     LP_BACKLOG_NONE,
@@ -47,6 +48,8 @@ struct lp_drain {
     /* Room in which a block's notes and discards are put together. */
     lp_step_notes *block_notes;
     size_t block_note_capacity;
+    lp_share *shares;
+    size_t share_capacity;
 };
 
 /* A line from ticks to nanoseconds. Each round has its own, which starts where the last one ended,
@@ -131,9 +134,24 @@ struct lp_reader {
     uint32_t checked_to;
     bool has_late_entry;
     uint32_t unreported_buffers, unreported_words;
-    /* See sharing.c. */
-    uint64_t shared_from;
-    uint32_t unshared_steps;
+    uint32_t unshared_steps; /* see sharing.c */
+};
+
+/* An event's entry, with what its track knew at that point. */
+typedef struct lp_placed_event {
+    lp_entry entry;
+    int64_t time;
+    lapse_id zone_site;
+} lp_placed_event;
+
+#define LP_EVENTS_PER_SHARE 256
+
+/* What a worker does of one reader's entries at a time. */
+struct lp_share {
+    lp_reader *reader;
+    uint64_t first_position; /* of its track */
+    size_t event_count;
+    lp_placed_event events[LP_EVENTS_PER_SHARE];
 };
 
 struct lp_source {
@@ -259,7 +277,7 @@ void lp_source_report_loss(lp_source *source, lapse_id track, const lp_loss *los
 
 /* sharing.c */
 
-/* At the start of a round in which threads need not be taken in step. It uses the empty queue. */
+/* At the start of a round in which threads need not be taken in step. */
 void lp_source_share_out(lp_source *source);
 
 /* time.c */
@@ -334,9 +352,9 @@ bool lp_reader_run(lp_reader *reader, uint64_t limit, uint64_t shared_limit);
 /* The same up to the horizon or a shared entry. True if it stopped sooner, in a run of plain begins
  * and ends past this position of its track. */
 bool lp_reader_run_to_plain(lp_reader *reader, uint64_t position);
-/* Takes only such a run, for a reader with a track and no holes. Any thread may call it while the
- * drain does nothing else, and lp_chain_report must follow. */
-void lp_reader_run_plainly(lp_reader *reader);
+/* Takes only such a run, and adds the plain events within it to the share, for a reader with a
+ * track and no holes. Any thread may call it while the drain does nothing else. */
+void lp_reader_run_plainly(lp_share *share);
 /* The site of the begin that a token points at, if that is still in the buffer; else 0. */
 lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token);
 
@@ -346,6 +364,7 @@ lapse_id lp_reader_recall(const lp_reader *reader, lapse_token token);
 void lp_reader_hold_generations(lp_reader *reader);
 /* `slot` is what the token of a begin carries. */
 void lp_take_entry(lp_reader *reader, const lp_entry *entry, uint32_t slot);
+void lp_take_placed_event(lp_reader *reader, const lp_placed_event *placed);
 
 /* images.c */
 

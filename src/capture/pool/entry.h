@@ -144,6 +144,10 @@ static inline uint32_t lp_header_words(uint64_t header) {
     return (uint32_t)header & 0xff;
 }
 
+static inline lapse_event_type lp_entry_event_type(const lp_entry *entry) {
+    return (lapse_event_type)(entry->argument >> 24);
+}
+
 /* How much of a text of this size is in the entry itself. */
 static inline size_t lp_last_part_size(size_t size) {
     return size ? (size - 1) % LP_TEXT_PART_BYTES + 1 : 0;
