@@ -12,14 +12,15 @@
 typedef struct load {
     const char *whole, *freeing, *serial, *one_core, *two_cores; /* names of samples */
     const char *words[4];
+    const char *on_threads[5]; /* the same work on several, for the serial part */
 } load;
 
-#define WORDS(load) (load)->words[0], (load)->words[1], (load)->words[2], (load)->words[3]
+#define WORDS(words) (words)[0], (words)[1], (words)[2], (words)[3]
 
-/* The figures of `stages` follow whatever its program has printed. */
-static double line_from_end(outcome result, int line) {
+/* The figure of `stages` follows whatever its program has printed. */
+static double last_line(outcome result) {
     char *at = NULL;
-    for (int i = 0; i <= line && (at = strrchr(result.output, '\n')); i++)
+    for (int i = 0; i < 2 && (at = strrchr(result.output, '\n')); i++)
         *at = '\0';
     return result.succeeded ? strtod(at ? at + 1 : result.output, NULL) : NAN;
 }
@@ -27,34 +28,44 @@ static double line_from_end(outcome result, int line) {
 static void measure_load(const load *work, outcome whole, int round) {
     if (whole.succeeded)
         add_sample(work->whole, round, whole.own_processor_seconds * 1e9 / trace_fact("zones"));
-    outcome serial = RUN(BARE, "./stages", "serial", TRACE, WORDS(work));
-    add_sample(work->freeing, round, line_from_end(serial, 2));
-    add_sample(work->serial, round, line_from_end(serial, 1));
+    add_sample(work->freeing, round,
+               last_line(RUN(BARE, "./stages", "freeing", TRACE, WORDS(work->words))));
+    add_sample(work->serial, round,
+               last_line(RUN(BARE, "./stages", "serial", TRACE, WORDS(work->on_threads),
+                             work->on_threads[4])));
     add_sample(work->one_core, round,
-               line_from_end(RUN(BARE, "./stages", "backlog", "1", TRACE, WORDS(work)), 1));
+               last_line(RUN(BARE, "./stages", "backlog", "1", TRACE, WORDS(work->words))));
     add_sample(work->two_cores, round,
-               line_from_end(RUN(BARE, "./stages", "backlog", "2", TRACE, WORDS(work)), 1));
+               last_line(RUN(BARE, "./stages", "backlog", "2", TRACE, WORDS(work->words))));
 }
 
 static void measure_drain(const sizes *size, int round) {
-    const load flood = {
-        "the flood's whole", "flood, freeing",
-        "flood, serial",     "the flood on one core",
-        "flood, two cores",  {"./workload_c_shared", "flood", "zone", size->backlog_zones}};
-    const load game = {"the program's whole", "game, freeing",
-                       "game, serial",        "the program on one core",
-                       "game, two cores",     {BENCH_GAME, size->game_frames}};
+    char each_of_sixteen[24];
+    snprintf(each_of_sixteen, sizeof each_of_sixteen, "%ld",
+             strtol(size->backlog_zones, NULL, 10) / 16);
+    const load flood = {"the flood's whole",
+                        "flood, freeing",
+                        "flood, serial",
+                        "the flood on one core",
+                        "flood, two cores",
+                        {"./workload_c_shared", "flood", "zone", size->backlog_zones},
+                        {"./workload_c_shared", "flood", "zone", each_of_sixteen, "16"}};
+    const load game = {
+        "the program's whole",          "game, freeing",   "game, serial",
+        "the program on one core",      "game, two cores", {BENCH_GAME, size->game_frames},
+        {BENCH_GAME, size->game_frames}};
     add_sample("floor", round,
                printed(RUN(BARE, "./workload_plain", "flood", "floor", size->backlog_zones)));
     measure_load(&flood, RUN(RECORDER, "./workload_c_shared", "flood", "zone", size->flood_zones),
                  round);
-    measure_load(&game, RUN(RECORDER, WORDS(&game)), round);
+    measure_load(&game, RUN(RECORDER, WORDS(game.words)), round);
 }
 
 static const figure drain_figures[] = {
     {"Drain, flood: the whole", "the flood's whole", &unit_ns, 0.5, "floor"},
     {"Drain, flood: the step that frees buffers", "flood, freeing", &unit_ns, 0.15, "floor"},
-    {"Drain, flood: all that is serial", "flood, serial", &unit_ns, NO_TARGET, "the flood's whole"},
+    {"Drain, flood on 16 threads: all that is serial", "flood, serial", &unit_ns, NO_TARGET,
+     "the flood's whole"},
     {"Drain, flood: a backlog on two cores", "flood, two cores", &unit_ns, 0.555,
      "the flood on one core"},
     {"Drain, real program: the whole", "the program's whole", &unit_ns, 1.1, "floor"},
