@@ -1,9 +1,10 @@
 /* Where a recorder's zone blocks are packed, which depends on the load.
  *
  * While the drain keeps up, it packs them itself, which is cheapest, and no thread starts. Once a
- * backlog grows, they go to workers. If those fall behind too and the program's buffers run short,
- * blocks are put off: they go into the file as valid blocks, but with raw times and no level of
- * detail or summary, and rewrite.h makes up for that after the program's end. */
+ * backlog grows, they go to workers, who also help to read the threads that are behind. If those
+ * fall behind too and the program's buffers run short, blocks are put off: they go into the file as
+ * valid blocks, but with raw times and no level of detail or summary, and rewrite.h makes up for
+ * that after the program's end. */
 #ifndef LAPSE_RECORD_STAGE_H
 #define LAPSE_RECORD_STAGE_H
 

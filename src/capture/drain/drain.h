@@ -1,9 +1,9 @@
 /* The drain empties programs' pools into blocks, and hands the blocks to its outputs.
  *
- * It is one single-threaded module that runs either on a thread of the program or in the recorder,
- * where one drain serves the pools (its sources) of several processes. Each step is a round: it
- * reads the clock, takes every thread's entries up to that moment, and answers what the programs
- * asked. So all that it has seen at the end of a step is one consistent cut. */
+ * It runs on one thread, either of the program or of the recorder, where one drain serves the pools
+ * (its sources) of several processes and hands work to a stage. Each step is a round: it reads the
+ * clock, takes every thread's entries up to that moment, and answers what the programs asked. So
+ * all that it has seen at the end of a step is one consistent cut. */
 #ifndef LAPSE_CAPTURE_DRAIN_DRAIN_H
 #define LAPSE_CAPTURE_DRAIN_DRAIN_H
 

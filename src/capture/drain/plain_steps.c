@@ -81,6 +81,7 @@ size_t lp_take_plain_steps_portably(lp_track *track, const lp_word_run *run) {
 #include "../../base/x86_features.h"
 
 #define PLAIN_GROUP 64
+#define PLAIN_WORDS_AHEAD 256
 
 /* What is the same for all groups of a run, in every lane. */
 typedef struct plain_lanes {
@@ -128,7 +129,8 @@ plain_scan_group(const uint64_t *words, uint32_t slot, const plain_lanes *lanes,
     for (size_t i = 0; i < PLAIN_GROUP; i += 8) {
         __m256i first = _mm256_loadu_si256((const __m256i *)(words + i)),
                 second = _mm256_loadu_si256((const __m256i *)(words + i + 4));
-        __asm__("" : "+x"(first), "+x"(second)); /* so that neither is loaded again */
+        __asm__("" : "+x"(first), "+x"(second));           /* so that neither is loaded again */
+        __builtin_prefetch(words + i + PLAIN_WORDS_AHEAD); /* another core wrote them */
         plain_store_times(times + i, first, lanes);
         plain_store_times(times + i + 4, second, lanes);
         /* Shuffling stays within each half, which swaps the two middle quarters. */

@@ -1,8 +1,8 @@
 /* Plain begins and ends, which are nearly all that a drain reads.
  *
- * This is most of the one step that cannot be spread over cores, so a long run of them is taken 64
- * words at a time, with AVX2 if the processor turns out to have that. The outcome is the same,
- * which the test client_plain_steps checks. */
+ * This is most of the step that frees buffers, and one thread's cannot be spread over cores. So a
+ * long run of them is taken 64 words at a time, with AVX2 if the processor turns out to have that.
+ * The outcome is the same, which the test client_plain_steps checks. */
 #ifndef LAPSE_CAPTURE_DRAIN_PLAIN_STEPS_H
 #define LAPSE_CAPTURE_DRAIN_PLAIN_STEPS_H
 
