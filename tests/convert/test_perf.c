@@ -8,8 +8,9 @@ TEST(shares_are_those_of_perf_report) {
             "awk 'BEGIN { for (; i < 2e6; i++) s += sqrt(i); for (; j < 5e5; j++) t = j \"\" }'"))
         skip();
     shell(0, "HOME=. perf report -q -i perf.data --stdio --no-children -g none --sort symbol -t , "
-             "2>/dev/null | sed -En 's/^ *([0-9.]+)% *,\\[.\\] ([^0][^ ,]*).*/\\2 \\1/p' | sort "
-             ">theirs");
+             "2>/dev/null | sed -En 's/^ *([0-9.]+)% *,\\[.\\] ([^0][^ ,]*).*/\\2 \\1/p' | "
+             "awk '{ sum[$1] += $2 } END { for (name in sum) print name, sum[name] }' | sort -k "
+             "1,1 >theirs");
     shell(0, "test -s theirs");
     static const char *const ways[] = {"cp perf.data file", "gzip <perf.data >file"};
     for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
@@ -18,7 +19,8 @@ TEST(shares_are_those_of_perf_report) {
             shell(0, "HOME=. lapse query file \"SELECT function, 100.0 * sum(weight_ns) / (SELECT "
                      "sum(weight_ns) FROM samples) FROM samples WHERE function != '(unknown)' "
                      "GROUP BY 1\" "
-                     "--format csv 2>/dev/null | tr -d '\\r' | tail -n +2 | tr , ' ' | sort | join "
+                     "--format csv 2>/dev/null | tr -d \"'\\r\" | tail -n +2 | tr , ' ' | sort -k "
+                     "1,1 | join "
                      "-a 1 -a 2 theirs - | "
                      "awk 'NF != 3 || ($2 - $3) ^ 2 > 0.0001'"),
             "");
