@@ -107,13 +107,22 @@ bool lp_os_threads_can_start(void) {
     return !LP_PEEK(&lock->OwningThread) && !lp_os_has_ended_other_threads();
 }
 
-/* The hook has told the drain's thread to end. Wine may crash if the exit kills a thread that is
+/* Once a hook has told the drain's thread to end. Wine may crash if the exit kills a thread that is
  * still starting or ending. */
-static void on_runtime_exit(void) {
+static void await_own_thread(void) {
     const DWORD patience_ms = 5000;
-    installed_hooks.threads_will_end();
     if (LP_LOAD(&first_own_thread) && lp_os_threads_can_start())
         WaitForSingleObject(first_own_thread, patience_ms);
+}
+
+static void on_runtime_exit(void) {
+    installed_hooks.threads_will_end();
+    await_own_thread();
+}
+
+static void on_module_exit(void) {
+    installed_hooks.process_ends();
+    await_own_thread();
 }
 
 static bool is_in_a_dll(void) {
@@ -238,6 +247,6 @@ void lp_os_install_hooks(const lp_os_hooks *hooks) {
     installed_hooks.own_thread_starts = hooks->own_thread_starts;
     installed_hooks.threads_will_end = hooks->threads_will_end;
     LP_RELEASE(&installed_hooks.thread_ends, hooks->thread_ends);
-    atexit(hooks->process_ends);
+    atexit(on_module_exit);
     hear_of_runtime_exit(LP_RUNTIME_IS_UNIVERSAL);
 }
