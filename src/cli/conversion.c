@@ -44,7 +44,10 @@ void lp_finish_conversion(const lp_arguments *arguments, bool with_warnings) {
     }
     const lapse_trace_info *info = lapse_trace_get_info(trace);
     uint64_t zones = info->zones + info->unfinished_zones;
-    lp_notify("wrote %s: %s zone%s over %s, %s", path, lp_count_label(zones).text, lp_plural(zones),
+    uint64_t samples = lapse_trace_count_events(trace, 0, LAPSE_EVENT_SAMPLE);
+    uint64_t count = zones || !samples ? zones : samples;
+    lp_notify("wrote %s: %s %s%s over %s, %s", path, lp_count_label(count).text,
+              count == zones ? "zone" : "sample", lp_plural(count),
               lp_duration_label(info->end).text, lp_bytes_label((int64_t)info->file_bytes).text);
     lapse_trace_close(trace);
 }

@@ -18,7 +18,7 @@ bool lp_stream_output_drain(lp_stream_output *output);
  * ENOMEM unless the caller `succeeded`, or else 0. */
 int lp_stream_output_close(lp_stream_output *output, bool succeeded);
 
-/* Returns 0 or an errno value. It fits lp_write_function. */
+/* Flushes too. Returns 0 or an errno value. It fits lp_write_function. */
 int lp_write_to_stream(void *stream, const void *bytes, size_t size);
 
 #endif

@@ -1,7 +1,6 @@
 /* Takes a file apart into packets, and unpacks those that hold others. In the spool each packet
  * follows its size, as four bytes. */
 #include "convert/perfetto/reader.h"
-#include "convert/stream_output.h"
 #include "store/store.h"
 
 #include <errno.h>
@@ -68,9 +67,9 @@ static bool unpack_zstd(lp_importer *importer, lp_input packed, lp_buffer *out) 
 static void spool_packet(first_pass *self, const lp_message *packet) {
     const uint32_t size = (uint32_t)packet->whole.left;
     self->visit(self->reader, packet);
-    int error = lp_write_to_stream(self->spool, &size, sizeof size);
-    lp_importer_check(self->reader->importer,
-                      error ? error : lp_write_to_stream(self->spool, packet->whole.at, size));
+    if (fwrite(&size, sizeof size, 1, self->spool) != 1 ||
+        fwrite(packet->whole.at, 1, size, self->spool) != size)
+        lp_importer_check(self->reader->importer, errno);
 }
 
 /* What is whole of a damaged bundle is kept. */
