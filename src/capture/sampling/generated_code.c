@@ -14,8 +14,8 @@ enum {
     GENERATED_MOST_UNNAMED = 1 << 16,
     GENERATED_LINE_SIZE = 4096
 };
-#define GENERATED_READ_PERIOD_NS (LP_SECOND / 1000)
-#define GENERATED_OPEN_PERIOD_NS (LP_SECOND / 50)
+/* A stack that is unwound before its code is known ends there. */
+#define GENERATED_LOOK_PERIOD_NS (LP_SECOND / 1000)
 
 /* A function, as one of the pages that it touches lists it. */
 typedef struct generated_piece {
@@ -126,8 +126,7 @@ static generated_piece *generated_find(lp_generated_code **code, uint64_t addres
     int64_t now = lp_os_monotonic_ns();
     if (now >= (*code)->next_look_ns) {
         generated_look(*code);
-        (*code)->next_look_ns =
-            now + ((*code)->is_open ? GENERATED_READ_PERIOD_NS : GENERATED_OPEN_PERIOD_NS);
+        (*code)->next_look_ns = now + GENERATED_LOOK_PERIOD_NS;
     }
     for (; *code; *code = (*code)->parent) {
         const uint64_t *newest = lp_map_find(&(*code)->newest, address >> GENERATED_PAGE_BITS);
