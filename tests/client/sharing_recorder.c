@@ -1,5 +1,6 @@
 /* sharing_recorder FILE PROGRAM...: a recorder that drains only after its program's end, and shares
- * out all that it can among four workers, on any machine. It prints how many tasks they got. */
+ * out all that it can among four workers, on any machine. It makes the file `resting` once it has
+ * begun to wait, and prints how many tasks the workers got. */
 #include "capture/drain/source.h"
 #include "record/recorder.h"
 #include "record/workers.h"
@@ -41,6 +42,9 @@ int main(int count, char **arguments) {
         return 1;
     while (!lp_recorder_status(recorder).processes && lp_recorder_step(recorder)) {
     }
+    FILE *sign = fopen("resting", "w");
+    if (!sign || fclose(sign))
+        return 1;
     siginfo_t ending;
     waitid(P_ALL, 0, &ending, WEXITED | WNOWAIT);
 

@@ -82,6 +82,8 @@ PROGRAM(grows_on_many_threads) {
     for (int i = 0; i < SITES; i++)
         sites[i] = lapse_site_define(&(lapse_site){.name = names[i]});
     plot = lapse_plot_define("points");
+    if (!getenv("LAPSE_OUTPUT"))
+        await_file("resting");
     pthread_barrier_init(&all_have_started, NULL, THREADS);
     run_on_threads(THREADS, work);
 }
