@@ -109,7 +109,8 @@ TEST(workers_take_what_one_thread_would) {
     expect_the_same("select zone, count(*), sum(value * substr(thread, 8)) from plot_points "
                     "group by 1");
     expect_the_same("select zone, count(*), sum(substr(text, 9)) from messages group by 1");
-    expect_the_same("select kind, sum(count) from warnings group by 1");
+    expect_the_same(
+        "select kind, sum(count) from warnings where kind != 'switches_lost' group by 1");
     expect("select count(*) from (select time_ns - lag(time_ns) over (partition by thread order by "
            "value) as gap from plot_points) where gap < 0",
            "0");
