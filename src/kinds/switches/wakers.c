@@ -23,6 +23,10 @@
 #define FEWEST_SLEEPS 4
 /* The most threads in a row that may have slept through a wait. */
 #define LONGEST_CHAIN 3
+/* The most threads that are looked at for the chains of one wait. At a barrier every thread leads
+ * to every other, and the search would grow with their number to the power of the chain's length.
+ */
+#define MOST_LOOKS 4096
 
 typedef struct wait {
     int64_t begin, end;
@@ -157,11 +161,11 @@ static bool is_started_for(const lp_state_spans *spans, wait whole) {
 }
 
 static bool find_waker(lp_schedules *schedules, lapse_id thread, wait whole, unsigned depth,
-                       lp_waker *waker);
+                       size_t *looks, lp_waker *waker);
 
 /* Whether a sleep that fills most of the wait was for a recorded lock or for another thread. */
 static bool find_whether_held_up(lp_schedules *schedules, lapse_id thread, wait asleep, wait of,
-                                 unsigned depth, bool *is_held_up) {
+                                 unsigned depth, size_t *looks, bool *is_held_up) {
     lapse_trace *trace = lp_schedules_trace(schedules);
     lapse_event last = {0};
     lp_waker waker = {0};
@@ -171,19 +175,20 @@ static bool find_whether_held_up(lp_schedules *schedules, lapse_id thread, wait 
     if (lapse_trace_count_events(trace, thread, LAPSE_EVENT_LOCK_WAIT) &&
         !lp_find_last_event(trace, LAPSE_FAMILY_LOCKS, thread, asleep.end, &last))
         return false;
-    bool going = last.type == LAPSE_EVENT_LOCK_WAIT ||
-                 find_waker(schedules, thread, asleep, depth + 1, &waker);
+    bool going = last.type == LAPSE_EVENT_LOCK_WAIT || *looks >= MOST_LOOKS ||
+                 find_waker(schedules, thread, asleep, depth + 1, looks, &waker);
     *is_held_up = last.type == LAPSE_EVENT_LOCK_WAIT || waker.thread;
     return going;
 }
 
 static bool find_waker(lp_schedules *schedules, lapse_id thread, wait whole, unsigned depth,
-                       lp_waker *waker) {
+                       size_t *looks, lp_waker *waker) {
     const wait of = {LP_MAX(whole.begin, whole.end - EVIDENCE_NS), whole.end};
     size_t count = 0;
     const lp_state_spans *own = lp_schedule_of(schedules, thread);
     const lapse_id *others = own ? lp_neighbours_of(schedules, thread, &count) : NULL;
     int64_t nearest = INT64_MAX;
+    *looks += depth ? count : 0;
     for (size_t i = 0; others && of.begin < of.end && i < count; i++) {
         const lp_state_spans *spans = lp_schedule_of(schedules, others[i]);
         if (!spans)
@@ -205,8 +210,8 @@ static bool find_waker(lp_schedules *schedules, lapse_id thread, wait whole, uns
         if (seen.distance >= nearest)
             continue;
         bool counts = has_worked(&seen, of) || is_usual_partner(spans, own, of.end);
-        if (!counts &&
-            !find_whether_held_up(schedules, others[i], seen.longest_sleep, of, depth, &counts))
+        if (!counts && !find_whether_held_up(schedules, others[i], seen.longest_sleep, of, depth,
+                                             looks, &counts))
             return false;
         if (counts) {
             nearest = seen.distance;
@@ -221,5 +226,6 @@ bool lp_infer_waker(lp_schedules *schedules, lapse_id thread, int64_t begin, int
     *waker = (lp_waker){0};
     end = lp_clamp_time(end);
     lp_schedules_include(schedules, end);
-    return find_waker(schedules, thread, (wait){LP_MAX(begin, 0), end}, 0, waker);
+    size_t looks = 0;
+    return find_waker(schedules, thread, (wait){LP_MAX(begin, 0), end}, 0, &looks, waker);
 }
